@@ -1,0 +1,36 @@
+"""What the checks of a case report."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One broken rule, or one stated fact that does not hold."""
+
+    rule: str
+    """An id in the rule catalogue."""
+    message: str
+    """One line: where, and what is wrong."""
+    details: tuple[str, ...] = ()
+    """Further lines, such as `reaches ...` and `should ...`."""
+    fact: str | None = None
+    """The spec's statement that it contradicts, such as `app.resolves.level` or `run.exit`."""
+
+
+@dataclass
+class Observations:
+    """What some checks saw. Who is to blame for a finding is decided later."""
+
+    findings: list[Finding] = field(default_factory=list)
+    unchecked_facts: list[str] = field(default_factory=list)
+    """Stated facts that nothing could check, each with the reason. The case cannot pass."""
+    disagreements: list[str] = field(default_factory=list)
+    """Our own witnesses contradict each other, as when the emulator and the CPU differ."""
+    notes: list[str] = field(default_factory=list)
+    """Checks beyond the stated facts that were not made, each with the reason."""
+
+    def add(self, other: "Observations") -> None:
+        self.findings += other.findings
+        self.unchecked_facts += other.unchecked_facts
+        self.disagreements += other.disagreements
+        self.notes += other.notes

@@ -1,0 +1,1 @@
+"""Real tools: finding them, running them under limits, and building a spec's inputs."""

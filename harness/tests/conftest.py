@@ -1,0 +1,1 @@
+from workshop import _needed_tools, shop  # noqa: F401

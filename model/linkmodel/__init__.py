@@ -1,0 +1,1 @@
+"""A reference linker and loader: pure, deterministic, and written to be read."""

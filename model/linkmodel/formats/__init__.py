@@ -1,0 +1,1 @@
+"""File formats, read into plain frozen data and written from it."""

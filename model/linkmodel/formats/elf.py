@@ -1,0 +1,84 @@
+"""ELF's linking view: sections, symbols and relocations, as the section headers describe them.
+
+A linker reads its objects this way. A loader never does: its view is in `image`.
+"""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from linkmodel.formats.abi import SHF, SHN, STT
+from linkmodel.formats.records import Header, Relocation
+
+
+class Symbol(NamedTuple):
+    name: str
+    value: int
+    """An offset in its section, an absolute value, or the alignment of a COMMON."""
+    size: int
+    bind: int
+    type: int
+    visibility: int
+    shndx: int
+
+    @property
+    def is_common(self) -> bool:
+        return self.shndx in (SHN.COMMON, SHN.X86_64_LCOMMON)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Section:
+    """One section of one file. Two sections are equal only if they are the same section."""
+
+    file: str
+    number: int
+    """Its index in the section header table."""
+    name: str
+    type: int
+    flags: int
+    address: int
+    offset: int
+    size: int
+    align: int
+    entsize: int
+    link: int
+    info: int
+    data: bytes = field(repr=False)
+    """Empty for SHT_NOBITS."""
+    relocations: tuple[Relocation, ...] = field(repr=False)
+    """Those that patch this section, in the file's order. Read for objects only."""
+
+    @property
+    def is_loaded(self) -> bool:
+        return bool(self.flags & SHF.ALLOC)
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.name}"
+
+
+class Group(NamedTuple):
+    """Sections that are kept or dropped together."""
+
+    signature: str
+    is_comdat: bool
+    sections: tuple[Section, ...]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class ElfFile:
+    name: str
+    """As messages give it: `main.o`, or `libx.a(member.o)`."""
+    header: Header = field(repr=False)
+    sections: tuple[Section, ...] = field(repr=False)
+    """By section index, so the null section comes first."""
+    symbols: tuple[Symbol, ...] = field(repr=False)
+    """`.symtab` by symbol index, so the null symbol comes first."""
+    groups: tuple[Group, ...] = field(repr=False)
+
+    def section_of(self, symbol: Symbol) -> Section | None:
+        return self.sections[symbol.shndx] if 0 < symbol.shndx < SHN.LORESERVE else None
+
+    def symbol_name(self, index: int) -> str:
+        """A section symbol has no name of its own, and goes by its section's."""
+        symbol = self.symbols[index]
+        section = self.section_of(symbol)
+        return section.name if section and symbol.type == STT.SECTION else symbol.name

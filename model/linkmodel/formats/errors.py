@@ -1,0 +1,9 @@
+"""The one way in which reading a file fails."""
+
+
+class FormatError(Exception):
+    """The bytes are not what their format demands. The message names the file and the cause."""
+
+
+class UnsupportedFormat(FormatError):
+    """The file may well be sound, but it uses something that the model cannot read."""

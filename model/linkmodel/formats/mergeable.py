@@ -1,0 +1,35 @@
+"""SHF_MERGE sections: runs of strings or constants, of which a linker need keep one copy each."""
+
+from linkmodel.formats.abi import SHF, SHT
+from linkmodel.formats.elf import Section
+from linkmodel.formats.errors import FormatError
+
+
+def is_mergeable(section: Section) -> bool:
+    """Entries that are patched or written to are not what their bytes say, so they stay apart."""
+    return (
+        section.flags & (SHF.MERGE | SHF.WRITE | SHF.COMPRESSED) == SHF.MERGE
+        and section.type == SHT.PROGBITS
+        and section.entsize > 0
+        and section.size % section.entsize == 0
+        and not section.relocations
+    )
+
+
+def split_mergeable(section: Section) -> list[tuple[int, bytes]]:
+    """Each entry with its offset. A string includes its terminator."""
+    data, width = section.data, section.entsize
+    if not section.flags & SHF.STRINGS:
+        return [(start, data[start : start + width]) for start in range(0, len(data), width)]
+    terminator = bytes(width)
+    entries = []
+    start = 0
+    while start < len(data):
+        end = data.find(terminator, start)
+        while end >= 0 and end % width:
+            end = data.find(terminator, end + 1)
+        if end < 0:
+            raise FormatError(f"{section}: the last string has no terminator")
+        entries.append((start, data[start : end + width]))
+        start = end + width
+    return entries

@@ -1,0 +1,1 @@
+"""From a command line to a plan, and from a plan to an output file: one phase a module."""

@@ -1,0 +1,113 @@
+"""What a command line asks for, with every spelling of an option reduced to one field."""
+
+from dataclasses import dataclass
+from enum import Enum
+from pathlib import Path
+from typing import Literal
+
+
+class Output(Enum):
+    PROGRAM = "program"
+    PIE = "position-independent program"
+    SHARED = "shared library"
+    RELOCATABLE = "relocatable object"
+
+
+@dataclass(frozen=True)
+class Input:
+    """A file or a `-l` name, with the positional options in force where it stands."""
+
+    name: str
+    is_library: bool = False
+    as_needed: bool = False
+    whole_archive: bool = False
+    static: bool = False
+    group: int = 0
+    """Inputs between one `--start-group` and its end share a number. Zero is no group."""
+
+
+@dataclass(frozen=True)
+class Command:
+    """A field that is None was not given, and is left to the linker's dialect or its taste."""
+
+    directory: Path = Path()
+    """Relative names are looked up from here."""
+    inputs: tuple[Input, ...] = ()
+    library_paths: tuple[str, ...] = ()
+    sysroot: str | None = None
+    output_path: str = "a.out"
+    output: Output = Output.PROGRAM
+    emulation: str | None = None
+    entry: str | None = None
+    init: str = "_init"
+    fini: str = "_fini"
+
+    # Resolution
+    undefined: tuple[str, ...] = ()
+    require_defined: tuple[str, ...] = ()
+    wrap: tuple[str, ...] = ()
+    defsym: tuple[str, ...] = ()
+    allow_multiple_definition: bool = False
+    allow_undefined: bool | None = None
+    allow_shlib_undefined: bool | None = None
+    fortran_common: bool | None = None
+    define_common: bool = False
+
+    # What is kept
+    gc_sections: bool = False
+    start_stop_gc: bool | None = None
+    icf: Literal["none", "safe", "all"] = "none"
+    strip: Literal["none", "debug", "all"] = "none"
+
+    # Dynamic linking
+    interpreter: str | None = None
+    no_interpreter: bool = False
+    soname: str | None = None
+    rpath: tuple[str, ...] = ()
+    rpath_link: tuple[str, ...] = ()
+    new_dtags: bool | None = None
+    export_dynamic: bool = False
+    export_symbols: tuple[str, ...] = ()
+    dynamic_lists: tuple[str, ...] = ()
+    version_scripts: tuple[str, ...] = ()
+    undefined_version: bool | None = None
+    exclude_libs: tuple[str, ...] = ()
+    symbolic: Literal["none", "functions", "all"] = "none"
+    bind_now: bool | None = None
+    text_relocations: bool | None = None
+    copy_relocations: bool = True
+    dynamic_undefined_weak: bool | None = None
+    hash_style: Literal["sysv", "gnu", "both"] | None = None
+    pack_relative_relocations: bool = False
+    dynamic_flags: tuple[str, ...] = ()
+    """`-z` words that only set a bit of DT_FLAGS_1, such as `nodelete`."""
+
+    # Layout
+    relro: bool | None = None
+    executable_stack: bool | None = None
+    stack_size: int | None = None
+    max_page_size: int | None = None
+    image_base: int | None = None
+    eh_frame_hdr: bool = False
+    build_id: str | None = None
+    relax: bool = True
+    layout_options: tuple[str, ...] = ()
+    """As typed: options that ask for a particular layout or PLT, and leave the meaning alone."""
+
+    # Reports
+    map_path: str | None = None
+    """`-` is standard output."""
+    trace_symbols: tuple[str, ...] = ()
+    fatal_warnings: bool = False
+    query: Literal["version", "version-and-link", "help"] | None = None
+
+    unknown: tuple[str, ...] = ()
+    """As typed: options that the model does not understand."""
+
+    @property
+    def is_position_independent(self) -> bool:
+        return self.output in (Output.PIE, Output.SHARED)
+
+    @property
+    def is_program(self) -> bool:
+        return self.output in (Output.PROGRAM, Output.PIE)

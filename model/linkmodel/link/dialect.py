@@ -1,0 +1,87 @@
+"""The choices on which sound linkers differ, and programs can tell.
+
+Each has a closed list of sound answers, GNU ld's first. The model asks for an answer only where
+it could matter, so a harness can probe a linker lazily.
+"""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+Dialect = Callable[[str], str]
+"""From the name of a choice to its answer."""
+
+
+class Choice(NamedTuple):
+    question: str
+    answers: tuple[str, ...]
+
+
+CHOICES: dict[str, Choice] = {
+    "archive-search": Choice(
+        "Which references does an archive serve: those before it, or all?", ("earlier", "all")
+    ),
+    "archive-index": Choice("Must an archive have an index?", ("required", "optional")),
+    "member-order": Choice(
+        "In which order do archive members join the link?", ("taken", "command-line")
+    ),
+    "archive-vs-later-object": Choice(
+        "Is a member taken for a name that a later object defines?", ("member", "object")
+    ),
+    "archive-vs-later-library": Choice(
+        "An archive, then a shared library, offer a name that only a later object uses. Who wins?",
+        ("library", "member"),
+    ),
+    "weak-vs-archive": Choice(
+        "One object uses a name and another defines it weakly. Is a strong member taken?",
+        ("weak", "member"),
+    ),
+    "weak-offer": Choice(
+        "A member or library offers a name weakly, and a later one strongly. Who wins?",
+        ("first", "strong"),
+    ),
+    "common-vs-archive": Choice(
+        "Is a member taken because it initialises a COMMON name?", ("member", "common")
+    ),
+    "common-vs-library": Choice(
+        "A name is COMMON in an object and initialised in a shared library. Who wins?",
+        ("library", "common"),
+    ),
+    "weak-vs-weak": Choice("Which of two weak definitions wins?", ("first", "last")),
+    "comdat": Choice("Which of two COMDAT groups with one signature is kept?", ("first", "last")),
+    "equal-absolutes": Choice(
+        "May an absolute symbol be defined twice with one value?", ("accepted", "refused")
+    ),
+    "as-needed-weak": Choice(
+        "Does a weak reference keep an --as-needed library?", ("dropped", "kept")
+    ),
+    "as-needed-before-use": Choice(
+        "Does an --as-needed library serve an object that comes after it?", ("dropped", "kept")
+    ),
+    "as-needed-indirect": Choice(
+        "Is an --as-needed library kept for another library that uses it but does not list it?",
+        ("kept", "dropped"),
+    ),
+    "library-undefined": Choice(
+        "May a program link to a library with a reference that nothing meets?",
+        ("refused", "accepted"),
+    ),
+    "library-needs-hidden": Choice(
+        "May a program hide a name that one of its libraries needs?", ("refused", "accepted")
+    ),
+    "text-relocations": Choice(
+        "May the loader be asked to patch code, with no option that says so?",
+        ("accepted", "refused"),
+    ),
+    "start-stop-gc": Choice(
+        "Does a reference to __start_x or __stop_x save section x from --gc-sections?",
+        ("kept", "dropped"),
+    ),
+    "ctors": Choice("Do the entries of .ctors and .dtors run?", ("run", "ignored")),
+    "rpath-tag": Choice("Which tag does -rpath write?", ("runpath", "rpath")),
+}
+
+
+def pinned(answers: Mapping[str, str] | None = None) -> Dialect:
+    """The dialect with these answers, and GNU ld's for the rest."""
+    given = dict(answers or {})
+    return lambda choice: given.get(choice, CHOICES[choice].answers[0])

@@ -1,0 +1,40 @@
+"""The ways in which a link must, or may, be refused."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class ErrorKind(StrEnum):
+    DUPLICATE = "duplicate"
+    UNDEFINED = "undefined"
+    OVERFLOW = "overflow"
+    NEEDS_PIC = "needs-pic"
+    PROTECTED = "protected"
+    TLS_MISMATCH = "tls-mismatch"
+    DISCARDED = "discarded"
+    VERSION = "version"
+    NOT_FOUND = "not-found"
+    BAD_INPUT = "bad-input"
+
+
+@dataclass(frozen=True)
+class LinkError:
+    kind: ErrorKind
+    rule: str
+    """Its id in the rule catalogue."""
+    message: str
+    """Names every file involved."""
+    symbol: str | None = None
+
+
+class LinkFailed(Exception):
+    def __init__(self, *errors: LinkError) -> None:
+        super().__init__(*errors)
+        self.errors = errors
+
+    def __str__(self) -> str:
+        return "\n".join(error.message for error in self.errors)
+
+
+class Unsupported(Exception):
+    """The link may well be sound, but it uses what the model does not understand, named here."""

@@ -1,0 +1,59 @@
+"""A shared library as an input to a link: the names that it offers and the names that it wants."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from linkmodel.formats.abi import STB, VER_NDX_LOCAL
+from linkmodel.formats.image import DynamicSymbol, Image
+from linkmodel.link.symbols import Definition, Kind
+
+
+@dataclass(frozen=True, eq=False)
+class Library:
+    name: str
+    """As messages give it."""
+    needed_name: str
+    """What DT_NEEDED would say: its SONAME, or else the name by which it was found."""
+    image: Image = field(repr=False)
+
+    @cached_property
+    def offers(self) -> dict[str, DynamicSymbol]:
+        """A default version answers to `name` and `name@VERSION`; any other to the second only."""
+        offers: dict[str, DynamicSymbol] = {}
+        for symbol in self.image.symbols:
+            if not symbol.is_defined or symbol.bind == STB.LOCAL or symbol.versym == VER_NDX_LOCAL:
+                continue
+            if symbol.version:
+                offers.setdefault(f"{symbol.name}@{symbol.version}", symbol)
+            if not symbol.is_hidden_version:
+                offers.setdefault(symbol.name, symbol)
+        return offers
+
+    @cached_property
+    def wants(self) -> tuple[DynamicSymbol, ...]:
+        return tuple(s for s in self.image.symbols if s.name and not s.is_defined)
+
+    def definition(self, key: str) -> Definition | None:
+        symbol = self.offers.get(key)
+        if symbol is None:
+            return None
+        return Definition(
+            Kind.SHARED,
+            self.name,
+            symbol.bind,
+            symbol.type,
+            value=symbol.value,
+            size=symbol.size,
+            version=symbol.version,
+            hidden_version=symbol.is_hidden_version,
+            visibility=symbol.visibility,
+        )
+
+    def aliases(self, definition: Definition) -> tuple[DynamicSymbol, ...]:
+        """Every name of one variable, its own included. A copy relocation must move them all."""
+        return tuple(
+            symbol
+            for symbol in self.image.symbols
+            if symbol.is_defined
+            and (symbol.value, symbol.type) == (definition.value, definition.type)
+        )

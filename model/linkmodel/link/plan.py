@@ -1,0 +1,88 @@
+"""The plan: everything that a link means, and no address.
+
+Any right linker's output carries out the plan, whatever layout it chooses. The audit holds an
+output against it, and the model's own linker gives it addresses.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from linkmodel.arch.table import Arch
+from linkmodel.formats.elf import ElfFile, Section
+from linkmodel.link.command import Command
+from linkmodel.link.dialect import Dialect
+from linkmodel.link.errors import LinkError
+from linkmodel.link.library import Library
+from linkmodel.link.symbols import Target
+
+
+class Member(NamedTuple):
+    """An archive member that was taken, and why."""
+
+    file: ElfFile
+    archive: str
+    symbol: str | None
+    """The name that it was taken for. None under `--whole-archive`."""
+    wanted_by: str
+    """The file, or the option, that asked."""
+
+
+class VersionDefinition(NamedTuple):
+    name: str
+    parents: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Plan:
+    command: Command
+    dialect: Dialect
+    arch: Arch
+
+    objects: tuple[ElfFile, ...]
+    """In link order, with the members that were taken."""
+    members: tuple[Member, ...]
+    archives: Mapping[str, Mapping[str, bytes]]
+    """Every archive's members by full name, taken or not."""
+    libraries: tuple[Library, ...]
+    needed: tuple[Library, ...]
+    """Those that DT_NEEDED must list, in order."""
+
+    symbols: Mapping[str, Target]
+    """Global names. One with a version that is not the default goes by `name@VERSION`."""
+    targets: Mapping[ElfFile, tuple[Target, ...]]
+    """For each object, by symbol index: what its relocations denote, after `--wrap`."""
+    versions: tuple[VersionDefinition, ...]
+    entry: Target | None
+    """None if there is no entry symbol, or if `-e` gave a number."""
+
+    live: Mapping[Section, ElfFile]
+    """The sections that the output must hold, loaded or not, in link order, each with its object.
+
+    A linker may keep more. Of `.eh_frame`, only the FDEs of live code are live."""
+    discarded: frozenset[Section]
+    """The sections of COMDAT groups that lost."""
+    copied: frozenset[Target]
+    """Libraries' variables that the program's code reaches directly, so that it needs a copy."""
+    canonical: frozenset[Target]
+    """Libraries' functions whose address the program's code fixes, at a PLT entry of its own."""
+    text_relocations: bool
+    """The loader has to patch a read-only section."""
+
+    errors: tuple[LinkError, ...] = field(default=())
+    """If there is any, the link must fail."""
+    doubts: tuple[LinkError, ...] = field(default=())
+    """Grounds on which a sound linker may refuse. One that does not must get the meaning right."""
+
+    @property
+    def is_dynamic(self) -> bool:
+        """The output has a dynamic section."""
+        return self.command.is_position_independent or bool(self.needed)
+
+    @property
+    def exports(self) -> tuple[Target, ...]:
+        return tuple(target for target in self.symbols.values() if target.exported)
+
+    def library(self, name: str) -> Library:
+        """The library that a SHARED definition's `file` names."""
+        return next(library for library in self.libraries if library.name == name)

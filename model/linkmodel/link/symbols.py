@@ -1,0 +1,83 @@
+"""What a name can stand for, and what the link decided about it."""
+
+from dataclasses import dataclass, field
+from enum import Enum
+
+from linkmodel.formats.abi import STB, STT, STV
+from linkmodel.formats.elf import Section
+
+
+class Kind(Enum):
+    SECTION = "in a section"
+    COMMON = "COMMON"
+    ABSOLUTE = "absolute"
+    SHARED = "in a shared library"
+    LINKER = "made by the linker"
+    UNDEFINED = "undefined"
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Definition:
+    kind: Kind
+    file: str
+    """`main.o`, `libx.a(member.o)` or `libx.so`. Empty for what no file defines."""
+    bind: int = STB.GLOBAL
+    type: int = STT.NOTYPE
+    section: Section | None = None
+    value: int = 0
+    """The offset in `section`, the absolute value, or the link-time address in a library."""
+    size: int = 0
+    align: int = 1
+    """For COMMON."""
+    version: str | None = None
+    """The version that it has in its library, or that `.symver` gave it."""
+    hidden_version: bool = False
+    visibility: int = STV.DEFAULT
+    anchor: str | None = None
+    """For LINKER: the linker-made name that `value` is counted from."""
+
+    @property
+    def strength(self) -> str:
+        """One word for messages."""
+        if self.kind in (Kind.COMMON, Kind.SHARED, Kind.LINKER, Kind.UNDEFINED):
+            return self.kind.name.lower()
+        return {STB.LOCAL: "local", STB.WEAK: "weak"}.get(STB(self.bind), "strong")
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Target:
+    """What a relocation's symbol denotes. All references to one global name share one Target."""
+
+    name: str
+    """Without a version. A section symbol has its section's name."""
+    definition: Definition
+    """The winner. For COMMON it has the largest size and the strictest alignment of them all."""
+    rule: str
+    """Why it won: an id in the rule catalogue."""
+    losers: tuple[Definition, ...] = ()
+    referrers: tuple[str, ...] = field(default=(), repr=False)
+    """The objects and libraries that use the name without defining it."""
+    weak_reference: bool = False
+    """No object refers to it strongly, so it is imported weakly or may be zero."""
+    visibility: int = STV.DEFAULT
+    """The strictest among the objects' references and definitions."""
+    is_local: bool = False
+    """It must not be exported: local, hidden, or made local by a version script."""
+    exported: bool = False
+    """The dynamic symbol table must define it."""
+    preemptible: bool = False
+    """The loader decides: references must go through a dynamic relocation against the name.
+
+    In a program, an undefined weak name is not preemptible, though a linker is free to leave it
+    to the loader."""
+    version: str | None = None
+    """The version that it is exported or imported with."""
+    hidden_version: bool = False
+    """Exported as `name@VERSION`, not as the default `name@@VERSION`."""
+
+    @property
+    def origin(self) -> str:
+        """Where references lead, in the words of a spec's `resolves`."""
+        if self.definition.kind is Kind.UNDEFINED:
+            return "zero" if self.weak_reference else "undefined"
+        return self.definition.file or "linker"

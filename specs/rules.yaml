@@ -1,0 +1,577 @@
+# The rule catalogue. Every finding and every shipped spec names one of these ids, which are stable.
+# Levels: must (binding), dialect (sound linkers differ), free (only the meaning counts).
+
+object.header:
+  level: must
+  says: the header gives the file's type, its CPU and where its tables are.
+  source: gABI, Contents of the ELF Header
+
+object.stages:
+  level: must
+  says: a linker's objects come from sources that were preprocessed, compiled and assembled.
+  source: GNU ld manual, Overview
+
+object.sections:
+  level: must
+  says: code, constants, initialised variables and zeroed variables each have their own kind of section.
+  source: gABI, Special Sections
+
+object.symbols:
+  level: must
+  says: a symbol records a name's binding, type, size and section.
+  source: gABI, Symbol Table Entry
+
+object.relocations:
+  level: must
+  says: each field that depends on an address has a relocation, which names a symbol and an addend.
+  source: gABI, Relocation
+
+object.mangling:
+  level: must
+  says: names are compared as strings, so whatever tells two C++ entities apart is spelled into the name.
+  source: gABI, Symbol Table Entry
+
+link.sound-link-succeeds:
+  level: must
+  says: a link that breaks no rule succeeds and writes its output.
+  source: GNU ld manual, Overview
+
+link.ends-cleanly:
+  level: must
+  says: a linker ends by itself, in bounded time and output, and not by a signal.
+  source: GNU ld manual, Invocation
+
+link.error-names-symbol:
+  level: must
+  says: a refused link names the symbol at fault, in any words.
+  source: GNU ld manual, Invocation
+
+link.input-exists:
+  level: must
+  says: an input that cannot be found is an error.
+  source: GNU ld manual, Command-line Options (-l, -L)
+
+link.input-is-valid:
+  level: must
+  says: an input that is damaged, is for another CPU or is of the wrong kind is an error.
+  source: gABI, File Format
+
+link.static-takes-no-library:
+  level: must
+  says: under -static no shared library is linked.
+  source: GNU ld manual, Command-line Options (-static)
+
+link.dialect-is-sound:
+  level: must
+  says: where linkers may differ, a linker gives one of the sound answers.
+  source: GNU ld manual, Overview
+
+resolution.only-definition:
+  level: must
+  says: a global definition in one file serves the references of all the others.
+  source: gABI, Symbol Binding
+
+resolution.local-stays-local:
+  level: must
+  says: a local symbol serves its own file only, and clashes with nothing.
+  source: gABI, Symbol Binding
+
+resolution.strong-beats-weak:
+  level: must
+  says: a global definition replaces a weak one, in any order.
+  source: gABI, Symbol Binding
+
+resolution.strong-beats-common:
+  level: must
+  says: an initialised global definition replaces COMMON ones, in any order.
+  source: GNU ld manual, Command-line Options (--warn-common)
+
+resolution.common-beats-weak:
+  level: must
+  says: a COMMON symbol replaces a weak definition, in any order.
+  source: gABI, Symbol Binding
+
+resolution.common-largest:
+  level: must
+  says: COMMON symbols of one name are one variable, as large as the largest.
+  source: GNU ld manual, Command-line Options (--warn-common)
+
+resolution.common-alignment:
+  level: must
+  says: a COMMON variable has the strictest alignment that any file asks for.
+  source: gABI, Section Index
+
+resolution.weak-vs-weak:
+  level: dialect
+  says: of several weak definitions one serves all references, whatever their sizes.
+  source: gABI, Symbol Binding
+
+resolution.no-duplicates:
+  level: must
+  says: two global definitions of one name are an error.
+  source: gABI, Symbol Binding
+
+resolution.first-duplicate-wins:
+  level: must
+  says: where duplicates are allowed, the first one serves.
+  source: GNU ld manual, Command-line Options (--allow-multiple-definition)
+
+resolution.equal-absolutes:
+  level: dialect
+  says: two absolute definitions with one value may pass as one.
+  source: gABI, Symbol Binding
+
+resolution.no-undefined:
+  level: must
+  says: a reference that nothing defines is an error in a program, and under -z defs.
+  source: GNU ld manual, Command-line Options (--no-undefined)
+
+resolution.weak-undefined-is-zero:
+  level: must
+  says: a weak reference that nothing defines has the value zero.
+  source: gABI, Symbol Binding
+
+resolution.object-beats-library:
+  level: must
+  says: a definition in an object, even a weak one, beats a shared library's.
+  source: gABI, Shared Object Dependencies
+
+resolution.common-vs-library:
+  level: dialect
+  says: a COMMON name that a shared library initialises is either the library's variable or the program's.
+  source: GNU ld manual, Command-line Options (--warn-common)
+
+resolution.tls-matches:
+  level: must
+  says: thread-local relocations and thread-local symbols go only with each other.
+  source: gABI, Symbol Type
+
+resolution.wrap:
+  level: must
+  says: under --wrap=f, an undefined f means __wrap_f and an undefined __real_f means f.
+  source: GNU ld manual, Command-line Options (--wrap)
+
+resolution.defsym:
+  level: must
+  says: "--defsym defines a name as a number, or as a distance from another symbol."
+  source: GNU ld manual, Command-line Options (--defsym)
+
+resolution.linker-made:
+  level: must
+  says: the linker defines names such as _end and __init_array_start where they are used and no object does.
+  source: GNU ld manual, PROVIDE
+
+archive.needed-member:
+  level: must
+  says: an archive gives the members that define a name that is still undefined, and no others.
+  source: GNU ld manual, Command-line Options (-l)
+
+archive.whole-member:
+  level: must
+  says: a member that is taken joins the link whole, like any object.
+  source: GNU ld manual, Command-line Options (-l)
+
+archive.weak-takes-nothing:
+  level: must
+  says: a weak reference takes no member.
+  source: gABI, Symbol Binding
+
+archive.first-wins:
+  level: must
+  says: of the archives and libraries after a reference, the first that defines the name serves it.
+  source: GNU ld manual, Command-line Options (-l)
+
+archive.search-order:
+  level: dialect
+  says: an archive may or may not serve references that come after it.
+  source: GNU ld manual, Command-line Options (-l)
+
+archive.group:
+  level: must
+  says: the archives of a group are searched until none has more to give.
+  source: GNU ld manual, Command-line Options (--start-group)
+
+archive.whole-archive:
+  level: must
+  says: under --whole-archive every member is taken.
+  source: GNU ld manual, Command-line Options (--whole-archive)
+
+archive.index:
+  level: dialect
+  says: a linker may demand that an archive has an index.
+  source: gABI, Symbol Binding
+
+archive.common:
+  level: dialect
+  says: a member that initialises a COMMON name may or may not be taken.
+  source: GNU ld manual, Command-line Options (--warn-common)
+
+comdat.one-group-kept:
+  level: must
+  says: of the COMDAT groups with one signature one is kept whole, and the rest are dropped whole.
+  source: gABI, Section Groups
+
+comdat.no-reference-to-dropped:
+  level: must
+  says: nothing outside a dropped group may refer to its local symbols.
+  source: gABI, Section Groups
+
+visibility.strictest-wins:
+  level: must
+  says: a name has the strictest visibility that any object gives it.
+  source: gABI, Symbol Visibility
+
+visibility.hidden-not-exported:
+  level: must
+  says: a hidden or local name is not exported.
+  source: gABI, Symbol Visibility
+
+visibility.hidden-is-defined-here:
+  level: must
+  says: a hidden or protected reference is met within its own module, or is weak and zero.
+  source: gABI, Symbol Visibility
+
+visibility.protected:
+  level: must
+  says: a module's references to its own protected name stay in that module, so no program may copy it.
+  source: gABI, Symbol Visibility
+
+library.serves-references:
+  level: must
+  says: a name that only a shared library defines is imported from it.
+  source: gABI, Shared Object Dependencies
+
+library.may-leave-undefined:
+  level: must
+  says: a shared library may leave a name for the loader to find.
+  source: GNU ld manual, Command-line Options (--no-undefined)
+
+library.undefined-in-library:
+  level: dialect
+  says: a program's link may be refused when one of its libraries has a reference that nothing meets.
+  source: GNU ld manual, Command-line Options (--allow-shlib-undefined)
+
+library.needed:
+  level: must
+  says: DT_NEEDED lists the libraries of the link in order, each once, by its SONAME if it has one.
+  source: gABI, Shared Object Dependencies
+
+library.as-needed:
+  level: must
+  says: an --as-needed library is listed only if it meets a reference.
+  source: GNU ld manual, Command-line Options (--as-needed)
+
+library.soname:
+  level: must
+  says: "-soname sets DT_SONAME, and -rpath sets DT_RUNPATH or DT_RPATH."
+  source: GNU ld manual, Command-line Options (-soname)
+
+export.defined:
+  level: must
+  says: a library exports its visible globals, and a program those that a library mentions or an option names.
+  source: gABI, Symbol Visibility
+
+export.attributes:
+  level: must
+  says: an export has its definition's address, size, type and binding.
+  source: gABI, Symbol Table Entry
+
+export.hashed:
+  level: must
+  says: each hash table leads to every export.
+  source: gABI, Hash Table
+
+export.preemptible:
+  level: must
+  says: a library reaches its own default-visibility globals through the loader, which may choose another module's.
+  source: gABI, Shared Object Dependencies
+
+export.symbolic:
+  level: must
+  says: "-Bsymbolic, or a dynamic list that leaves a name out, binds a library's references to its own definition."
+  source: GNU ld manual, Command-line Options (-Bsymbolic, --dynamic-list)
+
+import.weak-stays-weak:
+  level: must
+  says: an import is weak exactly if every reference to it is weak.
+  source: gABI, Symbol Binding
+
+version.script:
+  level: must
+  says: a version script gives each name a version or makes it local, and an exact name beats a pattern.
+  source: GNU ld manual, VERSION Command
+
+version.import:
+  level: must
+  says: an import records the version that it was linked against.
+  source: GNU ld manual, VERSION Command
+
+version.is-defined:
+  level: must
+  says: a definition's version must be one that the version script declares.
+  source: GNU ld manual, VERSION Command
+
+relocation.value:
+  level: must
+  says: a relocated field holds what its type's formula gives for the symbol and the addend.
+  source: x86-64 psABI, Relocation Types
+
+relocation.overflow:
+  level: must
+  says: a value that does not fit its field is an error.
+  source: x86-64 psABI, Relocation Types
+
+relocation.needs-pic:
+  level: must
+  says: a field that the loader cannot make right at every load address is an error.
+  source: x86-64 psABI, Data Objects
+
+relocation.absolute-stays:
+  level: must
+  says: an absolute symbol has the same value wherever its module is loaded.
+  source: gABI, Section Index
+
+relocation.moves-with-base:
+  level: must
+  says: an address stored in a position-independent module has the load base added, once.
+  source: gABI, Base Address
+
+relocation.one-address:
+  level: must
+  says: a symbol has one address, however it is reached.
+  source: x86-64 psABI, Function Addresses
+
+relocation.relaxation:
+  level: must
+  says: a rewritten instruction does what the original would have done.
+  source: x86-64 psABI, Optimize GOTPCRELX Relocations
+
+relocation.copy:
+  level: must
+  says: a library's variable that a program reaches directly is copied into the program, whole, aligned and with all its names.
+  source: x86-64 psABI, Relocation Types
+
+relocation.text:
+  level: dialect
+  says: a linker may refuse to have the loader patch read-only sections.
+  source: gABI, Dynamic Section
+
+relocation.text-is-marked:
+  level: must
+  says: the loader patches only writable memory, unless DT_TEXTREL says otherwise, which -z text forbids.
+  source: gABI, Dynamic Section
+
+relocation.dynamic-is-valid:
+  level: must
+  says: each dynamic relocation has a known type, and patches a place that the link asks to have patched.
+  source: gABI, Dynamic Section
+
+relocation.ifunc:
+  level: must
+  says: a reference to an IFUNC leads to what its resolver returns.
+  source: x86-64 psABI, Relocation Types
+
+relocation.tls:
+  level: must
+  says: every access sequence, relaxed or not, reaches the thread's own copy of the variable.
+  source: gABI, Thread-Local Storage
+
+got.slot:
+  level: must
+  says: a GOT slot comes to hold the address of the definition that the loader finds first.
+  source: x86-64 psABI, Global Offset Table (GOT)
+
+got.reserved:
+  level: must
+  says: the words at DT_PLTGOT are the dynamic section's address and two for the lazy resolver.
+  source: x86-64 psABI, Procedure Linkage Table
+
+plt.call:
+  level: must
+  says: a call through the PLT jumps through a slot that is bound to the function.
+  source: x86-64 psABI, Procedure Linkage Table
+
+plt.lazy:
+  level: must
+  says: a lazy slot first leads to the resolver with its own relocation's index, and is bound by the first call.
+  source: x86-64 psABI, Procedure Linkage Table
+
+plt.bind-now:
+  level: must
+  says: under -z now or LD_BIND_NOW every slot is bound before the program starts.
+  source: GNU ld manual, Command-line Options (-z now)
+
+plt.shape:
+  level: free
+  says: the PLT's instructions and the order of the slots are the linker's choice.
+  source: x86-64 psABI, Procedure Linkage Table
+
+layout.contents:
+  level: must
+  says: every live section is loaded, with its bytes unchanged outside its relocations.
+  source: gABI, Segment Contents
+
+layout.alignment:
+  level: must
+  says: a section is loaded at a multiple of its alignment.
+  source: gABI, Section Header Table Entry
+
+layout.no-overlap:
+  level: must
+  says: no two sections share memory, unless they are soundly merged or folded.
+  source: gABI, Sections
+
+layout.permissions:
+  level: must
+  says: a section's pages allow what its flags ask for.
+  source: gABI, Segment Permissions
+
+layout.bss:
+  level: must
+  says: zero-initialised data is loaded whole, and as zeros.
+  source: gABI, Program Header Entry
+
+layout.merged:
+  level: must
+  says: a reference into a mergeable section reaches an equal string or constant.
+  source: gABI, Section Flags
+
+layout.init-order:
+  level: must
+  says: the init and fini arrays hold every entry once, by priority and then in link order.
+  source: gABI, Initialization and Termination Functions
+
+layout.ctors:
+  level: dialect
+  says: the entries of .ctors and .dtors may or may not join the init and fini arrays.
+  source: GNU ld manual, Output Section Keywords
+
+layout.start-stop:
+  level: must
+  says: __start_x and __stop_x enclose exactly the sections named x.
+  source: GNU ld manual, Input Section Example
+
+layout.order:
+  level: free
+  says: addresses, the order of sections and the number of segments are the linker's choice.
+  source: GNU ld manual, Orphan Sections
+
+unwind.frames:
+  level: must
+  says: each live function keeps its unwind record, and the record points at it.
+  source: x86-64 psABI, EH_FRAME sections
+
+unwind.search-table:
+  level: must
+  says: the search table lists every unwind record, in order of address.
+  source: GNU ld manual, Command-line Options (--eh-frame-hdr)
+
+gc.keeps-reachable:
+  level: must
+  says: "--gc-sections keeps every section that the entry point, an export or another root reaches."
+  source: GNU ld manual, Command-line Options (--gc-sections)
+
+gc.drops-unreachable:
+  level: must
+  says: "--gc-sections drops the sections that nothing reaches."
+  source: GNU ld manual, Command-line Options (--gc-sections)
+
+gc.start-stop:
+  level: dialect
+  says: a reference to __start_x or __stop_x may or may not keep the sections named x.
+  source: GNU ld manual, Command-line Options (-z start-stop-gc)
+
+icf.folds-equals:
+  level: must
+  says: sections are folded only on request, and only if bytes, targets and unwind data are equal.
+  source: x86-64 psABI, Function Addresses
+
+structure.header:
+  level: must
+  says: the output is an ELF file of the kind that was asked for, for its inputs' CPU.
+  source: gABI, Contents of the ELF Header
+
+structure.entry:
+  level: must
+  says: a program starts at _start, or at the symbol that -e names.
+  source: GNU ld manual, Setting the Entry Point
+
+structure.segments:
+  level: must
+  says: loadable segments ascend, do not overlap, and have addresses congruent to their offsets.
+  source: gABI, Program Header Entry
+
+structure.interpreter:
+  level: must
+  says: a dynamic program names its interpreter, and a static one has none.
+  source: gABI, Program Interpreter
+
+structure.dynamic:
+  level: must
+  says: the dynamic section is loaded, and its tables are whole.
+  source: gABI, Dynamic Section
+
+structure.tls:
+  level: must
+  says: PT_TLS covers the thread-local sections, with their strictest alignment.
+  source: gABI, Thread-Local Storage
+
+structure.relro:
+  level: must
+  says: RELRO makes read-only what is constant after relocation, and nothing else.
+  source: GNU ld manual, Command-line Options (-z relro)
+
+structure.stack:
+  level: must
+  says: the stack is executable only if an option or an object asks for it.
+  source: GNU ld manual, Command-line Options (-z execstack, -z noexecstack)
+
+table.sections:
+  level: must
+  says: section headers, if there are any, describe the output truly.
+  source: gABI, Section Header Table Entry
+
+table.symbols:
+  level: must
+  says: a symbol table, if there is one, describes the output truly.
+  source: gABI, Symbol Value
+
+partial.keeps-meaning:
+  level: must
+  says: the output of -r means in a later link what its inputs would have meant.
+  source: GNU ld manual, Command-line Options (-r)
+
+load.behaviour:
+  level: must
+  says: the linked program does what its sources say.
+  source: gABI, Program Loading
+
+load.search:
+  level: must
+  says: glibc looks for a library along DT_RPATH, LD_LIBRARY_PATH, DT_RUNPATH and then the system's folders.
+  source: ld.so(8), Description
+
+load.scope:
+  level: must
+  says: the loader takes the first definition in the program, the preloaded libraries and then the needed ones, breadth first.
+  source: gABI, Shared Object Dependencies
+
+load.libraries-at-start:
+  level: must
+  says: every needed library is loaded before the program starts, in whatever version is found then.
+  source: gABI, Shared Object Dependencies
+
+load.init-order:
+  level: must
+  says: a library's initialisers run before those of the modules that need it.
+  source: gABI, Initialization and Termination Functions
+
+pages.shared:
+  level: must
+  says: processes share the pages of a file that none of them writes.
+  source: gABI, Program Loading
+
+pages.on-demand:
+  level: must
+  says: a page gets memory of its own only when it is first written.
+  source: gABI, Program Loading
