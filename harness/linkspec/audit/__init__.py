@@ -1,0 +1,1 @@
+"""Holds an output against the plan: recovers its layout, and checks what every byte means."""
