@@ -1,0 +1,75 @@
+"""The order of the constructors (rule load.init-order).
+
+A module's initialisers may use the libraries that it needs, so those go first. The ABI leaves the
+order of unrelated libraries open, and the two loaders choose opposite ones.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+
+from linkmodel.formats.abi import DF_1, DT
+from linkmodel.formats.records import ADDR
+from linkmodel.load.module import Module
+from linkmodel.load.scope import Scope
+
+ReadWord = Callable[[int], int]
+"""Reads relocated memory, for the arrays hold addresses."""
+
+
+def dependency_order(scope: Scope) -> list[Module]:
+    """Each module after all that it needs, as far as cycles allow. The program is last."""
+    order: list[Module] = []
+    seen = {scope.program}
+
+    def visit(module: Module) -> None:
+        if module not in seen:
+            seen.add(module)
+            for needed in scope.needs[module]:
+                visit(needed)
+            order.append(module)
+
+    roots = scope.modules[::-1] if scope.dialect.starts_from_last else scope.needs[scope.program]
+    for root in roots:
+        visit(root)
+    return [*order, scope.program]
+
+
+def initialisers(
+    scope: Scope, bases: Mapping[Module, int], read: ReadWord, *, by_libc: bool
+) -> Iterator[tuple[Module, int]]:
+    """The functions that run before `main`, each with the module that lists it: those that the
+    loader calls, or those that it leaves to libc's start-up code."""
+    order, program = dependency_order(scope), scope.program
+    if by_libc:
+        for module in [program] if scope.dialect.initialises else order:
+            yield from _constructors(module, bases[module], read)
+    elif scope.dialect.initialises:
+        urgent = [m for m in scope.modules[1:] if m.image.tags.get(DT.FLAGS_1, 0) & DF_1.INITFIRST]
+        for module in urgent[-1:]:  # Only one library can be first.
+            order.remove(module)
+            yield from _constructors(module, bases[module], read)
+        for slot in _array(program, DT.PREINIT_ARRAY, DT.PREINIT_ARRAYSZ):
+            yield program, read(bases[program] + slot)
+        for module in order[:-1]:
+            yield from _constructors(module, bases[module], read)
+
+
+def finalisers(scope: Scope, bases: Mapping[Module, int], read: ReadWord) -> Iterator[int]:
+    for module in reversed(dependency_order(scope)):
+        for slot in reversed(_array(module, DT.FINI_ARRAY, DT.FINI_ARRAYSZ)):
+            yield read(bases[module] + slot)
+        if DT.FINI in module.image.tags:
+            yield bases[module] + module.image.tags[DT.FINI]
+
+
+def _constructors(module: Module, base: int, read: ReadWord) -> Iterator[tuple[Module, int]]:
+    if DT.INIT in module.image.tags:
+        yield module, base + module.image.tags[DT.INIT]
+    for slot in _array(module, DT.INIT_ARRAY, DT.INIT_ARRAYSZ):
+        yield module, read(base + slot)
+
+
+def _array(module: Module, start: DT, size: DT) -> range:
+    tags = module.image.tags
+    if start not in tags:
+        return range(0)
+    return range(tags[start], tags[start] + tags.get(size, 0) // ADDR.size * ADDR.size, ADDR.size)

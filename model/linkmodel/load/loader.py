@@ -1,0 +1,160 @@
+"""Carrying the decisions out: a loader that runs outside the machine that it loads.
+
+It starts freestanding programs only. A C library and its ld.so are two halves of one program, with
+private data in common, so for a program that uses libc the model predicts and does not run.
+"""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from linkmodel.arch.x86_64 import X86_64
+from linkmodel.formats.abi import DT, PF, PT
+from linkmodel.formats.hash_tables import look_up
+from linkmodel.formats.records import ADDR, align_down, align_up
+from linkmodel.load.errors import Refused, Unmodelled
+from linkmodel.load.initialise import finalisers, initialisers
+from linkmodel.load.map import PAGE, choose_bases, regions, relro
+from linkmodel.load.module import Module
+from linkmodel.load.relocate import Action, Fixup, Relocator
+from linkmodel.load.scope import Scope
+from linkmodel.load.x86_64 import LINK_MAP_SLOT, RESOLVER_SLOT, TCB_SIZE
+
+
+class Machine(Protocol):
+    """Permissions are a segment's flags. Mapping replaces whatever was there."""
+
+    def map(self, address: int, size: int, flags: int, data: bytes) -> None: ...
+    def protect(self, address: int, size: int, flags: int) -> None: ...
+    def read(self, address: int, size: int) -> bytes: ...
+    def write(self, address: int, data: bytes) -> None: ...
+    def call(self, address: int, *arguments: int) -> int: ...
+
+
+CODE = 0x7F00_0000_0000
+"""A page of the loader's own. The machine hands control back when it reaches an entry point."""
+RESOLVER, DESCRIPTOR_FUNCTION, FINALISER = CODE, CODE + 0x10, CODE + 0x20
+DATA = CODE + PAGE
+LINK_MAP_SIZE = 3 * ADDR.size
+
+
+def is_freestanding(scope: Scope) -> bool:
+    """Whether the modules want nothing of the interpreter but `__tls_get_addr`."""
+    offered = scope.interpreter.image
+    return scope.interpreter not in scope.modules or not any(
+        symbol.name != X86_64.tls_get_addr and look_up(offered, symbol.name)
+        for module in scope.modules
+        if module is not scope.interpreter
+        for symbol in module.image.symbols
+        if not symbol.is_defined or symbol.version
+    )
+
+
+class Loader:
+    def __init__(self, scope: Scope, machine: Machine) -> None:
+        if not is_freestanding(scope):
+            raise Unmodelled(f"{scope.program} uses the C library")
+        self.scope, self.machine = scope, machine
+        self.bases = choose_bases(scope.in_memory)
+        self.relocator = Relocator(scope, self.bases)
+        self.modules = [module for module in scope.modules if module is not scope.interpreter]
+        self.link_maps = {DATA + n * LINK_MAP_SIZE: m for n, m in enumerate(self.modules)}
+
+        blocks = self.relocator.blocks.values()
+        lowest = DATA + len(self.modules) * LINK_MAP_SIZE + max([0, *(b.depth for b in blocks)])
+        self.thread_pointer = align_up(lowest, max([TCB_SIZE, *(b.segment.align for b in blocks)]))
+        # The interpreter's file is only asked where this function would be. It is never mapped.
+        symbol = look_up(scope.interpreter.image, X86_64.tls_get_addr)[0]
+        self.tls_get_addr = self.bases[scope.interpreter] + symbol.value
+
+    def map(self) -> None:
+        for module in self.modules:
+            for region in regions(module.image, self.bases[module]):
+                size = (region.cleared.start if region.cleared else region.file_end) - region.start
+                data = module.image.data[region.offset : region.offset + size]
+                self.machine.map(region.start, region.end - region.start, region.flags, data)
+        for code in (CODE, align_down(self.tls_get_addr, PAGE)):
+            self.machine.map(code, PAGE, PF.R | PF.X, b"")
+        size = align_up(self.thread_pointer + TCB_SIZE, PAGE) - DATA
+        self.machine.map(DATA, size, PF.R | PF.W, b"")
+        self._store(self.thread_pointer, self.thread_pointer)
+        for address, module in self.link_maps.items():
+            base, dynamic = self.bases[module], module.image.segment(PT.DYNAMIC)
+            self._store(address, base, 0, base + dynamic.vaddr if dynamic else 0)
+
+    def relocate(self) -> None:
+        for module in self.relocator.order():
+            if module in self.modules:
+                self._relocate(module)
+        # Only now, for a thread-local variable's first value may be a relocated address.
+        for module, block in self.relocator.blocks.items():
+            first = self.machine.read(
+                self.bases[module] + block.segment.vaddr, block.segment.filesz
+            )
+            self.machine.write(self.thread_pointer - block.depth, first)
+
+    def initialise(self, arguments: Sequence[int]) -> None:
+        """`arguments` are argc, argv and envp."""
+        for _, function in initialisers(self.scope, self.bases, self._word, by_libc=False):
+            self.machine.call(function, *arguments)
+
+    def finalise(self) -> None:
+        """The program is handed this function, to call as it exits."""
+        for function in finalisers(self.scope, self.bases, self._word):
+            self.machine.call(function)
+
+    def bind_lazily(self, link_map: int, index: int) -> int:
+        """The resolver: fills the slot of one PLT entry, and says where the call goes on."""
+        module = self.link_maps.get(link_map)
+        if module is None or index >= len(module.image.plt_relocations):
+            raise Unmodelled("a PLT entry called the resolver for a relocation that does not exist")
+        relocation = module.image.plt_relocations[index]
+        if relocation.type != X86_64.dynamic.jump_slot:
+            raise Refused("plt.lazy", f"a PLT entry of {module} names a relocation of another kind")
+        fixup = self.relocator.fixup(module, relocation)
+        target = self._contents(fixup)
+        if not self.scope.start.environment.get("LD_BIND_NOT"):
+            if fixup.place in relro(module.image, self.bases[module]):
+                raise Unmodelled(f"the lazy slot of {fixup.name} in {module} is read-only")
+            self.machine.write(fixup.place, target)
+        return int.from_bytes(target, "little")
+
+    def thread_local_address(self, index: int) -> int:
+        """`__tls_get_addr`. `index` points at two GOT slots: a module's id, and an offset."""
+        for block in self.relocator.blocks.values():
+            if block.id == self._word(index):
+                return (self.thread_pointer - block.depth + self._word(index + ADDR.size)) % 2**64
+        raise Unmodelled(f"{X86_64.tls_get_addr} was asked for a module that does not exist")
+
+    def _relocate(self, module: Module) -> None:
+        image, base = module.image, self.bases[module]
+        locked = [r for r in regions(image, base) if not r.flags & PF.W]
+        unlocked = locked if image.has_text_relocations else []
+        for region in unlocked:
+            self.machine.protect(region.start, region.end - region.start, region.flags | PF.W)
+        if self.relocator.is_lazy(module):
+            got = base + image.required(DT.PLTGOT)
+            link_map = DATA + self.modules.index(module) * LINK_MAP_SIZE
+            self._store(got + LINK_MAP_SLOT * ADDR.size, link_map)
+            self._store(got + RESOLVER_SLOT * ADDR.size, RESOLVER)
+        for fixup in self.relocator.at_start(module):
+            self.machine.write(fixup.place, self._contents(fixup))
+        for region in unlocked:
+            self.machine.protect(region.start, region.end - region.start, region.flags)
+        if constant := relro(image, base):
+            self.machine.protect(constant.start, len(constant), PF.R)
+
+    def _contents(self, fixup: Fixup) -> bytes:
+        match fixup.action:
+            case Action.ASK:
+                return fixup.encode(self.machine.call(fixup.source))
+            case Action.COPY:
+                return self.machine.read(fixup.source, fixup.size)
+            case Action.DESCRIBE:
+                return ADDR.pack(DESCRIPTOR_FUNCTION) + fixup.encode()
+        return fixup.encode()
+
+    def _word(self, address: int) -> int:
+        return int.from_bytes(self.machine.read(address, ADDR.size), "little")
+
+    def _store(self, address: int, *words: int) -> None:
+        self.machine.write(address, b"".join(map(ADDR.pack, words)))

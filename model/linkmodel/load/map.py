@@ -1,0 +1,68 @@
+"""Turning segments into pages (rules structure.segments, layout.bss, structure.relro).
+
+A file is not read into memory: whole pages of it are mapped. So a segment brings along whatever
+shares its first and last page, and the end of its last page must be cleared where .bss begins.
+"""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from linkmodel.arch.x86_64 import X86_64
+from linkmodel.formats.abi import ET, PT
+from linkmodel.formats.image import Image
+from linkmodel.formats.records import align_down, align_up
+from linkmodel.load.errors import Refused
+from linkmodel.load.module import Module
+from linkmodel.load.x86_64 import FIRST_BASE
+
+PAGE = X86_64.page_size
+
+
+class Region(NamedTuple):
+    """The pages of one segment: the file's up to `file_end`, and then pages of zeros."""
+
+    start: int
+    file_end: int
+    end: int
+    offset: int
+    """Of `start`, in the file."""
+    flags: int
+    cleared: range
+    """The bytes of the file's last page that belong to .bss. Clearing them copies that page."""
+
+
+def regions(image: Image, base: int) -> list[Region]:
+    """In the order of mapping: where two share a page, the later one has it."""
+    mapped = []
+    for load in image.loads:
+        if (load.vaddr - load.offset) % PAGE:
+            message = f"{image.name}: the segment at {load.vaddr:#x} cannot be mapped by pages"
+            raise Refused("structure.segments", message)
+        start, data_end = align_down(base + load.vaddr, PAGE), base + load.vaddr + load.filesz
+        file_end, end = align_up(data_end, PAGE), align_up(base + load.end, PAGE)
+        cleared = range(data_end, file_end if load.memsz > load.filesz else data_end)
+        offset = align_down(load.offset, PAGE)
+        mapped.append(Region(start, file_end, end, offset, load.flags, cleared))
+    return mapped
+
+
+def relro(image: Image, base: int) -> range:
+    """What becomes read-only after relocation. A page that is only partly RELRO at its end stays
+    writable."""
+    segment = image.segment(PT.GNU_RELRO)
+    if segment is None:
+        return range(0)
+    return range(align_down(base + segment.vaddr, PAGE), align_down(base + segment.end, PAGE))
+
+
+def choose_bases(modules: Iterable[Module]) -> dict[Module, int]:
+    """A module's base is added to all its addresses, so any that keeps its alignment will do."""
+    bases, free = {}, FIRST_BASE
+    for module in modules:
+        loads = module.image.loads
+        if module.image.header.type == ET.EXEC or not loads:
+            bases[module] = 0
+            continue
+        bases[module] = align_up(free, max(PAGE, *(load.align for load in loads)))
+        free = bases[module] + max(load.end for load in loads) + PAGE
+    return bases

@@ -1,0 +1,142 @@
+"""Gathering the modules, in the order in which names are looked for (rule load.scope).
+
+The program comes first, then LD_PRELOAD's libraries, then the needed ones, breadth first. All of
+them are loaded before any code runs, however lazy the binding (rule load.libraries-at-start).
+"""
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+
+from linkmodel.formats.abi import DF_1, DT, EM
+from linkmodel.formats.hash_tables import look_up
+from linkmodel.load.dialect import LoaderDialect, dialect_of
+from linkmodel.load.errors import Refused, Unmodelled
+from linkmodel.load.module import Module, Start, open_image
+from linkmodel.load.search import Search
+
+VER_FLG_WEAK = 2
+UNMODELLED_TAGS = {
+    DT.REL: "DT_REL",
+    0x6FFFFEFB: "DT_DEPAUDIT",
+    0x6FFFFEFC: "DT_AUDIT",
+    0x7FFFFFFD: "DT_AUXILIARY",
+    0x7FFFFFFF: "DT_FILTER",
+}
+MODELLED_VARIABLES = {"LD_LIBRARY_PATH", "LD_PRELOAD", "LD_BIND_NOW", "LD_BIND_NOT", "LD_DEBUG"}
+
+
+@dataclass(frozen=True)
+class Scope:
+    start: Start
+    dialect: LoaderDialect
+    modules: tuple[Module, ...]
+    """In the order of look-up."""
+    interpreter: Module
+    """It is always in memory, but among `modules` only if one of them needs it."""
+    needs: Mapping[Module, tuple[Module, ...]]
+    """The program needs the preloaded libraries too."""
+    names: Mapping[str, Module]
+    """Every name that a module answers to."""
+
+    @property
+    def program(self) -> Module:
+        return self.modules[0]
+
+    @property
+    def in_memory(self) -> tuple[Module, ...]:
+        return tuple(dict.fromkeys((*self.modules, self.interpreter)))
+
+
+def build_scope(start: Start) -> Scope:
+    path = (start.directory / start.program).resolve()
+    program = Module(path.name, path, open_image(path))
+    if program.image.header.machine != EM.X86_64:
+        raise Unmodelled(f"{program} is not for x86-64")
+    if (interpreter := program.image.interpreter) is None:
+        raise Unmodelled(f"{program} has no interpreter")
+    for variable in start.environment:
+        if variable.startswith("LD_") and variable not in MODELLED_VARIABLES:
+            raise Unmodelled(f"{variable} is set")
+    dialect = dialect_of(interpreter)
+    path = start.directory / interpreter
+    if not path.is_file():
+        raise Refused("structure.interpreter", f"the interpreter {interpreter} is not found")
+    gathering = _Gathering(
+        Search(start, dialect, program), Module(interpreter, path, open_image(path))
+    )
+    scope = gathering.finish()
+    if dialect.versions:
+        _check_versions(scope)
+    for name in dialect.borrows if scope.interpreter in scope.modules else ():
+        if not any(s.is_defined for m in scope.modules for s in look_up(m.image, name)):
+            raise Refused("load.symbol", f"nothing defines {name}, which {scope.interpreter} needs")
+    return scope
+
+
+class _Gathering:
+    def __init__(self, search: Search, interpreter: Module) -> None:
+        self.search, self.dialect, self.interpreter = search, search.dialect, interpreter
+        self.modules = [search.program]
+        self.names: dict[str, Module] = {}
+        self._introduce(search.program, None)
+        self._introduce(interpreter, interpreter.name)
+
+    def finish(self) -> Scope:
+        program, start = self.search.program, self.search.start
+        for name in re.findall(r"[^\s:]+", start.environment.get("LD_PRELOAD", "")):
+            with suppress(Refused):  # The program runs without it.
+                self._load(name, program if self.dialect.preloads_for_program else None)
+        preloaded = tuple(self.modules[1:])
+        needs = {}
+        for module in self.modules:  # The list grows as it is walked: breadth first.
+            _check_modelled(module)
+            needs[module] = tuple(self._load(name, module) for name in module.image.needed)
+        needs[program] = preloaded + needs[program]
+        return Scope(start, self.dialect, tuple(self.modules), self.interpreter, needs, self.names)
+
+    def _load(self, name: str, asker: Module | None) -> Module:
+        """A library is loaded once, by whatever names it is asked for."""
+        if name.startswith(self.dialect.own_names):
+            module = self.interpreter
+        elif name in self.names:
+            module = self.names[name]
+        else:
+            found = self.search.find(name, asker)
+            loaded = (*self.modules[1:], self.interpreter)
+            module = next((m for m in loaded if m.path.samefile(found.path)), found)
+            self._introduce(module, name)
+        if module not in self.modules:
+            self.modules.append(module)
+        return module
+
+    def _introduce(self, module: Module, name: str | None) -> None:
+        soname = module.image.tag_string(DT.SONAME) if self.dialect.matches_soname else None
+        for alias in (name, soname):
+            if alias and "$" not in alias:  # With $ORIGIN, one name means many files.
+                self.names.setdefault(alias, module)
+
+
+def _check_modelled(module: Module) -> None:
+    for tag, name in UNMODELLED_TAGS.items():
+        if tag in module.image.tags:
+            raise Unmodelled(f"{module} has {name}")
+    if module.image.tags.get(DT.FLAGS_1, 0) & DF_1.NODEFLIB:
+        raise Unmodelled(f"{module} has DF_1_NODEFLIB")
+
+
+def _check_versions(scope: Scope) -> None:
+    """A library that is too old is noticed at once, not at some later call (rule load.version)."""
+    for module in scope.modules:
+        for wanted in module.image.versions.values():
+            if wanted.library is None:
+                continue
+            library = scope.names.get(wanted.library)
+            if library is None:
+                raise Unmodelled(f"{module} wants a version of {wanted.library}, an unknown name")
+            offered = {(v.name, v.hash) for v in library.image.versions.values() if not v.library}
+            is_excused = wanted.flags & VER_FLG_WEAK or DT.VERDEF not in library.image.tags
+            if (wanted.name, wanted.hash) not in offered and not is_excused:
+                message = f"{library} lacks version {wanted.name}, which {module} needs"
+                raise Refused("load.version", message)

@@ -1,0 +1,102 @@
+"""Finding a library's file (rule load.search).
+
+DT_NEEDED holds a name, not a place, so that a library can be moved or replaced. The loader tries
+lists of folders in a fixed order, and the first file of that name serves. A name with a slash in it
+is a path, and is not searched for at all.
+"""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from linkmodel.formats.abi import DF_1, DT, ET
+from linkmodel.formats.errors import FormatError, UnsupportedFormat
+from linkmodel.load.dialect import LoaderDialect, Source
+from linkmodel.load.errors import Refused, Unmodelled
+from linkmodel.load.module import Module, Start, open_image
+from linkmodel.load.x86_64 import SYSTEM_FOLDERS
+
+ORIGIN = re.compile(r"\$ORIGIN\b|\$\{ORIGIN\}")
+
+
+@dataclass(frozen=True)
+class Search:
+    start: Start
+    dialect: LoaderDialect
+    program: Module
+
+    def find(self, name: str, asker: Module | None) -> Module:
+        for path, source in self._candidates(name, asker):
+            if os.path.isfile(path) and (library := self._open(name, path, asker, source)):
+                return library
+        raise Refused(
+            "load.libraries-at-start", f"{name}, which {asker or 'LD_PRELOAD'} needs, is not found"
+        )
+
+    def _candidates(self, name: str, asker: Module | None) -> Iterator[tuple[Path, str]]:
+        if self.dialect.expands_everywhere:
+            name = _expand(name, asker or self.program)
+        if "/" in name:
+            yield self.start.directory / name, "its path"
+            return
+        for source in self.dialect.search_order:
+            for folder in self._folders(source, asker):
+                if folder or self.dialect.expands_everywhere:
+                    yield self.start.directory / folder / name, source.value
+
+    def _folders(self, source: Source, asker: Module | None) -> Iterator[str]:
+        ancestry = asker.ancestry if asker else ()
+        match source:
+            case Source.RPATH if asker and DT.RUNPATH not in asker.image.tags:
+                for module in ancestry:
+                    if DT.RUNPATH not in module.image.tags:
+                        yield from _listed(module, DT.RPATH)
+            case Source.RUNPATH if asker:
+                yield from _listed(asker, DT.RUNPATH)
+            case Source.EITHER_PATH:
+                for module in ancestry:
+                    yield from _listed(
+                        module, DT.RUNPATH if DT.RUNPATH in module.image.tags else DT.RPATH
+                    )
+            case Source.ENVIRONMENT if text := self.start.environment.get("LD_LIBRARY_PATH"):
+                for folder in re.split(f"[{self.dialect.separators}]", text):
+                    expands = self.dialect.expands_everywhere
+                    yield _expand(folder, self.program) if expands else folder
+            case Source.SYSTEM:
+                folders = self.start.system_folders
+                yield from SYSTEM_FOLDERS[self.dialect.name] if folders is None else folders
+
+    def _open(self, name: str, path: Path, asker: Module | None, source: str) -> Module | None:
+        """None for a file that is passed over. Any other bad file ends the search."""
+        try:
+            image = open_image(path)
+            is_foreign = image.header.machine != self.program.image.header.machine
+        except PermissionError:
+            return None
+        except UnsupportedFormat:
+            is_foreign = True
+        except FormatError as error:
+            if path.read_bytes().startswith(b"\x7fELF"):
+                raise  # How much damage a loader survives is not for the model to say.
+            raise Refused("load.libraries-at-start", str(error)) from None
+        if is_foreign and self.dialect.vets_libraries:
+            return None
+        if is_foreign:
+            raise Unmodelled(f"{name} is for another CPU, and {self.dialect.name} loads it anyway")
+        is_program = image.header.type == ET.EXEC or image.tags.get(DT.FLAGS_1, 0) & DF_1.PIE
+        if not image.dynamic or (is_program and self.dialect.vets_libraries):
+            raise Refused("load.libraries-at-start", f"{name} is not a shared library")
+        return Module(name, path, image, asker, source)
+
+
+def _listed(module: Module, tag: DT) -> list[str]:
+    text = module.image.tag_string(tag)
+    return [_expand(folder, module) for folder in text.split(":")] if text else []
+
+
+def _expand(text: str, module: Module) -> str:
+    if "$" in ORIGIN.sub("", text):
+        raise Unmodelled(f"{text} holds a $ that is not $ORIGIN")
+    return ORIGIN.sub(lambda _: str(module.path.parent), text)
