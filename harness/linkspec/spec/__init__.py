@@ -1,0 +1,1 @@
+"""The spec format: its vocabulary, and finding, reading and validating spec files."""

@@ -1,0 +1,154 @@
+"""YAML as a spec needs it: every scalar is text, every key has a line, and no key comes twice.
+
+The data is built from the parser's events, not by PyYAML's constructor, which would drop a
+repeated key in silence and expand aliases without a bound.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from linkspec.spec.errors import Problem, SpecError
+
+MAX_SIZE = 4 << 20
+"""Of a file, and of its data once every alias is spelled out."""
+MAX_VALUES = 200_000
+MAX_DEPTH = 20
+
+Where = tuple[str | int, ...]
+"""The keys and list positions that lead to a value."""
+
+
+@dataclass(frozen=True)
+class Document:
+    data: object
+    lines: dict[Where, int]
+
+    def locate(self, where: Where) -> tuple[Where, int]:
+        """As much of `where` as the file spells out, and its line."""
+        found: Where = ()
+        for step in where:
+            if (*found, step) in self.lines:
+                found = (*found, step)
+        return found, self.lines[found]
+
+
+def read_document(path: Path, text: bytes) -> Document:
+    if len(text) > MAX_SIZE:
+        raise SpecError(Problem(path, 1, f"a spec has at most {MAX_SIZE >> 20} MiB; use `file`"))
+    try:
+        try:
+            return _Builder(path, yaml.parse(text, yaml.CBaseLoader)).document()
+        except yaml.MarkedYAMLError as error:
+            # libyaml wrongly refuses a block whose first line starts with a tab, as assembly does.
+            if "found a tab character where an indentation" not in str(error.problem):
+                raise
+            return _Builder(path, yaml.parse(text, yaml.BaseLoader)).document()
+    except yaml.MarkedYAMLError as error:
+        raise SpecError(_syntax_problem(path, error)) from None
+    except yaml.reader.ReaderError as error:
+        line = text[: error.position].count(b"\n") + 1
+        raise SpecError(Problem(path, line, f"this is not UTF-8 text: {error.reason}")) from None
+
+
+def _syntax_problem(path: Path, error: yaml.MarkedYAMLError) -> Problem:
+    message = f"bad YAML: {error.problem}"
+    if error.context and error.context_mark:
+        message += f" ({error.context} that starts on line {error.context_mark.line + 1})"
+    if "cannot start any token" in message:
+        message += "; indent with spaces, and quote text that starts with @, % or `"
+    return Problem(path, error.problem_mark.line + 1 if error.problem_mark else 1, message)
+
+
+def _line(event: Any) -> int:
+    return int(event.start_mark.line) + 1
+
+
+class _Builder:
+    def __init__(self, path: Path, events: Iterator[Any]) -> None:
+        self.path = path
+        self.events = events
+        self.lines: dict[Where, int] = {}
+        self.anchors: dict[str, tuple[object, int, int]] = {}
+        self.size = self.values = 0
+
+    def refuse(self, event: Any, message: str) -> SpecError:
+        return SpecError(Problem(self.path, _line(event), message))
+
+    def document(self) -> Document:
+        next(self.events)
+        if isinstance(next(self.events), yaml.StreamEndEvent):
+            raise SpecError(Problem(self.path, 1, "the file is empty"))
+        data = self.value(next(self.events), ())
+        next(self.events)
+        if not isinstance(event := next(self.events), yaml.StreamEndEvent):
+            raise self.refuse(event, "a file holds one spec, and a second starts here")
+        return Document(data, self.lines)
+
+    def value(self, event: Any, where: Where) -> object:
+        self.lines.setdefault(where, _line(event))
+        if len(where) > MAX_DEPTH:
+            raise self.refuse(event, "this is nested too deeply")
+        if isinstance(event, yaml.AliasEvent):
+            if event.anchor not in self.anchors:
+                raise self.refuse(event, f"no finished value has the anchor `{event.anchor}`")
+            value, size, values = self.anchors[event.anchor]
+            self.count(event, size, values)
+            return value
+        if event.tag not in (None, "tag:yaml.org,2002:str"):
+            raise self.refuse(event, f"a spec has no use for the tag `{event.tag}`")
+        size, values = self.size, self.values
+        if isinstance(event, yaml.ScalarEvent):
+            value = self.scalar(event, where)
+        elif isinstance(event, yaml.SequenceStartEvent):
+            value = [self.value(item, (*where, n)) for n, item in enumerate(self.items())]
+        else:
+            value = self.mapping(where)
+        self.count(event, 0, 1)
+        if event.anchor:
+            self.anchors[event.anchor] = (value, self.size - size, self.values - values)
+        return value
+
+    def count(self, event: Any, size: int, values: int) -> None:
+        self.size += size
+        self.values += values
+        if self.size > MAX_SIZE or self.values > MAX_VALUES:
+            raise self.refuse(event, "the spec is too large, with its aliases spelled out")
+
+    def items(self) -> Iterator[Any]:
+        while not isinstance(event := next(self.events), yaml.CollectionEndEvent):
+            yield event
+
+    def scalar(self, event: Any, where: Where) -> str:
+        if not event.value and not event.style:
+            what = f"`{where[-1]}`" if where and isinstance(where[-1], str) else "this"
+            raise SpecError(Problem(self.path, self.lines[where], f"{what} has no value"))
+        self.count(event, len(event.value), 0)
+        return str(event.value)
+
+    def mapping(self, where: Where) -> dict[str, object]:
+        own: dict[str, object] = {}
+        for event in self.items():
+            if not isinstance(event, yaml.ScalarEvent):
+                raise self.refuse(event, "a key must be plain text")
+            key = event.value
+            if key in own:
+                first = self.lines[*where, key]
+                raise self.refuse(event, f"`{key}` is repeated; join it with that on line {first}")
+            self.count(event, len(key), 0)
+            self.lines[*where, key] = _line(event)
+            own[key] = self.value(next(self.events), (*where, key))
+        return self.merge_keys(own, where)
+
+    def merge_keys(self, own: dict[str, object], where: Where) -> dict[str, object]:
+        """YAML's `<<: *anchor`."""
+        bases = own.pop("<<", [])
+        merged: dict[str, object] = {}
+        for base in bases if isinstance(bases, list) else [bases]:
+            if not isinstance(base, dict):
+                raise SpecError(Problem(self.path, self.lines[*where, "<<"], "`<<` takes a map"))
+            merged |= {key: value for key, value in base.items() if key not in merged}
+        return merged | own

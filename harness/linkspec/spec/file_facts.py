@@ -1,0 +1,183 @@
+"""What a spec can state about one file: the keys under `expect`."""
+
+# ruff: noqa: RUF012  (pydantic copies a default for each record)
+
+import re
+from typing import Annotated, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Discriminator,
+    Tag,
+    WithJsonSchema,
+    model_validator,
+)
+
+from linkmodel.link.errors import ErrorKind
+from linkspec.spec import vocabulary as words
+from linkspec.spec.values import (
+    NOT_EMPTY,
+    SCALAR,
+    Count,
+    Flag,
+    Misstated,
+    Name,
+    Names,
+    Number,
+    Record,
+    Text,
+    enum_schema,
+    one_of,
+    one_or_more,
+)
+
+
+class Hex(Record):
+    hex: Annotated[Text, AfterValidator(words.check_hex)]
+    """Bytes as pairs of digits, such as `e8 00 00 00 00`."""
+
+
+def _shape(value: object) -> str:
+    """Picks a union's arm, so that only that arm's complaints are reported."""
+    return "<text>" if isinstance(value, str) else "<map>"
+
+
+_BY_SHAPE = Discriminator(_shape)
+_NEEDLE = {"anyOf": [SCALAR, {"type": "object", "required": ["hex"], "maxProperties": 1}]}
+
+Presence = Annotated[Literal["absent", "present"], Tag("<text>")]
+Needle = Annotated[
+    Annotated[str, NOT_EMPTY, Tag("<text>")] | Annotated[Hex, Tag("<map>")], _BY_SHAPE
+]
+Needles = Annotated[
+    tuple[Needle, ...],
+    NOT_EMPTY,
+    BeforeValidator(one_or_more),
+    WithJsonSchema({"anyOf": [_NEEDLE, {"type": "array", "items": _NEEDLE}]}),
+]
+ArchName = Annotated[str, one_of("CPU", words.MACHINES), enum_schema(words.MACHINES)]
+SectionType = Annotated[
+    str, one_of("section type", words.SECTION_TYPES), enum_schema(words.SECTION_TYPES)
+]
+SegmentType = Annotated[
+    str, one_of("segment type", words.SEGMENT_TYPES), enum_schema(words.SEGMENT_TYPES)
+]
+SymbolType = Annotated[
+    str, one_of("symbol type", words.SYMBOL_TYPES), enum_schema(words.SYMBOL_TYPES)
+]
+DynamicTag = Annotated[str, one_of("dynamic tag", words.TAGS), enum_schema(words.TAGS)]
+SegmentFlags = Annotated[str, words.letters_of(words.SEGMENT_FLAGS)]
+
+
+class SectionFacts(Record):
+    STATES_ONE_OF = ("size", "type", "flags", "align", "contains")
+
+    size: Count | None = None
+    type: SectionType | None = None
+    flags: Annotated[str, words.letters_of(words.SECTION_FLAGS)] | None = None
+    """Exactly these of readelf's letters, in any order."""
+    align: Count | None = None
+    contains: Needles = ()
+
+
+class SymbolFacts(Record):
+    STATES_ONE_OF = ("bind", "type", "visibility", "size", "section", "value")
+
+    bind: Literal["local", "global", "weak", "unique"] | None = None
+    type: SymbolType | None = None
+    visibility: Literal["default", "internal", "hidden", "protected"] | None = None
+    size: Count | None = None
+    section: Name | None = None
+    """A section's name, `undefined`, `common` or `absolute`."""
+    value: Count | None = None
+    """`st_value`: an offset, an address, an absolute value or a COMMON's alignment."""
+
+
+class RelocationFacts(Record):
+    STATES_ONE_OF = ("section", "type", "symbol", "addend", "absent")
+
+    section: Name | None = None
+    """The section that is patched."""
+    type: Annotated[str, AfterValidator(words.check_relocation_type)] | None = None
+    symbol: Name | None = None
+    addend: Number | None = None
+    absent: Flag = False
+    """No entry may match."""
+
+
+class SegmentFacts(Record):
+    type: SegmentType = "load"
+    holds: Names = ()
+    """Sections or symbols that lie wholly in this one segment."""
+    flags: SegmentFlags | None = None
+    """Exactly these of R, W and X."""
+    without: Annotated[SegmentFlags, NOT_EMPTY] | None = None
+    """None of these of R, W and X."""
+    absent: Flag = False
+    """No segment may match."""
+
+    STATES_ONE_OF = ("type", "holds", "flags", "without")
+
+
+class HeaderFacts(Record):
+    STATES_ONE_OF = ("type", "machine", "entry")
+
+    type: Literal["rel", "exec", "dyn"] | None = None
+    machine: ArchName | None = None
+    entry: Name | None = None
+    """The symbol, or the address, at which the program starts."""
+
+
+class ErrorFacts(Record):
+    kind: ErrorKind
+    symbol: Name | None = None
+
+
+SectionStatement = Annotated[Presence | Annotated[SectionFacts, Tag("<map>")], _BY_SHAPE]
+SymbolStatement = Annotated[Presence | Annotated[SymbolFacts, Tag("<map>")], _BY_SHAPE]
+Export = Annotated[
+    bool | str,
+    BeforeValidator(words.check_export),
+    WithJsonSchema({"type": ["boolean", "string"], "pattern": "^@"}),
+]
+
+
+class FileFacts(Record):
+    sections: Annotated[dict[Name, SectionStatement], NOT_EMPTY] = {}
+    symbols: Annotated[dict[Name, SymbolStatement], NOT_EMPTY] = {}
+    """In a linked file the dynamic table is asked first."""
+    relocations: Annotated[tuple[RelocationFacts, ...], NOT_EMPTY] = ()
+    """Entries that must exist. For a linked file, its dynamic relocations."""
+    resolves: Annotated[dict[Name, Name], NOT_EMPTY] = {}
+    """Where references to a name lead: `x.o`, `libx.a(member.o)`, `libx.so` or `zero`."""
+    members: tuple[Name, ...] | None = None
+    """Exactly the members taken from the spec's own archives, in any order."""
+    needed: tuple[Name, ...] | None = None
+    """Exactly the spec's own libraries in DT_NEEDED, in order."""
+    exports: Annotated[dict[Name, Export], NOT_EMPTY] = {}
+    """Name to true, false or a version: '@@V2', '@V1'."""
+    error: ErrorFacts | None = None
+    """The link must fail."""
+    header: HeaderFacts | None = None
+    segments: Annotated[tuple[SegmentFacts, ...], NOT_EMPTY] = ()
+    """Program headers that must exist."""
+    dynamic: Annotated[dict[DynamicTag, Name], NOT_EMPTY] = {}
+    """Tag to `present`, `absent`, its string, or the flags that it must have."""
+    contains: Needles = ()
+    lacks: Needles = ()
+
+    STATES_ONE_OF = (
+        *("sections", "symbols", "relocations", "resolves", "members", "needed", "exports"),
+        *("error", "header", "segments", "dynamic", "contains", "lacks"),
+    )
+
+    @model_validator(mode="after")
+    def _is_coherent(self) -> Self:
+        for index, member in enumerate(self.members or ()):
+            if not re.fullmatch(r".+\(.+\)", member):
+                raise Misstated("a member is written `libx.a(member.o)`", "members", index)
+        for tag, value in self.dynamic.items():
+            if complaint := words.tag_complaint(tag, value):
+                raise Misstated(complaint, "dynamic", tag)
+        return self

@@ -1,0 +1,171 @@
+"""A spec: sources, the links to make of them, and what must then be true.
+
+These records are the format's one definition. They validate a file, and yield the JSON Schema.
+"""
+
+# ruff: noqa: RUF012  (pydantic copies a default for each record)
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
+
+from linkmodel.link.dialect import CHOICES, Dialect
+from linkspec.rules import RULES
+from linkspec.spec.file_facts import ArchName, FileFacts
+from linkspec.spec.names import FileName, object_name
+from linkspec.spec.run_facts import GotMoment, Run
+from linkspec.spec.values import (
+    NOT_EMPTY,
+    SCALARS,
+    Misstated,
+    Name,
+    Record,
+    Words,
+    enum_schema,
+    one_of,
+    one_or_more,
+    unknown,
+)
+from linkspec.spec.vocabulary import MACHINES
+
+__all__ = ["Branch", "FileFacts", "GotMoment", "Run", "Source", "Spec"]
+
+Expect = Annotated[dict[Name, FileFacts], NOT_EMPTY]
+
+
+class Source(Record):
+    text: str | None = None
+    file: Path | None = None
+    """Relative to the spec."""
+    cflags: Words = ()
+
+    @field_validator("file")
+    @classmethod
+    def _locate(cls, file: Path, info: ValidationInfo) -> Path:
+        found = Path((info.context or {}).get("folder", ""), file).absolute()
+        try:
+            if found.is_file():
+                found.open("rb").close()
+                return found
+        except OSError as error:
+            raise ValueError(f"cannot read {file}: {error.strerror}") from None
+        raise ValueError(f"there is no file {file}, counting from the spec's folder")
+
+    @model_validator(mode="after")
+    def _has_one_origin(self) -> Self:
+        if (self.text is None) == (self.file is None):
+            raise ValueError("a source has either `text` or `file`")
+        return self
+
+    def content(self) -> bytes:
+        return self.file.read_bytes() if self.file else (self.text or "").encode()
+
+
+def _text_is_a_source(value: object) -> object:
+    return {"text": value} if isinstance(value, str) else value
+
+
+class Branch(Record):
+    """What else is true of a linker that gives these answers."""
+
+    STATES_ONE_OF = ("expect", "run")
+
+    dialect: Annotated[
+        dict[Annotated[str, one_of("choice", CHOICES), enum_schema(CHOICES)], str], NOT_EMPTY
+    ]
+    expect: Expect = {}
+    run: Run | None = None
+
+    @model_validator(mode="after")
+    def _answers_are_sound(self) -> Self:
+        for choice, answer in self.dialect.items():
+            if answer not in CHOICES[choice].answers:
+                complaint = unknown("answer", answer, CHOICES[choice].answers)
+                raise Misstated(complaint, "dialect", choice)
+        return self
+
+
+class Spec(Record):
+    """One behaviour of a linker: sources, links, and the facts that must hold of them."""
+
+    title: Name
+    """One sentence."""
+    rule: Annotated[str, one_of("rule", RULES)] | None = None
+    """An id in the rule catalogue."""
+    arch: Annotated[
+        tuple[ArchName, ...],
+        NOT_EMPTY,
+        BeforeValidator(one_or_more, json_schema_input_type=list[ArchName] | ArchName),
+    ] = tuple(MACHINES)
+    needs: Annotated[tuple[Name, ...], BeforeValidator(one_or_more), SCALARS] = ()
+    """Linker options without which the case is skipped."""
+    runtime: Literal["bare", "libc", "none"] = "bare"
+    loader: Literal["glibc", "musl"] = "glibc"
+    """Picks the interpreter and, with `runtime: libc`, the C library."""
+    cflags: Words = ()
+    sources: Annotated[
+        dict[
+            FileName,
+            Annotated[
+                Source, BeforeValidator(_text_is_a_source, json_schema_input_type=str | Source)
+            ],
+        ],
+        NOT_EMPTY,
+    ]
+    link: Annotated[dict[FileName, Words], NOT_EMPTY] = {}
+    """Output name to arguments, in order. By default `app`, from all objects."""
+    expect: Expect = {}
+    run: Run | None = None
+    when: Annotated[tuple[Branch, ...], Field(min_length=1, max_length=32)] = ()
+    """Outcomes that depend on the linker's dialect."""
+
+    @property
+    def objects(self) -> dict[str, str]:
+        """Each compiled object's source, in order."""
+        return {made: name for name in self.sources if (made := object_name(name))}
+
+    @property
+    def steps(self) -> Mapping[str, tuple[str, ...]]:
+        """`link`, or its default."""
+        return self.link or {"app": tuple(self.objects)}
+
+    @property
+    def stated_files(self) -> set[str]:
+        """The files of which anything is expected, under any dialect."""
+        return {*self.expect, *(name for branch in self.when for name in branch.expect)}
+
+    def under(self, dialect: Dialect) -> "Spec | None":
+        """The spec as it reads for one linker. None if it says nothing of that dialect."""
+        if not self.when:
+            return self
+        branches = [
+            branch
+            for branch in self.when
+            if all(dialect(choice) == answer for choice, answer in branch.dialect.items())
+        ]
+        merged = self.with_branches(*branches)
+        return merged if merged.expect or merged.run else None
+
+    def with_branches(self, *branches: Branch) -> "Spec":
+        expect, run = self.expect, self.run
+        for branch in branches:
+            expect, run = _merge(expect, branch.expect), _merge(run, branch.run)
+        return self.model_copy(update={"expect": expect, "run": run, "when": ()})
+
+
+_ACCUMULATED = ("relocations", "segments", "contains", "lacks", "got", "pages")
+
+
+def _merge(general: Any, particular: Any) -> Any:
+    """Maps merge by key and lists of statements add up. Any other value is replaced."""
+    if isinstance(general, dict) and isinstance(particular, dict):
+        return general | {key: _merge(general.get(key), new) for key, new in particular.items()}
+    if isinstance(general, Record) and type(particular) is type(general):
+        update = {}
+        for key in particular.model_fields_set:
+            old, new = getattr(general, key), getattr(particular, key)
+            update[key] = old + new if key in _ACCUMULATED else _merge(old, new)
+        return general.model_copy(update=update)
+    return general if particular is None else particular

@@ -1,0 +1,78 @@
+"""From a file to a Spec, or to problems that each have a line."""
+
+from pathlib import Path
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from linkspec.spec.consistency import inconsistencies
+from linkspec.spec.document import MAX_SIZE, Document, Where, read_document
+from linkspec.spec.errors import Problem, SpecError
+from linkspec.spec.format import Spec
+from linkspec.spec.values import Misstated
+
+__all__ = ["Problem", "SpecError", "load_spec", "parse_spec"]
+
+# pydantic speaks of Python's types, and a spec's author of YAML's.
+_WORDING = {
+    "dict_type": "expected a map of `name: value`",
+    "model_type": "expected a map of `key: value`",
+    "list_type": "expected a list",
+    "tuple_type": "expected a list",
+    "string_type": "expected text, not a list or a map",
+    "path_type": "expected a file's name",
+    "too_short": "this is empty, so it says nothing",
+    "string_too_short": "this is empty, so it says nothing",
+}
+
+
+def load_spec(path: Path) -> Spec:
+    try:
+        if path.exists() and not path.is_file():
+            raise SpecError(Problem(path, 1, "this is not a regular file"))
+        with path.open("rb") as file:
+            text = file.read(MAX_SIZE + 1)
+    except OSError as error:
+        raise SpecError(Problem(path, 1, f"cannot read it: {error.strerror}")) from None
+    return parse_spec(text, path)
+
+
+def parse_spec(text: bytes, path: Path) -> Spec:
+    """`path` names the spec in messages, and a source's `file` is found from its folder."""
+    document = read_document(path, text)
+    try:
+        spec = Spec.model_validate(document.data, context={"folder": path.parent})
+    except ValidationError as error:
+        faults = [_fault(details) for details in _causes(error.errors())]
+    else:
+        faults = [(fault.where, str(fault)) for fault in inconsistencies(spec)]
+        if not faults:
+            return spec
+    problems = {_problem(path, document, where, message) for where, message in faults}
+    raise SpecError(*sorted(problems))
+
+
+def _causes(errors: list[ErrorDetails]) -> list[ErrorDetails]:
+    """A list whose entries were all refused is also reported as empty, which it is not."""
+    return [e for e in errors if not (e["type"] == "too_short" and e["input"])]
+
+
+def _fault(details: ErrorDetails) -> tuple[Where, str]:
+    where = details["loc"]
+    cause = details.get("ctx", {}).get("error")
+    if isinstance(cause, Misstated):
+        return (*where, *cause.where), str(cause)
+    if isinstance(cause, ValueError):
+        return where, str(cause)
+    if details["type"] == "missing":
+        return where, f"`{where[-1]}` is required"
+    message = details["msg"].replace("Input should be", "expected")
+    if isinstance(details["input"], str) and details["type"] in ("literal_error", "enum"):
+        message += f", not `{details['input']}`"
+    return where, _WORDING.get(details["type"], message)
+
+
+def _problem(path: Path, document: Document, where: Where, message: str) -> Problem:
+    found, line = document.locate(where)
+    keys = ".".join(map(str, found))
+    return Problem(path, line, f"{keys}: {message}" if keys else message)

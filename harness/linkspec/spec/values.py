@@ -1,0 +1,123 @@
+"""The scalars of the spec format, and the base of its records.
+
+YAML would read `on` as true and `010` as eight, and both are fine names for a symbol. So every
+scalar arrives here as text, and becomes a number or a flag only where the format asks for one.
+"""
+
+import difflib
+import shlex
+from collections.abc import Collection
+from typing import Annotated, Any, ClassVar, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    WithJsonSchema,
+    model_validator,
+)
+
+
+class Misstated(ValueError):
+    """A fault in one key of the record that is being validated, so that its line can be given."""
+
+    def __init__(self, message: str, *where: str | int) -> None:
+        super().__init__(message)
+        self.where = where
+
+
+def unknown(what: str, word: str, known: Collection[str]) -> str:
+    by_lower = {name.lower(): name for name in known}
+    close = difflib.get_close_matches(word.lower(), by_lower, n=1)
+    if close:
+        return f"unknown {what} `{word}`; did you mean `{by_lower[close[0]]}`?"
+    listed = f"; expected one of: {', '.join(known)}" if 0 < len(known) <= 24 else ""
+    return f"unknown {what} `{word}`{listed}"
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", use_attribute_docstrings=True, defer_build=True
+    )
+
+    STATES_ONE_OF: ClassVar[tuple[str, ...]] = ()
+    """Keys without any of which the record would check nothing."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _knows_its_keys(cls, data: object) -> object:
+        for key in data if isinstance(data, dict) else ():
+            if key not in cls.model_fields:
+                raise Misstated(unknown("key", str(key), cls.model_fields), key)
+        return data
+
+    @model_validator(mode="after")
+    def _states_something(self) -> Self:
+        if self.STATES_ONE_OF and not self.model_fields_set & set(self.STATES_ONE_OF):
+            raise ValueError(f"this checks nothing; give any of: {', '.join(self.STATES_ONE_OF)}")
+        return self
+
+
+def _number(value: object) -> int:
+    if type(value) is int:
+        return value
+    if isinstance(value, str) and value.isascii() and len(value) < 80:
+        try:
+            return int(value, 0)
+        except ValueError:
+            raise ValueError(f"`{value}` is not a number such as 12 or 0x1f") from None
+    raise ValueError("expected a number such as 12 or 0x1f")
+
+
+def _flag(value: object) -> bool:
+    if isinstance(value, bool):
+        return value
+    if value not in ("true", "false", "True", "False"):
+        raise ValueError("expected true or false")
+    return value in ("true", "True")
+
+
+def _words(value: object) -> object:
+    return shlex.split(value) if isinstance(value, str) else value
+
+
+def one_or_more(value: object) -> object:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _no_nul(text: str) -> str:
+    if "\0" in text:
+        raise ValueError("a NUL character cannot stand here")
+    return text
+
+
+def one_of(what: str, known: Collection[str]) -> AfterValidator:
+    def check(word: str) -> str:
+        if word not in known:
+            raise ValueError(unknown(what, word, known))
+        return word
+
+    return AfterValidator(check)
+
+
+def enum_schema(known: Collection[str]) -> WithJsonSchema:
+    return WithJsonSchema({"enum": list(known)})
+
+
+# An editor reads YAML in the usual way, so to the schema `1` and `on` are not strings.
+SCALAR: dict[str, Any] = {"type": ["string", "number", "boolean", "null"]}
+SCALARS = WithJsonSchema({"anyOf": [SCALAR, {"type": "array", "items": SCALAR}]})
+
+Number = Annotated[int, BeforeValidator(_number)]
+Count = Annotated[int, Field(ge=0), BeforeValidator(_number)]
+Flag = Annotated[bool, BeforeValidator(_flag)]
+Text = Annotated[str, WithJsonSchema(SCALAR)]
+Word = Annotated[Text, AfterValidator(_no_nul)]
+Name = Annotated[str, Field(min_length=1), AfterValidator(_no_nul), WithJsonSchema(SCALAR)]
+Names = Annotated[tuple[Name, ...], Field(min_length=1), BeforeValidator(one_or_more), SCALARS]
+Words = Annotated[tuple[Word, ...], BeforeValidator(_words), SCALARS]
+"""A command's words: a list, or one line that is split as a shell would, with no expansion."""
+
+NOT_EMPTY = Field(min_length=1)

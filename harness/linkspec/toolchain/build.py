@@ -1,0 +1,111 @@
+"""From a spec to a folder in which its links can be made: sources laid out, objects compiled."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from linkmodel.arch import ARCHES
+from linkmodel.link.command import Output
+from linkspec.shipped import CORPUS
+from linkspec.spec.format import Spec
+from linkspec.spec.names import START_OBJECT, object_name, stage_names, suffix
+from linkspec.toolchain.compiler import Compiler, find_compiler
+from linkspec.toolchain.errors import BuildError, MissingTool
+from linkspec.toolchain.object_cache import compile_cached
+from linkspec.toolchain.steps import Step, archive_command, make_archive, make_step
+from linkspec.toolchain.usage import Usage, step_usage
+
+__all__ = [
+    "Build",
+    "BuildError",
+    "Compilation",
+    "MissingTool",
+    "Step",
+    "archive_command",
+    "make_archive",
+    "prepare",
+]
+
+PINNED_FLAGS = ("-O0", "-fno-common", "-fno-stack-protector")
+"""Compilers and distributions differ in these, and a spec must mean the same everywhere."""
+START_SOURCE = START_OBJECT.removesuffix(".o") + ".s"
+
+
+@dataclass(frozen=True)
+class Compilation:
+    source: str
+    object: str
+    command: tuple[str, ...]
+    """To be run in the build folder."""
+
+    def stage_command(self, stage: str) -> tuple[str, ...]:
+        """The command that stops early, at one of `stage_names(source)`."""
+        stop = "-S" if suffix(stage) == ".s" and suffix(self.source) != ".S" else "-E"
+        return (*self.command[:-4], stop, self.source, "-o", stage)
+
+
+@dataclass(frozen=True)
+class Build:
+    folder: Path
+    compilations: tuple[Compilation, ...]
+    """The start-up object's comes first, if a step uses it."""
+    steps: tuple[Step, ...]
+    own_files: frozenset[str]
+    """The spec's sources, objects and outputs, as against the runtime's files."""
+
+
+def prepare(spec: Spec, folder: Path, compiler: Compiler) -> Build:
+    """Raises MissingTool or BuildError. No link is made, and no archive."""
+    if (spec.loader, spec.runtime) == ("musl", "libc"):
+        compiler = _musl_compiler(compiler.arch_name)
+    if not compiler.has_cxx and any(suffix(name) == ".cc" for name in spec.sources):
+        raise MissingTool("the C++ compiler (g++, cc1plus)", "g++")
+    files = _lay_sources(spec, folder)
+    usage = step_usage(spec, folder)
+    steps = tuple(make_step(spec, output, used, compiler) for output, used in usage.items())
+    compilations = []
+    if any(START_OBJECT in step.arguments for step in steps):
+        compilations.append(_compile_start(folder, compiler))
+    beside = {name: data for name, data in files.items() if not object_name(name)}
+    own_files = frozenset([*files, *spec.objects, *spec.steps])
+    for made, source in spec.objects.items():
+        flags = (*PINNED_FLAGS, _pic_flag(made, usage), *spec.cflags, *spec.sources[source].cflags)
+        compilation = Compilation(source, made, (*compiler.argv, *flags, "-c", source, "-o", made))
+        stages = sorted(spec.stated_files.intersection(stage_names(source)) - own_files)
+        for command in (compilation.command, *map(compilation.stage_command, stages)):
+            compile_cached(compiler, command, folder, beside | {source: files[source]})
+        compilations.append(compilation)
+    return Build(folder, tuple(compilations), steps, own_files)
+
+
+@cache
+def _musl_compiler(arch_name: str) -> Compiler:
+    return find_compiler("musl-gcc", ARCHES[arch_name])
+
+
+def _lay_sources(spec: Spec, folder: Path) -> dict[str, bytes]:
+    try:
+        files = {name: source.content() for name, source in spec.sources.items()}
+    except OSError as error:
+        raise BuildError(f"cannot read {error.filename}: {error.strerror}") from None
+    for name in (*files, *spec.steps):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+    for name, data in files.items():
+        (folder / name).write_bytes(data)
+    return files
+
+
+def _compile_start(folder: Path, compiler: Compiler) -> Compilation:
+    text = (CORPUS / "runtime" / compiler.arch_name / "start.s").read_bytes()
+    (folder / START_SOURCE).write_bytes(text)
+    command = (*compiler.argv, "-c", START_SOURCE, "-o", START_OBJECT)
+    compile_cached(compiler, command, folder, {START_SOURCE: text})
+    return Compilation(START_SOURCE, START_OBJECT, command)
+
+
+def _pic_flag(made: str, usage: Mapping[str, Usage]) -> str:
+    outputs = {u.command.output for u in usage.values() if u.command and made in u.objects}
+    if Output.SHARED in outputs:
+        return "-fPIC"
+    return "-fPIE" if Output.PIE in outputs else "-fno-pic"

@@ -1,0 +1,95 @@
+"""Finding a compiler, and telling it apart from every other.
+
+Its name and version are not enough for a cache: the driver only starts other programs, which can
+be upgraded without it, and it takes directions from the environment.
+"""
+
+import os
+import re
+import shlex
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from linkmodel.arch import ARCHES
+from linkmodel.arch.table import Arch
+from linkspec.toolchain.errors import BuildError, MissingTool
+from linkspec.toolchain.process import Finished, run_process
+from linkspec.toolchain.store import digest
+
+__all__ = ["SECONDS", "Compiler", "MissingTool", "find_compiler", "run_compiler"]
+
+SECONDS = 120
+
+_ENVIRONMENT = (
+    *("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "COMPILER_PATH"),
+    *("GCC_EXEC_PREFIX", "SOURCE_DATE_EPOCH", "CCC_OVERRIDE_OPTIONS", "REALGCC"),
+)
+_PACKAGES = {"cc": "gcc", "c++": "g++", "clang++": "clang", "musl-gcc": "musl-tools"}
+
+
+@dataclass(frozen=True)
+class Compiler:
+    argv: tuple[str, ...]
+    arch_name: str
+    version: str
+    """The first line that `--version` prints."""
+    identity: str
+    has_cxx: bool
+
+    @property
+    def arch(self) -> Arch:
+        return ARCHES[self.arch_name]
+
+
+def run_compiler(command: Sequence[str], folder: Path) -> Finished:
+    # Debug information records $PWD. This spelling of it is the same for every build folder.
+    env = {**os.environ, "LC_ALL": "C", "PWD": "/proc/self/cwd"}
+    return run_process(command, folder, seconds=SECONDS, env=env)
+
+
+def find_compiler(cc: str, arch: Arch) -> Compiler:
+    """`cc` is a name, a path or a quoted command. Raises MissingTool or BuildError."""
+    try:
+        name, *options = [cc] if os.path.isfile(cc) else shlex.split(cc)
+    except ValueError:
+        raise BuildError(f"the compiler `{cc}` is not a command") from None
+    program = shutil.which(name)
+    if program is None:
+        raise MissingTool(name, _package(Path(name).name))
+    argv = (os.path.abspath(program), *options)
+
+    def ask(question: str) -> str:
+        done = run_compiler([*argv, question], Path("/"))
+        if done.status != 0 or not done.stdout.strip():
+            raise BuildError(f"`{cc} {question}` {done.ending}; is it gcc or clang?\n{done.text}")
+        return done.stdout.decode(errors="replace").strip()
+
+    version, target = ask("--version"), ask("-dumpmachine")
+    if re.sub("^i.86$", "i386", target.partition("-")[0]) != arch.name:
+        cross = f"{arch.name.replace('i386', 'i686')}-linux-gnu-gcc"
+        raise MissingTool(f"a compiler for {arch.name} (`{cc}` is for {target})", _package(cross))
+    is_clang = "clang" in version
+    parts = {part: shutil.which(ask(f"-print-prog-name={part}")) for part in ("cc1plus", "as")}
+    parts["cc1"] = shutil.which(ask("-print-prog-name=cc1"))
+    if not is_clang and not parts["as"]:
+        raise MissingTool("as", "binutils")
+    programs = [*map(shutil.which, argv), *parts.values()]
+    stamps = [_stamp(program) for program in programs if program]
+    identity = digest(argv, version, target, stamps, [os.environ.get(v) for v in _ENVIRONMENT])
+    has_cxx = is_clang or parts["cc1plus"] is not None
+    return Compiler(argv, arch.name, version.splitlines()[0], identity, has_cxx)
+
+
+def _stamp(program: str) -> tuple[str, int, int]:
+    status = os.stat(program)
+    return os.path.realpath(program), status.st_size, status.st_mtime_ns
+
+
+def _package(name: str) -> str:
+    if cross := re.fullmatch(r"(\w+-linux-gnu)-(gcc|g\+\+)", name):
+        return f"{cross[2]}-{cross[1].replace('_', '-')}"
+    if re.fullmatch(r"(gcc|g\+\+|clang)(-\d+)?", name):
+        return name
+    return _PACKAGES.get(name, "gcc")

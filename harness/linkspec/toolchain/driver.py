@@ -1,0 +1,85 @@
+"""What the compiler's driver would add to a link, for `runtime: libc`.
+
+The driver is asked with `-###`, which prints its commands and runs none. Distributions patch it to
+add options of their own (`--as-needed`, `--build-id`, `-z now`) that would make one spec mean two
+things on two machines, so before the user's inputs only what the C library needs is kept.
+"""
+
+import json
+import os
+import shlex
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+from linkspec.toolchain import store
+from linkspec.toolchain.compiler import Compiler, run_compiler
+from linkspec.toolchain.errors import BuildError, MissingTool
+
+_INPUTS = "/dev/null"
+"""Stands for the spec's own arguments."""
+_NEEDED_OPTIONS = ("--eh-frame-hdr", "--no-dynamic-linker")
+_PACKAGES = {"stdc++": "g++", "gcc": "gcc", "gcc_s": "gcc", "gcc_eh": "gcc"}
+
+
+class Runtime(NamedTuple):
+    before: tuple[str, ...] = ()
+    after: tuple[str, ...] = ()
+
+
+def driver_runtime(compiler: Compiler, mode: str, *, cxx: bool) -> Runtime:
+    """`mode` is the driver's option: `-no-pie`, `-pie`, `-static`, `-static-pie` or `-shared`."""
+    libraries = ("-lstdc++", "-lm", "-shared-libgcc") if cxx else ()
+    command = [*compiler.argv, "-###", mode, _INPUTS, *libraries]
+    key = store.digest("driver", compiler.identity, command)
+    if entry := store.fetch(key):
+        runtime = Runtime(*map(tuple, json.loads(entry)))
+        if _missing(runtime, mode) is None:
+            return runtime
+    done = run_compiler(command, Path("/"))
+    lines = [line for line in os.fsdecode(done.stderr).splitlines() if line.startswith(" ")]
+    words = shlex.split(lines[-1]) if lines else []
+    if done.status != 0 or _INPUTS not in words:
+        raise BuildError(f"`{shlex.join(command)}` shows no link command\n{done.text}")
+    runtime = _without_policy(words[1:], mode)
+    if missing := _missing(runtime, mode):
+        raise missing
+    store.keep(key, json.dumps(runtime).encode())
+    return runtime
+
+
+def _without_policy(words: list[str], mode: str) -> Runtime:
+    split = words.index(_INPUTS)
+    before, folders = [], []
+    for previous, word in pairwise(["", *words[:split]]):
+        if word.endswith(".o") and not word.startswith("-"):
+            before.append(_tidy(word))
+        elif word in _NEEDED_OPTIONS:
+            before.append(word)
+        elif previous == "-L" or (word.startswith("-L") and word != "-L"):
+            folders.append("-L" + os.path.realpath(word.removeprefix("-L")))
+    if mode == "-static-pie":
+        # musl-gcc does not know this mode, though musl has the start file that relocates itself.
+        before = [word.replace("/Scrt1.o", "/rcrt1.o") for word in before]
+        before = list(dict.fromkeys(["--no-dynamic-linker", *before]))
+    # The system's folders come after the spec's own, as they do after a user's.
+    return Runtime(tuple(before), (*dict.fromkeys(folders), *map(_tidy, words[split + 1 :])))
+
+
+def _tidy(word: str) -> str:
+    folder, name = os.path.split(word)
+    return os.path.join(os.path.realpath(folder), name) if os.path.isabs(word) else word
+
+
+def _missing(runtime: Runtime, mode: str) -> MissingTool | None:
+    """A driver names its files whether they are installed or not."""
+    folders = [word[2:] for word in runtime.after if word.startswith("-L")]
+    suffixes = (".a",) if mode.startswith("-static") else (".so", ".a")
+    for word in (*runtime.before, *runtime.after):
+        if word.startswith("-l"):
+            names = [f"lib{word[2:]}{suffix}" for suffix in suffixes]
+            if not any(Path(folder, name).exists() for folder in folders for name in names):
+                return MissingTool(names[0], _PACKAGES.get(word[2:], "libc6-dev"))
+        elif not word.startswith("-") and not (os.path.isabs(word) and os.path.exists(word)):
+            return MissingTool(word, "libc6-dev")
+    return None

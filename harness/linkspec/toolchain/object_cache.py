@@ -1,0 +1,110 @@
+"""Compiling one source, or finding that it has been compiled before.
+
+The key holds what is known beforehand: the compiler, the command, the source and the files laid
+beside it. Only the compiler knows which other headers it will read, so the entry lists them, with
+the folders that were searched for them, and serves only while all of these are as they were. What
+cannot be accounted for in this way is compiled every time.
+"""
+
+import json
+import os
+import re
+import tempfile
+import time
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from pathlib import Path, PurePosixPath
+
+from linkspec.toolchain import store
+from linkspec.toolchain.compiler import Compiler, run_compiler
+from linkspec.toolchain.errors import BuildError
+
+# The assembler's inclusions are in no list of dependencies that both gcc and clang can write.
+_UNTRACKED_TEXT = re.compile(rb"\.(incbin|include)\b|__(DATE|TIME|TIMESTAMP)__", re.IGNORECASE)
+_UNTRACKED_FLAG = re.compile(r"@|-B|--?specs|-M|-Wp,|-f(plugin|profile|auto-profile)|.*=native$")
+_SEARCHED = re.compile(r'^(?: (\S.*)|ignoring nonexistent directory "(.*)")$', re.MULTILINE)
+
+
+def compile_cached(
+    compiler: Compiler, command: Sequence[str], folder: Path, known: Mapping[str, bytes]
+) -> None:
+    """`command` ends in `SOURCE -o OUTPUT`. `known` is the source and the files beside it."""
+    output = folder / command[-1]
+    contents = {name: store.digest_bytes(data) for name, data in known.items()}
+    key = store.digest("object", compiler.identity, command, sorted(contents.items()))
+    if entry := store.fetch(key):
+        listing, _, product = entry.partition(b"\n")
+        if all(_state(path) == state for path, state in json.loads(listing).items()):
+            output.write_bytes(product)
+            return
+    started = time.time_ns()
+    read, searched = _compile(command, folder)
+    flags = command[len(compiler.argv) : -3]
+    if any(map(_UNTRACKED_FLAG.match, flags)) or _UNTRACKED_TEXT.search(os.fsencode(str(flags))):
+        return
+    if (states := _outside_states(read, searched, known, started)) is not None:
+        store.keep(key, json.dumps(states).encode() + b"\n" + output.read_bytes())
+
+
+def _compile(command: Sequence[str], folder: Path) -> tuple[list[str], list[str]]:
+    """The files that the compiler read, and the folders in which it looked for headers."""
+    source = command[-3]
+    with tempfile.TemporaryDirectory(prefix="linkspec-") as scratch:
+        rule = Path(scratch, "rule")
+        tracing = () if source.endswith(".s") else ("-MD", "-MF", str(rule), "-MT", "x", "-Wp,-v")
+        done = run_compiler([*command, *tracing], folder)
+        if done.status != 0 and not done.stopped:
+            done = run_compiler(command, folder)  # For its own words, without the search list.
+        if done.status != 0:
+            raise BuildError(f"{source} does not compile: the compiler {done.ending}\n{done.text}")
+        if not (folder / command[-1]).is_file():
+            raise BuildError(f"the compiler made no {command[-1]} of {source}\n{done.text}")
+        if not tracing:
+            return [source], []
+        read = _prerequisites(os.fsdecode(rule.read_bytes())) if rule.exists() else []
+    listing = os.fsdecode(done.stderr).partition("End of search list.")[0]
+    return read, [found or missing for found, missing in _SEARCHED.findall(listing)]
+
+
+def _prerequisites(rule: str) -> list[str]:
+    words = re.findall(r"(?:\\[ #]|\S)+", rule.replace("\\\n", " "))[1:]
+    return [re.sub(r"\\([ #])", r"\1", word).replace("$$", "$") for word in words]
+
+
+def _outside_states(
+    read: list[str], searched: list[str], known: Mapping[str, bytes], started: int
+) -> dict[str, str] | None:
+    """What the result depends on beyond the key. None if that cannot be said."""
+    inside = [os.path.normpath(path) for path in read if not os.path.isabs(path)]
+    headers = [path for path in read if os.path.isabs(path)]
+    if not read or any(p not in known or _UNTRACKED_TEXT.search(known[p]) for p in inside):
+        return None
+    if any(os.path.normpath(path).split("/")[0] == ".." for path in searched):
+        return None
+    # A new header can shadow an old one only by changing a folder in which it is looked for.
+    roots = [PurePosixPath(path) for path in searched if os.path.isabs(path)]
+    homes = {PurePosixPath(header).parent for header in headers}
+    below = {home.relative_to(r) for home in homes for r in roots if home.is_relative_to(r)}
+    below |= {PurePosixPath(), *(PurePosixPath(name).parent for name in inside)}
+    folders = homes | {root / subfolder for root in roots for subfolder in below}
+    for header in map(Path, headers):
+        if not header.is_file() or header.stat().st_ctime_ns >= started:
+            return None  # It changed while the compiler ran.
+        if _UNTRACKED_TEXT.search(header.read_bytes()):
+            return None
+    return {path: _state(path) for path in (*headers, *sorted(map(str, folders)))}
+
+
+def _state(path: str) -> str:
+    try:
+        status = os.stat(path)
+        if os.path.isdir(path):
+            return f"folder {status.st_ino} {status.st_ctime_ns}"
+        return _content(path, status.st_ino, status.st_size, status.st_ctime_ns)
+    except OSError:
+        return "absent"
+
+
+@lru_cache(maxsize=4096)
+def _content(path: str, *stamp: int) -> str:
+    return store.digest_bytes(Path(path).read_bytes())

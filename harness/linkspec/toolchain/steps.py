@@ -1,0 +1,89 @@
+"""A spec's `link` steps as whole commands: its own words, with the runtime around them."""
+
+import os
+import platform
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from linkmodel.link.command import Command, Output
+from linkspec.spec.format import Spec
+from linkspec.spec.names import START_OBJECT, suffix
+from linkspec.toolchain.compiler import SECONDS, Compiler
+from linkspec.toolchain.driver import Runtime, driver_runtime
+from linkspec.toolchain.errors import BuildError, MissingTool
+from linkspec.toolchain.process import run_process
+from linkspec.toolchain.usage import Usage
+
+
+@dataclass(frozen=True)
+class Step:
+    output: str
+    is_archive: bool
+    arguments: tuple[str, ...]
+    """All that the linker is given, or an archive's members."""
+    own_arguments: tuple[str, ...]
+    """As the spec wrote them."""
+
+
+def make_step(spec: Spec, output: str, usage: Usage, compiler: Compiler) -> Step:
+    own = spec.steps[output]
+    if usage.command is None:
+        _find_ar()
+        return Step(output, True, own, own)
+    command = usage.command
+    static = _is_static(own)
+    options = ["-o", output]
+    if compiler.arch_name != platform.machine() and command.emulation is None:
+        options += ["-m", compiler.arch.emulation]
+    is_dynamic = command.output is Output.PIE or usage.uses_library or spec.runtime == "libc"
+    has_chosen = command.interpreter is not None or command.no_interpreter
+    if command.is_program and is_dynamic and not static and not has_chosen:
+        options += ["-dynamic-linker", _interpreter(spec, compiler)]
+    runtime = Runtime()
+    if spec.runtime == "bare" and command.is_program:
+        runtime = Runtime(before=(START_OBJECT,))
+    elif spec.runtime == "libc" and command.output is not Output.RELOCATABLE:
+        cxx = any(suffix(spec.objects[name]) == ".cc" for name in usage.objects)
+        runtime = driver_runtime(compiler, _driver_mode(command, static), cxx=cxx)
+    return Step(output, False, (*options, *runtime.before, *own, *runtime.after), own)
+
+
+def _is_static(arguments: tuple[str, ...]) -> bool:
+    switches = [w for w in arguments if w in ("-static", "--static", "-Bdynamic", "-dy")]
+    return bool(switches) and switches[-1].endswith("-static")
+
+
+def _driver_mode(command: Command, static: bool) -> str:
+    if command.output is Output.SHARED:
+        return "-shared"
+    if command.output is Output.PIE:
+        return "-static-pie" if static else "-pie"
+    return "-static" if static else "-no-pie"
+
+
+def _interpreter(spec: Spec, compiler: Compiler) -> str:
+    if spec.loader == "glibc":
+        return compiler.arch.interpreter
+    musl = f"/lib/ld-musl-{compiler.arch_name}.so.1"
+    if not os.path.exists(musl):
+        raise MissingTool(musl, "musl")
+    return musl
+
+
+def _find_ar() -> str:
+    if (ar := shutil.which("ar")) is None:
+        raise MissingTool("ar", "binutils")
+    return os.path.abspath(ar)
+
+
+def archive_command(step: Step) -> tuple[str, ...]:
+    """`q` keeps two members of one name, `s` writes the index, and `D` leaves out the dates."""
+    return ("ar", "qcsD", step.output, *step.arguments)
+
+
+def make_archive(step: Step, folder: Path) -> None:
+    (folder / step.output).unlink(missing_ok=True)
+    done = run_process([_find_ar(), *archive_command(step)[1:]], folder, seconds=SECONDS)
+    if done.status != 0:
+        raise BuildError(f"{step.output} cannot be made: ar {done.ending}\n{done.text}")
