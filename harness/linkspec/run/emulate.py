@@ -1,0 +1,117 @@
+"""Running a program in Unicorn, from `execve` to its end."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from linkmodel.formats.errors import FormatError
+from linkmodel.formats.image import Image, read_image
+from linkspec.run.cpus import CPUS
+from linkspec.run.files import Files
+from linkspec.run.kernel_exec import build_stack, check_headers, choose_base, map_image, refuse
+from linkspec.run.launch import LIMITS, Launch, Limits
+from linkspec.run.machine import Ended, Machine
+from linkspec.run.memory import OutOfRoom
+from linkspec.run.modules import MODULES_CHANGE, Mapped, Module, find_modules
+from linkspec.run.system_calls import SystemCalls
+from linkspec.run.trace import Ending, Trace
+from linkspec.run.tracer import NOTHING_MORE, Tracer, Watch
+from linkspec.run.validate import read_program
+
+
+@dataclass(frozen=True)
+class Process:
+    """An empty machine with its kernel and its tracer, for a loader to fill."""
+
+    launch: Launch
+    image: Image
+    machine: Machine
+    files: Files
+    system: SystemCalls
+    tracer: Tracer
+
+    def modules(self) -> list[Module]:
+        memory = self.machine.memory
+        mapped = [Mapped(r.start, r.end, r.path, r.offset) for r in memory.regions if r.path]
+        return find_modules(
+            mapped, self.launch.folder, lambda path: self.files.find(path).data, memory.page_size
+        )
+
+    def map_program(self) -> int:
+        """Returns its base."""
+        base = choose_base(self.machine, self.image, is_main=True)
+        map_image(self.machine, self.image, str(self.launch.path), base)
+        self.system.memory.place_heap(base + max(load.end for load in self.image.loads))
+        return base
+
+
+def under_system_loader(process: Process) -> None:
+    """Start as the kernel does: at the interpreter that the program names, if it names one."""
+    machine, image = process.machine, process.image
+    base = process.map_program()
+    machine.pc = base + image.header.entry
+    loader, loader_base = range(0), 0
+    if image.interpreter is not None:
+        try:
+            file = process.files.find(image.interpreter)
+            interpreter = read_image(image.interpreter, file.data)
+        except OSError:
+            refuse(f"its interpreter {image.interpreter} does not exist")
+        except FormatError as error:
+            refuse(f"its interpreter {error}")
+        if interpreter.header.machine != image.header.machine:
+            refuse(f"its interpreter {image.interpreter} is for another CPU")
+        check_headers(interpreter)
+        loader_base = choose_base(machine, interpreter, is_main=False)
+        map_image(machine, interpreter, file.path, loader_base)
+        machine.pc = loader_base + interpreter.header.entry
+        loader = Module(image.interpreter, interpreter, loader_base, own=False).code
+    build_stack(machine, process.launch, image, base, loader_base)
+
+    def after(system_call: str) -> None:
+        if system_call in MODULES_CHANGE:
+            process.tracer.update(process.modules(), loader)
+
+    process.system.listeners.append(after)
+    process.tracer.update(process.modules(), loader)
+
+
+def emulate(
+    launch: Launch,
+    watch: Watch = NOTHING_MORE,
+    limits: Limits = LIMITS,
+    start: Callable[[Process], None] = under_system_loader,
+) -> Trace:
+    """`start` loads the program and sets the pc. It may run code, and may raise Ended."""
+    image = read_program(launch)
+    if isinstance(image, Ending):
+        return Trace(image, untraced=str(image))
+    with Machine(CPUS[image.header.machine], limits) as machine:
+        files = Files(launch.folder)
+        machine.trusts = files.is_system
+        system = SystemCalls(machine, launch, files)
+        tracer = Tracer(machine, watch, launch.program)
+        process = Process(launch, image, machine, files, system, tracer)
+        try:
+            check_headers(image)
+            start(process)
+            machine.resume()
+        except OutOfRoom as error:
+            ending, cause = Ending("abstained", str(error)), ""
+        except Ended as ended:
+            ending, cause = ended.ending, _cause(ended, tracer.reader.modules)
+        if ending.kind == "signal" and system.process.handles(str(ending.value)):
+            ending, cause = Ending("abstained", f"it handles {ending.value}"), ""
+        if ending.kind in ("abstained", "stopped", "refused"):
+            tracer.untraced = tracer.untraced or str(ending)
+        output = bytes(system.files.stdout), bytes(system.files.stderr)
+        return tracer.finish(Trace(ending, *output, cause))
+
+
+def _cause(ended: Ended, modules: list[Module]) -> str:
+    """With a link-time address where there is one, as that is what a disassembly shows."""
+    if ended.address is None:
+        return ended.cause
+    for module in modules:
+        if module.holds(ended.address):
+            return f"{ended.cause}, at {ended.address - module.base:#x} in {module.name}"
+    return f"{ended.cause}, at {ended.address:#x}"

@@ -1,0 +1,73 @@
+"""The files that an emulated program may read: the build folder, and the system's libraries.
+
+A path is judged after its links and `..` are resolved. Nothing is ever opened for writing, and
+the program holds no descriptor of the host's: it reads a copy.
+"""
+
+import errno
+import os
+import stat
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from linkmodel.formats.abi import ELF_MAGIC
+from linkspec.run.machine import abstain
+
+LIBRARY_FOLDERS = tuple(
+    Path(os.path.realpath(f"{prefix}/{name}"))
+    for prefix in ("", "/usr", "/usr/local")
+    for name in ("lib", "lib32", "lib64")
+)
+# Without these a loader falls back on its built-in folders.
+LOADER_SETTINGS = ("/etc/ld.so.", "/etc/ld-musl-")
+LARGEST_FILE = 256 << 20
+
+
+class File(NamedTuple):
+    path: str
+    """With no link in it."""
+    data: bytes
+    is_folder: bool = False
+
+
+@lru_cache(maxsize=16)
+def _system_library(path: Path, _version: tuple[int, int]) -> bytes | None:
+    with path.open("rb") as file:
+        return ELF_MAGIC + file.read() if file.read(len(ELF_MAGIC)) == ELF_MAGIC else None
+
+
+class Files:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.opened: dict[str, File] = {}
+        """By path, in the order of first use."""
+
+    def is_own(self, path: str) -> bool:
+        return path.startswith(f"{self.folder}/")
+
+    def is_system(self, path: str) -> bool:
+        return bool(path) and not self.is_own(path)
+
+    def find(self, name: str) -> File:
+        """Raises OSError. For a file that exists but is out of bounds there is no true answer."""
+        if not name or name.startswith(LOADER_SETTINGS):
+            raise OSError(errno.ENOENT, os.strerror(errno.ENOENT))
+        status = os.stat(self.folder / name)
+        path = Path(os.path.realpath(self.folder / name))
+        if str(path) not in self.opened:
+            self.opened[str(path)] = self._read(path, status)
+        return self.opened[str(path)]
+
+    def _read(self, path: Path, status: os.stat_result) -> File:
+        if stat.S_ISDIR(status.st_mode):
+            return File(str(path), b"", is_folder=True)
+        data = None
+        if stat.S_ISREG(status.st_mode) and status.st_size <= LARGEST_FILE:
+            if self.is_own(str(path)):
+                data = path.read_bytes()
+            elif any(map(path.is_relative_to, LIBRARY_FOLDERS)):
+                data = _system_library(path, (status.st_mtime_ns, status.st_size))
+        if data is None:
+            abstain("it reads a file that is neither the build's nor a system library")
+        return File(str(path), data)

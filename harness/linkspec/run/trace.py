@@ -1,0 +1,115 @@
+"""What a run showed, in the same terms for every way of running.
+
+Addresses differ between linkers, loaders and runs, so a trace records what a word means:
+`lazy`, `zero`, `greet in libgreet.so`. Two traces of one program can then be compared directly.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+
+class Ending(NamedTuple):
+    kind: Literal["exit", "signal", "refused", "stopped", "abstained"]
+    """`refused`: it could not be started. `stopped`: it passed a limit of ours. `abstained`: this
+    way of running cannot tell how it would end."""
+    value: int | str
+    """The exit status, the signal's name, or else the reason as a phrase."""
+
+    def __str__(self) -> str:
+        lead = {"exit": "exited with ", "signal": "died of ", "refused": "cannot be started: "}
+        return f"{lead.get(self.kind, '')}{self.value}"
+
+
+class Meaning(NamedTuple):
+    kind: Literal["lazy", "zero", "definition", "other"]
+    name: str = ""
+    file: str = ""
+    """The module with the definition. For `other`, the one that the word points into, if any."""
+    version: str | None = None
+
+    def __str__(self) -> str:
+        if self.kind == "definition":
+            return f"{self.name} in {self.file}"
+        if self.kind == "other":
+            return f"a stray address in {self.file}" if self.file else "an address in no module"
+        return self.kind
+
+
+LAZY = Meaning("lazy")
+ZERO = Meaning("zero")
+
+
+class Slot(NamedTuple):
+    name: str
+    """Empty for an IFUNC's slot whose name is not known: its relocation has no symbol."""
+    version: str | None
+    kind: Literal["plt", "got", "ifunc"]
+    """By its relocation: JUMP_SLOT, GLOB_DAT or IRELATIVE."""
+    offset: int
+    """Where the file has it, which is the same in every run."""
+    holds: Meaning
+
+
+class Got(NamedTuple):
+    """One module's table at one time."""
+
+    slots: tuple[Slot, ...]
+    reserved: tuple[str, ...]
+    """The first words at DT_PLTGOT: `dynamic`, `link-map`, `resolver`, `zero` or `other`."""
+
+    def named(self, name: str) -> tuple[Slot, ...]:
+        """The slots for `name` or `name@VERSION`: the PLT's, if it has any."""
+        slots = [s for s in self.slots if name in (s.name, f"{s.name}@{s.version}")]
+        return tuple([s for s in slots if s.kind == "plt"] or slots)
+
+
+Snapshot = Mapping[str, Got]
+"""The tables of the watched modules, by module."""
+
+
+class Moment(NamedTuple):
+    edge: Literal["enter", "leave"]
+    function: str
+    nth: int = 1
+
+    def __str__(self) -> str:
+        return f"{self.edge} {self.function}" + (f" (time {self.nth})" if self.nth > 1 else "")
+
+
+class Visit(NamedTuple):
+    """One call of the lazy resolver."""
+
+    module: str
+    slot: Slot
+    """As it was when the resolver was entered."""
+    after: Meaning
+
+
+@dataclass(frozen=True)
+class Trace:
+    ending: Ending
+    stdout: bytes = b""
+    stderr: bytes = b""
+    cause: str = ""
+    """What raised the signal, where that is known: `a write to read-only memory in app`."""
+    modules: tuple[str, ...] = ()
+    """Every module that was loaded at some time."""
+    start: Snapshot | None = None
+    """At the program's entry point, so it shows every binding that was made at load time."""
+    end: Snapshot | None = None
+    moments: Mapping[Moment, Snapshot] = field(default_factory=dict)
+    """The asked moments that came, in the order in which they did."""
+    passed: Mapping[tuple[str, str], int] = field(default_factory=dict)
+    """How often each asked edge of each function that was found came, up to the last asked time."""
+    visits: tuple[Visit, ...] = ()
+    untraced: str | None = None
+    """Why the tables were not watched to the end. What was recorded until then is true."""
+
+    @property
+    def abstained(self) -> bool:
+        return self.ending.kind == "abstained"
+
+    def binds(self, name: str) -> int:
+        slots = (visit.slot for visit in self.visits)
+        return sum(name in (slot.name, f"{slot.name}@{slot.version}") for slot in slots)
