@@ -51,6 +51,14 @@ class Section:
     def is_loaded(self) -> bool:
         return bool(self.flags & SHF.ALLOC)
 
+    @property
+    def is_code(self) -> bool:
+        return bool(self.flags & SHF.EXECINSTR)
+
+    @property
+    def is_compressed(self) -> bool:
+        return bool(self.flags & SHF.COMPRESSED) or self.name.startswith(".zdebug")
+
     def __str__(self) -> str:
         return f"{self.file}:{self.name}"
 

@@ -31,6 +31,10 @@ CHOICES: dict[str, Choice] = {
         "An archive, then a shared library, offer a name that only a later object uses. Who wins?",
         ("library", "member"),
     ),
+    "member-vs-earlier-member": Choice(
+        "A member that was taken defines a name. Is an earlier member taken for that name too?",
+        ("taken", "earlier"),
+    ),
     "weak-vs-archive": Choice(
         "One object uses a name and another defines it weakly. Is a strong member taken?",
         ("weak", "member"),
@@ -45,6 +49,10 @@ CHOICES: dict[str, Choice] = {
     "common-vs-library": Choice(
         "A name is COMMON in an object and initialised in a shared library. Who wins?",
         ("library", "common"),
+    ),
+    "common-vs-library-bss": Choice(
+        "A name is COMMON in an object and in the .bss of a shared library. Who wins?",
+        ("common", "library"),
     ),
     "weak-vs-weak": Choice("Which of two weak definitions wins?", ("first", "last")),
     "comdat": Choice("Which of two COMDAT groups with one signature is kept?", ("first", "last")),
@@ -61,6 +69,10 @@ CHOICES: dict[str, Choice] = {
         "Is an --as-needed library kept for another library that uses it but does not list it?",
         ("kept", "dropped"),
     ),
+    "as-needed-gc": Choice(
+        "Does a reference that --gc-sections drops keep an --as-needed library?",
+        ("kept", "dropped"),
+    ),
     "library-undefined": Choice(
         "May a program link to a library with a reference that nothing meets?",
         ("refused", "accepted"),
@@ -75,6 +87,14 @@ CHOICES: dict[str, Choice] = {
     "start-stop-gc": Choice(
         "Does a reference to __start_x or __stop_x save section x from --gc-sections?",
         ("kept", "dropped"),
+    ),
+    "wrap-own-references": Choice(
+        "Does --wrap also divert the references of the file that defines the name?",
+        ("direct", "wrapped"),
+    ),
+    "wrap-takes-original": Choice(
+        "Does a reference that --wrap diverts still take the member that defines the name?",
+        ("left", "taken"),
     ),
     "ctors": Choice("Do the entries of .ctors and .dtors run?", ("run", "ignored")),
     "rpath-tag": Choice("Which tag does -rpath write?", ("runpath", "rpath")),

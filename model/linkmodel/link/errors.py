@@ -27,6 +27,10 @@ class LinkError:
     symbol: str | None = None
 
 
+class Doubt(LinkError):
+    """A ground on which a sound linker may refuse a link, and another may carry it out."""
+
+
 class LinkFailed(Exception):
     def __init__(self, *errors: LinkError) -> None:
         super().__init__(*errors)

@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 from linkmodel.formats.abi import STB, VER_NDX_LOCAL
 from linkmodel.formats.image import DynamicSymbol, Image
+from linkmodel.link.dialect import Dialect
 from linkmodel.link.symbols import Definition, Kind
 
 
@@ -33,6 +35,11 @@ class Library:
     def wants(self) -> tuple[DynamicSymbol, ...]:
         return tuple(s for s in self.image.symbols if s.name and not s.is_defined)
 
+    @cached_property
+    def mentioned(self) -> frozenset[str]:
+        """The names for which the library would use a program's definition, if it saw one."""
+        return frozenset(self.offers) | {want.name for want in self.wants if not want.version}
+
     def definition(self, key: str) -> Definition | None:
         symbol = self.offers.get(key)
         if symbol is None:
@@ -57,3 +64,15 @@ class Library:
             if symbol.is_defined
             and (symbol.value, symbol.type) == (definition.value, definition.type)
         )
+
+
+class Mention(NamedTuple):
+    """One place on the command line at which a library stands."""
+
+    library: Library
+    as_needed: bool
+    is_idle: bool
+    """It is `--as-needed`, and met no reference that was made before it."""
+
+    def takes_part(self, dialect: Dialect) -> bool:
+        return not self.is_idle or dialect("as-needed-before-use") == "kept"

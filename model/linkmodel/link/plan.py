@@ -5,7 +5,7 @@ output against it, and the model's own linker gives it addresses.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from linkmodel.arch.table import Arch
@@ -62,16 +62,16 @@ class Plan:
     A linker may keep more. Of `.eh_frame`, only the FDEs of live code are live."""
     discarded: frozenset[Section]
     """The sections of COMDAT groups that lost."""
-    copied: frozenset[Target]
+    copied: frozenset[Target] = frozenset()
     """Libraries' variables that the program's code reaches directly, so that it needs a copy."""
-    canonical: frozenset[Target]
+    canonical: frozenset[Target] = frozenset()
     """Libraries' functions whose address the program's code fixes, at a PLT entry of its own."""
-    text_relocations: bool
+    text_relocations: bool = False
     """The loader has to patch a read-only section."""
 
-    errors: tuple[LinkError, ...] = field(default=())
+    errors: tuple[LinkError, ...] = ()
     """If there is any, the link must fail."""
-    doubts: tuple[LinkError, ...] = field(default=())
+    doubts: tuple[LinkError, ...] = ()
     """Grounds on which a sound linker may refuse. One that does not must get the meaning right."""
 
     @property

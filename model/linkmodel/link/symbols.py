@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from enum import Enum
 
-from linkmodel.formats.abi import STB, STT, STV
+from linkmodel.formats.abi import SHF, STB, STT, STV
 from linkmodel.formats.elf import Section
 
 
@@ -35,6 +35,14 @@ class Definition:
     visibility: int = STV.DEFAULT
     anchor: str | None = None
     """For LINKER: the linker-made name that `value` is counted from."""
+
+    @property
+    def is_in_output(self) -> bool:
+        return self.kind not in (Kind.SHARED, Kind.UNDEFINED)
+
+    @property
+    def is_thread_local(self) -> bool:
+        return self.type == STT.TLS or bool(self.section and self.section.flags & SHF.TLS)
 
     @property
     def strength(self) -> str:
@@ -74,6 +82,11 @@ class Target:
     """The version that it is exported or imported with."""
     hidden_version: bool = False
     """Exported as `name@VERSION`, not as the default `name@@VERSION`."""
+
+    @property
+    def is_constant(self) -> bool:
+        """Its value is known now, and does not move with the module: absolute, or zero."""
+        return self.definition.kind in (Kind.ABSOLUTE, Kind.UNDEFINED) and not self.preemptible
 
     @property
     def origin(self) -> str:

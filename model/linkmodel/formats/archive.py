@@ -1,0 +1,86 @@
+"""`ar` archives: whole files one after another, and an index of the names that each defines.
+
+A thin archive has the headers and the index only, and its members stay where they are on disk.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+from linkmodel.formats.errors import FormatError
+from linkmodel.formats.records import decode_name
+
+MAGIC = b"!<arch>\n"
+THIN_MAGIC = b"!<thin>\n"
+
+_HEADER_SIZE = 60
+_LONG_NAMES = b"//"
+_INDEX_WIDTHS = {b"/": 4, b"/SYM64/": 8}
+
+
+@dataclass(frozen=True, eq=False)
+class ArchiveMember:
+    name: str
+    data: bytes = field(repr=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Archive:
+    name: str
+    members: tuple[ArchiveMember, ...] = field(repr=False)
+    index: tuple[tuple[str, int], ...] | None = field(repr=False)
+    """Each symbol with the position of its member. None if the archive has no index."""
+
+
+def is_archive(data: bytes) -> bool:
+    return data.startswith((MAGIC, THIN_MAGIC))
+
+
+def read_archive(name: str, data: bytes, read_thin_member: Callable[[str], bytes]) -> Archive:
+    long_names = b""
+    index = None
+    members: list[ArchiveMember] = []
+    positions = {}
+    for offset, label, body in _entries(name, data):
+        if label in _INDEX_WIDTHS:
+            index = _index(name, body, _INDEX_WIDTHS[label])
+        elif label == _LONG_NAMES:
+            long_names = body
+        else:
+            if label.startswith(b"/") and label[1:].isdigit():
+                label = long_names[int(label[1:]) :].partition(b"\n")[0]
+            member = decode_name(label.removesuffix(b"/"))
+            positions[offset] = len(members)
+            contents = read_thin_member(member) if data.startswith(THIN_MAGIC) else body
+            members.append(ArchiveMember(member, contents))
+    if index is None:
+        return Archive(name, tuple(members), None)
+    if any(offset not in positions for _, offset in index):
+        raise FormatError(f"{name}: the archive's index points at no member")
+    return Archive(name, tuple(members), tuple((symbol, positions[at]) for symbol, at in index))
+
+
+def _entries(name: str, data: bytes) -> Iterator[tuple[int, bytes, bytes]]:
+    offset = len(MAGIC)
+    while offset < len(data):
+        header = data[offset : offset + _HEADER_SIZE]
+        label, digits = header[:16].rstrip(), header[48:58].strip()
+        if header[58:] != b"`\n" or not digits.isdigit():
+            raise FormatError(f"{name}: the archive has a damaged header at {offset:#x}")
+        is_stored = data.startswith(MAGIC) or label == _LONG_NAMES or label in _INDEX_WIDTHS
+        start, size = offset + _HEADER_SIZE, int(digits) if is_stored else 0
+        if start + size > len(data):
+            raise FormatError(f"{name}: the archive ends inside a member")
+        yield offset, label, data[start : start + size]
+        offset = start + size + size % 2
+
+
+def _index(name: str, body: bytes, width: int) -> list[tuple[str, int]]:
+    """A count, that many offsets and that many names. The numbers are big-endian on every CPU."""
+    count = int.from_bytes(body[:width], "big")
+    symbols = body[(count + 1) * width :].split(b"\0")
+    if len(symbols) <= count:
+        raise FormatError(f"{name}: the archive's index is truncated")
+    return [
+        (decode_name(symbols[n]), int.from_bytes(body[(n + 1) * width : (n + 2) * width], "big"))
+        for n in range(count)
+    ]

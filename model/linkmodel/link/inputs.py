@@ -1,0 +1,135 @@
+"""Finding and reading the inputs: each name becomes an object, an archive or a shared library.
+
+A script that only lists other inputs is replaced by them.
+"""
+
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+
+from linkmodel.formats.abi import DF_1, DT, ELF_MAGIC, ET
+from linkmodel.formats.archive import is_archive, read_archive
+from linkmodel.formats.elf import ElfFile
+from linkmodel.formats.errors import FormatError
+from linkmodel.formats.image import read_image
+from linkmodel.formats.records import read_header
+from linkmodel.formats.script import read_script
+from linkmodel.link.command import Command, Input, Output
+from linkmodel.link.errors import ErrorKind, LinkError, LinkFailed
+from linkmodel.link.library import Library
+from linkmodel.link.objects import is_bitcode, read_object, read_object_again
+from linkmodel.link.shelf import Shelf
+
+# GNU ld looks here after the -L folders. Other linkers have no such list.
+_BUILT_IN_FOLDERS = ("/usr/local/lib", "/lib/x86_64-linux-gnu", "/usr/lib64", "/lib", "/usr/lib")
+_MOST_NESTED_SCRIPTS = 32
+
+
+class Found(NamedTuple):
+    file: ElfFile | Shelf | Library
+    options: Input
+
+
+class Inputs:
+    def __init__(self, command: Command) -> None:
+        self.command = command
+        self.doubts: list[LinkError] = []
+        self._script_groups = count(-1, -1)
+        self._objects: set[ElfFile] = set()
+        self._shelves: dict[Path, Shelf] = {}
+        self.found = [found for given in command.inputs for found in self._open(given, ())]
+
+    def _open(self, given: Input, scripts: tuple[str, ...]) -> Iterator[Found]:
+        path = self._find(given, scripts)
+        name, data = os.path.normpath(path), read_file(self.command, path)
+        if is_archive(data):
+            yield Found(self._shelf(name, path, data), given)
+        elif data.startswith(ELF_MAGIC) and read_header(name, data).type != ET.REL:
+            yield Found(self._library(name, path, data, given), given)
+        elif data.startswith(ELF_MAGIC) or is_bitcode(data):
+            file = read_object(name, data)
+            # An object that is named twice is linked twice, so it needs sections of its own.
+            yield Found(read_object_again(name, data) if file in self._objects else file, given)
+            self._objects.add(file)
+        elif len(scripts) == _MOST_NESTED_SCRIPTS or path in scripts:
+            raise FormatError(f"{name} includes itself")
+        else:
+            for listed in read_script(name, data):
+                group = given.group or (next(self._script_groups) if listed.is_group else 0)
+                for entry in listed.inputs:
+                    inner = replace(
+                        given,
+                        name=entry.name.removeprefix("-l"),
+                        is_library=entry.name.startswith("-l"),
+                        as_needed=given.as_needed or entry.as_needed,
+                        group=group,
+                    )
+                    yield from self._open(inner, (*scripts, path))
+
+    def _find(self, given: Input, scripts: tuple[str, ...]) -> str:
+        root = self.command.sysroot or ""
+        folders = [root + p[1:] if p.startswith("=") else p for p in self.command.library_paths]
+        if not given.is_library:
+            if not scripts:
+                return given.name
+            if root and given.name.startswith("/") and scripts[-1].startswith(root):
+                return root + given.name
+            names, folders = [given.name], [os.path.dirname(scripts[-1]), "", *folders]
+        elif given.name.startswith(":"):
+            names = [given.name[1:]]
+        else:
+            is_static = given.static or self.command.output is Output.RELOCATABLE
+            names = [f"lib{given.name}.{end}" for end in (["a"] if is_static else ["so", "a"])]
+        missing = _not_found(f"cannot find {'-l' * given.is_library}{given.name}")
+        for folder in (*folders, *(root + folder for folder in _BUILT_IN_FOLDERS)):
+            for path in (os.path.join(folder, name) for name in names):
+                if os.path.isfile(self.command.directory / path):
+                    self.doubts += [] if folder in folders else [missing]
+                    return path
+        raise LinkFailed(missing)
+
+    def _shelf(self, name: str, path: str, data: bytes) -> Shelf:
+        """An archive that is named twice still gives each member once."""
+
+        def read_thin_member(member: str) -> bytes:
+            return read_file(self.command, os.path.join(os.path.dirname(path), member))
+
+        identity = (self.command.directory / path).resolve()
+        if identity not in self._shelves:
+            self._shelves[identity] = Shelf(read_archive(name, data, read_thin_member))
+        return self._shelves[identity]
+
+    def _library(self, name: str, path: str, data: bytes, given: Input) -> Library:
+        library = _read_library(name, os.path.basename(path) if given.is_library else path, data)
+        if given.static or self.command.output is Output.RELOCATABLE:
+            message = f"{name} is a shared library, which a static link cannot use"
+            raise LinkFailed(
+                LinkError(ErrorKind.BAD_INPUT, "link.static-takes-no-library", message)
+            )
+        if library.image.tags.get(DT.FLAGS_1, 0) & DF_1.PIE:
+            message = f"{name} is a program, not a shared library"
+            self.doubts.append(LinkError(ErrorKind.BAD_INPUT, "link.input-is-valid", message))
+        return library
+
+
+def read_file(command: Command, path: str) -> bytes:
+    try:
+        return (command.directory / path).read_bytes()
+    except OSError as error:
+        raise LinkFailed(_not_found(f"cannot read {path}: {error.strerror}")) from None
+
+
+def _not_found(message: str) -> LinkError:
+    return LinkError(ErrorKind.NOT_FOUND, "link.input-exists", message)
+
+
+@lru_cache(maxsize=16)  # Most links of a run share libc.
+def _read_library(name: str, found_as: str, data: bytes) -> Library:
+    image = read_image(name, data)
+    if image.header.type != ET.DYN or not image.dynamic:
+        raise FormatError(f"{name} is a program, not an object or a shared library")
+    return Library(name, image.tag_string(DT.SONAME) or found_as, image)

@@ -1,0 +1,38 @@
+"""A program's link is the last chance to notice that one of its libraries will not load."""
+
+from collections.abc import Iterator
+
+from linkmodel.formats.abi import STB
+from linkmodel.link.errors import Doubt, ErrorKind, LinkError
+from linkmodel.link.plan import Plan
+
+_RULE = "library.undefined-in-library"
+
+
+def check_library_references(plan: Plan) -> Iterator[LinkError]:
+    allowed = plan.command.allow_shlib_undefined
+    if allowed or (allowed is None and not plan.command.is_program):
+        return
+    on_command_line = {library.needed_name for library in plan.libraries}
+    loaded = {
+        name for library in plan.needed for name in (library.needed_name, *library.image.needed)
+    }
+    for library in plan.needed:
+        for want in (want for want in library.wants if want.bind != STB.WEAK):
+            key = f"{want.name}@{want.version}" if want.version else want.name
+            servers = [other for other in plan.libraries if key in other.offers]
+            target = plan.symbols.get(want.name)
+            is_defined = target is not None and target.definition.is_in_output
+            if any(server.needed_name in loaded for server in servers):
+                continue
+            if target and is_defined and not target.is_local:
+                continue
+            message = f"undefined symbol {want.name}, used by {library.name}"
+            if target and is_defined:
+                message += f": {target.definition.file} defines it, but it is not exported"
+            choice = "library-needs-hidden" if is_defined else "library-undefined"
+            if servers or want.version or not on_command_line.issuperset(library.image.needed):
+                # The answer lies in a library that some linkers read and others do not.
+                yield Doubt(ErrorKind.UNDEFINED, _RULE, message, want.name)
+            elif allowed is False or plan.dialect(choice) == "refused":
+                yield LinkError(ErrorKind.UNDEFINED, _RULE, message, want.name)

@@ -1,0 +1,73 @@
+"""Names that no input defines: the linker's own, and those of `--defsym`."""
+
+import re
+from collections.abc import Collection
+from dataclasses import replace
+
+from linkmodel.formats.abi import STB
+from linkmodel.link.command import Command, Output
+from linkmodel.link.defsym import parse_defsym
+from linkmodel.link.errors import ErrorKind, LinkError, LinkFailed, Unsupported
+from linkmodel.link.symbols import Definition, Kind, Target
+
+_ARRAY_BOUNDS = [f"__{a}_array_{b}" for a in ("preinit", "init", "fini") for b in ("start", "end")]
+_ALWAYS = frozenset(
+    (
+        *("_GLOBAL_OFFSET_TABLE_", "_TLS_MODULE_BASE_", "__ehdr_start", "__executable_start"),
+        *("etext", "_etext", "__etext", "edata", "_edata", "__bss_start", "end", "_end"),
+        *_ARRAY_BOUNDS,
+    )
+)
+# A static PIE applies its IRELATIVE relocations with the rest, and must not find them here too.
+_IN_FIXED_PROGRAMS = frozenset(("__rela_iplt_start", "__rela_iplt_end"))
+# Not every linker has these, so a link that needs one may be refused.
+NOT_EVERYWHERE = frozenset(("__etext", "__executable_start", *_ARRAY_BOUNDS))
+
+
+def bounded_section(name: str) -> str | None:
+    """`x`, for `__start_x` and `__stop_x`. Only a name that C can spell gets bounds."""
+    bound = re.fullmatch(r"__(?:start|stop)_([A-Za-z_0-9]+)", name)
+    return bound[1] if bound else None
+
+
+def is_made_by_linker(
+    name: str, command: Command, section_names: Collection[str], is_dynamic: bool
+) -> bool:
+    """resolution.linker-made"""
+    if command.output is Output.RELOCATABLE:
+        return False
+    return (
+        name in _ALWAYS
+        or (name == "_DYNAMIC" and is_dynamic)
+        or (name in _IN_FIXED_PROGRAMS and command.output is Output.PROGRAM)
+        or bounded_section(name) in section_names
+    )
+
+
+def made_by_linker(target: Target) -> Target:
+    rule = "layout.start-stop" if bounded_section(target.name) else "resolution.linker-made"
+    return replace(target, definition=Definition(Kind.LINKER, "", anchor=target.name), rule=rule)
+
+
+def assign(command: Command, symbols: dict[str, Target]) -> dict[str, Target]:
+    """resolution.defsym: an assignment replaces whatever else defines its name."""
+    symbols = dict(symbols)
+    for name, symbol, number in map(parse_defsym, command.defsym):
+        base = Definition(Kind.ABSOLUTE, "")
+        if symbol is not None:
+            base = (
+                symbols[symbol].definition if symbol in symbols else Definition(Kind.UNDEFINED, "")
+            )
+        if base.kind is Kind.UNDEFINED:
+            message = f"undefined symbol {symbol}, used by --defsym {name}"
+            raise LinkFailed(LinkError(ErrorKind.UNDEFINED, "resolution.defsym", message, symbol))
+        if base.kind in (Kind.COMMON, Kind.SHARED):
+            raise Unsupported(f"--defsym {name} to a symbol that is {base.kind.value}")
+        value = (base.value + number) % 2**64
+        definition = replace(base, bind=STB.GLOBAL, value=value, size=0, version=None)
+        old = symbols.get(name) or Target(name, definition, "")
+        replaced = (old.definition,) if name in symbols and old.definition.file else ()
+        symbols[name] = replace(
+            old, definition=definition, rule="resolution.defsym", losers=(*replaced, *old.losers)
+        )
+    return symbols

@@ -1,0 +1,157 @@
+"""From an `ld` command line to a Command."""
+
+import re
+import shlex
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from linkmodel.formats.records import decode_name
+from linkmodel.link import option_table as table
+from linkmodel.link.command import Command, Input, Output
+from linkmodel.link.errors import ErrorKind, LinkError, LinkFailed
+
+_MOST_NESTED_FILES = 32
+_TAKES_VALUE = frozenset(
+    {"l", "library", "z", "pack-dyn-relocs", *table.VALUES}
+    | table.LAYOUT_VALUES
+    | table.IGNORED_VALUES
+    | table.UNKNOWN_VALUES
+)
+_TAKES_NONE = frozenset(
+    {"(", "start-group", "push-state", "pop-state", "no-pie", *table.FLAGS, *table.POSITIONAL}
+    | table.LAYOUT_FLAGS
+    | table.IGNORED_FLAGS
+)
+
+
+def parse_command(arguments: Sequence[str], directory: Path) -> Command:
+    parser = _Parser(Command(directory=directory))
+    words = expand_response_files(arguments, directory)
+    for word in words:
+        if word.startswith("-") and word != "-":
+            parser.option(word, words)
+        else:
+            parser.inputs.append(replace(parser.position, name=word))
+    return replace(parser.command, inputs=tuple(parser.inputs))
+
+
+def expand_response_files(words: Sequence[str], directory: Path, depth: int = 0) -> Iterator[str]:
+    """`@file` stands for the words in that file."""
+    for word in words:
+        if not word.startswith("@") or not (directory / word[1:]).is_file():
+            yield word
+        elif depth == _MOST_NESTED_FILES:
+            raise _refusal(f"{word} includes itself")
+        else:
+            try:
+                inner = shlex.split(decode_name((directory / word[1:]).read_bytes()))
+            except (OSError, ValueError) as error:
+                raise _refusal(f"cannot read {word}: {error}") from None
+            yield from expand_response_files(inner, directory, depth + 1)
+
+
+def _refusal(message: str) -> LinkFailed:
+    return LinkFailed(LinkError(ErrorKind.BAD_INPUT, "link.input-is-valid", message))
+
+
+def _split(word: str, rest: Iterator[str]) -> tuple[str, str | None, str]:
+    """An option's name, its value, and both as typed. An unknown option's name is empty."""
+    name, equals, value = word.removeprefix("-").removeprefix("-").partition("=")
+    if name.startswith("o") and not word.startswith("--") and word != "-o":
+        return "o", word[2:], word  # `-output` is `-o utput`.
+    if not equals and name in _TAKES_NONE:
+        return name, None, word
+    if equals and len(name) > 1 and name in _TAKES_VALUE:
+        return name, value, word
+    if not equals and name in _TAKES_VALUE:
+        following = next(rest, None)
+        if following is None:
+            raise _refusal(f"{word} needs a value")
+        return name, following, f"{word} {following}"
+    # `-lc` is `-l c`, but `-emit-foo` is more likely a long option that we do not know.
+    if word[1] in _TAKES_VALUE and not re.match(r"-[eu][a-z]+[-=]", word):
+        return word[1], word[2:], word
+    return "", None, word
+
+
+class _Parser:
+    def __init__(self, command: Command) -> None:
+        self.command = command
+        self.inputs: list[Input] = []
+        self.position = Input("")
+        self.pushed: list[Input] = []
+        self.groups = 0
+
+    def option(self, word: str, rest: Iterator[str]) -> None:
+        name, value, typed = _split(word, rest)
+        if value is None:
+            self._flag(name, typed)
+        elif name in ("l", "library"):
+            self.inputs.append(replace(self.position, name=value, is_library=True))
+        elif name == "z":
+            self._keyword(value, typed)
+        elif name == "pack-dyn-relocs" and value in ("relr", "none"):
+            self._set(pack_relative_relocations=value == "relr")
+        elif name in table.VALUES:
+            self._store(table.VALUES[name], value, typed)
+        elif name in table.LAYOUT_VALUES:
+            self._store("layout_options", typed, typed)
+        elif name not in table.IGNORED_VALUES:
+            self._store("unknown", typed, typed)
+
+    def _flag(self, name: str, typed: str) -> None:
+        if name in table.FLAGS:
+            self._set(**table.FLAGS[name])
+        elif name in table.POSITIONAL:
+            settings: dict[str, Any] = table.POSITIONAL[name]
+            self.position = replace(self.position, **settings)
+        elif name in ("(", "start-group"):
+            self.groups += 1
+            self.position = replace(self.position, group=self.position.group or self.groups)
+        elif name == "push-state":
+            self.pushed.append(self.position)
+        elif name == "pop-state":
+            if not self.pushed:
+                raise _refusal(f"{typed} has no --push-state before it")
+            self.position = replace(self.pushed.pop(), group=self.position.group)
+        elif name == "no-pie":
+            if self.command.output is Output.PIE:
+                self._set(output=Output.PROGRAM)
+        elif name not in table.IGNORED_FLAGS:
+            self._store("layout_options" if name in table.LAYOUT_FLAGS else "unknown", typed, typed)
+
+    def _keyword(self, keyword: str, typed: str) -> None:
+        name, _, value = keyword.partition("=")
+        if keyword in table.Z_FLAGS:
+            self._set(**table.Z_FLAGS[keyword])
+        elif name in table.Z_VALUES:
+            self._store(table.Z_VALUES[name], value, typed)
+        elif keyword in table.Z_DYNAMIC_FLAGS:
+            self._store("dynamic_flags", keyword, typed)
+        else:
+            self._store("layout_options" if name in table.Z_LAYOUT else "unknown", typed, typed)
+
+    def _store(self, field: str, value: str, typed: str) -> None:
+        current = getattr(self.command, field)
+        if isinstance(current, tuple):
+            self._set(**{field: (*current, value)})
+        elif field in table.NUMBERS:
+            self._set(**{field: _number(value, typed)})
+        elif value not in table.ONE_OF.get(field, (value,)):
+            self._store("unknown", typed, typed)
+        else:
+            self._set(**{field: None if (field, value) == ("build_id", "none") else value})
+
+    def _set(self, **settings: Any) -> None:
+        self.command = replace(self.command, **settings)
+
+
+def _number(text: str, typed: str) -> int:
+    is_hexadecimal = "Ttext" in typed  # These are, even without 0x.
+    if not re.fullmatch(
+        r"0[xX][0-9a-fA-F]+|" + ("[0-9a-fA-F]+" if is_hexadecimal else "[0-9]+"), text
+    ):
+        raise _refusal(f"{typed} needs a number")
+    return int(text, 16 if is_hexadecimal or text[1:2] in ("x", "X") else 10)

@@ -1,0 +1,181 @@
+"""From a command to a plan. The phases are called here, in the order in which to read them."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from linkmodel.arch import ARCHES, BY_MACHINE
+from linkmodel.arch.table import Arch
+from linkmodel.formats.elf import ElfFile, Section
+from linkmodel.formats.errors import FormatError, UnsupportedFormat
+from linkmodel.link.collect import Collected, collect
+from linkmodel.link.comdat import discard_duplicate_groups
+from linkmodel.link.command import Command, Output
+from linkmodel.link.demands import gather_demands
+from linkmodel.link.dialect import Dialect, pinned
+from linkmodel.link.errors import Doubt, ErrorKind, LinkError, LinkFailed, Unsupported
+from linkmodel.link.exports import Exports
+from linkmodel.link.imports import bind_to_libraries, needed_libraries
+from linkmodel.link.inputs import Inputs
+from linkmodel.link.library import Library
+from linkmodel.link.library_references import check_library_references
+from linkmodel.link.liveness import collect_garbage, contents
+from linkmodel.link.made_symbols import assign, is_made_by_linker, made_by_linker
+from linkmodel.link.plan import Plan
+from linkmodel.link.references import check_relocation_entries, link_symbol_tables
+from linkmodel.link.resolve import resolve
+from linkmodel.link.shelf import Shelf
+from linkmodel.link.symbols import Kind, Target
+
+GNU_LD = pinned()
+
+
+def make_plan(command: Command, dialect: Dialect = GNU_LD) -> Plan:
+    """Raises LinkFailed if the inputs cannot be gathered. Other errors are part of the plan."""
+    if command.unknown:
+        raise Unsupported(f"the option {command.unknown[0]}")
+    if command.output is Output.RELOCATABLE and command.gc_sections:
+        raise Unsupported("--gc-sections together with -r")
+    try:
+        return _plan(command, dialect)
+    except UnsupportedFormat as error:
+        raise Unsupported(str(error)) from None
+    except FormatError as error:
+        raise LinkFailed(
+            LinkError(ErrorKind.BAD_INPUT, "link.input-is-valid", str(error))
+        ) from None
+
+
+def _plan(command: Command, dialect: Dialect) -> Plan:
+    inputs = Inputs(command)
+    if not inputs.found:
+        raise LinkFailed(LinkError(ErrorKind.NOT_FOUND, "link.input-exists", "no input files"))
+    files = collect(command, inputs.found, dialect)
+    libraries = tuple(dict.fromkeys(mention.library for mention in files.mentions))
+    arch = _arch(command, files.objects, libraries)
+    discarded = discard_duplicate_groups(files.objects, dialect)
+    live = contents(command, files.objects, discarded)
+    for section in live:
+        check_relocation_entries(arch, section)
+    resolved, duplicates = resolve(command, files.objects, discarded, dialect)
+    exports = Exports(command, files.members)
+
+    symbols, needed = _complete(command, files, resolved, exports, live, None, dialect)
+    targets = link_symbol_tables(command, files.objects, symbols, dialect)
+    if command.gc_sections:
+        live, reached = collect_garbage(command, live, targets, _roots(command, symbols), dialect)
+        # What is left may need fewer libraries, and have fewer sections to mark the bounds of.
+        used = {key for key, target in symbols.items() if target in reached}
+        symbols, needed = _complete(command, files, resolved, exports, live, used, dialect)
+        targets = link_symbol_tables(command, files.objects, symbols, dialect)
+
+    entry = symbols.get(command.entry or "_start") if command.entry or command.is_program else None
+    shelves = (found.file for found in inputs.found if isinstance(found.file, Shelf))
+    plan = Plan(
+        command=command,
+        dialect=dialect,
+        arch=arch,
+        objects=files.objects,
+        members=files.members,
+        archives={s.archive.name: {m.name: m.data for m in s.members} for s in shelves},
+        libraries=libraries,
+        needed=needed,
+        symbols=symbols,
+        targets=targets,
+        versions=exports.versions,
+        entry=entry if entry and entry.definition.is_in_output else None,
+        live=live,
+        discarded=discarded,
+    )
+    refusals = [*inputs.doubts, *files.errors, *duplicates, *_check_command(plan)]
+    if command.output is not Output.RELOCATABLE:
+        demands = gather_demands(plan)
+        refusals += [*demands.errors, *exports.check(symbols), *check_library_references(plan)]
+        plan = replace(
+            plan,
+            copied=frozenset(demands.copied),
+            canonical=frozenset(demands.canonical),
+            text_relocations=demands.text_relocations,
+        )
+    refusals = list(dict.fromkeys(refusals))
+    return replace(
+        plan,
+        errors=tuple(error for error in refusals if not isinstance(error, Doubt)),
+        doubts=tuple(error for error in refusals if isinstance(error, Doubt)),
+    )
+
+
+def _complete(
+    command: Command,
+    files: Collected,
+    resolved: Mapping[str, Target],
+    exports: Exports,
+    sections: Collection[Section],
+    used: Collection[str] | None,
+    dialect: Dialect,
+) -> tuple[dict[str, Target], tuple[Library, ...]]:
+    """After the objects, the linker, `--defsym` and the libraries define names, in that order."""
+    section_names = {section.name for section in sections if section.is_loaded}
+    is_dynamic = command.is_position_independent or bool(files.mentions)
+    own = assign(
+        command,
+        {
+            key: made_by_linker(target)
+            if target.definition.kind is Kind.UNDEFINED
+            and is_made_by_linker(key, command, section_names, is_dynamic)
+            else target
+            for key, target in resolved.items()
+        },
+    )
+    bound = {key: bind_to_libraries(key, t, files.mentions, dialect) for key, t in own.items()}
+    needed = needed_libraries(files.mentions, bound, used, dialect)
+
+    # A library that is not needed serves nothing, not even a weak reference.
+    kept = [mention for mention in files.mentions if mention.library in needed]
+    for key, target in bound.items():
+        is_stranded = target.definition.kind is Kind.SHARED and not any(
+            library.name == target.definition.file for library in needed
+        )
+        if is_stranded:
+            bound[key] = bind_to_libraries(key, own[key], kept, dialect)
+    return {key: exports.decide(target, needed) for key, target in bound.items()}, needed
+
+
+def _roots(command: Command, symbols: Mapping[str, Target]) -> list[Target]:
+    entry = [command.entry or "_start"] if command.entry or command.is_program else []
+    names = (*entry, command.init, command.fini, *command.undefined, *command.require_defined)
+    roots = [symbols[name] for name in names if name in symbols]
+    return roots + [t for t in symbols.values() if t.exported or t.rule == "resolution.defsym"]
+
+
+def _arch(command: Command, objects: Sequence[ElfFile], libraries: Sequence[Library]) -> Arch:
+    machines = [(file.name, file.header.machine) for file in objects]
+    machines += [(library.name, library.image.header.machine) for library in libraries]
+    if command.emulation:
+        arch = next((a for a in ARCHES.values() if a.emulation == command.emulation), None)
+    else:
+        arch = BY_MACHINE.get(machines[0][1]) if machines else next(iter(ARCHES.values()))
+    if arch is None:
+        raise Unsupported(f"the CPU of {command.emulation or machines[0][0]}")
+    for name, machine in machines:
+        if machine != arch.machine:
+            raise FormatError(f"{name} is not for {arch.name}")
+    return arch
+
+
+def _check_command(plan: Plan) -> Iterator[LinkError]:
+    command = plan.command
+    for name in command.require_defined:
+        if name not in plan.symbols or plan.symbols[name].definition.kind is Kind.UNDEFINED:
+            message = f"undefined symbol {name}, which --require-defined names"
+            yield LinkError(ErrorKind.UNDEFINED, "resolution.no-undefined", message, name)
+    if command.fatal_warnings:
+        message = "--fatal-warnings turns whatever a linker warns of into an error"
+        yield Doubt(ErrorKind.BAD_INPUT, "link.sound-link-succeeds", message)
+    if plan.entry is None and command.is_program and not (command.entry or "_")[0].isdigit():
+        name = command.entry or "_start"
+        yield Doubt(ErrorKind.UNDEFINED, "structure.entry", f"no entry symbol {name}", name)
+    notes = (s for file in plan.objects for s in file.sections if s.name == ".note.GNU-stack")
+    for note in notes if command.executable_stack is None else ():
+        if note.is_code:
+            message = f"{note.file} asks for an executable stack"
+            yield Doubt(ErrorKind.BAD_INPUT, "structure.stack", message)

@@ -1,0 +1,60 @@
+"""From a relocation to the Target that it denotes."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from linkmodel.arch.table import Arch, Operand
+from linkmodel.formats.abi import SHN, STB
+from linkmodel.formats.elf import ElfFile, Section
+from linkmodel.formats.errors import FormatError, UnsupportedFormat
+from linkmodel.formats.records import Relocation
+from linkmodel.link.command import Command
+from linkmodel.link.dialect import Dialect
+from linkmodel.link.objects import defined_key, referenced_key
+from linkmodel.link.resolve import definition_of
+from linkmodel.link.symbols import Target
+
+
+def link_symbol_tables(
+    command: Command, objects: Sequence[ElfFile], symbols: Mapping[str, Target], dialect: Dialect
+) -> dict[ElfFile, tuple[Target, ...]]:
+    """For each object, the Target of each of its symbols."""
+
+    def target(file: ElfFile, index: int) -> Target:
+        symbol = file.symbols[index]
+        if symbol.bind == STB.LOCAL:
+            own = definition_of(file, symbol)
+            return Target(
+                file.symbol_name(index), own, "resolution.local-stays-local", is_local=True
+            )
+        if symbol.shndx == SHN.UNDEF:
+            key = referenced_key(symbol.name, command.wrap)
+        else:
+            key = defined_key(symbol.name)
+            is_wrapped = key in command.wrap and "__wrap_" + key in symbols
+            if is_wrapped and dialect("wrap-own-references") == "wrapped":
+                key = "__wrap_" + key
+        return symbols.get(key) or symbols[key.partition("@")[0]]  # `f@V` may be `f@@V`.
+
+    return {file: tuple(target(file, n) for n in range(len(file.symbols))) for file in objects}
+
+
+def check_relocation_entries(arch: Arch, section: Section) -> None:
+    for relocation in section.relocations:
+        row = arch.relocations.get(relocation.type)
+        if row is None:
+            raise UnsupportedFormat(f"{section} uses {arch.relocation_name(relocation.type)}")
+        if relocation.offset + row.size > len(section.data) and not section.is_compressed:
+            raise FormatError(f"{section}: a relocation lies outside the section")
+
+
+def references(arch: Arch, file: ElfFile, section: Section) -> Iterator[Relocation]:
+    """A section's relocations, less the call to `__tls_get_addr` that ends a TLS sequence.
+
+    That call is part of the relocation before it, and goes away when the sequence is relaxed.
+    """
+    in_sequence = False
+    for relocation in section.relocations:
+        if not (in_sequence and file.symbols[relocation.symbol].name == arch.tls_get_addr):
+            yield relocation
+        operand = arch.relocations[relocation.type].operand
+        in_sequence = operand is Operand.TLS_INDEX_SLOTS or operand is Operand.TLS_MODULE_SLOTS
