@@ -526,6 +526,11 @@ structure.stack:
   says: the stack is executable only if an option or an object asks for it.
   source: GNU ld manual, Command-line Options (-z execstack, -z noexecstack)
 
+structure.options:
+  level: must
+  says: what an option asks of the headers, such as a flag, a base, a page size or a build id, is done.
+  source: GNU ld manual, Command-line Options (-z, --build-id)
+
 table.sections:
   level: must
   says: section headers, if there are any, describe the output truly.
@@ -548,7 +553,7 @@ load.behaviour:
 
 load.search:
   level: must
-  says: glibc looks for a library along DT_RPATH, LD_LIBRARY_PATH, DT_RUNPATH and then the system's folders.
+  says: glibc looks for a library along DT_RPATH, LD_LIBRARY_PATH, DT_RUNPATH and then the system's folders; musl puts LD_LIBRARY_PATH first.
   source: ld.so(8), Description
 
 load.scope:
@@ -560,6 +565,16 @@ load.libraries-at-start:
   level: must
   says: every needed library is loaded before the program starts, in whatever version is found then.
   source: gABI, Shared Object Dependencies
+
+load.symbol:
+  level: must
+  says: a reference that no loaded module meets stops the program when it is bound, unless it is weak.
+  source: gABI, Shared Object Dependencies
+
+load.version:
+  level: must
+  says: glibc binds a reference to the version that it was linked against, and refuses a library that lacks it; musl takes the default version.
+  source: GNU ld manual, VERSION Command
 
 load.init-order:
   level: must

@@ -204,19 +204,19 @@ class Image:
     def versions(self) -> dict[int, Version]:
         """Defined and needed versions by index. The base version only names the file."""
         versions = {}
-        for address, (_, flags, index, _, hashed, aux, _) in self._chain(
+        for address, (_, flags, index, _, hashed, aux, _) in self.chain(
             VERDEF, self.tags.get(DT.VERDEF)
         ):
             if not flags & VER_FLG_BASE:
                 name = self.string(self.unpack(VERDAUX, address + aux)[0])
                 versions[index] = Version(name, None, hashed, flags)
-        for address, (_, _, file, aux, _) in self._chain(VERNEED, self.tags.get(DT.VERNEED)):
-            for _, (hashed, flags, index, offset, _) in self._chain(VERNAUX, address + aux):
+        for address, (_, _, file, aux, _) in self.chain(VERNEED, self.tags.get(DT.VERNEED)):
+            for _, (hashed, flags, index, offset, _) in self.chain(VERNAUX, address + aux):
                 needed = Version(self.string(offset), self.string(file), hashed, flags)
                 versions[index & ~VERSYM_HIDDEN] = needed
         return versions
 
-    def _chain(self, record: Struct, address: int | None) -> Iterator[tuple[int, tuple[Any, ...]]]:
+    def chain(self, record: Struct, address: int | None) -> Iterator[tuple[int, tuple[Any, ...]]]:
         """Version records end in the distance to the next one."""
         while address is not None:
             fields = self.unpack(record, address)

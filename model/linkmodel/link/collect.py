@@ -76,8 +76,8 @@ class _Walk:
         self.wanted |= {a.symbol: "--defsym" for a in assignments if a.symbol}
         self.wanted |= dict.fromkeys(command.undefined, "--undefined")
         self.wanted |= dict.fromkeys(command.require_defined, "--require-defined")
-        if command.entry or command.is_program:
-            self.wanted[command.entry or "_start"] = "the entry point"
+        if command.entry_name:
+            self.wanted[command.entry_name] = "the entry point"
 
     def visit_all(self, inputs: list[Found], again: bool) -> None:
         first_mention = len(self.mentions)

@@ -1,9 +1,19 @@
 """What a command line asks for, with every spelling of an option reduced to one field."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from enum import Enum
 from pathlib import Path
 from typing import Literal
+
+from linkmodel.link.errors import LinkFailed, not_found
+
+Reader = Callable[[Path], bytes | None]
+"""A file's bytes, or None if there is no such file. The model reads in no other way."""
+
+
+def read_from_disk(path: Path) -> bytes | None:
+    return path.read_bytes() if path.is_file() else None
 
 
 class Output(Enum):
@@ -32,6 +42,10 @@ class Command:
 
     directory: Path = Path()
     """Relative names are looked up from here."""
+    read: Reader = field(default=read_from_disk, compare=False, repr=False)
+    options: tuple[tuple[str, ...], ...] = field(default=(), compare=False, repr=False)
+    """Each option as typed, with its value."""
+
     inputs: tuple[Input, ...] = ()
     library_paths: tuple[str, ...] = ()
     sysroot: str | None = None
@@ -103,6 +117,21 @@ class Command:
 
     unknown: tuple[str, ...] = ()
     """As typed: options that the model does not understand."""
+
+    def find(self, name: str) -> bytes | None:
+        try:
+            return self.read(self.directory / name)
+        except OSError as error:
+            raise LinkFailed(not_found(f"cannot read {name}: {error.strerror}")) from None
+
+    def file(self, name: str) -> bytes:
+        if (data := self.find(name)) is None:
+            raise LinkFailed(not_found(f"cannot find {name}"))
+        return data
+
+    @property
+    def entry_name(self) -> str | None:
+        return self.entry or ("_start" if self.is_program else None)
 
     @property
     def is_position_independent(self) -> bool:

@@ -31,6 +31,14 @@ class Doubt(LinkError):
     """A ground on which a sound linker may refuse a link, and another may carry it out."""
 
 
+def not_found(message: str) -> LinkError:
+    return LinkError(ErrorKind.NOT_FOUND, "link.input-exists", message)
+
+
+def bad_input(message: str) -> LinkError:
+    return LinkError(ErrorKind.BAD_INPUT, "link.input-is-valid", message)
+
+
 class LinkFailed(Exception):
     def __init__(self, *errors: LinkError) -> None:
         super().__init__(*errors)

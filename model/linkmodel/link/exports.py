@@ -9,7 +9,6 @@ from linkmodel.formats.abi import STT, STV
 from linkmodel.formats.version_script import VersionNode, pattern, read_version_script
 from linkmodel.link.command import Command, Output
 from linkmodel.link.errors import Doubt, ErrorKind, LinkError
-from linkmodel.link.inputs import read_file
 from linkmodel.link.library import Library
 from linkmodel.link.plan import Member, VersionDefinition
 from linkmodel.link.symbols import Kind, Target
@@ -120,4 +119,4 @@ class Exports:
 
 
 def _read_nodes(command: Command, paths: Sequence[str]) -> list[VersionNode]:
-    return [node for path in paths for node in read_version_script(path, read_file(command, path))]
+    return [node for path in paths for node in read_version_script(path, command.file(path))]

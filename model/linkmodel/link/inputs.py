@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 from itertools import count
-from pathlib import Path
 from typing import NamedTuple
 
 from linkmodel.formats.abi import DF_1, DT, ELF_MAGIC, ET
@@ -19,7 +18,7 @@ from linkmodel.formats.image import read_image
 from linkmodel.formats.records import read_header
 from linkmodel.formats.script import read_script
 from linkmodel.link.command import Command, Input, Output
-from linkmodel.link.errors import ErrorKind, LinkError, LinkFailed
+from linkmodel.link.errors import Doubt, ErrorKind, LinkError, LinkFailed, not_found
 from linkmodel.link.library import Library
 from linkmodel.link.objects import is_bitcode, read_object, read_object_again
 from linkmodel.link.shelf import Shelf
@@ -40,12 +39,12 @@ class Inputs:
         self.doubts: list[LinkError] = []
         self._script_groups = count(-1, -1)
         self._objects: set[ElfFile] = set()
-        self._shelves: dict[Path, Shelf] = {}
+        self._shelves: dict[str, Shelf] = {}
         self.found = [found for given in command.inputs for found in self._open(given, ())]
 
     def _open(self, given: Input, scripts: tuple[str, ...]) -> Iterator[Found]:
-        path = self._find(given, scripts)
-        name, data = os.path.normpath(path), read_file(self.command, path)
+        path, data = self._find(given, scripts)
+        name = os.path.normpath(path)
         if is_archive(data):
             yield Found(self._shelf(name, path, data), given)
         elif data.startswith(ELF_MAGIC) and read_header(name, data).type != ET.REL:
@@ -70,35 +69,35 @@ class Inputs:
                     )
                     yield from self._open(inner, (*scripts, path))
 
-    def _find(self, given: Input, scripts: tuple[str, ...]) -> str:
+    def _find(self, given: Input, scripts: tuple[str, ...]) -> tuple[str, bytes]:
         root = self.command.sysroot or ""
         folders = [root + p[1:] if p.startswith("=") else p for p in self.command.library_paths]
         if not given.is_library:
             if not scripts:
-                return given.name
+                return given.name, self.command.file(given.name)
             if root and given.name.startswith("/") and scripts[-1].startswith(root):
-                return root + given.name
+                return root + given.name, self.command.file(root + given.name)
             names, folders = [given.name], [os.path.dirname(scripts[-1]), "", *folders]
         elif given.name.startswith(":"):
             names = [given.name[1:]]
         else:
             is_static = given.static or self.command.output is Output.RELOCATABLE
             names = [f"lib{given.name}.{end}" for end in (["a"] if is_static else ["so", "a"])]
-        missing = _not_found(f"cannot find {'-l' * given.is_library}{given.name}")
+        missing = not_found(f"cannot find {'-l' * given.is_library}{given.name}")
         for folder in (*folders, *(root + folder for folder in _BUILT_IN_FOLDERS)):
             for path in (os.path.join(folder, name) for name in names):
-                if os.path.isfile(self.command.directory / path):
-                    self.doubts += [] if folder in folders else [missing]
-                    return path
+                if (data := self.command.find(path)) is not None:
+                    self.doubts += [] if folder in folders else [Doubt(**vars(missing))]
+                    return path, data
         raise LinkFailed(missing)
 
     def _shelf(self, name: str, path: str, data: bytes) -> Shelf:
         """An archive that is named twice still gives each member once."""
 
         def read_thin_member(member: str) -> bytes:
-            return read_file(self.command, os.path.join(os.path.dirname(path), member))
+            return self.command.file(os.path.join(os.path.dirname(path), member))
 
-        identity = (self.command.directory / path).resolve()
+        identity = os.path.normpath(self.command.directory / path)
         if identity not in self._shelves:
             self._shelves[identity] = Shelf(read_archive(name, data, read_thin_member))
         return self._shelves[identity]
@@ -112,19 +111,8 @@ class Inputs:
             )
         if library.image.tags.get(DT.FLAGS_1, 0) & DF_1.PIE:
             message = f"{name} is a program, not a shared library"
-            self.doubts.append(LinkError(ErrorKind.BAD_INPUT, "link.input-is-valid", message))
+            self.doubts.append(Doubt(ErrorKind.BAD_INPUT, "link.input-is-valid", message))
         return library
-
-
-def read_file(command: Command, path: str) -> bytes:
-    try:
-        return (command.directory / path).read_bytes()
-    except OSError as error:
-        raise LinkFailed(_not_found(f"cannot read {path}: {error.strerror}")) from None
-
-
-def _not_found(message: str) -> LinkError:
-    return LinkError(ErrorKind.NOT_FOUND, "link.input-exists", message)
 
 
 @lru_cache(maxsize=16)  # Most links of a run share libc.

@@ -9,8 +9,8 @@ from typing import Any
 
 from linkmodel.formats.records import decode_name
 from linkmodel.link import option_table as table
-from linkmodel.link.command import Command, Input, Output
-from linkmodel.link.errors import ErrorKind, LinkError, LinkFailed
+from linkmodel.link.command import Command, Input, Output, Reader, read_from_disk
+from linkmodel.link.errors import LinkFailed, bad_input
 
 _MOST_NESTED_FILES = 32
 _TAKES_VALUE = frozenset(
@@ -26,9 +26,11 @@ _TAKES_NONE = frozenset(
 )
 
 
-def parse_command(arguments: Sequence[str], directory: Path) -> Command:
-    parser = _Parser(Command(directory=directory))
-    words = expand_response_files(arguments, directory)
+def parse_command(
+    arguments: Sequence[str], directory: Path, read: Reader = read_from_disk
+) -> Command:
+    parser = _Parser(Command(directory, read))
+    words = _expand_response_files(arguments, parser.command)
     for word in words:
         if word.startswith("-") and word != "-":
             parser.option(word, words)
@@ -37,43 +39,43 @@ def parse_command(arguments: Sequence[str], directory: Path) -> Command:
     return replace(parser.command, inputs=tuple(parser.inputs))
 
 
-def expand_response_files(words: Sequence[str], directory: Path, depth: int = 0) -> Iterator[str]:
+def _expand_response_files(words: Sequence[str], command: Command, depth: int = 0) -> Iterator[str]:
     """`@file` stands for the words in that file."""
     for word in words:
-        if not word.startswith("@") or not (directory / word[1:]).is_file():
+        if not word.startswith("@") or (text := command.find(word[1:])) is None:
             yield word
         elif depth == _MOST_NESTED_FILES:
             raise _refusal(f"{word} includes itself")
         else:
             try:
-                inner = shlex.split(decode_name((directory / word[1:]).read_bytes()))
-            except (OSError, ValueError) as error:
+                inner = shlex.split(decode_name(text))
+            except ValueError as error:
                 raise _refusal(f"cannot read {word}: {error}") from None
-            yield from expand_response_files(inner, directory, depth + 1)
+            yield from _expand_response_files(inner, command, depth + 1)
 
 
 def _refusal(message: str) -> LinkFailed:
-    return LinkFailed(LinkError(ErrorKind.BAD_INPUT, "link.input-is-valid", message))
+    return LinkFailed(bad_input(message))
 
 
-def _split(word: str, rest: Iterator[str]) -> tuple[str, str | None, str]:
-    """An option's name, its value, and both as typed. An unknown option's name is empty."""
+def _split(word: str, rest: Iterator[str]) -> tuple[str, str | None, tuple[str, ...]]:
+    """An option's name, its value, and its words as typed. An unknown option's name is empty."""
     name, equals, value = word.removeprefix("-").removeprefix("-").partition("=")
     if name.startswith("o") and not word.startswith("--") and word != "-o":
-        return "o", word[2:], word  # `-output` is `-o utput`.
+        return "o", word[2:], (word,)  # `-output` is `-o utput`.
     if not equals and name in _TAKES_NONE:
-        return name, None, word
+        return name, None, (word,)
     if equals and len(name) > 1 and name in _TAKES_VALUE:
-        return name, value, word
+        return name, value, (word,)
     if not equals and name in _TAKES_VALUE:
         following = next(rest, None)
         if following is None:
             raise _refusal(f"{word} needs a value")
-        return name, following, f"{word} {following}"
+        return name, following, (word, following)
     # `-lc` is `-l c`, but `-emit-foo` is more likely a long option that we do not know.
     if word[1] in _TAKES_VALUE and not re.match(r"-[eu][a-z]+[-=]", word):
-        return word[1], word[2:], word
-    return "", None, word
+        return word[1], word[2:], (word,)
+    return "", None, (word,)
 
 
 class _Parser:
@@ -85,7 +87,9 @@ class _Parser:
         self.groups = 0
 
     def option(self, word: str, rest: Iterator[str]) -> None:
-        name, value, typed = _split(word, rest)
+        name, value, words = _split(word, rest)
+        self._set(options=(*self.command.options, words))
+        typed = " ".join(words)
         if value is None:
             self._flag(name, typed)
         elif name in ("l", "library"):

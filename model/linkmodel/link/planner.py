@@ -12,7 +12,15 @@ from linkmodel.link.comdat import discard_duplicate_groups
 from linkmodel.link.command import Command, Output
 from linkmodel.link.demands import gather_demands
 from linkmodel.link.dialect import Dialect, pinned
-from linkmodel.link.errors import Doubt, ErrorKind, LinkError, LinkFailed, Unsupported
+from linkmodel.link.errors import (
+    Doubt,
+    ErrorKind,
+    LinkError,
+    LinkFailed,
+    Unsupported,
+    bad_input,
+    not_found,
+)
 from linkmodel.link.exports import Exports
 from linkmodel.link.imports import bind_to_libraries, needed_libraries
 from linkmodel.link.inputs import Inputs
@@ -40,15 +48,13 @@ def make_plan(command: Command, dialect: Dialect = GNU_LD) -> Plan:
     except UnsupportedFormat as error:
         raise Unsupported(str(error)) from None
     except FormatError as error:
-        raise LinkFailed(
-            LinkError(ErrorKind.BAD_INPUT, "link.input-is-valid", str(error))
-        ) from None
+        raise LinkFailed(bad_input(str(error))) from None
 
 
 def _plan(command: Command, dialect: Dialect) -> Plan:
     inputs = Inputs(command)
     if not inputs.found:
-        raise LinkFailed(LinkError(ErrorKind.NOT_FOUND, "link.input-exists", "no input files"))
+        raise LinkFailed(not_found("no input files"))
     files = collect(command, inputs.found, dialect)
     libraries = tuple(dict.fromkeys(mention.library for mention in files.mentions))
     arch = _arch(command, files.objects, libraries)
@@ -68,7 +74,7 @@ def _plan(command: Command, dialect: Dialect) -> Plan:
         symbols, needed = _complete(command, files, resolved, exports, live, used, dialect)
         targets = link_symbol_tables(command, files.objects, symbols, dialect)
 
-    entry = symbols.get(command.entry or "_start") if command.entry or command.is_program else None
+    entry = symbols.get(command.entry_name or "")
     shelves = (found.file for found in inputs.found if isinstance(found.file, Shelf))
     plan = Plan(
         command=command,
@@ -141,8 +147,8 @@ def _complete(
 
 
 def _roots(command: Command, symbols: Mapping[str, Target]) -> list[Target]:
-    entry = [command.entry or "_start"] if command.entry or command.is_program else []
-    names = (*entry, command.init, command.fini, *command.undefined, *command.require_defined)
+    names = [command.entry_name or "", command.init, command.fini]
+    names += [*command.undefined, *command.require_defined]
     roots = [symbols[name] for name in names if name in symbols]
     return roots + [t for t in symbols.values() if t.exported or t.rule == "resolution.defsym"]
 
@@ -168,9 +174,6 @@ def _check_command(plan: Plan) -> Iterator[LinkError]:
         if name not in plan.symbols or plan.symbols[name].definition.kind is Kind.UNDEFINED:
             message = f"undefined symbol {name}, which --require-defined names"
             yield LinkError(ErrorKind.UNDEFINED, "resolution.no-undefined", message, name)
-    if command.fatal_warnings:
-        message = "--fatal-warnings turns whatever a linker warns of into an error"
-        yield Doubt(ErrorKind.BAD_INPUT, "link.sound-link-succeeds", message)
     if plan.entry is None and command.is_program and not (command.entry or "_")[0].isdigit():
         name = command.entry or "_start"
         yield Doubt(ErrorKind.UNDEFINED, "structure.entry", f"no entry symbol {name}", name)
