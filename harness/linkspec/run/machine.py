@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, NoReturn, Self
 
 import unicorn
-from unicorn import Uc, UcError
+from unicorn.unicorn_py3.unicorn import Uc, UcError
 
 from linkspec.run.cpu import Callback, Cpu
 from linkspec.run.launch import LIMITS, Limits
@@ -200,7 +200,7 @@ class Machine:
         if event is None and not self._over_limit:
             abstain("Unicorn halted")
         try:
-            if event:
+            if event is not None:
                 event()
         except OutOfRoom as error:
             abstain(str(error))

@@ -9,7 +9,7 @@ import mmap
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from unicorn import Uc
+from unicorn.unicorn_py3.unicorn import Uc
 
 from linkmodel.formats.records import align_down
 from linkspec.run.cpu import BadAddress

@@ -59,7 +59,8 @@ class SlotReader:
     def table(self, module: Module) -> Got:
         slots = tuple(self.slot(module, place) for place in places(module.image).values())
         count = self._program.cpu.reserved_words if DT.PLTGOT in module.image.tags else 0
-        return Got(slots, tuple(self._reserved(module, n) for n in range(count)))
+        reserved = tuple(self._reserved(module, n) for n in range(count))
+        return Got(slots, reserved, module.image.binds_now)
 
     def slot(self, module: Module, place: Place) -> Slot:
         name = place.name

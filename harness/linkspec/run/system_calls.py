@@ -49,4 +49,4 @@ class SystemCalls:
         for group in (self.files, self.memory, self.process):
             if method := getattr(group, name, None):
                 return method, method.__code__.co_argcount - 1
-        abstain(f"it makes the system call {name}")
+        return abstain(f"it makes the system call {name}")

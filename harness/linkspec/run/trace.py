@@ -57,6 +57,8 @@ class Got(NamedTuple):
     slots: tuple[Slot, ...]
     reserved: tuple[str, ...]
     """The first words at DT_PLTGOT: `dynamic`, `link-map`, `resolver`, `zero` or `other`."""
+    binds_now: bool
+    """The file asks for every slot to be bound at load time."""
 
     def named(self, name: str) -> tuple[Slot, ...]:
         """The slots for `name` or `name@VERSION`: the PLT's, if it has any."""

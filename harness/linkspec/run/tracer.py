@@ -171,9 +171,8 @@ class Tracer:
         resolvers, names = set(), set()
         for module in self._watched:
             known = {s.value: s.name for s in module.image.symbols if s.type == STT.GNU_IFUNC}
-            known |= {
-                at: key[1] for key, at in self._watch.addresses.items() if key[0] == module.name
-            }
+            located = self._watch.addresses.items()
+            known |= {address: name for (file, name), address in located if file == module.name}
             for place in places(module.image).values():
                 names.add(place.name)
                 if place.kind == "ifunc" and module.runs(module.base + place.addend):

@@ -1,0 +1,74 @@
+"""A spec's `exit`, `signal` and `stdout`, against how the program ended and what it wrote."""
+
+import re
+from itertools import zip_longest
+from pathlib import Path
+
+from linkspec.findings import Finding, Observations
+from linkspec.run.trace import Ending, Trace
+from linkspec.spec.format import Run
+
+RULE = "load.behaviour"
+LOADER_STATUS = 127
+MISSING_VERSION = re.compile(rb"version `.*' not found")
+"""The one refusal for which glibc's loader exits with 1."""
+
+
+def loader_refused(trace: Trace) -> bool:
+    if trace.ending == Ending("exit", LOADER_STATUS):
+        return bool(trace.stderr)
+    return trace.ending == Ending("exit", 1) and bool(MISSING_VERSION.search(trace.stderr))
+
+
+def check_behaviour(run: Run, program: str, trace: Trace, folder: Path) -> Observations:
+    seen = Observations()
+    stated = None
+    if run.signal is not None:
+        stated = Ending("signal", run.signal)
+    elif run.exit is not None:
+        stated = Ending("exit", run.exit)
+    fact = f"run.{stated.kind}" if stated else "run"
+    if trace.abstained:
+        facts = [fact] + ["run.stdout"] * (run.stdout is not None)
+        seen.unchecked_facts += [f"{f}: {program} could not be run: {trace.ending}" for f in facts]
+        return seen
+
+    is_sound = trace.ending.kind == "exit" and not loader_refused(trace)
+    if trace.ending != stated if stated else not is_sound:
+        should = {"exit": "exit with", "signal": "die of"}
+        wanted = f"{should[stated.kind]} {stated.value}" if stated else "run to its end"
+        how = "was refused by the loader" if loader_refused(trace) else trace.ending
+        details = (trace.cause, f"should {wanted}", *_complaint(trace.stderr, folder))
+        seen.findings.append(Finding(RULE, f"{program} {how}", tuple(filter(None, details)), fact))
+    if run.stdout is not None and trace.ending.kind in ("exit", "signal"):
+        seen.findings += _check_output(program, run.stdout.encode(), trace.stdout)
+    return seen
+
+
+def _complaint(stderr: bytes, folder: Path) -> list[str]:
+    lines = stderr[:2000].decode(errors="replace").replace(str(folder), ".").splitlines()[:3]
+    return [f"stderr: {_printable(line[:200])}" for line in lines if line]
+
+
+def _printable(line: str) -> str:
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in line)
+
+
+def _check_output(program: str, wanted: bytes, written: bytes) -> list[Finding]:
+    lines = zip_longest(written.splitlines(keepends=True), wanted.splitlines(keepends=True))
+    for number, (got, should) in enumerate(lines, 1):
+        if got != should:
+            details = (f"writes  {_show(got, should)}", f"should  {_show(should, got)}")
+            message = f"{program} writes the wrong output, from line {number}"
+            return [Finding(RULE, message, details, "run.stdout")]
+    return []
+
+
+def _show(line: bytes | None, other: bytes | None) -> str:
+    """A long line is cut to the part where it first differs."""
+    if line is None:
+        return "nothing more"
+    pairs = enumerate(zip_longest(line, other or b""))
+    start = max(0, next(n for n, (ours, theirs) in pairs if ours != theirs) - 60)
+    text = repr(line[start : start + 120].decode(errors="backslashreplace"))
+    return "..." * bool(start) + text + "..." * (len(line) > start + 120)

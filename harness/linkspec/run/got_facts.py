@@ -1,0 +1,153 @@
+"""A spec's `got` and `binds`, against the trace."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from linkmodel.link.plan import Plan
+from linkspec.findings import Finding, Observations
+from linkspec.run.slot_freedom import may_be_eager, may_lack_slot, targets_named
+from linkspec.run.trace import Got, Moment, Slot, Trace
+from linkspec.run.tracer import Watch
+from linkspec.spec.format import Run
+from linkspec.spec.run_facts import GotMoment
+
+
+def times(count: int) -> str:
+    return {1: "once", 2: "twice"}.get(count, f"{count} times")
+
+
+def moment_of(stated: GotMoment) -> Moment:
+    return Moment(stated.event, stated.function, stated.nth)
+
+
+@dataclass
+class GotCheck:
+    run: Run
+    program: str
+    plans: Mapping[str, Plan]
+    """By the name under which each file is loaded."""
+    watch: Watch
+    trace: Trace
+    seen: Observations = field(default_factory=Observations)
+
+    def check(self) -> Observations:
+        for number, stated in enumerate(self.run.got):
+            self._moment(stated, f"run.got.{number}")
+        for name, count in self.run.binds.items():
+            self._binds(name, count, f"run.binds.{name}")
+        return self.seen
+
+    def _unless(self, excuse: str | None, finding: Finding) -> None:
+        if excuse:
+            self.seen.unchecked_facts.append(f"{finding.fact}: {finding.message}: {excuse}")
+        else:
+            self.seen.findings.append(finding)
+
+    def _moment(self, stated: GotMoment, fact: str) -> None:
+        moment, module = moment_of(stated), stated.of or self.program
+        snapshot = self.trace.moments.get(moment)
+        if snapshot is None:
+            count = self.trace.passed.get(moment[:2])
+            detail = f"`{stated.at}` came {times(count or 0)}"
+            if count is None:
+                detail = f"no module has a function {moment.function}"
+            message = f"the moment `{moment}` was not seen"
+            excuse = self.trace.untraced or self._unlocated(moment.function, count is not None)
+            self._unless(excuse, Finding("load.behaviour", message, (detail,), f"{fact}.at"))
+        elif module not in snapshot:
+            message = f"{module} is not loaded at `{moment}`"
+            self._unless(None, Finding("load.libraries-at-start", message, (), f"{fact}.of"))
+        else:
+            where = f"at `{moment}`, {module}"
+            for name, wanted in stated.slots.items():
+                self._slot(snapshot[module], module, name, wanted, where, f"{fact}.slots.{name}")
+            self._reserved(snapshot[module], module, stated.reserved, where, f"{fact}.reserved")
+
+    def _unlocated(self, function: str, is_found: bool) -> str | None:
+        for module in self.trace.end or {}:
+            plan = self.plans.get(module)
+            if (module, function) in self.watch.addresses or module in self.watch.modules:
+                continue
+            if plan is None and not is_found:
+                return f"the model has no plan for {module}"
+            for target in targets_named(plan, function) if plan else ():
+                is_live = plan and target.definition.section in plan.live
+                if is_live and not (is_found and target.exported):
+                    return f"the audit could not tell where {module} has {function}"
+        return None
+
+    def _slot(self, got: Got, module: str, name: str, wanted: str, where: str, fact: str) -> None:
+        slots = got.named(name)
+        if not slots:
+            plan = self.plans.get(module)
+            is_unknown = plan and not targets_named(plan, name)
+            details = (f"its link never mentions {name}",) if is_unknown else ()
+            finding = Finding("got.slot", f"{where} has no slot for {name}", details, fact)
+            self._unless(may_lack_slot(plan, name), finding)
+        for slot in slots:
+            holds = slot.holds
+            files = (holds.file, self.run.replace.get(holds.file))
+            if wanted in (files if holds.kind == "definition" else {holds.kind} - {"other"}):
+                continue
+            should = wanted if wanted in ("lazy", "zero") else f"{name} in {wanted}"
+            details = (f"holds   {holds}", f"should  {should}")
+            rule, excuse = "got.slot", None
+            if wanted == "lazy" and holds.kind != "other":
+                rule, excuse = "plt.lazy", self._may_be_eager(module, got, name, slot)
+            elif holds.kind == "lazy":
+                rule = "plt.bind-now" if self._asks_for_now(module) else "plt.lazy"
+            message = f"{where}'s slot for {name} is {'not lazy' if excuse else 'wrong'}"
+            self._unless(excuse, Finding(rule, message, details, fact))
+
+    def _asks_for_now(self, module: str) -> bool:
+        plan = self.plans.get(module)
+        return bool(self.run.env.get("LD_BIND_NOW") or (plan and plan.command.bind_now))
+
+    def _may_be_eager(self, module: str, got: Got, name: str, slot: Slot) -> str | None:
+        if self._asks_for_now(module):
+            return None
+        return may_be_eager(self.plans.get(module), name, slot, got.binds_now)
+
+    def _reserved(
+        self, got: Got, module: str, wanted: tuple[str, ...], where: str, fact: str
+    ) -> None:
+        if got.reserved[: len(wanted)] == wanted:
+            return
+        holds = ", ".join(got.reserved) or "nothing, as it has no DT_PLTGOT"
+        details = (f"hold    {holds}", f"should  {', '.join(wanted)}")
+        plan, excuse = self.plans.get(module), None
+        # A loader fills in the words for its resolver only where there is something to resolve.
+        if not got.reserved or got.reserved[0] == wanted[0]:
+            if not any(slot.kind == "plt" for slot in got.slots):
+                excuse = "the linker made no lazy slot, so nothing needs them"
+            elif got.binds_now and plan and plan.command.bind_now is None:
+                excuse = "the linker binds at load time, as it may without -z lazy"
+        message = f"{where}'s reserved words are not as stated"
+        self._unless(excuse, Finding("got.reserved", message, details, fact))
+
+    def _binds(self, name: str, wanted: int, fact: str) -> None:
+        count, tables = self.trace.binds(name), self.trace.end or {}
+        message = f"the resolver is visited {times(count)} for {name}"
+        is_eager = any(map(self._asks_for_now, tables))
+        rule = "plt.bind-now" if is_eager and count > wanted else "plt.lazy"
+        finding = Finding(rule, message, (f"should be visited {times(wanted)}",), fact)
+        if self.trace.untraced:
+            self.seen.unchecked_facts.append(f"{fact}: {self.trace.untraced}")
+        elif count < wanted:
+            excuses = (
+                self._may_be_eager(module, got, name, slot)
+                for module, got in tables.items()
+                for slot in got.named(name)
+            )
+            self._unless(next(filter(None, excuses), None), finding)
+        elif count > wanted:
+            self._unless(None, finding)
+        elif not count and not self._is_mentioned(name):
+            message = f"no link of the program mentions {name}"
+            excuse = None if set(tables) <= set(self.plans) else "the model has no plan for one"
+            self._unless(excuse, Finding("plt.lazy", message, (), fact))
+
+    def _is_mentioned(self, name: str) -> bool:
+        plans = (plan for module, plan in self.plans.items() if module in self.trace.modules)
+        has_slot = any(got.named(name) for got in (self.trace.end or {}).values())
+        return has_slot or any(targets_named(plan, name) for plan in plans)

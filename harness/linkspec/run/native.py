@@ -1,0 +1,199 @@
+"""Running a program on the host's own CPU and kernel, as a check on the emulator.
+
+This is not a sandbox: the program has the user's rights. It is only kept within limits.
+"""
+
+import errno
+import mmap
+import os
+import platform
+import resource
+import signal
+import subprocess
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import IO
+
+from linkspec.run.cpu import Cpu
+from linkspec.run.cpus import CPUS
+from linkspec.run.files import Files
+from linkspec.run.kernel_exec import AT_BASE
+from linkspec.run.launch import LIMITS, Launch, Limits
+from linkspec.run.machine import Ended
+from linkspec.run.modules import MODULES_CHANGE, find_modules
+from linkspec.run.ptrace import DETACH, LIBC, TRACEME, Tracee, next_stop, ptrace
+from linkspec.run.trace import Ending, Trace
+from linkspec.run.tracer import Tracer, Watch
+from linkspec.run.validate import read_program
+from linkspec.toolchain.process import signal_name
+
+PR_SET_PDEATHSIG = 1
+HOST_AT_FAULT = (errno.EACCES, errno.EPERM, errno.ENOMEM, errno.EAGAIN, errno.ETXTBSY, errno.E2BIG)
+NO_PTRACE = "ptrace is not allowed here"
+
+
+@dataclass
+class _Child:
+    pid: int
+    stopped: str | None = None
+    """Why the watchdog killed it."""
+    status: int = 0
+
+
+def run_natively(
+    launch: Launch,
+    watch: Watch | None = None,
+    limits: Limits = LIMITS,
+    tracee: Callable[[int, Cpu], Tracee] = Tracee,
+    observe: Callable[[Tracee, Tracer], None] = lambda tracee, tracer: None,
+) -> Trace:
+    """With a `watch` it is traced, and `observe` is called before its first instruction."""
+    image = read_program(launch)
+    if isinstance(image, Ending):
+        return Trace(image, untraced=str(image))
+    cpu = CPUS[image.header.machine]
+    if (platform.system(), platform.machine()) != ("Linux", cpu.platform):
+        return _not_run(Ending("abstained", f"this host cannot run {cpu.arch.name} programs"))
+    trace = _not_run(Ending("abstained", "it was not traced"))
+    with tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
+        try:
+            process = subprocess.Popen(
+                launch.argv,
+                cwd=launch.folder,
+                env=launch.env,
+                stdin=subprocess.DEVNULL,
+                stdout=stdout,
+                stderr=stderr,
+                start_new_session=True,
+                preexec_fn=partial(_before_exec, limits, watch is not None),
+            )
+        except subprocess.SubprocessError:
+            if watch is None:
+                raise
+            return replace(run_natively(launch, None, limits), untraced=NO_PTRACE)
+        except OSError as error:
+            refusal = Ending("refused", f"execve fails with {errno.errorcode[error.errno or 0]}")
+            is_ours = error.errno in HOST_AT_FAULT
+            return _not_run(refusal._replace(kind="abstained") if is_ours else refusal)
+        with _supervised(process, limits) as child:
+            if watch is not None and next_stop(child.pid) == signal.SIGTRAP:
+                try:
+                    trace = _follow(tracee(child.pid, cpu), launch, watch, observe)
+                except OSError as error:
+                    trace = _not_run(Ending("abstained", f"ptrace failed: {error.strerror}"))
+                    if not child.stopped:
+                        os.killpg(child.pid, signal.SIGKILL)  # It may have breakpoints in it.
+                        return replace(run_natively(launch, None, limits), untraced=trace.untraced)
+        output = [_read(stream, limits) for stream in (stdout, stderr)]
+    ending = _ending(child, any(len(text) > limits.output for text in output), limits)
+    untraced = str(ending) if ending.kind == "stopped" else trace.untraced
+    return replace(trace, ending=ending, stdout=output[0], stderr=output[1], untraced=untraced)
+
+
+def _not_run(ending: Ending) -> Trace:
+    return Trace(ending, untraced=str(ending))
+
+
+def _before_exec(limits: Limits, traced: bool) -> None:
+    for kind, limit in (
+        (resource.RLIMIT_CORE, 1),  # Too small for a file, and unlike 0 it stops a piped dump too.
+        (resource.RLIMIT_CPU, limits.cpu_seconds),
+        (resource.RLIMIT_FSIZE, limits.output + 1),
+    ):
+        hard = resource.getrlimit(kind)[1]
+        resource.setrlimit(kind, (limit if hard < 0 else min(limit, hard), hard))
+    # What our own parent ignored or blocked would be inherited.
+    for number in signal.valid_signals() - {signal.SIGKILL, signal.SIGSTOP}:
+        signal.signal(number, signal.SIG_DFL)
+    signal.pthread_sigmask(signal.SIG_SETMASK, ())
+    LIBC.prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+    if traced:
+        ptrace(TRACEME)
+
+
+@contextmanager
+def _supervised(process: "subprocess.Popen[bytes]", limits: Limits) -> Iterator[_Child]:
+    """Kill the child when it passes a limit. After the block, wait for it and end its group."""
+    child, done = _Child(process.pid), threading.Event()
+    deadline = time.monotonic() + limits.wall_seconds
+
+    def kill() -> None:
+        with suppress(ProcessLookupError):
+            os.killpg(child.pid, signal.SIGKILL)
+
+    def enforce() -> None:
+        while not done.wait(0.02):
+            pages = int(Path(f"/proc/{child.pid}/statm").read_bytes().split()[1])
+            if pages * mmap.PAGESIZE > limits.memory:
+                child.stopped = limits.too_large
+            elif time.monotonic() > deadline:
+                child.stopped = child.stopped or f"did not end within {limits.wall_seconds} s"
+            if child.stopped:
+                kill()
+
+    def release() -> None:
+        while (stop := next_stop(child.pid)) is not None:
+            with suppress(ProcessLookupError):
+                is_signal = stop != signal.SIGTRAP and stop in signal.valid_signals()
+                ptrace(DETACH, child.pid, 0, stop if is_signal else 0)
+
+    watchdog = threading.Thread(target=enforce, daemon=True)
+    watchdog.start()
+    try:
+        yield child
+        release()
+    finally:
+        done.set()
+        watchdog.join()
+        kill()
+        release()
+        child.status = process.wait()
+
+
+def _follow(
+    tracee: Tracee, launch: Launch, watch: Watch, observe: Callable[[Tracee, Tracer], None]
+) -> Trace:
+    tracer, files = Tracer(tracee, watch, launch.program), Files(launch.folder)
+
+    def read(path: str) -> bytes:
+        with suppress(OSError, Ended):
+            return files.find(path).data
+        return b""
+
+    def notice_modules(system_call: str = MODULES_CHANGE[0]) -> None:
+        if system_call in MODULES_CHANGE:
+            modules = find_modules(tracee.mappings(), launch.folder, read, mmap.PAGESIZE)
+            loaders = (m.code for m in modules if loader_base and m.base == loader_base)
+            tracer.update(modules, next(loaders, range(0)))
+
+    try:
+        loader_base = tracee.auxiliary(AT_BASE)
+        observe(tracee, tracer)
+        notice_modules()
+        tracer.untraced = tracee.follow(notice_modules) or tracer.untraced
+        return tracer.finish(Trace(Ending("abstained", "it has not ended")))
+    finally:
+        tracee.close()
+
+
+def _read(stream: IO[bytes], limits: Limits) -> bytes:
+    stream.seek(0)
+    return stream.read(limits.output + 1)
+
+
+def _ending(child: _Child, flooded: bool, limits: Limits) -> Ending:
+    if flooded:
+        return Ending("stopped", limits.too_loud)
+    if child.status == -signal.SIGXCPU:
+        return Ending("stopped", limits.too_long)
+    if child.stopped and child.status == -signal.SIGKILL:
+        return Ending("stopped", child.stopped)
+    if child.status < 0:
+        return Ending("signal", signal_name(-child.status))
+    return Ending("exit", child.status)

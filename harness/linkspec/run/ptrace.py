@@ -1,0 +1,146 @@
+"""A real process under ptrace, with the traps and reads that the tracer needs.
+
+It stops at every system call, to notice libraries as they are mapped. A program that starts a
+thread or another process is let go, since a breakpoint would kill whatever is not traced.
+"""
+
+import ctypes
+import os
+import signal
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from linkmodel.formats.records import decode_name
+from linkspec.run.cpu import BadAddress, Callback, Cpu
+from linkspec.run.modules import Mapped
+
+TRACEME, CONT, SINGLESTEP, DETACH, SYSCALL = 0, 7, 9, 17, 24
+SETOPTIONS, GETREGSET, SETREGSET = 0x4200, 0x4204, 0x4205
+O_TRACESYSGOOD, O_TRACEEXIT, O_EXITKILL = 0x1, 0x40, 0x100000
+NT_PRSTATUS = 1
+SYSTEM_CALL_STOP = signal.SIGTRAP | 0x80
+EXIT_STOP = signal.SIGTRAP | 6 << 8
+LEAVES_THE_TRACER = ("clone", "clone3", "fork", "vfork", "execve")
+
+LIBC = ctypes.CDLL(None, use_errno=True)
+LIBC.ptrace.argtypes = (ctypes.c_long, ctypes.c_long, ctypes.c_void_p, ctypes.c_void_p)
+LIBC.ptrace.restype = ctypes.c_long
+
+
+def ptrace(request: int, pid: int = 0, address: int = 0, data: int = 0) -> None:
+    if LIBC.ptrace(request, pid, address, data) == -1:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+
+
+def next_stop(pid: int) -> int | None:
+    """Why it stopped, or None if it has ended. It is not reaped, so its id stays its own."""
+    result = os.waitid(os.P_PID, pid, os.WEXITED | os.WNOWAIT)
+    return result.si_status if result and result.si_code == os.CLD_TRAPPED else None
+
+
+class Tracee:
+    """Made at the stop that follows `execve`."""
+
+    def __init__(self, pid: int, cpu: Cpu) -> None:
+        self.pid, self.cpu = pid, cpu
+        self.proc = Path(f"/proc/{pid}")
+        self._registers = (ctypes.c_ulong * len(cpu.ptrace_registers))()
+        self._traps: dict[int, list[Callback]] = {}
+        self._covered: dict[int, bytes] = {}
+        ptrace(SETOPTIONS, pid, 0, O_TRACESYSGOOD | O_TRACEEXIT | O_EXITKILL)
+        self._memory = os.open(self.proc / "mem", os.O_RDWR)
+
+    def close(self) -> None:
+        os.close(self._memory)
+
+    def _transfer_registers(self, request: int) -> None:
+        registers = self._registers
+        vector = (ctypes.c_size_t * 2)(ctypes.addressof(registers), ctypes.sizeof(registers))
+        ptrace(request, self.pid, NT_PRSTATUS, ctypes.addressof(vector))
+
+    def get(self, register: str) -> int:
+        return int(self._registers[self.cpu.ptrace_registers.index(register)])
+
+    def read(self, address: int, size: int) -> bytes:
+        with suppress(OSError, OverflowError):
+            if len(data := os.pread(self._memory, size, address)) == size:
+                return data
+        raise BadAddress(f"{address:#x}")
+
+    def word(self, address: int) -> int:
+        return int.from_bytes(self.read(address, self.cpu.arch.word_size), "little")
+
+    def mappings(self) -> list[Mapped]:
+        mappings = []
+        for line in decode_name((self.proc / "maps").read_bytes()).split("\n"):
+            fields = line.split(maxsplit=5)
+            if fields[5:] and fields[5].startswith("/"):
+                start, end = (int(edge, 16) for edge in fields[0].split("-"))
+                mappings.append(Mapped(start, end, fields[5], int(fields[2], 16)))
+        return mappings
+
+    def auxiliary(self, key: int) -> int:
+        words = memoryview((self.proc / "auxv").read_bytes()).cast("L")
+        return dict(zip(words[::2], words[1::2], strict=True)).get(key, 0)
+
+    def trap(self, address: int, callback: Callback) -> None:
+        self._traps.setdefault(address, []).append(callback)
+        self.plant(address)
+
+    def untrap(self, address: int, callback: Callback) -> None:
+        self._traps[address].remove(callback)
+        if not self._traps[address]:
+            del self._traps[address]
+            self.lift(address)
+
+    def plant(self, address: int) -> None:
+        with suppress(BadAddress, OSError):  # Where there is no memory, no instruction will run.
+            if address not in self._covered:
+                self._covered[address] = self.read(address, len(self.cpu.breakpoint))
+                os.pwrite(self._memory, self.cpu.breakpoint, address)
+
+    def lift(self, address: int) -> None:
+        with suppress(KeyError, OSError):  # Its module may have been unmapped.
+            os.pwrite(self._memory, self._covered.pop(address), address)
+
+    def hit(self) -> int | None:
+        """After a SIGTRAP: the trap that caused it, if one did, with the pc put back there."""
+        address = self.get(self.cpu.pc) - self.cpu.breakpoint_advance
+        if address not in self._covered:
+            return None
+        self._registers[self.cpu.ptrace_registers.index(self.cpu.pc)] = address
+        self._transfer_registers(SETREGSET)
+        return address
+
+    def follow(self, on_system_call: Callable[[str], None]) -> str | None:
+        """Run until it is about to end, while its memory is still there. Else say why not."""
+        stepping_over, deliver = None, 0
+        while True:
+            ptrace(SYSCALL if stepping_over is None else SINGLESTEP, self.pid, 0, deliver)
+            stop, deliver = next_stop(self.pid), 0
+            if stop is None:
+                return "it was killed"
+            if stop == EXIT_STOP:
+                return None
+            self._transfer_registers(GETREGSET)
+            if stepping_over is not None:
+                self.plant(stepping_over)
+                stepping_over, deliver = None, 0 if stop == signal.SIGTRAP else stop
+            elif stop == SYSTEM_CALL_STOP:
+                name = self.cpu.system_calls.get(self.get(self.cpu.ptrace_system_call), "")
+                if name in LEAVES_THE_TRACER:
+                    for address in self._traps:
+                        self.lift(address)
+                    return f"it calls {name}, which is not followed"
+                on_system_call(name)
+            elif stop == signal.SIGTRAP and (trap := self.hit()) is not None:
+                callbacks = self._traps[trap]
+                for callback in list(callbacks):
+                    if callback in callbacks:
+                        callback()
+                if trap in self._traps:
+                    self.lift(trap)
+                    stepping_over = trap
+            else:
+                deliver = stop

@@ -1,0 +1,66 @@
+"""Which slots a linker is free not to make, or to make eager.
+
+A spec that says `greet: lazy` assumes a lazy slot. Where a sound linker may do without one, the
+statement cannot be checked. Where it may not, or where no linker would make one, it is false.
+"""
+
+from linkmodel.arch.table import Operand
+from linkmodel.link.plan import Plan
+from linkmodel.link.symbols import Target
+from linkspec.run.trace import Slot
+
+NO_PLAN = "the model has no plan for that link"
+
+
+def targets_named(plan: Plan, name: str) -> set[Target]:
+    """Those that the link's objects mention, local ones too."""
+    return {
+        target
+        for targets in plan.targets.values()
+        for target in targets
+        if name in (target.name, f"{target.name}@{target.version}")
+    }
+
+
+def _uses(plan: Plan, targets: set[Target]) -> set[Operand]:
+    return {
+        plan.arch.relocations[relocation.type].operand
+        for section, file in plan.live.items()
+        if section.is_loaded
+        for relocation in section.relocations
+        if plan.targets[file][relocation.symbol] in targets
+    }
+
+
+def may_lack_slot(plan: Plan | None, name: str) -> str | None:
+    """Why no dynamic relocation need fill a slot for the name. None if the spec cannot be right."""
+    if plan is None:
+        return NO_PLAN
+    targets = targets_named(plan, name)
+    uses = _uses(plan, targets)
+    if any(use.is_thread_local for use in uses):
+        return "it is thread-local, so a slot would hold no address"
+    if not targets:
+        return None
+    if not uses & {Operand.CALL, Operand.GOT_SLOT}:
+        return "nothing reaches it through the GOT or the PLT"
+    settled = plan.copied | (frozenset() if Operand.CALL in uses else plan.canonical)
+    if any(target.preemptible and target not in settled for target in targets):
+        return None
+    return "the linker settled its address itself, as it may"
+
+
+def may_be_eager(plan: Plan | None, name: str, slot: Slot, binds_now: bool) -> str | None:
+    """Why the linker was free to have this slot bound at load time. None if it was not."""
+    if slot.kind == "ifunc" or (slot.kind == "plt" and not binds_now):
+        return None
+    if plan is None:
+        return NO_PLAN
+    uses = _uses(plan, targets_named(plan, name))
+    if plan.command.bind_now or Operand.CALL not in uses:
+        return None
+    if slot.kind == "got" and Operand.GOT_SLOT in uses:
+        return "the linker lets one eager slot serve both its calls and its address, as it may"
+    if plan.command.bind_now is None:
+        return "the linker binds it at load time, as it may without -z lazy"
+    return None

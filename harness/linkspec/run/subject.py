@@ -1,0 +1,74 @@
+"""What a `run` is checked on: a build folder, and what is known of the links that filled it."""
+
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from os import X_OK, access
+from pathlib import Path
+
+from linkmodel.link.plan import Plan
+from linkspec.run.launch import LIMITS, Launch, Limits
+from linkspec.spec.format import Run
+
+ABSENT = "absent"
+"""As a library's stand-in: it is missing at run time."""
+
+
+@dataclass(frozen=True)
+class Subject:
+    folder: Path
+    program: str
+    plans: Mapping[str, Plan]
+    """The spec's linked files by name."""
+    locate: Callable[[str, str], int | None]
+    """From a file and a symbol to its link-time address, as the audit recovered it."""
+    native: bool = True
+    """Run it on the host's CPU too, where that can be done."""
+    limits: Limits = LIMITS
+
+
+class CannotReplace(Exception):
+    """A `replace` names a file that the build folder does not have or cannot have."""
+
+
+def loaded_files(run: Run, subject: Subject) -> dict[str, str]:
+    """From the name under which each linked file would be loaded to the name of its link."""
+    names = {name: name for name in subject.plans} | run.replace
+    return {name: file for name, file in names.items() if file != ABSENT}
+
+
+@contextmanager
+def launching(run: Run, subject: Subject) -> Iterator[Launch]:
+    """The build folder is never changed: a stand-in or an exec bit goes into a copy of it."""
+    folder, env = subject.folder.resolve(), {"LD_LIBRARY_PATH": ".", **run.env}
+    program = folder / subject.program
+    is_plain = program.is_file() and not program.is_symlink()
+    lacks_exec_bit = subject.native and is_plain and not access(program, X_OK)
+    if not run.replace and not lacks_exec_bit:
+        yield Launch(folder, subject.program, env)
+        return
+    with tempfile.TemporaryDirectory(prefix="linkspec-run-") as temporary:
+        copy = Path(temporary).resolve() / "build"
+        shutil.copytree(folder, copy, symlinks=True, copy_function=_copy_regular)
+        for library, stand_in in run.replace.items():
+            target, source = copy / library, (folder / stand_in).resolve()
+            if not target.parent.resolve().is_relative_to(copy) or target.is_dir():
+                raise CannotReplace(f"{library} is not a file's name in the build folder")
+            target.unlink(missing_ok=True)
+            if stand_in == ABSENT:
+                continue
+            if not (source.is_relative_to(folder) and source.is_file()):
+                raise CannotReplace(f"{stand_in} is not a file in the build folder")
+            target.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(source, target)
+        if is_plain and (copy / subject.program).exists():
+            (copy / subject.program).chmod(0o700)
+        yield Launch(copy, subject.program, env)
+
+
+def _copy_regular(source: str, target: str) -> None:
+    """A linker may have left a pipe behind, which would never end."""
+    if Path(source).is_file():
+        shutil.copy(source, target)

@@ -1,0 +1,98 @@
+"""Running a program both ways, and deciding which run answers for what.
+
+The real CPU is right by definition, so where it ran, a spec is judged by it. A fault of the
+emulator is then a disagreement between our witnesses, and never a finding against the linker.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from linkspec.findings import Observations
+from linkspec.run.emulate import emulate
+from linkspec.run.launch import Launch, Limits
+from linkspec.run.native import run_natively
+from linkspec.run.trace import Ending, Snapshot, Trace
+from linkspec.run.tracer import Watch
+
+KILLED_IN_EXEC = Ending("signal", "SIGSEGV")
+"""Once the old program is gone, `execve` has no other way to fail."""
+
+
+class Witnesses(NamedTuple):
+    behaviour: Trace
+    """Answers for the ending and the output."""
+    tables: Trace
+    """Answers for the GOT and the resolver."""
+    fullest: Trace
+    """The emulator's, unless it could not follow the program to its end."""
+    observations: Observations
+
+
+def run_both_ways(
+    launch: Launch, watch: Watch, limits: Limits, *, native: bool, confirm_tables: bool
+) -> Witnesses:
+    seen = Observations()
+    real = run_natively(launch, watch if confirm_tables else None, limits) if native else None
+    if real and real.ending.kind == "stopped":
+        return Witnesses(real, real, real, seen)  # The emulator would only double the wait.
+    emulated = emulate(launch, watch, limits)
+    if real and real.abstained:
+        seen.notes.append(f"run: not run natively: {real.ending}")
+    if real is None or real.abstained or _both_refuse(emulated, real):
+        return Witnesses(emulated, emulated, emulated, seen)
+
+    if emulated.abstained or emulated.ending.kind == "stopped":
+        seen.notes.append(f"run: only the native run counts, as in the emulator {_why(emulated)}")
+        tables = max((real, emulated), key=lambda t: (not t.untraced, len(t.moments)))
+        return Witnesses(real, tables, real, seen)
+
+    differences = dict(_differences(emulated, real))
+    if differences:
+        again = run_natively(launch, watch if confirm_tables else None, limits)
+        for aspect, _ in _differences(real, again):
+            if differences.pop(aspect, None):
+                seen.notes.append(f"run: its {aspect} differs from one native run to the next")
+    seen.disagreements += [f"run: the {aspect} is {text}" for aspect, text in differences.items()]
+    if confirm_tables and real.untraced:
+        seen.notes.append(f"run: the GOT was not confirmed natively: {real.untraced}")
+    behaviour = (
+        emulated if (emulated.ending, emulated.stdout) == (real.ending, real.stdout) else real
+    )
+    return Witnesses(behaviour, emulated if real.untraced else real, emulated, seen)
+
+
+def _why(trace: Trace) -> str:
+    return str(trace.ending) if trace.abstained else f"it {trace.ending}"
+
+
+def _both_refuse(emulated: Trace, real: Trace) -> bool:
+    refused = real.ending.kind == "refused" or real.ending == KILLED_IN_EXEC
+    return refused and emulated.ending.kind == "refused"
+
+
+def _differences(emulated: Trace, real: Trace) -> Iterator[tuple[str, str]]:
+    """By aspect. Only the first that differs in the tables is worth telling."""
+    aspects = [("ending", *(f"`{t.ending}`" for t in (emulated, real)))]
+    aspects += [("output", *(repr(t.stdout) for t in (emulated, real)))]
+    if not emulated.untraced and not real.untraced:
+        ours, theirs = dict(_table_facts(emulated)), dict(_table_facts(real))
+        pairs = (
+            (key, ours.get(key, "missing"), theirs.get(key, "missing")) for key in ours | theirs
+        )
+        aspects += [pair for pair in pairs if pair[1] != pair[2]][:1]
+    for aspect, ours_text, theirs_text in aspects:
+        if ours_text != theirs_text:
+            yield aspect, f"{ours_text:.200} in the emulator, and {theirs_text:.200} on the CPU"
+
+
+def _table_facts(trace: Trace) -> Iterator[tuple[str, str]]:
+    times: dict[object, Snapshot | None] = {"the start": trace.start, "the end": trace.end}
+    for time, snapshot in (*times.items(), *trace.moments.items()):
+        for module, got in (snapshot or {}).items():
+            yield f"meaning of {module}'s reserved words at {time}", ", ".join(got.reserved)
+            for slot in got.slots:
+                where = f"{module}'s slot {slot.offset:#x} ({slot.name})"
+                yield f"meaning of {where} at {time}", str(slot.holds)
+    # The system's own libraries call different functions on different CPUs.
+    watched = (visit for visit in trace.visits if visit.module in (trace.end or {}))
+    yield "order of the resolver's visits", ", ".join(visit.slot.name for visit in watched)
