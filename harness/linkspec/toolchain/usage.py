@@ -53,7 +53,7 @@ def _parse(arguments: tuple[str, ...], folder: Path) -> Command:
         return parse_command(arguments, folder)
     except (LinkFailed, Unsupported, FormatError):
         # The model will meet the same fault and report it. The linker must still get its chance.
-        return Command(folder, tuple(Input(w) for w in arguments if not w.startswith("-")))
+        return Command(folder, inputs=tuple(Input(w) for w in arguments if not w.startswith("-")))
 
 
 @dataclass(frozen=True)
