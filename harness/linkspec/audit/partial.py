@@ -1,0 +1,108 @@
+"""The output of `-r`: an object that must mean, in a later link, what its inputs would have meant.
+
+So every live section is there with its bytes, every relocation still denotes the same thing, and
+names, groups and unwind records are all carried over.
+"""
+
+from itertools import pairwise
+
+from linkmodel.formats.abi import SHF, SHT
+from linkmodel.formats.eh_frame import is_eh_frame
+from linkmodel.formats.elf import ElfFile, Section
+from linkmodel.formats.errors import FormatError, UnsupportedFormat
+from linkmodel.formats.mergeable import is_mergeable
+from linkmodel.formats.read_elf import read_elf
+from linkmodel.formats.records import read_header
+from linkmodel.link.plan import Plan
+from linkspec.audit.partial_frames import frame_outcomes
+from linkspec.audit.partial_relocations import RULE, PartialReader
+from linkspec.audit.partial_symbols import check_groups, check_symbols
+from linkspec.audit.structure import OUTPUT, check_header
+from linkspec.audit.tables_sections import check_links
+from linkspec.audit.tally import Fault, Faults, Tally, summarise
+from linkspec.audit.unloaded import is_copied_whole
+from linkspec.audit.unloaded_search import Search
+
+_KEPT_FLAGS = (SHF.ALLOC, SHF.WRITE, SHF.EXECINSTR, SHF.TLS)
+_ARRAYS = (SHT.INIT_ARRAY, SHT.FINI_ARRAY, SHT.PREINIT_ARRAY)
+
+
+def check_partial(plan: Plan, data: bytes) -> Tally:
+    tally = Tally()
+    try:
+        faults = list(check_header(plan, read_header(OUTPUT, data)))
+        faults = faults or list(_check(plan, read_elf(OUTPUT, data), tally))
+    except UnsupportedFormat as error:
+        return Tally(notes=[f"nothing is checked: {error}"])
+    except FormatError as error:
+        faults = [Fault(RULE, "damaged", str(error))]
+    tally.findings, tally.unchecked = summarise(faults), +tally.unchecked
+    return tally
+
+
+def _check(plan: Plan, output: ElfFile, tally: Tally) -> Faults:
+    search = Search(plan.arch, output)
+    reader = PartialReader(plan, output, search)
+    yield from check_links(output)
+    yield from check_symbols(plan, output, reader)
+    sections = []
+    for section in plan.live:
+        if not _is_carried_over(plan, section):
+            continue
+        if search.expand(section) is None or (
+            not section.is_loaded and not search.named[section.name]
+        ):
+            reason = "the output lacks their section, or it is not compressed with zlib"
+            tally.unchecked[reason] += len(section.relocations)
+        else:
+            sections.append(section)
+    for section, outcomes in search.judge(sections, reader.read):
+        if outcomes is None:
+            yield Fault(RULE, "bytes", f"{section} is missing, changed or misaligned")
+            outcomes = ["their section was not found"] * len(section.relocations)
+        yield from tally.count(outcomes)
+    yield from tally.count(frame_outcomes(plan, reader))
+    yield from reader.strays()
+    yield from _check_places(search)
+    yield from _check_array_order(plan, search)
+    yield from check_groups(plan, output, search)
+
+
+def _is_carried_over(plan: Plan, section: Section) -> bool:
+    """In one piece. Merged entries are checked where they are referred to."""
+    if not section.is_loaded:
+        return is_copied_whole(section) and plan.command.strip == "none"
+    is_combined = section.name == ".note.gnu.property"
+    return bool(section.size) and not (is_eh_frame(section) or is_mergeable(section) or is_combined)
+
+
+def _check_places(search: Search) -> Faults:
+    for section, (host, _) in search.firm.items():
+        own = search.expand(section) or section
+        if host.align < own.align:
+            message = (
+                f"{section} needs alignment {own.align}, but its output section has {host.align}"
+            )
+            yield Fault(RULE, "align", message)
+        for flag in _KEPT_FLAGS:
+            if section.flags & flag and not host.flags & flag:
+                yield Fault(RULE, "flags", f"{section} has lost SHF_{flag.name}")
+        if section.type in _ARRAYS and host.type != section.type:
+            yield Fault(RULE, "type", f"{section} has lost its type SHT_{SHT(section.type).name}")
+    loaded = [item for item in search.firm.items() if item[0].is_loaded]
+    loaded.sort(key=lambda item: (item[1].section.number, item[1].offset))
+    for (first, low), (second, high) in pairwise(loaded):
+        if low.section is high.section and low.offset + first.size > high.offset:
+            yield Fault(RULE, "overlap", f"{first} and {second} overlap")
+
+
+def _check_array_order(plan: Plan, search: Search) -> Faults:
+    last: dict[str, Section] = {}
+    members = {member.file for member in plan.members}
+    for section, file in plan.live.items():
+        if section.type in _ARRAYS and section in search.firm and file not in members:
+            before = last.get(section.name, section)
+            low, high = search.firm[before], search.firm[section]
+            if (low.section.number, low.offset) > (high.section.number, high.offset):
+                yield Fault("layout.init-order", "order", f"{section} comes before {before}")
+            last[section.name] = section

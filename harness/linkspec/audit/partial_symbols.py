@@ -1,0 +1,71 @@
+"""The global names and the section groups of an output of `-r`, on which a later link decides."""
+
+from linkmodel.formats.abi import SHN, STB, STV
+from linkmodel.formats.elf import ElfFile, Symbol
+from linkmodel.link.plan import Plan
+from linkmodel.link.symbols import Kind, Target
+from linkspec.audit.partial_relocations import RULE, PartialReader
+from linkspec.audit.tables_attributes import compare_attributes, versioned
+from linkspec.audit.tally import Fault, Faults
+from linkspec.audit.unloaded_search import Search
+
+
+def check_symbols(plan: Plan, output: ElfFile, reader: PartialReader) -> Faults:
+    """A definition also says where its section is, which makes that section firm."""
+    by_name = {symbol.name: symbol for symbol in output.symbols if symbol.bind != STB.LOCAL}
+    for target in dict.fromkeys(plan.symbols.values()):
+        definition = target.definition
+        name = versioned(target.name, definition.version, definition.hidden_version)
+        symbol = by_name.get(name)
+        is_dropped = definition.section is not None and definition.section not in plan.live
+        if definition.kind is Kind.LINKER or is_dropped:
+            continue
+        if definition.kind is Kind.UNDEFINED:
+            if symbol and (symbol.bind == STB.WEAK) != target.weak_reference:
+                became = "strong" if target.weak_reference else "weak"
+                yield Fault(RULE, "reference", f"the reference to {name} has become {became}")
+        elif symbol is None or symbol.shndx == SHN.UNDEF:
+            yield Fault(RULE, "undefined", f"{name} is no longer a global definition")
+        else:
+            yield from _check_definition(plan, reader, target, symbol)
+        if symbol and symbol.visibility != target.visibility:
+            found, wanted = STV(symbol.visibility).name, STV(target.visibility).name
+            yield Fault(RULE, "visibility", f"{name} has visibility {found}, not {wanted}")
+
+
+def _check_definition(plan: Plan, reader: PartialReader, target: Target, symbol: Symbol) -> Faults:
+    definition = target.definition
+    for kind, difference in compare_attributes(target, symbol, None):
+        yield Fault(RULE, kind, f"{symbol.name} {difference}")
+    moved = Fault(
+        RULE, "moved", f"{symbol.name} no longer stands for its definition in {definition.file}"
+    )
+    if definition.section:
+        before = symbol._replace(value=definition.value)
+        outcome = reader.compare(definition.section, (before, 0), (symbol, 0), moved)
+        if isinstance(reader.search.settle(outcome), Fault):
+            yield moved
+    elif definition.kind is Kind.ABSOLUTE:
+        if (symbol.shndx, symbol.value) != (SHN.ABS, definition.value % 2**64):
+            yield moved
+    elif not symbol.is_common:
+        if not plan.command.define_common:
+            yield Fault(RULE, "common", f"{symbol.name} is no longer COMMON")
+    elif symbol.value < definition.align:
+        message = f"{symbol.name} has alignment {symbol.value}, not {definition.align}"
+        yield Fault("resolution.common-alignment", "align", message)
+
+
+def check_groups(plan: Plan, output: ElfFile, search: Search) -> Faults:
+    signatures = {s.number: g.signature for g in output.groups if g.is_comdat for s in g.sections}
+    for file in plan.objects:
+        grouped = {s: g.signature for g in file.groups if g.is_comdat for s in g.sections}
+        for section in (s for s in file.sections if s in search.firm):
+            wanted, found = (
+                grouped.get(section),
+                signatures.get(search.firm[section].section.number),
+            )
+            if wanted and found != wanted:
+                yield Fault(RULE, "group", f"{section} has left its group {wanted}")
+            elif found and not wanted:
+                yield Fault(RULE, "group", f"{section} has joined the group {found}")

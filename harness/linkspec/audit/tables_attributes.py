@@ -1,0 +1,58 @@
+"""Whether a symbol table's entry describes a definition truly. Every kind of table shares this."""
+
+from collections.abc import Iterator
+from enum import IntEnum
+
+from linkmodel.formats.abi import PT, STB, STT, STV
+from linkmodel.formats.elf import Symbol
+from linkmodel.formats.image import DynamicSymbol, Image
+from linkmodel.link.symbols import Kind, Target
+from linkspec.audit.result import Layout
+
+IN_OBJECTS = (Kind.SECTION, Kind.COMMON, Kind.ABSOLUTE)
+INVISIBLE = (STV.HIDDEN, STV.INTERNAL)
+
+_ALSO_RIGHT_TYPES: dict[int, tuple[int, ...]] = {
+    STT.COMMON: (STT.OBJECT,),
+    STT.GNU_IFUNC: (STT.FUNC,),  # At a stub.
+    STT.NOTYPE: (STT.OBJECT, STT.FUNC),  # Taken over from a reference or a losing definition.
+}
+
+
+def versioned(name: str, version: str | None, is_hidden: bool) -> str:
+    return f"{name}{'@' if is_hidden else '@@'}{version}" if version else name
+
+
+def word_for(names: type[IntEnum], value: int) -> str:
+    return next((member.name for member in names if member == value), str(value))
+
+
+def symbol_value(image: Image, layout: Layout, target: Target) -> int | None:
+    """What st_value should be: a thread-local symbol counts from the start of the template."""
+    address, tls = layout.address_of(target), image.segment(PT.TLS)
+    if address is None or target.definition.type != STT.TLS:
+        return address
+    return address - tls.vaddr if tls else None
+
+
+def compare_attributes(
+    target: Target, symbol: Symbol | DynamicSymbol, value: int | None
+) -> Iterator[tuple[str, str]]:
+    """Each difference, as the attribute and a phrase that can follow the symbol's name."""
+    definition = target.definition
+    if symbol.type != definition.type and not (
+        symbol.type in _ALSO_RIGHT_TYPES.get(definition.type, ())
+        or (definition.kind is Kind.COMMON and symbol.type == STT.COMMON)
+    ):
+        yield "type", f"has type {word_for(STT, symbol.type)}, not {word_for(STT, definition.type)}"
+    if symbol.bind != STB.LOCAL and (symbol.bind == STB.WEAK) != (definition.bind == STB.WEAK):
+        found, wanted = word_for(STB, symbol.bind), word_for(STB, definition.bind)
+        yield "binding", f"has binding {found}, not {wanted}"
+    if definition.type == STT.GNU_IFUNC and symbol.type == STT.FUNC:
+        return
+    if value is not None and symbol.value != value % 2**64:
+        yield "value", f"has value {symbol.value:#x}, but its definition is at {value:#x}"
+    # A COMMON variable may grow to the size that a library gives the same name.
+    may_grow = definition.kind is Kind.COMMON or not definition.size
+    if symbol.size < definition.size or (symbol.size > definition.size and not may_grow):
+        yield "size", f"has size {symbol.size}, not {definition.size}"

@@ -1,0 +1,83 @@
+"""What the output asks of the loader: which libraries and names, how firmly, in what version."""
+
+from linkmodel.formats.abi import PT, STB, VERSYM_HIDDEN
+from linkmodel.formats.image import DynamicSymbol, Image
+from linkmodel.link.plan import Plan
+from linkmodel.link.symbols import Kind, Target
+from linkspec.audit.tables_attributes import versioned
+from linkspec.audit.tally import Fault, Faults
+
+
+def check_imports(plan: Plan, image: Image, notes: list[str]) -> Faults:
+    used = {r.symbol for r in (*image.relocations, *image.plt_relocations)}
+    for index, symbol in enumerate(image.symbols):
+        target = _imported(plan, symbol) if index in used else None
+        if target is None:
+            continue
+        if target.definition.kind is Kind.SHARED:
+            yield from _check_version(plan, image, target, symbol)
+        if not symbol.is_defined:
+            yield from _check_binding(target, symbol, notes)
+
+
+def _imported(plan: Plan, symbol: DynamicSymbol) -> Target | None:
+    target = plan.symbols.get(f"{symbol.name}@{symbol.version}") or plan.symbols.get(symbol.name)
+    return target if target and target.definition.kind in (Kind.SHARED, Kind.UNDEFINED) else None
+
+
+def _check_version(plan: Plan, image: Image, target: Target, symbol: DynamicSymbol) -> Faults:
+    library = plan.library(target.definition.file)
+    record = image.versions.get(symbol.versym & ~VERSYM_HIDDEN)
+    if library.needed_name not in image.needed:
+        return  # Nothing can be demanded of a library that is not listed.
+    if symbol.version != target.version:
+        found, wanted = (versioned(symbol.name, v, True) for v in (symbol.version, target.version))
+        yield Fault("version.import", "name", f"{found} is imported, and should be {wanted}")
+    elif record and record.library != library.needed_name:
+        message = (
+            f"{symbol.name}@{record.name} is demanded of {record.library or 'the output itself'}"
+        )
+        yield Fault("version.import", "library", f"{message}, not of {library.needed_name}")
+
+
+def _check_binding(target: Target, symbol: DynamicSymbol, notes: list[str]) -> Faults:
+    rule = "import.weak-stays-weak"
+    if symbol.bind == STB.LOCAL:
+        yield Fault(rule, "local", f"the import {symbol.name} is local, so it is never looked up")
+    elif (symbol.bind == STB.WEAK) != target.weak_reference:
+        if target.weak_reference:
+            message = f"{symbol.name} is imported strongly, though every reference to it is weak"
+        else:
+            message = f"{symbol.name} is imported weakly, though a reference to it is strong"
+        # The loader refuses a library that lacks the version, and one that has it has the name.
+        if symbol.version:
+            notes.append(f"{message}; no program can tell, as {symbol.version} is demanded")
+        else:
+            yield Fault(rule, str(target.weak_reference), message)
+
+
+def check_needed(plan: Plan, image: Image) -> Faults:
+    if image.segment(PT.DYNAMIC) is None:
+        return
+    wanted = list(dict.fromkeys(library.needed_name for library in plan.needed))
+    found = list(image.needed)
+    given = {library.needed_name for library in plan.libraries}
+    details = (
+        f"lists   {' '.join(found) or 'nothing'}",
+        f"should  {' '.join(wanted) or 'nothing'}",
+    )
+    missing = [name for name in wanted if name not in found]
+    extra = [name for name in found if name not in wanted]
+    for name in missing:
+        yield Fault("library.needed", "missing", f"DT_NEEDED lacks {name}", details)
+    for name in extra:
+        if name in given:
+            message = f"DT_NEEDED lists {name}, which is --as-needed and meets no reference"
+            yield Fault("library.as-needed", "extra", message, details)
+        else:
+            message = f"DT_NEEDED lists {name}, which is not the name of a library of the link"
+            yield Fault("library.needed", "missing", message, details)
+    if [name for name in found if name in wanted] != [name for name in wanted if name in found]:
+        yield Fault(
+            "library.needed", "order", "DT_NEEDED is out of order, or repeats itself", details
+        )

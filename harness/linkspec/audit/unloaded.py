@@ -1,0 +1,114 @@
+"""Sections that are not loaded, DWARF above all. Only section headers say where they are.
+
+A linker may drop them, and may write what it likes for code that it dropped or folded.
+"""
+
+from collections import Counter
+
+from linkmodel.arch.table import Base, Operand
+from linkmodel.formats.abi import PT, SHF, SHT, STT
+from linkmodel.formats.elf import ElfFile, Section
+from linkmodel.formats.image import Image
+from linkmodel.formats.mergeable import is_mergeable
+from linkmodel.formats.records import Relocation
+from linkmodel.link.plan import Plan
+from linkmodel.link.symbols import Target
+from linkspec.audit.result import Layout
+from linkspec.audit.tally import Fault, Tally, summarise
+from linkspec.audit.unloaded_search import Outcome, Place, Reaches, Search, merged_entry
+
+_RULE = "table.unloaded"
+_REWRITTEN = (".stab", ".ctf", ".gnu.build.attributes", ".note.GNU-", ".gnu.warning", ".comment")
+
+
+def is_copied_whole(section: Section) -> bool:
+    """An unloaded section that a linker keeps as it is, if it keeps it."""
+    return (
+        not section.is_loaded
+        and section.type in (SHT.PROGBITS, SHT.NOTE)
+        and not section.name.startswith(_REWRITTEN)
+        and not section.flags & SHF.MERGE
+        and section.size > 0
+    )
+
+
+def check_unloaded(plan: Plan, image: Image, layout: Layout, output: ElfFile) -> Tally:
+    tally, search = Tally(), Search(plan.arch, output)
+    with_code = {plan.live[s] for s in layout.sections if s.size and s.type != SHT.NOTE}
+    sections = []
+    for section in filter(is_copied_whole, plan.live):
+        # GNU ld drops the debug sections of an object of which it keeps nothing else.
+        is_spare = plan.live[section] not in with_code or section.flags & (
+            SHF.GROUP | SHF.LINK_ORDER
+        )
+        if not search.named[section.name] or search.expand(section) is None:
+            reason = "the output lacks their section, or it is not compressed with zlib"
+            tally.unchecked[reason] += len(section.relocations) * (plan.command.strip == "none")
+        elif plan.command.gc_sections and is_spare:
+            tally.unchecked["--gc-sections may drop their section"] += len(section.relocations)
+        elif section.relocations or section.name.startswith(".debug_"):
+            sections.append(section)
+    faults = []
+    for section, outcomes in search.judge(sections, _Reader(plan, image, layout, search).read):
+        if outcomes is None:
+            faults.append(Fault(_RULE, "bytes", f"the output's {section.name} lacks {section}"))
+            outcomes = ["their section was not found"] * len(section.relocations)
+        faults += tally.count(outcomes)
+    tally.findings, tally.unchecked = summarise(faults), +tally.unchecked
+    return tally
+
+
+class _Reader:
+    def __init__(self, plan: Plan, image: Image, layout: Layout, search: Search) -> None:
+        self.plan, self.layout, self.search = plan, layout, search
+        self.tls = image.segment(PT.TLS)
+        self.sharers = Counter(at for section, at in layout.sections.items() if section.size)
+
+    def read(self, section: Section, place: Place, relocation: Relocation) -> Outcome:
+        kind = self.plan.arch.relocations.get(relocation.type)
+        if kind and kind.operand is Operand.NONE:
+            return None
+        operands = (Operand.SYMBOL, Operand.DTP_OFFSET)
+        if kind is None or kind.base is not Base.ZERO or kind.operand not in operands:
+            return "their type has no settled meaning outside memory"
+        target = self.plan.targets[self.plan.live[section]][relocation.symbol]
+        at = place.offset + relocation.offset
+        value = int.from_bytes(place.section.data[at : at + kind.size], "little")
+        site = (
+            f"{section}+{relocation.offset:#x}  {target.name}{relocation.addend:+#x}  ({kind.name})"
+        )
+        home = target.definition.section
+        if home and not home.is_loaded:
+            return self._read_offset(site, target, home, relocation.addend, value)
+        address = self.layout.address_of(target)
+        if address is None or target.definition.type == STT.GNU_IFUNC or (home and not home.size):
+            return "their target was dropped or not placed"
+        if kind.operand is Operand.DTP_OFFSET:
+            address -= self.tls.vaddr if self.tls else 0
+        wanted = (address + relocation.addend) % (1 << 8 * kind.size)
+        if value == wanted:
+            return None
+        if home and self.sharers[self.layout.sections.get(home, -1)] > 1:
+            return "their target was folded"
+        return Fault(_RULE, "address", site, (f"holds   {value:#x}", f"should  {wanted:#x}"))
+
+    def _read_offset(
+        self, site: str, target: Target, home: Section, addend: int, value: int
+    ) -> Outcome:
+        """An unloaded section has address zero, so the value is an offset in it."""
+        own, hosts = self.search.expand(home), self.search.named[home.name]
+        if own is None or not hosts or home not in self.plan.live:
+            return "their target was dropped or not placed"
+        offset = target.definition.value + addend
+        if not is_mergeable(own):
+            host = next(
+                (h for h in hosts if self.search.fits(home, Place(h, value - offset))), None
+            )
+            details = (f"holds {value:#x}, which is not where {home}+{offset:#x} is",)
+            place = Place(host, value - offset) if host else None
+            return Reaches(home, place, Fault(_RULE, "offset", site, details))
+        wanted = merged_entry(own, offset)
+        if any(host.data.startswith(wanted, value) for host in hosts):
+            return None
+        found = hosts[0].data[value : value + len(wanted)]
+        return Fault(_RULE, "merged", site, (f"reaches {found[:60]!r}", f"should  {wanted[:60]!r}"))

@@ -1,0 +1,175 @@
+"""Finding input sections inside output sections of the same name, where there are no addresses.
+
+That is so in the output of `-r`, and for sections that are not loaded. A section fits where the
+bytes outside its relocated fields are equal. Many may fit in several places, so one is *firm* only
+if it fits just once, or if a firm section's relocation leads there.
+"""
+
+import zlib
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import cache
+from itertools import islice, pairwise
+from struct import Struct
+from typing import NamedTuple
+
+from linkmodel.arch.table import Arch
+from linkmodel.formats.abi import SHF, SHT
+from linkmodel.formats.elf import ElfFile, Section
+from linkmodel.formats.records import Relocation
+from linkspec.audit.tally import Fault
+
+_COMPRESSION_HEADER = Struct("<IIQQ")
+_ELFCOMPRESS_ZLIB = 1
+_LARGEST = 1 << 30
+_MOST_TRIES = 20_000
+
+
+class Place(NamedTuple):
+    section: Section
+    """Of the output, and not compressed."""
+    offset: int
+
+
+class Reaches(NamedTuple):
+    """A relocation is right if this input section starts at this place."""
+
+    section: Section
+    place: Place | None
+    otherwise: Fault
+
+
+Outcome = Reaches | Fault | str | None
+"""For one relocation: right on a condition, wrong, unchecked for this reason, or right."""
+
+Reader = Callable[[Section, Place, Relocation], Outcome]
+
+
+def expand(section: Section) -> Section | None:
+    """The section without its compression. None if that is not zlib's, or is damaged."""
+    if not section.flags & SHF.COMPRESSED:
+        return section
+    if len(section.data) < _COMPRESSION_HEADER.size:
+        return None
+    method, _, size, align = _COMPRESSION_HEADER.unpack_from(section.data)
+    try:
+        data = zlib.decompressobj().decompress(section.data[_COMPRESSION_HEADER.size :], _LARGEST)
+    except zlib.error:
+        return None
+    if method != _ELFCOMPRESS_ZLIB or len(data) != size:
+        return None
+    flags = section.flags & ~SHF.COMPRESSED
+    return replace(section, data=data, size=size, align=max(align, 1), flags=flags)
+
+
+class Search:
+    def __init__(self, arch: Arch, output: ElfFile) -> None:
+        self.firm: dict[Section, Place] = {}
+        self.expand = cache(expand)
+        self.fits = cache(self._fits)
+        self._arch = arch
+        self._fields = cache(self._relocated_fields)
+        self._masked = cache(lambda section: self._blank(section, self._input(section).data))
+        self.named: dict[str, list[Section]] = defaultdict(list)
+        for section in filter(None, map(self.expand, output.sections)):
+            self.named[section.name].append(section)
+
+    def _input(self, section: Section) -> Section:
+        return self.expand(section) or section
+
+    def _relocated_fields(self, section: Section) -> list[tuple[int, int]]:
+        types = self._arch.relocations
+        return [
+            (r.offset, types[r.type].size if r.type in types else self._arch.word_size)
+            for r in section.relocations
+        ]
+
+    def _blank(self, section: Section, data: bytes) -> bytes:
+        blanked = bytearray(data)
+        for offset, size in self._fields(section):
+            blanked[offset : offset + size] = bytes(size)
+        return bytes(blanked[: len(data)])
+
+    def _fits(self, section: Section, place: Place) -> bool:
+        own, (host, offset) = self._input(section), place
+        if host.name != own.name or offset % own.align or not 0 <= offset <= host.size - own.size:
+            return False
+        found = host.data[offset : offset + own.size]
+        if SHT.NOBITS in (own.type, host.type):
+            return not any(found) and not any(own.data)
+        return self._blank(section, found) == self._masked(section)
+
+    def places(self, section: Section) -> Iterator[Place]:
+        """Wherever it fits, found by its longest run of bytes that no relocation patches."""
+        own = self._input(section)
+        edges = [(0, 0), *sorted(self._fields(section)), (len(own.data), 0)]
+        runs = ((a + size, b) for (a, size), (b, _) in pairwise(edges))
+        start, end = max(runs, key=lambda run: len(own.data[slice(*run)].strip(b"\0")))
+        for host in self.named[own.name]:
+            anchor, at = own.data[start:end], 0
+            while at <= host.size - own.size:
+                if any(anchor):
+                    at = host.data.find(anchor, at + start) - start
+                    if at < 0:
+                        break
+                if self._fits(section, Place(host, at)):
+                    yield Place(host, at)
+                at += own.align - at % own.align
+
+    def judge(
+        self, sections: Iterable[Section], read: Reader
+    ) -> Iterator[tuple[Section, list[Fault | str | None] | None]]:
+        """Each section with the outcomes of its relocations, or with None if it fits nowhere."""
+        waiting = dict.fromkeys(sections)
+        for section in waiting:
+            if section not in self.firm and self._input(section).data:
+                places = list(islice(self.places(section), 2))
+                if len(places) == 1:
+                    self.firm[section] = places[0]
+        while ready := [section for section in waiting if section in self.firm]:
+            for section in ready:
+                del waiting[section]
+                place = self.firm[section]
+                yield section, [self.settle(read(section, place, r)) for r in section.relocations]
+        for section in waiting:
+            yield section, self._best_outcomes(section, read)
+
+    def settle(self, outcome: Outcome, is_firm: bool = True) -> Fault | str | None:
+        if not isinstance(outcome, Reaches):
+            return outcome
+        section, place, otherwise = outcome
+        if not (place and self.fits(section, place)) or self.firm.get(section, place) != place:
+            return otherwise
+        if is_firm and section.size:
+            self.firm[section] = place
+        return None
+
+    def _best_outcomes(self, section: Section, read: Reader) -> list[Fault | str | None] | None:
+        """For a section that is not firm, any place at which all is well will do."""
+        best: list[Fault | str | None] | None = None
+        for tries, place in enumerate(self.places(section)):
+            if tries == _MOST_TRIES:
+                return ["their section fits in too many places"] * len(section.relocations)
+            outcomes = [self.settle(read(section, place, r), False) for r in section.relocations]
+            if best is None or _wrong(outcomes) < _wrong(best):
+                best = outcomes
+            if not _wrong(best):
+                break
+        return best
+
+
+def _wrong(outcomes: Iterable[Outcome]) -> int:
+    return sum(isinstance(outcome, Fault) for outcome in outcomes)
+
+
+def merged_entry(section: Section, offset: int) -> bytes:
+    """What a reference into a mergeable section can see: from there to the end of the entry."""
+    width = section.entsize or 1
+    end = offset - offset % width
+    if section.flags & SHF.STRINGS and width == 1:
+        end = section.data.find(b"\0", offset)
+    elif section.flags & SHF.STRINGS:
+        while any(section.data[end : end + width]):
+            end += width
+    return section.data[offset : end + width] if offset >= 0 else b""
