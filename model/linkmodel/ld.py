@@ -1,0 +1,122 @@
+"""`ld.linkspec`: the model as a linker. It plans the link, carries the plan out, and saves it."""
+
+import gc
+import os
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from linkmodel.formats.records import encode_name
+from linkmodel.link.command import Command, Output, read_from_disk
+from linkmodel.link.dialect import Dialect
+from linkmodel.link.emit import carry_out
+from linkmodel.link.emit.reports import link_map, trace_symbols
+from linkmodel.link.errors import LinkFailed, Unsupported, bad_input
+from linkmodel.link.options import parse_command
+from linkmodel.link.planner import GNU_LD, make_plan
+
+_NAME = "ld.linkspec"
+_HELP = f"""\
+Usage: {_NAME} [options] file...
+Links ELF objects, archives and shared libraries, with GNU ld's spelling of each option.
+  -o FILE  -e SYMBOL  -l NAME  -L FOLDER  @FILE
+  -static  -pie  -shared  -r      the kind of output
+  -Map FILE  -y SYMBOL            say why each member and definition was chosen
+An option that would change the output, and that is not carried out, is refused by name.
+{_NAME}: supported targets: elf64-x86-64"""
+
+
+class Outcome(NamedTuple):
+    status: int
+    stdout: str
+    stderr: str
+
+
+def main() -> None:
+    gc.disable()  # A link keeps nearly all that it makes, so there is no garbage to look for.
+    status, stdout, stderr = run(sys.argv[1:], Path())
+    sys.stdout.buffer.write(encode_name(stdout))
+    sys.stderr.buffer.write(encode_name(stderr))
+    sys.exit(status)
+
+
+def run(arguments: Sequence[str], directory: Path, dialect: Dialect = GNU_LD) -> Outcome:
+    """One link, as if started in `directory`."""
+    said: list[str] = []
+    warnings: list[str] = []
+    errors: list[str] = []
+    try:
+        _link(arguments, directory, dialect, said, warnings)
+    except LinkFailed as failure:
+        errors = [error.message for error in failure.errors]
+    except Unsupported as what:
+        errors = [f"not supported: {what}"]
+    except MemoryError:
+        errors = ["out of memory"]
+    messages = [f"{_NAME}: warning: {warning}" for warning in warnings]
+    messages += [f"{_NAME}: error: {error}" for error in errors]
+    return Outcome(1 if errors else 0, _text(said), _text(messages))
+
+
+def _link(
+    arguments: Sequence[str],
+    directory: Path,
+    dialect: Dialect,
+    said: list[str],
+    warnings: list[str],
+) -> None:
+    inputs: set[Path] = set()
+
+    def read(path: Path) -> bytes | None:
+        if (data := read_from_disk(path)) is not None:
+            inputs.add(path.resolve())
+        return data
+
+    command = parse_command(arguments, directory, read)
+    if command.query:
+        said.append(_HELP if command.query == "help" else _version())
+        if command.query != "version-and-link" or not command.inputs:
+            return
+    plan = make_plan(command, dialect)
+    said += trace_symbols(plan)
+    data, link = carry_out(plan)
+    warnings += link.warnings
+    if warnings and command.fatal_warnings:
+        raise LinkFailed(bad_input("--fatal-warnings makes a warning an error"))
+
+    if command.map_path == "-":
+        said += link_map(link)
+    elif command.map_path:
+        _save(command, command.map_path, encode_name(_text(link_map(link))), 0o666, inputs)
+    mode = 0o666 if command.output is Output.RELOCATABLE else 0o777
+    _save(command, command.output_path, data, mode, inputs)
+
+
+def _save(command: Command, name: str, data: bytes, mode: int, inputs: set[Path]) -> None:
+    """A new file takes the name when it is whole. The old one may be running, or linked to."""
+    path = command.directory / name
+    try:
+        if Path(os.path.realpath(path)) in inputs:
+            raise LinkFailed(bad_input(f"{name} is both an input and an output"))
+        if path.exists() and not path.is_file():  # Such as /dev/null, which must stay what it is.
+            path.write_bytes(data)
+            return
+        with TemporaryDirectory(dir=path.parent, prefix=f".{_NAME}-") as folder:
+            new = Path(folder, "output")
+            new.touch(mode)
+            new.write_bytes(data)
+            new.replace(path)
+    except OSError as error:
+        raise LinkFailed(bad_input(f"cannot write {name}: {error.strerror}")) from None
+
+
+def _version() -> str:
+    from importlib.metadata import version  # Late, as it is slow to import.
+
+    return f"{_NAME} {version('linkspec')} (compatible with GNU linkers)"
+
+
+def _text(lines: Iterable[str]) -> str:
+    return "".join(f"{line}\n" for line in lines)

@@ -1,0 +1,85 @@
+"""The writing half of the linker: it gives a plan addresses and bytes.
+
+`_link_module` lists the phases in the order in which they run, which is also the order to read them
+in. `places` and `state` have the words that they share.
+"""
+
+from typing import NamedTuple
+
+from linkmodel.formats.errors import FormatError, UnsupportedFormat
+from linkmodel.link.command import Output
+from linkmodel.link.emit.build_id import add_build_id
+from linkmodel.link.emit.copies import add_copies
+from linkmodel.link.emit.dynamic_relocations import add_dynamic_relocations
+from linkmodel.link.emit.dynamic_section import add_dynamic_section, add_interpreter
+from linkmodel.link.emit.dynamic_symbols import add_dynamic_symbols
+from linkmodel.link.emit.file import number_sections, write_file
+from linkmodel.link.emit.frames import add_frame_header
+from linkmodel.link.emit.layout import lay_out
+from linkmodel.link.emit.marks import fix_marks
+from linkmodel.link.emit.partial import link_partially
+from linkmodel.link.emit.relax import relax
+from linkmodel.link.emit.relocate import apply_patches, fill_tables
+from linkmodel.link.emit.scan import scan_references
+from linkmodel.link.emit.sections import place_sections
+from linkmodel.link.emit.state import Link
+from linkmodel.link.emit.supported import check_options, check_plan, conventions_for
+from linkmodel.link.emit.symbol_table import add_symbol_table
+from linkmodel.link.emit.versions import add_versions
+from linkmodel.link.errors import LinkFailed, Unsupported, bad_input
+from linkmodel.link.plan import Plan
+
+
+class Linked(NamedTuple):
+    data: bytes
+    link: Link
+    """Where everything went, for the map."""
+
+
+def link_output(plan: Plan) -> bytes:
+    """The output file. Raises `LinkFailed` or `Unsupported`."""
+    return carry_out(plan).data
+
+
+def carry_out(plan: Plan) -> Linked:
+    check_options(plan.command, plan.arch)
+    check_plan(plan)
+    link = Link(plan, conventions_for(plan.arch))
+    try:
+        if plan.command.output is Output.RELOCATABLE:
+            link_partially(link)
+        else:
+            _link_module(link)
+        return Linked(write_file(link), link)
+    except UnsupportedFormat as error:
+        raise Unsupported(str(error)) from error
+    except FormatError as error:
+        raise LinkFailed(bad_input(str(error))) from error
+
+
+def _link_module(link: Link) -> None:
+    # What the inputs bring.
+    place_sections(link)
+    add_copies(link)
+    relax(link)
+
+    # What the linker adds. After this every size is known.
+    scan_references(link)
+    add_frame_header(link)
+    add_build_id(link)
+    if link.plan.is_dynamic:
+        add_interpreter(link)
+        add_dynamic_symbols(link)
+        add_dynamic_relocations(link)
+        add_versions(link)
+        add_dynamic_section(link)
+    else:
+        add_dynamic_relocations(link)
+    add_symbol_table(link)
+
+    # Addresses, and what depends on them.
+    lay_out(link)
+    number_sections(link)
+    fix_marks(link)
+    apply_patches(link)
+    fill_tables(link)

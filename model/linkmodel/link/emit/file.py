@@ -1,0 +1,85 @@
+"""The last step: section headers, the ELF header, and all of it in one run of bytes."""
+
+from linkmodel.formats.abi import ET, PT, SHF, SHT
+from linkmodel.formats.records import EHDR, SectionHeader, align_up
+from linkmodel.formats.write_elf import StringTable, write_elf
+from linkmodel.link.command import Output
+from linkmodel.link.emit.build_id import fill_build_id
+from linkmodel.link.emit.places import OutputSection
+from linkmodel.link.emit.state import Link
+from linkmodel.link.symbols import Kind
+
+_FILE_TYPES = {
+    Output.PROGRAM: ET.EXEC,
+    Output.PIE: ET.DYN,
+    Output.SHARED: ET.DYN,
+    Output.RELOCATABLE: ET.REL,
+}
+
+
+def number_sections(link: Link) -> None:
+    for number, section in enumerate(link.sections, 1):
+        section.number = number
+
+
+def write_file(link: Link) -> bytes:
+    """Rules structure.header and table.sections."""
+    names = StringTable()
+    name_table = link.add_section(".shstrtab", SHT.STRTAB, 0)
+    name_offsets = [names.add(section.name) for section in link.sections]
+    name_table.append(names.data)
+
+    # What no segment holds comes after all that they do.
+    free = max((s.offset + s.filesz for s in link.segments if s.type == PT.LOAD), default=EHDR.size)
+    for section in link.sections:
+        if not (link.segments and section.is_loaded):
+            section.file_offset = align_up(free, min(section.align, link.plan.arch.page_size))
+            free = section.file_offset + len(section.data)
+
+    image = write_elf(
+        file_type=_FILE_TYPES[link.plan.command.output],
+        machine=link.plan.arch.machine,
+        entry=_entry(link) % 2**64,
+        uses_gnu_symbols=link.uses_gnu_symbols
+        or any(section.flags & SHF.GNU_RETAIN for section in link.sections),
+        segments=link.segments,
+        sections=[
+            (_header(s, n), s.data) for s, n in zip(link.sections, name_offsets, strict=True)
+        ],
+    )
+    fill_build_id(link, image)
+    return bytes(image)
+
+
+def _header(section: OutputSection, name: int) -> SectionHeader:
+    return SectionHeader(
+        name=name,
+        type=section.type,
+        flags=section.flags,
+        addr=section.address,
+        offset=section.file_offset,
+        size=section.size,
+        link=section.link.number if section.link else 0,
+        info=section.info if isinstance(section.info, int) else section.info.number,
+        addralign=section.align,
+        entsize=section.entsize,
+    )
+
+
+def _entry(link: Link) -> int:
+    """Rule structure.entry."""
+    command, target = link.plan.command, link.plan.entry
+    if command.output is Output.RELOCATABLE:
+        return 0
+    if target and target.definition.kind not in (Kind.UNDEFINED, Kind.SHARED):
+        return link.address_of(target).value
+    name = command.entry or "_start"
+    try:
+        return int(name, 8 if name.isdigit() and name.startswith("0") else 0)
+    except ValueError:
+        if not command.is_program and command.entry is None:
+            return 0
+    text = link.section_named(".text")
+    address = text.address if text else 0
+    link.warnings.append(f"cannot find the entry symbol `{name}`; starting at {address:#x}")
+    return address

@@ -1,0 +1,72 @@
+"""The addresses of the names that the linker defines (rule resolution.linker-made).
+
+Each is the start or the end of something, so they are the last to be known.
+"""
+
+from linkmodel.formats.abi import PT
+from linkmodel.link.emit.order import Region, region_of
+from linkmodel.link.emit.places import OutputSection, Place
+from linkmodel.link.emit.segments import tls_sections
+from linkmodel.link.emit.state import IMAGE_START, THREAD_POINTER, TLS_START, Link
+from linkmodel.link.errors import Unsupported
+
+_TABLE_BOUNDS = {
+    f"__{stem}_{edge}": (table, edge)
+    for stem, table in {
+        "preinit_array": ".preinit_array",
+        "init_array": ".init_array",
+        "fini_array": ".fini_array",
+        "rela_iplt": ".rela.iplt",
+    }.items()
+    for edge in ("start", "end")
+} | {
+    "_DYNAMIC": (".dynamic", "start"),
+    "_GLOBAL_OFFSET_TABLE_": (".got.plt", "start"),
+}
+
+
+def fix_marks(link: Link) -> None:
+    for name, mark in link.marks.items():
+        place = _place_of(link, name)
+        mark.address, mark.number = place.value, place.anchor.number
+
+
+def _place_of(link: Link, name: str) -> Place:
+    loaded = [section for section in link.sections if section.is_loaded]
+    base = next(segment.vaddr for segment in link.segments if segment.type == PT.LOAD)
+    image_start = Place(loaded[0], base - loaded[0].address)
+
+    def end_of(last: Region) -> Place:
+        before = [s for s in loaded if region_of(link, s) <= last and s not in tls_sections(link)]
+        return _edge(before[-1], "end") if before else image_start
+
+    if name in _TABLE_BOUNDS:
+        table, edge = _TABLE_BOUNDS[name]
+        # An array that is missing is an empty one, which can be anywhere.
+        return _edge(link.tables[table], edge) if table in link.tables else Place(loaded[0])
+    for prefix, edge in (("__start_", "start"), ("__stop_", "end")):  # Rule layout.start-stop.
+        if name.startswith(prefix):
+            named = [s for s in (*loaded, *link.sections) if s.name == name.removeprefix(prefix)]
+            return _edge(named[0], edge) if named else Place(loaded[0])
+    if name in (TLS_START, THREAD_POINTER):
+        tls = next((segment for segment in link.segments if segment.type == PT.TLS), None)
+        if tls is None:
+            return image_start
+        offset = link.cpu.thread_pointer(tls.memsz, tls.align) if name == THREAD_POINTER else 0
+        return Place(tls_sections(link)[0], offset)
+    if name in (IMAGE_START, "__executable_start"):
+        return image_start
+    if name in ("etext", "_etext", "__etext"):
+        return end_of(Region.WRITABLE_CODE)
+    if name in ("edata", "_edata"):
+        return end_of(Region.DATA)
+    if name == "__bss_start":
+        zeros = [s for s in loaded if region_of(link, s) is Region.ZEROS]
+        return Place(zeros[0]) if zeros else end_of(Region.DATA)
+    if name in ("end", "_end"):
+        return end_of(Region.LARGE_DATA)
+    raise Unsupported(f"the linker-made symbol `{name}`")
+
+
+def _edge(section: OutputSection, edge: str) -> Place:
+    return Place(section, section.size if edge == "end" else 0)

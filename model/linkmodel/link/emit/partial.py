@@ -1,0 +1,140 @@
+"""`-r`: joins objects into one object, for a later link to finish (rule partial.keeps-meaning).
+
+Nothing gets an address and no field is filled in. Sections of one name are joined, and symbols and
+relocations are restated in terms of the joined sections. Whatever a later link may still choose to
+drop or to merge stays as it is.
+"""
+
+from collections import defaultdict
+from collections.abc import Hashable
+
+from linkmodel.formats.abi import GRP_COMDAT, SHF, SHT
+from linkmodel.formats.eh_frame import is_eh_frame
+from linkmodel.formats.elf import Group, Section
+from linkmodel.formats.records import RELA, WORD, Relocation
+from linkmodel.formats.write_elf import pack_relocations
+from linkmodel.link.emit.build_id import add_build_id
+from linkmodel.link.emit.contents import copy_section
+from linkmodel.link.emit.file import number_sections
+from linkmodel.link.emit.frames import add_frames
+from linkmodel.link.emit.partial_symbols import PartialSymbols
+from linkmodel.link.emit.places import Anchor, OutputSection
+from linkmodel.link.emit.relocate import fill_tables
+from linkmodel.link.emit.sections import add_commons
+from linkmodel.link.emit.segments import wants_executable_stack
+from linkmodel.link.emit.state import Link, Reference
+from linkmodel.link.emit.unloaded import kept_twin, tombstone
+from linkmodel.link.init_arrays import is_reversed
+
+
+def link_partially(link: Link) -> None:
+    live = link.plan.live
+    groups = {
+        group: link.add_section(".group", SHT.GROUP, 0, WORD.size)  # Each precedes its members.
+        for file in link.plan.objects
+        for group in file.groups
+        if any(section in live for section in group.sections)
+    }
+    outputs = _join_sections(link, list(live), {s for group in groups for s in group.sections})
+    if link.plan.command.define_common:
+        add_commons(link)
+    add_build_id(link)
+    _add_stack_note(link)
+
+    symbols = PartialSymbols(link, groups)
+    relocation_tables = _add_relocations(link, symbols)
+    number_sections(link)
+    for group, table in groups.items():
+        members = [outputs[section] for section in group.sections if section in outputs]
+        members += [relocation_tables[m] for m in members if m in relocation_tables]
+        _fill_group(group, table, members)
+        table.link, table.info = symbols.table, symbols.signatures[group]
+    fill_tables(link)
+
+
+def _join_sections(
+    link: Link, live: list[Section], grouped: set[Section]
+) -> dict[Section, OutputSection]:
+    joined: dict[Hashable, OutputSection] = {}
+    outputs = {}
+    described = {
+        s: link.plan.live[s].sections[s.link]
+        for s in live
+        if s.flags & SHF.LINK_ORDER and s.link < len(link.plan.live[s].sections)
+    }
+    apart = grouped | described.keys() | set(described.values())
+    for section in live:
+        if is_eh_frame(section):
+            continue
+        flags = section.flags & ~(SHF.COMPRESSED | SHF.GROUP)
+        key: Hashable = (section.name, section.type, flags, section.entsize)
+        if flags & SHF.MERGE:
+            key = (key, section.align)
+        if section in apart or _must_stay_apart(section):
+            key = section
+        if key not in joined:
+            joined[key] = link.add_section(section.name, section.type, flags, section.entsize)
+        outputs[section] = joined[key]
+        copy_section(link, joined[key], section)
+    for section, code in described.items():
+        outputs[section].link = outputs.get(code)
+    add_frames(link, [section for section in live if is_eh_frame(section)])
+    return outputs
+
+
+def _must_stay_apart(section: Section) -> bool:
+    """Padding would become an entry of these, and a later link reverses each `.ctors` alone."""
+    if is_reversed(section):
+        return True
+    return bool(
+        section.entsize and section.size % section.align and not section.flags & SHF.STRINGS
+    )
+
+
+def _add_stack_note(link: Link) -> None:
+    """A missing note means something to some linkers, so it is missing if any input's is."""
+    is_executable = wants_executable_stack(link)
+    if (
+        is_executable
+        or link.plan.command.executable_stack is False
+        or all(any(s.name == ".note.GNU-stack" for s in f.sections) for f in link.plan.objects)
+    ):
+        link.add_section(".note.GNU-stack", SHT.PROGBITS, SHF.EXECINSTR if is_executable else 0)
+
+
+def _add_relocations(link: Link, symbols: PartialSymbols) -> dict[Anchor, OutputSection]:
+    by_section: dict[Anchor, list[Relocation]] = defaultdict(list)
+    for reference in link.references:
+        by_section[reference.place.anchor].append(_restate(link, symbols, reference))
+    tables: dict[Anchor, OutputSection] = {}
+    for section in [s for s in link.sections if s in by_section]:
+        table = link.add_section(f".rela{section.name}", SHT.RELA, SHF.INFO_LINK, RELA.size)
+        table.append(pack_relocations(by_section[section]), link.plan.arch.word_size)
+        table.link, table.info = symbols.table, section
+        tables[section] = table
+    return tables
+
+
+def _restate(link: Link, symbols: PartialSymbols, reference: Reference) -> Relocation:
+    section, relocation, target, place = reference
+    moved = relocation._replace(offset=place.offset)
+    if relocation.symbol == 0:
+        return moved
+    if target in symbols.indices:
+        return moved._replace(symbol=symbols.indices[target])
+    if section.is_loaded or not link.is_dropped(target):
+        meant = link.definition_of(target, relocation.addend)
+    elif twin := kept_twin(link, target):
+        meant = twin
+    else:
+        return moved._replace(symbol=0, addend=tombstone(section))
+    # The symbol of the joined section is at its start, so the addend makes up the difference.
+    index = symbols.indices.get(meant.anchor, 0)
+    return moved._replace(symbol=index, addend=meant.offset + relocation.addend)
+
+
+def _fill_group(group: Group, table: OutputSection, members: list[OutputSection]) -> None:
+    table.append(WORD.pack(GRP_COMDAT if group.is_comdat else 0), WORD.size)
+    for member in members:
+        member.flags |= SHF.GROUP
+        table.append(WORD.pack(member.number))

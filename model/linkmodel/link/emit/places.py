@@ -1,0 +1,114 @@
+"""How to speak of an address before there are any.
+
+Addresses depend on every section's size, and the sizes of the GOT and its kin depend on what refers
+to what. So the early phases deal in places, each an offset from something that the layout will fix.
+"""
+
+from bisect import bisect_right
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from linkmodel.formats.abi import SHF, SHN, SHT
+from linkmodel.formats.records import align_up
+from linkmodel.formats.write_elf import check_file_size
+
+
+@dataclass(eq=False, slots=True)
+class Anchor:
+    """Something that the layout gives an address: a section, or a mark such as `_end`."""
+
+    name: str
+    address: int = 0
+    number: int = SHN.ABS
+    """The section index of the symbols that are counted from it."""
+
+
+ZERO = Anchor("zero")
+
+
+class Place(NamedTuple):
+    anchor: Anchor
+    offset: int = 0
+
+    @property
+    def value(self) -> int:
+        return self.anchor.address + self.offset
+
+    @property
+    def is_absolute(self) -> bool:
+        """It stays where it is when the module is loaded elsewhere."""
+        return self.anchor is ZERO
+
+    def plus(self, distance: int) -> "Place":
+        return Place(self.anchor, self.offset + distance)
+
+    def write(self, data: bytes) -> None:
+        assert isinstance(self.anchor, OutputSection)
+        self.anchor.data[self.offset : self.offset + len(data)] = data
+
+
+class Distance(NamedTuple):
+    to: Place
+    start: Place
+
+    @property
+    def value(self) -> int:
+        return self.to.value - self.start.value
+
+
+Value = Place | Distance
+"""A number that is known once the layout is done."""
+
+
+def constant(number: int) -> Place:
+    return Place(ZERO, number)
+
+
+@dataclass(eq=False, slots=True)
+class OutputSection(Anchor):
+    type: int = SHT.PROGBITS
+    flags: int = 0
+    entsize: int = 0
+    align: int = 1
+    size: int = 0
+    data: bytearray = field(default_factory=bytearray, repr=False)
+    """Empty for SHT_NOBITS."""
+    fill: bytes = b"\0"
+    link: "OutputSection | None" = None
+    info: "OutputSection | int" = 0
+    file_offset: int = 0
+
+    @property
+    def is_loaded(self) -> bool:
+        return bool(self.flags & SHF.ALLOC)
+
+    @property
+    def end(self) -> int:
+        return self.address + self.size
+
+    def append(self, data: bytes | bytearray, align: int = 1) -> Place:
+        place = self.reserve(len(data), align)
+        place.write(bytes(data))
+        return place
+
+    def reserve(self, size: int, align: int = 1) -> Place:
+        """Room for that many zeros (rules layout.alignment, layout.no-overlap and layout.bss)."""
+        start = align_up(self.size, align)
+        if self.type != SHT.NOBITS:
+            check_file_size(start + size, self.name)
+            self.data += self.fill * (start - self.size) + bytes(size)
+        self.size = start + size
+        self.align = max(self.align, align)
+        return Place(self, start)
+
+
+class Placement(NamedTuple):
+    """Where an input section went. Most stay in one piece; merging and pruning scatter others."""
+
+    starts: list[int]
+    """Each piece's offset in the input section, ascending."""
+    places: list[Place]
+
+    def locate(self, offset: int) -> Place:
+        piece = max(bisect_right(self.starts, offset) - 1, 0)
+        return self.places[piece].plus(offset - self.starts[piece])

@@ -1,0 +1,85 @@
+"""Rewrites code that is more general than this link needs (rule relocation.relaxation).
+
+Two kinds are not optional. A static program has no `__tls_get_addr` to call, and a static PIE
+starts to run before anything has filled its GOT.
+"""
+
+from linkmodel.arch.conventions import Rewrite
+from linkmodel.arch.table import Operand
+from linkmodel.formats.abi import SHF, STT
+from linkmodel.link.emit.places import Anchor, OutputSection, Place
+from linkmodel.link.emit.state import TLS_START, Link, Reference
+from linkmodel.link.errors import ErrorKind, LinkFailed
+from linkmodel.link.symbols import Definition, Kind, Target
+
+_DESCRIPTORS = (Operand.TLS_DESCRIPTOR, Operand.TLS_DESCRIPTOR_CALL)
+_DYNAMIC_TLS = (Operand.TLS_INDEX_SLOTS, Operand.TLS_MODULE_SLOTS, *_DESCRIPTORS)
+_TLS_BLOCK = Target(
+    TLS_START, Definition(Kind.LINKER, "", type=STT.TLS, anchor=TLS_START), "relocation.tls"
+)
+
+
+def relax(link: Link) -> None:
+    rows = link.plan.arch.relocations
+    # Half the reach is left for the tables that are yet to be made.
+    size = sum(s.size + s.align for s in link.sections if s.is_loaded)
+    all_is_near = size < link.cpu.reach // 2
+
+    replacements: list[Reference] = []
+    rewritten: set[tuple[Anchor, int]] = set()
+    for reference in link.references:
+        operand = rows[reference.relocation.type].operand
+        if operand is Operand.GOT_SLOT:
+            rewrite = _bypass_got(link, reference, all_is_near)
+        elif operand in _DYNAMIC_TLS and link.plan.command.is_program:
+            rewrite = _simplify_tls(link, reference, operand)
+        else:
+            continue
+        if rewrite is None:
+            continue
+        section, old, target, place = reference
+        start = place.plus(rewrite.start - old.offset)
+        start.write(rewrite.code)
+        rewritten.update((start.anchor, start.offset + n) for n in range(len(rewrite.code)))
+        if new := rewrite.relocation:
+            target = _TLS_BLOCK if operand is Operand.TLS_MODULE_SLOTS else target
+            replacements.append(
+                Reference(section, new, target, place.plus(new.offset - old.offset))
+            )
+    link.references = [r for r in link.references if r.place not in rewritten] + replacements
+
+
+def _bypass_got(link: Link, reference: Reference, all_is_near: bool) -> Rewrite | None:
+    """A slot is needless if what it would hold is a known, short distance from the code."""
+    section, relocation, target, _ = reference
+    command = link.plan.command
+    if not (command.relax or command.no_interpreter) or not section.flags & SHF.EXECINSTR:
+        return None
+    if target.preemptible or target.definition.type == STT.GNU_IFUNC or link.is_dropped(target):
+        return None
+    place = link.address_of(target)
+    if place.is_absolute or not _is_near(place, all_is_near):
+        return None
+    return link.cpu.bypass_got(section.data, relocation)
+
+
+def _is_near(place: Place, all_is_near: bool) -> bool:
+    if not isinstance(place.anchor, OutputSection):
+        return all_is_near and place.offset == 0
+    is_code = bool(place.anchor.flags & SHF.EXECINSTR)
+    return (all_is_near or is_code) and 0 <= place.offset <= place.anchor.size
+
+
+def _simplify_tls(link: Link, reference: Reference, operand: Operand) -> Rewrite | None:
+    """A program's own variables are at offsets from the thread pointer that are known now.
+
+    Those of its libraries are at offsets that are known at start-up (rule relocation.tls)."""
+    section, relocation, target, _ = reference
+    is_imported = target.preemptible and operand is not Operand.TLS_MODULE_SLOTS
+    rewriter = link.cpu.to_initial_exec if is_imported else link.cpu.to_local_exec
+    rewrite = rewriter(section.data, relocation)
+    if rewrite is None and operand in _DESCRIPTORS:
+        # The other half of the access is rewritten on its own, so this half cannot stay as it is.
+        why = "is not on the instruction that the psABI prescribes"
+        raise LinkFailed(link.refusal(reference, ErrorKind.BAD_INPUT, "relocation.tls", why))
+    return rewrite

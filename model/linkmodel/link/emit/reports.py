@@ -1,0 +1,94 @@
+"""`-Map` and `--trace-symbol`: what was chosen, under which rule, and where it went."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from linkmodel.link.emit.places import Anchor
+from linkmodel.link.emit.state import Link
+from linkmodel.link.liveness import contents
+from linkmodel.link.plan import Member, Plan
+from linkmodel.link.symbols import Definition, Kind, Target
+
+
+def trace_symbols(plan: Plan) -> Iterator[str]:
+    for name in plan.command.trace_symbols:
+        targets = [target for target in plan.symbols.values() if target.name == name]
+        for library in plan.libraries:
+            if any(wanted.name == name for wanted in library.wants):
+                yield f"{library.name}: reference to {name}"
+            if name in library.offers and not targets:
+                yield f"{library.name}: definition of {name} (shared), which no object uses"
+        for target in targets:
+            objects = {file.name for file in plan.objects}
+            yield from (
+                f"{file}: reference to {name}" for file in target.referrers if file in objects
+            )
+            yield from (_why_taken(member) for member in plan.members if member.symbol == name)
+            yield from _why_chosen(target)
+
+
+def _why_taken(member: Member) -> str:
+    if member.symbol is None:
+        return f"{member.file.name}: taken under --whole-archive [archive.whole-archive]"
+    return (
+        f"{member.file.name}: taken for {member.symbol}, which {member.wanted_by} wants"
+        " [archive.needed-member]"
+    )
+
+
+def _why_chosen(target: Target) -> Iterator[str]:
+    def mention(definition: Definition) -> str:
+        file = definition.file or "the linker"
+        return f"{file}: definition of {target.name} ({definition.strength})"
+
+    if target.definition.kind is Kind.UNDEFINED:
+        yield f"nothing defines {target.name} [{target.rule}]"
+    else:
+        yield f"{mention(target.definition)} is chosen [{target.rule}]"
+    yield from (f"{mention(loser)} is passed over" for loser in target.losers)
+
+
+def link_map(link: Link) -> Iterator[str]:
+    plan = link.plan
+    parts = {
+        "Archive members": [_why_taken(member) for member in plan.members],
+        "Needed libraries": [f"{lib.needed_name}: {lib.name}" for lib in plan.needed],
+        "Definitions": [line for t in plan.symbols.values() for line in _why_chosen(t)],
+        "Dropped sections": list(_dropped(plan)),
+        "Layout": list(_layout(link)),
+    }
+    for title, lines in parts.items():
+        if lines:
+            yield from (title, *(f"  {line}" for line in lines), "")
+
+
+def _dropped(plan: Plan) -> Iterator[str]:
+    for file in plan.objects:
+        for section in contents(plan.command, [file], frozenset()):
+            if section in plan.discarded:
+                yield f"{section} [comdat.one-group-kept]"
+            elif section.size and section not in plan.live:
+                yield f"{section} [gc.drops-unreachable]"
+
+
+def _layout(link: Link) -> Iterator[str]:
+    """Each output section, then the input sections and the global symbols in it, by address."""
+    rows: dict[Anchor, list[tuple[int, str, str]]] = defaultdict(list)
+    for section, placement in link.placements.items():
+        first = placement.places[0]
+        how = " (in pieces)" if len(placement.places) > 1 else ""
+        if section.size:
+            rows[first.anchor].append((first.value, f"{section.size:#x}", f"  {section}{how}"))
+    for name, target in link.plan.symbols.items():
+        if not link.is_dropped(target):
+            place = link.address_of(target)
+            rows[place.anchor].append((place.value, "", f"    {name}"))
+
+    yield f"{'address':>18} {'size':>10}"
+    for output in link.sections:
+        whole = (output.address, f"{output.size:#x}", output.name)
+        for address, size, what in (whole, *sorted(rows[output], key=lambda row: row[0])):
+            yield f"{address:#18x} {size:>10}  {what}"
+    for mark in link.marks.values():
+        for address, size, what in rows[mark]:
+            yield f"{address:#18x} {size:>10}  {what.strip()}"

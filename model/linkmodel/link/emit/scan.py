@@ -1,0 +1,117 @@
+"""Decides how each reference in a loaded section is met.
+
+Most become a patch, which the linker applies once it has addresses. On the way they ask for the GOT
+slots and PLT entries that they go through. The rest are left to the loader, or cannot be met.
+"""
+
+from linkmodel.arch.table import Base, Operand, RelocationType
+from linkmodel.formats.abi import SHF
+from linkmodel.link.emit import words
+from linkmodel.link.emit.function_addresses import fix_function_addresses
+from linkmodel.link.emit.got import SLOT_WORDS, Got
+from linkmodel.link.emit.places import Place, Value, constant
+from linkmodel.link.emit.plt import Plt
+from linkmodel.link.emit.state import THREAD_POINTER, TLS_START, Link, Patch, Reference
+from linkmodel.link.emit.unloaded import patch_unloaded
+from linkmodel.link.errors import ErrorKind, LinkFailed
+from linkmodel.link.symbols import Kind
+
+
+def scan_references(link: Link) -> None:
+    got, plt = Got(link), Plt(link)
+    fix_function_addresses(link, plt)
+    rows = link.plan.arch.relocations
+    for reference in link.references:
+        row = rows[reference.relocation.type]
+        if row.size == 0:
+            continue
+        if not reference.section.is_loaded:
+            patch_unloaded(link, reference, row)
+            continue
+        _check_target(link, reference)
+        operand = _operand(link, got, plt, reference, row)
+        if operand is None:
+            _leave_to_loader(link, reference, row)
+        else:
+            link.patches.append(Patch(reference, row, operand))
+
+
+def _check_target(link: Link, reference: Reference) -> None:
+    target = reference.target
+    if link.is_dropped(target):
+        why = f"leads into {target.definition.section}, which was dropped"
+        rule = "comdat.no-reference-to-dropped"
+        raise LinkFailed(link.refusal(reference, ErrorKind.DISCARDED, rule, why))
+    # The plan lets a TLS sequence's call pass, and what unwind records use, as either may go away.
+    is_missing = target.definition.kind is Kind.UNDEFINED and not target.preemptible
+    if is_missing and not (target.weak_reference or link.plan.command.allow_undefined):
+        why, rule = "needs a definition, and there is none", "resolution.no-undefined"
+        raise LinkFailed(link.refusal(reference, ErrorKind.UNDEFINED, rule, why))
+
+
+def _operand(
+    link: Link, got: Got, plt: Plt, reference: Reference, row: RelocationType
+) -> Value | None:
+    """What the row's formula starts from, or None if only the loader can know."""
+    target, command = reference.target, link.plan.command
+    match row.operand:
+        case Operand.CALL if target.preemptible:
+            return plt.entry(target)
+        case Operand.CALL if words.needs_resolver(link, target):
+            return plt.stub(target)
+        case Operand.CALL:
+            return _address(link, reference, row) or plt.stub(target)
+        case Operand.SYMBOL:
+            return _address(link, reference, row)
+        case kind if kind in SLOT_WORDS:
+            return got.slot(kind, target)
+        case Operand.GOT:
+            return Place(link.tables[".got.plt"])
+        case Operand.SIZE if target.preemptible and target.definition.kind is Kind.UNDEFINED:
+            return None
+        case Operand.SIZE:
+            return constant(target.definition.size)
+        case Operand.TP_OFFSET if command.is_program and not target.preemptible:
+            return words.tls_offset(link, target, THREAD_POINTER)
+        case Operand.DTP_OFFSET if target.definition.section or not target.preemptible:
+            return words.tls_offset(link, target, TLS_START)
+    return None
+
+
+def _address(link: Link, reference: Reference, row: RelocationType) -> Place | None:
+    """The symbol's, if the field comes out the same wherever the module is loaded."""
+    target = reference.target
+    if words.is_left_to_loader(link, target) or words.needs_resolver(link, target):
+        return None
+    address = link.address_of(target, reference.relocation.addend)
+    if not link.plan.command.is_position_independent:
+        return address
+    # A distance is constant if both its ends move with the module, and an address if it does not.
+    return address if address.is_absolute == (row.base is Base.ZERO) else None
+
+
+def _leave_to_loader(link: Link, reference: Reference, row: RelocationType) -> None:
+    section, relocation, target, place = reference
+    store = {
+        Operand.SYMBOL: words.store_address,
+        Operand.TP_OFFSET: words.store_tp_offset,
+        Operand.DTP_OFFSET: words.store_dtp_offset,
+    }.get(row.operand)
+    if store is None or row.base is not Base.ZERO or row.size != link.plan.arch.word_size:
+        why = f"cannot be used in a {link.plan.command.output.value}; recompile with -fPIC"
+        raise LinkFailed(link.refusal(reference, ErrorKind.NEEDS_PIC, "relocation.needs-pic", why))
+    if not section.flags & SHF.WRITE:
+        _allow_text_relocation(link, reference)
+    store(link, place, target, relocation.addend)
+
+
+def _allow_text_relocation(link: Link, reference: Reference) -> None:
+    """Rules relocation.text and relocation.text-is-marked."""
+    asked = link.plan.command.text_relocations
+    why = "makes the loader patch a read-only section; recompile with -fPIC"
+    problem = link.refusal(reference, ErrorKind.NEEDS_PIC, "relocation.text", why)
+    if asked is False or (asked is None and link.plan.dialect("text-relocations") == "refused"):
+        raise LinkFailed(problem)
+    if asked is None and not link.has_text_relocations:
+        link.warnings.append(problem.message)
+    link.has_text_relocations = True

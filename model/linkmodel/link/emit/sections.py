@@ -1,0 +1,112 @@
+"""Gathers the live input sections into output sections.
+
+Like goes with like, so that a few segments can give every section the permissions that it asks for
+(rules layout.contents and layout.permissions). Within an output section the order is the link's.
+"""
+
+import re
+from collections import defaultdict
+
+from linkmodel.formats.abi import SHF, SHT, STT
+from linkmodel.formats.eh_frame import is_eh_frame
+from linkmodel.formats.elf import Section
+from linkmodel.formats.mergeable import is_mergeable
+from linkmodel.link.emit.contents import copy_section, note_references
+from linkmodel.link.emit.frames import add_frames
+from linkmodel.link.emit.merge import merge_sections
+from linkmodel.link.emit.places import OutputSection, Placement
+from linkmodel.link.emit.state import WRITABLE, Link
+from linkmodel.link.init_arrays import init_sections, is_reversed
+from linkmodel.link.symbols import Kind
+
+_FAMILY = re.compile(
+    r"\.(text|data\.rel\.ro|l?rodata|l?data|l?bss|tdata|tbss|gcc_except_table)(?=\.|$)"
+)
+_ACCESS = SHF.ALLOC | SHF.WRITE | SHF.EXECINSTR | SHF.TLS
+_MERGE = SHF.MERGE | SHF.STRINGS
+
+
+def place_sections(link: Link) -> None:
+    _add_init_arrays(link)
+    live = [s for s in link.plan.live if s not in link.placements]
+    add_frames(link, [section for section in live if is_eh_frame(section)])
+
+    families: dict[tuple[str, int], list[Section]] = defaultdict(list)
+    for section in live:
+        if not is_eh_frame(section):
+            families[_family(section)].append(section)
+    for (name, _), members in families.items():
+        output = _output_for(link, name, members)
+        # What `__start_x` and `__stop_x` enclose is an array, in which every entry counts.
+        merged = [] if name.isidentifier() else [s for s in members if _may_merge(s)]
+        merge_sections(link, output, merged)
+        for section in _in_order(link, members):
+            if section not in link.placements:
+                copy_section(link, output, section)
+    add_commons(link)
+
+
+def _family(section: Section) -> tuple[str, int]:
+    """`.text.f` joins `.text`. One name that code can spell is one section (layout.start-stop)."""
+    if section.name.isidentifier():
+        return section.name, section.flags & (SHF.ALLOC | SHF.TLS)
+    family = _FAMILY.match(section.name)
+    return family[0] if family else section.name, section.flags & _ACCESS
+
+
+def _may_merge(section: Section) -> bool:
+    return is_mergeable(section) and section.size > 0
+
+
+def _output_for(link: Link, name: str, members: list[Section]) -> OutputSection:
+    first = members[0]
+    flags = 0
+    for section in members:
+        flags |= section.flags & (_ACCESS | link.cpu.large_flag)
+    if flags & SHF.TLS:
+        flags |= SHF.WRITE  # So that the whole template lies in one segment.
+    kind = first.type if all(s.type == first.type for s in members) else SHT.PROGBITS
+    if kind == SHT.NOBITS and flags & (WRITABLE | SHF.EXECINSTR) != WRITABLE:
+        kind = SHT.PROGBITS  # A loader can add zeros only to the end of the writable data.
+    shapes = {(s.flags & _MERGE, s.entsize) for s in members}
+    merge_flags, entsize = shapes.pop() if len(shapes) == 1 else (0, 0)
+    return link.add_section(name, kind, flags | merge_flags, entsize)
+
+
+def _in_order(link: Link, members: list[Section]) -> list[Section]:
+    """SHF_LINK_ORDER sections follow the order of the sections that they describe."""
+    if not all(section.flags & SHF.LINK_ORDER for section in members):
+        return members
+    files = {file: position for position, file in enumerate(link.plan.objects)}
+    return sorted(members, key=lambda section: (files[link.plan.live[section]], section.link))
+
+
+def _add_init_arrays(link: Link) -> None:
+    """Rule layout.init-order. `.ctors` ran backwards, so its words are turned round."""
+    word = link.plan.arch.word_size
+    for array in ("preinit", "init", "fini"):
+        for section in init_sections(link.plan, array):
+            output = link.table(f".{array}_array", SHT[f"{array.upper()}_ARRAY"], WRITABLE, word)
+            starts = list(range(0, section.size, word)) or [0]
+            if is_reversed(section):
+                places = [output.append(section.data[s : s + word], word) for s in starts[::-1]]
+                link.placements[section] = Placement(starts, places[::-1])
+            else:
+                # Padding would be an entry that calls address zero, so a word's alignment is all.
+                link.placements[section] = Placement([0], [output.append(section.data, word)])
+            note_references(link, section, section.relocations)
+
+
+def add_commons(link: Link) -> None:
+    """The smallest go first, so that a huge one puts no other out of reach."""
+    commons = [t for t in link.plan.symbols.values() if t.definition.kind is Kind.COMMON]
+    for target in sorted(commons, key=lambda target: target.definition.size):
+        definition = target.definition
+        bss = _zeroed_section(link, thread_local=definition.type == STT.TLS)
+        link.homes[target] = bss.reserve(definition.size, definition.align)
+
+
+def _zeroed_section(link: Link, thread_local: bool) -> OutputSection:
+    name, flags = (".tbss", WRITABLE | SHF.TLS) if thread_local else (".bss", WRITABLE)
+    found = (s for s in link.sections if (s.name, s.flags) == (name, flags))
+    return next(found, None) or link.add_section(name, SHT.NOBITS, flags)

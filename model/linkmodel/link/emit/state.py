@@ -1,0 +1,191 @@
+"""The output in the making: what each phase leaves for the ones that follow."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from linkmodel.arch.conventions import Conventions
+from linkmodel.arch.table import RelocationType
+from linkmodel.formats.abi import SHF, SHT, STT, STV
+from linkmodel.formats.elf import Section
+from linkmodel.formats.records import Relocation, Segment
+from linkmodel.formats.write_elf import StringTable, pack_address
+from linkmodel.link.emit.places import Anchor, OutputSection, Place, Placement, Value, constant
+from linkmodel.link.errors import ErrorKind, LinkError, LinkFailed
+from linkmodel.link.plan import Plan
+from linkmodel.link.symbols import Kind, Target
+
+READ_ONLY = int(SHF.ALLOC)
+WRITABLE = SHF.ALLOC | SHF.WRITE
+CODE = SHF.ALLOC | SHF.EXECINSTR
+
+# Marks that the phases use themselves, whether or not an input names them.
+IMAGE_START = "__ehdr_start"
+TLS_START = "_TLS_MODULE_BASE_"
+THREAD_POINTER = "the thread pointer"
+
+
+class Reference(NamedTuple):
+    """An input's relocation, with what it denotes and where its field now lies."""
+
+    section: Section
+    relocation: Relocation
+    target: Target
+    place: Place
+
+
+class Patch(NamedTuple):
+    """A field that waits for the layout, and for nothing else."""
+
+    reference: Reference
+    row: RelocationType
+    operand: Value
+
+
+class Frame(NamedTuple):
+    """An FDE that was kept."""
+
+    place: Place
+    function: Reference
+    code_size: int
+
+
+class OutputSymbol(NamedTuple):
+    name: str
+    bind: int
+    type: int
+    visibility: int = STV.DEFAULT
+    place: Place = constant(0)
+    size: int = 0
+    special_section: int | None = None
+    """SHN_UNDEF or SHN_COMMON. Otherwise the place says which section."""
+    version: str | None = None
+    hidden_version: bool = False
+    library: str | None = None
+    """The DT_NEEDED name of the library whose version that is."""
+
+
+SymbolKey = tuple[str, str | None]
+"""A name and a version, which together pick one dynamic symbol."""
+
+
+def key_of(target: Target) -> SymbolKey:
+    return target.name, target.version
+
+
+class DynamicRelocation(NamedTuple):
+    place: Place
+    type: int
+    symbol: SymbolKey | None = None
+    addend: Value = constant(0)
+
+
+@dataclass(eq=False, repr=False)
+class Link:
+    plan: Plan
+    cpu: Conventions
+
+    sections: list[OutputSection] = field(default_factory=list)
+    tables: dict[str, OutputSection] = field(default_factory=dict)
+    """The sections that the linker makes up itself."""
+    placements: dict[Section, Placement] = field(default_factory=dict)
+    homes: dict[Target, Place] = field(default_factory=dict)
+    """Symbols whose one address the linker provides: COMMON, copies, and PLT entries."""
+    marks: dict[str, Anchor] = field(default_factory=dict)
+
+    references: list[Reference] = field(default_factory=list)
+    frames: list[Frame] = field(default_factory=list)
+    patches: list[Patch] = field(default_factory=list)
+    late_writes: list[tuple[Place, Callable[[], bytes]]] = field(default_factory=list)
+
+    imports: dict[Target, None] = field(default_factory=dict)
+    """An ordered set: the targets that dynamic relocations name."""
+    dynamic_symbols: dict[SymbolKey, OutputSymbol] = field(default_factory=dict)
+    dynamic_strings: StringTable = field(default_factory=StringTable)
+    dynamic_relocations: list[DynamicRelocation] = field(default_factory=list)
+    has_text_relocations: bool = False
+    uses_gnu_symbols: bool = False
+
+    segments: list[Segment] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    @cached_property
+    def twins(self) -> dict[Section, Section]:
+        """For a section of a COMDAT group, its namesake in the group that was kept."""
+        members = [
+            ((group.signature, section.name), section)
+            for file in self.plan.objects
+            for group in file.groups
+            for section in group.sections
+        ]
+        kept = {key: section for key, section in members if section in self.plan.live}
+        return {section: kept[key] for key, section in members if key in kept}
+
+    def add_section(self, name: str, type: int, flags: int, entsize: int = 0) -> OutputSection:
+        fill = self.cpu.code_fill if flags & SHF.EXECINSTR else b"\0"
+        self.sections.append(
+            OutputSection(name, type=type, flags=flags, entsize=entsize, fill=fill)
+        )
+        return self.sections[-1]
+
+    def table(
+        self, name: str, type: int = SHT.PROGBITS, flags: int = READ_ONLY, entsize: int = 0
+    ) -> OutputSection:
+        """A section of the linker's own, which comes to be when it is first asked for."""
+        if name not in self.tables:
+            self.tables[name] = self.add_section(name, type, flags, entsize)
+        return self.tables[name]
+
+    def section_named(self, name: str) -> OutputSection | None:
+        return next((section for section in self.sections if section.name == name), None)
+
+    def mark(self, name: str) -> Place:
+        if name not in self.marks:
+            self.marks[name] = Anchor(name)
+        return Place(self.marks[name])
+
+    def append_later(
+        self, section: OutputSection, size: int, align: int, contents: Callable[[], bytes]
+    ) -> Place:
+        """Takes the room now, and asks for the contents when there are addresses."""
+        place = section.reserve(size, align)
+        self.late_writes.append((place, contents))
+        return place
+
+    def store_later(self, place: Place, word: Value) -> None:
+        self.late_writes.append((place, lambda: pack_address(word.value)))
+
+    def is_dropped(self, target: Target) -> bool:
+        section = target.definition.section
+        return section is not None and section not in self.placements
+
+    def address_of(self, target: Target, addend: int = 0) -> Place:
+        """The psABI's S (rule relocation.one-address)."""
+        return self.homes.get(target) or self.definition_of(target, addend)
+
+    def definition_of(self, target: Target, addend: int = 0) -> Place:
+        definition = target.definition
+        if definition.section is not None:
+            placement = self.placements.get(definition.section)
+            if placement is None:
+                message = f"`{target.name}` is needed, but {definition.section} was dropped"
+                rule = "comdat.no-reference-to-dropped"
+                raise LinkFailed(LinkError(ErrorKind.DISCARDED, rule, message, target.name))
+            if definition.type == STT.SECTION and len(placement.starts) > 1:
+                # Only the addend tells which piece is meant (rule layout.merged).
+                return placement.locate(definition.value + addend).plus(-addend)
+            return placement.locate(definition.value)
+        if definition.anchor is not None:
+            return self.mark(definition.anchor).plus(definition.value)
+        # Rules relocation.absolute-stays and resolution.weak-undefined-is-zero.
+        return constant(definition.value if definition.kind is Kind.ABSOLUTE else 0)
+
+    def refusal(self, reference: Reference, kind: ErrorKind, rule: str, why: str) -> LinkError:
+        section, relocation, target, _ = reference
+        origin = f" (defined in {target.definition.file})" if target.definition.file else ""
+        message = (
+            f"{section}+{relocation.offset:#x}: {self.plan.arch.relocation_name(relocation.type)} "
+            f"against `{target.name}`{origin} {why}"
+        )
+        return LinkError(kind, rule, message, target.name)

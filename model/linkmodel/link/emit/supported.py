@@ -1,0 +1,57 @@
+"""What the model plans but does not write. It refuses by name, rather than write something else."""
+
+from linkmodel.arch.conventions import Conventions
+from linkmodel.arch.table import Arch
+from linkmodel.arch.x86_64_conventions import X86_64_CONVENTIONS
+from linkmodel.link.command import Command
+from linkmodel.link.errors import ErrorKind, LinkFailed, Unsupported, bad_input
+from linkmodel.link.plan import Plan
+
+_CONVENTIONS = {"x86_64": X86_64_CONVENTIONS}
+
+# Layout options that ask for what is done anyway.
+_AS_IT_IS = {
+    "-z separate-code",
+    "-z separate-loadable-segments",
+    "-z nokeep-text-section-prefix",
+    "--rosegment",
+    "--compress-debug-sections=none",
+}
+
+
+def conventions_for(arch: Arch) -> Conventions:
+    if arch.name not in _CONVENTIONS:
+        raise Unsupported(f"output for {arch.name}")
+    return _CONVENTIONS[arch.name]
+
+
+def check_options(command: Command, arch: Arch) -> None:
+    page = command.max_page_size or arch.page_size
+    refused = [
+        option
+        for option in command.layout_options
+        if option not in _AS_IT_IS and option != f"-z common-page-size={page}"
+    ]
+    if command.icf != "none":
+        refused.append(f"--icf={command.icf}")
+    if refused:
+        raise Unsupported(f"the option {refused[0]}")
+
+    if page & (page - 1) or not arch.page_size <= page < 2**32:
+        why = f"is not a power of two from {arch.page_size:#x} to 0x80000000"
+        raise LinkFailed(bad_input(f"-z max-page-size={page:#x} {why}"))
+    if (command.image_base or 0) % page:
+        why = f"is not a multiple of the page size, {page:#x}"
+        raise LinkFailed(bad_input(f"--image-base={command.image_base:#x} {why}"))
+    if (command.stack_size or 0) >> 8 * arch.word_size:
+        raise LinkFailed(bad_input("-z stack-size is larger than the address space"))
+
+
+def check_plan(plan: Plan) -> None:
+    """Of the plan's doubts, these have no right output. The phases judge the others."""
+    hopeless = [doubt for doubt in plan.doubts if doubt.kind is ErrorKind.TLS_MISMATCH]
+    if plan.copied and not plan.command.copy_relocations:
+        names = {target.name for target in plan.copied}
+        hopeless += [doubt for doubt in plan.doubts if doubt.symbol in names]
+    if plan.errors or hopeless:
+        raise LinkFailed(*plan.errors, *hopeless)
