@@ -541,6 +541,11 @@ table.symbols:
   says: a symbol table, if there is one, describes the output truly.
   source: gABI, Symbol Value
 
+table.unloaded:
+  level: must
+  says: a section that is not loaded, if it is kept, keeps its bytes, and its relocations lead where they did.
+  source: gABI, Relocation
+
 partial.keeps-meaning:
   level: must
   says: the output of -r means in a later link what its inputs would have meant.

@@ -66,6 +66,13 @@ def read_elf(name: str, data: bytes) -> ElfFile:
     return ElfFile(name, header, sections, symbols, groups)
 
 
+def load_reader() -> None:
+    """LIEF takes longer to import than most links take, so by default it waits for first use."""
+    import lief
+
+    lief.logging.disable()
+
+
 @cache
 def demangle(name: str) -> str:
     """A C++ name as its source spells it. Any other name is returned as it is."""
@@ -100,9 +107,9 @@ def _contents(data: bytes, h: SectionHeader) -> bytes:
 
 
 def _names_and_symbols(name: str, data: bytes) -> tuple[list[str], tuple[Symbol, ...]]:
-    import lief  # Late, as it takes longer than most links.
+    import lief
 
-    lief.logging.disable()
+    load_reader()
     config = lief.ELF.ParserConfig()
     config.parse_relocations = config.parse_dyn_symbols = config.parse_notes = False
     config.parse_symbol_versions = config.parse_overlay = False

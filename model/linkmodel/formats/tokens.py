@@ -12,7 +12,9 @@ class Tokens:
     def __init__(self, name: str, data: bytes, word: str) -> None:
         self.name = name
         pattern = rf'/\*.*?\*/|#[^\n]*|("[^"]*"|(?:(?!/\*)(?:{word}))+|\S)'
-        self._rest = [t for t in re.findall(pattern, decode_name(data), re.DOTALL) if t][::-1]
+        self._rest: list[str] = [t for t in re.findall(pattern, decode_name(data), re.DOTALL) if t][
+            ::-1
+        ]
 
     def peek(self, ahead: int = 0) -> str:
         """Empty at the end."""

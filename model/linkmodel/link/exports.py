@@ -45,7 +45,10 @@ class Exports:
         if definition.kind is Kind.SHARED:
             return replace(target, preemptible=True)
         if definition.kind is Kind.UNDEFINED:
-            may_be_found = output is Output.SHARED or (is_dynamic and not target.weak_reference)
+            may_be_found = is_dynamic
+            if target.weak_reference:
+                asked = self.command.dynamic_undefined_weak
+                may_be_found &= output is Output.SHARED if asked is None else asked
             if not may_be_found or target.visibility != STV.DEFAULT:
                 return replace(target, is_local=is_hidden)
             rule = target.rule if target.weak_reference else "library.may-leave-undefined"

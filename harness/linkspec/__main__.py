@@ -1,0 +1,5 @@
+"""`python -m linkspec`."""
+
+from linkspec.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The `linkspec` command. Each subcommand imports its machinery only when it runs."""

@@ -1,0 +1,54 @@
+"""The subcommands, and what holds for all of them."""
+
+import json
+import signal
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from linkspec.cli.probe import probe
+from linkspec.cli.run import run
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"linkspec {version('linkspec')}")
+        raise typer.Exit
+
+
+@app.callback()
+def linkspec(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Is this link right, and if not, which rule broke, where?"""
+
+
+def schema() -> None:
+    """Print the JSON Schema of spec files, for an editor."""
+    from linkspec.spec.schema import spec_schema
+
+    typer.echo(json.dumps(spec_schema(), indent=1))
+
+
+for command in (run, probe, schema):
+    app.command()(command)
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))  # Unwind and clean up.
+    try:
+        app()
+    except OSError as error:
+        typer.echo(f"linkspec: {error}", err=True)
+        sys.exit(2)

@@ -1,0 +1,147 @@
+"""One spec with one linker: who, if anyone, is to blame.
+
+The linker is never blamed for our fault or the spec's. So before a case fails, the model links it
+too, and faces the same checks. What the model's own output gets wrong is not held against another.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from linkspec.dialect.readings import Reading, readings
+from linkspec.findings import Finding
+from linkspec.judge.examine import Examination, examine
+from linkspec.report.result import Verdict
+from linkspec.spec.format import Spec
+from linkspec.toolchain.build import BuildError, MissingTool, prepare
+from linkspec.toolchain.compiler import Compiler
+from linkspec.toolchain.linker import Linker, ModelLinker
+from linkspec.trial.control import missing_option, why_refusal_is_worthless
+from linkspec.trial.links import make_links
+
+_REFUSED = "link.sound-link-succeeds"
+# Of the readings of a dialect that is partly unknown, the kindest counts.
+_PREFERENCE = (Verdict.PASS, Verdict.SKIP, Verdict.FAIL, Verdict.ERROR)
+
+
+@dataclass(frozen=True)
+class Case:
+    spec: Spec
+    linker: Linker
+    compiler: Compiler
+    answers: Callable[[str], str | None]
+    """The linker's answer to a choice, or None if it is unknown."""
+    native: bool = True
+
+
+@dataclass(frozen=True)
+class Judgement:
+    verdict: Verdict
+    findings: tuple[Finding, ...] = ()
+    reasons: tuple[str, ...] = ()
+    """Why it is a skip or an error."""
+    examination: Examination | None = None
+    dialect: dict[str, str] = field(default_factory=dict)
+    """The linker's answers that the case depended on."""
+
+
+def judge(case: Case, scratch: Path) -> Judgement:
+    """The files of the case are left in `scratch`, which must be empty."""
+    if case.compiler.arch_name not in case.spec.arch:
+        return Judgement(Verdict.SKIP, reasons=(f"the spec is for {', '.join(case.spec.arch)}",))
+    try:
+        return _judge(case, scratch)
+    except MissingTool as missing:
+        return Judgement(Verdict.SKIP, reasons=(str(missing),))
+    except BuildError as error:
+        return Judgement(Verdict.ERROR, reasons=(str(error),))
+
+
+def _judge(case: Case, scratch: Path) -> Judgement:
+    build = prepare(case.spec, scratch / "build", case.compiler)
+    if option := missing_option(case.spec, build.folder, case.linker, case.compiler):
+        return Judgement(Verdict.SKIP, reasons=(f"the linker does not take {option}",))
+    links = make_links(build, case.linker)
+    # A linker that hangs would hang in each probe too, and has failed whatever it answers.
+    hung = any(link.finished.stopped for link in links.values())
+    judgements = []
+    for number, reading in enumerate(readings((lambda _: None) if hung else case.answers)):
+        spec = case.spec.under(reading)
+        if spec is None:
+            reason = "the spec states no outcome for " + _describe(reading)
+            judgement = Judgement(Verdict.SKIP, reasons=(reason,))
+        else:
+            found = examine(spec, build, links, reading, case.native)
+            judgement = _blame(case, found, reading, scratch / f"model-{number}")
+        judgements.append(replace(judgement, dialect=reading.answered))
+        if judgement.verdict is Verdict.PASS or (hung and judgement.verdict is Verdict.FAIL):
+            break
+    # A guess of which the spec says nothing excuses nothing.
+    examined = [judgement for judgement in judgements if judgement.examination] or judgements
+    return min(examined, key=lambda judgement: _PREFERENCE.index(judgement.verdict))
+
+
+def _blame(case: Case, found: Examination, reading: Reading, scratch: Path) -> Judgement:
+    def error(findings: list[Finding], *reasons: str) -> Judgement:
+        return Judgement(Verdict.ERROR, tuple(findings), reasons, found)
+
+    contradicted = ["the spec is contradicted, so the linker is not judged"]
+    if reading.answered or reading.guessed:
+        contradicted.append(f"if that depends on {_describe(reading)}, say so under `when`")
+    if found.contradictions:
+        return error(found.contradictions, *contradicted)
+    findings = list(found.seen.findings)
+    if found.refused and not findings:
+        findings += _check_control(case, found)
+    if found.seen.findings:
+        model = _second_opinion(case, found, reading, scratch)
+        ours = [finding for finding in model.seen.findings if not finding.fact]
+        if false := model.contradictions + ([] if ours else _false_statements(found, model)):
+            return error(false, "the model's own link contradicts the spec too", *contradicted[1:])
+        shared = {finding.rule for finding in ours}
+        if all(finding.rule in shared for finding in findings if not finding.fact) and any(
+            not finding.fact for finding in findings
+        ):
+            return error(findings, "the model's own link draws the same finding")
+    if findings:
+        return Judgement(Verdict.FAIL, tuple(dict.fromkeys(findings)), (), found)
+    if found.seen.disagreements:
+        return error([], *found.seen.disagreements)
+    if found.seen.unchecked_facts:
+        reasons = tuple(f"unchecked: {reason}" for reason in found.seen.unchecked_facts)
+        return Judgement(Verdict.SKIP, (), reasons, found)
+    return Judgement(Verdict.PASS, (), (), found)
+
+
+def _check_control(case: Case, found: Examination) -> list[Finding]:
+    assert found.refused
+    why = why_refusal_is_worthless(
+        case.spec, found.build, found.refused, case.linker, case.compiler
+    )
+    message = f"refusing {found.refused} does not count, as a sound link of the same sort fails too"
+    return [Finding(_REFUSED, message, (why,))] if why else []
+
+
+def _second_opinion(case: Case, found: Examination, reading: Reading, folder: Path) -> Examination:
+    build = prepare(case.spec, folder, case.compiler)
+    links = make_links(build, ModelLinker(dialect=reading))
+    model = examine(found.spec, build, links, reading, case.native)
+    # The model refuses options that it cannot carry out, which says nothing of another linker.
+    model.seen.findings[:] = (f for f in model.seen.findings if f.rule != _REFUSED)
+    return model
+
+
+def _false_statements(found: Examination, model: Examination) -> list[Finding]:
+    """The stated facts that fail on the model's output, unless they held on the linker's."""
+    failed = {finding.fact for finding in found.seen.findings}
+
+    def held(fact: str) -> bool:
+        was_checked = any(fact == name or fact.startswith(name + ".") for name in found.reached)
+        return was_checked and fact not in failed
+
+    return [f for f in model.seen.findings if f.fact and not held(f.fact)]
+
+
+def _describe(reading: Reading) -> str:
+    choices = [*reading.answered, *reading.guessed]
+    return ", ".join(f"{choice}: {reading(choice)}" for choice in choices)

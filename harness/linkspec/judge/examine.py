@@ -1,0 +1,202 @@
+"""Holding one linker's links against the spec and the model, under one dialect.
+
+This gathers what each witness says. `case` decides who is to blame.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from linkmodel.link.dialect import Dialect
+from linkmodel.link.emit import link_output
+from linkmodel.link.errors import ErrorKind, LinkFailed, Unsupported
+from linkmodel.link.options import parse_command
+from linkmodel.link.plan import Plan
+from linkmodel.link.planner import make_plan
+from linkspec.audit.output import audit_output
+from linkspec.audit.result import Audit
+from linkspec.audit.verdict import check_ending, names_symbol
+from linkspec.facts.file_facts import check_file_facts
+from linkspec.facts.plan_facts import check_error_fact, check_plan_facts
+from linkspec.findings import Finding, Observations
+from linkspec.run.check import Subject, check_run
+from linkspec.run.trace import Trace
+from linkspec.spec.format import FileFacts, Spec
+from linkspec.toolchain.build import Build
+from linkspec.trial.links import Link
+
+Prediction = Plan | LinkFailed | Unsupported
+
+
+@dataclass
+class Examination:
+    spec: Spec
+    """As it reads under the dialect."""
+    build: Build
+    links: Mapping[str, Link]
+    predictions: dict[str, Prediction] = field(default_factory=dict)
+    audits: dict[str, Audit] = field(default_factory=dict)
+    trace: Trace | None = None
+    contradictions: list[Finding] = field(default_factory=list)
+    """The model, or a compiled object, contradicts the spec."""
+    seen: Observations = field(default_factory=Observations)
+    """Of the linker's work."""
+    reached: set[str] = field(default_factory=set)
+    """The linked files, and `run`, whose stated facts were looked at."""
+    refused: str | None = None
+    """The output that the linker refused, as it had to."""
+
+    @property
+    def plans(self) -> dict[str, Plan]:
+        return {name: p for name, p in self.predictions.items() if isinstance(p, Plan)}
+
+
+def examine(
+    spec: Spec, build: Build, links: Mapping[str, Link], dialect: Dialect, native: bool = True
+) -> Examination:
+    found = Examination(spec, build, links)
+    linked = {step.output for step in build.steps if not step.is_archive}
+    for name, facts in spec.expect.items():
+        if name not in linked and (build.folder / name).exists():
+            inputs = check_file_facts(name, facts, build.folder)
+            found.contradictions += inputs.findings
+            found.seen.unchecked_facts += inputs.unchecked_facts
+    for link in links.values():
+        # After a faulty output, what the model says of later links is not about the spec.
+        if not _examine_link(found, link, dialect) or found.seen.findings:
+            break
+    is_complete = all(name in links and links[name].output is not None for name in linked)
+    if spec.run and is_complete and not found.contradictions:
+        _examine_run(found, native)
+    return found
+
+
+def _predict(link: Link, build: Build, dialect: Dialect) -> Prediction:
+    try:
+        return make_plan(parse_command(link.step.arguments, build.folder), dialect)
+    except (LinkFailed, Unsupported) as stop:
+        return stop
+
+
+def _examine_link(found: Examination, link: Link, dialect: Dialect) -> bool:
+    """True if there is an output to go on with."""
+    name, seen = link.step.output, found.seen
+    facts = found.spec.expect.get(name)
+    prediction = found.predictions[name] = _predict(link, found.build, dialect)
+    if link.damaged:
+        message = f"the link of {name} changed its inputs: {', '.join(link.damaged)}"
+        seen.findings.append(Finding("link.ends-cleanly", message))
+    if isinstance(prediction, Unsupported):
+        return _examine_unplanned(found, link, facts, prediction)
+    if isinstance(prediction, Plan) and facts and facts.error and not prediction.errors:
+        laid_out = _with_overflow(prediction)
+        if laid_out.errors and link.output is not None:
+            seen.unchecked_facts.append(f"{name}.error: the overflow depends on the layout")
+            _audit(found, name, prediction, link.output, None)
+            return False
+        prediction = laid_out
+    if isinstance(prediction, LinkFailed) or (facts and facts.error):
+        stated = check_error_fact(name, facts, prediction.errors)
+    else:
+        stated = check_plan_facts(name, facts, prediction, found.build.own_files)
+    found.contradictions += stated.findings
+    seen.unchecked_facts += stated.unchecked_facts
+    if stated.findings:
+        return False
+    ending = check_ending(prediction, link.finished, link.output is not None)
+    seen.add(ending.seen)
+    if ending.excused:
+        seen.unchecked_facts.append(f"{name} was refused, as it may be: {ending.excused}")
+    elif facts and facts.error and link.was_refused:
+        found.refused = name
+        symbol = facts.error.symbol
+        if symbol and not names_symbol(link.finished, symbol, found.build.own_files):
+            said = tuple(f"it said: {line[:200]}" for line in link.finished.text.splitlines()[:4])
+            message = f"the link of {name} was refused, but not in words that name {symbol}"
+            seen.findings.append(Finding("link.error-names-symbol", message, said))
+    if not ending.has_output:
+        return False
+    assert isinstance(prediction, Plan)
+    assert link.output is not None
+    _audit(found, name, prediction, link.output, facts)
+    _check_facts(found, name, facts)
+    return True
+
+
+def _with_overflow(plan: Plan) -> Plan:
+    """A plan has no addresses, so it takes the model's own layout to show some overflows."""
+    if any(doubt.kind is ErrorKind.OVERFLOW for doubt in plan.doubts):
+        try:
+            link_output(plan)
+        except LinkFailed as failure:
+            return replace(plan, errors=failure.errors)
+        except Unsupported:
+            pass
+    return plan
+
+
+def _examine_unplanned(
+    found: Examination, link: Link, facts: FileFacts | None, why: Unsupported
+) -> bool:
+    """Without a plan, only what can be read off the output, or seen in a run, is checked."""
+    name, seen = link.step.output, found.seen
+    reason = f"the model does not understand {why}"
+    if link.finished.status is None:
+        seen.findings.append(Finding("link.ends-cleanly", f"the linker {link.finished.ending}"))
+        return False
+    if link.output is None or (facts and facts.error):
+        seen.unchecked_facts.append(f"whether {name} should link: {reason}")
+        return False
+    seen.notes.append(f"{name} was not audited: {reason}")
+    if facts and (facts.resolves or facts.members is not None):
+        seen.unchecked_facts.append(f"{name}.resolves and {name}.members: {reason}")
+    if not facts and not found.spec.run:
+        seen.unchecked_facts.append(f"{name}: {reason}")
+    _check_facts(found, name, facts)
+    return True
+
+
+def _audit(
+    found: Examination, name: str, plan: Plan, output: bytes, facts: FileFacts | None
+) -> None:
+    audit = found.audits[name] = audit_output(plan, output)
+    seen = found.seen
+    several = len(found.links) > 1
+    seen.findings += (
+        replace(f, message=f"{name}: {f.message}") if several and name not in f.message else f
+        for f in audit.findings
+    )
+    seen.notes += (f"{name}: {note}" for note in audit.notes)
+    seen.notes += (
+        f"{name}: {n} relocations unchecked: {why}" for why, n in audit.unchecked.items()
+    )
+    if facts is None:
+        return
+    doubts = {f"resolves.{symbol}": audit.confirms_resolution(symbol) for symbol in facts.resolves}
+    if facts.members is not None:
+        own = (
+            members
+            for archive, members in plan.archives.items()
+            if archive in found.build.own_files
+        )
+        for member in (member for members in own for member in members):
+            doubts[f"members.{member}"] = audit.confirms_member(member, member in facts.members)
+    seen.unchecked_facts += (f"{name}.{fact}: {why}" for fact, why in doubts.items() if why)
+
+
+def _check_facts(found: Examination, name: str, facts: FileFacts | None) -> None:
+    found.reached.add(name)
+    if facts:
+        found.seen.add(check_file_facts(name, facts, found.build.folder))
+
+
+def _examine_run(found: Examination, native: bool) -> None:
+    def locate(file: str, symbol: str) -> int | None:
+        return found.audits[file].address_of(symbol) if file in found.audits else None
+
+    assert found.spec.run
+    program = found.build.steps[-1].output
+    subject = Subject(found.build.folder, program, found.plans, locate, native)
+    ran = check_run(found.spec.run, subject)
+    found.seen.add(ran.observations)
+    found.trace = ran.trace
+    found.reached.add("run")

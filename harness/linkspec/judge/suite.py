@@ -1,0 +1,118 @@
+"""Many spec files with many linkers: finding the tools once, and a result for every pair."""
+
+import os
+import shlex
+import tempfile
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from linkmodel.arch import ARCHES
+from linkmodel.formats.read_elf import load_reader
+from linkspec.dialect.probe import Probes
+from linkspec.judge.case import Case, Judgement, judge
+from linkspec.judge.workers import Item, Lost, Value, Workers
+from linkspec.report.result import Result, Verdict
+from linkspec.spec.discover import SpecFile
+from linkspec.spec.load import SpecError, load_spec
+from linkspec.toolchain.compiler import find_compiler
+from linkspec.toolchain.errors import BuildError, MissingTool
+from linkspec.toolchain.linker import DEFAULT_SECONDS, find_linker
+
+# Each link and run has its own limit. This one catches a fault of ours, so it allows for a case
+# in which the linker is slow at every step, probe and control.
+_LINKS_A_CASE = 30
+
+
+@dataclass(frozen=True)
+class Settings:
+    linkers: Sequence[str] = ("ld",)
+    cc: str = "gcc"
+    arch: str = "x86_64"
+    seconds: float = DEFAULT_SECONDS
+    """For one link."""
+    pins: Mapping[str, str] = field(default_factory=dict)
+    again: tuple[str, ...] = ()
+    """The options, besides the linker, that it takes to run a case again."""
+
+
+class Job(NamedTuple):
+    spec: SpecFile
+    linker: str
+
+
+class Suite:
+    """`scratch` holds the build folders and the probes' answers. Several processes may share it."""
+
+    def __init__(self, settings: Settings, scratch: Path) -> None:
+        self.settings, self.scratch = settings, scratch
+        self.probes: dict[str, Probes] = {}
+        self.unusable: dict[str, MissingTool | BuildError] = {}
+        """By linker: why none of its cases can be judged."""
+        try:
+            if settings.arch not in ARCHES:
+                raise BuildError(f"the CPU must be one of {', '.join(ARCHES)}, not {settings.arch}")
+            compiler = find_compiler(settings.cc, ARCHES[settings.arch])
+        except (MissingTool, BuildError) as problem:
+            self.unusable = dict.fromkeys(settings.linkers, problem)
+            return
+        for name in settings.linkers:
+            try:
+                linker = find_linker(name, settings.seconds)
+                self.probes[name] = Probes(linker, compiler, scratch, settings.pins)
+            except (MissingTool, BuildError) as problem:
+                self.unusable[name] = problem
+
+    def workers(self, jobs: int) -> Workers[Job, Result]:
+        return self.pool(self._run, jobs)
+
+    def pool(self, function: Callable[[Item], Value], jobs: int) -> Workers[Item, Value]:
+        load_reader()  # Once, not in each worker.
+        return Workers(function, jobs, max(120, _LINKS_A_CASE * self.settings.seconds))
+
+    def result(self, job: Job, value: Result | Lost) -> Result:
+        if isinstance(value, Result):
+            return value
+        reasons = (f"linkspec itself failed: {value.why}", *value.traceback.splitlines()[-12:])
+        return self.report(job, Judgement(Verdict.ERROR, reasons=reasons))
+
+    def _run(self, job: Job) -> Result:
+        try:
+            spec = load_spec(job.spec.path)
+        except SpecError as error:
+            problems = tuple(map(str, error.problems))
+            return self.report(job, Judgement(Verdict.ERROR, reasons=problems))
+        if job.linker in self.unusable:
+            reasons = (str(self.unusable[job.linker]),)
+            return self.report(
+                job, Judgement(Verdict.SKIP, reasons=reasons), spec.title, spec.rule
+            )
+        probes = self.probes[job.linker]
+        case = Case(spec, probes.linker, probes.compiler, lambda c: probes.answer(c).value)
+        with tempfile.TemporaryDirectory(dir=self.scratch, ignore_cleanup_errors=True) as folder:
+            return self.report(job, judge(case, Path(folder)), spec.title, spec.rule)
+
+    def report(
+        self, job: Job, judgement: Judgement, title: str = "", rule: str | None = None
+    ) -> Result:
+        found = judgement.examination
+        audits = list(found.audits.values()) if found else []
+        path = job.spec.path
+        shown = os.path.relpath(path) if path.is_relative_to(Path.cwd()) else str(path)
+        again = ["linkspec", "run", shown, "--linker", job.linker, *self.settings.again]
+        return Result(
+            id=job.spec.id,
+            linker=job.linker,
+            arch=self.settings.arch,
+            verdict=judgement.verdict,
+            findings=judgement.findings,
+            reasons=judgement.reasons,
+            notes=tuple(dict.fromkeys(found.seen.notes)) if found else (),
+            title=title,
+            rule=rule,
+            again=shlex.join(again),
+            dialect=judgement.dialect,
+            checked=sum(audit.checked for audit in audits),
+            unchecked=sum(sum(audit.unchecked.values()) for audit in audits),
+        )

@@ -1,0 +1,132 @@
+"""Worker processes with deadlines. LIEF and Unicorn can end a process, and that costs one item.
+
+Workers are forked, so they inherit what the parent has imported, and only items and results are
+pickled. The parent starts no thread.
+"""
+
+import multiprocessing
+import os
+import signal
+import sys
+import time
+import traceback
+from collections.abc import Callable, Generator, Iterable
+from dataclasses import dataclass
+from multiprocessing.connection import Connection, wait
+from multiprocessing.process import BaseProcess
+from typing import Any, Generic, NamedTuple, Self, TypeVar
+
+from linkspec.toolchain.process import signal_name
+
+Item = TypeVar("Item")
+Value = TypeVar("Value")
+
+_GRACE_SECONDS = 1.0
+
+
+class Lost(NamedTuple):
+    """In place of a result: the worker died, ran out of time or raised. It is our fault."""
+
+    why: str
+    traceback: str = ""
+
+
+@dataclass(eq=False)
+class _Worker:
+    process: BaseProcess
+    pipe: Connection
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0))
+
+
+class Workers(Generic[Item, Value]):
+    def __init__(self, function: Callable[[Item], Value], jobs: int, seconds: float) -> None:
+        self.function, self.jobs, self.seconds = function, jobs, seconds
+        self._idle: list[_Worker] = []
+        self._busy: dict[_Worker, tuple[Item, float]] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        for worker in (*self._idle, *self._busy):
+            _stop(worker)
+        self._idle, self._busy = [], {}
+
+    def map(self, items: Iterable[Item]) -> Generator[tuple[Item, Value | Lost], None, None]:
+        """Each item with its result, as they finish."""
+        for item in items:
+            if len(self._busy) == self.jobs:
+                yield self._next_finished()
+            worker = self._take_worker()
+            worker.pipe.send(item)
+            self._busy[worker] = item, time.monotonic() + self.seconds
+        while self._busy:
+            yield self._next_finished()
+
+    def _take_worker(self) -> _Worker:
+        while self._idle:
+            if (worker := self._idle.pop()).process.is_alive():
+                return worker
+            _stop(worker)
+        context = multiprocessing.get_context("fork")
+        ours, theirs = context.Pipe()
+        inherited = [ours, *(worker.pipe for worker in self._busy)]
+        process = context.Process(target=_serve, args=(self.function, theirs, inherited))
+        process.start()
+        theirs.close()
+        return _Worker(process, ours)
+
+    def _next_finished(self) -> tuple[Item, Value | Lost]:
+        oldest, (_, deadline) = next(iter(self._busy.items()))
+        ready = wait([worker.pipe for worker in self._busy], deadline - time.monotonic())
+        worker = next((worker for worker in self._busy if worker.pipe in ready), oldest)
+        item, _ = self._busy.pop(worker)
+        if not ready:
+            _stop(worker)
+            return item, Lost(f"its worker was stopped after {self.seconds:g} s")
+        try:
+            value: Value | Lost = worker.pipe.recv()
+        except (EOFError, OSError):
+            worker.process.join(_GRACE_SECONDS)
+            code = _stop(worker)
+            ending = f"died of {signal_name(-code)}" if code < 0 else f"exited with {code}"
+            return item, Lost(f"its worker {ending}")
+        self._idle.append(worker)
+        return item, value
+
+
+def _serve(
+    function: Callable[[Any], object], pipe: Connection, inherited: list[Connection]
+) -> None:
+    for other in inherited:  # Or we would never see the parent's end close.
+        other.close()
+    signal.signal(signal.SIGINT, lambda *_: None)  # The parent decides what Ctrl-C means.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # Unwinding ends the linker too.
+    while True:
+        try:
+            item = pipe.recv()
+        except (EOFError, OSError):
+            return
+        try:
+            value = function(item)
+        except Exception as error:
+            value = Lost(f"{type(error).__name__}: {error}", traceback.format_exc())
+        try:
+            pipe.send(value)
+        except OSError:
+            return
+
+
+def _stop(worker: _Worker) -> int:
+    worker.pipe.close()
+    worker.process.terminate()
+    worker.process.join(_GRACE_SECONDS)
+    worker.process.kill()
+    worker.process.join()
+    return worker.process.exitcode or 0

@@ -1,0 +1,115 @@
+"""Specs as pytest tests: one for each case and linker.
+
+A project asks for it in its `conftest.py`, with `pytest_plugins = ["linkspec.pytest_plugin"]`.
+"""
+
+import platform
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from linkspec.report.result import Result, Verdict
+from linkspec.report.text import describe
+from linkspec.spec.discover import SpecFile, is_spec_name
+
+if TYPE_CHECKING:
+    from linkspec.judge.suite import Job, Suite
+    from linkspec.judge.workers import Workers
+
+_VERDICT = "linkspec verdict"
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("linkspec")
+    group.addoption("--linker", action="append", metavar="CMD", help="a linker to run specs with")
+    group.addoption("--cc", default="gcc", metavar="CMD", help="the compiler for specs")
+    group.addoption("--arch", default=platform.machine(), metavar="CPU", help="the CPU for specs")
+    parser.addini("linkspec_specs", "the folders that hold specs", type="paths")
+    parser.addini("linkspec_linkers", "the linkers, one a line", type="linelist", default=["ld"])
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.pluginmanager.register(Specs(config))
+
+
+class Specs:
+    def __init__(self, config: pytest.Config) -> None:
+        self.config = config
+        folders = config.getini("linkspec_specs") or [config.rootpath / "specs"]
+        self.folders = [Path(folder).resolve() for folder in folders]
+        self.linkers = tuple(
+            dict.fromkeys(config.option.linker or config.getini("linkspec_linkers"))
+        )
+        self.judged: dict[str, bool] = {}
+        self._running: tuple[Suite, Workers[Job, Result]] | None = None
+
+    def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> pytest.File | None:
+        path = file_path.parent.resolve() / file_path.name
+        root = next((folder for folder in self.folders if path.is_relative_to(folder)), None)
+        if root is None or not is_spec_name(path.name):
+            return None
+        spec = SpecFile(path.relative_to(root).with_suffix("").as_posix(), file_path)
+        return SpecCollector.from_parent(parent, path=file_path, specs=self, spec=spec)
+
+    def run(self, spec: SpecFile, linker: str) -> Result:
+        """In a worker process, which lives until the session ends or a case kills it."""
+        from linkspec.judge.suite import Job, Settings, Suite
+
+        if self._running is None:
+            option = self.config.option
+            again = ("--cc", option.cc) * (option.cc != "gcc")
+            settings = Settings(self.linkers, option.cc, option.arch, again=again)
+            suite = Suite(settings, self._scratch())
+            self._running = suite, suite.workers(jobs=1)
+            self.config.add_cleanup(self._running[1].close)
+        suite, workers = self._running
+        job = Job(spec, linker)
+        ((_, value),) = workers.map([job])
+        return suite.result(job, value)
+
+    def _scratch(self) -> Path:
+        """pytest-xdist gives each worker a folder inside the run's, where they can share probes."""
+        own: Path = self.config._tmp_path_factory.getbasetemp()  # type: ignore[attr-defined]
+        return own.parent if own.name.startswith("popen-") else own
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        stated = dict(report.user_properties)
+        if _VERDICT in stated:
+            linker = str(stated["linker"])
+            self.judged[linker] = self.judged.get(linker, False) or stated[_VERDICT] != "skip"
+
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        is_part_of_a_run = hasattr(self.config, "workerinput")
+        if not all(self.judged.values()) and not is_part_of_a_run:
+            session.exitstatus = pytest.ExitCode.INTERRUPTED
+
+    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
+        for linker in (linker for linker, judged in self.judged.items() if not judged):
+            terminalreporter.write_line(f"Nothing was judged with {linker}.", red=True)
+
+
+class SpecCollector(pytest.File):
+    def __init__(self, *, specs: Specs, spec: SpecFile, **node: Any) -> None:
+        super().__init__(**node)
+        self.specs, self.spec = specs, spec
+
+    def collect(self) -> Iterator[pytest.Item]:
+        for linker in self.specs.linkers:
+            yield SpecItem.from_parent(self, name=linker)
+
+
+class SpecItem(pytest.Item):
+    parent: SpecCollector
+
+    def runtest(self) -> None:
+        result = self.parent.specs.run(self.parent.spec, self.name)
+        self.user_properties += [(_VERDICT, result.verdict.value), ("linker", self.name)]
+        if result.verdict is Verdict.SKIP:
+            raise pytest.skip.Exception("; ".join(result.reasons), _use_item_location=True)
+        if result.verdict is not Verdict.PASS:
+            pytest.fail(describe(result), pytrace=False)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, f"{self.parent.spec.id} [{self.name}]"

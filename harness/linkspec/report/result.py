@@ -1,0 +1,51 @@
+"""The result of one case or one audited link, and what a run's results add up to."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from linkspec.findings import Finding
+
+
+class Verdict(StrEnum):
+    PASS = "pass"
+    FAIL = "fail"
+    XFAIL = "xfail"
+    XPASS = "xpass"
+    ERROR = "error"
+    SKIP = "skip"
+
+
+@dataclass(frozen=True)
+class Result:
+    id: str
+    linker: str
+    arch: str
+    verdict: Verdict
+    findings: tuple[Finding, ...] = ()
+    reasons: tuple[str, ...] = ()
+    """Why it is a skip or an error."""
+    notes: tuple[str, ...] = ()
+    """What was left unchecked, beyond the stated facts."""
+    title: str = ""
+    rule: str | None = None
+    again: str = ""
+    """The command that repeats it."""
+    dialect: Mapping[str, str] = field(default_factory=dict)
+    """The linker's answers that it depended on."""
+    checked: int = 0
+    unchecked: int = 0
+    """Relocations."""
+
+
+def idle_linkers(results: Sequence[Result]) -> list[str]:
+    """Those of which nothing was judged."""
+    judged = {r.linker for r in results if r.verdict not in (Verdict.SKIP, Verdict.ERROR)}
+    return [name for name in dict.fromkeys(r.linker for r in results) if name not in judged]
+
+
+def exit_status(results: Sequence[Result]) -> int:
+    verdicts = {result.verdict for result in results}
+    if Verdict.ERROR in verdicts or not results or idle_linkers(results):
+        return 2
+    return 1 if verdicts & {Verdict.FAIL, Verdict.XPASS} else 0

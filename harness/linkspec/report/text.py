@@ -1,0 +1,49 @@
+"""A result as lines of text that read like a good compiler error."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from linkspec.report.result import Result, Verdict
+from linkspec.rules import RULES
+
+
+def printable(text: str) -> str:
+    """A linker's words, or a symbol's name, may hold escape codes. They stay text."""
+    return "".join(c if c.isprintable() or c in "\n\t" else ascii(c)[1:-1] for c in text)
+
+
+def headline(result: Result) -> str:
+    return printable(f"{result.verdict.upper()} {result.id}   {result.linker}")
+
+
+def body(result: Result) -> list[str]:
+    lines = []
+    for number, finding in enumerate(result.findings):
+        lines += [finding.message, *(f"  {detail}" for detail in finding.details)]
+        is_last_of_rule = all(
+            later.rule != finding.rule for later in result.findings[number + 1 :][:1]
+        )
+        if is_last_of_rule and result.verdict is not Verdict.ERROR:
+            lines.append(f"rule {finding.rule}: {RULES[finding.rule].says}")
+    lines += result.reasons
+    if result.again and result.verdict not in (Verdict.PASS, Verdict.SKIP):
+        lines.append(f"again: {result.again}")
+    return [f"  {part}" for line in lines for part in printable(line).splitlines()]
+
+
+def describe(result: Result) -> str:
+    return "\n".join([headline(result), *body(result)])
+
+
+def tally(results: Sequence[Result]) -> str:
+    counts = Counter(result.verdict for result in results)
+    words = {
+        Verdict.PASS: "passed",
+        Verdict.FAIL: "failed",
+        Verdict.XFAIL: "known to fail",
+        Verdict.XPASS: "no longer failing",
+        Verdict.ERROR: "errors" if counts[Verdict.ERROR] != 1 else "error",
+        Verdict.SKIP: "skipped",
+    }
+    always = (Verdict.PASS, Verdict.FAIL)
+    return ", ".join(f"{counts[v]} {word}" for v, word in words.items() if counts[v] or v in always)

@@ -1,0 +1,94 @@
+"""The linker under test: finding it from what the user typed, and calling it."""
+
+import os
+import re
+import shlex
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from linkmodel import ld
+from linkmodel.link.dialect import Dialect, pinned
+from linkspec.toolchain.errors import BuildError, MissingTool
+from linkspec.toolchain.process import Finished, run_process
+
+MODEL_NAME = "model"
+DEFAULT_SECONDS = 10.0
+
+_PACKAGES = {
+    r"(\w+-linux-gnu)-ld(\.\w+)?": r"binutils-\1",
+    r"(ld\.)?(bfd|gold)|ld": "binutils",
+    r"(ld\.)?(lld(-\d+)?|mold)": r"\2",
+}
+
+
+@dataclass(frozen=True)
+class Linker:
+    name: str
+    """As the user typed it."""
+    words: tuple[str, ...]
+    """Its command, which may hold `{inputs}` and `{output}`."""
+    seconds: float = DEFAULT_SECONDS
+
+    def command(self, arguments: Sequence[str]) -> list[str]:
+        """A command that places the output itself is not given `-o` as well."""
+        inputs, output = list(arguments), ""
+        if any("{output}" in word for word in self.words) and "-o" in inputs:
+            at = inputs.index("-o")
+            output = inputs[at + 1]
+            del inputs[at : at + 2]
+        argv = []
+        for word in self.words if "{inputs}" in self.words else (*self.words, "{inputs}"):
+            argv += inputs if word == "{inputs}" else [word.replace("{output}", output)]
+        return argv
+
+    def link(self, arguments: Sequence[str], folder: Path) -> Finished:
+        return run_process(self.command(arguments), folder, seconds=self.seconds)
+
+
+@dataclass(frozen=True)
+class ModelLinker(Linker):
+    """The model, called in this process."""
+
+    name: str = MODEL_NAME
+    words: tuple[str, ...] = ("ld.linkspec",)
+    dialect: Dialect | None = field(default=None, compare=False)
+
+    def link(self, arguments: Sequence[str], folder: Path) -> Finished:
+        status, stdout, stderr = ld.run(arguments, folder, self.dialect or pinned())
+        streams = (text.encode(errors="surrogateescape") for text in (stdout, stderr))
+        return Finished(status, None, next(streams), next(streams))
+
+
+def find_linker(text: str, seconds: float = DEFAULT_SECONDS) -> Linker:
+    """`text` is `model`, a name, a path or a quoted command. Raises MissingTool or BuildError."""
+    if text == MODEL_NAME:
+        return ModelLinker(seconds=seconds)
+    try:
+        name, *rest = [text] if os.path.isfile(text) else shlex.split(text)
+    except ValueError:
+        raise BuildError(f"the linker `{text}` is not a command") from None
+    if any("{inputs}" in word and word != "{inputs}" for word in rest):
+        raise BuildError(f"in the linker `{text}`, {{inputs}} must be a word of its own")
+    # `lld` itself only prints which of its other names to use.
+    program = (None if "/" in name else shutil.which("ld." + name)) or shutil.which(name)
+    if program is None:
+        raise _missing(name)
+    # It will run in a build folder. Links are not followed: lld goes by the name it is called by.
+    rest = [os.path.abspath(word) if _is_own_path(word) else word for word in rest]
+    return Linker(text, (os.path.abspath(program), *rest), seconds)
+
+
+def _is_own_path(word: str) -> bool:
+    return os.path.isfile(word) or ("/" in word and os.path.isdir(word))
+
+
+def _missing(name: str) -> Exception:
+    if os.path.isfile(name):
+        advice = "is not executable" if "/" in name else f"is not on PATH; did you mean ./{name}?"
+        return BuildError(f"the linker {name} {advice}")
+    for pattern, package in _PACKAGES.items():
+        if known := re.fullmatch(pattern, os.path.basename(name)):
+            return MissingTool(name, known.expand(package).replace("_", "-"))
+    return BuildError(f"there is no linker called {name}")

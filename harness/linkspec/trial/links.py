@@ -1,0 +1,77 @@
+"""Making a spec's links, in order, with a linker that may do anything to its folder."""
+
+import os
+import shutil
+import stat
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from linkspec.toolchain.build import Build, Step, make_archive
+from linkspec.toolchain.linker import Linker
+from linkspec.toolchain.process import Finished
+
+LARGEST_OUTPUT = 256 << 20
+
+
+@dataclass(frozen=True)
+class Link:
+    step: Step
+    finished: Finished
+    output: bytes | None
+    """None unless it succeeded and wrote a regular file of a size that we take."""
+    damaged: tuple[str, ...]
+    """The inputs that it changed. They have been put back."""
+
+    @property
+    def was_refused(self) -> bool:
+        return bool(self.finished.status)
+
+
+def make_links(build: Build, linker: Linker) -> dict[str, Link]:
+    """By output name. It stops after the first link that gives no output."""
+    links = {}
+    names = {*build.own_files, *(compilation.object for compilation in build.compilations)}
+    for step in build.steps:
+        if step.is_archive:
+            make_archive(step, build.folder)
+            continue
+        _remove(build.folder / step.output)
+        before = _contents(build.folder, names)
+        finished = linker.link(step.arguments, build.folder)
+        after = _contents(build.folder, before)
+        damaged = tuple(sorted(name for name in before if before[name] != after.get(name)))
+        for name in damaged:
+            _remove(build.folder / name)
+            (build.folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (build.folder / name).write_bytes(before[name])
+        output = read_regular_file(build.folder / step.output) if finished.status == 0 else None
+        links[step.output] = Link(step, finished, output, damaged)
+        if output is None:
+            break
+    return links
+
+
+def read_regular_file(path: Path) -> bytes | None:
+    """A symbolic link could name any file of the host, and a pipe would never end."""
+    try:
+        descriptor = os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
+    except OSError:
+        return None
+    try:
+        status = os.fstat(descriptor)
+        if not stat.S_ISREG(status.st_mode) or status.st_size > LARGEST_OUTPUT:
+            return None
+        return os.read(descriptor, status.st_size)
+    finally:
+        os.close(descriptor)
+
+
+def _contents(folder: Path, names: Iterable[str]) -> dict[str, bytes]:
+    return {name: data for name in names if (data := read_regular_file(folder / name)) is not None}
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    path.unlink(missing_ok=True)
