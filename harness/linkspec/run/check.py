@@ -2,11 +2,10 @@
 
 from typing import NamedTuple
 
-from linkmodel.link.symbols import Kind
 from linkspec.findings import Observations
 from linkspec.run.behaviour_facts import check_behaviour
 from linkspec.run.got_facts import GotCheck, moment_of
-from linkspec.run.subject import CannotReplace, Subject, launching, loaded_files
+from linkspec.run.subject import CannotReplace, Subject, addresses_of, launching, loaded_files
 from linkspec.run.trace import Ending, Trace
 from linkspec.run.tracer import Watch
 from linkspec.run.witnesses import run_both_ways
@@ -22,16 +21,9 @@ class RunResult(NamedTuple):
 
 def watch_for(run: Run, subject: Subject) -> Watch:
     names = {name for stated in run.got for name in (stated.function, *stated.slots)}
-    files, addresses = loaded_files(run, subject), {}
-    for module, file in files.items():
-        symbols = subject.plans[file].symbols if file in subject.plans else {}
-        for name in sorted(names):
-            # A library's function may have a PLT entry here, which is not the function.
-            is_imported = name in symbols and symbols[name].definition.kind is Kind.SHARED
-            if not is_imported and (address := subject.locate(file, name)) is not None:
-                addresses[module, name] = address
+    files = loaded_files(run, subject)
     others = tuple(stated.of for stated in run.got if stated.of and stated.of not in files)
-    return Watch(tuple(map(moment_of, run.got)), others, addresses)
+    return Watch(tuple(map(moment_of, run.got)), others, addresses_of(names, run, subject))
 
 
 def check_run(run: Run, subject: Subject) -> RunResult:

@@ -81,8 +81,8 @@ class GotCheck:
         if not slots:
             plan = self.plans.get(module)
             is_unknown = plan and not targets_named(plan, name)
-            details = (f"its link never mentions {name}",) if is_unknown else ()
-            finding = Finding("got.slot", f"{where} has no slot for {name}", details, fact)
+            why = (f"its link never mentions {name}",) if is_unknown else ()
+            finding = Finding("got.slot", f"{where} has no slot for {name}", why, fact)
             self._unless(may_lack_slot(plan, name), finding)
         for slot in slots:
             holds = slot.holds

@@ -32,7 +32,7 @@ class Limits:
     memory: int = 512 << 20
     """What is touched. A large `.bss` that is hardly used costs nothing."""
     address_space: int = 32 << 30
-    mappings: int = 500
+    mappings: int = 300
     """Unicorn's time grows faster than the number of its regions."""
 
     @property

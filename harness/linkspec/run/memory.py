@@ -6,7 +6,7 @@ until it is touched, and changing part of a region copies nothing, which Unicorn
 
 import ctypes
 import mmap
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from unicorn.unicorn_py3.unicorn import Uc
@@ -53,6 +53,8 @@ class Memory:
         self._limits = limits
         self.page_size = page_size
         self.regions: list[Region] = []
+        self.listeners: list[Callable[[int, int, bool], None]] = []
+        """Told the address and size of each `read` (False) and `write` (True)."""
 
     def at(self, address: int) -> Region | None:
         return next((r for r in self.regions if r.start <= address < r.end), None)
@@ -62,12 +64,14 @@ class Memory:
 
     def free_range(self, size: int, below: int, alignment: int = 0) -> int:
         """The highest place for `size` bytes that ends at or under `below`."""
-        while (start := align_down(below - size, alignment or self.page_size)) > 0:
-            taken = self.within(start, start + size)
-            if not taken:
-                return start
-            below = min(region.start for region in taken)
-        raise OutOfRoom(f"there is no room for {size} bytes")
+        alignment = alignment or self.page_size
+        start = align_down(below - size, alignment)
+        for region in sorted(self.regions, key=lambda region: -region.start):
+            if region.start < start + size and start < region.end:
+                start = align_down(region.start - size, alignment)
+        if start <= 0:
+            raise OutOfRoom(f"there is no room for {size} bytes")
+        return start
 
     def map(
         self,
@@ -132,7 +136,10 @@ class Memory:
             address = stop
 
     def read(self, address: int, size: int, needs: int = READ) -> bytes:
-        return b"".join(region.store[part] for region, part in self._pieces(address, size, needs))
+        data = b"".join(region.store[part] for region, part in self._pieces(address, size, needs))
+        for listener in self.listeners:
+            listener(address, size, False)
+        return data
 
     def write(self, address: int, data: bytes, needs: int = WRITE) -> None:
         """With `needs=0` it ignores the pages' permissions."""
@@ -141,6 +148,8 @@ class Memory:
             region.store[part] = data[done : done + part.stop - part.start]
             done += part.stop - part.start
         self.forget_code(address, address + len(data))
+        for listener in self.listeners:
+            listener(address, len(data), True)
 
     def string(self, address: int) -> bytes:
         """A C string, as far as the longest path that Linux takes."""

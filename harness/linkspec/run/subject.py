@@ -2,13 +2,15 @@
 
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from os import X_OK, access
 from pathlib import Path
 
+from linkmodel.formats.abi import STT
 from linkmodel.link.plan import Plan
+from linkmodel.link.symbols import Kind
 from linkspec.run.launch import LIMITS, Launch, Limits
 from linkspec.spec.format import Run
 
@@ -37,6 +39,21 @@ def loaded_files(run: Run, subject: Subject) -> dict[str, str]:
     """From the name under which each linked file would be loaded to the name of its link."""
     names = {name: name for name in subject.plans} | run.replace
     return {name: file for name, file in names.items() if file != ABSENT}
+
+
+def addresses_of(names: Iterable[str], run: Run, subject: Subject) -> dict[tuple[str, str], int]:
+    """Link-time addresses by module and name, in each module that has the name."""
+    addresses, wanted = {}, sorted(names)
+    for module, file in loaded_files(run, subject).items():
+        symbols = subject.plans[file].symbols if file in subject.plans else {}
+        for name in wanted:
+            definition = symbols[name].definition if name in symbols else None
+            # A library's function may have a PLT entry here, which is not the function.
+            if definition and definition.kind is Kind.SHARED and definition.type != STT.OBJECT:
+                continue
+            if (address := subject.locate(file, name)) is not None:
+                addresses[module, name] = address
+    return addresses
 
 
 @contextmanager

@@ -26,6 +26,8 @@ class Watch:
     """System libraries whose tables are wanted too."""
     addresses: Mapping[tuple[str, str], int] = field(default_factory=dict)
     """Link-time addresses by module and name, for names that need not be dynamic symbols."""
+    tables: bool = True
+    """Without them only the moments are trapped, and no GOT is read."""
 
 
 NOTHING_MORE = Watch()
@@ -106,7 +108,8 @@ class Tracer:
 
     @property
     def _watched(self) -> list[Module]:
-        return [m for m in self.reader.modules if m.own or m.name in self._watch.modules]
+        modules = self.reader.modules if self._watch.tables else []
+        return [module for module in modules if module.own or module.name in self._watch.modules]
 
     def _snapshot(self) -> Snapshot:
         self._settle()
@@ -114,7 +117,7 @@ class Tracer:
 
     def _watch_module(self, module: Module) -> None:
         entry = module.base + module.image.header.entry
-        if module.name == self._name and module.runs(entry):
+        if module in self._watched and module.name == self._name and module.runs(entry):
             self._set("start", entry, partial(self._started, entry))
         # The resolver's address is not known until the loader has filled in the reserved words,
         # and an initialiser may call it at once. But the way to it leads through a lazy slot.

@@ -46,13 +46,13 @@ def run_both_ways(
         tables = max((real, emulated), key=lambda t: (not t.untraced, len(t.moments)))
         return Witnesses(real, tables, real, seen)
 
-    differences = dict(_differences(emulated, real))
-    if differences:
+    differing = dict(differences(emulated, real))
+    if differing:
         again = run_natively(launch, watch if confirm_tables else None, limits)
-        for aspect, _ in _differences(real, again):
-            if differences.pop(aspect, None):
+        for aspect, _ in differences(real, again):
+            if differing.pop(aspect, None):
                 seen.notes.append(f"run: its {aspect} differs from one native run to the next")
-    seen.disagreements += [f"run: the {aspect} is {text}" for aspect, text in differences.items()]
+    seen.disagreements += [f"run: the {aspect} is {text}" for aspect, text in differing.items()]
     if confirm_tables and real.untraced:
         seen.notes.append(f"run: the GOT was not confirmed natively: {real.untraced}")
     behaviour = (
@@ -70,19 +70,19 @@ def _both_refuse(emulated: Trace, real: Trace) -> bool:
     return refused and emulated.ending.kind == "refused"
 
 
-def _differences(emulated: Trace, real: Trace) -> Iterator[tuple[str, str]]:
-    """By aspect. Only the first that differs in the tables is worth telling."""
-    aspects = [("ending", *(f"`{t.ending}`" for t in (emulated, real)))]
-    aspects += [("output", *(repr(t.stdout) for t in (emulated, real)))]
-    if not emulated.untraced and not real.untraced:
-        ours, theirs = dict(_table_facts(emulated)), dict(_table_facts(real))
-        pairs = (
-            (key, ours.get(key, "missing"), theirs.get(key, "missing")) for key in ours | theirs
-        )
-        aspects += [pair for pair in pairs if pair[1] != pair[2]][:1]
-    for aspect, ours_text, theirs_text in aspects:
-        if ours_text != theirs_text:
-            yield aspect, f"{ours_text:.200} in the emulator, and {theirs_text:.200} on the CPU"
+def differences(
+    one: Trace, other: Trace, names: tuple[str, str] = ("in the emulator", "on the CPU")
+) -> Iterator[tuple[str, str]]:
+    """Each aspect that differs, and how. Of those in the tables, only the first."""
+    aspects = [("ending", f"`{one.ending}`", f"`{other.ending}`")]
+    aspects += [("output", repr(one.stdout), repr(other.stdout))]
+    if not one.untraced and not other.untraced:
+        ours, theirs = dict(_table_facts(one)), dict(_table_facts(other))
+        rows = ((k, ours.get(k, "missing"), theirs.get(k, "missing")) for k in ours | theirs)
+        aspects += [row for row in rows if row[1] != row[2]][:1]
+    for aspect, first, second in aspects:
+        if first != second:
+            yield aspect, f"{first:.200} {names[0]}, and {second:.200} {names[1]}"
 
 
 def _table_facts(trace: Trace) -> Iterator[tuple[str, str]]:
