@@ -4,6 +4,7 @@ So every live section is there with its bytes, every relocation still denotes th
 names, groups and unwind records are all carried over.
 """
 
+from collections import Counter
 from itertools import pairwise
 
 from linkmodel.formats.abi import SHF, SHT
@@ -33,7 +34,8 @@ def check_partial(plan: Plan, data: bytes) -> Tally:
         faults = list(check_header(plan, read_header(OUTPUT, data)))
         faults = faults or list(_check(plan, read_elf(OUTPUT, data), tally))
     except UnsupportedFormat as error:
-        return Tally(notes=[f"nothing is checked: {error}"])
+        count = sum(len(section.relocations) for section in plan.live)
+        return Tally(unchecked=Counter({str(error): max(count, 1)}))
     except FormatError as error:
         faults = [Fault(RULE, "damaged", str(error))]
     tally.findings, tally.unchecked = summarise(faults), +tally.unchecked

@@ -1,6 +1,7 @@
 """Unwind records in the output of `-r`. A linker may reorder them, so each is found by its code."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from linkmodel.formats.eh_frame import PC_BEGIN_OFFSET, FrameRecord, split_eh_frame
 from linkmodel.formats.elf import Section
@@ -43,9 +44,11 @@ def _frames_by_function(reader: PartialReader) -> dict[tuple[int, int], tuple[_R
     """By section index and offset: the FDE and its CIE."""
     frames = {}
     for host in reader.search.named[".eh_frame"]:
-        records = {record.offset: record for record in split_eh_frame(host)}
+        # GNU ld leaves the relocations of the records that it drops, with the type NONE.
+        in_force = replace(host, relocations=tuple(r for r in host.relocations if r.type))
+        records = {record.offset: record for record in split_eh_frame(in_force)}
         for fde in records.values():
-            if fde.function and fde.function.type and fde.cie is not None:
+            if fde.function and fde.cie is not None:
                 symbol = reader.output.symbols[fde.function.symbol]
                 function = symbol.shndx, symbol.value + fde.function.addend
                 frames[function] = (host, fde), (host, records[fde.cie])

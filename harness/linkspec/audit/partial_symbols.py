@@ -5,7 +5,7 @@ from linkmodel.formats.elf import ElfFile, Symbol
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import Kind, Target
 from linkspec.audit.partial_relocations import RULE, PartialReader
-from linkspec.audit.tables_attributes import compare_attributes, versioned
+from linkspec.audit.tables_attributes import compare_attributes, is_other_visibility, versioned
 from linkspec.audit.tally import Fault, Faults
 from linkspec.audit.unloaded_search import Search
 
@@ -28,7 +28,7 @@ def check_symbols(plan: Plan, output: ElfFile, reader: PartialReader) -> Faults:
             yield Fault(RULE, "undefined", f"{name} is no longer a global definition")
         else:
             yield from _check_definition(plan, reader, target, symbol)
-        if symbol and symbol.visibility != target.visibility:
+        if symbol and is_other_visibility(symbol.visibility, target.visibility):
             found, wanted = STV(symbol.visibility).name, STV(target.visibility).name
             yield Fault(RULE, "visibility", f"{name} has visibility {found}, not {wanted}")
 

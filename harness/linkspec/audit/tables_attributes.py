@@ -1,6 +1,7 @@
 """Whether a symbol table's entry describes a definition truly. Every kind of table shares this."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from enum import IntEnum
 
 from linkmodel.formats.abi import PT, STB, STT, STV
@@ -27,6 +28,10 @@ def word_for(names: type[IntEnum], value: int) -> str:
     return next((member.name for member in names if member == value), str(value))
 
 
+def is_other_visibility(found: int, wanted: int) -> bool:
+    return found != wanted and not (found in INVISIBLE and wanted in INVISIBLE)
+
+
 def symbol_value(image: Image, layout: Layout, target: Target) -> int | None:
     """What st_value should be: a thread-local symbol counts from the start of the template."""
     address, tls = layout.address_of(target), image.segment(PT.TLS)
@@ -40,6 +45,8 @@ def compare_attributes(
 ) -> Iterator[tuple[str, str]]:
     """Each difference, as the attribute and a phrase that can follow the symbol's name."""
     definition = target.definition
+    if target.rule == "resolution.defsym":  # An expression has a value, and nothing else.
+        definition = replace(definition, type=symbol.type, bind=symbol.bind, size=symbol.size)
     if symbol.type != definition.type and not (
         symbol.type in _ALSO_RIGHT_TYPES.get(definition.type, ())
         or (definition.kind is Kind.COMMON and symbol.type == STT.COMMON)

@@ -1,0 +1,185 @@
+"""One real link, with no spec: plan it, see how it ended, and audit what it wrote."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
+from pathlib import Path
+
+from linkmodel.arch import ARCHES
+from linkmodel.arch.table import Arch
+from linkmodel.formats.abi import STT
+from linkmodel.link.command import Command, Reader
+from linkmodel.link.dialect import Dialect
+from linkmodel.link.errors import ErrorKind, LinkFailed, Unsupported
+from linkmodel.link.options import parse_command
+from linkmodel.link.plan import Plan
+from linkmodel.link.planner import make_plan
+from linkspec.audit.output import audit_output
+from linkspec.audit.verdict import check_ending
+from linkspec.audit.verdict_control import Control
+from linkspec.dialect.readings import readings
+from linkspec.findings import Finding
+from linkspec.report.result import Verdict
+from linkspec.toolchain.linker import Linker
+from linkspec.toolchain.process import Finished
+
+
+@dataclass(frozen=True)
+class RealLink:
+    arguments: Sequence[str]
+    directory: Path
+    read: Reader
+    finished: Finished | None
+    """None if the link was made earlier. Then its inputs may be gone through no fault of its own."""
+    output: Callable[[], bytes | None]
+    linker: Linker | None
+    """None if it is not known which linker wrote the output."""
+    answers: Callable[[str], str | None]
+    """The linker's answer to a choice of dialect, or None if that is unknown."""
+
+
+@dataclass(frozen=True)
+class Judged:
+    verdict: Verdict
+    findings: tuple[Finding, ...] = ()
+    reasons: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    checked: int = 0
+    unchecked: Mapping[str, int] = field(default_factory=dict)
+    arch: str = ""
+    dialect: Mapping[str, str] = field(default_factory=dict)
+    was_audited: bool = False
+
+
+def judge_link(link: RealLink) -> Judged:
+    try:
+        return _Judge(link).judge()
+    except Unsupported as error:
+        if link.finished and link.finished.status is None:  # No input excuses a crash.
+            ending = check_ending(LinkFailed(), link.finished, wrote_output=False)
+            return Judged(Verdict.FAIL, tuple(ending.seen.findings))
+        return Judged(Verdict.SKIP, reasons=(f"the model does not understand {error}",))
+
+
+class _Judge:
+    def __init__(self, link: RealLink) -> None:
+        self.link = link
+        self.refused_options = cache(lambda: self.control.refused_options() if self.control else [])
+
+    @cached_property
+    def control(self) -> Control | None:
+        linker = self.link.linker
+        try:
+            command = self._command()
+        except LinkFailed:
+            return None
+        return linker and Control(linker.link, _arch_of(command), command)
+
+    def _command(self) -> Command:
+        return parse_command(self.link.arguments, self.link.directory, self.link.read)
+
+    def judge(self) -> Judged:
+        judged = self._kindest(self._command)
+        if judged.findings and self.control and (ignored := self.control.ignored_options()):
+            return self._without(ignored, judged)
+        return judged
+
+    def _without(self, ignored: Sequence[tuple[str, ...]], first: Judged) -> Judged:
+        """What goes wrong only if the linker knew these options is not its fault."""
+
+        def command() -> Command:
+            full = self._command()
+            words = [word for typed in full.options if typed not in ignored for word in typed]
+            return replace(parse_command(words, full.directory, full.read), inputs=full.inputs)
+
+        second = self._kindest(command)
+        rules = {finding.rule for finding in second.findings}
+        findings = tuple(finding for finding in first.findings if finding.rule in rules)
+        why = f"the linker does not know {', '.join(' '.join(typed) for typed in ignored)}"
+        if findings:
+            return replace(first, findings=findings, notes=(*first.notes, why))
+        if first.was_audited and second.verdict is Verdict.PASS:
+            return replace(second, notes=(*second.notes, why))
+        return Judged(Verdict.SKIP, reasons=(why,), arch=first.arch)
+
+    def _kindest(self, command: Callable[[], Command]) -> Judged:
+        """Where the linker's dialect is unknown, any sound one will do."""
+        tried = []
+        for reading in readings(self.link.answers):
+            tried.append(replace(self._under(command, reading), dialect=reading.answered))
+            if tried[-1].verdict is Verdict.PASS:
+                return tried[-1]
+        return min(tried, key=lambda j: (bool(j.findings), not j.was_audited, len(j.findings)))
+
+    def _under(self, command: Callable[[], Command], dialect: Dialect) -> Judged:
+        prediction: Plan | LinkFailed
+        try:
+            asked = command()
+            _arch_of(asked)
+            prediction = make_plan(asked, dialect)
+            arch = prediction.arch.name
+        except LinkFailed as failure:
+            if self.link.finished is None and failure.errors[0].kind is ErrorKind.NOT_FOUND:
+                return Judged(Verdict.ERROR, reasons=(str(failure),))
+            arch, prediction = "", failure
+        finished = self.link.finished or Finished(0, None, b"", b"")
+        data = self.link.output() if finished.status == 0 and not prediction.errors else None
+        ending = check_ending(prediction, finished, data is not None, self.refused_options)
+        if ending.has_output and isinstance(prediction, Plan) and data is not None:
+            judged = _audit(prediction, data)
+        elif ending.seen.findings:
+            judged = Judged(Verdict.FAIL, tuple(ending.seen.findings))
+        elif ending.seen.unchecked_facts:
+            judged = Judged(Verdict.SKIP, reasons=tuple(ending.seen.unchecked_facts))
+        elif self.control and not self.control.works():
+            judged = Judged(Verdict.SKIP, reasons=("the linker refuses a sound link too",))
+        else:
+            why = ending.excused or prediction.errors[0].message
+            judged = Judged(Verdict.PASS, notes=(f"rightly refused: {why}",))
+        if isinstance(prediction, Plan) and judged.findings:
+            judged = replace(judged, findings=_by_source(prediction, judged.findings))
+        return replace(judged, arch=arch)
+
+
+def _arch_of(command: Command) -> Arch:
+    """Another CPU's inputs, or another format's, must not be taken for damaged ones."""
+    arch = next((a for a in ARCHES.values() if command.emulation in (None, a.emulation)), None)
+    if arch is None:
+        raise Unsupported(f"links for {command.emulation}")
+    return arch
+
+
+def _audit(plan: Plan, data: bytes) -> Judged:
+    audit = audit_output(plan, data)
+    verdict = Verdict.FAIL if audit.findings else Verdict.PASS
+    reasons: tuple[str, ...] = ()
+    if not audit.findings and audit.unchecked and not audit.checked:
+        verdict, reasons = (
+            Verdict.SKIP,
+            (f"no relocation was checked: {next(iter(audit.unchecked))}",),
+        )
+    counts = audit.checked, audit.unchecked
+    return Judged(verdict, audit.findings, reasons, audit.notes, *counts, was_audited=True)
+
+
+def _by_source(plan: Plan, findings: Sequence[Finding]) -> tuple[Finding, ...]:
+    """A driver's temporary object has a random name and is gone, so it goes by its source's."""
+    members = {member.file for member in plan.members}
+    names = {
+        file.name: f"<{os.path.basename(symbol.name)}>"
+        for file in plan.objects
+        if os.path.isabs(file.name) and file not in members and not os.path.exists(file.name)
+        for symbol in file.symbols[1:2]
+        if symbol.type == STT.FILE
+    }
+
+    def rename(text: str) -> str:
+        for temporary, source in names.items():
+            text = text.replace(temporary, source)
+        return text
+
+    return tuple(
+        replace(f, message=rename(f.message), details=tuple(map(rename, f.details)))
+        for f in findings
+    )

@@ -1,0 +1,149 @@
+"""From a build, or from the arguments of a link that was made before, to one result a link."""
+
+import os
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from linkmodel.arch import ARCHES
+from linkmodel.link.command import read_from_disk
+from linkmodel.link.errors import LinkFailed, Unsupported
+from linkmodel.link.options import parse_command
+from linkspec.capture.build import run_build
+from linkspec.capture.judge import Judged, RealLink, judge_link
+from linkspec.capture.snapshot import CaptureError, Snapshot, read_snapshots
+from linkspec.dialect.probe import Probes
+from linkspec.judge.workers import Lost, Workers
+from linkspec.report.result import Result, Verdict
+from linkspec.toolchain.compiler import Compiler, find_compiler
+from linkspec.toolchain.errors import BuildError, MissingTool
+from linkspec.toolchain.linker import Linker, ModelLinker
+
+UNKNOWN_LINKER = "(existing)"
+
+
+@dataclass(frozen=True)
+class Named:
+    """A link, with what its result is called."""
+
+    id: str
+    linker: str
+    link: RealLink
+
+
+class Session:
+    def __init__(self, linker: Linker | None, cc: str, scratch: Path) -> None:
+        self.linker, self.scratch = linker, scratch
+        self._compiler = cache(lambda: _probe_compiler(cc))
+        self._probes: dict[Linker, Probes] = {}
+
+    def watch(self, command: Sequence[str]) -> tuple[int, list[Named]]:
+        """Run the build. Returns how it ended, and its links."""
+        words = self.linker.words if self.linker else None
+        if isinstance(self.linker, ModelLinker):
+            words = (sys.executable, "-P", "-c", "from linkmodel.ld import main; main()")
+        status = run_build(command, self.scratch, words)
+        links = []
+        count: Counter[str] = Counter()
+        for snapshot in filter(_is_link, read_snapshots(self.scratch)):
+            name = _shown(Path(snapshot.directory, snapshot.output_name))
+            count[name] += 1
+            links.append(self._captured(f"{name}#{count[name]}".removesuffix("#1"), snapshot))
+        return status, links
+
+    def _captured(self, name: str, snapshot: Snapshot) -> Named:
+        linker = self.linker or Linker(os.path.basename(snapshot.linker[0]), snapshot.linker)
+        link = RealLink(
+            snapshot.arguments,
+            Path(snapshot.directory),
+            snapshot.read,
+            snapshot.finished,
+            snapshot.read_output,
+            linker,
+            self._answers(linker),
+        )
+        return Named(name, linker.name, link)
+
+    def existing(self, arguments: Sequence[str]) -> Named:
+        here = Path.cwd()
+        try:
+            command = parse_command(arguments, here)
+            if not command.inputs:
+                raise CaptureError("there are no input files among the arguments")
+            data = command.file(command.output_path)
+        except LinkFailed as failure:
+            raise CaptureError(str(failure)) from None
+        answers = self._answers(self.linker)
+        link = RealLink(arguments, here, read_from_disk, None, lambda: data, self.linker, answers)
+        name = self.linker.name if self.linker else UNKNOWN_LINKER
+        return Named(_shown(here / command.output_path), name, link)
+
+    def _answers(self, linker: Linker | None) -> Callable[[str], str | None]:
+        def answer(choice: str) -> str | None:
+            compiler = self._compiler() if linker else None
+            if linker is None or compiler is None:
+                return None
+            probes = self._probes.setdefault(linker, Probes(linker, compiler, self.scratch))
+            try:
+                return probes.answer(choice).value
+            except (BuildError, MissingTool):
+                return None
+
+        return answer
+
+
+def judge_all(links: Sequence[Named], jobs: int, seconds: float) -> Iterator[tuple[int, Judged]]:
+    """Each link's position with its judgement, as they finish."""
+
+    def judge(number: int) -> Judged:
+        return judge_link(links[number].link)
+
+    with Workers(judge, jobs, seconds) as workers:
+        for number, value in workers.map(range(len(links))):
+            if isinstance(value, Lost):
+                reasons = (f"the audit failed: {value.why}",)
+                yield number, Judged(Verdict.ERROR, reasons=reasons, notes=(value.traceback,))
+            else:
+                yield number, value
+
+
+def as_result(named: Named, judged: Judged) -> Result:
+    unchecked = (f"{n:,} relocations unchecked: {why}" for why, n in judged.unchecked.items())
+    return Result(
+        named.id,
+        named.linker,
+        judged.arch,
+        judged.verdict,
+        judged.findings,
+        judged.reasons,
+        tuple(filter(None, (*unchecked, *judged.notes))),
+        dialect=judged.dialect,
+        checked=judged.checked,
+        unchecked=sum(judged.unchecked.values()),
+    )
+
+
+def _is_link(snapshot: Snapshot) -> bool:
+    """`ld --version` and the like are none. Nor is one that the build itself cut short."""
+    try:
+        command = parse_command(snapshot.arguments, Path(snapshot.directory), snapshot.read)
+    except (LinkFailed, Unsupported):
+        return True
+    is_question = command.query in ("version", "help") or not (command.inputs or snapshot.output)
+    return not is_question and not snapshot.was_interrupted
+
+
+def _probe_compiler(cc: str) -> Compiler | None:
+    """Probes are compiled. Without a compiler every choice is unknown, and any sound one passes."""
+    try:
+        return find_compiler(cc, next(iter(ARCHES.values())))
+    except (BuildError, MissingTool):
+        return None
+
+
+def _shown(path: Path) -> str:
+    full = Path(os.path.normpath(path))
+    return str(full.relative_to(Path.cwd()) if full.is_relative_to(Path.cwd()) else full)

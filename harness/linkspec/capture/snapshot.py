@@ -1,0 +1,71 @@
+"""One link as a shim recorded it, and its files as they were then."""
+
+import marshal
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from linkmodel.link.command import read_from_disk
+from linkmodel.link.errors import Unsupported
+from linkspec.capture.shim import RECORD_SUFFIX
+from linkspec.capture.shim_files import UNREADABLE, Kept, key_of
+from linkspec.toolchain.process import Finished, signal_name
+
+
+class CaptureError(Exception):
+    """The build could not be started or watched."""
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    folder: Path
+    """Holds the copies."""
+    started: int
+    """In nanoseconds."""
+    directory: str
+    linker: tuple[str, ...]
+    arguments: tuple[str, ...]
+    code: int
+    """The exit status, or minus the signal."""
+    was_interrupted: bool
+    """The linker could not start, or the build ended it."""
+    inputs: Kept
+    output_name: str
+    output: str | None
+    """The name of its copy. None if the link wrote none."""
+
+    @property
+    def finished(self) -> Finished:
+        """What the linker printed went to the build, and is not known."""
+        if self.code < 0:
+            return Finished(None, signal_name(-self.code), b"", b"")
+        return Finished(self.code, None, b"", b"")
+
+    def read(self, path: Path) -> bytes | None:
+        """A file that was not copied serves only if it has not changed since the link began."""
+        key = key_of(self.directory, str(path))
+        if key in self.inputs:
+            copy = self.inputs[key]
+            return None if copy is None else self._read_copy(copy, path.name)
+        existing = next(p for p in (path, *path.parents) if os.path.exists(p))
+        is_changed = max(existing.stat().st_ctime_ns, existing.lstat().st_ctime_ns) > self.started
+        if is_changed and existing in (path, path.parent):
+            raise Unsupported(f"{path.name}, which may have changed after the link")
+        return read_from_disk(path)
+
+    def read_output(self) -> bytes | None:
+        return None if self.output is None else self._read_copy(self.output, self.output_name)
+
+    def _read_copy(self, copy: str, name: str) -> bytes:
+        if copy == UNREADABLE:
+            raise Unsupported(f"{name}, which is not a regular file that could be copied")
+        return (self.folder / copy).read_bytes()
+
+
+def read_snapshots(folder: Path) -> list[Snapshot]:
+    """In the order in which the links began."""
+    try:
+        records = [marshal.loads(path.read_bytes()) for path in folder.glob(f"*{RECORD_SUFFIX}")]
+    except (EOFError, ValueError):
+        raise CaptureError(f"a link could not be recorded; is {folder.parent} full?") from None
+    return sorted((Snapshot(folder, **record) for record in records), key=lambda s: s.started)
