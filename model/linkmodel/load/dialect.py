@@ -39,8 +39,8 @@ class LoaderDialect:
     """LD_PRELOAD's names are searched for as if the program needed them."""
     own_names: tuple[str, ...]
     """Beginnings of the library names that mean the interpreter itself."""
-    borrows: tuple[str, ...]
-    """Functions that the interpreter takes from the scope, once it is part of it."""
+    c_library: str
+    """The name that the C library is needed by. musl's is its interpreter too."""
 
     versions: bool
     """It checks and matches symbol versions. Otherwise it takes each name's default version."""
@@ -73,7 +73,7 @@ GLIBC = LoaderDialect(
     vets_libraries=True,
     preloads_for_program=True,
     own_names=(),
-    borrows=("calloc", "free", "malloc", "realloc"),
+    c_library="libc.so.6",
     versions=True,
     self_binding=True,
     moves_absolute=False,
@@ -96,7 +96,7 @@ MUSL = LoaderDialect(
     vets_libraries=False,
     preloads_for_program=False,
     own_names=tuple(f"lib{name}." for name in ("c", "pthread", "rt", "m", "dl", "util", "xnet")),
-    borrows=(),
+    c_library="libc.so",
     versions=False,
     self_binding=False,
     moves_absolute=True,

@@ -37,13 +37,14 @@ def initialisers(
     scope: Scope, bases: Mapping[Module, int], read: ReadWord, *, by_libc: bool
 ) -> Iterator[tuple[Module, int]]:
     """The functions that run before `main`, each with the module that lists it: those that the
-    loader calls, or those that it leaves to libc's start-up code."""
-    order, program = dependency_order(scope), scope.program
+    loader calls, or those that it leaves to libc's start-up code. A module without a base is
+    passed over."""
+    order, program = [m for m in dependency_order(scope) if m in bases], scope.program
     if by_libc:
         for module in [program] if scope.dialect.initialises else order:
             yield from _constructors(module, bases[module], read)
     elif scope.dialect.initialises:
-        urgent = [m for m in scope.modules[1:] if m.image.tags.get(DT.FLAGS_1, 0) & DF_1.INITFIRST]
+        urgent = [m for m in scope.modules if m in order[:-1] and _wants_to_be_first(m)]
         for module in urgent[-1:]:  # Only one library can be first.
             order.remove(module)
             yield from _constructors(module, bases[module], read)
@@ -54,11 +55,15 @@ def initialisers(
 
 
 def finalisers(scope: Scope, bases: Mapping[Module, int], read: ReadWord) -> Iterator[int]:
-    for module in reversed(dependency_order(scope)):
+    for module in [m for m in reversed(dependency_order(scope)) if m in bases]:
         for slot in reversed(_array(module, DT.FINI_ARRAY, DT.FINI_ARRAYSZ)):
             yield read(bases[module] + slot)
         if DT.FINI in module.image.tags:
             yield bases[module] + module.image.tags[DT.FINI]
+
+
+def _wants_to_be_first(module: Module) -> bool:
+    return bool(module.image.tags.get(DT.FLAGS_1, 0) & DF_1.INITFIRST)
 
 
 def _constructors(module: Module, base: int, read: ReadWord) -> Iterator[tuple[Module, int]]:

@@ -4,7 +4,7 @@ It starts freestanding programs only. A C library and its ld.so are two halves o
 private data in common, so for a program that uses libc the model predicts and does not run.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Protocol
 
 from linkmodel.arch.x86_64 import X86_64
@@ -13,7 +13,7 @@ from linkmodel.formats.hash_tables import look_up
 from linkmodel.formats.records import ADDR, align_down, align_up
 from linkmodel.load.errors import Refused, Unmodelled
 from linkmodel.load.initialise import finalisers, initialisers
-from linkmodel.load.map import PAGE, choose_bases, regions, relro
+from linkmodel.load.map import PAGE, Region, choose_bases, regions, relro
 from linkmodel.load.module import Module
 from linkmodel.load.relocate import Action, Fixup, Relocator
 from linkmodel.load.scope import Scope
@@ -38,37 +38,40 @@ LINK_MAP_SIZE = 3 * ADDR.size
 
 
 def is_freestanding(scope: Scope) -> bool:
-    """Whether the modules want nothing of the interpreter but `__tls_get_addr`."""
-    offered = scope.interpreter.image
-    return scope.interpreter not in scope.modules or not any(
-        symbol.name != X86_64.tls_get_addr and look_up(offered, symbol.name)
-        for module in scope.modules
-        if module is not scope.interpreter
-        for symbol in module.image.symbols
-        if not symbol.is_defined or symbol.version
+    """Whether the other modules want nothing of the runtime but `__tls_get_addr`."""
+    wanted = {
+        module.image.symbols[relocation.symbol].name
+        for module in set(scope.modules) - scope.runtime
+        for relocation in (*module.image.relocations, *module.image.plt_relocations)
+        if relocation.symbol
+    }
+    offering = [module.image for module in scope.modules if module in scope.runtime]
+    return not any(
+        look_up(image, name) for name in wanted - {X86_64.tls_get_addr} for image in offering
     )
 
 
 class Loader:
-    def __init__(self, scope: Scope, machine: Machine) -> None:
+    def __init__(self, scope: Scope, machine: Machine, bases: Mapping[Module, int] | None) -> None:
         if not is_freestanding(scope):
             raise Unmodelled(f"{scope.program} uses the C library")
         self.scope, self.machine = scope, machine
-        self.bases = choose_bases(scope.in_memory)
+        self.bases = bases or choose_bases(scope.in_memory)
         self.relocator = Relocator(scope, self.bases)
-        self.modules = [module for module in scope.modules if module is not scope.interpreter]
+        self.modules = [module for module in scope.modules if module not in scope.runtime]
+        self._mapped = {module: self.bases[module] for module in self.modules}
         self.link_maps = {DATA + n * LINK_MAP_SIZE: m for n, m in enumerate(self.modules)}
 
         blocks = self.relocator.blocks.values()
         lowest = DATA + len(self.modules) * LINK_MAP_SIZE + max([0, *(b.depth for b in blocks)])
         self.thread_pointer = align_up(lowest, max([TCB_SIZE, *(b.segment.align for b in blocks)]))
-        # The interpreter's file is only asked where this function would be. It is never mapped.
+        # The runtime is never mapped. Its file is only asked where this function would be.
         symbol = look_up(scope.interpreter.image, X86_64.tls_get_addr)[0]
         self.tls_get_addr = self.bases[scope.interpreter] + symbol.value
 
     def map(self) -> None:
         for module in self.modules:
-            for region in regions(module.image, self.bases[module]):
+            for region in self._regions(module):
                 size = (region.cleared.start if region.cleared else region.file_end) - region.start
                 data = module.image.data[region.offset : region.offset + size]
                 self.machine.map(region.start, region.end - region.start, region.flags, data)
@@ -86,20 +89,20 @@ class Loader:
             if module in self.modules:
                 self._relocate(module)
         # Only now, for a thread-local variable's first value may be a relocated address.
-        for module, block in self.relocator.blocks.items():
-            first = self.machine.read(
-                self.bases[module] + block.segment.vaddr, block.segment.filesz
-            )
-            self.machine.write(self.thread_pointer - block.depth, first)
+        for module in self.modules:
+            if block := self.relocator.blocks.get(module):
+                image = self.bases[module] + block.segment.vaddr
+                first = self.machine.read(image, block.segment.filesz)
+                self.machine.write(self.thread_pointer - block.depth, first)
 
     def initialise(self, arguments: Sequence[int]) -> None:
         """`arguments` are argc, argv and envp."""
-        for _, function in initialisers(self.scope, self.bases, self._word, by_libc=False):
+        for _, function in initialisers(self.scope, self._mapped, self._word, by_libc=False):
             self.machine.call(function, *arguments)
 
     def finalise(self) -> None:
         """The program is handed this function, to call as it exits."""
-        for function in finalisers(self.scope, self.bases, self._word):
+        for function in finalisers(self.scope, self._mapped, self._word):
             self.machine.call(function)
 
     def bind_lazily(self, link_map: int, index: int) -> int:
@@ -127,7 +130,7 @@ class Loader:
 
     def _relocate(self, module: Module) -> None:
         image, base = module.image, self.bases[module]
-        locked = [r for r in regions(image, base) if not r.flags & PF.W]
+        locked = [r for r in self._regions(module) if not r.flags & PF.W]
         unlocked = locked if image.has_text_relocations else []
         for region in unlocked:
             self.machine.protect(region.start, region.end - region.start, region.flags | PF.W)
@@ -142,6 +145,9 @@ class Loader:
             self.machine.protect(region.start, region.end - region.start, region.flags)
         if constant := relro(image, base):
             self.machine.protect(constant.start, len(constant), PF.R)
+
+    def _regions(self, module: Module) -> list[Region]:
+        return regions(module.image, self.bases[module], by_kernel=module is self.scope.program)
 
     def _contents(self, fixup: Fixup) -> bytes:
         match fixup.action:

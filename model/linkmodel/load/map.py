@@ -31,14 +31,19 @@ class Region(NamedTuple):
     """The bytes of the file's last page that belong to .bss. Clearing them copies that page."""
 
 
-def regions(image: Image, base: int) -> list[Region]:
-    """In the order of mapping: where two share a page, the later one has it."""
+def regions(image: Image, base: int, *, by_kernel: bool) -> list[Region]:
+    """In the order of mapping: where two share a page, the later one has it.
+
+    The kernel maps the program and its interpreter, and the interpreter maps the libraries.
+    """
     mapped = []
     for load in image.loads:
-        if (load.vaddr - load.offset) % PAGE:
+        start, data_end = align_down(base + load.vaddr, PAGE), base + load.vaddr + load.filesz
+        if by_kernel and not load.filesz:
+            data_end = start  # It does not go to the file for a segment that is all zeros.
+        elif (load.vaddr - load.offset) % PAGE:
             message = f"{image.name}: the segment at {load.vaddr:#x} cannot be mapped by pages"
             raise Refused("structure.segments", message)
-        start, data_end = align_down(base + load.vaddr, PAGE), base + load.vaddr + load.filesz
         file_end, end = align_up(data_end, PAGE), align_up(base + load.end, PAGE)
         cleared = range(data_end, file_end if load.memsz > load.filesz else data_end)
         offset = align_down(load.offset, PAGE)

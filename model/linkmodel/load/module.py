@@ -16,8 +16,6 @@ class Start:
     directory: Path
     """The current one."""
     environment: Mapping[str, str] = field(default_factory=dict)
-    system_folders: tuple[str, ...] | None = None
-    """In place of the dialect's usual ones."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from enum import StrEnum
 
 from linkmodel.formats.image import Image
-from linkmodel.formats.records import align_down
+from linkmodel.formats.records import align_down, align_up
 from linkmodel.load.map import PAGE, regions
 
 
@@ -36,11 +36,12 @@ AFTER_WRITE = {
 
 
 def pages_of(address: int, size: int) -> range:
-    return range(align_down(address, PAGE), address + size, PAGE) if size else range(0)
+    end = align_up(address + size, PAGE)
+    return range(align_down(address, PAGE), end, PAGE) if size else range(0)
 
 
 def page_table(
-    image: Image, base: int, read: Iterable[int], written: Iterable[int]
+    image: Image, base: int, read: Iterable[int], written: Iterable[int], *, by_kernel: bool
 ) -> dict[int, PageState]:
     """The state of each page of a module, once those pages have been read and written.
 
@@ -48,7 +49,7 @@ def page_table(
     already copies the page all the same.
     """
     table: dict[int, PageState] = {}
-    for region in regions(image, base):
+    for region in regions(image, base, by_kernel=by_kernel):
         table |= dict.fromkeys(range(region.start, region.file_end, PAGE), PageState.SHARED)
         table |= dict.fromkeys(range(region.file_end, region.end, PAGE), PageState.UNTOUCHED)
         if region.cleared:

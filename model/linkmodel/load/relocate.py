@@ -72,6 +72,9 @@ class Relocator:
         image, base = module.image, self.bases[module]
         if image.relr and not self.dialect.relr:
             raise Unmodelled(f"{module} has DT_RELR, which not every {self.dialect.name} reads")
+        claimed = image.relocations[: image.tags.get(DT.RELACOUNT, 0)]
+        if any(relocation.type != TYPES.relative for relocation in claimed):
+            raise Unmodelled(f"DT_RELACOUNT of {module} counts relocations that are not relative")
         for address in image.relr:
             yield self.fixup(module, Relocation(address, TYPES.relative, 0, image.word(address)))
         for table, is_lazy in (

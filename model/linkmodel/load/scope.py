@@ -10,7 +10,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from linkmodel.formats.abi import DF_1, DT, EM
-from linkmodel.formats.hash_tables import look_up
 from linkmodel.load.dialect import LoaderDialect, dialect_of
 from linkmodel.load.errors import Refused, Unmodelled
 from linkmodel.load.module import Module, Start, open_image
@@ -48,6 +47,11 @@ class Scope:
     def in_memory(self) -> tuple[Module, ...]:
         return tuple(dict.fromkeys((*self.modules, self.interpreter)))
 
+    @property
+    def runtime(self) -> set[Module]:
+        """The interpreter and the C library."""
+        return {self.interpreter, self.names.get(self.dialect.c_library, self.interpreter)}
+
 
 def build_scope(start: Start) -> Scope:
     path = (start.directory / start.program).resolve()
@@ -69,9 +73,8 @@ def build_scope(start: Start) -> Scope:
     scope = gathering.finish()
     if dialect.versions:
         _check_versions(scope)
-    for name in dialect.borrows if scope.interpreter in scope.modules else ():
-        if not any(s.is_defined for m in scope.modules for s in look_up(m.image, name)):
-            raise Refused("load.symbol", f"nothing defines {name}, which {scope.interpreter} needs")
+    if scope.interpreter in scope.modules and dialect.c_library not in scope.names:
+        raise Unmodelled(f"{scope.interpreter} is needed without libc, which few releases survive")
     return scope
 
 
@@ -82,6 +85,8 @@ class _Gathering:
         self.names: dict[str, Module] = {}
         self._introduce(search.program, None)
         self._introduce(interpreter, interpreter.name)
+        if self.dialect.c_library.startswith(self.dialect.own_names):
+            self._introduce(interpreter, self.dialect.c_library)
 
     def finish(self) -> Scope:
         program, start = self.search.program, self.search.start

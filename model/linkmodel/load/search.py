@@ -65,8 +65,7 @@ class Search:
                     expands = self.dialect.expands_everywhere
                     yield _expand(folder, self.program) if expands else folder
             case Source.SYSTEM:
-                folders = self.start.system_folders
-                yield from SYSTEM_FOLDERS[self.dialect.name] if folders is None else folders
+                yield from SYSTEM_FOLDERS[self.dialect.name]
 
     def _open(self, name: str, path: Path, asker: Module | None, source: str) -> Module | None:
         """None for a file that is passed over. Any other bad file ends the search."""

@@ -22,7 +22,7 @@ SYSTEM_FOLDERS = {
         *("/lib", "/usr/local/lib", "/usr/lib"),
     ),
 }
-"""The usual ones. Distributions choose their own, and a `Start` may name them."""
+"""Those of the common distributions. /etc/ld.so.cache and /etc/ld-musl-*.path are not read."""
 
 FIRST_BASE = 0x5555_5555_4000
 """Where Linux puts a position-independent program when it does not randomise."""
