@@ -1,0 +1,20 @@
+title: A call that was compiled for the PLT leaves nothing to the loader if the program has the function
+rule: plt.call
+arch: [x86_64]
+sources:
+  main.c: |
+    int work(void);
+    int main(void) { return work(); }
+  work.c: |
+    int work(void) { return 18; }
+link:
+  app: -pie main.o work.o
+expect:
+  main.o:
+    relocations:
+      - {type: R_X86_64_PLT32, symbol: work}
+  app:
+    relocations:
+      - {symbol: work, absent: true}
+run:
+  exit: 18

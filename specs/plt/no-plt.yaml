@@ -1,0 +1,25 @@
+title: With -fno-plt a call goes straight through the GOT, so it is bound before main
+rule: got.slot
+arch: [x86_64]
+cflags: -fno-plt
+sources:
+  lib.c: |
+    int work(void) { return 13; }
+  main.c: |
+    int work(void);
+    int main(void) { return work(); }
+link:
+  libwork.so: -shared lib.o
+  app: -pie -z lazy main.o libwork.so
+expect:
+  main.o:
+    relocations:
+      - {type: R_X86_64_PLT32, symbol: work, absent: true}
+  app:
+    relocations:
+      - {type: R_X86_64_GLOB_DAT, symbol: work}
+run:
+  exit: 13
+  got:
+    - {at: enter main, slots: {work: libwork.so}}
+  binds: {work: 0}

@@ -1,0 +1,11 @@
+title: Two strong definitions of one name do not link
+rule: resolution.no-duplicates
+sources:
+  main.c: |
+    int limit = 1;
+    int main(void) { return limit; }
+  other.c: |
+    int limit = 2;
+expect:
+  app:
+    error: {kind: duplicate, symbol: limit}

@@ -1,0 +1,17 @@
+title: A static PIE has no loader, and relocates itself
+rule: relocation.moves-with-base
+runtime: libc
+sources:
+  main.c: |
+    int value = 19;
+    int *pointer = &value;
+    int main(void) { return *pointer; }
+link:
+  app: -static -pie main.o
+expect:
+  app:
+    header: {type: dyn}
+    segments:
+      - {type: interp, absent: true}
+run:
+  exit: 19
