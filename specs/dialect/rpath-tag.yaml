@@ -9,8 +9,8 @@ when:
   - dialect: {rpath-tag: runpath}
     expect:
       liblevel.so:
-        dynamic: {RUNPATH: /opt/level}
+        dynamic: {runpath: /opt/level}
   - dialect: {rpath-tag: rpath}
     expect:
       liblevel.so:
-        dynamic: {RPATH: /opt/level, RUNPATH: absent}
+        dynamic: {rpath: /opt/level, runpath: absent}

@@ -8,6 +8,8 @@ from typing import Annotated
 
 import typer
 
+from linkspec.cli.audit import CONTEXT, audit
+from linkspec.cli.explain import explain
 from linkspec.cli.probe import probe
 from linkspec.cli.run import run
 
@@ -41,8 +43,8 @@ def schema() -> None:
     typer.echo(json.dumps(spec_schema(), indent=1))
 
 
-for command in (run, probe, schema):
-    app.command()(command)
+for command in (run, explain, audit, probe, schema):
+    app.command(context_settings=CONTEXT if command is audit else None)(command)
 
 
 def main() -> None:

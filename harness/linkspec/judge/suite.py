@@ -85,9 +85,7 @@ class Suite:
             return self.report(job, Judgement(Verdict.ERROR, reasons=problems))
         if job.linker in self.unusable:
             reasons = (str(self.unusable[job.linker]),)
-            return self.report(
-                job, Judgement(Verdict.SKIP, reasons=reasons), spec.title, spec.rule
-            )
+            return self.report(job, Judgement(Verdict.SKIP, reasons=reasons), spec.title, spec.rule)
         probes = self.probes[job.linker]
         case = Case(spec, probes.linker, probes.compiler, lambda c: probes.answer(c).value)
         with tempfile.TemporaryDirectory(dir=self.scratch, ignore_cleanup_errors=True) as folder:

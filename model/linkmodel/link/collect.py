@@ -2,14 +2,14 @@
 
 The inputs are walked from left to right, keeping the names that are wanted and those that are
 defined. An archive is searched for the wanted ones until it has nothing more to give, and a group
-likewise. Linkers agree on that much. Where they part ways, `_calls_for` asks the dialect.
+likewise.
 """
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from linkmodel.formats.abi import SHN, STB, STT, STV
+from linkmodel.formats.abi import SHN, STB, STV
 from linkmodel.formats.elf import ElfFile, Symbol
 from linkmodel.link.command import Command
 from linkmodel.link.defsym import parse_defsym
@@ -18,6 +18,7 @@ from linkmodel.link.errors import ErrorKind, LinkError
 from linkmodel.link.inputs import Found
 from linkmodel.link.library import Library, Mention
 from linkmodel.link.objects import global_symbols, referenced_key
+from linkmodel.link.offers import Offers
 from linkmodel.link.plan import Member
 from linkmodel.link.rank import symbol_rank
 from linkmodel.link.shelf import Shelf, Waiting, answers_to
@@ -35,7 +36,7 @@ def collect(command: Command, inputs: Sequence[Found], dialect: Dialect) -> Coll
     for group, together in groupby(inputs, key=lambda found: found.options.group):
         walk.visit_all(list(together), again=bool(group))
     objects = walk.objects
-    by_position = sorted(objects, key=lambda file: walk.position[file.name])
+    by_position = sorted(objects, key=lambda file: walk.offers.position[file.name])
     if by_position != objects and dialect("member-order") == "command-line":
         objects = by_position
     members = tuple(walk.taken.values())
@@ -45,6 +46,7 @@ def collect(command: Command, inputs: Sequence[Found], dialect: Dialect) -> Coll
 class _Walk:
     def __init__(self, command: Command, inputs: Sequence[Found], dialect: Dialect) -> None:
         self.command, self.dialect = command, dialect
+        self.offers = Offers(command, inputs, dialect)
         self.objects: list[ElfFile] = []
         self.mentions: list[Mention] = []
         self.taken: dict[Waiting, Member] = {}
@@ -53,23 +55,6 @@ class _Walk:
         self.hidden: set[str] = set()  # Names that no library may serve.
         self.defined: dict[str, tuple[Symbol, str]] = {}  # The best so far, and its file.
         self.passed: dict[str, list[Waiting]] = {}  # Offers that the walk has left behind.
-
-        # Some linkers see the whole command line at once.
-        self.position: dict[str, int] = {}
-        self.in_objects: set[str] = set()
-        self.in_archives: dict[str, list[Waiting]] = {}
-        self.libraries = [file for file, _ in inputs if isinstance(file, Library)]
-        self.member_names: set[str] = set()
-        for file in dict.fromkeys(found.file for found in inputs):
-            for part in file.members if isinstance(file, Shelf) else [file]:
-                self.position.setdefault(part.name, len(self.position))
-            if isinstance(file, Shelf):
-                self.member_names.update(member.name for member in file.members)
-                for key, member in file.offers:
-                    self.in_archives.setdefault(key, []).append(member)
-            elif isinstance(file, ElfFile):
-                definitions = (s for s in global_symbols(file) if s.shndx and not s.is_common)
-                self.in_objects.update(key for s in definitions for key in answers_to(s.name))
 
         assignments = [parse_defsym(text) for text in command.defsym]
         self.assigned = {assignment.name for assignment in assignments}
@@ -130,7 +115,9 @@ class _Walk:
                 asked += [symbol.name] if symbol.is_common else []
             elif symbol.bind != STB.WEAK:  # archive.weak-takes-nothing
                 keys = [referenced_key(symbol.name, self.command.wrap)]
-                is_wrapped = symbol.name in self.command.wrap and symbol.name in self.in_archives
+                is_wrapped = (
+                    symbol.name in self.command.wrap and symbol.name in self.offers.by_members
+                )
                 if is_wrapped and self.dialect("wrap-takes-original") == "taken":
                     keys.append(symbol.name)
                 for key in keys:
@@ -182,64 +169,11 @@ class _Walk:
         if not (is_common or key in self.wanted) or member in self.taken or key in self.assigned:
             return False
         if own is None:
-            return self._is_first_offer(key, member)
-        own_symbol, owner = own
-        from_member = owner in self.member_names
-        is_earlier = self.position[member.name] < self.position[owner]
-        if own_symbol.bind != STB.WEAK and not is_common and not (from_member and is_earlier):
-            return False
-        offer = member.definitions.get(key)
-        if offer is None:
-            return False
-        if is_common:
-            return self._initialises(offer) and not self._left_to_object(key)
-        if symbol_rank(offer) > symbol_rank(own_symbol) and not offer.is_common:
-            if from_member:
-                return self.dialect("weak-offer") == "strong"
-            return self.dialect("weak-vs-archive") == "member"
-        is_equal = symbol_rank(offer) == symbol_rank(own_symbol)
-        return (
-            is_equal
-            and from_member
-            and is_earlier
-            and self.dialect("member-vs-earlier-member") == "earlier"
-        )
-
-    def _is_first_offer(self, key: str, member: Waiting) -> bool:
-        """archive.first-wins, for a name that nothing has defined yet."""
-        library = self._server(key)
-        if library and self.position[library.name] < self.position[member.name]:
-            outbids = library.offers[key].bind == STB.WEAK and _offers_strongly(member, key)
-            if not (outbids and self.dialect("weak-offer") == "strong"):
-                return False
-        elif library and self.dialect("archive-vs-later-library") == "library":
-            return False
-        if self._left_to_object(key):
-            return False
-        is_outbid = not _offers_strongly(member, key) and (
-            any(_offers_strongly(other, key) for other in self.in_archives[key])
-            or any(key in s.offers and s.offers[key].bind != STB.WEAK for s in self.libraries)
-        )
-        return not (is_outbid and self.dialect("weak-offer") == "strong")
-
-    def _left_to_object(self, key: str) -> bool:
-        return key in self.in_objects and self.dialect("archive-vs-later-object") == "object"
-
-    def _initialises(self, offer: Symbol) -> bool:
-        """archive.common: only a strong variable can be what a COMMON name was waiting for."""
-        if offer.is_common or offer.bind == STB.WEAK or offer.type == STT.FUNC:
-            return False
-        if self.command.fortran_common is not None:
-            return self.command.fortran_common
-        return self.dialect("common-vs-archive") == "member"
+            return self.offers.serves(key, member, self._server(key))
+        return self.offers.improves_on(key, member, *own)
 
     def _check_index(self, shelf: Shelf) -> None:
         lacks_index = shelf.archive.index is None and shelf.offers
         if lacks_index and self.dialect("archive-index") == "required":
             message = f"{shelf.archive.name} has no index; run ranlib to add one"
             self.errors.append(LinkError(ErrorKind.BAD_INPUT, "archive.index", message))
-
-
-def _offers_strongly(member: Waiting, key: str) -> bool:
-    offer = member.definitions.get(key)
-    return offer is not None and offer.bind != STB.WEAK and not offer.is_common

@@ -20,8 +20,6 @@ _ALWAYS = frozenset(
 )
 # A static PIE applies its IRELATIVE relocations with the rest, and must not find them here too.
 _IN_FIXED_PROGRAMS = frozenset(("__rela_iplt_start", "__rela_iplt_end"))
-# Not every linker has these, so a link that needs one may be refused.
-NOT_EVERYWHERE = frozenset(("__etext", "__executable_start", *_ARRAY_BOUNDS))
 
 
 def bounded_section(name: str) -> str | None:
@@ -42,6 +40,13 @@ def is_made_by_linker(
         or (name in _IN_FIXED_PROGRAMS and command.output is Output.PROGRAM)
         or bounded_section(name) in section_names
     )
+
+
+def is_made_by_only_some(name: str, command: Command) -> bool:
+    """A link that needs such a name may be refused."""
+    if command.output is Output.SHARED and name in ("__executable_start", *_ARRAY_BOUNDS):
+        return True
+    return name in ("__etext", "__dso_handle", "__GNU_EH_FRAME_HDR")
 
 
 def made_by_linker(target: Target) -> Target:

@@ -1,6 +1,6 @@
 """From a command to a plan. The phases are called here, in the order in which to read them."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from linkmodel.arch import ARCHES, BY_MACHINE
@@ -10,11 +10,10 @@ from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkmodel.link.collect import Collected, collect
 from linkmodel.link.comdat import discard_duplicate_groups
 from linkmodel.link.command import Command, Output
-from linkmodel.link.demands import gather_demands
+from linkmodel.link.demands import Demands
 from linkmodel.link.dialect import Dialect, pinned
 from linkmodel.link.errors import (
     Doubt,
-    ErrorKind,
     LinkError,
     LinkFailed,
     Unsupported,
@@ -28,11 +27,15 @@ from linkmodel.link.library import Library
 from linkmodel.link.library_references import check_library_references
 from linkmodel.link.liveness import collect_garbage, contents
 from linkmodel.link.made_symbols import assign, is_made_by_linker, made_by_linker
+from linkmodel.link.option_errors import check_options
+from linkmodel.link.overflow import check_overflow
 from linkmodel.link.plan import Plan
 from linkmodel.link.references import check_relocation_entries, link_symbol_tables
 from linkmodel.link.resolve import resolve
 from linkmodel.link.shelf import Shelf
 from linkmodel.link.symbols import Kind, Target
+from linkmodel.link.undefined import check_undefined, is_missing
+from linkmodel.link.uses import distinct_uses
 
 GNU_LD = pinned()
 
@@ -92,21 +95,32 @@ def _plan(command: Command, dialect: Dialect) -> Plan:
         live=live,
         discarded=discarded,
     )
-    refusals = [*inputs.doubts, *files.errors, *duplicates, *_check_command(plan)]
-    if command.output is not Output.RELOCATABLE:
-        demands = gather_demands(plan)
-        refusals += [*demands.errors, *exports.check(symbols), *check_library_references(plan)]
-        plan = replace(
-            plan,
-            copied=frozenset(demands.copied),
-            canonical=frozenset(demands.canonical),
-            text_relocations=demands.text_relocations,
-        )
-    refusals = list(dict.fromkeys(refusals))
+    errors = [*inputs.doubts, *files.errors, *duplicates, *check_options(plan)]
+    if command.output is Output.RELOCATABLE:
+        return _with_errors(plan, errors)
+    return _check_uses(plan, [*errors, *exports.check(symbols)])
+
+
+def _check_uses(plan: Plan, errors: list[LinkError]) -> Plan:
+    uses = list(distinct_uses(plan))
+    met = [use for use in uses if use.is_at_run_time and not is_missing(plan.command, use.target)]
+    demands = Demands(plan, met)
+    errors = [*errors, *check_undefined(plan.command, uses), *demands.errors]
+    errors += [*check_overflow(plan, met), *check_library_references(plan)]
+    return replace(
+        _with_errors(plan, errors),
+        copied=frozenset(demands.copied),
+        canonical=frozenset(demands.canonical),
+        text_relocations=demands.text_relocations,
+    )
+
+
+def _with_errors(plan: Plan, errors: list[LinkError]) -> Plan:
+    distinct = dict.fromkeys(errors)
     return replace(
         plan,
-        errors=tuple(error for error in refusals if not isinstance(error, Doubt)),
-        doubts=tuple(error for error in refusals if isinstance(error, Doubt)),
+        errors=tuple(error for error in distinct if not isinstance(error, Doubt)),
+        doubts=tuple(error for error in distinct if isinstance(error, Doubt)),
     )
 
 
@@ -166,19 +180,3 @@ def _arch(command: Command, objects: Sequence[ElfFile], libraries: Sequence[Libr
         if machine != arch.machine:
             raise FormatError(f"{name} is not for {arch.name}")
     return arch
-
-
-def _check_command(plan: Plan) -> Iterator[LinkError]:
-    command = plan.command
-    for name in command.require_defined:
-        if name not in plan.symbols or plan.symbols[name].definition.kind is Kind.UNDEFINED:
-            message = f"undefined symbol {name}, which --require-defined names"
-            yield LinkError(ErrorKind.UNDEFINED, "resolution.no-undefined", message, name)
-    if plan.entry is None and command.is_program and not (command.entry or "_")[0].isdigit():
-        name = command.entry or "_start"
-        yield Doubt(ErrorKind.UNDEFINED, "structure.entry", f"no entry symbol {name}", name)
-    notes = (s for file in plan.objects for s in file.sections if s.name == ".note.GNU-stack")
-    for note in notes if command.executable_stack is None else ():
-        if note.is_code:
-            message = f"{note.file} asks for an executable stack"
-            yield Doubt(ErrorKind.BAD_INPUT, "structure.stack", message)

@@ -1,0 +1,67 @@
+"""A use: one way in which one section refers to one target. The checks of a plan work on these."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from linkmodel.arch.table import RelocationType
+from linkmodel.formats.abi import SHF, STT
+from linkmodel.formats.eh_frame import is_eh_frame
+from linkmodel.formats.elf import Section
+from linkmodel.link.errors import Doubt, ErrorKind, LinkError
+from linkmodel.link.plan import Plan
+from linkmodel.link.references import references
+from linkmodel.link.symbols import Kind, Target
+
+LARGE_ADDEND = 2**24
+
+_RULES = {
+    ErrorKind.NEEDS_PIC: "relocation.needs-pic",
+    ErrorKind.OVERFLOW: "relocation.overflow",
+    ErrorKind.PROTECTED: "visibility.protected",
+    ErrorKind.TLS_MISMATCH: "resolution.tls-matches",
+    ErrorKind.DISCARDED: "comdat.no-reference-to-dropped",
+    ErrorKind.BAD_INPUT: "link.input-is-valid",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Use:
+    section: Section
+    row: RelocationType
+    target: Target
+    addend: int
+
+    @property
+    def is_at_run_time(self) -> bool:
+        """Debug and unwind data may point at what was dropped, and no harm is done."""
+        return self.section.is_loaded and not is_eh_frame(self.section)
+
+    @property
+    def is_writable(self) -> bool:
+        return bool(self.section.flags & SHF.WRITE)
+
+    def error(self, kind: ErrorKind, why: str, certain: bool = True, rule: str = "") -> LinkError:
+        """It is certain only if no output could be right. Otherwise it is a Doubt."""
+        definition = self.target.definition
+        where = f" in {definition.file}" if definition.file not in ("", self.section.file) else ""
+        message = f"{self.section}: {self.row.name} against {self.target.name}{where} {why}"
+        symbol = None if definition.type == STT.SECTION else self.target.name or None
+        return (LinkError if certain else Doubt)(kind, rule or _RULES[kind], message, symbol)
+
+    def doubt(self, kind: ErrorKind, why: str, rule: str = "") -> LinkError:
+        return self.error(kind, why, False, rule)
+
+
+def distinct_uses(plan: Plan) -> Iterator[Use]:
+    """A large section repeats its uses thousands of times, with addends that change nothing."""
+    for section, file in plan.live.items():
+        table = plan.targets[file]
+        seen = set()
+        for _, number, index, addend in references(plan.arch, file, section):
+            kind = table[index].definition.kind
+            if section.is_loaded or kind is Kind.UNDEFINED:
+                addend_matters = kind is Kind.ABSOLUTE or abs(addend) >= LARGE_ADDEND
+                key = number, index, addend_matters and addend
+                if key not in seen:
+                    seen.add(key)
+                    yield Use(section, plan.arch.relocations[number], table[index], addend)
