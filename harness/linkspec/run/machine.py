@@ -70,7 +70,8 @@ class Machine:
         self._handled: int | None = None
         """A trap whose callbacks have run, and whose instruction has not."""
         self._depth = 0
-        self._inspected: set[tuple[int, bytes]] = set()
+        self._inspected: dict[int, bytes] = {}
+        """Blocks of code by their ends, as a trap makes a new block of the rest of one."""
         self._over_limit: Ending | None = None
         self._closing = threading.Event()
         self.uc.hook_add(unicorn.UC_HOOK_INTR, self._interrupted)
@@ -90,8 +91,8 @@ class Machine:
         self._watchdog.join()
         # Uc has no close(), and its hooks keep it alive until a full garbage collection.
         vars(self.uc)["_Uc__finalizer"]()
-        self.memory.regions.clear()
-        del self.uc, self.memory
+        self.memory.release()
+        del self.uc  # Any further use of it would crash the host.
 
     def _enforce_limits(self, clock: int, deadline: float, resident: int) -> None:
         while not self._closing.wait(0.02):
@@ -222,8 +223,8 @@ class Machine:
         region = self.memory.at(block.pc)
         if region and not self.trusts(region.path):
             code = self.memory.read(block.pc, block.size, needs=0)
-            if (block.pc, code) not in self._inspected:
-                self._inspected.add((block.pc, code))
+            if not self._inspected.get(block.pc + block.size, b"").endswith(code):
+                self._inspected[block.pc + block.size] = code
                 self.cpu.inspect(self, block.pc, code)
 
     def _interrupted(self, _uc: Uc, number: int, _data: None) -> None:

@@ -53,11 +53,18 @@ class Memory:
         self._limits = limits
         self.page_size = page_size
         self.regions: list[Region] = []
+        self._recent: Region | None = None
         self.listeners: list[Callable[[int, int, bool], None]] = []
         """Told the address and size of each `read` (False) and `write` (True)."""
 
+    def release(self) -> None:
+        """Give the host its memory back, once Unicorn is closed."""
+        self.regions, self._recent = [], None
+
     def at(self, address: int) -> Region | None:
-        return next((r for r in self.regions if r.start <= address < r.end), None)
+        if not (self._recent and self._recent.start <= address < self._recent.end):
+            self._recent = next((r for r in self.regions if r.start <= address < r.end), None)
+        return self._recent
 
     def within(self, start: int, end: int) -> list[Region]:
         return [r for r in self.regions if r.start < end and start < r.end]
@@ -101,6 +108,7 @@ class Memory:
             self.forget_code(region.start, region.end)
             self._uc.mem_unmap(region.start, region.end - region.start)
             self.regions.remove(region)
+            self._recent = None
             for rest in (region.cut(region.start, start), region.cut(start + size, region.end)):
                 if rest.start < rest.end:
                     self._add(rest)

@@ -23,7 +23,7 @@ from typing import IO
 from linkspec.run.cpu import Cpu
 from linkspec.run.cpus import CPUS
 from linkspec.run.files import Files
-from linkspec.run.kernel_exec import AT_BASE
+from linkspec.run.kernel_exec import AT_BASE, STACK_SIZE
 from linkspec.run.launch import LIMITS, Launch, Limits
 from linkspec.run.machine import Ended
 from linkspec.run.modules import MODULES_CHANGE, find_modules
@@ -104,6 +104,7 @@ def _before_exec(limits: Limits, traced: bool) -> None:
     for kind, limit in (
         (resource.RLIMIT_CORE, 1),  # Too small for a file, and unlike 0 it stops a piped dump too.
         (resource.RLIMIT_CPU, limits.cpu_seconds),
+        (resource.RLIMIT_STACK, STACK_SIZE),
         (resource.RLIMIT_FSIZE, limits.output + 1),
     ):
         hard = resource.getrlimit(kind)[1]

@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 
 from linkmodel.arch import BY_MACHINE
 from linkmodel.formats.abi import DT, PT, STT
+from linkmodel.formats.errors import FormatError
 from linkmodel.formats.image import Image
 from linkspec.run.cpu import BadAddress, Debuggee
 from linkspec.run.modules import Module
@@ -116,7 +117,8 @@ class SlotReader:
 
 def lazy_target(module: Module, place: Place) -> int | None:
     """Where a PLT slot leads until it is bound: what the linker put there, moved with the base."""
-    if module.image.load_at(place.offset) is None:
+    try:
+        initial = module.image.word(place.offset)
+    except FormatError:
         return None
-    initial = module.image.word(place.offset)
     return module.base + initial if initial else None

@@ -1,0 +1,1 @@
+"""One case's story, from source to running program, for someone learning how linking works."""

@@ -1,0 +1,71 @@
+"""Plain text in paragraphs and columns. Every part of the story is a stream of such lines."""
+
+import os
+import shlex
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
+
+from linkmodel.formats.read_elf import demangle
+
+Lines = Iterator[str]
+WIDTH = 100
+MOST_ROWS = 60
+
+
+def prose(text: str, indent: str = "") -> list[str]:
+    return textwrap.wrap(
+        text,
+        WIDTH,
+        initial_indent=indent,
+        subsequent_indent=indent,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+
+
+def paragraph(text: str) -> list[str]:
+    return ["", *prose(text)]
+
+
+def indented(lines: Iterable[str], depth: int = 1) -> list[str]:
+    return [("  " * depth + line).rstrip() for line in lines]
+
+
+def shortened(lines: Sequence[str], most: int = MOST_ROWS) -> list[str]:
+    return [*lines] if len(lines) <= most + 1 else [*lines[:most], f"({len(lines) - most} more)"]
+
+
+def columns(rows: Sequence[Sequence[object]]) -> list[str]:
+    cells = [[str(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
+
+
+def table(head: Sequence[str], rows: Sequence[Sequence[object]]) -> list[str]:
+    """Nothing, if there are no rows."""
+    return ["", *indented(shortened(columns([head, *rows])))] if rows else []
+
+
+def command(argv: Sequence[str]) -> list[str]:
+    """As it could be typed, over several lines if it is long."""
+    lines = [f"  $ {shlex.quote(os.path.basename(argv[0]))}"]
+    for word in map(shlex.quote, argv[1:]):
+        if len(lines[-1]) + len(word) + 3 > WIDTH:
+            lines[-1:] = [lines[-1] + " \\", "     "]
+        lines[-1] += f" {word}"
+    return lines
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def spelled(name: str) -> str:
+    """With its C++ meaning, if it has one."""
+    plain = demangle(name)
+    return name if plain == name else f"{name} [{plain}]"
+
+
+def short(file: str) -> str:
+    """The system's files go by their last name."""
+    return os.path.basename(file) if os.path.isabs(file) else file

@@ -1,0 +1,53 @@
+"""From each source to its object, one stage at a time."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+from linkspec.explain.layout import Lines, command, counted, indented, paragraph, shortened
+from linkspec.spec.names import suffix
+from linkspec.toolchain.build import Build, Compilation
+from linkspec.toolchain.compiler import run_compiler
+
+PREPROCESS, COMPILE, ASSEMBLE = ("preprocess", "-E"), ("compile", "-S"), ("assemble", "-c")
+STAGES = {
+    ".c": ((PREPROCESS, ".i"), (COMPILE, ".s"), (ASSEMBLE, ".o")),
+    ".cc": ((PREPROCESS, ".ii"), (COMPILE, ".s"), (ASSEMBLE, ".o")),
+    ".S": ((PREPROCESS, ".s"), (ASSEMBLE, ".o")),
+    ".s": ((ASSEMBLE, ".o"),),
+}
+
+
+def tell_stages(build: Build) -> Lines:
+    yield from paragraph(
+        "Each source becomes an object on its own. The preprocessor pastes in headers and expands "
+        "macros, the compiler writes assembly, and the assembler turns that into bytes. "
+        "`-c` alone does all of this in one command."
+    )
+    # The files between the stages must not get among the build's own.
+    with tempfile.TemporaryDirectory(dir=build.folder.parent) as temporary:
+        folder = Path(temporary)
+        for name in build.own_files - {step.output for step in build.steps}:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(build.folder / name, folder / name)
+        for compilation in build.compilations:
+            if compilation.source in build.own_files:
+                yield from _tell_source(compilation, folder)
+
+
+def _tell_source(compilation: Compilation, folder: Path) -> Lines:
+    source, compiler = compilation.source, compilation.command[:-4]
+    text = (folder / source).read_text(errors="replace")
+    yield from ("", source, *indented(shortened([f"| {n}" for n in text.splitlines()], 30)), "")
+    for (stage, option), ending in STAGES[suffix(source)]:
+        made = compilation.source.removesuffix(suffix(compilation.source)) + ending
+        argv = (*compiler, option, source, "-o", made)
+        done = run_compiler(argv, folder)
+        yield from command(argv)
+        if done.status != 0 or not (folder / made).is_file():
+            yield f"      {stage}: with these flags it cannot be done as a stage of its own"
+            return
+        data = (folder / made).read_bytes()
+        size = counted(len(data), "byte") if ending == ".o" else counted(data.count(b"\n"), "line")
+        yield f"      {stage}: {made} has {size}"
+        source = made
