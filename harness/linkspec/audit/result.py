@@ -36,6 +36,9 @@ class Layout:
     plt_slots: Mapping[int, str] = field(default_factory=dict)
     """The GOT words that PLT entries jump through, likewise."""
 
+    stub_slot: Callable[[int], int | None] = lambda address: None
+    """The word that the PLT entry at an address jumps through. None if there is no such entry."""
+
     def address(self, section: Section) -> int | None:
         return self.sections.get(section)
 

@@ -1,0 +1,183 @@
+"""The places that are believed so far, the votes behind them, and what a belief costs.
+
+Putting a piece down traces its references, and each claim is a vote for its goal's place. The
+cost of a place counts what would be wrong with the output if the piece lay there. In a right
+output the true place costs nothing.
+"""
+
+from collections import defaultdict, deque
+from collections.abc import Iterator
+from heapq import nlargest
+
+from linkmodel.formats.abi import PF, SHF
+from linkmodel.link.plan import Plan
+from linkspec.audit.occupancy import Occupancy
+from linkspec.audit.pieces import Piece, Reference, Role
+from linkspec.audit.tracing import Trace, Tracer
+from linkspec.audit.values import Broken
+
+Voter = Reference | str
+"""A site, or the name of a header's field."""
+
+TELLING_BYTES = 6
+"""So many fixed bytes that are not zero do not match by chance."""
+
+# Of two explanations the one with fewer faults wins. The odd points break ties.
+_MISPLACED, _VOTE_AGAINST, _OWN_SITE_WRONG, _OVERLAP = 9, 10, 11, 15
+_CONSTANT_AFTER_RELOCATION = (".data.rel.ro", ".ctors", ".dtors", ".init_array", ".fini_array")
+_MOST_RIVALS = 8
+_SHARING = (Role.ENTRY, Role.FRAME)
+
+
+def needed_permissions(piece: Piece) -> int:
+    if piece.is_thread_local:
+        return 0
+    is_constant = piece.section and piece.section.name.startswith(_CONSTANT_AFTER_RELOCATION)
+    is_written = piece.flags & SHF.WRITE and not is_constant
+    return (PF.X if piece.flags & SHF.EXECINSTR else PF.R) | (PF.W if is_written else 0)
+
+
+class Board:
+    def __init__(self, plan: Plan, tracer: Tracer) -> None:
+        self.plan, self.tracer, self.memory = plan, tracer, tracer.memory
+        self.occupancy = Occupancy()
+        self.places = self.occupancy.places
+        self.traces: dict[Piece, list[Trace]] = {}
+        self.votes: defaultdict[Piece, dict[int, dict[Voter, object]]] = defaultdict(dict)
+        """Each voter has a witness. Sites that read one slot are one witness."""
+        self.waiting: deque[tuple[Piece, int]] = deque()
+        """New votes for pieces with no place, those that bytes can confirm first."""
+        self.troubled: dict[Piece, None] = {}
+        """Pieces that were out of line, overlapped or had a broken site when they were put down."""
+        self.is_guessing = False
+        self.guessed: set[Piece] = set()
+        """Put down where another place would have done, or on the word of such a piece."""
+
+    def vote(self, goal: Piece, address: int, voter: Voter, witness: object) -> None:
+        votes = self.votes[goal]
+        if address not in votes:
+            votes[address] = {}
+            if goal not in self.places:
+                is_telling = goal.pattern.weight >= TELLING_BYTES
+                (self.waiting.appendleft if is_telling else self.waiting.append)((goal, address))
+        votes[address][voter] = witness
+
+    def put(self, piece: Piece, address: int) -> None:
+        clashes = self.clashes(piece, address)
+        if clashes or address % piece.align:
+            self.troubled.update(dict.fromkeys((piece, *clashes)))
+        self.occupancy.add(piece, address)
+        if self.is_guessing and piece.role is not Role.TABLE:
+            self.guessed.add(piece)
+        if not piece.references:
+            return
+        self.traces[piece] = traces = list(self.tracer.trace(piece, address))
+        for reference, (claim, reading, stub, trouble) in zip(
+            piece.references, traces, strict=True
+        ):
+            if claim is not None and reading and reference.goal:
+                self.vote(reference.goal, claim, reference, stub or reading.slot or reference)
+            elif isinstance(trouble, Broken):
+                self.troubled[piece] = None
+
+    def lift(self, piece: Piece) -> None:
+        """Take a piece back, with its votes and whatever stood on them alone."""
+        lifted = [piece]
+        while lifted:
+            piece = lifted.pop()
+            self.occupancy.remove(piece)
+            for reference, trace in zip(piece.references, self.traces.pop(piece, ()), strict=True):
+                goal = reference.goal
+                if goal is None or trace.claim is None:
+                    continue
+                voters = self.votes[goal][trace.claim]
+                del voters[reference]
+                if not voters:
+                    del self.votes[goal][trace.claim]
+                    is_movable = goal.role is not Role.COPY and goal not in lifted
+                    if self.places.get(goal) == trace.claim and is_movable:
+                        lifted.append(goal)
+                        self.waiting += [(goal, address) for address in self.votes[goal]]
+
+    def sites(self) -> Iterator[tuple[Reference, Trace]]:
+        for piece, traces in self.traces.items():
+            yield from zip(piece.references, traces, strict=True)
+
+    def agrees(self, reference: Reference, trace: Trace) -> bool:
+        if trace.claim is None or reference.goal is None:
+            return trace.trouble is None
+        return self.places.get(reference.goal) == trace.claim
+
+    def fits(self, piece: Piece, address: int) -> bool:
+        """The bytes there are the piece's."""
+        if not piece.size:
+            return True
+        stored = self.memory.stored(address, piece.size, piece.is_thread_local)
+        return stored is not None and piece.pattern.matches(stored)
+
+    def is_permitted(self, piece: Piece, address: int) -> bool:
+        load = self.memory.load_at(address)
+        return not (load and piece.size and needed_permissions(piece) & ~load.flags)
+
+    def clashes(self, piece: Piece, address: int) -> list[Piece]:
+        return [
+            other
+            for other in self.occupancy.within(address, piece.size, piece.is_thread_local)
+            if other is not piece and not self._may_share(piece, address, other)
+        ]
+
+    def _may_share(self, piece: Piece, address: int, other: Piece) -> bool:
+        """Both are known to fit, so their fixed bytes agree."""
+        if any(p.role in (Role.TABLE, Role.COPY) or _is_written(p) for p in (piece, other)):
+            return False
+        if piece.role in _SHARING or other.role in _SHARING:
+            return True
+        is_twin = (address, piece.size) == (self.places[other], other.size)
+        return is_twin and self.plan.command.icf != "none"
+
+    def best_voted(self, piece: Piece) -> list[int]:
+        votes = self.votes.get(piece, {})
+        return nlargest(_MOST_RIVALS, votes, key=lambda address: len(votes[address]))
+
+    def cost(self, piece: Piece, address: int, limit: int = 1 << 30) -> int:
+        """For a piece that fits. Counting stops at the limit."""
+        cost = _VOTE_AGAINST * sum(
+            len({witness for voter, witness in voters.items() if not _is_own(voter, piece)})
+            for voted, voters in self.votes.get(piece, {}).items()
+            if voted != address
+        )
+        cost += _MISPLACED * (bool(address % piece.align) + (not self.is_permitted(piece, address)))
+        if cost < limit and self.clashes(piece, address):
+            cost += _OVERLAP
+        sites = self._wrong_sites(piece, address)
+        while cost < limit and next(sites, None):
+            cost += _OWN_SITE_WRONG
+        return cost
+
+    def holds_at(self, piece: Piece, address: int) -> bool:
+        """None of the piece's own sites would be wrong there."""
+        return not any(self._wrong_sites(piece, address))
+
+    def _wrong_sites(self, piece: Piece, address: int) -> Iterator[Reference]:
+        traces = self.tracer.trace(piece, address) if piece.references else ()
+        for reference, trace in zip(piece.references, traces, strict=True):
+            if isinstance(trace.trouble, Broken) or not self._may_hold(reference, trace, address):
+                yield reference
+
+    def _may_hold(self, reference: Reference, trace: Trace, address: int) -> bool:
+        goal, claim = reference.goal, trace.claim
+        if goal is None or claim is None:
+            return True
+        if goal is reference.piece:
+            return claim == address
+        if goal in self.places and (self.places[goal] == claim or goal.role is not Role.ENTRY):
+            return self.places[goal] == claim
+        return self.fits(goal, claim) and not claim % goal.align and not self.clashes(goal, claim)
+
+
+def _is_own(voter: Voter, piece: Piece) -> bool:
+    return isinstance(voter, Reference) and voter.piece is piece
+
+
+def _is_written(piece: Piece) -> bool:
+    return piece.is_thread_local or bool(needed_permissions(piece) & PF.W)

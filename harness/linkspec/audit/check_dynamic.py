@@ -1,0 +1,148 @@
+"""Checks what is left to the loader from its own side: each dynamic relocation, and the PLT.
+
+The sites have shown that the relocations which they need are there. Any other must do no harm.
+"""
+
+from collections import Counter
+
+from linkmodel.arch.table import Operand
+from linkmodel.formats.abi import DT, PF, PT, STT
+from linkmodel.formats.errors import FormatError
+from linkmodel.formats.records import RELA, Relocation
+from linkspec.audit import describe
+from linkspec.audit.inventory import STARTUP_BOUNDS
+from linkspec.audit.pieces import Reference, Role
+from linkspec.audit.recover import Recovery
+from linkspec.audit.tally import Fault, Faults
+from linkspec.audit.values import Broken, Unreadable
+
+_VALID = "relocation.dynamic-is-valid"
+
+
+def check_dynamic(recovery: Recovery, notes: list[str]) -> Faults:
+    memory, board = recovery.memory, recovery.board
+    fields = {
+        board.places[piece] + reference.offset: reference
+        for piece in (board.traces if memory.relocations else ())
+        for reference in piece.references
+        if reference.type.size and not reference.window
+    }
+    used = fields | recovery.slots | recovery.plt_slots
+    for relocation in memory.relocations:
+        yield from _check_patch(recovery, relocation, used.get(relocation.offset))
+    for place, count in Counter(memory.image.relr).items():
+        if count > 1:
+            message = f"DT_RELR adds the load base to {place:#x} {count} times"
+            yield Fault(
+                "relocation.moves-with-base", "twice", message, _user(recovery, used.get(place))
+            )
+    yield from _check_lazy_slots(recovery, notes)
+    yield from _check_startup_table(recovery)
+
+
+def _user(recovery: Recovery, site: Reference | None) -> tuple[str, ...]:
+    return (f"used by  {describe.site(recovery.board, site)}",) if site else ()
+
+
+def _check_patch(recovery: Recovery, patch: Relocation, site: Reference | None) -> Faults:
+    memory, board, arch = recovery.memory, recovery.board, recovery.plan.arch
+    place, is_copy = patch.offset, patch.type == arch.dynamic.copy
+    load = memory.load_at(place)
+    last = memory.patches[place]
+    if site and patch is last and load and load.flags & PF.W:
+        return
+    what = f"{arch.relocation_name(patch.type)} at {place:#x}"
+    size = site.type.size if site and patch.type == site.relocation.type else arch.word_size
+    if patch.type not in arch.dynamic and not site:
+        if patch.type not in arch.relocations or not board.plan.text_relocations:
+            yield Fault(_VALID, "type", f"{what} is not a relocation for the loader")
+    elif load is None or (place + size > load.end and not is_copy):
+        yield Fault(_VALID, "outside", f"{what} patches memory that is not loaded")
+    elif not load.flags & PF.W and not memory.image.has_text_relocations:
+        message = f"{what} patches read-only memory, and there is no DT_TEXTREL"
+        yield Fault("relocation.text-is-marked", "text", message, _user(recovery, site))
+    elif patch != last and not (is_copy and last.type == patch.type):
+        message = f"{what} and {arch.relocation_name(last.type)} patch one place differently"
+        yield Fault(_VALID, "twice", message, _user(recovery, site))
+    elif not site and not is_copy:
+        for piece in board.occupancy.within(place, size):
+            if piece not in board.guessed and piece.role is not Role.NAME:
+                offset = place - board.places[piece]
+                where = piece.at(offset) if piece.section else piece
+                yield Fault(_VALID, "stray", f"{what} patches {where}, which nothing asks for")
+                break
+
+
+def _check_lazy_slots(recovery: Recovery, notes: list[str]) -> Faults:
+    memory, board = recovery.memory, recovery.board
+    image, jump_slot = memory.image, memory.arch.dynamic.jump_slot
+    lazy = {r.offset: n for n, r in enumerate(image.plt_relocations) if r.type == jump_slot}
+    if not lazy or image.binds_now:
+        return
+    dynamic, table = image.segment(PT.DYNAMIC), image.tags.get(DT.PLTGOT)
+    if dynamic and table is not None and memory.number(table) != dynamic.vaddr:
+        message = (
+            f"the first word at DT_PLTGOT is not the dynamic section's address, {dynamic.vaddr:#x}"
+        )
+        yield Fault("got.reserved", "first", message)
+    stubs = {t.stub: r for r, t in board.sites() if t.stub is not None and board.agrees(r, t)}
+    for address, site in stubs.items():
+        stub = board.tracer.stub_at(address)
+        try:
+            if stub and stub.slot in lazy:
+                recovery.cpu.check_lazy_path(memory, address, lazy[stub.slot])
+        except Broken as broken:
+            message = f"the PLT entry of {site.target.name} at {address:#x} cannot be bound lazily"
+            yield Fault(broken.rule, "path", message, (str(broken), *_user(recovery, site)))
+        except Unreadable as reason:
+            notes.append(f"lazy binding was not checked: {reason}")
+
+
+def _check_startup_table(recovery: Recovery) -> Faults:
+    """A static program's own start-up code applies the records between two linker-made names."""
+    memory, board = recovery.memory, recovery.board
+    bounds = [recovery.inventory.names.get(name) for name in STARTUP_BOUNDS]
+    known = [piece for piece in bounds if piece and piece in board.places.keys() - board.guessed]
+    if len(known) < 2 or memory.image.interpreter:
+        return
+    start, end = (board.places[piece] for piece in known)
+    witnesses = describe.witnesses(board, *known)
+    where = f"{STARTUP_BOUNDS[0]}..{STARTUP_BOUNDS[1]} ({start:#x}..{end:#x})"
+    if memory.image.dynamic and memory.here:
+        if start != end:
+            message = f"{where} is not empty, in a program that relocates itself"
+            yield Fault("relocation.ifunc", "table", message, witnesses)
+        return
+    try:
+        records = memory.image.relocations_at(start, (end - start) % 2**64)
+    except FormatError:
+        yield Fault(
+            "relocation.ifunc", "table", f"{where} is not a table of relocations", witnesses
+        )
+        return
+    used = recovery.slots | recovery.plt_slots
+    for reference, _ in board.sites():
+        if (
+            reference.type.operand is Operand.SYMBOL
+            and reference.target.definition.type == STT.GNU_IFUNC
+        ):
+            used[board.places[reference.piece] + reference.offset] = reference
+    listed = {record.offset: record for record in records}
+    for place, (address, record) in memory.startup_patches.items():
+        site = used.get(place)
+        if site and site.target.definition.type == STT.GNU_IFUNC and listed.get(place) != record:
+            message = f"{where} leaves out the record at {address:#x}"
+            yield Fault("relocation.ifunc", "table", message, (*witnesses, *_user(recovery, site)))
+            return
+    for number, record in enumerate(records):
+        load, site = memory.load_at(record.offset), used.get(record.offset)
+        is_asked = site and site.target.definition.type == STT.GNU_IFUNC
+        is_free = is_asked or not set(board.occupancy.within(record.offset, 8)) - board.guessed
+        if record.type != memory.arch.dynamic.irelative or not (
+            load and load.flags & PF.W and is_free
+        ):
+            message = (
+                f"the record at {start + number * RELA.size:#x} in {where} is no sound IRELATIVE"
+            )
+            yield Fault("relocation.ifunc", "table", message, witnesses)
+            return

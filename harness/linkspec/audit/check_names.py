@@ -1,0 +1,96 @@
+"""The fields of the headers that hold addresses, and the names that the linker makes.
+
+Linkers differ on where exactly `_end` or `_etext` lies. Each is held only to what its name says.
+"""
+
+from collections.abc import Callable
+
+from linkmodel.formats.abi import PT, SHF, SHT
+from linkmodel.formats.elf import Section
+from linkmodel.formats.records import align_down, align_up
+from linkspec.audit import describe
+from linkspec.audit.pieces import Role, Span
+from linkspec.audit.recover import Recovery
+from linkspec.audit.seeds import header_fields
+from linkspec.audit.tally import Fault, Faults
+from linkspec.audit.values import Value
+
+_RULE = "resolution.linker-made"
+
+
+def check_header_fields(recovery: Recovery) -> Faults:
+    board = recovery.board
+    for field, holds, target in header_fields(recovery.plan, recovery.memory.image):
+        goal, distance = recovery.inventory.goal(target)
+        if goal is None or goal not in board.places:
+            continue
+        address = board.places[goal] + distance
+        if holds == address or (
+            goal in board.guessed and holds and board.fits(goal, holds - distance)
+        ):
+            continue
+        rule = "layout.init-order" if field.startswith("DT_") else "structure.entry"
+        is_at = (
+            "nothing" if holds is None else describe.value(board, Value(holds, board.memory.here))
+        )
+        should = f"{address:#x}  {describe.definition(target.name, target.definition)}"
+        details = f"reaches  {is_at}", f"should   {should}"
+        yield Fault(rule, field, f"{field} is not {target.name}", details)
+
+
+def check_made_names(recovery: Recovery) -> Faults:
+    board = recovery.board
+    for name, piece in recovery.inventory.names.items():
+        bounds = _bounds(recovery, name) if piece in board.places.keys() else None
+        if (
+            bounds
+            and piece not in board.guessed
+            and not bounds[0] <= board.places[piece] <= bounds[1]
+        ):
+            low, high = bounds
+            wanted = f"{low:#x}" if low == high else f"between {low:#x} and {high:#x}"
+            message = f"{name} is {board.places[piece]:#x}, and should be {wanted}"
+            yield Fault(_RULE, name, message, describe.witnesses(board, piece))
+
+
+def _bounds(recovery: Recovery, name: str) -> Span | None:
+    image, page = recovery.memory.image, recovery.plan.arch.page_size
+    lowest = align_down(min(load.vaddr for load in image.loads), page)
+    highest = align_up(max(load.end for load in image.loads), page)
+
+    def spans(wanted: Callable[[Section], object]) -> list[Span]:
+        return [
+            (address, address + piece.size)
+            for piece, address in recovery.board.places.items()
+            if piece.role is Role.SECTION and piece.size and piece not in recovery.board.guessed
+            if piece.section and not piece.flags & SHF.TLS and wanted(piece.section)
+        ]
+
+    def end_of(wanted: Callable[[Section], object]) -> int:
+        return max((end for _, end in spans(wanted)), default=lowest)
+
+    match name:
+        case "__ehdr_start":
+            header = next((load.vaddr for load in image.loads if load.offset == 0), None)
+            return None if header is None else (header, header)
+        case "_DYNAMIC":
+            dynamic = image.segment(PT.DYNAMIC)
+            return (dynamic.vaddr, dynamic.vaddr) if dynamic else None
+        case "_GLOBAL_OFFSET_TABLE_":
+            return lowest, highest
+        case "__executable_start":
+            return lowest, min((start for start, _ in spans(bool)), default=highest)
+        case "etext" | "_etext" | "__etext":
+            return end_of(lambda s: s.is_code and s.name.startswith(".text")), highest
+        case "edata" | "_edata":
+            return end_of(lambda s: s.name == ".data"), highest
+        case "__bss_start":
+            zeros = spans(lambda s: s.name == ".bss" and s.type == SHT.NOBITS)
+            return (lowest, min(zeros)[0]) if zeros else None
+        case "end" | "_end":
+            places = recovery.board.places
+            commons = (
+                places[p] + p.size for p in recovery.inventory.commons.values() if p in places
+            )
+            return max(end_of(lambda s: s.name.startswith((".bss", ".data"))), *commons, 0), highest
+    return None

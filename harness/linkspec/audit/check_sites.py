@@ -1,0 +1,177 @@
+"""Judges every relocation against the recovered layout, and names the rule that a wrong one breaks.
+
+Wrong sites are gathered by target, and then by rule and relocation type, so that one cause gives
+one finding.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from linkmodel.arch.table import Operand
+from linkmodel.formats.abi import STB, STT
+from linkmodel.link.symbols import Kind
+from linkspec.audit import describe
+from linkspec.audit.board import Board
+from linkspec.audit.pieces import Piece, Reference, Role
+from linkspec.audit.recover import Recovery
+from linkspec.audit.rivals import Rival, Rivals
+from linkspec.audit.tracing import Trace
+from linkspec.audit.values import Broken, Unreadable, Value
+from linkspec.findings import Finding
+
+GUESSED = "the section could lie in several places"
+_MOST_SITES_NAMED = 3
+_MOST_TARGETS = 400
+
+
+class WrongSite(NamedTuple):
+    reference: Reference
+    trace: Trace
+
+
+def wrong_sites(recovery: Recovery, unchecked: Counter[str]) -> Iterator[WrongSite]:
+    board = recovery.board
+    for reference, trace in board.sites():
+        if board.agrees(reference, trace):
+            continue
+        if isinstance(trace.trouble, Unreadable):
+            unchecked[str(trace.trouble)] += 1
+        elif _is_other_copy(recovery, reference, trace):
+            pass
+        elif reference.piece in board.guessed or _may_be_right(board, reference, trace):
+            unchecked[GUESSED] += 1
+        else:
+            yield WrongSite(reference, trace)
+
+
+def _may_be_right(board: Board, reference: Reference, trace: Trace) -> bool:
+    goal, claim = reference.goal, trace.claim
+    return bool(goal in board.guessed and goal and claim is not None and board.fits(goal, claim))
+
+
+def _is_other_copy(recovery: Recovery, reference: Reference, trace: Trace) -> bool:
+    """Any equal string will do, and so will a folded function's equal exception table."""
+    board, goal, claim = recovery.board, reference.goal, trace.claim
+    if goal is None or claim is None or goal.section is None:
+        return False
+    if goal.role is Role.ENTRY and reference.target.is_local:
+        return board.fits(goal, claim) and not claim % goal.align and not board.clashes(goal, claim)
+    if reference.piece.role is not Role.FRAME or recovery.plan.command.icf == "none":
+        return False
+    start = reference.distance + reference.relocation.addend
+    users = (voter for voters in board.votes[goal].values() for voter in voters)
+    starts = (u.distance + u.relocation.addend for u in users if isinstance(u, Reference))
+    end = min((other for other in starts if other > start), default=goal.size)
+    end = start + len(goal.section.data[start:end].rstrip(b"\0"))
+    fields = (r.offset + r.type.size for r in goal.references if start <= r.offset <= end)
+    table = recovery.inventory.part(goal.section, start, max((end, *fields)))
+    table.align = 1
+    return board.fits(table, claim + start) and board.holds_at(table, claim + start)
+
+
+def site_findings(rivals: Rivals, sites: list[WrongSite]) -> list[Finding]:
+    by_target: dict[object, list[WrongSite]] = {}
+    for site in sites:
+        target = site.reference.target
+        key = (site.reference.goal if target.is_local else None) or target
+        by_target.setdefault(key, []).append(site)
+    causes: dict[tuple[str, object], list[WrongSite]] = {}
+    for count, (key, group) in enumerate(by_target.items()):
+        rival = _rival(rivals, group[0]) if count < _MOST_TARGETS else None
+        rule = rival.rule if rival else _rule(rivals.board, group[0])
+        causes.setdefault((rule, None if rival else group[0].reference.type), []).extend(group)
+    return [_finding(rivals, rule, group) for (rule, _), group in causes.items()]
+
+
+def _rival(rivals: Rivals, site: WrongSite) -> Rival | None:
+    value = describe.reached(rivals.board, *site)
+    if value is None or site.reference.target.definition.bind == STB.LOCAL:
+        return None
+    rival = rivals.at(site.reference.target, value.number)
+    return None if rival and rival.piece is site.reference.goal else rival
+
+
+def is_folded(board: Board, piece: Piece) -> bool:
+    if piece.role is Role.FRAME:
+        function = piece.references[0].goal
+        return bool(function and function in board.places and is_folded(board, function))
+    here = board.occupancy.within(board.places[piece], piece.size, piece.is_thread_local)
+    return sum(p.role is Role.SECTION and board.places[p] == board.places[piece] for p in here) > 1
+
+
+def _rule(board: Board, site: WrongSite) -> str:
+    reference, trace = site
+    goal, row, reading = reference.goal, reference.type, trace.reading
+    if board.plan.command.icf != "none" and is_folded(board, reference.piece):
+        return "icf.folds-equals"
+    if isinstance(trace.trouble, Broken) and trace.trouble.rule:
+        return trace.trouble.rule
+    if goal and goal in board.places and trace.claim is not None and 0 < row.size < 8:
+        if not (trace.claim - board.places[goal]) % (1 << 8 * row.size):
+            return "relocation.overflow"
+    kinds = (
+        ("relocation.tls", row.operand.is_thread_local),
+        ("relocation.ifunc", reference.target.definition.type == STT.GNU_IFUNC),
+        ("unwind.frames", reference.piece.role is Role.FRAME),
+        ("layout.merged", goal and goal.role is Role.ENTRY),
+        ("relocation.copy", goal and goal.role is Role.COPY),
+        (reference.target.rule, goal and goal.role is Role.NAME and not goal.name.count(":")),
+        ("relocation.relaxation", reading and reading.is_rewritten),
+        (
+            "plt.call",
+            trace.stub is not None or (reference.is_call and reference.target.preemptible),
+        ),
+        ("got.slot", row.operand is Operand.GOT_SLOT),
+    )
+    return next((rule for rule, applies in kinds if applies), "relocation.value")
+
+
+def _finding(rivals: Rivals, rule: str, group: list[WrongSite]) -> Finding:
+    board = rivals.board
+    reference, trace = group[0]
+    details = [f"via      {step}" for step in describe.steps(board, reference, trace)]
+    value, rival = describe.reached(board, reference, trace), _rival(rivals, group[0])
+    should = _should(board, reference)
+    if value is not None and rival:
+        reaches = (
+            f"{value.number:#x}  {describe.definition(reference.target.name, rival.definition)}"
+        )
+        width = max(len(reaches), len(should))
+        details.append(f"reaches  {reaches:{width}}  {rival.definition.strength}")
+        should = f"{should:{width}}  {reference.target.definition.strength}"
+    elif value is not None:
+        details.append(f"reaches  {describe.value(board, value)}")
+    details.append(f"should   {should}")
+    if isinstance(trace.trouble, Broken) and not rival and (trace.trouble.rule or value is None):
+        details.append(f"it {trace.trouble}")
+    if reference.goal and trace.claim is not None:
+        details += describe.witnesses(board, reference.goal)
+    if others := [str(site.reference) for site in group[1 : 1 + _MOST_SITES_NAMED]]:
+        rest = len(group) - 1 - len(others)
+        details.append(f"also at  {', '.join(others)}" + f" and {rest} more" * bool(rest))
+    return Finding(rule, describe.site(board, reference), tuple(details))
+
+
+def _should(board: Board, reference: Reference) -> str:
+    target, goal = reference.target, reference.goal
+    definition = target.definition
+    name = describe.definition(target.name, definition)
+    if reference.type.operand is Operand.SIZE:
+        return f"{definition.size:#x}  the size of {name}"
+    if target.preemptible and not (goal and goal.role is Role.COPY and goal in board.places):
+        return f"{name}  as the loader finds it"
+    if definition.kind in (Kind.ABSOLUTE, Kind.UNDEFINED) and goal is None:
+        return f"{definition.value:#x}  {name}, which is {definition.kind.value}"
+    if goal and goal.role is Role.ENTRY:
+        name = f"{describe.quoted(goal.pattern.data)} of {goal}"
+    if goal is None or goal not in board.places:
+        return name
+    address = board.places[goal] + reference.distance
+    if goal.is_thread_local:
+        return f"TLS+{Value(address).minus(board.memory.tls_block).number:#x}  {name}"
+    return (
+        f"what {address:#x} returns"
+        if definition.type == STT.GNU_IFUNC
+        else f"{address:#x}  {name}"
+    )

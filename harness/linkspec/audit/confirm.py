@@ -1,0 +1,173 @@
+"""Whether the loaded bytes establish a stated fact, or merely do not contradict it.
+
+Each function gives None for the first, and for the second the reason.
+"""
+
+from collections.abc import Iterator
+
+from linkmodel.formats.abi import SHT
+from linkmodel.formats.elf import ElfFile
+from linkmodel.link.symbols import Kind, Target
+from linkspec.audit.members import free_places, own_sections
+from linkspec.audit.pieces import Piece, Reference
+from linkspec.audit.rivals import Rival, Rivals
+from linkspec.audit.search import TooCostly
+
+_ROOT_TYPES = (SHT.INIT_ARRAY, SHT.FINI_ARRAY, SHT.PREINIT_ARRAY)
+_TOO_COSTLY = "the output has too many places to try"
+
+
+def confirm_resolution(rivals: Rivals, name: str) -> str | None:
+    board, target = rivals.board, rivals.plan.symbols.get(name)
+    if target is None:
+        return f"no input of the link mentions {name}"
+    sites = [site for site in board.sites() if site[0].target is target]
+    live = (r for piece in rivals.recovery.inventory.live for r in piece.references)
+    if len(sites) < sum(reference.target is target for reference in live):
+        return f"a section that refers to {name} was not found"
+    if wrong := next((site for site, trace in sites if not board.agrees(site, trace)), None):
+        return f"the reference at {wrong} was not shown to reach it"
+    goal, distance = rivals.recovery.inventory.goal(target)
+    is_own = target.definition.kind in (Kind.SECTION, Kind.COMMON)
+    is_named = is_own and goal and any(isinstance(v, str) for v in _voters(rivals, goal))
+    if not sites and not (is_named and (target.exported or target is rivals.plan.entry)):
+        return f"nothing that is loaded refers to {name}"
+    if goal is None or not is_own:
+        return None
+    if goal not in board.places:
+        return f"{goal} was not found"
+    try:
+        for rival in rivals.of(target):
+            if _could_be(rivals, target, goal, board.places[goal] + distance, rival):
+                return f"its definition in {rival.definition.file} would give the same bytes"
+        if _common_could_be(rivals, target, goal, distance):
+            return "its COMMON definition would give the same bytes"
+    except TooCostly:
+        return _TOO_COSTLY
+    return None
+
+
+def _voters(rivals: Rivals, piece: Piece) -> Iterator[Reference | str]:
+    board = rivals.board
+    if piece in board.places:
+        yield from board.votes.get(piece, {}).get(board.places[piece], ())
+
+
+def _is_pinned(rivals: Rivals, target: Target, piece: Piece) -> bool:
+    """References to its other symbols, which have no rival, show where the piece is."""
+    return piece not in rivals.board.guessed and any(
+        isinstance(voter, Reference)
+        and voter.piece is not piece
+        and voter.target is not target
+        and not voter.target.losers
+        and voter.piece.role.name != "FRAME"
+        for voter in _voters(rivals, piece)
+    )
+
+
+def _could_be(rivals: Rivals, target: Target, goal: Piece, address: int, rival: Rival) -> bool:
+    """Would the output be just as it is, had the linker chosen the rival?"""
+    board, piece, start = rivals.board, rival.piece, address - rival.distance
+    if piece is goal:
+        return rival.distance == address - board.places[goal]
+    if board.places.get(piece) == start and piece not in board.guessed:
+        return True  # The two were merged or folded.
+    if start % piece.align or not board.fits(piece, start) or not board.holds_at(piece, start):
+        return False
+    if set(board.clashes(piece, start)) - board.guessed - {goal}:
+        return False
+    if _is_pinned(rivals, target, piece) or (
+        _is_pinned(rivals, target, goal) and goal in board.clashes(piece, start)
+    ):
+        return False
+    return _could_be_elsewhere(rivals, goal, start, piece)
+
+
+def _could_be_elsewhere(rivals: Rivals, goal: Piece, start: int, rival: Piece) -> bool:
+    """With the rival in its place, the winner is dropped, or has a place of its own."""
+    board, plan = rivals.board, rivals.plan
+    place = board.places[goal]
+    before, after = max(start - place, 0), max(start + rival.size - place, 0)
+    if any(goal.pattern.data[:before]) or any(goal.pattern.data[after:]):
+        outside = goal.pattern.data[:before] + goal.pattern.data[after:]
+        if len(outside) - outside.count(0) >= 4:
+            return False  # More of the winner is here than the rival accounts for.
+    is_member = any(
+        member.file.name == (goal.section and goal.section.file) for member in plan.members
+    )
+    if not goal.section or plan.command.gc_sections or is_member or rival.section in plan.discarded:
+        return True
+    finder, taken = rivals.recovery.finder, {goal, rival} | board.guessed
+    spans = [
+        (low, high)
+        for segment in finder.segments(goal)
+        for gap in board.occupancy.gaps(segment, goal.is_thread_local, taken)
+        for low, high in ((gap[0], min(gap[1], start)), (max(gap[0], start + rival.size), gap[1]))
+    ]
+    return any(
+        not at % goal.align and board.is_permitted(goal, at) and board.holds_at(goal, at)
+        for at in finder.within(goal, spans)
+    )
+
+
+def _common_could_be(rivals: Rivals, target: Target, goal: Piece, distance: int) -> bool:
+    """A zeroed definition that beat a COMMON one looks just like it."""
+    commons = [loser for loser in target.losers if loser.kind is Kind.COMMON]
+    if not commons or goal.section is None or _is_pinned(rivals, target, goal):
+        return False
+    size = max(common.size for common in commons)
+    as_common = Piece(goal.role, goal.name, size, max(c.align for c in commons), goal.flags)
+    rival = Rival(commons[0], target.rule, as_common, 0)
+    return _could_be(rivals, target, goal, rivals.board.places[goal] + distance, rival)
+
+
+def confirm_member(rivals: Rivals, name: str, taken: bool) -> str | None:
+    member = next((m.file for m in rivals.plan.members if m.file.name == name), None)
+    if taken != (member is not None):
+        return f"the plan says that {name} is {'taken' if member else 'not taken'}"
+    try:
+        return _confirm_taken(rivals, member) if member else _confirm_left_out(rivals, name)
+    except TooCostly:
+        return _TOO_COSTLY
+
+
+def _confirm_taken(rivals: Rivals, file: ElfFile) -> str | None:
+    board, inventory = rivals.board, rivals.recovery.inventory
+    own = [t for t in rivals.plan.symbols.values() if t.definition.file == file.name]
+    if any(confirm_resolution(rivals, target.name) is None for target in own):
+        return None
+    pieces = (inventory.sections.get(section) for section in own_sections(file))
+    for piece in (p for p in pieces if p and p.pattern.weight and p in board.places):
+        lookalikes = (rivals.piece(s) for other in rivals.left_out for s in own_sections(other))
+        place = board.places[piece]
+        is_alone = not board.clashes(piece, place) and not any(
+            other is not piece and board.places[other] == place
+            for other in board.occupancy.within(place, piece.size, piece.is_thread_local)
+        )
+        if is_alone and not any(p.size == piece.size and board.fits(p, place) for p in lookalikes):
+            return None
+    return f"no loaded byte can only have come from {file.name}"
+
+
+def _confirm_left_out(rivals: Rivals, name: str) -> str | None:
+    data = next((members[name] for members in rivals.untaken.values() if name in members), None)
+    if data is None:
+        return f"no archive of the link has the member {name}"
+    file = rivals.read_member(name, data)
+    if file is None:
+        return None  # It is no object, so no linker has taken it.
+    for symbol in (s for s in file.symbols if file.section_of(s) and s.bind):
+        target = rivals.plan.symbols.get(symbol.name)
+        if target and any(
+            member.file.name == target.definition.file for member in rivals.plan.members
+        ):
+            if (reason := confirm_resolution(rivals, symbol.name)) and name in reason:
+                return f"{name} and {target.definition.file} would give the same bytes"
+    command = rivals.plan.command
+    rivals.recovery.finder.refresh()
+    sections = own_sections(file)
+    if command.gc_sections or command.icf != "none":
+        sections = [section for section in sections if section.type in _ROOT_TYPES]
+    if any(not free_places(rivals, rivals.piece(section)) for section in sections):
+        return None
+    return f"the loaded bytes could be the same with {name}"

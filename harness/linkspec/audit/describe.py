@@ -1,0 +1,130 @@
+"""Words for sites, addresses and values, as findings and `explain` show them."""
+
+from linkmodel.arch.table import Operand
+from linkmodel.formats.abi import STT
+from linkmodel.formats.elf import Symbol
+from linkmodel.formats.read_elf import demangle
+from linkmodel.link.symbols import Definition
+from linkspec.audit.board import Board
+from linkspec.audit.pieces import Piece, Reference, Role
+from linkspec.audit.tracing import Trace
+from linkspec.audit.values import FIXED, THREAD_LOCAL, Broken, Unknown, Value, signed
+
+_LONGEST_SWEEP = 1 << 16
+_LONGEST_QUOTE = 24
+
+
+def site(board: Board, reference: Reference) -> str:
+    """Such as `main.o:.text+0x9  call level  (R_X86_64_PLT32)`."""
+    name, addend = demangle(reference.target.name), reference.relocation.addend
+    shown = instruction(board, reference, name) or name + (f"{addend:+#x}" if addend else "")
+    return f"{reference}  {shown}  ({reference.type.name})"
+
+
+def instruction(board: Board, reference: Reference, name: str | None = None) -> str | None:
+    section, address = reference.piece.section, board.places.get(reference.piece)
+    if section is None or address is None or not section.is_code:
+        return None
+    cpu, offset = board.tracer.cpu, reference.offset
+    if reference.window:
+        start, end, _ = reference.window
+    else:
+        known = max(
+            (s.value for s in _symbols(board, reference.piece) if s.value < offset), default=0
+        )
+        start, end = cpu.instruction_span(section, max(known, offset - _LONGEST_SWEEP), offset)
+    return cpu.disassemble(board.memory.read(address + start, end - start), address + start, name)
+
+
+def _symbols(board: Board, piece: Piece) -> list[Symbol]:
+    if piece.section not in board.plan.live or piece.section is None:
+        return []
+    symbols = board.plan.live[piece.section].symbols
+    return [s for s in symbols if s.shndx == piece.section.number and s.type != STT.SECTION]
+
+
+def definition(name: str, found: Definition) -> str:
+    return f"{demangle(name)} in {found.file}" if found.file else demangle(name)
+
+
+def quoted(data: bytes) -> str:
+    return repr(data[:_LONGEST_QUOTE])[1:] + "..." * (len(data) > _LONGEST_QUOTE)
+
+
+def place(board: Board, address: int, thread_local: bool = False) -> str:
+    """What lies at an address."""
+    for piece in board.occupancy.within(address, 1, thread_local):
+        offset = address - board.places[piece]
+        if piece.role is Role.ENTRY:
+            return quoted(piece.pattern.data[offset:])
+        if piece.role is not Role.SECTION:
+            return f"{piece}+{offset:#x}" if offset else str(piece)
+        for symbol in _symbols(board, piece):
+            if 0 <= offset - symbol.value < max(symbol.size, 1) and piece.section:
+                inside = f"+{offset - symbol.value:#x}" * (offset != symbol.value)
+                return f"{demangle(symbol.name)}{inside} in {piece.section.file}"
+        return piece.at(offset)
+    if not thread_local and board.memory.load_at(address) is None:
+        return "nothing that is loaded"
+    return "no part of any input"
+
+
+def value(board: Board, shown: Value) -> str:
+    memory, number = board.memory, signed(shown.number)
+    beyond = f"{number:+#x}" if number else ""
+    if shown.terms == memory.here:
+        return f"{shown.number:#x}  {place(board, shown.number)}"
+    if shown.terms == FIXED:
+        return f"{shown.number:#x}  wherever the module is loaded"
+    if shown.terms == THREAD_LOCAL:
+        offset = signed(shown.minus(memory.tls_block).number)
+        return f"TLS{offset:+#x}  {place(board, shown.number, thread_local=True)}"
+    if (index := shown.key_of(Unknown.IMPORT)) is not None:
+        return f"{demangle(memory.image.symbols[index].name)}{beyond}  as the loader finds it"
+    if (resolver := shown.key_of(Unknown.IFUNC)) is not None:
+        return f"what {resolver:#x} returns{beyond}  {place(board, resolver)}"
+    names = sorted(unknown.name.lower().replace("_", " ") for unknown, _, _ in shown.terms)
+    return f"a value that depends on: {', '.join(dict.fromkeys(names))}"
+
+
+def reached(board: Board, reference: Reference, trace: Trace) -> Value | None:
+    """What the site denotes in the end."""
+    if trace.reading is None:
+        return None
+    stub = None if trace.stub is None else board.tracer.stub_at(trace.stub)
+    try:
+        return board.tracer.word(reference, stub.slot) if stub else trace.reading.value
+    except Broken:
+        return None
+
+
+def steps(board: Board, reference: Reference, trace: Trace) -> list[str]:
+    """The slots and the stub on the way."""
+    found = []
+    if trace.reading and trace.reading.slot is not None:
+        found.append(_slot(board, trace.reading.slot))
+    if trace.stub is not None and (stub := board.tracer.stub_at(trace.stub)):
+        found += [f"{trace.stub:#x}  PLT entry", _slot(board, stub.slot)]
+    if reference.type.operand is Operand.SYMBOL:
+        field = board.places[reference.piece] + reference.offset
+        if patch := board.memory.patches.get(field):
+            found.insert(0, f"{field:#x}  {board.memory.arch.relocation_name(patch.type)}")
+    return found
+
+
+def _slot(board: Board, address: int) -> str:
+    patch = board.memory.patches.get(address)
+    filler = board.memory.arch.relocation_name(patch.type) if patch else "no relocation"
+    return f"{address:#x}  GOT slot, with {filler}"
+
+
+def witnesses(board: Board, *pieces: Piece) -> tuple[str, ...]:
+    """For pieces that have no bytes to be known by: on whose word each is where it is."""
+    lines = []
+    for piece in pieces:
+        voters = list(board.votes.get(piece, {}).get(board.places.get(piece, -1), ()))
+        if voters and not piece.pattern.weight:
+            first = voters[0] if isinstance(voters[0], str) else site(board, voters[0])
+            others = f" and {len(voters) - 1} more" if voters[1:] else ""
+            lines.append(f"{piece} is placed by {first}{others}")
+    return tuple(lines)

@@ -1,0 +1,208 @@
+"""Cuts a plan into pieces, and ties each relocation to the piece that holds its target."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from linkmodel.arch.table import Arch, Operand
+from linkmodel.formats.abi import SHF, STT
+from linkmodel.formats.eh_frame import PC_BEGIN_OFFSET, FrameRecord, is_eh_frame, split_eh_frame
+from linkmodel.formats.elf import Section
+from linkmodel.formats.mergeable import is_mergeable, split_mergeable
+from linkmodel.formats.records import Relocation
+from linkmodel.link.init_arrays import init_sections, is_reversed
+from linkmodel.link.plan import Plan
+from linkmodel.link.symbols import Definition, Kind, Target
+from linkspec.audit.cpu import Cpu
+from linkspec.audit.pieces import Pattern, Piece, Reference, Role, Span, Window
+
+GOT = "_GLOBAL_OFFSET_TABLE_"
+STARTUP_BOUNDS = ("__rela_iplt_start", "__rela_iplt_end")
+
+
+class Unwinding(NamedTuple):
+    fde: Piece
+    cie: Piece
+
+    @property
+    def function(self) -> Reference:
+        return self.fde.references[0]
+
+
+def section_piece(arch: Arch, cpu: Cpu, section: Section) -> Piece:
+    """With no references: enough to look for a section that should not be in the output."""
+    relocations = sorted(section.relocations)
+    return _cut(arch, section, (0, section.size), relocations, _windows(cpu, section, relocations))
+
+
+def _windows(cpu: Cpu, section: Section, relocations: Sequence[Relocation]) -> list[Window | None]:
+    found = (cpu.window(section.data, relocations, n) for n in range(len(relocations)))
+    return [window if window and window.end <= section.size else None for window in found]
+
+
+def _cut(
+    arch: Arch,
+    section: Section,
+    span: Span,
+    relocations: Sequence[Relocation],
+    windows: Sequence[Window | None],
+) -> Piece:
+    start, end = span
+    rows = arch.relocations
+    holes = [(at - start, at - start + rows[kind].size) for at, kind, _, _ in relocations]
+    holes += [(window.start - start, window.end - start) for window in windows if window]
+    if is_eh_frame(section):
+        holes.append((0, PC_BEGIN_OFFSET))  # The length and the distance to the CIE may change.
+    pattern = Pattern(section.data[start:end], holes)
+    align = min(section.align, start & -start or section.align)
+    return Piece(
+        Role.SECTION, str(section), end - start, align, section.flags, pattern, section, start
+    )
+
+
+class Inventory:
+    def __init__(self, plan: Plan, cpu: Cpu) -> None:
+        self.plan, self.cpu = plan, cpu
+        self.sections: dict[Section, Piece] = {}
+        self.words: dict[Section, list[Piece]] = {}
+        """Of `.ctors` and `.dtors`, whose entries a linker may turn round."""
+        self.unwindings: list[Unwinding] = []
+        self.names: dict[str, Piece] = {}
+        self.frame_marks: dict[Section, Piece] = {}
+        """Where code takes an object's `.eh_frame` to begin."""
+        self.commons: dict[Definition, Piece] = {}
+        self.copies: dict[tuple[str, int], Piece] = {}
+        self._split: dict[Section, tuple[list[int], list[bytes]]] = {}
+        self._entries: dict[tuple[Section, int], Piece] = {}
+        self._goals: dict[Target, tuple[Piece | None, int]] = {}
+
+        loaded = [section for section in plan.live if section.is_loaded]
+        turned = {s for a in ("init", "fini") for s in init_sections(plan, a) if is_reversed(s)}
+        unlinked = []
+        for section in loaded:
+            if is_mergeable(section):
+                entries = split_mergeable(section)
+                self._split[section] = [at for at, _ in entries], [data for _, data in entries]
+            elif section not in turned and not is_eh_frame(section):
+                relocations = sorted(section.relocations)
+                windows = _windows(cpu, section, relocations)
+                piece = _cut(plan.arch, section, (0, section.size), relocations, windows)
+                self.sections[section] = piece
+                unlinked.append((piece, relocations, windows))
+        for piece, relocations, windows in unlinked:
+            self._link(piece, relocations, windows)
+        for section in loaded:
+            if is_eh_frame(section):
+                self._add_unwindings(section)
+            elif section in turned:
+                size = plan.arch.word_size
+                starts = range(0, section.size, size)
+                self.words[section] = [self.part(section, at, at + size) for at in starts]
+        for target in plan.symbols.values():
+            if target.definition.kind is Kind.COMMON:
+                self.goal(target)
+
+    @property
+    def live(self) -> list[Piece]:
+        """What must be in the output whether or not anything refers to it."""
+        words = (word for words in self.words.values() for word in words)
+        return [*self.sections.values(), *words, *self.commons.values()]
+
+    def part(self, section: Section, start: int, end: int) -> Piece:
+        relocations = sorted(r for r in section.relocations if start <= r.offset < end)
+        return self._data_piece(section, (start, end), relocations)
+
+    def _data_piece(self, section: Section, span: Span, relocations: Sequence[Relocation]) -> Piece:
+        windows = [None] * len(relocations)
+        piece = _cut(self.plan.arch, section, span, relocations, windows)
+        self._link(piece, relocations, windows)
+        return piece
+
+    def _link(
+        self, piece: Piece, relocations: Sequence[Relocation], windows: Sequence[Window | None]
+    ) -> None:
+        section = piece.section
+        assert section
+        targets, rows = self.plan.targets[self.plan.live[section]], self.plan.arch.relocations
+        is_code = section.is_code
+        for relocation, window in zip(relocations, windows, strict=True):
+            offset, kind, index, addend = relocation
+            row, target = rows[kind], targets[index]
+            is_call = row.operand is Operand.CALL or (
+                is_code and self.cpu.is_branch(section.data, relocation)
+            )
+            goal = (self.name(GOT), 0) if row.operand is Operand.GOT else self.goal(target, addend)
+            piece.references.append(
+                Reference(
+                    piece, relocation, row, target, offset - piece.offset, window, is_call, *goal
+                )
+            )
+
+    def _add_unwindings(self, section: Section) -> None:
+        file = self.plan.live[section]
+        records = {record.offset: record for record in split_eh_frame(section)}
+        cies: dict[int, Piece] = {}
+        for record in records.values():
+            code = record.function and file.section_of(file.symbols[record.function.symbol])
+            if code in self.sections and code and code.size and record.cie is not None:
+                if record.cie not in cies:
+                    cies[record.cie] = self._frame(section, records[record.cie])
+                self.unwindings.append(Unwinding(self._frame(section, record), cies[record.cie]))
+
+    def _frame(self, section: Section, record: FrameRecord) -> Piece:
+        """Without the zeros at its end, which are padding that a linker may cut or add to."""
+        start, rows = record.offset, self.plan.arch.relocations
+        end = start + len(section.data[start : start + record.size].rstrip(b"\0"))
+        fields = (at + rows[kind].size for at, kind, _, _ in record.relocations)
+        span = start, max(end, start + PC_BEGIN_OFFSET, *fields)
+        piece = self._data_piece(section, span, record.relocations)
+        piece.role, piece.align, piece.flags = Role.FRAME, 1, 0
+        return piece
+
+    def name(self, name: str) -> Piece:
+        return self.names.setdefault(name, Piece(Role.NAME, name))
+
+    def goal(self, target: Target, addend: int = 0) -> tuple[Piece | None, int]:
+        """The piece that holds a target, and the distance from its start to the symbol."""
+        definition = target.definition
+        if definition.type == STT.SECTION and definition.section in self._split:
+            return self.entry(definition, addend)  # Here the addend picks the entry.
+        if target not in self._goals:
+            self._goals[target] = self._goal(target)
+        return self._goals[target]
+
+    def _goal(self, target: Target) -> tuple[Piece | None, int]:
+        definition, section = target.definition, target.definition.section
+        if section in self._split:
+            return self.entry(definition, 0)
+        if section and is_eh_frame(section):
+            mark = self.frame_marks.setdefault(section, Piece(Role.NAME, str(section)))
+            return (None if definition.value else mark), 0
+        if section:
+            return self.sections.get(section), definition.value
+        if definition.anchor or target.name in STARTUP_BOUNDS:
+            return self.name(definition.anchor or target.name), definition.value
+        name, size = f"{target.name} in {definition.file}", definition.size
+        if definition.kind is Kind.COMMON:
+            flags = SHF.WRITE | (SHF.TLS if definition.type == STT.TLS else 0)
+            common = Piece(Role.COMMON, f"COMMON {name}", size, definition.align, flags)
+            return self.commons.setdefault(definition, common), 0
+        is_variable = definition.type not in (STT.FUNC, STT.GNU_IFUNC, STT.TLS)
+        if definition.kind is Kind.SHARED and is_variable and self.plan.command.is_program:
+            copy = Piece(Role.COPY, f"the copy of {name}", size)
+            return self.copies.setdefault((definition.file, definition.value), copy), 0
+        return None, 0
+
+    def entry(self, definition: Definition, addend: int) -> tuple[Piece | None, int]:
+        section, offset = definition.section, definition.value + addend
+        if section is None or section not in self._split or not 0 <= offset < section.size:
+            return None, 0
+        starts, contents = self._split[section]
+        index = bisect_right(starts, offset) - 1
+        start, data = starts[index], contents[index]
+        if (section, start) not in self._entries:
+            align = min(section.align, start & -start or section.align)
+            self._entries[section, start] = Piece(
+                Role.ENTRY, str(section), len(data), align, 0, Pattern(data), section, start
+            )
+        return self._entries[section, start], definition.value - start

@@ -1,0 +1,169 @@
+"""The output as it will be in memory, and what each word means once the loader has patched it."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from linkmodel.arch.table import Arch
+from linkmodel.formats.abi import DF, DT, ET, PT, SHN, STB, STT, STV
+from linkmodel.formats.image import DynamicSymbol, Image
+from linkmodel.formats.records import RELA, Relocation, Segment, align_up
+from linkspec.audit.values import FIXED, MOVING, THREAD_LOCAL, Broken, Unknown, Value, once
+
+
+class Memory:
+    def __init__(self, image: Image, arch: Arch, is_program: bool) -> None:
+        self.image = image
+        self.arch = arch
+        self.is_program = is_program
+        self.here = MOVING if image.header.type == ET.DYN else FIXED
+        """The terms of an address in this module."""
+        self.tls = image.segment(PT.TLS)
+        self.tls_block = Value(self.tls.vaddr if self.tls else 0, THREAD_LOCAL)
+        self._recent = Segment(0, 0, 0, 0, 0, 0, 0, 0)
+
+        packed = (
+            Relocation(place, arch.dynamic.relative, 0, self.number(place) or 0)
+            for place in image.relr
+        )
+        listed = (*packed, *image.relocations, *image.plt_relocations)
+        self.relocations = [relocation for relocation in listed if relocation.type]
+        self.patches = {relocation.offset: relocation for relocation in self.relocations}
+
+    def load_at(self, address: int) -> Segment | None:
+        recent = self._recent
+        if 0 <= address - recent.vaddr < recent.memsz:
+            return recent
+        load = self.image.load_at(address)
+        self._recent = load or recent
+        return load
+
+    def stored(self, address: int, size: int, thread_local: bool = False) -> bytes | None:
+        """The part that comes from the file, which zeros follow. None unless all is loaded."""
+        load = self.tls if thread_local else self.load_at(address)
+        if load is None or not 0 <= address - load.vaddr <= load.memsz - size:
+            return None
+        in_file = max(0, min(size, load.vaddr + load.filesz - address))
+        if thread_local:
+            return self.stored(address, in_file) if in_file else b""
+        start = load.offset + address - load.vaddr
+        return self.image.data[start : start + in_file]
+
+    def read(self, address: int, size: int) -> bytes:
+        """Up to `size` bytes: fewer at the end of a segment."""
+        load = self.load_at(address)
+        size = min(size, load.end - address) if load else 0
+        return (self.stored(address, size) or b"").ljust(size, b"\0")
+
+    def number(self, address: int) -> int | None:
+        stored = self.stored(address, self.arch.word_size)
+        return None if stored is None else int.from_bytes(stored, "little")
+
+    def word(self, address: int) -> Value:
+        """A lazy slot counts as bound."""
+        patch = self.patches.get(address)
+        if patch is not None:
+            return self.meaning(patch)
+        number = self.number(address)
+        if number is None:
+            raise Broken("relocation.value", f"reads the word at {address:#x}, which is not loaded")
+        return Value(number)
+
+    def meaning(self, patch: Relocation) -> Value:
+        types, (_, kind, index, addend) = self.arch.dynamic, patch
+        if kind == types.relative:
+            return Value(0, self.here).shifted(addend)
+        if kind == types.irelative:
+            return Value(0, once(Unknown.IFUNC, addend))
+        if kind in (types.word, types.glob_dat, types.jump_slot):
+            return self.symbol(index).shifted(addend)
+        block = self._tls_block_of(index)
+        variable = (self.symbol(index) if index else block).shifted(addend)
+        if kind == types.tls_module:
+            return block
+        if kind == types.tls_dtp_offset:
+            return variable.minus(block)
+        if kind in (types.tls_tp_offset, types.tls_descriptor):
+            return variable.minus(self.thread_pointer)
+        name = self.arch.relocation_name(kind)
+        raise Broken("relocation.dynamic-is-valid", f"is patched by {name} at {patch.offset:#x}")
+
+    def symbol(self, index: int) -> Value:
+        """What the loader finds: here, if no other module can come first, or else unknown."""
+        symbol = self.image.symbols[index]
+        if index and not self._binds_here(symbol):
+            return Value(0, once(Unknown.IMPORT, index))
+        return self.definition(symbol)
+
+    def definition(self, symbol: DynamicSymbol) -> Value:
+        if symbol.shndx == SHN.ABS:
+            return Value(symbol.value)
+        if symbol.type == STT.GNU_IFUNC:
+            return Value(0, once(Unknown.IFUNC, symbol.value))
+        if symbol.type == STT.TLS:
+            return self.tls_block.shifted(symbol.value)
+        return Value(symbol.value, self.here)
+
+    def _binds_here(self, symbol: DynamicSymbol) -> bool:
+        tags = self.image.tags
+        symbolic = DT.SYMBOLIC in tags or bool(tags.get(DT.FLAGS, 0) & DF.SYMBOLIC)
+        private = symbol.bind == STB.LOCAL or symbol.visibility != STV.DEFAULT
+        return symbol.is_defined and (self.is_program or symbolic or private)
+
+    def _tls_block_of(self, index: int) -> Value:
+        if index == 0 or self._binds_here(self.image.symbols[index]):
+            return self.tls_block
+        return Value(0, once(Unknown.TLS_BLOCK, index))
+
+    @cached_property
+    def thread_pointer(self) -> Value:
+        """A program's block ends at the thread pointer. Where a library's lies is not known."""
+        if self.is_program and self.tls:
+            return Value(align_up(self.tls.end, self.tls.align), THREAD_LOCAL)
+        return Value(0, once(Unknown.THREAD_POINTER))
+
+    def tls_index(self, address: int) -> Value:
+        """What `__tls_get_addr` returns for the module and the offset at this address."""
+        module = self.word(address)
+        if self.is_program and module == Value(1):
+            module = self.tls_block
+        return module.plus(self.word(address + self.arch.word_size))
+
+    @cached_property
+    def named(self) -> dict[str, list[DynamicSymbol]]:
+        named: dict[str, list[DynamicSymbol]] = {}
+        for symbol in self.image.symbols[1:]:
+            named.setdefault(symbol.name, []).append(symbol)
+        return named
+
+    @cached_property
+    def startup_patches(self) -> dict[int, tuple[int, Relocation]]:
+        """What look like IRELATIVE records in a static program, by place, each with its address.
+
+        No header leads to them: the start-up code finds them between two linker-made names. So
+        they serve only references to an IFUNC, and are held against those names afterwards."""
+        if self.image.dynamic:
+            return {}
+        info = RELA.pack(0, self.arch.dynamic.irelative, 0)[8:16]
+        records = (
+            (address - 8, self.read(address - 8, RELA.size))
+            for load in self.image.loads
+            for address in self.find(info, load.vaddr, load.end)
+        )
+        unpacked = ((at, RELA.unpack(raw)) for at, raw in records if len(raw) == RELA.size)
+        return {
+            place: (at, Relocation(place, kind, 0, addend))
+            for at, (place, kind, addend) in unpacked
+            if self.load_at(place)
+        }
+
+    def find(self, needle: bytes, start: int, end: int) -> Iterator[int]:
+        """The addresses of the needle's copies in a span of one segment."""
+        load = self.load_at(start)
+        if load is None:
+            return
+        shift = load.offset - load.vaddr
+        stop = min(end, load.vaddr + load.filesz) + shift
+        found = self.image.data.find(needle, start + shift, stop)
+        while found >= 0:
+            yield found - shift
+            found = self.image.data.find(needle, found + 1, stop)

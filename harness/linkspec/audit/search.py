@@ -1,0 +1,101 @@
+"""Looks for a piece by its bytes, or by its relocations where it has no bytes of its own.
+
+All searches of one audit draw on one allowance, so that no output can make them take long.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from linkmodel.formats.records import Segment, align_up
+from linkspec.audit.board import Board, needed_permissions
+from linkspec.audit.pieces import Piece, Span
+
+_ALLOWANCE = 400_000
+_ALLOWANCE_PER_PIECE = 200
+_MOST_TRIALS = 30_000
+_BYTES_PER_TRIAL = 4096
+_SPANS_PER_TRIAL = 16
+
+
+class TooCostly(Exception):
+    """The search was given up, so it proves nothing."""
+
+
+class Finder:
+    def __init__(self, board: Board, pieces: int) -> None:
+        self.board, self.memory = board, board.memory
+        self._allowance = _ALLOWANCE + _ALLOWANCE_PER_PIECE * pieces
+        self._gaps: dict[Segment, list[Span]] = {}
+        self._needles: dict[Piece, list[tuple[int, bytes]]] = {}
+        self._by_size: dict[int, dict[int, None]] | None = None
+
+    def refresh(self) -> None:
+        """Gaps are worked out once a round. What has been filled since shows as a clash."""
+        self._gaps.clear()
+        self._by_size = None
+
+    def spend(self, trials: int) -> None:
+        self._allowance -= trials
+        if self._allowance < 0:
+            raise TooCostly
+
+    def segments(self, piece: Piece) -> Sequence[Segment]:
+        if piece.is_thread_local:
+            return [self.memory.tls] if self.memory.tls else []
+        return self.memory.image.loads
+
+    def gaps(self, piece: Piece) -> list[Span]:
+        """Where nothing else is known to lie, in pages that would do for this piece."""
+        board, needed = self.board, needed_permissions(piece)
+        gaps = []
+        for segment in self.segments(piece):
+            if not needed & ~segment.flags:
+                if segment not in self._gaps:
+                    found = board.occupancy.gaps(segment, piece.is_thread_local, board.guessed)
+                    self._gaps[segment] = list(found)
+                    self.spend(len(board.places) // _SPANS_PER_TRIAL)
+                self.spend(len(self._gaps[segment]) // _SPANS_PER_TRIAL**2)
+                gaps += [gap for gap in self._gaps[segment] if gap[1] - gap[0] >= piece.size]
+        return gaps
+
+    def free(self, piece: Piece) -> Iterator[int]:
+        """Where a right linker could have put it: in a gap, or folded into its like."""
+        yield from self.within(piece, self.gaps(piece))
+        if self.board.plan.command.icf != "none":
+            if self._by_size is None:
+                self._by_size = {}
+                for other, address in self.board.places.items():
+                    self._by_size.setdefault(other.size, {})[address] = None
+            yield from self._fitting(piece, self._by_size.get(piece.size, ()))
+
+    def anywhere(self, piece: Piece) -> Iterator[int]:
+        return self.within(piece, [(s.vaddr, s.end) for s in self.segments(piece)])
+
+    def within(self, piece: Piece, spans: Sequence[Span]) -> Iterator[int]:
+        needle = next(iter(self.needles(piece)), None)
+        return self._fitting(piece, self.hits(piece, needle, spans))
+
+    def needles(self, piece: Piece) -> list[tuple[int, bytes]]:
+        if piece not in self._needles:
+            self._needles[piece] = piece.pattern.needles()[:8]
+        return self._needles[piece]
+
+    def hits(
+        self, piece: Piece, needle: tuple[int, bytes] | None, spans: Sequence[Span]
+    ) -> Iterator[int]:
+        self.spend(len(spans) // _SPANS_PER_TRIAL)
+        for start, end in spans:
+            if needle is None:
+                yield from range(align_up(start, piece.align), end - piece.size + 1, piece.align)
+                continue
+            offset, text = needle
+            self.spend(min(end - start, len(self.memory.image.data)) // _BYTES_PER_TRIAL**2 * 256)
+            last = end - piece.size + offset + len(text)
+            yield from (found - offset for found in self.memory.find(text, start + offset, last))
+
+    def _fitting(self, piece: Piece, addresses: Iterable[int]) -> Iterator[int]:
+        for trials, address in enumerate(addresses):
+            if trials > _MOST_TRIALS:
+                raise TooCostly
+            self.spend(1 + len(piece.pattern.data) // _BYTES_PER_TRIAL)
+            if self.board.fits(piece, address):
+                yield address

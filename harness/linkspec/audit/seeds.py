@@ -1,0 +1,77 @@
+"""What the headers say before any piece is placed: the linker's own tables, and the first votes."""
+
+from collections.abc import Iterator
+
+from linkmodel.formats.abi import DT, PT, STT
+from linkmodel.formats.image import DynamicSymbol, Image
+from linkmodel.formats.records import DYN, EHDR, PHDR, SYM
+from linkmodel.link.plan import Plan
+from linkmodel.link.symbols import Kind, Target
+from linkspec.audit.board import Board
+from linkspec.audit.inventory import Inventory
+from linkspec.audit.memory import Memory
+from linkspec.audit.pieces import Piece, Role
+
+_SIZED_TABLES = {
+    DT.RELA: DT.RELASZ,
+    DT.JMPREL: DT.PLTRELSZ,
+    DT.RELR: DT.RELRSZ,
+    DT.STRTAB: DT.STRSZ,
+}
+
+
+def sow(inventory: Inventory, board: Board) -> None:
+    plan, memory = inventory.plan, board.memory
+    for name, address, size in _tables(memory.image, plan.arch.word_size):
+        board.put(Piece(Role.TABLE, name, size), address)
+    for target in plan.symbols.values():
+        symbol = exported_as(memory, target)
+        if symbol is None:
+            continue
+        goal, distance = inventory.goal(target)
+        if goal and goal.role is Role.COPY and goal not in board.places:
+            board.put(goal, symbol.value)
+        elif goal and (symbol.type == STT.GNU_IFUNC) == (target.definition.type == STT.GNU_IFUNC):
+            address = symbol.value + (memory.tls_block.number if goal.is_thread_local else 0)
+            board.vote(goal, address - distance, f"the dynamic symbol {target.name}", target)
+    for field, address, target in header_fields(plan, memory.image):
+        goal, distance = inventory.goal(target)
+        if goal and address is not None:
+            board.vote(goal, address - distance, field, field)
+
+
+def exported_as(memory: Memory, target: Target) -> DynamicSymbol | None:
+    defined = [symbol for symbol in memory.named.get(target.name, ()) if symbol.is_defined]
+    if len(defined) > 1:
+        defined = [symbol for symbol in defined if symbol.version == target.version]
+    return defined[0] if defined else None
+
+
+def header_fields(plan: Plan, image: Image) -> Iterator[tuple[str, int | None, Target]]:
+    """The fields that hold a symbol's address, with what they do hold."""
+    if plan.entry and (plan.command.is_program or plan.command.entry):
+        yield "the entry point", image.header.entry, plan.entry
+    for tag, name in ((DT.INIT, plan.command.init), (DT.FINI, plan.command.fini)):
+        target = plan.symbols.get(name)
+        if image.dynamic and target and target.definition.kind is Kind.SECTION:
+            yield f"DT_{tag.name}", image.tags.get(tag), target
+
+
+def _tables(image: Image, word_size: int) -> Iterator[tuple[str, int, int]]:
+    header, tags = image.header, image.tags
+    for name, offset, size in (
+        ("the ELF header", 0, EHDR.size),
+        ("the program headers", header.phoff, header.phnum * PHDR.size),
+    ):
+        load = next((s for s in image.loads if 0 <= offset - s.offset <= s.filesz - size), None)
+        if load:
+            yield name, load.vaddr + offset - load.offset, size
+    if dynamic := image.segment(PT.DYNAMIC):
+        yield "the dynamic section", dynamic.vaddr, (len(image.dynamic) + 1) * DYN.size
+    for start, length in _SIZED_TABLES.items():
+        if start in tags:
+            yield f"the table at DT_{start.name}", tags[start], tags.get(length, 0)
+    if DT.SYMTAB in tags:
+        yield "the dynamic symbols", tags[DT.SYMTAB], len(image.symbols) * SYM.size
+    if DT.PLTGOT in tags and image.plt_relocations and not image.binds_now:
+        yield "the GOT's reserved words", tags[DT.PLTGOT], 3 * word_size

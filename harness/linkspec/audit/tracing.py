@@ -1,0 +1,245 @@
+"""Follows each site to what it denotes, and holds that against the kind of its target.
+
+A target outside the module's pieces, such as an import or an absolute value, can be judged at
+once. For any other, the site makes a claim: the piece that holds the target starts here.
+"""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from linkmodel.arch.table import Base, Operand
+from linkmodel.formats.abi import STB, STT, STV
+from linkmodel.link.plan import Plan
+from linkmodel.link.symbols import Kind
+from linkspec.audit.cpu import Cpu, Reading, Stub
+from linkspec.audit.inventory import STARTUP_BOUNDS
+from linkspec.audit.memory import Memory
+from linkspec.audit.pieces import Piece, Reference, Role
+from linkspec.audit.reading import Reader, gives_tls_base
+from linkspec.audit.values import (
+    FIXED,
+    THREAD_LOCAL,
+    WORD_MASK,
+    Broken,
+    Unknown,
+    Unreadable,
+    Value,
+)
+
+_SOMETIMES_MADE = ("__dso_handle", "__GNU_EH_FRAME_HDR", "_DYNAMIC")
+_MAY_BE_ZERO = ("_array_start", "_array_end", *STARTUP_BOUNDS)
+_OWN_MODULE_ONLY = (Operand.TP_OFFSET, Operand.DTP_OFFSET)
+
+
+class Trace(NamedTuple):
+    """A site is right if it has no trouble, and its claim, if any, is its goal's place."""
+
+    claim: int | None = None
+    reading: Reading | None = None
+    stub: int | None = None
+    """The address of the PLT entry on the way."""
+    trouble: Broken | Unreadable | None = None
+
+
+class Tracer:
+    def __init__(self, plan: Plan, memory: Memory, cpu: Cpu) -> None:
+        self.plan, self.memory, self.cpu = plan, memory, cpu
+        self._reader = Reader(memory, cpu)
+        self._stubs: dict[int, Stub | None] = {}
+
+    def trace(self, piece: Piece, address: int) -> Iterator[Trace]:
+        outcomes = self._reader.read(piece, address)
+        for reference, outcome in zip(piece.references, outcomes, strict=True):
+            if not isinstance(outcome, Reading):
+                yield Trace(trouble=outcome)
+                continue
+            try:
+                yield self._settle(reference, outcome)
+            except (Broken, Unreadable) as trouble:
+                yield Trace(None, outcome, None, trouble.with_traceback(None))
+
+    def stub_at(self, address: int) -> Stub | None:
+        if address not in self._stubs:
+            self._stubs[address] = self.cpu.stub_at(self.memory, address)
+        return self._stubs[address]
+
+    def _settle(self, reference: Reference, reading: Reading) -> Trace:
+        target, operand = reference.target, reference.type.operand
+        definition = target.definition
+        if operand is Operand.SIZE:
+            return self._constant(reference, reading, definition.size)
+        if operand is not Operand.SYMBOL and operand is not Operand.CALL:
+            if gives_tls_base(reference):
+                return Trace(None, reading)
+            self._check_slot_is_bound(reference, reading)
+        if target.preemptible and self._needs_loader(reference, reading):
+            return self._import(reference, reading)
+        if reference.goal is not None:
+            return self._claim(reference, reading, reference.goal)
+        if definition.kind is Kind.ABSOLUTE:
+            return self._constant(reference, reading, definition.value)
+        if definition.kind is Kind.UNDEFINED:
+            return self._undefined(reference, reading)
+        raise Unreadable("the target is in no live, loaded section")
+
+    def _needs_loader(self, reference: Reference, reading: Reading) -> bool:
+        """Whether the site must name its target to the loader, or else does so of its own will."""
+        definition = reference.target.definition
+        if reading.value.key_of(Unknown.IMPORT) is not None:
+            return True
+        if reference.goal and reference.goal.role is Role.COPY:
+            return reference.is_call or reading.value.terms != self.memory.here
+        is_free = definition.kind in (Kind.LINKER, Kind.ABSOLUTE)
+        is_own = reference.goal is not None and reference.type.operand in _OWN_MODULE_ONLY
+        return not (is_free or is_own)
+
+    def _check_slot_is_bound(self, reference: Reference, reading: Reading) -> None:
+        image = self.memory.image
+        patch = self.memory.patches.get(reading.slot or 0)
+        if patch and patch.type == self.memory.arch.dynamic.jump_slot:
+            if reference.is_call and not image.binds_now:
+                raise Unreadable("a call through a lazy slot, but not through its PLT entry")
+            if not reference.is_call and (image.symbols[patch.symbol].value or not image.binds_now):
+                raise Broken("got.slot", "reads a PLT's slot, which need not hold the address")
+
+    def _through_stub(self, reference: Reference, value: Value) -> tuple[Value, int | None]:
+        stub = self.stub_at(value.number) if value.terms == self.memory.here else None
+        if stub is None:
+            return value, None
+        if not stub.is_understood:
+            raise Unreadable("a PLT entry that the audit cannot evaluate")
+        return self.word(reference, stub.slot), value.number
+
+    def word(self, reference: Reference, address: int) -> Value:
+        if reference.target.definition.type == STT.GNU_IFUNC:
+            if startup := self.memory.startup_patches.get(address):
+                return self.memory.meaning(startup[1])
+        return self.memory.word(address)
+
+    def _names(self, reference: Reference, value: Value) -> bool:
+        index, target = value.key_of(Unknown.IMPORT), reference.target
+        symbol = None if index is None or value.number else self.memory.image.symbols[index]
+        if symbol is None or symbol.name != target.name:
+            return False
+        return len(self.memory.named[target.name]) == 1 or symbol.version == target.version
+
+    def _import(self, reference: Reference, reading: Reading) -> Trace:
+        value, stub = reading.value, None
+        if reference.is_call or self.memory.is_program:
+            value, stub = self._through_stub(reference, value)
+        if self._names(reference, value):
+            return Trace(None, reading, stub)
+        if stub is None and value.terms == self.memory.here and reference.is_call:
+            self._doubt_unknown_stub(reference)
+        is_bound = stub is None and value.terms in (self.memory.here, THREAD_LOCAL)
+        if is_bound and reference.goal and not self.memory.is_program:
+            rule, why = "export.preemptible", "does not go through the loader"
+        else:
+            rule, why = "", "does not lead to its symbol"
+        return Trace(None, reading, stub, Broken(rule, why))
+
+    def _doubt_unknown_stub(self, reference: Reference) -> None:
+        """A slot for the target that no plain jump uses may belong to a PLT of another shape."""
+        slots = self._slots_by_name.get(reference.target.name, ())
+        if slots and self._jump_slots.isdisjoint(slots):
+            raise Unreadable("a PLT entry that the audit cannot evaluate")
+
+    @cached_property
+    def _jump_slots(self) -> frozenset[int]:
+        return self.cpu.jump_slots(self.memory)
+
+    @cached_property
+    def _slots_by_name(self) -> dict[str, list[int]]:
+        slots: dict[str, list[int]] = {}
+        for place, kind, index, _ in self.memory.relocations:
+            if kind == self.memory.arch.dynamic.jump_slot:
+                slots.setdefault(self.memory.image.symbols[index].name, []).append(place)
+        return slots
+
+    def _claim(self, reference: Reference, reading: Reading, goal: Piece) -> Trace:
+        memory, value, stub = self.memory, reading.value, None
+        if reference.target.definition.type == STT.GNU_IFUNC:
+            return self._claim_resolver(reference, reading)
+        if reference.is_call and not goal.pattern.matches_part(
+            reference.distance, memory.read(value.number, 8)
+        ):
+            value, stub = self._through_stub(reference, value)
+        if value.terms != (THREAD_LOCAL if goal.is_thread_local else memory.here):
+            if goal.role is Role.NAME:
+                value = self._linker_made(reference, value)
+            elif (
+                self._names(reference, value) and reference.target.definition.bind == STB.GNU_UNIQUE
+            ):
+                return Trace(None, reading, stub)
+            else:
+                return Trace(None, reading, stub, self._wrong_kind(reference, value))
+        return Trace(value.number - reference.distance & WORD_MASK, reading, stub)
+
+    def _claim_resolver(self, reference: Reference, reading: Reading) -> Trace:
+        value = reading.value
+        if reading.slot is not None:
+            value = self.word(reference, reading.slot)
+        value, stub = self._through_stub(reference, value)
+        resolver = value.key_of(Unknown.IFUNC)
+        if resolver is None or value.number:
+            why = "does not lead to what its resolver returns"
+            return Trace(None, reading, stub, Broken("relocation.ifunc", why))
+        return Trace(resolver - reference.distance & WORD_MASK, reading, stub)
+
+    def _linker_made(self, reference: Reference, value: Value) -> Value:
+        """Linkers differ on whether a library exports these, and on where an empty table is."""
+        index = value.key_of(Unknown.IMPORT)
+        if index is not None and self._names(reference, value):
+            value = self.memory.definition(self.memory.image.symbols[index])
+        may_be_zero = value == Value(0) and reference.target.name.endswith(_MAY_BE_ZERO)
+        if value.terms != self.memory.here and not may_be_zero:
+            raise self._wrong_kind(reference, value)
+        return value
+
+    def _wrong_kind(self, reference: Reference, value: Value) -> Broken:
+        if self._names(reference, value):
+            is_hidden = reference.target.is_local
+            rule = "visibility.hidden-not-exported" if is_hidden else "export.symbolic"
+            return Broken(rule, "goes through the loader, which may choose another module's")
+        if value.terms == FIXED and not reference.type.operand.is_thread_local:
+            return Broken("relocation.moves-with-base", "does not move with the load base")
+        return Broken("", "does not lead to its symbol")
+
+    def _constant(self, reference: Reference, reading: Reading, wanted: int) -> Trace:
+        value, row = reading.value, reference.type
+        if value == Value(wanted):
+            return Trace(None, reading)
+        if reference.is_call:
+            value, stub = self._through_stub(reference, value)
+            if value == Value(wanted):
+                return Trace(None, reading, stub)
+        if value.number == wanted:
+            raise Broken("relocation.absolute-stays", "moves with the load base")
+        if reading.slot is None and not (value.number - wanted) % (1 << 8 * row.size):
+            if row.base is Base.ZERO and row.fits(wanted + reference.relocation.addend):
+                return Trace(None, reading)  # A narrow field may be read as signed or not.
+            raise Broken("relocation.overflow", "holds only the low bits of its value")
+        raise Broken("", "does not hold its value")
+
+    def _undefined(self, reference: Reference, reading: Reading) -> Trace:
+        target, row = reference.target, reference.type
+        if not target.weak_reference:
+            raise Unreadable("the target is undefined")
+        if row.operand.is_thread_local:
+            return Trace(None, reading)  # There is no such variable, so no value is wrong.
+        value, stub = reading.value, None
+        if reference.is_call:
+            value, stub = self._through_stub(reference, value)
+        is_left_to_loader = self._names(reference, value) and target.visibility == STV.DEFAULT
+        if value == Value(0) or is_left_to_loader:
+            return Trace(None, reading, stub)
+        if reference.is_call and stub is None and reading.slot is None:
+            return Trace(None, reading)  # A program that is right never makes this call.
+        if target.name in _SOMETIMES_MADE:
+            raise Unreadable("a weak name that some linkers define")
+        if row.base is not Base.ZERO and row.operand is Operand.SYMBOL and self.memory.here:
+            raise Unreadable("a distance to an undefined weak name, which no value makes zero")
+        return Trace(
+            None, reading, stub, Broken("resolution.weak-undefined-is-zero", "is not zero")
+        )

@@ -1,0 +1,77 @@
+"""Run-time values, as far as they can be known from a file.
+
+The load base, the thread pointer and what the loader will find for a name are unknowns. Linking
+only ever adds and subtracts them, so a value is a number plus a sum of unknowns, and two ways of
+reaching something agree exactly when their sums are equal.
+"""
+
+from enum import Enum
+from typing import NamedTuple
+
+WORD_MASK = 2**64 - 1
+
+
+class Unknown(Enum):
+    BASE = "the load base"
+    TLS = "the distance from the TLS template to the thread's copy of it"
+    THREAD_POINTER = "the thread pointer"
+    IMPORT = "what the loader finds for the dynamic symbol with this index"
+    TLS_BLOCK = "the TLS block of the module that defines the dynamic symbol with this index"
+    IFUNC = "what the resolver at this address returns"
+    WORD = "what the word at this address holds"
+    REGISTER = "what this register held at the start"
+
+
+Terms = frozenset[tuple[Unknown, int, int]]
+"""Each is an unknown, its key, and how many times it is added."""
+
+FIXED: Terms = frozenset()
+
+
+def once(unknown: Unknown, key: int = 0) -> Terms:
+    return frozenset({(unknown, key, 1)})
+
+
+MOVING = once(Unknown.BASE)
+THREAD_LOCAL = once(Unknown.TLS)
+
+
+class Value(NamedTuple):
+    number: int
+    terms: Terms = FIXED
+
+    def shifted(self, distance: int) -> "Value":
+        return Value((self.number + distance) & WORD_MASK, self.terms)
+
+    def plus(self, other: "Value", times: int = 1) -> "Value":
+        counts = {(unknown, key): count for unknown, key, count in self.terms}
+        for unknown, key, count in other.terms:
+            counts[unknown, key] = counts.get((unknown, key), 0) + times * count
+        terms = frozenset((*term, count) for term, count in counts.items() if count)
+        return Value((self.number + times * other.number) & WORD_MASK, terms)
+
+    def minus(self, other: "Value") -> "Value":
+        return self.plus(other, -1)
+
+    def key_of(self, wanted: Unknown) -> int | None:
+        """The key, if the value is that one unknown plus a number."""
+        if len(self.terms) != 1:
+            return None
+        ((unknown, key, count),) = self.terms
+        return key if unknown is wanted and count == 1 else None
+
+
+def signed(number: int) -> int:
+    return (number + 2**63 & WORD_MASK) - 2**63
+
+
+class Unreadable(Exception):
+    """The audit cannot tell what a site means. The message is the reason why it is unchecked."""
+
+
+class Broken(Exception):
+    """A site is wrong wherever its target lies."""
+
+    def __init__(self, rule: str, why: str) -> None:
+        super().__init__(why)
+        self.rule = rule

@@ -1,0 +1,102 @@
+"""The recovered layout, in the forms that other checks and `explain` ask for."""
+
+from linkmodel.arch.table import Base
+from linkmodel.formats.abi import STB, STT
+from linkmodel.formats.elf import Section
+from linkmodel.link.symbols import Kind, Target
+from linkspec.audit import describe
+from linkspec.audit.check_identity import Addresses
+from linkspec.audit.hints import Hints
+from linkspec.audit.pieces import Piece, Reference, Role
+from linkspec.audit.recover import Recovery
+from linkspec.audit.result import Frame, Layout, Site
+from linkspec.audit.tracing import Trace
+from linkspec.audit.values import WORD_MASK
+
+
+def layout_of(recovery: Recovery, taken: Addresses) -> Layout:
+    board, inventory = recovery.board, recovery.inventory
+    sure = {piece: address for piece, address in board.places.items() if piece not in board.guessed}
+    symbols = {target: stub for target, stubs in taken.items() for stub in stubs if stub}
+    for target in recovery.plan.symbols.values():
+        goal, distance = inventory.goal(target)
+        if goal and goal in sure and goal.role is not Role.SECTION:
+            symbols[target] = sure[goal] + distance
+    frames = {
+        Frame(function, sure[unwinding.fde]): None
+        for unwinding in inventory.unwindings
+        if unwinding.fde in sure
+        if (function := recovery.frames.function_address(unwinding)) is not None
+    }
+
+    def stub_slot(address: int) -> int | None:
+        stub = board.tracer.stub_at(address)
+        return stub.slot if stub else None
+
+    return Layout(
+        sections={section: sure[p] for section, p in inventory.sections.items() if p in sure},
+        symbols=symbols,
+        frames=tuple(frames),
+        slots={slot: site.target.name for slot, site in recovery.slots.items()},
+        plt_slots={slot: site.target.name for slot, site in recovery.plt_slots.items()},
+        stub_slot=stub_slot,
+    )
+
+
+def address_of(recovery: Recovery, hints: Hints, name: str) -> int | None:
+    plan, board = recovery.plan, recovery.board
+    local = (
+        target
+        for targets in plan.targets.values()
+        for target in targets
+        if target.name == name and target.definition.bind == STB.LOCAL
+        if target.definition.type not in (STT.FILE, STT.SECTION)
+    )
+    target: Target | None = plan.symbols.get(name)
+    if target is None or target.definition.kind is Kind.UNDEFINED:
+        target = next(local, None)
+    if target is None or target.definition.kind is Kind.ABSOLUTE:
+        return target.definition.value if target else None
+    goal, distance = recovery.inventory.goal(target)
+    if goal is None:
+        return None
+    if goal in board.places and goal not in board.guessed:
+        return board.places[goal] + distance
+    hinted = (symbol.value for symbol in hints.symbols(name) if not goal.is_thread_local)
+    return next((at for at in hinted if _could_lie_at(recovery, goal, at - distance)), None)
+
+
+def _could_lie_at(recovery: Recovery, piece: Piece, address: int) -> bool:
+    board = recovery.board
+    return board.fits(piece, address) and not set(board.clashes(piece, address)) - board.guessed
+
+
+def sites_of(recovery: Recovery, section: Section) -> tuple[Site, ...]:
+    inventory, board = recovery.inventory, recovery.board
+    frames = {record for unwinding in inventory.unwindings for record in unwinding}
+    pieces = [piece for piece in (*inventory.live, *frames) if piece.section is section]
+    return tuple(
+        _site(recovery, reference, trace)
+        for piece in sorted(pieces, key=lambda piece: piece.offset)
+        if piece in board.traces
+        for reference, trace in zip(piece.references, board.traces[piece], strict=True)
+    )
+
+
+def _site(recovery: Recovery, reference: Reference, trace: Trace) -> Site:
+    board, row, reading = recovery.board, reference.type, trace.reading
+    place = board.places[reference.piece] + reference.offset
+    field = row.decode(board.memory.read(place, row.size))
+    operand = None
+    if reading and not reading.is_rewritten and place not in board.memory.patches:
+        if row.base is Base.GOT:
+            operand = reading.value.number if reading.slot is None else reading.slot
+        else:
+            base = place if row.base is Base.PLACE else 0
+            operand = field - reference.relocation.addend + base & WORD_MASK
+    chain = describe.steps(board, reference, trace)
+    if (value := describe.reached(board, reference, trace)) is not None:
+        chain.append(describe.value(board, value))
+    instruction = describe.instruction(board, reference)
+    name = reference.target.name
+    return Site(reference.relocation, row.name, name, place, field, operand, instruction, (*chain,))
