@@ -392,3 +392,22 @@ def test_what_the_model_does_not_know_is_a_note(mixture):
     seen = compare(mixture, LD_DYNAMIC_WEAK="1")
     assert seen.notes == ["loader: not compared with the model: LD_DYNAMIC_WEAK is set"]
     assert not seen.disagreements
+
+
+def test_a_program_that_reads_the_loaders_records_is_not_held_against_the_model(shop):
+    source = """extern long _DYNAMIC[][2];
+        int main(void) { int n = 0; while (_DYNAMIC[n][0] != 21) n++; return !_DYNAMIC[n][1]; }"""
+    shop.compile({"main.c": source}, "-fPIE")
+    link(shop, GLIBC, "-pie main.o")
+    seen = compare(shop)
+    assert not seen.disagreements
+    assert seen.notes[0].endswith("it reads the loader's own records")
+
+
+@pytest.mark.needs(MUSL)
+def test_an_initialiser_that_is_never_called_is_a_disagreement(shop, monkeypatch):
+    source = "__attribute__((constructor)) static void up(void) {} int answer(void) { return 0; }"
+    shop.compile({"lib.c": source, "main.c": CALLER}, "-fPIC")
+    link(shop, MUSL, "liba.so lib.o", "-pie main.o liba.so")
+    monkeypatch.setattr(dialect, "MUSL", dataclasses.replace(dialect.MUSL, initialises=True))
+    assert "an initialiser of liba.so" in compare(shop).disagreements[0]

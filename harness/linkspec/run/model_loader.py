@@ -8,14 +8,14 @@ says nothing against the linker: it is the model that is wrong.
 from collections.abc import Iterator
 from functools import partial
 
-from linkmodel.load.errors import Refused, Unmodelled
-from linkmodel.load.loader import is_freestanding
+from linkmodel.load.relocate import Fixup
 from linkspec.findings import Observations
 from linkspec.run.emulate import emulate
 from linkspec.run.launch import LIMITS, Launch, Limits
+from linkspec.run.model_loader_slots import Slots
 from linkspec.run.model_loader_start import GAVE_UP, under_model_loader
 from linkspec.run.model_loader_witness import Witness
-from linkspec.run.trace import Trace
+from linkspec.run.trace import LAZY, Trace
 from linkspec.run.tracer import Watch
 from linkspec.run.witnesses import differences
 
@@ -31,34 +31,33 @@ def check_against_model(
         return Observations(notes=[f"loader: not compared with the model, as it {trace.ending}"])
     witness = Witness()
     real = emulate(launch, watch, limits, witness.start)
-    wrong, notes = list(witness.disagreements), []
+    wrong, notes = witness.disagreements, list[str]()
     if witness.obstacle:
         notes.append(f"not compared with the model: {witness.obstacle}")
+    elif witness.refusal and witness.is_loaded:
+        wrong.append(f"ld.so starts the program, and the model says that {witness.refusal}")
     elif not witness.is_loaded:
         if real.ending.kind in UNFINISHED or (real.ending.kind == "signal" and not witness.refusal):
             notes.append(f"not compared with the model, as ld.so did not finish: {real.ending}")
         elif not witness.refusal:
             wrong.append(f"ld.so gives up, and the model does not: {_complaint(real, launch)}")
-    elif witness.refusal:
-        wrong.append(f"ld.so starts the program, and the model says that {witness.refusal}")
-    elif not wrong:
-        wrong += witness.order_of_initialisers()
-        if len(real.modules) > len(witness.slots.relocator.bases if witness.slots else ()):
+    elif witness.slots and not wrong:
+        wrong += witness.order_of_initialisers(reached_entry=real.start is not None)
+        if len(real.modules) > len(witness.slots.relocator.bases):
             notes.append("lazy bindings were not compared, as the program loads more libraries")
         else:
-            wrong += _over_time(witness, real, launch)
+            wrong += witness.slots.wrong_bindings()
+            wrong += _missed_refusal(witness.slots, real, launch)
+            notes += witness.slots.unknown_bindings()
         if real.ending.kind in UNFINISHED:
             notes.append(f"compared only as far as the emulator went: {real.ending}")
-        elif not wrong and witness.scope and is_freestanding(witness.scope):
+        elif witness.is_freestanding and not wrong:
             ours = emulate(launch, watch, limits, partial(under_model_loader, bases=witness.bases))
             if ours.ending.kind in UNFINISHED:
                 notes.append(f"not run under the model's loader: {ours.ending}")
             else:
                 names = ("under the model's loader", "under ld.so")
                 wrong += (f"the {what} is {how}" for what, how in differences(ours, real, names))
-    for place, _ in witness.slots.bindings if witness.slots else ():
-        if witness.slots and isinstance(error := witness.slots.deferred[place], Unmodelled):
-            notes.append(f"a lazy binding was not compared: {error}")
     if len(wrong) > MOST_REPORTED:
         wrong[MOST_REPORTED:] = [f"and {len(wrong) - MOST_REPORTED} more differences"]
     return Observations(
@@ -67,17 +66,14 @@ def check_against_model(
     )
 
 
-def _over_time(witness: Witness, real: Trace, launch: Launch) -> Iterator[str]:
-    if witness.slots is None:
-        return
-    yield from witness.slots.wrong_bindings()
-    if real.ending == GAVE_UP and b"symbol lookup error" in real.stderr and real.visits:
-        name = real.visits[-1].slot.name
-        slots = witness.slots
-        refused = (place for place, end in slots.deferred.items() if isinstance(end, Refused))
-        is_lazy_slot = real.visits[-1].after.kind == "lazy"
-        if is_lazy_slot and name not in {slots.fixups[place].name for place in refused}:
-            yield f"the model binds {name}, and ld.so does not: {_complaint(real, launch)}"
+def _missed_refusal(slots: Slots, real: Trace, launch: Launch) -> Iterator[str]:
+    """A program that ended inside the resolver must have called what the model cannot bind."""
+    last = real.visits[-1] if real.visits else None
+    if last and last.after == LAZY and real.ending == GAVE_UP and b"lookup error" in real.stderr:
+        unbound = (place for place, end in slots.deferred.items() if not isinstance(end, Fixup))
+        if last.slot.name not in {slots.fixups[place].name for place in unbound}:
+            complaint = _complaint(real, launch)
+            yield f"the model binds {last.slot.name}, and ld.so does not: {complaint}"
 
 
 def _complaint(real: Trace, launch: Launch) -> str:

@@ -90,6 +90,11 @@ class Slots:
                 case Refused() as refusal:
                     yield f"ld.so binds {self._named(self.fixups[place])}; the model says {refusal}"
 
+    def unknown_bindings(self) -> Iterator[str]:
+        for place in dict(self.bindings):
+            if isinstance(reason := self.deferred[place], Unmodelled):
+                yield f"the binding of {self._named(self.fixups[place])} was not compared: {reason}"
+
     def _contents(self, fixup: Fixup) -> list[bytes]:
         if fixup.action is Action.ASK:
             return [fixup.encode(answer) for answer in self._answers[fixup.source]]

@@ -6,14 +6,17 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from linkmodel.formats.abi import DT, PF
+import unicorn
+
+from linkmodel.formats.abi import DT, PF, PT
 from linkmodel.formats.errors import FormatError
 from linkmodel.formats.records import encode_name
 from linkmodel.load import module as model
 from linkmodel.load.errors import Refused, Unmodelled
-from linkmodel.load.loader import CODE, Loader
+from linkmodel.load.loader import CODE, LINK_MAP_SIZE, Loader
 from linkmodel.load.map import PAGE
 from linkmodel.load.scope import Scope, build_scope
 from linkspec.run.cpu import BadAddress
@@ -78,6 +81,7 @@ def under_model_loader(process: Process, bases: Mapping[Path, int] | None = None
         traced = [_as_traced(m, loader.bases[m], launch.folder) for m in scope.in_memory]
         process.tracer.update(traced, loader=range(CODE, CODE + PAGE))
         connect(machine, loader, guard(process))
+        _forbid_introspection(machine, loader)
         loader.relocate()
         argc, word = machine.word(machine.sp), machine.cpu.arch.word_size
         loader.initialise((argc, machine.sp + word, machine.sp + (argc + 2) * word))
@@ -95,6 +99,21 @@ def _ending_as_a_loader_would(process: Process) -> Iterator[None]:
         abstain(str(error))
     except BadAddress:
         abstain("the model's loader was led to memory that it cannot use")
+
+
+def _forbid_introspection(machine: Machine, loader: Loader) -> None:
+    """A real loader keeps notes in the dynamic section and the link maps. The model does not."""
+    notes = [range(address, address + LINK_MAP_SIZE) for address in loader.link_maps]
+    for module in loader.modules:
+        if dynamic := module.image.segment(PT.DYNAMIC):
+            base = loader.bases[module]
+            notes.append(range(base + dynamic.vaddr, base + dynamic.end))
+
+    def noticed(*_: object) -> None:
+        machine.defer(partial(abstain, "it reads the loader's own records"))
+
+    for note in filter(None, notes):
+        machine.uc.hook_add(unicorn.UC_HOOK_MEM_READ, noticed, None, note[0], note[-1])
 
 
 def _as_traced(module: model.Module, base: int, folder: Path) -> Module:

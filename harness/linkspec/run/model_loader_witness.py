@@ -16,6 +16,7 @@ from linkmodel.formats.errors import FormatError
 from linkmodel.formats.records import ADDR
 from linkmodel.load.errors import Refused, Unmodelled
 from linkmodel.load.initialise import initialisers
+from linkmodel.load.loader import is_freestanding
 from linkmodel.load.module import Module
 from linkmodel.load.relocate import Relocator
 from linkmodel.load.scope import Scope
@@ -36,6 +37,7 @@ class Witness:
     def __init__(self) -> None:
         self.disagreements: list[str] = []
         self.scope: Scope | None = None
+        self.is_freestanding = False
         self.refusal: Refused | None = None
         """The model's, if it expects the loader to give up before the program starts."""
         self.obstacle: str | None = None
@@ -45,6 +47,7 @@ class Witness:
         self.is_loaded = False
         """The real loader has relocated everything."""
         self._awaited: list[tuple[Module, int]] = []
+        self._due_before_entry = 0
         self._called: list[int] = []
 
     def start(self, process: Process) -> None:
@@ -79,6 +82,7 @@ class Witness:
 
     def _gather(self) -> None:
         self.scope = scope_of(self._process.launch)
+        self.is_freestanding = is_freestanding(self.scope)
 
     def _written(
         self, _uc: Any, _access: int, address: int, _size: int, value: int, _: Any
@@ -127,8 +131,9 @@ class Witness:
         self.disagreements += self.slots.differences(self._held)
         self.slots.watch_bindings()
         bases, word = self.slots.relocator.bases, self._machine.word
-        for by_libc in (False, True):
-            self._awaited += initialisers(self.scope, bases, word, by_libc=by_libc)
+        self._awaited += initialisers(self.scope, bases, word, by_libc=False)
+        self._due_before_entry = len(self._awaited)
+        self._awaited += initialisers(self.scope, bases, word, by_libc=True)
         for function in {function for _, function in self._awaited}:
             self._machine.trap(function, partial(self._entered, function))
 
@@ -163,12 +168,12 @@ class Witness:
         if caller and self._process.files.is_system(caller.path):
             self._called.append(function)
 
-    def order_of_initialisers(self) -> Iterator[str]:
+    def order_of_initialisers(self, reached_entry: bool) -> Iterator[str]:
         """The run may have ended before all were called, but none may have been called too soon."""
         calls = iter(self._called)
         for number, (module, function) in enumerate(self._awaited):
             if function not in calls:
                 due = {function for _, function in self._awaited[:number]}
-                if set(self._called) - due:
+                if set(self._called) - due or (reached_entry and number < self._due_before_entry):
                     yield f"an initialiser of {module} is not called when the model expects it"
                 return

@@ -5,12 +5,14 @@ file's page that "has not been read yet": on a fault the kernel also maps the ne
 has at hand, so that is a matter of luck.
 """
 
+# ruff: noqa: RUF012  (pydantic copies a default for each record)
+
 import re
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator
 
-from linkspec.spec.values import NOT_EMPTY, Count, Name, Record
+from linkspec.spec.values import NOT_EMPTY, Name, Ordinal, Record
 
 PageWord = Literal["shared", "copied", "untouched", "zero-page", "zero-filled"]
 
@@ -37,7 +39,7 @@ def _check_moment(at: str) -> str:
 class StatedMoment(Record):
     at: Annotated[str, AfterValidator(_check_moment)]
     """`enter FUNCTION` or `leave FUNCTION`."""
-    nth: Annotated[Count, Field(gt=0)] = 1
+    nth: Ordinal = 1
     of: Name | None = None
     """The module that is meant. By default the program."""
 

@@ -34,7 +34,8 @@ CODE = 0x7F00_0000_0000
 """A page of the loader's own. The machine hands control back when it reaches an entry point."""
 RESOLVER, DESCRIPTOR_FUNCTION, FINALISER = CODE, CODE + 0x10, CODE + 0x20
 DATA = CODE + PAGE
-LINK_MAP_SIZE = 3 * ADDR.size
+LINK_MAP_SIZE = 5 * ADDR.size
+"""l_addr, l_name, l_ld, l_next and l_prev. The model fills in the two that identify a module."""
 
 
 def is_freestanding(scope: Scope) -> bool:

@@ -10,6 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from linkmodel.formats.abi import DF_1, DT, EM
+from linkmodel.formats.records import RELA
 from linkmodel.load.dialect import LoaderDialect, dialect_of
 from linkmodel.load.errors import Refused, Unmodelled
 from linkmodel.load.module import Module, Start, open_image
@@ -127,6 +128,9 @@ def _check_modelled(module: Module) -> None:
     for tag, name in UNMODELLED_TAGS.items():
         if tag in module.image.tags:
             raise Unmodelled(f"{module} has {name}")
+    for tag, usual in ((DT.PLTREL, DT.RELA), (DT.RELAENT, RELA.size)):
+        if module.image.tags.get(tag, usual) != usual:
+            raise Unmodelled(f"DT_{tag.name} of {module} does not describe Elf64_Rela")
     if module.image.tags.get(DT.FLAGS_1, 0) & DF_1.NODEFLIB:
         raise Unmodelled(f"{module} has DF_1_NODEFLIB")
 
