@@ -66,7 +66,7 @@ def _check(plan: Plan, output: ElfFile, tally: Tally) -> Faults:
     yield from tally.count(frame_outcomes(plan, reader))
     yield from reader.strays()
     yield from _check_places(search)
-    yield from _check_array_order(plan, search)
+    yield from _check_arrays(plan, search)
     yield from check_groups(plan, output, search)
 
 
@@ -89,8 +89,6 @@ def _check_places(search: Search) -> Faults:
         for flag in _KEPT_FLAGS:
             if section.flags & flag and not host.flags & flag:
                 yield Fault(RULE, "flags", f"{section} has lost SHF_{flag.name}")
-        if section.type in _ARRAYS and host.type != section.type:
-            yield Fault(RULE, "type", f"{section} has lost its type SHT_{SHT(section.type).name}")
     loaded = [item for item in search.firm.items() if item[0].is_loaded]
     loaded.sort(key=lambda item: (item[1].section.number, item[1].offset))
     for (first, low), (second, high) in pairwise(loaded):
@@ -98,13 +96,17 @@ def _check_places(search: Search) -> Faults:
             yield Fault(RULE, "overlap", f"{first} and {second} overlap")
 
 
-def _check_array_order(plan: Plan, search: Search) -> Faults:
+def _check_arrays(plan: Plan, search: Search) -> Faults:
+    """Their bytes are all relocated, so only their relocations say where they are."""
+    places = search.likely | search.firm
     last: dict[str, Section] = {}
     members = {member.file for member in plan.members}
-    for section, file in plan.live.items():
-        if section.type in _ARRAYS and section in search.firm and file not in members:
+    for section in (s for s in plan.live if s.type in _ARRAYS and s in places):
+        place = places[section]
+        if place.section.type != section.type:
+            yield Fault(RULE, "type", f"{section} has lost its type SHT_{SHT(section.type).name}")
+        if plan.live[section] not in members and not section.flags & SHF.GROUP:
             before = last.get(section.name, section)
-            low, high = search.firm[before], search.firm[section]
-            if (low.section.number, low.offset) > (high.section.number, high.offset):
+            if places[before].section is place.section and places[before].offset > place.offset:
                 yield Fault("layout.init-order", "order", f"{section} comes before {before}")
             last[section.name] = section

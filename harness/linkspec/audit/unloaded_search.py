@@ -66,6 +66,9 @@ def expand(section: Section) -> Section | None:
 class Search:
     def __init__(self, arch: Arch, output: ElfFile) -> None:
         self.firm: dict[Section, Place] = {}
+        self.likely: dict[Section, Place] = {}
+        """For the others, the first place after the one before at which all is well."""
+        self._next: dict[str, int] = defaultdict(int)
         self.expand = cache(expand)
         self.fits = cache(self._fits)
         self._arch = arch
@@ -100,22 +103,23 @@ class Search:
             return not any(found) and not any(own.data)
         return self._blank(section, found) == self._masked(section)
 
-    def places(self, section: Section) -> Iterator[Place]:
-        """Wherever it fits, found by its longest run of bytes that no relocation patches."""
+    def places(self, section: Section, first: int = 0) -> Iterator[Place]:
+        """Wherever it fits: from the offset `first` to the end, and then from the start."""
         own = self._input(section)
         edges = [(0, 0), *sorted(self._fields(section)), (len(own.data), 0)]
         runs = ((a + size, b) for (a, size), (b, _) in pairwise(edges))
         start, end = max(runs, key=lambda run: len(own.data[slice(*run)].strip(b"\0")))
-        for host in self.named[own.name]:
-            anchor, at = own.data[start:end], 0
-            while at <= host.size - own.size:
-                if any(anchor):
-                    at = host.data.find(anchor, at + start) - start
-                    if at < 0:
+        anchor = own.data[start:end]  # Its longest run of bytes that no relocation patches.
+        for lowest, highest in ((first, 2**64), (0, first - 1)):
+            for host in self.named[own.name]:
+                at = lowest
+                while at <= min(highest, host.size - own.size):
+                    at = host.data.find(anchor, at + start) - start if any(anchor) else at
+                    if not 0 <= at <= highest:
                         break
-                if self._fits(section, Place(host, at)):
-                    yield Place(host, at)
-                at += own.align - at % own.align
+                    if self._fits(section, Place(host, at)):
+                        yield Place(host, at)
+                    at += own.align - at % own.align
 
     def judge(
         self, sections: Iterable[Section], read: Reader
@@ -148,13 +152,15 @@ class Search:
     def _best_outcomes(self, section: Section, read: Reader) -> list[Fault | str | None] | None:
         """For a section that is not firm, any place at which all is well will do."""
         best: list[Fault | str | None] | None = None
-        for tries, place in enumerate(self.places(section)):
+        for tries, place in enumerate(self.places(section, self._next[section.name])):
             if tries == _MOST_TRIES:
                 return ["their section fits in too many places"] * len(section.relocations)
             outcomes = [self.settle(read(section, place, r), False) for r in section.relocations]
             if best is None or _wrong(outcomes) < _wrong(best):
                 best = outcomes
             if not _wrong(best):
+                self.likely[section] = place
+                self._next[section.name] = place.offset + self._input(section).size
                 break
         return best
 

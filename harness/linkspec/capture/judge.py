@@ -31,7 +31,7 @@ class RealLink:
     directory: Path
     read: Reader
     finished: Finished | None
-    """None if the link was made earlier. Then its inputs may be gone through no fault of its own."""
+    """None if the link was made earlier. Then a missing input is not its fault."""
     output: Callable[[], bytes | None]
     linker: Linker | None
     """None if it is not known which linker wrote the output."""
@@ -74,7 +74,7 @@ class _Judge:
             command = self._command()
         except LinkFailed:
             return None
-        return linker and Control(linker.link, _arch_of(command), command)
+        return Control(linker.link, _arch_of(command), command) if linker else None
 
     def _command(self) -> Command:
         return parse_command(self.link.arguments, self.link.directory, self.link.read)

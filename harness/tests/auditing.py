@@ -1,0 +1,35 @@
+"""Calling `linkspec audit` in a test's folder, in this process, which has loaded LIEF already."""
+
+import contextlib
+import json
+import shlex
+from typing import NamedTuple
+
+import lief  # noqa: F401
+from typer.testing import CliRunner
+
+from linkspec.cli.main import app
+
+
+class Audited(NamedTuple):
+    status: int
+    text: str
+    results: list[dict]
+
+    @property
+    def verdicts(self):
+        return {result["id"]: result["verdict"] for result in self.results}
+
+    @property
+    def rules(self):
+        return [finding["rule"] for result in self.results for finding in result["findings"]]
+
+
+def audit(shop, arguments):
+    report = shop.folder.with_suffix(".json")
+    report.unlink(missing_ok=True)
+    words = ["audit", "-j1", "--json", str(report), *shlex.split(arguments)]
+    with contextlib.chdir(shop.folder):
+        done = CliRunner().invoke(app, words, catch_exceptions=False)
+    results = json.loads(report.read_text())["results"] if report.exists() else []
+    return Audited(done.exit_code, done.output, results)

@@ -1,0 +1,84 @@
+"""Outputs of -r."""
+
+import pytest
+
+import patching
+from linkmodel.formats.abi import SHF, SHN, SHT, STV
+from linkspec.audit.output import audit_output
+from patching import LINKS, assert_found, cases, plus
+from workshop import LINKERS
+
+bench = patching.bench
+
+RULE, TABLE = "partial.keeps-meaning", ".symtab"
+
+
+def retarget(patch, old, new):
+    symbol = patch.index(new, TABLE) << 32
+    patch.relocation(".text", old, info=lambda info: info & 0xFFFFFFFF | symbol)
+
+
+def swap_constructors(patch):
+    first, second = (r.addend for r in patch.named(".init_array").relocations)
+    patch.relocation(".init_array", ".text", addend=second)
+    patch.relocation(".init_array", ".text", 1, addend=first)
+
+
+@cases(
+    ("part", "structure.header", "e_type", lambda p: p.header(type=2)),
+    ("part", RULE, "section header table", lambda p: p.header(shoff=plus(64))),
+    ("part", RULE, "missing, changed", lambda p: p.poke(".text.shared_code", 1, 0)),
+    ("part", RULE, "no such relocation", lambda p: p.relocation(".text", "plain", info=0)),
+    ("part", RULE, "gained a relocation", lambda p: p.relocation(".text", "plain", offset=plus(1))),
+    ("part", RULE, "became other", lambda p: retarget(p, "plain", "other")),
+    ("part", RULE, "became plain+0x0", lambda p: p.relocation(".text", "plain", addend=0)),
+    ("part", RULE, "became .data", lambda p: p.relocation(".text", ".data", addend=plus(4))),
+    ("part", RULE, "became .bss", lambda p: p.relocation(".text", ".bss", addend=plus(4))),
+    (
+        "part",
+        RULE,
+        "became .debug_str",
+        lambda p: p.relocation(".debug_info", ".debug_str", addend=plus(1)),
+    ),
+    (
+        "part",
+        RULE,
+        "became .rodata.str",
+        lambda p: p.relocation(".data.rel.ro.local", ".rodata.str1.1", addend=plus(6)),
+    ),
+    ("part", "layout.init-order", "comes before", swap_constructors),
+    ("part", RULE, "lost its unwind", lambda p: p.relocation(".eh_frame", ".text", addend=plus(1))),
+    ("part", RULE, "has changed", lambda p: p.poke(".eh_frame", 0x24, plus(1))),
+    ("part", RULE, "no longer a global", lambda p: p.symbol("word", TABLE, shndx=SHN.UNDEF)),
+    ("part", RULE, "no longer stands", lambda p: p.symbol("word", TABLE, value=plus(1))),
+    ("part", RULE, "fixed no longer", lambda p: p.symbol("fixed", TABLE, value=plus(1))),
+    ("part", RULE, "binding GLOBAL", lambda p: p.symbol("fallback", TABLE, info=0x12)),
+    ("part", RULE, "become strong", lambda p: p.symbol("optional", TABLE, info=0x10)),
+    ("part", RULE, "visibility DEFAULT", lambda p: p.symbol("secret", TABLE, other=STV.DEFAULT)),
+    (
+        "part",
+        RULE,
+        "no longer COMMON",
+        lambda p: p.symbol("tentative", TABLE, shndx=p.named(".bss").number),
+    ),
+    (
+        "part",
+        "resolution.common-alignment",
+        "not 32",
+        lambda p: p.symbol("tentative", TABLE, value=4),
+    ),
+    ("part", RULE, "needs alignment 64", lambda p: p.section(".tdata", addralign=8)),
+    ("part", RULE, "SHF_TLS", lambda p: p.section(".tdata", flags=plus(-SHF.TLS))),
+    ("part", RULE, "lost its type", lambda p: p.section(".init_array", type=SHT.PROGBITS)),
+    ("part", RULE, "left its group", lambda p: p.poke(".group", 0, 0)),
+)
+def test_a_changed_output_is_found(bench, link, rule, words, change):
+    assert_found(bench.findings(link, change), rule, words)
+
+
+@pytest.mark.parametrize("linker", LINKERS[:-1])  # mold 1.10's -r is among the known bugs.
+def test_right_linkers_draw_no_finding(bench, linker):
+    plan, data = bench.link(LINKS["part"], linker)
+    audit = audit_output(plan, data)
+    assert (audit.findings, audit.unchecked) == ((), {})
+    assert audit.checked == sum(len(section.relocations) for section in plan.live)
