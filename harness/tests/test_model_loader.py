@@ -5,6 +5,8 @@ import shutil
 
 import pytest
 
+from linkmodel.formats.abi import DT
+from linkmodel.formats.records import DYN
 from linkmodel.load import bind, dialect, relocate
 from linkmodel.load.relocate import Action
 from linkspec.run.emulate import emulate
@@ -411,3 +413,10 @@ def test_an_initialiser_that_is_never_called_is_a_disagreement(shop, monkeypatch
     link(shop, MUSL, "liba.so lib.o", "-pie main.o liba.so")
     monkeypatch.setattr(dialect, "MUSL", dataclasses.replace(dialect.MUSL, initialises=True))
     assert "an initialiser of liba.so" in compare(shop).disagreements[0]
+
+
+@pytest.mark.parametrize("tag", [DT.SYMTAB, DT.STRTAB, DT.GNU_HASH, DT.PLTGOT, DT.PLTRELSZ])
+def test_a_damaged_dynamic_section_raises_nothing(mixture, tag):
+    value = mixture.image("app").tags[tag]
+    patch(mixture, "app", DYN.pack(tag, value), DYN.pack(0x6000_1234, value))
+    assert not compare(mixture).disagreements

@@ -125,6 +125,7 @@ class _Gathering:
 
 
 def _check_modelled(module: Module) -> None:
+    module.image.required(DT.SYMTAB)
     for tag, name in UNMODELLED_TAGS.items():
         if tag in module.image.tags:
             raise Unmodelled(f"{module} has {name}")
