@@ -1,5 +1,6 @@
 title: A static PIE has no loader, and relocates itself
 rule: relocation.moves-with-base
+needs: [--no-dynamic-linker]
 runtime: libc
 sources:
   main.c: |

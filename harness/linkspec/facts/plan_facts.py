@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from linkmodel.formats.abi import STT
 from linkmodel.formats.read_elf import demangle
-from linkmodel.link.errors import ErrorKind, LinkError
+from linkmodel.link.errors import LinkError
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import Kind, Target
 from linkspec.facts.dynamic import export_complaint, version_mark
@@ -24,11 +24,8 @@ Contradiction = tuple[str, str, str]
 def check_plan_facts(
     name: str, facts: FileFacts | None, plan: Plan, own_files: Collection[str]
 ) -> Observations:
-    stated = facts.error if facts else None
-    # Whether a distance overflows can depend on the layout, which the plan does not have.
-    likely = [doubt for doubt in plan.doubts if stated and doubt.kind is ErrorKind.OVERFLOW]
-    if stated or plan.errors or facts is None:
-        return check_error_fact(name, facts, (*plan.errors, *likely))
+    if facts is None or facts.error or plan.errors:
+        return check_error_fact(name, facts, plan.errors)
     contradictions = (
         *_resolves(facts, plan, own_files),
         *_members(facts, plan, own_files),

@@ -59,7 +59,8 @@ class Subject:
         """The file itself, or an archive's members. What is true of one is true of the archive."""
         if not self.is_archive:
             return (read_elf(self.name, self.data),)
-        whole = archive.read_archive(self.name, self.data, lambda m: Subject(m, self.folder).data)
+        home = (self.folder / self.name).parent
+        whole = archive.read_archive(self.name, self.data, lambda thin: Subject(thin, home).data)
         return tuple(read_elf(f"{self.name}({m.name})", m.data) for m in whole.members)
 
     @cached_property

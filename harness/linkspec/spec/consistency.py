@@ -11,7 +11,7 @@ from pathlib import PurePosixPath
 from linkspec.spec.document import Where
 from linkspec.spec.file_facts import FileFacts
 from linkspec.spec.format import Branch, Spec
-from linkspec.spec.names import START_OBJECT, is_archive, object_name, stage_names
+from linkspec.spec.names import ARCHIVE_OPTIONS, START_OBJECT, is_archive, object_name, stage_names
 from linkspec.spec.values import Misstated, unknown
 
 
@@ -96,7 +96,7 @@ def _bad_steps(spec: Spec) -> Iterator[Misstated]:
         for word in arguments:
             if word.partition("=")[0] in ("-o", "--output"):
                 yield Misstated(f"the key names the output; leave out `{word}`", "link", output)
-            elif str(PurePosixPath(word)) in there:
+            elif str(PurePosixPath(word)) in there or word in ARCHIVE_OPTIONS:
                 continue
             elif is_archive(output) or (_names_an_input(word) and output not in must_fail):
                 yield Misstated(unknown("file", word, there), "link", output)

@@ -95,8 +95,6 @@ class SymbolFacts(Record):
 
 
 class RelocationFacts(Record):
-    STATES_ONE_OF = ("section", "type", "symbol", "addend", "absent")
-
     section: Name | None = None
     """The section that is patched."""
     type: Annotated[str, AfterValidator(words.check_relocation_type)] | None = None
@@ -104,6 +102,12 @@ class RelocationFacts(Record):
     addend: Number | None = None
     absent: Flag = False
     """No entry may match."""
+
+    @model_validator(mode="after")
+    def _narrows(self) -> Self:
+        if not self.absent and self.model_fields_set <= {"absent"}:
+            raise ValueError("this checks nothing; give any of: section, type, symbol, addend")
+        return self
 
 
 class SegmentFacts(Record):

@@ -14,6 +14,10 @@ STAGES = {".c": (".i", ".s"), ".cc": (".i", ".s"), ".S": (".s",), ".s": ()}
 """For each kind of source that is compiled, the files that lie between it and its object."""
 
 
+ARCHIVE_OPTIONS = ("--no-index", "--thin")
+"""What an archive's step may hold beside its members."""
+
+
 def suffix(name: str) -> str:
     return PurePosixPath(name).suffix
 

@@ -2,14 +2,14 @@
 
 # ruff: noqa: RUF012  (pydantic copies a default for each record)
 
-import re
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator
 
-from linkspec.spec.page_facts import PageMoment
+from linkspec.spec.page_facts import PageMoment, StatedMoment
 from linkspec.spec.values import (
     NOT_EMPTY,
+    Byte,
     Count,
     Name,
     Record,
@@ -21,26 +21,15 @@ from linkspec.spec.values import (
 from linkspec.spec.vocabulary import SIGNALS
 
 
-def _check_moment(at: str) -> str:
-    if not re.fullmatch(r"(enter|leave) +\S+", at):
-        raise ValueError("a moment is `enter FUNCTION` or `leave FUNCTION`")
-    return " ".join(at.split())
-
-
 def _check_variable(name: str) -> str:
     if "=" in name:
         raise ValueError("the name of an environment variable cannot hold `=`")
     return name
 
 
-class GotMoment(Record):
+class GotMoment(StatedMoment):
     STATES_ONE_OF = ("slots", "reserved")
 
-    at: Annotated[str, AfterValidator(_check_moment)]
-    """`enter FUNCTION` or `leave FUNCTION`."""
-    nth: Annotated[Count, Field(gt=0)] = 1
-    of: Name | None = None
-    """The module whose GOT is meant. By default the program."""
     slots: Annotated[dict[Name, Name], NOT_EMPTY] = {}
     """Name to `lazy`, `zero` or the file whose definition the slot holds."""
     reserved: Annotated[
@@ -48,19 +37,11 @@ class GotMoment(Record):
     ] = ()
     """The first words at DT_PLTGOT."""
 
-    @property
-    def event(self) -> Literal["enter", "leave"]:
-        return "enter" if self.at.startswith("enter") else "leave"
-
-    @property
-    def function(self) -> str:
-        return self.at.split()[1]
-
 
 class Run(Record):
     STATES_ONE_OF = ("exit", "signal", "stdout", "got", "binds", "pages")
 
-    exit: Annotated[Count, Field(le=255)] | None = None
+    exit: Byte | None = None
     signal: Annotated[str, one_of("signal", SIGNALS), enum_schema(SIGNALS)] | None = None
     stdout: Text | None = None
     """Exactly what the program writes."""

@@ -30,7 +30,8 @@ class Misstated(ValueError):
 
 def unknown(what: str, word: str, known: Collection[str]) -> str:
     by_lower = {name.lower(): name for name in known}
-    close = difflib.get_close_matches(word.lower(), by_lower, n=1)
+    stems = sorted((name for name in by_lower if word.lower().startswith(name)), key=len)[-1:]
+    close = stems or difflib.get_close_matches(word.lower(), by_lower, n=1)
     if close:
         return f"unknown {what} `{word}`; did you mean `{by_lower[close[0]]}`?"
     listed = f"; expected one of: {', '.join(known)}" if 0 < len(known) <= 24 else ""
@@ -103,7 +104,7 @@ def one_of(what: str, known: Collection[str]) -> AfterValidator:
 
 
 def enum_schema(known: Collection[str]) -> WithJsonSchema:
-    return WithJsonSchema({"enum": list(known)})
+    return WithJsonSchema({"type": "string", "enum": list(known)})
 
 
 # An editor reads YAML in the usual way, so to the schema `1` and `on` are not strings.
@@ -112,6 +113,8 @@ SCALARS = WithJsonSchema({"anyOf": [SCALAR, {"type": "array", "items": SCALAR}]}
 
 Number = Annotated[int, BeforeValidator(_number)]
 Count = Annotated[int, Field(ge=0), BeforeValidator(_number)]
+Byte = Annotated[int, Field(ge=0, le=255), BeforeValidator(_number)]
+Ordinal = Annotated[int, Field(gt=0), BeforeValidator(_number)]
 Flag = Annotated[bool, BeforeValidator(_flag)]
 Text = Annotated[str, WithJsonSchema(SCALAR)]
 Word = Annotated[Text, AfterValidator(_no_nul)]

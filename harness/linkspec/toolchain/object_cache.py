@@ -15,6 +15,7 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
+from linkspec.spec.names import object_name
 from linkspec.toolchain import store
 from linkspec.toolchain.compiler import Compiler, run_compiler
 from linkspec.toolchain.errors import BuildError
@@ -88,6 +89,8 @@ def _outside_states(
     below |= {PurePosixPath(), *(PurePosixPath(name).parent for name in inside)}
     folders = homes | {root / subfolder for root in roots for subfolder in below}
     for header in map(Path, headers):
+        if object_name(header.name):
+            return None  # A source of the spec could shadow it, and the key has no other source.
         if not header.is_file() or header.stat().st_ctime_ns >= started:
             return None  # It changed while the compiler ran.
         if _UNTRACKED_TEXT.search(header.read_bytes()):

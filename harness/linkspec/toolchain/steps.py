@@ -8,7 +8,7 @@ from pathlib import Path
 
 from linkmodel.link.command import Command, Output
 from linkspec.spec.format import Spec
-from linkspec.spec.names import START_OBJECT, suffix
+from linkspec.spec.names import ARCHIVE_OPTIONS, START_OBJECT, suffix
 from linkspec.toolchain.compiler import SECONDS, Compiler
 from linkspec.toolchain.driver import Runtime, driver_runtime
 from linkspec.toolchain.errors import BuildError, MissingTool
@@ -30,7 +30,7 @@ def make_step(spec: Spec, output: str, usage: Usage, compiler: Compiler) -> Step
     own = spec.steps[output]
     if usage.command is None:
         _find_ar()
-        return Step(output, True, own, own)
+        return Step(output, True, tuple(w for w in own if w not in ARCHIVE_OPTIONS), own)
     command = usage.command
     static = _is_static(own)
     options = ["-o", output]
@@ -78,8 +78,10 @@ def _find_ar() -> str:
 
 
 def archive_command(step: Step) -> tuple[str, ...]:
-    """`q` keeps two members of one name, `s` writes the index, and `D` leaves out the dates."""
-    return ("ar", "qcsD", step.output, *step.arguments)
+    """`q` keeps two members of one name, and `D` leaves out dates and owners."""
+    index = "S" if "--no-index" in step.own_arguments else "s"
+    thin = "T" if "--thin" in step.own_arguments else ""
+    return ("ar", f"qcD{index}{thin}", step.output, *step.arguments)
 
 
 def make_archive(step: Step, folder: Path) -> None:
