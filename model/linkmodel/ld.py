@@ -2,6 +2,7 @@
 
 import gc
 import os
+import signal
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -18,6 +19,7 @@ from linkmodel.link.options import parse_command
 from linkmodel.link.planner import GNU_LD, make_plan
 
 _NAME = "ld.linkspec"
+_VERSION = f"{_NAME} (compatible with GNU linkers)"
 _HELP = f"""\
 Usage: {_NAME} [options] file...
 Links ELF objects, archives and shared libraries, with GNU ld's spelling of each option.
@@ -35,6 +37,8 @@ class Outcome(NamedTuple):
 
 
 def main() -> None:
+    for number in (signal.SIGINT, signal.SIGPIPE):
+        signal.signal(number, signal.SIG_DFL)
     gc.disable()  # A link keeps nearly all that it makes, so there is no garbage to look for.
     status, stdout, stderr = run(sys.argv[1:], Path())
     sys.stdout.buffer.write(encode_name(stdout))
@@ -76,7 +80,7 @@ def _link(
 
     command = parse_command(arguments, directory, read)
     if command.query:
-        said.append(_HELP if command.query == "help" else _version())
+        said.append(_HELP if command.query == "help" else _VERSION)
         if command.query != "version-and-link" or not command.inputs:
             return
     plan = make_plan(command, dialect)
@@ -96,6 +100,8 @@ def _link(
 
 def _save(command: Command, name: str, data: bytes, mode: int, inputs: set[Path]) -> None:
     """A new file takes the name when it is whole. The old one may be running, or linked to."""
+    if "\0" in name:
+        raise LinkFailed(bad_input(f"{name!r} is not a file name"))
     path = command.directory / name
     try:
         if Path(os.path.realpath(path)) in inputs:
@@ -110,12 +116,6 @@ def _save(command: Command, name: str, data: bytes, mode: int, inputs: set[Path]
             new.replace(path)
     except OSError as error:
         raise LinkFailed(bad_input(f"cannot write {name}: {error.strerror}")) from None
-
-
-def _version() -> str:
-    from importlib.metadata import version  # Late, as it is slow to import.
-
-    return f"{_NAME} {version('linkspec')} (compatible with GNU linkers)"
 
 
 def _text(lines: Iterable[str]) -> str:

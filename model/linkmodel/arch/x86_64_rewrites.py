@@ -24,7 +24,7 @@ class _Row(NamedTuple):
 def _rewriter(*rows: _Row) -> Rewriter:
     forms: dict[int, list[tuple[int, re.Pattern[bytes], _Row]]] = {}
     for row in rows:
-        before = len(row.old.partition("@")[0].split())
+        before = row.old.split().index("@") if "@" in row.old else 0
         words = row.old.replace("@", ".. " * _FIELD).split()
         pattern = "".join("." if word == ".." else rf"\x{word}" for word in words)
         forms.setdefault(row.old_type, []).append((before, re.compile(pattern.encode(), re.S), row))

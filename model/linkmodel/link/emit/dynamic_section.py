@@ -41,7 +41,8 @@ DYNAMIC_FLAGS = {
 def add_interpreter(link: Link) -> None:
     """Rule structure.interpreter."""
     command = link.plan.command
-    if command.is_program and not command.no_interpreter:
+    is_static = command.interpreter is None and all(file.static for file in command.inputs)
+    if command.is_program and not command.no_interpreter and not is_static:
         path = command.interpreter or link.plan.arch.interpreter
         link.table(".interp").append(encode_name(path) + b"\0")
 

@@ -7,7 +7,7 @@ memory and in the file (rules structure.segments and layout.permissions).
 from itertools import groupby
 from math import gcd
 
-from linkmodel.formats.abi import PF, PT, SHF, SHT
+from linkmodel.formats.abi import PF, PT, SHF
 from linkmodel.formats.records import EHDR, PHDR, Segment, align_up
 from linkmodel.link.emit.order import Region, region_of, sort_sections
 from linkmodel.link.emit.places import OutputSection
@@ -97,8 +97,8 @@ def _fill(link: Link, segment: Segment, sections: list[OutputSection], start: in
             free = section.end
         if relro and section is relro[-1]:
             free = file_end = align_up(free, page_size(link))  # Only whole pages can be protected.
-        if section.type != SHT.NOBITS:
+        if section.data:
             file_end = free
-        in_file = min(section.address, file_end) if not section.flags & SHF.TLS else section.address
+        in_file = section.address if section.flags & SHF.TLS else min(section.address, file_end)
         section.file_offset = segment.offset + in_file - segment.vaddr
     return segment._replace(filesz=file_end - segment.vaddr, memsz=free - segment.vaddr)

@@ -5,7 +5,7 @@ Each is the start or the end of something, so they are the last to be known.
 
 from linkmodel.formats.abi import PT
 from linkmodel.link.emit.order import Region, region_of
-from linkmodel.link.emit.places import OutputSection, Place
+from linkmodel.link.emit.places import OutputSection, Place, constant
 from linkmodel.link.emit.segments import tls_sections
 from linkmodel.link.emit.state import IMAGE_START, THREAD_POINTER, TLS_START, Link
 from linkmodel.link.errors import Unsupported
@@ -26,6 +26,9 @@ _TABLE_BOUNDS = {
 
 
 def fix_marks(link: Link) -> None:
+    for target in link.plan.symbols.values():
+        if target.definition.anchor:
+            link.mark(target.definition.anchor)
     for name, mark in link.marks.items():
         place = _place_of(link, name)
         mark.address, mark.number = place.value, place.anchor.number
@@ -40,6 +43,8 @@ def _place_of(link: Link, name: str) -> Place:
         before = [s for s in loaded if region_of(link, s) <= last and s not in tls_sections(link)]
         return _edge(before[-1], "end") if before else image_start
 
+    if name == "_DYNAMIC" and not link.plan.is_dynamic:
+        return constant(0)  # This is how start-up code learns that it is in a static program.
     if name in _TABLE_BOUNDS:
         table, edge = _TABLE_BOUNDS[name]
         # An array that is missing is an empty one, which can be anywhere.

@@ -27,8 +27,10 @@ class PartialSymbols:
                 symbols[group] = OutputSymbol(
                     group.signature, STB.LOCAL, STT.NOTYPE, place=Place(table)
                 )
+        # There is more than one kind of COMMON, and the section index tells which.
+        commons = {s.name: s.shndx for f in link.plan.objects for s in f.symbols if s.is_common}
         for name, target in named.items():
-            symbols[target] = _global(link, target)._replace(name=name)
+            symbols[target] = _global(link, target, commons)._replace(name=name)
 
         self.table = add_symtab(link, list(symbols.values()))
         self.indices = {key: index for index, key in enumerate(symbols, 1)}
@@ -40,7 +42,7 @@ def _spelling(name: str, target: Target) -> str:
     return f"{name}@@{version}" if version and "@" not in name else name
 
 
-def _global(link: Link, target: Target) -> OutputSymbol:
+def _global(link: Link, target: Target, commons: Mapping[str, int]) -> OutputSymbol:
     definition = target.definition
     if link.is_dropped(target):
         return OutputSymbol(
@@ -51,5 +53,7 @@ def _global(link: Link, target: Target) -> OutputSymbol:
         return symbol
     symbol = symbol._replace(bind=definition.bind)
     if definition.kind is Kind.COMMON and target not in link.homes:
-        return symbol._replace(place=constant(definition.align), special_section=SHN.COMMON)
+        return symbol._replace(
+            place=constant(definition.align), special_section=commons.get(target.name, SHN.COMMON)
+        )
     return symbol

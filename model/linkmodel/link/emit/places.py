@@ -110,5 +110,6 @@ class Placement(NamedTuple):
     places: list[Place]
 
     def locate(self, offset: int) -> Place:
-        piece = max(bisect_right(self.starts, offset) - 1, 0)
-        return self.places[piece].plus(offset - self.starts[piece])
+        piece = bisect_right(self.starts, offset, lo=1) - 1
+        anchor, start = self.places[piece]
+        return Place(anchor, start + offset - self.starts[piece])

@@ -14,23 +14,27 @@ from linkmodel.link.emit.plt import Plt
 from linkmodel.link.emit.state import THREAD_POINTER, TLS_START, Link, Patch, Reference
 from linkmodel.link.emit.unloaded import patch_unloaded
 from linkmodel.link.errors import ErrorKind, LinkFailed
-from linkmodel.link.symbols import Kind
+from linkmodel.link.symbols import Kind, Target
 
 
 def scan_references(link: Link) -> None:
     got, plt = Got(link), Plt(link)
     fix_function_addresses(link, plt)
     rows = link.plan.arch.relocations
+    operands: dict[tuple[Target, int, int], Value | None] = {}  # Most questions come many times.
     for reference in link.references:
-        row = rows[reference.relocation.type]
+        section, (_, type, _, addend), target, _ = reference
+        row = rows[type]
         if row.size == 0:
             continue
-        if not reference.section.is_loaded:
+        if not section.is_loaded:
             patch_unloaded(link, reference, row)
             continue
-        _check_target(link, reference)
-        operand = _operand(link, got, plt, reference, row)
-        if operand is None:
+        question = target, type, addend
+        if question not in operands:
+            _check_target(link, reference)
+            operands[question] = _operand(link, got, plt, reference, row)
+        if (operand := operands[question]) is None:
             _leave_to_loader(link, reference, row)
         else:
             link.patches.append(Patch(reference, row, operand))

@@ -1,0 +1,29 @@
+"""`gcc -B` with ld.linkspec links real programs, and the kernel runs them."""
+
+import sys
+from pathlib import Path
+
+import pytest
+
+from real_programs import program_cases
+
+LD_LINKSPEC = Path(sys.executable).with_name("ld.linkspec")
+
+
+@pytest.mark.parametrize("program", program_cases())
+def test_a_real_program_runs(shop, program):
+    program.compile(shop.folder)
+    shop.run(program.link_command(shop.folder, str(LD_LINKSPEC)))
+    assert shop.run("./app").stdout == program.stdout
+    assert shop.run("readelf --all --wide app").stderr == ""
+
+
+@pytest.mark.parametrize("program", program_cases("hello-pie"))
+def test_the_output_does_not_depend_on_the_process(shop, program, monkeypatch):
+    program.compile(shop.folder)
+    outputs = set()
+    for seed in ("1", "2"):
+        monkeypatch.setenv("PYTHONHASHSEED", seed)
+        shop.run([LD_LINKSPEC, *program.ld_arguments(shop.folder), "-E"])
+        outputs.add((shop / "app").read_bytes())
+    assert len(outputs) == 1
