@@ -1,13 +1,14 @@
 import json
+import re
 from collections import Counter
+from pathlib import Path
 
-import jsonschema
 import pytest
 import yaml
 
 from linkspec.shipped import SPECS
 from linkspec.spec.discover import find_specs
-from linkspec.spec.load import load_spec
+from linkspec.spec.load import load_spec, parse_spec
 from linkspec.spec.schema import spec_schema
 
 SHIPPED = find_specs([SPECS])
@@ -49,3 +50,11 @@ def test_the_schema_refuses(text):
     sound = {"title": "t", "sources": {"a.c": ""}}
     assert EDITOR.is_valid(sound)
     assert not EDITOR.is_valid(sound | yaml.safe_load(text))
+
+
+def test_the_manuals_examples_are_valid_specs():
+    manual = Path(__file__).parents[2] / "docs/specs.md"
+    examples = re.findall(r"```yaml\n(.*?)```", manual.read_text(), re.DOTALL)
+    assert examples
+    for example in examples:
+        assert parse_spec(example.encode(), manual).title
