@@ -3,6 +3,7 @@ import re
 from collections import Counter
 from pathlib import Path
 
+import jsonschema
 import pytest
 import yaml
 
