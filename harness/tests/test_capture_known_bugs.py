@@ -36,7 +36,7 @@ def release(linker):
     return next((f"{name}-{match[1]}" for name, match in matches if match), line)
 
 
-def cases(key):
+def each_case():
     return [
         pytest.param(case, id=name, marks=pytest.mark.needs(case["prepare"][0].split()[0]))
         for name, case in CASES.items()
@@ -51,14 +51,13 @@ def audited(shop, case, linker):
     return result
 
 
-@pytest.mark.campaign
 @pytest.mark.parametrize("linker", [*LINKERS, *MORE])
-@pytest.mark.parametrize("case", cases(""))
+@pytest.mark.parametrize("case", each_case())
 def test_a_bug_is_flagged_exactly_where_it_is(shop, case, linker):
     if release(linker) in case["has_bug"]:
-        assert case["rule"] in [
-            finding["rule"] for finding in audited(shop, case, linker)["findings"]
-        ]
+        result = audited(shop, case, linker)
+        assert result["verdict"] == "fail"
+        assert {finding["rule"] for finding in result["findings"]} & set(case["rules"])
     elif release(linker) in case["is_right"]:
         result = audited(shop, case, linker)
         assert (result["verdict"], result["findings"]) == ("pass", [])

@@ -58,6 +58,8 @@ def _misplacement(output: ElfFile, target: Target, symbol: Symbol) -> list[tuple
     section, home = output.section_of(symbol), target.definition.section
     is_inside_home = home is not None and target.definition.value < home.size
     is_outside = section and not 0 <= symbol.value - section.address < section.size
-    if section and is_outside and is_inside_home and symbol.type != STT.TLS:
+    # An IFUNC may be listed at its stub, under its resolver's section.
+    has_plain_address = target.definition.type not in (STT.TLS, STT.GNU_IFUNC)
+    if section and is_outside and is_inside_home and has_plain_address:
         differences.append(("section", f"lies outside its section {section.name}"))
     return differences

@@ -1,5 +1,5 @@
 # An SHN_ABS symbol keeps its value in a PIE: no load base is added, in the GOT or in data.
-rule: TODO
+rules: [relocation.absolute-stays]
 has_bug: [bfd-2.31, gold-2.31, gold-2.40]
 is_right: [bfd-2.40, bfd-2.46, lld-12, lld-13, lld-14, lld-15, lld-19, lld-22, mold-1.10, mold-2.40]
 prepare:

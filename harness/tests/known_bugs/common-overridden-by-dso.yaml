@@ -1,5 +1,5 @@
 # A common symbol keeps its own, larger size when a library defines the same name smaller.
-rule: TODO
+rules: [resolution.object-beats-library]
 has_bug: [mold-1.10, mold-2.40]
 is_right: [bfd-2.31, bfd-2.40, bfd-2.46, gold-2.31, gold-2.40, lld-12, lld-13, lld-14, lld-15, lld-19, lld-22]
 prepare:

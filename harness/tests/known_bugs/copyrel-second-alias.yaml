@@ -1,5 +1,5 @@
 # A copy relocation moves every alias of the object, so a store through any name is seen through the others.
-rule: TODO
+rules: [relocation.copy]
 has_bug: [bfd-2.31, bfd-2.40, bfd-2.46]
 is_right: [gold-2.31, gold-2.40, lld-12, lld-13, lld-14, lld-15, lld-19, lld-22, mold-1.10, mold-2.40]
 prepare:

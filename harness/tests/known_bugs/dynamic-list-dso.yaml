@@ -1,5 +1,5 @@
 # In a shared object, --dynamic-list names the symbols that can be interposed; the rest bind locally.
-rule: TODO
+rules: [export.symbolic, export.preemptible]
 has_bug: [gold-2.31, gold-2.40, mold-1.10]
 is_right: [bfd-2.31, bfd-2.40, bfd-2.46, lld-12, lld-13, lld-14, lld-15, lld-19, lld-22, mold-2.40]
 prepare:

@@ -1,5 +1,5 @@
 # Two strong definitions are an error, with --gc-sections too.
-rule: TODO
+rules: [resolution.no-duplicates]
 has_bug: [mold-1.10]
 is_right: [bfd-2.31, bfd-2.40, bfd-2.46, gold-2.31, gold-2.40, lld-12, lld-13, lld-14, lld-15, lld-19, lld-22, mold-2.40]
 prepare:

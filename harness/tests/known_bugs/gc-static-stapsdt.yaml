@@ -1,5 +1,5 @@
 # A reference from a non-allocated note to collected code must not fail a --gc-sections link.
-rule: TODO
+rules: [link.sound-link-succeeds]
 has_bug: [gold-2.31, gold-2.40]
 is_right: [bfd-2.31, bfd-2.40, bfd-2.46, lld-12, lld-13, lld-14, lld-15, lld-19, lld-22, mold-1.10, mold-2.40]
 prepare:

@@ -1,5 +1,5 @@
 # The section that survives ICF takes the strictest alignment of those folded into it.
-rule: TODO
+rules: [layout.alignment]
 has_bug: [mold-1.10, mold-2.40]
 is_right: [gold-2.31, gold-2.40, lld-12, lld-13, lld-14, lld-15, lld-19, lld-22]
 lacks_option: [bfd-2.31, bfd-2.40, bfd-2.46]

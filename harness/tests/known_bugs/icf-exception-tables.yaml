@@ -1,5 +1,5 @@
 # ICF must not fold functions with equal code whose exception tables catch different types.
-rule: TODO
+rules: [icf.folds-equals]
 has_bug: [gold-2.31]
 is_right: [gold-2.40, lld-12, lld-13, lld-14, lld-15, lld-19, lld-22, mold-1.10, mold-2.40]
 lacks_option: [bfd-2.31, bfd-2.40, bfd-2.46]

@@ -1,5 +1,5 @@
 # When a non-PIE executable takes the address of a library IFUNC, its PLT entry is the one address of that function, for dlsym too.
-rule: TODO
+rules: [relocation.one-address]
 has_bug: [mold-1.10]
 is_right: [bfd-2.31, bfd-2.40, bfd-2.46, gold-2.31, gold-2.40, lld-12, lld-13, lld-14, lld-15, lld-19, lld-22, mold-2.40]
 prepare:

@@ -1,5 +1,5 @@
 # An IFUNC that a non-PIE executable exports but never uses must still be callable from a library.
-rule: TODO
+rules: [relocation.ifunc]
 has_bug: [mold-2.40]
 is_right: [bfd-2.31, bfd-2.40, bfd-2.46, gold-2.31, gold-2.40, lld-12, lld-13, lld-14, lld-15, lld-19, lld-22, mold-1.10]
 prepare:

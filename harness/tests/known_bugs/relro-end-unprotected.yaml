@@ -1,5 +1,5 @@
 # PT_GNU_RELRO must end on a page boundary, as the loader rounds its end down (here with -z separate-loadable-segments).
-rule: TODO
+rules: [structure.relro]
 has_bug: [mold-1.10, mold-2.40]
 is_right: [bfd-2.31, bfd-2.40, bfd-2.46, lld-12, lld-13, lld-14, lld-15, lld-19, lld-22]
 lacks_option: [gold-2.31, gold-2.40]

@@ -1,5 +1,5 @@
 # A general-dynamic TLS sequence that calls __tls_get_addr through plain R_X86_64_GOTPCREL is valid input.
-rule: TODO
+rules: [link.sound-link-succeeds]
 has_bug: [bfd-2.31, bfd-2.40]
 is_right: [bfd-2.46, gold-2.31, gold-2.40, lld-12, lld-13, lld-14, lld-15, lld-19, lld-22, mold-1.10, mold-2.40]
 prepare:

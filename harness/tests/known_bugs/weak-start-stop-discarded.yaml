@@ -1,5 +1,5 @@
 # Weak references to __start_X/__stop_X stay weak when every X section is discarded (here with a losing COMDAT group).
-rule: TODO
+rules: [link.sound-link-succeeds]
 has_bug: [bfd-2.31]
 is_right: [bfd-2.40, bfd-2.46, gold-2.31, gold-2.40, lld-12, lld-13, lld-14, lld-15, lld-19, lld-22, mold-1.10, mold-2.40]
 prepare:

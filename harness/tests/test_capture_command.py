@@ -1,0 +1,237 @@
+"""`linkspec audit` around real builds."""
+
+import os
+import shutil
+
+import pytest
+
+from auditing import audit
+
+SOURCES = {
+    "main.c": "int level(void); int main(void) { return level(); }",
+    "level.c": "int level(void) { return 3; }",
+    "other.c": "int unrelated = 4; int level(void) { return 44 + unrelated; }",
+}
+SOUND = "start.o main.o level.o -o app"
+
+
+@pytest.fixture
+def built(shop):
+    shop.compile(SOURCES, "-fPIC")
+    return shop
+
+
+def script(shop, name, text):
+    (shop / name).parent.mkdir(exist_ok=True)
+    shop.write({name: f"#!/bin/sh\n{text}\n"})
+    (shop / name).chmod(0o755)
+
+
+def build(shop, text, options=""):
+    script(shop, "build", f"set -e\n{text}")
+    return audit(shop, f"{options} -- ./build")
+
+
+@pytest.mark.parametrize(
+    ("command", "linker"),
+    [
+        pytest.param(command, linker, marks=pytest.mark.needs(command.split()[0], linker))
+        for command, linker in [
+            ("gcc", "ld"),
+            ("gcc -fuse-ld=gold", "ld.gold"),
+            ("gcc -fuse-ld=mold", "ld.mold"),
+            ("clang -fuse-ld=lld-22", "ld.lld-22"),
+            ("musl-gcc -static", "ld"),
+        ]
+    ],
+)
+def test_a_driver_gets_its_own_linker_and_the_same_output(built, command, linker):
+    done = audit(built, f"-- {command} main.c level.c -o watched")
+    (result,) = done.results
+    assert (done.status, result["verdict"], result["linker"]) == (0, "pass", linker)
+    assert result["relocations"]["checked"] > 0
+    built.run(f"{command} main.c level.c -o plain")
+    assert (built / "watched").read_bytes() == (built / "plain").read_bytes()
+
+
+@pytest.mark.needs("clang")
+def test_a_cross_driver_gets_its_prefixed_linker(built, monkeypatch):
+    script(built, "bin/riscv64-linux-gnu-ld", "echo cross > seen; echo > app")
+    monkeypatch.setenv("PATH", f"{built / 'bin'}:{os.environ['PATH']}")
+    done = audit(built, "-- clang --target=riscv64-linux-gnu -nostdlib main.o -o app")
+    assert (built / "seen").read_text() == "cross\n"
+    assert (done.status, done.verdicts) == (2, {"app": "skip"})
+
+
+@pytest.mark.parametrize("how", ["-- ld", f"-- {shutil.which('ld')}", "--linker model -- ld"])
+def test_a_bare_linker(built, how):
+    done = audit(built, f"{how} {SOUND}")
+    assert (done.status, done.verdicts) == (0, {"app": "pass"})
+    assert "1 link seen" in done.text
+    assert built.run("./app", check=False).returncode == 3
+
+
+def test_a_linker_with_a_command_line_of_its_own(built):
+    script(built, "odd", 'output=$1; shift; exec ld "$@" -o "$output"')
+    built.write({"words": SOUND})
+    done = audit(built, "--linker './odd {output} {inputs}' -- ld @words")
+    assert (done.status, done.verdicts) == (0, {"app": "pass"})
+
+
+def test_files_are_judged_as_they_were_at_the_link(built):
+    done = build(
+        built,
+        """mkdir deep; cp level.o 'deep/le vel.o'; cp main.o deep/m.o; ar rcT deep/libt.a deep/le*.o
+        echo 'GROUP ( m.o -lt )' > deep/list; echo '@inner -o thin' > outer
+        echo 'start.o -L deep "deep/list"' > inner; ld @outer; rm -r deep outer inner
+        echo 'V { level; };' > map; ld -shared level.o --version-script=map -o libl.so; rm map
+        ld start.o main.o -L. -ll -o dynamic -dynamic-linker /lib64/ld-linux-x86-64.so.2
+        ld -shared other.o -o libl.so; strip libl.so; echo spoilt > dynamic""",
+    )
+    names = ["thin", "libl.so", "dynamic", "libl.so#2"]
+    assert (done.status, done.verdicts) == (0, dict.fromkeys(names, "pass")), done.text
+
+
+def test_an_output_may_replace_an_input(built):
+    script(built, "inplace", "ld -r main.o level.o -o new.o && mv new.o main.o")
+    done = audit(built, "--linker ./inplace -- ld -r main.o level.o -o main.o")
+    assert (done.status, done.verdicts) == (0, {"main.o": "pass"})
+
+
+@pytest.mark.needs("make")
+def test_a_parallel_make(built):
+    names = [f"app{n}" for n in range(6)]
+    built.write(
+        {"Makefile": f"all: {' '.join(names)}\napp%:\n\t@ld start.o main.o level.o -o $@\n"}
+    )
+    assert audit(built, "-- make -j6").verdicts == dict.fromkeys(names, "pass")
+
+
+def test_the_build_sees_no_difference(built, capfd):
+    script(built, "bin/ld.chatty", "echo out; echo error >&2; env | grep -i linkspec-shims; exit 7")
+    text = "ld start.o main.o || echo $?; ld --version; gcc main.o || echo $?"
+    plain = built.run(["sh", "-c", text], check=False)
+    capfd.readouterr()
+    build(built, text)
+    assert capfd.readouterr() == (plain.stdout, plain.stderr)
+    build(built, "ld a.o || echo $?", "--linker bin/ld.chatty")
+    assert capfd.readouterr() == ("out\n7\n", "error\n")
+
+
+def test_a_shim_that_a_build_noted_still_links_afterwards(built):
+    build(built, "gcc -print-prog-name=ld > noted")
+    built.run(f"{(built / 'noted').read_text().strip()} {SOUND}")
+    assert built.run("./app", check=False).returncode == 3
+
+
+@pytest.mark.parametrize("text", ["true", "ld --version; ld -v; gcc -Wl,--version; ld --help"])
+def test_no_link_is_no_success(built, text):
+    done = build(built, text)
+    assert (done.status, done.results) == (2, [])
+    assert "0 links seen" in done.text
+
+
+def test_a_failing_build_is_never_green(built):
+    done = build(built, f"ld {SOUND}; ld start.o main.o -o bad")
+    assert (done.status, done.verdicts) == (2, {"app": "pass", "bad": "pass"})
+    assert "exited with 1" in done.text
+
+
+@pytest.mark.parametrize(
+    ("text", "inputs", "rule"),
+    [
+        ("exit 1", "level.o", "link.sound-link-succeeds"),
+        ("exit 0", "level.o", "link.sound-link-succeeds"),  # It leaves the old output.
+        ("kill -SEGV $$", "level.o", "link.ends-cleanly"),
+        ("kill -SEGV $$", "level.o --no-such", "link.ends-cleanly"),
+        ('exec ld "$@" -z muldefs', "level.o other.o", "resolution.no-duplicates"),
+        ('exec ld "$@" -z execstack', "level.o", "structure.stack"),
+        ("echo text > app", "level.o", "structure.header"),
+    ],
+)
+def test_a_wrong_linker_fails(built, text, inputs, rule):
+    built.run(f"ld {SOUND}")
+    script(built, "wrong", text)
+    done = audit(built, f"--linker ./wrong -- ld start.o main.o {inputs} -o app")
+    assert (done.status, done.rules) == (1, [rule])
+
+
+def test_a_shim_dies_as_its_linker_did(built):
+    script(built, "wrong", "kill -SEGV $$")
+    assert "died of SIGSEGV" in audit(built, f"--linker ./wrong -- ld {SOUND}").text
+
+
+def test_a_finding_names_a_temporary_object_by_its_source(built):
+    script(built, "wrong", 'exec ld "$@" -z muldefs')
+    done = audit(built, "--linker ./wrong -- gcc main.c level.c other.c")
+    assert "defined in <level.c> and in <other.c>" in done.text
+
+
+@pytest.mark.parametrize(
+    ("command", "words"),
+    [
+        ("-- gcc -flto main.c level.c -o app", "LTO"),
+        (f"-- ld {SOUND} -T layout", "-T layout"),
+        (f"-- ld {SOUND} layout", "layout"),
+        (f"-- ld {SOUND} --icf=all", "does not take --icf=all"),
+        ("--linker false -- ld start.o main.o -o app", "refuses a sound link too"),
+        ("-- ld start.o main.o level.o -o /dev/null", "not a regular file"),
+    ],
+)
+def test_what_cannot_be_judged_is_a_skip(built, command, words):
+    built.write({"layout": "SECTIONS { .text 0x500000 : { *(.text) } }"})
+    done = audit(built, command)
+    assert (done.status, list(done.verdicts.values())) == (2, ["skip"])
+    assert words in done.text
+
+
+def test_a_keyword_that_the_linker_does_not_know_is_no_fault(built):
+    script(built, "deaf", 'exec ld $(echo "$@" | sed s/nodelete/nosuch/)')
+    done = audit(built, "-v --linker ./deaf -- ld -shared level.o -z nodelete")
+    assert (done.status, done.rules) == (0, [])
+    assert "does not know -z nodelete" in done.text
+
+
+def test_max_unchecked(built):
+    assert build(built, f"ld {SOUND}", "--max-unchecked 0").status == 0
+    mixed = f"ld {SOUND}; ld {SOUND} --no-warn-mismatch"
+    assert build(built, mixed).status == 0
+    assert build(built, mixed, "--max-unchecked 1000").status == 1
+
+
+def test_an_existing_output_is_judged_as_it_is(built):
+    built.run(f"ld {SOUND}")
+    assert audit(built, f"--existing -- {SOUND}").status == 0
+    built.run(f"ld {SOUND} -z execstack")
+    before = (built / "app").read_bytes()
+    done = audit(built, f"--existing -- {SOUND}")
+    assert (done.status, done.rules) == (1, ["structure.stack"])
+    assert (built / "app").read_bytes() == before
+
+
+def test_without_a_linker_to_probe_any_sound_dialect_passes(built):
+    built.run("ar rc libl.a level.o")
+    built.run(f"ld {SOUND}")  # What a linker that searches archives backwards too would write.
+    arguments = "start.o libl.a main.o -o app"
+    assert audit(built, f"--existing -- {arguments}").status == 0
+    assert audit(built, f"--existing --linker ld -- {arguments}").rules == [
+        "resolution.no-undefined"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("--existing -- start.o -o absent", "cannot find absent"),
+        ("--existing -- absent.o -o main.o", "cannot find absent.o"),
+        ("--existing -- -o main.o", "no input files"),
+        ("-- no-such-program", "cannot run no-such-program"),
+        ("-- ./ld a.o", "cannot run ./ld"),
+        ("--linker no-such-linker -- true", "no-such-linker"),
+        (f"--timeout 0.01 --linker 'sh -c \"sleep 0.1; exit 1\"' -- ld {SOUND}", "stopped after"),
+    ],
+)
+def test_bad_input(built, arguments, words):
+    done = audit(built, arguments)
+    assert done.status == 2
+    assert words in done.text
