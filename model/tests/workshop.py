@@ -10,6 +10,9 @@ import pytest
 
 from linkmodel.formats.image import read_image
 from linkmodel.formats.read_elf import read_elf
+from linkmodel.link.dialect import pinned
+from linkmodel.link.options import parse_command
+from linkmodel.link.planner import make_plan
 
 LINKERS = [
     pytest.param(name, marks=pytest.mark.needs(name))
@@ -54,9 +57,6 @@ class Workshop:
 
     def plan(self, arguments, **answers):
         """The model's plan. `archive_search="all"` answers the choice `archive-search`."""
-        from linkmodel.link.dialect import pinned
-        from linkmodel.link.options import parse_command
-        from linkmodel.link.planner import make_plan
 
         dialect = pinned({name.replace("_", "-"): answer for name, answer in answers.items()})
         return make_plan(parse_command(shlex.split(arguments), self.folder), dialect)

@@ -5,7 +5,7 @@ defined. An archive is searched for the wanted ones until it has nothing more to
 likewise.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -52,6 +52,7 @@ class _Walk:
         self.taken: dict[Waiting, Member] = {}
         self.errors: list[LinkError] = []
         self.wanted: dict[str, str] = {}  # Each name that is referred to strongly, and by whom.
+        self.wished: list[str] = []  # Names that are referred to weakly.
         self.hidden: set[str] = set()  # Names that no library may serve.
         self.defined: dict[str, tuple[Symbol, str]] = {}  # The best so far, and its file.
         self.passed: dict[str, list[Waiting]] = {}  # Offers that the walk has left behind.
@@ -113,7 +114,9 @@ class _Walk:
                     if best is None or symbol_rank(symbol) > symbol_rank(best[0]):
                         self.defined[key] = symbol, file.name
                 asked += [symbol.name] if symbol.is_common else []
-            elif symbol.bind != STB.WEAK:  # archive.weak-takes-nothing
+            elif symbol.bind == STB.WEAK:  # archive.weak-takes-nothing
+                self.wished.append(symbol.name)
+            else:
                 keys = [referenced_key(symbol.name, self.command.wrap)]
                 is_wrapped = (
                     symbol.name in self.command.wrap and symbol.name in self.offers.by_members
@@ -143,9 +146,10 @@ class _Walk:
         library, as_needed, is_idle = self.mentions[at]
         if not is_idle:
             return
-        if not as_needed or any(
-            key in library.offers and key not in self.defined and not self._server(key, awake=True)
-            for key in self.wanted
+        if (
+            not as_needed
+            or self._meets(library, self.wanted)
+            or (self._meets(library, self.wished) and self.dialect("as-needed-weak") == "kept")
         ):
             self.mentions[at] = Mention(library, as_needed, is_idle=False)
         wants = [s.name for s in library.wants if s.bind != STB.WEAK and not s.version]
@@ -153,6 +157,10 @@ class _Walk:
             for name in wants:
                 self.wanted.setdefault(name, library.name)
             self._settle(iter(wants))
+
+    def _meets(self, library: Library, keys: Iterable[str]) -> bool:
+        offered = (key for key in keys if key in library.offers and key not in self.defined)
+        return any(not self._server(key, awake=True) for key in offered)
 
     def _server(self, key: str, awake: bool = False) -> Library | None:
         """The first library so far that offers the name."""

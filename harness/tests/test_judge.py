@@ -1,0 +1,173 @@
+"""Who is blamed: the spec, the linker, or nobody."""
+
+import pytest
+
+from bench import DUPLICATE, RESOLVES, WEAK_THEN_STRONG, run_specs, script, without
+
+ARCHIVE = """\
+title: An archive before its user
+sources:
+  main.c: "int level(void); int main(void) { return level(); }"
+  level.c: "int level(void) { return 7; }"
+  spare.c: "int spare(void) { return 0x5eed; }"
+link: {libx.a: level.o spare.o, app: %s}
+"""
+
+
+def test_a_right_linker_passes(shop):
+    ran = run_specs(shop, {"a.yaml": RESOLVES, "b.yml": DUPLICATE})
+    assert (ran.status, ran.verdicts) == (0, ["pass", "pass"])
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "expect: {app: {resolves: {level: weak.o}}}",
+        "expect: {weak.o: {symbols: {level: {bind: global}}}}",
+        "expect: {app: {symbols: {level: {size: 999}}}}",
+        "expect: {app: {error: {kind: duplicate}}}",
+        "expect: {app: {error: {kind: overflow}}}",
+        "run: {exit: 33}",
+        "run: {stdout: hello}",
+    ],
+)
+@pytest.mark.parametrize("body", ['exec ld "$@"', without("strong.o")])
+def test_a_false_statement_is_the_specs_fault_whatever_the_linker_does(shop, statement, body):
+    ran = run_specs(shop, WEAK_THEN_STRONG + statement, "--linker", script(shop, body))
+    assert (ran.status, ran.verdicts) == (2, ["error"])
+
+
+def test_a_false_statement_that_agrees_with_a_wrong_linker_does_not_pass(shop):
+    linker = script(shop, without("strong.o"))
+    assert run_specs(shop, WEAK_THEN_STRONG + "run: {exit: 11}", "--linker", linker).verdicts != [
+        "pass"
+    ]
+
+
+def test_a_link_that_must_fail_has_to_be_stated_so(shop):
+    assert run_specs(shop, DUPLICATE.partition("expect")[0]).verdicts == ["error"]
+
+
+def test_a_wrong_winner_reads_like_a_compiler_error(shop):
+    linker = script(shop, 'objcopy -W level strong.o w.o; exec ld -o "$2" "$3" main.o weak.o w.o')
+    ran = run_specs(shop, RESOLVES, "--linker", linker)
+    assert (ran.status, ran.rules[0]) == (1, "resolution.strong-beats-weak")
+    for part in (
+        "FAIL case",
+        "main.o:.text+0x",
+        "call level",
+        "level in weak.o",
+        "level in strong.o",
+    ):
+        assert part in ran.text
+    assert "rule resolution.strong-beats-weak: a global definition replaces a weak one" in ran.text
+    assert f"case.yaml --linker {linker}" in ran.text
+
+
+@pytest.mark.parametrize(
+    ("body", "rule"),
+    [
+        ("exit 1", "link.sound-link-succeeds"),
+        ("exit 0", "link.sound-link-succeeds"),
+        ("kill -SEGV $$", "link.ends-cleanly"),
+        ("sleep 60", "link.ends-cleanly"),
+        ("yes", "link.ends-cleanly"),
+        ('ld "$@"; echo >> main.o', "link.ends-cleanly"),
+        ('printf "#!/bin/sh\\nexit 22\\n" > "$2"; chmod +x "$2"', "structure.header"),
+        ('ld "$@"; truncate -s 200 "$2"', "structure.segments"),
+        ('ld "$@"; mv "$2" real; ln -s real "$2"', "link.sound-link-succeeds"),
+        ('mkfifo "$2"', "link.sound-link-succeeds"),
+        ('mkdir "$2"', "link.sound-link-succeeds"),
+    ],
+)
+def test_a_linker_that_misbehaves_costs_that_one_case(shop, body, rule):
+    linker = script(shop, f'case "$*" in *weak.o*) {body};; *) exec ld "$@";; esac')
+    options = ("--timeout", "3") if "sleep" in body else ()
+    ran = run_specs(shop, {"a.yaml": RESOLVES, "b.yaml": DUPLICATE}, "--linker", linker, *options)
+    assert (ran.status, ran.verdicts, ran.rules[0]) == (1, ["fail", "pass"], rule)
+
+
+@pytest.mark.parametrize(
+    ("body", "rule"),
+    [
+        ('exec ld -z muldefs "$@"', "resolution.no-duplicates"),
+        ('ld "$@" 2>/dev/null', "link.error-names-symbol"),
+        (
+            'ld "$@" 2>/dev/null || { echo "trouble in limit.o"; exit 1; }',
+            "link.error-names-symbol",
+        ),
+        ("echo limit; exit 1", "link.sound-link-succeeds"),
+        ('ld "$@" || exit; echo junk > "$2"', "link.sound-link-succeeds"),
+        ('ld "$@" || kill -ABRT $$', "link.ends-cleanly"),
+    ],
+)
+def test_a_refusal_must_be_worth_something(shop, body, rule):
+    ran = run_specs(shop, DUPLICATE, "--linker", script(shop, body))
+    assert (ran.verdicts, ran.rules) == (["fail"], [rule])
+
+
+def test_a_refusal_does_not_count_from_a_linker_that_makes_no_libraries(shop):
+    linker = script(shop, 'case "$*" in *-shared*) echo limit; exit 1;; esac; exec ld "$@"')
+    spec = DUPLICATE + "link: {app: -shared main.o limit.o}"
+    assert run_specs(shop, spec).verdicts == ["pass"]
+    assert run_specs(shop, spec, "--linker", linker).verdicts == ["fail"]
+
+
+def test_an_unwanted_member_is_found_without_a_symbol_table(shop):
+    spec = ARCHIVE % "main.o libx.a" + "expect: {app: {members: [libx.a(level.o)]}}"
+    assert run_specs(shop, spec, "--linker", "ld -s").verdicts == ["pass"]
+    assert run_specs(shop, spec, "--linker", "ld -s --whole-archive").verdicts == ["fail"]
+
+
+def test_needs_skips_only_a_linker_that_works_without_the_option(shop):
+    spec = RESOLVES + "needs: [--no-such-option]"
+    ran = run_specs(shop, spec)
+    assert (ran.status, ran.verdicts) == (2, ["skip"])
+    assert "--no-such-option" in ran.text
+    assert run_specs(shop, RESOLVES + "needs: [-z no-such-word]").verdicts == ["skip"]
+    assert run_specs(shop, RESOLVES + "needs: [--gc-sections]").verdicts == ["pass"]
+    assert run_specs(shop, spec, "--linker", "false").verdicts == ["fail"]
+
+
+def test_what_the_model_does_not_understand_is_unchecked(shop):
+    link = "link: {app: --unique main.o weak.o strong.o}\n"
+    ran = run_specs(shop, RESOLVES + link)
+    assert ran.verdicts == ["skip"]
+    assert "--unique" in ran.text
+    (result,) = run_specs(shop, WEAK_THEN_STRONG + link + "run: {exit: 22}").results
+    assert (result["verdict"], result["relocations"]["checked"]) == ("pass", 0)
+    assert "not audited" in result["notes"][0]
+
+
+def test_a_pinned_dialect_is_held_against_the_linker(shop):
+    spec = ARCHIVE % "libx.a main.o" + (
+        "when:\n"
+        "- {dialect: {archive-search: all}, run: {exit: 7}}\n"
+        "- {dialect: {archive-search: earlier}, expect: {app: {error: {kind: undefined}}}}\n"
+    )
+    (result,) = run_specs(shop, spec).results
+    assert (result["verdict"], result["dialect"]) == ("pass", {"archive-search": "earlier"})
+    shop.write({"pins.yaml": "archive-search: all"})
+    assert run_specs(shop, spec, "--dialect", shop / "pins.yaml").verdicts == ["fail"]
+
+
+def test_any_sound_answer_passes_where_the_probe_cannot_tell(shop):
+    linker = script(
+        shop,
+        'case "$*" in *liblevel.a*|*control*) exit 1;; esac\n'
+        'out=$2; shift 2; exec ld -o "$out" --start-group "$@" --end-group',
+    )
+    spec = ARCHIVE % "libx.a main.o" + "run: {exit: 7}"
+    (result,) = run_specs(shop, spec, "--linker", linker).results
+    assert (result["verdict"], "archive-search" in result["dialect"]) == ("pass", False)
+
+
+@pytest.mark.parametrize("template", ["ld {inputs} -o {output}", "bfd", "model"])
+def test_ways_to_name_a_linker(shop, template):
+    assert run_specs(shop, RESOLVES, "--linker", template).verdicts == ["pass"]
+
+
+def test_a_command_finds_its_script_from_where_it_was_typed(shop, monkeypatch):
+    monkeypatch.chdir(shop.folder)
+    shop.write({"my ld.sh": 'out=$1; shift; exec ld "$@" -o "$out"'})
+    assert run_specs(shop, RESOLVES, "--linker", "sh 'my ld.sh' {output}").verdicts == ["pass"]
