@@ -14,6 +14,9 @@ from linkmodel.link.dialect import pinned
 from linkmodel.link.options import parse_command
 from linkmodel.link.planner import make_plan
 
+# Tests leave the user's own cache alone.
+os.environ.setdefault("LINKSPEC_CACHE", str(Path(__file__).parents[2] / ".pytest_cache/objects"))
+
 LINKERS = [
     pytest.param(name, marks=pytest.mark.needs(name))
     for name in ("ld.bfd", "ld.gold", "ld.lld", "ld.lld-22", "ld.mold")

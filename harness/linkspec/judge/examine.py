@@ -3,7 +3,7 @@
 This gathers what each witness says. `case` decides who is to blame.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
 from linkmodel.link.dialect import Dialect
@@ -16,12 +16,12 @@ from linkspec.audit.output import audit_output
 from linkspec.audit.result import Audit
 from linkspec.audit.verdict import check_ending, names_symbol
 from linkspec.facts.file_facts import check_file_facts
-from linkspec.facts.plan_facts import check_error_fact, check_plan_facts
+from linkspec.facts.plan_facts import check_error_fact, check_plan_facts, resolved_name
 from linkspec.findings import Finding, Observations
 from linkspec.run.check import Subject, check_run
 from linkspec.run.trace import Trace
 from linkspec.spec.format import FileFacts, Spec
-from linkspec.toolchain.build import Build
+from linkspec.toolchain.build import Build, Step
 from linkspec.trial.links import Link
 
 Prediction = Plan | LinkFailed | Unsupported
@@ -51,8 +51,16 @@ class Examination:
 
 
 def examine(
-    spec: Spec, build: Build, links: Mapping[str, Link], dialect: Dialect, native: bool = True
+    spec: Spec,
+    build: Build,
+    links: Mapping[str, Link],
+    dialect: Dialect,
+    native: bool = True,
+    *,
+    predicted: Mapping[str, Prediction] | None = None,
+    counts: Callable[[Finding], bool] = lambda _: True,
 ) -> Examination:
+    """`predicted` has the links that are planned already. Only findings that count are kept."""
     found = Examination(spec, build, links)
     linked = {step.output for step in build.steps if not step.is_archive}
     for name, facts in spec.expect.items():
@@ -61,27 +69,30 @@ def examine(
             found.contradictions += inputs.findings
             found.seen.unchecked_facts += inputs.unchecked_facts
     for link in links.values():
+        prediction = (predicted or {}).get(link.step.output) or predict(link.step, build, dialect)
+        has_output = _examine_link(found, link, prediction)
         # After a faulty output, what the model says of later links is not about the spec.
-        if not _examine_link(found, link, dialect) or found.seen.findings:
+        if not has_output or any(map(counts, found.seen.findings)):
             break
     is_complete = all(name in links and links[name].output is not None for name in linked)
     if spec.run and is_complete and not found.contradictions:
         _examine_run(found, native)
+    found.seen.findings[:] = filter(counts, found.seen.findings)
     return found
 
 
-def _predict(link: Link, build: Build, dialect: Dialect) -> Prediction:
+def predict(step: Step, build: Build, dialect: Dialect) -> Prediction:
     try:
-        return make_plan(parse_command(link.step.arguments, build.folder), dialect)
+        return make_plan(parse_command(step.arguments, build.folder), dialect)
     except (LinkFailed, Unsupported) as stop:
         return stop
 
 
-def _examine_link(found: Examination, link: Link, dialect: Dialect) -> bool:
+def _examine_link(found: Examination, link: Link, prediction: Prediction) -> bool:
     """True if there is an output to go on with."""
     name, seen = link.step.output, found.seen
     facts = found.spec.expect.get(name)
-    prediction = found.predictions[name] = _predict(link, found.build, dialect)
+    found.predictions[name] = prediction
     if link.damaged:
         message = f"the link of {name} changed its inputs: {', '.join(link.damaged)}"
         seen.findings.append(Finding("link.ends-cleanly", message))
@@ -171,15 +182,19 @@ def _audit(
     )
     if facts is None:
         return
-    doubts = {f"resolves.{symbol}": audit.confirms_resolution(symbol) for symbol in facts.resolves}
+    doubts = {
+        f"resolves.{symbol}": audit.confirms_resolution(resolved_name(plan, symbol))
+        for symbol in facts.resolves
+    }
     if facts.members is not None:
+        taken = {member.file.name for member in plan.members}
         own = (
             members
             for archive, members in plan.archives.items()
             if archive in found.build.own_files
         )
         for member in (member for members in own for member in members):
-            doubts[f"members.{member}"] = audit.confirms_member(member, member in facts.members)
+            doubts[f"members.{member}"] = audit.confirms_member(member, member in taken)
     seen.unchecked_facts += (f"{name}.{fact}: {why}" for fact, why in doubts.items() if why)
 
 

@@ -23,7 +23,7 @@ def init_sections(plan: Plan, array: ArrayName) -> list[Section]:
     sections = [s for s in plan.live if _is_named(s, f".{array}_array") or _is_older(s, array)]
     if any(map(is_reversed, sections)) and plan.dialect("ctors") == "ignored":
         sections = [section for section in sections if not is_reversed(section)]
-    return sorted(sections, key=_priority)
+    return sorted(sections, key=priority)
 
 
 def is_reversed(section: Section) -> bool:
@@ -40,7 +40,7 @@ def _is_older(section: Section, array: ArrayName) -> bool:
     return array in _OLDER_NAMES and _is_named(section, _OLDER_NAMES[array]) and not is_start_file
 
 
-def _priority(section: Section) -> int:
+def priority(section: Section) -> int:
     number = section.name.rpartition(".")[2]
     if not number.isdecimal():
         return _NO_PRIORITY
