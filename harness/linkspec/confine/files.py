@@ -1,0 +1,122 @@
+"""Reading, copying and removing what a stranger has written.
+
+Every name is opened from its folder's descriptor and no symbolic link is followed, so nothing in
+a folder can lead outside it. A pipe is never waited for, and sizes are checked before reading.
+"""
+
+import contextlib
+import os
+import shutil
+import stat
+import subprocess
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
+
+DEEPEST = 64
+_ENTRY_BYTES = 1024
+"""What an empty file counts for, since it costs the kernel about as much."""
+_READ = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
+_CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL
+
+
+class TooBig(Exception):
+    """A folder holds more, or lies deeper, than is allowed."""
+
+
+@contextlib.contextmanager
+def opened(name: str | Path, folder: int | None = None, flags: int = _READ) -> Iterator[int]:
+    descriptor = os.open(name, flags, 0o600, dir_fd=folder)
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)
+
+
+def read_file(folder: int, name: str, most: int) -> bytes | None:
+    """None unless `name` is a regular file of at most `most` bytes beneath `folder`."""
+    parts = PurePosixPath(name).parts
+    if not parts or {"/", ".."} & set(parts):
+        return None
+    with contextlib.suppress(OSError), contextlib.ExitStack() as stack:
+        for part in parts:
+            folder = stack.enter_context(opened(part, folder))
+        status = os.fstat(folder)
+        if stat.S_ISREG(status.st_mode) and status.st_size <= most:
+            return os.read(folder, status.st_size)
+    return None
+
+
+def make_folder(name: str, parent: int, owner: int | None = None) -> None:
+    os.mkdir(name, dir_fd=parent)
+    os.chmod(name, 0o755, dir_fd=parent)
+    if owner:
+        os.chown(name, owner, owner, dir_fd=parent)
+
+
+def copy_folder(
+    source: int, target: int, budget: int, owner: int | None = None, depth: int = 0
+) -> int:
+    """Folders, regular files and symbolic links. Returns what is left of `budget` bytes."""
+    for name in os.listdir(source):
+        status = os.lstat(name, dir_fd=source)
+        budget -= _ENTRY_BYTES + (status.st_size if stat.S_ISREG(status.st_mode) else 0)
+        if budget < 0 or depth > DEEPEST:
+            raise TooBig
+        if stat.S_ISLNK(status.st_mode):
+            os.symlink(os.readlink(name, dir_fd=source), name, dir_fd=target)
+        elif stat.S_ISDIR(status.st_mode):
+            make_folder(name, target, owner)
+            with opened(name, source) as old, opened(name, target) as new:
+                budget = copy_folder(old, new, budget, owner, depth + 1)
+        elif stat.S_ISREG(status.st_mode):
+            with opened(name, source) as old, opened(name, target, _CREATE) as new:
+                _copy_file(old, new, status, owner)
+    return budget
+
+
+def _copy_file(old: int, new: int, status: os.stat_result, owner: int | None) -> None:
+    left = status.st_size
+    while left and (sent := os.sendfile(new, old, None, left)):
+        left -= sent
+    os.fchmod(new, 0o755 if status.st_mode & 0o111 else 0o644)
+    os.utime(new, ns=(status.st_atime_ns, status.st_mtime_ns))  # make goes by them
+    if owner:
+        os.fchown(new, owner, owner)
+
+
+def measure(folder: int, budget: int, depth: int = 0) -> int:
+    """What is left of `budget` bytes in a changing folder. What is hidden from us is too big."""
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            try:
+                status = entry.stat(follow_symlinks=False)
+                budget -= max(_ENTRY_BYTES, status.st_blocks * 512)
+                if budget < 0 or depth > DEEPEST:
+                    raise TooBig
+                if stat.S_ISDIR(status.st_mode):
+                    with opened(entry.name, folder, _READ | os.O_DIRECTORY) as inner:
+                        budget = measure(inner, budget, depth + 1)
+            except PermissionError:
+                raise TooBig from None
+            except OSError:
+                continue
+    return budget
+
+
+def drop_outward_links(root: Path) -> None:
+    for parent, folders, files in os.walk(root):
+        for path in (Path(parent, name) for name in (*folders, *files)):
+            if path.is_symlink() and (
+                path.readlink().is_absolute()
+                or not Path(os.path.realpath(path)).is_relative_to(root)
+            ):
+                path.unlink()
+
+
+def remove_folder(path: Path) -> None:
+    try:
+        shutil.rmtree(path)
+    except (OSError, RecursionError):
+        # These two cope with any depth and any modes, and follow no link.
+        for command in (["chmod", "-R", "u+rwx"], ["rm", "-rf"]):
+            subprocess.run([*command, "--", path], capture_output=True)

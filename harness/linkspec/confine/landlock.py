@@ -1,0 +1,50 @@
+"""A view as Landlock's rules, which warden_landlock.h applies, and what they leave open."""
+
+import ctypes
+from collections.abc import Iterator
+from pathlib import Path
+
+from linkspec.confine.bubblewrap import DEVICES
+from linkspec.confine.view import View
+
+_CREATE_RULESET, _ASK_VERSION = 444, 1
+_OWN_PROCESS = ("/proc/self", "/proc/cpuinfo", "/proc/meminfo")
+
+
+def grants(view: View) -> tuple[str, ...]:
+    holes = set(view.holes)
+    above_holes = {parent for hole in holes for parent in hole.parents}
+
+    def around_holes(path: Path) -> Iterator[str]:
+        """A rule can only allow, so a folder with a hole in it is allowed entry by entry."""
+        if path in above_holes:
+            yield f"l{path}"
+            for entry in sorted(path.iterdir()):
+                yield from around_holes(entry)
+        elif path not in holes and not path.is_symlink():
+            yield f"r{path}"
+
+    return (
+        *(f"w{device}" for device in DEVICES),
+        *(f"r{path}" for path in (*_OWN_PROCESS, *view.files)),
+        *(grant for folder in view.folders for grant in around_holes(folder)),
+    )
+
+
+def gaps(own_user: bool) -> tuple[str, ...]:
+    """`own_user`: whether a submission runs under a user id that owns nothing."""
+    version = ctypes.CDLL(None).syscall(_CREATE_RULESET, None, 0, _ASK_VERSION)
+    always = (
+        "A submission can learn whether a path exists, and its size, though not read it.",
+        "A build can read the system's linkers; a copy is noticed unless it is disguised.",
+        "The disk limit is measured, not enforced, and misses files deleted while still open.",
+    )
+    as_you = {
+        "A build can change the modes and times of your files.": True,
+        "Many processes in one submission can briefly keep another from starting one.": True,
+        "A submission can signal your other processes (before Linux 6.12).": version < 6,
+        "A submission can empty those of your files that it may read (before Linux 6.2).": (
+            version < 3
+        ),
+    }
+    return always + tuple(gap for gap, applies in as_you.items() if applies and not own_user)

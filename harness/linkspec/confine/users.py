@@ -1,0 +1,34 @@
+"""Who a submission runs as. Root is exempt from the process limit, so root lends it another id."""
+
+import os
+import threading
+from functools import cache
+from pathlib import Path
+
+_FIRST_SPARE = 0x7000_0000
+"""Above the ranges that systemd and /etc/subuid hand out."""
+_MOST_THREAD_IDS = 1 << 22
+_NOBODY = 65534
+
+
+def borrowed_user() -> int | None:
+    """An id that no other cell has now, if there are ids to spare. None: stay as we are."""
+    if os.geteuid() != 0:
+        return None
+    if _is_mapped(_FIRST_SPARE) and _is_mapped(_FIRST_SPARE + _MOST_THREAD_IDS):
+        return _FIRST_SPARE + threading.get_native_id()
+    return _NOBODY if _is_mapped(_NOBODY) else None
+
+
+def tasks_of_others(user: int | None) -> int:
+    """At least as many as share the id. RLIMIT_NPROC counts them too, and more may yet start."""
+    if user is not None and user >= _FIRST_SPARE:
+        return 0
+    return int(Path("/proc/loadavg").read_text().split()[3].split("/")[1]) + 256
+
+
+@cache
+def _is_mapped(user: int) -> bool:
+    table = Path("/proc/self/uid_map")
+    rows = table.read_text().splitlines() if table.exists() else [f"0 0 {1 << 32}"]
+    return any(0 <= user - int(row.split()[0]) < int(row.split()[2]) for row in rows)

@@ -1,0 +1,72 @@
+"""What a confined program can see. Everything else is absent, or refused.
+
+A view lists what is allowed. A list of what is forbidden would miss the next linker installed.
+"""
+
+import re
+import subprocess
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class View:
+    paths: tuple[Path, ...] = ()
+    """Files and whole folders, to read and to run, by the names that programs ask for."""
+    hidden: tuple[Path, ...] = ()
+    """Exceptions within those folders."""
+    run_only: tuple[Path, ...] = ()
+    """Programs within those folders that can be run but not read, where the mechanism can do so."""
+    search: tuple[Path, ...] = ()
+    """Folders to put on PATH, before the system's."""
+    variables: tuple[tuple[str, str], ...] = ()
+
+    def __add__(self, other: "View") -> "View":
+        return View(
+            self.paths + other.paths,
+            self.hidden + other.hidden,
+            self.run_only + other.run_only,
+            self.search + other.search,
+            self.variables + other.variables,
+        )
+
+    @property
+    def folders(self) -> list[Path]:
+        return sorted({path.resolve() for path in self.paths if path.is_dir()})
+
+    @property
+    def files(self) -> list[Path]:
+        return sorted({path.resolve() for path in self.paths if path.is_file()})
+
+    @property
+    def holes(self) -> list[Path]:
+        """The hidden paths that would otherwise be seen, none within another."""
+        folders = set(self.folders)
+        hidden = {path.resolve() for path in self.hidden if path.exists()} - folders
+        return sorted(path for path in hidden if _nearest(path, folders | hidden) in folders)
+
+
+def _nearest(path: Path, among: set[Path]) -> Path | None:
+    return next((parent for parent in path.parents if parent in among), None)
+
+
+def matching(*patterns: str, under: Path = Path("/")) -> tuple[Path, ...]:
+    return tuple(path for pattern in patterns for path in sorted(under.glob(pattern.lstrip("/"))))
+
+
+def with_libraries(programs: Iterable[Path]) -> View:
+    """Only for the instructor's own files: ldd is not safe on others."""
+    files = tuple(programs)
+    listing = ask("ldd", *map(str, files))
+    libraries = re.findall(r"(?:^\s+|=> )(/.*) \(0x", listing, re.MULTILINE)
+    return View((*files, *map(Path, sorted(set(libraries)))))
+
+
+def ask(*command: str) -> str:
+    """What one of the instructor's programs prints, away from any student's settings files."""
+    try:
+        done = subprocess.run(command, cwd="/", stdin=subprocess.DEVNULL, capture_output=True)
+    except OSError:
+        return ""
+    return done.stdout.decode(errors="surrogateescape").strip()
