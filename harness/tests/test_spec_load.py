@@ -55,6 +55,8 @@ FAULTS = [
     ("run:\n  got:\n    - at: enter f\n      reserved: [linkmap]", "not `linkmap`"),
     ("rule: resolution.strong-beat-weak", "did you mean `resolution.strong-beats-weak`?"),
     ("arch: [x86-64]", "did you mean `x86_64`?"),
+    ("needs: [icf]", "not an option"),
+    ("needs: [--icf='all]", "No closing quotation"),
     ("arch: []", "empty"),
     ("runtime: glibc", "not `glibc`"),
     ("cflags: -D'open", "No closing quotation"),

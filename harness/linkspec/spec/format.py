@@ -18,9 +18,9 @@ from linkspec.spec.names import FileName, object_name
 from linkspec.spec.run_facts import GotMoment, Run
 from linkspec.spec.values import (
     NOT_EMPTY,
-    SCALARS,
     Misstated,
     Name,
+    Options,
     Record,
     Words,
     enum_schema,
@@ -28,6 +28,7 @@ from linkspec.spec.values import (
     one_or_more,
     unknown,
 )
+from linkspec.spec.vary import Vary
 from linkspec.spec.vocabulary import MACHINES
 
 __all__ = ["Branch", "FileFacts", "GotMoment", "Run", "Source", "Spec"]
@@ -99,12 +100,13 @@ class Spec(Record):
         NOT_EMPTY,
         BeforeValidator(one_or_more, json_schema_input_type=list[ArchName] | ArchName),
     ] = tuple(MACHINES)
-    needs: Annotated[tuple[Name, ...], BeforeValidator(one_or_more), SCALARS] = ()
+    needs: Options = ()
     """Linker options without which the case is skipped."""
     runtime: Literal["bare", "libc", "none"] = "bare"
     loader: Literal["glibc", "musl"] = "glibc"
     """Picks the interpreter and, with `runtime: libc`, the C library."""
     cflags: Words = ()
+    vary: Vary | None = None
     sources: Annotated[
         dict[
             FileName,

@@ -1,6 +1,8 @@
 """From a file to a Spec, or to problems that each have a line."""
 
+from collections.abc import Iterable
 from pathlib import Path
+from typing import TypeVar
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
@@ -9,9 +11,12 @@ from linkspec.spec.consistency import inconsistencies
 from linkspec.spec.document import MAX_SIZE, Document, Where, read_document
 from linkspec.spec.errors import Problem, SpecError
 from linkspec.spec.format import Spec
-from linkspec.spec.values import Misstated
+from linkspec.spec.values import Misstated, Record
+from linkspec.spec.vary import Vary, varied
 
 __all__ = ["Problem", "SpecError", "load_spec", "parse_spec"]
+
+AnyRecord = TypeVar("AnyRecord", bound=Record)
 
 # pydantic speaks of Python's types, and a spec's author of YAML's.
 _WORDING = {
@@ -26,30 +31,48 @@ _WORDING = {
 }
 
 
-def load_spec(path: Path) -> Spec:
+def load_spec(path: Path, seed: str = "") -> Spec:
+    return parse_spec(read_text(path), path, seed)
+
+
+def read_text(path: Path) -> bytes:
     try:
         if path.exists() and not path.is_file():
             raise SpecError(Problem(path, 1, "this is not a regular file"))
         with path.open("rb") as file:
-            text = file.read(MAX_SIZE + 1)
+            return file.read(MAX_SIZE + 1)
     except OSError as error:
         raise SpecError(Problem(path, 1, f"cannot read it: {error.strerror}")) from None
-    return parse_spec(text, path)
 
 
-def parse_spec(text: bytes, path: Path) -> Spec:
+def parse_spec(text: bytes, path: Path, seed: str = "") -> Spec:
     """`path` names the spec in messages, and a source's `file` is found from its folder."""
     document = read_document(path, text)
+    if isinstance(document.data, dict) and "vary" in document.data:
+        vary = validate(Vary, document.data["vary"], path, document, ("vary",))
+        try:
+            document = varied(document, vary, seed)
+        except Misstated as fault:
+            raise refusal(path, document, [(fault.where, str(fault))]) from None
+    spec = validate(Spec, document.data, path, document)
+    if faults := [(fault.where, str(fault)) for fault in inconsistencies(spec)]:
+        raise refusal(path, document, faults)
+    return spec
+
+
+def validate(
+    record: type[AnyRecord], data: object, path: Path, document: Document, at: Where = ()
+) -> AnyRecord:
+    """`at` is where the data stands in the document."""
     try:
-        spec = Spec.model_validate(document.data, context={"folder": path.parent})
+        return record.model_validate(data, context={"folder": path.parent})
     except ValidationError as error:
-        faults = [_fault(details) for details in _causes(error.errors())]
-    else:
-        faults = [(fault.where, str(fault)) for fault in inconsistencies(spec)]
-        if not faults:
-            return spec
-    problems = {_problem(path, document, where, message) for where, message in faults}
-    raise SpecError(*sorted(problems))
+        faults = map(_fault, _causes(error.errors()))
+        raise refusal(path, document, (((*at, *where), why) for where, why in faults)) from None
+
+
+def refusal(path: Path, document: Document, faults: Iterable[tuple[Where, str]]) -> SpecError:
+    return SpecError(*sorted({_problem(path, document, where, why) for where, why in faults}))
 
 
 def _causes(errors: list[ErrorDetails]) -> list[ErrorDetails]:

@@ -7,6 +7,7 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
 
 from linkspec.spec.format import Spec
+from linkspec.spec.values import Record
 
 
 class _ForEditors(GenerateJsonSchema):
@@ -22,8 +23,8 @@ class _ForEditors(GenerateJsonSchema):
         return False
 
 
-def spec_schema() -> dict[str, Any]:
-    schema = Spec.model_json_schema(schema_generator=_ForEditors)
+def spec_schema(record: type[Record] = Spec) -> dict[str, Any]:
+    schema = record.model_json_schema(schema_generator=_ForEditors)
     return {"$schema": _ForEditors.schema_dialect, **schema}
 
 

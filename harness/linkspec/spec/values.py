@@ -84,6 +84,12 @@ def _words(value: object) -> object:
     return shlex.split(value) if isinstance(value, str) else value
 
 
+def _check_option(text: str) -> str:
+    if not "".join(shlex.split(text)).startswith("-"):
+        raise ValueError(f"`{text}` is not an option; keep one with its value, as in `-z now`")
+    return text
+
+
 def one_or_more(value: object) -> object:
     return value if isinstance(value, list | tuple) else [value]
 
@@ -119,6 +125,11 @@ Flag = Annotated[bool, BeforeValidator(_flag)]
 Text = Annotated[str, WithJsonSchema(SCALAR)]
 Word = Annotated[Text, AfterValidator(_no_nul)]
 Name = Annotated[str, Field(min_length=1), AfterValidator(_no_nul), WithJsonSchema(SCALAR)]
+Options = Annotated[
+    tuple[Annotated[Name, AfterValidator(_check_option)], ...],
+    BeforeValidator(one_or_more),
+    SCALARS,
+]
 Names = Annotated[tuple[Name, ...], Field(min_length=1), BeforeValidator(one_or_more), SCALARS]
 Words = Annotated[tuple[Word, ...], BeforeValidator(_words), SCALARS]
 """A command's words: a list, or one line that is split as a shell would, with no expansion."""
