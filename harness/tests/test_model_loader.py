@@ -145,7 +145,9 @@ def build_with_libc(shop, compiler="gcc", linker="ld.bfd"):
     shop.run(f"{driver} main.c -L. -la -o app")
 
 
-@pytest.mark.parametrize("compiler", ["gcc", pytest.param("musl-gcc", marks=LOADERS[1].marks)])
+@pytest.mark.parametrize(
+    "compiler", ["gcc", pytest.param("musl-gcc", marks=pytest.mark.needs("musl-gcc"))]
+)
 @pytest.mark.parametrize("linker", LINKERS)
 def test_every_slot_of_a_program_with_libc_is_predicted(shop, linker, compiler):
     build_with_libc(shop, compiler, linker)
@@ -420,3 +422,27 @@ def test_a_damaged_dynamic_section_raises_nothing(mixture, tag):
     value = mixture.image("app").tags[tag]
     patch(mixture, "app", DYN.pack(tag, value), DYN.pack(0x6000_1234, value))
     assert not compare(mixture).disagreements
+
+
+def test_copies_of_variables_that_the_runtime_changes(shop):
+    source = """#include <link.h>
+        extern char **environ, *program_invocation_name;
+        int main(void) { return _r_debug.r_version + !environ + !program_invocation_name; }"""
+    shop.write({"main.c": source})
+    shop.run("gcc -fno-pic -no-pie main.c -o app")
+    seen = compare(shop)
+    assert (seen.disagreements, seen.notes) == ([], [])
+
+
+def test_a_library_that_is_opened_later_may_meet_a_lazy_reference(shop):
+    source = """#include <dlfcn.h>
+        int answer(void);
+        int main(void) { dlopen("liblate.so", RTLD_LAZY | RTLD_GLOBAL); return answer(); }"""
+    shop.compile({"lib.c": RIVALS["lib.c"], "main.c": source, "none.c": "int none;"}, "-fPIC")
+    shop.run("gcc -shared lib.o -o liba.so")
+    shop.run("gcc main.o liba.so -Wl,-z,lazy -ldl -o app")
+    (shop / "liba.so").rename(shop / "liblate.so")
+    shop.run("gcc -shared none.o -o liba.so")
+    seen = compare(shop)
+    assert not seen.disagreements
+    assert "the program loads more libraries" in seen.notes[0]

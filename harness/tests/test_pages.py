@@ -165,5 +165,18 @@ def test_the_table_for_explain(built):
     states = [row.state for row in rows if row.start > zeros]
     assert states == ["zero-page", "zero-filled", "untouched", "zero-filled"]
     assert {row.state for row in rows if "X" in row.permissions} == {"shared"}
-    assert all(str(row).endswith("copied  (GOT)") for row in rows if row.holds_got)
-    assert any(row.holds_got for row in rows)
+    assert {row.state for row in rows if row.holds_got} == {"copied"}
+
+
+def test_the_kernel_alone_answers_where_the_emulator_abstains(shop):
+    build(shop)
+    unknown_call = (
+        'int r; __asm__ volatile("syscall" : "=a"(r) : "a"(24) : "rcx", "r11"); busy = 2;'
+    )
+    shop.compile({"main.c": MAIN.replace("busy = 2;", unknown_call)}, "-fPIE")
+    shop.run(f"ld {LINKS['app']} -o app")
+    moment = in_library(holding={"data+4096": "copied", "data": "copied"})
+    seen = check(shop, moment)
+    assert [text.split(":")[0] for text in seen.unchecked_facts] == ["run.pages.0.holding.data"]
+    assert (seen.findings, seen.disagreements) == ([], [])
+    assert len(check(shop, moment, native=False).unchecked_facts) == 2

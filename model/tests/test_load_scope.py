@@ -119,6 +119,7 @@ def test_a_file_is_loaded_once_under_two_names(chain, loader):
     (chain / "alias.so").symlink_to("lib/libouter.so")
     scope = scope_of(chain, LD_LIBRARY_PATH="1", LD_PRELOAD="./alias.so")
     assert [str(module) for module in scope.modules] == ["app", "alias.so", "libinner.so"]
+    assert scope.modules[2].found_through == "LD_LIBRARY_PATH"
     assert [str(module) for module in dependency_order(scope)] == ["libinner.so", "alias.so", "app"]
 
 

@@ -63,13 +63,19 @@ class Slots:
                     yield f"{self._named(fixup)} does not lead to a function of ld.so's"
             found = self._machine.memory.read(place, fixup.size)
             allowed = self._contents(fixup)
-            if found in allowed:
+            if found in allowed or self._copies_loaders_variable(fixup, held):
                 continue
             was_right = any((place, int.from_bytes(data, "little")) in held for data in allowed)
             if was_right and fixup.action is Action.DEFER:  # An IFUNC's resolver has made a call.
                 self.bindings.append((place, self._machine.word(place)))
             elif fixup.relocation.type in SLOT_TYPES or not was_right:
                 yield self._difference(fixup, found)
+
+    def _copies_loaders_variable(self, fixup: Fixup, held: Set[tuple[int, int]]) -> bool:
+        """Such as `_r_debug`, whose original ld.so goes on changing after it has been copied."""
+        if fixup.action is not Action.COPY or not self._is_loaders(fixup.source):
+            return False
+        return any(0 <= address - fixup.source < fixup.size for address, _ in held)
 
     def watch_bindings(self) -> None:
         for module in self.relocator.scope.modules:

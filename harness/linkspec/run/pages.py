@@ -50,6 +50,10 @@ def check_pages(run: Run, launch: Launch, subject: Subject) -> Observations:
     for number, (stated, moment) in enumerate(zip(run.pages, moments, strict=True)):
         if moment in recorder.moments:
             check.moment(stated, moment, recorder.moments[moment], f"run.pages.{number}")
+        elif trace.untraced and (stated.of or subject.program) in recorder.now().modules:
+            check.kernel_alone(
+                stated, moment, recorder.now(), f"run.pages.{number}", trace.untraced
+            )
         else:
             check.missed(moment, trace, f"run.pages.{number}.at")
     return check.seen
@@ -95,6 +99,19 @@ class _PageCheck:
                 details = (f"should be {claim.wanted}",)
                 self.seen.findings.append(Finding(rule, message, details, claim.fact))
 
+    def kernel_alone(
+        self, stated: PageMoment, moment: Moment, earlier: History, fact: str, why: str
+    ) -> None:
+        """It can confirm a fact, but only the accesses tell whose doing a false one is."""
+        name = stated.of or self.subject.program
+        claims = list(self._claims(stated, earlier.modules[name], fact))
+        table = self._ask_kernel(moment, name, claims).get(name, {})
+        self.seen.notes.append(f"pages: at `{moment}` the model was not asked: {why}")
+        for claim in claims:
+            if (state := table.get(claim.page)) is not claim.wanted:
+                found = f"the page of {claim.what} is {state or 'not known'}"
+                self._unchecked(claim.fact, f"{found}, and the emulator cannot tell why: {why}")
+
     def _unchecked(self, fact: str, reason: str) -> None:
         self.seen.unchecked_facts.append(f"{fact}: {reason}")
 
@@ -135,7 +152,7 @@ class _PageCheck:
         try:
             return kernel_tables(self.launch, self.watch, moment, self.subject.limits, stated)
         except NoAccount as error:
-            self.seen.notes.append(f"pages: at `{moment}` only the model was asked: {error}")
+            self.seen.notes.append(f"pages: at `{moment}` the kernel gave no account: {error}")
             return {}
 
     def _compare(

@@ -25,13 +25,6 @@ class PageRow(NamedTuple):
     state: PageState
     holds_got: bool
 
-    def __str__(self) -> str:
-        count = f"{self.pages} page{'s' * (self.pages > 1)}"
-        text = (
-            f"{self.module:<16} {self.start:>#9x} {count:>11}  {self.permissions:<3} {self.state}"
-        )
-        return text + "  (GOT)" * self.holds_got
-
 
 def page_table(launch: Launch, limits: Limits = LIMITS) -> list[PageRow]:
     """Of the build's own modules. Empty if the emulator cannot follow the program to its end."""
