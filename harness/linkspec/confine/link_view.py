@@ -23,7 +23,7 @@ _LIBRARY = re.compile(
 _TOOLS = """
     sh bash dash env [ test true false echo printf expr seq sleep timeout basename dirname pwd
     readlink realpath uname id ls stat find xargs cat cp mv rm ln mkdir rmdir mktemp touch chmod
-    dd truncate head tail tee cut tr sort uniq wc cmp od xxd base64 sed awk grep
+    dd truncate head tail tee cut tr sort uniq wc cmp od xxd base64 cksum sha256sum sed awk grep
 """
 _COMPILER = re.compile(r"(.+-)?(cc|c\+\+|gcc|g\+\+|clang|clang\+\+)(-[\d.]+)?")
 _C_LIBRARY = """

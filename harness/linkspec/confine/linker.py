@@ -26,9 +26,14 @@ class ConfinedLinker(Linker):
 
     def link(self, arguments: Sequence[str], folder: Path) -> Ran:
         """Every file in `folder` is shown to it, and paths in `arguments` are relative to that."""
-        output = arguments[arguments.index("-o") + 1] if "-o" in arguments else "a.out"
+        words, output = list(arguments), "a.out"
+        if "-o" in words:
+            at = words.index("-o")
+            output = words[at + 1]
+            if not re.search("{output}|{stem}", self.lands + " ".join(self.words)):
+                del words[at : at + 2]  # It writes a fixed name, and knows no such option.
         landing = self.lands.replace("{stem}", os.path.splitext(output)[0])
-        command = [*self.program.command, *self.command(arguments)]
+        command = [*self.program.command, *self.command(words)]
         most = self.limits.disk_mb << 20
         with (
             open_cell(self.program.site, command, self.limits) as cell,
