@@ -1,5 +1,7 @@
 """`run.got` and `run.binds`: true statements hold, false ones fail, and freedoms are unchecked."""
 
+import errno
+import os
 import pickle
 from dataclasses import replace
 
@@ -240,6 +242,17 @@ def test_both_ways_of_running_give_one_trace(shop):
     if real.untraced == native.NO_PTRACE:
         pytest.skip(native.NO_PTRACE)
     assert replace(real, modules=set(real.modules)) == replace(trace, modules=set(trace.modules))
+
+
+def test_a_breakpoint_that_cannot_be_set_is_no_missed_moment(shop, monkeypatch):
+    def refuse(*_):
+        raise OSError(errno.EIO, "the kernel forbids it")
+
+    plans = build(shop)
+    monkeypatch.setattr(os, "pwrite", refuse)
+    seen = check(shop, plans, exit=24, got=[{"at": "enter main", "slots": {"greet": "lazy"}}])
+    assert holds(seen)
+    assert any("not confirmed natively" in note for note in seen.notes)
 
 
 def test_without_ptrace_the_emulator_answers_and_a_note_says_so(shop, monkeypatch):

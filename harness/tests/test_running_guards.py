@@ -50,11 +50,12 @@ def test_it_reads_the_build_folder(run):
     [
         'OPEN, "../secret"',
         'OPEN, "../build-secret"',
+        'OPEN, ".."',
         'OPEN, "link"',
         'OPEN, "up/secret"',
         'OPEN, "{folder}/secret"',
         'OPEN, "/usr/lib/../..{folder}/secret"',
-        'OPENAT, sys(OPEN, ".."), "secret"',
+        'OPENAT, sys(OPEN, "."), "../secret"',
     ],
 )
 def test_it_reads_nothing_outside(run, tmp_path, opening):

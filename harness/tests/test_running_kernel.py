@@ -111,6 +111,7 @@ def test_faults_are_the_signals_that_linux_sends(shop, body, ending):
     "body",
     [
         "vpxor %xmm0,%xmm1,%xmm2",
+        "mov $39,%eax; syscall; vpxor %xmm0,%xmm1,%xmm2",
         "vpxor %ymm0,%ymm1,%ymm2",
         "vpxord %zmm0,%zmm1,%zmm2",
         "sha1msg1 %xmm0,%xmm1",
@@ -121,6 +122,13 @@ def test_faults_are_the_signals_that_linux_sends(shop, body, ending):
 def test_it_abstains_on_what_it_lacks(shop, body):
     build_assembly(shop, body)
     assert emulate(launch(shop)).abstained
+
+
+@pytest.mark.parametrize(("body", "kind"), [("nop", "exit"), ("mov main,%eax", "abstained")])
+def test_execute_only_code_runs_and_whether_it_can_be_read_is_left_open(shop, body, kind):
+    build_assembly(shop, body)
+    change_segment(shop, lambda s: s.flags & PF.X, lambda s: s._replace(flags=PF.X))
+    assert emulate(launch(shop)).ending.kind == kind
 
 
 def test_it_abstains_on_the_very_first_instruction(shop):

@@ -19,7 +19,8 @@ def is_of_interest(section: Section) -> bool:
 def tell_objects(build: Build) -> Lines:
     yield from paragraph(
         "An object's bytes lie in sections, which have no addresses yet (flags: A loaded, "
-        "W writable, X executable). Symbols name places in them, or are undefined: wanted from "
+        "W writable, X executable, T thread-local, G in a group, M and S mergeable strings). "
+        "Symbols name places in them, or are undefined: wanted from "
         "another file. Wherever an address is needed the assembler leaves a hole, and a relocation "
         "that says how to fill it. Empty sections, unwind tables and debug data are left out here."
     )

@@ -6,8 +6,9 @@ from linkmodel.arch.table import Base, Operand, RelocationType
 from linkmodel.formats.elf import ElfFile, Section
 from linkmodel.formats.image import Image
 from linkmodel.link.plan import Plan
+from linkspec.audit.output import CPUS
 from linkspec.audit.result import Audit, Site
-from linkspec.explain.layout import MOST_ROWS, Lines, paragraph, prose, spelled, table
+from linkspec.explain.layout import MOST_ROWS, Lines, indented, paragraph, spelled, table
 from linkspec.explain.objects import is_of_interest
 
 LETTERS = {
@@ -58,16 +59,19 @@ def tell_relocations(sections: Sequence[Section], audit: Audit, plan: Plan, imag
                 "which is what a small negative addend makes up for"
             )
         yield from paragraph(f"Then it filled the holes. {'. '.join(letters)}.")
-    for (section, site), row in list(zip(sites, rows, strict=True))[:MOST_ROWS]:
+    for section, site in sites[:MOST_ROWS]:
         yield ""
         yield f"  {section}+{site.relocation.offset:#x}  {site.type}  {spelled(site.symbol)}"
-        for line in _tell_site(site, row, plan, image):
-            yield from prose(line, " " * 6)
+        yield from indented(_tell_site(section, site, plan, image), 3)
     if unshown := sum(len(section.relocations) for section in sections) - len(sites[:MOST_ROWS]):
         yield from ("", f"  ({unshown} more not shown)")
 
 
-def _tell_site(site: Site, row: RelocationType, plan: Plan, image: Image) -> Lines:
+def _tell_site(section: Section, site: Site, plan: Plan, image: Image) -> Lines:
+    row = plan.arch.relocations[site.relocation.type]
+    if site.operand is None and site.symbol == plan.arch.tls_get_addr and not site.chain:
+        yield "this call was part of the sequence above, and went when that was rewritten"
+        return
     dynamic = next((r for r in image.relocations if r.offset == site.place), None)
     if dynamic:
         named = image.symbols[dynamic.symbol].name if dynamic.symbol else ""
@@ -76,18 +80,36 @@ def _tell_site(site: Site, row: RelocationType, plan: Plan, image: Image) -> Lin
             value = f"what the resolver at {dynamic.addend:#x} returns"
         kind = plan.arch.relocation_name(dynamic.type)
         yield f"left to the loader: {kind} has it store {value} at {site.place:#x}"
+    elif site.place in image.relr:
+        yield f"left to the loader: DT_RELR has it add the load address to {site.field:#x}"
+    elif site.operand is None and _is_rewritten(section, site, image):
+        yield "relaxed: the linker rewrote the instruction, so the formula no longer applies"
+        yield f"was:  {_as_compiled(section, site, plan)}"
     elif site.operand is None:
-        yield "relaxed: the linker knew enough to rewrite the code, so the formula does not apply"
+        yield f"{row.formula}: it holds {signed(site.field)}, which could not be traced"
     elif row.size:
         yield arithmetic(site, row)
         stored = image.read(site.place, row.size).hex(" ")
         yield f"stored at {site.place:#x}, low byte first: {stored}"
-        if site.place in image.relr:
-            yield "the loader adds the load address to it (DT_RELR)"
     if site.instruction:
-        yield f"in: {site.instruction}"
-    if site.chain:
-        yield f"leads to: {' -> '.join(site.chain)}"
+        yield f"code: {site.instruction}"
+    for number, step in enumerate(site.chain):
+        yield f"{'      ->' if number else 'leads to'} {step}"
+
+
+def _as_compiled(section: Section, site: Site, plan: Plan) -> str:
+    cpu, offset = CPUS[plan.arch.name], site.relocation.offset
+    relocations = sorted(section.relocations)
+    window = cpu.window(section.data, relocations, relocations.index(site.relocation))
+    start, end = window[:2] if window else cpu.instruction_span(section, 0, offset)
+    return cpu.disassemble(section.data[start:end], start, "hole")
+
+
+def _is_rewritten(section: Section, site: Site, image: Image) -> bool:
+    """The bytes just before a field say which instruction it belongs to."""
+    offset = site.relocation.offset
+    start, end = max(offset - 3, 0), offset + (site.field == 0)
+    return image.read(site.place + start - offset, end - start) != section.data[start:end]
 
 
 def signed(value: int) -> str:

@@ -2,10 +2,13 @@
 
 from linkmodel.formats.abi import STB
 from linkmodel.formats.elf import ElfFile
+from linkmodel.link.errors import ErrorKind
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import Definition, Kind, Target
 from linkspec.explain.layout import Lines, counted, paragraph, prose, short, spelled, table
 from linkspec.rules import RULES
+
+NO_WINNER = (ErrorKind.DUPLICATE, ErrorKind.UNDEFINED)
 
 
 def own_objects(plan: Plan, own_files: frozenset[str]) -> list[ElfFile]:
@@ -29,7 +32,10 @@ def tell_resolution(plan: Plan, own_files: frozenset[str]) -> Lines:
     yield from paragraph("By the rules, each global name goes to one definition:")
     told = set()
     for target in own_targets(plan, own_files):
-        yield from ("", f"  {spelled(target.name)} -> {_winner(plan, target)}")
+        if any(error.symbol == target.name and error.kind in NO_WINNER for error in plan.errors):
+            yield from ("", f"  {spelled(target.name)} -> an error, see below")
+            continue
+        yield from ("", f"  {spelled(target.name)} -> {_winner(target)}")
         if target.losers:
             yield from prose(f"not {', nor '.join(map(_definition, target.losers))}", " " * 6)
         says = "as above." if target.rule in told else RULES[target.rule].says
@@ -77,11 +83,9 @@ def _definition(definition: Definition) -> str:
     return f"{short(definition.file)} ({definition.strength}{size})"
 
 
-def _winner(plan: Plan, target: Target) -> str:
+def _winner(target: Target) -> str:
     if target.definition.kind is not Kind.UNDEFINED:
         return _definition(target.definition)
-    if any(error.symbol == target.name for error in plan.errors):
-        return "nothing"
     if target.preemptible:
         return "whatever the loader finds" + ", or else zero" * target.weak_reference
     return "zero" if target.weak_reference else "nothing"

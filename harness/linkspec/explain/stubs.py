@@ -20,10 +20,10 @@ MOST_STUBS = 8
 def tell_stubs(sites: Iterable[Site], calls_itself: set[int], plan: Plan, image: Image) -> Lines:
     """`calls_itself` has the addresses of real functions, which may also just jump."""
     slots, stubs = places(image), []
-    for address in dict.fromkeys(site.operand for site in sites):
+    for address, name in {site.operand: site.symbol for site in sites}.items():
         code = [] if address is None or address in calls_itself else _code(address, plan, image)
         if code and not code[-1].jumps_directly and code[-1].refers_to in slots:
-            stubs.append((code, slots[code[-1].refers_to]))
+            stubs.append((code, slots[code[-1].refers_to]._replace(name=name)))
     if not stubs:
         return
     yield from paragraph(
@@ -31,20 +31,16 @@ def tell_stubs(sites: Iterable[Site], calls_itself: set[int], plan: Plan, image:
         "PLT (procedure linkage table). That jumps through a slot in the GOT (global offset "
         "table), so the loader has to write only that slot, and never the code."
     )
-    labels = _labels(plan, image)
+    labels = _labels(plan, image) | {slot.offset: f"the slot for {slot.name}" for _, slot in stubs}
     shown: set[int] = set()
     for code, slot in stubs[:MOST_STUBS]:
-        yield from ("", f"  the PLT entry for {_name(slot)}", *_listing(code, labels))
+        yield from ("", f"  the PLT entry for {spelled(slot.name)}", *_listing(code, labels))
         if slot.kind == "plt" and not image.binds_now:
             yield from _tell_lazy_path(slot, plan, image, labels, shown)
         else:
             yield "    the loader fills this slot before the program starts"
     if len(stubs) > MOST_STUBS:
         yield from ("", f"  ({len(stubs) - MOST_STUBS} more)")
-
-
-def _name(slot: Place) -> str:
-    return spelled(slot.name) or f"the IFUNC whose resolver is at {slot.addend:#x}"
 
 
 def _code(address: int, plan: Plan, image: Image) -> list[Instruction]:
@@ -56,10 +52,10 @@ def _code(address: int, plan: Plan, image: Image) -> list[Instruction]:
 
 
 def _labels(plan: Plan, image: Image) -> dict[int, str]:
-    labels = {at: f"the slot for {place.name or 'it'}" for at, place in places(image).items()}
+    labels = {}
     if DT.PLTGOT in image.tags:
         cpu = CPUS[plan.arch.machine]
-        reserved = {cpu.link_map_word: "says which module asks", cpu.resolver_word: "the resolver"}
+        reserved = {cpu.link_map_word: "who asks", cpu.resolver_word: "the resolver"}
         for index, text in reserved.items():
             labels[image.tags[DT.PLTGOT] + index * plan.arch.word_size] = f"GOT[{index}], {text}"
     return labels

@@ -60,13 +60,14 @@ class Files:
         return self.opened[str(path)]
 
     def _read(self, path: Path, status: os.stat_result) -> File:
-        if stat.S_ISDIR(status.st_mode):
+        is_system = any(map(path.is_relative_to, LIBRARY_FOLDERS))
+        if stat.S_ISDIR(status.st_mode) and (is_system or path.is_relative_to(self.folder)):
             return File(str(path), b"", is_folder=True)
         data = None
         if stat.S_ISREG(status.st_mode) and status.st_size <= LARGEST_FILE:
             if self.is_own(str(path)):
                 data = path.read_bytes()
-            elif any(map(path.is_relative_to, LIBRARY_FOLDERS)):
+            elif is_system:
                 data = _system_library(path, (status.st_mtime_ns, status.st_size))
         if data is None:
             abstain("it reads a file that is neither the build's nor a system library")

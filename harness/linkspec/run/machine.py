@@ -234,6 +234,8 @@ class Machine:
         region = self.memory.at(address)
         if region and region.past_file and region.protection:
             self.defer(partial(fault, "SIGBUS", "an access beyond the file's end", address))
+        elif region and region.protection == EXECUTE and access == unicorn.UC_MEM_READ_PROT:
+            self.defer(partial(abstain, "it reads execute-only memory, which some CPUs allow"))
         else:
             self.defer(partial(fault, "SIGSEGV", ACCESSES[access], address))
         return False

@@ -43,8 +43,8 @@ class Region(NamedTuple):
 
     @property
     def access(self) -> int:
-        """A page that allows anything can be read."""
-        return self.protection | READ if self.protection and not self.past_file else 0
+        """A page that can be written can be read."""
+        return 0 if self.past_file else self.protection | (READ if self.protection & WRITE else 0)
 
 
 class Memory:

@@ -95,7 +95,7 @@ class Tracee:
             self.lift(address)
 
     def plant(self, address: int) -> None:
-        with suppress(BadAddress, OSError):  # Where there is no memory, no instruction will run.
+        with suppress(BadAddress):  # Where there is no memory, no instruction will run.
             if address not in self._covered:
                 self._covered[address] = self.read(address, len(self.cpu.breakpoint))
                 os.pwrite(self._memory, self.cpu.breakpoint, address)

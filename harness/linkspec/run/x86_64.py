@@ -185,7 +185,7 @@ def _invalid_instruction(machine: Machine) -> None:
     code = b""
     try:
         while len(code) < 15:
-            code += machine.memory.read(machine.pc + len(code), 1)
+            code += machine.memory.read(machine.pc + len(code), 1, needs=EXECUTE)
     except BadAddress:
         pass
     mnemonic = next((m for _, _, m, _ in _decoder(False).disasm_lite(code, 0, 1)), "")
