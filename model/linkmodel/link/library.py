@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from linkmodel.formats.abi import STB, VER_NDX_LOCAL
+from linkmodel.formats.abi import STB, STV, VER_NDX_LOCAL
 from linkmodel.formats.image import DynamicSymbol, Image
 from linkmodel.link.dialect import Dialect
 from linkmodel.link.symbols import Definition, Kind
@@ -38,7 +38,8 @@ class Library:
     @cached_property
     def mentioned(self) -> frozenset[str]:
         """The names for which the library would use a program's definition, if it saw one."""
-        return frozenset(self.offers) | {want.name for want in self.wants if not want.version}
+        replaceable = (key for key, offer in self.offers.items() if offer.visibility == STV.DEFAULT)
+        return frozenset(replaceable) | {want.name for want in self.wants if not want.version}
 
     def definition(self, key: str) -> Definition | None:
         symbol = self.offers.get(key)
