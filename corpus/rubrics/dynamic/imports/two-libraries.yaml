@@ -1,0 +1,22 @@
+title: Each library is listed in DT_NEEDED, in order
+rule: library.needed
+arch: [x86_64]
+vary:
+  names: [first, second]
+  numbers:
+    A: 1000000..499999999
+    B: 1000000..499999999
+  orders: {INPUTS: libone.so libtwo.so}
+sources:
+  main.c: |
+    int first(void), second(void);
+    int main(void) { return first() == A && second() == B ? 42 : 1; }
+  a.c: |
+    int first(void) { return A; }
+  b.c: |
+    int second(void) { return B; }
+link:
+  libone.so: -shared a.o
+  libtwo.so: -shared b.o
+  app: -pie main.o INPUTS
+run: {exit: 42}

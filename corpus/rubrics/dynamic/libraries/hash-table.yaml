@@ -1,0 +1,25 @@
+title: The loader finds each of a library's names through its hash table
+rule: export.hashed
+arch: [x86_64]
+vary:
+  names: [first, second, third, fourth]
+  numbers:
+    A: 1000000..499999999
+    B: 1000000..499999999
+    C: 1000000..499999999
+    D: 1000000..499999999
+  orders: {INPUTS: a.o b.o}
+sources:
+  main.c: |
+    int first(void), second(void), third(void), fourth(void);
+    int main(void) { return first() == A && second() == B && third() == C && fourth() == D ? 42 : 1; }
+  a.c: |
+    int first(void) { return A; }
+    int second(void) { return B; }
+  b.c: |
+    int third(void) { return C; }
+    int fourth(void) { return D; }
+link:
+  libpart.so: -shared INPUTS
+  app: -pie main.o libpart.so
+run: {exit: 42}

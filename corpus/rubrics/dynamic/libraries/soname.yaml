@@ -1,0 +1,19 @@
+title: A program asks for a library by its soname
+rule: library.soname
+arch: [x86_64]
+vary:
+  names: [compute]
+  numbers:
+    A: 1000000..499999999
+sources:
+  main.c: |
+    int compute(void);
+    int main(void) { return compute() == A ? 42 : 1; }
+  lib.c: |
+    int compute(void) { return A; }
+link:
+  libpart.so: -shared -soname libpart.so.1 lib.o
+  app: -pie main.o libpart.so
+run:
+  exit: 42
+  replace: {libpart.so.1: libpart.so}

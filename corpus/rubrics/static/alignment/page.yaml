@@ -1,0 +1,22 @@
+title: A section may ask for the alignment of a whole page
+rule: layout.alignment
+vary:
+  names: [first, second]
+  numbers:
+    A: 1000000..499999999
+    B: 1000000..499999999
+  orders: {INPUTS: main.o a.o b.o}
+sources:
+  main.c: |
+    extern int first, second;
+    int main(void) {
+      volatile long p = (long)&first, q = (long)&second;
+      return (p | q) % 4096 == 0 && first == A && second == B ? 42 : 1;
+    }
+  a.c: |
+    _Alignas(4096) int first = A;
+  b.c: |
+    _Alignas(4096) int second = B;
+link:
+  app: INPUTS
+run: {exit: 42}

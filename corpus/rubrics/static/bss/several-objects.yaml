@@ -1,0 +1,24 @@
+title: Each object's .bss gets a place of its own
+rule: layout.no-overlap
+vary:
+  names: [first, second, third]
+  numbers:
+    A: 1000000..499999999
+    B: 1000000..499999999
+    C: 1000000..499999999
+  orders: {INPUTS: main.o a.o b.o}
+sources:
+  main.c: |
+    extern int second, third;
+    int first;
+    int main(void) {
+      first += A, second += B, third += C;
+      return first == A && second == B && third == C ? 42 : 1;
+    }
+  a.c: |
+    int second;
+  b.c: |
+    int third;
+link:
+  app: INPUTS
+run: {exit: 42}

@@ -1,0 +1,14 @@
+title: A variable in .bss starts as zero and can be written
+rule: layout.bss
+vary:
+  names: [count]
+  numbers:
+    A: 1000000..499999999
+sources:
+  main.c: |
+    int count;
+    int main(void) {
+      count += A;
+      return count == A ? 42 : 1;
+    }
+run: {exit: 42}

@@ -1,0 +1,13 @@
+title: A call reaches a function in a later object
+rule: relocation.value
+vary:
+  names: [compute]
+  numbers:
+    A: 1000000..499999999
+sources:
+  main.c: |
+    int compute(void);
+    int main(void) { return compute() == A ? 42 : 1; }
+  part.c: |
+    int compute(void) { return A; }
+run: {exit: 42}

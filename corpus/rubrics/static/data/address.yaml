@@ -1,0 +1,12 @@
+title: Code takes a variable's address (R_X86_64_32)
+rule: relocation.value
+vary:
+  names: [level, fetch]
+  numbers:
+    A: 1000000..499999999
+sources:
+  main.c: |
+    int level = A;
+    int fetch(int *place) { return *place; }
+    int main(void) { return fetch(&level) == A ? 42 : 1; }
+run: {exit: 42}

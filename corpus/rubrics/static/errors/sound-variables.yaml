@@ -1,0 +1,21 @@
+title: A link in which each variable is defined once is accepted
+rule: link.sound-link-succeeds
+vary:
+  names: [first, second, third]
+  numbers:
+    A: 1000000..499999999
+    B: 1000000..499999999
+    C: 1000000..499999999
+  orders: {INPUTS: main.o a.o b.o}
+sources:
+  main.c: |
+    extern int first, second;
+    int main(void) { return first == A && second == B ? 42 : 1; }
+  a.c: |
+    int first = A;
+  b.c: |
+    int second = B;
+    int third = C;
+link:
+  app: INPUTS
+run: {exit: 42}

@@ -1,0 +1,23 @@
+title: A function that no object defines is refused by name
+rule: resolution.no-undefined
+vary:
+  names: [first, second, third, fourth]
+  numbers:
+    A: 1000000..499999999
+    B: 1000000..499999999
+    C: 1000000..499999999
+  orders: {INPUTS: main.o a.o b.o}
+sources:
+  main.c: |
+    int first(void), second(void);
+    int main(void) { return first() == A && second() == B ? 42 : 1; }
+  a.c: |
+    int first(void) { return A; }
+  b.c: |
+    int fourth(void) { return B; }
+    int third(void) { return C; }
+link:
+  app: INPUTS
+expect:
+  app:
+    error: {kind: undefined, symbol: second}

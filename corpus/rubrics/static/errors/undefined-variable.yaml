@@ -1,0 +1,23 @@
+title: A variable that no object defines is refused by name
+rule: resolution.no-undefined
+vary:
+  names: [first, second, third, fourth]
+  numbers:
+    A: 1000000..499999999
+    B: 1000000..499999999
+    C: 1000000..499999999
+  orders: {INPUTS: main.o a.o b.o}
+sources:
+  main.c: |
+    extern int first, second;
+    int main(void) { return first == A && second == B ? 42 : 1; }
+  a.c: |
+    int first = A;
+  b.c: |
+    int fourth = B;
+    int third = C;
+link:
+  app: INPUTS
+expect:
+  app:
+    error: {kind: undefined, symbol: second}

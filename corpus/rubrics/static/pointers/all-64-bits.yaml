@@ -1,0 +1,14 @@
+title: All eight bytes of a pointer are written
+rule: relocation.value
+vary:
+  names: [level, near, far]
+  numbers:
+    A: 1000000..499999999
+    DISTANCE: 0x200000000..0xffffffffff
+sources:
+  main.c: |
+    int level = A;
+    char *near = (char *)&level;
+    char *far = (char *)&level + DISTANCE;
+    int main(void) { return (long)far - (long)near == DISTANCE ? 42 : 1; }
+run: {exit: 42}

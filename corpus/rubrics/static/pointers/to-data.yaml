@@ -1,0 +1,12 @@
+title: A pointer in .data is relocated (R_X86_64_64)
+rule: relocation.value
+vary:
+  names: [level, place]
+  numbers:
+    A: 1000000..499999999
+sources:
+  main.c: |
+    int level = A;
+    int *place = &level;
+    int main(void) { return *place == A ? 42 : 1; }
+run: {exit: 42}

@@ -1,0 +1,17 @@
+title: A weak variable loses even for the code of its own object
+rule: resolution.strong-beats-weak
+vary:
+  names: [level]
+  numbers:
+    A: 1000000..499999999
+    B: 1000000..499999999
+    C: 1000000..499999999
+sources:
+  main.c: |
+    __attribute__((weak)) int level = B;
+    int main(void) { return level == A ? 42 : 1; }
+  a.c: |
+    int level = A;
+  b.c: |
+    __attribute__((weak)) int level = C;
+run: {exit: 42}

@@ -1,0 +1,98 @@
+"""`linkspec grade`."""
+
+import math
+import os
+import tempfile
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from linkspec.cli import options
+from linkspec.cli.options import refuse
+
+
+class Mechanism(StrEnum):
+    BUBBLEWRAP = "bubblewrap"
+    LANDLOCK = "landlock"
+    NONE = "none"
+
+
+def grade(
+    rubric: Annotated[
+        str, typer.Argument(metavar="RUBRIC", help="'static', 'dynamic' or a rubric's file.")
+    ],
+    paths: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            metavar="[SUBMISSION...]",
+            help="Programs, scripts or folders. With none, check the rubric and print its handout.",
+        ),
+    ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Write marks and pages here, or go on from here."),
+    ] = None,
+    seed: Annotated[
+        str | None,
+        typer.Option(metavar="TEXT", help="Decides names and numbers. Default: a random one."),
+    ] = None,
+    keywords: Annotated[
+        list[str] | None,
+        typer.Option("-k", metavar="TEXT", help="Only the cases whose id holds this. Repeatable."),
+    ] = None,
+    jobs: options.Jobs = None,
+    deadline: Annotated[
+        float | None,
+        typer.Option(
+            min=0.01, max=1e7, metavar="SECONDS", help="Stop then, and write what there is."
+        ),
+    ] = None,
+    confinement: Annotated[
+        Mechanism | None, typer.Option(help="Default: bubblewrap, or else Landlock.")
+    ] = None,
+    gradescope: Annotated[
+        Path | None, typer.Option(metavar="ZIP", help="Write an autograder for the rubric.")
+    ] = None,
+) -> None:
+    """Grade linkers by a rubric."""
+    from linkspec.confine.errors import ConfinementError
+    from linkspec.grade.command import grade_class, try_rubric
+    from linkspec.grade.ledger import FolderInUse
+    from linkspec.grade.rubric import load_rubric
+    from linkspec.grade.sitting import Sitting
+    from linkspec.grade.submissions import find_submissions
+    from linkspec.judge.workers import usable_cores
+    from linkspec.report.terminal import Terminal
+    from linkspec.spec.errors import SpecError
+    from linkspec.toolchain.errors import BuildError, MissingTool
+
+    for path in (path for path in paths or () if not os.path.lexists(path)):
+        refuse(f"there is no submission {path}")
+    if gradescope and (paths or keywords):
+        refuse("--gradescope packs a whole rubric, and takes no submission and no -k")
+    if out and not paths:
+        refuse("--out is for marks, and no submission was given")
+    if deadline and math.isnan(deadline):
+        refuse("--deadline takes a number of seconds")
+    terminal, mechanism = Terminal(), confinement.value if confinement else None
+    try:
+        assignment = load_rubric(rubric).only(keywords or [""])
+        if not assignment.entries:
+            refuse(f"no case of {rubric} has such an id")
+        sitting = Sitting(assignment, jobs or usable_cores(), terminal.say)
+        if not paths:
+            return try_rubric(sitting, terminal, seed, mechanism, gradescope)
+        with tempfile.TemporaryDirectory(prefix="linkspec-") as unkept:
+            folder = out or Path(unkept)
+            if not (submissions := find_submissions(paths, folder)):
+                refuse("--out must not be the submission itself")
+            status = grade_class(sitting, terminal, submissions, folder, seed, mechanism, deadline)
+    except (SpecError, BuildError, MissingTool, ConfinementError, FolderInUse) as error:
+        refuse(error)
+    if out:
+        terminal.say(f"The marks are in {out / 'grades.csv'}, and pages at {out / 'index.html'}")
+    if out and sitting.stopped:
+        terminal.say("Run the same command again to go on.", "yellow")
+    raise typer.Exit(status)

@@ -1,0 +1,86 @@
+"""Building and calling a submission in the way that its rubric describes."""
+
+import os
+import signal
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from linkspec.confine.install import Program, install
+from linkspec.confine.limits import BUILD_LIMITS, Limits, Ran
+from linkspec.confine.linker import ConfinedLinker
+from linkspec.confine.session import Confinement
+from linkspec.grade.exercise import Exercise, judge_linker
+from linkspec.grade.format import Rubric
+from linkspec.grade.outcome import Call, Outcome, Status, excerpt
+
+_MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
+_COULD_NOT_START = (126, 127)
+_UPLOAD_LITTER = ("__MACOSX", ".")
+
+
+@dataclass(frozen=True)
+class _Adapted(ConfinedLinker):
+    abort_is_refusal: bool = field(default=False, kw_only=True)
+    commands: list[list[str]] = field(default_factory=list, kw_only=True)
+    runs: list[Ran] = field(default_factory=list, kw_only=True)
+
+    def command(self, arguments: Sequence[str]) -> list[str]:
+        self.commands.append(super().command(arguments))
+        return self.commands[-1]
+
+    def link(self, arguments: Sequence[str], folder: Path) -> Ran:
+        self.runs.append(ran := super().link(arguments, folder))
+        if self.abort_is_refusal and ran.signal == signal.SIGABRT.name:
+            return replace(ran, status=128 + signal.SIGABRT, signal=None)
+        return ran
+
+
+def install_submission(rubric: Rubric, confinement: Confinement, path: Path) -> Program:
+    """Raises Rejected, which is the student's fault, or ConfinementError, which is not."""
+    build = rubric.build
+    if not build.command and build.linker == type(build)().linker:
+        path = _unwrapped(path)
+    has_makefile = any(os.path.isfile(path / name) for name in _MAKEFILES)
+    return install(
+        confinement,
+        path,
+        entry=build.linker,
+        build=build.command or ("make" if has_makefile else None),
+        helpers=rubric.helpers,
+        build_limits=replace(BUILD_LIMITS, seconds=build.seconds, memory_mb=build.memory_mb),
+    )
+
+
+def _unwrapped(path: Path) -> Path:
+    """An unpacked upload often has all of its files in one more folder."""
+    if not path.is_dir():
+        return path
+    inside = [inner for inner in path.iterdir() if not inner.name.startswith(_UPLOAD_LITTER)]
+    is_wrapper = len(inside) == 1 and not inside[0].is_symlink() and inside[0].is_dir()
+    return inside[0] if is_wrapper else path
+
+
+def attempt(rubric: Rubric, program: Program, exercise: Exercise, scratch: Path) -> Outcome:
+    linker = _Adapted(
+        "submission",
+        rubric.adapter.arguments,
+        program=program,
+        limits=Limits(**dict(rubric.limits)),
+        lands=rubric.adapter.output,
+        abort_is_refusal=rubric.adapter.abort_is_refusal,
+    )
+    outcome = judge_linker(exercise, linker, scratch)
+    runs = linker.runs
+    calls = tuple(
+        Call(tuple(words), ran.ending, excerpt(ran.stderr + ran.stdout))
+        for words, ran in zip(linker.commands, runs, strict=True)
+    )
+    never_began = any(ran.status in _COULD_NOT_START for ran in runs)
+    return replace(
+        outcome,
+        calls=() if outcome.status is Status.PASS else calls,
+        hung=any(ran.limit == "time" for ran in runs),
+        may_be_kept=outcome.status is not Status.UNGRADED and not never_began,
+        cpu_seconds=sum(ran.cpu_seconds for ran in runs),
+    )

@@ -1,0 +1,110 @@
+"""The zip that Gradescope builds an autograder from. It carries this linkspec and the rubric."""
+
+import io
+import json
+import os
+import shlex
+import zipfile
+from collections.abc import Iterator, Mapping
+from importlib.metadata import requires
+from pathlib import Path
+
+import linkmodel
+import linkspec
+from linkspec.grade.qualify import Qualified
+from linkspec.grade.rubric import Assignment, Entry
+from linkspec.shipped import CORPUS, SPECS
+
+# Gradescope stops a run after 10 minutes by default, and then it scores nothing.
+_DEADLINE_SECONDS = 540
+
+_SETUP = """\
+#!/usr/bin/env bash
+set -euo pipefail
+export DEBIAN_FRONTEND=noninteractive
+apt-get update
+# Add here whatever else the submissions are built with.
+apt-get install -y --no-install-recommends gcc g++ libc6-dev make bubblewrap python3 python3-venv
+cd /autograder
+# The image's own Python may be too old for linkspec. uv then fetches another.
+python3 -m venv bootstrap
+bootstrap/bin/pip install uv
+bootstrap/bin/uv venv --python '>=3.11' venv
+bootstrap/bin/uv pip install --compile-bytecode --python venv -r source/requirements.txt
+# A rubric that does not qualify with this image's compiler fails now, and not for a student.
+PYTHONPATH=source/lib venv/bin/python -m linkspec grade {rubric}
+"""
+_RUN = """\
+#!/usr/bin/env bash
+cd "$(dirname "$0")" || exit
+rm -rf grades
+PYTHONPATH=source/lib venv/bin/python -m linkspec grade {rubric} submission \\
+  --out grades --jobs 2 --deadline {deadline}{options}
+mkdir -p results
+cp grades/gradescope/submission/results.json results/results.json
+"""
+
+
+def autograder_zip(
+    assignment: Assignment, cases: Mapping[str, Qualified], seed: str | None, mechanism: str | None
+) -> bytes:
+    """Without a seed, each submission gets its own, so that no feedback helps to fake the next."""
+    given = {"--seed": seed, "--confinement": mechanism}
+    options = "".join(f" {k}={shlex.quote(v)}" for k, v in given.items() if v is not None)
+    place = f"rubric/{assignment.files[-1].name}"
+    rubric = shlex.quote(f"source/{place}")
+    if not assignment.is_own:
+        rubric = assignment.name
+    needed = (line for line in requires("linkspec") or () if "extra ==" not in line)
+    scripts = {
+        "setup.sh": _SETUP.format(rubric=rubric),
+        "run_autograder": _RUN.format(rubric=rubric, deadline=_DEADLINE_SECONDS, options=options),
+    }
+    files = {name: text.encode() for name, text in scripts.items()}
+    files["requirements.txt"] = "".join(f"{line}\n" for line in needed).encode()
+    files |= {f"lib/{name}": path.read_bytes() for name, path in _own_files()}
+    if assignment.is_own:
+        files |= _rubric_files(assignment, cases, place)
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name, data in files.items():
+            member = zipfile.ZipInfo(name)
+            member.external_attr = (0o100755 if name in scripts else 0o100644) << 16
+            archive.writestr(member, data, zipfile.ZIP_DEFLATED)
+    return packed.getvalue()
+
+
+def _own_files() -> Iterator[tuple[str, Path]]:
+    roots = {p.__name__: Path(p.__file__ or "").parent for p in (linkmodel, linkspec)}
+    for name, root in (roots | {"linkspec/specs": SPECS, "linkspec/corpus": CORPUS}).items():
+        for path in sorted(root.rglob("*")):
+            if path.is_file() and "__pycache__" not in path.parts:
+                yield f"{name}/{path.relative_to(root)}", path
+
+
+def _rubric_files(
+    assignment: Assignment, cases: Mapping[str, Qualified], place: str
+) -> dict[str, bytes]:
+    """One rubric that extends no other, and a copy of each spec with the files that it names."""
+    files = {}
+    stages: dict[str, list[object]] = {}
+    for entry in assignment.entries:
+        sources = cases[entry.id].exercise.spec.sources.values()
+        paths = [entry.spec, *(source.file for source in sources if source.file)]
+        plain = [Path(os.path.normpath(path)) for path in paths]
+        root = os.path.commonpath([path.parent for path in plain])
+        names = [f"specs/{entry.id}/{path.relative_to(root)}" for path in plain]
+        files |= {f"rubric/{n}": p.read_bytes() for n, p in zip(names, paths, strict=True)}
+        earlier = [other.id for other in assignment.entries[: assignment.entries.index(entry)]]
+        stages.setdefault(entry.stage, []).append(_case(entry, names[0], earlier))
+    flat = assignment.rubric.model_dump(
+        mode="json", exclude={"extends", "without", "hide", "stages"}, exclude_none=True
+    )
+    flat["stages"] = {s: {"title": assignment.stage_title(s), "cases": stages[s]} for s in stages}
+    return files | {place: json.dumps(flat, indent=1, ensure_ascii=False).encode()}
+
+
+def _case(entry: Entry, spec: str, earlier: list[str]) -> dict[str, object]:
+    case = {"spec": spec, "points": entry.points, "hidden": entry.hidden, "given": entry.given}
+    case |= {"needs": [n for n in entry.needs if n in earlier], "enforce": entry.enforce}
+    return case | ({"twin": entry.twin} if entry.twin else {})

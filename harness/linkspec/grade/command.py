@@ -1,0 +1,91 @@
+"""The two things that `linkspec grade` does: try out a rubric, and grade submissions by it."""
+
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from linkspec.grade.autograder import autograder_zip
+from linkspec.grade.feedback import as_text
+from linkspec.grade.handout import items
+from linkspec.grade.ledger import new_seed, open_ledger
+from linkspec.grade.outcome import Status
+from linkspec.grade.progress import showing_progress
+from linkspec.grade.publish import publish
+from linkspec.grade.score import Grade, tidy
+from linkspec.grade.sitting import Sitting
+from linkspec.grade.submissions import Submission
+from linkspec.report.terminal import Terminal
+
+_NAMED_CASES = 3
+_CAVEATS = {
+    "fixed": "no `vary`, so a stored output could pass",
+    "unmarked": "facts about an output's sections and symbols go unmarked, as table.* is ignored",
+}
+
+
+def try_rubric(
+    sitting: Sitting, terminal: Terminal, seed: str | None, mechanism: str | None, zip: Path | None
+) -> None:
+    entries = sitting.assignment.entries
+    with (
+        tempfile.TemporaryDirectory(prefix="linkspec-") as scratch,
+        showing_progress(terminal, len(entries)) as sitting.advance,
+    ):
+        cases = sitting.qualify(new_seed() if seed is None else seed, Path(scratch))
+    terminal.say(sitting.handout)
+    _warn(sitting, terminal)
+    points = tidy(sum(entry.points for entry in entries))
+    who = "The model earns" if items(sitting.demands, "model-only") else "The model and GNU ld earn"
+    terminal.say(f"{who} {points} of {points} points, on {len(entries)} cases.", "green")
+    if zip:
+        zip.parent.mkdir(parents=True, exist_ok=True)
+        zip.write_bytes(autograder_zip(sitting.assignment, cases, seed, mechanism))
+        terminal.say(f"The autograder for Gradescope is {zip}")
+
+
+def grade_class(
+    sitting: Sitting,
+    terminal: Terminal,
+    submissions: Sequence[Submission],
+    out: Path,
+    seed: str | None,
+    mechanism: str | None,
+    deadline: float | None,
+) -> int:
+    """Returns the exit status."""
+    with open_ledger(out) as ledger:
+        sitting.enrol(submissions, ledger, seed)
+        rounds = len(submissions) + len({paper.seed for paper in sitting.papers})
+        steps = rounds * len(sitting.assignment.entries)
+        with showing_progress(terminal, steps) as sitting.advance:
+            sitting.hold(ledger, mechanism, deadline)
+        grades = sitting.grades()
+        publish(sitting, grades, out)
+    _warn(sitting, terminal)
+    if len(grades) == 1:
+        terminal.say("\n" + as_text(sitting.assignment, grades[0]) + "\n")
+    for grade in grades:
+        _summarise(grade, terminal)
+    if not all(grade.total.is_final for grade in grades):
+        return 2
+    return 0 if all(m.status is Status.PASS for grade in grades for m in grade.marks) else 1
+
+
+def _warn(sitting: Sitting, terminal: Terminal) -> None:
+    for key, caveat in _CAVEATS.items():
+        if cases := items(sitting.demands, key):
+            more = f" and {len(cases) - _NAMED_CASES} more" * (len(cases) > _NAMED_CASES)
+            terminal.say(f"note: {', '.join(cases[:_NAMED_CASES])}{more}: {caveat}", "yellow")
+
+
+def _summarise(grade: Grade, terminal: Terminal) -> None:
+    whole = grade.total
+    first = {mark.status: mark for mark in reversed(grade.marks)}
+    why = grade.problem
+    if Status.UNGRADED in first:
+        why = first[Status.UNGRADED].outcome.reason
+    elif Status.FAIL in first and not why:
+        why = f"first failure: {first[Status.FAIL].entry.id}"
+    style = "yellow" if not whole.is_final else "green" if whole.earned == whole.most else ""
+    line = f"{grade.name}: {whole}" + (why and f"   {why}")
+    terminal.say(line.replace("\n", "\\n"), style)

@@ -1,0 +1,149 @@
+"""A case made ready once for a whole class, and the judging of one linker on it.
+
+Nothing is probed: a submission could answer a probe one way and link another. Instead its links
+are held against each sound reading of the dialect, and one that fits is enough.
+"""
+
+import os
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from linkmodel.formats.abi import ELF_MAGIC, ET
+from linkmodel.formats.errors import FormatError
+from linkmodel.formats.records import EHDR, read_header
+from linkmodel.link.dialect import pinned
+from linkspec.findings import Finding
+from linkspec.grade.outcome import Outcome, Status
+from linkspec.judge.examine import Examination, Prediction, examine, predict
+from linkspec.spec.format import Spec
+from linkspec.toolchain.build import Build
+from linkspec.toolchain.linker import Linker
+from linkspec.toolchain.process import Finished
+from linkspec.trial.links import Link, make_links
+
+TABLE_FACTS = {"sections": "table.sections", "symbols": "table.symbols"}
+"""The stated facts that only an output's own tables can show, with their rules."""
+
+
+@dataclass(frozen=True)
+class Exercise:
+    spec: Spec
+    build: Build
+    """Its folder holds `files`. Its steps leave out the archives that are among them."""
+    files: Mapping[str, bytes]
+    """All that a submission sees: no source, and nothing that names the case."""
+    given: frozenset[str]
+    """The outputs among `files`."""
+    ignored: frozenset[str]
+    dialects: tuple[Mapping[str, str], ...] = ()
+    """The sound readings that make a difference to it."""
+    predictions: dict[int, dict[str, Prediction]] = field(default_factory=dict, compare=False)
+    """By reading. Each worker fills its own, once."""
+
+    @property
+    def must_fail(self) -> bool:
+        outcomes = (self.spec.expect, *(branch.expect for branch in self.spec.when))
+        return any(facts.error for expect in outcomes for facts in expect.values())
+
+    def predicted(self, reading: int) -> dict[str, Prediction]:
+        """Up to the submission's first link. Later ones may read what that one wrote."""
+        if reading not in self.predictions:
+            plans = self.predictions[reading] = {}
+            for step in (step for step in self.build.steps if not step.is_archive):
+                plans[step.output] = predict(step, self.build, pinned(self.dialects[reading]))
+                if step.output not in self.given:
+                    break
+        return self.predictions[reading]
+
+
+@dataclass(frozen=True, kw_only=True)
+class _ExceptGiven(Linker):
+    inner: Linker
+    exercise: Exercise
+
+    def link(self, arguments: Sequence[str], folder: Path) -> Finished:
+        output = arguments[1]
+        if output not in self.exercise.given:
+            return self.inner.link(arguments, folder)
+        (folder / output).write_bytes(self.exercise.files[output])
+        return Finished(0, None, b"", b"")
+
+
+def lay_files(files: Mapping[str, bytes], folder: Path) -> None:
+    for name, data in files.items():
+        if "/" in name:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(data)
+
+
+def link_exercise(exercise: Exercise, linker: Linker, folder: Path) -> dict[str, Link]:
+    lay_files(exercise.files, folder)
+    for parent in {os.path.dirname(step.output) for step in exercise.build.steps} - {""}:
+        (folder / parent).mkdir(parents=True, exist_ok=True)
+    caller = _ExceptGiven(linker.name, (), inner=linker, exercise=exercise)
+    links = make_links(replace(exercise.build, folder=folder), caller)
+    if exercise.ignored.issuperset(TABLE_FACTS.values()):
+        return {name: _without_tables(link, folder) for name, link in links.items()}
+    return links
+
+
+def _without_tables(link: Link, folder: Path) -> Link:
+    """Where section headers earn nothing they must cost nothing, whatever garbage they hold."""
+    if link.output is None or not link.output.startswith(ELF_MAGIC):
+        return link
+    try:
+        header = read_header(link.step.output, link.output)
+    except FormatError:
+        return link
+    if header.type == ET.REL:
+        return link
+    output = EHDR.pack(*header._replace(shoff=0, shnum=0, shstrndx=0)) + link.output[EHDR.size :]
+    (folder / link.step.output).write_bytes(output)
+    return replace(link, output=output)
+
+
+def judge_linker(exercise: Exercise, linker: Linker, scratch: Path) -> Outcome:
+    with tempfile.TemporaryDirectory(dir=scratch, ignore_cleanup_errors=True) as name:
+        links = link_exercise(exercise, linker, Path(name))
+        build = replace(exercise.build, folder=Path(name))
+        outcomes = []
+        for reading, answers in enumerate(exercise.dialects):
+            dialect = pinned(answers)
+            spec = exercise.spec.under(dialect)
+            assert spec, "qualifying has shown that the spec speaks of every reading"
+            found = examine(
+                spec,
+                build,
+                links,
+                dialect,
+                native=False,
+                predicted=exercise.predicted(reading),
+                counts=lambda finding: counts(finding, exercise.ignored),
+            )
+            outcomes.append(conclude(found))
+            if outcomes[-1].status is Status.PASS:
+                return outcomes[-1]
+    # The reading that it comes nearest to gives the most useful findings.
+    return min(outcomes, key=lambda outcome: len(outcome.findings))
+
+
+def counts(finding: Finding, ignored: frozenset[str]) -> bool:
+    return finding.rule not in ignored
+
+
+def conclude(found: Examination) -> Outcome:
+    """The spec has passed on the model, so a finding is the linker's, and a doubt is ours."""
+    findings, doubts = list(found.seen.findings), []
+    for reason in found.seen.unchecked_facts:
+        lacks_tables = reason.endswith(("has no section headers", "has no symbol table"))
+        if lacks_tables:
+            rule = TABLE_FACTS["symbols" if ".symbols." in reason else "sections"]
+            findings.append(Finding(rule, reason))
+        else:
+            doubts.append(f"unchecked: {reason}")
+    if findings:
+        return Outcome(Status.FAIL, tuple(dict.fromkeys(findings)))
+    doubts += [*found.seen.disagreements, *(f.message for f in found.contradictions)]
+    return Outcome(Status.UNGRADED, reason="; ".join(doubts)) if doubts else Outcome(Status.PASS)

@@ -1,0 +1,213 @@
+"""A rubric: which specs count for how much, and how a submission is built and called.
+
+These records are the format's one definition. They validate a file, and yield the JSON Schema.
+"""
+
+# ruff: noqa: RUF012  (pydantic copies a default for each record)
+
+import re
+from fnmatch import filter as matching
+from pathlib import Path
+from typing import Annotated, Self
+
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
+
+from linkmodel.arch import ARCHES
+from linkmodel.link.dialect import CHOICES
+from linkspec.rules import RULES
+from linkspec.spec.names import FileName
+from linkspec.spec.values import (
+    NOT_EMPTY,
+    SCALARS,
+    Flag,
+    Misstated,
+    Name,
+    Number,
+    Ordinal,
+    Record,
+    Words,
+    enum_schema,
+    one_of,
+    one_or_more,
+    unknown,
+)
+
+FORMAT = 1
+
+
+def _check_label(label: str) -> str:
+    if not re.fullmatch(r"\w[\w.+-]{0,79}", label):
+        raise ValueError(f"`{label}` is not a name made of letters, digits, `.`, `+` and `-`")
+    return label
+
+
+def _check_rules(pattern: str) -> str:
+    if not matching(RULES, pattern):
+        raise ValueError(unknown("rule", pattern, RULES))
+    return pattern
+
+
+def _path_is_a_case(value: object) -> object:
+    return {"spec": value} if isinstance(value, str) else value
+
+
+Label = Annotated[Name, AfterValidator(_check_label)]
+Points = Annotated[float, Field(ge=0, le=1e6, allow_inf_nan=False)]
+Seconds = Annotated[float, Field(gt=0, le=3600, allow_inf_nan=False)]
+NameList = Annotated[tuple[Name, ...], BeforeValidator(one_or_more), SCALARS]
+RulePatterns = Annotated[
+    tuple[Annotated[Name, AfterValidator(_check_rules)], ...], BeforeValidator(one_or_more), SCALARS
+]
+
+
+class Marking(Record):
+    """What a stage sets for all its cases, and a case for itself."""
+
+    points: Points | None = None
+    """For each case. Default: 1."""
+    needs: NameList = ()
+    """Earlier cases or stages. A failure is put down to the first of them that failed too."""
+    hidden: Flag = False
+    """Students are told nothing of it."""
+    enforce: RulePatterns = ()
+    """Rules that count here, though the rubric ignores them."""
+
+
+class Case(Marking):
+    spec: Path
+    """Relative to the rubric. Its stem names the case."""
+    twin: Name | None = None
+    """Of a link that must fail: an earlier, sound link like it, without which it earns nothing."""
+    given: NameList = ()
+    """Outputs that the model links, so that the case tests only the others."""
+
+    @field_validator("spec")
+    @classmethod
+    def _locate(cls, spec: Path, info: ValidationInfo) -> Path:
+        found = Path((info.context or {}).get("folder", ""), spec).absolute()
+        _check_label(found.stem)
+        try:
+            if found.is_file():
+                return found
+        except OSError as error:
+            raise ValueError(f"cannot read {spec}: {error.strerror}") from None
+        raise ValueError(f"there is no file {spec}, counting from the rubric's folder")
+
+
+class Stage(Marking):
+    title: Name | None = None
+    cases: Annotated[
+        tuple[
+            Annotated[Case, BeforeValidator(_path_is_a_case, json_schema_input_type=str | Case)],
+            ...,
+        ],
+        NOT_EMPTY,
+    ]
+
+
+class LinkLimits(Record):
+    """For one call of a submission."""
+
+    seconds: Seconds = 5
+    memory_mb: Ordinal = 512
+    processes: Ordinal = 64
+    disk_mb: Ordinal = 64
+    output_kb: Ordinal = 1024
+
+
+class Building(Record):
+    command: Name | None = None
+    """Run by `sh -c` in a copy of each submission. Default: `make`, if there is a Makefile."""
+    linker: Annotated[tuple[FileName, ...], NOT_EMPTY, BeforeValidator(one_or_more), SCALARS] = (
+        *("linker", "ld", "linker.py", "ld.py", "linker.sh"),
+    )
+    """The program within a folder: the first of these that exists."""
+    seconds: Seconds = 120
+    memory_mb: Ordinal = 2048
+
+
+class Adapter(Record):
+    arguments: Words = ("-o", "{output}", "{inputs}")
+    """`{inputs}` stands for a case's options and input files."""
+    output: FileName = "{output}"
+    """Where the output lands, such as `a.out`."""
+    abort_is_refusal: Flag = False
+    """SIGABRT counts as refusing a link, and not as a crash."""
+
+    @model_validator(mode="after")
+    def _is_usable(self) -> Self:
+        if self.arguments.count("{inputs}") != 1:
+            raise Misstated("one word must be `{inputs}`", "arguments")
+        for word in (word for word in self.arguments if word != "{inputs}"):
+            if re.search(r"\{(?!output\})\w*\}", word):
+                raise Misstated(f"in `{word}`, only `{{output}}` can be filled in", "arguments")
+        if re.search(r"\{(?!(output|stem)\})\w*\}", self.output):
+            raise Misstated("only `{output}` and `{stem}` can be filled in", "output")
+        if "{" in self.output and not any("{output}" in word for word in self.arguments):
+            complaint = "the linker is not told `{output}`, so `output` must give a fixed name"
+            raise Misstated(complaint, "arguments")
+        return self
+
+
+class Promise(Record):
+    """All that the cases may ask of a linker. A list that is left out promises nothing."""
+
+    relocations: NameList | None = None
+    sections: NameList | None = None
+    """Loaded sections, as names or patterns."""
+    options: NameList | None = None
+
+
+class Rubric(Record):
+    """Stages of cases with their points, and how a submission is built and called."""
+
+    format: Number
+    title: Name | None = None
+    extends: Name | None = None
+    """A shipped rubric's name, or a path. Keys given here replace its own; stages are added."""
+    without: NameList = ()
+    """Stages, cases or patterns to leave out."""
+    hide: NameList = ()
+    """Stages, cases or patterns to make hidden."""
+    arch: Annotated[str, one_of("CPU", ARCHES), enum_schema(ARCHES)] = "x86_64"
+    cc: Name = "gcc"
+    cflags: Words = ()
+    """For every source, before a spec's own."""
+    dialect: dict[Annotated[str, one_of("choice", CHOICES), enum_schema(CHOICES)], str] = {}
+    """Pinned answers. For any other choice, every sound answer passes."""
+    ignore: RulePatterns = ("table.*",)
+    """Rules that cost nothing."""
+    handout: Promise = Field(default_factory=Promise)
+    limits: LinkLimits = Field(default_factory=LinkLimits)
+    build: Building = Field(default_factory=Building)
+    helpers: NameList = ()
+    """Programs, libraries or absolute folders of this machine that a submission may use."""
+    adapter: Adapter = Field(default_factory=Adapter)
+    stages: Annotated[dict[Label, Stage], NOT_EMPTY] = {}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _is_of_this_format(cls, data: object) -> object:
+        """Checked first, as a later format's keys would only be called unknown."""
+        if isinstance(data, dict) and str(data.get("format")) != str(FORMAT):
+            complaint = f"this linkspec reads rubrics that say `format: {FORMAT}`"
+            raise Misstated(complaint, "format")
+        return data
+
+    @model_validator(mode="after")
+    def _is_coherent(self) -> Self:
+        if not self.stages and not self.extends:
+            raise ValueError("a rubric needs `stages` or `extends`")
+        for choice, answer in self.dialect.items():
+            if answer not in CHOICES[choice].answers:
+                raise Misstated(
+                    unknown("answer", answer, CHOICES[choice].answers), "dialect", choice
+                )
+        return self

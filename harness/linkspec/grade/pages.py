@@ -1,0 +1,96 @@
+"""The pages: one for each student and one for the class. Each is one file, with no script."""
+
+import base64
+import statistics
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+import jinja2
+
+from linkspec.grade import feedback
+from linkspec.grade.exercise import Exercise
+from linkspec.grade.outcome import Status
+from linkspec.grade.score import Grade, by_stage, tidy, total
+from linkspec.grade.sitting import Sitting
+from linkspec.report.text import printable
+from linkspec.rules import RULES
+
+_LONGEST_SOURCE = 4000
+
+
+def _shown(value: object) -> object:
+    """Autoescaping deals with markup, and this with control characters and broken Unicode."""
+    return printable(value) if type(value) is str else value
+
+
+class Pages:
+    def __init__(self, sitting: Sitting) -> None:
+        self._downloads: dict[int, str] = {}
+        self._templates = jinja2.Environment(
+            loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
+            autoescape=True,
+            undefined=jinja2.StrictUndefined,
+            finalize=_shown,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            auto_reload=False,
+        )
+        self._templates.globals.update(
+            assignment=sitting.assignment,
+            handout=sitting.handout if sitting.demands else "",
+            confinement_notes=sitting.confinement_notes,
+            rules=RULES,
+            feedback=feedback,
+            total=total,
+            tidy=tidy,
+            by_stage=by_stage,
+            download=self._download,
+            listings=_listings,
+        )
+
+    def student(self, grade: Grade) -> str:
+        """The template is given visible marks alone, and no seed."""
+        stages = by_stage(grade.visible)
+        failing = [s for s in stages if any(m.status is not Status.PASS for m in stages[s])]
+        paper = grade.paper
+        return self._templates.get_template("student.html").render(
+            name=grade.name,
+            whole=total(grade.visible),
+            problem=grade.problem,
+            build_log=paper.build_log,
+            stages=stages,
+            order=dict.fromkeys([*failing, *stages]),
+            first=next((m.entry.id for m in grade.visible if m.status is Status.FAIL), None),
+            exercises={
+                mark.entry.id: paper.cases[mark.entry.id].exercise
+                for mark in grade.visible
+                if mark.entry.id in paper.cases
+            },
+        )
+
+    def overview(self, grades: Sequence[Grade]) -> str:
+        scores = [grade.total.earned for grade in grades if grade.total.is_final]
+        cases = []
+        for marks in zip(*(grade.marks for grade in grades), strict=True):
+            failures = [mark.outcome.findings for mark in marks if mark.status is Status.FAIL]
+            rules = Counter(findings[0].rule for findings in failures)
+            cases.append((marks[0].entry, Counter(m.status for m in marks), rules.most_common(1)))
+        return self._templates.get_template("class.html").render(
+            grades=grades,
+            median=tidy(statistics.median(scores)) if scores else None,
+            unfinished=len(grades) - len(scores),
+            cases=cases,
+            seeds=list(dict.fromkeys(grade.paper.seed for grade in grades)),
+        )
+
+    def _download(self, exercise: Exercise) -> str:
+        if id(exercise) not in self._downloads:
+            packed = base64.b64encode(feedback.inputs_archive(exercise)).decode()
+            self._downloads[id(exercise)] = f"data:application/gzip;base64,{packed}"
+        return self._downloads[id(exercise)]
+
+
+def _listings(exercise: Exercise) -> dict[str, str]:
+    sources = feedback.sources_of(exercise).items()
+    return {n: data.decode(errors="replace") for n, data in sources if len(data) <= _LONGEST_SOURCE}

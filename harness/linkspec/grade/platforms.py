@@ -1,0 +1,83 @@
+"""One grade in the forms that Gradescope, Autolab and PrairieLearn read.
+
+Each shows text to the student. None is given a zero for what was left ungraded.
+"""
+
+import json
+
+from linkspec.grade.feedback import again, as_text, explain, title_of
+from linkspec.grade.outcome import Status
+from linkspec.grade.rubric import Assignment
+from linkspec.grade.score import Grade, Mark, by_stage, tidy, total
+from linkspec.report.text import printable
+
+_UNFINISHED = "Some cases were not graded, through no fault of yours. Please tell the course staff."
+
+
+def gradescope(assignment: Assignment, grade: Grade, confinement: str) -> str:
+    """Gradescope renders output as HTML unless it is told that it is text."""
+    tests = []
+    for mark in grade.marks:
+        test: dict[str, object] = {
+            "name": mark.entry.id,
+            "max_score": tidy(mark.entry.points),
+            "output": _story(assignment, grade, mark),
+            "output_format": "text",
+            # Unlike `hidden`, this also keeps back the total, which would tell how they went.
+            "visibility": "after_published" if mark.entry.hidden else "visible",
+        }
+        if mark.status is not Status.UNGRADED:
+            status = "passed" if mark.status is Status.PASS else "failed"
+            test |= {"score": tidy(mark.points), "status": status}
+        tests.append(test)
+    results: dict[str, object] = {
+        "output": _preface(grade),
+        "output_format": "text",
+        "test_output_format": "text",
+        "stdout_visibility": "hidden",
+        "extra_data": {"seed": grade.paper.seed, "confinement": confinement},
+        "tests": tests,
+    }
+    if grade.total.earned or grade.total.is_final:
+        results["score"] = grade.total.earned
+    return json.dumps(results, indent=1) + "\n"
+
+
+def autolab(assignment: Assignment, grade: Grade) -> str:
+    """Feedback, and then the line of scores, with a problem for each stage."""
+    stages = {stage: total(marks).score for stage, marks in by_stage(grade.marks).items()}
+    scores = {stage: score for stage, score in stages.items() if score is not None}
+    unfinished = [_UNFINISHED] * (not grade.total.is_final)
+    return "\n".join([as_text(assignment, grade), *unfinished, json.dumps({"scores": scores}), ""])
+
+
+def prairielearn(assignment: Assignment, grade: Grade) -> str:
+    """What is not gradable costs the student no attempt."""
+    whole = grade.total
+    is_gradable = whole.is_final and bool(grade.paper.outcomes)
+    results: dict[str, object] = {"gradable": is_gradable, "output": _preface(grade)}
+    if is_gradable:
+        results["score"] = whole.earned / whole.most if whole.most else 0
+        results["tests"] = [
+            {
+                "name": mark.entry.id,
+                "points": tidy(mark.points),
+                "max_points": tidy(mark.entry.points),
+                "message": mark.status,
+                "output": _story(assignment, grade, mark),
+            }
+            for mark in grade.visible
+        ]
+    return json.dumps(results, indent=1) + "\n"
+
+
+def _preface(grade: Grade) -> str:
+    parts = (grade.problem, grade.paper.build_log, _UNFINISHED * (not grade.total.is_final))
+    return printable("\n".join(filter(None, parts)))
+
+
+def _story(assignment: Assignment, grade: Grade, mark: Mark) -> str:
+    lines = [title_of(grade, mark), *explain(mark)]
+    if mark.status is Status.FAIL:
+        lines.append(f"again: {again(assignment, mark)}")
+    return "\n".join(filter(None, lines))

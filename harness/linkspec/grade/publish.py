@@ -1,0 +1,42 @@
+"""Writing a sitting's results into its folder."""
+
+import json
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from linkspec.grade import platforms
+from linkspec.grade.ledger import FOLDER
+from linkspec.grade.pages import Pages
+from linkspec.grade.score import Grade
+from linkspec.grade.sitting import Sitting
+from linkspec.grade.tables import as_csv, as_json
+from linkspec.report.files import write_report
+
+
+def publish(sitting: Sitting, grades: Sequence[Grade], out: Path) -> None:
+    """An earlier run's file that this one does not renew is removed, as its marks may be stale."""
+    record = out / FOLDER / "published.json"
+    earlier = json.loads(record.read_bytes()) if record.exists() else []
+    written = []
+    for name, text in _files(sitting, grades):
+        write_report(out / name, text)
+        written.append(name)
+    for name in set(earlier) - set(written):
+        (out / name).unlink(missing_ok=True)
+    write_report(record, json.dumps(written))
+
+
+def _files(sitting: Sitting, grades: Sequence[Grade]) -> Iterator[tuple[str, str]]:
+    assignment, pages = sitting.assignment, Pages(sitting)
+    yield "grades.csv", as_csv(grades)
+    yield "grades.json", as_json(sitting, grades)
+    yield "index.html", pages.overview(grades)
+    if sitting.demands:
+        yield "handout.txt", sitting.handout
+    for grade in grades:
+        slug = grade.paper.submission.slug
+        yield f"students/{slug}.html", pages.student(grade)
+        results = platforms.gradescope(assignment, grade, sitting.confinement)
+        yield f"gradescope/{slug}/results.json", results
+        yield f"prairielearn/{slug}/results.json", platforms.prairielearn(assignment, grade)
+        yield f"autolab/{slug}.txt", platforms.autolab(assignment, grade)

@@ -1,0 +1,170 @@
+"""Proving a case fair before anybody is marked on it.
+
+The model must pass under every sound reading of the dialect, and so must GNU ld, which shares no
+code with it. A failure after that is the submission's own.
+"""
+
+import hashlib
+import os
+import shutil
+import tempfile
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from linkmodel.link.dialect import CHOICES
+from linkspec.dialect.readings import readings
+from linkspec.grade.exercise import (
+    TABLE_FACTS,
+    Exercise,
+    conclude,
+    counts,
+    judge_linker,
+    lay_files,
+    link_exercise,
+)
+from linkspec.grade.handout import Demands, broken_promises, demands_of
+from linkspec.grade.outcome import Outcome, Status
+from linkspec.grade.rubric import Assignment, Entry
+from linkspec.judge.examine import examine
+from linkspec.spec.consistency import FileKind, built_files
+from linkspec.spec.errors import Problem, SpecError
+from linkspec.spec.format import FileFacts, Spec
+from linkspec.spec.load import load_spec
+from linkspec.toolchain.build import BuildError, MissingTool, make_archive, prepare
+from linkspec.toolchain.compiler import Compiler, run_compiler
+from linkspec.toolchain.linker import Linker, ModelLinker
+from linkspec.toolchain.store import digest, digest_bytes
+
+
+@dataclass(frozen=True)
+class Qualified:
+    exercise: Exercise
+    demands: Demands
+    fingerprint: str
+    """Of all in the case that an outcome depends on."""
+
+
+class _Unfair(Exception):
+    pass
+
+
+def find_gnu_ld(compiler: Compiler) -> Linker:
+    """The one that comes with the compiler, and so is for its CPU. Raises MissingTool."""
+    asked = run_compiler([*compiler.argv, "-print-prog-name=ld.bfd"], Path("/"))
+    program = shutil.which(os.fsdecode(asked.stdout).strip())
+    if program is None:
+        raise MissingTool("ld.bfd", "binutils")
+    return Linker("GNU ld", (program,), seconds=60)
+
+
+def qualify(
+    assignment: Assignment, entry: Entry, seed: str, compiler: Compiler, gnu: Linker, scratch: Path
+) -> Qualified | tuple[Problem, ...]:
+    # What a student is shown of one case says nothing of the seed, or of another case.
+    own_seed = hashlib.sha256(ascii((seed, entry.id)).encode()).hexdigest()
+    folder = Path(tempfile.mkdtemp(dir=scratch))
+    try:
+        stated = load_spec(entry.spec, own_seed)
+        exercise = _make_exercise(assignment, entry, stated, compiler, folder)
+        exercise, demands = _try_model(assignment, exercise, folder)
+        if complaint := next(broken_promises(assignment.rubric.handout, demands), None):
+            raise _Unfair(complaint)
+        # GNU ld cannot be held to a pinned answer that is not its own.
+        if all(answer == CHOICES[c].answers[0] for c, answer in exercise.dialects[0].items()):
+            _require_pass("GNU ld", judge_linker(replace(exercise, predictions={}), gnu, folder))
+        else:
+            demands |= {("model-only", entry.id)}
+    except SpecError as error:
+        return error.problems
+    except (_Unfair, BuildError, MissingTool) as error:
+        return (entry.problem(str(error)),)
+    if exercise.spec.model_dump(exclude={"cflags"}) != stated.model_dump(exclude={"cflags"}):
+        demands |= {("unmarked", entry.id)}
+    if not stated.vary:
+        demands |= {("fixed", entry.id)}
+    fingerprint = digest(
+        exercise.spec.model_dump(mode="json", exclude={"sources"}, warnings=False),
+        {name: digest_bytes(data) for name, data in exercise.files.items()},
+        [step.arguments for step in exercise.build.steps],
+        sorted(exercise.ignored),
+        exercise.dialects,
+    )
+    return Qualified(exercise, demands, fingerprint)
+
+
+def _make_exercise(
+    assignment: Assignment, entry: Entry, spec: Spec, compiler: Compiler, folder: Path
+) -> Exercise:
+    ignored = assignment.ignored_rules(entry)
+    if compiler.arch_name not in spec.arch:
+        raise _Unfair(f"the spec is for {', '.join(spec.arch)}")
+    spec = _without_table_facts(spec, ignored)
+    spec = spec.model_copy(update={"cflags": (*assignment.rubric.cflags, *spec.cflags)})
+    build = prepare(spec, folder / "build", compiler)
+    links = [step.output for step in build.steps if not step.is_archive]
+    if set(entry.given) != set(links[: len(entry.given)]) or len(entry.given) >= len(links):
+        raise _Unfair(f"`given` must name the first of {', '.join(links)}, and leave one to make")
+    steps, theirs = [], set(links) - set(entry.given)
+    for step in build.steps:
+        if step.is_archive and theirs.isdisjoint(step.arguments):
+            make_archive(step, build.folder)
+            continue
+        steps.append(step)
+        if step.output in entry.given and ModelLinker().link(step.arguments, build.folder).status:
+            raise _Unfair(f"the model cannot link {step.output}")
+    sources = {compilation.source for compilation in build.compilations}
+    names = {*build.own_files, *(c.object for c in build.compilations)} - sources
+    files = {
+        n: (build.folder / n).read_bytes() for n in sorted(names) if (build.folder / n).exists()
+    }
+    exercise = Exercise(
+        spec, replace(build, steps=tuple(steps)), files, frozenset(entry.given), ignored
+    )
+    if exercise.must_fail and not entry.twin:
+        raise _Unfair("its link must fail, so it needs a `twin`, or failing always would pass it")
+    return exercise
+
+
+def _without_table_facts(spec: Spec, ignored: frozenset[str]) -> Spec:
+    linked = {name for name, kind in built_files(spec).items() if kind is FileKind.LINKED}
+    dropped: dict[str, object] = {k: {} for k, rule in TABLE_FACTS.items() if rule in ignored}
+
+    def strip(expect: dict[str, FileFacts]) -> dict[str, FileFacts]:
+        return {n: f.model_copy(update=dropped) if n in linked else f for n, f in expect.items()}
+
+    when = tuple(b.model_copy(update={"expect": strip(b.expect)}) for b in spec.when)
+    return spec.model_copy(update={"expect": strip(spec.expect), "when": when})
+
+
+def _try_model(assignment: Assignment, exercise: Exercise, home: Path) -> tuple[Exercise, Demands]:
+    dialects = []
+    demands: Demands = frozenset()
+    for reading in readings(assignment.rubric.dialect.get):
+        spec = exercise.spec.under(reading)
+        folder = Path(tempfile.mkdtemp(dir=home))
+        if spec is None:
+            outcome = Outcome(Status.UNGRADED, reason="the spec states no outcome")
+        else:
+            links = link_exercise(exercise, ModelLinker(dialect=reading), folder)
+            # Facts about compile stages are checked here alone, where those files are.
+            stages = exercise.spec.stated_files - {*exercise.files, *exercise.spec.steps}
+            lay_files({n: (exercise.build.folder / n).read_bytes() for n in stages}, folder)
+            build = replace(exercise.build, folder=folder)
+            found = examine(
+                spec, build, links, reading, False, counts=lambda f: counts(f, exercise.ignored)
+            )
+            outcome = conclude(found)
+            demands |= demands_of(found, exercise, reading.answered)
+        answers = {choice: reading(choice) for choice in (*reading.answered, *reading.guessed)}
+        who = ", ".join(f"{choice}: {answer}" for choice, answer in answers.items())
+        advice = "\n  pin the choice under `dialect`, or give the spec a `when`" * bool(dialects)
+        _require_pass(f"the model with {who}" if who else "the model", outcome, advice)
+        dialects.append(answers)
+    return replace(exercise, dialects=tuple(dialects)), demands
+
+
+def _require_pass(who: str, outcome: Outcome, advice: str = "") -> None:
+    if outcome.status is not Status.PASS:
+        lines = [line for f in outcome.findings[:3] for line in (f.message, *f.details)]
+        why = "".join(f"\n  {line}" for line in lines or [outcome.reason])
+        raise _Unfair(f"{who} does not pass it:{why}{advice}")
