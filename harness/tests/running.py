@@ -9,7 +9,7 @@ from linkspec.run.native import run_natively
 from linkspec.spec.format import Run
 
 INTERPRETER = "-dynamic-linker /lib64/ld-linux-x86-64.so.2"
-TIGHT = Limits(cpu_seconds=1, wall_seconds=3, output=4096, memory=64 << 20)
+TIGHT = Limits(cpu_seconds=1, sleep_seconds=1, output=4096, memory=64 << 20)
 
 
 def link(shop, steps, linker="ld.bfd"):

@@ -146,7 +146,16 @@ def test_a_program_that_sleeps_under_ptrace_is_a_finding(shop):
     plans = build_assembly(shop, "mov $34,%eax; syscall")
     subject = Subject(shop.folder, "app", plans, lambda *_: None, limits=TIGHT)
     (finding,) = check_run(Run(binds={"main": 0}), subject).observations.findings
-    assert finding.message == "app did not end within 3 s"
+    assert finding.message == "app slept for more than 1 s"
+
+
+def test_a_program_that_is_too_slow_to_trace_is_run_untraced(shop):
+    plans = build_assembly(
+        shop, "mov $500000,%ebx; 1: mov $39,%eax; syscall; dec %ebx; jnz 1b; mov $7,%eax"
+    )
+    subject = Subject(shop.folder, "app", plans, lambda *_: None, limits=TIGHT)
+    seen = check_run(Run(exit=7, binds={"main": 0}), subject).observations
+    assert outcome(seen) == ([], ["run.binds.main"])
 
 
 def test_threads_run_natively_and_leave_later_moments_unchecked(shop):

@@ -12,7 +12,7 @@ from linkspec.run import native
 from linkspec.run.emulate import emulate
 from linkspec.run.trace import Moment
 from linkspec.run.tracer import Watch
-from running import check, holds, launch, link, outcome
+from running import build_c, check, holds, launch, link, outcome
 from workshop import LINKERS
 
 LIBRARY = """
@@ -260,3 +260,24 @@ def test_without_ptrace_the_emulator_answers_and_a_note_says_so(shop, monkeypatc
     seen = check(shop, build(shop), exit=24, binds={"greet": 1, "rate": 2})
     assert outcome(seen) == (["run.binds.rate"], [])
     assert f"run: the GOT was not confirmed natively: {native.NO_PTRACE}" in seen.notes
+
+
+def test_the_c_library_s_functions_ifuncs_and_own_slots(shop):
+    text = 'int main(int n, char **words) { puts("hi"); return strlen(words[0]); }'
+    build_c(shop, text, "-fno-builtin -Wl,-z,lazy")
+    got = [
+        {"at": "enter puts", "slots": {"puts@GLIBC_2.2.5": "libc.so.6", "strlen": "lazy"}},
+        {"at": "leave puts", "of": "libc.so.6", "slots": {"stdout": "libc.so.6"}},
+        {"at": "enter exit", "slots": {"strlen": "libc.so.6"}},
+        {"at": "enter exit", "slots": {"strlen": "app"}},
+    ]
+    seen = check(shop, {}, exit=5, got=got, binds={"strlen": 1})
+    assert outcome(seen) == (["run.got.3.slots.strlen"], [])
+
+
+@pytest.mark.needs("musl-gcc")
+def test_musl_binds_at_load_time_whatever_the_link_asks(shop):
+    build_c(shop, 'int main() { puts("hi"); return 0; }', "-Wl,-z,lazy", "musl-gcc")
+    bound = {"slots": {"puts": "libc.so"}, "reserved": ["dynamic", "zero", "zero"]}
+    got = [{"at": "enter puts", **facts} for facts in (bound, {"slots": {"puts": "lazy"}})]
+    assert outcome(check(shop, {}, got=got, binds={"puts": 0})) == (["run.got.1.slots.puts"], [])

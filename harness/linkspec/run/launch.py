@@ -26,8 +26,7 @@ class Launch:
 class Limits:
     cpu_seconds: int = 2
     """CPU time, so that a busy host does not make a sound program look hung."""
-    wall_seconds: int = 6
-    """For a native program that sleeps."""
+    sleep_seconds: int = 3
     output: int = 1 << 20
     memory: int = 512 << 20
     """What is touched. A large `.bss` that is hardly used costs nothing."""

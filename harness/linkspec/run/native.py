@@ -5,19 +5,15 @@ This is not a sandbox: the program has the user's rights. It is only kept within
 
 import errno
 import mmap
-import os
 import platform
 import resource
 import signal
 import subprocess
 import tempfile
-import threading
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import IO
 
 from linkspec.run.cpu import Cpu
@@ -27,23 +23,16 @@ from linkspec.run.kernel_exec import AT_BASE, STACK_SIZE
 from linkspec.run.launch import LIMITS, Launch, Limits
 from linkspec.run.machine import Ended
 from linkspec.run.modules import MODULES_CHANGE, find_modules
-from linkspec.run.ptrace import DETACH, LIBC, TRACEME, Tracee, next_stop, ptrace
+from linkspec.run.ptrace import LIBC, TRACEME, Tracee, next_stop, ptrace
 from linkspec.run.trace import Ending, Trace
 from linkspec.run.tracer import Tracer, Watch
 from linkspec.run.validate import read_program
+from linkspec.run.watchdog import TOO_SLOW_TO_TRACE, Child, supervised
 from linkspec.toolchain.process import signal_name
 
 PR_SET_PDEATHSIG = 1
 HOST_AT_FAULT = (errno.EACCES, errno.EPERM, errno.ENOMEM, errno.EAGAIN, errno.ETXTBSY, errno.E2BIG)
 NO_PTRACE = "ptrace is not allowed here"
-
-
-@dataclass
-class _Child:
-    pid: int
-    stopped: str | None = None
-    """Why the watchdog killed it."""
-    status: int = 0
 
 
 def run_natively(
@@ -60,7 +49,7 @@ def run_natively(
     cpu = CPUS[image.header.machine]
     if (platform.system(), platform.machine()) != ("Linux", cpu.platform):
         return _not_run(Ending("abstained", f"this host cannot run {cpu.arch.name} programs"))
-    trace = _not_run(Ending("abstained", "it was not traced"))
+    trace, lost = _not_run(Ending("abstained", "it was not traced")), None
     with tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
         try:
             process = subprocess.Popen(
@@ -81,16 +70,17 @@ def run_natively(
             refusal = Ending("refused", f"execve fails with {errno.errorcode[error.errno or 0]}")
             is_ours = error.errno in HOST_AT_FAULT
             return _not_run(refusal._replace(kind="abstained") if is_ours else refusal)
-        with _supervised(process, limits) as child:
+        with supervised(process, limits) as child:
             if watch is not None and next_stop(child.pid) == signal.SIGTRAP:
                 try:
                     trace = _follow(tracee(child.pid, cpu), launch, watch, observe)
                 except OSError as error:
                     trace = _not_run(Ending("abstained", f"ptrace failed: {error.strerror}"))
-                    if not child.stopped:
-                        os.killpg(child.pid, signal.SIGKILL)  # It may have breakpoints in it.
-                        return replace(run_natively(launch, None, limits), untraced=trace.untraced)
+                    lost = None if child.stopped else trace.untraced
+                    child.kill()  # It may have breakpoints in it.
         output = [_read(stream, limits) for stream in (stdout, stderr)]
+    if lost or child.stopped == TOO_SLOW_TO_TRACE:
+        return replace(run_natively(launch, None, limits), untraced=lost or child.stopped)
     ending = _ending(child, any(len(text) > limits.output for text in output), limits)
     untraced = str(ending) if ending.kind == "stopped" else trace.untraced
     return replace(trace, ending=ending, stdout=output[0], stderr=output[1], untraced=untraced)
@@ -116,45 +106,6 @@ def _before_exec(limits: Limits, traced: bool) -> None:
     LIBC.prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
     if traced:
         ptrace(TRACEME)
-
-
-@contextmanager
-def _supervised(process: "subprocess.Popen[bytes]", limits: Limits) -> Iterator[_Child]:
-    """Kill the child when it passes a limit. After the block, wait for it and end its group."""
-    child, done = _Child(process.pid), threading.Event()
-    deadline = time.monotonic() + limits.wall_seconds
-
-    def kill() -> None:
-        with suppress(ProcessLookupError):
-            os.killpg(child.pid, signal.SIGKILL)
-
-    def enforce() -> None:
-        while not done.wait(0.02):
-            pages = int(Path(f"/proc/{child.pid}/statm").read_bytes().split()[1])
-            if pages * mmap.PAGESIZE > limits.memory:
-                child.stopped = limits.too_large
-            elif time.monotonic() > deadline:
-                child.stopped = child.stopped or f"did not end within {limits.wall_seconds} s"
-            if child.stopped:
-                kill()
-
-    def release() -> None:
-        while (stop := next_stop(child.pid)) is not None:
-            with suppress(ProcessLookupError):
-                is_signal = stop != signal.SIGTRAP and stop in signal.valid_signals()
-                ptrace(DETACH, child.pid, 0, stop if is_signal else 0)
-
-    watchdog = threading.Thread(target=enforce, daemon=True)
-    watchdog.start()
-    try:
-        yield child
-        release()
-    finally:
-        done.set()
-        watchdog.join()
-        kill()
-        release()
-        child.status = process.wait()
 
 
 def _follow(
@@ -188,7 +139,7 @@ def _read(stream: IO[bytes], limits: Limits) -> bytes:
     return stream.read(limits.output + 1)
 
 
-def _ending(child: _Child, flooded: bool, limits: Limits) -> Ending:
+def _ending(child: Child, flooded: bool, limits: Limits) -> Ending:
     if flooded:
         return Ending("stopped", limits.too_loud)
     if child.status == -signal.SIGXCPU:
