@@ -67,7 +67,9 @@ def check_needed(plan: Plan, image: Image) -> Faults:
         f"should  {' '.join(wanted) or 'nothing'}",
     )
     missing = [name for name in wanted if name not in found]
-    extra = [name for name in found if name not in wanted]
+    # A reference that --wrap diverts may or may not keep the library that it was meant for.
+    free = {lib.needed_name for lib in plan.libraries if lib.offers.keys() & set(plan.command.wrap)}
+    extra = [name for name in found if name not in wanted and name not in free]
     for name in missing:
         yield Fault("library.needed", "missing", f"DT_NEEDED lacks {name}", details)
     for name in extra:

@@ -4,6 +4,7 @@ The link that was refused is made again with the same options and a trivial inpu
 too, the options are at fault, and they are added one by one to see which.
 """
 
+import re
 import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -25,10 +26,11 @@ _ENTRY, _OBJECT, _SCRIPT = "_start", "control.o", "control.script"
 _STAND_INS = {
     **dict.fromkeys(("entry", "init", "fini", "undefined", "require_defined"), _ENTRY),
     **dict.fromkeys(("version_scripts", "dynamic_lists"), _SCRIPT),
-    "defsym": "control=1",
+    "defsym": "",
     "wrap": "control",
     "map_path": "control.map",
 }
+_NAME = re.compile(r"(?<![\w.$])[A-Za-z_.$][\w.$]*")
 _PAIRS = {"start-group": "--end-group", "(": "-)", "push-state": "--pop-state"}
 _LEFT_OUT = ("end-group", ")", "pop-state", "plugin-opt", "M", "print-map")
 
@@ -81,6 +83,8 @@ def _for_control(typed: Option) -> Option | None:
     for field, stand_in in _STAND_INS.items():
         if (given := getattr(asked, field)) != getattr(plain, field):
             value = given if isinstance(given, str) else given[0]
+            if field == "defsym":  # The form of the expression is part of what it must know.
+                stand_in = "control=" + _NAME.sub(_ENTRY, value.partition("=")[2])
             return (*typed[:-1], typed[-1].removesuffix(value) + stand_in)
     return typed
 
