@@ -83,7 +83,7 @@ def _mounts(view: View, image: Path) -> Iterator[tuple[str | Path, ...]]:
 
 def _copy_links(image: Path, path: Path) -> None:
     """Every symbolic link on the way to `path`, and every folder that `..` climbs out of."""
-    if not path.exists():
+    if not os.path.exists(path):
         return
     for step in (*reversed(path.parents), path):
         real = step.parent.resolve() / step.name

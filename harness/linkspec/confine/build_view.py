@@ -21,7 +21,7 @@ _OWN_PACKAGES = tuple(Path(package.__path__[0]) for package in (linkmodel, links
 def is_system_program(path: Path) -> bool:
     """By where it stands, not where it leads: a student's symbolic link to ld is not one."""
     folders = (*matching(*_PROGRAM_FOLDERS), Path(sysconfig.get_path("scripts")))
-    return path.is_file() and path.absolute().parent in folders
+    return os.path.isfile(path) and path.absolute().parent in folders
 
 
 def build_view() -> View:

@@ -122,12 +122,13 @@ def open_cell(
                     os.chown(root, user, user)
             channel, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
             stack.enter_context(channel)
-            settings = (theirs.fileno(), site.mechanism, task, user or 0, *_backstops(limits, user))
+            backstops = _backstops(limits, tasks_of_others(user, site.mechanism))
+            settings = (theirs.fileno(), site.mechanism, task, user or 0, *backstops)
             words = (*map(str, settings), str(root), *site.grants, "--", *command)
             with theirs:
                 warden = subprocess.Popen(
                     [*site.warden_command(limits, user), *words],
-                    env=site.environment(root),
+                    env=site.environment(root, builds_as_us=task == "build" and not user),
                     stdin=subprocess.DEVNULL,
                     stdout=subprocess.PIPE,
                     stderr=subprocess.PIPE,
@@ -148,9 +149,9 @@ def open_cell(
             raise ConfinementError(f"the cell failed: {error}") from None
 
 
-def _backstops(limits: Limits, user: int | None) -> tuple[int, int, int]:
+def _backstops(limits: Limits, other_tasks: int) -> tuple[int, int, int]:
     """The kernel's limits, for the time between readings of the meter. They are a little looser."""
-    processes = limits.processes + 8 + tasks_of_others(user)
+    processes = limits.tasks + 8 + other_tasks
     cpu_seconds = math.ceil(limits.seconds + 1) * (os.cpu_count() or 1)
     return processes, (limits.disk_mb + 1) << 20, cpu_seconds
 

@@ -9,7 +9,7 @@ import os
 import shutil
 import stat
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path, PurePosixPath
 
 DEEPEST = 64
@@ -39,10 +39,12 @@ def read_file(folder: int, name: str, most: int) -> bytes | None:
         return None
     with contextlib.suppress(OSError), contextlib.ExitStack() as stack:
         for part in parts:
-            folder = stack.enter_context(opened(part, folder))
-        status = os.fstat(folder)
+            folder = stack.enter_context(opened(part, folder, os.O_PATH | os.O_NOFOLLOW))
+        status, itself = os.fstat(folder), f"/proc/self/fd/{folder}"
         if stat.S_ISREG(status.st_mode) and status.st_size <= most:
-            return os.read(folder, status.st_size)
+            if not status.st_mode & stat.S_IRUSR:
+                os.chmod(itself, 0o600)  # It was made by open(O_CREAT) with no mode.
+            return os.read(stack.enter_context(opened(itself, None, os.O_RDONLY)), status.st_size)
     return None
 
 
@@ -54,7 +56,12 @@ def make_folder(name: str, parent: int, owner: int | None = None) -> None:
 
 
 def copy_folder(
-    source: int, target: int, budget: int, owner: int | None = None, depth: int = 0
+    source: int,
+    target: int,
+    budget: int,
+    owner: int | None = None,
+    leave_out: Callable[[int], bool] = lambda _: False,
+    depth: int = 0,
 ) -> int:
     """Folders, regular files and symbolic links. Returns what is left of `budget` bytes."""
     for name in os.listdir(source):
@@ -65,9 +72,12 @@ def copy_folder(
         if stat.S_ISLNK(status.st_mode):
             os.symlink(os.readlink(name, dir_fd=source), name, dir_fd=target)
         elif stat.S_ISDIR(status.st_mode):
-            make_folder(name, target, owner)
-            with opened(name, source) as old, opened(name, target) as new:
-                budget = copy_folder(old, new, budget, owner, depth + 1)
+            with opened(name, source) as old:
+                if leave_out(old):
+                    continue
+                make_folder(name, target, owner)
+                with opened(name, target) as new:
+                    budget = copy_folder(old, new, budget, owner, leave_out, depth + 1)
         elif stat.S_ISREG(status.st_mode):
             with opened(name, source) as old, opened(name, target, _CREATE) as new:
                 _copy_file(old, new, status, owner)

@@ -49,7 +49,7 @@ def install(
     log, copy = "", Path(tempfile.mkdtemp(prefix="submission-", dir=confinement.scratch))
     try:
         copy.chmod(0o755)
-        _take(path, copy, build_limits.disk_mb << 20)
+        _take(path, copy, build_limits.disk_mb << 20, confinement.private)
         if path.is_file() and (not build or _is_program(copy / path.name)):
             entry = [path.name]
         elif build:
@@ -65,15 +65,23 @@ def install(
     except Rejected as rejected:
         failure = Rejected(rejected.reason, rejected.log or log)
     except OSError as error:
-        failure = ConfinementError(f"cannot copy {path.name}: {error}")
+        failure = ConfinementError(f"cannot install {path.name}: {error}")
     remove_folder(copy)
     raise failure
 
 
-def _take(path: Path, copy: Path, most: int) -> None:
+def _take(path: Path, copy: Path, most: int, private: Sequence[Path]) -> None:
+    """A student who grades their own folder has the results in it, and linkspec in a venv."""
+    ours = [os.stat(folder) for folder in private if os.path.isdir(folder)]
+
+    def leave_out(folder: int) -> bool:
+        status = os.fstat(folder)
+        is_venv = os.access("pyvenv.cfg", os.F_OK, dir_fd=folder)
+        return is_venv or any(os.path.samestat(status, other) for other in ours)
+
     if path.is_dir():
         with opened(path.resolve()) as source, opened(copy) as target:
-            copy_folder(source, target, most)
+            copy_folder(source, target, most, leave_out=leave_out)
     elif not path.is_file():
         raise Rejected("it is neither a file nor a folder")
     elif path.stat().st_size > most:

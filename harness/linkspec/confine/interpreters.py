@@ -60,7 +60,8 @@ def _choose_python(asked: Path, helpers: Mapping[str, Path]) -> Path:
     """The very one if it is the instructor's; else the rubric's; else the one on PATH."""
     on_path = [folder for folder in os.get_exec_path() if os.path.isabs(folder)]
     pyenv = Path(os.environ.get("PYENV_ROOT") or os.path.expanduser("~/.pyenv"))
-    known = {Path(sys.executable).parent, *map(Path, on_path), *pyenv.glob("versions/*/bin")}
+    versions = matching("versions/*/bin", under=pyenv)
+    known = {Path(sys.executable).parent, *map(Path, on_path), *versions}
     allowed = [path for name, path in helpers.items() if is_python(name)]
     candidates = [
         asked if asked.parent in known else None,

@@ -39,12 +39,11 @@ def gaps(own_user: bool) -> tuple[str, ...]:
         "A build can read the system's linkers; a copy is noticed unless it is disguised.",
         "The disk limit is measured, not enforced, and misses files deleted while still open.",
     )
-    as_you = {
-        "A build can change the modes and times of your files.": True,
-        "Many processes in one submission can briefly keep another from starting one.": True,
-        "A submission can signal your other processes (before Linux 6.12).": version < 6,
-        "A submission can empty those of your files that it may read (before Linux 6.2).": (
-            version < 3
-        ),
-    }
-    return always + tuple(gap for gap, applies in as_you.items() if applies and not own_user)
+    if own_user:
+        return always
+    as_you = (
+        "A build can change the modes and times of compilers that you own.",
+        "Many processes in one submission can briefly keep another from starting one.",
+    )
+    signals = "A submission can signal your other processes, as this Linux is older than 6.12."
+    return (*always, *as_you, *([signals] if version < 6 else []))

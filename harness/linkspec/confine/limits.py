@@ -1,5 +1,6 @@
 """What one run may use, counted over all of its processes."""
 
+import os
 from dataclasses import dataclass
 from typing import Literal
 
@@ -18,6 +19,11 @@ class Limits:
     disk_mb: int = 64
     """Its folder, inputs included."""
     output_kb: int = 1024
+
+    @property
+    def tasks(self) -> int:
+        """One more for each CPU, since Go and thread pools start that many unasked."""
+        return self.processes + (os.cpu_count() or 1)
 
     def phrase(self, limit: Limit) -> str:
         return {

@@ -33,7 +33,7 @@ _C_LIBRARY = """
 
 def base_view() -> View:
     tools = [Path(folder, name) for folder in SYSTEM_PATH.split(":") for name in _TOOLS.split()]
-    libraries = [path for name, path in _installed_libraries() if _LIBRARY.fullmatch(name)]
+    libraries = [path for name, path in _installed_libraries().items() if _LIBRARY.fullmatch(name)]
     present = [path for path in tools if path.is_file()]
     return with_libraries([*{path.resolve() for path in present}, *libraries]) + View(
         (*present, *matching("/etc/ld.so.cache", "/lib*/ld-linux*", "/lib/ld-musl-*"))
@@ -48,7 +48,7 @@ def find_helper(helper: str) -> Path:
     """A program on PATH, a library by its soname, or any absolute path."""
     if os.path.isabs(helper) and os.path.exists(helper):
         return Path(helper)
-    if found := shutil.which(helper) or dict(_installed_libraries()).get(helper):
+    if found := shutil.which(helper) or _installed_libraries().get(helper):
         return Path(found).absolute()
     raise ConfinementError(f"the rubric allows the helper `{helper}`, which is not installed")
 
@@ -85,8 +85,9 @@ def _compiler_view(driver: Path) -> View:
     return stages + View((*folders, *answers("file", _C_LIBRARY)))
 
 
-def _installed_libraries() -> list[tuple[str, Path]]:
-    """Where a name is there for two CPUs, the host's comes last."""
+def _installed_libraries() -> dict[str, Path]:
+    """By soname, for the host's CPU, which ldconfig lists first."""
     listing = ask(shutil.which("ldconfig") or "/sbin/ldconfig", "-p")
-    rows = re.findall(r"^\s+(\S+) \(.*\) => (/.*)$", listing, re.MULTILINE)
-    return [(name, Path(path)) for name, path in reversed(rows)]
+    rows = re.findall(r"^\s+(\S+) \((.*?)(?:, OS ABI.*)?\) => (/.*)$", listing, re.MULTILINE)
+    host = next((kind for name, kind, _ in rows if name == "libc.so.6"), None)
+    return {name: Path(path) for name, kind, path in reversed(rows) if kind == host}

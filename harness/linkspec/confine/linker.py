@@ -49,7 +49,7 @@ class ConfinedLinker(Linker):
                 if before is not None and before != (after := read_file(cell.folder, name, most)):
                     (folder / name).write_bytes(after or b"")
             made = read_file(cell.folder, landing.replace("{output}", output), most)
-        if made is not None:
+        if made is not None and ran.status == 0:
             (folder / output).write_bytes(made)
         return replace(ran, stdout=self._tidy(ran.stdout), stderr=self._tidy(ran.stderr))
 

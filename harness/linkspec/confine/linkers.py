@@ -28,7 +28,7 @@ _MARKS = {
     "mold": (b"mold-wrapper.so", b"MOLD_PATH"),
     "tcc": (b"__TINYC__", b"defined twice"),
     "libbfd": (b"BFD %s assertion fail", b"elflink.c"),
-    "linkspec's model": (b"linkmodel.link.", b"link_output"),
+    "linkspec's model": (b"linkmodel.link.", b"make_plan"),
 }
 _GZIP, _ZIP, _XZ, _BZIP2 = b"\x1f\x8b\x08", b"PK\x03\x04", b"\xfd7zXZ\x00", b"BZh91AY&SY"
 _MOST_PACKED = 256

@@ -32,7 +32,7 @@ class Meter:
                 threads = os.listdir(folder)
                 tasks += len(threads)
                 kilobytes += _kilobytes(folder, threads)
-        if tasks > self.limits.processes:
+        if tasks > self.limits.tasks:
             return "processes"
         return "memory" if kilobytes > self.limits.memory_mb << 10 else None
 

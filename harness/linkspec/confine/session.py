@@ -16,7 +16,7 @@ from linkspec.confine.errors import ConfinementError
 from linkspec.confine.files import remove_folder
 from linkspec.confine.limits import Limits
 from linkspec.confine.link_view import base_view
-from linkspec.confine.site import WARDEN_NAME, Site, make_site
+from linkspec.confine.site import Site, make_site
 from linkspec.confine.users import borrowed_user
 from linkspec.confine.view import View
 from linkspec.confine.warden import make_warden
@@ -84,7 +84,7 @@ def open_confinement(
         raise ConfinementError(f"`{mechanism}` is not one of {', '.join(MECHANISMS)}")
     scratch = Path(tempfile.mkdtemp(prefix="linkspec-confine-")).resolve()
     try:
-        make_warden(scratch / WARDEN_NAME)
+        make_warden(scratch)
         theirs = (path.absolute() for path in private if not is_system_program(path))
         hidden = (*theirs, SPECS, CORPUS, cache_folder().absolute(), scratch)
         yield _first_that_works([mechanism] if mechanism else MECHANISMS[:2], scratch, hidden)

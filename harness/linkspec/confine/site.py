@@ -9,8 +9,7 @@ from linkspec.confine import bubblewrap, landlock
 from linkspec.confine.limits import Limits
 from linkspec.confine.link_view import SYSTEM_PATH
 from linkspec.confine.view import View
-
-WARDEN_NAME = "warden"
+from linkspec.confine.warden import CHMOD_NAME, WARDEN_NAME
 
 _VARIABLES = {
     "LC_ALL": "C",
@@ -18,7 +17,7 @@ _VARIABLES = {
     # The order of a set, and so perhaps the mark, is then the same on every run.
     "PYTHONHASHSEED": "0",
     # The leak check needs ptrace, and a leak is no fault in a linker.
-    "ASAN_OPTIONS": "detect_leaks=0",
+    "ASAN_OPTIONS": "detect_leaks=0:verify_asan_link_order=0",
 }
 
 
@@ -47,8 +46,11 @@ class Site:
         size = (limits.disk_mb + 1) << 20
         return bubblewrap.command(self.image, self.mounts, self.submission, size, bool(user))
 
-    def environment(self, root: Path) -> dict[str, str]:
-        return {**_VARIABLES, "HOME": str(root), "TMPDIR": str(root), **dict(self.variables)}
+    def environment(self, root: Path, builds_as_us: bool) -> dict[str, str]:
+        variables = {**_VARIABLES, "HOME": str(root), "TMPDIR": str(root), **dict(self.variables)}
+        if builds_as_us and self.mechanism == "landlock":
+            variables["LD_PRELOAD"] = str(self.scratch / CHMOD_NAME)
+        return variables
 
 
 def make_site(mechanism: str, scratch: Path, view: View) -> Site:
@@ -60,4 +62,6 @@ def make_site(mechanism: str, scratch: Path, view: View) -> Site:
         image = Path(tempfile.mkdtemp(prefix="image-", dir=scratch))
         mounts = bubblewrap.make_image(view, scratch / WARDEN_NAME, image)
         return replace(site, image=image, mounts=mounts)
-    return replace(site, grants=landlock.grants(view)) if mechanism == "landlock" else site
+    if mechanism == "landlock":
+        return replace(site, grants=landlock.grants(view + View((scratch / CHMOD_NAME,))))
+    return site

@@ -1,6 +1,7 @@
 """Who a submission runs as. Root is exempt from the process limit, so root lends it another id."""
 
 import os
+import re
 import threading
 from functools import cache
 from pathlib import Path
@@ -20,9 +21,11 @@ def borrowed_user() -> int | None:
     return _NOBODY if _is_mapped(_NOBODY) else None
 
 
-def tasks_of_others(user: int | None) -> int:
+def tasks_of_others(user: int | None, mechanism: str) -> int:
     """At least as many as share the id. RLIMIT_NPROC counts them too, and more may yet start."""
-    if user is not None and user >= _FIRST_SPARE:
+    version = [int(number) for number in re.findall(r"\d+", os.uname().release)[:2]]
+    counted_apart = mechanism == "bubblewrap" and version >= [5, 14]  # in its own user namespace
+    if user >= _FIRST_SPARE if user else counted_apart:
         return 0
     return int(Path("/proc/loadavg").read_text().split()[3].split("/")[1]) + 256
 

@@ -3,10 +3,13 @@
 A view lists what is allowed. A list of what is forbidden would miss the next linker installed.
 """
 
+import glob
+import os
 import re
 import subprocess
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 
@@ -33,17 +36,17 @@ class View:
 
     @property
     def folders(self) -> list[Path]:
-        return sorted({path.resolve() for path in self.paths if path.is_dir()})
+        return sorted({path.resolve() for path in self.paths if os.path.isdir(path)})
 
     @property
     def files(self) -> list[Path]:
-        return sorted({path.resolve() for path in self.paths if path.is_file()})
+        return sorted({path.resolve() for path in self.paths if os.path.isfile(path)})
 
     @property
     def holes(self) -> list[Path]:
         """The hidden paths that would otherwise be seen, none within another."""
         folders = set(self.folders)
-        hidden = {path.resolve() for path in self.hidden if path.exists()} - folders
+        hidden = {path.resolve() for path in self.hidden if os.path.exists(path)} - folders
         return sorted(path for path in hidden if _nearest(path, folders | hidden) in folders)
 
 
@@ -52,15 +55,23 @@ def _nearest(path: Path, among: set[Path]) -> Path | None:
 
 
 def matching(*patterns: str, under: Path = Path("/")) -> tuple[Path, ...]:
-    return tuple(path for pattern in patterns for path in sorted(under.glob(pattern.lstrip("/"))))
+    found = (sorted(glob.glob(pattern.lstrip("/"), root_dir=under)) for pattern in patterns)
+    return tuple(under / name for names in found for name in names)
 
 
 def with_libraries(programs: Iterable[Path]) -> View:
-    """Only for the instructor's own files: ldd is not safe on others."""
+    """Only for the instructor's own files: the loader is not safe on others."""
     files = tuple(programs)
-    listing = ask("ldd", *map(str, files))
-    libraries = re.findall(r"(?:^\s+|=> )(/.*) \(0x", listing, re.MULTILINE)
+    listing = "\n".join(ask(_loader(), "--list", str(file.resolve())) for file in files)
+    libraries = re.findall(r"(?:^\s*|=> )(/.*) \(0x", listing, re.MULTILINE)
     return View((*files, *map(Path, sorted(set(libraries)))))
+
+
+@cache
+def _loader() -> str:
+    """ldd is a script around it, and ten times slower."""
+    found = re.search(r"/\S*/ld-[^/\s]*\.so\S*", Path("/proc/self/maps").read_text())
+    return found[0] if found else "ld.so"
 
 
 def ask(*command: str) -> str:

@@ -104,9 +104,10 @@ static void become_submission(char **argv, char **command) {
     drop_privileges(user, landlock);
     if (landlock)
       must(syscall(LANDLOCK_RESTRICT_SELF, rules, 0), "enter Landlock");
-    /* What Landlock does not guard. A build needs chmod; a USER of its own has nothing to change. */
-    int guard_attributes = landlock && !user && strcmp(argv[TASK], "build");
-    filter_system_calls(guard_attributes, landlock && landlock_version() < 3);
+    filter_system_calls();
+    if (landlock)
+      fill_gaps_in_landlock(user != 0, !strcmp(argv[TASK], "build"), landlock_version());
+    install_filter();
   }
   must(chdir("work"), "enter the work folder");
   limit(RLIMIT_CORE, 0);

@@ -1,4 +1,4 @@
-"""Compiling warden.c, once for each machine. Grading needs a C compiler in any case."""
+"""Compiling the parts that are in C, once for each machine. Grading needs a compiler anyway."""
 
 import platform
 import shutil
@@ -8,21 +8,25 @@ from linkspec.confine.errors import ConfinementError
 from linkspec.toolchain import store
 from linkspec.toolchain.process import run_process
 
-_HERE = Path(__file__).parent
+WARDEN_NAME = "warden"
+CHMOD_NAME = "chmod.so"
+SOURCES = Path(__file__).parent
+
+_RECIPES = {WARDEN_NAME: ("warden.c",), CHMOD_NAME: ("warden_chmod.c", "-shared", "-fPIC")}
 
 
-def make_warden(path: Path) -> None:
-    sources = [source.read_text() for source in sorted(_HERE.glob("warden*.[ch]"))]
-    key = store.digest("warden", sources, platform.machine(), platform.libc_ver())
-    if program := store.fetch(key):
-        path.write_bytes(program)
-    else:
-        compiler = shutil.which("gcc") or "cc"
-        command = [compiler, "-O1", "-o", str(path), str(_HERE / "warden.c")]
-        done = run_process(command, path.parent, seconds=120)
-        if done.status != 0:
-            raise ConfinementError(
-                f"confinement needs a C compiler, and {compiler} {done.ending}\n{done.text}".strip()
-            )
-        store.keep(key, path.read_bytes())
-    path.chmod(0o755)
+def make_warden(folder: Path) -> None:
+    texts = [source.read_text() for source in sorted(SOURCES.glob("warden*.[ch]"))]
+    for name, recipe in _RECIPES.items():
+        path = folder / name
+        key = store.digest(recipe, texts, platform.machine(), platform.libc_ver())
+        if program := store.fetch(key):
+            path.write_bytes(program)
+        else:
+            compiler = shutil.which("gcc") or "cc"
+            done = run_process([compiler, "-O1", "-o", str(path), *recipe], SOURCES, seconds=120)
+            if done.status != 0:
+                problem = f"confinement needs a C compiler, and {compiler} {done.ending}"
+                raise ConfinementError(f"{problem}\n{done.text}".strip())
+            store.keep(key, path.read_bytes())
+        path.chmod(0o755)

@@ -1,0 +1,151 @@
+"""A bench on which submissions are installed and run: by one mechanism, as root or as a user.
+
+Where the tests run as root, the ordinary user's calls are made in a child that has become nobody.
+"""
+
+import contextlib
+import os
+import pickle
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+from stand_ins import SOURCE, write_script
+
+from linkspec.confine import warden
+from linkspec.confine.errors import ConfinementError
+from linkspec.confine.files import remove_folder
+from linkspec.confine.install import install
+from linkspec.confine.limits import Limits
+from linkspec.confine.linker import ConfinedLinker
+from linkspec.confine.session import open_confinement
+
+NOBODY = 65534
+CONFINED = [f"{how}-{who}" for how in ("bubblewrap", "landlock") for who in ("root", "user")]
+
+
+def in_child(action):
+    """What `action` returns or raises, in a process of its own."""
+    ours, theirs = os.pipe()
+    if not (child := os.fork()):
+        try:
+            try:
+                outcome = (action(), None)
+            except Exception as error:
+                outcome = (None, error)
+            with open(theirs, "wb") as pipe:
+                pickle.dump(outcome, pipe)
+        finally:
+            os._exit(0)
+    os.close(theirs)
+    with open(ours, "rb") as pipe:
+        value, error = pickle.load(pipe)
+    os.waitpid(child, 0)
+    if error:
+        raise error
+    return value
+
+
+class Bench:
+    def __init__(self, home, mechanism, as_nobody):
+        self.home, self.mechanism, self.as_nobody = home, mechanism, as_nobody
+        shutil.copytree(warden.SOURCES, home / "sources", ignore=shutil.ignore_patterns("*.py*"))
+        command = ["gcc", "-w", "-pthread", "-o", home / "prowler", SOURCE / "prowler.c"]
+        subprocess.run(command, check=True)
+        # Never left, so that it outlasts the child. Its files go with `home`.
+        self.opening = open_confinement([home / "packages/private"], mechanism)
+        self.confinement = in_child(lambda: self.as_user(self.opening.__enter__))
+        self.prowler = self.install(home / "prowler")
+
+    def as_user(self, action):
+        tempfile.tempdir = str(self.home)
+        if self.as_nobody:
+            os.setgroups([])
+            os.setgid(NOBODY)
+            os.setuid(NOBODY)
+            os.environ.update(HOME=str(self.home), LINKSPEC_CACHE=str(self.home / "cache"))
+            os.environ["PATH"] = "/usr/local/bin:/usr/bin:/bin"
+            warden.SOURCES = self.home / "sources"
+        return action()
+
+    def call(self, action):
+        return in_child(lambda: self.as_user(action)) if self.as_nobody else action()
+
+    def own(self, path):
+        if self.as_nobody:
+            subprocess.run(["chown", "-hR", f"{NOBODY}:{NOBODY}", path], check=True)
+        return path
+
+    def folder(self, files=None):
+        folder = Path(tempfile.mkdtemp(dir=self.home))
+        for name, text in (files or {}).items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_text(text)
+        return self.own(folder)
+
+    def install(self, path, **options):
+        return self.call(lambda: install(self.confinement, path, **options))
+
+    def script(self, text, **options):
+        return self.install(write_script(self.folder() / "linker", text), **options)
+
+    def build(self, command, files=None, **options):
+        return self.install(self.folder(files), build=command, entry=["linker"], **options)
+
+    def run(self, program, *arguments, folder=None, words=(), lands="{output}", **limits):
+        linker = ConfinedLinker("", words, program=program, limits=Limits(**limits), lands=lands)
+        folder = folder or self.folder()
+        return self.call(lambda: linker.link([str(word) for word in arguments], folder))
+
+    def can(self, act, target=""):
+        ran = self.run(self.prowler, act, target)
+        assert ran.status in (0, 1), ran
+        return ran.status == 0
+
+
+@pytest.fixture(scope="session")
+def _benches():
+    """Opens each on demand. They are not in pytest's folder, which only its owner can enter."""
+    benches = {}
+    with contextlib.ExitStack() as stack:
+
+        def get(name):
+            mechanism, who = name.split("-")
+            if who == "root" and os.geteuid():
+                pytest.skip("the tests are not run as root")
+            if name not in benches:
+                home = Path(tempfile.mkdtemp(prefix="bench-"))
+                stack.callback(remove_folder, home)
+                if as_nobody := who == "user" and not os.geteuid():
+                    os.chown(home, NOBODY, NOBODY)
+                try:
+                    benches[name] = Bench(home, mechanism, as_nobody)
+                except ConfinementError as error:
+                    benches[name] = error
+            if isinstance(benches[name], ConfinementError):
+                stop = pytest.fail if os.environ.get("LINKSPEC_REQUIRE_TOOLS") else pytest.skip
+                stop(str(benches[name]))
+            return benches[name]
+
+        yield get
+
+
+@pytest.fixture(params=CONFINED)
+def bench(request, _benches):
+    return _benches(request.param)
+
+
+@pytest.fixture
+def unconfined(_benches):
+    """The control: what a guard stops must work here."""
+    return _benches("none-user")
+
+
+def processes_with(marker):
+    found = []
+    for entry in Path("/proc").glob("[0-9]*/cmdline"):
+        with contextlib.suppress(OSError):
+            found += [int(entry.parent.name)] if marker.encode() in entry.read_bytes() else []
+    return found
