@@ -39,6 +39,13 @@ def run(
     dialect: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Answers to use in place of probing.")
     ] = None,
+    known: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Your own known failures.")
+    ] = None,
+    update: Annotated[
+        bool, typer.Option("--update", help="Make the --known file say what this run finds.")
+    ] = False,
+    strict: Annotated[bool, typer.Option("--strict", help="Ignore all known failures.")] = False,
     json: options.JsonFile = None,
     junit: options.JunitFile = None,
     verbose: options.Verbose = False,
@@ -47,6 +54,8 @@ def run(
     from linkspec.dialect.pins import load_pins
     from linkspec.judge.suite import Job, Settings, Suite
     from linkspec.judge.workers import usable_cores
+    from linkspec.known.book import load_sources
+    from linkspec.known.update import Update
     from linkspec.report.files import as_json, as_junit, write_report
     from linkspec.report.terminal import Terminal
     from linkspec.spec.discover import find_specs
@@ -55,6 +64,8 @@ def run(
     try:
         specs = find_specs(paths or [SPECS])
         pins = load_pins(dialect) if dialect else {}
+        own = Update(known) if update and known else None
+        sources = own.sources if own else () if strict else load_sources(known)
     except SpecError as error:
         refuse(error)
     specs = [spec for spec in specs if any(word in spec.id for word in keywords or [""])]
@@ -64,7 +75,9 @@ def run(
         "--dialect": dialect,
     }
     again = tuple(word for name, value in given.items() if value for word in (name, str(value)))
-    settings = Settings(tuple(dict.fromkeys(linkers or ["ld"])), cc, arch, timeout, pins, again)
+    settings = Settings(
+        tuple(dict.fromkeys(linkers or ["ld"])), cc, arch, timeout, pins, again, sources, update
+    )
     work = [Job(spec, linker) for spec in specs for linker in settings.linkers]
 
     terminal = Terminal(verbose)
@@ -79,6 +92,10 @@ def run(
                 if stop_early and result.verdict in (Verdict.FAIL, Verdict.ERROR):
                     break
     results = [done[job] for job in work if job in done]
+    if own:
+        for name, toolchain in suite.toolchains.items():
+            own.record(toolchain, [(job.spec, r) for job, r in done.items() if job.linker == name])
+        own.write()
     terminal.summarise(results)
     for path, form in ((json, as_json), (junit, as_junit)):
         if path:

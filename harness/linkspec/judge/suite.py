@@ -5,6 +5,7 @@ import shlex
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,11 +14,14 @@ from linkmodel.formats.read_elf import load_reader
 from linkspec.dialect.probe import Probes
 from linkspec.judge.case import Case, Judgement, judge
 from linkspec.judge.workers import Item, Lost, Value, Workers
+from linkspec.known.book import Book, Source, Toolchain
+from linkspec.known.excuse import excuse
 from linkspec.report.result import Result, Verdict
 from linkspec.spec.discover import SpecFile
 from linkspec.spec.load import SpecError, load_spec
 from linkspec.toolchain.compiler import find_compiler
 from linkspec.toolchain.errors import BuildError, MissingTool
+from linkspec.toolchain.identity import ask_version
 from linkspec.toolchain.linker import DEFAULT_SECONDS, find_linker
 
 # Each link and run has its own limit. This one catches a fault of ours, so it allows for a case
@@ -35,6 +39,10 @@ class Settings:
     pins: Mapping[str, str] = field(default_factory=dict)
     again: tuple[str, ...] = ()
     """The options, besides the linker, that it takes to run a case again."""
+    known: Sequence[Source] = ()
+    is_thorough: bool = False
+    """Go on to a case's later links after any finding, as if it were known."""
+    seed: str = ""
 
 
 class Job(NamedTuple):
@@ -64,8 +72,21 @@ class Suite:
             except (MissingTool, BuildError) as problem:
                 self.unusable[name] = problem
 
+    @cached_property
+    def toolchains(self) -> dict[str, Toolchain]:
+        return {
+            name: Toolchain(
+                probes.linker,
+                ask_version(probes.linker),
+                self.settings.arch,
+                "clang" if "clang" in probes.compiler.version else "gcc",
+            )
+            for name, probes in self.probes.items()
+        }
+
     def workers(self, jobs: int) -> Workers[Job, Result]:
-        return self.pool(self._run, jobs)
+        books = {name: Book(self.settings.known, t) for name, t in self.toolchains.items()}
+        return self.pool(partial(self._run, books), jobs)
 
     def pool(self, function: Callable[[Item], Value], jobs: int) -> Workers[Item, Value]:
         load_reader()  # Once, not in each worker.
@@ -77,9 +98,9 @@ class Suite:
         reasons = (f"linkspec itself failed: {value.why}", *value.traceback.splitlines()[-12:])
         return self.report(job, Judgement(Verdict.ERROR, reasons=reasons))
 
-    def _run(self, job: Job) -> Result:
+    def _run(self, books: Mapping[str, Book], job: Job) -> Result:
         try:
-            spec = load_spec(job.spec.path)
+            spec = load_spec(job.spec.path, self.settings.seed)
         except SpecError as error:
             problems = tuple(map(str, error.problems))
             return self.report(job, Judgement(Verdict.ERROR, reasons=problems))
@@ -87,9 +108,13 @@ class Suite:
             reasons = (str(self.unusable[job.linker]),)
             return self.report(job, Judgement(Verdict.SKIP, reasons=reasons), spec.title, spec.rule)
         probes = self.probes[job.linker]
+        entries = books[job.linker].entries(job.spec)
         case = Case(spec, probes.linker, probes.compiler, lambda c: probes.answer(c).value)
         with tempfile.TemporaryDirectory(dir=self.scratch, ignore_cleanup_errors=True) as folder:
-            return self.report(job, judge(case, Path(folder)), spec.title, spec.rule)
+            judgement = judge(case, Path(folder))
+            result = self.report(job, judgement, spec.title, spec.rule)
+        found = judgement.examination
+        return excuse(result, entries, found.seen.disagreements if found else ())
 
     def report(
         self, job: Job, judgement: Judgement, title: str = "", rule: str | None = None

@@ -24,7 +24,7 @@ class Result:
     verdict: Verdict
     findings: tuple[Finding, ...] = ()
     reasons: tuple[str, ...] = ()
-    """Why it is a skip or an error."""
+    """Why it is a skip, an error, an xfail or an xpass."""
     notes: tuple[str, ...] = ()
     """What was left unchecked, beyond the stated facts."""
     title: str = ""
@@ -36,6 +36,8 @@ class Result:
     checked: int = 0
     unchecked: int = 0
     """Relocations."""
+    known: Mapping[Finding, str] = field(default_factory=dict)
+    """The findings that are known failures, each with its reason."""
 
 
 def idle_linkers(results: Sequence[Result]) -> list[str]:

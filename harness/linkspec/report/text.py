@@ -20,6 +20,8 @@ def body(result: Result) -> list[str]:
     lines = []
     for number, finding in enumerate(result.findings):
         lines += [finding.message, *(f"  {detail}" for detail in finding.details)]
+        if finding in result.known and result.verdict is not Verdict.XFAIL:
+            lines.append(f"  known: {result.known[finding]}")
         is_last_of_rule = all(
             later.rule != finding.rule for later in result.findings[number + 1 :][:1]
         )

@@ -1,0 +1,1 @@
+"""Known failures: faults that a linker has, kept outside the specs, each with its reason."""

@@ -1,0 +1,120 @@
+"""Which known failures apply to one case with one toolchain.
+
+Of the entries that apply, only those of the highest standing count. So a user's file can overrule
+a shipped one, and `--update` can record one toolchain without touching what is said of others.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from enum import IntEnum
+from pathlib import Path
+from typing import NamedTuple
+
+from linkspec.known.format import Fault, KnownFile, load_known
+from linkspec.known.names import case_name, is_path
+from linkspec.known.signature import fits
+from linkspec.known.versions import in_range, is_called, name_and_version
+from linkspec.shipped import CORPUS
+from linkspec.spec.discover import SpecFile
+from linkspec.toolchain.errors import BuildError, MissingTool
+from linkspec.toolchain.linker import Linker, find_linker
+
+EXPECTATIONS = CORPUS / "expectations"
+
+
+class Toolchain(NamedTuple):
+    linker: Linker
+    version: str
+    """What the linker says of itself."""
+    arch: str
+    compiler: str
+
+
+class Standing(IntEnum):
+    SHIPPED = 0
+    OWN = 1
+    EXACT = 2
+    """The user's, and for just one case, command, CPU and compiler."""
+
+
+class Entry(NamedTuple):
+    standing: Standing
+    fault: int
+    """Its place in its file."""
+    case: str
+    reason: str
+    findings: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Source:
+    known: KnownFile
+    folder: Path | None = None
+    """None if it is shipped."""
+
+
+def load_sources(own: Path | None) -> tuple[Source, ...]:
+    """Raises SpecError."""
+    shipped = [Source(load_known(path)) for path in sorted(EXPECTATIONS.glob("*.yaml"))]
+    return (*shipped, *([Source(load_known(own), own.resolve().parent)] if own else []))
+
+
+class Book:
+    """The faults of one toolchain."""
+
+    def __init__(self, sources: Sequence[Source], toolchain: Toolchain) -> None:
+        self.toolchain = toolchain
+        self.pages = [(s.folder, list(_entries(s, toolchain))) for s in sources]
+
+    def all_entries(self, spec: SpecFile) -> list[Entry]:
+        found = []
+        for folder, entries in self.pages:
+            if entries and (name := case_name(spec, folder)):
+                found += [entry for entry in entries if _covers(entry.case, name)]
+        return found
+
+    def entries(self, spec: SpecFile) -> list[Entry]:
+        return highest(self.all_entries(spec))
+
+
+def highest(entries: Sequence[Entry]) -> list[Entry]:
+    top = max((entry.standing for entry in entries), default=None)
+    return [entry for entry in entries if entry.standing == top]
+
+
+def _covers(case: str, name: str) -> bool:
+    return is_path(case) == is_path(name) and fits(name, case.split("*"))
+
+
+def _entries(source: Source, toolchain: Toolchain) -> Iterator[Entry]:
+    for number, fault in enumerate(source.known.faults):
+        if not applies(fault, source.known, toolchain):
+            continue
+        for case, findings in fault.cases.items():
+            standing = Standing.EXACT if is_exact(fault) and "*" not in case else Standing.OWN
+            standing = standing if source.folder else Standing.SHIPPED
+            yield Entry(standing, number, case, " ".join(fault.reason.split()), findings)
+
+
+def is_exact(fault: Fault) -> bool:
+    return bool(fault.command and fault.compiler and len(fault.arch or ()) == 1)
+
+
+def applies(fault: Fault, known: KnownFile, toolchain: Toolchain) -> bool:
+    name, version = name_and_version(toolchain.version)
+    wanted = fault.linker or (None if fault.command else known.linker)
+    return (
+        (wanted is None or is_called(name, wanted))
+        and (fault.versions is None or in_range(version, fault.versions))
+        and (fault.arch is None or toolchain.arch in fault.arch)
+        and fault.compiler in (None, toolchain.compiler)
+        and (fault.command is None or _is_command(fault.command, toolchain.linker))
+    )
+
+
+def _is_command(text: str, linker: Linker) -> bool:
+    """However it is spelled: `lld` and `/usr/bin/ld.lld` are one command."""
+    with suppress(MissingTool, BuildError):
+        return text == linker.name or find_linker(text).words == linker.words
+    return False

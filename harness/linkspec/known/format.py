@@ -1,0 +1,72 @@
+"""The file of known failures. It is read as strictly as a spec, since it can hide a finding."""
+
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, model_validator
+
+from linkspec.known.signature import ANY
+from linkspec.known.versions import check_range
+from linkspec.rules import RULES
+from linkspec.spec.document import read_document
+from linkspec.spec.errors import Problem, SpecError
+from linkspec.spec.load import read_text, validate
+from linkspec.spec.values import NOT_EMPTY, Misstated, Name, Record, one_of, one_or_more, unknown
+
+FORMAT = "1"
+_CPUS = ("x86_64", "i386", "aarch64", "riscv64")
+
+
+def _check_finding(line: str) -> str:
+    rule, _, message = line.partition(": ")
+    if rule not in RULES:
+        raise ValueError(unknown("rule", rule, RULES) + " (write `rule: message`, in quotes)")
+    if not message.replace(ANY, "").strip():
+        raise ValueError("give the finding's message after its rule, or it could hide any other")
+    return line
+
+
+Findings = Annotated[
+    tuple[Annotated[Name, AfterValidator(_check_finding)], ...], BeforeValidator(one_or_more)
+]
+Cpus = Annotated[
+    tuple[Annotated[Name, one_of("CPU", _CPUS)], ...], NOT_EMPTY, BeforeValidator(one_or_more)
+]
+
+
+class Fault(Record):
+    reason: Name
+    linker: Name | None = None
+    """Its name in what `--version` prints. Default: the file's."""
+    versions: Annotated[Name, AfterValidator(check_range)] | None = None
+    command: Name | None = None
+    """As given to `--linker`."""
+    arch: Cpus | None = None
+    compiler: Literal["gcc", "clang"] | None = None
+    cases: Annotated[dict[Name, Findings], NOT_EMPTY]
+
+
+class KnownFile(Record):
+    format: Literal["1"]
+    linker: Name | None = None
+    faults: tuple[Fault, ...]
+
+    @model_validator(mode="after")
+    def _names_its_linkers(self) -> Self:
+        for number, fault in enumerate(self.faults):
+            if not (self.linker or fault.linker or fault.command):
+                raise Misstated("say whose it is, with `linker` or `command`", "faults", number)
+        return self
+
+
+def load_known(path: Path) -> KnownFile:
+    return parse_known(read_text(path), path)
+
+
+def parse_known(text: bytes, path: Path) -> KnownFile:
+    document = read_document(path, text)
+    stated = document.data.get("format", FORMAT) if isinstance(document.data, dict) else FORMAT
+    if stated != FORMAT:
+        message = f"this linkspec reads known failures of format {FORMAT}, not {stated}"
+        raise SpecError(Problem(path, document.locate(("format",))[1], message))
+    return validate(KnownFile, document.data, path, document)

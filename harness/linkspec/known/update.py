@@ -1,0 +1,129 @@
+"""`--update`: making the user's file say what a run found.
+
+Only entries for exactly the case, command, CPU and compiler that were judged are changed. A wider
+entry is true of more than this run saw, so it stays, and an exact one overrules it.
+"""
+
+import io
+from collections.abc import Iterable, Sequence
+from copy import copy
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML, YAMLError
+
+from linkspec.known.book import (
+    EXPECTATIONS,
+    Book,
+    Entry,
+    Source,
+    Standing,
+    Toolchain,
+    applies,
+    highest,
+    is_exact,
+    load_sources,
+)
+from linkspec.known.excuse import listed
+from linkspec.known.format import FORMAT, parse_known
+from linkspec.known.names import case_name
+from linkspec.known.signature import pair_off, signature
+from linkspec.report.files import write_report
+from linkspec.report.result import Result, Verdict
+from linkspec.spec.discover import SpecFile
+from linkspec.spec.errors import Problem, SpecError
+from linkspec.spec.load import read_text
+
+UNEXPLAINED = "Not explained yet."
+MENDED = "These pass here, whatever a wider entry says."
+_EMPTY = f"format: {FORMAT}\nfaults: []\n".encode()
+
+
+class Update:
+    """Raises SpecError if the file is shipped, or cannot be read."""
+
+    def __init__(self, path: Path) -> None:
+        if path.resolve().is_relative_to(EXPECTATIONS):
+            raise SpecError(Problem(path, 1, "this file is shipped; update one of your own"))
+        self.path, self.folder = path, path.resolve().parent
+        self.before = (read_text(path) if path.exists() else b"") or _EMPTY
+        self.known = parse_known(self.before, path)
+        self.sources = (*load_sources(None), Source(self.known, self.folder))
+        self.yaml = YAML()  # It keeps comments.
+        self.yaml.preserve_quotes, self.yaml.width = True, 1 << 16
+        self.yaml.indent(mapping=2, sequence=4, offset=2)
+        try:
+            self.data = self.yaml.load(self.before)
+        except YAMLError as error:
+            raise SpecError(Problem(path, 1, f"bad YAML: {error}")) from None
+        self.faults: list[Any] = self.data["faults"]
+        self.changed = 0
+
+    def record(self, toolchain: Toolchain, results: Iterable[tuple[SpecFile, Result]]) -> None:
+        book = Book(self.sources, toolchain)
+        by_reason = {
+            " ".join(fault.reason.split()): self.faults[number]
+            for number, fault in enumerate(self.known.faults)
+            if is_exact(fault) and applies(fault, self.known, toolchain)
+        }
+        for spec, result in results:
+            entries = book.all_entries(spec)
+            lines = [*map(signature, result.findings)]
+            is_judged = result.verdict not in (Verdict.SKIP, Verdict.ERROR)
+            if not is_judged or _says_just(highest(entries), lines):
+                continue
+            self.changed += 1
+            wider = highest([entry for entry in entries if entry.standing < Standing.EXACT])
+            wanted = {} if _says_just(wider, lines) else _by_reason(entries, lines)
+            for entry in entries:
+                if entry.standing is Standing.EXACT:
+                    _set(self.faults[entry.fault], entry.case, wanted.pop(entry.reason, None))
+            for reason, findings in wanted.items():
+                if reason not in by_reason:
+                    by_reason[reason] = self._add_fault(reason, toolchain)
+                _set(by_reason[reason], str(case_name(spec, self.folder)), findings)
+
+    def _add_fault(self, reason: str, toolchain: Toolchain) -> dict[str, Any]:
+        scope = {"arch": toolchain.arch, "compiler": toolchain.compiler}
+        fault = {"reason": reason, "command": toolchain.linker.name, **scope, "cases": {}}
+        self.faults.append(fault)
+        return fault
+
+    def write(self) -> None:
+        if self.path.exists() and not self.changed:
+            return
+        for number in reversed(range(len(self.faults))):
+            if not self.faults[number]["cases"]:
+                del self.faults[number]
+        self.data["faults"].fa.set_block_style()
+        text = io.StringIO()
+        self.yaml.dump(self.data, text)
+        parse_known(text.getvalue().encode(), self.path)
+        write_report(self.path, text.getvalue())
+
+
+def _says_just(entries: Sequence[Entry], lines: Sequence[str]) -> bool:
+    patterns = [pattern for pattern, _ in listed(entries)]
+    return len(patterns) == len(lines) == len(pair_off(patterns, lines))
+
+
+def _by_reason(entries: Sequence[Entry], lines: Sequence[str]) -> dict[str, list[str]]:
+    """A finding that was known keeps its reason, and the way in which it was written."""
+    expected = listed(sorted(entries, key=lambda entry: -entry.standing))
+    pairs = pair_off([pattern for pattern, _ in expected], lines)
+    grouped: dict[str, list[str]] = {}
+    for number, line in enumerate(lines):
+        if number in pairs:
+            pattern, entry = expected[pairs[number]]
+            grouped.setdefault(entry.reason, []).append(pattern)
+        else:
+            grouped.setdefault(UNEXPLAINED, []).append(line)
+    return grouped or {MENDED: []}
+
+
+def _set(fault: dict[str, Any], case: str, findings: list[str] | None) -> None:
+    cases = fault["cases"] = copy(fault["cases"])  # Another fault may have them by an alias.
+    if findings is None:
+        cases.pop(case, None)
+    else:
+        cases[case] = findings

@@ -1,0 +1,51 @@
+"""What a linker says of itself, as a name and a number, and ranges of such numbers."""
+
+import operator
+import re
+
+Version = tuple[int, ...]
+
+_NUMBER = r"\d{1,9}(?:\.\d{1,9})*"
+_COMPARISONS = {
+    ">=": operator.ge,
+    "<=": operator.le,
+    "!=": operator.ne,
+    "==": operator.eq,
+    ">": operator.gt,
+    "<": operator.lt,
+    "": operator.eq,
+}
+_BOUND = re.compile(rf"\s*({'|'.join(_COMPARISONS)})\s*({_NUMBER})\s*", re.ASCII)
+
+
+def name_and_version(line: str) -> tuple[str, Version]:
+    """Brackets are left out: `mold 1.10.1 (compatible with GNU ld)` is not GNU ld."""
+    bare = re.sub(r"\([^)]*\)?", " ", line)
+    found = re.search(rf"(?<!\S)v?({_NUMBER})", bare, re.ASCII)
+    name = bare[: found.start()] if found else bare
+    return " ".join(name.split()), _numbers(found[1]) if found else ()
+
+
+def is_called(name: str, wanted: str) -> bool:
+    """A vendor may add words: `Debian LLD` is LLD."""
+    return f" {wanted.casefold()} " in f" {name.casefold()} "
+
+
+def check_range(text: str) -> str:
+    in_range((0,), text)
+    return text
+
+
+def in_range(version: Version, text: str) -> bool:
+    """A bound looks at as many numbers as it has, so `14` and `<=14` both hold 14.0.6."""
+    holds = bool(version)
+    for bound in text.split(","):
+        if not (found := _BOUND.fullmatch(bound)):
+            raise ValueError(f"`{text}` is not a range of versions such as `14` or `>=2.40, <2.43`")
+        limit = _numbers(found[2])
+        holds &= _COMPARISONS[found[1]]((*version, *[0] * len(limit))[: len(limit)], limit)
+    return holds
+
+
+def _numbers(text: str) -> Version:
+    return tuple(map(int, text.split(".")))
