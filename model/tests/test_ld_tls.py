@@ -58,6 +58,12 @@ def test_without_tls_get_addr(shop, cflags, kind):
     assert output_of(shop, f"gcc {kind} main.o variables.o") == PRINTED
 
 
+def test_a_relaxed_sequence_is_not_relaxed_again_for_its_call(shop):
+    own = '__attribute__((visibility("hidden"))) void *__tls_get_addr(void *index) { return 0; }'
+    shop.compile({"variables.c": VARIABLES, "main.c": MAIN, "own.c": own}, "-fPIC -O2 -fno-plt")
+    assert output_of(shop, "gcc -pie main.o variables.o own.o") == PRINTED
+
+
 ODD_SEQUENCE = """
 	.globl main
 main:	push %rax

@@ -4,10 +4,12 @@ Two kinds are not optional. A static program has no `__tls_get_addr` to call, an
 starts to run before anything has filled its GOT.
 """
 
+from collections.abc import Callable, Collection
+
 from linkmodel.arch.conventions import Rewrite
 from linkmodel.arch.table import Operand
 from linkmodel.formats.abi import SHF, STT
-from linkmodel.link.emit.places import Anchor, OutputSection, Place
+from linkmodel.link.emit.places import OutputSection, Place
 from linkmodel.link.emit.state import TLS_START, Link, Reference
 from linkmodel.link.errors import ErrorKind, LinkFailed
 from linkmodel.link.symbols import Definition, Kind, Target
@@ -20,41 +22,41 @@ _TLS_BLOCK = Target(
 
 
 def relax(link: Link) -> None:
-    rows = link.plan.arch.relocations
-    # Half the reach is left for the tables that are yet to be made.
-    size = sum(s.size + s.align for s in link.sections if s.is_loaded)
-    all_is_near = size < link.cpu.reach // 2
+    # TLS goes first, as its sequences may end in a call through the GOT.
+    if link.plan.command.is_program:
+        _rewrite_all(link, _DYNAMIC_TLS, lambda reference: _simplify_tls(link, reference))
+    if link.plan.command.relax or link.plan.command.no_interpreter:
+        # Half the reach is left for the tables that are yet to be made.
+        size = sum(s.size + s.align for s in link.sections if s.is_loaded)
+        all_is_near = size < link.cpu.reach // 2
+        _rewrite_all(link, [Operand.GOT_SLOT], lambda r: _bypass_got(link, r, all_is_near))
 
+
+def _rewrite_all(
+    link: Link, operands: Collection[Operand], rewriter: Callable[[Reference], Rewrite | None]
+) -> None:
+    rows = {n: row for n, row in link.plan.arch.relocations.items() if row.operand in operands}
     replacements: list[Reference] = []
-    rewritten: set[tuple[Anchor, int]] = set()
-    for reference in link.references:
-        operand = rows[reference.relocation.type].operand
-        if operand is Operand.GOT_SLOT:
-            rewrite = _bypass_got(link, reference, all_is_near)
-        elif operand in _DYNAMIC_TLS and link.plan.command.is_program:
-            rewrite = _simplify_tls(link, reference, operand)
-        else:
-            continue
+    rewritten: set[Place] = set()
+    for reference in [r for r in link.references if r.relocation.type in rows]:
+        section, old, target, place = reference
+        rewrite = rewriter(reference) if section.is_code else None
         if rewrite is None:
             continue
-        section, old, target, place = reference
         start = place.plus(rewrite.start - old.offset)
         start.write(rewrite.code)
-        rewritten.update((start.anchor, start.offset + n) for n in range(len(rewrite.code)))
+        rewritten.update(map(start.plus, range(len(rewrite.code))))
         if new := rewrite.relocation:
-            target = _TLS_BLOCK if operand is Operand.TLS_MODULE_SLOTS else target
-            replacements.append(
-                Reference(section, new, target, place.plus(new.offset - old.offset))
-            )
-    link.references = [r for r in link.references if r.place not in rewritten] + replacements
+            target = _TLS_BLOCK if rows[old.type].operand is Operand.TLS_MODULE_SLOTS else target
+            field = place.plus(new.offset - old.offset)
+            replacements.append(Reference(section, new, target, field))
+    if rewritten:
+        link.references = [r for r in link.references if r.place not in rewritten] + replacements
 
 
 def _bypass_got(link: Link, reference: Reference, all_is_near: bool) -> Rewrite | None:
     """A slot is needless if what it would hold is a known, short distance from the code."""
     section, relocation, target, _ = reference
-    command = link.plan.command
-    if not (command.relax or command.no_interpreter) or not section.flags & SHF.EXECINSTR:
-        return None
     if target.preemptible or target.definition.type == STT.GNU_IFUNC or link.is_dropped(target):
         return None
     place = link.address_of(target)
@@ -70,11 +72,12 @@ def _is_near(place: Place, all_is_near: bool) -> bool:
     return (all_is_near or is_code) and 0 <= place.offset <= place.anchor.size
 
 
-def _simplify_tls(link: Link, reference: Reference, operand: Operand) -> Rewrite | None:
+def _simplify_tls(link: Link, reference: Reference) -> Rewrite | None:
     """A program's own variables are at offsets from the thread pointer that are known now.
 
     Those of its libraries are at offsets that are known at start-up (rule relocation.tls)."""
     section, relocation, target, _ = reference
+    operand = link.plan.arch.relocations[relocation.type].operand
     is_imported = target.preemptible and operand is not Operand.TLS_MODULE_SLOTS
     rewriter = link.cpu.to_initial_exec if is_imported else link.cpu.to_local_exec
     rewrite = rewriter(section.data, relocation)
