@@ -141,6 +141,8 @@ class Board:
 
     def cost(self, piece: Piece, address: int, limit: int = 1 << 30) -> int:
         """For a piece that fits. Counting stops at the limit."""
+        if address % piece.align and limit <= _MISPLACED:
+            return _MISPLACED
         cost = _VOTE_AGAINST * sum(
             len({witness for voter, witness in voters.items() if not _is_own(voter, piece)})
             for voted, voters in self.votes.get(piece, {}).items()

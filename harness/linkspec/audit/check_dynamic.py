@@ -102,7 +102,7 @@ def _check_startup_table(recovery: Recovery) -> Faults:
     """A static program's own start-up code applies the records between two linker-made names."""
     memory, board = recovery.memory, recovery.board
     bounds = [recovery.inventory.names.get(name) for name in STARTUP_BOUNDS]
-    known = [piece for piece in bounds if piece and piece in board.places.keys() - board.guessed]
+    known = [p for p in bounds if p and p in board.places and p not in board.guessed]
     if len(known) < 2 or memory.image.interpreter:
         return
     start, end = (board.places[piece] for piece in known)

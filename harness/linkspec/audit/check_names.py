@@ -41,7 +41,7 @@ def check_header_fields(recovery: Recovery) -> Faults:
 def check_made_names(recovery: Recovery) -> Faults:
     board = recovery.board
     for name, piece in recovery.inventory.names.items():
-        bounds = _bounds(recovery, name) if piece in board.places.keys() else None
+        bounds = _bounds(recovery, name) if piece in board.places else None
         if (
             bounds
             and piece not in board.guessed

@@ -63,9 +63,9 @@ def _is_other_copy(recovery: Recovery, reference: Reference, trace: Trace) -> bo
     users = (voter for voters in board.votes[goal].values() for voter in voters)
     starts = (u.distance + u.relocation.addend for u in users if isinstance(u, Reference))
     end = min((other for other in starts if other > start), default=goal.size)
-    end = start + len(goal.section.data[start:end].rstrip(b"\0"))
-    fields = (r.offset + r.type.size for r in goal.references if start <= r.offset <= end)
-    table = recovery.inventory.part(goal.section, start, max((end, *fields)))
+    fields = [r.offset + r.type.size for r in goal.references if start <= r.offset < end]
+    end = max((start + len(goal.section.data[start:end].rstrip(b"\0")), *fields))
+    table = recovery.inventory.part(goal.section, start, end)
     table.align = 1
     return board.fits(table, claim + start) and board.holds_at(table, claim + start)
 
@@ -77,7 +77,7 @@ def site_findings(rivals: Rivals, sites: list[WrongSite]) -> list[Finding]:
         key = (site.reference.goal if target.is_local else None) or target
         by_target.setdefault(key, []).append(site)
     causes: dict[tuple[str, object], list[WrongSite]] = {}
-    for count, (key, group) in enumerate(by_target.items()):
+    for count, group in enumerate(by_target.values()):
         rival = _rival(rivals, group[0]) if count < _MOST_TARGETS else None
         rule = rival.rule if rival else _rule(rivals.board, group[0])
         causes.setdefault((rule, None if rival else group[0].reference.type), []).extend(group)
@@ -112,7 +112,7 @@ def _rule(board: Board, site: WrongSite) -> str:
             return "relocation.overflow"
     kinds = (
         ("relocation.tls", row.operand.is_thread_local),
-        ("relocation.ifunc", reference.target.definition.type == STT.GNU_IFUNC),
+        ("relocation.ifunc", reference.is_to_ifunc),
         ("unwind.frames", reference.piece.role is Role.FRAME),
         ("layout.merged", goal and goal.role is Role.ENTRY),
         ("relocation.copy", goal and goal.role is Role.COPY),

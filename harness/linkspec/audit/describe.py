@@ -93,7 +93,7 @@ def reached(board: Board, reference: Reference, trace: Trace) -> Value | None:
         return None
     stub = None if trace.stub is None else board.tracer.stub_at(trace.stub)
     try:
-        return board.tracer.word(reference, stub.slot) if stub else trace.reading.value
+        return board.memory.word(stub.slot, reference.is_to_ifunc) if stub else trace.reading.value
     except Broken:
         return None
 

@@ -23,6 +23,7 @@ def own_sections(file: ElfFile) -> list[Section]:
         section
         for section in file.sections
         if section.is_loaded and section.size and section.type != SHT.NOTE
+        if not section.name.startswith(".gcc_except_table")  # Too much alike to tell anything.
         if not (is_mergeable(section) or is_eh_frame(section) or section.flags & SHF.GROUP)
     ]
 
@@ -61,7 +62,7 @@ def _proof_of_presence(rivals: Rivals, hints: Hints, file: ElfFile) -> str | Non
     for section, addresses in places.items():
         piece = rivals.piece(section)
         for address in (a for a in addresses if not board.clashes(piece, a)):
-            if piece.pattern.weight >= TELLING_BYTES and not _is_explained(rivals, piece, address):
+            if piece.pattern.weight >= TELLING_BYTES and not _is_explained(rivals, piece):
                 return f"its {section.name} is at {address:#x}"
         names = (s for s in file.symbols if s.shndx == section.number and s.bind != STB.LOCAL)
         for symbol in names if addresses else ():
@@ -73,16 +74,16 @@ def _proof_of_presence(rivals: Rivals, hints: Hints, file: ElfFile) -> str | Non
     return None
 
 
-def _is_explained(rivals: Rivals, piece: Piece, address: int) -> bool:
+def _is_explained(rivals: Rivals, piece: Piece) -> bool:
     """The same bytes may belong to a section that is not placed, or that a linker may keep."""
-    board = rivals.board
-    stored = board.memory.read(address, piece.size)
-    offset, text = piece.pattern.needles()[0]
+    board, live = rivals.board, rivals.recovery.inventory.sections
+    _, text = piece.pattern.needles()[0]
     return any(
         text in section.data
         for file in rivals.plan.objects
         for section in file.sections
-        if section.is_loaded and stored[offset:].startswith(text)
-        if rivals.recovery.inventory.sections.get(section)
-        not in board.places.keys() - board.guessed
+        if section.is_loaded
+        if section not in live
+        or live[section] not in board.places
+        or live[section] in board.guessed
     )

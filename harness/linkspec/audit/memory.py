@@ -58,9 +58,14 @@ class Memory:
         stored = self.stored(address, self.arch.word_size)
         return None if stored is None else int.from_bytes(stored, "little")
 
-    def word(self, address: int) -> Value:
+    def patch(self, address: int, is_for_ifunc: bool = False) -> Relocation | None:
+        if is_for_ifunc and address in self.startup_patches:
+            return self.startup_patches[address][1]
+        return self.patches.get(address)
+
+    def word(self, address: int, is_for_ifunc: bool = False) -> Value:
         """A lazy slot counts as bound."""
-        patch = self.patches.get(address)
+        patch = self.patch(address, is_for_ifunc)
         if patch is not None:
             return self.meaning(patch)
         number = self.number(address)
@@ -127,6 +132,17 @@ class Memory:
         if self.is_program and module == Value(1):
             module = self.tls_block
         return module.plus(self.word(address + self.arch.word_size))
+
+    @cached_property
+    def patched_to(self) -> dict[int, list[int]]:
+        """For each address in this module, the words that the loader sets to it."""
+        words: dict[int, list[int]] = {}
+        for place, patch in self.patches.items():
+            if patch.type in (self.arch.dynamic.relative, self.arch.dynamic.word):
+                value = self.meaning(patch)
+                if value.terms == self.here:
+                    words.setdefault(value.number, []).append(place)
+        return words
 
     @cached_property
     def named(self) -> dict[str, list[DynamicSymbol]]:

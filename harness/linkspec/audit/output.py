@@ -59,8 +59,9 @@ def _audit_image(plan: Plan, image: Image, tally: Tally) -> Audit:
     lost = {p: why_lost(rivals, p) for p in recovery.inventory.live if p not in board.places}
     for piece in lost:
         tally.unchecked["the section was not found"] += len(piece.references)
+    blamed = {piece for piece, fault in lost.items() if fault}
     wrong = wrong_sites(recovery, tally.unchecked)
-    tally.findings += site_findings(rivals, [s for s in wrong if not lost.get(s.reference.goal)])
+    tally.findings += site_findings(rivals, [s for s in wrong if s.reference.goal not in blamed])
 
     taken = function_addresses(recovery)
     faults = chain(

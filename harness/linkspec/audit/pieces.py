@@ -11,7 +11,7 @@ from enum import Enum
 from typing import NamedTuple
 
 from linkmodel.arch.table import RelocationType
-from linkmodel.formats.abi import SHF
+from linkmodel.formats.abi import SHF, STT
 from linkmodel.formats.elf import Section
 from linkmodel.formats.records import Relocation
 from linkmodel.link.symbols import Target
@@ -131,6 +131,10 @@ class Reference:
     """The piece that holds the target, if this module has one."""
     distance: int
     """From the goal's start to the symbol."""
+
+    @property
+    def is_to_ifunc(self) -> bool:
+        return self.target.definition.type == STT.GNU_IFUNC
 
     def __str__(self) -> str:
         return self.piece.at(self.offset)

@@ -106,9 +106,10 @@ class _Sites:
         memory, row, (_, kind, _, addend) = self.memory, reference.type, reference.relocation
         offset = reference.offset
         place = self.address + offset
-        patch = memory.patches.get(place)
+        is_word = row.size == memory.arch.word_size and row.base is Base.ZERO
+        patch = memory.patch(place, is_word and reference.is_to_ifunc)
         if patch is not None:
-            if row.size == memory.arch.word_size and row.base is Base.ZERO:
+            if is_word:
                 return memory.meaning(patch).shifted(-addend)
             if patch.type == kind and row.operand is Operand.SYMBOL:
                 return memory.symbol(patch.symbol).shifted(patch.addend - addend)
@@ -142,7 +143,7 @@ class _Sites:
             raise Broken(_TLS, f"uses {slot:#x}, which is {'' if is_descriptor else 'not '}"
                 "a TLS descriptor")  # fmt: skip
         if operand is Operand.GOT_SLOT:
-            return Reading(memory.word(slot), slot)
+            return Reading(memory.word(slot, reference.is_to_ifunc), slot)
         if operand is Operand.TLS_INDEX_SLOTS or operand is Operand.TLS_MODULE_SLOTS:
             return Reading(memory.tls_index(slot), slot)
         return Reading(memory.word(slot).plus(memory.thread_pointer), slot)

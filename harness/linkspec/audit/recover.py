@@ -41,6 +41,7 @@ class Recovery:
         self.slots: dict[int, Reference] = {}
         self.plt_slots: dict[int, Reference] = {}
         """The GOT words that right sites use, each with one such site."""
+        self._found: dict[Piece, list[int]] = {}
         self._run_of = {piece: run for run in self.runs for piece in run.pieces}
 
         sow(self.inventory, self.board)
@@ -126,19 +127,25 @@ class Recovery:
         is_table = piece.section and piece.section.name.startswith(".gcc_except_table")
         return not piece.is_blank and not (is_table and self.plan.command.icf != "none")
 
-    def _searches(self, piece: Piece) -> Iterator[Iterator[int]]:
+    def _searches(self, piece: Piece, if_right: bool) -> Iterator[Iterator[int]]:
         """The piece's own array or set first, where it has one."""
-        run = self._run_of.get(piece)
-        if run and (span := run.span(self.board)):
-            yield self.finder.within(piece, [span])
-        yield self.finder.free(piece)
+        if run := self._run_of.get(piece):
+            for span in filter(None, (run.turn_of(piece, self.board), run.span(self.board))):
+                yield self.finder.within(piece, [span])
+        yield self.finder.free(piece, if_right)
 
     def _faultless(self, piece: Piece, most: int) -> list[int]:
-        for search in self._searches(piece):
-            found = list(islice((at for at in search if not self.board.cost(piece, at, 1)), most))
-            if found:
-                return found
-        return []
+        def is_faultless(address: int) -> bool:
+            return not self.board.cost(piece, address, limit=1)
+
+        found = list(filter(is_faultless, self._found.get(piece, ())))
+        if len(found) >= most and piece not in self._run_of:
+            return found
+        for search in self._searches(piece, if_right=True):
+            if found := list(islice(filter(is_faultless, search), most)):
+                break
+        self._found[piece] = found
+        return found
 
     def _only_place(self, piece: Piece) -> int | None:
         found = self._faultless(piece, 2)
@@ -153,7 +160,7 @@ class Recovery:
             return None
         searches: list[Iterator[int]] = [
             (address for address in search if not board.clashes(piece, address))
-            for search in self._searches(piece)
+            for search in self._searches(piece, if_right=False)
         ]
         is_telling = piece.pattern.weight >= TELLING_BYTES
         for search in (*searches, self.finder.anywhere(piece) if is_telling else ()):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from linkmodel.formats.abi import DT
 from linkmodel.formats.elf import Section
 from linkmodel.formats.records import align_up
-from linkmodel.link.init_arrays import ArrayName, init_sections
+from linkmodel.link.init_arrays import ArrayName, init_sections, priority
 from linkmodel.link.made_symbols import bounded_section
 from linkspec.audit.board import Board
 from linkspec.audit.describe import witnesses
@@ -44,6 +44,20 @@ class Run(NamedTuple):
         if self.tags is None or self.tags[0] not in tags:
             return None
         return tags[self.tags[0]], tags[self.tags[0]] + tags.get(self.tags[1], 0)
+
+    def turn_of(self, piece: Piece, board: Board) -> Span | None:
+        """Where the order puts a piece, once the one before it is placed."""
+        if len(self.ordered) < len(self.pieces):
+            return None
+        before = reversed(self.ordered[: self.ordered.index(piece)])
+        earlier = next((other for other in before if other.size), None)
+        if earlier and earlier in board.places:
+            start = board.places[earlier] + earlier.size
+        elif not earlier and (span := self.span(board)):
+            start = span[0]
+        else:
+            return None
+        return start, align_up(start, piece.align) + piece.size
 
     def span(self, board: Board) -> Span | None:
         if self.start in board.places and self.end in board.places and self.start and self.end:
@@ -85,6 +99,11 @@ def check_run(run: Run, board: Board) -> Faults:
             yield Fault(run.rule, run.name, message, witnesses(board, first, second))
             return
     laid = sorted((p for p in run.pieces if p in places), key=lambda p: (places[p], p.size))
+    for first, second in pairwise(laid if run.tags else ()):
+        if first.section and second.section and priority(first.section) > priority(second.section):
+            message = f"in {run.name}, {first} comes before {second}, against their priorities"
+            yield Fault(run.rule, run.name, message)
+            return
     align = max((piece.align for piece in run.pieces), default=1)
     for first, second in pairwise(laid if run.is_exact else ()):
         end = places[first] + first.size

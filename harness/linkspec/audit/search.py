@@ -4,10 +4,12 @@ All searches of one audit draw on one allowance, so that no output can make them
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
+from linkmodel.arch.table import Base, Operand
 from linkmodel.formats.records import Segment, align_up
 from linkspec.audit.board import Board, needed_permissions
-from linkspec.audit.pieces import Piece, Span
+from linkspec.audit.pieces import Piece, Role, Span
 
 _ALLOWANCE = 400_000
 _ALLOWANCE_PER_PIECE = 200
@@ -43,12 +45,15 @@ class Finder:
             return [self.memory.tls] if self.memory.tls else []
         return self.memory.image.loads
 
+    def _permits(self, segment: Segment, piece: Piece) -> bool:
+        return not needed_permissions(piece) & ~segment.flags
+
     def gaps(self, piece: Piece) -> list[Span]:
         """Where nothing else is known to lie, in pages that would do for this piece."""
-        board, needed = self.board, needed_permissions(piece)
+        board = self.board
         gaps = []
         for segment in self.segments(piece):
-            if not needed & ~segment.flags:
+            if self._permits(segment, piece):
                 if segment not in self._gaps:
                     found = board.occupancy.gaps(segment, piece.is_thread_local, board.guessed)
                     self._gaps[segment] = list(found)
@@ -57,8 +62,14 @@ class Finder:
                 gaps += [gap for gap in self._gaps[segment] if gap[1] - gap[0] >= piece.size]
         return gaps
 
-    def free(self, piece: Piece) -> Iterator[int]:
-        """Where a right linker could have put it: in a gap, or folded into its like."""
+    def free(self, piece: Piece, if_right: bool = False) -> Iterator[int]:
+        """Where a right linker could have put it: in a gap, or folded into its like.
+
+        With `if_right`, places where one of the piece's pointers would be wrong may be left out."""
+        pointers = self._by_pointer(piece) if if_right and not piece.pattern.weight else None
+        if pointers is not None:
+            yield from self._fitting(piece, pointers)
+            return
         yield from self.within(piece, self.gaps(piece))
         if self.board.plan.command.icf != "none":
             if self._by_size is None:
@@ -66,6 +77,28 @@ class Finder:
                 for other, address in self.board.places.items():
                     self._by_size.setdefault(other.size, {})[address] = None
             yield from self._fitting(piece, self._by_size.get(piece.size, ()))
+
+    def _by_pointer(self, piece: Piece) -> Iterable[int] | None:
+        """For a table of pointers, such as a vtable: the words that hold its rarest known one."""
+        board, memory = self.board, self.memory
+        known = [
+            (len(board.votes[r.goal].get(board.places[r.goal], ())), n)
+            for n, r in enumerate(piece.references)
+            if r.goal and r.goal.role is Role.SECTION and r.goal in board.places
+            if (r.type.operand, r.type.base) == (Operand.SYMBOL, Base.ZERO)
+            if r.type.size == memory.arch.word_size and not (r.is_to_ifunc or r.target.preemptible)
+        ]
+        if not known:
+            return None
+        site = piece.references[min(known)[1]]
+        assert site.goal
+        pointer = board.places[site.goal] + site.distance + site.relocation.addend
+        words = list(memory.patched_to.get(pointer, ()))
+        if not memory.here:
+            spans = [(s.vaddr, s.end) for s in self.segments(piece) if self._permits(s, piece)]
+            needle = site.offset, site.type.encode(pointer)
+            return chain((word - site.offset for word in words), self.hits(piece, needle, spans))
+        return (word - site.offset for word in words)
 
     def anywhere(self, piece: Piece) -> Iterator[int]:
         return self.within(piece, [(s.vaddr, s.end) for s in self.segments(piece)])

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from linkmodel.arch.table import Base, Operand
-from linkmodel.formats.abi import STB, STT, STV
+from linkmodel.formats.abi import STB, STV
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import Kind
 from linkspec.audit.cpu import Cpu, Reading, Stub
@@ -109,13 +109,7 @@ class Tracer:
             return value, None
         if not stub.is_understood:
             raise Unreadable("a PLT entry that the audit cannot evaluate")
-        return self.word(reference, stub.slot), value.number
-
-    def word(self, reference: Reference, address: int) -> Value:
-        if reference.target.definition.type == STT.GNU_IFUNC:
-            if startup := self.memory.startup_patches.get(address):
-                return self.memory.meaning(startup[1])
-        return self.memory.word(address)
+        return self.memory.word(stub.slot, reference.is_to_ifunc), value.number
 
     def _names(self, reference: Reference, value: Value) -> bool:
         index, target = value.key_of(Unknown.IMPORT), reference.target
@@ -159,7 +153,7 @@ class Tracer:
 
     def _claim(self, reference: Reference, reading: Reading, goal: Piece) -> Trace:
         memory, value, stub = self.memory, reading.value, None
-        if reference.target.definition.type == STT.GNU_IFUNC:
+        if reference.is_to_ifunc:
             return self._claim_resolver(reference, reading)
         if reference.is_call and not goal.pattern.matches_part(
             reference.distance, memory.read(value.number, 8)
@@ -177,10 +171,7 @@ class Tracer:
         return Trace(value.number - reference.distance & WORD_MASK, reading, stub)
 
     def _claim_resolver(self, reference: Reference, reading: Reading) -> Trace:
-        value = reading.value
-        if reading.slot is not None:
-            value = self.word(reference, reading.slot)
-        value, stub = self._through_stub(reference, value)
+        value, stub = self._through_stub(reference, reading.value)
         resolver = value.key_of(Unknown.IFUNC)
         if resolver is None or value.number:
             why = "does not lead to what its resolver returns"
@@ -229,13 +220,15 @@ class Tracer:
         if row.operand.is_thread_local:
             return Trace(None, reading)  # There is no such variable, so no value is wrong.
         value, stub = reading.value, None
+        if reference.is_call and target.name not in self.memory.named:
+            return Trace()  # The name is zero for good, so a right program never makes this call.
         if reference.is_call:
             value, stub = self._through_stub(reference, value)
         is_left_to_loader = self._names(reference, value) and target.visibility == STV.DEFAULT
         if value == Value(0) or is_left_to_loader:
             return Trace(None, reading, stub)
         if reference.is_call and stub is None and reading.slot is None:
-            return Trace(None, reading)  # A program that is right never makes this call.
+            return Trace(None, reading)  # Likewise: this site has been given zero.
         if target.name in _SOMETIMES_MADE:
             raise Unreadable("a weak name that some linkers define")
         if row.base is not Base.ZERO and row.operand is Operand.SYMBOL and self.memory.here:
