@@ -10,6 +10,7 @@ import typer
 
 from linkspec.cli.audit import CONTEXT, audit
 from linkspec.cli.explain import explain
+from linkspec.cli.grade import grade
 from linkspec.cli.probe import probe
 from linkspec.cli.run import run
 
@@ -36,14 +37,18 @@ def linkspec(
     """Is this link right, and if not, which rule broke, where?"""
 
 
-def schema() -> None:
+def schema(
+    rubric: Annotated[bool, typer.Option("--rubric", help="That of rubric files.")] = False,
+) -> None:
     """Print the JSON Schema of spec files, for an editor."""
+    from linkspec.grade.format import Rubric
+    from linkspec.spec.format import Spec
     from linkspec.spec.schema import spec_schema
 
-    typer.echo(json.dumps(spec_schema(), indent=1))
+    typer.echo(json.dumps(spec_schema(Rubric if rubric else Spec), indent=1))
 
 
-for command in (run, explain, audit, probe, schema):
+for command in (run, explain, audit, probe, grade, schema):
     app.command(context_settings=CONTEXT if command is audit else None)(command)
 
 
