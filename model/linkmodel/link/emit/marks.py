@@ -3,7 +3,7 @@
 Each is the start or the end of something, so they are the last to be known.
 """
 
-from linkmodel.formats.abi import PT
+from linkmodel.formats.abi import PT, SHF
 from linkmodel.link.emit.order import Region, region_of
 from linkmodel.link.emit.places import OutputSection, Place, constant
 from linkmodel.link.emit.segments import tls_sections
@@ -11,17 +11,16 @@ from linkmodel.link.emit.state import IMAGE_START, THREAD_POINTER, TLS_START, Li
 from linkmodel.link.errors import Unsupported
 
 _TABLE_BOUNDS = {
-    f"__{stem}_{edge}": (table, edge)
-    for stem, table in {
-        "preinit_array": ".preinit_array",
-        "init_array": ".init_array",
-        "fini_array": ".fini_array",
-        "rela_iplt": ".rela.iplt",
-    }.items()
-    for edge in ("start", "end")
-} | {
     "_DYNAMIC": (".dynamic", "start"),
     "_GLOBAL_OFFSET_TABLE_": (".got.plt", "start"),
+    "__preinit_array_start": (".preinit_array", "start"),
+    "__preinit_array_end": (".preinit_array", "end"),
+    "__init_array_start": (".init_array", "start"),
+    "__init_array_end": (".init_array", "end"),
+    "__fini_array_start": (".fini_array", "start"),
+    "__fini_array_end": (".fini_array", "end"),
+    "__rela_iplt_start": (".rela.iplt", "start"),
+    "__rela_iplt_end": (".rela.iplt", "end"),
 }
 
 
@@ -40,7 +39,7 @@ def _place_of(link: Link, name: str) -> Place:
     image_start = Place(loaded[0], base - loaded[0].address)
 
     def end_of(last: Region) -> Place:
-        before = [s for s in loaded if region_of(link, s) <= last and s not in tls_sections(link)]
+        before = [s for s in loaded if region_of(link, s) <= last and not s.flags & SHF.TLS]
         return _edge(before[-1], "end") if before else image_start
 
     if name == "_DYNAMIC" and not link.plan.is_dynamic:
