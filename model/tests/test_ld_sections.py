@@ -94,6 +94,15 @@ def test_an_exception_crosses_a_library_and_a_comdat_function(shop):
     assert status(shop) == 8
 
 
+@pytest.mark.needs("g++")
+@pytest.mark.parametrize("model", ["small", "large"])
+def test_fixed_code_calls_a_personality_in_a_library(shop, model):
+    main = "int main() { try { throw 4; } catch (int n) { return n; } }"
+    shop.compile({"main.cc": main}, f"-fno-pic -mcmodel={model}")
+    drive(shop, "g++ -no-pie main.o -z text")
+    assert status(shop) == 4
+
+
 @pytest.mark.parametrize(("cflags", "kind"), [("-fno-pic", "-no-pie"), ("-fPIE", "-pie")])
 def test_alignments_above_a_page(shop, cflags, kind):
     main = """_Alignas(1 << 16) const char c = 1; _Alignas(1 << 17) char d = 2;

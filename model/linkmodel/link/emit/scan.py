@@ -5,7 +5,8 @@ slots and PLT entries that they go through. The rest are left to the loader, or 
 """
 
 from linkmodel.arch.table import Base, Operand, RelocationType
-from linkmodel.formats.abi import SHF
+from linkmodel.formats.abi import SHF, STT
+from linkmodel.formats.eh_frame import is_eh_frame
 from linkmodel.link.emit import words
 from linkmodel.link.emit.function_addresses import fix_function_addresses
 from linkmodel.link.emit.got import SLOT_WORDS, Got
@@ -34,10 +35,12 @@ def scan_references(link: Link) -> None:
         if question not in operands:
             _check_target(link, reference)
             operands[question] = _operand(link, got, plt, reference, row)
-        if (operand := operands[question]) is None:
-            _leave_to_loader(link, reference, row)
-        else:
+        if (operand := operands[question]) is not None:
             link.patches.append(Patch(reference, row, operand))
+        elif _is_personality(link, reference, row):
+            link.patches.append(Patch(reference, row, plt.entry(target)))
+        else:
+            _leave_to_loader(link, reference, row)
 
 
 def _check_target(link: Link, reference: Reference) -> None:
@@ -92,6 +95,14 @@ def _address(link: Link, reference: Reference, row: RelocationType) -> Place | N
         return address
     # A distance is constant if both its ends move with the module, and an address if it does not.
     return address if address.is_absolute == (row.base is Base.ZERO) else None
+
+
+def _is_personality(link: Link, reference: Reference, row: RelocationType) -> bool:
+    """A function that a CIE names is only ever called, so any PLT entry can stand for it."""
+    target = reference.target
+    is_function = target.definition.type == STT.FUNC or target.definition.kind is Kind.UNDEFINED
+    is_fixed = row.base is not Base.ZERO or not link.plan.command.is_position_independent
+    return is_eh_frame(reference.section) and target.preemptible and is_function and is_fixed
 
 
 def _leave_to_loader(link: Link, reference: Reference, row: RelocationType) -> None:
