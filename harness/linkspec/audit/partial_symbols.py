@@ -13,10 +13,11 @@ from linkspec.audit.unloaded_search import Search
 def check_symbols(plan: Plan, output: ElfFile, reader: PartialReader) -> Faults:
     """A definition also says where its section is, which makes that section firm."""
     by_name = {symbol.name: symbol for symbol in output.symbols if symbol.bind != STB.LOCAL}
+    defaults = {name.partition("@@")[0]: s for name, s in by_name.items() if "@@" in name}
     for target in dict.fromkeys(plan.symbols.values()):
         definition = target.definition
         name = versioned(target.name, definition.version, definition.hidden_version)
-        symbol = by_name.get(name)
+        symbol = by_name.get(name) or defaults.get(name)
         is_dropped = definition.section is not None and definition.section not in plan.live
         if definition.kind is Kind.LINKER or is_dropped:
             continue

@@ -99,7 +99,7 @@ def _check_flags(command: Command, image: Image) -> Faults:
 
 
 def _check_addresses(command: Command, image: Image) -> Faults:
-    if command.image_base is not None and image.loads:
+    if command.image_base is not None and image.loads and not command.is_position_independent:
         first = image.loads[0]
         if not command.image_base <= first.vaddr <= command.image_base + first.offset + first.align:
             message = f"the first segment is at {first.vaddr:#x}, not at {command.image_base:#x}"

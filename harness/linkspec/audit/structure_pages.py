@@ -15,7 +15,7 @@ from linkmodel.formats.records import Segment, align_down, align_up
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import Kind
 from linkspec.audit.result import Layout
-from linkspec.audit.structure_segments import describe
+from linkspec.audit.structure_segments import describe, page_size
 from linkspec.audit.tally import Fault, Faults
 
 _RELRO = "structure.relro"
@@ -37,7 +37,7 @@ class _Span(NamedTuple):
 
 def check_shared_pages(plan: Plan, image: Image, layout: Layout) -> Faults:
     for low, high in pairwise(image.loads):
-        page = align_down(high.vaddr, plan.arch.page_size)
+        page = align_down(high.vaddr, page_size(plan))
         start = max(page, low.vaddr)
         if not start < low.end <= high.vaddr:
             continue
@@ -68,7 +68,7 @@ def _needs(section: Section) -> int:
 
 
 def check_relro(plan: Plan, image: Image, layout: Layout) -> Faults:
-    page = plan.arch.page_size
+    page = page_size(plan)
     relro = next((s for s in reversed(image.segments) if s.type == PT.GNU_RELRO), None)
     start, end = (align_down(relro.vaddr, page), align_down(relro.end, page)) if relro else (0, 0)
     protected = (
@@ -109,7 +109,7 @@ def _placed(layout: Layout) -> Iterator[tuple[Section, _Span]]:
 
 def _variables(layout: Layout) -> Iterator[_Span]:
     for target, address in layout.symbols.items():
-        if target.definition.kind is Kind.COMMON:
+        if target.definition.kind is Kind.COMMON and not target.definition.is_thread_local:
             yield _Span(target.name, address, target.definition.size)
 
 

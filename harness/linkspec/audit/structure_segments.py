@@ -22,6 +22,11 @@ def describe(load: Segment) -> str:
     return f"the {load.permissions or 'inaccessible'} segment at {load.vaddr:#x}"
 
 
+def page_size(plan: Plan) -> int:
+    """A link that names a smaller page than the CPU's is for another kind of loader."""
+    return min(plan.arch.page_size, plan.command.max_page_size or plan.arch.page_size)
+
+
 def sets_addresses(command: Command) -> bool:
     """An option such as `-Ttext` puts a section at an address of the user's choice."""
     return any(o.lstrip("-").startswith(("T", "section-start")) for o in command.layout_options)
@@ -33,7 +38,7 @@ def check_loads(plan: Plan, image: Image) -> Faults:
         yield Fault(_RULE, "none", "the output has no loadable segment")
     for load in image.loads:
         is_mapped_from_file = load.filesz or plan.command.output is Output.SHARED
-        if is_mapped_from_file and (load.vaddr - load.offset) % plan.arch.page_size:
+        if is_mapped_from_file and (load.vaddr - load.offset) % page_size(plan):
             message = f"{describe(load)} has file offset {load.offset:#x}, so it cannot be mapped"
             yield Fault(_RULE, "congruence", message, ("both must lie equally far into a page",))
         if load.end > 1 << 8 * plan.arch.word_size:

@@ -38,7 +38,8 @@ def check_tables(plan: Plan, image: Image, layout: Layout) -> Observations:
     if output is None:
         return Observations(findings, notes=notes)
     findings += summarise(check_section_headers(plan, image, output))
-    findings += summarise(check_symbol_table(plan, image, layout, output))
+    if not any(finding.rule == "export.attributes" for finding in findings):  # It would echo them.
+        findings += summarise(check_symbol_table(plan, image, layout, output))
     unloaded = check_unloaded(plan, image, layout, output)
     if unloaded.checked or unloaded.unchecked:
         reasons = "".join(f"; {n} unchecked, as {why}" for why, n in unloaded.unchecked.items())

@@ -7,6 +7,8 @@ from enum import IntEnum
 from linkmodel.formats.abi import PT, STB, STT, STV
 from linkmodel.formats.elf import Symbol
 from linkmodel.formats.image import DynamicSymbol, Image
+from linkmodel.link.made_symbols import is_made_by_linker
+from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import Kind, Target
 from linkspec.audit.result import Layout
 
@@ -28,6 +30,11 @@ def word_for(names: type[IntEnum], value: int) -> str:
     return next((member.name for member in names if member == value), str(value))
 
 
+def is_linkers_name(plan: Plan, name: str) -> bool:
+    """A table may list the linker's own `_end`, whatever else goes by that name."""
+    return is_made_by_linker(name, plan.command, (), is_dynamic=True)
+
+
 def is_other_visibility(found: int, wanted: int) -> bool:
     return found != wanted and not (found in INVISIBLE and wanted in INVISIBLE)
 
@@ -43,7 +50,14 @@ def symbol_value(image: Image, layout: Layout, target: Target) -> int | None:
 def compare_attributes(
     target: Target, symbol: Symbol | DynamicSymbol, value: int | None
 ) -> Iterator[tuple[str, str]]:
-    """Each difference, as the attribute and a phrase that can follow the symbol's name."""
+    """If they differ: in which attributes, and a phrase that can follow the symbol's name."""
+    if differences := dict(_differences(target, symbol, value)):
+        yield " ".join(differences), "; ".join(differences.values())
+
+
+def _differences(
+    target: Target, symbol: Symbol | DynamicSymbol, value: int | None
+) -> Iterator[tuple[str, str]]:
     definition = target.definition
     if target.rule == "resolution.defsym":  # An expression has a value, and nothing else.
         definition = replace(definition, type=symbol.type, bind=symbol.bind, size=symbol.size)

@@ -15,6 +15,7 @@ from linkspec.audit.tables_attributes import (
     IN_OBJECTS,
     INVISIBLE,
     compare_attributes,
+    is_linkers_name,
     symbol_value,
     versioned,
 )
@@ -39,6 +40,8 @@ def check_exports(plan: Plan, image: Image, layout: Layout, notes: list[str]) ->
         spare = offered.pop(name, [])
         for target in (t for t in namesakes if t.exported and t.definition.kind is not Kind.SHARED):
             export = _take(spare, target, namesakes)
+            if export is None and _has_versioned_twin(target, namesakes):
+                continue
             if export is None:
                 shown = versioned(name, target.version, target.hidden_version)
                 yield Fault("export.defined", "missing", f"{shown} is not exported")
@@ -54,6 +57,13 @@ def check_exports(plan: Plan, image: Image, layout: Layout, notes: list[str]) ->
 
 def _version(symbol: DynamicSymbol) -> tuple[str | None, bool]:
     return symbol.version, symbol.is_hidden_version
+
+
+def _has_versioned_twin(target: Target, namesakes: Sequence[Target]) -> bool:
+    """After `.symver f, f@V`, most linkers take `f` to be only `f@V`."""
+    own = target.definition
+    twins = (t.definition for t in namesakes if t.definition.version and not own.version)
+    return any((twin.section, twin.value) == (own.section, own.value) for twin in twins)
 
 
 def _take(
@@ -110,7 +120,8 @@ def _check_spare(
     shown = versioned(symbol.name, *_version(symbol))
     own = [t for t in namesakes if t.definition.kind in IN_OBJECTS]
     same = [t for t in own if (t.version, t.hidden_version) == _version(symbol)]
-    target = next((t for t in (*same, *own) if not t.exported), None)
+    at_value = [t for t in own if symbol_value(image, layout, t) in (symbol.value, None)]
+    target = next((t for t in (*same, *at_value, *own) if not t.exported), None)
     if target is None:
         if own and not same:
             yield Fault("version.script", "extra", f"{shown} is exported, but nothing defines it")
@@ -128,6 +139,7 @@ def _check_spare(
 def _check_file_locals(plan: Plan, strangers: dict[str, list[DynamicSymbol]]) -> Faults:
     """Of the names that the plan lacks, most are the linker's own, or aliases of a copy."""
     names = strangers.keys() - {version.name for version in plan.versions}
+    names = {name for name in names if not is_linkers_name(plan, name)}
     names = {name for name in names if not any(name in lib.offers for lib in plan.libraries)}
     for file in plan.objects if names else ():
         for symbol in file.symbols:

@@ -17,7 +17,7 @@ def check_imports(plan: Plan, image: Image, notes: list[str]) -> Faults:
         if target.definition.kind is Kind.SHARED:
             yield from _check_version(plan, image, target, symbol)
         if not symbol.is_defined:
-            yield from _check_binding(target, symbol, notes)
+            yield from _check_binding(plan, target, symbol, notes)
 
 
 def _imported(plan: Plan, symbol: DynamicSymbol) -> Target | None:
@@ -40,13 +40,15 @@ def _check_version(plan: Plan, image: Image, target: Target, symbol: DynamicSymb
         yield Fault("version.import", "library", f"{message}, not of {library.needed_name}")
 
 
-def _check_binding(target: Target, symbol: DynamicSymbol, notes: list[str]) -> Faults:
+def _check_binding(plan: Plan, target: Target, symbol: DynamicSymbol, notes: list[str]) -> Faults:
     rule = "import.weak-stays-weak"
     if symbol.bind == STB.LOCAL:
         yield Fault(rule, "local", f"the import {symbol.name} is local, so it is never looked up")
     elif (symbol.bind == STB.WEAK) != target.weak_reference:
         if target.weak_reference:
             message = f"{symbol.name} is imported strongly, though every reference to it is weak"
+        elif plan.command.gc_sections and not _is_used_strongly(plan, target):
+            return
         else:
             message = f"{symbol.name} is imported weakly, though a reference to it is strong"
         # The loader refuses a library that lacks the version, and one that has it has the name.
@@ -54,6 +56,16 @@ def _check_binding(target: Target, symbol: DynamicSymbol, notes: list[str]) -> F
             notes.append(f"{message}; no program can tell, as {symbol.version} is demanded")
         else:
             yield Fault(rule, str(target.weak_reference), message)
+
+
+def _is_used_strongly(plan: Plan, target: Target) -> bool:
+    """By a section that was not collected."""
+    return any(
+        plan.targets[file][r.symbol] is target and file.symbols[r.symbol].bind != STB.WEAK
+        for section, file in plan.live.items()
+        if section.is_loaded and file.name in target.referrers
+        for r in section.relocations
+    )
 
 
 def check_needed(plan: Plan, image: Image) -> Faults:

@@ -8,7 +8,13 @@ from linkmodel.formats.image import Image
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import Target
 from linkspec.audit.result import Layout
-from linkspec.audit.tables_attributes import IN_OBJECTS, INVISIBLE, compare_attributes, symbol_value
+from linkspec.audit.tables_attributes import (
+    IN_OBJECTS,
+    INVISIBLE,
+    compare_attributes,
+    is_linkers_name,
+    symbol_value,
+)
 from linkspec.audit.tally import Fault, Faults
 
 _RULE = "table.symbols"
@@ -19,7 +25,8 @@ def check_symbol_table(plan: Plan, image: Image, layout: Layout, output: ElfFile
     for symbol in output.symbols:
         if symbol.shndx == SHN.UNDEF or symbol.type in (STT.SECTION, STT.FILE):
             continue
-        targets = namesakes.get(symbol.name.partition("@")[0], [])
+        name = symbol.name.partition("@")[0]
+        targets = [] if is_linkers_name(plan, name) else namesakes.get(name, [])
         if symbol.bind != STB.LOCAL:
             targets = [target for target in targets if target.definition.bind != STB.LOCAL]
         values = [symbol_value(image, layout, target) for target in targets]

@@ -83,6 +83,8 @@ class _Reader:
         address = self.layout.address_of(target)
         if address is None or target.definition.type == STT.GNU_IFUNC or (home and not home.size):
             return "their target was dropped or not placed"
+        if kind.operand.is_thread_local != target.definition.is_thread_local:
+            return "their type has no settled meaning outside memory"
         if kind.operand is Operand.DTP_OFFSET:
             address -= self.tls.vaddr if self.tls else 0
         wanted = (address + relocation.addend) % (1 << 8 * kind.size)
