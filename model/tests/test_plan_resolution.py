@@ -142,3 +142,29 @@ def test_what_the_model_does_not_understand_is_named(shop):
         shop.plan("a.o")
     with pytest.raises(Unsupported, match="--frob"):
         shop.plan("--frob start.o")
+
+
+def test_a_versioned_reference_needs_a_library_even_in_a_library(shop):
+    shop.compile({"a.s": ".symver old, calc@V1\n.data\n.quad old\n"})
+    assert errors(shop.plan("-shared a.o")) == [("undefined", "calc")]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        ".tls_common x, 4, 4",
+        ".globl x\nx: ret\n.symver x, x@@V1",
+        ".section .zdebug_info\n.byte 0",
+    ],
+)
+def test_an_oddity_is_a_doubt(shop, source):
+    shop.compile({"a.s": source + "\n", "main.c": "int main(void) { return 0; }"})
+    plan = shop.plan("start.o main.o a.o")
+    assert (plan.errors, len(plan.doubts)) == ((), 1)
+
+
+@pytest.mark.parametrize("line", ["end.o", "--defsym a=main --defsym main=7"])
+def test_what_linkers_read_differently_is_not_guessed(shop, line):
+    shop.compile({"end.c": "int _end;", "main.c": "int main(void) { return 0; }"})
+    with pytest.raises(Unsupported):
+        shop.plan(f"start.o main.o {line}")

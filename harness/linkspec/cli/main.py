@@ -3,15 +3,17 @@
 import json
 import signal
 import sys
-from importlib.metadata import version
 from typing import Annotated
 
 import typer
 
+from linkmodel import __version__
 from linkspec.cli.audit import CONTEXT, audit
+from linkspec.cli.diff import diff, merge
 from linkspec.cli.explain import explain
 from linkspec.cli.grade import grade
 from linkspec.cli.probe import probe
+from linkspec.cli.repro import repro
 from linkspec.cli.run import run
 
 app = typer.Typer(
@@ -24,7 +26,7 @@ app = typer.Typer(
 
 def _print_version(asked: bool) -> None:
     if asked:
-        typer.echo(f"linkspec {version('linkspec')}")
+        typer.echo(f"linkspec {__version__}")
         raise typer.Exit
 
 
@@ -48,7 +50,7 @@ def schema(
     typer.echo(json.dumps(spec_schema(Rubric if rubric else Spec), indent=1))
 
 
-for command in (run, explain, audit, probe, grade, schema):
+for command in (run, explain, audit, probe, diff, merge, repro, grade, schema):
     app.command(context_settings=CONTEXT if command is audit else None)(command)
 
 

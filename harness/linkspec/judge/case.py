@@ -32,6 +32,7 @@ class Case:
     answers: Callable[[str], str | None]
     """The linker's answer to a choice, or None if it is unknown."""
     native: bool = True
+    is_known: Callable[[Finding], bool] = lambda _: False
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ def _judge(case: Case, scratch: Path) -> Judgement:
             reason = "the spec states no outcome for " + _describe(reading)
             judgement = Judgement(Verdict.SKIP, reasons=(reason,))
         else:
-            found = examine(spec, build, links, reading, case.native)
+            found = examine(spec, build, links, reading, case.native, is_known=case.is_known)
             judgement = _blame(case, found, reading, scratch / f"model-{number}")
         judgements.append(replace(judgement, dialect=reading.answered))
         if judgement.verdict is Verdict.PASS or (hung and judgement.verdict is Verdict.FAIL):
@@ -91,7 +92,7 @@ def _blame(case: Case, found: Examination, reading: Reading, scratch: Path) -> J
     if found.contradictions:
         return error(found.contradictions, *contradicted)
     findings = list(found.seen.findings)
-    if found.refused and not findings:
+    if found.refused and all(map(case.is_known, findings)):
         findings += _check_control(case, found)
     if found.seen.findings:
         model = _second_opinion(case, found, reading, scratch)

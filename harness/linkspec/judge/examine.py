@@ -59,8 +59,11 @@ def examine(
     *,
     predicted: Mapping[str, Prediction] | None = None,
     counts: Callable[[Finding], bool] = lambda _: True,
+    is_known: Callable[[Finding], bool] = lambda _: False,
 ) -> Examination:
-    """`predicted` has the links that are planned already. Only findings that count are kept."""
+    """`predicted` has the links that are planned already. Only findings that count are kept.
+
+    One that is known is kept too, but does not keep later links from being examined."""
     found = Examination(spec, build, links)
     linked = {step.output for step in build.steps if not step.is_archive}
     for name, facts in spec.expect.items():
@@ -70,9 +73,13 @@ def examine(
             found.seen.unchecked_facts += inputs.unchecked_facts
     for link in links.values():
         prediction = (predicted or {}).get(link.step.output) or predict(link.step, build, dialect)
+        follows_fault, sound = any(map(counts, found.seen.findings)), len(found.contradictions)
         has_output = _examine_link(found, link, prediction)
         # After a faulty output, what the model says of later links is not about the spec.
-        if not has_output or any(map(counts, found.seen.findings)):
+        if follows_fault and found.contradictions[sound:]:
+            del found.contradictions[sound:]
+            found.seen.notes.append(f"{link.step.output} was not examined: an input is faulty")
+        if not has_output or not all(map(is_known, filter(counts, found.seen.findings))):
             break
     is_complete = all(name in links and links[name].output is not None for name in linked)
     if spec.run and is_complete and not found.contradictions:

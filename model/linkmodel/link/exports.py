@@ -45,6 +45,7 @@ class Exports:
         if definition.kind is Kind.SHARED:
             return replace(target, preemptible=True)
         if definition.kind is Kind.UNDEFINED:
+            target = replace(target, version=None) if target.weak_reference else target
             may_be_found = is_dynamic
             if target.weak_reference:
                 asked = self.command.dynamic_undefined_weak

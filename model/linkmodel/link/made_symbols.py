@@ -1,7 +1,7 @@
 """Names that no input defines: the linker's own, and those of `--defsym`."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from linkmodel.formats.abi import STB
@@ -49,6 +49,15 @@ def is_made_by_only_some(name: str, command: Command) -> bool:
     return name in ("__etext", "__dso_handle", "__GNU_EH_FRAME_HDR")
 
 
+def refuse_taken_names(command: Command, symbols: Mapping[str, Target]) -> None:
+    """If an object defines one of these, some linkers keep it, some replace it and some refuse."""
+    for name in (
+        ("_end", "_edata", "__bss_start") if command.output is not Output.RELOCATABLE else ()
+    ):
+        if name in symbols and symbols[name].definition.is_in_output:
+            raise Unsupported(f"{symbols[name].definition.file}'s own definition of {name}")
+
+
 def made_by_linker(target: Target) -> Target:
     rule = "layout.start-stop" if bounded_section(target.name) else "resolution.linker-made"
     return replace(target, definition=Definition(Kind.LINKER, "", anchor=target.name), rule=rule)
@@ -57,7 +66,10 @@ def made_by_linker(target: Target) -> Target:
 def assign(command: Command, symbols: dict[str, Target]) -> dict[str, Target]:
     """resolution.defsym: an assignment replaces whatever else defines its name."""
     symbols = dict(symbols)
-    for name, symbol, number in map(parse_defsym, command.defsym):
+    assignments = [parse_defsym(text) for text in command.defsym]
+    for at, (name, symbol, number) in enumerate(assignments):
+        if any(later.name == symbol for later in assignments[at:]):
+            raise Unsupported(f"--defsym {name} to {symbol}, which is assigned after it")
         base = Definition(Kind.ABSOLUTE, "")
         if symbol is not None:
             base = (

@@ -1,8 +1,10 @@
-"""Refusals that come from what the options ask for, or fail to say, and not from a relocation."""
+"""Refusals that come from the options, or from an oddity of an object, and not from a use."""
 
 from collections.abc import Iterator
 
+from linkmodel.formats.abi import SHN, STT
 from linkmodel.link.errors import Doubt, ErrorKind, LinkError
+from linkmodel.link.objects import defined_key, global_symbols
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import Kind
 
@@ -16,8 +18,24 @@ def check_options(plan: Plan) -> Iterator[LinkError]:
     if plan.entry is None and command.is_program and not (command.entry or "_")[0].isdigit():
         name = command.entry or "_start"
         yield Doubt(ErrorKind.UNDEFINED, "structure.entry", f"no entry symbol {name}", name)
-    notes = (s for file in plan.objects for s in file.sections if s.name == ".note.GNU-stack")
-    for note in notes if command.executable_stack is None else ():
-        if note.is_code:
-            message = f"{note.file} asks for an executable stack"
-            yield Doubt(ErrorKind.BAD_INPUT, "structure.stack", message)
+
+
+def check_oddities(plan: Plan) -> Iterator[LinkError]:
+    """Each of these is valid, and some linker refuses it."""
+    for file in plan.objects:
+        versioned = {defined_key(s.name) for s in file.symbols if "@@" in s.name}
+        for symbol in (s for s in global_symbols(file) if s.shndx != SHN.UNDEF):
+            if symbol.is_common and symbol.type == STT.TLS:
+                message = f"{file.name} has a thread-local COMMON, {symbol.name}"
+                yield Doubt(ErrorKind.BAD_INPUT, "link.input-is-valid", message, symbol.name)
+            if symbol.name in versioned:
+                message = f"{file.name} defines {symbol.name} both with and without a version"
+                yield Doubt(ErrorKind.DUPLICATE, "resolution.no-duplicates", message, symbol.name)
+        for section in file.sections:
+            if section.name.startswith(".zdebug"):
+                message = f"{section} is compressed in the old way"
+                yield Doubt(ErrorKind.BAD_INPUT, "link.input-is-valid", message)
+            asks_for_stack = section.name == ".note.GNU-stack" and section.is_code
+            if asks_for_stack and plan.command.executable_stack is None:
+                message = f"{file.name} asks for an executable stack"
+                yield Doubt(ErrorKind.BAD_INPUT, "structure.stack", message)

@@ -26,8 +26,13 @@ from linkmodel.link.inputs import Inputs
 from linkmodel.link.library import Library
 from linkmodel.link.library_references import check_library_references
 from linkmodel.link.liveness import collect_garbage, contents
-from linkmodel.link.made_symbols import assign, is_made_by_linker, made_by_linker
-from linkmodel.link.option_errors import check_options
+from linkmodel.link.made_symbols import (
+    assign,
+    is_made_by_linker,
+    made_by_linker,
+    refuse_taken_names,
+)
+from linkmodel.link.option_errors import check_oddities, check_options
 from linkmodel.link.overflow import check_overflow
 from linkmodel.link.plan import Plan
 from linkmodel.link.references import check_relocation_entries, link_symbol_tables
@@ -66,6 +71,7 @@ def _plan(command: Command, dialect: Dialect) -> Plan:
     for section in live:
         check_relocation_entries(arch, section)
     resolved, duplicates = resolve(command, files.objects, discarded, dialect)
+    refuse_taken_names(command, resolved)
     exports = Exports(command, files.members)
 
     symbols, needed = _complete(command, files, resolved, exports, live, None, dialect)
@@ -96,6 +102,7 @@ def _plan(command: Command, dialect: Dialect) -> Plan:
         discarded=discarded,
     )
     errors = [*inputs.doubts, *files.errors, *duplicates, *check_options(plan)]
+    errors += check_oddities(plan)
     if command.output is Output.RELOCATABLE:
         return _with_errors(plan, errors)
     return _check_uses(plan, [*errors, *exports.check(symbols)])

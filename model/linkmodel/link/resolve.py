@@ -49,6 +49,7 @@ def resolve(
             referrers=tuple(dict.fromkeys(file for file, _ in name.references)),
             weak_reference=bool(name.references) and not strong_references,
             visibility=name.visibility,
+            version=None if best else key.partition("@")[2] or None,
         )
     return symbols, errors
 

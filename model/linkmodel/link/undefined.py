@@ -14,6 +14,8 @@ def is_missing(command: Command, target: Target) -> bool:
     """resolution.no-undefined, library.may-leave-undefined, visibility.hidden-is-defined-here"""
     if target.definition.kind is not Kind.UNDEFINED or target.weak_reference:
         return False
+    if target.version:  # version.import: it takes a library to say whose version that is.
+        return True
     allowed = command.allow_undefined
     may_wait = command.output is Output.SHARED if allowed is None else allowed
     return target.visibility != STV.DEFAULT or not may_wait
