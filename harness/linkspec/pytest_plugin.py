@@ -13,6 +13,7 @@ import pytest
 from linkspec.report.result import Result, Verdict
 from linkspec.report.text import describe
 from linkspec.spec.discover import SpecFile, is_spec_name
+from linkspec.spec.errors import SpecError
 
 if TYPE_CHECKING:
     from linkspec.judge.suite import Job, Suite
@@ -26,6 +27,10 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--linker", action="append", metavar="CMD", help="a linker to run specs with")
     group.addoption("--cc", default="gcc", metavar="CMD", help="the compiler for specs")
     group.addoption("--arch", default=platform.machine(), metavar="CPU", help="the CPU for specs")
+    group.addoption("--seed-specs", default="", metavar="TEXT", help="varies specs with `vary`")
+    group.addoption("--known", type=Path, metavar="FILE", help="your own known failures")
+    group.addoption("--strict-specs", action="store_true", help="ignore all known failures")
+    parser.addini("linkspec_known", "your own known failures", type="paths")
     parser.addini("linkspec_specs", "the folders that hold specs", type="paths")
     parser.addini("linkspec_linkers", "the linkers, one a line", type="linelist", default=["ld"])
 
@@ -42,13 +47,15 @@ class Specs:
         self.linkers = tuple(
             dict.fromkeys(config.option.linker or config.getini("linkspec_linkers"))
         )
+        known = config.option.known or next(iter(config.getini("linkspec_known")), None)
+        self.known = Path(config.invocation_params.dir, known).resolve() if known else None
         self.judged: dict[str, bool] = {}
         self._running: tuple[Suite, Workers[Job, Result]] | None = None
 
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> pytest.File | None:
         path = file_path.parent.resolve() / file_path.name
         root = next((folder for folder in self.folders if path.is_relative_to(folder)), None)
-        if root is None or not is_spec_name(path.name):
+        if root is None or not is_spec_name(path.name) or path.resolve() == self.known:
             return None
         spec = SpecFile(path.relative_to(root).with_suffix("").as_posix(), file_path)
         return SpecCollector.from_parent(parent, path=file_path, specs=self, spec=spec)
@@ -56,11 +63,21 @@ class Specs:
     def run(self, spec: SpecFile, linker: str) -> Result:
         """In a worker process, which lives until the session ends or a case kills it."""
         from linkspec.judge.suite import Job, Settings, Suite
+        from linkspec.known.book import load_sources
 
         if self._running is None:
             option = self.config.option
-            again = ("--cc", option.cc) * (option.cc != "gcc")
-            settings = Settings(self.linkers, option.cc, option.arch, again=again)
+            try:
+                known = () if option.strict_specs else load_sources(self.known)
+            except SpecError as error:
+                raise pytest.fail.Exception(str(error), pytrace=False) from None
+            seed = option.seed_specs
+            again = ("--cc", option.cc) * (option.cc != "gcc") + ("--seed", seed) * bool(seed)
+            again += ("--known", str(self.known)) * bool(self.known)
+            again += ("--strict",) * option.strict_specs
+            settings = Settings(
+                self.linkers, option.cc, option.arch, again=again, known=known, seed=seed
+            )
             suite = Suite(settings, self._scratch())
             self._running = suite, suite.workers(jobs=1)
             self.config.add_cleanup(self._running[1].close)
@@ -108,6 +125,8 @@ class SpecItem(pytest.Item):
         self.user_properties += [(_VERDICT, result.verdict.value), ("linker", self.name)]
         if result.verdict is Verdict.SKIP:
             raise pytest.skip.Exception("; ".join(result.reasons), _use_item_location=True)
+        if result.verdict is Verdict.XFAIL:
+            pytest.xfail("; ".join(result.reasons))
         if result.verdict is not Verdict.PASS:
             pytest.fail(describe(result), pytrace=False)
 

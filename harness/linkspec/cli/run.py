@@ -1,5 +1,6 @@
 """`linkspec run`."""
 
+import re
 import tempfile
 from pathlib import Path
 from typing import Annotated
@@ -7,9 +8,12 @@ from typing import Annotated
 import typer
 
 from linkspec.cli import options
+from linkspec.cli.diff import HtmlFile
 from linkspec.cli.options import refuse
 from linkspec.report.result import Result, Verdict, exit_status
 from linkspec.shipped import SPECS
+
+Seed = Annotated[str, typer.Option(metavar="TEXT", help="Varies the specs that have `vary`.")]
 
 
 def run(
@@ -31,6 +35,10 @@ def run(
         list[str] | None,
         typer.Option("-k", metavar="TEXT", help="Only the specs whose id holds this. Repeatable."),
     ] = None,
+    shard: Annotated[
+        str | None, typer.Option(metavar="I/N", help="Only part I of N, counting from 1.")
+    ] = None,
+    seed: Seed = "",
     stop_early: Annotated[
         bool, typer.Option("-x", help="Stop at the first fail or error.")
     ] = False,
@@ -48,6 +56,7 @@ def run(
     strict: Annotated[bool, typer.Option("--strict", help="Ignore all known failures.")] = False,
     json: options.JsonFile = None,
     junit: options.JunitFile = None,
+    html: HtmlFile = None,
     verbose: options.Verbose = False,
 ) -> None:
     """Run specs against one or more linkers."""
@@ -55,30 +64,41 @@ def run(
     from linkspec.judge.suite import Job, Settings, Suite
     from linkspec.judge.workers import usable_cores
     from linkspec.known.book import load_sources
-    from linkspec.known.update import Update
-    from linkspec.report.files import as_json, as_junit, write_report
+    from linkspec.known.update import Update, update_known
+    from linkspec.report.files import write_reports
+    from linkspec.report.merge import take_shard
     from linkspec.report.terminal import Terminal
     from linkspec.spec.discover import find_specs
     from linkspec.spec.errors import SpecError
 
+    if update and (strict or not known):
+        refuse("--update needs --known FILE to write to, and does not go with --strict")
+    _check_outputs([json, junit, html], [known, dialect], known if update else None)
     try:
         specs = find_specs(paths or [SPECS])
         pins = load_pins(dialect) if dialect else {}
-        own = Update(known) if update and known else None
-        sources = own.sources if own else () if strict else load_sources(known)
+        sources = () if strict else Update(known).sources if update and known else None
+        sources = load_sources(known) if sources is None else sources
     except SpecError as error:
         refuse(error)
+    names = tuple(dict.fromkeys(linkers or ["ld"]))
+    # The user's file of known failures may lie among the specs.
+    specs = [spec for spec in specs if not known or spec.path.resolve() != known.resolve()]
     specs = [spec for spec in specs if any(word in spec.id for word in keywords or [""])]
+    specs, part = take_shard(specs, names, *_parse_shard(shard)) if shard else (specs, None)
     given = {
         "--cc": cc != "gcc" and cc,
         "--arch": arch != options.HOST_ARCH and arch,
+        "--seed": seed,
         "--dialect": dialect,
+        "--known": known,
     }
     again = tuple(word for name, value in given.items() if value for word in (name, str(value)))
+    again += ("--strict",) * strict
     settings = Settings(
-        tuple(dict.fromkeys(linkers or ["ld"])), cc, arch, timeout, pins, again, sources, update
+        names, cc, arch, timeout, pins, again, sources, update, seed, bool(json or html)
     )
-    work = [Job(spec, linker) for spec in specs for linker in settings.linkers]
+    work = [Job(spec, linker) for spec in specs for linker in names]
 
     terminal = Terminal(verbose)
     done: dict[Job, Result] = {}
@@ -91,13 +111,37 @@ def run(
                 step(result.id)
                 if stop_early and result.verdict in (Verdict.FAIL, Verdict.ERROR):
                     break
-    results = [done[job] for job in work if job in done]
-    if own:
-        for name, toolchain in suite.toolchains.items():
-            own.record(toolchain, [(job.spec, r) for job, r in done.items() if job.linker == name])
-        own.write()
-    terminal.summarise(results)
-    for path, form in ((json, as_json), (junit, as_junit)):
-        if path:
-            write_report(path, form(results))
-    raise typer.Exit(exit_status(results))
+    done = {job: done[job] for job in work if job in done}
+    problem = None
+    if update and known:
+        try:
+            changed, done = update_known(known, suite.toolchains, done)
+            terminal.say(f"{known}: {changed} case{'s' * (changed != 1)} updated")
+        except (SpecError, OSError) as error:  # The reports are still worth having.
+            problem = error
+    report = suite.record(list(done.values()), part)
+    terminal.summarise(report.results)
+    terminal.doubt_identities(report)
+    write_reports(report, json, junit, html)
+    if problem:
+        refuse(problem)
+    raise typer.Exit(exit_status(report.results))
+
+
+def _parse_shard(text: str) -> tuple[int, int]:
+    found = re.fullmatch(r"([0-9]{1,9})/([0-9]{1,9})", text)
+    if not found or not 1 <= int(found[1]) <= int(found[2]):
+        refuse(f"--shard takes I/N, such as 2/4, with I from 1 to N, not {text}")
+    return int(found[1]), int(found[2])
+
+
+def _check_outputs(
+    reports: list[Path | None], inputs: list[Path | None], updated: Path | None
+) -> None:
+    """Before the run, so that neither its results nor a user's file is lost afterwards."""
+    options._writable(updated)
+    taken = {path.resolve() for path in inputs if path}
+    for path in (path for path in reports if path and not path.is_relative_to("/dev")):
+        if path.resolve() in taken:
+            refuse(f"{path} is given twice, and would be overwritten")
+        taken.add(path.resolve())

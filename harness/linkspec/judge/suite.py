@@ -4,7 +4,7 @@ import os
 import shlex
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
@@ -15,13 +15,15 @@ from linkspec.dialect.probe import Probes
 from linkspec.judge.case import Case, Judgement, judge
 from linkspec.judge.workers import Item, Lost, Value, Workers
 from linkspec.known.book import Book, Source, Toolchain
-from linkspec.known.excuse import excuse
+from linkspec.known.excuse import excuse, is_known
+from linkspec.report.record import UNKNOWN, LinkerRecord, Report, Shard
 from linkspec.report.result import Result, Verdict
+from linkspec.report.sketch import sketch
 from linkspec.spec.discover import SpecFile
 from linkspec.spec.load import SpecError, load_spec
 from linkspec.toolchain.compiler import find_compiler
 from linkspec.toolchain.errors import BuildError, MissingTool
-from linkspec.toolchain.identity import ask_version
+from linkspec.toolchain.identity import ask_version, marks_in, program_files, stamps, tool_versions
 from linkspec.toolchain.linker import DEFAULT_SECONDS, find_linker
 
 # Each link and run has its own limit. This one catches a fault of ours, so it allows for a case
@@ -43,6 +45,7 @@ class Settings:
     is_thorough: bool = False
     """Go on to a case's later links after any finding, as if it were known."""
     seed: str = ""
+    pictures: bool = False
 
 
 class Job(NamedTuple):
@@ -58,6 +61,7 @@ class Suite:
         self.probes: dict[str, Probes] = {}
         self.unusable: dict[str, MissingTool | BuildError] = {}
         """By linker: why none of its cases can be judged."""
+        self._stamps: dict[str, dict[str, tuple[int, ...]]] = {}
         try:
             if settings.arch not in ARCHES:
                 raise BuildError(f"the CPU must be one of {', '.join(ARCHES)}, not {settings.arch}")
@@ -69,6 +73,7 @@ class Suite:
             try:
                 linker = find_linker(name, settings.seconds)
                 self.probes[name] = Probes(linker, compiler, scratch, settings.pins)
+                self._stamps[name] = stamps(linker)
             except (MissingTool, BuildError) as problem:
                 self.unusable[name] = problem
 
@@ -107,20 +112,56 @@ class Suite:
         if job.linker in self.unusable:
             reasons = (str(self.unusable[job.linker]),)
             return self.report(job, Judgement(Verdict.SKIP, reasons=reasons), spec.title, spec.rule)
-        probes = self.probes[job.linker]
-        entries = books[job.linker].entries(job.spec)
-        case = Case(spec, probes.linker, probes.compiler, lambda c: probes.answer(c).value)
+        probes, entries = self.probes[job.linker], books[job.linker].entries(job.spec)
+        asked: dict[str, str | None] = {}
+        case = Case(
+            spec,
+            probes.linker,
+            probes.compiler,
+            lambda choice: asked.setdefault(choice, probes.answer(choice).value),
+            is_known=lambda finding: self.settings.is_thorough or is_known(entries, finding),
+        )
         with tempfile.TemporaryDirectory(dir=self.scratch, ignore_cleanup_errors=True) as folder:
             judgement = judge(case, Path(folder))
-            result = self.report(job, judgement, spec.title, spec.rule)
-        found = judgement.examination
+            found = judgement.examination
+            pictures = sketch(found) if found and self.settings.pictures else None
+        if changed := self._changed_files(job.linker):
+            reasons = (f"the linker changed during the run: {', '.join(changed)}",)
+            judgement = Judgement(Verdict.ERROR, reasons=reasons)
+        result = replace(
+            self.report(job, judgement, spec.title, spec.rule),
+            unanswered=tuple(sorted(choice for choice, answer in asked.items() if not answer)),
+            pictures=pictures,
+        )
         return excuse(result, entries, found.seen.disagreements if found else ())
+
+    def _changed_files(self, linker: str) -> list[str]:
+        now = stamps(self.probes[linker].linker)
+        return [path for path, stamp in self._stamps[linker].items() if now.get(path) != stamp]
+
+    def record(self, results: Sequence[Result], shard: Shard | None = None) -> Report:
+        linkers = {}
+        for name, toolchain in self.toolchains.items():
+            own = [result for result in results if result.linker == name]
+            dialect = {choice: UNKNOWN for result in own for choice in result.unanswered}
+            dialect |= {c: answer for result in own for c, answer in result.dialect.items()}
+            linkers[name] = LinkerRecord(
+                command=toolchain.linker.words,
+                files=program_files(toolchain.linker),
+                unchanged=not self._changed_files(name),
+                version=toolchain.version,
+                marks=tuple(sorted({mark for result in own for mark in result.marks})),
+                dialect=dict(sorted(dialect.items())),
+            )
+        tools = tool_versions(next((probes.compiler for probes in self.probes.values()), None))
+        return Report(results, tools, linkers, self.settings.seed, self.settings.pins, shard)
 
     def report(
         self, job: Job, judgement: Judgement, title: str = "", rule: str | None = None
     ) -> Result:
         found = judgement.examination
         audits = list(found.audits.values()) if found else []
+        outputs = [link.output or b"" for link in found.links.values()] if found else []
         path = job.spec.path
         shown = os.path.relpath(path) if path.is_relative_to(Path.cwd()) else str(path)
         again = ["linkspec", "run", shown, "--linker", job.linker, *self.settings.again]
@@ -138,4 +179,5 @@ class Suite:
             dialect=judgement.dialect,
             checked=sum(audit.checked for audit in audits),
             unchecked=sum(sum(audit.unchecked.values()) for audit in audits),
+            marks=tuple(sorted({mark for output in outputs for mark in marks_in(output)})),
         )

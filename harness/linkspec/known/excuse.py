@@ -29,7 +29,7 @@ def excuse(result: Result, entries: Sequence[Entry], disagreements: Sequence[str
     if not expected or result.verdict not in (Verdict.PASS, Verdict.FAIL):
         return result
     pairs = pair_off([pattern for pattern, _ in expected], [*map(signature, result.findings)])
-    known = {result.findings[line]: expected[index][1].reason for line, index in pairs.items()}
+    known = {line: expected[index][1].reason for line, index in sorted(pairs.items())}
     result = replace(result, known=known)
     if len(pairs) < len(result.findings):
         return result

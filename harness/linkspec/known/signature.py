@@ -17,12 +17,12 @@ _OTHERS = re.compile(r"also at |and \d+ more|writes |stderr: ")
 _SPEAKER = re.compile(r"^it said: (\S+: )?")
 
 
-def signature(finding: Finding) -> str:
+def signature(finding: Finding, quoting: bool = True) -> str:
     details = [" ".join(detail.split()) for detail in finding.details]
     parts = [f"{finding.rule}: {finding.message}", *filter(_OTHERS.match, details)]
     # All refusals have one message. The linker's own words tell them apart.
     said = [_SPEAKER.sub("", detail) for detail in details if _SPEAKER.match(detail)]
-    if finding.rule == "link.sound-link-succeeds" and said:
+    if finding.rule == "link.sound-link-succeeds" and said and quoting:
         parts.append(f"it said: {' '.join(said[:2])}")
     texts = (" ".join(printable(part).split()).replace("|", "/") for part in parts)
     return _ADDRESS.sub(f"0x{ANY}", _NEXT.join(texts))

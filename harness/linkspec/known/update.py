@@ -4,14 +4,19 @@ Only entries for exactly the case, command, CPU and compiler that were judged ar
 entry is true of more than this run saw, so it stays, and an exact one overrules it.
 """
 
+import fcntl
 import io
-from collections.abc import Iterable, Sequence
+import os
+from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
+from linkspec.judge.suite import Job
 from linkspec.known.book import (
     EXPECTATIONS,
     Book,
@@ -24,7 +29,7 @@ from linkspec.known.book import (
     is_exact,
     load_sources,
 )
-from linkspec.known.excuse import listed
+from linkspec.known.excuse import excuse, listed
 from linkspec.known.format import FORMAT, parse_known
 from linkspec.known.names import case_name
 from linkspec.known.signature import pair_off, signature
@@ -36,7 +41,38 @@ from linkspec.spec.load import read_text
 
 UNEXPLAINED = "Not explained yet."
 MENDED = "These pass here, whatever a wider entry says."
+_UNJUDGED = (Verdict.SKIP, Verdict.ERROR)
 _EMPTY = f"format: {FORMAT}\nfaults: []\n".encode()
+
+
+def update_known(
+    path: Path, toolchains: Mapping[str, Toolchain], results: Mapping[Job, Result]
+) -> tuple[int, dict[Job, Result]]:
+    """How many cases changed, and the results as the new file has them.
+
+    The file is read again under a lock, as its owner or another shard may have changed it."""
+    folder = path.resolve().parent
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = os.open(folder, os.O_RDONLY)
+    changed = 0
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        for name, toolchain in toolchains.items():
+            update = Update(path)
+            update.record(toolchain, [(j.spec, r) for j, r in results.items() if j.linker == name])
+            update.write()
+            changed += update.changed
+        sources = load_sources(path) if toolchains else ()
+    finally:
+        os.close(lock)
+    books = {name: Book(sources, toolchain) for name, toolchain in toolchains.items()}
+    excused = dict(results)
+    for job, result in results.items():
+        if result.verdict not in _UNJUDGED:
+            verdict = Verdict.FAIL if result.findings else Verdict.PASS
+            plain = replace(result, verdict=verdict, reasons=(), known={})
+            excused[job] = excuse(plain, books[job.linker].entries(job.spec))
+    return changed, excused
 
 
 class Update:
@@ -69,8 +105,7 @@ class Update:
         for spec, result in results:
             entries = book.all_entries(spec)
             lines = [*map(signature, result.findings)]
-            is_judged = result.verdict not in (Verdict.SKIP, Verdict.ERROR)
-            if not is_judged or _says_just(highest(entries), lines):
+            if result.verdict in _UNJUDGED or _says_just(highest(entries), lines):
                 continue
             self.changed += 1
             wider = highest([entry for entry in entries if entry.standing < Standing.EXACT])

@@ -2,10 +2,13 @@
 
 import json
 import os
+import shutil
 from collections.abc import Sequence
+from dataclasses import asdict, replace
 from pathlib import Path
 from xml.etree import ElementTree
 
+from linkspec.report.record import Report
 from linkspec.report.result import Result, Verdict
 from linkspec.report.text import describe, printable
 
@@ -20,28 +23,35 @@ _JUNIT_ELEMENTS = {
 }
 
 
-def as_json(results: Sequence[Result]) -> str:
-    entries = [
-        {
-            "id": result.id,
-            "linker": result.linker,
-            "arch": result.arch,
-            "verdict": result.verdict,
-            "findings": [
-                {"rule": f.rule, "message": f.message, "details": f.details, "fact": f.fact}
-                for f in result.findings
-            ],
-            "reasons": result.reasons,
-            "notes": result.notes,
-            "title": result.title,
-            "rule": result.rule,
-            "again": result.again,
-            "dialect": dict(sorted(result.dialect.items())),
-            "relocations": {"checked": result.checked, "unchecked": result.unchecked},
-        }
-        for result in results
-    ]
-    return json.dumps({"format": FORMAT, "results": entries}, indent=1) + "\n"
+def write_reports(
+    report: Report, json: Path | None, junit: Path | None, html: Path | None = None
+) -> None:
+    if json:
+        write_report(json, as_json(report))
+    if junit:
+        write_report(junit, as_junit(report.results))
+    if html:
+        from linkspec.report.page import as_html
+
+        write_report(html, as_html(report))
+
+
+def as_json(report: Report | Sequence[Result]) -> str:
+    """One line for each result, so that two reports can be compared as text too."""
+    report = report if isinstance(report, Report) else Report(report)
+    head = asdict(replace(report, results=()))
+    del head["results"]
+    opening = json.dumps({"format": FORMAT, **head}, indent=1).removesuffix("\n}")
+    entries = ",\n".join(f"  {json.dumps(_entry(result))}" for result in report.results)
+    return f'{opening},\n "results": [\n{entries}\n ]\n}}\n'
+
+
+def _entry(result: Result) -> dict[str, object]:
+    entry = asdict(result)
+    entry["dialect"] = dict(sorted(result.dialect.items()))
+    entry["relocations"] = {count: entry.pop(count) for count in ("checked", "unchecked")}
+    entry["pictures"] = entry.pop("pictures")  # Last, as it is long.
+    return entry
 
 
 def as_junit(results: Sequence[Result]) -> str:
@@ -55,6 +65,8 @@ def as_junit(results: Sequence[Result]) -> str:
             case = ElementTree.SubElement(suite, "testcase", names)
             if tag := _JUNIT_ELEMENTS.get(result.verdict):
                 causes = [*(finding.message for finding in result.findings), *result.reasons]
+                if result.verdict in (Verdict.XFAIL, Verdict.XPASS):
+                    causes = list(result.reasons)
                 message = printable(causes[0] if causes else result.verdict)
                 ElementTree.SubElement(case, tag, message=message).text = describe(result)
     ElementTree.indent(root)
@@ -78,6 +90,8 @@ def write_report(path: Path, text: str) -> None:
     partial = target.with_name(f".{target.name}.{os.getpid()}")
     try:
         partial.write_text(text, encoding="utf-8")
+        if target.exists():
+            shutil.copymode(target, partial)
         partial.replace(target)
     finally:
         partial.unlink(missing_ok=True)

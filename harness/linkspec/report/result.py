@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from linkspec.findings import Finding
+from linkspec.report.pictures import Pictures
 
 
 class Verdict(StrEnum):
@@ -36,8 +37,13 @@ class Result:
     checked: int = 0
     unchecked: int = 0
     """Relocations."""
-    known: Mapping[Finding, str] = field(default_factory=dict)
-    """The findings that are known failures, each with its reason."""
+    known: Mapping[int, str] = field(default_factory=dict)
+    """The findings that are known failures, by position, each with its reason."""
+    unanswered: tuple[str, ...] = ()
+    """The choices that it depended on, and whose probes could not tell."""
+    marks: tuple[str, ...] = ()
+    """How the linker signed the outputs."""
+    pictures: Pictures | None = None
 
 
 def idle_linkers(results: Sequence[Result]) -> list[str]:

@@ -7,6 +7,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.text import Text
 
+from linkspec.report.record import Report
 from linkspec.report.result import Result, Verdict, idle_linkers
 from linkspec.report.text import body, headline, printable, tally
 
@@ -82,3 +83,9 @@ class Terminal:
             self.say("Nothing was judged.", "bold red")
         for linker in idle_linkers(results):
             self.say(f"Nothing was judged with {linker}.", "bold red")
+
+    def doubt_identities(self, report: Report) -> None:
+        for name, linker in report.linkers.items():
+            if marks := linker.foreign_marks:
+                claim = f"{name} says that it is `{linker.version}`"
+                self.say(f"{claim}, but its outputs are marked `{marks[0]}`.", "yellow")

@@ -12,6 +12,11 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() or c in "\n\t" else ascii(c)[1:-1] for c in text)
 
 
+def says(rule: str) -> str:
+    """A stored report may cite a rule that this release does not have."""
+    return RULES[rule].says if rule in RULES else ""
+
+
 def headline(result: Result) -> str:
     return printable(f"{result.verdict.upper()} {result.id}   {result.linker}")
 
@@ -20,13 +25,13 @@ def body(result: Result) -> list[str]:
     lines = []
     for number, finding in enumerate(result.findings):
         lines += [finding.message, *(f"  {detail}" for detail in finding.details)]
-        if finding in result.known and result.verdict is not Verdict.XFAIL:
-            lines.append(f"  known: {result.known[finding]}")
+        if number in result.known and result.verdict is not Verdict.XFAIL:
+            lines.append(f"  known: {result.known[number]}")
         is_last_of_rule = all(
             later.rule != finding.rule for later in result.findings[number + 1 :][:1]
         )
         if is_last_of_rule and result.verdict is not Verdict.ERROR:
-            lines.append(f"rule {finding.rule}: {RULES[finding.rule].says}")
+            lines.append(f"rule {finding.rule}: {says(finding.rule)}".removesuffix(": "))
     lines += result.reasons
     if result.again and result.verdict not in (Verdict.PASS, Verdict.SKIP):
         lines.append(f"again: {result.again}")

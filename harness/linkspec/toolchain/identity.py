@@ -7,23 +7,27 @@ import hashlib
 import os
 import re
 import tempfile
+from contextlib import suppress
 from dataclasses import replace
-from importlib.metadata import version
 from pathlib import Path
 
-from linkmodel.formats.errors import FormatError
-from linkmodel.formats.read_elf import read_elf
+from linkmodel import __version__
+from linkspec.toolchain.compiler import Compiler, run_compiler
 from linkspec.toolchain.linker import Linker, ModelLinker
+from linkspec.toolchain.process import run_process
 
 _SECONDS = 5.0
 _LONGEST = 200
-_COMPILERS = re.compile(r"GCC: |.*\b(clang|rustc) version ")
+# lld and wild sign in `.comment`, as mold does in its own way. gold has a note, and GNU ld nothing.
+_MARKS = [
+    re.compile(start + rb"[ -~]{1,200}(?=\0)") for start in (rb"Linker: ", rb"mold \d", rb"gold \d")
+]
 
 
 def ask_version(linker: Linker) -> str:
     """Its first line. Empty if it fails, hangs or floods, none of which counts against it."""
     if isinstance(linker, ModelLinker):
-        return f"ld.linkspec {version('linkspec')}"
+        return f"ld.linkspec {__version__}"
     hurried = replace(linker, seconds=min(linker.seconds, _SECONDS))
     with tempfile.TemporaryDirectory(prefix="linkspec-", ignore_cleanup_errors=True) as folder:
         done = hurried.link(["--version"], Path(folder))
@@ -32,31 +36,45 @@ def ask_version(linker: Linker) -> str:
 
 def program_files(linker: Linker) -> dict[str, str]:
     """The program that is started, and each file that its command names, with its SHA-256."""
-    if isinstance(linker, ModelLinker):
-        return {}
-    paths = [word for word in linker.words if os.path.isabs(word) and os.path.isfile(word)]
-    return {os.path.realpath(path): _digest(path) for path in paths}
+    return {os.path.realpath(path): _digest(path) for path in _named_files(linker)}
+
+
+def stamps(linker: Linker) -> dict[str, tuple[int, ...]]:
+    """Cheap enough to take after each case, and changed even by a file that is put back."""
+    found: dict[str, tuple[int, ...]] = {}
+    for path in _named_files(linker):
+        with suppress(OSError):
+            status = os.stat(path)
+            found[path] = status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    return found
+
+
+def _named_files(linker: Linker) -> list[str]:
+    return [word for word in linker.words if os.path.isabs(word) and os.path.isfile(word)]
 
 
 def _digest(path: str) -> str:
-    try:
-        with open(path, "rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError:
-        return ""
+    with suppress(OSError), open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+    return ""
 
 
 def marks_in(output: bytes) -> list[str]:
-    """How a linker signed its output: lld and mold in `.comment`, gold in a note, GNU ld not."""
-    try:
-        sections = read_elf("output", output).sections
-    except FormatError:
-        return []
-    texts = []
-    for section in sections:
-        if section.name == ".comment":
-            texts += section.data.split(b"\0")
-        elif section.name == ".note.gnu.gold-version":
-            texts.append(section.data[16:].rstrip(b"\0"))
-    marks = (text[:_LONGEST].decode(errors="replace") for text in texts if text)
-    return [mark for mark in marks if not _COMPILERS.match(mark)][:4]
+    """The bytes are searched, not parsed, since the output may be damaged in any way."""
+    return [mark.decode() for pattern in _MARKS for mark in pattern.findall(output)[-1:]]
+
+
+def tool_versions(compiler: Compiler | None) -> dict[str, str]:
+    tools = {"linkspec": __version__}
+    if compiler is None:
+        return tools
+    tools["compiler"] = compiler.version
+    question = ["-E", "-dM", "-include", "features.h", "-xc", os.devnull]
+    macros = run_compiler([*compiler.argv, *question], Path("/")).text
+    numbers = [re.search(rf"#define __GLIBC{part}__ (\d+)", macros) for part in ("", "_MINOR")]
+    if numbers[0] and numbers[1]:
+        tools["libc"] = f"glibc {numbers[0][1]}.{numbers[1][1]}"
+    musl = run_process([f"/lib/ld-musl-{compiler.arch_name}.so.1"], Path("/"), seconds=_SECONDS)
+    if found := re.search(r"Version (\S+)", musl.text):
+        tools["musl"] = found[1]
+    return tools

@@ -1,0 +1,127 @@
+"""`linkspec diff` and `linkspec merge`, which work on stored reports."""
+
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from linkspec.cli import options
+from linkspec.cli.options import refuse
+from linkspec.report.record import BadReport, Report
+from linkspec.report.result import Verdict, exit_status
+
+if TYPE_CHECKING:
+    from linkspec.report.compare import Change
+    from linkspec.report.terminal import Terminal
+
+HtmlFile = Annotated[
+    Path | None,
+    typer.Option(
+        "--html", metavar="FILE", callback=options._writable, help="Write them as a page."
+    ),
+]
+OnlyLinker = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Of that report, only this linker's results.")
+]
+_COLOURS = {"broken": "bold red", "mended": "green", "changed": "yellow"}
+
+
+def diff(
+    old_path: Annotated[Path, typer.Argument(metavar="OLD.json")],
+    new_path: Annotated[Path, typer.Argument(metavar="NEW.json")],
+    old_linker: OnlyLinker = None,
+    new_linker: OnlyLinker = None,
+) -> None:
+    """Say what broke and what was mended between two reports."""
+    from linkspec.report.compare import Turn, case_changes, dialect_changes, pair_linkers
+    from linkspec.report.terminal import Terminal
+
+    try:
+        old, new = _read(old_path, old_linker), _read(new_path, new_linker)
+        cpus = [{result.arch for result in report.results} - {""} for report in (old, new)]
+        if all(cpus) and cpus[0].isdisjoint(cpus[1]):
+            raise BadReport("the reports are for different CPUs")
+        sections = {
+            (one, other): [
+                *dialect_changes(old.dialect(one or ""), new.dialect(other or "")),
+                *case_changes(old.results_of(one or ""), new.results_of(other or "")),
+            ]
+            for one, other in pair_linkers(old, new)
+        }
+    except BadReport as error:
+        refuse(error)
+    terminal = Terminal()
+    settings = [{**r.tools, "seed": r.seed, "pinned dialect": r.pins} for r in (old, new)]
+    for name in (name for name in settings[0] if name in settings[1]):
+        if settings[0][name] != settings[1][name]:
+            terminal.say(f"{name}: {settings[0][name] or 'none'} -> {settings[1][name] or 'none'}")
+    for (one, other), changes in sections.items():
+        terminal.say(f"{_title(old, one)} -> {_title(new, other)}", "bold")
+        for change in sorted(changes, key=lambda change: list(Turn).index(change.turn)):
+            _show(terminal, change)
+        counts = Counter(change.turn for change in changes)
+        terminal.say(", ".join(f"{counts[turn]} {turn}" for turn in Turn))
+    if any(change.turn is Turn.BROKEN for changes in sections.values() for change in changes):
+        raise typer.Exit(1)
+    if all(result.verdict in (Verdict.SKIP, Verdict.ERROR) for result in new.results):
+        refuse(f"nothing was judged in {new_path}")
+
+
+def _read(path: Path, linker: str | None) -> Report:
+    from linkspec.report.stored import read_report
+
+    report = read_report(path)
+    if not report.results:
+        raise BadReport(f"nothing was judged in {path}")
+    if linker is None:
+        return report
+    if linker not in report.linker_names:
+        raise BadReport(f"{path} has no linker {linker}, only {', '.join(report.linker_names)}")
+    return replace(report, results=report.results_of(linker))
+
+
+def _title(report: Report, linker: str | None) -> str:
+    if linker is None:
+        return "no linker"
+    version = report.linker(linker).version
+    return f"{linker} [{version}]" if version else linker
+
+
+def _show(terminal: "Terminal", change: "Change") -> None:
+    turn, subject, before, after, appeared, gone, reasons = change
+    terminal.say(f"{turn.upper()} {subject}   {before} -> {after}", _COLOURS[turn])
+    for finding in appeared:
+        terminal.say(f"  + {finding.rule}: {finding.message}")
+        for detail in finding.details:
+            terminal.say(f"      {detail}")
+    for finding in gone:
+        terminal.say(f"  - {finding.rule}: {finding.message}")
+    for reason in reasons:
+        terminal.say(f"  {reason}")
+
+
+def merge(
+    paths: Annotated[list[Path], typer.Argument(metavar="REPORT.json...")],
+    json: options.JsonFile = None,
+    junit: options.JunitFile = None,
+    html: HtmlFile = None,
+    verbose: options.Verbose = False,
+) -> None:
+    """Join the reports of shards, or of different linkers, into one."""
+    from linkspec.report import merge as merging
+    from linkspec.report.files import write_reports
+    from linkspec.report.stored import read_report
+    from linkspec.report.terminal import Terminal
+
+    try:
+        report = merging.merge([read_report(path) for path in paths])
+    except BadReport as error:
+        refuse(error)
+    terminal = Terminal(verbose)
+    for result in report.results:
+        terminal.show(result)
+    terminal.summarise(report.results)
+    write_reports(report, json, junit, html)
+    raise typer.Exit(exit_status(report.results))

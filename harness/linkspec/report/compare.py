@@ -1,0 +1,134 @@
+"""What changed between two reports.
+
+This compares what the linkers did, whatever was known of it: a pass that became an `xfail` is
+broken, and a `fail` that became one is not mended. Nor is anything that is no longer judged.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from enum import StrEnum
+from typing import NamedTuple
+
+from linkspec.findings import Finding
+from linkspec.known.signature import signature
+from linkspec.known.versions import name_and_version
+from linkspec.report.record import UNKNOWN, BadReport, Report
+from linkspec.report.result import Result, Verdict
+
+
+class Turn(StrEnum):
+    BROKEN = "broken"
+    MENDED = "mended"
+    CHANGED = "changed"
+    """Neither for better nor for worse."""
+
+
+class Change(NamedTuple):
+    turn: Turn
+    subject: str
+    """A case's id, or a choice of the dialect."""
+    before: str
+    after: str
+    appeared: Sequence[Finding] = ()
+    gone: Sequence[Finding] = ()
+    reasons: Sequence[str] = ()
+
+
+def pair_linkers(old: Report, new: Report) -> list[tuple[str | None, str | None]]:
+    """By name, then by what they call themselves, then the last of each with each other."""
+    olds, news = old.linker_names, new.linker_names
+    pairs: list[tuple[str | None, str | None]] = []
+    for key in (lambda _, name: name, _family, lambda *_: "any"):
+        for value in filter(None, [key(old, name) for name in olds]):
+            ones = [name for name in olds if key(old, name) == value]
+            others = [name for name in news if key(new, name) == value]
+            if len(ones) == len(others) == 1:
+                pairs.append((ones[0], others[0]))
+                olds.remove(ones[0])
+                news.remove(others[0])
+    if olds and news:
+        raise BadReport(
+            f"which of {', '.join(olds)} became which of {', '.join(news)}? "
+            "Choose with --old-linker and --new-linker"
+        )
+    return [*pairs, *((name, None) for name in olds), *((None, name) for name in news)]
+
+
+def _family(report: Report, linker: str) -> str:
+    return name_and_version(report.linker(linker).version)[0].rpartition(" ")[2]
+
+
+def dialect_changes(old: dict[str, str], new: dict[str, str]) -> Iterator[Change]:
+    """A choice that one of the runs never asked about has not moved."""
+    for choice in sorted(old.keys() & new.keys()):
+        if old[choice] != new[choice]:
+            turn = Turn.CHANGED if old[choice] == UNKNOWN else Turn.BROKEN
+            yield Change(turn, f"dialect {choice}", old[choice], new[choice])
+
+
+def case_changes(olds: Sequence[Result], news: Sequence[Result]) -> Iterator[Change]:
+    # An audited link that is refused early has no CPU, so the CPU counts only where it must.
+    by_cpu = any(len({r.id for r in results}) < len(results) for results in (olds, news))
+    before, after = _by_case(olds, by_cpu), _by_case(news, by_cpu)
+    for case in before | after:
+        if change := _change(case, before.get(case), after.get(case)):
+            yield change
+
+
+def _by_case(results: Sequence[Result], by_cpu: bool) -> dict[str, Result]:
+    cases = {f"{r.id} ({r.arch})" if by_cpu else r.id: r for r in results}
+    if len(cases) < len(results):
+        raise BadReport(f"a report has two results for one case with {results[0].linker}")
+    return cases
+
+
+def _is_faulty(result: Result | None) -> bool | None:
+    """None if it was not judged."""
+    if result is None or result.verdict in (Verdict.SKIP, Verdict.ERROR):
+        return None
+    return result.verdict in (Verdict.FAIL, Verdict.XFAIL) or bool(result.findings)
+
+
+def _change(case: str, old: Result | None, new: Result | None) -> Change | None:
+    was, now = _is_faulty(old), _is_faulty(new)
+    before, after = (str(result.verdict) if result else "absent" for result in (old, new))
+    old_findings, new_findings = (old.findings if old and was else ()), new.findings if new else ()
+    if now is None:
+        if before == after:
+            return None
+        is_lost = was is not None or after == Verdict.ERROR or (before, after) == _ERROR_VANISHED
+        turn = Turn.BROKEN if is_lost else Turn.CHANGED
+        return Change(turn, case, before, after, new_findings, (), new.reasons if new else ())
+    appeared, gone = _beyond(new_findings, old_findings), _beyond(old_findings, new_findings)
+    reasons = []
+    if now and was is None:
+        turn = Turn.BROKEN if after == Verdict.FAIL else Turn.CHANGED
+    elif appeared or (now and not was):
+        turn = Turn.BROKEN
+    elif gone or (not now and was is not False and old):
+        turn = Turn.MENDED
+    elif old and new and new.unchecked > old.unchecked:
+        turn = Turn.CHANGED
+        reasons = [f"unchecked relocations: {old.unchecked:,} -> {new.unchecked:,}"]
+    elif [*map(signature, old_findings)] != [*map(signature, new_findings)]:
+        turn, reasons = Turn.CHANGED, ["the same findings, in other words or another order"]
+    elif before != after:
+        turn = Turn.CHANGED
+    else:
+        return None
+    return Change(turn, case, before, after, appeared, gone, reasons)
+
+
+_ERROR_VANISHED = (Verdict.ERROR, "absent")
+
+
+def _beyond(findings: Sequence[Finding], others: Sequence[Finding]) -> list[Finding]:
+    """The wording of a linker's errors is free, so it does not make a finding new."""
+    left = Counter(signature(other, quoting=False) for other in others)
+    extra = []
+    for finding in findings:
+        line = signature(finding, quoting=False)
+        left[line] -= 1
+        if left[line] < 0:
+            extra.append(finding)
+    return extra

@@ -1,0 +1,67 @@
+"""Splitting a run into shards, and joining reports again. A lost shard must not look green."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain, groupby, zip_longest
+
+from linkspec.report.record import BadReport, LinkerRecord, Report, Shard
+from linkspec.spec.discover import SpecFile
+from linkspec.toolchain.store import digest
+
+
+def take_shard(
+    specs: Sequence[SpecFile], linkers: Sequence[str], number: int, of: int
+) -> tuple[list[SpecFile], Shard]:
+    """Cases are dealt out like cards, so that a slow area is spread over all shards."""
+    whole = digest([spec.id for spec in specs], list(linkers))
+    return list(specs[number - 1 :: of]), Shard(number, of, whole)
+
+
+def merge(reports: Sequence[Report]) -> Report:
+    reports = sorted(reports, key=lambda report: report.shard.number if report.shard else 0)
+    _check_shards([report.shard for report in reports if report.shard])
+    first = reports[0]
+    tools: dict[str, str] = {}
+    linkers: dict[str, LinkerRecord] = {}
+    for report in reports:
+        _check_same("the seed", first.seed, report.seed)
+        _check_same("the pinned dialect", first.pins, report.pins)
+        for tool, version in report.tools.items():
+            _check_same(f"the version of {tool}", tools.setdefault(tool, version), version)
+        for name, linker in report.linkers.items():
+            linkers[name] = _join(name, linkers.get(name, linker), linker)
+    hands = ([list(case) for _, case in groupby(r.results, lambda r: r.id)] for r in reports)
+    results = [r for case in chain(*zip_longest(*hands, fillvalue=[])) for r in case]
+    for (name, linker_name, _), count in Counter((r.id, r.linker, r.arch) for r in results).items():
+        if count > 1:
+            raise BadReport(f"there are {count} results for {name} with {linker_name}")
+    return Report(results, tools, linkers, first.seed, first.pins)
+
+
+def _check_shards(shards: Sequence[Shard]) -> None:
+    for whole, of in dict.fromkeys((shard.whole, shard.of) for shard in shards):
+        numbers = {shard.number for shard in shards if (shard.whole, shard.of) == (whole, of)}
+        if missing := next((n for n in range(1, of + 1) if n not in numbers), None):
+            raise BadReport(f"shard {missing}/{of} is missing, or ran other cases or linkers")
+
+
+def _check_same(what: str, one: object, other: object) -> None:
+    if one != other:
+        raise BadReport(f"the reports differ in {what}: `{one}` and `{other}`")
+
+
+def _join(name: str, one: LinkerRecord, other: LinkerRecord) -> LinkerRecord:
+    """Shards may run on several machines, so paths may differ. What is in the files may not."""
+    _check_same(f"the files of {name}", sorted(one.files.values()), sorted(other.files.values()))
+    if one.version and other.version:
+        _check_same(f"the version of {name}", one.version, other.version)
+    for choice in one.dialect.keys() & other.dialect.keys():
+        _check_same(f"the answer of {name} to {choice}", one.dialect[choice], other.dialect[choice])
+    return replace(
+        one,
+        unchanged=one.unchanged and other.unchanged,
+        version=one.version or other.version,
+        marks=tuple(sorted({*one.marks, *other.marks})),
+        dialect=dict(sorted({**one.dialect, **other.dialect}.items())),
+    )

@@ -1,0 +1,151 @@
+"""A report as one page that needs nothing else.
+
+All of its text is in the markup, so it can be read with no script. The script filters, and draws a
+case's pictures when the case is opened: drawn beforehand, they would be most of the file.
+"""
+
+import base64
+import hashlib
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from linkmodel.link.dialect import CHOICES
+from linkspec.known.versions import name_and_version
+from linkspec.report.markup import TEMPLATES, environment
+from linkspec.report.pictures import GotHistory, MemoryMap, Span
+from linkspec.report.record import Report
+from linkspec.report.result import Result, Verdict
+from linkspec.report.text import says, tally
+
+NO_RULE = "(none)"
+_WORST_FIRST = (
+    Verdict.ERROR,
+    Verdict.FAIL,
+    Verdict.XPASS,
+    Verdict.XFAIL,
+    Verdict.SKIP,
+    Verdict.PASS,
+)
+_DRAWING = "drawing.js", "report.js"
+
+
+class Cell(NamedTuple):
+    verdict: Verdict
+    """The worst."""
+    times: int
+    total: int
+
+
+@dataclass
+class CaseRow:
+    id: str
+    title: str
+    rule: str
+    results: dict[str, Result] = field(default_factory=dict)
+
+    @property
+    def stories(self) -> list[tuple[list[Result], Result]]:
+        """Linkers of which the same is said are shown together."""
+        groups: dict[str, list[Result]] = {}
+        for result in sorted(self.results.values(), key=lambda r: _badness([r])):
+            told = (result.verdict, result.findings, result.reasons, result.notes, result.known)
+            counts = result.checked, result.unchecked
+            groups.setdefault(repr((told, counts, sorted(result.dialect.items()))), []).append(
+                result
+            )
+        return [(group, group[0]) for group in groups.values()]
+
+
+def as_html(report: Report) -> str:
+    linkers = report.linker_names
+    cases = _cases(report.results)
+    script = "".join((TEMPLATES / name).read_text(encoding="utf-8") for name in _DRAWING)
+    dialects = {linker: report.dialect(linker) for linker in linkers}
+    choices = dict.fromkeys([*CHOICES, *(c for answers in dialects.values() for c in answers)])
+    page = environment().get_template("report.html")
+    return page.render(
+        report=report,
+        linkers=linkers,
+        numbers={name: _number(report.linker(name).version) for name in linkers},
+        verdicts=_WORST_FIRST,
+        matrix=_matrix(report.results),
+        cases=cases,
+        dialects={
+            choice: answers
+            for choice in choices
+            if any(answers := [dialects[linker].get(choice, "") for linker in linkers])
+        },
+        questions={name: choice.question for name, choice in CHOICES.items()},
+        data=_script_data(cases, linkers),
+        script=script,
+        script_digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        says=says,
+        tally=tally,
+    )
+
+
+def _number(version_line: str) -> str:
+    return ".".join(map(str, name_and_version(version_line)[1]))
+
+
+def _badness(results: Iterable[Result]) -> int:
+    return min(_WORST_FIRST.index(result.verdict) for result in results)
+
+
+def _rules_of(result: Result) -> list[str]:
+    """A result counts for its spec's rule, and for each rule that it has a finding against."""
+    return list(dict.fromkeys([result.rule or NO_RULE, *(f.rule for f in result.findings)]))
+
+
+def _cases(results: Sequence[Result]) -> list[CaseRow]:
+    by_cpu = len({result.arch for result in results} - {""}) > 1
+    rows: dict[str, CaseRow] = {}
+    for result in results:
+        name = f"{result.id} ({result.arch})" if by_cpu else result.id
+        row = rows.setdefault(name, CaseRow(name, result.title, result.rule or NO_RULE))
+        row.results[result.linker] = result
+    return sorted(rows.values(), key=lambda row: _badness(row.results.values()))
+
+
+def _matrix(results: Sequence[Result]) -> dict[str, dict[str, Cell]]:
+    counts: dict[str, dict[str, Counter[Verdict]]] = {}
+    for result in results:
+        for rule in _rules_of(result):
+            counts.setdefault(rule, {}).setdefault(result.linker, Counter())[result.verdict] += 1
+    rows = {rule: {name: _cell(c) for name, c in row.items()} for rule, row in counts.items()}
+    worst = {rule: min(_WORST_FIRST.index(c.verdict) for c in rows[rule].values()) for rule in rows}
+    return {rule: rows[rule] for rule in sorted(rows, key=lambda rule: (worst[rule], rule))}
+
+
+def _cell(counts: Counter[Verdict]) -> Cell:
+    worst = next(verdict for verdict in _WORST_FIRST if counts[verdict])
+    return Cell(worst, counts[worst], counts.total())
+
+
+def _script_data(cases: Sequence[CaseRow], linkers: Sequence[str]) -> dict[str, object]:
+    """For each case and linker: verdict, rules, GOT and maps. Equal pictures are stored once."""
+    histories: dict[GotHistory, int] = {}
+    maps: dict[MemoryMap, int] = {}
+
+    def entry(result: Result | None) -> object:
+        if result is None:
+            return None
+        got, own = (result.pictures.got, result.pictures.maps) if result.pictures else (None, ())
+        history = histories.setdefault(got, len(histories)) if got else None
+        numbers = [maps.setdefault(one, len(maps)) for one in own]
+        return [result.verdict, _rules_of(result), history, numbers]
+
+    entries = [[entry(case.results.get(linker)) for linker in linkers] for case in cases]
+    return {
+        "linkers": linkers,
+        "cases": entries,
+        "histories": [(h.times, h.slots, h.bindings) for h in histories],
+        "maps": [(m.file, *map(_spans, (m.segments, m.contents, m.pages))) for m in maps],
+    }
+
+
+def _spans(spans: Sequence[Span]) -> list[tuple[str, str, str]]:
+    """As text, since a script's numbers cannot hold every address."""
+    return [(f"{start:#x}", f"{size:#x}", label) for start, size, label in spans]
