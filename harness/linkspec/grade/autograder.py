@@ -29,7 +29,7 @@ cd /autograder
 # The image's own Python may be too old for linkspec. uv then fetches another.
 python3 -m venv bootstrap
 bootstrap/bin/pip install uv
-bootstrap/bin/uv venv --python '>=3.11' venv
+bootstrap/bin/uv venv --python '>=3.11,<3.14' venv
 bootstrap/bin/uv pip install --compile-bytecode --python venv -r source/requirements.txt
 # A rubric that does not qualify with this image's compiler fails now, and not for a student.
 PYTHONPATH=source/lib venv/bin/python -m linkspec grade {rubric}
@@ -86,7 +86,7 @@ def _rubric_files(
     assignment: Assignment, cases: Mapping[str, Qualified], place: str
 ) -> dict[str, bytes]:
     """One rubric that extends no other, and a copy of each spec with the files that it names."""
-    files = {}
+    files: dict[str, bytes] = {}
     stages: dict[str, list[object]] = {}
     for entry in assignment.entries:
         sources = cases[entry.id].exercise.spec.sources.values()

@@ -84,6 +84,7 @@ class Classroom:
                 programs = self._install([n for n in batch if self._is_open(n, scouts)])
                 self._try(programs, scouts)
                 self._try({n: p for n, p in programs.items() if self._is_open(n, scouts)}, names)
+                self._try_stalled_again(programs)
                 for program in programs.values():
                     program.remove()
 
@@ -122,6 +123,23 @@ class Classroom:
             for case in cases
             if case not in self.papers[number].outcomes
         ]
+        self._settle(tasks)
+
+    def _try_stalled_again(self, programs: Mapping[int, Program]) -> None:
+        """A linker that answers elsewhere, and ran out of time with little use of the CPU, may
+        only have been kept waiting by a busy machine."""
+        tasks = []
+        for number, program in programs.items():
+            outcomes = self.papers[number].outcomes
+            if not all(outcome.hung for outcome in outcomes.values()):
+                tasks += (
+                    _Task(number, case, program)
+                    for case, outcome in outcomes.items()
+                    if outcome.hung and outcome.cpu_seconds < self.rubric.limits.seconds / 2
+                )
+        self._settle(tasks)
+
+    def _settle(self, tasks: Sequence[_Task]) -> None:
         for task, value in self._perform(tasks):
             paper = self.papers[task.number]
             if isinstance(value, Lost):
@@ -130,8 +148,8 @@ class Classroom:
             assert isinstance(value, Outcome)
             if value.may_be_kept:
                 self.ledger.keep(paper.submission, self._key(paper, task.case), value)
+            self.advance(paper, task.case not in paper.outcomes)
             paper.outcomes[task.case] = value
-            self.advance(paper, 1)
 
     def _perform(self, tasks: Sequence[_Task]) -> Iterator[tuple[_Task, object]]:
         """What is lost gets a second try, as a worker may have died of something else."""

@@ -81,11 +81,12 @@ def _warn(sitting: Sitting, terminal: Terminal) -> None:
 def _summarise(grade: Grade, terminal: Terminal) -> None:
     whole = grade.total
     first = {mark.status: mark for mark in reversed(grade.marks)}
+    failed = [mark.entry.id for mark in grade.visible if mark.status is Status.FAIL]
     why = grade.problem
     if Status.UNGRADED in first:
         why = first[Status.UNGRADED].outcome.reason
-    elif Status.FAIL in first and not why:
-        why = f"first failure: {first[Status.FAIL].entry.id}"
+    elif failed and not why:
+        why = f"first failure: {failed[0]}"
     style = "yellow" if not whole.is_final else "green" if whole.earned == whole.most else ""
     line = f"{grade.name}: {whole}" + (why and f"   {why}")
     terminal.say(line.replace("\n", "\\n"), style)

@@ -137,7 +137,7 @@ def _without_table_facts(spec: Spec, ignored: frozenset[str]) -> Spec:
 
 
 def _try_model(assignment: Assignment, exercise: Exercise, home: Path) -> tuple[Exercise, Demands]:
-    dialects = []
+    dialects: list[dict[str, str]] = []
     demands: Demands = frozenset()
     for reading in readings(assignment.rubric.dialect.get):
         spec = exercise.spec.under(reading)

@@ -8,7 +8,7 @@ The exception is a refusal, which proves nothing unless its twin links.
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
-from linkspec.grade.classroom import Paper
+from linkspec.grade.classroom import SCOUTS, Paper
 from linkspec.grade.outcome import Outcome, Status
 from linkspec.grade.rubric import Assignment, Entry
 
@@ -98,7 +98,7 @@ def grade_paper(assignment: Assignment, paper: Paper, why_unfinished: str) -> Gr
     marks: dict[str, Mark] = {}
     for entry in assignment.entries:
         marks[entry.id] = _mark(entry, outcomes, marks)
-    is_foreign = bool(paper.outcomes) and all(map(_shows_no_elf, marks.values()))
+    is_foreign = len(paper.outcomes) >= SCOUTS and all(map(_shows_no_elf, marks.values()))
     return Grade(paper, tuple(marks.values()), paper.problem or _NOT_ELF * is_foreign)
 
 

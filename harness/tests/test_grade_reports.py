@@ -1,0 +1,163 @@
+"""The files that a run writes, for a class whose names and messages are hostile."""
+
+import base64
+import html
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from bench import invoke
+from grading import RUBRIC, SPECS, grade, write_rubric
+from stand_ins import build_stand_in, write_script
+from workshop import Workshop
+
+MARKUP = "<img src=x onerror=alert(1)>"
+FORMULA = "=cmd|' x'!A1;@SUM(1)"
+ODD_NAME = os.fsdecode(b"two\nlines\x1b[2J\xff")
+
+
+@pytest.fixture(scope="module")
+def graded(tmp_path_factory):
+    shop = Workshop(tmp_path_factory.mktemp("class"))
+    write_rubric(shop)
+    shouts = (
+        rf"printf '</pre><script>alert(1)</script>\033]0;x\007\377' >&2; echo {'x' * 900}; exit 1"
+    )
+    hostile = [write_script(shop / name, shouts) for name in (MARKUP, FORMULA, ODD_NAME)]
+    weak = build_stand_in(shop.folder, "FIRST_WINS", name="weak")
+    return grade(shop, weak, *hostile, "--seed", "seed-of-the-class")
+
+
+def page_of(graded, name):
+    return graded.out / graded.submissions[name]["page"]
+
+
+def test_names_stay_text(graded):
+    assert [row["submission"] for row in graded.rows] == [
+        *("weak", MARKUP, "'=cmd|' x'!A1;'@SUM(1)", r"two\nlines\x1b[2J\udcff")
+    ]
+    assert list(graded.submissions) == ["weak", MARKUP, FORMULA, ODD_NAME]
+    assert "\x1b" not in graded.text
+    for path in graded.out.rglob("*"):
+        assert re.fullmatch(r"[\w.-]+", path.name, re.ASCII)
+
+
+def test_students_are_told_nothing_of_hidden_cases_or_the_seed(graded):
+    results = json.loads((graded.out / "gradescope/weak/results.json").read_text())
+    feedback, _ = (graded.out / "autolab/weak.txt").read_text().rstrip().rsplit("\n", 1)
+    for text in (
+        page_of(graded, "weak").read_text(),
+        (graded.out / "prairielearn/weak/results.json").read_text(),
+        json.dumps(
+            [results["output"], *(t for t in results["tests"] if t["visibility"] == "visible")]
+        ),
+        feedback,
+    ):
+        assert "names/strong" in text
+        assert not re.search("(?i)secret|extras|unseen|seed-of-the-class|of 15", text)
+    assert "extras/secret" in (graded.out / "index.html").read_text()
+
+
+def test_the_platforms_get_the_same_marks(graded):
+    gradescope = json.loads((graded.out / "gradescope/weak/results.json").read_text())
+    assert (gradescope["score"], gradescope["output_format"]) == (5, "text")
+    assert [
+        (t["score"], t["max_score"], t["status"], t["visibility"]) for t in gradescope["tests"]
+    ] == [
+        (1, 1, "passed", "visible"),
+        (0, 2, "failed", "visible"),
+        (4, 4, "passed", "visible"),
+        (0, 8, "failed", "after_published"),
+    ]
+    line = (graded.out / "autolab/weak.txt").read_text().splitlines()[-1]
+    assert json.loads(line) == {"scores": {"basics": 1, "names": 4, "extras": 0}}
+    prairielearn = json.loads((graded.out / "prairielearn/weak/results.json").read_text())
+    assert (prairielearn["gradable"], prairielearn["score"]) == (True, 5 / 15)
+    assert [test["points"] for test in prairielearn["tests"]] == [1, 0, 4]
+
+
+def test_the_page_reproduces_the_failure(graded, shop):
+    page = page_of(graded, "weak").read_text()
+    name, packed = re.search(r'download="(.*?)" href="data:.*?,(.*?)"', page).groups()
+    (shop / name).write_bytes(base64.b64decode(packed))
+    commands = html.unescape(re.search(r"<pre>(tar .*?)</pre>", page, re.S)[1])
+    for linker, status in ((graded.out.parent / "weak", 1), ("ld", 42)):
+        env = {**os.environ, "LINKER": str(linker)}
+        assert shop.run(["sh", "-c", commands + "./app"], check=False, env=env).returncode == status
+
+
+def look(page, folder):
+    """What a narrow window shows of a page, which is framed so that a script can look at it."""
+    viewer = folder / "viewer.html"
+    viewer.write_text(f"""<iframe width=400 src="{page.as_uri()}" onload="
+        const page = this.contentDocument, all = selector => [...page.querySelectorAll(selector)];
+        document.body.textContent = JSON.stringify({{
+          text: page.body.innerText,
+          foreign: all('img, script, link, iframe').length,
+          sections: all('section').map(section => section.id),
+          links: all('tbody a').map(link => link.href),
+          overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
+        }})"></iframe>""")
+    flags = """--headless --disable-gpu --disable-quic --no-first-run --disable-sync --dump-dom
+        --disable-background-networking --disable-component-update --allow-file-access-from-files"""
+    command = ["chromium", *flags.split(), f"--user-data-dir={folder / 'profile'}", viewer.as_uri()]
+    command += ["--no-sandbox"] * (os.geteuid() == 0)
+    dom = subprocess.run(command, capture_output=True, text=True, timeout=120).stdout
+    return json.loads(html.unescape(re.search("<body>(.*)</body>", dom, re.S)[1]))
+
+
+@pytest.mark.needs("chromium")
+def test_the_pages_in_a_browser(graded, tmp_path):
+    pages = (page_of(graded, "weak"), page_of(graded, MARKUP), graded.out / "index.html")
+    weak, hostile, whole = seen = [look(page, tmp_path) for page in pages]
+    assert [(page["foreign"], page["overflow"]) for page in seen] == [(0, 0)] * 3
+    assert weak["sections"] == ["names", "basics"]
+    assert "Rule resolution.strong-beats-weak: a global definition" in weak["text"]
+    assert r"</pre><script>alert(1)</script>\x1b]0;x\x07" in hostile["text"]
+    assert MARKUP in whole["text"]
+    assert whole["links"] == [page_of(graded, name).as_uri() for name in graded.submissions]
+
+
+def test_a_page_that_may_be_stale_is_removed(shop):
+    write_rubric(shop)
+    one, two = (write_script(shop / name, "exit 1") for name in ("one", "two"))
+    grade(shop, one, two, "-k", "call")
+    shop.write({"out/students/notes.txt": "the instructor's"})
+    grade(shop, two, "-k", "call")
+    assert sorted(os.listdir(shop / "out/students")) == ["notes.txt", "two.html"]
+
+
+def test_the_autograder_works_from_its_zip_alone(shop):
+    (course := Workshop(shop / "course")).folder.mkdir()
+    (course / "lab").mkdir()
+    course.write({"part.c": "int spare = 1;"})
+    call = SPECS["call.yaml"].replace("run:", "  part.c: {file: ../part.c}\nrun:")
+    write_rubric(Workshop(course / "lab"), RUBRIC, call=call)
+    course.write({"mine.yaml": "format: 1\nextends: lab/lab.yaml\nhide: strong"})
+    assert invoke("grade", course / "mine.yaml", "--gradescope", shop / "a.zip").exit_code == 0
+    shutil.rmtree(course.folder)
+
+    with zipfile.ZipFile(shop / "a.zip") as archive:
+        archive.extractall(shop / "source")
+        assert archive.getinfo("run_autograder").external_attr >> 16 & 0o111
+    shop.run("bash -n source/setup.sh")
+    needed = (shop / "source/requirements.txt").read_text().lower()
+    assert ("lief" in needed, "jinja2" in needed, "linkspec" in needed) == (True, True, False)
+    # In place of setup.sh: this Python's libraries, without the hooks that find our own linkspec.
+    libraries = ":".join(path for path in sys.path if Path(path).name.endswith("-packages"))
+    python = f'PYTHONPATH=$PYTHONPATH:{libraries} exec {sys.executable} -S "$@"'
+    write_script(shop / "venv/bin/python", python)
+    (shop / "submission").mkdir()
+    build_stand_in(shop / "submission", "FIRST_WINS", name="upload").chmod(0o644)
+    shutil.copy(shop / "source/run_autograder", shop.folder)
+    shop.run("bash run_autograder")
+    results = json.loads((shop / "results/results.json").read_text())
+    assert results["score"] == 5
+    assert [test["visibility"] == "visible" for test in results["tests"]] == [True, False] * 2
