@@ -163,7 +163,10 @@ class Board:
     def _wrong_sites(self, piece: Piece, address: int) -> Iterator[Reference]:
         traces = self.tracer.trace(piece, address) if piece.references else ()
         for reference, trace in zip(piece.references, traces, strict=True):
-            if isinstance(trace.trouble, Broken) or not self._may_hold(reference, trace, address):
+            # Where little else is known, bytes that cannot be read are no sign of the piece.
+            is_noise = trace.trouble and not trace.reading and piece.pattern.weight < TELLING_BYTES
+            is_broken = isinstance(trace.trouble, Broken) or (is_noise and reference.window)
+            if is_broken or not self._may_hold(reference, trace, address):
                 yield reference
 
     def _may_hold(self, reference: Reference, trace: Trace, address: int) -> bool:

@@ -10,6 +10,7 @@ from linkspec.audit.recover import Recovery
 from linkspec.audit.tally import Fault, Faults
 
 _RULE = "unwind.frames"
+_ABORTS = {"abort", "__assert_fail", "__stack_chk_fail", "__chk_fail", "_ZSt9terminatev"}
 
 
 def check_frames(recovery: Recovery, unchecked: Counter[str]) -> Faults:
@@ -33,9 +34,18 @@ def check_frames(recovery: Recovery, unchecked: Counter[str]) -> Faults:
                     yield Fault(rule, "cie", message, tuple(map(str, cie.references)))
         elif code in board.guessed:
             unchecked[GUESSED] += len(fde.references)
+        elif is_folded(board, code) and _only_aborts(unwinding):
+            unchecked["an unwind record of folded code that only aborts"] += len(fde.references)
         elif any(fde.pattern.data[PC_BEGIN_OFFSET:]):  # One that covers no code may be dropped.
             yield _lost(recovery, unwinding, function)
     yield from _check_marks(recovery)
+
+
+def _only_aborts(unwinding: Unwinding) -> bool:
+    """No exception passes through such code, so at worst a debugger's backtrace goes astray."""
+    code = unwinding.function.goal
+    called = {site.target.name for site in code.references if site.is_call} if code else set()
+    return bool(called) and called <= _ABORTS and len(unwinding.fde.references) == 1
 
 
 def _lost(recovery: Recovery, unwinding: Unwinding, function: int) -> Fault:

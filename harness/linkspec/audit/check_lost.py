@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from linkmodel.formats.abi import PF, SHT
+from linkmodel.formats.abi import SHT
 from linkspec.audit import describe
 from linkspec.audit.board import TELLING_BYTES, Board
 from linkspec.audit.pieces import Piece, Reference, Role
@@ -27,7 +27,7 @@ def why_lost(rivals: Rivals, piece: Piece) -> Fault | None:
         return _blank(recovery, piece, votes)
     if piece not in recovery.absent:
         return None
-    lines = tuple(_said(board, address, voter) for address, voter in votes[:1])
+    lines = _said(board, *votes[0]) if votes else ()
     command = recovery.plan.command
     if command.icf != "none" and votes:
         sharing = board.occupancy.within(votes[0][0], 1)
@@ -37,11 +37,11 @@ def why_lost(rivals: Rivals, piece: Piece) -> Fault | None:
     with suppress(TooCostly):
         if damage := _damage(recovery, piece, [address for address, _ in votes]):
             return damage
+    rule = "gc.keeps-reachable" if command.gc_sections else "layout.contents"
     if not piece.pattern.weight:
         message = f"no place in the output holds {piece} with its relocations right"
         sites = [describe.site(board, reference) for reference in piece.references[:3]]
-        return Fault("layout.contents", "relocated", message, (*lines, *sites))
-    rule = "gc.keeps-reachable" if command.gc_sections else "layout.contents"
+        return Fault(rule, "relocated", message, (*lines, *sites))
     return Fault(rule, "missing", f"{piece} ({piece.size} bytes) is not in the output", lines)
 
 
@@ -54,9 +54,10 @@ def _sure_votes(board: Board, piece: Piece) -> list[tuple[int, Reference | str]]
     ]
 
 
-def _said(board: Board, address: int, voter: Reference | str) -> str:
+def _said(board: Board, address: int, voter: Reference | str) -> tuple[str, ...]:
     who = voter if isinstance(voter, str) else describe.site(board, voter)
-    return f"{who}  puts it at {address:#x}"
+    there = board.occupancy.within(address, 1)
+    return f"{who}  puts it at {address:#x}", *(f"{piece} is loaded there" for piece in there[:1])
 
 
 def _damage(recovery: Recovery, piece: Piece, voted: list[int]) -> Fault | None:
@@ -91,27 +92,32 @@ def _damage(recovery: Recovery, piece: Piece, voted: list[int]) -> Fault | None:
 def _blank(
     recovery: Recovery, piece: Piece, votes: list[tuple[int, Reference | str]]
 ) -> Fault | None:
-    board, memory = recovery.board, recovery.memory
+    board, memory, finder = recovery.board, recovery.memory, recovery.finder
     rule = "structure.tls" if piece.is_thread_local else "layout.bss"
     if not votes:
+        may_be_dropped = piece.role is Role.COMMON and recovery.plan.command.gc_sections
         with suppress(TooCostly):
-            if piece.size and not board.votes.get(piece) and not recovery.finder.gaps(piece):
-                if not (piece.role is Role.COMMON and recovery.plan.command.gc_sections):
-                    message = f"there is no room for the {piece.size} zero bytes of {piece}"
-                    return Fault(common_rule(recovery, piece) or rule, "room", message)
+            if piece.size and not (may_be_dropped or board.votes.get(piece) or finder.gaps(piece)):
+                message = f"there is no room for the {piece.size} zero bytes of {piece}"
+                return Fault(common_rule(recovery, piece) or rule, "room", message)
         return None
     address, voter = votes[0]
-    ends = [s for s in recovery.finder.segments(piece) if s.flags & PF.W or piece.is_thread_local]
-    segment = next((s for s in ends if s.vaddr <= address < s.end + memory.arch.page_size), None)
-    lines = (_said(board, address, voter),)
-    if segment is None:
-        return None
-    if address + piece.size > segment.end:
-        message = f"{piece} ({piece.size} bytes at {address:#x}) runs past its segment's end"
-        return Fault(common_rule(recovery, piece) or rule, "end", message, lines)
+    lines = _said(board, address, voter)
+    segments = finder.segments(piece) if piece.is_thread_local else memory.image.segments
+    reach = 2 * max(memory.arch.page_size, piece.align)
     if board.occupancy.within(address, 1, piece.is_thread_local):
         return None
-    return Fault("layout.bss", "zero", f"{piece} at {address:#x} is not loaded as zeros", lines)
+    if memory.stored(address, piece.size, piece.is_thread_local) is not None:
+        message = f"{piece} at {address:#x} is not loaded as zeros"
+        return Fault(rule, "zero", message, lines) if board.is_permitted(piece, address) else None
+    if memory.stored(address, 1, piece.is_thread_local) is not None:
+        message = f"{piece} ({piece.size} bytes at {address:#x}) runs past its segment's end"
+        return Fault(common_rule(recovery, piece) or rule, "end", message, lines)
+    if any(0 <= address - segment.end <= reach for segment in segments):
+        return Fault(
+            rule, "end", f"{piece}, put at {address:#x}, lies in no segment's p_memsz", lines
+        )
+    return None
 
 
 def common_rule(recovery: Recovery, piece: Piece) -> str | None:

@@ -100,6 +100,27 @@ def is_folded(board: Board, piece: Piece) -> bool:
     return sum(p.role is Role.SECTION and board.places[p] == board.places[piece] for p in here) > 1
 
 
+def _is_namesake(board: Board, site: WrongSite) -> bool:
+    """A reference to a local has come to another file's symbol or section of the same name."""
+    target, (_, reading, _, _) = site.reference.target, site.trace
+    address = reading.value.number if reading else 0
+    for piece in board.occupancy.within(address, 1, target.definition.is_thread_local):
+        if (
+            piece.role is Role.SECTION
+            and piece.section
+            and piece.section.file != target.definition.file
+        ):
+            file, offset = board.plan.live[piece.section], address - board.places[piece]
+            here = (
+                n
+                for n, s in enumerate(file.symbols)
+                if (s.shndx, s.value) == (piece.section.number, offset)
+            )
+            names = {*map(file.symbol_name, here), *[piece.section.name] * (offset == 0)}
+            return target.name in names
+    return False
+
+
 def _rule(board: Board, site: WrongSite) -> str:
     reference, trace = site
     goal, row, reading = reference.goal, reference.type, trace.reading
@@ -107,9 +128,12 @@ def _rule(board: Board, site: WrongSite) -> str:
         return "icf.folds-equals"
     if isinstance(trace.trouble, Broken) and trace.trouble.rule:
         return trace.trouble.rule
-    if goal and goal in board.places and trace.claim is not None and 0 < row.size < 8:
-        if not (trace.claim - board.places[goal]) % (1 << 8 * row.size):
+    if goal and trace.claim is not None:
+        is_narrow = 0 < row.size < board.plan.arch.word_size and goal in board.places
+        if is_narrow and not (trace.claim - board.places[goal]) % (1 << 8 * row.size):
             return "relocation.overflow"
+        if reference.target.definition.bind == STB.LOCAL and _is_namesake(board, site):
+            return reference.target.rule
     kinds = (
         ("relocation.tls", row.operand.is_thread_local),
         ("relocation.ifunc", reference.is_to_ifunc),
@@ -156,7 +180,7 @@ def _finding(rivals: Rivals, rule: str, group: list[WrongSite]) -> Finding:
 def _should(board: Board, reference: Reference) -> str:
     target, goal = reference.target, reference.goal
     definition = target.definition
-    name = describe.definition(target.name, definition)
+    name = describe.definition(describe.target_name(board, reference), definition)
     if reference.type.operand is Operand.SIZE:
         return f"{definition.size:#x}  the size of {name}"
     if target.preemptible and not (goal and goal.role is Role.COPY and goal in board.places):
@@ -167,7 +191,7 @@ def _should(board: Board, reference: Reference) -> str:
         name = f"{describe.quoted(goal.pattern.data)} of {goal}"
     if goal is None or goal not in board.places:
         return name
-    address = board.places[goal] + reference.distance
+    address = board.places[goal] + reference.distance + describe.aim(board, reference)
     if goal.is_thread_local:
         return f"TLS+{Value(address).minus(board.memory.tls_block).number:#x}  {name}"
     return (

@@ -9,7 +9,7 @@ from linkmodel.formats.abi import SHT
 from linkmodel.formats.elf import ElfFile
 from linkmodel.link.symbols import Kind, Target
 from linkspec.audit.members import free_places, own_sections
-from linkspec.audit.pieces import Piece, Reference
+from linkspec.audit.pieces import Piece, Reference, Role
 from linkspec.audit.rivals import Rival, Rivals
 from linkspec.audit.search import TooCostly
 
@@ -40,8 +40,6 @@ def confirm_resolution(rivals: Rivals, name: str) -> str | None:
         for rival in rivals.of(target):
             if _could_be(rivals, target, goal, board.places[goal] + distance, rival):
                 return f"its definition in {rival.definition.file} would give the same bytes"
-        if _common_could_be(rivals, target, goal, distance):
-            return "its COMMON definition would give the same bytes"
     except TooCostly:
         return _TOO_COSTLY
     return None
@@ -60,7 +58,7 @@ def _is_pinned(rivals: Rivals, target: Target, piece: Piece) -> bool:
         and voter.piece is not piece
         and voter.target is not target
         and not voter.target.losers
-        and voter.piece.role.name != "FRAME"
+        and voter.piece.role is not Role.FRAME
         for voter in _voters(rivals, piece)
     )
 
@@ -92,10 +90,8 @@ def _could_be_elsewhere(rivals: Rivals, goal: Piece, start: int, rival: Piece) -
         outside = goal.pattern.data[:before] + goal.pattern.data[after:]
         if len(outside) - outside.count(0) >= 4:
             return False  # More of the winner is here than the rival accounts for.
-    is_member = any(
-        member.file.name == (goal.section and goal.section.file) for member in plan.members
-    )
-    if not goal.section or plan.command.gc_sections or is_member or rival.section in plan.discarded:
+    may_be_dropped = plan.command.gc_sections or rival.section in plan.discarded
+    if not goal.section or may_be_dropped or goal.section.file in rivals.taken:
         return True
     finder, taken = rivals.recovery.finder, {goal, rival} | board.guessed
     spans = [
@@ -108,17 +104,6 @@ def _could_be_elsewhere(rivals: Rivals, goal: Piece, start: int, rival: Piece) -
         not at % goal.align and board.is_permitted(goal, at) and board.holds_at(goal, at)
         for at in finder.within(goal, spans)
     )
-
-
-def _common_could_be(rivals: Rivals, target: Target, goal: Piece, distance: int) -> bool:
-    """A zeroed definition that beat a COMMON one looks just like it."""
-    commons = [loser for loser in target.losers if loser.kind is Kind.COMMON]
-    if not commons or goal.section is None or _is_pinned(rivals, target, goal):
-        return False
-    size = max(common.size for common in commons)
-    as_common = Piece(goal.role, goal.name, size, max(c.align for c in commons), goal.flags)
-    rival = Rival(commons[0], target.rule, as_common, 0)
-    return _could_be(rivals, target, goal, rivals.board.places[goal] + distance, rival)
 
 
 def confirm_member(rivals: Rivals, name: str, taken: bool) -> str | None:
@@ -158,11 +143,9 @@ def _confirm_left_out(rivals: Rivals, name: str) -> str | None:
         return None  # It is no object, so no linker has taken it.
     for symbol in (s for s in file.symbols if file.section_of(s) and s.bind):
         target = rivals.plan.symbols.get(symbol.name)
-        if target and any(
-            member.file.name == target.definition.file for member in rivals.plan.members
-        ):
-            if (reason := confirm_resolution(rivals, symbol.name)) and name in reason:
-                return f"{name} and {target.definition.file} would give the same bytes"
+        is_rival = target and target.definition.file in rivals.taken
+        if target and is_rival and name in (confirm_resolution(rivals, symbol.name) or ""):
+            return f"{name} and {target.definition.file} would give the same bytes"
     command = rivals.plan.command
     rivals.recovery.finder.refresh()
     sections = own_sections(file)

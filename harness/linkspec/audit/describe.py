@@ -1,12 +1,12 @@
 """Words for sites, addresses and values, as findings and `explain` show them."""
 
-from linkmodel.arch.table import Operand
+from linkmodel.arch.table import Base, Operand
 from linkmodel.formats.abi import STT
 from linkmodel.formats.elf import Symbol
 from linkmodel.formats.read_elf import demangle
 from linkmodel.link.symbols import Definition
 from linkspec.audit.board import Board
-from linkspec.audit.pieces import Piece, Reference, Role
+from linkspec.audit.pieces import Piece, Reference, Role, Span
 from linkspec.audit.tracing import Trace
 from linkspec.audit.values import FIXED, THREAD_LOCAL, Broken, Unknown, Value, signed
 
@@ -16,24 +16,53 @@ _LONGEST_QUOTE = 24
 
 def site(board: Board, reference: Reference) -> str:
     """Such as `main.o:.text+0x9  call level  (R_X86_64_PLT32)`."""
-    name, addend = demangle(reference.target.name), reference.relocation.addend
-    shown = instruction(board, reference, name) or name + (f"{addend:+#x}" if addend else "")
-    return f"{reference}  {shown}  ({reference.type.name})"
+    name, addend = target_name(board, reference), reference.relocation.addend
+    if addend and reference.target.definition.type != STT.SECTION and not _span(board, reference):
+        name += f"{addend:+#x}"
+    return f"{reference}  {instruction(board, reference, name) or name}  ({reference.type.name})"
+
+
+def aim(board: Board, reference: Reference) -> int:
+    """An assembler puts a section and an offset for a local name. This is that offset."""
+    if reference.target.definition.type != STT.SECTION:
+        return 0
+    span = _span(board, reference) if reference.type.base is Base.PLACE else None
+    return reference.relocation.addend + (span[1] - reference.offset if span else 0)
+
+
+def target_name(board: Board, reference: Reference) -> str:
+    target, offset = reference.target, aim(board, reference)
+    if target.definition.type == STT.SECTION and reference.goal:
+        return _symbol_at(board, reference.goal, offset) or f"{target.name}{offset:+#x}"
+    return demangle(target.name)
 
 
 def instruction(board: Board, reference: Reference, name: str | None = None) -> str | None:
-    section, address = reference.piece.section, board.places.get(reference.piece)
-    if section is None or address is None or not section.is_code:
+    span, address = _span(board, reference), board.places.get(reference.piece)
+    if span is None or address is None:
         return None
-    cpu, offset = board.tracer.cpu, reference.offset
+    code = board.memory.read(address + span[0], span[1] - span[0])
+    return board.tracer.cpu.disassemble(code, address + span[0], name)
+
+
+def _span(board: Board, reference: Reference) -> Span | None:
+    """The instructions that hold the field. None for data."""
+    section, offset = reference.piece.section, reference.offset
+    if section is None or not section.is_code:
+        return None
     if reference.window:
-        start, end, _ = reference.window
-    else:
-        known = max(
-            (s.value for s in _symbols(board, reference.piece) if s.value < offset), default=0
-        )
-        start, end = cpu.instruction_span(section, max(known, offset - _LONGEST_SWEEP), offset)
-    return cpu.disassemble(board.memory.read(address + start, end - start), address + start, name)
+        return reference.window.start, reference.window.end
+    starts = (s.value for s in _symbols(board, reference.piece) if s.value < offset)
+    return board.tracer.cpu.instruction_span(
+        section, max(0, offset - _LONGEST_SWEEP, *starts), offset
+    )
+
+
+def _symbol_at(board: Board, piece: Piece, offset: int) -> str | None:
+    for symbol in _symbols(board, piece):
+        if 0 <= (inside := offset - symbol.value) < max(symbol.size, 1):
+            return demangle(symbol.name) + f"+{inside:#x}" * bool(inside)
+    return None
 
 
 def _symbols(board: Board, piece: Piece) -> list[Symbol]:
@@ -59,11 +88,8 @@ def place(board: Board, address: int, thread_local: bool = False) -> str:
             return quoted(piece.pattern.data[offset:])
         if piece.role is not Role.SECTION:
             return f"{piece}+{offset:#x}" if offset else str(piece)
-        for symbol in _symbols(board, piece):
-            if 0 <= offset - symbol.value < max(symbol.size, 1) and piece.section:
-                inside = f"+{offset - symbol.value:#x}" * (offset != symbol.value)
-                return f"{demangle(symbol.name)}{inside} in {piece.section.file}"
-        return piece.at(offset)
+        name = _symbol_at(board, piece, offset)
+        return f"{name} in {piece.section.file}" if name and piece.section else piece.at(offset)
     if not thread_local and board.memory.load_at(address) is None:
         return "nothing that is loaded"
     return "no part of any input"
@@ -93,9 +119,10 @@ def reached(board: Board, reference: Reference, trace: Trace) -> Value | None:
         return None
     stub = None if trace.stub is None else board.tracer.stub_at(trace.stub)
     try:
-        return board.memory.word(stub.slot, reference.is_to_ifunc) if stub else trace.reading.value
+        value = board.memory.word(stub.slot, reference.is_to_ifunc) if stub else trace.reading.value
     except Broken:
         return None
+    return value.shifted(aim(board, reference))
 
 
 def steps(board: Board, reference: Reference, trace: Trace) -> list[str]:

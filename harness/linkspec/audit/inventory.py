@@ -35,6 +35,12 @@ def section_piece(arch: Arch, cpu: Cpu, section: Section) -> Piece:
     return _cut(arch, section, (0, section.size), relocations, _windows(cpu, section, relocations))
 
 
+def common_piece(name: str, definition: Definition) -> Piece:
+    flags = SHF.WRITE | (SHF.TLS if definition.type == STT.TLS else 0)
+    label = f"COMMON {name} in {definition.file}"
+    return Piece(Role.COMMON, label, definition.size, definition.align, flags)
+
+
 def _windows(cpu: Cpu, section: Section, relocations: Sequence[Relocation]) -> list[Window | None]:
     found = (cpu.window(section.data, relocations, n) for n in range(len(relocations)))
     return [window if window and window.end <= section.size else None for window in found]
@@ -131,6 +137,7 @@ class Inventory:
             is_call = row.operand is Operand.CALL or (
                 is_code and self.cpu.is_branch(section.data, relocation)
             )
+            is_call |= target.preemptible and is_eh_frame(section)  # A personality routine.
             goal = (self.name(GOT), 0) if row.operand is Operand.GOT else self.goal(target, addend)
             piece.references.append(
                 Reference(
@@ -182,14 +189,13 @@ class Inventory:
             return self.sections.get(section), definition.value
         if definition.anchor or target.name in STARTUP_BOUNDS:
             return self.name(definition.anchor or target.name), definition.value
-        name, size = f"{target.name} in {definition.file}", definition.size
         if definition.kind is Kind.COMMON:
-            flags = SHF.WRITE | (SHF.TLS if definition.type == STT.TLS else 0)
-            common = Piece(Role.COMMON, f"COMMON {name}", size, definition.align, flags)
-            return self.commons.setdefault(definition, common), 0
+            return self.commons.setdefault(definition, common_piece(target.name, definition)), 0
         is_variable = definition.type not in (STT.FUNC, STT.GNU_IFUNC, STT.TLS)
         if definition.kind is Kind.SHARED and is_variable and self.plan.command.is_program:
-            copy = Piece(Role.COPY, f"the copy of {name}", size)
+            copy = Piece(
+                Role.COPY, f"the copy of {target.name} in {definition.file}", definition.size
+            )
             return self.copies.setdefault((definition.file, definition.value), copy), 0
         return None, 0
 

@@ -174,9 +174,10 @@ class Memory:
 
     def find(self, needle: bytes, start: int, end: int) -> Iterator[int]:
         """The addresses of the needle's copies in a span of one segment."""
-        load = self.load_at(start)
+        load = self.load_at(start) or self.load_at(end - 1)
         if load is None:
             return
+        start = max(start, load.vaddr)
         shift = load.offset - load.vaddr
         stop = min(end, load.vaddr + load.filesz) + shift
         found = self.image.data.find(needle, start + shift, stop)

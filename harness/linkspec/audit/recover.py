@@ -92,7 +92,8 @@ class Recovery:
         board, place = self.board, self.board.places[piece]
         rivals: Iterator[int] = (at for at in board.best_voted(piece) if board.fits(piece, at))
         if piece.role is Role.SECTION and not piece.is_blank:
-            rivals = chain(rivals, self.finder.free(piece))
+            near = self.finder.within(piece, [(place - piece.size, place + 2 * piece.size)])
+            rivals = chain(rivals, near, self.finder.free(piece))
         best, least = place, None
         with suppress(TooCostly):
             for rival in (address for address in rivals if address != place):
@@ -158,16 +159,14 @@ class Recovery:
         board = self.board
         if piece in self.absent or self._faultless(piece, 1):
             return None
-        searches: list[Iterator[int]] = [
-            (address for address in search if not board.clashes(piece, address))
-            for search in self._searches(piece, if_right=False)
-        ]
         is_telling = piece.pattern.weight >= TELLING_BYTES
+        searches = list(self._searches(piece, if_right=False))
         for search in (*searches, self.finder.anywhere(piece) if is_telling else ()):
             costs = []
             for address in search:
-                self.finder.spend(len(piece.references))
-                costs.append((board.cost(piece, address), address))
+                if all(is_telling and other.is_blank for other in board.clashes(piece, address)):
+                    self.finder.spend(len(piece.references))
+                    costs.append((board.cost(piece, address), address))
             costs.sort()
             if costs and (is_telling or len(costs) == 1 or costs[0][0] < costs[1][0]):
                 return costs[0][1]

@@ -14,8 +14,8 @@ from linkmodel.formats.errors import FormatError
 from linkmodel.formats.read_elf import read_elf
 from linkmodel.link.references import check_relocation_entries
 from linkmodel.link.resolve import definition_of
-from linkmodel.link.symbols import Definition, Target
-from linkspec.audit.inventory import section_piece
+from linkmodel.link.symbols import Definition, Kind, Target
+from linkspec.audit.inventory import common_piece, section_piece
 from linkspec.audit.pieces import Piece
 from linkspec.audit.recover import Recovery
 
@@ -35,9 +35,9 @@ class Rivals:
     def __init__(self, recovery: Recovery) -> None:
         self.recovery, self.plan, self.board = recovery, recovery.plan, recovery.board
         self._pieces: dict[Section, Piece] = {}
-        taken = {member.file.name for member in self.plan.members}
+        self.taken = {member.file.name for member in self.plan.members}
         self.untaken = {
-            archive: {name: data for name, data in members.items() if name not in taken}
+            archive: {name: data for name, data in members.items() if name not in self.taken}
             for archive, members in self.plan.archives.items()
         }
 
@@ -72,10 +72,11 @@ class Rivals:
         return offers
 
     def of(self, target: Target) -> Iterator[Rival]:
-        """Those that lie in a section."""
+        """Those that would take room of their own in the output."""
         offers = () if target.definition.bind == STB.LOCAL else self._offers.get(target.name, ())
-        is_member = any(member.file.name == target.definition.file for member in self.plan.members)
-        member_rule = "archive.first-wins" if is_member else "archive.needed-member"
+        member_rule = "archive.needed-member"
+        if target.definition.file in self.taken:
+            member_rule = "archive.first-wins"
         for loser in (*target.losers, *offers):
             if loser.section and loser.section.is_loaded:
                 rule = target.rule if loser in target.losers else member_rule
@@ -83,16 +84,19 @@ class Rivals:
                 if entry is None:
                     entry, distance = self.piece(loser.section), loser.value
                 yield Rival(loser, rule, entry, distance)
+            elif loser.kind is Kind.COMMON and target.definition.kind is not Kind.COMMON:
+                yield Rival(loser, target.rule, common_piece(target.name, loser), 0)
 
     def at(self, target: Target, address: int) -> Rival | None:
         """The loser that is known to lie at a symbol's address, or whose bytes do."""
         board = self.board
         for rival in self.of(target):
-            start = address - rival.distance
-            if rival.piece in board.places and rival.piece not in board.guessed:
-                if board.places[rival.piece] == start:
-                    return rival
-            elif rival.piece.pattern.weight and board.fits(rival.piece, start):
-                if not set(board.clashes(rival.piece, start)) - board.guessed:
-                    return rival
+            piece, start = rival.piece, address - rival.distance
+            if piece in board.places and piece not in board.guessed:
+                is_there = board.places[piece] == start
+            else:
+                is_free = not set(board.clashes(piece, start)) - board.guessed
+                is_there = is_free and board.fits(piece, start) and board.is_permitted(piece, start)
+            if is_there:
+                return rival
         return None

@@ -116,7 +116,8 @@ class Tracer:
         symbol = None if index is None or value.number else self.memory.image.symbols[index]
         if symbol is None or symbol.name != target.name:
             return False
-        return len(self.memory.named[target.name]) == 1 or symbol.version == target.version
+        versions = {other.version for other in self.memory.named[target.name]}
+        return len(versions) == 1 or symbol.version == target.version
 
     def _import(self, reference: Reference, reading: Reading) -> Trace:
         value, stub = reading.value, None

@@ -5,6 +5,7 @@ lazy slot first leads on to a jump through GOT[2], with the relocation's index a
 """
 
 from linkmodel.formats.abi import DT, PF
+from linkmodel.formats.records import align_down
 from linkspec.audit.cpu import Stub
 from linkspec.audit.memory import Memory
 from linkspec.audit.values import Broken, Unknown, Unreadable, Value, once
@@ -13,6 +14,7 @@ from linkspec.audit.x86_64_machine import NO_EFFECT, Machine
 
 _SCRATCH = {11}  # The psABI leaves %r11 to the PLT.
 _LONGEST_STUB = 8
+_ENTRY_SIZE = 16
 _ENDS = ("call", "ret", "int3", "ud2", "hlt")
 _JUMP_THROUGH_SLOT = b"\xff\x25"
 
@@ -48,7 +50,12 @@ def stub_at(memory: Memory, address: int) -> Stub | None:
     if jump is None or jump[0].number or machine.stack or not _keeps_arguments(machine):
         return None
     slot = jump[0].key_of(Unknown.WORD)
-    return None if slot is None else Stub(slot, jump[1])
+    if slot is None:
+        return None
+    start = align_down(address, _ENTRY_SIZE)
+    if not jump[1] and start != address and stub_at(memory, start) == Stub(slot, True):
+        return None  # This is the middle of an entry, read out of step.
+    return Stub(slot, jump[1])
 
 
 def jump_slots(memory: Memory) -> frozenset[int]:
