@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from linkmodel import __version__
 from linkmodel.formats.records import encode_name
 from linkmodel.link.command import Command, Output, read_from_disk
 from linkmodel.link.dialect import Dialect
@@ -19,7 +20,7 @@ from linkmodel.link.options import parse_command
 from linkmodel.link.planner import GNU_LD, make_plan
 
 _NAME = "ld.linkspec"
-_VERSION = f"{_NAME} (compatible with GNU linkers)"
+_VERSION = f"{_NAME} {__version__} (compatible with GNU linkers)"
 _HELP = f"""\
 Usage: {_NAME} [options] file...
 Links ELF objects, archives and shared libraries, with GNU ld's spelling of each option.
