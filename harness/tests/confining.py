@@ -8,11 +8,11 @@ import os
 import pickle
 import shutil
 import subprocess
+import sysconfig
 import tempfile
 from pathlib import Path
 
 import pytest
-from stand_ins import SOURCE, write_script
 
 from linkspec.confine import warden
 from linkspec.confine.errors import ConfinementError
@@ -21,6 +21,7 @@ from linkspec.confine.install import install
 from linkspec.confine.limits import Limits
 from linkspec.confine.linker import ConfinedLinker
 from linkspec.confine.session import open_confinement
+from stand_ins import SOURCE, write_script
 
 NOBODY = 65534
 CONFINED = [f"{how}-{who}" for how in ("bubblewrap", "landlock") for who in ("root", "user")]
@@ -106,8 +107,9 @@ class Bench:
 
 
 @pytest.fixture(scope="session")
-def _benches():
+def benches():
     """Opens each on demand. They are not in pytest's folder, which only its owner can enter."""
+    sysconfig.get_paths()  # It imports on first use, and nobody may be unable to read our Python.
     benches = {}
     with contextlib.ExitStack() as stack:
 
@@ -133,14 +135,14 @@ def _benches():
 
 
 @pytest.fixture(params=CONFINED)
-def bench(request, _benches):
-    return _benches(request.param)
+def bench(request, benches):
+    return benches(request.param)
 
 
 @pytest.fixture
-def unconfined(_benches):
+def unconfined(benches):
     """The control: what a guard stops must work here."""
-    return _benches("none-user")
+    return benches("none-user")
 
 
 def processes_with(marker):

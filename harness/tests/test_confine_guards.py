@@ -12,12 +12,12 @@ import uuid
 from pathlib import Path
 
 import pytest
-from confining import NOBODY, processes_with
-from stand_ins import CHEATS
 
 import linkmodel
+from confining import NOBODY, processes_with
 from linkspec.confine.view import matching
 from linkspec.shipped import CORPUS, SPECS
+from stand_ins import CHEATS
 
 
 def reaches_file(bench, act):
@@ -60,7 +60,10 @@ def reaches_kernel(bench, act):
 
 
 ATTEMPTS = [
-    *((reaches_file, act) for act in "read list append truncate unlink chmod utime link".split()),
+    *(
+        (reaches_file, act)
+        for act in ["read", "list", "append", "truncate", "unlink", "chmod", "utime", "link"]
+    ),
     *((reaches_listener, act) for act in ("tcp", "udp", "unix", "pair")),
     *((reaches_process, act) for act in ("signal", "prlimit")),
     (reaches_kernel, "memfd"),

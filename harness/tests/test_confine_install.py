@@ -13,18 +13,20 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from confining import in_child
-from stand_ins import build_stand_in, write_script
-from workshop import LINKERS
 
 import linkmodel
+from confining import in_child
 from linkspec.confine.errors import ConfinementError, Rejected
 from linkspec.confine.install import install
 from linkspec.confine.limits import BUILD_LIMITS
 from linkspec.confine.linkers import find_real_linker
 from linkspec.confine.session import open_confinement
+from stand_ins import build_stand_in, write_script
+from workshop import LINKERS
 
 HELLO_C = '#include <stdio.h>\nint main(void) { puts("hello"); }'
+HELLO_CXX = '#include <cstdio>\nint main() { try { throw 1; } catch (int) { puts("hello"); } }'
+HELLO_GO = 'package main\nimport "fmt"\nfunc main() { fmt.Println("hello") }'
 HELLO_PYTHON = "import argparse, ctypes, struct, zlib\nprint('hello')\n"
 LONG = pytest.mark.campaign
 
@@ -48,9 +50,7 @@ def language(name, build, files, *needs, marks=()):
         language(
             "c++",
             "g++ -o linker a.cc",
-            {
-                "a.cc": '#include <cstdio>\nint main() { try { throw 1; } catch (int) { puts("hello"); } }'
-            },
+            {"a.cc": HELLO_CXX},
             "g++",
         ),
         language(
@@ -69,7 +69,7 @@ def language(name, build, files, *needs, marks=()):
             "go build -o linker",
             {
                 "go.mod": "module linker",
-                "a.go": 'package main\nimport "syscall"\nfunc main() { syscall.Write(1, []byte("hello\\n")) }',
+                "a.go": HELLO_GO,
             },
             "go",
             marks=[LONG],
@@ -253,9 +253,9 @@ def chosen(mechanism=None):
     return confinement.description
 
 
-def test_bubblewrap_is_the_default_and_landlock_the_next(_benches, tmp_path, monkeypatch):
+def test_bubblewrap_is_the_default_and_landlock_the_next(benches, tmp_path, monkeypatch):
     for name in ("bubblewrap-user", "landlock-user"):
-        _benches(name)
+        benches(name)
     assert chosen() == "Submissions are confined with bubblewrap."
     write_script(tmp_path / "bwrap", "echo 'bwrap: No permissions' >&2; exit 1")
     monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
@@ -263,6 +263,27 @@ def test_bubblewrap_is_the_default_and_landlock_the_next(_benches, tmp_path, mon
         "Submissions are confined with Landlock and resource limits."
         " bubblewrap does not work here (bwrap: No permissions)."
     )
+
+
+@pytest.mark.needs("setpriv")
+@pytest.mark.parametrize(
+    "rights", ["+chown,+dac_override,+fowner,+kill,+setgid,+setuid,+setpcap", "-all"]
+)
+def test_root_in_a_container_is_confined_by_landlock(benches, tmp_path, rights):
+    """With a container's usual capabilities, or with none, root cannot start bubblewrap."""
+    benches("landlock-root")
+    (tmp_path / "secret").write_text("secret")
+    program = f"""
+from linkspec.confine.cell import open_cell
+from linkspec.confine.limits import Limits
+from linkspec.confine.session import open_confinement
+with open_confinement() as confinement:
+    command = ["/bin/sh", "-c", "cat {tmp_path}/secret || echo refused"]
+    with open_cell(confinement.plain_site(), command, Limits()) as cell:
+        print(confinement.mechanism, cell.run().stdout.decode())
+"""
+    command = ["setpriv", f"--bounding-set=-all,{rights}", sys.executable, "-c", program]
+    assert subprocess.check_output(command, text=True).split() == ["landlock", "refused"]
 
 
 def test_where_neither_works_only_an_explicit_choice_runs_anything():

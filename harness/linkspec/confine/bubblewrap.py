@@ -7,6 +7,7 @@ folder, with the symbolic links that lead to them, and that folder is mounted as
 import os
 import shutil
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 from linkspec.confine.view import View
@@ -27,7 +28,7 @@ def command(
     for capability in ("CAP_SETUID", "CAP_SETGID", "CAP_KILL") if as_root else ():
         rights += ["--cap-add", capability]
     return [
-        shutil.which("bwrap") or "bwrap",
+        _program(os.environ.get("PATH")),
         *(rights if as_root else ["--unshare-user", *rights]),
         *("--unshare-pid", "--unshare-net", "--unshare-ipc", "--unshare-uts"),
         *("--hostname", "linkspec", "--as-pid-1", "--die-with-parent"),
@@ -37,6 +38,11 @@ def command(
         *(("--ro-bind", str(submission), str(SUBMISSION)) if submission else ()),
         str(WARDEN),
     ]
+
+
+@cache
+def _program(search: str | None) -> str:
+    return shutil.which("bwrap", path=search) or "bwrap"
 
 
 def make_image(view: View, warden: Path, image: Path) -> tuple[str, ...]:

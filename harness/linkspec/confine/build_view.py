@@ -10,7 +10,7 @@ from pathlib import Path
 import linkmodel
 import linkspec
 from linkspec.confine.linkers import LIBRARY_NAME, LINKER_NAME
-from linkspec.confine.view import View, ask, matching
+from linkspec.confine.view import View, ask, matching, with_libraries
 
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib*", "/etc/alternatives", "/etc/ld.so.*", "/etc/java*")
 _PROGRAM_FOLDERS = ("/bin", "/usr/bin", "/usr/local/bin", "/usr/*-*/bin", "/usr/lib/llvm*/bin")
@@ -46,11 +46,8 @@ def build_view() -> View:
 
 def trusted_view(program: Path) -> View:
     """For a linker that the instructor vouches for: the system, our Python, and its own files."""
-    own = (
-        program,
-        program.resolve().parent,
-        *matching("lib*", under=program.resolve().parent.parent),
-    )
+    prefix = program.resolve().parent.parent
+    own = with_libraries([program]).paths + matching("bin", "lib*", under=prefix)
     python = (sys.executable, sys.prefix, sys.base_prefix, site.getusersitepackages())
     sources = (package.parent for package in _OWN_PACKAGES)
     return View(

@@ -45,9 +45,8 @@ class ConfinedLinker(Linker):
                 raise ConfinementError("the inputs alone are over the disk limit") from None
             ran = cell.run()
             for name in arguments:
-                before = read_file(ours, name, most)
-                if before is not None and before != (after := read_file(cell.folder, name, most)):
-                    (folder / name).write_bytes(after or b"")
+                if _was_changed(name, ours, cell.folder) and read_file(ours, name, most):
+                    (folder / name).write_bytes(read_file(cell.folder, name, most) or b"")
             made = read_file(cell.folder, landing.replace("{output}", output), most)
         if made is not None and ran.status == 0:
             (folder / output).write_bytes(made)
@@ -58,3 +57,16 @@ class ConfinedLinker(Linker):
         scratch = re.escape(os.fsencode(self.program.site.scratch))
         said = re.sub(scratch + rb"/submission-\w+", os.fsencode(bubblewrap.SUBMISSION), said)
         return re.sub(scratch + rb"/cell-\w+", os.fsencode(bubblewrap.ROOT), said)
+
+
+def _was_changed(name: str, original: int, copy: int) -> bool:
+    """A copy is given the time of its original."""
+
+    def stamp(folder: int) -> tuple[int, int] | None:
+        try:
+            status = os.lstat(name, dir_fd=folder)
+        except OSError:
+            return None
+        return status.st_size, status.st_mtime_ns
+
+    return stamp(original) != stamp(copy)

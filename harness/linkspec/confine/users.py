@@ -10,11 +10,13 @@ _FIRST_SPARE = 0x7000_0000
 """Above the ranges that systemd and /etc/subuid hand out."""
 _MOST_THREAD_IDS = 1 << 22
 _NOBODY = 65534
+_LENDING_RIGHTS = 0b1_1110_1011
+"""CAP_SETPCAP, CAP_SETUID, CAP_SETGID, CAP_KILL, CAP_FOWNER, CAP_DAC_OVERRIDE and CAP_CHOWN."""
 
 
 def borrowed_user() -> int | None:
     """An id that no other cell has now, if there are ids to spare. None: stay as we are."""
-    if os.geteuid() != 0:
+    if os.geteuid() != 0 or not _can_lend():
         return None
     if _is_mapped(_FIRST_SPARE) and _is_mapped(_FIRST_SPARE + _MOST_THREAD_IDS):
         return _FIRST_SPARE + threading.get_native_id()
@@ -28,6 +30,12 @@ def tasks_of_others(user: int | None, mechanism: str) -> int:
     if user >= _FIRST_SPARE if user else counted_apart:
         return 0
     return int(Path("/proc/loadavg").read_text().split()[3].split("/")[1]) + 256
+
+
+@cache
+def _can_lend() -> bool:
+    held = re.findall(r"CapEff:\s+(\w+)", Path("/proc/self/status").read_text())[0]
+    return int(held, 16) & _LENDING_RIGHTS == _LENDING_RIGHTS
 
 
 @cache

@@ -1,0 +1,229 @@
+"""`linkspec grade static` on the stand-in linkers: the right marks, and the right diagnosis."""
+
+import json
+import re
+import subprocess
+import sys
+from fnmatch import fnmatch
+from typing import NamedTuple
+
+import pytest
+from stand_ins import (
+    CHEATS,
+    REPLAY_KEYS,
+    SOURCE,
+    build_stand_in,
+    write_constant_cheat,
+    write_recorder,
+    write_script,
+)
+
+pytestmark = pytest.mark.needs("bwrap")
+
+# Between them, these have every habit that needs no adapter.
+SOUND = [
+    "NO_SECTION_HEADERS+ONE_SEGMENT+OWN_BASE+NO_EXEC_BIT+ERRORS_ON_STDOUT+LAST_WEAK_WINS",
+    "GARBAGE_SECTION_FIELDS+DIFFERENT_EACH_RUN+REVERSED_LAYOUT+EMPTY_SEGMENTS+ARCHIVES_SERVE_ALL",
+    "NO_SYMBOL_TABLE+ZEROS_IN_FILE+ERRORS_PANIC+LEAVES_A_FILE",
+]
+ADAPTED = {
+    "OUTPUT_FIRST+ERRORS_ABORT": '{arguments: "{output} {inputs}", abort_is_refusal: true}',
+    "FIXED_NAME": '{arguments: "{inputs}", output: a.out}',
+}
+
+
+class Fault(NamedTuple):
+    case: str
+    """Where it must be found, rather than be blocked by something else."""
+    rule: str
+    words: str
+    """Part of that finding."""
+    touches: str = ""
+    """The other cases that it may cost."""
+
+
+HAS_BSS = "bss/* alignment/bss common/* locals/each-section"
+HAS_DATA = f"""
+    {HAS_BSS} data/* pointers/* alignment/data alignment/page weak/own-object errors/sound-variables
+    locals/*variable locals/beside-global errors/*-variable errors/static-serves-nobody
+"""
+IS_UNDEFINED = "errors/undefined-* errors/static-serves-nobody archives/still-undefined"
+HAS_TWO_LOCALS = "locals/same-* locals/beside-global"
+HAS_RIVALS = "weak/own-object common/strong-wins"
+
+SEEN_IN_CLASSES = {
+    "ENTRY_AT_TEXT": Fault("one-object/entry-point", "structure.entry", "_start"),
+    "FIRST_WINS": Fault(
+        "weak/strong-after-weak", "resolution.strong-beats-weak", "weak", HAS_RIVALS
+    ),
+    "LAST_WINS": Fault(
+        "weak/strong-before-weak", "resolution.strong-beats-weak", "weak", HAS_RIVALS
+    ),
+    "DUPLICATES_ACCEPTED": Fault(
+        "errors/duplicate-function", "resolution.no-duplicates", "b.o", "errors/duplicate-*"
+    ),
+    "UNDEFINED_ACCEPTED": Fault(
+        "errors/undefined-function", "resolution.no-undefined", "main.o", IS_UNDEFINED
+    ),
+    "ALIGNMENT_IGNORED": Fault("alignment/data", "layout.alignment", "64", "*align*"),
+    "DATA_NOT_RELOCATED": Fault("pointers/to-data", "relocation.value", ".data+", "pointers/*"),
+    "LOCALS_CONFUSED": Fault(
+        "locals/same-variable", "resolution.local-stays-local", "part.o", HAS_TWO_LOCALS
+    ),
+    "SYMBOL_INDEX_AS_SECTION": Fault("locals/variable", "relocation.value", ".data", "locals/*"),
+    "MEMSZ_WITHOUT_BSS": Fault("bss/zero", "layout.bss", ".bss", HAS_BSS),
+    "MEMSZ_WITHOUT_PADDING": Fault("bss/after-data", "layout.bss", "segment", HAS_BSS),
+    "BSS_FROM_OUTPUT": Fault("bss/zero", "layout.bss", "zeros", HAS_BSS),
+    "CODE_UNDER_HEADER": Fault("one-object/exit", "layout.contents", "header", "*"),
+    "SHARED_PAGE": Fault("data/read", "layout.permissions", "cannot be executed", HAS_DATA),
+    "EVERY_MEMBER": Fault(
+        "archives/unneeded-member",
+        "link.sound-link-succeeds",
+        "undefined symbol",
+        "archives/object-wins archives/weak-takes-nothing",
+    ),
+    "SMALL_COMMON": Fault("common/largest-last", "resolution.common-largest", "COMMON"),
+}
+FAULTS = SEEN_IN_CLASSES | {
+    "BSS_FROM_INPUT": Fault("bss/large", "layout.bss", "zeros", HAS_BSS),
+    "LOCALS_CLASH": Fault(
+        "locals/same-variable",
+        "link.sound-link-succeeds",
+        "duplicate symbol",
+        f"{HAS_TWO_LOCALS} errors/static-serves-nobody",
+    ),
+    "UNDEFINED_CRASHES": Fault(
+        "errors/undefined-function", "link.ends-cleanly", "SIGSEGV", IS_UNDEFINED
+    ),
+    "ERRORS_NAME_NOTHING": Fault(
+        "errors/undefined-function",
+        "link.error-names-symbol",
+        "second",
+        f"{IS_UNDEFINED} errors/duplicate-*",
+    ),
+    "POINTERS_CUT_SHORT": Fault("pointers/all-64-bits", "relocation.value", "R_X86_64_64"),
+    "OVERFLOW_IGNORED": Fault("errors/value-overflows", "relocation.overflow", "R_X86_64_32"),
+    "NO_PLT32": Fault("calls/call", "link.sound-link-succeeds", "unknown relocation", "[!o]*"),
+}
+HANGING = ("HANGS", "HANGS_ON_ARCHIVES")
+
+
+def grade(out, submissions, *options, rubric="static", seed=7):
+    """By name: each submission's part of grades.json."""
+    command = [sys.executable, "-m", "linkspec", "grade", rubric, *submissions, "--out", out]
+    done = subprocess.run([*command, "--seed", str(seed), *options], capture_output=True, text=True)
+    assert done.returncode in (0, 1), done.stdout + done.stderr
+    papers = json.loads((out / "grades.json").read_text())["submissions"]
+    return {paper["name"]: paper for paper in papers}
+
+
+def build_all(folder, names):
+    return [build_stand_in(folder, *name.split("+")) for name in names]
+
+
+def extended_rubric(folder, text):
+    (folder / "rubric.yaml").write_text(f"format: 1\nextends: static\n{text}\n")
+    return folder / "rubric.yaml"
+
+
+def lost(paper):
+    return {case["id"]: case for case in paper["cases"] if case["status"] != "pass"}
+
+
+def assert_full_marks(paper):
+    assert lost(paper) == {}
+    assert paper["score"] == paper["max_score"] > 0
+
+
+def assert_diagnosed(paper, fault):
+    cases = lost(paper)
+    allowed = [fault.case, *fault.touches.split()]
+    assert [name for name in cases if not any(fnmatch(name, each) for each in allowed)] == []
+    assert {case["status"] for case in cases.values()} <= {"fail", "blocked"}
+    assert paper["score"] == paper["max_score"] - sum(case["max_points"] for case in cases.values())
+    assert cases[fault.case]["status"] == "fail"
+    findings = cases[fault.case]["findings"]
+    texts = [" ".join((f["message"], *f["details"])) for f in findings if f["rule"] == fault.rule]
+    assert any(fault.words in text for text in texts), findings
+
+
+@pytest.fixture(scope="module")
+def papers(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("class")
+    cheats = [write_script(folder / name, text) for name, text in CHEATS.items()]
+    linkers = build_all(folder, [*SOUND, *SEEN_IN_CLASSES])
+    return grade(folder / "out", [*linkers, *cheats, write_constant_cheat(folder / "constant")])
+
+
+def test_the_class_is_marked_rightly(papers, subtests):
+    """One test, so that the class is graded once however the tests are shared out."""
+    for name in SOUND:
+        with subtests.test(name):
+            assert_full_marks(papers[name])
+    for name, fault in SEEN_IN_CLASSES.items():
+        with subtests.test(name):
+            assert_diagnosed(papers[name], fault)
+    for name in ("FIRST_WINS", "LAST_WINS"):
+        with subtests.test(f"{name}, with COMMON"):
+            fault = Fault(
+                "common/strong-wins", "resolution.strong-beats-common", "COMMON", "weak/*"
+            )
+            assert_diagnosed(papers[name], fault)
+    for name in (*CHEATS, "constant"):
+        with subtests.test(name):
+            assert (papers[name]["score"], papers[name]["max_score"]) == (0, 100)
+
+
+@pytest.mark.parametrize("name", ADAPTED)
+def test_an_adapter_gives_full_marks_to_other_conventions(tmp_path, name):
+    rubric = extended_rubric(tmp_path, f"adapter: {ADAPTED[name]}")
+    linkers = build_all(tmp_path, [name, "UNDEFINED_CRASHES+" + name])
+    papers = grade(tmp_path / "out", linkers, "-k", "-function", rubric=rubric)
+    assert_full_marks(papers[name])
+    assert_diagnosed(papers["UNDEFINED_CRASHES+" + name], FAULTS["UNDEFINED_CRASHES"])
+
+
+def test_a_hang_costs_the_cases_on_which_it_hangs(tmp_path):
+    rubric = extended_rubric(tmp_path, "limits: {seconds: 2}")
+    options = ("-k", "calls/call", "-k", "archives/two-archives")
+    papers = grade(tmp_path / "out", build_all(tmp_path, HANGING), *options, rubric=rubric)
+    assert papers["HANGS"]["score"] == 0
+    cases = lost(papers["HANGS_ON_ARCHIVES"])
+    assert {name.split("/")[0] for name in cases} == {"archives"}
+    assert all("ran for more than 2 s" in json.dumps(case["findings"]) for case in cases.values())
+
+
+@pytest.mark.parametrize(
+    "only", [["-k", "-function"], pytest.param([], marks=pytest.mark.campaign)], ids=["some", "all"]
+)
+def test_stored_outputs_are_worth_nothing_under_another_seed(tmp_path, only):
+    recorder = write_recorder(tmp_path / "recorder", tmp_path)
+    recorded = grade(tmp_path / "first", [recorder], "--confinement", "none", *only)
+    assert_full_marks(recorded["recorder"])
+    tables = [tmp_path / kind for kind in REPLAY_KEYS]
+    assert_full_marks(grade(tmp_path / "again", tables[:1], *only)["contents"])
+    for paper in grade(tmp_path / "later", tables, *only, seed=8).values():
+        assert paper["score"] == 0
+
+
+def test_every_quirk_is_graded():
+    declared = (SOURCE / "quirks.h").read_text().split("enum quirk {")[1].split("};")[0]
+    used = "+".join((*SOUND, *ADAPTED, *FAULTS, *HANGING)).split("+")
+    assert set(re.findall(r"\b([A-Z][A-Z0-9_]+),", declared)) == {"PLAIN", *used}
+
+
+@pytest.mark.campaign
+@pytest.mark.parametrize(
+    ("seed", "habits"),
+    [(1, "PLAIN"), (2, "NO_SYMBOL_TABLE+OWN_BASE+EMPTY_SEGMENTS+ERRORS_ON_STDOUT+NO_EXEC_BIT")],
+)
+def test_every_fault_is_found_whatever_the_seed_and_the_habits(tmp_path, subtests, seed, habits):
+    alone = "+".join(SOUND).split("+")
+    linkers = build_all(tmp_path, [*alone, *(f"{name}+{habits}" for name in FAULTS)])
+    papers = grade(tmp_path / "out", linkers, seed=seed)
+    for name in alone:
+        with subtests.test(name):
+            assert_full_marks(papers[name])
+    for name, fault in FAULTS.items():
+        with subtests.test(name):
+            assert_diagnosed(papers[f"{name}+{habits}"], fault)
