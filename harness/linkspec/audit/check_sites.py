@@ -60,8 +60,10 @@ def _is_other_copy(recovery: Recovery, reference: Reference, trace: Trace) -> bo
     if reference.piece.role is not Role.FRAME or recovery.plan.command.icf == "none":
         return False
     start = reference.distance + reference.relocation.addend
-    users = (voter for voters in board.votes[goal].values() for voter in voters)
-    starts = (u.distance + u.relocation.addend for u in users if isinstance(u, Reference))
+    file, frames = recovery.plan.live[goal.section], reference.piece.section
+    own = {n: s.value for n, s in enumerate(file.symbols) if s.shndx == goal.section.number}
+    pointers = (r for r in (frames.relocations if frames else ()) if r.symbol in own)
+    starts = (*own.values(), *(own[r.symbol] + r.addend for r in pointers))
     end = min((other for other in starts if other > start), default=goal.size)
     fields = [r.offset + r.type.size for r in goal.references if start <= r.offset < end]
     end = max((start + len(goal.section.data[start:end].rstrip(b"\0")), *fields))

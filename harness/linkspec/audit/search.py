@@ -11,9 +11,9 @@ from linkmodel.formats.records import Segment, align_up
 from linkspec.audit.board import Board, needed_permissions
 from linkspec.audit.pieces import Piece, Role, Span
 
-_ALLOWANCE = 400_000
+_ALLOWANCE = 40_000
 _ALLOWANCE_PER_PIECE = 200
-_MOST_TRIALS = 30_000
+_MOST_TRIALS = 16_000
 _BYTES_PER_TRIAL = 4096
 _SPANS_PER_TRIAL = 16
 
