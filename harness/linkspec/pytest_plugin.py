@@ -12,7 +12,8 @@ import pytest
 
 from linkspec.report.result import Result, Verdict
 from linkspec.report.text import describe
-from linkspec.spec.discover import SpecFile, is_spec_name
+from linkspec.spec.address import JOIN, split_address, with_variants
+from linkspec.spec.discover import SpecFile, cases_in, is_spec_name
 from linkspec.spec.errors import SpecError
 
 if TYPE_CHECKING:
@@ -57,8 +58,9 @@ class Specs:
         root = next((folder for folder in self.folders if path.is_relative_to(folder)), None)
         if root is None or not is_spec_name(path.name) or path.resolve() == self.known:
             return None
-        spec = SpecFile(path.relative_to(root).with_suffix("").as_posix(), file_path)
-        return SpecCollector.from_parent(parent, path=file_path, specs=self, spec=spec)
+        return SpecCollector.from_parent(
+            parent, path=file_path, specs=self, cases=cases_in(path, root)
+        )
 
     def run(self, spec: SpecFile, linker: str) -> Result:
         """In a worker process, which lives until the session ends or a case kills it."""
@@ -108,21 +110,29 @@ class Specs:
 
 
 class SpecCollector(pytest.File):
-    def __init__(self, *, specs: Specs, spec: SpecFile, **node: Any) -> None:
+    def __init__(self, *, specs: Specs, cases: list[SpecFile], **node: Any) -> None:
         super().__init__(**node)
-        self.specs, self.spec = specs, spec
+        self.specs, self.cases = specs, cases
 
     def collect(self) -> Iterator[pytest.Item]:
-        for linker in self.specs.linkers:
-            yield SpecItem.from_parent(self, name=linker)
+        for case in self.cases:
+            variants = split_address(case.path)[1]
+            spec = SpecFile(case.id, with_variants(self.path, variants))
+            for linker in self.specs.linkers:
+                name = JOIN.join((linker, *variants))
+                yield SpecItem.from_parent(self, name=name, spec=spec, linker=linker)
 
 
 class SpecItem(pytest.Item):
     parent: SpecCollector
 
+    def __init__(self, *, spec: SpecFile, linker: str, **node: Any) -> None:
+        super().__init__(**node)
+        self.spec, self.linker = spec, linker
+
     def runtest(self) -> None:
-        result = self.parent.specs.run(self.parent.spec, self.name)
-        self.user_properties += [(_VERDICT, result.verdict.value), ("linker", self.name)]
+        result = self.parent.specs.run(self.spec, self.linker)
+        self.user_properties += [(_VERDICT, result.verdict.value), ("linker", self.linker)]
         if result.verdict is Verdict.SKIP:
             raise pytest.skip.Exception("; ".join(result.reasons), _use_item_location=True)
         if result.verdict is Verdict.XFAIL:
@@ -131,4 +141,4 @@ class SpecItem(pytest.Item):
             pytest.fail(describe(result), pytrace=False)
 
     def reportinfo(self) -> tuple[Path, int, str]:
-        return self.path, 0, f"{self.parent.spec.id} [{self.name}]"
+        return self.path, 0, f"{self.spec.id} [{self.linker}]"

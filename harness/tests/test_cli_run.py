@@ -1,10 +1,15 @@
+import hashlib
+import json
+import os
+import re
 import sys
 from xml.etree import ElementTree
 
 import pytest
 
-from bench import DUPLICATE, RESOLVES, invoke, run_specs, script
+from bench import DUPLICATE, RESOLVES, invoke, run_specs, script, without
 from linkspec.report.result import Result, Verdict, exit_status
+from linkspec.toolchain import identity
 
 
 def test_a_broken_spec_gives_its_line_and_the_others_still_run(shop):
@@ -84,3 +89,55 @@ def test_help_imports_nothing_heavy(shop):
     imported = shop.run([sys.executable, "-X", "importtime", "-m", "linkspec", "--help"]).stderr
     assert "typer" in imported
     assert not [name for name in ("lief", "unicorn", "capstone", "hypothesis") if name in imported]
+
+
+def linker_record(shop):
+    (record,) = json.loads((shop / "report.json").read_text())["linkers"].values()
+    return record
+
+
+@pytest.mark.needs("ld.lld")
+def test_a_report_says_which_linker_ran(shop):
+    liar = script(shop, '[ "$1" = --version ] && echo "GNU ld 2.40" && exit; exec ld.lld "$@"')
+    (shop / "link").symlink_to(liar)
+    ran = run_specs(shop, RESOLVES, "--linker", shop / "link")
+    record = linker_record(shop)
+    assert record["files"] == {liar: hashlib.sha256((shop / "my-ld").read_bytes()).hexdigest()}
+    assert (record["version"], record["unchanged"]) == ("GNU ld 2.40", True)
+    assert "LLD" in record["marks"][0]
+    assert "but its outputs are marked" in ran.text
+    tools = json.loads((shop / "report.json").read_text())["tools"]
+    assert tools["libc"] == os.confstr("CS_GNU_LIBC_VERSION")
+    assert tools["compiler"] == shop.run("gcc --version").stdout.splitlines()[0]
+
+
+def test_a_linker_that_is_replaced_during_the_run_is_not_judged(shop):
+    rebuilt = script(shop, '[ "$1" = -o ] && echo "# rebuilt" >> "$0"; exec ld "$@"')
+    ran = run_specs(shop, RESOLVES, "--linker", rebuilt)
+    assert (ran.status, ran.verdicts, linker_record(shop)["unchanged"]) == (2, ["error"], False)
+
+
+@pytest.mark.parametrize("answer", ["exec sleep 600", "exec yes", "touch litter; exit 3"])
+def test_a_linker_need_not_answer_for_its_version(shop, monkeypatch, answer):
+    monkeypatch.chdir(shop.folder)
+    monkeypatch.setattr(identity, "_SECONDS", 0.5)
+    linker = script(shop, f'[ "$1" = --version ] && {{ {answer}; }}; exec ld "$@"')
+    assert run_specs(shop, RESOLVES, "--linker", linker).verdicts == ["pass"]
+    assert linker_record(shop)["version"] == ""
+    assert not (shop / "litter").exists()
+
+
+def test_a_seed_varies_run_and_repro_alike(shop):
+    spec = RESOLVES + "vary: {names: [level]}\n"
+    ran = run_specs(shop, spec, "--seed", "7", "--linker", script(shop, without("strong.o")))
+    assert ran.results[0]["again"].endswith("--seed 7")
+    invoke("repro", shop / "specs/case.yaml", shop / "out", "--seed", "7")
+    name = re.search(r"int (\w+)", (shop / "out/strong.c").read_text())[1]
+    assert name != "level"
+    assert name in ran.text
+
+
+@pytest.mark.needs("clang")
+def test_clang_compiles_the_specs(shop):
+    assert run_specs(shop, RESOLVES, "--cc", "clang").verdicts == ["pass"]
+    assert "clang" in json.loads((shop / "report.json").read_text())["tools"]["compiler"]

@@ -15,7 +15,7 @@ from linkspec.report.text import printable
 
 
 def repro(
-    path: Annotated[Path, typer.Argument(metavar="SPEC", help="A spec file.")],
+    path: Annotated[Path, typer.Argument(metavar="SPEC", help="A spec file, and its +variants.")],
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
     linker: options.OneLinker = "ld",
     cc: options.Cc = "gcc",
@@ -30,6 +30,7 @@ def repro(
     from linkspec.judge.suite import Job, Settings, Suite
     from linkspec.judge.workers import Lost
     from linkspec.report.repro import reproduce
+    from linkspec.spec.address import without_suffix
     from linkspec.spec.discover import SpecFile
     from linkspec.spec.load import SpecError, load_spec
     from linkspec.toolchain.build import BuildError, MissingTool, prepare
@@ -61,7 +62,7 @@ def repro(
             return reproduce(stated, build, probes.linker, suite.report(job, judgement))
 
         with suite.pool(make, 1) as worker:
-            ((_, files),) = worker.map([Job(SpecFile(path.stem, path), linker)])
+            ((_, files),) = worker.map([Job(SpecFile(without_suffix(path).name, path), linker)])
     if isinstance(files, Lost | str):
         refuse(f"linkspec itself failed: {files.why}" if isinstance(files, Lost) else files)
     for name, data in files.items():

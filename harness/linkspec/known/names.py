@@ -9,12 +9,18 @@ from functools import cache
 from pathlib import Path
 
 from linkspec.shipped import SPECS
+from linkspec.spec.address import JOIN, split_address
 from linkspec.spec.discover import CATALOGUE, SpecFile
 
 
 def case_name(spec: SpecFile, folder: Path | None) -> str | None:
     """`folder` is that of the user's file. A shipped file has none, and names only its own."""
-    path = spec.path.resolve()
+    file, variants = split_address(spec.path)
+    name = _file_name(file.resolve(), folder)
+    return name and JOIN.join((name, *variants))
+
+
+def _file_name(path: Path, folder: Path | None) -> str | None:
     if name := _shipped_id(path):
         return name
     if folder is None:

@@ -7,9 +7,10 @@ entry is true of more than this run saw, so it stays, and an exact one overrules
 import fcntl
 import io
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
+from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
 
@@ -131,10 +132,21 @@ class Update:
             if not self.faults[number]["cases"]:
                 del self.faults[number]
         self.data["faults"].fa.set_block_style()
-        text = io.StringIO()
-        self.yaml.dump(self.data, text)
-        parse_known(text.getvalue().encode(), self.path)
-        write_report(self.path, text.getvalue())
+        dumped = io.StringIO()
+        self.yaml.dump(self.data, dumped)
+        text = "".join(_with_comments(self.before.decode(errors="replace"), dumped.getvalue()))
+        parse_known(text.encode(), self.path)
+        write_report(self.path, text)
+
+
+def _with_comments(old: str, new: str) -> Iterator[str]:
+    """ruamel hangs a comment on the line above it, and drops the two together."""
+    olds, news = ((text.rstrip("\n") + "\n").splitlines(keepends=True) for text in (old, new))
+    present = set(map(str.strip, news))
+    for _, start, end, new_start, new_end in SequenceMatcher(None, olds, news).get_opcodes():
+        yield from news[new_start:new_end]
+        lines = map(str.strip, olds[start:end])
+        yield from (f"{line}\n" for line in lines if line.startswith("#") and line not in present)
 
 
 def _says_just(entries: Sequence[Entry], lines: Sequence[str]) -> bool:

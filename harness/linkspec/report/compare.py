@@ -96,7 +96,7 @@ def _change(case: str, old: Result | None, new: Result | None) -> Change | None:
     if now is None:
         if before == after:
             return None
-        is_lost = was is not None or after == Verdict.ERROR or (before, after) == _ERROR_VANISHED
+        is_lost = was is not None or Verdict.ERROR in (before, after)
         turn = Turn.BROKEN if is_lost else Turn.CHANGED
         return Change(turn, case, before, after, new_findings, (), new.reasons if new else ())
     appeared, gone = _beyond(new_findings, old_findings), _beyond(old_findings, new_findings)
@@ -117,9 +117,6 @@ def _change(case: str, old: Result | None, new: Result | None) -> Change | None:
     else:
         return None
     return Change(turn, case, before, after, appeared, gone, reasons)
-
-
-_ERROR_VANISHED = (Verdict.ERROR, "absent")
 
 
 def _beyond(findings: Sequence[Finding], others: Sequence[Finding]) -> list[Finding]:

@@ -17,7 +17,7 @@ from linkspec.report.markup import TEMPLATES, environment
 from linkspec.report.pictures import GotHistory, MemoryMap, Span
 from linkspec.report.record import Report
 from linkspec.report.result import Result, Verdict
-from linkspec.report.text import says, tally
+from linkspec.report.text import printable, says, tally
 
 NO_RULE = "(none)"
 _WORST_FIRST = (
@@ -135,7 +135,7 @@ def _script_data(cases: Sequence[CaseRow], linkers: Sequence[str]) -> dict[str, 
         got, own = (result.pictures.got, result.pictures.maps) if result.pictures else (None, ())
         history = histories.setdefault(got, len(histories)) if got else None
         numbers = [maps.setdefault(one, len(maps)) for one in own]
-        return [result.verdict, _rules_of(result), history, numbers]
+        return [result.verdict, [*map(printable, _rules_of(result))], history, numbers]
 
     entries = [[entry(case.results.get(linker)) for linker in linkers] for case in cases]
     return {

@@ -143,7 +143,8 @@ def _run(run: Run, program: str, stem: str) -> Iterator[str]:
             return
         yield f"show rm -f -- {quote(library)}"
         if stand_in != ABSENT:
-            yield f"mkdir -p -- {quote(os.path.dirname(library) or '.')}"
+            if folder := os.path.dirname(library):
+                yield f"mkdir -p -- {quote(folder)}"
             yield f'show cp -- "$here"/{quote(stand_in)} {quote(library)} || exit 125'
     variables = [f"{name}={value}" for name, value in {"LD_LIBRARY_PATH": ".", **run.env}.items()]
     # env would take a name that holds an equals sign for one more variable.

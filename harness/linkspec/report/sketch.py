@@ -42,15 +42,19 @@ def _contents(found: Examination, image: Image) -> Iterator[Span]:
         for section, address in layout.sections.items()
         if section.size and section.file.partition("(")[0] in own_files
     ]
+    targets = own_targets(found.plans[image.name], own_files)
+    names = {target.name for target in targets}
+    slots = [
+        Span(address, _WORD, f"GOT slot for {name}")
+        for address, name in {**layout.slots, **layout.plt_slots}.items()
+        if name in names
+    ]
     variables = [
         Span(layout.symbols[target], target.definition.size, target.name)
-        for target in own_targets(found.plans[image.name], own_files)
+        for target in targets
         if target in layout.symbols and target.definition.size
     ]
-    yield from sorted(sections + variables)[:_MOST_ROWS]
-    for label, slots in (("GOT slots", layout.slots), ("the PLT's GOT slots", layout.plt_slots)):
-        if slots:
-            yield Span(min(slots), max(slots) + _WORD - min(slots), label)
+    yield from sorted(sections + variables + slots)[:_MOST_ROWS]
     if relro := image.segment(PT.GNU_RELRO):
         yield Span(relro.vaddr, relro.memsz, "RELRO")
     for load in image.loads[:_MOST_ROWS]:
@@ -96,4 +100,4 @@ def _got_history(found: Examination, subject: Subject) -> GotHistory | None:
     ]
     if not slots:
         return None
-    return GotHistory((*times,), (*slots[:_MOST_ROWS],), (*bindings[:_MOST_ROWS],))
+    return GotHistory((*times,), (*sorted(slots)[:_MOST_ROWS],), (*bindings[:_MOST_ROWS],))
