@@ -51,9 +51,9 @@ def _check(plan: Plan, output: ElfFile, tally: Tally) -> Faults:
     for section in plan.live:
         if not _is_carried_over(plan, section):
             continue
-        if search.expand(section) is None or (
-            not section.is_loaded and not search.named[section.name]
-        ):
+        # mold turns .ctors into .init_array at once.
+        may_be_absent = not section.is_loaded or section.name.startswith((".ctors", ".dtors"))
+        if search.expand(section) is None or (may_be_absent and not search.named[section.name]):
             reason = "the output lacks their section, or it is not compressed with zlib"
             tally.unchecked[reason] += len(section.relocations)
         else:
