@@ -82,6 +82,7 @@ def test_a_student_needs_no_folder_and_sees_the_wrong_byte(shop, made):
     assert "FIRST_WINS: 0 of 2" in done.output
 
 
+@pytest.mark.needs("make")
 def test_a_source_folder_is_built_and_a_broken_one_says_why(shop, made):
     write_rubric(shop)
     for name, recipe in {"a": "cat part > linker", "b": "echo no such header >&2; false"}.items():
@@ -91,6 +92,15 @@ def test_a_source_folder_is_built_and_a_broken_one_says_why(shop, made):
     graded = grade(shop, shop / "a/upload", shop / "b/upload")
     assert graded.scores == {"a/upload": 15, "b/upload": 0}
     assert "no such header" in graded.submissions["b/upload"]["build_log"]
+
+
+def test_a_build_tool_that_the_machine_lacks_is_no_zero(shop):
+    tool = next(name for name in ("zig", "ocamlfind", "ghc") if not shutil.which(name))
+    write_rubric(shop, RUBRIC + f"build: {{command: {tool} build}}")
+    (shop / "sources").mkdir()
+    graded = grade(shop, shop / "sources", "-k", "call")
+    assert graded.scores == {"sources": None}
+    assert f"its build needs {tool}, which is not installed" in graded.text
 
 
 def test_a_given_library_is_not_the_students_to_make(shop):

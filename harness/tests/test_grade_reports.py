@@ -6,14 +6,15 @@ import json
 import os
 import re
 import shutil
-import subprocess
 import sys
+import tarfile
 import zipfile
 from pathlib import Path
 
 import pytest
 
 from bench import invoke
+from browser import chromium, page  # noqa: F401
 from grading import RUBRIC, SPECS, grade, write_rubric
 from stand_ins import build_stand_in, write_script
 from workshop import Workshop
@@ -84,45 +85,34 @@ def test_the_platforms_get_the_same_marks(graded):
 
 
 def test_the_page_reproduces_the_failure(graded, shop):
-    page = page_of(graded, "weak").read_text()
-    name, packed = re.search(r'download="(.*?)" href="data:.*?,(.*?)"', page).groups()
+    text = page_of(graded, "weak").read_text()
+    name, packed = re.search(r'download="(.*?)" href="data:.*?,(.*?)"', text).groups()
     (shop / name).write_bytes(base64.b64decode(packed))
-    commands = html.unescape(re.search(r"<pre>(tar .*?)</pre>", page, re.S)[1])
+    commands = html.unescape(re.search(r"<pre>(tar .*?)</pre>", text, re.S)[1])
     for linker, status in ((graded.out.parent / "weak", 1), ("ld", 42)):
         env = {**os.environ, "LINKER": str(linker)}
         assert shop.run(["sh", "-c", commands + "./app"], check=False, env=env).returncode == status
 
 
-def look(page, folder):
-    """What a narrow window shows of a page, which is framed so that a script can look at it."""
-    viewer = folder / "viewer.html"
-    viewer.write_text(f"""<iframe width=400 src="{page.as_uri()}" onload="
-        const page = this.contentDocument, all = selector => [...page.querySelectorAll(selector)];
-        document.body.textContent = JSON.stringify({{
-          text: page.body.innerText,
-          foreign: all('img, script, link, iframe').length,
-          sections: all('section').map(section => section.id),
-          links: all('tbody a').map(link => link.href),
-          overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
-        }})"></iframe>""")
-    flags = """--headless --disable-gpu --disable-quic --no-first-run --disable-sync --dump-dom
-        --disable-background-networking --disable-component-update --allow-file-access-from-files"""
-    command = ["chromium", *flags.split(), f"--user-data-dir={folder / 'profile'}", viewer.as_uri()]
-    command += ["--no-sandbox"] * (os.geteuid() == 0)
-    dom = subprocess.run(command, capture_output=True, text=True, timeout=120).stdout
-    return json.loads(html.unescape(re.search("<body>(.*)</body>", dom, re.S)[1]))
-
-
 @pytest.mark.needs("chromium")
-def test_the_pages_in_a_browser(graded, tmp_path):
-    pages = (page_of(graded, "weak"), page_of(graded, MARKUP), graded.out / "index.html")
-    weak, hostile, whole = seen = [look(page, tmp_path) for page in pages]
-    assert [(page["foreign"], page["overflow"]) for page in seen] == [(0, 0)] * 3
-    assert weak["sections"] == ["names", "basics"]
-    assert "Rule resolution.strong-beats-weak: a global definition" in weak["text"]
-    assert r"</pre><script>alert(1)</script>\x1b]0;x\x07" in hostile["text"]
-    assert MARKUP in whole["text"]
-    assert whole["links"] == [page_of(graded, name).as_uri() for name in graded.submissions]
+def test_the_pages_in_a_browser(graded, page):  # noqa: F811
+    def follow(name):
+        page.goto((graded.out / "index.html").as_uri())
+        assert page.evaluate("document.documentElement.scrollWidth") <= 400
+        page.get_by_role("link", name=name, exact=True).click()
+        assert page.inner_text("h1") == name
+        assert page.evaluate("document.documentElement.scrollWidth") <= 400
+        assert not page.locator("img, script").count()
+        return page.inner_text("body")
+
+    page.set_viewport_size({"width": 400, "height": 800})
+    assert r"</pre><script>alert(1)</script>\x1b]0;x\x07" in follow(MARKUP)
+    assert "Rule resolution.strong-beats-weak: a global definition" in follow("weak")
+    assert [s.get_attribute("id") for s in page.locator("section").all()] == ["names", "basics"]
+    with page.expect_download() as saving:
+        page.get_by_role("link", name="names-strong.tar.gz").click()
+    with tarfile.open(saving.value.path()) as inputs:
+        assert {"main.c", "main.o", "a.o", "b.o"} < set(inputs.getnames())
 
 
 def test_a_page_that_may_be_stale_is_removed(shop):

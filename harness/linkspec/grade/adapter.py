@@ -1,11 +1,14 @@
 """Building and calling a submission in the way that its rubric describes."""
 
 import os
+import re
+import shutil
 import signal
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from linkspec.confine.errors import ConfinementError, Rejected
 from linkspec.confine.install import Program, install
 from linkspec.confine.limits import BUILD_LIMITS, Limits, Ran
 from linkspec.confine.linker import ConfinedLinker
@@ -16,6 +19,12 @@ from linkspec.grade.outcome import Call, Outcome, Status, excerpt
 
 _MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
 _COULD_NOT_START = (126, 127)
+# As sh and make put it. A machine that lacks a common build tool is no fault of a student's.
+_MISSING_TOOL = re.compile(
+    r": (make|cmake|cc|gcc|g\+\+|c\+\+|clang|clang\+\+|cargo|rustc|go|javac|ghc|ocamlfind|zig)"
+    r": (?:(?:[Cc]ommand )?not found|No such file or directory)$",
+    re.MULTILINE,
+)
 _UPLOAD_LITTER = ("__MACOSX", ".")
 
 
@@ -42,14 +51,21 @@ def install_submission(rubric: Rubric, confinement: Confinement, path: Path) -> 
     if not build.command and build.linker == type(build)().linker:
         path = _unwrapped(path)
     has_makefile = any(os.path.isfile(path / name) for name in _MAKEFILES)
-    return install(
-        confinement,
-        path,
-        entry=build.linker,
-        build=build.command or ("make" if has_makefile else None),
-        helpers=rubric.helpers,
-        build_limits=replace(BUILD_LIMITS, seconds=build.seconds, memory_mb=build.memory_mb),
-    )
+    command = build.command or ("make" if has_makefile else "")
+    limits = replace(BUILD_LIMITS, seconds=build.seconds, memory_mb=build.memory_mb)
+    try:
+        return install(
+            confinement,
+            path,
+            entry=build.linker,
+            build=command,
+            helpers=rubric.helpers,
+            build_limits=limits,
+        )
+    except Rejected as rejected:
+        if (tool := _MISSING_TOOL.search(rejected.log)) and not shutil.which(tool[1]):
+            raise ConfinementError(f"its build needs {tool[1]}, which is not installed") from None
+        raise
 
 
 def _unwrapped(path: Path) -> Path:

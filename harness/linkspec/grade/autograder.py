@@ -90,13 +90,14 @@ def _rubric_files(
     stages: dict[str, list[object]] = {}
     for entry in assignment.entries:
         sources = cases[entry.id].exercise.spec.sources.values()
-        paths = [entry.spec, *(source.file for source in sources if source.file)]
+        paths = [entry.file, *(source.file for source in sources if source.file)]
         plain = [Path(os.path.normpath(path)) for path in paths]
         root = os.path.commonpath([path.parent for path in plain])
         names = [f"specs/{entry.id}/{path.relative_to(root)}" for path in plain]
         files |= {f"rubric/{n}": p.read_bytes() for n, p in zip(names, paths, strict=True)}
+        address = names[0] + entry.spec.name.removeprefix(entry.file.name)
         earlier = [other.id for other in assignment.entries[: assignment.entries.index(entry)]]
-        stages.setdefault(entry.stage, []).append(_case(entry, names[0], earlier))
+        stages.setdefault(entry.stage, []).append(_case(entry, address, earlier))
     flat = assignment.rubric.model_dump(
         mode="json", exclude={"extends", "without", "hide", "stages"}, exclude_none=True
     )

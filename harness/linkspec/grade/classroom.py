@@ -128,7 +128,7 @@ class Classroom:
     def _try_stalled_again(self, programs: Mapping[int, Program]) -> None:
         """A linker that answers elsewhere, and ran out of time with little use of the CPU, may
         only have been kept waiting by a busy machine."""
-        tasks = []
+        tasks: list[_Task] = []
         for number, program in programs.items():
             outcomes = self.papers[number].outcomes
             if not all(outcome.hung for outcome in outcomes.values()):

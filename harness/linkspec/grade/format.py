@@ -22,6 +22,7 @@ from pydantic import (
 from linkmodel.arch import ARCHES
 from linkmodel.link.dialect import CHOICES
 from linkspec.rules import RULES
+from linkspec.spec.address import split_address, without_suffix
 from linkspec.spec.names import FileName
 from linkspec.spec.values import (
     NOT_EMPTY,
@@ -92,9 +93,9 @@ class Case(Marking):
     @classmethod
     def _locate(cls, spec: Path, info: ValidationInfo) -> Path:
         found = Path((info.context or {}).get("folder", ""), spec).absolute()
-        _check_label(found.stem)
+        _check_label(without_suffix(found).name)
         try:
-            if found.is_file():
+            if split_address(found)[0].is_file():
                 return found
         except OSError as error:
             raise ValueError(f"cannot read {spec}: {error.strerror}") from None

@@ -6,36 +6,21 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-import jinja2
-
 from linkspec.grade import feedback
 from linkspec.grade.exercise import Exercise
 from linkspec.grade.outcome import Status
 from linkspec.grade.score import Grade, by_stage, tidy, total
 from linkspec.grade.sitting import Sitting
-from linkspec.report.text import printable
+from linkspec.report.markup import environment
 from linkspec.rules import RULES
 
 _LONGEST_SOURCE = 4000
 
 
-def _shown(value: object) -> object:
-    """Autoescaping deals with markup, and this with control characters and broken Unicode."""
-    return printable(value) if type(value) is str else value
-
-
 class Pages:
     def __init__(self, sitting: Sitting) -> None:
         self._downloads: dict[int, str] = {}
-        self._templates = jinja2.Environment(
-            loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
-            autoescape=True,
-            undefined=jinja2.StrictUndefined,
-            finalize=_shown,
-            trim_blocks=True,
-            lstrip_blocks=True,
-            auto_reload=False,
-        )
+        self._templates = environment(Path(__file__).parent / "templates")
         self._templates.globals.update(
             assignment=sitting.assignment,
             handout=sitting.handout if sitting.demands else "",

@@ -9,6 +9,8 @@ from pathlib import Path
 from linkspec.grade.format import Case, Rubric, Stage
 from linkspec.rules import RULES
 from linkspec.shipped import CORPUS
+from linkspec.spec.address import split_address, without_suffix
+from linkspec.spec.discover import cases_in
 from linkspec.spec.document import Document, Where, read_document
 from linkspec.spec.errors import Problem, SpecError
 from linkspec.spec.load import read_text, refusal, validate
@@ -37,6 +39,11 @@ class Entry:
     @property
     def stage(self) -> str:
         return self.id.partition("/")[0]
+
+    @property
+    def file(self) -> Path:
+        """`spec`, without the variants of a matrix."""
+        return split_address(self.spec)[0]
 
     def problem(self, message: str) -> Problem:
         return Problem(*self.place, f"{self.id}: {message}")
@@ -113,7 +120,10 @@ def _load(path: Path, depth: int) -> Assignment:
     reader = _Reader(path, document, entries)
     for name, stage in own.stages.items():
         for number, case in enumerate(stage.cases):
-            reader.add(name, stage, case, ("stages", name, "cases", number))
+            file, variants = split_address(case.spec)
+            for each in cases_in(file, file.parent, variants):
+                one = case.model_copy(update={"spec": each.path})
+                reader.add(name, stage, one, ("stages", name, "cases", number))
     reader.narrow(own)
     if reader.faults:
         raise refusal(path, document, reader.faults)
@@ -143,7 +153,7 @@ class _Reader:
         self.faults: list[tuple[Where, str]] = []
 
     def add(self, name: str, stage: Stage, case: Case, where: Where) -> None:
-        label = f"{name}/{case.spec.stem}"
+        label = f"{name}/{without_suffix(case.spec).name}"
         if any(entry.id == label for entry in self.entries):
             self.faults.append((where, f"there is a case `{label}` already"))
         needs = [n for need in case.needs for n in self.earlier(need, (*where, "needs"))]

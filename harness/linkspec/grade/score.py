@@ -14,8 +14,8 @@ from linkspec.grade.rubric import Assignment, Entry
 
 _LOST = (Status.FAIL, Status.BLOCKED, Status.NOT_RUN)
 _NOT_ELF = (
-    "no link gave an ELF file. The inputs are ELF objects; a linker for another format cannot be "
-    "graded, and one that takes other arguments needs an adapter in the rubric"
+    "no link gave an ELF file. If it is a linker for another format, it cannot be graded; "
+    "if it takes other arguments, the rubric needs an adapter"
 )
 
 

@@ -110,7 +110,7 @@ class Sitting:
     def _hold(self, ledger: Ledger, mechanism: str | None, scratch: Path) -> None:
         private = [
             *(ledger.folder.parent, scratch, *self.assignment.files),
-            *(entry.spec for entry in self.assignment.entries),
+            *(entry.file for entry in self.assignment.entries),
             *(paper.submission.path for paper in self.papers),
         ]
         with open_confinement(private, mechanism) as confinement:
