@@ -26,7 +26,6 @@ TELLING_BYTES = 6
 _MISPLACED, _VOTE_AGAINST, _OWN_SITE_WRONG, _OVERLAP = 9, 10, 11, 15
 _CONSTANT_AFTER_RELOCATION = (".data.rel.ro", ".ctors", ".dtors", ".init_array", ".fini_array")
 _MOST_RIVALS = 8
-_SHARING = (Role.ENTRY, Role.FRAME)
 
 
 def needed_permissions(piece: Piece) -> int:
@@ -120,17 +119,16 @@ class Board:
         return not (load and piece.size and needed_permissions(piece) & ~load.flags)
 
     def clashes(self, piece: Piece, address: int) -> list[Piece]:
-        return [
-            other
-            for other in self.occupancy.within(address, piece.size, piece.is_thread_local)
-            if other is not piece and not self._may_share(piece, address, other)
-        ]
+        near = self.occupancy.within(
+            address, piece.size, piece.is_thread_local, not piece.is_shareable
+        )
+        return [p for p in near if p is not piece and not self._may_share(piece, address, p)]
 
     def _may_share(self, piece: Piece, address: int, other: Piece) -> bool:
         """Both are known to fit, so their fixed bytes agree."""
         if any(p.role in (Role.TABLE, Role.COPY) or _is_written(p) for p in (piece, other)):
             return False
-        if piece.role in _SHARING or other.role in _SHARING:
+        if piece.is_shareable or other.is_shareable:
             return True
         is_twin = (address, piece.size) == (self.places[other], other.size)
         return is_twin and self.plan.command.icf != "none"

@@ -59,6 +59,8 @@ def _cut(
     holes += [(window.start - start, window.end - start) for window in windows if window]
     if is_eh_frame(section):
         holes.append((0, PC_BEGIN_OFFSET))  # The length and the distance to the CIE may change.
+        pattern = Pattern(section.data[start:end], holes)
+        return Piece(Role.FRAME, str(section), end - start, 1, 0, pattern, section, start)
     pattern = Pattern(section.data[start:end], holes)
     align = min(section.align, start & -start or section.align)
     return Piece(
@@ -130,15 +132,16 @@ class Inventory:
         section = piece.section
         assert section
         targets, rows = self.plan.targets[self.plan.live[section]], self.plan.arch.relocations
-        is_code = section.is_code
+        is_code, is_frame = section.is_code, is_eh_frame(section)
+        call, got = Operand.CALL, Operand.GOT
         for relocation, window in zip(relocations, windows, strict=True):
             offset, kind, index, addend = relocation
             row, target = rows[kind], targets[index]
-            is_call = row.operand is Operand.CALL or (
+            is_call = row.operand is call or (
                 is_code and self.cpu.is_branch(section.data, relocation)
             )
-            is_call |= target.preemptible and is_eh_frame(section)  # A personality routine.
-            goal = (self.name(GOT), 0) if row.operand is Operand.GOT else self.goal(target, addend)
+            is_call |= is_frame and target.preemptible  # A personality routine.
+            goal = (self.name(GOT), 0) if row.operand is got else self.goal(target, addend)
             piece.references.append(
                 Reference(
                     piece, relocation, row, target, offset - piece.offset, window, is_call, *goal
@@ -162,9 +165,7 @@ class Inventory:
         end = start + len(section.data[start : start + record.size].rstrip(b"\0"))
         fields = (at + rows[kind].size for at, kind, _, _ in record.relocations)
         span = start, max(end, start + PC_BEGIN_OFFSET, *fields)
-        piece = self._data_piece(section, span, record.relocations)
-        piece.role, piece.align, piece.flags = Role.FRAME, 1, 0
-        return piece
+        return self._data_piece(section, span, record.relocations)
 
     def name(self, name: str) -> Piece:
         return self.names.setdefault(name, Piece(Role.NAME, name))
@@ -172,7 +173,7 @@ class Inventory:
     def goal(self, target: Target, addend: int = 0) -> tuple[Piece | None, int]:
         """The piece that holds a target, and the distance from its start to the symbol."""
         definition = target.definition
-        if definition.type == STT.SECTION and definition.section in self._split:
+        if definition.section in self._split and definition.type == STT.SECTION:
             return self.entry(definition, addend)  # Here the addend picks the entry.
         if target not in self._goals:
             self._goals[target] = self._goal(target)

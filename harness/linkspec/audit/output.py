@@ -1,5 +1,8 @@
 """The audit of one output, from its headers to its last relocation."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from itertools import chain
 
@@ -43,11 +46,24 @@ def audit_output(plan: Plan, data: bytes) -> Audit:
     tally = Tally(seen.findings, notes=seen.notes)
     try:
         if image is not None:
-            return _audit_image(plan, image, tally)
+            with _collector_paused():
+                return _audit_image(plan, image, tally)
     except FormatError as error:
         tally.findings.append(Finding("structure.dynamic", str(error)))
     count = sum(len(section.relocations) for section in plan.live if section.is_loaded)
     return Audit(tuple(tally.findings), 0, {"the output cannot be loaded": count}, (*tally.notes,))
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """An audit keeps nearly all that it makes, so looking for garbage only costs time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _audit_image(plan: Plan, image: Image, tally: Tally) -> Audit:

@@ -19,6 +19,7 @@ from linkmodel.link.symbols import Target
 Span = tuple[int, int]
 """A start and an end."""
 
+_IFUNC = int(STT.GNU_IFUNC)  # Looking up a member of an enum is slow, and this is asked often.
 _RUN = re.compile(rb"\xff+")
 
 
@@ -90,10 +91,13 @@ class Piece:
     offset: int = 0
     """In `section`."""
     references: list["Reference"] = field(default_factory=list, repr=False)
+    is_thread_local: bool = field(init=False)
+    is_shareable: bool = field(init=False)
+    """It may lie on any equal bytes that are constant."""
 
-    @property
-    def is_thread_local(self) -> bool:
-        return bool(self.flags & SHF.TLS)
+    def __post_init__(self) -> None:
+        self.is_thread_local = bool(self.flags & SHF.TLS)
+        self.is_shareable = self.role in (Role.ENTRY, Role.FRAME)
 
     @property
     def is_blank(self) -> bool:
@@ -134,7 +138,7 @@ class Reference:
 
     @property
     def is_to_ifunc(self) -> bool:
-        return self.target.definition.type == STT.GNU_IFUNC
+        return self.target.definition.type == _IFUNC
 
     def __str__(self) -> str:
         return self.piece.at(self.offset)
