@@ -10,7 +10,9 @@ from typing import Annotated
 import typer
 
 from linkspec.cli import options
+from linkspec.cli.diff import HtmlFile
 from linkspec.cli.options import refuse
+from linkspec.report.record import Report
 from linkspec.report.result import Result, Verdict, exit_status
 
 CONTEXT = {"allow_interspersed_args": False}
@@ -47,13 +49,14 @@ def audit(
     ] = 900,
     json: options.JsonFile = None,
     junit: options.JunitFile = None,
+    html: HtmlFile = None,
     verbose: options.Verbose = False,
 ) -> None:
     """Run a build, and audit the links that it makes."""
     from linkspec.capture.session import Session, as_result, judge_all
     from linkspec.capture.snapshot import CaptureError
     from linkspec.judge.workers import usable_cores
-    from linkspec.report.files import as_json, as_junit, write_report
+    from linkspec.report.files import write_reports
     from linkspec.report.terminal import Terminal
     from linkspec.toolchain.errors import BuildError, MissingTool
     from linkspec.toolchain.linker import find_linker
@@ -90,9 +93,7 @@ def audit(
         how = f"died of {signal_name(-ending)}" if ending < 0 else f"exited with {ending}"
         terminal.say(f"The command {how}.", "bold red")
         status = status or 2
-    for path, form in ((json, as_json), (junit, as_junit)):
-        if path:
-            write_report(path, form(results))
+    write_reports(Report(results), json, junit, html)
     raise typer.Exit(status)
 
 
