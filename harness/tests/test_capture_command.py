@@ -92,6 +92,11 @@ def test_files_are_judged_as_they_were_at_the_link(built):
     assert (done.status, done.verdicts) == (0, dict.fromkeys(names, "pass")), done.text
 
 
+def test_a_linker_script_is_kept_too(built):
+    built.write({"layout": "SECTIONS { .text 0x500000 : { *(.text) } }"})
+    assert build(built, f"ld {SOUND} -Tlayout; rm layout").verdicts == {"app": "pass"}
+
+
 def test_an_output_may_replace_an_input(built):
     script(built, "inplace", "ld -r main.o level.o -o new.o && mv new.o main.o")
     done = audit(built, "--linker ./inplace -- ld -r main.o level.o -o main.o")
@@ -171,7 +176,7 @@ def test_a_finding_names_a_temporary_object_by_its_source(built):
     ("command", "words"),
     [
         ("-- gcc -flto main.c level.c -o app", "LTO"),
-        (f"-- ld {SOUND} -T layout", "-T layout"),
+        (f"-- ld {SOUND} --no-warn-mismatch", "--no-warn-mismatch"),
         (f"-- ld {SOUND} layout", "layout"),
         (f"-- ld {SOUND} --icf=all", "does not take --icf=all"),
         ("--linker false -- ld start.o main.o -o app", "refuses a sound link too"),

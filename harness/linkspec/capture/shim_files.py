@@ -73,6 +73,8 @@ def keep_inputs(folder: str, words: Sequence[str]) -> Kept:
     for word in without_output(words):
         waiting.append(word.partition("=")[2] if word.startswith("-") else word)
     waiting += [p for name, _ in _values(words, "-l", "--library") for p in _offers(name, folders)]
+    scripts = [name for name, _ in _values(words, "-T", "--script")]
+    waiting += [os.path.join(f, name) for name in scripts for f in ("", *folders)]
     kept: Kept = {}
     seen, opened = set(), set()
     while waiting:
@@ -114,7 +116,7 @@ def _named_in(path: str) -> set[str]:
         return set()
     if head == _THIN_ARCHIVE:
         names = [line[:-1] for line in text.split(b"\n") if line.endswith(b"/")]
-    elif b"INPUT" in text or b"GROUP" in text:
+    elif any(word in text for word in (b"INPUT", b"GROUP", b"INCLUDE")):
         names = [*text.translate(_SEPARATORS).split(), *text.split(b'"')[1::2]]
     else:
         return set()
