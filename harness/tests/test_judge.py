@@ -99,6 +99,7 @@ def test_a_linker_that_misbehaves_costs_that_one_case(shop, body, rule):
         ("echo limit; exit 1", "link.sound-link-succeeds"),
         ('ld "$@" || exit; echo junk > "$2"', "link.sound-link-succeeds"),
         ('ld "$@" || kill -ABRT $$', "link.ends-cleanly"),
+        ('ld "$@" || sh -c "kill -SEGV \\$\\$"; exit', "link.ends-cleanly"),
     ],
 )
 def test_a_refusal_must_be_worth_something(shop, body, rule):
@@ -127,6 +128,55 @@ def test_needs_skips_only_a_linker_that_works_without_the_option(shop):
     assert run_specs(shop, RESOLVES + "needs: [-z no-such-word]").verdicts == ["skip"]
     assert run_specs(shop, RESOLVES + "needs: [--gc-sections]").verdicts == ["pass"]
     assert run_specs(shop, spec, "--linker", "false").verdicts == ["fail"]
+
+
+@pytest.mark.parametrize(
+    ("need", "used"),
+    [
+        ("--wrap", "--wrap=other"),
+        ("--defsym=alias=level", "--defsym=alias=level"),
+        ("--version-script", "--version-script v.map"),
+        ("--start-group, --end-group", "--start-group --end-group"),
+    ],
+)
+def test_a_needed_option_is_tried_in_a_form_that_can_work(shop, need, used):
+    spec = WEAK_THEN_STRONG + '  v.map: "{ level; };"\nrun: {exit: 22}\n'
+    spec += f"needs: [{need}]\nlink: {{app: main.o weak.o strong.o {used}}}"
+    assert run_specs(shop, spec).verdicts == ["pass"]
+    name = used.split()[0].partition("=")[0]
+    lacking = script(shop, f'case "$*" in *{name}*) exit 1;; esac; exec ld "$@"')
+    assert run_specs(shop, spec, "--linker", lacking).verdicts == ["skip"]
+
+
+def test_a_needed_option_that_lacks_its_value_is_the_specs_fault(shop):
+    ran = run_specs(shop, RESOLVES + "needs: [--wrap]")
+    assert ran.verdicts == ["error"]
+    assert "needs: --wrap needs a value" in ran.text
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "expect: {app: {symbols: {level: {size: 999}}}}",
+        "run: {got: [{at: enter main, slots: {level: lazy}}]}",
+        "run: {got: [{at: enter main, slots: {level: libnone.so}}]}",
+        "run: {got: [{at: enter main, reserved: [dynamic]}]}",
+    ],
+)
+def test_a_false_statement_is_no_skip_where_the_output_cannot_show_it(shop, statement):
+    assert run_specs(shop, WEAK_THEN_STRONG + statement, "--linker", "ld -s").verdicts == ["error"]
+
+
+def test_a_true_statement_that_the_output_cannot_show_is_a_skip(shop):
+    spec = WEAK_THEN_STRONG + "expect: {app: {symbols: {level: {type: func}}}}"
+    assert run_specs(shop, spec, "--linker", "ld -s").verdicts == ["skip"]
+
+
+def test_a_failure_says_so_if_the_model_cannot_confirm_the_spec(shop):
+    link = "link: {app: --unique main.o weak.o strong.o}\nrun: {exit: 33}"
+    ran = run_specs(shop, WEAK_THEN_STRONG + link)
+    assert ran.verdicts == ["fail"]
+    assert "nothing confirms" in ran.text
 
 
 def test_what_the_model_does_not_understand_is_unchecked(shop):

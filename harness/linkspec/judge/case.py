@@ -1,7 +1,7 @@
 """One spec with one linker: who, if anyone, is to blame.
 
-The linker is never blamed for our fault or the spec's. So before a case fails, the model links it
-too, and faces the same checks. What the model's own output gets wrong is not held against another.
+The linker is never blamed for our fault or the spec's. So before a case fails or is skipped, the
+model links it too, and faces the same checks. What its output gets wrong is held against no other.
 """
 
 from collections.abc import Callable
@@ -16,8 +16,9 @@ from linkspec.spec.format import Spec
 from linkspec.toolchain.build import BuildError, MissingTool, prepare
 from linkspec.toolchain.compiler import Compiler
 from linkspec.toolchain.linker import Linker, ModelLinker
-from linkspec.trial.control import missing_option, why_refusal_is_worthless
+from linkspec.trial.control import why_refusal_is_worthless
 from linkspec.trial.links import make_links
+from linkspec.trial.needs import missing_option
 
 _REFUSED = "link.sound-link-succeeds"
 # Of the readings of a dialect that is partly unknown, the kindest counts.
@@ -60,7 +61,7 @@ def judge(case: Case, scratch: Path) -> Judgement:
 
 def _judge(case: Case, scratch: Path) -> Judgement:
     build = prepare(case.spec, scratch / "build", case.compiler)
-    if option := missing_option(case.spec, build.folder, case.linker, case.compiler):
+    if option := missing_option(case.spec, build, case.linker, case.compiler.arch):
         return Judgement(Verdict.SKIP, reasons=(f"the linker does not take {option}",))
     links = make_links(build, case.linker)
     # A linker that hangs would hang in each probe too, and has failed whatever it answers.
@@ -94,18 +95,20 @@ def _blame(case: Case, found: Examination, reading: Reading, scratch: Path) -> J
     findings = list(found.seen.findings)
     if found.refused and all(map(case.is_known, findings)):
         findings += _check_control(case, found)
-    if found.seen.findings:
+    caveats: tuple[str, ...] = ()
+    if found.seen.findings or found.seen.unchecked_facts:
         model = _second_opinion(case, found, reading, scratch)
-        ours = [finding for finding in model.seen.findings if not finding.fact]
-        if false := model.contradictions + ([] if ours else _false_statements(found, model)):
+        if false := model.contradictions + _false_statements(found, model):
             return error(false, "the model's own link contradicts the spec too", *contradicted[1:])
-        shared = {finding.rule for finding in ours}
-        if all(finding.rule in shared for finding in findings if not finding.fact) and any(
-            not finding.fact for finding in findings
-        ):
+        shared = set(map(_subject, model.seen.findings))
+        own = [finding for finding in findings if _subject(finding) not in shared]
+        if findings and not own:
             return error(findings, "the model's own link draws the same finding")
+        findings = own
+        if found.reached - model.reached and all(finding.fact for finding in findings):
+            caveats = ("the model cannot make this link, so nothing confirms what the spec states",)
     if findings:
-        return Judgement(Verdict.FAIL, tuple(dict.fromkeys(findings)), (), found)
+        return Judgement(Verdict.FAIL, tuple(dict.fromkeys(findings)), caveats, found)
     if found.seen.disagreements:
         return error([], *found.seen.disagreements)
     if found.seen.unchecked_facts:
@@ -132,13 +135,21 @@ def _second_opinion(case: Case, found: Examination, reading: Reading, folder: Pa
     return model
 
 
+def _subject(finding: Finding) -> str:
+    """What two outputs have in common if both draw this finding."""
+    return finding.fact or finding.rule
+
+
 def _false_statements(found: Examination, model: Examination) -> list[Finding]:
     """The stated facts that fail on the model's output, unless they held on the linker's."""
-    failed = {finding.fact for finding in found.seen.findings}
+    if not all(finding.fact for finding in model.seen.findings):
+        return []  # An output that the audit faults is no witness.
+    in_doubt = {finding.fact for finding in found.seen.findings}
+    in_doubt |= {reason.partition(": ")[0] for reason in found.seen.unchecked_facts}
 
     def held(fact: str) -> bool:
         was_checked = any(fact == name or fact.startswith(name + ".") for name in found.reached)
-        return was_checked and fact not in failed
+        return was_checked and fact not in in_doubt
 
     return [f for f in model.seen.findings if f.fact and not held(f.fact)]
 

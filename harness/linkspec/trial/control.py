@@ -4,6 +4,7 @@ A linker that always fails refuses every bad link, and one that lacks an option 
 that has it. So a refusal counts only beside a sound link of the same sort that works.
 """
 
+import os
 import shlex
 import tempfile
 from collections.abc import Sequence
@@ -17,6 +18,7 @@ from linkspec.spec.format import Spec
 from linkspec.toolchain.build import Build, prepare
 from linkspec.toolchain.compiler import Compiler
 from linkspec.toolchain.linker import Linker, ModelLinker
+from linkspec.toolchain.usage import own_command
 from linkspec.trial.links import make_links
 from linkspec.trial.outcome import departure
 
@@ -32,7 +34,7 @@ def why_refusal_is_worthless(
 ) -> str | None:
     """None if the linker can do a sound link like that of `output`: its kind of output, its kinds
     of input, and its options as far as they make sense without its symbols."""
-    command = _own_command(spec, build.folder, output)
+    command = own_command(spec.steps[output], build.folder)
     options = [
         option for option in command.options if not option[0].startswith(("-l", "--library="))
     ]
@@ -49,41 +51,17 @@ def why_refusal_is_worthless(
         return departure(control, made, make_links(made, linker))
 
 
-def missing_option(spec: Spec, folder: Path, linker: Linker, compiler: Compiler) -> str | None:
-    """The first of `needs` that the linker refuses, or says that it ignores.
-
-    A linker that fails without the option too is not excused by it."""
-
-    def attempt(words: Sequence[str]) -> tuple[bool, str]:
-        control = _control(spec, words, carrier=None)
-        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-            *_, link = make_links(prepare(control, Path(scratch), compiler), linker).values()
-        return link.output is not None, link.finished.text
-
-    for need in spec.needs:
-        words = shlex.split(need)
-        works, said = attempt(words)
-        name = words[-1].lstrip("-").partition("=")[0]
-        is_ignored = name in said and any(word in said.lower() for word in ("ignor", "unknown"))
-        if (not works or is_ignored) and attempt([])[0]:
-            return need
-    return None
-
-
-def _own_command(spec: Spec, folder: Path, output: str) -> Command:
-    try:
-        return parse_command(spec.steps[output], folder)
-    except LinkFailed:
-        return Command()
-
-
 def _carrier(spec: Spec, command: Command) -> str | None:
     """The kind of file, beyond objects, that the link reads: `.so` or `.a`."""
+    made = set(map(os.path.basename, spec.steps))
     for kind in (".so", ".a"):
-        names = [f"lib{i.name}{kind}" if i.is_library else i.name for i in command.inputs]
+        names = [
+            os.path.basename(f"lib{i.name}{kind}" if i.is_library else i.name)
+            for i in command.inputs
+        ]
         is_static = any(given.static for given in command.inputs)
         is_possible = kind == ".a" or not (is_static or command.output is Output.RELOCATABLE)
-        if is_possible and any(kind in name and name in spec.steps for name in names):
+        if is_possible and any(kind in name and name in made for name in names):
             return kind
     return None
 

@@ -4,14 +4,16 @@ import os
 import shutil
 import stat
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from signal import SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGKILL, SIGSEGV, SIGTRAP
 
 from linkspec.toolchain.build import Build, Step, make_archive
 from linkspec.toolchain.linker import Linker
 from linkspec.toolchain.process import Finished
 
 LARGEST_OUTPUT = 256 << 20
+_CRASHES = (SIGILL, SIGTRAP, SIGABRT, SIGBUS, SIGFPE, SIGKILL, SIGSEGV)
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ def make_links(build: Build, linker: Linker) -> dict[str, Link]:
             continue
         _remove(build.folder / step.output)
         before = _contents(build.folder, names)
-        finished = linker.link(step.arguments, build.folder)
+        finished = _through_wrapper(linker.link(step.arguments, build.folder))
         after = _contents(build.folder, before)
         damaged = tuple(sorted(name for name in before if before[name] != after.get(name)))
         for name in damaged:
@@ -50,6 +52,12 @@ def make_links(build: Build, linker: Linker) -> dict[str, Link]:
         if output is None:
             break
     return links
+
+
+def _through_wrapper(finished: Finished) -> Finished:
+    """A shell script passes on its child's crash as 128 and the signal, which is no refusal."""
+    crash = next((crash for crash in _CRASHES if finished.status == 128 + crash), None)
+    return replace(finished, status=None, signal=crash.name) if crash else finished
 
 
 def read_regular_file(path: Path) -> bytes | None:
