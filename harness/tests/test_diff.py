@@ -150,7 +150,11 @@ def test_a_stored_report_of_format_1_opens(shop):
 
 
 def test_unknown_keys_and_rules_of_a_later_release_do_no_harm(shop):
-    report = {"format": 1, "mood": "good", "results": [result("fail x", colour="red")]}
+    report = {
+        "format": 1,
+        "mood": "good",
+        "results": [result("fail \udcff", colour="red"), result("skip", "b")],
+    }
     assert diff(shop, report, report).exit_code == 0
     assert invoke("merge", shop / "new.json", "--html", shop / "p").exit_code == 1
 

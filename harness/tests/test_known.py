@@ -50,7 +50,7 @@ def test_a_failure_is_recorded_excused_and_missed_when_it_goes(shop, run):
     assert run(faulty, "--update").status == 0
     text = (shop / "k.yaml").read_text().replace("Not explained yet.", "It takes the first.")
     shop.write({"k.yaml": text})
-    ran = run(faulty, "-v")
+    ran = run(faulty)
     assert (ran.status, ran.verdicts) == (0, ["xfail"])
     assert "resolution.strong-beats-weak" in ran.rules
     assert ran.results[0]["reasons"] == ["known: It takes the first."]

@@ -19,7 +19,7 @@ _COLOURS = {
     Verdict.ERROR: "bold magenta",
     Verdict.SKIP: "yellow",
 }
-_NAMED_SKIPS = 3
+_NAMED_CASES = 3
 
 
 class Terminal:
@@ -64,12 +64,8 @@ class Terminal:
             )
 
     def summarise(self, results: Sequence[Result]) -> None:
-        skipped: dict[str, list[str]] = {}
-        for result in (result for result in results if result.verdict is Verdict.SKIP):
-            skipped.setdefault(f"{result.linker}: {result.reasons[0]}", []).append(result.id)
-        for reason, names in skipped.items():
-            more = f" and {len(names) - _NAMED_SKIPS} more" * (len(names) > _NAMED_SKIPS)
-            self.say(f"SKIP {', '.join(names[:_NAMED_SKIPS])}{more}   {reason}", "yellow")
+        for verdict in (Verdict.XFAIL, Verdict.SKIP):
+            self._list_by_reason([result for result in results if result.verdict is verdict])
         for linker in dict.fromkeys(result.linker for result in results):
             own = [result for result in results if result.linker == linker]
             checked, unchecked = sum(r.checked for r in own), sum(r.unchecked for r in own)
@@ -83,6 +79,16 @@ class Terminal:
             self.say("Nothing was judged.", "bold red")
         for linker in idle_linkers(results):
             self.say(f"Nothing was judged with {linker}.", "bold red")
+
+    def _list_by_reason(self, results: Sequence[Result]) -> None:
+        cases: dict[str, list[str]] = {}
+        for result in results:
+            for reason in result.reasons[: 1 if result.verdict is Verdict.SKIP else None]:
+                cases.setdefault(f"{result.linker}: {reason}", []).append(result.id)
+        for reason, names in cases.items():
+            more = f" and {len(names) - _NAMED_CASES} more" * (len(names) > _NAMED_CASES)
+            listed = ", ".join(names[:_NAMED_CASES]) + more
+            self.say(f"{results[0].verdict.upper()} {listed}   {reason}", "yellow")
 
     def doubt_identities(self, report: Report) -> None:
         for name, linker in report.linkers.items():
