@@ -48,6 +48,7 @@ class Board:
         """New votes for pieces with no place, those that bytes can confirm first."""
         self.troubled: dict[Piece, None] = {}
         """Pieces that were out of line, overlapped or had a broken site when they were put down."""
+        self.sites_described = 0
         self.is_guessing = False
         self.guessed: set[Piece] = set()
         """Put down where another place would have done, or on the word of such a piece."""

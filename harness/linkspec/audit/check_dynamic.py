@@ -6,7 +6,7 @@ The sites have shown that the relocations which they need are there. Any other m
 from collections import Counter
 
 from linkmodel.arch.table import Operand
-from linkmodel.formats.abi import DT, PF, PT, STT
+from linkmodel.formats.abi import DT, PF, PT
 from linkmodel.formats.errors import FormatError
 from linkmodel.formats.records import RELA, Relocation
 from linkspec.audit import describe
@@ -122,21 +122,18 @@ def _check_startup_table(recovery: Recovery) -> Faults:
         return
     used = recovery.slots | recovery.plt_slots
     for reference, _ in board.sites():
-        if (
-            reference.type.operand is Operand.SYMBOL
-            and reference.target.definition.type == STT.GNU_IFUNC
-        ):
+        if reference.is_to_ifunc and reference.type.operand is Operand.SYMBOL:
             used[board.places[reference.piece] + reference.offset] = reference
     listed = {record.offset: record for record in records}
     for place, (address, record) in memory.startup_patches.items():
         site = used.get(place)
-        if site and site.target.definition.type == STT.GNU_IFUNC and listed.get(place) != record:
+        if site and site.is_to_ifunc and listed.get(place) != record:
             message = f"{where} leaves out the record at {address:#x}"
             yield Fault("relocation.ifunc", "table", message, (*witnesses, *_user(recovery, site)))
             return
     for number, record in enumerate(records):
         load, site = memory.load_at(record.offset), used.get(record.offset)
-        is_asked = site and site.target.definition.type == STT.GNU_IFUNC
+        is_asked = site and site.is_to_ifunc
         is_free = is_asked or not set(board.occupancy.within(record.offset, 8)) - board.guessed
         if record.type != memory.arch.dynamic.irelative or not (
             load and load.flags & PF.W and is_free

@@ -60,7 +60,7 @@ def _lost(recovery: Recovery, unwinding: Unwinding, function: int) -> Fault:
 
 
 def _check_marks(recovery: Recovery) -> Faults:
-    """A static program registers its records from a mark, and needs all the later objects' there."""
+    """A static program registers the records from a mark on, and needs the later objects'."""
     board, plan = recovery.board, recovery.plan
     position = {file: number for number, file in enumerate(plan.objects)}
     for section, mark in recovery.inventory.frame_marks.items():

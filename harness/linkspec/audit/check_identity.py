@@ -7,6 +7,7 @@ learn of either only through the dynamic symbol table, so it must tell the same 
 from linkmodel.formats.abi import SHF, STT
 from linkmodel.link.symbols import Kind, Target
 from linkspec.audit import describe
+from linkspec.audit.board import Board
 from linkspec.audit.hints import Hints
 from linkspec.audit.pieces import Piece, Reference
 from linkspec.audit.recover import Recovery
@@ -25,22 +26,19 @@ def function_addresses(recovery: Recovery) -> Addresses:
     taken: Addresses = {}
     for reference, trace in board.sites():
         target = reference.target
-        if not reference.is_call and (
-            target.preemptible or target.definition.type == STT.GNU_IFUNC
-        ):
-            if board.agrees(reference, trace) and reference.piece not in board.guessed:
-                taken.setdefault(target, {}).setdefault(trace.stub, reference)
+        may_have_stub = target.preemptible or reference.is_to_ifunc
+        is_sure = may_have_stub and reference.piece not in board.guessed
+        if is_sure and not reference.is_call and board.agrees(reference, trace):
+            taken.setdefault(target, {}).setdefault(trace.stub, reference)
     return taken
 
 
 def check_function_addresses(recovery: Recovery, taken: Addresses) -> Faults:
     board, memory = recovery.board, recovery.memory
     for target, sites in taken.items():
-        lines = tuple(
-            f"{describe.site(board, site)}  takes "
-            + ("the function itself" if stub is None else f"the PLT entry at {stub:#x}")
-            for stub, site in list(sites.items())[:3]
-        ) if len(sites) > 1 or None not in sites else ()  # fmt: skip
+        if list(sites) == [None]:
+            continue
+        lines = tuple(_takes(board, site, stub) for stub, site in list(sites.items())[:3])
         if target.definition.type == STT.GNU_IFUNC and not target.preemptible:
             if len(sites) > 1:
                 yield Fault(_ONE, "ifunc", f"{target.name} has {len(sites)} addresses", lines)
@@ -72,6 +70,11 @@ def check_function_addresses(recovery: Recovery, taken: Addresses) -> Faults:
             if stub and stub.slot == slot:
                 message = f"the PLT entry of {site.target.name} is its address, and jumps to itself"
                 yield Fault("plt.call", "loop", message, (describe.site(board, site),))
+
+
+def _takes(board: Board, site: Reference, stub: int | None) -> str:
+    what = "the function itself" if stub is None else f"the PLT entry at {stub:#x}"
+    return f"{describe.site(board, site)}  takes {what}"
 
 
 def check_copies(recovery: Recovery) -> Faults:

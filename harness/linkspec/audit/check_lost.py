@@ -21,8 +21,8 @@ def why_lost(rivals: Rivals, piece: Piece) -> Fault | None:
     for address, voter in votes:
         if isinstance(voter, Reference) and rivals.at(voter.target, address + voter.distance):
             return None
-    if piece.section and piece.section.type == SHT.NOTE:
-        return None  # A linker may digest a note that it knows.
+    if piece.section and (piece.section.type == SHT.NOTE or piece.section.name == ".sframe"):
+        return None  # A linker that knows the format may write it anew.
     if piece.is_blank:
         return _blank(recovery, piece, votes)
     if piece not in recovery.absent:

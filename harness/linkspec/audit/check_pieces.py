@@ -13,13 +13,10 @@ _MOST_OVERLAPS = 200
 
 def check_places(rivals: Rivals) -> Faults:
     board = rivals.board
-    tls = board.memory.tls
     for piece, address in board.places.items():
         if piece in board.guessed or piece.role in (Role.TABLE, Role.COPY) or not piece.size:
             continue
-        # A thread's block is aligned as PT_TLS says, so only the template's offset counts.
-        offset = address - tls.vaddr + tls.vaddr % max(tls.align, 1) if tls else address
-        if (offset if piece.is_thread_local else address) % piece.align:
+        if address % piece.align:
             rule = (
                 "resolution.common-alignment" if piece.role is Role.COMMON else "layout.alignment"
             )
@@ -33,6 +30,11 @@ def check_places(rivals: Rivals) -> Faults:
                 f"{piece} at {address:#x} needs {lacking}, but its segment is {load.permissions}"
             )
             yield Fault("layout.permissions", lacking, message, describe.witnesses(board, piece))
+    for piece, votes in board.votes.items():
+        if piece.role is Role.ENTRY and piece not in board.places:
+            for field in (v for voters in votes.values() for v in voters if isinstance(v, str)):
+                message = f"{field} does not lead to {describe.quoted(piece.pattern.data)}"
+                yield Fault("layout.merged", "export", message)
     yield from _check_overlaps(rivals)
     yield from _check_safe_folding(board)
 

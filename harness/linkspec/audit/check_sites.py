@@ -81,7 +81,7 @@ def site_findings(rivals: Rivals, sites: list[WrongSite]) -> list[Finding]:
     causes: dict[tuple[str, object], list[WrongSite]] = {}
     for count, group in enumerate(by_target.values()):
         rival = _rival(rivals, group[0]) if count < _MOST_TARGETS else None
-        rule = rival.rule if rival else _rule(rivals.board, group[0])
+        rule = rival.rule if rival else _rule(rivals.board, group[0], count < _MOST_TARGETS)
         causes.setdefault((rule, None if rival else group[0].reference.type), []).extend(group)
     return [_finding(rivals, rule, group) for (rule, _), group in causes.items()]
 
@@ -123,7 +123,7 @@ def _is_namesake(board: Board, site: WrongSite) -> bool:
     return False
 
 
-def _rule(board: Board, site: WrongSite) -> str:
+def _rule(board: Board, site: WrongSite, is_studied: bool) -> str:
     reference, trace = site
     goal, row, reading = reference.goal, reference.type, trace.reading
     if board.plan.command.icf != "none" and is_folded(board, reference.piece):
@@ -134,7 +134,11 @@ def _rule(board: Board, site: WrongSite) -> str:
         is_narrow = 0 < row.size < board.plan.arch.word_size and goal in board.places
         if is_narrow and not (trace.claim - board.places[goal]) % (1 << 8 * row.size):
             return "relocation.overflow"
-        if reference.target.definition.bind == STB.LOCAL and _is_namesake(board, site):
+        if (
+            is_studied
+            and reference.target.definition.bind == STB.LOCAL
+            and _is_namesake(board, site)
+        ):
             return reference.target.rule
     kinds = (
         ("relocation.tls", row.operand.is_thread_local),

@@ -8,10 +8,12 @@ from collections.abc import Iterator
 from linkmodel.formats.abi import SHT
 from linkmodel.formats.elf import ElfFile
 from linkmodel.link.symbols import Kind, Target
+from linkspec.audit.inventory import local_targets
 from linkspec.audit.members import free_places, own_sections
 from linkspec.audit.pieces import Piece, Reference, Role
 from linkspec.audit.rivals import Rival, Rivals
 from linkspec.audit.search import TooCostly
+from linkspec.audit.values import Broken
 
 _ROOT_TYPES = (SHT.INIT_ARRAY, SHT.FINI_ARRAY, SHT.PREINIT_ARRAY)
 _TOO_COSTLY = "the output has too many places to try"
@@ -20,7 +22,7 @@ _TOO_COSTLY = "the output has too many places to try"
 def confirm_resolution(rivals: Rivals, name: str) -> str | None:
     board, target = rivals.board, rivals.plan.symbols.get(name)
     if target is None:
-        return f"no input of the link mentions {name}"
+        return _confirm_local(rivals, name)
     sites = [site for site in board.sites() if site[0].target is target]
     live = (r for piece in rivals.recovery.inventory.live for r in piece.references)
     if len(sites) < sum(reference.target is target for reference in live):
@@ -43,6 +45,38 @@ def confirm_resolution(rivals: Rivals, name: str) -> str | None:
     except TooCostly:
         return _TOO_COSTLY
     return None
+
+
+def _confirm_local(rivals: Rivals, name: str) -> str | None:
+    """A local has no rival, and its references may name its section in its place."""
+    board, inventory = rivals.board, rivals.recovery.inventory
+    goals = {inventory.goal(target)[0] for target in local_targets(rivals.plan, name)}
+    if not goals:
+        return f"no input of the link mentions {name}"
+    if not goals <= board.places.keys():
+        return f"the section of {name} was not found"
+    for piece in inventory.live:
+        for number, site in enumerate(piece.references):
+            is_traced = piece in board.traces
+            if site.goal in goals and not (
+                is_traced and board.agrees(site, board.traces[piece][number])
+            ):
+                return f"the reference at {site} was not shown to reach it"
+    return None
+
+
+def _could_hold(rivals: Rivals, piece: Piece, address: int) -> bool:
+    """Whatever only this piece led to would move with it."""
+    board = rivals.board
+    for site, trace in zip(piece.references, board.tracer.trace(piece, address), strict=True):
+        if isinstance(trace.trouble, Broken):
+            return False
+        if site.goal and trace.claim is not None and board.places.get(site.goal) != trace.claim:
+            others = (v for v in _voters(rivals, site.goal) if isinstance(v, Reference))
+            is_held = any(v.piece is not piece and v.piece.role is not Role.FRAME for v in others)
+            if (is_held and site.goal is not piece) or not board.fits(site.goal, trace.claim):
+                return False
+    return True
 
 
 def _voters(rivals: Rivals, piece: Piece) -> Iterator[Reference | str]:
@@ -70,7 +104,7 @@ def _could_be(rivals: Rivals, target: Target, goal: Piece, address: int, rival: 
         return rival.distance == address - board.places[goal]
     if board.places.get(piece) == start and piece not in board.guessed:
         return True  # The two were merged or folded.
-    if start % piece.align or not board.fits(piece, start) or not board.holds_at(piece, start):
+    if start % piece.align or not board.fits(piece, start) or not _could_hold(rivals, piece, start):
         return False
     if set(board.clashes(piece, start)) - board.guessed - {goal}:
         return False
@@ -101,7 +135,7 @@ def _could_be_elsewhere(rivals: Rivals, goal: Piece, start: int, rival: Piece) -
         for low, high in ((gap[0], min(gap[1], start)), (max(gap[0], start + rival.size), gap[1]))
     ]
     return any(
-        not at % goal.align and board.is_permitted(goal, at) and board.holds_at(goal, at)
+        not at % goal.align and board.is_permitted(goal, at) and _could_hold(rivals, goal, at)
         for at in finder.within(goal, spans)
     )
 

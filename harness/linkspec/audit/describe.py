@@ -12,10 +12,14 @@ from linkspec.audit.values import FIXED, THREAD_LOCAL, Broken, Unknown, Value, s
 
 _LONGEST_SWEEP = 1 << 16
 _LONGEST_QUOTE = 24
+_MOST_DISASSEMBLED = 500
 
 
 def site(board: Board, reference: Reference) -> str:
     """Such as `main.o:.text+0x9  call level  (R_X86_64_PLT32)`."""
+    board.sites_described += 1
+    if board.sites_described > _MOST_DISASSEMBLED:
+        return f"{reference}  {demangle(reference.target.name)}  ({reference.type.name})"
     name, addend = target_name(board, reference), reference.relocation.addend
     if addend and reference.target.definition.type != STT.SECTION and not _span(board, reference):
         name += f"{addend:+#x}"

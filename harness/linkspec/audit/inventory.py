@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from linkmodel.arch.table import Arch, Operand
-from linkmodel.formats.abi import SHF, STT
+from linkmodel.formats.abi import SHF, STB, STT
 from linkmodel.formats.eh_frame import PC_BEGIN_OFFSET, FrameRecord, is_eh_frame, split_eh_frame
 from linkmodel.formats.elf import Section
 from linkmodel.formats.mergeable import is_mergeable, split_mergeable
@@ -39,6 +39,16 @@ def common_piece(name: str, definition: Definition) -> Piece:
     flags = SHF.WRITE | (SHF.TLS if definition.type == STT.TLS else 0)
     label = f"COMMON {name} in {definition.file}"
     return Piece(Role.COMMON, label, definition.size, definition.align, flags)
+
+
+def local_targets(plan: Plan, name: str) -> list[Target]:
+    return [
+        target
+        for targets in plan.targets.values()
+        for target in targets
+        if target.name == name and target.definition.bind == STB.LOCAL
+        if target.definition.type not in (STT.FILE, STT.SECTION)
+    ]
 
 
 def _windows(cpu: Cpu, section: Section, relocations: Sequence[Relocation]) -> list[Window | None]:

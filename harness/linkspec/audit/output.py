@@ -10,6 +10,7 @@ from linkmodel.formats.errors import FormatError
 from linkmodel.formats.image import Image
 from linkmodel.link.command import Output
 from linkmodel.link.plan import Plan
+from linkspec.audit import confirm_relocatable
 from linkspec.audit.check_commons import check_commons
 from linkspec.audit.check_dynamic import check_dynamic
 from linkspec.audit.check_frames import check_frames
@@ -41,7 +42,14 @@ def audit_output(plan: Plan, data: bytes) -> Audit:
     """Whatever the data is, what is wrong with it comes back as findings."""
     if plan.command.output is Output.RELOCATABLE:
         tally = check_partial(plan, data)
-        return Audit(tuple(tally.findings), tally.checked, tally.unchecked, tuple(tally.notes))
+        return Audit(
+            tuple(tally.findings),
+            tally.checked,
+            tally.unchecked,
+            tuple(tally.notes),
+            confirms_resolution=partial(confirm_relocatable.confirm_resolution, plan, tally),
+            confirms_member=partial(confirm_relocatable.confirm_member, plan, tally, data),
+        )
     image, seen = load_output(plan, data)
     tally = Tally(seen.findings, notes=seen.notes)
     try:
@@ -76,6 +84,8 @@ def _audit_image(plan: Plan, image: Image, tally: Tally) -> Audit:
     for piece in lost:
         tally.unchecked["the section was not found"] += len(piece.references)
     blamed = {piece for piece, fault in lost.items() if fault}
+    if unfound := [p for p in lost if p not in blamed and not p.is_blank and recovery.is_sought(p)]:
+        tally.notes.append(f"{len(unfound)} live sections were not found, such as {unfound[0]}")
     wrong = wrong_sites(recovery, tally.unchecked)
     tally.findings += site_findings(rivals, [s for s in wrong if s.reference.goal not in blamed])
 

@@ -140,8 +140,8 @@ class _Sites:
         patch = memory.patches.get(slot)
         is_descriptor = patch is not None and patch.type == memory.arch.dynamic.tls_descriptor
         if is_descriptor != (operand is Operand.TLS_DESCRIPTOR):
-            raise Broken(_TLS, f"uses {slot:#x}, which is {'' if is_descriptor else 'not '}"
-                "a TLS descriptor")  # fmt: skip
+            kind = "a TLS descriptor" if is_descriptor else "no TLS descriptor"
+            raise Broken(_TLS, f"uses {slot:#x}, which is {kind}")
         if operand is Operand.GOT_SLOT:
             return Reading(memory.word(slot, reference.is_to_ifunc), slot)
         if operand is Operand.TLS_INDEX_SLOTS or operand is Operand.TLS_MODULE_SLOTS:

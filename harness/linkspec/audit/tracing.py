@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from linkmodel.arch.table import Base, Operand
-from linkmodel.formats.abi import STB, STV
+from linkmodel.formats.abi import STB, STT, STV
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import Kind
 from linkspec.audit.cpu import Cpu, Reading, Stub
@@ -89,7 +89,8 @@ class Tracer:
         if reading.value.key_of(Unknown.IMPORT) is not None:
             return True
         if reference.goal and reference.goal.role is Role.COPY:
-            return reference.is_call or reading.value.terms != self.memory.here
+            is_untyped = definition.type == STT.NOTYPE and self.stub_at(reading.value.number)
+            return bool(reference.is_call or is_untyped or reading.value.terms != self.memory.here)
         is_free = definition.kind in (Kind.LINKER, Kind.ABSOLUTE)
         is_own = reference.goal is not None and reference.type.operand in _OWN_MODULE_ONLY
         return not (is_free or is_own)
@@ -190,6 +191,8 @@ class Tracer:
         return value
 
     def _wrong_kind(self, reference: Reference, value: Value) -> Broken:
+        if self._names(reference, value) and self.memory.is_program:
+            return Broken(reference.target.rule, "is imported, though the program defines it")
         if self._names(reference, value):
             is_hidden = reference.target.is_local
             rule = "visibility.hidden-not-exported" if is_hidden else "export.symbolic"

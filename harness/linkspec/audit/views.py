@@ -1,12 +1,12 @@
 """The recovered layout, in the forms that other checks and `explain` ask for."""
 
 from linkmodel.arch.table import Base
-from linkmodel.formats.abi import STB, STT
 from linkmodel.formats.elf import Section
 from linkmodel.link.symbols import Kind, Target
 from linkspec.audit import describe
 from linkspec.audit.check_identity import Addresses
 from linkspec.audit.hints import Hints
+from linkspec.audit.inventory import local_targets
 from linkspec.audit.pieces import Piece, Reference, Role
 from linkspec.audit.recover import Recovery
 from linkspec.audit.result import Frame, Layout, Site
@@ -45,16 +45,9 @@ def layout_of(recovery: Recovery, taken: Addresses) -> Layout:
 
 def address_of(recovery: Recovery, hints: Hints, name: str) -> int | None:
     plan, board = recovery.plan, recovery.board
-    local = (
-        target
-        for targets in plan.targets.values()
-        for target in targets
-        if target.name == name and target.definition.bind == STB.LOCAL
-        if target.definition.type not in (STT.FILE, STT.SECTION)
-    )
     target: Target | None = plan.symbols.get(name)
     if target is None or target.definition.kind is Kind.UNDEFINED:
-        target = next(local, None)
+        target = next(iter(local_targets(plan, name)), None)
     if target is None or target.definition.kind is Kind.ABSOLUTE:
         return target.definition.value if target else None
     goal, distance = recovery.inventory.goal(target)

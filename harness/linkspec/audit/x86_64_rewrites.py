@@ -19,7 +19,12 @@ from linkspec.audit.x86_64_machine import Machine, initial
 _RAX = 0
 _MOV, _LEA, _INDIRECT = 0x8B, 0x8D, 0xFF
 _REX_W = (0x48, 0x4C)
-_OPCODE_LENGTH = {R.GOTPCRELX: 2, R.REX_GOTPCRELX: 3, R.GOTTPOFF: 3, R.GOTPC32_TLSDESC: 3}
+_OPCODE_LENGTH: dict[int, int] = {
+    R.GOTPCRELX: 2,
+    R.REX_GOTPCRELX: 3,
+    R.GOTTPOFF: 3,
+    R.GOTPC32_TLSDESC: 3,
+}
 _LARGE_CALL_TAIL = 5  # add %rbx, %rax; call *%rax
 
 
@@ -29,7 +34,7 @@ def window(code: bytes, relocations: Sequence[Relocation], index: int) -> Window
         return Window(offset, offset + 2, ((offset, offset + 2),))
     if kind in (R.TLSGD, R.TLSLD):
         return _call_sequence(code, relocations[index], relocations[index + 1 : index + 2])
-    length = _OPCODE_LENGTH.get(kind, 0)  # type: ignore[call-overload]
+    length = _OPCODE_LENGTH.get(kind, 0)
     if kind == R.GOTPCREL and offset >= 2 and code[offset - 2] in (_MOV, _INDIRECT):
         length = 3 if code[offset - 2] == _MOV and code[max(offset - 3, 0)] in _REX_W else 2
     if not 0 < length <= offset:
@@ -108,6 +113,7 @@ def _evaluate(memory: Memory, kind: int, old: Instruction | None, start: int, en
 def _operand(old: Instruction, machine: Machine) -> Value:
     """What the old instruction would have had to read, to do what the machine did."""
     register = next((operand for operand in old.operands if isinstance(operand, Register)), None)
+    uses = [(use.mnemonic, use.register) for use in machine.uses]
     if old.mnemonic == "push" and len(machine.stack) == 1:
         if not machine.registers and not machine.uses:
             return machine.stack[0]
@@ -118,9 +124,8 @@ def _operand(old: Instruction, machine: Machine) -> Value:
             after, before = machine.registers[number], initial(number)
             changes = {"add": after.minus(before), "sub": before.minus(after)}
             return changes.get(old.mnemonic, after)
-    elif [use[:2] for use in machine.uses] == [(old.mnemonic, register)]:
-        if not machine.registers and not machine.stack:
-            return machine.uses[0].value
+    elif uses == [(old.mnemonic, register)] and not machine.registers and not machine.stack:
+        return machine.uses[0].value
     raise _changed(f"the new code is no `{old.mnemonic}` with the same registers")
 
 

@@ -1,0 +1,79 @@
+"""Where an output has the things that a script speaks of.
+
+Inputs lie where the layout was recovered. An output section is known only by its header, and a
+symbol that nothing refers to only by `.symtab`, so each is held against the inputs round it.
+"""
+
+from collections import defaultdict
+
+from linkmodel.formats.abi import STB
+from linkmodel.formats.elf import Section
+from linkmodel.formats.script_syntax import OutputRule
+from linkmodel.link.script.plan import Member, anchor_of
+from linkmodel.link.symbols import Kind, Target
+from linkspec.audit.hints import Hints
+from linkspec.audit.pieces import Piece, Role
+from linkspec.audit.recover import Recovery
+
+
+class Witness:
+    def __init__(self, recovery: Recovery, hints: Hints) -> None:
+        self.plan, self.board, self.inventory = recovery.plan, recovery.board, recovery.inventory
+        self._hints = hints
+        headers = [section for section in hints.file.sections if section.size] if hints.file else []
+        self.has_headers = any(header.is_loaded for header in headers)
+        self._headers = defaultdict(list)
+        for header in headers:
+            self._headers[header.name].append(header)
+        described = {output.name for output in self.plan.script.source.outputs}
+        self.orphans = [h for h in headers if h.is_loaded and h.name not in described]
+
+    def headers(self, output: OutputRule) -> list[Section]:
+        return [h for h in self._headers[output.name] if h.is_loaded or output.is_noload]
+
+    def header(self, output: OutputRule) -> Section | None:
+        found = self.headers(output)
+        return found[0] if len(found) == 1 and found[0].is_loaded else None
+
+    def piece(self, member: Member) -> Piece | None:
+        """None for what is not loaded in one piece."""
+        if isinstance(member, Section):
+            return self.inventory.sections.get(member)
+        return self.inventory.commons.get(member)
+
+    def place(self, piece: Piece | None) -> int | None:
+        return None if piece is None or piece in self.board.guessed else self.board.places.get(piece)
+
+    def scattered(self) -> list[tuple[Piece, OutputRule]]:
+        """The merged entries and unwind records that the script places."""
+        homes = self.plan.script.homes
+        return [
+            (piece, homes[piece.section])
+            for piece in self.board.places
+            if piece.role in (Role.ENTRY, Role.FRAME) and piece.section and piece.section in homes
+        ]
+
+    def address_of(self, target: Target) -> int | None:
+        if target.definition.kind is Kind.ABSOLUTE:
+            return target.definition.value
+        goal, distance = self.inventory.goal(target)
+        place = self.place(goal)
+        return None if place is None else place + distance
+
+    def load_address(self, address: int) -> int | None:
+        load = self.board.memory.load_at(address)
+        return None if load is None else load.paddr + address - load.vaddr
+
+    def values(self, name: str) -> dict[str, int]:
+        """Of a script's symbol, by who says so."""
+        values = {}
+        if (used := self.place(self.inventory.names.get(anchor_of(name)))) is not None:
+            values["where it is used"] = used
+        has_namesake = any(
+            symbol.name == name and symbol.bind == STB.LOCAL
+            for file in self.plan.objects
+            for symbol in file.symbols
+        )
+        for symbol in () if has_namesake else self._hints.symbols(name):
+            values["in .symtab"] = symbol.value
+        return values
