@@ -12,7 +12,7 @@ from linkspec.report.result import Result, exit_status
 
 
 def explain(
-    path: Annotated[Path, typer.Argument(metavar="SPEC", help="A spec file.")],
+    path: Annotated[Path, typer.Argument(metavar="SPEC", help="A spec file, and its +variants.")],
     linker: options.OneLinker = "ld",
     cc: options.Cc = "gcc",
     arch: options.Arch = options.HOST_ARCH,
@@ -23,6 +23,7 @@ def explain(
     from linkspec.judge.suite import Job, Settings, Suite
     from linkspec.judge.workers import Lost
     from linkspec.report.text import describe
+    from linkspec.spec.address import without_suffix
     from linkspec.spec.discover import SpecFile
     from linkspec.spec.load import SpecError, load_spec
 
@@ -46,7 +47,7 @@ def explain(
             return tell_story(result, judgement.examination, probes.linker), result
 
         with suite.pool(tell, 1) as worker:
-            ((job, told),) = worker.map([Job(SpecFile(path.stem, path), linker)])
+            ((job, told),) = worker.map([Job(SpecFile(without_suffix(path).name, path), linker)])
     if isinstance(told, Lost):
         lost = suite.result(job, told)
         told = describe(lost), lost

@@ -3,10 +3,15 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, NoReturn
 
+from linkspec.spec.address import split_address, with_variants, without_suffix
+from linkspec.spec.document import MAX_SIZE, read_document
 from linkspec.spec.errors import Problem, SpecError
+from linkspec.spec.matrix import cases_of, has_matrix
+from linkspec.spec.values import Misstated
 
 SUFFIXES = (".yaml", ".yml")
 CATALOGUE = "rules.yaml"
@@ -16,6 +21,7 @@ class SpecFile(NamedTuple):
     id: str
     """Its path without the suffix, from the folder given. Of a file given by name, its stem."""
     path: Path
+    """What `load_spec` takes. For a case of a matrix, the variants follow the file's name."""
 
 
 def is_spec_name(name: str) -> bool:
@@ -23,24 +29,34 @@ def is_spec_name(name: str) -> bool:
 
 
 def find_specs(paths: Iterable[Path]) -> list[SpecFile]:
-    """Each file once. Two that would share an id go by their paths, so that no result is lost."""
-    found: dict[str, SpecFile] = {}
-    for given in map(Path, paths):
+    """Each case once. Two that would share an id go by their paths, so that no result is lost."""
+    found: dict[tuple[str, tuple[str, ...]], SpecFile] = {}
+    for given, wanted in map(split_address, map(Path, paths)):
         if not os.path.exists(given):
             raise SpecError(Problem(given, 1, "there is no such file or folder"))
         root, files = (given, sorted(_walk(given))) if given.is_dir() else (given.parent, [given])
         for path in files:
-            if path.name != CATALOGUE:
-                spec = SpecFile(path.relative_to(root).with_suffix("").as_posix(), path)
-                found.setdefault(os.path.realpath(path), spec)
+            for spec in cases_in(path, root, wanted) if path.name != CATALOGUE else ():
+                found.setdefault((os.path.realpath(path), split_address(spec.path)[1]), spec)
     specs = _tell_apart(list(found.values()), keep_suffix=False)
     return _tell_apart(specs, keep_suffix=True)
+
+
+def cases_in(path: Path, root: Path, wanted: tuple[str, ...] = ()) -> list[SpecFile]:
+    """A file that is broken counts as one case, so that loading it reports the cause."""
+    cases = [wanted]
+    with suppress(OSError, SpecError, Misstated):
+        text = path.read_bytes() if path.is_file() and path.stat().st_size <= MAX_SIZE else b""
+        if b"matrix" in text and has_matrix(document := read_document(path, text)):
+            cases = cases_of(document, wanted)
+    addresses = (with_variants(path, case) for case in cases)
+    return [SpecFile(without_suffix(a).relative_to(root).as_posix(), a) for a in addresses]
 
 
 def _tell_apart(specs: list[SpecFile], *, keep_suffix: bool) -> list[SpecFile]:
     uses = Counter(spec.id for spec in specs)
     return [
-        SpecFile(str(path if keep_suffix else path.with_suffix("")), path)
+        SpecFile(str(path if keep_suffix else without_suffix(path)), path)
         if uses[name] > 1
         else SpecFile(name, path)
         for name, path in specs

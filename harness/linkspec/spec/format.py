@@ -14,6 +14,7 @@ from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, mo
 from linkmodel.link.dialect import CHOICES, Dialect
 from linkspec.rules import RULES
 from linkspec.spec.file_facts import ArchName, FileFacts
+from linkspec.spec.matrix import Matrix
 from linkspec.spec.names import FileName, object_name
 from linkspec.spec.run_facts import GotMoment, Run
 from linkspec.spec.values import (
@@ -107,6 +108,8 @@ class Spec(Record):
     """Picks the interpreter and, with `runtime: libc`, the C library."""
     cflags: Words = ()
     vary: Vary | None = None
+    matrix: Matrix = ()
+    """Axes of variants, with a case for each combination. A loaded spec is one of the cases."""
     sources: Annotated[
         dict[
             FileName,

@@ -1,16 +1,18 @@
 """From a file to a Spec, or to problems that each have a line."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from linkspec.spec.address import split_address
 from linkspec.spec.consistency import inconsistencies
 from linkspec.spec.document import MAX_SIZE, Document, Where, read_document
 from linkspec.spec.errors import Problem, SpecError
 from linkspec.spec.format import Spec
+from linkspec.spec.matrix import has_matrix, pick_case
 from linkspec.spec.values import Misstated, Record
 from linkspec.spec.vary import Vary, varied
 
@@ -32,7 +34,9 @@ _WORDING = {
 
 
 def load_spec(path: Path, seed: str = "") -> Spec:
-    return parse_spec(read_text(path), path, seed)
+    """Of a spec with a matrix, the path names one case: `reach.yaml+pie`."""
+    file, variants = split_address(path)
+    return parse_spec(read_text(file), file, seed, variants)
 
 
 def read_text(path: Path) -> bytes:
@@ -45,9 +49,16 @@ def read_text(path: Path) -> bytes:
         raise SpecError(Problem(path, 1, f"cannot read it: {error.strerror}")) from None
 
 
-def parse_spec(text: bytes, path: Path, seed: str = "") -> Spec:
+def parse_spec(text: bytes, path: Path, seed: str = "", variants: Sequence[str] = ()) -> Spec:
     """`path` names the spec in messages, and a source's `file` is found from its folder."""
     document = read_document(path, text)
+    try:
+        if has_matrix(document):
+            document = pick_case(document, variants)
+        elif variants:
+            raise Misstated(f"there is no `matrix`, and so no variant `{variants[0]}`")
+    except Misstated as fault:
+        raise refusal(path, document, [(fault.where, str(fault))]) from None
     if isinstance(document.data, dict) and "vary" in document.data:
         vary = validate(Vary, document.data["vary"], path, document, ("vary",))
         try:

@@ -7,7 +7,10 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
 
 from linkspec.spec.format import Spec
-from linkspec.spec.values import Record
+from linkspec.spec.matrix import axis_schema
+from linkspec.spec.values import CAPITALS, Record
+
+_WORD = {"type": "string", "pattern": f"^{CAPITALS}$"}
 
 
 class _ForEditors(GenerateJsonSchema):
@@ -23,8 +26,22 @@ class _ForEditors(GenerateJsonSchema):
         return False
 
 
+class _WithWords(_ForEditors):
+    """A word that `matrix` or `vary` replaces may stand for a number or a flag."""
+
+    def int_schema(self, schema: core_schema.IntSchema) -> JsonSchemaValue:
+        return {"anyOf": [super().int_schema(schema), _WORD]}
+
+    def bool_schema(self, schema: core_schema.BoolSchema) -> JsonSchemaValue:
+        return {"anyOf": [super().bool_schema(schema), _WORD]}
+
+
 def spec_schema(record: type[Record] = Spec) -> dict[str, Any]:
-    schema = record.model_json_schema(schema_generator=_ForEditors)
+    schema = record.model_json_schema(
+        schema_generator=_WithWords if record is Spec else _ForEditors
+    )
+    if record is Spec:
+        schema["properties"]["matrix"]["items"] = axis_schema()
     return {"$schema": _ForEditors.schema_dialect, **schema}
 
 

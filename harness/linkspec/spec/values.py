@@ -135,3 +135,5 @@ Words = Annotated[tuple[Word, ...], BeforeValidator(_words), SCALARS]
 """A command's words: a list, or one line that is split as a shell would, with no expansion."""
 
 NOT_EMPTY = Field(min_length=1)
+CAPITALS = r"[A-Z][A-Z0-9_]*"
+"""A word that a matrix replaces."""

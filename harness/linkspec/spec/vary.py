@@ -1,8 +1,6 @@
 """Seeded variation, so that a linker cannot know a case's inputs or its answer beforehand.
 
-A spec's `vary` key lists words. Wherever one stands whole in the rest of the spec, it is replaced,
-much as by the C preprocessor. So sources stay plain C, there is no syntax to clash with YAML or
-assembly, and nothing that a spec says is ever run as Python.
+A spec's `vary` key lists words. Wherever one stands whole in the rest of the spec, it is replaced.
 """
 
 # ruff: noqa: RUF012  (pydantic copies a default for each record)
@@ -10,17 +8,15 @@ assembly, and nothing that a spec says is ever run as Python.
 import ast
 import hashlib
 import operator
-import re
 from collections.abc import Callable, Mapping
 from typing import Annotated
 
 from pydantic import AfterValidator
 
-from linkspec.spec.document import MAX_SIZE, Document, Where
+from linkspec.spec.document import Document, Where
+from linkspec.spec.substitute import WORD, substitute
 from linkspec.spec.values import NOT_EMPTY, Misstated, Name, Record, Words, unknown
 
-_WORD = re.compile(r"\w+", re.ASCII)
-_LEFT_ALONE = ("title", "rule", "vary")
 _LARGEST = 1 << 64
 _LONGEST_FORMULA = 200
 _OPERATORS: dict[type, Callable[[int, int], int]] = {
@@ -59,45 +55,14 @@ class Vary(Record):
 
 def varied(document: Document, vary: Vary, seed: str) -> Document:
     """The same seed gives the same document on every machine. Raises Misstated."""
-    assert isinstance(document.data, dict)
     places = _places(vary)
     values = _draw_values(vary, seed)
-    unused = set(places) - {
-        word
-        for text in (*vary.numbers.values(), *map(" ".join, vary.orders.values()))
-        for word in _WORD.findall(text)
-    }
-    room = MAX_SIZE
-
-    def value_of(match: re.Match[str]) -> str:
-        nonlocal room
-        unused.discard(match[0])
-        room -= len(values.get(match[0], ""))
-        if room < 0:
-            raise Misstated("the spec is too large, with these words replaced", "vary")
-        return values.get(match[0], match[0])
-
-    lines = dict(document.lines)
-
-    def replace(value: object, old: Where, new: Where) -> object:
-        if old in document.lines:
-            lines[new] = document.lines[old]
-        is_path = len(old) == 3 and (old[0], old[2]) == ("sources", "file")
-        if is_path or (old and old[0] in _LEFT_ALONE):
-            return value
-        if isinstance(value, list):
-            return [replace(item, (*old, n), (*new, n)) for n, item in enumerate(value)]
-        if isinstance(value, dict):
-            keys = {key: _WORD.sub(value_of, key) if old else key for key in value}
-            if len(set(keys.values())) < len(keys):
-                raise Misstated("two of its keys are the same once they are varied", *old)
-            return {to: replace(value[key], (*old, key), (*new, to)) for key, to in keys.items()}
-        return _WORD.sub(value_of, str(value))
-
-    data = replace(document.data, (), ())
-    for word in sorted(unused):
+    document, met = substitute(document, values, "vary")
+    for text in (*vary.numbers.values(), *map(" ".join, vary.orders.values())):
+        met.update(WORD.findall(text))
+    for word in sorted(places.keys() - met):
         raise Misstated(f"`{word}` stands nowhere in the spec, so it varies nothing", *places[word])
-    return Document(data, lines)
+    return document
 
 
 def _places(vary: Vary) -> dict[str, Where]:
@@ -130,7 +95,7 @@ def _draw_values(vary: Vary, seed: str) -> dict[str, str]:
     for word, inputs in vary.orders.items():
         order = sorted((draw(word, n), item) for n, item in enumerate(inputs))
         text = " ".join(item for _, item in order)
-        values[word] = _WORD.sub(lambda match: values.get(match[0], match[0]), text)
+        values[word] = WORD.sub(lambda match: values.get(match[0], match[0]), text)
     return values
 
 

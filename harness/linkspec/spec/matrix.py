@@ -1,0 +1,173 @@
+"""Many cases from one file: a case for each way to pick one variant from every axis.
+
+A variant gives text for words, and may put its own value in place of a key of the spec. Ids are
+made of the variants' names and not of their positions, so adding one renames no other case.
+"""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from itertools import product
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import WithJsonSchema
+
+from linkspec.spec.address import JOIN, VARIANT
+from linkspec.spec.document import Document, Where
+from linkspec.spec.substitute import WORD, substitute
+from linkspec.spec.values import CAPITALS, SCALAR, SCALARS, Misstated, unknown
+
+MAX_CASES = 1000
+KEYS = ("rule", "arch", "needs", "runtime", "loader", "sources", "link", "expect", "run", "when")
+"""Those of a spec that a variant may give."""
+_FILTERS = ("only", "unless")
+
+_VARIANT_SCHEMA = {
+    "type": "object",
+    "properties": {key: {"$ref": f"#/properties/{key}"} for key in KEYS}
+    | dict.fromkeys(_FILTERS, SCALARS.json_schema),
+    "patternProperties": {f"^{CAPITALS}$": SCALAR},
+    "additionalProperties": False,
+}
+Matrix = Annotated[tuple[Any, ...], WithJsonSchema({"type": "array", "minItems": 1})]
+
+
+def axis_schema() -> dict[str, object]:
+    return {"type": "object", "minProperties": 1, "additionalProperties": _VARIANT_SCHEMA}
+
+
+class _Variant(NamedTuple):
+    name: str
+    where: Where
+    words: dict[str, str]
+    """Every word of its axis. One that only other variants give is empty."""
+    keys: dict[str, object]
+    only: list[str]
+    unless: list[str]
+
+    def goes_with(self, names: set[str]) -> bool:
+        return (not self.only or not names.isdisjoint(self.only)) and names.isdisjoint(self.unless)
+
+
+def has_matrix(document: Document) -> bool:
+    return isinstance(document.data, dict) and "matrix" in document.data
+
+
+def cases_of(document: Document, wanted: Sequence[str] = ()) -> list[tuple[str, ...]]:
+    """The variants' names of each case that has all the wanted ones. Raises Misstated."""
+    return [tuple(variant.name for variant in case) for case in _select(document, wanted)]
+
+
+def pick_case(document: Document, wanted: Sequence[str]) -> Document:
+    """The one case that has these variants, as a plain spec. Raises Misstated."""
+    case, *others = _select(document, wanted)
+    if others:
+        example = "".join(JOIN + variant.name for variant in case)
+        complaint = f"this is {len(others) + 1} cases; put one after the file's name, as {example}"
+        raise Misstated(complaint, "matrix")
+    assert isinstance(document.data, dict)
+    data = {key: value for key, value in document.data.items() if key != "matrix"}
+    lines = dict(document.lines)
+    for variant in case:
+        for key, value in variant.keys.items():
+            old = data.get(key)
+            adds = key == "sources" and isinstance(old, dict) and isinstance(value, dict)
+            data[key] = old | value if adds else value  # type: ignore[operator]
+            inside = (*variant.where, key)
+            lines |= {w[3:]: line for w, line in document.lines.items() if w[:4] == inside}
+    if isinstance(data.get("title"), str) and data["title"]:
+        data["title"] += f" ({', '.join(variant.name for variant in case)})"
+    picked = Document(data, lines)
+    for variant in case:  # In order, so that an axis's text may hold the words of later ones.
+        picked, _ = substitute(picked, variant.words, "matrix")
+    return picked
+
+
+def _select(document: Document, wanted: Sequence[str]) -> list[tuple[_Variant, ...]]:
+    axes = _read_axes(document)
+    variants = {variant.name: variant for axis in axes for variant in axis}
+    cases = [
+        case
+        for case in product(*axes)
+        if all(variant.goes_with({other.name for other in case}) for variant in case)
+    ]
+    for name in variants.keys() - {variant.name for case in cases for variant in case}:
+        raise Misstated("`only` and `unless` leave it in no case", *variants[name].where)
+    for name in (name for name in wanted if name not in variants):
+        raise Misstated(unknown("variant", name, variants), "matrix")
+    cases = [case for case in cases if {variant.name for variant in case}.issuperset(wanted)]
+    if not cases:
+        raise Misstated(f"no case has all of {', '.join(wanted)}", "matrix")
+    return cases
+
+
+def _read_axes(document: Document) -> list[list[_Variant]]:
+    assert isinstance(document.data, dict)
+    given = document.data["matrix"]
+    if not (isinstance(given, list) and given and all(isinstance(a, dict) and a for a in given)):
+        raise Misstated("expected a list of axes, each a map of `name: variant`", "matrix")
+    if math.prod(map(len, given)) > MAX_CASES:
+        raise Misstated(f"its axes may multiply to at most {MAX_CASES} cases", "matrix")
+    axes = [list(_read_axis(axis, number)) for number, axis in enumerate(given)]
+    names: set[str] = set()
+    spoken = set(
+        _words_in({k: v for k, v in document.data.items() if k not in ("matrix", "title")})
+    )
+    spoken.update(word for axis in axes for v in axis for word in _words_in(v.keys))
+    taken: set[str] = set()
+    for axis in axes:
+        others = [v.name for other in axes if other is not axis for v in other]
+        for variant in axis:
+            if variant.name in names:
+                raise Misstated("an earlier axis has a variant of this name", *variant.where)
+            names.add(variant.name)
+            for key, listed in zip(_FILTERS, (variant.only, variant.unless), strict=True):
+                for name in (name for name in listed if name not in others):
+                    raise Misstated(unknown("variant", name, others), *variant.where, key)
+        for word in axis[0].words:
+            where = next(
+                w for v in axis if (w := (*v.where, word)) in document.lines or v is axis[-1]
+            )
+            if word in taken:
+                raise Misstated("an earlier axis gives this word", *where)
+            if word not in spoken:
+                raise Misstated(f"`{word}` stands nowhere in the spec or an earlier axis", *where)
+        taken.update(axis[0].words)
+        spoken.update(word for v in axis for word in _words_in([*v.words.values()]))
+    return axes
+
+
+def _read_axis(axis: dict[str, Any], number: int) -> Iterator[_Variant]:
+    for name, given in axis.items():
+        where = ("matrix", number, name)
+        if not re.fullmatch(VARIANT, name):
+            raise Misstated("a variant's name is lower-case letters, digits and dashes", *where)
+        if not isinstance(given, dict):
+            raise Misstated("expected a map of `WORD: text`, which may be `{}`", *where)
+        for key, value in given.items():
+            if re.fullmatch(CAPITALS, key):
+                if not isinstance(value, str):
+                    raise Misstated("expected text, not a list or a map", *where, key)
+            elif key not in (*KEYS, *_FILTERS):
+                complaint = unknown("key", key, (*KEYS, *_FILTERS))
+                raise Misstated(f"{complaint} (a word to replace is in capitals)", *where, key)
+    words = {key: "" for given in axis.values() for key in given if re.fullmatch(CAPITALS, key)}
+    for name, given in axis.items():
+        only, unless = (given.get(key, []) for key in _FILTERS)
+        yield _Variant(
+            name,
+            ("matrix", number, name),
+            words | {key: value for key, value in given.items() if key in words},
+            {key: value for key, value in given.items() if key in KEYS},
+            *([*map(str, x)] if isinstance(x, list) else [str(x)] for x in (only, unless)),
+        )
+
+
+def _words_in(value: object) -> Iterator[str]:
+    if isinstance(value, dict):
+        value = [*value, *value.values()]
+    if isinstance(value, list):
+        for item in value:
+            yield from _words_in(item)
+    else:
+        yield from WORD.findall(str(value))
