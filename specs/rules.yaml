@@ -51,6 +51,11 @@ link.input-exists:
   says: an input that cannot be found is an error.
   source: GNU ld manual, Command-line Options (-l, -L)
 
+link.library-search:
+  level: must
+  says: "-l tries the folders of -L in order, each for a shared library and then for an archive."
+  source: GNU ld manual, Command-line Options (-l, -L)
+
 link.input-is-valid:
   level: must
   says: an input that is damaged, is for another CPU or is of the wrong kind is an error.
@@ -131,6 +136,11 @@ resolution.weak-undefined-is-zero:
   says: a weak reference that nothing defines has the value zero.
   source: gABI, Symbol Binding
 
+resolution.weak-left-to-loader:
+  level: dialect
+  says: a program's weak reference that nothing defines may or may not be looked up at load time.
+  source: GNU ld manual, Command-line Options (-z dynamic-undefined-weak)
+
 resolution.object-beats-library:
   level: must
   says: a definition in an object, even a weak one, beats a shared library's.
@@ -142,8 +152,8 @@ resolution.common-vs-library:
   source: GNU ld manual, Command-line Options (--warn-common)
 
 resolution.tls-matches:
-  level: must
-  says: thread-local relocations and thread-local symbols go only with each other.
+  level: free
+  says: thread-local relocations and thread-local symbols go only with each other, and a linker may refuse a mixture.
   source: gABI, Symbol Type
 
 resolution.wrap:
@@ -213,7 +223,7 @@ comdat.one-group-kept:
 
 comdat.no-reference-to-dropped:
   level: must
-  says: nothing outside a dropped group may refer to its local symbols.
+  says: what a dropped group defines serves no reference from outside it.
   source: gABI, Section Groups
 
 visibility.strictest-wins:
@@ -526,6 +536,11 @@ structure.stack:
   says: the stack is executable only if an option or an object asks for it.
   source: GNU ld manual, Command-line Options (-z execstack, -z noexecstack)
 
+structure.stack-from-objects:
+  level: dialect
+  says: without an option, an object that asks for an executable stack, or says nothing of it, may or may not get one.
+  source: GNU ld manual, Command-line Options (-z execstack, --warn-execstack)
+
 structure.options:
   level: must
   says: what an option asks of the headers, such as a flag, a base, a page size or a build id, is done.
@@ -580,6 +595,11 @@ load.version:
   level: must
   says: glibc binds a reference to the version that it was linked against, and refuses a library that lacks it; musl takes the default version.
   source: GNU ld manual, VERSION Command
+
+load.dlopen:
+  level: must
+  says: a library that is opened at run time is bound and initialised like any other, and offers just its exports.
+  source: GNU ld manual, Command-line Options (--export-dynamic, -z nodelete, -z nodlopen)
 
 load.init-order:
   level: must

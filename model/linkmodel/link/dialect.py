@@ -97,6 +97,17 @@ CHOICES: dict[str, Choice] = {
         ("left", "taken"),
     ),
     "ctors": Choice("Do the entries of .ctors and .dtors run?", ("run", "ignored")),
+    "undefined-weak": Choice(
+        "A program with libraries loads a weak, undefined name from the GOT. Who fills the slot?",
+        ("loader", "zero"),
+    ),
+    "stack-unmarked": Choice(
+        "What is the stack if an object has no .note.GNU-stack?", ("executable", "protected")
+    ),
+    "stack-request": Choice(
+        "What comes of an object's request for an executable stack?",
+        ("granted", "ignored", "refused"),
+    ),
     "rpath-tag": Choice("Which tag does -rpath write?", ("runpath", "rpath")),
 }
 

@@ -1,0 +1,65 @@
+"""The rule catalogue as a page of the manual. Run as a module, this prints docs/rules.md."""
+
+from collections import defaultdict
+from itertools import groupby
+
+from linkspec.rules import RULES
+from linkspec.shipped import SPECS
+from linkspec.spec.address import split_address
+from linkspec.spec.discover import find_specs
+from linkspec.spec.load import load_spec
+
+_HEAD = """\
+# Rules
+
+Every finding and every shipped spec names a rule, by an id that does not change. This page is made
+from [`specs/rules.yaml`](../specs/rules.yaml) and the specs by
+`python -m linkspec.rules_page > docs/rules.md`.
+
+| Level | Meaning |
+|---|---|
+| must | A standard demands it, or a program silently goes wrong without it. Each has a spec |
+| dialect | Sound linkers differ, and programs can tell; see [dialects](dialects.md) |
+| free | Only the meaning counts |
+
+A rule's specs are those that are about it. The audit holds every output against all the rules.
+"""
+
+
+def specs_by_rule() -> dict[str | None, list[str]]:
+    """The shipped files, without their suffix."""
+    found: dict[str | None, dict[str, None]] = defaultdict(dict)
+    for case in find_specs([SPECS]):
+        file = split_address(case.path)[0].relative_to(SPECS)
+        found[load_spec(case.path).rule][file.with_suffix("").as_posix()] = None
+    return {rule: list(files) for rule, files in found.items()}
+
+
+def rules_page(specs: dict[str | None, list[str]]) -> str:
+    areas = list(dict.fromkeys(map(_area, RULES)))
+    lines = [_HEAD]
+    for area, names in groupby(sorted(RULES, key=lambda name: areas.index(_area(name))), _area):
+        lines += [
+            f"## {area}\n",
+            "| Rule | Level | Says | Source | Specs |",
+            "|---|---|---|---|---|",
+        ]
+        for rule in (RULES[name] for name in names):
+            links = ", ".join(f"[{name}](../specs/{name}.yaml)" for name in specs.get(rule.id, ()))
+            says, source = _plain(rule.says), _plain(rule.source)
+            lines.append(f"| `{rule.id}` | {rule.level} | {says} | {source} | {links} |")
+        lines.append("")
+    return "\n".join(lines)
+
+
+def _area(rule: str) -> str:
+    return rule.partition(".")[0]
+
+
+def _plain(text: str) -> str:
+    """Markdown would take `__start_x and __stop_x` for emphasis."""
+    return "".join("\\" + letter if letter in "_*|<" else letter for letter in text)
+
+
+if __name__ == "__main__":
+    print(rules_page(specs_by_rule()), end="")

@@ -1,0 +1,86 @@
+"""Identical code folding, `--icf`: of functions that do the same, one copy serves all.
+
+Equal bytes are not enough. The relocations must lead to the same places, and the unwind records
+must agree (rule icf.folds-equals). Folding two callees can make their callers equal, so the search
+is repeated until it finds nothing. Functions that are equal only through a cycle stay apart.
+"""
+
+from collections import defaultdict
+from collections.abc import Hashable, Mapping
+
+from linkmodel.arch.table import Operand
+from linkmodel.formats.abi import SHF
+from linkmodel.formats.eh_frame import PC_BEGIN_OFFSET, is_eh_frame, split_eh_frame
+from linkmodel.formats.elf import Section
+from linkmodel.link.plan import Plan
+from linkmodel.link.symbols import Target
+
+
+def find_folds(plan: Plan) -> dict[Section, Section]:
+    """For each section that is left out, the one that stands for it."""
+    if plan.command.icf == "none":
+        return {}
+    frames = _unwind_records(plan)
+    pinned = _addresses_taken(plan) if plan.command.icf == "safe" else set()
+    # The most strictly aligned copy comes first, and so is the one that is kept.
+    candidates = [s for s in plan.live if _is_foldable(s) and s not in pinned]
+    candidates.sort(key=lambda section: -section.align)
+    folds: dict[Section, Section] = {}
+    while True:
+        first: dict[Hashable, Section] = {}
+        found = {}
+        for section in candidates:
+            meaning = _meaning(plan, section, folds), *frames[section]
+            if (kept := first.setdefault(meaning, section)) is not section:
+                found[section] = kept
+        if found == folds:
+            return folds
+        folds = found
+
+
+def _is_foldable(section: Section) -> bool:
+    """Other code, such as `.init`, may run on into its neighbour."""
+    is_function = section.name.startswith(".text.") and section.is_code and section.is_loaded
+    return is_function and bool(section.data) and not section.flags & SHF.WRITE
+
+
+def _meaning(plan: Plan, section: Section, folds: Mapping[Section, Section]) -> Hashable:
+    def denoted(target: Target) -> Hashable:
+        home = target.definition.section
+        if target.preemptible or home is None:
+            return target
+        return folds.get(home, home), target.definition.value, target.definition.type
+
+    targets = plan.targets[plan.live[section]]
+    fields = ((r.offset, r.type, r.addend, denoted(targets[r.symbol])) for r in section.relocations)
+    return section.data, *fields
+
+
+def _unwind_records(plan: Plan) -> Mapping[Section, list[Hashable]]:
+    """One with an exception table or a personality routine is equal to no other."""
+    found: dict[Section, list[Hashable]] = defaultdict(list)
+    for table in filter(is_eh_frame, plan.live):
+        file = plan.live[table]
+        records = {record.offset: record for record in split_eh_frame(table)}
+        for fde in records.values():
+            if fde.function is None or fde.cie is None:
+                continue
+            symbol, cie = file.symbols[fde.function.symbol], records[fde.cie]
+            rules = table.data[cie.offset : cie.offset + cie.size]
+            rules += table.data[fde.offset + PC_BEGIN_OFFSET : fde.offset + fde.size]
+            is_plain = len(fde.relocations) == 1 and not cie.relocations
+            if code := file.section_of(symbol):
+                start = symbol.value + fde.function.addend
+                found[code].append((start, rules) if is_plain else code)
+    return found
+
+
+def _addresses_taken(plan: Plan) -> set[Section | None]:
+    """`--icf=safe` folds what no program can compare: what is only called, and not exported."""
+    taken = {target.definition.section for target in plan.exports}
+    for section, file in plan.live.items():
+        for relocation in section.relocations if section.is_loaded else ():
+            is_call = plan.arch.relocations[relocation.type].operand is Operand.CALL
+            if not (is_call and section.is_code) and not is_eh_frame(section):
+                taken.add(plan.targets[file][relocation.symbol].definition.section)
+    return taken

@@ -1,0 +1,15 @@
+title: Groups that are not COMDAT are all kept, whatever their signatures
+rule: layout.contents
+cflags: -Wa,--noexecstack
+sources:
+  main.c: "extern int first, second; int main(void) { return first + second; }"
+  one.s: |
+    .section .data.part, "awG", %progbits, part
+    .globl first
+    first: .long 40
+  two.s: |
+    .section .data.part, "awG", %progbits, part
+    .globl second
+    second: .long 2
+run:
+  exit: 42

@@ -1,0 +1,25 @@
+title: The preinit array runs first, then a library's and the program's constructors, and destructors in reverse
+rule: load.init-order
+runtime: libc
+sources:
+  say.h: |
+    #include <unistd.h>
+    #define SAY(name) void name(void) { write(1, #name " ", sizeof #name); }
+  lib.c: |
+    #include "say.h"
+    SAY(first) SAY(last)
+    __attribute__((constructor)) static SAY(lib_up)
+    __attribute__((destructor)) static SAY(lib_down)
+  main.c: |
+    #include "say.h"
+    static SAY(pre)
+    __attribute__((used, section(".preinit_array"))) static void (*entry)(void) = pre;
+    __attribute__((constructor)) static SAY(up)
+    __attribute__((destructor)) static SAY(down)
+    int main(void) { return 0; }
+link:
+  liblife.so: -shared -init first -fini last lib.o
+  app: -pie main.o liblife.so
+run:
+  exit: 0
+  stdout: "pre first lib_up up down lib_down last "

@@ -1,0 +1,24 @@
+title: Code that is marked for indirect branch tracking is bound through whatever PLT the linker makes
+rule: plt.shape
+arch: [x86_64]
+matrix:
+  - lazy: {BINDING: lazy, VISITS: 1}
+    now: {BINDING: now, VISITS: 0}
+  - fixed: {}
+    pie: {KIND: -pie}
+runtime: none
+cflags: -fcf-protection=full
+sources:
+  lib.c: "int first(void) { return 1; } int second(void) { return 20; }"
+  start.c: |
+    int first(void), second(void);
+    __attribute__((force_align_arg_pointer)) void _start(void) {
+      int status = second() + first() + second() + first();
+      __asm__ volatile("syscall" : : "a"(231), "D"(status));
+    }
+link:
+  libparts.so: -shared lib.o
+  app: KIND -z BINDING start.o libparts.so
+run:
+  exit: 42
+  binds: {first: VISITS, second: VISITS}

@@ -1,0 +1,88 @@
+/* What the specs of this folder share. The function `reach` gets at the symbols one, two and three,
+   each by its own relocation, and returns the numbers that it finds there as three digits in base 4.
+   The usual definitions give 1 2 3, which is 27. A rival's give 2 3 1, which is 45. */
+
+.macro declare name, type, binding, visibility
+  \binding \name
+  .ifnb \visibility
+    \visibility \name
+  .endif
+  .type \name, @\type
+.endm
+
+/* A variable's number is 4 bytes in, so that addends count. */
+.macro word name, number
+  .balign 4
+\name: .long 0, \number
+  .size \name, 8
+.endm
+
+.macro variable name, number, binding, visibility
+  .pushsection .data
+  declare \name, object, \binding, \visibility
+  word \name, \number
+  .popsection
+.endm
+
+.macro thread_local name, number, binding, visibility
+  .pushsection .tdata, "awT", @progbits
+  declare \name, tls_object, \binding, \visibility
+  word \name, \number
+  .popsection
+.endm
+
+.macro function name, number, binding, visibility
+  .pushsection .text.items, "ax", @progbits
+  declare \name, function, \binding, \visibility
+\name: mov $\number, %eax
+  ret
+  .size \name, . - \name
+  .popsection
+.endm
+
+.macro indirect name, number, binding, visibility
+  function \name\()_chosen, \number, .local
+  .pushsection .text.items, "ax", @progbits
+  declare \name, gnu_indirect_function, \binding, \visibility
+\name: lea \name\()_chosen(%rip), %rax
+  ret
+  .size \name, . - \name
+  .popsection
+.endm
+
+.macro usual kind, binding, visibility
+  \kind one, 1, \binding, \visibility
+  \kind two, 2, \binding, \visibility
+  \kind three, 3, \binding, \visibility
+.endm
+
+.macro rival kind, binding, visibility
+  \kind one, 2, \binding, \visibility
+  \kind two, 3, \binding, \visibility
+  \kind three, 1, \binding, \visibility
+.endm
+
+.macro begin
+  .text
+  declare reach, function, .globl
+reach: push %rbx
+  push %r12
+  push %r15
+  xor %ebx, %ebx
+.endm
+
+/* Takes the number in %eax. */
+.macro digit
+  lea (%rax,%rbx,4), %ebx
+.endm
+
+.macro finish
+  mov %ebx, %eax
+  pop %r15
+  pop %r12
+  pop %rbx
+  ret
+  .size reach, . - reach
+.endm
+
+.section .note.GNU-stack, "", @progbits

@@ -1,0 +1,25 @@
+title: A program may not give a library's protected symbol a second address
+rule: visibility.protected
+arch: [x86_64]
+matrix:
+  - variable: {THERE: variable}
+    function: {unless: [relative], THERE: function}
+  - absolute: {CODE: "mov $one, %eax"}
+    relative: {CODE: "mov one(%rip), %eax", KIND: -pie}
+sources:
+  items.h: {file: items.h}
+  main.c: "int reach(void); int main(void) { return reach(); }"
+  use.S: |
+    #include "items.h"
+    begin
+    CODE
+    finish
+  other.S: |
+    #include "items.h"
+    usual THERE, .globl, .protected
+link:
+  libother.so: -shared other.o
+  app: KIND main.o use.o libother.so
+expect:
+  app:
+    error: {kind: protected, symbol: one}
