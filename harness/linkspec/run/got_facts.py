@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from linkmodel.link.plan import Plan
 from linkspec.findings import Finding, Observations
-from linkspec.run.slot_freedom import may_be_eager, may_lack_slot, targets_named
+from linkspec.run.slot_freedom import could_hold, may_be_eager, may_lack_slot, targets_named
 from linkspec.run.trace import Got, Moment, Slot, Trace
 from linkspec.run.tracer import Watch
 from linkspec.spec.format import Run
@@ -83,7 +83,10 @@ class GotCheck:
             is_unknown = plan and not targets_named(plan, name)
             why = (f"its link never mentions {name}",) if is_unknown else ()
             finding = Finding("got.slot", f"{where} has no slot for {name}", why, fact)
-            self._unless(may_lack_slot(plan, name), finding)
+            own = (module, self.run.replace.get(module, module))
+            loaded = (*self.trace.modules, *self.run.replace.values())
+            is_possible = plan is None or could_hold(plan, name, wanted, own, loaded)
+            self._unless(may_lack_slot(plan, name) if is_possible else None, finding)
         for slot in slots:
             holds = slot.holds
             files = (holds.file, self.run.replace.get(holds.file))
@@ -117,7 +120,8 @@ class GotCheck:
         details = (f"hold    {holds}", f"should  {', '.join(wanted)}")
         plan, excuse = self.plans.get(module), None
         # A loader fills in the words for its resolver only where there is something to resolve.
-        if not got.reserved or got.reserved[0] == wanted[0]:
+        is_static = plan is not None and not plan.is_dynamic
+        if not is_static and (not got.reserved or got.reserved[0] == wanted[0]):
             if not any(slot.kind == "plt" for slot in got.slots):
                 excuse = "the linker made no lazy slot, so nothing needs them"
             elif got.binds_now and plan and plan.command.bind_now is None:

@@ -4,7 +4,10 @@ A spec that says `greet: lazy` assumes a lazy slot. Where a sound linker may do 
 statement cannot be checked. Where it may not, or where no linker would make one, it is false.
 """
 
+from collections.abc import Collection
+
 from linkmodel.arch.table import Operand
+from linkmodel.formats.abi import STT
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import Target
 from linkspec.run.trace import Slot
@@ -48,6 +51,20 @@ def may_lack_slot(plan: Plan | None, name: str) -> str | None:
     if any(target.preemptible and target not in settled for target in targets):
         return None
     return "the linker settled its address itself, as it may"
+
+
+def could_hold(
+    plan: Plan, name: str, wanted: str, own: Collection[str], loaded: Collection[str]
+) -> bool:
+    """Had the linker made a slot, could it hold this? `own` has the names of the module itself."""
+
+    def meanings(target: Target) -> set[str]:
+        is_own = target.definition.is_in_output and not (target.preemptible or target.is_constant)
+        if not is_own and target not in plan.copied:
+            return {"lazy", "zero", *loaded}
+        return {*own, "lazy"} if target.definition.type == STT.GNU_IFUNC else set(own)
+
+    return any(wanted in meanings(target) for target in targets_named(plan, name))
 
 
 def may_be_eager(plan: Plan | None, name: str, slot: Slot, binds_now: bool) -> str | None:

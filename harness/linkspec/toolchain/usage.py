@@ -35,7 +35,7 @@ def step_usage(spec: Spec, folder: Path) -> dict[str, Usage]:
     """The sources must be laid in `folder`, as a step may name a response file or a script."""
     built = {name: Usage(None, frozenset([name])) for name in spec.objects}
     for output, arguments in spec.steps.items():
-        command = None if is_archive(output) else _parse(arguments, folder)
+        command = None if is_archive(output) else own_command(arguments, folder)
         inputs = command.inputs if command else tuple(map(Input, arguments))
         paths = command.library_paths if command else ()
         files = set(_Search(folder, paths, built).files(inputs))
@@ -48,7 +48,7 @@ def step_usage(spec: Spec, folder: Path) -> dict[str, Usage]:
     return {output: built[output] for output in spec.steps}
 
 
-def _parse(arguments: tuple[str, ...], folder: Path) -> Command:
+def own_command(arguments: tuple[str, ...], folder: Path) -> Command:
     try:
         return parse_command(arguments, folder)
     except (LinkFailed, Unsupported, FormatError):
