@@ -8,6 +8,7 @@ from fnmatch import fnmatch
 from typing import NamedTuple
 
 import pytest
+
 from stand_ins import (
     CHEATS,
     REPLAY_KEYS,
