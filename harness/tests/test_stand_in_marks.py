@@ -71,11 +71,13 @@ SEEN_IN_CLASSES = {
     "LOCALS_CONFUSED": Fault(
         "locals/same-variable", "resolution.local-stays-local", "part.o", HAS_TWO_LOCALS
     ),
-    "SYMBOL_INDEX_AS_SECTION": Fault("locals/variable", "relocation.value", ".data", "locals/*"),
+    "SYMBOL_INDEX_AS_SECTION": Fault(
+        "locals/variable", "relocation.value", "reaches  0x0", "locals/*"
+    ),
     "MEMSZ_WITHOUT_BSS": Fault("bss/zero", "layout.bss", ".bss", HAS_BSS),
     "MEMSZ_WITHOUT_PADDING": Fault("bss/after-data", "layout.bss", "segment", HAS_BSS),
     "BSS_FROM_OUTPUT": Fault("bss/zero", "layout.bss", "zeros", HAS_BSS),
-    "CODE_UNDER_HEADER": Fault("one-object/exit", "layout.contents", "header", "*"),
+    "CODE_UNDER_HEADER": Fault("one-object/exit", "layout.contents", "only.o:.text", "*"),
     "SHARED_PAGE": Fault("data/read", "layout.permissions", "cannot be executed", HAS_DATA),
     "EVERY_MEMBER": Fault(
         "archives/unneeded-member",
@@ -167,7 +169,7 @@ def test_the_class_is_marked_rightly(papers, subtests):
     for name in ("FIRST_WINS", "LAST_WINS"):
         with subtests.test(f"{name}, with COMMON"):
             fault = Fault(
-                "common/strong-wins", "resolution.strong-beats-common", "COMMON", "weak/*"
+                "common/strong-wins", "resolution.strong-beats-common", "common", "weak/*"
             )
             assert_diagnosed(papers[name], fault)
     for name in (*CHEATS, "constant"):
