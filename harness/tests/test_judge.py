@@ -189,6 +189,56 @@ def test_what_the_model_does_not_understand_is_unchecked(shop):
     assert "not audited" in result["notes"][0]
 
 
+def test_a_link_is_predicted_without_the_files_of_later_steps(shop):
+    spec = WEAK_THEN_STRONG + (
+        "link: {libx.a: strong.o, app: main.o -L. -lx, libx.so: -shared weak.o}\n"
+        "expect: {app: {resolves: {level: libx.a(strong.o)}, needed: []}}"
+    )
+    assert run_specs(shop, spec).verdicts == ["pass"]
+
+
+def test_a_refusal_that_is_allowed_needs_a_control_too(shop):
+    spec = WEAK_THEN_STRONG + (
+        '  user.c: "int level(void); int use(void) { return level(); }"\n'
+        '  other.c: "int use(void); int main(void) { return use(); }"\n'
+        "link:\n"
+        "  liblevel.so: -shared strong.o\n"
+        "  libuser.so: -shared user.o liblevel.so\n"
+        "  app: other.o libuser.so\n"
+        "run: {exit: 22}"
+    )
+    ran = run_specs(shop, spec)
+    assert ran.verdicts == ["skip"]
+    assert "rpath-link" in ran.results[0]["reasons"][0]
+    no_programs = script(shop, 'case "$*" in *-shared*) exec ld "$@";; esac; exit 1')
+    assert run_specs(shop, spec, "--linker", no_programs).verdicts == ["fail"]
+
+
+def test_a_weak_name_that_nothing_defines_need_not_be_listed(shop):
+    spec = """\
+title: A weak reference
+sources: {main.c: "__attribute__((weak)) int f(void); int main(void) { return f != 0; }"}
+expect: {app: {symbols: {f: {section: undefined}}}}
+"""
+    linker = script(shop, 'ld "$@" && objcopy -N f "$2"')
+    assert run_specs(shop, spec, "--linker", linker).verdicts == ["skip"]
+
+
+def test_a_module_goes_by_any_of_its_names(shop):
+    spec = WEAK_THEN_STRONG + (
+        "link: {libx.so: -shared -soname libx.so.1 main.o weak.o, app: libx.so}\n"
+        "run:\n"
+        "  replace: {libx.so.1: libx.so}\n"
+        "  got: [{at: leave level, of: libx.so, slots: {level: ./libx.so}}]"
+    )
+    assert run_specs(shop, spec).verdicts == ["pass"]
+
+
+def test_a_misspelled_name_gets_a_suggestion(shop):
+    ran = run_specs(shop, WEAK_THEN_STRONG + "expect: {app: {resolves: {levle: strong.o}}}")
+    assert "did you mean `level`" in ran.text
+
+
 def test_a_pinned_dialect_is_held_against_the_linker(shop):
     spec = ARCHIVE % "libx.a main.o" + (
         "when:\n"

@@ -38,13 +38,13 @@ def check_ending(
     links, so it is called only after a refusal."""
     errors = prediction.errors
     if finished.status is None:
-        return _broken("link.ends-cleanly", f"the linker {finished.ending}", _said(finished))
+        return _broken("link.ends-cleanly", f"the linker {finished.ending}", quote(finished))
     if finished.status == 0:
         if errors:
             return Ending(Observations(_accepted(errors)))
         if not wrote_output:
             message = "the linker exited with 0 but wrote no output"
-            return _broken("link.sound-link-succeeds", message, _said(finished))
+            return _broken("link.sound-link-succeeds", message, quote(finished))
         return Ending(has_output=True)
     if unknown := unknown_options():
         reason = f"the linker does not take {', '.join(unknown)}"
@@ -58,7 +58,7 @@ def check_ending(
         reason = "the link was refused under --fatal-warnings, and a linker may warn of anything"
         return Ending(Observations(unchecked_facts=[reason]))
     message = f"a sound link was refused: the linker {finished.ending}"
-    return _broken("link.sound-link-succeeds", message, _said(finished))
+    return _broken("link.sound-link-succeeds", message, quote(finished))
 
 
 def names_symbol(finished: Finished, symbol: str, file_names: Iterable[str]) -> bool:
@@ -96,7 +96,7 @@ def _broken(rule: str, message: str, details: tuple[str, ...]) -> Ending:
     return Ending(Observations([Finding(rule, message, details)]))
 
 
-def _said(finished: Finished) -> tuple[str, ...]:
+def quote(finished: Finished) -> tuple[str, ...]:
     """The linker's first lines, without the folders that differ from run to run."""
     lines = _TEMPORARY_FOLDER.sub("", _COLOUR.sub("", finished.text)[:4096]).splitlines()
     return tuple(f"it said: {line[:200]}" for line in lines if line.strip())[:_QUOTED_LINES]

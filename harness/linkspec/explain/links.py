@@ -38,7 +38,7 @@ def tell_link(step: Step, found: Examination, linker: Linker) -> Lines:
     if prediction is None:
         yield from paragraph("This link was not examined, as an earlier one went wrong.")
     elif isinstance(prediction, Unsupported):
-        yield from paragraph(f"The model does not understand {prediction}, so it cannot say more.")
+        yield from paragraph(f"This link is beyond the model, so it cannot say more: {prediction}.")
     else:
         if isinstance(prediction, Plan):
             yield from tell_resolution(prediction, found.build.own_files)

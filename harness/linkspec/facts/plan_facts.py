@@ -3,6 +3,7 @@
 A finding here means that the model contradicts the spec, so it is never the linker's fault.
 """
 
+import difflib
 import os
 from collections.abc import Collection, Iterator, Sequence
 
@@ -92,10 +93,18 @@ def _resolves(facts: FileFacts, plan: Plan, own_files: Collection[str]) -> Itera
     for name, stated in facts.resolves.items():
         targets = _targets(plan, resolved_name(plan, name))
         if not targets:
-            yield f"resolves.{name}", "resolution.only-definition", f"never mentions {name}"
+            says = f"never mentions {name}{_suggestion(plan, name)}"
+            yield f"resolves.{name}", "resolution.only-definition", says
         elif not any(_plain(stated) in _origins(plan, t, own_files) for t in targets):
             says = f"resolves {name} to {listing(t.origin for t in targets)}, not {stated}"
             yield f"resolves.{name}", targets[0].rule, says
+
+
+def _suggestion(plan: Plan, name: str) -> str:
+    """A C++ name goes by its mangled form."""
+    spellings = {demangle(known): known for known in plan.symbols}
+    close = difflib.get_close_matches(name, spellings, n=1)
+    return f"; did you mean `{spellings[close[0]]}`?" if close else ""
 
 
 def _origins(plan: Plan, target: Target, own_files: Collection[str]) -> set[str]:

@@ -58,9 +58,16 @@ def find_symbols(subject: Subject, name: str) -> list[Entry]:
 
 def find_wanted_symbols(subject: Subject, name: str) -> list[Entry]:
     found = find_symbols(subject, name)
-    if not found and subject.is_linked and any(map(is_private, subject.declarations(name))):
+    if found or not subject.is_linked:
+        return found
+    declared = list(subject.declarations(name))
+    if any(map(is_private, declared)):
         raise Unseen(f"{subject.name} does not list {name}, as is allowed if it is local or hidden")
-    return found
+    if declared and all((s.bind, s.shndx) == (STB.WEAK, SHN.UNDEF) for s in declared):
+        raise Unseen(
+            f"{subject.name} does not list {name}, as is allowed if it was settled as zero"
+        )
+    return []
 
 
 def check_symbol(subject: Subject, name: str, stated: SymbolFacts | str) -> str | None:

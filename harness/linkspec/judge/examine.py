@@ -3,9 +3,12 @@
 This gathers what each witness says. `case` decides who is to blame.
 """
 
+import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
+from linkmodel.link.command import read_from_disk
 from linkmodel.link.dialect import Dialect
 from linkmodel.link.emit import link_output
 from linkmodel.link.errors import ErrorKind, LinkFailed, Unsupported
@@ -14,7 +17,7 @@ from linkmodel.link.plan import Plan
 from linkmodel.link.planner import make_plan
 from linkspec.audit.output import audit_output
 from linkspec.audit.result import Audit
-from linkspec.audit.verdict import check_ending, names_symbol
+from linkspec.audit.verdict import check_ending, names_symbol, quote
 from linkspec.facts.file_facts import check_file_facts
 from linkspec.facts.plan_facts import check_error_fact, check_plan_facts, resolved_name
 from linkspec.findings import Finding, Observations
@@ -43,7 +46,7 @@ class Examination:
     reached: set[str] = field(default_factory=set)
     """The linked files, and `run`, whose stated facts were looked at."""
     refused: str | None = None
-    """The output that the linker refused, as it had to."""
+    """The output that the linker refused, as it had to or was free to."""
 
     @property
     def plans(self) -> dict[str, Plan]:
@@ -89,8 +92,14 @@ def examine(
 
 
 def predict(step: Step, build: Build, dialect: Dialect) -> Prediction:
+    """The link saw nothing that a later step makes, though it may be in the folder by now."""
+    later = {build.folder / each.output for each in build.steps[build.steps.index(step) :]}
+
+    def read(path: Path) -> bytes | None:
+        return None if Path(os.path.normpath(path)) in later else read_from_disk(path)
+
     try:
-        return make_plan(parse_command(step.arguments, build.folder), dialect)
+        return make_plan(parse_command(step.arguments, build.folder, read), dialect)
     except (LinkFailed, Unsupported) as stop:
         return stop
 
@@ -123,14 +132,15 @@ def _examine_link(found: Examination, link: Link, prediction: Prediction) -> boo
     ending = check_ending(prediction, link.finished, link.output is not None)
     seen.add(ending.seen)
     if ending.excused:
-        seen.unchecked_facts.append(f"{name} was refused, as it may be: {ending.excused}")
+        found.refused = name
+        why = (ending.excused, *quote(link.finished)[:1])
+        seen.unchecked_facts.append(f"{name} was refused, as it may be: {'; '.join(why)}")
     elif facts and facts.error and link.was_refused:
         found.refused = name
         symbol = facts.error.symbol
         if symbol and not names_symbol(link.finished, symbol, found.build.own_files):
-            said = tuple(f"it said: {line[:200]}" for line in link.finished.text.splitlines()[:4])
             message = f"the link of {name} was refused, but not in words that name {symbol}"
-            seen.findings.append(Finding("link.error-names-symbol", message, said))
+            seen.findings.append(Finding("link.error-names-symbol", message, quote(link.finished)))
     if not ending.has_output:
         return False
     assert isinstance(prediction, Plan)
@@ -157,7 +167,7 @@ def _examine_unplanned(
 ) -> bool:
     """Without a plan, only what can be read off the output, or seen in a run, is checked."""
     name, seen = link.step.output, found.seen
-    reason = f"the model does not understand {why}"
+    reason = f"beyond the model: {why}"
     if link.finished.status is None:
         seen.findings.append(Finding("link.ends-cleanly", f"the linker {link.finished.ending}"))
         return False

@@ -1,5 +1,6 @@
 """A spec's `got` and `binds`, against the trace."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -44,7 +45,7 @@ class GotCheck:
             self.seen.findings.append(finding)
 
     def _moment(self, stated: GotMoment, fact: str) -> None:
-        moment, module = moment_of(stated), stated.of or self.program
+        moment, module = moment_of(stated), self._loaded_as(stated.of or self.program)
         snapshot = self.trace.moments.get(moment)
         if snapshot is None:
             count = self.trace.passed.get(moment[:2])
@@ -60,8 +61,15 @@ class GotCheck:
         else:
             where = f"at `{moment}`, {module}"
             for name, wanted in stated.slots.items():
-                self._slot(snapshot[module], module, name, wanted, where, f"{fact}.slots.{name}")
+                meant = os.path.normpath(wanted)
+                self._slot(snapshot[module], module, name, meant, where, f"{fact}.slots.{name}")
             self._reserved(snapshot[module], module, stated.reserved, where, f"{fact}.reserved")
+
+    def _loaded_as(self, file: str) -> str:
+        """A spec may say `./libx.so`, or name a module by the file that stands in for it."""
+        file = os.path.normpath(file)
+        replaced = (library for library, stand_in in self.run.replace.items() if stand_in == file)
+        return next((name for name in (file, *replaced) if name in self.trace.modules), file)
 
     def _unlocated(self, function: str, is_found: bool) -> str | None:
         for module in self.trace.end or {}:
