@@ -10,7 +10,6 @@ from typing import Annotated
 import typer
 
 from linkspec.cli import options
-from linkspec.cli.diff import HtmlFile
 from linkspec.cli.options import refuse
 from linkspec.report.record import Report
 from linkspec.report.result import Result, Verdict, exit_status
@@ -49,7 +48,7 @@ def audit(
     ] = 900,
     json: options.JsonFile = None,
     junit: options.JunitFile = None,
-    html: HtmlFile = None,
+    html: options.HtmlFile = None,
     verbose: options.Verbose = False,
 ) -> None:
     """Run a build, and audit the links that it makes."""

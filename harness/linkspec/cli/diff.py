@@ -16,12 +16,6 @@ if TYPE_CHECKING:
     from linkspec.report.compare import Change
     from linkspec.report.terminal import Terminal
 
-HtmlFile = Annotated[
-    Path | None,
-    typer.Option(
-        "--html", metavar="FILE", callback=options._writable, help="Write them as a page."
-    ),
-]
 OnlyLinker = Annotated[
     str | None, typer.Option(metavar="NAME", help="Of that report, only this linker's results.")
 ]
@@ -106,7 +100,7 @@ def merge(
     paths: Annotated[list[Path], typer.Argument(metavar="REPORT.json...")],
     json: options.JsonFile = None,
     junit: options.JunitFile = None,
-    html: HtmlFile = None,
+    html: options.HtmlFile = None,
     verbose: options.Verbose = False,
 ) -> None:
     """Join the reports of shards, or of different linkers, into one."""

@@ -13,7 +13,7 @@ HOST_ARCH = platform.machine()
 LINKER_HELP = "A name, a path, a quoted command that may hold {inputs} and {output}, or 'model'."
 
 
-def _writable(path: Path | None) -> Path | None:
+def writable(path: Path | None) -> Path | None:
     """Checked before the run, so that its results are not lost afterwards."""
     if path is not None:
         nearest = next(p for p in (path, *path.absolute().parents) if os.path.exists(p))
@@ -40,12 +40,17 @@ Verbose = Annotated[
 ]
 JsonFile = Annotated[
     Path | None,
-    typer.Option("--json", metavar="FILE", callback=_writable, help="Write the results as JSON."),
+    typer.Option("--json", metavar="FILE", callback=writable, help="Write the results as JSON."),
 ]
 JunitFile = Annotated[
     Path | None,
-    typer.Option("--junit", metavar="FILE", callback=_writable, help="Write them as JUnit XML."),
+    typer.Option("--junit", metavar="FILE", callback=writable, help="Write them as JUnit XML."),
 ]
+HtmlFile = Annotated[
+    Path | None,
+    typer.Option("--html", metavar="FILE", callback=writable, help="Write them as a page."),
+]
+Seed = Annotated[str, typer.Option(metavar="TEXT", help="Varies the specs that have `vary`.")]
 
 
 def refuse(problem: object) -> NoReturn:

@@ -10,7 +10,6 @@ import typer
 
 from linkspec.cli import options
 from linkspec.cli.options import refuse
-from linkspec.cli.run import Seed
 from linkspec.report.text import printable
 
 
@@ -20,7 +19,7 @@ def repro(
     linker: options.OneLinker = "ld",
     cc: options.Cc = "gcc",
     arch: options.Arch = options.HOST_ARCH,
-    seed: Seed = "",
+    seed: options.Seed = "",
     force: Annotated[
         bool, typer.Option("--force", help="Write into a folder that has files, and over them.")
     ] = False,

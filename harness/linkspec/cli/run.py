@@ -8,12 +8,9 @@ from typing import Annotated
 import typer
 
 from linkspec.cli import options
-from linkspec.cli.diff import HtmlFile
 from linkspec.cli.options import refuse
 from linkspec.report.result import Result, Verdict, exit_status
 from linkspec.shipped import SPECS
-
-Seed = Annotated[str, typer.Option(metavar="TEXT", help="Varies the specs that have `vary`.")]
 
 
 def run(
@@ -38,7 +35,7 @@ def run(
     shard: Annotated[
         str | None, typer.Option(metavar="I/N", help="Only part I of N, counting from 1.")
     ] = None,
-    seed: Seed = "",
+    seed: options.Seed = "",
     stop_early: Annotated[
         bool, typer.Option("-x", help="Stop at the first fail or error.")
     ] = False,
@@ -56,7 +53,7 @@ def run(
     strict: Annotated[bool, typer.Option("--strict", help="Ignore all known failures.")] = False,
     json: options.JsonFile = None,
     junit: options.JunitFile = None,
-    html: HtmlFile = None,
+    html: options.HtmlFile = None,
     verbose: options.Verbose = False,
 ) -> None:
     """Run specs against one or more linkers."""
@@ -139,7 +136,7 @@ def _check_outputs(
     reports: list[Path | None], inputs: list[Path | None], updated: Path | None
 ) -> None:
     """Before the run, so that neither its results nor a user's file is lost afterwards."""
-    options._writable(updated)
+    options.writable(updated)
     taken = {path.resolve() for path in inputs if path}
     for path in (path for path in reports if path and not path.is_relative_to("/dev")):
         if path.resolve() in taken:
