@@ -615,3 +615,88 @@ pages.on-demand:
   level: must
   says: a page gets memory of its own only when it is first written.
   source: gABI, Program Loading
+
+script.entry:
+  level: must
+  says: a script's ENTRY names the entry point, unless -e does.
+  source: GNU ld manual, Setting the Entry Point
+
+script.inputs:
+  level: must
+  says: the files that a script's INPUT and GROUP list are linked where the script stands, and its EXTERN calls for a name.
+  source: GNU ld manual, Commands Dealing with Files
+
+script.placement:
+  level: must
+  says: an input section goes where the first pattern that matches it stands, and those of one pattern keep the order of the link.
+  source: GNU ld manual, Input Section Wildcard Patterns
+
+script.sort:
+  level: must
+  says: the sections of a SORT pattern are ordered by name, by alignment or by priority, as it asks.
+  source: GNU ld manual, Input Section Wildcard Patterns
+
+script.orphan:
+  level: free
+  says: a section that no pattern matches is still in the output, at a place of the linker's choice.
+  source: GNU ld manual, Orphan Sections
+
+script.keep:
+  level: must
+  says: a section that KEEP matches survives garbage collection, with all that it refers to.
+  source: GNU ld manual, Input Section and Garbage Collection
+
+script.discard:
+  level: must
+  says: a section that /DISCARD/ matches is not in the output, and a program that refers to it does not link.
+  source: GNU ld manual, Output Section Discarding
+
+script.address:
+  level: must
+  says: an output section starts at its stated address, or else at the location counter, aligned as it and its inputs ask.
+  source: GNU ld manual, Output Section Address
+
+script.location-counter:
+  level: must
+  says: an assignment to the location counter leaves a gap, and inside a section it cannot move backwards.
+  source: GNU ld manual, The Location Counter
+
+script.data:
+  level: must
+  says: BYTE, SHORT, LONG and QUAD store a value where they stand, with no padding.
+  source: GNU ld manual, Output Section Data
+
+script.noload:
+  level: must
+  says: a NOLOAD section has addresses, and its contents are not loaded.
+  source: GNU ld manual, Output Section Type
+
+script.assignment:
+  level: must
+  says: an assignment defines a symbol with its expression's value, and HIDDEN keeps it from being exported.
+  source: GNU ld manual, Assigning Values to Symbols
+
+script.provide:
+  level: must
+  says: PROVIDE defines a symbol only if something refers to it and no object defines it.
+  source: GNU ld manual, PROVIDE
+
+script.expression:
+  level: must
+  says: an expression is worked out as in C, from numbers, defined symbols and the built-in functions.
+  source: GNU ld manual, Expressions in Linker Scripts
+
+script.assert:
+  level: must
+  says: a link fails if the expression of an ASSERT is zero.
+  source: GNU ld manual, Other Linker Script Commands
+
+script.memory:
+  level: must
+  says: the sections of a region follow one another from its origin, and a link fails if they do not fit.
+  source: GNU ld manual, MEMORY Command
+
+script.load-address:
+  level: must
+  says: AT gives a section a load address apart from the one at which it runs, and its segment's p_paddr records it.
+  source: GNU ld manual, Output Section LMA

@@ -24,7 +24,7 @@ _VERSION = f"{_NAME} {__version__} (compatible with GNU linkers)"
 _HELP = f"""\
 Usage: {_NAME} [options] file...
 Links ELF objects, archives and shared libraries, with GNU ld's spelling of each option.
-  -o FILE  -e SYMBOL  -l NAME  -L FOLDER  @FILE
+  -o FILE  -e SYMBOL  -l NAME  -L FOLDER  -T SCRIPT  @FILE
   -static  -pie  -shared  -r      the kind of output
   -Map FILE  -y SYMBOL            say why each member and definition was chosen
 An option that would change the output, and that is not carried out, is refused by name.

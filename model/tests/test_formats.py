@@ -9,6 +9,7 @@ from linkmodel.formats.image import read_image
 from linkmodel.formats.mergeable import split_mergeable
 from linkmodel.formats.read_elf import demangle, read_elf
 from linkmodel.formats.script import read_script
+from linkmodel.formats.script_syntax import Script
 from linkmodel.formats.version_script import read_version_script
 
 SOURCE = """
@@ -82,12 +83,13 @@ def test_a_truncated_archive_is_refused(shop):
 
 
 def test_scripts():
-    (listed,) = read_script("s", b"/* (x) */ OUTPUT_FORMAT(e) GROUP ( /a.so, -lb AS_NEEDED(c) )")
+    text = b"/* (x) */ OUTPUT_FORMAT(elf64-x86-64) GROUP ( /a.so, -lb AS_NEEDED(c) )"
+    (listed,) = read_script("s", text, Script())
     assert listed == (True, (("/a.so", False), ("-lb", False), ("c", True)))
-    with pytest.raises(UnsupportedFormat, match="SECTIONS"):
-        read_script("s", b"SECTIONS { }")
+    with pytest.raises(UnsupportedFormat, match="PHDRS"):
+        read_script("s", b"PHDRS { }", Script())
     with pytest.raises(FormatError, match="not an object") as caught:
-        read_script("s", b"plain words")
+        read_script("s", b"plain words", Script())
     assert not isinstance(caught.value, UnsupportedFormat)
 
 

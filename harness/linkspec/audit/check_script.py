@@ -7,7 +7,7 @@ from linkmodel.formats.eh_frame import is_eh_frame
 from linkmodel.formats.elf import Section
 from linkmodel.link.errors import Doubt, Unsupported
 from linkmodel.link.init_arrays import init_sections
-from linkmodel.link.script.ground import Outcome
+from linkmodel.link.script.ground import Extent, Outcome
 from linkmodel.link.script.walk import walk
 from linkspec.audit.board import TELLING_BYTES
 from linkspec.audit.hints import Hints
@@ -37,6 +37,7 @@ def check_script(rivals: Rivals, hints: Hints, notes: list[str]) -> Faults:
     for error in (error for error in outcome.errors if not isinstance(error, Doubt)):
         yield Fault(error.rule, "refuse", f"the link should have been refused: {error.message}")
     yield from _check_homes(witness)
+    yield from _check_noload(witness, outcome)
     yield from _check_bounds(witness, outcome)
     unchecked = [what for what, is_checked in comparison.is_checked.items() if not is_checked]
     _note(notes, "left to the linker, and checked only for their order", unchecked)
@@ -57,10 +58,22 @@ def _check_homes(witness: Witness) -> Faults:
     whole = [(witness.piece(m), home) for m, home in witness.plan.script.homes.items()]
     for piece, home in (*whole, *witness.scattered()):
         header, place = witness.header(home), witness.place(piece)
-        if header and piece and piece.size and place is not None:
-            if not 0 <= place - header.address <= header.size - piece.size:
-                message = f"{home.where}: {piece} is at {place:#x}, outside {home.name}"
-                yield Fault("script.placement", "script", message)
+        if not (header and piece and piece.size) or place is None:
+            continue
+        if not 0 <= place - header.address <= header.size - piece.size:
+            message = f"{home.where}: {piece} is at {place:#x}, outside {home.name}"
+            yield Fault("script.placement", "script", message)
+
+
+def _check_noload(witness: Witness, outcome: Outcome) -> Faults:
+    script, memory = witness.plan.script, witness.board.memory
+    for output in (output for output in script.source.outputs if output.is_noload):
+        start, size, _ = outcome.sections.get(output.name, Extent())
+        loaded = memory.stored(start, size) if start is not None and size else None
+        for member in script.members(output) if loaded else ():
+            text = member.data.strip(b"\0") if isinstance(member, Section) else b""
+            if loaded and text and text in loaded:
+                yield Fault("script.noload", "script", f"{output.where}: {member} is loaded")
 
 
 def _check_bounds(witness: Witness, outcome: Outcome) -> Faults:
@@ -111,7 +124,11 @@ def _proof_of_presence(rivals: Rivals, hints: Hints, section: Section) -> str | 
     if piece.pattern.weight < TELLING_BYTES:
         return None
     _, text = piece.pattern.needles()[0]
-    sure = {p.section for p in rivals.board.places.keys() - rivals.board.guessed if p.role is Role.SECTION}
+    sure = {
+        p.section
+        for p in rivals.board.places.keys() - rivals.board.guessed
+        if p.role is Role.SECTION
+    }
     unplaced = (other for other in others if other.is_loaded and other not in sure)
     with suppress(TooCostly):
         places = [at for at in free_places(rivals, piece) if not rivals.board.clashes(piece, at)]

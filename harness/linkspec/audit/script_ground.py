@@ -149,7 +149,13 @@ class Comparison(Ground):
         return None
 
     def _compare(
-        self, rule: str, where: str, what: str, found: Number, implied: Number, is_noted: bool = True
+        self,
+        rule: str,
+        where: str,
+        what: str,
+        found: Number,
+        implied: Number,
+        is_noted: bool = True,
     ) -> Number:
         if is_noted and (found is not None or what in self.is_checked):
             self.is_checked[what] = implied is not None

@@ -42,7 +42,9 @@ class Witness:
         return self.inventory.commons.get(member)
 
     def place(self, piece: Piece | None) -> int | None:
-        return None if piece is None or piece in self.board.guessed else self.board.places.get(piece)
+        return (
+            None if piece is None or piece in self.board.guessed else self.board.places.get(piece)
+        )
 
     def scattered(self) -> list[tuple[Piece, OutputRule]]:
         """The merged entries and unwind records that the script places."""

@@ -9,6 +9,7 @@ from linkmodel.formats.image import Image, read_image
 from linkmodel.formats.records import Header, read_header
 from linkmodel.link.command import Output
 from linkmodel.link.plan import Plan
+from linkspec.audit.script_allowances import spare_script
 from linkspec.audit.structure_dynamic import check_dynamic
 from linkspec.audit.structure_options import check_options
 from linkspec.audit.structure_segments import check_loads, check_other_segments, sets_addresses
@@ -46,13 +47,16 @@ def load_output(plan: Plan, data: bytes) -> tuple[Image | None, Observations]:
         faults += check_options(plan, image)
     except FormatError as error:
         return _unloadable([*faults, Fault(rule, "damaged", str(error))])
-    return image, Observations(summarise(faults))
+    notes: list[str] = []
+    return image, Observations(summarise(spare_script(plan, faults, notes)), notes=notes)
 
 
 def check_header(plan: Plan, header: Header) -> Faults:
     command, rule = plan.command, "structure.header"
     # GNU ld marks a PIE that is given a base as fixed there.
-    is_based = command.output is Output.PIE and (command.image_base or sets_addresses(command))
+    is_based = command.output is Output.PIE and (
+        command.image_base or sets_addresses(command) or plan.script.lays_out
+    )
     wanted = _FILE_TYPES[command.output]
     if header.type != wanted and not (is_based and header.type == ET.EXEC):
         message = f"e_type is {header.type}, but a {command.output.value} has ET_{wanted.name}"

@@ -9,6 +9,7 @@ from linkmodel.formats.elf import Symbol
 from linkmodel.formats.image import DynamicSymbol, Image
 from linkmodel.link.made_symbols import is_made_by_linker
 from linkmodel.link.plan import Plan
+from linkmodel.link.script.plan import SYMBOL_RULES
 from linkmodel.link.symbols import Kind, Target
 from linkspec.audit.result import Layout
 
@@ -32,7 +33,8 @@ def word_for(names: type[IntEnum], value: int) -> str:
 
 def is_linkers_name(plan: Plan, name: str) -> bool:
     """A table may list the linker's own `_end`, whatever else goes by that name."""
-    return is_made_by_linker(name, plan.command, (), is_dynamic=True)
+    is_scripts = name in plan.script.symbols.final
+    return is_made_by_linker(name, plan.command, (), is_dynamic=True) and not is_scripts
 
 
 def is_other_visibility(found: int, wanted: int) -> bool:
@@ -59,7 +61,7 @@ def _differences(
     target: Target, symbol: Symbol | DynamicSymbol, value: int | None
 ) -> Iterator[tuple[str, str]]:
     definition = target.definition
-    if target.rule == "resolution.defsym":  # An expression has a value, and nothing else.
+    if target.rule in ("resolution.defsym", *SYMBOL_RULES):  # An expression has only a value.
         definition = replace(definition, type=symbol.type, bind=symbol.bind, size=symbol.size)
     if symbol.type != definition.type and not (
         symbol.type in _ALSO_RIGHT_TYPES.get(definition.type, ())

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkmodel.formats.read_elf import demangle
-from linkmodel.formats.tokens import Tokens
+from linkmodel.formats.tokens import Tokens, run_of
 
 _PUNCTUATION = frozenset("{};:")
 
@@ -36,7 +36,7 @@ def pattern(token: str, is_cxx: bool = False, is_local: bool = False) -> Pattern
 
 
 def read_version_script(name: str, data: bytes) -> list[VersionNode]:
-    tokens = Tokens(name, data, word=r'::|[^\s{};:"#]')
+    tokens = Tokens(name, data, word=run_of(r'::|[^\s{};:"#]'))
     nodes = []
     while tokens.peek():
         version = None if tokens.peek() == "{" else _word(tokens).strip('"')

@@ -29,6 +29,8 @@ class Input:
 
     name: str
     is_library: bool = False
+    is_script: bool = False
+    """It came with `-T`."""
     as_needed: bool = False
     whole_archive: bool = False
     static: bool = False

@@ -12,6 +12,7 @@ class ErrorKind(StrEnum):
     PROTECTED = "protected"
     TLS_MISMATCH = "tls-mismatch"
     DISCARDED = "discarded"
+    ASSERTION = "assertion"
     VERSION = "version"
     NOT_FOUND = "not-found"
     BAD_INPUT = "bad-input"

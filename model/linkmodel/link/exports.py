@@ -11,12 +11,15 @@ from linkmodel.link.command import Command, Output
 from linkmodel.link.errors import Doubt, ErrorKind, LinkError
 from linkmodel.link.library import Library
 from linkmodel.link.plan import Member, VersionDefinition
+from linkmodel.link.script.plan import SYMBOL_RULES
 from linkmodel.link.symbols import Kind, Target
 
 
 class Exports:
-    def __init__(self, command: Command, members: Sequence[Member]) -> None:
-        self.command = command
+    def __init__(
+        self, command: Command, members: Sequence[Member], resolved: Mapping[str, Target]
+    ) -> None:
+        self.command, self.resolved = command, resolved
         self.nodes = _read_nodes(command, command.version_scripts)
         self.versions = tuple(VersionDefinition(n.name, n.parents) for n in self.nodes if n.name)
         self.listed = [p for n in _read_nodes(command, command.dynamic_lists) for p in n.patterns]
@@ -40,7 +43,8 @@ class Exports:
         definition, output = target.definition, self.command.output
         is_hidden = target.visibility in (STV.HIDDEN, STV.INTERNAL)
         is_dynamic = self.command.is_position_independent or bool(needed)
-        if output is Output.RELOCATABLE or definition.kind is Kind.LINKER:
+        is_linkers_own = definition.kind is Kind.LINKER and target.rule not in SYMBOL_RULES
+        if output is Output.RELOCATABLE or is_linkers_own:
             return target
         if definition.kind is Kind.SHARED:
             return replace(target, preemptible=True)
@@ -56,6 +60,7 @@ class Exports:
             return replace(target, preemptible=True, rule=rule)
 
         version, is_local = self._version(target)
+        is_local |= self._is_displaced(target, version)
         if is_local or is_hidden or definition.file in self.excluded_files:
             return replace(target, is_local=True)  # visibility.hidden-not-exported
         is_listed = any(p.matches(target.name) for p in self.listed)
@@ -79,6 +84,11 @@ class Exports:
         matches = (rule for rule in self.patterns if rule[0].matches(target.name))
         rule = self.exact.get(target.name) or next(matches, None)
         return (rule[1], rule[0].is_local) if rule else (None, False)
+
+    def _is_displaced(self, target: Target, version: str | None) -> bool:
+        """A script would give `f` the version in which `.symver` has put an `f` already."""
+        twin = self.resolved.get(f"{target.name}@{version}")
+        return bool(twin and twin.definition.is_in_output and not target.definition.version)
 
     def _is_contested(self, target: Target) -> bool:
         """Linkers differ on a `.symver` name whose version is undeclared, or makes it local."""
@@ -109,6 +119,9 @@ class Exports:
                 )
                 certainty = Doubt if target.is_local else LinkError
                 yield certainty(ErrorKind.VERSION, "version.is-defined", message, target.name)
+        for target in (t for t in defined if self._is_displaced(t, self._version(t)[0])):
+            message = f"{target.name} has one version both from the script and from .symver"
+            yield Doubt(ErrorKind.DUPLICATE, "resolution.no-duplicates", message, target.name)
         names = {target.name for target in defined}
         for name, (rule, _) in self.exact.items() if not self.command.undefined_version else ():
             if name not in names:

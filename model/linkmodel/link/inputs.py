@@ -1,6 +1,6 @@
 """Finding and reading the inputs: each name becomes an object, an archive or a shared library.
 
-A script that only lists other inputs is replaced by them.
+A script is replaced by the inputs that it lists. Whatever else it says is gathered in `script`.
 """
 
 import os
@@ -13,10 +13,11 @@ from typing import NamedTuple
 from linkmodel.formats.abi import DF_1, DT, ELF_MAGIC, ET
 from linkmodel.formats.archive import is_archive, read_archive
 from linkmodel.formats.elf import ElfFile
-from linkmodel.formats.errors import FormatError
+from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkmodel.formats.image import read_image
 from linkmodel.formats.records import read_header
 from linkmodel.formats.script import read_script
+from linkmodel.formats.script_syntax import Script
 from linkmodel.link.command import Command, Input, Output
 from linkmodel.link.errors import Doubt, ErrorKind, LinkError, LinkFailed, not_found
 from linkmodel.link.library import Library
@@ -37,6 +38,7 @@ class Inputs:
     def __init__(self, command: Command) -> None:
         self.command = command
         self.doubts: list[LinkError] = []
+        self.script = Script()
         self._script_groups = count(-1, -1)
         self._objects: set[ElfFile] = set()
         self._shelves: dict[str, Shelf] = {}
@@ -45,34 +47,48 @@ class Inputs:
     def _open(self, given: Input, scripts: tuple[str, ...]) -> Iterator[Found]:
         path, data = self._find(given, scripts)
         name = os.path.normpath(path)
-        if is_archive(data):
+        if given.is_script or not (is_archive(data) or _is_binary(data)):
+            yield from self._script(name, data, given, (*scripts, path))
+        elif is_archive(data):
             yield Found(self._shelf(name, path, data), given)
         elif data.startswith(ELF_MAGIC) and read_header(name, data).type != ET.REL:
             yield Found(self._library(name, path, data, given), given)
-        elif data.startswith(ELF_MAGIC) or is_bitcode(data):
+        else:
             file = read_object(name, data)
             # An object that is named twice is linked twice, so it needs sections of its own.
             yield Found(read_object_again(name, data) if file in self._objects else file, given)
             self._objects.add(file)
-        elif len(scripts) == _MOST_NESTED_SCRIPTS or path in scripts:
+
+    def _script(
+        self, name: str, data: bytes, given: Input, scripts: tuple[str, ...]
+    ) -> Iterator[Found]:
+        if len(scripts) > _MOST_NESTED_SCRIPTS or scripts[-1] in scripts[:-1]:
             raise FormatError(f"{name} includes itself")
-        else:
-            for listed in read_script(name, data):
-                group = given.group or (next(self._script_groups) if listed.is_group else 0)
-                for entry in listed.inputs:
-                    inner = replace(
-                        given,
-                        name=entry.name.removeprefix("-l"),
-                        is_library=entry.name.startswith("-l"),
-                        as_needed=given.as_needed or entry.as_needed,
-                        group=group,
-                    )
-                    yield from self._open(inner, (*scripts, path))
+        outputs = len(self.script.outputs), self.script.has_sections
+        lists = read_script(name, data, self.script)
+        if not given.is_script and outputs != (len(self.script.outputs), self.script.has_sections):
+            # GNU ld adds it to its built-in script, lld puts that aside, and gold refuses.
+            raise UnsupportedFormat(f"SECTIONS in {name}, which is not given with -T")
+        for listed in lists:
+            group = given.group or (next(self._script_groups) if listed.is_group else 0)
+            for entry in listed.inputs:
+                inner = replace(
+                    given,
+                    name=entry.name.removeprefix("-l"),
+                    is_library=entry.name.startswith("-l"),
+                    is_script=False,
+                    as_needed=given.as_needed or entry.as_needed,
+                    group=group,
+                )
+                yield from self._open(inner, scripts)
 
     def _find(self, given: Input, scripts: tuple[str, ...]) -> tuple[str, bytes]:
         root = self.command.sysroot or ""
         folders = [root + p[1:] if p.startswith("=") else p for p in self.command.library_paths]
-        if not given.is_library:
+        folders += self.script.library_paths
+        if given.is_script:
+            names, folders = [given.name], ["", *folders]
+        elif not given.is_library:
             if not scripts:
                 return given.name, self.command.file(given.name)
             if root and given.name.startswith("/") and scripts[-1].startswith(root):
@@ -113,6 +129,10 @@ class Inputs:
             message = f"{name} is a program, not a shared library"
             self.doubts.append(Doubt(ErrorKind.BAD_INPUT, "link.input-is-valid", message))
         return library
+
+
+def _is_binary(data: bytes) -> bool:
+    return data.startswith(ELF_MAGIC) or is_bitcode(data)
 
 
 @lru_cache(maxsize=16)  # Most links of a run share libc.

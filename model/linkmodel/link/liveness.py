@@ -49,7 +49,7 @@ def collect_garbage(
     command: Command,
     sections: Mapping[Section, ElfFile],
     targets: Targets,
-    roots: Iterable[Target],
+    roots: Iterable[Target | Section],
     dialect: Dialect,
 ) -> tuple[dict[Section, ElfFile], set[Target]]:
     """gc.keeps-reachable: the live sections, and the targets that they and the roots refer to."""

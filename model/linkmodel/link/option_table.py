@@ -148,6 +148,6 @@ IGNORED_VALUES = _words("O plugin plugin-opt threads thread-count color-diagnost
 
 # The model does not understand these. They are listed so that a value is not taken for an input.
 UNKNOWN_VALUES = _words(
-    "T script dT default-script b format oformat F filter f auxiliary R just-symbols audit"
+    "dT default-script b format oformat F filter f auxiliary R just-symbols audit"
     " retain-symbols-file dependency-file symbol-ordering-file unresolved-symbols"
 )

@@ -14,7 +14,7 @@ from linkmodel.link.errors import LinkFailed, bad_input
 
 _MOST_NESTED_FILES = 32
 _TAKES_VALUE = frozenset(
-    {"l", "library", "z", "pack-dyn-relocs", *table.VALUES}
+    {"l", "library", "T", "script", "z", "pack-dyn-relocs", *table.VALUES}
     | table.LAYOUT_VALUES
     | table.IGNORED_VALUES
     | table.UNKNOWN_VALUES
@@ -73,7 +73,7 @@ def _split(word: str, rest: Iterator[str]) -> tuple[str, str | None, tuple[str, 
             raise _refusal(f"{word} needs a value")
         return name, following, (word, following)
     # `-lc` is `-l c`, but `-emit-foo` is more likely a long option that we do not know.
-    if word[1] in _TAKES_VALUE and not re.match(r"-[eu][a-z]+[-=]", word):
+    if word[1] in _TAKES_VALUE and not re.match(r"-[eu][a-z]+[-=]|-T[a-z-]+=", word):
         return word[1], word[2:], (word,)
     return "", None, (word,)
 
@@ -94,6 +94,8 @@ class _Parser:
             self._flag(name, typed)
         elif name in ("l", "library"):
             self.inputs.append(replace(self.position, name=value, is_library=True))
+        elif name in ("T", "script"):
+            self.inputs.append(replace(self.position, name=value, is_script=True))
         elif name == "z":
             self._keyword(value, typed)
         elif name == "pack-dyn-relocs" and value in ("relr", "none"):

@@ -12,11 +12,12 @@ from linkmodel.link.uses import LARGE_ADDEND, Use
 _REACH = 2**31
 
 
-def check_overflow(plan: Plan, uses: Iterable[Use]) -> Iterator[LinkError]:
-    """relocation.overflow"""
+def check_overflow(plan: Plan, uses: Iterable[Use], scripted_end: int) -> Iterator[LinkError]:
+    """relocation.overflow. `scripted_end` is as high as a linker script puts anything."""
     command = plan.command
     is_moved = any("-T" in option or "section-start" in option for option in command.layout_options)
-    extent = _REACH if is_moved else _size(plan) + (command.image_base or 0) + LARGE_ADDEND
+    base = command.image_base or scripted_end
+    extent = _REACH if is_moved else _size(plan) + base + LARGE_ADDEND
     for use in (use for use in uses if 0 < use.row.size < plan.arch.word_size):
         row, target = use.row, use.target
         value = target.definition.value + use.addend

@@ -5,7 +5,7 @@ output against it, and the model's own linker gives it addresses.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from linkmodel.arch.table import Arch
@@ -14,6 +14,7 @@ from linkmodel.link.command import Command
 from linkmodel.link.dialect import Dialect
 from linkmodel.link.errors import LinkError
 from linkmodel.link.library import Library
+from linkmodel.link.script.plan import ScriptPlan
 from linkmodel.link.symbols import Target
 
 
@@ -62,6 +63,8 @@ class Plan:
     A linker may keep more. Of `.eh_frame`, only the FDEs of live code are live."""
     discarded: frozenset[Section]
     """The sections of COMDAT groups that lost."""
+    script: ScriptPlan = field(default_factory=ScriptPlan)
+    """What the linker scripts decide. Without one, nothing."""
     copied: frozenset[Target] = frozenset()
     """Libraries' variables that the program's code reaches directly, so that it needs a copy."""
     canonical: frozenset[Target] = frozenset()

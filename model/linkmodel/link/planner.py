@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 from linkmodel.arch import ARCHES, BY_MACHINE
 from linkmodel.arch.table import Arch
@@ -37,7 +38,19 @@ from linkmodel.link.overflow import check_overflow
 from linkmodel.link.plan import Plan
 from linkmodel.link.references import check_relocation_entries, link_symbol_tables
 from linkmodel.link.resolve import resolve
+from linkmodel.link.script.foresight import foresee
+from linkmodel.link.script.matching import match_all
+from linkmodel.link.script.plan import ScriptSymbols
+from linkmodel.link.script.planning import (
+    arrange,
+    check_script,
+    discarded_sections,
+    kept_sections,
+    with_script,
+)
+from linkmodel.link.script.symbols import define_symbols
 from linkmodel.link.shelf import Shelf
+from linkmodel.link.stack import check_stack_requests
 from linkmodel.link.symbols import Kind, Target
 from linkmodel.link.undefined import check_undefined, is_missing
 from linkmodel.link.uses import distinct_uses
@@ -63,24 +76,33 @@ def _plan(command: Command, dialect: Dialect) -> Plan:
     inputs = Inputs(command)
     if not inputs.found:
         raise LinkFailed(not_found("no input files"))
+    script = inputs.script
+    command = with_script(command, script)
     files = collect(command, inputs.found, dialect)
     libraries = tuple(dict.fromkeys(mention.library for mention in files.mentions))
     arch = _arch(command, files.objects, libraries)
     discarded = discard_duplicate_groups(files.objects, dialect)
     live = contents(command, files.objects, discarded)
+    matches = match_all(script, live)
+    unwanted = discarded_sections(matches)
+    live = {section: file for section, file in live.items() if section not in unwanted}
     for section in live:
         check_relocation_entries(arch, section)
     resolved, duplicates = resolve(command, files.objects, discarded, dialect)
     refuse_taken_names(command, resolved)
-    exports = Exports(command, files.members)
+    exports = Exports(command, files.members, resolved)
 
-    symbols, needed = _complete(command, files, resolved, exports, live, None, dialect)
+    complete = partial(_complete, command, inputs, files, resolved, exports, dialect)
+    symbols, needed, scripted = complete(live, None)
     targets = link_symbol_tables(command, files.objects, symbols, dialect)
     if command.gc_sections:
-        live, reached = collect_garbage(command, live, targets, _roots(command, symbols), dialect)
+        roots = [*_roots(command, symbols), *scripted.before.values()]
+        live, reached = collect_garbage(
+            command, live, targets, [*roots, *kept_sections(matches)], dialect
+        )
         # What is left may need fewer libraries, and have fewer sections to mark the bounds of.
         used = {key for key, target in symbols.items() if target in reached}
-        symbols, needed = _complete(command, files, resolved, exports, live, used, dialect)
+        symbols, needed, scripted = complete(live, used)
         targets = link_symbol_tables(command, files.objects, symbols, dialect)
 
     entry = symbols.get(command.entry_name or "")
@@ -101,8 +123,9 @@ def _plan(command: Command, dialect: Dialect) -> Plan:
         live=live,
         discarded=discarded,
     )
+    plan = arrange(plan, script, matches, scripted)
     errors = [*inputs.doubts, *files.errors, *duplicates, *check_options(plan)]
-    errors += check_oddities(plan)
+    errors += [*check_oddities(plan), *check_stack_requests(plan)]
     if command.output is Output.RELOCATABLE:
         return _with_errors(plan, errors)
     return _check_uses(plan, [*errors, *exports.check(symbols)])
@@ -113,7 +136,9 @@ def _check_uses(plan: Plan, errors: list[LinkError]) -> Plan:
     met = [use for use in uses if use.is_at_run_time and not is_missing(plan.command, use.target)]
     demands = Demands(plan, met)
     errors = [*errors, *check_undefined(plan.command, uses), *demands.errors]
-    errors += [*check_overflow(plan, met), *check_library_references(plan)]
+    foreseen, scripted_end = foresee(plan)
+    errors += [*check_script(plan, uses), *foreseen]
+    errors += [*check_overflow(plan, met, scripted_end), *check_library_references(plan)]
     return replace(
         _with_errors(plan, errors),
         copied=frozenset(demands.copied),
@@ -133,14 +158,15 @@ def _with_errors(plan: Plan, errors: list[LinkError]) -> Plan:
 
 def _complete(
     command: Command,
+    inputs: Inputs,
     files: Collected,
     resolved: Mapping[str, Target],
     exports: Exports,
+    dialect: Dialect,
     sections: Collection[Section],
     used: Collection[str] | None,
-    dialect: Dialect,
-) -> tuple[dict[str, Target], tuple[Library, ...]]:
-    """After the objects, the linker, `--defsym` and the libraries define names, in that order."""
+) -> tuple[dict[str, Target], tuple[Library, ...], ScriptSymbols]:
+    """After the objects, the linker, `--defsym`, scripts and libraries define names, in turn."""
     section_names = {section.name for section in sections if section.is_loaded}
     is_dynamic = command.is_position_independent or bool(files.mentions)
     own = assign(
@@ -153,6 +179,7 @@ def _complete(
             for key, target in resolved.items()
         },
     )
+    own, scripted = define_symbols(inputs, own)
     bound = {key: bind_to_libraries(key, t, files.mentions, dialect) for key, t in own.items()}
     needed = needed_libraries(files.mentions, bound, used, dialect)
 
@@ -164,7 +191,7 @@ def _complete(
         )
         if is_stranded:
             bound[key] = bind_to_libraries(key, own[key], kept, dialect)
-    return {key: exports.decide(target, needed) for key, target in bound.items()}, needed
+    return {key: exports.decide(target, needed) for key, target in bound.items()}, needed, scripted
 
 
 def _roots(command: Command, symbols: Mapping[str, Target]) -> list[Target]:

@@ -21,11 +21,13 @@ from linkmodel.link.emit.partial import link_partially
 from linkmodel.link.emit.relax import relax
 from linkmodel.link.emit.relocate import apply_patches, fill_tables
 from linkmodel.link.emit.scan import scan_references
+from linkmodel.link.emit.script_layout import lay_out_by_script
 from linkmodel.link.emit.sections import place_sections
 from linkmodel.link.emit.state import Link
 from linkmodel.link.emit.supported import check_options, check_plan, conventions_for
 from linkmodel.link.emit.symbol_table import add_symbol_table
 from linkmodel.link.emit.versions import add_versions
+from linkmodel.link.emit.weak import leave_weak_names_open
 from linkmodel.link.errors import LinkFailed, Unsupported, bad_input
 from linkmodel.link.plan import Plan
 
@@ -60,6 +62,7 @@ def carry_out(plan: Plan) -> Linked:
 def _link_module(link: Link) -> None:
     # What the inputs bring.
     place_sections(link)
+    leave_weak_names_open(link)
     add_copies(link)
     relax(link)
 
@@ -78,7 +81,10 @@ def _link_module(link: Link) -> None:
     add_symbol_table(link)
 
     # Addresses, and what depends on them.
-    lay_out(link)
+    if link.plan.script.lays_out:
+        lay_out_by_script(link)
+    else:
+        lay_out(link)
     number_sections(link)
     fix_marks(link)
     apply_patches(link)

@@ -19,7 +19,16 @@ _FILE_TYPES = {
 
 def number_sections(link: Link) -> None:
     for number, section in enumerate(link.sections, 1):
-        section.number = number
+        for part in (section, *section.parts):
+            part.number = number
+
+
+def _join_parts(section: OutputSection) -> None:
+    """Code may run on from one part into the next, as in `.init`, so its gaps are filled."""
+    section.data = bytearray(section.fill * section.size)
+    for part in (part for part in section.parts if part.size):
+        start = part.address - section.address
+        section.data[start : start + part.size] = part.data.ljust(part.size, b"\0")
 
 
 def write_file(link: Link) -> bytes:
@@ -28,6 +37,10 @@ def write_file(link: Link) -> bytes:
     name_table = link.add_section(".shstrtab", SHT.STRTAB, 0)
     name_offsets = [names.add(section.name) for section in link.sections]
     name_table.append(names.data)
+
+    for section in link.sections:
+        if section.parts and section.type != SHT.NOBITS:
+            _join_parts(section)
 
     # What no segment holds comes after all that they do.
     free = max((s.offset + s.filesz for s in link.segments if s.type == PT.LOAD), default=EHDR.size)

@@ -42,7 +42,7 @@ def _runs(link: Link) -> list[_Run]:
     runs: list[_Run] = [(PF.R, [])]
     loaded = [section for section in link.sections if section.is_loaded]
     for (permissions, _), members in groupby(
-        loaded, lambda s: (_permissions(s), region_of(link, s) > Region.LARGE_ZEROS)
+        loaded, lambda s: (permissions_of(s), region_of(link, s) > Region.LARGE_ZEROS)
     ):
         sections = list(members)
         joins_headers = permissions == PF.R and sections[0] is loaded[0]
@@ -53,7 +53,7 @@ def _runs(link: Link) -> list[_Run]:
     return runs
 
 
-def _permissions(section: OutputSection) -> int:
+def permissions_of(section: OutputSection) -> int:
     writable = PF.W if section.flags & SHF.WRITE else 0
     return PF.R | writable | (PF.X if section.flags & SHF.EXECINSTR else 0)
 

@@ -29,7 +29,7 @@ def fix_marks(link: Link) -> None:
         if target.definition.anchor:
             link.mark(target.definition.anchor)
     for name, mark in link.marks.items():
-        place = _place_of(link, name)
+        place = link.script_marks.get(name) or _place_of(link, name)
         mark.address, mark.number = place.value, place.anchor.number
 
 

@@ -77,6 +77,9 @@ class OutputSection(Anchor):
     link: "OutputSection | None" = None
     info: "OutputSection | int" = 0
     file_offset: int = 0
+    load_address: int = 0
+    parts: "list[OutputSection]" = field(default_factory=list, repr=False)
+    """Under a script: what was laid in it. Their bytes are copied here last of all."""
 
     @property
     def is_loaded(self) -> bool:

@@ -25,7 +25,9 @@ def relax(link: Link) -> None:
     # TLS goes first, as its sequences may end in a call through the GOT.
     if link.plan.command.is_program:
         _rewrite_all(link, _DYNAMIC_TLS, lambda reference: _simplify_tls(link, reference))
-    if link.plan.command.relax or link.plan.command.no_interpreter:
+    # A script may put any two sections far apart.
+    may_relax = link.plan.command.relax and not link.plan.script.lays_out
+    if may_relax or link.plan.command.no_interpreter:
         # Half the reach is left for the tables that are yet to be made.
         size = sum(s.size + s.align for s in link.sections if s.is_loaded)
         all_is_near = size < link.cpu.reach // 2

@@ -67,6 +67,8 @@ def _dropped(plan: Plan) -> Iterator[str]:
         for section in contents(plan.command, [file], frozenset()):
             if section in plan.discarded:
                 yield f"{section} [comdat.one-group-kept]"
+            elif section in plan.script.discarded:
+                yield f"{section} [script.discard]"
             elif section.size and section not in plan.live:
                 yield f"{section} [gc.drops-unreachable]"
 
@@ -87,7 +89,8 @@ def _layout(link: Link) -> Iterator[str]:
     yield f"{'address':>18} {'size':>10}"
     for output in link.sections:
         whole = (output.address, f"{output.size:#x}", output.name)
-        for address, size, what in (whole, *sorted(rows[output], key=lambda row: row[0])):
+        own = [row for part in (output, *output.parts) for row in rows[part]]
+        for address, size, what in (whole, *sorted(own, key=lambda row: row[0])):
             yield f"{address:#18x} {size:>10}  {what}"
     for mark in link.marks.values():
         for address, size, what in rows[mark]:

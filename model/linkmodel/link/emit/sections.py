@@ -15,6 +15,7 @@ from linkmodel.link.emit.contents import copy_section, note_references
 from linkmodel.link.emit.frames import add_frames
 from linkmodel.link.emit.merge import merge_sections
 from linkmodel.link.emit.places import OutputSection, Placement
+from linkmodel.link.emit.script_parts import place_members
 from linkmodel.link.emit.state import WRITABLE, Link
 from linkmodel.link.init_arrays import init_sections, is_reversed
 from linkmodel.link.symbols import Kind
@@ -27,8 +28,12 @@ _MERGE = SHF.MERGE | SHF.STRINGS
 
 
 def place_sections(link: Link) -> None:
-    _add_init_arrays(link)
-    live = [s for s in link.plan.live if s not in link.placements]
+    if link.plan.script.lays_out:
+        place_members(link)
+        _announce_init_arrays(link)
+    else:
+        _add_init_arrays(link)
+    live = [s for s in link.plan.live if s not in link.placements and s not in link.folds]
     add_frames(link, [section for section in live if is_eh_frame(section)])
 
     families: dict[tuple[str, int], list[Section]] = defaultdict(list)
@@ -43,6 +48,7 @@ def place_sections(link: Link) -> None:
         for section in _in_order(link, members):
             if section not in link.placements:
                 copy_section(link, output, section)
+    link.placements |= {section: link.placements[kept] for section, kept in link.folds.items()}
     add_commons(link)
 
 
@@ -97,9 +103,17 @@ def _add_init_arrays(link: Link) -> None:
             note_references(link, section, section.relocations)
 
 
+def _announce_init_arrays(link: Link) -> None:
+    """A script lays these out itself, but the dynamic section must have room for their bounds."""
+    for array in ("preinit", "init", "fini") if link.plan.is_dynamic else ():
+        if size := sum(section.size for section in init_sections(link.plan, array)):
+            link.tables[f".{array}_array"] = OutputSection(f".{array}_array", size=size)
+
+
 def add_commons(link: Link) -> None:
     """The smallest go first, so that a huge one puts no other out of reach."""
     commons = [t for t in link.plan.symbols.values() if t.definition.kind is Kind.COMMON]
+    commons = [target for target in commons if target not in link.homes]
     for target in sorted(commons, key=lambda target: target.definition.size):
         definition = target.definition
         bss = _zeroed_section(link, thread_local=definition.type == STT.TLS)

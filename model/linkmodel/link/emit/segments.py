@@ -5,6 +5,7 @@ from linkmodel.formats.records import EHDR, PHDR, Segment, align_up
 from linkmodel.link.emit.order import Region, region_of
 from linkmodel.link.emit.places import OutputSection
 from linkmodel.link.emit.state import Link
+from linkmodel.link.stack import wants_executable_stack
 
 _STACK_ALIGN = 16
 
@@ -18,21 +19,12 @@ def tls_sections(link: Link) -> list[OutputSection]:
 
 
 def relro_sections(link: Link) -> list[OutputSection]:
-    """None, if there is nothing to protect. `.tbss` has no bytes in the module."""
+    """None, if there is nothing to protect. `.tbss` has no bytes in the module.
+
+    A script decides what shares a page, and so leaves no pages to protect."""
     sections = [s for s in link.sections if region_of(link, s) in (Region.TLS_DATA, Region.RELRO)]
     is_wanted = link.plan.command.relro is not False and any(s.size for s in sections)
-    return sections if is_wanted else []
-
-
-def wants_executable_stack(link: Link) -> bool:
-    """Rule structure.stack."""
-    if link.plan.command.executable_stack is not None:
-        return link.plan.command.executable_stack
-    return any(
-        section.name == ".note.GNU-stack" and section.flags & SHF.EXECINSTR
-        for file in link.plan.objects
-        for section in file.sections
-    )
+    return sections if is_wanted and not link.plan.script.lays_out else []
 
 
 def describe_segments(link: Link, loads: list[Segment]) -> list[Segment]:
@@ -53,6 +45,8 @@ def describe_segments(link: Link, loads: list[Segment]) -> list[Segment]:
     interpreter = link.section_named(".interp")
     before = [_cover(PT.INTERP, [interpreter])] if interpreter and interpreter.is_loaded else []
     segments = [*before, *loads, *after]
+    if loads[0].offset:  # A script has left no room to load the headers.
+        return segments
     # From where this says that the headers are, and where they really are, comes the load base.
     address, size = loads[0].vaddr + EHDR.size, PHDR.size * (1 + len(segments))
     word = link.plan.arch.word_size
@@ -75,6 +69,6 @@ def _cover(kind: PT, sections: list[OutputSection], permissions: int = PF.R) -> 
 
 
 def _stack(link: Link) -> Segment:
-    permissions = PF.R | PF.W | (PF.X if wants_executable_stack(link) else 0)
+    permissions = PF.R | PF.W | (PF.X if wants_executable_stack(link.plan) else 0)
     size = link.plan.command.stack_size or 0
     return Segment(PT.GNU_STACK, permissions, 0, 0, 0, 0, size, _STACK_ALIGN)

@@ -11,9 +11,11 @@ from linkmodel.formats.abi import SHF, SHT, STT, STV
 from linkmodel.formats.elf import Section
 from linkmodel.formats.records import Relocation, Segment
 from linkmodel.formats.write_elf import StringTable, pack_address
+from linkmodel.link.emit.fold import find_folds
 from linkmodel.link.emit.places import Anchor, OutputSection, Place, Placement, Value, constant
 from linkmodel.link.errors import ErrorKind, LinkError, LinkFailed
 from linkmodel.link.plan import Plan
+from linkmodel.link.script.plan import Member
 from linkmodel.link.symbols import Kind, Target
 
 READ_ONLY = int(SHF.ALLOC)
@@ -93,6 +95,9 @@ class Link:
     homes: dict[Target, Place] = field(default_factory=dict)
     """Symbols whose one address the linker provides: COMMON, copies, and PLT entries."""
     marks: dict[str, Anchor] = field(default_factory=dict)
+    parts: dict[Member, OutputSection] = field(default_factory=dict)
+    """Under a script, each input that it places is at first a section of its own."""
+    script_marks: dict[str, Place] = field(default_factory=dict)
 
     references: list[Reference] = field(default_factory=list)
     frames: list[Frame] = field(default_factory=list)
@@ -109,6 +114,10 @@ class Link:
 
     segments: list[Segment] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+
+    @cached_property
+    def folds(self) -> dict[Section, Section]:
+        return {} if self.plan.script.lays_out else find_folds(self.plan)
 
     @cached_property
     def twins(self) -> dict[Section, Section]:

@@ -1,0 +1,138 @@
+"""Which input goes to which output section, and in what order.
+
+An input belongs to the first rule that matches it (rule script.placement). One that none matches
+is an orphan, and the linker puts it where it likes (rule script.orphan).
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from linkmodel.formats.abi import SHF
+from linkmodel.formats.eh_frame import is_eh_frame
+from linkmodel.formats.elf import Section
+from linkmodel.formats.mergeable import is_mergeable
+from linkmodel.formats.script_syntax import InputRule, OutputRule, Script, SectionPattern
+from linkmodel.link.errors import Unsupported
+from linkmodel.link.init_arrays import priority
+from linkmodel.link.script.plan import Contents, Member
+from linkmodel.link.symbols import Definition
+
+# Sections that one linker or another makes itself, and that patterns match as they do inputs.
+_TABLES = """
+    .got .got.plt .igot .igot.plt .plt .plt.got .plt.sec .iplt .rela.dyn .rela.plt .rela.iplt
+    .rela.got .eh_frame .eh_frame_hdr .note.gnu.build-id .note.gnu.property
+"""
+_DYNAMIC_TABLES = """
+    .interp .dynamic .dynsym .dynstr .hash .gnu.hash .gnu.version .gnu.version_d .gnu.version_r
+    .relr.dyn .dynbss .bss .bss.rel.ro .data.rel.ro .copy.rel.ro
+    .rela.bss .rela.data .rela.data.rel.ro .rela.text .rela.rodata .rela.init_array .rela.ifunc
+"""
+
+
+class Match(NamedTuple):
+    output: OutputRule
+    rule: InputRule
+    pattern: SectionPattern
+
+
+def table_names(is_dynamic: bool) -> list[str]:
+    return (_TABLES + _DYNAMIC_TABLES * is_dynamic).split()
+
+
+def name_of(member: Member) -> str:
+    return member.name if isinstance(member, Section) else "COMMON"
+
+
+def is_flexible(member: Member) -> bool:
+    """A linker may merge it with others, and so make it smaller."""
+    return isinstance(member, Section) and (is_mergeable(member) or is_eh_frame(member))
+
+
+def match_all(script: Script, members: Iterable[Member]) -> dict[Member, Match]:
+    found = ((member, first_match(script, member.file, name_of(member))) for member in members)
+    return {member: match for member, match in found if match}
+
+
+def first_match(script: Script, file: str, section: str) -> Match | None:
+    """A table of the linker's own is in a file without a name."""
+    for output in script.outputs:
+        for rule in output.input_rules:
+            for pattern in rule.patterns:
+                if (
+                    fnmatchcase(section, pattern.name)
+                    and _is_file(file, rule.file)
+                    and not any(_is_file(file, excluded) for excluded in pattern.excluded_files)
+                ):
+                    return Match(output, rule, pattern)
+    return None
+
+
+def _is_file(file: str, pattern: str) -> bool:
+    inside = re.fullmatch(r"(.*)\((.*)\)", file)
+    archive, name = (inside[1], inside[2]) if inside else ("", file)
+    if ":" in pattern:
+        of_archive, _, of_name = pattern.partition(":")
+        is_there = bool(archive) == bool(of_archive) and fnmatchcase(archive, of_archive)
+        return is_there and fnmatchcase(name, of_name or "*")
+    matches = fnmatchcase(name, pattern)
+    # Linkers try a plain pattern on a member's name, on its archive's, or on the two together.
+    if archive and (
+        fnmatchcase(f"{archive}:{name}", pattern) != matches
+        or fnmatchcase(archive, pattern) > matches
+    ):
+        raise Unsupported(f"the file pattern {pattern} for {file}, without an `archive:` part")
+    return matches
+
+
+def named_files(script: Script) -> set[str]:
+    """Those that rules name in full. GNU ld reads them as soon as it meets the name."""
+    files = (rule.file for output in script.outputs for rule in output.input_rules)
+    return {file for file in files if not re.search(r"[*?[:]", file)}
+
+
+def fill_rules(
+    script: Script,
+    matches: Mapping[Member, Match],
+    loaded: Collection[Member],
+    tables: Sequence[str],
+    may_fold: bool,
+) -> dict[InputRule, Contents]:
+    """`loaded` is what must be in memory. A linker may keep the rest of `matches` too."""
+    matched: defaultdict[InputRule, list[Member]] = defaultdict(list)
+    for member, match in matches.items():
+        if isinstance(member, Definition) or member.is_loaded:
+            matched[match.rule].append(member)
+    named, contents = named_files(script), {}
+    for rule in (rule for output in script.outputs for rule in output.input_rules):
+        members = [member for member in matched[rule] if member in loaded]
+        patterns = {matches[member].pattern for member in members}
+        files = {member.file for member in members}
+        is_sorted = any(pattern.sorts for pattern in patterns)
+        if is_sorted:
+            members.sort(key=lambda member: _sort_key(member, matches[member].pattern))
+        is_ordered = not (
+            may_fold
+            or (is_sorted and len(patterns) > 1)
+            or (len(files) > 1 and not named.isdisjoint(files))
+            or any(isinstance(m, Definition) or m.flags & SHF.LINK_ORDER for m in members)
+        )
+        is_exact = is_ordered and not (
+            any(m not in loaded and (m.size or m.align > 1) for m in matched[rule])
+            or any(map(is_flexible, members))
+            or any(fnmatchcase(table, p.name) for table in tables for p in rule.patterns)
+        )
+        contents[rule] = Contents(tuple(members), is_ordered, is_exact)
+    return contents
+
+
+def _sort_key(member: Member, pattern: SectionPattern) -> list[tuple[int, str]]:
+    """Rule script.sort. Equals stay in the order of the link."""
+    keys = {
+        "name": (0, name_of(member)),
+        "alignment": (-member.align, ""),
+        "priority": (priority(member) if isinstance(member, Section) else 0, ""),
+    }
+    return [keys[sort] for sort in pattern.sorts]

@@ -1,0 +1,84 @@
+"""The script's part in each phase of planning."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from linkmodel.formats.abi import SHF
+from linkmodel.formats.elf import Section
+from linkmodel.formats.script_syntax import Script
+from linkmodel.link.command import Command
+from linkmodel.link.errors import Doubt, ErrorKind, LinkError
+from linkmodel.link.plan import Plan
+from linkmodel.link.script.limits import check_text, check_use
+from linkmodel.link.script.matching import Match, fill_rules, match_all, name_of, table_names
+from linkmodel.link.script.plan import Member, ScriptPlan, ScriptSymbols
+from linkmodel.link.script.sorts import check_sorts
+from linkmodel.link.script.symbols import used_names, wanted_names
+from linkmodel.link.symbols import Kind
+from linkmodel.link.uses import Use
+
+
+def with_script(command: Command, script: Script) -> Command:
+    """ENTRY is `-e`, unless that is given too (rule script.entry). EXTERN is `--undefined`."""
+    check_text(command, script)
+    return replace(
+        command,
+        entry=command.entry or script.entry,
+        undefined=(*command.undefined, *wanted_names(script)),
+    )
+
+
+def discarded_sections(matches: Mapping[Member, Match]) -> frozenset[Section]:
+    """Rule script.discard."""
+    return frozenset(s for s, m in matches.items() if m.output.discards and isinstance(s, Section))
+
+
+def kept_sections(matches: Mapping[Member, Match]) -> list[Section]:
+    """Rule script.keep."""
+    return [s for s, match in matches.items() if match.rule.keeps and isinstance(s, Section)]
+
+
+def arrange(
+    plan: Plan, script: Script, matches: Mapping[Member, Match], symbols: ScriptSymbols
+) -> Plan:
+    """Adds what goes where, now that it is known what is live."""
+    commons = [t.definition for t in plan.symbols.values() if t.definition.kind is Kind.COMMON]
+    matches = {**matches, **match_all(script, commons)}
+    loaded: set[Member] = {*(section for section in plan.live if section.is_loaded), *commons}
+    homes = {member: match.output for member, match in matches.items() if member in loaded}
+    tables = table_names(plan.is_dynamic)
+    orphans = {
+        name_of(member) for member in loaded - homes.keys() if member.size or member.align > 1
+    }
+    joiners = {*tables, *orphans, *[".bss"] * ("COMMON" in orphans)}
+    # The thread-local sections are aligned and padded as one block.
+    joiners |= {o.name for s, o in homes.items() if isinstance(s, Section) and s.flags & SHF.TLS}
+    arranged = ScriptPlan(
+        source=script,
+        replaces_default=any(given.is_script for given in plan.command.inputs),
+        symbols=symbols,
+        contents=fill_rules(script, matches, loaded, tables, plan.command.icf != "none"),
+        homes=homes,
+        open_ended=frozenset(
+            output
+            for output in script.outputs
+            if any(f"{name}.".startswith(f"{output.name}.") for name in joiners)
+        ),
+        discarded=discarded_sections(matches),
+    )
+    plan = replace(plan, script=arranged)
+    check_use(plan, matches)
+    check_sorts(plan)
+    return plan
+
+
+def check_script(plan: Plan, uses: list[Use]) -> Iterator[LinkError]:
+    for use in uses:
+        if use.is_at_run_time and use.target.definition.section in plan.script.discarded:
+            why = "is in a section that the script discards"
+            yield use.error(ErrorKind.DISCARDED, why, rule="script.discard")
+    for name, assignment in plan.script.symbols.final.items():
+        # The manual calls this a duplicate, though today's linkers let the script win.
+        if (losers := plan.symbols[name].losers) and name not in used_names(assignment):
+            message = f"{assignment.where} assigns {name}, which {losers[0].file} defines"
+            yield Doubt(ErrorKind.DUPLICATE, "script.assignment", message, name)
