@@ -148,6 +148,12 @@ def test_a_needed_option_is_tried_in_a_form_that_can_work(shop, need, used):
     assert run_specs(shop, spec, "--linker", lacking).verdicts == ["skip"]
 
 
+@pytest.mark.parametrize(("text", "verdict"), [("ENTRY(_start)", "pass"), ("NO SUCH", "skip")])
+def test_a_needed_script_is_tried_as_it_is(shop, text, verdict):
+    spec = WEAK_THEN_STRONG + f"  probe.ld: {text}\nneeds: [-T probe.ld]\nrun: {{exit: 22}}"
+    assert run_specs(shop, spec).verdicts == [verdict]
+
+
 def test_a_needed_option_that_lacks_its_value_is_the_specs_fault(shop):
     ran = run_specs(shop, RESOLVES + "needs: [--wrap]")
     assert ran.verdicts == ["error"]

@@ -54,6 +54,9 @@ def _takes(option: Option, spec: Spec, linker: Linker, arch: Arch) -> bool:
         return finished
 
     control = Control(link, arch, Command(options=(option,)))
+    if any(given.is_script for given in own_command(option, Path()).inputs):
+        # What is needed is the script's language, so no other script can stand in for it.
+        return control.works(*option) or not control.works()
     if control.refused_options():
         return False
     complains = any(word in said[0].lower() for word in ("ignor", "unknown"))
