@@ -190,6 +190,7 @@ def test_what_the_model_does_not_understand_is_unchecked(shop):
     ran = run_specs(shop, RESOLVES + link)
     assert ran.verdicts == ["skip"]
     assert "--unique" in ran.text
+    assert run_specs(shop, RESOLVES + link, "--linker", "true").verdicts == ["fail"]
     (result,) = run_specs(shop, WEAK_THEN_STRONG + link + "run: {exit: 22}").results
     assert (result["verdict"], result["relocations"]["checked"]) == ("pass", 0)
     assert "not audited" in result["notes"][0]

@@ -169,7 +169,12 @@ def _examine_unplanned(
     name, seen = link.step.output, found.seen
     reason = f"beyond the model: {why}"
     if link.finished.status is None:
-        seen.findings.append(Finding("link.ends-cleanly", f"the linker {link.finished.ending}"))
+        message = f"the linker {link.finished.ending}"
+        seen.findings.append(Finding("link.ends-cleanly", message, quote(link.finished)))
+        return False
+    if link.output is None and not link.was_refused:
+        message = "the linker exited with 0 but wrote no output"
+        seen.findings.append(Finding("link.sound-link-succeeds", message, quote(link.finished)))
         return False
     if link.output is None or (facts and facts.error):
         seen.unchecked_facts.append(f"whether {name} should link: {reason}")
