@@ -77,7 +77,7 @@ SEEN_IN_CLASSES = {
     "MEMSZ_WITHOUT_BSS": Fault("bss/zero", "layout.bss", ".bss", HAS_BSS),
     "MEMSZ_WITHOUT_PADDING": Fault("bss/after-data", "layout.bss", "segment", HAS_BSS),
     "BSS_FROM_OUTPUT": Fault("bss/zero", "layout.bss", "zeros", HAS_BSS),
-    "CODE_UNDER_HEADER": Fault("one-object/exit", "layout.contents", "only.o:.text", "*"),
+    "CODE_UNDER_HEADER": Fault("one-object/exit", "layout.contents", "ELF header", "*"),
     "SHARED_PAGE": Fault("data/read", "layout.permissions", "cannot be executed", HAS_DATA),
     "EVERY_MEMBER": Fault(
         "archives/unneeded-member",

@@ -25,6 +25,8 @@ TELLING_BYTES = 6
 # Of two explanations the one with fewer faults wins. The odd points break ties.
 _MISPLACED, _VOTE_AGAINST, _OWN_SITE_WRONG, _OVERLAP = 9, 10, 11, 15
 _CONSTANT_AFTER_RELOCATION = (".data.rel.ro", ".ctors", ".dtors", ".init_array", ".fini_array")
+# A pointer that is only bound too early or too late is likelier than a reference that is astray.
+_BINDING_RULES = ("export.preemptible", "export.symbolic")
 _MOST_RIVALS = 8
 
 
@@ -150,22 +152,28 @@ class Board:
         cost += _MISPLACED * (bool(address % piece.align) + (not self.is_permitted(piece, address)))
         if cost < limit and self.clashes(piece, address):
             cost += _OVERLAP
-        sites = self._wrong_sites(piece, address)
-        while cost < limit and next(sites, None):
-            cost += _OWN_SITE_WRONG
+        causes: set[Reference | str] = set()
+        found = self._wrong_sites(piece, address)
+        while cost < limit and (cause := next(found, None)):
+            if cause not in causes:
+                causes.add(cause)
+                cost += _MISPLACED if cause in _BINDING_RULES else _OWN_SITE_WRONG
         return cost
 
     def holds_at(self, piece: Piece, address: int) -> bool:
         """None of the piece's own sites would be wrong there."""
         return not any(self._wrong_sites(piece, address))
 
-    def _wrong_sites(self, piece: Piece, address: int) -> Iterator[Reference]:
+    def _wrong_sites(self, piece: Piece, address: int) -> Iterator[Reference | str]:
+        """Sites that break one rule wherever their targets lie have one cause: the rule."""
         traces = self.tracer.trace(piece, address) if piece.references else ()
         for reference, trace in zip(piece.references, traces, strict=True):
             # Where little else is known, bytes that cannot be read are no sign of the piece.
             is_noise = trace.trouble and not trace.reading and piece.pattern.weight < TELLING_BYTES
             is_broken = isinstance(trace.trouble, Broken) or (is_noise and reference.window)
-            if is_broken or not self._may_hold(reference, trace, address):
+            if isinstance(trace.trouble, Broken) and trace.trouble.rule:
+                yield trace.trouble.rule
+            elif is_broken or not self._may_hold(reference, trace, address):
                 yield reference
 
     def _may_hold(self, reference: Reference, trace: Trace, address: int) -> bool:

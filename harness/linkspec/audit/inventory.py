@@ -98,7 +98,9 @@ class Inventory:
         turned = {s for a in ("init", "fini") for s in init_sections(plan, a) if is_reversed(s)}
         unlinked = []
         for section in loaded:
-            if is_mergeable(section):
+            if plan.script.is_noload(section):  # It has an address, and need have no memory.
+                self.sections[section] = Piece(Role.SECTION, str(section), section=section)
+            elif is_mergeable(section):
                 entries = split_mergeable(section)
                 self._split[section] = [at for at, _ in entries], [data for _, data in entries]
             elif section not in turned and not is_eh_frame(section):
@@ -200,6 +202,8 @@ class Inventory:
             return self.sections.get(section), definition.value
         if definition.anchor or target.name in STARTUP_BOUNDS:
             return self.name(definition.anchor or target.name), definition.value
+        if self.plan.script.is_noload(definition):
+            return self.commons.setdefault(definition, Piece(Role.COMMON, target.name)), 0
         if definition.kind is Kind.COMMON:
             return self.commons.setdefault(definition, common_piece(target.name, definition)), 0
         is_variable = definition.type not in (STT.FUNC, STT.GNU_IFUNC, STT.TLS)

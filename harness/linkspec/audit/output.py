@@ -18,6 +18,7 @@ from linkspec.audit.check_identity import check_copies, check_function_addresses
 from linkspec.audit.check_lost import why_lost
 from linkspec.audit.check_names import check_header_fields, check_made_names
 from linkspec.audit.check_pieces import check_places
+from linkspec.audit.check_script import check_script
 from linkspec.audit.check_sites import site_findings, wrong_sites
 from linkspec.audit.confirm import confirm_member, confirm_resolution
 from linkspec.audit.hints import Hints
@@ -102,6 +103,7 @@ def _audit_image(plan: Plan, image: Image, tally: Tally) -> Audit:
         check_copies(recovery),
         check_dynamic(recovery, tally.notes),
         check_left_out(rivals, hints, tally.notes),
+        check_script(rivals, hints, tally.notes),
     )
     tally.findings += summarise(faults)
 

@@ -35,7 +35,9 @@ class Recovery:
         self.board = Board(plan, Tracer(plan, memory, cpu))
         self.finder = Finder(self.board, len(self.inventory.sections))
         self.frames = Frames(self.inventory, self.board)
-        self.runs = list(runs_of(self.inventory))
+        scripted = plan.script.homes.keys()  # A script orders and bounds these as it likes.
+        runs = runs_of(self.inventory)
+        self.runs = [run for run in runs if scripted.isdisjoint(p.section for p in run.pieces)]
         self.absent: set[Piece] = set()
         """Pieces for which a whole search found no place that would do."""
         self.slots: dict[int, Reference] = {}

@@ -49,7 +49,9 @@ def exported_as(memory: Memory, target: Target) -> DynamicSymbol | None:
 
 def header_fields(plan: Plan, image: Image) -> Iterator[tuple[str, int | None, Target]]:
     """The fields that hold a symbol's address, with what they do hold."""
-    if plan.entry and (plan.command.is_program or plan.command.entry):
+    # Under -T without ENTRY, GNU ld starts at the first code and others at `_start`.
+    has_default = plan.command.is_program and not plan.script.replaces_default
+    if plan.entry and (has_default or plan.command.entry):
         yield "the entry point", image.header.entry, plan.entry
     for tag, name in ((DT.INIT, plan.command.init), (DT.FINI, plan.command.fini)):
         target = plan.symbols.get(name)
@@ -63,9 +65,13 @@ def _tables(image: Image, word_size: int) -> Iterator[tuple[str, int, int]]:
         ("the ELF header", 0, EHDR.size),
         ("the program headers", header.phoff, header.phnum * PHDR.size),
     ):
-        load = next((s for s in image.loads if 0 <= offset - s.offset <= s.filesz - size), None)
+        load = next((s for s in image.loads if 0 <= offset - s.offset < s.filesz), None)
         if load:
-            yield name, load.vaddr + offset - load.offset, size
+            yield (
+                name,
+                load.vaddr + offset - load.offset,
+                min(size, load.offset + load.filesz - offset),
+            )
     if dynamic := image.segment(PT.DYNAMIC):
         yield "the dynamic section", dynamic.vaddr, (len(image.dynamic) + 1) * DYN.size
     for start, length in _SIZED_TABLES.items():

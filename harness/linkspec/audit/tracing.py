@@ -129,6 +129,7 @@ class Tracer:
         if stub is None and value.terms == self.memory.here and reference.is_call:
             self._doubt_unknown_stub(reference)
         is_bound = stub is None and value.terms in (self.memory.here, THREAD_LOCAL)
+        is_bound |= value.key_of(Unknown.IFUNC) is not None
         if is_bound and reference.goal and not self.memory.is_program:
             rule, why = "export.preemptible", "does not go through the loader"
         else:

@@ -8,6 +8,7 @@ if it fits just once, or if a firm section's relocation leads there.
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from itertools import islice, pairwise
@@ -18,12 +19,18 @@ from linkmodel.arch.table import Arch
 from linkmodel.formats.abi import SHF, SHT
 from linkmodel.formats.elf import ElfFile, Section
 from linkmodel.formats.records import Relocation
+from linkspec.audit.pieces import Pattern
+from linkspec.audit.search import TooCostly
 from linkspec.audit.tally import Fault
 
 _COMPRESSION_HEADER = Struct("<IIQQ")
 _ELFCOMPRESS_ZLIB = 1
 _LARGEST = 1 << 30
 _MOST_TRIES = 20_000
+_MOST_READINGS = 1 << 20
+_GLANCE = 64
+_MOST_GLANCES = 200_000
+_MOST_BYTES = 1 << 28
 
 
 class Place(NamedTuple):
@@ -73,7 +80,7 @@ class Search:
         self.fits = cache(self._fits)
         self._arch = arch
         self._fields = cache(self._relocated_fields)
-        self._masked = cache(lambda section: self._blank(section, self._input(section).data))
+        self._pattern = cache(self._pattern_of)
         self.named: dict[str, list[Section]] = defaultdict(list)
         for section in filter(None, map(self.expand, output.sections)):
             self.named[section.name].append(section)
@@ -88,20 +95,20 @@ class Search:
             for r in section.relocations
         ]
 
-    def _blank(self, section: Section, data: bytes) -> bytes:
-        blanked = bytearray(data)
-        for offset, size in self._fields(section):
-            blanked[offset : offset + size] = bytes(size)
-        return bytes(blanked[: len(data)])
+    def _pattern_of(self, section: Section) -> Pattern:
+        holes = ((offset, offset + size) for offset, size in self._fields(section))
+        return Pattern(self._input(section).data, holes)
 
     def _fits(self, section: Section, place: Place) -> bool:
         own, (host, offset) = self._input(section), place
         if host.name != own.name or offset % own.align or not 0 <= offset <= host.size - own.size:
             return False
-        found = host.data[offset : offset + own.size]
         if SHT.NOBITS in (own.type, host.type):
-            return not any(found) and not any(own.data)
-        return self._blank(section, found) == self._masked(section)
+            return not any(host.data[offset : offset + own.size]) and not any(own.data)
+        pattern, head = self._pattern(section), min(own.size, _GLANCE)
+        return pattern.matches_part(0, host.data[offset : offset + head]) and pattern.matches(
+            host.data[offset : offset + own.size]
+        )
 
     def places(self, section: Section, first: int = 0) -> Iterator[Place]:
         """Wherever it fits: from the offset `first` to the end, and then from the start."""
@@ -110,6 +117,7 @@ class Search:
         runs = ((a + size, b) for (a, size), (b, _) in pairwise(edges))
         start, end = max(runs, key=lambda run: len(own.data[slice(*run)].strip(b"\0")))
         anchor = own.data[start:end]  # Its longest run of bytes that no relocation patches.
+        tries = min(_MOST_GLANCES, _MOST_BYTES // (len(own.data) + 1) + 2)
         for lowest, highest in ((first, 2**64), (0, first - 1)):
             for host in self.named[own.name]:
                 at = lowest
@@ -117,6 +125,8 @@ class Search:
                     at = host.data.find(anchor, at + start) - start if any(anchor) else at
                     if not 0 <= at <= highest:
                         break
+                    if (tries := tries - 1) < 0:
+                        raise TooCostly
                     if self._fits(section, Place(host, at)):
                         yield Place(host, at)
                     at += own.align - at % own.align
@@ -128,16 +138,21 @@ class Search:
         waiting = dict.fromkeys(sections)
         for section in waiting:
             if section not in self.firm and self._input(section).data:
-                places = list(islice(self.places(section), 2))
-                if len(places) == 1:
-                    self.firm[section] = places[0]
+                with suppress(TooCostly):
+                    if len(places := list(islice(self.places(section), 2))) == 1:
+                        self.firm[section] = places[0]
         while ready := [section for section in waiting if section in self.firm]:
             for section in ready:
                 del waiting[section]
                 place = self.firm[section]
                 yield section, [self.settle(read(section, place, r)) for r in section.relocations]
         for section in waiting:
-            yield section, self._best_outcomes(section, read)
+            outcomes: list[Fault | str | None] | None
+            try:
+                outcomes = self._best_outcomes(section, read)
+            except TooCostly:
+                outcomes = ["their section fits in too many places"] * len(section.relocations)
+            yield section, outcomes
 
     def settle(self, outcome: Outcome, is_firm: bool = True) -> Fault | str | None:
         if not isinstance(outcome, Reaches):
@@ -153,8 +168,8 @@ class Search:
         """For a section that is not firm, any place at which all is well will do."""
         best: list[Fault | str | None] | None = None
         for tries, place in enumerate(self.places(section, self._next[section.name])):
-            if tries == _MOST_TRIES:
-                return ["their section fits in too many places"] * len(section.relocations)
+            if tries == _MOST_TRIES or tries * len(section.relocations) > _MOST_READINGS:
+                raise TooCostly
             outcomes = [self.settle(read(section, place, r), False) for r in section.relocations]
             if best is None or _wrong(outcomes) < _wrong(best):
                 best = outcomes

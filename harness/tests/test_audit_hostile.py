@@ -1,0 +1,44 @@
+"""Whatever the output holds, the audit ends, with findings and not with an exception."""
+
+import random
+
+import pytest
+
+from audited import build_sampler, link
+from linkmodel.formats.abi import PF, PT
+from linkmodel.formats.image import read_image
+from linkmodel.formats.records import PHDR
+from linkspec.audit.output import audit_output
+
+
+def use_fully(result, plan):
+    for name in plan.symbols:
+        result.address_of(name)
+        result.confirms_resolution(name)
+    for section in plan.live:
+        result.sites(section)
+
+
+@pytest.mark.parametrize("count", [25, pytest.param(1500, marks=pytest.mark.campaign)])
+@pytest.mark.parametrize("kind", ["static", "dynamic", "shared"])
+def test_random_damage(shop, kind, count):
+    plan, data = link(shop, "ld", build_sampler(shop, kind))
+    telling = [offset for offset, byte in enumerate(data) if byte]
+    draw = random.Random(kind)
+    for _ in range(count):
+        damaged = bytearray(data)
+        for offset in draw.sample(telling, draw.choice([1, 4, 40])):
+            damaged[offset + draw.choice([0, 0, -3])] = draw.choice([0, 255, draw.randrange(256)])
+        use_fully(audit_output(plan, bytes(damaged)), plan)
+
+
+@pytest.mark.parametrize("filling", [b"\0", b"\x25\0\0\0\0\0\0\0"])
+def test_a_huge_segment_of_one_pattern(shop, filling):
+    plan, data = link(shop, "ld", build_sampler(shop, "static") + " -s")
+    header = read_image("app", data).header
+    body = filling * ((1 << 20) // len(filling))
+    load = PHDR.pack(PT.LOAD, PF.R | PF.W | PF.X, 0, 0x400000, 0, len(body), 1 << 40, 0x1000)
+    start = data[: header.phoff] + load + bytes((header.phnum - 1) * PHDR.size)
+    result = audit_output(plan, start + body)
+    assert 0 < len(result.findings) < 12
+    use_fully(result, plan)
