@@ -5,7 +5,7 @@ matrix:
   - immediate: {only: [fixed], CODE: "mov $one, %eax"}
     distance: {only: [fixed], CODE: "lea one(%rip), %rax"}
     constant: {only: [fixed], CODE: ".section .rodata; 1: .quad one; .text; mov 1b(%rip), %rax"}
-    pointer: {only: [pie], CODE: ".data; 1: .quad one; .text; mov 1b(%rip), %rax"}
+    pointer: {CODE: ".data; 1: .quad one; .text; mov 1b(%rip), %rax"}
   - fixed: {}
     pie: {KIND: -pie}
   - variable: {unless: [constant], THERE: "usual variable, .globl"}

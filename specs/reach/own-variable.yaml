@@ -38,9 +38,8 @@ matrix:
         1: lea 1b(%rip), %r15; movabs $_GLOBAL_OFFSET_TABLE_-1b, %rax; add %rax, %r15
         movabs $one@GOT, %rax; mov (%rax,%r15), %rax; mov 4(%rax), %eax; digit
         mov two@GOT(%r15), %rax; mov 4(%rax), %eax; digit
-        .section .rodata; 2: .quad 0; .reloc 2b, R_X86_64_GOTPCREL64, three; .text
-        lea 2b(%rip), %rax; add (%rax), %rax; mov (%rax), %rax; mov 4(%rax), %eax; digit
-      expect: {use.o: {relocations: [{type: R_X86_64_GOTPC64}, {type: R_X86_64_GOT64}, {type: R_X86_64_GOTPCREL64}]}}
+        movabs $three@GOT, %rax; push (%rax,%r15); pop %rax; mov 4(%rax), %eax; digit
+      expect: {use.o: {relocations: [{type: R_X86_64_GOTPC64}, {type: R_X86_64_GOT64}, {type: R_X86_64_GOT32}]}}
   - fixed: {RESULT: 27, link: {app: main.o use.o other.o}}
     pie: {RESULT: 27, link: {app: -pie main.o use.o other.o}}
     # The program has rivals, which win wherever the library's names can be preempted.

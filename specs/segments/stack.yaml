@@ -1,10 +1,10 @@
-title: Code runs on the stack only under -z execstack, and -z noexecstack overrules an object
+title: Code runs on the stack only under -z execstack, and -z noexecstack overrules an unmarked object
 rule: structure.stack
 arch: [x86_64]
 matrix:
   - by-default: {run: {signal: SIGSEGV}}
     execstack: {OPTION: -z execstack, run: {exit: 42}}
-    noexecstack: {OPTION: -z noexecstack, FLAGS: x, run: {signal: SIGSEGV}}
+    noexecstack: {OPTION: -z noexecstack, sources: {silent.s: .data}, run: {signal: SIGSEGV}}
 sources:
   main.s: |
     .globl main
@@ -14,6 +14,6 @@ sources:
       call *%rax
       pop %rcx
       ret
-    .section .note.GNU-stack, "FLAGS", @progbits
+    .section .note.GNU-stack, "", @progbits
 link:
   app: OPTION main.o

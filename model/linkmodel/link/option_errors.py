@@ -35,7 +35,3 @@ def check_oddities(plan: Plan) -> Iterator[LinkError]:
             if section.name.startswith(".zdebug"):
                 message = f"{section} is compressed in the old way"
                 yield Doubt(ErrorKind.BAD_INPUT, "link.input-is-valid", message)
-            asks_for_stack = section.name == ".note.GNU-stack" and section.is_code
-            if asks_for_stack and plan.command.executable_stack is None:
-                message = f"{file.name} asks for an executable stack"
-                yield Doubt(ErrorKind.BAD_INPUT, "structure.stack", message)

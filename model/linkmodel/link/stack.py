@@ -34,8 +34,13 @@ def wants_executable_stack(plan: Plan) -> bool:
 
 
 def check_stack_requests(plan: Plan) -> Iterator[LinkError]:
-    for file in filter(asks, plan.objects) if plan.command.executable_stack is None else ():
+    command = plan.command
+    for file in () if command.executable_stack else filter(asks, plan.objects):
         if plan.dialect("stack-request") == "refused":
-            certainty = Doubt if plan.command.output is Output.RELOCATABLE else LinkError
+            # Such a linker may refuse under -z noexecstack too, as the object would then crash.
+            is_certain = (
+                command.executable_stack is None and command.output is not Output.RELOCATABLE
+            )
+            certainty = LinkError if is_certain else Doubt
             message = f"{file.name} asks for an executable stack; give -z execstack to allow it"
             yield certainty(ErrorKind.BAD_INPUT, "structure.stack-from-objects", message)

@@ -57,7 +57,8 @@ def _describes_live_code(link: Link, section: Section, record: FrameRecord) -> b
     if record.function is None:
         return False
     file = link.plan.live[section]
-    return file.section_of(file.symbols[record.function.symbol]) in link.plan.live
+    code = file.section_of(file.symbols[record.function.symbol])
+    return code in link.plan.live and code not in link.folds
 
 
 def _references(link: Link, section: Section, record: FrameRecord, at: Place) -> list[Reference]:

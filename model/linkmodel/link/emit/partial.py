@@ -21,10 +21,10 @@ from linkmodel.link.emit.partial_symbols import PartialSymbols
 from linkmodel.link.emit.places import Anchor, OutputSection
 from linkmodel.link.emit.relocate import fill_tables
 from linkmodel.link.emit.sections import add_commons
-from linkmodel.link.emit.segments import wants_executable_stack
 from linkmodel.link.emit.state import Link, Reference
 from linkmodel.link.emit.unloaded import kept_twin, tombstone
 from linkmodel.link.init_arrays import is_reversed
+from linkmodel.link.stack import NOTE, is_marked, wants_executable_stack
 
 
 def link_partially(link: Link) -> None:
@@ -93,13 +93,13 @@ def _must_stay_apart(section: Section) -> bool:
 
 def _add_stack_note(link: Link) -> None:
     """A missing note means something to some linkers, so it is missing if any input's is."""
-    is_executable = wants_executable_stack(link)
+    is_executable = wants_executable_stack(link.plan)
     if (
         is_executable
         or link.plan.command.executable_stack is False
-        or all(any(s.name == ".note.GNU-stack" for s in f.sections) for f in link.plan.objects)
+        or all(map(is_marked, link.plan.objects))
     ):
-        link.add_section(".note.GNU-stack", SHT.PROGBITS, SHF.EXECINSTR if is_executable else 0)
+        link.add_section(NOTE, SHT.PROGBITS, SHF.EXECINSTR if is_executable else 0)
 
 
 def _add_relocations(link: Link, symbols: PartialSymbols) -> dict[Anchor, OutputSection]:

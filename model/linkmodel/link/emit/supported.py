@@ -3,7 +3,7 @@
 from linkmodel.arch.conventions import Conventions
 from linkmodel.arch.table import Arch
 from linkmodel.arch.x86_64_conventions import X86_64_CONVENTIONS
-from linkmodel.link.command import Command
+from linkmodel.link.command import Command, Output
 from linkmodel.link.errors import ErrorKind, LinkFailed, Unsupported, bad_input
 from linkmodel.link.plan import Plan
 
@@ -32,8 +32,8 @@ def check_options(command: Command, arch: Arch) -> None:
         for option in command.layout_options
         if option not in _AS_IT_IS and option != f"-z common-page-size={page}"
     ]
-    if command.icf != "none":
-        refused.append(f"--icf={command.icf}")
+    if command.icf != "none" and command.output is Output.RELOCATABLE:
+        refused.append(f"--icf={command.icf} together with -r")
     if refused:
         raise Unsupported(f"the option {refused[0]}")
 
