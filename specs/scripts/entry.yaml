@@ -1,0 +1,26 @@
+title: "ENTRY chooses where the program starts"
+rule: script.entry
+needs: [-T sections.ld]
+sources:
+  sections.ld: {file: probes/sections.ld}
+  main.c: |
+    void begin(void) { __asm__ volatile("syscall" : : "a"(231), "D"(7)); }
+    void other(void) { __asm__ volatile("syscall" : : "a"(231), "D"(9)); }
+    int main(void) { return 1; }
+  app.ld: |
+    ENTRY(begin)
+    SECTIONS {
+      . = 0x400000;
+      .text : { *(.text) }
+      . = ALIGN(0x1000);
+      .data : { *(.data) }
+      .bss : { *(.bss) }
+      /DISCARD/ : { *(.eh_frame) }
+    }
+link:
+  app: -T app.ld main.o
+expect:
+  app:
+    header: {entry: begin}
+run:
+  exit: 7
