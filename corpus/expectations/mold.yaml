@@ -1,16 +1,27 @@
 format: 1
 linker: mold
 faults:
-  - reason: A weak definition is chosen over a COMMON symbol. The gABI asks for the reverse.
+  - reason: >
+      A weak definition is chosen over a COMMON symbol, and is even taken from an archive for it.
+      The gABI asks for the reverse.
     versions: ">=1.10, <=2.40"
+    arch: x86_64
     cases:
-      common/after-weak: &weak-wins
+      common/after-weak:
         - "resolution.common-beats-weak: main.o:.text+... level...(R_X86_64_PC32)"
         - "load.behaviour: app exited with 16"
-      common/before-weak: *weak-wins
+      common/before-weak:
+        - "resolution.common-beats-weak: main.o:.text+... level...(R_X86_64_PC32)"
+        - "load.behaviour: app exited with 16"
+      common/member-does-not-replace+weak:
+        - "archive.needed-member: main.o:.text+... was_taken...(R_X86_64_32) | also at main.o:.text+..."
+        - "archive.weak-takes-nothing: libpart.a(part.o) was taken, but nothing needs it"
+        - "load.behaviour: app exited with 1"
 
-  - reason: Of several COMMON symbols with one name, the first gives the size and the alignment.
+  - reason: >
+      Of several COMMON symbols with one name, the first gives the size and the alignment.
     versions: ">=1.10, <=2.40"
+    arch: x86_64
     cases:
       common/largest-comes-last:
         - "resolution.common-largest: COMMON buffer in main.o (256 bytes at 0x...) runs past its segment's end"
@@ -21,17 +32,273 @@ faults:
         - "load.behaviour: app exited with 1"
 
   - reason: >
+      A COMMON variable gives way to a smaller one in a library, and the program writes past its
+      end.
+    versions: "1.10"
+    arch: x86_64
+    cases:
+      common/smaller-in-library+initialised:
+        - "resolution.object-beats-library: app: COMMON slots in main.o (16384 bytes at 0x...) runs past its segment's end"
+        - "export.attributes: app: the export slots has size 4, not 16384"
+        - "load.behaviour: app died of SIGSEGV"
+      common/smaller-in-library+zeroed:
+        - "resolution.object-beats-library: app: COMMON slots in main.o (16384 bytes at 0x...) runs past its segment's end"
+        - "export.attributes: app: the export slots has size 4, not 16384"
+        - "load.behaviour: app died of SIGSEGV"
+
+  - reason: >
+      `-r` turns a COMMON symbol into an absolute one, whose value is its alignment.
+    versions: "1.10"
+    arch: x86_64
+    cases:
+      partial/keeps+common:
+        - "partial.keeps-meaning: both.o: level is no longer COMMON"
+
+  - reason: >
+      After `-r`, relocations into merged string sections lead to other strings.
+    versions: "1.10"
+    arch: x86_64
+    cases:
+      partial/keeps+debug-strings:
+        - "partial.keeps-meaning: both.o: a.o:.debug_info+... .debug_line_str+... (R_X86_64_32) | and 9 more like it"
+
+  - reason: >
+      Two strong definitions are accepted under `--gc-sections` and under `-r`.
+    versions: "1.10"
+    arch: x86_64
+    cases:
+      resolution/duplicates+gc-unused:
+        - "resolution.no-duplicates: the link should have been refused: duplicate symbol level: defined in one.o and in two.o"
+      resolution/duplicates+gc-used:
+        - "resolution.no-duplicates: the link should have been refused: duplicate symbol level: defined in one.o and in two.o"
+      resolution/duplicates+partial:
+        - "resolution.no-duplicates: the link should have been refused: duplicate symbol level: defined in one.o and in two.o"
+
+  - reason: >
+      `--gc-sections` drops the section that a `--defsym` name stands for, and the name becomes
+      zero.
+    versions: "1.10"
+    arch: x86_64
+    cases:
+      resolution/defsym-alias+collected:
+        - "gc.keeps-reachable: table.o:.data (4 bytes) is not in the output"
+        - "load.behaviour: app died of SIGSEGV"
+
+  - reason: >
       A weak reference that a library serves at link time is imported as a strong one, so the
       program no longer starts where the library lacks the name.
     versions: "1.10"
+    arch: x86_64
     cases:
+      exports/weak-import+function:
+        - "import.weak-stays-weak: libuse.so: extra is imported strongly, though every reference to it is weak"
+        - "load.behaviour: app was refused by the loader | stderr: ./app: symbol lookup error: ./libuse.so: undefined symbol: extra"
+      exports/weak-import+variable:
+        - "import.weak-stays-weak: libuse.so: extra is imported strongly, though every reference to it is weak"
+        - "load.behaviour: app was refused by the loader | stderr: ./app: symbol lookup error: ./libuse.so: undefined symbol: extra"
+      loader/musl-binds-at-start:
+        - "import.weak-stays-weak: libparts.so: __cxa_finalize is imported strongly, though every reference to it is weak"
+      loader/musl-init-order:
+        - "import.weak-stays-weak: libbase.so: __cxa_finalize is imported strongly, though every reference to it is weak"
       loader/weak-import-gone:
         - "import.weak-stays-weak: app: optional is imported strongly, though every reference to it is weak"
-        - "load.behaviour: app was refused by the loader | stderr: ... undefined symbol: optional"
+        - "load.behaviour: app was refused by the loader | stderr: ./app: symbol lookup error: ./app: undefined symbol: optional"
         - "load.behaviour: the moment `enter main` was not seen"
-      loader/musl-binds-at-start:
-        - "import.weak-stays-weak: libparts.so: __cxa_finalize is imported strongly, ..."
-      loader/musl-init-order:
-        - "import.weak-stays-weak: libbase.so: __cxa_finalize is imported strongly, ..."
       pages/musl-code-stays-shared:
-        - "import.weak-stays-weak: libgreet.so: __cxa_finalize is imported strongly, ..."
+        - "import.weak-stays-weak: libgreet.so: __cxa_finalize is imported strongly, though every reference to it is weak"
+
+  - reason: >
+      In a library, the names that `--dynamic-list` lists cannot be preempted.
+    versions: "1.10"
+    arch: x86_64
+    cases:
+      exports/dynamic-list-in-library+function:
+        - "export.preemptible: libreport.so: lib.o:.text+... hook...(R_X86_64_PLT32)"
+        - "load.behaviour: app exited with 12"
+      exports/dynamic-list-in-library+variable:
+        - "export.preemptible: libreport.so: lib.o:.text+... hook...(R_X86_64_REX_GOTPCRELX)"
+        - "load.behaviour: app exited with 12"
+
+  - reason: >
+      `--no-allow-shlib-undefined` is accepted and has no effect.
+    versions: "1.10"
+    arch: x86_64
+    cases:
+      exports/unmet-in-library+forbidden:
+        - "library.undefined-in-library: the link should have been refused: undefined symbol missing, used by libpart.so"
+      visibility/hidden-does-not-serve-library:
+        - "library.undefined-in-library: the link should have been refused: undefined symbol callback, used by libenter.so: main.o defines it, but it is not exported"
+
+  - reason: >
+      The PLT entry that stands for a library's IFUNC is exported as an IFUNC itself. The loader
+      calls it as a resolver, and takes the function's result for its address.
+    versions: "1.10"
+    arch: x86_64
+    cases:
+      dlopen/finds-canonical-address+ifunc:
+        - "relocation.one-address: app: the dynamic symbol work calls its PLT entry an IFUNC resolver"
+        - "load.behaviour: app exited with 1"
+      reach/library-function+address+fixed+ifunc:
+        - "relocation.one-address: app: the dynamic symbol one calls its PLT entry an IFUNC resolver | and 2 more like it"
+      reach/one-address+immediate+fixed+ifunc:
+        - "relocation.one-address: app: the dynamic symbol one calls its PLT entry an IFUNC resolver"
+
+  - reason: >
+      An IFUNC of a static program has one address in code and another in data.
+    versions: "1.10"
+    arch: x86_64
+    cases:
+      ifunc/static-program:
+        - "relocation.one-address: work has 2 addresses"
+        - "load.behaviour: app exited with 1"
+
+  - reason: >
+      A library's pointers to its own exported IFUNC are bound within it, though its calls can be
+      preempted.
+    versions: "1.10"
+    arch: x86_64
+    cases:
+      reach/own-ifunc+pointer+shared+global:
+        - "relocation.value: libuse.so: use.o:.text+...(R_X86_64_PC32) | also at use.o:.text+..., use.o:.text+..."
+        - "structure.relro: libuse.so: use.o:.data at 0x... is made read-only by RELRO"
+        - "load.behaviour: app exited with 27"
+
+  - reason: >
+      A program may fix the address of a library's protected function at its own PLT entry. The
+      library keeps using the real one, and the two compare unequal.
+    versions: "1.10"
+    arch: x86_64
+    cases:
+      reach/refused-protected+function+absolute:
+        - "visibility.protected: the link should have been refused: use.o:.text: R_X86_64_32 against one in libother.so would give a protected symbol a second address"
+
+  - reason: >
+      A local-exec access to a library's thread-local variable is accepted, and reads other
+      memory.
+    versions: "1.10"
+    arch: x86_64
+    cases:
+      reach/refused-local-exec+from-program:
+        - "relocation.needs-pic: the link should have been refused: use.o:.text: R_X86_64_TPOFF32 against one in libother.so cannot be made right at load time; recompile with -fPIC"
+
+  - reason: >
+      A GOT load with an addend, which reads half of a slot, is refused.
+    versions: "1.10"
+    arch: x86_64
+    cases:
+      relocations/relaxed-forms+upper-half+pie:
+        - "link.sound-link-succeeds: a sound link was refused: the linker exited with 1 | it said: fatal: main.o:(.text): bad r_addend for R_X86_64_GOTPCRELX"
+
+  - reason: >
+      Packed relative relocations come without a demand for `GLIBC_ABI_DT_RELR`, so glibc refuses
+      the program.
+    versions: "1.10"
+    arch: x86_64
+    cases:
+      relocations/packed:
+        - "version.import: there is a DT_RELR, but GLIBC_ABI_DT_RELR is not demanded"
+        - "load.behaviour: app was refused by the loader | stderr: ./app: error while loading shared libraries: ./app: DT_RELR without GLIBC_ABI_DT_RELR dependency"
+
+  - reason: >
+      A function that survives folding does not take the strictest alignment of its copies.
+    versions: "1.10"
+    arch: x86_64
+    cases:
+      icf/alignment:
+        - "layout.alignment: twins.o:.text.strict is at 0x..., which is no multiple of 64"
+        - "load.behaviour: app exited with 1"
+
+  - reason: >
+      Calls to two equal functions are folded into one, though a program may preempt just one of
+      them.
+    versions: "1.10"
+    arch: x86_64
+    cases:
+      icf/preemptible-callees:
+        - "icf.folds-equals: libtwins.so: lib.o:.text.second+... y...(R_X86_64_PLT32)"
+        - "load.behaviour: app exited with 44"
+
+  - reason: >
+      With `.tbss` and a strictly aligned constant, RELRO covers unmapped memory, for which the
+      loader refuses the program.
+    versions: "1.10"
+    arch: x86_64
+    cases:
+      segments/relro-leaves-the-rest+after-tbss:
+        - "structure.relro: RELRO covers 0x..., which is not mapped"
+        - "load.behaviour: app was refused by the loader | stderr: ./app: error while loading shared libraries: cannot apply additional memory protection after relocation: Cannot allocate memory"
+
+  - reason: >
+      Under `-z separate-loadable-segments`, RELRO does not end on a page boundary, and its last
+      page stays writable.
+    versions: "1.10"
+    arch: x86_64
+    cases:
+      segments/relro-protects+separate-segments:
+        - "structure.relro: main.o:.data.rel.ro.local at 0x... stays writable after relocation | and 1 more like it"
+        - "load.behaviour: app exited with 1"
+
+  - reason: >
+      A shared library that is given under `-static` is accepted, and the program crashes.
+    versions: "1.10"
+    arch: x86_64
+    cases:
+      search/static-refuses-library+by-path:
+        - "link.static-takes-no-library: the link should have been refused: libpick.so is a shared library, which a static link cannot use"
+
+  - reason: >
+      `--pop-state` does not wholly undo `-Bstatic`. A later library is used, but the program has
+      no dynamic section and crashes.
+    versions: "1.10"
+    arch: x86_64
+    cases:
+      search/which-file+state-popped:
+        - "structure.dynamic: app: there is no PT_DYNAMIC"
+        - "plt.call: app: main.o:.text+... pick...(R_X86_64_PLT32)"
+        - "load.behaviour: app died of SIGSEGV"
+
+  - reason: >
+      A hidden weak reference is refused, and not left at zero, if a shared library defines the
+      name.
+    versions: "1.10"
+    arch: x86_64
+    cases:
+      visibility/weak-hidden-ignores-library:
+        - "link.sound-link-succeeds: a sound link was refused: the linker exited with 1 | it said: error: undefined symbol: level >>> referenced by main.c"
+
+  - reason: >
+      An object that ends inside its header aborts the linker.
+    versions: "1.10"
+    arch: x86_64
+    cases:
+      search/damaged-input+object:
+        - "link.ends-cleanly: the linker died of SIGABRT"
+
+  - reason: >
+      In a version script, a pattern beats an exact name that comes after it.
+    versions: "1.10"
+    arch: x86_64
+    cases:
+      versions/precedence+exact-after-pattern:
+        - "version.script: api_seek@@V1 is exported, and should be api_seek@@V2"
+        - "export.defined: libapi.so exports api_seek@@V1, not api_seek@@V2"
+      versions/precedence+exact-local:
+        - "version.script: api_seek@@V1 is exported, though the link makes it local"
+        - "export.defined: libapi.so exports api_seek@@V1"
+
+  - reason: >
+      An `extern "C++"` block under `local:` hides nothing.
+    versions: "1.10"
+    arch: x86_64
+    cases:
+      versions/cxx-names+local:
+        - "version.script: _ZN5inner4stepEi is exported, though the link makes it local"
+        - "export.defined: libapi.so exports _ZN5inner4stepEi"
+
+  - reason: >
+      `f@@V` and `f@V` may both be defined.
+    versions: "1.10"
+    arch: x86_64
+    cases:
+      versions/defined-twice+default-and-plain:
+        - "resolution.no-duplicates: the link should have been refused: duplicate symbol calc: defined in a.o and in b.o"

@@ -1,0 +1,44 @@
+format: 1
+linker: GNU ld
+faults:
+  - reason: >
+      The linker dies of SIGSEGV on a GOT load of a hidden absolute symbol in a library.
+    versions: "2.40"
+    arch: x86_64
+    cases:
+      reach/absolute-symbol+got+shared+hidden:
+        - "link.ends-cleanly: the linker died of SIGSEGV"
+      reach/absolute-symbol+relaxable+shared+hidden:
+        - "link.ends-cleanly: the linker died of SIGSEGV"
+
+  - reason: >
+      A copy relocation moves a weak name and its strong alias, but not a second weak alias.
+      Stores through that one are lost.
+    versions: "2.40"
+    arch: x86_64
+    cases:
+      copies/aliases+weak-to-weak:
+        - "relocation.copy: app: other is another name of count, but is not exported at its copy"
+        - "load.behaviour: app exited with 1"
+
+  - reason: >
+      A COMMON variable gives way to a smaller one that a library initialises, and the program
+      writes past its end.
+    versions: "2.40"
+    arch: x86_64
+    cases:
+      common/smaller-in-library+initialised:
+        - "resolution.object-beats-library: app: COMMON slots in main.o (16384 bytes at 0x...) runs past its segment's end"
+        - "export.attributes: app: the export slots has size 4, not 16384"
+        - "load.behaviour: app died of SIGSEGV"
+
+  - reason: >
+      A dynamic TLS sequence that calls `__tls_get_addr` through plain `R_X86_64_GOTPCREL` is
+      refused.
+    versions: "2.40"
+    arch: x86_64
+    cases:
+      tls/call-through-plain-got+general:
+        - "link.sound-link-succeeds: a sound link was refused: the linker exited with 1 | it said: main.o: TLS transition from R_X86_64_TLSGD to R_X86_64_GOTTPOFF against `depth' at ... in section `.text' failed failed to set dynamic section sizes: bad value"
+      tls/call-through-plain-got+module:
+        - "link.sound-link-succeeds: a sound link was refused: the linker exited with 1 | it said: main.o: TLS transition from R_X86_64_TLSLD to R_X86_64_TPOFF32 against `step' at ... in section `.text' failed failed to set dynamic section sizes: bad value"

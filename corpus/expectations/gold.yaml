@@ -1,0 +1,132 @@
+format: 1
+linker: GNU gold
+faults:
+  - reason: >
+      A GOT load of an absolute symbol has the load base added to it.
+    versions: "1.16"
+    arch: x86_64
+    cases:
+      reach/absolute-symbol+got+pie+global:
+        - "relocation.absolute-stays: use.o:.text+... one...(R_X86_64_GOTPCREL) | also at use.o:.text+..., use.o:.text+..."
+        - "load.behaviour: app exited with 0"
+      reach/absolute-symbol+got+shared+hidden:
+        - "relocation.absolute-stays: libuse.so: use.o:.text+... one...(R_X86_64_GOTPCREL) | also at use.o:.text+..., use.o:.text+..."
+        - "load.behaviour: app exited with 0"
+      reach/absolute-symbol+relaxable+pie+global:
+        - "relocation.absolute-stays: use.o:.text+... one...(R_X86_64_REX_GOTPCRELX) | also at use.o:.text+..., use.o:.text+..."
+        - "load.behaviour: app exited with 0"
+      reach/absolute-symbol+relaxable+shared+hidden:
+        - "relocation.absolute-stays: libuse.so: use.o:.text+... one...(R_X86_64_REX_GOTPCRELX) | also at use.o:.text+..., use.o:.text+..."
+        - "load.behaviour: app exited with 0"
+
+  - reason: >
+      A distance to an absolute symbol is accepted in a module that moves, so the address is wrong
+      at run time.
+    versions: "1.16"
+    arch: x86_64
+    cases:
+      reach/refused+distance+pie+absolute:
+        - "relocation.absolute-stays: the link should have been refused: use.o:.text: R_X86_64_PC32 against one in other.o is a distance to a fixed address, which changes at load time"
+      reach/refused+distance+shared+absolute:
+        - "relocation.absolute-stays: the link should have been refused: use.o:.text: R_X86_64_PC32 against one in other.o is a distance to a fixed address, which changes at load time"
+
+  - reason: >
+      A name that `--defsym` sets to another symbol is treated as absolute in a PIE, so a pointer
+      to it is not relocated.
+    versions: "1.16"
+    arch: x86_64
+    cases:
+      resolution/defsym-alias+pie:
+        - "relocation.moves-with-base: main.o:.data.rel+... alias...(R_X86_64_64)"
+        - "load.behaviour: app died of SIGSEGV"
+
+  - reason: >
+      A hidden weak name that nothing defines gets a dynamic relocation, and does not come out as
+      zero.
+    versions: "1.16"
+    arch: x86_64
+    cases:
+      reach/undefined-weak+got+pie+hidden:
+        - "resolution.weak-undefined-is-zero: use.o:.text+... one...(R_X86_64_GOTPCREL) | also at use.o:.text+..., use.o:.text+..."
+        - "resolution.weak-undefined-is-zero: use.o:.text+... two...(R_X86_64_REX_GOTPCRELX)"
+        - "load.behaviour: app died of SIGSEGV"
+      reach/undefined-weak+got+shared+hidden:
+        - "resolution.weak-undefined-is-zero: libuse.so: use.o:.text+... one...(R_X86_64_GOTPCREL) | also at use.o:.text+..., use.o:.text+..."
+        - "resolution.weak-undefined-is-zero: libuse.so: use.o:.text+... two...(R_X86_64_REX_GOTPCRELX)"
+        - "load.behaviour: app died of SIGSEGV"
+      reach/undefined-weak+pointer+shared+hidden:
+        - "relocation.value: libuse.so: use.o:.text+...(R_X86_64_PC32)"
+        - "resolution.weak-undefined-is-zero: libuse.so: use.o:.data+... one...(R_X86_64_64) | also at use.o:.data+..."
+        - "load.behaviour: app exited with 0"
+
+  - reason: >
+      A hidden weak reference is refused, and not left at zero, if a shared library defines the
+      name.
+    versions: "1.16"
+    arch: x86_64
+    cases:
+      visibility/weak-hidden-ignores-library:
+        - "link.sound-link-succeeds: a sound link was refused: the linker exited with 1 | it said: error: hidden symbol 'level' is not defined locally"
+
+  - reason: >
+      When `lea f(%rip)` takes the address of a library's function in a program that is not a PIE,
+      the PLT entry is not made the function's one address. Pointers to it then compare unequal.
+    versions: "1.16"
+    arch: x86_64
+    cases:
+      reach/one-address+distance+fixed+function:
+        - "relocation.one-address: app: the dynamic symbol one does not give 0x... as its address"
+        - "load.behaviour: app exited with 1"
+
+  - reason: >
+      A program may fix the address of a library's protected function at its own PLT entry. The
+      library keeps using the real one, and the two compare unequal.
+    versions: "1.16"
+    arch: x86_64
+    cases:
+      reach/refused-protected+function+absolute:
+        - "visibility.protected: the link should have been refused: use.o:.text: R_X86_64_32 against one in libother.so would give a protected symbol a second address"
+
+  - reason: >
+      A value that is too large for a field of 8 or 16 bits is cut short in silence.
+    versions: "1.16"
+    arch: x86_64
+    cases:
+      relocations/boundary-overflows+byte-distance-top:
+        - "relocation.overflow: main.o:.text+...(R_X86_64_PC8)"
+      relocations/boundary-overflows+byte-top:
+        - "relocation.overflow: the link should have been refused: main.o:.text: R_X86_64_8 against edge in edge.o overflows: 0x... does not fit"
+      relocations/boundary-overflows+half-top:
+        - "relocation.overflow: the link should have been refused: main.o:.text: R_X86_64_16 against edge in edge.o overflows: 0x... does not fit"
+
+  - reason: >
+      In a library, the names that `--dynamic-list` leaves out can still be preempted.
+    versions: "1.16"
+    arch: x86_64
+    cases:
+      exports/dynamic-list-in-library+function:
+        - "export.symbolic: libreport.so: lib.o:.text+... fixed...(R_X86_64_PLT32)"
+        - "load.behaviour: app exited with 48"
+      exports/dynamic-list-in-library+variable:
+        - "export.symbolic: libreport.so: lib.o:.text+... fixed...(R_X86_64_REX_GOTPCRELX)"
+        - "load.behaviour: app exited with 48"
+
+  - reason: >
+      `--gc-sections` refuses a link in which an unloaded section, such as a probe's note, refers
+      to collected code.
+    versions: "1.16"
+    arch: x86_64
+    cases:
+      gc/unloaded-reference-to-dropped+note:
+        - "link.sound-link-succeeds: a sound link was refused: the linker exited with 1 | it said: error: relocation refers to local symbol \"\" [1], which is defined in a discarded section"
+      gc/unloaded-reference-to-dropped+plain:
+        - "link.sound-link-succeeds: a sound link was refused: the linker exited with 1 | it said: error: relocation refers to local symbol \"\" [1], which is defined in a discarded section"
+
+  - reason: >
+      `--no-allow-shlib-undefined` lets a hidden definition pass for a library's reference. The
+      loader then fails to find it.
+    versions: "1.16"
+    arch: x86_64
+    cases:
+      visibility/hidden-does-not-serve-library:
+        - "library.undefined-in-library: the link should have been refused: undefined symbol callback, used by libenter.so: main.o defines it, but it is not exported"

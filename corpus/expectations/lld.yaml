@@ -1,0 +1,29 @@
+format: 1
+linker: LLD
+faults:
+  - reason: >
+      `R_X86_64_32` against a library's variable is accepted in a PIE. The field holds the
+      link-time address of the copy, and reading through it faults.
+    versions: ">=14, <=22"
+    arch: x86_64
+    cases:
+      reach/refused+unsigned+pie+library:
+        - "relocation.needs-pic: the link should have been refused: use.o:.text: R_X86_64_32 against one in libother.so cannot be made right at load time; recompile with -fPIC"
+
+  - reason: >
+      A strong definition in a dropped COMDAT group does not become a reference to the kept
+      group's weak one, and the link is refused.
+    versions: ">=19, <=22"
+    arch: x86_64
+    cases:
+      comdat/dropped-strong-definition:
+        - "link.sound-link-succeeds: a sound link was refused: the linker exited with 1 | it said: error: relocation refers to a symbol in a discarded section: level >>> defined in strong.o"
+
+  - reason: >
+      `--no-allow-shlib-undefined` lets a hidden definition pass for a library's reference. The
+      loader then fails to find it.
+    versions: "14"
+    arch: x86_64
+    cases:
+      visibility/hidden-does-not-serve-library:
+        - "library.undefined-in-library: the link should have been refused: undefined symbol callback, used by libenter.so: main.o defines it, but it is not exported"
