@@ -237,3 +237,11 @@ def test_a_site_tells_its_chain(dynamic):
         "GOT slot, with R_X86_64_JUMP_SLOT",
         "as the loader finds it",
     ]
+
+
+@pytest.mark.needs("ld.lld")
+def test_a_plt_of_an_unknown_shape_is_unchecked_and_not_wrong(shop):
+    arguments = build_sampler(shop, "pie", "-DNO_IFUNC")
+    result = audit(shop, arguments, f"{arguments} -z retpolineplt", "ld.lld")
+    assert rules(result) == []
+    assert list(result.unchecked) == ["a PLT entry that the audit cannot evaluate"]

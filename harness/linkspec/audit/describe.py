@@ -1,8 +1,11 @@
 """Words for sites, addresses and values, as findings and `explain` show them."""
 
+from bisect import bisect_right
+from functools import lru_cache
+
 from linkmodel.arch.table import Base, Operand
 from linkmodel.formats.abi import STT
-from linkmodel.formats.elf import Symbol
+from linkmodel.formats.elf import ElfFile, Symbol
 from linkmodel.formats.read_elf import demangle
 from linkmodel.link.symbols import Definition
 from linkspec.audit.board import Board
@@ -56,24 +59,34 @@ def _span(board: Board, reference: Reference) -> Span | None:
         return None
     if reference.window:
         return reference.window.start, reference.window.end
-    starts = (s.value for s in _symbols(board, reference.piece) if s.value < offset)
-    return board.tracer.cpu.instruction_span(
-        section, max(0, offset - _LONGEST_SWEEP, *starts), offset
-    )
+    before = _symbol_before(board, reference.piece, offset - 1)
+    start = max(before.value if before else 0, offset - _LONGEST_SWEEP)
+    return board.tracer.cpu.instruction_span(section, start, offset)
 
 
 def _symbol_at(board: Board, piece: Piece, offset: int) -> str | None:
-    for symbol in _symbols(board, piece):
-        if 0 <= (inside := offset - symbol.value) < max(symbol.size, 1):
-            return demangle(symbol.name) + f"+{inside:#x}" * bool(inside)
-    return None
+    symbol = _symbol_before(board, piece, offset)
+    if symbol is None or (inside := offset - symbol.value) >= max(symbol.size, 1):
+        return None
+    return demangle(symbol.name) + f"+{inside:#x}" * bool(inside)
 
 
-def _symbols(board: Board, piece: Piece) -> list[Symbol]:
-    if piece.section not in board.plan.live or piece.section is None:
-        return []
-    symbols = board.plan.live[piece.section].symbols
-    return [s for s in symbols if s.shndx == piece.section.number and s.type != STT.SECTION]
+def _symbol_before(board: Board, piece: Piece, offset: int) -> Symbol | None:
+    """The last that starts at or before an offset of the piece's section."""
+    if piece.section is None or piece.section not in board.plan.live:
+        return None
+    symbols, number = _in_order(board.plan.live[piece.section]), piece.section.number
+    index = bisect_right(symbols, (number, offset), key=_position)
+    return symbols[index - 1] if index and symbols[index - 1].shndx == number else None
+
+
+def _position(symbol: Symbol) -> tuple[int, int]:
+    return symbol.shndx, symbol.value
+
+
+@lru_cache(maxsize=256)
+def _in_order(file: ElfFile) -> list[Symbol]:
+    return sorted((s for s in reversed(file.symbols) if s.type != STT.SECTION), key=_position)
 
 
 def definition(name: str, found: Definition) -> str:

@@ -1,6 +1,7 @@
 """The recovered layout, in the forms that other checks and `explain` ask for."""
 
 from linkmodel.arch.table import Base
+from linkmodel.formats.eh_frame import is_eh_frame
 from linkmodel.formats.elf import Section
 from linkmodel.link.symbols import Kind, Target
 from linkspec.audit import describe
@@ -66,8 +67,10 @@ def _could_lie_at(recovery: Recovery, piece: Piece, address: int) -> bool:
 
 def sites_of(recovery: Recovery, section: Section) -> tuple[Site, ...]:
     inventory, board = recovery.inventory, recovery.board
-    frames = {record for unwinding in inventory.unwindings for record in unwinding}
-    pieces = [piece for piece in (*inventory.live, *frames) if piece.section is section]
+    pieces = inventory.words.get(section) or list(filter(None, [inventory.sections.get(section)]))
+    if is_eh_frame(section):
+        own = (unwinding for unwinding in inventory.unwindings if unwinding.fde.section is section)
+        pieces = list({record for unwinding in own for record in unwinding})
     return tuple(
         _site(recovery, reference, trace)
         for piece in sorted(pieces, key=lambda piece: piece.offset)

@@ -1,6 +1,7 @@
 """x86-64 instructions as plain data, and as text. The only part of the audit that uses Capstone."""
 
 import re
+from bisect import bisect_right
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
@@ -77,11 +78,16 @@ def _operand(instruction: Any, operand: Any) -> Operand:
 
 
 def instruction_span(section: Section, start: int, offset: int) -> tuple[int, int]:
-    code = section.data[start : offset + LONGEST_INSTRUCTION]
-    for address, size, _, _ in _disassembler(False).disasm_lite(code, start):
-        if address + size > offset:
-            return address, address + size
-    return offset, offset
+    length = 1 << (offset - start + LONGEST_INSTRUCTION).bit_length()  # So that sweeps are shared.
+    edges = _instruction_edges(section, start, length)
+    index = bisect_right(edges, offset)
+    return (edges[index - 1], edges[index]) if index < len(edges) else (offset, offset)
+
+
+@lru_cache(maxsize=32)
+def _instruction_edges(section: Section, start: int, length: int) -> list[int]:
+    found = _disassembler(False).disasm_lite(section.data[start : start + length], start)
+    return [start, *(address + size for address, size, _, _ in found)]
 
 
 def disassemble(code: bytes, address: int, name: str | None) -> str:
