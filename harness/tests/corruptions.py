@@ -71,6 +71,8 @@ class Output:
             for distance in distances:
                 if distance != FAR and is_zeros and uses[section or target] == 1:
                     continue  # The only reference to zeros may take others, if they are free.
+                if distance != FAR and is_absent and "GOT" in site.type:
+                    continue  # Any free word of zeros will do for its slot.
                 place = site.place + 8 * (kind == R.TLSGD and is_rewritten)
                 yield self.plus(name, place, size, distance, [name])
 

@@ -23,10 +23,8 @@ TELLING_BYTES = 6
 """So many fixed bytes that are not zero do not match by chance."""
 
 # Of two explanations the one with fewer faults wins. The odd points break ties.
-_MISPLACED, _VOTE_AGAINST, _OWN_SITE_WRONG, _OVERLAP = 9, 10, 11, 15
+_MISPLACED, _OWN_SITE_WRONG, _VOTE_AGAINST, _OVERLAP = 9, 9, 10, 15
 _CONSTANT_AFTER_RELOCATION = (".data.rel.ro", ".ctors", ".dtors", ".init_array", ".fini_array")
-# A pointer that is only bound too early or too late is likelier than a reference that is astray.
-_BINDING_RULES = ("export.preemptible", "export.symbolic")
 _MOST_RIVALS = 8
 
 
@@ -157,7 +155,7 @@ class Board:
         while cost < limit and (cause := next(found, None)):
             if cause not in causes:
                 causes.add(cause)
-                cost += _MISPLACED if cause in _BINDING_RULES else _OWN_SITE_WRONG
+                cost += _OWN_SITE_WRONG
         return cost
 
     def holds_at(self, piece: Piece, address: int) -> bool:

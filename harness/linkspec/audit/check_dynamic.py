@@ -69,7 +69,8 @@ def _check_patch(recovery: Recovery, patch: Relocation, site: Reference | None) 
             if piece not in board.guessed and piece.role is not Role.NAME:
                 offset = place - board.places[piece]
                 where = piece.at(offset) if piece.section else piece
-                yield Fault(_VALID, "stray", f"{what} patches {where}, which nothing asks for")
+                message = f"{what} patches {where}, which nothing asks for"
+                yield Fault(_VALID, "stray", message, describe.witnesses(board, piece))
                 break
 
 

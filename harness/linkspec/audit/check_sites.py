@@ -177,6 +177,8 @@ def _finding(rivals: Rivals, rule: str, group: list[WrongSite]) -> Finding:
         details.append(f"it {trace.trouble}")
     if reference.goal and trace.claim is not None:
         details += describe.witnesses(board, reference.goal)
+    if reference.piece.role is Role.SECTION:
+        details += describe.witnesses(board, reference.piece)
     if others := [str(site.reference) for site in group[1 : 1 + _MOST_SITES_NAMED]]:
         rest = len(group) - 1 - len(others)
         details.append(f"also at  {', '.join(others)}" + f" and {rest} more" * bool(rest))

@@ -29,6 +29,7 @@ from linkspec.audit.recover import Recovery
 from linkspec.audit.result import Audit
 from linkspec.audit.rivals import Rivals
 from linkspec.audit.runs import check_run
+from linkspec.audit.script_allowances import spare_script
 from linkspec.audit.structure import load_output
 from linkspec.audit.tables import check_tables
 from linkspec.audit.tally import Tally, summarise
@@ -105,7 +106,7 @@ def _audit_image(plan: Plan, image: Image, tally: Tally) -> Audit:
         check_left_out(rivals, hints, tally.notes),
         check_script(rivals, hints, tally.notes),
     )
-    tally.findings += summarise(faults)
+    tally.findings += summarise(spare_script(plan, faults, tally.notes))
 
     layout = layout_of(recovery, taken)
     seen = check_tables(plan, image, layout)
