@@ -11,6 +11,23 @@ faults:
         - "relocation.needs-pic: the link should have been refused: use.o:.text: R_X86_64_32 against one in libother.so cannot be made right at load time; recompile with -fPIC"
 
   - reason: >
+      `R_X86_64_32` against the program's own global variable is accepted in a PIE, and reading
+      through it faults.
+    versions: "14"
+    arch: x86_64
+    cases:
+      reach/refused+unsigned+pie+global:
+        - "relocation.needs-pic: the link should have been refused: use.o:.text: R_X86_64_32 against one in other.o cannot be made right at load time; recompile with -fPIC"
+
+  - reason: >
+      `R_X86_64_GOTPCREL64`, which the psABI defines, is refused as unknown.
+    versions: ">=14, <=22"
+    arch: x86_64
+    cases:
+      relocations/far-got-slot:
+        - "link.sound-link-succeeds: a sound link was refused: the linker exited with 1 | it said: error: main.o:(.rodata+...): unknown relocation (28) against symbol level"
+
+  - reason: >
       A strong definition in a dropped COMDAT group does not become a reference to the kept
       group's weak one, and the link is refused.
     versions: ">=19, <=22"

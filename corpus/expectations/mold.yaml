@@ -34,7 +34,7 @@ faults:
   - reason: >
       A COMMON variable gives way to a smaller one in a library, and the program writes past its
       end.
-    versions: "1.10"
+    versions: ">=1.10, <=2.40"
     arch: x86_64
     cases:
       common/smaller-in-library+initialised:
@@ -48,7 +48,7 @@ faults:
 
   - reason: >
       `-r` turns a COMMON symbol into an absolute one, whose value is its alignment.
-    versions: "1.10"
+    versions: ">=1.10, <=2.40"
     arch: x86_64
     cases:
       partial/keeps+common:
@@ -98,14 +98,17 @@ faults:
         - "load.behaviour: app was refused by the loader | stderr: ./app: symbol lookup error: ./libuse.so: undefined symbol: extra"
       loader/musl-binds-at-start:
         - "import.weak-stays-weak: libparts.so: __cxa_finalize is imported strongly, though every reference to it is weak"
+        - "import.weak-stays-weak: app: __cxa_finalize is imported strongly, though every reference to it is weak"
       loader/musl-init-order:
         - "import.weak-stays-weak: libbase.so: __cxa_finalize is imported strongly, though every reference to it is weak"
+        - "import.weak-stays-weak: libtop.so: __cxa_finalize is imported strongly, though every reference to it is weak"
       loader/weak-import-gone:
         - "import.weak-stays-weak: app: optional is imported strongly, though every reference to it is weak"
         - "load.behaviour: app was refused by the loader | stderr: ./app: symbol lookup error: ./app: undefined symbol: optional"
         - "load.behaviour: the moment `enter main` was not seen"
       pages/musl-code-stays-shared:
         - "import.weak-stays-weak: libgreet.so: __cxa_finalize is imported strongly, though every reference to it is weak"
+        - "import.weak-stays-weak: app: __cxa_finalize is imported strongly, though every reference to it is weak"
 
   - reason: >
       In a library, the names that `--dynamic-list` lists cannot be preempted.
@@ -155,18 +158,17 @@ faults:
   - reason: >
       A library's pointers to its own exported IFUNC are bound within it, though its calls can be
       preempted.
-    versions: "1.10"
+    versions: ">=1.10, <=2.40"
     arch: x86_64
     cases:
       reach/own-ifunc+pointer+shared+global:
-        - "relocation.value: libuse.so: use.o:.text+...(R_X86_64_PC32) | also at use.o:.text+..., use.o:.text+..."
-        - "structure.relro: libuse.so: use.o:.data at 0x... is made read-only by RELRO"
+        - "export.preemptible: libuse.so: use.o:.data+... one...(R_X86_64_64) | also at use.o:.data+..., use.o:.data.rel.ro+..."
         - "load.behaviour: app exited with 27"
 
   - reason: >
       A program may fix the address of a library's protected function at its own PLT entry. The
       library keeps using the real one, and the two compare unequal.
-    versions: "1.10"
+    versions: ">=1.10, <=2.40"
     arch: x86_64
     cases:
       reach/refused-protected+function+absolute:
@@ -175,7 +177,7 @@ faults:
   - reason: >
       A local-exec access to a library's thread-local variable is accepted, and reads other
       memory.
-    versions: "1.10"
+    versions: ">=1.10, <=2.40"
     arch: x86_64
     cases:
       reach/refused-local-exec+from-program:
@@ -201,7 +203,7 @@ faults:
 
   - reason: >
       A function that survives folding does not take the strictest alignment of its copies.
-    versions: "1.10"
+    versions: ">=1.10, <=2.40"
     arch: x86_64
     cases:
       icf/alignment:
@@ -211,7 +213,7 @@ faults:
   - reason: >
       Calls to two equal functions are folded into one, though a program may preempt just one of
       them.
-    versions: "1.10"
+    versions: ">=1.10, <=2.40"
     arch: x86_64
     cases:
       icf/preemptible-callees:
@@ -231,7 +233,7 @@ faults:
   - reason: >
       Under `-z separate-loadable-segments`, RELRO does not end on a page boundary, and its last
       page stays writable.
-    versions: "1.10"
+    versions: ">=1.10, <=2.40"
     arch: x86_64
     cases:
       segments/relro-protects+separate-segments:
@@ -240,7 +242,7 @@ faults:
 
   - reason: >
       A shared library that is given under `-static` is accepted, and the program crashes.
-    versions: "1.10"
+    versions: ">=1.10, <=2.40"
     arch: x86_64
     cases:
       search/static-refuses-library+by-path:
@@ -297,7 +299,7 @@ faults:
 
   - reason: >
       `f@@V` and `f@V` may both be defined.
-    versions: "1.10"
+    versions: ">=1.10, <=2.40"
     arch: x86_64
     cases:
       versions/defined-twice+default-and-plain:

@@ -2,10 +2,11 @@
 
 import dataclasses
 import shutil
+import struct
 
 import pytest
 
-from linkmodel.formats.abi import DT
+from linkmodel.formats.abi import DT, PT
 from linkmodel.formats.records import DYN
 from linkmodel.load import bind, dialect, relocate
 from linkmodel.load.relocate import Action
@@ -446,3 +447,28 @@ def test_a_library_that_is_opened_later_may_meet_a_lazy_reference(shop):
     seen = compare(shop)
     assert not seen.disagreements
     assert "the program loads more libraries" in seen.notes[0]
+
+
+@pytest.mark.needs("ld.lld")
+def test_packed_relocations_need_their_version_of_libc(shop):
+    shop.write({"main.c": "int main(void) { return 0; }"})
+    shop.run("gcc -fuse-ld=lld -fPIE -pie -Wl,--pack-dyn-relocs=relr main.c -o app")
+    assert "GLIBC_ABI_DT_RELR" in shop.run("./app", check=False).stderr
+    seen = compare(shop)
+    assert (seen.disagreements, seen.notes) == ([], [])
+
+
+def test_relro_may_not_cover_a_gap_in_the_program(shop):
+    shop.compile({"main.c": "int main(void) { return 0; }"}, "-fPIE")
+    link(shop, GLIBC, "-pie -z relro -z separate-code -z max-page-size=0x10000 main.o")
+    old = shop.image("app").segment(PT.GNU_RELRO)
+    moved = struct.pack("<4Q", 0, 0, 0, 0x3000)
+    patch(
+        shop,
+        "app",
+        struct.pack("<4Q", old.vaddr, old.vaddr, old.filesz, old.memsz) + b"\1",
+        moved + b"\1",
+    )
+    assert shop.run("./app", check=False).returncode == 127
+    seen = compare(shop)
+    assert (seen.disagreements, seen.notes) == ([], [])

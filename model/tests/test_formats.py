@@ -1,3 +1,5 @@
+import dataclasses
+
 import pytest
 
 from linkmodel.formats.abi import DT, SHN, STB
@@ -6,7 +8,7 @@ from linkmodel.formats.eh_frame import split_eh_frame
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkmodel.formats.hash_tables import look_up
 from linkmodel.formats.image import read_image
-from linkmodel.formats.mergeable import split_mergeable
+from linkmodel.formats.mergeable import is_mergeable, split_mergeable
 from linkmodel.formats.read_elf import demangle, read_elf
 from linkmodel.formats.script import read_script
 from linkmodel.formats.script_syntax import Script
@@ -31,6 +33,9 @@ def test_an_object_is_read_whole(shop):
         "first",
     ]
     assert split_mergeable(sections[".rodata.str1.1"]) == [(0, b"one\0"), (4, b"three\0")]
+    widthless = dataclasses.replace(sections[".rodata.str1.1"], entsize=0)
+    assert is_mergeable(widthless)
+    assert split_mergeable(widthless) == [(0, b"one\0"), (4, b"three\0")]
     assert [record.cie for record in split_eh_frame(sections[".eh_frame"])] == [None, 0, 0]
 
 

@@ -10,15 +10,20 @@ def is_mergeable(section: Section) -> bool:
     return (
         section.flags & (SHF.MERGE | SHF.WRITE | SHF.COMPRESSED) == SHF.MERGE
         and section.type == SHT.PROGBITS
-        and section.entsize > 0
-        and section.size % section.entsize == 0
+        and _width(section) > 0
+        and section.size % _width(section) == 0
         and not section.relocations
     )
 
 
+def _width(section: Section) -> int:
+    """`mold -r` leaves strings with no width, and later merges them as strings of bytes."""
+    return section.entsize or int(bool(section.flags & SHF.STRINGS) and section.data[-1:] == b"\0")
+
+
 def split_mergeable(section: Section) -> list[tuple[int, bytes]]:
     """Each entry with its offset. A string includes its terminator."""
-    data, width = section.data, section.entsize
+    data, width = section.data, _width(section)
     if not section.flags & SHF.STRINGS:
         return [(start, data[start : start + width]) for start in range(0, len(data), width)]
     terminator = bytes(width)

@@ -11,7 +11,7 @@ from linkmodel.arch.x86_64 import X86_64
 from linkmodel.formats.abi import ET, PT
 from linkmodel.formats.image import Image
 from linkmodel.formats.records import align_down, align_up
-from linkmodel.load.errors import Refused
+from linkmodel.load.errors import Refused, Unmodelled
 from linkmodel.load.module import Module
 from linkmodel.load.x86_64 import FIRST_BASE
 
@@ -58,6 +58,21 @@ def relro(image: Image, base: int) -> range:
     if segment is None:
         return range(0)
     return range(align_down(base + segment.vaddr, PAGE), align_down(base + segment.end, PAGE))
+
+
+def check_relro(image: Image, *, by_kernel: bool) -> None:
+    """Only pages that are mapped can be protected. The kernel leaves a program's gaps unmapped."""
+    pages = relro(image, 0)
+    if not pages:
+        return
+    mapped = sorted((r.start, r.end) for r in regions(image, 0, by_kernel=by_kernel))
+    if not mapped or pages.start < mapped[0][0] or pages.stop > max(end for _, end in mapped):
+        raise Unmodelled(f"the RELRO of {image.name} runs on into whatever lies beside it")
+    reached = pages.start
+    for start, end in mapped:
+        reached = max(reached, end) if start <= reached else reached
+    if by_kernel and reached < pages.stop:
+        raise Refused("structure.relro", f"{image.name}: RELRO covers the gap at {reached:#x}")
 
 
 def choose_bases(modules: Iterable[Module]) -> dict[Module, int]:

@@ -13,10 +13,12 @@ from linkmodel.formats.abi import DF_1, DT, EM
 from linkmodel.formats.records import RELA
 from linkmodel.load.dialect import LoaderDialect, dialect_of
 from linkmodel.load.errors import Refused, Unmodelled
+from linkmodel.load.map import check_relro
 from linkmodel.load.module import Module, Start, open_image
 from linkmodel.load.search import Search
 
 VER_FLG_WEAK = 2
+RELR_VERSION = "GLIBC_ABI_DT_RELR"
 UNMODELLED_TAGS = {
     DT.REL: "DT_REL",
     0x6FFFFEFB: "DT_DEPAUDIT",
@@ -74,6 +76,8 @@ def build_scope(start: Start) -> Scope:
     scope = gathering.finish()
     if dialect.versions:
         _check_versions(scope)
+    for module in scope.modules:
+        check_relro(module.image, by_kernel=module is scope.program)
     if scope.interpreter in scope.modules and dialect.c_library not in scope.names:
         raise Unmodelled(f"{scope.interpreter} is needed without libc, which few releases survive")
     return scope
@@ -139,6 +143,11 @@ def _check_modelled(module: Module) -> None:
 def _check_versions(scope: Scope) -> None:
     """A library that is too old is noticed at once, not at some later call (rule load.version)."""
     for module in scope.modules:
+        # An older glibc would pass over DT_RELR in silence, so a module must rule that one out.
+        image, libc = module.image, scope.dialect.c_library
+        is_packed = DT.RELR in image.tags and DT.VERNEED in image.tags and libc in image.needed
+        if is_packed and all(wanted.name != RELR_VERSION for wanted in image.versions.values()):
+            raise Refused("load.version", f"{module} has DT_RELR and does not need {RELR_VERSION}")
         for wanted in module.image.versions.values():
             if wanted.library is None:
                 continue
