@@ -6,6 +6,7 @@ import pytest
 
 from linkmodel.formats.abi import PF, PT, STB
 from linkmodel.formats.eh_frame import split_eh_frame
+from linkmodel.link.emit import link_output
 from model_linker import drive, link, output_of, refusal, section, symbol
 
 STDIO = "#include <stdio.h>\n"
@@ -182,3 +183,23 @@ def test_a_reference_into_a_dropped_group_is_refused(shop):
     group = '.section .text.f,"axG",@progbits,f,comdat\ninner: ret\n'
     shop.compile({**MAIN, "a.s": group, "b.s": group + ".data\n.quad inner\n"})
     assert "b.o:.text.f" in refusal(shop, "start.o main.o a.o b.o")
+
+
+@pytest.mark.parametrize(("option", "order"), [("", "abc"), ("=ascending", "cba")])
+def test_commons_are_sorted_by_alignment_if_asked(shop, option, order):
+    shop.compile({"main.s": ".comm b, 1, 8\n.comm c, 9, 2\n.comm a, 4, 32\n.globl main\nmain: ret"})
+    (shop / "app").write_bytes(link_output(shop.plan(f"--sort-common{option} start.o main.o")))
+    symbols = sorted(shop.elf("app").symbols, key=lambda symbol: symbol.value)
+    assert [symbol.name for symbol in symbols if len(symbol.name) == 1] == list(order)
+
+
+def test_debug_sections_are_compressed_if_asked(shop):
+    variables = "".join(f"int variable_{n};" for n in range(50))
+    shop.compile({"main.c": f"{variables} int main(void) {{ return 0; }}"}, "-g")
+    dumps = []
+    for method in ("none", "zlib"):
+        plan = shop.plan(f"--compress-debug-sections={method} start.o main.o")
+        (shop / "app").write_bytes(link_output(plan))
+        dumps.append(shop.run("readelf --debug-dump=info app").stdout)
+    assert "variable_49" in dumps[0] == dumps[1]
+    assert next(s for s in shop.elf("app").sections if s.name == ".debug_info").is_compressed

@@ -44,7 +44,7 @@ def test_positional_options_apply_to_what_follows():
     )
 
 
-@pytest.mark.parametrize("option", ["--frob", "-z frob", "-T x.ld", "--icf=frob", "-emit-frob"])
+@pytest.mark.parametrize("option", ["--frob", "-z frob", "-dT x.ld", "--icf=frob", "-emit-frob"])
 def test_unknown_options_are_kept_by_name(option):
     command = parse(f"{option} a.o")
     assert (command.unknown, command.inputs) == ((option,), (Input("a.o"),))

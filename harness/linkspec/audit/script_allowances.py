@@ -6,8 +6,8 @@ Such a program may well not run. That is the script's doing, so it is noted and 
 
 from collections.abc import Iterable
 
-from linkmodel.formats.script_syntax import Query, terms
 from linkmodel.link.plan import Plan
+from linkmodel.link.script.matching import first_match
 from linkspec.audit.tally import Fault, Faults
 
 _UP_TO_THE_SCRIPT = {
@@ -28,14 +28,17 @@ def spare_script(plan: Plan, faults: Iterable[Fault], notes: list[str]) -> Fault
 
 
 def _is_scripts_doing(plan: Plan, fault: Fault) -> bool:
-    script = plan.script.source
     if (fault.rule, fault.kind) == ("structure.segments", "phdr"):
-        return not any(Query("SIZEOF_HEADERS") in terms(s) for s, _ in script.flattened())
+        return not plan.script.leaves_room_for_headers
+    if (fault.rule, fault.kind) == ("unwind.frames", "missing"):
+        # GNU ld keeps unwind records from being collected only by a KEEP in its built-in script.
+        match = first_match(plan.script.source, "", ".eh_frame")
+        return plan.command.gc_sections and not (match and match.rule.keeps)
     if fault.rule == "table.sections" and fault.kind in ("align", "place"):
         # A stated address is exact, aligned or not. NOLOAD need not be in any segment.
         excused = (
             output.name
-            for output in script.outputs
+            for output in plan.script.source.outputs
             if (output.address is not None if fault.kind == "align" else output.is_noload)
         )
         return not set(excused).isdisjoint(fault.message.split())

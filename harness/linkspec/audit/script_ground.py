@@ -4,7 +4,7 @@ After a difference the walk goes on from what the output has, so one fault gives
 the script leaves a choice to the linker, only the order is checked.
 """
 
-from linkmodel.formats.records import align_up
+from linkmodel.formats.abi import SHF
 from linkmodel.formats.script_syntax import DOT, Assignment, Data, InputRule, OutputRule
 from linkmodel.link.script.evaluate import Number, apply
 from linkmodel.link.script.foresight import unplaced_room
@@ -32,12 +32,7 @@ class Comparison(Ground):
         witness, self._floor = self.witness, dot or 0
         if dot is None or not witness.has_headers:
             return None if self._may_have_orphans else dot
-        for orphan in witness.orphans:
-            starts = align_up(dot, orphan.align), align_up(dot, witness.plan.arch.page_size)
-            for address in (orphan.address, witness.load_address(orphan.address)):
-                if address is not None and (dot <= address <= starts[0] or address == starts[1]):
-                    return None
-        return dot
+        return None if witness.has_orphan_at(dot) else dot
 
     def start(self, output: OutputRule, implied: Number) -> Number:
         witness, where = self.witness, output.where
@@ -130,7 +125,11 @@ class Comparison(Ground):
         members = self.script.members(output)
         align = max((member.align for member in members), default=1)
         is_sure = align == max((member.align for member in members if member.size), default=1)
-        return align if is_sure and self.script.is_exact(output) else None
+        if is_sure and self.script.is_exact(output):
+            return align
+        # The linker knows what else it holds. TLS may be aligned beyond what its header says.
+        header = self.witness.header(output)
+        return header.align if header and not header.flags & SHF.TLS else None
 
     def room(self, output: OutputRule) -> Room:
         room = room_of(self.script.members(output))

@@ -5,15 +5,23 @@ symbol that nothing refers to only by `.symtab`, so each is held against the inp
 """
 
 from collections import defaultdict
+from itertools import accumulate
 
-from linkmodel.formats.abi import STB
+from linkmodel.formats.abi import SHT, STB
 from linkmodel.formats.elf import Section
+from linkmodel.formats.records import align_up
 from linkmodel.formats.script_syntax import OutputRule
 from linkmodel.link.script.plan import Member, anchor_of
 from linkmodel.link.symbols import Kind, Target
 from linkspec.audit.hints import Hints
 from linkspec.audit.pieces import Piece, Role
 from linkspec.audit.recover import Recovery
+
+_TABLES = (SHT.SYMTAB, SHT.STRTAB)
+
+
+def _past(dot: int, section: Section) -> int:
+    return align_up(dot, section.align) + section.size
 
 
 class Witness:
@@ -26,7 +34,8 @@ class Witness:
         for header in headers:
             self._headers[header.name].append(header)
         described = {output.name for output in self.plan.script.source.outputs}
-        self.orphans = [h for h in headers if h.is_loaded and h.name not in described]
+        self.described = [h for h in headers if h.is_loaded and h.name in described]
+        self.orphans = [h for h in headers if h.name not in described]
 
     def headers(self, output: OutputRule) -> list[Section]:
         return [h for h in self._headers[output.name] if h.is_loaded or output.is_noload]
@@ -34,6 +43,24 @@ class Witness:
     def header(self, output: OutputRule) -> Section | None:
         found = self.headers(output)
         return found[0] if len(found) == 1 and found[0].is_loaded else None
+
+    def has_orphan_at(self, dot: int) -> bool:
+        """The linker has put a section of its choice here, in memory or at its load address."""
+        page = self.plan.arch.page_size
+        for orphan in (orphan for orphan in self.orphans if orphan.is_loaded):
+            for address in {orphan.address, self.load_address(orphan.address) or orphan.address}:
+                if dot <= address <= align_up(dot, orphan.align) or address == align_up(dot, page):
+                    return True
+        # gold moves the counter past the orphans that are not loaded, too.
+        unloaded = [o for o in self.orphans if not o.is_loaded and o.type not in _TABLES]
+        for first in range(len(unloaded)):
+            ends = list(accumulate(unloaded[first:], _past, initial=dot))
+            if not self._has_section_at(dot) and any(map(self._has_section_at, ends)):
+                return True
+        return False
+
+    def _has_section_at(self, dot: int) -> bool:
+        return any(header.address == align_up(dot, header.align) for header in self.described)
 
     def piece(self, member: Member) -> Piece | None:
         """None for what is not loaded in one piece."""

@@ -21,6 +21,7 @@ _OPERAND_COUNTS = {"ALIGN": 2, "MAX": 2, "MIN": 2, "ABSOLUTE": 1}
 _WRAPPERS = ("PROVIDE", "PROVIDE_HIDDEN", "HIDDEN")
 _KEYWORDS_OF_MEMORY = ("o", "org", "l", "len")
 _NUMBER = re.compile(r"(0[xX][0-9a-fA-F]+|[1-9][0-9]{0,19}|0)([KkMm]?)")
+_DEEPEST = 100
 _SCALES = {"": 1, "k": 2**10, "m": 2**20}
 
 
@@ -78,7 +79,13 @@ def _binary(tokens: Tokens, loosest: int) -> Expression:
     left = _primary(tokens)
     while (level := _BINDING.get(tokens.peek(), -1)) >= loosest:
         left = Operation(tokens.take(), (left, _binary(tokens, level + 1)))
+        if _depth(left) > _DEEPEST:
+            raise unsupported(tokens, "an expression this deep")
     return left
+
+
+def _depth(expression: Expression) -> int:
+    return 1 + max(map(_depth, expression.operands)) if isinstance(expression, Operation) else 0
 
 
 def _primary(tokens: Tokens) -> Expression:

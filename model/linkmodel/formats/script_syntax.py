@@ -140,10 +140,12 @@ def expressions(statement: Statement | Data) -> list[Expression]:
 
 def terms(statement: Statement | Data) -> Iterator[str | Query]:
     """The names and the questions in a statement's own expressions."""
-    work = expressions(statement)
-    while work:
-        term = work.pop()
-        if isinstance(term, Operation):
-            work += term.operands
-        elif not isinstance(term, int):
-            yield term
+    return (term for expression in expressions(statement) for term in terms_of(expression))
+
+
+def terms_of(expression: Expression) -> Iterator[str | Query]:
+    if isinstance(expression, Operation):
+        for operand in expression.operands:
+            yield from terms_of(operand)
+    elif not isinstance(expression, int):
+        yield expression

@@ -107,6 +107,9 @@ class Command:
     eh_frame_hdr: bool = False
     build_id: str | None = None
     relax: bool = True
+    sort_common: Literal["ascending", "descending"] | None = None
+    """By alignment."""
+    compress_debug: str | None = None
     layout_options: tuple[str, ...] = ()
     """As typed: options that ask for a particular layout or PLT, and leave the meaning alone."""
 

@@ -42,6 +42,7 @@ FLAGS: dict[str, Settings] = {
     **_each("eh-frame-hdr", eh_frame_hdr=True),
     **_each("no-eh-frame-hdr", eh_frame_hdr=False),
     **_each("build-id", build_id="sha1"),
+    **_each("sort-common", sort_common="descending"),
     **_each("relax", relax=True),
     **_each("no-relax", relax=False),
     **_each("M print-map", map_path="-"),
@@ -112,6 +113,8 @@ VALUES: dict[str, str] = {
         "hash-style": "hash_style",
         "image-base Ttext-segment": "image_base",
         "build-id": "build_id",
+        "sort-common": "sort_common",
+        "compress-debug-sections": "compress_debug",
         "Map": "map_path",
         "y trace-symbol": "trace_symbols",
     }.items()
@@ -120,16 +123,20 @@ VALUES: dict[str, str] = {
 
 Z_VALUES = {"stack-size": "stack_size", "max-page-size": "max_page_size"}
 NUMBERS = frozenset({"image_base", *Z_VALUES.values()})
-ONE_OF = {"icf": ("none", "safe", "all"), "hash_style": ("sysv", "gnu", "both")}
+ONE_OF = {
+    "sort_common": ("ascending", "descending"),
+    "icf": ("none", "safe", "all"),
+    "hash_style": ("sysv", "gnu", "both"),
+}
 
 Z_DYNAMIC_FLAGS = _words("nodelete initfirst nodlopen origin interpose nodefaultlib")
 
 # These change where things go, or what the PLT looks like, and not what anything means.
 LAYOUT_FLAGS = _words(
-    "sort-common rosegment no-rosegment apply-dynamic-relocs no-apply-dynamic-relocs"
+    "rosegment no-rosegment apply-dynamic-relocs no-apply-dynamic-relocs"
     " q emit-relocs x discard-all"
 )
-LAYOUT_VALUES = _words("Ttext Tdata Tbss section-start sort-common compress-debug-sections")
+LAYOUT_VALUES = _words("Ttext Tdata Tbss section-start")
 Z_LAYOUT = _words(
     "separate-code noseparate-code separate-loadable-segments common-page-size"
     " ibt ibtplt force-ibt shstk keep-text-section-prefix nokeep-text-section-prefix"

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkmodel.link.command import Output
 from linkmodel.link.emit.build_id import add_build_id
+from linkmodel.link.emit.compress import compress_debug_sections
 from linkmodel.link.emit.copies import add_copies
 from linkmodel.link.emit.dynamic_relocations import add_dynamic_relocations
 from linkmodel.link.emit.dynamic_section import add_dynamic_section, add_interpreter
@@ -52,6 +53,7 @@ def carry_out(plan: Plan) -> Linked:
             link_partially(link)
         else:
             _link_module(link)
+        compress_debug_sections(link)
         return Linked(write_file(link), link)
     except UnsupportedFormat as error:
         raise Unsupported(str(error)) from error

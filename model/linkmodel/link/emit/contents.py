@@ -13,8 +13,8 @@ from linkmodel.link.emit.places import OutputSection, Placement
 from linkmodel.link.emit.state import Link, Reference
 from linkmodel.link.errors import Unsupported
 
-_CHDR = Struct("<IIQQ")
-_ELFCOMPRESS_ZLIB = 1
+CHDR = Struct("<IIQQ")
+ELFCOMPRESS_ZLIB = 1
 
 
 def copy_section(link: Link, output: OutputSection, section: Section) -> None:
@@ -41,14 +41,14 @@ def note_references(link: Link, section: Section, relocations: Iterable[Relocati
 
 def _inflate(link: Link, section: Section) -> tuple[bytes, int]:
     """The contents of a compressed section, and their alignment."""
-    if len(section.data) < _CHDR.size:
+    if len(section.data) < CHDR.size:
         raise FormatError(f"{section} ends inside its compression header")
-    method, _, size, align = _CHDR.unpack_from(section.data)
-    if method != _ELFCOMPRESS_ZLIB:
+    method, _, size, align = CHDR.unpack_from(section.data)
+    if method != ELFCOMPRESS_ZLIB:
         raise Unsupported(f"{section} is compressed, and not with zlib")
     check_file_size(size, str(section))
     try:
-        data = zlib.decompressobj().decompress(section.data[_CHDR.size :], size + 1)
+        data = zlib.decompressobj().decompress(section.data[CHDR.size :], size + 1)
     except zlib.error as error:
         raise FormatError(f"{section} cannot be decompressed: {error}") from error
     if len(data) != size:

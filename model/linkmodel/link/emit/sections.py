@@ -114,7 +114,10 @@ def add_commons(link: Link) -> None:
     """The smallest go first, so that a huge one puts no other out of reach."""
     commons = [t for t in link.plan.symbols.values() if t.definition.kind is Kind.COMMON]
     commons = [target for target in commons if target not in link.homes]
-    for target in sorted(commons, key=lambda target: target.definition.size):
+    commons.sort(key=lambda target: target.definition.size)
+    if order := link.plan.command.sort_common:
+        commons.sort(key=lambda target: target.definition.align, reverse=order == "descending")
+    for target in commons:
         definition = target.definition
         bss = _zeroed_section(link, thread_local=definition.type == STT.TLS)
         link.homes[target] = bss.reserve(definition.size, definition.align)

@@ -15,7 +15,6 @@ _AS_IT_IS = {
     "-z separate-loadable-segments",
     "-z nokeep-text-section-prefix",
     "--rosegment",
-    "--compress-debug-sections=none",
 }
 
 
@@ -34,6 +33,8 @@ def check_options(command: Command, arch: Arch) -> None:
     ]
     if command.icf != "none" and command.output is Output.RELOCATABLE:
         refused.append(f"--icf={command.icf} together with -r")
+    if command.compress_debug not in (None, "none", "zlib", "zlib-gabi"):
+        refused.append(f"--compress-debug-sections={command.compress_debug}")
     if refused:
         raise Unsupported(f"the option {refused[0]}")
 
@@ -49,6 +50,8 @@ def check_options(command: Command, arch: Arch) -> None:
 
 def check_plan(plan: Plan) -> None:
     """Of the plan's doubts, these have no right output. The phases judge the others."""
+    if plan.command.sort_common and plan.script.lays_out:
+        raise Unsupported("--sort-common together with SECTIONS")
     hopeless = [doubt for doubt in plan.doubts if doubt.kind is ErrorKind.TLS_MISMATCH]
     if plan.copied and not plan.command.copy_relocations:
         names = {target.name for target in plan.copied}

@@ -11,13 +11,29 @@ Number = int | None
 Lookup = Callable[[str | Query], Number]
 
 _OPERATORS: dict[str, Callable[..., int]] = {
-    "+": operator.add, "-": operator.sub, "*": operator.mul,
-    "/": operator.floordiv, "%": operator.mod, "<<": operator.lshift, ">>": operator.rshift,
-    "&": operator.and_, "|": operator.or_, "~": operator.invert, "!": operator.not_,
-    "==": operator.eq, "!=": operator.ne, "<": operator.lt, ">": operator.gt,
-    "<=": operator.le, ">=": operator.ge,
-    "&&": lambda a, b: bool(a and b), "||": lambda a, b: bool(a or b),
-    "ALIGN": align_up, "MAX": max, "MIN": min, "ABSOLUTE": int,
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.floordiv,
+    "%": operator.mod,
+    "<<": operator.lshift,
+    ">>": operator.rshift,
+    "&": operator.and_,
+    "|": operator.or_,
+    "~": operator.invert,
+    "!": operator.not_,
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    ">": operator.gt,
+    "<=": operator.le,
+    ">=": operator.ge,
+    "&&": lambda a, b: bool(a and b),
+    "||": lambda a, b: bool(a or b),
+    "ALIGN": align_up,
+    "MAX": max,
+    "MIN": min,
+    "ABSOLUTE": int,
 }
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from linkmodel.formats.abi import SHF, SHT
 from linkmodel.formats.eh_frame import is_eh_frame
 from linkmodel.formats.elf import Section
-from linkmodel.formats.script_syntax import DOT, Assertion, InputRule, Query, Script, terms
+from linkmodel.formats.script_syntax import Assertion, InputRule, Query, Script, terms, terms_of
 from linkmodel.link.command import Command, Output
 from linkmodel.link.defsym import parse_defsym
 from linkmodel.link.errors import LinkFailed, Unsupported, bad_input
@@ -51,14 +51,11 @@ def check_text(command: Command, script: Script) -> None:
             raise Unsupported(f"{described.where} describes {described.name} more than once")
         for name in filter(None, (described.region, described.load_region)):
             _check_region(script, described.where, name)
-    earlier: list[str] = []
+    earlier: list[Query] = []
     for name, region in script.regions.items():
-        for term in (t for value in region for t in terms(Assertion("", value, ""))):
-            if isinstance(term, Query) and term.function != "DEFINED" and term.name not in earlier:
-                raise Unsupported(f"{term.function} in the bounds of the region {name}")
-            if term == DOT:
-                raise Unsupported(f"the location counter in the bounds of the region {name}")
-        earlier.append(name)
+        if any(term not in earlier for bound in region for term in terms_of(bound)):
+            raise Unsupported(f"the region {name}, whose bounds are not plain numbers")
+        earlier += [Query("ORIGIN", name), Query("LENGTH", name)]
 
 
 def _check_region(script: Script, where: str, name: str) -> None:
@@ -88,6 +85,8 @@ def _of_names(plan: Plan) -> Iterator[str]:
             yield f"the export of {name} from a section that the script discards"
         is_made = target.definition.kind is Kind.LINKER and target.rule not in SYMBOL_RULES
         if not (is_made and script.replaces_default) or name in _MADE_WITHOUT_A_SCRIPT:
+            continue
+        if name == "__ehdr_start" and script.leaves_room_for_headers:
             continue
         if not (bounded := bounded_section(name)):
             yield f"{name} under -T, where only some linkers define it unless the script does"

@@ -8,6 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
+from itertools import groupby
 from typing import NamedTuple
 
 from linkmodel.formats.abi import SHF
@@ -30,6 +31,7 @@ _DYNAMIC_TABLES = """
     .relr.dyn .dynbss .bss .bss.rel.ro .data.rel.ro .copy.rel.ro
     .rela.bss .rela.data .rela.data.rel.ro .rela.text .rela.rodata .rela.init_array .rela.ifunc
 """
+_IN_ARCHIVE = re.compile(r"(.*)\((.*)\)")
 
 
 class Match(NamedTuple):
@@ -71,7 +73,7 @@ def first_match(script: Script, file: str, section: str) -> Match | None:
 
 
 def _is_file(file: str, pattern: str) -> bool:
-    inside = re.fullmatch(r"(.*)\((.*)\)", file)
+    inside = _IN_ARCHIVE.fullmatch(file)
     archive, name = (inside[1], inside[2]) if inside else ("", file)
     if ":" in pattern:
         of_archive, _, of_name = pattern.partition(":")
@@ -116,6 +118,7 @@ def fill_rules(
         is_ordered = not (
             may_fold
             or (is_sorted and len(patterns) > 1)
+            or _hangs_on_archives(members, matches)
             or (len(files) > 1 and not named.isdisjoint(files))
             or any(isinstance(m, Definition) or m.flags & SHF.LINK_ORDER for m in members)
         )
@@ -126,6 +129,13 @@ def fill_rules(
         )
         contents[rule] = Contents(tuple(members), is_ordered, is_exact)
     return contents
+
+
+def _hangs_on_archives(members: Sequence[Member], matches: Mapping[Member, Match]) -> bool:
+    """Linkers take an archive's members in different orders, unless a sort decides."""
+    taken = [member for member in members if _IN_ARCHIVE.fullmatch(member.file)]
+    equals = groupby(taken, lambda member: _sort_key(member, matches[member].pattern))
+    return any(len({member.file for member in same}) > 1 for _, same in equals)
 
 
 def _sort_key(member: Member, pattern: SectionPattern) -> list[tuple[int, str]]:

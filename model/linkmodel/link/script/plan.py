@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from linkmodel.formats.elf import Section
-from linkmodel.formats.script_syntax import Assignment, InputRule, OutputRule, Script
+from linkmodel.formats.script_syntax import Assignment, InputRule, OutputRule, Query, Script, terms
 from linkmodel.link.symbols import Definition, Target
 
 Member = Section | Definition
@@ -54,6 +54,10 @@ class ScriptPlan:
     @property
     def lays_out(self) -> bool:
         return self.source.has_sections
+
+    @property
+    def leaves_room_for_headers(self) -> bool:
+        return any(Query("SIZEOF_HEADERS") in terms(s) for s, _ in self.source.flattened())
 
     def members(self, output: OutputRule) -> list[Member]:
         return [member for rule in output.input_rules for member in self.contents[rule].members]

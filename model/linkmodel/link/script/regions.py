@@ -54,6 +54,8 @@ class Regions:
         load = ground.load_address(output, load)
 
         if size == 0 or room <= Room.PER_THREAD:
+            if output.region and (size or start != self.free(output.region)):
+                self._free[output.region] = ground.choice(self.free(output.region))
             return ground.choice(load)
         self._current = output.region
         self._shifts[output.region] = apply("-", load, start), load_region

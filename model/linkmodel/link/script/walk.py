@@ -82,7 +82,8 @@ class _Pass:
         is_empty = room is Room.NONE
         align = apply("MAX", ground.alignment(output), self._value(output.align or 1))
         # Linkers drop an empty section, and differ on how much of its description still counts.
-        is_vague = is_empty and (output.address, output.region, align) != (None, None, 1)
+        is_steered = (output.address, output.region, align) != (None, None, 1)
+        is_vague = is_empty and is_steered
         start = self._start(output, align)
         self.dot = start = ground.start(output, ground.choice(start) if is_vague else start)
         for statement in output.body:
@@ -96,8 +97,9 @@ class _Pass:
             self.dot = ground.choice(before)
         elif start is not None and size:
             self.taken.append((start, start + size, output.name))
-        elif is_vague and self.symbols.in_force.isdisjoint(output.body):
-            self.dot = ground.choice(before)
+        elif size == 0 and is_steered:
+            has_symbols = not self.symbols.in_force.isdisjoint(output.body)
+            self.dot = ground.choice(self.dot if has_symbols else before)
 
     def _start(self, output: OutputRule, align: Number) -> Number:
         """Rule script.address."""
