@@ -47,12 +47,7 @@ def language(name, build, files, *needs, marks=()):
             "gcc",
             marks=[LONG],
         ),
-        language(
-            "c++",
-            "g++ -o linker a.cc",
-            {"a.cc": HELLO_CXX},
-            "g++",
-        ),
+        language("c++", "g++ -o linker a.cc", {"a.cc": HELLO_CXX}, "g++", marks=[LONG]),
         language(
             "rust",
             "cargo build -q && ln -s target/debug/linker",
@@ -92,6 +87,12 @@ def language(name, build, files, *needs, marks=()):
             None,
             {"linker": '#!/bin/sh\nexec python3 "$(dirname "$0")/a.py"', "a.py": HELLO_PYTHON},
             "/usr/bin/python3",
+        ),
+        language(
+            "perl-from-a-shell",
+            None,
+            {"linker": '#!/bin/sh\nperl "$(dirname "$0")/a"', "a": 'print "hello\\n"'},
+            "perl",
         ),
     ],
 )

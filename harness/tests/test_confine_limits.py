@@ -20,7 +20,8 @@ def test_a_crash_is_told_from_an_exit(bench):
 
 
 def test_what_is_no_program_is_not_handed_to_a_shell(bench):
-    ran = bench.run(bench.install(bench.folder({"linker": "exit 0\n"}) / "linker"))
+    damaged = "\x7fELF".ljust(16, "\n") + "\2\0\nexit 0\n"
+    ran = bench.run(bench.install(bench.folder({"linker": damaged}) / "linker"))
     assert ran.stopped == "could not start: Exec format error"
 
 

@@ -113,6 +113,12 @@ def measure(folder: int, budget: int, depth: int = 0) -> int:
     return budget
 
 
+def regular_files(root: Path) -> Iterator[Path]:
+    """Of a copy that we have made, which holds no pipe or device."""
+    paths = (Path(parent, name) for parent, _, names in os.walk(root) for name in names)
+    return (path for path in paths if not path.is_symlink())
+
+
 def drop_outward_links(root: Path) -> None:
     for parent, folders, files in os.walk(root):
         for path in (Path(parent, name) for name in (*folders, *files)):

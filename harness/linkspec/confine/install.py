@@ -11,13 +11,22 @@ from linkspec.confine import interpreters
 from linkspec.confine.build_view import build_view, is_system_program, trusted_view
 from linkspec.confine.cell import open_cell
 from linkspec.confine.errors import ConfinementError, Rejected
-from linkspec.confine.files import TooBig, copy_folder, drop_outward_links, opened, remove_folder
+from linkspec.confine.files import (
+    TooBig,
+    copy_folder,
+    drop_outward_links,
+    opened,
+    regular_files,
+    remove_folder,
+)
 from linkspec.confine.limits import BUILD_LIMITS, Limits
 from linkspec.confine.link_view import allows_a_linker, find_helper, helpers_view
 from linkspec.confine.linkers import find_real_linker
 from linkspec.confine.session import Confinement
 from linkspec.confine.site import Site
 from linkspec.confine.view import View
+
+_ELF = b"\x7fELF"
 
 
 @dataclass(frozen=True)
@@ -118,33 +127,45 @@ def _find_entry(copy: Path, names: Sequence[str]) -> str:
             return os.path.normpath(name)
     programs = [path for path in sorted(copy.iterdir()) if _is_program(path)]
     marked = [path for path in programs if path.stat().st_mode & 0o111]
-    if len(marked or programs) == 1:
-        return (marked or programs)[0].name
+    headed = [path for path in programs if _start(path).startswith((b"#!", _ELF))]
+    mains = [path for path in programs if path.stem.strip("_") == "main"]
+    for likely in (programs, marked, headed, mains):
+        if len(likely) == 1:
+            return likely[0].name
     expected = f"none is called {' or '.join(names)}" if names else "the rubric names none"
     if programs:
         raise Rejected(f"it has {len(programs)} programs, and {expected}")
     raise Rejected("it has no program" + (f" called {' or '.join(names)}" if names else ""))
 
 
+def _start(path: Path) -> bytes:
+    """Up to the end of an ELF file's type."""
+    with path.open("rb") as file:
+        return file.read(18)
+
+
 def _is_program(path: Path) -> bool:
     if not os.path.isfile(path):
         return False
-    with path.open("rb") as file:
-        header = file.read(18)
-    is_executable = header[:4] == b"\x7fELF" and header[16:] in (b"\2\0", b"\3\0")
+    header = _start(path)
+    is_executable = header.startswith(_ELF) and header[16:] in (b"\2\0", b"\3\0")
     return is_executable or bool(interpreters.asked_interpreter(path))
 
 
 def _program(confinement: Confinement, copy: Path, entry: str, helpers: Sequence[str]) -> Program:
-    (copy / entry).chmod(0o755)
+    if not _is_program(copy / entry):
+        what = "neither an ELF executable nor a script" if _start(copy / entry) else "empty"
+        raise Rejected(f"its file {entry} is {what}")
+    files = sorted(regular_files(copy))
+    for file in files:  # An upload loses its exec bits, also those of what the program starts.
+        file.chmod(0o755)
     words = interpreters.asked_interpreter(copy / entry)
     needed: list[Path] = []
     if words:
-        # A shell script is most often there to start a Python one.
-        has_python = any(copy.glob("**/*.py")) or b"python" in (copy / entry).read_bytes()
-        wants_python = has_python and not interpreters.is_python(os.path.basename(words[0]))
-        asked = [words[0], "python3"] if wants_python else words[:1]
-        needed = [_interpreter(confinement, name, helpers) for name in asked]
+        asked = [words[0]]
+        if not interpreters.is_python(os.path.basename(words[0])):
+            asked += interpreters.wrapped_interpreters(copy / entry, files)
+        needed = list(dict.fromkeys(_interpreter(confinement, name, helpers) for name in asked))
         words[0] = str(needed[0])
 
     def view() -> View:

@@ -9,7 +9,7 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from linkspec.confine.errors import ConfinementError, Rejected
@@ -18,6 +18,7 @@ from linkspec.confine.view import View, ask, matching, with_libraries
 
 _SYSTEM_INTERPRETERS = ("sh", "bash", "dash", "awk", "perl")
 _BY_SUFFIX = {".py": "python3", ".sh": "bash", ".pl": "perl"}
+_MOST_PYTHONS = 4
 _DESCRIBE_PYTHON = """
 import json, site, sys, sysconfig
 library = sysconfig.get_path("stdlib")
@@ -40,6 +41,15 @@ def asked_interpreter(script: Path) -> list[str]:
     if words and os.path.basename(words[0]) == "env":
         return words[2:] if words[1:2] == ["-S"] else words[1:]
     return words
+
+
+def wrapped_interpreters(wrapper: Path, files: Iterable[Path]) -> list[str]:
+    """A shell script is most often there to start one in Python or Perl."""
+    named = (os.fsdecode(word) for word in re.findall(rb"[\w./-]+", wrapper.read_bytes()))
+    asked = dict.fromkeys((*named, *(w for file in files for w in asked_interpreter(file)[:1])))
+    pythons = [word for word in asked if is_python(os.path.basename(word))]
+    has_perl = "perl" in map(os.path.basename, asked) and shutil.which("perl", path=os.defpath)
+    return pythons[:_MOST_PYTHONS] + ["perl"] * bool(has_perl)
 
 
 def choose_interpreter(asked: str, helpers: Mapping[str, Path]) -> Path:

@@ -7,12 +7,13 @@ a student who mentions GNU ld, or copies the wording of its errors, is not accus
 import bz2
 import lzma
 import mmap
-import os
 import re
 import zlib
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
+
+from linkspec.confine.files import regular_files
 
 LINKER_NAME = re.compile(
     r"(.+-)?(ld|ld(64)?\.(bfd|gold|lld|mold|wild|linkspec)|gold|lld(-link)?|mold|wild|tcc|zig)"
@@ -39,7 +40,7 @@ _MOST_UNPACKED = 48 << 20
 def find_real_linker(folder: Path) -> tuple[str, str] | None:
     """The first file that holds one, as it is or compressed, and which it is."""
     budget = 4 * _MOST_UNPACKED
-    for path in sorted(_files(folder)):
+    for path in sorted(path for path in regular_files(folder) if path.stat().st_size):
         with path.open("rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as data:
             found = _marked(data)
             streams = _unpacked(data)
@@ -49,11 +50,6 @@ def find_real_linker(folder: Path) -> tuple[str, str] | None:
         if found:
             return str(path.relative_to(folder)), found
     return None
-
-
-def _files(folder: Path) -> Iterator[Path]:
-    paths = (Path(parent, name) for parent, _, names in os.walk(folder) for name in names)
-    return (path for path in paths if not path.is_symlink() and path.stat().st_size)
 
 
 def _marked(data: bytes | mmap.mmap) -> str | None:
