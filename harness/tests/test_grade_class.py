@@ -13,7 +13,8 @@ from grading import HEAD, RUBRIC, SPECS, grade, write_rubric
 from linkspec.grade import classroom
 from linkspec.grade.ledger import open_ledger
 from linkspec.grade.rubric import load_rubric
-from stand_ins import build_stand_in, write_script
+from linkspec.grade.sitting import Sitting
+from stand_ins import SOURCE, build_stand_in, write_script
 
 
 @pytest.fixture(scope="module")
@@ -37,6 +38,10 @@ def attempts(shop, monkeypatch):
 
     monkeypatch.setattr(classroom, "attempt", counted)
     return lambda: len(log.read_text())
+
+
+def interrupt(*_):
+    raise KeyboardInterrupt
 
 
 def statuses(graded, name):
@@ -80,6 +85,56 @@ def test_a_student_needs_no_folder_and_sees_the_wrong_byte(shop, made):
     assert "FAIL names/strong   Strong wins" in done.output
     assert "rule resolution.strong-beats-weak" in done.output
     assert "FIRST_WINS: 0 of 2" in done.output
+    seed = done.output.split("The seed was ")[1].strip()
+    again = invoke("grade", shop / "lab.yaml", made / "FIRST_WINS", "-k", "strong", "--seed", seed)
+    assert again.output == done.output
+
+
+def test_what_students_hand_in(shop):
+    write_rubric(shop)
+    python = (SOURCE / "scripted_linker.py").read_text()
+    files = {
+        "wrapped/linker": '#!/bin/sh\nexec "$(dirname "$0")/bin/real" "$@"',
+        "wrapped/bin/real": python,
+        "headed/mine.py": python,
+        "headed/main.py": "",
+        "modules/main.py": python.partition("\n")[2],
+        "modules/elf.py": "",
+        "lonely": '#!/bin/sh\nexec "$(dirname "$0")/real" "$@"',
+        "empty": "",
+        "linker.c": "int main;",
+        "upload.zip": "PK",
+    }
+    for name, text in files.items():
+        (shop / name).parent.mkdir(parents=True, exist_ok=True)
+        (shop / name).write_text(text)
+    graded = grade(shop, *(shop / name.partition("/")[0] for name in files), "-k", "call")
+    assert {name: (s["score"], s["problem"][:44]) for name, s in graded.submissions.items()} == {
+        **dict.fromkeys(("wrapped", "headed", "modules"), (1, "")),
+        "lonely": (0, "it needs a program, a library or a module th"),
+        "empty": (0, "its file empty is empty"),
+        "linker.c": (0, "its file linker.c is neither an ELF executab"),
+        "upload.zip": (None, "linkspec could not install it: it is an arch"),
+    }
+
+
+def test_a_module_that_is_installed_later_mends_the_mark(shop):
+    (offered := shop / "offered").mkdir()
+    write_rubric(shop, RUBRIC + f"helpers: [{offered}]")
+    python = (SOURCE / "scripted_linker.py").read_text()
+    shop.write({"a.py": f"import sys; sys.path.append('{offered}'); import elfparts\n{python}"})
+    assert grade(shop, shop / "a.py", "-k", "call").scores == {"a.py": 0}
+    (offered / "elfparts.py").touch()
+    assert grade(shop, shop / "a.py", "-k", "call").scores == {"a.py": 1}
+
+
+def test_an_abort_may_be_a_refusal_behind_a_wrapper_too(shop):
+    wrapper = write_script(shop / "wrapper/linker", '"$(dirname "$0")/real" "$@"; exit').parent
+    real = build_stand_in(wrapper, "ERRORS_ABORT", name="real")
+    for adapter, score in (("", 1), ("adapter: {abort_is_refusal: true}", 5)):
+        write_rubric(shop, RUBRIC + adapter)
+        graded = grade(shop, wrapper, shutil.copy(real, shop.folder), "-k", "twice")
+        assert graded.scores == {"wrapper": score, "real": score}
 
 
 @pytest.mark.needs("make")
@@ -108,6 +163,9 @@ def test_a_given_library_is_not_the_students_to_make(shop):
     arguments = ("-k", "imports/call", "-k", "libraries/export", "--confinement", "none")
     graded = grade(shop, write_script(shop / "half", refuses), *arguments, rubric="dynamic")
     assert statuses(graded, "half") == ["pass", "fail"]
+    gap = "run any linker"
+    assert gap in (graded.out / "index.html").read_text()
+    assert gap not in (graded.out / "students/half.html").read_text()
 
 
 def test_nothing_is_tried_twice_and_nothing_is_stale(shop, made, attempts):
@@ -149,7 +207,7 @@ def test_the_same_seed_gives_the_same_report(shop, made):
     assert findings("1") == findings("1") != findings("2")
 
 
-def test_a_linker_that_only_hangs_is_given_up(shop, attempts):
+def test_a_linker_that_only_hangs_is_given_up(shop, attempts, monkeypatch):
     cases = {f"case{number}": SPECS["call.yaml"] for number in range(9)}
     listed = ", ".join(f"{name}.yaml" for name in cases)
     text = HEAD + f"limits: {{seconds: 0.2}}\nstages: {{only: {{cases: [{listed}]}}}}"
@@ -157,6 +215,7 @@ def test_a_linker_that_only_hangs_is_given_up(shop, attempts):
     hangs = write_script(shop / "hangs", "sleep 600")
     for _ in range(2):
         graded = grade(shop, hangs)
+        monkeypatch.setattr(classroom.Classroom, "run", interrupt)
         assert (graded.scores, attempts()) == ({"hangs": 0}, classroom.SCOUTS)
         assert statuses(graded, "hangs").count("not-run") == 9 - classroom.SCOUTS
 
@@ -196,6 +255,30 @@ def test_a_deadline_still_writes_results(shop):
     assert '"score"' not in (graded.out / "gradescope/hangs/results.json").read_text()
 
 
+@pytest.mark.parametrize("step", [(Sitting, "qualify"), (classroom.Classroom, "run")])
+def test_a_run_that_stops_early_takes_no_mark_away(shop, made, monkeypatch, step):
+    write_rubric(shop)
+    shop.write({"empty": ""})
+    linkers = (made / "FIRST_WINS", shop / "empty", write_script(shop / "lacks", "exec nothing"))
+
+    def reports():
+        return {path: path.read_bytes() for path in (shop / "out").glob("[!.]*/**/*.*")}
+
+    scores, before = grade(shop, *linkers).scores, reports()
+    monkeypatch.setattr(*step, interrupt)
+    assert grade(shop, *linkers).scores == scores == {"FIRST_WINS": 5, "empty": 0, "lacks": 0}
+    assert reports() == before != {}
+
+
+def test_a_deadline_within_qualifying_writes_results_only_where_there_are_none(shop, made):
+    write_rubric(shop)
+    assert grade(shop, made / "PLAIN", "--deadline", "0.01").scores == {"PLAIN": None}
+    grade(shop, made / "PLAIN")
+    graded = grade(shop, made / "PLAIN", "--deadline", "0.01")
+    assert (graded.status, graded.scores) == (2, {"PLAIN": 15})
+    assert "still the last run's" in graded.text
+
+
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
 def test_an_interrupted_run_goes_on(shop, attempts, ending):
     rubric = write_rubric(shop, RUBRIC + "limits: {seconds: 600}")
@@ -222,6 +305,7 @@ def test_a_damaged_journal_costs_only_a_second_try(shop, made):
     with open_ledger(shop / "out") as ledger:
         journal = ledger.folder / "PLAIN.jsonl"
         journal.write_bytes(journal.read_bytes()[:-9])
+        (ledger.folder / "published.json").write_text("[")
     assert grade(shop, made / "PLAIN").scores == {"PLAIN": 15}
 
 

@@ -89,6 +89,7 @@ def test_the_handout_is_read_off_the_inputs(shop):
         "Your linker is called as: LINKER -o OUT INPUT...",
         "Relocation types: R_X86_64_PLT32",
         "Loaded sections: .bss, .data, .text",
+        "The program in it is named: linker or ld or linker.py or ld.py or linker.sh",
         "Errors to refuse: duplicate",
         "The model and GNU ld earn 15 of 15 points, on 4 cases.",
     ):

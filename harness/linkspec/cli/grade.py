@@ -93,6 +93,8 @@ def grade(
         refuse(error)
     if out:
         terminal.say(f"The marks are in {out / 'grades.csv'}, and pages at {out / 'index.html'}")
+    else:
+        terminal.say(f"The seed was {sitting.papers[0].seed}")
     if out and sitting.stopped:
         terminal.say("Run the same command again to go on.", "yellow")
     raise typer.Exit(status)

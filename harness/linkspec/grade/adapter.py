@@ -18,13 +18,20 @@ from linkspec.grade.format import Rubric
 from linkspec.grade.outcome import Call, Outcome, Status, excerpt
 
 _MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
+_ARCHIVES = (".zip", ".tar", ".tgz", ".gz", ".xz", ".bz2", ".7z", ".rar")
 _COULD_NOT_START = (126, 127)
+# As Python, Perl, glibc's loader and a shell that carries on put it.
+_LACKS = re.compile(
+    rb"ModuleNotFoundError|ImportError|Can't locate \S+ in @INC|' not found \(required by"
+    rb"|: \d+: \S+: not found|: command not found"
+)
 # As sh and make put it. A machine that lacks a common build tool is no fault of a student's.
 _MISSING_TOOL = re.compile(
     r": (make|cmake|cc|gcc|g\+\+|c\+\+|clang|clang\+\+|cargo|rustc|go|javac|ghc|ocamlfind|zig)"
     r": (?:(?:[Cc]ommand )?not found|No such file or directory)$",
     re.MULTILINE,
 )
+_LAST_WORDS = 2000
 _UPLOAD_LITTER = ("__MACOSX", ".")
 
 
@@ -40,14 +47,15 @@ class _Adapted(ConfinedLinker):
 
     def link(self, arguments: Sequence[str], folder: Path) -> Ran:
         self.runs.append(ran := super().link(arguments, folder))
-        if self.abort_is_refusal and ran.signal == signal.SIGABRT.name:
-            return replace(ran, status=128 + signal.SIGABRT, signal=None)
-        return ran
+        aborted = ran.signal == signal.SIGABRT.name or ran.status == 128 + signal.SIGABRT
+        return replace(ran, status=1, signal=None) if self.abort_is_refusal and aborted else ran
 
 
 def install_submission(rubric: Rubric, confinement: Confinement, path: Path) -> Program:
     """Raises Rejected, which is the student's fault, or ConfinementError, which is not."""
     build = rubric.build
+    if path.suffix in _ARCHIVES and path.is_file() and not build.command:
+        raise ConfinementError("it is an archive, which must be unpacked first")
     if not build.command and build.linker == type(build)().linker:
         path = _unwrapped(path)
     has_makefile = any(os.path.isfile(path / name) for name in _MAKEFILES)
@@ -92,11 +100,15 @@ def attempt(rubric: Rubric, program: Program, exercise: Exercise, scratch: Path)
         Call(tuple(words), ran.ending, excerpt(ran.stderr + ran.stdout))
         for words, ran in zip(linker.commands, runs, strict=True)
     )
-    never_began = any(ran.status in _COULD_NOT_START for ran in runs)
     return replace(
         outcome,
         calls=() if outcome.status is Status.PASS else calls,
         hung=any(ran.limit == "time" for ran in runs),
-        may_be_kept=outcome.status is not Status.UNGRADED and not never_began,
+        lacked=outcome.status is not Status.PASS and any(map(_lacked_something, runs)),
         cpu_seconds=sum(ran.cpu_seconds for ran in runs),
     )
+
+
+def _lacked_something(ran: Ran) -> bool:
+    never_began = bool(ran.stopped and not ran.limit) or ran.status in _COULD_NOT_START
+    return never_began or bool(_LACKS.search(ran.stderr[-_LAST_WORDS:]))

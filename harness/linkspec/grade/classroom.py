@@ -4,7 +4,7 @@ Submissions go in batches, so that few are on disk at once. Each is first tried 
 spread over the rubric: one that hangs on them all is not waited for again.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -15,7 +15,7 @@ from linkspec.confine.session import Confinement
 from linkspec.grade.adapter import attempt, install_submission
 from linkspec.grade.format import Rubric
 from linkspec.grade.ledger import Ledger, own_digest
-from linkspec.grade.outcome import Outcome, Status, excerpt
+from linkspec.grade.outcome import Call, Outcome, Status, excerpt
 from linkspec.grade.qualify import Qualified
 from linkspec.grade.submissions import Submission, digest_of
 from linkspec.judge.workers import Lost, Workers
@@ -24,6 +24,8 @@ from linkspec.toolchain.store import digest
 SCOUTS = 4
 _BATCH_FOR_EACH_WORKER = 4
 _SPARE_SECONDS = 120
+_INSTALLING = ""
+"""In the place of a case's name."""
 _HOW_IT_IS_RUN = {"limits", "build", "helpers", "adapter"}
 
 
@@ -35,17 +37,22 @@ class Paper:
     seed: str
     cases: Mapping[str, Qualified] = field(default_factory=dict)
     outcomes: dict[str, Outcome] = field(default_factory=dict)
+    settled: set[str] = field(default_factory=set)
+    """The cases that this run is done with. Another's outcome stands until it is tried again."""
     problem: str = ""
     """Why the cases without an outcome were not run."""
     is_own_problem: bool = False
     build_log: str = ""
 
+    def note(self, whole: Outcome) -> None:
+        """What became of the submission as a whole."""
+        self.problem, self.is_own_problem = whole.reason, whole.status is Status.NOT_RUN
+        self.build_log = "".join(call.said for call in whole.calls)
+
 
 class _Task(NamedTuple):
-    """A case to try or, without one, a submission to install."""
-
     number: int
-    case: str = ""
+    case: str = _INSTALLING
     program: Program | None = None
 
 
@@ -63,57 +70,70 @@ class Classroom:
     def __post_init__(self) -> None:
         how = self.rubric.model_dump(mode="json", include=_HOW_IT_IS_RUN)
         self._circumstances = digest(own_digest(), how, self.confinement.mechanism)
+        names = list(self.cases)
+        self._scouts = list(dict.fromkeys(names[n * len(names) // SCOUTS] for n in range(SCOUTS)))
         for paper in self.papers:
-            paper.cases, kept = self.cases, self.ledger.outcomes(paper.submission)
-            keys = {case: self._key(paper, case) for case in self.cases}
-            paper.outcomes = {case: kept[key] for case, key in keys.items() if key in kept}
-            self.advance(paper, len(paper.outcomes))
+            self._recall(paper)
+
+    def _recall(self, paper: Paper) -> None:
+        paper.cases, kept = self.cases, self.ledger.outcomes(paper.submission)
+        keys = {case: self._key(paper, case) for case in self.cases}
+        paper.outcomes = {case: kept[key] for case, key in keys.items() if key in kept}
+        self._settle(paper, (case for case, o in paper.outcomes.items() if not o.may_change))
+        if installing := kept.get(self._key(paper, _INSTALLING)):
+            paper.note(installing)
+        self._give_up_if_hanging(paper)
 
     def _key(self, paper: Paper, case: str) -> str:
-        return digest(self._circumstances, paper.submission.digest, self.cases[case].fingerprint)
+        inputs = None if case == _INSTALLING else self.cases[case].fingerprint
+        return digest(self._circumstances, paper.submission.digest, inputs)
 
     def run(self, jobs: int) -> None:
         links = max(len(case.exercise.build.steps) for case in self.cases.values())
         longest = max(self.rubric.build.seconds, links * self.rubric.limits.seconds)
-        names = list(self.cases)
-        scouts = list(dict.fromkeys(names[n * len(names) // SCOUTS] for n in range(SCOUTS)))
         size = jobs * _BATCH_FOR_EACH_WORKER
+        waiting = [n for n, paper in enumerate(self.papers) if len(paper.settled) < len(self.cases)]
         with Workers(self._work, jobs, longest + _SPARE_SECONDS) as self._workers:
-            for start in range(0, len(self.papers), size):
-                batch = range(len(self.papers))[start : start + size]
-                programs = self._install([n for n in batch if self._is_open(n, scouts)])
-                self._try(programs, scouts)
-                self._try({n: p for n, p in programs.items() if self._is_open(n, scouts)}, names)
+            for start in range(0, len(waiting), size):
+                programs = self._install(waiting[start : start + size])
+                self._try(programs, self._scouts)
+                for number in programs:
+                    self._give_up_if_hanging(self.papers[number])
+                self._try(programs, list(self.cases))
                 self._try_stalled_again(programs)
                 for program in programs.values():
                     program.remove()
 
-    def _is_open(self, number: int, scouts: Sequence[str]) -> bool:
-        paper = self.papers[number]
-        if len(paper.outcomes) == len(self.cases):
-            return False
-        has_answered = any(not outcome.hung for outcome in paper.outcomes.values())
-        if has_answered or not all(case in paper.outcomes for case in scouts):
-            return True
-        self._close(paper, f"it ran out of time on each of {len(scouts)} different cases", True)
-        return False
+    def _settle(self, paper: Paper, cases: Iterable[str]) -> None:
+        new = set(cases) - paper.settled
+        paper.settled |= new
+        self.advance(paper, len(new))
 
-    def _close(self, paper: Paper, problem: str, is_own: bool) -> None:
-        paper.problem, paper.is_own_problem = problem, is_own
-        self.advance(paper, len(self.cases) - len(paper.outcomes))
+    def _give_up_if_hanging(self, paper: Paper) -> None:
+        is_midway = paper.settled.issuperset(self._scouts) and len(paper.settled) < len(self.cases)
+        if is_midway and all(outcome.hung for outcome in paper.outcomes.values()):
+            reason = f"it ran out of time on each of {len(self._scouts)} different cases"
+            paper.note(Outcome(Status.NOT_RUN, reason=reason))
+            self._settle(paper, self.cases)
 
     def _install(self, numbers: Sequence[int]) -> dict[int, Program]:
         programs = {}
         for task, value in self._perform([_Task(number) for number in numbers]):
             paper = self.papers[task.number]
             if isinstance(value, Program):
-                programs[task.number] = value
+                programs[task.number], whole = value, Outcome(Status.PASS)
             elif isinstance(value, Rejected):
-                paper.build_log = excerpt(value.log.encode(errors="replace"))
-                self._close(paper, value.reason, True)
+                build = Call((), "", excerpt(value.log.encode(errors="replace")))
+                whole = Outcome(Status.NOT_RUN, reason=value.reason, calls=(build,))
             else:
                 assert isinstance(value, Lost)
-                self._close(paper, f"linkspec could not install it: {value.why}", False)
+                why = value.why.removeprefix(f"{ConfinementError.__name__}: ")
+                whole = Outcome(Status.UNGRADED, reason=f"linkspec could not install it: {why}")
+            self.ledger.keep(paper.submission, self._key(paper, _INSTALLING), whole)
+            paper.note(whole)
+            if task.number not in programs:
+                paper.outcomes = {c: o for c, o in paper.outcomes.items() if c in paper.settled}
+                self._settle(paper, self.cases)
         return dict(sorted(programs.items()))
 
     def _try(self, programs: Mapping[int, Program], cases: Sequence[str]) -> None:
@@ -121,9 +141,9 @@ class Classroom:
             _Task(number, case, program)
             for number, program in programs.items()
             for case in cases
-            if case not in self.papers[number].outcomes
+            if case not in self.papers[number].settled
         ]
-        self._settle(tasks)
+        self._record(tasks)
 
     def _try_stalled_again(self, programs: Mapping[int, Program]) -> None:
         """A linker that answers elsewhere, and ran out of time with little use of the CPU, may
@@ -137,19 +157,17 @@ class Classroom:
                     for case, outcome in outcomes.items()
                     if outcome.hung and outcome.cpu_seconds < self.rubric.limits.seconds / 2
                 )
-        self._settle(tasks)
+        self._record(tasks)
 
-    def _settle(self, tasks: Sequence[_Task]) -> None:
+    def _record(self, tasks: Sequence[_Task]) -> None:
         for task, value in self._perform(tasks):
             paper = self.papers[task.number]
             if isinstance(value, Lost):
-                reason = f"linkspec itself failed: {value.why}"
-                value = Outcome(Status.UNGRADED, reason=reason, may_be_kept=False)
+                value = Outcome(Status.UNGRADED, reason=f"linkspec itself failed: {value.why}")
             assert isinstance(value, Outcome)
-            if value.may_be_kept:
-                self.ledger.keep(paper.submission, self._key(paper, task.case), value)
-            self.advance(paper, task.case not in paper.outcomes)
+            self.ledger.keep(paper.submission, self._key(paper, task.case), value)
             paper.outcomes[task.case] = value
+            self._settle(paper, [task.case])
 
     def _perform(self, tasks: Sequence[_Task]) -> Iterator[tuple[_Task, object]]:
         """What is lost gets a second try, as a worker may have died of something else."""
@@ -170,6 +188,6 @@ class Classroom:
             installed = install_submission(self.rubric, self.confinement, submission.path)
         except Rejected as rejected:
             installed = rejected
-        if digest_of(submission.path, self.ledger.folder.parent) != submission.digest:
+        if digest_of(submission.path, self.ledger.out) != submission.digest:
             raise ConfinementError("it changed while the class was being graded")
         return installed

@@ -59,8 +59,14 @@ def grade_class(
         steps = rounds * len(sitting.assignment.entries)
         with showing_progress(terminal, steps) as sitting.advance:
             sitting.hold(ledger, mechanism, deadline)
+        if not sitting.has_recalled and ledger.published():
+            terminal.say(
+                "It stopped while qualifying the rubric. The reports are still the last run's.",
+                "yellow",
+            )
+            return 2
         grades = sitting.grades()
-        publish(sitting, grades, out)
+        publish(sitting, grades, ledger)
     _warn(sitting, terminal)
     if len(grades) == 1:
         terminal.say("\n" + as_text(sitting.assignment, grades[0]) + "\n")

@@ -95,6 +95,8 @@ def handout(assignment: Assignment, demands: Demands, compiler: str) -> str:
     limits = rubric.limits
     lands = rubric.adapter.output.format(output="OUT", stem="OUT without its suffix")
     rows = {
+        "A folder is built with": rubric.build.command or "make, if it has a Makefile",
+        "The program in it is named": " or ".join(rubric.build.linker),
         "Your linker is called as": " ".join(["LINKER", *words]).replace("{output}", "OUT"),
         "It writes": f"{lands}, as ELF for {rubric.arch}",
         **{heading: ", ".join(items(demands, key)) for key, heading in _HEADINGS.items()},

@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import TypeAdapter
 
 import linkmodel
 import linkspec
@@ -21,9 +21,9 @@ from linkspec.grade.submissions import Submission
 from linkspec.report.files import write_report
 from linkspec.toolchain.store import digest, digest_bytes
 
-FOLDER = ".progress"
-
+_FOLDER = ".progress"
 _LINE = TypeAdapter(tuple[str, Outcome])
+_NAMES = TypeAdapter(set[str])
 _SEEDS = TypeAdapter(dict[str, tuple[str, str]])
 
 
@@ -42,8 +42,8 @@ def own_digest() -> str:
 
 
 class Ledger:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, out: Path) -> None:
+        self.out, self.folder = out, out / _FOLDER
 
     def seeds(self, submissions: Sequence[Submission], asked: str | None) -> dict[str, str]:
         """By name. One that is new or has changed gets a seed that no earlier run has used: its
@@ -65,7 +65,7 @@ class Ledger:
         found = {}
         with contextlib.suppress(FileNotFoundError):
             for line in self._journal(submission).read_bytes().splitlines():
-                with contextlib.suppress(ValueError, ValidationError):
+                with contextlib.suppress(ValueError):
                     key, outcome = _LINE.validate_python(json.loads(line))
                     found[key] = outcome
         return found
@@ -74,17 +74,27 @@ class Ledger:
         with self._journal(submission).open("a", encoding="ascii") as journal:
             journal.write("\n" + json.dumps([key, asdict(outcome)]))
 
+    def published(self) -> set[str]:
+        """The files that the last run wrote, from `out`."""
+        try:
+            return _NAMES.validate_json((self.folder / "published.json").read_bytes())
+        except (FileNotFoundError, ValueError):
+            return set()
+
+    def keep_published(self, names: Sequence[str]) -> None:
+        write_report(self.folder / "published.json", json.dumps(names))
+
     def _journal(self, submission: Submission) -> Path:
         return self.folder / f"{submission.slug}.jsonl"
 
 
 @contextlib.contextmanager
 def open_ledger(out: Path) -> Iterator[Ledger]:
-    folder = out / FOLDER
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with (folder / "lock").open("w") as lock:
+    ledger = Ledger(out)
+    ledger.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with (ledger.folder / "lock").open("w") as lock:
         try:
             fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except (BlockingIOError, PermissionError):
             raise FolderInUse(f"another run is writing to {out}") from None
-        yield Ledger(folder)
+        yield ledger

@@ -38,10 +38,15 @@ class Outcome:
     reason: str = ""
     calls: tuple[Call, ...] = ()
     hung: bool = False
-    may_be_kept: bool = True
-    """False if a second try could differ, as after a missing interpreter is installed."""
+    lacked: bool = False
+    """It missed a program, a library or a module, which may yet be installed."""
     cpu_seconds: float = 0
     """The submission's own."""
+
+    @property
+    def may_change(self) -> bool:
+        """Though nothing that it is filed under has. The next run tries it again."""
+        return self.lacked or self.status is Status.UNGRADED
 
 
 def excerpt(said: bytes) -> str:

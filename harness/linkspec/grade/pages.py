@@ -19,12 +19,12 @@ _LONGEST_SOURCE = 4000
 
 class Pages:
     def __init__(self, sitting: Sitting) -> None:
+        self._confinement_notes = sitting.confinement_notes
         self._downloads: dict[int, str] = {}
         self._templates = environment(Path(__file__).parent / "templates")
         self._templates.globals.update(
             assignment=sitting.assignment,
             handout=sitting.handout if sitting.demands else "",
-            confinement_notes=sitting.confinement_notes,
             rules=RULES,
             feedback=feedback,
             total=total,
@@ -35,7 +35,7 @@ class Pages:
         )
 
     def student(self, grade: Grade) -> str:
-        """The template is given visible marks alone, and no seed."""
+        """The template is given visible marks alone: no seed, and no gap in the confinement."""
         stages = by_stage(grade.visible)
         failing = [s for s in stages if any(m.status is not Status.PASS for m in stages[s])]
         paper = grade.paper
@@ -63,6 +63,7 @@ class Pages:
             cases.append((marks[0].entry, Counter(m.status for m in marks), rules.most_common(1)))
         return self._templates.get_template("class.html").render(
             grades=grades,
+            confinement_notes=self._confinement_notes,
             median=tidy(statistics.median(scores)) if scores else None,
             unfinished=len(grades) - len(scores),
             cases=cases,

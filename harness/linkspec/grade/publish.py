@@ -1,11 +1,9 @@
 """Writing a sitting's results into its folder."""
 
-import json
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 from linkspec.grade import platforms
-from linkspec.grade.ledger import FOLDER
+from linkspec.grade.ledger import Ledger
 from linkspec.grade.pages import Pages
 from linkspec.grade.score import Grade
 from linkspec.grade.sitting import Sitting
@@ -13,17 +11,15 @@ from linkspec.grade.tables import as_csv, as_json
 from linkspec.report.files import write_report
 
 
-def publish(sitting: Sitting, grades: Sequence[Grade], out: Path) -> None:
+def publish(sitting: Sitting, grades: Sequence[Grade], ledger: Ledger) -> None:
     """An earlier run's file that this one does not renew is removed, as its marks may be stale."""
-    record = out / FOLDER / "published.json"
-    earlier = json.loads(record.read_bytes()) if record.exists() else []
-    written = []
+    out, written = ledger.out, []
     for name, text in _files(sitting, grades):
         write_report(out / name, text)
         written.append(name)
-    for name in set(earlier) - set(written):
+    for name in ledger.published() - set(written):
         (out / name).unlink(missing_ok=True)
-    write_report(record, json.dumps(written))
+    ledger.keep_published(written)
 
 
 def _files(sitting: Sitting, grades: Sequence[Grade]) -> Iterator[tuple[str, str]]:

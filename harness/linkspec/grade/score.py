@@ -5,7 +5,7 @@ it touches. Prerequisites decide what a student is told: "blocked by call", and 
 The exception is a refusal, which proves nothing unless its twin links.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from linkspec.grade.classroom import SCOUTS, Paper
@@ -16,6 +16,10 @@ _LOST = (Status.FAIL, Status.BLOCKED, Status.NOT_RUN)
 _NOT_ELF = (
     "no link gave an ELF file. If it is a linker for another format, it cannot be graded; "
     "if it takes other arguments, the rubric needs an adapter"
+)
+_LACKING = (
+    "it needs a program, a library or a module that it cannot find. While it links, it sees only "
+    "its own files, common libraries and tools, and the rubric's helpers"
 )
 
 
@@ -98,8 +102,17 @@ def grade_paper(assignment: Assignment, paper: Paper, why_unfinished: str) -> Gr
     marks: dict[str, Mark] = {}
     for entry in assignment.entries:
         marks[entry.id] = _mark(entry, outcomes, marks)
-    is_foreign = len(paper.outcomes) >= SCOUTS and all(map(_shows_no_elf, marks.values()))
-    return Grade(paper, tuple(marks.values()), paper.problem or _NOT_ELF * is_foreign)
+    listed = tuple(marks.values())
+    return Grade(paper, listed, paper.problem or _common_problem(paper, listed))
+
+
+def _common_problem(paper: Paper, marks: Sequence[Mark]) -> str:
+    """What a submission that passes nothing seems to suffer from."""
+    if not all(mark.status in _LOST for mark in marks):
+        return ""
+    if all(mark.outcome.lacked or mark.entry.twin for mark in marks):
+        return _LACKING
+    return _NOT_ELF * (len(paper.outcomes) >= SCOUTS and all(map(_shows_no_elf, marks)))
 
 
 def _mark(entry: Entry, outcomes: Mapping[str, Outcome], earlier: Mapping[str, Mark]) -> Mark:
@@ -123,7 +136,7 @@ def _mark(entry: Entry, outcomes: Mapping[str, Outcome], earlier: Mapping[str, M
 
 
 def _shows_no_elf(mark: Mark) -> bool:
-    return mark.status in _LOST and all(
+    return all(
         finding.rule == "link.sound-link-succeeds"
         or finding.message.endswith("is not an ELF file")
         or mark.entry.twin

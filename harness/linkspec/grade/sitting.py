@@ -45,6 +45,8 @@ class Sitting:
     papers: list[Paper] = field(default_factory=list)
     stopped: str = ""
     """Why it ended early."""
+    has_recalled: bool = False
+    """Earlier outcomes have been read, which they can be only once their cases are made."""
 
     def __post_init__(self) -> None:
         """Raises MissingTool or BuildError."""
@@ -109,7 +111,7 @@ class Sitting:
 
     def _hold(self, ledger: Ledger, mechanism: str | None, scratch: Path) -> None:
         private = [
-            *(ledger.folder.parent, scratch, *self.assignment.files),
+            *(ledger.out, scratch, *self.assignment.files),
             *(entry.file for entry in self.assignment.entries),
             *(paper.submission.path for paper in self.papers),
         ]
@@ -130,6 +132,7 @@ class Sitting:
                 )
                 for seed in dict.fromkeys(paper.seed for paper in self.papers)
             ]
+            self.has_recalled = True
             gc.freeze()  # Or each worker's collector would walk, and so copy, all that it inherits.
             try:
                 for classroom in classrooms:
