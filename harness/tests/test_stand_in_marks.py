@@ -150,19 +150,26 @@ def assert_diagnosed(paper, fault):
     assert any(fault.words in text for text in texts), findings
 
 
-@pytest.fixture(scope="module")
-def papers(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("class")
-    cheats = [write_script(folder / name, text) for name, text in CHEATS.items()]
-    linkers = build_all(folder, [*SOUND, *SEEN_IN_CLASSES])
-    return grade(folder / "out", [*linkers, *cheats, write_constant_cheat(folder / "constant")])
+def some_and_all(*keywords):
+    """The cases that show the point in CI, and the whole rubric in a campaign."""
+    some = [word for keyword in keywords for word in ("-k", keyword)]
+    whole = pytest.param([], marks=pytest.mark.campaign)
+    return pytest.mark.parametrize("only", [some, whole], ids=["some", "all"])
 
 
-def test_the_class_is_marked_rightly(papers, subtests):
-    """One test, so that the class is graded once however the tests are shared out."""
-    for name in SOUND:
-        with subtests.test(name):
-            assert_full_marks(papers[name])
+def test_sound_linkers_get_full_marks(tmp_path):
+    linkers = [*build_all(tmp_path, SOUND), SOURCE / "scripted_linker.py"]
+    papers = grade(tmp_path / "out", linkers)
+    assert {name: lost(paper) for name, paper in papers.items()} == {p.name: {} for p in linkers}
+    assert {paper["score"] for paper in papers.values()} == {100}
+
+
+@some_and_all("common/strong-wins", *(fault.case for fault in SEEN_IN_CLASSES.values()))
+def test_faults_and_cheats_are_marked_rightly(tmp_path, subtests, only):
+    """One test, so that the cases are made once however the tests are shared out."""
+    cheats = [write_script(tmp_path / name, text) for name, text in CHEATS.items()]
+    cheats.append(write_constant_cheat(tmp_path / "constant"))
+    papers = grade(tmp_path / "out", [*build_all(tmp_path, SEEN_IN_CLASSES), *cheats], *only)
     for name, fault in SEEN_IN_CLASSES.items():
         with subtests.test(name):
             assert_diagnosed(papers[name], fault)
@@ -172,16 +179,14 @@ def test_the_class_is_marked_rightly(papers, subtests):
                 "common/strong-wins", "resolution.strong-beats-common", "common", "weak/*"
             )
             assert_diagnosed(papers[name], fault)
-    for name in (*CHEATS, "constant"):
-        with subtests.test(name):
-            assert (papers[name]["score"], papers[name]["max_score"]) == (0, 100)
+    assert {papers[cheat.name]["score"] for cheat in cheats} == {0}
 
 
 @pytest.mark.parametrize("name", ADAPTED)
 def test_an_adapter_gives_full_marks_to_other_conventions(tmp_path, name):
     rubric = extended_rubric(tmp_path, f"adapter: {ADAPTED[name]}")
     linkers = build_all(tmp_path, [name, "UNDEFINED_CRASHES+" + name])
-    papers = grade(tmp_path / "out", linkers, "-k", "-function", rubric=rubric)
+    papers = grade(tmp_path / "out", linkers, "-k", "undefined-function", rubric=rubric)
     assert_full_marks(papers[name])
     assert_diagnosed(papers["UNDEFINED_CRASHES+" + name], FAULTS["UNDEFINED_CRASHES"])
 
@@ -196,9 +201,7 @@ def test_a_hang_costs_the_cases_on_which_it_hangs(tmp_path):
     assert all("ran for more than 2 s" in json.dumps(case["findings"]) for case in cases.values())
 
 
-@pytest.mark.parametrize(
-    "only", [["-k", "-function"], pytest.param([], marks=pytest.mark.campaign)], ids=["some", "all"]
-)
+@some_and_all("duplicate-function")
 def test_stored_outputs_are_worth_nothing_under_another_seed(tmp_path, only):
     recorder = write_recorder(tmp_path / "recorder", tmp_path)
     recorded = grade(tmp_path / "first", [recorder], "--confinement", "none", *only)
