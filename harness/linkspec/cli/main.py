@@ -11,6 +11,7 @@ from linkmodel import __version__
 from linkspec.cli.audit import CONTEXT, audit
 from linkspec.cli.diff import diff, merge
 from linkspec.cli.explain import explain
+from linkspec.cli.fuzz import fuzz
 from linkspec.cli.grade import grade
 from linkspec.cli.probe import probe
 from linkspec.cli.repro import repro
@@ -50,7 +51,7 @@ def schema(
     typer.echo(json.dumps(spec_schema(Rubric if rubric else Spec), indent=1))
 
 
-for command in (run, explain, audit, probe, diff, merge, repro, grade, schema):
+for command in (run, explain, audit, probe, diff, merge, repro, fuzz, grade, schema):
     app.command(context_settings=CONTEXT if command is audit else None)(command)
 
 

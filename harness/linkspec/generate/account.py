@@ -1,0 +1,109 @@
+"""What the user sees of a search: each failure as it is kept, progress, and a summary."""
+
+import shlex
+import time
+from pathlib import Path
+
+from rich.live import Live
+from rich.text import Text
+
+from linkspec.generate.confirm import Failure
+from linkspec.generate.known import Known
+from linkspec.generate.search import Tally
+from linkspec.generate.shelf import save
+from linkspec.report.result import Result, Verdict
+from linkspec.report.terminal import Terminal
+
+_SECONDS_BETWEEN_LINES = 10
+"""Where there is no terminal to redraw."""
+_PREFIXES = {Verdict.XFAIL: "known-", Verdict.ERROR: "error-", None: "unconfirmed-"}
+
+
+class Account:
+    def __init__(self, linker: str, folder: Path, shipped: Known, tally: Tally) -> None:
+        self.linker, self.folder, self.shipped, self.tally = linker, folder, shipped, tally
+        self.terminal = Terminal(verbose=True)
+        self.live = Live(
+            console=self.terminal.console,
+            auto_refresh=False,
+            transient=True,
+            redirect_stdout=False,
+            redirect_stderr=False,
+        )
+        self.verdicts: list[Verdict | None] = []
+        self._started = self._shown = time.monotonic()
+
+    def keep(self, failure: Failure) -> None:
+        verdict, reasons, rule = failure.verdict, failure.reasons, failure.cause.rule
+        if verdict is Verdict.FAIL and (
+            reason := self.shipped.reason(failure.cause, failure.traits)
+        ):
+            verdict, reasons = Verdict.XFAIL, (f"known: {reason}",)
+        self.verdicts.append(verdict)
+        name, again = rule, ""
+        if failure.text:
+            path = save(failure.text, self.folder, _PREFIXES.get(verdict, "") + rule)
+            name, again = (
+                str(path),
+                shlex.join(["linkspec", "run", str(path), "--linker", self.linker]),
+            )
+        if verdict is None:
+            self.terminal.say(f"UNCONFIRMED {name}   {self.linker}\n  try: {again}\n", "yellow")
+            return
+        findings = failure.findings
+        self.terminal.show(
+            Result(name, self.linker, "x86_64", verdict, findings, reasons, again=again)
+        )
+        if verdict is Verdict.XFAIL:
+            self.terminal.say("")
+
+    def tick(self) -> None:
+        now, is_terminal = time.monotonic(), self.terminal.console.is_terminal
+        if now - self._shown >= (0.2 if is_terminal else _SECONDS_BETWEEN_LINES):
+            self._shown = now
+            if is_terminal:
+                self.live.update(Text(self._progress()), refresh=True)
+            else:
+                self.terminal.say(self._progress())
+
+    def _progress(self) -> str:
+        seconds, cases = time.monotonic() - self._started, self.tally.endings.total()
+        return (
+            f"{seconds:.0f} s: {cases:,} cases, {cases / seconds:.1f} a second; "
+            f"{len(self.tally.rules)} rules exercised; {len(self.verdicts)} findings"
+        )
+
+    def summarise(self, seed: int) -> None:
+        say, tally, count = self.terminal.say, self.tally, self.verdicts.count
+        for reason, times in tally.set_aside.items():
+            say(f"set aside, met {times:,} times: {reason}", "yellow")
+        say(self._progress())
+        endings = tally.endings
+        say(
+            f"{endings['ran']:,} ran, {endings['audited']:,} were only audited, "
+            f"{endings['refused']:,} had to be refused, {endings['unjudged']:,} gave no output"
+        )
+        kinds = (Verdict.FAIL, "new"), (Verdict.XFAIL, "known"), (Verdict.ERROR, "errors")
+        counts = [f"{count(verdict)} {word}" for verdict, word in kinds]
+        counts += [f"{count(None)} unconfirmed"] * (None in self.verdicts)
+        rules = {f.cause.rule for f in tally.failures if f.verdict is Verdict.FAIL}
+        say(
+            f"{self.linker}: {', '.join(counts)}; {len(rules)} rules broken in "
+            f"{tally.scenarios:,} scenarios of seed {seed}",
+            "bold red" if self.exit_status else "green",
+        )
+        if not self._has_judged:
+            say("Nothing was judged.", "bold red")
+
+    @property
+    def _has_judged(self) -> bool:
+        """A linker that does nothing refuses every link that it must."""
+        endings = self.tally.endings
+        return bool(self.verdicts or self.tally.set_aside or endings["ran"] or endings["audited"])
+
+    @property
+    def exit_status(self) -> int:
+        """A suspicion that the judge has not seen blames nobody, but the run is not clean."""
+        if Verdict.ERROR in self.verdicts or not self._has_judged:
+            return 2
+        return 1 if Verdict.FAIL in self.verdicts else 2 if None in self.verdicts else 0

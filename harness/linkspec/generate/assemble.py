@@ -1,0 +1,99 @@
+"""A generated spec's build folder, made as cheaply as can be.
+
+`prepare` goes through the compiler's driver and a cache on disk, which one-off sources would only
+fill. `ar` loads every compiler plugin that is installed, and can cost ten links.
+"""
+
+import struct
+from collections.abc import Mapping
+from functools import cache, lru_cache
+from itertools import accumulate
+from pathlib import Path
+
+from linkmodel.formats.abi import SHN
+from linkmodel.formats.archive import MAGIC, THIN_MAGIC
+from linkmodel.formats.records import encode_name
+from linkmodel.link.objects import global_symbols, read_object
+from linkspec.generate.render import ASSEMBLER_OPTION
+from linkspec.shipped import CORPUS
+from linkspec.spec.format import Spec
+from linkspec.spec.names import START_OBJECT
+from linkspec.toolchain.build import Build, BuildError
+from linkspec.toolchain.compiler import SECONDS, Compiler
+from linkspec.toolchain.process import run_process
+from linkspec.toolchain.steps import make_step
+from linkspec.toolchain.usage import step_usage
+
+_REMEMBERED = 512
+_objects: dict[bytes, bytes] = {}
+"""By source. While a scenario shrinks, most of its files stay the same."""
+
+
+def assemble(spec: Spec, folder: Path, compiler: Compiler) -> Build:
+    """The archives are made at once, so the build's steps are its links. Raises BuildError."""
+    _assemble(_start(), folder / START_OBJECT)
+    for name, source in spec.sources.items():
+        if name.endswith(".s"):
+            _assemble(source.content(), (folder / name).with_suffix(".o"))
+        else:
+            (folder / name).write_bytes(source.content())
+    steps = [
+        make_step(spec, name, used, compiler) for name, used in step_usage(spec, folder).items()
+    ]
+    for step in (step for step in steps if step.is_archive):
+        members = {name: (folder / name).read_bytes() for name in step.arguments}
+        (folder / step.output).write_bytes(archive(members, "--thin" in step.own_arguments))
+    links = tuple(step for step in steps if not step.is_archive)
+    return Build(folder, (), links, frozenset([*spec.sources, *spec.objects, *spec.steps]))
+
+
+@cache
+def _start() -> bytes:
+    return (CORPUS / "runtime" / "x86_64" / "start.s").read_bytes()
+
+
+def _assemble(text: bytes, path: Path) -> None:
+    if text in _objects:
+        path.write_bytes(_objects[text])
+        return
+    source = path.with_suffix(".s")
+    source.write_bytes(text)
+    command = ["as", ASSEMBLER_OPTION, source.name, "-o", path.name]
+    done = run_process(command, path.parent, seconds=SECONDS)
+    if done.status != 0:
+        raise BuildError(f"{source.name} does not assemble: as {done.ending}\n{done.text}")
+    if len(_objects) == _REMEMBERED:
+        _objects.clear()
+    _objects[text] = path.read_bytes()
+
+
+def archive(members: Mapping[str, bytes], is_thin: bool) -> bytes:
+    """What GNU `ar qcDs` writes, for members with short names."""
+    long_names = b"".join(f"{name}/\n".encode() for name in members)
+    table = _entry("//", _even(long_names, b"\n"), "", "") if is_thin else b""
+    entries = []
+    for name, data in members.items():
+        label = f"/{long_names.index(name.encode())}" if is_thin else f"{name}/"
+        entries.append(_entry(label, data, "0", "644")[: 60 if is_thin else None])
+    defined = [(at, name) for at, data in enumerate(members.values()) for name in _defined(data)]
+    names = _even(b"".join(name + b"\0" for _, name in defined), b"\0")
+    first = len(MAGIC) + 60 + 4 * (len(defined) + 1) + len(names) + len(table)
+    places = list(accumulate(map(len, entries), initial=first))
+    index = struct.pack(f">{len(defined) + 1}I", len(defined), *(places[at] for at, _ in defined))
+    head = THIN_MAGIC if is_thin else MAGIC
+    return b"".join([head, _entry("/", index + names, "0", "0"), table, *entries])
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _defined(data: bytes) -> list[bytes]:
+    symbols = global_symbols(read_object("a member", data))
+    return [encode_name(symbol.name) for symbol in symbols if symbol.shndx != SHN.UNDEF]
+
+
+def _entry(label: str, body: bytes, zero: str, mode: str) -> bytes:
+    header = f"{label:16}{zero:12}{zero:6}{zero:6}{mode:8}{len(body):<10}`\n"
+    return header.encode() + _even(body, b"\n")
+
+
+def _even(data: bytes, padding: bytes) -> bytes:
+    return data + padding * (len(data) % 2)

@@ -1,0 +1,125 @@
+"""What a scenario's program must write, worked out from the plans of its links.
+
+A plan says which definition a use denotes, or that the loader decides. The loader takes the first
+module that exports the name. Where the rules leave the outcome open, nothing is predicted.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+from linkmodel.formats.abi import SHT, STB, STT
+from linkmodel.link.plan import Plan
+from linkmodel.link.symbols import Definition, Kind, Target
+from linkspec.generate.render import PARTIAL, last_output, output_of
+from linkspec.generate.scenario import File, Scenario, Sort, Use, sort_of
+from linkspec.generate.x86_64 import RESOLVER_SIZE, TAG_IN_FUNCTION, way_of
+from linkspec.generate.x86_64_source import is_shown
+
+
+class _Open(Exception):
+    """The program may not run at all, or sound linkers may make it do different things."""
+
+
+def predict_output(scenario: Scenario, plans: Mapping[str, Plan]) -> str | None:
+    """`plans` has every link, by the name of its output."""
+    if not scenario.shows_tags or scenario.output == "shared":
+        return None
+    try:
+        process = _Process(scenario, plans)
+        return "".join(process.shown(file, use) for file in scenario.called for use in file.uses)
+    except _Open:
+        return None
+
+
+class _Process:
+    def __init__(self, scenario: Scenario, plans: Mapping[str, Plan]) -> None:
+        self.program = plans[last_output(scenario)]
+        needed = [library.needed_name for library in self.program.needed]
+        self.scope = [self.program, *(plans[name] for name in needed)]
+        self.exports: dict[tuple[Plan, str], list[Target]] = defaultdict(list)
+        for plan in self.scope:
+            for export in plan.exports:
+                self.exports[plan, export.name].append(export)
+        self.homes = {
+            file.name: plans[output_of(given)]
+            for given in scenario.inputs
+            for file in given.files
+            if given.kind == "library"
+        }
+        has_aliases = any(d.alias for file in scenario.files for d in file.definitions)
+        is_open = (
+            any(plan.doubts for plan in plans.values())
+            or self.program.command.entry is not None
+            # Linkers differ in what they export for a library that the program does not list.
+            or any(each.needed_name not in needed for plan in self.scope for each in plan.needed)
+            # A copy takes its aliases with it, and they then hide those of another library.
+            or (self.program.copied and has_aliases and len(needed) > 1)
+        )
+        if is_open:
+            raise _Open
+        for plan in self.scope:  # The loader binds names that no executed code uses, too.
+            for target in plan.symbols.values():
+                self._bind(plan, target)
+
+    def shown(self, file: File, use: Use) -> str:
+        sort, plan = sort_of(use.name), self.homes.get(file.name, self.program)
+        own = None if use.version else file.definition(use.name)
+        needs_loader = sort is Sort.THREAD_LOCAL or (own and own.is_indirect)
+        if plan not in self.scope or (needs_loader and not self.program.is_dynamic):
+            raise _Open
+        if not is_shown(use):
+            return ""
+        if own and own.bind == "local":
+            return " " if own.place.endswith("zeros") else own.tag
+        definition = self._bind(plan, _target(plan, file, use))
+        if sort is Sort.ABSOLUTE:
+            return str(definition.value & 7)
+        if definition.kind is Kind.UNDEFINED:
+            if not use.weak or way_of(use.way, sort).gives != "address":
+                raise _Open
+            return " "
+        return self._tag(definition, sort)
+
+    def _bind(self, plan: Plan, target: Target) -> Definition:
+        own = target.definition
+        if not target.preemptible and own.kind is not Kind.UNDEFINED:
+            return own
+        for module in self.scope:
+            offers = self.exports[module, target.name]
+            if target.version:
+                offers = [offer for offer in offers if offer.version in (None, target.version)]
+            if not offers:
+                continue
+            found = offers[0].definition
+            is_unclear = len(offers) > 1 or (offers[0].hidden_version and not target.version)
+            # glibc will not run the program's resolver for a library, which it relocates first.
+            is_early = module is self.program and found.type == STT.GNU_IFUNC
+            if is_unclear or is_early or not target.preemptible:
+                raise _Open
+            return found
+        if own.kind is not Kind.UNDEFINED or not target.weak_reference:
+            raise _Open
+        return own
+
+    def _tag(self, definition: Definition, sort: Sort) -> str:
+        section, at = definition.section, definition.value
+        if definition.kind is Kind.COMMON or (section and section.type == SHT.NOBITS):
+            return " "
+        is_indirect = definition.type == STT.GNU_IFUNC
+        if section is None or (is_indirect and not self.program.is_dynamic):
+            raise _Open
+        if sort is Sort.FUNCTION:
+            at += TAG_IN_FUNCTION + RESOLVER_SIZE * is_indirect
+        if at >= len(section.data):
+            raise _Open
+        return chr(section.data[at] | ord(" "))
+
+
+def _target(plan: Plan, file: File, use: Use) -> Target:
+    name, wanted = f"{file.name}.o", f"{use.name}@{use.version}" if use.version else use.name
+    objects = [o for o in plan.objects if o.name == name or o.name.endswith(f"({name})")]
+    for found in objects or [o for o in plan.objects if o.name == PARTIAL]:
+        for symbol, target in zip(found.symbols, plan.targets[found], strict=True):
+            if symbol.name.replace("@@", "@") == wanted and symbol.bind != STB.LOCAL:
+                return target
+    raise _Open

@@ -1,0 +1,78 @@
+"""Telling failures apart: by the rule, and by the finding's words without this scenario's names.
+
+One bug mostly draws several findings. Those about the same symbol are taken for its symptoms.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from linkspec.findings import Finding
+from linkspec.known.signature import ANY, signature
+from linkspec.run.behaviour_facts import RULE as BEHAVIOUR
+
+_SYMBOL = r"\b(?:__wrap_|__real_)?(?:fn|var|tls|abs)\d"
+_PARTICULAR = re.compile(
+    rf"{_SYMBOL}\w*(@+V\d)?|\b(use|many|größe)_\w+|__st(art|op)_set|\bV\d\b"  # Symbols
+    r"|\blib\w+\.(so|a)(\(\w+\.o\))?|[\w-]+\.o\b|\b(app|main)\b"  # Files
+    r"|(?<!\w)\.[a-z][\w.]*"  # Sections
+    r"|-?\b0x(\.\.\.|[0-9a-f]+)|(?<![\w.])-?\d[\d,]*\b"
+)
+_SITE = re.compile(r"\S+\+0x[0-9a-f]+ .*\((R_\w+)\)")
+_OUTPUT = re.compile(r"^(app|partial\.o|lib\w+\.so): ")
+# These rules are so wide that the type of relocation is what tells their bugs apart.
+_BY_TYPE = ("relocation.", "got.", "plt.")
+_ANY_SITE = f"{ANY}+{ANY}(R_{ANY})"
+_OPTION = re.compile(r"(?<!\S)(?:-z [\w-]+|-[\w-]+)")
+_EVERYDAY = re.compile(r"-(pie|shared|static|soname|[lL].*)")
+
+Traits = frozenset[str]
+"""The names of a spec's options, but for the everyday ones. They tell bugs with one cause apart."""
+
+
+class Cause(NamedTuple):
+    rule: str
+    words: str
+    """`...` stands where a name or a number was."""
+
+    @property
+    def parts(self) -> list[str]:
+        return self.words.split(" | ")
+
+    @property
+    def loosely(self) -> "Cause":
+        """While it shrinks, a failure may move to a plainer way of reaching its symbol."""
+        return Cause(self.rule, _ANY_SITE) if self.words.startswith(f"{ANY}+") else self
+
+
+def cause_of(finding: Finding) -> Cause:
+    message = _OUTPUT.sub("", finding.message)
+    if site := _SITE.fullmatch(message):
+        by_type = finding.rule.startswith(_BY_TYPE)
+        return Cause(finding.rule, f"{ANY}+{ANY}({site[1]})" if by_type else _ANY_SITE)
+    first, *others = signature(Finding(finding.rule, message, finding.details)).split(" | ")
+    # What the linker or the loader said tells one refusal from another.
+    said = [part for part in others if part.startswith(("it said: ", "stderr: "))]
+    words = _PARTICULAR.sub(ANY, " | ".join([first.partition(": ")[2], *said[:1]]))
+    if "should have been refused" in words:
+        words = re.sub(r"R_\w+", ANY, words)
+    return Cause(finding.rule, re.sub(r"\.\.\.((\W|and in)*\.\.\.)+", ANY, words))
+
+
+def causes(findings: Sequence[Finding]) -> list[Cause]:
+    """Without the symptoms."""
+    found: list[Cause] = []
+    named: set[str] = set()
+    for finding in findings:
+        symbols = set(re.findall(_SYMBOL, " ".join((finding.message, *finding.details))))
+        is_symptom = found and (finding.rule == BEHAVIOUR or symbols & named)
+        if not is_symptom and all(cause.rule != finding.rule for cause in found):
+            found.append(cause_of(finding))
+        named |= symbols
+    return found
+
+
+def traits_of(links: Iterable[str]) -> Traits:
+    """From the arguments of each link."""
+    found = (option for words in links for option in _OPTION.findall(words))
+    return frozenset(option for option in found if not _EVERYDAY.fullmatch(option))

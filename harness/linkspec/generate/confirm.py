@@ -1,0 +1,95 @@
+"""From a suspicion to a spec, and the verdict that `linkspec run` gives on that very text."""
+
+import tempfile
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from linkmodel.link.dialect import CHOICES, pinned
+from linkspec.findings import Finding
+from linkspec.generate.assemble import assemble
+from linkspec.generate.cause import Cause, Traits, cause_of
+from linkspec.generate.render import Document, as_yaml, last_output, render
+from linkspec.generate.trial import Bench, Outcome, stated
+from linkspec.judge.case import Case, judge
+from linkspec.report.result import Verdict
+from linkspec.report.text import printable
+from linkspec.rules import RULES
+from linkspec.spec.format import Spec
+from linkspec.spec.load import parse_spec
+from linkspec.trial.links import make_links
+
+
+@dataclass(frozen=True)
+class Failure:
+    cause: Cause
+    traits: Traits
+    text: str
+    """The spec."""
+    verdict: Verdict | None = None
+    """`fail` if the linker is to blame, `error` if we are. None if the judge has not seen it."""
+    findings: tuple[Finding, ...] = ()
+    reasons: tuple[str, ...] = ()
+
+
+def finding_of(outcome: Outcome, cause: Cause) -> Finding | None:
+    return next((f for f in outcome.findings if cause_of(f).loosely == cause.loosely), None)
+
+
+def unconfirmed(outcome: Outcome, cause: Cause, document: Document | None = None) -> Failure:
+    finding = finding_of(outcome, cause)
+    assert finding
+    body = dict(document or outcome.document)
+    says = RULES[cause.rule].says.partition(". ")[0].rstrip(".")
+    head = {"title": says[0].upper() + says[1:], "rule": cause.rule}
+    needs = [option for option in outcome.scenario.options if "{output}" not in option]
+    head_and_needs = head | ({"needs": needs} if needs else {})
+    comment = " ".join(printable(finding.message).split())
+    del body["title"]
+    text = f"# linkspec fuzz found: {comment}\n" + as_yaml(head_and_needs | body)
+    return Failure(cause_of(finding), outcome.traits, text, findings=(finding,))
+
+
+def confirm(bench: Bench, outcome: Outcome, cause: Cause) -> Failure:
+    draft = unconfirmed(outcome, cause, _for_any_dialect(bench, outcome))
+    spec = parse_spec(draft.text.encode(), Path("generated.yaml"))
+    case = Case(spec, bench.probes.linker, bench.probes.compiler, bench.answer)
+    with tempfile.TemporaryDirectory(dir=bench.scratch, ignore_cleanup_errors=True) as folder:
+        judgement = judge(case, Path(folder))
+    verdict, reasons = judgement.verdict, judgement.reasons
+    # The judge stops at the first faulty link, so it may blame the linker for an earlier fault.
+    same = [finding for finding in judgement.findings if finding.rule == cause.rule]
+    if verdict is Verdict.FAIL and not same:
+        first = cause_of(judgement.findings[0])
+        if finding_of(outcome, first):
+            return confirm(bench, outcome, first)
+    if verdict is not Verdict.ERROR and not same:
+        reasons = (f"it did not fail in the same way again: the verdict is {verdict}", *reasons)
+        verdict = Verdict.ERROR
+    return replace(
+        draft, verdict=verdict, findings=judgement.findings or draft.findings, reasons=reasons
+    )
+
+
+def _for_any_dialect(bench: Bench, outcome: Outcome) -> Document:
+    """An outcome that another sound linker need not share is put under `when`."""
+    scenario, document = outcome.scenario, dict(outcome.document)
+    facts = {key: document[key] for key in ("expect", "run") if key in document}
+    if not outcome.dialect:
+        return document
+    with tempfile.TemporaryDirectory(dir=bench.scratch, ignore_cleanup_errors=True) as folder:
+        build = assemble(Spec.model_validate(render(scenario)), Path(folder), bench.probes.compiler)
+        make_links(build, bench.probes.linker)
+        deciding = {
+            choice: answer
+            for choice, answer in outcome.dialect.items()
+            for other in CHOICES[choice].answers
+            if stated(scenario, build, pinned({**outcome.dialect, choice: other}))[0] != facts
+        }
+    if not deciding:
+        return document
+    # A branch has to state something. That the link succeeds is the least.
+    last = list(document["link"])[-1]
+    is_fixed = last == last_output(scenario) and scenario.output == "program"
+    kind = "rel" if last.endswith(".o") else "exec" if is_fixed else "dyn"
+    branch = {"dialect": deciding} | (facts or {"expect": {last: {"header": {"type": kind}}}})
+    return {key: value for key, value in document.items() if key not in facts} | {"when": [branch]}

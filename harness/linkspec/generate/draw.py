@@ -1,0 +1,37 @@
+"""The scenarios of a seed. They come in numbered batches, so that any process can draw any."""
+
+import hypothesis
+from hypothesis.configuration import set_hypothesis_home_dir
+
+from linkspec.generate.scenario import Scenario
+from linkspec.generate.strategies import scenarios
+from linkspec.toolchain.store import cache_folder
+
+BATCH = 8
+"""After ten examples Hypothesis turns to variations of earlier ones, which find less here."""
+
+
+def draw_batch(seed: int, number: int) -> list[Scenario]:
+    drawn: list[Scenario] = []
+
+    @hypothesis.seed(f"{seed}/{number}")
+    @hypothesis.settings(
+        max_examples=BATCH + 2,
+        derandomize=False,
+        database=None,
+        deadline=None,
+        phases=[hypothesis.Phase.generate],
+        suppress_health_check=list(hypothesis.HealthCheck),
+    )
+    @hypothesis.given(scenarios())
+    def collect(scenario: Scenario) -> None:
+        drawn.append(scenario)
+
+    collect()
+    return drawn[2:]  # It starts with the plainest, and one that is nearly so.
+
+
+def prepare_to_draw() -> None:
+    """Hypothesis keeps notes, by default in the working folder. It reads them at its first draw."""
+    set_hypothesis_home_dir(cache_folder() / "hypothesis")
+    draw_batch(0, 0)

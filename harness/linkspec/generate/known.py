@@ -1,0 +1,75 @@
+"""Recognising a known failure in a generated link, which has other names than the recorded case.
+
+Words alone would let one bug hide another: many are "a section is not in the output". So the link
+must also have every option that the recorded case has.
+"""
+
+import glob
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from linkspec.generate.cause import Cause, Traits, traits_of
+from linkspec.known.book import Source, Toolchain, applies
+from linkspec.known.names import is_path
+from linkspec.known.signature import ANY, fits
+from linkspec.run.behaviour_facts import RULE as BEHAVIOUR
+from linkspec.shipped import SPECS
+from linkspec.spec.address import JOIN
+from linkspec.spec.discover import cases_in
+from linkspec.spec.load import SpecError, load_spec
+
+
+class Known:
+    def __init__(self, sources: Sequence[Source], toolchain: Toolchain) -> None:
+        self._lines = [
+            (line, source.folder if source.folder and is_path(case) else SPECS, case, fault.reason)
+            for source in sources
+            for fault in source.known.faults
+            if applies(fault, source.known, toolchain)
+            for case, lines in fault.cases.items()
+            # A wrong run beside another finding is a symptom.
+            for line in [line for line in lines if not line.startswith(BEHAVIOUR)] or lines
+        ]
+
+    def reason(self, cause: Cause, traits: Traits) -> str | None:
+        for line, folder, case, reason in self._lines:
+            if is_instance(line, cause) and any(own <= traits for own in _traits(folder, case)):
+                return " ".join(reason.split())
+        return None
+
+
+@cache
+def _traits(folder: Path, case: str) -> list[Traits]:
+    """A case whose file has gone can ask for no option."""
+    return list(_traits_of_cases(folder, case)) or [frozenset()]
+
+
+def _traits_of_cases(folder: Path, case: str) -> Iterator[Traits]:
+    file, _, variants = case.partition(JOIN)
+    pattern = "*".join(map(glob.escape, file.split("*"))) + ".yaml"
+    for path in (folder / name for name in sorted(glob.glob(pattern, root_dir=folder))):
+        for found in cases_in(path, path.parent):
+            if not variants or fits(found.id.partition(JOIN)[2], variants.split("*")):
+                with suppress(SpecError):
+                    yield traits_of(map(" ".join, load_spec(found.path).steps.values()))
+
+
+def is_instance(line: str, cause: Cause) -> bool:
+    """Whether a line of a file of known failures is this cause, with other names and numbers."""
+    rule, _, message = " ".join(line.split()).partition(": ")
+    first, *others = message.split(" | ")
+    output, colon, rest = first.partition(": ")
+    said = [part for part in others if part.startswith(("it said: ", "stderr: "))]
+    parts, wanted = [rest if colon and " " not in output else first, *said[:1]], cause.parts
+    return rule == cause.rule and len(parts) == len(wanted) and all(map(_says, parts, wanted))
+
+
+def _says(text: str, words: str) -> bool:
+    if fits(text, words.split(ANY)):
+        return True
+    # The known line may itself be cut short.
+    starts = (words[:end] for end, character in enumerate(words) if character == " ")
+    literal = (start for start in starts if not start.endswith(ANY))
+    return text.endswith(ANY) and any(fits(text[:-3].rstrip(), s.split(ANY)) for s in literal)

@@ -1,0 +1,113 @@
+"""What scenarios are drawn from. Values lean to edges, and a repeated entry is likelier."""
+
+from typing import Literal, NamedTuple
+
+Kind = Literal["objects", "archive", "library"]
+
+
+class Theme(NamedTuple):
+    """What a theme adds to the pools. What else it allows is in `strategies`."""
+
+    weight: int = 2
+    names: tuple[str, ...] = ()
+    inputs: tuple[Kind, ...] = ()
+    fragments: tuple[str, ...] = ()
+    options: tuple[str, ...] = ()
+    is_for_libraries: bool = True
+    """Its options are for every link, and not only the last."""
+    has_rivals: bool = False
+
+
+_FUNCTIONS = ("fn1", "fn2", "fn3")
+_ARRAYS = (".init_array", ".init_array.200", ".init_array.1000", ".fini_array", ".fini_array.300")
+_MARKS = ("_end", "_edata", "__bss_start", "__ehdr_start", "__start_set", "__stop_set")
+_COLLECT = ("--gc-sections",) * 4
+
+THEMES = {
+    "rivals": Theme(5, has_rivals=True),
+    "common": Theme(3, names=("var1",), inputs=("objects",), has_rivals=True),
+    "weak": Theme(3),
+    "visibility": Theme(3),
+    "comdat": Theme(inputs=("objects",), has_rivals=True),
+    "aliases": Theme(names=("var1",), inputs=("library",)),
+    "archives": Theme(
+        4,
+        names=_FUNCTIONS,
+        inputs=("archive", "archive"),
+        options=("-u {name}", "--exclude-libs=ALL"),
+        is_for_libraries=False,
+    ),
+    "libraries": Theme(3, inputs=("library", "library"), has_rivals=True),
+    "exports": Theme(
+        inputs=("library",),
+        fragments=("unicode",),
+        options=("--export-dynamic", "-Bsymbolic", "-Bsymbolic-functions", "--hash-style=sysv"),
+        has_rivals=True,
+    ),
+    "versions": Theme(3, inputs=("library",)),
+    "tls": Theme(5, names=("tls1", "tls2", "tls3")),
+    "ifunc": Theme(3, names=_FUNCTIONS[:2]),
+    "numbers": Theme(3, names=("abs1", "abs2"), inputs=("objects",)),
+    "marks": Theme(names=_MARKS, fragments=("set", "set", "set-constant")),
+    "alignment": Theme(4, options=("-z max-page-size=0x10000",)),
+    "sections": Theme(3, fragments=("note", "excluded", "empty", "plain-group", "unused")),
+    "merging": Theme(
+        fragments=("string", "string-middle", "constant", "constant-aligned", "debug"),
+        options=("--strip-debug",),
+    ),
+    "constructors": Theme(fragments=(*_ARRAYS, ".preinit_array", ".ctors", "init")),
+    "frames": Theme(names=_FUNCTIONS, fragments=("exception-table",), options=("--eh-frame-hdr",)),
+    "garbage": Theme(3, fragments=("unused", "link-order", "exception-table"), options=_COLLECT),
+    "folding": Theme(names=_FUNCTIONS, options=("--icf=all", "--icf=all", "--icf=safe")),
+    "renaming": Theme(
+        names=("fn1", "__wrap_fn1", "__real_fn1"),
+        options=("--wrap=fn1",),
+        is_for_libraries=False,
+    ),
+    "defsym": Theme(
+        1,
+        names=("var1", "var2"),
+        options=("--defsym=var2=var1", "--defsym=var3=var1+1", "--defsym=abs1=0x1234"),
+        is_for_libraries=False,
+    ),
+    "crowds": Theme(
+        1,
+        fragments=("many-pointers", "many-pointers", "many-slots", "many-calls"),
+        options=("-z pack-relative-relocs",),
+    ),
+    "partial": Theme(inputs=("objects",)),
+    "script": Theme(1, names=("var1",), fragments=("unused", "note")),
+    "options": Theme(3),
+    "mistakes": Theme(
+        3,
+        options=("--allow-multiple-definition", "-z defs", "-z notext", "-z text"),
+        has_rivals=True,
+    ),
+}
+WEIGHTED = tuple(name for name, theme in THEMES.items() for _ in range(theme.weight))
+
+NAMES = ("fn1", "var1", "fn2", "var2")
+KINDS: tuple[Kind, ...] = ("objects", "objects", "archive", "library")
+VISIBILITIES = ("", "", "hidden", "protected", "internal")
+SIZES = (1, 3, 8, 24, 4097)
+ALIGNMENTS = (1, 2, 16, 64, 4096, 8192, 65536)
+ADDENDS = (0, 0, 0, 1, -1, 8)
+NUMBERS = (
+    *(1, 0, 0x7F, 0xFF, 0x100, 0x7FFF, 0xFFFF, 0x10000),
+    *(2**31 - 1, 2**31, 2**32 - 1, 2**32, 2**40, -1, -(2**31), -(2**31) - 1),
+)
+USUAL_WAYS = ("call", "got", "lea", "pointer", "unsigned-32", "signed-32", "general-dynamic")
+
+OPTIONS = (
+    *("-z now", "-z lazy", "-z relro", "-z now -z relro", "-z norelro", "--no-relax"),
+    *("--gc-sections", "--strip-all", "--hash-style=gnu", "--hash-style=sysv", "--build-id"),
+    *("-z separate-code", "-z noexecstack", "-z execstack", "-z pack-relative-relocs"),
+    *("--eh-frame-hdr", "-z nodelete", "--enable-new-dtags -rpath=/one -rpath=/two"),
+)
+OPTIONS_OF = {
+    "program": ("--export-dynamic", "-z nocopyreloc", "--entry=main", "-z stack-size=0x100000"),
+    "pie": ("--export-dynamic", "--export-dynamic-symbol={name}", "--allow-shlib-undefined"),
+    "shared": ("-soname={output}", "-soname={output}", "-Bsymbolic", "-Bsymbolic-functions"),
+}
+CHANGES = ("--gc-sections", "--icf=all", "--icf=safe", "-r", "-z now", "--no-relax", "--strip-all")
+"""Under these a program behaves as it did, unless the plan says that it can tell."""
