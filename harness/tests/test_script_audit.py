@@ -4,6 +4,8 @@ import shlex
 
 import pytest
 
+from auditing import audit as audit_command
+from bench import script as script_file
 from linkmodel.formats.abi import DT
 from linkmodel.formats.records import DYN
 from linkmodel.link.emit import link_output
@@ -135,6 +137,13 @@ def test_unwind_records_survive_collection_only_if_they_are_kept(shop):
     assert link(shop, "ld", f"--gc-sections {build_firmware(shop, lax)}").findings == ()
     findings = audit_wrong(shop, script, lax, "--gc-sections", script).findings
     assert [finding.rule for finding in findings] == ["unwind.frames"]
+
+
+@pytest.mark.parametrize(("refused", "verdict"), [("-T", "skip"), ("app.ld", "fail")])
+def test_a_linker_without_scripts_is_not_judged_by_one(shop, refused, verdict):
+    arguments = build_firmware(shop)
+    linker = script_file(shop, f'case "$*" in *{refused}*) exit 1;; esac; exec ld "$@"')
+    assert audit_command(shop, f"--linker {linker} -- ld {arguments}").verdicts == {"app": verdict}
 
 
 def test_the_bounds_of_whole_sections(shop):

@@ -21,6 +21,7 @@ Link = Callable[[Sequence[str], Path], Finished]
 """Runs the linker on these arguments, in this folder."""
 
 _ENTRY, _OBJECT, _SCRIPT = "_start", "control.o", "control.script"
+_LAYOUT = "control.ld"
 
 # Where an option's value is about the inputs, the control's own stands in. By field of Command.
 _STAND_INS = {
@@ -47,6 +48,7 @@ class Control:
             folder = Path(name)
             (folder / _OBJECT).write_bytes(self._object)
             (folder / _SCRIPT).write_text(f"{{ {_ENTRY}; }};\n")
+            (folder / _LAYOUT).write_text("SECTIONS { . = 0x400000; .text : { *(.text) } }\n")
             return not self._link(["-o", "control", _OBJECT, *words], folder).status
 
     def refused_options(self) -> list[str]:
@@ -78,6 +80,8 @@ def _for_control(typed: Option) -> Option | None:
     if name in _PAIRS:
         return (*typed, _PAIRS[name])
     plain, asked = (parse_command(["-o", "", *words], Path()) for words in ((), typed))
+    if any(given.is_script for given in asked.inputs):
+        return "-T", _LAYOUT
     if asked.inputs or asked.library_paths or asked.output_path != plain.output_path:
         return None
     for field, stand_in in _STAND_INS.items():
