@@ -2,13 +2,12 @@
 
 import json
 import re
-import subprocess
-import sys
 from fnmatch import fnmatch
 from typing import NamedTuple
 
 import pytest
 
+from bench import invoke
 from stand_ins import (
     CHEATS,
     REPLAY_KEYS,
@@ -113,9 +112,8 @@ HANGING = ("HANGS", "HANGS_ON_ARCHIVES")
 
 def grade(out, submissions, *options, rubric="static", seed=7):
     """By name: each submission's part of grades.json."""
-    command = [sys.executable, "-m", "linkspec", "grade", rubric, *submissions, "--out", out]
-    done = subprocess.run([*command, "--seed", str(seed), *options], capture_output=True, text=True)
-    assert done.returncode in (0, 1), done.stdout + done.stderr
+    done = invoke("grade", rubric, *submissions, "--out", out, "--seed", seed, *options)
+    assert done.exit_code in (0, 1), done.output
     papers = json.loads((out / "grades.json").read_text())["submissions"]
     return {paper["name"]: paper for paper in papers}
 
