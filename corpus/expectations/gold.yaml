@@ -130,3 +130,13 @@ faults:
     cases:
       visibility/hidden-does-not-serve-library:
         - "library.undefined-in-library: the link should have been refused: undefined symbol callback, used by libenter.so: main.o defines it, but it is not exported"
+
+  - reason: >
+      A GOT load is relaxed though the variable is more than 2 GiB away, and the distance is cut
+      short with no error.
+    versions: "1.16"
+    arch: x86_64
+    cases:
+      relocations/relaxation-out-of-reach:
+        - "relocation.relaxation: main.o:.text+... far...(R_X86_64_REX_GOTPCRELX)"
+        - "load.behaviour: app died of SIGSEGV"

@@ -44,3 +44,24 @@ faults:
     cases:
       visibility/hidden-does-not-serve-library:
         - "library.undefined-in-library: the link should have been refused: undefined symbol callback, used by libenter.so: main.o defines it, but it is not exported"
+
+  - reason: >
+      `DT_HASH` takes a name's bytes as signed, so the loader cannot find a name that is not ASCII.
+    versions: "14"
+    arch: x86_64
+    cases:
+      exports/names-above-ascii+sysv:
+        - "export.hashed: libwords.so: DT_HASH does not lead to ... | and 7 more like it"
+        - "export.hashed: app: DT_HASH does not lead to ... | and 7 more like it"
+        - "load.behaviour: app was refused by the loader | stderr: ./app: symbol lookup error: ./app: undefined symbol: ..."
+
+  - reason: >
+      Where a GOT load that is out of reach needs a PIE's only dynamic relocation, the dynamic
+      section is too small for the tags, and `DT_RELA` is zero.
+    versions: ">=19, <=22"
+    arch: x86_64
+    cases:
+      relocations/relaxation-out-of-reach:
+        - "structure.dynamic: the dynamic section has no DT_NULL within PT_DYNAMIC"
+        - "structure.dynamic: the output: the table at 0x... has an impossible size"
+        - "load.behaviour: app died of SIGSEGV"

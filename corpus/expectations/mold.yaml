@@ -304,3 +304,31 @@ faults:
     cases:
       versions/defined-twice+default-and-plain:
         - "resolution.no-duplicates: the link should have been refused: duplicate symbol calc: defined in a.o and in b.o"
+
+  - reason: >
+      In a fixed program, code takes an IFUNC's PLT entry for its address, while data and the GOT
+      get the resolver's result.
+    versions: "1.10"
+    arch: x86_64
+    cases:
+      ifunc/one-address+*:
+        - "relocation.one-address: app: work has 2 addresses"
+        - "load.behaviour: app exited with 1"
+
+  - reason: >
+      `--defsym` with a symbol and an offset crashes the linker.
+    versions: "1.10"
+    arch: x86_64
+    cases:
+      resolution/defsym-offset+*:
+        - "link.ends-cleanly: the linker died of SIGSEGV"
+
+  - reason: >
+      Constant and writable sections of one name go to two output sections, and `__start_x` and
+      `__stop_x` enclose only one of them.
+    versions: "1.10"
+    arch: x86_64
+    cases:
+      start-stop/constant-and-writable:
+        - "layout.start-stop: in the set parts, something else lies between constant.o:parts and writable.o:parts"
+        - "load.behaviour: app exited with 2"
