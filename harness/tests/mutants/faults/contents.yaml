@@ -1,0 +1,213 @@
+# Faults in what the output holds, and where.
+init:
+  priorities-sorted-as-text:
+    fault: Constructor priorities are compared as text, so .init_array.1000 runs before .init_array.200.
+    file: link/init_arrays.py
+    old: sorted(sections, key=priority)
+    new: 'sorted(sections, key=lambda s: (priority(s) == _NO_PRIORITY, f"{priority(s):05}" if is_reversed(s) else s.name.rpartition("_array")[2]))'
+  no-priority-runs-first:
+    fault: Constructors without a priority run before those that have one.
+    file: link/init_arrays.py
+    old: _NO_PRIORITY = 65536
+    new: _NO_PRIORITY = -1
+  ctors-not-reversed:
+    fault: The entries of one .ctors section join .init_array without being reversed.
+    file: link/emit/sections.py
+    old: 'if is_reversed(section):'
+    new: 'if False:'
+  preinit-array-not-announced:
+    fault: The dynamic section lacks DT_PREINIT_ARRAY.
+    file: link/emit/dynamic_section.py
+    old: '".preinit_array": (DT.PREINIT_ARRAY, DT.PREINIT_ARRAYSZ),'
+    new: ''
+gc:
+  retain-flag-ignored:
+    fault: SHF_GNU_RETAIN does not make a section a root.
+    file: link/liveness.py
+    old: or section.flags & SHF.GNU_RETAIN
+    new: ''
+  exports-are-not-roots:
+    fault: --gc-sections drops what a program exports for its library's references.
+    file: link/planner.py
+    old: if t.exported or
+    new: if (t.exported and not command.is_program) or
+  none-relocation-keeps-nothing:
+    fault: --gc-sections does not follow R_X86_64_NONE.
+    file: link/liveness.py
+    old: for relocation in item.relocations]
+    new: for relocation in item.relocations if relocation.type]
+  exception-tables-dropped:
+    fault: --gc-sections does not keep the exception table and personality that an FDE refers to.
+    file: link/liveness.py
+    old: '*unwinding[item], '
+    new: ''
+  ignores-gc-sections:
+    fault: Unused sections stay under --gc-sections.
+    drops: gc-sections
+  always-gc-sections:
+    fault: Unused sections are dropped though nobody asked.
+    adds: --gc-sections
+icf:
+  folds-despite-addends:
+    fault: --icf folds functions whose relocations differ only in their addends.
+    file: link/emit/fold.py
+    old: r.type, r.addend,
+    new: r.type,
+  folds-compared-addresses:
+    fault: --icf=safe folds functions whose addresses are taken.
+    file: link/emit/fold.py
+    old: if plan.command.icf == "safe" else
+    new: if False else
+  folds-despite-exception-tables:
+    fault: --icf folds functions that differ only in their exception tables.
+    file: link/emit/fold.py
+    old: _meaning(plan, section, folds), *frames[section]
+    new: _meaning(plan, section, folds)
+merging:
+  section-addend-picks-no-string:
+    fault: A reference to a merged section plus an addend is counted from the section's first string.
+    file: link/emit/state.py
+    old: 'if definition.type == STT.SECTION and len(placement.starts) > 1:'
+    new: 'if False:'
+  symbol-addend-picks-string:
+    fault: The addend of a reference to a named string chooses among the merged strings.
+    file: link/emit/state.py
+    old: 'if definition.type == STT.SECTION and len(placement.starts) > 1:'
+    new: 'if len(placement.starts) > 1:'
+  merged-copy-keeps-first-alignment:
+    fault: A merged constant has the alignment of its first copy, not the strictest.
+    file: link/emit/merge.py
+    old: max(alignments.get(entry, 1), gcd(offset, section.align))
+    new: alignments.get(entry, gcd(offset, section.align))
+  debug-strings-not-remapped:
+    fault: Debug information's offsets into .debug_str are not adjusted for merging.
+    file: link/emit/unloaded.py
+    old: 'elif row.operand is Operand.SYMBOL and target.definition.section:'
+    new: "elif row.operand is Operand.SYMBOL and target.definition.section and section.name.startswith('.debug'):\n        operand = link.definition_of(target)\n    elif row.operand is Operand.SYMBOL and target.definition.section:"
+unwind:
+  search-table-unsorted:
+    fault: The table in .eh_frame_hdr is in the order of the inputs, not sorted.
+    file: link/emit/frames.py
+    old: rows = sorted(
+    new: rows = list(
+  cie-pointer-stale:
+    fault: An FDE's pointer to its CIE is not adjusted when frames between them are dropped.
+    file: link/emit/frames.py
+    old: cie_pointer.write(WORD.pack(cie_pointer.offset - places[record.cie].offset))
+    new: pass
+  ignores-eh-frame-hdr:
+    fault: --eh-frame-hdr makes no table, so no exception is caught.
+    drops: eh-frame-hdr
+segments:
+  segment-aligned-to-page-only:
+    fault: A segment's p_align is a page, though a section's alignment is above a page.
+    file: link/emit/layout.py
+    old: max([page_size(link), *(section.align for section in run[1])])
+    new: page_size(link)
+  zeros-swallow-bytes:
+    fault: An output section that starts with zeros is SHT_NOBITS, and loses later inputs' bytes.
+    file: link/emit/sections.py
+    old: kind = first.type if all(s.type == first.type for s in members) else SHT.PROGBITS
+    new: kind = first.type
+  data-is-executable:
+    fault: Writable data is mapped as code too.
+    file: link/emit/layout.py
+    old: writable = PF.W if
+    new: writable = PF.W | PF.X if
+  ignores-z-noexecstack:
+    fault: -z noexecstack does not overrule an object that asks for an executable stack.
+    drops: z:noexecstack
+  ignores-max-page-size:
+    fault: The option -z max-page-size has no effect.
+    drops: z:max-page-size
+  ignores-entry:
+    fault: The entry option, -e, has no effect.
+    drops: e entry
+relro:
+  relro-ends-inside-a-page:
+    fault: PT_GNU_RELRO is not padded to a page, so the loader protects none of its last page.
+    file: link/emit/segments.py
+    old: align_up(relro.end, page_size(link)) - relro.vaddr
+    new: relro.end - relro.vaddr
+  bound-slots-stay-writable:
+    fault: Under -z now -z relro, .got.plt is not protected.
+    file: link/emit/order.py
+    old: and link.plan.command.bind_now
+    new: and False
+  init-array-stays-writable:
+    fault: RELRO does not protect .init_array and .fini_array.
+    file: link/emit/order.py
+    old: '".preinit_array", ".init_array", ".fini_array", ".ctors"'
+    new: '".preinit_array", ".ctors"'
+  never-relro:
+    fault: -z relro protects nothing.
+    adds: -z norelro
+tables:
+  first-global-index-wrong:
+    fault: The sh_info of a table of symbols does not count the hidden names that became local.
+    file: link/emit/symbol_table.py
+    old: 1 + sum(symbol.bind == STB.LOCAL for
+    new: 1 + sum(symbol.bind == STB.LOCAL and not symbol.visibility for
+  excluded-section-kept:
+    fault: A section with SHF_EXCLUDE is copied to the output.
+    file: link/liveness.py
+    old: section.flags & SHF.EXCLUDE and
+    new: False and
+  ignores-strip-debug:
+    fault: --strip-debug leaves the debug sections.
+    drops: S strip-debug
+partial:
+  partial-addend-not-moved:
+    fault: -r does not add an input section's new offset to a relocation against its section symbol.
+    file: link/emit/partial.py
+    old: addend=meant.offset + relocation.addend
+    new: addend=relocation.addend
+  partial-groups-lose-comdat:
+    fault: -r writes groups without GRP_COMDAT.
+    file: link/emit/partial.py
+    old: GRP_COMDAT if group.is_comdat else 0
+    new: '0'
+  partial-makes-hidden-local:
+    fault: -r makes hidden names local, so that a later link cannot use them.
+    file: link/emit/partial_symbols.py
+    old: symbol._replace(bind=definition.bind)
+    new: symbol._replace(bind=STB.LOCAL if target.visibility == 2 else definition.bind)
+  partial-allocates-common:
+    fault: -r turns COMMON names into definitions.
+    adds: -d
+scripts:
+  keep-ignored:
+    fault: KEEP does not save a section from --gc-sections.
+    file: link/planner.py
+    old: ', *kept_sections(matches)]'
+    new: ']'
+  provide-overrides:
+    fault: PROVIDE replaces an object's definition.
+    file: link/script/symbols.py
+    old: taken = {*own, *(
+    new: taken = {*(
+  sort-ignored:
+    fault: SORT leaves the sections in the order of the link.
+    file: link/script/matching.py
+    old: 'if is_sorted:'
+    new: 'if False:'
+  exclude-file-ignored:
+    fault: EXCLUDE_FILE excludes nothing.
+    file: link/script/matching.py
+    old: for excluded in pattern.excluded_files)
+    new: for excluded in ())
+  full-region-overflows:
+    fault: A section that fills a MEMORY region exactly is refused.
+    file: link/script/regions.py
+    old: apply(">", apply("-", end, origin), length)
+    new: apply(">=", apply("-", end, origin), length)
+  load-address-not-written:
+    fault: A segment's physical address ignores the load address that AT gives.
+    file: link/emit/script_segments.py
+    old: first.address, first.load_address
+    new: first.address, first.address
+  assert-ignored:
+    fault: A false ASSERT is no error.
+    file: link/script/walk.py
+    old: 'elif not holds:'
+    new: 'elif False:'
