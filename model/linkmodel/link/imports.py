@@ -48,7 +48,9 @@ def _replaces_common(
     image = next(library.image for library in libraries if library.name == offer.file)
     load = image.load_at(offer.value)
     is_initialised = load is not None and offer.value < load.vaddr + load.filesz
-    choice = "common-vs-library" if is_initialised else "common-vs-library-bss"
+    # To GNU ld a weak variable is no more than one that is not initialised.
+    is_firm = is_initialised and offer.bind != STB.WEAK
+    choice = "common-vs-library" if is_firm else "common-vs-library-bss"
     return dialect(choice) == "library"
 
 

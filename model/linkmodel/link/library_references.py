@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from linkmodel.formats.abi import STB
 from linkmodel.link.errors import Doubt, ErrorKind, LinkError
+from linkmodel.link.objects import referenced_key
 from linkmodel.link.plan import Plan
 
 _RULE = "library.undefined-in-library"
@@ -31,7 +32,10 @@ def check_library_references(plan: Plan) -> Iterator[LinkError]:
             if target and is_defined:
                 message += f": {target.definition.file} defines it, but it is not exported"
             choice = "library-needs-hidden" if is_defined else "library-undefined"
-            if servers or want.version or not on_command_line.issuperset(library.image.needed):
+            if referenced_key(want.name, plan.command.wrap) != want.name:
+                # Some linkers take --wrap to divert a library's references too, in vain.
+                yield Doubt(ErrorKind.UNDEFINED, _RULE, message, want.name)
+            elif servers or want.version or not on_command_line.issuperset(library.image.needed):
                 # The answer lies in a library that some linkers read and others do not.
                 yield Doubt(ErrorKind.UNDEFINED, _RULE, message, want.name)
             elif allowed is False or plan.dialect(choice) == "refused":

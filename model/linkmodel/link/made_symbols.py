@@ -8,6 +8,7 @@ from linkmodel.formats.abi import STB
 from linkmodel.link.command import Command, Output
 from linkmodel.link.defsym import parse_defsym
 from linkmodel.link.errors import ErrorKind, LinkError, LinkFailed, Unsupported
+from linkmodel.link.library import Library
 from linkmodel.link.symbols import Definition, Kind, Target
 
 _ARRAY_BOUNDS = [f"__{a}_array_{b}" for a in ("preinit", "init", "fini") for b in ("start", "end")]
@@ -63,7 +64,9 @@ def made_by_linker(target: Target) -> Target:
     return replace(target, definition=Definition(Kind.LINKER, "", anchor=target.name), rule=rule)
 
 
-def assign(command: Command, symbols: dict[str, Target]) -> dict[str, Target]:
+def assign(
+    command: Command, symbols: dict[str, Target], libraries: Collection[Library]
+) -> dict[str, Target]:
     """resolution.defsym: an assignment replaces whatever else defines its name."""
     symbols = dict(symbols)
     assignments = [parse_defsym(text) for text in command.defsym]
@@ -75,6 +78,8 @@ def assign(command: Command, symbols: dict[str, Target]) -> dict[str, Target]:
             base = (
                 symbols[symbol].definition if symbol in symbols else Definition(Kind.UNDEFINED, "")
             )
+        if base.kind is Kind.UNDEFINED and any(symbol in each.offers for each in libraries):
+            base = Definition(Kind.SHARED, "")
         if base.kind is Kind.UNDEFINED:
             message = f"undefined symbol {symbol}, used by --defsym {name}"
             raise LinkFailed(LinkError(ErrorKind.UNDEFINED, "resolution.defsym", message, symbol))

@@ -21,7 +21,7 @@ from linkmodel.link.errors import (
     bad_input,
     not_found,
 )
-from linkmodel.link.exports import Exports
+from linkmodel.link.exports import Exports, refuse_contested
 from linkmodel.link.imports import bind_to_libraries, needed_libraries
 from linkmodel.link.inputs import Inputs
 from linkmodel.link.library import Library
@@ -139,6 +139,8 @@ def _check_uses(plan: Plan, errors: list[LinkError]) -> Plan:
     foreseen, scripted_end = foresee(plan)
     errors += [*check_script(plan, uses), *foreseen]
     errors += [*check_overflow(plan, met, scripted_end), *check_library_references(plan)]
+    if all(isinstance(error, Doubt) for error in errors):
+        refuse_contested(use.target for use in met)
     return replace(
         _with_errors(plan, errors),
         copied=frozenset(demands.copied),
@@ -178,6 +180,7 @@ def _complete(
             else target
             for key, target in resolved.items()
         },
+        [mention.library for mention in files.mentions],
     )
     own, scripted = define_symbols(inputs, own)
     bound = {key: bind_to_libraries(key, t, files.mentions, dialect) for key, t in own.items()}

@@ -9,6 +9,7 @@ from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkmodel.formats.records import Relocation
 from linkmodel.link.command import Command
 from linkmodel.link.dialect import Dialect
+from linkmodel.link.errors import Unsupported
 from linkmodel.link.objects import defined_key, referenced_key
 from linkmodel.link.resolve import definition_of
 from linkmodel.link.symbols import Target
@@ -30,9 +31,11 @@ def link_symbol_tables(
             key = referenced_key(symbol.name, command.wrap)
         else:
             key = defined_key(symbol.name)
-            is_wrapped = key in command.wrap and "__wrap_" + key in symbols
-            if is_wrapped and dialect("wrap-own-references") == "wrapped":
-                key = "__wrap_" + key
+            if key in command.wrap and dialect("wrap-own-references") == "wrapped":
+                if "__wrap_" + key in symbols:
+                    key = "__wrap_" + key
+                elif any(r.symbol == index for s in file.sections for r in s.relocations):
+                    raise Unsupported(f"{file.name}'s use of its own {key}, which has no wrapper")
         return symbols.get(key) or symbols[key.partition("@")[0]]  # `f@V` may be `f@@V`.
 
     return {file: tuple(target(file, n) for n in range(len(file.symbols))) for file in objects}

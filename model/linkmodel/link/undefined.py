@@ -1,6 +1,7 @@
 """Undefined names. One counts only if a live section uses it: a symbol table entry is no use."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from linkmodel.formats.abi import STV
 from linkmodel.link.command import Command, Output
@@ -26,7 +27,10 @@ def check_undefined(command: Command, uses: Iterable[Use]) -> Iterator[LinkError
     for use in uses:
         target = use.target
         is_at_risk = target.definition.kind is Kind.LINKER and not target.weak_reference
-        if is_missing(command, target) or (
+        # To GNU ld and lld, -u is a strong reference.
+        is_demanded = target.definition.kind is Kind.UNDEFINED and target.name in command.undefined
+        strictest = replace(target, weak_reference=False) if is_demanded else target
+        if is_missing(command, strictest) or (
             is_at_risk and is_made_by_only_some(target.name, command)
         ):
             users.setdefault(target, []).append(use)
@@ -35,6 +39,6 @@ def check_undefined(command: Command, uses: Iterable[Use]) -> Iterator[LinkError
         is_hidden = target.visibility != STV.DEFAULT
         message = f"undefined {'hidden ' * is_hidden}symbol {target.name}, used by {files}"
         rule = "visibility.hidden-is-defined-here" if is_hidden else "resolution.no-undefined"
-        is_certain = any(use.is_at_run_time for use in own)
+        is_certain = any(use.is_at_run_time for use in own) and not target.weak_reference
         is_certain &= not is_made_by_only_some(target.name, command)
         yield (LinkError if is_certain else Doubt)(ErrorKind.UNDEFINED, rule, message, target.name)

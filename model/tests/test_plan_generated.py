@@ -1,0 +1,56 @@
+"""Corners in which generated links showed the model to be surer than the rules allow."""
+
+import pytest
+
+from linkmodel.link.errors import LinkFailed, Unsupported
+
+
+def test_a_librarys_weak_variable_replaces_common_only_as_an_uninitialised_one_does(shop):
+    sources = {
+        "main.s": ".globl main; main: .comm v,1",
+        "lib.c": "__attribute__((weak)) int v = 1;",
+    }
+    shop.compile(sources, "-fPIC")
+    shop.run("ld -shared lib.o -o lib.so")
+    assert shop.plan("start.o main.o lib.so").symbols["v"].origin == "main.o"
+    plan = shop.plan("start.o main.o lib.so", common_vs_library_bss="library")
+    assert plan.symbols["v"].origin == "lib.so"
+
+
+def test_a_weak_name_that_u_asks_for_may_be_missed(shop):
+    shop.compile({"main.s": ".globl main; .weak f; main: call f"})
+    assert not shop.plan("start.o main.o").doubts
+    plan = shop.plan("-u f start.o main.o")
+    assert (plan.errors, [doubt.symbol for doubt in plan.doubts]) == ((), ["f"])
+
+
+def test_defsym_to_a_librarys_name_is_not_called_undefined(shop):
+    shop.compile({"main.s": ".globl main; main:", "lib.c": "int v = 1;"}, "-fPIC")
+    shop.run("ld -shared lib.o -o lib.so")
+    with pytest.raises(Unsupported, match="shared library"):
+        shop.plan("--defsym=w=v start.o main.o lib.so")
+    with pytest.raises(LinkFailed):
+        shop.plan("--defsym=w=v start.o main.o")
+
+
+def test_an_own_reference_that_is_diverted_to_no_wrapper_is_left_open(shop):
+    shop.compile({"main.s": ".globl main, f; main: call f@PLT; .data; f:"})
+    assert not shop.plan("--wrap=f start.o main.o").errors
+    with pytest.raises(Unsupported, match="no wrapper"):
+        shop.plan("--wrap=f start.o main.o", wrap_own_references="wrapped")
+
+
+def test_a_use_of_a_name_that_its_own_version_makes_local_is_left_open(shop):
+    shop.compile({"lib.s": ".globl g; g: call f@PLT; .symver g,f@@V,remove"})
+    shop.write({"local.map": "V { local: f*; };", "plain.map": "V { };"})
+    assert shop.plan("-shared --version-script=plain.map lib.o").symbols["f"].preemptible
+    with pytest.raises(Unsupported, match="local"):
+        shop.plan("-shared --version-script=local.map lib.o")
+
+
+def test_a_librarys_unmet_reference_may_pass_if_wrap_would_divert_it(shop):
+    shop.compile({"main.s": ".globl main, f; main: f:", "lib.s": "call __real_f@PLT"})
+    shop.run("ld -shared lib.o -o lib.so")
+    assert shop.plan("start.o main.o lib.so").errors
+    plan = shop.plan("--wrap=f start.o main.o lib.so")
+    assert (plan.errors, [doubt.symbol for doubt in plan.doubts]) == ((), ["__real_f"])
