@@ -48,7 +48,7 @@ def test_a_use_of_a_name_that_its_own_version_makes_local_is_left_open(shop):
         shop.plan("-shared --version-script=local.map lib.o")
 
 
-def test_a_librarys_unmet_reference_may_pass_if_wrap_would_divert_it(shop):
+def test_a_librarys_reference_is_in_doubt_if_wrap_would_divert_it(shop):
     shop.compile({"main.s": ".globl main, f; main: f:", "lib.s": "call __real_f@PLT"})
     shop.run("ld -shared lib.o -o lib.so")
     assert shop.plan("start.o main.o lib.so").errors

@@ -24,6 +24,10 @@ def check_library_references(plan: Plan) -> Iterator[LinkError]:
             servers = [other for other in plan.libraries if key in other.offers]
             target = plan.symbols.get(want.name)
             is_defined = target is not None and target.definition.is_in_output
+            if referenced_key(want.name, plan.command.wrap) != want.name:
+                message = f"some linkers let --wrap divert {want.name}, used by {library.name}"
+                yield Doubt(ErrorKind.UNDEFINED, _RULE, message, want.name)
+                continue
             if any(server.needed_name in loaded for server in servers):
                 continue
             if target and is_defined and not target.is_local:
@@ -32,10 +36,7 @@ def check_library_references(plan: Plan) -> Iterator[LinkError]:
             if target and is_defined:
                 message += f": {target.definition.file} defines it, but it is not exported"
             choice = "library-needs-hidden" if is_defined else "library-undefined"
-            if referenced_key(want.name, plan.command.wrap) != want.name:
-                # Some linkers take --wrap to divert a library's references too, in vain.
-                yield Doubt(ErrorKind.UNDEFINED, _RULE, message, want.name)
-            elif servers or want.version or not on_command_line.issuperset(library.image.needed):
+            if servers or want.version or not on_command_line.issuperset(library.image.needed):
                 # The answer lies in a library that some linkers read and others do not.
                 yield Doubt(ErrorKind.UNDEFINED, _RULE, message, want.name)
             elif allowed is False or plan.dialect(choice) == "refused":
