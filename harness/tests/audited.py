@@ -4,10 +4,11 @@ import shlex
 from functools import cache
 
 from linkmodel.arch.x86_64 import X86_64
+from linkmodel.link.dialect import CHOICES
 from linkmodel.link.options import parse_command
 from linkmodel.link.planner import make_plan
 from linkspec.audit.output import audit_output
-from linkspec.dialect.probe import probed_dialect
+from linkspec.dialect.probe import Probes
 from linkspec.toolchain.compiler import find_compiler
 from linkspec.toolchain.linker import find_linker
 
@@ -102,7 +103,9 @@ def build_sampler(shop, kind, flags=""):
 
 @cache
 def dialect_of(linker):
-    return probed_dialect(find_linker(linker), find_compiler("gcc", X86_64))
+    """GNU ld's answer stands in where a probe cannot tell."""
+    probes = Probes(find_linker(linker), find_compiler("gcc", X86_64))
+    return lambda choice: probes.answer(choice).value or CHOICES[choice].answers[0]
 
 
 def link(shop, linker, arguments):

@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from linkmodel.link.dialect import CHOICES, Dialect, pinned
+from linkmodel.link.dialect import CHOICES, pinned
 from linkspec.shipped import SPECS
 from linkspec.spec.load import load_spec
 from linkspec.toolchain.build import prepare
@@ -84,9 +84,3 @@ class Probes:
             answer = probe(choice, self.linker, self.compiler)
             file.write(json.dumps(answer))
             return answer
-
-
-def probed_dialect(linker: Linker, compiler: Compiler, store: Path | None = None) -> Dialect:
-    """GNU ld's answer stands in where a probe cannot tell. To try them all, see `readings`."""
-    probes = Probes(linker, compiler, store)
-    return lambda choice: probes.answer(choice).value or CHOICES[choice].answers[0]
