@@ -44,7 +44,10 @@ SOURCES = {
         .section .text.shared_code,"axG",@progbits,shared_code,comdat
         shared_code: mov $0x5151, %eax
         ret
+        .section .remark,""
+        .ascii "not loaded"
     """,
+    "copier.c": "extern int big; int main(void) { return big; }",
     "ifunc.c": """
         static int chosen(void) { return 18; }
         static void *choose(void) { return chosen; }
@@ -68,6 +71,7 @@ LINKS = {
     " -z max-page-size=0x4000 -Ttext-segment=0x800000",
     "ifunc": "start.o ifunc.o libother.so -E -dynamic-linker /lib64/ld-linux-x86-64.so.2",
     "big": "-shared big.o",
+    "copy": "start.o copier.o libidle.so -z relro -dynamic-linker /lib64/ld-linux-x86-64.so.2",
     "part": f"-r {_OBJECTS}",
 }
 
@@ -76,10 +80,11 @@ class Bench:
     def __init__(self, folder):
         self.shop = Workshop(folder)
         self.shop.write(SCRIPTS)
+        fixed = {name: SOURCES[name] for name in ("ifunc.c", "copier.c")}
         self.shop.compile(
-            {name: text for name, text in SOURCES.items() if name != "ifunc.c"}, "-fPIC -g -O1"
+            {n: text for n, text in SOURCES.items() if n not in fixed}, "-fPIC -g -O1"
         )
-        self.shop.compile({"ifunc.c": SOURCES["ifunc.c"]})
+        self.shop.compile(fixed)
         self.shop.run("ld -shared dep.o --version-script dep.map -soname libdep.so -o libdep.so")
         self.shop.run("ld -shared other.o -o libother.so")
         self.shop.run("ld -shared big.o -o libidle.so")

@@ -5,7 +5,7 @@ import pytest
 import patching
 from linkmodel.formats.abi import SHF, SHN, SHT, STV
 from linkspec.audit.output import audit_output
-from patching import LINKS, assert_found, cases, plus
+from patching import LINKS, Patch, assert_found, cases, plus
 from workshop import LINKERS
 
 bench = patching.bench
@@ -22,6 +22,10 @@ def swap_constructors(patch):
     first, second = (r.addend for r in patch.named(".init_array").relocations)
     patch.relocation(".init_array", ".text", addend=second)
     patch.relocation(".init_array", ".text", 1, addend=first)
+
+
+def patch_one_field_twice(patch):
+    patch.relocation(".text", "plain", offset=patch.named(".text").relocations[0].offset)
 
 
 @cases(
@@ -70,10 +74,26 @@ def swap_constructors(patch):
     ("part", RULE, "needs alignment 64", lambda p: p.section(".tdata", addralign=8)),
     ("part", RULE, "SHF_TLS", lambda p: p.section(".tdata", flags=plus(-SHF.TLS))),
     ("part", RULE, "lost its type", lambda p: p.section(".init_array", type=SHT.PROGBITS)),
+    ("part", RULE, "become weak", lambda p: p.symbol("plain", TABLE, info=0x20)),
+    ("part", RULE, "optional has become a", lambda p: p.symbol("optional", TABLE, shndx=SHN.ABS)),
+    ("part", RULE, "own has become a global", lambda p: p.symbol("own", TABLE, info=0x11)),
+    ("part", RULE, "gained SHF_MERGE", lambda p: p.section(".data", flags=plus(SHF.MERGE))),
+    ("part", RULE, "gained SHF_EXCLUDE", lambda p: p.section(".data", flags=plus(SHF.EXCLUDE))),
+    ("part", RULE, "would split", lambda p: p.section(".rodata.str1.1", flags=plus(-SHF.STRINGS))),
+    ("part", RULE, "joined the group", lambda p: p.poke(".group", 4, p.named(".data").number)),
+    ("part", RULE, "has gained a", patch_one_field_twice),
     ("part", RULE, "left its group", lambda p: p.poke(".group", 0, 0)),
 )
 def test_a_changed_output_is_found(bench, link, rule, words, change):
     assert_found(bench.findings(link, change), rule, words)
+
+
+def test_two_variables_in_one_place_are_found(shop):
+    shop.compile({"a.c": "int a = 7;", "b.c": "int b = 7;"})
+    shop.run("ld -r a.o b.o -o out")
+    patch = Patch((shop / "out").read_bytes()).symbol("b", TABLE, value=0)
+    findings = audit_output(shop.plan("-r a.o b.o"), bytes(patch.data)).findings
+    assert_found(findings, RULE, "a.o:.data and b.o:.data overlap")
 
 
 @pytest.mark.parametrize("linker", LINKERS[:-1])  # mold 1.10's -r is among the known bugs.

@@ -4,8 +4,9 @@ import pytest
 
 import patching
 from linkmodel.formats.abi import DF_1, DT, ET, PF, PT
+from linkmodel.formats.records import PHDR
 from linkspec.audit.output import audit_output
-from patching import LINKS, assert_found, cases, plus
+from patching import LINKS, Patch, assert_found, cases, plus
 from workshop import LINKERS
 
 bench = patching.bench
@@ -27,6 +28,18 @@ def share_page_with_code(patch, offset_shift):
 def lower_alignments(patch):
     for load in patch.image.loads:
         patch.segment(load, align=0x1000)
+
+
+def drop_loads(patch):
+    for load in patch.image.loads:
+        patch.segment(load, type=PT.NULL)
+
+
+def move_program_headers_to_the_end(patch):
+    patch.segment(PT.PHDR, type=PT.NULL)
+    start, size = patch.elf.header.phoff, patch.elf.header.phnum * PHDR.size
+    patch.header(phoff=len(patch.data))
+    patch.data += patch.data[start : start + size]
 
 
 def add_interpreter(patch):
@@ -54,6 +67,12 @@ def add_interpreter(patch):
     ("pie", SEGMENTS, "PT_PHDR comes after", lambda p: p.swap(PT.PHDR, PT.GNU_STACK)),
     ("pie", SEGMENTS, "no PT_PHDR", lambda p: p.segment(PT.PHDR, type=PT.NULL)),
     ("pie", SEGMENTS, "e_phoff", lambda p: p.segment(PT.PHDR, offset=0, vaddr=0)),
+    ("static", SEGMENTS, "no loadable segment", drop_loads),
+    ("pie", SEGMENTS, "headers are not loaded", move_program_headers_to_the_end),
+    ("pie", "layout.permissions", "PT_PHDR cannot be read", lambda p: p.segment("R", flags=0)),
+    ("big", "layout.permissions", "DT_SYMTAB cannot be read", lambda p: p.segment("R", flags=1)),
+    ("lib", "layout.init-order", "defines _init", lambda p: p.tag(DT.RELACOUNT, becomes=DT.INIT)),
+    ("copy", RELRO, "copy of big", lambda p: p.segment(PT.GNU_RELRO, memsz=plus(0x21000))),
     ("big", "layout.alignment", "base aligned", lower_alignments),
     ("static", "layout.permissions", "cannot be executed", lambda p: share_page_with_code(p, 0)),
     ("static", "layout.contents", "changes its bytes", lambda p: share_page_with_code(p, -0x1000)),
@@ -114,6 +133,33 @@ def test_a_changed_output_is_found(bench, link, rule, words, change):
 )
 def test_an_option_that_was_passed_over_is_found(bench, link, option, rule, words):
     assert_found(bench.findings(link, lambda patch: None, option), rule, words)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "change", "words"),
+    [
+        ("-shared call.o -z lazy", plus(0x1000), "lazy slot of far"),
+        ("-shared load.o --no-relax", plus(-1), "GOT slot of v"),
+    ],
+)
+def test_relro_is_held_against_got_slots(shop, arguments, change, words):
+    """The last page of RELRO holds nothing but slots."""
+    slots = "".join(f"v{n}: mov v{n}@GOTPCREL(%rip), %rax\n" for n in range(520))
+    shop.compile({"call.s": "call far@PLT", "load.s": slots})
+    shop.run(f"ld {arguments} -z relro -o out")
+    patch = Patch((shop / "out").read_bytes()).segment(PT.GNU_RELRO, memsz=change)
+    findings = audit_output(shop.plan(f"{arguments} -z relro"), bytes(patch.data)).findings
+    assert_found(findings, RELRO, words)
+
+
+def test_segments_that_share_a_large_page_are_found(bench):
+    arguments = LINKS["static"].replace("0x1000", "0x10000")
+    patch = Patch(bench.link(LINKS["static"])[1])
+    for load in patch.image.loads:
+        patch.segment(load, align=0x10000)
+    patch.segment("RW", type=PT.NULL)
+    findings = audit_output(bench.shop.plan(arguments), bytes(patch.data)).findings
+    assert_found(findings, OPTIONS, "share a page")
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import pytest
 import patching
 from linkmodel.formats.abi import DT, PT, SHF, SHN, STB, STT, STV
 from linkspec.audit.output import audit_output
-from patching import LINKS, assert_found, cases, plus
+from patching import LINKS, Patch, assert_found, cases, plus
 from workshop import LINKERS
 
 bench = patching.bench
@@ -57,6 +57,35 @@ def clear_sysv_buckets(patch):
     ("lib", EXPORT, "main does not move", lambda p: p.symbol("main", shndx=SHN.ABS)),
     ("ifunc", "relocation.ifunc", "plain function", export_resolver_as_function),
     ("lib", LOCAL, "secret is hidden", lambda p: p.rename("fallback", "secret")),
+    (
+        "lib",
+        LOCAL,
+        "hidden, yet exported",
+        lambda p: p.symbol("fallback", other=STV.INTERNAL).rename("fallback", "secret"),
+    ),
+    ("lib", EXPORT, "binding 5", lambda p: p.symbol("main", info=info(5, STT.FUNC))),
+    ("lib", EXPORT, "binding GNU_UNIQUE", lambda p: p.symbol("counter", info=info(10, STT.OBJECT))),
+    ("lib", EXPORT, "plain is exported", lambda p: p.symbol("plain", shndx=1, value=0x1000)),
+    ("lib", EXPORT, "optional is exported", lambda p: p.symbol("optional", shndx=SHN.ABS)),
+    ("pie", "relocation.one-address", "not its PLT", lambda p: p.symbol("optional", value=8)),
+    ("lib", "relocation.dynamic-is-valid", "is HIDDEN", lambda p: p.symbol("plain", other=2)),
+    ("lib", WEAK, "the binding 5", lambda p: p.symbol("plain", info=info(5, STT.FUNC))),
+    ("lib", SCRIPT, "version index 0", lambda p: p.version("main", 0)),
+    ("lib", SCRIPT, "the hidden bit", lambda p: p.version("main", 0x8001)),
+    (
+        "lib",
+        SCRIPT,
+        "nothing defines it",
+        lambda p: p.symbol("zeroed", name=p.string("counter")),
+    ),
+    ("lib", "library.needed", "not the name", lambda p: p.tag(DT.RUNPATH, becomes=DT.NEEDED)),
+    ("lib", HASHED, "no hash table", lambda p: p.drop(DT.HASH, DT.GNU_HASH)),
+    ("lib", SECTIONS, "past the end", lambda p: p.section(".debug_info", size=1 << 20)),
+    ("lib", SECTIONS, "truncated", lambda p: p.header(shoff=plus(64))),
+    ("lib", SYMBOLS, "string table", lambda p: p.symbol("main", ".symtab", name=1 << 20)),
+    ("lib", SYMBOLS, "main is undefined", lambda p: p.symbol("main", ".symtab", shndx=0)),
+    ("lib", SYMBOLS, "is absolute", lambda p: p.symbol("main", ".symtab", shndx=SHN.ABS)),
+    ("lib", UNLOADED, "extra.o:.remark", lambda p: p.poke(".remark", 0, 0, 1)),
     ("lib", LOCAL, "own is local", lambda p: p.rename("fallback", "own")),
     ("lib", SCRIPT, "unlisted is exported", lambda p: p.rename("fallback", "unlisted")),
     ("lib", SCRIPT, "counter@@B is exported", lambda p: p.version("counter", plus(1))),
@@ -131,6 +160,21 @@ def test_a_changed_output_is_found(bench, link, rule, words, change):
 
 def test_a_versioned_import_of_the_wrong_strength_harms_nothing(bench):
     assert bench.findings("lib", lambda p: p.symbol("in_v1", info=0x22)) == ()
+
+
+def test_packed_relocations_demand_their_version_of_glibc(shop):
+    shop.write({"c.map": "GLIBC_2.2.5 { puts; }; GLIBC_ABI_DT_RELR { };"})
+    user = "int puts(void); static int x; int *p = &x; int f(void) { return puts(); }"
+    shop.compile({"c.c": "int puts(void) { return 0; }", "user.c": user}, "-fPIC -fno-builtin")
+    shop.run("ld -shared c.o --version-script c.map -soname libc.so.6 -o libc.so.6")
+    arguments = "-shared user.o libc.so.6 -z pack-relative-relocs"
+    shop.run(f"ld {arguments} -o out")
+    plan, patch = shop.plan(arguments), Patch((shop / "out").read_bytes())
+    if not patch.image.relr:
+        pytest.skip("this GNU ld does not pack relocations")
+    assert audit_output(plan, bytes(patch.data)).findings == ()
+    patch.rename("GLIBC_ABI_DT_RELR", "GLIBC_2.2.5")
+    assert_found(audit_output(plan, bytes(patch.data)).findings, IMPORT, "is not demanded")
 
 
 def test_one_cause_gives_one_finding(bench):

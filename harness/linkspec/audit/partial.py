@@ -25,6 +25,7 @@ from linkspec.audit.unloaded import is_copied_whole
 from linkspec.audit.unloaded_search import Search
 
 _KEPT_FLAGS = (SHF.ALLOC, SHF.WRITE, SHF.EXECINSTR, SHF.TLS)
+_UNASKED_FLAGS = (SHF.MERGE, SHF.TLS, SHF.EXCLUDE)
 _ARRAYS = (SHT.INIT_ARRAY, SHT.FINI_ARRAY, SHT.PREINIT_ARRAY)
 
 
@@ -89,6 +90,9 @@ def _check_places(search: Search) -> Faults:
         for flag in _KEPT_FLAGS:
             if section.flags & flag and not host.flags & flag:
                 yield Fault(RULE, "flags", f"{section} has lost SHF_{flag.name}")
+        for flag in _UNASKED_FLAGS:
+            if host.flags & flag and not section.flags & flag:
+                yield Fault(RULE, "gained", f"{section} has gained SHF_{flag.name}")
     loaded = [item for item in search.firm.items() if item[0].is_loaded]
     loaded.sort(key=lambda item: (item[1].section.number, item[1].offset))
     for (first, low), (second, high) in pairwise(loaded):

@@ -5,9 +5,9 @@ and addend that lead to the same place.
 """
 
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 
-from linkmodel.formats.abi import SHN, STB, STT
+from linkmodel.formats.abi import SHF, SHN, STB, STT
 from linkmodel.formats.elf import ElfFile, Section, Symbol
 from linkmodel.formats.mergeable import is_mergeable
 from linkmodel.formats.records import Relocation
@@ -70,6 +70,8 @@ class PartialReader:
         new_offset, new_beyond = _entry_and_rest(*after)
         if not is_mergeable(host):
             new_offset, new_beyond = new_offset + new_beyond - beyond, beyond
+        elif _splitting(host) != _splitting(own):
+            return fault._replace(details=(f"a later link would split {host.name} differently",))
         is_same = new_offset >= 0 and host.data.startswith(merged_entry(own, offset), new_offset)
         return None if is_same and beyond == new_beyond else fault
 
@@ -77,14 +79,19 @@ class PartialReader:
         """Relocations that patch a firm section where its input has none."""
         patched = [sorted(r.offset for r in s.relocations if r.type) for s in self.output.sections]
         for section, (host, start) in self.search.firm.items():
-            own = {relocation.offset for relocation in section.relocations}
+            own = Counter(relocation.offset for relocation in section.relocations)
             size = (self.search.expand(section) or section).size
             offsets = patched[host.number]
             for offset in offsets[bisect_left(offsets, start) : bisect_left(offsets, start + size)]:
-                if offset - start not in own:
+                own[offset - start] -= 1
+                if own[offset - start] < 0:
                     yield Fault(
                         RULE, "stray", f"{section}+{offset - start:#x} has gained a relocation"
                     )
+
+
+def _splitting(section: Section) -> tuple[int, int]:
+    return section.flags & SHF.STRINGS, section.entsize or 1
 
 
 def _entry_and_rest(symbol: Symbol, addend: int) -> tuple[int, int]:

@@ -5,7 +5,12 @@ from linkmodel.formats.elf import ElfFile, Symbol
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import Kind, Target
 from linkspec.audit.partial_relocations import RULE, PartialReader
-from linkspec.audit.tables_attributes import compare_attributes, is_other_visibility, versioned
+from linkspec.audit.tables_attributes import (
+    compare_attributes,
+    is_linkers_name,
+    is_other_visibility,
+    versioned,
+)
 from linkspec.audit.tally import Fault, Faults
 from linkspec.audit.unloaded_search import Search
 
@@ -14,6 +19,7 @@ def check_symbols(plan: Plan, output: ElfFile, reader: PartialReader) -> Faults:
     """A definition also says where its section is, which makes that section firm."""
     by_name = {symbol.name: symbol for symbol in output.symbols if symbol.bind != STB.LOCAL}
     defaults = {name.partition("@@")[0]: s for name, s in by_name.items() if "@@" in name}
+    yield from _check_strangers(plan, output)
     for target in dict.fromkeys(plan.symbols.values()):
         definition = target.definition
         name = versioned(target.name, definition.version, definition.hidden_version)
@@ -32,6 +38,16 @@ def check_symbols(plan: Plan, output: ElfFile, reader: PartialReader) -> Faults:
         if symbol and is_other_visibility(symbol.visibility, target.visibility):
             found, wanted = STV(symbol.visibility).name, STV(target.visibility).name
             yield Fault(RULE, "visibility", f"{name} has visibility {found}, not {wanted}")
+
+
+def _check_strangers(plan: Plan, output: ElfFile) -> Faults:
+    """A new definition would win over, or clash with, one in a later link."""
+    own = {t.name for t in plan.symbols.values() if t.definition.kind is not Kind.UNDEFINED}
+    for symbol in output.symbols:
+        name = symbol.name.partition("@")[0]
+        is_new = symbol.bind != STB.LOCAL and symbol.shndx != SHN.UNDEF and name not in own
+        if is_new and not is_linkers_name(plan, name):
+            yield Fault(RULE, "new", f"{symbol.name} has become a global definition")
 
 
 def _check_definition(plan: Plan, reader: PartialReader, target: Target, symbol: Symbol) -> Faults:

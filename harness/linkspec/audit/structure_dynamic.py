@@ -7,6 +7,8 @@ from linkmodel.formats.image import Image
 from linkmodel.formats.records import ADDR, DYN, RELA, SYM
 from linkmodel.link.command import Output
 from linkmodel.link.plan import Plan
+from linkmodel.link.symbols import Kind
+from linkspec.audit.structure_segments import check_readable
 from linkspec.audit.tally import Fault, Faults
 
 _RULE = "structure.dynamic"
@@ -31,6 +33,10 @@ _FIXED_VALUES = {
     DT.PLTREL: int(DT.RELA),
 }
 _SINGLE = frozenset(DT) - {DT.NEEDED}
+_TABLES = (
+    *(DT.SYMTAB, DT.STRTAB, DT.HASH, DT.GNU_HASH, DT.RELA, DT.JMPREL, DT.RELR),
+    *(DT.VERSYM, DT.VERDEF, DT.VERNEED),
+)
 _LAZY_WORDS = 3
 
 
@@ -47,6 +53,10 @@ def check_dynamic(plan: Plan, image: Image) -> Faults:
         yield Fault(_RULE, "end", "the dynamic section has no DT_NULL within PT_DYNAMIC")
     yield from _check_tags(image)
     _parse_tables(image)
+    for tag in _TABLES:
+        if image.tags.get(tag):
+            yield from check_readable(image, f"the table at DT_{tag.name}", image.tags[tag])
+    yield from _check_unasked_calls(plan, image)
     if segment.flags & PF.W or (DT.DEBUG in image.tags and image.interpreter):
         yield from _check_writable(image, "the dynamic section", segment.vaddr, segment.memsz)
     yield from _check_relative_count(plan, image)
@@ -80,6 +90,17 @@ def _parse_tables(image: Image) -> None:
     _ = image.relocations, image.plt_relocations
     for tag in (DT.SONAME, DT.RPATH, DT.RUNPATH):
         image.tag_string(tag)
+
+
+def _check_unasked_calls(plan: Plan, image: Image) -> Faults:
+    """The loader calls whatever these tags hold."""
+    for tag, name in ((DT.INIT, plan.command.init), (DT.FINI, plan.command.fini)):
+        target = plan.symbols.get(name)
+        is_defined = target and target.definition.kind not in (Kind.SHARED, Kind.UNDEFINED)
+        has_section = any(section.name == f".{tag.name.lower()}" for section in plan.live)
+        if tag in image.tags and not (is_defined or has_section):
+            message = f"there is a DT_{tag.name}, though no object defines {name}"
+            yield Fault("layout.init-order", tag.name, message)
 
 
 def _check_writable(image: Image, what: str, address: int, size: int) -> Faults:

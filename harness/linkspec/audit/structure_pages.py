@@ -123,10 +123,15 @@ def _constant(plan: Plan, image: Image, layout: Layout) -> Iterator[_Span]:
     if dynamic := image.segment(PT.DYNAMIC):
         yield _Span("the dynamic section", dynamic.vaddr, dynamic.memsz)
     types = plan.arch.dynamic
+    patches = (*image.relocations, *image.plt_relocations)
+    named = {r.offset for r in patches if r.type not in (types.relative, types.tls_tp_offset)}
+    for slot, name in layout.slots.items() if image.dynamic else ():
+        if slot not in named:
+            yield _Span(f"the GOT slot of {name}", slot, plan.arch.word_size)
     bound_at_start = (
         (types.glob_dat, types.jump_slot) if plan.command.bind_now else (types.glob_dat,)
     )
-    for relocation in (*image.relocations, *image.plt_relocations):
+    for relocation in patches:
         if relocation.type in bound_at_start:
             name = image.symbols[relocation.symbol].name if image.symbols else "?"
             yield _Span(f"the GOT slot of {name}", relocation.offset, plan.arch.word_size)

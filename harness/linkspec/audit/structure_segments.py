@@ -56,9 +56,17 @@ def check_other_segments(plan: Plan, image: Image) -> Faults:
         if segment.type in _READ_FROM_MEMORY and segment.filesz and not _is_loaded(image, segment):
             message = f"PT_{PT(segment.type).name} at {segment.vaddr:#x} is not loaded"
             yield Fault(_RULE, "unloaded", f"{message} from its offset {segment.offset:#x}")
+        elif segment.type in _READ_FROM_MEMORY and segment.filesz:
+            yield from check_readable(image, f"PT_{PT(segment.type).name}", segment.vaddr)
     yield from _check_program_headers(plan, image)
     yield from _check_interpreter(plan, image)
     yield from _check_stack(plan, image)
+
+
+def check_readable(image: Image, what: str, address: int) -> Faults:
+    load = image.load_at(address)
+    if load and not load.flags & (PF.R | PF.W):
+        yield Fault("layout.permissions", "table", f"{what} cannot be read in {describe(load)}")
 
 
 def _check_order(image: Image) -> Faults:

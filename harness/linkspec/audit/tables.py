@@ -2,6 +2,7 @@
 
 from itertools import chain
 
+from linkmodel.formats.errors import FormatError
 from linkmodel.formats.image import Image
 from linkmodel.link.plan import Plan
 from linkspec.audit.result import Layout
@@ -17,7 +18,7 @@ from linkspec.audit.tables_unwind import check_search_table
 from linkspec.audit.tables_versions import check_versions
 from linkspec.audit.tally import summarise
 from linkspec.audit.unloaded import check_unloaded
-from linkspec.findings import Observations
+from linkspec.findings import Finding, Observations
 
 
 def check_tables(plan: Plan, image: Image, layout: Layout) -> Observations:
@@ -29,13 +30,17 @@ def check_tables(plan: Plan, image: Image, layout: Layout) -> Observations:
         check_tls(plan, image),
         check_exports(plan, image, layout, notes),
         check_hash_tables(image),
-        check_imports(plan, image, notes),
+        check_imports(plan, image, layout, notes),
         check_needed(plan, image),
         check_versions(plan, image),
         check_search_table(plan, image, layout, notes),
     )
     findings = summarise(spare_script(plan, faults, notes))
-    output = read_section_view(image, notes)
+    try:
+        output = read_section_view(image, notes)
+    except FormatError as error:
+        output = None
+        findings.append(Finding("table.sections", str(error)))
     if output is None:
         return Observations(findings, notes=notes)
     findings += summarise(spare_script(plan, check_section_headers(plan, image, output), notes))

@@ -57,6 +57,13 @@ def compare_attributes(
         yield " ".join(differences), "; ".join(differences.values())
 
 
+def _other_bindings(target: Target, bind: int) -> tuple[int, ...]:
+    """A linker may know nothing of GNU_UNIQUE, or take it over from a losing definition."""
+    if bind == STB.GNU_UNIQUE:
+        return (STB.GLOBAL,)
+    return tuple(loser.bind for loser in target.losers if loser.bind == STB.GNU_UNIQUE)
+
+
 def _differences(
     target: Target, symbol: Symbol | DynamicSymbol, value: int | None
 ) -> Iterator[tuple[str, str]]:
@@ -68,7 +75,7 @@ def _differences(
         or (definition.kind is Kind.COMMON and symbol.type == STT.COMMON)
     ):
         yield "type", f"has type {word_for(STT, symbol.type)}, not {word_for(STT, definition.type)}"
-    if symbol.bind != STB.LOCAL and (symbol.bind == STB.WEAK) != (definition.bind == STB.WEAK):
+    if symbol.bind not in (STB.LOCAL, definition.bind, *_other_bindings(target, definition.bind)):
         found, wanted = word_for(STB, symbol.bind), word_for(STB, definition.bind)
         yield "binding", f"has binding {found}, not {wanted}"
     if definition.type == STT.GNU_IFUNC and symbol.type == STT.FUNC:

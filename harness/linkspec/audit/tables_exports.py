@@ -6,7 +6,7 @@ A program may export more than it has to, but never what the link made local.
 from collections import defaultdict
 from collections.abc import Sequence
 
-from linkmodel.formats.abi import ET, PT, SHN, STB, STT, STV
+from linkmodel.formats.abi import DT, ET, PT, SHN, STB, STT, STV, VER_NDX_GLOBAL
 from linkmodel.formats.image import DynamicSymbol, Image
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import Kind, Target
@@ -29,7 +29,7 @@ def check_exports(plan: Plan, image: Image, layout: Layout, notes: list[str]) ->
         return
     offered: dict[str, list[DynamicSymbol]] = defaultdict(list)
     for symbol in image.symbols:
-        if symbol.is_defined and symbol.bind != STB.LOCAL and symbol.visibility not in INVISIBLE:
+        if symbol.is_defined and symbol.bind != STB.LOCAL and _is_offer(plan, symbol):
             offered[symbol.name].append(symbol)
     targets: dict[str, list[Target]] = defaultdict(list)
     for target in dict.fromkeys(plan.symbols.values()):
@@ -53,6 +53,12 @@ def check_exports(plan: Plan, image: Image, layout: Layout, notes: list[str]) ->
     yield from _check_file_locals(plan, offered)
     if unplaced:
         notes.append(f"the addresses of {unplaced} exports are unchecked: they were not placed")
+
+
+def _is_offer(plan: Plan, symbol: DynamicSymbol) -> bool:
+    """glibc passes over a hidden entry and musl does not, so it is no export and no secret."""
+    target = plan.symbols.get(symbol.name)
+    return symbol.visibility not in INVISIBLE or bool(target and target.is_local)
 
 
 def _version(symbol: DynamicSymbol) -> tuple[str | None, bool]:
@@ -85,7 +91,12 @@ def _check_export(
     if target.exported and _version(symbol) != (target.version, target.hidden_version):
         found = versioned(name, *_version(symbol))
         wanted = versioned(name, target.version, target.hidden_version)
+        if found == wanted:
+            found += ", with the hidden bit in its version index,"
         yield Fault("version.script", "version", f"{found} is exported, and should be {wanted}")
+    if DT.VERSYM in image.tags and symbol.versym < VER_NDX_GLOBAL and not plan.command.is_program:
+        message = f"the export {name} has version index 0, which makes it local to a later link"
+        yield Fault("version.script", "index", message)
     for kind, difference in compare_attributes(target, symbol, symbol_value(image, layout, target)):
         yield Fault(_RULE, kind, f"the export {name} {difference}")
     # In a program nothing is preempted, so there it makes no difference.

@@ -1,18 +1,29 @@
 """What the output asks of the loader: which libraries and names, how firmly, in what version."""
 
-from linkmodel.formats.abi import PT, STB, VERSYM_HIDDEN
+from linkmodel.formats.abi import PF, PT, STB, STT, STV, VERSYM_HIDDEN
 from linkmodel.formats.image import DynamicSymbol, Image
+from linkmodel.link.made_symbols import bounded_section
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import Kind, Target
-from linkspec.audit.tables_attributes import versioned
+from linkspec.audit.result import Layout
+from linkspec.audit.tables_attributes import is_linkers_name, versioned, word_for
 from linkspec.audit.tally import Fault, Faults
 
+_LOOKED_UP = (STB.GLOBAL, STB.WEAK, STB.GNU_UNIQUE)
+_VALID = "relocation.dynamic-is-valid"
 
-def check_imports(plan: Plan, image: Image, notes: list[str]) -> Faults:
+
+def check_imports(plan: Plan, image: Image, layout: Layout, notes: list[str]) -> Faults:
     used = {r.symbol for r in (*image.relocations, *image.plt_relocations)}
     for index, symbol in enumerate(image.symbols):
-        target = _imported(plan, symbol) if index in used else None
+        target = _imported(plan, symbol) if index else None
         if target is None:
+            continue
+        if symbol.is_defined:
+            yield from _check_definition(plan, target, symbol)
+        elif symbol.value and symbol.type != STT.TLS and target not in layout.symbols:
+            yield from _check_value(image, layout, index, notes)
+        if index not in used:
             continue
         if target.definition.kind is Kind.SHARED:
             yield from _check_version(plan, image, target, symbol)
@@ -23,6 +34,30 @@ def check_imports(plan: Plan, image: Image, notes: list[str]) -> Faults:
 def _imported(plan: Plan, symbol: DynamicSymbol) -> Target | None:
     target = plan.symbols.get(f"{symbol.name}@{symbol.version}") or plan.symbols.get(symbol.name)
     return target if target and target.definition.kind in (Kind.SHARED, Kind.UNDEFINED) else None
+
+
+def _check_definition(plan: Plan, target: Target, symbol: DynamicSymbol) -> Faults:
+    """Only a program's copy of a library's variable defines what the link does not."""
+    is_copy = plan.command.is_program and target.definition.kind is Kind.SHARED
+    is_made = is_linkers_name(plan, symbol.name) or bounded_section(symbol.name)
+    if symbol.bind != STB.LOCAL and not (is_copy or is_made):
+        message = f"{symbol.name} is exported, though no object of the link defines it"
+        yield Fault("export.attributes", "invented", message)
+
+
+def _check_value(image: Image, layout: Layout, index: int, notes: list[str]) -> Faults:
+    """The loader gives an undefined symbol's value to all who take its address."""
+    name, address = image.symbols[index].name, image.symbols[index].value
+    slot, load = layout.stub_slot(address), image.load_at(address)
+    patches = (*image.relocations, *image.plt_relocations)
+    if any((patch.offset, patch.symbol) == (slot, index) for patch in patches):
+        return
+    is_input = any(0 <= address - at < section.size for section, at in layout.sections.items())
+    if slot is None and load and load.flags & PF.X and not is_input:
+        notes.append(f"the address of the import {name} is unchecked: its code cannot be read")
+    else:
+        message = f"the import {name} has the address {address:#x}, which is not its PLT entry"
+        yield Fault("relocation.one-address", "import", message)
 
 
 def _check_version(plan: Plan, image: Image, target: Target, symbol: DynamicSymbol) -> Faults:
@@ -44,6 +79,11 @@ def _check_binding(plan: Plan, target: Target, symbol: DynamicSymbol, notes: lis
     rule = "import.weak-stays-weak"
     if symbol.bind == STB.LOCAL:
         yield Fault(rule, "local", f"the import {symbol.name} is local, so it is never looked up")
+    elif symbol.bind not in _LOOKED_UP:
+        yield Fault(rule, "unknown", f"the import {symbol.name} has the binding {symbol.bind}")
+    elif symbol.visibility != STV.DEFAULT and target.visibility == STV.DEFAULT:
+        message = f"the import {symbol.name} is {word_for(STV, symbol.visibility)}"
+        yield Fault(_VALID, "visibility", f"{message}, so no other module may define it")
     elif (symbol.bind == STB.WEAK) != target.weak_reference:
         if target.weak_reference:
             message = f"{symbol.name} is imported strongly, though every reference to it is weak"

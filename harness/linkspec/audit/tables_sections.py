@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from linkmodel.formats.abi import DT, PF, SHF, SHT, STB
 from linkmodel.formats.elf import ElfFile, Section
-from linkmodel.formats.errors import FormatError
+from linkmodel.formats.errors import UnsupportedFormat
 from linkmodel.formats.image import Image
 from linkmodel.formats.read_elf import read_elf
 from linkmodel.formats.records import SHDR, SYM
@@ -26,18 +26,27 @@ _LINKS: dict[int, SHT] = {
     **dict.fromkeys((SHT.HASH, SHT.GNU_HASH, SHT.GNU_VERSYM), SHT.DYNSYM),
     SHT.GROUP: SHT.SYMTAB,
 }
+_NEAR = 1 << 30
 _PERMISSIONS = {SHF.WRITE: PF.W, SHF.EXECINSTR: PF.X}
 
 
 def read_section_view(image: Image, notes: list[str]) -> ElfFile | None:
-    """None if there are no section headers. Fields that were never filled in count as none."""
-    if not image.header.shoff or not image.header.shnum or image.header.shentsize != SHDR.size:
+    """None if there are no section headers. Fields that were never filled in count as none.
+
+    Raises FormatError if they are there and damaged."""
+    header = image.header
+    if not header.shoff:
         return None
-    try:
-        return read_elf(image.name, image.data)
-    except FormatError as error:
-        notes.append(f"section headers, .symtab and unloaded sections are unchecked: {error}")
-        return None
+    # A file that was cut short has its table near the end. A stray value lies anywhere.
+    is_filled_in = header.shentsize == SHDR.size and header.shoff < len(image.data) + _NEAR
+    why = "e_shoff, e_shnum and e_shentsize lead to no table"
+    if header.shnum and is_filled_in:
+        try:
+            return read_elf(image.name, image.data)
+        except UnsupportedFormat as error:
+            why = str(error)
+    notes.append(f"section headers, .symtab and unloaded sections are unchecked: {why}")
+    return None
 
 
 def check_section_headers(plan: Plan, image: Image, output: ElfFile) -> Faults:
@@ -69,7 +78,10 @@ def check_links(output: ElfFile) -> Faults:
             message = f"sh_link of {section.name} does not lead to a SHT_{wanted.name} section"
             yield Fault(_RULE, "link", message)
         if section.type in (SHT.SYMTAB, SHT.DYNSYM) and not section.size % SYM.size:
-            rows = enumerate(SYM.iter_unpack(section.data))
+            rows = list(enumerate(SYM.iter_unpack(section.data)))
+            if linked and any(name and name >= linked.size for _, (name, *_) in rows):
+                message = f"a name in {section.name} lies outside its string table"
+                yield Fault("table.symbols", "name", message)
             if any((info >> 4 == STB.LOCAL) != (n < section.info) for n, (_, info, *_) in rows):
                 message = f"sh_info of {section.name} does not part its local symbols from the rest"
                 yield Fault("table.symbols", "locals", message)

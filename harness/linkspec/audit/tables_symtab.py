@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from linkmodel.formats.abi import SHN, STB, STT
+from linkmodel.formats.abi import ET, SHN, STB, STT
 from linkmodel.formats.elf import ElfFile, Symbol
 from linkmodel.formats.image import Image
 from linkmodel.link.plan import Plan
@@ -22,6 +22,7 @@ _RULE = "table.symbols"
 
 def check_symbol_table(plan: Plan, image: Image, layout: Layout, output: ElfFile) -> Faults:
     namesakes = _definitions_by_name(plan)
+    yield from _check_undefined(plan, layout, output)
     for symbol in output.symbols:
         if symbol.shndx == SHN.UNDEF or symbol.type in (STT.SECTION, STT.FILE):
             continue
@@ -43,6 +44,16 @@ def check_symbol_table(plan: Plan, image: Image, layout: Layout, output: ElfFile
         )
         for kind, difference in min(readings, key=len):
             yield Fault(_RULE, kind, f"in .symtab, {symbol.name} {difference}")
+
+
+def _check_undefined(plan: Plan, layout: Layout, output: ElfFile) -> Faults:
+    """A name may be listed twice, and one that `--wrap` diverts may be left over."""
+    defined = {s.name.partition("@")[0] for s in output.symbols if s.shndx != SHN.UNDEF}
+    for symbol in () if plan.command.wrap else output.symbols:
+        target = None if symbol.name in defined else plan.symbols.get(symbol.name)
+        if target and target.name not in defined and target.definition.section in layout.sections:
+            message = f"in .symtab, {symbol.name} is undefined, though {target.origin} defines it"
+            yield Fault(_RULE, "undefined", message)
 
 
 def _definitions_by_name(plan: Plan) -> dict[str, list[Target]]:
@@ -69,4 +80,6 @@ def _misplacement(output: ElfFile, target: Target, symbol: Symbol) -> list[tuple
     has_plain_address = target.definition.type not in (STT.TLS, STT.GNU_IFUNC)
     if section and is_outside and is_inside_home and has_plain_address:
         differences.append(("section", f"lies outside its section {section.name}"))
+    if is_inside_home and symbol.shndx == SHN.ABS and output.header.type == ET.DYN:
+        differences.append(("absolute", "is absolute, though it moves with the load base"))
     return differences

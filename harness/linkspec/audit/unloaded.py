@@ -46,7 +46,7 @@ def check_unloaded(plan: Plan, image: Image, layout: Layout, output: ElfFile) ->
             tally.unchecked[reason] += len(section.relocations) * (plan.command.strip == "none")
         elif plan.command.gc_sections and is_spare:
             tally.unchecked["--gc-sections may drop their section"] += len(section.relocations)
-        elif section.relocations or section.name.startswith(".debug_"):
+        else:
             sections.append(section)
     faults = []
     for section, outcomes in search.judge(sections, _Reader(plan, image, layout, search).read):
