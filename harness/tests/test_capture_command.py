@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from auditing import audit
+from patching import Patch
 
 SOURCES = {
     "main.c": "int level(void); int main(void) { return level(); }",
@@ -140,6 +141,20 @@ def test_a_failing_build_is_never_green(built):
     done = build(built, f"ld {SOUND}; ld start.o main.o -o bad")
     assert (done.status, done.verdicts) == (2, {"app": "pass", "bad": "pass"})
     assert "exited with 1" in done.text
+    assert "bad: rightly refused: " in done.text
+
+
+def test_a_pass_that_was_checked_in_part_says_so(built):
+    built.run(f"ld {SOUND}")
+    (built / "app").write_bytes(Patch((built / "app").read_bytes()).header(shentsize=1).data)
+    done = audit(built, f"--existing -- {SOUND}")
+    assert done.status == 0
+    assert "app: section headers, .symtab and unloaded sections are unchecked" in done.text
+
+
+def test_a_wrong_refusal_says_where_the_linkers_words_are(built):
+    script(built, "wrong", 'case "$*" in *level.o*) echo no >&2; exit 1;; esac; exec ld "$@"')
+    assert "in the build's own output" in audit(built, f"--linker ./wrong -- ld {SOUND}").text
 
 
 @pytest.mark.parametrize(
@@ -177,7 +192,7 @@ def test_a_finding_names_a_temporary_object_by_its_source(built):
     [
         ("-- gcc -flto main.c level.c -o app", "LTO"),
         (f"-- ld {SOUND} --no-warn-mismatch", "--no-warn-mismatch"),
-        (f"-- ld {SOUND} layout", "layout"),
+        (f"-- ld {SOUND} layout", "beyond the model: "),
         (f"-- ld {SOUND} --icf=all", "does not take --icf=all"),
         ("--linker false -- ld start.o main.o -o app", "refuses a sound link too"),
         ("-- ld start.o main.o level.o -o /dev/null", "not a regular file"),

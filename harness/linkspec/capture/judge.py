@@ -59,7 +59,7 @@ def judge_link(link: RealLink) -> Judged:
         if link.finished and link.finished.status is None:  # No input excuses a crash.
             ending = check_ending(LinkFailed(), link.finished, wrote_output=False)
             return Judged(Verdict.FAIL, tuple(ending.seen.findings))
-        return Judged(Verdict.SKIP, reasons=(f"the model does not understand {error}",))
+        return Judged(Verdict.SKIP, reasons=(f"beyond the model: {error}",))
 
 
 class _Judge:
@@ -129,17 +129,24 @@ class _Judge:
         if ending.has_output and isinstance(prediction, Plan) and data is not None:
             judged = _audit(prediction, data)
         elif ending.seen.findings:
-            judged = Judged(Verdict.FAIL, tuple(ending.seen.findings))
+            judged = Judged(Verdict.FAIL, _point_to_build(ending.seen.findings, finished))
         elif ending.seen.unchecked_facts:
             judged = Judged(Verdict.SKIP, reasons=tuple(ending.seen.unchecked_facts))
         elif self.control and not self.control.works():
             judged = Judged(Verdict.SKIP, reasons=("the linker refuses a sound link too",))
+        elif ending.excused:
+            judged = Judged(Verdict.PASS, notes=(f"refused, as it may be: {ending.excused}",))
         else:
-            why = ending.excused or prediction.errors[0].message
+            why = prediction.errors[0].message.partition("\n")[0]
             judged = Judged(Verdict.PASS, notes=(f"rightly refused: {why}",))
-        if isinstance(prediction, Plan) and judged.findings:
-            judged = replace(judged, findings=_by_source(prediction, judged.findings))
+        if isinstance(prediction, Plan):
+            judged = _by_source(prediction, judged)
         return replace(judged, arch=arch)
+
+
+def _point_to_build(findings: Sequence[Finding], finished: Finished) -> tuple[Finding, ...]:
+    where = ("whatever it said is in the build's own output",) if finished.status != 0 else ()
+    return tuple(replace(finding, details=(*finding.details, *where)) for finding in findings)
 
 
 def _arch_of(command: Command) -> Arch:
@@ -163,7 +170,7 @@ def _audit(plan: Plan, data: bytes) -> Judged:
     return Judged(verdict, audit.findings, reasons, audit.notes, *counts, was_audited=True)
 
 
-def _by_source(plan: Plan, findings: Sequence[Finding]) -> tuple[Finding, ...]:
+def _by_source(plan: Plan, judged: Judged) -> Judged:
     """A driver's temporary object has a random name and is gone, so it goes by its source's."""
     members = {member.file for member in plan.members}
     names = {
@@ -179,7 +186,8 @@ def _by_source(plan: Plan, findings: Sequence[Finding]) -> tuple[Finding, ...]:
             text = text.replace(temporary, source)
         return text
 
-    return tuple(
+    findings = tuple(
         replace(f, message=rename(f.message), details=tuple(map(rename, f.details)))
-        for f in findings
+        for f in judged.findings
     )
+    return replace(judged, findings=findings, notes=tuple(map(rename, judged.notes)))

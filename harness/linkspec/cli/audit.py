@@ -18,6 +18,7 @@ CONTEXT = {"allow_interspersed_args": False}
 """Whatever follows the command's first word is the command's own."""
 
 _UNSEEN = "A linker that a build names by its path, by -B or by --ld-path is not seen."
+_MOST_NOTES = 10
 
 
 def audit(
@@ -64,6 +65,7 @@ def audit(
     terminal = Terminal(verbose)
     done: dict[int, Result] = {}
     unchecked: Counter[str] = Counter()
+    notes: dict[int, Sequence[str]] = {}
     with tempfile.TemporaryDirectory(prefix="linkspec-", ignore_cleanup_errors=True) as scratch:
         try:
             session = Session(None if linker is None else find_linker(linker), cc, Path(scratch))
@@ -74,6 +76,8 @@ def audit(
             for number, judged in judge_all(links, jobs or usable_cores(), timeout):
                 done[number] = as_result(links[number], judged)
                 unchecked.update(judged.unchecked)
+                if not verbose and judged.verdict is not Verdict.ERROR:
+                    notes[number] = judged.notes
                 terminal.show(done[number])
                 step(links[number].id)
     results = [done[number] for number in sorted(done)]
@@ -83,6 +87,8 @@ def audit(
     terminal.summarise(results)
     for why, count in unchecked.most_common():
         terminal.say(f"  {count:,} unchecked: {why}", "yellow")
+    for line in _note_lines([(done[n].id, note) for n in sorted(notes) for note in notes[n]]):
+        terminal.say(f"  {line}", "yellow")
     # A build may use several linkers, and need not have each of them judged.
     status = exit_status([replace(result, linker="") for result in results])
     if max_unchecked is not None and (excess := _excess(results, max_unchecked)):
@@ -94,6 +100,20 @@ def audit(
         status = status or 2
     write_reports(Report(results), json, junit, html)
     raise typer.Exit(status)
+
+
+def _note_lines(notes: Sequence[tuple[str, str]]) -> list[str]:
+    """A pass is not shown, so without these a link that was half checked would look clean."""
+    links: dict[str, list[str]] = {}
+    for link, note in notes:
+        links.setdefault(note, []).append(link)
+    lines = [
+        f"{first}{f' and {len(rest)} more' * bool(rest)}: {note}"
+        for note, (first, *rest) in links.items()
+    ]
+    if len(lines) > _MOST_NOTES:
+        lines[_MOST_NOTES:] = [f"and {len(lines) - _MOST_NOTES} more notes, which -v shows"]
+    return lines
 
 
 def _excess(results: Sequence[Result], most: int) -> str | None:
