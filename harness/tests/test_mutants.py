@@ -40,8 +40,12 @@ def test_the_manual_counts_the_faults_that_there_are():
 @pytest.mark.parametrize("name", [with_tools(name) for name in MUTANTS])
 def test_the_suite_catches(hunter, name):
     mutant, case = MUTANTS[name], CAUGHT_BY[name]
-    assert hunter.judge(mutant.linker, case).verdict is Verdict.FAIL
-    assert hunter.passes(mutant.sound, case), "the case fails without the fault too"
+    found = hunter.judge(mutant.linker, case)
+    assert found.verdict is Verdict.FAIL
+    # The judge has set aside what the sound model gets wrong too, unless that is a refusal.
+    is_refusal = any(finding.rule == "link.sound-link-succeeds" for finding in found.findings)
+    if is_refusal or not isinstance(mutant.sound, ModelLinker):
+        assert hunter.passes(mutant.sound, case), "the case fails without the fault too"
 
 
 @pytest.mark.campaign

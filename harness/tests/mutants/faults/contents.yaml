@@ -39,8 +39,8 @@ gc:
   exception-tables-dropped:
     fault: --gc-sections does not keep the exception table and personality that an FDE refers to.
     file: link/liveness.py
-    old: '*unwinding[item], '
-    new: ''
+    old: unwinding[item]
+    new: '[]'
   ignores-gc-sections:
     fault: Unused sections stay under --gc-sections.
     drops: gc-sections
