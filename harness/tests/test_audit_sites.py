@@ -7,6 +7,7 @@ from linkmodel.arch.x86_64 import X86_64, R
 from linkmodel.formats.abi import DT, STT
 from linkmodel.formats.image import read_image
 from linkmodel.formats.records import PHDR, RELA, SYM
+from linkmodel.link.emit import link_output
 from linkspec.audit.output import audit_output
 
 DYNAMIC = f"-dynamic-linker {X86_64.interpreter}"
@@ -245,3 +246,17 @@ def test_a_plt_of_an_unknown_shape_is_unchecked_and_not_wrong(shop):
     result = audit(shop, arguments, f"{arguments} -z retpolineplt", "ld.lld")
     assert rules(result) == []
     assert list(result.unchecked) == ["a PLT entry that the audit cannot evaluate"]
+
+
+def test_a_relocation_that_only_mentions_a_function_does_not_take_its_address(shop):
+    code = ".type f, @gnu_indirect_function\n.globl f\nmov $f, %eax\n.reloc ., R_X86_64_NONE, f\n"
+    shop.compile({"main.s": f".globl main\nmain:\n{code}f: ret"})
+    plan = shop.plan("start.o main.o")  # GNU ld refuses such a relocation.
+    assert audit_output(plan, link_output(plan)).findings == ()
+
+
+@pytest.mark.needs("ld.gold")
+def test_a_lazy_tls_descriptor_may_stay_writable(shop):
+    source = "static __thread int x = 1; int *f(void) { return &x; }"
+    shop.compile({"lib.c": source}, "-O1 -fPIC -mtls-dialect=gnu2")
+    assert rules(audit(shop, "-shared lib.o -z relro", linker="ld.gold")) == []

@@ -102,3 +102,13 @@ def test_right_linkers_draw_no_finding(bench, linker):
     audit = audit_output(plan, data)
     assert (audit.findings, audit.unchecked) == ((), {})
     assert audit.checked == sum(len(section.relocations) for section in plan.live)
+
+
+@pytest.mark.parametrize("kind", ["-r", "-shared"])
+def test_a_pointer_past_the_last_string_is_unchecked(shop, kind):
+    strings = '.section .debug_str,"MS",@progbits,1\n.asciz "a"\n'
+    shop.compile({"a.s": strings + '.section .debug_info,""\n.long .debug_str + 2, 77'})
+    shop.run(f"ld {kind} a.o -o out")
+    audit = audit_output(shop.plan(f"{kind} a.o"), (shop / "out").read_bytes())
+    assert audit.findings == ()
+    assert "outside the entries" in " ".join((*audit.unchecked, *audit.notes))

@@ -4,11 +4,13 @@ The sites have shown that the relocations which they need are there. Any other m
 """
 
 from collections import Counter
+from collections.abc import Mapping
 
 from linkmodel.arch.table import Operand
 from linkmodel.formats.abi import DT, PF, PT
 from linkmodel.formats.errors import FormatError
 from linkmodel.formats.records import RELA, Relocation
+from linkmodel.link.command import Output
 from linkspec.audit import describe
 from linkspec.audit.inventory import STARTUP_BOUNDS
 from linkspec.audit.pieces import Reference, Role
@@ -17,6 +19,7 @@ from linkspec.audit.tally import Fault, Faults
 from linkspec.audit.values import Broken, Unreadable
 
 _VALID = "relocation.dynamic-is-valid"
+_GLIBC_RELOCATOR = "_dl_relocate_static_pie"
 
 
 def check_dynamic(recovery: Recovery, notes: list[str]) -> Faults:
@@ -36,6 +39,8 @@ def check_dynamic(recovery: Recovery, notes: list[str]) -> Faults:
             yield Fault(
                 "relocation.moves-with-base", "twice", message, _user(recovery, used.get(place))
             )
+    yield from _check_without_loader(recovery, used)
+    yield from _check_lazy_table(recovery, used)
     yield from _check_lazy_slots(recovery, notes)
     yield from _check_startup_table(recovery)
 
@@ -72,6 +77,40 @@ def _check_patch(recovery: Recovery, patch: Relocation, site: Reference | None) 
                 message = f"{what} patches {where}, which nothing asks for"
                 yield Fault(_VALID, "stray", message, describe.witnesses(board, piece))
                 break
+
+
+def _check_without_loader(recovery: Recovery, used: Mapping[int, Reference]) -> Faults:
+    """A static program's start-up code does only a part of a loader's work."""
+    plan, memory = recovery.plan, recovery.memory
+    if not memory.is_program or memory.image.interpreter or plan.needed:
+        return
+    is_fixed = plan.command.output is Output.PROGRAM
+    # glibc's takes an undefined name to be at the load base.
+    cannot_look_up = _GLIBC_RELOCATOR in plan.symbols and not plan.command.dynamic_undefined_weak
+    for patch in memory.relocations:
+        symbol = memory.image.symbols[patch.symbol] if patch.symbol else None
+        site = used.get(patch.offset)
+        what = f"{plan.arch.relocation_name(patch.type)} at {patch.offset:#x}"
+        if symbol and not symbol.is_defined:
+            if cannot_look_up and not is_fixed and site and not site.is_call:
+                message = f"{what} leaves {symbol.name} to a loader, and this program has none"
+                rule = "resolution.weak-undefined-is-zero"
+                yield Fault(rule, "static", message, _user(recovery, site))
+        elif is_fixed and site and patch.type != plan.arch.dynamic.irelative:
+            message = f"{what} is never applied, as this program has no loader"
+            yield Fault(_VALID, "static", message, _user(recovery, site))
+
+
+def _check_lazy_table(recovery: Recovery, used: Mapping[int, Reference]) -> Faults:
+    """When it binds lazily, glibc refuses a file with any other type in DT_JMPREL."""
+    image, arch = recovery.memory.image, recovery.plan.arch
+    allowed = (arch.dynamic.jump_slot, arch.dynamic.irelative, arch.dynamic.tls_descriptor)
+    is_lazy = not image.binds_now and (image.interpreter or not recovery.memory.is_program)
+    for patch in image.plt_relocations if is_lazy else ():
+        if patch.type not in allowed:
+            what = f"{arch.relocation_name(patch.type)} at {patch.offset:#x}"
+            message = f"{what} is in DT_JMPREL, but cannot be bound lazily"
+            yield Fault(_VALID, "lazy", message, _user(recovery, used.get(patch.offset)))
 
 
 def _check_lazy_slots(recovery: Recovery, notes: list[str]) -> Faults:

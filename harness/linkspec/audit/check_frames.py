@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from linkmodel.formats.eh_frame import PC_BEGIN_OFFSET
+from linkmodel.formats.eh_frame import PC_BEGIN_OFFSET, is_eh_frame
 from linkspec.audit import describe
 from linkspec.audit.check_sites import GUESSED, is_folded
 from linkspec.audit.inventory import Unwinding
@@ -10,6 +10,7 @@ from linkspec.audit.recover import Recovery
 from linkspec.audit.tally import Fault, Faults
 
 _RULE = "unwind.frames"
+_TERMINATOR = bytes(4)
 _ABORTS = {"abort", "__assert_fail", "__stack_chk_fail", "__chk_fail", "_ZSt9terminatev"}
 
 
@@ -66,6 +67,10 @@ def _check_marks(recovery: Recovery) -> Faults:
     for section, mark in recovery.inventory.frame_marks.items():
         if mark not in board.places or mark in board.guessed or section not in plan.live:
             continue
+        has_end = any(is_eh_frame(s) and s.data == _TERMINATOR for s in plan.live)
+        if has_end and not recovery.frames.is_terminated(board.places[mark]):
+            message = f"reading on from the start of {section} comes to no terminator"
+            yield Fault(_RULE, "end", message, describe.witnesses(board, mark))
         reachable = set(recovery.frames.walk(board.places[mark]))
         for fde, _ in recovery.inventory.unwindings:
             if fde.section and fde in board.places and fde not in board.guessed:

@@ -4,6 +4,7 @@ A program copies a library's variable, and stands a PLT entry in for a function.
 learn of either only through the dynamic symbol table, so it must tell the same story as the sites.
 """
 
+from linkmodel.arch.table import Operand
 from linkmodel.formats.abi import SHF, STT
 from linkmodel.link.symbols import Kind, Target
 from linkspec.audit import describe
@@ -21,6 +22,10 @@ Addresses = dict[Target, dict[int | None, Reference]]
 """For each function, the PLT entries that sites take for its address. None is the real one."""
 
 
+def takes_address(site: Reference) -> bool:
+    return not site.is_call and site.type.operand not in (Operand.NONE, Operand.SIZE)
+
+
 def function_addresses(recovery: Recovery) -> Addresses:
     board = recovery.board
     taken: Addresses = {}
@@ -28,7 +33,7 @@ def function_addresses(recovery: Recovery) -> Addresses:
         target = reference.target
         may_have_stub = target.preemptible or reference.is_to_ifunc
         is_sure = may_have_stub and reference.piece not in board.guessed
-        if is_sure and not reference.is_call and board.agrees(reference, trace):
+        if is_sure and takes_address(reference) and board.agrees(reference, trace):
             taken.setdefault(target, {}).setdefault(trace.stub, reference)
     return taken
 

@@ -3,6 +3,7 @@
 from linkmodel.formats.abi import PF, SHT, STB
 from linkspec.audit import describe
 from linkspec.audit.board import Board, needed_permissions
+from linkspec.audit.check_identity import takes_address
 from linkspec.audit.check_lost import common_rule
 from linkspec.audit.pieces import Piece, Reference, Role
 from linkspec.audit.rivals import Rivals
@@ -109,7 +110,8 @@ def _check_safe_folding(board: Board) -> Faults:
     taken: dict[int, Reference] = {}
     for reference, trace in board.sites():
         goal, section = reference.goal, reference.goal and reference.goal.section
-        if reference.is_call or reference.piece.role is Role.FRAME or goal is reference.piece:
+        is_own_business = reference.piece.role is Role.FRAME or goal is reference.piece
+        if is_own_business or not takes_address(reference):
             continue
         if not (goal and section and section.is_code and board.agrees(reference, trace)):
             continue

@@ -59,7 +59,7 @@ class Frames:
     def describing(self, unwinding: Unwinding, function: int) -> list[int]:
         row = unwinding.function.type
         if row not in self._by_function:
-            self._by_function[row] = index = defaultdict(list)
+            index = self._by_function.setdefault(row, defaultdict(list))
             for address in self.fdes:
                 field = address + PC_BEGIN_OFFSET
                 value = row.decode(self.memory.read(field, row.size))
@@ -101,6 +101,17 @@ class Frames:
                 return
             yield address
             address += WORD.size + length
+
+    def is_terminated(self, address: int) -> bool:
+        """Reading on from here comes to a zero length, by way of true records alone."""
+        for record in self.walk(address):
+            address = record + WORD.size + self._number(record)
+            if self._number(record + WORD.size) and not self._is_cie(self.cie_of(record)):
+                return False
+        return not self._number(address)
+
+    def _is_cie(self, address: int) -> bool:
+        return bool(self._number(address)) and not self._number(address + WORD.size)
 
     def _number(self, address: int) -> int:
         return int.from_bytes(self.memory.read(address, WORD.size), "little")

@@ -13,7 +13,14 @@ from linkmodel.formats.mergeable import is_mergeable
 from linkmodel.formats.records import Relocation
 from linkmodel.link.plan import Plan
 from linkspec.audit.tally import Fault, Faults
-from linkspec.audit.unloaded_search import Outcome, Place, Reaches, Search, merged_entry
+from linkspec.audit.unloaded_search import (
+    OUTSIDE_ENTRIES,
+    Outcome,
+    Place,
+    Reaches,
+    Search,
+    merged_entry,
+)
 
 RULE = "partial.keeps-meaning"
 
@@ -72,7 +79,9 @@ class PartialReader:
             new_offset, new_beyond = new_offset + new_beyond - beyond, beyond
         elif _splitting(host) != _splitting(own):
             return fault._replace(details=(f"a later link would split {host.name} differently",))
-        is_same = new_offset >= 0 and host.data.startswith(merged_entry(own, offset), new_offset)
+        if not (entry := merged_entry(own, offset)):
+            return OUTSIDE_ENTRIES
+        is_same = new_offset >= 0 and host.data.startswith(entry, new_offset)
         return None if is_same and beyond == new_beyond else fault
 
     def strays(self) -> Faults:

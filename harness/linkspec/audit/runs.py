@@ -10,6 +10,7 @@ from linkmodel.formats.elf import Section
 from linkmodel.formats.records import align_up
 from linkmodel.link.init_arrays import ArrayName, init_sections, priority
 from linkmodel.link.made_symbols import bounded_section
+from linkmodel.link.symbols import Target
 from linkspec.audit.board import Board
 from linkspec.audit.describe import witnesses
 from linkspec.audit.inventory import Inventory
@@ -98,6 +99,12 @@ def check_run(run: Run, board: Board) -> Faults:
             message = f"in {run.name}, {second} does not come after {first}"
             yield Fault(run.rule, run.name, message, witnesses(board, first, second))
             return
+    for first, second in pairwise(run.pieces[len(run.ordered) :] if run.tags else ()):
+        is_told_apart = _callees(first) != _callees(second)
+        if first.section is second.section and is_told_apart and places[first] < places[second]:
+            message = f"in {run.name}, the entries of {first.section} were not turned round"
+            yield Fault(run.rule, run.name, message)
+            return
     laid = sorted((p for p in run.pieces if p in places), key=lambda p: (places[p], p.size))
     for first, second in pairwise(laid if run.tags else ()):
         if first.section and second.section and priority(first.section) > priority(second.section):
@@ -122,6 +129,10 @@ def check_run(run: Run, board: Board) -> Faults:
         yield from _check_bounds(run, span, align, board)
     else:
         yield from _check_room(run, board)
+
+
+def _callees(word: Piece) -> list[tuple[Target, int]]:
+    return [(site.target, site.relocation.addend) for site in word.references]
 
 
 def _check_bounds(run: Run, span: Span, align: int, board: Board) -> Faults:

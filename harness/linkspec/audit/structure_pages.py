@@ -125,6 +125,7 @@ def _constant(plan: Plan, image: Image, layout: Layout) -> Iterator[_Span]:
     types = plan.arch.dynamic
     patches = (*image.relocations, *image.plt_relocations)
     named = {r.offset for r in patches if r.type not in (types.relative, types.tls_tp_offset)}
+    named |= {r.offset + plan.arch.word_size for r in patches if r.type == types.tls_descriptor}
     for slot, name in layout.slots.items() if image.dynamic else ():
         if slot not in named:
             yield _Span(f"the GOT slot of {name}", slot, plan.arch.word_size)

@@ -15,7 +15,14 @@ from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import Target
 from linkspec.audit.result import Layout
 from linkspec.audit.tally import Fault, Tally, summarise
-from linkspec.audit.unloaded_search import Outcome, Place, Reaches, Search, merged_entry
+from linkspec.audit.unloaded_search import (
+    OUTSIDE_ENTRIES,
+    Outcome,
+    Place,
+    Reaches,
+    Search,
+    merged_entry,
+)
 
 _RULE = "table.unloaded"
 _REWRITTEN = (".stab", ".ctf", ".gnu.build.attributes", ".note.GNU-", ".gnu.warning", ".comment")
@@ -110,6 +117,8 @@ class _Reader:
             place = Place(host, value - offset) if host else None
             return Reaches(home, place, Fault(_RULE, "offset", site, details))
         wanted = merged_entry(own, offset)
+        if not wanted:
+            return OUTSIDE_ENTRIES
         if any(host.data.startswith(wanted, value) for host in hosts):
             return None
         found = hosts[0].data[value : value + len(wanted)]

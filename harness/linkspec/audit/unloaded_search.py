@@ -23,6 +23,8 @@ from linkspec.audit.pieces import Pattern
 from linkspec.audit.search import TooCostly
 from linkspec.audit.tally import Fault
 
+OUTSIDE_ENTRIES = "they point outside the entries of a merged section"
+
 _COMPRESSION_HEADER = Struct("<IIQQ")
 _ELFCOMPRESS_ZLIB = 1
 _LARGEST = 1 << 30

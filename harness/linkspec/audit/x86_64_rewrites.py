@@ -17,6 +17,7 @@ from linkspec.audit.x86_64_decode import Instruction, Register, decode
 from linkspec.audit.x86_64_machine import Machine, initial
 
 _RAX = 0
+_CALLEE_SAVED = (3, 4, 5, 12, 13, 14, 15)
 _MOV, _LEA, _INDIRECT = 0x8B, 0x8D, 0xFF
 _REX_W = (0x48, 0x4C)
 _OPCODE_LENGTH: dict[int, int] = {
@@ -104,6 +105,8 @@ def _evaluate(memory: Memory, kind: int, old: Instruction | None, start: int, en
             raise Unreadable("a rewritten TLS sequence that the audit cannot evaluate")
         if machine.truncated or machine.stack:
             raise _changed("the new code cuts the address to 32 bits, or moves the stack")
+        if any(machine.registers.get(n, initial(n)) != initial(n) for n in _CALLEE_SAVED):
+            raise _changed("the new code changes a register that a call must keep")
         return machine.registers[_RAX]
     if old is None or old.size != end - start:
         raise Unreadable("a rewritten instruction that the audit cannot decode")
