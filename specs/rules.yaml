@@ -491,6 +491,11 @@ gc.start-stop:
   says: a reference to __start_x or __stop_x may or may not keep the sections named x.
   source: GNU ld manual, Command-line Options (-z start-stop-gc)
 
+gc.link-order:
+  level: dialect
+  says: an SHF_LINK_ORDER section that nothing refers to may or may not be kept with the code that it describes.
+  source: gABI, Section Flags
+
 icf.folds-equals:
   level: must
   says: sections are folded only on request, and only if bytes, targets and unwind data are equal.

@@ -12,6 +12,16 @@ faults:
         - "link.ends-cleanly: the linker died of SIGSEGV"
 
   - reason: >
+      When `lea f(%rip)` takes the address of a library's function in a program that is not a PIE,
+      the PLT entry is not made the function's one address. Pointers to it then compare unequal.
+    versions: "2.40"
+    arch: x86_64
+    cases:
+      reach/one-address+distance+fixed+function:
+        - "relocation.one-address: app: the dynamic symbol one does not give 0x... as its address"
+        - "load.behaviour: app exited with 1"
+
+  - reason: >
       A copy relocation moves a weak name and its strong alias, but not a second weak alias.
       Stores through that one are lost.
     versions: "2.40"

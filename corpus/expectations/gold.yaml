@@ -132,6 +132,72 @@ faults:
         - "library.undefined-in-library: the link should have been refused: undefined symbol callback, used by libenter.so: main.o defines it, but it is not exported"
 
   - reason: >
+      `*(.bss)` in a script also takes the COMMON variables, so a later `*(COMMON)` gets none.
+    versions: "1.16"
+    arch: x86_64
+    cases:
+      scripts/common:
+        - "script.placement: app.ld:7: main.o:.bss is at 0x..., and should be at 0x... | and 2 more like it"
+        - "load.behaviour: app exited with 0"
+
+  - reason: >
+      A script's `ENTRY` overrules an `-e` that came before `-T`. The manual puts `-e` first.
+    versions: "1.16"
+    arch: x86_64
+    cases:
+      scripts/entry-option-wins:
+        - "structure.entry: the entry point is not other"
+        - "structure.header: app starts at 0x..., not other"
+        - "load.behaviour: app exited with 7"
+
+  - reason: >
+      A symbol that a script sets to `.` within a section is absolute in a PIE, so a pointer to it
+      is not relocated.
+    versions: "1.16"
+    arch: x86_64
+    cases:
+      scripts/headers-and-loader:
+        - "relocation.moves-with-base: app: main.o:.bounds+...(R_X86_64_64) | also at main.o:.bounds+..."
+        - "load.behaviour: app died of SIGSEGV"
+
+  - reason: >
+      `INPUT` and `GROUP` in a `-T` script end in an internal error.
+    versions: "1.16"
+    arch: x86_64
+    cases:
+      scripts/inputs-and-extern:
+        - "link.sound-link-succeeds: a sound link was refused: the linker exited with 1 | it said: internal error in read_script_file, at ../../gold/script.cc:1638"
+
+  - reason: >
+      With `AT>region` the file offset follows the load address. It then differs from the address
+      within a page, and the program cannot start.
+    versions: "1.16"
+    arch: x86_64
+    cases:
+      scripts/load-region:
+        - "structure.segments: the RW segment at 0x... has file offset 0x..., so it cannot be mapped"
+        - "load.behaviour: app cannot be started: the segment at 0x... in app and its file offset differ within a page"
+
+  - reason: >
+      The contents of a `NOLOAD` section are loaded.
+    versions: "1.16"
+    arch: x86_64
+    cases:
+      scripts/noload:
+        - "script.noload: app.ld:7: main.o:.scratch is loaded"
+
+  - reason: >
+      `SORT_BY_ALIGNMENT` sorts upwards. The manual says downwards.
+    versions: "1.16"
+    arch: x86_64
+    cases:
+      scripts/sort-by-alignment:
+        - "script.sort: app.ld:6: main.o:.item.b is at 0x..., and should be at 0x... | and 2 more like it"
+        - "script.assignment: app.ld:6: last, where it is used, is at 0x..., and should be at 0x... | and 1 more like it"
+        - "script.location-counter: app.ld:6: the end of .table is at 0x..., and should be at 0x..."
+        - "load.behaviour: app exited with 26"
+
+  - reason: >
       A GOT load is relaxed though the variable is more than 2 GiB away, and the distance is cut
       short with no error.
     versions: "1.16"

@@ -46,18 +46,37 @@ faults:
         - "library.undefined-in-library: the link should have been refused: undefined symbol callback, used by libenter.so: main.o defines it, but it is not exported"
 
   - reason: >
-      `DT_HASH` takes a name's bytes as signed, so the loader cannot find a name that is not ASCII.
+      A reference to a global symbol in a section that a script discards is accepted.
+    versions: "14"
+    arch: x86_64
+    cases:
+      scripts/discarded-but-used:
+        - "script.discard: the link should have been refused: main.o:.text: R_X86_64_PC32 against setting in junk.o is in a section that the script discards"
+
+  - reason: >
+      In a script, `?:` binds tighter than `&&`, against the manual's table, so the expression has
+      another value.
+    versions: "14"
+    arch: x86_64
+    cases:
+      scripts/operators:
+        - "relocation.value: main.o:.text+...(R_X86_64_32)"
+        - "table.symbols: in .symtab, chosen has value 0x..., but its definition is at 0x..."
+        - "load.behaviour: app exited with 8"
+
+  - reason: >
+      `DT_HASH` takes a name's bytes as signed, so the loader cannot find a name that is not
+      ASCII.
     versions: "14"
     arch: x86_64
     cases:
       exports/names-above-ascii+sysv:
-        - "export.hashed: libwords.so: DT_HASH does not lead to ... | and 7 more like it"
-        - "export.hashed: app: DT_HASH does not lead to ... | and 7 more like it"
-        - "load.behaviour: app was refused by the loader | stderr: ./app: symbol lookup error: ./app: undefined symbol: ..."
+        - "export.hashed: libwords.so: DT_HASH does not lead to gr\u00f6\u00dfe | and 7 more like it"
+        - "load.behaviour: app was refused by the loader | stderr: ./app: symbol lookup error: ./app: undefined symbol: gr\u00f6\u00dfe"
 
   - reason: >
       Where a GOT load that is out of reach needs a PIE's only dynamic relocation, the dynamic
-      section is too small for the tags, and `DT_RELA` is zero.
+      section is too small for its tags, and the program crashes.
     versions: ">=19, <=22"
     arch: x86_64
     cases:

@@ -59,8 +59,8 @@ faults:
     versions: "1.10"
     arch: x86_64
     cases:
-      partial/keeps+debug-strings:
-        - "partial.keeps-meaning: both.o: a.o:.debug_info+... .debug_line_str+... (R_X86_64_32) | and 9 more like it"
+      partial/debug-strings:
+        - "partial.keeps-meaning: a.o:.debug_info+... .debug_line_str+... (R_X86_64_32) | and ... more like it"
 
   - reason: >
       Two strong definitions are accepted under `--gc-sections` and under `-r`.
@@ -102,6 +102,7 @@ faults:
       loader/musl-init-order:
         - "import.weak-stays-weak: libbase.so: __cxa_finalize is imported strongly, though every reference to it is weak"
         - "import.weak-stays-weak: libtop.so: __cxa_finalize is imported strongly, though every reference to it is weak"
+        - "import.weak-stays-weak: app: __cxa_finalize is imported strongly, though every reference to it is weak"
       loader/weak-import-gone:
         - "import.weak-stays-weak: app: optional is imported strongly, though every reference to it is weak"
         - "load.behaviour: app was refused by the loader | stderr: ./app: symbol lookup error: ./app: undefined symbol: optional"
@@ -147,10 +148,17 @@ faults:
         - "relocation.one-address: app: the dynamic symbol one calls its PLT entry an IFUNC resolver"
 
   - reason: >
-      An IFUNC of a static program has one address in code and another in data.
+      In a program that is not a PIE, code takes an IFUNC's PLT entry for its address, while data
+      and the GOT get the resolver's result.
     versions: "1.10"
     arch: x86_64
     cases:
+      ifunc/one-address+got-slot:
+        - "relocation.one-address: app: work has 2 addresses"
+        - "load.behaviour: app exited with 1"
+      ifunc/one-address+variable:
+        - "relocation.one-address: app: work has 2 addresses"
+        - "load.behaviour: app exited with 1"
       ifunc/static-program:
         - "relocation.one-address: work has 2 addresses"
         - "load.behaviour: app exited with 1"
@@ -306,21 +314,13 @@ faults:
         - "resolution.no-duplicates: the link should have been refused: duplicate symbol calc: defined in a.o and in b.o"
 
   - reason: >
-      In a fixed program, code takes an IFUNC's PLT entry for its address, while data and the GOT
-      get the resolver's result.
-    versions: "1.10"
-    arch: x86_64
-    cases:
-      ifunc/one-address+*:
-        - "relocation.one-address: app: work has 2 addresses"
-        - "load.behaviour: app exited with 1"
-
-  - reason: >
       `--defsym` with a symbol and an offset crashes the linker.
     versions: "1.10"
     arch: x86_64
     cases:
-      resolution/defsym-offset+*:
+      resolution/defsym-offset+after:
+        - "link.ends-cleanly: the linker died of SIGSEGV"
+      resolution/defsym-offset+before:
         - "link.ends-cleanly: the linker died of SIGSEGV"
 
   - reason: >

@@ -29,10 +29,6 @@ matrix:
       KIND: -pie
       A: "__thread int level = 40; __thread int zero;"
       B: "extern __thread int level, zero; static __thread int own = 2; int get(void) { return level + zero + own; }"
-    debug-strings:
-      FLAGS: -g
-      A: "int alpha_counter = 40;"
-      B: "extern int alpha_counter; long bravo_total = 2; int get(void) { return alpha_counter + bravo_total; }"
     collectable:
       FLAGS: -ffunction-sections
       KIND: --gc-sections

@@ -88,6 +88,10 @@ CHOICES: dict[str, Choice] = {
         "Does a reference to __start_x or __stop_x save section x from --gc-sections?",
         ("kept", "dropped"),
     ),
+    "link-order-gc": Choice(
+        "Does live code save an SHF_LINK_ORDER section that describes it from --gc-sections?",
+        ("kept", "dropped"),
+    ),
     "wrap-own-references": Choice(
         "Does --wrap also divert the references of the file that defines the name?",
         ("direct", "wrapped"),

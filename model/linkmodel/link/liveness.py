@@ -79,7 +79,9 @@ def collect_garbage(
             if item.is_loaded and not is_eh_frame(item):
                 table = targets[sections[item]]
                 work += [table[relocation.symbol] for relocation in item.relocations]
-                work += [*unwinding[item], *followers[item]]
+                work += unwinding[item]
+                if followers[item] and dialect("link-order-gc") == "kept":
+                    work += followers[item]
     live.update(_companions(sections, live))
     return {section: file for section, file in sections.items() if section in live}, reached
 
