@@ -1,7 +1,10 @@
+import multiprocessing
 import os
 import signal
 import time
 from pathlib import Path
+
+import pytest
 
 from linkspec.judge.workers import Lost, Workers
 from linkspec.toolchain.process import run_process
@@ -54,3 +57,15 @@ def test_a_stopped_worker_takes_its_linker_with_it(tmp_path):
     with Workers(hang, jobs=1, seconds=3) as workers:
         assert isinstance(next(workers.map([1]))[1], Lost)
     assert has_ended(int((tmp_path / "pid").read_text()))
+
+
+def test_an_interruption_while_an_item_is_handed_over_leaves_no_worker():
+    class Interrupting:
+        def __reduce__(self):
+            raise KeyboardInterrupt
+
+    before = set(multiprocessing.active_children())
+    with pytest.raises(KeyboardInterrupt) as held, Workers(str, 1, 60) as workers:
+        list(workers.map([Interrupting()]))
+    assert held.traceback  # It keeps the pipe open, as it does while the program exits.
+    assert set(multiprocessing.active_children()) <= before

@@ -44,6 +44,8 @@ def usable_cores() -> int:
 class Workers(Generic[Item, Value]):
     def __init__(self, function: Callable[[Item], Value], jobs: int, seconds: float) -> None:
         self.function, self.jobs, self.seconds = function, jobs, seconds
+        self._all: list[_Worker] = []
+        """An interruption may come while one is neither idle nor busy."""
         self._idle: list[_Worker] = []
         self._busy: dict[_Worker, tuple[Item, float]] = {}
 
@@ -54,9 +56,9 @@ class Workers(Generic[Item, Value]):
         self.close()
 
     def close(self) -> None:
-        for worker in (*self._idle, *self._busy):
+        for worker in self._all:
             _stop(worker)
-        self._idle, self._busy = [], {}
+        self._all, self._idle, self._busy = [], [], {}
 
     def map(self, items: Iterable[Item]) -> Generator[tuple[Item, Value | Lost], None, None]:
         """Each item with its result, as they finish."""
@@ -79,8 +81,9 @@ class Workers(Generic[Item, Value]):
         inherited = [ours, *(worker.pipe for worker in self._busy)]
         process = context.Process(target=_serve, args=(self.function, theirs, inherited))
         process.start()
+        self._all = [*(w for w in self._all if not w.pipe.closed), _Worker(process, ours)]
         theirs.close()
-        return _Worker(process, ours)
+        return self._all[-1]
 
     def _next_finished(self) -> tuple[Item, Value | Lost]:
         oldest, (_, deadline) = next(iter(self._busy.items()))
