@@ -26,21 +26,23 @@ class _ForEditors(GenerateJsonSchema):
         return False
 
 
-class _WithWords(_ForEditors):
-    """A word that `matrix` or `vary` replaces may stand for a number or a flag."""
-
-    def int_schema(self, schema: core_schema.IntSchema) -> JsonSchemaValue:
-        return {"anyOf": [super().int_schema(schema), _WORD]}
-
-    def bool_schema(self, schema: core_schema.BoolSchema) -> JsonSchemaValue:
-        return {"anyOf": [super().bool_schema(schema), _WORD]}
+def _with_words(node: Any) -> Any:
+    """A word that `matrix` or `vary` replaces may stand for a number, a flag or a keyword."""
+    if isinstance(node, list):
+        return [*map(_with_words, node)]
+    if not isinstance(node, dict):
+        return node
+    is_keyword = "enum" in node and not any(str(word).isupper() for word in node["enum"])
+    if is_keyword or "pattern" in node or node.get("type") in ("integer", "boolean"):
+        said = {key: node[key] for key in ("description",) if key in node}
+        return {**said, "anyOf": [{k: v for k, v in node.items() if k not in said}, _WORD]}
+    return {key: _with_words(value) for key, value in node.items()}
 
 
 def spec_schema(record: type[Record] = Spec) -> dict[str, Any]:
-    schema = record.model_json_schema(
-        schema_generator=_WithWords if record is Spec else _ForEditors
-    )
+    schema = record.model_json_schema(schema_generator=_ForEditors)
     if record is Spec:
+        schema = _with_words(schema)
         schema["properties"]["matrix"]["items"] = axis_schema()
     return {"$schema": _ForEditors.schema_dialect, **schema}
 
