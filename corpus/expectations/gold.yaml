@@ -55,8 +55,7 @@ faults:
         - "resolution.weak-undefined-is-zero: libuse.so: use.o:.text+... two...(R_X86_64_REX_GOTPCRELX)"
         - "load.behaviour: app died of SIGSEGV"
       reach/undefined-weak+pointer+shared+hidden:
-        - "relocation.value: libuse.so: use.o:.text+...(R_X86_64_PC32)"
-        - "resolution.weak-undefined-is-zero: libuse.so: use.o:.data+... one...(R_X86_64_64) | also at use.o:.data+..."
+        - "resolution.weak-undefined-is-zero: libuse.so: use.o:.data+... one...(R_X86_64_64) | also at use.o:.data+..., use.o:.data.rel.ro+..."
         - "load.behaviour: app exited with 0"
 
   - reason: >
