@@ -32,6 +32,8 @@ _objects: dict[bytes, bytes] = {}
 def assemble(spec: Spec, folder: Path, compiler: Compiler) -> Build:
     """The archives are made at once, so the build's steps are its links. Raises BuildError."""
     _assemble(_start(), folder / START_OBJECT)
+    for name in spec.steps:
+        (folder / name).parent.mkdir(exist_ok=True)
     for name, source in spec.sources.items():
         if name.endswith(".s"):
             _assemble(source.content(), (folder / name).with_suffix(".o"))

@@ -94,6 +94,7 @@ class _Process:
             is_unclear = len(offers) > 1 or (offers[0].hidden_version and not target.version)
             # glibc will not run the program's resolver for a library, which it relocates first.
             is_early = module is self.program and found.type == STT.GNU_IFUNC
+            is_unclear |= found.bind == STB.GNU_UNIQUE  # The first lookup in the process decides.
             if is_unclear or is_early or not target.preemptible:
                 raise _Open
             return found
@@ -110,7 +111,7 @@ class _Process:
             raise _Open
         if sort is Sort.FUNCTION:
             at += TAG_IN_FUNCTION + RESOLVER_SIZE * is_indirect
-        if at >= len(section.data):
+        if at >= len(section.data) or any(r.offset == at for r in section.relocations):
             raise _Open
         return chr(section.data[at] | ord(" "))
 

@@ -5,6 +5,7 @@ One bug mostly draws several findings. Those about the same symbol are taken for
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from linkspec.findings import Finding
@@ -13,21 +14,32 @@ from linkspec.run.behaviour_facts import RULE as BEHAVIOUR
 
 _SYMBOL = r"\b(?:__wrap_|__real_)?(?:fn|var|tls|abs)\d"
 _PARTICULAR = re.compile(
-    rf"{_SYMBOL}\w*(@+V\d)?|\b(use|many|größe)_\w+|__st(art|op)_set|\bV\d\b"  # Symbols
+    rf"{_SYMBOL}\w*(@+V\d)?|\b(use|many|größe|text|half)_\w+|_ZN\w+(@+V\d)?"  # Symbols
+    r"|__st(art|op)_set|\bV\d\b"
     r"|\blib\w+\.(so|a)(\(\w+\.o\))?|[\w-]+\.o\b|\b(app|main)\b"  # Files
     r"|(?<!\w)\.[a-z][\w.]*"  # Sections
     r"|-?\b0x(\.\.\.|[0-9a-f]+)|(?<![\w.])-?\d[\d,]*\b"
 )
 _SITE = re.compile(r"\S+\+0x[0-9a-f]+ .*\((R_\w+)\)")
 _OUTPUT = re.compile(r"^(app|partial\.o|lib\w+\.so): ")
+_SPEAKER = re.compile(r"^it said: (\S+: )?")
+_ERROR = re.compile("error|fatal")
 # These rules are so wide that the type of relocation is what tells their bugs apart.
 _BY_TYPE = ("relocation.", "got.", "plt.")
 _ANY_SITE = f"{ANY}+{ANY}(R_{ANY})"
 _OPTION = re.compile(r"(?<!\S)(?:-z [\w-]+|-[\w-]+)")
-_EVERYDAY = re.compile(r"-(pie|shared|static|soname|[lL].*)")
+_EVERYDAY = re.compile(r"-(pie|static|soname|[lL].*)")
+_SYMBOL_TRAITS = {  # As C and as assembly spell them.
+    "ifunc": r"ifunc|gnu_indirect_function",
+    "tls": r"__thread|tls_object|awT|@\w*(tpoff|tls)",
+    "common": r"-fcommon|\.comm\b",
+    "version": r"symver",
+    "protected": r"protected",
+    "hidden": r"hidden|internal",
+}
 
 Traits = frozenset[str]
-"""The names of a spec's options, but for the everyday ones. They tell bugs with one cause apart."""
+"""A spec's options and kinds of symbol, but for everyday ones. They part bugs with one cause."""
 
 
 class Cause(NamedTuple):
@@ -50,9 +62,13 @@ def cause_of(finding: Finding) -> Cause:
     if site := _SITE.fullmatch(message):
         by_type = finding.rule.startswith(_BY_TYPE)
         return Cause(finding.rule, f"{ANY}+{ANY}({site[1]})" if by_type else _ANY_SITE)
-    first, *others = signature(Finding(finding.rule, message, finding.details)).split(" | ")
+    first, *others = signature(replace(finding, message=message), quoting=False).split(" | ")
     # What the linker or the loader said tells one refusal from another.
-    said = [part for part in others if part.startswith(("it said: ", "stderr: "))]
+    said = [part for part in others if part.startswith("stderr: ")]
+    if finding.rule == "link.sound-link-succeeds":
+        lines = [_SPEAKER.sub("", line) for line in finding.details]
+        lines.sort(key=lambda line: (not _ERROR.search(line), "warning" in line))
+        said = [f"it said: {ANY}{' '.join(line.split())}{ANY}" for line in lines]
     words = _PARTICULAR.sub(ANY, " | ".join([first.partition(": ")[2], *said[:1]]))
     if "should have been refused" in words:
         words = re.sub(r"R_\w+", ANY, words)
@@ -72,7 +88,11 @@ def causes(findings: Sequence[Finding]) -> list[Cause]:
     return found
 
 
-def traits_of(links: Iterable[str]) -> Traits:
-    """From the arguments of each link."""
+def traits_of(links: Iterable[str], sources: Iterable[str]) -> Traits:
+    """From the arguments of each link, and from the sources and their flags."""
     found = (option for words in links for option in _OPTION.findall(words))
-    return frozenset(option for option in found if not _EVERYDAY.fullmatch(option))
+    text = "\n".join(sources)
+    return frozenset(
+        [option for option in found if not _EVERYDAY.fullmatch(option)]
+        + [name for name, spellings in _SYMBOL_TRAITS.items() if re.search(spellings, text)]
+    )

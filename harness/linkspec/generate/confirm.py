@@ -42,6 +42,7 @@ def unconfirmed(outcome: Outcome, cause: Cause, document: Document | None = None
     says = RULES[cause.rule].says.partition(". ")[0].rstrip(".")
     head = {"title": says[0].upper() + says[1:], "rule": cause.rule}
     needs = [option for option in outcome.scenario.options if "{output}" not in option]
+    needs += [f"-T {name}" for name in body["sources"] if name.endswith(".ld")]
     head_and_needs = head | ({"needs": needs} if needs else {})
     comment = " ".join(printable(finding.message).split())
     del body["title"]

@@ -1,7 +1,7 @@
 """Recognising a known failure in a generated link, which has other names than the recorded case.
 
 Words alone would let one bug hide another: many are "a section is not in the output". So the link
-must also have every option that the recorded case has.
+must also have every option and every kind of symbol that the recorded case has.
 """
 
 import glob
@@ -18,6 +18,7 @@ from linkspec.run.behaviour_facts import RULE as BEHAVIOUR
 from linkspec.shipped import SPECS
 from linkspec.spec.address import JOIN
 from linkspec.spec.discover import cases_in
+from linkspec.spec.format import Spec
 from linkspec.spec.load import SpecError, load_spec
 
 
@@ -53,7 +54,13 @@ def _traits_of_cases(folder: Path, case: str) -> Iterator[Traits]:
         for found in cases_in(path, path.parent):
             if not variants or fits(found.id.partition(JOIN)[2], variants.split("*")):
                 with suppress(SpecError):
-                    yield traits_of(map(" ".join, load_spec(found.path).steps.values()))
+                    yield _traits_of_spec(load_spec(found.path))
+
+
+def _traits_of_spec(spec: Spec) -> Traits:
+    texts = (source.content().decode(errors="replace") for source in spec.sources.values())
+    flags = (flag for source in spec.sources.values() for flag in source.cflags)
+    return traits_of(map(" ".join, spec.steps.values()), [*texts, *flags, *spec.cflags])
 
 
 def is_instance(line: str, cause: Cause) -> bool:

@@ -36,6 +36,10 @@ def render(scenario: Scenario) -> Document:
     for given in reversed(inputs):
         if given.kind == "archive":
             links[output_of(given)] = ["--thin"] * given.is_thin + _objects(given.files)
+            if given.decoy:
+                sources["decoy.s"] = "nop\n"
+                folder = "later/" * (given.decoy == "later")
+                links[f"{folder}lib{given.files[0].name}.so"] = ["-shared", "decoy.o"]
         elif given.kind == "library":
             name = output_of(given)
             words = _settings(given.settings, name, given.files, sources, is_shared=True)
@@ -54,7 +58,8 @@ def render(scenario: Scenario) -> Document:
     own = [scenario.main, *(f for given in inputs if given.kind != "library" for f in given.files)]
     name, is_shared = last_output(scenario), scenario.output == "shared"
     words = _settings(scenario.settings, name, own, sources, is_shared)
-    words += ["-L."] * any(word.startswith("-l") for word in files)
+    words += ["-L."] * any(given.is_searched or given.decoy for given in inputs)
+    words += ["-Llater"] * any(given.decoy == "later" for given in inputs)
     links[name] = [*_KINDS[scenario.output], *words, *files]
     return {
         "title": "A generated link",
@@ -75,7 +80,8 @@ def _words(inputs: Iterable[Input]) -> list[str]:
         if given.kind == "objects":
             words += _objects(given.files)
             continue
-        name = f"-l{given.files[0].name}" if given.is_searched else output_of(given)
+        name = f"-l{given.files[0].name}" if given.is_searched or given.decoy else output_of(given)
+        name = f"-Bstatic {name} -Bdynamic" if given.decoy == "beside" else name
         words += [f"--{given.switch}", name, f"--no-{given.switch}"] if given.switch else [name]
     return words
 

@@ -42,7 +42,7 @@ class Definition:
     name: str
     tag: str
     """The character that a variable holds or a function returns."""
-    bind: Literal["globl", "weak", "local", "common"] = "globl"
+    bind: Literal["globl", "weak", "local", "common", "unique"] = "globl"
     visibility: str = ""
     place: str = ""
     """A key of the CPU's `PLACES` for the name's sort."""
@@ -57,6 +57,7 @@ class Definition:
     alias: str = ""
     """A second, weak name."""
     is_indirect: bool = False
+    is_untyped: bool = False
     has_frame: bool = False
     refers: tuple[Use, ...] = ()
     """References from its own section. They keep things alive, and are not executed."""
@@ -114,6 +115,8 @@ class Input:
     """`as-needed` or `whole-archive`, which is on for this input alone."""
     is_searched: bool = False
     """It is found with `-l`."""
+    decoy: Literal["", "beside", "later"] = ""
+    """An archive has a shared library of its name, which `-Bstatic` or the order of `-L` hides."""
     is_thin: bool = False
     is_before_main: bool = False
     needs_later: bool = False

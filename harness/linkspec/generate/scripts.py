@@ -18,8 +18,8 @@ CLAUSES = {
 """Where each stands in the frame, and its text."""
 
 _FRAME = """\
-SECTIONS {{
-  . = 0x400000; .text : {{ {code} *(.text .text.*) }}
+ENTRY(_start) SECTIONS {{
+  . = 0x400000 + SIZEOF_HEADERS; .text : {{ {code} *(.text .text.*) }}
   . = 0x500000; .rodata : {{ *(.rodata .rodata.*) }}
   . = 0x600000; .data : {load} {{ {data} *(.data .data.*) }}
   . = 0x700000; .bss : {{ *(.bss COMMON) }}

@@ -55,7 +55,7 @@ class _Drawing:
 
     def __init__(self, draw: st.DrawFn, themes: Sequence[str], outputs: Sequence[Output]) -> None:
         self.draw, self.tags = draw, cycle(ascii_lowercase + digits)
-        self.themes = {*themes, *self.some(pools.WEIGHTED, 1, 4)}
+        self.themes = {*themes, *self.some(pools.WEIGHTED, 2, 4)}
         self.output = self.pick(outputs)
         if "script" in self.themes and "program" in outputs:
             self.output = "program"
@@ -103,7 +103,7 @@ class _Drawing:
         """As yet their files have only names."""
         kinds = [kind for theme in self.ordered for kind in THEMES[theme].inputs]
         usual = pools.KINDS[:-1] if "script" in self.themes else pools.KINDS
-        kinds = kinds[:3] + [self.pick(usual) for _ in range(self.pick((0, 1, 1)) + (not kinds))]
+        kinds += [self.pick(usual) for _ in range(self.pick((0, 1, 1)) + (not kinds))]
         letters, inputs = iter(ascii_lowercase.replace("c", "")), []  # No libc.
         self.modules["main"] = "main"
         while kinds:
@@ -157,6 +157,10 @@ class _Drawing:
         place = self.pick(places if "sections" in self.themes else places[:4])
         if made.bind != "local" and group:
             made, place = replace(made, group=group), self.pick(("own", ""))
+            if sort is Sort.VARIABLE and self.one_in(4):
+                made = replace(made, bind="unique")
+        elif self.one_in(6, "sections"):
+            return replace(made, place=place, is_untyped=True)
         elif made.bind != "local" and self.kind_of(file) == "shared" and "versions" in self.themes:
             made = replace(made, version=self.pick(("", "", "@@V1", "@V1")))
         elif self.one_in(2, "aliases") and made.bind != "local":
@@ -176,6 +180,7 @@ class _Drawing:
         given = replace(given, is_before_main=self.one_in(8))
         if given.kind == "archive":
             switch = "whole-archive" * self.one_in(5)
+            given = replace(given, decoy=self.pick(("beside", "later")) if self.one_in(8) else "")
             return replace(given, switch=switch, is_searched=self.one_in(4), is_thin=self.one_in(8))
         if given.kind == "library":
             return replace(
@@ -254,12 +259,13 @@ class _Drawing:
         pool = [*pools.OPTIONS, *pools.OPTIONS_OF[output]]
         options = self.some(pool, 0, 4 if "options" in self.themes else 1)
         for theme in (THEMES[name] for name in self.ordered):
-            options += self.some(theme.options, 0, 1) if is_last or theme.is_for_libraries else ()
+            if (is_last or theme.is_for_libraries) and theme.options and not self.one_in(3):
+                options.append(self.pick(theme.options))
         names = [name for name in self.names if sort_of(name) is not Sort.MARK] or ["fn1"]
         options = [o.replace("{name}", self.pick(names)) if "{name}" in o else o for o in options]
         versions = []
         if output == "shared" and "versions" in self.themes:
-            for pattern in self.some([*names, "fn*", "var*", "*1"], 0, 3):
+            for pattern in self.some([*names, *names, *pools.PATTERNS], 0, 4):
                 scope = self.pick(("global", "global", "global", "local"))
                 versions.append((self.pick(VERSIONS), scope, pattern))
         return Settings(

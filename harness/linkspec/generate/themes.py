@@ -24,11 +24,13 @@ _MARKS = ("_end", "_edata", "__bss_start", "__ehdr_start", "__start_set", "__sto
 _COLLECT = ("--gc-sections",) * 4
 
 THEMES = {
-    "rivals": Theme(5, has_rivals=True),
+    "rivals": Theme(5, fragments=("local-slot",), has_rivals=True),
     "common": Theme(3, names=("var1",), inputs=("objects",), has_rivals=True),
     "weak": Theme(3),
     "visibility": Theme(3),
-    "comdat": Theme(inputs=("objects",), has_rivals=True),
+    "comdat": Theme(
+        3, inputs=("objects",), fragments=("group-of-two", "plain-group"), has_rivals=True
+    ),
     "aliases": Theme(names=("var1",), inputs=("library",)),
     "archives": Theme(
         4,
@@ -44,29 +46,45 @@ THEMES = {
         options=("--export-dynamic", "-Bsymbolic", "-Bsymbolic-functions", "--hash-style=sysv"),
         has_rivals=True,
     ),
-    "versions": Theme(3, inputs=("library",)),
+    "versions": Theme(4, inputs=("library", "library"), fragments=("mangled",)),
     "tls": Theme(5, names=("tls1", "tls2", "tls3")),
     "ifunc": Theme(3, names=_FUNCTIONS[:2]),
     "numbers": Theme(3, names=("abs1", "abs2"), inputs=("objects",)),
     "marks": Theme(names=_MARKS, fragments=("set", "set", "set-constant")),
     "alignment": Theme(4, options=("-z max-page-size=0x10000",)),
-    "sections": Theme(3, fragments=("note", "excluded", "empty", "plain-group", "unused")),
+    "sections": Theme(3, fragments=("note", "excluded", "empty", "zeros-and-bytes", "unused")),
     "merging": Theme(
-        fragments=("string", "string-middle", "constant", "constant-aligned", "debug"),
+        3,
+        fragments=(
+            "string",
+            "string-middle",
+            "string-named",
+            "constant",
+            "constant-aligned",
+            "debug",
+        ),
         options=("--strip-debug",),
     ),
     "constructors": Theme(fragments=(*_ARRAYS, ".preinit_array", ".ctors", "init")),
     "frames": Theme(names=_FUNCTIONS, fragments=("exception-table",), options=("--eh-frame-hdr",)),
-    "garbage": Theme(3, fragments=("unused", "link-order", "exception-table"), options=_COLLECT),
-    "folding": Theme(names=_FUNCTIONS, options=("--icf=all", "--icf=all", "--icf=safe")),
+    "garbage": Theme(
+        3,
+        fragments=("unused", "link-order", "exception-table", "retained", "tied"),
+        options=_COLLECT,
+    ),
+    "folding": Theme(
+        3,
+        names=_FUNCTIONS,
+        fragments=("exception-table", "table-reader"),
+        options=("--icf=all", "--icf=safe"),
+    ),
     "renaming": Theme(
         names=("fn1", "__wrap_fn1", "__real_fn1"),
         options=("--wrap=fn1",),
         is_for_libraries=False,
     ),
     "defsym": Theme(
-        1,
-        names=("var1", "var2"),
+        names=("var1", "var1", "var2", "var3"),
         options=("--defsym=var2=var1", "--defsym=var3=var1+1", "--defsym=abs1=0x1234"),
         is_for_libraries=False,
     ),
@@ -75,8 +93,10 @@ THEMES = {
         fragments=("many-pointers", "many-pointers", "many-slots", "many-calls"),
         options=("-z pack-relative-relocs",),
     ),
-    "partial": Theme(inputs=("objects",)),
-    "script": Theme(1, names=("var1",), fragments=("unused", "note")),
+    "partial": Theme(3, inputs=("objects",), fragments=("string", "debug", "plain-group")),
+    "script": Theme(
+        3, names=("var1", *_FUNCTIONS), fragments=("unused", "note"), options=_COLLECT[:1]
+    ),
     "options": Theme(3),
     "mistakes": Theme(
         3,
@@ -96,6 +116,7 @@ NUMBERS = (
     *(1, 0, 0x7F, 0xFF, 0x100, 0x7FFF, 0xFFFF, 0x10000),
     *(2**31 - 1, 2**31, 2**32 - 1, 2**32, 2**40, -1, -(2**31), -(2**31) - 1),
 )
+PATTERNS = ("fn*", "var*", "*1", 'extern "C++" { inner::*; }')
 USUAL_WAYS = ("call", "got", "lea", "pointer", "unsigned-32", "signed-32", "general-dynamic")
 
 OPTIONS = (
@@ -105,7 +126,13 @@ OPTIONS = (
     *("--eh-frame-hdr", "-z nodelete", "--enable-new-dtags -rpath=/one -rpath=/two"),
 )
 OPTIONS_OF = {
-    "program": ("--export-dynamic", "-z nocopyreloc", "--entry=main", "-z stack-size=0x100000"),
+    "program": (
+        "-static",
+        "--export-dynamic",
+        "-z nocopyreloc",
+        "--entry=main",
+        "-z stack-size=0x100000",
+    ),
     "pie": ("--export-dynamic", "--export-dynamic-symbol={name}", "--allow-shlib-undefined"),
     "shared": ("-soname={output}", "-soname={output}", "-Bsymbolic", "-Bsymbolic-functions"),
 }

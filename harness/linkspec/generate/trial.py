@@ -6,9 +6,10 @@ This only raises suspicions. Who is to blame is decided in `confirm`, by the jud
 import shlex
 import tempfile
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from linkmodel.link.command import Command
 from linkmodel.link.dialect import Dialect
 from linkmodel.link.errors import LinkFailed, Unsupported
 from linkmodel.link.plan import Plan
@@ -22,6 +23,7 @@ from linkspec.generate.cause import Traits, traits_of
 from linkspec.generate.exercised import exercised
 from linkspec.generate.render import Document, last_output, render
 from linkspec.generate.scenario import Scenario
+from linkspec.generate.scripts import script_text
 from linkspec.judge.examine import Prediction, examine, predict
 from linkspec.run.behaviour_facts import check_behaviour
 from linkspec.run.launch import Launch
@@ -30,6 +32,8 @@ from linkspec.spec.format import Run, Spec
 from linkspec.toolchain.build import Build
 from linkspec.toolchain.usage import own_command
 from linkspec.trial.links import Link, make_links
+
+_NAMED = ("undefined", "duplicate")
 
 
 @dataclass(frozen=True)
@@ -45,7 +49,7 @@ class Outcome:
 
     @property
     def traits(self) -> Traits:
-        return traits_of(self.document["link"].values())
+        return traits_of(self.document["link"].values(), self.document["sources"].values())
 
 
 class Bench:
@@ -65,6 +69,14 @@ class Bench:
             self._takes[option] = not (control.refused_options() or control.ignored_options())
         return self._takes[option]
 
+    def reads_scripts(self) -> bool:
+        if "-T" not in self._takes:
+            with tempfile.NamedTemporaryFile("w", dir=self.scratch) as script:
+                print(script_text(["plain"]), file=script, flush=True)
+                control = Control(self.probes.linker.link, self.probes.compiler.arch, Command())
+                self._takes["-T"] = control.works("-T", script.name) or not control.works()
+        return self._takes["-T"]
+
     def try_both(self, scenario: Scenario) -> list[Outcome]:
         """The scenario, and if it ran as predicted, the same with its change."""
         first = self.try_one(scenario)
@@ -77,6 +89,8 @@ class Bench:
         """Without the options that the linker lacks. Raises BuildError if it does not assemble."""
         lacking = tuple(option for option in scenario.options if not self.takes(option))
         scenario = scenario.with_options(drop=lacking)
+        if scenario.settings.script and not self.reads_scripts():
+            scenario = replace(scenario, settings=replace(scenario.settings, script=()))
         document = render(scenario)
         with tempfile.TemporaryDirectory(dir=self.scratch, ignore_cleanup_errors=True) as folder:
             build = assemble(
@@ -105,7 +119,8 @@ def stated(
             # A linker may stop at the first error that it meets, so one of several is not named.
             doubts = prediction.doubts if isinstance(prediction, Plan) else ()
             is_alone = all(other.symbol == first.symbol for other in (*others, *doubts))
-            is_named = first.symbol and is_alone and first.kind in ("undefined", "duplicate")
+            is_renamed = any(word.startswith("--wrap") for word in step.arguments)
+            is_named = first.symbol and is_alone and first.kind in _NAMED and not is_renamed
             error = {"kind": first.kind.value} | ({"symbol": first.symbol} if is_named else {})
             return {"expect": {step.output: {"error": error}}}, predictions
         if isinstance(prediction, Unsupported) or not (build.folder / step.output).exists():

@@ -162,7 +162,7 @@ FRAGMENTS = {
     "constant": _CONSTANT % 8,
     "constant-aligned": _CONSTANT % 64,
     "debug": '.section .debug_str,"MS",@progbits,1; .string "int"; 1: .string "name {tag}"\n'
-    '.section .debug_info,""; .long 1b',
+    '.section .debug_pubnames,""; .long 1b',
     "set": ".section set,\"aw\"; .byte '{tag}'",
     "set-constant": ".section set,\"a\",@progbits,unique,1; .byte '{tag}'",
     "note": '.section .note.odd,"a",@note; .balign 4; .long 4,4,1; .string "odd"; .long \'{tag}\'',
@@ -176,6 +176,24 @@ FRAGMENTS = {
     f"mov $7,%ecx; ret; .cfi_endproc; {_ANNOUNCED}\n"
     '.section .gcc_except_table.{tag},"a"; 2: .string "catches {tag}"',
     "unicode": '.text; .globl "größe_{tag}"; "größe_{tag}": mov $\'{tag}\',%esi; ret',
+    "mangled": ".text; .weak _ZN5inner1{tag}Ev; _ZN5inner1{tag}Ev: mov $'{tag}',%edi; ret",
+    "retained": '.section .data.kept,"awR"; .string "retained {tag}"',
+    "tied": '.section .data.tied.{tag},"aw"; 1: .string "tied {tag}"\n'
+    ".text; .reloc ., R_X86_64_NONE, 1b; nop",
+    "table-reader": '.section .rodata.table,"a"; 2: .ascii "table {tag}"\n'
+    + "\n".join(
+        f'.section .text.read{at}.{{tag}},"ax"; 1: mov 2b+{at}(%rip),%cl; ret; {_ANNOUNCED}'
+        for at in (0, 1)
+    ),
+    "zeros-and-bytes": '.section .mixed,"aw",@nobits,unique,1; .zero 8\n'
+    '.section .mixed,"aw",@progbits,unique,2; .string "bytes {tag}"',
+    "string-named": '.section .rodata.str1.1,"aMS",@progbits,1; .globl text_{tag}\n'
+    'text_{tag}: .string "{tag}"; .string "shared"; .data; .quad text_{tag}+2',
+    "local-slot": '.data; mine: .string "mine {tag}"; .text; push mine@GOTPCREL(%rip)',
+    "group-of-two": "\n".join(
+        f".section .data.{n},\"awG\",@progbits,two,comdat; .globl {n}; {n}: .byte '{{tag}}'"
+        for n in ("half_a", "half_b")
+    ),
     "many-pointers": ".data; .balign 8; 1: .rept 70; .quad 1b; .endr",
     "many-slots": _crowd(".text; .globl NAME; NAME: push NAME@GOTPCREL(%rip)", "012345"),
     "many-calls": _crowd(".text; .weak NAME; call NAME@PLT", "012"),

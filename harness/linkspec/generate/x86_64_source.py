@@ -32,7 +32,7 @@ def source(scenario: Scenario, file: File) -> str:
     for definition in file.definitions:
         lines += _definition(definition)
     lines += [FRAGMENTS[each.kind].format(tag=each.tag) for each in file.fragments]
-    return "\n".join(lines) + "\n"
+    return "\n".join(lines or ["# Nothing."]) + "\n"
 
 
 def is_shown(use: Use) -> bool:
@@ -79,7 +79,8 @@ def _plus(symbol: str, addend: int) -> str:
 
 def _definition(definition: Definition) -> Iterator[str]:
     sort, symbol = sort_of(definition.name), _symbol(definition.name, definition.version)
-    marks = [f".{definition.bind} {symbol}"] * (definition.bind in ("globl", "weak"))
+    bind = "globl" if definition.bind == "unique" else definition.bind
+    marks = [f".{bind} {symbol}"] * (bind in ("globl", "weak"))
     marks += [f".{definition.visibility} {symbol}"] * bool(definition.visibility)
     if definition.bind == "common":
         yield "; ".join([*marks, f".comm {symbol},{definition.size},{definition.align}"])
@@ -90,8 +91,10 @@ def _definition(definition: Definition) -> Iterator[str]:
         yield "; ".join([*marks, f".set {symbol},{definition.value:#x}"])
         return
     kind = "gnu_indirect_function" if definition.is_indirect else _TYPES[sort]
+    kind = "gnu_unique_object" if definition.bind == "unique" else kind
+    marks += [f".type {symbol},@{kind}"] * (not definition.is_untyped)
     align = [f".balign {definition.align}"] * (definition.align > 1)
-    yield "; ".join([_section(definition), *align, *marks, f".type {symbol},@{kind}"])
+    yield "; ".join([_section(definition), *align, *marks])
     contents = _code(definition) if sort is Sort.FUNCTION else _data(definition)
     yield f"{symbol}: {'; '.join(contents)}; .size {symbol},.-{symbol}"
     if definition.alias:

@@ -1,0 +1,30 @@
+"""What the generator can find, which takes too long for CI."""
+
+import re
+
+import pytest
+
+from bench import LINKSPEC, invoke
+from fuzzing import Hunt, scenarios_of
+from mutants import MUTANTS
+
+pytestmark = pytest.mark.campaign
+
+SCENARIOS = 2000
+
+
+@pytest.mark.needs("ld.bfd")
+def test_the_generator_alone_catches_four_in_five_faulty_linkers(tmp_path):
+    hunt = Hunt(scenarios_of(1, SCENARIOS), tmp_path)
+    missed = [name for name, mutant in MUTANTS.items() if hunt.catch(mutant) is None]
+    assert len(missed) <= len(MUTANTS) / 5, missed
+
+
+@pytest.mark.needs("ld.mold")
+def test_three_rules_that_mold_breaks_are_found_from_a_cold_start(shop, monkeypatch):
+    monkeypatch.setenv("LINKSPEC_CACHE", str(shop / "cache"))
+    options = ["--linker", "ld.mold", "--scenarios", "120", "--seed", "1", "--out", "out"]
+    shop.run([*LINKSPEC, "fuzz", *options], check=False)
+    assert all(len(path.read_text().splitlines()) <= 60 for path in (shop / "out").iterdir())
+    again = invoke("run", shop / "out", "--linker", "ld.mold")
+    assert len(set(re.findall(r"^  rule (\S+):", again.output, re.MULTILINE))) >= 3

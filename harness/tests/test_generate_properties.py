@@ -1,0 +1,95 @@
+"""What holds of the model for every scenario. Seeded, so that CI meets the same ones each time."""
+
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, Phase, given, seed, settings
+
+from fuzzing import bench_for, scenarios_of
+from linkmodel.formats.abi import SHT
+from linkmodel.formats.image import read_image
+from linkmodel.formats.read_elf import read_elf
+from linkmodel.formats.records import SHDR, SectionHeader
+from linkmodel.formats.write_elf import write_elf
+from linkmodel.link.dialect import pinned
+from linkspec.generate.assemble import assemble
+from linkspec.generate.render import as_yaml, render
+from linkspec.generate.strategies import scenarios
+from linkspec.judge.examine import predict
+from linkspec.spec.format import Spec
+from linkspec.spec.load import parse_spec
+from linkspec.trial.links import make_links
+
+QUICK = settings(
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+    phases=[Phase.generate],
+    max_examples=40,
+)
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory):
+    return bench_for("model", tmp_path_factory.mktemp("model"))
+
+
+def test_the_models_output_passes_the_audit_and_runs_as_predicted(model):
+    endings = Counter()
+    for scenario in scenarios_of(1, 120):
+        for outcome in model.try_both(scenario):
+            assert not outcome.findings, as_yaml(outcome.document)
+            endings[outcome.ending] += 1
+    assert endings["ran"] > 40
+    assert endings["refused"] > 10
+
+
+@seed(2)
+@QUICK
+@given(scenario=scenarios())
+def test_the_models_output_survives_a_write_and_a_read(model, scenario):
+    with tempfile.TemporaryDirectory() as folder:
+        build = assemble(Spec.model_validate(render(scenario)), Path(folder), model.probes.compiler)
+        for name, link in make_links(build, model.probes.linker).items():
+            if link.output is None:
+                continue
+            assert rewritten(name, link.output) == link.output
+            if not name.endswith(".o"):
+                plan, image = predict(link.step, build, pinned()), read_image(name, link.output)
+                assert list(image.needed) == [library.needed_name for library in plan.needed]
+                defined = {symbol.name for symbol in image.symbols if symbol.is_defined}
+                assert defined >= {target.name for target in plan.exports}
+
+
+def rewritten(name, data):
+    file = read_elf(name, data)
+    headers = [SectionHeader._make(row) for row in SHDR.iter_unpack(data[file.header.shoff :])]
+    written = write_elf(
+        file_type=file.header.type,
+        machine=file.header.machine,
+        entry=file.header.entry,
+        uses_gnu_symbols=bool(file.header.ident[7]),
+        segments=() if name.endswith(".o") else read_image(name, data).segments,
+        sections=[
+            (h, s.data) for h, s in zip(headers, file.sections, strict=True) if h.type != SHT.NULL
+        ],
+    )
+    return bytes(written)
+
+
+@seed(3)
+@QUICK
+@given(scenarios())
+def test_a_scenario_survives_being_saved_as_a_spec(scenario):
+    document = render(scenario)
+    assert parse_spec(as_yaml(document).encode(), Path("x.yaml")) == Spec.model_validate(document)
+
+
+@seed(4)
+@settings(QUICK, max_examples=10)
+@given(scenarios(themes=["libraries"], outputs=["pie"]))
+def test_a_strategy_can_be_narrowed(scenario):
+    assert scenario.output == "pie"
+    assert any(given.kind == "library" for given in scenario.inputs)
