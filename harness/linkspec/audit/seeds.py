@@ -34,10 +34,10 @@ def sow(inventory: Inventory, board: Board) -> None:
         elif goal and (symbol.type == STT.GNU_IFUNC) == (target.definition.type == STT.GNU_IFUNC):
             address = symbol.value + (memory.tls_block.number if goal.is_thread_local else 0)
             board.vote(goal, address - distance, f"the dynamic symbol {target.name}", target)
-    for field, address, target in header_fields(plan, memory.image):
+    for field, holds, target in header_fields(plan, memory.image):
         goal, distance = inventory.goal(target)
-        if goal and address is not None:
-            board.vote(goal, address - distance, field, field)
+        if goal and holds is not None:
+            board.vote(goal, holds - distance, field, field)
 
 
 def exported_as(memory: Memory, target: Target) -> DynamicSymbol | None:
