@@ -54,3 +54,9 @@ def test_a_librarys_reference_is_in_doubt_if_wrap_would_divert_it(shop):
     assert shop.plan("start.o main.o lib.so").errors
     plan = shop.plan("--wrap=f start.o main.o lib.so")
     assert (plan.errors, [doubt.symbol for doubt in plan.doubts]) == ((), ["__real_f"])
+
+
+def test_a_weak_reference_to_a_version_that_no_library_has_may_be_refused(shop):
+    shop.compile({"lib.s": ".weak g; .symver g,f@V; call g@PLT"})
+    plan = shop.plan("-shared lib.o")
+    assert (plan.errors, [doubt.symbol for doubt in plan.doubts]) == ((), ["f"])

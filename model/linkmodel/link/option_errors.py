@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from linkmodel.formats.abi import SHN, STT
+from linkmodel.link.command import Output
 from linkmodel.link.errors import Doubt, ErrorKind, LinkError
 from linkmodel.link.objects import defined_key, global_symbols
 from linkmodel.link.plan import Plan
@@ -31,6 +32,11 @@ def check_oddities(plan: Plan) -> Iterator[LinkError]:
             if symbol.name in versioned:
                 message = f"{file.name} defines {symbol.name} both with and without a version"
                 yield Doubt(ErrorKind.DUPLICATE, "resolution.no-duplicates", message, symbol.name)
+        for symbol, target in zip(file.symbols, plan.targets[file], strict=True):
+            is_unmet = target.definition.kind is Kind.UNDEFINED and target.weak_reference
+            if is_unmet and "@" in symbol.name and plan.command.output is not Output.RELOCATABLE:
+                message = f"{file.name} refers weakly to {symbol.name}, which no library has"
+                yield Doubt(ErrorKind.UNDEFINED, "version.import", message, target.name)
         for section in file.sections:
             if section.name.startswith(".zdebug"):
                 message = f"{section} is compressed in the old way"
