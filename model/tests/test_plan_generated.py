@@ -60,3 +60,12 @@ def test_a_weak_reference_to_a_version_that_no_library_has_may_be_refused(shop):
     shop.compile({"lib.s": ".weak g; .symver g,f@V; call g@PLT"})
     plan = shop.plan("-shared lib.o")
     assert (plan.errors, [doubt.symbol for doubt in plan.doubts]) == ((), ["f"])
+
+
+def test_a_linker_may_make_a_name_that_only_a_library_wants(shop):
+    main = '.globl main; main: .section set,"a"; .byte 1'
+    shop.compile({"main.s": main, "lib.s": ".data; .quad __stop_set, __stop_other"})
+    shop.run("ld -shared lib.o -o lib.so")
+    plan = shop.plan("start.o main.o lib.so")
+    assert [error.symbol for error in plan.errors] == ["__stop_other"]
+    assert [doubt.symbol for doubt in plan.doubts] == ["__stop_set"]

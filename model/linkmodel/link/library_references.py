@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from linkmodel.formats.abi import STB
 from linkmodel.link.errors import Doubt, ErrorKind, LinkError
+from linkmodel.link.made_symbols import is_made_by_linker
 from linkmodel.link.objects import referenced_key
 from linkmodel.link.plan import Plan
 
@@ -14,6 +15,7 @@ def check_library_references(plan: Plan) -> Iterator[LinkError]:
     allowed = plan.command.allow_shlib_undefined
     if allowed or (allowed is None and not plan.command.is_program):
         return
+    section_names = {section.name for section in plan.live}
     on_command_line = {library.needed_name for library in plan.libraries}
     loaded = {
         name for library in plan.needed for name in (library.needed_name, *library.image.needed)
@@ -36,7 +38,10 @@ def check_library_references(plan: Plan) -> Iterator[LinkError]:
             if target and is_defined:
                 message += f": {target.definition.file} defines it, but it is not exported"
             choice = "library-needs-hidden" if is_defined else "library-undefined"
-            if servers or want.version or not on_command_line.issuperset(library.image.needed):
+            if is_made_by_linker(want.name, plan.command, section_names, is_dynamic=True):
+                # Some linkers make such a name for a library's sake, and export it.
+                yield Doubt(ErrorKind.UNDEFINED, _RULE, message, want.name)
+            elif servers or want.version or not on_command_line.issuperset(library.image.needed):
                 # The answer lies in a library that some linkers read and others do not.
                 yield Doubt(ErrorKind.UNDEFINED, _RULE, message, want.name)
             elif allowed is False or plan.dialect(choice) == "refused":
