@@ -1,6 +1,9 @@
 """What the generator can find, which takes too long for CI."""
 
+import json
+import os
 import re
+from pathlib import Path
 
 import pytest
 
@@ -10,7 +13,8 @@ from mutants import MUTANTS
 
 pytestmark = pytest.mark.campaign
 
-SCENARIOS = 2000
+SCENARIOS = 3000
+FOUND = Path(__file__).with_name("found")
 
 
 @pytest.mark.needs("ld.bfd")
@@ -28,3 +32,15 @@ def test_three_rules_that_mold_breaks_are_found_from_a_cold_start(shop, monkeypa
     assert all(len(path.read_text().splitlines()) <= 60 for path in (shop / "out").iterdir())
     again = invoke("run", shop / "out", "--linker", "ld.mold")
     assert len(set(re.findall(r"^  rule (\S+):", again.output, re.MULTILINE))) >= 3
+
+
+@pytest.mark.parametrize(
+    "name", [pytest.param(n, marks=pytest.mark.needs(f"ld.{n}")) for n in sorted(os.listdir(FOUND))]
+)
+def test_the_listed_bugs_fail_their_linker_and_not_the_model(shop, name):
+    """With the versions that docs/fuzzing.md names."""
+    report = shop / "report.json"
+    invoke("run", FOUND / name, "--linker", f"ld.{name}", "--linker", "model", "--json", report)
+    for result in json.loads(report.read_text())["results"]:
+        expected = ("pass", "skip") if result["linker"] == "model" else ("fail",)
+        assert result["verdict"] in expected, result

@@ -72,19 +72,19 @@ def fuzz(
         toolchain, tally = suite.toolchains[linker], Tally()
         own = Known([source for source in sources if source.folder], toolchain)
         shipped = Known([source for source in sources if not source.folder], toolchain)
-        account = Account(linker, out, shipped, tally)
+        account = Account(linker, out, shipped, tally, started)
         account.terminal.say(f"Fuzzing {linker} with seed {seed}.\n")
         prepare_to_draw()
-        # The last moments are for confirming what is still being shrunk.
-        deadline = started + seconds - min(1.0, seconds / 10)
-        search = Search(seed, scenarios, deadline, own.reason, account.keep, tally)
+        end = started + seconds
+        last_try = end - min(3.0, seconds / 10)
+        search = Search(seed, scenarios, end, last_try, own.reason, account.keep, tally)
         work = partial(do, Bench(suite.probes[linker], Path(scratch)))
         try:
             with (
                 suite.pool(work, jobs or usable_cores()) as workers,
                 account.live,
                 suppress(_TimeIsUp),
-                _alarm(started + seconds + _GRACE_SECONDS),
+                _alarm(end + _GRACE_SECONDS),
             ):
                 search.run(workers, account.tick)
         finally:

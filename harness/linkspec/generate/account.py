@@ -20,7 +20,9 @@ _PREFIXES = {Verdict.XFAIL: "known-", Verdict.ERROR: "error-", None: "unconfirme
 
 
 class Account:
-    def __init__(self, linker: str, folder: Path, shipped: Known, tally: Tally) -> None:
+    def __init__(
+        self, linker: str, folder: Path, shipped: Known, tally: Tally, started: float
+    ) -> None:
         self.linker, self.folder, self.shipped, self.tally = linker, folder, shipped, tally
         self.terminal = Terminal(verbose=True)
         self.live = Live(
@@ -31,7 +33,7 @@ class Account:
             redirect_stderr=False,
         )
         self.verdicts: list[Verdict | None] = []
-        self._started = self._shown = time.monotonic()
+        self._started = self._shown = started
 
     def keep(self, failure: Failure) -> None:
         verdict, reasons, rule = failure.verdict, failure.reasons, failure.cause.rule

@@ -44,7 +44,9 @@ class Search:
     most: int | None
     """How many scenarios to try."""
     deadline: float
-    """By `time.monotonic`. After it nothing is tried, and what is being shrunk is confirmed."""
+    """By `time.monotonic`. After it, what is being shrunk is confirmed as it stands."""
+    last_try: float
+    """Somewhat earlier, so that the last failure has time to shrink."""
     excuse: Callable[[Cause, Traits], str | None] = lambda *_: None
     """The reason for which a failure is set aside."""
     keep: Callable[[Failure], None] = lambda _: None
@@ -67,7 +69,7 @@ class Search:
 
     def _wants_more(self) -> bool:
         is_enough = self.most is not None and self._batches * BATCH >= self.most
-        return not is_enough and time.monotonic() < self.deadline
+        return not is_enough and time.monotonic() < self.last_try
 
     def _jobs(self) -> Iterator[Job]:
         while self._waiting or self._wants_more():
@@ -75,10 +77,10 @@ class Search:
                 self._batches += 1
                 yield Draw(self.seed, self._batches - 1)
                 continue
-            job, is_late = self._waiting.popleft(), time.monotonic() >= self.deadline
-            if isinstance(job, Shrink) and (is_late or job.state.is_done):
+            job, now = self._waiting.popleft(), time.monotonic()
+            if isinstance(job, Shrink) and (now >= self.deadline or job.state.is_done):
                 yield Confirm(job.cause, job.outcome)
-            elif not (is_late and isinstance(job, Try)):
+            elif now < self.last_try or not isinstance(job, Try):
                 yield job
 
     def _take(self, job: Job, done: Done | Lost) -> None:

@@ -5,6 +5,7 @@ In a program that shows its tags, each use ends in `show`, which appends %al to 
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from linkspec.generate.scenario import Definition, File, Scenario, Sort, Use, sort_of
 from linkspec.generate.x86_64 import FRAGMENTS, FUNCTION, PLACES, RESOLVER, way_of
@@ -23,14 +24,14 @@ def source(scenario: Scenario, file: File) -> str:
     shows = scenario.shows_tags and file in scenario.called
     lines = [_SHOW] if shows and file.uses else []
     lines += _declarations(file)
-    body = [_use(use, shows) for use in file.uses]
+    body = [_use(file, use, shows) for use in file.uses]
     if file is scenario.main:
         body += [f"call use_{other.name}@PLT" for other in scenario.called[1:]]
         lines += _function("main", [_OPEN, *body, *_WRITE] if shows else [*body, "ret"])
     elif body or file.is_called:
         lines += _function(f"use_{file.name}", [*body, "ret"])
     for definition in file.definitions:
-        lines += _definition(definition)
+        lines += _definition(file, definition)
     lines += [FRAGMENTS[each.kind].format(tag=each.tag) for each in file.fragments]
     return "\n".join(lines or ["# Nothing."]) + "\n"
 
@@ -59,8 +60,10 @@ def _declarations(file: File) -> list[str]:
     return ["; ".join(dict.fromkeys(words))] if words else []
 
 
-def _use(use: Use, shows: bool = False) -> str:
-    sort = sort_of(use.name)
+def _use(file: File, use: Use, shows: bool = False) -> str:
+    sort, own = sort_of(use.name), file.definition(use.name)
+    if use.way == "got-large" and own and own.bind == "local":
+        use = replace(use, way="got")  # GNU as would ask for the section's slot, plus an offset.
     way, symbol = way_of(use.way, sort), _symbol(use.name, use.version and f"of_{use.version}")
     steps = [way.code.format(s=symbol, sa=_plus(symbol, use.addend))]
     if not (shows and is_shown(use)):
@@ -77,7 +80,7 @@ def _plus(symbol: str, addend: int) -> str:
     return f"{symbol}{addend:+}" if addend else symbol
 
 
-def _definition(definition: Definition) -> Iterator[str]:
+def _definition(file: File, definition: Definition) -> Iterator[str]:
     sort, symbol = sort_of(definition.name), _symbol(definition.name, definition.version)
     bind = "globl" if definition.bind == "unique" else definition.bind
     marks = [f".{bind} {symbol}"] * (bind in ("globl", "weak"))
@@ -95,7 +98,7 @@ def _definition(definition: Definition) -> Iterator[str]:
     marks += [f".type {symbol},@{kind}"] * (not definition.is_untyped)
     align = [f".balign {definition.align}"] * (definition.align > 1)
     yield "; ".join([_section(definition), *align, *marks])
-    contents = _code(definition) if sort is Sort.FUNCTION else _data(definition)
+    contents = _code(file, definition) if sort is Sort.FUNCTION else _data(definition)
     yield f"{symbol}: {'; '.join(contents)}; .size {symbol},.-{symbol}"
     if definition.alias:
         yield f".weak {definition.alias}; .set {definition.alias},{symbol}"
@@ -112,9 +115,9 @@ def _section(definition: Definition) -> str:
     return f'.section {name},"{flags}",@{kind}' + ",unique,1" * (definition.place == "orphan-zeros")
 
 
-def _code(definition: Definition) -> list[str]:
+def _code(file: File, definition: Definition) -> list[str]:
     code = [RESOLVER * definition.is_indirect + FUNCTION.format(tag=definition.tag)]
-    code += map(_use, definition.refers)
+    code += (_use(file, use) for use in definition.refers)
     return [".cfi_startproc", *code, ".cfi_endproc"] if definition.has_frame else code
 
 

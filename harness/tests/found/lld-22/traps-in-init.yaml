@@ -1,0 +1,15 @@
+# linkspec fuzz found: in .init, something else lies between a.o:.init and b.o:.init
+title: The init and fini arrays hold every entry once, by priority and then in link order
+rule: layout.init-order
+arch: x86_64
+cflags: -Wa,--noexecstack
+sources:
+  main.s: |
+    .globl main; .type main,@function; main:
+      ret
+  a.s: |
+    .section .init,"ax"; .balign 8; mov $'e',%edx
+  b.s: |
+    .section .init,"ax"; .balign 8; mov $'f',%edx
+link:
+  app: main.o a.o b.o
