@@ -98,6 +98,7 @@ def test_an_interruption_keeps_what_was_found(shop, interruption):
         "signal.signal(signal.SIGINT, signal.default_int_handler); main()"
     )
     options = ["--linker", script(shop, EXECUTABLE_STACK), "--seed", "1", "--out", "out", "-j1"]
+    options += ["--scenarios", "8"]
     done = shop.run([sys.executable, "-c", program, "fuzz", *options], check=False)
     assert done.returncode == 128 + interruption
     assert "Traceback" not in done.stderr
