@@ -69,3 +69,31 @@ def test_a_linker_may_make_a_name_that_only_a_library_wants(shop):
     plan = shop.plan("start.o main.o lib.so")
     assert [error.symbol for error in plan.errors] == ["__stop_other"]
     assert [doubt.symbol for doubt in plan.doubts] == ["__stop_set"]
+
+
+def test_a_later_whole_archive_counts_as_a_later_object(shop):
+    shop.compile({"main.s": ".globl main; main: .quad v", "e.c": "int v;", "g.c": "int v;"})
+    for name in "eg":
+        shop.run(f"ar rcs {name}.a {name}.o")
+    line = "start.o main.o e.a --whole-archive g.a"
+    assert [error.kind for error in shop.plan(line).errors] == ["duplicate"]
+    plan = shop.plan(line, archive_vs_later_object="object")
+    assert (plan.errors, plan.symbols["v"].origin) == ((), "g.a(g.o)")
+
+
+@pytest.mark.parametrize(
+    ("clear", "ambiguous", "named"),
+    [
+        ("-T s.ld start.o main.o", "-T s.ld main.o start.o", "no ENTRY"),
+        ("-e _start -T s.ld main.o start.o", "-T empty.ld main.o start.o", "no ENTRY"),
+        ("-shared --dynamic-list l main.o", "-shared -Bsymbolic --dynamic-list l main.o", "main"),
+        ("-shared bss.o", "-shared --gc-sections bss.o", "__bss_start"),
+    ],
+)
+def test_what_sound_linkers_read_differently_is_named(shop, clear, ambiguous, named):
+    use = ".globl main; main: mov {}@GOTPCREL(%rip), %rax\n"
+    shop.compile({"main.s": use.format("main"), "bss.s": use.format("__bss_start")})
+    shop.write({"s.ld": "SECTIONS { .text : { *(.text) } }", "empty.ld": "", "l": "{ main; };"})
+    assert shop.plan(clear).errors == ()
+    with pytest.raises(Unsupported, match=named):
+        shop.plan(ambiguous)

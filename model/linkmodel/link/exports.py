@@ -2,13 +2,13 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from linkmodel.formats.abi import STT, STV
 from linkmodel.formats.version_script import VersionNode, pattern, read_version_script
 from linkmodel.link.command import Command, Output
-from linkmodel.link.errors import Doubt, ErrorKind, LinkError, Unsupported
+from linkmodel.link.errors import Doubt, ErrorKind, LinkError
 from linkmodel.link.library import Library
 from linkmodel.link.plan import Member, VersionDefinition
 from linkmodel.link.script.plan import SYMBOL_RULES
@@ -133,13 +133,6 @@ class Exports:
         for parent in (p for v in self.versions for p in v.parents if p not in declared):
             message = f"the version script builds on {parent}, which it does not declare"
             yield Doubt(ErrorKind.VERSION, "version.is-defined", message)
-
-
-def refuse_contested(used: Iterable[Target]) -> None:
-    """Whether a use of such a name goes through the loader depends on whether it is exported."""
-    for target in used:
-        if target.preemptible and target.definition.is_in_output and not target.exported:
-            raise Unsupported(f"a use of {target.name}, whose own version would make it local")
 
 
 def _read_nodes(command: Command, paths: Sequence[str]) -> list[VersionNode]:

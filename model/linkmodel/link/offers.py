@@ -35,8 +35,10 @@ class Offers:
                 self.member_names.update(member.name for member in file.members)
                 for key, member in file.offers:
                     self.by_members.setdefault(key, []).append(member)
-            elif isinstance(file, ElfFile):
-                definitions = (s for s in global_symbols(file) if s.shndx and not s.is_common)
+        for file, options in inputs:
+            whole = file.objects if isinstance(file, Shelf) and options.whole_archive else ()
+            for part in [file] if isinstance(file, ElfFile) else (m.file for m in whole):
+                definitions = (s for s in global_symbols(part) if s.shndx and not s.is_common)
                 self.by_objects.update(key for s in definitions for key in answers_to(s.name))
 
     def serves(self, key: str, member: Waiting, library: Library | None) -> bool:

@@ -8,6 +8,7 @@ from linkmodel.arch import ARCHES, BY_MACHINE
 from linkmodel.arch.table import Arch
 from linkmodel.formats.elf import ElfFile, Section
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
+from linkmodel.link.ambiguous import refuse_ambiguous
 from linkmodel.link.collect import Collected, collect
 from linkmodel.link.comdat import discard_duplicate_groups
 from linkmodel.link.command import Command, Output
@@ -21,7 +22,7 @@ from linkmodel.link.errors import (
     bad_input,
     not_found,
 )
-from linkmodel.link.exports import Exports, refuse_contested
+from linkmodel.link.exports import Exports
 from linkmodel.link.imports import bind_to_libraries, needed_libraries
 from linkmodel.link.inputs import Inputs
 from linkmodel.link.library import Library
@@ -140,7 +141,7 @@ def _check_uses(plan: Plan, errors: list[LinkError]) -> Plan:
     errors += [*check_script(plan, uses), *foreseen]
     errors += [*check_overflow(plan, met, scripted_end), *check_library_references(plan)]
     if all(isinstance(error, Doubt) for error in errors):
-        refuse_contested(use.target for use in met)
+        refuse_ambiguous(plan, dict.fromkeys(use.target for use in met))
     return replace(
         _with_errors(plan, errors),
         copied=frozenset(demands.copied),
