@@ -137,9 +137,14 @@ def test_no_link_is_no_success(built, text):
     assert "0 links seen" in done.text
 
 
-def test_a_failing_build_is_never_green(built):
+def test_a_build_that_fails_for_no_fault_of_a_link_is_not_green(built):
+    done = build(built, f"ld {SOUND}; false")
+    assert (done.status, done.verdicts) == (2, {"app": "pass"})
+
+
+def test_a_link_that_is_rightly_refused_passes(built):
     done = build(built, f"ld {SOUND}; ld start.o main.o -o bad")
-    assert (done.status, done.verdicts) == (2, {"app": "pass", "bad": "pass"})
+    assert (done.status, done.verdicts) == (0, {"app": "pass", "bad": "pass"})
     assert "exited with 1" in done.text
     assert "bad: rightly refused: " in done.text
 

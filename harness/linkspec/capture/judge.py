@@ -50,6 +50,7 @@ class Judged:
     arch: str = ""
     dialect: Mapping[str, str] = field(default_factory=dict)
     was_audited: bool = False
+    was_rightly_refused: bool = False
 
 
 def judge_link(link: RealLink) -> Judged:
@@ -138,7 +139,9 @@ class _Judge:
             judged = Judged(Verdict.PASS, notes=(f"refused, as it may be: {ending.excused}",))
         else:
             why = prediction.errors[0].message.partition("\n")[0]
-            judged = Judged(Verdict.PASS, notes=(f"rightly refused: {why}",))
+            judged = Judged(
+                Verdict.PASS, notes=(f"rightly refused: {why}",), was_rightly_refused=True
+            )
         if isinstance(prediction, Plan):
             judged = _by_source(prediction, judged)
         return replace(judged, arch=arch)

@@ -66,6 +66,7 @@ def audit(
     done: dict[int, Result] = {}
     unchecked: Counter[str] = Counter()
     notes: dict[int, Sequence[str]] = {}
+    had_to_fail = False
     with tempfile.TemporaryDirectory(prefix="linkspec-", ignore_cleanup_errors=True) as scratch:
         try:
             session = Session(None if linker is None else find_linker(linker), cc, Path(scratch))
@@ -76,6 +77,7 @@ def audit(
             for number, judged in judge_all(links, jobs or usable_cores(), timeout):
                 done[number] = as_result(links[number], judged)
                 unchecked.update(judged.unchecked)
+                had_to_fail |= judged.was_rightly_refused
                 if not verbose and judged.verdict is not Verdict.ERROR:
                     notes[number] = judged.notes
                 terminal.show(done[number])
@@ -97,7 +99,7 @@ def audit(
     if ending:
         how = f"died of {signal_name(-ending)}" if ending < 0 else f"exited with {ending}"
         terminal.say(f"The command {how}.", "bold red")
-        status = status or 2
+        status = status or (0 if had_to_fail and ending > 0 else 2)
     write_reports(Report(results), json, junit, html)
     raise typer.Exit(status)
 
