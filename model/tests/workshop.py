@@ -3,6 +3,7 @@
 import os
 import shlex
 import shutil
+import signal
 import subprocess
 from pathlib import Path
 
@@ -16,6 +17,9 @@ from linkmodel.link.planner import make_plan
 
 # Tests leave the user's own cache alone.
 os.environ.setdefault("LINKSPEC_CACHE", str(Path(__file__).parents[2] / ".pytest_cache/objects"))
+
+# A shell's background job ignores Ctrl-C, and so would the programs that a test interrupts.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 LINKERS = [
     pytest.param(name, marks=pytest.mark.needs(name))
