@@ -95,7 +95,7 @@ def test_an_interruption_keeps_what_was_found(shop, interruption):
         "import os, signal; from linkspec.generate import jobs\n"
         "from linkspec.cli.main import main\n"
         f"jobs.step = lambda *_: (os.kill(os.getppid(), {int(interruption)}), signal.pause())\n"
-        "signal.signal(signal.SIGINT, signal.default_int_handler); main()"
+        "main()"
     )
     options = ["--linker", script(shop, EXECUTABLE_STACK), "--seed", "1", "--out", "out", "-j1"]
     options += ["--scenarios", "8"]
