@@ -7,6 +7,7 @@ sources:
     .globl main
     main: mov $42, %eax
       ret
+    .globl kept
     .reloc main, R_X86_64_NONE, kept
   kept.c: 'char kept[] = "still-here";'
 link:

@@ -9,7 +9,7 @@ sources:
       movl $42, (%rax)
       mov (%rax), %eax
       ret
-    .section .lbss, "awl", @nobits
+    .section .lbss, "0x10000003", @nobits  # "awl", which clang 14 does not read
     .zero 0x80000000
     .globl far
     far: .zero 4
