@@ -25,6 +25,13 @@ def share_page_with_code(patch, offset_shift):
     patch.segment(following, vaddr=code.end, offset=offset, filesz=size, memsz=size)
 
 
+def share_page_with_data(patch):
+    """A read-only segment starts right behind the writable one, in the same page."""
+    data = patch.find("RW")
+    place = {"vaddr": data.end, "offset": data.offset + data.memsz}
+    patch.segment(PT.GNU_STACK, type=PT.LOAD, flags=PF.R, memsz=1, align=data.align, **place)
+
+
 def lower_alignments(patch):
     for load in patch.image.loads:
         patch.segment(load, align=0x1000)
@@ -75,6 +82,7 @@ def add_interpreter(patch):
     ("copy", RELRO, "copy of big", lambda p: p.segment(PT.GNU_RELRO, memsz=plus(0x21000))),
     ("big", "layout.alignment", "base aligned", lower_alignments),
     ("static", "layout.permissions", "cannot be executed", lambda p: share_page_with_code(p, 0)),
+    ("static", "layout.permissions", "cannot be written", share_page_with_data),
     ("static", "layout.contents", "changes its bytes", lambda p: share_page_with_code(p, -0x1000)),
     ("pie", INTERPRETER, "no PT_INTERP", lambda p: p.segment(PT.INTERP, type=PT.NULL)),
     ("pie", INTERPRETER, "zero byte", lambda p: p.segment(PT.INTERP, filesz=plus(-1))),
