@@ -8,20 +8,13 @@ from linkmodel.formats.abi import DF, DF_1, DT, PT
 from linkmodel.formats.image import Image
 from linkmodel.formats.records import align_up
 from linkmodel.link.command import Command, Output
+from linkmodel.link.option_table import Z_DYNAMIC_FLAGS
 from linkmodel.link.plan import Plan
 from linkspec.audit.structure_segments import describe, sets_addresses
 from linkspec.audit.tally import Fault, Faults
 
 _RULE = "structure.options"
 _HASH_TAGS = {"sysv": (DT.HASH,), "gnu": (DT.GNU_HASH,), "both": (DT.HASH, DT.GNU_HASH)}
-_FLAG_WORDS = {
-    "nodelete": DF_1.NODELETE,
-    "initfirst": DF_1.INITFIRST,
-    "nodlopen": DF_1.NOOPEN,
-    "origin": DF_1.ORIGIN,
-    "interpose": DF_1.INTERPOSE,
-    "nodefaultlib": DF_1.NODEFLIB,
-}
 _FOR_LIBRARIES_ONLY = (DF_1.NODELETE, DF_1.INITFIRST, DF_1.NOOPEN)
 _NOTE_HEADER = Struct("<III")
 _NT_GNU_BUILD_ID = 3
@@ -85,7 +78,7 @@ def _check_flags(command: Command, image: Image) -> Faults:
     flags = image.tags.get(DT.FLAGS_1, 0)
     if image.tags.get(DT.FLAGS, 0) & DF.ORIGIN:
         flags |= DF_1.ORIGIN
-    for word, bit in _FLAG_WORDS.items():
+    for word, bit in Z_DYNAMIC_FLAGS.items():
         if command.is_program and bit in _FOR_LIBRARIES_ONLY:
             continue
         if word in command.dynamic_flags and not flags & bit:

@@ -1,5 +1,6 @@
 """GNU ld's options, by what they do. Names are without dashes: a long one takes one or two."""
 
+from linkmodel.formats.abi import DF_1
 from linkmodel.link.command import Output
 
 Settings = dict[str, object]
@@ -129,7 +130,14 @@ ONE_OF = {
     "hash_style": ("sysv", "gnu", "both"),
 }
 
-Z_DYNAMIC_FLAGS = _words("nodelete initfirst nodlopen origin interpose nodefaultlib")
+Z_DYNAMIC_FLAGS = {
+    "nodelete": DF_1.NODELETE,
+    "initfirst": DF_1.INITFIRST,
+    "nodlopen": DF_1.NOOPEN,
+    "origin": DF_1.ORIGIN,
+    "interpose": DF_1.INTERPOSE,
+    "nodefaultlib": DF_1.NODEFLIB,
+}
 
 # These change where things go, or what the PLT looks like, and not what anything means.
 LAYOUT_FLAGS = _words(

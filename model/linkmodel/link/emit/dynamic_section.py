@@ -7,6 +7,7 @@ from linkmodel.formats.records import DYN, RELA, SYM, encode_name
 from linkmodel.link.command import Output
 from linkmodel.link.emit.places import Place, constant
 from linkmodel.link.emit.state import WRITABLE, Link
+from linkmodel.link.option_table import Z_DYNAMIC_FLAGS
 from linkmodel.link.symbols import Kind
 
 _Tags = Iterator[tuple[DT, int | Place]]
@@ -26,15 +27,6 @@ _ADDRESS_AND_SIZE = {
     ".gnu.version": (DT.VERSYM, None),
     ".gnu.version_d": (DT.VERDEF, None),
     ".gnu.version_r": (DT.VERNEED, None),
-}
-
-DYNAMIC_FLAGS = {
-    "nodelete": DF_1.NODELETE,
-    "initfirst": DF_1.INITFIRST,
-    "nodlopen": DF_1.NOOPEN,
-    "origin": DF_1.ORIGIN,
-    "interpose": DF_1.INTERPOSE,
-    "nodefaultlib": DF_1.NODEFLIB,
 }
 
 
@@ -116,7 +108,7 @@ def _flags(link: Link) -> _Tags:
         DF.BIND_NOW: command.bind_now,  # Rule plt.bind-now.
         DF.STATIC_TLS: is_library and any(r.type == tp_offset for r in link.dynamic_relocations),
     }
-    more = {DYNAMIC_FLAGS[word]: True for word in command.dynamic_flags}
+    more = {Z_DYNAMIC_FLAGS[word]: True for word in command.dynamic_flags}
     more |= {DF_1.NOW: bool(command.bind_now), DF_1.PIE: command.output is Output.PIE}
     if link.has_text_relocations:
         yield DT.TEXTREL, 0
