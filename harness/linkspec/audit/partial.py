@@ -10,10 +10,10 @@ from itertools import pairwise
 from linkmodel.formats.abi import SHF, SHT
 from linkmodel.formats.eh_frame import is_eh_frame
 from linkmodel.formats.elf import ElfFile, Section
+from linkmodel.formats.elf_class import read_header
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkmodel.formats.mergeable import is_mergeable
 from linkmodel.formats.read_elf import read_elf
-from linkmodel.formats.records import read_header
 from linkmodel.link.plan import Plan
 from linkspec.audit.partial_frames import frame_outcomes
 from linkspec.audit.partial_relocations import RULE, PartialReader

@@ -4,9 +4,10 @@ These checks need no layout and come first: nothing more can be said of a file t
 """
 
 from linkmodel.formats.abi import ET
+from linkmodel.formats.elf_class import read_header
 from linkmodel.formats.errors import FormatError
 from linkmodel.formats.image import Image, read_image
-from linkmodel.formats.records import Header, read_header
+from linkmodel.formats.records import Header
 from linkmodel.link.command import Output
 from linkmodel.link.plan import Plan
 from linkspec.audit.script_allowances import spare_script

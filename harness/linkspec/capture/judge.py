@@ -154,7 +154,8 @@ def _point_to_build(findings: Sequence[Finding], finished: Finished) -> tuple[Fi
 
 def _arch_of(command: Command) -> Arch:
     """Another CPU's inputs, or another format's, must not be taken for damaged ones."""
-    arch = next((a for a in ARCHES.values() if command.emulation in (None, a.emulation)), None)
+    emulation = command.emulation or ARCHES["x86_64"].emulation
+    arch = next((a for a in ARCHES.values() if a.emulation == emulation), None)
     if arch is None:
         raise Unsupported(f"links for {command.emulation}")
     return arch

@@ -139,7 +139,7 @@ def _is_link(snapshot: Snapshot) -> bool:
 def _probe_compiler(cc: str) -> Compiler | None:
     """Probes are compiled. Without a compiler every choice is unknown, and any sound one passes."""
     try:
-        return find_compiler(cc, next(iter(ARCHES.values())))
+        return find_compiler(cc, ARCHES["x86_64"])
     except (BuildError, MissingTool):
         return None
 

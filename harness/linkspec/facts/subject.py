@@ -13,10 +13,11 @@ from pathlib import Path
 from linkmodel.formats import archive
 from linkmodel.formats.abi import ET
 from linkmodel.formats.elf import ElfFile, Section, Symbol
+from linkmodel.formats.elf_class import read_header
 from linkmodel.formats.errors import FormatError
 from linkmodel.formats.image import Image, read_image
 from linkmodel.formats.read_elf import read_elf
-from linkmodel.formats.records import Header, read_header
+from linkmodel.formats.records import Header
 
 
 class Unseen(Exception):

@@ -11,8 +11,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from linkmodel.formats.abi import ELF_MAGIC, ET
+from linkmodel.formats.elf_class import read_header
 from linkmodel.formats.errors import FormatError
-from linkmodel.formats.records import EHDR, read_header
+from linkmodel.formats.records import EHDR
 from linkmodel.link.dialect import pinned
 from linkspec.findings import Finding
 from linkspec.grade.outcome import Outcome, Status

@@ -4,10 +4,16 @@ Nearly every relocation computes `operand + addend - base` and stores it in a fi
 fit. One row says so for one type, and serves the linker, the audit and `explain` alike.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import Enum
 from typing import NamedTuple
+
+from linkmodel.arch.immediate import Immediate, signed
+from linkmodel.formats.elf_class import ElfClass, RelocationFormat
+from linkmodel.formats.records import Relocation
+
+_PAGE = ~0xFFF
 
 
 class Operand(Enum):
@@ -26,6 +32,7 @@ class Operand(Enum):
     TLS_MODULE_SLOTS = "tlsld(S)"  # Two words, module and zero: local dynamic.
     TLS_DESCRIPTOR = "tlsdesc(S)"
     TLS_DESCRIPTOR_CALL = "tlscall(S)"  # Marks an instruction, and has no field.
+    PAIRED = "result(S)"  # What the relocation at S computes. This one holds its low bits.
 
     @property
     def is_thread_local(self) -> bool:
@@ -36,6 +43,17 @@ class Base(Enum):
     ZERO = ""
     PLACE = "P"
     GOT = "GOT"
+    PAGE = "Page(P)"  # And the operand, too, is rounded down to 4 KiB.
+    GOT_PAGE = "Page(GOT)"
+
+
+class Effect(Enum):
+    """Where code can shrink, even a distance within a section is left to the linker, as a sum."""
+
+    SET = ""
+    START = "0 + "  # The first term, in place of what the field held.
+    ADD = "V + "
+    SUBTRACT = "V - "
 
 
 class Range(Enum):
@@ -48,31 +66,69 @@ class Range(Enum):
 class RelocationType(NamedTuple):
     name: str
     size: int
-    """Of the field, in bytes."""
+    """Of the field, or of the instructions that hold it, in bytes."""
     operand: Operand
     base: Base
     range: Range
+    immediate: Immediate | None = None
+    """None if the value takes all of those bytes."""
+    effect: Effect = Effect.SET
 
     @property
     def formula(self) -> str:
-        return f"{self.operand.value} + A - {self.base.value}".removesuffix(" - ")
+        total = f"{self.operand.value} + A"
+        if self.base is Base.PAGE or self.effect is Effect.SUBTRACT:
+            total = f"Page({total})" if self.base is Base.PAGE else f"({total})"
+        return f"{self.effect.value}{total} - {self.base.value}".removesuffix(" - ")
+
+    @property
+    def width(self) -> int:
+        return self.immediate.width if self.immediate else 8 * self.size
+
+    @property
+    def mask(self) -> bytes:
+        """The bits that the linker writes."""
+        bits = self.immediate.mask if self.immediate else (1 << 8 * self.size) - 1
+        return bits.to_bytes(self.size, "little")
+
+    @property
+    def is_part(self) -> bool:
+        """The field does not tell the value without that of another relocation."""
+        return self.effect is not Effect.SET or bool(self.immediate and self.immediate.is_part)
+
+    def origin(self, place: int, got: int) -> int:
+        """What the value counts from."""
+        base = self.base
+        if base is Base.PLACE or base is Base.PAGE:
+            return place if base is Base.PLACE else place & _PAGE
+        return 0 if base is Base.ZERO else got if base is Base.GOT else got & _PAGE
 
     def compute(self, operand: int, addend: int, place: int, got: int) -> int:
-        base = place if self.base is Base.PLACE else got if self.base is Base.GOT else 0
-        return operand + addend - base
+        total = (operand + addend) & _PAGE if self.base is Base.PAGE else operand + addend
+        return total - self.origin(place, got)
+
+    def is_aligned(self, value: int) -> bool:
+        return self.immediate is None or value % self.immediate.align == 0
 
     def fits(self, value: int) -> bool:
         if self.range is Range.WRAPS:
             return True
-        value = (value + 2**63) % 2**64 - 2**63  # Addresses wrap at 64 bits.
-        half = 1 << (8 * self.size - 1)
+        value = signed(value + (self.immediate.rounding if self.immediate else 0), 64)
+        half = 1 << (self.width - 1)
         lowest = 0 if self.range is Range.UNSIGNED else -half
         return lowest <= value < (half if self.range is Range.SIGNED else 2 * half)
 
-    def encode(self, value: int) -> bytes:
+    def encode(self, value: int, old: bytes = b"") -> bytes:
+        """The bytes to put in place of `old`, which matter to an instruction and to a sum."""
+        if self.effect is Effect.ADD or self.effect is Effect.SUBTRACT:
+            value = self.decode(old) + (value if self.effect is Effect.ADD else -value)
+        if self.immediate:
+            value = self.immediate.insert(signed(value, 64), int.from_bytes(old, "little"))
         return (value % (1 << 8 * self.size)).to_bytes(self.size, "little")
 
     def decode(self, field: bytes) -> int:
+        if self.immediate:
+            return self.immediate.extract(int.from_bytes(field, "little"))
         return int.from_bytes(field, "little", signed=self.range is Range.SIGNED)
 
 
@@ -91,21 +147,73 @@ class DynamicTypes(NamedTuple):
     tls_descriptor: int
 
 
+class ReservedWords(NamedTuple):
+    """The words at DT_PLTGOT that come before the first function's slot, by index."""
+
+    total: int
+    link_map: int
+    resolver: int
+    dynamic: int | None
+    """The one in which the linker must put the address of the dynamic section."""
+
+
+class TlsLayout(NamedTuple):
+    is_above: bool
+    """Blocks follow the thread pointer (variant I), or end where it points (variant II)."""
+    gap: int = 0
+    """From the thread pointer to the first block, before alignment."""
+    dtp_bias: int = 0
+    """Taken off every DTP offset, so that a signed immediate reaches further."""
+
+    def thread_pointer(self, size: int, align: int) -> int:
+        """Its offset from the start of the program's block."""
+        align = max(align, 1)
+        return -(self.gap + -self.gap % align) if self.is_above else size + -size % align
+
+
+class ImplicitAddends(NamedTuple):
+    """A REL entry has no addend: that is kept in the place which it patches."""
+
+    complete: Callable[[bytes, Relocation], Relocation]
+    """An object's entry, given its section's bytes."""
+    dynamic: Mapping[int, int]
+    """For each dynamic type that has an addend, how far past the place its word is."""
+
+
 @dataclass(frozen=True, eq=False)
 class Arch:
     name: str
     machine: int
+    triple: str
+    """As in the names of GNU's cross tools."""
+    multiarch: str
+    """As in the names of Debian's library folders."""
     emulation: str
     """What `ld -m` calls it."""
-    word_size: int
+    output_format: str
+    """What a script's OUTPUT_FORMAT calls it."""
+    elf: ElfClass
     page_size: int
+    max_page_size: int
+    """The largest with which Linux may run a program."""
     interpreter: str
     relocations: Mapping[int, RelocationType]
     """The types that an object may hold."""
     dynamic: DynamicTypes
     relocation_names: Mapping[int, str]
     """Of every type, dynamic ones too."""
+    reserved_words: ReservedWords
+    tls: TlsLayout
     tls_get_addr: str
+    implicit_addends: ImplicitAddends | None = None
+
+    @property
+    def word_size(self) -> int:
+        return self.elf.addr.size
+
+    @property
+    def relocation_format(self) -> RelocationFormat:
+        return self.elf.rel if self.implicit_addends else self.elf.rela
 
     def relocation_name(self, number: int) -> str:
         return self.relocation_names.get(number, f"relocation type {number}")

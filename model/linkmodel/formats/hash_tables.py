@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from linkmodel.formats.abi import DT
 from linkmodel.formats.errors import FormatError
 from linkmodel.formats.image import GNU_HASH_HEADER, DynamicSymbol, Image
-from linkmodel.formats.records import ADDR, WORD, encode_name
+from linkmodel.formats.records import WORD, encode_name
 
 
 def sysv_hash(name: str) -> int:
@@ -60,10 +60,12 @@ def _gnu_chain(image: Image, name: str) -> Iterator[int]:
         return
     hashed = gnu_hash(name)
     bloom = image.tags[DT.GNU_HASH] + GNU_HASH_HEADER.size
-    word = image.word(bloom + ((hashed // 64) & (bloom_size - 1)) * ADDR.size)
-    if not (word >> hashed % 64) & (word >> (hashed >> shift % 32) % 64) & 1:
+    size = image.elf.addr.size
+    bits = 8 * size
+    word = image.word(bloom + ((hashed // bits) & (bloom_size - 1)) * size)
+    if not (word >> hashed % bits) & (word >> (hashed >> shift % 32) % bits) & 1:
         return
-    buckets = bloom + bloom_size * ADDR.size
+    buckets = bloom + bloom_size * size
     index = _entry(image, buckets, hashed % bucket_count)
     while index:
         entry = _entry(image, buckets, bucket_count + index - first)

@@ -11,15 +11,14 @@ from functools import cached_property
 from struct import Struct
 from typing import Any, NamedTuple
 
+from linkmodel.arch import BY_MACHINE
+from linkmodel.arch.immediate import signed
+from linkmodel.arch.table import Arch
 from linkmodel.formats.abi import DF, DF_1, DT, ET, PT, SHN, VER_FLG_BASE, VERSYM_HIDDEN
+from linkmodel.formats.elf_class import ElfClass, RelocationFormat, class_of, read_header
 from linkmodel.formats.errors import FormatError
 from linkmodel.formats.records import (
-    ADDR,
-    DYN,
     HALF,
-    PHDR,
-    RELA,
-    SYM,
     VERDAUX,
     VERDEF,
     VERNAUX,
@@ -29,7 +28,6 @@ from linkmodel.formats.records import (
     Relocation,
     Segment,
     decode_name,
-    read_header,
 )
 
 GNU_HASH_HEADER = Struct("<IIII")
@@ -73,6 +71,20 @@ class Image:
     segments: tuple[Segment, ...] = field(repr=False)
 
     @cached_property
+    def elf(self) -> ElfClass:
+        return class_of(self.header)
+
+    @cached_property
+    def arch(self) -> Arch | None:
+        """None for a CPU that the model does not know."""
+        arch = BY_MACHINE.get(self.header.machine)
+        return arch if arch and arch.elf is self.elf else None
+
+    @cached_property
+    def relocation_format(self) -> RelocationFormat:
+        return self.arch.relocation_format if self.arch else self.elf.rela
+
+    @cached_property
     def loads(self) -> tuple[Segment, ...]:
         return tuple(s for s in self.segments if s.type == PT.LOAD and s.memsz)
 
@@ -97,12 +109,15 @@ class Image:
         return record.unpack(self.read(address, record.size))
 
     def word(self, address: int) -> int:
-        return int.from_bytes(self.read(address, ADDR.size), "little")
+        return int.from_bytes(self.read(address, self.elf.addr.size), "little")
 
     def table(self, record: Struct, address: int, size: int) -> Iterator[tuple[Any, ...]]:
+        return record.iter_unpack(self._table_bytes(record, address, size))
+
+    def _table_bytes(self, record: Struct, address: int, size: int) -> bytes:
         if size > len(self.data) or size % record.size:
             raise FormatError(f"{self.name}: the table at {address:#x} has an impossible size")
-        return record.iter_unpack(self.read(address, size))
+        return self.read(address, size)
 
     @cached_property
     def interpreter(self) -> str | None:
@@ -117,7 +132,7 @@ class Image:
         segment = self.segment(PT.DYNAMIC)
         entries: list[tuple[int, int]] = []
         while segment:
-            tag, value = self.unpack(DYN, segment.vaddr + len(entries) * DYN.size)
+            tag, value = self.unpack(self.elf.dyn, segment.vaddr + len(entries) * self.elf.dyn.size)
             if tag == DT.NULL:
                 break
             entries.append((tag, value))
@@ -165,13 +180,14 @@ class Image:
 
     @cached_property
     def relocations(self) -> tuple[Relocation, ...]:
-        """DT_RELA, without the DT_JMPREL entries that some linkers let it cover."""
-        eager = self._relocation_table(DT.RELA, DT.RELASZ)
+        """DT_RELA or DT_REL, without the DT_JMPREL entries that some linkers let it cover."""
+        form = self.relocation_format
+        eager = self._relocation_table(form.table_tag, form.size_tag)
         if not eager or not self.plt_relocations:
             return eager
-        distance = self.tags[DT.JMPREL] - self.tags[DT.RELA]
-        ends_alike = distance + self.tags[DT.PLTRELSZ] == self.tags[DT.RELASZ]
-        return eager[: distance // RELA.size] if distance >= 0 and ends_alike else eager
+        distance = self.tags[DT.JMPREL] - self.tags[form.table_tag]
+        ends_alike = distance + self.tags[DT.PLTRELSZ] == self.tags[form.size_tag]
+        return eager[: distance // form.record.size] if distance >= 0 and ends_alike else eager
 
     def _relocation_table(self, start: DT, size: DT) -> tuple[Relocation, ...]:
         if start not in self.tags:
@@ -179,9 +195,17 @@ class Image:
         return self.relocations_at(self.tags[start], self.required(size))
 
     def relocations_at(self, address: int, size: int) -> tuple[Relocation, ...]:
+        """A REL entry is given the addend that its place holds."""
+        form = self.relocation_format
+        entries = form.unpack(self._table_bytes(form.record, address, size))
+        if not (self.arch and self.arch.implicit_addends):
+            return tuple(entries)
+        places, width = self.arch.implicit_addends.dynamic, 8 * self.elf.addr.size
         return tuple(
-            Relocation(offset, info & 0xFFFFFFFF, info >> 32, addend)
-            for offset, info, addend in self.table(RELA, address, size)
+            entry._replace(addend=signed(self.word(entry.offset + places[entry.type]), width))
+            if entry.type in places
+            else entry
+            for entry in entries
         )
 
     @cached_property
@@ -190,14 +214,15 @@ class Image:
         if DT.RELR not in self.tags:
             return ()
         addresses: list[int] = []
-        following = 0
-        for (entry,) in self.table(ADDR, self.tags[DT.RELR], self.required(DT.RELRSZ)):
+        following, word = 0, self.elf.addr.size
+        bits = 8 * word - 1
+        for (entry,) in self.table(self.elf.addr, self.tags[DT.RELR], self.required(DT.RELRSZ)):
             if entry & 1:
-                addresses += (following + n * ADDR.size for n in range(63) if entry >> (n + 1) & 1)
-                following += 63 * ADDR.size
+                addresses += (following + n * word for n in range(bits) if entry >> (n + 1) & 1)
+                following += bits * word
             else:
                 addresses.append(entry)
-                following = entry + ADDR.size
+                following = entry + word
         return tuple(addresses)
 
     @cached_property
@@ -230,7 +255,7 @@ class Image:
             return ()
         used = (r.symbol + 1 for r in (*self.relocations, *self.plt_relocations))
         count = max(1, self._hashed_count(), *used)
-        rows = self.table(SYM, self.tags[DT.SYMTAB], count * SYM.size)
+        rows = self.table(self.elf.sym, self.tags[DT.SYMTAB], count * self.elf.sym.size)
         versyms = [1] * count
         if DT.VERSYM in self.tags:
             versyms = [v for (v,) in self.table(HALF, self.tags[DT.VERSYM], count * HALF.size)]
@@ -247,14 +272,14 @@ class Image:
         if DT.GNU_HASH not in self.tags:
             return int(count)
         bucket_count, first, bloom_size, _ = self.unpack(GNU_HASH_HEADER, self.tags[DT.GNU_HASH])
-        buckets = self.tags[DT.GNU_HASH] + GNU_HASH_HEADER.size + bloom_size * ADDR.size
+        buckets = self.tags[DT.GNU_HASH] + GNU_HASH_HEADER.size + bloom_size * self.elf.addr.size
         chains = buckets + bucket_count * WORD.size
         last = max((b for (b,) in self.table(WORD, buckets, chains - buckets)), default=0)
         if last < max(first, 1):
             return int(max(count, first))
         while not self.unpack(WORD, chains + (last - first) * WORD.size)[0] & 1:
             last += 1
-            if last * SYM.size > len(self.data):
+            if last * self.elf.sym.size > len(self.data):
                 raise FormatError(f"{self.name}: a DT_GNU_HASH chain has no end")
         return int(max(count, last + 1))
 
@@ -263,10 +288,11 @@ def read_image(name: str, data: bytes) -> Image:
     header = read_header(name, data)
     if header.type not in (ET.EXEC, ET.DYN):
         raise FormatError(f"{name} is neither a program nor a shared library")
-    end = header.phoff + header.phnum * PHDR.size
-    if not header.phnum or header.phentsize != PHDR.size or end > len(data):
+    phdr = class_of(header).phdr
+    end = header.phoff + header.phnum * phdr.size
+    if not header.phnum or header.phentsize != phdr.size or end > len(data):
         raise FormatError(f"{name} has a missing, truncated or damaged program header table")
-    segments = tuple(Segment._make(row) for row in PHDR.iter_unpack(data[header.phoff : end]))
+    segments = tuple(Segment._make(row) for row in phdr.iter_unpack(data[header.phoff : end]))
     for load in (s for s in segments if s.type == PT.LOAD):
         if load.filesz > load.memsz:
             raise FormatError(f"{name}: the segment at {load.vaddr:#x} has p_filesz above p_memsz")

@@ -10,19 +10,17 @@ from functools import cache
 from io import BytesIO
 from typing import TYPE_CHECKING
 
+from linkmodel.arch import BY_MACHINE
 from linkmodel.formats.abi import ET, GRP_COMDAT, SHN, SHT
 from linkmodel.formats.elf import ElfFile, Group, Section, Symbol
+from linkmodel.formats.elf_class import class_of, read_header
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkmodel.formats.records import (
-    RELA,
-    SHDR,
-    SYM,
     WORD,
     Header,
     Relocation,
     SectionHeader,
     decode_name,
-    read_header,
 )
 
 if TYPE_CHECKING:
@@ -35,13 +33,15 @@ def read_elf(name: str, data: bytes) -> ElfFile:
     if not headers:
         return ElfFile(name, header, (), (), ())
     names, symbols = _names_and_symbols(name, data)
-    symbol_count = next((h.size // SYM.size for h in headers if h.type == SHT.SYMTAB), 0)
+    symbol_size = class_of(header).sym.size
+    symbol_count = next((h.size // symbol_size for h in headers if h.type == SHT.SYMTAB), 0)
     if len(names) != len(headers) or len(symbols) != symbol_count:
         raise FormatError(f"{name} has a damaged section or symbol table")
     for symbol in symbols:
         if len(headers) <= symbol.shndx < SHN.LORESERVE:
             raise FormatError(f"{name}: symbol {symbol.name} is in a section that does not exist")
-    relocations = _relocations(name, data, headers, len(symbols)) if header.type == ET.REL else {}
+    is_object = header.type == ET.REL
+    relocations = _relocations(name, data, header, headers, len(symbols)) if is_object else {}
     sections = tuple(
         Section(
             file=name,
@@ -90,10 +90,11 @@ def _section_headers(name: str, data: bytes, header: Header) -> list[SectionHead
         return []
     if header.shnum == 0:
         raise UnsupportedFormat(f"{name} has more than 65,279 sections")
-    end = header.shoff + header.shnum * SHDR.size
-    if header.shentsize != SHDR.size or end > len(data) or header.shstrndx >= header.shnum:
+    shdr = class_of(header).shdr
+    end = header.shoff + header.shnum * shdr.size
+    if header.shentsize != shdr.size or end > len(data) or header.shstrndx >= header.shnum:
         raise FormatError(f"{name} has a truncated or damaged section header table")
-    headers = [SectionHeader._make(row) for row in SHDR.iter_unpack(data[header.shoff : end])]
+    headers = [SectionHeader._make(row) for row in shdr.iter_unpack(data[header.shoff : end])]
     for number, h in enumerate(headers):
         if h.type not in (SHT.NULL, SHT.NOBITS) and h.size and h.offset + h.size > len(data):
             raise FormatError(f"{name}: section {number} runs past the end of the file")
@@ -133,21 +134,24 @@ def _text(name: str | bytes) -> str:
 
 
 def _relocations(
-    name: str, data: bytes, headers: list[SectionHeader], symbol_count: int
+    name: str, data: bytes, header: Header, headers: list[SectionHeader], symbol_count: int
 ) -> dict[int, list[Relocation]]:
     """Unpacked in bulk: LIEF makes an object of each, and hides a bad symbol index."""
     by_section: dict[int, list[Relocation]] = defaultdict(list)
+    elf, arch = class_of(header), BY_MACHINE.get(header.machine)
+    implicit = arch.implicit_addends if arch and arch.elf is elf else None
     for h in headers:
-        if h.type == SHT.REL:
-            raise UnsupportedFormat(f"{name} has relocations without addends (SHT_REL)")
-        if h.type != SHT.RELA:
+        if h.type not in (SHT.REL, SHT.RELA):
             continue
-        if h.size % RELA.size or not 0 < h.info < len(headers):
+        form = elf.rela if h.type == SHT.RELA else elf.rel
+        if h.size % form.record.size or not 0 < h.info < len(headers):
             raise FormatError(f"{name} has a damaged relocation section")
-        entries = [
-            Relocation(offset, info & 0xFFFFFFFF, info >> 32, addend)
-            for offset, info, addend in RELA.iter_unpack(_contents(data, h))
-        ]
+        entries = form.unpack(_contents(data, h))
+        if form is elf.rel:
+            if implicit is None:
+                raise UnsupportedFormat(f"{name} has relocations without addends (SHT_REL)")
+            patched = _contents(data, headers[h.info])
+            entries = [implicit.complete(patched, entry) for entry in entries]
         if any(entry.symbol >= symbol_count for entry in entries):
             raise FormatError(f"{name}: a relocation names a symbol that does not exist")
         by_section[h.info] += entries

@@ -1,10 +1,9 @@
-"""ELF64's fixed-size records, little-endian, for everything that reads or writes them."""
+"""ELF's fixed-size records. Those whose layout depends on the file's class are in `elf_class`."""
 
 from struct import Struct
 from typing import NamedTuple
 
-from linkmodel.formats.abi import ELF_MAGIC, PF
-from linkmodel.formats.errors import FormatError, UnsupportedFormat
+from linkmodel.formats.abi import PF
 
 EHDR = Struct("<16sHHIQQQIHHHHHH")
 PHDR = Struct("<IIQQQQQQ")
@@ -80,18 +79,6 @@ class Relocation(NamedTuple):
     symbol: int
     """An index into the file's symbol table (the dynamic one, for a dynamic relocation)."""
     addend: int
-
-
-def read_header(name: str, data: bytes) -> Header:
-    if not data.startswith(ELF_MAGIC):
-        raise FormatError(f"{name} is not an ELF file")
-    if len(data) < EHDR.size:
-        raise FormatError(f"{name} ends inside its ELF header")
-    if data[4] not in (1, 2) or data[5] not in (1, 2):
-        raise FormatError(f"{name} has no valid ELF class and byte order")
-    if (data[4], data[5]) != (ELFCLASS64, ELFDATA2LSB):
-        raise UnsupportedFormat(f"{name} is not little-endian ELF64")
-    return Header._make(EHDR.unpack_from(data))
 
 
 def decode_name(raw: bytes) -> str:

@@ -13,9 +13,9 @@ from typing import NamedTuple
 from linkmodel.formats.abi import DF_1, DT, ELF_MAGIC, ET
 from linkmodel.formats.archive import is_archive, read_archive
 from linkmodel.formats.elf import ElfFile
+from linkmodel.formats.elf_class import read_header
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkmodel.formats.image import read_image
-from linkmodel.formats.records import read_header
 from linkmodel.formats.script import read_script
 from linkmodel.formats.script_syntax import Script
 from linkmodel.link.command import Command, Input, Output

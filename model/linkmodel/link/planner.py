@@ -211,7 +211,7 @@ def _arch(command: Command, objects: Sequence[ElfFile], libraries: Sequence[Libr
     if command.emulation:
         arch = next((a for a in ARCHES.values() if a.emulation == command.emulation), None)
     else:
-        arch = BY_MACHINE.get(machines[0][1]) if machines else next(iter(ARCHES.values()))
+        arch = BY_MACHINE.get(machines[0][1]) if machines else ARCHES["x86_64"]
     if arch is None:
         raise Unsupported(f"the CPU of {command.emulation or machines[0][0]}")
     for name, machine in machines:

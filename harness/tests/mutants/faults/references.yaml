@@ -2,27 +2,27 @@
 relocations:
   signed-32-takes-unsigned:
     fault: R_X86_64_32S does not overflow until 2**32.
-    file: arch/x86_64.py
+    file: arch/x86_64/__init__.py
     old: 'R.ABS32S: (4, Operand.SYMBOL, Base.ZERO, Range.SIGNED)'
     new: 'R.ABS32S: (4, Operand.SYMBOL, Base.ZERO, Range.EITHER)'
   unsigned-32-takes-negative:
     fault: A negative value does not overflow R_X86_64_32.
-    file: arch/x86_64.py
+    file: arch/x86_64/__init__.py
     old: 'R.ABS32: (4, Operand.SYMBOL, Base.ZERO, Range.UNSIGNED)'
     new: 'R.ABS32: (4, Operand.SYMBOL, Base.ZERO, Range.EITHER)'
   call-overflow-unchecked:
     fault: A call whose distance overflows R_X86_64_PLT32 is cut short without a word.
-    file: arch/x86_64.py
+    file: arch/x86_64/__init__.py
     old: 'R.PLT32: (4, Operand.CALL, Base.PLACE, Range.SIGNED)'
     new: 'R.PLT32: (4, Operand.CALL, Base.PLACE, Range.WRAPS)'
   word-16-written-as-byte:
     fault: R_X86_64_16 is handled as R_X86_64_8, so its boundary values do not fit.
-    file: arch/x86_64.py
+    file: arch/x86_64/__init__.py
     old: 'R.ABS16: (2,'
     new: 'R.ABS16: (1,'
   distance-64-written-as-32:
     fault: R_X86_64_PC64 fills half of its field, which is wrong for a negative distance.
-    file: arch/x86_64.py
+    file: arch/x86_64/__init__.py
     old: 'R.PC64: (8,'
     new: 'R.PC64: (4,'
   got-offsets-from-wrong-table:
@@ -63,12 +63,12 @@ relaxation:
     new: "    if target.definition.type == STT.GNU_IFUNC and not target.preemptible and (rewrite := link.cpu.bypass_got(section.data, relocation)):\n        link.homes[target] = link.definition_of(target)\n        return rewrite\n    if target.preemptible or"
   relaxes-any-addend:
     fault: A load of the high half of a GOT slot, with another addend, is relaxed too.
-    file: arch/x86_64_rewrites.py
+    file: arch/x86_64/rewrites.py
     old: if whole and start >= 0
     new: if start >= 0
   relaxed-jump-is-call:
     fault: A tail jump through the GOT is relaxed to the form for a call.
-    file: arch/x86_64_rewrites.py
+    file: arch/x86_64/rewrites.py
     old: '"e9 @ 90"'
     new: '"67 e8 @"'
 got:
@@ -90,7 +90,7 @@ got:
 plt:
   lazy-index-is-a-byte:
     fault: With many PLT entries, the index that each pushes for lazy binding wraps at 256.
-    file: arch/x86_64_plt.py
+    file: arch/x86_64/plt.py
     old: index.to_bytes(4, "little")
     new: (index % 256).to_bytes(4, "little")
   entries-known-by-name:
@@ -141,7 +141,7 @@ ifunc:
 tls:
   block-size-not-rounded:
     fault: Thread-local offsets ignore the padding that rounds the block's size to its alignment.
-    file: arch/x86_64_conventions.py
+    file: arch/x86_64/conventions.py
     old: thread_pointer=align_up,
     new: 'thread_pointer=lambda size, align: size,'
   block-aligned-as-data:
@@ -166,6 +166,6 @@ tls:
     new: "if not target.definition.is_in_output:\n        import_symbol(link, place, link.plan.arch.dynamic.tls_dtp_offset"
   descriptor-loses-high-register:
     fault: Relaxing a TLS descriptor that is loaded into %r8 to %r15 does not move REX.R to REX.B.
-    file: arch/x86_64_rewrites.py
+    file: arch/x86_64/rewrites.py
     old: ("4c", "49")
     new: ("4c", "4c")

@@ -2,7 +2,7 @@
 
 from linkmodel.arch.conventions import Conventions
 from linkmodel.arch.table import Arch
-from linkmodel.arch.x86_64_conventions import X86_64_CONVENTIONS
+from linkmodel.arch.x86_64.conventions import X86_64_CONVENTIONS
 from linkmodel.link.command import Command, Output
 from linkmodel.link.errors import ErrorKind, LinkFailed, Unsupported, bad_input
 from linkmodel.link.plan import Plan

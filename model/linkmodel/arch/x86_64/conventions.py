@@ -1,8 +1,8 @@
 """x86-64's row in the table of CPUs that the model can write code for."""
 
 from linkmodel.arch.conventions import Conventions
-from linkmodel.arch.x86_64_plt import PLT
-from linkmodel.arch.x86_64_rewrites import bypass_got, to_initial_exec, to_local_exec
+from linkmodel.arch.x86_64.plt import PLT
+from linkmodel.arch.x86_64.rewrites import bypass_got, to_initial_exec, to_local_exec
 from linkmodel.formats.abi import SHF
 from linkmodel.formats.records import align_up
 

@@ -2,8 +2,18 @@
 
 from enum import IntEnum
 
-from linkmodel.arch.table import Arch, Base, DynamicTypes, Operand, Range, RelocationType
+from linkmodel.arch.table import (
+    Arch,
+    Base,
+    DynamicTypes,
+    Operand,
+    Range,
+    RelocationType,
+    ReservedWords,
+    TlsLayout,
+)
 from linkmodel.formats.abi import EM
+from linkmodel.formats.elf_class import ELF64
 
 
 class R(IntEnum):
@@ -89,12 +99,16 @@ _ROWS = {
 
 _NAMES = {int(r): "R_X86_64_" + r.name.removeprefix("ABS") for r in R}
 
-X86_64 = Arch(
+ARCH = X86_64 = Arch(
     name="x86_64",
     machine=EM.X86_64,
+    triple="x86_64-linux-gnu",
+    multiarch="x86_64-linux-gnu",
     emulation="elf_x86_64",
-    word_size=8,
+    output_format="elf64-x86-64",
+    elf=ELF64,
     page_size=0x1000,
+    max_page_size=0x1000,
     interpreter="/lib64/ld-linux-x86-64.so.2",
     relocations={int(r): RelocationType(_NAMES[r], *row) for r, row in _ROWS.items()},
     dynamic=DynamicTypes(
@@ -110,5 +124,7 @@ X86_64 = Arch(
         tls_descriptor=R.TLSDESC,
     ),
     relocation_names=_NAMES,
+    reserved_words=ReservedWords(total=3, link_map=1, resolver=2, dynamic=0),
+    tls=TlsLayout(is_above=False),
     tls_get_addr="__tls_get_addr",
 )

@@ -1,0 +1,34 @@
+"""The fields of A64's instructions that relocations fill."""
+
+from linkmodel.arch.immediate import Bits, Immediate
+
+
+def _distance(width: int, at: int) -> Immediate:
+    """Counted in instructions."""
+    return Immediate((Bits(2, width, at, is_signed=True),), width + 2, align=4)
+
+
+def _address(low: int, is_part: bool) -> Immediate:
+    runs = Bits(low, 2, 29), Bits(low + 2, 19, 5, is_signed=True)
+    return Immediate(runs, low + 21, is_part=is_part)
+
+
+def low12(size: int, is_part: bool = True) -> Immediate:
+    """An offset in a page, for ADD or for a load or store. Those count in what they move."""
+    scale = size.bit_length() - 1
+    return Immediate((Bits(scale, 12 - scale, 10),), 12, align=size, is_part=is_part)
+
+
+def move(group: int, is_part: bool = True, picks_sign: bool = False) -> Immediate:
+    """Sixteen bits, for MOVZ or MOVK. A signed relocation makes it MOVZ or MOVN."""
+    runs, width = (Bits(16 * group, 16, 5),), 16 * group + 16 + picks_sign
+    return Immediate(runs, width, is_part=is_part, positive_bit=picks_sign << 30)
+
+
+BRANCH = _distance(26, at=0)
+CONDITIONAL_BRANCH = LITERAL = _distance(19, at=5)
+TEST_BRANCH = _distance(14, at=5)
+ADR = _address(0, is_part=False)
+ADRP = _address(12, is_part=True)
+HIGH12 = Immediate((Bits(12, 12, 10),), 24, is_part=True)
+LOW15 = Immediate((Bits(3, 12, 10),), 15, align=8)
