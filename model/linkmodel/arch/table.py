@@ -63,6 +63,14 @@ class Range(Enum):
     WRAPS = "any"
 
 
+class Detour(Enum):
+    """What a linker may put between a branch and its target."""
+
+    PLT = "a PLT entry"
+    THUNK = "a PLT entry, or a thunk that reaches further"
+    FIXED_PLT = "a PLT entry at a fixed address"  # The others count on a register being set up.
+
+
 class RelocationType(NamedTuple):
     name: str
     size: int
@@ -73,6 +81,7 @@ class RelocationType(NamedTuple):
     immediate: Immediate | None = None
     """None if the value takes all of those bytes."""
     effect: Effect = Effect.SET
+    detour: Detour = Detour.PLT
 
     @property
     def formula(self) -> str:
@@ -95,6 +104,18 @@ class RelocationType(NamedTuple):
     def is_part(self) -> bool:
         """The field does not tell the value without that of another relocation."""
         return self.effect is not Effect.SET or bool(self.immediate and self.immediate.is_part)
+
+    @property
+    def is_page_offset(self) -> bool:
+        """An address's place in its page, which is the same wherever the module is loaded."""
+        runs = self.immediate.runs if self.immediate else ()
+        is_low = bool(runs) and all(r.low + r.width <= 12 and not r.is_signed for r in runs)
+        return is_low and self.base is Base.ZERO and self.effect is Effect.SET
+
+    @property
+    def is_absolute(self) -> bool:
+        """The field changes if the module moves. A distance, or a term of one, does not."""
+        return self.base is Base.ZERO and self.effect is Effect.SET and not self.is_page_offset
 
     def origin(self, place: int, got: int) -> int:
         """What the value counts from."""
@@ -206,6 +227,19 @@ class Arch:
     tls: TlsLayout
     tls_get_addr: str
     implicit_addends: ImplicitAddends | None = None
+    measure: Callable[[bytes, Relocation], Relocation] | None = None
+    """Where one type serves fields of several sizes: the entry with the row for its own size."""
+    copies_in_pie: bool = False
+    """Compilers count on copy relocations in a PIE too."""
+    other_emulations: tuple[str, ...] = ()
+    abi_flags: int = 0
+    """The bits of e_flags on which all objects with code must agree. Any other is passed on."""
+    attributes: str | None = None
+    """The section in which each object says what it needs of the CPU. They are merged."""
+    global_pointer: str | None = None
+    """The linker's name for an address that a program keeps in a register, near its data."""
+    gnu_names: tuple[str, ...] = ()
+    """Names that GNU ld's built-in script defines for this CPU alone, and other linkers do not."""
 
     @property
     def word_size(self) -> int:
@@ -214,6 +248,10 @@ class Arch:
     @property
     def relocation_format(self) -> RelocationFormat:
         return self.elf.rel if self.implicit_addends else self.elf.rela
+
+    def holds_address(self, row: RelocationType) -> bool:
+        """A whole word, which is all that a loader can be relied on to patch."""
+        return row.is_absolute and not row.immediate and row.size == self.word_size
 
     def relocation_name(self, number: int) -> str:
         return self.relocation_names.get(number, f"relocation type {number}")

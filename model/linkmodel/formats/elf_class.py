@@ -82,6 +82,8 @@ class ElfClass(NamedTuple):
     sym: Struct
     """Name, info, other, section index, value, size."""
     dyn: Struct
+    chdr: Struct
+    """What a compressed section starts with: the method, the size and the alignment."""
     addr: Struct
     rel: RelocationFormat
     rela: RelocationFormat
@@ -94,6 +96,7 @@ ELF32 = ElfClass(
     shdr=Struct("<IIIIIIIIII"),
     sym=_Reordered("<IIIBBH", (0, 4, 5, 1, 2, 3)),
     dyn=Struct("<iI"),
+    chdr=Struct("<III"),
     addr=Struct("<I"),
     rel=RelocationFormat(Struct("<II"), 8, *_REL),
     rela=RelocationFormat(Struct("<IIi"), 8, *_RELA),
@@ -105,6 +108,7 @@ ELF64 = ElfClass(
     shdr=Struct("<IIQQQQIIQQ"),
     sym=Struct("<IBBHQQ"),
     dyn=Struct("<qQ"),
+    chdr=Struct("<I4xQQ"),
     addr=Struct("<Q"),
     rel=RelocationFormat(Struct("<QQ"), 32, *_REL),
     rela=RelocationFormat(Struct("<QQq"), 32, *_RELA),

@@ -11,7 +11,8 @@ from io import BytesIO
 from typing import TYPE_CHECKING
 
 from linkmodel.arch import BY_MACHINE
-from linkmodel.formats.abi import ET, GRP_COMDAT, SHN, SHT
+from linkmodel.formats.abi import ET, GRP_COMDAT, SHF, SHN, SHT
+from linkmodel.formats.compressed import inflate
 from linkmodel.formats.elf import ElfFile, Group, Section, Symbol
 from linkmodel.formats.elf_class import class_of, read_header
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
@@ -139,7 +140,8 @@ def _relocations(
     """Unpacked in bulk: LIEF makes an object of each, and hides a bad symbol index."""
     by_section: dict[int, list[Relocation]] = defaultdict(list)
     elf, arch = class_of(header), BY_MACHINE.get(header.machine)
-    implicit = arch.implicit_addends if arch and arch.elf is elf else None
+    arch = arch if arch and arch.elf is elf else None
+    implicit = arch.implicit_addends if arch else None
     for h in headers:
         if h.type not in (SHT.REL, SHT.RELA):
             continue
@@ -147,11 +149,16 @@ def _relocations(
         if h.size % form.record.size or not 0 < h.info < len(headers):
             raise FormatError(f"{name} has a damaged relocation section")
         entries = form.unpack(_contents(data, h))
+        complete = arch.measure if arch else None
         if form is elf.rel:
             if implicit is None:
                 raise UnsupportedFormat(f"{name} has relocations without addends (SHT_REL)")
+            complete = implicit.complete
+        if complete:
             patched = _contents(data, headers[h.info])
-            entries = [implicit.complete(patched, entry) for entry in entries]
+            if headers[h.info].flags & SHF.COMPRESSED:
+                patched, _ = inflate(elf, f"{name}: section {h.info}", patched)
+            entries = [complete(patched, entry) for entry in entries]
         if any(entry.symbol >= symbol_count for entry in entries):
             raise FormatError(f"{name}: a relocation names a symbol that does not exist")
         by_section[h.info] += entries

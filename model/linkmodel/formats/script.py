@@ -70,7 +70,7 @@ def _command(tokens: Tokens, script: Script) -> None:
         _argument(tokens)
     elif tokens.accept("OUTPUT_FORMAT"):
         for entry in _inputs(tokens):
-            if not entry.name.startswith("elf64-"):
+            if not entry.name.startswith(("elf32-", "elf64-")):
                 raise unsupported(tokens, f"OUTPUT_FORMAT({entry.name})")
     elif command in ("INCLUDE", "INSERT") or (command.isupper() and tokens.peek(1) in ("(", "{")):
         raise unsupported(tokens, command)

@@ -7,7 +7,7 @@ address at a PLT entry, and the loader can patch a whole word. Anything else mus
 
 from collections.abc import Iterable, Iterator
 
-from linkmodel.arch.table import Base, Operand
+from linkmodel.arch.table import Base, Detour, Effect, Operand
 from linkmodel.formats.abi import STT, STV
 from linkmodel.link.command import Output
 from linkmodel.link.errors import ErrorKind, LinkError
@@ -26,7 +26,7 @@ class Demands:
 
     def _check(self, use: Use) -> Iterator[LinkError]:
         operand, definition = use.row.operand, use.target.definition
-        if operand in (Operand.NONE, Operand.GOT):
+        if operand in (Operand.NONE, Operand.GOT, Operand.PAIRED):
             return
         if self._is_rare(use):
             yield use.doubt(ErrorKind.BAD_INPUT, "is a use that not every linker takes")
@@ -39,25 +39,45 @@ class Demands:
             yield use.doubt(ErrorKind.TLS_MISMATCH, "mixes thread-local with ordinary")
         elif operand is Operand.TP_OFFSET:  # Only a program knows where its own TLS will be.
             if self.command.output is Output.SHARED or use.target.preemptible:
-                yield _needs_pic(use, certain=use.row.size < self.plan.arch.word_size)
+                yield _needs_pic(use, certain=not self._is_word(use))
+                self.text_relocations |= self._is_word(use) and not use.is_writable
         elif operand in (Operand.SYMBOL, Operand.CALL) and use.target.is_constant:
             yield from self._check_constant(use)
         elif operand is Operand.SYMBOL:
             yield from self._check_address(use)
+        elif self._needs_fixed_table(use) and self.command.is_position_independent:
+            yield _needs_pic(use, certain=False)  # The loader could patch the instruction.
+            self.text_relocations |= not use.is_writable
+
+    def _needs_fixed_table(self, use: Use) -> bool:
+        """The code has a slot's address built in, or counts on a PLT entry that has."""
+        row, target = use.row, use.target
+        if row.detour is Detour.FIXED_PLT:
+            return target.preemptible or target.definition.type == STT.GNU_IFUNC
+        return row.operand in (Operand.GOT_SLOT, Operand.TP_OFFSET_SLOT) and row.is_absolute
 
     def _is_word(self, use: Use) -> bool:
-        """An address in full, which is all that a loader can be relied on to patch."""
-        return use.row.base is Base.ZERO and use.row.size == self.plan.arch.word_size
+        return self.plan.arch.holds_address(use.row)
 
     def _is_rare(self, use: Use) -> bool:
         """Compilers do not emit these, and GNU ld, gold and lld each refuse some of them."""
         row, target = use.row, use.target
         if row.operand in (Operand.TP_OFFSET, Operand.DTP_OFFSET):
             is_foreign = row.operand is Operand.DTP_OFFSET and target.definition.kind is Kind.SHARED
-            return self._is_word(use) or is_foreign
+            return row.size > 4 or is_foreign
+        if row.operand is Operand.GOT_SLOT and _fills_word(self.plan, use) and row.size == 4:
+            return False  # All that a 32-bit CPU has.
+        is_short = row.immediate and row.width < 32 and row.detour is not Detour.THUNK
         if target.definition.type == STT.GNU_IFUNC and target.definition.is_in_output:
+            if row.immediate and row.operand in (Operand.SYMBOL, Operand.CALL):
+                is_taken = row.operand is Operand.SYMBOL and self.command.is_position_independent
+                return is_taken or bool(is_short and not row.is_part)
             return row.base is Base.GOT or not (use.section.is_code or self._is_word(use))
+        if row.operand is Operand.CALL and is_short:
+            return target.preemptible
         if row.base is Base.GOT and row.operand is Operand.SYMBOL:
+            return target.preemptible
+        if row.effect is not Effect.SET:
             return target.preemptible
         is_absolute = target.definition.kind is Kind.ABSOLUTE
         return row.operand is Operand.SIZE or (row.base is Base.GOT and is_absolute)
@@ -66,18 +86,18 @@ class Demands:
         """An absolute symbol, or a weak one that is zero: it stays put while its module moves."""
         if not self.command.is_position_independent or self._is_word(use):
             return
+        if use.row.is_page_offset:  # The instruction that gives the page is judged.
+            return
         if use.row.base is not Base.ZERO and use.target.definition.kind is Kind.ABSOLUTE:
             why = "is a distance to a fixed address, which changes at load time"
-            could_use_plt = use.row.operand is Operand.CALL
-            yield use.error(
-                ErrorKind.NEEDS_PIC, why, not could_use_plt, "relocation.absolute-stays"
-            )
-        elif use.row.operand is Operand.SYMBOL:
+            could_mend = use.row.operand is Operand.CALL or _could_be_rewritten(self.plan, use)
+            yield use.error(ErrorKind.NEEDS_PIC, why, not could_mend, "relocation.absolute-stays")
+        elif use.row.operand is Operand.SYMBOL or use.row.detour is Detour.FIXED_PLT:
             yield _needs_pic(use, certain=False)
 
     def _check_address(self, use: Use) -> Iterator[LinkError]:
         target, definition, is_word = use.target, use.target.definition, self._is_word(use)
-        is_fixed = use.row.base is not Base.ZERO or not self.command.is_position_independent
+        is_fixed = not use.row.is_absolute or not self.command.is_position_independent
         is_protected = definition.visibility == STV.PROTECTED
         if is_word and use.is_writable:
             return
@@ -91,7 +111,7 @@ class Demands:
             if is_protected:
                 yield _needs_pic(use, certain=False)
         else:
-            yield _needs_pic(use, certain=not _has_a_way_out(use))
+            yield _needs_pic(use, certain=not _has_a_way_out(self.plan, use))
 
     def _patch_text(self, use: Use) -> Iterator[LinkError]:
         """relocation.text, relocation.text-is-marked"""
@@ -108,25 +128,38 @@ class Demands:
         is_function = definition.type in (STT.FUNC, STT.GNU_IFUNC)
         (self.canonical if is_function else self.copied).add(use.target)
         if definition.visibility == STV.PROTECTED:
-            loader_could_patch = use.is_writable or use.row.size == self.plan.arch.word_size
+            loader_could_patch = use.is_writable or _fills_word(self.plan, use)
             why = "would give a protected symbol a second address"
             yield use.error(ErrorKind.PROTECTED, why, certain=not loader_could_patch)
             return
         can_be_copied = (
             self.command.copy_relocations and definition.type == STT.OBJECT and definition.size
         )
-        is_usual = not self.command.is_position_independent if is_function else can_be_copied
-        if use.is_writable or not is_usual:
+        is_usual = not self.command.is_position_independent or (
+            self.plan.arch.copies_in_pie and not is_function
+        )
+        if use.is_writable or not is_usual or not (is_function or can_be_copied):
             yield _needs_pic(use, certain=False)
 
 
-def _has_a_way_out(use: Use) -> bool:
+def _fills_word(plan: Plan, use: Use) -> bool:
+    return use.row.size == plan.arch.word_size and not use.row.immediate
+
+
+def _could_be_rewritten(plan: Plan, use: Use) -> bool:
+    """The loader could patch it, or a pair of instructions could build the constant instead."""
+    return use.row.is_part or (use.section.is_code and _fills_word(plan, use))
+
+
+def _has_a_way_out(plan: Plan, use: Use) -> bool:
     """A distance can be left to the loader, or go to a PLT entry if it is that of a call."""
     definition = use.target.definition
-    if use.row.base is Base.ZERO:
+    if use.row.is_absolute:
         return definition.kind is Kind.ABSOLUTE
     is_function = definition.type in (STT.FUNC, STT.GNU_IFUNC)
-    return is_function or not use.section.is_code or use.row.size > 4
+    return (
+        is_function or not use.section.is_code or use.row.is_page_offset or _fills_word(plan, use)
+    )
 
 
 def _needs_pic(use: Use, certain: bool) -> LinkError:

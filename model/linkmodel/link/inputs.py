@@ -4,12 +4,15 @@ A script is replaced by the inputs that it lists. Whatever else it says is gathe
 """
 
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 from itertools import count
 from typing import NamedTuple
 
+from linkmodel.arch import BY_MACHINE
+from linkmodel.arch.table import Arch
 from linkmodel.formats.abi import DF_1, DT, ELF_MAGIC, ET
 from linkmodel.formats.archive import is_archive, read_archive
 from linkmodel.formats.elf import ElfFile
@@ -19,13 +22,12 @@ from linkmodel.formats.image import read_image
 from linkmodel.formats.script import read_script
 from linkmodel.formats.script_syntax import Script
 from linkmodel.link.command import Command, Input, Output
-from linkmodel.link.errors import Doubt, ErrorKind, LinkError, LinkFailed, not_found
+from linkmodel.link.errors import Doubt, ErrorKind, LinkError, LinkFailed, bad_input, not_found
 from linkmodel.link.library import Library
+from linkmodel.link.machine import arch_named, is_for
 from linkmodel.link.objects import is_bitcode, read_object, read_object_again
 from linkmodel.link.shelf import Shelf
 
-# GNU ld looks here after the -L folders. Other linkers have no such list.
-_BUILT_IN_FOLDERS = ("/usr/local/lib", "/lib/x86_64-linux-gnu", "/usr/lib64", "/lib", "/usr/lib")
 _MOST_NESTED_SCRIPTS = 32
 
 
@@ -39,6 +41,7 @@ class Inputs:
         self.command = command
         self.doubts: list[LinkError] = []
         self.script = Script()
+        self._arch = arch_named(command.emulation)
         self._script_groups = count(-1, -1)
         self._objects: set[ElfFile] = set()
         self._shelves: dict[str, Shelf] = {}
@@ -47,6 +50,8 @@ class Inputs:
     def _open(self, given: Input, scripts: tuple[str, ...]) -> Iterator[Found]:
         path, data = self._find(given, scripts)
         name = os.path.normpath(path)
+        if self._arch is None and data.startswith(ELF_MAGIC):
+            self._arch = BY_MACHINE.get(read_header(name, data).machine)
         if given.is_script or not (is_archive(data) or _is_binary(data)):
             yield from self._script(name, data, given, (*scripts, path))
         elif is_archive(data):
@@ -83,9 +88,11 @@ class Inputs:
                 yield from self._open(inner, scripts)
 
     def _find(self, given: Input, scripts: tuple[str, ...]) -> tuple[str, bytes]:
-        root = self.command.sysroot or ""
-        folders = [root + p[1:] if p.startswith("=") else p for p in self.command.library_paths]
-        folders += self.script.library_paths
+        root = (self.command.sysroot or "").rstrip("/")
+        folders = [
+            re.sub(r"^(=|\$SYSROOT)", lambda _: root, folder)
+            for folder in (*self.command.library_paths, *self.script.library_paths)
+        ]
         if given.is_script:
             names, folders = [given.name], ["", *folders]
         elif not given.is_library:
@@ -100,12 +107,30 @@ class Inputs:
             is_static = given.static or self.command.output is Output.RELOCATABLE
             names = [f"lib{given.name}.{end}" for end in (["a"] if is_static else ["so", "a"])]
         missing = not_found(f"cannot find {'-l' * given.is_library}{given.name}")
-        for folder in (*folders, *(root + folder for folder in _BUILT_IN_FOLDERS)):
+        for folder in (*folders, *(root + folder for folder in _built_in_folders(self._arch))):
             for path in (os.path.join(folder, name) for name in names):
-                if (data := self.command.find(path)) is not None:
-                    self.doubts += [] if folder in folders else [Doubt(**vars(missing))]
-                    return path, data
+                if (data := self.command.find(path)) is None:
+                    continue
+                if given.is_library and self._is_foreign(path, data):
+                    # GNU ld searches on, and lld stops here.
+                    self.doubts.append(Doubt(**vars(bad_input(f"{path} is for another CPU"))))
+                    continue
+                self.doubts += [] if folder in folders else [Doubt(**vars(missing))]
+                return path, data
         raise LinkFailed(missing)
+
+    def _is_foreign(self, path: str, data: bytes) -> bool:
+        """An archive goes by its first member."""
+        if is_archive(data):
+            data = next(
+                (m.data for m in self._shelf(os.path.normpath(path), path, data).members), b""
+            )
+        if self._arch is None or not data.startswith(ELF_MAGIC):
+            return False
+        try:
+            return not is_for(self._arch, read_header(path, data))
+        except FormatError:
+            return False  # Reading it will tell what is wrong, if it is needed.
 
     def _shelf(self, name: str, path: str, data: bytes) -> Shelf:
         """An archive that is named twice still gives each member once."""
@@ -129,6 +154,16 @@ class Inputs:
             message = f"{name} is a program, not a shared library"
             self.doubts.append(Doubt(ErrorKind.BAD_INPUT, "link.input-is-valid", message))
         return library
+
+
+def _built_in_folders(arch: Arch | None) -> list[str]:
+    """GNU ld looks here after the -L folders. Other linkers have no such list."""
+    plain = ["/usr/local/lib", "/lib", "/usr/lib"]
+    if arch is None:
+        return plain
+    own = [f"{folder}/{arch.multiarch}" for folder in plain]
+    sized = [f"{folder}{8 * arch.word_size}" for folder in plain]
+    return [*own, *sized, *plain, f"/usr/{arch.triple}/lib"]
 
 
 def _is_binary(data: bytes) -> bool:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
+from linkmodel.arch import ARCHES
+from linkmodel.arch.table import Arch
 from linkmodel.formats.abi import STB
 from linkmodel.link.command import Command, Output
 from linkmodel.link.defsym import parse_defsym
@@ -19,8 +21,18 @@ _ALWAYS = frozenset(
         *_ARRAY_BOUNDS,
     )
 )
-# A static PIE applies its IRELATIVE relocations with the rest, and must not find them here too.
-_IN_FIXED_PROGRAMS = frozenset(("__rela_iplt_start", "__rela_iplt_end"))
+_BY_ONLY_SOME = frozenset(
+    (
+        *("__etext", "__dso_handle", "__GNU_EH_FRAME_HDR", "__tdata_start"),
+        *(name for arch in ARCHES.values() for name in arch.gnu_names),
+    )
+)
+
+
+def ifunc_bounds(arch: Arch) -> tuple[str, str]:
+    """Where a static program's start-up code finds its IRELATIVE relocations."""
+    table = arch.relocation_format.prefix.removeprefix(".")
+    return f"__{table}_iplt_start", f"__{table}_iplt_end"
 
 
 def bounded_section(name: str) -> str | None:
@@ -30,7 +42,11 @@ def bounded_section(name: str) -> str | None:
 
 
 def is_made_by_linker(
-    name: str, command: Command, section_names: Collection[str], is_dynamic: bool
+    name: str,
+    command: Command,
+    section_names: Collection[str],
+    is_dynamic: bool,
+    arch: Arch = ARCHES["x86_64"],
 ) -> bool:
     """resolution.linker-made"""
     if command.output is Output.RELOCATABLE:
@@ -38,7 +54,9 @@ def is_made_by_linker(
     return (
         name in _ALWAYS
         or (name == "_DYNAMIC" and is_dynamic)
-        or (name in _IN_FIXED_PROGRAMS and command.output is Output.PROGRAM)
+        or (name == arch.global_pointer and command.is_program)
+        # A static PIE applies these with the rest, and must not find them here too.
+        or (name in ifunc_bounds(arch) and command.output is Output.PROGRAM)
         or bounded_section(name) in section_names
     )
 
@@ -47,7 +65,7 @@ def is_made_by_only_some(name: str, command: Command) -> bool:
     """A link that needs such a name may be refused."""
     if command.output is Output.SHARED and name in ("__executable_start", *_ARRAY_BOUNDS):
         return True
-    return name in ("__etext", "__dso_handle", "__GNU_EH_FRAME_HDR")
+    return name in _BY_ONLY_SOME
 
 
 def refuse_taken_names(command: Command, symbols: Mapping[str, Target]) -> None:

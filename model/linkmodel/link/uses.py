@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from linkmodel.arch.table import RelocationType
+from linkmodel.arch.table import Base, Range, RelocationType
 from linkmodel.formats.abi import SHF, STT
 from linkmodel.formats.eh_frame import is_eh_frame
 from linkmodel.formats.elf import Section
@@ -30,6 +30,7 @@ class Use:
     row: RelocationType
     target: Target
     addend: int
+    offset: int
 
     @property
     def is_at_run_time(self) -> bool:
@@ -54,14 +55,24 @@ class Use:
 
 def distinct_uses(plan: Plan) -> Iterator[Use]:
     """A large section repeats its uses thousands of times, with addends that change nothing."""
+    rows = plan.arch.relocations
+    particular = {number for number, row in rows.items() if _is_particular(row)}
     for section, file in plan.live.items():
         table = plan.targets[file]
         seen = set()
-        for _, number, index, addend in references(plan.arch, file, section):
+        for offset, number, index, addend in references(plan.arch, file, section):
             kind = table[index].definition.kind
             if section.is_loaded or kind is Kind.UNDEFINED:
                 addend_matters = kind is Kind.ABSOLUTE or abs(addend) >= LARGE_ADDEND
-                key = number, index, addend_matters and addend
+                key = (offset, number, index) if number in particular else (number, index)
+                key += (addend if addend_matters else 0,)
                 if key not in seen:
                     seen.add(key)
-                    yield Use(section, plan.arch.relocations[number], table[index], addend)
+                    yield Use(section, rows[number], table[index], addend, offset)
+
+
+def _is_particular(row: RelocationType) -> bool:
+    """Whether the field can hold its value may depend on the very place and addend."""
+    if row.immediate and row.immediate.align > 1 and row.base is Base.ZERO:
+        return True
+    return row.range is not Range.WRAPS and 1 << row.width <= LARGE_ADDEND

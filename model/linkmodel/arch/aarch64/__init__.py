@@ -21,6 +21,7 @@ from linkmodel.arch.immediate import Immediate
 from linkmodel.arch.table import (
     Arch,
     Base,
+    Detour,
     DynamicTypes,
     Operand,
     Range,
@@ -45,6 +46,7 @@ _DATA = {
     R.PREL32: (4, Operand.SYMBOL, Base.PLACE, Range.SIGNED),
     R.PREL16: (2, Operand.SYMBOL, Base.PLACE, Range.SIGNED),
     R.PLT32: (4, Operand.CALL, Base.PLACE, Range.SIGNED),
+    R.GOTPCREL32: (4, Operand.GOT_SLOT, Base.PLACE, Range.SIGNED),
     R.TLSDESC_CALL: (0, Operand.TLS_DESCRIPTOR_CALL, Base.ZERO, Range.WRAPS),
 }
 
@@ -108,6 +110,9 @@ _CODE: dict[R, _Row] = {
 }
 
 _NAMES = {int(r): "R_AARCH64_" + r.name for r in R}
+_TYPES = {int(r): RelocationType(_NAMES[r], *row) for r, row in _DATA.items()}
+_TYPES |= {int(r): RelocationType(_NAMES[r], 4, *row) for r, row in _CODE.items()}
+_TYPES |= {int(r): _TYPES[r]._replace(detour=Detour.THUNK) for r in (R.CALL26, R.JUMP26)}
 
 ARCH = Arch(
     name="aarch64",
@@ -120,8 +125,7 @@ ARCH = Arch(
     page_size=0x1000,
     max_page_size=0x10000,
     interpreter="/lib/ld-linux-aarch64.so.1",
-    relocations={int(r): RelocationType(_NAMES[r], *row) for r, row in _DATA.items()}
-    | {int(r): RelocationType(_NAMES[r], 4, *row) for r, row in _CODE.items()},
+    relocations=_TYPES,
     dynamic=DynamicTypes(
         word=R.ABS64,
         copy=R.COPY,
@@ -138,4 +142,6 @@ ARCH = Arch(
     reserved_words=ReservedWords(total=3, link_map=1, resolver=2, dynamic=None),
     tls=TlsLayout(is_above=True, gap=16),
     tls_get_addr="__tls_get_addr",
+    other_emulations=("aarch64elf",),
+    gnu_names=("__data_start", "__bss_start__", "_bss_end__", "__bss_end__", "__end__"),
 )

@@ -9,6 +9,7 @@ from enum import IntEnum
 from linkmodel.arch.table import (
     Arch,
     Base,
+    Detour,
     DynamicTypes,
     ImplicitAddends,
     Operand,
@@ -66,12 +67,16 @@ BASELESS = 0x100
 It lies above the bits that a file has for the type, and is never written.
 """
 
+BRANCH = 0x200
+"""Likewise added to PC32 in a call or a jump, which takes no address and can use the PLT."""
+
 _ROWS: dict[int, tuple[int, Operand, Base, Range]] = {
     R.NONE: (0, Operand.NONE, Base.ZERO, Range.WRAPS),
     R.ABS32: (4, Operand.SYMBOL, Base.ZERO, Range.WRAPS),
     R.ABS16: (2, Operand.SYMBOL, Base.ZERO, Range.EITHER),
     R.ABS8: (1, Operand.SYMBOL, Base.ZERO, Range.EITHER),
     R.PC32: (4, Operand.SYMBOL, Base.PLACE, Range.WRAPS),
+    R.PC32 | BRANCH: (4, Operand.CALL, Base.PLACE, Range.WRAPS),
     R.PC16: (2, Operand.SYMBOL, Base.PLACE, Range.SIGNED),
     R.PC8: (1, Operand.SYMBOL, Base.PLACE, Range.SIGNED),
     R.GOTOFF: (4, Operand.SYMBOL, Base.GOT, Range.WRAPS),
@@ -93,7 +98,11 @@ _ROWS: dict[int, tuple[int, Operand, Base, Range]] = {
 }
 
 _NAMES = {int(r): "R_386_" + r.name.removeprefix("ABS") for r in R}
-_NAMES |= {r | BASELESS: _NAMES[r] for r in (R.GOT32, R.GOT32X)}
+_NAMES |= {r | BASELESS: _NAMES[r] for r in (R.GOT32, R.GOT32X)} | {R.PC32 | BRANCH: "R_386_PC32"}
+_TYPES = {int(r): RelocationType(_NAMES[r], *row) for r, row in _ROWS.items()}
+_TYPES[R.PC32 | BRANCH] = _TYPES[R.PC32 | BRANCH]._replace(detour=Detour.FIXED_PLT)
+
+_BRANCH_OPCODES = (b"\xe8", b"\xe9", *(bytes([0x0F, 0x80 + condition]) for condition in range(16)))
 
 
 def _complete(code: bytes, entry: Relocation) -> Relocation:
@@ -103,6 +112,8 @@ def _complete(code: bytes, entry: Relocation) -> Relocation:
     if has_no_base and kind in (R.GOT32, R.GOT32X):
         kind |= BASELESS
     addend = int.from_bytes(code[offset : offset + size], "little", signed=True)
+    if kind == R.PC32 and addend == -size and code.endswith(_BRANCH_OPCODES, 0, offset):
+        kind |= BRANCH
     return Relocation(offset, kind, symbol, addend)
 
 
@@ -119,7 +130,7 @@ ARCH = Arch(
     page_size=0x1000,
     max_page_size=0x1000,
     interpreter="/lib/ld-linux.so.2",
-    relocations={int(r): RelocationType(_NAMES[r], *row) for r, row in _ROWS.items()},
+    relocations=_TYPES,
     dynamic=DynamicTypes(
         word=R.ABS32,
         copy=R.COPY,

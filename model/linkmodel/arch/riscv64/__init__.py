@@ -18,6 +18,7 @@ from linkmodel.arch.riscv64.immediates import (
     U_AND_I_TYPE,
     U_TYPE,
     WORD6,
+    uleb128,
 )
 from linkmodel.arch.table import (
     Arch,
@@ -32,6 +33,7 @@ from linkmodel.arch.table import (
 )
 from linkmodel.formats.abi import EM
 from linkmodel.formats.elf_class import ELF64
+from linkmodel.formats.records import Relocation
 
 
 class R(IntEnum):
@@ -105,6 +107,7 @@ _ROWS: dict[R, tuple[int, Operand, Base, Range, Immediate | None]] = {
     R.ABS32: (4, Operand.SYMBOL, Base.ZERO, Range.EITHER, None),
     R.PCREL32: (4, Operand.SYMBOL, Base.PLACE, Range.SIGNED, None),
     R.PLT32: (4, Operand.CALL, Base.PLACE, Range.SIGNED, None),
+    R.GOT32_PCREL: (4, Operand.GOT_SLOT, Base.PLACE, Range.SIGNED, None),
     R.BRANCH: (4, Operand.CALL, Base.PLACE, Range.SIGNED, B_TYPE),
     R.JAL: (4, Operand.CALL, Base.PLACE, Range.SIGNED, J_TYPE),
     R.RVC_BRANCH: (2, Operand.CALL, Base.PLACE, Range.SIGNED, CB_TYPE),
@@ -142,6 +145,27 @@ _TERMS = {
     if (name := f"{prefix}{bits}") in R.__members__
 }
 
+# A ULEB128 number has a row for each length. That lies above a file's bits for the type.
+_LENGTH_SHIFT, _LONGEST = 32, 10
+_ULEB128 = {R.SET_ULEB128: Effect.START, R.SUB_ULEB128: Effect.SUBTRACT}
+_TERMS |= {
+    size << _LENGTH_SHIFT | r: _term(r, 8 * size, effect)._replace(immediate=uleb128(size))
+    for r, effect in _ULEB128.items()
+    for size in range(1, _LONGEST + 1)
+}
+_NAMES |= {number: row.name for number, row in _TERMS.items()}
+
+
+def _measure(data: bytes, entry: Relocation) -> Relocation:
+    if entry.type not in _ULEB128:
+        return entry
+    field = data[entry.offset : entry.offset + _LONGEST]
+    size = next((size for size, byte in enumerate(field, 1) if byte < 0x80), 0)
+    return entry._replace(type=size << _LENGTH_SHIFT | entry.type)
+
+
+_FLOAT_ABI, _RVE = 0x6, 0x8
+
 ARCH = Arch(
     name="riscv64",
     machine=EM.RISCV,
@@ -170,4 +194,10 @@ ARCH = Arch(
     reserved_words=ReservedWords(total=2, link_map=1, resolver=0, dynamic=None),
     tls=TlsLayout(is_above=True, dtp_bias=0x800),
     tls_get_addr="__tls_get_addr",
+    measure=_measure,
+    other_emulations=("elf64lriscv_lp64", "elf64lriscv_lp64f"),
+    abi_flags=_FLOAT_ABI | _RVE,
+    attributes=".riscv.attributes",
+    global_pointer="__global_pointer$",
+    gnu_names=("__DATA_BEGIN__", "__SDATA_BEGIN__", "__BSS_END__"),
 )

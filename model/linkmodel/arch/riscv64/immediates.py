@@ -22,3 +22,8 @@ CJ_TYPE = _distance(
     12, 12, (1, 3, 3), (4, 1, 11), (5, 1, 2), (6, 1, 7), (7, 1, 6), (8, 2, 9), (10, 1, 8)
 )
 WORD6 = Immediate((Bits(0, 6, 0),), 6, is_part=True)
+
+
+def uleb128(size: int) -> Immediate:
+    """Seven bits a byte. The eighth says whether another byte follows, and stays as it is."""
+    return Immediate(tuple(Bits(7 * n, 7, 8 * n) for n in range(size)), 7 * size, is_part=True)

@@ -127,4 +127,5 @@ ARCH = X86_64 = Arch(
     reserved_words=ReservedWords(total=3, link_map=1, resolver=2, dynamic=0),
     tls=TlsLayout(is_above=False),
     tls_get_addr="__tls_get_addr",
+    copies_in_pie=True,
 )
