@@ -3,8 +3,8 @@
 A project asks for it in its `conftest.py`, with `pytest_plugins = ["linkspec.pytest_plugin"]`.
 """
 
-import platform
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +15,8 @@ from linkspec.report.text import describe
 from linkspec.spec.address import JOIN, split_address, with_variants
 from linkspec.spec.discover import SpecFile, cases_in, is_spec_name
 from linkspec.spec.errors import SpecError
+from linkspec.spec.load import foreign_spec
+from linkspec.toolchain.host import HOST_ARCH
 
 if TYPE_CHECKING:
     from linkspec.judge.suite import Job, Suite
@@ -27,13 +29,13 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("linkspec")
     group.addoption("--linker", action="append", metavar="CMD", help="a linker to run specs with")
     group.addoption("--cc", default="gcc", metavar="CMD", help="the compiler for specs")
-    group.addoption("--arch", default=platform.machine(), metavar="CPU", help="the CPU for specs")
+    group.addoption("--arch", metavar="CPU", help="the CPU for specs")
     group.addoption("--seed-specs", default="", metavar="TEXT", help="varies specs with `vary`")
     group.addoption("--known", type=Path, metavar="FILE", help="your own known failures")
     group.addoption("--strict-specs", action="store_true", help="ignore all known failures")
     parser.addini("linkspec_known", "your own known failures", type="paths")
     parser.addini("linkspec_specs", "the folders that hold specs", type="paths")
-    parser.addini("linkspec_linkers", "the linkers, one a line", type="linelist", default=["ld"])
+    parser.addini("linkspec_linkers", "the linkers, one a line", type="linelist")
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -45,9 +47,8 @@ class Specs:
         self.config = config
         folders = config.getini("linkspec_specs") or [config.rootpath / "specs"]
         self.folders = [Path(folder).resolve() for folder in folders]
-        self.linkers = tuple(
-            dict.fromkeys(config.option.linker or config.getini("linkspec_linkers"))
-        )
+        self.named = config.option.linker or config.getini("linkspec_linkers")
+        self.linkers = tuple(dict.fromkeys(self.named or ["ld"]))
         known = config.option.known or next(iter(config.getini("linkspec_known")), None)
         self.known = Path(config.invocation_params.dir, known).resolve() if known else None
         self.judged: dict[str, bool] = {}
@@ -62,9 +63,9 @@ class Specs:
             parent, path=file_path, specs=self, cases=cases_in(path, root)
         )
 
-    def run(self, spec: SpecFile, linker: str) -> Result:
+    def run(self, spec: SpecFile, linker: str, cpu: str | None) -> Result:
         """In a worker process, which lives until the session ends or a case kills it."""
-        from linkspec.judge.suite import Job, Settings, Suite
+        from linkspec.judge.suite import Settings, Suite
         from linkspec.known.book import load_sources
 
         if self._running is None:
@@ -77,16 +78,31 @@ class Specs:
             again = ("--cc", option.cc) * (option.cc != "gcc") + ("--seed", seed) * bool(seed)
             again += ("--known", str(self.known)) * bool(self.known)
             again += ("--strict",) * option.strict_specs
+            arch = option.arch or HOST_ARCH
+            again += ("--arch", arch) * (arch != HOST_ARCH)
             settings = Settings(
-                self.linkers, option.cc, option.arch, again=again, known=known, seed=seed
+                *(self.linkers, option.cc, arch),
+                again=again,
+                known=known,
+                seed=seed,
+                picks_linker=not self.named,
+                picks_cpus=not option.arch,
             )
             suite = Suite(settings, self._scratch())
             self._running = suite, suite.workers(jobs=1)
             self.config.add_cleanup(self._running[1].close)
         suite, workers = self._running
-        job = Job(spec, linker)
+        found = suite.benches.count
+        job = next(job for job in suite.jobs(spec, linker) if cpu in (None, job.cpu))
+        if suite.benches.count != found:
+            workers.close()  # The next worker inherits the new tools.
         ((_, value),) = workers.map([job])
         return suite.result(job, value)
+
+    def cpus(self, spec: SpecFile) -> Sequence[str | None]:
+        """Mach-O and PE get a test for each of their CPUs, unless one is named."""
+        foreign = foreign_spec(spec, self.config.option.seed_specs)
+        return foreign.arch if foreign and not self.config.option.arch else (None,)
 
     def _scratch(self) -> Path:
         """pytest-xdist gives each worker a folder inside the run's, where they can share probes."""
@@ -118,20 +134,20 @@ class SpecCollector(pytest.File):
         for case in self.cases:
             variants = split_address(case.path)[1]
             spec = SpecFile(case.id, with_variants(self.path, variants))
-            for linker in self.specs.linkers:
-                name = JOIN.join((linker, *variants))
-                yield SpecItem.from_parent(self, name=name, spec=spec, linker=linker)
+            for linker, cpu in product(self.specs.linkers, self.specs.cpus(spec)):
+                name = JOIN.join((linker, *variants, *filter(None, [cpu])))
+                yield SpecItem.from_parent(self, name=name, spec=spec, linker=linker, cpu=cpu)
 
 
 class SpecItem(pytest.Item):
     parent: SpecCollector
 
-    def __init__(self, *, spec: SpecFile, linker: str, **node: Any) -> None:
+    def __init__(self, *, spec: SpecFile, linker: str, cpu: str | None, **node: Any) -> None:
         super().__init__(**node)
-        self.spec, self.linker = spec, linker
+        self.spec, self.linker, self.cpu = spec, linker, cpu
 
     def runtest(self) -> None:
-        result = self.parent.specs.run(self.spec, self.linker)
+        result = self.parent.specs.run(self.spec, self.linker, self.cpu)
         self.user_properties += [(_VERDICT, result.verdict.value), ("linker", self.linker)]
         if result.verdict is Verdict.SKIP:
             raise pytest.skip.Exception("; ".join(result.reasons), _use_item_location=True)

@@ -13,13 +13,13 @@ from linkspec.report.result import Result, exit_status
 
 def explain(
     path: Annotated[Path, typer.Argument(metavar="SPEC", help="A spec file, and its +variants.")],
-    linker: options.OneLinker = "ld",
+    linker: options.AnyLinker = None,
     cc: options.Cc = "gcc",
-    arch: options.Arch = options.HOST_ARCH,
+    arch: options.AnyArch = None,
 ) -> None:
     """Tell one case's story: stages, resolution, relocations, and the GOT over time."""
     from linkspec.explain.story import tell_story
-    from linkspec.judge.case import Case, judge
+    from linkspec.judge.case import Case
     from linkspec.judge.suite import Job, Settings, Suite
     from linkspec.judge.workers import Lost
     from linkspec.report.text import describe
@@ -33,21 +33,25 @@ def explain(
         spec = load_spec(path)
     except SpecError as error:
         refuse(error)
-    again = ("--cc", cc) * (cc != "gcc") + ("--arch", arch) * (arch != options.HOST_ARCH)
+    cpu = arch or options.HOST_ARCH
+    again = ("--cc", cc) * (cc != "gcc") + ("--arch", cpu) * (cpu != options.HOST_ARCH)
+    settings = Settings(
+        (linker or "ld",), cc, cpu, again=again, picks_linker=not linker, picks_cpus=not arch
+    )
     with tempfile.TemporaryDirectory(prefix="linkspec-", ignore_cleanup_errors=True) as scratch:
-        suite = Suite(Settings((linker,), cc, arch, again=again), Path(scratch))
-        if linker in suite.unusable:
-            refuse(suite.unusable[linker])
-        probes = suite.probes[linker]
+        suite = Suite(settings, Path(scratch))
+        job = suite.jobs(SpecFile(without_suffix(path).name, path), linker or "ld")[0]
+        case = suite.case(job, spec)
+        if not isinstance(case, Case):
+            refuse(case)
 
         def tell(job: Job) -> tuple[str, Result]:
-            case = Case(spec, probes.linker, probes.compiler, lambda c: probes.answer(c).value)
-            judgement = judge(case, Path(tempfile.mkdtemp(dir=scratch)))
+            judgement = suite.judge(case, Path(tempfile.mkdtemp(dir=scratch)))
             result = suite.report(job, judgement, spec.title, spec.rule)
-            return tell_story(result, judgement.examination, probes.linker), result
+            return tell_story(result, judgement.found, case.linker), result
 
         with suite.pool(tell, 1) as worker:
-            ((job, told),) = worker.map([Job(SpecFile(without_suffix(path).name, path), linker)])
+            ((_, told),) = worker.map([job])
     if isinstance(told, Lost):
         lost = suite.result(job, told)
         told = describe(lost), lost

@@ -16,16 +16,18 @@ from linkspec.report.text import printable
 def repro(
     path: Annotated[Path, typer.Argument(metavar="SPEC", help="A spec file, and its +variants.")],
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
-    linker: options.OneLinker = "ld",
+    linker: options.AnyLinker = None,
     cc: options.Cc = "gcc",
-    arch: options.Arch = options.HOST_ARCH,
+    arch: options.AnyArch = None,
     seed: options.Seed = "",
     force: Annotated[
         bool, typer.Option("--force", help="Write into a folder that has files, and over them.")
     ] = False,
 ) -> None:
     """Write sources and a shell script that show a case without linkspec."""
-    from linkspec.judge.case import Case, judge
+    from linkspec.foreign.format import format_of
+    from linkspec.foreign.repro import reproduce_foreign
+    from linkspec.judge.case import Case
     from linkspec.judge.suite import Job, Settings, Suite
     from linkspec.judge.workers import Lost
     from linkspec.report.repro import reproduce
@@ -45,23 +47,30 @@ def repro(
     except SpecError as error:
         refuse(error)
     with tempfile.TemporaryDirectory(prefix="linkspec-", ignore_cleanup_errors=True) as scratch:
-        suite = Suite(Settings((linker,), cc, arch), Path(scratch))
-        if linker in suite.unusable:
-            refuse(suite.unusable[linker])
-        probes = suite.probes[linker]
+        name, cpu = linker or "ld", arch or options.HOST_ARCH
+        settings = Settings(
+            (name,), cc, cpu, seed=seed, picks_linker=not linker, picks_cpus=not arch
+        )
+        suite = Suite(settings, Path(scratch))
+        job = suite.jobs(SpecFile(without_suffix(path).name, path), name)[0]
+        case = suite.case(job, spec)
+        if not isinstance(case, Case):
+            refuse(case)
+        is_elf = spec.format == "elf"
+        lay_out = prepare if is_elf else format_of(spec.format).prepare
 
         def make(job: Job) -> dict[str, bytes] | str:
             try:
-                build = prepare(spec, Path(scratch, "repro"), probes.compiler)
+                build = lay_out(spec, Path(scratch, "repro"), case.compiler)
             except (BuildError, MissingTool) as error:
                 return str(error)
-            case = Case(spec, probes.linker, probes.compiler, lambda c: probes.answer(c).value)
-            judgement = judge(case, Path(tempfile.mkdtemp(dir=scratch)))
+            judgement = suite.judge(case, Path(tempfile.mkdtemp(dir=scratch)))
             stated = judgement.examination.spec if judgement.examination else spec
-            return reproduce(stated, build, probes.linker, suite.report(job, judgement))
+            write = reproduce if is_elf else reproduce_foreign
+            return write(stated, build, case.linker, suite.report(job, judgement))
 
         with suite.pool(make, 1) as worker:
-            ((_, files),) = worker.map([Job(SpecFile(without_suffix(path).name, path), linker)])
+            ((_, files),) = worker.map([job])
     if isinstance(files, Lost | str):
         refuse(f"linkspec itself failed: {files.why}" if isinstance(files, Lost) else files)
     for name, data in files.items():

@@ -23,11 +23,13 @@ def run(
     linkers: Annotated[
         list[str] | None,
         typer.Option(
-            "--linker", metavar="CMD", help=f"{options.LINKER_HELP} Repeatable. Default: ld."
+            "--linker",
+            metavar="CMD",
+            help=f"{options.LINKER_HELP} Repeatable. Default: one that fits.",
         ),
     ] = None,
     cc: options.Cc = "gcc",
-    arch: options.Arch = options.HOST_ARCH,
+    arch: options.AnyArch = None,
     keywords: Annotated[
         list[str] | None,
         typer.Option("-k", metavar="TEXT", help="Only the specs whose id holds this. Repeatable."),
@@ -93,14 +95,17 @@ def run(
     again = tuple(word for name, value in given.items() if value for word in (name, str(value)))
     again += ("--strict",) * strict
     settings = Settings(
-        names, cc, arch, timeout, pins, again, sources, update, seed, bool(json or html)
+        *(names, cc, arch or options.HOST_ARCH, timeout, pins, again, sources, update, seed),
+        pictures=bool(json or html),
+        picks_linker=not linkers,
+        picks_cpus=not arch,
     )
-    work = [Job(spec, linker) for spec in specs for linker in names]
 
     terminal = Terminal(verbose)
     done: dict[Job, Result] = {}
     with tempfile.TemporaryDirectory(prefix="linkspec-", ignore_cleanup_errors=True) as scratch:
         suite = Suite(settings, Path(scratch))
+        work = [job for spec in specs for linker in names for job in suite.jobs(spec, linker)]
         with suite.workers(jobs or usable_cores()) as workers, terminal.progress(len(work)) as step:
             for job, value in workers.map(work):
                 result = done[job] = suite.result(job, value)
@@ -112,7 +117,7 @@ def run(
     problem = None
     if update and known:
         try:
-            changed, done = update_known(known, suite.toolchains, done)
+            changed, done = update_known(known, suite.toolchain, done)
             terminal.say(f"{known}: {changed} case{'s' * (changed != 1)} updated")
         except (SpecError, OSError) as error:  # The reports are still worth having.
             problem = error

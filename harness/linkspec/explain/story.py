@@ -7,6 +7,8 @@ from linkspec.explain.links import tell_archive, tell_link
 from linkspec.explain.objects import tell_objects
 from linkspec.explain.running import tell_run
 from linkspec.explain.stages import tell_stages
+from linkspec.foreign.format import format_of
+from linkspec.foreign.inquire import AnyInquiry
 from linkspec.judge.examine import Examination
 from linkspec.report.result import Result
 from linkspec.report.text import describe, printable
@@ -14,7 +16,7 @@ from linkspec.rules import RULES
 from linkspec.toolchain.linker import Linker
 
 
-def tell_story(result: Result, found: Examination | None, linker: Linker) -> str:
+def tell_story(result: Result, found: Examination | AnyInquiry | None, linker: Linker) -> str:
     lines = prose(result.title)
     if result.rule:
         lines += prose(f"rule {result.rule}: {RULES[result.rule].says}")
@@ -25,7 +27,10 @@ def tell_story(result: Result, found: Examination | None, linker: Linker) -> str
     return printable("\n".join(lines))
 
 
-def _chapters(found: Examination, linker: Linker) -> Iterator[tuple[str, Lines]]:
+def _chapters(found: Examination | AnyInquiry, linker: Linker) -> Iterator[tuple[str, Lines]]:
+    if not isinstance(found, Examination):
+        yield from format_of(found.spec.format).chapters(found, linker)
+        return
     yield "Preprocess, compile, assemble", tell_stages(found.build)
     yield "Inside the objects", tell_objects(found.build)
     for step in found.build.steps:

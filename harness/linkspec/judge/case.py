@@ -10,6 +10,8 @@ from pathlib import Path
 
 from linkspec.dialect.readings import Reading, readings
 from linkspec.findings import Finding
+from linkspec.foreign.blame import judge_foreign
+from linkspec.foreign.inquire import AnyInquiry
 from linkspec.judge.examine import Examination, examine
 from linkspec.report.result import Verdict
 from linkspec.spec.format import Spec
@@ -45,6 +47,12 @@ class Judgement:
     examination: Examination | None = None
     dialect: dict[str, str] = field(default_factory=dict)
     """The linker's answers that the case depended on."""
+    inquiry: AnyInquiry | None = None
+    """In place of the examination, for Mach-O and PE."""
+
+    @property
+    def found(self) -> Examination | AnyInquiry | None:
+        return self.examination or self.inquiry
 
 
 def judge(case: Case, scratch: Path) -> Judgement:
@@ -52,7 +60,12 @@ def judge(case: Case, scratch: Path) -> Judgement:
     if case.compiler.arch_name not in case.spec.arch:
         return Judgement(Verdict.SKIP, reasons=(f"the spec is for {', '.join(case.spec.arch)}",))
     try:
-        return _judge(case, scratch)
+        if case.spec.format == "elf":
+            return _judge(case, scratch)
+        ruling, inquiry = judge_foreign(
+            case.spec, case.linker, case.compiler, scratch / "build", case.is_known
+        )
+        return Judgement(*ruling, inquiry=inquiry)
     except MissingTool as missing:
         return Judgement(Verdict.SKIP, reasons=(str(missing),))
     except BuildError as error:

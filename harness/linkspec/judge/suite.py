@@ -5,13 +5,14 @@ import shlex
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
 from linkmodel.arch import ARCHES
 from linkmodel.formats.read_elf import load_reader
 from linkspec.dialect.probe import Probes
+from linkspec.findings import Finding
+from linkspec.foreign.bench import Bench, Benches, Unusable
 from linkspec.judge.case import Case, Judgement, judge
 from linkspec.judge.workers import Item, Lost, Value, Workers
 from linkspec.known.book import Book, Source, Toolchain
@@ -20,11 +21,13 @@ from linkspec.report.record import UNKNOWN, LinkerRecord, Report, Shard
 from linkspec.report.result import Result, Verdict
 from linkspec.report.sketch import sketch
 from linkspec.spec.discover import SpecFile
-from linkspec.spec.load import SpecError, load_spec
-from linkspec.toolchain.compiler import find_compiler
+from linkspec.spec.format import Spec
+from linkspec.spec.load import SpecError, foreign_spec, load_spec
+from linkspec.toolchain.compiler import Compiler, find_compiler
 from linkspec.toolchain.errors import BuildError, MissingTool
+from linkspec.toolchain.host import HOST_ARCH
 from linkspec.toolchain.identity import ask_version, marks_in, program_files, stamps, tool_versions
-from linkspec.toolchain.linker import DEFAULT_SECONDS, find_linker
+from linkspec.toolchain.linker import DEFAULT_SECONDS, Linker, find_linker
 
 # Each link and run has its own limit. This one catches a fault of ours, so it allows for a case
 # in which the linker is slow at every step, probe and control.
@@ -35,7 +38,7 @@ _LINKS_A_CASE = 30
 class Settings:
     linkers: Sequence[str] = ("ld",)
     cc: str = "gcc"
-    arch: str = "x86_64"
+    arch: str = HOST_ARCH
     seconds: float = DEFAULT_SECONDS
     """For one link."""
     pins: Mapping[str, str] = field(default_factory=dict)
@@ -46,11 +49,18 @@ class Settings:
     """Go on to a case's later links after any finding, as if it were known."""
     seed: str = ""
     pictures: bool = False
+    picks_linker: bool = False
+    """The user named none, so Mach-O and PE get one of their own."""
+    picks_cpus: bool = False
+    """Likewise, so Mach-O and PE run for each of their CPUs."""
 
 
 class Job(NamedTuple):
     spec: SpecFile
     linker: str
+    format: str = "elf"
+    cpu: str | None = None
+    """For Mach-O and PE. ELF's is the run's."""
 
 
 class Suite:
@@ -61,6 +71,10 @@ class Suite:
         self.probes: dict[str, Probes] = {}
         self.unusable: dict[str, MissingTool | BuildError] = {}
         """By linker: why none of its cases can be judged."""
+        self.benches = Benches(settings.cc, settings.seconds)
+        self._foreign: dict[tuple[str, str, str | None], Bench | Unusable] = {}
+        self._toolchains: dict[tuple[Linker, Compiler], Toolchain] = {}
+        self._books: dict[Toolchain, Book] = {}
         self._stamps: dict[str, dict[str, tuple[int, ...]]] = {}
         try:
             if settings.arch not in ARCHES:
@@ -71,27 +85,60 @@ class Suite:
             return
         for name in settings.linkers:
             try:
-                linker = find_linker(name, settings.seconds)
+                linker = find_linker(name, settings.seconds, compiler.arch)
                 self.probes[name] = Probes(linker, compiler, scratch, settings.pins)
                 self._stamps[name] = stamps(linker)
             except (MissingTool, BuildError) as problem:
                 self.unusable[name] = problem
 
-    @cached_property
+    def jobs(self, file: SpecFile, linker: str) -> list[Job]:
+        """One for each CPU on which the spec is to run."""
+        spec, settings = foreign_spec(file, self.settings.seed), self.settings
+        if spec is None:
+            return [Job(file, linker)]
+        named = None if settings.picks_linker else linker
+        jobs = []
+        for cpu in spec.arch if settings.picks_cpus else (settings.arch,):
+            bench = self.benches.find(spec.format, named, cpu)
+            name = bench.linker.name if isinstance(bench, Bench) else linker
+            self._foreign[name, spec.format, cpu] = bench
+            if isinstance(bench, Bench) and name not in self._stamps:
+                self._stamps[name] = stamps(bench.linker)
+            jobs.append(Job(file, name, spec.format, cpu))
+        return jobs
+
+    def bench(self, job: Job) -> Bench | Unusable:
+        if job.format != "elf":
+            return self._foreign[job.linker, job.format, job.cpu]
+        probes = self.probes.get(job.linker)
+        return Bench(probes.linker, probes.compiler) if probes else self.unusable[job.linker]
+
+    def toolchain(self, job: Job) -> Toolchain | None:
+        bench = self.bench(job)
+        return self._toolchain(bench) if isinstance(bench, Bench) else None
+
+    def _toolchain(self, bench: Bench) -> Toolchain:
+        if bench not in self._toolchains:
+            linker, compiler = bench
+            kind = "clang" if "clang" in compiler.version else "gcc"
+            version = ask_version(linker)
+            self._toolchains[bench] = Toolchain(linker, version, compiler.arch_name, kind)
+        return self._toolchains[bench]
+
+    @property
     def toolchains(self) -> dict[str, Toolchain]:
-        return {
-            name: Toolchain(
-                probes.linker,
-                ask_version(probes.linker),
-                self.settings.arch,
-                "clang" if "clang" in probes.compiler.version else "gcc",
-            )
-            for name, probes in self.probes.items()
-        }
+        """By linker, of those found so far."""
+        benches = [Bench(probes.linker, probes.compiler) for probes in self.probes.values()]
+        benches += (bench for bench in self._foreign.values() if isinstance(bench, Bench))
+        named: dict[str, Toolchain] = {}
+        for bench in benches:
+            named.setdefault(bench.linker.name, self._toolchain(bench))
+        return named
 
     def workers(self, jobs: int) -> Workers[Job, Result]:
-        books = {name: Book(self.settings.known, t) for name, t in self.toolchains.items()}
-        return self.pool(partial(self._run, books), jobs)
+        """They take only what `jobs()` has given by the time that they start."""
+        self._books |= {t: Book(self.settings.known, t) for t in self.toolchains.values()}
+        return self.pool(self._run, jobs)
 
     def pool(self, function: Callable[[Item], Value], jobs: int) -> Workers[Item, Value]:
         load_reader()  # Once, not in each worker.
@@ -103,29 +150,51 @@ class Suite:
         reasons = (f"linkspec itself failed: {value.why}", *value.traceback.splitlines()[-12:])
         return self.report(job, Judgement(Verdict.ERROR, reasons=reasons))
 
-    def _run(self, books: Mapping[str, Book], job: Job) -> Result:
+    def case(
+        self, job: Job, spec: Spec, is_known: Callable[[Finding], bool] = lambda _: False
+    ) -> Case | Unusable:
+        bench = self.bench(job)
+        if not isinstance(bench, Bench):
+            return bench
+
+        def answer(choice: str) -> str | None:
+            return self.probes[job.linker].answer(choice).value
+
+        return Case(spec, *bench, answer, is_known=is_known)
+
+    def judge(self, case: Case, folder: Path) -> Judgement:
+        """A linker that makes only another format is not held to ELF's specs."""
+        judgement = judge(case, folder)
+        found = judgement.examination
+        if found and judgement.findings and not any(link.output for link in found.links.values()):
+            is_refusal = all(link.was_refused for link in found.links.values())
+            if is_refusal and (other := self.benches.only_format(case.linker, self.settings.arch)):
+                return Judgement(Verdict.SKIP, reasons=(f"the linker makes {other}, not ELF",))
+        return judgement
+
+    def _run(self, job: Job) -> Result:
         try:
             spec = load_spec(job.spec.path, self.settings.seed)
         except SpecError as error:
             problems = tuple(map(str, error.problems))
             return self.report(job, Judgement(Verdict.ERROR, reasons=problems))
-        if job.linker in self.unusable:
-            reasons = (str(self.unusable[job.linker]),)
-            return self.report(job, Judgement(Verdict.SKIP, reasons=reasons), spec.title, spec.rule)
-        probes, entries = self.probes[job.linker], books[job.linker].entries(job.spec)
-        asked: dict[str, str | None] = {}
-        case = Case(
-            spec,
-            probes.linker,
-            probes.compiler,
-            lambda choice: asked.setdefault(choice, probes.answer(choice).value),
-            is_known=lambda finding: self.settings.is_thorough or is_known(entries, finding),
+        toolchain = self.toolchain(job)
+        if toolchain and toolchain not in self._books:
+            self._books[toolchain] = Book(self.settings.known, toolchain)
+        entries = self._books[toolchain].entries(job.spec) if toolchain else []
+        found_case = self.case(
+            job, spec, lambda finding: self.settings.is_thorough or is_known(entries, finding)
         )
+        if not isinstance(found_case, Case):
+            reasons = (str(found_case),)
+            return self.report(job, Judgement(Verdict.SKIP, reasons=reasons), spec.title, spec.rule)
+        asked: dict[str, str | None] = {}
+        case = replace(found_case, answers=lambda c: asked.setdefault(c, found_case.answers(c)))
         with tempfile.TemporaryDirectory(dir=self.scratch, ignore_cleanup_errors=True) as folder:
-            judgement = judge(case, Path(folder))
-            found = judgement.examination
-            pictures = sketch(found) if found and self.settings.pictures else None
-        if changed := self._changed_files(job.linker):
+            judgement = self.judge(case, Path(folder))
+            examined, found = judgement.examination, judgement.found
+            pictures = sketch(examined) if examined and self.settings.pictures else None
+        if changed := self._changed_files(case.linker):
             reasons = (f"the linker changed during the run: {', '.join(changed)}",)
             judgement = Judgement(Verdict.ERROR, reasons=reasons)
         result = replace(
@@ -135,9 +204,9 @@ class Suite:
         )
         return excuse(result, entries, found.seen.disagreements if found else ())
 
-    def _changed_files(self, linker: str) -> list[str]:
-        now = stamps(self.probes[linker].linker)
-        return [path for path, stamp in self._stamps[linker].items() if now.get(path) != stamp]
+    def _changed_files(self, linker: Linker) -> list[str]:
+        now, before = stamps(linker), self._stamps[linker.name]
+        return [path for path, stamp in before.items() if now.get(path) != stamp]
 
     def record(self, results: Sequence[Result], shard: Shard | None = None) -> Report:
         linkers = {}
@@ -148,7 +217,7 @@ class Suite:
             linkers[name] = LinkerRecord(
                 command=toolchain.linker.words,
                 files=program_files(toolchain.linker),
-                unchanged=not self._changed_files(name),
+                unchanged=not self._changed_files(toolchain.linker),
                 version=toolchain.version,
                 marks=tuple(sorted({mark for result in own for mark in result.marks})),
                 dialect=dict(sorted(dialect.items())),
@@ -159,16 +228,18 @@ class Suite:
     def report(
         self, job: Job, judgement: Judgement, title: str = "", rule: str | None = None
     ) -> Result:
-        found = judgement.examination
+        found = judgement.found
         audits = list(found.audits.values()) if found else []
         outputs = [link.output or b"" for link in found.links.values()] if found else []
         path = job.spec.path
         shown = os.path.relpath(path) if path.is_relative_to(Path.cwd()) else str(path)
         again = ["linkspec", "run", shown, "--linker", job.linker, *self.settings.again]
+        again += ("--arch", job.cpu) if job.cpu and "--arch" not in again else ()
         return Result(
             id=job.spec.id,
             linker=job.linker,
-            arch=self.settings.arch,
+            arch=job.cpu or self.settings.arch,
+            format=job.format,
             verdict=judgement.verdict,
             findings=judgement.findings,
             reasons=judgement.reasons,

@@ -7,7 +7,7 @@ entry is true of more than this run saw, so it stays, and an exact one overrules
 import fcntl
 import io
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from difflib import SequenceMatcher
@@ -47,7 +47,7 @@ _EMPTY = f"format: {FORMAT}\nfaults: []\n".encode()
 
 
 def update_known(
-    path: Path, toolchains: Mapping[str, Toolchain], results: Mapping[Job, Result]
+    path: Path, toolchain_of: Callable[[Job], Toolchain | None], results: Mapping[Job, Result]
 ) -> tuple[int, dict[Job, Result]]:
     """How many cases changed, and the results as the new file has them.
 
@@ -56,23 +56,25 @@ def update_known(
     folder.mkdir(parents=True, exist_ok=True)
     lock = os.open(folder, os.O_RDONLY)
     changed = 0
+    used = {job: toolchain for job in results if (toolchain := toolchain_of(job))}
+    toolchains = dict.fromkeys(used.values())
     try:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        for name, toolchain in toolchains.items():
+        for toolchain in toolchains:
             update = Update(path)
-            update.record(toolchain, [(j.spec, r) for j, r in results.items() if j.linker == name])
+            update.record(toolchain, [(j.spec, results[j]) for j in used if used[j] == toolchain])
             update.write()
             changed += update.changed
         sources = load_sources(path) if toolchains else ()
     finally:
         os.close(lock)
-    books = {name: Book(sources, toolchain) for name, toolchain in toolchains.items()}
+    books = {toolchain: Book(sources, toolchain) for toolchain in toolchains}
     excused = dict(results)
     for job, result in results.items():
         if result.verdict not in _UNJUDGED:
             verdict = Verdict.FAIL if result.findings else Verdict.PASS
             plain = replace(result, verdict=verdict, reasons=(), known={})
-            excused[job] = excuse(plain, books[job.linker].entries(job.spec))
+            excused[job] = excuse(plain, books[used[job]].entries(job.spec))
     return changed, excused
 
 

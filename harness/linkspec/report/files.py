@@ -61,7 +61,7 @@ def as_junit(results: Sequence[Result]) -> str:
         own = [result for result in results if result.linker == linker]
         suite = ElementTree.SubElement(root, "testsuite", _counts(own), name=printable(linker))
         for result in own:
-            names = {"name": printable(result.id), "classname": printable(linker)}
+            names = {"name": printable(result.label), "classname": printable(linker)}
             case = ElementTree.SubElement(suite, "testcase", names)
             if tag := _JUNIT_ELEMENTS.get(result.verdict):
                 causes = [*(finding.message for finding in result.findings), *result.reasons]

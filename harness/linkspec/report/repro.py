@@ -64,11 +64,11 @@ def reproduce(spec: Spec, build: Build, linker: Linker, result: Result) -> dict[
         stem += "_"
     if spec.run and spec.run.stdout is not None:
         files[f"{stem}.expected"] = spec.run.stdout.encode()
-    lines = ["#!/bin/sh", *_comment(_story(spec, result))]
+    lines = ["#!/bin/sh", *opening_comment(spec, result)]
     lines.append(_OPENING.format(script=f"{stem}.sh", command=_linker_command(linker)))
     folders = sorted({os.path.dirname(step.output) for step in build.steps} - {""})
     lines += [f"mkdir -p -- {join(folders)}"] * bool(folders)
-    lines += (f"show {_command(c.command)} || exit 125" for c in build.compilations)
+    lines += (f"show {command_line(c.command)} || exit 125" for c in build.compilations)
     for step in build.steps:
         lines += ["", *_step(step, spec.expect.get(step.output))]
     if spec.run:
@@ -80,27 +80,27 @@ def reproduce(spec: Spec, build: Build, linker: Linker, result: Result) -> dict[
     return {f"{stem}.sh": os.fsencode("\n".join(lines) + "\n")} | files
 
 
-def _story(spec: Spec, result: Result) -> list[str]:
+def opening_comment(spec: Spec, result: Result) -> list[str]:
     lines = [spec.title, "", f"With {result.linker}, linkspec's verdict was: {result.verdict}"]
     lines += (line for line in body(result) if not line.startswith("  again: "))
     if result.dialect:
         answers = ", ".join(f"{choice}: {answer}" for choice, answer in result.dialect.items())
         lines += ["", f"Sound linkers may differ here. This script expects {answers}."]
-    return lines
+    return _comment(lines)
 
 
 def _comment(texts: Sequence[str]) -> list[str]:
     return [f"# {line}".rstrip() for line in printable("\n".join(texts)).split("\n")]
 
 
-def _command(words: Sequence[str]) -> str:
+def command_line(words: Sequence[str]) -> str:
     """A program on PATH goes by its name, which also means something on another machine."""
     name = os.path.basename(words[0])
     return join([name if shutil.which(name) == words[0] else words[0], *words[1:]])
 
 
 def _linker_command(linker: Linker) -> str:
-    words = [_command(linker.words[:1])]
+    words = [command_line(linker.words[:1])]
     places_output = any("{output}" in word for word in linker.words)
     inputs = '"$@"' if places_output else '-o "$output" "$@"'
     for word in linker.words[1:]:
@@ -109,7 +109,7 @@ def _linker_command(linker: Linker) -> str:
     return " ".join(words if "{inputs}" in linker.words else [*words, inputs])
 
 
-def _wrong(message: str) -> str:
+def wrong_line(message: str) -> str:
     return f"wrong {quote(printable(message))}"
 
 
@@ -122,9 +122,9 @@ def _step(step: Step, facts: FileFacts | None) -> Iterator[str]:
     if facts and facts.error:
         about = f" ({facts.error.symbol})" if facts.error.symbol else ""
         message = f"the link of {step.output} should be refused: {facts.error.kind}{about}"
-        yield f'[ "$status" -gt 0 ] && [ "$status" -lt 128 ] || {_wrong(message)}'
+        yield f'[ "$status" -gt 0 ] && [ "$status" -lt 128 ] || {wrong_line(message)}'
         return
-    yield f'[ "$status" = 0 ] && [ -f {output} ] || {_wrong(f"{step.output} should link")}'
+    yield f'[ "$status" = 0 ] && [ -f {output} ] || {wrong_line(f"{step.output} should link")}'
     if facts and (stated := facts.model_dump_json(exclude_unset=True, warnings=False)) != "{}":
         views = dict.fromkeys(_READELF.get(key, "-s") for key in sorted(facts.model_fields_set))
         yield f"show readelf -W {' '.join(views)} {output}"
@@ -162,9 +162,9 @@ def _run(run: Run, program: str, stem: str) -> Iterator[str]:
         test, should = f"= {run.exit}", f"exit with {run.exit}"
     else:
         test, should = f"-lt {LOADER_STATUS}", "run to its end"
-    yield f'[ "$status" {test} ] || {_wrong(f"{program} should {should}")}'
+    yield f'[ "$status" {test} ] || {wrong_line(f"{program} should {should}")}'
     if run.stdout is not None:
         message = f"{program} should write what {stem}.expected holds"
-        yield f'diff "$here/{stem}.expected" "$here/{stem}.stdout" || {_wrong(message)}'
+        yield f'diff "$here/{stem}.expected" "$here/{stem}.stdout" || {wrong_line(message)}'
     if run.got or run.binds or run.pages:
         yield "echo 'What the spec says of the GOT, bindings or pages is not checked here.'"

@@ -44,6 +44,12 @@ class Result:
     marks: tuple[str, ...] = ()
     """How the linker signed the outputs."""
     pictures: Pictures | None = None
+    format: str = "elf"
+
+    @property
+    def label(self) -> str:
+        """One run may have a case of Mach-O or PE for several CPUs."""
+        return self.id if self.format == "elf" else f"{self.id} ({self.arch})"
 
 
 def idle_linkers(results: Sequence[Result]) -> list[str]:

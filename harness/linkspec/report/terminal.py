@@ -84,7 +84,7 @@ class Terminal:
         cases: dict[str, list[str]] = {}
         for result in results:
             for reason in result.reasons[: 1 if result.verdict is Verdict.SKIP else None]:
-                cases.setdefault(f"{result.linker}: {reason}", []).append(result.id)
+                cases.setdefault(f"{result.linker}: {reason}", []).append(result.label)
         for reason, names in cases.items():
             more = f" and {len(names) - _NAMED_CASES} more" * (len(names) > _NAMED_CASES)
             listed = ", ".join(names[:_NAMED_CASES]) + more

@@ -18,7 +18,7 @@ def says(rule: str) -> str:
 
 
 def headline(result: Result) -> str:
-    return printable(f"{result.verdict.upper()} {result.id}   {result.linker}")
+    return printable(f"{result.verdict.upper()} {result.label}   {result.linker}")
 
 
 def body(result: Result) -> list[str]:

@@ -9,9 +9,8 @@ from itertools import combinations
 from pathlib import PurePosixPath
 
 from linkspec.spec.document import Where
-from linkspec.spec.file_facts import FileFacts
 from linkspec.spec.format import Branch, Spec
-from linkspec.spec.names import ARCHIVE_OPTIONS, START_OBJECT, is_archive, object_name, stage_names
+from linkspec.spec.names import ARCHIVE_OPTIONS, START_OBJECT, object_name, stage_names
 from linkspec.spec.values import Misstated, unknown
 
 
@@ -28,10 +27,10 @@ _TABLES = (*_BYTES, "sections", "symbols", "relocations")
 FACTS_OF = {
     FileKind.STAGE: _BYTES,
     FileKind.ARCHIVE: _TABLES,
-    FileKind.OBJECT: (*_TABLES, "header"),
+    FileKind.OBJECT: _TABLES,
     FileKind.PARTIAL: (*_TABLES, "header", "resolves", "members", "error"),
-    FileKind.LINKED: FileFacts.STATES_ONE_OF,
 }
+"""Of a linked file, anything can be stated."""
 
 
 def built_files(spec: Spec) -> dict[str, FileKind]:
@@ -41,7 +40,8 @@ def built_files(spec: Spec) -> dict[str, FileKind]:
     for output, arguments in spec.steps.items():
         is_partial = {"-r", "-i", "-Ur", "--relocatable", "-relocatable"} & set(arguments)
         linked = FileKind.PARTIAL if is_partial else FileKind.LINKED
-        kinds[output] = FileKind.ARCHIVE if is_archive(output) else linked
+        kinds[output] = FileKind.ARCHIVE if output.endswith(spec.ARCHIVES) else linked
+        kinds |= dict.fromkeys(spec.by_products(output), FileKind.ARCHIVE)
     return kinds
 
 
@@ -91,16 +91,17 @@ def _bad_steps(spec: Spec) -> Iterator[Misstated]:
     must_fail = {name for each in outcomes for name, facts in each.expect.items() if facts.error}
     there = [*spec.sources, *spec.objects]
     for output, arguments in spec.link.items():
-        if not arguments and not is_archive(output):
+        is_archive = output.endswith(spec.ARCHIVES)
+        if not arguments and not is_archive:
             yield Misstated("a link needs inputs", "link", output)
         for word in arguments:
             if word.partition("=")[0] in ("-o", "--output"):
                 yield Misstated(f"the key names the output; leave out `{word}`", "link", output)
             elif str(PurePosixPath(word)) in there or word in ARCHIVE_OPTIONS:
                 continue
-            elif is_archive(output) or (_names_an_input(word) and output not in must_fail):
+            elif is_archive or (_names_an_input(word) and output not in must_fail):
                 yield Misstated(unknown("file", word, there), "link", output)
-        there.append(output)
+        there += (output, *spec.by_products(output))
 
 
 def _names_an_input(word: str) -> bool:
@@ -115,7 +116,9 @@ def _bad_statements(
             complaint = f"nothing builds it: {unknown('file', name, kinds)}"
             yield Misstated(complaint, *where, "expect", name)
             continue
-        for fact in facts.model_fields_set - set(FACTS_OF[kinds[name]]):
+        possible = {*FACTS_OF.get(kinds[name], facts.model_fields_set)}
+        possible.update(spec.OBJECT_FACTS if kinds[name] is FileKind.OBJECT else ())
+        for fact in facts.model_fields_set - possible:
             complaint = f"`{fact}` cannot be stated of {name}, which is {kinds[name].value}"
             yield Misstated(complaint, *where, "expect", name, fact)
     files = [*spec.sources, *spec.objects, *spec.steps]

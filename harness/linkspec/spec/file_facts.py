@@ -43,12 +43,12 @@ def _shape(value: object) -> str:
     return "<text>" if isinstance(value, str) else "<map>"
 
 
-_BY_SHAPE = Discriminator(_shape)
+BY_SHAPE = Discriminator(_shape)
 _NEEDLE = {"anyOf": [SCALAR, {"type": "object", "required": ["hex"], "maxProperties": 1}]}
 
 Presence = Annotated[Literal["absent", "present"], Tag("<text>")]
 Needle = Annotated[
-    Annotated[str, NOT_EMPTY, Tag("<text>")] | Annotated[Hex, Tag("<map>")], _BY_SHAPE
+    Annotated[str, NOT_EMPTY, Tag("<text>")] | Annotated[Hex, Tag("<map>")], BY_SHAPE
 ]
 Needles = Annotated[
     tuple[Needle, ...],
@@ -138,8 +138,8 @@ class ErrorFacts(Record):
     symbol: Name | None = None
 
 
-SectionStatement = Annotated[Presence | Annotated[SectionFacts, Tag("<map>")], _BY_SHAPE]
-SymbolStatement = Annotated[Presence | Annotated[SymbolFacts, Tag("<map>")], _BY_SHAPE]
+SectionStatement = Annotated[Presence | Annotated[SectionFacts, Tag("<map>")], BY_SHAPE]
+SymbolStatement = Annotated[Presence | Annotated[SymbolFacts, Tag("<map>")], BY_SHAPE]
 Export = Annotated[
     bool | str,
     BeforeValidator(words.check_export),

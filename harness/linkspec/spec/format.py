@@ -7,7 +7,7 @@ These records are the format's one definition. They validate a file, and yield t
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
@@ -33,6 +33,8 @@ from linkspec.spec.vary import Vary
 from linkspec.spec.vocabulary import MACHINES
 
 __all__ = ["Branch", "FileFacts", "GotMoment", "Run", "Source", "Spec"]
+
+FORMATS = ("elf", "macho", "pe")
 
 Expect = Annotated[dict[Name, FileFacts], NOT_EMPTY]
 
@@ -92,8 +94,15 @@ class Branch(Record):
 class Spec(Record):
     """One behaviour of a linker: sources, links, and the facts that must hold of them."""
 
+    PROGRAM: ClassVar[str] = "app"
+    """The output of a spec without `link`."""
+    ARCHIVES: ClassVar[tuple[str, ...]] = (".a",)
+    OBJECT_FACTS: ClassVar[tuple[str, ...]] = ("header",)
+    """What can be stated of an object, besides its bytes, sections, symbols and relocations."""
+
     title: Name
     """One sentence."""
+    format: Annotated[str, one_of("format", FORMATS), enum_schema(FORMATS)] = "elf"
     rule: Annotated[str, one_of("rule", RULES)] | None = None
     """An id in the rule catalogue."""
     arch: Annotated[
@@ -134,7 +143,11 @@ class Spec(Record):
     @property
     def steps(self) -> Mapping[str, tuple[str, ...]]:
         """`link`, or its default."""
-        return self.link or {"app": tuple(self.objects)}
+        return self.link or {self.PROGRAM: tuple(self.objects)}
+
+    def by_products(self, output: str) -> tuple[str, ...]:
+        """The other files that the link of `output` writes."""
+        return ()
 
     @property
     def stated_files(self) -> set[str]:
@@ -160,7 +173,7 @@ class Spec(Record):
         return self.model_copy(update={"expect": expect, "run": run, "when": ()})
 
 
-_ACCUMULATED = ("relocations", "segments", "contains", "lacks", "got", "pages")
+_ACCUMULATED = ("relocations", "segments", "contains", "lacks", "got", "pages", "rebind")
 
 
 def _merge(general: Any, particular: Any) -> Any:

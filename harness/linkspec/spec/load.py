@@ -1,6 +1,8 @@
 """From a file to a Spec, or to problems that each have a line."""
 
+import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -9,9 +11,11 @@ from pydantic_core import ErrorDetails
 
 from linkspec.spec.address import split_address
 from linkspec.spec.consistency import inconsistencies
+from linkspec.spec.discover import SpecFile
 from linkspec.spec.document import MAX_SIZE, Document, Where, read_document
 from linkspec.spec.errors import Problem, SpecError
-from linkspec.spec.format import Spec
+from linkspec.spec.foreign import spec_record
+from linkspec.spec.format import FORMATS, Spec
 from linkspec.spec.matrix import has_matrix, pick_case
 from linkspec.spec.values import Misstated, Record
 from linkspec.spec.vary import Vary, varied
@@ -19,6 +23,7 @@ from linkspec.spec.vary import Vary, varied
 __all__ = ["Problem", "SpecError", "load_spec", "parse_spec"]
 
 AnyRecord = TypeVar("AnyRecord", bound=Record)
+_NAMES_A_FORMAT = re.compile(rf"\b({'|'.join(FORMATS[1:])})\b".encode())
 
 # pydantic speaks of Python's types, and a spec's author of YAML's.
 _WORDING = {
@@ -37,6 +42,15 @@ def load_spec(path: Path, seed: str = "") -> Spec:
     """Of a spec with a matrix, the path names one case: `reach.yaml+pie`."""
     file, variants = split_address(path)
     return parse_spec(read_text(file), file, seed, variants)
+
+
+def foreign_spec(file: SpecFile, seed: str) -> Spec | None:
+    """None for ELF's, which need not be loaded to see that, and for one that is broken."""
+    with suppress(SpecError):
+        if _NAMES_A_FORMAT.search(read_text(split_address(file.path)[0])):
+            spec = load_spec(file.path, seed)
+            return spec if spec.format != "elf" else None
+    return None
 
 
 def read_text(path: Path) -> bytes:
@@ -65,7 +79,8 @@ def parse_spec(text: bytes, path: Path, seed: str = "", variants: Sequence[str] 
             document = varied(document, vary, seed)
         except Misstated as fault:
             raise refusal(path, document, [(fault.where, str(fault))]) from None
-    spec = validate(Spec, document.data, path, document)
+    record = spec_record(document.data.get("format") if isinstance(document.data, dict) else None)
+    spec = validate(record, document.data, path, document)
     if faults := [(fault.where, str(fault)) for fault in inconsistencies(spec)]:
         raise refusal(path, document, faults)
     return spec

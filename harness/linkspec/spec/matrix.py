@@ -6,7 +6,7 @@ made of the variants' names and not of their positions, so adding one renames no
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import product
 from typing import Annotated, Any, NamedTuple
 
@@ -22,18 +22,18 @@ KEYS = ("rule", "arch", "needs", "runtime", "loader", "sources", "link", "expect
 """Those of a spec that a variant may give."""
 _FILTERS = ("only", "unless")
 
-_VARIANT_SCHEMA = {
-    "type": "object",
-    "properties": {key: {"$ref": f"#/properties/{key}"} for key in KEYS}
-    | dict.fromkeys(_FILTERS, SCALARS.json_schema),
-    "patternProperties": {f"^{CAPITALS}$": SCALAR},
-    "additionalProperties": False,
-}
 Matrix = Annotated[tuple[Any, ...], WithJsonSchema({"type": "array", "minItems": 1})]
 
 
-def axis_schema() -> dict[str, object]:
-    return {"type": "object", "minProperties": 1, "additionalProperties": _VARIANT_SCHEMA}
+def axis_schema(spec_keys: Collection[str]) -> dict[str, object]:
+    variant = {
+        "type": "object",
+        "properties": {key: {"$ref": f"#/properties/{key}"} for key in KEYS if key in spec_keys}
+        | dict.fromkeys(_FILTERS, SCALARS.json_schema),
+        "patternProperties": {f"^{CAPITALS}$": SCALAR},
+        "additionalProperties": False,
+    }
+    return {"type": "object", "minProperties": 1, "additionalProperties": variant}
 
 
 class _Variant(NamedTuple):

@@ -11,6 +11,7 @@ from linkspec.spec.values import (
     NOT_EMPTY,
     Byte,
     Count,
+    Flag,
     Name,
     Record,
     Text,
@@ -38,8 +39,20 @@ class GotMoment(StatedMoment):
     """The first words at DT_PLTGOT."""
 
 
+class Rebind(StatedMoment):
+    """At one moment, a module's slots for an imported function are pointed at another."""
+
+    slot: Name
+    to: Name
+    """The function that takes its place. The program's, if several modules have one."""
+    keep: Name | None = None
+    """A pointer variable, which is given the original's address."""
+    refused: Flag = False
+    """The slot is read-only by then, so nothing is written."""
+
+
 class Run(Record):
-    STATES_ONE_OF = ("exit", "signal", "stdout", "got", "binds", "pages")
+    STATES_ONE_OF = ("exit", "signal", "stdout", "got", "binds", "pages", "rebind")
 
     exit: Byte | None = None
     signal: Annotated[str, one_of("signal", SIGNALS), enum_schema(SIGNALS)] | None = None
@@ -49,6 +62,7 @@ class Run(Record):
     got: Annotated[tuple[GotMoment, ...], NOT_EMPTY] = ()
     binds: Annotated[dict[Name, Count], NOT_EMPTY] = {}
     """How often the lazy resolver is visited for a name."""
+    rebind: Annotated[tuple[Rebind, ...], NOT_EMPTY] = ()
     replace: dict[Name, Name] = {}
     """A library to the file that stands in for it at run time."""
     pages: Annotated[list[PageMoment], NOT_EMPTY] = []

@@ -6,7 +6,8 @@ from typing import Any
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
 
-from linkspec.spec.format import Spec
+from linkspec.spec.foreign import spec_record
+from linkspec.spec.format import FORMATS, Spec
 from linkspec.spec.matrix import axis_schema
 from linkspec.spec.values import CAPITALS, Record
 
@@ -21,6 +22,12 @@ class _ForEditors(GenerateJsonSchema):
 
     def default_schema(self, schema: core_schema.WithDefaultSchema) -> JsonSchemaValue:
         return self.generate_inner(schema["schema"])
+
+    def model_schema(self, schema: core_schema.ModelSchema) -> JsonSchemaValue:
+        described = super().model_schema(schema)
+        for key in getattr(schema["cls"], "LACKS", ()):
+            del described["properties"][key]
+        return described
 
     def field_title_should_be_set(self, schema: object) -> bool:
         return False
@@ -40,11 +47,21 @@ def _with_words(node: Any) -> Any:
 
 
 def spec_schema(record: type[Record] = Spec) -> dict[str, Any]:
-    schema = record.model_json_schema(schema_generator=_ForEditors)
     if record is Spec:
-        schema = _with_words(schema)
-        schema["properties"]["matrix"]["items"] = axis_schema()
+        schema = _of_format("elf")
+        for name in FORMATS[1:]:
+            is_named = {"properties": {"format": {"const": name}}, "required": ["format"]}
+            schema = {"if": is_named, "then": _of_format(name), "else": schema}
+    else:
+        schema = record.model_json_schema(schema_generator=_ForEditors)
     return {"$schema": _ForEditors.schema_dialect, **schema}
+
+
+def _of_format(name: str) -> dict[str, Any]:
+    """With an id of its own, from which its references count."""
+    schema = _with_words(spec_record(name).model_json_schema(schema_generator=_ForEditors))
+    schema["properties"]["matrix"]["items"] = axis_schema(schema["properties"])
+    return {"$id": f"urn:linkspec:{name}", **schema}
 
 
 if __name__ == "__main__":

@@ -45,11 +45,15 @@ class Record(BaseModel):
 
     STATES_ONE_OF: ClassVar[tuple[str, ...]] = ()
     """Keys without any of which the record would check nothing."""
+    LACKS: ClassVar[tuple[str, ...]] = ()
+    """Inherited keys that mean nothing in this record's format."""
 
     @model_validator(mode="before")
     @classmethod
     def _knows_its_keys(cls, data: object) -> object:
         for key in data if isinstance(data, dict) else ():
+            if key in cls.LACKS:
+                raise Misstated(f"`{key}` cannot be stated in this `format`", key)
             if key not in cls.model_fields:
                 raise Misstated(unknown("key", str(key), cls.model_fields), key)
         return data

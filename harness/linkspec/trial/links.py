@@ -3,7 +3,7 @@
 import os
 import shutil
 import stat
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from signal import SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGKILL, SIGSEGV, SIGTRAP
@@ -30,13 +30,15 @@ class Link:
         return bool(self.finished.status)
 
 
-def make_links(build: Build, linker: Linker) -> dict[str, Link]:
+def make_links(
+    build: Build, linker: Linker, archive: Callable[[Step, Path], None] = make_archive
+) -> dict[str, Link]:
     """By output name. It stops after the first link that gives no output."""
     links = {}
     names = {*build.own_files, *(compilation.object for compilation in build.compilations)}
     for step in build.steps:
         if step.is_archive:
-            make_archive(step, build.folder)
+            archive(step, build.folder)
             continue
         _remove(build.folder / step.output)
         before = _contents(build.folder, names)

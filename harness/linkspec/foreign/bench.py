@@ -1,0 +1,55 @@
+"""The tools of one run for Mach-O and PE, each found once and only if a spec calls for it."""
+
+from typing import NamedTuple
+
+from linkmodel.arch import ARCHES
+from linkmodel.link.command import Command
+from linkspec.audit.verdict_control import Control
+from linkspec.foreign.format import format_of
+from linkspec.foreign.tools import OtherFormat, fitting_compiler, fitting_linker
+from linkspec.spec.foreign import spec_record
+from linkspec.spec.format import FORMATS
+from linkspec.toolchain.compiler import Compiler
+from linkspec.toolchain.errors import BuildError, MissingTool
+from linkspec.toolchain.linker import Linker, find_linker
+
+Unusable = MissingTool | BuildError | OtherFormat
+
+
+class Bench(NamedTuple):
+    linker: Linker
+    compiler: Compiler
+
+
+class Benches:
+    def __init__(self, cc: str, seconds: float) -> None:
+        self.cc, self.seconds = cc, seconds
+        self._found: dict[tuple[str, str | None, str], Bench | Unusable] = {}
+
+    @property
+    def count(self) -> int:
+        return len(self._found)
+
+    def find(self, format_name: str, linker: str | None, cpu: str) -> Bench | Unusable:
+        """With no linker named, one is picked."""
+        key = format_name, linker, cpu
+        if key not in self._found:
+            form = format_of(format_name)
+            try:
+                if cpu not in spec_record(format_name).model_fields["arch"].default:
+                    raise OtherFormat(f"{form.title} is not modelled for {cpu}")
+                tool = find_linker(linker or fitting_linker(form), self.seconds)
+                self._found[key] = Bench(tool, fitting_compiler(form, tool, self.cc, cpu))
+            except (MissingTool, BuildError, OtherFormat) as problem:
+                self._found[key] = problem
+        return self._found[key]
+
+    def only_format(self, linker: Linker, cpu: str) -> str | None:
+        """The format of a linker that makes no ELF, if it makes another."""
+        if Control(linker.link, ARCHES[cpu], Command()).works():
+            return None
+        for name in FORMATS[1:]:
+            cpus = spec_record(name).model_fields["arch"].default
+            if any(isinstance(self.find(name, linker.name, each), Bench) for each in cpus):
+                return format_of(name).title
+        return None

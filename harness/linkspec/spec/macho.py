@@ -1,0 +1,124 @@
+"""What a spec with `format: macho` can state. Names are those in the file, with the underscore."""
+
+# ruff: noqa: RUF012  (pydantic copies a default for each record)
+
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Tag
+
+from linkmodel.macho.abi import CPUS, LC, MH, MH_FLAG, RELOCATION_NAMES, S
+from linkspec.spec.file_facts import (
+    BY_SHAPE,
+    FileFacts,
+    HeaderFacts,
+    Presence,
+    RelocationFacts,
+    SectionFacts,
+    SegmentFacts,
+    SymbolFacts,
+)
+from linkspec.spec.foreign import ForeignSpec
+from linkspec.spec.run_facts import GotMoment, Run
+from linkspec.spec.values import NOT_EMPTY, Flag, Name, enum_schema, one_of, one_or_more
+
+FILE_TYPES = {kind.name.lower(): kind for kind in MH}
+HEADER_FLAGS = {flag.name.lower(): flag for flag in MH_FLAG}
+SECTION_TYPES = {kind.name.lower(): kind for kind in S}
+COMMANDS = {command.name.lower(): command for command in LC}
+FIXUPS = ("rebase", "bind", "lazy-bind", "weak-bind")
+_RELOCATIONS = (*FIXUPS, *(name for names in RELOCATION_NAMES.values() for name in names))
+
+Cpu = Annotated[str, one_of("Mach-O CPU", CPUS), enum_schema(CPUS)]
+FileType = Annotated[str, one_of("file type", FILE_TYPES), enum_schema(FILE_TYPES)]
+HeaderFlag = Annotated[str, one_of("header flag", HEADER_FLAGS), enum_schema(HEADER_FLAGS)]
+SectionType = Annotated[str, one_of("section type", SECTION_TYPES), enum_schema(SECTION_TYPES)]
+Command = Annotated[str, one_of("load command", COMMANDS), enum_schema(COMMANDS)]
+RelocationType = Annotated[str, one_of("relocation type", _RELOCATIONS), enum_schema(_RELOCATIONS)]
+
+
+class MachOHeader(HeaderFacts):
+    STATES_ONE_OF = (*HeaderFacts.STATES_ONE_OF, "flags")
+
+    type: FileType | None = None  # type: ignore[assignment]
+    machine: Cpu | None = None
+    flags: Annotated[dict[HeaderFlag, Flag], NOT_EMPTY] = {}
+    """Each to true or false."""
+
+
+class MachOSection(SectionFacts):
+    LACKS = ("flags",)
+    STATES_ONE_OF = ("size", "type", "align", "contains", "indirect")
+
+    type: SectionType | None = None
+    indirect: tuple[Name, ...] | None = None
+    """Exactly the names that the indirect symbol table gives its entries, in any order."""
+
+
+class MachOSymbol(SymbolFacts):
+    LACKS = ("type",)
+    STATES_ONE_OF = ("bind", "visibility", "size", "section", "value", "library")
+
+    bind: Literal["local", "global", "weak"] | None = None
+    visibility: Literal["default", "hidden"] | None = None
+    """`hidden` is a private external."""
+    library: Name | None = None
+    """The install name to which an import's ordinal leads, or `flat`."""
+
+
+class MachORelocation(RelocationFacts):
+    type: RelocationType | None = None
+
+
+class MachOSegment(SegmentFacts):
+    LACKS = ("type",)
+    STATES_ONE_OF = ("name", "holds", "flags", "without")
+
+    name: Name | None = None
+
+
+class MachOFacts(FileFacts):
+    LACKS = ("dynamic",)
+    STATES_ONE_OF = (*(key for key in FileFacts.STATES_ONE_OF if key != "dynamic"), "commands")
+
+    header: MachOHeader | None = None
+    commands: Annotated[dict[Command, Name], NOT_EMPTY] = {}
+    """A load command to `present`, `absent` or its string."""
+    segments: Annotated[tuple[MachOSegment, ...], NOT_EMPTY] = ()
+    sections: Annotated[  # type: ignore[assignment]
+        dict[Name, Annotated[Presence | Annotated[MachOSection, Tag("<map>")], BY_SHAPE]], NOT_EMPTY
+    ] = {}
+    """By `__text`, or by `__TEXT,__text`."""
+    symbols: Annotated[  # type: ignore[assignment]
+        dict[Name, Annotated[Presence | Annotated[MachOSymbol, Tag("<map>")], BY_SHAPE]], NOT_EMPTY
+    ] = {}
+    relocations: Annotated[tuple[MachORelocation, ...], NOT_EMPTY] = ()
+    """Entries that must exist. For a linked file, its rebases and binds."""
+    exports: Annotated[dict[Name, Flag], NOT_EMPTY] = {}  # type: ignore[assignment]
+
+
+class MachOSlots(GotMoment):
+    LACKS = ("reserved",)
+    STATES_ONE_OF = ("slots",)
+
+
+class MachORun(Run):
+    LACKS = ("env", "pages")
+    STATES_ONE_OF = ("exit", "signal", "stdout", "got", "binds", "rebind")
+
+    got: Annotated[tuple[MachOSlots, ...], NOT_EMPTY] = ()
+
+
+class MachOSpec(ForeignSpec):
+    LACKS = (*ForeignSpec.LACKS, "runtime")
+    OBJECT_FACTS = ("header", "commands", "segments")
+
+    arch: Annotated[
+        tuple[Cpu, ...],
+        NOT_EMPTY,
+        BeforeValidator(one_or_more, json_schema_input_type=list[Cpu] | Cpu),
+    ] = tuple(CPUS)
+    expect: Annotated[dict[Name, MachOFacts], NOT_EMPTY] = {}  # type: ignore[assignment]
+    run: MachORun | None = None
+
+
+RECORD = MachOSpec

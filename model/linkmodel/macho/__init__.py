@@ -1,0 +1,1 @@
+"""Mach-O: its files as plain data, what a link of them must mean, and what dyld does."""
