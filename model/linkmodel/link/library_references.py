@@ -38,7 +38,9 @@ def check_library_references(plan: Plan) -> Iterator[LinkError]:
             if target and is_defined:
                 message += f": {target.definition.file} defines it, but it is not exported"
             choice = "library-needs-hidden" if is_defined else "library-undefined"
-            if is_made_by_linker(want.name, plan.command, section_names, is_dynamic=True):
+            if is_made_by_linker(
+                want.name, plan.command, section_names, is_dynamic=True, arch=plan.arch
+            ):
                 # Some linkers make such a name for a library's sake, and export it.
                 yield Doubt(ErrorKind.UNDEFINED, _RULE, message, want.name)
             elif servers or want.version or not on_command_line.issuperset(library.image.needed):

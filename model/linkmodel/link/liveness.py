@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from linkmodel.arch import ARCHES
 from linkmodel.formats.abi import SHF, SHT
 from linkmodel.formats.eh_frame import is_eh_frame, split_eh_frame
 from linkmodel.formats.elf import ElfFile, Section
@@ -16,8 +17,9 @@ Targets = Mapping[ElfFile, tuple[Target, ...]]
 
 # These speak to the linker, and are not copied.
 _TABLE_TYPES = frozenset(
-    (SHT.NULL, SHT.SYMTAB, SHT.STRTAB, SHT.RELA, SHT.GROUP, SHT.SYMTAB_SHNDX, SHT.LLVM_ADDRSIG)
-)
+    (SHT.NULL, SHT.SYMTAB, SHT.STRTAB, SHT.GROUP, SHT.SYMTAB_SHNDX, SHT.LLVM_ADDRSIG)
+) | {SHT.REL, SHT.RELA}
+_MERGED = {arch.attributes for arch in ARCHES.values()}
 _MESSAGES = re.compile(
     r"\.note\.(GNU-stack|GNU-(no-)?split-stack|gnu\.property|gnu\.build-id)"
     r"|\.gnu\.warning.*|\.gnu_debuglink|\.gnu\.glibc-stub\..*"
@@ -38,6 +40,7 @@ def contents(
         for file in objects
         for section in file.sections
         if section.type not in _TABLE_TYPES
+        and section.name not in _MERGED
         and section not in discarded
         and not _MESSAGES.fullmatch(section.name)
         and not (section.flags & SHF.EXCLUDE and command.output is not Output.RELOCATABLE)

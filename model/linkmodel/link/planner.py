@@ -1,12 +1,11 @@
 """From a command to a plan. The phases are called here, in the order in which to read them."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from functools import partial
 
-from linkmodel.arch import ARCHES, BY_MACHINE
 from linkmodel.arch.table import Arch
-from linkmodel.formats.elf import ElfFile, Section
+from linkmodel.formats.elf import Section
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkmodel.link.ambiguous import refuse_ambiguous
 from linkmodel.link.collect import Collected, collect
@@ -28,6 +27,7 @@ from linkmodel.link.inputs import Inputs
 from linkmodel.link.library import Library
 from linkmodel.link.library_references import check_library_references
 from linkmodel.link.liveness import collect_garbage, contents
+from linkmodel.link.machine import arch_of, check_abi_flags
 from linkmodel.link.made_symbols import (
     assign,
     is_made_by_linker,
@@ -81,7 +81,7 @@ def _plan(command: Command, dialect: Dialect) -> Plan:
     command = with_script(command, script)
     files = collect(command, inputs.found, dialect)
     libraries = tuple(dict.fromkeys(mention.library for mention in files.mentions))
-    arch = _arch(command, files.objects, libraries)
+    arch = arch_of(command, files.objects, libraries)
     discarded = discard_duplicate_groups(files.objects, dialect)
     live = contents(command, files.objects, discarded)
     matches = match_all(script, live)
@@ -93,7 +93,7 @@ def _plan(command: Command, dialect: Dialect) -> Plan:
     refuse_taken_names(command, resolved)
     exports = Exports(command, files.members, resolved)
 
-    complete = partial(_complete, command, inputs, files, resolved, exports, dialect)
+    complete = partial(_complete, command, arch, inputs, files, resolved, exports, dialect)
     symbols, needed, scripted = complete(live, None)
     targets = link_symbol_tables(command, files.objects, symbols, dialect)
     if command.gc_sections:
@@ -126,7 +126,7 @@ def _plan(command: Command, dialect: Dialect) -> Plan:
     )
     plan = arrange(plan, script, matches, scripted)
     errors = [*inputs.doubts, *files.errors, *duplicates, *check_options(plan)]
-    errors += [*check_oddities(plan), *check_stack_requests(plan)]
+    errors += [*check_oddities(plan), *check_stack_requests(plan), *check_abi_flags(plan)]
     if command.output is Output.RELOCATABLE:
         return _with_errors(plan, errors)
     return _check_uses(plan, [*errors, *exports.check(symbols)])
@@ -161,6 +161,7 @@ def _with_errors(plan: Plan, errors: list[LinkError]) -> Plan:
 
 def _complete(
     command: Command,
+    arch: Arch,
     inputs: Inputs,
     files: Collected,
     resolved: Mapping[str, Target],
@@ -177,7 +178,7 @@ def _complete(
         {
             key: made_by_linker(target)
             if target.definition.kind is Kind.UNDEFINED
-            and is_made_by_linker(key, command, section_names, is_dynamic)
+            and is_made_by_linker(key, command, section_names, is_dynamic, arch)
             else target
             for key, target in resolved.items()
         },
@@ -203,18 +204,3 @@ def _roots(command: Command, symbols: Mapping[str, Target]) -> list[Target]:
     names += [*command.undefined, *command.require_defined]
     roots = [symbols[name] for name in names if name in symbols]
     return roots + [t for t in symbols.values() if t.exported or t.rule == "resolution.defsym"]
-
-
-def _arch(command: Command, objects: Sequence[ElfFile], libraries: Sequence[Library]) -> Arch:
-    machines = [(file.name, file.header.machine) for file in objects]
-    machines += [(library.name, library.image.header.machine) for library in libraries]
-    if command.emulation:
-        arch = next((a for a in ARCHES.values() if a.emulation == command.emulation), None)
-    else:
-        arch = BY_MACHINE.get(machines[0][1]) if machines else ARCHES["x86_64"]
-    if arch is None:
-        raise Unsupported(f"the CPU of {command.emulation or machines[0][0]}")
-    for name, machine in machines:
-        if machine != arch.machine:
-            raise FormatError(f"{name} is not for {arch.name}")
-    return arch
