@@ -1,15 +1,15 @@
 """What several subcommands share: options, and the way in which bad input ends a run."""
 
 import os
-import platform
 from pathlib import Path
 from typing import Annotated, NoReturn
 
 import typer
 
 from linkspec.report.text import printable
+from linkspec.toolchain import host
 
-HOST_ARCH = platform.machine()
+HOST_ARCH = host.HOST_ARCH
 LINKER_HELP = "A name, a path, a quoted command that may hold {inputs} and {output}, or 'model'."
 
 
@@ -28,7 +28,25 @@ def writable(path: Path | None) -> Path | None:
 
 OneLinker = Annotated[str, typer.Option("--linker", metavar="CMD", help=LINKER_HELP)]
 Cc = Annotated[str, typer.Option("--cc", metavar="CMD", help="The C compiler: gcc or clang.")]
-Arch = Annotated[str, typer.Option("--arch", metavar="CPU", help="The CPU to build for.")]
+Arch = Annotated[
+    str,
+    typer.Option(
+        "--arch", metavar="CPU", help="The CPU to build for. `gcc` and `ld` then mean its own."
+    ),
+]
+AnyLinker = Annotated[
+    str | None,
+    typer.Option("--linker", metavar="CMD", help=f"{LINKER_HELP} Default: one that fits."),
+]
+AnyArch = Annotated[
+    str | None,
+    typer.Option(
+        "--arch",
+        metavar="CPU",
+        help="The CPU to build for. `gcc` and `ld` then mean its own. "
+        "Default: the host's, or for Mach-O and PE the spec's.",
+    ),
+]
 Jobs = Annotated[
     int | None, typer.Option("--jobs", "-j", min=1, help="Worker processes. Default: one a core.")
 ]

@@ -11,6 +11,7 @@ from enum import IntEnum
 from pathlib import Path
 from typing import NamedTuple
 
+from linkmodel.arch import ARCHES
 from linkspec.known.format import Fault, KnownFile, load_known
 from linkspec.known.names import case_name, is_path
 from linkspec.known.signature import fits
@@ -109,12 +110,13 @@ def applies(fault: Fault, known: KnownFile, toolchain: Toolchain) -> bool:
         and (fault.versions is None or in_range(version, fault.versions))
         and (fault.arch is None or toolchain.arch in fault.arch)
         and fault.compiler in (None, toolchain.compiler)
-        and (fault.command is None or _is_command(fault.command, toolchain.linker))
+        and (fault.command is None or _is_command(fault.command, toolchain))
     )
 
 
-def _is_command(text: str, linker: Linker) -> bool:
+def _is_command(text: str, toolchain: Toolchain) -> bool:
     """However it is spelled: `lld` and `/usr/bin/ld.lld` are one command."""
+    linker, arch = toolchain.linker, ARCHES.get(toolchain.arch)
     with suppress(MissingTool, BuildError):
-        return text == linker.name or find_linker(text).words == linker.words
+        return text == linker.name or find_linker(text, arch=arch).words == linker.words
     return False

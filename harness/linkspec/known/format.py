@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, model_validator
 
+from linkmodel.arch import ARCHES
 from linkspec.known.signature import ANY
 from linkspec.known.versions import check_range
 from linkspec.rules import RULES
@@ -14,7 +15,6 @@ from linkspec.spec.load import read_text, validate
 from linkspec.spec.values import NOT_EMPTY, Misstated, Name, Record, one_of, one_or_more, unknown
 
 FORMAT = "1"
-_CPUS = ("x86_64", "i386", "aarch64", "riscv64")
 
 
 def _check_finding(line: str) -> str:
@@ -30,7 +30,7 @@ Findings = Annotated[
     tuple[Annotated[Name, AfterValidator(_check_finding)], ...], BeforeValidator(one_or_more)
 ]
 Cpus = Annotated[
-    tuple[Annotated[Name, one_of("CPU", _CPUS)], ...], NOT_EMPTY, BeforeValidator(one_or_more)
+    tuple[Annotated[Name, one_of("CPU", ARCHES)], ...], NOT_EMPTY, BeforeValidator(one_or_more)
 ]
 
 

@@ -7,16 +7,10 @@ from collections.abc import Mapping
 from pydantic import AfterValidator
 
 from linkmodel.arch import ARCHES
-from linkmodel.formats.abi import DF, DF_1, DT, EM, ET, PF, PT, SHF, SHT, STB, STT, STV
+from linkmodel.formats.abi import DF, DF_1, DT, ET, PF, PT, SHF, SHT, STB, STT, STV
 from linkspec.spec.values import unknown
 
-MACHINES = {"x86_64": EM.X86_64, "i386": EM.I386, "aarch64": EM.AARCH64, "riscv64": EM.RISCV}
-RELOCATION_PREFIXES = {
-    "x86_64": "R_X86_64_",
-    "i386": "R_386_",
-    "aarch64": "R_AARCH64_",
-    "riscv64": "R_RISCV_",
-}
+MACHINES = {name: arch.machine for name, arch in ARCHES.items()}
 
 FILE_TYPES = {kind.name.lower(): kind for kind in ET}
 SECTION_TYPES = {kind.name.lower(): kind for kind in SHT if kind}
@@ -62,10 +56,8 @@ def letters_of(flags: Mapping[str, int]) -> AfterValidator:
 
 
 def check_relocation_type(name: str) -> str:
-    """The types of a CPU that the model lacks cannot be listed, and its specs are skipped."""
     known = [each for arch in ARCHES.values() for each in arch.relocation_names.values()]
-    unlisted = tuple(prefix for cpu, prefix in RELOCATION_PREFIXES.items() if cpu not in ARCHES)
-    if name not in known and not name.startswith(unlisted):
+    if name not in known:
         raise ValueError(unknown("relocation type", name, known))
     return name
 

@@ -12,6 +12,7 @@ from linkspec.spec.format import Spec
 from linkspec.spec.names import START_OBJECT, object_name, stage_names, suffix
 from linkspec.toolchain.compiler import Compiler, find_compiler
 from linkspec.toolchain.errors import BuildError, MissingTool
+from linkspec.toolchain.host import HOST_ARCH, gnu_package
 from linkspec.toolchain.object_cache import compile_cached
 from linkspec.toolchain.steps import Step, archive_command, make_archive, make_step
 from linkspec.toolchain.usage import Usage, step_usage
@@ -60,7 +61,7 @@ def prepare(spec: Spec, folder: Path, compiler: Compiler) -> Build:
     if (spec.loader, spec.runtime) == ("musl", "libc"):
         compiler = _musl_compiler(compiler.arch_name)
     if not compiler.has_cxx and any(suffix(name) == ".cc" for name in spec.sources):
-        raise MissingTool("the C++ compiler (g++, cc1plus)", "g++")
+        raise MissingTool("the C++ compiler (g++, cc1plus)", gnu_package("g++", compiler.arch))
     files = _lay_sources(spec, folder)
     usage = step_usage(spec, folder)
     steps = tuple(make_step(spec, output, used, compiler) for output, used in usage.items())
@@ -81,6 +82,8 @@ def prepare(spec: Spec, folder: Path, compiler: Compiler) -> Build:
 
 @cache
 def _musl_compiler(arch_name: str) -> Compiler:
+    if arch_name != HOST_ARCH:
+        raise MissingTool(f"musl for {arch_name}", "musl-tools, on a machine with that CPU")
     return find_compiler("musl-gcc", ARCHES[arch_name])
 
 

@@ -8,6 +8,7 @@ import os
 import re
 import shlex
 import shutil
+import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +16,7 @@ from pathlib import Path
 from linkmodel.arch import ARCHES
 from linkmodel.arch.table import Arch
 from linkspec.toolchain.errors import BuildError, MissingTool
+from linkspec.toolchain.host import HOST_ARCH, arch_of_file, gnu_package, gnu_tool
 from linkspec.toolchain.process import Finished, run_process
 from linkspec.toolchain.store import digest
 
@@ -50,11 +52,16 @@ def run_compiler(command: Sequence[str], folder: Path) -> Finished:
 
 
 def find_compiler(cc: str, arch: Arch) -> Compiler:
-    """`cc` is a name, a path or a quoted command. Raises MissingTool or BuildError."""
+    """`cc` is a name, a path or a quoted command. Raises MissingTool or BuildError.
+
+    For another CPU than the host's, `gcc` is its cross compiler, or clang if there is none."""
     try:
         name, *options = [cc] if os.path.isfile(cc) else shlex.split(cc)
     except ValueError:
         raise BuildError(f"the compiler `{cc}` is not a command") from None
+    if name == "gcc" and arch.name != HOST_ARCH:
+        cross = gnu_tool(name, arch)
+        name = "clang" if not shutil.which(cross) and shutil.which("clang") else cross
     program = shutil.which(name)
     if program is None:
         raise MissingTool(name, _package(Path(name).name))
@@ -66,20 +73,35 @@ def find_compiler(cc: str, arch: Arch) -> Compiler:
             raise BuildError(f"`{cc} {question}` {done.ending}; is it gcc or clang?\n{done.text}")
         return done.stdout.decode(errors="replace").strip()
 
-    version, target = ask("--version"), ask("-dumpmachine")
-    if re.sub("^i.86$", "i386", target.partition("-")[0]) != arch.name:
-        cross = f"{arch.name.replace('i386', 'i686')}-linux-gnu-gcc"
-        raise MissingTool(f"a compiler for {arch.name} (`{cc}` is for {target})", _package(cross))
+    version = ask("--version")
     is_clang = "clang" in version
+    if is_clang and arch.name != HOST_ARCH and not any("-target" in word for word in options):
+        argv += (f"--target={arch.triple}",)
+    target = ask("-dumpmachine")
     parts = {part: shutil.which(ask(f"-print-prog-name={part}")) for part in ("cc1plus", "as")}
     parts["cc1"] = shutil.which(ask("-print-prog-name=cc1"))
     if not is_clang and not parts["as"]:
-        raise MissingTool("as", "binutils")
+        raise MissingTool(gnu_tool("as", arch), gnu_package("binutils", arch))
+    if (made := _arch_of_objects(argv)) is not arch:
+        other = made.name if made else target
+        raise MissingTool(
+            f"a compiler for {arch.name} (`{cc}` is for {other})", gnu_package("gcc", arch)
+        )
     programs = [*map(shutil.which, argv), *parts.values()]
     stamps = [_stamp(program) for program in programs if program]
     identity = digest(argv, version, target, stamps, [os.environ.get(v) for v in _ENVIRONMENT])
     has_cxx = is_clang or parts["cc1plus"] is not None
     return Compiler(argv, arch.name, version.splitlines()[0], identity, has_cxx)
+
+
+def _arch_of_objects(argv: Sequence[str]) -> Arch | None:
+    """What it calls its target has many spellings, and an option such as `-m32` overrules it."""
+    with tempfile.TemporaryDirectory(prefix="linkspec-") as scratch:
+        made = os.path.join(scratch, "empty.o")
+        done = run_compiler([*argv, "-c", "-xassembler", os.devnull, "-o", made], Path(scratch))
+        if done.status != 0 or not os.path.isfile(made):
+            raise BuildError(f"`{shlex.join(argv)}` cannot assemble an empty file\n{done.text}")
+        return arch_of_file(made)
 
 
 def _stamp(program: str) -> tuple[str, int, int]:

@@ -12,9 +12,11 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
+from linkmodel.arch.table import Arch
 from linkspec.toolchain import store
 from linkspec.toolchain.compiler import Compiler, run_compiler
 from linkspec.toolchain.errors import BuildError, MissingTool
+from linkspec.toolchain.host import HOST_ARCH, gnu_package
 
 _INPUTS = "/dev/null"
 """Stands for the spec's own arguments."""
@@ -34,7 +36,7 @@ def driver_runtime(compiler: Compiler, mode: str, *, cxx: bool) -> Runtime:
     key = store.digest("driver", compiler.identity, command)
     if entry := store.fetch(key):
         runtime = Runtime(*map(tuple, json.loads(entry)))
-        if _missing(runtime, mode) is None:
+        if _missing(runtime, mode, compiler.arch) is None:
             return runtime
     done = run_compiler(command, Path("/"))
     lines = [line for line in os.fsdecode(done.stderr).splitlines() if line.startswith(" ")]
@@ -42,7 +44,7 @@ def driver_runtime(compiler: Compiler, mode: str, *, cxx: bool) -> Runtime:
     if done.status != 0 or _INPUTS not in words:
         raise BuildError(f"`{shlex.join(command)}` shows no link command\n{done.text}")
     runtime = _without_policy(words[1:], mode)
-    if missing := _missing(runtime, mode):
+    if missing := _missing(runtime, mode, compiler.arch):
         raise missing
     store.keep(key, json.dumps(runtime).encode())
     return runtime
@@ -71,7 +73,7 @@ def _tidy(word: str) -> str:
     return os.path.join(os.path.realpath(folder), name) if os.path.isabs(word) else word
 
 
-def _missing(runtime: Runtime, mode: str) -> MissingTool | None:
+def _missing(runtime: Runtime, mode: str, arch: Arch) -> MissingTool | None:
     """A driver names its files whether they are installed or not."""
     folders = [word[2:] for word in runtime.after if word.startswith("-L")]
     suffixes = (".a",) if mode.startswith("-static") else (".so", ".a")
@@ -79,7 +81,15 @@ def _missing(runtime: Runtime, mode: str) -> MissingTool | None:
         if word.startswith("-l"):
             names = [f"lib{word[2:]}{suffix}" for suffix in suffixes]
             if not any(Path(folder, name).exists() for folder in folders for name in names):
-                return MissingTool(names[0], _PACKAGES.get(word[2:], "libc6-dev"))
+                return MissingTool(names[0], _package(word[2:], arch))
         elif not word.startswith("-") and not (os.path.isabs(word) and os.path.exists(word)):
-            return MissingTool(word, "libc6-dev")
+            return MissingTool(word, _package("c", arch))
     return None
+
+
+def _package(library: str, arch: Arch) -> str:
+    if library in _PACKAGES:
+        return gnu_package(_PACKAGES[library], arch)
+    if arch.name == HOST_ARCH:
+        return "libc6-dev"
+    return f"the libc6-dev that {gnu_package('gcc', arch)} recommends"

@@ -9,16 +9,19 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from linkmodel import ld
+from linkmodel.arch.table import Arch
 from linkmodel.link.dialect import Dialect, pinned
 from linkspec.toolchain.errors import BuildError, MissingTool
+from linkspec.toolchain.host import gnu_tool
 from linkspec.toolchain.process import Finished, run_process
 
 MODEL_NAME = "model"
 DEFAULT_SECONDS = 10.0
 
+_GNU_LINKERS = r"(ld\.)?(bfd|gold)|ld"
 _PACKAGES = {
     r"(\w+-linux-gnu)-ld(\.\w+)?": r"binutils-\1",
-    r"(ld\.)?(bfd|gold)|ld": "binutils",
+    _GNU_LINKERS: "binutils",
     r"(ld\.)?(lld(-\d+)?|mold)": r"\2",
 }
 
@@ -61,8 +64,10 @@ class ModelLinker(Linker):
         return Finished(status, None, next(streams), next(streams))
 
 
-def find_linker(text: str, seconds: float = DEFAULT_SECONDS) -> Linker:
-    """`text` is `model`, a name, a path or a quoted command. Raises MissingTool or BuildError."""
+def find_linker(text: str, seconds: float = DEFAULT_SECONDS, arch: Arch | None = None) -> Linker:
+    """`text` is `model`, a name, a path or a quoted command. Raises MissingTool or BuildError.
+
+    A GNU linker is built for one CPU, so its plain name means the one for `arch`."""
     if text == MODEL_NAME:
         return ModelLinker(seconds=seconds)
     try:
@@ -71,6 +76,8 @@ def find_linker(text: str, seconds: float = DEFAULT_SECONDS) -> Linker:
         raise BuildError(f"the linker `{text}` is not a command") from None
     if any("{inputs}" in word and word != "{inputs}" for word in rest):
         raise BuildError(f"in the linker `{text}`, {{inputs}} must be a word of its own")
+    if arch and (gnu := re.fullmatch(_GNU_LINKERS, name)):
+        name = gnu_tool(f"ld.{gnu[2]}" if gnu[2] else name, arch)
     # `lld` itself only prints which of its other names to use.
     program = (None if "/" in name else shutil.which("ld." + name)) or shutil.which(name)
     if program is None:
@@ -88,6 +95,8 @@ def _missing(name: str) -> Exception:
     if os.path.isfile(name):
         advice = "is not executable" if "/" in name else f"is not on PATH; did you mean ./{name}?"
         return BuildError(f"the linker {name} {advice}")
+    if name.endswith("-ld.gold") and shutil.which(name.removesuffix(".gold")):
+        return BuildError(f"there is no {name}: these binutils come without gold")
     for pattern, package in _PACKAGES.items():
         if known := re.fullmatch(pattern, os.path.basename(name)):
             return MissingTool(name, known.expand(package).replace("_", "-"))

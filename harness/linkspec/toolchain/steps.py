@@ -1,7 +1,6 @@
 """A spec's `link` steps as whole commands: its own words, with the runtime around them."""
 
 import os
-import platform
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +11,7 @@ from linkspec.spec.names import ARCHIVE_OPTIONS, START_OBJECT, suffix
 from linkspec.toolchain.compiler import SECONDS, Compiler
 from linkspec.toolchain.driver import Runtime, driver_runtime
 from linkspec.toolchain.errors import BuildError, MissingTool
+from linkspec.toolchain.host import HOST_ARCH
 from linkspec.toolchain.process import run_process
 from linkspec.toolchain.usage import Usage
 
@@ -34,7 +34,7 @@ def make_step(spec: Spec, output: str, usage: Usage, compiler: Compiler) -> Step
     command = usage.command
     static = _is_static(own)
     options = ["-o", output]
-    if compiler.arch_name != platform.machine() and command.emulation is None:
+    if compiler.arch_name != HOST_ARCH and command.emulation is None:
         options += ["-m", compiler.arch.emulation]
     is_dynamic = command.output is Output.PIE or usage.uses_library or spec.runtime == "libc"
     has_chosen = command.interpreter is not None or command.no_interpreter

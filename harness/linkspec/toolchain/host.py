@@ -1,0 +1,33 @@
+"""Which CPU this machine has, and what the tools for any other are called."""
+
+import platform
+import sys
+
+from linkmodel.arch import ARCHES
+from linkmodel.arch.table import Arch
+
+_HEADER = 20  # Up to the end of e_machine, which lies in one place in both classes of ELF.
+_CLASS, _MACHINE = 4, slice(18, _HEADER)
+
+
+def arch_of_file(path: str) -> Arch | None:
+    """By its ELF header."""
+    with open(path, "rb") as file:
+        header = file.read(_HEADER).ljust(_HEADER, b"\0")
+    said = int.from_bytes(header[_MACHINE], "little"), 4 * header[_CLASS]
+    return next((arch for arch in ARCHES.values() if (arch.machine, arch.word_size) == said), None)
+
+
+# Our own file tells, since a 64-bit kernel may run a system whose tools are all for 32 bits.
+_HOST = arch_of_file("/proc/self/exe" if sys.platform == "linux" else sys.executable)
+HOST_ARCH = _HOST.name if _HOST else platform.machine()
+
+
+def gnu_tool(name: str, arch: Arch) -> str:
+    """The `gcc` or `ld` that serves this CPU."""
+    return name if arch.name == HOST_ARCH else f"{arch.triple}-{name}"
+
+
+def gnu_package(name: str, arch: Arch) -> str:
+    """The Debian package `gcc`, `g++` or `binutils` that serves this CPU."""
+    return name if arch.name == HOST_ARCH else f"{name}-{arch.triple.replace('_', '-')}"
