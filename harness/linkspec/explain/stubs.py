@@ -9,7 +9,6 @@ from linkspec.audit.result import Site
 from linkspec.explain import x86_64
 from linkspec.explain.layout import Lines, columns, indented, paragraph, spelled
 from linkspec.explain.x86_64 import Instruction
-from linkspec.run.cpus import CPUS
 from linkspec.run.slots import Place, places
 
 DECODERS = {"x86_64": x86_64.until_jump}
@@ -54,8 +53,8 @@ def _code(address: int, plan: Plan, image: Image) -> list[Instruction]:
 def _labels(plan: Plan, image: Image) -> dict[int, str]:
     labels = {}
     if DT.PLTGOT in image.tags:
-        cpu = CPUS[plan.arch.machine]
-        reserved = {cpu.link_map_word: "who asks", cpu.resolver_word: "the resolver"}
+        words = plan.arch.reserved_words
+        reserved = {words.link_map: "who asks", words.resolver: "the resolver"}
         for index, text in reserved.items():
             labels[image.tags[DT.PLTGOT] + index * plan.arch.word_size] = f"GOT[{index}], {text}"
     return labels

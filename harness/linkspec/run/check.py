@@ -41,7 +41,7 @@ def check_run(run: Run, subject: Subject) -> RunResult:
     plans = {module: subject.plans[file] for module, file in files.items() if file in subject.plans}
     try:
         with launching(run, subject) as launch:
-            behaviour, tables, trace, seen = run_both_ways(
+            behaviour, tables, trace, seen, _, _ = run_both_ways(
                 launch,
                 watch,
                 subject.limits,

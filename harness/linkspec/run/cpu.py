@@ -1,8 +1,8 @@
-"""What running must know of a CPU and of Linux on it. One module a CPU fills in this record."""
+"""What running must know of a CPU and of Linux on it. Its module in `cpus` fills these in."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from linkmodel.arch.table import Arch
 
@@ -32,6 +32,61 @@ class Debuggee(Protocol):
     def untrap(self, address: int, callback: Callback) -> None: ...
 
 
+class Linux(NamedTuple):
+    """The kernel's interface on a CPU."""
+
+    platform: str
+    """As `uname -m` gives it."""
+    address_limit: int
+    pie_base: int
+    system_calls: Mapping[int, str]
+    number: str
+    """The register that holds a system call's."""
+    arguments: tuple[str, ...]
+    own_calls: Mapping[str, Callable[["Machine", int, int], int]]
+    """Those that only this CPU has."""
+    pack_stat: Callable[[int, int, int], bytes]
+    """A `struct stat` from an inode number, a mode and a size."""
+    sigaction_size: int
+    hwcap: int = 0
+    """What the emulated CPU can do, where a program cannot ask the CPU itself."""
+    reads_imply_execution: bool = False
+    """For a program without PT_GNU_STACK, which may date from before pages had a bit for that."""
+
+
+class LoaderCalls(NamedTuple):
+    """How a program's code gets into its loader, and back out."""
+
+    resolver_request: Callable[[Debuggee], tuple[int, int]]
+    """At the lazy resolver's first instruction: the link map, and the index in DT_JMPREL."""
+    resolver_frame: int
+    """How many bytes the PLT has pushed by then."""
+    tls_index: str
+    """The register with `__tls_get_addr`'s argument."""
+    descriptor_function: bytes
+    """Code that returns a TLS descriptor's second word."""
+    set_thread_pointer: Callable[["Machine", int], None]
+    finaliser: str
+    """The register in which a program is handed the function to call as it exits."""
+    nop: bytes
+    global_pointer: tuple[str, str] | None = None
+    """A register, and the program's symbol that the loader points it at."""
+
+
+class Debugging(NamedTuple):
+    """For ptrace, on a host of this CPU."""
+
+    registers: tuple[str, ...]
+    """The words of NT_PRSTATUS, in order."""
+    system_call: str
+    """The register that still has a system call's number when it returns."""
+    breakpoint: bytes
+    breakpoint_advance: int = 0
+    """How far past a breakpoint the pc is when it has been hit."""
+    set_hardware_breakpoints: Callable[[int, Sequence[int]], None] | None = None
+    """From a process and all the addresses to stop it at. Raises OSError if they are too many."""
+
+
 @dataclass(frozen=True, eq=False)
 class Cpu:
     arch: Arch
@@ -43,40 +98,21 @@ class Cpu:
     sp: str
     result: str
     arguments: tuple[str, ...]
+    """The registers of a function's first arguments."""
 
     prepare: Callable[["Machine"], None]
-    """Put a new machine into the state of a Linux process, and hook its system calls."""
-    inspect: Callable[["Machine", int, bytes], None]
+    """Put a new machine into the state of a user's process, and hook its system calls."""
+    inspect: Callable[["Machine", int, bytes], None] | None
     """Given code that is about to run for the first time, trap what Unicorn would get wrong."""
     interrupt: Callable[["Machine", int], None]
     invalid_instruction: Callable[["Machine"], None]
-    push_return: Callable[["Machine", int], None]
-    """Set up a call that returns to this address."""
+    push_return: Callable[["Machine", int, Sequence[int]], None]
+    """Set up a call that returns to this address, with the arguments that have no register."""
     return_point: Callable[[Debuggee], tuple[int, int]]
     """At a function's first instruction: the pc and sp with which it will have returned."""
 
-    reserved_words: int
-    link_map_word: int
-    resolver_word: int
-    resolver_request: Callable[[Debuggee], tuple[int, int]]
-    """At the lazy resolver's first instruction: the link map, and the index in DT_JMPREL."""
-
-    system_calls: Mapping[int, str]
-    system_call_number: str
-    system_call_arguments: tuple[str, ...]
-    own_system_calls: Mapping[str, Callable[["Machine", int, int], int]]
-    """Those that only this CPU has."""
-    pack_stat: Callable[[int, int, int], bytes]
-    """A `struct stat` from an inode number, a mode and a size."""
-    platform: str
-    """As AT_PLATFORM and `uname -m` give it."""
-    address_limit: int
-    pie_base: int
-
-    ptrace_registers: tuple[str, ...]
-    """The words of NT_PRSTATUS, in order."""
-    ptrace_system_call: str
-    """The register that still has a system call's number when it returns."""
-    breakpoint: bytes
-    breakpoint_advance: int
-    """How far past a breakpoint the pc is when it has been hit."""
+    linux: Linux
+    loader: LoaderCalls
+    debugging: Debugging
+    qemu: tuple[str, ...]
+    """The command of qemu-user."""

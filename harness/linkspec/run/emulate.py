@@ -1,15 +1,17 @@
 """Running a program in Unicorn, from `execve` to its end."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from linkmodel.formats.abi import PT
 from linkmodel.formats.errors import FormatError
 from linkmodel.formats.image import Image, read_image
 from linkspec.run.cpus import CPUS
 from linkspec.run.files import Files
+from linkspec.run.host import system_root
 from linkspec.run.kernel_exec import build_stack, check_headers, choose_base, map_image, refuse
 from linkspec.run.launch import LIMITS, Launch, Limits
-from linkspec.run.machine import Ended, Machine
+from linkspec.run.machine import Ended, Machine, abstain
 from linkspec.run.memory import OutOfRoom
 from linkspec.run.modules import MODULES_CHANGE, Mapped, Module, find_modules
 from linkspec.run.system_calls import SystemCalls
@@ -55,10 +57,12 @@ def under_system_loader(process: Process) -> None:
             file = process.files.find(image.interpreter)
             interpreter = read_image(image.interpreter, file.data)
         except OSError:
+            if image.interpreter == machine.cpu.arch.interpreter:
+                abstain(f"glibc for {machine.cpu.arch.name} is not installed")
             refuse(f"its interpreter {image.interpreter} does not exist")
         except FormatError as error:
             refuse(f"its interpreter {error}")
-        if interpreter.header.machine != image.header.machine:
+        if interpreter.arch is not image.arch:
             refuse(f"its interpreter {image.interpreter} is for another CPU")
         check_headers(interpreter)
         loader_base = choose_base(machine, interpreter, is_main=False)
@@ -80,13 +84,21 @@ def emulate(
     watch: Watch = NOTHING_MORE,
     limits: Limits = LIMITS,
     start: Callable[[Process], None] = under_system_loader,
+    shift: int = 0,
 ) -> Trace:
-    """`start` loads the program and sets the pc. It may run code, and may raise Ended."""
+    """`start` loads the program and sets the pc. It may run code, and may raise Ended.
+
+    All that the kernel places goes `shift` bytes lower, as it may in any real run."""
     image = read_program(launch)
     if isinstance(image, Ending):
         return Trace(image, untraced=str(image))
-    with Machine(CPUS[image.header.machine], limits) as machine:
-        files = Files(launch.folder)
+    cpu = CPUS[image.header.machine]
+    top, base = cpu.linux.address_limit - shift, cpu.linux.pie_base - shift
+    cpu = replace(cpu, linux=cpu.linux._replace(address_limit=top, pie_base=base))
+    with Machine(cpu, limits) as machine:
+        files = Files(launch.folder, system_root(machine.cpu))
+        if machine.cpu.linux.reads_imply_execution and not image.segment(PT.GNU_STACK):
+            machine.memory.reads_imply_execution = True
         machine.trusts = files.is_system
         system = SystemCalls(machine, launch, files)
         tracer = Tracer(machine, watch, launch.program)

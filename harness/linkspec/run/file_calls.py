@@ -5,7 +5,9 @@ import os
 import stat
 from dataclasses import dataclass
 from itertools import count
+from struct import Struct
 
+from linkmodel.arch.immediate import signed
 from linkmodel.formats.records import decode_name, encode_name
 from linkspec.run.files import File, Files
 from linkspec.run.launch import Launch
@@ -17,11 +19,14 @@ O_CHANGES = 0o3 | 0o100 | 0o1000  # O_WRONLY or O_RDWR, O_CREAT, O_TRUNC
 F_SETFD = 2
 TERMINAL_REQUESTS = range(0x5401, 0x5415)
 OPEN_LIMIT = 1024
+STATX = Struct("<II8xI8xH2xQQQ84xI112x")
+"""Mask, block size, links, mode, inode, size, blocks and device: the same on every CPU."""
+STATX_BASIC_STATS = 0x7FF
 
 
 def as_int(register: int) -> int:
     """An `int` argument fills only half of its register."""
-    return (register + 2**31) % 2**32 - 2**31
+    return signed(register, 32)
 
 
 def failure(number: int) -> OSError:
@@ -75,7 +80,10 @@ class FileCalls:
         return 0
 
     def access(self, name: int, mode: int) -> int:
-        self._files.find(self._name(AT_FDCWD, name))
+        return self.faccessat(AT_FDCWD, name, mode)
+
+    def faccessat(self, folder: int, name: int, mode: int) -> int:
+        self._files.find(self._name(folder, name))
         if as_int(mode) & ~os.R_OK:
             abstain("it asks whether it may write or run a file")
         return 0
@@ -95,8 +103,15 @@ class FileCalls:
         return done
 
     def lseek(self, number: int, offset: int, whence: int) -> int:
+        return self._seek(number, signed(offset, 8 * self._machine.cpu.arch.word_size), whence)
+
+    def llseek(self, number: int, high: int, low: int, result: int, whence: int) -> int:
+        position = self._seek(number, signed(high << 32 | low, 64), whence)
+        self._memory.write(result, position.to_bytes(8, "little"))
+        return 0
+
+    def _seek(self, number: int, offset: int, whence: int) -> int:
         opened = self.descriptor(number)
-        offset = (offset + 2**63) % 2**64 - 2**63
         if as_int(whence) not in range(3) or (opened.output is not None and (offset or not whence)):
             abstain("it seeks in a way that only a real file allows")
         position = offset + (0, opened.position, len(opened.file.data))[as_int(whence)]
@@ -122,20 +137,31 @@ class FileCalls:
         words = [self._machine.word(vector + n * size) for n in range(2 * length)]
         return sum(self.write(number, *words[n : n + 2]) for n in range(0, len(words), 2))
 
-    def _describe(self, file: File, buffer: int) -> int:
+    def _status(self, file: File) -> tuple[int, int, int]:
         # A loader takes two files with one inode number for the same library.
         inode = 2 + list(self._files.opened).index(file.path) if file.path else 1
-        mode = (stat.S_IFDIR if file.is_folder else stat.S_IFREG) | 0o555
-        self._memory.write(buffer, self._machine.cpu.pack_stat(inode, mode, len(file.data)))
+        return inode, (stat.S_IFDIR if file.is_folder else stat.S_IFREG) | 0o555, len(file.data)
+
+    def _describe(self, file: File, buffer: int) -> int:
+        self._memory.write(buffer, self._machine.cpu.linux.pack_stat(*self._status(file)))
+        return 0
+
+    def _file_at(self, folder: int, name: int, flags: int) -> File:
+        if flags & AT_EMPTY_PATH and not self._memory.string(name):
+            return self.descriptor(folder).file
+        return self._files.find(self._name(folder, name))
+
+    def statx(self, folder: int, name: int, flags: int, _mask: int, buffer: int) -> int:
+        inode, mode, size = self._status(self._file_at(folder, name, flags))
+        fields = (STATX_BASIC_STATS, 4096, 1, mode, inode, size, -(-size // 512), 1)
+        self._memory.write(buffer, STATX.pack(*fields))
         return 0
 
     def fstat(self, number: int, buffer: int) -> int:
         return self._describe(self.descriptor(number).file, buffer)
 
     def newfstatat(self, folder: int, name: int, buffer: int, flags: int) -> int:
-        if flags & AT_EMPTY_PATH and not self._memory.string(name):
-            return self.fstat(folder, buffer)
-        return self._describe(self._files.find(self._name(folder, name)), buffer)
+        return self._describe(self._file_at(folder, name, flags), buffer)
 
     def stat(self, name: int, buffer: int) -> int:
         return self.newfstatat(AT_FDCWD, name, buffer, 0)

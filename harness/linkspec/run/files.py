@@ -7,18 +7,14 @@ the program holds no descriptor of the host's: it reads a copy.
 import errno
 import os
 import stat
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from linkmodel.formats.abi import ELF_MAGIC
+from linkmodel.load.module import TOP, host_path
 from linkspec.run.machine import abstain
 
-LIBRARY_FOLDERS = tuple(
-    Path(os.path.realpath(f"{prefix}/{name}"))
-    for prefix in ("", "/usr", "/usr/local")
-    for name in ("lib", "lib32", "lib64")
-)
 # Without these a loader falls back on its built-in folders.
 LOADER_SETTINGS = ("/etc/ld.so.", "/etc/ld-musl-")
 LARGEST_FILE = 256 << 20
@@ -31,6 +27,15 @@ class File(NamedTuple):
     is_folder: bool = False
 
 
+@cache
+def _library_folders(root: Path) -> frozenset[Path]:
+    return frozenset(
+        Path(os.path.realpath(root / prefix / name))
+        for prefix in ("", "usr", "usr/local")
+        for name in ("lib", "lib32", "lib64")
+    )
+
+
 @lru_cache(maxsize=16)
 def _system_library(path: Path, _version: tuple[int, int]) -> bytes | None:
     with path.open("rb") as file:
@@ -38,8 +43,10 @@ def _system_library(path: Path, _version: tuple[int, int]) -> bytes | None:
 
 
 class Files:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, root: Path = TOP) -> None:
+        """`root` has the system's files for a CPU other than the host's."""
+        self.folder, self.root = folder, root
+        self._libraries = _library_folders(TOP) | _library_folders(root)
         self.opened: dict[str, File] = {}
         """By path, in the order of first use."""
 
@@ -53,14 +60,15 @@ class Files:
         """Raises OSError. For a file that exists but is out of bounds there is no true answer."""
         if not name or name.startswith(LOADER_SETTINGS):
             raise OSError(errno.ENOENT, os.strerror(errno.ENOENT))
-        status = os.stat(self.folder / name)
-        path = Path(os.path.realpath(self.folder / name))
+        path = host_path(name, self.folder, self.root)
+        status = os.stat(path)
+        path = Path(os.path.realpath(path))
         if str(path) not in self.opened:
             self.opened[str(path)] = self._read(path, status)
         return self.opened[str(path)]
 
     def _read(self, path: Path, status: os.stat_result) -> File:
-        is_system = any(map(path.is_relative_to, LIBRARY_FOLDERS))
+        is_system = any(map(path.is_relative_to, self._libraries))
         if stat.S_ISDIR(status.st_mode) and (is_system or path.is_relative_to(self.folder)):
             return File(str(path), b"", is_folder=True)
         data = None

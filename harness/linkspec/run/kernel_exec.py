@@ -10,7 +10,7 @@ from typing import NoReturn
 
 from linkmodel.formats.abi import ET, PF, PT
 from linkmodel.formats.image import Image
-from linkmodel.formats.records import PHDR, Segment, align_down, align_up, encode_name
+from linkmodel.formats.records import Segment, align_down, align_up, encode_name
 from linkspec.run.launch import Launch
 from linkspec.run.machine import Ended, Machine
 from linkspec.run.memory import EXECUTE, READ, WRITE, Memory
@@ -21,7 +21,7 @@ MMAP_GAP = 128 << 20
 """Between the top of the stack and the mappings whose place the kernel chooses."""
 PATH_MAX = 4096
 AT_PHDR, AT_PHENT, AT_PHNUM, AT_PAGESZ, AT_BASE, AT_FLAGS, AT_ENTRY = range(3, 10)
-AT_UID, AT_EUID, AT_GID, AT_EGID, AT_PLATFORM = range(11, 16)
+AT_UID, AT_EUID, AT_GID, AT_EGID, AT_PLATFORM, AT_HWCAP = range(11, 17)
 AT_CLKTCK, AT_SECURE, AT_RANDOM, AT_EXECFN = 17, 23, 25, 31
 
 
@@ -35,7 +35,7 @@ def protection(segment: Segment) -> int:
 
 
 def check_headers(image: Image) -> None:
-    if image.header.phnum * PHDR.size > 1 << 16:
+    if image.header.phnum * image.elf.phdr.size > 1 << 16:
         refuse(f"{image.name} has too many program headers")
     if not image.loads:
         refuse(f"{image.name} has no loadable segment")
@@ -56,11 +56,11 @@ def choose_base(machine: Machine, image: Image, is_main: bool) -> int:
     alignment = max([page, *(s.align for s in image.loads if s.align.bit_count() == 1)])
     low = align_down(image.loads[0].vaddr, alignment)
     size = max(s.end for s in image.loads) - low
-    if size + 2 * alignment > machine.cpu.address_limit - machine.cpu.pie_base:
+    if size + 2 * alignment > machine.cpu.linux.address_limit - machine.cpu.linux.pie_base:
         refuse(f"{image.name} does not fit in the address space")
     if is_main:
-        return (align_down(machine.cpu.pie_base, alignment) | alignment) - low
-    top = machine.cpu.address_limit - MMAP_GAP
+        return (align_down(machine.cpu.linux.pie_base, alignment) | alignment) - low
+    top = machine.cpu.linux.address_limit - MMAP_GAP
     return machine.memory.free_range(size + alignment, top, 2 * alignment) + alignment - low
 
 
@@ -81,7 +81,7 @@ def map_image(machine: Machine, image: Image, path: str, base: int) -> None:
         where = f"the segment at {load.vaddr:#x} in {image.name}"
         start = align_down(base + load.vaddr, page)
         file_end, end = base + load.vaddr + load.filesz, align_up(base + load.end, page)
-        if start < page or end > machine.cpu.address_limit:
+        if start < page or end > machine.cpu.linux.address_limit:
             refuse(f"{where} lies outside a program's address space")
         if load.filesz:
             if (load.vaddr - load.offset) % page:
@@ -101,7 +101,7 @@ def build_stack(
 ) -> None:
     """Map the stack, and leave the stack pointer at argc, with argv, envp and auxv above it."""
     stack = image.segment(PT.GNU_STACK)
-    top = machine.sp = machine.cpu.address_limit
+    top = machine.sp = machine.cpu.linux.address_limit
     allowed = READ | WRITE | (protection(stack) & EXECUTE if stack else 0)
     machine.memory.map(top - STACK_SIZE, STACK_SIZE, allowed)
     word = machine.cpu.arch.word_size
@@ -115,18 +115,19 @@ def build_stack(
         return [push(encode_name(text) + b"\0") for text in reversed(texts)][::-1]
 
     push(bytes(word))
-    platform, path = push_all([machine.cpu.platform, launch.argv[0]])
+    platform, path = push_all([machine.cpu.linux.platform, launch.argv[0]])
     envp = push_all([f"{name}={value}" for name, value in launch.env.items()])
     argv = push_all(list(launch.argv))
     auxv: Mapping[int, int] = {
         AT_PHDR: base + _program_headers(image),
-        AT_PHENT: PHDR.size,
+        AT_PHENT: image.elf.phdr.size,
         AT_PHNUM: image.header.phnum,
         AT_PAGESZ: machine.memory.page_size,
         AT_BASE: interpreter_base,
         AT_ENTRY: base + image.header.entry,
         **dict.fromkeys((AT_FLAGS, AT_SECURE), 0),
         **dict.fromkeys((AT_UID, AT_EUID, AT_GID, AT_EGID), 1000),
+        AT_HWCAP: machine.cpu.linux.hwcap,
         AT_CLKTCK: 100,
         AT_PLATFORM: platform,
         AT_EXECFN: path,

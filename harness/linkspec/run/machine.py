@@ -77,7 +77,8 @@ class Machine:
         self.uc.hook_add(unicorn.UC_HOOK_INTR, self._interrupted)
         self.uc.hook_add(unicorn.UC_HOOK_MEM_INVALID, self._bad_access)
         cpu.prepare(self)
-        self.uc.hook_add(unicorn.UC_HOOK_EDGE_GENERATED, self._translated)
+        if cpu.inspect:
+            self.uc.hook_add(unicorn.UC_HOOK_EDGE_GENERATED, self._translated, cpu.inspect)
 
     def __enter__(self) -> Self:
         clock = time.pthread_getcpuclockid(threading.get_ident())
@@ -159,9 +160,9 @@ class Machine:
         saved, returned = self.uc.context_save(), list[int]()
         for register, value in zip(self.cpu.arguments, arguments, strict=False):
             self.set(register, value)
-        back = self._return_page + self._depth  # Each level of nesting returns to its own address.
+        back = self._return_page + 4 * self._depth  # Each level of nesting has its own address.
         self._depth += 1
-        self.cpu.push_return(self, back)
+        self.cpu.push_return(self, back, arguments[len(self.cpu.arguments) :])
         self.pc = address
 
         def note_result() -> None:
@@ -176,9 +177,13 @@ class Machine:
         self._handled = None
         return returned[0]
 
+    def leave(self) -> None:
+        """Return from the function that has just been entered."""
+        self.pc, self.sp = self.cpu.return_point(self)
+
     @cached_property
     def _return_page(self) -> int:
-        page = self.memory.free_range(self.memory.page_size, self.cpu.pie_base // 2)
+        page = self.memory.free_range(self.memory.page_size, self.cpu.linux.pie_base // 2)
         self.memory.map(page, self.memory.page_size, EXECUTE)
         return page
 
@@ -219,13 +224,13 @@ class Machine:
                 callback()
         self._handled = address if self.pc == address and address in self._traps else None
 
-    def _translated(self, _uc: Uc, block: Any, _previous: Any, _data: None) -> None:
+    def _translated(self, _uc: Uc, block: Any, _previous: Any, inspect: Any) -> None:
         region = self.memory.at(block.pc)
         if region and not self.trusts(region.path):
             code = self.memory.read(block.pc, block.size, needs=0)
             if not self._inspected.get(block.pc + block.size, b"").endswith(code):
                 self._inspected[block.pc + block.size] = code
-                self.cpu.inspect(self, block.pc, code)
+                inspect(self, block.pc, code)
 
     def _interrupted(self, _uc: Uc, number: int, _data: None) -> None:
         self.defer(partial(self.cpu.interrupt, self, number))

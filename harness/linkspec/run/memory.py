@@ -54,6 +54,8 @@ class Memory:
         self.page_size = page_size
         self.regions: list[Region] = []
         self._recent: Region | None = None
+        self.reads_imply_execution = False
+        """For all that is mapped or protected from now on."""
         self.listeners: list[Callable[[int, int, bool], None]] = []
         """Told the address and size of each `read` (False) and `write` (True)."""
 
@@ -99,6 +101,7 @@ class Memory:
         except OSError as error:
             raise OutOfRoom(f"the host cannot map {size} bytes for it") from error
         store[: len(data)] = data
+        protection = self._implied(protection)
         self._add(Region(start, start + size, protection, path, offset, past_file, store, start))
 
     def unmap(self, start: int, size: int) -> list[Region]:
@@ -117,7 +120,10 @@ class Memory:
 
     def protect(self, start: int, size: int, protection: int) -> None:
         for region in self.unmap(start, size):
-            self._add(region._replace(protection=protection))
+            self._add(region._replace(protection=self._implied(protection)))
+
+    def _implied(self, protection: int) -> int:
+        return protection | (EXECUTE if self.reads_imply_execution and protection & READ else 0)
 
     def _add(self, region: Region) -> None:
         if len(self.regions) >= self._limits.mappings:

@@ -21,7 +21,7 @@ class MemoryCalls:
 
     def __init__(self, machine: Machine, files: FileCalls) -> None:
         self._memory, self._files = machine.memory, files
-        self._limit = machine.cpu.address_limit
+        self._limit = machine.cpu.linux.address_limit
         self._heap = self._break = 0
 
     def _pages(self, address: int, size: int) -> int:
@@ -53,6 +53,9 @@ class MemoryCalls:
         else:
             map_file(self._memory, start, size, allowed & PROT_ALL, file.data, file.path, offset)
         return start
+
+    def mmap2(self, start: int, size: int, allowed: int, flags: int, fd: int, pages: int) -> int:
+        return self.mmap(start, size, allowed, flags, fd, pages * 4096)
 
     def munmap(self, start: int, size: int) -> int:
         if not size:

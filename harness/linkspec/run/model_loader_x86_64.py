@@ -14,7 +14,7 @@ SECOND_WORD = b"\x48\x8b\x40\x08"  # mov 8(%rax), %rax
 def connect(machine: Machine, loader: Loader, guarded: Callable[[Callback], Callback]) -> None:
     def resolve() -> None:
         """The PLT pushed two words. The function takes the place of one, and `ret` goes there."""
-        target = loader.bind_lazily(*machine.cpu.resolver_request(machine))
+        target = loader.bind_lazily(*machine.cpu.loader.resolver_request(machine))
         machine.set_word(machine.sp + 8, target)
 
     def tls_get_addr() -> None:

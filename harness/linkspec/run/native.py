@@ -1,24 +1,26 @@
 """Running a program on the host's own CPU and kernel, as a check on the emulator.
 
-This is not a sandbox: the program has the user's rights. It is only kept within limits.
+A program for another CPU runs under qemu-user. This is not a sandbox: the program has the user's
+rights. It is only kept within limits.
 """
 
 import errno
 import mmap
-import platform
 import resource
 import signal
 import subprocess
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import IO
 
+from linkspec.run import qemu
 from linkspec.run.cpu import Cpu
 from linkspec.run.cpus import CPUS
 from linkspec.run.files import Files
+from linkspec.run.host import is_host
 from linkspec.run.kernel_exec import AT_BASE, STACK_SIZE
 from linkspec.run.launch import LIMITS, Launch, Limits
 from linkspec.run.machine import Ended
@@ -47,40 +49,63 @@ def run_natively(
     if isinstance(image, Ending):
         return Trace(image, untraced=str(image))
     cpu = CPUS[image.header.machine]
-    if (platform.system(), platform.machine()) != ("Linux", cpu.platform):
-        return _not_run(Ending("abstained", f"this host cannot run {cpu.arch.name} programs"))
+    if not is_host(cpu):
+        return _run_in_qemu(cpu, launch, limits)
+    if watch is None:
+        return _run(launch.argv, launch, limits)
+    return _run(
+        launch.argv, launch, limits, lambda pid: _follow(tracee(pid, cpu), launch, watch, observe)
+    )
+
+
+def _run_in_qemu(cpu: Cpu, launch: Launch, limits: Limits) -> Trace:
+    if why := qemu.obstacle(cpu, launch):
+        return _not_run(Ending("abstained", why))
+    with qemu.command(cpu, launch) as argv:
+        # qemu writes a core file of its own for any limit but 0.
+        trace = _run(argv, replace(launch, env={}), limits, core=0)
+    return qemu.as_the_programs(trace, cpu)
+
+
+def _run(
+    argv: Sequence[str],
+    launch: Launch,
+    limits: Limits,
+    follow: Callable[[int], Trace] | None = None,
+    core: int = 1,  # Too small for a file, and unlike 0 it stops a piped dump too.
+) -> Trace:
     trace, lost = _not_run(Ending("abstained", "it was not traced")), None
     with tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
         try:
             process = subprocess.Popen(
-                launch.argv,
+                argv,
                 cwd=launch.folder,
                 env=launch.env,
                 stdin=subprocess.DEVNULL,
                 stdout=stdout,
                 stderr=stderr,
                 start_new_session=True,
-                preexec_fn=partial(_before_exec, limits, watch is not None),
+                preexec_fn=partial(_before_exec, limits, core, follow is not None),
             )
         except subprocess.SubprocessError:
-            if watch is None:
+            if follow is None:
                 raise
-            return replace(run_natively(launch, None, limits), untraced=NO_PTRACE)
+            return replace(_run(argv, launch, limits), untraced=NO_PTRACE)
         except OSError as error:
             refusal = Ending("refused", f"execve fails with {errno.errorcode[error.errno or 0]}")
             is_ours = error.errno in HOST_AT_FAULT
             return _not_run(refusal._replace(kind="abstained") if is_ours else refusal)
         with supervised(process, limits) as child:
-            if watch is not None and next_stop(child.pid) == signal.SIGTRAP:
+            if follow and next_stop(child.pid) == signal.SIGTRAP:
                 try:
-                    trace = _follow(tracee(child.pid, cpu), launch, watch, observe)
+                    trace = follow(child.pid)
                 except OSError as error:
                     trace = _not_run(Ending("abstained", f"ptrace failed: {error.strerror}"))
                     lost = None if child.stopped else trace.untraced
                     child.kill()  # It may have breakpoints in it.
         output = [_read(stream, limits) for stream in (stdout, stderr)]
     if lost or child.stopped == TOO_SLOW_TO_TRACE:
-        return replace(run_natively(launch, None, limits), untraced=lost or child.stopped)
+        return replace(_run(argv, launch, limits), untraced=lost or child.stopped)
     ending = _ending(child, any(len(text) > limits.output for text in output), limits)
     untraced = str(ending) if ending.kind == "stopped" else trace.untraced
     return replace(trace, ending=ending, stdout=output[0], stderr=output[1], untraced=untraced)
@@ -90,9 +115,9 @@ def _not_run(ending: Ending) -> Trace:
     return Trace(ending, untraced=str(ending))
 
 
-def _before_exec(limits: Limits, traced: bool) -> None:
+def _before_exec(limits: Limits, core: int, traced: bool) -> None:
     for kind, limit in (
-        (resource.RLIMIT_CORE, 1),  # Too small for a file, and unlike 0 it stops a piped dump too.
+        (resource.RLIMIT_CORE, core),
         (resource.RLIMIT_CPU, limits.cpu_seconds),
         (resource.RLIMIT_STACK, STACK_SIZE),
         (resource.RLIMIT_FSIZE, limits.output + 1),

@@ -9,8 +9,8 @@ from linkspec.run.launch import Launch, Limits
 from linkspec.run.modules import Module
 from linkspec.run.native import run_natively
 from linkspec.run.pages_emulated import MOST_PAGES, Tables, span
-from linkspec.run.pages_x86_64 import UntouchedTracee
 from linkspec.run.ptrace import LIBC, Tracee
+from linkspec.run.ptrace_untouched import UntouchedTracee
 from linkspec.run.smaps import NoAccount, in_one_frame, page_states
 from linkspec.run.trace import Moment
 from linkspec.run.tracer import Tracer, Watch

@@ -64,8 +64,14 @@ class ProcessCalls:
         self._memory.write(old, pack("<Qq", STACK_SIZE, -1))
         return 0
 
+    def ugetrlimit(self, resource: int, old: int) -> int:
+        if as_int(resource) != RLIMIT_STACK:
+            abstain("it uses resource limits")
+        self._memory.write(old, pack("<Ii", STACK_SIZE, -1))
+        return 0
+
     def rt_sigaction(self, number: int, new: int, old: int) -> int:
-        number, size = as_int(number), 3 * self._machine.cpu.arch.word_size + 8
+        number, size = as_int(number), self._machine.cpu.linux.sigaction_size
         if number not in SIGNALS or (new and number in (SIGKILL, SIGSTOP)):
             raise failure(errno.EINVAL)
         previous = self._actions.get(number, bytes(size))

@@ -45,7 +45,7 @@ class Tracee:
     def __init__(self, pid: int, cpu: Cpu) -> None:
         self.pid, self.cpu = pid, cpu
         self.proc = Path(f"/proc/{pid}")
-        self._registers = (ctypes.c_ulong * len(cpu.ptrace_registers))()
+        self._registers = (ctypes.c_ulong * len(cpu.debugging.registers))()
         self._traps: dict[int, list[Callback]] = {}
         self._covered: dict[int, bytes] = {}
         ptrace(SETOPTIONS, pid, 0, O_TRACESYSGOOD | O_TRACEEXIT | O_EXITKILL)
@@ -60,7 +60,7 @@ class Tracee:
         ptrace(request, self.pid, NT_PRSTATUS, ctypes.addressof(vector))
 
     def get(self, register: str) -> int:
-        return int(self._registers[self.cpu.ptrace_registers.index(register)])
+        return int(self._registers[self.cpu.debugging.registers.index(register)])
 
     def read(self, address: int, size: int) -> bytes:
         with suppress(OSError, OverflowError):
@@ -97,8 +97,8 @@ class Tracee:
     def plant(self, address: int) -> None:
         with suppress(BadAddress):  # Where there is no memory, no instruction will run.
             if address not in self._covered:
-                self._covered[address] = self.read(address, len(self.cpu.breakpoint))
-                os.pwrite(self._memory, self.cpu.breakpoint, address)
+                self._covered[address] = self.read(address, len(self.cpu.debugging.breakpoint))
+                os.pwrite(self._memory, self.cpu.debugging.breakpoint, address)
 
     def lift(self, address: int) -> None:
         with suppress(KeyError, OSError):  # Its module may have been unmapped.
@@ -106,10 +106,10 @@ class Tracee:
 
     def hit(self) -> int | None:
         """After a SIGTRAP: the trap that caused it, if one did, with the pc put back there."""
-        address = self.get(self.cpu.pc) - self.cpu.breakpoint_advance
+        address = self.get(self.cpu.pc) - self.cpu.debugging.breakpoint_advance
         if address not in self._covered:
             return None
-        self._registers[self.cpu.ptrace_registers.index(self.cpu.pc)] = address
+        self._registers[self.cpu.debugging.registers.index(self.cpu.pc)] = address
         self._transfer_registers(SETREGSET)
         return address
 
@@ -128,7 +128,8 @@ class Tracee:
                 self.plant(stepping_over)
                 stepping_over, deliver = None, 0 if stop == signal.SIGTRAP else stop
             elif stop == SYSTEM_CALL_STOP:
-                name = self.cpu.system_calls.get(self.get(self.cpu.ptrace_system_call), "")
+                number = self.get(self.cpu.debugging.system_call)
+                name = self.cpu.linux.system_calls.get(number, "")
                 if name in LEAVES_THE_TRACER:
                     for address in self._traps:
                         self.lift(address)

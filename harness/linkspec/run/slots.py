@@ -59,7 +59,7 @@ class SlotReader:
 
     def table(self, module: Module) -> Got:
         slots = tuple(self.slot(module, place) for place in places(module.image).values())
-        count = self._program.cpu.reserved_words if DT.PLTGOT in module.image.tags else 0
+        count = self._program.cpu.arch.reserved_words.total if DT.PLTGOT in module.image.tags else 0
         reserved = tuple(self._reserved(module, n) for n in range(count))
         return Got(slots, reserved, module.image.binds_now)
 

@@ -29,11 +29,11 @@ class SystemCalls:
 
     def _serve(self) -> None:
         machine, cpu = self._machine, self._machine.cpu
-        number = machine.get(cpu.system_call_number)
-        name = cpu.system_calls.get(number, str(number))
+        number = machine.get(cpu.linux.number)
+        name = cpu.linux.system_calls.get(number, str(number))
         handler, count = self._handler(name)
         try:
-            result = handler(*map(machine.get, cpu.system_call_arguments[:count]))
+            result = handler(*map(machine.get, cpu.linux.arguments[:count]))
         except BadAddress:
             result = -errno.EFAULT
         except OSError as error:
@@ -44,7 +44,7 @@ class SystemCalls:
 
     def _handler(self, name: str) -> tuple[Callable[..., int], int]:
         """The function that serves a call, and how many arguments it takes."""
-        if own := self._machine.cpu.own_system_calls.get(name):
+        if own := self._machine.cpu.linux.own_calls.get(name):
             return partial(own, self._machine), 2
         for group in (self.files, self.memory, self.process):
             if method := getattr(group, name, None):

@@ -107,6 +107,8 @@ class Trace:
     visits: tuple[Visit, ...] = ()
     untraced: str | None = None
     """Why the tables were not watched to the end. What was recorded until then is true."""
+    stand_in: str = ""
+    """The program that took the real CPU's place, if one did."""
 
     @property
     def abstained(self) -> bool:

@@ -199,8 +199,9 @@ class Tracer:
         self._on_return(chosen)
 
     def _find_resolver(self) -> None:
+        index = self._program.cpu.arch.reserved_words.resolver
         for module in self.reader.modules:
-            address = self.reader.reserved_word(module, self._program.cpu.resolver_word)
+            address = self.reader.reserved_word(module, index)
             if address is not None and address in self.reader.loader:
                 for key in [key for key in self._traps if key[0] == "lazy"]:
                     self._clear(*key)
@@ -210,10 +211,10 @@ class Tracer:
     def _visited(self) -> None:
         self._settle()
         cpu = self._program.cpu
-        link_map, index = cpu.resolver_request(self._program)
+        link_map, index = cpu.loader.resolver_request(self._program)
         for module in self.reader.modules:
             relocations = module.image.plt_relocations
-            asks = self.reader.reserved_word(module, cpu.link_map_word) == link_map
+            asks = self.reader.reserved_word(module, cpu.arch.reserved_words.link_map) == link_map
             place = index < len(relocations) and places(module.image).get(relocations[index].offset)
             if asks and place:
                 slot = self.reader.slot(module, place)

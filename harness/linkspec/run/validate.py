@@ -30,6 +30,6 @@ def read_program(launch: Launch) -> Image | Ending:
         return Ending("abstained", str(error))
     except FormatError as error:
         return Ending("refused", str(error))
-    if image.header.machine not in CPUS:
+    if image.arch is None or image.header.machine not in CPUS:
         return Ending("refused", f"{launch.program} is for an unknown CPU")
     return image

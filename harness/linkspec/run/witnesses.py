@@ -2,13 +2,14 @@
 
 The real CPU is right by definition, so where it ran, a spec is judged by it. A fault of the
 emulator is then a disagreement between our witnesses, and never a finding against the linker.
+qemu-user is not right by definition: where it differs from the emulator, only what both see counts.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from linkspec.findings import Observations
-from linkspec.run.emulate import emulate
+from linkspec.run.emulate import Process, emulate, under_system_loader
 from linkspec.run.launch import Launch, Limits
 from linkspec.run.native import run_natively
 from linkspec.run.trace import Ending, Snapshot, Trace
@@ -16,6 +17,8 @@ from linkspec.run.tracer import Watch
 
 KILLED_IN_EXEC = Ending("signal", "SIGSEGV")
 """Once the old program is gone, `execve` has no other way to fail."""
+SHIFT = 0x123_5000
+"""Moves every address that the kernel chooses, as a second real run would."""
 
 
 class Witnesses(NamedTuple):
@@ -26,48 +29,65 @@ class Witnesses(NamedTuple):
     fullest: Trace
     """The emulator's, unless it could not follow the program to its end."""
     observations: Observations
+    emulated: Trace | None = None
+    dissent: Trace | None = None
+    """qemu's, where it differs from `behaviour`."""
 
 
 def run_both_ways(
-    launch: Launch, watch: Watch, limits: Limits, *, native: bool, confirm_tables: bool
+    launch: Launch,
+    watch: Watch,
+    limits: Limits,
+    *,
+    native: bool,
+    confirm_tables: bool,
+    start: Callable[[Process], None] = under_system_loader,
 ) -> Witnesses:
     seen = Observations()
     real = run_natively(launch, watch if confirm_tables else None, limits) if native else None
-    if real and real.ending.kind == "stopped":
+    if real and real.ending.kind == "stopped" and not real.stand_in:
         return Witnesses(real, real, real, seen)  # The emulator would only double the wait.
-    emulated = emulate(launch, watch, limits)
+    emulated = emulate(launch, watch, limits, start)
     if real and real.abstained:
         seen.notes.append(f"run: not run natively: {real.ending}")
-    if real is None or real.abstained or _both_refuse(emulated, real):
-        return Witnesses(emulated, emulated, emulated, seen)
+    if real is None or real.abstained or _is_refusal_final(emulated, real):
+        return Witnesses(emulated, emulated, emulated, seen, emulated)
 
     if emulated.abstained or emulated.ending.kind == "stopped":
-        seen.notes.append(f"run: only the native run counts, as in the emulator {_why(emulated)}")
+        other = f"run under {real.stand_in}" if real.stand_in else "native run"
+        seen.notes.append(f"run: only the {other} counts, as in the emulator {_why(emulated)}")
         tables = max((real, emulated), key=lambda t: (not t.untraced, len(t.moments)))
-        return Witnesses(real, tables, real, seen)
+        return Witnesses(real, emulated if real.stand_in else tables, real, seen, emulated)
 
-    differing = dict(differences(emulated, real))
+    there = f"under {real.stand_in}" if real.stand_in else "on the CPU"
+    differing = dict(differences(emulated, real, ("in the emulator", there)))
     if differing:
-        again = run_natively(launch, watch if confirm_tables else None, limits)
-        for aspect, _ in differences(real, again):
+        if real.stand_in:  # It loads a program at the same addresses each time.
+            twins, how = (emulated, emulate(launch, watch, limits, shift=SHIFT)), "address"
+        else:
+            twins = (real, run_natively(launch, watch if confirm_tables else None, limits))
+            how = "native run"
+        for aspect, _ in differences(*twins):
             if differing.pop(aspect, None):
-                seen.notes.append(f"run: its {aspect} differs from one native run to the next")
+                seen.notes.append(f"run: its {aspect} differs from one {how} to the next")
     seen.disagreements += [f"run: the {aspect} is {text}" for aspect, text in differing.items()]
     if confirm_tables and real.untraced:
         seen.notes.append(f"run: the GOT was not confirmed natively: {real.untraced}")
-    behaviour = (
-        emulated if (emulated.ending, emulated.stdout) == (real.ending, real.stdout) else real
-    )
-    return Witnesses(behaviour, emulated if real.untraced else real, emulated, seen)
+    agree = (emulated.ending, emulated.stdout) == (real.ending, real.stdout)
+    behaviour = emulated if agree or real.stand_in else real
+    dissent = real if differing and real.stand_in else None
+    tables = emulated if real.untraced else real
+    return Witnesses(behaviour, tables, emulated, seen, emulated, dissent)
 
 
 def _why(trace: Trace) -> str:
     return str(trace.ending) if trace.abstained else f"it {trace.ending}"
 
 
-def _both_refuse(emulated: Trace, real: Trace) -> bool:
+def _is_refusal_final(emulated: Trace, real: Trace) -> bool:
+    """qemu has a loader of its own, which starts some files that Linux would not."""
     refused = real.ending.kind == "refused" or real.ending == KILLED_IN_EXEC
-    return refused and emulated.ending.kind == "refused"
+    return emulated.ending.kind == "refused" and (refused or bool(real.stand_in))
 
 
 def differences(

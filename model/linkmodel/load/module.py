@@ -1,11 +1,21 @@
 """What a loader starts from, and the files that it brings in."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
 from linkmodel.formats.image import Image, read_image
+
+TOP = Path("/")
+
+
+def host_path(name: str, directory: Path, root: Path) -> Path:
+    """The file that a program means by `name`. `root` may have its own for an absolute one."""
+    if root != TOP and name.startswith("/") and os.path.exists(f"{root}{name}"):
+        return Path(f"{root}{name}")
+    return directory / name
 
 
 @dataclass(frozen=True)
@@ -16,6 +26,11 @@ class Start:
     directory: Path
     """The current one."""
     environment: Mapping[str, str] = field(default_factory=dict)
+    root: Path = TOP
+    """Where the system's files are, for a CPU other than the host's."""
+
+    def path(self, name: str) -> Path:
+        return host_path(name, self.directory, self.root)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,114 @@
+"""Running RISC-V programs, on an RV64GC CPU.
+
+Unicorn starts in machine mode with floating point off. After any exception it steps the pc on by
+four bytes, as is right for a system call alone.
+"""
+
+import errno
+from functools import partial
+
+import unicorn
+from unicorn import riscv_const
+
+from linkmodel.arch.riscv64 import ARCH
+from linkspec.run.cpu import Cpu, Debuggee, Debugging, Linux, LoaderCalls
+from linkspec.run.cpus import _generic
+from linkspec.run.machine import Machine, abstain, fault
+
+_ARGUMENTS = tuple(f"a{n}" for n in range(8))
+_PRSTATUS = (
+    *("pc", "ra", "sp", "gp", "tp", "t0", "t1", "t2", "s0", "s1", *_ARGUMENTS),
+    *(f"s{n}" for n in range(2, 12)),
+    *("t3", "t4", "t5", "t6"),
+)
+_ILLEGAL, _ECALL = 2, 8
+"""Causes of exceptions."""
+_USER_MODE, _FLOATING_POINT = 0, 0x6000
+_C_EBREAK = bytes.fromhex("0290")
+_BREAKPOINTS = (_C_EBREAK, bytes.fromhex("73001000"))
+_NEVER_VALID = (bytes(2), bytes.fromhex("731000c0"), b"\xff" * 4)
+"""Zeros, `unimp` and ones."""
+
+
+def _prepare(machine: Machine) -> None:
+    machine.set("mstatus", machine.get("mstatus") | _FLOATING_POINT)
+    machine.set("priv", _USER_MODE)
+
+
+def _interrupt(machine: Machine, number: int) -> None:
+    if number == _ECALL:
+        machine.on_system_call()
+    elif number == _ILLEGAL:
+        machine.pc -= 4
+        _invalid_instruction(machine)
+    else:
+        abstain(f"it raises exception {number}")
+
+
+def _invalid_instruction(machine: Machine) -> None:
+    """What Unicorn does not know may belong to an extension that a real CPU has."""
+    code = machine.memory.read(machine.pc, 2, needs=0)
+    if code[0] & 3 == 3:
+        code = machine.memory.read(machine.pc, 4, needs=0)
+    if code in _BREAKPOINTS:
+        fault("SIGTRAP", "a breakpoint instruction", machine.pc)
+    if code in _NEVER_VALID:
+        fault("SIGILL", "an invalid instruction", machine.pc)
+    abstain(f"it uses the instruction 0x{code[::-1].hex()}, which Unicorn lacks")
+
+
+def _resolver_request(program: Debuggee) -> tuple[int, int]:
+    """The PLT's header leaves the link map in t0, and the slot's offset in t1."""
+    return program.get("t0"), program.get("t1") // 8
+
+
+def _flush_icache(machine: Machine, start: int, end: int) -> int:
+    machine.memory.forget_code(start, end)
+    return 0
+
+
+CPU = Cpu(
+    arch=ARCH,
+    unicorn=(unicorn.UC_ARCH_RISCV, unicorn.UC_MODE_RISCV64),
+    registers={
+        name: getattr(riscv_const, f"UC_RISCV_REG_{name.upper()}")
+        for name in (*_PRSTATUS, "mstatus", "priv")
+    },
+    pc="pc",
+    sp="sp",
+    result="a0",
+    arguments=_ARGUMENTS,
+    prepare=_prepare,
+    inspect=None,
+    interrupt=_interrupt,
+    invalid_instruction=_invalid_instruction,
+    push_return=partial(_generic.push_return, "ra"),
+    return_point=partial(_generic.return_point, "ra"),
+    linux=Linux(
+        platform="riscv64",
+        address_limit=1 << 38,  # Sv39, which every such CPU has.
+        pie_base=0x2A_AAAA_A000,
+        system_calls=_generic.SYSTEM_CALLS | {258: "riscv_hwprobe", 259: "riscv_flush_icache"},
+        number="a7",
+        arguments=_ARGUMENTS[:6],
+        own_calls={
+            "riscv_hwprobe": lambda *_: -errno.ENOSYS,  # Optional: libc does without.
+            "riscv_flush_icache": _flush_icache,
+        },
+        pack_stat=_generic.pack_stat,
+        sigaction_size=24,
+        hwcap=sum(1 << ord(extension) - ord("a") for extension in "imafdc"),
+    ),
+    loader=LoaderCalls(
+        resolver_request=_resolver_request,
+        resolver_frame=0,
+        tls_index="a0",
+        descriptor_function=bytes.fromhex("03358500 67800200"),  # ld a0, 8(a0); jr t0
+        set_thread_pointer=lambda machine, address: machine.set("tp", address),
+        finaliser="a0",
+        nop=bytes.fromhex("13000000"),
+        global_pointer=("gp", "__global_pointer$"),
+    ),
+    debugging=Debugging(_PRSTATUS, "a7", _C_EBREAK),
+    qemu=("qemu-riscv64",),
+)
