@@ -6,13 +6,14 @@ output the true place costs nothing.
 """
 
 from collections import defaultdict, deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from heapq import nlargest
 
-from linkmodel.formats.abi import PF, SHF
+from linkmodel.formats.abi import PF, SHF, STT
 from linkmodel.link.plan import Plan
 from linkspec.audit.occupancy import Occupancy
 from linkspec.audit.pieces import Piece, Reference, Role
+from linkspec.audit.shaper import Shaper
 from linkspec.audit.tracing import Trace, Tracer
 from linkspec.audit.values import Broken
 
@@ -24,6 +25,7 @@ TELLING_BYTES = 6
 
 # Of two explanations the one with fewer faults wins. The odd points break ties.
 _MISPLACED, _OWN_SITE_WRONG, _VOTE_AGAINST, _OVERLAP = 9, 9, 10, 15
+_ODD_SHAPE = 4
 _CONSTANT_AFTER_RELOCATION = (".data.rel.ro", ".ctors", ".dtors", ".init_array", ".fini_array")
 _MOST_RIVALS = 8
 
@@ -41,9 +43,13 @@ class Board:
         self.plan, self.tracer, self.memory = plan, tracer, tracer.memory
         self.occupancy = Occupancy()
         self.places = self.occupancy.places
+        self.shaper = Shaper(self.memory)
         self.traces: dict[Piece, list[Trace]] = {}
         self.votes: defaultdict[Piece, dict[int, dict[Voter, object]]] = defaultdict(dict)
         """Each voter has a witness. Sites that read one slot are one witness."""
+        tracer.votes = self.votes
+        self._cast: dict[Reference, int] = {}
+        """The votes for goals that may shrink, which a claim alone does not tell."""
         self.waiting: deque[tuple[Piece, int]] = deque()
         """New votes for pieces with no place, those that bytes can confirm first."""
         self.troubled: dict[Piece, None] = {}
@@ -64,20 +70,21 @@ class Board:
 
     def put(self, piece: Piece, address: int) -> None:
         clashes = self.clashes(piece, address)
-        if clashes or address % piece.align:
+        if clashes or address % piece.align or (piece.elastic and self._is_odd(piece, address)):
             self.troubled.update(dict.fromkeys((piece, *clashes)))
-        self.occupancy.add(piece, address)
+        self.occupancy.add(piece, address, self.size_at(piece, address))
         if self.is_guessing and piece.role is not Role.TABLE:
             self.guessed.add(piece)
         if not piece.references:
             return
-        self.traces[piece] = traces = list(self.tracer.trace(piece, address))
-        for reference, (claim, reading, stub, trouble) in zip(
-            piece.references, traces, strict=True
-        ):
-            if claim is not None and reading and reference.goal:
-                self.vote(reference.goal, claim, reference, stub or reading.slot or reference)
-            elif isinstance(trouble, Broken):
+        self.traces[piece] = traces = list(self.trace(piece, address))
+        for reference, trace in zip(piece.references, traces, strict=True):
+            goal, claim, reading = reference.goal, trace.claim, trace.reading
+            if claim is not None and reading and goal:
+                if goal.elastic:
+                    claim = self._cast[reference] = self.claimed(reference, trace) or 0
+                self.vote(goal, claim, reference, trace.stub or reading.slot or reference)
+            elif isinstance(trace.trouble, Broken):
                 self.troubled[piece] = None
 
     def lift(self, piece: Piece) -> None:
@@ -90,12 +97,13 @@ class Board:
                 goal = reference.goal
                 if goal is None or trace.claim is None:
                     continue
-                voters = self.votes[goal][trace.claim]
+                claim = self._cast.pop(reference, trace.claim)
+                voters = self.votes[goal][claim]
                 del voters[reference]
                 if not voters:
-                    del self.votes[goal][trace.claim]
+                    del self.votes[goal][claim]
                     is_movable = goal.role is not Role.COPY and goal not in lifted
-                    if self.places.get(goal) == trace.claim and is_movable:
+                    if self.places.get(goal) == claim and is_movable:
                         lifted.append(goal)
                         self.waiting += [(goal, address) for address in self.votes[goal]]
 
@@ -106,12 +114,63 @@ class Board:
     def agrees(self, reference: Reference, trace: Trace) -> bool:
         if trace.claim is None or reference.goal is None:
             return trace.trouble is None
-        return self.places.get(reference.goal) == trace.claim
+        claim = self.claimed(reference, trace) if reference.goal.elastic else trace.claim
+        return self.places.get(reference.goal) == claim
+
+    def trace(self, piece: Piece, address: int) -> Iterator[Trace]:
+        """Of each of its references, if it lay there."""
+        if piece.elastic and (shape := self.shaper.at(piece.elastic, address)):
+            return self.tracer.trace(piece, address, shape.moved)
+        return self.tracer.trace(piece, address)
+
+    def claimed(self, reference: Reference, trace: Trace, likely: int | None = None) -> int | None:
+        """Where a site takes its goal to start. That is its claim, unless the goal has shrunk."""
+        goal, claim, distance = reference.goal, trace.claim, reference.distance
+        if claim is None or goal is None or goal.elastic is None:
+            return claim
+        labels = [(distance, claim + distance)]
+        if reference.target.definition.type == STT.SECTION:
+            # The formula leaves an addend as it is, but a linker may take this one for a label.
+            addend = reference.relocation.addend
+            labels.append((distance + addend, claim + distance + addend))
+        likely = self.places.get(goal) if likely is None else likely
+        return self.shaper.start(goal.elastic, goal.align, labels, likely)
+
+    def start_of(self, piece: Piece, offset: int, address: int) -> int:
+        """Where a piece starts, if what was at this offset of it lies at this address."""
+        if piece.elastic is None:
+            return address - offset
+        labels = [(offset, address)]
+        return self.shaper.start(piece.elastic, piece.align, labels, self.places.get(piece))
+
+    def moved(self, piece: Piece) -> Callable[[int], int] | None:
+        """For a placed piece that may shrink: from offsets in the input to those in the output."""
+        shape = piece.elastic and self.shaper.at(piece.elastic, self.places[piece])
+        return shape.moved if shape else None
+
+    def address(self, piece: Piece, offset: int) -> int:
+        """Of what was at an offset of a placed piece."""
+        moved = piece.elastic and self.moved(piece)
+        return self.places[piece] + (moved(offset) if moved else offset)
+
+    def end(self, piece: Piece) -> int:
+        return self.occupancy.spans[piece][1]
+
+    def size_at(self, piece: Piece, address: int) -> int:
+        if piece.elastic is None:
+            return piece.size
+        return (self.shaper.at(piece.elastic, address) or piece.elastic.shortest).size
+
+    def _is_odd(self, piece: Piece, address: int) -> bool:
+        shape = piece.elastic and self.shaper.at(piece.elastic, address)
+        return bool(shape and shape.oddities)
 
     def fits(self, piece: Piece, address: int) -> bool:
         """The bytes there are the piece's."""
         if not piece.size:
             return True
+        if piece.elastic:
+            return self.shaper.at(piece.elastic, address) is not None
         stored = self.memory.stored(address, piece.size, piece.is_thread_local)
         return stored is not None and piece.pattern.matches(stored)
 
@@ -121,7 +180,7 @@ class Board:
 
     def clashes(self, piece: Piece, address: int) -> list[Piece]:
         near = self.occupancy.within(
-            address, piece.size, piece.is_thread_local, not piece.is_shareable
+            address, self.size_at(piece, address), piece.is_thread_local, not piece.is_shareable
         )
         return [p for p in near if p is not piece and not self._may_share(piece, address, p)]
 
@@ -148,6 +207,8 @@ class Board:
             if voted != address
         )
         cost += _MISPLACED * (bool(address % piece.align) + (not self.is_permitted(piece, address)))
+        if piece.elastic and self._is_odd(piece, address):
+            cost += _ODD_SHAPE
         if cost < limit and self.clashes(piece, address):
             cost += _OVERLAP
         causes: set[Reference | str] = set()
@@ -164,7 +225,7 @@ class Board:
 
     def _wrong_sites(self, piece: Piece, address: int) -> Iterator[Reference | str]:
         """Sites that break one rule wherever their targets lie have one cause: the rule."""
-        traces = self.tracer.trace(piece, address) if piece.references else ()
+        traces = self.trace(piece, address) if piece.references else ()
         for reference, trace in zip(piece.references, traces, strict=True):
             # Where little else is known, bytes that cannot be read are no sign of the piece.
             is_noise = trace.trouble and not trace.reading and piece.pattern.weight < TELLING_BYTES
@@ -178,6 +239,10 @@ class Board:
         goal, claim = reference.goal, trace.claim
         if goal is None or claim is None:
             return True
+        if goal.elastic:
+            claim = (
+                self.claimed(reference, trace, address if goal is reference.piece else None) or 0
+            )
         if goal is reference.piece:
             return claim == address
         if goal in self.places and (self.places[goal] == claim or goal.role is not Role.ENTRY):

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from linkmodel.arch.table import Effect
 from linkmodel.formats.eh_frame import PC_BEGIN_OFFSET, is_eh_frame
 from linkspec.audit import describe
 from linkspec.audit.check_sites import GUESSED, is_folded
@@ -37,16 +38,25 @@ def check_frames(recovery: Recovery, unchecked: Counter[str]) -> Faults:
             unchecked[GUESSED] += len(fde.references)
         elif is_folded(board, code) and _only_aborts(unwinding):
             unchecked["an unwind record of folded code that only aborts"] += len(fde.references)
-        elif any(fde.pattern.data[PC_BEGIN_OFFSET:]):  # One that covers no code may be dropped.
+        elif _covers_code(unwinding):  # Any other may be dropped.
             yield _lost(recovery, unwinding, function)
     yield from _check_marks(recovery)
+
+
+def _covers_code(unwinding: Unwinding) -> bool:
+    """Where code may shrink, the size of the function is a difference of two labels."""
+    labels = {
+        site.distance for site in unwinding.fde.references if site.goal is unwinding.function.goal
+    }
+    return len(labels) > 1 or any(unwinding.fde.pattern.data[PC_BEGIN_OFFSET:])
 
 
 def _only_aborts(unwinding: Unwinding) -> bool:
     """No exception passes through such code, so at worst a debugger's backtrace goes astray."""
     code = unwinding.function.goal
     called = {site.target.name for site in code.references if site.is_call} if code else set()
-    return bool(called) and called <= _ABORTS and len(unwinding.fde.references) == 1
+    pointers = [site for site in unwinding.fde.references if site.type.effect is Effect.SET]
+    return bool(called) and called <= _ABORTS and len(pointers) <= 1
 
 
 def _lost(recovery: Recovery, unwinding: Unwinding, function: int) -> Fault:

@@ -1,6 +1,7 @@
 """Why a live piece has no place: it is damaged, cut short or gone, or else only not found."""
 
 from contextlib import suppress
+from itertools import islice
 
 from linkmodel.formats.abi import SHT
 from linkspec.audit import describe
@@ -19,7 +20,9 @@ def why_lost(rivals: Rivals, piece: Piece) -> Fault | None:
     recovery, board = rivals.recovery, rivals.board
     votes = _sure_votes(board, piece)
     for address, voter in votes:
-        if isinstance(voter, Reference) and rivals.at(voter.target, address + voter.distance):
+        if isinstance(voter, Reference) and rivals.at(
+            voter.target, _reached(board, voter, address)
+        ):
             return None
     if piece.section and (piece.section.type == SHT.NOTE or piece.section.name == ".sframe"):
         return None  # A linker that knows the format may write it anew.
@@ -45,6 +48,14 @@ def why_lost(rivals: Rivals, piece: Piece) -> Fault | None:
     return Fault(rule, "missing", f"{piece} ({piece.size} bytes) is not in the output", lines)
 
 
+def _reached(board: Board, site: Reference, voted: int) -> int:
+    """The address that a site gives its symbol."""
+    if site.goal is None or site.goal.elastic is None:
+        return voted + site.distance
+    claim = board.traces[site.piece][site.piece.references.index(site)].claim
+    return (voted if claim is None else claim) + site.distance
+
+
 def _sure_votes(board: Board, piece: Piece) -> list[tuple[int, Reference | str]]:
     return [
         (address, voter)
@@ -63,30 +74,45 @@ def _said(board: Board, address: int, voter: Reference | str) -> tuple[str, ...]
 def _damage(recovery: Recovery, piece: Piece, voted: list[int]) -> Fault | None:
     """The piece is there, but some of its bytes are not as they were."""
     board, finder, pattern = recovery.board, recovery.finder, piece.pattern
-    gaps = finder.gaps(piece)
+    gaps, most = finder.gaps(piece), _MOST_HITS * (_MOST_HITS if piece.elastic else 1)
     found = [
         address
         for needle in finder.needles(piece)
-        for address, _ in zip(finder.hits(piece, needle, gaps), range(_MOST_HITS), strict=False)
+        for address in islice(finder.hits(piece, needle, gaps), most)
         if pattern.weight >= 2 * TELLING_BYTES
     ]
     near = []
     for address in dict.fromkeys((*voted, *found)):
-        stored = board.memory.stored(address, piece.size, piece.is_thread_local)
+        stored = _stored(board, piece, address)
         if stored is not None and not set(board.clashes(piece, address)) - board.guessed:
             differences = pattern.differences(stored)
             near.append((len(differences) - differences.count(0), address, differences, stored))
     if not near:
         return None
     count, address, differences, stored = min(near)
-    if not count or count > max(pattern.weight // 2, 1):
-        return None
     offset = len(differences) - len(differences.lstrip(b"\0"))
-    holds, should = stored[offset : offset + 1] or b"\0", pattern.data[offset : offset + 1]
-    message = f"{piece.at(offset)} at {address + offset:#x} was changed, and no relocation asks it"
-    details = [f"holds    {holds.hex()}", f"should   {should.hex()}"]
+    # After a wrong deletion nothing is in its place, so there the bytes before it must tell.
+    is_out_of_step = piece.elastic and offset - pattern.data.count(0, 0, offset) >= TELLING_BYTES
+    if not count or (count > max(pattern.weight // 2, 1) and not is_out_of_step):
+        return None
+    at, holds = address + offset, (stored[offset : offset + 1] or b"\0")[0]
+    if piece.elastic:
+        code = board.memory.read(address, piece.size)
+        at = address + piece.elastic.unfold(code, address)[1].moved(offset)
+    message = f"{piece.at(offset)} at {at:#x} was changed, and no relocation asks it"
+    details = [f"holds    {holds:02x}", f"should   {holds ^ differences[offset]:02x}"]
     details += [f"and {count - 1} more bytes of the section"] * (count > 1)
+    if piece.elastic and count > 1:
+        details.append("as if bytes were deleted that have to stay")
     return Fault("layout.contents", "changed", message, tuple(details))
+
+
+def _stored(board: Board, piece: Piece, address: int) -> bytes | None:
+    """What the output holds for each byte of the piece, if that lies at this address."""
+    if piece.elastic is None:
+        return board.memory.stored(address, piece.size, piece.is_thread_local)
+    code = board.memory.read(address, piece.size)
+    return piece.elastic.unfold(code, address)[0] if code else None
 
 
 def _blank(

@@ -5,6 +5,7 @@ from linkspec.audit import describe
 from linkspec.audit.board import Board, needed_permissions
 from linkspec.audit.check_identity import takes_address
 from linkspec.audit.check_lost import common_rule
+from linkspec.audit.check_padding import check_padding
 from linkspec.audit.pieces import Piece, Reference, Role
 from linkspec.audit.rivals import Rivals
 from linkspec.audit.tally import Fault, Faults
@@ -36,6 +37,7 @@ def check_places(rivals: Rivals) -> Faults:
             for field in (v for voters in votes.values() for v in voters if isinstance(v, str)):
                 message = f"{field} does not lead to {describe.quoted(piece.pattern.data)}"
                 yield Fault("layout.merged", "export", message)
+    yield from check_padding(board)
     yield from _check_overlaps(rivals)
     yield from _check_safe_folding(board)
 
@@ -74,12 +76,12 @@ def _wrong_winner(rivals: Rivals, piece: Piece, other: Piece) -> Fault | None:
         if not isinstance(site, Reference) or site.target.definition.bind == STB.LOCAL:
             continue
         target = site.target
-        rival = rivals.at(target, address + site.distance) if target.losers else None
+        reached = board.address(piece, site.distance)
+        rival = rivals.at(target, reached) if target.losers else None
         if rival and rival.piece is other:
             lost, won = rival.definition, target.definition
             details = (
-                f"reaches  {address + site.distance:#x}  "
-                f"{describe.definition(target.name, lost)}  {lost.strength}",
+                f"reaches  {reached:#x}  {describe.definition(target.name, lost)}  {lost.strength}",
                 f"should   {describe.definition(target.name, won)}  {won.strength}",
             )
             return Fault(rival.rule, "loser", describe.site(board, site), details)
@@ -97,9 +99,8 @@ def _overlap(rivals: Rivals, piece: Piece, other: Piece) -> Fault:
         return Fault("icf.folds-equals", "unasked", message, details)
     rule = common_rule(rivals.recovery, first) if start < board.places[second] else None
     rule = rule or ("relocation.copy" if first.role is Role.COPY else "layout.no-overlap")
-    message = (
-        f"{first} ({first.size} bytes at {start:#x}) overlaps {second} at {board.places[second]:#x}"
-    )
+    size = board.end(first) - start
+    message = f"{first} ({size} bytes at {start:#x}) overlaps {second} at {board.places[second]:#x}"
     return Fault(rule, "overlap", message, details)
 
 
@@ -111,7 +112,7 @@ def _check_safe_folding(board: Board) -> Faults:
     for reference, trace in board.sites():
         goal, section = reference.goal, reference.goal and reference.goal.section
         is_own_business = reference.piece.role is Role.FRAME or goal is reference.piece
-        if is_own_business or not takes_address(reference):
+        if is_own_business or trace.claim is None or not takes_address(reference):
             continue
         if not (goal and section and section.is_code and board.agrees(reference, trace)):
             continue

@@ -60,7 +60,7 @@ def _check_homes(witness: Witness) -> Faults:
         header, place = witness.header(home), witness.place(piece)
         if not (header and piece and piece.size) or place is None:
             continue
-        if not 0 <= place - header.address <= header.size - piece.size:
+        if place < header.address or witness.board.end(piece) > header.address + header.size:
             message = f"{home.where}: {piece} is at {place:#x}, outside {home.name}"
             yield Fault("script.placement", "script", message)
 

@@ -40,7 +40,7 @@ def confirm_resolution(rivals: Rivals, name: str) -> str | None:
         return f"{goal} was not found"
     try:
         for rival in rivals.of(target):
-            if _could_be(rivals, target, goal, board.places[goal] + distance, rival):
+            if _could_be(rivals, target, goal, board.address(goal, distance), rival):
                 return f"its definition in {rival.definition.file} would give the same bytes"
     except TooCostly:
         return _TOO_COSTLY
@@ -68,13 +68,14 @@ def _confirm_local(rivals: Rivals, name: str) -> str | None:
 def _could_hold(rivals: Rivals, piece: Piece, address: int) -> bool:
     """Whatever only this piece led to would move with it."""
     board = rivals.board
-    for site, trace in zip(piece.references, board.tracer.trace(piece, address), strict=True):
+    for site, trace in zip(piece.references, board.trace(piece, address), strict=True):
         if isinstance(trace.trouble, Broken):
             return False
-        if site.goal and trace.claim is not None and board.places.get(site.goal) != trace.claim:
+        claim = board.claimed(site, trace)
+        if site.goal and claim is not None and board.places.get(site.goal) != claim:
             others = (v for v in _voters(rivals, site.goal) if isinstance(v, Reference))
             is_held = any(v.piece is not piece and v.piece.role is not Role.FRAME for v in others)
-            if (is_held and site.goal is not piece) or not board.fits(site.goal, trace.claim):
+            if (is_held and site.goal is not piece) or not board.fits(site.goal, claim):
                 return False
     return True
 
@@ -99,9 +100,10 @@ def _is_pinned(rivals: Rivals, target: Target, piece: Piece) -> bool:
 
 def _could_be(rivals: Rivals, target: Target, goal: Piece, address: int, rival: Rival) -> bool:
     """Would the output be just as it is, had the linker chosen the rival?"""
-    board, piece, start = rivals.board, rival.piece, address - rival.distance
+    board, piece = rivals.board, rival.piece
     if piece is goal:
-        return rival.distance == address - board.places[goal]
+        return board.address(goal, rival.distance) == address
+    start = board.start_of(piece, rival.distance, address)
     if board.places.get(piece) == start and piece not in board.guessed:
         return True  # The two were merged or folded.
     if start % piece.align or not board.fits(piece, start) or not _could_hold(rivals, piece, start):
@@ -118,8 +120,9 @@ def _could_be(rivals: Rivals, target: Target, goal: Piece, address: int, rival: 
 def _could_be_elsewhere(rivals: Rivals, goal: Piece, start: int, rival: Piece) -> bool:
     """With the rival in its place, the winner is dropped, or has a place of its own."""
     board, plan = rivals.board, rivals.plan
-    place = board.places[goal]
-    before, after = max(start - place, 0), max(start + rival.size - place, 0)
+    place, end = board.places[goal], start + board.size_at(rival, start)
+    before, after = max(start - place, 0), max(end - place, 0)
+    after += goal.size - board.size_at(goal, place)
     if any(goal.pattern.data[:before]) or any(goal.pattern.data[after:]):
         outside = goal.pattern.data[:before] + goal.pattern.data[after:]
         if len(outside) - outside.count(0) >= 4:
@@ -132,7 +135,7 @@ def _could_be_elsewhere(rivals: Rivals, goal: Piece, start: int, rival: Piece) -
         (low, high)
         for segment in finder.segments(goal)
         for gap in board.occupancy.gaps(segment, goal.is_thread_local, taken)
-        for low, high in ((gap[0], min(gap[1], start)), (max(gap[0], start + rival.size), gap[1]))
+        for low, high in ((gap[0], min(gap[1], start)), (max(gap[0], end), gap[1]))
     ]
     return any(
         not at % goal.align and board.is_permitted(goal, at) and _could_hold(rivals, goal, at)
@@ -161,7 +164,9 @@ def _confirm_taken(rivals: Rivals, file: ElfFile) -> str | None:
         place = board.places[piece]
         is_alone = not board.clashes(piece, place) and not any(
             other is not piece and board.places[other] == place
-            for other in board.occupancy.within(place, piece.size, piece.is_thread_local)
+            for other in board.occupancy.within(
+                place, board.end(piece) - place, piece.is_thread_local
+            )
         )
         if is_alone and not any(p.size == piece.size and board.fits(p, place) for p in lookalikes):
             return None

@@ -7,13 +7,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
-from linkmodel.arch.table import Base, RelocationType
+from linkmodel.arch.immediate import signed
+from linkmodel.arch.table import Base, Effect, RelocationType
 from linkmodel.formats.eh_frame import PC_BEGIN_OFFSET
 from linkmodel.formats.records import WORD
 from linkspec.audit.board import Board
 from linkspec.audit.inventory import Inventory, Unwinding
 from linkspec.audit.pieces import Piece
-from linkspec.audit.values import WORD_MASK
 
 _MOST_RIVALS = 16
 
@@ -48,22 +48,25 @@ class Frames:
     def is_readable(self, unwinding: Unwinding) -> bool:
         """A linker may re-encode absolute pointers, to spare the loader from patching them."""
         references = (*unwinding.fde.references, *unwinding.cie.references)
-        return not self.memory.here or all(r.type.base is Base.PLACE for r in references)
+        return not (self.memory.here and any(r.type.is_absolute for r in references))
 
     def function_address(self, unwinding: Unwinding) -> int | None:
         """What the FDE's first field should say."""
         site = unwinding.function
-        start = self.board.places.get(site.goal) if site.goal else None
-        return None if start is None else start + site.distance + site.relocation.addend
+        if site.goal is None or site.goal not in self.board.places:
+            return None
+        return self.board.address(site.goal, site.distance) + site.relocation.addend
 
     def describing(self, unwinding: Unwinding, function: int) -> list[int]:
         row = unwinding.function.type
         if row not in self._by_function:
             index = self._by_function.setdefault(row, defaultdict(list))
+            is_relative = row.base is Base.PLACE or row.effect is not Effect.SET
             for address in self.fdes:
                 field = address + PC_BEGIN_OFFSET
                 value = row.decode(self.memory.read(field, row.size))
-                index[value + (field if row.base is Base.PLACE else 0) & WORD_MASK].append(address)
+                value = field + signed(value, 8 * row.size) if is_relative else value
+                index[value % 256**self.memory.arch.word_size].append(address)
         return self._by_function[row].get(function, [])[:_MOST_RIVALS]
 
     def fits(self, record: Piece, address: int) -> bool:

@@ -4,20 +4,25 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from linkmodel.arch.table import Arch, Operand
+from linkmodel.arch import ARCHES
+from linkmodel.arch.table import Effect, Operand
 from linkmodel.formats.abi import SHF, STB, STT
 from linkmodel.formats.eh_frame import PC_BEGIN_OFFSET, FrameRecord, is_eh_frame, split_eh_frame
 from linkmodel.formats.elf import Section
 from linkmodel.formats.mergeable import is_mergeable, split_mergeable
 from linkmodel.formats.records import Relocation
 from linkmodel.link.init_arrays import init_sections, is_reversed
+from linkmodel.link.made_symbols import ifunc_bounds
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import Definition, Kind, Target
 from linkspec.audit.cpu import Cpu
-from linkspec.audit.pieces import Pattern, Piece, Reference, Role, Span, Window
+from linkspec.audit.cutting import Cutter, Field
+from linkspec.audit.pattern import Pattern
+from linkspec.audit.pieces import Piece, Reference, Role, Span
 
 GOT = "_GLOBAL_OFFSET_TABLE_"
-STARTUP_BOUNDS = ("__rela_iplt_start", "__rela_iplt_end")
+STARTUP_BOUNDS = tuple({name: None for arch in ARCHES.values() for name in ifunc_bounds(arch)})
+startup_bounds = ifunc_bounds
 
 
 class Unwinding(NamedTuple):
@@ -27,12 +32,6 @@ class Unwinding(NamedTuple):
     @property
     def function(self) -> Reference:
         return self.fde.references[0]
-
-
-def section_piece(arch: Arch, cpu: Cpu, section: Section) -> Piece:
-    """With no references: enough to look for a section that should not be in the output."""
-    relocations = sorted(section.relocations)
-    return _cut(arch, section, (0, section.size), relocations, _windows(cpu, section, relocations))
 
 
 def common_piece(name: str, definition: Definition) -> Piece:
@@ -51,36 +50,9 @@ def local_targets(plan: Plan, name: str) -> list[Target]:
     ]
 
 
-def _windows(cpu: Cpu, section: Section, relocations: Sequence[Relocation]) -> list[Window | None]:
-    found = (cpu.window(section.data, relocations, n) for n in range(len(relocations)))
-    return [window if window and window.end <= section.size else None for window in found]
-
-
-def _cut(
-    arch: Arch,
-    section: Section,
-    span: Span,
-    relocations: Sequence[Relocation],
-    windows: Sequence[Window | None],
-) -> Piece:
-    start, end = span
-    rows = arch.relocations
-    holes = [(at - start, at - start + rows[kind].size) for at, kind, _, _ in relocations]
-    holes += [(window.start - start, window.end - start) for window in windows if window]
-    if is_eh_frame(section):
-        holes.append((0, PC_BEGIN_OFFSET))  # The length and the distance to the CIE may change.
-        pattern = Pattern(section.data[start:end], holes)
-        return Piece(Role.FRAME, str(section), end - start, 1, 0, pattern, section, start)
-    pattern = Pattern(section.data[start:end], holes)
-    align = min(section.align, start & -start or section.align)
-    return Piece(
-        Role.SECTION, str(section), end - start, align, section.flags, pattern, section, start
-    )
-
-
 class Inventory:
     def __init__(self, plan: Plan, cpu: Cpu) -> None:
-        self.plan, self.cpu = plan, cpu
+        self.plan, self.cpu, self.cutter = plan, cpu, Cutter(plan, cpu)
         self.sections: dict[Section, Piece] = {}
         self.words: dict[Section, list[Piece]] = {}
         """Of `.ctors` and `.dtors`, whose entries a linker may turn round."""
@@ -92,6 +64,7 @@ class Inventory:
         self.copies: dict[tuple[str, int], Piece] = {}
         self._split: dict[Section, tuple[list[int], list[bytes]]] = {}
         self._entries: dict[tuple[Section, int], Piece] = {}
+        self._startup_bounds = ifunc_bounds(plan.arch)
         self._goals: dict[Target, tuple[Piece | None, int]] = {}
 
         loaded = [section for section in plan.live if section.is_loaded]
@@ -104,13 +77,11 @@ class Inventory:
                 entries = split_mergeable(section)
                 self._split[section] = [at for at, _ in entries], [data for _, data in entries]
             elif section not in turned and not is_eh_frame(section):
-                relocations = sorted(section.relocations)
-                windows = _windows(cpu, section, relocations)
-                piece = _cut(plan.arch, section, (0, section.size), relocations, windows)
+                piece, fields = self.cutter.whole(section)
                 self.sections[section] = piece
-                unlinked.append((piece, relocations, windows))
-        for piece, relocations, windows in unlinked:
-            self._link(piece, relocations, windows)
+                unlinked.append((piece, fields))
+        for piece, fields in unlinked:
+            self._link(piece, fields)
         for section in loaded:
             if is_eh_frame(section):
                 self._add_unwindings(section)
@@ -129,24 +100,23 @@ class Inventory:
         return [*self.sections.values(), *words, *self.commons.values()]
 
     def part(self, section: Section, start: int, end: int) -> Piece:
-        relocations = sorted(r for r in section.relocations if start <= r.offset < end)
+        relocations = [r for r in section.relocations if start <= r.offset < end]
         return self._data_piece(section, (start, end), relocations)
 
     def _data_piece(self, section: Section, span: Span, relocations: Sequence[Relocation]) -> Piece:
-        windows = [None] * len(relocations)
-        piece = _cut(self.plan.arch, section, span, relocations, windows)
-        self._link(piece, relocations, windows)
+        rows, last = self.plan.arch.relocations, Effect.SUBTRACT
+        in_order = sorted(relocations, key=lambda r: (r.offset, rows[r.type].effect is last))
+        piece, fields = self.cutter.part(section, span, in_order)
+        self._link(piece, fields)
         return piece
 
-    def _link(
-        self, piece: Piece, relocations: Sequence[Relocation], windows: Sequence[Window | None]
-    ) -> None:
+    def _link(self, piece: Piece, fields: Sequence[Field]) -> None:
         section = piece.section
         assert section
         targets, rows = self.plan.targets[self.plan.live[section]], self.plan.arch.relocations
         is_code, is_frame = section.is_code, is_eh_frame(section)
         call, got = Operand.CALL, Operand.GOT
-        for relocation, window in zip(relocations, windows, strict=True):
+        for relocation, window in fields:
             offset, kind, index, addend = relocation
             row, target = rows[kind], targets[index]
             is_call = row.operand is call or (
@@ -200,7 +170,7 @@ class Inventory:
             return (None if definition.value else mark), 0
         if section:
             return self.sections.get(section), definition.value
-        if definition.anchor or target.name in STARTUP_BOUNDS:
+        if definition.anchor or target.name in self._startup_bounds:
             return self.name(definition.anchor or target.name), definition.value
         if self.plan.script.is_noload(definition):
             return self.commons.setdefault(definition, Piece(Role.COMMON, target.name)), 0

@@ -68,7 +68,7 @@ def _proof_of_presence(rivals: Rivals, hints: Hints, file: ElfFile) -> str | Non
         for symbol in names if addresses else ():
             target = rivals.plan.symbols.get(symbol.name)
             for hint in () if target and target.definition.file else hints.symbols(symbol.name):
-                address = hint.value - symbol.value
+                address = board.start_of(piece, symbol.value, hint.value)
                 if board.fits(piece, address) and not board.clashes(piece, address):
                     return f"its {section.name} is at {address:#x}, with {symbol.name}"
     return None

@@ -14,22 +14,25 @@ _Key = tuple[int | None, bool, bool]
 class Occupancy:
     def __init__(self) -> None:
         self.places: dict[Piece, int] = {}
-        self._buckets: defaultdict[_Key, dict[Piece, int]] = defaultdict(dict)
+        self.spans: dict[Piece, Span] = {}
+        self._buckets: defaultdict[_Key, dict[Piece, Span]] = defaultdict(dict)
 
-    def add(self, piece: Piece, address: int) -> None:
+    def add(self, piece: Piece, address: int, size: int) -> None:
         self.places[piece] = address
-        for row in _rows(address, piece.size):
-            self._buckets[row, piece.is_thread_local, piece.is_shareable][piece] = address
+        self.spans[piece] = span = address, address + size
+        for row in _rows(address, size):
+            self._buckets[row, piece.is_thread_local, piece.is_shareable][piece] = span
 
     def remove(self, piece: Piece) -> None:
-        for row in _rows(self.places.pop(piece), piece.size):
+        start, end = self.spans.pop(piece)
+        for row in _rows(self.places.pop(piece), end - start):
             del self._buckets[row, piece.is_thread_local, piece.is_shareable][piece]
 
     def within(
         self, address: int, size: int, thread_local: bool = False, shareable_too: bool = True
     ) -> list[Piece]:
         rows = _rows(address, size)
-        near: Iterable[dict[Piece, int] | None] = [self.places]
+        near: Iterable[dict[Piece, Span] | None] = [self.spans]
         if rows != (None,):
             kinds = (False, True) if shareable_too else (False,)
             near = (self._buckets.get((r, thread_local, k)) for r in (None, *rows) for k in kinds)
@@ -37,8 +40,8 @@ class Occupancy:
             piece: None
             for bucket in near
             if bucket
-            for piece, start in bucket.items()
-            if address - piece.size < start < address + size and piece.size and size
+            for piece, (start, end) in bucket.items()
+            if address < end and start < address + size and start < end and size
             if piece.is_thread_local == thread_local
         }
         return list(found)
@@ -48,9 +51,9 @@ class Occupancy:
     ) -> Iterator[Span]:
         """The parts of a segment that nothing takes, or only one of the given pieces."""
         taken = sorted(
-            (start, start + piece.size)
-            for piece, start in self.places.items()
-            if segment.vaddr <= start < segment.end and piece.size and piece not in unless
+            span
+            for piece, span in self.spans.items()
+            if segment.vaddr <= span[0] < segment.end and piece.size and piece not in unless
             if piece.is_thread_local == thread_local
         )
         free = segment.vaddr

@@ -15,7 +15,7 @@ from linkmodel.formats.read_elf import read_elf
 from linkmodel.link.references import check_relocation_entries
 from linkmodel.link.resolve import definition_of
 from linkmodel.link.symbols import Definition, Kind, Target
-from linkspec.audit.inventory import common_piece, section_piece
+from linkspec.audit.inventory import common_piece
 from linkspec.audit.pieces import Piece
 from linkspec.audit.recover import Recovery
 
@@ -45,7 +45,7 @@ class Rivals:
         if section in self.recovery.inventory.sections:
             return self.recovery.inventory.sections[section]
         if section not in self._pieces:
-            self._pieces[section] = section_piece(self.plan.arch, self.recovery.cpu, section)
+            self._pieces[section] = self.recovery.inventory.cutter.whole(section)[0]
         return self._pieces[section]
 
     def read_member(self, name: str, data: bytes) -> ElfFile | None:
@@ -91,7 +91,7 @@ class Rivals:
         """The loser that is known to lie at a symbol's address, or whose bytes do."""
         board = self.board
         for rival in self.of(target):
-            piece, start = rival.piece, address - rival.distance
+            piece, start = rival.piece, board.start_of(rival.piece, rival.distance, address)
             if piece in board.places and piece not in board.guessed:
                 is_there = board.places[piece] == start
             else:

@@ -53,7 +53,7 @@ class Run(NamedTuple):
         before = reversed(self.ordered[: self.ordered.index(piece)])
         earlier = next((other for other in before if other.size), None)
         if earlier and earlier in board.places:
-            start = board.places[earlier] + earlier.size
+            start = board.end(earlier)
         elif not earlier and (span := self.span(board)):
             start = span[0]
         else:
@@ -95,7 +95,7 @@ def check_run(run: Run, board: Board) -> Faults:
         yield from _check_room(run, board)
         return
     for first, second in pairwise(piece for piece in run.ordered if piece in places):
-        if places[first] + first.size > places[second]:
+        if board.end(first) > places[second]:
             message = f"in {run.name}, {second} does not come after {first}"
             yield Fault(run.rule, run.name, message, witnesses(board, first, second))
             return
@@ -113,7 +113,7 @@ def check_run(run: Run, board: Board) -> Faults:
             return
     align = max((piece.align for piece in run.pieces), default=1)
     for first, second in pairwise(laid if run.is_exact else ()):
-        end = places[first] + first.size
+        end = board.end(first)
         if run.name in (".init", ".fini"):
             gap = board.memory.read(end, min(max(places[second] - end, 0), 1 << 16))
             is_joined = board.tracer.cpu.is_padding(gap)
@@ -125,7 +125,7 @@ def check_run(run: Run, board: Board) -> Faults:
             return
     filled = [piece for piece in laid if piece.size]
     if filled:
-        span = places[filled[0]], places[filled[-1]] + filled[-1].size
+        span = places[filled[0]], board.end(filled[-1])
         yield from _check_bounds(run, span, align, board)
     else:
         yield from _check_room(run, board)
@@ -153,8 +153,10 @@ def _check_bounds(run: Run, span: Span, align: int, board: Board) -> Faults:
 
 def _check_room(run: Run, board: Board) -> Faults:
     """All that can be said when the pieces' own places are not certain."""
-    least = sum(piece.size for piece in run.pieces)
-    most = least + sum(piece.align - 1 for piece in run.pieces[1:])
+    least = sum(piece.least_size for piece in run.pieces)
+    most = sum(piece.size for piece in run.pieces) + sum(
+        piece.align - 1 for piece in run.pieces[1:]
+    )
     if run.tags and least and board.memory.image.dynamic and not run.tagged(board):
         yield Fault(run.rule, run.name, f"there is no DT_{run.tags[0].name} for {run.name}")
     if board.guessed & {run.start, run.end}:

@@ -66,7 +66,7 @@ class Comparison(Ground):
                     self._check_bytes(name, rule, piece, implied)
                 self._floor = end if is_ordered else floor
                 found = self._compare(name, rule.where, str(piece), found, implied, is_noted=False)
-                dot = apply("+", found, member.size)
+                dot = apply("+", found, self.witness.size(piece, member.size, found))
                 end = dot or end if is_ordered else max(end, dot or 0)
         self._floor = end
         return dot if is_exact else None

@@ -73,6 +73,13 @@ class Witness:
             None if piece is None or piece in self.board.guessed else self.board.places.get(piece)
         )
 
+    def size(self, piece: Piece, stated: int, address: int | None) -> int | None:
+        """What is left of an input's stated size. Only its bytes tell, if it may shrink."""
+        if piece.elastic is None:
+            return stated
+        is_there = address is not None and self.board.fits(piece, address)
+        return self.board.size_at(piece, address or 0) if is_there else None
+
     def scattered(self) -> list[tuple[Piece, OutputRule]]:
         """The merged entries and unwind records that the script places."""
         homes = self.plan.script.homes
@@ -86,8 +93,7 @@ class Witness:
         if target.definition.kind is Kind.ABSOLUTE:
             return target.definition.value
         goal, distance = self.inventory.goal(target)
-        place = self.place(goal)
-        return None if place is None else place + distance
+        return self.board.address(goal, distance) if goal and self.place(goal) is not None else None
 
     def load_address(self, address: int) -> int | None:
         load = self.board.memory.load_at(address)

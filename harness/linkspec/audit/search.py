@@ -6,9 +6,10 @@ All searches of one audit draw on one allowance, so that no output can make them
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
-from linkmodel.arch.table import Base, Operand
+from linkmodel.arch.table import Operand
 from linkmodel.formats.records import Segment, align_up
 from linkspec.audit.board import Board, needed_permissions
+from linkspec.audit.pattern import Needle
 from linkspec.audit.pieces import Piece, Role, Span
 
 _ALLOWANCE = 40_000
@@ -27,7 +28,7 @@ class Finder:
         self.board, self.memory = board, board.memory
         self._allowance = _ALLOWANCE + _ALLOWANCE_PER_PIECE * pieces
         self._gaps: dict[Segment, list[Span]] = {}
-        self._needles: dict[Piece, list[tuple[int, bytes]]] = {}
+        self._needles: dict[Piece, list[Needle]] = {}
         self._by_size: dict[int, dict[int, None]] | None = None
 
     def refresh(self) -> None:
@@ -50,7 +51,7 @@ class Finder:
 
     def gaps(self, piece: Piece) -> list[Span]:
         """Where nothing else is known to lie, in pages that would do for this piece."""
-        board = self.board
+        board, size = self.board, piece.least_size
         gaps = []
         for segment in self.segments(piece):
             if self._permits(segment, piece):
@@ -59,14 +60,15 @@ class Finder:
                     self._gaps[segment] = list(found)
                     self.spend(len(board.places) // _SPANS_PER_TRIAL)
                 self.spend(len(self._gaps[segment]) // _SPANS_PER_TRIAL**2)
-                gaps += [gap for gap in self._gaps[segment] if gap[1] - gap[0] >= piece.size]
+                gaps += [gap for gap in self._gaps[segment] if gap[1] - gap[0] >= size]
         return gaps
 
     def free(self, piece: Piece, if_right: bool = False) -> Iterator[int]:
         """Where a right linker could have put it: in a gap, or folded into its like.
 
         With `if_right`, places where one of the piece's pointers would be wrong may be left out."""
-        pointers = self._by_pointer(piece) if if_right and not piece.pattern.weight else None
+        is_table = if_right and not (piece.pattern.weight or piece.elastic)
+        pointers = self._by_pointer(piece) if is_table else None
         if pointers is not None:
             yield from self._fitting(piece, pointers)
             return
@@ -85,14 +87,14 @@ class Finder:
             (len(board.votes[r.goal].get(board.places[r.goal], ())), n)
             for n, r in enumerate(piece.references)
             if r.goal and r.goal.role is Role.SECTION and r.goal in board.places
-            if (r.type.operand, r.type.base) == (Operand.SYMBOL, Base.ZERO)
-            if r.type.size == memory.arch.word_size and not (r.is_to_ifunc or r.target.preemptible)
+            if r.type.operand is Operand.SYMBOL and memory.arch.holds_address(r.type)
+            if not (r.is_to_ifunc or r.target.preemptible)
         ]
         if not known:
             return None
         site = piece.references[min(known)[1]]
         assert site.goal
-        pointer = board.places[site.goal] + site.distance + site.relocation.addend
+        pointer = board.address(site.goal, site.distance) + site.relocation.addend
         words = list(memory.patched_to.get(pointer, ()))
         if not memory.here:
             spans = [(s.vaddr, s.end) for s in self.segments(piece) if self._permits(s, piece)]
@@ -107,21 +109,24 @@ class Finder:
         needle = next(iter(self.needles(piece)), None)
         return self._fitting(piece, self.hits(piece, needle, spans))
 
-    def needles(self, piece: Piece) -> list[tuple[int, bytes]]:
+    def needles(self, piece: Piece) -> list[Needle]:
         if piece not in self._needles:
-            self._needles[piece] = piece.pattern.needles()[:8]
+            needles = piece.elastic.needles if piece.elastic else piece.pattern.needles()
+            self._needles[piece] = needles[:8]
         return self._needles[piece]
 
-    def hits(
-        self, piece: Piece, needle: tuple[int, bytes] | None, spans: Sequence[Span]
-    ) -> Iterator[int]:
+    def hits(self, piece: Piece, needle: Needle | None, spans: Sequence[Span]) -> Iterator[int]:
         self.spend(len(spans) // _SPANS_PER_TRIAL)
+        size = piece.least_size
         for start, end in spans:
             if needle is None:
-                yield from range(align_up(start, piece.align), end - piece.size + 1, piece.align)
+                yield from range(align_up(start, piece.align), end - size + 1, piece.align)
                 continue
             offset, text = needle
             self.spend(min(end - start, len(self.memory.image.data)) // _BYTES_PER_TRIAL**2 * 256)
+            if piece.elastic:
+                yield from self.board.shaper.hits(piece.elastic, needle, start, end - size)
+                continue
             last = end - piece.size + offset + len(text)
             yield from (found - offset for found in self.memory.find(text, start + offset, last))
 

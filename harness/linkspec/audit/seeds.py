@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from linkmodel.arch.table import Arch
 from linkmodel.formats.abi import DT, PT, STT
 from linkmodel.formats.image import DynamicSymbol, Image
-from linkmodel.formats.records import DYN, EHDR, PHDR, SYM
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import Kind, Target
 from linkspec.audit.board import Board
@@ -14,6 +14,7 @@ from linkspec.audit.pieces import Piece, Role
 
 _SIZED_TABLES = {
     DT.RELA: DT.RELASZ,
+    DT.REL: DT.RELSZ,
     DT.JMPREL: DT.PLTRELSZ,
     DT.RELR: DT.RELRSZ,
     DT.STRTAB: DT.STRSZ,
@@ -22,7 +23,7 @@ _SIZED_TABLES = {
 
 def sow(inventory: Inventory, board: Board) -> None:
     plan, memory = inventory.plan, board.memory
-    for name, address, size in _tables(memory.image, plan.arch.word_size):
+    for name, address, size in _tables(memory.image, plan.arch):
         board.put(Piece(Role.TABLE, name, size), address)
     for target in plan.symbols.values():
         symbol = exported_as(memory, target)
@@ -33,11 +34,12 @@ def sow(inventory: Inventory, board: Board) -> None:
             board.put(goal, symbol.value)
         elif goal and (symbol.type == STT.GNU_IFUNC) == (target.definition.type == STT.GNU_IFUNC):
             address = symbol.value + (memory.tls_block.number if goal.is_thread_local else 0)
-            board.vote(goal, address - distance, f"the dynamic symbol {target.name}", target)
+            start = board.start_of(goal, distance, address)
+            board.vote(goal, start, f"the dynamic symbol {target.name}", target)
     for field, holds, target in header_fields(plan, memory.image):
         goal, distance = inventory.goal(target)
         if goal and holds is not None:
-            board.vote(goal, holds - distance, field, field)
+            board.vote(goal, board.start_of(goal, distance, holds), field, field)
 
 
 def exported_as(memory: Memory, target: Target) -> DynamicSymbol | None:
@@ -59,11 +61,11 @@ def header_fields(plan: Plan, image: Image) -> Iterator[tuple[str, int | None, T
             yield f"DT_{tag.name}", image.tags.get(tag), target
 
 
-def _tables(image: Image, word_size: int) -> Iterator[tuple[str, int, int]]:
-    header, tags = image.header, image.tags
+def _tables(image: Image, arch: Arch) -> Iterator[tuple[str, int, int]]:
+    header, tags, elf = image.header, image.tags, arch.elf
     for name, offset, size in (
-        ("the ELF header", 0, EHDR.size),
-        ("the program headers", header.phoff, header.phnum * PHDR.size),
+        ("the ELF header", 0, elf.ehdr.size),
+        ("the program headers", header.phoff, header.phnum * elf.phdr.size),
     ):
         load = next((s for s in image.loads if 0 <= offset - s.offset < s.filesz), None)
         if load:
@@ -73,11 +75,12 @@ def _tables(image: Image, word_size: int) -> Iterator[tuple[str, int, int]]:
                 min(size, load.offset + load.filesz - offset),
             )
     if dynamic := image.segment(PT.DYNAMIC):
-        yield "the dynamic section", dynamic.vaddr, (len(image.dynamic) + 1) * DYN.size
+        yield "the dynamic section", dynamic.vaddr, (len(image.dynamic) + 1) * elf.dyn.size
     for start, length in _SIZED_TABLES.items():
         if start in tags:
             yield f"the table at DT_{start.name}", tags[start], tags.get(length, 0)
     if DT.SYMTAB in tags:
-        yield "the dynamic symbols", tags[DT.SYMTAB], len(image.symbols) * SYM.size
+        yield "the dynamic symbols", tags[DT.SYMTAB], len(image.symbols) * elf.sym.size
     if DT.PLTGOT in tags and image.plt_relocations and not image.binds_now:
-        yield "the GOT's reserved words", tags[DT.PLTGOT], 3 * word_size
+        size = arch.reserved_words.total * arch.word_size
+        yield "the GOT's reserved words", tags[DT.PLTGOT], size

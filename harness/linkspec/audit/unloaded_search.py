@@ -19,7 +19,7 @@ from linkmodel.arch.table import Arch
 from linkmodel.formats.abi import SHF, SHT
 from linkmodel.formats.elf import ElfFile, Section
 from linkmodel.formats.records import Relocation
-from linkspec.audit.pieces import Pattern
+from linkspec.audit.pattern import Pattern
 from linkspec.audit.search import TooCostly
 from linkspec.audit.tally import Fault
 

@@ -1,0 +1,72 @@
+"""Bytes with holes: what a piece looks like wherever a linker puts it.
+
+A hole may be a few bits. Round an instruction's immediate, its opcode and registers stay fixed.
+"""
+
+import re
+from collections.abc import Iterable
+
+Span = tuple[int, int]
+"""A start and an end."""
+
+Needle = tuple[int, bytes]
+"""A run of fixed bytes, and its offset."""
+
+_RUN = re.compile(rb"\xff+")
+_WHOLE = bytes(255) + b"\xff"
+
+
+class Pattern:
+    __slots__ = ("_bits", "_mask_bits", "data", "mask", "weight")
+
+    def __init__(
+        self, data: bytes, holes: Iterable[Span] = (), fields: Iterable[tuple[int, bytes]] = ()
+    ) -> None:
+        """Each of `fields` is an offset, and the bits from there on that are free."""
+        mask = bytearray(b"\xff") * len(data)
+        for start, end in holes:
+            mask[start:end] = bytes(end - start)
+        is_ragged = False
+        for start, free in fields:
+            is_ragged = True
+            for at, bits in enumerate(free[: max(len(data) - start, 0)], start):
+                mask[at] &= ~bits
+        self.mask = bytes(mask[: len(data)])
+        self._mask_bits = int.from_bytes(self.mask, "little")
+        self._bits = whole = int.from_bytes(data, "little") & self._mask_bits
+        self.data = self._bits.to_bytes(len(data), "little")
+        if is_ragged:
+            whole &= int.from_bytes(self.mask.translate(_WHOLE), "little")
+        fixed = whole.to_bytes(len(data), "little") if is_ragged else self.data
+        self.weight = len(data) - fixed.count(0)
+        """How much a match says: the number of bytes that are wholly fixed and not zero."""
+
+    def matches(self, stored: bytes) -> bool:
+        """Both sides are taken to go on in zeros."""
+        if not self.data:
+            return stored.count(0) == len(stored)
+        return int.from_bytes(stored, "little") & self._mask_bits == self._bits
+
+    def matches_part(self, offset: int, stored: bytes) -> bool:
+        part = slice(offset, offset + len(stored))
+        difference = int.from_bytes(stored, "little") ^ int.from_bytes(self.data[part], "little")
+        return not difference & int.from_bytes(self.mask[part], "little")
+
+    def differences(self, stored: bytes) -> bytes:
+        """Zero where a byte matches."""
+        if not self.data:
+            return stored
+        bits = int.from_bytes(stored, "little") & self._mask_bits ^ self._bits
+        return bits.to_bytes(len(self.data), "little")
+
+    def needles(self) -> list[Needle]:
+        """Short ones, the most telling first. A pattern with any weight has one."""
+        runs = (
+            (start, self.data[start : min(start + 64, run.end())].rstrip(b"\0"))
+            for run in _RUN.finditer(self.mask)
+            for start in range(run.start(), run.end(), 64)
+        )
+        return sorted((run for run in runs if run[1]), key=lambda run: -len(set(run[1])))
+
+
+ZEROS = Pattern(b"")

@@ -1,0 +1,73 @@
+"""Which of RISC-V's instructions may shrink and to what, after the psABI's linker relaxations.
+
+The assembler writes the longest form, and marks it with R_RISCV_RELAX. Not knowing what will go,
+it also writes the most padding that an alignment could need, and marks that with R_RISCV_ALIGN.
+"""
+
+from collections.abc import Sequence
+
+from linkmodel.arch.riscv64 import R
+from linkmodel.arch.shrinking import Form, Shrinking, Slack
+from linkmodel.formats.records import Relocation
+
+_EF_RISCV_RVC = 1  # Two-byte instructions may be used.
+_OPCODE, _RD = 0x7F, 0x1F << 7
+_LUI, _JAL, _JALR = 0x37, 0x6F, 0x67
+_C_OPCODE, _C_LI, _C_LUI, _C_J = 0xE003, 0x4001, 0x6001, 0xA001
+_GONE = Form(0)
+
+
+def _same(length: int, code: int) -> Form:
+    return Form(length, code & (_OPCODE | _RD), _OPCODE | _RD)
+
+
+def _call(code: int) -> tuple[Form, ...]:
+    """AUIPC and JALR become one jump: from the place, or from zero to an undefined weak name."""
+    link = code >> 32 & _RD
+    short = _same(4, _JAL | link), _same(4, _JALR | link), Form(2, _C_J, _C_OPCODE)
+    return _same(8, code), _same(8, _LUI | code & _RD), *short
+
+
+def _high(code: int) -> tuple[Form, ...]:
+    """Not needed where the global pointer, the thread pointer or zero is near enough."""
+    return _same(4, code), _same(4, _LUI | code & _RD), _GONE
+
+
+def _absolute_high(code: int) -> tuple[Form, ...]:
+    rd = code & _RD
+    short = (Form(2, opcode | rd, _C_OPCODE | _RD) for opcode in (_C_LUI, _C_LI))
+    return _same(4, code), *short, _GONE
+
+
+def _thread_pointer_add(code: int) -> tuple[Form, ...]:
+    return Form(4, code % 2**32, 2**32 - 1), _GONE
+
+
+def _low(code: int) -> tuple[Form, ...]:
+    """A load from the GOT may become one of a small constant."""
+    return Form(4, 0b11, 0b11), Form(2, _C_LI | code & _RD, _C_OPCODE | _RD)
+
+
+_FORMS = {
+    **dict.fromkeys((R.CALL, R.CALL_PLT), _call),
+    **dict.fromkeys((R.PCREL_HI20, R.GOT_HI20, R.TPREL_HI20), _high),
+    R.HI20: _absolute_high,
+    R.TPREL_ADD: _thread_pointer_add,
+    R.PCREL_LO12_I: _low,
+}
+
+
+def _slacks(code: bytes, relocations: Sequence[Relocation], flags: int) -> list[Slack]:
+    marked = {at for at, kind, _, _ in relocations if kind == R.RELAX}
+    slacks = []
+    for at, kind, _, addend in relocations:
+        if kind == R.ALIGN and addend > 0:
+            slacks.append(Slack(at, at + addend, align=1 << addend.bit_length()))
+        elif at in marked and kind in _FORMS:
+            forms = _FORMS[R(kind)](int.from_bytes(code[at : at + 8], "little"))
+            allowed = (form for form in forms if form.length != 2 or flags & _EF_RISCV_RVC)
+            slacks.append(Slack(at, at + forms[0].length, tuple(allowed)))
+    return slacks
+
+
+SHRINKING = Shrinking(_slacks, frozenset((R.RELAX, R.ALIGN)), unit=2)
