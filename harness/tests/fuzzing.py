@@ -1,21 +1,23 @@
 """What the generator's tests share: a bench for a linker, and a hunt for faulty linkers."""
 
-import tempfile
+import math
+import re
+from collections import Counter
+from dataclasses import fields, is_dataclass
+from functools import cache
 from pathlib import Path
 
 from linkmodel.arch import ARCHES
 from linkspec.dialect.probe import Probes
-from linkspec.generate.assemble import assemble
 from linkspec.generate.cause import causes
 from linkspec.generate.confirm import confirm
 from linkspec.generate.draw import BATCH, draw_batch
 from linkspec.generate.render import render
+from linkspec.generate.stage import Stage
 from linkspec.generate.trial import Bench
 from linkspec.report.result import Verdict
-from linkspec.spec.format import Spec
 from linkspec.toolchain.compiler import find_compiler
 from linkspec.toolchain.linker import find_linker
-from linkspec.trial.links import make_links
 
 
 def bench_for(linker, scratch):
@@ -28,35 +30,53 @@ def scenarios_of(seed, count):
 
 
 class Hunt:
-    """Every faulty linker meets the same scenarios in the same order, with no hint of its fault.
+    """Every faulty linker meets the same scenarios, which were drawn with no hint of its fault.
 
-    To save time each is assembled once, and is tried only if the fault changes its links."""
+    To save time, it gets only those that share most words with the fault's description, and one is
+    examined only if the fault changes its links. That can lose a catch, but cannot make one."""
 
-    def __init__(self, scenarios, scratch):
-        self.scenarios, self.scratch = scenarios, scratch
-        self._benches, self._builds, self._sound_links = {}, {}, {}
+    def __init__(self, scenarios, scratch, tries):
+        self.scenarios, self.scratch, self.tries = scenarios, scratch, tries
+        self._words = [_words(f"{render(each)} {_oddities(each)}") for each in scenarios]
+        self._sound = cache(lambda linker: bench_for(linker, scratch))
+        self._stage = cache(lambda scenario, compiler: Stage(scenario, scratch, compiler))
+        self._sound_links = cache(_fingerprint)
 
-    def catch(self, mutant, start=0):
-        """The number of the first scenario whose spec fails it, but not its sound original."""
-        faulty = bench_for(mutant.linker, self.scratch)
-        sound = self._benches.setdefault(mutant.sound, bench_for(mutant.sound, self.scratch))
-        for number in range(start, len(self.scenarios)):
-            lacking = tuple(o for o in self.scenarios[number].options if not sound.takes(o))
-            scenario = self.scenarios[number].with_options(drop=lacking)
-            if (sound, scenario) not in self._sound_links:
-                self._sound_links[sound, scenario] = self._links(sound, scenario)
-            if self._links(faulty, scenario) == self._sound_links[sound, scenario]:
+    def catch(self, mutant):
+        """The number of a scenario whose spec fails it, but not its sound original."""
+        faulty, sound = bench_for(mutant.linker, self.scratch), self._sound(mutant.sound)
+        for number in self._likeliest(mutant):
+            stage = self._stage(sound.fitted(self.scenarios[number]), sound.probes.compiler)
+            if _fingerprint(stage, mutant.linker) == self._sound_links(stage, mutant.sound):
                 continue
-            outcome = faulty.try_one(scenario)
-            if outcome.findings and not sound.try_one(scenario).findings:
+            outcome = faulty.try_on(stage)
+            if outcome.findings and not sound.try_on(stage).findings:
                 failure = confirm(faulty, outcome, causes(outcome.findings)[0])
                 if failure.verdict is Verdict.FAIL:
                     return number
         return None
 
-    def _links(self, bench, scenario):
-        if scenario not in self._builds:
-            spec, folder = Spec.model_validate(render(scenario)), tempfile.mkdtemp(dir=self.scratch)
-            self._builds[scenario] = assemble(spec, Path(folder), bench.probes.compiler)
-        links = make_links(self._builds[scenario], bench.probes.linker).values()
-        return hash(tuple((link.finished, link.output) for link in links))
+    def _likeliest(self, mutant):
+        wanted = _words(f"{mutant.area} {mutant.name} {mutant.fault}")
+        uses = Counter(word for words in self._words for word in words & wanted)
+        weights = {word: math.log(len(self._words) / count) for word, count in uses.items()}
+        scores = [math.fsum(weights[word] for word in words & wanted) for words in self._words]
+        return sorted(range(len(scores)), key=lambda number: -scores[number])[: self.tries]
+
+
+def _fingerprint(stage, linker):
+    return hash(tuple((link.finished, link.output) for link in stage.link(linker).values()))
+
+
+def _oddities(value):
+    """The names and values of all fields that are not at their defaults."""
+    if isinstance(value, tuple):
+        return " ".join(map(_oddities, value))
+    if not is_dataclass(value):
+        return str(value)
+    parts = ((field, getattr(value, field.name)) for field in fields(value))
+    return " ".join(f"{f.name} {_oddities(part)}" for f, part in parts if part != f.default)
+
+
+def _words(text):
+    return {word[:6].removesuffix("s") for word in re.findall(r"[a-z]{2,}|\d\d", text.lower())}

@@ -7,9 +7,8 @@ import pytest
 
 from bench import LINKSPEC, invoke, script
 from fuzzing import scenarios_of
-from linkspec.generate import search
+from linkspec.generate import jobs, search
 from linkspec.generate.scenario import Definition, File, Input, Scenario, Use
-from linkspec.generate.trial import Bench
 
 # A fault in nearly every link, so that a few scenarios are enough.
 EXECUTABLE_STACK = 'exec ld "$@" -z execstack'
@@ -61,6 +60,14 @@ def test_a_failure_is_saved_small_and_can_then_be_set_aside(shop, plain):
     assert fuzz(shop, linker, "--known", known, "--strict", scenarios=1).exit_code == 1
 
 
+def test_each_of_several_linkers_is_judged_on_its_own_links(shop, plain):
+    done = fuzz(shop, "ld", "--linker", script(shop, EXECUTABLE_STACK), "--linker", "model")
+    (folder,) = saved(shop)
+    assert (done.exit_code, folder.endswith("my-ld")) == (1, True)
+    assert [path.name for path in (shop / "out" / folder).iterdir()] == ["structure.stack.yaml"]
+    assert done.output.count("0 rules broken in 3 scenarios") == 2
+
+
 def test_a_shipped_known_failure_is_saved_and_is_no_news(shop, monkeypatch):
     linker = script(shop, "kill -SEGV $$")
     fault = "{reason: It crashes., command: %s, cases: {gone: 'link.ends-cleanly: %s'}}"
@@ -74,8 +81,8 @@ def test_a_shipped_known_failure_is_saved_and_is_no_news(shop, monkeypatch):
 
 
 def test_a_worker_that_dies_is_our_error_and_the_search_goes_on(shop, monkeypatch):
-    first, real = scenarios_of(1, 8)[0], Bench.try_both
-    monkeypatch.setattr(Bench, "try_both", lambda b, s: os._exit(9) if s == first else real(b, s))
+    first, real = scenarios_of(1, 8)[0], jobs.try_on_all
+    monkeypatch.setattr(jobs, "try_on_all", lambda b, s: os._exit(9) if s == first else real(b, s))
     done = fuzz(shop, "model")
     assert (done.exit_code, saved(shop)) == (2, [f"error-{search.LOST}.yaml"])
     assert "in 2 scenarios" in done.output

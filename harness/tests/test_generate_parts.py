@@ -10,8 +10,9 @@ from linkspec.generate.cause import cause_of, causes, traits_of
 from linkspec.generate.confirm import confirm
 from linkspec.generate.known import is_instance
 from linkspec.generate.scenario import Definition, File, Fragment, Input, Scenario, Settings, Use
-from linkspec.generate.shelf import save
+from linkspec.generate.shelf import folders_for, save
 from linkspec.generate.shrink import Shrinking, step
+from linkspec.generate.trial import try_on_all
 from linkspec.generate.x86_64 import FRAGMENTS, PLACES, WAYS
 from linkspec.report.result import Verdict
 
@@ -84,6 +85,18 @@ def test_an_option_that_the_linker_lacks_is_left_out(shop):
     assert (outcome.findings, outcome.document["link"]) == ((), {"app": "main.o"})
 
 
+@pytest.mark.needs("ld.lld")
+def test_linkers_share_a_plan_only_where_their_dialects_agree(shop):
+    early = replace(defining("a", "fn1", "a", "archive"), is_before_main=True)
+    benches = [bench_for(name, shop.folder) for name in ("ld", "ld.lld", "model")]
+    outcomes = [first for (first,) in try_on_all(benches, using(Use("fn1"), inputs=[early]))]
+    assert [(each.ending, each.findings, each.dialect["archive-search"]) for each in outcomes] == [
+        ("refused", (), "earlier"),
+        ("ran", (), "all"),
+        ("refused", (), "earlier"),
+    ]
+
+
 def test_a_wrong_prediction_is_not_held_against_the_linker(shop, monkeypatch):
     monkeypatch.setattr("linkspec.generate.trial.predict_output", lambda *_: "wrong")
     bench = bench_for("ld", shop.folder)
@@ -145,6 +158,11 @@ def test_traits_are_the_options_that_are_not_everyday():
     links = ["-shared -z now a-b.o", "-pie -L. -la --defsym=a=b"]
     traits = traits_of(links, ["__thread int x;", ".comm y,1"])
     assert traits == {"-shared", "-z now", "--defsym", "tls", "common"}
+
+
+def test_each_linker_gets_a_folder_of_its_own_inside_the_one_that_was_named(tmp_path):
+    folders = folders_for(["ld.mold", "../ld", "./ld", ".."], tmp_path)
+    assert folders == [tmp_path / name for name in ("ld.mold", "ld-2", "ld-3", "linker")]
 
 
 def test_saving_replaces_nothing(tmp_path):

@@ -21,7 +21,10 @@ _GRACE_SECONDS = 2.0
 
 
 def fuzz(
-    linker: options.OneLinker = "ld",
+    linkers: Annotated[
+        list[str] | None,
+        typer.Option("--linker", metavar="CMD", help=f"{options.LINKER_HELP} Repeatable."),
+    ] = None,
     seconds: Annotated[
         float | None,
         typer.Option(metavar="N", help="How long to go on. Default: 60, without --scenarios."),
@@ -47,18 +50,23 @@ def fuzz(
     nearest = next(path for path in (out, *out.absolute().parents) if os.path.lexists(path))
     if not nearest.is_dir() or not os.access(nearest, os.W_OK | os.X_OK):
         refuse(f"cannot write into {out}")
+    names = tuple(dict.fromkeys(linkers or ["ld"]))
     seconds = seconds or (_MOST_SECONDS if scenarios else 60)
     seed = secrets.randbelow(10**6) if seed is None else seed
 
     from linkspec.generate.account import Account
+    from linkspec.generate.casebook import Casebook
     from linkspec.generate.draw import prepare_to_draw
     from linkspec.generate.jobs import do
     from linkspec.generate.known import Known
-    from linkspec.generate.search import Search, Tally
+    from linkspec.generate.progress import Progress
+    from linkspec.generate.search import Search
+    from linkspec.generate.shelf import folders_for
     from linkspec.generate.trial import Bench
     from linkspec.judge.suite import Settings, Suite
     from linkspec.judge.workers import usable_cores
     from linkspec.known.book import load_sources
+    from linkspec.report.terminal import Terminal
     from linkspec.spec.errors import SpecError
 
     try:
@@ -66,31 +74,36 @@ def fuzz(
     except SpecError as error:
         refuse(error)
     with tempfile.TemporaryDirectory(prefix="linkspec-", ignore_cleanup_errors=True) as scratch:
-        suite = Suite(Settings((linker,), seconds=timeout), Path(scratch))
-        if linker in suite.unusable:
-            refuse(suite.unusable[linker])
-        toolchain, tally = suite.toolchains[linker], Tally()
-        own = Known([source for source in sources if source.folder], toolchain)
-        shipped = Known([source for source in sources if not source.folder], toolchain)
-        account = Account(linker, out, shipped, tally, started)
-        account.terminal.say(f"Fuzzing {linker} with seed {seed}.\n")
+        suite = Suite(Settings(names, seconds=timeout), Path(scratch))
+        for problem in suite.unusable.values():
+            refuse(problem)
+        terminal, accounts, books = Terminal(verbose=True), [], []
+        for name, folder in zip(names, folders_for(names, out), strict=True):
+            own = Known([s for s in sources if s.folder], suite.toolchains[name])
+            shipped = Known([s for s in sources if not s.folder], suite.toolchains[name])
+            accounts.append(account := Account(name, folder, shipped, terminal))
+            books.append(Casebook(own.reason, account.keep, account.tally))
+        progress = Progress(terminal, [book.tally for book in books], started)
+        terminal.say(f"Fuzzing {', '.join(names)} with seed {seed}.\n")
         prepare_to_draw()
         end = started + seconds
-        last_try = end - min(3.0, seconds / 10)
-        search = Search(seed, scenarios, end, last_try, own.reason, account.keep, tally)
-        work = partial(do, Bench(suite.probes[linker], Path(scratch)))
+        search = Search(seed, scenarios, end, end - min(3.0, seconds / 10), books)
+        work = partial(do, [Bench(suite.probes[name], Path(scratch)) for name in names])
         try:
             with (
                 suite.pool(work, jobs or usable_cores()) as workers,
-                account.live,
+                progress.live,
                 suppress(_TimeIsUp),
                 _alarm(end + _GRACE_SECONDS),
             ):
-                search.run(workers, account.tick)
+                search.run(workers, progress.tick)
         finally:
-            search.keep_unfinished()
-            account.summarise(seed)
-    raise typer.Exit(account.exit_status)
+            for book in books:
+                book.keep_unfinished()
+            terminal.say(progress.line())
+            for account in accounts:
+                account.summarise(seed)
+    raise typer.Exit(max(account.exit_status for account in accounts))
 
 
 class _TimeIsUp(BaseException):

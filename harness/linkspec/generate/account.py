@@ -1,39 +1,23 @@
-"""What the user sees of a search: each failure as it is kept, progress, and a summary."""
+"""What the user sees of one linker: each failure as it is kept, and a summary."""
 
 import shlex
-import time
 from pathlib import Path
 
-from rich.live import Live
-from rich.text import Text
-
+from linkspec.generate.casebook import Tally
 from linkspec.generate.confirm import Failure
 from linkspec.generate.known import Known
-from linkspec.generate.search import Tally
 from linkspec.generate.shelf import save
 from linkspec.report.result import Result, Verdict
 from linkspec.report.terminal import Terminal
 
-_SECONDS_BETWEEN_LINES = 10
-"""Where there is no terminal to redraw."""
 _PREFIXES = {Verdict.XFAIL: "known-", Verdict.ERROR: "error-", None: "unconfirmed-"}
 
 
 class Account:
-    def __init__(
-        self, linker: str, folder: Path, shipped: Known, tally: Tally, started: float
-    ) -> None:
-        self.linker, self.folder, self.shipped, self.tally = linker, folder, shipped, tally
-        self.terminal = Terminal(verbose=True)
-        self.live = Live(
-            console=self.terminal.console,
-            auto_refresh=False,
-            transient=True,
-            redirect_stdout=False,
-            redirect_stderr=False,
-        )
+    def __init__(self, linker: str, folder: Path, shipped: Known, terminal: Terminal) -> None:
+        self.linker, self.folder, self.shipped, self.terminal = linker, folder, shipped, terminal
+        self.tally = Tally()
         self.verdicts: list[Verdict | None] = []
-        self._started = self._shown = started
 
     def keep(self, failure: Failure) -> None:
         verdict, reasons, rule = failure.verdict, failure.reasons, failure.cause.rule
@@ -59,27 +43,10 @@ class Account:
         if verdict is Verdict.XFAIL:
             self.terminal.say("")
 
-    def tick(self) -> None:
-        now, is_terminal = time.monotonic(), self.terminal.console.is_terminal
-        if now - self._shown >= (0.2 if is_terminal else _SECONDS_BETWEEN_LINES):
-            self._shown = now
-            if is_terminal:
-                self.live.update(Text(self._progress()), refresh=True)
-            else:
-                self.terminal.say(self._progress())
-
-    def _progress(self) -> str:
-        seconds, cases = time.monotonic() - self._started, self.tally.endings.total()
-        return (
-            f"{seconds:.0f} s: {cases:,} cases, {cases / seconds:.1f} a second; "
-            f"{len(self.tally.rules)} rules exercised; {len(self.verdicts)} findings"
-        )
-
     def summarise(self, seed: int) -> None:
         say, tally, count = self.terminal.say, self.tally, self.verdicts.count
         for reason, times in tally.set_aside.items():
             say(f"set aside, met {times:,} times: {reason}", "yellow")
-        say(self._progress())
         endings = tally.endings
         say(
             f"{endings['ran']:,} ran, {endings['audited']:,} were only audited, "

@@ -46,7 +46,8 @@ def assemble(spec: Spec, folder: Path, compiler: Compiler) -> Build:
         members = {name: (folder / name).read_bytes() for name in step.arguments}
         (folder / step.output).write_bytes(archive(members, "--thin" in step.own_arguments))
     links = tuple(step for step in steps if not step.is_archive)
-    return Build(folder, (), links, frozenset([*spec.sources, *spec.objects, *spec.steps]))
+    read = (name for name in spec.sources if not name.endswith(".s"))
+    return Build(folder, (), links, frozenset([*read, *spec.objects, *spec.steps]))
 
 
 @cache

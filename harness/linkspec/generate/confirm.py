@@ -6,17 +6,15 @@ from pathlib import Path
 
 from linkmodel.link.dialect import CHOICES, pinned
 from linkspec.findings import Finding
-from linkspec.generate.assemble import assemble
 from linkspec.generate.cause import Cause, Traits, cause_of
-from linkspec.generate.render import Document, as_yaml, last_output, render
+from linkspec.generate.render import Document, as_yaml, last_output
+from linkspec.generate.stage import Stage
 from linkspec.generate.trial import Bench, Outcome, stated
 from linkspec.judge.case import Case, judge
 from linkspec.report.result import Verdict
 from linkspec.report.text import printable
 from linkspec.rules import RULES
-from linkspec.spec.format import Spec
 from linkspec.spec.load import parse_spec
-from linkspec.trial.links import make_links
 
 
 @dataclass(frozen=True)
@@ -78,13 +76,13 @@ def _for_any_dialect(bench: Bench, outcome: Outcome) -> Document:
     if not outcome.dialect:
         return document
     with tempfile.TemporaryDirectory(dir=bench.scratch, ignore_cleanup_errors=True) as folder:
-        build = assemble(Spec.model_validate(render(scenario)), Path(folder), bench.probes.compiler)
-        make_links(build, bench.probes.linker)
+        stage = Stage(scenario, Path(folder), bench.probes.compiler)
+        links = stage.link(bench.probes.linker)
         deciding = {
             choice: answer
             for choice, answer in outcome.dialect.items()
             for other in CHOICES[choice].answers
-            if stated(scenario, build, pinned({**outcome.dialect, choice: other}))[0] != facts
+            if stated(stage, links, pinned({**outcome.dialect, choice: other}))[0] != facts
         }
     if not deciding:
         return document

@@ -1,6 +1,7 @@
 """What a worker can be asked to do. Each job is short, so that the search can stop at any time."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from linkspec.generate.cause import Cause
@@ -8,7 +9,7 @@ from linkspec.generate.confirm import Failure, confirm, finding_of
 from linkspec.generate.draw import draw_batch
 from linkspec.generate.scenario import Scenario
 from linkspec.generate.shrink import Shrinking, step
-from linkspec.generate.trial import Bench, Outcome
+from linkspec.generate.trial import Bench, Outcome, try_on_all
 from linkspec.toolchain.errors import BuildError
 
 _SLICE_SECONDS = 1.0
@@ -28,6 +29,7 @@ class Try:
 
 @dataclass(frozen=True)
 class Shrink:
+    linker: int
     cause: Cause
     outcome: Outcome
     """The smallest so far."""
@@ -36,24 +38,25 @@ class Shrink:
 
 @dataclass(frozen=True)
 class Confirm:
+    linker: int
     cause: Cause
     outcome: Outcome
 
 
 Job = Draw | Try | Shrink | Confirm
-Done = list[Scenario] | list[Outcome] | Shrink | Failure
+Done = list[Scenario] | list[list[Outcome]] | Shrink | Failure
 
 
-def do(bench: Bench, job: Job) -> Done:
+def do(benches: Sequence[Bench], job: Job) -> Done:
     match job:
         case Draw(seed, batch):
             return draw_batch(seed, batch)
         case Try(_, scenario):
-            return bench.try_both(scenario)
-        case Shrink():
-            return _shrink_a_while(bench, job)
-        case Confirm(cause, outcome):
-            return confirm(bench, outcome, cause)
+            return try_on_all(benches, scenario)
+        case Shrink(linker):
+            return _shrink_a_while(benches[linker], job)
+        case Confirm(linker, cause, outcome):
+            return confirm(benches[linker], outcome, cause)
 
 
 def _shrink_a_while(bench: Bench, job: Shrink) -> Shrink:

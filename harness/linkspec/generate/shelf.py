@@ -1,7 +1,19 @@
 """Where found specs are kept. The folder is the user's, and may hold anything."""
 
+import re
+from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
+
+
+def folders_for(linkers: Sequence[str], out: Path) -> list[Path]:
+    """Several linkers get a folder each, named after the command."""
+    if len(linkers) == 1:
+        return [out]
+    names = [re.sub(r"[^\w.]+", "-", linker)[-80:].strip("-.") or "linker" for linker in linkers]
+    return [
+        out / (name if names.count(name) == 1 else f"{name}-{n}") for n, name in enumerate(names, 1)
+    ]
 
 
 def save(text: str, folder: Path, stem: str) -> Path:

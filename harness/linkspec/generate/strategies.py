@@ -63,6 +63,8 @@ class _Drawing:
         self.names = self.some(names, 1, 3) + self.some(pools.NAMES, 0 if names else 1, 2)
         self.names = list(dict.fromkeys(self.names))
         self.definitions: dict[str, list[Definition]] = {}
+        self.spent: tuple[str, ...] = ()
+        """Fragments that no further file may have."""
         self.modules: dict[str, str] = {}
         """For each file, the first file of its library, or `main`."""
 
@@ -104,7 +106,8 @@ class _Drawing:
         kinds = [kind for theme in self.ordered for kind in THEMES[theme].inputs]
         usual = pools.KINDS[:-1] if "script" in self.themes else pools.KINDS
         kinds += [self.pick(usual) for _ in range(self.pick((0, 1, 1)) + (not kinds))]
-        letters, inputs = iter(ascii_lowercase.replace("c", "")), []  # No libc.
+        alphabet = ascii_lowercase.replace("c", "")  # No libc.
+        letters, inputs = iter(alphabet[:: self.pick((1, -1))]), []
         self.modules["main"] = "main"
         while kinds:
             kind = kinds.pop(self.pick(range(len(kinds))))
@@ -201,11 +204,14 @@ class _Drawing:
         uses = tuple(self.use(self.pick(names), name) for _ in range(count))
         pool = [kind for theme in self.ordered for kind in THEMES[theme].fragments]
         pool = [k for k in pool if k != ".preinit_array" or self.kind_of(name) != "shared"]
+        kinds = self.some([kind for kind in pool if kind not in self.spent], 0, 3)
+        if not set(kinds).isdisjoint(pools.CROWDS):
+            self.spent = pools.CROWDS
         return File(
             name,
             tuple(self.with_reference(definition, name, names) for definition in own),
             uses,
-            tuple(Fragment(kind, next(self.tags)) for kind in self.some(pool, 0, 3)),
+            tuple(Fragment(kind, next(self.tags)) for kind in kinds),
             is_called=bool(uses) and name != "main" and self.one_in(4) == (kind == "archive"),
         )
 

@@ -22,6 +22,8 @@ _FUNCTIONS = ("fn1", "fn2", "fn3")
 _ARRAYS = (".init_array", ".init_array.200", ".init_array.1000", ".fini_array", ".fini_array.300")
 _MARKS = ("_end", "_edata", "__bss_start", "__ehdr_start", "__start_set", "__stop_set")
 _COLLECT = ("--gc-sections",) * 4
+CROWDS = ("many-slots", "many-calls")
+"""Each costs as much to audit as ten scenarios, so only one file has any."""
 
 THEMES = {
     "rivals": Theme(5, fragments=("local-slot",), has_rivals=True),
@@ -90,7 +92,7 @@ THEMES = {
     ),
     "crowds": Theme(
         1,
-        fragments=("many-pointers", "many-pointers", "many-slots", "many-calls"),
+        fragments=("many-pointers", "many-pointers", *CROWDS),
         options=("-z pack-relative-relocs",),
     ),
     "partial": Theme(3, inputs=("objects",), fragments=("string", "debug", "plain-group")),

@@ -5,8 +5,9 @@ This only raises suspicions. Who is to blame is decided in `confirm`, by the jud
 
 import shlex
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 
 from linkmodel.link.command import Command
@@ -17,21 +18,21 @@ from linkspec.audit.verdict_control import Control
 from linkspec.dialect.probe import Probes
 from linkspec.dialect.readings import Reading, readings
 from linkspec.findings import Finding
-from linkspec.generate.assemble import assemble
 from linkspec.generate.behaviour import predict_output
 from linkspec.generate.cause import Traits, traits_of
 from linkspec.generate.exercised import exercised
-from linkspec.generate.render import Document, last_output, render
+from linkspec.generate.render import Document, last_output
 from linkspec.generate.scenario import Scenario
 from linkspec.generate.scripts import script_text
-from linkspec.judge.examine import Prediction, examine, predict
+from linkspec.generate.stage import Stage
+from linkspec.judge.examine import Prediction, examine
 from linkspec.run.behaviour_facts import check_behaviour
-from linkspec.run.launch import Launch
+from linkspec.run.launch import LIMITS, Launch
 from linkspec.run.native import run_natively
 from linkspec.spec.format import Run, Spec
-from linkspec.toolchain.build import Build
+from linkspec.toolchain.process import run_process
 from linkspec.toolchain.usage import own_command
-from linkspec.trial.links import Link, make_links
+from linkspec.trial.links import Link
 
 _NAMED = ("undefined", "duplicate")
 
@@ -78,42 +79,55 @@ class Bench:
         return self._takes["-T"]
 
     def try_both(self, scenario: Scenario) -> list[Outcome]:
-        """The scenario, and if it ran as predicted, the same with its change."""
-        first = self.try_one(scenario)
-        change = scenario.change
-        if first.ending != "ran" or first.findings or not change or not self.takes(change):
-            return [first]
-        return [first, self.try_one(scenario.changed())]
+        return try_on_all([self], scenario)[0]
 
     def try_one(self, scenario: Scenario) -> Outcome:
-        """Without the options that the linker lacks. Raises BuildError if it does not assemble."""
-        lacking = tuple(option for option in scenario.options if not self.takes(option))
-        scenario = scenario.with_options(drop=lacking)
+        """Raises BuildError if it does not assemble."""
+        with tempfile.TemporaryDirectory(dir=self.scratch, ignore_cleanup_errors=True) as folder:
+            return self.try_on(Stage(self.fitted(scenario), Path(folder), self.probes.compiler))
+
+    def fitted(self, scenario: Scenario) -> Scenario:
+        """Without the options that the linker lacks."""
+        if lacking := tuple(option for option in scenario.options if not self.takes(option)):
+            scenario = scenario.with_options(drop=lacking)
         if scenario.settings.script and not self.reads_scripts():
             scenario = replace(scenario, settings=replace(scenario.settings, script=()))
-        document = render(scenario)
-        with tempfile.TemporaryDirectory(dir=self.scratch, ignore_cleanup_errors=True) as folder:
-            build = assemble(
-                Spec.model_validate(document), Path(folder).resolve(), self.probes.compiler
-            )
-            links = make_links(build, self.probes.linker)
-            # As in the judge, a linker that hangs is not probed.
-            hung = any(link.finished.stopped for link in links.values())
-            outcomes = []
-            for reading in readings((lambda _: None) if hung else self.answer):
-                outcomes.append(_examine(scenario, document, build, links, reading))
-                if hung or not outcomes[-1].findings:
-                    return outcomes[-1]
+        return scenario
+
+    def try_on(self, stage: Stage) -> Outcome:
+        links = stage.link(self.probes.linker)
+        # As in the judge, a linker that hangs is not probed.
+        hung = any(link.finished.stopped for link in links.values())
+        outcomes = []
+        for reading in readings((lambda _: None) if hung else self.answer):
+            outcomes.append(_examine(stage, links, reading))
+            if hung or not outcomes[-1].findings:
+                return outcomes[-1]
         return outcomes[0]
 
 
+def try_on_all(benches: Sequence[Bench], scenario: Scenario) -> list[list[Outcome]]:
+    """For each linker: the scenario, and if it ran as predicted, the same with its change."""
+    scratch, compiler = benches[0].scratch, benches[0].probes.compiler
+    with tempfile.TemporaryDirectory(dir=scratch, ignore_cleanup_errors=True) as folder:
+        stage = cache(lambda fitted: Stage(fitted, Path(folder), compiler))
+
+        def outcomes(bench: Bench) -> list[Outcome]:
+            first, change = bench.try_on(stage(bench.fitted(scenario))), scenario.change
+            if first.ending != "ran" or first.findings or not change or not bench.takes(change):
+                return [first]
+            return [first, bench.try_on(stage(bench.fitted(scenario.changed())))]
+
+        return [outcomes(bench) for bench in benches]
+
+
 def stated(
-    scenario: Scenario, build: Build, dialect: Dialect
+    stage: Stage, links: Mapping[str, Link], dialect: Dialect
 ) -> tuple[Document, dict[str, Prediction]]:
     """A spec's `expect` or `run`, and the predictions up to the first link that gives nothing."""
     predictions: dict[str, Prediction] = {}
-    for step in build.steps:
-        prediction = predictions[step.output] = predict(step, build, dialect)
+    for step in stage.build.steps:
+        prediction = predictions[step.output] = stage.predict(step, dialect)
         if isinstance(prediction, Plan | LinkFailed) and prediction.errors:
             first, *others = prediction.errors
             # A linker may stop at the first error that it meets, so one of several is not named.
@@ -123,38 +137,37 @@ def stated(
             is_named = first.symbol and is_alone and first.kind in _NAMED and not is_renamed
             error = {"kind": first.kind.value} | ({"symbol": first.symbol} if is_named else {})
             return {"expect": {step.output: {"error": error}}}, predictions
-        if isinstance(prediction, Unsupported) or not (build.folder / step.output).exists():
+        if isinstance(prediction, Unsupported) or links[step.output].output is None:
             return {}, predictions
     plans = {name: plan for name, plan in predictions.items() if isinstance(plan, Plan)}
-    output = predict_output(scenario, plans)
+    output = predict_output(stage.scenario, plans)
     return {} if output is None else {"run": {"exit": 0, "stdout": output}}, predictions
 
 
-def _examine(
-    scenario: Scenario,
-    document: Document,
-    build: Build,
-    links: Mapping[str, Link],
-    reading: Reading,
-) -> Outcome:
-    facts, predictions = stated(scenario, build, reading)
+def _examine(stage: Stage, links: Mapping[str, Link], reading: Reading) -> Outcome:
+    scenario, build, document = stage.scenario, stage.build, stage.document
+    facts, predictions = stated(stage, links, reading)
     # A link that must fail is a spec's last.
     steps = list(document["link"].items())
     steps = steps[: list(document["link"]).index(list(predictions)[-1]) + 1]
     document = document | {"link": dict(steps)} | facts
-    spec = Spec.model_validate(document)
+    unrun = Spec.model_validate(document) if "expect" in facts else stage.spec
     made = {name: link for name, link in links.items() if name in predictions}
-    unrun = spec.model_copy(update={"run": None})
     found = examine(unrun, build, made, reading, predicted=predictions, is_known=lambda _: True)
     findings, program = [*found.contradictions, *found.seen.findings], last_output(scenario)
-    ending = "audited" if program in found.audits else "refused" if spec.expect else "unjudged"
-    if spec.run and ending == "audited" and not findings:
-        ending, findings = _run(spec.run, program, build.folder)
+    ending = "audited" if program in found.audits else "refused" if unrun.expect else "unjudged"
+    if "run" in facts and ending == "audited" and not findings:
+        ending, findings = _run(Run.model_validate(facts["run"]), program, build.folder)
     rules = frozenset(rule for each in predictions.values() for rule in exercised(each))
     return Outcome(scenario, document, tuple(findings), rules, ending, reading.answered)
 
 
 def _run(run: Run, program: str, folder: Path) -> tuple[str, list[Finding]]:
-    trace = run_natively(Launch(folder, program, {"LD_LIBRARY_PATH": "."}))
+    """The full runner copies this whole process, so it is kept for a run that goes wrong."""
+    launch = Launch(folder, program, {"LD_LIBRARY_PATH": "."})
+    done = run_process(launch.argv, folder, seconds=LIMITS.cpu_seconds, env=launch.env)
+    if (done.status, done.stdout) == (run.exit, (run.stdout or "").encode()):
+        return "ran", []
+    trace = run_natively(launch)
     seen = check_behaviour(run, program, trace, folder)
     return "audited" if trace.abstained else "ran", seen.findings

@@ -149,7 +149,9 @@ def _crowd(each: str, hundreds: str) -> str:
 _DIGITS = r"\i\j\k"
 _ARRAYS = (".init_array", ".init_array.200", ".init_array.1000", ".fini_array", ".fini_array.300")
 _STRINGS = '.section .rodata.str1.1,"aMS",@progbits,1; .string "shared"; 1: .string "{tag} shared"'
-_CONSTANT = '.section .rodata.cst8,"aM",@progbits,8; .balign %d; 1: .quad 77; .data; .quad 1b'
+# A section of pointers alone could be nearly anywhere, and the audit would have to try each place.
+_POINTER = '; .data; .ascii "points {tag}"; .quad '
+_CONSTANT = '.section .rodata.cst8,"aM",@progbits,8; .balign %d; 1: .quad 77' + _POINTER + "1b"
 _OWN_CODE = ".section .text.{tag},\"ax\"; 1: mov $'{tag}',%ecx; ret"
 _ANNOUNCED = '.section .init_array,"aw"; .balign 8; .quad 1b'
 
@@ -157,8 +159,8 @@ FRAGMENTS = {
     **{name: _entries(name) for name in (*_ARRAYS, ".preinit_array")},
     ".ctors": _entries(".ctors", 2),
     "init": ".section .init,\"ax\"; .balign 8; mov $'{tag}',%edx",
-    "string": _STRINGS + "; .data; .quad 1b",
-    "string-middle": _STRINGS + "; .data; .quad 1b+2",
+    "string": _STRINGS + _POINTER + "1b",
+    "string-middle": _STRINGS + _POINTER + "1b+2",
     "constant": _CONSTANT % 8,
     "constant-aligned": _CONSTANT % 64,
     "debug": '.section .debug_str,"MS",@progbits,1; .string "int"; 1: .string "name {tag}"\n'
@@ -188,7 +190,7 @@ FRAGMENTS = {
     "zeros-and-bytes": '.section .mixed,"aw",@nobits,unique,1; .zero 8\n'
     '.section .mixed,"aw",@progbits,unique,2; .string "bytes {tag}"',
     "string-named": '.section .rodata.str1.1,"aMS",@progbits,1; .globl text_{tag}\n'
-    'text_{tag}: .string "{tag}"; .string "shared"; .data; .quad text_{tag}+2',
+    'text_{tag}: .string "{tag}"; .string "shared"' + _POINTER + "text_{tag}+2",
     "local-slot": '.data; mine: .string "mine {tag}"; .text; push mine@GOTPCREL(%rip)',
     "group-of-two": "\n".join(
         f".section .data.{n},\"awG\",@progbits,two,comdat; .globl {n}; {n}: .byte '{{tag}}'"

@@ -1,0 +1,75 @@
+"""What a search has learnt of one linker, and which of its failures are news.
+
+A new cause is shrunk and confirmed. One that has been met is only counted.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+from linkspec.generate.cause import Cause, Traits, causes
+from linkspec.generate.confirm import Failure, unconfirmed
+from linkspec.generate.trial import Outcome
+
+_SPECS_A_CAUSE = 3
+"""A cause is shrunk again when it comes without the options that it seemed to need."""
+
+
+@dataclass
+class Tally:
+    scenarios: int = 0
+    endings: Counter[str] = field(default_factory=Counter)
+    """Of the cases: the scenarios, and those that were tried again with a change."""
+    rules: set[str] = field(default_factory=set)
+    set_aside: Counter[str] = field(default_factory=Counter)
+    """By reason."""
+    failures: list[Failure] = field(default_factory=list)
+
+
+@dataclass
+class Casebook:
+    excuse: Callable[[Cause, Traits], str | None]
+    """The reason for which a failure is set aside."""
+    keep: Callable[[Failure], None]
+    tally: Tally
+    open: dict[Cause, Outcome] = field(default_factory=dict)
+    """What is being shrunk, and the smallest so far."""
+    _shrunk: dict[Cause, list[Traits]] = field(default_factory=dict)
+
+    def note(self, outcome: Outcome) -> Iterator[Cause]:
+        """Yields the causes that are to be shrunk."""
+        self.tally.endings[outcome.ending] += 1
+        self.tally.rules |= outcome.rules
+        for cause in causes(outcome.findings):
+            earlier = self._shrunk.setdefault(cause, [])
+            is_met = cause in self.open or any(traits <= outcome.traits for traits in earlier)
+            if reason := self.excuse(cause, outcome.traits):
+                self.tally.set_aside[reason] += 1
+            elif not is_met and len(earlier) < _SPECS_A_CAUSE:
+                earlier.append(outcome.traits)
+                self.open[cause] = outcome
+                yield cause
+
+    def close(self, cause: Cause, failure: Failure) -> None:
+        self.add(failure)
+        self._shrunk[cause][-1] = failure.traits
+        del self.open[cause]
+
+    def keep_unfinished(self) -> None:
+        while self.open:
+            cause, outcome = self.open.popitem()
+            self.add(unconfirmed(outcome, cause))
+
+    def add(self, failure: Failure) -> None:
+        """Two suspicions may have shrunk to one failure."""
+        is_repeat = any(
+            earlier.cause == failure.cause
+            and earlier.traits <= failure.traits
+            and failure.verdict in (None, earlier.verdict)
+            for earlier in self.tally.failures
+        )
+        if reason := self.excuse(failure.cause, failure.traits):
+            self.tally.set_aside[reason] += 1
+        elif not is_repeat:
+            self.keep(failure)
+            self.tally.failures.append(failure)
