@@ -9,10 +9,10 @@ from collections.abc import Mapping
 from linkmodel.arch.table import Operand
 from linkmodel.formats.abi import DT, PF, PT
 from linkmodel.formats.errors import FormatError
-from linkmodel.formats.records import RELA, Relocation
+from linkmodel.formats.records import Relocation
 from linkmodel.link.command import Output
+from linkmodel.link.made_symbols import ifunc_bounds
 from linkspec.audit import describe
-from linkspec.audit.inventory import STARTUP_BOUNDS
 from linkspec.audit.pieces import Reference, Role
 from linkspec.audit.recover import Recovery
 from linkspec.audit.tally import Fault, Faults
@@ -25,10 +25,11 @@ _GLIBC_RELOCATOR = "_dl_relocate_static_pie"
 def check_dynamic(recovery: Recovery, notes: list[str]) -> Faults:
     memory, board = recovery.memory, recovery.board
     fields = {
-        board.places[piece] + reference.offset: reference
+        board.address(piece, reference.offset): reference
         for piece in (board.traces if memory.relocations else ())
         for reference in piece.references
-        if reference.type.size and not reference.window
+        if reference.type.size
+        and (not reference.window or memory.arch.holds_address(reference.type))
     }
     used = fields | recovery.slots | recovery.plt_slots
     for relocation in memory.relocations:
@@ -57,8 +58,9 @@ def _check_patch(recovery: Recovery, patch: Relocation, site: Reference | None) 
     if site and patch is last and load and load.flags & PF.W:
         return
     what = f"{arch.relocation_name(patch.type)} at {place:#x}"
-    size = site.type.size if site and patch.type == site.relocation.type else arch.word_size
-    if patch.type not in arch.dynamic and not site:
+    is_sites_own = site and arch.relocation_name(patch.type) == site.type.name
+    size = site.type.size if site and is_sites_own else arch.word_size
+    if patch.type not in (*arch.dynamic, recovery.cpu.negated_tp_offset) and not site:
         if patch.type not in arch.relocations or not board.plan.text_relocations:
             yield Fault(_VALID, "type", f"{what} is not a relocation for the loader")
     elif load is None or (place + size > load.end and not is_copy):
@@ -120,7 +122,8 @@ def _check_lazy_slots(recovery: Recovery, notes: list[str]) -> Faults:
     if not lazy or image.binds_now:
         return
     dynamic, table = image.segment(PT.DYNAMIC), image.tags.get(DT.PLTGOT)
-    if dynamic and table is not None and memory.number(table) != dynamic.vaddr:
+    is_read = memory.arch.reserved_words.dynamic is not None
+    if is_read and dynamic and table is not None and memory.number(table) != dynamic.vaddr:
         message = (
             f"the first word at DT_PLTGOT is not the dynamic section's address, {dynamic.vaddr:#x}"
         )
@@ -130,7 +133,8 @@ def _check_lazy_slots(recovery: Recovery, notes: list[str]) -> Faults:
         stub = board.tracer.stub_at(address)
         try:
             if stub and stub.slot in lazy:
-                recovery.cpu.check_lazy_path(memory, address, lazy[stub.slot])
+                got = board.tracer.got_register() if stub.needs_got else None
+                board.tracer.stubs.check_lazy_path(address, got, lazy[stub.slot])
         except Broken as broken:
             message = f"the PLT entry of {site.target.name} at {address:#x} cannot be bound lazily"
             yield Fault(broken.rule, "path", message, (str(broken), *_user(recovery, site)))
@@ -141,20 +145,21 @@ def _check_lazy_slots(recovery: Recovery, notes: list[str]) -> Faults:
 def _check_startup_table(recovery: Recovery) -> Faults:
     """A static program's own start-up code applies the records between two linker-made names."""
     memory, board = recovery.memory, recovery.board
-    bounds = [recovery.inventory.names.get(name) for name in STARTUP_BOUNDS]
+    names = ifunc_bounds(memory.arch)
+    bounds = [recovery.inventory.names.get(name) for name in names]
     known = [p for p in bounds if p and p in board.places and p not in board.guessed]
     if len(known) < 2 or memory.image.interpreter:
         return
     start, end = (board.places[piece] for piece in known)
     witnesses = describe.witnesses(board, *known)
-    where = f"{STARTUP_BOUNDS[0]}..{STARTUP_BOUNDS[1]} ({start:#x}..{end:#x})"
+    where = f"{names[0]}..{names[1]} ({start:#x}..{end:#x})"
     if memory.image.dynamic and memory.here:
         if start != end:
             message = f"{where} is not empty, in a program that relocates itself"
             yield Fault("relocation.ifunc", "table", message, witnesses)
         return
     try:
-        records = memory.image.relocations_at(start, (end - start) % 2**64)
+        records = memory.image.relocations_at(start, end - start & memory.mask)
     except FormatError:
         yield Fault(
             "relocation.ifunc", "table", f"{where} is not a table of relocations", witnesses
@@ -163,7 +168,7 @@ def _check_startup_table(recovery: Recovery) -> Faults:
     used = recovery.slots | recovery.plt_slots
     for reference, _ in board.sites():
         if reference.is_to_ifunc and reference.type.operand is Operand.SYMBOL:
-            used[board.places[reference.piece] + reference.offset] = reference
+            used[board.address(reference.piece, reference.offset)] = reference
     listed = {record.offset: record for record in records}
     for place, (address, record) in memory.startup_patches.items():
         site = used.get(place)
@@ -174,12 +179,12 @@ def _check_startup_table(recovery: Recovery) -> Faults:
     for number, record in enumerate(records):
         load, site = memory.load_at(record.offset), used.get(record.offset)
         is_asked = site and site.is_to_ifunc
-        is_free = is_asked or not set(board.occupancy.within(record.offset, 8)) - board.guessed
+        lying_there = board.occupancy.within(record.offset, memory.word_size)
+        is_free = is_asked or not set(lying_there) - board.guessed
         if record.type != memory.arch.dynamic.irelative or not (
             load and load.flags & PF.W and is_free
         ):
-            message = (
-                f"the record at {start + number * RELA.size:#x} in {where} is no sound IRELATIVE"
-            )
+            address = start + number * memory.arch.relocation_format.record.size
+            message = f"the record at {address:#x} in {where} is no sound IRELATIVE"
             yield Fault("relocation.ifunc", "table", message, witnesses)
             return

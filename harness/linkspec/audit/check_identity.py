@@ -33,7 +33,12 @@ def function_addresses(recovery: Recovery) -> Addresses:
         target = reference.target
         may_have_stub = target.preemptible or reference.is_to_ifunc
         is_sure = may_have_stub and reference.piece not in board.guessed
-        if is_sure and takes_address(reference) and board.agrees(reference, trace):
+        if (
+            is_sure
+            and trace.reading
+            and takes_address(reference)
+            and board.agrees(reference, trace)
+        ):
             taken.setdefault(target, {}).setdefault(trace.stub, reference)
     return taken
 

@@ -24,9 +24,11 @@ def check_header_fields(recovery: Recovery) -> Faults:
         goal, distance = recovery.inventory.goal(target)
         if goal is None or goal not in board.places:
             continue
-        address = board.places[goal] + distance
+        address = board.address(goal, distance)
         if holds == address or (
-            goal in board.guessed and holds and board.fits(goal, holds - distance)
+            goal in board.guessed
+            and holds
+            and board.fits(goal, board.start_of(goal, distance, holds))
         ):
             continue
         rule = "layout.init-order" if field.startswith("DT_") else "structure.entry"
@@ -60,7 +62,7 @@ def _bounds(recovery: Recovery, name: str) -> Span | None:
 
     def spans(wanted: Callable[[Section], object]) -> list[Span]:
         return [
-            (address, address + piece.size)
+            (address, recovery.board.end(piece))
             for piece, address in recovery.board.places.items()
             if piece.role is Role.SECTION and piece.size and piece not in recovery.board.guessed
             if piece.section and not piece.flags & SHF.TLS and wanted(piece.section)

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from linkmodel.arch.table import Operand
+from linkmodel.arch.table import Detour, Effect, Operand
 from linkmodel.formats.abi import STB, STT
 from linkmodel.link.symbols import Kind
 from linkspec.audit import describe
@@ -16,7 +16,7 @@ from linkspec.audit.board import Board
 from linkspec.audit.pieces import Piece, Reference, Role
 from linkspec.audit.recover import Recovery
 from linkspec.audit.rivals import Rival, Rivals
-from linkspec.audit.tracing import Trace
+from linkspec.audit.tracing import Trace, has_same_low_bits
 from linkspec.audit.values import Broken, Unreadable, Value
 from linkspec.findings import Finding
 
@@ -39,6 +39,8 @@ def wrong_sites(recovery: Recovery, unchecked: Counter[str]) -> Iterator[WrongSi
             unchecked[str(trace.trouble)] += 1
         elif _is_other_copy(recovery, reference, trace):
             pass
+        elif _may_be_thunk(board, reference, trace):
+            unchecked["a thunk that the audit cannot evaluate"] += 1
         elif reference.piece in board.guessed or _may_be_right(board, reference, trace):
             unchecked[GUESSED] += 1
         else:
@@ -46,8 +48,23 @@ def wrong_sites(recovery: Recovery, unchecked: Counter[str]) -> Iterator[WrongSi
 
 
 def _may_be_right(board: Board, reference: Reference, trace: Trace) -> bool:
-    goal, claim = reference.goal, trace.claim
+    goal, claim = reference.goal, board.claimed(reference, trace)
     return bool(goal in board.guessed and goal and claim is not None and board.fits(goal, claim))
+
+
+def _may_be_thunk(board: Board, reference: Reference, trace: Trace) -> bool:
+    """A branch that cannot reach its target leads to unknown code that is no part of any input."""
+    goal, row, addend = reference.goal, reference.type, reference.relocation.addend
+    if row.detour is not Detour.THUNK or trace.reading is None:
+        return False
+    place, reached = board.address(reference.piece, reference.offset), trace.reading.value.number
+    if goal and goal in board.places and not reference.target.preemptible:
+        is_far = not row.fits(board.address(goal, reference.distance) + addend - place)
+    else:
+        ends = (end for load in board.memory.image.loads for end in (load.vaddr, load.end))
+        is_far = not all(row.fits(end - place) for end in ends)
+    is_free = not board.occupancy.within(reached + addend, 1)
+    return is_far and is_free and board.tracer.stubs.may_be_thunk(reached + addend)
 
 
 def _is_other_copy(recovery: Recovery, reference: Reference, trace: Trace) -> bool:
@@ -112,7 +129,10 @@ def _is_namesake(board: Board, site: WrongSite) -> bool:
             and piece.section
             and piece.section.file != target.definition.file
         ):
-            file, offset = board.plan.live[piece.section], address - board.places[piece]
+            file, offset = (
+                board.plan.live[piece.section],
+                describe.input_offset(board, piece, address),
+            )
             here = (
                 n
                 for n, s in enumerate(file.symbols)
@@ -130,9 +150,9 @@ def _rule(board: Board, site: WrongSite, is_studied: bool) -> str:
         return "icf.folds-equals"
     if isinstance(trace.trouble, Broken) and trace.trouble.rule:
         return trace.trouble.rule
-    if goal and trace.claim is not None:
-        is_narrow = 0 < row.size < board.plan.arch.word_size and goal in board.places
-        if is_narrow and not (trace.claim - board.places[goal]) % (1 << 8 * row.size):
+    if goal and reading and (claim := board.claimed(reference, trace)) is not None:
+        is_narrow = row.size < board.plan.arch.word_size and goal in board.places
+        if is_narrow and has_same_low_bits(reference, reading, claim - board.places[goal]):
             return "relocation.overflow"
         if (
             is_studied
@@ -161,6 +181,8 @@ def _finding(rivals: Rivals, rule: str, group: list[WrongSite]) -> Finding:
     board = rivals.board
     reference, trace = group[0]
     details = [f"via      {step}" for step in describe.steps(board, reference, trace)]
+    partners = (s for s in (trace.reading.steps if trace.reading else ()) if s is not reference)
+    details[:0] = (f"with     {describe.site(board, partner)}" for partner in partners)
     value, rival = describe.reached(board, reference, trace), _rival(rivals, group[0])
     should = _should(board, reference)
     if value is not None and rival:
@@ -172,7 +194,8 @@ def _finding(rivals: Rivals, rule: str, group: list[WrongSite]) -> Finding:
         should = f"{should:{width}}  {reference.target.definition.strength}"
     elif value is not None:
         details.append(f"reaches  {describe.value(board, value)}")
-    details.append(f"should   {should}")
+    if reference.type.effect is Effect.SET and reference.type.operand is not Operand.PAIRED:
+        details.append(f"should   {should}")
     if isinstance(trace.trouble, Broken) and not rival and (trace.trouble.rule or value is None):
         details.append(f"it {trace.trouble}")
     if reference.goal and trace.claim is not None:
@@ -199,7 +222,7 @@ def _should(board: Board, reference: Reference) -> str:
         name = f"{describe.quoted(goal.pattern.data)} of {goal}"
     if goal is None or goal not in board.places:
         return name
-    address = board.places[goal] + reference.distance + describe.aim(board, reference)
+    address = board.address(goal, reference.distance) + describe.aim(board, reference)
     if goal.is_thread_local:
         return f"TLS+{Value(address).minus(board.memory.tls_block).number:#x}  {name}"
     return (

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache, reduce
 from operator import attrgetter, or_
 
+from linkmodel.arch.code import Cpu
 from linkmodel.arch.shrinking import Slack, shrinking_of
 from linkmodel.arch.table import Arch
 from linkmodel.formats.eh_frame import PC_BEGIN_OFFSET, is_eh_frame
@@ -11,7 +12,6 @@ from linkmodel.formats.elf import Section
 from linkmodel.formats.records import Relocation
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import Kind
-from linkspec.audit.cpu import Cpu
 from linkspec.audit.pattern import Pattern, Span
 from linkspec.audit.pieces import Piece, Role, Window
 from linkspec.audit.shapes import Elastic
@@ -75,7 +75,7 @@ class Cutter:
         window = self.cpu.window(section.data, relocations, index)
         if window is None or window.end > section.size:
             return None
-        if getattr(window, "if_undefined", False) and section in self.plan.live:
+        if window.if_undefined and section in self.plan.live:
             target = self.plan.targets[self.plan.live[section]][relocations[index].symbol]
             return window if target.definition.kind is Kind.UNDEFINED else None
         return window

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from functools import lru_cache
 
+from linkmodel.arch.immediate import signed
 from linkmodel.arch.table import Base, Operand
 from linkmodel.formats.abi import STT
 from linkmodel.formats.elf import ElfFile, Symbol
@@ -11,7 +12,7 @@ from linkmodel.link.symbols import Definition
 from linkspec.audit.board import Board
 from linkspec.audit.pieces import Piece, Reference, Role, Span
 from linkspec.audit.tracing import Trace
-from linkspec.audit.values import FIXED, THREAD_LOCAL, Broken, Unknown, Value, signed
+from linkspec.audit.values import FIXED, THREAD_LOCAL, Broken, Unknown, Value
 
 _LONGEST_SWEEP = 1 << 16
 _LONGEST_QUOTE = 24
@@ -26,14 +27,18 @@ def site(board: Board, reference: Reference) -> str:
     name, addend = target_name(board, reference), reference.relocation.addend
     if addend and reference.target.definition.type != STT.SECTION and not _span(board, reference):
         name += f"{addend:+#x}"
-    return f"{reference}  {instruction(board, reference, name) or name}  ({reference.type.name})"
+    shown = instruction(board, reference, name) or name
+    if name not in shown and (reference.type.immediate or reference.type.operand is Operand.NONE):
+        shown += f"  <{name}>"
+    return f"{reference}  {shown}  ({reference.type.name})"
 
 
 def aim(board: Board, reference: Reference) -> int:
     """An assembler puts a section and an offset for a local name. This is that offset."""
     if reference.target.definition.type != STT.SECTION:
         return 0
-    span = _span(board, reference) if reference.type.base is Base.PLACE else None
+    is_from_end = reference.type.base is Base.PLACE and not reference.type.immediate
+    span = _span(board, reference) if is_from_end else None
     return reference.relocation.addend + (span[1] - reference.offset if span else 0)
 
 
@@ -45,11 +50,13 @@ def target_name(board: Board, reference: Reference) -> str:
 
 
 def instruction(board: Board, reference: Reference, name: str | None = None) -> str | None:
-    span, address = _span(board, reference), board.places.get(reference.piece)
-    if span is None or address is None:
+    span = _span(board, reference)
+    if span is None or reference.piece not in board.places:
         return None
-    code = board.memory.read(address + span[0], span[1] - span[0])
-    return board.tracer.cpu.disassemble(code, address + span[0], name)
+    start, end = (board.address(reference.piece, offset) for offset in span)
+    if start == end and span[0] != span[1]:
+        return "(deleted)"
+    return board.tracer.cpu.disassemble(board.memory.read(start, end - start), start, name)
 
 
 def _span(board: Board, reference: Reference) -> Span | None:
@@ -59,6 +66,8 @@ def _span(board: Board, reference: Reference) -> Span | None:
         return None
     if reference.window:
         return reference.window.start, reference.window.end
+    if reference.type.immediate:
+        return offset, offset + reference.type.size
     before = _symbol_before(board, reference.piece, offset - 1)
     start = max(before.value if before else 0, offset - _LONGEST_SWEEP)
     return board.tracer.cpu.instruction_span(section, start, offset)
@@ -86,7 +95,12 @@ def _position(symbol: Symbol) -> tuple[int, int]:
 
 @lru_cache(maxsize=256)
 def _in_order(file: ElfFile) -> list[Symbol]:
-    return sorted((s for s in reversed(file.symbols) if s.type != STT.SECTION), key=_position)
+    return sorted((s for s in reversed(file.symbols) if _is_name(s)), key=_position)
+
+
+def _is_name(symbol: Symbol) -> bool:
+    """Not a section, an assembler's own label, or a mark of where code and data change places."""
+    return symbol.type != STT.SECTION and not symbol.name.startswith(("$x", "$d", ".L0 "))
 
 
 def definition(name: str, found: Definition) -> str:
@@ -97,10 +111,16 @@ def quoted(data: bytes) -> str:
     return repr(data[:_LONGEST_QUOTE])[1:] + "..." * (len(data) > _LONGEST_QUOTE)
 
 
+def input_offset(board: Board, piece: Piece, address: int) -> int:
+    """Where in a piece's input the byte at an address was, before any were deleted."""
+    offset, moved = address - board.places[piece], board.moved(piece)
+    return bisect_right(range(piece.size), offset, key=moved) - 1 if moved else offset
+
+
 def place(board: Board, address: int, thread_local: bool = False) -> str:
     """What lies at an address."""
     for piece in board.occupancy.within(address, 1, thread_local):
-        offset = address - board.places[piece]
+        offset = input_offset(board, piece, address)
         if piece.role is Role.ENTRY:
             return quoted(piece.pattern.data[offset:])
         if piece.role is not Role.SECTION:
@@ -113,14 +133,14 @@ def place(board: Board, address: int, thread_local: bool = False) -> str:
 
 
 def value(board: Board, shown: Value) -> str:
-    memory, number = board.memory, signed(shown.number)
+    memory, number = board.memory, signed(shown.number, 8 * board.memory.word_size)
     beyond = f"{number:+#x}" if number else ""
     if shown.terms == memory.here:
         return f"{shown.number:#x}  {place(board, shown.number)}"
     if shown.terms == FIXED:
         return f"{shown.number:#x}  wherever the module is loaded"
     if shown.terms == THREAD_LOCAL:
-        offset = signed(shown.minus(memory.tls_block).number)
+        offset = signed(shown.minus(memory.tls_block).number, 8 * memory.word_size)
         return f"TLS{offset:+#x}  {place(board, shown.number, thread_local=True)}"
     if (index := shown.key_of(Unknown.IMPORT)) is not None:
         return f"{demangle(memory.image.symbols[index].name)}{beyond}  as the loader finds it"
@@ -139,18 +159,18 @@ def reached(board: Board, reference: Reference, trace: Trace) -> Value | None:
         value = board.memory.word(stub.slot, reference.is_to_ifunc) if stub else trace.reading.value
     except Broken:
         return None
-    return value.shifted(aim(board, reference))
+    return board.memory.wrapped(value.shifted(aim(board, reference)))
 
 
 def steps(board: Board, reference: Reference, trace: Trace) -> list[str]:
     """The slots and the stub on the way."""
-    found = []
+    found = [f"{thunk:#x}  thunk" for thunk in (trace.reading.thunks if trace.reading else ())]
     if trace.reading and trace.reading.slot is not None:
         found.append(_slot(board, trace.reading.slot))
     if trace.stub is not None and (stub := board.tracer.stub_at(trace.stub)):
         found += [f"{trace.stub:#x}  PLT entry", _slot(board, stub.slot)]
     if reference.type.operand is Operand.SYMBOL:
-        field = board.places[reference.piece] + reference.offset
+        field = board.address(reference.piece, reference.offset)
         if patch := board.memory.patches.get(field):
             found.insert(0, f"{field:#x}  {board.memory.arch.relocation_name(patch.type)}")
     return found

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from linkmodel.arch import ARCHES
+from linkmodel.arch.code import Cpu
 from linkmodel.arch.table import Effect, Operand
 from linkmodel.formats.abi import SHF, STB, STT
 from linkmodel.formats.eh_frame import PC_BEGIN_OFFSET, FrameRecord, is_eh_frame, split_eh_frame
@@ -15,7 +16,6 @@ from linkmodel.link.init_arrays import init_sections, is_reversed
 from linkmodel.link.made_symbols import ifunc_bounds
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import Definition, Kind, Target
-from linkspec.audit.cpu import Cpu
 from linkspec.audit.cutting import Cutter, Field
 from linkspec.audit.pattern import Pattern
 from linkspec.audit.pieces import Piece, Reference, Role, Span

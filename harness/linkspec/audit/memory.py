@@ -3,17 +3,22 @@
 from collections.abc import Iterator
 from functools import cached_property
 
+from linkmodel.arch.code import cpu_of
 from linkmodel.arch.table import Arch
-from linkmodel.formats.abi import DF, DT, ET, PT, SHN, STB, STT, STV
+from linkmodel.formats.abi import DF, DT, ET, PF, PT, SHN, STB, STT, STV
 from linkmodel.formats.image import DynamicSymbol, Image
-from linkmodel.formats.records import RELA, Relocation, Segment, align_up
+from linkmodel.formats.records import Relocation, Segment, align_down, align_up
 from linkspec.audit.values import FIXED, MOVING, THREAD_LOCAL, Broken, Unknown, Value, once
 
 
 class Memory:
-    def __init__(self, image: Image, arch: Arch, is_program: bool) -> None:
+    def __init__(self, image: Image, arch: Arch, is_program: bool, data: bytes) -> None:
         self.image = image
+        self.data = data
+        """The file, with any instruction that was moved to a veneer back in its place."""
         self.arch = arch
+        self.word_size = arch.word_size
+        self.mask = (1 << 8 * arch.word_size) - 1
         self.is_program = is_program
         self.here = MOVING if image.header.type == ET.DYN else FIXED
         """The terms of an address in this module."""
@@ -46,7 +51,17 @@ class Memory:
         if thread_local:
             return self.stored(address, in_file) if in_file else b""
         start = load.offset + address - load.vaddr
-        return self.image.data[start : start + in_file]
+        return self.data[start : start + in_file]
+
+    def code(self) -> Iterator[tuple[int, bytes]]:
+        """Each executable segment's address and bytes."""
+        for load in self.image.loads:
+            if load.flags & PF.X:
+                yield load.vaddr, self.data[load.offset : load.offset + load.filesz]
+
+    def wrapped(self, value: Value) -> Value:
+        """As a register of this CPU would hold it."""
+        return value if value.number <= self.mask else Value(value.number & self.mask, value.terms)
 
     def read(self, address: int, size: int) -> bytes:
         """Up to `size` bytes: fewer at the end of a segment."""
@@ -55,7 +70,7 @@ class Memory:
         return (self.stored(address, size) or b"").ljust(size, b"\0")
 
     def number(self, address: int) -> int | None:
-        stored = self.stored(address, self.arch.word_size)
+        stored = self.stored(address, self.word_size)
         return None if stored is None else int.from_bytes(stored, "little")
 
     def patch(self, address: int, is_for_ifunc: bool = False) -> Relocation | None:
@@ -73,12 +88,23 @@ class Memory:
             raise Broken("relocation.value", f"reads the word at {address:#x}, which is not loaded")
         return Value(number)
 
+    def with_words(self, value: Value, is_for_ifunc: bool = False) -> Value:
+        """With what each word that it was loaded from holds."""
+        for unknown, key, count in value.terms:
+            if unknown is Unknown.WORD:
+                held = self.word(key, is_for_ifunc).minus(Value(0, once(unknown, key)))
+                value = value.plus(held, count)
+        return self.wrapped(value)
+
     def meaning(self, patch: Relocation) -> Value:
+        return self.wrapped(self._meaning(patch))
+
+    def _meaning(self, patch: Relocation) -> Value:
         types, (_, kind, index, addend) = self.arch.dynamic, patch
         if kind == types.relative:
             return Value(0, self.here).shifted(addend)
         if kind == types.irelative:
-            return Value(0, once(Unknown.IFUNC, addend))
+            return Value(0, once(Unknown.IFUNC, addend & self.mask))
         if kind in (types.word, types.glob_dat, types.jump_slot):
             return self.symbol(index).shifted(addend)
         block = self._tls_block_of(index)
@@ -86,9 +112,11 @@ class Memory:
         if kind == types.tls_module:
             return block
         if kind == types.tls_dtp_offset:
-            return variable.minus(block)
+            return variable.minus(block).shifted(-self.arch.tls.dtp_bias)
         if kind in (types.tls_tp_offset, types.tls_descriptor):
             return variable.minus(self.thread_pointer)
+        if kind == cpu_of(self.arch).negated_tp_offset:
+            return self.thread_pointer.minus(variable).shifted(2 * addend)
         name = self.arch.relocation_name(kind)
         raise Broken("relocation.dynamic-is-valid", f"is patched by {name} at {patch.offset:#x}")
 
@@ -121,9 +149,12 @@ class Memory:
 
     @cached_property
     def thread_pointer(self) -> Value:
-        """A program's block ends at the thread pointer. Where a library's lies is not known."""
-        if self.is_program and self.tls:
-            return Value(align_up(self.tls.end, self.tls.align), THREAD_LOCAL)
+        """A program's block lies next to it, and it is aligned. A library's could be anywhere."""
+        layout, tls = self.arch.tls, self.tls
+        if self.is_program and tls:
+            below = align_down(tls.vaddr - layout.gap, max(tls.align, 1))
+            address = below if layout.is_above else align_up(tls.end, tls.align)
+            return Value(address & self.mask, THREAD_LOCAL)
         return Value(0, once(Unknown.THREAD_POINTER))
 
     def tls_index(self, address: int) -> Value:
@@ -131,7 +162,8 @@ class Memory:
         module = self.word(address)
         if self.is_program and module == Value(1):
             module = self.tls_block
-        return module.plus(self.word(address + self.arch.word_size))
+        offset = self.word(address + self.word_size).shifted(self.arch.tls.dtp_bias)
+        return self.wrapped(module.plus(offset))
 
     @cached_property
     def patched_to(self) -> dict[int, list[int]]:
@@ -159,17 +191,20 @@ class Memory:
         they serve only references to an IFUNC, and are held against those names afterwards."""
         if self.image.dynamic:
             return {}
-        info = RELA.pack(0, self.arch.dynamic.irelative, 0)[8:16]
+        form, word = self.arch.relocation_format, self.word_size
+        info = form.pack(Relocation(0, self.arch.dynamic.irelative, 0, 0))[word : 2 * word]
         records = (
-            (address - 8, self.read(address - 8, RELA.size))
+            (address - word, self.read(address - word, form.record.size))
             for load in self.image.loads
             for address in self.find(info, load.vaddr, load.end)
         )
-        unpacked = ((at, RELA.unpack(raw)) for at, raw in records if len(raw) == RELA.size)
+        unpacked = (
+            (at, form.unpack(raw)[0]) for at, raw in records if len(raw) == form.record.size
+        )
         return {
-            place: (at, Relocation(place, kind, 0, addend))
-            for at, (place, kind, addend) in unpacked
-            if self.load_at(place)
+            record.offset: (at, record if form.has_addends else record._replace(addend=stored))
+            for at, record in unpacked
+            if (stored := self.number(record.offset)) is not None
         }
 
     def find(self, needle: bytes, start: int, end: int) -> Iterator[int]:
@@ -180,7 +215,7 @@ class Memory:
         start = max(start, load.vaddr)
         shift = load.offset - load.vaddr
         stop = min(end, load.vaddr + load.filesz) + shift
-        found = self.image.data.find(needle, start + shift, stop)
+        found = self.data.find(needle, start + shift, stop)
         while found >= 0:
             yield found - shift
-            found = self.image.data.find(needle, found + 1, stop)
+            found = self.data.find(needle, found + 1, stop)

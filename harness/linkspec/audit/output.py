@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from functools import partial
 from itertools import chain
 
+from linkmodel.arch import ARCHES
+from linkmodel.arch.code import cpu_of
 from linkmodel.formats.errors import FormatError
 from linkmodel.formats.image import Image
 from linkmodel.link.command import Output
@@ -17,6 +19,7 @@ from linkspec.audit.check_frames import check_frames
 from linkspec.audit.check_identity import check_copies, check_function_addresses, function_addresses
 from linkspec.audit.check_lost import why_lost
 from linkspec.audit.check_names import check_header_fields, check_made_names
+from linkspec.audit.check_parts import settle_parts
 from linkspec.audit.check_pieces import check_places
 from linkspec.audit.check_script import check_script
 from linkspec.audit.check_sites import site_findings, wrong_sites
@@ -33,11 +36,11 @@ from linkspec.audit.script_allowances import spare_script
 from linkspec.audit.structure import load_output
 from linkspec.audit.tables import check_tables
 from linkspec.audit.tally import Tally, summarise
+from linkspec.audit.veneers import without_veneers
 from linkspec.audit.views import address_of, layout_of, sites_of
-from linkspec.audit.x86_64 import X86_64
 from linkspec.findings import Finding
 
-CPUS = {"x86_64": X86_64}
+CPUS = {name: cpu_of(arch) for name, arch in ARCHES.items()}
 
 
 def audit_output(plan: Plan, data: bytes) -> Audit:
@@ -77,10 +80,12 @@ def _collector_paused() -> Iterator[None]:
 
 
 def _audit_image(plan: Plan, image: Image, tally: Tally) -> Audit:
-    memory = Memory(image, plan.arch, plan.command.is_program)
-    recovery = Recovery(plan, memory, CPUS[plan.arch.name])
+    cpu = cpu_of(plan.arch)
+    memory = Memory(image, plan.arch, plan.command.is_program, without_veneers(plan, image, cpu))
+    recovery = Recovery(plan, memory, cpu)
     board, rivals, hints = recovery.board, Rivals(recovery), Hints(image)
 
+    settle_parts(board)
     recovery.finder.refresh()
     lost = {p: why_lost(rivals, p) for p in recovery.inventory.live if p not in board.places}
     for piece in lost:

@@ -6,8 +6,8 @@ record. Its pattern is its bytes with holes wherever a linker may write.
 
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import NamedTuple
 
+from linkmodel.arch.code import Window
 from linkmodel.arch.table import RelocationType
 from linkmodel.formats.abi import SHF, STT
 from linkmodel.formats.elf import Section
@@ -69,15 +69,6 @@ class Piece:
 
     def at(self, offset: int) -> str:
         return f"{self.name}{self.offset + offset:+#x}"
-
-
-class Window(NamedTuple):
-    """The instructions round a field that a linker may rewrite, by offset in their section."""
-
-    start: int
-    end: int
-    opcodes: tuple[Span, ...]
-    """If these bytes are as they were, nothing was rewritten."""
 
 
 @dataclass(eq=False, slots=True)

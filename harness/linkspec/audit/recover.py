@@ -11,10 +11,10 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
 
+from linkmodel.arch.code import Cpu
 from linkmodel.arch.table import Operand
 from linkmodel.link.plan import Plan
 from linkspec.audit.board import TELLING_BYTES, Board
-from linkspec.audit.cpu import Cpu
 from linkspec.audit.frames import Frames
 from linkspec.audit.inventory import Inventory
 from linkspec.audit.memory import Memory

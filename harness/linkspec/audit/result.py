@@ -38,9 +38,14 @@ class Layout:
 
     stub_slot: Callable[[int], int | None] = lambda address: None
     """The word that the PLT entry at an address jumps through. None if there is no such entry."""
+    moved: Mapping[Section, Callable[[int], int]] = field(default_factory=dict)
+    """For the sections that may have shrunk: from offsets in the input to those in the output."""
 
-    def address(self, section: Section) -> int | None:
-        return self.sections.get(section)
+    def address(self, section: Section, offset: int = 0) -> int | None:
+        if section not in self.sections:
+            return None
+        moved = self.moved.get(section)
+        return self.sections[section] + (moved(offset) if moved else offset)
 
     def address_of(self, target: Target) -> int | None:
         """Of the definition itself: for an IFUNC that is its resolver."""
@@ -48,7 +53,7 @@ class Layout:
         if definition.kind is Kind.ABSOLUTE:
             return definition.value
         if definition.section in self.sections and definition.section:
-            return self.sections[definition.section] + definition.value
+            return self.address(definition.section, definition.value)
         return self.symbols.get(target)
 
 

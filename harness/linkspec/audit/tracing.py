@@ -8,27 +8,23 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from linkmodel.arch.table import Base, Operand
-from linkmodel.formats.abi import STB, STT, STV
+from linkmodel.arch.code import Cpu
+from linkmodel.arch.table import Base, Detour, Operand
+from linkmodel.formats.abi import DT, STB, STT, STV
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import Kind
-from linkspec.audit.cpu import Cpu, Reading, Stub
+from linkspec.audit.anchors import Votes
+from linkspec.audit.fields import Fields, Moved
 from linkspec.audit.inventory import STARTUP_BOUNDS
 from linkspec.audit.memory import Memory
 from linkspec.audit.pieces import Piece, Reference, Role
-from linkspec.audit.reading import Reader, gives_tls_base
-from linkspec.audit.values import (
-    FIXED,
-    THREAD_LOCAL,
-    WORD_MASK,
-    Broken,
-    Unknown,
-    Unreadable,
-    Value,
-)
+from linkspec.audit.reading import Reader, Reading, gives_tls_base
+from linkspec.audit.stubs import Stub, Stubs
+from linkspec.audit.values import FIXED, THREAD_LOCAL, Broken, Unknown, Unreadable, Value
 
 _SOMETIMES_MADE = ("__dso_handle", "__GNU_EH_FRAME_HDR", "_DYNAMIC")
 _MAY_BE_ZERO = ("_array_start", "_array_end", *STARTUP_BOUNDS)
+_MOST_THUNKS = 4
 _OWN_MODULE_ONLY = (Operand.TP_OFFSET, Operand.DTP_OFFSET)
 
 
@@ -42,31 +38,57 @@ class Trace(NamedTuple):
     trouble: Broken | Unreadable | None = None
 
 
+def has_same_low_bits(reference: Reference, reading: Reading, error: int) -> bool:
+    """A value is off by so much that its fields could not hold the difference."""
+    width = max(site.type.width for site in reading.steps or (reference,))
+    return bool(width) and not error % (1 << width)
+
+
 class Tracer:
     def __init__(self, plan: Plan, memory: Memory, cpu: Cpu) -> None:
         self.plan, self.memory, self.cpu = plan, memory, cpu
-        self._reader = Reader(memory, cpu)
-        self._stubs: dict[int, Stub | None] = {}
+        self.reader, self.stubs = Reader(memory, cpu), Stubs(memory, cpu)
+        self._fields: Fields | None = None
+        """Of the piece whose sites are being followed."""
 
-    def trace(self, piece: Piece, address: int) -> Iterator[Trace]:
-        outcomes = self._reader.read(piece, address)
-        for reference, outcome in zip(piece.references, outcomes, strict=True):
+    @property
+    def votes(self) -> Votes:
+        return self.reader.anchors.votes
+
+    @votes.setter
+    def votes(self, votes: Votes) -> None:
+        self.reader.anchors.votes = votes
+
+    def trace(self, piece: Piece, address: int, moved: Moved = None) -> Iterator[Trace]:
+        fields = self._fields = self.reader.fields(piece, address, moved)
+        for reference, outcome in zip(piece.references, self.reader.read(fields), strict=True):
             if not isinstance(outcome, Reading):
                 yield Trace(trouble=outcome)
-                continue
-            try:
-                yield self._settle(reference, outcome)
-            except (Broken, Unreadable) as trouble:
-                yield Trace(None, outcome, None, trouble.with_traceback(None))
+            elif outcome.is_part:
+                yield Trace(None, outcome)
+            else:
+                try:
+                    yield self.settle(reference, outcome)
+                except (Broken, Unreadable) as trouble:
+                    yield Trace(None, outcome, None, trouble.with_traceback(None))
+        self._fields = None
 
     def stub_at(self, address: int) -> Stub | None:
-        if address not in self._stubs:
-            self._stubs[address] = self.cpu.stub_at(self.memory, address)
-        return self._stubs[address]
+        return self.stubs.at(address, self.got_register())
 
-    def _settle(self, reference: Reference, reading: Reading) -> Trace:
+    def got_register(self) -> int | None:
+        """What callers of the PLT keep in it, on a CPU that has one."""
+        if self.cpu.linkage.got_register is None:
+            return None
+        if self._fields:
+            return self._fields.known_got()
+        return self.reader.anchors.agreed_got(1) or self.memory.image.tags.get(DT.PLTGOT)
+
+    def settle(self, reference: Reference, reading: Reading) -> Trace:
         target, operand = reference.target, reference.type.operand
         definition = target.definition
+        if operand is Operand.CALL and self.cpu.linkage.has_thunks:
+            reading = self._past_thunks(reference, reading)
         if operand is Operand.SIZE:
             return self._constant(reference, reading, definition.size)
         if operand is not Operand.SYMBOL and operand is not Operand.CALL:
@@ -82,6 +104,22 @@ class Tracer:
         if definition.kind is Kind.UNDEFINED:
             return self._undefined(reference, reading)
         raise Unreadable("the target is in no live, loaded section")
+
+    def _past_thunks(self, reference: Reference, reading: Reading) -> Reading:
+        goal, addend = reference.goal, reference.relocation.addend
+        is_own = not reference.target.preemptible and not reference.is_to_ifunc
+        for _ in range(_MOST_THUNKS):
+            address = reading.value.shifted(addend)
+            if goal and is_own and self._starts_like(goal, reference.distance + addend, address):
+                break  # A function may itself be no more than a jump.
+            if (destination := self.stubs.thunk_at(address)) is None:
+                break
+            thunks = (*reading.thunks, address.number)
+            reading = reading._replace(value=destination.shifted(-addend), thunks=thunks)
+        return reading
+
+    def _starts_like(self, goal: Piece, offset: int, address: Value) -> bool:
+        return goal.pattern.matches_part(offset, self.memory.read(address.number, 8))
 
     def _needs_loader(self, reference: Reference, reading: Reading) -> bool:
         """Whether the site must name its target to the loader, or else does so of its own will."""
@@ -110,6 +148,9 @@ class Tracer:
             return value, None
         if not stub.is_understood:
             raise Unreadable("a PLT entry that the audit cannot evaluate")
+        row = reference.type
+        if stub.needs_got and (row.operand is not Operand.CALL or row.detour is Detour.FIXED_PLT):
+            raise Unreadable("a PLT entry that counts on a register which its caller may not set")
         return self.memory.word(stub.slot, reference.is_to_ifunc), value.number
 
     def _names(self, reference: Reference, value: Value) -> bool:
@@ -144,7 +185,7 @@ class Tracer:
 
     @cached_property
     def _jump_slots(self) -> frozenset[int]:
-        return self.cpu.jump_slots(self.memory)
+        return self.stubs.slots_in_use(self.got_register())
 
     @cached_property
     def _slots_by_name(self) -> dict[str, list[int]]:
@@ -158,9 +199,7 @@ class Tracer:
         memory, value, stub = self.memory, reading.value, None
         if reference.is_to_ifunc:
             return self._claim_resolver(reference, reading)
-        if reference.is_call and not goal.pattern.matches_part(
-            reference.distance, memory.read(value.number, 8)
-        ):
+        if reference.is_call and not self._starts_like(goal, reference.distance, value):
             value, stub = self._through_stub(reference, value)
         if value.terms != (THREAD_LOCAL if goal.is_thread_local else memory.here):
             if goal.role is Role.NAME:
@@ -171,7 +210,7 @@ class Tracer:
                 return Trace(None, reading, stub)
             else:
                 return Trace(None, reading, stub, self._wrong_kind(reference, value))
-        return Trace(value.number - reference.distance & WORD_MASK, reading, stub)
+        return Trace(value.number - reference.distance & memory.mask, reading, stub)
 
     def _claim_resolver(self, reference: Reference, reading: Reading) -> Trace:
         value, stub = self._through_stub(reference, reading.value)
@@ -179,7 +218,7 @@ class Tracer:
         if resolver is None or value.number:
             why = "does not lead to what its resolver returns"
             return Trace(None, reading, stub, Broken("relocation.ifunc", why))
-        return Trace(resolver - reference.distance & WORD_MASK, reading, stub)
+        return Trace(resolver - reference.distance & self.memory.mask, reading, stub)
 
     def _linker_made(self, reference: Reference, value: Value) -> Value:
         """Linkers differ on whether a library exports these, and on where an empty table is."""
@@ -212,8 +251,9 @@ class Tracer:
                 return Trace(None, reading, stub)
         if value.number == wanted:
             raise Broken("relocation.absolute-stays", "moves with the load base")
-        if reading.slot is None and not (value.number - wanted) % (1 << 8 * row.size):
-            if row.base is Base.ZERO and row.fits(wanted + reference.relocation.addend):
+        if reading.slot is None and has_same_low_bits(reference, reading, value.number - wanted):
+            is_plain = row.base is Base.ZERO and not row.immediate and not value.terms
+            if is_plain and row.fits(wanted + reference.relocation.addend):
                 return Trace(None, reading)  # A narrow field may be read as signed or not.
             raise Broken("relocation.overflow", "holds only the low bits of its value")
         raise Broken("", "does not hold its value")
@@ -236,7 +276,9 @@ class Tracer:
             return Trace(None, reading)  # Likewise: this site has been given zero.
         if target.name in _SOMETIMES_MADE:
             raise Unreadable("a weak name that some linkers define")
-        if row.base is not Base.ZERO and row.operand is Operand.SYMBOL and self.memory.here:
+        is_distance = any(site.type.base is not Base.ZERO for site in reading.steps or (reference,))
+        is_free = self.memory.here or self.cpu.weak_distance_is_free
+        if is_distance and row.operand is Operand.SYMBOL and is_free:
             raise Unreadable("a distance to an undefined weak name, which no value makes zero")
         return Trace(
             None, reading, stub, Broken("resolution.weak-undefined-is-zero", "is not zero")

@@ -61,10 +61,6 @@ class Value(NamedTuple):
         return key if unknown is wanted and count == 1 else None
 
 
-def signed(number: int) -> int:
-    return (number + 2**63 & WORD_MASK) - 2**63
-
-
 class Unreadable(Exception):
     """The audit cannot tell what a site means. The message is the reason why it is unchecked."""
 

@@ -1,6 +1,6 @@
 """The recovered layout, in the forms that other checks and `explain` ask for."""
 
-from linkmodel.arch.table import Base
+from linkmodel.arch.table import Base, Operand
 from linkmodel.formats.eh_frame import is_eh_frame
 from linkmodel.formats.elf import Section
 from linkmodel.link.symbols import Kind, Target
@@ -12,7 +12,6 @@ from linkspec.audit.pieces import Piece, Reference, Role
 from linkspec.audit.recover import Recovery
 from linkspec.audit.result import Frame, Layout, Site
 from linkspec.audit.tracing import Trace
-from linkspec.audit.values import WORD_MASK
 
 
 def layout_of(recovery: Recovery, taken: Addresses) -> Layout:
@@ -41,6 +40,7 @@ def layout_of(recovery: Recovery, taken: Addresses) -> Layout:
         slots={slot: site.target.name for slot, site in recovery.slots.items()},
         plt_slots={slot: site.target.name for slot, site in recovery.plt_slots.items()},
         stub_slot=stub_slot,
+        moved={s: m for s, p in inventory.sections.items() if p in sure and (m := board.moved(p))},
     )
 
 
@@ -55,9 +55,10 @@ def address_of(recovery: Recovery, hints: Hints, name: str) -> int | None:
     if goal is None:
         return None
     if goal in board.places and goal not in board.guessed:
-        return board.places[goal] + distance
+        return board.address(goal, distance)
     hinted = (symbol.value for symbol in hints.symbols(name) if not goal.is_thread_local)
-    return next((at for at in hinted if _could_lie_at(recovery, goal, at - distance)), None)
+    starts = ((at, board.start_of(goal, distance, at)) for at in hinted)
+    return next((at for at, start in starts if _could_lie_at(recovery, goal, start)), None)
 
 
 def _could_lie_at(recovery: Recovery, piece: Piece, address: int) -> bool:
@@ -81,15 +82,19 @@ def sites_of(recovery: Recovery, section: Section) -> tuple[Site, ...]:
 
 def _site(recovery: Recovery, reference: Reference, trace: Trace) -> Site:
     board, row, reading = recovery.board, reference.type, trace.reading
-    place = board.places[reference.piece] + reference.offset
+    place = board.address(reference.piece, reference.offset)
     field = row.decode(board.memory.read(place, row.size))
     operand = None
     if reading and not reading.is_rewritten and place not in board.memory.patches:
-        if row.base is Base.GOT:
+        if row.base is Base.GOT or reading.steps:
             operand = reading.value.number if reading.slot is None else reading.slot
+            if row.operand is Operand.TP_OFFSET or row.operand is Operand.DTP_OFFSET:
+                is_own = row.operand is Operand.DTP_OFFSET
+                origin = board.memory.tls_block if is_own else board.memory.thread_pointer
+                operand = operand - origin.number & board.memory.mask
         else:
             base = place if row.base is Base.PLACE else 0
-            operand = field - reference.relocation.addend + base & WORD_MASK
+            operand = field - reference.relocation.addend + base & board.memory.mask
     chain = describe.steps(board, reference, trace)
     if (value := describe.reached(board, reference, trace)) is not None:
         chain.append(describe.value(board, value))

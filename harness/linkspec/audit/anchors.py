@@ -1,0 +1,68 @@
+"""The addresses that code keeps in a register and counts from: the GOT's, and the global pointer.
+
+Each is what the output's own code makes it, whatever a symbol table says.
+"""
+
+import re
+from collections.abc import Mapping, Sized
+from contextlib import suppress
+from functools import cached_property
+
+from linkmodel.arch.code import Cpu
+from linkspec.audit.machine import Machine
+from linkspec.audit.memory import Memory
+from linkspec.audit.pieces import Piece
+from linkspec.audit.values import Broken, Unknown, Unreadable, Value, once
+
+Votes = Mapping[Piece, Mapping[int, Sized]]
+
+
+class Anchors:
+    def __init__(self, memory: Memory, cpu: Cpu) -> None:
+        self.memory, self.cpu = memory, cpu
+        self.votes: Votes = {}
+        self.got_name: Piece | None = None
+
+    def agreed_got(self, witnesses: int) -> int | None:
+        """Where most of the placed code takes the GOT to be, if so many sites say so."""
+        votes = self.votes.get(self.got_name, {}) if self.got_name else {}
+        best = max(votes, key=lambda address: len(votes[address]), default=None)
+        return best if best is not None and len(votes[best]) >= witnesses else None
+
+    def filled_in(self, value: Value) -> Value:
+        """With the values of the registers that hold one thing throughout."""
+        pointer = self.cpu.global_pointer
+        for unknown, key, count in value.terms:
+            if unknown is not Unknown.REGISTER:
+                continue
+            if key == self.cpu.thread_register:
+                held = self.memory.thread_pointer
+            elif pointer and key == pointer.register:
+                held = self._global_pointer()
+            else:
+                why = "the new code counts from a register that nothing has set for it"
+                raise Broken("relocation.relaxation", f"was rewritten, but {why}")
+            value = value.plus(held.minus(Value(0, once(unknown, key))), count)
+        return value
+
+    def _global_pointer(self) -> Value:
+        if not self.memory.is_program:
+            raise Broken("relocation.relaxation", "counts from gp, which is the program's")
+        if len(self._loaded) != 1:
+            raise Unreadable("a distance from gp, which the program does not load with one value")
+        return next(iter(self._loaded))
+
+    @cached_property
+    def _loaded(self) -> set[Value]:
+        assert self.cpu.global_pointer
+        register, pattern = self.cpu.global_pointer
+        values = set()
+        for address, code in self.memory.code():
+            for match in re.finditer(pattern, code, re.DOTALL):
+                machine = Machine(self.memory, self.cpu, address + match.start())
+                with suppress(Broken, Unreadable):
+                    while machine.address < address + match.end():
+                        instruction = machine.fetch()
+                        machine.execute(instruction.operations if instruction else None)
+                    values.add(self.memory.with_words(machine.register(register)))
+        return values

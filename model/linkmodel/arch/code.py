@@ -1,0 +1,114 @@
+"""What must be known of a CPU to read the code that a linker wrote.
+
+Each CPU's package has a module `code` that defines `CPU`. The linker needs none of it, so it is
+loaded only when asked for.
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from importlib import import_module
+from typing import NamedTuple
+
+from linkmodel.arch.operations import Expression, Instruction
+from linkmodel.arch.table import Arch
+from linkmodel.formats.elf import Section
+from linkmodel.formats.records import Relocation
+
+
+class Window(NamedTuple):
+    """The instructions round a field that a linker may rewrite, by offset in their section."""
+
+    start: int
+    end: int
+    opcodes: int
+    """A mask over those bytes. If these bits are as they were, nothing was rewritten."""
+    if_undefined: bool = False
+    """Only a reference to an undefined name may be rewritten."""
+
+
+def opcode_bits(start: int, end: int, *fields: tuple[int, int]) -> Window:
+    """A window whose bits are all opcodes, but for some fields: each an offset and a mask."""
+    opcodes = (1 << 8 * (end - start)) - 1
+    for offset, mask in fields:
+        opcodes &= ~(mask << 8 * (offset - start))
+    return Window(start, end, opcodes)
+
+
+class Handover(NamedTuple):
+    """What the lazy resolver expects. `Here` counts from DT_PLTGOT."""
+
+    stack: tuple[Expression, ...]
+    registers: Mapping[int, Expression]
+    words: str
+
+
+class Linkage(NamedTuple):
+    """The rules for code that a linker puts between a caller and its callee."""
+
+    scratch: frozenset[int]
+    """The registers that it may change."""
+    handover: Callable[[int], Handover]
+    """Given the index of the slot's relocation."""
+    usual_start: bytes
+    """A regular expression for the instruction by which PLT entries commonly find their slot."""
+    got_register: int | None = None
+    """Where position-independent callers of the PLT keep the GOT's address."""
+    has_thunks: bool = False
+    """A branch that cannot reach its target is sent by way of code that can."""
+
+
+class GlobalPointer(NamedTuple):
+    """A register that start-up code sets once, so that a linker may count from it."""
+
+    register: int
+    load: bytes
+    """A regular expression for the instructions that set it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Cpu:
+    decode: Callable[[bytes], Instruction | None]
+    """The first instruction, or None if the bytes are not one."""
+    longest: int
+    disassemble: Callable[[bytes, int, str | None], str]
+    """Code at an address. A name, if given, stands in for the address that it refers to."""
+    instruction_span: Callable[[Section, int, int], tuple[int, int]]
+    """Of the instruction that holds an offset, decoding from an earlier offset."""
+    window: Callable[[bytes, Sequence[Relocation], int], Window | None]
+    """For the relocation with this index, among a section's in order of offset."""
+    linkage: Linkage
+    result: int
+    """The register in which `__tls_get_addr` and a TLS descriptor's function answer."""
+    call_clobbers: frozenset[int]
+    follows: Mapping[int, tuple[int, ...]] = field(default_factory=dict)
+    """For a type that goes on with what another began, the types that may come before it."""
+    is_branch: Callable[[bytes, Relocation], bool] = lambda code, relocation: False
+    """For a site whose type does not say so."""
+    slot_addend: int = 0
+    """With which an instruction means the whole of a GOT slot."""
+    plain_address: Callable[[bytes, bytes], int | None] | None = None
+    """A short cut for the commonest rewrite: from old and new bytes, to a distance from them."""
+    thread_register: int | None = None
+    global_pointer: GlobalPointer | None = None
+    negated_tp_offset: int | None = None
+    """The type of a dynamic relocation that gives the distance to the thread pointer."""
+    weak_distance_is_free: bool = False
+    """The ABI lets a distance to an undefined weak name lead to the site itself."""
+    veneers: Callable[[bytes], Iterable[tuple[int, int, int]]] | None = None
+    """In a segment's code, what look like instructions moved away to avoid a CPU's erratum: where
+    each belongs, where it is, and its size. A branch stands in its place, and one back after it."""
+
+    def is_padding(self, code: bytes) -> bool:
+        """Control passes through these bytes with no effect."""
+        offset = 0
+        while offset < len(code):
+            instruction = self.decode(code[offset : offset + self.longest])
+            if instruction is None or instruction.operations != ():
+                return False
+            offset += instruction.size
+        return True
+
+
+def cpu_of(arch: Arch) -> Cpu:
+    cpu: Cpu = import_module(f"{__package__}.{arch.name}.code").CPU
+    return cpu

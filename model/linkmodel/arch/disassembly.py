@@ -1,0 +1,37 @@
+"""Instructions as text, by way of Capstone, which is loaded at the first use."""
+
+import re
+from functools import cache
+from typing import Any, NamedTuple
+
+_LAST_NUMBER = r"(?<!lsl )(?<![\w#])#?-?(?:0x[0-9a-f]+|\d+)\b(?!, #)"
+
+
+class Syntax(NamedTuple):
+    architecture: str
+    modes: tuple[str, ...]
+    """Capstone's names for them, less `CS_ARCH_` and `CS_MODE_`."""
+    addresses: tuple[tuple[str, str], ...] = ((_LAST_NUMBER, ""),)
+    """Expressions for the operand that holds an address, best first, each with what to keep."""
+
+    def disassemble(self, code: bytes, address: int, name: str | None) -> str:
+        lines = []
+        for _, _, mnemonic, operands in disassembler(self).disasm_lite(code, address):
+            is_plain = name is None or mnemonic == "nop"
+            for pattern, kept in () if is_plain else self.addresses:
+                if match := re.search(pattern, operands):
+                    operands = f"{operands[: match.start()]}{kept}{name}{operands[match.end() :]}"
+                    break
+            lines.append(f"{mnemonic} {operands}".strip())
+        return "; ".join(lines)
+
+
+@cache
+def disassembler(syntax: Syntax, detail: bool = False) -> Any:
+    import capstone
+
+    mode = sum(getattr(capstone, f"CS_MODE_{name}") for name in syntax.modes)
+    made = capstone.Cs(getattr(capstone, f"CS_ARCH_{syntax.architecture}"), mode)
+    made.detail = detail
+    made.skipdata = not detail
+    return made

@@ -1,0 +1,110 @@
+"""What an instruction does, in words that fit every CPU.
+
+Linkers write only a few kinds of instruction: those that build an address, load a word, and
+jump. Each CPU's decoder says what those do in these terms, so one evaluator serves them all.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+MEMORY = -1
+"""Stands for a register where an instruction writes to memory, as a call on x86 does."""
+
+
+@dataclass(frozen=True, slots=True)
+class Register:
+    number: int
+
+
+@dataclass(frozen=True, slots=True)
+class Here:
+    """An address counted from the instruction's start, or from the start of its 4 KiB page."""
+
+    distance: int
+    is_from_page: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class ThreadPointer:
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class Load:
+    """The word at an address."""
+
+    address: "Expression"
+
+
+@dataclass(frozen=True, slots=True)
+class Sum:
+    left: "Expression"
+    right: "Expression"
+    sign: int = 1
+
+
+@dataclass(frozen=True, slots=True)
+class SomeBits:
+    """`(value & mask) >> shift`."""
+
+    value: "Expression"
+    mask: int = -1
+    shift: int = 0
+
+
+Expression = int | Register | Here | ThreadPointer | Load | Sum | SomeBits
+
+
+@dataclass(frozen=True, slots=True)
+class Set:
+    register: int
+    value: Expression
+    is_narrow: bool = False
+    """Only the low 32 bits of a 64-bit register are kept."""
+
+
+@dataclass(frozen=True, slots=True)
+class Push:
+    value: Expression
+
+
+@dataclass(frozen=True, slots=True)
+class Jump:
+    target: Expression
+    link: int | None = None
+    """The register that gets the return address."""
+
+
+@dataclass(frozen=True, slots=True)
+class Use:
+    """Any other work with one value. Equal forms do the same work."""
+
+    form: str
+    value: Expression
+    register: int | None = None
+    """The one that it changes."""
+
+
+@dataclass(frozen=True, slots=True)
+class Stop:
+    """Control goes where no stub would send it: a return, a trap, a branch on a condition."""
+
+
+Operation = Set | Push | Jump | Use | Stop
+
+
+class Instruction(NamedTuple):
+    size: int
+    name: str
+    operations: tuple[Operation, ...] | None
+    """In order. Empty for a no-op, and None if they are not known."""
+    base: int | None = None
+    """The register to which it adds its immediate."""
+
+    @property
+    def destination(self) -> int | None:
+        """The register that it changes."""
+        match self.operations:
+            case [Set(register) | Use(register=register) | Jump(link=register)]:
+                return register
+        return None

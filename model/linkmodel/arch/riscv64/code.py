@@ -1,0 +1,66 @@
+"""The RISC-V code that a linker may rewrite, delete or add.
+
+A call may shrink to one jump. The high half of an address may shrink or go, if its low halves
+then count from zero, from gp or from tp. A PLT entry leaves its own address in t1, from which the
+PLT's header works out the slot's offset.
+"""
+
+from collections.abc import Sequence
+
+from linkmodel.arch.code import Cpu, GlobalPointer, Handover, Linkage, Window, opcode_bits
+from linkmodel.arch.disassembly import Syntax
+from linkmodel.arch.operations import Here, Load
+from linkmodel.arch.riscv64 import ARCH, R
+from linkmodel.arch.riscv64.decode import GP, RA, TP, decode, size_of
+from linkmodel.formats.elf import Section
+from linkmodel.formats.records import Relocation
+
+_T0, _T1, _T2, _A0, _T3 = 5, 6, 7, 10, 28
+
+_WINDOWS = {
+    int(r): opcode_bits(0, max(row.size, 4), (0, int.from_bytes(row.mask, "little")))
+    for r in R
+    if (row := ARCH.relocations.get(r))
+    if "HI20" in r.name or "LO12" in r.name or r in (R.CALL, R.CALL_PLT, R.TPREL_ADD)
+}
+
+
+def _window(code: bytes, relocations: Sequence[Relocation], index: int) -> Window | None:
+    offset, kind, _, _ = relocations[index]
+    shape = _WINDOWS.get(kind)
+    return shape and Window(offset, offset + shape.end, shape.opcodes)
+
+
+def _instruction_span(section: Section, start: int, offset: int) -> tuple[int, int]:
+    return offset, offset + size_of(section.data[offset : offset + 1])
+
+
+def _handover(index: int) -> Handover:
+    return Handover((), {_T0: Load(Here(8)), _T1: 8 * index}, f"{8 * index} and GOT[1]")
+
+
+def _second_byte(low_bits: int) -> bytes:
+    """Of a LUI or an AUIPC: four bits of its register, and any four of its immediate."""
+    return b"[%s]" % b"".join(rb"\x%02x" % (high << 4 | low_bits) for high in range(16))
+
+
+CPU = Cpu(
+    decode=decode,
+    longest=4,
+    disassemble=Syntax("RISCV", ("RISCV64", "RISCVC")).disassemble,
+    instruction_span=_instruction_span,
+    window=_window,
+    linkage=Linkage(frozenset({_T1, _T2, _T3}), _handover, rb"\x17" + _second_byte(_T3 >> 1)),
+    result=_A0,
+    call_clobbers=frozenset({RA, _T0, _T1, _T2, *range(_A0, 18), *range(_T3, 32)}),
+    follows={
+        **dict.fromkeys((R.LO12_I, R.LO12_S), (R.HI20,)),
+        R.TPREL_ADD: (R.TPREL_HI20,),
+        **dict.fromkeys((R.TPREL_LO12_I, R.TPREL_LO12_S), (R.TPREL_ADD,)),
+    },
+    thread_register=TP,
+    # AUIPC or LUI, and then ADDI or LD.
+    global_pointer=GlobalPointer(
+        GP, rb"[\x97\xb7]" + _second_byte(GP >> 1) + rb"..(?:\x93\x81|\x83\xb1).."
+    ),
+)

@@ -1,0 +1,100 @@
+"""The x86-64 code that a linker may rewrite or add.
+
+A load from the GOT may become an address or an immediate, and a TLS sequence may become one of
+a cheaper model. The lazy resolver finds the relocation's index and GOT[1] on the stack.
+"""
+
+from collections.abc import Sequence
+from functools import partial
+
+from linkmodel.arch.code import Cpu, Handover, Linkage, Window, opcode_bits
+from linkmodel.arch.operations import Here, Load
+from linkmodel.arch.x86_64 import R
+from linkmodel.arch.x86_64.decode import LONGEST, SYNTAXES, decode, instruction_span
+from linkmodel.formats.records import Relocation
+
+MOV, _LEA, _INDIRECT = 0x8B, 0x8D, 0xFF
+FIELD = 0xFFFFFFFF
+_REX_W = (0x48, 0x4C)
+_OPCODE_LENGTH: dict[int, int] = {
+    R.GOTPCRELX: 2,
+    R.REX_GOTPCRELX: 3,
+    R.GOTTPOFF: 3,
+    R.GOTPC32_TLSDESC: 3,
+}
+_WINDOWED = frozenset(map(int, (*_OPCODE_LENGTH, R.TLSDESC_CALL, R.TLSGD, R.TLSLD, R.GOTPCREL)))
+_THROUGH_GOT, _PC32 = (int(R.GOTPCREL), int(R.GOTPCRELX)), int(R.PC32)
+_LARGE_CALL_TAIL = 5  # add %rbx, %rax; call *%rax
+
+
+def opcode_and_field(offset: int, length: int) -> Window | None:
+    """An instruction that ends in its field, and has so many bytes before it."""
+    return Window(offset - length, offset + 4, 256**length - 1) if 0 < length <= offset else None
+
+
+def is_direct_branch(before: bytes) -> bool:
+    """Given the two bytes before the field."""
+    is_conditional = len(before) == 2 and before[0] == 0x0F and before[1] >> 4 == 8
+    return before[-1:] in (b"\xe8", b"\xe9") or is_conditional
+
+
+def _window(code: bytes, relocations: Sequence[Relocation], index: int) -> Window | None:
+    offset, kind, _, _ = relocations[index]
+    if kind not in _WINDOWED:
+        return None
+    if kind == R.TLSDESC_CALL:
+        return opcode_bits(offset, offset + 2)
+    if kind in (R.TLSGD, R.TLSLD):
+        return _call_sequence(relocations[index], relocations[index + 1 : index + 2])
+    length = _OPCODE_LENGTH.get(kind, 0)
+    if kind == R.GOTPCREL and offset >= 2 and code[offset - 2] in (MOV, _INDIRECT):
+        length = 3 if code[offset - 2] == MOV and code[max(offset - 3, 0)] in _REX_W else 2
+    return opcode_and_field(offset, length)
+
+
+def _call_sequence(first: Relocation, rest: Sequence[Relocation]) -> Window | None:
+    """`lea x@tlsgd(%rip), %rdi` and the call to `__tls_get_addr` are rewritten together."""
+    if not rest or not 5 <= rest[0].offset - first.offset <= 8 or first.offset < 3:
+        return None
+    call = rest[0]
+    is_large = call.type == R.PLTOFF64
+    is_padded = first.type == R.TLSGD and not is_large and first.offset > 3
+    start = first.offset - (4 if is_padded else 3)
+    end = call.offset + (8 + _LARGE_CALL_TAIL if is_large else 4)
+    if call.type in _THROUGH_GOT:  # The call may be rewritten alone, so its opcode is its own.
+        return opcode_bits(start, end, (first.offset, FIELD), (call.offset - 2, 2**48 - 1))
+    field = 2**64 - 1 if is_large else FIELD
+    return opcode_bits(start, end, (first.offset, FIELD), (call.offset, field))
+
+
+def _is_branch(code: bytes, relocation: Relocation) -> bool:
+    offset, kind, _, _ = relocation
+    if kind == _PC32:
+        return is_direct_branch(code[max(offset - 2, 0) : offset])
+    return kind in _THROUGH_GOT and code[max(offset - 2, 0) : offset] in (b"\xff\x15", b"\xff\x25")
+
+
+def _mov_to_lea(old: bytes, new: bytes) -> int | None:
+    if len(old) == 7 and old[1] == MOV and new[:3] == bytes((old[0], _LEA, old[2])):
+        return 7 + int.from_bytes(new[3:], "little", signed=True)
+    return None
+
+
+CPU = Cpu(
+    decode=partial(decode, 8),
+    longest=LONGEST,
+    disassemble=SYNTAXES[8].disassemble,
+    instruction_span=partial(instruction_span, 8),
+    window=_window,
+    linkage=Linkage(
+        scratch=frozenset({11}),
+        handover=lambda index: Handover((index, Load(Here(8))), {}, f"{index} and GOT[1]"),
+        usual_start=rb"\xff\x25",
+    ),
+    result=0,
+    call_clobbers=frozenset({0, 1, 2, 6, 7, 8, 9, 10, 11}),
+    follows={R.TLSDESC_CALL: (R.GOTPC32_TLSDESC,)},
+    is_branch=_is_branch,
+    slot_addend=-4,
+    plain_address=_mov_to_lea,
+)

@@ -1,0 +1,129 @@
+"""What x86 instructions do, in 64-bit or 32-bit mode. Capstone takes them apart."""
+
+from bisect import bisect_right
+from functools import lru_cache
+from typing import Any
+
+from linkmodel.arch.disassembly import Syntax, disassembler
+from linkmodel.arch.operations import (
+    MEMORY,
+    Expression,
+    Here,
+    Instruction,
+    Jump,
+    Load,
+    Operation,
+    Push,
+    Register,
+    Set,
+    Stop,
+    Sum,
+    ThreadPointer,
+    Use,
+)
+from linkmodel.formats.elf import Section
+
+LONGEST = 15
+
+_ADDRESSES = (r"(?<=\[)rip(?: [+-] \w+)?(?=\])", "rip + "), (r"\b0x[0-9a-f]+\b|\b0$", "")
+SYNTAXES = {8: Syntax("X86", ("64",), _ADDRESSES), 4: Syntax("X86", ("32",), _ADDRESSES)}
+"""By the size of a word."""
+
+_LEGACY = ("ax", "cx", "dx", "bx", "sp", "bp", "si", "di")
+REGISTERS = (*(f"r{name}" for name in _LEGACY), *(f"r{number}" for number in range(8, 16)))
+_LOW_HALVES = (*(f"e{name}" for name in _LEGACY), *(f"r{number}d" for number in range(8, 16)))
+_NUMBERS = {name: n for names in (REGISTERS, _LOW_HALVES) for n, name in enumerate(names)}
+_THREAD_SEGMENT = {8: "fs", 4: "gs"}
+_NO_EFFECT = ("nop", "endbr64", "endbr32")
+_STOPS = ("ret", "int3", "ud2", "hlt")
+_COMPUTES, _COMPARES = ("adc", "and", "or", "sbb", "xor"), ("cmp", "test")
+
+
+@lru_cache(maxsize=1 << 14)
+def decode(word: int, code: bytes) -> Instruction | None:
+    for found in disassembler(SYNTAXES[word], True).disasm(code, 0, 1):
+        name = found.mnemonic.split()[-1]  # `bnd` and `notrack` change nothing here.
+        if name in _NO_EFFECT:
+            return Instruction(found.size, name, ())
+        operands = [_operand(word, found, operand) for operand in found.operands]
+        size = found.operands[0].size if operands else word
+        bases = (_base(operand.address) for operand in operands if isinstance(operand, Load))
+        return Instruction(
+            found.size, name, _operations(name, operands, size, word), next(bases, None)
+        )
+    return None
+
+
+def _base(address: Expression) -> int | None:
+    is_based = isinstance(address, Sum) and isinstance(address.left, Register)
+    return address.left.number if is_based else None  # type: ignore[union-attr]
+
+
+def _operations(
+    name: str, operands: list[Expression | None], size: int, word: int
+) -> tuple[Operation, ...] | None:
+    known = [operand for operand in operands if operand is not None]
+    if name in _STOPS or len(known) < len(operands):
+        return (Stop(),) if name in (*_STOPS, "call", "jmp") else None
+    is_narrow = size < word
+    match name, known:
+        case "call" | "jmp", [target]:
+            target = Here(target) if isinstance(target, int) else target
+            return (Jump(target, MEMORY if name == "call" else None),)
+        case "push", [source] if not is_narrow:
+            return (Push(source),)
+        case "mov" | "movabs", [Register(number) as register, source]:
+            return () if source == register and not is_narrow else (Set(number, source, is_narrow),)
+        case "lea", [Register(number) as register, Load(address)]:
+            is_idle = address == Sum(register, 0) and not is_narrow
+            return () if is_idle else (Set(number, address, is_narrow),)
+        case "xor" | "sub", [Register(number) as register, source] if source == register:
+            return (Set(number, 0),)
+        case "add" | "sub", [Register(number) as register, source]:
+            return (Set(number, Sum(register, source, 1 if name == "add" else -1), is_narrow),)
+        case "neg", [Register(number) as register]:
+            return (Set(number, Sum(0, register, -1), is_narrow),)
+        case "test", [Load() as source, Register(number)]:
+            return (Use(f"test {number} {size}", source),)
+        case _, [Register(number), source] if name in _COMPUTES or name in _COMPARES:
+            return (Use(f"{name} {number} {size}", source, number if name in _COMPUTES else None),)
+    return None
+
+
+def _operand(word: int, instruction: Any, operand: Any) -> Expression | None:
+    """None for any that no linker writes, such as a byte register or a scaled index."""
+    from capstone import x86_const
+
+    if operand.type == x86_const.X86_OP_IMM:
+        return int(operand.imm)
+    if operand.type == x86_const.X86_OP_REG:
+        number = _NUMBERS.get(instruction.reg_name(operand.reg))
+        return None if number is None else Register(number)
+    memory = operand.mem
+    names = [instruction.reg_name(part) for part in (memory.base, memory.index) if part]
+    names = [name for name in names if name not in ("eiz", "riz")]
+    segment = instruction.reg_name(memory.segment)
+    if segment in _THREAD_SEGMENT.values():
+        is_own = segment == _THREAD_SEGMENT[word] and not names and not memory.disp
+        return ThreadPointer() if is_own else None  # The first word there points at itself.
+    if not names:
+        return Load(int(memory.disp))
+    if names == ["rip"]:
+        return Load(Here(instruction.size + memory.disp))
+    is_whole = names[0] in (REGISTERS if word == 8 else _LOW_HALVES)
+    if not is_whole or names[1:] or (memory.scale != 1 and not memory.base):
+        return None
+    return Load(Sum(Register(_NUMBERS[names[0]]), memory.disp))
+
+
+def instruction_span(word: int, section: Section, start: int, offset: int) -> tuple[int, int]:
+    length = 1 << (offset - start + LONGEST).bit_length()  # So that sweeps are shared.
+    edges = _instruction_edges(word, section, start, length)
+    index = bisect_right(edges, offset)
+    return (edges[index - 1], edges[index]) if index < len(edges) else (offset, offset)
+
+
+@lru_cache(maxsize=32)
+def _instruction_edges(word: int, section: Section, start: int, length: int) -> list[int]:
+    found = disassembler(SYNTAXES[word]).disasm_lite(section.data[start : start + length], start)
+    return [start, *(address + size for address, size, _, _ in found)]
