@@ -6,9 +6,10 @@ from typing import NamedTuple
 import pytest
 
 from linkmodel.formats.abi import PT, SHT
+from linkmodel.formats.elf_class import class_of
 from linkmodel.formats.image import read_image
 from linkmodel.formats.read_elf import read_elf
-from linkmodel.formats.records import DYN, EHDR, PHDR, RELA, SHDR, SYM, SectionHeader
+from linkmodel.formats.records import SectionHeader
 from linkspec.audit.output import audit_output
 from workshop import Workshop
 
@@ -143,15 +144,16 @@ class Patch:
     def __init__(self, data):
         self.data = bytearray(data)
         self.elf = read_elf("out", data)
+        self.records = class_of(self.elf.header)
         self.image = read_image("out", data) if self.elf.header.phnum else None
 
     def _store(self, record, offset, row, fields):
         new = {k: v(getattr(row, k)) if callable(v) else v for k, v in fields.items()}
-        record.pack_into(self.data, offset, *row._replace(**new))
+        self.data[offset : offset + record.size] = record.pack(*row._replace(**new))
         return self
 
     def header(self, **fields):
-        return self._store(EHDR, 0, self.elf.header, fields)
+        return self._store(self.records.ehdr, 0, self.elf.header, fields)
 
     def find(self, which):
         """A segment by its type, or a PT_LOAD by its permissions."""
@@ -161,8 +163,8 @@ class Patch:
 
     def segment(self, which, **fields):
         segment = self.find(which)
-        offset = self.elf.header.phoff + self.image.segments.index(segment) * PHDR.size
-        return self._store(PHDR, offset, segment, fields)
+        offset = self.elf.header.phoff + self.image.segments.index(segment) * self.records.phdr.size
+        return self._store(self.records.phdr, offset, segment, fields)
 
     def swap(self, first, second):
         one, two = self.find(first), self.find(second)
@@ -171,8 +173,8 @@ class Patch:
     def tag(self, tag, value=None, becomes=None, nth=0):
         index, old = [(n, v) for n, (t, v) in enumerate(self.image.dynamic) if t == tag][nth]
         value = old if value is None else value(old) if callable(value) else value
-        offset = self.find(PT.DYNAMIC).offset + index * DYN.size
-        DYN.pack_into(self.data, offset, tag if becomes is None else becomes, value)
+        offset = self.find(PT.DYNAMIC).offset + index * self.records.dyn.size
+        self.records.dyn.pack_into(self.data, offset, tag if becomes is None else becomes, value)
         return self
 
     def drop(self, *tags):
@@ -184,9 +186,12 @@ class Patch:
         return next(section for section in self.elf.sections if section.name == name)
 
     def section(self, name, **fields):
-        offset = self.elf.header.shoff + self.named(name).number * SHDR.size
+        offset = self.elf.header.shoff + self.named(name).number * self.records.shdr.size
         return self._store(
-            SHDR, offset, SectionHeader(*SHDR.unpack_from(self.data, offset)), fields
+            self.records.shdr,
+            offset,
+            SectionHeader(*self.records.shdr.unpack_from(self.data, offset)),
+            fields,
         )
 
     def poke(self, name, offset, value, size=4):
@@ -201,8 +206,13 @@ class Patch:
         return next(n for n, symbol in enumerate(symbols) if symbol.name == name)
 
     def symbol(self, which, table=".dynsym", **fields):
-        offset = self.named(table).offset + self.index(which, table) * SYM.size
-        return self._store(SYM, offset, _Symbol(*SYM.unpack_from(self.data, offset)), fields)
+        offset = self.named(table).offset + self.index(which, table) * self.records.sym.size
+        return self._store(
+            self.records.sym,
+            offset,
+            _Symbol(*self.records.sym.unpack_from(self.data, offset)),
+            fields,
+        )
 
     def version(self, name, value):
         return self.poke(".gnu.version", 2 * self.index(name), value, 2)
@@ -222,10 +232,11 @@ class Patch:
             s for s in self.elf.sections if s.type == SHT.RELA and s.info == patched.number
         )
         names = [self.elf.symbol_name(r.symbol) for r in patched.relocations]
+        rela = self.records.rela.record
         offset = (
-            table.offset + [n for n, name in enumerate(names) if name == symbol][nth] * RELA.size
+            table.offset + [n for n, name in enumerate(names) if name == symbol][nth] * rela.size
         )
-        return self._store(RELA, offset, _Rela(*RELA.unpack_from(self.data, offset)), fields)
+        return self._store(rela, offset, _Rela(*rela.unpack_from(self.data, offset)), fields)
 
 
 def plus(amount):

@@ -5,7 +5,6 @@ import pytest
 from audited import audit, link, patched, rules, text
 from linkmodel.formats.abi import PF, PT
 from linkmodel.formats.image import read_image
-from linkmodel.formats.records import PHDR
 from linkspec.audit.output import audit_output
 
 MAIN = "int level(void); int main(void) { return level(); }"
@@ -14,8 +13,9 @@ MAIN = "int level(void); int main(void) { return level(); }"
 def with_segment(data, wanted, **changes):
     image = read_image("app", data)
     index, segment = next((n, s) for n, s in enumerate(image.segments) if wanted(s))
-    offset = image.header.phoff + index * PHDR.size
-    return data[:offset] + PHDR.pack(*segment._replace(**changes)) + data[offset + PHDR.size :]
+    phdr = image.elf.phdr
+    offset = image.header.phoff + index * phdr.size
+    return data[:offset] + phdr.pack(*segment._replace(**changes)) + data[offset + phdr.size :]
 
 
 def is_data(segment):

@@ -7,7 +7,7 @@ import pytest
 from auditing import audit as audit_command
 from bench import script as script_file
 from linkmodel.formats.abi import DT
-from linkmodel.formats.records import DYN
+from linkmodel.formats.elf_class import ELF64
 from linkmodel.link.emit import link_output
 from linkspec.audit.output import audit_output
 from scripted import FIRMWARE, HOSTED, HOSTED_MAIN, build_firmware
@@ -158,7 +158,7 @@ def test_the_bounds_of_whole_sections(shop):
     assert link(shop, "ld", arguments).findings == ()
     shop.write({"app.ld": script.replace("set : {", "__stop_set = . + 8; set : {")})
     shop.run(f"ld {arguments}")
-    size = DYN.pack(DT.INIT_ARRAYSZ, 8)
-    data = (shop / "app").read_bytes().replace(size, DYN.pack(DT.INIT_ARRAYSZ, 0))
+    size = ELF64.dyn.pack(DT.INIT_ARRAYSZ, 8)
+    data = (shop / "app").read_bytes().replace(size, ELF64.dyn.pack(DT.INIT_ARRAYSZ, 0))
     rules = {finding.rule for finding in audit_output(plan, data).findings}
     assert rules >= {"layout.start-stop", "layout.init-order"}

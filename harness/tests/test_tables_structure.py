@@ -4,7 +4,6 @@ import pytest
 
 import patching
 from linkmodel.formats.abi import DF_1, DT, ET, PF, PT
-from linkmodel.formats.records import PHDR
 from linkspec.audit.output import audit_output
 from patching import LINKS, Patch, assert_found, cases, plus
 from workshop import LINKERS
@@ -44,7 +43,7 @@ def drop_loads(patch):
 
 def move_program_headers_to_the_end(patch):
     patch.segment(PT.PHDR, type=PT.NULL)
-    start, size = patch.elf.header.phoff, patch.elf.header.phnum * PHDR.size
+    start, size = patch.elf.header.phoff, patch.elf.header.phnum * patch.records.phdr.size
     patch.header(phoff=len(patch.data))
     patch.data += patch.data[start : start + size]
 
@@ -66,6 +65,7 @@ def add_interpreter(patch):
     ("static", SEGMENTS, "cannot be mapped", lambda p: p.segment("RX", offset=plus(-8))),
     ("static", SEGMENTS, "inside the", lambda p: p.segment("RX", memsz=plus(0x1000))),
     ("static", SEGMENTS, "last address", lambda p: p.segment("RW", memsz=2**64 - 1)),
+    ("static", SEGMENTS, "bytes of zeros", lambda p: p.segment("RW", memsz=1 << 24)),
     ("static", SEGMENTS, "listed before", lambda p: p.swap("RX", "RW")),
     ("static", SEGMENTS, "page zero", lambda p: p.segment("R", vaddr=0)),
     ("static", SEGMENTS, "no power of two", lambda p: p.segment("RX", align=0x1800)),
@@ -99,6 +99,7 @@ def add_interpreter(patch):
     ("lib", DYNAMIC, "DT_SYMENT is 16", lambda p: p.tag(DT.SYMENT, 16)),
     ("lib", DYNAMIC, "different values", lambda p: p.tag(DT.RUNPATH, becomes=DT.SONAME)),
     ("lib", DYNAMIC, "string table", lambda p: p.tag(DT.STRSZ, 5)),
+    ("lib", DYNAMIC, "only DT_RELA", lambda p: p.tag(DT.RELACOUNT, becomes=DT.REL)),
     ("lib", DYNAMIC, "are RELATIVE", lambda p: p.tag(DT.RELACOUNT, plus(1))),
     ("lib", DYNAMIC, "writes to the dynamic", lambda p: p.segment("RW", flags=PF.R)),
     ("pie", DYNAMIC, "start of the GOT", lambda p: p.tag(DT.PLTGOT, 0x100)),

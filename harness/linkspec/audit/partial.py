@@ -19,6 +19,7 @@ from linkspec.audit.partial_frames import frame_outcomes
 from linkspec.audit.partial_relocations import RULE, PartialReader
 from linkspec.audit.partial_symbols import check_groups, check_symbols
 from linkspec.audit.structure import OUTPUT, check_header
+from linkspec.audit.structure_cpu import check_flags
 from linkspec.audit.tables_sections import check_links
 from linkspec.audit.tally import Fault, Faults, Tally, summarise
 from linkspec.audit.unloaded import is_copied_whole
@@ -46,6 +47,7 @@ def check_partial(plan: Plan, data: bytes) -> Tally:
 def _check(plan: Plan, output: ElfFile, tally: Tally) -> Faults:
     search = Search(plan.arch, output)
     reader = PartialReader(plan, output, search)
+    yield from check_flags(plan, output.header)
     yield from check_links(output)
     yield from check_symbols(plan, output, reader)
     sections = []

@@ -73,5 +73,6 @@ def _body(plan: Plan, section: Section, record: FrameRecord) -> bytes:
     for relocation in record.relocations:
         if kind := plan.arch.relocations.get(relocation.type):
             at = relocation.offset - record.offset
-            body[at : at + kind.size] = bytes(kind.size)
+            for index, bits in enumerate(kind.mask[: len(body) - at], at):
+                body[index] &= ~bits
     return bytes(body[PC_BEGIN_OFFSET:].rstrip(b"\0"))

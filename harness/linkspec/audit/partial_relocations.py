@@ -6,7 +6,9 @@ and addend that lead to the same place.
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
+from functools import cache
 
+from linkmodel.arch.shrinking import shrinking_of
 from linkmodel.formats.abi import SHF, SHN, STB, STT
 from linkmodel.formats.elf import ElfFile, Section, Symbol
 from linkmodel.formats.mergeable import is_mergeable
@@ -28,6 +30,7 @@ RULE = "partial.keeps-meaning"
 class PartialReader:
     def __init__(self, plan: Plan, output: ElfFile, search: Search) -> None:
         self.plan, self.output, self.search = plan, output, search
+        self._may_shrink = cache(self._has_slack)
         self.at: dict[tuple[int, int], list[Relocation]] = defaultdict(list)
         for section in output.sections:
             for relocation in section.relocations:
@@ -70,6 +73,10 @@ class PartialReader:
         own, host = self.search.expand(home), self.search.expand(packed)
         if own is None or host is None:
             return "their target is not compressed with zlib"
+        is_label = before[0].type != STT.SECTION
+        if is_label and before[1] != after[1] and self._may_shrink(home):
+            why = "a later link moves a label as it deletes bytes, and leaves an addend as it is"
+            return fault._replace(details=(*fault.details, why))
         if not is_mergeable(own):
             start = after[0].value + after[1] - before[0].value - before[1]
             return Reaches(home, Place(host, start), fault)
@@ -83,6 +90,10 @@ class PartialReader:
             return OUTSIDE_ENTRIES
         is_same = new_offset >= 0 and host.data.startswith(entry, new_offset)
         return None if is_same and beyond == new_beyond else fault
+
+    def _has_slack(self, section: Section) -> bool:
+        shrinking = shrinking_of(self.plan.arch)
+        return bool(shrinking and shrinking.slacks(section.data, section.relocations, 0))
 
     def strays(self) -> Faults:
         """Relocations that patch a firm section where its input has none."""

@@ -52,7 +52,7 @@ def _check_strangers(plan: Plan, output: ElfFile) -> Faults:
 
 def _check_definition(plan: Plan, reader: PartialReader, target: Target, symbol: Symbol) -> Faults:
     definition = target.definition
-    for kind, difference in compare_attributes(target, symbol, None):
+    for kind, difference in compare_attributes(plan.arch, target, symbol, None, definition.size):
         yield Fault(RULE, kind, f"{symbol.name} {difference}")
     moved = Fault(
         RULE, "moved", f"{symbol.name} no longer stands for its definition in {definition.file}"
@@ -63,7 +63,7 @@ def _check_definition(plan: Plan, reader: PartialReader, target: Target, symbol:
         if isinstance(reader.search.settle(outcome), Fault):
             yield moved
     elif definition.kind is Kind.ABSOLUTE:
-        if (symbol.shndx, symbol.value) != (SHN.ABS, definition.value % 2**64):
+        if (symbol.shndx, symbol.value) != (SHN.ABS, definition.value % 256**plan.arch.word_size):
             yield moved
     elif not symbol.is_common:
         if not plan.command.define_common:

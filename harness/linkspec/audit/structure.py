@@ -4,13 +4,14 @@ These checks need no layout and come first: nothing more can be said of a file t
 """
 
 from linkmodel.formats.abi import ET
-from linkmodel.formats.elf_class import read_header
+from linkmodel.formats.elf_class import class_of, read_header
 from linkmodel.formats.errors import FormatError
 from linkmodel.formats.image import Image, read_image
 from linkmodel.formats.records import Header
 from linkmodel.link.command import Output
 from linkmodel.link.plan import Plan
 from linkspec.audit.script_allowances import spare_script
+from linkspec.audit.structure_cpu import check_flags
 from linkspec.audit.structure_dynamic import check_dynamic
 from linkspec.audit.structure_options import check_options
 from linkspec.audit.structure_segments import check_loads, check_other_segments, sets_addresses
@@ -42,6 +43,7 @@ def load_output(plan: Plan, data: bytes) -> tuple[Image | None, Observations]:
         faults += check_loads(plan, image)
         if faults:
             return _unloadable(faults)
+        faults += check_flags(plan, image.header)
         faults += check_other_segments(plan, image)
         rule = "structure.dynamic"
         faults += check_dynamic(plan, image)
@@ -64,6 +66,11 @@ def check_header(plan: Plan, header: Header) -> Faults:
         yield Fault(rule, "type", message)
     if header.machine != plan.arch.machine:
         yield Fault(rule, "cpu", f"e_machine is {header.machine}, which is not {plan.arch.name}")
+    elif class_of(header) is not plan.arch.elf:
+        bits = 8 * plan.arch.word_size
+        yield Fault(
+            rule, "class", f"the output is not ELF{bits}, as a file for {plan.arch.name} is"
+        )
     if command.is_program:
         return  # The kernel reads neither of the rest.
     if (header.ident[_EI_VERSION], header.version) != (1, 1):

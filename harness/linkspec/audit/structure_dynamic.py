@@ -2,9 +2,9 @@
 
 from collections import Counter
 
+from linkmodel.arch.table import Arch
 from linkmodel.formats.abi import DT, PF, PT
 from linkmodel.formats.image import Image
-from linkmodel.formats.records import ADDR, DYN, RELA, SYM
 from linkmodel.link.command import Output
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import Kind
@@ -17,6 +17,7 @@ _COMPANIONS = {
     DT.SYMTAB: (DT.STRTAB, DT.SYMENT),
     DT.STRTAB: (DT.STRSZ,),
     DT.RELA: (DT.RELAENT,),
+    DT.REL: (DT.RELENT,),
     DT.RELR: (DT.RELRENT,),
     DT.JMPREL: (DT.PLTREL,),
     DT.PLTREL: (DT.JMPREL,),
@@ -26,18 +27,11 @@ _COMPANIONS = {
     DT.VERDEF: (DT.VERDEFNUM, DT.VERSYM),
     DT.VERNEED: (DT.VERNEEDNUM, DT.VERSYM),
 }
-_FIXED_VALUES = {
-    DT.SYMENT: SYM.size,
-    DT.RELAENT: RELA.size,
-    DT.RELRENT: ADDR.size,
-    DT.PLTREL: int(DT.RELA),
-}
 _SINGLE = frozenset(DT) - {DT.NEEDED}
 _TABLES = (
-    *(DT.SYMTAB, DT.STRTAB, DT.HASH, DT.GNU_HASH, DT.RELA, DT.JMPREL, DT.RELR),
+    *(DT.SYMTAB, DT.STRTAB, DT.HASH, DT.GNU_HASH, DT.RELA, DT.REL, DT.JMPREL, DT.RELR),
     *(DT.VERSYM, DT.VERDEF, DT.VERNEED),
 )
-_LAZY_WORDS = 3
 
 
 def check_dynamic(plan: Plan, image: Image) -> Faults:
@@ -49,9 +43,9 @@ def check_dynamic(plan: Plan, image: Image) -> Faults:
         if plan.needed or plan.command.output is Output.SHARED or is_loaded_by_loader:
             yield Fault(_RULE, "missing", "there is no PT_DYNAMIC")
         return
-    if len(image.dynamic) * DYN.size >= segment.memsz:
+    if len(image.dynamic) * image.elf.dyn.size >= segment.memsz:
         yield Fault(_RULE, "end", "the dynamic section has no DT_NULL within PT_DYNAMIC")
-    yield from _check_tags(image)
+    yield from _check_tags(plan.arch, image)
     _parse_tables(image)
     for tag in _TABLES:
         if image.tags.get(tag):
@@ -63,13 +57,13 @@ def check_dynamic(plan: Plan, image: Image) -> Faults:
     is_lazy = any(r.type == plan.arch.dynamic.jump_slot for r in image.plt_relocations)
     if is_lazy and not image.binds_now:
         if DT.PLTGOT in image.tags:
-            size = _LAZY_WORDS * plan.arch.word_size
+            size = plan.arch.reserved_words.total * plan.arch.word_size
             yield from _check_writable(image, "the start of the GOT", image.tags[DT.PLTGOT], size)
         else:
             yield Fault("got.reserved", "missing", "there are lazy slots, but no DT_PLTGOT")
 
 
-def _check_tags(image: Image) -> Faults:
+def _check_tags(arch: Arch, image: Image) -> Faults:
     tags = image.tags
     for number, count in Counter(tag for tag, _ in set(image.dynamic)).items():
         if count > 1 and number in _SINGLE:
@@ -80,9 +74,25 @@ def _check_tags(image: Image) -> Faults:
         for other in companions:
             if tag in tags and other not in tags:
                 yield Fault(_RULE, "lacks", f"there is a DT_{tag.name}, but no DT_{other.name}")
-    for tag, value in _FIXED_VALUES.items():
+    for tag, value in _fixed_values(arch).items():
         if tags.get(tag, value) != value:
             yield Fault(_RULE, "value", f"DT_{tag.name} is {tags[tag]}, not {value}")
+    own = arch.relocation_format
+    other = arch.elf.rel if own.has_addends else arch.elf.rela
+    if other.table_tag in tags and tags.get(other.size_tag) != 0:
+        message = f"there is a DT_{other.table_tag.name}, but {arch.name} has only"
+        details = ("one loader applies such a table, and another passes over it",)
+        yield Fault(_RULE, "format", f"{message} DT_{own.table_tag.name}", details)
+
+
+def _fixed_values(arch: Arch) -> dict[DT, int]:
+    form = arch.relocation_format
+    return {
+        DT.SYMENT: arch.elf.sym.size,
+        form.entry_size_tag: form.record.size,
+        DT.RELRENT: arch.word_size,
+        DT.PLTREL: int(form.table_tag),
+    }
 
 
 def _parse_tables(image: Image) -> None:
@@ -111,8 +121,9 @@ def _check_writable(image: Image, what: str, address: int, size: int) -> Faults:
 
 def _check_relative_count(plan: Plan, image: Image) -> Faults:
     """glibc applies that many entries as RELATIVE without a look at their types."""
-    count = image.tags.get(DT.RELACOUNT, 0)
+    tag = plan.arch.relocation_format.count_tag
+    count = image.tags.get(tag, 0)
     relative = sum(r.type == plan.arch.dynamic.relative for r in image.relocations[:count])
     if relative < count:
-        message = f"DT_RELACOUNT is {count}, but only {relative} of the first {count} are RELATIVE"
+        message = f"DT_{tag.name} is {count}, but only {relative} of the first {count} are RELATIVE"
         yield Fault(_RULE, "count", message)

@@ -5,7 +5,7 @@ ends, so it may protect less than it says, or more.
 """
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import NamedTuple
 
 from linkmodel.formats.abi import PF, PT, SHF, SHT
@@ -15,7 +15,7 @@ from linkmodel.formats.records import Segment, align_down, align_up
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import Kind
 from linkspec.audit.result import Layout
-from linkspec.audit.structure_segments import describe, page_size
+from linkspec.audit.structure_segments import describe, page_size, page_sizes
 from linkspec.audit.tally import Fault, Faults
 
 _RELRO = "structure.relro"
@@ -36,12 +36,13 @@ class _Span(NamedTuple):
 
 
 def check_shared_pages(plan: Plan, image: Image, layout: Layout) -> Faults:
-    for low, high in pairwise(image.loads):
-        page = align_down(high.vaddr, page_size(plan))
+    for size, (low, high) in product(page_sizes(plan, image), pairwise(image.loads)):
+        page = align_down(high.vaddr, size)
         start = max(page, low.vaddr)
         if not start < low.end <= high.vaddr:
             continue
         where = f"{describe(high)} is mapped over the end of {describe(low)}"
+        where += f" if pages have {size:#x} bytes" * (size != page_size(plan))
         if image.read(start, low.end - start) != _mapped_before(image, high, start, low.end):
             yield Fault("layout.contents", "page", f"{where}, and changes its bytes")
         needs = [(span, _needs(s)) for s, span in _placed(layout) if span.meets(start, low.end)]
@@ -68,12 +69,18 @@ def _needs(section: Section) -> int:
 
 
 def check_relro(plan: Plan, image: Image, layout: Layout) -> Faults:
-    page = page_size(plan)
+    for page in page_sizes(plan, image):
+        yield from _check_relro(plan, image, layout, page)
+
+
+def _check_relro(plan: Plan, image: Image, layout: Layout, page: int) -> Faults:
+    is_large = page != page_size(plan)
     relro = next((s for s in reversed(image.segments) if s.type == PT.GNU_RELRO), None)
     start, end = (align_down(relro.vaddr, page), align_down(relro.end, page)) if relro else (0, 0)
     protected = (
         f"the loader protects {start:#x}..{end:#x}" if start < end else "nothing is protected"
     )
+    protected += f" if pages have {page:#x} bytes" * is_large
     details = (
         (f"PT_GNU_RELRO is {relro.vaddr:#x}..{relro.end:#x}, so {protected}",) if relro else ()
     )
@@ -83,8 +90,8 @@ def check_relro(plan: Plan, image: Image, layout: Layout) -> Faults:
         if span.meets(start, end):
             message = f"{span.what} at {span.start:#x} is made read-only by RELRO"
             yield Fault(_RELRO, "too-much", message, details)
-    if not (relro or plan.command.relro):
-        return
+    if is_large or not (relro or plan.command.relro):
+        return  # With large pages, linkers trade protection for room.
     for span in _constant(plan, image, layout):
         load = image.load_at(span.start)
         is_covered = start <= span.start and span.start + span.size <= end
@@ -104,7 +111,8 @@ def _placed(layout: Layout) -> Iterator[tuple[Section, _Span]]:
     """A thread uses its own copy of a thread-local section, so the template's pages are free."""
     for section, address in layout.sections.items():
         if not section.flags & SHF.TLS:
-            yield section, _Span(str(section), address, section.size)
+            end = layout.address(section, section.size) or address
+            yield section, _Span(str(section), address, end - address)
 
 
 def _variables(layout: Layout) -> Iterator[_Span]:
@@ -133,7 +141,9 @@ def _constant(plan: Plan, image: Image, layout: Layout) -> Iterator[_Span]:
         (types.glob_dat, types.jump_slot) if plan.command.bind_now else (types.glob_dat,)
     )
     for relocation in patches:
-        if relocation.type in bound_at_start:
+        # Where one type fills slots and other words, only the code that reads a slot tells.
+        is_any_word = relocation.type == types.word and relocation.offset not in layout.slots
+        if relocation.type in bound_at_start and not is_any_word:
             name = image.symbols[relocation.symbol].name if image.symbols else "?"
             yield _Span(f"the GOT slot of {name}", relocation.offset, plan.arch.word_size)
 

@@ -8,14 +8,16 @@ from itertools import pairwise
 
 from linkmodel.formats.abi import ET, PF, PT, SHF
 from linkmodel.formats.image import Image
-from linkmodel.formats.records import PHDR, Segment
+from linkmodel.formats.records import Segment
 from linkmodel.link.command import Command, Output
 from linkmodel.link.plan import Plan
+from linkmodel.link.symbols import Kind
 from linkspec.audit.tally import Fault, Faults
 
 _RULE = "structure.segments"
 _AT_MOST_ONE = (PT.PHDR, PT.INTERP, PT.DYNAMIC, PT.TLS, PT.GNU_EH_FRAME, PT.GNU_STACK)
 _READ_FROM_MEMORY = (PT.PHDR, PT.DYNAMIC, PT.TLS, PT.GNU_EH_FRAME)
+_SPARE_ZEROS = 1 << 20
 
 
 def describe(load: Segment) -> str:
@@ -25,6 +27,13 @@ def describe(load: Segment) -> str:
 def page_size(plan: Plan) -> int:
     """A link that names a smaller page than the CPU's is for another kind of loader."""
     return min(plan.arch.page_size, plan.command.max_page_size or plan.arch.page_size)
+
+
+def page_sizes(plan: Plan, image: Image) -> list[int]:
+    """With the largest that the CPU may use, as far as the segments' p_align promises it."""
+    promised = min((load.align for load in image.loads), default=0)
+    largest = min(promised & -promised, plan.arch.max_page_size)
+    return sorted({page_size(plan), max(largest, page_size(plan))})
 
 
 def sets_addresses(command: Command) -> bool:
@@ -52,6 +61,8 @@ def check_loads(plan: Plan, image: Image) -> Faults:
 def check_other_segments(plan: Plan, image: Image) -> Faults:
     yield from _check_order(image)
     yield from _check_base(plan, image)
+    yield from _check_large_pages(plan, image)
+    yield from _check_zeros(plan, image)
     for segment in image.segments:
         if segment.type in _READ_FROM_MEMORY and segment.filesz and not _is_loaded(image, segment):
             message = f"PT_{PT(segment.type).name} at {segment.vaddr:#x} is not loaded"
@@ -104,6 +115,37 @@ def _check_base(plan: Plan, image: Image) -> Faults:
             yield Fault("layout.alignment", "base", message)
 
 
+def _check_large_pages(plan: Plan, image: Image) -> Faults:
+    for page in page_sizes(plan, image)[1:]:
+        for load in image.loads:
+            if load.filesz and (load.vaddr - load.offset) % page:
+                message = (
+                    f"{describe(load)} has file offset {load.offset:#x}, so it cannot be mapped"
+                )
+                details = (f"with the pages of {page:#x} bytes that its p_align allows",)
+                yield Fault(_RULE, "congruence", message, details)
+
+
+def _check_zeros(plan: Plan, image: Image) -> Faults:
+    """A segment takes its memory whether or not anything lies there, or else fails to load."""
+    page = max(plan.arch.max_page_size, plan.command.max_page_size or 0)
+    large = [load for load in image.loads if load.memsz - load.filesz > _SPARE_ZEROS + 2 * page]
+    if not large or sets_addresses(plan.command) or plan.script.source.outputs:
+        return
+    needed = sum(s.size + s.align for file in plan.objects for s in file.sections if s.is_loaded)
+    for target in plan.symbols.values():
+        if target.definition.kind in (Kind.COMMON, Kind.SHARED):
+            definitions = (target.definition, *target.losers)
+            needed += max(each.size + each.align for each in definitions)
+    needed += sum(load.align for lib in plan.libraries for load in lib.image.loads)
+    for load in large:
+        if (zeros := load.memsz - load.filesz) > needed + _SPARE_ZEROS + 2 * page:
+            message = (
+                f"{describe(load)} has p_memsz {load.memsz:#x}, which is {zeros} bytes of zeros"
+            )
+            yield Fault(_RULE, "size", message, (f"all the inputs together need {needed}",))
+
+
 def _is_loaded(image: Image, part: Segment) -> bool:
     load = image.load_at(part.vaddr)
     return (
@@ -114,7 +156,7 @@ def _is_loaded(image: Image, part: Segment) -> bool:
 
 
 def _check_program_headers(plan: Plan, image: Image) -> Faults:
-    start, size = image.header.phoff, image.header.phnum * PHDR.size
+    start, size = image.header.phoff, image.header.phnum * image.elf.phdr.size
     own = image.segment(PT.PHDR)
     if own and own.offset != start:
         yield Fault(_RULE, "phdr", f"PT_PHDR has offset {own.offset:#x}, but e_phoff is {start:#x}")

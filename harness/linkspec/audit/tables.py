@@ -7,6 +7,7 @@ from linkmodel.formats.image import Image
 from linkmodel.link.plan import Plan
 from linkspec.audit.result import Layout
 from linkspec.audit.script_allowances import spare_script
+from linkspec.audit.structure_cpu import check_attributes
 from linkspec.audit.structure_pages import check_relro, check_shared_pages
 from linkspec.audit.structure_tls import check_tls
 from linkspec.audit.tables_exports import check_exports
@@ -44,6 +45,7 @@ def check_tables(plan: Plan, image: Image, layout: Layout) -> Observations:
     if output is None:
         return Observations(findings, notes=notes)
     findings += summarise(spare_script(plan, check_section_headers(plan, image, output), notes))
+    findings += summarise(check_attributes(plan, image, output))
     if not any(finding.rule == "export.attributes" for finding in findings):  # It would echo them.
         findings += summarise(check_symbol_table(plan, image, layout, output))
     unloaded = check_unloaded(plan, image, layout, output)

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from enum import IntEnum
 
+from linkmodel.arch.shrinking import shrinking_of
+from linkmodel.arch.table import Arch
 from linkmodel.formats.abi import PT, STB, STT, STV
 from linkmodel.formats.elf import Symbol
 from linkmodel.formats.image import DynamicSymbol, Image
@@ -34,7 +36,10 @@ def word_for(names: type[IntEnum], value: int) -> str:
 def is_linkers_name(plan: Plan, name: str) -> bool:
     """A table may list the linker's own `_end`, whatever else goes by that name."""
     is_scripts = name in plan.script.symbols.final
-    return is_made_by_linker(name, plan.command, (), is_dynamic=True) and not is_scripts
+    return (
+        is_made_by_linker(name, plan.command, (), is_dynamic=True, arch=plan.arch)
+        and not is_scripts
+    )
 
 
 def is_other_visibility(found: int, wanted: int) -> bool:
@@ -49,11 +54,25 @@ def symbol_value(image: Image, layout: Layout, target: Target) -> int | None:
     return address - tls.vaddr if tls else None
 
 
+def symbol_size(plan: Plan, layout: Layout, target: Target) -> int | None:
+    """What st_size should be: less whatever the linker deleted within the definition."""
+    definition = target.definition
+    section = definition.section
+    if section is None or not section.relocations or not shrinking_of(plan.arch):
+        return definition.size
+    if (moved := layout.moved.get(section)) is None:
+        return definition.size if section in layout.sections or not section.is_code else None
+    return moved(definition.value + definition.size) - moved(definition.value)
+
+
 def compare_attributes(
-    target: Target, symbol: Symbol | DynamicSymbol, value: int | None
+    arch: Arch, target: Target, symbol: Symbol | DynamicSymbol, value: int | None, size: int | None
 ) -> Iterator[tuple[str, str]]:
-    """If they differ: in which attributes, and a phrase that can follow the symbol's name."""
-    if differences := dict(_differences(target, symbol, value)):
+    """If they differ: in which attributes, and a phrase that can follow the symbol's name.
+
+    The value and the size are those that it should have, where they are known."""
+    value = None if value is None else value % 256**arch.word_size
+    if differences := dict(_differences(target, symbol, value, size)):
         yield " ".join(differences), "; ".join(differences.values())
 
 
@@ -65,11 +84,12 @@ def _other_bindings(target: Target, bind: int) -> tuple[int, ...]:
 
 
 def _differences(
-    target: Target, symbol: Symbol | DynamicSymbol, value: int | None
+    target: Target, symbol: Symbol | DynamicSymbol, value: int | None, size: int | None
 ) -> Iterator[tuple[str, str]]:
     definition = target.definition
     if target.rule in ("resolution.defsym", *SYMBOL_RULES):  # An expression has only a value.
-        definition = replace(definition, type=symbol.type, bind=symbol.bind, size=symbol.size)
+        definition = replace(definition, type=symbol.type, bind=symbol.bind)
+        size = None
     if symbol.type != definition.type and not (
         symbol.type in _ALSO_RIGHT_TYPES.get(definition.type, ())
         or (definition.kind is Kind.COMMON and symbol.type == STT.COMMON)
@@ -80,9 +100,9 @@ def _differences(
         yield "binding", f"has binding {found}, not {wanted}"
     if definition.type == STT.GNU_IFUNC and symbol.type == STT.FUNC:
         return
-    if value is not None and symbol.value != value % 2**64:
+    if value is not None and symbol.value != value:
         yield "value", f"has value {symbol.value:#x}, but its definition is at {value:#x}"
     # A COMMON variable may grow to the size that a library gives the same name.
     may_grow = definition.kind is Kind.COMMON or not definition.size
-    if symbol.size < definition.size or (symbol.size > definition.size and not may_grow):
-        yield "size", f"has size {symbol.size}, not {definition.size}"
+    if size is not None and (symbol.size < size or (symbol.size > size and not may_grow)):
+        yield "size", f"has size {symbol.size}, not {size}"

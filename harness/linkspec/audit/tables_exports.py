@@ -16,6 +16,7 @@ from linkspec.audit.tables_attributes import (
     INVISIBLE,
     compare_attributes,
     is_linkers_name,
+    symbol_size,
     symbol_value,
     versioned,
 )
@@ -97,7 +98,8 @@ def _check_export(
     if DT.VERSYM in image.tags and symbol.versym < VER_NDX_GLOBAL and not plan.command.is_program:
         message = f"the export {name} has version index 0, which makes it local to a later link"
         yield Fault("version.script", "index", message)
-    for kind, difference in compare_attributes(target, symbol, symbol_value(image, layout, target)):
+    value, size = symbol_value(image, layout, target), symbol_size(plan, layout, target)
+    for kind, difference in compare_attributes(plan.arch, target, symbol, value, size):
         yield Fault(_RULE, kind, f"the export {name} {difference}")
     # In a program nothing is preempted, so there it makes no difference.
     if symbol.visibility != target.visibility and not plan.command.is_program:
@@ -117,7 +119,8 @@ def _check_ifunc_stub(
     """Exported as a plain function, an IFUNC must be a stub that jumps to the resolver's choice."""
     slot, resolver = layout.stub_slot(symbol.value), layout.address_of(target)
     if not any(
-        (r.offset, r.type) == (slot, plan.arch.dynamic.irelative) and resolver in (None, r.addend)
+        (r.offset, r.type) == (slot, plan.arch.dynamic.irelative)
+        and resolver in (None, r.addend % 256**plan.arch.word_size)
         for r in (*image.relocations, *image.plt_relocations)
     ):
         message = f"the IFUNC {target.name} is exported as a plain function at {symbol.value:#x}"

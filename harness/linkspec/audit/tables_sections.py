@@ -4,10 +4,10 @@ from itertools import pairwise
 
 from linkmodel.formats.abi import DT, PF, SHF, SHT, STB
 from linkmodel.formats.elf import ElfFile, Section
+from linkmodel.formats.elf_class import class_of
 from linkmodel.formats.errors import UnsupportedFormat
 from linkmodel.formats.image import Image
 from linkmodel.formats.read_elf import read_elf
-from linkmodel.formats.records import SHDR, SYM
 from linkmodel.link.plan import Plan
 from linkspec.audit.tally import Fault, Faults
 
@@ -38,7 +38,9 @@ def read_section_view(image: Image, notes: list[str]) -> ElfFile | None:
     if not header.shoff:
         return None
     # A file that was cut short has its table near the end. A stray value lies anywhere.
-    is_filled_in = header.shentsize == SHDR.size and header.shoff < len(image.data) + _NEAR
+    is_filled_in = (
+        header.shentsize == image.elf.shdr.size and header.shoff < len(image.data) + _NEAR
+    )
     why = "e_shoff, e_shnum and e_shentsize lead to no table"
     if header.shnum and is_filled_in:
         try:
@@ -71,14 +73,15 @@ def check_section_headers(plan: Plan, image: Image, output: ElfFile) -> Faults:
 
 def check_links(output: ElfFile) -> Faults:
     """What sh_link and sh_info must say, in any kind of file."""
+    entry = class_of(output.header).sym
     for section in output.sections:
         wanted = _LINKS.get(section.type)
         linked = output.sections[section.link] if section.link < len(output.sections) else None
         if wanted and (linked is None or linked.type != wanted):
             message = f"sh_link of {section.name} does not lead to a SHT_{wanted.name} section"
             yield Fault(_RULE, "link", message)
-        if section.type in (SHT.SYMTAB, SHT.DYNSYM) and not section.size % SYM.size:
-            rows = list(enumerate(SYM.iter_unpack(section.data)))
+        if section.type in (SHT.SYMTAB, SHT.DYNSYM) and not section.size % entry.size:
+            rows = list(enumerate(entry.iter_unpack(section.data)))
             if linked and any(name and name >= linked.size for _, (name, *_) in rows):
                 message = f"a name in {section.name} lies outside its string table"
                 yield Fault("table.symbols", "name", message)

@@ -1,6 +1,8 @@
 """`.symtab`, where an output has one. It may leave out any name, but what it lists must be true."""
 
 from collections import defaultdict
+from functools import cache
+from itertools import islice
 
 from linkmodel.formats.abi import ET, SHN, STB, STT
 from linkmodel.formats.elf import ElfFile, Symbol
@@ -13,34 +15,46 @@ from linkspec.audit.tables_attributes import (
     INVISIBLE,
     compare_attributes,
     is_linkers_name,
+    symbol_size,
     symbol_value,
 )
+from linkspec.audit.tables_mapping import check_mapping_symbols, is_mapping_symbol
 from linkspec.audit.tally import Fault, Faults
 
 _RULE = "table.symbols"
+_MOST_NAMESAKES = 64
 
 
 def check_symbol_table(plan: Plan, image: Image, layout: Layout, output: ElfFile) -> Faults:
     namesakes = _definitions_by_name(plan)
+
+    @cache
+    def by_value(name: str, is_local: bool) -> dict[int | None, list[Target]]:
+        """Empty if there is no telling. An assembler may give thousands of labels one name."""
+        found = defaultdict(list)
+        for target in () if is_linkers_name(plan, name) else namesakes.get(name, ()):
+            if is_local or target.definition.bind != STB.LOCAL:
+                is_known = target.definition.kind in IN_OBJECTS
+                found[symbol_value(image, layout, target) if is_known else None].append(target)
+        # One that was not placed may be the very one that is meant.
+        return {} if None in found else found
+
     yield from _check_undefined(plan, layout, output)
+    yield from check_mapping_symbols(plan, layout, output)
     for symbol in output.symbols:
         if symbol.shndx == SHN.UNDEF or symbol.type in (STT.SECTION, STT.FILE):
             continue
-        name = symbol.name.partition("@")[0]
-        targets = [] if is_linkers_name(plan, name) else namesakes.get(name, [])
-        if symbol.bind != STB.LOCAL:
-            targets = [target for target in targets if target.definition.bind != STB.LOCAL]
-        values = [symbol_value(image, layout, target) for target in targets]
-        # One that was not placed may be the very one that is meant.
-        if (
-            not targets
-            or None in values
-            or any(t.definition.kind not in IN_OBJECTS for t in targets)
-        ):
+        known = by_value(symbol.name.partition("@")[0], symbol.bind == STB.LOCAL)
+        if not known or is_mapping_symbol(symbol):
             continue
+        values = [symbol.value] if symbol.value in known else list(islice(known, _MOST_NAMESAKES))
         readings = (
-            [*compare_attributes(target, symbol, value), *_misplacement(output, target, symbol)]
-            for target, value in zip(targets, values, strict=True)
+            [
+                *compare_attributes(plan.arch, t, symbol, value, symbol_size(plan, layout, t)),
+                *_misplacement(layout, output, t, symbol),
+            ]
+            for value in values
+            for t in known[value]
         )
         for kind, difference in min(readings, key=len):
             yield Fault(_RULE, kind, f"in .symtab, {symbol.name} {difference}")
@@ -68,13 +82,17 @@ def _definitions_by_name(plan: Plan) -> dict[str, list[Target]]:
     return by_name
 
 
-def _misplacement(output: ElfFile, target: Target, symbol: Symbol) -> list[tuple[str, str]]:
+def _misplacement(
+    layout: Layout, output: ElfFile, target: Target, symbol: Symbol
+) -> list[tuple[str, str]]:
     differences = []
     is_visible = symbol.bind != STB.LOCAL and symbol.visibility not in INVISIBLE
     if is_visible and target.visibility in INVISIBLE:
         differences.append(("hidden", "is global and visible, though it is hidden"))
     section, home = output.section_of(symbol), target.definition.section
     is_inside_home = home is not None and target.definition.value < home.size
+    if home in layout.moved and home:  # All that followed it may have been deleted.
+        is_inside_home = layout.address_of(target) != layout.address(home, home.size)
     is_outside = section and not 0 <= symbol.value - section.address < section.size
     # An IFUNC may be listed at its stub, under its resolver's section.
     has_plain_address = target.definition.type not in (STT.TLS, STT.GNU_IFUNC)

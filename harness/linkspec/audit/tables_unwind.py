@@ -57,7 +57,9 @@ def _check(image: Image, segment: Segment, layout: Layout, notes: list[str]) -> 
         return  # The unwinder then walks .eh_frame itself.
     (count,) = image.unpack(WORD, base + _HEADER.size)
     rows = image.table(_ENTRY, base + _HEADER.size + WORD.size, count * _ENTRY.size)
-    yield from _check_entries(image, [Frame(base + pc, base + fde) for pc, fde in rows], layout)
+    limit = 256**image.elf.addr.size
+    table = [Frame((base + pc) % limit, (base + fde) % limit) for pc, fde in rows]
+    yield from _check_entries(image, table, layout)
 
 
 def _walk(image: Image, address: int, last: int) -> set[int]:
@@ -95,4 +97,6 @@ def _describes(image: Image, entry: Frame) -> bool:
     length, back, _, _ = image.unpack(_FDE, entry.address)
     field = entry.address + 2 * WORD.size
     values = {int.from_bytes(image.read(field, size), "little", signed=True) for size in (4, 8)}
-    return bool(length and back and values & {entry.function, entry.function - field})
+    limit = 256**image.elf.addr.size
+    functions = {(value + origin) % limit for value in values for origin in (0, field)}
+    return bool(length and back) and entry.function in functions

@@ -3,9 +3,10 @@
 A linker may drop them, and may write what it likes for code that it dropped or folded.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
+from functools import cache
 
-from linkmodel.arch.table import Base, Operand
+from linkmodel.arch.table import Base, Effect, Operand
 from linkmodel.formats.abi import PT, SHF, SHT, STT
 from linkmodel.formats.elf import ElfFile, Section
 from linkmodel.formats.image import Image
@@ -69,14 +70,22 @@ class _Reader:
     def __init__(self, plan: Plan, image: Image, layout: Layout, search: Search) -> None:
         self.plan, self.layout, self.search = plan, layout, search
         self.tls = image.segment(PT.TLS)
+        self._terms = cache(self._terms_by_offset)
         self.sharers = Counter(at for section, at in layout.sections.items() if section.size)
 
     def read(self, section: Section, place: Place, relocation: Relocation) -> Outcome:
         kind = self.plan.arch.relocations.get(relocation.type)
         if kind and kind.operand is Operand.NONE:
             return None
+        if kind and kind.effect is not Effect.SET:
+            return self._read_sum(section, place, relocation.offset)
         operands = (Operand.SYMBOL, Operand.DTP_OFFSET)
-        if kind is None or kind.base is not Base.ZERO or kind.operand not in operands:
+        if (
+            kind is None
+            or kind.base is not Base.ZERO
+            or kind.immediate
+            or kind.operand not in operands
+        ):
             return "their type has no settled meaning outside memory"
         target = self.plan.targets[self.plan.live[section]][relocation.symbol]
         at = place.offset + relocation.offset
@@ -93,13 +102,49 @@ class _Reader:
         if kind.operand.is_thread_local != target.definition.is_thread_local:
             return "their type has no settled meaning outside memory"
         if kind.operand is Operand.DTP_OFFSET:
-            address -= self.tls.vaddr if self.tls else 0
+            address -= (self.tls.vaddr if self.tls else 0) + self.plan.arch.tls.dtp_bias
         wanted = (address + relocation.addend) % (1 << 8 * kind.size)
         if value == wanted:
             return None
-        if home and self.sharers[self.layout.sections.get(home, -1)] > 1:
+        if home and target.definition.type == STT.SECTION and home in self.layout.moved:
+            if value == self.layout.address(home, target.definition.value + relocation.addend):
+                return None  # The linker has taken the addend for a label.
+        if self._is_folded(home):
             return "their target was folded"
         return Fault(_RULE, "address", site, (f"holds   {value:#x}", f"should  {wanted:#x}"))
+
+    def _is_folded(self, home: Section | None) -> bool:
+        return home is not None and self.sharers[self.layout.sections.get(home, -1)] > 1
+
+    def _read_sum(self, section: Section, place: Place, offset: int) -> Outcome:
+        """A difference of labels, with code that may shrink between them."""
+        rows, targets = self.plan.arch.relocations, self.plan.targets[self.plan.live[section]]
+        terms = [(rows[r.type], targets[r.symbol], r.addend) for r in self._terms(section)[offset]]
+        homes = {target.definition.section for _, target, _ in terms}
+        size = terms[0][0].size
+        wanted = (self.search.expand(section) or section).data[offset : offset + size]
+        for row, target, addend in terms:
+            home, address = target.definition.section, self.layout.address_of(target)
+            if home and not home.is_loaded and len(homes) == 1 and len(terms) == 2:
+                address = target.definition.value  # Wherever the section lies, that cancels out.
+            if address is None or row.size != size or (home and not home.size):
+                return "their target was dropped or not placed"
+            wanted = row.encode(address + addend, wanted)
+        stored = place.section.data[place.offset + offset : place.offset + offset + size]
+        if stored == wanted:
+            return None
+        if any(map(self._is_folded, homes)):
+            return "their target was folded"
+        row, labels = terms[0][0], " - ".join(target.name.strip() for _, target, _ in terms)
+        details = f"holds   {row.decode(stored):#x}", f"should  {row.decode(wanted):#x}"
+        return Fault(_RULE, "difference", f"{section}+{offset:#x}  {labels}  ({row.name})", details)
+
+    def _terms_by_offset(self, section: Section) -> dict[int, list[Relocation]]:
+        rows, terms = self.plan.arch.relocations, defaultdict(list)
+        for relocation in section.relocations:
+            if relocation.type in rows and rows[relocation.type].size:
+                terms[relocation.offset].append(relocation)
+        return terms
 
     def _read_offset(
         self, site: str, target: Target, home: Section, addend: int, value: int

@@ -5,29 +5,29 @@ bytes outside its relocated fields are equal. Many may fit in several places, so
 if it fits just once, or if a firm section's relocation leads there.
 """
 
-import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from itertools import islice, pairwise
-from struct import Struct
 from typing import NamedTuple
 
-from linkmodel.arch.table import Arch
-from linkmodel.formats.abi import SHF, SHT
+from linkmodel.arch.shrinking import shrinking_of
+from linkmodel.arch.table import Arch, Effect
+from linkmodel.formats.abi import ET, SHF, SHT
+from linkmodel.formats.compressed import inflate
 from linkmodel.formats.elf import ElfFile, Section
+from linkmodel.formats.elf_class import ElfClass
+from linkmodel.formats.errors import FormatError
 from linkmodel.formats.records import Relocation
+from linkspec.audit.cutting import pattern_of
 from linkspec.audit.pattern import Pattern
 from linkspec.audit.search import TooCostly
 from linkspec.audit.tally import Fault
 
 OUTSIDE_ENTRIES = "they point outside the entries of a merged section"
 
-_COMPRESSION_HEADER = Struct("<IIQQ")
-_ELFCOMPRESS_ZLIB = 1
-_LARGEST = 1 << 30
 _MOST_TRIES = 20_000
 _MOST_READINGS = 1 << 20
 _GLANCE = 64
@@ -55,21 +55,23 @@ Outcome = Reaches | Fault | str | None
 Reader = Callable[[Section, Place, Relocation], Outcome]
 
 
-def expand(section: Section) -> Section | None:
+def expand(elf: ElfClass, section: Section) -> Section | None:
     """The section without its compression. None if that is not zlib's, or is damaged."""
     if not section.flags & SHF.COMPRESSED:
         return section
-    if len(section.data) < _COMPRESSION_HEADER.size:
-        return None
-    method, _, size, align = _COMPRESSION_HEADER.unpack_from(section.data)
     try:
-        data = zlib.decompressobj().decompress(section.data[_COMPRESSION_HEADER.size :], _LARGEST)
-    except zlib.error:
-        return None
-    if method != _ELFCOMPRESS_ZLIB or len(data) != size:
+        data, align = inflate(elf, section.name, section.data)
+    except FormatError:
         return None
     flags = section.flags & ~SHF.COMPRESSED
-    return replace(section, data=data, size=size, align=max(align, 1), flags=flags)
+    return replace(section, data=data, size=len(data), align=max(align, 1), flags=flags)
+
+
+def padded_to(arch: Arch, section: Section) -> dict[int, int]:
+    """The offsets that a later link will align, by cutting the padding before each to size."""
+    shrinking = shrinking_of(arch)
+    slacks = shrinking.slacks(section.data, section.relocations, 0) if shrinking else ()
+    return {slack.end: slack.align for slack in slacks if slack.align}
 
 
 class Search:
@@ -78,9 +80,10 @@ class Search:
         self.likely: dict[Section, Place] = {}
         """For the others, the first place after the one before at which all is well."""
         self._next: dict[str, int] = defaultdict(int)
-        self.expand = cache(expand)
+        self.expand = cache(partial(expand, arch.elf))
         self.fits = cache(self._fits)
-        self._arch = arch
+        self._arch, self._is_relocatable = arch, output.header.type == ET.REL
+        self._padded = {s.number: padded_to(arch, s) for s in output.sections if s.is_code}
         self._fields = cache(self._relocated_fields)
         self._pattern = cache(self._pattern_of)
         self.named: dict[str, list[Section]] = defaultdict(list)
@@ -98,12 +101,19 @@ class Search:
         ]
 
     def _pattern_of(self, section: Section) -> Pattern:
-        holes = ((offset, offset + size) for offset, size in self._fields(section))
-        return Pattern(self._input(section).data, holes)
+        rows = self._arch.relocations
+        known = [r for r in section.relocations if r.type in rows]
+        if self._is_relocatable:  # A later link adds a sum's terms to what its field holds now.
+            known = [r for r in known if rows[r.type].effect in (Effect.SET, Effect.START)]
+        size = self._arch.word_size
+        others = [(r.offset, r.offset + size) for r in section.relocations if r.type not in rows]
+        return pattern_of(self._arch, self._input(section).data, known, others)
 
     def _fits(self, section: Section, place: Place) -> bool:
         own, (host, offset) = self._input(section), place
-        if host.name != own.name or offset % own.align or not 0 <= offset <= host.size - own.size:
+        if host.name != own.name or not 0 <= offset <= host.size - own.size:
+            return False
+        if offset % own.align and self._padded.get(host.number, {}).get(offset, 0) < own.align:
             return False
         if SHT.NOBITS in (own.type, host.type):
             return not any(host.data[offset : offset + own.size]) and not any(own.data)
@@ -131,7 +141,8 @@ class Search:
                         raise TooCostly
                     if self._fits(section, Place(host, at)):
                         yield Place(host, at)
-                    at += own.align - at % own.align
+                    step = 1 if self._padded.get(host.number) else own.align
+                    at += step - at % step
 
     def judge(
         self, sections: Iterable[Section], read: Reader

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from linkmodel.arch.table import Arch
 from linkmodel.formats.abi import ELF_MAGIC, ET, SHF, SHT, STB, STT
-from linkmodel.formats.records import EHDR, ELFCLASS64, ELFDATA2LSB, SHDR, SYM
+from linkmodel.formats.records import ELFDATA2LSB
 from linkmodel.link.command import Command
 from linkmodel.link.options import parse_command
 from linkspec.toolchain.process import Finished
@@ -95,20 +95,23 @@ def _for_control(typed: Option) -> Option | None:
 
 def _trivial_object(arch: Arch) -> bytes:
     """`_start` in a few bytes that are never run. Written here, as there may be no compiler."""
+    ehdr, shdr, sym = arch.elf.ehdr, arch.elf.shdr, arch.elf.sym
     names = f"\0.text\0.symtab\0.strtab\0.note.GNU-stack\0{_ENTRY}\0".encode()
-    symbols = bytes(SYM.size)
-    symbols += SYM.pack(names.index(_ENTRY.encode()), STB.GLOBAL << 4 | STT.FUNC, 0, 1, 0, 0)
+    symbols = bytes(sym.size)
+    symbols += sym.pack(names.index(_ENTRY.encode()), STB.GLOBAL << 4 | STT.FUNC, 0, 1, 0, 0)
     sections = [  # Name, type, flags, contents, link, info and entry size.
         (b".text", SHT.PROGBITS, SHF.ALLOC | SHF.EXECINSTR, bytes(8), 0, 0, 0),
-        (b".symtab", SHT.SYMTAB, 0, symbols, 3, 1, SYM.size),
+        (b".symtab", SHT.SYMTAB, 0, symbols, 3, 1, sym.size),
         (b".strtab", SHT.STRTAB, 0, names.ljust(64, b"\0"), 0, 0, 0),
         (b".note.GNU-stack", SHT.PROGBITS, 0, b"", 0, 0, 0),
     ]
-    body, table = b"", bytes(SHDR.size)
+    body, table = b"", bytes(shdr.size)
     for name, kind, flags, data, link, info, entry_size in sections:
-        place = EHDR.size + len(body), len(data)
-        table += SHDR.pack(names.index(name), kind, flags, 0, *place, link, info, 8, entry_size)
+        place = ehdr.size + len(body), len(data)
+        table += shdr.pack(
+            names.index(name), kind, flags, 0, *place, link, info, arch.word_size, entry_size
+        )
         body += data
-    ident = ELF_MAGIC + bytes((ELFCLASS64, ELFDATA2LSB, 1))
-    shape = EHDR.size + len(body), 0, EHDR.size, 0, 0, SHDR.size, len(sections) + 1, 3
-    return EHDR.pack(ident, ET.REL, arch.machine, 1, 0, 0, *shape) + body + table
+    ident = ELF_MAGIC + bytes((arch.elf.number, ELFDATA2LSB, 1))
+    shape = ehdr.size + len(body), 0, ehdr.size, 0, 0, shdr.size, len(sections) + 1, 3
+    return ehdr.pack(ident, ET.REL, arch.machine, 1, 0, 0, *shape) + body + table

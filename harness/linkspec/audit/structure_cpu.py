@@ -1,0 +1,44 @@
+"""What the output says that its code needs of a CPU: e_flags, and the section of attributes."""
+
+from functools import reduce
+from operator import or_
+
+from linkmodel.formats.elf import ElfFile
+from linkmodel.formats.image import Image
+from linkmodel.formats.records import Header
+from linkmodel.link.machine import has_code
+from linkmodel.link.plan import Plan
+from linkspec.audit.tally import Fault, Faults
+
+_PT_ATTRIBUTES = 0x70000003
+
+
+def check_flags(plan: Plan, header: Header) -> Faults:
+    """A loader and a later link refuse a file for another calling convention. Of a program's
+    flags only tools take notice, as they do of its section headers."""
+    rule = "table.sections" if plan.command.is_program else "structure.header"
+    stated = [file.header.flags for file in plan.objects if has_code(file)]
+    if not (stated and plan.arch.abi_flags):
+        return
+    wanted = reduce(or_, stated)
+    allowed = reduce(or_, (file.header.flags for file in plan.objects))
+    allowed |= reduce(or_, (library.image.header.flags for library in plan.libraries), 0)
+    is_other_abi = (header.flags ^ wanted) & plan.arch.abi_flags
+    if is_other_abi or wanted & ~header.flags or header.flags & ~allowed:
+        message = f"e_flags is {header.flags:#x}, but the objects' code has {wanted:#x}"
+        yield Fault(rule, "e_flags", message)
+
+
+def check_attributes(plan: Plan, image: Image, output: ElfFile) -> Faults:
+    """The segment is optional, and is how a reader of program headers comes to the section."""
+    name = plan.arch.attributes
+    section = next((section for section in output.sections if section.name == name), None)
+    for segment in image.segments if name else ():
+        described = segment.offset, segment.filesz
+        if (
+            segment.type == _PT_ATTRIBUTES
+            and section
+            and described != (section.offset, section.size)
+        ):
+            message = f"the program header for {name} disagrees with its section header"
+            yield Fault("table.sections", "attributes", message)
