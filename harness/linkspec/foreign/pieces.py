@@ -1,0 +1,61 @@
+"""The runs of bytes that a linker moves whole, and where in an image they would fit."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, Protocol
+
+
+class Piece(Protocol):
+    @property
+    def size(self) -> int: ...
+
+    @property
+    def align(self) -> int: ...
+
+    @property
+    def data(self) -> bytes:
+        """Empty if it is all zeros and the object does not store it."""
+
+    @property
+    def mask(self) -> bytes:
+        """For each byte of `data`, the bits that a linker may not change."""
+
+
+class Region(NamedTuple):
+    """Mapped memory. Beyond `data` it is zero."""
+
+    address: int
+    size: int
+    data: bytes
+
+
+def is_blank(piece: Piece) -> bool:
+    """Its bytes say nothing of where it is."""
+    return not int.from_bytes(piece.data) & int.from_bytes(piece.mask)
+
+
+def first_difference(piece: Piece, address: int, regions: Sequence[Region]) -> int | None:
+    """The offset of the first byte that is not the piece's, or its size if it is not all mapped."""
+    for region in regions:
+        start = address - region.address
+        if 0 <= start <= region.size - piece.size:
+            there = region.data[start : start + piece.size]
+            wrong = int.from_bytes(there, "little") ^ int.from_bytes(piece.data, "little")
+            wrong &= int.from_bytes(piece.mask, "little") if piece.data else -1
+            return ((wrong & -wrong).bit_length() - 1) // 8 if wrong else None
+    return piece.size
+
+
+def fits(piece: Piece, address: int, regions: Sequence[Region]) -> bool:
+    return address % piece.align == 0 and first_difference(piece, address, regions) is None
+
+
+def occurrences(piece: Piece, regions: Sequence[Region]) -> Iterator[int]:
+    """Where it fits among the stored bytes. They are searched for its longest fixed run."""
+    runs = (found.span() for found in re.finditer(rb"\xff+", piece.mask))
+    start, end = max(runs, key=lambda run: run[1] - run[0], default=(0, 0))
+    pattern = re.compile(b"(?=" + re.escape(piece.data[start:end]) + b")")
+    for region in regions:
+        for found in pattern.finditer(region.data):
+            if fits(piece, address := region.address + found.start() - start, [region]):
+                yield address
