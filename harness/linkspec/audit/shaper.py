@@ -1,7 +1,7 @@
 """The shapes that one output gives to sections that may shrink, and where such a section starts.
 
 A site tells where a label is. How far that lies from the start of its section depends on what was
-deleted before it, so the start has to be looked for: it is the one whose shape puts the label there.
+deleted before it, so the start is looked for: it is the one whose shape puts the label there.
 """
 
 from collections.abc import Iterable, Iterator, Sequence

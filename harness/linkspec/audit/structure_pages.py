@@ -68,12 +68,12 @@ def _needs(section: Section) -> int:
     )
 
 
-def check_relro(plan: Plan, image: Image, layout: Layout) -> Faults:
+def check_relro(plan: Plan, image: Image, layout: Layout, notes: list[str]) -> Faults:
     for page in page_sizes(plan, image):
-        yield from _check_relro(plan, image, layout, page)
+        yield from _check_relro(plan, image, layout, page, notes)
 
 
-def _check_relro(plan: Plan, image: Image, layout: Layout, page: int) -> Faults:
+def _check_relro(plan: Plan, image: Image, layout: Layout, page: int, notes: list[str]) -> Faults:
     is_large = page != page_size(plan)
     relro = next((s for s in reversed(image.segments) if s.type == PT.GNU_RELRO), None)
     start, end = (align_down(relro.vaddr, page), align_down(relro.end, page)) if relro else (0, 0)
@@ -92,7 +92,13 @@ def _check_relro(plan: Plan, image: Image, layout: Layout, page: int) -> Faults:
             yield Fault(_RELRO, "too-much", message, details)
     if is_large or not (relro or plan.command.relro):
         return  # With large pages, linkers trade protection for room.
-    for span in _constant(plan, image, layout):
+    slots = list(_constant_slots(plan, image, layout))
+    is_claimed = relro and any(slot.meets(relro.vaddr, relro.end) for slot in slots)
+    # Where a register points into the small data, the whole GOT may be kept there.
+    if slots and plan.arch.global_pointer and not (is_claimed or plan.command.bind_now):
+        notes.append("the GOT is kept with the data, outside RELRO, so its slots stay writable")
+        slots = []
+    for span in (*_constant(image, layout), *slots):
         load = image.load_at(span.start)
         is_covered = start <= span.start and span.start + span.size <= end
         if span.size and load and load.flags & PF.W and not is_covered:
@@ -125,11 +131,14 @@ def _is_relro(section: Section) -> bool:
     return section.type in _ARRAYS or f"{section.name}.".startswith(".data.rel.ro.")
 
 
-def _constant(plan: Plan, image: Image, layout: Layout) -> Iterator[_Span]:
+def _constant(image: Image, layout: Layout) -> Iterator[_Span]:
     """What only relocation writes to."""
     yield from (span for section, span in _placed(layout) if _is_relro(section))
     if dynamic := image.segment(PT.DYNAMIC):
         yield _Span("the dynamic section", dynamic.vaddr, dynamic.memsz)
+
+
+def _constant_slots(plan: Plan, image: Image, layout: Layout) -> Iterator[_Span]:
     types = plan.arch.dynamic
     patches = (*image.relocations, *image.plt_relocations)
     named = {r.offset for r in patches if r.type not in (types.relative, types.tls_tp_offset)}

@@ -27,7 +27,7 @@ def check_tables(plan: Plan, image: Image, layout: Layout) -> Observations:
     notes: list[str] = []
     faults = chain(
         check_shared_pages(plan, image, layout),
-        check_relro(plan, image, layout),
+        check_relro(plan, image, layout, notes),
         check_tls(plan, image),
         check_exports(plan, image, layout, notes),
         check_hash_tables(image),

@@ -106,9 +106,9 @@ class _Reader:
         wanted = (address + relocation.addend) % (1 << 8 * kind.size)
         if value == wanted:
             return None
-        if home and target.definition.type == STT.SECTION and home in self.layout.moved:
-            if value == self.layout.address(home, target.definition.value + relocation.addend):
-                return None  # The linker has taken the addend for a label.
+        label = home and self.layout.address(home, target.definition.value + relocation.addend)
+        if target.definition.type == STT.SECTION and home in self.layout.moved and value == label:
+            return None  # The linker has let the addend follow the bytes that it deleted.
         if self._is_folded(home):
             return "their target was folded"
         return Fault(_RULE, "address", site, (f"holds   {value:#x}", f"should  {wanted:#x}"))
