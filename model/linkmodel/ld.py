@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from linkmodel import __version__
+from linkmodel.arch import ARCHES
 from linkmodel.formats.records import encode_name
 from linkmodel.link.command import Command, Output, read_from_disk
 from linkmodel.link.dialect import Dialect
@@ -28,7 +29,8 @@ Links ELF objects, archives and shared libraries, with GNU ld's spelling of each
   -static  -pie  -shared  -r      the kind of output
   -Map FILE  -y SYMBOL            say why each member and definition was chosen
 An option that would change the output, and that is not carried out, is refused by name.
-{_NAME}: supported targets: elf64-x86-64"""
+{_NAME}: supported targets: {" ".join(arch.output_format for arch in ARCHES.values())}
+{_NAME}: supported emulations: {" ".join(arch.emulation for arch in ARCHES.values())}"""
 
 
 class Outcome(NamedTuple):

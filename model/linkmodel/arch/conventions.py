@@ -1,8 +1,13 @@
-"""What a linker that writes code must know of a CPU, beyond its relocations' arithmetic."""
+"""What a linker that writes code must know of a CPU, beyond its relocations' arithmetic.
 
-from collections.abc import Callable
+Each CPU's package has a module `conventions`, which defines `CONVENTIONS`.
+"""
+
+from collections.abc import Callable, Sequence
+from importlib import import_module
 from typing import NamedTuple
 
+from linkmodel.arch.table import Arch
 from linkmodel.formats.records import Relocation
 
 
@@ -11,41 +16,108 @@ class Rewrite(NamedTuple):
 
     start: int
     code: bytes
-    relocation: Relocation | None
+    relocations: tuple[Relocation, ...] = ()
 
 
 Rewriter = Callable[[bytes, Relocation], Rewrite | None]
 """From a section's bytes and a relocation in it. None if the code is not of a known form."""
 
 
+def never(code: bytes, relocation: Relocation) -> None:
+    """The Rewriter of a CPU that leaves the code as it is."""
+
+
+class Jump(NamedTuple):
+    """The addresses that a piece of the PLT may need."""
+
+    address: int
+    """Its own."""
+    slot: int
+    got: int
+    """DT_PLTGOT."""
+    header: int = 0
+    number: int = 0
+    """Of the slot's relocation, among those of the PLT."""
+
+
+class Code(NamedTuple):
+    size: int
+    write: Callable[[Jump], bytes]
+
+
 class PltCode(NamedTuple):
-    reserved_slots: int
-    """The words at DT_PLTGOT that come before the first function's slot."""
+    header: Code
+    """Hands an unbound call to the loader."""
+    entry: Code
+    lazy_offset: int | None
+    """Where, within its entry, a slot leads until it is bound. None is to the header."""
+    stub: Code
+    """A jump through a slot that is never lazy."""
+    unprepared_stub: Code | None = None
+    """If the others count on a register that their callers set up: a stub that does not."""
+
+
+class Thunks(NamedTuple):
+    """For branches that do not reach. The code raises OverflowError if it does not either."""
+
+    size: int
     align: int
-    header_size: int
-    header: Callable[[int, int], bytes]
-    """From its own address and DT_PLTGOT."""
-    entry_size: int
-    entry: Callable[[int, int, int, int], bytes]
-    """From its own address, its slot's, the header's, and its relocation's index."""
-    lazy_offset: int
-    """Where, within its entry, a slot leads until it is bound."""
-    stub_size: int
-    stub: Callable[[int, int], bytes]
-    """A jump through a slot that is never lazy. From its own address and the slot's."""
+    jump: Callable[[int, int], bytes]
+    """A plain branch, from its address and its target."""
+    far_jump: Callable[[int, int, bool], bytes]
+    """From its address, its target, and whether the module's address is fixed."""
+
+
+class Erratum(NamedTuple):
+    """A sequence that some processors get wrong at some addresses. It starts at a relocation."""
+
+    option: str
+    length: int
+    find: Callable[[bytes, int], int | None]
+    """From the code and its address: the offset of an instruction that must move elsewhere."""
+    avoid: Callable[[bytes, int], bytes | None]
+    """Another first instruction that does the same, if there is one. Then nothing need move."""
+
+
+class VariantCalls(NamedTuple):
+    """Functions that take arguments in registers which lazy binding would spoil."""
+
+    symbol_flag: int
+    """In st_other."""
+    tag: int
+    """Tells the loader to look for that flag."""
 
 
 class Conventions(NamedTuple):
     image_base: int
     reach: int
     """How far an instruction can refer, relative to itself."""
-    code_fill: bytes
-    """One byte that does nothing: the pieces of `.init` run on into each other."""
-    large_flag: int
-    """Marks the sections that may lie beyond `reach`."""
+    nops: Callable[[int], bytes]
+    """That many bytes that do nothing: the pieces of `.init` run on into each other."""
     plt: PltCode
-    thread_pointer: Callable[[int, int], int]
-    """Its offset from a program's TLS block, given the block's size and alignment."""
-    bypass_got: Rewriter
-    to_local_exec: Rewriter
-    to_initial_exec: Rewriter
+    pic_plt: PltCode
+    got_start: str = ".got.plt"
+    """The table at whose start `_GLOBAL_OFFSET_TABLE_` is."""
+    large_flag: int = 0
+    """Marks the sections that may lie beyond `reach`."""
+
+    bypass_got: Rewriter = never
+    to_local_exec: Rewriter = never
+    to_initial_exec: Rewriter = never
+    without_target: Rewriter = never
+    """For code that refers to an undefined weak name, and may not reach address zero."""
+
+    dynamic_distance: int | None = None
+    """The type, if there is one, by which the loader stores a distance to a name."""
+    padding_type: int | None = None
+    """Marks more no-ops than an alignment can need. The linker must delete the rest."""
+    thunks: Thunks | None = None
+    erratum: Erratum | None = None
+    variant_calls: VariantCalls | None = None
+    merge_attributes: Callable[[Sequence[tuple[str, bytes]]], bytes] | None = None
+    """From each file's name and section. Raises FormatError if they are at odds."""
+
+
+def conventions_of(arch: Arch) -> Conventions:
+    conventions: Conventions = import_module(f"{__package__}.{arch.name}.conventions").CONVENTIONS
+    return conventions

@@ -106,6 +106,11 @@ class RelocationType(NamedTuple):
         return self.effect is not Effect.SET or bool(self.immediate and self.immediate.is_part)
 
     @property
+    def is_high_part(self) -> bool:
+        """It leaves the low bits to an instruction that takes them as signed."""
+        return bool(self.immediate and self.immediate.is_part and self.immediate.rounding)
+
+    @property
     def is_page_offset(self) -> bool:
         """An address's place in its page, which is the same wherever the module is loaded."""
         runs = self.immediate.runs if self.immediate else ()
@@ -229,6 +234,8 @@ class Arch:
     implicit_addends: ImplicitAddends | None = None
     measure: Callable[[bytes, Relocation], Relocation] | None = None
     """Where one type serves fields of several sizes: the entry with the row for its own size."""
+    deletion_marks: frozenset[int] = frozenset()
+    """The types that allow a linker to delete bytes."""
     copies_in_pie: bool = False
     """Compilers count on copy relocations in a PIE too."""
     other_emulations: tuple[str, ...] = ()

@@ -37,7 +37,8 @@ def is_eh_frame(section: Section) -> bool:
 
 def split_eh_frame(section: Section) -> list[FrameRecord]:
     """The CIEs and FDEs, in order. Zero terminators are left out."""
-    relocations = sorted(section.relocations)
+    # The terms of a sum share an offset, and keep their order.
+    relocations = sorted(section.relocations, key=lambda relocation: relocation.offset)
     records: list[FrameRecord] = []
     cies = set()
     offset = 0

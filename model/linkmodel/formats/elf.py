@@ -19,6 +19,8 @@ class Symbol(NamedTuple):
     type: int
     visibility: int
     shndx: int
+    cpu_flags: int = 0
+    """The rest of st_other."""
 
     @property
     def is_common(self) -> bool:
@@ -46,6 +48,8 @@ class Section:
     """Empty for SHT_NOBITS."""
     relocations: tuple[Relocation, ...] = field(repr=False)
     """Those that patch this section, in the file's order. Read for objects only."""
+    may_shrink: bool = False
+    """Its relocations allow a linker to delete some of its bytes."""
 
     @property
     def is_loaded(self) -> bool:

@@ -65,6 +65,8 @@ class RelocationFormat(NamedTuple):
 
     def pack(self, relocation: Relocation) -> bytes:
         offset, kind, symbol, addend = relocation
+        half = 1 << 8 * self.record.size // (3 if self.has_addends else 2) - 1
+        addend = (addend + half) % (2 * half) - half
         info = symbol << self.type_bits | kind % (1 << self.type_bits)
         return self.record.pack(offset, info, *([addend] if self.has_addends else []))
 
@@ -87,6 +89,10 @@ class ElfClass(NamedTuple):
     addr: Struct
     rel: RelocationFormat
     rela: RelocationFormat
+
+    def wrap(self, number: int) -> int:
+        """As an unsigned word."""
+        return number % (1 << 8 * self.addr.size)
 
 
 ELF32 = ElfClass(

@@ -43,6 +43,7 @@ def read_elf(name: str, data: bytes) -> ElfFile:
             raise FormatError(f"{name}: symbol {symbol.name} is in a section that does not exist")
     is_object = header.type == ET.REL
     relocations = _relocations(name, data, header, headers, len(symbols)) if is_object else {}
+    marks = BY_MACHINE[header.machine].deletion_marks if header.machine in BY_MACHINE else ()
     sections = tuple(
         Section(
             file=name,
@@ -59,6 +60,7 @@ def read_elf(name: str, data: bytes) -> ElfFile:
             info=h.info,
             data=_contents(data, h),
             relocations=tuple(relocations.get(number, ())),
+            may_shrink=bool(marks) and any(r.type in marks for r in relocations.get(number, ())),
         )
         for number, h in enumerate(headers)
     )
@@ -124,10 +126,8 @@ def _names_and_symbols(name: str, data: bytes) -> tuple[list[str], tuple[Symbol,
 
 def _symbol(symbol: "lief.ELF.Symbol") -> Symbol:
     bind, kind = divmod(symbol.information, 16)
-    visibility = symbol.other & 3
-    return Symbol(
-        _text(symbol.name), symbol.value, symbol.size, bind, kind, visibility, symbol.shndx
-    )
+    name, visibility, flags = _text(symbol.name), symbol.other & 3, symbol.other & ~3
+    return Symbol(name, symbol.value, symbol.size, bind, kind, visibility, symbol.shndx, flags)
 
 
 def _text(name: str | bytes) -> str:

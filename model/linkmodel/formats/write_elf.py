@@ -1,19 +1,13 @@
 """Puts an ELF file together from headers and contents whose places are already decided."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from linkmodel.formats.abi import ELF_MAGIC, SHN
+from linkmodel.formats.elf_class import ELF64, ElfClass
 from linkmodel.formats.errors import UnsupportedFormat
 from linkmodel.formats.records import (
-    ADDR,
-    EHDR,
-    ELFCLASS64,
     ELFDATA2LSB,
-    PHDR,
-    RELA,
-    SHDR,
     Header,
-    Relocation,
     SectionHeader,
     Segment,
     align_up,
@@ -41,17 +35,6 @@ class StringTable:
         return self._offsets[name]
 
 
-def pack_relocations(relocations: Iterable[Relocation]) -> bytes:
-    return b"".join(
-        RELA.pack(r.offset, r.symbol << 32 | r.type, (r.addend + 2**63) % 2**64 - 2**63)
-        for r in relocations
-    )
-
-
-def pack_address(value: int) -> bytes:
-    return ADDR.pack(value % 2**64)
-
-
 def check_file_size(size: int, what: str) -> None:
     if size > LARGEST_FILE:
         raise UnsupportedFormat(f"{what} would take more than {LARGEST_FILE >> 30} GiB of file")
@@ -65,34 +48,36 @@ def write_elf(
     uses_gnu_symbols: bool,
     segments: Sequence[Segment],
     sections: Sequence[tuple[SectionHeader, bytearray]],
+    elf: ElfClass = ELF64,
+    flags: int = 0,
 ) -> bytearray:
     """`sections` lacks the null section. Its last holds the sections' names, and ends the file."""
     if len(sections) + 1 >= SHN.LORESERVE:
         raise UnsupportedFormat("the output would have more than 65,279 sections")
     names = sections[-1][0]
-    table_offset = align_up(names.offset + names.size, ADDR.size)
+    table_offset = align_up(names.offset + names.size, elf.addr.size)
     check_file_size(table_offset, "the output")
     os_abi = _ELFOSABI_GNU if uses_gnu_symbols else 0
     header = Header(
-        ident=ELF_MAGIC + bytes([ELFCLASS64, ELFDATA2LSB, _EV_CURRENT, os_abi]),
+        ident=ELF_MAGIC + bytes([elf.number, ELFDATA2LSB, _EV_CURRENT, os_abi]),
         type=file_type,
         machine=machine,
         version=_EV_CURRENT,
-        entry=entry,
-        phoff=EHDR.size if segments else 0,
+        entry=elf.wrap(entry),
+        phoff=elf.ehdr.size if segments else 0,
         shoff=table_offset,
-        flags=0,
-        ehsize=EHDR.size,
-        phentsize=PHDR.size if segments else 0,
+        flags=flags,
+        ehsize=elf.ehdr.size,
+        phentsize=elf.phdr.size if segments else 0,
         phnum=len(segments),
-        shentsize=SHDR.size,
+        shentsize=elf.shdr.size,
         shnum=len(sections) + 1,
         shstrndx=len(sections),
     )
-    image = bytearray(table_offset + SHDR.size)
-    headers = EHDR.pack(*header) + b"".join(PHDR.pack(*segment) for segment in segments)
+    image = bytearray(table_offset + elf.shdr.size)
+    headers = elf.ehdr.pack(*header) + b"".join(elf.phdr.pack(*segment) for segment in segments)
     image[: len(headers)] = headers
     for section, contents in sections:
         image[section.offset : section.offset + len(contents)] = contents
-        image += SHDR.pack(*section)
+        image += elf.shdr.pack(*section)
     return image

@@ -5,9 +5,10 @@ Both take the names of the dynamic symbols in order, without the null symbol.
 
 from collections.abc import Iterable, Sequence
 
+from linkmodel.formats.elf_class import ElfClass
 from linkmodel.formats.hash_tables import gnu_hash, sysv_hash
 from linkmodel.formats.image import GNU_HASH_HEADER
-from linkmodel.formats.records import ADDR, WORD
+from linkmodel.formats.records import WORD
 
 _BLOOM_SHIFT = 26
 
@@ -35,14 +36,16 @@ def write_sysv_hash(names: Sequence[str]) -> bytes:
     return _words([len(buckets), len(chains), *buckets, *chains])
 
 
-def write_gnu_hash(hashed_names: Sequence[str], first_index: int) -> bytes:
+def write_gnu_hash(elf: ElfClass, hashed_names: Sequence[str], first_index: int) -> bytes:
     """Only the symbols from `first_index` on can be found."""
     hashes = [gnu_hash(name) for name in hashed_names]
     buckets = [0] * _bucket_count(len(hashes))
-    bloom = [0] * (1 << (len(hashes) // 8).bit_length())
+    bloom = [0] * (1 << (len(hashes) // elf.addr.size).bit_length())
+    bits = 8 * elf.addr.size
     chains: list[int] = []
     for index, hashed in enumerate(hashes, first_index):
-        bloom[hashed // 64 % len(bloom)] |= 1 << hashed % 64 | 1 << (hashed >> _BLOOM_SHIFT) % 64
+        both = 1 << hashed % bits | 1 << (hashed >> _BLOOM_SHIFT) % bits
+        bloom[hashed // bits % len(bloom)] |= both
         bucket = hashed % len(buckets)
         if buckets[bucket]:
             chains[-1] &= ~1  # The low bit ends a chain, and this one goes on.
@@ -50,4 +53,4 @@ def write_gnu_hash(hashed_names: Sequence[str], first_index: int) -> bytes:
             buckets[bucket] = index
         chains.append(hashed | 1)
     header = GNU_HASH_HEADER.pack(len(buckets), first_index, len(bloom), _BLOOM_SHIFT)
-    return header + b"".join(map(ADDR.pack, bloom)) + _words(buckets + chains)
+    return header + b"".join(map(elf.addr.pack, bloom)) + _words(buckets + chains)

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 
 from linkmodel.arch.table import Base, Detour, Effect, Operand
 from linkmodel.formats.abi import STT, STV
+from linkmodel.formats.elf import Section
 from linkmodel.link.command import Output
 from linkmodel.link.errors import ErrorKind, LinkError
 from linkmodel.link.plan import Plan
@@ -22,10 +23,13 @@ class Demands:
         self.copied: set[Target] = set()
         self.canonical: set[Target] = set()
         self.text_relocations = False
+        self._high_parts: dict[Section, set[int]] = {}
         self.errors = [error for use in uses for error in self._check(use)]
 
     def _check(self, use: Use) -> Iterator[LinkError]:
         operand, definition = use.row.operand, use.target.definition
+        if operand is Operand.PAIRED and not self._has_high_part(use):
+            yield use.error(ErrorKind.BAD_INPUT, "does not name the high half of a distance")
         if operand in (Operand.NONE, Operand.GOT, Operand.PAIRED):
             return
         if self._is_rare(use):
@@ -48,6 +52,18 @@ class Demands:
         elif self._needs_fixed_table(use) and self.command.is_position_independent:
             yield _needs_pic(use, certain=False)  # The loader could patch the instruction.
             self.text_relocations |= not use.is_writable
+
+    def _has_high_part(self, use: Use) -> bool:
+        section, rows = use.target.definition.section, self.plan.arch.relocations
+        if section is None or section not in self.plan.live or not section.is_loaded:
+            return False
+        if section not in self._high_parts:
+            self._high_parts[section] = {
+                r.offset
+                for r in section.relocations
+                if rows[r.type].is_high_part and rows[r.type].base is Base.PLACE
+            }
+        return use.target.definition.value in self._high_parts[section]
 
     def _needs_fixed_table(self, use: Use) -> bool:
         """The code has a slot's address built in, or counts on a PLT entry that has."""

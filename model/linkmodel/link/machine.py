@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from linkmodel.arch import ARCHES, BY_MACHINE
+from linkmodel.arch.conventions import conventions_of
 from linkmodel.arch.table import Arch
-from linkmodel.formats.elf import ElfFile
+from linkmodel.formats.elf import ElfFile, Section
 from linkmodel.formats.elf_class import class_of
-from linkmodel.formats.errors import FormatError
+from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkmodel.formats.records import Header
 from linkmodel.link.command import Command
 from linkmodel.link.errors import Doubt, LinkError, Unsupported, bad_input
@@ -55,3 +56,21 @@ def check_abi_flags(plan: Plan) -> Iterator[LinkError]:
         if (flags ^ files[0][1]) & plan.arch.abi_flags:
             error = bad_input(f"{name} and {files[0][0]} are for different calling conventions")
             yield error if is_certain else Doubt(**vars(error))
+    yield from _check_attributes(plan)
+
+
+def attribute_sections(plan: Plan) -> list[Section]:
+    sections = (section for file in plan.objects for section in file.sections)
+    return [
+        section for section in sections if section.name == plan.arch.attributes and section.data
+    ]
+
+
+def _check_attributes(plan: Plan) -> Iterator[LinkError]:
+    """Linkers differ in which conflicts they look for."""
+    sections = attribute_sections(plan)
+    if sections and (merge := conventions_of(plan.arch).merge_attributes):
+        try:
+            merge([(section.file, section.data) for section in sections])
+        except (FormatError, UnsupportedFormat) as error:
+            yield Doubt(**vars(bad_input(str(error))))

@@ -142,7 +142,7 @@ Z_DYNAMIC_FLAGS = {
 # These change where things go, or what the PLT looks like, and not what anything means.
 LAYOUT_FLAGS = _words(
     "rosegment no-rosegment apply-dynamic-relocs no-apply-dynamic-relocs"
-    " q emit-relocs x discard-all"
+    " q emit-relocs x discard-all fix-cortex-a53-843419"
 )
 LAYOUT_VALUES = _words("Ttext Tdata Tbss section-start")
 Z_LAYOUT = _words(

@@ -28,7 +28,7 @@ relocations:
   got-offsets-from-wrong-table:
     fault: The large code model's GOTOFF64 and GOT64 count from .got, and the GOT's address is .got.plt.
     file: link/emit/relocate.py
-    old: got = link.tables[".got.plt"].address
+    old: got = link.got.value
     new: got = link.tables.get(".got", link.tables[".got.plt"]).address
   size-is-address:
     fault: R_X86_64_SIZE32 and SIZE64 give a symbol's offset, not its size.
@@ -63,7 +63,7 @@ relaxation:
     new: "    if target.definition.type == STT.GNU_IFUNC and not target.preemptible and (rewrite := link.cpu.bypass_got(section.data, relocation)):\n        link.homes[target] = link.definition_of(target)\n        return rewrite\n    if target.preemptible or"
   relaxes-any-addend:
     fault: A load of the high half of a GOT slot, with another addend, is relaxed too.
-    file: arch/x86_64/rewrites.py
+    file: arch/byte_patterns.py
     old: if whole and start >= 0
     new: if start >= 0
   relaxed-jump-is-call:
@@ -91,8 +91,8 @@ plt:
   lazy-index-is-a-byte:
     fault: With many PLT entries, the index that each pushes for lazy binding wraps at 256.
     file: arch/x86_64/plt.py
-    old: index.to_bytes(4, "little")
-    new: (index % 256).to_bytes(4, "little")
+    old: at.number.to_bytes(4, "little")
+    new: (at.number % 256).to_bytes(4, "little")
   entries-known-by-name:
     fault: Calls to two versions of one function share a PLT entry.
     file: link/emit/plt.py
@@ -141,9 +141,9 @@ ifunc:
 tls:
   block-size-not-rounded:
     fault: Thread-local offsets ignore the padding that rounds the block's size to its alignment.
-    file: arch/x86_64/conventions.py
-    old: thread_pointer=align_up,
-    new: 'thread_pointer=lambda size, align: size,'
+    file: link/emit/marks.py
+    old: thread_pointer(tls.memsz, tls.align)
+    new: thread_pointer(tls.memsz, 1)
   block-aligned-as-data:
     fault: The layout of the TLS segment takes its alignment from .tdata, and ignores that of .tbss.
     file: link/emit/layout.py

@@ -195,6 +195,7 @@ ARCH = Arch(
     tls=TlsLayout(is_above=True, dtp_bias=0x800),
     tls_get_addr="__tls_get_addr",
     measure=_measure,
+    deletion_marks=frozenset((R.RELAX, R.ALIGN)),
     other_emulations=("elf64lriscv_lp64", "elf64lriscv_lp64f"),
     abi_flags=_FLOAT_ABI | _RVE,
     attributes=".riscv.attributes",

@@ -6,14 +6,17 @@ in. `places` and `state` have the words that they share.
 
 from typing import NamedTuple
 
+from linkmodel.arch.conventions import conventions_of
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkmodel.link.command import Output
+from linkmodel.link.emit.attributes import add_attributes
 from linkmodel.link.emit.build_id import add_build_id
 from linkmodel.link.emit.compress import compress_debug_sections
 from linkmodel.link.emit.copies import add_copies
 from linkmodel.link.emit.dynamic_relocations import add_dynamic_relocations
 from linkmodel.link.emit.dynamic_section import add_dynamic_section, add_interpreter
 from linkmodel.link.emit.dynamic_symbols import add_dynamic_symbols
+from linkmodel.link.emit.errata import mend_errata
 from linkmodel.link.emit.file import number_sections, write_file
 from linkmodel.link.emit.frames import add_frame_header
 from linkmodel.link.emit.layout import lay_out
@@ -24,9 +27,10 @@ from linkmodel.link.emit.relocate import apply_patches, fill_tables
 from linkmodel.link.emit.scan import scan_references
 from linkmodel.link.emit.script_layout import lay_out_by_script
 from linkmodel.link.emit.sections import place_sections
-from linkmodel.link.emit.state import Link
-from linkmodel.link.emit.supported import check_options, check_plan, conventions_for
+from linkmodel.link.emit.state import Island, Link
+from linkmodel.link.emit.supported import check_options, check_plan
 from linkmodel.link.emit.symbol_table import add_symbol_table
+from linkmodel.link.emit.thunks import Islands, add_thunks
 from linkmodel.link.emit.versions import add_versions
 from linkmodel.link.emit.weak import leave_weak_names_open
 from linkmodel.link.errors import LinkFailed, Unsupported, bad_input
@@ -47,12 +51,13 @@ def link_output(plan: Plan) -> bytes:
 def carry_out(plan: Plan) -> Linked:
     check_options(plan.command, plan.arch)
     check_plan(plan)
-    link = Link(plan, conventions_for(plan.arch))
+    link = Link(plan, conventions_of(plan.arch))
     try:
         if plan.command.output is Output.RELOCATABLE:
             link_partially(link)
         else:
-            _link_module(link)
+            while (island_sizes := _link_module(link)) != link.island_sizes:
+                link = Link(plan, link.cpu, island_sizes)
         compress_debug_sections(link)
         return Linked(write_file(link), link)
     except UnsupportedFormat as error:
@@ -61,7 +66,8 @@ def carry_out(plan: Plan) -> Linked:
         raise LinkFailed(bad_input(str(error))) from error
 
 
-def _link_module(link: Link) -> None:
+def _link_module(link: Link) -> dict[Island, int]:
+    """Returns the room for thunks that it needs. If it had less, it must be done again."""
     # What the inputs bring.
     place_sections(link)
     leave_weak_names_open(link)
@@ -72,6 +78,7 @@ def _link_module(link: Link) -> None:
     scan_references(link)
     add_frame_header(link)
     add_build_id(link)
+    add_attributes(link)
     if link.plan.is_dynamic:
         add_interpreter(link)
         add_dynamic_symbols(link)
@@ -89,5 +96,9 @@ def _link_module(link: Link) -> None:
         lay_out(link)
     number_sections(link)
     fix_marks(link)
+    islands = Islands(link)
+    add_thunks(link, islands)
     apply_patches(link)
+    mend_errata(link, islands)
     fill_tables(link)
+    return islands.sizes()

@@ -1,9 +1,7 @@
 """`--compress-debug-sections`: a debug section becomes a header and a zlib stream."""
 
-import zlib
-
 from linkmodel.formats.abi import SHF
-from linkmodel.link.emit.contents import CHDR, ELFCOMPRESS_ZLIB
+from linkmodel.formats.compressed import deflate
 from linkmodel.link.emit.state import Link
 
 
@@ -13,8 +11,7 @@ def compress_debug_sections(link: Link) -> None:
         return
     for section in link.sections:
         if section.name.startswith(".debug_") and not section.is_loaded:
-            header = CHDR.pack(ELFCOMPRESS_ZLIB, 0, section.size, section.align)
-            packed = bytearray(header + zlib.compress(section.data))
+            packed = deflate(link.plan.arch.elf, section.data, section.align)
             if len(packed) < section.size:
                 section.data, section.size = packed, len(packed)
                 section.flags |= SHF.COMPRESSED

@@ -3,11 +3,13 @@
 `.rela.dyn` is applied at start-up. `.rela.plt` has the lazy slots, in the order of their entries,
 and then the IFUNCs: a resolver is code, and may use anything that the others relocate. A static
 program has only the IFUNCs, and its start-up code finds them at `__rela_iplt_start`.
+
+Where relocations have no addends, the tables are `.rel.dyn` and so on, and the loader finds each
+addend in the word that it is to patch.
 """
 
 from linkmodel.formats.abi import SHF, SHT
-from linkmodel.formats.records import RELA, Relocation
-from linkmodel.formats.write_elf import pack_relocations
+from linkmodel.formats.records import Relocation
 from linkmodel.link.emit.places import OutputSection, Place, constant
 from linkmodel.link.emit.state import DynamicRelocation, Link
 
@@ -23,27 +25,31 @@ def add_dynamic_relocations(link: Link) -> None:
     if link.plan.command.pack_relative_relocations:
         _add_packed(link, [r.place for r in relative if _is_aligned(link, r.place)])
         relative = [r for r in relative if not _is_aligned(link, r.place)]
-    _add_table(link, ".rela.dyn", relative + others)
-    _add_table(link, ".rela.plt" if link.plan.is_dynamic else ".rela.iplt", lazy + ifuncs)
-    if table := link.tables.get(".rela.plt"):
+    _add_table(link, "dyn", relative + others)
+    _add_table(link, "plt" if link.plan.is_dynamic else "iplt", lazy + ifuncs)
+    if table := link.tables.get(link.relocation_table("plt")):
         table.info = link.tables[".got.plt"]
         table.flags |= SHF.INFO_LINK
 
 
-def _add_table(link: Link, name: str, relocations: list[DynamicRelocation]) -> None:
+def _add_table(link: Link, kind: str, relocations: list[DynamicRelocation]) -> None:
     if not relocations:
         return
-    table = link.table(name, SHT.RELA, entsize=RELA.size)
+    form, implicit = link.plan.arch.relocation_format, link.plan.arch.implicit_addends
+    for place, type, _, addend in relocations:
+        if implicit and type in implicit.dynamic:
+            link.store_later(place.plus(implicit.dynamic[type]), addend)
+    table = link.table(link.relocation_table(kind), form.section_type, entsize=form.record.size)
     table.link = link.tables.get(".dynsym")
     indices = {key: index for index, key in enumerate(link.dynamic_symbols, 1)}
 
     def contents() -> bytes:
-        return pack_relocations(
-            Relocation(place.value, type, indices[symbol] if symbol else 0, addend.value)
+        return b"".join(
+            form.pack(Relocation(place.value, type, indices[symbol] if symbol else 0, addend.value))
             for place, type, symbol, addend in relocations
         )
 
-    link.append_later(table, RELA.size * len(relocations), link.plan.arch.word_size, contents)
+    link.append_later(table, table.entsize * len(relocations), link.plan.arch.word_size, contents)
 
 
 def _is_aligned(link: Link, place: Place) -> bool:

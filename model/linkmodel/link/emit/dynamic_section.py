@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from linkmodel.formats.abi import DF, DF_1, DT, SHT
-from linkmodel.formats.records import DYN, RELA, SYM, encode_name
+from linkmodel.formats.records import encode_name
 from linkmodel.link.command import Output
 from linkmodel.link.emit.places import Place, constant
 from linkmodel.link.emit.state import WRITABLE, Link
 from linkmodel.link.option_table import Z_DYNAMIC_FLAGS
 from linkmodel.link.symbols import Kind
 
-_Tags = Iterator[tuple[DT, int | Place]]
+_Tags = Iterator[tuple[int, int | Place]]
 
 _ADDRESS_AND_SIZE = {
     ".preinit_array": (DT.PREINIT_ARRAY, DT.PREINIT_ARRAYSZ),
@@ -23,6 +23,8 @@ _ADDRESS_AND_SIZE = {
     ".got.plt": (DT.PLTGOT, None),
     ".rela.plt": (DT.JMPREL, DT.PLTRELSZ),
     ".rela.dyn": (DT.RELA, DT.RELASZ),
+    ".rel.plt": (DT.JMPREL, DT.PLTRELSZ),
+    ".rel.dyn": (DT.REL, DT.RELSZ),
     ".relr.dyn": (DT.RELR, DT.RELRSZ),
     ".gnu.version": (DT.VERSYM, None),
     ".gnu.version_d": (DT.VERDEF, None),
@@ -44,11 +46,11 @@ def add_dynamic_section(link: Link) -> None:
     link.tables[".dynstr"].append(link.dynamic_strings.data)  # Those were the last strings.
     tags = [*names, *_functions(link), *_tables(link), *_flags(link), (DT.NULL, 0)]
 
-    word = link.plan.arch.word_size
-    section = link.table(".dynamic", SHT.DYNAMIC, WRITABLE, DYN.size)
+    word, dyn = link.plan.arch.word_size, link.plan.arch.elf.dyn
+    section = link.table(".dynamic", SHT.DYNAMIC, WRITABLE, dyn.size)
     section.link = link.tables[".dynstr"]
     for tag, value in tags:
-        entry = section.append(DYN.pack(tag, 0), word)
+        entry = section.append(dyn.pack(tag, 0), word)
         link.store_later(entry.plus(word), constant(value) if isinstance(value, int) else value)
 
 
@@ -79,10 +81,11 @@ def _tables(link: Link) -> _Tags:
             yield address_tag, Place(table)
             if size_tag:
                 yield size_tag, table.size
+    form = link.plan.arch.relocation_format
     for name, tag, value in (
-        (".dynsym", DT.SYMENT, SYM.size),
-        (".rela.plt", DT.PLTREL, DT.RELA),
-        (".rela.dyn", DT.RELAENT, RELA.size),
+        (".dynsym", DT.SYMENT, link.plan.arch.elf.sym.size),
+        (link.relocation_table("plt"), DT.PLTREL, form.table_tag),
+        (link.relocation_table("dyn"), form.entry_size_tag, form.record.size),
         (".relr.dyn", DT.RELRENT, link.plan.arch.word_size),
     ):
         if name in link.tables:
@@ -116,3 +119,6 @@ def _flags(link: Link) -> _Tags:
         yield DT.FLAGS, flags
     if more_flags := sum(flag for flag, is_set in more.items() if is_set):
         yield DT.FLAGS_1, more_flags
+    variant, symbols = link.cpu.variant_calls, link.dynamic_symbols.values()
+    if variant and any(symbol.cpu_flags & variant.symbol_flag for symbol in symbols):
+        yield variant.tag, 0

@@ -1,7 +1,7 @@
 """The dynamic symbol table: the names that the loader looks up for this module, or finds in it."""
 
 from linkmodel.formats.abi import SHN, SHT, STB
-from linkmodel.formats.records import SYM, WORD
+from linkmodel.formats.records import WORD
 from linkmodel.formats.write_hash_tables import gnu_bucket, write_gnu_hash, write_sysv_hash
 from linkmodel.link.emit.state import Link, OutputSymbol, key_of
 from linkmodel.link.emit.symbol_table import describe, write_symbols
@@ -25,7 +25,7 @@ def add_dynamic_symbols(link: Link) -> None:
         )
     )
     symbols = list(link.dynamic_symbols.values())
-    table = link.table(".dynsym", SHT.DYNSYM, entsize=SYM.size)
+    table = link.table(".dynsym", SHT.DYNSYM, entsize=link.plan.arch.elf.sym.size)
     table.link = link.table(".dynstr", SHT.STRTAB)
     write_symbols(link, table, link.dynamic_strings, symbols)
     _add_hash_tables(link, [symbol.name for symbol in symbols], len(symbols) - len(hashed))
@@ -60,5 +60,6 @@ def _add_hash_tables(link: Link, names: list[str], unhashed: int) -> None:
         table.link = link.tables[".dynsym"]
     if style != "sysv":
         table = link.table(".gnu.hash", SHT.GNU_HASH)
-        table.append(write_gnu_hash(names[unhashed:], 1 + unhashed), link.plan.arch.word_size)
+        contents = write_gnu_hash(link.plan.arch.elf, names[unhashed:], 1 + unhashed)
+        table.append(contents, link.plan.arch.word_size)
         table.link = link.tables[".dynsym"]

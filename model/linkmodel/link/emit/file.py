@@ -1,9 +1,10 @@
 """The last step: section headers, the ELF header, and all of it in one run of bytes."""
 
 from linkmodel.formats.abi import ET, PT, SHF, SHT
-from linkmodel.formats.records import EHDR, SectionHeader, align_up
+from linkmodel.formats.records import SectionHeader, align_up
 from linkmodel.formats.write_elf import StringTable, write_elf
 from linkmodel.link.command import Output
+from linkmodel.link.emit.attributes import header_flags
 from linkmodel.link.emit.build_id import fill_build_id
 from linkmodel.link.emit.places import OutputSection
 from linkmodel.link.emit.state import Link
@@ -25,10 +26,11 @@ def number_sections(link: Link) -> None:
 
 def _join_parts(section: OutputSection) -> None:
     """Code may run on from one part into the next, as in `.init`, so its gaps are filled."""
-    section.data = bytearray(section.fill * section.size)
-    for part in (part for part in section.parts if part.size):
-        start = part.address - section.address
-        section.data[start : start + part.size] = part.data.ljust(part.size, b"\0")
+    section.data = bytearray()
+    for part in sorted((part for part in section.parts if part.size), key=lambda p: p.address):
+        section.data += section.fill(part.address - section.address - len(section.data))
+        section.data += part.data.ljust(part.size, b"\0")
+    section.data += section.fill(section.size - len(section.data))
 
 
 def write_file(link: Link) -> bytes:
@@ -43,16 +45,19 @@ def write_file(link: Link) -> bytes:
             _join_parts(section)
 
     # What no segment holds comes after all that they do.
-    free = max((s.offset + s.filesz for s in link.segments if s.type == PT.LOAD), default=EHDR.size)
+    ends = (segment.offset + segment.filesz for segment in link.segments if segment.type == PT.LOAD)
+    free = max(ends, default=link.plan.arch.elf.ehdr.size)
     for section in link.sections:
         if not (link.segments and section.is_loaded):
             section.file_offset = align_up(free, min(section.align, link.plan.arch.page_size))
             free = section.file_offset + len(section.data)
 
     image = write_elf(
+        elf=link.plan.arch.elf,
+        flags=header_flags(link),
         file_type=_FILE_TYPES[link.plan.command.output],
         machine=link.plan.arch.machine,
-        entry=_entry(link) % 2**64,
+        entry=_entry(link),
         uses_gnu_symbols=link.uses_gnu_symbols
         or any(section.flags & SHF.GNU_RETAIN for section in link.sections),
         segments=link.segments,

@@ -49,7 +49,8 @@ def _meaning(plan: Plan, section: Section, folds: Mapping[Section, Section]) -> 
         home = target.definition.section
         if target.preemptible or home is None:
             return target
-        return folds.get(home, home), target.definition.value, target.definition.type
+        where = None if home is section else folds.get(home, home)  # None is its own label.
+        return where, target.definition.value, target.definition.type
 
     targets = plan.targets[plan.live[section]]
     fields = ((r.offset, r.type, r.addend, denoted(targets[r.symbol])) for r in section.relocations)
@@ -68,10 +69,11 @@ def _unwind_records(plan: Plan) -> Mapping[Section, list[Hashable]]:
             symbol, cie = file.symbols[fde.function.symbol], records[fde.cie]
             rules = table.data[cie.offset : cie.offset + cie.size]
             rules += table.data[fde.offset + PC_BEGIN_OFFSET : fde.offset + fde.size]
-            is_plain = len(fde.relocations) == 1 and not cie.relocations
             if code := file.section_of(symbol):
-                start = symbol.value + fde.function.addend
-                found[code].append((start, rules) if is_plain else code)
+                named = [(r, file.symbols[r.symbol]) for r in fde.relocations]
+                labels = [(r.offset - fde.offset, r.type, s.value + r.addend) for r, s in named]
+                is_plain = all(file.section_of(s) is code for _, s in named) and not cie.relocations
+                found[code].append((*labels, rules) if is_plain else code)
     return found
 
 
@@ -80,7 +82,8 @@ def _addresses_taken(plan: Plan) -> set[Section | None]:
     taken = {target.definition.section for target in plan.exports}
     for section, file in plan.live.items():
         for relocation in section.relocations if section.is_loaded else ():
-            is_call = plan.arch.relocations[relocation.type].operand is Operand.CALL
+            operand = plan.arch.relocations[relocation.type].operand
+            is_call = operand in (Operand.CALL, Operand.PAIRED)
             if not (is_call and section.is_code) and not is_eh_frame(section):
                 taken.add(plan.targets[file][relocation.symbol].definition.section)
     return taken

@@ -4,8 +4,9 @@ An object has one `.eh_frame` for all its functions, so when some are dropped th
 be cut out one by one (rule unwind.frames).
 """
 
+from linkmodel.arch.immediate import signed
 from linkmodel.formats.abi import SHF, STB
-from linkmodel.formats.eh_frame import PC_BEGIN_OFFSET, FrameRecord, split_eh_frame
+from linkmodel.formats.eh_frame import FrameRecord, split_eh_frame
 from linkmodel.formats.elf import Section
 from linkmodel.formats.errors import FormatError
 from linkmodel.formats.records import WORD
@@ -49,7 +50,7 @@ def _add_live_records(link: Link, output: OutputSection, section: Section) -> No
         if record.cie is not None:
             cie_pointer = place.plus(WORD.size)
             cie_pointer.write(WORD.pack(cie_pointer.offset - places[record.cie].offset))
-            link.frames.append(Frame(place, references[0], _code_size(link, section, record)))
+            link.frames.append(Frame(place, references[0]))
     link.placements[section] = Placement(list(places), list(places.values()))
 
 
@@ -80,11 +81,10 @@ def _references(link: Link, section: Section, record: FrameRecord, at: Place) ->
     return references
 
 
-def _code_size(link: Link, section: Section, fde: FrameRecord) -> int:
-    """It follows the function's address, and is as wide."""
-    width = link.plan.arch.relocations[fde.relocations[0].type].size
-    start = fde.offset + PC_BEGIN_OFFSET + width
-    return int.from_bytes(section.data[start : start + width], "little")
+def _code_size(link: Link, frame: Frame) -> int:
+    """It follows the function's address, and is as wide. It may have been relocated too."""
+    width = link.plan.arch.relocations[frame.function.relocation.type].size
+    return int.from_bytes(frame.function.place.plus(width).read(width), "little")
 
 
 def add_frame_header(link: Link) -> None:
@@ -94,7 +94,8 @@ def add_frame_header(link: Link) -> None:
     header = link.table(".eh_frame_hdr")
 
     def relative(address: int) -> bytes:
-        return (address - header.address).to_bytes(WORD.size, "little", signed=True)
+        distance = signed(address - header.address, 8 * link.plan.arch.word_size)
+        return distance.to_bytes(WORD.size, "little", signed=True)
 
     def function(frame: Frame) -> int:
         addend = frame.function.relocation.addend
@@ -102,7 +103,7 @@ def add_frame_header(link: Link) -> None:
 
     def contents() -> bytes:
         # The search ends at the last row for an address, so an empty function must come first.
-        rows = sorted((function(f), f.code_size, f.place.value) for f in link.frames)
+        rows = sorted((function(f), _code_size(link, f), f.place.value) for f in link.frames)
         return (
             _HEADER_START
             + relative(link.tables[".eh_frame"].address - len(_HEADER_START))

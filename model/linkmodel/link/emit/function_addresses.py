@@ -4,7 +4,7 @@ Pointers to one function must be equal. So where code has a function's address b
 stands for that function everywhere, in other modules too (rule relocation.one-address).
 """
 
-from linkmodel.arch.table import Base, Operand
+from linkmodel.arch.table import Effect, Operand
 from linkmodel.formats.abi import SHF
 from linkmodel.link.emit.plt import Plt
 from linkmodel.link.emit.state import Link, Reference, key_of
@@ -15,7 +15,7 @@ def fix_function_addresses(link: Link, plt: Plt) -> None:
     plan = link.plan
     canonical = {key_of(target) for target in plan.canonical}
     for target in plan.symbols.values():
-        if target.preemptible and key_of(target) in canonical:
+        if target.preemptible and key_of(target) in canonical and plt.serves_anyone:
             link.homes[target] = plt.entry(target)
 
     ifuncs = [
@@ -29,7 +29,7 @@ def fix_function_addresses(link: Link, plt: Plt) -> None:
     if plan.command.is_program:
         # Libraries are relocated before the program is, when its resolvers cannot run yet.
         fixed += [target for target in ifuncs if target.exported]
-    stubs = {link.definition_of(target): plt.stub(target) for target in fixed}
+    stubs = {link.definition_of(target): plt.stub(target, is_prepared=False) for target in fixed}
     for target in ifuncs:
         if stub := stubs.get(link.definition_of(target)):
             link.homes[target] = stub
@@ -39,6 +39,7 @@ def _builds_in(link: Link, reference: Reference) -> bool:
     """It takes the address, and not into a word where the loader can put a resolver's result."""
     section, relocation, _, _ = reference
     row = link.plan.arch.relocations[relocation.type]
-    is_pointer = row.base is Base.ZERO and row.size == link.plan.arch.word_size
+    is_pointer = link.plan.arch.holds_address(row)
     is_patchable = is_pointer and section.flags & SHF.WRITE and relocation.addend == 0
-    return section.is_loaded and row.operand is Operand.SYMBOL and not is_patchable
+    is_address = row.operand is Operand.SYMBOL and row.effect is Effect.SET
+    return section.is_loaded and is_address and not is_patchable

@@ -29,6 +29,8 @@ class Got:
     def __init__(self, link: Link) -> None:
         self._link = link
         self._slots: dict[tuple[Operand, Target | None], Place] = {}
+        if link.cpu.got_start == ".got" and link.plan.is_dynamic:  # Rule got.reserved.
+            link.store_later(new_slot(link), link.mark("_DYNAMIC"))
 
     def slot(self, kind: Operand, target: Target) -> Place:
         """All who ask the same of one symbol share a slot."""

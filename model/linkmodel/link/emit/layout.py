@@ -8,10 +8,16 @@ from itertools import groupby
 from math import gcd
 
 from linkmodel.formats.abi import PF, PT, SHF
-from linkmodel.formats.records import EHDR, PHDR, Segment, align_up
+from linkmodel.formats.records import Segment, align_up
 from linkmodel.link.emit.order import Region, region_of, sort_sections
 from linkmodel.link.emit.places import OutputSection
-from linkmodel.link.emit.segments import describe_segments, page_size, relro_sections, tls_sections
+from linkmodel.link.emit.segments import (
+    describe_segments,
+    page_size,
+    relro_sections,
+    size_of_headers,
+    tls_sections,
+)
 from linkmodel.link.emit.state import Link
 from linkmodel.link.errors import ErrorKind, LinkError, LinkFailed
 
@@ -28,13 +34,17 @@ def lay_out(link: Link) -> None:
     no_load = Segment(PT.LOAD, 0, 0, 0, 0, 0, 0, 0)
     header_count = len(describe_segments(link, [no_load] * len(runs)))
 
-    loads = [_first_segment(link, runs[0], EHDR.size + PHDR.size * header_count)]
+    loads = [_first_segment(link, runs[0], size_of_headers(link, header_count))]
     for run in runs[1:]:
         loads.append(_next_segment(link, run, loads[-1]))
-    if loads[-1].end >= 2 ** (8 * link.plan.arch.word_size):
+    link.segments = describe_segments(link, loads)
+    check_address_space(link)
+
+
+def check_address_space(link: Link) -> None:
+    if any(max(s.vaddr, s.paddr) + s.memsz >> 8 * link.plan.arch.word_size for s in link.segments):
         message = "the sections do not fit in the address space"
         raise LinkFailed(LinkError(ErrorKind.OVERFLOW, "layout.no-overlap", message))
-    link.segments = describe_segments(link, loads)
 
 
 def _runs(link: Link) -> list[_Run]:

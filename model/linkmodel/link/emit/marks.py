@@ -7,12 +7,11 @@ from linkmodel.formats.abi import PT, SHF
 from linkmodel.link.emit.order import Region, region_of
 from linkmodel.link.emit.places import OutputSection, Place, constant
 from linkmodel.link.emit.segments import tls_sections
-from linkmodel.link.emit.state import IMAGE_START, THREAD_POINTER, TLS_START, Link
+from linkmodel.link.emit.state import DTP_ORIGIN, IMAGE_START, THREAD_POINTER, TLS_START, Link
 from linkmodel.link.errors import Unsupported
 
 _TABLE_BOUNDS = {
     "_DYNAMIC": (".dynamic", "start"),
-    "_GLOBAL_OFFSET_TABLE_": (".got.plt", "start"),
     "__preinit_array_start": (".preinit_array", "start"),
     "__preinit_array_end": (".preinit_array", "end"),
     "__init_array_start": (".init_array", "start"),
@@ -21,6 +20,8 @@ _TABLE_BOUNDS = {
     "__fini_array_end": (".fini_array", "end"),
     "__rela_iplt_start": (".rela.iplt", "start"),
     "__rela_iplt_end": (".rela.iplt", "end"),
+    "__rel_iplt_start": (".rel.iplt", "start"),
+    "__rel_iplt_end": (".rel.iplt", "end"),
 }
 
 
@@ -44,6 +45,10 @@ def _place_of(link: Link, name: str) -> Place:
 
     if name == "_DYNAMIC" and not link.plan.is_dynamic:
         return constant(0)  # This is how start-up code learns that it is in a static program.
+    if name == "_GLOBAL_OFFSET_TABLE_":
+        return link.got
+    if name == link.plan.arch.global_pointer:  # Only code that a linker has shortened uses it.
+        return end_of(Region.DATA)
     if name in _TABLE_BOUNDS:
         table, edge = _TABLE_BOUNDS[name]
         # An array that is missing is an empty one, which can be anywhere.
@@ -52,12 +57,14 @@ def _place_of(link: Link, name: str) -> Place:
         if name.startswith(prefix):
             named = [s for s in (*loaded, *link.sections) if s.name == name.removeprefix(prefix)]
             return _edge(named[0], edge) if named else Place(loaded[0])
-    if name in (TLS_START, THREAD_POINTER):
+    if name in (TLS_START, THREAD_POINTER, DTP_ORIGIN):
         tls = next((segment for segment in link.segments if segment.type == PT.TLS), None)
         if tls is None:
             return image_start
-        offset = link.cpu.thread_pointer(tls.memsz, tls.align) if name == THREAD_POINTER else 0
-        return Place(tls_sections(link)[0], offset)
+        start, layout = Place(tls_sections(link)[0]), link.plan.arch.tls
+        if name == THREAD_POINTER:
+            return start.plus(layout.thread_pointer(tls.memsz, tls.align))
+        return start.plus(layout.dtp_bias) if name == DTP_ORIGIN else start
     if name in (IMAGE_START, "__executable_start"):
         return image_start
     if name in ("etext", "_etext", "__etext"):

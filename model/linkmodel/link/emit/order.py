@@ -35,8 +35,9 @@ _RELRO = {
 
 # Within a region these come first, in this order, and the others as they were met.
 _CUSTOMARY = """
-    .hash .gnu.hash .dynsym .dynstr .gnu.version .gnu.version_d .gnu.version_r .rela.dyn .relr.dyn
-    .rela.plt .rela.iplt .rodata .eh_frame_hdr .eh_frame  .init .plt .plt.got .text
+    .hash .gnu.hash .dynsym .dynstr .gnu.version .gnu.version_d .gnu.version_r
+    .rela.dyn .rel.dyn .relr.dyn .rela.plt .rel.plt .rela.iplt .rel.iplt
+    .rodata .eh_frame_hdr .eh_frame  .init .plt .plt.got .text
     .preinit_array .init_array .fini_array .data.rel.ro .dynamic .got .got.plt .data  .dynbss .bss
 """
 _RANKS = {name: rank for rank, name in enumerate(_CUSTOMARY.split())}

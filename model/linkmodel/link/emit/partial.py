@@ -8,11 +8,13 @@ drop or to merge stays as it is.
 from collections import defaultdict
 from collections.abc import Hashable
 
+from linkmodel.arch.immediate import signed
+from linkmodel.arch.table import Range
 from linkmodel.formats.abi import GRP_COMDAT, SHF, SHT
 from linkmodel.formats.eh_frame import is_eh_frame
 from linkmodel.formats.elf import Group, Section
-from linkmodel.formats.records import RELA, WORD, Relocation
-from linkmodel.formats.write_elf import pack_relocations
+from linkmodel.formats.records import WORD, Relocation
+from linkmodel.link.emit.attributes import add_attributes
 from linkmodel.link.emit.build_id import add_build_id
 from linkmodel.link.emit.contents import copy_section
 from linkmodel.link.emit.file import number_sections
@@ -23,6 +25,7 @@ from linkmodel.link.emit.relocate import fill_tables
 from linkmodel.link.emit.sections import add_commons
 from linkmodel.link.emit.state import Link, Reference
 from linkmodel.link.emit.unloaded import kept_twin, tombstone
+from linkmodel.link.errors import ErrorKind, LinkFailed
 from linkmodel.link.init_arrays import is_reversed
 from linkmodel.link.stack import NOTE, is_marked, wants_executable_stack
 
@@ -39,6 +42,7 @@ def link_partially(link: Link) -> None:
     if link.plan.command.define_common:
         add_commons(link)
     add_build_id(link)
+    add_attributes(link)
     _add_stack_note(link)
 
     symbols = PartialSymbols(link, groups)
@@ -76,6 +80,8 @@ def _join_sections(
             joined[key] = link.add_section(section.name, section.type, flags, section.entsize)
         outputs[section] = joined[key]
         copy_section(link, joined[key], section)
+        if section.may_shrink:  # What followed it would lose its alignment in a later link.
+            del joined[key]
     for section, code in described.items():
         outputs[section].link = outputs.get(code)
     add_frames(link, [section for section in live if is_eh_frame(section)])
@@ -103,16 +109,30 @@ def _add_stack_note(link: Link) -> None:
 
 
 def _add_relocations(link: Link, symbols: PartialSymbols) -> dict[Anchor, OutputSection]:
+    arch, form = link.plan.arch, link.plan.arch.relocation_format
     by_section: dict[Anchor, list[Relocation]] = defaultdict(list)
     for reference in link.references:
-        by_section[reference.place.anchor].append(_restate(link, symbols, reference))
+        restated = _restate(link, symbols, reference)
+        by_section[reference.place.anchor].append(restated)
+        if not form.has_addends:
+            _store_addend(link, reference, restated.addend)
     tables: dict[Anchor, OutputSection] = {}
     for section in [s for s in link.sections if s in by_section]:
-        table = link.add_section(f".rela{section.name}", SHT.RELA, SHF.INFO_LINK, RELA.size)
-        table.append(pack_relocations(by_section[section]), link.plan.arch.word_size)
+        name = form.prefix + section.name
+        table = link.add_section(name, form.section_type, SHF.INFO_LINK, form.record.size)
+        table.append(b"".join(map(form.pack, by_section[section])), arch.word_size)
         table.link, table.info = symbols.table, section
         tables[section] = table
     return tables
+
+
+def _store_addend(link: Link, reference: Reference, addend: int) -> None:
+    """It is kept in the field, and read back as signed."""
+    row = link.plan.arch.relocations[reference.relocation.type]
+    if row.range is not Range.WRAPS and signed(addend, row.width) != addend:
+        why = f"overflows: the addend {addend:#x} does not fit in {row.width} bits"
+        raise LinkFailed(link.refusal(reference, ErrorKind.OVERFLOW, "relocation.overflow", why))
+    reference.place.write(row.encode(addend))
 
 
 def _restate(link: Link, symbols: PartialSymbols, reference: Reference) -> Relocation:

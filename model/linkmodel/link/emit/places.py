@@ -5,6 +5,7 @@ to what. So the early phases deal in places, each an offset from something that 
 """
 
 from bisect import bisect_right
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -42,6 +43,10 @@ class Place(NamedTuple):
     def plus(self, distance: int) -> "Place":
         return Place(self.anchor, self.offset + distance)
 
+    def read(self, size: int) -> bytes:
+        assert isinstance(self.anchor, OutputSection)
+        return bytes(self.anchor.data[self.offset : self.offset + size])
+
     def write(self, data: bytes) -> None:
         assert isinstance(self.anchor, OutputSection)
         self.anchor.data[self.offset : self.offset + len(data)] = data
@@ -73,7 +78,8 @@ class OutputSection(Anchor):
     size: int = 0
     data: bytearray = field(default_factory=bytearray, repr=False)
     """Empty for SHT_NOBITS."""
-    fill: bytes = b"\0"
+    fill: Callable[[int], bytes] = bytes
+    """What goes in a gap of some size."""
     link: "OutputSection | None" = None
     info: "OutputSection | int" = 0
     file_offset: int = 0
@@ -99,7 +105,7 @@ class OutputSection(Anchor):
         start = align_up(self.size, align)
         if self.type != SHT.NOBITS:
             check_file_size(start + size, self.name)
-            self.data += self.fill * (start - self.size) + bytes(size)
+            self.data += self.fill(start - self.size) + bytes(size)
         self.size = start + size
         self.align = max(self.align, align)
         return Place(self, start)

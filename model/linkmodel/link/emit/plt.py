@@ -5,10 +5,11 @@ The compiler writes a direct call. The linker points it at an entry, which jumps
 loader, so that a function that is never called is never looked up (rule plt.lazy).
 """
 
+from linkmodel.arch.conventions import Code, Jump
 from linkmodel.formats.abi import SHT
 from linkmodel.link.emit import words
 from linkmodel.link.emit.got import new_slot
-from linkmodel.link.emit.places import Place
+from linkmodel.link.emit.places import OutputSection, Place
 from linkmodel.link.emit.state import CODE, WRITABLE, Link, SymbolKey, key_of
 from linkmodel.link.symbols import Target
 
@@ -16,50 +17,59 @@ from linkmodel.link.symbols import Target
 class Plt:
     def __init__(self, link: Link) -> None:
         self._link = link
+        self._code = link.cpu.pic_plt if link.plan.command.is_position_independent else link.cpu.plt
         self._entries: dict[SymbolKey, Place] = {}
-        self._stubs: dict[Place, Place] = {}
+        self._stubs: dict[tuple[Place, Code], Place] = {}
 
-        # Rule got.reserved. The loader fills in the words after the first.
-        word = link.plan.arch.word_size
+        # Rule got.reserved. The loader fills in the other words.
+        word, layout = link.plan.arch.word_size, link.plan.arch.reserved_words
         self._slots = link.table(".got.plt", SHT.PROGBITS, WRITABLE, word)
-        reserved = self._slots.reserve(link.cpu.plt.reserved_slots * word, word)
-        if link.plan.is_dynamic:
+        first = self._slots.reserve(layout.total * word, word)
+        if link.plan.is_dynamic and layout.dynamic is not None:
+            reserved = first.plus(layout.dynamic * word)
             link.store_later(reserved, link.mark("_DYNAMIC"))
+
+    @property
+    def serves_anyone(self) -> bool:
+        """An entry needs nothing of its caller, so it can stand for its function anywhere."""
+        return self._code.unprepared_stub is None
 
     def entry(self, target: Target) -> Place:
         """For a function that the loader finds by name."""
         if key_of(target) not in self._entries:
-            self._entries[key_of(target)] = self._add_entry(target, index=len(self._entries))
+            self._entries[key_of(target)] = self._add_entry(target, number=len(self._entries))
         return self._entries[key_of(target)]
 
-    def _add_entry(self, target: Target, index: int) -> Place:
-        link, code, word = self._link, self._link.cpu.plt, self._link.plan.arch.word_size
-        plt = link.table(".plt", SHT.PROGBITS, CODE, code.entry_size)
-        if index == 0:
-            link.append_later(
-                plt,
-                code.header_size,
-                code.align,
-                lambda: code.header(plt.address, self._slots.address),
-            )
-        slot = self._slots.reserve(word)
-        entry: Place = link.append_later(
-            plt, code.entry_size, 1, lambda: code.entry(entry.value, slot.value, plt.address, index)
-        )
-        link.store_later(slot, entry.plus(code.lazy_offset))
+    def _add_entry(self, target: Target, number: int) -> Place:
+        link, code = self._link, self._code
+        plt = link.table(".plt", SHT.PROGBITS, CODE, code.entry.size)
+        if number == 0:
+            self._append(plt, code.header, Place(self._slots))
+        slot = self._slots.reserve(link.plan.arch.word_size)
+        entry = self._append(plt, code.entry, slot, number)
+        unbound = Place(plt) if code.lazy_offset is None else entry.plus(code.lazy_offset)
+        link.store_later(slot, unbound)
         words.import_symbol(link, slot, link.plan.arch.dynamic.jump_slot, target)
         return entry
 
-    def stub(self, target: Target) -> Place:
-        """For an IFUNC, or an absolute address: a jump through a slot that is filled at start."""
-        link, code = self._link, self._link.cpu.plt
-        function = link.definition_of(target)  # So that all its names share the stub.
-        if function not in self._stubs:
+    def stub(self, target: Target, is_prepared: bool) -> Place:
+        """For an IFUNC, or an absolute address: a jump through a slot that is filled at start.
+
+        `is_prepared` says that whoever comes here was compiled to call a PLT entry."""
+        link, usual = self._link, self._code.stub
+        code = usual if is_prepared else self._code.unprepared_stub or usual
+        key = link.definition_of(target), code  # So that all its names share the stub.
+        if key not in self._stubs:
             slot = new_slot(link)
             words.store_address(link, slot, target)
-            stubs = link.table(".plt.got", SHT.PROGBITS, CODE, code.stub_size)
-            stub: Place = link.append_later(
-                stubs, code.stub_size, code.stub_size, lambda: code.stub(stub.value, slot.value)
-            )
-            self._stubs[function] = stub
-        return self._stubs[function]
+            stubs = link.table(".plt.got", SHT.PROGBITS, CODE, usual.size)
+            self._stubs[key] = self._append(stubs, code, slot)
+        return self._stubs[key]
+
+    def _append(self, table: OutputSection, code: Code, slot: Place, number: int = 0) -> Place:
+        def contents() -> bytes:
+            jump = Jump(place.value, slot.value, self._slots.address, table.address, number)
+            return code.write(jump)
+
+        place = self._link.append_later(table, code.size, table.entsize, contents)
+        return place

@@ -1,7 +1,7 @@
 """Rewrites code that is more general than this link needs (rule relocation.relaxation).
 
-Two kinds are not optional. A static program has no `__tls_get_addr` to call, and a static PIE
-starts to run before anything has filled its GOT.
+Not all of it is optional. A static program may have no `__tls_get_addr` to call, a static PIE
+starts to run before anything has filled its GOT, and address zero may be out of reach.
 """
 
 from collections.abc import Callable, Collection
@@ -25,6 +25,7 @@ def relax(link: Link) -> None:
     # TLS goes first, as its sequences may end in a call through the GOT.
     if link.plan.command.is_program:
         _rewrite_all(link, _DYNAMIC_TLS, lambda reference: _simplify_tls(link, reference))
+    _rewrite_all(link, [Operand.SYMBOL, Operand.CALL], lambda r: _do_without_target(link, r))
     # A script may put any two sections far apart.
     may_relax = link.plan.command.relax and not link.plan.script.lays_out
     if may_relax or link.plan.command.no_interpreter:
@@ -48,12 +49,21 @@ def _rewrite_all(
         start = place.plus(rewrite.start - old.offset)
         start.write(rewrite.code)
         rewritten.update(map(start.plus, range(len(rewrite.code))))
-        if new := rewrite.relocation:
+        for new in rewrite.relocations:
             target = _TLS_BLOCK if rows[old.type].operand is Operand.TLS_MODULE_SLOTS else target
             field = place.plus(new.offset - old.offset)
             replacements.append(Reference(section, new, target, field))
     if rewritten:
         link.references = [r for r in link.references if r.place not in rewritten] + replacements
+
+
+def _do_without_target(link: Link, reference: Reference) -> Rewrite | None:
+    """Rule resolution.weak-undefined-is-zero."""
+    section, relocation, target, _ = reference
+    is_zero = target.weak_reference and target.definition.kind is Kind.UNDEFINED
+    if not is_zero or target.preemptible:
+        return None
+    return link.cpu.without_target(section.data, relocation)
 
 
 def _bypass_got(link: Link, reference: Reference, all_is_near: bool) -> Rewrite | None:

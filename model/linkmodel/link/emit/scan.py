@@ -4,7 +4,7 @@ Most become a patch, which the linker applies once it has addresses. On the way 
 slots and PLT entries that they go through. The rest are left to the loader, or cannot be met.
 """
 
-from linkmodel.arch.table import Base, Operand, RelocationType
+from linkmodel.arch.table import Base, Detour, Effect, Operand, RelocationType
 from linkmodel.formats.abi import SHF, STT
 from linkmodel.formats.eh_frame import is_eh_frame
 from linkmodel.link.emit import words
@@ -12,7 +12,7 @@ from linkmodel.link.emit.function_addresses import fix_function_addresses
 from linkmodel.link.emit.got import SLOT_WORDS, Got
 from linkmodel.link.emit.places import Place, Value, constant
 from linkmodel.link.emit.plt import Plt
-from linkmodel.link.emit.state import THREAD_POINTER, TLS_START, Link, Patch, Reference
+from linkmodel.link.emit.state import DTP_ORIGIN, THREAD_POINTER, Link, Patch, Reference
 from linkmodel.link.emit.unloaded import patch_unloaded
 from linkmodel.link.errors import ErrorKind, LinkFailed
 from linkmodel.link.symbols import Kind, Target
@@ -37,7 +37,10 @@ def scan_references(link: Link) -> None:
             operands[question] = _operand(link, got, plt, reference, row)
         if (operand := operands[question]) is not None:
             link.patches.append(Patch(reference, row, operand))
-        elif _is_personality(link, reference, row):
+        elif row.operand in SLOT_WORDS:  # The code has the slot's address built in.
+            _patch_at_load_time(link, reference)
+            words.store_place(link, reference.place, got.slot(row.operand, target).plus(addend))
+        elif _is_personality(link, reference, row) and plt.serves_anyone:
             link.patches.append(Patch(reference, row, plt.entry(target)))
         else:
             _leave_to_loader(link, reference, row)
@@ -61,19 +64,25 @@ def _operand(
 ) -> Value | None:
     """What the row's formula starts from, or None if only the loader can know."""
     target, command = reference.target, link.plan.command
+    is_prepared = row.detour is not Detour.FIXED_PLT
     match row.operand:
         case Operand.CALL if target.preemptible:
-            return plt.entry(target)
+            return plt.entry(target) if is_prepared or plt.serves_anyone else None
         case Operand.CALL if words.needs_resolver(link, target):
-            return plt.stub(target)
+            return plt.stub(target, is_prepared)
         case Operand.CALL:
-            return _address(link, reference, row) or plt.stub(target)
+            return _address(link, reference, row) or plt.stub(target, is_prepared)
+        case Operand.SYMBOL if row.effect is not Effect.SET and target.definition.section:
+            return link.definition_of(target, reference.relocation.addend)  # Labels' distance.
         case Operand.SYMBOL:
             return _address(link, reference, row)
+        case Operand.PAIRED:
+            return link.definition_of(target)
         case kind if kind in SLOT_WORDS:
-            return got.slot(kind, target)
+            is_fixed = not (row.is_absolute and command.is_position_independent)
+            return got.slot(kind, target) if is_fixed else None
         case Operand.GOT:
-            return Place(link.tables[".got.plt"])
+            return link.got
         case Operand.SIZE if target.preemptible and target.definition.kind is Kind.UNDEFINED:
             return None
         case Operand.SIZE:
@@ -81,7 +90,7 @@ def _operand(
         case Operand.TP_OFFSET if command.is_program and not target.preemptible:
             return words.tls_offset(link, target, THREAD_POINTER)
         case Operand.DTP_OFFSET if target.definition.section or not target.preemptible:
-            return words.tls_offset(link, target, TLS_START)
+            return words.tls_offset(link, target, DTP_ORIGIN)
     return None
 
 
@@ -91,10 +100,10 @@ def _address(link: Link, reference: Reference, row: RelocationType) -> Place | N
     if words.is_left_to_loader(link, target) or words.needs_resolver(link, target):
         return None
     address = link.address_of(target, reference.relocation.addend)
-    if not link.plan.command.is_position_independent:
+    if not link.plan.command.is_position_independent or row.is_page_offset:
         return address
     # A distance is constant if both its ends move with the module, and an address if it does not.
-    return address if address.is_absolute == (row.base is Base.ZERO) else None
+    return address if address.is_absolute == row.is_absolute else None
 
 
 def _is_personality(link: Link, reference: Reference, row: RelocationType) -> bool:
@@ -106,22 +115,28 @@ def _is_personality(link: Link, reference: Reference, row: RelocationType) -> bo
 
 
 def _leave_to_loader(link: Link, reference: Reference, row: RelocationType) -> None:
-    section, relocation, target, place = reference
+    _, relocation, target, place = reference
+    is_distance = row.base is Base.PLACE and row.size == link.plan.arch.word_size
+    if is_distance and target.preemptible and link.cpu.dynamic_distance is not None:
+        _patch_at_load_time(link, reference)
+        words.import_symbol(link, place, link.cpu.dynamic_distance, target, relocation.addend)
+        return
     store = {
         Operand.SYMBOL: words.store_address,
         Operand.TP_OFFSET: words.store_tp_offset,
         Operand.DTP_OFFSET: words.store_dtp_offset,
     }.get(row.operand)
-    if store is None or row.base is not Base.ZERO or row.size != link.plan.arch.word_size:
+    if store is None or not link.plan.arch.holds_address(row):
         why = f"cannot be used in a {link.plan.command.output.value}; recompile with -fPIC"
         raise LinkFailed(link.refusal(reference, ErrorKind.NEEDS_PIC, "relocation.needs-pic", why))
-    if not section.flags & SHF.WRITE:
-        _allow_text_relocation(link, reference)
+    _patch_at_load_time(link, reference)
     store(link, place, target, relocation.addend)
 
 
-def _allow_text_relocation(link: Link, reference: Reference) -> None:
+def _patch_at_load_time(link: Link, reference: Reference) -> None:
     """Rules relocation.text and relocation.text-is-marked."""
+    if reference.section.flags & SHF.WRITE:
+        return
     asked = link.plan.command.text_relocations
     why = "makes the loader patch a read-only section; recompile with -fPIC"
     problem = link.refusal(reference, ErrorKind.NEEDS_PIC, "relocation.text", why)

@@ -1,13 +1,14 @@
 """Gives every section its address by walking the script, in place of `layout`."""
 
 from linkmodel.formats.abi import SHF, SHT
-from linkmodel.formats.records import EHDR, PHDR, align_up
+from linkmodel.formats.records import align_up
 from linkmodel.formats.script_syntax import Data, InputRule, OutputRule, Statement
 from linkmodel.formats.write_elf import check_file_size
+from linkmodel.link.emit.layout import check_address_space
 from linkmodel.link.emit.places import OutputSection, Place, constant
 from linkmodel.link.emit.script_parts import Parts, assign_parts, parts_of
 from linkmodel.link.emit.script_segments import load_segments
-from linkmodel.link.emit.segments import describe_segments
+from linkmodel.link.emit.segments import describe_segments, size_of_headers
 from linkmodel.link.emit.state import READ_ONLY, WRITABLE, Link
 from linkmodel.link.errors import Doubt, LinkFailed, Unsupported
 from linkmodel.link.init_arrays import init_sections
@@ -27,13 +28,14 @@ def lay_out_by_script(link: Link) -> None:
     count = 0
     while count < max(len(link.segments), 1):
         count = max(len(link.segments), 1)
-        ground = _Laying(link, parts, EHDR.size + PHDR.size * count)
+        ground = _Laying(link, parts, size_of_headers(link, count))
         outcome = walk(link.plan, statements, ground)
         wholes = ground.join(statements, outcome)
         link.sections = [*wholes, *unloaded]
         link.segments = describe_segments(link, load_segments(link, wholes, ground.headers_size()))
     if errors := [error for error in outcome.errors if not isinstance(error, Doubt)]:
         raise LinkFailed(*errors)
+    check_address_space(link)
     for where in outcome.undecided:
         _known(None, where)
     for name, value in outcome.symbols.items():
@@ -132,7 +134,7 @@ class _Laying(Ground):
         whole.flags |= SHF.WRITE if whole.flags & SHF.TLS else 0
         whole.flags = whole.flags or (READ_ONLY if is_in_file else WRITABLE)
         if whole.flags & SHF.EXECINSTR:
-            whole.fill = self._link.cpu.code_fill
+            whole.fill = self._link.cpu.nops
         if not is_in_file:
             whole.type = SHT.NOBITS
         elif len({part.type for part in filled} - {SHT.NOBITS}) == 1:

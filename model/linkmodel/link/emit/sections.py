@@ -21,7 +21,7 @@ from linkmodel.link.init_arrays import init_sections, is_reversed
 from linkmodel.link.symbols import Kind
 
 _FAMILY = re.compile(
-    r"\.(text|data\.rel\.ro|l?rodata|l?data|l?bss|tdata|tbss|gcc_except_table)(?=\.|$)"
+    r"\.(text|data\.rel\.ro|[ls]?rodata|[ls]?data|[ls]?bss|tdata|tbss|gcc_except_table)(?=\.|$)"
 )
 _ACCESS = SHF.ALLOC | SHF.WRITE | SHF.EXECINSTR | SHF.TLS
 _MERGE = SHF.MERGE | SHF.STRINGS

@@ -1,7 +1,7 @@
 """The program headers: what to load, and where in it the kernel and the loader find things."""
 
 from linkmodel.formats.abi import PF, PT, SHF, SHT
-from linkmodel.formats.records import EHDR, PHDR, Segment, align_up
+from linkmodel.formats.records import Segment, align_up
 from linkmodel.link.emit.order import Region, region_of
 from linkmodel.link.emit.places import OutputSection
 from linkmodel.link.emit.state import Link
@@ -11,7 +11,13 @@ _STACK_ALIGN = 16
 
 
 def page_size(link: Link) -> int:
-    return link.plan.command.max_page_size or link.plan.arch.page_size
+    """The largest with which the output may be run."""
+    return link.plan.command.max_page_size or link.plan.arch.max_page_size
+
+
+def size_of_headers(link: Link, segment_count: int) -> int:
+    elf = link.plan.arch.elf
+    return elf.ehdr.size + elf.phdr.size * segment_count
 
 
 def tls_sections(link: Link) -> list[OutputSection]:
@@ -48,9 +54,9 @@ def describe_segments(link: Link, loads: list[Segment]) -> list[Segment]:
     if loads[0].offset:  # A script has left no room to load the headers.
         return segments
     # From where this says that the headers are, and where they really are, comes the load base.
-    address, size = loads[0].vaddr + EHDR.size, PHDR.size * (1 + len(segments))
-    word = link.plan.arch.word_size
-    return [Segment(PT.PHDR, PF.R, EHDR.size, address, address, size, size, word), *segments]
+    offset, word = size_of_headers(link, 0), link.plan.arch.word_size
+    address, size = loads[0].vaddr + offset, size_of_headers(link, 1 + len(segments)) - offset
+    return [Segment(PT.PHDR, PF.R, offset, address, address, size, size, word), *segments]
 
 
 def _cover(kind: PT, sections: list[OutputSection], permissions: int = PF.R) -> Segment:

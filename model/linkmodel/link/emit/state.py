@@ -1,6 +1,6 @@
 """The output in the making: what each phase leaves for the ones that follow."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -10,10 +10,11 @@ from linkmodel.arch.table import RelocationType
 from linkmodel.formats.abi import SHF, SHT, STT, STV
 from linkmodel.formats.elf import Section
 from linkmodel.formats.records import Relocation, Segment
-from linkmodel.formats.write_elf import StringTable, pack_address
+from linkmodel.formats.write_elf import StringTable
 from linkmodel.link.emit.fold import find_folds
 from linkmodel.link.emit.places import Anchor, OutputSection, Place, Placement, Value, constant
 from linkmodel.link.errors import ErrorKind, LinkError, LinkFailed
+from linkmodel.link.objects import defined_key, global_symbols
 from linkmodel.link.plan import Plan
 from linkmodel.link.script.plan import Member
 from linkmodel.link.symbols import Kind, Target
@@ -26,6 +27,7 @@ CODE = SHF.ALLOC | SHF.EXECINSTR
 IMAGE_START = "__ehdr_start"
 TLS_START = "_TLS_MODULE_BASE_"
 THREAD_POINTER = "the thread pointer"
+DTP_ORIGIN = "where offsets in the TLS block count from"
 
 
 class Reference(NamedTuple):
@@ -45,12 +47,18 @@ class Patch(NamedTuple):
     operand: Value
 
 
+class Island(NamedTuple):
+    """Room for the linker's own code, at one end of an input section."""
+
+    section: Section
+    is_after: bool
+
+
 class Frame(NamedTuple):
     """An FDE that was kept."""
 
     place: Place
     function: Reference
-    code_size: int
 
 
 class OutputSymbol(NamedTuple):
@@ -66,6 +74,7 @@ class OutputSymbol(NamedTuple):
     hidden_version: bool = False
     library: str | None = None
     """The DT_NEEDED name of the library whose version that is."""
+    cpu_flags: int = 0
 
 
 SymbolKey = tuple[str, str | None]
@@ -87,6 +96,8 @@ class DynamicRelocation(NamedTuple):
 class Link:
     plan: Plan
     cpu: Conventions
+    island_sizes: Mapping[Island, int] = field(default_factory=dict)
+    """How many thunks each must hold, as earlier attempts at this link have shown."""
 
     sections: list[OutputSection] = field(default_factory=list)
     tables: dict[str, OutputSection] = field(default_factory=dict)
@@ -94,6 +105,7 @@ class Link:
     placements: dict[Section, Placement] = field(default_factory=dict)
     homes: dict[Target, Place] = field(default_factory=dict)
     """Symbols whose one address the linker provides: COMMON, copies, and PLT entries."""
+    islands: dict[Island, Place] = field(default_factory=dict)
     marks: dict[str, Anchor] = field(default_factory=dict)
     parts: dict[Member, OutputSection] = field(default_factory=dict)
     """Under a script, each input that it places is at first a section of its own."""
@@ -131,8 +143,23 @@ class Link:
         kept = {key: section for key, section in members if section in self.plan.live}
         return {section: kept[key] for key, section in members if key in kept}
 
+    @cached_property
+    def cpu_flags(self) -> dict[str, int]:
+        """A name has a flag if any of its references or definitions has."""
+        flagged = (s for file in self.plan.objects for s in global_symbols(file) if s.cpu_flags)
+        return {defined_key(symbol.name): symbol.cpu_flags for symbol in flagged}
+
+    @property
+    def got(self) -> Place:
+        """The psABI's GOT, which `_GLOBAL_OFFSET_TABLE_` names."""
+        return Place(self.tables.get(self.cpu.got_start) or self.tables[".got.plt"])
+
+    def relocation_table(self, kind: str) -> str:
+        """`.rela.dyn` for `dyn`, or `.rel.dyn` where relocations have no addends."""
+        return f"{self.plan.arch.relocation_format.prefix}.{kind}"
+
     def add_section(self, name: str, type: int, flags: int, entsize: int = 0) -> OutputSection:
-        fill = self.cpu.code_fill if flags & SHF.EXECINSTR else b"\0"
+        fill = self.cpu.nops if flags & SHF.EXECINSTR else bytes
         self.sections.append(
             OutputSection(name, type=type, flags=flags, entsize=entsize, fill=fill)
         )
@@ -163,7 +190,8 @@ class Link:
         return place
 
     def store_later(self, place: Place, word: Value) -> None:
-        self.late_writes.append((place, lambda: pack_address(word.value)))
+        elf = self.plan.arch.elf
+        self.late_writes.append((place, lambda: elf.addr.pack(elf.wrap(word.value))))
 
     def is_dropped(self, target: Target) -> bool:
         section = target.definition.section
@@ -189,6 +217,18 @@ class Link:
             return self.mark(definition.anchor).plus(definition.value)
         # Rules relocation.absolute-stays and resolution.weak-undefined-is-zero.
         return constant(definition.value if definition.kind is Kind.ABSOLUTE else 0)
+
+    def size_of(self, target: Target) -> int:
+        """Less any padding that was deleted from it."""
+        section, start, size = (
+            target.definition.section,
+            target.definition.value,
+            target.definition.size,
+        )
+        if section is None or not section.may_shrink or section not in self.placements:
+            return size
+        locate = self.placements[section].locate
+        return locate(start + size).offset - locate(start).offset
 
     def refusal(self, reference: Reference, kind: ErrorKind, rule: str, why: str) -> LinkError:
         section, relocation, target, _ = reference

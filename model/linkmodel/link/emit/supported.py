@@ -1,13 +1,10 @@
 """What the model plans but does not write. It refuses by name, rather than write something else."""
 
-from linkmodel.arch.conventions import Conventions
+from linkmodel.arch.conventions import conventions_of
 from linkmodel.arch.table import Arch
-from linkmodel.arch.x86_64.conventions import X86_64_CONVENTIONS
 from linkmodel.link.command import Command, Output
 from linkmodel.link.errors import ErrorKind, LinkFailed, Unsupported, bad_input
 from linkmodel.link.plan import Plan
-
-_CONVENTIONS = {"x86_64": X86_64_CONVENTIONS}
 
 # Layout options that ask for what is done anyway.
 _AS_IT_IS = {
@@ -18,19 +15,12 @@ _AS_IT_IS = {
 }
 
 
-def conventions_for(arch: Arch) -> Conventions:
-    if arch.name not in _CONVENTIONS:
-        raise Unsupported(f"output for {arch.name}")
-    return _CONVENTIONS[arch.name]
-
-
 def check_options(command: Command, arch: Arch) -> None:
-    page = command.max_page_size or arch.page_size
-    refused = [
-        option
-        for option in command.layout_options
-        if option not in _AS_IT_IS and option != f"-z common-page-size={page}"
-    ]
+    page = command.max_page_size or arch.max_page_size
+    done = {*_AS_IT_IS, f"-z common-page-size={page}"}
+    if erratum := conventions_of(arch).erratum:
+        done.add(erratum.option)
+    refused = [option for option in command.layout_options if option not in done]
     if command.icf != "none" and command.output is Output.RELOCATABLE:
         refused.append(f"--icf={command.icf} together with -r")
     if command.compress_debug not in (None, "none", "zlib", "zlib-gabi"):
@@ -41,8 +31,8 @@ def check_options(command: Command, arch: Arch) -> None:
     if page & (page - 1) or not arch.page_size <= page < 2**32:
         why = f"is not a power of two from {arch.page_size:#x} to 0x80000000"
         raise LinkFailed(bad_input(f"-z max-page-size={page:#x} {why}"))
-    if (command.image_base or 0) % page:
-        why = f"is not a multiple of the page size, {page:#x}"
+    if (command.image_base or 0) % (least := command.max_page_size or arch.page_size):
+        why = f"is not a multiple of the page size, {least:#x}"
         raise LinkFailed(bad_input(f"--image-base={command.image_base:#x} {why}"))
     if (command.stack_size or 0) >> 8 * arch.word_size:
         raise LinkFailed(bad_input("-z stack-size is larger than the address space"))

@@ -6,7 +6,6 @@ Nothing at run time reads `.symtab`. It is for debuggers and people, and `-s` le
 from collections.abc import Iterator, Sequence
 
 from linkmodel.formats.abi import SHN, SHT, STB, STT
-from linkmodel.formats.records import SYM
 from linkmodel.formats.write_elf import StringTable
 from linkmodel.link.emit.places import OutputSection
 from linkmodel.link.emit.state import TLS_START, Link, OutputSymbol
@@ -34,13 +33,11 @@ def local_symbols(link: Link) -> Iterator[tuple[Target, OutputSymbol]]:
         for symbol, target in zip(file.symbols[1:], link.plan.targets[file][1:], strict=True):
             if symbol.bind != STB.LOCAL or symbol.type == STT.SECTION or link.is_dropped(target):
                 continue
-            place = link.definition_of(target)
-            yield (
-                target,
-                OutputSymbol(
-                    symbol.name, symbol.bind, symbol.type, symbol.visibility, place, symbol.size
-                ),
+            place, size = link.definition_of(target), link.size_of(target)
+            own = OutputSymbol(
+                symbol.name, symbol.bind, symbol.type, symbol.visibility, place, size
             )
+            yield target, own._replace(cpu_flags=symbol.cpu_flags)
 
 
 def describe(link: Link, target: Target) -> OutputSymbol:
@@ -52,9 +49,10 @@ def describe(link: Link, target: Target) -> OutputSymbol:
         STT.OBJECT if definition.type == STT.COMMON else definition.type,
         target.visibility,
         link.address_of(target),
-        definition.size,
+        link.size_of(target),
         version=target.version,
         hidden_version=target.hidden_version,
+        cpu_flags=link.cpu_flags.get(target.name, 0),
     )
     is_imported = definition.kind in (Kind.SHARED, Kind.UNDEFINED)
     if symbol.type == STT.GNU_IFUNC and (is_imported or target in link.homes):
@@ -70,7 +68,7 @@ def describe(link: Link, target: Target) -> OutputSymbol:
 
 def add_symtab(link: Link, symbols: Sequence[OutputSymbol]) -> OutputSection:
     names = StringTable()
-    table = link.table(".symtab", SHT.SYMTAB, 0, SYM.size)
+    table = link.table(".symtab", SHT.SYMTAB, 0, link.plan.arch.elf.sym.size)
     write_symbols(link, table, names, symbols)
     table.link = link.table(".strtab", SHT.STRTAB, 0)
     table.link.append(names.data)
@@ -82,7 +80,7 @@ def write_symbols(
 ) -> None:
     """The local ones must come first."""
     offsets = [names.add(symbol.name) for symbol in symbols]
-    tls_start = link.mark(TLS_START)
+    elf, tls_start = link.plan.arch.elf, link.mark(TLS_START)
 
     def entry(name: int, symbol: OutputSymbol) -> bytes:
         value, section = symbol.place.value, symbol.special_section
@@ -90,13 +88,13 @@ def write_symbols(
             section = symbol.place.anchor.number
             if symbol.type == STT.TLS:
                 value -= tls_start.value  # It has no one address, only an offset in each block.
-        info = symbol.bind << 4 | symbol.type
-        return SYM.pack(name, info, symbol.visibility, section, value % 2**64, symbol.size)
+        info, other = symbol.bind << 4 | symbol.type, symbol.cpu_flags | symbol.visibility
+        return elf.sym.pack(name, info, other, section, elf.wrap(value), symbol.size)
 
-    table.reserve(SYM.size, link.plan.arch.word_size)
+    table.reserve(elf.sym.size, link.plan.arch.word_size)
     table.info = 1 + sum(symbol.bind == STB.LOCAL for symbol in symbols)
     link.append_later(
-        table, SYM.size * len(symbols), 1, lambda: b"".join(map(entry, offsets, symbols))
+        table, elf.sym.size * len(symbols), 1, lambda: b"".join(map(entry, offsets, symbols))
     )
     link.uses_gnu_symbols |= any(
         symbol.bind == STB.GNU_UNIQUE or symbol.type == STT.GNU_IFUNC for symbol in symbols

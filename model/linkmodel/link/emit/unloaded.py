@@ -7,7 +7,7 @@ too, and such a reference gets a value that a debugger knows to ignore.
 from linkmodel.arch.table import Operand, RelocationType
 from linkmodel.formats.elf import Section
 from linkmodel.link.emit.places import Place, Value, constant
-from linkmodel.link.emit.state import TLS_START, Link, Patch, Reference
+from linkmodel.link.emit.state import DTP_ORIGIN, Link, Patch, Reference
 from linkmodel.link.emit.words import tls_offset
 from linkmodel.link.errors import Unsupported
 from linkmodel.link.symbols import Target
@@ -19,7 +19,7 @@ def patch_unloaded(link: Link, reference: Reference, row: RelocationType) -> Non
     if link.is_dropped(target):
         twin = kept_twin(link, target)
         if twin is None:
-            place.write(row.encode(tombstone(section)))
+            place.write(row.encode(tombstone(section), place.read(row.size)))
             return
         operand = twin
     elif row.operand is Operand.SYMBOL and target.definition.section:
@@ -29,11 +29,11 @@ def patch_unloaded(link: Link, reference: Reference, row: RelocationType) -> Non
     elif row.operand in (Operand.SYMBOL, Operand.CALL):
         operand = link.address_of(target, relocation.addend)
     elif row.operand is Operand.DTP_OFFSET:
-        operand = tls_offset(link, target, TLS_START)
+        operand = tls_offset(link, target, DTP_ORIGIN)
     elif row.operand is Operand.SIZE:
         operand = constant(target.definition.size)
     elif row.operand is Operand.GOT:
-        operand = Place(link.tables[".got.plt"])
+        operand = link.got
     else:
         raise Unsupported(f"{section} is not loaded, yet uses {row.name}")
     link.patches.append(Patch(reference, row, operand))

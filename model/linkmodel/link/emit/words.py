@@ -5,7 +5,14 @@ A GOT slot and a pointer in a variable are the same problem, so both come here.
 
 from linkmodel.formats.abi import STT
 from linkmodel.link.emit.places import Distance, Place, Value, constant
-from linkmodel.link.emit.state import THREAD_POINTER, TLS_START, DynamicRelocation, Link, key_of
+from linkmodel.link.emit.state import (
+    DTP_ORIGIN,
+    THREAD_POINTER,
+    TLS_START,
+    DynamicRelocation,
+    Link,
+    key_of,
+)
 from linkmodel.link.symbols import Kind, Target
 
 _PROGRAM_MODULE = 1
@@ -40,10 +47,14 @@ def store_address(link: Link, place: Place, target: Target, addend: int = 0) -> 
     elif needs_resolver(link, target):  # Rule relocation.ifunc.
         _ask_loader(link, place, types.irelative, link.definition_of(target))
     else:
-        address = link.address_of(target, addend).plus(addend)
-        link.store_later(place, address)
-        if link.plan.command.is_position_independent and not address.is_absolute:
-            _ask_loader(link, place, types.relative, address)  # Rule relocation.moves-with-base.
+        store_place(link, place, link.address_of(target, addend).plus(addend))
+
+
+def store_place(link: Link, place: Place, address: Place) -> None:
+    """Rule relocation.moves-with-base."""
+    link.store_later(place, address)
+    if link.plan.command.is_position_independent and not address.is_absolute:
+        _ask_loader(link, place, link.plan.arch.dynamic.relative, address)
 
 
 def tls_offset(link: Link, target: Target, origin: str, addend: int = 0) -> Value:
@@ -66,7 +77,7 @@ def store_dtp_offset(link: Link, place: Place, target: Target, addend: int = 0) 
     if target.preemptible:
         import_symbol(link, place, link.plan.arch.dynamic.tls_dtp_offset, target, addend)
     else:
-        link.store_later(place, tls_offset(link, target, TLS_START, addend))
+        link.store_later(place, tls_offset(link, target, DTP_ORIGIN, addend))
 
 
 def store_module(link: Link, place: Place, target: Target | None) -> None:

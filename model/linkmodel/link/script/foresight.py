@@ -57,7 +57,7 @@ def unplaced_room(plan: Plan) -> int:
         plan.is_dynamic
         or command.eh_frame_hdr
         or command.build_id
-        or operands - {Operand.SYMBOL, Operand.CALL}
+        or operands - {Operand.SYMBOL, Operand.CALL, Operand.NONE, Operand.PAIRED}
         or any(s.type == STT.GNU_IFUNC for file in plan.objects for s in file.symbols)
     ):
         room += _TABLE_ROOM + _ROOM_PER_ENTRY * (len(relocations) + len(plan.symbols))

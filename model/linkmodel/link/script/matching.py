@@ -41,7 +41,8 @@ class Match(NamedTuple):
 
 
 def table_names(is_dynamic: bool) -> list[str]:
-    return (_TABLES + _DYNAMIC_TABLES * is_dynamic).split()
+    names = (_TABLES + _DYNAMIC_TABLES * is_dynamic).split()
+    return names + [name.replace(".rela.", ".rel.") for name in names if name.startswith(".rela.")]
 
 
 def name_of(member: Member) -> str:
@@ -49,8 +50,10 @@ def name_of(member: Member) -> str:
 
 
 def is_flexible(member: Member) -> bool:
-    """A linker may merge it with others, and so make it smaller."""
-    return isinstance(member, Section) and (is_mergeable(member) or is_eh_frame(member))
+    """A linker may make it smaller, by merging it with others or by shortening its code."""
+    if not isinstance(member, Section):
+        return False
+    return is_mergeable(member) or is_eh_frame(member) or member.may_shrink
 
 
 def match_all(script: Script, members: Iterable[Member]) -> dict[Member, Match]:

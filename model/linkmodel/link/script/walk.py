@@ -166,8 +166,10 @@ class _Pass:
         if function == "SIZEOF_HEADERS":
             return self.ground.headers_size()
         if function == "CONSTANT":
-            stated = self.plan.command.max_page_size if name == "MAXPAGESIZE" else None
-            return stated or self.ground.choice(self.plan.arch.page_size)
+            if name != "MAXPAGESIZE":
+                return self.ground.choice(self.plan.arch.page_size)
+            stated = self.plan.command.max_page_size
+            return stated or self.ground.choice(self.plan.arch.max_page_size)
         if function in ("ORIGIN", "LENGTH"):
             region = self.plan.script.source.regions[name]
             return self._value(region.origin if function == "ORIGIN" else region.length)

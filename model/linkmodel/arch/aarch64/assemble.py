@@ -1,0 +1,26 @@
+"""The little that the linker needs of an assembler for A64."""
+
+from linkmodel.arch.aarch64 import ARCH, R
+
+NOP = bytes.fromhex("1f 20 03 d5")
+
+
+def word(instruction: int) -> bytes:
+    return instruction.to_bytes(4, "little")
+
+
+def instruction_at(code: bytes, offset: int) -> int:
+    return int.from_bytes(code[offset : offset + 4], "little")
+
+
+def relocated(instruction: int, type: R, address: int, target: int) -> bytes:
+    """An instruction at `address`, filled in as that relocation would."""
+    row = ARCH.relocations[type]
+    value = row.compute(target, 0, address, 0)
+    if not (row.fits(value) and row.is_aligned(value)):
+        raise OverflowError(row.name)
+    return row.encode(value, word(instruction))
+
+
+def nops(size: int) -> bytes:
+    return bytes(size % len(NOP)) + NOP * (size // len(NOP))

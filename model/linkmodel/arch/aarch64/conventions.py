@@ -1,0 +1,24 @@
+"""How the model writes code for AArch64."""
+
+from linkmodel.arch.aarch64.assemble import nops
+from linkmodel.arch.aarch64.erratum import ERRATUM_843419
+from linkmodel.arch.aarch64.plt import PLT, THUNKS
+from linkmodel.arch.aarch64.rewrites import to_initial_exec, to_local_exec, without_target
+from linkmodel.arch.conventions import Conventions, VariantCalls
+
+_STO_AARCH64_VARIANT_PCS, _DT_AARCH64_VARIANT_PCS = 0x80, 0x70000005
+
+CONVENTIONS = Conventions(
+    image_base=0x400000,
+    reach=2**32,
+    nops=nops,
+    plt=PLT,
+    pic_plt=PLT,
+    got_start=".got",
+    to_local_exec=to_local_exec,
+    to_initial_exec=to_initial_exec,
+    without_target=without_target,
+    thunks=THUNKS,
+    erratum=ERRATUM_843419,
+    variant_calls=VariantCalls(_STO_AARCH64_VARIANT_PCS, _DT_AARCH64_VARIANT_PCS),
+)

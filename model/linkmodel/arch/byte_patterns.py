@@ -1,0 +1,56 @@
+"""Rewrites as a table, for a CPU whose instructions are runs of bytes.
+
+Each row gives the bytes that a compiler writes and the bytes that replace them. `@` is the
+relocated 32-bit field, and `..` is a byte that may be anything.
+"""
+
+import re
+from typing import NamedTuple
+
+from linkmodel.arch.conventions import Rewrite, Rewriter
+from linkmodel.arch.table import Arch, Base
+from linkmodel.formats.records import Relocation
+
+_FIELD = 4
+
+
+class Row(NamedTuple):
+    old_type: int
+    old: str
+    new_type: int
+    new: str
+
+
+def rewriter(arch: Arch, *rows: Row) -> Rewriter:
+    forms: dict[int, list[tuple[int, re.Pattern[bytes], Row]]] = {}
+    for row in rows:
+        before = row.old.split().index("@") if "@" in row.old else 0
+        words = row.old.replace("@", ".. " * _FIELD).split()
+        pattern = "".join("." if word == ".." else rf"\x{word}" for word in words)
+        forms.setdefault(row.old_type, []).append((before, re.compile(pattern.encode(), re.S), row))
+
+    def rewrite(code: bytes, old: Relocation) -> Rewrite | None:
+        for before, pattern, row in forms.get(old.type, ()):
+            start = old.offset - before
+            # Any other addend means a part of the slot, which no rewritten form can give.
+            whole = old.addend == _plain_addend(arch, old.type)
+            if whole and start >= 0 and pattern.match(code, start):
+                return _apply(arch, row, start, old)
+        return None
+
+    return rewrite
+
+
+def _plain_addend(arch: Arch, type: int) -> int:
+    """The CPU counts a distance from the end of the field."""
+    return -_FIELD if arch.relocations[type].base is Base.PLACE else 0
+
+
+def _apply(arch: Arch, row: Row, start: int, old: Relocation) -> Rewrite:
+    head, field, tail = row.new.partition("@")
+    before = bytes.fromhex(head)
+    if not field:
+        return Rewrite(start, before)
+    addend = _plain_addend(arch, row.new_type)
+    new = Relocation(start + len(before), row.new_type, old.symbol, addend)
+    return Rewrite(start, before + bytes(_FIELD) + bytes.fromhex(tail), (new,))

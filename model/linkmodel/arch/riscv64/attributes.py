@@ -1,0 +1,97 @@
+"""`.riscv.attributes`: what an object needs of the CPU. The output needs all that its inputs do.
+
+The section is a list of tags, in two nested wrappers that each state their length. An odd tag has a
+string, and an even one a ULEB128 number.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from linkmodel.formats.errors import FormatError, UnsupportedFormat
+from linkmodel.formats.records import WORD
+
+_VERSION, _VENDOR, _TAG_FILE = b"A", b"riscv\0", b"\x01"
+_ARCH, _UNALIGNED_ACCESS, _ATOMIC_ABI = 5, 6, 14
+_ANY_IF_ZERO = (8, 10, 12, _ATOMIC_ABI, 16)
+"""The privileged specification's version, the mapping of atomics, and the use of x3."""
+_A6S = 2
+"""The mapping of atomics that goes with both of the others."""
+
+_NUMBER = rb"[\x80-\xff]*[\x00-\x7f]"
+_EXTENSION = re.compile(r"([a-z]|[zsx][a-z0-9]*[a-z])(\d{1,9})p(\d{1,9})")
+_LETTERS = "iemafdqlcbkjtpvh"
+
+_Value = int | str
+
+
+def merge_attributes(sections: Sequence[tuple[str, bytes]]) -> bytes:
+    merged: dict[int, _Value] = {}
+    for name, data in sections:
+        for tag, value in _read(name, data):
+            both = _merge(tag, merged.get(tag, value), value)
+            if both is None:
+                message = f"attribute {tag} is {value}, and {merged[tag]} in an earlier file"
+                raise FormatError(f"{name}: {message}")
+            merged[tag] = both
+    body = b"".join(_write(tag) + _write(value) for tag, value in sorted(merged.items()))
+    body = _VENDOR + _TAG_FILE + WORD.pack(len(_TAG_FILE) + WORD.size + len(body)) + body
+    return _VERSION + WORD.pack(WORD.size + len(body)) + body
+
+
+def _merge(tag: int, old: _Value, new: _Value) -> _Value | None:
+    if old == new:
+        return old
+    if tag == _ARCH:
+        return _join_extensions(str(old), str(new))
+    if tag == _UNALIGNED_ACCESS or (tag in _ANY_IF_ZERO and 0 in (old, new)):
+        return old or new
+    if tag == _ATOMIC_ABI and _A6S in (old, new):
+        return new if old == _A6S else old
+    return None
+
+
+def _join_extensions(old: str, new: str) -> str | None:
+    """`rv64i2p0_m2p0` and so on: each extension at its latest version, in the ISA's order."""
+    versions: dict[str, tuple[int, int]] = {}
+    for word in (*old[4:].split("_"), *new[4:].split("_")):
+        if not (found := _EXTENSION.fullmatch(word)):
+            raise UnsupportedFormat(f"the RISC-V extension `{word}`")
+        version = int(found[2]), int(found[3])
+        versions[found[1]] = max(version, versions.get(found[1], version))
+    words = (
+        f"{name}{versions[name][0]}p{versions[name][1]}" for name in sorted(versions, key=_rank)
+    )
+    return old[:4] + "_".join(words) if old[:4] == new[:4] else None
+
+
+def _rank(name: str) -> tuple[int, int, str]:
+    """Single letters, then `z` names by their second letter, then `s` names and `x` names."""
+    kind = "zsx".index(name[0]) + 1 if len(name) > 1 else 0
+    return kind, (_LETTERS + name).index(name[kind]) if kind < 2 else 0, name
+
+
+def _read(name: str, data: bytes) -> Iterator[tuple[int, _Value]]:
+    start = re.match(_VERSION + b"(....)" + _VENDOR + _TAG_FILE + b"(....)", data, re.S)
+    if not start or WORD.unpack(start[2])[0] != len(data) - start.start(2) + len(_TAG_FILE):
+        raise UnsupportedFormat(f"{name} has attributes that are not RISC-V's, for the whole file")
+    at = start.end()
+
+    def take(pattern: bytes) -> bytes:
+        nonlocal at
+        if not (found := re.compile(pattern).match(data, at)):
+            raise FormatError(f"{name} ends inside an attribute")
+        at = found.end()
+        return found[0]
+
+    def number() -> int:
+        return sum((byte & 0x7F) << 7 * n for n, byte in enumerate(take(_NUMBER)))
+
+    while at < len(data):
+        tag = number()
+        yield tag, take(rb"[^\0]*\0")[:-1].decode("latin-1") if tag % 2 else number()
+
+
+def _write(value: _Value) -> bytes:
+    if isinstance(value, str):
+        return value.encode("latin-1") + b"\0"
+    return bytes([value]) if value < 0x80 else bytes([value & 0x7F | 0x80]) + _write(value >> 7)
