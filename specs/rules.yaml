@@ -705,3 +705,68 @@ script.load-address:
   level: must
   says: AT gives a section a load address apart from the one at which it runs, and its segment's p_paddr records it.
   source: GNU ld manual, Output Section LMA
+
+pe.structure:
+  level: must
+  says: an image has the kind, base and entry point that were asked for, and aligned, adjacent sections that a loader can map.
+  source: PE Format, Optional Header (Image Only)
+
+pe.weak-external:
+  level: must
+  says: references to a weak external that nothing defines lead to its fallback.
+  source: "PE Format, Auxiliary Format 3: Weak Externals"
+
+pe.comdat-selection:
+  level: must
+  says: a COMDAT section's selection says which one is kept, and whether its rivals must have its size or its bytes.
+  source: PE Format, COMDAT Sections (Object Only)
+
+pe.grouped-sections:
+  level: must
+  says: sections whose names agree up to a $ lie together, in the order of their whole names.
+  source: PE Format, Grouped Sections (Object Only)
+
+pe.function-table:
+  level: must
+  says: the image's table of functions has the .pdata entries of all live code, sorted by address.
+  source: PE Format, The .pdata Section
+
+pe.export:
+  level: must
+  says: an image exports what is asked for and nothing else, at the definitions' addresses, with the names sorted.
+  source: PE Format, The .edata Section (Image Only)
+
+pe.export-ordinal:
+  level: must
+  says: an export has the ordinal that is asked for, which no other has, and under NONAME no name.
+  source: PE Format, The .edata Section (Image Only)
+
+pe.forwarder:
+  level: must
+  says: a forwarded export holds the name of another DLL's export, to which the loader goes on.
+  source: PE Format, Export Address Table
+
+pe.import-library:
+  level: must
+  says: an import library offers a slot for each export that is not private, and a thunk too unless it is data.
+  source: PE Format, Import Library Format
+
+pe.import:
+  level: must
+  says: an import has a slot, which the loader fills from the DLL that it names; __imp_x means the slot, and x a thunk that jumps through it.
+  source: PE Format, The .idata Section
+
+pe.delay-load:
+  level: must
+  says: a delay-loaded slot first leads to a stub, which calls the helper for that slot and goes on to the function.
+  source: PE Format, Delay-Load Import Tables (Image Only)
+
+pe.base-relocation:
+  level: must
+  says: each stored address that moves with the image has one base relocation, and nothing else has any.
+  source: PE Format, The .reloc Section (Image Only)
+
+load.rebind:
+  level: must
+  says: calls to an import go through its slot, so writing the slot diverts that module's later calls and no other's.
+  source: x86-64 psABI, Procedure Linkage Table
