@@ -1,17 +1,14 @@
 title: The entry point's name takes a member, though no object refers to it
 rule: archive.needed-member
-arch: [x86_64]
 runtime: none
-cflags: -Wa,--noexecstack
 sources:
-  data.c: "int status = 42;"
-  begin.s: |
-    .globl begin
-    begin: mov status(%rip), %edi
-      mov $231, %eax
-      syscall
+  status.c: "int status(void) { return 42; }"
+  begin.c: |
+    #include "linkspec-cpu.h"
+    int status(void);
+    void begin(void) { system_call(SYSTEM_EXIT, status(), 0, 0); }
 link:
   libbegin.a: begin.o
-  app: -e begin data.o libbegin.a
+  app: -e begin status.o libbegin.a
 run:
   exit: 42

@@ -5,10 +5,12 @@ sources:
   main.c: "extern int level; int main(void) { return level; }"
   one.s: |
     .section .data.level, "awG", %progbits, level, comdat
+    .balign 4
     .weak level
     level: .long 42
   two.s: |
     .section .data.level, "awG", %progbits, level, comdat
+    .balign 4
     .weak level
     level: .dc.a missing
 when:

@@ -5,10 +5,12 @@ sources:
   main.c: "extern int extra; int main(void) { return extra; }"
   one.s: |
     .section .data.level, "awG", %progbits, level, comdat
+    .balign 4
     .weak level
     level: .long 1
   two.s: |
     .section .data.level, "awG", %progbits, level, comdat
+    .balign 4
     .weak level
     .globl extra
     level: .long 1

@@ -8,9 +8,11 @@ sources:
   main.c: "extern int level; int main(void) { return level; }"
   one.s: |
     .section .data.level, "awG", %progbits, first, comdat
+    .balign 4
     .globl level
     level: .long 42
   two.s: |
     .section .data.level, "awG", %progbits, SIGNATURE, comdat
+    .balign 4
     .globl level
     level: .long 42

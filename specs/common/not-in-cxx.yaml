@@ -3,10 +3,10 @@ rule: resolution.no-duplicates
 cflags: -fcommon
 sources:
   main.cc: |
-    int total;
-    int main() { return total; }
+    int total[4];
+    int main() { return total[0]; }
   other.cc: |
-    int total;
+    int total[4];
 expect:
   other.o:
     symbols:

@@ -1,14 +1,14 @@
 title: A relocation that patches nothing still keeps its target
 rule: gc.keeps-reachable
-arch: [x86_64]
 cflags: -Wa,--noexecstack
 sources:
-  main.s: |
+  main.S: |
+    #include "linkspec-cpu.h"
     .globl main
-    main: mov $42, %eax
+    main: result 42
       ret
     .globl kept
-    .reloc main, R_X86_64_NONE, kept
+    .reloc main, R_NONE, kept
   kept.c: 'char kept[] = "still-here";'
 link:
   app: --gc-sections main.o kept.o

@@ -10,10 +10,11 @@ sources:
     .section .text.dead, "ax", %progbits
     .Lsite: nop
     .section SECTION
-    .long 8, 8, 3
+    .long 8, 2f - 1f, 3
     .string "stapsdt"
     .balign 4
-    .dc.a .Lsite
+    1: .dc.a .Lsite
+    2:
 link:
   app: --gc-sections main.o probe.o
 run:

@@ -1,22 +1,23 @@
 title: Local symbols of two files have a GOT slot each, though they share a name
 rule: got.slot
-arch: [x86_64]
 cflags: -Wa,--noexecstack
 sources:
   main.c: "int *first(void), *second(void); int main(void) { return 10 * *first() + *second(); }"
-  first.s: |
+  first.S: |
+    #include "linkspec-cpu.h"
     .globl first
-    first: push item@GOTPCREL(%rip)  # In a PIE a push cannot be relaxed.
-      pop %rax
+    first: slot_address item
       ret
     .data
+    .balign 4
     item: .long 4
-  second.s: |
+  second.S: |
+    #include "linkspec-cpu.h"
     .globl second
-    second: push item@GOTPCREL(%rip)
-      pop %rax
+    second: slot_address item
       ret
     .data
+    .balign 4
     item: .long 2
 link:
   app: -pie main.o first.o second.o

@@ -1,6 +1,6 @@
 title: Under lazy binding, the words at DT_PLTGOT are the dynamic section, the link map and the resolver
 rule: got.reserved
-arch: [x86_64]
+arch: [x86_64, i386]
 sources:
   lib.c: |
     int inner(void) { return 8; }

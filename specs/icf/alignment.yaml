@@ -1,23 +1,23 @@
 title: A folded function keeps the strictest alignment of its copies
 rule: layout.alignment
-arch: [x86_64]
 needs: [--icf=all]
 cflags: -Wa,--noexecstack
 sources:
   main.c: |
     int loose(void), strict(void);
     int main(void) { int (*volatile p)(void) = strict; return (unsigned long)p % 64 ? 1 : loose() + p(); }
-  twins.s: |
+  twins.S: |
+    #include "linkspec-cpu.h"
     .globl gap, loose, strict
     .section .text.gap, "ax", @progbits
     .balign 64
     gap: ret
     .section .text.loose, "ax", @progbits
-    loose: mov $21, %eax
+    loose: result 21
       ret
     .section .text.strict, "ax", @progbits
     .balign 64
-    strict: mov $21, %eax
+    strict: result 21
       ret
 link:
   app: --icf=all main.o twins.o

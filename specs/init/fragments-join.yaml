@@ -1,18 +1,20 @@
 title: The pieces of .init run on into each other in link order, even under --gc-sections
 rule: gc.keeps-reachable
-arch: [x86_64]
 cflags: -Wa,--noexecstack
 sources:
-  head.s: |
+  head.S: |
+    #include "linkspec-cpu.h"
     .section .init, "ax"
     .globl main
-    main: mov $20, %eax
-  middle.s: |
+    main: result 20
+  middle.S: |
+    #include "linkspec-cpu.h"
     .section .init, "ax"
-    inc %eax
-  tail.s: |
+    add_result 1
+  tail.S: |
+    #include "linkspec-cpu.h"
     .section .init, "ax"
-    add %eax, %eax
+    add_result 21
     ret
 link:
   app: --gc-sections head.o middle.o tail.o

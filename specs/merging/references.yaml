@@ -1,6 +1,5 @@
 title: A reference into a mergeable section reads the same bytes afterwards
 rule: layout.merged
-arch: [x86_64]
 cflags: -Wa,--noexecstack
 matrix:
   - middle-of-string:
@@ -32,18 +31,19 @@ sources:
   first.s: |
     .section SECTION
     FIRST
-  main.s: |
+  use.S: |
+    #include "linkspec-cpu.h"
     .section SECTION
     SECOND
     .data
-    stored: .quad PLACE
+    .balign 8
+    .globl stored, direct
+    stored: .dc.a PLACE
     .text
-    .globl main
-    main: movzbl PLACE(%rip), %eax
-      mov stored(%rip), %rcx
-      add (%rcx), %al
+    direct: load_byte PLACE
       ret
+  main.c: "extern char *stored; int direct(void); int main(void) { return direct() + *stored; }"
 link:
-  app: -O2 first.o main.o
+  app: -O2 first.o use.o main.o
 run:
   exit: 84

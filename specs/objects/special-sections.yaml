@@ -3,6 +3,7 @@ rule: object.symbols
 sources:
   kinds.s: |
     .data
+    .balign 8
     .globl second, number
     .long 1
     second: .long 2

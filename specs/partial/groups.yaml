@@ -5,6 +5,7 @@ sources:
   main.c: "extern int level; int main(void) { return level; }"
   group.s: |
     .section .data.level, "awG", %progbits, level, comdat
+    .balign 4
     .globl level
     level: .long 42
 link:

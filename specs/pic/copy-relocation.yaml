@@ -1,6 +1,5 @@
 title: A library's variable that the program reaches directly is copied, and the library uses the copy
 rule: relocation.copy
-arch: [x86_64]
 sources:
   lib.c: |
     int scores[3] = {1, 2, 30};
@@ -16,7 +15,7 @@ expect:
   app:
     resolves: {scores: libscores.so}
     relocations:
-      - {type: R_X86_64_COPY, symbol: scores}
+      - {type: copy, symbol: scores}
     exports: {scores: true}
 run:
   exit: 42

@@ -1,6 +1,5 @@
 title: A library reaches even its own global variable through the GOT, so the program's can replace it
 rule: export.preemptible
-arch: [x86_64]
 sources:
   lib.c: |
     int limit = 1;
@@ -14,10 +13,10 @@ link:
 expect:
   lib.o:
     relocations:
-      - {type: R_X86_64_REX_GOTPCRELX, symbol: limit}
+      - {type: got_slot, symbol: limit}
   libget.so:
     relocations:
-      - {type: R_X86_64_GLOB_DAT, symbol: limit}
+      - {type: glob_dat, symbol: limit}
 run:
   exit: 50
   got:

@@ -1,6 +1,5 @@
 title: A library reaches its static and hidden variables directly, with nothing left for the loader
 rule: relocation.value
-arch: [x86_64]
 sources:
   lib.c: |
     static int own = 3;
@@ -15,8 +14,8 @@ link:
 expect:
   lib.o:
     relocations:
-      - {section: .text, type: R_X86_64_PC32, symbol: .data}
-      - {section: .text, type: R_X86_64_PC32, symbol: shared}
+      - {type: got_slot, absent: true}
+      - {section: .text, symbol: shared}
   libsum.so:
     relocations:
       - {absent: true}

@@ -1,6 +1,5 @@
 title: The loader patches a library's data as well as its GOT
 rule: relocation.moves-with-base
-arch: [x86_64]
 sources:
   lib.c: |
     static int own[] = {1, 2};
@@ -16,7 +15,7 @@ link:
 expect:
   libsum.so:
     relocations:
-      - {type: R_X86_64_RELATIVE}
-      - {type: R_X86_64_64, symbol: exported, addend: 4}
+      - {type: relative}
+      - {type: word, symbol: exported, addend: 4}
 run:
   exit: 22

@@ -1,10 +1,10 @@
 title: "-z text forbids a relocation that the loader would have to make in code"
 rule: relocation.text-is-marked
-arch: [x86_64]
 sources:
-  lib.s: |
+  lib.S: |
+    #include "linkspec-cpu.h"
     .globl get
-    get: movabs $value, %rax
+    get: patched_address value
       ret
     .data
     value: .long 29

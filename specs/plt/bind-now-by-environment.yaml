@@ -1,6 +1,6 @@
 title: LD_BIND_NOW binds a lazy program's slots before main, and no resolver is installed
 rule: plt.bind-now
-arch: [x86_64]
+arch: [x86_64, i386]
 sources:
   lib.c: |
     int work(void) { return 6; }

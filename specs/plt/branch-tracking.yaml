@@ -1,6 +1,6 @@
 title: Code that is marked for indirect branch tracking is bound through whatever PLT the linker makes
 rule: plt.shape
-arch: [x86_64]
+arch: [x86_64, i386]
 matrix:
   - lazy: {BINDING: lazy, VISITS: 1}
     now: {BINDING: now, VISITS: 0}
@@ -11,10 +11,11 @@ cflags: -fcf-protection=full
 sources:
   lib.c: "int first(void) { return 1; } int second(void) { return 20; }"
   start.c: |
+    #include "linkspec-cpu.h"
     int first(void), second(void);
     __attribute__((force_align_arg_pointer)) void _start(void) {
       int status = second() + first() + second() + first();
-      __asm__ volatile("syscall" : : "a"(231), "D"(status));
+      system_call(SYSTEM_EXIT, status, 0, 0);
     }
 link:
   libparts.so: -shared lib.o

@@ -1,6 +1,5 @@
 title: A call that was compiled for the PLT leaves nothing to the loader if the program has the function
 rule: plt.call
-arch: [x86_64]
 sources:
   main.c: |
     int work(void);
@@ -12,7 +11,7 @@ link:
 expect:
   main.o:
     relocations:
-      - {type: R_X86_64_PLT32, symbol: work}
+      - {type: call, symbol: work}
   app:
     relocations:
       - {symbol: work, absent: true}

@@ -1,6 +1,6 @@
 title: With -fno-plt a call goes straight through the GOT, so it is bound before main
 rule: got.slot
-arch: [x86_64]
+arch: [x86_64, i386, aarch64]
 cflags: -fno-plt
 sources:
   lib.c: |
@@ -14,10 +14,10 @@ link:
 expect:
   main.o:
     relocations:
-      - {type: R_X86_64_PLT32, symbol: work, absent: true}
+      - {type: call, symbol: work, absent: true}
   app:
     relocations:
-      - {type: R_X86_64_GLOB_DAT, symbol: work}
+      - {type: glob_dat, symbol: work}
 run:
   exit: 13
   got:

@@ -2,6 +2,14 @@
    each by its own relocation, and returns the numbers that it finds there as three digits in base 4.
    The usual definitions give 1 2 3, which is 27. A rival's give 2 3 1, which is 45. */
 
+#include "linkspec-cpu.h"
+
+#if __SIZEOF_POINTER__ == 8
+#define WIDE 0x123456789a
+#else
+#define WIDE 0xfedcba90
+#endif
+
 .macro declare name, type, binding, visibility
   \binding \name
   .ifnb \visibility
@@ -34,7 +42,7 @@
 .macro function name, number, binding, visibility
   .pushsection .text.items, "ax", @progbits
   declare \name, function, \binding, \visibility
-\name: mov $\number, %eax
+\name: result \number
   ret
   .size \name, . - \name
   .popsection
@@ -44,7 +52,7 @@
   function \name\()_chosen, \number, .local
   .pushsection .text.items, "ax", @progbits
   declare \name, gnu_indirect_function, \binding, \visibility
-\name: lea \name\()_chosen(%rip), %rax
+\name: near_address \name\()_chosen
   ret
   .size \name, . - \name
   .popsection
@@ -65,23 +73,11 @@
 .macro begin
   .text
   declare reach, function, .globl
-reach: push %rbx
-  push %r12
-  push %r15
-  xor %ebx, %ebx
-.endm
-
-/* Takes the number in %eax. */
-.macro digit
-  lea (%rax,%rbx,4), %ebx
+reach: open_frame
 .endm
 
 .macro finish
-  mov %ebx, %eax
-  pop %r15
-  pop %r12
-  pop %rbx
-  ret
+  close_frame
   .size reach, . - reach
 .endm
 

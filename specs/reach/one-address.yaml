@@ -1,40 +1,39 @@
 title: However a program takes a symbol's address, it is the one that a library sees
 rule: relocation.one-address
-arch: [x86_64]
 matrix:
-  - immediate: {only: [fixed], CODE: "mov $one, %eax"}
-    distance: {only: [fixed], CODE: "lea one(%rip), %rax"}
-    constant: {only: [fixed], CODE: ".section .rodata; 1: .quad one; .text; mov 1b(%rip), %rax"}
-    pointer: {CODE: ".data; 1: .quad one; .text; mov 1b(%rip), %rax"}
+  - immediate: {arch: x86_64, only: [fixed], CODE: "mov $one, %eax"}
+    distance: {arch: [x86_64, aarch64, riscv64], only: [fixed], CODE: near_address one}
+    constant: {only: [fixed], CODE: ".section .rodata; .balign 8; 1: .dc.a one; .text; load_pointer 1b"}
+    pointer: {CODE: ".data; .balign 8; 1: .dc.a one; .text; load_pointer 1b"}
+    i386-immediate: {arch: i386, only: [fixed], CODE: "mov $one, %eax"}
+    riscv64-immediate: {arch: riscv64, only: [fixed], CODE: "lui a0, %hi(one); addi a0, a0, %lo(one)"}
   - fixed: {}
     pie: {KIND: -pie}
   - variable: {unless: [constant], THERE: "usual variable, .globl"}
     function: {THERE: "usual function, .globl"}
-    ifunc: {only: [immediate, pointer], THERE: "usual indirect, .globl"}
+    ifunc: {only: [immediate, pointer, i386-immediate], THERE: "usual indirect, .globl"}
 sources:
   items.h: {file: items.h}
-  main.S: |
+  main.c: |
+    void *taken(void), *from_slot(void), *seen_by_library(void);
+    int main(void) { return taken() != seen_by_library() ? 1 : taken() != from_slot() ? 2 : 42; }
+  use.S: |
     #include "items.h"
-    .globl main
+    .globl taken, from_slot
     .text
-    main: push %rbx
-      CODE
-      mov %rax, %rbx
-      call seen_by_library@PLT
-      cmp %rax, %rbx; mov $1, %eax; jne 2f
-      cmp one@GOTPCREL(%rip), %rbx; mov $2, %eax; jne 2f
-      mov $42, %eax
-    2: pop %rbx
+    taken: CODE
+      ret
+    from_slot: slot_address one
       ret
   other.S: |
     #include "items.h"
     THERE
     .text
     declare seen_by_library, function, .globl
-    seen_by_library: mov one@GOTPCREL(%rip), %rax
+    seen_by_library: slot_address one
       ret
 link:
   libother.so: -shared other.o
-  app: KIND main.o libother.so
+  app: KIND main.o use.o libother.so
 run:
   exit: 42

@@ -1,13 +1,14 @@
 title: A relocation reaches a function that its own module defines
 rule: relocation.value
-arch: [x86_64]
 matrix:
   - call:
+      arch: x86_64
       CODE: |
         call one@PLT; digit
         call 1f; jmp 2f; 1: jmp two@PLT; 2: digit
         call 1f; jmp 2f; 1: xor %eax, %eax; jz three@PLT; 2: digit
     got-call:
+      arch: x86_64
       rule: relocation.relaxation
       CODE: |
         call *one@GOTPCREL(%rip); digit
@@ -15,6 +16,7 @@ matrix:
         mov three@GOTPCREL(%rip), %rax; call *%rax; digit
       expect: {use.o: {relocations: [{type: R_X86_64_GOTPCRELX}]}}
     large-call:
+      arch: x86_64
       only: [global]
       CODE: |
         lea _GLOBAL_OFFSET_TABLE_(%rip), %r15
@@ -22,6 +24,45 @@ matrix:
         movabs $two@GOT, %rax; call *(%rax,%r15); digit
         .data; 1: .quad three; .text; call *1b(%rip); digit
       expect: {use.o: {relocations: [{type: R_X86_64_PLTOFF64}, {type: R_X86_64_GOTPC32}]}}
+    i386-call:
+      arch: i386
+      CODE: |
+        call one@PLT; digit
+        call 1f; jmp 2f; 1: jmp two@PLT; 2: digit
+        call 1f; jmp 2f; 1: xor %eax, %eax; jz three@PLT; 2: digit
+    i386-got-call:
+      arch: i386
+      rule: relocation.relaxation
+      CODE: |
+        call *one@GOT(%ebx); digit
+        call 1f; jmp 2f; 1: jmp *two@GOT(%ebx); 2: digit
+        mov three@GOT(%ebx), %eax; call_result; digit
+    aarch64-call:
+      arch: aarch64
+      CODE: |
+        bl one; digit
+        bl 1f; b 2f; 1: b two; 2: digit
+        adrp x0, :got:three; ldr x0, [x0, :got_lo12:three]; call_result; digit
+    riscv64-call:
+      arch: riscv64
+      CODE: |
+        call one@plt; digit
+        jal 1f; j 2f; 1: tail two@plt; 2: digit
+        slot_address three; call_result; digit
+    aarch64-short-branch:
+      arch: aarch64
+      only: [hidden, overridden]
+      CODE: |
+        bl 1f; b 2f; 1: cmp x0, x0; b.eq one; 2: digit
+        bl 1f; b 2f; 1: cbz xzr, two; 2: digit
+        bl 1f; b 2f; 1: tbz xzr, 3, three; 2: digit
+    riscv64-short-branch:
+      arch: riscv64
+      only: [hidden, overridden]
+      CODE: |
+        jal one; digit
+        jal 1f; j 2f; 1: j two; 2: digit
+        jal 1f; j 2f; 1: beqz zero, three; 2: digit
   - fixed: {RESULT: 27, link: {app: main.o use.o other.o}}
     pie: {RESULT: 27, link: {app: -pie main.o use.o other.o}}
     shared:

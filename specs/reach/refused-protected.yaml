@@ -1,11 +1,12 @@
 title: A program may not give a library's protected symbol a second address
 rule: visibility.protected
-arch: [x86_64]
 matrix:
   - variable: {THERE: variable}
     function: {unless: [relative], THERE: function}
-  - absolute: {CODE: "mov $one, %eax"}
-    relative: {CODE: "mov one(%rip), %eax", KIND: -pie}
+  - absolute: {arch: x86_64, CODE: "mov $one, %eax"}
+    relative: {arch: x86_64, CODE: "mov one(%rip), %eax", KIND: -pie}
+    i386-absolute: {arch: i386, CODE: "mov $one, %eax"}
+    distance: {arch: [aarch64, riscv64], CODE: near_address one}
 sources:
   items.h: {file: items.h}
   main.c: "int reach(void); int main(void) { return reach(); }"

@@ -1,15 +1,76 @@
 title: A field that cannot be right at every load address is refused
 rule: relocation.needs-pic
-arch: [x86_64]
 matrix:
-  - unsigned: {unless: [absolute], CODE: "mov $one, %eax"}
-    signed: {only: [hidden], CODE: "mov $one, %rax"}
-    unsigned-data: {only: [hidden], CODE: ".data; .long one; .text"}
-    relative: {only: [shared], unless: [hidden, absolute], CODE: "mov one(%rip), %eax"}
+  - unsigned: {arch: x86_64, unless: [absolute], CODE: "mov $one, %eax"}
+    signed: {arch: x86_64, only: [hidden], CODE: "mov $one, %rax"}
+    unsigned-data: {arch: x86_64, only: [hidden], CODE: ".data; .long one; .text"}
+    relative: {arch: x86_64, only: [shared], unless: [hidden, absolute], CODE: "mov one(%rip), %eax"}
     distance:
+      arch: x86_64
       only: [absolute]
       rule: relocation.absolute-stays
       CODE: "lea one(%rip), %rax"
+    i386-relative:
+      arch: i386
+      only: [shared]
+      unless: [global, hidden, absolute]
+      CODE: |
+        mov one@GOTOFF(%ebx), %eax
+    i386-distance:
+      arch: i386
+      only: [absolute]
+      rule: relocation.absolute-stays
+      CODE: |
+        lea one@GOTOFF(%ebx), %eax
+    i386-got-without-base:
+      arch: i386
+      only: [global]
+      CODE: |
+        push one@GOT
+    aarch64-immediate:
+      arch: aarch64
+      unless: [absolute]
+      CODE: |
+        movz x0, :abs_g1:one; movk x0, :abs_g0_nc:one
+    aarch64-narrow-data:
+      arch: aarch64
+      only: [hidden]
+      CODE: |
+        .data; .word one; .text
+    aarch64-relative:
+      arch: aarch64
+      only: [shared]
+      unless: [hidden, absolute]
+      CODE: |
+        near_address one
+    aarch64-distance:
+      arch: aarch64
+      only: [absolute]
+      rule: relocation.absolute-stays
+      CODE: |
+        adr x0, one
+    riscv64-immediate:
+      arch: riscv64
+      unless: [absolute]
+      CODE: |
+        lui a0, %hi(one); addi a0, a0, %lo(one)
+    riscv64-narrow-data:
+      arch: riscv64
+      only: [hidden]
+      CODE: |
+        .data; .word one; .text
+    riscv64-relative:
+      arch: riscv64
+      only: [shared]
+      unless: [hidden, absolute]
+      CODE: |
+        lla a0, one
+    riscv64-distance:
+      arch: riscv64
+      only: [absolute]
+      rule: relocation.absolute-stays
+      CODE: |
+        lla a0, one
   - pie: {KIND: -pie -e reach}
     shared: {KIND: -shared}
   - global: {THERE: "usual variable, .globl"}

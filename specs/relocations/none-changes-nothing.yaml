@@ -1,12 +1,12 @@
-title: R_X86_64_NONE leaves the bytes under it alone
+title: The relocation of type NONE leaves the bytes under it alone
 rule: relocation.value
-arch: [x86_64]
 cflags: -Wa,--noexecstack
 sources:
-  main.s: |
+  main.S: |
+    #include "linkspec-cpu.h"
     .globl main
-    main: mov $42, %eax
+    main: result 42
       ret
-    .reloc main+1, R_X86_64_NONE, main
+    .reloc main, R_NONE, main
 run:
   exit: 42

@@ -1,6 +1,5 @@
 title: Packed relative relocations patch every pointer, across gaps and beside one that cannot be packed
 rule: relocation.dynamic-is-valid
-arch: [x86_64]
 needs: [-z pack-relative-relocs]
 runtime: libc
 sources:

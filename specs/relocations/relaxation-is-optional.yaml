@@ -1,8 +1,7 @@
 title: A program does the same however its GOT loads are marked, and under --no-relax
 rule: relocation.relaxation
-arch: [x86_64]
 matrix:
-  - old-marks: {MARKS: "-Wa,-mrelax-relocations=no"}
+  - old-marks: {arch: [x86_64, i386], MARKS: "-Wa,-mrelax-relocations=no"}
     no-relax: {OPTION: --no-relax, needs: [--no-relax]}
 cflags: -fPIC -fno-plt MARKS
 sources:

@@ -1,13 +1,14 @@
 title: Of two COMDAT groups with one signature, code and data are both taken from the same one
 rule: comdat.one-group-kept
-arch: [x86_64]
 sources:
   group.h: |
+    #include "linkspec-cpu.h"
     .section .text.pair, "axG", @progbits, pair, comdat
     .globl get
-    get: mov $TENS, %eax
+    get: result TENS
       ret
     .section .data.pair, "awG", @progbits, pair, comdat
+    .balign 4
     .globl value
     value: .long ONES
     .section .note.GNU-stack, "", @progbits

@@ -1,17 +1,18 @@
 title: A name is any string of bytes, and names that differ only in case or at the end are apart
 rule: object.mangling
-arch: [x86_64]
 cflags: -Wa,--noexecstack
 sources:
-  main.s: |
-    .globl main
-    main: mov "a name"(%rip), %eax
-      add "A name"(%rip), %eax
-      add "a name.2"(%rip), %eax
-      add name(%rip), %eax
-      ret
+  main.c: |
+    extern int *table[];
+    int main(void) { return *table[0] + *table[1] + *table[2] + *table[3]; }
+  table.s: |
+    .data
+    .balign 8
+    .globl table
+    table: .dc.a "a name", "A name", "a name.2", name
   data.s: |
     .data
+    .balign 4
     .globl "a name", "A name", "a name.2", name
     "a name.2": .long 2
     name: .long 1

@@ -2,10 +2,10 @@ title: Without -fcommon, two globals with no initialiser are strong and clash
 rule: resolution.no-duplicates
 sources:
   main.c: |
-    int total;
-    int main(void) { return total; }
+    int total[4];
+    int main(void) { return total[0]; }
   other.c: |
-    int total;
+    int total[4];
 expect:
   other.o:
     symbols:

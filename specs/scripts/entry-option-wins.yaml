@@ -4,8 +4,9 @@ needs: [-T sections.ld]
 sources:
   sections.ld: {file: probes/sections.ld}
   main.c: |
-    void begin(void) { __asm__ volatile("syscall" : : "a"(231), "D"(7)); }
-    void other(void) { __asm__ volatile("syscall" : : "a"(231), "D"(9)); }
+    #include "linkspec-cpu.h"
+    void begin(void) { system_call(SYSTEM_EXIT, 7, 0, 0); }
+    void other(void) { system_call(SYSTEM_EXIT, 9, 0, 0); }
     int main(void) { return 1; }
   app.ld: |
     ENTRY(begin)

@@ -12,7 +12,7 @@ sources:
     SECTIONS {
       . = 0x400000;
       .text : { *(.text) }
-      .data 0x500000 : AT(0x480000) { *(.data) }
+      .data 0x500000 : AT(0x480000) { *(.data .sdata) }
       data_load = LOADADDR(.data);
       .bss : { *(.bss) }
       /DISCARD/ : { *(.eh_frame) }

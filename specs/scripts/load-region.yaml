@@ -5,7 +5,7 @@ sources:
   memory.ld: {file: probes/memory.ld}
   main.c: |
     extern char text_end[], data_load[], more_load[];
-    __attribute__((section(".data"))) char data[3] = {30};
+    __attribute__((section(".data"), aligned(1))) char data[3] = {30};
     __attribute__((section(".more"))) char more = 9;
     int main(void) { return data_load == text_end ? data[0] + more + (more_load - data_load) : 1; }
   app.ld: |

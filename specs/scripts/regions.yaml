@@ -18,7 +18,7 @@ sources:
       .text : { *(.text) } > rom
       .data : { *(.data) } > ram
       .bss : { *(.bss) } > ram
-      .rodata : ALIGN(0x1000) { *(.rodata) } > rom
+      .rodata : ALIGN(0x1000) { *(.rodata .srodata) } > rom
       top = ORIGIN(ram) + LENGTH(ram);
       /DISCARD/ : { *(.eh_frame) }
     }

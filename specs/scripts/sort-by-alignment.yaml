@@ -6,7 +6,7 @@ sources:
   main.c: |
     extern const char first[], last[];
     __attribute__((section(".item.a"))) const char small = 1;
-    __attribute__((section(".item.b"))) const long large = 2;
+    __attribute__((section(".item.b"))) const long long large = 2;
     __attribute__((section(".item.c"))) const short medium = 3;
     int main(void) { return (last - first) + 10 * first[0]; }
   app.ld: |

@@ -1,7 +1,9 @@
 title: Calling a variable faults
 rule: layout.permissions
-arch: [x86_64]
 sources:
-  main.c: "unsigned char code[] = {0xc3}; int main(void) { ((void (*)(void))code)(); return 1; }"
+  main.c: |
+    #include "linkspec-cpu.h"
+    _Alignas(8) unsigned char code[] = {CODE_FOR_42};
+    int main(void) { return ((int (*)(void))code)(); }
 run:
   signal: SIGSEGV

@@ -3,11 +3,11 @@ rule: structure.stack
 matrix:
   - asked: {NOTE: '.section .note.GNU-stack, "x", @progbits'}
     unmarked: {}
-arch: [x86_64]
 sources:
   main.c: "extern int answer; int main(void) { return answer; }"
   answer.s: |
     .data
+    .balign 4
     .globl answer
     answer: .long 42
     NOTE

@@ -1,15 +1,12 @@
 title: "-e picks the entry point, which in a static program is the symbol's value"
 rule: structure.entry
-arch: [x86_64]
 runtime: none
 sources:
-  start.s: |
+  start.S: |
+    #include "linkspec-cpu.h"
     .globl _start, other
-    _start: mov $1, %edi
-      jmp leave
-    other: mov $2, %edi
-    leave: mov $231, %eax  # exit_group
-      syscall
+    _start: exit_with 1
+    other: exit_with 2
     .section .note.GNU-stack, "", @progbits
 link:
   app: -e other start.o

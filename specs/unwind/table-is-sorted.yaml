@@ -1,13 +1,12 @@
 title: The search table is in order of address, though the records are not
 rule: unwind.search-table
-arch: [x86_64]
-cflags: -Wa,--noexecstack
+cflags: -Wa,--noexecstack -fasynchronous-unwind-tables
 sources:
   main.c: |
-    extern char __ehdr_start[];
-    struct Segment { int type, flags; long offset; int *address; long rest[4]; };
+    extern struct { char ident[24]; long entry, phoff; } __ehdr_start;
+    struct Segment { int type; long offset; int *address; char rest[sizeof(long) == 8 ? 32 : 20]; };
     int main(void) {
-      struct Segment *segment = (void *)(__ehdr_start + *(long *)(__ehdr_start + 32));
+      struct Segment *segment = (void *)((char *)&__ehdr_start + __ehdr_start.phoff);
       while (segment->type != 0x6474e550) segment++;
       int *table = segment->address;
       for (int i = 1; i < table[2]; i++) if (table[3 + 2 * i] <= table[1 + 2 * i]) return 1;

@@ -30,19 +30,22 @@ def diff(
 ) -> None:
     """Say what broke and what was mended between two reports."""
     from linkspec.report.compare import Turn, case_changes, dialect_changes, pair_linkers
+    from linkspec.report.result import elf_cpus
     from linkspec.report.terminal import Terminal
 
     try:
         old, new = _read(old_path, old_linker), _read(new_path, new_linker)
-        cpus = [{result.arch for result in report.results} - {""} for report in (old, new)]
-        if all(cpus) and cpus[0].isdisjoint(cpus[1]):
-            raise BadReport("the reports are for different CPUs")
+        pairs = list(pair_linkers(old, new))
+        for one, other in pairs:
+            cpus = elf_cpus(old.results_of(one or "")), elf_cpus(new.results_of(other or ""))
+            if all(cpus) and cpus[0].isdisjoint(cpus[1]):
+                raise BadReport(f"the results of {one} and {other} are for different CPUs")
         sections = {
             (one, other): [
                 *dialect_changes(old.dialect(one or ""), new.dialect(other or "")),
                 *case_changes(old.results_of(one or ""), new.results_of(other or "")),
             ]
-            for one, other in pair_linkers(old, new)
+            for one, other in pairs
         }
     except BadReport as error:
         refuse(error)

@@ -12,11 +12,12 @@ from linkspec.facts import wording
 from linkspec.facts.subject import Subject
 from linkspec.facts.symbols import spellings
 from linkspec.spec.file_facts import RelocationFacts
+from linkspec.spec.vocabulary import relocation_types
 
 
 def check_relocation(subject: Subject, _: int, facts: RelocationFacts) -> str | None:
     stated = wording.stated_traits(facts, "absent")
-    entries = list(_dynamic(subject, facts) if subject.is_linked else _static(subject))
+    entries = list(_dynamic(subject, facts) if subject.is_linked else _static(subject, facts))
     matching = [entry for entry in entries if not wording.differences(stated, entry)]
     if facts.absent:
         return f"has the relocation {wording.describe(matching[0])}" if matching else None
@@ -33,14 +34,20 @@ def _arch(name: str, machine: int) -> Arch:
     return BY_MACHINE[machine]
 
 
-def _static(subject: Subject) -> Iterator[wording.Traits]:
+def _type(number: int, arch: Arch, meant: set[int], facts: RelocationFacts) -> str:
+    """In the spec's own word, if that stands for it."""
+    return facts.type if facts.type and number in meant else arch.relocation_name(number)
+
+
+def _static(subject: Subject, facts: RelocationFacts) -> Iterator[wording.Traits]:
     for file in subject.files:
         arch = _arch(file.name, file.header.machine)
+        meant = relocation_types(facts.type or "", arch)
         for section in file.sections:
             for relocation in section.relocations:
                 yield {
                     "section": section.name,
-                    "type": arch.relocation_name(relocation.type),
+                    "type": _type(relocation.type, arch, meant, facts),
                     "symbol": file.symbol_name(relocation.symbol),
                     "addend": relocation.addend,
                 }
@@ -52,11 +59,12 @@ def _dynamic(subject: Subject, facts: RelocationFacts) -> Iterator[wording.Trait
     relocations = [*image.relocations, *image.plt_relocations, *packed]
     if not image.segment(PT.DYNAMIC):
         relocations = _applied_by_start_up(subject, facts, arch)
+    meant = relocation_types(facts.type or "", arch)
     others = wording.stated_traits(facts, "absent", "section")
     for relocation in relocations:
         names = spellings(symbol) if (symbol := _symbol(subject, relocation)) else ("",)
         entry: dict[str, object] = {
-            "type": arch.relocation_name(relocation.type),
+            "type": _type(relocation.type, arch, meant, facts),
             "symbol": facts.symbol if facts.symbol in names else names[0],
             "addend": relocation.addend,
         }
@@ -73,9 +81,10 @@ def _symbol(subject: Subject, relocation: Relocation) -> DynamicSymbol | None:
 
 def _applied_by_start_up(subject: Subject, facts: RelocationFacts, arch: Arch) -> list[Relocation]:
     """A static program has no loader, but its start-up code may apply a table for its IFUNCs."""
-    if facts.symbol or facts.type not in (None, arch.relocation_name(arch.dynamic.irelative)):
+    irelative = (None, "irelative", arch.relocation_name(arch.dynamic.irelative))
+    if facts.symbol or facts.type not in irelative:
         return []
-    tables = [s for s in subject.sections if s.type == SHT.RELA and s.is_loaded]
+    tables = [s for s in subject.sections if s.type in (SHT.REL, SHT.RELA) and s.is_loaded]
     return [entry for s in tables for entry in subject.image.relocations_at(s.address, s.size)]
 
 

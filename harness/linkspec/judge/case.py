@@ -13,7 +13,7 @@ from linkspec.findings import Finding
 from linkspec.foreign.blame import judge_foreign
 from linkspec.foreign.inquire import AnyInquiry
 from linkspec.judge.examine import Examination, examine
-from linkspec.report.result import Verdict
+from linkspec.report.result import FOR_OTHER_CPUS, Verdict
 from linkspec.spec.format import Spec
 from linkspec.toolchain.build import BuildError, MissingTool, prepare
 from linkspec.toolchain.compiler import Compiler
@@ -58,7 +58,7 @@ class Judgement:
 def judge(case: Case, scratch: Path) -> Judgement:
     """The files of the case are left in `scratch`, which must be empty."""
     if case.compiler.arch_name not in case.spec.arch:
-        return Judgement(Verdict.SKIP, reasons=(f"the spec is for {', '.join(case.spec.arch)}",))
+        return Judgement(Verdict.SKIP, reasons=(FOR_OTHER_CPUS + ", ".join(case.spec.arch),))
     try:
         if case.spec.format == "elf":
             return _judge(case, scratch)

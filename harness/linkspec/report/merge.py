@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import chain, groupby, zip_longest
 
 from linkspec.report.record import BadReport, LinkerRecord, Report, Shard
+from linkspec.report.result import elf_cpus
 from linkspec.spec.discover import SpecFile
 from linkspec.toolchain.store import digest
 
@@ -20,7 +21,12 @@ def take_shard(
 
 def merge(reports: Sequence[Report]) -> Report:
     reports = sorted(reports, key=lambda report: report.shard.number if report.shard else 0)
-    _check_shards([report.shard for report in reports if report.shard])
+    cpus = [elf_cpus(report.results) for report in reports]
+    for cpu in set().union(*cpus) or {""}:
+        own = (report for report, has in zip(reports, cpus, strict=True) if has <= {cpu})
+        _check_shards([report.shard for report in own if report.shard])
+    if len(set().union(*cpus)) > 1:
+        reports = [*map(_named_for_its_cpu, reports)]
     first = reports[0]
     tools: dict[str, str] = {}
     linkers: dict[str, LinkerRecord] = {}
@@ -37,6 +43,20 @@ def merge(reports: Sequence[Report]) -> Report:
         if count > 1:
             raise BadReport(f"there are {count} results for {name} with {linker_name}")
     return Report(results, tools, linkers, first.seed, first.pins)
+
+
+def _named_for_its_cpu(report: Report) -> Report:
+    """On another CPU `ld` is another program, and even one program has another dialect."""
+    cpus = elf_cpus(report.results)
+    if len(cpus) != 1:
+        return report
+    ending = f" ({min(cpus)})"
+    return replace(
+        report,
+        results=[replace(result, linker=result.linker + ending) for result in report.results],
+        tools={name + ending * (name != "linkspec"): v for name, v in report.tools.items()},
+        linkers={name + ending: linker for name, linker in report.linkers.items()},
+    )
 
 
 def _check_shards(shards: Sequence[Shard]) -> None:

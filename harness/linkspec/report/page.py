@@ -60,7 +60,8 @@ class CaseRow:
 
 def as_html(report: Report) -> str:
     linkers = report.linker_names
-    cases = _cases(report.results)
+    shown = [result for result in report.results if not result.is_for_other_cpus]
+    cases = _cases(shown)
     script = "".join((TEMPLATES / name).read_text(encoding="utf-8") for name in _DRAWING)
     dialects = {linker: report.dialect(linker) for linker in linkers}
     choices = dict.fromkeys([*CHOICES, *(c for answers in dialects.values() for c in answers)])
@@ -70,7 +71,7 @@ def as_html(report: Report) -> str:
         linkers=linkers,
         numbers={name: _number(report.linker(name).version) for name in linkers},
         verdicts=_WORST_FIRST,
-        matrix=_matrix(report.results),
+        matrix=_matrix(shown),
         cases=cases,
         dialects={
             choice: answers

@@ -14,6 +14,7 @@ from linkspec.report.text import body, printable
 from linkspec.run.behaviour_facts import LOADER_STATUS
 from linkspec.run.subject import ABSENT
 from linkspec.spec.format import FileFacts, Run, Spec
+from linkspec.spec.names import CPU_HEADER
 from linkspec.toolchain.build import START_SOURCE, Build, Step, archive_command
 from linkspec.toolchain.linker import Linker
 
@@ -57,8 +58,8 @@ _READELF = {
 def reproduce(spec: Spec, build: Build, linker: Linker, result: Result) -> dict[str, bytes]:
     """The files by name, the script's first. `spec` is as it reads under the linker's dialect."""
     files = {name: source.content() for name, source in spec.sources.items()}
-    if any(compilation.source == START_SOURCE for compilation in build.compilations):
-        files[START_SOURCE] = (build.folder / START_SOURCE).read_bytes()
+    for name in (name for name in (START_SOURCE, CPU_HEADER) if (build.folder / name).is_file()):
+        files[name] = (build.folder / name).read_bytes()
     stem = "repro"
     while any(name.startswith(f"{stem}.") for name in build.own_files):
         stem += "_"

@@ -7,6 +7,9 @@ from enum import StrEnum
 from linkspec.findings import Finding
 from linkspec.report.pictures import Pictures
 
+FOR_OTHER_CPUS = "the spec is for "
+"""How the reason for such a skip starts."""
+
 
 class Verdict(StrEnum):
     PASS = "pass"
@@ -47,9 +50,19 @@ class Result:
     format: str = "elf"
 
     @property
+    def is_for_other_cpus(self) -> bool:
+        """Nothing is missing, so it is counted apart from the skips that a user could mend."""
+        return self.verdict is Verdict.SKIP and "".join(self.reasons).startswith(FOR_OTHER_CPUS)
+
+    @property
     def label(self) -> str:
         """One run may have a case of Mach-O or PE for several CPUs."""
         return self.id if self.format == "elf" else f"{self.id} ({self.arch})"
+
+
+def elf_cpus(results: Sequence[Result]) -> set[str]:
+    """A run has one, whatever CPUs its Mach-O and PE cases are for."""
+    return {result.arch for result in results if result.format == "elf"} - {""}
 
 
 def idle_linkers(results: Sequence[Result]) -> list[str]:

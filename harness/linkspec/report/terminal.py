@@ -64,8 +64,10 @@ class Terminal:
             )
 
     def summarise(self, results: Sequence[Result]) -> None:
+        idle = idle_linkers(results)
+        listed = [r for r in results if not r.is_for_other_cpus or r.linker in idle]
         for verdict in (Verdict.XFAIL, Verdict.SKIP):
-            self._list_by_reason([result for result in results if result.verdict is verdict])
+            self._list_by_reason([result for result in listed if result.verdict is verdict])
         for linker in dict.fromkeys(result.linker for result in results):
             own = [result for result in results if result.linker == linker]
             checked, unchecked = sum(r.checked for r in own), sum(r.unchecked for r in own)
@@ -77,7 +79,7 @@ class Terminal:
             self.say(f"{linker}: {tally(own)}; {relocations}", "green" if is_green else "bold red")
         if not results:
             self.say("Nothing was judged.", "bold red")
-        for linker in idle_linkers(results):
+        for linker in idle:
             self.say(f"Nothing was judged with {linker}.", "bold red")
 
     def _list_by_reason(self, results: Sequence[Result]) -> None:

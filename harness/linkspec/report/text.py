@@ -43,7 +43,7 @@ def describe(result: Result) -> str:
 
 
 def tally(results: Sequence[Result]) -> str:
-    counts = Counter(result.verdict for result in results)
+    counts = Counter(result.verdict for result in results if not result.is_for_other_cpus)
     words = {
         Verdict.PASS: "passed",
         Verdict.FAIL: "failed",
@@ -53,4 +53,6 @@ def tally(results: Sequence[Result]) -> str:
         Verdict.SKIP: "skipped",
     }
     always = (Verdict.PASS, Verdict.FAIL)
-    return ", ".join(f"{counts[v]} {word}" for v, word in words.items() if counts[v] or v in always)
+    parts = [f"{counts[v]} {word}" for v, word in words.items() if counts[v] or v in always]
+    elsewhere = len(results) - counts.total()
+    return ", ".join(parts + [f"{elsewhere} for other CPUs"] * bool(elsewhere))

@@ -9,6 +9,8 @@ from linkspec.spec.values import Name
 
 START_OBJECT = "linkspec-start.o"
 """The bare runtime's start-up code, which lies beside the spec's own files."""
+CPU_HEADER = "linkspec-cpu.h"
+"""The few things that portable sources need of a CPU. It is laid beside those that name it."""
 
 STAGES = {".c": (".i", ".s"), ".cc": (".i", ".s"), ".S": (".s",), ".s": ()}
 """For each kind of source that is compiled, the files that lie between it and its object."""

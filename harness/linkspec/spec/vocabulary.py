@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from pydantic import AfterValidator
 
 from linkmodel.arch import ARCHES
+from linkmodel.arch.table import Arch, DynamicTypes, Operand
 from linkmodel.formats.abi import DF, DF_1, DT, ET, PF, PT, SHF, SHT, STB, STT, STV
 from linkspec.spec.values import unknown
 
@@ -55,10 +56,24 @@ def letters_of(flags: Mapping[str, int]) -> AfterValidator:
     return AfterValidator(check)
 
 
+_OPERAND_ROLES = {"call": Operand.CALL, "got_slot": Operand.GOT_SLOT}
+RELOCATION_ROLES = (*DynamicTypes._fields, *_OPERAND_ROLES)
+"""Words for what a relocation does, by which one spec serves every CPU."""
+
+
+def relocation_types(word: str, arch: Arch) -> set[int]:
+    """Those that a role, or the ABI's name, stands for."""
+    if word in DynamicTypes._fields:
+        return {getattr(arch.dynamic, word)}
+    if word in _OPERAND_ROLES:
+        return {n for n, row in arch.relocations.items() if row.operand is _OPERAND_ROLES[word]}
+    return {number for number, name in arch.relocation_names.items() if name == word}
+
+
 def check_relocation_type(name: str) -> str:
     known = [each for arch in ARCHES.values() for each in arch.relocation_names.values()]
-    if name not in known:
-        raise ValueError(unknown("relocation type", name, known))
+    if name not in known and name not in RELOCATION_ROLES:
+        raise ValueError(unknown("relocation type", name, [*known, *RELOCATION_ROLES]))
     return name
 
 

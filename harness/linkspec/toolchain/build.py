@@ -9,7 +9,7 @@ from linkmodel.arch import ARCHES
 from linkmodel.link.command import Output
 from linkspec.shipped import CORPUS
 from linkspec.spec.format import Spec
-from linkspec.spec.names import START_OBJECT, object_name, stage_names, suffix
+from linkspec.spec.names import CPU_HEADER, START_OBJECT, object_name, stage_names, suffix
 from linkspec.toolchain.compiler import Compiler, find_compiler
 from linkspec.toolchain.errors import BuildError, MissingTool
 from linkspec.toolchain.host import HOST_ARCH, gnu_package
@@ -58,6 +58,8 @@ class Build:
 
 def prepare(spec: Spec, folder: Path, compiler: Compiler) -> Build:
     """Raises MissingTool or BuildError. No link is made, and no archive."""
+    if spec.loader == "musl" and compiler.arch_name != HOST_ARCH:
+        raise MissingTool(f"musl for {compiler.arch_name}", "musl, on a machine with that CPU")
     if (spec.loader, spec.runtime) == ("musl", "libc"):
         compiler = _musl_compiler(compiler.arch_name)
     if not compiler.has_cxx and any(suffix(name) == ".cc" for name in spec.sources):
@@ -69,6 +71,8 @@ def prepare(spec: Spec, folder: Path, compiler: Compiler) -> Build:
     if any(START_OBJECT in step.arguments for step in steps):
         compilations.append(_compile_start(folder, compiler))
     beside = {name: data for name, data in files.items() if not object_name(name)}
+    if CPU_HEADER not in files and any(CPU_HEADER.encode() in data for data in files.values()):
+        beside[CPU_HEADER] = _lay_runtime_file("cpu.h", folder / CPU_HEADER, compiler)
     own_files = frozenset([*files, *spec.objects, *spec.steps])
     for made, source in spec.objects.items():
         flags = (*PINNED_FLAGS, _pic_flag(made, usage), *spec.cflags, *spec.sources[source].cflags)
@@ -82,8 +86,6 @@ def prepare(spec: Spec, folder: Path, compiler: Compiler) -> Build:
 
 @cache
 def _musl_compiler(arch_name: str) -> Compiler:
-    if arch_name != HOST_ARCH:
-        raise MissingTool(f"musl for {arch_name}", "musl-tools, on a machine with that CPU")
     return find_compiler("musl-gcc", ARCHES[arch_name])
 
 
@@ -99,9 +101,14 @@ def _lay_sources(spec: Spec, folder: Path) -> dict[str, bytes]:
     return files
 
 
+def _lay_runtime_file(name: str, path: Path, compiler: Compiler) -> bytes:
+    text = (CORPUS / "runtime" / compiler.arch_name / name).read_bytes()
+    path.write_bytes(text)
+    return text
+
+
 def _compile_start(folder: Path, compiler: Compiler) -> Compilation:
-    text = (CORPUS / "runtime" / compiler.arch_name / "start.s").read_bytes()
-    (folder / START_SOURCE).write_bytes(text)
+    text = _lay_runtime_file("start.s", folder / START_SOURCE, compiler)
     command = (*compiler.argv, "-c", START_SOURCE, "-o", START_OBJECT)
     compile_cached(compiler, command, folder, {START_SOURCE: text})
     return Compilation(START_SOURCE, START_OBJECT, command)
