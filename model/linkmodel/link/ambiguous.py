@@ -5,16 +5,23 @@ The model names each as unsupported, so that no linker is blamed for reading it 
 
 from collections.abc import Collection
 
+from linkmodel.arch.table import Operand
 from linkmodel.formats.elf import Section
 from linkmodel.link.command import Output
 from linkmodel.link.errors import Unsupported
 from linkmodel.link.plan import Plan
-from linkmodel.link.symbols import Target
+from linkmodel.link.symbols import Kind
+from linkmodel.link.uses import Use
 
 
-def refuse_ambiguous(plan: Plan, used: Collection[Target]) -> None:
+def refuse_ambiguous(plan: Plan, uses: Collection[Use]) -> None:
     command = plan.command
-    for target in used:
+    for target in dict.fromkeys(use.target for use in uses if use.row.operand is Operand.SIZE):
+        own = target.definition
+        if own.kind is Kind.COMMON and any(other.size > own.size for other in target.losers):
+            # Some linkers make room for the library's code too, which will use this variable.
+            raise Unsupported(f"the size of COMMON {target.name}, which another file has larger")
+    for target in dict.fromkeys(use.target for use in uses):
         definition, name = target.definition, target.name
         if target.preemptible and definition.is_in_output:
             # Whether a use goes through the loader depends on whether the name is exported.

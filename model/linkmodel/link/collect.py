@@ -71,7 +71,8 @@ class _Walk:
             if isinstance(file, ElfFile):
                 self._settle(self._add(file))
             elif isinstance(file, Library):
-                self.mentions.append(Mention(file, options.as_needed, is_idle=True))
+                earlier = tuple(each.name for each in self.objects)
+                self.mentions.append(Mention(file, options.as_needed, True, earlier))
                 self._wake(len(self.mentions) - 1)
             elif options.whole_archive:
                 for member in (m for m in file.objects if m not in self.taken):
@@ -143,7 +144,7 @@ class _Walk:
 
     def _wake(self, at: int) -> None:
         """library.as-needed: a library is idle until it meets a reference made before it."""
-        library, as_needed, is_idle = self.mentions[at]
+        library, as_needed, is_idle, _ = self.mentions[at]
         if not is_idle:
             return
         if (
@@ -151,7 +152,7 @@ class _Walk:
             or self._meets(library, self.wanted)
             or (self._meets(library, self.wished) and self.dialect("as-needed-weak") == "kept")
         ):
-            self.mentions[at] = Mention(library, as_needed, is_idle=False)
+            self.mentions[at] = self.mentions[at]._replace(is_idle=False)
         wants = [s.name for s in library.wants if s.bind != STB.WEAK and not s.version]
         if wants and self.mentions[at].takes_part(self.dialect):
             for name in wants:

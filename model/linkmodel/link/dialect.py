@@ -92,6 +92,9 @@ CHOICES: dict[str, Choice] = {
         "Does live code save an SHF_LINK_ORDER section that describes it from --gc-sections?",
         ("kept", "dropped"),
     ),
+    "symbolic-untyped": Choice(
+        "Does -Bsymbolic-functions bind a name that has no type?", ("bound", "preemptible")
+    ),
     "wrap-own-references": Choice(
         "Does --wrap also divert the references of the file that defines the name?",
         ("direct", "wrapped"),

@@ -8,6 +8,7 @@ from dataclasses import replace
 from linkmodel.formats.abi import STT, STV
 from linkmodel.formats.version_script import VersionNode, pattern, read_version_script
 from linkmodel.link.command import Command, Output
+from linkmodel.link.dialect import Dialect
 from linkmodel.link.errors import Doubt, ErrorKind, LinkError
 from linkmodel.link.library import Library
 from linkmodel.link.plan import Member, VersionDefinition
@@ -17,9 +18,13 @@ from linkmodel.link.symbols import Kind, Target
 
 class Exports:
     def __init__(
-        self, command: Command, members: Sequence[Member], resolved: Mapping[str, Target]
+        self,
+        command: Command,
+        members: Sequence[Member],
+        resolved: Mapping[str, Target],
+        dialect: Dialect,
     ) -> None:
-        self.command, self.resolved = command, resolved
+        self.command, self.resolved, self.dialect = command, resolved, dialect
         self.nodes = _read_nodes(command, command.version_scripts)
         self.versions = tuple(VersionDefinition(n.name, n.parents) for n in self.nodes if n.name)
         self.listed = [p for n in _read_nodes(command, command.dynamic_lists) for p in n.patterns]
@@ -91,9 +96,13 @@ class Exports:
         return bool(twin and twin.definition.is_in_output and not target.definition.version)
 
     def _is_contested(self, target: Target) -> bool:
-        """Linkers differ on a `.symver` name whose version is undeclared, or makes it local."""
+        """Linkers differ on a `.symver` name whose version is undeclared or makes it local, and
+        on one that another version lists as local."""
         if target.definition.version is None:
             return False
+        exact = (p for n in self.nodes for p in n.patterns if p.is_local and not p.is_glob)
+        if any(p.matches(target.name) for p in exact):
+            return True
         node = next((n for n in self.nodes if n.name == target.definition.version), None)
         matched = [p for p in node.patterns if p.matches(target.name)] if node else []
         return node is None or (bool(matched) and all(p.is_local for p in matched))
@@ -101,6 +110,8 @@ class Exports:
     def _is_preemptible(self, target: Target, is_listed: bool) -> bool:
         """export.preemptible, export.symbolic, visibility.protected"""
         is_function = target.definition.type in (STT.FUNC, STT.GNU_IFUNC)
+        if self.command.symbolic == "functions" and target.definition.type == STT.NOTYPE:
+            is_function = self.dialect("symbolic-untyped") == "bound"
         binds_locally = (
             self.command.symbolic == "all"
             or (self.command.symbolic == "functions" and is_function)

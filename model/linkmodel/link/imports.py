@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from linkmodel.formats.abi import STB, STT, STV
+from linkmodel.link.command import Command
 from linkmodel.link.dialect import Dialect
 from linkmodel.link.library import Library, Mention
 from linkmodel.link.symbols import Definition, Kind, Target
@@ -78,6 +79,27 @@ def needed_libraries(
         if mention.library.name in used and mention.takes_part(dialect):
             needed.setdefault(mention.library.needed_name, mention.library)
     return tuple(needed.values())
+
+
+def optional_libraries(
+    command: Command,
+    mentions: Sequence[Mention],
+    symbols: Mapping[str, Target],
+    needed: Collection[Library],
+) -> tuple[Library, ...]:
+    """library.as-needed: a reference may or may not keep the library that it seemed to be meant
+    for, if --wrap diverts it or a later file defines the name."""
+
+    def is_diverted(key: str, mention: Mention) -> bool:
+        if key in command.wrap or key not in symbols:
+            return key in command.wrap
+        target = symbols[key]
+        is_late = target.definition.is_in_output and target.definition.file not in mention.follows
+        return is_late and bool(target.referrers)
+
+    dropped = (mention for mention in mentions if mention.library not in needed)
+    found = (m.library for m in dropped if any(is_diverted(key, m) for key in m.library.offers))
+    return tuple(dict.fromkeys(found))
 
 
 def _serves_a_library(

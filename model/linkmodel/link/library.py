@@ -74,6 +74,8 @@ class Mention(NamedTuple):
     as_needed: bool
     is_idle: bool
     """It is `--as-needed`, and met no reference that was made before it."""
+    follows: tuple[str, ...]
+    """The objects and members that had joined the link by then."""
 
     def takes_part(self, dialect: Dialect) -> bool:
         return not self.is_idle or dialect("as-needed-before-use") == "kept"

@@ -37,6 +37,7 @@ class Offers:
                     self.by_members.setdefault(key, []).append(member)
         for file, options in inputs:
             whole = file.objects if isinstance(file, Shelf) and options.whole_archive else ()
+            self.member_names -= {member.name for member in whole}  # They are like any object.
             for part in [file] if isinstance(file, ElfFile) else (m.file for m in whole):
                 definitions = (s for s in global_symbols(part) if s.shndx and not s.is_common)
                 self.by_objects.update(key for s in definitions for key in answers_to(s.name))

@@ -63,6 +63,8 @@ class Plan:
     A linker may keep more. Of `.eh_frame`, only the FDEs of live code are live."""
     discarded: frozenset[Section]
     """The sections of COMDAT groups that lost."""
+    optional: tuple[Library, ...] = ()
+    """Other libraries that DT_NEEDED may list."""
     script: ScriptPlan = field(default_factory=ScriptPlan)
     """What the linker scripts decide. Without one, nothing."""
     copied: frozenset[Target] = frozenset()

@@ -22,7 +22,7 @@ from linkmodel.link.errors import (
     not_found,
 )
 from linkmodel.link.exports import Exports
-from linkmodel.link.imports import bind_to_libraries, needed_libraries
+from linkmodel.link.imports import bind_to_libraries, needed_libraries, optional_libraries
 from linkmodel.link.inputs import Inputs
 from linkmodel.link.library import Library
 from linkmodel.link.library_references import check_library_references
@@ -91,7 +91,7 @@ def _plan(command: Command, dialect: Dialect) -> Plan:
         check_relocation_entries(arch, section)
     resolved, duplicates = resolve(command, files.objects, discarded, dialect)
     refuse_taken_names(command, resolved)
-    exports = Exports(command, files.members, resolved)
+    exports = Exports(command, files.members, resolved, dialect)
 
     complete = partial(_complete, command, arch, inputs, files, resolved, exports, dialect)
     symbols, needed, scripted = complete(live, None)
@@ -117,6 +117,7 @@ def _plan(command: Command, dialect: Dialect) -> Plan:
         archives={s.archive.name: {m.name: m.data for m in s.members} for s in shelves},
         libraries=libraries,
         needed=needed,
+        optional=optional_libraries(command, files.mentions, symbols, needed),
         symbols=symbols,
         targets=targets,
         versions=exports.versions,
@@ -141,7 +142,7 @@ def _check_uses(plan: Plan, errors: list[LinkError]) -> Plan:
     errors += [*check_script(plan, uses), *foreseen]
     errors += [*check_overflow(plan, met, scripted_end), *check_library_references(plan)]
     if all(isinstance(error, Doubt) for error in errors):
-        refuse_ambiguous(plan, dict.fromkeys(use.target for use in met))
+        refuse_ambiguous(plan, met)
     return replace(
         _with_errors(plan, errors),
         copied=frozenset(demands.copied),

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from linkmodel.arch.table import Operand
 from linkmodel.formats.abi import STV
 from linkmodel.link.command import Command, Output
 from linkmodel.link.errors import Doubt, ErrorKind, LinkError
@@ -22,6 +23,10 @@ def is_missing(command: Command, target: Target) -> bool:
     return target.visibility != STV.DEFAULT or not may_wait
 
 
+def _needs_value(use: Use) -> bool:
+    return use.is_at_run_time and use.row.operand is not Operand.NONE
+
+
 def check_undefined(command: Command, uses: Iterable[Use]) -> Iterator[LinkError]:
     users: dict[Target, list[Use]] = {}
     for use in uses:
@@ -39,6 +44,6 @@ def check_undefined(command: Command, uses: Iterable[Use]) -> Iterator[LinkError
         is_hidden = target.visibility != STV.DEFAULT
         message = f"undefined {'hidden ' * is_hidden}symbol {target.name}, used by {files}"
         rule = "visibility.hidden-is-defined-here" if is_hidden else "resolution.no-undefined"
-        is_certain = any(use.is_at_run_time for use in own) and not target.weak_reference
+        is_certain = any(map(_needs_value, own)) and not target.weak_reference
         is_certain &= not is_made_by_only_some(target.name, command)
         yield (LinkError if is_certain else Doubt)(ErrorKind.UNDEFINED, rule, message, target.name)
