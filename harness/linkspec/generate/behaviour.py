@@ -48,7 +48,7 @@ class _Process:
         }
         has_aliases = any(d.alias for file in scenario.files for d in file.definitions)
         is_open = (
-            any(plan.doubts for plan in plans.values())
+            any(plan.doubts or plan.optional for plan in plans.values())
             or self.program.command.entry is not None
             # Linkers differ in what they export for a library that the program does not list.
             or any(each.needed_name not in needed for plan in self.scope for each in plan.needed)

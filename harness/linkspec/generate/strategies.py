@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import cache
 from itertools import cycle
 from string import ascii_lowercase, digits
-from typing import Literal, TypeVar
+from typing import TypeVar
 
 from hypothesis import strategies as st
 
@@ -27,11 +27,10 @@ from linkspec.generate.scenario import (
     sort_of,
 )
 from linkspec.generate.scripts import CLAUSES
-from linkspec.generate.themes import THEMES
+from linkspec.generate.themes import THEMES, Output
 from linkspec.generate.x86_64 import PLACES, WAYS, Reach
 
 T = TypeVar("T")
-Output = Literal["program", "pie", "shared"]
 OUTPUTS: tuple[Output, ...] = ("program", "program", "pie", "pie", "shared")
 
 
@@ -56,12 +55,14 @@ class _Drawing:
     def __init__(self, draw: st.DrawFn, themes: Sequence[str], outputs: Sequence[Output]) -> None:
         self.draw, self.tags = draw, cycle(ascii_lowercase + digits)
         self.themes = {*themes, *self.some(pools.WEIGHTED, 2, 4)}
+        for theme in reversed(self.ordered):
+            outputs = [kind for kind in THEMES[theme].outputs if kind in outputs] or outputs
         self.output = self.pick(outputs)
-        if "script" in self.themes and "program" in outputs:
-            self.output = "program"
         names = [name for theme in self.ordered for name in THEMES[theme].names]
         self.names = self.some(names, 1, 3) + self.some(pools.NAMES, 0 if names else 1, 2)
-        self.names = list(dict.fromkeys(self.names))
+        self.chain = pools.CHAIN[: self.pick(range(1, 6))] if "chains" in self.themes else ()
+        """Each of these names is wanted by the definition of the one before it, and by no other."""
+        self.names = list(dict.fromkeys([*self.names, *self.chain]))
         self.definitions: dict[str, list[Definition]] = {}
         self.spent: tuple[str, ...] = ()
         """Fragments that no further file may have."""
@@ -95,7 +96,7 @@ class _Drawing:
             filled,
             self.output,
             self.settings(self.output, is_last=True),
-            is_grouped=self.one_in(3, "archives"),
+            is_grouped=self.one_in(3, "archives") or self.one_in(2, "chains"),
             is_partial=self.one_in(2, "partial"),
             shows_tags=self.output != "shared",
             change=self.pick(pools.CHANGES) if self.one_in(3) else "",
@@ -124,6 +125,8 @@ class _Drawing:
         if self.one_in(3, "weak") or self.one_in(5, "mistakes"):
             return
         files = list(self.modules)[sort_of(name) is Sort.ABSOLUTE :]
+        if name in self.chain or ("copies" in self.themes and sort_of(name) is Sort.VARIABLE):
+            files += [file for file in files if self.is_apart(file, name)] * 3
         has_rivals = any(THEMES[theme].has_rivals for theme in self.themes)
         group = self.themed("comdat", ("", name, name, "shared"))
         strong: set[str] = set()
@@ -139,6 +142,9 @@ class _Drawing:
                 newer = replace(definition, tag=next(self.tags), version="@@V2")
                 self.definitions.setdefault(file, []).append(newer)
 
+    def is_apart(self, file: str, name: str) -> bool:
+        return self.modules[file] != "main" or (file in self.members and name in self.chain)
+
     def definition(self, name: str, file: str, group: str) -> Definition:
         sort = sort_of(name)
         made = Definition(
@@ -149,7 +155,8 @@ class _Drawing:
         )
         if sort is Sort.ABSOLUTE:
             return replace(made, value=self.pick(pools.NUMBERS))
-        made = replace(made, align=self.themed("alignment", pools.ALIGNMENTS))
+        if self.themes & {"alignment", "copies"}:
+            made = replace(made, align=self.pick(pools.ALIGNMENTS))
         if sort is not Sort.FUNCTION:
             made = replace(made, size=self.pick(pools.SIZES))
         if sort is Sort.VARIABLE and "common" in self.themes:
@@ -200,6 +207,8 @@ class _Drawing:
         # The assembler itself works out an absolute name of the same file.
         names = [n for n in self.names if sort_of(n) != "abs" or all(d.name != n for d in own)]
         names += [d.alias for each in self.definitions.values() for d in each if d.alias]
+        if self.chain:
+            names = [n for n in names if n not in self.chain[1:]] + ["fn1"] * (name == "main")
         count = self.pick((2, 3, 4) if name == "main" else (0, 1, 2)) if names else 0
         uses = tuple(self.use(self.pick(names), name) for _ in range(count))
         pool = [kind for theme in self.ordered for kind in THEMES[theme].fragments]
@@ -220,7 +229,9 @@ class _Drawing:
         can_point = definition.place in ("", "own", "relro") and definition.bind != "common"
         names = [name for name in names if is_code or sort_of(name) is not Sort.THREAD_LOCAL]
         is_wanted = self.themes & {"archives", "garbage", "folding"} and names
-        if not is_wanted or sort_of(definition.name) is Sort.ABSOLUTE or not self.one_in(2):
+        if definition.name in self.chain[:-1]:
+            names = [self.chain[self.chain.index(definition.name) + 1]]
+        elif not is_wanted or sort_of(definition.name) is Sort.ABSOLUTE or not self.one_in(2):
             return definition
         if is_code:
             return replace(definition, refers=(self.use(self.pick(names), file),))
@@ -249,6 +260,11 @@ class _Drawing:
             reaches = set(Reach) - {Reach.ANY}
         ways = [key for key, way in WAYS.items() if sort in way.sorts and way.reach in reaches]
         ways += [key for key in ways if key in pools.USUAL_WAYS] * 2
+        if not self.one_in(4):
+            ways = [key for key in ways if key not in pools.RARE_WAYS]
+        apt = (THEMES[theme] for theme in self.ordered if output in THEMES[theme].outputs)
+        liked = [key for theme in apt for key in theme.ways if sort in WAYS[key].sorts]
+        ways = liked if liked and self.one_in(2) else ways
         is_missing = not rivals and sort is not Sort.MARK and not name.startswith("__real_")
         versions = [d.version.lstrip("@") for _, d in rivals if d.version and not own]
         return Use(

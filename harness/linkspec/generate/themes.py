@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple
 
 Kind = Literal["objects", "archive", "library"]
+Output = Literal["program", "pie", "shared"]
 
 
 class Theme(NamedTuple):
@@ -16,6 +17,10 @@ class Theme(NamedTuple):
     is_for_libraries: bool = True
     """Its options are for every link, and not only the last."""
     has_rivals: bool = False
+    ways: tuple[str, ...] = ()
+    """In such `outputs`, half of the uses take one, whether or not the link stays sound."""
+    outputs: tuple[Output, ...] = ()
+    """The kinds of output in which it means most."""
 
 
 _FUNCTIONS = ("fn1", "fn2", "fn3")
@@ -41,6 +46,18 @@ THEMES = {
         options=("-u {name}", "--exclude-libs=ALL"),
         is_for_libraries=False,
     ),
+    "chains": Theme(
+        3, inputs=("archive", "archive"), options=("-u {name}",), is_for_libraries=False
+    ),
+    "copies": Theme(
+        3, names=("var1", "var2"), inputs=("library",), ways=("lea",), outputs=("program", "pie")
+    ),
+    "patching": Theme(
+        1,
+        options=("-z notext", "-z text"),
+        ways=("immediate-64", "pointer-constant"),
+        outputs=("pie", "shared"),
+    ),
     "libraries": Theme(3, inputs=("library", "library"), has_rivals=True),
     "exports": Theme(
         inputs=("library",),
@@ -51,7 +68,13 @@ THEMES = {
     "versions": Theme(4, inputs=("library", "library"), fragments=("mangled",)),
     "tls": Theme(5, names=("tls1", "tls2", "tls3")),
     "ifunc": Theme(3, names=_FUNCTIONS[:2]),
-    "numbers": Theme(3, names=("abs1", "abs2"), inputs=("objects",)),
+    "numbers": Theme(
+        3,
+        names=("abs1", "abs2"),
+        inputs=("objects",),
+        ways=("unsigned-32", "signed-32", "number-16", "number-8", "number-call"),
+        outputs=("program", "program", "program", "pie", "shared"),
+    ),
     "marks": Theme(names=_MARKS, fragments=("set", "set", "set-constant")),
     "alignment": Theme(4, options=("-z max-page-size=0x10000",)),
     "sections": Theme(3, fragments=("note", "excluded", "empty", "zeros-and-bytes", "unused")),
@@ -97,7 +120,11 @@ THEMES = {
     ),
     "partial": Theme(3, inputs=("objects",), fragments=("string", "debug", "plain-group")),
     "script": Theme(
-        3, names=("var1", *_FUNCTIONS), fragments=("unused", "note"), options=_COLLECT[:1]
+        3,
+        names=("var1", *_FUNCTIONS),
+        fragments=("unused", "note"),
+        options=_COLLECT[:1],
+        outputs=("program",),
     ),
     "options": Theme(3),
     "mistakes": Theme(
@@ -120,6 +147,9 @@ NUMBERS = (
 )
 PATTERNS = ("fn*", "var*", "*1", 'extern "C++" { inner::*; }')
 USUAL_WAYS = ("call", "got", "lea", "pointer", "unsigned-32", "signed-32", "general-dynamic")
+RARE_WAYS = ("got-upper-half", "none", "got-offset", "size")
+"""Some linker refuses each of these, and then shows nothing of the rest of the scenario."""
+CHAIN = ("fn1", "fn2", "fn3", "var1", "var2")
 
 OPTIONS = (
     *("-z now", "-z lazy", "-z relro", "-z now -z relro", "-z norelro", "--no-relax"),

@@ -61,10 +61,11 @@ WAYS = {
     "none": Way(_PLACED, Reach.ANY, ".reloc ., R_X86_64_NONE, {s}; nop", "nothing"),
     "lea": Way(_PLACED, Reach.NEAR, "lea {sa}(%rip),%rax"),
     "got-offset": Way(_PLACED, Reach.NEAR, _GOT + "; movabs ${s}@GOTOFF,%rax; add %rcx,%rax"),
+    # In the symbol's own section, the assembler would work it out, even for a weak one.
     "distance-64": Way(
         _PLACED,
         Reach.NEAR,
-        _stored(".rodata", "1: .quad {sa}-.", "lea 1b(%rip),%rax; add (%rax),%rax"),
+        _stored('.rodata.far,"a"', "1: .quad {sa}-.", "lea 1b(%rip),%rax; add (%rax),%rax"),
     ),
     "size": Way((Sort.VARIABLE,), Reach.NEAR, "mov ${s}@SIZE,%eax", "nothing"),
     "unsigned-32": Way(_PLAIN, Reach.FIXED, "mov ${sa},%eax"),
@@ -191,7 +192,8 @@ FRAGMENTS = {
     '.section .mixed,"aw",@progbits,unique,2; .string "bytes {tag}"',
     "string-named": '.section .rodata.str1.1,"aMS",@progbits,1; .globl text_{tag}\n'
     'text_{tag}: .string "{tag}"; .string "shared"' + _POINTER + "text_{tag}+2",
-    "local-slot": '.data; mine: .string "mine {tag}"; .text; push mine@GOTPCREL(%rip)',
+    "local-slot": '.data; mine: .string "mine {tag}"\n'
+    ".text; mov $'{tag}',%edx; push mine@GOTPCREL(%rip)",
     "group-of-two": "\n".join(
         f".section .data.{n},\"awG\",@progbits,two,comdat; .globl {n}; {n}: .byte '{{tag}}'"
         for n in ("half_a", "half_b")
