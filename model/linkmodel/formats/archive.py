@@ -42,12 +42,13 @@ def read_archive(name: str, data: bytes, read_thin_member: Callable[[str], bytes
     positions = {}
     for offset, label, body in _entries(name, data):
         if label in _INDEX_WIDTHS:
-            index = _index(name, body, _INDEX_WIDTHS[label])
+            # Microsoft's libraries repeat the index, in another form under the same label.
+            index = _index(name, body, _INDEX_WIDTHS[label]) if index is None else index
         elif label == _LONG_NAMES:
             long_names = body
         else:
             if label.startswith(b"/") and label[1:].isdigit():
-                label = long_names[int(label[1:]) :].partition(b"\n")[0]
+                label = long_names[int(label[1:]) :].partition(b"\n")[0].partition(b"\0")[0]
             member = decode_name(label.removesuffix(b"/"))
             positions[offset] = len(members)
             contents = read_thin_member(member) if data.startswith(THIN_MAGIC) else body
