@@ -1,24 +1,32 @@
 """Linking small programs in a workshop and checking `run` statements about them."""
 
 import json
+from pathlib import Path
 
+import pytest
+
+from linkmodel.arch import ARCHES
 from linkspec.run.check import Subject, check_run
+from linkspec.run.cpus import CPUS
 from linkspec.run.emulate import emulate
+from linkspec.run.host import system_root
 from linkspec.run.launch import Launch, Limits
 from linkspec.run.native import run_natively
 from linkspec.spec.format import Run
+from linkspec.toolchain.host import HOST_ARCH, gnu_tool
 
 INTERPRETER = "-dynamic-linker /lib64/ld-linux-x86-64.so.2"
+RUNTIME = Path(__file__).parents[2] / "corpus/runtime"
 TIGHT = Limits(cpu_seconds=1, sleep_seconds=1, output=4096, memory=64 << 20)
 
 
-def link(shop, steps, linker="ld.bfd"):
+def link(shop, steps, linker="ld.bfd", interpreter=None):
     """Returns the plans."""
-    plans = {}
+    plans, loader = {}, f"-dynamic-linker {interpreter}" if interpreter else INTERPRETER
     for output, arguments in steps.items():
         if "-shared" not in arguments:
             is_dynamic = ".so" in arguments or "-pie" in arguments
-            arguments = f"{INTERPRETER * is_dynamic} start.o {arguments}"
+            arguments = f"{loader * is_dynamic} start.o {arguments}"
         shop.run(f"{linker} -o {output} {arguments}")
         plans[output] = shop.plan(f"-o {output} {arguments}")
     return plans
@@ -69,3 +77,43 @@ def build_bare(shop, text):
 def build_assembly(shop, body, rest=""):
     shop.compile({"main.s": f".globl main\nmain: {body}\nret\n{rest}\n"})
     return link(shop, {"app": "main.o"})
+
+
+class Target:
+    """GNU's tools for one CPU, at work in a shop."""
+
+    def __init__(self, shop, name):
+        self.shop, self.arch, self.name = shop, ARCHES[name], name
+        self.gcc, self.ld = (gnu_tool(tool, self.arch) for tool in ("gcc", "ld"))
+        self.root = system_root(CPUS[self.arch.machine])
+
+    def compile(self, sources, flags="-fno-pic"):
+        self.shop.write(sources)
+        start = [] if (self.shop / "start.o").exists() else [RUNTIME / self.name / "start.s"]
+        options = ["-c", "-w", "-fno-stack-protector", "-Wa,--noexecstack", *flags.split()]
+        self.shop.run([self.gcc, *options, *start, *sources])
+
+    def link(self, steps, linker=None):
+        """Returns the plans."""
+        steps = {output: f"-m {self.arch.emulation} {words}" for output, words in steps.items()}
+        return link(self.shop, steps, linker or self.ld, self.arch.interpreter)
+
+    def assemble(self, body, rest=""):
+        self.compile({"main.s": f".globl main\nmain: {body}\nret\n{rest}\n"})
+        return self.link({"app": "main.o"})
+
+    @property
+    def runtime(self):
+        """libc and ld.so, as arguments of `ld`."""
+        libc = self.shop.run(f"{self.gcc} -print-file-name=libc.so.6").stdout.strip()
+        return f"{libc} {self.root}{self.arch.interpreter}"
+
+
+def cpu(name, *values):
+    """A test's parameters, the first of which is a CPU."""
+    tools = [gnu_tool("gcc", ARCHES[name]), *[f"qemu-{name}"] * (name != HOST_ARCH)]
+    return pytest.param(name, *values, marks=pytest.mark.needs(*tools))
+
+
+EVERY_CPU = pytest.mark.parametrize("name", [cpu(name) for name in ARCHES])
+OTHER_CPUS = pytest.mark.parametrize("name", [cpu(name) for name in ARCHES if name != HOST_ARCH])

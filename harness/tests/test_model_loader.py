@@ -7,7 +7,7 @@ import struct
 import pytest
 
 from linkmodel.formats.abi import DT, PT
-from linkmodel.formats.records import DYN
+from linkmodel.formats.elf_class import ELF64
 from linkmodel.load import bind, dialect, relocate
 from linkmodel.load.relocate import Action
 from linkspec.run.emulate import emulate
@@ -45,8 +45,8 @@ def launch_of(shop, **env):
 
 
 def compare(shop, **env):
-    launch = launch_of(shop, **env)
-    return check_against_model(launch, WATCH, emulate(launch))
+    launch, witness = launch_of(shop, **env), Witness()
+    return check_against_model(launch, WATCH, witness, emulate(launch, WATCH, start=witness.start))
 
 
 def agreed_status(shop, **env):
@@ -421,7 +421,7 @@ def test_an_initialiser_that_is_never_called_is_a_disagreement(shop, monkeypatch
 @pytest.mark.parametrize("tag", [DT.SYMTAB, DT.STRTAB, DT.GNU_HASH, DT.PLTGOT, DT.PLTRELSZ])
 def test_a_damaged_dynamic_section_raises_nothing(mixture, tag):
     value = mixture.image("app").tags[tag]
-    patch(mixture, "app", DYN.pack(tag, value), DYN.pack(0x6000_1234, value))
+    patch(mixture, "app", ELF64.dyn.pack(tag, value), ELF64.dyn.pack(0x6000_1234, value))
     assert not compare(mixture).disagreements
 
 

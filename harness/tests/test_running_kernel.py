@@ -3,7 +3,6 @@
 import pytest
 
 from linkmodel.formats.abi import PF, PT
-from linkmodel.formats.records import PHDR
 from linkspec.run.emulate import emulate
 from linkspec.run.trace import Ending
 from running import both_ways, build_assembly, build_bare, build_c, check, launch, link
@@ -16,7 +15,9 @@ def change_segment(shop, pick, change):
     image = shop.image("app")
     index, segment = [(n, s) for n, s in enumerate(image.segments) if pick(s)][-1]
     data = bytearray(image.data)
-    PHDR.pack_into(data, image.header.phoff + index * PHDR.size, *change(segment))
+    phdr = image.elf.phdr
+    at = image.header.phoff + index * phdr.size
+    data[at : at + phdr.size] = phdr.pack(*change(segment))
     (shop / "app").write_bytes(data)
 
 

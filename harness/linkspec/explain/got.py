@@ -8,7 +8,7 @@ from linkspec.explain.layout import Lines, paragraph, spelled, table
 from linkspec.explain.resolution import own_targets
 from linkspec.run.trace import LAZY, Meaning, Slot, Snapshot, Trace
 
-RELOCATIONS = {"plt": "JUMP_SLOT", "got": "GLOB_DAT", "ifunc": "IRELATIVE"}
+RELOCATIONS = {"plt": "JUMP_SLOT", "got": "GLOB_DAT", "ifunc": "IRELATIVE", "word": "a word's"}
 RESERVED = {
     "dynamic": "the address of the module's dynamic section",
     "link-map": "the loader's record of the module",
@@ -25,6 +25,8 @@ class OwnSlots:
         self._by_offset = {**layout.slots, **layout.plt_slots}
 
     def name(self, slot: Slot) -> str | None:
+        if slot.kind == "word" and slot.offset not in self._by_offset:
+            return None  # A pointer variable.
         name = slot.name or self._by_offset.get(slot.offset)
         return name if name in self._names else None
 

@@ -1,5 +1,7 @@
 """One step of the build: its command, what the rules make of it, and what the linker did."""
 
+from collections.abc import Sequence
+
 from linkmodel.formats.errors import FormatError
 from linkmodel.formats.image import read_image
 from linkmodel.link.errors import LinkError, Unsupported
@@ -12,8 +14,9 @@ from linkspec.explain.stubs import tell_stubs
 from linkspec.judge.examine import Examination
 from linkspec.rules import RULES
 from linkspec.spec.names import START_OBJECT
-from linkspec.toolchain.build import Step, archive_command
+from linkspec.toolchain.build import Build, Step, archive_command
 from linkspec.toolchain.linker import Linker
+from linkspec.trial.links import Link
 
 
 def tell_archive(step: Step) -> Lines:
@@ -42,12 +45,9 @@ def tell_link(step: Step, found: Examination, linker: Linker) -> Lines:
     else:
         if isinstance(prediction, Plan):
             yield from tell_resolution(prediction, found.build.own_files)
-            yield from _tell_errors("A linker may refuse this link:", prediction.doubts)
-        yield from _tell_errors("This link must fail:", prediction.errors)
-    if link.finished.status != 0 or link.finished.text:
-        said = link.finished.text.replace(f"{found.build.folder}/", "").splitlines()
-        yield from paragraph(f"The linker {link.finished.ending}" + (", saying:" if said else "."))
-        yield from indented(shortened([f"| {line[:300]}" for line in said], 12))
+            yield from tell_errors("A linker may refuse this link:", prediction.doubts)
+        yield from tell_errors("This link must fail:", prediction.errors)
+    yield from tell_words(link, found.build)
     if isinstance(prediction, Plan) and name in found.audits and link.output is not None:
         try:
             yield from _tell_output(name, link.output, prediction, found.audits[name], found)
@@ -55,7 +55,14 @@ def tell_link(step: Step, found: Examination, linker: Linker) -> Lines:
             yield from paragraph(f"The output cannot be read as a loader would read it: {error}.")
 
 
-def _tell_errors(lead: str, errors: tuple[LinkError, ...]) -> Lines:
+def tell_words(link: Link, build: Build) -> Lines:
+    if link.finished.status != 0 or link.finished.text:
+        said = link.finished.text.replace(f"{build.folder}/", "").splitlines()
+        yield from paragraph(f"The linker {link.finished.ending}" + (", saying:" if said else "."))
+        yield from indented(shortened([f"| {line[:300]}" for line in said], 12))
+
+
+def tell_errors(lead: str, errors: Sequence[LinkError]) -> Lines:
     if errors:
         yield from paragraph(lead)
     for error in errors[:12]:

@@ -7,6 +7,7 @@ from linkspec.run.pages_table import page_table
 from linkspec.run.subject import ABSENT, CannotReplace, Subject, launching, loaded_files
 from linkspec.run.trace import Trace
 from linkspec.spec.format import Run
+from linkspec.toolchain.build import Build
 
 PAGE_STATES = {
     "shared": "still the file's page, one for all processes",
@@ -36,7 +37,7 @@ def tell_run(found: Examination, run: Run, trace: Trace) -> Lines:
         if file in found.audits
     }
     yield from tell_got(trace, own)
-    yield from _tell_ending(trace, found)
+    yield from tell_ending(trace, found.build)
     try:
         with launching(run, subject) as launch:
             pages = page_table(launch)
@@ -54,10 +55,10 @@ def tell_run(found: Examination, run: Run, trace: Trace) -> Lines:
         yield from (f"  {state}: {text}" for state, text in PAGE_STATES.items() if state in states)
 
 
-def _tell_ending(trace: Trace, found: Examination) -> Lines:
+def tell_ending(trace: Trace, build: Build) -> Lines:
     for stream, data in (("standard output", trace.stdout), ("standard error", trace.stderr)):
         if data:
-            text = data.decode(errors="replace").replace(str(found.build.folder), ".")
+            text = data.decode(errors="replace").replace(str(build.folder), ".")
             yield from paragraph(f"On {stream}:")
             yield from indented(shortened([f"| {line[:300]}" for line in text.splitlines()], 20))
     if trace.abstained:

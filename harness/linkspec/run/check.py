@@ -1,18 +1,27 @@
 """Everything under a spec's `run` key."""
 
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
+from linkmodel.formats.image import Image
+from linkmodel.link.plan import Plan
 from linkspec.findings import Observations
 from linkspec.run.behaviour_facts import check_behaviour
-from linkspec.run.got_facts import GotCheck, moment_of
+from linkspec.run.cpus import CPUS
+from linkspec.run.emulate import under_system_loader
+from linkspec.run.got_facts import GotCheck, moment_of, replacement_in
+from linkspec.run.host import system_root
 from linkspec.run.launch import Launch
 from linkspec.run.model_loader import check_against_model
+from linkspec.run.model_loader_witness import Witness
 from linkspec.run.pages import check_pages
+from linkspec.run.rebind_facts import check_rebinding, swaps_for
 from linkspec.run.subject import CannotReplace, Subject, addresses_of, launching, loaded_files
 from linkspec.run.trace import Ending, Trace
 from linkspec.run.tracer import Watch
 from linkspec.run.validate import read_program
-from linkspec.run.witnesses import run_both_ways
+from linkspec.run.witnesses import Witnesses, run_both_ways
 from linkspec.spec.format import Run
 
 __all__ = ["RunResult", "Subject", "check_run", "watch_for"]
@@ -24,38 +33,73 @@ class RunResult(NamedTuple):
 
 
 def watch_for(run: Run, subject: Subject) -> Watch:
-    names = {name for stated in run.got for name in (stated.function, *stated.slots)}
+    stated = (replacement_in(wanted) for moment in run.got for wanted in moment.slots.values())
+    replacements = (*filter(None, stated), *(rebind.to for rebind in run.rebind))
+    names = {name for moment in run.got for name in (moment.function, *moment.slots)}
+    names |= {name for rebind in run.rebind for name in (rebind.function, rebind.keep) if name}
     files = loaded_files(run, subject)
-    others = tuple(stated.of for stated in run.got if stated.of and stated.of not in files)
-    return Watch(tuple(map(moment_of, run.got)), others, addresses_of(names, run, subject))
-
-
-def _has_interpreter(launch: Launch) -> bool:
-    image = read_program(launch)
-    return not isinstance(image, Ending) and image.interpreter is not None
+    others = tuple(moment.of for moment in run.got if moment.of and moment.of not in files)
+    addresses = addresses_of(names | set(replacements), run, subject)
+    return Watch(tuple(map(moment_of, run.got)), others, addresses, replacements=replacements)
 
 
 def check_run(run: Run, subject: Subject) -> RunResult:
-    watch = watch_for(run, subject)
-    files = loaded_files(run, subject)
-    plans = {module: subject.plans[file] for module, file in files.items() if file in subject.plans}
     try:
         with launching(run, subject) as launch:
-            behaviour, tables, trace, seen, _, _ = run_both_ways(
-                launch,
-                watch,
-                subject.limits,
-                native=subject.native,
-                confirm_tables=bool(run.got or run.binds),
-            )
-            seen.add(check_behaviour(run, subject.program, behaviour, launch.folder))
-            if behaviour.ending.kind not in ("refused", "stopped"):
-                seen.add(GotCheck(run, subject.program, plans, watch, tables).check())
-                if run.pages:
-                    seen.add(check_pages(run, launch, subject))
-                if _has_interpreter(launch):
-                    seen.add(check_against_model(launch, watch, trace, subject.limits))
+            image = read_program(launch)
+            if isinstance(image, Image):
+                return _check_program(run, subject, launch, image)
+            trace = Trace(image, untraced=str(image))
+            seen = check_behaviour(run, subject.program, trace, launch.folder)
             return RunResult(seen, trace)
     except CannotReplace as error:
         unchecked = Observations(unchecked_facts=[f"run.replace: {error}"])
         return RunResult(unchecked, Trace(Ending("abstained", str(error)), untraced=str(error)))
+
+
+def _plans(run: Run, subject: Subject) -> Mapping[str, Plan]:
+    files = loaded_files(run, subject).items()
+    return {module: subject.plans[file] for module, file in files if file in subject.plans}
+
+
+def _check_program(run: Run, subject: Subject, launch: Launch, image: Image) -> RunResult:
+    cpu, plans = CPUS[image.header.machine], _plans(run, subject)
+    swaps = tuple(swaps_for(run, launch, plans, system_root(cpu))) if run.rebind else ()
+    watch = replace(watch_for(run, subject), swaps=swaps)
+    witness = Witness() if image.interpreter is not None and subject.against_model else None
+    ran = run_both_ways(
+        launch,
+        watch,
+        subject.limits,
+        native=subject.native,
+        confirm_tables=bool(run.got or run.binds),
+        start=witness.start if witness else under_system_loader,
+    )
+    seen, behaviour = ran.observations, _behaviour(run, launch, ran)
+    if ran.behaviour.ending.kind in ("refused", "stopped"):
+        seen.add(behaviour)
+        return RunResult(seen, ran.fullest)
+    tables = GotCheck(run, subject.program, cpu.arch, plans, watch, ran.tables)
+    check_rebinding(tables)
+    if tables.seen.findings or tables.seen.unchecked_facts:
+        # All else that is stated is about a run in which the slots were rebound.
+        tables.seen.unchecked_facts.append("run: its slots were not rebound as stated")
+        seen.add(tables.seen)
+    else:
+        seen.add(behaviour)
+        seen.add(tables.check())
+        if run.pages:
+            seen.add(check_pages(run, launch, subject, watch))
+    if witness and ran.emulated:
+        seen.add(check_against_model(launch, watch, witness, ran.emulated, subject.limits))
+    return RunResult(seen, ran.fullest)
+
+
+def _behaviour(run: Run, launch: Launch, ran: Witnesses) -> Observations:
+    seen = check_behaviour(run, launch.program, ran.behaviour, launch.folder)
+    if (
+        ran.dissent
+        and not check_behaviour(run, launch.program, ran.dissent, launch.folder).findings
+    ):
+        seen.findings.clear()
+    return seen

@@ -26,6 +26,10 @@ class Debuggee(Protocol):
     def word(self, address: int) -> int:
         """Raises BadAddress."""
 
+    def is_writable(self, address: int) -> bool: ...
+
+    def set_word(self, address: int, value: int) -> None: ...
+
     def trap(self, address: int, callback: Callback) -> None:
         """Call back each time the instruction there is about to run."""
 
@@ -68,7 +72,6 @@ class LoaderCalls(NamedTuple):
     set_thread_pointer: Callable[["Machine", int], None]
     finaliser: str
     """The register in which a program is handed the function to call as it exits."""
-    nop: bytes
     global_pointer: tuple[str, str] | None = None
     """A register, and the program's symbol that the loader points it at."""
 
@@ -99,6 +102,7 @@ class Cpu:
     result: str
     arguments: tuple[str, ...]
     """The registers of a function's first arguments."""
+    nop: bytes
 
     prepare: Callable[["Machine"], None]
     """Put a new machine into the state of a user's process, and hook its system calls."""
@@ -116,3 +120,5 @@ class Cpu:
     debugging: Debugging
     qemu: tuple[str, ...]
     """The command of qemu-user."""
+    tag_bits: int = 0
+    """The bits of an address that the CPU ignores, and Unicorn does not."""

@@ -3,13 +3,19 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from linkmodel.formats.abi import PT
 from linkmodel.formats.errors import FormatError
 from linkmodel.formats.image import Image, read_image
 from linkspec.run.cpus import CPUS
 from linkspec.run.files import Files
 from linkspec.run.host import system_root
-from linkspec.run.kernel_exec import build_stack, check_headers, choose_base, map_image, refuse
+from linkspec.run.kernel_exec import (
+    build_stack,
+    check_headers,
+    choose_base,
+    map_image,
+    reads_imply_execution,
+    refuse,
+)
 from linkspec.run.launch import LIMITS, Launch, Limits
 from linkspec.run.machine import Ended, Machine, abstain
 from linkspec.run.memory import OutOfRoom
@@ -96,9 +102,8 @@ def emulate(
     top, base = cpu.linux.address_limit - shift, cpu.linux.pie_base - shift
     cpu = replace(cpu, linux=cpu.linux._replace(address_limit=top, pie_base=base))
     with Machine(cpu, limits) as machine:
-        files = Files(launch.folder, system_root(machine.cpu))
-        if machine.cpu.linux.reads_imply_execution and not image.segment(PT.GNU_STACK):
-            machine.memory.reads_imply_execution = True
+        files = Files(launch.folder, system_root(cpu))
+        machine.memory.reads_imply_execution = reads_imply_execution(cpu, image)
         machine.trusts = files.is_system
         system = SystemCalls(machine, launch, files)
         tracer = Tracer(machine, watch, launch.program)

@@ -11,6 +11,7 @@ from typing import NoReturn
 from linkmodel.formats.abi import ET, PF, PT
 from linkmodel.formats.image import Image
 from linkmodel.formats.records import Segment, align_down, align_up, encode_name
+from linkspec.run.cpu import Cpu
 from linkspec.run.launch import Launch
 from linkspec.run.machine import Ended, Machine
 from linkspec.run.memory import EXECUTE, READ, WRITE, Memory
@@ -32,6 +33,10 @@ def refuse(reason: str) -> NoReturn:
 def protection(segment: Segment) -> int:
     bits = ((PF.R, READ), (PF.W, WRITE), (PF.X, EXECUTE))
     return sum(bit for flag, bit in bits if segment.flags & flag)
+
+
+def reads_imply_execution(cpu: Cpu, image: Image) -> bool:
+    return cpu.linux.reads_imply_execution and image.segment(PT.GNU_STACK) is None
 
 
 def check_headers(image: Image) -> None:

@@ -17,7 +17,7 @@ from unicorn.unicorn_py3.unicorn import Uc, UcError
 
 from linkspec.run.cpu import Callback, Cpu
 from linkspec.run.launch import LIMITS, Limits
-from linkspec.run.memory import EXECUTE, Memory, OutOfRoom
+from linkspec.run.memory import EXECUTE, WRITE, Memory, OutOfRoom
 from linkspec.run.trace import Ending
 
 NEVER = 2**64 - 1  # Unicorn takes the `until` address for a clean stop, even if it is NULL.
@@ -129,6 +129,10 @@ class Machine:
     def word(self, address: int) -> int:
         return int.from_bytes(self.memory.read(address, self.cpu.arch.word_size), "little")
 
+    def is_writable(self, address: int) -> bool:
+        region = self.memory.at(address)
+        return bool(region and region.access & WRITE)
+
     def set_word(self, address: int, value: int) -> None:
         size = self.cpu.arch.word_size
         self.memory.write(address, (value % (1 << 8 * size)).to_bytes(size, "little"))
@@ -183,8 +187,10 @@ class Machine:
 
     @cached_property
     def _return_page(self) -> int:
-        page = self.memory.free_range(self.memory.page_size, self.cpu.linux.pie_base // 2)
-        self.memory.map(page, self.memory.page_size, EXECUTE)
+        """Unicorn calls no hook for an instruction that it finds illegal."""
+        size = self.memory.page_size
+        page = self.memory.free_range(size, self.cpu.linux.pie_base // 2)
+        self.memory.map(page, size, EXECUTE, self.cpu.nop * (size // len(self.cpu.nop)))
         return page
 
     def defer(self, event: Callback) -> None:
@@ -241,6 +247,8 @@ class Machine:
             self.defer(partial(fault, "SIGBUS", "an access beyond the file's end", address))
         elif region and region.protection == EXECUTE and access == unicorn.UC_MEM_READ_PROT:
             self.defer(partial(abstain, "it reads execute-only memory, which some CPUs allow"))
+        elif not region and self.memory.at(address & ~self.cpu.tag_bits):
+            self.defer(partial(abstain, "it uses an address with a tag"))
         else:
             self.defer(partial(fault, "SIGSEGV", ACCESSES[access], address))
         return False

@@ -1,6 +1,6 @@
 """The model's loader as a third witness of every dynamic program.
 
-The program is run under the real ld.so while the model predicts all that it does. A freestanding
+While the program runs under the real ld.so, the model predicts all that it does. A freestanding
 program is then run again with the model in ld.so's place. Both load the same files, so a difference
 says nothing against the linker: it is the model that is wrong.
 """
@@ -24,13 +24,11 @@ UNFINISHED = ("abstained", "stopped", "refused")
 
 
 def check_against_model(
-    launch: Launch, watch: Watch, trace: Trace, limits: Limits = LIMITS
+    launch: Launch, watch: Watch, witness: Witness, real: Trace, limits: Limits = LIMITS
 ) -> Observations:
-    """`trace` is of an earlier run, and only tells whether another is worth making."""
-    if trace.ending.kind in ("stopped", "refused"):
-        return Observations(notes=[f"loader: not compared with the model, as it {trace.ending}"])
-    witness = Witness()
-    real = emulate(launch, watch, limits, witness.start)
+    """`real` is of the emulated run that `witness` started, with the same `watch`."""
+    if real.ending.kind == "refused":
+        return Observations(notes=[f"loader: not compared with the model, as it {real.ending}"])
     wrong, notes = witness.disagreements, list[str]()
     if witness.obstacle:
         notes.append(f"not compared with the model: {witness.obstacle}")

@@ -12,11 +12,9 @@ from typing import Any
 
 import unicorn
 
-from linkmodel.arch.x86_64 import X86_64
-from linkmodel.formats.records import ADDR
 from linkmodel.load.errors import Refused, Unmodelled
 from linkmodel.load.module import Module
-from linkmodel.load.relocate import SLOT_TYPES, Action, Fixup, Relocator
+from linkmodel.load.relocate import Action, Fixup, Relocator
 from linkspec.run.cpu import BadAddress
 from linkspec.run.machine import Machine
 
@@ -24,6 +22,7 @@ from linkspec.run.machine import Machine
 class Slots:
     def __init__(self, machine: Machine, relocator: Relocator) -> None:
         self._machine, self.relocator = machine, relocator
+        self._pack, self._modulus = relocator.arch.elf.addr.pack, 1 << 8 * relocator.arch.word_size
         # Where two relocations patch one place, the later one counts.
         self.fixups = {f.place: f for m in relocator.order() for f in relocator.at_start(m)}
         self.deferred: dict[int, Fixup | Refused | Unmodelled] = {}
@@ -58,7 +57,7 @@ class Slots:
         since it was relocated, as the loader's own do, but a GOT slot may not."""
         for place, fixup in self.fixups.items():
             if fixup.action is Action.DESCRIBE:
-                function, place = self._machine.word(place), place + ADDR.size
+                function, place = self._machine.word(place), place + fixup.size
                 if not self._is_loaders(function):
                     yield f"{self._named(fixup)} does not lead to a function of ld.so's"
             found = self._machine.memory.read(place, fixup.size)
@@ -68,7 +67,7 @@ class Slots:
             was_right = any((place, int.from_bytes(data, "little")) in held for data in allowed)
             if was_right and fixup.action is Action.DEFER:  # An IFUNC's resolver has made a call.
                 self.bindings.append((place, self._machine.word(place)))
-            elif fixup.relocation.type in SLOT_TYPES or not was_right:
+            elif fixup.is_slot or not was_right:
                 yield self._difference(fixup, found)
 
     def _copies_loaders_variable(self, fixup: Fixup, held: Set[tuple[int, int]]) -> bool:
@@ -86,13 +85,13 @@ class Slots:
     def _written(self, _uc: Any, _access: int, place: int, _size: int, value: int, _: Any) -> None:
         """A program may also rewrite a slot itself."""
         if place in self.deferred and self._is_loaders(self._machine.pc):
-            self.bindings.append((place, value % 2**64))
+            self.bindings.append((place, value % self._modulus))
 
     def wrong_bindings(self) -> Iterator[str]:
         for place, value in self.bindings:
             match self.deferred[place]:
-                case Fixup() as fixup if ADDR.pack(value) not in self._contents(fixup):
-                    yield self._difference(fixup, ADDR.pack(value))
+                case Fixup() as fixup if self._pack(value) not in self._contents(fixup):
+                    yield self._difference(fixup, self._pack(value))
                 case Refused() as refusal:
                     yield f"ld.so binds {self._named(self.fixups[place])}; the model says {refusal}"
 
@@ -120,13 +119,13 @@ class Slots:
         return f"{module}+{address - self.relocator.bases[module]:#x}" if module else hex(address)
 
     def _named(self, fixup: Fixup) -> str:
-        kind = X86_64.relocation_name(fixup.relocation.type)
+        kind = self.relocator.arch.relocation_name(fixup.relocation.type)
         return f"{self._place(fixup.place)} ({f'{kind} {fixup.name}'.strip()})"
 
     def _difference(self, fixup: Fixup, found: bytes) -> str:
         if fixup.action is Action.COPY:
             return f"ld.so does not copy {self._place(fixup.source)} to {self._named(fixup)}"
-        predicted = self._place(fixup.value % 2**64)
+        predicted = self._place(fixup.value % self._modulus)
         if fixup.action is Action.ASK:
             predicted = f"what the resolver at {self._place(fixup.source)} returns"
         real = self._place(int.from_bytes(found, "little"))

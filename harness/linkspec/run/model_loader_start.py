@@ -16,7 +16,7 @@ from linkmodel.formats.errors import FormatError
 from linkmodel.formats.records import encode_name
 from linkmodel.load import module as model
 from linkmodel.load.errors import Refused, Unmodelled
-from linkmodel.load.loader import CODE, LINK_MAP_SIZE, Loader
+from linkmodel.load.loader import LINK_MAP_WORDS, Loader
 from linkmodel.load.map import PAGE
 from linkmodel.load.scope import Scope, build_scope
 from linkspec.run.cpu import BadAddress
@@ -25,7 +25,7 @@ from linkspec.run.kernel_exec import build_stack
 from linkspec.run.launch import Launch
 from linkspec.run.machine import Ended, Machine, abstain
 from linkspec.run.memory import EXECUTE, READ, WRITE
-from linkspec.run.model_loader_x86_64 import connect
+from linkspec.run.model_loader_entries import connect
 from linkspec.run.modules import Module
 from linkspec.run.trace import Ending
 
@@ -36,8 +36,8 @@ OTHER_REFUSALS = {
 }
 
 
-def scope_of(launch: Launch) -> Scope:
-    return build_scope(model.Start(launch.path, launch.folder, launch.env))
+def scope_of(launch: Launch, root: Path) -> Scope:
+    return build_scope(model.Start(launch.path, launch.folder, launch.env, root))
 
 
 @dataclass(frozen=True)
@@ -71,15 +71,15 @@ def under_model_loader(process: Process, bases: Mapping[Path, int] | None = None
     machine, launch = process.machine, process.launch
     guard = _ending_as_a_loader_would
     with guard(process):
-        scope = scope_of(launch)
+        scope = scope_of(launch, process.files.root)
         given = {m: bases[m.path.resolve()] for m in scope.in_memory} if bases else None
         loader = Loader(scope, _Emulator(machine), given)
         loader.map()
         base = loader.bases[scope.program]
         process.system.memory.place_heap(base + max(load.end for load in process.image.loads))
         build_stack(machine, launch, process.image, base, loader.bases[scope.interpreter])
-        traced = [_as_traced(m, loader.bases[m], launch.folder) for m in scope.in_memory]
-        process.tracer.update(traced, loader=range(CODE, CODE + PAGE))
+        traced = [as_traced(m, loader.bases[m], launch.folder) for m in scope.in_memory]
+        process.tracer.update(traced, loader=range(loader.code, loader.code + PAGE))
         connect(machine, loader, guard(process))
         _forbid_introspection(machine, loader)
         loader.relocate()
@@ -103,7 +103,7 @@ def _ending_as_a_loader_would(process: Process) -> Iterator[None]:
 
 def _forbid_introspection(machine: Machine, loader: Loader) -> None:
     """A real loader keeps notes in the dynamic section and the link maps. The model does not."""
-    notes = [range(address, address + LINK_MAP_SIZE) for address in loader.link_maps]
+    notes = [range(address, address + LINK_MAP_WORDS * loader.word) for address in loader.link_maps]
     for module in loader.modules:
         if dynamic := module.image.segment(PT.DYNAMIC):
             base = loader.bases[module]
@@ -116,7 +116,7 @@ def _forbid_introspection(machine: Machine, loader: Loader) -> None:
         machine.uc.hook_add(unicorn.UC_HOOK_MEM_READ, noticed, None, note[0], note[-1])
 
 
-def _as_traced(module: model.Module, base: int, folder: Path) -> Module:
+def as_traced(module: model.Module, base: int, folder: Path) -> Module:
     path = module.path.resolve()
     if path.is_relative_to(folder):
         return Module(str(path.relative_to(folder)), module.image, base, own=True)

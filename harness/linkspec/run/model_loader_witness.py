@@ -13,7 +13,6 @@ from typing import Any
 import unicorn
 
 from linkmodel.formats.errors import FormatError
-from linkmodel.formats.records import ADDR
 from linkmodel.load.errors import Refused, Unmodelled
 from linkmodel.load.initialise import initialisers
 from linkmodel.load.loader import is_freestanding
@@ -53,6 +52,7 @@ class Witness:
     def start(self, process: Process) -> None:
         """For `emulate`."""
         self._process, self._machine = process, process.machine
+        self._word_size = process.machine.cpu.arch.word_size
         under_system_loader(process)
         self._find_bases()
         self._loader = next((m for m in process.modules() if m.runs(self._machine.pc)), None)
@@ -81,13 +81,11 @@ class Witness:
             self.obstacle = str(error)
 
     def _gather(self) -> None:
-        self.scope = scope_of(self._process.launch)
+        self.scope = scope_of(self._process.launch, self._process.files.root)
         self.is_freestanding = is_freestanding(self.scope)
 
-    def _written(
-        self, _uc: Any, _access: int, address: int, _size: int, value: int, _: Any
-    ) -> None:
-        self._held.add((address, value % 2**64))
+    def _written(self, _uc: Any, _access: int, address: int, size: int, value: int, _: Any) -> None:
+        self._held.add((address, value % (1 << 8 * size)))
 
     def _find_bases(self) -> None:
         for module in self._process.modules():
@@ -114,7 +112,7 @@ class Witness:
 
     def _compare(self) -> None:
         record = self._debug_record()
-        if self._machine.word(record + R_STATE * ADDR.size) & 0xFFFFFFFF != RT_CONSISTENT:
+        if self._machine.word(record + R_STATE * self._word_size) & 0xFFFFFFFF != RT_CONSISTENT:
             return
         self._machine.untrap(self._debug_state, self._state_changed)
         self._machine.uc.hook_del(self._writes)
@@ -147,13 +145,13 @@ class Witness:
         raise Unmodelled("the interpreter shows debuggers no list of modules")
 
     def _link_map(self, record: int) -> Iterator[Path]:
-        entry = self._machine.word(record + R_MAP * ADDR.size)
+        entry = self._machine.word(record + R_MAP * self._word_size)
         for _ in range(MOST_MODULES):
             if not entry:
                 return
-            region = self._machine.memory.at(self._machine.word(entry + L_LD * ADDR.size))
+            region = self._machine.memory.at(self._machine.word(entry + L_LD * self._word_size))
             yield Path(region.path if region else "")
-            entry = self._machine.word(entry + L_NEXT * ADDR.size)
+            entry = self._machine.word(entry + L_NEXT * self._word_size)
 
     def _listed(self, paths: list[Path]) -> str:
         folder = self._process.launch.folder

@@ -16,6 +16,7 @@ from dataclasses import replace
 from functools import partial
 from typing import IO
 
+from linkmodel.formats.image import Image
 from linkspec.run import qemu
 from linkspec.run.cpu import Cpu
 from linkspec.run.cpus import CPUS
@@ -50,7 +51,7 @@ def run_natively(
         return Trace(image, untraced=str(image))
     cpu = CPUS[image.header.machine]
     if not is_host(cpu):
-        return _run_in_qemu(cpu, launch, limits)
+        return _run_in_qemu(cpu, image, launch, watch, limits)
     if watch is None:
         return _run(launch.argv, launch, limits)
     return _run(
@@ -58,13 +59,15 @@ def run_natively(
     )
 
 
-def _run_in_qemu(cpu: Cpu, launch: Launch, limits: Limits) -> Trace:
-    if why := qemu.obstacle(cpu, launch):
+def _run_in_qemu(
+    cpu: Cpu, image: Image, launch: Launch, watch: Watch | None, limits: Limits
+) -> Trace:
+    if why := qemu.obstacle(cpu, launch, must_be_traced=bool(watch and watch.swaps)):
         return _not_run(Ending("abstained", why))
     with qemu.command(cpu, launch) as argv:
         # qemu writes a core file of its own for any limit but 0.
         trace = _run(argv, replace(launch, env={}), limits, core=0)
-    return qemu.as_the_programs(trace, cpu)
+    return qemu.as_the_programs(trace, cpu, image)
 
 
 def _run(

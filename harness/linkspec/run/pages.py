@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from linkmodel.formats.records import align_down
+from linkmodel.link.plan import Plan
 from linkmodel.load.map import PAGE
 from linkmodel.load.pages import PageState
 from linkspec.findings import Finding, Observations
@@ -17,12 +18,12 @@ from linkspec.run.launch import Launch
 from linkspec.run.modules import Module
 from linkspec.run.pages_emulated import History, Recorder, Tables
 from linkspec.run.pages_native import kernel_tables
-from linkspec.run.slot_freedom import targets_named
+from linkspec.run.slot_freedom import are_words_slots, targets_named
 from linkspec.run.slots import places
 from linkspec.run.smaps import NoAccount
 from linkspec.run.subject import Subject, addresses_of, loaded_files
 from linkspec.run.trace import Moment, Trace
-from linkspec.run.tracer import Watch
+from linkspec.run.tracer import NOTHING_MORE, Watch
 from linkspec.spec.format import Run
 from linkspec.spec.page_facts import PageMoment, split_place
 
@@ -39,11 +40,16 @@ class Claim(NamedTuple):
     wanted: PageState
 
 
-def check_pages(run: Run, launch: Launch, subject: Subject) -> Observations:
+def check_pages(
+    run: Run, launch: Launch, subject: Subject, also: Watch = NOTHING_MORE
+) -> Observations:
+    """`also` has the slots to rebind on the way."""
     moments = [Moment(stated.event, stated.function, stated.nth) for stated in run.pages]
     names = {split_place(place)[0] for stated in run.pages for place in stated.holding}
     addresses = addresses_of(names | {moment.function for moment in moments}, run, subject)
-    watch = Watch(moments, addresses=addresses, tables=False)
+    watch = Watch(
+        moments, addresses={**also.addresses, **addresses}, tables=False, swaps=also.swaps
+    )
     recorder = Recorder()
     trace = emulate(launch, watch, subject.limits, recorder.start)
     check = _PageCheck(run, launch, subject, watch)
@@ -128,15 +134,23 @@ class _PageCheck:
                 page = align_down(extent.start + offset, PAGE)
                 yield Claim(key, place, page, extent or None, PageState(word))
         if stated.got:
-            pages = sorted({align_down(offset, PAGE) for offset in places(module.image)})
+            slots = (
+                slot.offset
+                for slot in places(module.image).values()
+                if slot.kind != "word" or are_words_slots(self._plan(module), slot.name)
+            )
+            pages = sorted({align_down(offset, PAGE) for offset in slots})
             if not pages:
                 self._unchecked(f"{fact}.got", f"{module.name} has no slot that the loader fills")
             for page in pages:
                 yield Claim(f"{fact}.got", "its GOT", page, None, PageState(stated.got))
 
+    def _plan(self, module: Module) -> Plan | None:
+        return self.subject.plans.get(loaded_files(self.run, self.subject).get(module.name, ""))
+
     def _extent(self, module: Module, name: str) -> range | None:
         """Empty if the size is not known. A thread-local variable is in no module's pages."""
-        plan = self.subject.plans.get(loaded_files(self.run, self.subject).get(module.name, ""))
+        plan = self._plan(module)
         definitions = [target.definition for target in targets_named(plan, name)] if plan else []
         exports = [symbol for symbol in module.definitions(name) if symbol.is_defined]
         if any(definition.is_thread_local for definition in definitions):

@@ -4,7 +4,10 @@ from collections.abc import Callable, Iterator, Mapping, Set
 from contextlib import contextmanager
 from dataclasses import replace
 
+from linkmodel.formats.image import Image
 from linkmodel.load.pages import PageState
+from linkspec.run.cpus import CPUS
+from linkspec.run.host import is_host
 from linkspec.run.launch import Launch, Limits
 from linkspec.run.modules import Module
 from linkspec.run.native import run_natively
@@ -14,6 +17,7 @@ from linkspec.run.ptrace_untouched import UntouchedTracee
 from linkspec.run.smaps import NoAccount, in_one_frame, page_states
 from linkspec.run.trace import Moment
 from linkspec.run.tracer import Tracer, Watch
+from linkspec.run.validate import read_program
 
 PR_SET_THP_DISABLE, PR_GET_THP_DISABLE = 41, 42
 
@@ -23,6 +27,9 @@ def kernel_tables(
 ) -> Tables:
     """Raises NoAccount. Each of the `stated` pages that is called shared has been seen to be one
     frame in both processes."""
+    image = read_program(launch)
+    if isinstance(image, Image) and not is_host(cpu := CPUS[image.header.machine]):
+        raise NoAccount(f"this host cannot run {cpu.arch.name} programs")
     watch = replace(watch, moments=(moment,))
     found: list[Tables] = []
 
@@ -30,7 +37,9 @@ def kernel_tables(
         failures: list[str] = []
 
         def observe(tracee: Tracee, tracer: Tracer) -> None:
-            def stopped(_: Moment) -> None:
+            def stopped(now: Moment) -> None:
+                if now != moment:  # It is one at which a slot is rebound.
+                    return
                 try:
                     action(tracee.pid, {module.name: module for module in tracer.reader.modules})
                 except (NoAccount, OSError) as error:

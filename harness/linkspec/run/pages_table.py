@@ -38,7 +38,11 @@ def page_table(launch: Launch, limits: Limits = LIMITS) -> list[PageRow]:
 
 
 def _rows(module: Module, table: dict[int, PageState]) -> list[PageRow]:
-    got = {offset - offset % PAGE for offset in places(module.image)}
+    got = {
+        offset - offset % PAGE
+        for offset, slot in places(module.image).items()
+        if slot.kind != "word"
+    }
 
     def likeness(numbered: tuple[int, int]) -> tuple[int, str, PageState, bool]:
         number, page = numbered

@@ -7,7 +7,7 @@ thread or another process is let go, since a breakpoint would kill whatever is n
 import ctypes
 import os
 import signal
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -45,7 +45,8 @@ class Tracee:
     def __init__(self, pid: int, cpu: Cpu) -> None:
         self.pid, self.cpu = pid, cpu
         self.proc = Path(f"/proc/{pid}")
-        self._registers = (ctypes.c_ulong * len(cpu.debugging.registers))()
+        word = ctypes.c_uint64 if cpu.arch.word_size == 8 else ctypes.c_uint32
+        self._registers = (word * len(cpu.debugging.registers))()
         self._traps: dict[int, list[Callback]] = {}
         self._covered: dict[int, bytes] = {}
         ptrace(SETOPTIONS, pid, 0, O_TRACESYSGOOD | O_TRACEEXIT | O_EXITKILL)
@@ -71,18 +72,25 @@ class Tracee:
     def word(self, address: int) -> int:
         return int.from_bytes(self.read(address, self.cpu.arch.word_size), "little")
 
+    def set_word(self, address: int, value: int) -> None:
+        os.pwrite(self._memory, self.cpu.arch.elf.addr.pack(value), address)
+
+    def is_writable(self, address: int) -> bool:
+        """A debugger's own writes go through whatever the permissions."""
+        return any(m.start <= address < m.end and "w" in allowed for m, allowed in self._maps())
+
     def mappings(self) -> list[Mapped]:
-        mappings = []
+        return [mapped for mapped, _ in self._maps() if mapped.path.startswith("/")]
+
+    def _maps(self) -> Iterator[tuple[Mapped, str]]:
         for line in decode_name((self.proc / "maps").read_bytes()).split("\n"):
-            fields = line.split(maxsplit=5)
-            if fields[5:] and fields[5].startswith("/"):
+            if fields := line.split(maxsplit=5):
                 start, end = (int(edge, 16) for edge in fields[0].split("-"))
-                mappings.append(Mapped(start, end, fields[5], int(fields[2], 16)))
-        return mappings
+                yield Mapped(start, end, "".join(fields[5:]), int(fields[2], 16)), fields[1]
 
     def auxiliary(self, key: int) -> int:
-        words = memoryview((self.proc / "auxv").read_bytes()).cast("L")
-        return dict(zip(words[::2], words[1::2], strict=True)).get(key, 0)
+        pairs = self.cpu.arch.elf.dyn.iter_unpack((self.proc / "auxv").read_bytes())
+        return next((int(value) for tag, value in pairs if tag == key), 0)
 
     def trap(self, address: int, callback: Callback) -> None:
         self._traps.setdefault(address, []).append(callback)

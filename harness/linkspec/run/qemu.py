@@ -12,18 +12,21 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from linkmodel.formats.image import Image
 from linkspec.run.cpu import Cpu
 from linkspec.run.host import system_root
-from linkspec.run.kernel_exec import STACK_SIZE
+from linkspec.run.kernel_exec import STACK_SIZE, reads_imply_execution
 from linkspec.run.launch import Launch
 from linkspec.run.trace import Ending, Trace
 
 SIGNAL_REPORT = re.compile(rb"qemu: uncaught target signal .*\n")
 
 
-def obstacle(cpu: Cpu, launch: Launch) -> str | None:
+def obstacle(cpu: Cpu, launch: Launch, must_be_traced: bool) -> str | None:
     if shutil.which(cpu.qemu[0]) is None:
         return f"this host cannot run {cpu.arch.name} programs, and has no {cpu.qemu[0]}"
+    if must_be_traced:
+        return f"{cpu.qemu[0]} cannot be traced"
     if any("," in name + value for name, value in launch.env.items()):
         return f"{cpu.qemu[0]} cannot pass on a variable that holds a comma"
     return None
@@ -43,10 +46,12 @@ def command(cpu: Cpu, launch: Launch) -> Iterator[list[str]]:
         yield [program, *cpu.qemu[1:], "-L", root, "-s", str(STACK_SIZE), *settings, *launch.argv]
 
 
-def as_the_programs(trace: Trace, cpu: Cpu) -> Trace:
+def as_the_programs(trace: Trace, cpu: Cpu, image: Image) -> Trace:
     """Without qemu's own words. If it has a complaint, the ending is not the program's."""
     name, stderr = cpu.qemu[0], SIGNAL_REPORT.sub(b"", trace.stderr)
     if complaint := re.search(rb"^(?:\S*/)?qemu[-\w]*: (.*)", stderr, re.M):
         said = complaint[1].decode(errors="replace")[:200]
         trace = Trace(Ending("abstained", f"{name} gave up: {said}"))
+    elif trace.ending == Ending("signal", "SIGSEGV") and reads_imply_execution(cpu, image):
+        trace = Trace(Ending("abstained", f"{name} runs no data, even without PT_GNU_STACK"))
     return replace(trace, stderr=stderr, stand_in=name, untraced=f"{name} cannot be traced")

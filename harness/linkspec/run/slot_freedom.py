@@ -6,7 +6,7 @@ statement cannot be checked. Where it may not, or where no linker would make one
 
 from collections.abc import Collection
 
-from linkmodel.arch.table import Operand
+from linkmodel.arch.table import Operand, RelocationType
 from linkmodel.formats.abi import STT
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import Target
@@ -26,13 +26,38 @@ def targets_named(plan: Plan, name: str) -> set[Target]:
 
 
 def _uses(plan: Plan, targets: set[Target]) -> set[Operand]:
+    return {row.operand for row in _rows(plan, targets)}
+
+
+def _rows(plan: Plan, targets: set[Target]) -> set[RelocationType]:
     return {
-        plan.arch.relocations[relocation.type].operand
+        plan.arch.relocations[relocation.type]
         for section, file in plan.live.items()
         if section.is_loaded
         for relocation in section.relocations
         if plan.targets[file][relocation.symbol] in targets
     }
+
+
+def are_words_slots(plan: Plan | None, name: str) -> bool | None:
+    """Whether the plain words that the loader fills with the name's address are GOT slots, or
+    pointer variables. None if there may be some of each."""
+    if plan is None:
+        return None
+    rows = _rows(plan, targets_named(plan, name))
+    if not any(row.operand is Operand.GOT_SLOT for row in rows):
+        return False
+    return None if plan.arch.relocations[plan.arch.dynamic.word] in rows else True
+
+
+def is_read_only(plan: Plan | None, name: str) -> bool | None:
+    """Whether the command line has the name's slots read-only. None if it leaves that open."""
+    if plan is None:
+        return None
+    command, uses = plan.command, _uses(plan, targets_named(plan, name))
+    if command.relro is False or (command.bind_now is False and Operand.GOT_SLOT not in uses):
+        return False
+    return True if command.relro and (command.bind_now or Operand.GOT_SLOT in uses) else None
 
 
 def may_lack_slot(plan: Plan | None, name: str) -> str | None:
@@ -76,7 +101,7 @@ def may_be_eager(plan: Plan | None, name: str, slot: Slot, binds_now: bool) -> s
     uses = _uses(plan, targets_named(plan, name))
     if plan.command.bind_now or Operand.CALL not in uses:
         return None
-    if slot.kind == "got" and Operand.GOT_SLOT in uses:
+    if slot.kind != "plt" and Operand.GOT_SLOT in uses:
         return "the linker lets one eager slot serve both its calls and its address, as it may"
     if plan.command.bind_now is None:
         return "the linker binds it at load time, as it may without -z lazy"

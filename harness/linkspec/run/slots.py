@@ -6,7 +6,7 @@ means a definition only if it is exactly that definition's address.
 
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from linkmodel.arch import BY_MACHINE
 from linkmodel.formats.abi import DT, PT, STT
@@ -14,7 +14,7 @@ from linkmodel.formats.errors import FormatError
 from linkmodel.formats.image import Image
 from linkspec.run.cpu import BadAddress, Debuggee
 from linkspec.run.modules import Module
-from linkspec.run.trace import LAZY, ZERO, Got, Meaning, Slot
+from linkspec.run.trace import LAZY, ZERO, Got, Meaning, Slot, SlotKind
 
 
 class Place(NamedTuple):
@@ -22,7 +22,7 @@ class Place(NamedTuple):
 
     name: str
     version: str | None
-    kind: Literal["plt", "got", "ifunc"]
+    kind: SlotKind
     offset: int
     addend: int
 
@@ -31,11 +31,11 @@ class Place(NamedTuple):
 def places(image: Image) -> dict[int, Place]:
     """By link-time address, ascending."""
     types = BY_MACHINE[image.header.machine].dynamic
-    kinds: dict[int, Literal["plt", "got", "ifunc"]]
-    kinds = {types.jump_slot: "plt", types.glob_dat: "got", types.irelative: "ifunc"}
+    kinds: dict[int, SlotKind] = {types.jump_slot: "plt", types.irelative: "ifunc"}
+    kinds[types.glob_dat] = "word" if types.glob_dat == types.word else "got"
     found = {}
     for offset, number, index, addend in sorted((*image.relocations, *image.plt_relocations)):
-        if number in kinds:
+        if number in kinds and (kinds[number] != "word" or (index and not addend)):
             symbol = image.symbols[index] if index < len(image.symbols) else None
             name, version = (symbol.name, symbol.version) if symbol else ("", None)
             found[offset] = Place(name, version, kinds[number], offset, addend)
@@ -50,6 +50,8 @@ class SlotReader:
         self.chosen: dict[int, set[int]] = {}
         """What each IFUNC resolver has returned, by its address."""
         self.ifunc_names: dict[int, str] = {}
+        self.replacements: dict[int, Meaning] = {}
+        """The functions that a slot for another name may be pointed at, by address."""
 
     def _word(self, address: int) -> int | None:
         try:
@@ -84,6 +86,8 @@ class SlotReader:
         matches = sorted(self._definitions(place, value), key=lambda m: m.version != place.version)
         if matches:
             return matches[0]
+        if value in self.replacements:
+            return self.replacements[value]
         return Meaning("other", file=next((m.name for m in self.modules if m.holds(value)), ""))
 
     def _definitions(self, place: Place, value: int) -> Iterator[Meaning]:

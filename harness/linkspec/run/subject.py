@@ -27,8 +27,10 @@ class Subject:
     locate: Callable[[str, str], int | None]
     """From a file and a symbol to its link-time address, as the audit recovered it."""
     native: bool = True
-    """Run it on the host's CPU too, where that can be done."""
+    """Run it on the host's CPU too, or under qemu-user."""
     limits: Limits = LIMITS
+    against_model: bool = True
+    """Hold ld.so against the model's loader, which can only give a disagreement or a note."""
 
 
 class CannotReplace(Exception):

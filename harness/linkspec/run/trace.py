@@ -40,12 +40,16 @@ LAZY = Meaning("lazy")
 ZERO = Meaning("zero")
 
 
+SlotKind = Literal["plt", "got", "ifunc", "word"]
+"""By its relocation: JUMP_SLOT, GLOB_DAT or IRELATIVE. A CPU that has no GLOB_DAT relocates its GOT
+like any other data, so a `word` may as well be a pointer variable."""
+
+
 class Slot(NamedTuple):
     name: str
     """Empty for an IFUNC's slot whose name is not known: its relocation has no symbol."""
     version: str | None
-    kind: Literal["plt", "got", "ifunc"]
-    """By its relocation: JUMP_SLOT, GLOB_DAT or IRELATIVE."""
+    kind: SlotKind
     offset: int
     """Where the file has it, which is the same in every run."""
     holds: Meaning
@@ -88,6 +92,11 @@ class Visit(NamedTuple):
     after: Meaning
 
 
+Rebound = Literal[
+    "done", "refused", "no module", "no slot", "no replacement", "no variable", "no original"
+]
+
+
 @dataclass(frozen=True)
 class Trace:
     ending: Ending
@@ -107,6 +116,8 @@ class Trace:
     visits: tuple[Visit, ...] = ()
     untraced: str | None = None
     """Why the tables were not watched to the end. What was recorded until then is true."""
+    rebound: Mapping[int, Rebound] = field(default_factory=dict)
+    """What came of each rebinding whose moment came, by its number."""
     stand_in: str = ""
     """The program that took the real CPU's place, if one did."""
 

@@ -13,8 +13,9 @@ from linkmodel.formats.abi import STT
 from linkmodel.formats.errors import FormatError
 from linkspec.run.cpu import BadAddress, Callback, Debuggee
 from linkspec.run.modules import Module
+from linkspec.run.rebind import Swap, address_in, carry_out
 from linkspec.run.slots import Place, SlotReader, lazy_target, places
-from linkspec.run.trace import Meaning, Moment, Slot, Snapshot, Trace, Visit
+from linkspec.run.trace import Meaning, Moment, Rebound, Slot, Snapshot, Trace, Visit
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,10 @@ class Watch:
     """Link-time addresses by module and name, for names that need not be dynamic symbols."""
     tables: bool = True
     """Without them only the moments are trapped, and no GOT is read."""
+    swaps: Sequence[Swap] = ()
+    """Each is made once its moment's tables have been recorded."""
+    replacements: Sequence[str] = ()
+    """The functions that a slot for another name may come to hold."""
 
 
 NOTHING_MORE = Watch()
@@ -39,6 +44,8 @@ class Tracer:
         self.reader = SlotReader(program)
         self.on_moment: Callable[[Moment], None] = lambda moment: None
         self.untraced: str | None = None
+        self._asked = tuple(dict.fromkeys((*watch.moments, *(swap.moment for swap in watch.swaps))))
+        self._rebound: dict[int, Rebound] = {}
         self._seen: dict[str, None] = {}
         self._traps: dict[tuple[str, int], Callback] = {}
         """By purpose and address."""
@@ -80,6 +87,7 @@ class Tracer:
             passed=dict(self._passed),
             visits=tuple(self._visits),
             untraced=self.untraced,
+            rebound=self._rebound,
         )
 
     def _set(self, purpose: str, address: int, action: Callback) -> None:
@@ -126,8 +134,11 @@ class Tracer:
                 target = lazy_target(module, place) if place.kind == "plt" else None
                 if target and module.runs(target):
                     self._set("lazy", target, self._find_resolver)
-        for function in {moment.function for moment in self._watch.moments}:
+        for function in {moment.function for moment in self._asked}:
             self._watch_function(module, function)
+        for name in self._watch.replacements:
+            if address := address_in(module, name, self._watch.addresses):
+                self.reader.replacements[address] = Meaning("definition", name, module.name)
 
     def _started(self, entry: int) -> None:
         self._clear("start", entry)
@@ -151,7 +162,7 @@ class Tracer:
                 self._set(f"enter {name}", address, partial(self._entered, name, address))
 
     def _is_awaited(self, edge: str, name: str) -> bool:
-        asked = (m.nth for m in self._watch.moments if (m.edge, m.function) == (edge, name))
+        asked = (m.nth for m in self._asked if (m.edge, m.function) == (edge, name))
         return max(asked, default=0) > self._passed[edge, name]
 
     def _entered(self, name: str, address: int) -> None:
@@ -164,10 +175,18 @@ class Tracer:
     def _pass(self, edge: str, name: str) -> None:
         if self._is_awaited(edge, name):
             self._passed[edge, name] += 1
-            for moment in self._watch.moments:
+            for moment in self._asked:
                 if moment == (edge, name, self._passed[edge, name]):
                     self._moments[moment] = self._snapshot()
                     self.on_moment(moment)
+                    self._rebind(moment)
+
+    def _rebind(self, moment: Moment) -> None:
+        for number, swap in enumerate(self._watch.swaps):
+            if swap.moment == moment:
+                self._unsettled = [v for v in self._unsettled if v[2].name != swap.slot]
+                context = (self._program, self.reader, self._name, self._watch.addresses)
+                self._rebound[number] = carry_out(swap, *context)
 
     def _watch_ifuncs(self) -> None:
         """A slot for an IFUNC is right if it holds what the resolver returned."""

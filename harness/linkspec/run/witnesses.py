@@ -44,7 +44,10 @@ def run_both_ways(
     start: Callable[[Process], None] = under_system_loader,
 ) -> Witnesses:
     seen = Observations()
-    real = run_natively(launch, watch if confirm_tables else None, limits) if native else None
+    traced = watch if confirm_tables or watch.swaps else None
+    real = run_natively(launch, traced, limits) if native else None
+    if real and not real.abstained and real.untraced and len(real.rebound) < len(watch.swaps):
+        real = Trace(Ending("abstained", f"its slots cannot be rebound: {real.untraced}"))
     if real and real.ending.kind == "stopped" and not real.stand_in:
         return Witnesses(real, real, real, seen)  # The emulator would only double the wait.
     emulated = emulate(launch, watch, limits, start)
@@ -65,13 +68,13 @@ def run_both_ways(
         if real.stand_in:  # It loads a program at the same addresses each time.
             twins, how = (emulated, emulate(launch, watch, limits, shift=SHIFT)), "address"
         else:
-            twins = (real, run_natively(launch, watch if confirm_tables else None, limits))
+            twins = (real, run_natively(launch, traced, limits))
             how = "native run"
         for aspect, _ in differences(*twins):
             if differing.pop(aspect, None):
                 seen.notes.append(f"run: its {aspect} differs from one {how} to the next")
     seen.disagreements += [f"run: the {aspect} is {text}" for aspect, text in differing.items()]
-    if confirm_tables and real.untraced:
+    if traced and real.untraced:
         seen.notes.append(f"run: the GOT was not confirmed natively: {real.untraced}")
     agree = (emulated.ending, emulated.stdout) == (real.ending, real.stdout)
     behaviour = emulated if agree or real.stand_in else real
@@ -113,6 +116,7 @@ def _table_facts(trace: Trace) -> Iterator[tuple[str, str]]:
             for slot in got.slots:
                 where = f"{module}'s slot {slot.offset:#x} ({slot.name})"
                 yield f"meaning of {where} at {time}", str(slot.holds)
+    yield "outcome of the rebinding", ", ".join(trace.rebound.values())
     # The system's own libraries call different functions on different CPUs.
     watched = (visit for visit in trace.visits if visit.module in (trace.end or {}))
     yield "order of the resolver's visits", ", ".join(visit.slot.name for visit in watched)

@@ -27,7 +27,9 @@ def departure(spec: Spec, build: Build, links: Mapping[str, Link]) -> str | None
     seen = [check_file_facts(name, facts, build.folder) for name, facts in spec.expect.items()]
     if spec.run:
         program = build.steps[-1].output
-        subject = Subject(build.folder, program, {}, lambda file, name: None, native=False)
+        subject = Subject(
+            build.folder, program, {}, lambda *_: None, native=False, against_model=False
+        )
         seen.append(check_run(spec.run, subject).observations)
     reasons = (r for s in seen for r in (*(f.message for f in s.findings), *s.unchecked_facts))
     return next(reasons, None)

@@ -27,6 +27,8 @@ class LoaderDialect:
     """How the name of its interpreter begins."""
 
     search_order: tuple[Source, ...]
+    system_folders: tuple[str, ...]
+    """Those of the common distributions. /etc/ld.so.cache and /etc/ld-musl-*.path are not read."""
     separators: str
     """Between the folders of LD_LIBRARY_PATH."""
     expands_everywhere: bool
@@ -67,6 +69,10 @@ GLIBC = LoaderDialect(
     name="glibc",
     file_prefix="ld-linux",
     search_order=(Source.RPATH, Source.ENVIRONMENT, Source.RUNPATH, Source.SYSTEM),
+    system_folders=(
+        *("/lib/{cpu}-linux-gnu", "/usr/lib/{cpu}-linux-gnu"),
+        *("/lib64", "/usr/lib64", "/lib", "/usr/lib"),
+    ),
     separators=":;",
     expands_everywhere=True,
     matches_soname=True,
@@ -90,6 +96,10 @@ MUSL = LoaderDialect(
     name="musl",
     file_prefix="ld-musl",
     search_order=(Source.ENVIRONMENT, Source.EITHER_PATH, Source.SYSTEM),
+    system_folders=(
+        *("/lib/{cpu}-linux-musl", "/usr/lib/{cpu}-linux-musl"),
+        *("/lib", "/usr/local/lib", "/usr/lib"),
+    ),
     separators=":\n",
     expands_everywhere=False,
     matches_soname=False,

@@ -7,7 +7,6 @@ order of unrelated libraries open, and the two loaders choose opposite ones.
 from collections.abc import Callable, Iterator, Mapping
 
 from linkmodel.formats.abi import DF_1, DT
-from linkmodel.formats.records import ADDR
 from linkmodel.load.module import Module
 from linkmodel.load.scope import Scope
 
@@ -74,7 +73,7 @@ def _constructors(module: Module, base: int, read: ReadWord) -> Iterator[tuple[M
 
 
 def _array(module: Module, start: DT, size: DT) -> range:
-    tags = module.image.tags
+    tags, word = module.image.tags, module.arch.word_size
     if start not in tags:
         return range(0)
-    return range(tags[start], tags[start] + tags.get(size, 0) // ADDR.size * ADDR.size, ADDR.size)
+    return range(tags[start], tags[start] + tags.get(size, 0) // word * word, word)

@@ -5,19 +5,17 @@ private data in common, so for a program that uses libc the model predicts and d
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
-from linkmodel.arch.x86_64 import X86_64
 from linkmodel.formats.abi import DT, PF, PT
 from linkmodel.formats.hash_tables import look_up
-from linkmodel.formats.records import ADDR, align_down, align_up
+from linkmodel.formats.records import align_down, align_up
 from linkmodel.load.errors import Refused, Unmodelled
 from linkmodel.load.initialise import finalisers, initialisers
 from linkmodel.load.map import PAGE, Region, choose_bases, regions, relro
 from linkmodel.load.module import Module
 from linkmodel.load.relocate import Action, Fixup, Relocator
 from linkmodel.load.scope import Scope
-from linkmodel.load.x86_64 import LINK_MAP_SLOT, RESOLVER_SLOT, TCB_SIZE
 
 
 class Machine(Protocol):
@@ -30,12 +28,20 @@ class Machine(Protocol):
     def call(self, address: int, *arguments: int) -> int: ...
 
 
-CODE = 0x7F00_0000_0000
-"""A page of the loader's own. The machine hands control back when it reaches an entry point."""
-RESOLVER, DESCRIPTOR_FUNCTION, FINALISER = CODE, CODE + 0x10, CODE + 0x20
-DATA = CODE + PAGE
-LINK_MAP_SIZE = 5 * ADDR.size
+LINK_MAP_WORDS = 5
 """l_addr, l_name, l_ld, l_next and l_prev. The model fills in the two that identify a module."""
+TCB_SIZE = 64
+"""The thread's own record, at the thread pointer if the blocks lie below it. Code reads the thread
+pointer from its first word, and the stack's canary from another."""
+
+
+class EntryPoints(NamedTuple):
+    """The loader's functions. The machine hands control back when it reaches one."""
+
+    resolver: int
+    descriptor_function: int
+    finaliser: int
+    tls_get_addr: int
 
 
 def is_freestanding(scope: Scope) -> bool:
@@ -48,7 +54,7 @@ def is_freestanding(scope: Scope) -> bool:
     }
     offering = [module.image for module in scope.modules if module in scope.runtime]
     return not any(
-        look_up(image, name) for name in wanted - {X86_64.tls_get_addr} for image in offering
+        look_up(image, name) for name in wanted - {scope.arch.tls_get_addr} for image in offering
     )
 
 
@@ -61,14 +67,21 @@ class Loader:
         self.relocator = Relocator(scope, self.bases)
         self.modules = [module for module in scope.modules if module not in scope.runtime]
         self._mapped = {module: self.bases[module] for module in self.modules}
-        self.link_maps = {DATA + n * LINK_MAP_SIZE: m for n, m in enumerate(self.modules)}
+        self.word = scope.arch.word_size
+        self.code = self.relocator.loading.own_pages
+        self._data, size = self.code + PAGE, LINK_MAP_WORDS * self.word
+        self.link_maps = {self._data + n * size: m for n, m in enumerate(self.modules)}
 
         blocks = self.relocator.blocks.values()
-        lowest = DATA + len(self.modules) * LINK_MAP_SIZE + max([0, *(b.depth for b in blocks)])
+        lowest = self._data + len(self.modules) * size - min([0, *(b.offset for b in blocks)])
         self.thread_pointer = align_up(lowest, max([TCB_SIZE, *(b.segment.align for b in blocks)]))
+        self._end = self.thread_pointer + max(
+            [TCB_SIZE, *(b.offset + b.segment.memsz for b in blocks)]
+        )
         # The runtime is never mapped. Its file is only asked where this function would be.
-        symbol = look_up(scope.interpreter.image, X86_64.tls_get_addr)[0]
-        self.tls_get_addr = self.bases[scope.interpreter] + symbol.value
+        symbol = look_up(scope.interpreter.image, scope.arch.tls_get_addr)[0]
+        tls_get_addr = self.bases[scope.interpreter] + symbol.value
+        self.entries = EntryPoints(self.code, self.code + 0x10, self.code + 0x20, tls_get_addr)
 
     def map(self) -> None:
         for module in self.modules:
@@ -76,11 +89,11 @@ class Loader:
                 size = (region.cleared.start if region.cleared else region.file_end) - region.start
                 data = module.image.data[region.offset : region.offset + size]
                 self.machine.map(region.start, region.end - region.start, region.flags, data)
-        for code in (CODE, align_down(self.tls_get_addr, PAGE)):
+        for code in (self.code, align_down(self.entries.tls_get_addr, PAGE)):
             self.machine.map(code, PAGE, PF.R | PF.X, b"")
-        size = align_up(self.thread_pointer + TCB_SIZE, PAGE) - DATA
-        self.machine.map(DATA, size, PF.R | PF.W, b"")
-        self._store(self.thread_pointer, self.thread_pointer)
+        self.machine.map(self._data, align_up(self._end, PAGE) - self._data, PF.R | PF.W, b"")
+        if not self.scope.arch.tls.is_above:
+            self._store(self.thread_pointer, self.thread_pointer)
         for address, module in self.link_maps.items():
             base, dynamic = self.bases[module], module.image.segment(PT.DYNAMIC)
             self._store(address, base, 0, base + dynamic.vaddr if dynamic else 0)
@@ -94,7 +107,7 @@ class Loader:
             if block := self.relocator.blocks.get(module):
                 image = self.bases[module] + block.segment.vaddr
                 first = self.machine.read(image, block.segment.filesz)
-                self.machine.write(self.thread_pointer - block.depth, first)
+                self.machine.write(self.thread_pointer + block.offset, first)
 
     def initialise(self, arguments: Sequence[int]) -> None:
         """`arguments` are argc, argv and envp."""
@@ -112,7 +125,7 @@ class Loader:
         if module is None or index >= len(module.image.plt_relocations):
             raise Unmodelled("a PLT entry called the resolver for a relocation that does not exist")
         relocation = module.image.plt_relocations[index]
-        if relocation.type != X86_64.dynamic.jump_slot:
+        if relocation.type != self.scope.arch.dynamic.jump_slot:
             raise Refused("plt.lazy", f"a PLT entry of {module} names a relocation of another kind")
         fixup = self.relocator.fixup(module, relocation)
         target = self._contents(fixup)
@@ -126,8 +139,9 @@ class Loader:
         """`__tls_get_addr`. `index` points at two GOT slots: a module's id, and an offset."""
         for block in self.relocator.blocks.values():
             if block.id == self._word(index):
-                return (self.thread_pointer - block.depth + self._word(index + ADDR.size)) % 2**64
-        raise Unmodelled(f"{X86_64.tls_get_addr} was asked for a module that does not exist")
+                offset = self._word(index + self.word) + self.scope.arch.tls.dtp_bias
+                return (self.thread_pointer + block.offset + offset) % (1 << 8 * self.word)
+        raise Unmodelled(f"{self.scope.arch.tls_get_addr} was asked for an unknown module")
 
     def _relocate(self, module: Module) -> None:
         image, base = module.image, self.bases[module]
@@ -135,11 +149,12 @@ class Loader:
         unlocked = locked if image.has_text_relocations else []
         for region in unlocked:
             self.machine.protect(region.start, region.end - region.start, region.flags | PF.W)
-        if self.relocator.is_lazy(module):
-            got = base + image.required(DT.PLTGOT)
-            link_map = DATA + self.modules.index(module) * LINK_MAP_SIZE
-            self._store(got + LINK_MAP_SLOT * ADDR.size, link_map)
-            self._store(got + RESOLVER_SLOT * ADDR.size, RESOLVER)
+        always = self.relocator.loading.always_reserves and self.scope.dialect.lazy
+        if self.relocator.is_lazy(module) or (always and DT.JMPREL in image.tags):
+            got, reserved = base + image.required(DT.PLTGOT), self.scope.arch.reserved_words
+            link_map = list(self.link_maps)[self.modules.index(module)]
+            self._store(got + reserved.link_map * self.word, link_map)
+            self._store(got + reserved.resolver * self.word, self.entries.resolver)
         for fixup in self.relocator.at_start(module):
             self.machine.write(fixup.place, self._contents(fixup))
         for region in unlocked:
@@ -157,11 +172,13 @@ class Loader:
             case Action.COPY:
                 return self.machine.read(fixup.source, fixup.size)
             case Action.DESCRIBE:
-                return ADDR.pack(DESCRIPTOR_FUNCTION) + fixup.encode()
+                return (
+                    self.scope.arch.elf.addr.pack(self.entries.descriptor_function) + fixup.encode()
+                )
         return fixup.encode()
 
     def _word(self, address: int) -> int:
-        return int.from_bytes(self.machine.read(address, ADDR.size), "little")
+        return int.from_bytes(self.machine.read(address, self.word), "little")
 
     def _store(self, address: int, *words: int) -> None:
-        self.machine.write(address, b"".join(map(ADDR.pack, words)))
+        self.machine.write(address, b"".join(map(self.scope.arch.elf.addr.pack, words)))

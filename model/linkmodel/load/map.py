@@ -4,18 +4,18 @@ A file is not read into memory: whole pages of it are mapped. So a segment bring
 shares its first and last page, and the end of its last page must be cleared where .bss begins.
 """
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from linkmodel.arch.x86_64 import X86_64
+from linkmodel.arch.loading import loading_of
 from linkmodel.formats.abi import ET, PT
 from linkmodel.formats.image import Image
 from linkmodel.formats.records import align_down, align_up
 from linkmodel.load.errors import Refused, Unmodelled
 from linkmodel.load.module import Module
-from linkmodel.load.x86_64 import FIRST_BASE
 
-PAGE = X86_64.page_size
+PAGE = 0x1000
+"""The usual size on every CPU. Whether a file would suit larger pages is the audit's question."""
 
 
 class Region(NamedTuple):
@@ -75,9 +75,9 @@ def check_relro(image: Image, *, by_kernel: bool) -> None:
         raise Refused("structure.relro", f"{image.name}: RELRO covers the gap at {reached:#x}")
 
 
-def choose_bases(modules: Iterable[Module]) -> dict[Module, int]:
+def choose_bases(modules: Sequence[Module]) -> dict[Module, int]:
     """A module's base is added to all its addresses, so any that keeps its alignment will do."""
-    bases, free = {}, FIRST_BASE
+    bases, free = {}, loading_of(modules[0].arch).first_base
     for module in modules:
         loads = module.image.loads
         if module.image.header.type == ET.EXEC or not loads:

@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
+from linkmodel.arch.table import Arch
 from linkmodel.formats.image import Image, read_image
+from linkmodel.load.errors import Unmodelled
 
 TOP = Path("/")
 
@@ -47,6 +49,12 @@ class Module:
 
     def __str__(self) -> str:
         return self.path.name
+
+    @property
+    def arch(self) -> Arch:
+        if self.image.arch is None:
+            raise Unmodelled(f"{self} is for an unknown CPU")
+        return self.image.arch
 
     @property
     def ancestry(self) -> tuple["Module", ...]:

@@ -8,21 +8,16 @@ from collections.abc import Iterator, Mapping
 from enum import Enum, auto
 from typing import NamedTuple
 
+from linkmodel.arch.loading import loading_of
 from linkmodel.arch.table import Operand
-from linkmodel.arch.x86_64 import X86_64
 from linkmodel.formats.abi import DT, PF, SHN, STT
-from linkmodel.formats.records import ADDR, Relocation
+from linkmodel.formats.records import Relocation
 from linkmodel.load.bind import Binder, Definition, Purpose
 from linkmodel.load.errors import Refused, Unmodelled
 from linkmodel.load.initialise import dependency_order
 from linkmodel.load.module import Module
 from linkmodel.load.scope import Scope
 from linkmodel.load.tls import place_blocks
-from linkmodel.load.x86_64 import FIELD_TYPES
-
-TYPES = X86_64.dynamic
-TLS_TYPES = {TYPES.tls_module, TYPES.tls_dtp_offset, TYPES.tls_tp_offset, TYPES.tls_descriptor}
-SLOT_TYPES = {TYPES.glob_dat, TYPES.jump_slot}
 
 
 class Action(Enum):
@@ -37,16 +32,22 @@ class Fixup(NamedTuple):
     module: Module
     relocation: Relocation
     place: int
+    size: int
     action: Action
     value: int = 0
     source: int = 0
-    size: int = ADDR.size
     definition: Definition | None = None
 
     @property
     def name(self) -> str:
         index = self.relocation.symbol
         return self.module.image.symbols[index].name if index else ""
+
+    @property
+    def is_slot(self) -> bool:
+        """Only the loader writes to it. Where a GOT slot has no type of its own, none is known."""
+        types = self.module.arch.dynamic
+        return self.relocation.type in {types.glob_dat, types.jump_slot} - {types.word}
 
     def encode(self, answer: int = 0) -> bytes:
         return ((self.value + answer) % (1 << 8 * self.size)).to_bytes(self.size, "little")
@@ -55,8 +56,13 @@ class Fixup(NamedTuple):
 class Relocator:
     def __init__(self, scope: Scope, bases: Mapping[Module, int]) -> None:
         self.scope, self.dialect, self.bases = scope, scope.dialect, bases
+        self.arch, self.types, self.loading = scope.arch, scope.arch.dynamic, loading_of(scope.arch)
         self.blocks = place_blocks(scope)
         self._binder = Binder(scope)
+        self._tls_types = {
+            *(self.types.tls_module, self.types.tls_dtp_offset, self.types.tls_tp_offset),
+            *(self.types.tls_descriptor, self.loading.negated_tp_offset),
+        }
 
     def order(self) -> list[Module]:
         """Libraries go first, so that a copy takes a variable that is already relocated."""
@@ -72,22 +78,30 @@ class Relocator:
         image, base = module.image, self.bases[module]
         if image.relr and not self.dialect.relr:
             raise Unmodelled(f"{module} has DT_RELR, which not every {self.dialect.name} reads")
-        claimed = image.relocations[: image.tags.get(DT.RELACOUNT, 0)]
-        if any(relocation.type != TYPES.relative for relocation in claimed):
-            raise Unmodelled(f"DT_RELACOUNT of {module} counts relocations that are not relative")
+        count = image.relocation_format.count_tag
+        claimed = image.relocations[: image.tags.get(count, 0)]
+        if any(relocation.type != self.types.relative for relocation in claimed):
+            raise Unmodelled(f"DT_{count.name} of {module} counts some that are not relative")
+        patched = [r.offset for r in (*image.relocations, *image.plt_relocations) if r.type]
+        if self.arch.implicit_addends and len(set(patched)) < len(patched):
+            raise Unmodelled(f"in {module} one relocation's result is another's addend")
         for address in image.relr:
-            yield self.fixup(module, Relocation(address, TYPES.relative, 0, image.word(address)))
+            yield self.fixup(
+                module, Relocation(address, self.types.relative, 0, image.word(address))
+            )
         for table, is_lazy in (
             (image.relocations, False),
             (image.plt_relocations, self.is_lazy(module)),
         ):
             # An IFUNC's resolver may itself need the other relocations.
-            for relocation in sorted(table, key=lambda r: r.type == TYPES.irelative):
-                if is_lazy and relocation.type == TYPES.jump_slot:
-                    self._check_writable(module, relocation.offset)
+            for relocation in sorted(table, key=lambda r: r.type == self.types.irelative):
+                if is_lazy and relocation.type == self.types.jump_slot:
                     stub = base + image.word(relocation.offset)
-                    yield Fixup(module, relocation, base + relocation.offset, Action.DEFER, stub)
-                elif is_lazy and relocation.type not in (TYPES.irelative, TYPES.tls_descriptor):
+                    yield self._word(module, relocation)._replace(action=Action.DEFER, value=stub)
+                elif is_lazy and relocation.type not in (
+                    self.types.irelative,
+                    self.types.tls_descriptor,
+                ):
                     raise self._invalid(module, relocation, "among the lazy relocations")
                 elif relocation.type:
                     yield self.fixup(module, relocation)
@@ -95,20 +109,23 @@ class Relocator:
     def fixup(self, module: Module, relocation: Relocation) -> Fixup:
         """The relocation's final effect, whether it is applied at the start or at a first call."""
         kind, addend, base = relocation.type, relocation.addend, self.bases[module]
-        fixup = Fixup(module, relocation, base + relocation.offset, Action.STORE)
-        self._check_writable(module, relocation.offset)
-        if kind == TYPES.relative:
+        fixup = self._word(module, relocation)
+        if kind in self.loading.unmodelled_types:
+            name = self.arch.relocation_name(kind)
+            raise Unmodelled(f"{module} has an {name}, which only some loaders apply")
+        if kind == self.types.relative:
             return fixup._replace(value=base + addend)
-        if kind == TYPES.irelative and self.dialect.ifunc:
+        if kind == self.types.irelative and self.dialect.ifunc:
             return fixup._replace(action=Action.ASK, source=base + addend)
-        if kind in TLS_TYPES:
+        if kind in self._tls_types:
             return self._thread_local(self._bound(fixup, Purpose.DEFINITION))
-        if kind == TYPES.copy:
+        if kind == self.types.copy:
             return self._copy(self._bound(fixup, Purpose.COPY))
-        if kind in SLOT_TYPES and addend:
+        if fixup.is_slot and addend:
             raise Unmodelled(f"{module} has a GOT slot with an addend, which only some loaders add")
-        if kind in SLOT_TYPES or kind == TYPES.word or kind in FIELD_TYPES[self.dialect.name]:
-            purpose = Purpose.DEFINITION if kind == TYPES.jump_slot else Purpose.ADDRESS
+        fields = self.loading.field_types.get(self.dialect.name, ())
+        if fixup.is_slot or kind == self.types.word or kind in fields:
+            purpose = Purpose.DEFINITION if kind == self.types.jump_slot else Purpose.ADDRESS
             return self._symbolic(self._bound(fixup, purpose))
         raise self._invalid(module, relocation, f"which {self.dialect.name} does not apply")
 
@@ -119,6 +136,11 @@ class Relocator:
         stays = symbol.shndx == SHN.ABS and not self.dialect.moves_absolute
         return symbol.value + (0 if stays else self.bases[module])
 
+    def _word(self, module: Module, relocation: Relocation) -> Fixup:
+        self._check_writable(module, relocation.offset)
+        place = self.bases[module] + relocation.offset
+        return Fixup(module, relocation, place, self.arch.word_size, Action.STORE)
+
     def _bound(self, fixup: Fixup, purpose: Purpose) -> Fixup:
         reference = fixup.module.image.symbols[fixup.relocation.symbol]
         return fixup._replace(definition=self._binder.bind(fixup.module, reference, purpose))
@@ -126,8 +148,10 @@ class Relocator:
     def _symbolic(self, fixup: Fixup) -> Fixup:
         _, kind, index, addend = fixup.relocation
         if not index:
-            raise Unmodelled(f"{fixup.module} has an {X86_64.relocation_name(kind)} of no symbol")
-        row = X86_64.relocations[TYPES.word if kind in SLOT_TYPES else kind]
+            raise Unmodelled(
+                f"{fixup.module} has an {self.arch.relocation_name(kind)} of no symbol"
+            )
+        row = self.arch.relocations[self.types.word if fixup.is_slot else kind]
         symbol = fixup.definition.symbol if fixup.definition else None
         operand = self.address(fixup.definition)
         if row.operand is Operand.SIZE:
@@ -149,13 +173,15 @@ class Relocator:
         module, symbol = fixup.definition
         block, offset = self.blocks[module], symbol.value + fixup.relocation.addend
         match fixup.relocation.type:
-            case TYPES.tls_module:
+            case self.types.tls_module:
                 return fixup._replace(value=block.id)
-            case TYPES.tls_dtp_offset:
-                return fixup._replace(value=offset)
-            case TYPES.tls_tp_offset:
-                return fixup._replace(value=offset - block.depth)
-        return fixup._replace(action=Action.DESCRIBE, value=offset - block.depth)
+            case self.types.tls_dtp_offset:
+                return fixup._replace(value=offset - self.arch.tls.dtp_bias)
+            case self.types.tls_tp_offset:
+                return fixup._replace(value=block.offset + offset)
+            case self.loading.negated_tp_offset:
+                return fixup._replace(value=fixup.relocation.addend - block.offset - symbol.value)
+        return fixup._replace(action=Action.DESCRIBE, value=block.offset + offset)
 
     def _check_writable(self, module: Module, address: int) -> None:
         load = module.image.load_at(address)
@@ -167,5 +193,5 @@ class Relocator:
             raise Refused("relocation.text-is-marked", message)
 
     def _invalid(self, module: Module, relocation: Relocation, why: str) -> Refused:
-        name = X86_64.relocation_name(relocation.type)
+        name = self.arch.relocation_name(relocation.type)
         return Refused("relocation.dynamic-is-valid", f"{module} has an {name}, {why}")

@@ -9,8 +9,9 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
-from linkmodel.formats.abi import DF_1, DT, EM
-from linkmodel.formats.records import RELA
+from linkmodel.arch.loading import loading_of
+from linkmodel.arch.table import Arch
+from linkmodel.formats.abi import DF_1, DT
 from linkmodel.load.dialect import LoaderDialect, dialect_of
 from linkmodel.load.errors import Refused, Unmodelled
 from linkmodel.load.map import check_relro
@@ -20,7 +21,6 @@ from linkmodel.load.search import Search
 VER_FLG_WEAK = 2
 RELR_VERSION = "GLIBC_ABI_DT_RELR"
 UNMODELLED_TAGS = {
-    DT.REL: "DT_REL",
     0x6FFFFEFB: "DT_DEPAUDIT",
     0x6FFFFEFC: "DT_AUDIT",
     0x7FFFFFFD: "DT_AUXILIARY",
@@ -47,6 +47,10 @@ class Scope:
         return self.modules[0]
 
     @property
+    def arch(self) -> Arch:
+        return self.program.arch
+
+    @property
     def in_memory(self) -> tuple[Module, ...]:
         return tuple(dict.fromkeys((*self.modules, self.interpreter)))
 
@@ -59,15 +63,13 @@ class Scope:
 def build_scope(start: Start) -> Scope:
     path = (start.directory / start.program).resolve()
     program = Module(path.name, path, open_image(path))
-    if program.image.header.machine != EM.X86_64:
-        raise Unmodelled(f"{program} is not for x86-64")
     if (interpreter := program.image.interpreter) is None:
         raise Unmodelled(f"{program} has no interpreter")
     for variable in start.environment:
         if variable.startswith("LD_") and variable not in MODELLED_VARIABLES:
             raise Unmodelled(f"{variable} is set")
     dialect = dialect_of(interpreter)
-    path = start.directory / interpreter
+    path = start.path(interpreter)
     if not path.is_file():
         raise Refused("structure.interpreter", f"the interpreter {interpreter} is not found")
     gathering = _Gathering(
@@ -130,12 +132,15 @@ class _Gathering:
 
 def _check_modelled(module: Module) -> None:
     module.image.required(DT.SYMTAB)
-    for tag, name in UNMODELLED_TAGS.items():
+    form = module.arch.relocation_format
+    other_form = {tag: f"DT_{tag.name}" for tag in (DT.REL, DT.RELA) if tag != form.table_tag}
+    unmodelled = {**UNMODELLED_TAGS, **loading_of(module.arch).unmodelled_tags}
+    for tag, name in (*other_form.items(), *unmodelled.items()):
         if tag in module.image.tags:
             raise Unmodelled(f"{module} has {name}")
-    for tag, usual in ((DT.PLTREL, DT.RELA), (DT.RELAENT, RELA.size)):
+    for tag, usual in ((DT.PLTREL, form.table_tag), (form.entry_size_tag, form.record.size)):
         if module.image.tags.get(tag, usual) != usual:
-            raise Unmodelled(f"DT_{tag.name} of {module} does not describe Elf64_Rela")
+            raise Unmodelled(f"DT_{tag.name} of {module} does not describe this CPU's relocations")
     if module.image.tags.get(DT.FLAGS_1, 0) & DF_1.NODEFLIB:
         raise Unmodelled(f"{module} has DF_1_NODEFLIB")
 

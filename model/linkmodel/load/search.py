@@ -16,7 +16,6 @@ from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkmodel.load.dialect import LoaderDialect, Source
 from linkmodel.load.errors import Refused, Unmodelled
 from linkmodel.load.module import Module, Start, open_image
-from linkmodel.load.x86_64 import SYSTEM_FOLDERS
 
 ORIGIN = re.compile(r"\$ORIGIN\b|\$\{ORIGIN\}")
 
@@ -39,12 +38,12 @@ class Search:
         if self.dialect.expands_everywhere:
             name = _expand(name, asker or self.program)
         if "/" in name:
-            yield self.start.directory / name, "its path"
+            yield self.start.path(name), "its path"
             return
         for source in self.dialect.search_order:
             for folder in self._folders(source, asker):
                 if folder or self.dialect.expands_everywhere:
-                    yield self.start.directory / folder / name, source.value
+                    yield self.start.path(os.path.join(folder, name)), source.value
 
     def _folders(self, source: Source, asker: Module | None) -> Iterator[str]:
         ancestry = asker.ancestry if asker else ()
@@ -65,13 +64,14 @@ class Search:
                     expands = self.dialect.expands_everywhere
                     yield _expand(folder, self.program) if expands else folder
             case Source.SYSTEM:
-                yield from SYSTEM_FOLDERS[self.dialect.name]
+                cpu = self.program.arch.multiarch.partition("-")[0]
+                yield from (folder.format(cpu=cpu) for folder in self.dialect.system_folders)
 
     def _open(self, name: str, path: Path, asker: Module | None, source: str) -> Module | None:
         """None for a file that is passed over. Any other bad file ends the search."""
         try:
             image = open_image(path)
-            is_foreign = image.header.machine != self.program.image.header.machine
+            is_foreign = image.arch is not self.program.arch
         except PermissionError:
             return None
         except UnsupportedFormat:

@@ -1,4 +1,4 @@
-"""What the newer CPUs do alike: Linux's generic system calls, and a return address in a register."""
+"""What the newer CPUs do alike: Linux's generic system calls, and a link register."""
 
 from collections.abc import Sequence
 from struct import Struct

@@ -82,6 +82,7 @@ CPU = Cpu(
     sp="sp",
     result="x0",
     arguments=_PRSTATUS[:8],
+    nop=_NOP,
     prepare=_prepare,
     inspect=_inspect,
     interrupt=_interrupt,
@@ -107,8 +108,8 @@ CPU = Cpu(
         descriptor_function=bytes.fromhex("000440f9 c0035fd6"),  # ldr x0, [x0, #8]; ret
         set_thread_pointer=lambda machine, address: machine.set("tpidr_el0", address),
         finaliser="x0",
-        nop=_NOP,
     ),
     debugging=Debugging(_PRSTATUS, "x8", bytes.fromhex("000020d4")),
     qemu=("qemu-aarch64", "-cpu", "max"),
+    tag_bits=0xFF << 56,
 )

@@ -147,6 +147,7 @@ CPU = Cpu(
     sp="esp",
     result="eax",
     arguments=(),
+    nop=b"\x90",
     prepare=_prepare,
     inspect=_x86_guards.inspect,
     interrupt=_interrupt,
@@ -172,7 +173,6 @@ CPU = Cpu(
         descriptor_function=bytes.fromhex("8b4004 c3"),  # mov 4(%eax), %eax; ret
         set_thread_pointer=_set_thread_pointer,
         finaliser="edx",
-        nop=b"\x90",
     ),
     debugging=Debugging(
         _PRSTATUS, "orig_eax", b"\xcc", 1, partial(_x86.set_debug_registers, 252, 4)

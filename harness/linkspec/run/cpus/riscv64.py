@@ -78,6 +78,7 @@ CPU = Cpu(
     sp="sp",
     result="a0",
     arguments=_ARGUMENTS,
+    nop=bytes.fromhex("13000000"),
     prepare=_prepare,
     inspect=None,
     interrupt=_interrupt,
@@ -106,7 +107,6 @@ CPU = Cpu(
         descriptor_function=bytes.fromhex("03358500 67800200"),  # ld a0, 8(a0); jr t0
         set_thread_pointer=lambda machine, address: machine.set("tp", address),
         finaliser="a0",
-        nop=bytes.fromhex("13000000"),
         global_pointer=("gp", "__global_pointer$"),
     ),
     debugging=Debugging(_PRSTATUS, "a7", _C_EBREAK),

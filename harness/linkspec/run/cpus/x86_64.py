@@ -114,6 +114,7 @@ CPU = Cpu(
     sp="rsp",
     result="rax",
     arguments=("rdi", "rsi", "rdx", "rcx", "r8", "r9"),
+    nop=b"\x90",
     prepare=_prepare,
     inspect=_x86_guards.inspect,
     interrupt=_interrupt,
@@ -138,7 +139,6 @@ CPU = Cpu(
         descriptor_function=bytes.fromhex("488b4008 c3"),  # mov 8(%rax), %rax; ret
         set_thread_pointer=lambda machine, address: machine.set("fs_base", address),
         finaliser="rdx",
-        nop=b"\x90",
     ),
     debugging=Debugging(
         _PRSTATUS, "orig_rax", b"\xcc", 1, partial(_x86.set_debug_registers, 848, 8)
