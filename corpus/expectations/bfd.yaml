@@ -52,3 +52,11 @@ faults:
         - "link.sound-link-succeeds: a sound link was refused: the linker exited with 1 | it said: main.o: TLS transition from R_X86_64_TLSGD to R_X86_64_GOTTPOFF against `depth' at ... in section `.text' failed failed to set dynamic section sizes: bad value"
       tls/call-through-plain-got+module:
         - "link.sound-link-succeeds: a sound link was refused: the linker exited with 1 | it said: main.o: TLS transition from R_X86_64_TLSLD to R_X86_64_TPOFF32 against `step' at ... in section `.text' failed failed to set dynamic section sizes: bad value"
+
+  - reason: >
+      For PE, COMDAT sections that must have the same size and do not draw only a warning, and the first is kept.
+    versions: "2.40"
+    arch: x86_64
+    cases:
+      pe/comdat-disagreeing:
+        - "pe.comdat-selection: the link should have been refused: duplicate symbol table: defined in small.o and in large.o, with the selection SAME_SIZE"

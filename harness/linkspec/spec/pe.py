@@ -1,13 +1,205 @@
-"""What a spec with `format: pe` can state."""
+"""What a spec with `format: pe` can state. Its links are written as for Microsoft's link.exe."""
 
+# ruff: noqa: RUF012  (pydantic copies a default for each record)
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BeforeValidator, Tag, model_validator
+
+from linkmodel.pe.abi import BASED, BASED_SIZES, PERMISSIONS, SELECT
+from linkmodel.pe.x86_64 import RELOCATIONS
+from linkspec.spec.file_facts import (
+    BY_SHAPE,
+    FileFacts,
+    HeaderFacts,
+    Presence,
+    RelocationFacts,
+    SectionFacts,
+    SymbolFacts,
+)
 from linkspec.spec.foreign import ForeignSpec
+from linkspec.spec.run_facts import GotMoment, Rebind, Run
+from linkspec.spec.values import (
+    NOT_EMPTY,
+    Count,
+    Flag,
+    Misstated,
+    Name,
+    Names,
+    Record,
+    enum_schema,
+    one_of,
+    one_or_more,
+)
+from linkspec.spec.vocabulary import letters_of
+
+SELECTIONS = {kind.name.lower().replace("_", "-"): kind for kind in SELECT}
+BASED_NAMES = {kind: f"IMAGE_REL_BASED_{BASED(kind).name}" for kind in BASED_SIZES}
+_TYPES = (*(kind.name for kind in RELOCATIONS.values()), *BASED_NAMES.values())
+_COMDATS = (*SELECTIONS, "none")
+
+Comdat = Annotated[str, one_of("COMDAT selection", _COMDATS), enum_schema(_COMDATS)]
+RelocationType = Annotated[str, one_of("relocation type", _TYPES), enum_schema(_TYPES)]
+
+
+class PeHeader(HeaderFacts):
+    STATES_ONE_OF = (*HeaderFacts.STATES_ONE_OF, "base", "movable")
+
+    type: Literal["object", "exe", "dll"] | None = None  # type: ignore[assignment]
+    entry: Name | None = None
+    """The symbol at which it starts, or `none`."""
+    base: Count | None = None
+    movable: Flag | None = None
+    """It is not marked as stripped of its base relocations."""
+
+
+class PeSection(SectionFacts):
+    STATES_ONE_OF = (*SectionFacts.STATES_ONE_OF, "comdat")
+
+    type: Literal["code", "data", "bss"] | None = None
+    flags: Annotated[str, letters_of(PERMISSIONS)] | None = None
+    """Exactly these of R, W and X."""
+    comdat: Comdat | None = None
+
+
+class PeSymbol(SymbolFacts):
+    LACKS = ("visibility",)
+    STATES_ONE_OF = ("bind", "type", "size", "section", "value", "comdat", "fallback")
+
+    bind: Literal["local", "global", "weak"] | None = None
+    type: Literal["func", "notype"] | None = None
+    size: Count | None = None
+    """Only a COMMON has one."""
+    comdat: Comdat | None = None
+    """The selection of its section."""
+    fallback: Name | None = None
+    """What a weak external falls back on: a symbol, the section of one, or `zero`."""
+
+
+class PeRelocation(RelocationFacts):
+    type: RelocationType | None = None
+
+
+class ExportFacts(Record):
+    STATES_ONE_OF = ("ordinal", "noname", "data", "forward")
+
+    ordinal: Count | None = None
+    noname: Flag = False
+    """Only its ordinal finds it."""
+    data: Flag | None = None
+    """The import library has no thunk for it."""
+    forward: Name | None = None
+    """`other.name`, or `none`."""
+
+    @model_validator(mode="after")
+    def _can_be_found(self) -> Self:
+        if self.noname and self.ordinal is None:
+            raise Misstated("an export with no name needs an `ordinal`", "noname")
+        return self
+
+
+class ImportFacts(Record):
+    STATES_ONE_OF = ("dll", "ordinal", "name", "delayed")
+
+    dll: Name | None = None
+    ordinal: Count | None = None
+    """It is imported by this ordinal."""
+    name: Name | None = None
+    """It is imported by this name."""
+    delayed: Flag | None = None
+
+
+class PeFacts(FileFacts):
+    LACKS = ("dynamic", "segments")
+    STATES_ONE_OF = (
+        *("sections", "symbols", "relocations", "resolves", "members", "needed", "exports"),
+        *("imports", "order", "error", "header", "contains", "lacks"),
+    )
+
+    header: PeHeader | None = None
+    sections: Annotated[  # type: ignore[assignment]
+        dict[Name, Annotated[Presence | Annotated[PeSection, Tag("<map>")], BY_SHAPE]], NOT_EMPTY
+    ] = {}
+    symbols: Annotated[  # type: ignore[assignment]
+        dict[Name, Annotated[Presence | Annotated[PeSymbol, Tag("<map>")], BY_SHAPE]], NOT_EMPTY
+    ] = {}
+    """Of an object or a library. An image needs no symbol table."""
+    relocations: Annotated[tuple[PeRelocation, ...], NOT_EMPTY] = ()
+    """Entries that must exist. For an image, its base relocations."""
+    needed: tuple[Name, ...] | None = None
+    """Exactly the DLLs that the loader is asked for, but kernel32.dll, in any order."""
+    exports: Annotated[  # type: ignore[assignment]
+        dict[
+            Name,
+            Annotated[
+                Annotated[Flag, Tag("<text>")] | Annotated[ExportFacts, Tag("<map>")], BY_SHAPE
+            ],
+        ],
+        NOT_EMPTY,
+    ] = {}
+    imports: Annotated[
+        dict[Name, Annotated[Presence | Annotated[ImportFacts, Tag("<map>")], BY_SHAPE]], NOT_EMPTY
+    ] = {}
+    """By the symbol's name, without `__imp_`."""
+    order: Names = ()
+    """Symbols that the names of their `$` sections put in this order."""
+
+
+class PeSlots(GotMoment):
+    LACKS = ("reserved",)
+    STATES_ONE_OF = ("slots",)
+
+
+class PeRebind(Rebind):
+    LACKS = ("refused",)
+
+
+class PeRun(Run):
+    LACKS = ("env", "pages")
+    STATES_ONE_OF = ("exit", "signal", "stdout", "got", "binds", "rebind")
+
+    got: Annotated[tuple[PeSlots, ...], NOT_EMPTY] = ()
+    rebind: Annotated[tuple[PeRebind, ...], NOT_EMPTY] = ()
+    base: Literal["preferred", "moved"] | None = None
+    """Where the images are loaded. By default it is run both ways."""
 
 
 class PeSpec(ForeignSpec):
     PROGRAM = "app.exe"
     ARCHIVES = (".a", ".lib")
 
-    arch: tuple[str, ...] = ("x86_64",)
+    arch: Annotated[
+        tuple[Literal["x86_64"], ...],
+        NOT_EMPTY,
+        BeforeValidator(one_or_more, json_schema_input_type=list[str] | str),
+    ] = ("x86_64",)
+    runtime: Literal["bare", "none"] = "bare"
+    expect: Annotated[dict[Name, PeFacts], NOT_EMPTY] = {}  # type: ignore[assignment]
+    run: PeRun | None = None
+
+    def by_products(self, output: str) -> tuple[str, ...]:
+        """A DLL's import library."""
+        is_dll = {"/dll", "-dll"} & {word.lower() for word in self.steps.get(output, ())}
+        return (import_library(output),) if is_dll else ()
+
+    @model_validator(mode="after")
+    def _is_coherent(self) -> Self:
+        for output, words in self.link.items():
+            if output.endswith(".dll") and not self.by_products(output):
+                raise Misstated("the link of a DLL needs `/dll`", "link", output)
+            for made in {*self.by_products(output)} & {*self.link}:
+                raise Misstated(f"the link of {output} writes {made} already", "link", made)
+            for word in (w for w in words if w.lower()[1:].startswith(("out:", "implib:"))):
+                raise Misstated(f"the key names the outputs; leave out `{word}`", "link", output)
+        for name, facts in self.expect.items():
+            if facts.symbols and name in self.steps and not name.endswith(self.ARCHIVES):
+                complaint = "an image needs no symbol table; state `resolves` or `exports`"
+                raise Misstated(complaint, "expect", name, "symbols")
+        return self
+
+
+def import_library(dll: str) -> str:
+    return dll.removesuffix(".dll") + ".lib"
 
 
 RECORD = PeSpec

@@ -1,0 +1,72 @@
+"""A link that is written for link.exe, in the words of GNU ld, so that one spec serves both."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from linkmodel.link.errors import LinkFailed, Unsupported
+from linkmodel.pe.command import Option, as_option, is_without_effect
+from linkmodel.pe.exports import parse_export
+from linkspec.toolchain.errors import BuildError, MissingTool
+
+# Unasked, GNU ld would export everything, and import data that was not declared as an import.
+_PINNED = ("--exclude-all-symbols", "--disable-auto-import", "--disable-runtime-pseudo-reloc")
+_WORDS = {
+    "dll": "--shared",
+    "noentry": "-e 0",
+    "entry": "-e {}",
+    "out": "-o {}",
+    "implib": "--out-implib {}",
+    "def": "{}",
+    "include": "--require-defined {}",
+    "wholearchive": "--whole-archive {} --no-whole-archive",
+    "base": "--image-base {}",
+    "fixed": "--disable-dynamicbase --disable-reloc-section",
+    "subsystem": "--subsystem {}",
+    "force:multiple": "--allow-multiple-definition",
+    "opt:ref": "--gc-sections",
+    "opt:noref": "",
+    "opt:noicf": "",
+    "delayload": "",  # A library from dlltool takes the import library's place instead.
+}
+
+
+class NoSuchOption(MissingTool):
+    def __str__(self) -> str:
+        return f"a linker in the style of GNU ld has nothing like {self.tool}"
+
+
+class Translation(NamedTuple):
+    arguments: list[str]
+    definitions: str
+    """The text of a `.def` file, which is the only way to ask GNU ld for an export."""
+
+
+def translate(arguments: Sequence[str], def_file: str) -> Translation:
+    """Raises NoSuchOption. An option that link.exe lacks is passed on as it is."""
+    words, exports = [*_PINNED], []
+    for word in arguments:
+        option = as_option(word)
+        if option and option.name == "export":
+            try:
+                exports.append(f"{parse_export(option.value)}\n")
+            except (LinkFailed, Unsupported) as error:
+                raise BuildError(str(error)) from None
+        elif option is None or (word.startswith("-") and not _is_known(option)):
+            words.append(word)
+        elif option.name == "opt":
+            words += (w for each in option.value.split(",") for w in _spell(Option("opt", each)))
+        elif not is_without_effect(option):
+            words += _spell(option)
+    return Translation([*words, *[def_file] * bool(exports)], "".join(exports))
+
+
+def _is_known(option: Option) -> bool:
+    return option.name in ("opt", "force", *_WORDS) or is_without_effect(option)
+
+
+def _spell(option: Option) -> Iterable[str]:
+    whole = f"{option.name}:{option.value}"
+    form = _WORDS.get(whole.lower(), _WORDS.get(option.name))
+    if form is None or ("{}" in form and not option.value):
+        raise NoSuchOption(f"/{whole}".rstrip(":"), "")
+    return (word.replace("{}", option.value) for word in form.split())

@@ -1,0 +1,58 @@
+"""Everything under a PE spec's `run` key. By default it must hold at both bases."""
+
+from dataclasses import replace
+
+from linkmodel.pe.liveness import RUN_AT_START
+from linkmodel.pe.plan import Plan
+from linkspec.findings import Observations
+from linkspec.foreign.format import Inquiry
+from linkspec.foreign.slot_facts import SlotCheck
+from linkspec.pe.cpu import WINDOWS_CPU
+from linkspec.pe.result import Audit
+from linkspec.pe.session import Session
+from linkspec.run.behaviour_facts import check_behaviour
+from linkspec.run.machine import Machine
+from linkspec.run.trace import Ending, Trace
+from linkspec.spec.pe import PeRun
+
+
+def check_run(found: Inquiry[Plan, Audit]) -> tuple[Observations, Trace]:
+    run = found.spec.run
+    assert isinstance(run, PeRun)
+    if unplanned := [name for name in found.links if name not in found.audits]:
+        why = f"{unplanned[0]} is beyond the model, and so may be beyond its loader"
+        trace = Trace(Ending("abstained", why), untraced=why)
+        return Observations(unchecked_facts=[f"run: {why}"]), trace
+    seen, trace = _run_once(found, run, moves=run.base == "moved")
+    if run.base is None and not seen.findings and not seen.unchecked_facts:
+        seen, moved = _run_once(found, run, moves=True)
+        seen.findings[:] = (
+            replace(f, message=f"at a moved base, {f.message}") for f in seen.findings
+        )
+        trace = moved if seen.findings else trace
+    return seen, trace
+
+
+def _run_once(found: Inquiry[Plan, Audit], run: PeRun, moves: bool) -> tuple[Observations, Trace]:
+    program, folder = list(found.audits)[-1], found.build.folder
+    with Machine(WINDOWS_CPU) as machine:
+        session = Session(machine, folder, found.audits, run, moves)
+        trace = session.trace()
+
+    def unlocated(name: str) -> str | None:
+        for file, audit in found.audits.items():
+            own = ((f, s) for f in audit.plan.objects for s in f.symbols.values() if s.name == name)
+            is_live = any(f.section_of(s) in audit.plan.live for f, s in own)
+            if is_live and audit.address_of(name) is None:
+                return f"the audit could not tell where {file} has {name}"
+        return None
+
+    seen = check_behaviour(run, program, trace, folder)
+    tables = (s for audit in found.audits.values() for s in audit.plan.kept if s.group in RUN_AT_START)
+    if table := next(tables, None):
+        remark = f"the start-up code runs no constructors, such as those in {table}"
+        seen.findings[:] = (replace(f, details=(*f.details, remark)) for f in seen.findings)
+    if trace.ending.kind != "stopped":
+        rebound, rules = session.tracer.rebound, ("pe.import", "pe.delay-load")
+        seen.add(SlotCheck(run, program, trace, rebound, *rules, unlocated).check())
+    return seen, trace

@@ -1,0 +1,1 @@
+"""PE and COFF, the formats of Windows: reading them, planning a link, and loading an image."""

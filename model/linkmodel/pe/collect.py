@@ -1,0 +1,130 @@
+"""Which files take part: every object, and the members of libraries that some name calls for.
+
+Linkers search in three ways. link.exe reads every object first. lld-link goes from left to right,
+and back to a library that it has passed. GNU ld never goes back.
+"""
+
+from collections.abc import Sequence
+from copy import deepcopy
+from enum import Enum
+from typing import NamedTuple
+
+from linkmodel.link.errors import Unsupported
+from linkmodel.pe.abi import DELAY_HELPER, SEARCH
+from linkmodel.pe.coff import CoffFile
+from linkmodel.pe.command import Command, apply_directives
+from linkmodel.pe.library import Import, Library
+
+Found = tuple[CoffFile | Library, bool]
+"""An input, and whether all of it is asked for."""
+
+
+class Search(Enum):
+    OBJECTS_FIRST = "link.exe"
+    GOING_BACK = "lld-link"
+    ONWARD = "GNU ld"
+
+
+class Member(NamedTuple):
+    member: CoffFile | Import
+    library: str
+    symbol: str | None
+    """The name that it was taken for. None under /wholearchive."""
+    wanted_by: str
+
+
+def offered(member: CoffFile | Import) -> Sequence[str]:
+    if isinstance(member, Import):
+        return member.names
+    return [s.name for s in member.globals if s.is_defined or s.search == SEARCH.ALIAS]
+
+
+class Collection:
+    def __init__(self, command: Command, inputs: Sequence[Found], search: Search) -> None:
+        self.command = deepcopy(command)
+        """With the objects' directives."""
+        self.objects: list[CoffFile] = []
+        self.taken: dict[CoffFile | Import, Member] = {}
+        self.wanted: dict[str, str] = {}
+        """Each name that is referred to strongly, and by whom."""
+        self.defined: set[str] = set()
+        self._weak: dict[str, int] = {}
+        self._want_roots("the command line")
+        if search is Search.OBJECTS_FIRST:
+            inputs = sorted(inputs, key=lambda found: isinstance(found[0], Library))
+        passed: list[Library] = []
+        for file, is_whole in inputs:
+            if isinstance(file, CoffFile):
+                self._add(file)
+            else:
+                passed.append(file)
+                for member in file.members if is_whole else ():
+                    self._take(Member(member, file.name, None, "/wholearchive"))
+            self._search([p for p in passed if p is file or search is not Search.ONWARD])
+        self._check_weak(passed)
+
+    @property
+    def unmet(self) -> set[str]:
+        return self.wanted.keys() - self.defined - self._weak.keys()
+
+    def _want_roots(self, asker: str) -> None:
+        command = self.command
+        exported = (export.source for export in command.exports if not export.forward)
+        for name in filter(None, (command.entry, *command.included, *exported)):
+            self.wanted.setdefault(name, asker)
+
+    def _search(self, libraries: Sequence[Library]) -> None:
+        """archive.needed-member: a member may want one that came before it, so go round again."""
+        offers: dict[str, tuple[CoffFile | Import, str]] = {}
+        for library in libraries:
+            for member in library.members:
+                for name in offered(member):
+                    offers.setdefault(name, (member, library.name))  # archive.first-wins
+        while ready := offers.keys() & self.unmet:
+            name = next(name for name in self.wanted if name in ready)
+            self._take(Member(*offers.pop(name), name, self.wanted[name]))
+
+    def _take(self, taken: Member) -> None:
+        member = taken.member
+        if self.taken.setdefault(member, taken) is not taken:
+            return
+        if isinstance(member, CoffFile):
+            self._add(member)
+            return
+        self.defined.update(member.names)
+        if member.dll.lower() in self.command.delayed:
+            self.wanted.setdefault(DELAY_HELPER, "/delayload")
+
+    def _add(self, file: CoffFile) -> None:
+        self.objects.append(file)
+        apply_directives(self.command, file)
+        self._want_roots(file.name)
+        for symbol in file.globals:
+            if symbol.is_defined:
+                self.defined.add(symbol.name)
+            elif symbol.fallback is None:
+                self.wanted.setdefault(symbol.name, file.name)
+            else:
+                self._weak.setdefault(symbol.name, symbol.search)
+
+    def _check_weak(self, libraries: Sequence[Library]) -> None:
+        """archive.weak-takes-nothing is sure only if nobody asks for a search."""
+        offers = {name for each in libraries for member in each.members for name in offered(member)}
+        for name in offers & self._weak.keys() - self.defined:
+            is_own = any(name in offered(member) for member in self.taken)
+            if not is_own and (self._weak[name] != SEARCH.NOLIBRARY or name in self.wanted):
+                raise Unsupported(f"linkers differ on taking a member for the weak external {name}")
+        for name in self.unmet & self.command.alternates.keys():
+            if self.command.alternates[name] in offers - self.defined:
+                raise Unsupported(f"a member that only the alternate name of {name} calls for")
+
+
+def collect(command: Command, inputs: Sequence[Found]) -> tuple[Collection, set[str]]:
+    """Also the names that a linker which never goes back would leave undefined."""
+    first, going_back, onward = (Collection(command, inputs, search) for search in Search)
+    missed = onward.unmet - first.unmet
+    for other in (going_back, *[onward] * (not missed)):
+        for member in first.taken.keys() ^ other.taken.keys():
+            taken = first.taken.get(member) or other.taken[member]
+            raise Unsupported(f"linkers differ on taking {taken.symbol} from {taken.library}")
+    return going_back, missed

@@ -1,0 +1,89 @@
+"""COMDAT: of the sections that define one name, one is kept. Each says how it is to be chosen.
+
+An associative section has no name to compete under, and shares the fate of another section.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from linkmodel.link.errors import ErrorKind, LinkError, Unsupported
+from linkmodel.pe.abi import SELECT
+from linkmodel.pe.coff import CoffFile, Section
+
+_RULES = {
+    SELECT.NODUPLICATES: "resolution.no-duplicates",
+    SELECT.ANY: "comdat.one-group-kept",
+}
+
+
+class Contest(NamedTuple):
+    winner: Section
+    rivals: tuple[Section, ...]
+    """The winner too."""
+    eligible: tuple[str, ...]
+    """The files of which a linker may choose any."""
+    rule: str
+
+
+class Selection(NamedTuple):
+    contests: dict[str, Contest]
+    parents: dict[Section, Section]
+    discarded: frozenset[Section]
+    errors: list[LinkError]
+
+
+def select(objects: Sequence[CoffFile], choices: Mapping[str, str]) -> Selection:
+    """`choices` has, by name, the file to prefer where the choice is free. By default the first."""
+    rivals: dict[str, list[Section]] = defaultdict(list)
+    parents = {}
+    for file in objects:
+        for section in file.sections:
+            if parent := _parent(file, section):
+                parents[section] = parent
+            elif section.comdat and (leader := section.comdat.leader) and leader.is_global:
+                rivals[leader.name].append(section)
+    contests, errors = {}, []
+    for name, sections in rivals.items():
+        if len(sections) > 1:
+            contests[name], objection = _contest(name, sections, choices.get(name))
+            errors += objection
+    discarded = {s for c in contests.values() for s in c.rivals if s is not c.winner}
+    while more := {s for s, parent in parents.items() if parent in discarded} - discarded:
+        discarded |= more
+    return Selection(contests, parents, frozenset(discarded), errors)
+
+
+def _parent(file: CoffFile, section: Section) -> Section | None:
+    if not section.comdat or section.comdat.leader or not section.is_loaded:
+        return None
+    if section.comdat.parent:
+        return file.sections[section.comdat.parent - 1]
+    # GNU tools say it by name: `.pdata$f` and `.xdata$f` go with `.text$f`.
+    suffix = section.name.removeprefix(section.group)
+    code = (s for s in file.sections if s.name == ".text" + suffix and s is not section)
+    if suffix and (parent := next(code, None)):
+        return parent
+    raise Unsupported(f"{section} is a COMDAT section without a symbol")
+
+
+def _contest(
+    name: str, sections: list[Section], choice: str | None
+) -> tuple[Contest, list[LinkError]]:
+    selections = {section.comdat.selection for section in sections if section.comdat}
+    if len(selections) > 1:
+        raise Unsupported(f"the COMDAT sections for {name} ask for different selections")
+    (selection,) = selections
+    rule, largest = _RULES.get(selection, "pe.comdat-selection"), max(s.size for s in sections)
+    eligible = [s for s in sections if selection != SELECT.LARGEST or s.size == largest]
+    winner = next((s for s in eligible if s.file == choice), eligible[0])
+    must_share: dict[SELECT, set[object]] = {
+        SELECT.NODUPLICATES: {*sections},
+        SELECT.SAME_SIZE: {section.size for section in sections},
+        SELECT.EXACT_MATCH: {(section.size, section.data) for section in sections},
+    }
+    files = " and in ".join(section.file for section in sections)
+    message = f"duplicate symbol {name}: defined in {files}, with the selection {selection.name}"
+    error = LinkError(ErrorKind.DUPLICATE, rule, message, name)
+    contest = Contest(winner, tuple(sections), tuple(s.file for s in eligible), rule)
+    return contest, [error] * (len(must_share.get(selection, ())) > 1)

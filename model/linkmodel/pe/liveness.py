@@ -1,0 +1,49 @@
+"""What an image must hold. Under /opt:ref that is only what its roots lead to."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+
+from linkmodel.pe.coff import Section
+from linkmodel.pe.command import Command
+from linkmodel.pe.library import Import
+from linkmodel.pe.plan import Reference, UnwindEntry
+from linkmodel.pe.symbols import Definition, Kind, Target
+
+Part = Section | Definition | Import
+
+RUN_AT_START = (".CRT", ".ctors", ".dtors")
+"""Tables that start-up code walks, so that nothing refers to their entries."""
+
+
+def find_live(
+    command: Command,
+    symbols: Mapping[str, Target],
+    roots: Iterable[str],
+    kept: Mapping[Section, Sequence[Reference]],
+    unwind: Sequence[UnwindEntry],
+    parents: Mapping[Section, Section],
+    drops_any_section: bool,
+) -> frozenset[Part]:
+    def part(definition: Definition) -> Part:
+        if definition.kind is Kind.POINTER:
+            return part(symbols[definition.name].definition)
+        return definition.section or definition.imported or definition
+
+    def is_root(section: Section) -> bool:
+        is_plain = not drops_any_section or section.group in RUN_AT_START
+        return not command.drops_unreachable or (is_plain and not section.comdat)
+
+    needs: dict[Part, list[Part]] = defaultdict(list)
+    for section, references in kept.items():
+        needs[section] += (part(reference.definition) for reference in references)
+        if section in parents and not drops_any_section:
+            needs[parents[section]].append(section)
+    for entry in unwind:
+        needs[part(entry.begin.definition)].append(part(entry.data.definition))
+    waiting = [*filter(is_root, kept), *(part(symbols[name].definition) for name in roots)]
+    live: set[Part] = set()
+    while waiting:
+        if (found := waiting.pop()) not in live:
+            live.add(found)
+            waiting += needs[found]
+    return frozenset(live)

@@ -1,0 +1,162 @@
+"""What Windows does to start a program: map it and its DLLs, relocate, bind, and call each DllMain.
+
+There is no global scope and nothing is lazy. Each import names its DLL, and every slot is filled
+before any code runs. Delay loading is the program's own work, through LoadLibrary.
+"""
+
+from bisect import bisect_left
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from linkmodel.formats.errors import FormatError
+from linkmodel.formats.records import align_up
+from linkmodel.pe.abi import (
+    BASE_ALIGNMENT,
+    BASED_SIZES,
+    DLLCHARACTERISTICS,
+    PAGE_SIZE,
+    WORD,
+    permissions,
+)
+from linkmodel.pe.image import Image, read_image
+from linkmodel.pe.structure import structure_faults
+from linkmodel.pe.tables import (
+    Exported,
+    ExportTable,
+    ImportSlot,
+    read_base_relocations,
+    read_exports,
+    read_imports,
+)
+
+PROCESS_DETACH, PROCESS_ATTACH = 0, 1
+# A distance that changes both halves of an address, and takes a low image to another low place.
+_FAR, _NEAR = 0x7FF5_1234_0000, 0x1234_0000
+_LONGEST_FORWARDING = 32
+
+
+class LoadFailed(Exception):
+    """Why the program, or a DLL that it asked for, cannot be loaded."""
+
+
+class Host(Protocol):
+    def read_file(self, name: str) -> tuple[str, bytes] | None:
+        """The file's own spelling of its name, and its bytes."""
+
+    def is_free(self, span: range) -> bool: ...
+
+    def map(self, address: int, size: int, permissions: str, data: bytes) -> None: ...
+
+    def patch(self, address: int, size: int, change: Callable[[int], int]) -> None:
+        """Whatever the page's permissions."""
+
+    def call(self, address: int, *arguments: int) -> int: ...
+
+    def mapped(self, module: "Module") -> None:
+        """None of its code has run yet."""
+
+
+@dataclass(frozen=True, eq=False)
+class Module:
+    name: str
+    image: Image
+    base: int
+    exports: ExportTable = field(repr=False)
+    slots: tuple[ImportSlot, ...] = field(repr=False)
+
+    def export(self, wanted: str | int) -> Exported | None:
+        if isinstance(wanted, int):
+            return self.exports.entries.get(wanted)
+        names = self.exports.names
+        at = bisect_left(names, wanted, key=lambda pair: pair[0])
+        return self.export(names[at][1]) if at < len(names) and names[at][0] == wanted else None
+
+
+class Loader:
+    """`system` finds what the system's own DLLs export. With `moves`, no image that allows it is
+    loaded where it would like to be."""
+
+    def __init__(self, host: Host, system: Callable[[str, str | int], int | None], moves: bool):
+        self._host, self._system, self._moves = host, system, moves
+        self.modules: dict[str, Module] = {}
+        """By name in lower case. The program is the first."""
+        self._bound: list[Module] = []
+        """Those that await their DllMain, each after the DLLs that it imports from."""
+        self._attached: list[Module] = []
+
+    def load(self, name: str) -> Module:
+        if name.lower() in self.modules:
+            return self.modules[name.lower()]
+        if (file := self._host.read_file(name)) is None:
+            raise LoadFailed(f"{name} was not found")
+        try:
+            module = self.modules[name.lower()] = self._map(read_image(*file))
+        except FormatError as error:
+            raise LoadFailed(str(error)) from None
+        self._host.mapped(module)
+        for slot in module.slots:
+            self._fill(module.base + slot.address, self.find(slot.dll, slot.wanted))
+        self._bound.append(module)
+        return module
+
+    def _fill(self, slot: int, address: int) -> None:
+        self._host.patch(slot, WORD, lambda _: address)
+
+    def find(self, dll: str, wanted: str | int) -> int:
+        """It loads the DLL, and any to which that forwards the name."""
+        for _ in range(_LONGEST_FORWARDING):
+            if address := self._system(dll, wanted):
+                return address
+            module = self.load(dll)
+            if (exported := module.export(wanted)) is None:
+                raise LoadFailed(f"{module.name} does not export {wanted}")
+            if exported.forward is None:
+                return module.base + exported.address
+            stem, _dot, name = exported.forward.rpartition(".")
+            dll = stem if "." in stem else f"{stem}.dll"
+            wanted = int(name[1:]) if name[:1] == "#" and name[1:].isdecimal() else name
+        raise LoadFailed(f"{wanted} is forwarded in a circle")
+
+    def attach(self) -> None:
+        while self._bound:
+            module = self._bound.pop(0)
+            if module.image.is_dll and module.image.entry:
+                self._attached.append(module)
+                if not self._notify(module, PROCESS_ATTACH) & 0xFFFFFFFF:
+                    raise LoadFailed(f"the entry point of {module.name} returned FALSE")
+
+    def detach(self) -> None:
+        while self._attached:
+            self._notify(self._attached.pop(), PROCESS_DETACH)
+
+    def _notify(self, module: Module, reason: int) -> int:
+        return self._host.call(module.base + module.image.entry, module.base, reason, 0)
+
+    def _map(self, image: Image) -> Module:
+        for fault in structure_faults(image):
+            raise LoadFailed(f"{image.name}: {fault}")
+        slots = tuple(slot for descriptor in read_imports(image) for slot in descriptor.slots)
+        exports, fields = read_exports(image), read_base_relocations(image)
+        base, headers = self._choose_base(image), image.file.data[: image.headers_size]
+        self._host.map(base, align_up(len(headers), PAGE_SIZE), "R", headers)
+        for s in (segment for segment in image.segments if segment.size):
+            size = align_up(s.size, PAGE_SIZE)
+            self._host.map(base + s.address, size, permissions(s.flags), s.data)
+        for address, kind in fields if base != image.base else ():
+            self._host.patch(base + address, BASED_SIZES[kind], lambda old: old + base - image.base)
+        return Module(image.name, image, base, exports, slots)
+
+    def _choose_base(self, image: Image) -> int:
+        def is_free(base: int) -> bool:
+            return self._host.is_free(range(base, base + image.size))
+
+        is_willing = image.can_move and image.dll_flags & DLLCHARACTERISTICS.DYNAMIC_BASE
+        if is_free(image.base) and not (self._moves and is_willing):
+            return image.base
+        if not image.can_move:
+            raise LoadFailed(f"the base of {image.name} is taken, and it cannot be moved")
+        base = image.base + _NEAR if image.base < 1 << 30 else _FAR
+        while not is_free(base):
+            base += align_up(image.size, BASE_ALIGNMENT)
+        return base

@@ -1,0 +1,61 @@
+"""The plan of a PE link: everything that it means, and no address."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from linkmodel.link.errors import Doubt, LinkError
+from linkmodel.pe.coff import CoffFile, Relocation, Section
+from linkmodel.pe.collect import Member
+from linkmodel.pe.command import Command
+from linkmodel.pe.exports import Export
+from linkmodel.pe.library import Import, Library
+from linkmodel.pe.symbols import Definition, Target
+
+
+class Reference(NamedTuple):
+    relocation: Relocation
+    name: str
+    definition: Definition
+    """What it denotes."""
+
+
+class UnwindEntry(NamedTuple):
+    """One row of a `.pdata` section. The linker sorts the rows of all objects into one table."""
+
+    section: Section
+    begin: Reference
+    end: Reference
+    data: Reference
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Plan:
+    command: Command
+    """With the objects' directives."""
+    objects: tuple[CoffFile, ...]
+    members: tuple[Member, ...]
+    libraries: tuple[Library, ...]
+    symbols: Mapping[str, Target]
+    exports: tuple[Export, ...]
+
+    kept: Mapping[Section, tuple[Reference, ...]]
+    """The loaded sections that no rival displaced, but for `.pdata`, with their references."""
+    unwind: tuple[UnwindEntry, ...]
+    discarded: frozenset[Section]
+    live: frozenset[Section | Definition | Import]
+    """The sections, COMMONs and imports that the image must have. A linker may keep more."""
+
+    free: Mapping[str, tuple[str, ...]]
+    """Names with the files of which a linker may choose any."""
+    choosing: Callable[[Mapping[str, str]], "Plan"]
+    """The plan with other such choices."""
+    errors: tuple[LinkError, ...]
+    doubts: tuple[Doubt, ...]
+
+    @property
+    def imports(self) -> list[Import]:
+        return [taken.member for taken in self.members if isinstance(taken.member, Import)]
+
+    def is_delayed(self, imported: Import) -> bool:
+        return imported.dll.lower() in self.command.delayed

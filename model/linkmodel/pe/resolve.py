@@ -1,0 +1,120 @@
+"""Who wins each global name. The ranks are ELF's: strong, then COMMON, then weak.
+
+But a weak external is not a definition. It is a reference with a fallback, another symbol, which
+compilers use both for a weak definition and, with an absolute zero, for a weak reference.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+
+from linkmodel.link.errors import Doubt, ErrorKind, LinkError, Unsupported
+from linkmodel.link.rank import RULES, Rank
+from linkmodel.pe.abi import IMPORT_PREFIX, SEARCH
+from linkmodel.pe.coff import CoffFile, Symbol
+from linkmodel.pe.collect import Collection
+from linkmodel.pe.comdat import Selection
+from linkmodel.pe.library import Import
+from linkmodel.pe.symbols import Definition, Kind, Target, definition_of
+
+_MADE_BY_SOME_LINKERS = re.compile(
+    r"_*(end|etext|image_base__|(data|bss|IAT|tls|crt_x.)_(start|end)__|[CD]TOR_LIST__"
+    r"|RUNTIME_PSEUDO_RELOC_LIST.*|guard_.*|safe_se_.*|buildid)"
+)
+
+
+class Resolution:
+    def __init__(self, found: Collection, selection: Selection, choices: Mapping[str, str]) -> None:
+        self._command, self._selection, self._choices = found.command, selection, choices
+        self.symbols: dict[str, Target] = {}
+        self.free: dict[str, tuple[str, ...]] = {}
+        """Names with the files of which a linker may choose any."""
+        self.errors: list[LinkError] = []
+        self.doubts: list[Doubt] = []
+        self._defined: dict[str, list[tuple[Rank, Definition]]] = defaultdict(list)
+        self._weak: dict[str, list[tuple[CoffFile, Symbol]]] = defaultdict(list)
+        self._borrowed: set[str] = set()
+        """Weak externals that are not aliases, and that another file refers to plainly."""
+        for file in found.objects:
+            for symbol in file.globals:
+                if symbol.fallback is not None:
+                    if symbol.name in found.wanted and symbol.search != SEARCH.ALIAS:
+                        self._borrowed.add(symbol.name)
+                    self._weak[symbol.name].append((file, file.symbols[symbol.fallback]))
+                elif symbol.is_defined and file.section_of(symbol) not in selection.discarded:
+                    rank = Rank.COMMON if symbol.is_common else Rank.STRONG
+                    self._defined[symbol.name].append((rank, definition_of(file, symbol)))
+        for member in (member for member in found.taken if isinstance(member, Import)):
+            for name, kind in zip(member.names, (Kind.SLOT, Kind.THUNK), strict=False):
+                definition = Definition(kind, member.dll, name, imported=member)
+                self._defined[name].append((Rank.STRONG, definition))
+        mentioned = (symbol.name for file in found.objects for symbol in file.globals)
+        for name in (*mentioned, *found.wanted, *self._defined):
+            self._target(name)
+
+    def _target(self, name: str) -> Target:
+        if name not in self.symbols:
+            # Until it is settled it is undefined, which is what a circle of fallbacks comes to.
+            self.symbols[name] = Target(name, Definition(Kind.UNDEFINED), "resolution.no-undefined")
+            settle = self._among_definitions if name in self._defined else self._without_definition
+            self.symbols[name] = settle(name)
+        return self.symbols[name]
+
+    def _fallback(self, file: CoffFile, symbol: Symbol) -> Definition:
+        if symbol.is_global:
+            return self._target(symbol.name).definition
+        return definition_of(file, symbol)
+
+    def _among_definitions(self, name: str) -> Target:
+        ranked = sorted(self._defined[name], key=lambda candidate: -candidate[0])
+        top, ranks = ranked[0][0], [rank for rank, _ in ranked]
+        best = [definition for rank, definition in ranked if rank is top]
+        winner = max(best, key=lambda common: common.value) if top is Rank.COMMON else best[0]
+        if top is Rank.STRONG and best[1:]:
+            self._object_to(name, best)
+        losers = [definition for _, definition in ranked if definition is not winner]
+        weak = [self._fallback(*pair) for pair in self._weak.get(name, ())]
+        ranks += [Rank.WEAK] * len(weak)
+        rule = RULES[top, ranks[1]] if ranks[1:] else "resolution.only-definition"
+        if contest := self._selection.contests.get(name):
+            rule, self.free[name] = contest.rule, contest.eligible
+            dropped = (section for section in contest.rivals if section is not contest.winner)
+            losers += (Definition(Kind.SECTION, s.file, name, s) for s in dropped)
+        return Target(name, winner, "pe.import" if winner.imported else rule, (*losers, *weak))
+
+    def _object_to(self, name: str, strong: list[Definition]) -> None:
+        if any(d.imported or not d.section or d.section.comdat for d in strong):
+            raise Unsupported(f"linkers differ on {name}, which has definitions of several kinds")
+        if not self._command.allows_duplicates:
+            files = " and in ".join(definition.file for definition in strong)
+            message = f"duplicate symbol {name}: defined in {files}"
+            self.errors.append(
+                LinkError(ErrorKind.DUPLICATE, "resolution.no-duplicates", message, name)
+            )
+
+    def _without_definition(self, name: str) -> Target:
+        if pairs := self._weak.get(name):
+            fallbacks = {file.name: self._fallback(file, symbol) for file, symbol in pairs}
+            winner = fallbacks[self._choices.get(name, pairs[0][0].name)]
+            losers = tuple(other for other in fallbacks.values() if other != winner)
+            if losers:
+                self.free[name] = tuple(fallbacks)
+                message = f"the weak external {name} has a fallback in {' and '.join(fallbacks)}"
+                self.doubts.append(Doubt(ErrorKind.DUPLICATE, "pe.weak-external", message, name))
+            if name in self._borrowed:
+                message = f"the fallback for {name} need serve only the file with the weak external"
+                self.doubts.append(Doubt(ErrorKind.UNDEFINED, "pe.weak-external", message, name))
+            return Target(name, winner, "pe.weak-external", losers)
+        if alternate := self._command.alternates.get(name):
+            return Target(name, self._target(alternate).definition, "pe.weak-external")
+        if name == "__ImageBase":
+            return Target(name, Definition(Kind.IMAGE_BASE, name=name), "resolution.linker-made")
+        if _MADE_BY_SOME_LINKERS.fullmatch(name):
+            raise Unsupported(f"{name}, which some linkers define")
+        plain = name.removeprefix(IMPORT_PREFIX)
+        if plain in self._defined and self._target(plain).definition.kind is not Kind.ABSOLUTE:
+            message = f"{plain} is declared as an import, but is defined in the link itself"
+            self.doubts.append(Doubt(ErrorKind.UNDEFINED, "pe.import", message, name))
+            pointer = Definition(Kind.POINTER, self.symbols[plain].definition.file, plain)
+            return Target(name, pointer, "pe.import")
+        return self.symbols[name]
