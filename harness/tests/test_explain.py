@@ -3,11 +3,15 @@
 import re
 import shlex
 import sys
+from functools import partial
 
 import pytest
 from typer.testing import CliRunner
 
+from linkmodel.arch import ARCHES
 from linkspec.cli.main import app
+from linkspec.toolchain.host import gnu_tool
+from running import OTHER_CPUS, RUNTIME, cpu
 from workshop import LINKERS
 
 LAZY = """
@@ -106,6 +110,57 @@ def test_a_lazy_call_from_source_to_slot(shop, linker):
     assert re.search(r"app +0x\w+ +\d +RW +copied +GOT", story)
     assert "__libc_start_main" not in story
     assert story.endswith(f"PASS case   {linker}\n")
+
+
+PAIRS = """
+title: Pairs and stubs
+sources:
+  lib.c: int greet(void) { return 1; }
+  main.c: |
+    int greet(void), table[3] = {1, 2, 3};
+    int fake(void) { return 4; }
+    int work(void) { return greet(); }
+    int main(void) { return greet() + work() + table[2]; }
+link:
+  lib.so: -shared lib.o
+  app: -pie -z lazy main.o lib.so
+run: {exit: 8, rebind: [{at: enter work, slot: greet, to: fake}]}
+"""
+
+
+@OTHER_CPUS
+def test_the_story_on_another_cpu(shop, name):
+    story = explain(shop, PAIRS, "--arch", name)
+    shop.write({"linkspec-start.s": (RUNTIME / name / "start.s").read_text()})
+    tool = partial(gnu_tool, arch=ARCHES[name])
+    shop.run(f"{tool('gcc')} -c linkspec-start.s")
+    repeat_build(shop, story.partition("Load and run")[0])
+    chapter, image = story.partition("Link app")[2], shop.image("app")
+    assert "could not be traced" not in story
+    for terms, result in re.findall(r"(?m)^ +[^=\n]+ = (.+) = (\S+)$", chapter):
+        assert eval(terms, {"Page": lambda address: address & ~0xFFF}) == int(result, 16)
+    stores = re.findall(r"stored at (\w+).*: (.+)", chapter)
+    listed = re.findall(r"(?m)^ {6}(0x\w+)  ((?:\w\w )+)", chapter)
+    assert len(stores) > 1 < len(listed)
+    for place, code in (*stores, *listed):
+        assert image.read(int(place, 16), len(code.split())) == bytes.fromhex(code)
+    stub = re.search(r"0*(\w+) <greet@plt>:", shop.run(f"{tool('objdump')} -d app").stdout)[1]
+    assert re.search(rf"the PLT entry for greet\n +0x{stub} ", chapter)
+    assert f"; {image.plt_relocations[0].offset:#x}: the slot for greet" in chapter
+    assert f"GOT[{ARCHES[name].reserved_words.resolver}], the resolver" in chapter
+    assert "At `enter work`, app's slot for greet was pointed at fake." in story
+    assert re.search(r"JUMP_SLOT +greet +fake in app", story)
+
+
+@pytest.mark.parametrize("name", [cpu("aarch64"), cpu("riscv64")])
+def test_the_parts_of_a_split_address_add_up(shop, name):
+    story = explain(
+        shop, STATIC.replace("main.o weak", "--no-relax -z norelro main.o weak"), "--arch", name
+    )
+    parts = re.findall(r"(?s)text\S+  R_\w+  last\n.*?supplies (\S+)\n +stored at (\w+)", story)
+    page = int(parts[0][1], 16) & ~0xFFF if name == "aarch64" else 0
+    last = re.search(r"leads to (0x\w+)  last in", story)[1]
+    assert page + sum(int(part, 16) for part, _ in parts) == int(last, 16)
 
 
 def test_who_won_and_why(shop):

@@ -17,7 +17,7 @@ MAIN = """
     int (*const fixed)(void) = 0;
     int fake(void) { return 10 + (real ? real() : 0); }
     int work(void) { return price(); }
-    int main(int argc) { int first = work(); return argc > 1 ? chosen() : first + work() + total(); }"""
+    int main(int n) { int first = work(); return n > 1 ? chosen() : first + work() + total(); }"""
 SWAP = {"at": "enter work", "slot": "price", "to": "fake"}
 
 

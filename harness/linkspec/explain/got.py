@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping
 
+from linkmodel.arch.table import Arch
 from linkmodel.link.plan import Plan
 from linkspec.audit.result import Layout
 from linkspec.explain.layout import Lines, paragraph, spelled, table
 from linkspec.explain.resolution import own_targets
 from linkspec.run.trace import LAZY, Meaning, Slot, Snapshot, Trace
 
-RELOCATIONS = {"plt": "JUMP_SLOT", "got": "GLOB_DAT", "ifunc": "IRELATIVE", "word": "a word's"}
+RELOCATIONS = {"plt": "JUMP_SLOT", "got": "GLOB_DAT", "ifunc": "IRELATIVE"}
 RESERVED = {
     "dynamic": "the address of the module's dynamic section",
     "link-map": "the loader's record of the module",
@@ -32,16 +33,18 @@ class OwnSlots:
 
 
 def _holds(meaning: Meaning, name: str) -> str:
-    return str(meaning._replace(name=spelled(name)))
+    return str(meaning._replace(name=spelled(meaning.name or name)))
 
 
-def tell_got(trace: Trace, own: Mapping[str, OwnSlots]) -> Lines:
+def tell_got(trace: Trace, own: Mapping[str, OwnSlots], arch: Arch | None) -> Lines:
+    kinds = RELOCATIONS | {"word": arch.relocation_name(arch.dynamic.word) if arch else ""}
+
     def name_of(module: str, slot: Slot) -> str | None:
         return own[module].name(slot) if module in own else None
 
     def tell(snapshot: Snapshot | None) -> list[str]:
         rows = [
-            (module, hex(s.offset), RELOCATIONS[s.kind], spelled(name), _holds(s.holds, name))
+            (module, hex(s.offset), kinds[s.kind], spelled(name), _holds(s.holds, name))
             for module, got in (snapshot or {}).items()
             for s in got.slots
             if (name := name_of(module, s))

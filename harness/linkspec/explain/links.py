@@ -81,4 +81,4 @@ def _tell_output(name: str, data: bytes, plan: Plan, audit: Audit, found: Examin
     defined = (t for targets in plan.targets.values() for t in targets if t.definition.section)
     functions = {at for target in defined if (at := audit.layout.address_of(target)) is not None}
     sites = (site for section in sections for site in audit.sites(section))
-    yield from tell_stubs(sites, functions, plan, image)
+    yield from tell_stubs(sites, functions, audit.layout, plan, image)

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 
-from linkmodel.arch.table import Base, Operand, RelocationType
+from linkmodel.arch.code import Window, cpu_of
+from linkmodel.arch.table import Base, Effect, Operand, RelocationType
 from linkmodel.formats.elf import ElfFile, Section
 from linkmodel.formats.image import Image
+from linkmodel.formats.records import Relocation
 from linkmodel.link.plan import Plan
-from linkspec.audit.output import CPUS
 from linkspec.audit.result import Audit, Site
+from linkspec.explain.arithmetic import signed, tell_storing, worked
 from linkspec.explain.layout import MOST_ROWS, Lines, indented, paragraph, spelled, table
 from linkspec.explain.objects import is_of_interest
 
@@ -39,35 +41,64 @@ def tell_layout(sections: Sequence[Section], audit: Audit, plan: Plan, image: Im
             + (", which count from wherever the loader puts the file:" if moves else ":")
         )
     rows = [
-        (f"{at:#x}", section.size, load.permissions if (load := image.load_at(at)) else "", section)
-        for at, section in sorted(placed, key=lambda pair: pair[0])
+        (f"{at:#x}", _size(s, audit), load.permissions if (load := image.load_at(at)) else "", s)
+        for at, s in sorted(placed, key=lambda pair: pair[0])
     ]
     yield from table(("address", "size", "segment", "section"), rows)
 
 
+def _size(section: Section, audit: Audit) -> str:
+    moved = audit.layout.moved.get(section)
+    size = moved(section.size) if moved else section.size
+    return str(size) if size == section.size else f"{size}, from {section.size}"
+
+
 def tell_relocations(sections: Sequence[Section], audit: Audit, plan: Plan, image: Image) -> Lines:
-    sites = [(section, site) for section in sections for site in audit.sites(section)]
-    rows = [plan.arch.relocations[site.relocation.type] for _, site in sites]
+    def row(relocation: Relocation) -> RelocationType:
+        return plan.arch.relocations[relocation.type]
+
+    holes = [r for s in sections for r in s.relocations if row(r).operand is not Operand.NONE]
+    by_section = {
+        section: [s for s in audit.sites(section) if row(s.relocation).operand is not Operand.NONE]
+        for section in sections
+    }
+    sites = [(section, site) for section in sections for site in by_section[section]]
     if sites:
-        letters = [
-            text for operand, text in LETTERS.items() if operand in {r.operand for r in rows}
-        ]
-        letters.append("A is the addend")
-        if any(row.base is Base.PLACE for row in rows):
-            letters.append(
-                "P is the hole's own address. The CPU counts from the end of the instruction, "
-                "which is what a small negative addend makes up for"
-            )
-        yield from paragraph(f"Then it filled the holes. {'. '.join(letters)}.")
+        shrinks = any(section in audit.layout.moved for section in sections)
+        remarks = _remarks([(row(s.relocation), s) for _, s in sites], shrinks)
+        yield from paragraph(f"Then it filled the holes. {'. '.join(remarks)}.")
     for section, site in sites[:MOST_ROWS]:
         yield ""
-        yield f"  {section}+{site.relocation.offset:#x}  {site.type}  {spelled(site.symbol)}"
-        yield from indented(_tell_site(section, site, plan, image), 3)
-    if unshown := sum(len(section.relocations) for section in sections) - len(sites[:MOST_ROWS]):
+        name = spelled(site.symbol).strip()
+        yield f"  {section}+{site.relocation.offset:#x}  {site.type}  {name}"
+        yield from indented(_tell_site(section, site, by_section[section], plan, image), 3)
+    if (unshown := len(holes) - len(sites[:MOST_ROWS])) > 0:
         yield from ("", f"  ({unshown} more not shown)")
 
 
-def _tell_site(section: Section, site: Site, plan: Plan, image: Image) -> Lines:
+def _remarks(sites: Sequence[tuple[RelocationType, Site]], shrinks: bool) -> Lines:
+    operands, bases = {row.operand for row, _ in sites}, {row.base for row, _ in sites}
+    operands |= {Operand.GOT} if bases & {Base.GOT, Base.GOT_PAGE} else set()
+    yield from (text for operand, text in LETTERS.items() if operand in operands)
+    yield "A is the addend"
+    if bases & {Base.PLACE, Base.PAGE}:
+        yield "P is the hole's own address"
+    if any(r.base is Base.PLACE and s.instruction and not r.immediate for r, s in sites):
+        yield (
+            "The CPU counts from the end of the instruction, "
+            "which is what a small negative addend makes up for"
+        )
+    if bases & {Base.PAGE, Base.GOT_PAGE}:
+        yield "Page(x) is x rounded down to 4 KiB"
+    if any(row.is_part and row.effect is Effect.SET for row, _ in sites):
+        yield "No instruction has room for a whole address, so several supply parts that add up"
+    if shrinks:
+        yield "Where a shorter form will do, the linker may delete bytes, and the rest moves up"
+
+
+def _tell_site(
+    section: Section, site: Site, others: Sequence[Site], plan: Plan, image: Image
+) -> Lines:
     row = plan.arch.relocations[site.relocation.type]
     if site.operand is None and site.symbol == plan.arch.tls_get_addr and not site.chain:
         yield "this call was part of the sequence above, and went when that was rewritten"
@@ -82,46 +113,53 @@ def _tell_site(section: Section, site: Site, plan: Plan, image: Image) -> Lines:
         yield f"left to the loader: {kind} has it store {value} at {site.place:#x}"
     elif site.place in image.relr:
         yield f"left to the loader: DT_RELR has it add the load address to {site.field:#x}"
-    elif site.operand is None and _is_rewritten(section, site, image):
+    elif _is_rewritten(section, site, plan, image):
         yield "relaxed: the linker rewrote the instruction, so the formula no longer applies"
         yield f"was:  {_as_compiled(section, site, plan)}"
-    elif site.operand is None:
-        yield f"{row.formula}: it holds {signed(site.field)}, which could not be traced"
+    elif row.effect is not Effect.SET:
+        yield f"{row.formula}: one term of a distance, which comes to {signed(site.field)} in all"
     elif row.size:
-        yield arithmetic(site, row)
-        stored = image.read(site.place, row.size).hex(" ")
-        yield f"stored at {site.place:#x}, low byte first: {stored}"
+        yield from _tell_sum(section, site, others, plan, image)
     if site.instruction:
         yield f"code: {site.instruction}"
     for number, step in enumerate(site.chain):
         yield f"{'      ->' if number else 'leads to'} {step}"
 
 
-def _as_compiled(section: Section, site: Site, plan: Plan) -> str:
-    cpu, offset = CPUS[plan.arch.name], site.relocation.offset
+def _tell_sum(
+    section: Section, site: Site, others: Sequence[Site], plan: Plan, image: Image
+) -> Lines:
+    rows, bits = plan.arch.relocations, 8 * plan.arch.word_size
+    row = rows[site.relocation.type]
+    equation, stored = worked(site, row, bits), image.read(site.place, row.size)
+    if row.operand is Operand.PAIRED:
+        label = plan.live[section].symbols[site.relocation.symbol].value
+        first = next((other for other in others if other.relocation.offset == label), None)
+        if first and (equation := worked(first, rows[first.relocation.type], bits)):
+            equation = f"the result for {section}+{label:#x} was {equation[1]:#x}", equation[1]
+    if equation and row.encode(equation[1], stored) == stored:
+        yield from (equation[0], *tell_storing(row, site.place, stored))
+    else:
+        yield f"{row.formula}: it holds {signed(site.field)}, which could not be traced"
+
+
+def _window(section: Section, site: Site, plan: Plan) -> Window | None:
     relocations = sorted(section.relocations)
-    window = cpu.window(section.data, relocations, relocations.index(site.relocation))
-    start, end = window[:2] if window else cpu.instruction_span(section, 0, offset)
+    return cpu_of(plan.arch).window(section.data, relocations, relocations.index(site.relocation))
+
+
+def _as_compiled(section: Section, site: Site, plan: Plan) -> str:
+    cpu, window = cpu_of(plan.arch), _window(section, site, plan)
+    start, end = window[:2] if window else cpu.instruction_span(section, 0, site.relocation.offset)
     return cpu.disassemble(section.data[start:end], start, "hole")
 
 
-def _is_rewritten(section: Section, site: Site, image: Image) -> bool:
-    """The bytes just before a field say which instruction it belongs to."""
-    offset = site.relocation.offset
-    start, end = max(offset - 3, 0), offset + (site.field == 0)
-    return image.read(site.place + start - offset, end - start) != section.data[start:end]
-
-
-def signed(value: int) -> str:
-    value = (value + 2**63) % 2**64 - 2**63
-    return f"({value:#x})" if value < 0 else f"{value:#x}"
-
-
-def arithmetic(site: Site, row: RelocationType) -> str:
-    assert site.operand is not None
-    addend, result = site.relocation.addend, row.decode(row.encode(site.field))
-    terms = f"{signed(site.operand)} + {signed(addend)}"
-    if row.base is not Base.ZERO:
-        base = site.place if row.base is Base.PLACE else site.operand + addend - result
-        terms += f" - {signed(base)}"
-    return f"{row.formula} = {terms} = {signed(result).strip('()')}"
+def _is_rewritten(section: Section, site: Site, plan: Plan, image: Image) -> bool:
+    """Something other than its fields has changed."""
+    if (window := _window(section, site, plan)) is None:
+        return False
+    old, (start, end) = section.data[window.start : window.end], site.span
+    if end - start != len(old):
+        return True
+    new = image.read(start, len(old))
+    return bool((int.from_bytes(old, "little") ^ int.from_bytes(new, "little")) & window.opcodes)

@@ -3,6 +3,7 @@
 from linkspec.explain.got import OwnSlots, tell_got
 from linkspec.explain.layout import Lines, command, indented, paragraph, shortened, table
 from linkspec.judge.examine import Examination
+from linkspec.run.got_facts import moment_of
 from linkspec.run.pages_table import page_table
 from linkspec.run.subject import ABSENT, CannotReplace, Subject, launching, loaded_files
 from linkspec.run.trace import Trace
@@ -36,11 +37,12 @@ def tell_run(found: Examination, run: Run, trace: Trace) -> Lines:
         for module, file in loaded_files(run, subject).items()
         if file in found.audits
     }
-    yield from tell_got(trace, own)
+    yield from tell_got(trace, own, next((plan.arch for plan in found.plans.values()), None))
+    yield from _tell_rebinding(run, trace, program)
     yield from tell_ending(trace, found.build)
     try:
         with launching(run, subject) as launch:
-            pages = page_table(launch)
+            pages = [] if run.rebind else page_table(launch)  # That run would rebind nothing.
     except CannotReplace:
         return
     if pages:
@@ -53,6 +55,19 @@ def tell_run(found: Examination, run: Run, trace: Trace) -> Lines:
         states = {str(page.state) for page in pages}
         yield ""
         yield from (f"  {state}: {text}" for state, text in PAGE_STATES.items() if state in states)
+
+
+def _tell_rebinding(run: Run, trace: Trace, program: str) -> Lines:
+    for number, outcome in trace.rebound.items():
+        stated = run.rebind[number]
+        slot = f"{stated.of or program}'s slot for {stated.slot}"
+        kept = f", and {stated.keep} was given the original" if stated.keep else ""
+        told = {
+            "done": f"{slot} was pointed at {stated.to}{kept}",
+            "refused": f"{slot} could not be pointed at {stated.to}: its page is read-only",
+        }
+        what = told.get(outcome, f"{slot} was not rebound: there is {outcome}")
+        yield from paragraph(f"At `{moment_of(stated)}`, {what}.")
 
 
 def tell_ending(trace: Trace, build: Build) -> Lines:

@@ -2,27 +2,28 @@
 
 from collections.abc import Iterable
 
+from linkmodel.arch.table import Operand
 from linkmodel.formats.abi import DT
 from linkmodel.formats.image import Image
 from linkmodel.link.plan import Plan
-from linkspec.audit.result import Site
-from linkspec.explain import x86_64
+from linkspec.audit.result import Layout, Site
+from linkspec.explain.code import Line, Reader
 from linkspec.explain.layout import Lines, columns, indented, paragraph, spelled
-from linkspec.explain.x86_64 import Instruction
 from linkspec.run.slots import Place, places
 
-DECODERS = {"x86_64": x86_64.until_jump}
-LONGEST_STUB = 32
 MOST_STUBS = 8
 
 
-def tell_stubs(sites: Iterable[Site], calls_itself: set[int], plan: Plan, image: Image) -> Lines:
+def tell_stubs(
+    sites: Iterable[Site], calls_itself: set[int], layout: Layout, plan: Plan, image: Image
+) -> Lines:
     """`calls_itself` has the addresses of real functions, which may also just jump."""
-    slots, stubs = places(image), []
-    for address, name in {site.operand: site.symbol for site in sites}.items():
-        code = [] if address is None or address in calls_itself else _code(address, plan, image)
-        if code and not code[-1].jumps_directly and code[-1].refers_to in slots:
-            stubs.append((code, slots[code[-1].refers_to]._replace(name=name)))
+    slots, stubs, reader = places(image), [], Reader(plan, image)
+    for address, name in {_destination(s, plan, reader): s.symbol for s in sites}.items():
+        if address is not None and address not in calls_itself:
+            slot = slots.get(layout.stub_slot(address) or 0)
+            if slot and (code := reader.until_jump(address)):
+                stubs.append((code, slot._replace(name=name)))
     if not stubs:
         return
     yield from paragraph(
@@ -35,19 +36,19 @@ def tell_stubs(sites: Iterable[Site], calls_itself: set[int], plan: Plan, image:
     for code, slot in stubs[:MOST_STUBS]:
         yield from ("", f"  the PLT entry for {spelled(slot.name)}", *_listing(code, labels))
         if slot.kind == "plt" and not image.binds_now:
-            yield from _tell_lazy_path(slot, plan, image, labels, shown)
+            yield from _tell_lazy_path(slot, reader, labels, shown)
         else:
             yield "    the loader fills this slot before the program starts"
     if len(stubs) > MOST_STUBS:
         yield from ("", f"  ({len(stubs) - MOST_STUBS} more)")
 
 
-def _code(address: int, plan: Plan, image: Image) -> list[Instruction]:
-    load = image.load_at(address)
-    if load is None or "X" not in load.permissions or plan.arch.name not in DECODERS:
-        return []
-    code = image.read(address, min(LONGEST_STUB, load.end - address))
-    return DECODERS[plan.arch.name](code, address)
+def _destination(site: Site, plan: Plan, reader: Reader) -> int | None:
+    """A call that was shortened has no operand, but still says where it goes."""
+    is_call = plan.arch.relocations[site.relocation.type].operand is Operand.CALL
+    if site.operand is None and is_call and (code := reader.until_jump(site.span[0])):
+        return code[-1].refers_to if code[-1].address < site.span[1] else None
+    return site.operand
 
 
 def _labels(plan: Plan, image: Image) -> dict[int, str]:
@@ -60,7 +61,7 @@ def _labels(plan: Plan, image: Image) -> dict[int, str]:
     return labels
 
 
-def _listing(code: list[Instruction], labels: dict[int, str]) -> list[str]:
+def _listing(code: list[Line], labels: dict[int, str]) -> list[str]:
     def remark(target: int | None) -> str:
         return f"; {target:#x}: {labels[target]}" if target in labels and target else ""
 
@@ -68,16 +69,15 @@ def _listing(code: list[Instruction], labels: dict[int, str]) -> list[str]:
     return indented(columns(rows), 3)
 
 
-def _tell_lazy_path(
-    slot: Place, plan: Plan, image: Image, labels: dict[int, str], shown: set[int]
-) -> Lines:
+def _tell_lazy_path(slot: Place, reader: Reader, labels: dict[int, str], shown: set[int]) -> Lines:
+    image = reader.image
     index = next((n for n, r in enumerate(image.plt_relocations) if r.offset == slot.offset), None)
     address = image.word(slot.offset)
     yield (
         f"    until it is bound the slot holds {address:#x}, "
         f"which asks the resolver to carry out PLT relocation {index}"
     )
-    while code := _code(address, plan, image):
+    while code := reader.until_jump(address):
         if address in shown:
             yield f"      {address:#x}  as above"
             return
