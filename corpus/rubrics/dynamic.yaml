@@ -1,6 +1,7 @@
 # yaml-language-server: $schema=rubric.schema.json
 format: 1
 title: A dynamic linker
+arch: x86_64
 
 # Some distributions' compilers add unwind tables and property notes. Here none does.
 cc: gcc -Wa,-mx86-used-note=no

@@ -3,15 +3,34 @@ format: 1
 title: A static linker
 
 # Some distributions' compilers add unwind tables and property notes. Here none does.
-cc: gcc -Wa,-mx86-used-note=no
 cflags: -fno-asynchronous-unwind-tables -fno-unwind-tables -fcf-protection=none -fno-ident
+cpus:
+  x86_64:
+    cc: gcc -Wa,-mx86-used-note=no
+    handout: {relocations: [R_X86_64_64, R_X86_64_PC32, R_X86_64_PLT32, R_X86_64_32, R_X86_64_32S]}
+  i386:
+    cc: gcc -Wa,-mx86-used-note=no
+    handout: {relocations: [R_386_32, R_386_PC32, R_386_16]}
+  aarch64:
+    cflags: -mbranch-protection=none
+    handout:
+      relocations:
+        [R_AARCH64_ABS64, R_AARCH64_CALL26, R_AARCH64_ADR_PREL_PG_HI21, R_AARCH64_ADD_ABS_LO12_NC,
+         R_AARCH64_MOVW_UABS_G0]
+  riscv64:
+    # Nothing is left to relax, so no program needs gp.
+    cc: gcc -mno-relax -Wa,--defsym,WITHOUT_GP=1
+    cflags: -mcmodel=medlow -msmall-data-limit=0
+    handout:
+      relocations:
+        [R_RISCV_64, R_RISCV_CALL*, R_RISCV_HI20, R_RISCV_LO12_I, R_RISCV_LO12_S, R_RISCV_BRANCH,
+         R_RISCV_JAL, R_RISCV_RVC_BRANCH, R_RISCV_RVC_JUMP]
 
 # A fault that would show in most outputs is marked only where `enforce` says.
 ignore: [table.*, layout.alignment, resolution.common-alignment, structure.stack]
 
 handout:
   options: [-o]
-  relocations: [R_X86_64_64, R_X86_64_PC32, R_X86_64_PLT32, R_X86_64_32, R_X86_64_32S]
   sections: [.text, .data, .bss, .rodata]
 
 stages:

@@ -19,6 +19,7 @@ static inline __attribute__((always_inline)) void system_call(long number, long 
 #else
 
 #define R_NONE R_AARCH64_NONE
+#define NARROW_BITS 16
 
 .macro constant register, value
   movz \register, (\value) & 0xffff
@@ -52,6 +53,10 @@ static inline __attribute__((always_inline)) void system_call(long number, long 
 .macro near_address place
   adrp x0, \place
   add x0, x0, :lo12:\place
+.endm
+
+.macro narrow_address name
+  movz x0, :abs_g0:\name
 .endm
 
 .macro slot_address name

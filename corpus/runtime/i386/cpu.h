@@ -16,6 +16,7 @@ static inline __attribute__((always_inline)) void system_call(long number, long 
 #else
 
 #define R_NONE R_386_NONE
+#define NARROW_BITS 16
 
 .macro find_got register
   call .Lhere\@
@@ -49,6 +50,11 @@ static inline __attribute__((always_inline)) void system_call(long number, long 
   call .Lhere\@
 .Lhere\@: pop %eax
   add $\place-.Lhere\@, %eax
+.endm
+
+.macro narrow_address name
+  xor %eax, %eax
+  mov $\name, %ax
 .endm
 
 .macro slot_address name

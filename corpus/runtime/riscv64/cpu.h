@@ -18,6 +18,7 @@ static inline __attribute__((always_inline)) void system_call(long number, long 
 #else
 
 #define R_NONE R_RISCV_NONE
+#define NARROW_BITS 31
 
 .macro result number
   li a0, \number
@@ -43,6 +44,11 @@ static inline __attribute__((always_inline)) void system_call(long number, long 
 
 .macro near_address place
   lla a0, \place
+.endm
+
+.macro narrow_address name
+  lui a0, %hi(\name)
+  addi a0, a0, %lo(\name)
 .endm
 
 .macro slot_address name

@@ -2,13 +2,15 @@
 # It has one section and nothing to relax, so that the simplest linker can link it.
 
 	.option	norelax			# Or the linker would load gp by way of gp.
-	.weak	__global_pointer$	# A linker that never uses gp need not define this.
 
 	.text
 	.globl	_start
 	.type	_start, @function
 _start:
+	.ifndef	WITHOUT_GP
+	.weak	__global_pointer$	# A linker that never uses gp need not define this.
 	lla	gp, __global_pointer$	# Relaxed code reaches small data from here.
+	.endif
 	li	fp, 0			# The outermost frame.
 	ld	a0, 0(sp)		# The kernel leaves argc, argv, a null and envp on the stack.
 	addi	a1, sp, 8

@@ -15,6 +15,7 @@ static inline __attribute__((always_inline)) void system_call(long number, long 
 #else
 
 #define R_NONE R_X86_64_NONE
+#define NARROW_BITS 32
 
 .macro result number
   mov $\number, %eax
@@ -41,6 +42,10 @@ static inline __attribute__((always_inline)) void system_call(long number, long 
 
 .macro near_address place
   lea \place(%rip), %rax
+.endm
+
+.macro narrow_address name
+  mov $\name, %eax
 .endm
 
 .macro slot_address name

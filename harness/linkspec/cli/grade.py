@@ -30,6 +30,10 @@ def grade(
             help="Programs, scripts or folders. With none, check the rubric and print its handout.",
         ),
     ] = None,
+    arch: Annotated[
+        str | None,
+        typer.Option(metavar="CPU", help="The CPU to link for. Default: the rubric's, or ours."),
+    ] = None,
     out: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="Write marks and pages here, or go on from here."),
@@ -78,7 +82,7 @@ def grade(
         refuse("--deadline takes a number of seconds")
     terminal, mechanism = Terminal(), confinement.value if confinement else None
     try:
-        assignment = load_rubric(rubric).only(keywords or [""])
+        assignment = load_rubric(rubric, arch).only(keywords or [""])
         if not assignment.entries:
             refuse(f"no case of {rubric} has such an id")
         sitting = Sitting(assignment, jobs or usable_cores(), terminal.say)

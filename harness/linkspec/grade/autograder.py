@@ -11,6 +11,7 @@ from pathlib import Path
 
 import linkmodel
 import linkspec
+from linkmodel.arch import ARCHES
 from linkspec.grade.qualify import Qualified
 from linkspec.grade.rubric import Assignment, Entry
 from linkspec.shipped import CORPUS, SPECS
@@ -25,6 +26,7 @@ export DEBIAN_FRONTEND=noninteractive
 apt-get update
 # Add here whatever else the submissions are built with.
 apt-get install -y --no-install-recommends gcc g++ libc6-dev make bubblewrap python3 python3-venv
+command -v {triple}-gcc || apt-get install -y gcc-{package}
 cd /autograder
 # The image's own Python may be too old for linkspec. uv then fetches another.
 python3 -m venv bootstrap
@@ -54,10 +56,11 @@ def autograder_zip(
     place = f"rubric/{assignment.files[-1].name}"
     rubric = shlex.quote(f"source/{place}")
     if not assignment.is_own:
-        rubric = assignment.name
+        rubric = f"{assignment.name} --arch {assignment.rubric.arch}"
+    triple = ARCHES[assignment.rubric.arch].triple
     needed = (line for line in requires("linkspec") or () if "extra ==" not in line)
     scripts = {
-        "setup.sh": _SETUP.format(rubric=rubric),
+        "setup.sh": _SETUP.format(rubric=rubric, triple=triple, package=triple.replace("_", "-")),
         "run_autograder": _RUN.format(rubric=rubric, deadline=_DEADLINE_SECONDS, options=options),
     }
     files = {name: text.encode() for name, text in scripts.items()}

@@ -19,10 +19,10 @@ from pydantic import (
     model_validator,
 )
 
-from linkmodel.arch import ARCHES
 from linkmodel.link.dialect import CHOICES
 from linkspec.rules import RULES
 from linkspec.spec.address import split_address, without_suffix
+from linkspec.spec.file_facts import ArchName
 from linkspec.spec.names import FileName
 from linkspec.spec.values import (
     NOT_EMPTY,
@@ -39,6 +39,7 @@ from linkspec.spec.values import (
     one_or_more,
     unknown,
 )
+from linkspec.toolchain.host import HOST_ARCH
 
 FORMAT = 1
 
@@ -166,6 +167,15 @@ class Promise(Record):
     options: NameList | None = None
 
 
+class ForCpu(Record):
+    """What a rubric says for one CPU only."""
+
+    cc: Name = "gcc"
+    cflags: Words = ()
+    """They follow the rubric's own."""
+    handout: Promise = Field(default_factory=Promise)
+
+
 class Rubric(Record):
     """Stages of cases with their points, and how a submission is built and called."""
 
@@ -177,7 +187,9 @@ class Rubric(Record):
     """Stages, cases or patterns to leave out."""
     hide: NameList = ()
     """Stages, cases or patterns to make hidden."""
-    arch: Annotated[str, one_of("CPU", ARCHES), enum_schema(ARCHES)] = "x86_64"
+    arch: ArchName = Field(default_factory=lambda: HOST_ARCH)
+    """Default: this machine's. `--arch` overrules it."""
+    cpus: dict[ArchName, ForCpu] = {}
     cc: Name = "gcc"
     cflags: Words = ()
     """For every source, before a spec's own."""

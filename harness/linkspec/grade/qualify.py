@@ -32,6 +32,7 @@ from linkspec.spec.format import FileFacts, Spec
 from linkspec.spec.load import load_spec
 from linkspec.toolchain.build import BuildError, MissingTool, make_archive, prepare
 from linkspec.toolchain.compiler import Compiler, run_compiler
+from linkspec.toolchain.host import gnu_package, gnu_tool
 from linkspec.toolchain.linker import Linker, ModelLinker
 from linkspec.toolchain.store import digest, digest_bytes
 
@@ -53,7 +54,7 @@ def find_gnu_ld(compiler: Compiler) -> Linker:
     asked = run_compiler([*compiler.argv, "-print-prog-name=ld.bfd"], Path("/"))
     program = shutil.which(os.fsdecode(asked.stdout).strip())
     if program is None:
-        raise MissingTool("ld.bfd", "binutils")
+        raise MissingTool(gnu_tool("ld.bfd", compiler.arch), gnu_package("binutils", compiler.arch))
     return Linker("GNU ld", (program,), seconds=60)
 
 
@@ -100,7 +101,8 @@ def _make_exercise(
         raise _Unfair(f"the spec is for {', '.join(spec.arch)}")
     spec = _without_table_facts(spec, ignored)
     spec = spec.model_copy(update={"cflags": (*assignment.rubric.cflags, *spec.cflags)})
-    build = prepare(spec, folder / "build", compiler)
+    # A student's linker serves one CPU, and is called in the same way on every machine.
+    build = prepare(spec, folder / "build", compiler, names_cpu=False)
     links = [step.output for step in build.steps if not step.is_archive]
     if set(entry.given) != set(links[: len(entry.given)]) or len(entry.given) >= len(links):
         raise _Unfair(f"`given` must name the first of {', '.join(links)}, and leave one to make")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from linkspec.grade.format import Case, Rubric, Stage
+from linkspec.grade.format import Case, ForCpu, Rubric, Stage
 from linkspec.rules import RULES
 from linkspec.shipped import CORPUS
 from linkspec.spec.address import split_address, without_suffix
@@ -82,12 +82,12 @@ class Assignment:
         return replace(self, entries=tuple(e for e in self.entries if e.id in wanted))
 
 
-def load_rubric(name: str) -> Assignment:
-    """Raises SpecError."""
+def load_rubric(name: str, arch: str | None = None) -> Assignment:
+    """`arch` overrules the rubric's own CPU. Raises SpecError."""
     path = _find(name, Path())
     if path is None:
         raise SpecError(Problem(Path(name), 1, _not_found(name)))
-    return replace(_load(path, _LONGEST_CHAIN), name=name)
+    return replace(_load(path, _LONGEST_CHAIN, arch), name=name)
 
 
 def _find(name: str, folder: Path) -> Path | None:
@@ -105,9 +105,11 @@ def _not_found(name: str) -> str:
     return f"there is no such file as {name}; the shipped rubrics are {', '.join(_shipped())}"
 
 
-def _load(path: Path, depth: int) -> Assignment:
+def _load(path: Path, depth: int, arch: str | None) -> Assignment:
     document = read_document(path, read_text(path))
-    own = rubric = validate(Rubric, document.data, path, document)
+    own = validate(Rubric, document.data, path, document)
+    arch = arch or (own.arch if "arch" in own.model_fields_set else None)
+    rubric = _for_cpu(own, arch or own.arch)
     entries: list[Entry] = []
     files: tuple[Path, ...] = ()
     if own.extends:
@@ -115,8 +117,9 @@ def _load(path: Path, depth: int) -> Assignment:
         if found is None or not depth:
             why = "rubrics extend each other in a circle" if found else _not_found(own.extends)
             raise refusal(path, document, [(("extends",), why)])
-        base = _load(found, depth - 1)
-        rubric, entries, files = _merge(base.rubric, own), list(base.entries), base.files
+        base = _load(found, depth - 1, arch)
+        rubric = _merge(base.rubric, _for_cpu(own, base.rubric.arch))
+        entries, files = list(base.entries), base.files
     reader = _Reader(path, document, entries)
     for name, stage in own.stages.items():
         for number, case in enumerate(stage.cases):
@@ -130,7 +133,16 @@ def _load(path: Path, depth: int) -> Assignment:
     return Assignment(str(path), rubric, tuple(reader.entries), (*files, path))
 
 
-def _merge(base: Rubric, own: Rubric) -> Rubric:
+def _for_cpu(rubric: Rubric, arch: str) -> Rubric:
+    """Each file is read for the CPU first, so that what extends it has the last word."""
+    if special := rubric.cpus.get(arch):
+        if special.cflags:
+            special = special.model_copy(update={"cflags": rubric.cflags + special.cflags})
+        rubric = _merge(rubric, special)
+    return rubric.model_copy(update={"arch": arch, "cpus": {}})
+
+
+def _merge(base: Rubric, own: Rubric | ForCpu) -> Rubric:
     update = {key: getattr(own, key) for key in own.model_fields_set}
     for key, new in update.items():
         old = getattr(base, key)

@@ -22,6 +22,7 @@ from linkspec.grade.submissions import Submission
 from linkspec.judge.workers import Lost, Workers
 from linkspec.spec.errors import Problem, SpecError
 from linkspec.toolchain.compiler import find_compiler
+from linkspec.toolchain.errors import BuildError
 
 _SECONDS_TO_QUALIFY_A_CASE = 600
 
@@ -51,6 +52,8 @@ class Sitting:
     def __post_init__(self) -> None:
         """Raises MissingTool or BuildError."""
         rubric = self.assignment.rubric
+        if rubric.arch not in ARCHES:
+            raise BuildError(f"the CPU must be one of {', '.join(ARCHES)}, not {rubric.arch}")
         self.compiler = find_compiler(rubric.cc, ARCHES[rubric.arch])
         self._gnu = find_gnu_ld(self.compiler)
         load_reader()  # Once, not in each worker.

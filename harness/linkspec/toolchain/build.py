@@ -56,8 +56,10 @@ class Build:
     """The spec's sources, objects and outputs, as against the runtime's files."""
 
 
-def prepare(spec: Spec, folder: Path, compiler: Compiler) -> Build:
-    """Raises MissingTool or BuildError. No link is made, and no archive."""
+def prepare(spec: Spec, folder: Path, compiler: Compiler, *, names_cpu: bool = True) -> Build:
+    """Raises MissingTool or BuildError. No link is made, and no archive.
+
+    With `names_cpu`, a link for another CPU than the host's gets `-m`."""
     if spec.loader == "musl" and compiler.arch_name != HOST_ARCH:
         raise MissingTool(f"musl for {compiler.arch_name}", "musl, on a machine with that CPU")
     if (spec.loader, spec.runtime) == ("musl", "libc"):
@@ -66,7 +68,10 @@ def prepare(spec: Spec, folder: Path, compiler: Compiler) -> Build:
         raise MissingTool("the C++ compiler (g++, cc1plus)", gnu_package("g++", compiler.arch))
     files = _lay_sources(spec, folder)
     usage = step_usage(spec, folder)
-    steps = tuple(make_step(spec, output, used, compiler) for output, used in usage.items())
+    steps = tuple(
+        make_step(spec, output, used, compiler, names_cpu=names_cpu)
+        for output, used in usage.items()
+    )
     compilations = []
     if any(START_OBJECT in step.arguments for step in steps):
         compilations.append(_compile_start(folder, compiler))

@@ -26,7 +26,9 @@ class Step:
     """As the spec wrote them."""
 
 
-def make_step(spec: Spec, output: str, usage: Usage, compiler: Compiler) -> Step:
+def make_step(
+    spec: Spec, output: str, usage: Usage, compiler: Compiler, *, names_cpu: bool = True
+) -> Step:
     own = spec.steps[output]
     if usage.command is None:
         _find_ar()
@@ -34,7 +36,7 @@ def make_step(spec: Spec, output: str, usage: Usage, compiler: Compiler) -> Step
     command = usage.command
     static = _is_static(own)
     options = ["-o", output]
-    if compiler.arch_name != HOST_ARCH and command.emulation is None:
+    if names_cpu and compiler.arch_name != HOST_ARCH and command.emulation is None:
         options += ["-m", compiler.arch.emulation]
     is_dynamic = command.output is Output.PIE or usage.uses_library or spec.runtime == "libc"
     has_chosen = command.interpreter is not None or command.no_interpreter

@@ -9,13 +9,21 @@ vary:
 sources:
   main.c: |
     int compute(void);
-    extern __attribute__((weak)) int optional;
-    int main(void) { return compute() == A && !&optional ? 42 : 1; }
+    void *where(void);
+    int main(void) { return compute() == A && !where() ? 42 : 1; }
+  where.S: |
+    #include "linkspec-cpu.h"
+    .globl where
+    .weak optional
+    where:
+      narrow_address optional
+      ret
+    .section .note.GNU-stack, "", @progbits
   a.c: |
     int compute(void) { return A; }
   b.c: |
     int optional = B;
 link:
   libparts.a: INPUTS
-  app: main.o libparts.a
+  app: main.o where.o libparts.a
 run: {exit: 42}

@@ -1,4 +1,4 @@
-title: A relocation's addend is not always -4
+title: A relocation's addend picks a place within a variable
 rule: relocation.value
 vary:
   names: [pair]

@@ -1,4 +1,4 @@
-title: Code takes a variable's address (R_X86_64_32)
+title: Code takes a variable's address
 rule: relocation.value
 vary:
   names: [level, fetch]

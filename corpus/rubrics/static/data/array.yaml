@@ -1,4 +1,4 @@
-title: Code indexes an array (R_X86_64_32S)
+title: Code indexes an array
 rule: relocation.value
 vary:
   names: [table]

@@ -1,4 +1,4 @@
-title: Code reads an initialised variable (R_X86_64_PC32)
+title: Code reads an initialised variable
 rule: relocation.value
 vary:
   names: [level]

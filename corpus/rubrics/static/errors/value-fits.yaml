@@ -1,20 +1,22 @@
-title: An absolute symbol of 32 bits fits R_X86_64_32
+title: An absolute symbol that takes all the bits of a narrow field fits it
 rule: relocation.value
-arch: [x86_64]
 vary:
   names: [limit]
   numbers:
-    NUMBER: 0x80000000..0xffffffff
-    STATUS: NUMBER % 256
+    NUMBER: 0x80000000..0xfff00000
 sources:
-  main.s: |
+  main.S: |
+    #include "linkspec-cpu.h"
     .globl main
     main:
-      mov $limit, %eax
+      narrow_address limit
+      equals NUMBER>>(32-NARROW_BITS)
+      add_result 41
       ret
     .section .note.GNU-stack, "", @progbits
-  part.s: |
+  part.S: |
+    #include "linkspec-cpu.h"
     .globl limit
-    limit = NUMBER
+    limit = NUMBER>>(32-NARROW_BITS)
     .section .note.GNU-stack, "", @progbits
-run: {exit: STATUS}
+run: {exit: 42}

@@ -1,20 +1,23 @@
-title: A value of 33 bits does not fit R_X86_64_32
+title: A value with one bit too many does not fit a narrow field
 rule: relocation.overflow
-arch: [x86_64]
 vary:
   names: [limit]
   numbers:
     NUMBER: 0x100000000..0x1ffffffff
 sources:
-  main.s: |
+  main.S: |
+    #include "linkspec-cpu.h"
     .globl main
     main:
-      mov $limit, %eax
+      narrow_address limit
+      equals NUMBER>>(32-NARROW_BITS)
+      add_result 41
       ret
     .section .note.GNU-stack, "", @progbits
-  part.s: |
+  part.S: |
+    #include "linkspec-cpu.h"
     .globl limit
-    limit = NUMBER
+    limit = NUMBER>>(32-NARROW_BITS)
     .section .note.GNU-stack, "", @progbits
 expect:
   app:

@@ -1,6 +1,5 @@
 title: A program starts at _start, wherever that is
 rule: structure.entry
-arch: [x86_64]
 runtime: none
 vary:
   numbers:
@@ -8,12 +7,11 @@ vary:
     STATUS: A % 256
     LENGTH: 10..200
 sources:
-  only.s: |
+  only.S: |
+    #include "linkspec-cpu.h"
     .globl _start
-      .fill LENGTH, 1, 0xcc
+      .rept LENGTH; trap; .endr
     _start:
-      mov $A, %edi
-      mov $231, %eax
-      syscall
+      exit_with A
     .section .note.GNU-stack, "", @progbits
 run: {exit: STATUS}

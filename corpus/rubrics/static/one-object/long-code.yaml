@@ -1,6 +1,5 @@
 title: Code that is longer than a page is loaded whole
 rule: layout.contents
-arch: [x86_64]
 runtime: none
 vary:
   numbers:
@@ -8,14 +7,11 @@ vary:
     STATUS: A % 256
     LENGTH: 9000..12000
 sources:
-  only.s: |
+  only.S: |
+    #include "linkspec-cpu.h"
     .globl _start
     _start:
-      jmp 1f
-      .fill LENGTH, 1, 0xcc
-    1:
-      mov $A, %edi
-      mov $231, %eax
-      syscall
+      .rept LENGTH; nop; .endr
+      exit_with A
     .section .note.GNU-stack, "", @progbits
 run: {exit: STATUS}

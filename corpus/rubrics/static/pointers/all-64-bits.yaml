@@ -1,4 +1,4 @@
-title: All eight bytes of a pointer are written
+title: All the bytes of a pointer are written
 rule: relocation.value
 vary:
   names: [level, near, far]
@@ -9,6 +9,6 @@ sources:
   main.c: |
     int level = A;
     char *near = (char *)&level;
-    char *far = (char *)&level + DISTANCE;
-    int main(void) { return (long)far - (long)near == DISTANCE ? 42 : 1; }
+    char *far = (char *)&level + (long)DISTANCE;
+    int main(void) { return (long)far - (long)near == (long)DISTANCE ? 42 : 1; }
 run: {exit: 42}

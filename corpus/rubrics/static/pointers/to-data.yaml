@@ -1,4 +1,4 @@
-title: A pointer in .data is relocated (R_X86_64_64)
+title: A pointer in .data is relocated
 rule: relocation.value
 vary:
   names: [level, place]

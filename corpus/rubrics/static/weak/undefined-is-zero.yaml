@@ -7,6 +7,14 @@ vary:
     STATUS: A % 256
 sources:
   main.c: |
-    extern __attribute__((weak)) int missing;
-    int main(void) { return &missing ? A + 1 : A; }
+    void *where(void);
+    int main(void) { return where() ? A + 1 : A; }
+  where.S: |
+    #include "linkspec-cpu.h"
+    .globl where
+    .weak missing
+    where:
+      narrow_address missing
+      ret
+    .section .note.GNU-stack, "", @progbits
 run: {exit: STATUS}
