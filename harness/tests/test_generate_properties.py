@@ -9,9 +9,10 @@ from hypothesis import HealthCheck, Phase, given, seed, settings
 
 from fuzzing import bench_for, scenarios_of
 from linkmodel.formats.abi import SHT
+from linkmodel.formats.elf_class import class_of
 from linkmodel.formats.image import read_image
 from linkmodel.formats.read_elf import read_elf
-from linkmodel.formats.records import SHDR, SectionHeader
+from linkmodel.formats.records import SectionHeader
 from linkmodel.formats.write_elf import write_elf
 from linkmodel.link.dialect import pinned
 from linkspec.generate.assemble import assemble
@@ -65,8 +66,11 @@ def test_the_models_output_survives_a_write_and_a_read(model, scenario):
 
 def rewritten(name, data):
     file = read_elf(name, data)
-    headers = [SectionHeader._make(row) for row in SHDR.iter_unpack(data[file.header.shoff :])]
+    elf = class_of(file.header)
+    headers = [SectionHeader._make(row) for row in elf.shdr.iter_unpack(data[file.header.shoff :])]
     written = write_elf(
+        elf=elf,
+        flags=file.header.flags,
         file_type=file.header.type,
         machine=file.header.machine,
         entry=file.header.entry,

@@ -11,11 +11,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
+from importlib.util import find_spec, module_from_spec
 from pathlib import Path
-from types import CodeType, ModuleType
+from types import CodeType, ModuleType, SimpleNamespace
 from typing import NamedTuple
 
 import linkmodel
+from linkmodel.arch import ARCHES
 from linkspec.toolchain.linker import Linker
 from linkspec.toolchain.process import Finished
 
@@ -25,6 +27,11 @@ _FILES = {
     for path in _ROOT.rglob("*.py")
 }
 _IMPORT = re.compile(r"^ *from (linkmodel\S*) import (\([^)]*|.*)", re.MULTILINE)
+# Each CPU's modules are found by name, which no import statement shows.
+_FOUND_BY_NAME = {
+    "linkmodel.arch": [f"linkmodel.arch.{cpu}" for cpu in ARCHES],
+    "linkmodel.arch.conventions": [f"linkmodel.arch.{cpu}.conventions" for cpu in ARCHES],
+}
 
 
 class CannotPlant(Exception):
@@ -68,12 +75,14 @@ def plant(edit: Edit) -> ModuleType:
     def load(name: str) -> ModuleType:
         if edited not in _reach(name):
             return importlib.import_module(name)
-        module = ModuleType(name)
+        module = module_from_spec(find_spec(name))
         vars(module)["__builtins__"] = vars(builtins) | {"__import__": import_copy}
         exec(code if name == edited else _code(name), vars(module))
         return module
 
     def import_copy(name, scope=None, local_scope=None, wanted=(), level=0):
+        if name == "importlib" and wanted == ("import_module",):
+            return SimpleNamespace(import_module=load)
         if name not in _FILES:
             return __import__(name, scope, local_scope, wanted, level)
         if not wanted:
@@ -90,12 +99,21 @@ def plant(edit: Edit) -> ModuleType:
 @cache
 def _reach(name: str) -> frozenset[str]:
     """The module, and all of the model that it imports at any depth."""
-    imported = {
+    reached, work = set(), [name]
+    while work:
+        if (module := work.pop()) not in reached:
+            reached.add(module)
+            work += _imports(module)
+    return frozenset(reached)
+
+
+@cache
+def _imports(name: str) -> set[str]:
+    return set(_FOUND_BY_NAME.get(name, ())) | {
         f"{origin}.{word}" if f"{origin}.{word}" in _FILES else origin
         for origin, words in _IMPORT.findall(_FILES[name].read_text())
         for word in re.findall(r"\w+", words)
     }
-    return frozenset([name]).union(*map(_reach, imported))
 
 
 @cache

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from linkmodel.formats.abi import ELF_MAGIC, SHN
-from linkmodel.formats.elf_class import ELF64, ElfClass
+from linkmodel.formats.elf_class import ElfClass
 from linkmodel.formats.errors import UnsupportedFormat
 from linkmodel.formats.records import (
     ELFDATA2LSB,
@@ -42,14 +42,14 @@ def check_file_size(size: int, what: str) -> None:
 
 def write_elf(
     *,
+    elf: ElfClass,
     file_type: int,
     machine: int,
+    flags: int,
     entry: int,
     uses_gnu_symbols: bool,
     segments: Sequence[Segment],
     sections: Sequence[tuple[SectionHeader, bytearray]],
-    elf: ElfClass = ELF64,
-    flags: int = 0,
 ) -> bytearray:
     """`sections` lacks the null section. Its last holds the sections' names, and ends the file."""
     if len(sections) + 1 >= SHN.LORESERVE:

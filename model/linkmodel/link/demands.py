@@ -23,6 +23,8 @@ class Demands:
         self.copied: set[Target] = set()
         self.canonical: set[Target] = set()
         self.text_relocations = False
+        bases = {row.base for row in plan.arch.relocations.values()}
+        self._counts_from_got = bool(bases & {Base.GOT, Base.GOT_PAGE})
         self._high_parts: dict[Section, set[int]] = {}
         self.errors = [error for use in uses for error in self._check(use)]
 
@@ -81,6 +83,8 @@ class Demands:
         if row.operand in (Operand.TP_OFFSET, Operand.DTP_OFFSET):
             is_foreign = row.operand is Operand.DTP_OFFSET and target.definition.kind is Kind.SHARED
             return row.size > 4 or is_foreign
+        if target.definition.anchor == "_GLOBAL_OFFSET_TABLE_" and not self._counts_from_got:
+            return True
         if row.operand is Operand.GOT_SLOT and _fills_word(self.plan, use) and row.size == 4:
             return False  # All that a 32-bit CPU has.
         is_short = row.immediate and row.width < 32 and row.detour is not Detour.THUNK

@@ -46,7 +46,7 @@ def is_made_by_linker(
     command: Command,
     section_names: Collection[str],
     is_dynamic: bool,
-    arch: Arch = ARCHES["x86_64"],
+    arch: Arch,
 ) -> bool:
     """resolution.linker-made"""
     if command.output is Output.RELOCATABLE:

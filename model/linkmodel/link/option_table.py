@@ -142,12 +142,14 @@ Z_DYNAMIC_FLAGS = {
 # These change where things go, or what the PLT looks like, and not what anything means.
 LAYOUT_FLAGS = _words(
     "rosegment no-rosegment apply-dynamic-relocs no-apply-dynamic-relocs"
-    " q emit-relocs x discard-all fix-cortex-a53-843419"
+    " q emit-relocs x discard-all"
+    " fix-cortex-a53-843419 fix-cortex-a53-835769 pic-veneer relax-gp no-relax-gp"
 )
 LAYOUT_VALUES = _words("Ttext Tdata Tbss section-start")
 Z_LAYOUT = _words(
     "separate-code noseparate-code separate-loadable-segments common-page-size"
-    " ibt ibtplt force-ibt shstk keep-text-section-prefix nokeep-text-section-prefix"
+    " ibt ibtplt force-ibt shstk force-bti pac-plt"
+    " keep-text-section-prefix nokeep-text-section-prefix"
 )
 
 # These change only what a linker says, or how it goes about its work.

@@ -64,8 +64,7 @@ def distinct_uses(plan: Plan) -> Iterator[Use]:
             kind = table[index].definition.kind
             if section.is_loaded or kind is Kind.UNDEFINED:
                 addend_matters = kind is Kind.ABSOLUTE or abs(addend) >= LARGE_ADDEND
-                key = (offset, number, index) if number in particular else (number, index)
-                key += (addend if addend_matters else 0,)
+                key = number, index, addend_matters and addend, number in particular and offset
                 if key not in seen:
                     seen.add(key)
                     yield Use(section, rows[number], table[index], addend, offset)

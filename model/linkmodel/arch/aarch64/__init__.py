@@ -109,10 +109,14 @@ _CODE: dict[R, _Row] = {
     R.TLSDESC_ADD_LO12: (Operand.TLS_DESCRIPTOR, Base.ZERO, Range.WRAPS, low12(1)),
 }
 
+# Neither GNU ld nor lld knows these, so nothing could show their rows to be right.
+del _CODE[R.TLSLE_LDST128_TPREL_LO12]
+del _CODE[R.TLSLD_LDST128_DTPREL_LO12], _CODE[R.TLSLD_LDST128_DTPREL_LO12_NC]
+
 _NAMES = {int(r): "R_AARCH64_" + r.name for r in R}
 _TYPES = {int(r): RelocationType(_NAMES[r], *row) for r, row in _DATA.items()}
 _TYPES |= {int(r): RelocationType(_NAMES[r], 4, *row) for r, row in _CODE.items()}
-_TYPES |= {int(r): _TYPES[r]._replace(detour=Detour.THUNK) for r in (R.CALL26, R.JUMP26)}
+_TYPES |= {int(r): _TYPES[r]._replace(detour=Detour.THUNK) for r in (R.CALL26, R.JUMP26, R.PLT32)}
 
 ARCH = Arch(
     name="aarch64",

@@ -12,6 +12,7 @@ _AS_IT_IS = {
     "-z separate-loadable-segments",
     "-z nokeep-text-section-prefix",
     "--rosegment",
+    "--no-relax-gp",
 }
 
 
