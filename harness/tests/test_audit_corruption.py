@@ -4,8 +4,10 @@ import random
 
 import pytest
 
+import cpu_samplers
 from audited import KINDS, build_sampler, link
 from corruptions import Output
+from crossing import link_for, on, pairs, tool
 from real_programs import PROGRAMS
 from workshop import LINKERS
 
@@ -57,3 +59,52 @@ def test_a_sample_of_corruptions_of_stripped_static_sqlite(shop, count):
     kinds = output.fields(), output.slots(), output.dynamic_relocations()
     sample = [corruption for kind in kinds for corruption in draw.sample(list(kind), count)]
     assert misjudged(output, sample) == []
+
+
+def sample_of(output, count, seed):
+    """Most of the kinds have a few hundred. Instructions have thousands of bits."""
+    draw = random.Random(seed)
+    kinds = [output.fields(), output.slots(), output.dynamic_relocations(), output.stub_bits()]
+    shares = [(list(kind), count) for kind in kinds] + [
+        (list(output.instruction_bits()), 3 * count)
+    ]
+    return [one for kind, share in shares for one in draw.sample(kind, min(share, len(kind)))]
+
+
+def check_sampler(shop, cpu, linker, kind, count):
+    arguments = cpu_samplers.build_sampler(shop, cpu, kind)
+    output = Output(*link_for(shop, cpu, linker, f"{arguments} -s -z norelro"))
+    corruptions = sample_of(output, count, f"{cpu} {linker} {kind}")
+    assert len(corruptions) > 2 * count
+    assert misjudged(output, corruptions) == []
+
+
+@pytest.mark.parametrize(("cpu", "linker"), pairs("ld", "ld.lld-22"))
+def test_a_sample_of_corruptions_on_another_cpu(shop, cpu, linker):
+    check_sampler(shop, cpu, linker, "static" if linker == "ld" else "shared", 12)
+
+
+@pytest.mark.campaign
+@pytest.mark.parametrize(
+    ("cpu", "linker", "kind"),
+    [
+        pytest.param(cpu, linker, kind, marks=on(cpu, linker))
+        for cpu, kinds in cpu_samplers.KINDS.items()
+        for kind in kinds
+        for linker in cpu_samplers.linkers_of(kind)
+    ],
+)
+def test_corruptions_of_every_small_link_on_another_cpu(shop, cpu, linker, kind):
+    check_sampler(shop, cpu, linker, kind, 25)
+
+
+@pytest.mark.campaign
+@pytest.mark.parametrize("name", ["hello-static", "hello-pie"])
+@pytest.mark.parametrize(("cpu", "linker"), pairs("ld", "ld.lld-22"))
+def test_corruptions_of_a_c_program_on_another_cpu(shop, cpu, linker, name):
+    program = PROGRAMS[name]._replace(driver=tool(cpu, "gcc"))
+    program.compile(shop.folder)
+    arguments = [*program.ld_arguments(shop.folder), "-s", "-z", "norelro"]
+    output = Output(*link_for(shop, cpu, linker, arguments))
+    count = 1 if name == "hello-static" else 20
+    assert misjudged(output, sample_of(output, count, cpu + linker)) == []

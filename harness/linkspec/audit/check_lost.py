@@ -42,6 +42,10 @@ def why_lost(rivals: Rivals, piece: Piece) -> Fault | None:
             return damage
     rule = "gc.keeps-reachable" if command.gc_sections else "layout.contents"
     if not piece.pattern.weight:
+        if any(
+            r.goal in recovery.absent and r.goal and r.goal.pattern.weight for r in piece.references
+        ):
+            return None  # It points at a section that is damaged or gone, which is the cause.
         message = f"no place in the output holds {piece} with its relocations right"
         sites = [describe.site(board, reference) for reference in piece.references[:3]]
         return Fault(rule, "relocated", message, (*lines, *sites))

@@ -200,12 +200,21 @@ def _finding(rivals: Rivals, rule: str, group: list[WrongSite]) -> Finding:
         details.append(f"it {trace.trouble}")
     if reference.goal and trace.claim is not None:
         details += describe.witnesses(board, reference.goal)
+    pointer = rivals.recovery.inventory.names.get(board.plan.arch.global_pointer or "")
+    if pointer and _counts_from_pointer(board, reference, trace):
+        details += describe.witnesses(board, pointer)
     if reference.piece.role is Role.SECTION:
         details += describe.witnesses(board, reference.piece)
     if others := [str(site.reference) for site in group[1 : 1 + _MOST_SITES_NAMED]]:
         rest = len(group) - 1 - len(others)
         details.append(f"also at  {', '.join(others)}" + f" and {rest} more" * bool(rest))
     return Finding(rule, describe.site(board, reference), tuple(details))
+
+
+def _counts_from_pointer(board: Board, reference: Reference, trace: Trace) -> bool:
+    cpu, last = board.tracer.cpu, (reference, *(trace.reading.steps if trace.reading else ()))[-1]
+    instruction = cpu.decode(board.memory.read(board.address(last.piece, last.offset), cpu.longest))
+    return bool(instruction and cpu.global_pointer and instruction.base == cpu.global_pointer[0])
 
 
 def _should(board: Board, reference: Reference) -> str:

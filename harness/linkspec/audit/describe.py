@@ -25,7 +25,8 @@ def site(board: Board, reference: Reference) -> str:
     if board.sites_described > _MOST_DISASSEMBLED:
         return f"{reference}  {demangle(reference.target.name)}  ({reference.type.name})"
     name, addend = target_name(board, reference), reference.relocation.addend
-    if addend and reference.target.definition.type != STT.SECTION and not _span(board, reference):
+    is_exact = reference.type.immediate or not _span(board, reference)
+    if addend and reference.target.definition.type != STT.SECTION and is_exact:
         name += f"{addend:+#x}"
     shown = instruction(board, reference, name) or name
     if name not in shown and (reference.type.immediate or reference.type.operand is Operand.NONE):

@@ -4,16 +4,19 @@ Linkers rewrite instructions and write stubs each in their own way. Evaluating w
 in place of matching it against a list, is fair to a linker that nobody has seen yet.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from linkmodel.arch.code import Cpu
 from linkmodel.arch.operations import (
+    Exchange,
     Expression,
     Here,
     Instruction,
     Jump,
     Load,
     Operation,
+    Popped,
     Push,
     Register,
     Set,
@@ -25,7 +28,7 @@ from linkmodel.arch.operations import (
 from linkspec.audit.memory import Memory
 from linkspec.audit.values import WORD_MASK, Unknown, Unreadable, Value, once
 
-UNKNOWN_FORM = "an instruction that the audit cannot evaluate"
+_UNKNOWN_FORM = "an instruction that the audit cannot evaluate"
 _PAGE = ~0xFFF
 
 
@@ -53,6 +56,8 @@ class Machine:
         """Registers that hold only the low half of what `registers` says."""
         self.stack: list[Value] = []
         self.consumed: list[Consumed] = []
+        self.filled_in: Callable[[Value], Value] = lambda value: value
+        """Says what registers held at the start, where more than a sum is made of them."""
 
     def fetch(self) -> Instruction | None:
         instruction = self.cpu.decode(self.memory.read(self.address, self.cpu.longest))
@@ -63,7 +68,7 @@ class Machine:
     def execute(self, operations: tuple[Operation, ...] | None) -> None:
         """Jumps are noted in `consumed`, and not taken."""
         if operations is None:
-            raise Unreadable(UNKNOWN_FORM)
+            raise Unreadable(_UNKNOWN_FORM)
         for operation in operations:
             match operation:
                 case Set(register, expression, is_narrow):
@@ -75,6 +80,9 @@ class Machine:
                     self._write(register, value)
                 case Push(expression):
                     self.stack.append(self.value(expression))
+                case Exchange(register) if self.stack:
+                    top, self.stack[-1] = self.stack[-1], self.register(register)
+                    self._write(register, top)
                 case Jump(target, link):
                     self.consumed.append(Consumed(operation, self.value(target)))
                     if link is not None:
@@ -84,7 +92,7 @@ class Machine:
                     if register is not None:
                         self.written.add(register)
                 case _:
-                    raise Unreadable(UNKNOWN_FORM)
+                    raise Unreadable(_UNKNOWN_FORM)
 
     def _write(self, register: int, value: Value) -> None:
         self.registers[register] = value
@@ -92,6 +100,9 @@ class Machine:
 
     def register(self, number: int) -> Value:
         return self.registers.get(number) or initial(number)
+
+    def _known(self, expression: Expression) -> Value:
+        return self.filled_in(self.value(expression))
 
     def value(self, expression: Expression) -> Value:
         memory = self.memory
@@ -107,10 +118,12 @@ class Machine:
             case Here(distance, is_from_page):
                 start = self.start & _PAGE if is_from_page else self.start
                 return Value(start + distance & memory.mask, memory.here)
+            case Popped() if self.stack:
+                return self.stack.pop()
             case ThreadPointer():
                 return memory.thread_pointer
-            case Load(inner) if (address := self.value(inner)).terms == memory.here:
+            case Load(inner) if (address := self._known(inner)).terms == memory.here:
                 return Value(0, once(Unknown.WORD, address.number))
-            case SomeBits(inner, mask, shift) if not (whole := self.value(inner)).terms:
+            case SomeBits(inner, mask, shift) if not (whole := self._known(inner)).terms:
                 return Value((whole.number & mask & WORD_MASK) >> shift)
-        raise Unreadable(UNKNOWN_FORM)
+        raise Unreadable(_UNKNOWN_FORM)

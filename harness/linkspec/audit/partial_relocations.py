@@ -45,7 +45,7 @@ class PartialReader:
         kind = self.plan.arch.relocation_name(relocation.type)
         site = f"{section}+{relocation.offset:#x}  {target.name}{relocation.addend:+#x}  ({kind})"
         kept = self.at.get((place.section.number, place.offset + relocation.offset), ())
-        found = next((r for r in kept if r.type == relocation.type), None)
+        found = next((r for r in kept if self.plan.arch.relocation_name(r.type) == kind), None)
         if found is None:
             return Fault(RULE, "lost", site, ("the output has no such relocation there",))
         became = self.output.symbols[found.symbol]

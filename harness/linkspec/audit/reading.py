@@ -100,6 +100,8 @@ class Reader:
                 return None  # The high half speaks for both.
             if row.operand is Operand.PAIRED:
                 raise Unreadable("a low half whose label marks no high half in its section")
+            if not (row.size or is_rewritten):
+                return None
             if row.is_part or row.base is Base.GOT_PAGE or not row.size:
                 return self._alone(fields, reference, is_rewritten)
         if row.operand is Operand.NONE:
@@ -149,15 +151,13 @@ class Reader:
         if not is_rewritten:
             return fields.part(head)
         operand = head.type.operand if head.type.operand not in SLOT_OPERANDS else Operand.SYMBOL
-        return evaluate(self.memory, self.cpu, [fields.step(head)], operand, fields.got)
+        return evaluate(self.anchors, [fields.step(head)], operand, fields.got)
 
-    def _alone(self, fields: Fields, site: Reference, is_rewritten: bool) -> Reading | None:
+    def _alone(self, fields: Fields, site: Reference, is_rewritten: bool) -> Reading:
         """For a step whose partners are not in this piece, or have other addends."""
         row = site.type
-        if not row.size:
-            if is_rewritten:
-                raise Unreadable("a rewritten instruction whose sequence is not in its section")
-            return None
+        if is_rewritten and not row.size:
+            raise Unreadable("a rewritten instruction whose sequence is not in its section")
         if not is_rewritten:
             return _LATER._replace(value=fields.part(site))
         if site.relocation.type not in self.cpu.follows:
@@ -203,7 +203,7 @@ class Reader:
             distance = cpu.plain_address(steps[0].old, fields.new_code(steps[0]))
             if distance is not None:
                 return Reading(Value(steps[0].start, memory.here).shifted(distance), None, True)
-        value = evaluate(memory, cpu, steps, operand, fields.got)
+        value = evaluate(self.anchors, steps, operand, fields.got)
         if operand is Operand.TP_OFFSET and not is_whole:  # It was added to a high half and tp.
             old = original(cpu, subject)
             value = value.plus(initial(old.base or 0) if old else Value(0))

@@ -73,6 +73,8 @@ class Site(NamedTuple):
     """As it stands in the output. None for data."""
     chain: tuple[str, ...]
     """The steps from the site to what it denotes at run time, which is the last."""
+    span: tuple[int, int]
+    """The addresses of the instructions that a linker may rewrite, or else of the field."""
 
 
 def _not_audited(*_: object) -> str:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from linkmodel.arch.code import Cpu
 from linkmodel.arch.operations import (
+    Clobber,
     Instruction,
     Jump,
     Load,
@@ -16,10 +17,12 @@ from linkmodel.arch.operations import (
     Push,
     Register,
     Set,
+    Stop,
     Sum,
     Use,
 )
 from linkmodel.arch.table import Base, Operand
+from linkspec.audit.anchors import Anchors
 from linkspec.audit.machine import Machine, initial
 from linkspec.audit.memory import Memory
 from linkspec.audit.pieces import Reference
@@ -43,15 +46,17 @@ def changed(why: str) -> Broken:
 
 
 def evaluate(
-    memory: Memory, cpu: Cpu, steps: Sequence[Step], operand: Operand, got: Callable[[], int]
+    anchors: Anchors, steps: Sequence[Step], operand: Operand, got: Callable[[], int]
 ) -> Value:
     """The value in place of the address, the offset or the slot's contents that the old code had.
 
     What lies between the steps is taken to hand each one's result on to the next."""
+    memory, cpu = anchors.memory, anchors.cpu
     is_tls_call = operand in _CALLS_TLS_GET_ADDR and steps[-1].site.type.base is not Base.PAGE
     is_descriptor = steps[-1].site.type.operand is Operand.TLS_DESCRIPTOR_CALL
     olds = [_decode(cpu, step.old, operand) for step in steps]
     machine = Machine(memory, cpu, steps[0].start)
+    machine.filled_in = anchors.filled_in
     base = olds[0][0].base
     if steps[0].site.type.base is Base.GOT and base is not None:
         machine.registers[base] = Value(got(), memory.here)
@@ -63,7 +68,7 @@ def evaluate(
         elif number and is_descriptor:
             may_change.add(cpu.result)
         machine.written = set()
-        _run(machine, step, operand)
+        _run(machine, step, operand, may_change)
         if machine.written - may_change:
             if is_tls_call:
                 raise changed("the new code changes a register that a call must keep")
@@ -75,10 +80,10 @@ def evaluate(
 
 
 def _decode(cpu: Cpu, code: bytes, operand: Operand) -> list[Instruction]:
-    found = []
+    found: list[Instruction] = []
     while code:
         instruction = cpu.decode(code[: cpu.longest])
-        if instruction is None or (instruction.operations is None and not found):
+        if instruction is None or (not found and instruction.is_unknown):
             raise Unreadable("a rewritten instruction that the audit cannot decode")
         found.append(instruction._replace(operations=_operations(instruction, operand)))
         code = code[instruction.size :]
@@ -104,7 +109,7 @@ def _hand_on(machine: Machine, before: list[list[Instruction]], old: list[Instru
             machine.registers[base] = machine.registers[sources[-1]]
 
 
-def _run(machine: Machine, step: Step, operand: Operand) -> None:
+def _run(machine: Machine, step: Step, operand: Operand, may_change: set[int | None]) -> None:
     machine.address, has_called = step.start, False
     while machine.address < step.end:
         instruction = machine.fetch()
@@ -112,6 +117,11 @@ def _run(machine: Machine, step: Step, operand: Operand) -> None:
             raise changed("the new bytes are not whole instructions")
         if has_called and instruction.operations != () and operand not in _CALLS_TLS_GET_ADDR:
             raise changed("the new code does more after its call")
+        match instruction.operations:
+            case [Stop()]:
+                raise changed("the new code traps, or goes elsewhere")
+            case [Clobber(register)] if register not in may_change:
+                raise changed("the new code changes something that the old did not")
         machine.execute(_operations(instruction, operand))
         if instruction.operations and isinstance(jump := instruction.operations[-1], Jump):
             if jump.link is None:

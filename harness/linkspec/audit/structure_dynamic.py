@@ -71,9 +71,9 @@ def _check_tags(arch: Arch, image: Image) -> Faults:
     if DT.SYMTAB not in tags:
         yield Fault(_RULE, "lacks", "the dynamic section lacks DT_SYMTAB")
     for tag, companions in _COMPANIONS.items():
-        for other in companions:
-            if tag in tags and other not in tags:
-                yield Fault(_RULE, "lacks", f"there is a DT_{tag.name}, but no DT_{other.name}")
+        for needed in companions:
+            if tag in tags and needed not in tags:
+                yield Fault(_RULE, "lacks", f"there is a DT_{tag.name}, but no DT_{needed.name}")
     for tag, value in _fixed_values(arch).items():
         if tags.get(tag, value) != value:
             yield Fault(_RULE, "value", f"DT_{tag.name} is {tags[tag]}, not {value}")

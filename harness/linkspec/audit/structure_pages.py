@@ -95,7 +95,8 @@ def _check_relro(plan: Plan, image: Image, layout: Layout, page: int, notes: lis
     slots = list(_constant_slots(plan, image, layout))
     is_claimed = relro and any(slot.meets(relro.vaddr, relro.end) for slot in slots)
     # Where a register points into the small data, the whole GOT may be kept there.
-    if slots and plan.arch.global_pointer and not (is_claimed or plan.command.bind_now):
+    is_asked = plan.command.relro and plan.command.bind_now
+    if slots and plan.arch.global_pointer and not (is_claimed or is_asked):
         notes.append("the GOT is kept with the data, outside RELRO, so its slots stay writable")
         slots = []
     for span in (*_constant(image, layout), *slots):

@@ -11,7 +11,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from linkmodel.arch.code import Cpu
-from linkmodel.arch.operations import Jump, Stop
+from linkmodel.arch.operations import MEMORY, Here, Jump, Push, Stop
 from linkmodel.formats.abi import DT, PF
 from linkmodel.formats.records import align_down
 from linkspec.audit.machine import Machine, initial
@@ -36,6 +36,12 @@ class Stub(NamedTuple):
 class _Exit(NamedTuple):
     destination: Value
     is_understood: bool
+
+
+def _refuse_unset(value: Value) -> Value:
+    if any(unknown is Unknown.REGISTER for unknown, _, _ in value.terms):
+        raise Broken("plt.call", "goes by a register that nothing has set")
+    return value
 
 
 class Stubs:
@@ -94,6 +100,25 @@ class Stubs:
         """The code soon jumps, but after an instruction whose effect is not known."""
         leaving = self._run_to_jump(self._machine(address, None))
         return bool(leaving and not leaving.is_understood)
+
+    def is_dead_end(self, address: int, got: int | None) -> bool:
+        """Control traps, or goes by a register that nothing has set, before anything unknown."""
+        machine = self._machine(address, got)
+        machine.filled_in = _refuse_unset
+        for _ in range(_LONGEST_STUB):
+            instruction = machine.fetch()
+            if instruction is None or instruction.operations == (Stop(),):
+                return True
+            try:
+                machine.execute(instruction.operations)
+                if machine.consumed:
+                    _refuse_unset(machine.consumed[0].value)
+                    break
+            except Broken:
+                return True
+            except Unreadable:
+                break
+        return False
 
     def slots_in_use(self, got: int | None) -> frozenset[int]:
         """Every word that something which looks like a plain PLT entry jumps through."""
@@ -154,13 +179,16 @@ class Stubs:
             instruction = machine.fetch() if load and load.flags & PF.X else None
             if instruction is None:
                 return None
-            last = instruction.operations[-1] if instruction.operations else None
+            operations, following = instruction.operations, Here(instruction.size)
+            if operations == (Jump(following, MEMORY),):
+                operations = (Push(following),)  # This is how i386 code learns where it is.
+            last = operations[-1] if operations else None
             is_jump = isinstance(last, Jump)
             is_call = isinstance(last, Jump) and last.link not in (None, *self.linkage.scratch)
             if is_call or isinstance(last, Stop):
                 return None
             try:
-                machine.execute(instruction.operations)
+                machine.execute(operations)
             except Unreadable:
                 if is_jump:
                     return None

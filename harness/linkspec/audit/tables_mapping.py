@@ -18,12 +18,12 @@ _KINDS = {"x": "code", "d": "data"}
 
 
 def is_mapping_symbol(symbol: Symbol) -> bool:
-    is_plain = (symbol.bind, symbol.type) == (STB.LOCAL, STT.NOTYPE)
-    return is_plain and _NAME.fullmatch(symbol.name) is not None
+    is_named = _NAME.fullmatch(symbol.name) is not None
+    return is_named and (symbol.bind, symbol.type) == (STB.LOCAL, STT.NOTYPE)
 
 
 def check_mapping_symbols(plan: Plan, layout: Layout, output: ElfFile) -> Faults:
-    listed = [s for s in output.symbols if s.name.startswith("$") and is_mapping_symbol(s)]
+    listed = list(filter(is_mapping_symbol, output.symbols))
     marks: dict[Section, set[tuple[int | None, str]]] = {}
     for file in plan.objects if listed else ():
         for symbol in filter(is_mapping_symbol, file.symbols):

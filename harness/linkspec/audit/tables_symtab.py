@@ -1,6 +1,7 @@
 """`.symtab`, where an output has one. It may leave out any name, but what it lists must be true."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cache
 from itertools import islice
 
@@ -41,7 +42,7 @@ def check_symbol_table(plan: Plan, image: Image, layout: Layout, output: ElfFile
 
     yield from _check_undefined(plan, layout, output)
     yield from check_mapping_symbols(plan, layout, output)
-    for symbol in output.symbols:
+    for symbol in dict.fromkeys(output.symbols):
         if symbol.shndx == SHN.UNDEF or symbol.type in (STT.SECTION, STT.FILE):
             continue
         known = by_value(symbol.name.partition("@")[0], symbol.bind == STB.LOCAL)
@@ -56,8 +57,17 @@ def check_symbol_table(plan: Plan, image: Image, layout: Layout, output: ElfFile
             for value in values
             for t in known[value]
         )
-        for kind, difference in min(readings, key=len):
+        for kind, difference in _kindest(readings):
             yield Fault(_RULE, kind, f"in .symtab, {symbol.name} {difference}")
+
+
+def _kindest(readings: Iterable[list[tuple[str, str]]]) -> list[tuple[str, str]]:
+    wrong = []
+    for differences in readings:
+        if not differences:
+            return []
+        wrong.append(differences)
+    return min(wrong, key=len)
 
 
 def _check_undefined(plan: Plan, layout: Layout, output: ElfFile) -> Faults:

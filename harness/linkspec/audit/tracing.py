@@ -168,7 +168,7 @@ class Tracer:
         if self._names(reference, value):
             return Trace(None, reading, stub)
         if stub is None and value.terms == self.memory.here and reference.is_call:
-            self._doubt_unknown_stub(reference)
+            self._doubt_unknown_stub(reference, value.number)
         is_bound = stub is None and value.terms in (self.memory.here, THREAD_LOCAL)
         is_bound |= value.key_of(Unknown.IFUNC) is not None
         if is_bound and reference.goal and not self.memory.is_program:
@@ -177,11 +177,13 @@ class Tracer:
             rule, why = "", "does not lead to its symbol"
         return Trace(None, reading, stub, Broken(rule, why))
 
-    def _doubt_unknown_stub(self, reference: Reference) -> None:
+    def _doubt_unknown_stub(self, reference: Reference, address: int) -> None:
         """A slot for the target that no plain jump uses may belong to a PLT of another shape."""
         slots = self._slots_by_name.get(reference.target.name, ())
         if slots and self._jump_slots.isdisjoint(slots):
-            raise Unreadable("a PLT entry that the audit cannot evaluate")
+            may_count_from_got = reference.type.base is Base.GOT  # As in a large code model.
+            if may_count_from_got or not self.stubs.is_dead_end(address, self.got_register()):
+                raise Unreadable("a PLT entry that the audit cannot evaluate")
 
     @cached_property
     def _jump_slots(self) -> frozenset[int]:

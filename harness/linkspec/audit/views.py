@@ -6,6 +6,7 @@ from linkmodel.formats.elf import Section
 from linkmodel.link.symbols import Kind, Target
 from linkspec.audit import describe
 from linkspec.audit.check_identity import Addresses
+from linkspec.audit.fields import Fields
 from linkspec.audit.hints import Hints
 from linkspec.audit.inventory import local_targets
 from linkspec.audit.pieces import Piece, Reference, Role
@@ -73,19 +74,22 @@ def sites_of(recovery: Recovery, section: Section) -> tuple[Site, ...]:
         own = (unwinding for unwinding in inventory.unwindings if unwinding.fde.section is section)
         pieces = list({record for unwinding in own for record in unwinding})
     return tuple(
-        _site(recovery, reference, trace)
+        _site(recovery, fields, reference, trace)
         for piece in sorted(pieces, key=lambda piece: piece.offset)
         if piece in board.traces
+        for fields in [board.tracer.reader.fields(piece, board.places[piece], board.moved(piece))]
         for reference, trace in zip(piece.references, board.traces[piece], strict=True)
     )
 
 
-def _site(recovery: Recovery, reference: Reference, trace: Trace) -> Site:
+def _site(recovery: Recovery, fields: Fields, reference: Reference, trace: Trace) -> Site:
     board, row, reading = recovery.board, reference.type, trace.reading
     place = board.address(reference.piece, reference.offset)
     field = row.decode(board.memory.read(place, row.size))
     operand = None
-    if reading and not reading.is_rewritten and place not in board.memory.patches:
+    is_plain = reading and not (reading.is_rewritten or reading.is_part)
+    is_changed = fields.is_rewritten(reference) or place in board.memory.patches
+    if reading and is_plain and not is_changed:
         if row.base is Base.GOT or reading.steps:
             operand = reading.value.number if reading.slot is None else reading.slot
             if row.operand is Operand.TP_OFFSET or row.operand is Operand.DTP_OFFSET:
@@ -99,5 +103,8 @@ def _site(recovery: Recovery, reference: Reference, trace: Trace) -> Site:
     if (value := describe.reached(board, reference, trace)) is not None:
         chain.append(describe.value(board, value))
     instruction = describe.instruction(board, reference)
-    name = reference.target.name
-    return Site(reference.relocation, row.name, name, place, field, operand, instruction, (*chain,))
+    window = reference.window
+    start, end = window[:2] if window else (reference.offset, reference.offset + row.size)
+    span = board.address(reference.piece, start), board.address(reference.piece, end)
+    relocation, name = reference.relocation, reference.target.name
+    return Site(relocation, row.name, name, place, field, operand, instruction, (*chain,), span)

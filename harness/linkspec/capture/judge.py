@@ -1,26 +1,35 @@
 """One real link, with no spec: plan it, see how it ended, and audit what it wrote."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
 
 from linkmodel.arch import ARCHES
 from linkmodel.arch.table import Arch
-from linkmodel.formats.abi import STT
+from linkmodel.formats.abi import ELF_MAGIC, STT
+from linkmodel.formats.elf_class import read_header
+from linkmodel.formats.errors import FormatError
+from linkmodel.formats.records import Header
 from linkmodel.link.command import Command, Reader
 from linkmodel.link.dialect import Dialect
 from linkmodel.link.errors import ErrorKind, LinkFailed, Unsupported
+from linkmodel.link.inputs import Inputs
+from linkmodel.link.library import Library
+from linkmodel.link.machine import arch_named, is_for
 from linkmodel.link.options import parse_command
 from linkmodel.link.plan import Plan
 from linkmodel.link.planner import make_plan
+from linkmodel.link.shelf import Shelf
 from linkspec.audit.output import audit_output
 from linkspec.audit.verdict import check_ending
 from linkspec.audit.verdict_control import Control
 from linkspec.dialect.readings import readings
 from linkspec.findings import Finding
 from linkspec.report.result import Verdict
+from linkspec.toolchain.host import HOST_ARCH
 from linkspec.toolchain.linker import Linker
 from linkspec.toolchain.process import Finished
 
@@ -35,8 +44,8 @@ class RealLink:
     output: Callable[[], bytes | None]
     linker: Linker | None
     """None if it is not known which linker wrote the output."""
-    answers: Callable[[str], str | None]
-    """The linker's answer to a choice of dialect, or None if that is unknown."""
+    answers: Callable[[Arch, str], str | None]
+    """The linker's answer to a choice of dialect on a CPU, or None if that is unknown."""
 
 
 @dataclass(frozen=True)
@@ -75,7 +84,11 @@ class _Judge:
             command = self._command()
         except LinkFailed:
             return None
-        return Control(linker.link, _arch_of(command), command) if linker else None
+        return Control(linker.link, self.arch, command) if linker else None
+
+    @cached_property
+    def arch(self) -> Arch:
+        return _arch_of(self._command())
 
     def _command(self) -> Command:
         return parse_command(self.link.arguments, self.link.directory, self.link.read)
@@ -107,7 +120,7 @@ class _Judge:
     def _kindest(self, command: Callable[[], Command]) -> Judged:
         """Where the linker's dialect is unknown, any sound one will do."""
         tried = []
-        for reading in readings(self.link.answers):
+        for reading in readings(lambda choice: self.link.answers(self.arch, choice)):
             tried.append(replace(self._under(command, reading), dialect=reading.answered))
             if tried[-1].verdict is Verdict.PASS:
                 return tried[-1]
@@ -116,9 +129,8 @@ class _Judge:
     def _under(self, command: Callable[[], Command], dialect: Dialect) -> Judged:
         prediction: Plan | LinkFailed
         try:
-            asked = command()
-            _arch_of(asked)
-            prediction = make_plan(asked, dialect)
+            _ = self.arch  # Refuses a link that is not for a known CPU.
+            prediction = make_plan(command(), dialect)
             arch = prediction.arch.name
         except LinkFailed as failure:
             if self.link.finished is None and failure.errors[0].kind is ErrorKind.NOT_FOUND:
@@ -153,12 +165,32 @@ def _point_to_build(findings: Sequence[Finding], finished: Finished) -> tuple[Fi
 
 
 def _arch_of(command: Command) -> Arch:
-    """Another CPU's inputs, or another format's, must not be taken for damaged ones."""
-    emulation = command.emulation or ARCHES["x86_64"].emulation
-    arch = next((a for a in ARCHES.values() if a.emulation == emulation), None)
-    if arch is None:
+    """That of `-m`, or else of the first file that is for any CPU, as it is to a linker.
+
+    Another CPU's inputs, or another format's, must not be taken for damaged ones."""
+    if command.emulation:
+        if arch := arch_named(command.emulation):
+            return arch
         raise Unsupported(f"links for {command.emulation}")
-    return arch
+    with suppress(LinkFailed, FormatError):
+        for header in _headers(command):
+            if arch := next((arch for arch in ARCHES.values() if is_for(arch, header)), None):
+                return arch
+    return ARCHES.get(HOST_ARCH) or next(iter(ARCHES.values()))
+
+
+def _headers(command: Command) -> Iterator[Header]:
+    """The files that are named come first, as they can be read though a library is missing."""
+    for given in command.inputs:
+        data = None if given.is_library else command.find(given.name)
+        if data and data.startswith(ELF_MAGIC):
+            yield read_header(given.name, data)
+    for file, _ in Inputs(command).found:
+        if isinstance(file, Shelf):
+            members = (m for m in file.archive.members if m.data.startswith(ELF_MAGIC))
+            yield from (read_header(member.name, member.data) for member in members)
+        else:
+            yield file.image.header if isinstance(file, Library) else file.header
 
 
 def _audit(plan: Plan, data: bytes) -> Judged:

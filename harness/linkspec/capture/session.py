@@ -5,10 +5,10 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
-from linkmodel.arch import ARCHES
+from linkmodel.arch.table import Arch
 from linkmodel.link.command import read_from_disk
 from linkmodel.link.errors import LinkFailed, Unsupported
 from linkmodel.link.options import parse_command
@@ -37,8 +37,8 @@ class Named:
 class Session:
     def __init__(self, linker: Linker | None, cc: str, scratch: Path) -> None:
         self.linker, self.scratch = linker, scratch
-        self._compiler = cache(lambda: _probe_compiler(cc))
-        self._probes: dict[Linker, Probes] = {}
+        self._compiler = cache(partial(_probe_compiler, cc))
+        self._probes: dict[tuple[Linker, Arch], Probes] = {}
 
     def watch(self, command: Sequence[str]) -> tuple[int, list[Named]]:
         """Run the build. Returns how it ended, and its links."""
@@ -81,12 +81,12 @@ class Session:
         name = self.linker.name if self.linker else UNKNOWN_LINKER
         return Named(_shown(here / command.output_path), name, link)
 
-    def _answers(self, linker: Linker | None) -> Callable[[str], str | None]:
-        def answer(choice: str) -> str | None:
-            compiler = self._compiler() if linker else None
+    def _answers(self, linker: Linker | None) -> Callable[[Arch, str], str | None]:
+        def answer(arch: Arch, choice: str) -> str | None:
+            compiler = self._compiler(arch) if linker else None
             if linker is None or compiler is None:
                 return None
-            probes = self._probes.setdefault(linker, Probes(linker, compiler, self.scratch))
+            probes = self._probes.setdefault((linker, arch), Probes(linker, compiler, self.scratch))
             try:
                 return probes.answer(choice).value
             except (BuildError, MissingTool):
@@ -136,10 +136,10 @@ def _is_link(snapshot: Snapshot) -> bool:
     return not is_question and not snapshot.was_interrupted
 
 
-def _probe_compiler(cc: str) -> Compiler | None:
+def _probe_compiler(cc: str, arch: Arch) -> Compiler | None:
     """Probes are compiled. Without a compiler every choice is unknown, and any sound one passes."""
     try:
-        return find_compiler(cc, ARCHES["x86_64"])
+        return find_compiler(cc, arch)
     except (BuildError, MissingTool):
         return None
 

@@ -52,7 +52,12 @@ class SomeBits:
     shift: int = 0
 
 
-Expression = int | Register | Here | ThreadPointer | Load | Sum | SomeBits
+@dataclass(frozen=True, slots=True)
+class Popped:
+    """What was last pushed, which leaves the stack."""
+
+
+Expression = int | Register | Here | ThreadPointer | Load | Sum | SomeBits | Popped
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +71,13 @@ class Set:
 @dataclass(frozen=True, slots=True)
 class Push:
     value: Expression
+
+
+@dataclass(frozen=True, slots=True)
+class Exchange:
+    """A register changes places with what was last pushed."""
+
+    register: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,11 +98,18 @@ class Use:
 
 
 @dataclass(frozen=True, slots=True)
+class Clobber:
+    """All that is known is that it changes this register. MEMORY stands for any other state."""
+
+    register: int
+
+
+@dataclass(frozen=True, slots=True)
 class Stop:
-    """Control goes where no stub would send it: a return, a trap, a branch on a condition."""
+    """Control goes where no stub would send it: a trap, or a branch on a condition."""
 
 
-Operation = Set | Push | Jump | Use | Stop
+Operation = Set | Push | Exchange | Jump | Use | Clobber | Stop
 
 
 class Instruction(NamedTuple):
@@ -100,6 +119,10 @@ class Instruction(NamedTuple):
     """In order. Empty for a no-op, and None if they are not known."""
     base: int | None = None
     """The register to which it adds its immediate."""
+
+    @property
+    def is_unknown(self) -> bool:
+        return self.operations is None or any(isinstance(o, Clobber) for o in self.operations)
 
     @property
     def destination(self) -> int | None:

@@ -4,6 +4,8 @@ from functools import lru_cache
 
 from linkmodel.arch.aarch64.immediates import ADR, ADRP, BRANCH, LITERAL
 from linkmodel.arch.operations import (
+    MEMORY,
+    Clobber,
     Expression,
     Here,
     Instruction,
@@ -49,6 +51,9 @@ _NAMES = (
     (0xFF000000, 0x54000000, "stop"),  # b.cond
     (0x7C000000, 0x34000000, "stop"),  # cbz, tbz
     (0xFFFF0000, 0x00000000, "stop"),  # udf
+    (0xFFFFF01F, 0xD503201F, "hint"),
+    (0x1C000000, 0x10000000, "arithmetic with an immediate"),
+    (0x0E000000, 0x0A000000, "arithmetic with registers"),
 )
 
 
@@ -68,6 +73,10 @@ def _operations(name: str, word: int) -> tuple[Operation, ...] | None:
     match name:
         case "nop" | "bti" | "aut1716":
             return ()
+        case "hint":
+            return None
+        case "instruction" | "load or store":
+            return (Clobber(MEMORY),)
         case "stop":
             return (Stop(),)
         case "b" | "bl":
@@ -78,7 +87,7 @@ def _operations(name: str, word: int) -> tuple[Operation, ...] | None:
             return Push(Register(word >> 10 & 31)), Push(Register(first))
     value = _value(name, word, Register(first), Register(second))
     is_narrow = name in ("movz", "movn", "movk") and not word >> 31
-    return None if value is None or first == _SPECIAL else (Set(first, value, is_narrow),)
+    return (Clobber(first) if value is None or first == _SPECIAL else Set(first, value, is_narrow),)
 
 
 def _value(name: str, word: int, first: Register, second: Register) -> Expression | None:

@@ -5,6 +5,7 @@ from functools import lru_cache
 from linkmodel.arch.immediate import signed
 from linkmodel.arch.operations import (
     MEMORY,
+    Clobber,
     Expression,
     Here,
     Instruction,
@@ -23,7 +24,7 @@ from linkmodel.arch.riscv64.immediates import CJ_TYPE, I_TYPE, J_TYPE, S_TYPE, U
 RA, SP, GP, TP = 1, 2, 3, 4
 
 _LOAD, _LOAD_FP, _OP_IMM, _AUIPC, _OP_IMM_32 = 0x03, 0x07, 0x13, 0x17, 0x1B
-_STORE, _STORE_FP, _OP, _LUI = 0x23, 0x27, 0x33, 0x37
+_STORE, _STORE_FP, _OP, _LUI, _OP_32 = 0x23, 0x27, 0x33, 0x37, 0x3B
 _BRANCH, _JALR, _JAL, _SYSTEM = 0x63, 0x67, 0x6F, 0x73
 
 
@@ -75,7 +76,10 @@ def _full(word: int) -> Instruction:
     if opcode in (_STORE, _STORE_FP):
         use = Use(hex(word & 0x01F0707F), Sum(_read(rs1), S_TYPE.extract(word)), MEMORY)
         return Instruction(4, "store", (use,), rs1)
-    return Instruction(4, "instruction", (Stop(),) if opcode in (_BRANCH, _SYSTEM) else None)
+    if opcode in (_BRANCH, _SYSTEM):
+        return Instruction(4, "branch", (Stop(),))
+    is_arithmetic = opcode in (_OP_IMM, _OP_IMM_32, _OP, _OP_32)
+    return Instruction(4, "instruction", (Clobber(rd if is_arithmetic else MEMORY),))
 
 
 def _compressed(word: int) -> Instruction:
@@ -97,4 +101,8 @@ def _compressed(word: int) -> Instruction:
             return Instruction(2, "jr", (Jump(Register(rd), RA if bit else None),), rd)
         case (1, 6 | 7) | (2, 4):
             return Instruction(2, "branch", (Stop(),))
-    return Instruction(2, "instruction", None if word else (Stop(),))
+        case (1, 1) | (2, 0):  # c.addiw and c.slli
+            return Instruction(2, "instruction", (Clobber(rd),))
+        case (0, 2 | 3) | (1, 4):  # Loads and arithmetic, on the eight registers from x8.
+            return Instruction(2, "instruction", (Clobber(8 + (rd if word & 1 else rs2) % 8),))
+    return Instruction(2, "instruction", (Clobber(MEMORY) if word else Stop(),))

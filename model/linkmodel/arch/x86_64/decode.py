@@ -7,12 +7,14 @@ from typing import Any
 from linkmodel.arch.disassembly import Syntax, disassembler
 from linkmodel.arch.operations import (
     MEMORY,
+    Exchange,
     Expression,
     Here,
     Instruction,
     Jump,
     Load,
     Operation,
+    Popped,
     Push,
     Register,
     Set,
@@ -34,8 +36,9 @@ REGISTERS = (*(f"r{name}" for name in _LEGACY), *(f"r{number}" for number in ran
 _LOW_HALVES = (*(f"e{name}" for name in _LEGACY), *(f"r{number}d" for number in range(8, 16)))
 _NUMBERS = {name: n for names in (REGISTERS, _LOW_HALVES) for n, name in enumerate(names)}
 _THREAD_SEGMENT = {8: "fs", 4: "gs"}
+_TOP_OF_STACK = Load(Sum(Register(REGISTERS.index("rsp")), 0))
 _NO_EFFECT = ("nop", "endbr64", "endbr32")
-_STOPS = ("ret", "int3", "ud2", "hlt")
+_STOPS = ("int3", "ud2", "hlt")
 _COMPUTES, _COMPARES = ("adc", "and", "or", "sbb", "xor"), ("cmp", "test")
 
 
@@ -47,16 +50,17 @@ def decode(word: int, code: bytes) -> Instruction | None:
             return Instruction(found.size, name, ())
         operands = [_operand(word, found, operand) for operand in found.operands]
         size = found.operands[0].size if operands else word
-        bases = (_base(operand.address) for operand in operands if isinstance(operand, Load))
-        return Instruction(
-            found.size, name, _operations(name, operands, size, word), next(bases, None)
-        )
+        operations = _operations(name, operands, size, word)
+        return Instruction(found.size, name, operations, _base(operands))
     return None
 
 
-def _base(address: Expression) -> int | None:
-    is_based = isinstance(address, Sum) and isinstance(address.left, Register)
-    return address.left.number if is_based else None  # type: ignore[union-attr]
+def _base(operands: list[Expression | None]) -> int | None:
+    for operand in operands:
+        match operand:
+            case Load(Sum(Register(number))):
+                return number
+    return None
 
 
 def _operations(
@@ -67,9 +71,17 @@ def _operations(
         return (Stop(),) if name in (*_STOPS, "call", "jmp") else None
     is_narrow = size < word
     match name, known:
+        case "call" | "jmp", [Load()] if size != word:
+            return (Stop(),)  # To another segment.
         case "call" | "jmp", [target]:
             target = Here(target) if isinstance(target, int) else target
             return (Jump(target, MEMORY if name == "call" else None),)
+        case "ret", _:
+            return (Stop(),) if known else (Jump(Popped()),)
+        case "pop", [Register(number)] if not is_narrow:
+            return (Set(number, Popped()),)
+        case "xchg", [top, Register(number)] if top == _TOP_OF_STACK and not is_narrow:
+            return (Exchange(number),)
         case "push", [source] if not is_narrow:
             return (Push(source),)
         case "mov" | "movabs", [Register(number) as register, source]:
