@@ -76,8 +76,10 @@ def _compiler_view(driver: Path) -> View:
 
     folders = matching(
         "/usr/include",
+        "/usr/*-linux-*/include",
         "/usr/lib/gcc",
-        "/usr/libexec/gcc",
+        "/usr/lib/gcc-cross",
+        "/usr/libexec/gcc*",
         "/usr/lib/clang",
         "/usr/lib/llvm*/lib/clang",
     )

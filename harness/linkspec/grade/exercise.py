@@ -11,9 +11,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from linkmodel.formats.abi import ELF_MAGIC, ET
-from linkmodel.formats.elf_class import read_header
+from linkmodel.formats.elf_class import class_of, read_header
 from linkmodel.formats.errors import FormatError
-from linkmodel.formats.records import EHDR
 from linkmodel.link.dialect import pinned
 from linkspec.findings import Finding
 from linkspec.grade.outcome import Outcome, Status
@@ -100,7 +99,8 @@ def _without_tables(link: Link, folder: Path) -> Link:
         return link
     if header.type == ET.REL:
         return link
-    output = EHDR.pack(*header._replace(shoff=0, shnum=0, shstrndx=0)) + link.output[EHDR.size :]
+    ehdr = class_of(header).ehdr
+    output = ehdr.pack(*header._replace(shoff=0, shnum=0, shstrndx=0)) + link.output[ehdr.size :]
     (folder / link.step.output).write_bytes(output)
     return replace(link, output=output)
 
