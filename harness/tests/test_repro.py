@@ -69,6 +69,7 @@ def test_a_specs_words_stay_text(shop):
     [
         "archives/thin",
         "dialect/archive-search",
+        "got/rebind",
         "loader/weak-import-gone",
         "static/code-is-not-writable",
     ],

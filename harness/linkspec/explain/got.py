@@ -2,14 +2,12 @@
 
 from collections.abc import Mapping
 
-from linkmodel.arch.table import Arch
 from linkmodel.link.plan import Plan
 from linkspec.audit.result import Layout
 from linkspec.explain.layout import Lines, paragraph, spelled, table
 from linkspec.explain.resolution import own_targets
 from linkspec.run.trace import LAZY, Meaning, Slot, Snapshot, Trace
 
-RELOCATIONS = {"plt": "JUMP_SLOT", "got": "GLOB_DAT", "ifunc": "IRELATIVE"}
 RESERVED = {
     "dynamic": "the address of the module's dynamic section",
     "link-map": "the loader's record of the module",
@@ -24,6 +22,14 @@ class OwnSlots:
     def __init__(self, plan: Plan, layout: Layout, own_files: frozenset[str]) -> None:
         self._names = {target.name for target in own_targets(plan, own_files)}
         self._by_offset = {**layout.slots, **layout.plt_slots}
+        word = plan.arch.relocation_name(plan.arch.dynamic.word)
+        self.relocations = {
+            "plt": "JUMP_SLOT",
+            "got": "GLOB_DAT",
+            "ifunc": "IRELATIVE",
+            "word": word,
+        }
+        """By the kind of slot."""
 
     def name(self, slot: Slot) -> str | None:
         if slot.kind == "word" and slot.offset not in self._by_offset:
@@ -36,15 +42,19 @@ def _holds(meaning: Meaning, name: str) -> str:
     return str(meaning._replace(name=spelled(meaning.name or name)))
 
 
-def tell_got(trace: Trace, own: Mapping[str, OwnSlots], arch: Arch | None) -> Lines:
-    kinds = RELOCATIONS | {"word": arch.relocation_name(arch.dynamic.word) if arch else ""}
-
+def tell_got(trace: Trace, own: Mapping[str, OwnSlots]) -> Lines:
     def name_of(module: str, slot: Slot) -> str | None:
         return own[module].name(slot) if module in own else None
 
     def tell(snapshot: Snapshot | None) -> list[str]:
         rows = [
-            (module, hex(s.offset), kinds[s.kind], spelled(name), _holds(s.holds, name))
+            (
+                module,
+                hex(s.offset),
+                own[module].relocations[s.kind],
+                spelled(name),
+                _holds(s.holds, name),
+            )
             for module, got in (snapshot or {}).items()
             for s in got.slots
             if (name := name_of(module, s))

@@ -37,7 +37,7 @@ def tell_run(found: Examination, run: Run, trace: Trace) -> Lines:
         for module, file in loaded_files(run, subject).items()
         if file in found.audits
     }
-    yield from tell_got(trace, own, next((plan.arch for plan in found.plans.values()), None))
+    yield from tell_got(trace, own)
     yield from _tell_rebinding(run, trace, program)
     yield from tell_ending(trace, found.build)
     try:

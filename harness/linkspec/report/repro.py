@@ -9,9 +9,14 @@ import signal
 from collections.abc import Iterator, Sequence
 from shlex import join, quote
 
+from linkmodel.arch import ARCHES
 from linkspec.report.result import Result
 from linkspec.report.text import body, printable
 from linkspec.run.behaviour_facts import LOADER_STATUS
+from linkspec.run.cpu import Cpu
+from linkspec.run.cpus import CPUS
+from linkspec.run.host import is_host, system_root
+from linkspec.run.qemu import SYSTEM_FOLDERS
 from linkspec.run.subject import ABSENT
 from linkspec.spec.format import FileFacts, Run, Spec
 from linkspec.spec.names import CPU_HEADER
@@ -72,8 +77,11 @@ def reproduce(spec: Spec, build: Build, linker: Linker, result: Result) -> dict[
     lines += (f"show {command_line(c.command)} || exit 125" for c in build.compilations)
     for step in build.steps:
         lines += ["", *_step(step, spec.expect.get(step.output))]
-    if spec.run:
-        lines += ["", *_run(spec.run, build.steps[-1].output, stem)]
+    if spec.run and spec.run.rebind:
+        lines += ["", "echo 'The program is not run: it takes linkspec to rebind its slots.'"]
+    elif spec.run:
+        cpu = CPUS[ARCHES[result.arch].machine]
+        lines += ["", *_run(spec.run, build.steps[-1].output, stem, cpu)]
     lines += [
         "",
         "echo 'Everything ended as it should. The contents of the files were not checked.'",
@@ -132,12 +140,36 @@ def _step(step: Step, facts: FileFacts | None) -> Iterator[str]:
         yield f"printf '%s\\n' {quote(printable(f'{step.output} should have {stated}'))}"
 
 
-def _run(run: Run, program: str, stem: str) -> Iterator[str]:
+def _qemu_root(cpu: Cpu) -> Iterator[str]:
+    yield f"qemu=$(command -v {cpu.qemu[0]}) || {{ echo 'Install qemu-user.'; exit 125; }}"
+    yield "# The CPU's libraries, with no loader's cache that could lead to the host's."
+    yield 'root=$scratch/root && mkdir -p "$root/etc" && : >"$root/etc/ld.so.cache" || exit 125'
+    yield f'ln -s {join(str(system_root(cpu) / name) for name in SYSTEM_FOLDERS)} "$root"'
+    yield "ulimit -c 0"
+
+
+def _start(program: str, variables: Sequence[str], cpu: Cpu) -> str:
+    if not is_host(cpu):
+        settings = (word for variable in variables for word in ("-E", variable))
+        return f'env -i "$qemu" -L "$root" {join([*cpu.qemu[1:], *settings, f"./{program}"])}'
+    # env would take a name that holds an equals sign for one more variable.
+    starter = ["/bin/sh", "-c", 'exec "$0"'] * ("=" in program)
+    return join(["env", "-i", *variables, *starter, f"./{program}"])
+
+
+def _run(run: Run, program: str, stem: str, cpu: Cpu) -> Iterator[str]:
+    variables = [f"{name}={value}" for name, value in {"LD_LIBRARY_PATH": ".", **run.env}.items()]
+    if not is_host(cpu) and "," in "".join(variables):
+        yield "echo 'The program is not run: qemu cannot pass on a variable that holds a comma.'"
+        return
     yield "here=$PWD"
+    if run.replace or not is_host(cpu):
+        yield "scratch=$(mktemp -d) || exit 125"
+        yield "trap 'rm -rf -- \"$scratch\"' EXIT"
+    if not is_host(cpu):
+        yield from _qemu_root(cpu)
     if run.replace:
-        yield "copy=$(mktemp -d) || exit 125"
-        yield "trap 'rm -rf -- \"$copy\"' EXIT"
-        yield 'cp -R . "$copy" && cd "$copy" || exit 125'
+        yield 'cp -R . "$scratch/copy" && cd "$scratch/copy" || exit 125'
     for library, stand_in in run.replace.items():
         if os.path.isabs(library) or ".." in library.split("/"):
             yield "exit 125  # The spec replaces a file outside its folder."
@@ -147,10 +179,7 @@ def _run(run: Run, program: str, stem: str) -> Iterator[str]:
             if folder := os.path.dirname(library):
                 yield f"mkdir -p -- {quote(folder)}"
             yield f'show cp -- "$here"/{quote(stand_in)} {quote(library)} || exit 125'
-    variables = [f"{name}={value}" for name, value in {"LD_LIBRARY_PATH": ".", **run.env}.items()]
-    # env would take a name that holds an equals sign for one more variable.
-    starter = ["/bin/sh", "-c", 'exec "$0"'] * ("=" in program)
-    command = join(["env", "-i", *variables, *starter, f"./{program}"])
+    command = _start(program, variables, cpu)
     yield f"chmod +x {quote(program)}"
     yield f"printf '+ %s\\n' {quote(printable(command))}"
     yield f'{command} </dev/null >"$here/{stem}.stdout"'

@@ -7,7 +7,7 @@ from linkmodel.formats.abi import PT
 from linkmodel.formats.errors import FormatError
 from linkmodel.formats.image import Image, read_image
 from linkmodel.load.map import PAGE
-from linkspec.explain.got import RELOCATIONS, OwnSlots
+from linkspec.explain.got import OwnSlots
 from linkspec.explain.resolution import own_targets
 from linkspec.judge.examine import Examination
 from linkspec.report.pictures import GotHistory, MemoryMap, Pictures, SlotHistory, Span
@@ -15,7 +15,6 @@ from linkspec.run.pages_table import PageRow, page_table
 from linkspec.run.subject import CannotReplace, Subject, launching, loaded_files
 
 _MOST_ROWS = 32
-_WORD = 8
 
 
 def sketch(found: Examination) -> Pictures | None:
@@ -42,10 +41,11 @@ def _contents(found: Examination, image: Image) -> Iterator[Span]:
         for section, address in layout.sections.items()
         if section.size and section.file.partition("(")[0] in own_files
     ]
-    targets = own_targets(found.plans[image.name], own_files)
+    plan = found.plans[image.name]
+    targets = own_targets(plan, own_files)
     names = {target.name for target in targets}
     slots = [
-        Span(address, _WORD, f"GOT slot for {name}")
+        Span(address, plan.arch.word_size, f"GOT slot for {name}")
         for address, name in {**layout.slots, **layout.plt_slots}.items()
         if name in names
     ]
@@ -87,7 +87,7 @@ def _got_history(found: Examination, subject: Subject) -> GotHistory | None:
         for module in (module for module in snapshot if module in own):
             for slot in snapshot[module].slots:
                 if name := own[module].name(slot):
-                    key = module, slot.offset, name, RELOCATIONS[slot.kind]
+                    key = module, slot.offset, name, own[module].relocations[slot.kind]
                     held.setdefault(key, {})[time] = str(slot.holds)
     slots = [
         SlotHistory(module, name, relocation, tuple(holds.get(time, "") for time in times))

@@ -20,6 +20,7 @@ from linkspec.run.launch import Launch
 from linkspec.run.trace import Ending, Trace
 
 SIGNAL_REPORT = re.compile(rb"qemu: uncaught target signal .*\n")
+SYSTEM_FOLDERS = ("lib", "lib64", "usr")
 
 
 def obstacle(cpu: Cpu, launch: Launch, must_be_traced: bool) -> str | None:
@@ -36,7 +37,7 @@ def obstacle(cpu: Cpu, launch: Launch, must_be_traced: bool) -> str | None:
 def command(cpu: Cpu, launch: Launch) -> Iterator[list[str]]:
     """For an empty environment: LD_PRELOAD and the like must not reach qemu's own loader."""
     with tempfile.TemporaryDirectory(prefix="linkspec-root-") as root:
-        for folder in ("lib", "lib64", "usr"):
+        for folder in SYSTEM_FOLDERS:
             Path(root, folder).symlink_to(system_root(cpu) / folder)
         # The host's cache may name another build of libc than the loader's own.
         Path(root, "etc").mkdir()
