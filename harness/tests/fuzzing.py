@@ -7,6 +7,8 @@ from dataclasses import fields, is_dataclass
 from functools import cache
 from pathlib import Path
 
+import pytest
+
 from linkmodel.arch import ARCHES
 from linkspec.dialect.probe import Probes
 from linkspec.generate.cause import causes
@@ -17,16 +19,21 @@ from linkspec.generate.stage import Stage
 from linkspec.generate.trial import Bench
 from linkspec.report.result import Verdict
 from linkspec.toolchain.compiler import find_compiler
+from linkspec.toolchain.host import gnu_tool
 from linkspec.toolchain.linker import find_linker
 
+CPUS = [
+    pytest.param(name, marks=pytest.mark.needs(gnu_tool("gcc", ARCHES[name]))) for name in ARCHES
+]
 
-def bench_for(linker, scratch):
-    linker = find_linker(linker) if isinstance(linker, str) else linker
-    return Bench(Probes(linker, find_compiler("gcc", ARCHES["x86_64"])), Path(scratch))
+
+def bench_for(linker, scratch, arch="x86_64"):
+    linker = find_linker(linker, arch=ARCHES[arch]) if isinstance(linker, str) else linker
+    return Bench(Probes(linker, find_compiler("gcc", ARCHES[arch])), Path(scratch))
 
 
-def scenarios_of(seed, count):
-    return [each for batch in range(count // BATCH) for each in draw_batch(seed, batch)]
+def scenarios_of(seed, count, arch="x86_64"):
+    return [each for batch in range(count // BATCH) for each in draw_batch(seed, batch, arch)]
 
 
 class Hunt:

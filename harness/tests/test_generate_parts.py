@@ -9,11 +9,10 @@ from linkspec.generate.assemble import archive
 from linkspec.generate.cause import cause_of, causes, traits_of
 from linkspec.generate.confirm import confirm
 from linkspec.generate.known import is_instance
-from linkspec.generate.scenario import Definition, File, Fragment, Input, Scenario, Settings, Use
+from linkspec.generate.scenario import Definition, File, Input, Scenario, Settings, Use
 from linkspec.generate.shelf import folders_for, save
 from linkspec.generate.shrink import Shrinking, step
 from linkspec.generate.trial import try_on_all
-from linkspec.generate.x86_64 import FRAGMENTS, PLACES, WAYS
 from linkspec.report.result import Verdict
 
 
@@ -34,26 +33,6 @@ def written(bench, scenario):
     outcome = bench.try_one(scenario)
     assert (outcome.findings, outcome.ending) == ((), "ran")
     return outcome.document["run"]["stdout"]
-
-
-def test_every_way_reaches_its_definitions_tag(model):
-    ways = {key: way for key, way in WAYS.items() if way.gives != "nothing"}
-    tags = {"fn": "f", "var": "v", "tls": "t", "abs": "1"}
-    uses = [Use(f"{s}1", key) for key, way in ways.items() for s in way.sorts if s]
-    uses = [use for use in uses if use.way != "got-large" or use.name != "abs1"]
-    file = File("a", tuple(Definition(f"{sort}1", tag) for sort, tag in tags.items()))
-    library = Input((File("b"),), "library")
-    scenario = using(*uses, inputs=[Input((file,)), library])
-    assert written(model, scenario) == "".join(tags[use.name[:-1]] for use in uses)
-
-
-def test_every_place_and_fragment_assembles_and_links(model):
-    placed = [(sort, place) for sort, places in PLACES.items() for place in places]
-    definitions = [Definition(f"{s}{n}", "x", place=place) for n, (s, place) in enumerate(placed)]
-    fragments = tuple(Fragment(kind, chr(ord("a") + n % 26)) for n, kind in enumerate(FRAGMENTS))
-    inputs = [Input((File("a", tuple(definitions), fragments=fragments),))]
-    scenario = using(*(Use(d.name) for d in definitions), inputs=inputs, output="pie")
-    assert written(model, scenario) == "".join(" x"["zeros" not in p] for _, p in placed)
 
 
 @pytest.mark.parametrize(("options", "tags"), [((), "pp"), (("-Bsymbolic",), "pl")])

@@ -25,6 +25,7 @@ def fuzz(
         list[str] | None,
         typer.Option("--linker", metavar="CMD", help=f"{options.LINKER_HELP} Repeatable."),
     ] = None,
+    arch: options.Arch = options.HOST_ARCH,
     seconds: Annotated[
         float | None,
         typer.Option(metavar="N", help="How long to go on. Default: 60, without --scenarios."),
@@ -54,6 +55,7 @@ def fuzz(
     seconds = seconds or (_MOST_SECONDS if scenarios else 60)
     seed = secrets.randbelow(10**6) if seed is None else seed
 
+    from linkmodel.arch import ARCHES
     from linkspec.generate.account import Account
     from linkspec.generate.casebook import Casebook
     from linkspec.generate.draw import prepare_to_draw
@@ -68,24 +70,27 @@ def fuzz(
     from linkspec.known.book import load_sources
     from linkspec.report.terminal import Terminal
     from linkspec.spec.errors import SpecError
+    from linkspec.toolchain.host import gnu_tool
 
     try:
         sources = () if strict else load_sources(known)
     except SpecError as error:
         refuse(error)
     with tempfile.TemporaryDirectory(prefix="linkspec-", ignore_cleanup_errors=True) as scratch:
-        suite = Suite(Settings(names, seconds=timeout), Path(scratch))
+        # The sources are for GNU as, so clang cannot stand in for a missing cross compiler.
+        gcc = gnu_tool("gcc", ARCHES[arch]) if arch in ARCHES else "gcc"
+        suite = Suite(Settings(names, gcc, arch, seconds=timeout), Path(scratch))
         for problem in suite.unusable.values():
             refuse(problem)
         terminal, accounts, books = Terminal(verbose=True), [], []
         for name, folder in zip(names, folders_for(names, out), strict=True):
             own = Known([s for s in sources if s.folder], suite.toolchains[name])
             shipped = Known([s for s in sources if not s.folder], suite.toolchains[name])
-            accounts.append(account := Account(name, folder, shipped, terminal))
+            accounts.append(account := Account(name, arch, folder, shipped, terminal))
             books.append(Casebook(own.reason, account.keep, account.tally))
         progress = Progress(terminal, [book.tally for book in books], started)
         terminal.say(f"Fuzzing {', '.join(names)} with seed {seed}.\n")
-        prepare_to_draw()
+        prepare_to_draw(arch)
         end = started + seconds
         search = Search(seed, scenarios, end, end - min(3.0, seconds / 10), books)
         work = partial(do, [Bench(suite.probes[name], Path(scratch)) for name in names])

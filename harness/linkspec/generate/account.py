@@ -9,14 +9,17 @@ from linkspec.generate.known import Known
 from linkspec.generate.shelf import save
 from linkspec.report.result import Result, Verdict
 from linkspec.report.terminal import Terminal
+from linkspec.toolchain.host import HOST_ARCH
 
 _PREFIXES = {Verdict.XFAIL: "known-", Verdict.ERROR: "error-", None: "unconfirmed-"}
 
 
 class Account:
-    def __init__(self, linker: str, folder: Path, shipped: Known, terminal: Terminal) -> None:
+    def __init__(
+        self, linker: str, arch: str, folder: Path, shipped: Known, terminal: Terminal
+    ) -> None:
         self.linker, self.folder, self.shipped, self.terminal = linker, folder, shipped, terminal
-        self.tally = Tally()
+        self.arch, self.tally = arch, Tally()
         self.verdicts: list[Verdict | None] = []
 
     def keep(self, failure: Failure) -> None:
@@ -29,16 +32,14 @@ class Account:
         name, again = rule, ""
         if failure.text:
             path = save(failure.text, self.folder, _PREFIXES.get(verdict, "") + rule)
-            name, again = (
-                str(path),
-                shlex.join(["linkspec", "run", str(path), "--linker", self.linker]),
-            )
+            name, cpu = str(path), ["--arch", self.arch] * (self.arch != HOST_ARCH)
+            again = shlex.join(["linkspec", "run", name, "--linker", self.linker, *cpu])
         if verdict is None:
             self.terminal.say(f"UNCONFIRMED {name}   {self.linker}\n  try: {again}\n", "yellow")
             return
         findings = failure.findings
         self.terminal.show(
-            Result(name, self.linker, "x86_64", verdict, findings, reasons, again=again)
+            Result(name, self.linker, self.arch, verdict, findings, reasons, again=again)
         )
         if verdict is Verdict.XFAIL:
             self.terminal.say("")

@@ -15,28 +15,31 @@ from linkmodel.formats.archive import MAGIC, THIN_MAGIC
 from linkmodel.formats.records import encode_name
 from linkmodel.link.objects import global_symbols, read_object
 from linkspec.generate.render import ASSEMBLER_OPTION
+from linkspec.generate.snippets import snippets_of
 from linkspec.shipped import CORPUS
 from linkspec.spec.format import Spec
 from linkspec.spec.names import START_OBJECT
 from linkspec.toolchain.build import Build, BuildError
 from linkspec.toolchain.compiler import SECONDS, Compiler
+from linkspec.toolchain.host import gnu_tool
 from linkspec.toolchain.process import run_process
 from linkspec.toolchain.steps import make_step
 from linkspec.toolchain.usage import step_usage
 
 _REMEMBERED = 512
-_objects: dict[bytes, bytes] = {}
-"""By source. While a scenario shrinks, most of its files stay the same."""
+_objects: dict[tuple[str, bytes], bytes] = {}
+"""By CPU and source. While a scenario shrinks, most of its files stay the same."""
 
 
 def assemble(spec: Spec, folder: Path, compiler: Compiler) -> Build:
     """The archives are made at once, so the build's steps are its links. Raises BuildError."""
-    _assemble(_start(), folder / START_OBJECT)
+    arch = compiler.arch_name
+    _assemble(arch, _start(arch), folder / START_OBJECT)
     for name in spec.steps:
         (folder / name).parent.mkdir(exist_ok=True)
     for name, source in spec.sources.items():
         if name.endswith(".s"):
-            _assemble(source.content(), (folder / name).with_suffix(".o"))
+            _assemble(arch, source.content(), (folder / name).with_suffix(".o"))
         else:
             (folder / name).write_bytes(source.content())
     steps = [
@@ -51,23 +54,25 @@ def assemble(spec: Spec, folder: Path, compiler: Compiler) -> Build:
 
 
 @cache
-def _start() -> bytes:
-    return (CORPUS / "runtime" / "x86_64" / "start.s").read_bytes()
+def _start(arch: str) -> bytes:
+    return (CORPUS / "runtime" / arch / "start.s").read_bytes()
 
 
-def _assemble(text: bytes, path: Path) -> None:
-    if text in _objects:
-        path.write_bytes(_objects[text])
+def _assemble(arch: str, text: bytes, path: Path) -> None:
+    if (arch, text) in _objects:
+        path.write_bytes(_objects[arch, text])
         return
     source = path.with_suffix(".s")
     source.write_bytes(text)
-    command = ["as", ASSEMBLER_OPTION, source.name, "-o", path.name]
+    cpu = snippets_of(arch)
+    command = [gnu_tool("as", cpu.arch), *cpu.assembler_options, ASSEMBLER_OPTION]
+    command += [source.name, "-o", path.name]
     done = run_process(command, path.parent, seconds=SECONDS)
     if done.status != 0:
         raise BuildError(f"{source.name} does not assemble: as {done.ending}\n{done.text}")
     if len(_objects) == _REMEMBERED:
         _objects.clear()
-    _objects[text] = path.read_bytes()
+    _objects[arch, text] = path.read_bytes()
 
 
 def archive(members: Mapping[str, bytes], is_thin: bool) -> bytes:

@@ -12,8 +12,8 @@ from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import Definition, Kind, Target
 from linkspec.generate.render import PARTIAL, last_output, output_of
 from linkspec.generate.scenario import File, Scenario, Sort, Use, sort_of
-from linkspec.generate.x86_64 import RESOLVER_SIZE, TAG_IN_FUNCTION, way_of
-from linkspec.generate.x86_64_source import is_shown
+from linkspec.generate.snippets import snippets_of
+from linkspec.generate.source import is_shown
 
 
 class _Open(Exception):
@@ -33,7 +33,7 @@ def predict_output(scenario: Scenario, plans: Mapping[str, Plan]) -> str | None:
 
 class _Process:
     def __init__(self, scenario: Scenario, plans: Mapping[str, Plan]) -> None:
-        self.program = plans[last_output(scenario)]
+        self.cpu, self.program = snippets_of(scenario.arch), plans[last_output(scenario)]
         needed = [library.needed_name for library in self.program.needed]
         self.scope = [self.program, *(plans[name] for name in needed)]
         self.exports: dict[tuple[Plan, str], list[Target]] = defaultdict(list)
@@ -67,7 +67,7 @@ class _Process:
         needs_loader = sort is Sort.THREAD_LOCAL or (own and own.is_indirect)
         if plan not in self.scope or (needs_loader and not self.program.is_dynamic):
             raise _Open
-        if not is_shown(use):
+        if not is_shown(self.cpu, use):
             return ""
         if own and own.bind == "local":
             return " " if own.place.endswith("zeros") else own.tag
@@ -75,7 +75,7 @@ class _Process:
         if sort is Sort.ABSOLUTE:
             return str(definition.value & 7)
         if definition.kind is Kind.UNDEFINED:
-            if not use.weak or way_of(use.way, sort).gives != "address":
+            if not use.weak or self.cpu.way(use.way, sort).gives != "address":
                 raise _Open
             return " "
         return self._tag(definition, sort)
@@ -109,11 +109,13 @@ class _Process:
         is_indirect = definition.type == STT.GNU_IFUNC
         if section is None or (is_indirect and not self.program.is_dynamic):
             raise _Open
+        bit = 0
         if sort is Sort.FUNCTION:
-            at += TAG_IN_FUNCTION + RESOLVER_SIZE * is_indirect
+            byte, bit = divmod(self.cpu.function.tag_bit, 8)
+            at += byte + self.cpu.function.resolver_size * is_indirect
         if at >= len(section.data) or any(r.offset == at for r in section.relocations):
             raise _Open
-        return chr(section.data[at] | ord(" "))
+        return chr(int.from_bytes(section.data[at : at + 2], "little") >> bit & 0xFF | ord(" "))
 
 
 def _target(plan: Plan, file: File, use: Use) -> Target:

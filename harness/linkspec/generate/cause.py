@@ -31,7 +31,7 @@ _OPTION = re.compile(r"(?<!\S)(?:-z [\w-]+|-[\w-]+)")
 _EVERYDAY = re.compile(r"-(pie|static|soname|[lL].*)")
 _SYMBOL_TRAITS = {  # As C and as assembly spell them.
     "ifunc": r"ifunc|gnu_indirect_function",
-    "tls": r"__thread|tls_object|awT|@\w*(tpoff|tls)",
+    "tls": r"__thread|tls_object|awT|[@:%]\w*(tpoff|tprel|tls)",
     "common": r"-fcommon|\.comm\b",
     "version": r"symver",
     "protected": r"protected",

@@ -5,13 +5,14 @@ from hypothesis.configuration import set_hypothesis_home_dir
 
 from linkspec.generate.scenario import Scenario
 from linkspec.generate.strategies import scenarios
+from linkspec.toolchain.host import HOST_ARCH
 from linkspec.toolchain.store import cache_folder
 
 BATCH = 8
 """After ten examples Hypothesis turns to variations of earlier ones, which find less here."""
 
 
-def draw_batch(seed: int, number: int) -> list[Scenario]:
+def draw_batch(seed: int, number: int, arch: str = HOST_ARCH) -> list[Scenario]:
     drawn: list[Scenario] = []
 
     @hypothesis.seed(f"{seed}/{number}")
@@ -23,7 +24,7 @@ def draw_batch(seed: int, number: int) -> list[Scenario]:
         phases=[hypothesis.Phase.generate],
         suppress_health_check=list(hypothesis.HealthCheck),
     )
-    @hypothesis.given(scenarios())
+    @hypothesis.given(scenarios(arch=arch))
     def collect(scenario: Scenario) -> None:
         drawn.append(scenario)
 
@@ -31,7 +32,7 @@ def draw_batch(seed: int, number: int) -> list[Scenario]:
     return drawn[2:]  # It starts with the plainest, and one that is nearly so.
 
 
-def prepare_to_draw() -> None:
+def prepare_to_draw(arch: str = HOST_ARCH) -> None:
     """Hypothesis keeps notes, by default in the working folder. It reads them at its first draw."""
     set_hypothesis_home_dir(cache_folder() / "hypothesis")
-    draw_batch(0, 0)
+    draw_batch(0, 0, arch)

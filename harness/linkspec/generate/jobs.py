@@ -50,7 +50,7 @@ Done = list[Scenario] | list[list[Outcome]] | Shrink | Failure
 def do(benches: Sequence[Bench], job: Job) -> Done:
     match job:
         case Draw(seed, batch):
-            return draw_batch(seed, batch)
+            return draw_batch(seed, batch, benches[0].probes.compiler.arch_name)
         case Try(_, scenario):
             return try_on_all(benches, scenario)
         case Shrink(linker):

@@ -8,8 +8,8 @@ import yaml
 
 from linkspec.generate.scenario import File, Input, Scenario, Settings
 from linkspec.generate.scripts import script_text
-from linkspec.generate.x86_64 import TLS_GET_ADDR, WAYS
-from linkspec.generate.x86_64_source import source
+from linkspec.generate.snippets import Snippets, snippets_of
+from linkspec.generate.source import source, tls_source
 
 Document = dict[str, Any]
 """What a spec's YAML holds."""
@@ -29,6 +29,7 @@ def output_of(given: Input) -> str:
 
 
 def render(scenario: Scenario) -> Document:
+    cpu = snippets_of(scenario.arch)
     sources = {f"{file.name}.s": source(scenario, file) for file in scenario.files}
     links: dict[str, list[str]] = {}
     inputs = [given for given in scenario.inputs if given.files]
@@ -42,7 +43,7 @@ def render(scenario: Scenario) -> Document:
                 links[f"{folder}lib{given.files[0].name}.so"] = ["-shared", "decoy.o"]
         elif given.kind == "library":
             name = output_of(given)
-            words = _settings(given.settings, name, given.files, sources, is_shared=True)
+            words = _settings(cpu, given.settings, name, given.files, sources, is_shared=True)
             links[name] = ["-shared", *words, *_objects(given.files), *later * given.needs_later]
             later.insert(0, name)
     before = [given for given in inputs if given.is_before_main]
@@ -57,13 +58,13 @@ def render(scenario: Scenario) -> Document:
         files = ["--start-group", *files, "--end-group"]
     own = [scenario.main, *(f for given in inputs if given.kind != "library" for f in given.files)]
     name, is_shared = last_output(scenario), scenario.output == "shared"
-    words = _settings(scenario.settings, name, own, sources, is_shared)
+    words = _settings(cpu, scenario.settings, name, own, sources, is_shared)
     words += ["-L."] * any(given.is_searched or given.decoy for given in inputs)
     words += ["-Llater"] * any(given.decoy == "later" for given in inputs)
     links[name] = [*_KINDS[scenario.output], *words, *files]
     return {
         "title": "A generated link",
-        "arch": "x86_64",
+        "arch": scenario.arch,
         "cflags": f"-Wa,{ASSEMBLER_OPTION}",
         "sources": sources,
         "link": {name: " ".join(words) for name, words in links.items()},
@@ -87,7 +88,12 @@ def _words(inputs: Iterable[Input]) -> list[str]:
 
 
 def _settings(
-    settings: Settings, output: str, files: Iterable[File], sources: dict[str, str], is_shared: bool
+    cpu: Snippets,
+    settings: Settings,
+    output: str,
+    files: Iterable[File],
+    sources: dict[str, str],
+    is_shared: bool,
 ) -> list[str]:
     """The link's options. The files that they name are added to `sources`."""
     files, stem = list(files), output.removesuffix(".so")
@@ -102,9 +108,9 @@ def _settings(
     if settings.script:
         sources[f"{stem}.ld"] = script_text(settings.script)
         words.append(f"-T {stem}.ld")
-    ways = (WAYS[use.way] for file in files for use in file.all_uses if use.way)
-    if any("__tls_get_addr" in way.code for way in ways):
-        sources["tls.s"] = TLS_GET_ADDR
+    ways = (cpu.ways[use.way] for file in files for use in file.all_uses if use.way)
+    if any(cpu.arch.tls_get_addr in way.code for way in ways):
+        sources["tls.s"] = tls_source(cpu)
         words.append("tls.o")
     return words
 

@@ -5,9 +5,11 @@ any field put back to its default, and what remains is a scenario too. Shrinking
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Literal
+
+from linkspec.toolchain.host import HOST_ARCH
 
 
 class Sort(StrEnum):
@@ -30,7 +32,7 @@ def sort_of(name: str) -> Sort:
 class Use:
     name: str
     way: str = ""
-    """A key of the CPU's `WAYS`. By default the plainest for the name's sort."""
+    """A key of the CPU's `ways`. By default the plainest for the name's sort."""
     weak: bool = False
     visibility: str = ""
     addend: int = 0
@@ -45,7 +47,7 @@ class Definition:
     bind: Literal["globl", "weak", "local", "common", "unique"] = "globl"
     visibility: str = ""
     place: str = ""
-    """A key of the CPU's `PLACES` for the name's sort."""
+    """A key of `contents.places_of` for the name's sort."""
     size: int = 1
     align: int = 1
     value: int = 1
@@ -68,7 +70,7 @@ class Fragment:
     """Contents without a global name, such as a constructor or a mergeable string."""
 
     kind: str
-    """A key of the CPU's `FRAGMENTS`."""
+    """A key of `contents.fragments_of`."""
     tag: str
 
 
@@ -137,6 +139,8 @@ class Scenario:
     """The program writes the tag that each use reaches."""
     change: str = ""
     """`-r`, or an option under which the scenario is tried again."""
+    arch: str = field(default_factory=lambda: HOST_ARCH)
+    """It has no plain default, so shrinking leaves it alone."""
 
     @property
     def files(self) -> Iterator[File]:

@@ -14,6 +14,7 @@ from typing import TypeVar
 from hypothesis import strategies as st
 
 from linkspec.generate import themes as pools
+from linkspec.generate.contents import places_of
 from linkspec.generate.render import VERSIONS
 from linkspec.generate.scenario import (
     Definition,
@@ -27,8 +28,9 @@ from linkspec.generate.scenario import (
     sort_of,
 )
 from linkspec.generate.scripts import CLAUSES
-from linkspec.generate.themes import THEMES, Output
-from linkspec.generate.x86_64 import PLACES, WAYS, Reach
+from linkspec.generate.snippets import Reach, Snippets, snippets_of
+from linkspec.generate.themes import Output
+from linkspec.toolchain.host import HOST_ARCH
 
 T = TypeVar("T")
 OUTPUTS: tuple[Output, ...] = ("program", "program", "pie", "pie", "shared")
@@ -36,12 +38,16 @@ OUTPUTS: tuple[Output, ...] = ("program", "program", "pie", "pie", "shared")
 
 @st.composite
 def scenarios(
-    draw: st.DrawFn, themes: Sequence[str] = (), outputs: Sequence[Output] = OUTPUTS
+    draw: st.DrawFn,
+    themes: Sequence[str] = (),
+    outputs: Sequence[Output] = OUTPUTS,
+    arch: str = HOST_ARCH,
 ) -> Scenario:
-    """Every scenario has the `themes` given, which are keys of THEMES, and may have others."""
-    if unknown := set(themes) - set(THEMES):
-        raise ValueError(f"there is no theme {min(unknown)}; there are {', '.join(THEMES)}")
-    return _Drawing(draw, themes, outputs).scenario()
+    """Every scenario has the `themes` given, and may have others."""
+    cpu = snippets_of(arch)
+    if unknown := set(themes) - set(cpu.all_themes):
+        raise ValueError(f"there is no theme {min(unknown)}; there are {', '.join(cpu.all_themes)}")
+    return _Drawing(draw, cpu, themes, outputs).scenario()
 
 
 @cache
@@ -52,13 +58,16 @@ def _index(length: int) -> st.SearchStrategy[int]:
 class _Drawing:
     """In every choice, the plainest option comes first."""
 
-    def __init__(self, draw: st.DrawFn, themes: Sequence[str], outputs: Sequence[Output]) -> None:
+    def __init__(
+        self, draw: st.DrawFn, cpu: Snippets, themes: Sequence[str], outputs: Sequence[Output]
+    ) -> None:
         self.draw, self.tags = draw, cycle(ascii_lowercase + digits)
-        self.themes = {*themes, *self.some(pools.WEIGHTED, 2, 4)}
+        self.cpu, self.known = cpu, cpu.all_themes
+        self.themes = {*themes, *self.some(cpu.weighted_themes, 2, 4)}
         for theme in reversed(self.ordered):
-            outputs = [kind for kind in THEMES[theme].outputs if kind in outputs] or outputs
+            outputs = [kind for kind in self.known[theme].outputs if kind in outputs] or outputs
         self.output = self.pick(outputs)
-        names = [name for theme in self.ordered for name in THEMES[theme].names]
+        names = [name for theme in self.ordered for name in self.known[theme].names]
         self.names = self.some(names, 1, 3) + self.some(pools.NAMES, 0 if names else 1, 2)
         self.chain = pools.CHAIN[: self.pick(range(1, 6))] if "chains" in self.themes else ()
         """Each of these names is wanted by the definition of the one before it, and by no other."""
@@ -71,7 +80,7 @@ class _Drawing:
 
     @property
     def ordered(self) -> list[str]:
-        return [theme for theme in THEMES if theme in self.themes]
+        return [theme for theme in self.known if theme in self.themes]
 
     def pick(self, options: Sequence[T]) -> T:
         return options[self.draw(_index(len(options)))] if len(options) > 1 else options[0]
@@ -100,11 +109,12 @@ class _Drawing:
             is_partial=self.one_in(2, "partial"),
             shows_tags=self.output != "shared",
             change=self.pick(pools.CHANGES) if self.one_in(3) else "",
+            arch=self.cpu.name,
         )
 
     def inputs(self) -> list[Input]:
         """As yet their files have only names."""
-        kinds = [kind for theme in self.ordered for kind in THEMES[theme].inputs]
+        kinds = [kind for theme in self.ordered for kind in self.known[theme].inputs]
         usual = pools.KINDS[:-1] if "script" in self.themes else pools.KINDS
         kinds += [self.pick(usual) for _ in range(self.pick((0, 1, 1)) + (not kinds))]
         alphabet = ascii_lowercase.replace("c", "")  # No libc.
@@ -127,7 +137,7 @@ class _Drawing:
         files = list(self.modules)[sort_of(name) is Sort.ABSOLUTE :]
         if name in self.chain or ("copies" in self.themes and sort_of(name) is Sort.VARIABLE):
             files += [file for file in files if self.is_apart(file, name)] * 3
-        has_rivals = any(THEMES[theme].has_rivals for theme in self.themes)
+        has_rivals = any(self.known[theme].has_rivals for theme in self.themes)
         group = self.themed("comdat", ("", name, name, "shared"))
         strong: set[str] = set()
         for file in self.some(files, 1 + has_rivals, 3 if has_rivals else 1):
@@ -154,7 +164,7 @@ class _Drawing:
             self.themed("visibility", pools.VISIBILITIES),
         )
         if sort is Sort.ABSOLUTE:
-            return replace(made, value=self.pick(pools.NUMBERS))
+            return replace(made, value=self.pick(self.cpu.numbers))
         if self.themes & {"alignment", "copies"}:
             made = replace(made, align=self.pick(pools.ALIGNMENTS))
         if sort is not Sort.FUNCTION:
@@ -163,8 +173,10 @@ class _Drawing:
             made = replace(made, bind=self.pick(("common", "common", "common", "weak", "globl")))
             if made.bind == "common":
                 return replace(made, align=self.pick(pools.ALIGNMENTS))
-        places = list(PLACES[sort])
+        places = list(places_of(self.cpu.name)[sort])
         place = self.pick(places if "sections" in self.themes else places[:4])
+        liked = [key for theme in self.ordered for key in self.known[theme].places if key in places]
+        place = self.pick(liked) if liked and not self.one_in(3) else place
         if made.bind != "local" and group:
             made, place = replace(made, group=group), self.pick(("own", ""))
             if sort is Sort.VARIABLE and self.one_in(4):
@@ -211,7 +223,7 @@ class _Drawing:
             names = [n for n in names if n not in self.chain[1:]] + ["fn1"] * (name == "main")
         count = self.pick((2, 3, 4) if name == "main" else (0, 1, 2)) if names else 0
         uses = tuple(self.use(self.pick(names), name) for _ in range(count))
-        pool = [kind for theme in self.ordered for kind in THEMES[theme].fragments]
+        pool = [kind for theme in self.ordered for kind in self.known[theme].fragments]
         pool = [k for k in pool if k != ".preinit_array" or self.kind_of(name) != "shared"]
         kinds = self.some([kind for kind in pool if kind not in self.spent], 0, 3)
         if not set(kinds).isdisjoint(pools.CROWDS):
@@ -258,12 +270,14 @@ class _Drawing:
             reaches |= {Reach.NEAR}
         if self.one_in(3, "mistakes"):
             reaches = set(Reach) - {Reach.ANY}
-        ways = [key for key, way in WAYS.items() if sort in way.sorts and way.reach in reaches]
-        ways += [key for key in ways if key in pools.USUAL_WAYS] * 2
+        ways = [
+            key for key, way in self.cpu.ways.items() if sort in way.sorts and way.reach in reaches
+        ]
+        ways += [key for key in ways if self.cpu.ways[key].odds == "usual"] * 2
         if not self.one_in(4):
-            ways = [key for key in ways if key not in pools.RARE_WAYS]
-        apt = (THEMES[theme] for theme in self.ordered if output in THEMES[theme].outputs)
-        liked = [key for theme in apt for key in theme.ways if sort in WAYS[key].sorts]
+            ways = [key for key in ways if self.cpu.ways[key].odds != "rare"]
+        apt = (self.known[theme] for theme in self.ordered if output in self.known[theme].outputs)
+        liked = [key for theme in apt for key in theme.ways if sort in self.cpu.ways[key].sorts]
         ways = liked if liked and self.one_in(2) else ways
         is_missing = not rivals and sort is not Sort.MARK and not name.startswith("__real_")
         versions = [d.version.lstrip("@") for _, d in rivals if d.version and not own]
@@ -273,14 +287,14 @@ class _Drawing:
             weak=sort is not Sort.THREAD_LOCAL
             and (self.one_in(2, "weak") or (is_missing and "mistakes" not in self.themes)),
             visibility=self.pick(pools.VISIBILITIES) if self.one_in(4, "visibility") else "",
-            addend=self.pick(pools.ADDENDS) if sort in (Sort.VARIABLE, Sort.ABSOLUTE) else 0,
+            addend=self.pick(self.cpu.addends) if sort in (Sort.VARIABLE, Sort.ABSOLUTE) else 0,
             version=self.pick(["", *versions]),
         )
 
     def settings(self, output: Output, is_last: bool = False) -> Settings:
         pool = [*pools.OPTIONS, *pools.OPTIONS_OF[output]]
         options = self.some(pool, 0, 4 if "options" in self.themes else 1)
-        for theme in (THEMES[name] for name in self.ordered):
+        for theme in (self.known[name] for name in self.ordered):
             if (is_last or theme.is_for_libraries) and theme.options and not self.one_in(3):
                 options.append(self.pick(theme.options))
         names = [name for name in self.names if sort_of(name) is not Sort.MARK] or ["fn1"]

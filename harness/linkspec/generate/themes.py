@@ -21,6 +21,16 @@ class Theme(NamedTuple):
     """In such `outputs`, half of the uses take one, whether or not the link stays sound."""
     outputs: tuple[Output, ...] = ()
     """The kinds of output in which it means most."""
+    places: tuple[str, ...] = ()
+    """Most of the definitions that can go to one do."""
+
+    def plus(self, more: "Theme") -> "Theme":
+        return self._replace(
+            fragments=self.fragments + more.fragments,
+            options=self.options + more.options,
+            ways=self.ways + more.ways,
+            places=self.places + more.places,
+        )
 
 
 _FUNCTIONS = ("fn1", "fn2", "fn3")
@@ -49,13 +59,10 @@ THEMES = {
     "chains": Theme(
         3, inputs=("archive", "archive"), options=("-u {name}",), is_for_libraries=False
     ),
-    "copies": Theme(
-        3, names=("var1", "var2"), inputs=("library",), ways=("lea",), outputs=("program", "pie")
-    ),
+    "copies": Theme(3, names=("var1", "var2"), inputs=("library",), outputs=("program", "pie")),
     "patching": Theme(
         1,
         options=("-z notext", "-z text"),
-        ways=("immediate-64", "pointer-constant"),
         outputs=("pie", "shared"),
     ),
     "libraries": Theme(3, inputs=("library", "library"), has_rivals=True),
@@ -72,7 +79,6 @@ THEMES = {
         3,
         names=("abs1", "abs2"),
         inputs=("objects",),
-        ways=("unsigned-32", "signed-32", "number-16", "number-8", "number-call"),
         outputs=("program", "program", "program", "pie", "shared"),
     ),
     "marks": Theme(names=_MARKS, fragments=("set", "set", "set-constant")),
@@ -133,22 +139,14 @@ THEMES = {
         has_rivals=True,
     ),
 }
-WEIGHTED = tuple(name for name, theme in THEMES.items() for _ in range(theme.weight))
+"""Of every CPU. Its snippets may add to them."""
 
 NAMES = ("fn1", "var1", "fn2", "var2")
 KINDS: tuple[Kind, ...] = ("objects", "objects", "archive", "library")
 VISIBILITIES = ("", "", "hidden", "protected", "internal")
 SIZES = (1, 3, 8, 24, 4097)
 ALIGNMENTS = (1, 2, 16, 64, 4096, 8192, 65536)
-ADDENDS = (0, 0, 0, 1, -1, 8)
-NUMBERS = (
-    *(1, 0, 0x7F, 0xFF, 0x100, 0x7FFF, 0xFFFF, 0x10000),
-    *(2**31 - 1, 2**31, 2**32 - 1, 2**32, 2**40, -1, -(2**31), -(2**31) - 1),
-)
 PATTERNS = ("fn*", "var*", "*1", 'extern "C++" { inner::*; }')
-USUAL_WAYS = ("call", "got", "lea", "pointer", "unsigned-32", "signed-32", "general-dynamic")
-RARE_WAYS = ("got-upper-half", "none", "got-offset", "size")
-"""Some linker refuses each of these, and then shows nothing of the rest of the scenario."""
 CHAIN = ("fn1", "fn2", "fn3", "var1", "var2")
 
 OPTIONS = (

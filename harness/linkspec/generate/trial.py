@@ -1,4 +1,4 @@
-"""Trying one scenario quickly: `as` for a compiler, the judge's examination, and one native run.
+"""Trying one scenario quickly: `as` for a compiler, the judge's examination, and one run.
 
 This only raises suspicions. Who is to blame is decided in `confirm`, by the judge itself.
 """
@@ -27,9 +27,11 @@ from linkspec.generate.scripts import script_text
 from linkspec.generate.stage import Stage
 from linkspec.judge.examine import Prediction, examine
 from linkspec.run.behaviour_facts import check_behaviour
+from linkspec.run.emulate import emulate
 from linkspec.run.launch import LIMITS, Launch
 from linkspec.run.native import run_natively
 from linkspec.spec.format import Run, Spec
+from linkspec.toolchain.host import HOST_ARCH
 from linkspec.toolchain.process import run_process
 from linkspec.toolchain.usage import own_command
 from linkspec.trial.links import Link
@@ -157,17 +159,21 @@ def _examine(stage: Stage, links: Mapping[str, Link], reading: Reading) -> Outco
     findings, program = [*found.contradictions, *found.seen.findings], last_output(scenario)
     ending = "audited" if program in found.audits else "refused" if unrun.expect else "unjudged"
     if "run" in facts and ending == "audited" and not findings:
-        ending, findings = _run(Run.model_validate(facts["run"]), program, build.folder)
+        ending, findings = _run(Run.model_validate(facts["run"]), program, stage)
     rules = frozenset(rule for each in predictions.values() for rule in exercised(each))
     return Outcome(scenario, document, tuple(findings), rules, ending, reading.answered)
 
 
-def _run(run: Run, program: str, folder: Path) -> tuple[str, list[Finding]]:
+def _run(run: Run, program: str, stage: Stage) -> tuple[str, list[Finding]]:
     """The full runner copies this whole process, so it is kept for a run that goes wrong."""
+    folder = stage.build.folder
     launch = Launch(folder, program, {"LD_LIBRARY_PATH": "."})
-    done = run_process(launch.argv, folder, seconds=LIMITS.cpu_seconds, env=launch.env)
-    if (done.status, done.stdout) == (run.exit, (run.stdout or "").encode()):
-        return "ran", []
+    if stage.scenario.arch == HOST_ARCH:
+        done = run_process(launch.argv, folder, seconds=LIMITS.cpu_seconds, env=launch.env)
+        if (done.status, done.stdout) == (run.exit, (run.stdout or "").encode()):
+            return "ran", []
     trace = run_natively(launch)
+    if trace.abstained:  # As when the host has no qemu-user for this CPU.
+        trace = emulate(launch)
     seen = check_behaviour(run, program, trace, folder)
     return "audited" if trace.abstained else "ran", seen.findings

@@ -1,44 +1,51 @@
-"""One file of a scenario as x86-64 assembly, with about a line for each definition and each use.
+"""One file of a scenario as assembly, with about a line for each definition and each use.
 
-In a program that shows its tags, each use ends in `show`, which appends %al to a buffer at %rbx.
+In a program that shows its tags, each use ends in `show`, which appends a character to a buffer.
 `main` writes the buffer out, with a space for each zero.
 """
 
 from collections.abc import Iterator
 from dataclasses import replace
 
+from linkspec.generate.contents import fragments_of, places_of
 from linkspec.generate.scenario import Definition, File, Scenario, Sort, Use, sort_of
-from linkspec.generate.x86_64 import FRAGMENTS, FUNCTION, PLACES, RESOLVER, way_of
+from linkspec.generate.snippets import Snippets, snippets_of
 
-_SHOW = ".macro show; or $' ',%al; mov %al,(%rbx); inc %rbx; .endm"
-_OPEN = "sub $248,%rsp; mov %rsp,%rbx"
-_WRITE = (
-    "mov %rbx,%rdx; sub %rsp,%rdx; mov %rsp,%rsi; mov $1,%edi; mov $1,%eax; syscall  # write",
-    "add $248,%rsp; xor %eax,%eax; ret",
-)
-_READ = {Sort.FUNCTION: "call *%rax", Sort.ABSOLUTE: "and $7,%al; or $'0',%al"}
 _TYPES = {Sort.FUNCTION: "function", Sort.VARIABLE: "object", Sort.THREAD_LOCAL: "tls_object"}
 
 
 def source(scenario: Scenario, file: File) -> str:
+    cpu = snippets_of(scenario.arch)
     shows = scenario.shows_tags and file in scenario.called
-    lines = [_SHOW] if shows and file.uses else []
-    lines += _declarations(file)
-    body = [_use(file, use, shows) for use in file.uses]
+    lines = _declarations(file)
+    body = [_use(cpu, file, use, shows) for use in file.uses]
     if file is scenario.main:
-        body += [f"call use_{other.name}@PLT" for other in scenario.called[1:]]
-        lines += _function("main", [_OPEN, *body, *_WRITE] if shows else [*body, "ret"])
-    elif body or file.is_called:
-        lines += _function(f"use_{file.name}", [*body, "ret"])
+        call = cpu.way("", Sort.FUNCTION).code
+        body += [call.format(s=f"use_{other.name}") for other in scenario.called[1:]]
+    if file is scenario.main and shows:
+        lines += _function("main", [cpu.showing.open, *body, *cpu.showing.close])
+    elif file is scenario.main or body or file.is_called:
+        name = "main" if file is scenario.main else f"use_{file.name}"
+        lines += _function(name, [*cpu.function.enter, *body, *cpu.function.leave])
     for definition in file.definitions:
-        lines += _definition(file, definition)
-    lines += [FRAGMENTS[each.kind].format(tag=each.tag) for each in file.fragments]
-    return "\n".join(lines or ["# Nothing."]) + "\n"
+        lines += _definition(cpu, file, definition)
+    lines += [fragments_of(cpu.name)[each.kind].format(tag=each.tag) for each in file.fragments]
+    return _with_macros(cpu, lines or ["# Nothing."])
 
 
-def is_shown(use: Use) -> bool:
+def tls_source(cpu: Snippets) -> str:
+    return _with_macros(cpu, _function(cpu.arch.tls_get_addr, [cpu.tls_get_addr]))
+
+
+def is_shown(cpu: Snippets, use: Use) -> bool:
     sort = sort_of(use.name)
-    return sort is not Sort.MARK and way_of(use.way, sort).gives != "nothing"
+    return sort is not Sort.MARK and cpu.way(use.way, sort).gives != "nothing"
+
+
+def _with_macros(cpu: Snippets, lines: list[str]) -> str:
+    text = "".join(f"{line}\n" for line in lines)
+    used = (f".macro {name}; {code}; .endm\n" for name, code in cpu.macros.items() if name in text)
+    return "".join(used) + text
 
 
 def _function(name: str, body: list[str]) -> list[str]:
@@ -60,19 +67,20 @@ def _declarations(file: File) -> list[str]:
     return ["; ".join(dict.fromkeys(words))] if words else []
 
 
-def _use(file: File, use: Use, shows: bool = False) -> str:
+def _use(cpu: Snippets, file: File, use: Use, shows: bool = False) -> str:
     sort, own = sort_of(use.name), file.definition(use.name)
-    if use.way == "got-large" and own and own.bind == "local":
-        use = replace(use, way="got")  # GNU as would ask for the section's slot, plus an offset.
-    way, symbol = way_of(use.way, sort), _symbol(use.name, use.version and f"of_{use.version}")
-    steps = [way.code.format(s=symbol, sa=_plus(symbol, use.addend))]
-    if not (shows and is_shown(use)):
+    if own and own.bind == "local":
+        use = replace(use, way=cpu.way(use.way, sort).for_local or use.way)
+    way, symbol = cpu.way(use.way, sort), _symbol(use.name, use.version and f"of_{use.version}")
+    steps, showing = [way.code.format(s=symbol, sa=_plus(symbol, use.addend))], cpu.showing
+    if not (shows and is_shown(cpu, use)):
         return steps[0]
     if way.gives == "address":
-        steps += [f"sub ${use.addend},%rax"] * (bool(use.addend) and "{sa}" in way.code)
-        read = _READ.get(sort, "mov (%rax),%al")
+        if use.addend and "{sa}" in way.code:
+            steps.append(showing.subtract.format(addend=use.addend))
+        read = {Sort.FUNCTION: showing.call, Sort.ABSOLUTE: showing.digit}.get(sort, showing.load)
         is_guarded = use.weak and sort is not Sort.ABSOLUTE
-        steps.append(f"test %rax,%rax; jz 3f; {read}; 3:" if is_guarded else read)
+        steps.append(showing.unless_zero.format(read=read) if is_guarded else read)
     return "; ".join([*steps, "show"]).replace(":;", ":")
 
 
@@ -80,7 +88,7 @@ def _plus(symbol: str, addend: int) -> str:
     return f"{symbol}{addend:+}" if addend else symbol
 
 
-def _definition(file: File, definition: Definition) -> Iterator[str]:
+def _definition(cpu: Snippets, file: File, definition: Definition) -> Iterator[str]:
     sort, symbol = sort_of(definition.name), _symbol(definition.name, definition.version)
     bind = "globl" if definition.bind == "unique" else definition.bind
     marks = [f".{bind} {symbol}"] * (bind in ("globl", "weak"))
@@ -96,16 +104,16 @@ def _definition(file: File, definition: Definition) -> Iterator[str]:
     kind = "gnu_indirect_function" if definition.is_indirect else _TYPES[sort]
     kind = "gnu_unique_object" if definition.bind == "unique" else kind
     marks += [f".type {symbol},@{kind}"] * (not definition.is_untyped)
-    align = [f".balign {definition.align}"] * (definition.align > 1)
-    yield "; ".join([_section(definition), *align, *marks])
-    contents = _code(file, definition) if sort is Sort.FUNCTION else _data(definition)
+    align = max(definition.align, cpu.function.align if sort is Sort.FUNCTION else 1)
+    yield "; ".join([_section(cpu, definition), *[f".balign {align}"] * (align > 1), *marks])
+    contents = _code(cpu, file, definition) if sort is Sort.FUNCTION else _data(cpu, definition)
     yield f"{symbol}: {'; '.join(contents)}; .size {symbol},.-{symbol}"
     if definition.alias:
         yield f".weak {definition.alias}; .set {definition.alias},{symbol}"
 
 
-def _section(definition: Definition) -> str:
-    name, flags, kind = PLACES[sort_of(definition.name)][definition.place]
+def _section(cpu: Snippets, definition: Definition) -> str:
+    name, flags, kind = places_of(cpu.name)[sort_of(definition.name)][definition.place]
     name = name.format(name=definition.name, align=definition.align)
     if definition.group:
         return f'.section {name},"{flags}G",@{kind},{definition.group},comdat'
@@ -115,13 +123,14 @@ def _section(definition: Definition) -> str:
     return f'.section {name},"{flags}",@{kind}' + ",unique,1" * (definition.place == "orphan-zeros")
 
 
-def _code(file: File, definition: Definition) -> list[str]:
-    code = [RESOLVER * definition.is_indirect + FUNCTION.format(tag=definition.tag)]
-    code += (_use(file, use) for use in definition.refers)
+def _code(cpu: Snippets, file: File, definition: Definition) -> list[str]:
+    resolver = cpu.function.resolver * definition.is_indirect
+    code = [resolver + cpu.function.returning.format(tag=definition.tag)]
+    code += (_use(cpu, file, use) for use in definition.refers)
     return [".cfi_startproc", *code, ".cfi_endproc"] if definition.has_frame else code
 
 
-def _data(definition: Definition) -> list[str]:
+def _data(cpu: Snippets, definition: Definition) -> list[str]:
     if definition.place.endswith("zeros"):
         return [f".zero {definition.size}"]
     if definition.place == "string":
@@ -129,5 +138,5 @@ def _data(definition: Definition) -> list[str]:
     if definition.place == "merged":
         return [f".quad '{definition.tag}'"]
     size, tag = definition.size, definition.tag
-    pointers = [f".quad {_plus(use.name, use.addend)}" for use in definition.refers]
+    pointers = [f"{cpu.word} {_plus(use.name, use.addend)}" for use in definition.refers]
     return [f".fill {size},1,'{tag}'" if size > 1 else f".byte '{tag}'", *pointers]

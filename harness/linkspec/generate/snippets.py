@@ -1,0 +1,162 @@
+"""What the generator knows of a CPU: the file `snippets.yaml` in its runtime folder.
+
+Code is for GNU `as`, with `;` between statements. It works on two registers: the *result*, in which
+a function returns, and the *cursor*, which calls leave alone and which points into main's buffer.
+"""
+
+from enum import StrEnum, auto
+from functools import cache, cached_property
+from typing import Literal
+
+import yaml
+from pydantic import BaseModel, ConfigDict
+
+from linkmodel.arch import ARCHES
+from linkmodel.arch.table import Arch
+from linkspec.generate.scenario import Sort
+from linkspec.generate.themes import THEMES, Theme
+from linkspec.shipped import CORPUS
+
+Place = tuple[str, str, str]
+"""A section's name, flags and type. {name} is the symbol's, and {align} its alignment."""
+
+_PLACED = (Sort.FUNCTION, Sort.VARIABLE, Sort.MARK)
+_SORTS = {
+    "function": (Sort.FUNCTION,),
+    "variable": (Sort.VARIABLE,),
+    "tls": (Sort.THREAD_LOCAL,),
+    "number": (Sort.ABSOLUTE,),
+    "placed": _PLACED,
+    "plain": (*_PLACED, Sort.ABSOLUTE),
+}
+
+
+class Reach(StrEnum):
+    """What a way needs of its symbol and its module, if the link is to be sound."""
+
+    ANY = auto()
+    NEAR = auto()
+    """The symbol is, or can be put, in the same module."""
+    FIXED = auto()
+    """The module is a program that does not move."""
+    PROGRAM = auto()
+    """The symbol is the program's own."""
+
+
+class _Record(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Way(_Record):
+    """To reach a symbol."""
+
+    to: Literal["function", "variable", "tls", "number", "placed", "plain"]
+    """What is `placed` has an address in a module. What is `plain` is that, or a number."""
+    reach: Reach = Reach.ANY
+    code: str
+    """{s} is the symbol, and {sa} the symbol with the addend. The label 3 is taken."""
+    gives: Literal["address", "tag", "nothing"] = "address"
+    """What it leaves in the result."""
+    odds: Literal["usual", "even", "rare"] = "even"
+    """Some linker refuses a `rare` one, and then shows nothing of the rest of the scenario."""
+    for_local: str = ""
+    """The way to take instead, if the assembler cannot write this one for a local symbol."""
+
+    @property
+    def sorts(self) -> tuple[Sort, ...]:
+        return _SORTS[self.to]
+
+
+class Showing(_Record):
+    """How a program writes its tags. The macro `show` appends the result's low byte, or a space."""
+
+    open: str
+    """Starts main: makes room for the buffer, and points the cursor at it."""
+    close: tuple[str, ...]
+    """Ends main: writes the buffer out, and returns 0."""
+    subtract: str
+    """Takes {addend} off the result."""
+    call: str
+    """The function at the result."""
+    load: str
+    """The byte at the result."""
+    digit: str
+    """The result's low three bits, as a character."""
+    unless_zero: str
+    """Does {read} if the result is not zero."""
+
+
+class Function(_Record):
+    enter: tuple[str, ...] = ()
+    """Starts a function that may make calls."""
+    leave: tuple[str, ...] = ("ret",)
+    align: int = 1
+    """What code needs, if the assembler does not see to it."""
+    returning: str
+    """A whole function that returns {tag}."""
+    tag_bit: int
+    """Where in that the tag starts."""
+    resolver: str
+    """An IFUNC's, which returns the address of what follows it."""
+    resolver_size: int
+
+
+class Idle(_Record):
+    """Statements for code that is only there to be linked."""
+
+    number: str
+    """Holds {n} in its bytes."""
+    slot: str
+    """Needs a GOT slot for {s}, even if the linker relaxes."""
+    read: str
+    """Refers to the byte at {s}, in any kind of module."""
+
+
+class Snippets(_Record):
+    name: str
+    assembler_options: tuple[str, ...] = ()
+    """Those that gcc passes on."""
+    macros: dict[str, str]
+    """A source gets those that it uses."""
+    word: str
+    """The directive for an address."""
+    function: Function
+    showing: Showing
+    idle: Idle
+    tls_get_addr: str
+    """Its body. glibc's own would bring in all of libc."""
+    ways: dict[str, Way]
+    """The first for each sort is its plainest."""
+    addends: tuple[int, ...]
+    numbers: tuple[int, ...]
+    """Absolute values, at the limits of the fields."""
+    places: dict[str, Place] = {}
+    """For variables, besides those of every CPU."""
+    fragments: dict[str, str] = {}
+    """Besides those of every CPU."""
+    themes: dict[str, Theme] = {}
+    """What it adds to the pools of a theme, or a theme of its own."""
+
+    @cached_property
+    def arch(self) -> Arch:
+        return ARCHES[self.name]
+
+    @cached_property
+    def all_themes(self) -> dict[str, Theme]:
+        own = {n: THEMES[n].plus(more) if n in THEMES else more for n, more in self.themes.items()}
+        return THEMES | own
+
+    @cached_property
+    def weighted_themes(self) -> list[str]:
+        return [name for name, theme in self.all_themes.items() for _ in range(theme.weight)]
+
+    def way(self, name: str, sort: Sort) -> Way:
+        return self.ways[name] if name else next(w for w in self.ways.values() if sort in w.sorts)
+
+
+@cache
+def snippets_of(arch: str) -> Snippets:
+    if arch not in ARCHES:
+        raise ValueError(f"the CPU must be one of {', '.join(ARCHES)}, not {arch}")
+    text = (CORPUS / "runtime" / arch / "snippets.yaml").read_bytes()
+    return Snippets(name=arch, **yaml.load(text, yaml.CSafeLoader))
