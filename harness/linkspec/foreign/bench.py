@@ -6,7 +6,7 @@ from linkmodel.arch import ARCHES
 from linkmodel.link.command import Command
 from linkspec.audit.verdict_control import Control
 from linkspec.foreign.format import format_of
-from linkspec.foreign.tools import OtherFormat, fitting_compiler, fitting_linker
+from linkspec.foreign.tools import OtherFormat, fitting_compiler, installed_linkers
 from linkspec.spec.foreign import spec_record
 from linkspec.spec.format import FORMATS
 from linkspec.toolchain.compiler import Compiler
@@ -31,18 +31,23 @@ class Benches:
         return len(self._found)
 
     def find(self, format_name: str, linker: str | None, cpu: str) -> Bench | Unusable:
-        """With no linker named, one is picked."""
+        """With no linker named, it is the first for which there is a compiler too."""
         key = format_name, linker, cpu
         if key not in self._found:
-            form = format_of(format_name)
-            try:
-                if cpu not in spec_record(format_name).model_fields["arch"].default:
-                    raise OtherFormat(f"{form.title} is not modelled for {cpu}")
-                tool = find_linker(linker or fitting_linker(form), self.seconds)
-                self._found[key] = Bench(tool, fitting_compiler(form, tool, self.cc, cpu))
-            except (MissingTool, BuildError, OtherFormat) as problem:
-                self._found[key] = problem
+            self._found[key] = self._search(*key)
         return self._found[key]
+
+    def _search(self, format_name: str, linker: str | None, cpu: str) -> Bench | Unusable:
+        form, problems = format_of(format_name), list[Unusable]()
+        if cpu not in spec_record(format_name).model_fields["arch"].default:
+            return OtherFormat(f"{form.title} is not modelled for {cpu}")
+        for name in [linker] if linker else installed_linkers(form):
+            try:
+                tool = find_linker(name, self.seconds)
+                return Bench(tool, fitting_compiler(form, tool, self.cc, cpu))
+            except (MissingTool, BuildError, OtherFormat) as problem:
+                problems.append(problem)
+        return problems[0] if problems else MissingTool(form.linkers[0], form.package)
 
     def only_format(self, linker: Linker, cpu: str) -> str | None:
         """The format of a linker that makes no ELF, if it makes another."""

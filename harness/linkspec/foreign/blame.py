@@ -1,8 +1,8 @@
 """Who is to blame, where the model writes no output that could serve as a second opinion.
 
 The plan and the objects refute most false statements. The audit stands in for the rest: a program
-whose every byte and relocation is as planned does what its sources say, so if it runs to its end
-with another result, the linker did not cause that.
+whose every byte and relocation is as planned does what its sources say, so if it ends
+in another way, the linker did not cause that.
 """
 
 import shlex
@@ -60,12 +60,11 @@ def rule_on(found: AnyInquiry) -> Ruling:
 
 
 def _is_vouched_for(found: AnyInquiry) -> bool:
-    """Slots and their moments depend on what a linker is free to choose; results do not."""
-    audits = found.audits.values()
+    audits, settled = found.audits.values(), format_of(found.spec.format).settled
     return (
-        all(f.fact in ("run.exit", "run.stdout", "run.signal") for f in found.seen.findings)
+        all((f.fact or "").startswith(settled) for f in found.seen.findings)
         and found.trace is not None
-        and found.trace.ending.kind == "exit"
+        and found.trace.ending.kind in ("exit", "signal")
         and set(found.audits) == set(found.links)
         and not any(audit.unchecked or audit.notes for audit in audits)
     )

@@ -102,6 +102,8 @@ class Format(Generic[Plan, Audit]):
     """For `explain`: each chapter's title and lines."""
     dump: tuple[str, ...]
     """For `repro`: a command that prints a linked file's tables."""
+    settled: tuple[str, ...] = ("run.exit", "run.stdout", "run.signal")
+    """How the facts begin that no freedom of a linker's bears on, once its links are as planned."""
 
 
 def format_of(name: str) -> Format[Any, Any]:

@@ -42,11 +42,8 @@ def find_llvm_tool(name: str) -> str | None:
     return max(numbered, key=numbered.__getitem__, default=None)
 
 
-def fitting_linker(form: Format[Any, Any]) -> str:
-    """Raises MissingTool."""
-    if found := next(filter(None, map(find_llvm_tool, form.linkers)), None):
-        return found
-    raise MissingTool(form.linkers[0], form.package)
+def installed_linkers(form: Format[Any, Any]) -> list[str]:
+    return [*filter(None, map(find_llvm_tool, form.linkers))]
 
 
 def fitting_compiler(form: Format[Any, Any], linker: Linker, cc: str, cpu: str) -> Compiler:
@@ -105,6 +102,6 @@ def takes_option(
     """It neither refuses the option nor says that it passes over it. A crash is no such answer."""
     done = control_link(form, option, linker, compiler).finished
     name = re.split("[:=]", option[0].lstrip("-/"))[0].lower()
-    passed_over = re.compile("ignor|unknown|not yet implemented|not supported")
+    passed_over = re.compile("ignor|unknown|undocumented|not yet implemented|not supported")
     lines = done.text.lower().splitlines()
     return not done.status and not any(name in line and passed_over.search(line) for line in lines)
