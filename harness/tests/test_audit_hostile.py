@@ -6,8 +6,8 @@ import pytest
 
 from audited import build_sampler, link
 from linkmodel.formats.abi import PF, PT
+from linkmodel.formats.elf_class import ELF64
 from linkmodel.formats.image import read_image
-from linkmodel.formats.records import PHDR
 from linkspec.audit.output import audit_output
 
 
@@ -37,8 +37,8 @@ def test_a_huge_segment_of_one_pattern(shop, filling):
     plan, data = link(shop, "ld", build_sampler(shop, "static") + " -s")
     header = read_image("app", data).header
     body = filling * ((1 << 20) // len(filling))
-    load = PHDR.pack(PT.LOAD, PF.R | PF.W | PF.X, 0, 0x400000, 0, len(body), 1 << 40, 0x1000)
-    start = data[: header.phoff] + load + bytes((header.phnum - 1) * PHDR.size)
+    load = ELF64.phdr.pack(PT.LOAD, PF.R | PF.W | PF.X, 0, 0x400000, 0, len(body), 1 << 40, 0x1000)
+    start = data[: header.phoff] + load + bytes((header.phnum - 1) * ELF64.phdr.size)
     result = audit_output(plan, start + body)
     assert 0 < len(result.findings) < 12
     use_fully(result, plan)

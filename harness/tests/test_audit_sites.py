@@ -5,11 +5,12 @@ import pytest
 from audited import audit, build_sampler, link, patched, rules, text
 from linkmodel.arch.x86_64 import X86_64, R
 from linkmodel.formats.abi import DT, STT
+from linkmodel.formats.elf_class import ELF64
 from linkmodel.formats.image import read_image
-from linkmodel.formats.records import PHDR, RELA, SYM
 from linkmodel.link.emit import link_output
 from linkspec.audit.output import audit_output
 
+PHDR, RELA, SYM = ELF64.phdr, ELF64.rela.record, ELF64.sym
 DYNAMIC = f"-dynamic-linker {X86_64.interpreter}"
 SELF_USE = "int x = 1; int f(void) { return x; } int g(void) { return f(); }"
 

@@ -134,6 +134,7 @@ def test_a_changed_output_is_found(bench, link, rule, words, change):
         ("lib", "-z norelro", RELRO, "despite -z norelro"),
         ("asked", "-z noexecstack", STACK, "-z noexecstack"),
         ("static", "-Ttext-segment=0x800000", OPTIONS, "not at 0x800000"),
+        ("static", "-Tdata=900000", OPTIONS, "though 0x900000 was asked for"),
         ("static", "-z max-page-size=0x10000", OPTIONS, "max-page-size"),
         ("pie", "--no-dynamic-linker", INTERPRETER, "names the interpreter"),
         ("static", "-S", "table.sections", "not stripped"),

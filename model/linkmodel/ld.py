@@ -4,7 +4,7 @@ import gc
 import os
 import signal
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -15,7 +15,7 @@ from linkmodel.formats.records import encode_name
 from linkmodel.link.command import Command, Output, read_from_disk
 from linkmodel.link.dialect import Dialect
 from linkmodel.link.emit import carry_out
-from linkmodel.link.emit.reports import link_map, trace_symbols
+from linkmodel.link.emit.reports import link_map, make_rules, trace_symbols
 from linkmodel.link.errors import LinkFailed, Unsupported, bad_input
 from linkmodel.link.options import parse_command
 from linkmodel.link.planner import GNU_LD, make_plan
@@ -74,11 +74,13 @@ def _link(
     said: list[str],
     warnings: list[str],
 ) -> None:
-    inputs: set[Path] = set()
+    inputs: dict[Path, str] = {}
+    """Each file that was read, and its name as the command would spell it."""
 
     def read(path: Path) -> bytes | None:
         if (data := read_from_disk(path)) is not None:
-            inputs.add(path.resolve())
+            name = path.relative_to(directory) if path.is_relative_to(directory) else path
+            inputs.setdefault(path.resolve(), str(name))
         return data
 
     command = parse_command(arguments, directory, read)
@@ -97,11 +99,14 @@ def _link(
         said += link_map(link)
     elif command.map_path:
         _save(command, command.map_path, encode_name(_text(link_map(link))), 0o666, inputs)
+    if command.dependency_file:
+        rules = _text(make_rules(command.output_path, inputs.values()))
+        _save(command, command.dependency_file, encode_name(rules), 0o666, inputs)
     mode = 0o666 if command.output is Output.RELOCATABLE else 0o777
     _save(command, command.output_path, data, mode, inputs)
 
 
-def _save(command: Command, name: str, data: bytes, mode: int, inputs: set[Path]) -> None:
+def _save(command: Command, name: str, data: bytes, mode: int, inputs: Container[Path]) -> None:
     """A new file takes the name when it is whole. The old one may be running, or linked to."""
     if "\0" in name:
         raise LinkFailed(bad_input(f"{name!r} is not a file name"))

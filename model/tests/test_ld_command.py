@@ -12,7 +12,7 @@ MAIN = {"main.c": "int main(void) { return 3; }"}
 
 @pytest.mark.parametrize(
     "option",
-    ["-Ttext=0x1000", "--emit-relocs", "-z ibt", "--frobnicate", "--build-id=uuid"],
+    ["--pic-veneer", "--emit-relocs", "-z ibt", "--frobnicate", "--build-id=uuid"],
 )
 def test_an_option_that_is_not_carried_out_is_refused_by_name(shop, option):
     shop.compile(MAIN)
@@ -92,6 +92,23 @@ def test_the_map_and_the_trace_say_why(shop):
     rows = [line.split() for line in mapped.splitlines()]
     assert [hex(symbol(shop, "a.out", "level").value), "level"] in rows
     assert "nothing defines f" in attempt(shop, "start.o main.o -y f").stdout
+
+
+@pytest.mark.needs("make")
+def test_make_reads_the_dependency_file(shop):
+    shop.compile(MAIN)
+    odd = "a b#$c:.o"
+    (shop / "main.o").rename(shop / odd)
+    shop.write({"inputs": "INPUT(start.o)", "Makefile": "app:\n\ttrue\ninclude app.d\n"})
+    link(shop, ["inputs", odd, "-o", "app", "--dependency-file=app.d"])
+    for name in ("inputs", "start.o", odd):
+        assert shop.run("make -rq", check=False).returncode == 0
+        os.utime(shop / name, (2**32, 2**32))
+        assert shop.run("make -rq", check=False).returncode == 1
+        os.utime(shop / name, (0, 0))
+    (shop / odd).unlink()
+    assert shop.run("make -rq", check=False).returncode == 1
+    assert "start.o" in refusal(shop, "start.o --defsym=main=0 --dependency-file start.o")
 
 
 RICH = """

@@ -38,7 +38,7 @@ def page_sizes(plan: Plan, image: Image) -> list[int]:
 
 def sets_addresses(command: Command) -> bool:
     """An option such as `-Ttext` puts a section at an address of the user's choice."""
-    return any(o.lstrip("-").startswith(("T", "section-start")) for o in command.layout_options)
+    return bool(command.section_starts)
 
 
 def check_loads(plan: Plan, image: Image) -> Faults:

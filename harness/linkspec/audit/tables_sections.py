@@ -8,6 +8,7 @@ from linkmodel.formats.elf_class import class_of
 from linkmodel.formats.errors import UnsupportedFormat
 from linkmodel.formats.image import Image
 from linkmodel.formats.read_elf import read_elf
+from linkmodel.formats.records import align_up
 from linkmodel.link.plan import Plan
 from linkspec.audit.tally import Fault, Faults
 
@@ -56,6 +57,7 @@ def check_section_headers(plan: Plan, image: Image, output: ElfFile) -> Faults:
     in_memory = [s for s in output.sections if s.is_loaded and s.size and not _is_tbss(s)]
     for section in in_memory:
         yield from _check_loaded(image, section)
+    yield from _check_starts(plan, image, in_memory)
     for low, high in pairwise(sorted(in_memory, key=lambda section: section.address)):
         if low.address + low.size > high.address:
             yield Fault(_RULE, "overlap", f"the headers of {low.name} and {high.name} overlap")
@@ -69,6 +71,17 @@ def check_section_headers(plan: Plan, image: Image, output: ElfFile) -> Faults:
             yield Fault(_RULE, "strip", f"{section.name} was not stripped, as an option asked")
         if plan.command.strip == "all" and section.type == SHT.SYMTAB:
             yield Fault("table.symbols", "strip", f"{section.name} was not stripped, despite -s")
+
+
+def _check_starts(plan: Plan, image: Image, sections: list[Section]) -> Faults:
+    """gold takes `-Ttext` and its kin for the address of the section's segment."""
+    for name, start in dict(plan.command.section_starts).items():
+        named = [section for section in sections if section.name == name]
+        loads = [image.load_at(section.address) for section in named]
+        is_there = any(start <= s.address <= align_up(start, s.align) for s in named)
+        if named and not (is_there or any(load and load.vaddr == start for load in loads)):
+            message = f"{name} is at {named[0].address:#x}, though {start:#x} was asked for"
+            yield Fault("structure.options", "start", message)
 
 
 def check_links(output: ElfFile) -> Faults:

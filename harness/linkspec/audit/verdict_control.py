@@ -30,6 +30,7 @@ _STAND_INS = {
     "defsym": "",
     "wrap": "control",
     "map_path": "control.map",
+    "dependency_file": "control.d",
 }
 _NAME = re.compile(r"(?<![\w.$])[A-Za-z_.$][\w.$]*")
 _PAIRS = {"start-group": "--end-group", "(": "-)", "push-state": "--pop-state"}

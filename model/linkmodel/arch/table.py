@@ -236,6 +236,8 @@ class Arch:
     """Where one type serves fields of several sizes: the entry with the row for its own size."""
     deletion_marks: frozenset[int] = frozenset()
     """The types that allow a linker to delete bytes."""
+    without_addend: frozenset[int] = frozenset()
+    """The types whose addend must be zero. Linkers make different things of any other."""
     copies_in_pie: bool = False
     """Compilers count on copy relocations in a PIE too."""
     other_emulations: tuple[str, ...] = ()

@@ -5,21 +5,13 @@ from typing import NamedTuple
 
 from linkmodel.formats.abi import PF
 
-EHDR = Struct("<16sHHIQQQIHHHHHH")
-PHDR = Struct("<IIQQQQQQ")
-SHDR = Struct("<IIQQQQIIQQ")
-SYM = Struct("<IBBHQQ")
-RELA = Struct("<QQq")
-DYN = Struct("<qQ")
 VERDEF = Struct("<HHHHIII")
 VERDAUX = Struct("<II")
 VERNEED = Struct("<HHIII")
 VERNAUX = Struct("<IHHII")
 HALF = Struct("<H")
 WORD = Struct("<I")
-ADDR = Struct("<Q")
 
-ELFCLASS64 = 2
 ELFDATA2LSB = 1
 
 

@@ -104,6 +104,8 @@ class Command:
     stack_size: int | None = None
     max_page_size: int | None = None
     image_base: int | None = None
+    section_starts: tuple[tuple[str, int], ...] = ()
+    """Output sections and their addresses. For one that is named twice, the last counts."""
     eh_frame_hdr: bool = False
     build_id: str | None = None
     relax: bool = True
@@ -116,6 +118,7 @@ class Command:
     # Reports
     map_path: str | None = None
     """`-` is standard output."""
+    dependency_file: str | None = None
     trace_symbols: tuple[str, ...] = ()
     fatal_warnings: bool = False
     query: Literal["version", "version-and-link", "help"] | None = None

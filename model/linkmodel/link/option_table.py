@@ -117,10 +117,14 @@ VALUES: dict[str, str] = {
         "sort-common": "sort_common",
         "compress-debug-sections": "compress_debug",
         "Map": "map_path",
+        "dependency-file": "dependency_file",
         "y trace-symbol": "trace_symbols",
     }.items()
     for name in names.split()
 }
+
+# What stands for the `name=` in the value of `--section-start=name=address`.
+SECTION_STARTS = {"Ttext": ".text=", "Tdata": ".data=", "Tbss": ".bss=", "section-start": ""}
 
 Z_VALUES = {"stack-size": "stack_size", "max-page-size": "max_page_size"}
 NUMBERS = frozenset({"image_base", *Z_VALUES.values()})
@@ -145,7 +149,6 @@ LAYOUT_FLAGS = _words(
     " q emit-relocs x discard-all"
     " fix-cortex-a53-843419 fix-cortex-a53-835769 pic-veneer relax-gp no-relax-gp"
 )
-LAYOUT_VALUES = _words("Ttext Tdata Tbss section-start")
 Z_LAYOUT = _words(
     "separate-code noseparate-code separate-loadable-segments common-page-size"
     " ibt ibtplt force-ibt shstk force-bti pac-plt"
@@ -166,5 +169,5 @@ IGNORED_VALUES = _words("O plugin plugin-opt threads thread-count color-diagnost
 # The model does not understand these. They are listed so that a value is not taken for an input.
 UNKNOWN_VALUES = _words(
     "dT default-script b format oformat F filter f auxiliary R just-symbols audit"
-    " retain-symbols-file dependency-file symbol-ordering-file unresolved-symbols"
+    " retain-symbols-file symbol-ordering-file unresolved-symbols"
 )

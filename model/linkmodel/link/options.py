@@ -14,8 +14,7 @@ from linkmodel.link.errors import LinkFailed, bad_input
 
 _MOST_NESTED_FILES = 32
 _TAKES_VALUE = frozenset(
-    {"l", "library", "T", "script", "z", "pack-dyn-relocs", *table.VALUES}
-    | table.LAYOUT_VALUES
+    {"l", "library", "T", "script", "z", "pack-dyn-relocs", *table.VALUES, *table.SECTION_STARTS}
     | table.IGNORED_VALUES
     | table.UNKNOWN_VALUES
 )
@@ -102,8 +101,12 @@ class _Parser:
             self._set(pack_relative_relocations=value == "relr")
         elif name in table.VALUES:
             self._store(table.VALUES[name], value, typed)
-        elif name in table.LAYOUT_VALUES:
-            self._store("layout_options", typed, typed)
+        elif name in table.SECTION_STARTS:
+            section, _, address = (table.SECTION_STARTS[name] + value).rpartition("=")
+            if not section:
+                raise _refusal(f"{typed} needs a section's name, then = and an address")
+            start = section, _number(address, typed, is_hexadecimal=True)
+            self._set(section_starts=(*self.command.section_starts, start))
         elif name not in table.IGNORED_VALUES:
             self._store("unknown", typed, typed)
 
@@ -144,7 +147,7 @@ class _Parser:
         if isinstance(current, tuple):
             self._set(**{field: (*current, value)})
         elif field in table.NUMBERS:
-            self._set(**{field: _number(value, typed)})
+            self._set(**{field: _number(value, typed, is_hexadecimal="Ttext" in typed)})
         elif value not in table.ONE_OF.get(field, (value,)):
             self._store("unknown", typed, typed)
         else:
@@ -154,8 +157,8 @@ class _Parser:
         self.command = replace(self.command, **settings)
 
 
-def _number(text: str, typed: str) -> int:
-    is_hexadecimal = "Ttext" in typed  # These are, even without 0x.
+def _number(text: str, typed: str, is_hexadecimal: bool) -> int:
+    """Some options take a hexadecimal number even without 0x."""
     if not re.fullmatch(
         r"0[xX][0-9a-fA-F]+|" + ("[0-9a-fA-F]+" if is_hexadecimal else "[0-9]+"), text
     ):

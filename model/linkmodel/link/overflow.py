@@ -77,15 +77,16 @@ def _check_constant(plan: Plan, use: Use, bounds: "_Bounds") -> Iterator[LinkErr
 class _Bounds:
     def __init__(self, plan: Plan, uses: Collection[Use], scripted_end: int) -> None:
         command, arch = plan.command, plan.arch
-        is_moved = any("-T" in word or "section-start" in word for word in command.layout_options)
+        is_moved = bool(command.section_starts)
         loaded = [section for section in plan.live if section.is_loaded]
         commons = [t.definition for t in plan.symbols.values() if t.definition.kind is Kind.COMMON]
         size = sum(s.size + s.align for s in loaded) + sum(c.size + c.align for c in commons)
         tables = _ROOM_PER_NAME * len({use.target for use in uses if not use.target.is_local})
         gaps = _SEGMENT_GAPS * (command.max_page_size or arch.max_page_size)
 
-        base = command.image_base or scripted_end
-        self.extent = _REACH if is_moved else size + base + LARGE_ADDEND
+        starts = (address for _, address in command.section_starts)
+        base = max([command.image_base or scripted_end, *starts])
+        self.extent = size + base + LARGE_ADDEND
         """The highest address."""
         self.span = size + tables + gaps
         """The longest distance."""

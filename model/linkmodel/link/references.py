@@ -46,6 +46,8 @@ def check_relocation_entries(arch: Arch, section: Section) -> None:
         row = arch.relocations.get(relocation.type)
         if row is None:
             raise UnsupportedFormat(f"{section} uses {arch.relocation_name(relocation.type)}")
+        if relocation.addend and relocation.type in arch.without_addend:
+            raise UnsupportedFormat(f"{section} uses {row.name} with an addend")
         if relocation.offset + row.size > len(section.data) and not section.is_compressed:
             raise FormatError(f"{section}: a relocation lies outside the section")
 

@@ -36,6 +36,7 @@ __all__ = ["ARCH", "R"]
 
 _Row = tuple[Operand, Base, Range, Immediate]
 _ACCESS_BITS = (8, 16, 32, 64, 128)
+_WITH_ADDEND = (Operand.SYMBOL, Operand.CALL, Operand.TP_OFFSET, Operand.DTP_OFFSET)
 
 _DATA = {
     R.NONE: (0, Operand.NONE, Base.ZERO, Range.WRAPS),
@@ -146,6 +147,7 @@ ARCH = Arch(
     reserved_words=ReservedWords(total=3, link_map=1, resolver=2, dynamic=None),
     tls=TlsLayout(is_above=True, gap=16),
     tls_get_addr="__tls_get_addr",
+    without_addend=frozenset(r for r, row in _CODE.items() if row[0] not in _WITH_ADDEND),
     other_emulations=("aarch64elf",),
     gnu_names=("__data_start", "__bss_start__", "_bss_end__", "__bss_end__", "__end__"),
 )

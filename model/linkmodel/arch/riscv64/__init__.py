@@ -196,6 +196,9 @@ ARCH = Arch(
     tls_get_addr="__tls_get_addr",
     measure=_measure,
     deletion_marks=frozenset((R.RELAX, R.ALIGN)),
+    without_addend=frozenset(
+        (R.GOT_HI20, R.TLS_GOT_HI20, R.TLS_GD_HI20, R.PCREL_LO12_I, R.PCREL_LO12_S)
+    ),
     other_emulations=("elf64lriscv_lp64", "elf64lriscv_lp64f"),
     abi_flags=_FLOAT_ABI | _RVE,
     attributes=".riscv.attributes",

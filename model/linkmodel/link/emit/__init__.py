@@ -22,6 +22,7 @@ from linkmodel.link.emit.frames import add_frame_header
 from linkmodel.link.emit.layout import lay_out
 from linkmodel.link.emit.marks import fix_marks
 from linkmodel.link.emit.partial import link_partially
+from linkmodel.link.emit.pinned_layout import lay_out_with_pins
 from linkmodel.link.emit.relax import relax
 from linkmodel.link.emit.relocate import apply_patches, fill_tables
 from linkmodel.link.emit.scan import scan_references
@@ -92,6 +93,8 @@ def _link_module(link: Link) -> dict[Island, int]:
     # Addresses, and what depends on them.
     if link.plan.script.lays_out:
         lay_out_by_script(link)
+    elif link.plan.command.section_starts:
+        lay_out_with_pins(link)
     else:
         lay_out(link)
     number_sections(link)

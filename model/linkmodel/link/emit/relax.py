@@ -26,8 +26,9 @@ def relax(link: Link) -> None:
     if link.plan.command.is_program:
         _rewrite_all(link, _DYNAMIC_TLS, lambda reference: _simplify_tls(link, reference))
     _rewrite_all(link, [Operand.SYMBOL, Operand.CALL], lambda r: _do_without_target(link, r))
-    # A script may put any two sections far apart.
-    may_relax = link.plan.command.relax and not link.plan.script.lays_out
+    # A script, or an option, may put any two sections far apart.
+    is_scattered = link.plan.script.lays_out or link.plan.command.section_starts
+    may_relax = link.plan.command.relax and not is_scattered
     if may_relax or link.plan.command.no_interpreter:
         # Half the reach is left for the tables that are yet to be made.
         size = sum(s.size + s.align for s in link.sections if s.is_loaded)

@@ -1,13 +1,25 @@
-"""`-Map` and `--trace-symbol`: what was chosen, under which rule, and where it went."""
+"""`-Map`, `-y` and `--dependency-file`: what was read and chosen, why, and where it went."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from linkmodel.link.emit.places import Anchor
 from linkmodel.link.emit.state import Link
 from linkmodel.link.liveness import contents
 from linkmodel.link.plan import Member, Plan
 from linkmodel.link.symbols import Definition, Kind, Target
+
+
+def make_rules(output: str, inputs: Iterable[str]) -> Iterator[str]:
+    """For `--dependency-file`. An input's empty rule lets make go on when the file has gone."""
+    names = [_for_make(name) for name in inputs]
+    yield " \\\n ".join([f"{_for_make(output)}:", *names])
+    yield from (f"\n{name}:" for name in names)
+
+
+def _for_make(name: str) -> str:
+    return re.sub(r"(\\*)([ #:])", r"\1\1\\\2", name).replace("$", "$$")
 
 
 def trace_symbols(plan: Plan) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""Makes loadable segments of sections that a script has put where it liked.
+"""Makes loadable segments of sections that a script, or an option, has put where it liked.
 
 A page has one set of permissions and one place in the file. So sections that share a page are
 loaded together, with all the permissions that any of them needs (rule layout.permissions).
@@ -51,7 +51,7 @@ def _headers(link: Link, first: OutputSection, size: int) -> list[OutputSection]
         start = align_down(first.address - size, page_size(link))
         return [OutputSection("", start, flags=READ_ONLY, size=size, load_address=start)]
     if is_needed and (link.plan.command.is_program or IMAGE_START in link.marks):
-        raise Unsupported("a script that leaves no room for the headers, which this link needs")
+        raise Unsupported("a layout that leaves no room for the headers, which this link needs")
     return []
 
 

@@ -24,6 +24,8 @@ def check_options(command: Command, arch: Arch) -> None:
     refused = [option for option in command.layout_options if option not in done]
     if command.icf != "none" and command.output is Output.RELOCATABLE:
         refused.append(f"--icf={command.icf} together with -r")
+    if command.section_starts and command.output is Output.RELOCATABLE:
+        refused.append(f"that puts {command.section_starts[0][0]} at an address, together with -r")
     if command.compress_debug not in (None, "none", "zlib", "zlib-gabi"):
         refused.append(f"--compress-debug-sections={command.compress_debug}")
     if refused:

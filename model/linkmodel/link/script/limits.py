@@ -29,6 +29,8 @@ def check_text(command: Command, script: Script) -> None:
         raise Unsupported("a linker script together with -r")
     if script.has_sections and command.image_base is not None:
         raise Unsupported("an image base together with SECTIONS")
+    if script.has_sections and command.section_starts:
+        raise Unsupported(f"an address for {command.section_starts[0][0]} together with SECTIONS")
     if script.regions and not script.has_sections:
         raise Unsupported("MEMORY without SECTIONS")
     assigned = {assignment.name for assignment in assignments(script)}
