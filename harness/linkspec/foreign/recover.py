@@ -67,7 +67,7 @@ class Recovery(Generic[P]):
 
     def _spread(self, claims: Iterable[tuple[P, int | None]]) -> tuple[list[P], int]:
         """The pieces that it placed, and how many claims it could not honour."""
-        placed, conflicts = [], 0
+        placed, conflicts = list[P](), 0
         # Blank pieces fit almost anywhere, so they wait until the others have had their say.
         telling: dict[P, Counter[int]] = {}
         blank: dict[P, Counter[int]] = {}

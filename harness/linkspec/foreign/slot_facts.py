@@ -80,7 +80,7 @@ class SlotCheck:
         """A file alone means its definition of the slot's own name."""
         holds = slot.holds
         if holds.kind != "definition":
-            return {holds.kind} - {"other"}
+            return set() if holds.kind == "other" else {holds.kind}
         files = {holds.file, self.run.replace.get(holds.file, holds.file)}
         return {f"{holds.name} in {f}" for f in files} | (
             files if holds.name == slot.name else set()

@@ -3,7 +3,7 @@
 # ruff: noqa: RUF012  (pydantic copies a default for each record)
 
 import re
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -121,7 +121,7 @@ class SegmentFacts(Record):
     absent: Flag = False
     """No segment may match."""
 
-    STATES_ONE_OF = ("type", "holds", "flags", "without")
+    STATES_ONE_OF: ClassVar[tuple[str, ...]] = ("type", "holds", "flags", "without")
 
 
 class HeaderFacts(Record):
@@ -147,29 +147,41 @@ Export = Annotated[
 ]
 
 
-class FileFacts(Record):
+class CommonFacts(Record):
+    """What can be stated of a file in any format. Each format adds the facts of its own tables."""
+
+    resolves: Annotated[dict[Name, Name], NOT_EMPTY] = {}
+    """Where references to a name lead: `x.o`, `libx.a(member.o)`, `libx.so` or `zero`."""
+    members: tuple[Name, ...] | None = None
+    """Exactly the members taken from the spec's own archives, in any order."""
+    error: ErrorFacts | None = None
+    """The link must fail."""
+    contains: Needles = ()
+    lacks: Needles = ()
+
+    @model_validator(mode="after")
+    def _names_members(self) -> Self:
+        for index, member in enumerate(self.members or ()):
+            if not re.fullmatch(r".+\(.+\)", member):
+                raise Misstated("a member is written `libx.a(member.o)`", "members", index)
+        return self
+
+
+class FileFacts(CommonFacts):
     sections: Annotated[dict[Name, SectionStatement], NOT_EMPTY] = {}
     symbols: Annotated[dict[Name, SymbolStatement], NOT_EMPTY] = {}
     """In a linked file the dynamic table is asked first."""
     relocations: Annotated[tuple[RelocationFacts, ...], NOT_EMPTY] = ()
     """Entries that must exist. For a linked file, its dynamic relocations."""
-    resolves: Annotated[dict[Name, Name], NOT_EMPTY] = {}
-    """Where references to a name lead: `x.o`, `libx.a(member.o)`, `libx.so` or `zero`."""
-    members: tuple[Name, ...] | None = None
-    """Exactly the members taken from the spec's own archives, in any order."""
     needed: tuple[Name, ...] | None = None
     """Exactly the spec's own libraries in DT_NEEDED, in order."""
     exports: Annotated[dict[Name, Export], NOT_EMPTY] = {}
     """Name to true, false or a version: '@@V2', '@V1'."""
-    error: ErrorFacts | None = None
-    """The link must fail."""
     header: HeaderFacts | None = None
     segments: Annotated[tuple[SegmentFacts, ...], NOT_EMPTY] = ()
     """Program headers that must exist."""
     dynamic: Annotated[dict[DynamicTag, Name], NOT_EMPTY] = {}
     """Tag to `present`, `absent`, its string, or the flags that it must have."""
-    contains: Needles = ()
-    lacks: Needles = ()
 
     STATES_ONE_OF = (
         *("sections", "symbols", "relocations", "resolves", "members", "needed", "exports"),
@@ -178,9 +190,6 @@ class FileFacts(Record):
 
     @model_validator(mode="after")
     def _is_coherent(self) -> Self:
-        for index, member in enumerate(self.members or ()):
-            if not re.fullmatch(r".+\(.+\)", member):
-                raise Misstated("a member is written `libx.a(member.o)`", "members", index)
         for tag, value in self.dynamic.items():
             if complaint := words.tag_complaint(tag, value):
                 raise Misstated(complaint, "dynamic", tag)

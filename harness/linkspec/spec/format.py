@@ -7,13 +7,14 @@ These records are the format's one definition. They validate a file, and yield t
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Generic, Literal, Self
 
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
+from typing_extensions import TypeVar
 
 from linkmodel.link.dialect import CHOICES, Dialect
 from linkspec.rules import RULES
-from linkspec.spec.file_facts import ArchName, FileFacts
+from linkspec.spec.file_facts import ArchName, CommonFacts, FileFacts
 from linkspec.spec.matrix import Matrix
 from linkspec.spec.names import FileName, object_name
 from linkspec.spec.run_facts import GotMoment, Run
@@ -36,7 +37,8 @@ __all__ = ["Branch", "FileFacts", "GotMoment", "Run", "Source", "Spec"]
 
 FORMATS = ("elf", "macho", "pe")
 
-Expect = Annotated[dict[Name, FileFacts], NOT_EMPTY]
+Facts = TypeVar("Facts", bound=CommonFacts, default=FileFacts)
+"""A format's record of the facts about one file. A plain `Spec` has ELF's."""
 
 
 class Source(Record):
@@ -79,7 +81,7 @@ class Branch(Record):
     dialect: Annotated[
         dict[Annotated[str, one_of("choice", CHOICES), enum_schema(CHOICES)], str], NOT_EMPTY
     ]
-    expect: Expect = {}
+    expect: Annotated[dict[Name, FileFacts], NOT_EMPTY] = {}
     run: Run | None = None
 
     @model_validator(mode="after")
@@ -91,7 +93,7 @@ class Branch(Record):
         return self
 
 
-class Spec(Record):
+class Spec(Record, Generic[Facts]):
     """One behaviour of a linker: sources, links, and the facts that must hold of them."""
 
     PROGRAM: ClassVar[str] = "app"
@@ -130,7 +132,7 @@ class Spec(Record):
     ]
     link: Annotated[dict[FileName, Words], NOT_EMPTY] = {}
     """Output name to arguments, in order. By default `app`, from all objects."""
-    expect: Expect = {}
+    expect: Annotated[dict[Name, Facts], NOT_EMPTY] = {}
     run: Run | None = None
     when: Annotated[tuple[Branch, ...], Field(min_length=1, max_length=32)] = ()
     """Outcomes that depend on the linker's dialect."""
@@ -154,7 +156,7 @@ class Spec(Record):
         """The files of which anything is expected, under any dialect."""
         return {*self.expect, *(name for branch in self.when for name in branch.expect)}
 
-    def under(self, dialect: Dialect) -> "Spec | None":
+    def under(self, dialect: Dialect) -> Self | None:
         """The spec as it reads for one linker. None if it says nothing of that dialect."""
         if not self.when:
             return self
@@ -166,7 +168,7 @@ class Spec(Record):
         merged = self.with_branches(*branches)
         return merged if merged.expect or merged.run else None
 
-    def with_branches(self, *branches: Branch) -> "Spec":
+    def with_branches(self, *branches: Branch) -> Self:
         expect, run = self.expect, self.run
         for branch in branches:
             expect, run = _merge(expect, branch.expect), _merge(run, branch.run)

@@ -7,19 +7,9 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, Tag
 
 from linkmodel.macho.abi import CPUS, LC, MH, MH_FLAG, RELOCATION_NAMES, S
-from linkspec.spec.file_facts import (
-    BY_SHAPE,
-    FileFacts,
-    HeaderFacts,
-    Presence,
-    RelocationFacts,
-    SectionFacts,
-    SegmentFacts,
-    SymbolFacts,
-)
-from linkspec.spec.foreign import ForeignSpec
-from linkspec.spec.run_facts import GotMoment, Run
-from linkspec.spec.values import NOT_EMPTY, Flag, Name, enum_schema, one_of, one_or_more
+from linkspec.spec.file_facts import BY_SHAPE, CommonFacts, Presence, RelocationFacts, SegmentFacts
+from linkspec.spec.foreign import ForeignRun, ForeignSection, ForeignSpec, ForeignSymbol
+from linkspec.spec.values import NOT_EMPTY, Flag, Name, Record, enum_schema, one_of, one_or_more
 
 FILE_TYPES = {kind.name.lower(): kind for kind in MH}
 HEADER_FLAGS = {flag.name.lower(): flag for flag in MH_FLAG}
@@ -36,16 +26,18 @@ Command = Annotated[str, one_of("load command", COMMANDS), enum_schema(COMMANDS)
 RelocationType = Annotated[str, one_of("relocation type", _RELOCATIONS), enum_schema(_RELOCATIONS)]
 
 
-class MachOHeader(HeaderFacts):
-    STATES_ONE_OF = (*HeaderFacts.STATES_ONE_OF, "flags")
+class MachOHeader(Record):
+    STATES_ONE_OF = ("type", "machine", "entry", "flags")
 
-    type: FileType | None = None  # type: ignore[assignment]
+    type: FileType | None = None
     machine: Cpu | None = None
+    entry: Name | None = None
+    """The symbol at which it starts, or `none`."""
     flags: Annotated[dict[HeaderFlag, Flag], NOT_EMPTY] = {}
     """Each to true or false."""
 
 
-class MachOSection(SectionFacts):
+class MachOSection(ForeignSection):
     LACKS = ("flags",)
     STATES_ONE_OF = ("size", "type", "align", "contains", "indirect")
 
@@ -54,7 +46,7 @@ class MachOSection(SectionFacts):
     """Exactly the names that the indirect symbol table gives its entries, in any order."""
 
 
-class MachOSymbol(SymbolFacts):
+class MachOSymbol(ForeignSymbol):
     LACKS = ("type",)
     STATES_ONE_OF = ("bind", "visibility", "size", "section", "value", "library")
 
@@ -76,39 +68,32 @@ class MachOSegment(SegmentFacts):
     name: Name | None = None
 
 
-class MachOFacts(FileFacts):
+class MachOFacts(CommonFacts):
     LACKS = ("dynamic",)
-    STATES_ONE_OF = (*(key for key in FileFacts.STATES_ONE_OF if key != "dynamic"), "commands")
+    STATES_ONE_OF = (
+        *("sections", "symbols", "relocations", "resolves", "members", "needed", "exports"),
+        *("error", "header", "segments", "commands", "contains", "lacks"),
+    )
 
     header: MachOHeader | None = None
     commands: Annotated[dict[Command, Name], NOT_EMPTY] = {}
     """A load command to `present`, `absent` or its string."""
     segments: Annotated[tuple[MachOSegment, ...], NOT_EMPTY] = ()
-    sections: Annotated[  # type: ignore[assignment]
+    sections: Annotated[
         dict[Name, Annotated[Presence | Annotated[MachOSection, Tag("<map>")], BY_SHAPE]], NOT_EMPTY
     ] = {}
     """By `__text`, or by `__TEXT,__text`."""
-    symbols: Annotated[  # type: ignore[assignment]
+    symbols: Annotated[
         dict[Name, Annotated[Presence | Annotated[MachOSymbol, Tag("<map>")], BY_SHAPE]], NOT_EMPTY
     ] = {}
     relocations: Annotated[tuple[MachORelocation, ...], NOT_EMPTY] = ()
     """Entries that must exist. For a linked file, its rebases and binds."""
-    exports: Annotated[dict[Name, Flag], NOT_EMPTY] = {}  # type: ignore[assignment]
+    needed: tuple[Name, ...] | None = None
+    """Exactly the install names of the libraries that it loads, but libSystem, in order."""
+    exports: Annotated[dict[Name, Flag], NOT_EMPTY] = {}
 
 
-class MachOSlots(GotMoment):
-    LACKS = ("reserved",)
-    STATES_ONE_OF = ("slots",)
-
-
-class MachORun(Run):
-    LACKS = ("env", "pages")
-    STATES_ONE_OF = ("exit", "signal", "stdout", "got", "binds", "rebind")
-
-    got: Annotated[tuple[MachOSlots, ...], NOT_EMPTY] = ()
-
-
-class MachOSpec(ForeignSpec):
+class MachOSpec(ForeignSpec[MachOFacts]):
     LACKS = (*ForeignSpec.LACKS, "runtime")
     OBJECT_FACTS = ("header", "commands", "segments")
 
@@ -117,8 +102,7 @@ class MachOSpec(ForeignSpec):
         NOT_EMPTY,
         BeforeValidator(one_or_more, json_schema_input_type=list[Cpu] | Cpu),
     ] = tuple(CPUS)
-    expect: Annotated[dict[Name, MachOFacts], NOT_EMPTY] = {}  # type: ignore[assignment]
-    run: MachORun | None = None
+    run: ForeignRun | None = None
 
 
 RECORD = MachOSpec

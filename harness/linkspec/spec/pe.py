@@ -8,17 +8,8 @@ from pydantic import BeforeValidator, Tag, model_validator
 
 from linkmodel.pe.abi import BASED, BASED_SIZES, PERMISSIONS, SELECT
 from linkmodel.pe.x86_64 import RELOCATIONS
-from linkspec.spec.file_facts import (
-    BY_SHAPE,
-    FileFacts,
-    HeaderFacts,
-    Presence,
-    RelocationFacts,
-    SectionFacts,
-    SymbolFacts,
-)
-from linkspec.spec.foreign import ForeignSpec
-from linkspec.spec.run_facts import GotMoment, Rebind, Run
+from linkspec.spec.file_facts import BY_SHAPE, ArchName, CommonFacts, Presence, RelocationFacts
+from linkspec.spec.foreign import ForeignRun, ForeignSection, ForeignSpec, ForeignSymbol
 from linkspec.spec.values import (
     NOT_EMPTY,
     Count,
@@ -42,10 +33,11 @@ Comdat = Annotated[str, one_of("COMDAT selection", _COMDATS), enum_schema(_COMDA
 RelocationType = Annotated[str, one_of("relocation type", _TYPES), enum_schema(_TYPES)]
 
 
-class PeHeader(HeaderFacts):
-    STATES_ONE_OF = (*HeaderFacts.STATES_ONE_OF, "base", "movable")
+class PeHeader(Record):
+    STATES_ONE_OF = ("type", "machine", "entry", "base", "movable")
 
-    type: Literal["object", "exe", "dll"] | None = None  # type: ignore[assignment]
+    type: Literal["object", "exe", "dll"] | None = None
+    machine: ArchName | None = None
     entry: Name | None = None
     """The symbol at which it starts, or `none`."""
     base: Count | None = None
@@ -53,8 +45,8 @@ class PeHeader(HeaderFacts):
     """It is not marked as stripped of its base relocations."""
 
 
-class PeSection(SectionFacts):
-    STATES_ONE_OF = (*SectionFacts.STATES_ONE_OF, "comdat")
+class PeSection(ForeignSection):
+    STATES_ONE_OF = ("size", "type", "flags", "align", "contains", "comdat")
 
     type: Literal["code", "data", "bss"] | None = None
     flags: Annotated[str, letters_of(PERMISSIONS)] | None = None
@@ -62,14 +54,12 @@ class PeSection(SectionFacts):
     comdat: Comdat | None = None
 
 
-class PeSymbol(SymbolFacts):
+class PeSymbol(ForeignSymbol):
     LACKS = ("visibility",)
     STATES_ONE_OF = ("bind", "type", "size", "section", "value", "comdat", "fallback")
 
     bind: Literal["local", "global", "weak"] | None = None
     type: Literal["func", "notype"] | None = None
-    size: Count | None = None
-    """Only a COMMON has one."""
     comdat: Comdat | None = None
     """The selection of its section."""
     fallback: Name | None = None
@@ -109,7 +99,7 @@ class ImportFacts(Record):
     delayed: Flag | None = None
 
 
-class PeFacts(FileFacts):
+class PeFacts(CommonFacts):
     LACKS = ("dynamic", "segments")
     STATES_ONE_OF = (
         *("sections", "symbols", "relocations", "resolves", "members", "needed", "exports"),
@@ -117,10 +107,10 @@ class PeFacts(FileFacts):
     )
 
     header: PeHeader | None = None
-    sections: Annotated[  # type: ignore[assignment]
+    sections: Annotated[
         dict[Name, Annotated[Presence | Annotated[PeSection, Tag("<map>")], BY_SHAPE]], NOT_EMPTY
     ] = {}
-    symbols: Annotated[  # type: ignore[assignment]
+    symbols: Annotated[
         dict[Name, Annotated[Presence | Annotated[PeSymbol, Tag("<map>")], BY_SHAPE]], NOT_EMPTY
     ] = {}
     """Of an object or a library. An image needs no symbol table."""
@@ -128,7 +118,7 @@ class PeFacts(FileFacts):
     """Entries that must exist. For an image, its base relocations."""
     needed: tuple[Name, ...] | None = None
     """Exactly the DLLs that the loader is asked for, but kernel32.dll, in any order."""
-    exports: Annotated[  # type: ignore[assignment]
+    exports: Annotated[
         dict[
             Name,
             Annotated[
@@ -145,26 +135,12 @@ class PeFacts(FileFacts):
     """Symbols that the names of their `$` sections put in this order."""
 
 
-class PeSlots(GotMoment):
-    LACKS = ("reserved",)
-    STATES_ONE_OF = ("slots",)
-
-
-class PeRebind(Rebind):
-    LACKS = ("refused",)
-
-
-class PeRun(Run):
-    LACKS = ("env", "pages")
-    STATES_ONE_OF = ("exit", "signal", "stdout", "got", "binds", "rebind")
-
-    got: Annotated[tuple[PeSlots, ...], NOT_EMPTY] = ()
-    rebind: Annotated[tuple[PeRebind, ...], NOT_EMPTY] = ()
+class PeRun(ForeignRun):
     base: Literal["preferred", "moved"] | None = None
     """Where the images are loaded. By default it is run both ways."""
 
 
-class PeSpec(ForeignSpec):
+class PeSpec(ForeignSpec[PeFacts]):
     PROGRAM = "app.exe"
     ARCHIVES = (".a", ".lib")
 
@@ -174,7 +150,6 @@ class PeSpec(ForeignSpec):
         BeforeValidator(one_or_more, json_schema_input_type=list[str] | str),
     ] = ("x86_64",)
     runtime: Literal["bare", "none"] = "bare"
-    expect: Annotated[dict[Name, PeFacts], NOT_EMPTY] = {}  # type: ignore[assignment]
     run: PeRun | None = None
 
     def by_products(self, output: str) -> tuple[str, ...]:

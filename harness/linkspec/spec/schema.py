@@ -26,7 +26,7 @@ class _ForEditors(GenerateJsonSchema):
     def model_schema(self, schema: core_schema.ModelSchema) -> JsonSchemaValue:
         described = super().model_schema(schema)
         for key in getattr(schema["cls"], "LACKS", ()):
-            del described["properties"][key]
+            described["properties"].pop(key, None)
         return described
 
     def field_title_should_be_set(self, schema: object) -> bool:

@@ -46,7 +46,7 @@ class Record(BaseModel):
     STATES_ONE_OF: ClassVar[tuple[str, ...]] = ()
     """Keys without any of which the record would check nothing."""
     LACKS: ClassVar[tuple[str, ...]] = ()
-    """Inherited keys that mean nothing in this record's format."""
+    """ELF's keys that mean nothing in this record's format."""
 
     @model_validator(mode="before")
     @classmethod
@@ -60,8 +60,9 @@ class Record(BaseModel):
 
     @model_validator(mode="after")
     def _states_something(self) -> Self:
-        if self.STATES_ONE_OF and not self.model_fields_set & set(self.STATES_ONE_OF):
-            raise ValueError(f"this checks nothing; give any of: {', '.join(self.STATES_ONE_OF)}")
+        if self.STATES_ONE_OF and self.model_fields_set.isdisjoint(self.STATES_ONE_OF):
+            keys = (key for key in self.STATES_ONE_OF if key not in self.LACKS)
+            raise ValueError(f"this checks nothing; give any of: {', '.join(keys)}")
         return self
 
 
