@@ -770,3 +770,98 @@ load.rebind:
   level: must
   says: calls to an import go through its slot, so writing the slot diverts that module's later calls and no other's.
   source: x86-64 psABI, Procedure Linkage Table
+
+macho.structure:
+  level: must
+  says: an image has the kind and the platform that were asked for, and load commands whose segments hold their sections and can be mapped.
+  source: ld64 manual, Options that control the kind of output
+
+macho.symbols:
+  level: must
+  says: a name of C or C++ has an underscore in front, and its nlist gives its section and scope or, for an import, its library.
+  source: ld64 manual, Two-level namespace
+
+macho.weak-beats-common:
+  level: must
+  says: any definition replaces a COMMON symbol, even a weak one.
+  source: ld64 source, SymbolTable.cpp
+
+macho.first-weak-wins:
+  level: must
+  says: of several weak definitions that are alike in scope and alignment, the first serves all references.
+  source: ld64 source, SymbolTable.cpp
+
+macho.archives:
+  level: must
+  says: an archive serves references wherever they stand on the command line, and weak ones too.
+  source: ld64 manual, Libraries
+
+macho.dylibs:
+  level: must
+  says: an image names the dylibs that it was linked with, in order, each as needed, weak or re-exported.
+  source: ld64 manual, Options that control libraries
+
+macho.install-name:
+  level: must
+  says: a dylib records the name by which dyld will find it and its versions, and its clients copy them.
+  source: ld64 manual, Options when creating a dynamic library (dylib)
+
+macho.two-level-namespace:
+  level: must
+  says: an import names the library that served it at link time, and dyld looks in no other.
+  source: ld64 manual, Two-level namespace
+
+macho.flat-namespace:
+  level: must
+  says: a flat look-up takes the first image that exports the name, even for a library's own definition.
+  source: ld64 manual, Two-level namespace
+
+macho.weak-import:
+  level: must
+  says: a weak import must be defined at link time, and is zero if it is missing at run time.
+  source: ld64 manual, Options that control libraries
+
+macho.weak-coalescing:
+  level: must
+  says: all images share one definition of an exported weak name, a strong one if there is any.
+  source: mach-o/loader.h, dyld_info_command
+
+macho.exports:
+  level: must
+  says: the export trie has the visible names that the command line allows, at their definitions, and no other.
+  source: mach-o/loader.h, dyld_info_command
+
+macho.rebase:
+  level: must
+  says: each stored address that moves with the image has one rebase, and nothing else has any.
+  source: mach-o/loader.h, dyld_info_command
+
+macho.bind:
+  level: must
+  says: each pointer to an import has a bind with its name and addend, and nothing else has any.
+  source: mach-o/loader.h, dyld_info_command
+
+macho.lazy-pointer:
+  level: must
+  says: a lazy pointer first leads to the stub helper, which has dyld bind that very pointer, once.
+  source: mach-o/loader.h, dyld_info_command
+
+macho.chained-fixups:
+  level: must
+  says: under -fixup_chains the pointers themselves list the rebases and binds, and none is lazy.
+  source: mach-o/loader.h, LC_DYLD_CHAINED_FIXUPS
+
+macho.indirect-symbols:
+  level: must
+  says: from a section's reserved1 on, the indirect symbol table names each of its stubs or symbol pointers.
+  source: mach-o/loader.h, dysymtab_command
+
+macho.initialisers:
+  level: must
+  says: an image lists each initialiser once, in the order of the files.
+  source: ld64 manual, Layout
+
+macho.code-signature:
+  level: must
+  says: an arm64 image is signed, and a signature has the hash of every page before it.
+  source: ld64 manual, -adhoc_codesign
