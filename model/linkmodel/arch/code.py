@@ -6,6 +6,7 @@ loaded only when asked for.
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from importlib import import_module
 from typing import NamedTuple
 
@@ -80,6 +81,8 @@ class Cpu:
     result: int
     """The register in which `__tls_get_addr` and a TLS descriptor's function answer."""
     call_clobbers: frozenset[int]
+    windowed: frozenset[int] | None = None
+    """The only types that can have a window, where most cannot."""
     follows: Mapping[int, tuple[int, ...]] = field(default_factory=dict)
     """For a type that goes on with what another began, the types that may come before it."""
     is_branch: Callable[[bytes, Relocation], bool] = lambda code, relocation: False
@@ -109,6 +112,7 @@ class Cpu:
         return True
 
 
+@cache
 def cpu_of(arch: Arch) -> Cpu:
     cpu: Cpu = import_module(f"{__package__}.{arch.name}.code").CPU
     return cpu

@@ -36,7 +36,7 @@ class Operand(Enum):
 
     @property
     def is_thread_local(self) -> bool:
-        return self.name.startswith(("TP_", "DTP_", "TLS_"))
+        return self._name_.startswith(("TP_", "DTP_", "TLS_"))
 
 
 class Base(Enum):

@@ -9,6 +9,10 @@ from typing import NamedTuple
 from linkmodel.formats.abi import SHF, SHN, STT
 from linkmodel.formats.records import Header, Relocation
 
+# Naming a member of an enum takes as long as a call, and these are asked for the most.
+_COMMON = frozenset((SHN.COMMON, SHN.X86_64_LCOMMON))
+_ALLOC, _EXECINSTR, _LORESERVE = SHF.ALLOC.value, SHF.EXECINSTR.value, SHN.LORESERVE.value
+
 
 class Symbol(NamedTuple):
     name: str
@@ -24,7 +28,7 @@ class Symbol(NamedTuple):
 
     @property
     def is_common(self) -> bool:
-        return self.shndx in (SHN.COMMON, SHN.X86_64_LCOMMON)
+        return self.shndx in _COMMON
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -53,11 +57,11 @@ class Section:
 
     @property
     def is_loaded(self) -> bool:
-        return bool(self.flags & SHF.ALLOC)
+        return self.flags & _ALLOC != 0
 
     @property
     def is_code(self) -> bool:
-        return bool(self.flags & SHF.EXECINSTR)
+        return self.flags & _EXECINSTR != 0
 
     @property
     def is_compressed(self) -> bool:
@@ -87,7 +91,7 @@ class ElfFile:
     groups: tuple[Group, ...] = field(repr=False)
 
     def section_of(self, symbol: Symbol) -> Section | None:
-        return self.sections[symbol.shndx] if 0 < symbol.shndx < SHN.LORESERVE else None
+        return self.sections[symbol.shndx] if 0 < symbol.shndx < _LORESERVE else None
 
     def symbol_name(self, index: int) -> str:
         """A section symbol has no name of its own, and goes by its section's."""

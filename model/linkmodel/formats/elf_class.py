@@ -10,10 +10,14 @@ from struct import Struct
 from typing import Any, NamedTuple
 
 from linkmodel.formats.abi import DT, ELF_MAGIC, SHT
+from linkmodel.formats.bulk import as_records
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkmodel.formats.records import ELFDATA2LSB, Header, Relocation
 
 EI_CLASS, EI_DATA = 4, 5
+
+_RELA64 = Struct("<QIIq")
+"""With r_info taken as its two halves, which are the type and the symbol."""
 
 
 class _Reordered(Struct):
@@ -57,6 +61,8 @@ class RelocationFormat(NamedTuple):
         return self.section_type is SHT.RELA
 
     def unpack(self, table: bytes) -> list[Relocation]:
+        if self.record.size == _RELA64.size:
+            return as_records(Relocation, _RELA64.iter_unpack(table))
         bits, mask = self.type_bits, (1 << self.type_bits) - 1
         rows = self.record.iter_unpack(table)
         if self.has_addends:

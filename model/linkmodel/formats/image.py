@@ -15,6 +15,7 @@ from linkmodel.arch import BY_MACHINE
 from linkmodel.arch.immediate import signed
 from linkmodel.arch.table import Arch
 from linkmodel.formats.abi import DF, DF_1, DT, ET, PT, SHN, VER_FLG_BASE, VERSYM_HIDDEN
+from linkmodel.formats.bulk import as_records
 from linkmodel.formats.elf_class import ElfClass, RelocationFormat, class_of, read_header
 from linkmodel.formats.errors import FormatError
 from linkmodel.formats.records import (
@@ -89,11 +90,18 @@ class Image:
         return tuple(s for s in self.segments if s.type == PT.LOAD and s.memsz)
 
     def segment(self, kind: PT) -> Segment | None:
-        return next((s for s in self.segments if s.type == kind), None)
+        return self._first_segments.get(kind)
+
+    @cached_property
+    def _first_segments(self) -> dict[int, Segment]:
+        return {segment.type: segment for segment in reversed(self.segments)}
 
     def load_at(self, address: int) -> Segment | None:
         """Where segments overlap, the later one is mapped over the earlier."""
-        return next((s for s in reversed(self.loads) if s.vaddr <= address < s.end), None)
+        for load in reversed(self.loads):
+            if 0 <= address - load.vaddr < load.memsz:
+                return load
+        return None
 
     def read(self, address: int, size: int) -> bytes:
         """Bytes as they are loaded, before any relocation. They must lie in one segment."""
@@ -102,8 +110,10 @@ class Image:
         load = self.load_at(address)
         if load is None or address + size > load.end:
             raise FormatError(f"{self.name}: {size} bytes at {address:#x} are not loaded")
-        start = load.offset + address - load.vaddr
-        return self.data[start : min(start + size, load.offset + load.filesz)].ljust(size, b"\0")
+        start, end = load.offset + address - load.vaddr, load.offset + load.filesz
+        if start + size <= end:
+            return self.data[start : start + size]
+        return self.data[start:end].ljust(size, b"\0")
 
     def unpack(self, record: Struct, address: int) -> tuple[Any, ...]:
         return record.unpack(self.read(address, record.size))
@@ -124,7 +134,9 @@ class Image:
         interp = self.segment(PT.INTERP)
         if interp is None:
             return None
-        return decode_name(self.data[interp.offset :][: interp.filesz].partition(b"\0")[0])
+        return decode_name(
+            self.data[interp.offset : interp.offset + interp.filesz].partition(b"\0")[0]
+        )
 
     @cached_property
     def dynamic(self) -> tuple[tuple[int, int], ...]:
@@ -152,10 +164,11 @@ class Image:
         return self.read(self.required(DT.STRTAB), min(self.required(DT.STRSZ), len(self.data)))
 
     def string(self, offset: int) -> str:
-        end = self._strings.find(b"\0", offset) if offset < len(self._strings) else -1
+        strings = self._strings
+        end = strings.find(b"\0", offset) if offset < len(strings) else -1
         if end < 0:
             raise FormatError(f"{self.name}: a name lies outside the dynamic string table")
-        return decode_name(self._strings[offset:end])
+        return decode_name(strings[offset:end])
 
     def tag_string(self, tag: DT) -> str | None:
         return self.string(self.tags[tag]) if tag in self.tags else None
@@ -259,12 +272,15 @@ class Image:
         versyms = [1] * count
         if DT.VERSYM in self.tags:
             versyms = [v for (v,) in self.table(HALF, self.tags[DT.VERSYM], count * HALF.size)]
-        symbols = []
-        for (name, info, other, shndx, value, size), versym in zip(rows, versyms, strict=True):
-            version = self.versions.get(versym & ~VERSYM_HIDDEN)
-            fields = (self.string(name), value, size, info >> 4, info & 15, other & 3, shndx)
-            symbols.append(DynamicSymbol(*fields, version.name if version else None, versym))
-        return tuple(symbols)
+        names = {index: version.name for index, version in self.versions.items()}
+        versions = (names.get(versym & ~VERSYM_HIDDEN) for versym in versyms)
+        fields = (
+            (self.string(name), value, size, info >> 4, info & 15, other & 3, shndx, *version)
+            for (name, info, other, shndx, value, size), *version in zip(
+                rows, versions, versyms, strict=True
+            )
+        )
+        return tuple(as_records(DynamicSymbol, fields))
 
     def _hashed_count(self) -> int:
         """No tag gives the symbol table's length: it is implied by the hash tables."""
@@ -292,7 +308,7 @@ def read_image(name: str, data: bytes) -> Image:
     end = header.phoff + header.phnum * phdr.size
     if not header.phnum or header.phentsize != phdr.size or end > len(data):
         raise FormatError(f"{name} has a missing, truncated or damaged program header table")
-    segments = tuple(Segment._make(row) for row in phdr.iter_unpack(data[header.phoff : end]))
+    segments = tuple(as_records(Segment, phdr.iter_unpack(data[header.phoff : end])))
     for load in (s for s in segments if s.type == PT.LOAD):
         if load.filesz > load.memsz:
             raise FormatError(f"{name}: the segment at {load.vaddr:#x} has p_filesz above p_memsz")

@@ -1,31 +1,23 @@
-"""The only module that touches LIEF.
+"""From an ELF file's bytes to its linking view. Every table is bounds-checked before it is used.
 
-LIEF's objects dangle once their file is freed, and it accepts truncated files. So the tables are
-bounds-checked first, everything is copied into plain data, and the copy is validated.
+The tables are arrays of fixed-size records, so each is unpacked in bulk.
 """
 
-import warnings
 from collections import defaultdict
 from functools import cache
-from io import BytesIO
-from typing import TYPE_CHECKING
+from operator import attrgetter
 
 from linkmodel.arch import BY_MACHINE
 from linkmodel.formats.abi import ET, GRP_COMDAT, SHF, SHN, SHT
+from linkmodel.formats.bulk import as_records, names_at
 from linkmodel.formats.compressed import inflate
 from linkmodel.formats.elf import ElfFile, Group, Section, Symbol
 from linkmodel.formats.elf_class import class_of, read_header
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
-from linkmodel.formats.records import (
-    WORD,
-    Header,
-    Relocation,
-    SectionHeader,
-    decode_name,
-)
+from linkmodel.formats.records import WORD, Header, Relocation, SectionHeader
 
-if TYPE_CHECKING:
-    import lief
+_WITHOUT_CONTENTS = frozenset((SHT.NULL, SHT.NOBITS))
+_RELOCATION_TABLES = frozenset((SHT.REL, SHT.RELA))
 
 
 def read_elf(name: str, data: bytes) -> ElfFile:
@@ -33,14 +25,8 @@ def read_elf(name: str, data: bytes) -> ElfFile:
     headers = _section_headers(name, data, header)
     if not headers:
         return ElfFile(name, header, (), (), ())
-    names, symbols = _names_and_symbols(name, data)
-    symbol_size = class_of(header).sym.size
-    symbol_count = next((h.size // symbol_size for h in headers if h.type == SHT.SYMTAB), 0)
-    if len(names) != len(headers) or len(symbols) != symbol_count:
-        raise FormatError(f"{name} has a damaged section or symbol table")
-    for symbol in symbols:
-        if len(headers) <= symbol.shndx < SHN.LORESERVE:
-            raise FormatError(f"{name}: symbol {symbol.name} is in a section that does not exist")
+    names = names_at(_contents(data, headers[header.shstrndx]), [h.name for h in headers])
+    symbols = _symbols(name, data, header, headers)
     is_object = header.type == ET.REL
     relocations = _relocations(name, data, header, headers, len(symbols)) if is_object else {}
     marks = BY_MACHINE[header.machine].deletion_marks if header.machine in BY_MACHINE else ()
@@ -54,7 +40,7 @@ def read_elf(name: str, data: bytes) -> ElfFile:
             address=h.addr,
             offset=h.offset,
             size=h.size,
-            align=max(h.addralign, 1),
+            align=h.addralign or 1,
             entsize=h.entsize,
             link=h.link,
             info=h.info,
@@ -66,7 +52,7 @@ def read_elf(name: str, data: bytes) -> ElfFile:
     )
     ungrouped = ElfFile(name, header, sections, symbols, ())
     groups = tuple(_group(ungrouped, s) for s in sections if s.type == SHT.GROUP)
-    return ElfFile(name, header, sections, symbols, groups)
+    return ElfFile(name, header, sections, symbols, groups) if groups else ungrouped
 
 
 def load_reader() -> None:
@@ -97,9 +83,9 @@ def _section_headers(name: str, data: bytes, header: Header) -> list[SectionHead
     end = header.shoff + header.shnum * shdr.size
     if header.shentsize != shdr.size or end > len(data) or header.shstrndx >= header.shnum:
         raise FormatError(f"{name} has a truncated or damaged section header table")
-    headers = [SectionHeader._make(row) for row in shdr.iter_unpack(data[header.shoff : end])]
+    headers = as_records(SectionHeader, shdr.iter_unpack(data[header.shoff : end]))
     for number, h in enumerate(headers):
-        if h.type not in (SHT.NULL, SHT.NOBITS) and h.size and h.offset + h.size > len(data):
+        if h.offset + h.size > len(data) and h.size and h.type not in _WITHOUT_CONTENTS:
             raise FormatError(f"{name}: section {number} runs past the end of the file")
         if h.addralign & (h.addralign - 1):
             raise FormatError(f"{name}: the alignment of section {number} is not a power of two")
@@ -107,43 +93,41 @@ def _section_headers(name: str, data: bytes, header: Header) -> list[SectionHead
 
 
 def _contents(data: bytes, h: SectionHeader) -> bytes:
-    return b"" if h.type in (SHT.NULL, SHT.NOBITS) else data[h.offset : h.offset + h.size]
+    return b"" if h.type in _WITHOUT_CONTENTS else data[h.offset : h.offset + h.size]
 
 
-def _names_and_symbols(name: str, data: bytes) -> tuple[list[str], tuple[Symbol, ...]]:
-    import lief
-
-    load_reader()
-    config = lief.ELF.ParserConfig()
-    config.parse_relocations = config.parse_dyn_symbols = config.parse_notes = False
-    config.parse_symbol_versions = config.parse_overlay = False
-    binary = lief.ELF.parse(BytesIO(data), config)
-    if binary is None:
-        raise FormatError(f"{name} is a damaged ELF file")
-    with warnings.catch_warnings(action="ignore"):  # LIEF warns of values outside its enums.
-        return [_text(s.name) for s in binary.sections], tuple(map(_symbol, binary.symtab_symbols))
-
-
-def _symbol(symbol: "lief.ELF.Symbol") -> Symbol:
-    bind, kind = divmod(symbol.information, 16)
-    name, visibility, flags = _text(symbol.name), symbol.other & 3, symbol.other & ~3
-    return Symbol(name, symbol.value, symbol.size, bind, kind, visibility, symbol.shndx, flags)
-
-
-def _text(name: str | bytes) -> str:
-    return name if isinstance(name, str) else decode_name(name)
+def _symbols(
+    name: str, data: bytes, header: Header, headers: list[SectionHeader]
+) -> tuple[Symbol, ...]:
+    table = next((h for h in headers if h.type == SHT.SYMTAB), None)
+    if table is None:
+        return ()
+    record = class_of(header).sym
+    if table.link >= len(headers) or table.size % record.size:
+        raise FormatError(f"{name} has a damaged symbol table")
+    rows = list(record.iter_unpack(_contents(data, table)))
+    names = names_at(_contents(data, headers[table.link]), [row[0] for row in rows])
+    fields = (
+        (text, value, size, info >> 4, info & 15, other & 3, shndx, other & ~3)
+        for text, (_, info, other, shndx, value, size) in zip(names, rows, strict=True)
+    )
+    symbols = as_records(Symbol, fields)
+    missing = range(len(headers), SHN.LORESERVE)
+    for symbol in symbols:
+        if symbol.shndx in missing:
+            raise FormatError(f"{name}: symbol {symbol.name} is in a section that does not exist")
+    return tuple(symbols)
 
 
 def _relocations(
     name: str, data: bytes, header: Header, headers: list[SectionHeader], symbol_count: int
 ) -> dict[int, list[Relocation]]:
-    """Unpacked in bulk: LIEF makes an object of each, and hides a bad symbol index."""
     by_section: dict[int, list[Relocation]] = defaultdict(list)
     elf, arch = class_of(header), BY_MACHINE.get(header.machine)
     arch = arch if arch and arch.elf is elf else None
     implicit = arch.implicit_addends if arch else None
     for h in headers:
-        if h.type not in (SHT.REL, SHT.RELA):
+        if h.type not in _RELOCATION_TABLES:
             continue
         form = elf.rela if h.type == SHT.RELA else elf.rel
         if h.size % form.record.size or not 0 < h.info < len(headers):
@@ -159,7 +143,7 @@ def _relocations(
             if headers[h.info].flags & SHF.COMPRESSED:
                 patched, _ = inflate(elf, f"{name}: section {h.info}", patched)
             entries = [complete(patched, entry) for entry in entries]
-        if any(entry.symbol >= symbol_count for entry in entries):
+        if entries and max(map(attrgetter("symbol"), entries)) >= symbol_count:
             raise FormatError(f"{name}: a relocation names a symbol that does not exist")
         by_section[h.info] += entries
     return by_section

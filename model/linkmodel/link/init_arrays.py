@@ -25,7 +25,9 @@ def init_sections(plan: Plan, array: ArrayName) -> list[Section]:
         described = (output for output in plan.script.source.outputs if output.name == name)
         placed = [m for o in described for m in plan.script.members(o) if isinstance(m, Section)]
         return placed + [s for s in plan.live if s.name == name and s not in homes]
-    sections = [s for s in plan.live if _is_named(s, f".{array}_array") or _is_older(s, array)]
+    name = f".{array}_array"
+    alike = (s for s in plan.live if s.name.startswith((name, ".ctors", ".dtors")))
+    sections = [s for s in alike if _is_named(s, name) or _is_older(s, array)]
     if any(map(is_reversed, sections)) and plan.dialect("ctors") == "ignored":
         sections = [section for section in sections if not is_reversed(section)]
     return sorted(sections, key=priority)

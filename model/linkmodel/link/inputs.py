@@ -88,6 +88,8 @@ class Inputs:
                 yield from self._open(inner, scripts)
 
     def _find(self, given: Input, scripts: tuple[str, ...]) -> tuple[str, bytes]:
+        if not (given.is_script or given.is_library or scripts):
+            return given.name, self.command.file(given.name)
         root = (self.command.sysroot or "").rstrip("/")
         folders = [
             re.sub(r"^(=|\$SYSROOT)", lambda _: root, folder)
@@ -96,8 +98,6 @@ class Inputs:
         if given.is_script:
             names, folders = [given.name], ["", *folders]
         elif not given.is_library:
-            if not scripts:
-                return given.name, self.command.file(given.name)
             if root and given.name.startswith("/") and scripts[-1].startswith(root):
                 return root + given.name, self.command.file(root + given.name)
             names, folders = [given.name], [os.path.dirname(scripts[-1]), "", *folders]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import replace
+from functools import cache
 
 from linkmodel.arch import ARCHES
 from linkmodel.arch.table import Arch
@@ -27,8 +28,10 @@ _BY_ONLY_SOME = frozenset(
         *(name for arch in ARCHES.values() for name in arch.gnu_names),
     )
 )
+_BOUND = re.compile(r"__(?:start|stop)_([A-Za-z_0-9]+)")
 
 
+@cache
 def ifunc_bounds(arch: Arch) -> tuple[str, str]:
     """Where a static program's start-up code finds its IRELATIVE relocations."""
     table = arch.relocation_format.prefix.removeprefix(".")
@@ -37,7 +40,7 @@ def ifunc_bounds(arch: Arch) -> tuple[str, str]:
 
 def bounded_section(name: str) -> str | None:
     """`x`, for `__start_x` and `__stop_x`. Only a name that C can spell gets bounds."""
-    bound = re.fullmatch(r"__(?:start|stop)_([A-Za-z_0-9]+)", name)
+    bound = _BOUND.fullmatch(name)
     return bound[1] if bound else None
 
 

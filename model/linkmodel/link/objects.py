@@ -8,6 +8,9 @@ from linkmodel.formats.elf import ElfFile, Symbol
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkmodel.formats.read_elf import read_elf
 
+_BINDINGS = frozenset(STB)
+_LOCAL, _RESERVED = STB.LOCAL, SHN.LORESERVE
+
 
 def is_bitcode(data: bytes) -> bool:
     return data.startswith(b"BC\xc0\xde")
@@ -20,9 +23,9 @@ def read_object_again(name: str, data: bytes) -> ElfFile:
     if file.header.type != ET.REL or not file.sections:
         raise FormatError(f"{name} is not a relocatable object")
     for symbol in file.symbols:
-        if symbol.bind not in (STB.LOCAL, STB.GLOBAL, STB.WEAK, STB.GNU_UNIQUE):
+        if symbol.bind not in _BINDINGS:
             raise FormatError(f"{name}: symbol {symbol.name} has an unknown binding")
-        if symbol.shndx >= SHN.LORESERVE and symbol.shndx != SHN.ABS and not symbol.is_common:
+        if symbol.shndx >= _RESERVED and symbol.shndx != SHN.ABS and not symbol.is_common:
             raise FormatError(f"{name}: symbol {symbol.name} has an unknown section index")
     return file
 
@@ -31,7 +34,7 @@ read_object = lru_cache(maxsize=1024)(read_object_again)  # Most links of a run 
 
 
 def global_symbols(file: ElfFile) -> Iterator[Symbol]:
-    return (symbol for symbol in file.symbols if symbol.bind != STB.LOCAL)
+    return (symbol for symbol in file.symbols if symbol.bind != _LOCAL)
 
 
 def defined_key(name: str) -> str:

@@ -28,14 +28,16 @@ _TAKES_NONE = frozenset(
 def parse_command(
     arguments: Sequence[str], directory: Path, read: Reader = read_from_disk
 ) -> Command:
-    parser = _Parser(Command(directory, read))
-    words = _expand_response_files(arguments, parser.command)
+    plain = Command(directory, read)
+    parser = _Parser(plain)
+    words = _expand_response_files(arguments, plain)
     for word in words:
         if word.startswith("-") and word != "-":
             parser.option(word, words)
         else:
             parser.inputs.append(replace(parser.position, name=word))
-    return replace(parser.command, inputs=tuple(parser.inputs))
+    parser.settings |= {"inputs": tuple(parser.inputs), "options": tuple(parser.options)}
+    return Command(**parser.settings)
 
 
 def _expand_response_files(words: Sequence[str], command: Command, depth: int = 0) -> Iterator[str]:
@@ -79,7 +81,8 @@ def _split(word: str, rest: Iterator[str]) -> tuple[str, str | None, tuple[str, 
 
 class _Parser:
     def __init__(self, command: Command) -> None:
-        self.command = command
+        self.settings: dict[str, Any] = dict(vars(command))
+        self.options: list[tuple[str, ...]] = []
         self.inputs: list[Input] = []
         self.position = Input("")
         self.pushed: list[Input] = []
@@ -87,7 +90,7 @@ class _Parser:
 
     def option(self, word: str, rest: Iterator[str]) -> None:
         name, value, words = _split(word, rest)
-        self._set(options=(*self.command.options, words))
+        self.options.append(words)
         typed = " ".join(words)
         if value is None:
             self._flag(name, typed)
@@ -106,7 +109,7 @@ class _Parser:
             if not section:
                 raise _refusal(f"{typed} needs a section's name, then = and an address")
             start = section, _number(address, typed, is_hexadecimal=True)
-            self._set(section_starts=(*self.command.section_starts, start))
+            self._set(section_starts=(*self.settings["section_starts"], start))
         elif name not in table.IGNORED_VALUES:
             self._store("unknown", typed, typed)
 
@@ -126,7 +129,7 @@ class _Parser:
                 raise _refusal(f"{typed} has no --push-state before it")
             self.position = replace(self.pushed.pop(), group=self.position.group)
         elif name == "no-pie":
-            if self.command.output is Output.PIE:
+            if self.settings["output"] is Output.PIE:
                 self._set(output=Output.PROGRAM)
         elif name not in table.IGNORED_FLAGS:
             self._store("layout_options" if name in table.LAYOUT_FLAGS else "unknown", typed, typed)
@@ -143,7 +146,7 @@ class _Parser:
             self._store("layout_options" if name in table.Z_LAYOUT else "unknown", typed, typed)
 
     def _store(self, field: str, value: str, typed: str) -> None:
-        current = getattr(self.command, field)
+        current = self.settings[field]
         if isinstance(current, tuple):
             self._set(**{field: (*current, value)})
         elif field in table.NUMBERS:
@@ -154,7 +157,7 @@ class _Parser:
             self._set(**{field: None if (field, value) == ("build_id", "none") else value})
 
     def _set(self, **settings: Any) -> None:
-        self.command = replace(self.command, **settings)
+        self.settings |= settings
 
 
 def _number(text: str, typed: str, is_hexadecimal: bool) -> int:

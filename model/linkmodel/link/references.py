@@ -1,6 +1,9 @@
 """From a relocation to the Target that it denotes."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from functools import cache
+from itertools import pairwise
+from operator import attrgetter
 
 from linkmodel.arch.table import Arch, Operand
 from linkmodel.formats.abi import SHN, STB
@@ -52,14 +55,23 @@ def check_relocation_entries(arch: Arch, section: Section) -> None:
             raise FormatError(f"{section}: a relocation lies outside the section")
 
 
-def references(arch: Arch, file: ElfFile, section: Section) -> Iterator[Relocation]:
+def references(arch: Arch, file: ElfFile, section: Section) -> Sequence[Relocation]:
     """A section's relocations, less the call to `__tls_get_addr` that ends a TLS sequence.
 
     That call is part of the relocation before it, and goes away when the sequence is relaxed.
     """
-    in_sequence = False
-    for relocation in section.relocations:
-        if not (in_sequence and file.symbols[relocation.symbol].name == arch.tls_get_addr):
-            yield relocation
-        operand = arch.relocations[relocation.type].operand
-        in_sequence = operand is Operand.TLS_INDEX_SLOTS or operand is Operand.TLS_MODULE_SLOTS
+    relocations, starts = section.relocations, _sequence_starts(arch)
+    if starts.isdisjoint(map(attrgetter("type"), relocations)):
+        return relocations
+    rest = (
+        relocation
+        for before, relocation in pairwise(relocations)
+        if not (before.type in starts and file.symbols[relocation.symbol].name == arch.tls_get_addr)
+    )
+    return (relocations[0], *rest)
+
+
+@cache
+def _sequence_starts(arch: Arch) -> frozenset[int]:
+    operands = (Operand.TLS_INDEX_SLOTS, Operand.TLS_MODULE_SLOTS)
+    return frozenset(number for number, row in arch.relocations.items() if row.operand in operands)

@@ -1,9 +1,10 @@
 """A use: one way in which one section refers to one target. The checks of a plan work on these."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
 
-from linkmodel.arch.table import Base, Range, RelocationType
+from linkmodel.arch.table import Arch, Base, Range, RelocationType
 from linkmodel.formats.abi import SHF, STT
 from linkmodel.formats.eh_frame import is_eh_frame
 from linkmodel.formats.elf import Section
@@ -24,8 +25,7 @@ _RULES = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Use:
+class Use(NamedTuple):
     section: Section
     row: RelocationType
     target: Target
@@ -55,19 +55,24 @@ class Use:
 
 def distinct_uses(plan: Plan) -> Iterator[Use]:
     """A large section repeats its uses thousands of times, with addends that change nothing."""
-    rows = plan.arch.relocations
-    particular = {number for number, row in rows.items() if _is_particular(row)}
+    rows, particular = plan.arch.relocations, _particular_types(plan.arch)
+    absolute, undefined = Kind.ABSOLUTE, Kind.UNDEFINED
     for section, file in plan.live.items():
-        table = plan.targets[file]
+        table, is_loaded = plan.targets[file], section.is_loaded
         seen = set()
         for offset, number, index, addend in references(plan.arch, file, section):
             kind = table[index].definition.kind
-            if section.is_loaded or kind is Kind.UNDEFINED:
-                addend_matters = kind is Kind.ABSOLUTE or abs(addend) >= LARGE_ADDEND
+            if is_loaded or kind is undefined:
+                addend_matters = kind is absolute or abs(addend) >= LARGE_ADDEND
                 key = number, index, addend_matters and addend, number in particular and offset
                 if key not in seen:
                     seen.add(key)
                     yield Use(section, rows[number], table[index], addend, offset)
+
+
+@cache
+def _particular_types(arch: Arch) -> frozenset[int]:
+    return frozenset(number for number, row in arch.relocations.items() if _is_particular(row))
 
 
 def _is_particular(row: RelocationType) -> bool:

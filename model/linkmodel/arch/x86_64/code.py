@@ -68,10 +68,12 @@ def _call_sequence(first: Relocation, rest: Sequence[Relocation]) -> Window | No
 
 
 def _is_branch(code: bytes, relocation: Relocation) -> bool:
-    offset, kind, _, _ = relocation
-    if kind == _PC32:
-        return is_direct_branch(code[max(offset - 2, 0) : offset])
-    return kind in _THROUGH_GOT and code[max(offset - 2, 0) : offset] in (b"\xff\x15", b"\xff\x25")
+    kind = relocation.type
+    if kind != _PC32 and kind not in _THROUGH_GOT:
+        return False
+    offset = relocation.offset
+    before = code[offset - 2 if offset > 2 else 0 : offset]
+    return is_direct_branch(before) if kind == _PC32 else before in (b"\xff\x15", b"\xff\x25")
 
 
 def _mov_to_lea(old: bytes, new: bytes) -> int | None:
@@ -86,6 +88,7 @@ CPU = Cpu(
     disassemble=SYNTAXES[8].disassemble,
     instruction_span=partial(instruction_span, 8),
     window=_window,
+    windowed=_WINDOWED,
     linkage=Linkage(
         scratch=frozenset({11}),
         handover=lambda index: Handover((index, Load(Here(8))), {}, f"{index} and GOT[1]"),

@@ -21,11 +21,10 @@ from linkmodel.link.uses import Use
 def with_script(command: Command, script: Script) -> Command:
     """ENTRY is `-e`, unless that is given too (rule script.entry). EXTERN is `--undefined`."""
     check_text(command, script)
-    return replace(
-        command,
-        entry=command.entry or script.entry,
-        undefined=(*command.undefined, *wanted_names(script)),
-    )
+    entry, wanted = command.entry or script.entry, tuple(wanted_names(script))
+    if entry == command.entry and not wanted:
+        return command
+    return replace(command, entry=entry, undefined=(*command.undefined, *wanted))
 
 
 def discarded_sections(matches: Mapping[Member, Match]) -> frozenset[Section]:
@@ -73,7 +72,7 @@ def arrange(
 
 
 def check_script(plan: Plan, uses: list[Use]) -> Iterator[LinkError]:
-    for use in uses:
+    for use in uses if plan.script.discarded else ():
         if use.is_at_run_time and use.target.definition.section in plan.script.discarded:
             why = "is in a section that the script discards"
             yield use.error(ErrorKind.DISCARDED, why, rule="script.discard")
