@@ -45,6 +45,8 @@ class Board:
         self.places = self.occupancy.places
         self.shaper = Shaper(self.memory)
         self.traces: dict[Piece, list[Trace]] = {}
+        self._indirect: dict[Piece, list[int]] = {}
+        """Which of a piece's traces are not direct."""
         self.votes: defaultdict[Piece, dict[int, dict[Voter, object]]] = defaultdict(dict)
         """Each voter has a witness. Sites that read one slot are one witness."""
         tracer.votes = self.votes
@@ -61,12 +63,12 @@ class Board:
 
     def vote(self, goal: Piece, address: int, voter: Voter, witness: object) -> None:
         votes = self.votes[goal]
-        if address not in votes:
-            votes[address] = {}
+        if (voters := votes.get(address)) is None:
+            voters = votes[address] = {}
             if goal not in self.places:
                 is_telling = goal.pattern.weight >= TELLING_BYTES
                 (self.waiting.appendleft if is_telling else self.waiting.append)((goal, address))
-        votes[address][voter] = witness
+        voters[voter] = witness
 
     def put(self, piece: Piece, address: int) -> None:
         clashes = self.clashes(piece, address)
@@ -78,14 +80,22 @@ class Board:
         if not piece.references:
             return
         self.traces[piece] = traces = list(self.trace(piece, address))
-        for reference, trace in zip(piece.references, traces, strict=True):
-            goal, claim, reading = reference.goal, trace.claim, trace.reading
-            if claim is not None and reading and goal:
+        indirect = []
+        for number, reference in enumerate(piece.references):
+            goal, trace = reference.goal, traces[number]
+            claim = trace.claim
+            if trace.is_direct and goal and claim is not None and not goal.elastic:
+                self.vote(goal, claim, reference, reference)
+                continue
+            indirect.append(number)
+            if claim is not None and trace.reading and goal:
                 if goal.elastic:
                     claim = self._cast[reference] = self.claimed(reference, trace) or 0
-                self.vote(goal, claim, reference, trace.stub or reading.slot or reference)
+                self.vote(goal, claim, reference, trace.stub or trace.reading.slot or reference)
             elif isinstance(trace.trouble, Broken):
                 self.troubled[piece] = None
+        if indirect:
+            self._indirect[piece] = indirect
 
     def lift(self, piece: Piece) -> None:
         """Take a piece back, with its votes and whatever stood on them alone."""
@@ -93,6 +103,7 @@ class Board:
         while lifted:
             piece = lifted.pop()
             self.occupancy.remove(piece)
+            self._indirect.pop(piece, None)
             for reference, trace in zip(piece.references, self.traces.pop(piece, ()), strict=True):
                 goal = reference.goal
                 if goal is None or trace.claim is None:
@@ -110,6 +121,30 @@ class Board:
     def sites(self) -> Iterator[tuple[Reference, Trace]]:
         for piece, traces in self.traces.items():
             yield from zip(piece.references, traces, strict=True)
+
+    def indirect_sites(self) -> Iterator[tuple[Reference, Trace]]:
+        """Among them is every site that has to do with a slot, a stub, an IFUNC or the loader."""
+        for piece, numbers in self._indirect.items():
+            traces = self.traces[piece]
+            yield from ((piece.references[number], traces[number]) for number in numbers)
+
+    def disagreeing_sites(self) -> list[tuple[Reference, Trace]]:
+        """A direct site disagrees only if its goal has a vote for another place than its own."""
+        places = self.places
+        contested = {
+            voter.piece
+            for goal, votes in self.votes.items()
+            for address, voters in votes.items()
+            if address != places.get(goal)
+            for voter in voters
+            if isinstance(voter, Reference)
+        }
+        return [
+            (piece.references[n], traces[n])
+            for piece, traces in self.traces.items()
+            for n in (range(len(traces)) if piece in contested else self._indirect.get(piece, ()))
+            if not self.agrees(piece.references[n], traces[n])
+        ]
 
     def agrees(self, reference: Reference, trace: Trace) -> bool:
         if trace.claim is None or reference.goal is None:
@@ -182,6 +217,8 @@ class Board:
         near = self.occupancy.within(
             address, self.size_at(piece, address), piece.is_thread_local, not piece.is_shareable
         )
+        if not near:
+            return near
         return [p for p in near if p is not piece and not self._may_share(piece, address, p)]
 
     def _may_share(self, piece: Piece, address: int, other: Piece) -> bool:
@@ -206,6 +243,8 @@ class Board:
             for voted, voters in self.votes.get(piece, {}).items()
             if voted != address
         )
+        if cost >= limit:
+            return cost
         cost += _MISPLACED * (bool(address % piece.align) + (not self.is_permitted(piece, address)))
         if piece.elastic and self._is_odd(piece, address):
             cost += _ODD_SHAPE

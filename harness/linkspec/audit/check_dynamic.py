@@ -25,9 +25,8 @@ _GLIBC_RELOCATOR = "_dl_relocate_static_pie"
 def check_dynamic(recovery: Recovery, notes: list[str]) -> Faults:
     memory, board = recovery.memory, recovery.board
     fields = {
-        board.address(piece, reference.offset): reference
-        for piece in (board.traces if memory.relocations else ())
-        for reference in piece.references
+        board.address(reference.piece, reference.offset): reference
+        for reference, _ in (board.indirect_sites() if memory.relocations else ())
         if reference.type.size
         and (not reference.window or memory.arch.holds_address(reference.type))
     }
@@ -128,7 +127,8 @@ def _check_lazy_slots(recovery: Recovery, notes: list[str]) -> Faults:
             f"the first word at DT_PLTGOT is not the dynamic section's address, {dynamic.vaddr:#x}"
         )
         yield Fault("got.reserved", "first", message)
-    stubs = {t.stub: r for r, t in board.sites() if t.stub is not None and board.agrees(r, t)}
+    sites = board.indirect_sites()
+    stubs = {t.stub: r for r, t in sites if t.stub is not None and board.agrees(r, t)}
     for address, site in stubs.items():
         stub = board.tracer.stub_at(address)
         try:
@@ -166,7 +166,7 @@ def _check_startup_table(recovery: Recovery) -> Faults:
         )
         return
     used = recovery.slots | recovery.plt_slots
-    for reference, _ in board.sites():
+    for reference, _ in board.indirect_sites():
         if reference.is_to_ifunc and reference.type.operand is Operand.SYMBOL:
             used[board.address(reference.piece, reference.offset)] = reference
     listed = {record.offset: record for record in records}

@@ -29,7 +29,7 @@ def takes_address(site: Reference) -> bool:
 def function_addresses(recovery: Recovery) -> Addresses:
     board = recovery.board
     taken: Addresses = {}
-    for reference, trace in board.sites():
+    for reference, trace in board.indirect_sites():
         target = reference.target
         may_have_stub = target.preemptible or reference.is_to_ifunc
         is_sure = may_have_stub and reference.piece not in board.guessed

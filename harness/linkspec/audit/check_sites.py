@@ -32,9 +32,7 @@ class WrongSite(NamedTuple):
 
 def wrong_sites(recovery: Recovery, unchecked: Counter[str]) -> Iterator[WrongSite]:
     board = recovery.board
-    for reference, trace in board.sites():
-        if board.agrees(reference, trace):
-            continue
+    for reference, trace in board.disagreeing_sites():
         if isinstance(trace.trouble, Unreadable):
             unchecked[str(trace.trouble)] += 1
         elif _is_other_copy(recovery, reference, trace):
@@ -121,7 +119,7 @@ def is_folded(board: Board, piece: Piece) -> bool:
 
 def _is_namesake(board: Board, site: WrongSite) -> bool:
     """A reference to a local has come to another file's symbol or section of the same name."""
-    target, (_, reading, _, _) = site.reference.target, site.trace
+    target, reading = site.reference.target, site.trace.reading
     address = reading.value.number if reading else 0
     for piece in board.occupancy.within(address, 1, target.definition.is_thread_local):
         if (

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cache, reduce
+from itertools import count
 from operator import attrgetter, or_
 
 from linkmodel.arch.code import Cpu
@@ -22,9 +23,10 @@ _OFFSET = attrgetter("offset")
 
 
 @cache
-def _masks(arch: Arch) -> dict[int, bytes]:
-    """Of the types that fill only some bits of their bytes."""
-    return {kind: row.mask for kind, row in arch.relocations.items() if row.immediate}
+def _blanks(arch: Arch) -> dict[int, bytearray]:
+    """The masks of the types that fill all of their bytes."""
+    rows = arch.relocations.items()
+    return {kind: bytearray(row.size) for kind, row in rows if not row.immediate}
 
 
 def pattern_of(
@@ -35,28 +37,39 @@ def pattern_of(
     start: int = 0,
 ) -> Pattern:
     """For bytes that lie at `start` in their section, from where the relocations count."""
-    rows, masks = arch.relocations, _masks(arch)
-    whole = [
-        (at - start, at - start + rows[kind].size)
-        for at, kind, _, _ in relocations
-        if kind not in masks
-    ]
-    bits = [(at - start, masks[kind]) for at, kind, _, _ in relocations if kind in masks]
-    return Pattern(data, [*whole, *holes], bits)
+    mask, blanks, is_ragged = bytearray(b"\xff") * len(data), _blanks(arch), False
+    for first, end in holes:
+        mask[first:end] = bytes(end - first)
+    for relocation in relocations:
+        first, blank = relocation.offset - start, blanks.get(relocation.type)
+        if blank is not None:
+            mask[first : first + len(blank)] = blank
+            continue
+        is_ragged, free = True, arch.relocations[relocation.type].mask
+        for at, bits in enumerate(free[: max(len(data) - first, 0)], first):
+            mask[at] &= ~bits
+    return Pattern(data, bytes(mask[: len(data)]), is_ragged)
 
 
 class Cutter:
     def __init__(self, plan: Plan, cpu: Cpu) -> None:
         self.plan, self.cpu = plan, cpu
         self._shrinking = shrinking_of(plan.arch)
+        self._windowed = plan.arch.relocations if cpu.windowed is None else cpu.windowed
         self._flags = reduce(or_, (file.header.flags for file in plan.objects), 0)
 
     def whole(self, section: Section) -> tuple[Piece, list[Field]]:
         """With no references yet, and the fields to make them of."""
         relocations = sorted(section.relocations, key=_OFFSET)  # Terms of a sum keep their order.
-        fields = [(r, self._window(section, relocations, n)) for n, r in enumerate(relocations)]
+        windows = {
+            n: window
+            for n, relocation in enumerate(relocations)
+            if relocation.type in self._windowed
+            if (window := self._window(section, relocations, n))
+        }
+        fields = list(zip(relocations, map(windows.get, count()), strict=False))
         slacks = self._slacks(section, relocations)
-        holes = [(window.start, window.end) for _, window in fields if window]
+        holes = [(window.start, window.end) for window in windows.values()]
         holes += [(slack.start, slack.end) for slack in slacks]
         piece = self._cut(section, (0, section.size), relocations, holes)
         if self._shrinking:

@@ -20,8 +20,10 @@ class Fields:
     def __init__(self, anchors: Anchors, piece: Piece, address: int, moved: Moved) -> None:
         self.anchors, self.memory = anchors, anchors.memory
         self.piece, self.address, self.moved = piece, address, moved
-        size = self.at(piece.size)
+        size = moved(piece.size) if moved else piece.size
         self.stored = (self.memory.stored(address, size) or b"").ljust(size, b"\0")
+        self.rewritten_to = 0
+        """The end of the last rewritten instructions that were read."""
         self._got: int | None = None
 
     def at(self, offset: int) -> int:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from linkmodel.arch.immediate import signed
-from linkmodel.arch.table import Base, Effect, RelocationType
+from linkmodel.arch.table import Base, Effect
 from linkmodel.formats.eh_frame import PC_BEGIN_OFFSET
 from linkmodel.formats.records import WORD
 from linkspec.audit.board import Board
@@ -21,7 +21,7 @@ _MOST_RIVALS = 16
 class Frames:
     def __init__(self, inventory: Inventory, board: Board) -> None:
         self.inventory, self.board, self.memory = inventory, board, board.memory
-        self._by_function: dict[RelocationType, defaultdict[int, list[int]]] = {}
+        self._by_function: dict[int, defaultdict[int, list[int]]] = {}
         self._sought: dict[Piece, int] = {}
 
     def place(self) -> None:
@@ -30,9 +30,9 @@ class Frames:
         for unwinding in self.inventory.unwindings:
             fde, cie = unwinding
             function = self.function_address(unwinding)
-            if function is None or not self.is_readable(unwinding):
+            if function is None or self._sought.get(fde) == function:
                 continue
-            if self._sought.get(fde) == function:
+            if not self.is_readable(unwinding):
                 continue
             self._sought[fde] = function
             if fde in board.places:
@@ -47,8 +47,10 @@ class Frames:
 
     def is_readable(self, unwinding: Unwinding) -> bool:
         """A linker may re-encode absolute pointers, to spare the loader from patching them."""
+        if not self.memory.here:
+            return True
         references = (*unwinding.fde.references, *unwinding.cie.references)
-        return not (self.memory.here and any(r.type.is_absolute for r in references))
+        return not any(r.type.base is Base.ZERO and r.type.is_absolute for r in references)
 
     def function_address(self, unwinding: Unwinding) -> int | None:
         """What the FDE's first field should say."""
@@ -58,22 +60,23 @@ class Frames:
         return self.board.address(site.goal, site.distance) + site.relocation.addend
 
     def describing(self, unwinding: Unwinding, function: int) -> list[int]:
-        row = unwinding.function.type
-        if row not in self._by_function:
-            index = self._by_function.setdefault(row, defaultdict(list))
+        site = unwinding.function
+        kind, row = site.relocation.type, site.type
+        if kind not in self._by_function:
+            index = self._by_function.setdefault(kind, defaultdict(list))
             is_relative = row.base is Base.PLACE or row.effect is not Effect.SET
             for address in self.fdes:
                 field = address + PC_BEGIN_OFFSET
                 value = row.decode(self.memory.read(field, row.size))
                 value = field + signed(value, 8 * row.size) if is_relative else value
-                index[value % 256**self.memory.arch.word_size].append(address)
-        return self._by_function[row].get(function, [])[:_MOST_RIVALS]
+                index[value & self.memory.mask].append(address)
+        return self._by_function[kind].get(function, [])[:_MOST_RIVALS]
 
     def fits(self, record: Piece, address: int) -> bool:
-        size = WORD.size + self._number(address)
-        padding = self.memory.stored(address + record.size, max(size - record.size, 0))
-        is_padded = size == record.size or (padding is not None and not any(padding))
-        return size >= record.size and is_padded and self.board.fits(record, address)
+        spare = WORD.size + self._number(address) - record.size
+        padding = self.memory.stored(address + record.size, spare) if spare > 0 else b""
+        is_padded = spare >= 0 and padding is not None and not any(padding)
+        return is_padded and self.board.fits(record, address)
 
     def cie_of(self, fde: int) -> int:
         return fde + WORD.size - self._number(fde + WORD.size)

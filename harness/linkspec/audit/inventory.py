@@ -24,6 +24,8 @@ GOT = "_GLOBAL_OFFSET_TABLE_"
 STARTUP_BOUNDS = tuple({name: None for arch in ARCHES.values() for name in ifunc_bounds(arch)})
 startup_bounds = ifunc_bounds
 
+_CALL, _GOT = Operand.CALL, Operand.GOT
+
 
 class Unwinding(NamedTuple):
     fde: Piece
@@ -104,8 +106,10 @@ class Inventory:
         return self._data_piece(section, (start, end), relocations)
 
     def _data_piece(self, section: Section, span: Span, relocations: Sequence[Relocation]) -> Piece:
-        rows, last = self.plan.arch.relocations, Effect.SUBTRACT
-        in_order = sorted(relocations, key=lambda r: (r.offset, rows[r.type].effect is last))
+        rows, in_order = self.plan.arch.relocations, relocations
+        if len(relocations) > 1:
+            last = Effect.SUBTRACT
+            in_order = sorted(relocations, key=lambda r: (r.offset, rows[r.type].effect is last))
         piece, fields = self.cutter.part(section, span, in_order)
         self._link(piece, fields)
         return piece
@@ -115,19 +119,23 @@ class Inventory:
         assert section
         targets, rows = self.plan.targets[self.plan.live[section]], self.plan.arch.relocations
         is_code, is_frame = section.is_code, is_eh_frame(section)
-        call, got = Operand.CALL, Operand.GOT
+        data, start, is_branch, goals = section.data, piece.offset, self.cpu.is_branch, self._goals
+        goal: Piece | None
         for relocation, window in fields:
-            offset, kind, index, addend = relocation
-            row, target = rows[kind], targets[index]
-            is_call = row.operand is call or (
-                is_code and self.cpu.is_branch(section.data, relocation)
+            row, target = rows[relocation.type], targets[relocation.symbol]
+            operand = row.operand
+            is_call = (
+                operand is _CALL
+                or (is_code and is_branch(data, relocation))
+                or (is_frame and target.preemptible)  # A personality routine.
             )
-            is_call |= is_frame and target.preemptible  # A personality routine.
-            goal = (self.name(GOT), 0) if row.operand is got else self.goal(target, addend)
+            if operand is _GOT:
+                goal, distance = self.name(GOT), 0
+            else:
+                goal, distance = goals.get(target) or self.goal(target, relocation.addend)
+            offset = relocation.offset - start
             piece.references.append(
-                Reference(
-                    piece, relocation, row, target, offset - piece.offset, window, is_call, *goal
-                )
+                Reference(piece, relocation, row, target, offset, window, is_call, goal, distance)
             )
 
     def _add_unwindings(self, section: Section) -> None:
@@ -135,7 +143,8 @@ class Inventory:
         records = {record.offset: record for record in split_eh_frame(section)}
         cies: dict[int, Piece] = {}
         for record in records.values():
-            code = record.function and file.section_of(file.symbols[record.function.symbol])
+            function = record.function
+            code = function and file.section_of(file.symbols[function.symbol])
             if code in self.sections and code and code.size and record.cie is not None:
                 if record.cie not in cies:
                     cies[record.cie] = self._frame(section, records[record.cie])
@@ -145,12 +154,15 @@ class Inventory:
         """Without the zeros at its end, which are padding that a linker may cut or add to."""
         start, rows = record.offset, self.plan.arch.relocations
         end = start + len(section.data[start : start + record.size].rstrip(b"\0"))
-        fields = (at + rows[kind].size for at, kind, _, _ in record.relocations)
-        span = start, max(end, start + PC_BEGIN_OFFSET, *fields)
+        for relocation in record.relocations:
+            end = max(end, relocation.offset + rows[relocation.type].size)
+        span = start, max(end, start + PC_BEGIN_OFFSET)
         return self._data_piece(section, span, record.relocations)
 
     def name(self, name: str) -> Piece:
-        return self.names.setdefault(name, Piece(Role.NAME, name))
+        if name not in self.names:
+            self.names[name] = Piece(Role.NAME, name)
+        return self.names[name]
 
     def goal(self, target: Target, addend: int = 0) -> tuple[Piece | None, int]:
         """The piece that holds a target, and the distance from its start to the symbol."""
@@ -191,9 +203,10 @@ class Inventory:
         starts, contents = self._split[section]
         index = bisect_right(starts, offset) - 1
         start, data = starts[index], contents[index]
-        if (section, start) not in self._entries:
+        piece = self._entries.get((section, start))
+        if piece is None:
             align = min(section.align, start & -start or section.align)
-            self._entries[section, start] = Piece(
+            piece = self._entries[section, start] = Piece(
                 Role.ENTRY, str(section), len(data), align, 0, Pattern(data), section, start
             )
-        return self._entries[section, start], definition.value - start
+        return piece, definition.value - start

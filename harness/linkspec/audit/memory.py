@@ -25,6 +25,8 @@ class Memory:
         self.tls = image.segment(PT.TLS)
         self.tls_block = Value(self.tls.vaddr if self.tls else 0, THREAD_LOCAL)
         self._recent = Segment(0, 0, 0, 0, 0, 0, 0, 0)
+        self._filled = 0, 0, 0
+        """The part of that segment which comes from the file: start, end, and distance there."""
 
         packed = (
             Relocation(place, arch.dynamic.relative, 0, self.number(place) or 0)
@@ -39,11 +41,16 @@ class Memory:
         if 0 <= address - recent.vaddr < recent.memsz:
             return recent
         load = self.image.load_at(address)
-        self._recent = load or recent
+        if load:
+            self._recent = load
+            self._filled = load.vaddr, load.vaddr + load.filesz, load.offset - load.vaddr
         return load
 
     def stored(self, address: int, size: int, thread_local: bool = False) -> bytes | None:
         """The part that comes from the file, which zeros follow. None unless all is loaded."""
+        first, end, shift = self._filled
+        if first <= address < address + size <= end and not thread_local:
+            return self.data[address + shift : address + shift + size]
         load = self.tls if thread_local else self.load_at(address)
         if load is None or not 0 <= address - load.vaddr <= load.memsz - size:
             return None
@@ -65,6 +72,9 @@ class Memory:
 
     def read(self, address: int, size: int) -> bytes:
         """Up to `size` bytes: fewer at the end of a segment."""
+        first, end, shift = self._filled
+        if first <= address < address + size <= end:
+            return self.data[address + shift : address + shift + size]
         load = self.load_at(address)
         size = min(size, load.end - address) if load else 0
         return (self.stored(address, size) or b"").ljust(size, b"\0")

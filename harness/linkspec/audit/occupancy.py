@@ -1,13 +1,14 @@
 """Which pieces lie where. Thread-local pieces have an address space of their own."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterator
 
 from linkmodel.formats.records import Segment
 from linkspec.audit.pieces import Piece, Span
 
 _BUCKET_BITS = 8
 _MOST_BUCKETS = 1 << 12
+_HUGE = (None,)
 _Key = tuple[int | None, bool, bool]
 
 
@@ -31,39 +32,45 @@ class Occupancy:
     def within(
         self, address: int, size: int, thread_local: bool = False, shareable_too: bool = True
     ) -> list[Piece]:
-        rows = _rows(address, size)
-        near: Iterable[dict[Piece, Span] | None] = [self.spans]
-        if rows != (None,):
-            kinds = (False, True) if shareable_too else (False,)
-            near = (self._buckets.get((r, thread_local, k)) for r in (None, *rows) for k in kinds)
-        found = {
-            piece: None
-            for bucket in near
-            if bucket
-            for piece, (start, end) in bucket.items()
-            if address < end and start < address + size and start < end and size
-            if piece.is_thread_local == thread_local
-        }
+        if not size:
+            return []
+        rows, last = _rows(address, size), address + size
+        near = [self.spans]
+        if rows is not _HUGE:
+            near, buckets = [], self._buckets
+            for row in (None, *rows):
+                if bucket := buckets.get((row, thread_local, False)):
+                    near.append(bucket)
+                if shareable_too and (bucket := buckets.get((row, thread_local, True))):
+                    near.append(bucket)
+        found = {}
+        for bucket in near:
+            for piece, (start, end) in bucket.items():
+                meets = address < end and start < last and start < end
+                if meets and piece.is_thread_local == thread_local:
+                    found[piece] = True
         return list(found)
 
     def gaps(
         self, segment: Segment, thread_local: bool, unless: Container[Piece]
     ) -> Iterator[Span]:
         """The parts of a segment that nothing takes, or only one of the given pieces."""
+        first, last = segment.vaddr, segment.end
         taken = sorted(
             span
             for piece, span in self.spans.items()
-            if segment.vaddr <= span[0] < segment.end and piece.size and piece not in unless
+            if first <= span[0] < last and piece.size and piece not in unless
             if piece.is_thread_local == thread_local
         )
-        free = segment.vaddr
-        for start, end in (*taken, (segment.end, segment.end)):
+        free = first
+        for start, end in (*taken, (last, last)):
             if start > free:
                 yield free, start
-            free = max(free, end)
+            if end > free:
+                free = end
 
 
 def _rows(address: int, size: int) -> range | tuple[None]:
     """The few huge pieces share one bucket, which every look-up visits."""
     rows = range(address >> _BUCKET_BITS, (address + size - 1 >> _BUCKET_BITS) + 1)
-    return (None,) if size >> _BUCKET_BITS > _MOST_BUCKETS else rows
+    return _HUGE if size >> _BUCKET_BITS > _MOST_BUCKETS else rows

@@ -4,7 +4,6 @@ A hole may be a few bits. Round an instruction's immediate, its opcode and regis
 """
 
 import re
-from collections.abc import Iterable
 
 Span = tuple[int, int]
 """A start and an end."""
@@ -19,26 +18,17 @@ _WHOLE = bytes(255) + b"\xff"
 class Pattern:
     __slots__ = ("_bits", "_mask_bits", "data", "mask", "weight")
 
-    def __init__(
-        self, data: bytes, holes: Iterable[Span] = (), fields: Iterable[tuple[int, bytes]] = ()
-    ) -> None:
-        """Each of `fields` is an offset, and the bits from there on that are free."""
-        mask = bytearray(b"\xff") * len(data)
-        for start, end in holes:
-            mask[start:end] = bytes(end - start)
-        is_ragged = False
-        for start, free in fields:
-            is_ragged = True
-            for at, bits in enumerate(free[: max(len(data) - start, 0)], start):
-                mask[at] &= ~bits
-        self.mask = bytes(mask[: len(data)])
+    def __init__(self, data: bytes, mask: bytes | None = None, is_ragged: bool = False) -> None:
+        """`mask` has the bits that are fixed, by default all. If ragged, it splits some bytes."""
+        size = len(data)
+        self.mask = b"\xff" * size if mask is None else mask
         self._mask_bits = int.from_bytes(self.mask, "little")
-        self._bits = whole = int.from_bytes(data, "little") & self._mask_bits
-        self.data = self._bits.to_bytes(len(data), "little")
+        self._bits = int.from_bytes(data, "little") & self._mask_bits
+        self.data = fixed = data if mask is None else self._bits.to_bytes(size, "little")
         if is_ragged:
-            whole &= int.from_bytes(self.mask.translate(_WHOLE), "little")
-        fixed = whole.to_bytes(len(data), "little") if is_ragged else self.data
-        self.weight = len(data) - fixed.count(0)
+            whole = int.from_bytes(self.mask.translate(_WHOLE), "little")
+            fixed = (self._bits & whole).to_bytes(size, "little")
+        self.weight = size - fixed.count(0)
         """How much a match says: the number of bytes that are wholly fixed and not zero."""
 
     def matches(self, stored: bytes) -> bool:

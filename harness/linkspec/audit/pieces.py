@@ -18,7 +18,8 @@ from linkspec.audit.shapes import Elastic
 
 __all__ = ["Piece", "Reference", "Role", "Span", "Window"]
 
-_IFUNC = int(STT.GNU_IFUNC)  # Looking up a member of an enum is slow, and this is asked often.
+# Looking up a member of an enum is slow, and these are asked for often.
+_IFUNC, _TLS = STT.GNU_IFUNC.value, SHF.TLS.value
 
 
 class Role(Enum):
@@ -29,6 +30,9 @@ class Role(Enum):
     COPY = "copied variable"
     NAME = "linker-made name"
     TABLE = "linker-made table"
+
+
+_SHAREABLE = (Role.ENTRY, Role.FRAME)
 
 
 @dataclass(eq=False, slots=True)
@@ -52,8 +56,8 @@ class Piece:
     """It may lie on any equal bytes that are constant."""
 
     def __post_init__(self) -> None:
-        self.is_thread_local = bool(self.flags & SHF.TLS)
-        self.is_shareable = self.role in (Role.ENTRY, Role.FRAME)
+        self.is_thread_local = self.flags & _TLS != 0
+        self.is_shareable = self.role in _SHAREABLE
 
     @property
     def is_blank(self) -> bool:

@@ -4,13 +4,13 @@ A site is read from its field alone, or with the other sites that build its valu
 evaluating its instructions if the linker rewrote any of them.
 """
 
-from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from typing import NamedTuple
 
 from linkmodel.arch.code import Cpu
 from linkmodel.arch.immediate import signed
-from linkmodel.arch.table import Base, Effect, Operand
+from linkmodel.arch.table import Arch, Base, Effect, Operand
 from linkmodel.link.symbols import Kind
 from linkspec.audit.anchors import Anchors
 from linkspec.audit.fields import Fields, Moved
@@ -34,9 +34,6 @@ class Reading(NamedTuple):
     """The value is only this site's share, to be judged once the layout is known."""
 
 
-Outcome = Reading | Broken | Unreadable | None
-"""None for a relocation that has nothing to say for itself, such as R_X86_64_NONE."""
-
 _TLS = "relocation.tls"
 SLOT_OPERANDS = (
     *(Operand.GOT_SLOT, Operand.TP_OFFSET_SLOT),
@@ -52,32 +49,39 @@ def gives_tls_base(reference: Reference) -> bool:
     return is_module or reference.target.name == "_TLS_MODULE_BASE_"
 
 
+@cache
+def _staged_types(arch: Arch, cpu: Cpu) -> frozenset[int]:
+    parts = (kind for kind, row in arch.relocations.items() if row.is_part)
+    return frozenset((*cpu.follows, *successors(cpu), *parts))
+
+
+@cache
+def plain_types(arch: Arch, cpu: Cpu) -> frozenset[int]:
+    """Those whose field tells by itself where a symbol is."""
+    rows, operands = arch.relocations.items(), (Operand.SYMBOL, Operand.CALL)
+    kinds = frozenset(kind for kind, row in rows if row.operand in operands)
+    return kinds - _staged_types(arch, cpu)
+
+
 class Reader:
     def __init__(self, memory: Memory, cpu: Cpu) -> None:
         self.memory, self.cpu, self.anchors = memory, cpu, Anchors(memory, cpu)
         self._tls_base: Value | None = None
         self._sequences: dict[Piece, Sequences] = {}
-        rows = memory.arch.relocations
-        self._staged = {*cpu.follows, *successors(cpu), *(k for k in rows if rows[k].is_part)}
-        direct = (Operand.SYMBOL, Operand.CALL)
-        self._plain = {kind for kind in rows if rows[kind].operand in direct} - self._staged
+        self._staged, self._plain = _staged_types(memory.arch, cpu), plain_types(memory.arch, cpu)
 
-    def read(self, fields: Fields) -> Iterator[Outcome]:
-        """Each of a piece's references."""
-        rewritten_to, plain = 0, self._plain
-        for reference in fields.piece.references:
-            window = reference.window
-            try:
-                if reference.offset < rewritten_to:
-                    yield None  # The call of a TLS sequence that is now gone.
-                elif window is None and reference.relocation.type in plain:
-                    yield Reading(fields.whole(reference))
-                else:
-                    is_rewritten = fields.is_rewritten(reference)
-                    rewritten_to = window.end if window and is_rewritten else 0
-                    yield self._site(fields, reference, is_rewritten)
-            except (Broken, Unreadable) as trouble:
-                yield trouble.with_traceback(None)
+    def read(self, fields: Fields, reference: Reference) -> Reading | None:
+        """A piece's references are read in order. Raises Broken or Unreadable.
+
+        None for a relocation that has nothing to say for itself, such as R_X86_64_NONE."""
+        window = reference.window
+        if reference.offset < fields.rewritten_to:
+            return None  # The call of a TLS sequence that is now gone.
+        if window is None and reference.relocation.type in self._plain:
+            return Reading(fields.whole(reference))
+        is_rewritten = fields.is_rewritten(reference)
+        fields.rewritten_to = window.end if window and is_rewritten else 0
+        return self._site(fields, reference, is_rewritten)
 
     def fields(self, piece: Piece, address: int, moved: Moved) -> Fields:
         return Fields(self.anchors, piece, address, moved)

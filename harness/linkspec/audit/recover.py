@@ -79,7 +79,10 @@ class Recovery:
         board = self.board
         suspects = dict(board.troubled)
         for goal, votes in board.votes.items():
-            for address in votes.keys() - {board.places.get(goal)}:
+            place = board.places.get(goal)
+            if len(votes) == 1 and place in votes:
+                continue
+            for address in votes.keys() - {place}:
                 sites = (voter for voter in votes[address] if isinstance(voter, Reference))
                 suspects |= dict.fromkeys((goal, *(site.piece for site in sites)))
         self.finder.refresh()
@@ -179,7 +182,7 @@ class Recovery:
 
     def _reserve_slots(self) -> None:
         board, size = self.board, self.plan.arch.word_size
-        for reference, trace in board.sites():
+        for reference, trace in board.indirect_sites():
             reading = trace.reading
             if reading is None or (reading.slot is None and trace.stub is None):
                 continue

@@ -94,11 +94,11 @@ def check_links(output: ElfFile) -> Faults:
             message = f"sh_link of {section.name} does not lead to a SHT_{wanted.name} section"
             yield Fault(_RULE, "link", message)
         if section.type in (SHT.SYMTAB, SHT.DYNSYM) and not section.size % entry.size:
-            rows = list(enumerate(entry.iter_unpack(section.data)))
-            if linked and any(name and name >= linked.size for _, (name, *_) in rows):
+            rows, local = list(entry.iter_unpack(section.data)), STB.LOCAL
+            if linked and max((row[0] for row in rows), default=0) >= max(linked.size, 1):
                 message = f"a name in {section.name} lies outside its string table"
                 yield Fault("table.symbols", "name", message)
-            if any((info >> 4 == STB.LOCAL) != (n < section.info) for n, (_, info, *_) in rows):
+            if any((row[1] >> 4 == local) != (n < section.info) for n, row in enumerate(rows)):
                 message = f"sh_info of {section.name} does not part its local symbols from the rest"
                 yield Fault("table.symbols", "locals", message)
 

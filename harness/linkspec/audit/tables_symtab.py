@@ -24,10 +24,16 @@ from linkspec.audit.tally import Fault, Faults
 
 _RULE = "table.symbols"
 _MOST_NAMESAKES = 64
+_NAMELESS = (STT.SECTION, STT.FILE)
+_AT_THEIR_ADDRESS = (STT.NOTYPE, STT.OBJECT, STT.FUNC)
+
+_Entry = tuple[str, int, int, int, int]
+"""The first fields of a Symbol: name, value, size, binding and type."""
 
 
 def check_symbol_table(plan: Plan, image: Image, layout: Layout, output: ElfFile) -> Faults:
     namesakes = _definitions_by_name(plan)
+    plain = _plain_entries(layout, namesakes)
 
     @cache
     def by_value(name: str, is_local: bool) -> dict[int | None, list[Target]]:
@@ -42,8 +48,8 @@ def check_symbol_table(plan: Plan, image: Image, layout: Layout, output: ElfFile
 
     yield from _check_undefined(plan, layout, output)
     yield from check_mapping_symbols(plan, layout, output)
-    for symbol in dict.fromkeys(output.symbols):
-        if symbol.shndx == SHN.UNDEF or symbol.type in (STT.SECTION, STT.FILE):
+    for symbol in dict.fromkeys(s for s in output.symbols if not _is_plain(plain, output, s)):
+        if symbol.shndx == SHN.UNDEF or symbol.type in _NAMELESS:
             continue
         known = by_value(symbol.name.partition("@")[0], symbol.bind == STB.LOCAL)
         if not known or is_mapping_symbol(symbol):
@@ -61,6 +67,24 @@ def check_symbol_table(plan: Plan, image: Image, layout: Layout, output: ElfFile
             yield Fault(_RULE, kind, f"in .symtab, {symbol.name} {difference}")
 
 
+def _plain_entries(layout: Layout, namesakes: dict[str, list[Target]]) -> set[_Entry]:
+    """What most linkers list for each definition. Such an entry needs no further comparing."""
+    homes = {s: address for s, address in layout.sections.items() if s not in layout.moved}
+    entries = set()
+    for name, targets in namesakes.items():
+        for target in targets if "@" not in name else ():
+            own = target.definition
+            if own.section and own.section in homes and own.type in _AT_THEIR_ADDRESS:
+                bind = STB.LOCAL if target.visibility in INVISIBLE else own.bind
+                entries.add((name, homes[own.section] + own.value, own.size, bind, own.type))
+    return entries
+
+
+def _is_plain(entries: set[_Entry], output: ElfFile, symbol: Symbol) -> bool:
+    section = output.section_of(symbol) if symbol[:5] in entries else None
+    return section is not None and 0 <= symbol.value - section.address < section.size
+
+
 def _kindest(readings: Iterable[list[tuple[str, str]]]) -> list[tuple[str, str]]:
     wrong = []
     for differences in readings:
@@ -72,7 +96,7 @@ def _kindest(readings: Iterable[list[tuple[str, str]]]) -> list[tuple[str, str]]
 
 def _check_undefined(plan: Plan, layout: Layout, output: ElfFile) -> Faults:
     """A name may be listed twice, and one that `--wrap` diverts may be left over."""
-    defined = {s.name.partition("@")[0] for s in output.symbols if s.shndx != SHN.UNDEF}
+    defined = {s.name.partition("@")[0] for s in output.symbols if s.shndx}
     for symbol in () if plan.command.wrap else output.symbols:
         target = None if symbol.name in defined else plan.symbols.get(symbol.name)
         if target and target.name not in defined and target.definition.section in layout.sections:
@@ -84,9 +108,10 @@ def _definitions_by_name(plan: Plan) -> dict[str, list[Target]]:
     by_name = defaultdict(list)
     for target in dict.fromkeys(plan.symbols.values()):
         by_name[target.name].append(target)
+    local = STB.LOCAL
     for file, targets in plan.targets.items():
         for symbol, target in zip(file.symbols, targets, strict=True):
-            if symbol.bind == STB.LOCAL and symbol.type not in (STT.SECTION, STT.FILE):
+            if symbol.bind == local and symbol.type not in _NAMELESS:
                 by_name[symbol.name].append(target)
     by_name.pop("", None)
     return by_name

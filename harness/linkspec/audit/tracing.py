@@ -4,21 +4,22 @@ A target outside the module's pieces, such as an import or an absolute value, ca
 once. For any other, the site makes a claim: the piece that holds the target starts here.
 """
 
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from functools import cache, cached_property
+from struct import Struct
 from typing import NamedTuple
 
 from linkmodel.arch.code import Cpu
-from linkmodel.arch.table import Base, Detour, Operand
+from linkmodel.arch.table import Arch, Base, Detour, Operand, Range
 from linkmodel.formats.abi import DT, STB, STT, STV
 from linkmodel.link.plan import Plan
-from linkmodel.link.symbols import Kind
+from linkmodel.link.symbols import Kind, Target
 from linkspec.audit.anchors import Votes
 from linkspec.audit.fields import Fields, Moved
 from linkspec.audit.inventory import STARTUP_BOUNDS
 from linkspec.audit.memory import Memory
 from linkspec.audit.pieces import Piece, Reference, Role
-from linkspec.audit.reading import Reader, Reading, gives_tls_base
+from linkspec.audit.reading import Reader, Reading, gives_tls_base, plain_types
 from linkspec.audit.stubs import Stub, Stubs
 from linkspec.audit.values import FIXED, THREAD_LOCAL, Broken, Unknown, Unreadable, Value
 
@@ -36,6 +37,8 @@ class Trace(NamedTuple):
     stub: int | None = None
     """The address of the PLT entry on the way."""
     trouble: Broken | Unreadable | None = None
+    is_direct: bool = False
+    """The field is not patched, and holds the address of the module's own definition."""
 
 
 def has_same_low_bits(reference: Reference, reading: Reading, error: int) -> bool:
@@ -44,12 +47,36 @@ def has_same_low_bits(reference: Reference, reading: Reading, error: int) -> boo
     return bool(width) and not error % (1 << width)
 
 
+_Saying = tuple[Target, Piece | None, int, bool]
+"""A site's target and goal, the operand that its field implies, and whether it is a call."""
+
+_Form = tuple[Callable[[bytes, int], tuple[int, ...]], int, bool]
+"""How to unpack a field, its size, and whether it counts from its own place."""
+
+
+@cache
+def _direct_forms(arch: Arch, cpu: Cpu, is_moving: bool) -> dict[int, _Form]:
+    """Of the types whose field is a whole number that can give an address in this module."""
+    forms = {}
+    for kind in plain_types(arch, cpu):
+        row = arch.relocations[kind]
+        is_own = row.base is Base.PLACE or (row.base is Base.ZERO and not is_moving)
+        may_detour = row.operand is Operand.CALL and cpu.linkage.has_thunks
+        if is_own and row.size in (4, 8) and not (row.immediate or may_detour):
+            code = "<I" if row.size == 4 else "<Q"
+            field = Struct(code.lower() if row.range is Range.SIGNED else code)
+            forms[kind] = field.unpack_from, row.size, row.base is Base.PLACE
+    return forms
+
+
 class Tracer:
     def __init__(self, plan: Plan, memory: Memory, cpu: Cpu) -> None:
         self.plan, self.memory, self.cpu = plan, memory, cpu
         self.reader, self.stubs = Reader(memory, cpu), Stubs(memory, cpu)
         self._fields: Fields | None = None
         """Of the piece whose sites are being followed."""
+        self._forms = _direct_forms(plan.arch, cpu, is_moving=bool(memory.here))
+        self._direct: dict[_Saying, Trace] = {}
 
     @property
     def votes(self) -> Votes:
@@ -61,17 +88,43 @@ class Tracer:
 
     def trace(self, piece: Piece, address: int, moved: Moved = None) -> Iterator[Trace]:
         fields = self._fields = self.reader.fields(piece, address, moved)
-        for reference, outcome in zip(piece.references, self.reader.read(fields), strict=True):
-            if not isinstance(outcome, Reading):
-                yield Trace(trouble=outcome)
-            elif outcome.is_part:
-                yield Trace(None, outcome)
-            else:
-                try:
-                    yield self.settle(reference, outcome)
-                except (Broken, Unreadable) as trouble:
-                    yield Trace(None, outcome, None, trouble.with_traceback(None))
+        stored, patches, mask = fields.stored, self.memory.patches, self.memory.mask
+        forms, known = {} if moved else self._forms, self._direct
+        for reference in piece.references:
+            # Nearly every site of a large link is direct, and says what an earlier one has said.
+            relocation, offset, trace = reference.relocation, reference.offset, None
+            form = forms.get(relocation.type)
+            if form and reference.window is None and address + offset not in patches:
+                unpack_from, size, is_distance = form
+                if fields.rewritten_to <= offset <= len(stored) - size:
+                    origin = address + offset if is_distance else 0
+                    number = unpack_from(stored, offset)[0] + origin - relocation.addend & mask
+                    key = reference.target, reference.goal, number, reference.is_call
+                    trace = known.get(key) or self._confirm_direct(reference, key)
+            yield trace or self._follow(fields, reference)
         self._fields = None
+
+    def _confirm_direct(self, reference: Reference, key: _Saying) -> Trace | None:
+        """What `_follow` would give, for a site that needs no more than its formula."""
+        target, goal, number, is_call = key
+        if goal is None or goal.is_thread_local or target.preemptible or reference.is_to_ifunc:
+            return None
+        value = Value(number, self.memory.here)
+        if is_call and not self._starts_like(goal, reference.distance, value):
+            return None
+        claim = number - reference.distance & self.memory.mask
+        trace = self._direct[key] = Trace(claim, Reading(value), None, None, True)
+        return trace
+
+    def _follow(self, fields: Fields, reference: Reference) -> Trace:
+        reading = None
+        try:
+            reading = self.reader.read(fields, reference)
+            if reading is None or reading.is_part:
+                return Trace(None, reading)
+            return self.settle(reference, reading)
+        except (Broken, Unreadable) as trouble:
+            return Trace(None, reading, None, trouble.with_traceback(None))
 
     def stub_at(self, address: int) -> Stub | None:
         return self.stubs.at(address, self.got_register())

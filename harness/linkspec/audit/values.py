@@ -21,6 +21,8 @@ class Unknown(Enum):
     WORD = "what the word at this address holds"
     REGISTER = "what this register held at the start"
 
+    __hash__ = object.__hash__  # Enum's own is written in Python, and every sum would call it.
+
 
 Terms = frozenset[tuple[Unknown, int, int]]
 """Each is an unknown, its key, and how many times it is added."""
@@ -44,6 +46,8 @@ class Value(NamedTuple):
         return Value((self.number + distance) & WORD_MASK, self.terms)
 
     def plus(self, other: "Value", times: int = 1) -> "Value":
+        if not other.terms:
+            return self.shifted(times * other.number)
         counts = {(unknown, key): count for unknown, key, count in self.terms}
         for unknown, key, count in other.terms:
             counts[unknown, key] = counts.get((unknown, key), 0) + times * count
