@@ -106,6 +106,15 @@ def test_features(shop, name, library, flags, options, status):
     assert agreed_ending(shop) == Ending("exit", status)
 
 
+@pytest.mark.parametrize(("name", "status"), [cpu("aarch64", 7), cpu("riscv64", 0)])
+def test_glibc_calls_dt_init_only_on_the_older_cpus(shop, name, status):
+    target = Target(shop, name)
+    target.compile({"lib.c": "int n; void up() { n = 7; } int answer() { return n; }"}, "-fPIC")
+    target.compile({"main.c": "int answer(void); int main(void) { return answer(); }"})
+    target.link({"liba.so": f"-shared -init up lib.o {target.runtime}", "app": "main.o liba.so"})
+    assert agreed_ending(shop) == Ending("exit", status)
+
+
 @pytest.mark.parametrize("name", [cpu("i386")])
 def test_an_offset_that_is_subtracted_from_the_thread_pointer(shop, name):
     target = Target(shop, name)

@@ -58,3 +58,23 @@ def test_a_doubt_is_no_error(shop, use, definition, kind):
     shop.compile({"use.s": f".globl _start\n_start: {use}\n", "x.s": definition})
     plan = shop.plan("use.o x.o")
     assert (plan.errors, [doubt.kind for doubt in plan.doubts]) == ((), [kind])
+
+
+@pytest.mark.needs("i686-linux-gnu-gcc")
+@pytest.mark.parametrize(
+    ("use", "definition", "kind"),
+    [
+        ("mov %gs:x@NTPOFF, %eax", TLS, "-shared"),
+        ("mov x@GOTOFF(%ebx), %eax", DATA, "-shared"),
+        ("push x@GOT", DATA, "-pie"),
+        ("mov $x, %eax", DATA + ".protected x\n", ""),
+    ],
+)
+def test_a_word_of_code_is_beyond_mending_only_under_z_text(shop, use, definition, kind):
+    shop.write({"use.s": f".globl _start\n_start: {use}\n", "x.s": definition})
+    shop.run("i686-linux-gnu-gcc -c use.s x.s")
+    shop.run("i686-linux-gnu-ld -shared x.o -o x.so")
+    line = f"-m elf_i386 {kind} use.o x.so"
+    assert not shop.plan(line).errors
+    assert shop.plan(f"{line} -z text").errors
+    assert shop.run(f"i686-linux-gnu-ld {line} -z text", check=False).returncode

@@ -1,6 +1,10 @@
 title: The preinit array runs first, then a library's and the program's constructors, and destructors in reverse
 rule: load.init-order
 runtime: libc
+matrix:
+  - arrays: {run: {exit: 0, stdout: "pre lib_up up down lib_down "}}
+    # On RISC-V, glibc calls neither DT_INIT nor DT_FINI.
+    named-functions: {NAMED: -init first -fini last, arch: [x86_64, i386, aarch64]}
 sources:
   say.h: |
     #include <unistd.h>
@@ -18,7 +22,7 @@ sources:
     __attribute__((destructor)) static SAY(down)
     int main(void) { return 0; }
 link:
-  liblife.so: -shared -init first -fini last lib.o
+  liblife.so: -shared NAMED lib.o
   app: -pie main.o liblife.so
 run:
   exit: 0

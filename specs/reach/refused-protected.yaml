@@ -5,7 +5,7 @@ matrix:
     function: {unless: [relative], THERE: function}
   - absolute: {arch: x86_64, CODE: "mov $one, %eax"}
     relative: {arch: x86_64, CODE: "mov one(%rip), %eax", KIND: -pie}
-    i386-absolute: {arch: i386, CODE: "mov $one, %eax"}
+    i386-absolute: {arch: i386, CODE: "mov $one, %eax", KIND: -z text}
     distance: {arch: [aarch64, riscv64], CODE: near_address one}
 sources:
   items.h: {file: items.h}

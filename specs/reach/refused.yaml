@@ -10,8 +10,10 @@ matrix:
       only: [absolute]
       rule: relocation.absolute-stays
       CODE: "lea one(%rip), %rax"
+    # On i386 a field is a whole word, which the loader could patch if it were allowed to.
     i386-relative:
       arch: i386
+      STRICT: -z text
       only: [shared]
       unless: [global, hidden, absolute]
       CODE: |
@@ -21,10 +23,11 @@ matrix:
       only: [absolute]
       rule: relocation.absolute-stays
       CODE: |
-        lea one@GOTOFF(%ebx), %eax
+        .section .rodata; .long one@GOTOFF; .text
     i386-got-without-base:
       arch: i386
-      only: [global]
+      only: [library]
+      STRICT: -z text
       CODE: |
         push one@GOT
     aarch64-immediate:
@@ -77,7 +80,7 @@ matrix:
     hidden: {THERE: "usual variable, .globl, .hidden"}
     library:
       THERE: "usual variable, .globl"
-      link: {libother.so: -shared other.o, out: KIND use.o libother.so}
+      link: {libother.so: -shared other.o, out: KIND STRICT use.o libother.so}
     absolute: {THERE: ".globl one; .hidden one; one = 0x1230"}
 runtime: none
 sources:
@@ -91,7 +94,7 @@ sources:
     #include "items.h"
     THERE
 link:
-  out: KIND use.o other.o
+  out: KIND STRICT use.o other.o
 expect:
   out:
     error: {kind: needs-pic}

@@ -15,6 +15,8 @@ sources:
       . = SIZEOF_HEADERS;
       .rela.plt : { *(.rela.plt) }
       .rela.dyn : { *(.rela.*) }
+      .rel.plt : { *(.rel.plt) }
+      .rel.dyn : { *(.rel.*) }
       . = ALIGN(0x1000);
       .text : { *(.text) }
       . = ALIGN(0x10000);

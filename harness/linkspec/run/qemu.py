@@ -21,6 +21,8 @@ from linkspec.run.trace import Ending, Trace
 
 SIGNAL_REPORT = re.compile(rb"qemu: uncaught target signal .*\n")
 SYSTEM_FOLDERS = ("lib", "lib64", "usr")
+EMPTY_SEGMENT = b"cannot make segment writable for relocation: Cannot allocate memory"
+"""ld.so's words when qemu 7.2 refuses to protect no bytes, which Linux allows."""
 
 
 def obstacle(cpu: Cpu, launch: Launch, must_be_traced: bool) -> str | None:
@@ -53,6 +55,8 @@ def as_the_programs(trace: Trace, cpu: Cpu, image: Image) -> Trace:
     if complaint := re.search(rb"^(?:\S*/)?qemu[-\w]*: (.*)", stderr, re.M):
         said = complaint[1].decode(errors="replace")[:200]
         trace = Trace(Ending("abstained", f"{name} gave up: {said}"))
+    elif trace.ending == Ending("exit", 127) and EMPTY_SEGMENT in stderr:
+        trace = Trace(Ending("abstained", f"{name} cannot protect an empty segment"))
     elif trace.ending == Ending("signal", "SIGSEGV") and reads_imply_execution(cpu, image):
         trace = Trace(Ending("abstained", f"{name} runs no data, even without PT_GNU_STACK"))
     return replace(trace, stderr=stderr, stand_in=name, untraced=f"{name} cannot be traced")

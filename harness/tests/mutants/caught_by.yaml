@@ -2,7 +2,7 @@
 priorities-sorted-as-text: init/arrays+init+plain
 no-priority-runs-first: static/constructor-priorities
 ctors-not-reversed: init/ctors-run-backwards
-preinit-array-not-announced: init/whole-life
+preinit-array-not-announced: init/whole-life+named-functions
 retain-flag-ignored: gc/roots+retain-flag
 exports-are-not-roots: gc/library-reference-is-root
 none-relocation-keeps-nothing: gc/none-relocation-keeps
@@ -27,7 +27,7 @@ ignores-max-page-size: segments/options+page-size
 ignores-entry: scripts/entry-option-wins
 relro-ends-inside-a-page: segments/relro-protects+large-pages
 bound-slots-stay-writable: plt/bind-now
-init-array-stays-writable: init/whole-life
+init-array-stays-writable: init/whole-life+named-functions
 never-relro: segments/relro-protects+large-pages
 first-global-index-wrong: reach/thread-local+general+pie+global
 excluded-section-kept: tables/excluded-section

@@ -45,14 +45,18 @@ class Demands:
             yield use.doubt(ErrorKind.TLS_MISMATCH, "mixes thread-local with ordinary")
         elif operand is Operand.TP_OFFSET:  # Only a program knows where its own TLS will be.
             if self.command.output is Output.SHARED or use.target.preemptible:
-                yield _needs_pic(use, certain=not self._is_word(use))
+                yield _needs_pic(
+                    use, certain=not (self._is_word(use) and _may_patch(self.plan, use))
+                )
                 self.text_relocations |= self._is_word(use) and not use.is_writable
         elif operand in (Operand.SYMBOL, Operand.CALL) and use.target.is_constant:
             yield from self._check_constant(use)
         elif operand is Operand.SYMBOL:
             yield from self._check_address(use)
         elif self._needs_fixed_table(use) and self.command.is_position_independent:
-            yield _needs_pic(use, certain=False)  # The loader could patch the instruction.
+            # Otherwise the instruction could be rewritten to do without the table.
+            needs_slot = operand is Operand.GOT_SLOT and use.target.preemptible
+            yield _needs_pic(use, certain=needs_slot and not _may_patch(self.plan, use))
             self.text_relocations |= not use.is_writable
 
     def _has_high_part(self, use: Use) -> bool:
@@ -148,7 +152,7 @@ class Demands:
         is_function = definition.type in (STT.FUNC, STT.GNU_IFUNC)
         (self.canonical if is_function else self.copied).add(use.target)
         if definition.visibility == STV.PROTECTED:
-            loader_could_patch = use.is_writable or _fills_word(self.plan, use)
+            loader_could_patch = use.is_writable or _could_be_patched(self.plan, use)
             why = "would give a protected symbol a second address"
             yield use.error(ErrorKind.PROTECTED, why, certain=not loader_could_patch)
             return
@@ -166,6 +170,15 @@ def _fills_word(plan: Plan, use: Use) -> bool:
     return use.row.size == plan.arch.word_size and not use.row.immediate
 
 
+def _may_patch(plan: Plan, use: Use) -> bool:
+    """`-z text` keeps the loader out of read-only sections."""
+    return use.is_writable or plan.command.text_relocations is not False
+
+
+def _could_be_patched(plan: Plan, use: Use) -> bool:
+    return _fills_word(plan, use) and _may_patch(plan, use)
+
+
 def _could_be_rewritten(plan: Plan, use: Use) -> bool:
     """The loader could patch it, or a pair of instructions could build the constant instead."""
     return use.row.is_part or (use.section.is_code and _fills_word(plan, use))
@@ -178,7 +191,10 @@ def _has_a_way_out(plan: Plan, use: Use) -> bool:
         return definition.kind is Kind.ABSOLUTE
     is_function = definition.type in (STT.FUNC, STT.GNU_IFUNC)
     return (
-        is_function or not use.section.is_code or use.row.is_page_offset or _fills_word(plan, use)
+        is_function
+        or not use.section.is_code
+        or use.row.is_page_offset
+        or _could_be_patched(plan, use)
     )
 
 

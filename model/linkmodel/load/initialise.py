@@ -6,6 +6,7 @@ order of unrelated libraries open, and the two loaders choose opposite ones.
 
 from collections.abc import Callable, Iterator, Mapping
 
+from linkmodel.arch.loading import loading_of
 from linkmodel.formats.abi import DF_1, DT
 from linkmodel.load.module import Module
 from linkmodel.load.scope import Scope
@@ -41,23 +42,23 @@ def initialisers(
     order, program = [m for m in dependency_order(scope) if m in bases], scope.program
     if by_libc:
         for module in [program] if scope.dialect.initialises else order:
-            yield from _constructors(module, bases[module], read)
+            yield from _constructors(scope, module, bases[module], read)
     elif scope.dialect.initialises:
         urgent = [m for m in scope.modules if m in order[:-1] and _wants_to_be_first(m)]
         for module in urgent[-1:]:  # Only one library can be first.
             order.remove(module)
-            yield from _constructors(module, bases[module], read)
+            yield from _constructors(scope, module, bases[module], read)
         for slot in _array(program, DT.PREINIT_ARRAY, DT.PREINIT_ARRAYSZ):
             yield program, read(bases[program] + slot)
         for module in order[:-1]:
-            yield from _constructors(module, bases[module], read)
+            yield from _constructors(scope, module, bases[module], read)
 
 
 def finalisers(scope: Scope, bases: Mapping[Module, int], read: ReadWord) -> Iterator[int]:
     for module in [m for m in reversed(dependency_order(scope)) if m in bases]:
         for slot in reversed(_array(module, DT.FINI_ARRAY, DT.FINI_ARRAYSZ)):
             yield read(bases[module] + slot)
-        if DT.FINI in module.image.tags:
+        if _calls(scope, module, DT.FINI):
             yield bases[module] + module.image.tags[DT.FINI]
 
 
@@ -65,8 +66,14 @@ def _wants_to_be_first(module: Module) -> bool:
     return bool(module.image.tags.get(DT.FLAGS_1, 0) & DF_1.INITFIRST)
 
 
-def _constructors(module: Module, base: int, read: ReadWord) -> Iterator[tuple[Module, int]]:
-    if DT.INIT in module.image.tags:
+def _calls(scope: Scope, module: Module, tag: DT) -> bool:
+    return tag in module.image.tags and scope.dialect.name not in loading_of(scope.arch).arrays_only
+
+
+def _constructors(
+    scope: Scope, module: Module, base: int, read: ReadWord
+) -> Iterator[tuple[Module, int]]:
+    if _calls(scope, module, DT.INIT):
         yield module, base + module.image.tags[DT.INIT]
     for slot in _array(module, DT.INIT_ARRAY, DT.INIT_ARRAYSZ):
         yield module, read(base + slot)

@@ -8,4 +8,5 @@ LOADING = Loading(
     own_pages=0xFF00_0000_0000,
     unmodelled_types=frozenset({R.ABS32}),
     unmodelled_tags={0x70000005: "DT_AARCH64_VARIANT_PCS"},
+    arrays_only=frozenset({"musl"}),
 )

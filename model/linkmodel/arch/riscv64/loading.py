@@ -9,4 +9,5 @@ LOADING = Loading(
     unmodelled_types=frozenset({R.TLSDESC}),
     unmodelled_tags={0x70000001: "DT_RISCV_VARIANT_CC"},
     always_reserves=True,
+    arrays_only=frozenset({"glibc"}),
 )
