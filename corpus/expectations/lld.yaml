@@ -85,3 +85,12 @@ faults:
         - "structure.dynamic: the dynamic section has no DT_NULL within PT_DYNAMIC"
         - "structure.dynamic: the output: the table at 0x... has an impossible size"
         - "load.behaviour: app died of SIGSEGV"
+
+  - reason: >
+      lld-link's delay-load stub saves `xmm0` and `xmm1` in the helper's home space. A helper that uses
+      the space, as it may, destroys those arguments.
+    versions: ">=14, <=19"
+    arch: x86_64
+    cases:
+      pe/delay-load-home-space:
+        - "load.behaviour: app.exe exited with ..."
