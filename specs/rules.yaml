@@ -849,7 +849,7 @@ macho.lazy-pointer:
 macho.chained-fixups:
   level: must
   says: under -fixup_chains the pointers themselves list the rebases and binds, and none is lazy.
-  source: mach-o/loader.h, LC_DYLD_CHAINED_FIXUPS
+  source: ld64.lld options, -fixup_chains
 
 macho.indirect-symbols:
   level: must
@@ -864,4 +864,4 @@ macho.initialisers:
 macho.code-signature:
   level: must
   says: an arm64 image is signed, and a signature has the hash of every page before it.
-  source: ld64 manual, -adhoc_codesign
+  source: xnu source, CS_CodeDirectory

@@ -84,7 +84,7 @@ class Format(Generic[Plan, Audit]):
     the control link is used."""
     prepare: Callable[[Spec, Path, Compiler], Build]
     archive_command: Callable[[Step, Path], Sequence[str]]
-    control: Callable[[Sequence[str]], Spec]
+    control: Callable[[Sequence[str]], Spec[Any]]
     """A small sound link, as like one with these arguments as it can be without their inputs."""
     predict: Callable[[Step, Build, str], Plan]
     """For a CPU. It may raise LinkFailed or Unsupported."""
@@ -104,6 +104,8 @@ class Format(Generic[Plan, Audit]):
     """For `repro`: a command that prints a linked file's tables."""
     settled: tuple[str, ...] = ("run.exit", "run.stdout", "run.signal")
     """How the facts begin that no freedom of a linker's bears on, once its links are as planned."""
+    write_archive: Callable[[Step, Path], None] | None = None
+    """Does what `archive_command` would, where no archiver comes with the compiler."""
 
 
 def format_of(name: str) -> Format[Any, Any]:

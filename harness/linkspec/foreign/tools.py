@@ -63,7 +63,7 @@ def fitting_compiler(form: Format[Any, Any], linker: Linker, cc: str, cpu: str) 
 
 
 def links_of(form: Format[Any, Any], build: Build, linker: Linker) -> dict[str, Link]:
-    return make_links(build, linker, partial(_make_archive, form))
+    return make_links(build, linker, form.write_archive or partial(_make_archive, form))
 
 
 def _make_archive(form: Format[Any, Any], step: Step, folder: Path) -> None:

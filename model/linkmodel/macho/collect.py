@@ -1,0 +1,94 @@
+"""Which files take part: every object, and the archive members that some name calls for.
+
+Unlike GNU ld, a Mach-O linker remembers every library, so one may serve an object that follows it.
+Of the libraries that offer a name the first counts, but a dylib's weak definition gives way.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from linkmodel.link.errors import Unsupported
+from linkmodel.macho.file import MachO
+from linkmodel.macho.inputs import Found, Shelf
+from linkmodel.macho.libraries import Library
+from linkmodel.macho.options import Command
+
+
+class Collected(NamedTuple):
+    objects: list[MachO]
+    members: dict[MachO, str]
+    """Those taken, each with the name or the option that called for it."""
+    offers: dict[str, MachO | Library]
+
+
+def collect(command: Command, inputs: Sequence[Found]) -> Collected:
+    """lld takes a member as soon as it is wanted, and ld64 only once it has read every object."""
+    walk = _Walk(command, inputs)
+    objects_first = _Walk(command, sorted(inputs, key=lambda i: not isinstance(i.file, MachO)))
+    if differing := sorted(file.name for file in walk.members.keys() ^ objects_first.members):
+        raise Unsupported(f"whether {differing[0]} is taken, on which linkers differ")
+    for name in walk.commons - walk.defined:
+        offer = walk.offers.get(name)
+        if isinstance(offer, MachO) and name in dict(_definitions(offer, commons=False)):
+            raise Unsupported(f"whether the COMMON {name} takes a member, on which linkers differ")
+    return Collected(walk.objects, walk.members, walk.offers)
+
+
+def _definitions(file: MachO, commons: bool = True) -> Iterator[tuple[str, bool]]:
+    for symbol in file.symbols:
+        if symbol.is_external and not symbol.is_undefined and (commons or not symbol.is_common):
+            yield symbol.name, symbol.is_common
+
+
+class _Walk:
+    def __init__(self, command: Command, inputs: Sequence[Found]) -> None:
+        self.objects: list[MachO] = []
+        self.members: dict[MachO, str] = {}
+        self.offers: dict[str, MachO | Library] = {}
+        self.defined: set[str] = set()
+        self.commons: set[str] = set()
+        self.wanted = dict.fromkeys([*filter(None, [command.entry]), *command.values("-u")])
+        for file, manner in inputs:
+            if isinstance(file, MachO):
+                self._add(file)
+            elif isinstance(file, Library):
+                for name, offer in file.offers.items():
+                    if name not in self.offers or (self._gives_way(name) and not offer.is_weak):
+                        self.offers[name] = file
+            else:
+                option = "-force_load" if manner == "whole" else command.last("-all_load")
+                self._shelve(file, option)
+            self._settle()
+
+    def _gives_way(self, name: str) -> bool:
+        offer = self.offers[name]
+        return isinstance(offer, Library) and offer.offers[name].is_weak
+
+    def _shelve(self, shelf: Shelf, option: str | None) -> None:
+        for member in shelf.members:
+            if option and member not in self.members:
+                self.members[member] = option
+                self._add(member)
+            for name, _ in _definitions(member):
+                if name not in self.offers or self._gives_way(name):
+                    self.offers[name] = member
+
+    def _add(self, file: MachO) -> None:
+        self.objects.append(file)
+        for name, is_common in _definitions(file):
+            (self.commons if is_common else self.defined).add(name)
+        self.wanted |= dict.fromkeys(s.name for s in file.symbols if s.is_undefined)
+
+    def _settle(self) -> None:
+        size = -1
+        while size != len(self.objects):
+            size = len(self.objects)
+            for name in list(self.wanted):
+                offer = self.offers.get(name)
+                if (
+                    isinstance(offer, MachO)
+                    and name not in self.defined
+                    and name not in self.commons
+                ):
+                    self.members[offer] = name
+                    self._add(offer)

@@ -1,0 +1,45 @@
+"""The export trie: the names that dyld can find in an image. It never reads the symbol table."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+from linkmodel.formats.errors import UnsupportedFormat
+from linkmodel.macho.abi import EXPORT
+from linkmodel.macho.stream import Stream
+
+
+class Export(NamedTuple):
+    value: int
+    """From the image's header, unless it is absolute."""
+    flags: int = 0
+
+    @property
+    def is_weak(self) -> bool:
+        return bool(self.flags & EXPORT.WEAK_DEFINITION)
+
+    @property
+    def is_absolute(self) -> bool:
+        return self.flags & 3 == EXPORT.ABSOLUTE
+
+
+def read_exports(trie: Stream) -> dict[str, Export]:
+    exports = {}
+    waiting, seen = [("", 0)] * trie.has_more, set()
+    while waiting:
+        name, trie.at = waiting.pop()
+        if trie.at in seen:
+            trie.refuse("has a loop")
+        seen.add(trie.at)
+        if own := trie.take(trie.leb()):
+            terminal = Stream(trie.what, own)
+            flags = terminal.leb()
+            if flags & (EXPORT.REEXPORT | EXPORT.STUB_AND_RESOLVER):
+                raise UnsupportedFormat(f"{trie.what} has {name} as an alias or with a resolver")
+            exports[name] = Export(terminal.leb(), flags)
+        edges = [(trie.string(), trie.leb()) for _ in range(trie.number())]
+        labels = sorted(label for label, _ in edges)
+        # dyld takes the first edge that matches, and never goes back.
+        if any(b.startswith(a) for a, b in pairwise(labels)):
+            trie.refuse(f"has two ways to go on from `{name}`")
+        waiting += ((name + label, child) for label, child in edges)
+    return exports

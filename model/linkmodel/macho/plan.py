@@ -1,0 +1,79 @@
+"""What a Mach-O link must mean, without any address."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from linkmodel.link.errors import Doubt, LinkError
+from linkmodel.link.symbols import Kind
+from linkmodel.macho.abi import MH
+from linkmodel.macho.atoms import Atom, Object, Reference, Spot
+from linkmodel.macho.file import MachO
+from linkmodel.macho.libraries import Library
+from linkmodel.macho.options import Command
+from linkmodel.macho.resolve import Target
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    command: Command
+    cpu: str
+    objects: Sequence[Object]
+    members: Mapping[MachO, str]
+    """Those taken, each with the name or the option that called for it."""
+    left: Sequence[MachO]
+    """The members that are not."""
+    libraries: Mapping[Library, set[str]]
+    """The dylibs on the command line, each with the manners in which it is given."""
+    symbols: Mapping[str, Target]
+    exports: Mapping[str, bool]
+    """The names that may be exported, each with whether it must be."""
+    live: Sequence[Atom] = ()
+    """A lower bound: a linker may keep more."""
+    initialisers: Sequence[tuple[Atom, Reference]] = ()
+    errors: Sequence[LinkError] = ()
+    doubts: Sequence[Doubt] = ()
+
+    def spot_of(self, target: Spot | str) -> Spot | None:
+        """None for what is in no object."""
+        return self.symbols[target].spot if isinstance(target, str) else target
+
+    def referred(self, atom: Atom) -> Iterator[Atom]:
+        for reference in atom.references:
+            for target in filter(None, (reference.target, reference.minus)):
+                if (spot := self.spot_of(target)) and spot.atom:
+                    yield spot.atom
+
+    def is_weak_import(self, target: Target) -> bool:
+        """dyld binds it to zero if it finds no definition."""
+        return target.weak_reference or bool(
+            target.library and "weak" in self.libraries[target.library]
+        )
+
+    def is_interposable(self, target: Target) -> bool:
+        """In a flat namespace a library looks up even its own names."""
+        is_library = self.command.type is not MH.EXECUTE
+        return self.command.is_flat and is_library and target.name in self.exports
+
+    def takes_part_in_coalescing(self, name: str) -> bool:
+        """Its definition here is weak, or is to override a library's that is."""
+        target = self.symbols[name]
+        return target.is_weak or bool(target.library and target.library.offers[name].is_weak)
+
+    @cached_property
+    def imported_names(self) -> list[str]:
+        """Those that live atoms use and no object defines."""
+        used = {reference.target for atom in self.live for reference in atom.references}
+        imports = (t for t in self.symbols.values() if t.kind in (Kind.SHARED, Kind.UNDEFINED))
+        return [target.name for target in imports if target.name in used]
+
+    @property
+    def needed(self) -> list[Library]:
+        """Those that the output must name."""
+        used = {self.symbols[name].library for name in self.imported_names}
+        keeps_all = not self.command.has("-dead_strip_dylibs")
+        return [
+            library
+            for library, manners in self.libraries.items()
+            if keeps_all or library in used or manners & {"needed", "reexport"}
+        ]

@@ -1,0 +1,135 @@
+"""From an ld64 command line to its plan: collect, resolve, export, and keep what is reachable."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from fnmatch import fnmatchcase
+
+from linkmodel.formats.errors import FormatError
+from linkmodel.formats.records import decode_name
+from linkmodel.link.errors import (
+    Doubt,
+    ErrorKind,
+    LinkError,
+    LinkFailed,
+    Unsupported,
+    bad_input,
+    not_found,
+)
+from linkmodel.link.symbols import Kind
+from linkmodel.macho.abi import APPLE_NAMES
+from linkmodel.macho.atoms import Use
+from linkmodel.macho.collect import collect
+from linkmodel.macho.inputs import Found, Shelf, read_inputs
+from linkmodel.macho.libraries import Library, Read
+from linkmodel.macho.liveness import initialisers, live_atoms
+from linkmodel.macho.options import Command
+from linkmodel.macho.plan import Plan
+from linkmodel.macho.references import read_object
+from linkmodel.macho.resolve import Target, duplicates, resolve
+
+
+def make_plan(command: Command, read: Read, cpu: str) -> Plan:
+    """Raises LinkFailed or Unsupported."""
+    if set(command.values("-arch")) - {APPLE_NAMES[cpu]}:
+        raise Unsupported(f"an -arch other than {APPLE_NAMES[cpu]}")
+    if set(command.values("-platform_version")) - {"macos"}:
+        raise Unsupported("a platform other than macOS")
+    inputs = read_inputs(command, read, cpu)
+    dylibs = (f for f, _ in inputs if isinstance(f, Library) and not f.name.endswith(".tbd"))
+    if command.is_flat and (dylib := next(dylibs, None)):
+        raise Unsupported(f"-flat_namespace, under which the libraries of {dylib.name} count too")
+    try:
+        files, members, offers = collect(command, inputs)
+        objects = [read_object(file) for file in files]
+    except FormatError as error:
+        raise LinkFailed(bad_input(str(error))) from None
+    symbols = resolve(command, objects, offers)
+    shelves = dict.fromkeys(file for file, _ in inputs if isinstance(file, Shelf))
+    left = [member for shelf in shelves for member in shelf.members if member not in members]
+    wanted, unwanted = (_patterns(command, read, f"-{un}exported_symbol") for un in ("", "un"))
+    if wanted is not None and unwanted is not None:
+        raise Unsupported("both exported and unexported symbols")
+    exports = dict(_exports(symbols, wanted, unwanted or []))
+    plan = Plan(command, cpu, objects, members, left, _libraries(inputs), symbols, exports)
+    plan = replace(plan, initialisers=initialisers(plan, inputs))
+    plan = replace(plan, live=live_atoms(plan, names_exports=wanted is not None))
+    live = {None, *plan.live}
+    exports = {
+        name: must and symbols[name].definitions[0].spot.atom in live
+        for name, must in exports.items()
+    }
+    for name in (name for name in wanted or () if not {*name} & {*"*?["} and name not in exports):
+        raise Unsupported(f"exporting {name}, which no object offers")
+    problems = [*duplicates(symbols), *_undefined(plan), *_unreachable(plan)]
+    if command.has("-dead_strip"):  # Not every linker minds a clash that nothing refers to.
+        problems = [_as_doubt(plan, problem) for problem in problems]
+    errors = [problem for problem in problems if not isinstance(problem, Doubt)]
+    doubts = [problem for problem in problems if isinstance(problem, Doubt)]
+    return replace(plan, exports=exports, errors=errors, doubts=doubts)
+
+
+def _libraries(inputs: Sequence[Found]) -> dict[Library, set[str]]:
+    libraries: dict[Library, set[str]] = {}
+    for file, manner in inputs:
+        if isinstance(file, Library):
+            libraries.setdefault(file, set()).add(manner)
+    return libraries
+
+
+def _patterns(command: Command, read: Read, option: str) -> list[str] | None:
+    patterns = command.values(option)
+    for path in command.values(f"{option}s_list"):
+        if (data := read(path)) is None:
+            raise LinkFailed(not_found(f"cannot find {path}"))
+        lines = (line.partition("#")[0].strip() for line in decode_name(data).splitlines())
+        patterns += filter(None, lines)
+    return patterns if command.has(option, f"{option}s_list") else None
+
+
+def _exports(
+    symbols: Mapping[str, Target], wanted: list[str] | None, unwanted: list[str]
+) -> Iterator[tuple[str, bool]]:
+    for name, target in symbols.items():
+        visible = [symbol for symbol in target.equals if not symbol.is_hidden]
+        is_listed = wanted is None or any(fnmatchcase(name, pattern) for pattern in wanted)
+        if visible and is_listed and not any(fnmatchcase(name, pattern) for pattern in unwanted):
+            is_sure = target.is_weak or len(visible) == len(target.equals)
+            yield name, is_sure and not all(symbol.may_be_hidden for symbol in visible)
+
+
+def _undefined(plan: Plan) -> Iterator[LinkError]:
+    command = plan.command
+    users = {r.target: atom.file for atom in reversed(plan.live) for r in atom.references}
+    users |= {reference.target: atom.file for atom, reference in plan.initialisers}
+    users |= dict.fromkeys(command.values("-u"), "-u")
+    users[command.entry or ""] = "the entry point"
+    for name, target in plan.symbols.items():
+        if name == command.entry and not target.definitions:
+            if target.library or command.may_leave_undefined(name):
+                raise Unsupported("an entry point in another image")
+        elif target.kind is not Kind.UNDEFINED or command.may_leave_undefined(name):
+            continue
+        message = f"undefined symbol {name}, which {users.get(name, 'dropped code')} refers to"
+        rule = "macho.weak-import" if target.weak_reference else target.rule
+        yield (LinkError if name in users else Doubt)(ErrorKind.UNDEFINED, rule, message, name)
+
+
+def _unreachable(plan: Plan) -> Iterator[LinkError]:
+    """dyld fixes only whole pointers, and only in writable segments."""
+    for atom in plan.live:
+        for reference in atom.references:
+            target = plan.symbols[reference.target] if isinstance(reference.target, str) else None
+            is_import = target and target.kind is Kind.SHARED
+            is_read_only = atom.section.segment == "__TEXT"
+            if (is_import and reference.use in (Use.ADDRESS, Use.DIFFERENCE)) or (
+                is_read_only and reference.use is Use.POINTER
+            ):
+                message = f"{atom} refers to {reference.label} in a way that dyld cannot fix"
+                yield Doubt(ErrorKind.NEEDS_PIC, "relocation.needs-pic", message, reference.label)
+
+
+def _as_doubt(plan: Plan, problem: LinkError) -> LinkError:
+    spot = plan.spot_of(problem.symbol or "") if problem.kind is ErrorKind.DUPLICATE else None
+    if spot and spot.atom not in plan.live:
+        return Doubt(problem.kind, problem.rule, problem.message, problem.symbol)
+    return problem

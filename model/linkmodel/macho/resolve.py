@@ -1,0 +1,141 @@
+"""Who wins each global name. The ranks are ELF's, except that a weak definition beats COMMON."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from linkmodel.link.errors import ErrorKind, LinkError, Unsupported
+from linkmodel.link.rank import RULES, Rank
+from linkmodel.link.symbols import Kind
+from linkmodel.macho.abi import S
+from linkmodel.macho.atoms import Atom, Object, Spot
+from linkmodel.macho.file import MachO, Section
+from linkmodel.macho.libraries import Library
+from linkmodel.macho.nlist import Symbol
+from linkmodel.macho.options import Command
+
+HEADER_NAMES = ("___dso_handle", "__mh_execute_header", "__mh_dylib_header", "__mh_bundle_header")
+"""The linker defines them, as the address of the image's header."""
+_PRECEDENCE = (Rank.STRONG, Rank.WEAK, Rank.COMMON)
+_RULES = {**RULES, (Rank.WEAK, Rank.COMMON): "macho.weak-beats-common"}
+
+
+class Definition(NamedTuple):
+    file: str
+    rank: Rank
+    symbol: Symbol
+    spot: Spot
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    name: str
+    kind: Kind
+    """UNDEFINED is an error, unless the command leaves the name for dyld to find anywhere."""
+    rule: str
+    definitions: tuple[Definition, ...] = ()
+    """The objects', the winner first."""
+    library: Library | None = None
+    """The dylib that offers the name, even if an object's definition wins."""
+    weak_reference: bool = False
+
+    @property
+    def spot(self) -> Spot | None:
+        return self.definitions[0].spot if self.definitions else None
+
+    @property
+    def is_weak(self) -> bool:
+        """Its definition is, so dyld may put another image's in its place."""
+        if self.definitions:
+            return self.definitions[0].rank is Rank.WEAK
+        return bool(self.library and self.library.offers[self.name].is_weak)
+
+    @property
+    def equals(self) -> list[Symbol]:
+        return [d.symbol for d in self.definitions if d.rank is self.definitions[0].rank]
+
+    @property
+    def origin(self) -> str:
+        if self.definitions:
+            return self.definitions[0].file
+        if self.library:
+            return self.library.name
+        return "linker" if self.kind is Kind.LINKER else "flat"
+
+
+def resolve(
+    command: Command, objects: Sequence[Object], offers: Mapping[str, MachO | Library]
+) -> dict[str, Target]:
+    candidates: dict[str, list[Definition]] = {}
+    references: dict[str, list[bool]] = {}
+    for name in (*filter(None, [command.entry]), *command.values("-u")):
+        candidates[name], references[name] = [], [False]
+    for made in objects:
+        for symbol in (symbol for symbol in made.file.symbols if symbol.is_external):
+            rivals = candidates.setdefault(symbol.name, [])
+            if symbol.is_undefined:
+                references.setdefault(symbol.name, []).append(symbol.is_weak)
+            else:
+                rivals.append(_definition(made, symbol))
+    return {
+        name: _target(name, rivals, offers.get(name), references.get(name, []))
+        for name, rivals in candidates.items()
+    }
+
+
+def _definition(made: Object, symbol: Symbol) -> Definition:
+    file = made.file.name
+    if not symbol.is_common:
+        rank = Rank.WEAK if symbol.is_weak else Rank.STRONG
+        return Definition(file, rank, symbol, made.place_of(symbol))
+    size, align = symbol.value, symbol.common_align
+    section = Section("__DATA", "__common", 0, size, 0, align, S.ZEROFILL, 0, 0, b"", ())
+    atom = Atom(file, section, 0, size, align, [symbol])
+    return Definition(file, Rank.COMMON, symbol, Spot(atom, 0))
+
+
+def _target(
+    name: str, rivals: list[Definition], offer: MachO | Library | None, weakly: list[bool]
+) -> Target:
+    library = offer if isinstance(offer, Library) else None
+    if not rivals:
+        if name.startswith(("section$", "segment$", "_objc_msgSend$")):
+            raise Unsupported(f"the linker-made name {name}")
+        if name in HEADER_NAMES:
+            return Target(name, Kind.LINKER, "resolution.linker-made")
+        kind = Kind.SHARED if library else Kind.UNDEFINED
+        rule = "macho.two-level-namespace" if library else "resolution.no-undefined"
+        return Target(name, kind, rule, (), library, weak_reference=all(weakly))
+    ranked = sorted(
+        rivals, key=lambda d: (_PRECEDENCE.index(d.rank), -d.symbol.value * d.symbol.is_common)
+    )
+    rule = "resolution.object-beats-library" if library else "resolution.only-definition"
+    if len(ranked) > 1:
+        rule = _RULES[ranked[0].rank, ranked[1].rank]
+    if rule == "resolution.weak-vs-weak":
+        rule = "macho.first-weak-wins"
+        preferred = min((d for d in ranked if d.rank is Rank.WEAK), key=_preference)
+        if _bytes(preferred) != _bytes(ranked[0]):
+            raise Unsupported(f"which weak {name} wins, as they differ in scope or alignment")
+    kind = Kind.SECTION if ranked[0].spot.atom else Kind.ABSOLUTE
+    kind = Kind.COMMON if ranked[0].rank is Rank.COMMON else kind
+    return Target(name, kind, rule, tuple(ranked), library)
+
+
+def _preference(weak: Definition) -> tuple[bool, bool, int]:
+    """ld64's, among weak definitions. lld takes the first whatever they are like."""
+    symbol, atom = weak.symbol, weak.spot.atom
+    return symbol.may_be_hidden, symbol.is_hidden, -atom.section.align if atom else 0
+
+
+def _bytes(definition: Definition) -> bytes:
+    atom, offset = definition.spot
+    return atom.data[offset:] if atom else b""
+
+
+def duplicates(symbols: Mapping[str, Target]) -> Iterator[LinkError]:
+    for name, target in symbols.items():
+        strong = [d.file for d in target.definitions if d.rank is Rank.STRONG]
+        if len(strong) > 1:
+            message = f"duplicate symbol {name}: defined in {' and in '.join(strong)}"
+            yield LinkError(ErrorKind.DUPLICATE, "resolution.no-duplicates", message, name)
