@@ -33,6 +33,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--seed-specs", default="", metavar="TEXT", help="varies specs with `vary`")
     group.addoption("--known", type=Path, metavar="FILE", help="your own known failures")
     group.addoption("--strict-specs", action="store_true", help="ignore all known failures")
+    group.addoption("--fresh-specs", action="store_true", help="audit even what passed before")
     parser.addini("linkspec_known", "your own known failures", type="paths")
     parser.addini("linkspec_specs", "the folders that hold specs", type="paths")
     parser.addini("linkspec_linkers", "the linkers, one a line", type="linelist")
@@ -87,6 +88,7 @@ class Specs:
                 seed=seed,
                 picks_linker=not self.named,
                 picks_cpus=not option.arch,
+                remembers=not option.fresh_specs,
             )
             suite = Suite(settings, self._scratch())
             self._running = suite, suite.workers(jobs=1)

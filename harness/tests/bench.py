@@ -52,7 +52,7 @@ def run_specs(shop, specs, *options):
     named = {"case.yaml": specs} if isinstance(specs, str) else specs
     shop.write({f"specs/{name}": text for name, text in named.items()})
     report = shop / "report.json"
-    done = invoke("run", shop / "specs", "-j1", "--json", report, *options)
+    done = invoke("run", shop / "specs", "-j1", "--fresh", "--json", report, *options)
     return Ran(done.exit_code, done.output, json.loads(report.read_text())["results"])
 
 

@@ -8,10 +8,12 @@ import marshal
 import os
 import re
 import shlex
+import signal
 import subprocess
 import sys
 import tempfile
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import linkspec
@@ -22,6 +24,7 @@ from linkspec.toolchain.store import cache_folder, digest
 
 _LINKER_NAME = re.compile(r"(?!wasm-)([\w.]+-)*(ld(\.(?!so\b)\w+)?|mold|wild)(-[\d.]+)?")
 _ASKED_FOR_BY_DRIVERS = ("ld", "ld.bfd", "ld.gold", "ld.lld", "ld.mold")
+_GRACE_SECONDS = 5
 _START = "import sys; sys.path.append(sys.argv[1]); from linkspec.capture.shim import main"
 
 
@@ -47,9 +50,34 @@ def run_build(command: Sequence[str], folder: Path, linker: Sequence[str] | None
         before = os.environ.get(variable, os.defpath if kind == FOR_PATH else "")
         environment[variable] = ":".join(filter(None, (str(shims / kind), before)))
     try:
-        return subprocess.call(command, env=environment, close_fds=False)
+        build = subprocess.Popen(command, env=environment, close_fds=False)
     except OSError as error:
         raise CaptureError(f"cannot run {command[0]}: {error.strerror}") from None
+    try:
+        return build.wait()
+    finally:
+        if build.poll() is None:
+            _end(build)
+
+
+def _end(build: "subprocess.Popen[bytes]") -> None:
+    """Gently at first, so that `make` can remove what it has half made. The build shares our
+    process group, for the terminal's sake, so its processes are told one by one."""
+    for pid in _family(build.pid):
+        with suppress(ProcessLookupError, PermissionError):
+            os.kill(pid, signal.SIGTERM)
+    with suppress(subprocess.TimeoutExpired):
+        build.wait(_GRACE_SECONDS)
+    build.kill()
+    build.wait()
+
+
+def _family(pid: int) -> list[int]:
+    family = [pid]
+    with suppress(OSError):
+        for listing in Path(f"/proc/{pid}/task").glob("*/children"):
+            family += (each for kid in listing.read_text().split() for each in _family(int(kid)))
+    return family
 
 
 def _installed_linkers() -> list[str]:

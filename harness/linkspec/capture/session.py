@@ -4,11 +4,13 @@ import os
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 
 from linkmodel.arch.table import Arch
+from linkmodel.formats.read_elf import load_reader
 from linkmodel.link.command import read_from_disk
 from linkmodel.link.errors import LinkFailed, Unsupported
 from linkmodel.link.options import parse_command
@@ -21,6 +23,7 @@ from linkspec.report.result import Result, Verdict
 from linkspec.toolchain.compiler import Compiler, find_compiler
 from linkspec.toolchain.errors import BuildError, MissingTool
 from linkspec.toolchain.linker import Linker, ModelLinker
+from linkspec.toolchain.room import require_room
 
 UNKNOWN_LINKER = "(existing)"
 
@@ -99,8 +102,13 @@ def judge_all(links: Sequence[Named], jobs: int, seconds: float) -> Iterator[tup
     """Each link's position with its judgement, as they finish."""
 
     def judge(number: int) -> Judged:
-        return judge_link(links[number].link)
+        link = links[number].link
+        judged = judge_link(link)
+        if link.finished and (judged.findings or not judged.was_audited):
+            _require_room_for(link)
+        return judged
 
+    load_reader()  # Once, not in each worker.
     with Workers(judge, jobs, seconds) as workers:
         for number, value in workers.map(range(len(links))):
             if isinstance(value, Lost):
@@ -108,6 +116,17 @@ def judge_all(links: Sequence[Named], jobs: int, seconds: float) -> Iterator[tup
                 yield number, Judged(Verdict.ERROR, reasons=reasons, notes=(value.traceback,))
             else:
                 yield number, value
+
+
+def _require_room_for(link: RealLink) -> None:
+    """What the linker said is not known, so its output is taken to be as large as its inputs."""
+    output, size = link.directory / "a.out", 0
+    with suppress(LinkFailed, Unsupported):
+        command = parse_command(link.arguments, link.directory, link.read)
+        output = link.directory / command.output_path
+        size = sum(len(command.find(i.name) or b"") for i in command.inputs if not i.is_library)
+    if output.is_file() or not output.exists():  # /dev/null needs no room.
+        require_room(next(folder for folder in output.parents if folder.exists()), size)
 
 
 def as_result(named: Named, judged: Judged) -> Result:

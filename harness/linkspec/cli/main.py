@@ -1,5 +1,6 @@
 """The subcommands, and what holds for all of them."""
 
+import gc
 import json
 import signal
 import sys
@@ -16,6 +17,8 @@ from linkspec.cli.grade import grade
 from linkspec.cli.probe import probe
 from linkspec.cli.repro import repro
 from linkspec.cli.run import run
+
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 app = typer.Typer(
     add_completion=False,
@@ -56,7 +59,10 @@ for command in (run, explain, audit, probe, diff, merge, repro, fuzz, grade, sch
 
 
 def main() -> None:
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))  # Unwind and clean up.
+    for ending in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(ending) is not signal.SIG_IGN:
+            signal.signal(ending, lambda number, _: sys.exit(128 + number))  # Unwind and clean up.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         app()
     except OSError as error:

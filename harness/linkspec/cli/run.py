@@ -53,6 +53,9 @@ def run(
         bool, typer.Option("--update", help="Make the --known file say what this run finds.")
     ] = False,
     strict: Annotated[bool, typer.Option("--strict", help="Ignore all known failures.")] = False,
+    fresh: Annotated[
+        bool, typer.Option("--fresh", help="Audit and emulate even outputs that passed before.")
+    ] = False,
     json: options.JsonFile = None,
     junit: options.JunitFile = None,
     html: options.HtmlFile = None,
@@ -99,6 +102,7 @@ def run(
         pictures=bool(json or html),
         picks_linker=not linkers,
         picks_cpus=not arch,
+        remembers=not fresh,
     )
 
     terminal = Terminal(verbose)
@@ -141,9 +145,11 @@ def _check_outputs(
     reports: list[Path | None], inputs: list[Path | None], updated: Path | None
 ) -> None:
     """Before the run, so that neither its results nor a user's file is lost afterwards."""
+    from linkspec.report.files import is_stream
+
     options.writable(updated)
     taken = {path.resolve() for path in inputs if path}
-    for path in (path for path in reports if path and not path.is_relative_to("/dev")):
+    for path in (path for path in reports if path and not is_stream(path)):
         if path.resolve() in taken:
             refuse(f"{path} is given twice, and would be overwritten")
         taken.add(path.resolve())

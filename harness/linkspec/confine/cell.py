@@ -27,6 +27,7 @@ from linkspec.confine.meter import Meter
 from linkspec.confine.site import Site
 from linkspec.confine.users import borrowed_user, tasks_of_others
 from linkspec.toolchain.process import signal_name
+from linkspec.toolchain.room import require_room
 
 _PATIENCE = 120.0
 """For the warden's answers, which only a machine in trouble delays."""
@@ -43,6 +44,8 @@ class Cell:
     _warden: "subprocess.Popen[bytes]"
     _channel: socket.socket
     _meter: Meter
+    _disk: Path | None
+    """Its folder, unless that is in memory."""
 
     def run(self) -> Ran:
         """Once. When it returns, every process that the command started has ended."""
@@ -61,6 +64,8 @@ class Cell:
         ending = _receive(self._channel, self._warden)[0]
         status, microseconds, kilobytes = map(int, ending.split()[1:])
         code = os.waitstatus_to_exitcode(status)
+        if self._disk:
+            require_room(self._disk)
         # The last look makes the verdict on a short run the same, whenever the meter was read.
         found: dict[Limit, bool] = {
             "output": sum(map(len, streams.values())) > limits.output_kb << 10,
@@ -144,7 +149,9 @@ def open_cell(
             make_folder("work", top, user)
             folder = stack.enter_context(opened("work", top))
             meter = Meter(limits, top, proc, site.mechanism == "bubblewrap")
-            yield Cell(folder, user, warden, channel, meter)
+            yield Cell(
+                folder, user, warden, channel, meter, None if root == bubblewrap.ROOT else root
+            )
         except OSError as error:
             raise ConfinementError(f"the cell failed: {error}") from None
 

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
 
+from linkspec.report.files import write_report
+
 
 def folders_for(linkers: Sequence[str], out: Path) -> list[Path]:
     """Several linkers get a folder each, named after the command."""
@@ -23,10 +25,14 @@ def save(text: str, folder: Path, stem: str) -> Path:
     for number in count(1):
         path = folder / (f"{stem}.yaml" if number == 1 else f"{stem}-{number}.yaml")
         try:
-            with path.open("xb") as file:
-                file.write(data)
+            path.touch(exist_ok=False)
+            break
         except FileExistsError:
-            if not (path.is_file() and path.read_bytes() == data):
-                continue
-        break
+            if path.is_file() and path.read_bytes() == data:
+                return path
+    try:
+        write_report(path, data)
+    except BaseException:  # A full disk, or Ctrl-C.
+        path.unlink()
+        raise
     return path

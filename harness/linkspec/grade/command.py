@@ -14,6 +14,7 @@ from linkspec.grade.publish import publish
 from linkspec.grade.score import Grade, tidy
 from linkspec.grade.sitting import Sitting
 from linkspec.grade.submissions import Submission
+from linkspec.report.files import write_report
 from linkspec.report.terminal import Terminal
 
 _NAMED_CASES = 3
@@ -38,8 +39,7 @@ def try_rubric(
     who = "The model earns" if items(sitting.demands, "model-only") else "The model and GNU ld earn"
     terminal.say(f"{who} {points} of {points} points, on {len(entries)} cases.", "green")
     if zip:
-        zip.parent.mkdir(parents=True, exist_ok=True)
-        zip.write_bytes(autograder_zip(sitting.assignment, cases, seed, mechanism))
+        write_report(zip, autograder_zip(sitting.assignment, cases, seed, mechanism))
         terminal.say(f"The autograder for Gradescope is {zip}")
 
 

@@ -1,7 +1,6 @@
 """One run of the grader: qualify the rubric, try the class, and have marks however it ends."""
 
 import contextlib
-import gc
 import signal
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
@@ -136,12 +135,8 @@ class Sitting:
                 for seed in dict.fromkeys(paper.seed for paper in self.papers)
             ]
             self.has_recalled = True
-            gc.freeze()  # Or each worker's collector would walk, and so copy, all that it inherits.
-            try:
-                for classroom in classrooms:
-                    classroom.run(self.jobs)
-            finally:
-                gc.unfreeze()
+            for classroom in classrooms:
+                classroom.run(self.jobs)
 
 
 @contextlib.contextmanager

@@ -4,7 +4,7 @@ The linker is never blamed for our fault or the spec's. So before a case fails o
 model links it too, and faces the same checks. What its output gets wrong is held against no other.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -15,11 +15,11 @@ from linkspec.foreign.inquire import AnyInquiry
 from linkspec.judge.examine import Examination, examine
 from linkspec.report.result import FOR_OTHER_CPUS, Verdict
 from linkspec.spec.format import Spec
-from linkspec.toolchain.build import BuildError, MissingTool, prepare
+from linkspec.toolchain.build import Build, BuildError, MissingTool, prepare
 from linkspec.toolchain.compiler import Compiler
 from linkspec.toolchain.linker import Linker, ModelLinker
 from linkspec.trial.control import why_refusal_is_worthless
-from linkspec.trial.links import make_links
+from linkspec.trial.links import Link, make_links
 from linkspec.trial.needs import missing_option
 
 _REFUSED = "link.sound-link-succeeds"
@@ -36,6 +36,8 @@ class Case:
     """The linker's answer to a choice, or None if it is unknown."""
     native: bool = True
     is_known: Callable[[Finding], bool] = lambda _: False
+    has_passed: Callable[[Build, Mapping[str, Link]], bool] = lambda *_: False
+    """These very links are known to pass."""
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,8 @@ def _judge(case: Case, scratch: Path) -> Judgement:
     if option := missing_option(case.spec, build, case.linker, case.compiler.arch):
         return Judgement(Verdict.SKIP, reasons=(f"the linker does not take {option}",))
     links = make_links(build, case.linker)
+    if case.has_passed(build, links):
+        return Judgement(Verdict.PASS)
     # A linker that hangs would hang in each probe too, and has failed whatever it answers.
     hung = any(link.finished.stopped for link in links.values())
     judgements = []

@@ -25,6 +25,7 @@ from linkspec.run.check import Subject, check_run
 from linkspec.run.trace import Trace
 from linkspec.spec.format import FileFacts, Spec
 from linkspec.toolchain.build import Build, Step
+from linkspec.toolchain.consulted import consult
 from linkspec.trial.links import Link
 
 Prediction = Plan | LinkFailed | Unsupported
@@ -96,6 +97,7 @@ def predict(step: Step, build: Build, dialect: Dialect) -> Prediction:
     later = {build.folder / each.output for each in build.steps[build.steps.index(step) :]}
 
     def read(path: Path) -> bytes | None:
+        consult(path, build.folder)
         return None if Path(os.path.normpath(path)) in later else read_from_disk(path)
 
     try:

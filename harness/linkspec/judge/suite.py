@@ -14,20 +14,24 @@ from linkspec.dialect.probe import Probes
 from linkspec.findings import Finding
 from linkspec.foreign.bench import Bench, Benches, Unusable
 from linkspec.judge.case import Case, Judgement, judge
+from linkspec.judge.memory import Memory, own_state
 from linkspec.judge.workers import Item, Lost, Value, Workers
 from linkspec.known.book import Book, Source, Toolchain
 from linkspec.known.excuse import excuse, is_known
 from linkspec.report.record import UNKNOWN, LinkerRecord, Report, Shard
 from linkspec.report.result import Result, Verdict
 from linkspec.report.sketch import sketch
+from linkspec.spec.address import split_address
 from linkspec.spec.discover import SpecFile
 from linkspec.spec.format import Spec
-from linkspec.spec.load import SpecError, foreign_spec, load_spec
+from linkspec.spec.load import SpecError, foreign_spec, parse_spec, read_text
 from linkspec.toolchain.compiler import Compiler, find_compiler
+from linkspec.toolchain.consulted import recording
 from linkspec.toolchain.errors import BuildError, MissingTool
 from linkspec.toolchain.host import HOST_ARCH
 from linkspec.toolchain.identity import ask_version, marks_in, program_files, stamps, tool_versions
 from linkspec.toolchain.linker import DEFAULT_SECONDS, Linker, find_linker
+from linkspec.toolchain.store import digest_bytes
 
 # Each link and run has its own limit. This one catches a fault of ours, so it allows for a case
 # in which the linker is slow at every step, probe and control.
@@ -53,6 +57,8 @@ class Settings:
     """The user named none, so Mach-O and PE get one of their own."""
     picks_cpus: bool = False
     """Likewise, so Mach-O and PE run for each of their CPUs."""
+    remembers: bool = False
+    """Outputs that have passed before need not be audited and emulated again."""
 
 
 class Job(NamedTuple):
@@ -138,6 +144,8 @@ class Suite:
     def workers(self, jobs: int) -> Workers[Job, Result]:
         """They take only what `jobs()` has given by the time that they start."""
         self._books |= {t: Book(self.settings.known, t) for t in self.toolchains.values()}
+        if self.settings.remembers:
+            own_state()  # Once, not in each worker.
         return self.pool(self._run, jobs)
 
     def pool(self, function: Callable[[Item], Value], jobs: int) -> Workers[Item, Value]:
@@ -158,7 +166,8 @@ class Suite:
             return bench
 
         def answer(choice: str) -> str | None:
-            return self.probes[job.linker].answer(choice).value
+            with recording():  # What a probe reads is no part of the case.
+                return self.probes[job.linker].answer(choice).value
 
         return Case(spec, *bench, answer, is_known=is_known)
 
@@ -173,8 +182,9 @@ class Suite:
         return judgement
 
     def _run(self, job: Job) -> Result:
+        file, variants = split_address(job.spec.path)
         try:
-            spec = load_spec(job.spec.path, self.settings.seed)
+            spec = parse_spec(text := read_text(file), file, self.settings.seed, variants)
         except SpecError as error:
             problems = tuple(map(str, error.problems))
             return self.report(job, Judgement(Verdict.ERROR, reasons=problems))
@@ -188,9 +198,20 @@ class Suite:
         if not isinstance(found_case, Case):
             reasons = (str(found_case),)
             return self.report(job, Judgement(Verdict.SKIP, reasons=reasons), spec.title, spec.rule)
+        question = digest_bytes(text), variants, self.settings.seed, self.settings.pictures
+        result, disagreements = self._try(job, found_case, Memory(found_case, question))
+        return excuse(result, entries, disagreements)
+
+    def _try(self, job: Job, given: Case, memory: Memory) -> tuple[Result, Sequence[str]]:
+        """With the disagreements between our own witnesses."""
         asked: dict[str, str | None] = {}
-        case = replace(found_case, answers=lambda c: asked.setdefault(c, found_case.answers(c)))
-        with tempfile.TemporaryDirectory(dir=self.scratch, ignore_cleanup_errors=True) as folder:
+        case = replace(given, answers=lambda c: asked.setdefault(c, given.answers(c)))
+        if self.settings.remembers:
+            case = replace(case, has_passed=memory.recalls)
+        with (
+            tempfile.TemporaryDirectory(dir=self.scratch, ignore_cleanup_errors=True) as folder,
+            recording() as consulted,
+        ):
             judgement = self.judge(case, Path(folder))
             examined, found = judgement.examination, judgement.found
             pictures = sketch(examined) if examined and self.settings.pictures else None
@@ -198,11 +219,15 @@ class Suite:
             reasons = (f"the linker changed during the run: {', '.join(changed)}",)
             judgement = Judgement(Verdict.ERROR, reasons=reasons)
         result = replace(
-            self.report(job, judgement, spec.title, spec.rule),
+            self.report(job, judgement, case.spec.title, case.spec.rule),
             unanswered=tuple(sorted(choice for choice, answer in asked.items() if not answer)),
             pictures=pictures,
         )
-        return excuse(result, entries, found.seen.disagreements if found else ())
+        if memory.recalled and not changed:
+            result = replace(memory.recalled, id=result.id, again=result.again)
+        elif examined:
+            memory.keep(result, examined, asked, consulted)
+        return result, found.seen.disagreements if found else ()
 
     def _changed_files(self, linker: Linker) -> list[str]:
         now, before = stamps(linker), self._stamps[linker.name]

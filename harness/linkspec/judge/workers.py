@@ -1,9 +1,12 @@
 """Worker processes with deadlines. LIEF and Unicorn can end a process, and that costs one item.
 
 Workers are forked, so they inherit what the parent has imported, and only items and results are
-pickled. The parent starts no thread.
+pickled. The parent starts no thread. Each worker leads a session, by which all that it started is
+found and ended, however the worker itself ended.
 """
 
+import ctypes
+import gc
 import multiprocessing
 import os
 import signal
@@ -11,17 +14,20 @@ import sys
 import time
 import traceback
 from collections.abc import Callable, Generator, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from typing import Any, Generic, NamedTuple, Self, TypeVar
 
 from linkspec.toolchain.process import signal_name
+from linkspec.toolchain.room import is_disk_full
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
 
 _GRACE_SECONDS = 1.0
+_PR_SET_PDEATHSIG = 1
 
 
 class Lost(NamedTuple):
@@ -56,9 +62,8 @@ class Workers(Generic[Item, Value]):
         self.close()
 
     def close(self) -> None:
-        for worker in self._all:
-            _stop(worker)
-        self._all, self._idle, self._busy = [], [], {}
+        workers, self._all, self._idle, self._busy = self._all, [], [], {}
+        _stop(*(worker for worker in workers if not worker.pipe.closed))
 
     def map(self, items: Iterable[Item]) -> Generator[tuple[Item, Value | Lost], None, None]:
         """Each item with its result, as they finish."""
@@ -66,7 +71,8 @@ class Workers(Generic[Item, Value]):
             if len(self._busy) == self.jobs:
                 yield self._next_finished()
             worker = self._take_worker()
-            worker.pipe.send(item)
+            with suppress(ConnectionError):  # It has just died, which reading will show.
+                worker.pipe.send(item)
             self._busy[worker] = item, time.monotonic() + self.seconds
         while self._busy:
             yield self._next_finished()
@@ -97,7 +103,8 @@ class Workers(Generic[Item, Value]):
             value: Value | Lost = worker.pipe.recv()
         except (EOFError, OSError):
             worker.process.join(_GRACE_SECONDS)
-            code = _stop(worker)
+            _stop(worker)
+            code = worker.process.exitcode or 0
             ending = f"died of {signal_name(-code)}" if code < 0 else f"exited with {code}"
             return item, Lost(f"its worker {ending}")
         self._idle.append(worker)
@@ -110,7 +117,10 @@ def _serve(
     for other in inherited:  # Or we would never see the parent's end close.
         other.close()
     signal.signal(signal.SIGINT, lambda *_: None)  # The parent decides what Ctrl-C means.
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # Unwinding ends the linker too.
+    signal.signal(signal.SIGTERM, _unwind)
+    os.setsid()
+    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
+    gc.freeze()  # Or the collector would walk, and so copy, all that it inherits.
     while True:
         try:
             item = pipe.recv()
@@ -120,16 +130,35 @@ def _serve(
             value = function(item)
         except Exception as error:
             value = Lost(f"{type(error).__name__}: {error}", traceback.format_exc())
+            if is_disk_full(error):
+                value = Lost(f"the disk is full or nearly so: {error}")
         try:
             pipe.send(value)
         except OSError:
             return
 
 
-def _stop(worker: _Worker) -> int:
-    worker.pipe.close()
-    worker.process.terminate()
-    worker.process.join(_GRACE_SECONDS)
-    worker.process.kill()
-    worker.process.join()
-    return worker.process.exitcode or 0
+def _unwind(*_: object) -> None:
+    """That ends the linker too. A second signal must not cut it short."""
+    signal.signal(signal.SIGTERM, lambda *_: None)
+    sys.exit(1)
+
+
+def _stop(*workers: _Worker) -> None:
+    """All are told before any is waited for, as a second Ctrl-C may end the wait."""
+    for worker in workers:
+        worker.pipe.close()
+        worker.process.terminate()
+    for worker in workers:
+        worker.process.join(_GRACE_SECONDS)
+        worker.process.kill()
+        worker.process.join()
+        _end_session(worker.process.pid)
+
+
+def _end_session(leader: int | None) -> None:
+    """While a session has a member, no new process can get its id."""
+    for pid in map(int, filter(str.isdigit, os.listdir("/proc"))):
+        with suppress(ProcessLookupError, PermissionError):
+            if os.getsid(pid) == leader:
+                os.killpg(os.getpgid(pid), signal.SIGKILL)

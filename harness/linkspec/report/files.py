@@ -79,17 +79,23 @@ def _counts(results: Sequence[Result]) -> dict[str, str]:
     return {"tests": str(len(tags))} | {name: str(tags.count(tag)) for name, tag in plurals.items()}
 
 
-def write_report(path: Path, text: str) -> None:
+def is_stream(path: Path) -> bool:
+    """/dev/stdout is one even where it leads to a file. A file in /dev/shm is none."""
+    return path.exists() and (not path.is_file() or str(path.parent) in ("/dev", "/dev/fd"))
+
+
+def write_report(path: Path, text: str | bytes) -> None:
     """All of it or none. A device or a pipe, such as /dev/stdout, is simply written to."""
-    if path.exists() and (not path.is_file() or path.is_relative_to("/dev")):
-        with path.open("a", encoding="utf-8") as stream:
-            stream.write(text)
+    data = text.encode() if isinstance(text, str) else text
+    if is_stream(path):
+        with path.open("ab") as stream:
+            stream.write(data)
         return
     target = path.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
     partial = target.with_name(f".{target.name}.{os.getpid()}")
     try:
-        partial.write_text(text, encoding="utf-8")
+        partial.write_bytes(data)
         if target.exists():
             shutil.copymode(target, partial)
         partial.replace(target)

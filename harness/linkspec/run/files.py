@@ -14,6 +14,7 @@ from typing import NamedTuple
 from linkmodel.formats.abi import ELF_MAGIC
 from linkmodel.load.module import TOP, host_path
 from linkspec.run.machine import abstain
+from linkspec.toolchain.consulted import consult
 
 # Without these a loader falls back on its built-in folders.
 LOADER_SETTINGS = ("/etc/ld.so.", "/etc/ld-musl-")
@@ -61,6 +62,9 @@ class Files:
         if not name or name.startswith(LOADER_SETTINGS):
             raise OSError(errno.ENOENT, os.strerror(errno.ENOENT))
         path = host_path(name, self.folder, self.root)
+        consult(path, self.folder)
+        if self.root != TOP and name.startswith("/"):
+            consult(Path(f"{self.root}{name}"), self.folder)
         status = os.stat(path)
         path = Path(os.path.realpath(path))
         if str(path) not in self.opened:

@@ -6,14 +6,13 @@ rights. It is only kept within limits.
 
 import errno
 import mmap
+import os
 import resource
 import signal
 import subprocess
-import tempfile
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
-from functools import partial
 from typing import IO
 
 from linkmodel.formats.image import Image
@@ -36,6 +35,8 @@ from linkspec.toolchain.process import signal_name
 PR_SET_PDEATHSIG = 1
 HOST_AT_FAULT = (errno.EACCES, errno.EPERM, errno.ENOMEM, errno.EAGAIN, errno.ETXTBSY, errno.E2BIG)
 NO_PTRACE = "ptrace is not allowed here"
+# Python ignores these two for itself, and `subprocess` gives them back.
+_INHERITED_IF_IGNORED = signal.valid_signals() - {signal.SIGPIPE, signal.SIGXFSZ}
 
 
 def run_natively(
@@ -78,18 +79,19 @@ def _run(
     core: int = 1,  # Too small for a file, and unlike 0 it stops a piped dump too.
 ) -> Trace:
     trace, lost = _not_run(Ending("abstained", "it was not traced")), None
-    with tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
+    with _stream() as stdout, _stream() as stderr:
         try:
-            process = subprocess.Popen(
-                argv,
-                cwd=launch.folder,
-                env=launch.env,
-                stdin=subprocess.DEVNULL,
-                stdout=stdout,
-                stderr=stderr,
-                start_new_session=True,
-                preexec_fn=partial(_before_exec, limits, core, follow is not None),
-            )
+            with _to_be_inherited(limits, core):
+                process = subprocess.Popen(
+                    argv,
+                    cwd=launch.folder,
+                    env=launch.env,
+                    stdin=subprocess.DEVNULL,
+                    stdout=stdout,
+                    stderr=stderr,
+                    process_group=0,
+                    preexec_fn=_ask_to_be_traced if follow else None,
+                )
         except subprocess.SubprocessError:
             if follow is None:
                 raise
@@ -99,6 +101,9 @@ def _run(
             is_ours = error.errno in HOST_AT_FAULT
             return _not_run(refusal._replace(kind="abstained") if is_ours else refusal)
         with supervised(process, limits) as child:
+            with suppress(ProcessLookupError):  # As our own limit, this one would end us.
+                cpu = _soft_limit(resource.RLIMIT_CPU, limits.cpu_seconds)
+                resource.prlimit(child.pid, resource.RLIMIT_CPU, cpu)
             if follow and next_stop(child.pid) == signal.SIGTRAP:
                 try:
                     trace = follow(child.pid)
@@ -118,22 +123,39 @@ def _not_run(ending: Ending) -> Trace:
     return Trace(ending, untraced=str(ending))
 
 
-def _before_exec(limits: Limits, core: int, traced: bool) -> None:
-    for kind, limit in (
-        (resource.RLIMIT_CORE, core),
-        (resource.RLIMIT_CPU, limits.cpu_seconds),
-        (resource.RLIMIT_STACK, STACK_SIZE),
-        (resource.RLIMIT_FSIZE, limits.output + 1),
-    ):
-        hard = resource.getrlimit(kind)[1]
-        resource.setrlimit(kind, (limit if hard < 0 else min(limit, hard), hard))
-    # What our own parent ignored or blocked would be inherited.
-    for number in signal.valid_signals() - {signal.SIGKILL, signal.SIGSTOP}:
-        signal.signal(number, signal.SIG_DFL)
-    signal.pthread_sigmask(signal.SIG_SETMASK, ())
+def _stream() -> IO[bytes]:
+    """In memory, so that a full disk loses none of the program's output."""
+    return open(os.memfd_create("output"), "w+b")
+
+
+def _soft_limit(kind: int, limit: int) -> tuple[int, int]:
+    hard = resource.getrlimit(kind)[1]
+    return limit if hard < 0 else min(limit, hard), hard
+
+
+@contextmanager
+def _to_be_inherited(limits: Limits, core: int) -> Iterator[None]:
+    """We take on the program's limits and signals for a moment. To set them in the child would
+    take a fork of this large process, which costs more than most runs."""
+    with ExitStack() as undo:
+        for kind, limit in (
+            (resource.RLIMIT_CORE, core),
+            (resource.RLIMIT_STACK, STACK_SIZE),
+            (resource.RLIMIT_FSIZE, limits.output + 1),
+        ):
+            undo.callback(resource.setrlimit, kind, resource.getrlimit(kind))
+            resource.setrlimit(kind, _soft_limit(kind, limit))
+        for number in _INHERITED_IF_IGNORED:
+            if signal.getsignal(number) is signal.SIG_IGN:  # A handler is not inherited.
+                undo.callback(signal.signal, number, signal.signal(number, lambda *_: None))
+        blocked = signal.pthread_sigmask(signal.SIG_SETMASK, ())
+        undo.callback(signal.pthread_sigmask, signal.SIG_SETMASK, blocked)
+        yield
+
+
+def _ask_to_be_traced() -> None:
     LIBC.prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
-    if traced:
-        ptrace(TRACEME)
+    ptrace(TRACEME)
 
 
 def _follow(

@@ -1,5 +1,6 @@
 """The names of the files in a build folder, and what each name says about its file."""
 
+from functools import lru_cache
 from pathlib import PurePosixPath
 from typing import Annotated
 
@@ -20,6 +21,7 @@ ARCHIVE_OPTIONS = ("--no-index", "--thin")
 """What an archive's step may hold beside its members."""
 
 
+@lru_cache(maxsize=4096)
 def suffix(name: str) -> str:
     return PurePosixPath(name).suffix
 

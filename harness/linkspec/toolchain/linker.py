@@ -14,6 +14,7 @@ from linkmodel.link.dialect import Dialect, pinned
 from linkspec.toolchain.errors import BuildError, MissingTool
 from linkspec.toolchain.host import gnu_tool
 from linkspec.toolchain.process import Finished, run_process
+from linkspec.toolchain.room import require_room
 
 MODEL_NAME = "model"
 DEFAULT_SECONDS = 10.0
@@ -47,7 +48,10 @@ class Linker:
         return argv
 
     def link(self, arguments: Sequence[str], folder: Path) -> Finished:
-        return run_process(self.command(arguments), folder, seconds=self.seconds)
+        """Raises OSError if the disk is full, as its work then says nothing of the linker."""
+        finished = run_process(self.command(arguments), folder, seconds=self.seconds)
+        require_room(folder, said=finished.text if finished.status else "")
+        return finished
 
 
 @dataclass(frozen=True)
@@ -60,6 +64,7 @@ class ModelLinker(Linker):
 
     def link(self, arguments: Sequence[str], folder: Path) -> Finished:
         status, stdout, stderr = ld.run(arguments, folder, self.dialect or pinned())
+        require_room(folder, said=stderr if status else "")
         streams = (text.encode(errors="surrogateescape") for text in (stdout, stderr))
         return Finished(status, None, next(streams), next(streams))
 

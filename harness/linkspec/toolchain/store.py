@@ -1,13 +1,15 @@
 """The cache on disk: values under the hash of whatever decides them.
 
 Runs share it with no lock. An entry appears in one rename, and starts with its own checksum, so
-one that is half written or damaged is only a miss. So is a cache that cannot be written.
+one that is half written or damaged is only a miss. So is a cache that cannot be written. Entries
+are spread evenly over folders, each of which keeps to its share of the size limit.
 """
 
 import contextlib
 import hashlib
 import json
 import os
+import stat
 import tempfile
 from pathlib import Path
 
@@ -15,6 +17,9 @@ import platformdirs
 
 LAYOUT = "v1"
 """Changes whenever the meaning of a key or an entry does."""
+LIMIT = 1 << 30
+_FOLDERS = 256
+_BLOCK = 4096
 
 
 def digest(*parts: object) -> str:
@@ -37,9 +42,17 @@ def _checksum(key: str, value: bytes) -> bytes:
     return digest_bytes(key.encode() + value).encode()
 
 
+def _without_waiting(path: str, flags: int) -> int:
+    return os.open(path, flags | os.O_NONBLOCK)
+
+
 def fetch(key: str) -> bytes | None:
     try:
-        checksum, _, value = _entry(key).read_bytes().partition(b"\n")
+        with open(_entry(key), "rb", opener=_without_waiting) as file:
+            status = os.fstat(file.fileno())
+            if not stat.S_ISREG(status.st_mode) or status.st_size > LIMIT // _FOLDERS:
+                return None
+            checksum, _, value = file.read().partition(b"\n")
     except OSError:
         return None
     return value if checksum == _checksum(key, value) else None
@@ -56,3 +69,16 @@ def keep(key: str, value: bytes) -> None:
             os.replace(draft, entry)
         finally:
             Path(draft).unlink(missing_ok=True)
+        if len(value) > 4 * _BLOCK or key.endswith("0"):  # Small ones look once in 16 times.
+            _trim(entry.parent)
+
+
+def _trim(folder: Path) -> None:
+    """Those that were used last stay. So a draft that a killed run left goes in its turn."""
+    room = LIMIT // _FOLDERS
+    files = [(path, path.lstat()) for path in folder.iterdir()]
+    for path, status in sorted(files, key=lambda file: -max(file[1].st_atime, file[1].st_mtime)):
+        if (size := status.st_size + _BLOCK) <= room:
+            room -= size
+        elif not stat.S_ISDIR(status.st_mode):
+            path.unlink(missing_ok=True)

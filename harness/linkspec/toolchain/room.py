@@ -1,0 +1,39 @@
+"""Telling a full disk from a faulty linker.
+
+With no room a linker refuses, crashes or leaves half an output, and then often removes it. So it
+is not enough that some room is left afterwards: there must be more than the link could have needed.
+"""
+
+import errno
+import os
+import tempfile
+from pathlib import Path
+
+SPARE_BYTES = 16 << 20
+_SPARE_FILES = 16
+_FULL = (errno.ENOSPC, errno.EDQUOT)
+
+
+def is_disk_full(error: BaseException) -> bool:
+    return isinstance(error, OSError) and error.errno in _FULL
+
+
+def require_room(folder: Path, size: int = 0, said: str = "") -> None:
+    """Raises OSError. `size` is what a link may have written there, and `said` its complaint."""
+    number = next((number for number in _FULL if os.strerror(number) in said), None)
+    if number := number or _shortage(folder, size):
+        raise OSError(number, os.strerror(number), str(folder))
+
+
+def _shortage(folder: Path, size: int) -> int | None:
+    try:
+        disk = os.statvfs(folder)  # A file system that has no such limit gives a total of 0.
+        if disk.f_blocks and disk.f_bavail * disk.f_frsize < SPARE_BYTES + size:
+            return errno.ENOSPC
+        if disk.f_files and disk.f_favail < _SPARE_FILES:
+            return errno.ENOSPC
+        with tempfile.TemporaryFile(dir=folder, buffering=0) as file:  # Only this shows a quota.
+            file.write(b"\0")
+    except OSError as error:
+        return error.errno if is_disk_full(error) else None
+    return None
