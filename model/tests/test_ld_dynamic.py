@@ -33,6 +33,13 @@ def test_a_variable_is_one_under_all_its_names(shop, cflags, kind):
     assert output_of(shop, f"gcc {kind} main.o libx.so") == "6 1 0"
 
 
+def test_a_program_can_replace_a_librarys_common(shop):
+    library(shop, "__attribute__((common)) int level; int *pointer = &level;")
+    main = 'int level = 7; extern int *pointer; int main(void) { printf("%d", *pointer); }'
+    shop.compile({"main.c": STDIO + main}, "-fPIE")
+    assert output_of(shop, "gcc main.o libx.so") == "7"
+
+
 def test_the_copy_of_a_constant_is_read_only(shop):
     library(shop, "const int fixed = 7;")
     main = "extern int fixed; int main(int n) { return n > 1 ? fixed++ : fixed; }"

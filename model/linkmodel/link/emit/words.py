@@ -20,7 +20,8 @@ _PROGRAM_MODULE = 1
 
 
 def is_left_to_loader(link: Link, target: Target) -> bool:
-    return target.preemptible and target not in link.homes
+    """A program's copy or PLT entry is final. A library's COMMON may yet be replaced."""
+    return target.preemptible and not (target in link.homes and link.plan.command.is_program)
 
 
 def needs_resolver(link: Link, target: Target) -> bool:
