@@ -71,6 +71,11 @@ def _bounds(recovery: Recovery, name: str) -> Span | None:
     def end_of(wanted: Callable[[Section], object]) -> int:
         return max((end for _, end in spans(wanted)), default=lowest)
 
+    is_data_end = name.lstrip("_") in ("end", "edata")
+    if is_data_end and not spans(lambda s: s.name in (".data", ".bss")):
+        # An empty section is in no segment, yet lies where the next one would start.
+        highest += 2 * (recovery.plan.command.max_page_size or recovery.plan.arch.max_page_size)
+
     match name:
         case "__ehdr_start":
             header = next((load.vaddr for load in image.loads if load.offset == 0), None)

@@ -6,6 +6,7 @@ deleted before it, so the start is looked for: it is the one whose shape puts th
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from linkmodel.formats.records import align_up
 from linkspec.audit.memory import Memory
 from linkspec.audit.pattern import Needle
 from linkspec.audit.shapes import Elastic, Shape
@@ -61,6 +62,9 @@ class Shaper:
         starts: Iterable[int] = (first + gone for gone in spread)
         if len(spread) > 1 and elastic.needles:
             starts = self.hits(elastic, elastic.needles[0], first, first + spread[-1])
+        if len(spread) > _MOST_TRIALS:  # In long padding most starts fit, but few are aligned.
+            aligned = range(align_up(first, align), first + spread[-1] + 1, align)
+            starts = aligned if len(aligned) <= _MOST_TRIALS else starts
         found = [
             (shape.oddities, start % align, start)
             for start, _ in zip(starts, range(_MOST_TRIALS), strict=False)
