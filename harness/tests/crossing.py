@@ -39,6 +39,11 @@ def pairs(*linkers):
     ]
 
 
+def far_section(linker):
+    """Starts `.far`. With the flags of `.text`, lld would fill the gigabytes between the two."""
+    return '.section .far,"awx"' if "lld" in linker else '.section .far,"ax"'
+
+
 def compile_for(shop, cpu, sources, flags="-O1 -fno-pic"):
     """As `shop.compile`, with that CPU's `start.o`."""
     shop.write(sources)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from audited import text
+from audited import rules, text
 from crossing import link_for, pairs, tool
 from linkspec.audit.output import audit_output
 from real_programs import PROGRAMS
@@ -11,6 +11,7 @@ C_PROGRAMS = ["hello-static", "hello-pie", "hello-no-pie"]
 
 
 def check_program(shop, cpu, name, linker, options="", flags=""):
+    """mold 1.10 leaves a function's size as it was, though the function has shrunk."""
     program = PROGRAMS[name]
     program = program._replace(driver=tool(cpu, program.driver), cflags=f"{program.cflags} {flags}")
     if not (shop / "main.o").exists():
@@ -19,7 +20,10 @@ def check_program(shop, cpu, name, linker, options="", flags=""):
     if options == "-r":
         arguments = [word for word in arguments if word not in ("--build-id", "--eh-frame-hdr")]
     result = audit_output(*link_for(shop, cpu, linker, arguments + options.split()))
-    assert text(result) == ""
+    if (cpu, linker) == ("riscv64", "ld.mold") and "-s" not in options.split():
+        assert (rules(result), "has size" in text(result)) == (["table.symbols"], True)
+    else:
+        assert text(result) == ""
     assert result.checked >= 99 * sum(result.unchecked.values()), result.unchecked
     assert result.checked > 10
 

@@ -4,12 +4,14 @@ import pytest
 
 from audited import patched, rules, text
 from cpu_samplers import KINDS, build_sampler, linkers_of
-from crossing import audit_for, compile_for, link_for, on
+from crossing import audit_for, compile_for, far_section, link_for, on, tool
 from linkmodel.arch import ARCHES
+from linkmodel.arch.conventions import conventions_of
 from linkmodel.formats.abi import DT
 from linkmodel.formats.image import read_image
 from linkmodel.link.emit import link_output
 from linkspec.audit.output import audit_output
+from patching import Patch
 
 LLD = "ld.lld-22"
 I386, AARCH64, RISCV = on("i386"), on("aarch64"), on("riscv64")
@@ -58,8 +60,9 @@ class Linked:
 def test_every_site_of_the_sampler_is_checked_and_right(shop, cpu, kind):
     arguments = f"{build_sampler(shop, cpu, kind)} {NO_RELRO}"
     links = [link_for(shop, cpu, linker, arguments) for linker in linkers_of(kind)]
-    plan = links[0][0]
-    for result in (audit_output(*link) for link in (*links, (plan, link_output(plan)))):
+    if kind != "guarded":  # The model does not take its options.
+        links.append((links[0][0], link_output(links[0][0])))
+    for result in (audit_output(*link) for link in links):
         assert (text(result), result.unchecked, result.notes) == ("", {}, ())
         assert result.checked > 50
 
@@ -81,6 +84,47 @@ def test_an_i386_got_load_keeps_its_base_register(shop):
     site = linked.site("GOT32X")
     assert site.instruction.startswith("lea")
     assert rules(linked.flip(site.place - 1, 0)) == ["relocation.relaxation"]
+
+
+@I386
+def test_a_narrow_field_may_hold_a_negative_number(shop):
+    sources = {"main.s": ".globl main\nmain: mov $n, %ax; ret\n", "n.s": ".globl n\nn = -0x81\n"}
+    compile_for(shop, "i386", sources)
+    result = audit_for(shop, "i386", "ld", "start.o main.o n.o")
+    assert (text(result), result.unchecked) == ("", {})
+
+
+IFUNC = """.globl f\n.type f, @gnu_indirect_function\nf: mov $0x1234, %eax
+    .data\n.long 0x13572468, f\n.text"""
+
+
+@on("i386", LLD)
+def test_a_pointer_may_not_lead_to_a_plt_entry_that_counts_on_its_caller(shop):
+    code = "call 1f\n1: pop %ebx\nadd $_GLOBAL_OFFSET_TABLE_+(.-1b), %ebx\n"
+    linked = Linked(shop, "i386", code + IFUNC, "-pie")
+    result = audit_for(shop, "i386", LLD, f"start.o main.o -pie {NO_RELRO} --no-dynamic-linker")
+    assert "returns" in linked.site("386_32").chain[-1]
+    assert (rules(result), "may not set" in text(result)) == (["plt.call"], True)
+
+
+@I386
+def test_the_plt_of_a_fixed_program_counts_on_no_register(shop):
+    compile_for(shop, "i386", {"f.s": ".globl f\n.type f, @function\nf: ret\n"})
+    shop.run([tool("i386", "ld"), "-shared", "f.o", "-o", "f.so"])
+    linked = Linked(shop, "i386", "call f", "f.so")
+    stub = linked.step(linked.site("PC32"), "PLT entry")
+    distance = linked.word(stub + 2) - linked.image.tags[DT.PLTGOT]
+    from_ebx = b"\xff\xa3" + distance.to_bytes(4, "little")
+    assert rules(audit_output(linked.plan, patched(linked.image, stub, from_ebx))) == ["plt.call"]
+
+
+@I386
+def test_a_rel_entry_that_is_listed_twice_adds_twice(shop):
+    code = "lea 0x1234(%eax), %eax\n.data\n.long 0x13572468, x, x + 4\n.text"
+    linked = Linked(shop, "i386", code, "-pie")
+    first, _ = linked.image.relocations
+    result = linked.put(linked.image.tags[DT.REL] + 8, first.offset)
+    assert f"R_386_RELATIVE adds to {first.offset:#x} 2 times" in text(result)
 
 
 @AARCH64
@@ -170,19 +214,19 @@ def test_a_call_to_an_undefined_weak_name_may_do_nothing(shop):
     assert rules(linked.put(linked.site("CALL26", 1).place, A64_NOP))
 
 
-FAR_CALL = """bl far; b other\n.section .far,"ax"\n.globl far, other
+FAR_CALL = """bl far; b other\n{}\n.globl far, other
     far: mov x0, 0x123; other: mov x1, 0x456"""
-NEAR = "-Ttext=0x500000"
+NEAR = "--section-start=.text=0x500000"
 THUNKS = [
-    pytest.param(linker, f"{NEAR} --section-start=.far={at:#x} {kind}", marks=on("aarch64", linker))
+    pytest.param(linker, f"--section-start=.far={at:#x} {kind}", marks=on("aarch64", linker))
     for linker in ("ld", "ld.gold", LLD)
-    for at, kind in ((0x20000000, ""), (0x20000000, "-pie"), (0x300000000, ""))
+    for at, kind in ((0x20000000, NEAR), (0x20000000, "-pie"), (0x300000000, NEAR))
 ]
 
 
 @pytest.mark.parametrize(("linker", "arguments"), THUNKS)
 def test_a_thunk_leads_to_the_target_and_changes_only_scratch_registers(shop, linker, arguments):
-    linked = Linked(shop, "aarch64", FAR_CALL, arguments, linker)
+    linked = Linked(shop, "aarch64", FAR_CALL.format(far_section(linker)), arguments, linker)
     thunk = linked.step(linked.site("CALL26"), "thunk")
     assert thunk != linked.step(linked.site("JUMP26"), "thunk")
     assert rules(linked.flip(thunk, 6))
@@ -191,8 +235,25 @@ def test_a_thunk_leads_to_the_target_and_changes_only_scratch_registers(shop, li
 
 
 @AARCH64
+def test_a_branch_on_a_condition_may_not_go_by_a_thunk(shop):
+    """Such a branch stays within a function, where the thunk's registers are in use."""
+    code = FAR_CALL.format(far_section("ld")).replace("b other", "cbz x0, near")
+    code += '\n.section .text.near,"ax"\nnear: mov x2, 0x789'
+    linked = Linked(shop, "aarch64", code, "--section-start=.far=0x20000000")
+    thunk, site = linked.step(linked.site("CALL26"), "thunk"), linked.site("CONDBR19")
+    rows, near = linked.plan.arch.relocations, linked.audit.address_of("near")
+    branch, jump = rows[site.relocation.type], rows[linked.site("CALL26").relocation.type]
+    spare = thunk + 12  # GNU ld leaves room for a longer one.
+    data = patched(linked.image, spare, jump.encode(near - spare, b"\0\0\0\x14"))
+    new = branch.encode(spare - site.place, linked.image.read(site.place, 4))
+    result = audit_output(linked.plan, patched(read_image("app", data), site.place, new))
+    assert rules(result) == ["relocation.value"]
+
+
+@AARCH64
 def test_a_thunk_that_is_not_understood_is_unchecked(shop):
-    linked = Linked(shop, "aarch64", FAR_CALL, "--section-start=.far=0x20000000")
+    code = FAR_CALL.format(far_section("ld"))
+    linked = Linked(shop, "aarch64", code, "--section-start=.far=0x20000000")
     result = linked.put(linked.step(linked.site("CALL26"), "thunk") + 4, 0xB27C0210)  # orr x16
     assert (rules(result), result.unchecked) == ([], {"a thunk that the audit cannot evaluate": 1})
 
@@ -252,6 +313,21 @@ def test_the_plt_header_hands_the_resolver_what_it_needs(shop, cpu, call, at, bi
     assert rules(linked.flip(linked.image.word(slot) + at, bit)) == ["plt.lazy"]
 
 
+@pytest.mark.parametrize(
+    ("cpu", "code"),
+    [
+        pytest.param("aarch64", ".variant_pcs f\nbl f", marks=on("aarch64", LLD)),
+        pytest.param("riscv64", ".variant_cc f\ncall f@plt", marks=on("riscv64", LLD)),
+    ],
+)
+@pytest.mark.parametrize("linker", ["ld", LLD])
+def test_a_function_with_its_own_convention_is_not_bound_lazily(shop, cpu, code, linker):
+    linked = Linked(shop, cpu, code, "-shared", linker)
+    tag, data = conventions_of(ARCHES[cpu]).variant_calls.tag, linked.image.data
+    for patch in (Patch(data).drop(tag), Patch(data).symbol("f", other=0)):
+        assert rules(audit_output(linked.plan, bytes(patch.data))) == ["plt.lazy"]
+
+
 SMALL_DATA = (
     '\n.section .sdata,"aw"\n.zero 64\ns: .quad 0x1020304050607080, 0x1121314151617181\n.text'
 )
@@ -274,6 +350,16 @@ def test_gp_that_nothing_loads_is_not_known(shop):
     result = audit_for(shop, "riscv64", "ld", "main.o")
     assert (rules(result), result.checked) == ([], 0)
     assert "gp" in next(iter(result.unchecked))
+
+
+@RISCV
+def test_only_marked_code_may_count_from_gp(shop):
+    """Start-up code is left unmarked, as it runs before gp is set."""
+    code = "lui a0, %hi(s); ld a1, %lo(s)(a0)\n.option norelax\nlui a0, %hi(s); ld a1, %lo(s)(a0)"
+    linked = Linked(shop, "riscv64", code + SMALL_DATA)
+    relaxed = linked.word(linked.site("LO12_I").place)
+    result = linked.put(linked.site("LO12_I", 1).place, relaxed)
+    assert (rules(result), "not marked" in text(result)) == (["relocation.relaxation"], True)
 
 
 @RISCV
@@ -313,6 +399,14 @@ def test_a_sum_of_labels_counts_the_deleted_bytes(shop, kind):
     linked = Linked(shop, "riscv64", code)
     site = linked.site(kind)
     assert f"main.o:.rodata{site.relocation.offset:+#x} " in text(linked.flip(site.place, 3))
+
+
+@RISCV
+def test_the_loader_may_not_patch_a_sum(shop):
+    code = "1: call f; 2: ret\nf: ret\n.data\n.8byte 0x1357246813572468, 2b - 1b\n.text"
+    linked = Linked(shop, "riscv64", code + "\n.data\n.8byte f\n.text", "-pie")
+    table = linked.image.tags[DT.RELA]
+    assert "is patched by the loader" in text(linked.put(table, linked.site("ADD64").place))
 
 
 @RISCV

@@ -167,6 +167,27 @@ def test_debug_information_that_did_not_follow(shop):
     assert_found(changed(shop, lengthen, flags="-g"), "table.unloaded", "R_RISCV_ADD64")
 
 
+@on(CPU, "ld.lld-22")
+@pytest.mark.parametrize(
+    ("name", "flags", "rule"),
+    [(".rodata", "a", "relocation.value"), (".debug_loclists", "", "table.unloaded")],
+)
+def test_a_uleb128_difference_that_did_not_follow(shop, name, flags, rule):
+    """The assembler is older than these types, so they take the places of two that it knows."""
+    table = f"""\n.section {name},"{flags}"\n.8byte 0x1357246813572468
+        .reloc ., R_RISCV_SET16, third\n.reloc ., R_RISCV_SUB16, main\n.byte 0x80, 0\n"""
+    compile_for(shop, CPU, {"main.s": MAIN + table})
+    patch = Patch((shop / "main.o").read_bytes())
+    for label, kind in (("third", R.SET_ULEB128), ("main", R.SUB_ULEB128)):
+        patch.relocation(name, label, info=lambda old, kind=kind: old >> 32 << 32 | kind)
+    (shop / "main.o").write_bytes(patch.data)
+    plan, data = link_for(shop, CPU, "ld.lld-22", OBJECTS)
+    right = audit_output(plan, data)
+    assert (text(right), right.unchecked) == ("", {})
+    wrong = audit_output(plan, bytes(Patch(data).poke(name, 8, plus(2), 1).data))
+    assert_found(wrong.findings, rule, "R_RISCV_SET_ULEB128")
+
+
 @pytest.mark.parametrize("linker", RELAXING)
 def test_partial_links_delete_nothing(shop, linker):
     compile_for(shop, CPU, {"main.s": MAIN}, "-g")
@@ -182,7 +203,8 @@ def test_a_partial_link_that_loses_a_label(shop):
     assert_found(result.findings, "partial.keeps-meaning", "leaves an addend as it is")
 
 
-SCRIPT = """SECTIONS { . = 0x10000; .text : { main.o(.text) gap = .; . += %d; start.o(.text) }
+SCRIPT = """ENTRY(_start) SECTIONS { . = 0x10000;
+    .text : { main.o(.text) gap = .; . += %d; start.o(.text) }
     . = ALIGN(0x1000); .tdata : { *(.tdata) } .data : { *(.data) *(.sdata) }
     __global_pointer$ = .; }"""
 

@@ -106,6 +106,26 @@ def test_a_change_is_found(shop, cpu, link, rule, words, change):
     assert_found(findings(shop, cpu, link, change), rule, words)
 
 
+@on("aarch64")
+def test_a_tls_block_that_is_far_too_large(shop):
+    """Above the thread pointer its size enters no offset, so no site would show this."""
+    compile_for(shop, "aarch64", {"main.c": "__thread int n = 77; int main(void) { return n; }"})
+    plan, data = link_for(shop, "aarch64", "ld", "start.o main.o")
+    result = audit_output(plan, bytes(Patch(data).segment(PT.TLS, memsz=1 << 40).data))
+    assert_found(result.findings, "structure.segments", "PT_TLS has p_memsz 0x10000000000")
+
+
+@on("i386")
+def test_a_table_of_descriptors_alone_needs_the_reserved_words(shop):
+    source = "__thread int n = 77; int get(void) { return n; }"
+    compile_for(shop, "i386", {"main.c": source}, "-O1 -fPIC -mtls-dialect=gnu2")
+    plan, data = link_for(shop, "i386", "ld", "-shared main.o")
+    patch = Patch(data)
+    if DT.PLTGOT in patch.image.tags:
+        patch.drop(DT.PLTGOT)
+    assert_found(audit_output(plan, bytes(patch.data)).findings, DYNAMIC, "but no DT_PLTGOT")
+
+
 @on("i386")
 def test_a_file_of_the_other_class(shop):
     compile_for(shop, "i386", SOURCES)

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sized
 from contextlib import suppress
 from functools import cached_property
 
-from linkmodel.arch.code import Cpu
+from linkmodel.arch.code import Cpu, GlobalPointer
 from linkspec.audit.machine import Machine
 from linkspec.audit.memory import Memory
 from linkspec.audit.pieces import Piece
@@ -38,24 +38,30 @@ class Anchors:
             if key == self.cpu.thread_register:
                 held = self.memory.thread_pointer
             elif pointer and key == pointer.register:
-                held = self._global_pointer()
+                held = self._global_pointer(pointer)
             else:
                 why = "the new code counts from a register that nothing has set for it"
                 raise Broken("relocation.relaxation", f"was rewritten, but {why}")
             value = value.plus(held.minus(Value(0, once(unknown, key))), count)
         return value
 
-    def _global_pointer(self) -> Value:
+    def uses_pointer(self, value: Value) -> bool:
+        pointer = self.cpu.global_pointer
+        return bool(pointer and once(Unknown.REGISTER, pointer.register) <= value.terms)
+
+    def _global_pointer(self, pointer: GlobalPointer) -> Value:
         if not self.memory.is_program:
-            raise Broken("relocation.relaxation", "counts from gp, which is the program's")
+            why = f"counts from {pointer.name}, which is the program's"
+            raise Broken("relocation.relaxation", why)
         if len(self._loaded) != 1:
-            raise Unreadable("a distance from gp, which the program does not load with one value")
+            why = "which the program does not load with one value"
+            raise Unreadable(f"a distance from {pointer.name}, {why}")
         return next(iter(self._loaded))
 
     @cached_property
     def _loaded(self) -> set[Value]:
         assert self.cpu.global_pointer
-        register, pattern = self.cpu.global_pointer
+        register, _, pattern = self.cpu.global_pointer
         values = set()
         for address, code in self.memory.code():
             for match in re.finditer(pattern, code, re.DOTALL):

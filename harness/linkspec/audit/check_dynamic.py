@@ -6,12 +6,14 @@ The sites have shown that the relocations which they need are there. Any other m
 from collections import Counter
 from collections.abc import Mapping
 
+from linkmodel.arch.conventions import conventions_of
 from linkmodel.arch.table import Operand
 from linkmodel.formats.abi import DT, PF, PT
 from linkmodel.formats.errors import FormatError
 from linkmodel.formats.records import Relocation
 from linkmodel.link.command import Output
 from linkmodel.link.made_symbols import ifunc_bounds
+from linkmodel.link.objects import global_symbols
 from linkspec.audit import describe
 from linkspec.audit.pieces import Reference, Role
 from linkspec.audit.recover import Recovery
@@ -33,15 +35,11 @@ def check_dynamic(recovery: Recovery, notes: list[str]) -> Faults:
     used = fields | recovery.slots | recovery.plt_slots
     for relocation in memory.relocations:
         yield from _check_patch(recovery, relocation, used.get(relocation.offset))
-    for place, count in Counter(memory.image.relr).items():
-        if count > 1:
-            message = f"DT_RELR adds the load base to {place:#x} {count} times"
-            yield Fault(
-                "relocation.moves-with-base", "twice", message, _user(recovery, used.get(place))
-            )
+    yield from _check_repeats(recovery, used)
     yield from _check_without_loader(recovery, used)
     yield from _check_lazy_table(recovery, used)
     yield from _check_lazy_slots(recovery, notes)
+    yield from _check_variant_calls(recovery)
     yield from _check_startup_table(recovery)
 
 
@@ -78,6 +76,24 @@ def _check_patch(recovery: Recovery, patch: Relocation, site: Reference | None) 
                 message = f"{what} patches {where}, which nothing asks for"
                 yield Fault(_VALID, "stray", message, describe.witnesses(board, piece))
                 break
+
+
+def _check_repeats(recovery: Recovery, used: Mapping[int, Reference]) -> Faults:
+    """An entry with no addend of its own adds to what its place holds, so twice is too much."""
+    image, arch = recovery.memory.image, recovery.plan.arch
+    for place, count in Counter(image.relr).items():
+        if count > 1:
+            message = f"DT_RELR adds the load base to {place:#x} {count} times"
+            yield Fault(
+                "relocation.moves-with-base", "twice", message, _user(recovery, used.get(place))
+            )
+    if arch.implicit_addends is None:
+        return
+    for patch, count in Counter(recovery.memory.relocations).items():
+        is_listed = count > 1 and count > image.relr.count(patch.offset)
+        if is_listed and patch.type in arch.implicit_addends.dynamic:
+            message = f"{arch.relocation_name(patch.type)} adds to {patch.offset:#x} {count} times"
+            yield Fault(_VALID, "again", message, _user(recovery, used.get(patch.offset)))
 
 
 def _check_without_loader(recovery: Recovery, used: Mapping[int, Reference]) -> Faults:
@@ -140,6 +156,25 @@ def _check_lazy_slots(recovery: Recovery, notes: list[str]) -> Faults:
             yield Fault(broken.rule, "path", message, (str(broken), *_user(recovery, site)))
         except Unreadable as reason:
             notes.append(f"lazy binding was not checked: {reason}")
+
+
+def _check_variant_calls(recovery: Recovery) -> Faults:
+    """The lazy resolver keeps only the usual arguments, so the loader must be told of others."""
+    plan, image = recovery.plan, recovery.memory.image
+    variant = conventions_of(plan.arch).variant_calls if image.plt_relocations else None
+    if variant is None or image.binds_now:
+        return
+    symbols = (symbol for file in plan.objects for symbol in global_symbols(file))
+    marked = {s.name.partition("@")[0] for s in symbols if s.cpu_flags & variant.symbol_flag}
+    for patch in image.plt_relocations if marked else ():
+        symbol = image.symbols[patch.symbol]
+        if patch.type != plan.arch.dynamic.jump_slot or symbol.name not in marked:
+            continue
+        if not (symbol.cpu_flags & variant.symbol_flag and variant.tag in image.tags):
+            message = f"{symbol.name} has a calling convention of its own, but is bound lazily"
+            needs = f"{variant.symbol_flag:#x} in its st_other, and the tag {variant.tag:#x}"
+            details = (f"the loader binds it at once only if it finds {needs}",)
+            yield Fault("plt.lazy", "variant", message, details)
 
 
 def _check_startup_table(recovery: Recovery) -> Faults:

@@ -72,7 +72,10 @@ def _sum(board: Board, sites: list[Reference]) -> Trace:
         total = address if effect is Effect.START else total.plus(address, _sign(effect))
     if total.terms or any(site.type.width != row.width for site in sites):
         return Trace(trouble=Unreadable("a sum of labels that is no distance between them"))
-    holds = row.decode(board.memory.read(board.address(first.piece, first.offset), row.size))
+    place = board.address(first.piece, first.offset)
+    if place in board.memory.patches:
+        return Trace(trouble=Broken("relocation.dynamic-is-valid", "is patched by the loader"))
+    holds = row.decode(board.memory.read(place, row.size))
     wanted = total.number % (1 << row.width)
     if holds == wanted:
         return Trace()
@@ -172,7 +175,7 @@ class _Halves:
             reading = reader.denoted(fields, high, reader.anchors.filled_in(value))
             trace = board.tracer.settle(high, reading._replace(steps=(high, low)))
         except Broken as broken:
-            trace = Trace(trouble=broken)
+            trace = Trace(None, Reading(value, steps=(high, low)), None, broken)
         goal, claim = high.goal, trace.claim
         if goal and claim is not None and goal not in board.places:
             if not (goal.is_blank and board.fits(goal, claim)) or board.clashes(goal, claim):

@@ -8,11 +8,12 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from linkmodel.arch.table import Detour, Effect, Operand
+from linkmodel.arch.table import Base, Detour, Effect, Operand
 from linkmodel.formats.abi import STB, STT
 from linkmodel.link.symbols import Kind
 from linkspec.audit import describe
 from linkspec.audit.board import Board
+from linkspec.audit.inventory import GOT
 from linkspec.audit.pieces import Piece, Reference, Role
 from linkspec.audit.recover import Recovery
 from linkspec.audit.rivals import Rival, Rivals
@@ -144,7 +145,8 @@ def _is_namesake(board: Board, site: WrongSite) -> bool:
 def _rule(board: Board, site: WrongSite, is_studied: bool) -> str:
     reference, trace = site
     goal, row, reading = reference.goal, reference.type, trace.reading
-    if board.plan.command.icf != "none" and is_folded(board, reference.piece):
+    sites = (reference, *(reading.steps if reading else ()))
+    if board.plan.command.icf != "none" and any(is_folded(board, s.piece) for s in sites):
         return "icf.folds-equals"
     if isinstance(trace.trouble, Broken) and trace.trouble.rule:
         return trace.trouble.rule
@@ -198,9 +200,8 @@ def _finding(rivals: Rivals, rule: str, group: list[WrongSite]) -> Finding:
         details.append(f"it {trace.trouble}")
     if reference.goal and trace.claim is not None:
         details += describe.witnesses(board, reference.goal)
-    pointer = rivals.recovery.inventory.names.get(board.plan.arch.global_pointer or "")
-    if pointer and _counts_from_pointer(board, reference, trace):
-        details += describe.witnesses(board, pointer)
+    if anchor := rivals.recovery.inventory.names.get(_anchor(board, reference, trace) or ""):
+        details += describe.witnesses(board, anchor)
     if reference.piece.role is Role.SECTION:
         details += describe.witnesses(board, reference.piece)
     if others := [str(site.reference) for site in group[1 : 1 + _MOST_SITES_NAMED]]:
@@ -209,10 +210,16 @@ def _finding(rivals: Rivals, rule: str, group: list[WrongSite]) -> Finding:
     return Finding(rule, describe.site(board, reference), tuple(details))
 
 
-def _counts_from_pointer(board: Board, reference: Reference, trace: Trace) -> bool:
+def _anchor(board: Board, reference: Reference, trace: Trace) -> str | None:
+    """The name for what a site counts from, if other code puts that in a register."""
+    stub = None if trace.stub is None else board.tracer.stub_at(trace.stub)
+    if reference.type.base is Base.GOT or (stub and stub.needs_got):
+        return GOT
     cpu, last = board.tracer.cpu, (reference, *(trace.reading.steps if trace.reading else ()))[-1]
     instruction = cpu.decode(board.memory.read(board.address(last.piece, last.offset), cpu.longest))
-    return bool(instruction and cpu.global_pointer and instruction.base == cpu.global_pointer[0])
+    if instruction and cpu.global_pointer and instruction.base == cpu.global_pointer.register:
+        return board.plan.arch.global_pointer
+    return None
 
 
 def _should(board: Board, reference: Reference) -> str:

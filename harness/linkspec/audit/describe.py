@@ -20,7 +20,7 @@ _MOST_DISASSEMBLED = 500
 
 
 def site(board: Board, reference: Reference) -> str:
-    """Such as `main.o:.text+0x9  call level  (R_X86_64_PLT32)`."""
+    """Such as `main.o:.text+0x9  call level`, and the relocation's type in brackets."""
     board.sites_described += 1
     if board.sites_described > _MOST_DISASSEMBLED:
         return f"{reference}  {demangle(reference.target.name)}  ({reference.type.name})"

@@ -4,6 +4,7 @@ A hole may be a few bits. Round an instruction's immediate, its opcode and regis
 """
 
 import re
+from functools import cache
 
 Span = tuple[int, int]
 """A start and an end."""
@@ -57,6 +58,15 @@ class Pattern:
             for start in range(run.start(), run.end(), 64)
         )
         return sorted((run for run in runs if run[1]), key=lambda run: -len(set(run[1])))
+
+    def expression(self, size: int) -> re.Pattern[bytes]:
+        """Finds each start of the first so many bytes, for a pattern whose needles say little."""
+        return re.compile(b"(?=%s)" % b"".join(map(_byte_class, self.data[:size], self.mask)))
+
+
+@cache
+def _byte_class(bits: int, mask: int) -> bytes:
+    return b"[%s]" % b"".join(rb"\x%02x" % byte for byte in range(256) if byte & mask == bits)
 
 
 ZEROS = Pattern(b"")

@@ -73,7 +73,7 @@ class Reader:
     def read(self, fields: Fields, reference: Reference) -> Reading | None:
         """A piece's references are read in order. Raises Broken or Unreadable.
 
-        None for a relocation that has nothing to say for itself, such as R_X86_64_NONE."""
+        None for a relocation that has nothing to say for itself, such as one of type NONE."""
         window = reference.window
         if reference.offset < fields.rewritten_to:
             return None  # The call of a TLS sequence that is now gone.
@@ -208,6 +208,9 @@ class Reader:
             if distance is not None:
                 return Reading(Value(steps[0].start, memory.here).shifted(distance), None, True)
         value = evaluate(self.anchors, steps, operand, fields.got)
+        window = sites[-1].window
+        if self.anchors.uses_pointer(value) and not (window and window.may_use_pointer):
+            raise changed("it is not marked as code that may count from the global pointer")
         if operand is Operand.TP_OFFSET and not is_whole:  # It was added to a high half and tp.
             old = original(cpu, subject)
             value = value.plus(initial(old.base or 0) if old else Value(0))

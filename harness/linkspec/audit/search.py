@@ -17,6 +17,7 @@ _ALLOWANCE_PER_PIECE = 200
 _MOST_TRIALS = 16_000
 _BYTES_PER_TRIAL = 4096
 _SPANS_PER_TRIAL = 16
+_SHORTEST_NEEDLE, _BYTES_SOUGHT = 2, 16
 
 
 class TooCostly(Exception):
@@ -107,7 +108,23 @@ class Finder:
 
     def within(self, piece: Piece, spans: Sequence[Span]) -> Iterator[int]:
         needle = next(iter(self.needles(piece)), None)
+        is_faint = needle is None or len(needle[1]) < _SHORTEST_NEEDLE
+        if is_faint and not piece.elastic and any(piece.pattern.data[:_BYTES_SOUGHT]):
+            return self._fitting(piece, self._by_bits(piece, spans))
         return self._fitting(piece, self.hits(piece, needle, spans))
+
+    def _by_bits(self, piece: Piece, spans: Sequence[Span]) -> Iterator[int]:
+        """A lone branch has no whole byte that is fixed, and a small number is mostly zeros."""
+        expression, longest = piece.pattern.expression(_BYTES_SOUGHT), len(self.memory.data)
+        align = 1 if piece.pattern.weight else piece.align  # A few bits match by chance.
+        self.spend(len(spans) // _SPANS_PER_TRIAL)
+        for start, end in spans:
+            load = self.memory.load_at(start) or self.memory.load_at(end - 1)
+            start = max(start, load.vaddr) if load else end
+            stored = self.memory.read(start, min(max(end - start, 0), longest + _BYTES_SOUGHT))
+            self.spend(len(stored) // _BYTES_PER_TRIAL)
+            found = (start + match.start() for match in expression.finditer(stored))
+            yield from (at for at in found if at + piece.size <= end and not at % align)
 
     def needles(self, piece: Piece) -> list[Needle]:
         if piece not in self._needles:

@@ -1,7 +1,7 @@
 """Finds, in a piece's input, the sites that build one value between them.
 
-Only RISC-V's PC-relative halves say which belong together. Any other halves that name one symbol
-and addend must fit each other, whichever of them control happens to pass through. So each takes
+A PAIRED low half names its high half by a label. Any other halves that name one symbol and
+addend must fit each other, whichever of them control happens to pass through. So each takes
 the likeliest partner: the nearest before it that sets the register which it goes on from.
 """
 

@@ -3,14 +3,13 @@
 from functools import reduce
 from operator import or_
 
+from linkmodel.arch.code import cpu_of
 from linkmodel.formats.elf import ElfFile
 from linkmodel.formats.image import Image
 from linkmodel.formats.records import Header
 from linkmodel.link.machine import has_code
 from linkmodel.link.plan import Plan
 from linkspec.audit.tally import Fault, Faults
-
-_PT_ATTRIBUTES = 0x70000003
 
 
 def check_flags(plan: Plan, header: Header) -> Faults:
@@ -31,14 +30,10 @@ def check_flags(plan: Plan, header: Header) -> Faults:
 
 def check_attributes(plan: Plan, image: Image, output: ElfFile) -> Faults:
     """The segment is optional, and is how a reader of program headers comes to the section."""
-    name = plan.arch.attributes
+    name, kind = plan.arch.attributes, cpu_of(plan.arch).attributes_segment
     section = next((section for section in output.sections if section.name == name), None)
     for segment in image.segments if name else ():
         described = segment.offset, segment.filesz
-        if (
-            segment.type == _PT_ATTRIBUTES
-            and section
-            and described != (section.offset, section.size)
-        ):
+        if segment.type == kind and section and described != (section.offset, section.size):
             message = f"the program header for {name} disagrees with its section header"
             yield Fault("table.sections", "attributes", message)

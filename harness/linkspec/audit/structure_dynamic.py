@@ -55,12 +55,16 @@ def check_dynamic(plan: Plan, image: Image) -> Faults:
         yield from _check_writable(image, "the dynamic section", segment.vaddr, segment.memsz)
     yield from _check_relative_count(plan, image)
     is_lazy = any(r.type == plan.arch.dynamic.jump_slot for r in image.plt_relocations)
+    may_be_lazy = not image.binds_now and (image.interpreter or not plan.command.is_program)
     if is_lazy and not image.binds_now:
         if DT.PLTGOT in image.tags:
             size = plan.arch.reserved_words.total * plan.arch.word_size
             yield from _check_writable(image, "the start of the GOT", image.tags[DT.PLTGOT], size)
         else:
             yield Fault("got.reserved", "missing", "there are lazy slots, but no DT_PLTGOT")
+    elif may_be_lazy and DT.JMPREL in image.tags and DT.PLTGOT not in image.tags:
+        details = ("glibc reads that tag to set up lazy binding, whatever the table holds",)
+        yield Fault(_RULE, "lacks", "there is a lazy DT_JMPREL, but no DT_PLTGOT", details)
 
 
 def _check_tags(arch: Arch, image: Image) -> Faults:

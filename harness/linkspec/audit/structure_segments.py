@@ -129,7 +129,8 @@ def _check_large_pages(plan: Plan, image: Image) -> Faults:
 def _check_zeros(plan: Plan, image: Image) -> Faults:
     """A segment takes its memory whether or not anything lies there, or else fails to load."""
     page = max(plan.arch.max_page_size, plan.command.max_page_size or 0)
-    large = [load for load in image.loads if load.memsz - load.filesz > _SPARE_ZEROS + 2 * page]
+    segments = (segment for segment in image.segments if segment.type in (PT.LOAD, PT.TLS))
+    large = [each for each in segments if each.memsz - each.filesz > _SPARE_ZEROS + 2 * page]
     if not large or sets_addresses(plan.command) or plan.script.source.outputs:
         return
     needed = sum(s.size + s.align for file in plan.objects for s in file.sections if s.is_loaded)
@@ -140,9 +141,8 @@ def _check_zeros(plan: Plan, image: Image) -> Faults:
     needed += sum(load.align for lib in plan.libraries for load in lib.image.loads)
     for load in large:
         if (zeros := load.memsz - load.filesz) > needed + _SPARE_ZEROS + 2 * page:
-            message = (
-                f"{describe(load)} has p_memsz {load.memsz:#x}, which is {zeros} bytes of zeros"
-            )
+            name = "PT_TLS" if load.type == PT.TLS else describe(load)
+            message = f"{name} has p_memsz {load.memsz:#x}, which is {zeros} bytes of zeros"
             yield Fault(_RULE, "size", message, (f"all the inputs together need {needed}",))
 
 

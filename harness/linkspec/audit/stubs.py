@@ -181,7 +181,7 @@ class Stubs:
                 return None
             operations, following = instruction.operations, Here(instruction.size)
             if operations == (Jump(following, MEMORY),):
-                operations = (Push(following),)  # This is how i386 code learns where it is.
+                operations = (Push(following),)  # By this call, code learns where it is.
             last = operations[-1] if operations else None
             is_jump = isinstance(last, Jump)
             is_call = isinstance(last, Jump) and last.link not in (None, *self.linkage.scratch)

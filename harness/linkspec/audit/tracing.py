@@ -10,6 +10,7 @@ from struct import Struct
 from typing import NamedTuple
 
 from linkmodel.arch.code import Cpu
+from linkmodel.arch.immediate import signed
 from linkmodel.arch.table import Arch, Base, Detour, Operand, Range
 from linkmodel.formats.abi import DT, STB, STT, STV
 from linkmodel.link.plan import Plan
@@ -57,11 +58,11 @@ _Form = tuple[Callable[[bytes, int], tuple[int, ...]], int, bool]
 @cache
 def _direct_forms(arch: Arch, cpu: Cpu, is_moving: bool) -> dict[int, _Form]:
     """Of the types whose field is a whole number that can give an address in this module."""
-    forms = {}
+    forms: dict[int, _Form] = {}
     for kind in plain_types(arch, cpu):
         row = arch.relocations[kind]
         is_own = row.base is Base.PLACE or (row.base is Base.ZERO and not is_moving)
-        may_detour = row.operand is Operand.CALL and cpu.linkage.has_thunks
+        may_detour = row.detour is Detour.THUNK
         if is_own and row.size in (4, 8) and not (row.immediate or may_detour):
             code = "<I" if row.size == 4 else "<Q"
             field = Struct(code.lower() if row.range is Range.SIGNED else code)
@@ -140,7 +141,7 @@ class Tracer:
     def settle(self, reference: Reference, reading: Reading) -> Trace:
         target, operand = reference.target, reference.type.operand
         definition = target.definition
-        if operand is Operand.CALL and self.cpu.linkage.has_thunks:
+        if reference.type.detour is Detour.THUNK:
             reading = self._past_thunks(reference, reading)
         if operand is Operand.SIZE:
             return self._constant(reference, reading, definition.size)
@@ -201,10 +202,21 @@ class Tracer:
             return value, None
         if not stub.is_understood:
             raise Unreadable("a PLT entry that the audit cannot evaluate")
-        row = reference.type
-        if stub.needs_got and (row.operand is not Operand.CALL or row.detour is Detour.FIXED_PLT):
-            raise Unreadable("a PLT entry that counts on a register which its caller may not set")
+        if stub.needs_got:
+            self._check_got_register_is_set(reference)
         return self.memory.word(stub.slot, reference.is_to_ifunc), value.number
+
+    def _check_got_register_is_set(self, reference: Reference) -> None:
+        """Only a call that asks for the PLT promises that. Whoever calls a pointer does not."""
+        row = reference.type
+        if row.operand is Operand.CALL and row.detour is not Detour.FIXED_PLT:
+            return
+        # A distance in a module that moves leaves a linker nothing but its usual PLT.
+        is_distance = row.base is not Base.ZERO and row.operand is not Operand.GOT_SLOT
+        what = "a PLT entry that counts on a register which its caller may not set"
+        if self.memory.here and (is_distance or reference.is_call):
+            raise Unreadable(what)
+        raise Broken("plt.call", f"leads to {what}")
 
     def _names(self, reference: Reference, value: Value) -> bool:
         index, target = value.key_of(Unknown.IMPORT), reference.target
@@ -308,7 +320,8 @@ class Tracer:
             raise Broken("relocation.absolute-stays", "moves with the load base")
         if reading.slot is None and has_same_low_bits(reference, reading, value.number - wanted):
             is_plain = row.base is Base.ZERO and not row.immediate and not value.terms
-            if is_plain and row.fits(wanted + reference.relocation.addend):
+            whole = signed(wanted + reference.relocation.addend, 8 * self.memory.word_size)
+            if is_plain and row.fits(whole):
                 return Trace(None, reading)  # A narrow field may be read as signed or not.
             raise Broken("relocation.overflow", "holds only the low bits of its value")
         raise Broken("", "does not hold its value")

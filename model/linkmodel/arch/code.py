@@ -25,6 +25,8 @@ class Window(NamedTuple):
     """A mask over those bytes. If these bits are as they were, nothing was rewritten."""
     if_undefined: bool = False
     """Only a reference to an undefined name may be rewritten."""
+    may_use_pointer: bool = False
+    """It is marked as code that runs only once the global pointer is set."""
 
 
 def opcode_bits(start: int, end: int, *fields: tuple[int, int]) -> Window:
@@ -62,6 +64,7 @@ class GlobalPointer(NamedTuple):
     """A register that start-up code sets once, so that a linker may count from it."""
 
     register: int
+    name: str
     load: bytes
     """A regular expression for the instructions that set it."""
 
@@ -95,6 +98,8 @@ class Cpu:
     global_pointer: GlobalPointer | None = None
     negated_tp_offset: int | None = None
     """The type of a dynamic relocation that gives the distance to the thread pointer."""
+    attributes_segment: int | None = None
+    """The type of the program header for the section of attributes."""
     weak_distance_is_free: bool = False
     """The ABI lets a distance to an undefined weak name lead to the site itself."""
     veneers: Callable[[bytes], Iterable[tuple[int, int, int]]] | None = None

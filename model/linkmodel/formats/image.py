@@ -50,6 +50,8 @@ class DynamicSymbol(NamedTuple):
     type: int
     visibility: int
     shndx: int
+    cpu_flags: int
+    """The rest of st_other."""
     version: str | None
     versym: int
     """Its entry in the version table: an index into `Image.versions`, and the hidden bit."""
@@ -275,8 +277,8 @@ class Image:
         names = {index: version.name for index, version in self.versions.items()}
         versions = (names.get(versym & ~VERSYM_HIDDEN) for versym in versyms)
         fields = (
-            (self.string(name), value, size, info >> 4, info & 15, other & 3, shndx, *version)
-            for (name, info, other, shndx, value, size), *version in zip(
+            (self.string(at), value, size, info >> 4, info & 15, other & 3, shndx, other & ~3, *ver)
+            for (at, info, other, shndx, value, size), *ver in zip(
                 rows, versions, versyms, strict=True
             )
         )

@@ -16,6 +16,8 @@ from linkmodel.formats.elf import Section
 from linkmodel.formats.records import Relocation
 
 _T0, _T1, _T2, _A0, _T3 = 5, 6, 7, 10, 28
+_RELAX = int(R.RELAX)
+_PT_RISCV_ATTRIBUTES = 0x70000003
 
 _WINDOWS = {
     int(r): opcode_bits(0, max(row.size, 4), (0, int.from_bytes(row.mask, "little")))
@@ -28,7 +30,11 @@ _WINDOWS = {
 def _window(code: bytes, relocations: Sequence[Relocation], index: int) -> Window | None:
     offset, kind, _, _ = relocations[index]
     shape = _WINDOWS.get(kind)
-    return shape and Window(offset, offset + shape.end, shape.opcodes)
+    if shape is None:
+        return None
+    near = relocations[max(index - 1, 0) : index + 2]
+    is_marked = any(r.offset == offset and r.type == _RELAX for r in near)
+    return Window(offset, offset + shape.end, shape.opcodes, may_use_pointer=is_marked)
 
 
 def _instruction_span(section: Section, start: int, offset: int) -> tuple[int, int]:
@@ -59,8 +65,9 @@ CPU = Cpu(
         **dict.fromkeys((R.TPREL_LO12_I, R.TPREL_LO12_S), (R.TPREL_ADD,)),
     },
     thread_register=TP,
+    attributes_segment=_PT_RISCV_ATTRIBUTES,
     # AUIPC or LUI, and then ADDI or LD.
     global_pointer=GlobalPointer(
-        GP, rb"[\x97\xb7]" + _second_byte(GP >> 1) + rb"..(?:\x93\x81|\x83\xb1).."
+        GP, "gp", rb"[\x97\xb7]" + _second_byte(GP >> 1) + rb"..(?:\x93\x81|\x83\xb1).."
     ),
 )
