@@ -73,7 +73,7 @@ matrix:
       only: [absolute]
       rule: relocation.absolute-stays
       CODE: |
-        lla a0, one
+        .section .rodata; .reloc ., R_RISCV_32_PCREL, one; .word 0; .text
   - pie: {KIND: -pie -e reach}
     shared: {KIND: -shared}
   - global: {THERE: "usual variable, .globl"}

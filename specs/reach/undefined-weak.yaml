@@ -10,10 +10,10 @@ matrix:
         lea three(%rip), %rax; is 0
     pointer:
       CODE: |
-        .data; .balign 8; 1: .dc.a one; 2: .dc.a two+8
+        .data; .balign 8; 1: .dc.a one; 2: .dc.a two+PAST
         .section .data.rel.ro, "aw"; .balign 8; 3: .dc.a three; .text
         load_pointer 1b; is 0
-        load_pointer 2b; is 8
+        load_pointer 2b; is PAST
         load_pointer 3b; is 0
     got:
       arch: x86_64
@@ -63,6 +63,11 @@ sources:
   main.c: "int reach(void); int main(void) { return reach(); }"
   use.S: |
     #include "items.h"
+    #ifdef __riscv
+    #define PAST 0 /* glibc drops the addend of a name that it does not find. */
+    #else
+    #define PAST 8
+    #endif
     .macro is value
       equals \value; digit
     .endm

@@ -4,12 +4,16 @@ After a difference the walk goes on from what the output has, so one fault gives
 the script leaves a choice to the linker, only the order is checked.
 """
 
+from collections.abc import Iterable
+
 from linkmodel.formats.abi import SHF
+from linkmodel.formats.elf import Section
 from linkmodel.formats.script_syntax import DOT, Assignment, Data, InputRule, OutputRule
 from linkmodel.link.script.evaluate import Number, apply
 from linkmodel.link.script.foresight import unplaced_room
 from linkmodel.link.script.ground import Ground, Room, room_of
 from linkmodel.link.script.matching import is_flexible
+from linkmodel.link.script.plan import Member
 from linkmodel.link.script.walk import full_room
 from linkmodel.link.symbols import Kind, Target
 from linkspec.audit.pieces import Piece
@@ -53,6 +57,7 @@ class Comparison(Ground):
 
     def fill(self, rule: InputRule, dot: Number) -> Number:
         members, is_ordered, is_exact = self.script.contents[rule]
+        is_exact = is_exact and not self._may_take_thunks(members)
         name = "script.sort" if any(p.sorts for p in rule.patterns) else "script.placement"
         floor = end = self._floor if dot is None else dot
         for member in members:
@@ -70,6 +75,10 @@ class Comparison(Ground):
                 end = dot or end if is_ordered else max(end, dot or 0)
         self._floor = end
         return dot if is_exact else None
+
+    def _may_take_thunks(self, members: Iterable[Member]) -> bool:
+        has_code = any(isinstance(member, Section) and member.is_code for member in members)
+        return has_code and self.witness.may_have_thunks
 
     def _check_bytes(self, name: str, rule: InputRule, piece: Piece, address: int) -> None:
         if not self.witness.board.fits(piece, address):
@@ -125,7 +134,7 @@ class Comparison(Ground):
         members = self.script.members(output)
         align = max((member.align for member in members), default=1)
         is_sure = align == max((member.align for member in members if member.size), default=1)
-        if is_sure and self.script.is_exact(output):
+        if is_sure and self.script.is_exact(output) and not self._may_take_thunks(members):
             return align
         # The linker knows what else it holds. TLS may be aligned beyond what its header says.
         header = self.witness.header(output)

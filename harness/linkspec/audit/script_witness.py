@@ -5,14 +5,17 @@ symbol that nothing refers to only by `.symtab`, so each is held against the inp
 """
 
 from collections import defaultdict
+from functools import cached_property
 from itertools import accumulate
 
-from linkmodel.formats.abi import SHT, STB
+from linkmodel.arch.table import Detour
+from linkmodel.formats.abi import PF, SHT, STB
 from linkmodel.formats.elf import Section
 from linkmodel.formats.records import align_up
 from linkmodel.formats.script_syntax import OutputRule
 from linkmodel.link.script.plan import Member, anchor_of
 from linkmodel.link.symbols import Kind, Target
+from linkmodel.link.uses import distinct_uses
 from linkspec.audit.hints import Hints
 from linkspec.audit.pieces import Piece, Role
 from linkspec.audit.recover import Recovery
@@ -36,6 +39,21 @@ class Witness:
         described = {output.name for output in self.plan.script.source.outputs}
         self.described = [h for h in headers if h.is_loaded and h.name in described]
         self.orphans = [h for h in headers if h.name not in described]
+
+    @cached_property
+    def may_have_thunks(self) -> bool:
+        """The linker had cause to put code of its own among the inputs'. It decides that before
+        the layout is final, so half of a branch's reach is cause enough."""
+        plan, rows = self.plan, self.plan.arch.relocations.values()
+        reaches = [1 << row.width - 1 for row in rows if row.detour is Detour.THUNK]
+        if not reaches:
+            return False
+        code = (load for load in self.board.memory.image.loads if load.flags & PF.X)
+        places = [edge for load in code for edge in (load.vaddr, load.end)]
+        called = (u.target.definition for u in distinct_uses(plan) if u.row.detour is Detour.THUNK)
+        places += (definition.value for definition in called if definition.kind is Kind.ABSOLUTE)
+        is_spread = max(places, default=0) - min(places, default=0) >= min(reaches) // 2
+        return is_spread or any("-fix-" in word for word in plan.command.layout_options)
 
     def headers(self, output: OutputRule) -> list[Section]:
         return [h for h in self._headers[output.name] if h.is_loaded or output.is_noload]

@@ -19,6 +19,7 @@ from linkspec.audit.structure_segments import describe, page_size, page_sizes
 from linkspec.audit.tally import Fault, Faults
 
 _RELRO = "structure.relro"
+_IDLE = "RELRO covers the first words of the data, but there is no loader or libc to apply it"
 _ARRAYS = (SHT.INIT_ARRAY, SHT.FINI_ARRAY, SHT.PREINIT_ARRAY)
 _MAY_BE_PROTECTED = (
     *(".init_array", ".fini_array", ".preinit_array", ".ctors", ".dtors", ".jcr", ".got", ".toc"),
@@ -87,8 +88,12 @@ def _check_relro(plan: Plan, image: Image, layout: Layout, page: int, notes: lis
     if (hole := _first_unmapped(image, start, end, page)) is not None:
         yield Fault(_RELRO, "hole", f"RELRO covers {hole:#x}, which is not mapped", details)
     for span in _used_later(plan, image, layout):
-        if span.meets(start, end):
-            message = f"{span.what} at {span.start:#x} is made read-only by RELRO"
+        if not span.meets(start, end):
+            continue
+        message = f"{span.what} at {span.start:#x} is made read-only by RELRO"
+        if span.start >= end - _idle_overreach(plan, image):
+            notes += [_IDLE] * (_IDLE not in notes)
+        else:
             yield Fault(_RELRO, "too-much", message, details)
     if is_large or not (relro or plan.command.relro):
         return  # With large pages, linkers trade protection for room.
@@ -105,6 +110,13 @@ def _check_relro(plan: Plan, image: Image, layout: Layout, page: int, notes: lis
         if span.size and load and load.flags & PF.W and not is_covered:
             message = f"{span.what} at {span.start:#x} stays writable after relocation"
             yield Fault(_RELRO, "too-little", message, details or ("there is no PT_GNU_RELRO",))
+
+
+def _idle_overreach(plan: Plan, image: Image) -> int:
+    """GNU ld's script for AArch64 extends RELRO over the GOT's reserved words even if there are
+    none, and so over what follows. That is harmless only while nobody applies it."""
+    is_applied = image.dynamic or "__libc_start_main" in plan.symbols
+    return 0 if is_applied else plan.arch.reserved_words.total * plan.arch.word_size
 
 
 def _first_unmapped(image: Image, start: int, end: int, page: int) -> int | None:

@@ -10,9 +10,13 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
+from linkmodel.formats.abi import PT
 from linkmodel.formats.image import Image
+from linkmodel.formats.records import align_down, align_up
+from linkmodel.load.map import PAGE
 from linkspec.run.cpu import Cpu
 from linkspec.run.host import system_root
 from linkspec.run.kernel_exec import STACK_SIZE, reads_imply_execution
@@ -57,6 +61,19 @@ def as_the_programs(trace: Trace, cpu: Cpu, image: Image) -> Trace:
         trace = Trace(Ending("abstained", f"{name} gave up: {said}"))
     elif trace.ending == Ending("exit", 127) and EMPTY_SEGMENT in stderr:
         trace = Trace(Ending("abstained", f"{name} cannot protect an empty segment"))
+    elif _has_gap_in_relro(image):
+        trace = Trace(Ending("abstained", f"{name} maps the gaps between a program's segments"))
     elif trace.ending == Ending("signal", "SIGSEGV") and reads_imply_execution(cpu, image):
         trace = Trace(Ending("abstained", f"{name} runs no data, even without PT_GNU_STACK"))
     return replace(trace, stderr=stderr, stand_in=name, untraced=f"{name} cannot be traced")
+
+
+def _has_gap_in_relro(image: Image) -> bool:
+    """Under Linux the loader cannot protect it, and gives up."""
+    if (relro := image.segment(PT.GNU_RELRO)) is None:
+        return False
+    return any(
+        max(align_up(low.end, PAGE), align_down(relro.vaddr, PAGE))
+        < align_down(min(high.vaddr, relro.end), PAGE)
+        for low, high in pairwise(image.loads)
+    )

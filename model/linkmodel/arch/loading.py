@@ -25,6 +25,8 @@ class Loading(NamedTuple):
     """The relocation for the distance from a variable to the thread pointer."""
     always_reserves: bool = False
     """The resolver's words are filled in even where nothing is lazy."""
+    may_drop_addend: bool = False
+    """Of a weak name that nothing defines. glibc 2.36 stores zero in place of zero plus addend."""
     arrays_only: frozenset[str] = frozenset()
     """The loaders that call neither DT_INIT nor DT_FINI: their ports came after the arrays."""
 

@@ -151,6 +151,8 @@ class Relocator:
             raise Unmodelled(
                 f"{fixup.module} has an {self.arch.relocation_name(kind)} of no symbol"
             )
+        if addend and not fixup.definition and self.loading.may_drop_addend:
+            raise Unmodelled(f"{fixup.module} adds to a missing name, which only some loaders do")
         row = self.arch.relocations[self.types.word if fixup.is_slot else kind]
         symbol = fixup.definition.symbol if fixup.definition else None
         operand = self.address(fixup.definition)

@@ -9,5 +9,6 @@ LOADING = Loading(
     unmodelled_types=frozenset({R.TLSDESC}),
     unmodelled_tags={0x70000001: "DT_RISCV_VARIANT_CC"},
     always_reserves=True,
+    may_drop_addend=True,
     arrays_only=frozenset({"glibc"}),
 )

@@ -88,6 +88,8 @@ def _of_names(plan: Plan) -> Iterator[str]:
         is_made = target.definition.kind is Kind.LINKER and target.rule not in SYMBOL_RULES
         if not (is_made and script.replaces_default) or name in _MADE_WITHOUT_A_SCRIPT:
             continue
+        if name == plan.arch.global_pointer and target.weak_reference:
+            continue  # Any value serves, and so does zero from a linker that leaves it undefined.
         if name == "__ehdr_start" and script.leaves_room_for_headers:
             continue
         if not (bounded := bounded_section(name)):
