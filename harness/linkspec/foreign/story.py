@@ -1,7 +1,36 @@
-"""The part of `explain` that Mach-O and PE share: the slots of a running program, over time."""
+"""The part of `explain` that Mach-O and PE share: its chapters, and a program's slots."""
 
-from linkspec.explain.layout import Lines, paragraph, table
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from linkspec.explain.layout import Lines, command, paragraph, table
+from linkspec.explain.stages import tell_stages
+from linkspec.foreign.format import Inquiry
 from linkspec.run.trace import Snapshot, Trace
+from linkspec.toolchain.build import Step
+
+
+def tell_chapters(
+    found: Inquiry[Any, Any],
+    objects: Lines,
+    archive_command: Callable[[Step, Path], Sequence[str]],
+    tell_link: Callable[[Step], Lines],
+    tell_run: Callable[[Trace], Lines],
+) -> Iterator[tuple[str, Lines]]:
+    """It goes as far as the links did."""
+    yield "Preprocess, compile, assemble", tell_stages(found.build)
+    yield "Inside the objects", objects
+    for step in found.build.steps:
+        if step.is_archive:
+            words = archive_command(step, found.build.folder)
+            yield f"Archive {step.output}", iter(["", *command(words)])
+        elif step.output in found.links:
+            yield f"Link {step.output}", tell_link(step)
+        else:
+            break
+    if found.trace:
+        yield "Load and run", tell_run(found.trace)
 
 
 def tell_slots(trace: Trace, of_laziness: str) -> Lines:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
+from linkmodel.formats.records import encode_name
 from linkmodel.macho.atoms import UNWIND
 from linkmodel.macho.image import read_image
 from linkmodel.macho.plan import Plan
@@ -39,9 +40,7 @@ def audit_image(plan: Plan, output: bytes) -> Audit:
         if findings := list(check_structure(plan, image)):
             return Audit(findings, unchecked=unread)
         return _audit(Layout(plan, image))
-    except UnsupportedFormat as why:
-        return Audit(unchecked=unread, notes=[f"not audited: {why}"])
-    except FormatError as damage:
+    except (FormatError, UnsupportedFormat) as damage:
         return Audit([Finding(STRUCTURE, str(damage))], unchecked=unread)
 
 
@@ -102,5 +101,8 @@ def _notes(layout: Layout, has_unwind: bool) -> Iterator[str]:
         yield "whether folded atoms needed addresses of their own was not checked"
     for option in filter(plan.command.has, UNCHECKED_OPTIONS):
         yield f"whether {option} was obeyed was not checked"
+    weak = [encode_name(fixup.name) for fixup in image.fixups if fixup.kind == "weak-bind"]
+    if weak != sorted(weak):  # loader.h says that it is, and lld goes by address.
+        yield "the weak bind table is not sorted by name; whether dyld minds was not checked"
     if image.base and any(export.is_absolute for export in image.exports.values()):
         yield "whether a program's absolute exports count from its header was not checked"

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Iterator
 
-from linkmodel.formats.records import encode_name
 from linkmodel.macho.abi import VM_PROT, WORD
 from linkmodel.macho.atoms import Atom, Use
+from linkmodel.macho.opcodes import Fixup
 from linkspec.findings import Finding
 from linkspec.foreign.pieces import first_difference, is_blank
 from linkspec.macho.layout import Layout
@@ -78,6 +78,8 @@ def check_fixups(layout: Layout) -> Iterator[Finding]:
         why = None
         if not segment or not segment.protection & VM_PROT.WRITE:
             why = "is in no writable segment"
+        elif not any(0 <= address - s.address <= s.size - WORD for s in segment.sections):
+            why = "is in no section"
         elif address < end or len(set(kinds)) < len(kinds):
             why = "overlaps another"
         elif address not in pointers and (atom := next(atoms, None)):
@@ -85,17 +87,17 @@ def check_fixups(layout: Layout) -> Iterator[Finding]:
         elif strange := {fixup.name for fixup in own} - {"", BINDER} - layout.plan.symbols.keys():
             why = f"is for {min(strange)}, which no object mentions"
         elif BINDER in (fixup.name for fixup in own):
-            why = _wrong_binder(layout, own[-1].ordinal)
+            why = _wrong_binder(layout, own[-1])
         if why:
             rule = _FIXUP_RULES.get(kinds[-1], "macho.bind")
             yield Finding(rule, f"the {kinds[-1]} at {address:#x} {why}")
         end = address + WORD
-    weak = [encode_name(fixup.name) for fixup in image.fixups if fixup.kind == "weak-bind"]
-    if weak != sorted(weak):  # dyld walks the tables of all images side by side.
-        yield Finding("macho.weak-coalescing", "the weak bind table is not sorted by name")
 
 
-def _wrong_binder(layout: Layout, ordinal: int) -> str | None:
-    named = layout.pointers.library_of(ordinal)
-    homes = [library.install_name for library in layout.plan.libraries if BINDER in library.offers]
-    return None if named in (*homes, "flat") else f"looks for {BINDER} in {named}"
+def _wrong_binder(layout: Layout, bind: Fixup) -> str | None:
+    named, libraries = layout.pointers.library_of(bind.ordinal), layout.plan.libraries
+    homes = [library for library in libraries if BINDER in library.offers]
+    if bind.weak_import and not any("weak" in libraries[home] for home in homes):
+        return f"has {BINDER} as a weak import"
+    is_found = named == "flat" or any(home.install_name == named for home in homes)
+    return None if is_found else f"looks for {BINDER} in {named}"

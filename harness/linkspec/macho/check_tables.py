@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from struct import Struct
 
 from linkmodel.link.symbols import Kind
-from linkmodel.macho.abi import LC, N, S
+from linkmodel.macho.abi import EXPORT, LC, N, Ordinal, S
 from linkmodel.macho.cpus import CODE
 from linkmodel.macho.exports import Export
 from linkmodel.macho.indirect import Entry, indirect_entries
@@ -12,21 +12,40 @@ from linkmodel.macho.nlist import Symbol
 from linkmodel.macho.resolve import HEADER_NAMES
 from linkspec.findings import Finding
 from linkspec.macho.layout import Layout
+from linkspec.macho.pointers import Wrong
 
 INDIRECT = "macho.indirect-symbols"
 _GROUPS = Struct("<8x6I")
 
 
 def check_entry(layout: Layout) -> Iterator[Finding]:
-    name, entry = layout.plan.command.entry, layout.image.entry
-    if name and (entry is None or layout.address_of(name) not in (entry, None)):
-        starts = "has no LC_MAIN" if entry is None else f"starts at {entry:#x}, not at {name}"
-        yield Finding("structure.entry", f"{layout.image.file.name} {starts}")
+    if (name := layout.plan.command.entry) and (why := _wrong_entry(layout, name)):
+        yield Finding("structure.entry", f"{layout.image.file.name} {why}")
+
+
+def _wrong_entry(layout: Layout, name: str) -> str | None:
+    try:
+        held = layout.entry()
+    except Wrong as wrong:
+        return f"starts at a stub for {wrong}"
+    if held is None:
+        return "has no LC_MAIN"
+    for bind in filter(None, (held.bind, held.weak_bind)):
+        is_coalesced = bind.ordinal == Ordinal.WEAK_LOOKUP and layout.plan.symbols[name].is_weak
+        if not is_coalesced or (bind.name, bind.addend) != (name, 0):
+            return f"starts at a stub for {bind.name}, not at {name}"
+    is_address = held.moves or layout.pointers.is_fixed
+    if held.bind or (is_address and layout.address_of(name) in (held.value, None)):
+        return None
+    return f"starts at {held.value:#x}, not at {name}"
 
 
 def check_exports(layout: Layout) -> Iterator[Finding]:
     plan, image = layout.plan, layout.image
-    for name in (name for name, must in plan.exports.items() if must and name not in image.exports):
+    wanted = [name for name, must in plan.exports.items() if must]
+    if plan.command.entry and not any("exported_" in each[0] for each in plan.command.options):
+        wanted.append("__mh_execute_header")
+    for name in (name for name in wanted if name not in image.exports):
         yield Finding("macho.exports", f"{name} is not exported")
     for name, export in image.exports.items():
         if name in plan.exports:
@@ -51,7 +70,7 @@ def _wrong_export(layout: Layout, name: str, export: Export) -> str | None:
     address = export.value + (0 if export.is_absolute else layout.image.base)
     if export.is_weak != target.is_weak:
         return f"is exported as {'weak' if export.is_weak else 'strong'}"
-    if export.flags & 3 != 2 * (target.kind is Kind.ABSOLUTE):
+    if export.flags & ~EXPORT.WEAK_DEFINITION != EXPORT.ABSOLUTE * (target.kind is Kind.ABSOLUTE):
         return f"is exported as the wrong kind of thing (flags {export.flags:#x})"
     if export.is_absolute and should == (address + layout.image.base) % (1 << 64):
         return None  # lld counts these from the header too, and llvm-objdump reads them so.

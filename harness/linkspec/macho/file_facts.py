@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from linkmodel.formats.errors import FormatError, UnsupportedFormat
-from linkmodel.link.errors import Unsupported
+from linkmodel.formats.errors import UnsupportedFormat
 from linkmodel.macho.abi import LC, MH, N, S
 from linkmodel.macho.file import MachO, Section, Segment, read_macho
 from linkmodel.macho.image import LIBRARY_COMMANDS, Image
@@ -15,7 +14,8 @@ from linkmodel.macho.nlist import Symbol
 from linkmodel.macho.references import read_object
 from linkspec.facts import sections, wording
 from linkspec.facts.subject import Subject
-from linkspec.findings import Finding, Observations
+from linkspec.findings import Observations
+from linkspec.foreign.file_facts import among, check_statements
 from linkspec.macho.check_atoms import letters
 from linkspec.macho.pointers import Pointers
 from linkspec.macho.system import SYSTEM_LIBRARY
@@ -35,30 +35,7 @@ Traits = dict[str, object]
 
 
 def check_file(name: str, facts: stated_as.MachOFacts, folder: Path) -> Observations:
-    file, seen = _File(Subject(name, folder)), Observations()
-    for key, rule in _RULES.items():
-        stated = getattr(facts, key)
-        statements: list[tuple[object, ...]] = [(stated,)] * (stated is not None)
-        if key not in ("header", "needed"):
-            statements = [*(stated.items() if isinstance(stated, dict) else enumerate(stated))]
-        for statement in statements:
-            fact = ".".join(map(str, (name, key, *statement[:-1])))
-            try:
-                if complaint := getattr(file, key)(*statement):
-                    seen.findings.append(Finding(rule, f"{name} {complaint}", fact=fact))
-            except (UnsupportedFormat, Unsupported) as reason:
-                seen.unchecked_facts.append(f"{fact}: beyond the model: {reason}")
-            except FormatError as damage:
-                seen.findings.append(Finding(rule, str(damage), fact=fact))
-    return seen
-
-
-def _among(what: str, stated: object, candidates: list[list[str]]) -> str | None:
-    if stated == "absent":
-        return f"has {what}, which should be absent" if candidates else None
-    if not candidates:
-        return f"lacks {what}"
-    return f"has {what} with {wrong}" if (wrong := wording.closest(candidates)) else None
+    return check_statements(name, facts, _File(Subject(name, folder)), _RULES)
 
 
 def symbol_traits(file: MachO, symbol: Symbol) -> Traits:
@@ -99,18 +76,19 @@ class _File:
         if stated.entry:
             entry = self.image.entry
             there = [s.name for s in file.symbols if s.value == entry and s.kind == N.SECT]
+            there += (e.name for e in indirect_entries(file) if e.address == entry and e.name)
             there += [f"{entry:#x}"] if entry else ["none"]
             found["entry"] = stated.entry if stated.entry in there else there[0]
-        return _among("a header", stated, [wording.differences(wanted, found)])
+        return among("a header", stated, [wording.differences(wanted, found)])
 
     def commands(self, word: str, stated: str) -> str | None:
         kind = stated_as.COMMANDS[word]
         found = self.file.all(kind)
         if stated in ("present", "absent"):
-            return _among(f"LC_{kind.name}", stated, [[] for _ in found])
+            return among(f"LC_{kind.name}", stated, [[] for _ in found])
         paths = [self.file.string(c) if kind in _WITH_PATHS else None for c in found]
         wrong = [wording.differences({"path": stated}, {"path": path}) for path in paths]
-        return _among(f"LC_{kind.name}", stated, wrong)
+        return among(f"LC_{kind.name}", stated, wrong)
 
     def segments(self, _: int, stated: stated_as.MachOSegment) -> str | None:
         for name in (name for name in stated.holds if not self._addresses(name)):
@@ -119,7 +97,7 @@ class _File:
         matching = [list[str]()] * any(
             self._is_such(segment, stated) for segment in self.file.segments
         )
-        return _among(what, "absent" if stated.absent else stated, matching)
+        return among(what, "absent" if stated.absent else stated, matching)
 
     def _addresses(self, name: str) -> list[int]:
         symbols = [s.value for s in self.file.symbols if s.name == name and s.kind == N.SECT]
@@ -139,7 +117,7 @@ class _File:
 
     def sections(self, name: str, stated: stated_as.MachOSection | str) -> str | None:
         found = [list(self._differences(section, stated)) for section in self._sections(name)]
-        return _among(f"a section {name}", stated, found)
+        return among(f"a section {name}", stated, found)
 
     def _differences(self, section: Section, stated: stated_as.MachOSection | str) -> Iterator[str]:
         if isinstance(stated, str):
@@ -162,7 +140,7 @@ class _File:
             if symbol.kind == N.SECT and "," in str(wanted.get("section")):
                 found["section"] = str(self.file.sections[symbol.section - 1])
             candidates.append(wording.differences(wanted, found))
-        return _among(f"a symbol {name}", stated, candidates)
+        return among(f"a symbol {name}", stated, candidates)
 
     def relocations(self, _: int, stated: stated_as.MachORelocation) -> str | None:
         wanted = wording.stated_traits(stated, "absent")
@@ -173,7 +151,7 @@ class _File:
         )
         matching = [list[str]()] * any(not wording.differences(wanted, entry) for entry in entries)
         what = f"a relocation {wording.describe(wanted)}"
-        return _among(what, "absent" if stated.absent else stated, matching)
+        return among(what, "absent" if stated.absent else stated, matching)
 
     def _relocations(self) -> Iterator[tuple[Section | None, Traits]]:
         if self.file.type == MH.OBJECT:
@@ -206,7 +184,7 @@ class _File:
         return None if tuple(own) == stated else says
 
     def exports(self, name: str, stated: bool) -> str | None:
-        return _among(f"an export {name}", stated or "absent", [[]] * (name in self.image.exports))
+        return among(f"an export {name}", stated or "absent", [[]] * (name in self.image.exports))
 
     def contains(self, number: int, needle: str | Hex) -> str | None:
         return sections.check_contains(self.subject, number, needle)

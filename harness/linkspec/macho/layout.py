@@ -62,6 +62,13 @@ class Layout:
         own = ((atom, s) for atom in self.plan.live for s in atom.symbols if s.name == name)
         return next((self.address_of(Spot(a, s.value - a.address)) for a, s in own), None)
 
+    def entry(self) -> Held | None:
+        """An entry point that dyld may replace is reached through a stub. Raises Wrong."""
+        if (entry := self.image.entry) is None:
+            return None
+        stub = self._code.stub(self.image, entry) if self._is_among_stubs(entry) else None
+        return self.pointers.held(stub.address, True) if stub else Held(entry, True)
+
     def initialisers(self) -> Iterator[Held]:
         for address, is_pointer in self.image.initialisers():
             offset = Held(self.image.base + self.image.number(address, 4), True)
@@ -92,10 +99,13 @@ class Layout:
     def _is_callee(self, reference: Reference, address: int) -> bool:
         """A function may begin just as a stub does."""
         spot = self.plan.spot_of(reference.target)
-        stubs = (s for s in self.image.file.sections if s.stub_size)
-        if not spot or not spot.atom or any(0 <= address - s.address < s.size for s in stubs):
+        if not spot or not spot.atom or self._is_among_stubs(address):
             return False
         return fits(spot.atom, address - spot.offset - reference.addend, self.regions)
+
+    def _is_among_stubs(self, address: int) -> bool:
+        stubs = (section for section in self.image.file.sections if section.stub_size)
+        return any(0 <= address - section.address < section.size for section in stubs)
 
     def suits(self, atom: Atom, address: int) -> bool:
         segment, (needed, forbidden) = self.image.segment_at(address), permissions(atom)
@@ -122,8 +132,9 @@ class Layout:
             for name, export in image.exports.items()
             if name in plan.exports
         ]
-        named += [(plan.command.entry, image.entry)] if plan.command.entry else []
         with suppress(Wrong):
+            if plan.command.entry and (entry := self.entry()) and entry.moves:
+                named.append((plan.command.entry, entry.value))
             for (_, reference), held in zip(plan.initialisers, self.initialisers(), strict=False):
                 named += [(reference.target, held.value - reference.addend)] * held.moves
         return ((atom, at) for each in named for atom, at in self._claim(*each) if at is not None)

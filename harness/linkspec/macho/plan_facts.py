@@ -10,13 +10,14 @@ from linkmodel.link.symbols import Kind
 from linkmodel.macho.file import MachO
 from linkmodel.macho.plan import Plan
 from linkmodel.macho.references import read_object
-from linkmodel.macho.resolve import Target
+from linkmodel.macho.resolve import HEADER_NAMES, Target
 from linkspec.facts.wording import listing
 from linkspec.findings import Finding
 from linkspec.foreign.pieces import fits, is_blank, occurrences
 from linkspec.macho.audit import Audit
 from linkspec.macho.build import SYSTEM_STUB
 from linkspec.macho.layout import Layout
+from linkspec.macho.pointers import BINDER
 from linkspec.spec.macho import MachOFacts, MachOSymbol
 
 _TELLING_SIZE = 4
@@ -28,7 +29,7 @@ Contradiction = tuple[str, str, str]
 def check_plan(name: str, facts: MachOFacts, plan: Plan) -> list[Finding]:
     return [
         Finding(rule, f"by the model, {name} {says}", fact=f"{name}.{fact}")
-        for check in (_resolves, _files, _exports, _symbols)
+        for check in (_resolves, _files, _header, _exports, _symbols)
         for fact, rule, says in check(facts, plan)
     ]
 
@@ -63,9 +64,20 @@ def _files(facts: MachOFacts, plan: Plan) -> Iterator[Contradiction]:
     own = [library.install_name for library in plan.needed if library.name != SYSTEM_STUB.name]
     if facts.needed is not None and tuple(dict.fromkeys(own)) != facts.needed:
         yield "needed", "macho.dylibs", f"needs {listing(own)}, not {listing(facts.needed)}"
-    kind = plan.command.type.name.lower()
-    if facts.header and facts.header.type not in (None, kind):
-        yield "header", "macho.structure", f"is of the type {kind}, not {facts.header.type}"
+
+
+def _header(facts: MachOFacts, plan: Plan) -> Iterator[Contradiction]:
+    if (stated := facts.header) is None:
+        return
+    kind, entry = plan.command.type.name.lower(), plan.command.entry or "none"
+    if stated.type not in (None, kind):
+        yield "header", "macho.structure", f"is of the type {kind}, not {stated.type}"
+    if stated.machine not in (None, plan.cpu):
+        yield "header", "macho.structure", f"is for {plan.cpu}, not {stated.machine}"
+    spot = plan.spot_of(entry) if plan.command.entry else None
+    aliases = [s.name for s in spot.atom.symbols] if spot and spot.atom else []
+    if stated.entry not in (None, entry, *aliases) and not plan.command.folds:
+        yield "header", "structure.entry", f"starts at {entry}, not at {stated.entry}"
 
 
 def _exports(facts: MachOFacts, plan: Plan) -> Iterator[Contradiction]:
@@ -82,7 +94,7 @@ def _exports(facts: MachOFacts, plan: Plan) -> Iterator[Contradiction]:
 def _symbols(facts: MachOFacts, plan: Plan) -> Iterator[Contradiction]:
     for name, stated in facts.symbols.items():
         target = plan.symbols.get(name)
-        if target is None and stated != "absent" and f"_{name}" in plan.symbols:
+        if target is None and _is_mistaken(name, stated, plan):
             yield f"symbols.{name}", "macho.symbols", _unmentioned(name, plan)
         if target is None or not isinstance(stated, MachOSymbol):
             continue
@@ -93,6 +105,14 @@ def _symbols(facts: MachOFacts, plan: Plan) -> Iterator[Contradiction]:
         bind = "weak" if target.is_weak else "global"
         if plan.exports.get(name) and stated.bind not in (None, bind):
             yield f"symbols.{name}", target.rule, f"has {name} as {bind}, not {stated.bind}"
+
+
+def _is_mistaken(name: str, stated: object, plan: Plan) -> bool:
+    """No object has the name. Then it lacks its underscore, or else only a linker could add it."""
+    own = {symbol.name for made in plan.objects for symbol in made.file.symbols}
+    if name in own or name in (*HEADER_NAMES, BINDER, "__dyld_private"):
+        return False
+    return stated != "absent" or f"_{name}" in own
 
 
 def unconfirmed(facts: MachOFacts, plan: Plan, audit: Audit) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """The chapters of `explain` for a Mach-O case: objects, each link, and the pointers over time."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from linkmodel.formats.errors import FormatError
 from linkmodel.formats.read_elf import demangle
@@ -12,10 +13,9 @@ from linkmodel.macho.references import read_object
 from linkspec.explain.layout import Lines, command, paragraph, prose, table
 from linkspec.explain.links import tell_errors, tell_words
 from linkspec.explain.running import tell_ending
-from linkspec.explain.stages import tell_stages
 from linkspec.facts.wording import word_for
 from linkspec.foreign.format import Inquiry
-from linkspec.foreign.story import tell_slots
+from linkspec.foreign.story import tell_chapters, tell_slots
 from linkspec.macho.archive import archive_command
 from linkspec.macho.audit import Audit
 from linkspec.macho.build import SYSTEM_STUB
@@ -32,18 +32,8 @@ Found = Inquiry[Plan, Audit]
 
 
 def chapters(found: Found, linker: Linker) -> Iterator[tuple[str, Lines]]:
-    yield "Preprocess, compile, assemble", tell_stages(found.build)
-    yield "Inside the objects", _tell_objects(found.build)
-    for step in found.build.steps:
-        if step.is_archive:
-            words = archive_command(step, found.build.folder)
-            yield f"Archive {step.output}", iter(["", *command(words)])
-        elif step.output in found.links:
-            yield f"Link {step.output}", _tell_link(step, found, linker)
-        else:
-            break
-    if found.trace:
-        yield "Load and run", _tell_run(found, found.trace)
+    tell_link, tell_run = partial(_tell_link, found=found, linker=linker), partial(_tell_run, found)
+    return tell_chapters(found, _tell_objects(found.build), archive_command, tell_link, tell_run)
 
 
 def _spelled(name: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from linkmodel.formats.errors import FormatError
-from linkmodel.pe.abi import BASED, DIRECTORY, DLLCHARACTERISTICS
+from linkmodel.pe.abi import BASED, DIRECTORY, DLLCHARACTERISTICS, FILE, SCN
 from linkmodel.pe.image import Image, read_image
 from linkmodel.pe.plan import Plan
 from linkmodel.pe.structure import structure_faults
@@ -23,6 +23,11 @@ _DIRECTORIES = {
     DIRECTORY.EXCEPTION: "the table of functions",
     DIRECTORY.BASERELOC: "the base relocations",
 }
+# A loader acts on each of these, and the model plans no link that calls for one.
+_UNASKED = (
+    *(DIRECTORY.RESOURCE, DIRECTORY.TLS, DIRECTORY.LOAD_CONFIG),
+    *(DIRECTORY.BOUND_IMPORT, DIRECTORY.COM_DESCRIPTOR),
+)
 
 
 def audit_image(plan: Plan, data: bytes) -> Audit:
@@ -72,8 +77,18 @@ def _header_faults(plan: Plan, image: Image) -> Iterator[str]:
         yield (
             "it is marked as movable, though fixed" if command.is_fixed else "it is marked as fixed"
         )
-    if image.directory(DIRECTORY.TLS):
-        yield "it has a TLS directory, which nothing asks for"
+    marks = {
+        "nxcompat": image.dll_flags & DLLCHARACTERISTICS.NX_COMPAT,
+        "largeaddressaware": image.header.flags & FILE.LARGE_ADDRESS_AWARE,
+    }
+    for option in (o for o, is_set in marks.items() if o in command.restated and not is_set):
+        yield f"it is not marked as /{option} asks"
+    for kind, span in ((kind, image.directory(kind)) for kind in DIRECTORY):
+        home = image.segment_at(span.start, len(span))
+        if span and kind in _UNASKED:
+            yield f"it has a {kind.name} directory, which nothing asks for"
+        elif span and not (home and home.flags & SCN.MEM_READ):
+            yield f"its {kind.name} directory is not within a section that can be read"
 
 
 def _audit_contents(audit: Audit, image: Image) -> None:
@@ -106,3 +121,5 @@ def _audit_contents(audit: Audit, image: Image) -> None:
             sites.unused.add(slot.address)
     sites.check_base_relocations(based)
     check_delay(audit, image, descriptors)
+    if plan.command.folds:
+        audit.notes.append("whether all that could be folded was folded is not checked")

@@ -26,9 +26,10 @@ from linkspec.toolchain.process import run_process
 RUNTIME_LIBRARY, SYSTEM_LIBRARY = "linkspec-runtime.lib", "linkspec-kernel32.lib"
 
 _MINGW = "x86_64-w64-mingw32"
+_BINUTILS = "binutils-mingw-w64-x86-64"
 _MICROSOFT_TARGET = "x86_64-pc-windows-msvc"
 _RUNTIME = CORPUS / "runtime" / "pe"
-_MEMBERS = ("dll-start.s", "dll-main.s", "support.s", "delay.c")
+_MEMBERS = ("dll-start.s", "dll-main.s", "support.s", "memcpy.s", "memset.s", "delay.c")
 # Left to itself lld-link drops and folds, as GNU ld does not.
 _PINNED = ("/opt:noref", "/opt:noicf", "/subsystem:console", "/nodefaultlib")
 
@@ -117,19 +118,23 @@ def _for_gnu(spec: Spec, output: str, meant: Sequence[str], folder: Path) -> lis
 def archive_command(step: Step, folder: Path) -> list[str]:
     """A library whose one member is a `.def` file is an import library, made with no DLL."""
     assert isinstance(step, PeStep)
-    if step.arguments[-1:] == ("-y",):
-        return [_tool("dlltool", step.is_gnu), *step.arguments, step.output]
-    if len(step.arguments) == 1 and step.arguments[0].endswith(".def"):
-        options = ("-m", "i386:x86-64", "-d", *step.arguments, "-l", step.output)
-        return [_tool("dlltool", step.is_gnu), *options]
-    return [_tool("ar", step.is_gnu), "qcsD", step.output, *step.arguments]
+    words, output = step.arguments, step.output
+    is_from_def = len(words) == 1 and words[0].endswith(".def")
+    if step.is_gnu and (is_from_def or words[-1:] == ("-y",)):
+        how = ("-d", *words, "-l") if is_from_def else words
+        return [_tool(_BINUTILS, f"{_MINGW}-dlltool"), *how, output]
+    if is_from_def:
+        return [_tool("lld", "lld-link"), "/machine:x64", f"/def:{words[0]}", f"/out:{output}"]
+    # Debian's clang and lld do not bring llvm-ar. GNU's leaves weak definitions out of the index.
+    archiver = _tool(_BINUTILS, f"{_MINGW}-ar") if step.is_gnu else _tool("llvm", "llvm-ar", "ar")
+    return [archiver, "qcsD", output, *words]
 
 
-def _tool(name: str, is_gnu: bool) -> str:
-    tool = f"{_MINGW}-{name}" if is_gnu else f"llvm-{name}"
-    if (found := shutil.which(find_llvm_tool(tool) or tool)) is None:
-        raise MissingTool(tool, "binutils-mingw-w64-x86-64" if is_gnu else "llvm")
-    return os.path.abspath(found)
+def _tool(package: str, *names: str) -> str:
+    found = next(filter(None, map(find_llvm_tool, names)), None)
+    if found is None:
+        raise MissingTool(names[0], package)
+    return os.path.abspath(shutil.which(found) or found)
 
 
 def _compile_runtime(name: str, folder: Path, compiler: Compiler) -> Compilation:

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from linkmodel.formats.errors import FormatError
+from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkmodel.pe.exports import Export
-from linkmodel.pe.library import read_library
+from linkmodel.pe.library import Import, read_library
 from linkmodel.pe.tables import Exported, ExportTable
 from linkspec.pe.result import Audit
 from linkspec.trial.links import read_regular_file
@@ -52,18 +52,27 @@ def _library_faults(audit: Audit, entries: dict[Export, Exported]) -> Iterator[s
         yield f"the import library {name} was not written"
         return
     try:
-        imports = {imported.symbol: imported for imported in read_library(name, data).imports}
+        library = read_library(name, data)
+    except UnsupportedFormat as reason:
+        audit.notes.append(f"the import library was not checked: {reason}")
+        return
     except FormatError as damage:
         yield str(damage)
         return
+    imports = {member.symbol: member for member in library.members if isinstance(member, Import)}
     public = [export for export in audit.plan.exports if not export.is_private]
     for symbol in sorted(imports.keys() - {export.name for export in public}):
         yield f"{name} offers {symbol}, which is private or not exported"
     for export in (export for export in public if export in entries):
-        ways = (entries[export].ordinal, *[export.name] * (not export.noname))
+        # Given an ordinal and a name, link.exe imports by the one and lld-link by the other.
+        ways = (export.ordinal, *[export.name] * (not export.noname))
         if (imported := imports.get(export.name)) is None:
             yield f"{name} does not offer {export.name}"
         elif imported.dll.lower() != command.name.lower() or imported.wanted not in ways:
             yield f"{name} imports {export.name} as {imported.wanted} from {imported.dll}"
         elif imported.is_data != export.is_data:
             yield f"{name} offers {export.name} as {'data' if imported.is_data else 'code'}"
+        elif any(library.offers.get(symbol) != imported for symbol in imported.names):
+            yield f"the index of {name} does not lead to {export.name}"
+        else:
+            audit.offered.add(export.name)

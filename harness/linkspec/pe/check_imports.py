@@ -20,7 +20,9 @@ _DESCRIPTOR_SIZE = 20
 
 
 def find_descriptors(plan: Plan, image: Image) -> tuple[Descriptor, ...]:
-    delayed = read_delay_imports(image) or tuple(_unlisted_descriptors(plan, image))
+    delayed = (
+        _unlisted_descriptors(plan, image) if plan.command.is_gnu else read_delay_imports(image)
+    )
     return (*read_imports(image), *delayed)
 
 
@@ -41,7 +43,7 @@ def _find(image: Image, text: bytes) -> Iterator[int]:
 
 
 def import_tables(descriptors: Sequence[Descriptor]) -> Iterator[tuple[range, str]]:
-    for address, dll, lookup, slots, handle in descriptors:
+    for address, dll, lookup, slots, _, handle in descriptors:
         size = WORD * len(slots)
         yield range(address, address + _DESCRIPTOR_SIZE), f"the descriptor for {dll}"
         yield range(lookup, lookup + size + WORD), f"the lookup table for {dll}"
@@ -58,6 +60,8 @@ def check_imports(audit: Audit, image: Image, descriptors: Sequence[Descriptor])
             audit.fault(
                 "pe.import", f"it asks for {descriptor.dll}, from which nothing is imported"
             )
+        if descriptor.is_bound:
+            audit.fault("pe.import", f"the slots for {descriptor.dll} are marked as bound already")
         if descriptor.handle is None:
             _check_address_table(audit, image, descriptor)
         for slot in descriptor.slots:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from itertools import pairwise
 
-from linkmodel.pe.abi import permissions
+from linkmodel.pe.abi import SCN, permissions
 from linkmodel.pe.coff import Section
 from linkspec.foreign.pieces import first_difference, is_blank, occurrences
 from linkspec.pe.layout import Layout, Piece, piece_of
@@ -12,6 +12,8 @@ from linkspec.pe.result import Audit
 
 _TELLING_BYTES = 4
 """With fewer of its own, a section may be found by chance, or be what a linker makes."""
+_ORDINARY_GROUPS = (".text", ".rdata", ".data", ".bss")
+"""In these, GNU tools use what follows a COMDAT section's `$` only as a name."""
 
 
 def check_pieces(audit: Audit, layout: Layout) -> None:
@@ -33,6 +35,12 @@ def _check_place(audit: Audit, layout: Layout, piece: Piece, address: int) -> No
         has = permissions(segment.flags) or "no permission"
         message = f"{piece} needs {piece.needs}, and lies in {segment.name}, which has {has}"
         audit.fault("layout.permissions", message)
+    elif segment and "W" in piece.needs:
+        asked = piece.part.flags if isinstance(piece.part, Section) else 0
+        if (segment.flags ^ asked) & SCN.MEM_SHARED:
+            how = "not " * bool(asked & SCN.MEM_SHARED)
+            message = f"{piece} lies in {segment.name}, which is {how}shared between processes"
+            audit.fault("layout.permissions", message)
 
 
 def _report_lost(audit: Audit, layout: Layout, piece: Piece) -> None:
@@ -57,7 +65,7 @@ def _report_lost(audit: Audit, layout: Layout, piece: Piece) -> None:
 
 
 def _check_order(audit: Audit, layout: Layout) -> None:
-    """Nothing can depend on the order of unwind data, or of COMDAT sections."""
+    """Nothing can depend on the order of unwind data, or of sections that may be folded."""
     assert audit.image
     sure = [
         (address, piece.size, piece.part)
@@ -66,7 +74,9 @@ def _check_order(audit: Audit, layout: Layout) -> None:
     ]
     groups = defaultdict(list)
     for address, size, section in sure:
-        if not section.comdat and section.group != ".xdata" and (size or "$" in section.name):
+        may_fold = audit.plan.command.folds and not section.flags & SCN.MEM_WRITE
+        is_free = section.comdat and (may_fold or section.group in _ORDINARY_GROUPS)
+        if not is_free and section.group != ".xdata" and (size or "$" in section.name):
             groups[section.group, permissions(section.flags)].append(
                 (section.name, address, section)
             )

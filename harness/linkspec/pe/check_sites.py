@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
 
-from linkmodel.pe.abi import BASED
+from linkmodel.pe.abi import BASED, BASED_SIZES
 from linkmodel.pe.coff import Section
 from linkmodel.pe.plan import Reference
 from linkmodel.pe.symbols import Definition, Kind
@@ -52,7 +52,8 @@ class Sites:
         if kind := reader.needs_base_relocation(reference):
             self.moving[place] = kind, site
         reached, target = reader.reached(reference, place), audit.place_of(definition)
-        if relocation.type.origin is Origin.SECTION and target is not None:
+        is_sure = target is not None and definition.section not in audit.guessed
+        if relocation.type.origin is Origin.SECTION and target is not None and is_sure:
             home = self._image.segment_at(target) or self._image.segment_at(target, 0)
             reached = home and home.address + reader.field(reference, place)
         if definition.kind is Kind.ABSOLUTE and relocation.type.origin is not Origin.ZERO:
@@ -115,11 +116,13 @@ class Sites:
         rows, begins = set(table), [begin for begin, _, _ in table]
         if begins != sorted(begins):
             audit.fault("pe.function-table", "the table of functions is not sorted")
+        planned = set()
         for section, *fields in self._plan.unwind:
-            if fields[0].definition.section not in self._plan.live:
-                continue
             places = [(audit.place_of(f.definition), f.relocation.addend) for f in fields]
             row = tuple(place + addend for place, addend in places if place is not None)
+            planned.add(row[:2])
+            if fields[0].definition.section not in self._plan.live:
+                continue
             if len(row) < len(fields):
                 audit.unchecked["their function or its unwind data has no place"] += len(fields)
                 continue
@@ -127,6 +130,16 @@ class Sites:
             if row not in rows:
                 message = f"the table of functions lacks {section}+{fields[0].relocation.offset:#x}"
                 audit.fault("pe.function-table", message, f"should have {', '.join(map(hex, row))}")
+        for begin, end in sorted({row[:2] for row in rows} - planned):
+            covered = (
+                part
+                for part, at in audit.places.items()
+                if max(at, begin) < min(at + self._layout.pieces[part].size, end)
+                if part not in audit.guessed
+            )
+            if part := next(covered, None):
+                message = f"a stray entry of the table of functions, for {begin:#x}, covers {part}"
+                audit.fault("pe.function-table", message)
 
     def check_base_relocations(self, listed: Sequence[tuple[int, BASED]]) -> None:
         audit, counts = self._audit, Counter(listed)
@@ -135,22 +148,25 @@ class Sites:
                 audit.fault("pe.base-relocation", f"{what} has no base relocation, at {place:#x}")
         for (place, kind), count in counts.items():
             is_wanted = self.moving.get(place, (None,))[0] is kind
-            if not is_wanted and place not in self.unused and not self._may_be_dead(place):
+            if not is_wanted and place not in self.unused and not self._may_be_dead(place, kind):
                 message = f"a stray base relocation patches {self.describe(place)}"
                 audit.fault("pe.base-relocation", message)
             elif count > 1:
                 message = f"{count} base relocations patch {self.describe(place)}"
                 audit.fault("pe.base-relocation", message)
 
-    def _may_be_dead(self, place: int) -> bool:
+    def _may_be_dead(self, place: int, kind: BASED) -> bool:
         """A linker may keep what nothing needs, and the audit does not look for that."""
-        layout, plan = self._layout, self._plan
-        if layout.recovery.piece_at(place) or layout.table_at(place):
+        layout, plan, image, size = self._layout, self._plan, self._image, BASED_SIZES[kind]
+        is_address = (
+            0 <= int.from_bytes(image.read(place, size), "little") - image.base <= image.size
+        )
+        if not is_address or layout.recovery.piece_at(place) or layout.table_at(place, size):
             return False
         unplaced = (s for s in (*plan.kept, *plan.discarded) if s not in self._audit.places)
         return any(
             fits(piece_of(section), place - relocation.offset, layout.recovery.regions)
             for section in unplaced
             for relocation in section.relocations
-            if relocation.type.based
+            if relocation.type.based is kind
         )

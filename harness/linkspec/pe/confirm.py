@@ -1,6 +1,6 @@
 """Facts that only the plan can state hold of the image if the audit saw them there."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from linkmodel.pe.plan import Plan
 from linkmodel.pe.symbols import Kind
@@ -16,11 +16,28 @@ def unconfirmed(facts: PeFacts, _: Plan, audit: Audit) -> dict[str, str]:
         f"resolves.{n}": _resolution(audit, n, stated) for n, stated in facts.resolves.items()
     }
     doubts |= dict(_members(audit)) if facts.members is not None else {}
-    for name in facts.order:
-        section = audit.plan.symbols[name].definition.section
-        if section not in audit.places or section in audit.guessed or (section and section.comdat):
-            doubts["order"] = f"the order of {name} was not seen"
+    doubts["order"] = _order(audit, facts.order)
+    for name, export in facts.exports.items():
+        if not isinstance(export, bool) and export.data is not None and name not in audit.offered:
+            doubts[f"exports.{name}"] = "only an import library could show whether it is data"
+    kept = {imported.symbol for imported in audit.slots.values() if imported}
+    for name in (n for n, stated in facts.imports.items() if stated == "absent" and n in kept):
+        doubts[f"imports.{name}"] = "nothing needs it, but the linker kept it, as it may"
     return {fact: why for fact, why in doubts.items() if why}
+
+
+def _order(audit: Audit, names: Sequence[str]) -> str | None:
+    last = -1
+    for name in names:
+        definition = audit.plan.symbols[name].definition
+        if (address := audit.place_of(definition)) is None or definition.section in audit.guessed:
+            return f"{name} has no sure place"
+        if address < last:
+            return (
+                f"{name} comes earlier, and the audit holds no linker to the order of its section"
+            )
+        last = address
+    return None
 
 
 def _resolution(audit: Audit, name: str, stated: str) -> str | None:

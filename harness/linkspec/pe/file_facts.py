@@ -6,17 +6,22 @@ from functools import cached_property
 from pathlib import Path
 
 from linkmodel.formats.archive import is_archive
-from linkmodel.formats.errors import FormatError, UnsupportedFormat
-from linkmodel.pe.abi import CLASS, SCN, SYM, permissions
+from linkmodel.pe.abi import CLASS, PERMISSIONS, SCN, SYM, permissions
 from linkmodel.pe.coff import CoffFile, Section, Symbol
 from linkmodel.pe.image import Image, is_image, read_image
 from linkmodel.pe.library import Import, read_library
 from linkmodel.pe.read_coff import read_coff
-from linkmodel.pe.tables import read_base_relocations, read_exports, read_imports
+from linkmodel.pe.tables import (
+    read_base_relocations,
+    read_delay_imports,
+    read_exports,
+    read_imports,
+)
 from linkspec.facts import sections as bytes_facts
 from linkspec.facts import wording
 from linkspec.facts.subject import Subject
-from linkspec.findings import Finding, Observations
+from linkspec.findings import Observations
+from linkspec.foreign.file_facts import among, check_statements
 from linkspec.spec import pe as stated_as
 from linkspec.spec.pe import BASED_NAMES, SELECTIONS, PeFacts
 
@@ -36,31 +41,9 @@ _RULES = {
 
 
 def check_file(name: str, facts: PeFacts, folder: Path) -> Observations:
-    file, seen = _File(Subject(name, folder)), Observations()
-    for key, rules in _RULES.items():
-        stated, is_input = getattr(facts, key), name.endswith((".o", ".a", ".i", ".s"))
-        statements: list[tuple[object, ...]] = [(stated,)] * (stated is not None)
-        if key not in ("header", "needed"):
-            statements = [*(stated.items() if isinstance(stated, dict) else enumerate(stated))]
-        for statement in statements:
-            fact = ".".join(map(str, (name, key, *statement[:-1])))
-            try:
-                if complaint := getattr(file, key)(*statement):
-                    seen.findings.append(Finding(rules[is_input], f"{name} {complaint}", fact=fact))
-            except UnsupportedFormat as reason:
-                seen.unchecked_facts.append(f"{fact}: {reason}")
-            except FormatError as damage:
-                seen.findings.append(Finding(rules[is_input], str(damage), fact=fact))
-    return seen
-
-
-def among(what: str, stated: object, candidates: list[list[str]]) -> str | None:
-    """`candidates` has, for each entry of that name, how it differs from what is stated."""
-    if stated == "absent":
-        return f"has {what}, which should be absent" if candidates else None
-    if not candidates:
-        return f"lacks {what}"
-    return f"has {what} with {wrong}" if (wrong := wording.closest(candidates)) else None
+    is_input = name.endswith((".o", ".a", ".i", ".s"))
+    rules = {key: pair[is_input] for key, pair in _RULES.items()}
+    return check_statements(name, facts, _File(Subject(name, folder)), rules)
 
 
 def matching(facts: stated_as.PeRelocation, entries: list[dict[str, object]]) -> str | None:
@@ -145,7 +128,7 @@ class _File:
             if not isinstance(facts, str):
                 stated = wording.stated_traits(facts, "contains")
                 if facts.flags is not None:
-                    stated["flags"] = wording.in_order(facts.flags, stated_as.PERMISSIONS)
+                    stated["flags"] = wording.in_order(facts.flags, PERMISSIONS)
                 lacking = (n for n in facts.contains if wording.needle_bytes(n) not in part.data)
                 wrong = wording.differences(stated, found)
                 wrong += [f"contents that lack {wording.needle_text(n)}" for n in lacking]
@@ -203,8 +186,8 @@ class _File:
 
     def imports(self, name: str, facts: stated_as.ImportFacts | str) -> str | None:
         """The audit sees to an import that must be there. A linker may keep one that is dead."""
-        slots = (slot for descriptor in read_imports(self._linked) for slot in descriptor.slots)
-        found = [list[str]() for slot in slots if slot.wanted == name]
+        descriptors = (*read_imports(self._linked), *read_delay_imports(self._linked))
+        found = [list[str]() for each in descriptors for slot in each.slots if slot.wanted == name]
         return among(f"an import {name}", facts, found) if facts == "absent" else None
 
     def contains(self, number: int, needle: str) -> str | None:

@@ -18,7 +18,6 @@ from linkspec.pe.plan_facts import check_plan
 from linkspec.pe.result import Audit
 from linkspec.pe.run import check_run
 from linkspec.pe.story import chapters
-from linkspec.spec.format import Spec
 from linkspec.spec.pe import PeSpec
 from linkspec.toolchain.build import Build, Step
 
@@ -41,11 +40,11 @@ def predict(step: Step, build: Build, cpu: str) -> Plan:
     def read(name: str) -> bytes | None:
         return None if str(Path(name)) in unmade else read_from_disk(build.folder / name)
 
-    command = replace(parse_command(step.meant, read), folder=build.folder)
-    return make_plan(command, read, drops_any_section=step.is_gnu)
+    command = replace(parse_command(step.meant, read, step.is_gnu), folder=build.folder)
+    return make_plan(command, read)
 
 
-def control(like: Sequence[str]) -> Spec:
+def control(like: Sequence[str]) -> PeSpec:
     options = [w for w in like if (o := as_option(w)) and o.name not in _NAME_INPUTS]
     link = {"control.lib": ["control-part.o"]} if any(w.endswith(".lib") for w in like) else {}
     link["control.exe"] = [*options, "control-main.o", *(link or ["control-part.o"])]
@@ -77,4 +76,5 @@ FORMAT: Format[Plan, Audit] = Format(
     run=check_run,
     chapters=chapters,
     dump=("llvm-readobj", "--coff-imports", "--coff-exports", "--coff-basereloc"),
+    settled=("run.",),  # The plan says which slots there are, and which of them are lazy.
 )

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from math import gcd
 from struct import iter_unpack
 
 from linkmodel.formats.errors import FormatError
@@ -17,6 +18,8 @@ from linkspec.foreign.pieces import Region
 from linkspec.foreign.recover import Recovery
 from linkspec.pe.reading import Reader
 from linkspec.pe.result import Part
+
+_COMMON_ALIGNMENT = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +66,9 @@ class Layout:
         for common in (
             t.definition for t in plan.symbols.values() if t.definition.kind is Kind.COMMON
         ):
-            align = plan.command.common_alignments.get(common.name, 1)
+            # Compilers ask GNU ld for alignment with -aligncomm, and link.exe only by the size.
+            by_size = 1 if plan.command.is_gnu else gcd(common.value, _COMMON_ALIGNMENT)
+            align = plan.command.common_alignments.get(common.name, by_size)
             self.pieces[common] = Piece(common, common.value, align, b"", b"", "RW")
         self._unwinding: dict[Part | None, list[UnwindEntry]] = defaultdict(list)
         for entry in plan.unwind:

@@ -10,8 +10,9 @@ from linkmodel.pe.plan import Plan, Reference
 from linkmodel.pe.symbols import Kind
 from linkspec.facts import wording
 from linkspec.findings import Finding
+from linkspec.foreign.file_facts import among
 from linkspec.pe.build import RUNTIME_LIBRARY
-from linkspec.pe.file_facts import among, matching, needs
+from linkspec.pe.file_facts import matching, needs
 from linkspec.spec.pe import BASED_NAMES, PeFacts
 
 Contradiction = tuple[str, str, str | None]
@@ -87,7 +88,7 @@ def _exports(facts: PeFacts, plan: Plan) -> Iterator[Contradiction]:
         for export in (export for export in plan.exports if export.name == name):
             found = {"ordinal": export.ordinal, "noname": export.noname, "data": export.is_data}
             traits = {"forward": export.forward or "none", **found}
-            wanted = {"noname": False}
+            wanted: dict[str, object] = {"noname": False}
             if not isinstance(stated, bool):
                 wanted |= wording.stated_traits(stated)
             candidates.append(wording.differences(wanted, traits))
@@ -113,14 +114,26 @@ def _imports(facts: PeFacts, plan: Plan) -> Iterator[Contradiction]:
         yield "needed", "pe.import", needs(dlls, facts.needed)
 
 
-def base_relocation_traits(section: Section, reference: Reference) -> dict[str, object]:
-    kind, addend = reference.relocation.type.based, reference.relocation.addend
-    found = {"section": section.group, "type": BASED_NAMES[kind or 0], "symbol": reference.name}
-    return {"addend": addend, **found}
+def _spellings(plan: Plan, reference: Reference) -> Iterator[tuple[str, int]]:
+    """Symbols and addends. Where clang writes `x`, GNU as writes `.data+8` for the same."""
+    addend, section = reference.relocation.addend, reference.definition.section
+    yield reference.name, addend
+    if section and reference.name == section.name:
+        file = next(file for file in plan.objects if section in file.sections)
+        own = [
+            s for s in file.symbols.values() if s.section == section.number and s.value <= addend
+        ]
+        nearest = max((symbol.value for symbol in own), default=0)
+        yield from ((symbol.name, addend - nearest) for symbol in own if symbol.value == nearest)
 
 
 def _base_relocations(facts: PeFacts, plan: Plan) -> Iterator[Contradiction]:
-    entries = [base_relocation_traits(*field) for field in moving_fields(plan)]
+    entries: list[dict[str, object]] = [
+        {"section": section.group, "type": BASED_NAMES[reference.relocation.type.based or 0]}
+        | {"symbol": symbol, "addend": addend}
+        for section, reference in (moving_fields(plan) if facts.relocations else ())
+        for symbol, addend in _spellings(plan, reference)
+    ]
     for number, stated in enumerate(facts.relocations):
         if stated.symbol or stated.addend is not None:
             is_known = not stated.symbol or any(

@@ -44,6 +44,8 @@ class Audit:
     sites: list[Site] = field(default_factory=list)
     confirmed: set[str] = field(default_factory=set)
     """The names that were seen to lead to their definitions."""
+    offered: set[str] = field(default_factory=set)
+    """The exports that the import library was seen to offer as it should."""
     absent: set[str] = field(default_factory=set)
     """The members of libraries that were seen not to be in the image."""
 

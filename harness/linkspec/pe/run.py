@@ -48,10 +48,11 @@ def _run_once(found: Inquiry[Plan, Audit], run: PeRun, moves: bool) -> tuple[Obs
         return None
 
     seen = check_behaviour(run, program, trace, folder)
-    tables = (s for audit in found.audits.values() for s in audit.plan.kept if s.group in RUN_AT_START)
-    if table := next(tables, None):
-        remark = f"the start-up code runs no constructors, such as those in {table}"
-        seen.findings[:] = (replace(f, details=(*f.details, remark)) for f in seen.findings)
+    sections = (section for audit in found.audits.values() for section in audit.plan.kept)
+    remarks = [note for audit in found.audits.values() for note in audit.notes]
+    if table := next((section for section in sections if section.group in RUN_AT_START), None):
+        remarks.append(f"the start-up code runs no constructors, such as those in {table}")
+    seen.findings[:] = (replace(f, details=(*f.details, *remarks)) for f in seen.findings)
     if trace.ending.kind != "stopped":
         rebound, rules = session.tracer.rebound, ("pe.import", "pe.delay-load")
         seen.add(SlotCheck(run, program, trace, rebound, *rules, unlocated).check())

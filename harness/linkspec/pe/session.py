@@ -1,6 +1,6 @@
 """One run of a program under the model loader, with its import address tables read as meanings."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from linkmodel.pe.abi import DELAY_HELPER
@@ -8,7 +8,7 @@ from linkmodel.pe.loader import Loader, LoadFailed, Module
 from linkmodel.pe.tables import ImportSlot
 from linkspec.foreign.process import Process
 from linkspec.foreign.tracer import Tracer
-from linkspec.pe.cpu import THREAD_BLOCK, prepare_thread, protection
+from linkspec.pe.cpu import THREAD_BLOCK, EmulatedSpace, prepare_thread
 from linkspec.pe.file_facts import SYSTEM_DLL
 from linkspec.pe.kernel32 import Kernel32
 from linkspec.pe.result import Audit
@@ -20,13 +20,14 @@ from linkspec.spec.run_facts import Run
 from linkspec.trial.links import read_regular_file
 
 
-class Session:
+class Session(EmulatedSpace):
     """To the loader it is the host, and to the tracer the loader. `audits` has every image."""
 
     def __init__(
         self, machine: Machine, folder: Path, audits: Mapping[str, Audit], run: Run, moves: bool
     ) -> None:
-        self._machine, self._memory = machine, machine.memory
+        super().__init__(machine)
+        self._machine = machine
         self._folder, self._audits, self._run = folder, audits, run
         self._program = list(audits)[-1]
         self._process = Process(machine)
@@ -62,16 +63,6 @@ class Session:
         file = self._run.replace.get(known, known) if known else ABSENT
         data = None if file == ABSENT else read_regular_file(self._folder / file)
         return (known, data) if known and data is not None else None
-
-    def is_free(self, span: range) -> bool:
-        return not self._memory.within(span.start, span.stop)
-
-    def map(self, address: int, size: int, permissions: str, data: bytes) -> None:
-        self._memory.map(address, size, protection(permissions), data)
-
-    def patch(self, address: int, size: int, change: Callable[[int], int]) -> None:
-        old = int.from_bytes(self._memory.read(address, size, needs=0), "little")
-        self._memory.write(address, (change(old) % (1 << 8 * size)).to_bytes(size, "little"), 0)
 
     def call(self, address: int, *arguments: int) -> int:
         return self._machine.call(address, *arguments)

@@ -1,6 +1,7 @@
 """The chapters of `explain` for a PE case: objects, each link, and the import tables over time."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from linkmodel.formats.errors import FormatError
 from linkmodel.link.errors import Unsupported
@@ -14,9 +15,8 @@ from linkmodel.pe.tables import read_base_relocations, read_exports
 from linkspec.explain.layout import Lines, command, paragraph, prose, spelled, table
 from linkspec.explain.links import tell_errors, tell_words
 from linkspec.explain.running import tell_ending
-from linkspec.explain.stages import tell_stages
 from linkspec.foreign.format import Inquiry
-from linkspec.foreign.story import tell_slots
+from linkspec.foreign.story import tell_chapters, tell_slots
 from linkspec.pe.build import RUNTIME_LIBRARY, SYSTEM_LIBRARY, archive_command
 from linkspec.pe.file_facts import selection, symbol_traits
 from linkspec.pe.plan_facts import own_members
@@ -32,18 +32,8 @@ _RUNTIME = (RUNTIME_LIBRARY, SYSTEM_LIBRARY)
 
 
 def chapters(found: Found, linker: Linker) -> Iterator[tuple[str, Lines]]:
-    yield "Preprocess, compile, assemble", tell_stages(found.build)
-    yield "Inside the objects", _tell_objects(found.build)
-    for step in found.build.steps:
-        if step.is_archive:
-            words = archive_command(step, found.build.folder)
-            yield f"Library {step.output}", iter(["", *command(words)])
-        elif step.output in found.links:
-            yield f"Link {step.output}", _tell_link(step, found, linker)
-        else:
-            break
-    if found.trace:
-        yield "Load and run", _tell_run(found, found.trace)
+    tell_link, tell_run = partial(_tell_link, found=found, linker=linker), partial(_tell_run, found)
+    return tell_chapters(found, _tell_objects(found.build), archive_command, tell_link, tell_run)
 
 
 def _tell_objects(build: Build) -> Lines:

@@ -129,6 +129,7 @@ class N_DESC(IntEnum):
     NO_DEAD_STRIP = 0x20
     WEAK_REF = 0x40
     WEAK_DEF = 0x80
+    SYMBOL_RESOLVER = 0x100
     ALT_ENTRY = 0x200
 
 

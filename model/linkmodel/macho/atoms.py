@@ -93,6 +93,8 @@ class Object:
         self.file = file
         if file.all(LC.LINKER_OPTION) or any(s.kind == N.INDR for s in file.symbols):
             raise Unsupported(f"linker options or indirect aliases in {file.name}")
+        if any(s.kind == N.SECT and s.description & N_DESC.SYMBOL_RESOLVER for s in file.symbols):
+            raise Unsupported(f"a symbol resolver in {file.name}")
         self.atoms = {
             section: self._cut(section, [s for s in file.symbols if self._is_in(s, section)])
             for section in file.sections

@@ -6,7 +6,6 @@ A table gives only the first pointer of each page, and the names. Nothing is bou
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from linkmodel.formats.errors import UnsupportedFormat
 from linkmodel.macho.abi import WORD
 from linkmodel.macho.file import Segment
 from linkmodel.macho.opcodes import Fixup
@@ -20,10 +19,8 @@ _STRIDE = 4
 
 def read_chains(table: Stream, segments: Sequence[Segment], base: int) -> Iterator[Fixup]:
     version, starts, first, names, count, form, compression = (table.number(4) for _ in range(7))
-    if version or form not in (_IMPORT, _IMPORT_ADDEND, _IMPORT_ADDEND64):
-        table.refuse("has an unknown version, or form of imports")
-    if compression:
-        raise UnsupportedFormat(f"{table.what} has compressed names")
+    if version or compression or form not in (_IMPORT, _IMPORT_ADDEND, _IMPORT_ADDEND64):
+        table.refuse("has an unknown version, or form of imports or of names")
     table.at = first
     imports = [_import(table, form, names) for _ in range(count)]
     table.at = starts

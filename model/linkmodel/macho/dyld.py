@@ -8,8 +8,8 @@ import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from linkmodel.formats.errors import FormatError
-from linkmodel.macho.abi import LC, MH, MH_FLAG, Ordinal
+from linkmodel.formats.errors import FormatError, UnsupportedFormat
+from linkmodel.macho.abi import EXPORT, LC, MH, MH_FLAG, Ordinal
 from linkmodel.macho.exports import Export
 from linkmodel.macho.image import Image, read_image
 from linkmodel.macho.libraries import Read, candidates
@@ -36,6 +36,8 @@ class Module:
 
     def address(self, name: str) -> int:
         export = self.exports[name]
+        if export.flags & (EXPORT.REEXPORT | EXPORT.STUB_AND_RESOLVER):
+            raise UnsupportedFormat(f"{self.name} exports {name} as an alias or with a resolver")
         base = self.image.base + self.slide if self.image and not export.is_absolute else 0
         return base + export.value
 

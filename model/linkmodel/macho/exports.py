@@ -3,14 +3,13 @@
 from itertools import pairwise
 from typing import NamedTuple
 
-from linkmodel.formats.errors import UnsupportedFormat
 from linkmodel.macho.abi import EXPORT
 from linkmodel.macho.stream import Stream
 
 
 class Export(NamedTuple):
     value: int
-    """From the image's header, unless it is absolute."""
+    """From the image's header, unless it is absolute. For an alias, its library's ordinal."""
     flags: int = 0
 
     @property
@@ -33,8 +32,6 @@ def read_exports(trie: Stream) -> dict[str, Export]:
         if own := trie.take(trie.leb()):
             terminal = Stream(trie.what, own)
             flags = terminal.leb()
-            if flags & (EXPORT.REEXPORT | EXPORT.STUB_AND_RESOLVER):
-                raise UnsupportedFormat(f"{trie.what} has {name} as an alias or with a resolver")
             exports[name] = Export(terminal.leb(), flags)
         edges = [(trie.string(), trie.leb()) for _ in range(trie.number())]
         labels = sorted(label for label, _ in edges)

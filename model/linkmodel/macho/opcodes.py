@@ -104,7 +104,8 @@ def read_binds(stream: Stream, segments: Sequence[Segment], kind: Kind) -> Itera
             case 3 if kind != "weak-bind":  # SET_DYLIB_SPECIAL_IMM
                 state = replace(state, ordinal=small and small - 16)
             case 4:  # SET_SYMBOL_TRAILING_FLAGS_IMM
-                state = replace(state, name=stream.string(), weak_import=bool(small & _WEAK_IMPORT))
+                is_weak = bool(small & _WEAK_IMPORT) and kind != "weak-bind"
+                state = replace(state, name=stream.string(), weak_import=is_weak)
             case 5:  # SET_TYPE_IMM
                 cursor.type = small
             case 6:  # SET_ADDEND_SLEB

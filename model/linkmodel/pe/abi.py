@@ -16,11 +16,13 @@ DELAY_HELPER = "__delayLoadHelper2"
 class FILE(IntEnum):
     RELOCS_STRIPPED = 0x1
     EXECUTABLE_IMAGE = 0x2
+    LARGE_ADDRESS_AWARE = 0x20
     DLL = 0x2000
 
 
 class DLLCHARACTERISTICS(IntEnum):
     DYNAMIC_BASE = 0x40
+    NX_COMPAT = 0x100
 
 
 class SCN(IntEnum):
@@ -31,7 +33,7 @@ class SCN(IntEnum):
     LNK_REMOVE = 0x800
     LNK_COMDAT = 0x1000
     LNK_NRELOC_OVFL = 0x1000000
-    MEM_DISCARDABLE = 0x2000000
+    MEM_SHARED = 0x10000000
     MEM_EXECUTE = 0x20000000
     MEM_READ = 0x40000000
     MEM_WRITE = 0x80000000
@@ -75,11 +77,15 @@ class SEARCH(IntEnum):
 class DIRECTORY(IntEnum):
     EXPORT = 0
     IMPORT = 1
+    RESOURCE = 2
     EXCEPTION = 3
     BASERELOC = 5
     TLS = 9
+    LOAD_CONFIG = 10
+    BOUND_IMPORT = 11
     IAT = 12
     DELAY_IMPORT = 13
+    COM_DESCRIPTOR = 14
 
 
 class BASED(IntEnum):

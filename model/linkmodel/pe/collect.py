@@ -33,12 +33,6 @@ class Member(NamedTuple):
     wanted_by: str
 
 
-def offered(member: CoffFile | Import) -> Sequence[str]:
-    if isinstance(member, Import):
-        return member.names
-    return [s.name for s in member.globals if s.is_defined or s.search == SEARCH.ALIAS]
-
-
 class Collection:
     def __init__(self, command: Command, inputs: Sequence[Found], search: Search) -> None:
         self.command = deepcopy(command)
@@ -77,9 +71,8 @@ class Collection:
         """archive.needed-member: a member may want one that came before it, so go round again."""
         offers: dict[str, tuple[CoffFile | Import, str]] = {}
         for library in libraries:
-            for member in library.members:
-                for name in offered(member):
-                    offers.setdefault(name, (member, library.name))  # archive.first-wins
+            for name, member in library.offers.items():
+                offers.setdefault(name, (member, library.name))  # archive.first-wins
         while ready := offers.keys() & self.unmet:
             name = next(name for name in self.wanted if name in ready)
             self._take(Member(*offers.pop(name), name, self.wanted[name]))
@@ -109,9 +102,9 @@ class Collection:
 
     def _check_weak(self, libraries: Sequence[Library]) -> None:
         """archive.weak-takes-nothing is sure only if nobody asks for a search."""
-        offers = {name for each in libraries for member in each.members for name in offered(member)}
+        offers = {name for library in libraries for name in library.offers}
         for name in offers & self._weak.keys() - self.defined:
-            is_own = any(name in offered(member) for member in self.taken)
+            is_own = any(library.offers.get(name) in self.taken for library in libraries)
             if not is_own and (self._weak[name] != SEARCH.NOLIBRARY or name in self.wanted):
                 raise Unsupported(f"linkers differ on taking a member for the weak external {name}")
         for name in self.unmet & self.command.alternates.keys():

@@ -9,9 +9,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from linkmodel.link.errors import LinkFailed, Unsupported, bad_input, not_found
+from linkmodel.link.errors import LinkFailed, Unsupported, not_found
 from linkmodel.pe.coff import CoffFile
 from linkmodel.pe.exports import Export, parse_def, parse_export
+from linkmodel.pe.structure import is_usable_base
 
 Read = Callable[[str], bytes | None]
 
@@ -20,6 +21,7 @@ _WITHOUT_EFFECT = frozenset(
     {"nologo", "nodefaultlib", "machine:x64", "machine:amd64", "manifest:no", "incremental:no"}
     | {"brepro", "nxcompat", "dynamicbase", "largeaddressaware", "fixed:no"}
 )
+"""They restate a default, or change nothing that a program can see."""
 
 
 class Option(NamedTuple):
@@ -35,6 +37,9 @@ class Input(NamedTuple):
 @dataclass
 class Command:
     folder: Path = Path()
+    is_gnu: bool = False
+    """It is given to GNU ld, in that linker's words. Then not only a COMDAT section may be dropped
+    as unreachable, and the stubs and tables for delay loading are inputs, from dlltool."""
     output: str = ""
     inputs: list[Input] = field(default_factory=list)
     is_dll: bool = False
@@ -55,6 +60,8 @@ class Command:
     drops_unreachable: bool = True
     folds: bool = True
     allows_duplicates: bool = False
+    restated: set[str] = field(default_factory=set)
+    """The options, such as `nxcompat`, that only insist on a default."""
 
     @property
     def name(self) -> str:
@@ -72,8 +79,8 @@ def is_without_effect(option: Option) -> bool:
     return f"{option.name}:{option.value.lower()}".rstrip(":") in _WITHOUT_EFFECT
 
 
-def parse_command(arguments: Iterable[str], read: Read) -> Command:
-    command, has_entry = Command(), True
+def parse_command(arguments: Iterable[str], read: Read, is_gnu: bool = False) -> Command:
+    command, has_entry = Command(is_gnu=is_gnu), True
     for word in arguments:
         match as_option(word):
             case None if word.startswith(("-", "@")):
@@ -87,12 +94,16 @@ def parse_command(arguments: Iterable[str], read: Read) -> Command:
             case ("def", name):
                 if (text := read(name)) is None:
                     raise LinkFailed(not_found(f"there is no file {name}"))
+                if is_gnu and re.search(rb"(?m)^[ \t]*[^;\s].*;", text):
+                    raise Unsupported(f"a comment that shares a line of {name}, as GNU ld has none")
                 command.module_name, exports = parse_def(name, text.decode(errors="replace"))
                 command.exports += exports
             case Option() as option if not _apply(command, option):
                 raise Unsupported(f"the option {word}")
     if not has_entry and (command.entry or not command.is_dll):
         raise Unsupported("/noentry, other than for a DLL with no /entry")
+    if command.is_fixed and command.restated & {"fixed", "dynamicbase"}:
+        raise Unsupported("/fixed, with an option that contradicts it")
     if has_entry and not command.entry:
         command.entry = "_DllMainCRTStartup" if command.is_dll else "mainCRTStartup"
     return command
@@ -135,10 +146,10 @@ def _apply(command: Command, option: Option) -> bool:
         case ("aligncomm", text) if found := re.fullmatch(r"(.+), ?([0-9]{1,2})", text):
             known = command.common_alignments.get(found[1], 1)
             command.common_alignments[found[1]] = max(known, 1 << int(found[2]))
-        case ("base", number):
-            if not re.fullmatch(r"0x[0-9a-f]{1,12}0000", lowered):
-                raise LinkFailed(bad_input(f"/base:{number} is not a hexadecimal multiple of 64K"))
-            command.base = int(number, 16)
+        case ("base", _) if re.fullmatch(r"0x[0-9a-f]{1,12}|[1-9][0-9]{0,14}", lowered):
+            command.base = int(lowered, 0)
+            if not is_usable_base(command.base):
+                raise Unsupported(f"/base:{option.value}, at which no image can be loaded")
         case ("fixed", ""):
             command.is_fixed = True
         case ("subsystem", _) if lowered in SUBSYSTEMS:
@@ -149,6 +160,8 @@ def _apply(command: Command, option: Option) -> bool:
             for word in lowered.split(","):
                 kind = "folds" if word.endswith("icf") else "drops_unreachable"
                 setattr(command, kind, not word.startswith("no"))
+        case _ if is_without_effect(option):
+            command.restated.add(option.name)
         case _:
-            return is_without_effect(option)
+            return False
     return True

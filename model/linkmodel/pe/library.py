@@ -43,10 +43,8 @@ class Import(NamedTuple):
 class Library:
     name: str
     members: tuple[CoffFile | Import, ...] = field(repr=False)
-
-    @property
-    def imports(self) -> list[Import]:
-        return [member for member in self.members if isinstance(member, Import)]
+    offers: Mapping[str, CoffFile | Import] = field(repr=False)
+    """The first member for each name in the index. Archivers differ on listing weak externals."""
 
 
 def read_library(name: str, data: bytes) -> Library:
@@ -62,15 +60,17 @@ def read_library(name: str, data: bytes) -> Library:
         for symbol in file.globals
         if symbol.section > 0
     }
-    members: list[CoffFile | Import] = []
-    for member in parsed:
+    members: dict[int, CoffFile | Import] = {}
+    for position, member in enumerate(parsed):
         if isinstance(member, Import) or all(s.group != ".idata" for s in member.sections):
-            members.append(member)
+            members[position] = member
         elif found := _long_import(member, defined):  # The rest begin or end a DLL's tables.
-            members.append(found)
-    if members and archive.index is None:
-        raise UnsupportedFormat(f"{name} has no index")
-    return Library(name, tuple(members))
+            members[position] = found
+    offers: dict[str, CoffFile | Import] = {}
+    for symbol, position in archive.index or ():
+        if position in members:
+            offers.setdefault(symbol, members[position])
+    return Library(name, tuple(members.values()), offers)
 
 
 def _member(name: str, data: bytes) -> CoffFile | Import:

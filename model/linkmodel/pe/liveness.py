@@ -22,7 +22,6 @@ def find_live(
     kept: Mapping[Section, Sequence[Reference]],
     unwind: Sequence[UnwindEntry],
     parents: Mapping[Section, Section],
-    drops_any_section: bool,
 ) -> frozenset[Part]:
     def part(definition: Definition) -> Part:
         if definition.kind is Kind.POINTER:
@@ -30,13 +29,13 @@ def find_live(
         return definition.section or definition.imported or definition
 
     def is_root(section: Section) -> bool:
-        is_plain = not drops_any_section or section.group in RUN_AT_START
+        is_plain = not command.is_gnu or section.group in RUN_AT_START
         return not command.drops_unreachable or (is_plain and not section.comdat)
 
     needs: dict[Part, list[Part]] = defaultdict(list)
     for section, references in kept.items():
         needs[section] += (part(reference.definition) for reference in references)
-        if section in parents and not drops_any_section:
+        if section in parents and not command.is_gnu:
             needs[parents[section]].append(section)
     for entry in unwind:
         needs[part(entry.begin.definition)].append(part(entry.data.definition))

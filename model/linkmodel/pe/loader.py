@@ -40,16 +40,18 @@ class LoadFailed(Exception):
     """Why the program, or a DLL that it asked for, cannot be loaded."""
 
 
-class Host(Protocol):
-    def read_file(self, name: str) -> tuple[str, bytes] | None:
-        """The file's own spelling of its name, and its bytes."""
-
+class AddressSpace(Protocol):
     def is_free(self, span: range) -> bool: ...
 
     def map(self, address: int, size: int, permissions: str, data: bytes) -> None: ...
 
     def patch(self, address: int, size: int, change: Callable[[int], int]) -> None:
         """Whatever the page's permissions."""
+
+
+class Host(AddressSpace, Protocol):
+    def read_file(self, name: str) -> tuple[str, bytes] | None:
+        """The file's own spelling of its name, and its bytes."""
 
     def call(self, address: int, *arguments: int) -> int: ...
 
@@ -137,26 +139,30 @@ class Loader:
         for fault in structure_faults(image):
             raise LoadFailed(f"{image.name}: {fault}")
         slots = tuple(slot for descriptor in read_imports(image) for slot in descriptor.slots)
-        exports, fields = read_exports(image), read_base_relocations(image)
-        base, headers = self._choose_base(image), image.file.data[: image.headers_size]
-        self._host.map(base, align_up(len(headers), PAGE_SIZE), "R", headers)
-        for s in (segment for segment in image.segments if segment.size):
-            size = align_up(s.size, PAGE_SIZE)
-            self._host.map(base + s.address, size, permissions(s.flags), s.data)
-        for address, kind in fields if base != image.base else ():
-            self._host.patch(base + address, BASED_SIZES[kind], lambda old: old + base - image.base)
+        exports, base = read_exports(image), choose_base(self._host, image, self._moves)
+        map_image(self._host, image, base)
         return Module(image.name, image, base, exports, slots)
 
-    def _choose_base(self, image: Image) -> int:
-        def is_free(base: int) -> bool:
-            return self._host.is_free(range(base, base + image.size))
 
-        is_willing = image.can_move and image.dll_flags & DLLCHARACTERISTICS.DYNAMIC_BASE
-        if is_free(image.base) and not (self._moves and is_willing):
-            return image.base
-        if not image.can_move:
-            raise LoadFailed(f"the base of {image.name} is taken, and it cannot be moved")
-        base = image.base + _NEAR if image.base < 1 << 30 else _FAR
-        while not is_free(base):
-            base += align_up(image.size, BASE_ALIGNMENT)
-        return base
+def choose_base(space: AddressSpace, image: Image, moves: bool) -> int:
+    def is_free(base: int) -> bool:
+        return space.is_free(range(base, base + image.size))
+
+    is_willing = image.can_move and image.dll_flags & DLLCHARACTERISTICS.DYNAMIC_BASE
+    if is_free(image.base) and not (moves and is_willing):
+        return image.base
+    if not image.can_move:
+        raise LoadFailed(f"the base of {image.name} is taken, and it cannot be moved")
+    base = image.base + _NEAR if image.base < 1 << 30 else _FAR
+    while not is_free(base) or base == image.base:
+        base += align_up(image.size, BASE_ALIGNMENT)
+    return base
+
+
+def map_image(space: AddressSpace, image: Image, base: int) -> None:
+    headers = image.file.data[: image.headers_size]
+    space.map(base, align_up(len(headers), PAGE_SIZE), "R", headers)
+    for s in (segment for segment in image.segments if segment.size):
+        space.map(base + s.address, align_up(s.size, PAGE_SIZE), permissions(s.flags), s.data)
+    for address, kind in read_base_relocations(image) if base != image.base else ():
+        space.patch(base + address, BASED_SIZES[kind], lambda old: old + base - image.base)

@@ -40,17 +40,18 @@ _SPECIAL_GROUPS = {
 _SPECIAL_NAMES = ("_tls_used", "_load_config_used")
 
 
-def make_plan(command: Command, read: Read, drops_any_section: bool = False) -> Plan:
-    """link.exe drops only COMDAT sections as unreachable. GNU ld drops any."""
+def make_plan(command: Command, read: Read) -> Plan:
     files = {given.name: _read_input(given.name, read) for given in command.inputs}
     inputs: list[Found] = [(files[given.name], given.is_whole) for given in command.inputs]
     for name, count in Counter(given.name for given in command.inputs).items():
         if count > 1 and isinstance(files[name], CoffFile):
             raise Unsupported(f"linkers differ on {name}, an object that is given twice")
     libraries = tuple(file for file in files.values() if isinstance(file, Library))
+    for library in (each for each in libraries if each.members and not each.offers):
+        raise Unsupported(f"linkers differ on {library.name}, which has nothing in its index")
     found, missed = collect(command, inputs)
     _check_supported(found)
-    return _plan(found, missed, libraries, drops_any_section, {})
+    return _plan(found, missed, libraries, {})
 
 
 def _read_input(name: str, read: Read) -> CoffFile | Library:
@@ -92,7 +93,6 @@ def _plan(
     found: Collection,
     missed: set[str],
     libraries: tuple[Library, ...],
-    drops_any_section: bool,
     choices: Mapping[str, str],
 ) -> Plan:
     command, selection = found.command, select(found.objects, choices)
@@ -113,7 +113,7 @@ def _plan(
     exported = (export.source for export in exports if not export.forward)
     helper = [DELAY_HELPER] if command.delayed else []
     roots = [name for name in (command.entry, *command.included, *exported, *helper) if name]
-    live = find_live(command, symbols, roots, kept, unwind, selection.parents, drops_any_section)
+    live = find_live(command, symbols, roots, kept, unwind, selection.parents)
     used = {*roots, *(r.name for s, references in kept.items() if s in live for r in references)}
     for name, target in symbols.items():
         asker = found.wanted.get(name, "a weak external")
@@ -141,7 +141,7 @@ def _plan(
         selection.discarded,
         live,
         resolution.free,
-        partial(_plan, found, missed, libraries, drops_any_section),
+        partial(_plan, found, missed, libraries),
         (*selection.errors * (not command.allows_duplicates), *resolution.errors, *errors),
         tuple(doubts),
     )

@@ -10,11 +10,15 @@ from linkmodel.pe.x86_64 import MACHINE
 _ADDRESS_LIMIT = 0x7FF0_0000_0000
 
 
+def is_usable_base(base: int) -> bool:
+    return base % BASE_ALIGNMENT == 0 and 0 < base < _ADDRESS_LIMIT
+
+
 def structure_faults(image: Image) -> Iterator[str]:
     step, file_step = image.section_alignment, image.file_alignment
     if image.header.machine != MACHINE or not image.header.flags & FILE.EXECUTABLE_IMAGE:
         yield "it is not marked as an executable image for x86-64"
-    if image.base % BASE_ALIGNMENT or not 0 < image.base < _ADDRESS_LIMIT:
+    if not is_usable_base(image.base):
         yield f"its base {image.base:#x} is not a multiple of 64K that a process can use"
     if step.bit_count() != 1 or file_step.bit_count() != 1 or step < max(file_step, PAGE_SIZE):
         yield f"its sections are aligned to {step:#x} in memory and {file_step:#x} in the file"
@@ -25,7 +29,7 @@ def structure_faults(image: Image) -> Iterator[str]:
     for segment in image.segments:
         if segment.address != end:
             yield f"{segment.name} is at {segment.address:#x}, and all before it ends at {end:#x}"
-        if segment.raw_size and segment.offset % file_step:
+        if segment.raw_size and (segment.offset % file_step or segment.raw_size % file_step):
             yield f"{segment.name} is not aligned in the file"
         end = align_up(segment.end, step)
     if image.size != end:

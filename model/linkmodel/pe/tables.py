@@ -11,8 +11,9 @@ from linkmodel.pe.image import Image
 
 _EXPORT_DIRECTORY = Struct("<12x7I")
 _IMPORT_DESCRIPTOR = Struct("<II4xII")
-_DELAY_DESCRIPTOR = Struct("<5I12x")
+_DELAY_DESCRIPTOR = Struct("<5I8xI")
 _BLOCK = Struct("<II")
+_BLOCK_ALIGNMENT = 4
 _MOST_ORDINALS = 0x10000
 _MOST_SLOTS = 0x10000
 _HINT_SIZE = 2
@@ -58,6 +59,8 @@ class Descriptor(NamedTuple):
     dll: str
     lookup_table: int
     slots: tuple[ImportSlot, ...]
+    is_bound: bool
+    """It has a time stamp, which says that the addresses in one DLL are filled in already."""
     handle: int | None = None
     """For a delay-loaded DLL: the word that remembers where it was loaded."""
 
@@ -89,9 +92,10 @@ def read_exports(image: Image) -> ExportTable:
 def read_imports(image: Image) -> tuple[Descriptor, ...]:
     descriptors = []
     for at in _rows(image, DIRECTORY.IMPORT, _IMPORT_DESCRIPTOR):
-        lookup, _, name, table = image.unpack(_IMPORT_DESCRIPTOR, at, "an import descriptor")
+        lookup, stamp, name, table = image.unpack(_IMPORT_DESCRIPTOR, at, "an import descriptor")
         dll, lookup = image.string(name, "an imported DLL's name"), lookup or table
-        descriptors.append(Descriptor(at, dll, lookup, _slots(image, dll, lookup, table, False)))
+        slots = _slots(image, dll, lookup, table, False)
+        descriptors.append(Descriptor(at, dll, lookup, slots, bool(stamp)))
     return tuple(descriptors)
 
 
@@ -102,11 +106,12 @@ def read_delay_imports(image: Image) -> tuple[Descriptor, ...]:
 
 
 def read_delay_descriptor(image: Image, at: int) -> Descriptor:
-    uses_rvas, name, handle, table, lookup = image.unpack(_DELAY_DESCRIPTOR, at, "a descriptor")
+    fields = image.unpack(_DELAY_DESCRIPTOR, at, "a descriptor")
+    uses_rvas, name, handle, table, lookup, stamp = fields
     if uses_rvas != 1:
         raise FormatError(f"{image.name} has no delay-load descriptor at {at:#x}")
     dll = image.string(name, "a delay-loaded DLL's name")
-    return Descriptor(at, dll, lookup, _slots(image, dll, lookup, table, True), handle)
+    return Descriptor(at, dll, lookup, _slots(image, dll, lookup, table, True), bool(stamp), handle)
 
 
 def _rows(image: Image, kind: DIRECTORY, form: Struct) -> Iterator[int]:
@@ -140,7 +145,8 @@ def read_base_relocations(image: Image) -> tuple[tuple[int, BASED], ...]:
     found, at = [], span.start
     while at < span.stop:
         page, size = image.unpack(_BLOCK, at, "a block of base relocations")
-        if size < _BLOCK.size or size % 2 or at + size > span.stop or page % PAGE_SIZE:
+        is_aligned = not (at % _BLOCK_ALIGNMENT or size % 2 or page % PAGE_SIZE)
+        if size < _BLOCK.size or at + size > span.stop or not is_aligned:
             raise FormatError(f"{image.name} has a damaged block of base relocations at {at:#x}")
         entries = image.read(at + _BLOCK.size, size - _BLOCK.size, "a block of base relocations")
         for (entry,) in iter_unpack("<H", entries):

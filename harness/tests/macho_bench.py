@@ -1,0 +1,92 @@
+"""Judging Mach-O specs with clang and ld64.lld, and a sample program with every kind of table."""
+
+import tempfile
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+from linkspec.foreign.bench import Bench, Benches
+from linkspec.foreign.blame import judge_foreign
+from linkspec.spec.load import parse_spec
+
+LLD = "ld64.lld-22"
+NEEDS = pytest.mark.needs("clang", LLD)
+CPUS = ("x86_64", "aarch64")
+EVERY_FORM = pytest.mark.parametrize(
+    ("cpu", "form"), [(cpu, form) for cpu in CPUS for form in ("-no_fixup_chains", "-fixup_chains")]
+)
+HEAD = "title: t\nformat: macho\n"
+_SAMPLE = """\
+cflags: -fcommon
+sources:
+  lib.c: |
+    int counter[] = {3, 4}, *where = counter;
+    __attribute__((weak)) int shared = 1;
+    int greet(void) { return *where + shared; }
+    int rare(void) { return 9; }
+  main.c: |
+    extern int counter[], shared, greet(void), level(void), side(void), puts(const char *);
+    __attribute__((weak_import)) int rare(void);
+    int answer = 9, *pointer = &answer, *second = &counter[1], room[4];
+    static int started;
+    __attribute__((constructor)) static void start(void) { started = 2; }
+    int (*real)(void) = level;
+    int fake(void) { return 3; }
+    int work(void) { return greet() + puts("work"); }
+    int main(void) {
+      return work() + *counter + *second + *pointer + real() + side() + shared + started + room[1] + !rare;
+    }
+  weak.c: "__attribute__((weak)) int level(void) { return 11; }"
+  strong.c: "int level(void) { return 22; }"
+  side.c: "int side(void) { return 6; }"
+  spare.c: "int spare(void) { return 0x5a5a5a5a; }"
+link:
+  libgreet.dylib: -dylib -current_version 2.1 OPTIONS lib.o
+  libparts.a: side.o spare.o
+  app: OPTIONS main.o weak.o strong.o libparts.a libgreet.dylib
+"""
+RUNS = "run: {exit: 51}\n"
+
+_BENCHES = Benches("gcc", 20)
+
+
+def sample_text(options=""):
+    return _SAMPLE.replace("OPTIONS", options)
+
+
+class Judged(NamedTuple):
+    verdict: str
+    findings: tuple
+    reasons: tuple
+    found: object
+
+    @property
+    def text(self):
+        lines = (" ".join((f.rule, f.message, *f.details)) for f in self.findings)
+        return "\n".join((*lines, *self.reasons))
+
+
+def spec_of(text, folder):
+    return parse_spec((HEAD + text).encode(), folder / "case.yaml")
+
+
+def judged(text, folder, cpu="x86_64", linker=LLD):
+    bench = _BENCHES.find("macho", str(linker), cpu)
+    assert isinstance(bench, Bench), bench
+    ruling, found = judge_foreign(spec_of(text, folder), *bench, folder, lambda _: False)
+    return Judged(ruling[0].value, *ruling[1:], found)
+
+
+@cache
+def _built(cpu, options):
+    folder = tempfile.TemporaryDirectory(prefix="linkspec-")
+    return judged(sample_text(options) + RUNS, Path(folder.name), cpu), folder
+
+
+def sample(cpu="x86_64", form="-no_fixup_chains", signed=False):
+    """The inquiry into it, made once. A signature would give any damage away."""
+    result, _ = _built(cpu, f"{form} -{'no_' * (not signed)}adhoc_codesign")
+    assert result.verdict == "pass", result.text
+    return result.found
