@@ -11,7 +11,6 @@ import pytest
 
 from linkmodel.arch import ARCHES
 from linkspec.dialect.probe import Probes
-from linkspec.generate.cause import causes
 from linkspec.generate.confirm import confirm
 from linkspec.generate.draw import BATCH, draw_batch
 from linkspec.generate.render import render
@@ -21,6 +20,7 @@ from linkspec.report.result import Verdict
 from linkspec.toolchain.compiler import find_compiler
 from linkspec.toolchain.host import gnu_tool
 from linkspec.toolchain.linker import find_linker
+from mutants.wrapping import Tampering
 
 CPUS = [
     pytest.param(name, marks=pytest.mark.needs(gnu_tool("gcc", ARCHES[name]))) for name in ARCHES
@@ -39,11 +39,13 @@ def scenarios_of(seed, count, arch="x86_64"):
 class Hunt:
     """Every faulty linker meets the same scenarios, which were drawn with no hint of its fault.
 
-    To save time, it gets only those that share most words with the fault's description, and one is
-    examined only if the fault changes its links. That can lose a catch, but cannot make one."""
+    Each is assembled and linked soundly once, and is examined only if the fault changes its links.
+    To save time, a linker gets the `likeliest`, which share most words with its fault's description,
+    and then only the `first`. That can lose a catch, but cannot make one."""
 
-    def __init__(self, scenarios, scratch, tries):
-        self.scenarios, self.scratch, self.tries = scenarios, scratch, tries
+    def __init__(self, scenarios, scratch, likeliest=60, first=700):
+        self.scenarios, self.scratch = scenarios, scratch
+        self.likeliest, self.first = likeliest, min(first, len(scenarios))
         self._words = [_words(f"{render(each)} {_oddities(each)}") for each in scenarios]
         self._sound = cache(lambda linker: bench_for(linker, scratch))
         self._stage = cache(lambda scenario, compiler: Stage(scenario, scratch, compiler))
@@ -52,13 +54,15 @@ class Hunt:
     def catch(self, mutant):
         """The number of a scenario whose spec fails it, but not its sound original."""
         faulty, sound = bench_for(mutant.linker, self.scratch), self._sound(mutant.sound)
-        for number in self._likeliest(mutant):
+        for number in dict.fromkeys([*self._likeliest(mutant), *range(self.first)]):
             stage = self._stage(sound.fitted(self.scenarios[number]), sound.probes.compiler)
+            if _is_untouched(stage, mutant):
+                continue
             if _fingerprint(stage, mutant.linker) == self._sound_links(stage, mutant.sound):
                 continue
             outcome = faulty.try_on(stage)
             if outcome.findings and not sound.try_on(stage).findings:
-                failure = confirm(faulty, outcome, causes(outcome.findings)[0])
+                failure = confirm(faulty, outcome, outcome.causes[0])
                 if failure.verdict is Verdict.FAIL:
                     return number
         return None
@@ -68,7 +72,15 @@ class Hunt:
         uses = Counter(word for words in self._words for word in words & wanted)
         weights = {word: math.log(len(self._words) / count) for word, count in uses.items()}
         scores = [math.fsum(weights[word] for word in words & wanted) for words in self._words]
-        return sorted(range(len(scores)), key=lambda number: -scores[number])[: self.tries]
+        return sorted(range(len(scores)), key=lambda number: -scores[number])[: self.likeliest]
+
+
+def _is_untouched(stage, mutant):
+    """An option is to be dropped, and no link has it."""
+    return isinstance(mutant.change, Tampering) and all(
+        mutant.change.apply(step.arguments, stage.build.folder) == list(step.arguments)
+        for step in stage.build.steps
+    )
 
 
 def _fingerprint(stage, linker):

@@ -68,16 +68,18 @@ def test_each_of_several_linkers_is_judged_on_its_own_links(shop, plain):
     assert done.output.count("0 rules broken in 3 scenarios") == 2
 
 
-def test_a_shipped_known_failure_is_saved_and_is_no_news(shop, monkeypatch):
-    linker = script(shop, "kill -SEGV $$")
-    fault = "{reason: It crashes., command: %s, cases: {gone: 'link.ends-cleanly: %s'}}"
+def test_a_known_bug_is_saved_once_and_is_no_news(shop, monkeypatch, plain):
+    linker = script(shop, '[ "$1" = --version ] && exec echo my-ld 1.0; kill -SEGV $$')
     (shop / "shipped").mkdir()
-    text = fault % (linker, "the linker died of SIGSEGV")
-    shop.write({"shipped/my.yaml": f"format: 1\nfaults: [{text}]"})
-    monkeypatch.setattr("linkspec.known.book.EXPECTATIONS", shop / "shipped")
-    done = fuzz(shop, linker, scenarios=1)
-    assert (done.exit_code, saved(shop)) == (0, ["known-link.ends-cleanly.yaml"])
+    monkeypatch.setattr("linkspec.generate.bugs.FOLDER", shop / "shipped")
+    bug = "{reason: It crashes., signs: {program: 'link.ends-cleanly: the linker died of SIGSEGV'}}"
+    text = f"linker: my-ld\nversions: 1\narch: x86_64\nbugs: {{crash: {bug}}}"
+    shop.write({"shipped/my.yaml": text})
+    done = fuzz(shop, linker)
+    assert (done.exit_code, saved(shop)) == (0, ["known-crash.yaml"])
     assert "known: It crashes." in done.output
+    assert "known, met 3 times: crash" in done.output
+    assert fuzz(shop, linker, "--strict", scenarios=1).exit_code == 1
 
 
 def test_a_worker_that_dies_is_our_error_and_the_search_goes_on(shop, monkeypatch):

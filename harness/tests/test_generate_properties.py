@@ -6,8 +6,10 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, Phase, given, seed, settings
+from hypothesis import strategies as st
 
-from fuzzing import bench_for, scenarios_of
+from fuzzing import CPUS, bench_for, scenarios_of
+from linkmodel.arch import ARCHES
 from linkmodel.formats.abi import SHT
 from linkmodel.formats.elf_class import class_of
 from linkmodel.formats.image import read_image
@@ -21,6 +23,7 @@ from linkspec.generate.strategies import scenarios
 from linkspec.judge.examine import predict
 from linkspec.spec.format import Spec
 from linkspec.spec.load import parse_spec
+from linkspec.toolchain.host import HOST_ARCH
 from linkspec.trial.links import make_links
 
 QUICK = settings(
@@ -32,25 +35,27 @@ QUICK = settings(
 )
 
 
-@pytest.fixture(scope="module")
-def model(tmp_path_factory):
-    return bench_for("model", tmp_path_factory.mktemp("model"))
+@pytest.fixture(scope="module", params=CPUS)
+def model(request, tmp_path_factory):
+    return bench_for("model", tmp_path_factory.mktemp("model"), request.param)
 
 
 def test_the_models_output_passes_the_audit_and_runs_as_predicted(model):
-    endings = Counter()
-    for scenario in scenarios_of(1, 120):
+    arch, endings = model.probes.compiler.arch_name, Counter()
+    count = 120 if arch == HOST_ARCH else 48
+    for scenario in scenarios_of(1, count, arch):
         for outcome in model.try_both(scenario):
             assert not outcome.findings, as_yaml(outcome.document)
             endings[outcome.ending] += 1
-    assert endings["ran"] > 40
-    assert endings["refused"] > 10
+    assert endings["ran"] > count / 4
+    assert endings["refused"] > count / 12
 
 
 @seed(2)
-@QUICK
-@given(scenario=scenarios())
-def test_the_models_output_survives_a_write_and_a_read(model, scenario):
+@settings(QUICK, max_examples=20)
+@given(data=st.data())
+def test_the_models_output_survives_a_write_and_a_read(model, data):
+    scenario = data.draw(scenarios(arch=model.probes.compiler.arch_name))
     with tempfile.TemporaryDirectory() as folder:
         build = assemble(Spec.model_validate(render(scenario)), Path(folder), model.probes.compiler)
         for name, link in make_links(build, model.probes.linker).items():
@@ -85,7 +90,7 @@ def rewritten(name, data):
 
 @seed(3)
 @QUICK
-@given(scenarios())
+@given(st.one_of([scenarios(arch=name) for name in ARCHES]))
 def test_a_scenario_survives_being_saved_as_a_spec(scenario):
     document = render(scenario)
     assert parse_spec(as_yaml(document).encode(), Path("x.yaml")) == Spec.model_validate(document)

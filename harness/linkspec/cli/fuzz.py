@@ -1,5 +1,6 @@
 """`linkspec fuzz`."""
 
+import gc
 import os
 import secrets
 import signal
@@ -57,6 +58,7 @@ def fuzz(
 
     from linkmodel.arch import ARCHES
     from linkspec.generate.account import Account
+    from linkspec.generate.bugs import bugs_of
     from linkspec.generate.casebook import Casebook
     from linkspec.generate.draw import prepare_to_draw
     from linkspec.generate.jobs import do
@@ -67,13 +69,16 @@ def fuzz(
     from linkspec.generate.trial import Bench
     from linkspec.judge.suite import Settings, Suite
     from linkspec.judge.workers import usable_cores
-    from linkspec.known.book import load_sources
+    from linkspec.known.book import Source
+    from linkspec.known.format import load_known
     from linkspec.report.terminal import Terminal
     from linkspec.spec.errors import SpecError
     from linkspec.toolchain.host import gnu_tool
 
     try:
-        sources = () if strict else load_sources(known)
+        sources = (
+            [Source(load_known(known), known.resolve().parent)] if known and not strict else []
+        )
     except SpecError as error:
         refuse(error)
     with tempfile.TemporaryDirectory(prefix="linkspec-", ignore_cleanup_errors=True) as scratch:
@@ -82,21 +87,22 @@ def fuzz(
         suite = Suite(Settings(names, gcc, arch, seconds=timeout), Path(scratch))
         for problem in suite.unusable.values():
             refuse(problem)
-        terminal, accounts, books = Terminal(verbose=True), [], []
+        terminal, accounts, books, benches = Terminal(verbose=True), [], [], []
         for name, folder in zip(names, folders_for(names, out), strict=True):
-            own = Known([s for s in sources if s.folder], suite.toolchains[name])
-            shipped = Known([s for s in sources if not s.folder], suite.toolchains[name])
-            accounts.append(account := Account(name, arch, folder, shipped, terminal))
+            own = Known(sources, suite.toolchains[name])
+            bugs = {} if strict else bugs_of(suite.toolchains[name])
+            benches.append(Bench(suite.probes[name], Path(scratch), bugs))
+            accounts.append(account := Account(name, arch, folder, bugs, terminal))
             books.append(Casebook(own.reason, account.keep, account.tally))
         progress = Progress(terminal, [book.tally for book in books], started)
         terminal.say(f"Fuzzing {', '.join(names)} with seed {seed}.\n")
         prepare_to_draw(arch)
         end = started + seconds
         search = Search(seed, scenarios, end, end - min(3.0, seconds / 10), books)
-        work = partial(do, [Bench(suite.probes[name], Path(scratch)) for name in names])
+        gc.freeze()  # The workers need never look through all that has been imported.
         try:
             with (
-                suite.pool(work, jobs or usable_cores()) as workers,
+                suite.pool(partial(do, benches), jobs or usable_cores()) as workers,
                 progress.live,
                 suppress(_TimeIsUp),
                 _alarm(end + _GRACE_SECONDS),

@@ -3,9 +3,9 @@
 import shlex
 from pathlib import Path
 
+from linkspec.generate.bugs import Bugs
 from linkspec.generate.casebook import Tally
 from linkspec.generate.confirm import Failure
-from linkspec.generate.known import Known
 from linkspec.generate.shelf import save
 from linkspec.report.result import Result, Verdict
 from linkspec.report.terminal import Terminal
@@ -16,18 +16,20 @@ _PREFIXES = {Verdict.XFAIL: "known-", Verdict.ERROR: "error-", None: "unconfirme
 
 class Account:
     def __init__(
-        self, linker: str, arch: str, folder: Path, shipped: Known, terminal: Terminal
+        self, linker: str, arch: str, folder: Path, bugs: Bugs, terminal: Terminal
     ) -> None:
-        self.linker, self.folder, self.shipped, self.terminal = linker, folder, shipped, terminal
+        self.linker, self.folder, self.bugs, self.terminal = linker, folder, bugs, terminal
         self.arch, self.tally = arch, Tally()
         self.verdicts: list[Verdict | None] = []
 
     def keep(self, failure: Failure) -> None:
         verdict, reasons, rule = failure.verdict, failure.reasons, failure.cause.rule
-        if verdict is Verdict.FAIL and (
-            reason := self.shipped.reason(failure.cause, failure.traits)
-        ):
-            verdict, reasons = Verdict.XFAIL, (f"known: {reason}",)
+        if bug := failure.cause.bug:
+            if verdict is None:  # It is counted, and there is nothing left to suspect.
+                return
+            if verdict is Verdict.FAIL:
+                verdict, rule = Verdict.XFAIL, bug
+                reasons = (f"known: {' '.join(self.bugs[bug].reason.split())}",)
         self.verdicts.append(verdict)
         name, again = rule, ""
         if failure.text:
@@ -46,6 +48,8 @@ class Account:
 
     def summarise(self, seed: int) -> None:
         say, tally, count = self.terminal.say, self.tally, self.verdicts.count
+        for bug, times in tally.bugs.most_common():
+            say(f"known, met {times:,} times: {bug}", "yellow")
         for reason, times in tally.set_aside.items():
             say(f"set aside, met {times:,} times: {reason}", "yellow")
         endings = tally.endings
@@ -68,8 +72,8 @@ class Account:
     @property
     def _has_judged(self) -> bool:
         """A linker that does nothing refuses every link that it must."""
-        endings = self.tally.endings
-        return bool(self.verdicts or self.tally.set_aside or endings["ran"] or endings["audited"])
+        tally, endings = self.tally, self.tally.endings
+        return any((self.verdicts, tally.set_aside, tally.bugs, endings["ran"], endings["audited"]))
 
     @property
     def exit_status(self) -> int:

@@ -1,13 +1,13 @@
 """What a search has learnt of one linker, and which of its failures are news.
 
-A new cause is shrunk and confirmed. One that has been met is only counted.
+A new cause is shrunk and confirmed, and so is a known bug's first instance. The rest are counted.
 """
 
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-from linkspec.generate.cause import Cause, Traits, causes
+from linkspec.generate.cause import Cause, Traits
 from linkspec.generate.confirm import Failure, unconfirmed
 from linkspec.generate.trial import Outcome
 
@@ -22,7 +22,9 @@ class Tally:
     """Of the cases: the scenarios, and those that were tried again with a change."""
     rules: set[str] = field(default_factory=set)
     set_aside: Counter[str] = field(default_factory=Counter)
-    """By reason."""
+    """The user's known failures, by reason."""
+    bugs: Counter[str] = field(default_factory=Counter)
+    """In how many cases each known bug showed."""
     failures: list[Failure] = field(default_factory=list)
 
 
@@ -40,7 +42,11 @@ class Casebook:
         """Yields the causes that are to be shrunk."""
         self.tally.endings[outcome.ending] += 1
         self.tally.rules |= outcome.rules
-        for cause in causes(outcome.findings):
+        for cause in outcome.causes:
+            if cause.bug:
+                self.tally.bugs[cause.bug] += 1
+                if self.tally.bugs[cause.bug] > 1:
+                    continue
             earlier = self._shrunk.setdefault(cause, [])
             is_met = cause in self.open or any(traits <= outcome.traits for traits in earlier)
             if reason := self.excuse(cause, outcome.traits):

@@ -46,6 +46,8 @@ class Cause(NamedTuple):
     rule: str
     words: str
     """`...` stands where a name or a number was."""
+    bug: str = ""
+    """The name of the known bug that explains it."""
 
     @property
     def parts(self) -> list[str]:
@@ -54,6 +56,8 @@ class Cause(NamedTuple):
     @property
     def loosely(self) -> "Cause":
         """While it shrinks, a failure may move to a plainer way of reaching its symbol."""
+        if self.bug:
+            return self._replace(words="")
         return Cause(self.rule, _ANY_SITE) if self.words.startswith(f"{ANY}+") else self
 
 

@@ -30,7 +30,8 @@ class Failure:
 
 
 def finding_of(outcome: Outcome, cause: Cause) -> Finding | None:
-    return next((f for f in outcome.findings if cause_of(f).loosely == cause.loosely), None)
+    """So a new failure cannot shrink into a known one, nor a known one into another."""
+    return next((f for f in outcome.findings if outcome.cause_of(f).loosely == cause.loosely), None)
 
 
 def unconfirmed(outcome: Outcome, cause: Cause, document: Document | None = None) -> Failure:
@@ -45,7 +46,7 @@ def unconfirmed(outcome: Outcome, cause: Cause, document: Document | None = None
     comment = " ".join(printable(finding.message).split())
     del body["title"]
     text = f"# linkspec fuzz found: {comment}\n" + as_yaml(head_and_needs | body)
-    return Failure(cause_of(finding), outcome.traits, text, findings=(finding,))
+    return Failure(outcome.cause_of(finding), outcome.traits, text, findings=(finding,))
 
 
 def confirm(bench: Bench, outcome: Outcome, cause: Cause) -> Failure:
@@ -59,8 +60,10 @@ def confirm(bench: Bench, outcome: Outcome, cause: Cause) -> Failure:
     same = [finding for finding in judgement.findings if finding.rule == cause.rule]
     if verdict is Verdict.FAIL and not same:
         first = cause_of(judgement.findings[0])
-        if finding_of(outcome, first):
-            return confirm(bench, outcome, first)
+        if earlier := next((f for f in outcome.findings if cause_of(f) == first), None):
+            failure = confirm(bench, outcome, outcome.cause_of(earlier))
+            # What follows from a known bug is not thereby known.
+            return replace(failure, cause=first._replace(bug=cause.bug))
     if verdict is not Verdict.ERROR and not same:
         reasons = (f"it did not fail in the same way again: the verdict is {verdict}", *reasons)
         verdict = Verdict.ERROR

@@ -9,6 +9,10 @@ _DIGITS = r"\i\j\k"
 _ARRAYS = (".init_array", ".init_array.200", ".init_array.1000", ".fini_array", ".fini_array.300")
 _STRINGS = '.section .rodata.str1.1,"aMS",@progbits,1; .string "shared"; 1: .string "{tag} shared"'
 
+UNWANTED = (".private", ".spare")
+"""Sections that no name leads to. The audit lets a linker keep more than it must, so where the plan
+leaves one of these out, the spec says so."""
+
 
 @cache
 def places_of(arch: str) -> dict[Sort, dict[str, Place]]:
@@ -85,6 +89,11 @@ def fragments_of(arch: str) -> dict[str, str]:
         "excluded": '.section .private,"e"; .string "excluded {tag}"',
         "empty": '.section .empty,"aw"; .balign 32',
         "unused": '.section .data.unused,"aw"; .string "nothing refers to {tag}"',
+        "spare": '.section .spare,"a"; .string "spare {tag}"',
+        "stack-request": '.section .note.GNU-stack,"x",@progbits',
+        "unused-frame": f"{code('.text.idle.{tag}')}; .cfi_startproc; {tagged(5)}; ret; "
+        f".cfi_endproc\n{code('.text.framed.{tag}')}; 1: .cfi_startproc; {tagged(6)}; ret; "
+        f".cfi_endproc; {announced}",
         "plain-group": '.section .data.plain,"awG",@progbits,plain; '
         '.string "in a plain group {tag}"',
         "link-order": f"{code('.text.{tag}')}; 1: {tagged(2)}; ret; {announced}\n"

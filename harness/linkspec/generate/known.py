@@ -1,4 +1,4 @@
-"""Recognising a known failure in a generated link, which has other names than the recorded case.
+"""Recognising one of the user's known failures in a link with other names than its recorded case.
 
 Words alone would let one bug hide another: many are "a section is not in the output". So the link
 must also have every option and every kind of symbol that the recorded case has.

@@ -285,7 +285,7 @@ class _Drawing:
             name,
             self.pick(ways),
             weak=sort is not Sort.THREAD_LOCAL
-            and (self.one_in(2, "weak") or (is_missing and "mistakes" not in self.themes)),
+            and (self.one_in(2, "weak") or (is_missing and not self.one_in(2, "mistakes"))),
             visibility=self.pick(pools.VISIBILITIES) if self.one_in(4, "visibility") else "",
             addend=self.pick(self.cpu.addends) if sort in (Sort.VARIABLE, Sort.ABSOLUTE) else 0,
             version=self.pick(["", *versions]),

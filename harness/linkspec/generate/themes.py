@@ -41,7 +41,7 @@ CROWDS = ("many-slots", "many-calls")
 """Each costs as much to audit as ten scenarios, so only one file has any."""
 
 THEMES = {
-    "rivals": Theme(5, fragments=("local-slot",), has_rivals=True),
+    "rivals": Theme(5, inputs=("objects",), fragments=("local-slot",), has_rivals=True),
     "common": Theme(3, names=("var1",), inputs=("objects",), has_rivals=True),
     "weak": Theme(3),
     "visibility": Theme(3),
@@ -100,7 +100,10 @@ THEMES = {
     "frames": Theme(names=_FUNCTIONS, fragments=("exception-table",), options=("--eh-frame-hdr",)),
     "garbage": Theme(
         3,
-        fragments=("unused", "link-order", "exception-table", "retained", "tied"),
+        fragments=(
+            *("unused", "spare", "unused-frame", "link-order"),
+            *("exception-table", "retained", "tied"),
+        ),
         options=_COLLECT,
     ),
     "folding": Theme(
@@ -132,6 +135,7 @@ THEMES = {
         options=_COLLECT[:1],
         outputs=("program",),
     ),
+    "stack": Theme(1, fragments=("stack-request",), options=("-z noexecstack", "-z execstack")),
     "options": Theme(3),
     "mistakes": Theme(
         3,

@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
+from itertools import chain
 from pathlib import Path
 
 from linkmodel.link.command import Command
@@ -19,13 +20,16 @@ from linkspec.dialect.probe import Probes
 from linkspec.dialect.readings import Reading, readings
 from linkspec.findings import Finding
 from linkspec.generate.behaviour import predict_output
-from linkspec.generate.cause import Traits, traits_of
+from linkspec.generate.bugs import Bugs, suspects
+from linkspec.generate.cause import Cause, Traits, cause_of, causes, traits_of
+from linkspec.generate.circumstances import Circumstances, circumstances_of
+from linkspec.generate.contents import UNWANTED
 from linkspec.generate.exercised import exercised
 from linkspec.generate.render import Document, last_output
 from linkspec.generate.scenario import Scenario
 from linkspec.generate.scripts import script_text
 from linkspec.generate.stage import Stage
-from linkspec.judge.examine import Prediction, examine
+from linkspec.judge.examine import Examination, Prediction, examine
 from linkspec.run.behaviour_facts import check_behaviour
 from linkspec.run.emulate import emulate
 from linkspec.run.launch import LIMITS, Launch
@@ -49,6 +53,23 @@ class Outcome:
     ending: str = "audited"
     """How far it was checked: `ran`, `audited`, `refused` or `unjudged`."""
     dialect: Mapping[str, str] = field(default_factory=dict)
+    circumstances: Mapping[Finding, Circumstances] = field(default_factory=dict)
+    known: Mapping[Finding, str] = field(default_factory=dict)
+    """The findings that a known bug explains, each with its name."""
+
+    def explained(self, bugs: Bugs) -> "Outcome":
+        names = ((f, next(suspects(bugs, f, c), None)) for f, c in self.circumstances.items())
+        return replace(self, known={finding: name for finding, name in names if name})
+
+    def cause_of(self, finding: Finding) -> Cause:
+        return cause_of(finding)._replace(bug=self.known.get(finding, ""))
+
+    @property
+    def causes(self) -> list[Cause]:
+        """The new ones, then one for each known bug. No finding passes for a known one's symptom."""
+        firsts = {bug: finding for finding, bug in reversed(list(self.known.items()))}
+        new = causes([finding for finding in self.findings if finding not in self.known])
+        return [*new, *map(self.cause_of, firsts.values())]
 
     @property
     def traits(self) -> Traits:
@@ -58,8 +79,8 @@ class Outcome:
 class Bench:
     """One linker, and what has been learnt of it."""
 
-    def __init__(self, probes: Probes, scratch: Path) -> None:
-        self.probes, self.scratch = probes, scratch
+    def __init__(self, probes: Probes, scratch: Path, bugs: Bugs | None = None) -> None:
+        self.probes, self.scratch, self.bugs = probes, scratch, bugs or {}
         self._takes: dict[str, bool] = {}
 
     def answer(self, choice: str) -> str | None:
@@ -102,10 +123,10 @@ class Bench:
         hung = any(link.finished.stopped for link in links.values())
         outcomes = []
         for reading in readings((lambda _: None) if hung else self.answer):
-            outcomes.append(_examine(stage, links, reading))
+            outcomes.append(_examine(stage, links, reading).explained(self.bugs))
             if hung or not outcomes[-1].findings:
                 return outcomes[-1]
-        return outcomes[0]
+        return min(outcomes, key=lambda outcome: len(outcome.known) < len(set(outcome.findings)))
 
 
 def try_on_all(benches: Sequence[Bench], scenario: Scenario) -> list[list[Outcome]]:
@@ -142,8 +163,17 @@ def stated(
         if isinstance(prediction, Unsupported) or links[step.output].output is None:
             return {}, predictions
     plans = {name: plan for name, plan in predictions.items() if isinstance(plan, Plan)}
-    output = predict_output(stage.scenario, plans)
-    return {} if output is None else {"run": {"exit": 0, "stdout": output}}, predictions
+    absent = {name: {"sections": gone} for name, plan in plans.items() if (gone := _gone(plan))}
+    facts: Document = {"expect": absent} if absent else {}
+    if (output := predict_output(stage.scenario, plans)) is not None:
+        facts["run"] = {"exit": 0, "stdout": output}
+    return facts, predictions
+
+
+def _gone(plan: Plan) -> dict[str, str]:
+    given = {section.name for file in plan.objects for section in file.sections}
+    gone = given - {section.name for section in plan.live}
+    return {name: "absent" for name in UNWANTED if name in gone}
 
 
 def _examine(stage: Stage, links: Mapping[str, Link], reading: Reading) -> Outcome:
@@ -153,15 +183,30 @@ def _examine(stage: Stage, links: Mapping[str, Link], reading: Reading) -> Outco
     steps = list(document["link"].items())
     steps = steps[: list(document["link"]).index(list(predictions)[-1]) + 1]
     document = document | {"link": dict(steps)} | facts
-    unrun = Spec.model_validate(document) if "expect" in facts else stage.spec
+    unrun = Spec.model_validate(document | {"run": None}) if "expect" in facts else stage.spec
     made = {name: link for name, link in links.items() if name in predictions}
     found = examine(unrun, build, made, reading, predicted=predictions, is_known=lambda _: True)
     findings, program = [*found.contradictions, *found.seen.findings], last_output(scenario)
-    ending = "audited" if program in found.audits else "refused" if unrun.expect else "unjudged"
+    must_fail = any(each.error for each in unrun.expect.values())
+    ending = "audited" if program in found.audits else "refused" if must_fail else "unjudged"
     if "run" in facts and ending == "audited" and not findings:
         ending, findings = _run(Run.model_validate(facts["run"]), program, stage)
     rules = frozenset(rule for each in predictions.values() for rule in exercised(each))
-    return Outcome(scenario, document, tuple(findings), rules, ending, reading.answered)
+    around = {finding: _circumstances(finding, found) for finding in findings}
+    return Outcome(scenario, document, tuple(findings), rules, ending, reading.answered, around)
+
+
+def _circumstances(finding: Finding, found: Examination) -> Circumstances:
+    """A finding that is of no audit and no stated fact is about the last link that was examined."""
+    audited = (
+        name
+        for name, audit in found.audits.items()
+        for own in audit.findings
+        if finding in (own, replace(own, message=f"{name}: {own.message}"))
+    )
+    stating = (name for name in found.predictions if (finding.fact or "").startswith(f"{name}."))
+    name = next(chain(audited, stating), list(found.predictions)[-1])
+    return circumstances_of(finding, found.links[name].step.own_arguments, found.predictions[name])
 
 
 def _run(run: Run, program: str, stage: Stage) -> tuple[str, list[Finding]]:
@@ -173,7 +218,10 @@ def _run(run: Run, program: str, stage: Stage) -> tuple[str, list[Finding]]:
         if (done.status, done.stdout) == (run.exit, (run.stdout or "").encode()):
             return "ran", []
     trace = run_natively(launch)
-    if trace.abstained:  # As when the host has no qemu-user for this CPU.
+    # The host may have no qemu-user for this CPU, and qemu's word alone blames nobody.
+    if trace.abstained or (
+        trace.stand_in and check_behaviour(run, program, trace, folder).findings
+    ):
         trace = emulate(launch)
     seen = check_behaviour(run, program, trace, folder)
     return "audited" if trace.abstained else "ran", seen.findings

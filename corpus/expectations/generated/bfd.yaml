@@ -1,0 +1,114 @@
+linker: GNU ld
+versions: "2.40"
+arch: x86_64
+bugs:
+  hidden-number-crashes:
+    reason: A GOT load of an absolute symbol that is local to a library crashes the linker.
+    case: reach/absolute-symbol+got+shared+hidden
+    signs:
+      shared absolute !preemptible R_X86_64_GOTPCREL|R_X86_64_GOTPCRELX|R_X86_64_REX_GOTPCRELX:
+        - "link.ends-cleanly: the linker died of SIGSEGV"
+  distance-to-imported-function:
+    reason: A PLT entry whose distance is taken is not made the function's one address.
+    case: reach/one-address+distance+fixed+function
+    signs:
+      canonical R_X86_64_PC32|R_X86_64_PC64:
+        - "relocation.one-address: ...does not give ... as its address"
+  second-weak-alias:
+    reason: A copy relocation does not move a weak alias, unless the program uses that very name.
+    case: copies/aliases+weak-to-weak
+    signs:
+      imported aliased:
+        - "relocation.copy: ...is another name of"
+  common-yields-to-smaller:
+    reason: A COMMON variable gives way to a smaller one in a library.
+    case: common/smaller-in-library+initialised
+    signs:
+      common library-smaller:
+        - "resolution.object-beats-library: ...COMMON"
+        - "resolution.object-beats-library: ...+0x"
+        - "export.attributes: ...the export"
+        - "export.defined: ...is not exported"
+        - "table.symbols: ...has size"
+        - "version.script: ...is exported, and should be"
+        - "relocation.copy: ...a copy relocation at ... overwrites COMMON"
+  packed-pointer-into-string:
+    reason: With packed relocations, an unaligned pointer into a merged string leads elsewhere.
+    signs:
+      -z:pack-relative-relocs pie|shared merged R_X86_64_64:
+        - "layout.contents: ...no place in the output holds"
+        - "layout.merged: ...(R_X86_64_64)"
+  orphan-tbss-first:
+    reason: Under a script, an orphan `.tbss` is put before `.tdata`, and they overlap.
+    signs:
+      -T has:.tbss has:.tdata tls:
+        - "relocation.tls: ...+0x"
+        - "layout.contents: ....tdata"
+        - "layout.no-overlap: ....tbss"
+  none-against-import:
+    reason: "`R_X86_64_NONE` against a library's symbol is refused."
+    signs:
+      R_X86_64_NONE preemptible:
+        - "link.sound-link-succeeds: ...unresolvable R_X86_64_NONE"
+  none-against-ifunc:
+    reason: "`R_X86_64_NONE` against an IFUNC is refused."
+    signs:
+      R_X86_64_NONE ifunc:
+        - "link.sound-link-succeeds: ...R_X86_64_NONE against STT_GNU_IFUNC"
+  ifunc-two-addresses:
+    reason: Code takes an IFUNC's PLT entry for its address, while data or the GOT get the resolver's result.
+    signs:
+      ifunc !preemptible R_X86_64_PC32|R_X86_64_PC64:
+        - "relocation.one-address: ...has 2 addresses"
+        - "relocation.one-address: ...other modules are given another address ...(R_X86_64_PC32) takes"
+  relro-over-tbss:
+    reason: RELRO covers unmapped memory after a strictly aligned `.tbss`.
+    signs:
+      above-page:.tbss:
+        - "structure.relro: ...which is not mapped"
+  imported-number-exported:
+    reason: A module exports a library's absolute symbol as its own.
+    signs:
+      imported absolute:
+        - "export.attributes: ...is exported, though no object of the link defines it"
+  versions-clash-with-library:
+    reason: An object's `f@V1` and `f@@V2` are taken for duplicates of a library's `f@@V1`.
+    signs:
+      symver in-section library-offers:
+        - "link.sound-link-succeeds: ...multiple definition of"
+  versioned-name-not-listed:
+    reason: A dynamic list does not make a name preemptible that `.symver` has given a version.
+    signs:
+      shared listed symver in-section:
+        - "export.preemptible: ...it does not go through the loader"
+  script-without-rela-plt:
+    reason: Under a script that does not name `.rela.plt`, DT_JMPREL covers the other relocations too.
+    signs:
+      -T dynamic:
+        - "relocation.dynamic-is-valid: ...is in DT_JMPREL, but cannot be bound lazily"
+        - "plt.lazy: ...control does not hand the resolver just"
+  defsym-offset-is-absolute:
+    reason: A pointer to a name that `--defsym` sets to a symbol plus a number does not move with its module.
+    signs:
+      assigned in-section pie|shared:
+        - "relocation.moves-with-base: ...+0x"
+        - "export.attributes: ...does not move with the load base"
+        - "table.symbols: ...is absolute, though it moves"
+  number-clashes-with-library:
+    reason: An object's absolute symbol is taken for a duplicate of one in an earlier library.
+    signs:
+      rival:imported rival:absolute:
+        - "link.sound-link-succeeds: ...multiple definition of"
+  copy-of-common-size:
+    reason: A library's weak variable is copied with the size and alignment of a later COMMON symbol.
+    signs:
+      imported weak rival:common:
+        - "relocation.copy: ...does not get all its"
+        - "relocation.copy: ...is no multiple of"
+        - "relocation.copy: ...overlaps"
+  imported-number-copied:
+    reason: A program's direct use of a library's absolute symbol gets the address of an empty copy.
+    signs:
+      copied absolute:
+        - "relocation.copy: ...the copy of"
+        - "relocation.copy: ...+0x"

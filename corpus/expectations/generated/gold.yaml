@@ -1,0 +1,119 @@
+linker: GNU gold
+versions: "1.16"
+arch: x86_64
+bugs:
+  number-in-got-moves:
+    reason: A GOT load of an absolute symbol has the load base added to it.
+    case: reach/absolute-symbol+got+pie+global
+    signs:
+      pie|shared absolute !imported:
+        - "relocation.absolute-stays: ...GOT...it moves with the load base"
+  distance-to-number:
+    reason: A distance to an absolute symbol is accepted in a module that moves.
+    case: reach/refused+distance+pie+absolute
+    signs:
+      pie|shared absolute !imported:
+        - "relocation.absolute-stays: the link should have been refused: ...is a distance to a fixed address"
+        - "relocation.absolute-stays: ...(R_X86_64_PLT32)"
+  defsym-is-absolute:
+    reason: A name that `--defsym` sets to another symbol does not move with its module.
+    case: resolution/defsym-alias+pie
+    signs:
+      assigned in-section pie|shared:
+        - "relocation.moves-with-base: ...+0x"
+        - "export.attributes: ...does not move with the load base"
+        - "table.symbols: ...is absolute, though it moves"
+  hidden-weak-is-not-zero:
+    reason: A hidden weak name that nothing defines does not come out as zero.
+    case: reach/undefined-weak+got+pie+hidden
+    signs:
+      pie|shared undefined weak-reference hidden|internal|protected:
+        - "resolution.weak-undefined-is-zero: ...+0x"
+  hidden-reference-meets-library:
+    reason: A hidden reference is refused if a library defines the name, though it is weak or a member would serve.
+    case: visibility/weak-hidden-ignores-library
+    signs:
+      hidden|internal|protected rival:imported undefined|member:
+        - "link.sound-link-succeeds: ...is not defined locally"
+      anywhere hidden|internal|protected rival:imported undefined|member:
+        - "link.error-names-symbol: ...is not defined locally"
+  distance-to-imported-function:
+    reason: A PLT entry whose distance is taken is not made the function's one address.
+    case: reach/one-address+distance+fixed+function
+    signs:
+      canonical:
+        - "relocation.one-address: ...does not give ... as its address ...(R_X86_64_PC...) takes the PLT"
+  protected-function-two-addresses:
+    reason: A program may fix the address of a library's protected function at its own PLT entry.
+    case: reach/refused-protected+function+absolute
+    signs:
+      canonical protected:
+        - "visibility.protected: the link should have been refused: ...a second address"
+  narrow-fields-cut-short:
+    reason: A value that is too large for a field of 8 or 16 bits is cut short in silence.
+    case: relocations/boundary-overflows+byte-top
+    signs:
+      R_X86_64_8|R_X86_64_16:
+        - "relocation.overflow: the link should have been refused: ...R_X86_64_8 against"
+        - "relocation.overflow: the link should have been refused: ...R_X86_64_16 against"
+        - "relocation.overflow: ...(R_X86_64_8)"
+        - "relocation.overflow: ...(R_X86_64_16)"
+  unlisted-names-preemptible:
+    reason: In a library, the names that `--dynamic-list` leaves out can still be preempted.
+    case: exports/dynamic-list-in-library+function
+    signs:
+      shared --dynamic-list !listed exported:
+        - "export.symbolic: ...it goes through the loader"
+  ctors-not-reversed:
+    reason: In a module that moves, the entries of `.ctors` are relocated as if they had not been turned round.
+    signs:
+      pie|shared has:.ctors:
+        - "layout.init-order: ...ctors were not turned round"
+  got-offset-of-import:
+    reason: "`R_X86_64_GOTOFF64` against a name that the loader binds is accepted, and is wrong."
+    signs:
+      R_X86_64_GOTOFF64 preemptible:
+        - "relocation.value: ...(R_X86_64_GOTOFF64)"
+        - "relocation.copy: ...(R_X86_64_GOTOFF64)"
+        - "export.preemptible: ...(R_X86_64_GOTOFF64)"
+  pointer-to-imported-number:
+    reason: A pointer to a library's absolute symbol is zero.
+    signs:
+      program|pie imported absolute:
+        - "relocation.copy: ...+0x"
+  exported-ifunc-address:
+    reason: Libraries get another address for the program's IFUNC than it uses itself.
+    signs:
+      ifunc !imported !preemptible dynamic:
+        - "relocation.one-address: ...other modules are given another address"
+  ifunc-two-addresses:
+    reason: Code takes an IFUNC's PLT entry for its address, while data or the GOT get the resolver's result.
+    signs:
+      pie|shared ifunc !preemptible R_X86_64_PC32|R_X86_64_PC64|R_X86_64_GOTOFF64:
+        - "relocation.one-address: ...has 2 addresses"
+  version-of-no-library:
+    reason: A reference to a version that no library has is accepted.
+    signs:
+      shared undefined versioned:
+        - "resolution.no-undefined: the link should have been refused: undefined symbol"
+  local-name-exported:
+    reason: A name that the version script makes local is exported, if a library wants a version of it.
+    signs:
+      script:local made-local library-wants:
+        - "visibility.hidden-not-exported: ...+0x"
+        - "version.script: ...is exported, though the link makes it local"
+  plt-offset-of-local:
+    reason: "`R_X86_64_PLTOFF64` against a local function ends in an internal error."
+    signs:
+      anywhere local R_X86_64_PLTOFF64:
+        - "link.sound-link-succeeds: ...internal error in relocate,"
+  zeros-before-bytes:
+    reason: An output section whose first input is SHT_NOBITS, and a later one is not, can end in an internal error.
+    signs:
+      mixed:.mixed|mixed:.odd:
+        - "link.sound-link-succeeds: ...internal error in set_offset,"
+  weak-name-of-dropped-library:
+    reason: A weak name that only a dropped `--as-needed` library defines is not zero.
+    signs:
+      --as-needed undefined weak-reference library-offers:
+        - "resolution.weak-undefined-is-zero: ...+0x"

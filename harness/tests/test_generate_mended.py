@@ -1,0 +1,44 @@
+"""Scenarios in which a sound linker was once blamed."""
+
+import pytest
+
+from fuzzing import bench_for
+from linkspec.generate.scenario import Definition, File, Input, Scenario, Settings, Use
+
+
+def main(*uses, **more):
+    return File("main", uses=uses, **more)
+
+
+def given(kind, name, *definitions, **more):
+    return Input((File(name, definitions),), kind, **more)
+
+
+SCENARIOS = {
+    ("ld.gold", "one of two versions is copied"): Scenario(
+        main(Use("var1", "lea", version="V1"), Use("var1")),
+        (given("library", "a", Definition("var1", "a", version="@V1"), Definition("var1", "b")),),
+    ),
+    ("ld.lld-22", "a library calls its own absolute symbol"): Scenario(
+        main(Use("abs1", "number-call")),
+        (given("objects", "a", Definition("abs1", "a")),),
+        "shared",
+    ),
+    ("ld.lld-22", "an assigned name is in an archive and a library"): Scenario(
+        main(Use("var2"), definitions=(Definition("var1", "a"),)),
+        (
+            given("archive", "a", Definition("var2", "b")),
+            given("library", "b", Definition("var2", "c")),
+        ),
+        settings=Settings(("--defsym=var2=var1",)),
+    ),
+}
+
+
+@pytest.mark.parametrize(
+    ("linker", "name"), [pytest.param(*key, marks=pytest.mark.needs(key[0])) for key in SCENARIOS]
+)
+def test_the_linker_is_not_blamed(tmp_path, linker, name):
+    outcome = bench_for(linker, tmp_path).try_one(SCENARIOS[linker, name])
+    assert outcome.ending == "audited"
+    assert not outcome.findings
