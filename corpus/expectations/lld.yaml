@@ -94,3 +94,12 @@ faults:
     cases:
       pe/delay-load-home-space:
         - "load.behaviour: app.exe exited with ..."
+
+  - reason: >
+      A GOT load is relaxed though the variable is more than 2 GiB away, and the link is then
+      refused. With --no-relax it works.
+    versions: "14"
+    arch: x86_64
+    cases:
+      relocations/relaxation-out-of-reach:
+        - "relocation.relaxation: app was refused, though with --no-relax it is linked rightly"

@@ -332,3 +332,12 @@ faults:
       start-stop/constant-and-writable:
         - "layout.start-stop: in the set parts, something else lies between constant.o:parts and writable.o:parts"
         - "load.behaviour: app exited with 2"
+
+  - reason: >
+      A GOT load is relaxed though the variable is more than 2 GiB away, and the link is then
+      refused. With --no-relax it works.
+    versions: "1.10"
+    arch: x86_64
+    cases:
+      relocations/relaxation-out-of-reach:
+        - "relocation.relaxation: app was refused, though with --no-relax it is linked rightly"

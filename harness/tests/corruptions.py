@@ -20,6 +20,7 @@ FAR = 0x1000000
 """Further than any of the outputs reaches."""
 
 _IDLE = re.compile(r"(c\.)?nop|bti|endbr|lea (e..), \[\2( \+ eiz.*)?\]$")
+_SHIFTED_ZERO = re.compile(r"#0, lsl #\d+")
 _PAIRS = (Operand.TLS_INDEX_SLOTS, Operand.TLS_MODULE_SLOTS)
 
 
@@ -81,6 +82,8 @@ class Output:
             row, definition = self.arch.relocations[site.relocation.type], target.definition
             if site.place in self.patched:
                 continue  # The loader writes over it.
+            if self._sets_idle_pointer(site):
+                continue  # It may point anywhere.
             is_absent = definition.kind is Kind.UNDEFINED and not target.preemptible
             is_call = "call" in (site.instruction or "") or row.operand is Operand.CALL
             if is_absent and (is_call or row.operand.is_thread_local):
@@ -90,6 +93,19 @@ class Output:
             # The only reference to zeros may take others that are free, and so may a slot of zeros.
             is_loose = is_zeros and max(uses[section or target].values()) == 1
             yield name, site, row, is_loose or (is_absent and "GOT" in site.type)
+
+    def _sets_idle_pointer(self, site):
+        """It loads the global pointer, from which no other site counts."""
+
+        def registers(other):
+            found = other.instruction and self.cpu.decode(self._code(other.span[0]))
+            return (found.destination, found.base) if found else (None, None)
+
+        pointer = self.cpu.global_pointer and self.cpu.global_pointer.register
+        if pointer is None or registers(site)[0] != pointer:
+            return False
+        others = (registers(other) for _, other, _ in self.sites)
+        return not any(base == pointer != destination for destination, base in others)
 
     def fields(self, distances=(1, 8, FAR)):
         """Those that fill whole bytes."""
@@ -140,13 +156,16 @@ class Output:
         )
 
     def _reads_differently(self, corruption, start, end):
-        """By Capstone's account. Some bits are ignored, and one no-op is as good as another."""
+        """By Capstone's account. Some bits are ignored, and one no-op or zero is like another."""
         old, at = self.image.read(start, end - start), corruption.address - start
         texts = (
             self.cpu.disassemble(code, start, None).split("; ")
             for code in (old, old[:at] + corruption.data + old[at + 1 :])
         )
-        before, after = ([line for line in lines if not _IDLE.match(line)] for lines in texts)
+        before, after = (
+            [_SHIFTED_ZERO.sub("#0", line) for line in lines if not _IDLE.match(line)]
+            for lines in texts
+        )
         return before != after
 
     def _lazy_slots(self):
@@ -183,7 +202,8 @@ class Output:
                 continue  # A program's undefined weak name may as well be zero.
             what = f"{self.arch.relocation_name(relocation.type)} at {relocation.offset:#x}"
             # Without its place, a REL entry cannot even be read.
-            moved = set() if form.has_addends else {f"{relocation.offset + FAR:#x}"}
+            far = relocation.offset + FAR
+            moved = set() if form.has_addends else {f"{far:#x}", f"{far + word:#x}"}
             yield self.plus(f"the place of {what}", address, word, FAR, users | moved)
             yield Corruption(
                 f"the type of {what}", address + word, bytes(type_size), frozenset(users)

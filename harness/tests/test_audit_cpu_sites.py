@@ -84,6 +84,7 @@ def test_an_i386_got_load_keeps_its_base_register(shop):
     site = linked.site("GOT32X")
     assert site.instruction.startswith("lea")
     assert rules(linked.flip(site.place - 1, 0)) == ["relocation.relaxation"]
+    assert rules(linked.flip(site.place - 2, 2)) == ["relocation.relaxation"]  # A store.
 
 
 @I386
@@ -92,6 +93,17 @@ def test_a_narrow_field_may_hold_a_negative_number(shop):
     compile_for(shop, "i386", sources)
     result = audit_for(shop, "i386", "ld", "start.o main.o n.o")
     assert (text(result), result.unchecked) == ("", {})
+
+
+@I386
+def test_the_two_words_for_tls_get_addr_keep_their_order(shop):
+    code = """lea t@tlsgd(,%ebx,1), %eax; call ___tls_get_addr@PLT
+        .section .tdata,"awT"\n.long 0x12345678\nt: .long 0x13572468\n.text"""
+    linked = Linked(shop, "i386", code, "-shared")
+    module, table = linked.step(linked.site("TLS_GD"), "GOT slot"), linked.image.tags[DT.REL]
+    assert (linked.word(table), linked.word(module + 4)) == (module, 4)
+    linked.image = read_image("app", patched(linked.image, module, bytes([4, *bytes(7)])))
+    assert rules(linked.put(table, module + 4)) == ["relocation.tls"]
 
 
 IFUNC = """.globl f\n.type f, @gnu_indirect_function\nf: mov $0x1234, %eax
@@ -220,7 +232,8 @@ NEAR = "--section-start=.text=0x500000"
 THUNKS = [
     pytest.param(linker, f"--section-start=.far={at:#x} {kind}", marks=on("aarch64", linker))
     for linker in ("ld", "ld.gold", LLD)
-    for at, kind in ((0x20000000, NEAR), (0x20000000, "-pie"), (0x300000000, NEAR))
+    for at, kind in ((0x20000000, NEAR), (0x20000000, f"{NEAR} -pie"), (0x300000000, NEAR))
+    if (linker, "-pie" in kind) != ("ld.gold", True)  # It puts other sections at that address.
 ]
 
 

@@ -6,6 +6,7 @@ skipped, as nobody has looked whether it has the bug.
 
 import os
 import re
+import shutil
 import subprocess
 from functools import cache
 from pathlib import Path
@@ -14,6 +15,8 @@ import pytest
 import yaml
 
 from auditing import audit
+from linkmodel.arch import ARCHES
+from linkspec.toolchain.host import gnu_tool
 from workshop import LINKERS
 
 CASES = {
@@ -54,6 +57,10 @@ def audited(shop, case, linker):
 @pytest.mark.parametrize("linker", [*LINKERS, *MORE])
 @pytest.mark.parametrize("case", each_case())
 def test_a_bug_is_flagged_exactly_where_it_is(shop, case, linker):
+    if "cpu" in case and linker in ("ld.bfd", "ld.gold"):  # These are built for one CPU.
+        linker = gnu_tool(linker, ARCHES[case["cpu"]])
+        if not shutil.which(linker):
+            pytest.skip(f"there is no {linker}")
     if release(linker) in case["has_bug"]:
         result = audited(shop, case, linker)
         assert result["verdict"] == "fail"

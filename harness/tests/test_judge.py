@@ -3,6 +3,7 @@
 import pytest
 
 from bench import DUPLICATE, RESOLVES, WEAK_THEN_STRONG, run_specs, script, without
+from linkspec.shipped import SPECS
 
 ARCHIVE = """\
 title: An archive before its user
@@ -278,3 +279,14 @@ def test_a_command_finds_its_script_from_where_it_was_typed(shop, monkeypatch):
     monkeypatch.chdir(shop.folder)
     shop.write({"my ld.sh": 'out=$1; shift; exec ld "$@" -o "$out"'})
     assert run_specs(shop, RESOLVES, "--linker", "sh 'my ld.sh' {output}").verdicts == ["pass"]
+
+
+@pytest.mark.parametrize(
+    ("unless", "verdict", "rules"),
+    [("--no-relax", "fail", ["relocation.relaxation"]), ("--never", "skip", [])],
+)
+def test_a_huge_output_may_be_refused_but_not_for_a_relaxation(shop, unless, verdict, rules):
+    body = f'case "$*" in *{unless}*) ;; *" main.o"*) [ "$2" = app ] && exit 1;; esac; exec ld "$@"'
+    spec = (SPECS / "relocations/relaxation-out-of-reach.yaml").read_text()
+    ran = run_specs(shop, spec, "--linker", script(shop, body))
+    assert (ran.verdicts, ran.rules) == ([verdict], rules)

@@ -16,7 +16,8 @@ HEAVY = ("lief", "unicorn", "hypothesis", "numpy")
 @pytest.fixture
 def specs(shop):
     (shop / "specs").mkdir()
-    texts = (RESOLVES, DUPLICATE, "runtime: libc\n" + RESOLVES, RESOLVES.replace("22", "33"))
+    mangled = DUPLICATE.replace("limit", "_ZN1a5limitE")  # Only such names need LIEF.
+    texts = (mangled, mangled, RESOLVES, "runtime: libc\n" + RESOLVES)
     shop.write({f"specs/{number}.yaml": text for number, text in enumerate(texts)})
     return shop / "specs"
 
@@ -34,7 +35,7 @@ def test_no_worker_imports_a_heavy_library_for_itself(shop, specs, words):
     shop.compile({"main.c": "int main(void) { return 0; }"})
     done = shop.run([sys.executable, "-X", "importtime", *LINKSPEC[1:], *words])
     imports = Counter(re.findall(r"\| +(\S+)$", done.stderr, re.MULTILINE))
-    assert imports["unicorn"]
+    assert words[0] != "run" or imports["lief"] == imports["unicorn"] == 1
     assert [name for name in HEAVY if imports[name] > 1] == []
 
 

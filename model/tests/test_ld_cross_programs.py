@@ -126,6 +126,25 @@ def test_gnu_ld_finishes_a_partial_link(shop, name):
     assert source_line(cpu, "call_back") == "library.c:9"
 
 
+@tools("aarch64")
+def test_a_partial_link_keeps_the_slots_of_two_sections_apart(shop):
+    """For a local name, this assembler asks for the slot of its section."""
+    cpu = Cross(shop, "aarch64")
+    own = (
+        ".data; own: .long {}; .text; adrp x1, :got:own; ldr x1, [x1, :got_lo12:own]; ldr w1, [x1]"
+    )
+    cpu.start()
+    cpu.compile(
+        {
+            "a.s": f".globl main; main: {own.format(40)}; mov w0, w1; b more\n",
+            "b.s": f".globl more; more: {own.format(2)}; add w0, w0, w1; ret\n",
+        }
+    )
+    link(shop, "-r a.o b.o -o both.o")
+    cpu.tool("ld start.o both.o")
+    assert cpu.run().returncode == 42
+
+
 def source_line(cpu, function):
     return cpu.tool(f"addr2line -s {cpu.address(function):#x}").stdout.strip()
 

@@ -97,3 +97,49 @@ def test_what_sound_linkers_read_differently_is_named(shop, clear, ambiguous, na
     assert shop.plan(clear).errors == ()
     with pytest.raises(Unsupported, match=named):
         shop.plan(ambiguous)
+
+
+def test_a_weak_variable_of_a_library_that_comes_first_counts_as_initialised(shop):
+    shop.compile(
+        {"main.s": ".globl main; main: .comm v,4", "lib.c": "__attribute__((weak)) int v;"}
+    )
+    shop.run("ld -shared lib.o -o lib.so")
+    assert shop.plan("start.o lib.so main.o").symbols["v"].origin == "lib.so"
+    assert shop.plan("start.o main.o lib.so").symbols["v"].origin == "main.o"
+
+
+def test_an_assigned_name_stays_one_if_a_library_offers_it(shop):
+    shop.compile({"main.s": ".globl main; main:", "lib.c": "int v = 1;"})
+    shop.run("ld -shared lib.o -o lib.so")
+    plan = shop.plan("--defsym=v=main start.o main.o lib.so")
+    assert plan.symbols["v"].rule == "resolution.defsym"
+
+
+def test_only_a_files_reference_wakes_a_library_that_is_as_needed(shop):
+    sources = {"main.s": ".globl main; main:", "lib.s": ".globl v; v: call f@PLT", "f.c": "int f;"}
+    shop.compile(sources)
+    shop.run("ld -shared lib.o -o lib.so")
+    shop.run("ar rcs f.a f.o")
+    plan = shop.plan("-u v start.o main.o --as-needed lib.so f.a")
+    assert (plan.members, [library.name for library in plan.optional]) == ((), ["lib.so"])
+
+
+def test_a_library_that_another_lists_stays_idle_and_serves_no_later_object(shop):
+    use = ".globl main; main: call f@PLT"
+    shop.compile({"main.s": use, "top.s": "call f@PLT", "base.c": "void f(void) {}"})
+    shop.run("ld -shared base.o -o base.so")
+    shop.run("ld -shared top.o base.so -o top.so")
+    line = "start.o top.so --as-needed base.so main.o"
+    assert shop.run(f"ld -rpath-link . {line}", check=False).returncode
+    assert [error.symbol for error in shop.plan(line).errors] == ["f"]
+
+
+def test_rivals_in_different_versions_are_left_open_unless_all_are_strong(shop):
+    text = ".{} g; g: .symver g,f@@{},remove"
+    sources = {"weak.s": ("weak", "A"), "strong.s": ("globl", "A"), "other.s": ("globl", "B")}
+    shop.compile({name: text.format(*words) for name, words in sources.items()})
+    shop.write({"v": "A { }; B { };"})
+    assert not shop.plan("-shared --version-script=v weak.o strong.o").errors
+    assert shop.plan("-shared --version-script=v strong.o other.o").errors
+    with pytest.raises(Unsupported, match="different versions"):
+        shop.plan("-shared --version-script=v weak.o other.o")

@@ -48,7 +48,15 @@ matrix:
         movz x0, :abs_g3:one+4; movk x0, :abs_g2_nc:one+4
         movk x0, :abs_g1_nc:one+4; movk x0, :abs_g0_nc:one+4; fetch 0; digit
         movz x0, :abs_g1:two; movk x0, :abs_g0_nc:two; fetch 4; digit
-        .section .rodata; .balign 4; 1: .word three+4; .text; near_address 1b; fetch 0; fetch 0; digit
+        adrp x0, three+4; ldr w0, [x0, :lo12:three+4]; digit
+    aarch64-narrow-data:
+      arch: aarch64
+      only: [fixed]
+      rule: relocation.copy
+      CODE: |
+        .irp name, one, two, three
+          .section .rodata; .balign 4; 1: .word \name+4; .text; near_address 1b; fetch 0; fetch 0; digit
+        .endr
     riscv64-absolute:
       arch: riscv64
       only: [fixed]

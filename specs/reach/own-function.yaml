@@ -40,9 +40,9 @@ matrix:
     aarch64-call:
       arch: aarch64
       CODE: |
-        bl one; digit
+        adrp x0, :got:one; ldr x0, [x0, :got_lo12:one]; call_result; digit
         bl 1f; b 2f; 1: b two; 2: digit
-        adrp x0, :got:three; ldr x0, [x0, :got_lo12:three]; call_result; digit
+        bl three; digit
     riscv64-call:
       arch: riscv64
       CODE: |

@@ -101,6 +101,7 @@ matrix:
         xor %eax, %eax; add three@GOT, %eax; fetch 4; digit
     aarch64-got:
       arch: aarch64
+      unless: [local] # GNU as would name the section with an addend, on which linkers disagree.
       CODE: |
         adrp x0, :got:one; ldr x0, [x0, :got_lo12:one]; fetch 4; digit
         adrp x20, :got:two; mov x0, 0; ldr x0, [x20, :got_lo12:two]; fetch 4; digit

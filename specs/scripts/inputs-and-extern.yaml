@@ -23,6 +23,7 @@ sources:
       .text : { *(.text) }
       . = ALIGN(0x1000);
       .data : { *(.data) }
+      .got : { *(.got) }
       .bss : { *(.bss) }
       /DISCARD/ : { *(.eh_frame) }
     }

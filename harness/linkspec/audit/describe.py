@@ -190,6 +190,7 @@ def witnesses(board: Board, *pieces: Piece) -> tuple[str, ...]:
         voters = list(board.votes.get(piece, {}).get(board.places.get(piece, -1), ()))
         if voters and not piece.pattern.weight:
             first = voters[0] if isinstance(voters[0], str) else site(board, voters[0])
-            others = f" and {len(voters) - 1} more" if voters[1:] else ""
+            rest = voters[1] if len(voters) == 2 else f"{len(voters) - 1} more"  # Such as its half.
+            others = f" and {rest}" if voters[1:] else ""
             lines.append(f"{piece} is placed by {first}{others}")
     return tuple(lines)

@@ -169,9 +169,11 @@ class Memory:
 
     def tls_index(self, address: int) -> Value:
         """What `__tls_get_addr` returns for the module and the offset at this address."""
-        module = self.word(address)
+        module, patch = self.word(address), self.patches.get(address)
         if self.is_program and module == Value(1):
             module = self.tls_block
+        elif patch is None or patch.type != self.arch.dynamic.tls_module:
+            raise Broken("relocation.tls", f"uses {address:#x}, which names no module")
         offset = self.word(address + self.word_size).shifted(self.arch.tls.dtp_bias)
         return self.wrapped(module.plus(offset))
 

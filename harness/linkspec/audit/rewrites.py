@@ -110,7 +110,9 @@ def _hand_on(machine: Machine, before: list[list[Instruction]], old: list[Instru
 
 
 def _run(machine: Machine, step: Step, operand: Operand, may_change: set[int | None]) -> None:
+    """What is surely wrong further on outweighs an instruction that cannot be evaluated."""
     machine.address, has_called = step.start, False
+    doubt: Unreadable | None = None
     while machine.address < step.end:
         instruction = machine.fetch()
         if instruction is None or machine.address > step.end:
@@ -122,11 +124,17 @@ def _run(machine: Machine, step: Step, operand: Operand, may_change: set[int | N
                 raise changed("the new code traps, or goes elsewhere")
             case [Clobber(register)] if register not in may_change:
                 raise changed("the new code changes something that the old did not")
-        machine.execute(_operations(instruction, operand))
+        try:
+            if doubt is None:
+                machine.execute(_operations(instruction, operand))
+        except Unreadable as reason:
+            doubt = reason
         if instruction.operations and isinstance(jump := instruction.operations[-1], Jump):
             if jump.link is None:
-                return
+                break
             has_called = True
+    if doubt:
+        raise doubt
 
 
 def _result(machine: Machine, is_descriptor: bool) -> Value:

@@ -44,7 +44,7 @@ def sow(inventory: Inventory, board: Board) -> None:
 
 def exported_as(memory: Memory, target: Target) -> DynamicSymbol | None:
     defined = [symbol for symbol in memory.named.get(target.name, ()) if symbol.is_defined]
-    if len(defined) > 1:
+    if len(defined) > 1 or target.definition.kind is Kind.SHARED:  # A copy is of one version.
         defined = [symbol for symbol in defined if symbol.version == target.version]
     return defined[0] if defined else None
 

@@ -183,6 +183,9 @@ class Tracer:
         if reference.goal and reference.goal.role is Role.COPY:
             is_untyped = definition.type == STT.NOTYPE and self.stub_at(reading.value.number)
             return bool(reference.is_call or is_untyped or reading.value.terms != self.memory.here)
+        if definition.kind is Kind.ABSOLUTE and reference.is_call:
+            value = reading.value
+            return value.terms == self.memory.here and bool(self.stub_at(value.number))
         is_free = definition.kind in (Kind.LINKER, Kind.ABSOLUTE)
         is_own = reference.goal is not None and reference.type.operand in _OWN_MODULE_ONLY
         return not (is_free or is_own)

@@ -49,6 +49,7 @@ class Session:
         if isinstance(self.linker, ModelLinker):
             words = (sys.executable, "-P", "-c", "from linkmodel.ld import main; main()")
         status = run_build(command, self.scratch, words)
+        require_room(self.scratch)  # Or a link may have gone unrecorded.
         links = []
         count: Counter[str] = Counter()
         for snapshot in filter(_is_link, read_snapshots(self.scratch)):
@@ -108,7 +109,8 @@ def judge_all(links: Sequence[Named], jobs: int, seconds: float) -> Iterator[tup
             _require_room_for(link)
         return judged
 
-    load_reader()  # Once, not in each worker.
+    if min(jobs, len(links)) > 1:
+        load_reader()  # Once, not in each worker.
     with Workers(judge, jobs, seconds) as workers:
         for number, value in workers.map(range(len(links))):
             if isinstance(value, Lost):

@@ -20,6 +20,7 @@ from linkspec.grade.score import Grade, grade_paper
 from linkspec.grade.submissions import Submission
 from linkspec.judge.workers import Lost, Workers
 from linkspec.spec.errors import Problem, SpecError
+from linkspec.spec.load import may_have_cxx
 from linkspec.toolchain.compiler import find_compiler
 from linkspec.toolchain.errors import BuildError
 
@@ -55,7 +56,8 @@ class Sitting:
             raise BuildError(f"the CPU must be one of {', '.join(ARCHES)}, not {rubric.arch}")
         self.compiler = find_compiler(rubric.cc, ARCHES[rubric.arch])
         self._gnu = find_gnu_ld(self.compiler)
-        load_reader()  # Once, not in each worker.
+        if any(may_have_cxx(entry.spec) for entry in self.assignment.entries):
+            load_reader()  # Once, not in each worker.
 
     @property
     def handout(self) -> str:

@@ -8,6 +8,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from linkmodel.link.errors import ErrorKind
+from linkspec.audit.verdict import quote
 from linkspec.dialect.readings import Reading, readings
 from linkspec.findings import Finding
 from linkspec.foreign.blame import judge_foreign
@@ -23,6 +25,7 @@ from linkspec.trial.links import Link, make_links
 from linkspec.trial.needs import missing_option
 
 _REFUSED = "link.sound-link-succeeds"
+_REACH = 1 << 31
 # Of the readings of a dialect that is partly unknown, the kindest counts.
 _PREFERENCE = (Verdict.PASS, Verdict.SKIP, Verdict.FAIL, Verdict.ERROR)
 
@@ -112,6 +115,8 @@ def _blame(case: Case, found: Examination, reading: Reading, scratch: Path) -> J
     findings = list(found.seen.findings)
     if found.refused and all(map(case.is_known, findings)):
         findings += _check_control(case, found)
+    if found.refused and not findings:
+        findings += _check_relaxation(case, found, reading, scratch / "unrelaxed")
     caveats: tuple[str, ...] = ()
     if found.seen.findings or found.seen.unchecked_facts:
         model = _second_opinion(case, found, reading, scratch)
@@ -141,6 +146,33 @@ def _check_control(case: Case, found: Examination) -> list[Finding]:
     )
     message = f"refusing {found.refused} does not count, as a sound link of the same sort fails too"
     return [Finding(_REFUSED, message, (why,))] if why else []
+
+
+def _check_relaxation(
+    case: Case, found: Examination, reading: Reading, folder: Path
+) -> list[Finding]:
+    """An output of over 2 GiB may be refused, as some layouts cannot serve it. But if the same
+    linker makes it rightly with `--no-relax`, only its own rewriting was out of reach."""
+    assert found.refused
+    plan = found.plans.get(found.refused)
+    if plan is None or plan.errors or not plan.command.relax:
+        return []
+    is_huge = sum(section.size for section in plan.live if section.is_loaded) >= _REACH
+    if not is_huge or any(doubt.kind is not ErrorKind.OVERFLOW for doubt in plan.doubts):
+        return []
+    build = prepare(case.spec, folder, case.compiler)
+    steps = tuple(
+        replace(step, arguments=(*step.arguments, "--no-relax"))
+        if step.output == found.refused
+        else step
+        for step in build.steps
+    )
+    build = replace(build, steps=steps)
+    again = examine(found.spec, build, make_links(build, case.linker), reading, case.native)
+    if again.refused or again.contradictions or again.seen.findings or again.seen.unchecked_facts:
+        return []
+    message = f"{found.refused} was refused, though with --no-relax it is linked rightly"
+    return [Finding("relocation.relaxation", message, quote(found.links[found.refused].finished))]
 
 
 def _second_opinion(case: Case, found: Examination, reading: Reading, folder: Path) -> Examination:

@@ -24,7 +24,7 @@ from linkspec.report.sketch import sketch
 from linkspec.spec.address import split_address
 from linkspec.spec.discover import SpecFile
 from linkspec.spec.format import Spec
-from linkspec.spec.load import SpecError, foreign_spec, parse_spec, read_text
+from linkspec.spec.load import SpecError, foreign_spec, may_have_cxx, parse_spec, read_text
 from linkspec.toolchain.compiler import Compiler, find_compiler
 from linkspec.toolchain.consulted import recording
 from linkspec.toolchain.errors import BuildError, MissingTool
@@ -82,6 +82,7 @@ class Suite:
         self._toolchains: dict[tuple[Linker, Compiler], Toolchain] = {}
         self._books: dict[Toolchain, Book] = {}
         self._stamps: dict[str, dict[str, tuple[int, ...]]] = {}
+        self._has_cxx = False
         try:
             if settings.arch not in ARCHES:
                 raise BuildError(f"the CPU must be one of {', '.join(ARCHES)}, not {settings.arch}")
@@ -100,6 +101,7 @@ class Suite:
     def jobs(self, file: SpecFile, linker: str) -> list[Job]:
         """One for each CPU on which the spec is to run."""
         spec, settings = foreign_spec(file, self.settings.seed), self.settings
+        self._has_cxx = self._has_cxx or may_have_cxx(file.path)
         if spec is None:
             return [Job(file, linker)]
         named = None if settings.picks_linker else linker
@@ -146,10 +148,13 @@ class Suite:
         self._books |= {t: Book(self.settings.known, t) for t in self.toolchains.values()}
         if self.settings.remembers:
             own_state()  # Once, not in each worker.
-        return self.pool(self._run, jobs)
+        return self.pool(self._run, jobs, has_cxx=self._has_cxx)
 
-    def pool(self, function: Callable[[Item], Value], jobs: int) -> Workers[Item, Value]:
-        load_reader()  # Once, not in each worker.
+    def pool(
+        self, function: Callable[[Item], Value], jobs: int, *, has_cxx: bool = True
+    ) -> Workers[Item, Value]:
+        if has_cxx and jobs > 1:
+            load_reader()  # Once, not in each worker.
         return Workers(function, jobs, max(120, _LINKS_A_CASE * self.settings.seconds))
 
     def result(self, job: Job, value: Result | Lost) -> Result:

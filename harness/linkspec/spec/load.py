@@ -24,6 +24,7 @@ __all__ = ["Problem", "SpecError", "load_spec", "parse_spec"]
 
 AnyRecord = TypeVar("AnyRecord", bound=Record)
 _NAMES_A_FORMAT = re.compile(rf"\b({'|'.join(FORMATS[1:])})\b".encode())
+_HINT_OF_CXX = re.compile(rb"\.cc\b|_Z|stdc\+\+")
 
 # pydantic speaks of Python's types, and a spec's author of YAML's.
 _WORDING = {
@@ -51,6 +52,13 @@ def foreign_spec(file: SpecFile, seed: str) -> Spec | None:
             spec = load_spec(file.path, seed)
             return spec if spec.format != "elf" else None
     return None
+
+
+def may_have_cxx(path: Path) -> bool:
+    """A guess, by which a run imports LIEF for C++ names before it forks, or spares itself that."""
+    with suppress(SpecError):
+        return bool(_HINT_OF_CXX.search(read_text(split_address(path)[0])))
+    return False
 
 
 def read_text(path: Path) -> bytes:

@@ -52,6 +52,7 @@ class _Walk:
         self.taken: dict[Waiting, Member] = {}
         self.errors: list[LinkError] = []
         self.wanted: dict[str, str] = {}  # Each name that is referred to strongly, and by whom.
+        self.referred: set[str] = set()  # Those of them that an object wants.
         self.wished: list[str] = []  # Names that are referred to weakly.
         self.hidden: set[str] = set()  # Names that no library may serve.
         self.defined: dict[str, tuple[Symbol, str]] = {}  # The best so far, and its file.
@@ -126,6 +127,7 @@ class _Walk:
                     keys.append(symbol.name)
                 for key in keys:
                     self.wanted.setdefault(key, file.name)
+                self.referred.update(keys)
                 self.hidden.update(keys if symbol.visibility != STV.DEFAULT else ())
                 asked += keys
         return iter(asked)
@@ -149,7 +151,8 @@ class _Walk:
             return
         if (
             not as_needed
-            or self._meets(library, self.wanted)
+            or self._meets(library, self.referred)
+            or self._meets(library, self._wants_of_libraries(library))
             or (self._meets(library, self.wished) and self.dialect("as-needed-weak") == "kept")
         ):
             self.mentions[at] = self.mentions[at]._replace(is_idle=False)
@@ -158,6 +161,13 @@ class _Walk:
             for name in wants:
                 self.wanted.setdefault(name, library.name)
             self._settle(iter(wants))
+
+    def _wants_of_libraries(self, library: Library) -> list[str]:
+        """They are no reason to list a library that one of them lists already."""
+        awake = [mention.library for mention in self.mentions if not mention.is_idle]
+        if any(library.needed_name in other.image.needed for other in awake):
+            return []
+        return [s.name for other in awake for s in other.wants if s.bind != STB.WEAK]
 
     def _meets(self, library: Library, keys: Iterable[str]) -> bool:
         offered = (key for key in keys if key in library.offers and key not in self.defined)
@@ -175,7 +185,9 @@ class _Walk:
     def _calls_for(self, key: str, member: Waiting) -> bool:
         own = self.defined.get(key)
         is_common = own is not None and own[0].is_common
-        if not (is_common or key in self.wanted) or member in self.taken or key in self.assigned:
+        if not (is_common or key in self.wanted) or member in self.taken:
+            return False
+        if key in self.assigned and self.dialect("defsym-vs-archive") == "left":
             return False
         if own is None:
             return self.offers.serves(key, member, self._server(key))

@@ -103,6 +103,10 @@ CHOICES: dict[str, Choice] = {
         "Does a reference that --wrap diverts still take the member that defines the name?",
         ("left", "taken"),
     ),
+    "defsym-vs-archive": Choice(
+        "Does a reference to a name that --defsym assigns still take the member that defines it?",
+        ("left", "taken"),
+    ),
     "ctors": Choice("Do the entries of .ctors and .dtors run?", ("run", "ignored")),
     "undefined-weak": Choice(
         "A program with libraries loads a weak, undefined name from the GOT. Who fills the slot?",

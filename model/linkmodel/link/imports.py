@@ -30,27 +30,29 @@ def bind_to_libraries(
         offer = strong
     if own.kind is Kind.UNDEFINED:
         rule, losers = "library.serves-references", target.losers
-    elif own.kind is Kind.COMMON and _replaces_common(own, offer, libraries, dialect):
+    elif own.kind is Kind.COMMON and _replaces_common(target, offer, mentions, dialect):
         rule, losers = "resolution.common-vs-library", (own, *target.losers)
         target = replace(target, weak_reference=False)
     else:
-        rule = target.rule if target.losers else "resolution.object-beats-library"
+        is_plain = target.rule == "resolution.only-definition"
+        rule = "resolution.object-beats-library" if is_plain else target.rule
         return replace(target, rule=rule, losers=(*target.losers, *offers))
     losers += tuple(other for other in offers if other is not offer)
     return replace(target, definition=offer, rule=rule, losers=losers, version=offer.version)
 
 
 def _replaces_common(
-    common: Definition, offer: Definition, libraries: Collection[Library], dialect: Dialect
+    common: Target, offer: Definition, mentions: Sequence[Mention], dialect: Dialect
 ) -> bool:
     """A smaller variable never does: the program would write past its end."""
-    if offer.type != STT.OBJECT or offer.size < common.size:
+    if offer.type != STT.OBJECT or offer.size < common.definition.size:
         return False
-    image = next(library.image for library in libraries if library.name == offer.file)
-    load = image.load_at(offer.value)
+    mention = next(mention for mention in mentions if mention.library.name == offer.file)
+    load = mention.library.image.load_at(offer.value)
     is_initialised = load is not None and offer.value < load.vaddr + load.filesz
-    # To GNU ld a weak variable is no more than one that is not initialised.
-    is_firm = is_initialised and offer.bind != STB.WEAK
+    # To GNU ld a weak variable counts as initialised if it comes first, and never otherwise.
+    is_first = all(d.file not in mention.follows for d in (common.definition, *common.losers))
+    is_firm = is_first if offer.bind == STB.WEAK else is_initialised
     choice = "common-vs-library" if is_firm else "common-vs-library-bss"
     return dialect(choice) == "library"
 
@@ -88,11 +90,13 @@ def optional_libraries(
     needed: Collection[Library],
 ) -> tuple[Library, ...]:
     """library.as-needed: a reference may or may not keep the library that it seemed to be meant
-    for, if --wrap diverts it or a later file defines the name."""
+    for, if --wrap diverts it or a later file defines the name. So may an option that asks for
+    the name."""
+    asked = {*command.wrap, *command.undefined, *command.require_defined}
 
     def is_diverted(key: str, mention: Mention) -> bool:
-        if key in command.wrap or key not in symbols:
-            return key in command.wrap
+        if key in asked or key not in symbols:
+            return key in asked
         target = symbols[key]
         is_late = target.definition.is_in_output and target.definition.file not in mention.follows
         return is_late and bool(target.referrers)

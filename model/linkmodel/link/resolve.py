@@ -7,7 +7,7 @@ from linkmodel.formats.abi import SHN, STB, STT, STV
 from linkmodel.formats.elf import ElfFile, Section, Symbol
 from linkmodel.link.command import Command
 from linkmodel.link.dialect import Dialect
-from linkmodel.link.errors import ErrorKind, LinkError
+from linkmodel.link.errors import ErrorKind, LinkError, Unsupported
 from linkmodel.link.objects import defined_key, global_symbols, referenced_key
 from linkmodel.link.rank import RULES, Rank, symbol_rank
 from linkmodel.link.symbols import Definition, Kind, Target
@@ -35,6 +35,8 @@ def resolve(
     symbols = {}
     for key, name in names.items():
         ranked = sorted(name.candidates, key=lambda candidate: -candidate[0])
+        if len(ranked) > 1:
+            _refuse_rival_versions(key, ranked)
         best = [definition for rank, definition in ranked if rank == ranked[0][0]]
         if len(best) > 1 and ranked[0][0] is Rank.STRONG:
             errors += _duplicates(command, key, best, dialect)
@@ -102,6 +104,14 @@ def _gather(
             else:
                 name.candidates.append((symbol_rank(symbol), definition_of(file, symbol)))
     return names
+
+
+def _refuse_rival_versions(key: str, ranked: list[tuple[Rank, Definition]]) -> None:
+    """Some linkers take a weak `f@@V` and another `f` for one name, and some keep both."""
+    versions = {definition.version for _, definition in ranked}
+    places = {(definition.file, definition.section, definition.value) for _, definition in ranked}
+    if len(versions) > 1 and len(places) > 1 and ranked[-1][0] is not Rank.STRONG:
+        raise Unsupported(f"definitions of {key} in different versions, not all of them strong")
 
 
 def _winner(equals: list[Definition], dialect: Dialect) -> Definition:

@@ -7,6 +7,7 @@ from typing import Any
 from linkmodel.arch.disassembly import Syntax, disassembler
 from linkmodel.arch.operations import (
     MEMORY,
+    Clobber,
     Exchange,
     Expression,
     Here,
@@ -38,8 +39,10 @@ _NUMBERS = {name: n for names in (REGISTERS, _LOW_HALVES) for n, name in enumera
 _THREAD_SEGMENT = {8: "fs", 4: "gs"}
 _TOP_OF_STACK = Load(Sum(Register(REGISTERS.index("rsp")), 0))
 _NO_EFFECT = ("nop", "endbr64", "endbr32")
-_STOPS = ("int3", "ud2", "hlt")
+_LEAVES = ("int", "ud", "hlt", "j", "loop")
+"""How the names of traps and of branches on a condition start."""
 _COMPUTES, _COMPARES = ("adc", "and", "or", "sbb", "xor"), ("cmp", "test")
+_WRITES = ("mov", "add", "sub", *_COMPUTES)
 
 
 @lru_cache(maxsize=1 << 14)
@@ -66,9 +69,13 @@ def _base(operands: list[Expression | None]) -> int | None:
 def _operations(
     name: str, operands: list[Expression | None], size: int, word: int
 ) -> tuple[Operation, ...] | None:
+    if name != "jmp" and name.startswith(_LEAVES):
+        return (Stop(),)
+    if name in _WRITES and isinstance(operands[0], Load):
+        return (Clobber(MEMORY),)
     known = [operand for operand in operands if operand is not None]
-    if name in _STOPS or len(known) < len(operands):
-        return (Stop(),) if name in (*_STOPS, "call", "jmp") else None
+    if len(known) < len(operands):
+        return (Stop(),) if name in ("call", "jmp") else None
     is_narrow = size < word
     match name, known:
         case "call" | "jmp", [Load()] if size != word:

@@ -10,7 +10,7 @@ from collections.abc import Hashable
 
 from linkmodel.arch.immediate import signed
 from linkmodel.arch.table import Range
-from linkmodel.formats.abi import GRP_COMDAT, SHF, SHT
+from linkmodel.formats.abi import GRP_COMDAT, SHF, SHT, STT
 from linkmodel.formats.eh_frame import is_eh_frame
 from linkmodel.formats.elf import Group, Section
 from linkmodel.formats.records import WORD, Relocation
@@ -19,6 +19,7 @@ from linkmodel.link.emit.build_id import add_build_id
 from linkmodel.link.emit.contents import copy_section
 from linkmodel.link.emit.file import number_sections
 from linkmodel.link.emit.frames import add_frames
+from linkmodel.link.emit.got import SLOT_WORDS
 from linkmodel.link.emit.partial_symbols import PartialSymbols
 from linkmodel.link.emit.places import Anchor, OutputSection
 from linkmodel.link.emit.relocate import fill_tables
@@ -66,7 +67,7 @@ def _join_sections(
         for s in live
         if s.flags & SHF.LINK_ORDER and s.link < len(link.plan.live[s].sections)
     }
-    apart = grouped | described.keys() | set(described.values())
+    apart = grouped | described.keys() | set(described.values()) | _with_slots(link)
     for section in live:
         if is_eh_frame(section):
             continue
@@ -86,6 +87,19 @@ def _join_sections(
         outputs[section].link = outputs.get(code)
     add_frames(link, [section for section in live if is_eh_frame(section)])
     return outputs
+
+
+def _with_slots(link: Link) -> set[Section | None]:
+    """Sections whose own symbol has a GOT slot. An addend would move the slot, not its contents."""
+    plan = link.plan
+    types = {n for n, row in plan.arch.relocations.items() if row.operand in SLOT_WORDS}
+    wanted = (
+        plan.targets[file][relocation.symbol].definition
+        for section, file in plan.live.items()
+        for relocation in section.relocations
+        if relocation.type in types
+    )
+    return {definition.section for definition in wanted if definition.type == STT.SECTION}
 
 
 def _must_stay_apart(section: Section) -> bool:

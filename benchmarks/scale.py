@@ -1,0 +1,74 @@
+"""What ten times the specs, and ten times the submissions, cost in CPU time and in memory.
+
+    python benchmarks/scale.py [SPECS SUBMISSIONS]
+
+Both must grow at most twelve times. Start-up hides some growth, so the time is also given without
+that of a job of one.
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from case_cost import write_cases
+
+from grading import SOURCE, children_seconds, memory_kb
+
+
+def measure(folder: Path, arguments: list) -> tuple[float, int]:
+    """CPU seconds, and the most MB over all processes."""
+    env = os.environ | {"LINKSPEC_CACHE": str(folder / "cache")}
+    command = [sys.executable, "-m", "linkspec", *arguments, "-j2"]
+    before, peak = children_seconds(), 0
+    run = subprocess.Popen(command, env=env, stdout=subprocess.DEVNULL)
+    while run.poll() is None:
+        peak = max(peak, memory_kb(run.pid))
+        time.sleep(0.1)
+    if run.returncode:
+        sys.exit(f"`linkspec {arguments[0]}` exited with {run.returncode}")
+    return children_seconds() - before, peak >> 10
+
+
+def specs(folder: Path, count: int) -> list:
+    """Copies of one case, so that the compiler's time hides nothing. All reports are written."""
+    place = Path(tempfile.mkdtemp(dir=folder))
+    for number in range(count):
+        shutil.copy(folder / "specs/0.yaml", place / f"{number}.yaml")
+    reports = [f"--{kind}={place / kind}" for kind in ("json", "junit", "html")]
+    return ["run", place, "--fresh", *reports]
+
+
+def submissions(folder: Path, count: int) -> list:
+    place = Path(tempfile.mkdtemp(dir=folder))
+    linkers = [shutil.copy(folder / "linker", place / f"student-{n}") for n in range(count)]
+    return ["grade", "static", *linkers, "-k", "calls/", "--seed", "1", "--out", place / "out"]
+
+
+def compare(folder: Path, job: Callable[[Path, int], list], count: int) -> None:
+    arguments = partial(job, folder)
+    measure(folder, arguments(1))  # Fills the cache of objects.
+    (one, _), (few, small), (many, large) = (
+        measure(folder, arguments(size)) for size in (1, count, 10 * count)
+    )
+    beyond = (many - one) / (10 * count - 1) / ((few - one) / (count - 1)) * 10
+    print(
+        f"{count} to {10 * count} {job.__name__}: {few:.1f} to {many:.1f} CPU-s, "
+        f"{many / few:.1f} times, or {beyond:.1f} without start-up; "
+        f"{small} to {large} MB, {large / small:.1f} times"
+    )
+
+
+if __name__ == "__main__":
+    counts = list(map(int, sys.argv[1:])) or [100, 8]
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        write_cases(scratch, 1)
+        subprocess.run(["gcc", "-DQUIRKS=PLAIN", "-o", scratch / "linker", SOURCE], check=True)
+        for job, count in zip((specs, submissions), counts, strict=True):
+            compare(scratch, job, count)
