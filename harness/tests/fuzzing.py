@@ -40,8 +40,8 @@ class Hunt:
     """Every faulty linker meets the same scenarios, which were drawn with no hint of its fault.
 
     Each is assembled and linked soundly once, and is examined only if the fault changes its links.
-    To save time, a linker gets the `likeliest`, which share most words with its fault's description,
-    and then only the `first`. That can lose a catch, but cannot make one."""
+    To save time, a linker gets the `likeliest`, which share most words with its fault's text, and
+    then only the `first`. That can lose a catch, but cannot make one."""
 
     def __init__(self, scenarios, scratch, likeliest=60, first=700):
         self.scenarios, self.scratch = scenarios, scratch

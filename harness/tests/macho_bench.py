@@ -36,7 +36,8 @@ sources:
     int fake(void) { return 3; }
     int work(void) { return greet() + puts("work"); }
     int main(void) {
-      return work() + *counter + *second + *pointer + real() + side() + shared + started + room[1] + !rare;
+      return work() + *counter + *second + *pointer + real() + side() + shared
+        + started + room[1] + !rare;
     }
   weak.c: "__attribute__((weak)) int level(void) { return 11; }"
   strong.c: "int level(void) { return 22; }"

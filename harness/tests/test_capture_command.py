@@ -57,9 +57,9 @@ def test_a_driver_gets_its_own_linker_and_the_same_output(built, command, linker
 
 @pytest.mark.needs("clang")
 def test_a_cross_driver_gets_its_prefixed_linker(built, monkeypatch):
-    script(built, "bin/riscv64-linux-gnu-ld", "echo cross > seen; echo > app")
+    script(built, "bin/powerpc64le-linux-gnu-ld", "echo cross > seen; echo > app")
     monkeypatch.setenv("PATH", f"{built / 'bin'}:{os.environ['PATH']}")
-    done = audit(built, "-- clang --target=riscv64-linux-gnu -nostdlib main.o -o app")
+    done = audit(built, "-- clang --target=powerpc64le-linux-gnu -nostdlib main.o -o app")
     assert (built / "seen").read_text() == "cross\n"
     assert (done.status, done.verdicts) == (2, {"app": "skip"})
 

@@ -151,7 +151,8 @@ MAIN = "sources: {main.c: 'int main(void) { return 7; }'}\nrun: {exit: 7}\n"
         (MAIN + "link: {app: -stack_size 0x10000 main.o}", "the option -stack_size"),
         (MAIN.replace("int main", "__thread int own; int main"), "thread-local"),
         (
-            "sources: {a.c: &same '__attribute__((weak)) int main(void) { return 7; }', b.c: *same}\n"
+            "sources: {a.c: &same '__attribute__((weak)) int main(void) { return 7; }',"
+            " b.c: *same}\n"
             "expect: {app: {resolves: {_main: a.o}}}",
             "the definition in b.o has the same bytes",
         ),

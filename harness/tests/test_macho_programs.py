@@ -129,25 +129,99 @@ UNUSUAL = {
     "needed library": (_PLAIN, "-dead_strip_dylibs -needed_library lib.dylib", {}),
     "flat program": (_PLAIN, "-flat_namespace", {}),
     "one export": (_USES, "-exported_symbol _main -dead_strip lib.dylib", {}),
-    "dead import": ("int work(void); int dead(void) { return work(); }" + _PLAIN, "-dead_strip -dead_strip_dylibs lib.dylib", {}),
+    "dead import": (
+        "int work(void); int dead(void) { return work(); }" + _PLAIN,
+        "-dead_strip -dead_strip_dylibs lib.dylib",
+        {},
+    ),
     "forced name": (_PLAIN, "-u _work lib.dylib", {}),
-    "common hides the library's": ("int level; int main(void) { return level + 7; }", "lib.dylib", {}),
-    "hidden weak": ('__attribute__((weak, visibility("hidden"))) int soft(void) { return 7; } int main(void) { return soft(); }', "lib.dylib", {}),
-    "unexported weak": ("__attribute__((weak)) int own(void) { return 7; } int main(void) { return own(); }", "-unexported_symbol _own", {}),
-    "weak pointer": ("__attribute__((weak)) int own[] = {1, 7}; int *at = own + 1; int main(void) { return *at; }", "", {}),
-    "left to dyld": ("__attribute__((weak_import)) extern int gone; int main(void) { return &gone ? 1 : 7; }", "-U _gone", {}),
-    "empty things": ("struct {} none, *at = &none; char zero[0]; void never(void) { __builtin_unreachable(); }  int main(void) { return 7; }", "", {}),
-    "much bss": ("static char a[1 << 24], b[1 << 24]; int main(void) { a[99999] = 7; return a[99999] + b[5]; }", "", {}),
-    "aligned": ("_Alignas(4096) int a = 3; _Alignas(256) const int b[] = {4}; const int *c = b; int main(void) { return a + *c; }", "", {}),
-    "tagged pointer": ("int n = 7; char *at = (char *)&n + (3L << 56); int main(void) { return *(int *)(at - (3L << 56)); }", "", {}),
+    "common hides the library's": (
+        "int level; int main(void) { return level + 7; }",
+        "lib.dylib",
+        {},
+    ),
+    "hidden weak": (
+        '__attribute__((weak, visibility("hidden"))) int soft(void) { return 7; '
+        "} int main(void) { return soft(); }",
+        "lib.dylib",
+        {},
+    ),
+    "unexported weak": (
+        "__attribute__((weak)) int own(void) { return 7; } int main(void) { return own(); }",
+        "-unexported_symbol _own",
+        {},
+    ),
+    "weak pointer": (
+        "__attribute__((weak)) int own[] = {1, 7}; int *at = own + 1; "
+        "int main(void) { return *at; }",
+        "",
+        {},
+    ),
+    "left to dyld": (
+        "__attribute__((weak_import)) extern int gone; int main(void) { return &gone ? 1 : 7; }",
+        "-U _gone",
+        {},
+    ),
+    "empty things": (
+        "struct {} none, *at = &none; char zero[0]; void never(void) { __builtin_unreachable(); "
+        "}  int main(void) { return 7; }",
+        "",
+        {},
+    ),
+    "much bss": (
+        "static char a[1 << 24], b[1 << 24]; int main(void) { a[99999] = 7; "
+        "return a[99999] + b[5]; }",
+        "",
+        {},
+    ),
+    "aligned": (
+        "_Alignas(4096) int a = 3; _Alignas(256) const int b[] = {4}; const int *c = b; "
+        "int main(void) { return a + *c; }",
+        "",
+        {},
+    ),
+    "tagged pointer": (
+        "int n = 7; char *at = (char *)&n + (3L << 56); "
+        "int main(void) { return *(int *)(at - (3L << 56)); }",
+        "",
+        {},
+    ),
     "destructor": ("__attribute__((destructor)) static void bye(void) {}" + _PLAIN, "", {}),
-    "wide text": ("int main(void) { const char *volatile s = \"\"; const unsigned short *volatile u = u\"a\"; return *s + *u - 90; }", "", {}),
-    "one block": (_PAST, "-dead_strip data.o", {"data.s": _ASSEMBLY.replace("ALT", "").replace("SPLIT", "")}),
-    "second entry": (_PAST, "data.o", {"data.s": _ASSEMBLY.replace("ALT", ".alt_entry _second").replace("SPLIT", ".subsections_via_symbols")}),
-    "losing block": ("__attribute__((weak)) int first = 3; extern int second; int main(void) { return first + second; }", "data.o", {"data.s": _ASSEMBLY.replace("ALT", ".weak_definition _first").replace("SPLIT", "")}),
-    "equal statics": ("static int f(void) { return 1; } static int g(void) { return 1; } __attribute__((used)) static int h(void) { return 1; } int main(void) { return f() + g() + 5; }", "-x", {}),
+    "wide text": (
+        'int main(void) { const char *volatile s = ""; const unsigned short *volatile u = u"a"; '
+        "return *s + *u - 90; }",
+        "",
+        {},
+    ),
+    "one block": (
+        _PAST,
+        "-dead_strip data.o",
+        {"data.s": _ASSEMBLY.replace("ALT", "").replace("SPLIT", "")},
+    ),
+    "second entry": (
+        _PAST,
+        "data.o",
+        {
+            "data.s": _ASSEMBLY.replace("ALT", ".alt_entry _second").replace(
+                "SPLIT", ".subsections_via_symbols"
+            )
+        },
+    ),
+    "losing block": (
+        "__attribute__((weak)) int first = 3; extern int second; "
+        "int main(void) { return first + second; }",
+        "data.o",
+        {"data.s": _ASSEMBLY.replace("ALT", ".weak_definition _first").replace("SPLIT", "")},
+    ),
+    "equal statics": (
+        "static int f(void) { return 1; } static int g(void) { return 1; "
+        "} __attribute__((used)) static int h(void) { return 1; "
+        "} int main(void) { return f() + g() + 5; }",
+        "-x",
+        {},
+    ),
     "ordered": (_USES, "-order_file order.txt lib.dylib", {"order.txt": "_other\n_main\n"}),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize(

@@ -38,7 +38,8 @@ def test_each_shipped_case_names_a_rule_states_something_and_repeats_no_other():
     specs = {shipped.id: load_spec(shipped.path) for shipped in SHIPPED}
     assert len(specs) >= 400
     assert [n for n, s in specs.items() if not (s.rule and (s.expect or s.run or s.when))] == []
-    for sense in (lambda s: s.title, lambda s: repr(s.model_dump(exclude={"title", "rule"}))):
+    unnamed = {"title": "", "rule": None}
+    for sense in (lambda s: s.title, lambda s: repr(s.model_copy(update=unnamed))):
         uses = Counter(map(sense, specs.values()))
         assert [name for name, spec in specs.items() if uses[sense(spec)] > 1] == []
 

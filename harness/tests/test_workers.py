@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from linkspec.judge.alarm import TimeIsUp, alarm
 from linkspec.judge.workers import Lost, Workers
 from linkspec.toolchain.process import run_process
 
@@ -69,3 +70,17 @@ def test_an_interruption_while_an_item_is_handed_over_leaves_no_worker():
         list(workers.map([Interrupting()]))
     assert held.traceback  # It keeps the pipe open, as it does while the program exits.
     assert set(multiprocessing.active_children()) <= before
+
+
+def test_an_alarm_that_rings_in_a_finaliser_is_not_lost():
+    class Slow:
+        def __del__(self):
+            time.sleep(5)
+
+    def dawdle():
+        with alarm(0.01):
+            Slow()
+            time.sleep(5)
+
+    with pytest.raises(TimeIsUp):
+        dawdle()

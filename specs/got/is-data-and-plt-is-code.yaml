@@ -1,5 +1,6 @@
 title: The GOT is loaded as data, the PLT as code, and the GOT is read-only after start-up
 rule: structure.relro
+arch: [x86_64, i386, aarch64]  # On RISC-V the GOT may be kept with the small data.
 sources:
   lib.c: |
     extern int limit;

@@ -10,13 +10,22 @@ sources:
     int table[] = {1, 10, 3, 20};
     int far(void) { return 5; }
 matrix:
-  - x86-64: {arch: x86_64, CALL: X86_64_RELOC_BRANCH, OWN: X86_64_RELOC_SIGNED, LOAD: X86_64_RELOC_GOT_LOAD, POINTER: X86_64_RELOC_UNSIGNED}
-    arm64: {arch: aarch64, CALL: ARM64_RELOC_BRANCH26, OWN: ARM64_RELOC_PAGE21, LOAD: ARM64_RELOC_GOT_LOAD_PAGEOFF12, POINTER: ARM64_RELOC_UNSIGNED}
-expect:
-  main.o:
-    relocations:
-      - {section: __text, type: CALL, symbol: _far}
-      - {section: __text, type: OWN, symbol: _near}
-      - {section: __text, type: LOAD, symbol: _table}
-      - {section: __data, type: POINTER, symbol: _table, addend: 12}
+  - x86-64:
+      arch: x86_64
+      expect:
+        main.o:
+          relocations:
+            - {section: __text, type: X86_64_RELOC_BRANCH, symbol: _far}
+            - {section: __text, type: X86_64_RELOC_SIGNED, symbol: _near}
+            - {section: __text, type: X86_64_RELOC_GOT_LOAD, symbol: _table}
+            - {section: __data, type: X86_64_RELOC_UNSIGNED, symbol: _table, addend: 12}
+    arm64:
+      arch: aarch64
+      expect:
+        main.o:
+          relocations:
+            - {section: __text, type: ARM64_RELOC_BRANCH26, symbol: _far}
+            - {section: __text, type: ARM64_RELOC_PAGE21, symbol: _near}
+            - {section: __text, type: ARM64_RELOC_GOT_LOAD_PAGEOFF12, symbol: _table}
+            - {section: __data, type: ARM64_RELOC_UNSIGNED, symbol: _table, addend: 12}
 run: {exit: 37}

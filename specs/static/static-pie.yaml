@@ -2,7 +2,9 @@ title: A static PIE has no loader, and relocates itself
 rule: relocation.moves-with-base
 needs: [--no-dynamic-linker]
 runtime: libc
-arch: [x86_64, i386, aarch64]  # glibc 2.36 has no start file for it on RISC-V.
+# glibc 2.36 has no start file for it on RISC-V. That for i386 reads `main` from the GOT before
+# anything is relocated, and so works only with a linker that relaxes the load, which none must.
+arch: [x86_64, aarch64]
 sources:
   main.c: |
     int value = 19;

@@ -120,7 +120,7 @@ class Machine:
                 return Value(start + distance & memory.mask, memory.here)
             case Popped() if self.stack:
                 return self.stack.pop()
-            case ThreadPointer():
+            case ThreadPointer(offset) if self.value(offset) == Value(0):
                 return memory.thread_pointer
             case Load(inner) if (address := self._known(inner)).terms == memory.here:
                 return Value(0, once(Unknown.WORD, address.number))

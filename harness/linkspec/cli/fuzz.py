@@ -3,11 +3,9 @@
 import gc
 import os
 import secrets
-import signal
 import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -67,6 +65,7 @@ def fuzz(
     from linkspec.generate.search import Search
     from linkspec.generate.shelf import folders_for
     from linkspec.generate.trial import Bench
+    from linkspec.judge.alarm import TimeIsUp, alarm
     from linkspec.judge.suite import Settings, Suite
     from linkspec.judge.workers import usable_cores
     from linkspec.known.book import Source
@@ -104,8 +103,8 @@ def fuzz(
             with (
                 suite.pool(partial(do, benches), jobs or usable_cores()) as workers,
                 progress.live,
-                suppress(_TimeIsUp),
-                _alarm(end + _GRACE_SECONDS),
+                suppress(TimeIsUp),
+                alarm(end + _GRACE_SECONDS - time.monotonic()),  # A linker may hang.
             ):
                 search.run(workers, progress.tick)
         finally:
@@ -115,23 +114,3 @@ def fuzz(
             for account in accounts:
                 account.summarise(seed)
     raise typer.Exit(max(account.exit_status for account in accounts))
-
-
-class _TimeIsUp(BaseException):
-    pass
-
-
-@contextmanager
-def _alarm(deadline: float) -> Iterator[None]:
-    """Ends the wait for a worker whose linker hangs."""
-
-    def ring(*_: object) -> None:
-        raise _TimeIsUp
-
-    before = signal.signal(signal.SIGALRM, ring)
-    signal.setitimer(signal.ITIMER_REAL, max(deadline - time.monotonic(), 0.001))
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_REAL, 0)
-        signal.signal(signal.SIGALRM, before)

@@ -66,7 +66,7 @@ class Outcome:
 
     @property
     def causes(self) -> list[Cause]:
-        """The new ones, then one for each known bug. No finding passes for a known one's symptom."""
+        """The new ones, then one for each known bug. None passes for a known one's symptom."""
         firsts = {bug: finding for finding, bug in reversed(list(self.known.items()))}
         new = causes([finding for finding in self.findings if finding not in self.known])
         return [*new, *map(self.cause_of, firsts.values())]

@@ -1,9 +1,7 @@
 """One run of the grader: qualify the rubric, try the class, and have marks however it ends."""
 
-import contextlib
-import signal
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -18,6 +16,7 @@ from linkspec.grade.qualify import Qualified, find_gnu_ld, qualify
 from linkspec.grade.rubric import Assignment
 from linkspec.grade.score import Grade, grade_paper
 from linkspec.grade.submissions import Submission
+from linkspec.judge.alarm import TimeIsUp, alarm
 from linkspec.judge.workers import Lost, Workers
 from linkspec.spec.errors import Problem, SpecError
 from linkspec.spec.load import may_have_cxx
@@ -28,10 +27,6 @@ _SECONDS_TO_QUALIFY_A_CASE = 600
 
 Advance = Callable[[str, int], None]
 """Told what is being worked on, and how many more cases are done."""
-
-
-class _Overdue(BaseException):
-    """Like KeyboardInterrupt, it may arise anywhere, and no handler of errors may swallow it."""
 
 
 @dataclass
@@ -105,10 +100,10 @@ class Sitting:
         try:
             with (
                 tempfile.TemporaryDirectory(prefix="linkspec-", ignore_cleanup_errors=True) as name,
-                _alarm(deadline),
+                alarm(deadline or None),
             ):
                 self._hold(ledger, mechanism, Path(name))
-        except _Overdue:
+        except TimeIsUp:
             self.stopped = "the deadline passed before it was tried"
         except (KeyboardInterrupt, SystemExit):
             self.stopped = "the run was interrupted before it was tried"
@@ -139,17 +134,3 @@ class Sitting:
             self.has_recalled = True
             for classroom in classrooms:
                 classroom.run(self.jobs)
-
-
-@contextlib.contextmanager
-def _alarm(seconds: float | None) -> Iterator[None]:
-    def ring(*_: object) -> None:
-        raise _Overdue
-
-    before = signal.signal(signal.SIGALRM, ring)
-    signal.setitimer(signal.ITIMER_REAL, seconds or 0)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_REAL, 0)
-        signal.signal(signal.SIGALRM, before)

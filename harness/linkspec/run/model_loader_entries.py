@@ -31,7 +31,8 @@ def connect(machine: Machine, loader: Loader, guarded: Callable[[Callback], Call
         (entries.finaliser, finalise),
     ):
         # The first `nop` lets whoever watches the entry see the registers and the stack unchanged.
-        machine.memory.write(address, machine.cpu.nop * 2, needs=0)
+        # The return is never reached. Without it Unicorn would translate on past the page's end.
+        machine.memory.write(address, machine.cpu.nop * 2 + calls.descriptor_function, needs=0)
         machine.trap(address + len(machine.cpu.nop), guarded(work))
     machine.memory.write(entries.descriptor_function, calls.descriptor_function, needs=0)
     calls.set_thread_pointer(machine, loader.thread_pointer)

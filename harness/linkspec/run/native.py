@@ -4,6 +4,7 @@ A program for another CPU runs under qemu-user. This is not a sandbox: the progr
 rights. It is only kept within limits.
 """
 
+import ctypes
 import errno
 import mmap
 import os
@@ -32,6 +33,7 @@ from linkspec.run.validate import read_program
 from linkspec.run.watchdog import TOO_SLOW_TO_TRACE, Child, supervised
 from linkspec.toolchain.process import signal_name
 
+_MFD_CLOEXEC = 1
 PR_SET_PDEATHSIG = 1
 HOST_AT_FAULT = (errno.EACCES, errno.EPERM, errno.ENOMEM, errno.EAGAIN, errno.ETXTBSY, errno.E2BIG)
 NO_PTRACE = "ptrace is not allowed here"
@@ -124,8 +126,13 @@ def _not_run(ending: Ending) -> Trace:
 
 
 def _stream() -> IO[bytes]:
-    """In memory, so that a full disk loses none of the program's output."""
-    return open(os.memfd_create("output"), "w+b")
+    """In memory, so that a full disk loses none of the program's output.
+
+    conda's Python is built without `os.memfd_create`."""
+    descriptor = ctypes.CDLL(None, use_errno=True).memfd_create(b"output", _MFD_CLOEXEC)
+    if descriptor < 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    return open(descriptor, "w+b")
 
 
 def _soft_limit(kind: int, limit: int) -> tuple[int, int]:

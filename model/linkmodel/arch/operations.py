@@ -26,7 +26,8 @@ class Here:
 
 @dataclass(frozen=True, slots=True)
 class ThreadPointer:
-    pass
+    offset: "Expression" = 0
+    """On x86 it is read from the word at this offset from itself, which must be 0."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -89,8 +89,8 @@ class Loader:
                 size = (region.cleared.start if region.cleared else region.file_end) - region.start
                 data = module.image.data[region.offset : region.offset + size]
                 self.machine.map(region.start, region.end - region.start, region.flags, data)
-        for code in (self.code, align_down(self.entries.tls_get_addr, PAGE)):
-            self.machine.map(code, PAGE, PF.R | PF.X, b"")
+        self.machine.map(self.code, PAGE, PF.R | PF.X, b"")
+        self.machine.map(align_down(self.entries.tls_get_addr, PAGE), 2 * PAGE, PF.R | PF.X, b"")
         self.machine.map(self._data, align_up(self._end, PAGE) - self._data, PF.R | PF.W, b"")
         if not self.scope.arch.tls.is_above:
             self._store(self.thread_pointer, self.thread_pointer)

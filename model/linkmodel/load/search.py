@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from linkmodel.formats.abi import DF_1, DT, ET
+from linkmodel.formats.elf_class import ELF64, class_of, read_header
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkmodel.load.dialect import LoaderDialect, Source
 from linkmodel.load.errors import Refused, Unmodelled
@@ -70,19 +71,22 @@ class Search:
     def _open(self, name: str, path: Path, asker: Module | None, source: str) -> Module | None:
         """None for a file that is passed over. Any other bad file ends the search."""
         try:
-            image = open_image(path)
-            is_foreign = image.arch is not self.program.arch
+            with path.open("rb") as file:  # The header decides, whatever follows it.
+                header = read_header(path.name, file.read(ELF64.ehdr.size))
+            arch = self.program.arch
+            is_foreign = header.machine != arch.machine or class_of(header) is not arch.elf
+            image = None if is_foreign else open_image(path)
         except PermissionError:
             return None
         except UnsupportedFormat:
-            is_foreign = True
+            image = None
         except FormatError as error:
             if path.read_bytes().startswith(b"\x7fELF"):
                 raise  # How much damage a loader survives is not for the model to say.
             raise Refused("load.libraries-at-start", str(error)) from None
-        if is_foreign and self.dialect.vets_libraries:
+        if image is None and self.dialect.vets_libraries:
             return None
-        if is_foreign:
+        if image is None:
             raise Unmodelled(f"{name} is for another CPU, and {self.dialect.name} loads it anyway")
         is_program = image.header.type == ET.EXEC or image.tags.get(DT.FLAGS_1, 0) & DF_1.PIE
         if not image.dynamic or (is_program and self.dialect.vets_libraries):

@@ -43,8 +43,11 @@ relocations:
   absolute-symbol-moves:
     fault: A pointer to an absolute symbol moves with the load base.
     file: link/emit/words.py
-    old: and not address.is_absolute
-    new: and target.definition.kind is not Kind.UNDEFINED
+    old: "elif needs_resolver(link, target):  # Rule relocation.ifunc."
+    new: |-
+      elif link.plan.command.is_position_independent and target.definition.kind is Kind.ABSOLUTE:
+              _ask_loader(link, place, types.relative, link.address_of(target).plus(addend))
+          elif needs_resolver(link, target):
   packed-bitmap-one-too-long:
     fault: A packed RELR bitmap is taken to cover 64 words, not 63.
     file: link/emit/dynamic_relocations.py
@@ -80,8 +83,11 @@ got:
   weak-zero-slot-moves:
     fault: The GOT slot of an undefined weak name holds the load base, not zero.
     file: link/emit/words.py
-    old: and not address.is_absolute
-    new: and target.definition.kind is not Kind.ABSOLUTE
+    old: "elif needs_resolver(link, target):  # Rule relocation.ifunc."
+    new: |-
+      elif link.plan.command.is_position_independent and target.definition.kind is Kind.UNDEFINED:
+              _ask_loader(link, place, types.relative, link.address_of(target).plus(addend))
+          elif needs_resolver(link, target):
   first-word-not-dynamic:
     fault: The first of the GOT's reserved words does not hold _DYNAMIC.
     file: link/emit/plt.py

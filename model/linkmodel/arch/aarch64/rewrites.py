@@ -59,6 +59,11 @@ to_initial_exec = _replacing_by(_INITIAL_EXEC)
 
 
 def without_target(code: bytes, old: Relocation) -> Rewrite | None:
-    """A branch to an undefined weak name does nothing."""
+    """A branch to an undefined weak name does nothing. One on a condition leads just past "
+    "itself."""
+    if old.type in (R.CALL26, R.JUMP26):
+        return Rewrite(old.offset, NOP)
     row = ARCH.relocations[old.type]
-    return Rewrite(old.offset, NOP) if row.operand is Operand.CALL and row.immediate else None
+    if row.operand is not Operand.CALL or not row.immediate:
+        return None
+    return Rewrite(old.offset, word(row.immediate.insert(4, instruction_at(code, old.offset))))

@@ -121,18 +121,20 @@ def _operand(word: int, instruction: Any, operand: Any) -> Expression | None:
     memory = operand.mem
     names = [instruction.reg_name(part) for part in (memory.base, memory.index) if part]
     names = [name for name in names if name not in ("eiz", "riz")]
+    address: Expression
+    if not names:
+        address = int(memory.disp)
+    elif names == ["rip"]:
+        address = Here(instruction.size + memory.disp)
+    else:
+        is_whole = names[0] in (REGISTERS if word == 8 else _LOW_HALVES)
+        if not is_whole or names[1:] or (memory.scale != 1 and not memory.base):
+            return None
+        address = Sum(Register(_NUMBERS[names[0]]), memory.disp)
     segment = instruction.reg_name(memory.segment)
     if segment in _THREAD_SEGMENT.values():
-        is_own = segment == _THREAD_SEGMENT[word] and not names and not memory.disp
-        return ThreadPointer() if is_own else None  # The first word there points at itself.
-    if not names:
-        return Load(int(memory.disp))
-    if names == ["rip"]:
-        return Load(Here(instruction.size + memory.disp))
-    is_whole = names[0] in (REGISTERS if word == 8 else _LOW_HALVES)
-    if not is_whole or names[1:] or (memory.scale != 1 and not memory.base):
-        return None
-    return Load(Sum(Register(_NUMBERS[names[0]]), memory.disp))
+        return ThreadPointer(address) if segment == _THREAD_SEGMENT[word] else None
+    return Load(address)
 
 
 def instruction_span(word: int, section: Section, start: int, offset: int) -> tuple[int, int]:
