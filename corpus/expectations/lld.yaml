@@ -31,7 +31,7 @@ faults:
       A strong definition in a dropped COMDAT group does not become a reference to the kept
       group's weak one, and the link is refused.
     versions: ">=19, <=22"
-    arch: x86_64
+    arch: [x86_64, i386, aarch64, riscv64]
     cases:
       comdat/dropped-strong-definition:
         - "link.sound-link-succeeds: a sound link was refused: the linker exited with 1 | it said: error: relocation refers to a symbol in a discarded section: level >>> defined in strong.o"
@@ -40,7 +40,7 @@ faults:
       `--no-allow-shlib-undefined` lets a hidden definition pass for a library's reference. The
       loader then fails to find it.
     versions: "14"
-    arch: x86_64
+    arch: [x86_64, i386, aarch64, riscv64]
     cases:
       visibility/hidden-does-not-serve-library:
         - "library.undefined-in-library: the link should have been refused: undefined symbol callback, used by libenter.so: main.o defines it, but it is not exported"

@@ -8,6 +8,8 @@ bugs:
     signs:
       shared absolute !preemptible R_X86_64_GOTPCREL|R_X86_64_GOTPCRELX|R_X86_64_REX_GOTPCRELX:
         - "link.ends-cleanly: the linker died of SIGSEGV"
+      anywhere pie|shared absolute made-local R_X86_64_GOTPCREL|R_X86_64_GOTPCRELX|R_X86_64_REX_GOTPCRELX:
+        - "link.ends-cleanly: the linker died of SIGSEGV"
   distance-to-imported-function:
     reason: A PLT entry whose distance is taken is not made the function's one address.
     case: reach/one-address+distance+fixed+function
@@ -20,6 +22,7 @@ bugs:
     signs:
       imported aliased:
         - "relocation.copy: ...is another name of"
+        - "relocation.copy: ...+0x"
   common-yields-to-smaller:
     reason: A COMMON variable gives way to a smaller one in a library.
     case: common/smaller-in-library+initialised
@@ -32,6 +35,11 @@ bugs:
         - "table.symbols: ...has size"
         - "version.script: ...is exported, and should be"
         - "relocation.copy: ...a copy relocation at ... overwrites COMMON"
+        - "resolution.common-alignment: ...COMMON"
+        - "resolution.common-largest: ...COMMON"
+        - "resolution.common-beats-weak: ...+0x"
+        - "structure.relro: ...is made read-only"
+        - "layout.no-overlap: ...COMMON"
   packed-pointer-into-string:
     reason: With packed relocations, an unaligned pointer into a merged string leads elsewhere.
     signs:
@@ -45,6 +53,8 @@ bugs:
         - "relocation.tls: ...+0x"
         - "layout.contents: ....tdata"
         - "layout.no-overlap: ....tbss"
+        - "table.symbols: ...has value"
+        - "export.attributes: ...has value"
   none-against-import:
     reason: "`R_X86_64_NONE` against a library's symbol is refused."
     signs:
@@ -62,15 +72,19 @@ bugs:
         - "relocation.one-address: ...has 2 addresses"
         - "relocation.one-address: ...other modules are given another address ...(R_X86_64_PC32) takes"
   relro-over-tbss:
-    reason: RELRO covers unmapped memory after a strictly aligned `.tbss`.
+    reason: RELRO covers unmapped memory beside thread-local data that is aligned above a page.
     signs:
       above-page:.tbss:
         - "structure.relro: ...which is not mapped"
+      above-page:.tdata:
+        - "structure.relro: ...which is not mapped"
   imported-number-exported:
-    reason: A module exports a library's absolute symbol as its own.
+    reason: "A library's absolute symbol is not imported: the module exports it as its own, without its version."
     signs:
       imported absolute:
         - "export.attributes: ...is exported, though no object of the link defines it"
+        - "version.import: ...is imported, and should be"
+        - "relocation.copy: ...should ... as the loader finds it"
   versions-clash-with-library:
     reason: An object's `f@V1` and `f@@V2` are taken for duplicates of a library's `f@@V1`.
     signs:
@@ -90,15 +104,11 @@ bugs:
   defsym-offset-is-absolute:
     reason: A pointer to a name that `--defsym` sets to a symbol plus a number does not move with its module.
     signs:
-      assigned in-section pie|shared:
-        - "relocation.moves-with-base: ...+0x"
-        - "export.attributes: ...does not move with the load base"
-        - "table.symbols: ...is absolute, though it moves"
+      --defsym:offset assigned in-section pie|shared: any
   number-clashes-with-library:
-    reason: An object's absolute symbol is taken for a duplicate of one in an earlier library.
+    reason: "An object's absolute symbol does not replace one in an earlier library: it is taken for a duplicate, loses, or moves with the load base."
     signs:
-      rival:imported rival:absolute:
-        - "link.sound-link-succeeds: ...multiple definition of"
+      rival:imported rival:absolute: any
   copy-of-common-size:
     reason: A library's weak variable is copied with the size and alignment of a later COMMON symbol.
     signs:
@@ -112,3 +122,32 @@ bugs:
       copied absolute:
         - "relocation.copy: ...the copy of"
         - "relocation.copy: ...+0x"
+  symbolic-tls:
+    reason: Under `--dynamic-list`, a thread-local variable that is not listed can still be preempted.
+    signs:
+      shared --dynamic-list tls exported !preemptible:
+        - "export.symbolic: ...it goes through the loader"
+  dropped-definition-not-a-reference:
+    reason: A definition in a dropped COMDAT group, of a name that the kept group lacks, does not become a reference for the loader.
+    signs:
+      rival:dropped undefined|imported: any
+  unrelaxed-call-through-got:
+    reason: Under `--no-relax`, a general-dynamic sequence that calls through the GOT fails an assertion in a program.
+    signs:
+      anywhere --no-relax R_X86_64_TLSGD|R_X86_64_TLSLD:
+        - "link.sound-link-succeeds: ...assertion fail ...elf64-x86-64.c"
+  hidden-weak-wanted-by-library:
+    reason: A hidden weak reference is refused, and not left at zero, if a library refers to the name too.
+    signs:
+      anywhere hidden|internal|protected undefined weak-reference library-wants:
+        - "link.sound-link-succeeds: ...undefined reference to"
+        - "link.sound-link-succeeds: ...symbol `...' isn't defined"
+  wrap-diverts-library:
+    reason: "`--wrap` diverts a library's reference too, so the name that the library goes on asking for is not exported."
+    signs:
+      anywhere wrapped library-wants: any
+  packed-pointer-to-header:
+    reason: With packed relocations, a weak pointer to `__ehdr_start` is not relocated.
+    signs:
+      -z:pack-relative-relocs linker-made:
+        - "relocation.moves-with-base: ...+0x"

@@ -19,15 +19,12 @@ bugs:
     reason: A name that `--defsym` sets to another symbol does not move with its module.
     case: resolution/defsym-alias+pie
     signs:
-      assigned in-section pie|shared:
-        - "relocation.moves-with-base: ...+0x"
-        - "export.attributes: ...does not move with the load base"
-        - "table.symbols: ...is absolute, though it moves"
+      assigned in-section pie|shared: any
   hidden-weak-is-not-zero:
     reason: A hidden weak name that nothing defines does not come out as zero.
     case: reach/undefined-weak+got+pie+hidden
     signs:
-      pie|shared undefined weak-reference hidden|internal|protected:
+      undefined weak-reference hidden|internal|protected:
         - "resolution.weak-undefined-is-zero: ...+0x"
   hidden-reference-meets-library:
     reason: A hidden reference is refused if a library defines the name, though it is weak or a member would serve.
@@ -77,10 +74,9 @@ bugs:
         - "relocation.copy: ...(R_X86_64_GOTOFF64)"
         - "export.preemptible: ...(R_X86_64_GOTOFF64)"
   pointer-to-imported-number:
-    reason: A pointer to a library's absolute symbol is zero.
+    reason: "A library's absolute symbol is not imported as other names are: a pointer to it is zero, or is a PLT entry's address."
     signs:
-      program|pie imported absolute:
-        - "relocation.copy: ...+0x"
+      imported absolute: any
   exported-ifunc-address:
     reason: Libraries get another address for the program's IFUNC than it uses itself.
     signs:
@@ -117,3 +113,58 @@ bugs:
     signs:
       --as-needed undefined weak-reference library-offers:
         - "resolution.weak-undefined-is-zero: ...+0x"
+  dropped-definition-not-a-reference:
+    reason: A definition in a dropped COMDAT group, of a name that the kept group lacks, does not become a reference for the loader.
+    signs:
+      rival:dropped undefined|imported: any
+  entry-option-loses:
+    reason: A script's `ENTRY` overrules an `-e` that came before `-T`.
+    case: scripts/entry-option-wins
+    signs:
+      --entry -T:
+        - "structure.entry: ...the entry point is not"
+  called-number-has-stub-address:
+    reason: In a library that calls its own absolute symbol, a pointer to that symbol holds the PLT entry's link-time address.
+    signs:
+      shared absolute exported R_X86_64_PLT32:
+        - "relocation.value: ...+0x"
+  stack-option-not-undone:
+    reason: '`-z noexecstack` does not undo an earlier `-z execstack`.'
+    signs:
+      -z:execstack -z:noexecstack:
+        - "structure.stack: ...the stack is executable"
+  only-large-data:
+    reason: A program whose only writable section is a large one ends in an internal error.
+    signs:
+      has:.ldata|has:.lbss:
+        - "link.sound-link-succeeds: ...internal error in add_output_section_to_load,"
+  aligned-thread-data:
+    reason: In a static program, `.tdata` whose later part is aligned more strictly than its first ends in an internal error.
+    signs:
+      aligned:.tdata|aligned:.tbss:
+        - "link.sound-link-succeeds: ...internal error in set_offset,"
+  far-number-relaxed:
+    reason: A GOT load of an absolute symbol is relaxed though the value is out of reach, and the distance is cut short.
+    signs:
+      absolute R_X86_64_GOTPCREL|R_X86_64_GOTPCRELX|R_X86_64_REX_GOTPCRELX:
+        - "relocation.overflow: ...it holds only the low bits"
+  merged-constant-misaligned:
+    reason: A mergeable constant keeps only the alignment of its size, not that of its section.
+    signs:
+      merged:
+        - "layout.alignment: ...which is no multiple of"
+  excluded-member-hides-rival:
+    reason: "`--exclude-libs` hides a name that the program's own object defines, because a member has a losing definition of it."
+    signs:
+      --exclude-libs exported !member rival:member:
+        - "export.defined: ...is not exported"
+        - "export.preemptible: ...it does not go through the loader"
+  safe-folding-of-ifuncs:
+    reason: '`--icf=safe` folds IFUNCs whose addresses are taken.'
+    signs:
+      --icf twin ifunc:
+        - "icf.folds-equals: ...were folded, though both addresses are taken"
+  internal-reference-meets-library:
+    reason: A library is allowed to serve a reference with internal visibility.
+    signs:
+      internal undefined library-offers: any

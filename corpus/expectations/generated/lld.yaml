@@ -9,6 +9,8 @@ bugs:
     signs:
       pie imported:
         - "relocation.needs-pic: the link should have been refused: ...R_X86_64_32...cannot be made right"
+        - "relocation.text-is-marked: the link should have been refused"
+        - "relocation.text: the link should have been refused"
   dropped-strong-definition:
     reason: A strong definition in a dropped COMDAT group does not become a reference to the kept group's weak one.
     versions: ">=19, <=22"
@@ -19,6 +21,8 @@ bugs:
         - "table.symbols: ...is undefined, though"
         - "export.defined: ...is not exported"
         - "partial.keeps-meaning: ...is no longer a global definition"
+      rival:dropped:
+        - "link.sound-link-succeeds: ...relocation refers to a symbol in a discarded section"
   needed-for-start-symbol:
     reason: An `--as-needed` library is kept for a `__start_` name that the program makes itself.
     signs:
@@ -53,3 +57,28 @@ bugs:
     signs:
       common rival:imported rival:versioned:
         - "version.script: ...is exported, and should be"
+  symbolic-module-index:
+    reason: Under `--dynamic-list`, a thread-local variable that the library binds itself gets its offset from the linker and its module from the loader's search.
+    signs:
+      shared tls exported !preemptible:
+        - "relocation.tls: ...a value that depends on: tls block"
+  real-name-takes-no-member:
+    reason: '`__real_f` takes no member from an archive, if a weak reference to `f` comes first.'
+    signs:
+      wrapped member:
+        - "link.sound-link-succeeds: ...undefined symbol: fn"
+  wrapped-strong-reference:
+    reason: "`--wrap` makes a strong reference weak, if the wrapped name's own definition is weak."
+    signs:
+      wrapped undefined:
+        - "resolution.no-undefined: the link should have been refused: undefined symbol __wrap_"
+        - "import.weak-stays-weak: ...is imported weakly"
+  two-copies-of-one-variable:
+    reason: A program that reaches both `f` and `f@V` directly gets two copies, though `V` is the default version.
+    signs:
+      copied symver:
+        - "relocation.copy: ...+0x"
+  weak-reference-keeps-member-out:
+    reason: A library's reference takes no member from an archive, if the program refers to the name weakly.
+    signs:
+      anywhere member weak-reference library-wants: any

@@ -186,10 +186,10 @@ bugs:
       partial symver:
         - "partial.keeps-meaning: ...@...is no longer"
   partial-internal:
-    reason: "`-r` loses internal visibility."
+    reason: "`-r` loses the visibility of internal, thread-local and undefined names."
     signs:
-      partial internal:
-        - "partial.keeps-meaning: ...has visibility ..., not INTERNAL"
+      partial internal|tls|undefined:
+        - "partial.keeps-meaning: ...has visibility ..., not"
   got-offset-of-import:
     reason: "`R_X86_64_GOTOFF64` against a name that the loader binds is accepted, and is wrong."
     signs:
@@ -208,10 +208,11 @@ bugs:
       pie canonical:
         - "relocation.one-address: ...does not give ... as its address ...(R_X86_64_PC...) takes the PLT"
   protected-undefined:
-    reason: A library may leave a protected name undefined.
+    reason: A library may leave a protected name undefined, for the loader to find.
     signs:
       shared undefined protected:
         - "visibility.hidden-is-defined-here: the link should have been refused"
+        - "resolution.weak-undefined-is-zero: ...as the loader finds it"
   versioned-reference-not-imported:
     reason: A reference to `f@V` is bound to the address that `f` has within its library.
     signs:
@@ -254,3 +255,39 @@ bugs:
       shared absolute exported R_X86_64_PLT32:
         - "export.attributes: ...the export"
         - "table.symbols: ...has value"
+  excluded-member-hides-rival:
+    reason: "`--exclude-libs` hides a name that the program's own object defines, because a member has a losing definition of it."
+    signs:
+      --exclude-libs exported !member rival:member:
+        - "export.defined: ...is not exported"
+        - "export.preemptible: ...it does not go through the loader"
+  imported-number-bound:
+    reason: A library's absolute symbol is bound at link time, so the program keeps the old value when the library is replaced.
+    signs:
+      imported absolute: any
+  distance-to-preemptible-function:
+    reason: In a library, a distance to a function that may be preempted leads to its PLT entry, which is then taken for its address.
+    signs:
+      shared preemptible function|ifunc R_X86_64_PC32|R_X86_64_PC64:
+        - "export.preemptible: ...(R_X86_64_PC"
+        - "relocation.value: ...(R_X86_64_PC"
+  packed-pointer-to-ifunc:
+    reason: With packed relocations, a pointer to an IFUNC is relocated twice.
+    signs:
+      -z:pack-relative-relocs ifunc:
+        - "relocation.dynamic-is-valid: ...patch one place differently"
+  partial-joins-groups:
+    reason: '`-r` joins sections of one name that belong to different groups.'
+    signs:
+      partial grouped:
+        - "partial.keeps-meaning: ...has left its group"
+  call-to-number-moves:
+    reason: In a module that moves, a call to an absolute symbol goes to the load base plus its value.
+    signs:
+      pie|shared absolute !imported:
+        - "relocation.absolute-stays: ...(R_X86_64_PLT32)"
+  interpreter-without-dynamic-section:
+    reason: A program whose libraries are all dropped by `--as-needed` names a loader but has no dynamic section, and the loader crashes.
+    signs:
+      program static libraries:
+        - "structure.dynamic: ...there is no PT_DYNAMIC"

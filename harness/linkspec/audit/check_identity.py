@@ -6,6 +6,7 @@ learn of either only through the dynamic symbol table, so it must tell the same 
 
 from linkmodel.arch.table import Operand
 from linkmodel.formats.abi import SHF, STT
+from linkmodel.formats.records import Relocation
 from linkmodel.link.symbols import Kind, Target
 from linkspec.audit import describe
 from linkspec.audit.board import Board
@@ -97,9 +98,25 @@ def check_copies(recovery: Recovery) -> Faults:
             seen.add(copy)
             patch = copies.pop(board.places[copy], None)
             yield from _check_copy(recovery, target, copy, patch.symbol if patch else None)
-    for place in copies:
-        for piece in set(board.occupancy.within(place, 1)) - board.guessed:
-            yield Fault(_COPY, "stray", f"a copy relocation at {place:#x} overwrites {piece}")
+    for place, patch in copies.items():
+        size = max(memory.image.symbols[patch.symbol].size, 1)
+        for piece in set(board.occupancy.within(place, size)) - board.guessed:
+            if not _copies_zeros(recovery, patch, piece):
+                yield Fault(_COPY, "stray", f"a copy relocation at {place:#x} overwrites {piece}")
+
+
+def _copies_zeros(recovery: Recovery, patch: Relocation, piece: Piece) -> bool:
+    """To a COMMON variable from the `.bss` of a library, which changes nothing."""
+    plan, symbol = recovery.plan, recovery.memory.image.symbols[patch.symbol]
+    target = plan.symbols.get(symbol.name)
+    if target is None or recovery.inventory.commons.get(target.definition) is not piece:
+        return False
+    library = next((each for each in plan.needed if symbol.name in each.offers), None)
+    if library is None or recovery.board.places[piece] != patch.offset:
+        return False
+    source = library.offers[symbol.name].value
+    load = library.image.load_at(source)
+    return load is not None and source >= load.vaddr + load.filesz
 
 
 def _check_copy(recovery: Recovery, target: Target, copy: Piece, index: int | None) -> Faults:

@@ -42,7 +42,10 @@ class Comparison(Ground):
         witness, where = self.witness, output.where
         header = witness.header(output)
         found = header.address if header else None
-        is_solid = any(m.size and not is_flexible(m) for m in self.script.members(output))
+        members = self.script.members(output)
+        if witness.plan.command.gc_sections:  # A COMMON variable may have been collected.
+            members = [member for member in members if isinstance(member, Section)]
+        is_solid = any(member.size and not is_flexible(member) for member in members)
         if is_solid and witness.has_headers and not witness.headers(output):
             self._fault("script.placement", where, f"there is no section {output.name}")
         rule = "script.memory" if output.region and output.address is None else "script.address"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from linkmodel.arch.table import Arch
-from linkmodel.formats.abi import DT, PT, STT
+from linkmodel.formats.abi import DT, PT, STB, STT
 from linkmodel.formats.image import DynamicSymbol, Image
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import Kind, Target
@@ -43,6 +43,8 @@ def sow(inventory: Inventory, board: Board) -> None:
 
 
 def exported_as(memory: Memory, target: Target) -> DynamicSymbol | None:
+    if target.definition.bind == STB.LOCAL:  # An export of its name is another symbol.
+        return None
     defined = [symbol for symbol in memory.named.get(target.name, ()) if symbol.is_defined]
     if len(defined) > 1 or target.definition.kind is Kind.SHARED:  # A copy is of one version.
         defined = [symbol for symbol in defined if symbol.version == target.version]

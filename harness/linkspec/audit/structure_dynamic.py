@@ -39,7 +39,9 @@ def check_dynamic(plan: Plan, image: Image) -> Faults:
     segment = image.segment(PT.DYNAMIC)
     if segment is None:
         # A static PIE with nothing to relocate can do without.
-        is_loaded_by_loader = plan.is_dynamic and image.interpreter is not None
+        # glibc's loader crashes without it, even if every library has been dropped.
+        is_dynamic = plan.is_dynamic or bool(plan.libraries)
+        is_loaded_by_loader = is_dynamic and image.interpreter is not None
         if plan.needed or plan.command.output is Output.SHARED or is_loaded_by_loader:
             yield Fault(_RULE, "missing", "there is no PT_DYNAMIC")
         return

@@ -85,6 +85,8 @@ def _check_binding(plan: Plan, target: Target, symbol: DynamicSymbol, notes: lis
         message = f"the import {symbol.name} is {word_for(STV, symbol.visibility)}"
         yield Fault(_VALID, "visibility", f"{message}, so no other module may define it")
     elif (symbol.bind == STB.WEAK) != target.weak_reference:
+        if target.weak_reference and target.name in plan.command.undefined:
+            return  # To some linkers, -u is a strong reference.
         if target.weak_reference:
             message = f"{symbol.name} is imported strongly, though every reference to it is weak"
         elif plan.command.gc_sections and not _is_used_strongly(plan, target):
@@ -119,8 +121,7 @@ def check_needed(plan: Plan, image: Image) -> Faults:
         f"should  {' '.join(wanted) or 'nothing'}",
     )
     missing = [name for name in wanted if name not in found]
-    # A reference that --wrap diverts may or may not keep the library that it was meant for.
-    free = {lib.needed_name for lib in plan.libraries if lib.offers.keys() & set(plan.command.wrap)}
+    free = {library.needed_name for library in plan.optional}
     extra = [name for name in found if name not in wanted and name not in free]
     for name in missing:
         yield Fault("library.needed", "missing", f"DT_NEEDED lacks {name}", details)

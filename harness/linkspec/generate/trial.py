@@ -156,6 +156,7 @@ def stated(
             # A linker may stop at the first error that it meets, so one of several is not named.
             doubts = prediction.doubts if isinstance(prediction, Plan) else ()
             is_alone = all(other.symbol == first.symbol for other in (*others, *doubts))
+            is_alone &= isinstance(prediction, Plan)  # Otherwise the model itself stopped early.
             is_renamed = any(word.startswith("--wrap") for word in step.arguments)
             is_named = first.symbol and is_alone and first.kind in _NAMED and not is_renamed
             error = {"kind": first.kind.value} | ({"symbol": first.symbol} if is_named else {})

@@ -108,6 +108,8 @@ class Demands:
 
     def _check_constant(self, use: Use) -> Iterator[LinkError]:
         """An absolute symbol, or a weak one that is zero: it stays put while its module moves."""
+        if self._is_word(use) and not use.is_writable and self._may_be_left_open(use.target):
+            yield _needs_pic(use, certain=False)
         if not self.command.is_position_independent or self._is_word(use):
             return
         if use.row.is_page_offset:  # The instruction that gives the page is judged.
@@ -119,6 +121,11 @@ class Demands:
         elif use.row.operand is Operand.SYMBOL or use.row.detour is Detour.FIXED_PLT:
             yield _needs_pic(use, certain=False)
 
+    def _may_be_left_open(self, target: Target) -> bool:
+        """resolution.weak-left-to-loader, which would then have to patch the site."""
+        is_open = target.definition.kind is Kind.UNDEFINED and target.visibility == STV.DEFAULT
+        return is_open and self.command.is_position_independent
+
     def _check_address(self, use: Use) -> Iterator[LinkError]:
         target, definition, is_word = use.target, use.target.definition, self._is_word(use)
         is_fixed = not use.row.is_absolute or not self.command.is_position_independent
@@ -126,8 +133,10 @@ class Demands:
         if is_word and use.is_writable:
             return
         if is_fixed and not target.preemptible:
-            if is_protected and self.command.output is Output.SHARED:
-                yield _needs_pic(use, certain=False)  # GNU ld fears a program's second address.
+            # GNU ld fears a program's second address. Others export `_end` and its like.
+            may_be_replaced = is_protected or definition.kind is Kind.LINKER
+            if may_be_replaced and self.command.output is Output.SHARED:
+                yield _needs_pic(use, certain=False)
         elif is_fixed and self.command.is_program and definition.kind is Kind.SHARED:
             yield from self._adopt(use)
         elif is_word:

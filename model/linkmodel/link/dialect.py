@@ -95,6 +95,7 @@ CHOICES: dict[str, Choice] = {
     "symbolic-untyped": Choice(
         "Does -Bsymbolic-functions bind a name that has no type?", ("bound", "preemptible")
     ),
+    "symbolic-ifunc": Choice("Does -Bsymbolic-functions bind an IFUNC?", ("bound", "preemptible")),
     "wrap-own-references": Choice(
         "Does --wrap also divert the references of the file that defines the name?",
         ("direct", "wrapped"),

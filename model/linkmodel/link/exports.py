@@ -15,6 +15,8 @@ from linkmodel.link.plan import Member, VersionDefinition
 from linkmodel.link.script.plan import SYMBOL_RULES
 from linkmodel.link.symbols import Kind, Target
 
+_MAYBE_FUNCTIONS: dict[int, str] = {STT.NOTYPE: "symbolic-untyped", STT.GNU_IFUNC: "symbolic-ifunc"}
+
 
 class Exports:
     def __init__(
@@ -66,7 +68,8 @@ class Exports:
 
         version, is_local = self._version(target)
         is_local |= self._is_displaced(target, version)
-        if is_local or is_hidden or definition.file in self.excluded_files:
+        is_local |= definition.file in self.excluded_files and target.rule != "resolution.defsym"
+        if is_local or is_hidden:
             return replace(target, is_local=True)  # visibility.hidden-not-exported
         is_listed = any(p.matches(target.name) for p in self.listed)
         exported = is_dynamic and (  # export.defined
@@ -109,9 +112,9 @@ class Exports:
 
     def _is_preemptible(self, target: Target, is_listed: bool) -> bool:
         """export.preemptible, export.symbolic, visibility.protected"""
-        is_function = target.definition.type in (STT.FUNC, STT.GNU_IFUNC)
-        if self.command.symbolic == "functions" and target.definition.type == STT.NOTYPE:
-            is_function = self.dialect("symbolic-untyped") == "bound"
+        is_function = target.definition.type == STT.FUNC
+        if self.command.symbolic == "functions" and target.definition.type in _MAYBE_FUNCTIONS:
+            is_function = self.dialect(_MAYBE_FUNCTIONS[target.definition.type]) == "bound"
         binds_locally = (
             self.command.symbolic == "all"
             or (self.command.symbolic == "functions" and is_function)

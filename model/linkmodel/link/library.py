@@ -59,12 +59,15 @@ class Library:
 
     def aliases(self, definition: Definition) -> tuple[DynamicSymbol, ...]:
         """Every name of one variable, its own included. A copy relocation must move them all."""
-        return tuple(
-            symbol
-            for symbol in self.image.symbols
-            if symbol.is_defined
-            and (symbol.value, symbol.type) == (definition.value, definition.type)
-        )
+        return tuple(self._by_place.get((definition.value, definition.type), ()))
+
+    @cached_property
+    def _by_place(self) -> dict[tuple[int, int], list[DynamicSymbol]]:
+        found: dict[tuple[int, int], list[DynamicSymbol]] = {}
+        for symbol in self.image.symbols:
+            if symbol.is_defined:
+                found.setdefault((symbol.value, symbol.type), []).append(symbol)
+        return found
 
 
 class Mention(NamedTuple):

@@ -15,12 +15,12 @@ def check_library_references(plan: Plan) -> Iterator[LinkError]:
     allowed = plan.command.allow_shlib_undefined
     if allowed or (allowed is None and not plan.command.is_program):
         return
-    section_names = {section.name for section in plan.live}
+    section_names = {section.name for file in plan.objects for section in file.sections}
     on_command_line = {library.needed_name for library in plan.libraries}
     loaded = {
         name for library in plan.needed for name in (library.needed_name, *library.image.needed)
     }
-    for library in plan.needed:
+    for library in plan.libraries:
         for want in (want for want in library.wants if want.bind != STB.WEAK):
             key = f"{want.name}@{want.version}" if want.version else want.name
             servers = [other for other in plan.libraries if key in other.offers]
@@ -45,6 +45,12 @@ def check_library_references(plan: Plan) -> Iterator[LinkError]:
                 yield Doubt(ErrorKind.UNDEFINED, _RULE, message, want.name)
             elif servers or want.version or not on_command_line.issuperset(library.image.needed):
                 # The answer lies in a library that some linkers read and others do not.
+                yield Doubt(ErrorKind.UNDEFINED, _RULE, message, want.name)
+            elif library not in plan.needed:
+                # It will not be loaded, which some linkers decide only after they have looked.
+                yield Doubt(ErrorKind.UNDEFINED, _RULE, message, want.name)
+            elif allowed is None and target and not is_defined and target.weak_reference:
+                # Some linkers go by the program's own reference, which may stay unmet.
                 yield Doubt(ErrorKind.UNDEFINED, _RULE, message, want.name)
             elif allowed is False or plan.dialect(choice) == "refused":
                 yield LinkError(ErrorKind.UNDEFINED, _RULE, message, want.name)

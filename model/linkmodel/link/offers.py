@@ -46,7 +46,7 @@ class Offers:
         """archive.first-wins: for a name that is undefined, unless `library` offers it."""
         if library and self.position[library.name] < self.position[member.name]:
             outbids = library.offers[key].bind == STB.WEAK and _is_strong(member, key)
-            if not (outbids and self.dialect("weak-offer") == "strong"):
+            if not (outbids and self._prefers_strong()):
                 return False
         elif library and self.dialect("archive-vs-later-library") == "library":
             return False
@@ -54,7 +54,7 @@ class Offers:
             any(_is_strong(other, key) for other in self.by_members[key])
             or any(key in s.offers and s.offers[key].bind != STB.WEAK for s in self.libraries)
         )
-        if is_outbid and self.dialect("weak-offer") == "strong":
+        if is_outbid and self._prefers_strong():
             return False
         return not self._is_left_to_object(key)
 
@@ -70,10 +70,18 @@ class Offers:
             return self._initialises(offer) and not self._is_left_to_object(key)
         if rank is Rank.WEAK and _is_strong(member, key):
             if is_held_by_member:
-                return self.dialect("weak-offer") == "strong"
+                return not self._library_is_first(key, member) and self._prefers_strong()
             return self.dialect("weak-vs-archive") == "member"
         is_rival = comes_first and symbol_rank(offer) is rank
         return is_rival and self.dialect("member-vs-earlier-member") == "earlier"
+
+    def _prefers_strong(self) -> bool:
+        return self.dialect("weak-offer") == "strong"
+
+    def _library_is_first(self, key: str, member: Waiting) -> bool:
+        """With a strong offer, so that the member was never in the running."""
+        earlier = (s for s in self.libraries if self.position[s.name] < self.position[member.name])
+        return any(key in s.offers and s.offers[key].bind != STB.WEAK for s in earlier)
 
     def _is_left_to_object(self, key: str) -> bool:
         return key in self.by_objects and self.dialect("archive-vs-later-object") == "object"

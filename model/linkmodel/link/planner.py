@@ -7,7 +7,7 @@ from functools import partial
 from linkmodel.arch.table import Arch
 from linkmodel.formats.elf import Section
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
-from linkmodel.link.ambiguous import refuse_ambiguous
+from linkmodel.link.ambiguous import refuse_ambiguous_names, refuse_ambiguous_uses
 from linkmodel.link.collect import Collected, collect
 from linkmodel.link.comdat import discard_duplicate_groups
 from linkmodel.link.command import Command, Output
@@ -135,6 +135,7 @@ def _plan(command: Command, dialect: Dialect) -> Plan:
 
 def _check_uses(plan: Plan, errors: list[LinkError]) -> Plan:
     uses = list(distinct_uses(plan))
+    refuse_ambiguous_names(plan, uses)
     met = [use for use in uses if use.is_at_run_time and not is_missing(plan.command, use.target)]
     demands = Demands(plan, met)
     errors = [*errors, *check_undefined(plan.command, uses), *demands.errors]
@@ -142,7 +143,7 @@ def _check_uses(plan: Plan, errors: list[LinkError]) -> Plan:
     errors += [*check_script(plan, uses), *foreseen]
     errors += [*check_overflow(plan, met, scripted_end), *check_library_references(plan)]
     if all(isinstance(error, Doubt) for error in errors):
-        refuse_ambiguous(plan, met)
+        refuse_ambiguous_uses(plan, met)
     return replace(
         _with_errors(plan, errors),
         copied=frozenset(demands.copied),

@@ -1,0 +1,44 @@
+format: 1
+linker: GNU ld
+faults:
+  - reason: >
+      A COMMON variable gives way to a smaller one that a library initialises, and the program
+      writes past its end.
+    versions: "2.40"
+    arch: i386
+    cases:
+      common/smaller-in-library+initialised:
+        - "resolution.object-beats-library: app: there is no room for the 16384 zero bytes of COMMON slots in main.o"
+        - "export.defined: app: slots is not exported"
+
+  - reason: >
+      `R_386_16` is refused if the symbol alone is too large, though with its addend the value fits.
+    versions: "2.40"
+    arch: i386
+    cases:
+      i386/fields-fit+half-by-addend:
+        - "link.sound-link-succeeds: a sound link was refused: the linker exited with 1 | it said: in function `field': relocation truncated to fit: R_386_16 against symbol `edge' defined in *ABS* section in app"
+
+  - reason: >
+      The linker dies of SIGSEGV on a GOT load of a hidden absolute symbol in a library.
+    versions: "2.40"
+    arch: i386
+    cases:
+      reach/absolute-symbol+i386-relaxable+shared+hidden:
+        - "link.ends-cleanly: the linker died of SIGSEGV"
+
+  - reason: >
+      A library whose only lazy relocations are TLS descriptors gets no DT_PLTGOT, and the loader
+      crashes.
+    versions: "2.40"
+    arch: i386
+    cases:
+      reach/thread-local+i386-descriptor+shared+global:
+        - "structure.dynamic: libuse.so: there is a lazy DT_JMPREL, but no DT_PLTGOT"
+        - "load.behaviour: app died of SIGSEGV"
+      reach/thread-local+i386-descriptor+shared+hidden:
+        - "structure.dynamic: libuse.so: there is a lazy DT_JMPREL, but no DT_PLTGOT"
+        - "load.behaviour: app died of SIGSEGV"
+      reach/thread-local+i386-descriptor+shared+local:
+        - "structure.dynamic: libuse.so: there is a lazy DT_JMPREL, but no DT_PLTGOT"
+        - "load.behaviour: app died of SIGSEGV"
