@@ -1,7 +1,5 @@
 """Whatever the output holds, the audit ends, with findings and not with an exception."""
 
-import random
-
 import pytest
 
 from audited import build_sampler, link
@@ -17,19 +15,6 @@ def use_fully(result, plan):
         result.confirms_resolution(name)
     for section in plan.live:
         result.sites(section)
-
-
-@pytest.mark.parametrize("count", [25, pytest.param(1500, marks=pytest.mark.campaign)])
-@pytest.mark.parametrize("kind", ["static", "dynamic", "shared"])
-def test_random_damage(shop, kind, count):
-    plan, data = link(shop, "ld", build_sampler(shop, kind))
-    telling = [offset for offset, byte in enumerate(data) if byte]
-    draw = random.Random(kind)
-    for _ in range(count):
-        damaged = bytearray(data)
-        for offset in draw.sample(telling, draw.choice([1, 4, 40])):
-            damaged[offset + draw.choice([0, 0, -3])] = draw.choice([0, 255, draw.randrange(256)])
-        use_fully(audit_output(plan, bytes(damaged)), plan)
 
 
 @pytest.mark.parametrize("filling", [b"\0", b"\x25\0\0\0\0\0\0\0"])

@@ -27,19 +27,9 @@ bugs:
     reason: A COMMON variable gives way to a smaller one in a library.
     case: common/smaller-in-library+initialised
     signs:
-      common library-smaller:
-        - "resolution.object-beats-library: ...COMMON"
-        - "resolution.object-beats-library: ...+0x"
-        - "export.attributes: ...the export"
-        - "export.defined: ...is not exported"
-        - "table.symbols: ...has size"
-        - "version.script: ...is exported, and should be"
-        - "relocation.copy: ...a copy relocation at ... overwrites COMMON"
-        - "resolution.common-alignment: ...COMMON"
-        - "resolution.common-largest: ...COMMON"
-        - "resolution.common-beats-weak: ...+0x"
-        - "structure.relro: ...is made read-only"
-        - "layout.no-overlap: ...COMMON"
+      common library-smaller: any
+      anywhere common library-smaller:
+        - "layout.contents: ...no place in the output holds"
   packed-pointer-into-string:
     reason: With packed relocations, an unaligned pointer into a merged string leads elsewhere.
     signs:
@@ -71,6 +61,7 @@ bugs:
       ifunc !preemptible R_X86_64_PC32|R_X86_64_PC64:
         - "relocation.one-address: ...has 2 addresses"
         - "relocation.one-address: ...other modules are given another address ...(R_X86_64_PC32) takes"
+        - "relocation.one-address: ...other modules are given another address ...(R_X86_64_PC64) takes"
   relro-over-tbss:
     reason: RELRO covers unmapped memory beside thread-local data that is aligned above a page.
     signs:
@@ -110,12 +101,9 @@ bugs:
     signs:
       rival:imported rival:absolute: any
   copy-of-common-size:
-    reason: A library's weak variable is copied with the size and alignment of a later COMMON symbol.
+    reason: "A library's weak variable replaces a later COMMON symbol only by halves: it is copied with the wrong size and alignment, or not at all."
     signs:
-      imported weak rival:common:
-        - "relocation.copy: ...does not get all its"
-        - "relocation.copy: ...is no multiple of"
-        - "relocation.copy: ...overlaps"
+      imported weak rival:common: any
   imported-number-copied:
     reason: A program's direct use of a library's absolute symbol gets the address of an empty copy.
     signs:
@@ -137,9 +125,9 @@ bugs:
       anywhere --no-relax R_X86_64_TLSGD|R_X86_64_TLSLD:
         - "link.sound-link-succeeds: ...assertion fail ...elf64-x86-64.c"
   hidden-weak-wanted-by-library:
-    reason: A hidden weak reference is refused, and not left at zero, if a library refers to the name too.
+    reason: A weak reference is refused, and not left at zero, if a library has a strong one to the same name.
     signs:
-      anywhere hidden|internal|protected undefined weak-reference library-wants:
+      anywhere undefined weak-reference library-wants:
         - "link.sound-link-succeeds: ...undefined reference to"
         - "link.sound-link-succeeds: ...symbol `...' isn't defined"
   wrap-diverts-library:
@@ -151,3 +139,55 @@ bugs:
     signs:
       -z:pack-relative-relocs linker-made:
         - "relocation.moves-with-base: ...+0x"
+  script-loses-search-table:
+    reason: Under a script that does not name `.eh_frame_hdr`, a dynamic program gets none, despite `--eh-frame-hdr`.
+    signs:
+      -T --eh-frame-hdr:
+        - "unwind.search-table: ...there is no PT_GNU_EH_FRAME"
+  symbolic-ifunc-two-ways:
+    reason: A library that is to bind its own IFUNC binds either the calls to it or its address, and leaves the other to the loader.
+    signs:
+      shared ifunc in-section exported -Bsymbolic-functions|--dynamic-list:
+        - "export.preemptible: ...+0x"
+        - "relocation.ifunc: ...as the loader finds it"
+  version-behind-plain-name:
+    reason: A reference to `f@V` spoils the dynamic symbol table, fails an assertion or crashes the linker, if an earlier library has a plain `f`.
+    signs:
+      anywhere imported shadowed:
+        - "link.sound-link-succeeds: ...assertion fail"
+        - "link.ends-cleanly: the linker died of SIGSEGV"
+        - "table.symbols: ...sh_info of .dynsym"
+      imported shadowed: any
+  export-takes-library-size:
+    reason: An export gets the size of a library's versioned symbol that it replaces.
+    signs:
+      exported rival:imported rival:versioned:
+        - "export.attributes: ...has size"
+  patched-code-and-copy:
+    reason: A PIE that both copies a variable and has its address patched into code is refused with `error 6`.
+    signs:
+      anywhere pie copied R_X86_64_64:
+        - "link.sound-link-succeeds: ...': error 6"
+  weak-ifunc-takes-library-type:
+    reason: A weak IFUNC that replaces an earlier library's function is taken for a plain function, so its resolver is called in its place.
+    signs:
+      ifunc weak in-section rival:imported: any
+  duplicate-visibility-ignored:
+    reason: Under `--allow-multiple-definition`, the visibility of the definition that loses is not applied.
+    signs:
+      --allow-multiple-definition rival:hidden|rival:internal|rival:protected: any
+  padded-call-relaxed:
+    reason: Where a library binds `__tls_get_addr` itself, the padded call through the GOT is relaxed with a prefix after its padding. AMD's CPUs take that for a 16-bit call.
+    signs:
+      anywhere shared R_X86_64_TLSGD:
+        - "relocation.relaxation: ...__tls_get_addr...the new code traps, or goes elsewhere"
+  got-offset-of-export:
+    reason: In a library, `R_X86_64_GOTOFF64` against a name that may be preempted is accepted, and binds it.
+    signs:
+      shared R_X86_64_GOTOFF64 preemptible:
+        - "export.preemptible: ...(R_X86_64_GOTOFF64)"
+        - "relocation.needs-pic: the link should have been refused: ...R_X86_64_GOTOFF64"
+  common-weak-and-library:
+    reason: A name that is COMMON, weak in another object and initialised in a library is left half imported.
+    signs:
+      anywhere imported rival:common rival:weak: any

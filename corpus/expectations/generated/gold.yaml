@@ -41,10 +41,10 @@ bugs:
       canonical:
         - "relocation.one-address: ...does not give ... as its address ...(R_X86_64_PC...) takes the PLT"
   protected-function-two-addresses:
-    reason: A program may fix the address of a library's protected function at its own PLT entry.
+    reason: A program may give a library's protected symbol a second address, at a copy or a PLT entry.
     case: reach/refused-protected+function+absolute
     signs:
-      canonical protected:
+      canonical|copied protected:
         - "visibility.protected: the link should have been refused: ...a second address"
   narrow-fields-cut-short:
     reason: A value that is too large for a field of 8 or 16 bits is cut short in silence.
@@ -59,8 +59,7 @@ bugs:
     reason: In a library, the names that `--dynamic-list` leaves out can still be preempted.
     case: exports/dynamic-list-in-library+function
     signs:
-      shared --dynamic-list !listed exported:
-        - "export.symbolic: ...it goes through the loader"
+      shared --dynamic-list !listed !made-local !local in-section|common|absolute: any
   ctors-not-reversed:
     reason: In a module that moves, the entries of `.ctors` are relocated as if they had not been turned round.
     signs:
@@ -69,10 +68,7 @@ bugs:
   got-offset-of-import:
     reason: "`R_X86_64_GOTOFF64` against a name that the loader binds is accepted, and is wrong."
     signs:
-      R_X86_64_GOTOFF64 preemptible:
-        - "relocation.value: ...(R_X86_64_GOTOFF64)"
-        - "relocation.copy: ...(R_X86_64_GOTOFF64)"
-        - "export.preemptible: ...(R_X86_64_GOTOFF64)"
+      R_X86_64_GOTOFF64 preemptible: any
   pointer-to-imported-number:
     reason: "A library's absolute symbol is not imported as other names are: a pointer to it is zero, or is a PLT entry's address."
     signs:
@@ -165,6 +161,67 @@ bugs:
       --icf twin ifunc:
         - "icf.folds-equals: ...were folded, though both addresses are taken"
   internal-reference-meets-library:
-    reason: A library is allowed to serve a reference with internal visibility.
+    reason: A library is allowed to serve a reference that is hidden, internal or protected.
     signs:
-      internal undefined library-offers: any
+      hidden|internal|protected undefined library-offers: any
+  symbolic-ifunc-two-ways:
+    reason: A library that is to bind its own IFUNC binds either the calls to it or its address, and leaves the other to the loader.
+    signs:
+      shared ifunc in-section exported -Bsymbolic-functions|--dynamic-list:
+        - "export.preemptible: ...+0x"
+        - "relocation.ifunc: ...as the loader finds it"
+  wrap-diverts-library:
+    reason: "`--wrap` diverts a library's reference too, so the name that the library goes on asking for is not exported."
+    signs:
+      anywhere wrapped library-wants: any
+  set-collected-beside-library:
+    reason: '`--gc-sections` drops a set whose bounds the program uses, if a library exports bounds of the same name.'
+    signs:
+      anywhere --gc-sections linker-made library-offers:
+        - "gc.keeps-reachable: ...:set"
+        - "layout.start-stop: ...set"
+        - "relocation.value: ...__st"
+        - "got.slot: ...__st"
+  weak-reference-keeps-member-out:
+    reason: A library's reference takes no member from an archive, if the program refers to the name weakly.
+    signs:
+      anywhere member weak-reference library-wants: any
+  equal-number-stays-weak:
+    reason: An absolute symbol does not replace a weak one, or a library's, that has the same value.
+    signs:
+      absolute rival:absolute rival:weak|rival:imported: any
+  end-without-data:
+    reason: In a program with no writable segment, `_end` and its like are zero.
+    signs:
+      linker-made:
+        - "resolution.linker-made: ... is 0x0, and should be"
+  local-exec-of-import:
+    reason: A local-exec access to a library's thread-local variable is accepted.
+    signs:
+      program|pie imported tls:
+        - "relocation.needs-pic: the link should have been refused: ...R_X86_64_TPOFF32"
+  padded-call-relaxed:
+    reason: Where a library binds `__tls_get_addr` itself, the padded call through the GOT is relaxed with a prefix after its padding. AMD's CPUs take that for a 16-bit call.
+    signs:
+      anywhere shared R_X86_64_TLSGD:
+        - "relocation.relaxation: ...__tls_get_addr...the new code traps, or goes elsewhere"
+  local-thread-variable-unnamed:
+    reason: Of two local thread-local variables, the one that an initial-exec access uses gets a null dynamic symbol.
+    signs:
+      shared local tls:
+        - "relocation.tls: ...+0x"
+  merged-constants-explode:
+    reason: Every entry of a mergeable section is padded to the section's alignment, so 64 KiB of input gives 512 MiB of output.
+    signs:
+      above-page:.rodata:
+        - "link.sound-link-succeeds: the linker exited with 0 but wrote no output"
+        - "link.ends-cleanly: the linker ran for more than"
+  later-weak-reference-decides:
+    reason: A weak reference after the library makes an import weak, though an earlier one is strong.
+    signs:
+      imported !weak-reference:
+        - "import.weak-stays-weak: ...is imported weakly"
+  version-hidden-by-library:
+    reason: A name that an earlier library has in another default version is exported in a version that is not the default.
+    signs:
+      shared exported versioned rival:imported rival:versioned: any

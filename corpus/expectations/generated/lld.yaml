@@ -52,6 +52,7 @@ bugs:
       copied symver:
         - "relocation.copy: ...overlaps the copy of"
         - "relocation.copy: ...no copy relocation fills"
+        - "relocation.copy: ...is another variable, but is exported"
   common-keeps-library-version:
     reason: A COMMON symbol that replaces a library's versioned one is exported with that one's version index.
     signs:
@@ -82,3 +83,25 @@ bugs:
     reason: A library's reference takes no member from an archive, if the program refers to the name weakly.
     signs:
       anywhere member weak-reference library-wants: any
+  headers-not-loaded:
+    reason: If a script's first section is aligned past the page that holds the headers, they are not loaded, and a dynamic program cannot start.
+    signs:
+      -T dynamic:
+        - "structure.segments: ...the program headers are not loaded"
+  dropped-weak-definition:
+    reason: A weak definition in a dropped COMDAT group makes other files' strong references weak.
+    signs:
+      anywhere rival:dropped rival:weak undefined|imported:
+        - "import.weak-stays-weak: ...is imported weakly"
+        - "resolution.no-undefined: the link should have been refused"
+        - "visibility.hidden-is-defined-here: the link should have been refused"
+  hidden-weak-reference-wins:
+    reason: After a library that defines a name, a hidden weak reference makes an earlier strong one weak, and it becomes zero.
+    signs:
+      hidden|internal|protected undefined library-offers:
+        - "visibility.hidden-is-defined-here: the link should have been refused"
+  padded-call-relaxed:
+    reason: Where a library binds `__tls_get_addr` itself, the padded call through the GOT is relaxed with a prefix after its padding. AMD's CPUs take that for a 16-bit call.
+    signs:
+      anywhere shared R_X86_64_TLSGD:
+        - "relocation.relaxation: ...__tls_get_addr...the new code traps, or goes elsewhere"

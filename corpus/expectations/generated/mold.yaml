@@ -11,6 +11,7 @@ bugs:
       anywhere common member-offers-weakly: any
       anywhere common rival:weak rival:zeros:
         - "layout.bss: ...there is no room"
+      anywhere rival:common rival:weak rival:in-section: any
   first-common-decides:
     reason: Of several COMMON symbols with one name, the first gives the size and the alignment.
     versions: ">=1.10, <=2.40"
@@ -23,11 +24,12 @@ bugs:
       common rival:common:
         - "resolution.common-alignment: ...no multiple of"
   common-yields-to-library:
-    reason: A COMMON variable gives way to a library's symbol that is smaller.
+    reason: A COMMON variable gives way to a library's symbol that is smaller, or that its visibility shuts out.
     versions: ">=1.10, <=2.40"
     case: common/smaller-in-library+initialised
     signs:
-      common library-smaller: any
+      anywhere common library-smaller: any
+      anywhere common library-offers hidden|internal|protected: any
   partial-common:
     reason: "`-r` turns a COMMON symbol into an absolute one."
     versions: ">=1.10, <=2.40"
@@ -52,10 +54,7 @@ bugs:
     reason: "`--gc-sections` drops the section that a `--defsym` name stands for."
     case: resolution/defsym-alias+collected
     signs:
-      --gc-sections assigned|assigned-from in-section:
-        - "gc.keeps-reachable: ...is not in the output"
-        - "layout.bss: ...put at 0x0,"
-        - "table.symbols: ...has value 0x0,"
+      --gc-sections assigned|assigned-from in-section: any
   weak-import-made-strong:
     reason: A weak reference that a library serves at link time is imported as a strong one.
     case: exports/weak-import+function
@@ -122,6 +121,7 @@ bugs:
     signs:
       above-page:.tbss|above-page:.tdata|above-page:.data.rel.ro:
         - "structure.relro: ...which is not mapped"
+        - "structure.relro: ...is made read-only by RELRO"
       anywhere imported above-page:
         - "structure.relro: ...which is not mapped"
   static-takes-library:
@@ -143,11 +143,7 @@ bugs:
     reason: In a version script, a pattern beats an exact name that comes after it.
     case: versions/precedence+exact-after-pattern
     signs:
-      script:several script:glob:
-        - "version.script: ...is exported,"
-        - "export.defined: ...is not exported"
-        - "export.preemptible: ...it does not go through the loader"
-        - "visibility.hidden-not-exported: ...it goes through the loader"
+      script:several script:glob: any
   cxx-names-stay-global:
     reason: An `extern "C++"` block under `local:` hides nothing.
     case: versions/cxx-names+local
@@ -193,10 +189,7 @@ bugs:
   got-offset-of-import:
     reason: "`R_X86_64_GOTOFF64` against a name that the loader binds is accepted, and is wrong."
     signs:
-      R_X86_64_GOTOFF64 preemptible:
-        - "relocation.value: ...(R_X86_64_GOTOFF64)"
-        - "relocation.copy: ...(R_X86_64_GOTOFF64)"
-        - "export.preemptible: ...(R_X86_64_GOTOFF64)"
+      R_X86_64_GOTOFF64 preemptible: any
   version-of-no-library:
     reason: A reference to a version that no library has is accepted.
     signs:
@@ -291,3 +284,39 @@ bugs:
     signs:
       program static libraries:
         - "structure.dynamic: ...there is no PT_DYNAMIC"
+  dropped-definition-aborts:
+    reason: A use of a name that only a dropped COMDAT group defines aborts the linker.
+    signs:
+      anywhere rival:dropped undefined|imported:
+        - "link.ends-cleanly: the linker died of SIGABRT"
+  narrow-fields-unsigned:
+    reason: A small negative value is refused for a field of 8 or 16 bits.
+    signs:
+      anywhere R_X86_64_8|R_X86_64_16:
+        - "link.sound-link-succeeds: ...is not in [0, 256)"
+        - "link.sound-link-succeeds: ...is not in [0, 65536)"
+  one-weak-reference-decides:
+    reason: A name that one object refers to weakly and another strongly can end up weak.
+    signs:
+      undefined !weak-reference:
+        - "partial.keeps-meaning: ...has become weak"
+        - "import.weak-stays-weak: ...is imported weakly"
+  list-overrules-version-script:
+    reason: '`--dynamic-list` overrules what the version script says of a name.'
+    signs:
+      listed script:local|script:global: any
+  old-version-beats-default:
+    reason: A reference to `f@V` goes to a later library's old version, though an earlier library has `f@@V`.
+    signs:
+      imported symver rival:versioned: any
+  padded-call-relaxed:
+    reason: Where a library binds `__tls_get_addr` itself, the padded call through the GOT is relaxed with a prefix after its padding. AMD's CPUs take that for a 16-bit call.
+    signs:
+      anywhere shared R_X86_64_TLSGD:
+        - "relocation.relaxation: ...__tls_get_addr...the new code traps, or goes elsewhere"
+  own-default-version-not-found:
+    reason: A reference to `f@V` is undefined, though another object defines `f@@V`.
+    signs:
+      anywhere in-section symver versioned:
+        - "link.sound-link-succeeds: ...undefined symbol"
+        - "link.error-names-symbol: ...undefined symbol"

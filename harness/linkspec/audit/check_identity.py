@@ -14,6 +14,7 @@ from linkspec.audit.hints import Hints
 from linkspec.audit.pieces import Piece, Reference
 from linkspec.audit.recover import Recovery
 from linkspec.audit.seeds import exported_as
+from linkspec.audit.tables_attributes import versioned
 from linkspec.audit.tally import Fault, Faults
 from linkspec.audit.values import Unknown
 
@@ -134,6 +135,16 @@ def _check_copy(recovery: Recovery, target: Target, copy: Piece, index: int | No
     is_doubtful = address % (definition.value & -definition.value or 1)
     if is_doubtful and address % (align := _alignment(recovery, target)):
         yield Fault(_COPY, "alignment", f"{where} is no multiple of {align}, as in its library")
+    offers = plan.library(definition.file).offers
+    for namesake in memory.named.get(target.name, ()):
+        other = offers.get(
+            f"{namesake.name}@{namesake.version}" if namesake.version else namesake.name
+        )
+        if namesake.is_defined and namesake.value == address and other and other not in aliases:
+            shown = versioned(other.name, other.version, other.is_hidden_version)
+            yield Fault(
+                _COPY, "namesake", f"{shown} is another variable, but is exported at {where}"
+            )
     used = {
         (library.image.symbols[relocation.symbol].name)
         for library in (plan.libraries if len(aliases) > 1 else ())

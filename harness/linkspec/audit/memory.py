@@ -132,8 +132,10 @@ class Memory:
 
     def symbol(self, index: int) -> Value:
         """What the loader finds: here, if no other module can come first, or else unknown."""
+        if not index:
+            return Value(0, self.here)
         symbol = self.image.symbols[index]
-        if index and not self._binds_here(symbol):
+        if not self._binds_here(symbol):
             return Value(0, once(Unknown.IMPORT, index))
         return self.definition(symbol)
 

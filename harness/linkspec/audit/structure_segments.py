@@ -18,6 +18,9 @@ _RULE = "structure.segments"
 _AT_MOST_ONE = (PT.PHDR, PT.INTERP, PT.DYNAMIC, PT.TLS, PT.GNU_EH_FRAME, PT.GNU_STACK)
 _READ_FROM_MEMORY = (PT.PHDR, PT.DYNAMIC, PT.TLS, PT.GNU_EH_FRAME)
 _SPARE_ZEROS = 1 << 20
+_PATH_MAX = 4096
+_WIDEST_BASE = 38
+"""In bits: the smallest address space of a 64-bit Linux process."""
 
 
 def describe(load: Segment) -> str:
@@ -107,6 +110,8 @@ def _check_base(plan: Plan, image: Image) -> Faults:
         return
     # A section is aligned at run time only if the base is, and p_align alone asks for that.
     promised = max([plan.arch.page_size, *(load.align for load in image.loads)])
+    if promised >= 1 << min(_WIDEST_BASE, 8 * plan.arch.word_size - 1):
+        yield Fault(_RULE, "align", f"no load base can be a multiple of p_align {promised:#x}")
     for section in plan.live:
         is_in_place = section.is_loaded and section.size and not section.flags & SHF.TLS
         if is_in_place and section.align > promised:
@@ -177,6 +182,11 @@ def _check_interpreter(plan: Plan, image: Image) -> Faults:
             yield Fault(rule, "missing", f"there is no PT_INTERP, though {asked} was asked for")
     elif not image.data[segment.offset :][: segment.filesz].endswith(b"\0"):
         yield Fault(rule, "damaged", "PT_INTERP does not end in a zero byte")
+    elif segment.filesz > _PATH_MAX or segment.offset + segment.filesz > len(image.data):
+        yield Fault(rule, "damaged", f"PT_INTERP cannot have {segment.filesz} bytes")
+    elif command.is_program and image.load_at(segment.vaddr) is None:
+        message = f"PT_INTERP at {segment.vaddr:#x} is not loaded, and the loader reads it there"
+        yield Fault(rule, "unloaded", message)
     elif asked and image.interpreter != asked:
         yield Fault(rule, "wrong", f"the interpreter is {image.interpreter}, not {asked}")
     elif not asked and command.is_program and (command.no_interpreter or not plan.is_dynamic):

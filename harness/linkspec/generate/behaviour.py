@@ -50,6 +50,7 @@ class _Process:
         is_open = (
             any(plan.doubts or plan.optional for plan in plans.values())
             or self.program.command.entry is not None
+            or any(map(_may_be_exported, (t for p in self.scope for t in p.symbols.values())))
             # Linkers differ in what they export for a library that the program does not list.
             or any(each.needed_name not in needed for plan in self.scope for each in plan.needed)
             # A copy takes its aliases with it, and they then hide those of another library.
@@ -116,6 +117,12 @@ class _Process:
         if at >= len(section.data) or any(r.offset == at for r in section.relocations):
             raise _Open
         return chr(int.from_bytes(section.data[at : at + 2], "little") >> bit & 0xFF | ord(" "))
+
+
+def _may_be_exported(target: Target) -> bool:
+    """Its version and the script's patterns contradict each other."""
+    own = target.definition
+    return bool(own.version and own.is_in_output and not (target.exported or target.is_local))
 
 
 def _target(plan: Plan, file: File, use: Use) -> Target:

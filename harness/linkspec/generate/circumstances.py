@@ -160,6 +160,8 @@ def _of_symbol(plan: Plan, target: Target, left: Mapping[str, int]) -> Iterator[
         "assigned-from": any(name in _NAME.findall(d.partition("=")[2]) for d in command.defsym),
         "demanded": name in command.undefined,
         "library-offers": offers,
+        "shadowed": target.version
+        and any(name in each.offers and each.name != own.file for each in plan.libraries),
         "library-wants": any(want.name == name for each in plan.libraries for want in each.wants),
         "member-offers": name in left,
         "member-offers-weakly": left.get(name) == STB.WEAK,

@@ -12,9 +12,11 @@ from itertools import chain
 from pathlib import Path
 
 from linkmodel.link.command import Command
+from linkmodel.link.demands import Demands
 from linkmodel.link.dialect import Dialect
 from linkmodel.link.errors import LinkFailed, Unsupported
 from linkmodel.link.plan import Plan
+from linkmodel.link.uses import distinct_uses
 from linkspec.audit.verdict_control import Control
 from linkspec.dialect.probe import Probes
 from linkspec.dialect.readings import Reading, readings
@@ -156,7 +158,10 @@ def stated(
             # A linker may stop at the first error that it meets, so one of several is not named.
             doubts = prediction.doubts if isinstance(prediction, Plan) else ()
             is_alone = all(other.symbol == first.symbol for other in (*others, *doubts))
-            is_alone &= isinstance(prediction, Plan)  # Otherwise the model itself stopped early.
+            # Without a plan the model itself has stopped early. A plan spares missing names' uses.
+            is_alone &= isinstance(prediction, Plan) and not (
+                Demands(prediction, distinct_uses(prediction)).errors
+            )
             is_renamed = any(word.startswith("--wrap") for word in step.arguments)
             is_named = first.symbol and is_alone and first.kind in _NAMED and not is_renamed
             error = {"kind": first.kind.value} | ({"symbol": first.symbol} if is_named else {})

@@ -266,11 +266,11 @@ class Image:
     @cached_property
     def symbols(self) -> tuple[DynamicSymbol, ...]:
         """The dynamic symbols by index, as far as a hash table or a relocation reaches."""
-        if DT.SYMTAB not in self.tags:
+        used = [r.symbol + 1 for r in (*self.relocations, *self.plt_relocations) if r.symbol]
+        if DT.SYMTAB not in self.tags and not used:
             return ()
-        used = (r.symbol + 1 for r in (*self.relocations, *self.plt_relocations))
         count = max(1, self._hashed_count(), *used)
-        rows = self.table(self.elf.sym, self.tags[DT.SYMTAB], count * self.elf.sym.size)
+        rows = self.table(self.elf.sym, self.required(DT.SYMTAB), count * self.elf.sym.size)
         versyms = [1] * count
         if DT.VERSYM in self.tags:
             versyms = [v for (v,) in self.table(HALF, self.tags[DT.VERSYM], count * HALF.size)]

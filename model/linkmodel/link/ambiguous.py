@@ -3,6 +3,7 @@
 The model names each as unsupported, so that no linker is blamed for reading it the other way.
 """
 
+from collections import Counter
 from collections.abc import Collection, Iterator
 from itertools import chain
 
@@ -14,13 +15,22 @@ from linkmodel.link.defsym import parse_defsym
 from linkmodel.link.errors import Unsupported
 from linkmodel.link.objects import global_symbols
 from linkmodel.link.plan import Plan
-from linkmodel.link.symbols import Kind
+from linkmodel.link.script.symbols import assignments
+from linkmodel.link.symbols import Kind, Target
 from linkmodel.link.uses import Use
 
 
 def refuse_ambiguous_names(plan: Plan, uses: Collection[Use]) -> None:
     """Here it is open what a name stands for, and so even whether the link is sound."""
-    for why in chain(_wrapping(plan), _versions(plan), _assignments(plan), _imports(plan, uses)):
+    targets = dict.fromkeys(use.target for use in uses)
+    for why in chain(
+        _wrapping(plan),
+        _versions(plan, targets),
+        _assignments(plan),
+        _symbolic(plan, targets),
+        _imports(plan, targets),
+        _ways(plan, uses),
+    ):
         raise Unsupported(why)
 
 
@@ -40,65 +50,90 @@ def _wrapping(plan: Plan) -> Iterator[str]:
                 yield f"--wrap of {name}, which a dropped COMDAT group defines"
 
 
-def _versions(plan: Plan) -> Iterator[str]:
-    for key, target in plan.symbols.items():
-        if "@" in key and not target.definition.is_in_output:
-            plain = plan.symbols.get(target.name)
-            if plain and plain.definition.is_in_output:
-                yield f"a reference to {key}, when an object defines {target.name} itself"
+def _versions(plan: Plan, used: Collection[Target]) -> Iterator[str]:
+    wanted = {k: t for k, t in plan.symbols.items() if "@" in k and not t.definition.is_in_output}
+    namesakes = Counter(target.name for target in plan.symbols.values() if wanted)
+    for key, target in wanted.items():
+        plain = plan.symbols.get(target.name)
+        if plain and plain.definition.is_in_output:
+            yield f"a reference to {key}, when an object defines {target.name} itself"
+        is_unmet = target.definition.kind is Kind.UNDEFINED and target.weak_reference
+        if is_unmet and namesakes[target.name] > 1:
+            yield f"a weak reference to {key}, which nothing has, beside another to {target.name}"
+    for target in used:
+        # Whether a use goes through the loader depends on whether the name is exported.
+        if target.preemptible and target.definition.is_in_output and not target.exported:
+            yield f"a use of {target.name}, whose own version would make it local"
 
 
 def _assignments(plan: Plan) -> Iterator[str]:
-    for name, source, _ in map(parse_defsym, plan.command.defsym):
+    command, members = plan.command, {member.file.name for member in plan.members}
+    for name, source, _ in map(parse_defsym, command.defsym):
         if source and plan.is_dynamic and plan.symbols[source].visibility == STV.PROTECTED:
             yield f"--defsym {name} to a protected symbol, whose visibility it may or may not take"
-        if name in plan.command.undefined and plan.archives:
+        if command.exclude_libs and plan.symbols[name].definition.file in members:
+            yield f"--defsym {name} to a symbol of a member, which --exclude-libs may hide too"
+        if name in command.undefined and plan.archives:
             yield f"-u {name} beside a --defsym of it, which may or may not take a member"
+    for assignment in assignments(plan.script.source):
+        if assignment.is_provided and assignment.name in command.undefined:
+            yield f"-u {assignment.name}, which a script's PROVIDE may meet before any object does"
 
 
-def _imports(plan: Plan, uses: Collection[Use]) -> Iterator[str]:
+def _symbolic(plan: Plan, used: Collection[Target]) -> Iterator[str]:
+    command = plan.command
+    has_both = {("-Bsymbolic",), ("-Bsymbolic-functions",)} <= set(command.options)
+    for target in (t for t in used if t.exported and command.output is Output.SHARED):
+        if has_both and target.preemptible:
+            yield f"a use of {target.name} under -Bsymbolic and a later -Bsymbolic-functions"
+        if command.symbolic == "all" and command.dynamic_lists and target.preemptible:
+            yield f"a use of {target.name}, which is both in a dynamic list and symbolic"
+
+
+def _imports(plan: Plan, used: Collection[Target]) -> Iterator[str]:
     listed = {name for library in plan.needed for name in library.image.needed}
     indirect = [x for x in plan.libraries if x.needed_name in listed and x not in plan.needed]
-    for use in uses:
-        target, definition = use.target, use.target.definition
-        is_elsewhere = not definition.is_in_output and target.preemptible
-        if use.row.operand is Operand.DTP_OFFSET and use.is_at_run_time and is_elsewhere:
-            yield f"a local-dynamic access to {target.name}, which is not in its module"
+    for target in used:
+        definition = target.definition
         is_open = definition.kind is Kind.UNDEFINED and target.weak_reference
-        if is_open and any(target.name in x.offers for x in indirect):
+        if is_open and any(target.name in library.offers for library in indirect):
             yield f"a use of {target.name}, from a library that only another library keeps"
+        if definition.kind is Kind.SHARED and definition.type not in (STT.FUNC, STT.GNU_IFUNC):
+            # Some linkers keep the names of one variable together, even so.
+            for alias in plan.library(definition.file).aliases(definition):
+                own = plan.symbols.get(alias.name)
+                is_other = alias.name != target.name and alias.shndx != SHN.ABS
+                if own and is_other and own.definition.file not in ("", definition.file):
+                    yield f"a use of {target.name}, whose alias {alias.name} is another file's"
     for target in plan.symbols.values() if plan.command.output is Output.SHARED else ():
         if target.rule == "resolution.common-vs-library" and target.definition.bind == STB.WEAK:
             yield f"COMMON {target.name} in a library, beside another library's weak one"
-    for target in dict.fromkeys(u.target for u in uses if u.target.definition.kind is Kind.SHARED):
-        definition = target.definition
-        if definition.type in (STT.FUNC, STT.GNU_IFUNC):
-            continue
-        # Some linkers keep the names of one variable together, even so.
-        for alias in plan.library(definition.file).aliases(definition):
-            own = plan.symbols.get(alias.name)
-            if own and own.definition.is_in_output and alias.shndx != SHN.ABS:
-                yield f"a use of {target.name}, whose alias {alias.name} an object replaces"
+
+
+def _ways(plan: Plan, uses: Collection[Use]) -> Iterator[str]:
+    """Code that takes a name for what it is not."""
+    called = {use.target for use in uses if use.row.operand is Operand.CALL}
+    for use in (use for use in uses if use.target.preemptible and use.is_at_run_time):
+        target, definition, operand = use.target, use.target.definition, use.row.operand
+        if operand is Operand.DTP_OFFSET and not definition.is_in_output:
+            yield f"a local-dynamic access to {target.name}, which is not in its module"
+        is_untyped = definition.kind is Kind.SHARED and definition.type == STT.NOTYPE
+        is_direct = operand is Operand.SYMBOL and plan.command.is_program and not use.is_writable
+        if is_untyped and is_direct and target in called:
+            yield f"{target.name}, which has no type, and is both called and reached as data"
 
 
 def refuse_ambiguous_uses(plan: Plan, uses: Collection[Use]) -> None:
+    """The link is sound, but what it gives is open."""
     command = plan.command
     for target in dict.fromkeys(use.target for use in uses if use.row.operand is Operand.SIZE):
         own = target.definition
         if own.kind is Kind.COMMON and any(other.size > own.size for other in target.losers):
             # Some linkers make room for the library's code too, which will use this variable.
             raise Unsupported(f"the size of COMMON {target.name}, which another file has larger")
-    for target in dict.fromkeys(use.target for use in uses):
-        definition, name = target.definition, target.name
-        if target.preemptible and definition.is_in_output:
-            # Whether a use goes through the loader depends on whether the name is exported.
-            if not target.exported:
-                raise Unsupported(f"a use of {name}, whose own version would make it local")
-            if command.symbolic == "all" and command.dynamic_lists:
-                raise Unsupported(f"a use of {name}, which is both in a dynamic list and symbolic")
-        is_library_bound = definition.anchor == "__bss_start" and command.output is Output.SHARED
-        if is_library_bound and not any(section.name == ".bss" for section in plan.live):
-            raise Unsupported("__bss_start in a library that has no .bss")
+    lacks_bss = command.output is Output.SHARED and not any(s.name == ".bss" for s in plan.live)
+    if lacks_bss and any(use.target.definition.anchor == "__bss_start" for use in uses):
+        raise Unsupported("__bss_start in a library that has no .bss")
     if plan.script.replaces_default and command.entry is None and not _enters_at_text(plan):
         raise Unsupported("a script that has no ENTRY, and does not put _start first in .text")
 

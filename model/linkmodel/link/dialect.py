@@ -95,7 +95,9 @@ CHOICES: dict[str, Choice] = {
     "symbolic-untyped": Choice(
         "Does -Bsymbolic-functions bind a name that has no type?", ("bound", "preemptible")
     ),
-    "symbolic-ifunc": Choice("Does -Bsymbolic-functions bind an IFUNC?", ("bound", "preemptible")),
+    "symbolic-ifunc": Choice(
+        "Does -Bsymbolic-functions bind calls to an IFUNC?", ("preemptible", "bound")
+    ),
     "wrap-own-references": Choice(
         "Does --wrap also divert the references of the file that defines the name?",
         ("direct", "wrapped"),

@@ -9,7 +9,7 @@ from linkmodel.formats.abi import STT, STV
 from linkmodel.formats.version_script import VersionNode, pattern, read_version_script
 from linkmodel.link.command import Command, Output
 from linkmodel.link.dialect import Dialect
-from linkmodel.link.errors import Doubt, ErrorKind, LinkError
+from linkmodel.link.errors import Doubt, ErrorKind, LinkError, Unsupported
 from linkmodel.link.library import Library
 from linkmodel.link.plan import Member, VersionDefinition
 from linkmodel.link.script.plan import SYMBOL_RULES
@@ -91,6 +91,15 @@ class Exports:
             return target.definition.version, False
         matches = (rule for rule in self.patterns if rule[0].matches(target.name))
         rule = self.exact.get(target.name) or next(matches, None)
+        if rule and rule[0].is_glob and not rule[0].is_local and rule[0].text != "*":
+            order = [node.name for node in self.nodes]
+            for other, version in matches:  # Some linkers let the later version win even so.
+                if (
+                    other.is_local
+                    and other.text != "*"
+                    and order.index(version) > order.index(rule[1])
+                ):
+                    raise Unsupported(f"{target.name}, which a later version's pattern makes local")
         return (rule[1], rule[0].is_local) if rule else (None, False)
 
     def _is_displaced(self, target: Target, version: str | None) -> bool:

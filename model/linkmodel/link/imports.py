@@ -93,13 +93,14 @@ def optional_libraries(
     for, if --wrap diverts it or a later file defines the name. So may an option that asks for
     the name."""
     asked = {*command.wrap, *command.undefined, *command.require_defined}
+    wanted = {want.name for mention in mentions for want in mention.library.wants}
 
     def is_diverted(key: str, mention: Mention) -> bool:
         if key in asked or key not in symbols:
             return key in asked
         target = symbols[key]
         is_late = target.definition.is_in_output and target.definition.file not in mention.follows
-        return is_late and bool(target.referrers)
+        return is_late and (bool(target.referrers) or key in wanted)
 
     dropped = (mention for mention in mentions if mention.library not in needed)
     found = (m.library for m in dropped if any(is_diverted(key, m) for key in m.library.offers))

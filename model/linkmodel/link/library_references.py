@@ -16,6 +16,7 @@ def check_library_references(plan: Plan) -> Iterator[LinkError]:
     if allowed or (allowed is None and not plan.command.is_program):
         return
     section_names = {section.name for file in plan.objects for section in file.sections}
+    wished = {s.name for library in plan.libraries for s in library.wants if s.bind == STB.WEAK}
     on_command_line = {library.needed_name for library in plan.libraries}
     loaded = {
         name for library in plan.needed for name in (library.needed_name, *library.image.needed)
@@ -26,6 +27,8 @@ def check_library_references(plan: Plan) -> Iterator[LinkError]:
             servers = [other for other in plan.libraries if key in other.offers]
             target = plan.symbols.get(want.name)
             is_defined = target is not None and target.definition.is_in_output
+            section = target.definition.section if target else None
+            is_kept = is_defined and (section is None or section in plan.live)
             if referenced_key(want.name, plan.command.wrap) != want.name:
                 message = f"some linkers let --wrap divert {want.name}, used by {library.name}"
                 yield Doubt(ErrorKind.UNDEFINED, _RULE, message, want.name)
@@ -49,8 +52,8 @@ def check_library_references(plan: Plan) -> Iterator[LinkError]:
             elif library not in plan.needed:
                 # It will not be loaded, which some linkers decide only after they have looked.
                 yield Doubt(ErrorKind.UNDEFINED, _RULE, message, want.name)
-            elif allowed is None and target and not is_defined and target.weak_reference:
-                # Some linkers go by the program's own reference, which may stay unmet.
+            elif allowed is None and not is_kept and (target or want.name in wished):
+                # Some linkers go by another file's symbol, which may be weak or collected.
                 yield Doubt(ErrorKind.UNDEFINED, _RULE, message, want.name)
             elif allowed is False or plan.dialect(choice) == "refused":
                 yield LinkError(ErrorKind.UNDEFINED, _RULE, message, want.name)

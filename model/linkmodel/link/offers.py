@@ -25,6 +25,7 @@ class Offers:
         self.command, self.dialect = command, dialect
         self.position: dict[str, int] = {}
         self.by_objects: set[str] = set()
+        self.commons: set[str] = set()
         self.by_members: dict[str, list[Waiting]] = {}
         self.libraries = [file for file, _ in inputs if isinstance(file, Library)]
         self.member_names: set[str] = set()
@@ -39,6 +40,7 @@ class Offers:
             whole = file.objects if isinstance(file, Shelf) and options.whole_archive else ()
             self.member_names -= {member.name for member in whole}  # They are like any object.
             for part in [file] if isinstance(file, ElfFile) else (m.file for m in whole):
+                self.commons.update(s.name for s in global_symbols(part) if s.is_common)
                 definitions = (s for s in global_symbols(part) if s.shndx and not s.is_common)
                 self.by_objects.update(key for s in definitions for key in answers_to(s.name))
 
@@ -56,6 +58,8 @@ class Offers:
         )
         if is_outbid and self._prefers_strong():
             return False
+        if key in self.commons and key in member.definitions and member.definitions[key].is_common:
+            return self.dialect("archive-vs-later-object") == "member"
         return not self._is_left_to_object(key)
 
     def improves_on(self, key: str, member: Waiting, held: Symbol, holder: str) -> bool:
@@ -67,12 +71,17 @@ class Offers:
             return False
         offer = member.definitions[key]
         if rank is Rank.COMMON:
+            if (
+                self._library_is_first(key, member)
+                and self.dialect("common-vs-library") == "library"
+            ):
+                return False
             return self._initialises(offer) and not self._is_left_to_object(key)
         if rank is Rank.WEAK and _is_strong(member, key):
             if is_held_by_member:
                 return not self._library_is_first(key, member) and self._prefers_strong()
             return self.dialect("weak-vs-archive") == "member"
-        is_rival = comes_first and symbol_rank(offer) is rank
+        is_rival = comes_first and symbol_rank(offer) is rank and key not in self.by_objects
         return is_rival and self.dialect("member-vs-earlier-member") == "earlier"
 
     def _prefers_strong(self) -> bool:

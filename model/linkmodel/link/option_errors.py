@@ -16,6 +16,9 @@ def check_options(plan: Plan) -> Iterator[LinkError]:
         if name not in plan.symbols or plan.symbols[name].definition.kind is Kind.UNDEFINED:
             message = f"undefined symbol {name}, which --require-defined names"
             yield LinkError(ErrorKind.UNDEFINED, "resolution.no-undefined", message, name)
+    if plan.libraries and ("-static",) in command.options:
+        message = f"{plan.libraries[0].name} is given after -static, which -Bdynamic may not undo"
+        yield Doubt(ErrorKind.BAD_INPUT, "link.static-takes-no-library", message)
     if plan.entry is None and command.is_program and not (command.entry or "_")[0].isdigit():
         name = command.entry or "_start"
         yield Doubt(ErrorKind.UNDEFINED, "structure.entry", f"no entry symbol {name}", name)

@@ -162,8 +162,8 @@ class _Parser:
 
 def _number(text: str, typed: str, is_hexadecimal: bool) -> int:
     """Some options take a hexadecimal number even without 0x."""
-    if not re.fullmatch(
-        r"0[xX][0-9a-fA-F]+|" + ("[0-9a-fA-F]+" if is_hexadecimal else "[0-9]+"), text
-    ):
-        raise _refusal(f"{typed} needs a number")
+    hexadecimal = "0*[0-9a-fA-F]{1,16}"
+    plain = hexadecimal if is_hexadecimal else "[0-9]{1,20}"
+    if not re.fullmatch(f"0[xX]{hexadecimal}|{plain}", text):
+        raise _refusal(f"{typed} needs a number of at most 64 bits")
     return int(text, 16 if is_hexadecimal or text[1:2] in ("x", "X") else 10)

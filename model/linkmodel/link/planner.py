@@ -205,4 +205,4 @@ def _roots(command: Command, symbols: Mapping[str, Target]) -> list[Target]:
     names = [command.entry_name or "", command.init, command.fini]
     names += [*command.undefined, *command.require_defined]
     roots = [symbols[name] for name in names if name in symbols]
-    return roots + [t for t in symbols.values() if t.exported or t.rule == "resolution.defsym"]
+    return roots + [t for t in symbols.values() if t.exported]

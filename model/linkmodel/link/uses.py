@@ -5,7 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 from linkmodel.arch.table import Arch, Base, Range, RelocationType
-from linkmodel.formats.abi import SHF, STT
+from linkmodel.formats.abi import SHF, STB, STT
 from linkmodel.formats.eh_frame import is_eh_frame
 from linkmodel.formats.elf import Section
 from linkmodel.link.errors import Doubt, ErrorKind, LinkError
@@ -31,6 +31,8 @@ class Use(NamedTuple):
     target: Target
     addend: int
     offset: int
+    is_weak: bool = False
+    """Its own object refers to the name weakly, whatever others do."""
 
     @property
     def is_at_run_time(self) -> bool:
@@ -63,11 +65,14 @@ def distinct_uses(plan: Plan) -> Iterator[Use]:
         for offset, number, index, addend in references(plan.arch, file, section):
             kind = table[index].definition.kind
             if is_loaded or kind is undefined:
-                addend_matters = kind is absolute or abs(addend) >= LARGE_ADDEND
+                addend_matters = (
+                    kind is absolute or kind is undefined or abs(addend) >= LARGE_ADDEND
+                )
                 key = number, index, addend_matters and addend, number in particular and offset
                 if key not in seen:
                     seen.add(key)
-                    yield Use(section, rows[number], table[index], addend, offset)
+                    is_weak = file.symbols[index].bind == STB.WEAK
+                    yield Use(section, rows[number], table[index], addend, offset, is_weak)
 
 
 @cache

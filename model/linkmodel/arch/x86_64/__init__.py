@@ -129,3 +129,6 @@ ARCH = X86_64 = Arch(
     tls_get_addr="__tls_get_addr",
     copies_in_pie=True,
 )
+
+PADDED_CALL = bytes.fromhex("66 48 ff 15")
+"""How a general-dynamic sequence calls through the GOT. Its first two bytes cancel out."""

@@ -9,7 +9,7 @@ from functools import partial
 
 from linkmodel.arch.code import Cpu, Handover, Linkage, Window, opcode_bits
 from linkmodel.arch.operations import Here, Load
-from linkmodel.arch.x86_64 import R
+from linkmodel.arch.x86_64 import PADDED_CALL, R
 from linkmodel.arch.x86_64.decode import LONGEST, SYNTAXES, decode, instruction_span
 from linkmodel.formats.records import Relocation
 
@@ -49,6 +49,8 @@ def _window(code: bytes, relocations: Sequence[Relocation], index: int) -> Windo
     length = _OPCODE_LENGTH.get(kind, 0)
     if kind == R.GOTPCREL and offset >= 2 and code[offset - 2] in (MOV, _INDIRECT):
         length = 3 if code[offset - 2] == MOV and code[max(offset - 3, 0)] in _REX_W else 2
+    if index and relocations[index - 1].type == R.TLSGD and code.endswith(PADDED_CALL, 0, offset):
+        length = len(PADDED_CALL)
     return opcode_and_field(offset, length)
 
 
@@ -62,7 +64,8 @@ def _call_sequence(first: Relocation, rest: Sequence[Relocation]) -> Window | No
     start = first.offset - (4 if is_padded else 3)
     end = call.offset + (8 + _LARGE_CALL_TAIL if is_large else 4)
     if call.type in _THROUGH_GOT:  # The call may be rewritten alone, so its opcode is its own.
-        return opcode_bits(start, end, (first.offset, FIELD), (call.offset - 2, 2**48 - 1))
+        own = first.offset + 4
+        return opcode_bits(start, end, (first.offset, FIELD), (own, 256 ** (end - own) - 1))
     field = 2**64 - 1 if is_large else FIELD
     return opcode_bits(start, end, (first.offset, FIELD), (call.offset, field))
 

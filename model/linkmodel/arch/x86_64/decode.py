@@ -1,5 +1,6 @@
 """What x86 instructions do, in 64-bit or 32-bit mode. Capstone takes them apart."""
 
+import re
 from bisect import bisect_right
 from functools import lru_cache
 from typing import Any
@@ -41,6 +42,9 @@ _TOP_OF_STACK = Load(Sum(Register(REGISTERS.index("rsp")), 0))
 _NO_EFFECT = ("nop", "endbr64", "endbr32")
 _LEAVES = ("int", "ud", "hlt", "j", "loop")
 """How the names of traps and of branches on a condition start."""
+_PREFIXES = rb"[\x26\x2e\x36\x3e\x40-\x4f\x64-\x67\xf2\xf3]*"
+_NARROWED = re.compile(_PREFIXES + rb"\x66" + _PREFIXES + rb"(?<![\x48-\x4f])[\xe8\xe9\xff]")
+"""A branch with a size prefix that no REX.W overrules. AMD's CPUs cut its target to 16 bits."""
 _COMPUTES, _COMPARES = ("adc", "and", "or", "sbb", "xor"), ("cmp", "test")
 _WRITES = ("mov", "add", "sub", *_COMPUTES)
 
@@ -51,6 +55,8 @@ def decode(word: int, code: bytes) -> Instruction | None:
         name = found.mnemonic.split()[-1]  # `bnd` and `notrack` change nothing here.
         if name in _NO_EFFECT:
             return Instruction(found.size, name, ())
+        if word == 8 and name in ("call", "jmp") and _NARROWED.match(code):
+            return Instruction(found.size, name, (Stop(),))
         operands = [_operand(word, found, operand) for operand in found.operands]
         size = found.operands[0].size if operands else word
         operations = _operations(name, operands, size, word)

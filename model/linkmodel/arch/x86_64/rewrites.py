@@ -1,11 +1,13 @@
 """x86-64's relaxations: cheaper code for when the linker knows more than the compiler did."""
 
 from linkmodel.arch.byte_patterns import Row, rewriter
-from linkmodel.arch.x86_64 import ARCH, R
+from linkmodel.arch.conventions import Rewrite
+from linkmodel.arch.x86_64 import ARCH, PADDED_CALL, R
+from linkmodel.formats.records import Relocation
 
 _RIP_OPERANDS = [f"{register << 3 | 5:02x}" for register in range(8)]
 
-bypass_got = rewriter(
+_bypass_got = rewriter(
     ARCH,
     Row(R.GOTPCRELX, "ff 15 @", R.PC32, "67 e8 @"),  # call *slot -> call f
     Row(R.GOTPCRELX, "ff 25 @", R.PC32, "e9 @ 90"),  # jmp *slot -> jmp f
@@ -15,6 +17,13 @@ bypass_got = rewriter(
         for operand in _RIP_OPERANDS
     ),
 )
+
+
+def bypass_got(code: bytes, relocation: Relocation) -> Rewrite | None:
+    """A prefix put after a TLS sequence's padding would make its call one of 16 bits on AMD."""
+    is_padded = code.endswith(PADDED_CALL, 0, relocation.offset)
+    return None if is_padded else _bypass_got(code, relocation)
+
 
 # lea x@tlsgd(%rip), %rdi, then a call to __tls_get_addr. The variable's address ends in %rax.
 _GD_BY_PLT = "66 48 8d 3d @ 66 66 48 e8 .. .. .. .."

@@ -84,7 +84,8 @@ def _join_sections(
         if section.may_shrink:  # What followed it would lose its alignment in a later link.
             del joined[key]
     for section, code in described.items():
-        outputs[section].link = outputs.get(code)
+        if section in outputs:
+            outputs[section].link = outputs.get(code)
     add_frames(link, [section for section in live if is_eh_frame(section)])
     return outputs
 
