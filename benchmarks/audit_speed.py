@@ -1,43 +1,52 @@
-"""How long an audit takes, against the time that the model takes to plan the same link.
+"""How many times GNU ld's CPU time `linkspec audit` takes for one link, start-up included.
 
-Usage: python benchmarks/audit_speed.py [PROGRAM...], with names from model/tests/real_programs.py.
+    python benchmarks/audit_speed.py [PROGRAM...]
+
+The names are those of model/tests/real_programs.py. The two take turns, so that a busy machine
+slows both.
 """
 
-import resource
+import os
 import subprocess
 import sys
-import tempfile
-import time
 from pathlib import Path
-
-from linkmodel.formats.read_elf import load_reader
-from linkmodel.link.options import parse_command
-from linkmodel.link.planner import make_plan
-from linkspec.audit.output import audit_output
+from statistics import median
+from tempfile import TemporaryDirectory
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "model" / "tests"))
-from real_programs import PROGRAMS  # type: ignore[import-not-found]
+
+from real_programs import PROGRAMS
+
+ROUNDS = 5
+LIMITS = {"python": 15}
+AUDIT = [sys.executable, "-m", "linkspec", "audit", "--existing", "--"]
 
 
-def measure(name: str, folder: Path) -> str:
+def cost(command: list, folder: Path | str) -> tuple[float, int]:
+    """CPU seconds over all its processes, and the MB of the largest."""
+    process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"{command[:4]} failed")
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss >> 10
+
+
+def is_within_limit(name: str, folder: str) -> bool:
     PROGRAMS[name].compile(folder)
-    arguments = [*PROGRAMS[name].ld_arguments(folder), "-s"]
-    subprocess.run(["ld", *arguments], cwd=folder, check=True, capture_output=True)
-    start = time.process_time()
-    plan = make_plan(parse_command(arguments, folder))
-    planned = time.process_time()
-    audit = audit_output(plan, (folder / "app").read_bytes())
-    planning, auditing = planned - start, time.process_time() - planned
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
-    return (
-        f"{name}: {audit.checked} checked, {sum(audit.unchecked.values())} unchecked, "
-        f"{len(audit.findings)} findings; audit {auditing:.3f} s, "
-        f"{auditing / planning:.1f} times the plan; peak {peak} MB so far"
+    arguments = PROGRAMS[name].ld_arguments(folder)
+    commands = ["ld.bfd", *arguments], [*AUDIT, *arguments]
+    links, audits = zip(*([cost(c, folder) for c in commands] for _ in range(ROUNDS)), strict=True)
+    gnu, ours = (median(seconds for seconds, _ in each) for each in (links, audits))
+    peak = max(megabytes for _, megabytes in audits)
+    print(
+        f"{name}: GNU ld {gnu:.2f} s, the audit {ours:.2f} s and {peak} MB: {ours / gnu:.1f} times"
     )
+    return ours / gnu <= LIMITS.get(name, ours / gnu)
 
 
 if __name__ == "__main__":
-    load_reader()
-    for program in sys.argv[1:] or PROGRAMS:
-        with tempfile.TemporaryDirectory() as scratch:
-            print(measure(program, Path(scratch)), flush=True)
+    verdicts = []
+    for program in sys.argv[1:] or LIMITS:
+        with TemporaryDirectory() as scratch:
+            verdicts.append(is_within_limit(program, scratch))
+    sys.exit(not all(verdicts))

@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
@@ -80,12 +81,18 @@ def run_specs(folder: Path, *, cold: bool, cores: list[int] | None = None) -> Co
 
 
 def against_the_script(folder: Path, count: int) -> None:
-    script = cost(["sh", folder / "all.sh", folder]).cpu
-    print(f"the script  {script / count * 1000:5.1f} CPU-ms a case")
+    """A machine's speed drifts, so the two run at the same time, on a core each."""
+    cores = sorted(os.sched_getaffinity(0))
+    script = ["sh", folder / "all.sh", folder]
+    with ProcessPoolExecutor(1) as other:
+        pending = other.submit(cost, script, cores[:1])
+        costs = {"cold": run_specs(folder, cold=True, cores=cores[-1:]).cpu}
+        plain = pending.result().cpu
+    costs["warm"] = run_specs(folder, cold=False, cores=cores[-1:]).cpu
+    print(f"the script  {plain / count * 1000:5.1f} CPU-ms a case")
     for name, limit in (("cold", 1.4), ("warm", 0.3)):
-        ours = run_specs(folder, cold=name == "cold").cpu
-        ratio = f"{ours / script:.2f} times; the limit is {limit}"
-        print(f"{name} cache  {ours / count * 1000:5.1f} CPU-ms a case, {ratio}")
+        ratio = f"{costs[name] / plain:.2f} times; the limit is {limit}"
+        print(f"{name} cache  {costs[name] / count * 1000:5.1f} CPU-ms a case, {ratio}")
 
 
 def on_two_cores(folder: Path) -> None:

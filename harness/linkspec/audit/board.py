@@ -80,12 +80,14 @@ class Board:
         if not piece.references:
             return
         self.traces[piece] = traces = list(self.trace(piece, address))
-        indirect = []
-        for number, reference in enumerate(piece.references):
-            goal, trace = reference.goal, traces[number]
-            claim = trace.claim
+        indirect, votes = [], self.votes
+        for number, (reference, trace) in enumerate(zip(piece.references, traces, strict=True)):
+            goal, claim = reference.goal, trace.claim
             if trace.is_direct and goal and claim is not None and not goal.elastic:
-                self.vote(goal, claim, reference, reference)
+                if voters := votes[goal].get(claim):  # As nearly always.
+                    voters[reference] = reference
+                else:
+                    self.vote(goal, claim, reference, reference)
                 continue
             indirect.append(number)
             if claim is not None and trace.reading and goal:

@@ -10,6 +10,7 @@ from linkmodel.formats.elf import ElfFile
 from linkmodel.link.symbols import Kind, Target
 from linkspec.audit.inventory import local_targets
 from linkspec.audit.members import free_places, own_sections
+from linkspec.audit.occupancy import gaps_in
 from linkspec.audit.pieces import Piece, Reference, Role
 from linkspec.audit.rivals import Rival, Rivals
 from linkspec.audit.search import TooCostly
@@ -134,7 +135,7 @@ def _could_be_elsewhere(rivals: Rivals, goal: Piece, start: int, rival: Piece) -
     spans = [
         (low, high)
         for segment in finder.segments(goal)
-        for gap in board.occupancy.gaps(segment, goal.is_thread_local, taken)
+        for gap in gaps_in(segment, board.occupancy.taken(goal.is_thread_local, taken))
         for low, high in ((gap[0], min(gap[1], start)), (max(gap[0], end), gap[1]))
     ]
     return any(

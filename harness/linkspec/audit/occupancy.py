@@ -1,5 +1,6 @@
 """Which pieces lie where. Thread-local pieces have an address space of their own."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Container, Iterator
 
@@ -51,23 +52,23 @@ class Occupancy:
                     found[piece] = True
         return list(found)
 
-    def gaps(
-        self, segment: Segment, thread_local: bool, unless: Container[Piece]
-    ) -> Iterator[Span]:
-        """The parts of a segment that nothing takes, or only one of the given pieces."""
-        first, last = segment.vaddr, segment.end
-        taken = sorted(
+    def taken(self, thread_local: bool, unless: Container[Piece]) -> list[Span]:
+        """In order of address."""
+        return sorted(
             span
             for piece, span in self.spans.items()
-            if first <= span[0] < last and piece.size and piece not in unless
-            if piece.is_thread_local == thread_local
+            if piece.is_thread_local == thread_local and piece.size and piece not in unless
         )
-        free = first
-        for start, end in (*taken, (last, last)):
-            if start > free:
-                yield free, start
-            if end > free:
-                free = end
+
+
+def gaps_in(segment: Segment, taken: list[Span]) -> Iterator[Span]:
+    free, last = segment.vaddr, segment.end
+    own = taken[bisect_left(taken, (free, 0)) : bisect_left(taken, (last, 0))]
+    for start, end in (*own, (last, last)):
+        if start > free:
+            yield free, start
+        if end > free:
+            free = end
 
 
 def _rows(address: int, size: int) -> range | tuple[None]:

@@ -4,11 +4,13 @@ All searches of one audit draw on one allowance, so that no output can make them
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, partial
 from itertools import chain
 
 from linkmodel.arch.table import Operand
 from linkmodel.formats.records import Segment, align_up
 from linkspec.audit.board import Board, needed_permissions
+from linkspec.audit.occupancy import gaps_in
 from linkspec.audit.pattern import Needle
 from linkspec.audit.pieces import Piece, Role, Span
 
@@ -29,12 +31,14 @@ class Finder:
         self.board, self.memory = board, board.memory
         self._allowance = _ALLOWANCE + _ALLOWANCE_PER_PIECE * pieces
         self._gaps: dict[Segment, list[Span]] = {}
+        self._taken = cache(partial(board.occupancy.taken, unless=board.guessed))
         self._needles: dict[Piece, list[Needle]] = {}
         self._by_size: dict[int, dict[int, None]] | None = None
 
     def refresh(self) -> None:
         """Gaps are worked out once a round. What has been filled since shows as a clash."""
         self._gaps.clear()
+        self._taken.cache_clear()
         self._by_size = None
 
     def spend(self, trials: int) -> None:
@@ -57,8 +61,7 @@ class Finder:
         for segment in self.segments(piece):
             if self._permits(segment, piece):
                 if segment not in self._gaps:
-                    found = board.occupancy.gaps(segment, piece.is_thread_local, board.guessed)
-                    self._gaps[segment] = list(found)
+                    self._gaps[segment] = list(gaps_in(segment, self._taken(piece.is_thread_local)))
                     self.spend(len(board.places) // _SPANS_PER_TRIAL)
                 self.spend(len(self._gaps[segment]) // _SPANS_PER_TRIAL**2)
                 gaps += [gap for gap in self._gaps[segment] if gap[1] - gap[0] >= size]

@@ -1,5 +1,6 @@
 """From a build, or from the arguments of a link that was made before, to one result a link."""
 
+import gc
 import os
 import sys
 from collections import Counter
@@ -8,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from linkmodel.arch.table import Arch
 from linkmodel.formats.read_elf import load_reader
@@ -17,13 +19,15 @@ from linkmodel.link.options import parse_command
 from linkspec.capture.build import run_build
 from linkspec.capture.judge import Judged, RealLink, judge_link
 from linkspec.capture.snapshot import CaptureError, Snapshot, read_snapshots
-from linkspec.dialect.probe import Probes
 from linkspec.judge.workers import Lost, Workers
 from linkspec.report.result import Result, Verdict
 from linkspec.toolchain.compiler import Compiler, find_compiler
 from linkspec.toolchain.errors import BuildError, MissingTool
 from linkspec.toolchain.linker import Linker, ModelLinker
 from linkspec.toolchain.room import require_room
+
+if TYPE_CHECKING:
+    from linkspec.dialect.probe import Probes
 
 UNKNOWN_LINKER = "(existing)"
 
@@ -90,6 +94,8 @@ class Session:
             compiler = self._compiler(arch) if linker else None
             if linker is None or compiler is None:
                 return None
+            from linkspec.dialect.probe import Probes  # With it come the spec format and Unicorn.
+
             probes = self._probes.setdefault((linker, arch), Probes(linker, compiler, self.scratch))
             try:
                 return probes.answer(choice).value
@@ -104,6 +110,8 @@ def judge_all(links: Sequence[Named], jobs: int, seconds: float) -> Iterator[tup
 
     def judge(number: int) -> Judged:
         link = links[number].link
+        gc.collect()  # An audit keeps nearly all that it makes, so only the last one left garbage.
+        gc.disable()
         judged = judge_link(link)
         if link.finished and (judged.findings or not judged.was_audited):
             _require_room_for(link)

@@ -68,3 +68,5 @@ def main() -> None:
     except OSError as error:
         typer.echo(f"linkspec: {error}", err=True)
         sys.exit(2)
+    finally:
+        gc.freeze()  # Or Python would walk every object several times on its way out.

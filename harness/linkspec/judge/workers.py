@@ -121,6 +121,13 @@ def _serve(
     os.setsid()
     ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
     gc.freeze()  # Or the collector would walk, and so copy, all that it inherits.
+    try:
+        _work(function, pipe)
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)  # There is nothing left to unwind.
+
+
+def _work(function: Callable[[Any], object], pipe: Connection) -> None:
     while True:
         try:
             item = pipe.recv()

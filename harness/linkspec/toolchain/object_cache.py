@@ -9,7 +9,6 @@ cannot be accounted for in this way is compiled every time.
 import json
 import os
 import re
-import tempfile
 import time
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
@@ -50,19 +49,17 @@ def compile_cached(
 def _compile(command: Sequence[str], folder: Path) -> tuple[list[str], list[str]]:
     """The files that the compiler read, and the folders in which it looked for headers."""
     source = command[-3]
-    with tempfile.TemporaryDirectory(prefix="linkspec-") as scratch:
-        rule = Path(scratch, "rule")
-        tracing = () if source.endswith(".s") else ("-MD", "-MF", str(rule), "-MT", "x", "-Wp,-v")
-        done = run_compiler([*command, *tracing], folder)
-        if done.status != 0 and not done.stopped:
-            done = run_compiler(command, folder)  # For its own words, without the search list.
-        if done.status != 0:
-            raise BuildError(f"{source} does not compile: the compiler {done.ending}\n{done.text}")
-        if not (folder / command[-1]).is_file():
-            raise BuildError(f"the compiler made no {command[-1]} of {source}\n{done.text}")
-        if not tracing:
-            return [source], []
-        read = _prerequisites(os.fsdecode(rule.read_bytes())) if rule.exists() else []
+    tracing = () if source.endswith(".s") else ("-MD", "-MF", "-", "-MT", "x", "-Wp,-v")
+    done = run_compiler([*command, *tracing], folder)
+    if done.status != 0 and not done.stopped:
+        done = run_compiler(command, folder)  # For its own words, without the search list.
+    if done.status != 0:
+        raise BuildError(f"{source} does not compile: the compiler {done.ending}\n{done.text}")
+    if not (folder / command[-1]).is_file():
+        raise BuildError(f"the compiler made no {command[-1]} of {source}\n{done.text}")
+    if not tracing:
+        return [source], []
+    read = _prerequisites(os.fsdecode(done.stdout))
     listing = os.fsdecode(done.stderr).partition("End of search list.")[0]
     return read, [found or missing for found, missing in _SEARCHED.findall(listing)]
 

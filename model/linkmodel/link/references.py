@@ -17,6 +17,8 @@ from linkmodel.link.objects import defined_key, referenced_key
 from linkmodel.link.resolve import definition_of
 from linkmodel.link.symbols import Target
 
+_OFFSET, _TYPE = attrgetter("offset"), attrgetter("type")
+
 
 def link_symbol_tables(
     command: Command, objects: Sequence[ElfFile], symbols: Mapping[str, Target], dialect: Dialect
@@ -45,7 +47,13 @@ def link_symbol_tables(
 
 
 def check_relocation_entries(arch: Arch, section: Section) -> None:
-    for relocation in section.relocations:
+    relocations = section.relocations
+    types = set(map(_TYPE, relocations))
+    if types <= arch.relocations.keys() and types.isdisjoint(arch.without_addend):
+        last = max(map(_OFFSET, relocations), default=0)
+        if all(last + arch.relocations[kind].size <= len(section.data) for kind in types):
+            return  # Nearly always, and without a step for each.
+    for relocation in relocations:
         row = arch.relocations.get(relocation.type)
         if row is None:
             raise UnsupportedFormat(f"{section} uses {arch.relocation_name(relocation.type)}")
@@ -61,7 +69,7 @@ def references(arch: Arch, file: ElfFile, section: Section) -> Sequence[Relocati
     That call is part of the relocation before it, and goes away when the sequence is relaxed.
     """
     relocations, starts = section.relocations, _sequence_starts(arch)
-    if starts.isdisjoint(map(attrgetter("type"), relocations)):
+    if starts.isdisjoint(map(_TYPE, relocations)):
         return relocations
     rest = (
         relocation

@@ -2,9 +2,21 @@
 
 from dataclasses import dataclass, field
 from enum import Enum
+from typing import TypeVar, cast
+
+from typing_extensions import dataclass_transform
 
 from linkmodel.formats.abi import SHF, STB, STT, STV
 from linkmodel.formats.elf import Section
+
+_Class = TypeVar("_Class", bound=type)
+
+
+@dataclass_transform(eq_default=False, frozen_default=True, field_specifiers=(field,))
+def _record(cls: _Class) -> _Class:
+    """Frozen for the type checker only. A link makes one for each symbol, and Python's own guard
+    would treble the cost of that."""
+    return cast(_Class, dataclass(slots=True, eq=False)(cls))
 
 
 class Kind(Enum):
@@ -16,7 +28,7 @@ class Kind(Enum):
     UNDEFINED = "undefined"
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@_record
 class Definition:
     kind: Kind
     file: str
@@ -52,7 +64,7 @@ class Definition:
         return {STB.LOCAL: "local", STB.WEAK: "weak"}.get(STB(self.bind), "strong")
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@_record
 class Target:
     """What a relocation's symbol denotes. All references to one global name share one Target."""
 
