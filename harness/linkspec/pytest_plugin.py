@@ -19,8 +19,9 @@ from linkspec.spec.load import foreign_spec
 from linkspec.toolchain.host import HOST_ARCH
 
 if TYPE_CHECKING:
-    from linkspec.judge.suite import Job, Suite
+    from linkspec.judge.suite import Suite
     from linkspec.judge.workers import Workers
+    from linkspec.trial.job import Job
 
 _VERDICT = "linkspec verdict"
 

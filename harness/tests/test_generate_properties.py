@@ -20,10 +20,10 @@ from linkmodel.link.dialect import pinned
 from linkspec.generate.assemble import assemble
 from linkspec.generate.render import as_yaml, render
 from linkspec.generate.strategies import scenarios
-from linkspec.judge.examine import predict
 from linkspec.spec.format import Spec
 from linkspec.spec.load import parse_spec
 from linkspec.toolchain.host import HOST_ARCH
+from linkspec.trial.examine import predict
 from linkspec.trial.links import make_links
 
 QUICK = settings(

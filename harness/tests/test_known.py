@@ -8,10 +8,10 @@ from linkspec.findings import Finding
 from linkspec.known import book
 from linkspec.known.book import Entry, Standing
 from linkspec.known.excuse import excuse
-from linkspec.known.signature import names, pair_off, signature
-from linkspec.known.versions import in_range, is_called, name_and_version
 from linkspec.report.result import Result, Verdict
+from linkspec.report.signature import names, pair_off, signature
 from linkspec.shipped import SPECS
+from linkspec.toolchain.versions import in_range, is_called, name_and_version
 
 TWO_NAMES = """\
 title: Two strong definitions replace two weak ones

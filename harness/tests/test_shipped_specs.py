@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from linkspec.known.book import load_sources
-from linkspec.known.signature import fits
+from linkspec.report.signature import fits
 from linkspec.rules import RULES
 from linkspec.rules_page import rules_page, specs_by_rule
 from linkspec.shipped import SPECS

@@ -214,7 +214,7 @@ bugs:
     reason: Every entry of a mergeable section is padded to the section's alignment, so 64 KiB of input gives 512 MiB of output.
     signs:
       above-page:.rodata:
-        - "link.sound-link-succeeds: the linker exited with 0 but wrote no output"
+        - "link.ends-cleanly: the linker wrote a file of more than"
         - "link.ends-cleanly: the linker ran for more than"
   later-weak-reference-decides:
     reason: A weak reference after the library makes an import weak, though an earlier one is strong.

@@ -22,7 +22,6 @@ from linkspec.audit.pieces import Piece, Reference, Role, Span
 
 GOT = "_GLOBAL_OFFSET_TABLE_"
 STARTUP_BOUNDS = tuple({name: None for arch in ARCHES.values() for name in ifunc_bounds(arch)})
-startup_bounds = ifunc_bounds
 
 _CALL, _GOT = Operand.CALL, Operand.GOT
 

@@ -28,13 +28,14 @@ def repro(
     from linkspec.foreign.format import format_of
     from linkspec.foreign.repro import reproduce_foreign
     from linkspec.judge.case import Case
-    from linkspec.judge.suite import Job, Settings, Suite
+    from linkspec.judge.suite import Settings, Suite
     from linkspec.judge.workers import Lost
     from linkspec.report.repro import reproduce
     from linkspec.spec.address import without_suffix
     from linkspec.spec.discover import SpecFile
     from linkspec.spec.load import SpecError, load_spec
     from linkspec.toolchain.build import BuildError, MissingTool, prepare
+    from linkspec.trial.job import Job
 
     if path.is_dir():
         refuse(f"{path} is a folder, and `repro` takes one spec")

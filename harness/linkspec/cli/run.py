@@ -63,7 +63,7 @@ def run(
 ) -> None:
     """Run specs against one or more linkers."""
     from linkspec.dialect.pins import load_pins
-    from linkspec.judge.suite import Job, Settings, Suite
+    from linkspec.judge.suite import Settings, Suite
     from linkspec.judge.workers import usable_cores
     from linkspec.known.book import load_sources
     from linkspec.known.update import Update, update_known
@@ -72,6 +72,7 @@ def run(
     from linkspec.report.terminal import Terminal
     from linkspec.spec.discover import find_specs
     from linkspec.spec.errors import SpecError
+    from linkspec.trial.job import Job
 
     if update and (strict or not known):
         refuse("--update needs --known FILE to write to, and does not go with --strict")

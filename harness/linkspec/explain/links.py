@@ -11,11 +11,11 @@ from linkspec.explain.layout import Lines, command, indented, paragraph, prose, 
 from linkspec.explain.relocations import own_sections, tell_layout, tell_relocations
 from linkspec.explain.resolution import own_objects, tell_resolution
 from linkspec.explain.stubs import tell_stubs
-from linkspec.judge.examine import Examination
 from linkspec.rules import RULES
 from linkspec.spec.names import START_OBJECT
 from linkspec.toolchain.build import Build, Step, archive_command
 from linkspec.toolchain.linker import Linker
+from linkspec.trial.examine import Examination
 from linkspec.trial.links import Link
 
 

@@ -2,13 +2,13 @@
 
 from linkspec.explain.got import OwnSlots, tell_got
 from linkspec.explain.layout import Lines, command, indented, paragraph, shortened, table
-from linkspec.judge.examine import Examination
 from linkspec.run.got_facts import moment_of
 from linkspec.run.pages_table import page_table
 from linkspec.run.subject import ABSENT, CannotReplace, Subject, launching, loaded_files
 from linkspec.run.trace import Trace
 from linkspec.spec.format import Run
 from linkspec.toolchain.build import Build
+from linkspec.trial.examine import Examination
 
 PAGE_STATES = {
     "shared": "still the file's page, one for all processes",

@@ -9,11 +9,11 @@ from linkspec.explain.running import tell_run
 from linkspec.explain.stages import tell_stages
 from linkspec.foreign.format import format_of
 from linkspec.foreign.inquire import AnyInquiry
-from linkspec.judge.examine import Examination
 from linkspec.report.result import Result
 from linkspec.report.text import describe, printable
 from linkspec.rules import RULES
 from linkspec.toolchain.linker import Linker
+from linkspec.trial.examine import Examination
 
 
 def tell_story(result: Result, found: Examination | AnyInquiry | None, linker: Linker) -> str:

@@ -15,11 +15,11 @@ from linkspec.findings import Finding
 from linkspec.generate.circumstances import Circumstances, Words
 from linkspec.known.book import EXPECTATIONS, Toolchain
 from linkspec.known.format import Cpus, Findings
-from linkspec.known.signature import ANY, fits
-from linkspec.known.versions import check_range, in_range, is_called, name_and_version
+from linkspec.report.signature import ANY, fits
 from linkspec.spec.document import read_document
 from linkspec.spec.load import read_text, validate
 from linkspec.spec.values import NOT_EMPTY, Name, Record
+from linkspec.toolchain.versions import check_range, in_range, is_called, name_and_version
 
 FOLDER = EXPECTATIONS / "generated"
 _ANYWHERE = "anywhere"

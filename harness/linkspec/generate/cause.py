@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from linkspec.findings import Finding
-from linkspec.known.signature import ANY, signature
+from linkspec.report.signature import ANY, signature
 from linkspec.run.behaviour_facts import RULE as BEHAVIOUR
 
 _SYMBOL = r"\b(?:__wrap_|__real_)?(?:fn|var|tls|abs)\d"

@@ -15,7 +15,7 @@ from linkmodel.link.objects import global_symbols, read_object
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import Definition, Kind, Target
 from linkspec.findings import Finding
-from linkspec.judge.examine import Prediction
+from linkspec.trial.examine import Prediction
 
 Words = frozenset[str]
 

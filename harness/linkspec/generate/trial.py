@@ -31,7 +31,6 @@ from linkspec.generate.render import Document, last_output
 from linkspec.generate.scenario import Scenario
 from linkspec.generate.scripts import script_text
 from linkspec.generate.stage import Stage
-from linkspec.judge.examine import Examination, Prediction, examine
 from linkspec.run.behaviour_facts import check_behaviour
 from linkspec.run.emulate import emulate
 from linkspec.run.launch import LIMITS, Launch
@@ -40,6 +39,7 @@ from linkspec.spec.format import Run, Spec
 from linkspec.toolchain.host import HOST_ARCH
 from linkspec.toolchain.process import run_process
 from linkspec.toolchain.usage import own_command
+from linkspec.trial.examine import Examination, Prediction, examine
 from linkspec.trial.links import Link
 
 _NAMED = ("undefined", "duplicate")

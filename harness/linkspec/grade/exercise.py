@@ -16,11 +16,11 @@ from linkmodel.formats.errors import FormatError
 from linkmodel.link.dialect import pinned
 from linkspec.findings import Finding
 from linkspec.grade.outcome import Outcome, Status
-from linkspec.judge.examine import Examination, Prediction, examine, predict
 from linkspec.spec.format import Spec
 from linkspec.toolchain.build import Build
 from linkspec.toolchain.linker import Linker
 from linkspec.toolchain.process import Finished
+from linkspec.trial.examine import Examination, Prediction, examine, predict
 from linkspec.trial.links import Link, make_links
 
 TABLE_FACTS = {"sections": "table.sections", "symbols": "table.symbols"}

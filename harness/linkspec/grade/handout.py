@@ -12,7 +12,7 @@ from linkmodel.link.plan import Plan
 from linkspec.grade.exercise import Exercise
 from linkspec.grade.format import Promise
 from linkspec.grade.rubric import Assignment
-from linkspec.judge.examine import Examination
+from linkspec.trial.examine import Examination
 
 Demands = frozenset[tuple[str, str]]
 """Each is a heading's key and an item under it."""

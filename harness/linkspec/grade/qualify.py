@@ -25,7 +25,6 @@ from linkspec.grade.exercise import (
 from linkspec.grade.handout import Demands, broken_promises, demands_of
 from linkspec.grade.outcome import Outcome, Status
 from linkspec.grade.rubric import Assignment, Entry
-from linkspec.judge.examine import examine
 from linkspec.spec.consistency import FileKind, built_files
 from linkspec.spec.errors import Problem, SpecError
 from linkspec.spec.format import FileFacts, Spec
@@ -35,6 +34,7 @@ from linkspec.toolchain.compiler import Compiler, run_compiler
 from linkspec.toolchain.host import gnu_package, gnu_tool
 from linkspec.toolchain.linker import Linker, ModelLinker
 from linkspec.toolchain.store import digest, digest_bytes
+from linkspec.trial.examine import examine
 
 
 @dataclass(frozen=True)

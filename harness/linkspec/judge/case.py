@@ -14,13 +14,13 @@ from linkspec.dialect.readings import Reading, readings
 from linkspec.findings import Finding
 from linkspec.foreign.blame import judge_foreign
 from linkspec.foreign.inquire import AnyInquiry
-from linkspec.judge.examine import Examination, examine
 from linkspec.report.result import FOR_OTHER_CPUS, Verdict
 from linkspec.spec.format import Spec
 from linkspec.toolchain.build import Build, BuildError, MissingTool, prepare
 from linkspec.toolchain.compiler import Compiler
 from linkspec.toolchain.linker import Linker, ModelLinker
 from linkspec.trial.control import why_refusal_is_worthless
+from linkspec.trial.examine import Examination, examine
 from linkspec.trial.links import Link, make_links
 from linkspec.trial.needs import missing_option
 
@@ -121,7 +121,9 @@ def _blame(case: Case, found: Examination, reading: Reading, scratch: Path) -> J
     if found.seen.findings or found.seen.unchecked_facts:
         model = _second_opinion(case, found, reading, scratch)
         if false := model.contradictions + _false_statements(found, model):
-            return error(false, "the model's own link contradicts the spec too", *contradicted[1:])
+            limits = (note for note in model.seen.notes if note.startswith("run: "))
+            why = "the model's own link contradicts the spec too"
+            return error(false, why, *contradicted[1:], *limits)
         shared = set(map(_subject, model.seen.findings))
         own = [finding for finding in findings if _subject(finding) not in shared]
         if findings and not own:

@@ -19,7 +19,6 @@ from pydantic import TypeAdapter
 import linkmodel
 import linkspec
 from linkspec.judge.case import Case
-from linkspec.judge.examine import Examination
 from linkspec.report.result import Result, Verdict
 from linkspec.run.native import run_natively
 from linkspec.run.subject import Subject, launching
@@ -28,6 +27,7 @@ from linkspec.spec.format import Run
 from linkspec.toolchain import store
 from linkspec.toolchain.build import Build
 from linkspec.toolchain.consulted import Consulted, stamp
+from linkspec.trial.examine import Examination
 from linkspec.trial.links import Link, read_regular_file
 
 _LIBRARIES = ("capstone", "lief", "numpy", "pydantic", "pydantic_core", "unicorn", "yaml")

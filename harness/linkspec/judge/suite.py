@@ -6,11 +6,11 @@ import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import NamedTuple
 
 from linkmodel.arch import ARCHES
 from linkmodel.formats.read_elf import load_reader
 from linkspec.dialect.probe import Probes
+from linkspec.explain.sketch import sketch
 from linkspec.findings import Finding
 from linkspec.foreign.bench import Bench, Benches, Unusable
 from linkspec.judge.case import Case, Judgement, judge
@@ -20,7 +20,6 @@ from linkspec.known.book import Book, Source, Toolchain
 from linkspec.known.excuse import excuse, is_known
 from linkspec.report.record import UNKNOWN, LinkerRecord, Report, Shard
 from linkspec.report.result import Result, Verdict
-from linkspec.report.sketch import sketch
 from linkspec.spec.address import split_address
 from linkspec.spec.discover import SpecFile
 from linkspec.spec.format import Spec
@@ -32,6 +31,7 @@ from linkspec.toolchain.host import HOST_ARCH
 from linkspec.toolchain.identity import ask_version, marks_in, program_files, stamps, tool_versions
 from linkspec.toolchain.linker import DEFAULT_SECONDS, Linker, find_linker
 from linkspec.toolchain.store import digest_bytes
+from linkspec.trial.job import Job
 
 # Each link and run has its own limit. This one catches a fault of ours, so it allows for a case
 # in which the linker is slow at every step, probe and control.
@@ -59,14 +59,6 @@ class Settings:
     """Likewise, so Mach-O and PE run for each of their CPUs."""
     remembers: bool = False
     """Outputs that have passed before need not be audited and emulated again."""
-
-
-class Job(NamedTuple):
-    spec: SpecFile
-    linker: str
-    format: str = "elf"
-    cpu: str | None = None
-    """For Mach-O and PE. ELF's is the run's."""
 
 
 class Suite:

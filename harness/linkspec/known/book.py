@@ -14,12 +14,12 @@ from typing import NamedTuple
 from linkmodel.arch import ARCHES
 from linkspec.known.format import Fault, KnownFile, load_known
 from linkspec.known.names import case_name, is_path
-from linkspec.known.signature import fits
-from linkspec.known.versions import in_range, is_called, name_and_version
+from linkspec.report.signature import fits
 from linkspec.shipped import CORPUS
 from linkspec.spec.discover import SpecFile
 from linkspec.toolchain.errors import BuildError, MissingTool
 from linkspec.toolchain.linker import Linker, find_linker
+from linkspec.toolchain.versions import in_range, is_called, name_and_version
 
 EXPECTATIONS = CORPUS / "expectations"
 

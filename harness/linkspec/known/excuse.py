@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from linkspec.findings import Finding
 from linkspec.known.book import Entry
-from linkspec.known.signature import names, pair_off, signature
 from linkspec.report.result import Result, Verdict
+from linkspec.report.signature import names, pair_off, signature
 
 
 def is_known(entries: Sequence[Entry], finding: Finding) -> bool:

@@ -6,13 +6,13 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, model_validator
 
 from linkmodel.arch import ARCHES
-from linkspec.known.signature import ANY
-from linkspec.known.versions import check_range
+from linkspec.report.signature import ANY
 from linkspec.rules import RULES
 from linkspec.spec.document import read_document
 from linkspec.spec.errors import Problem, SpecError
 from linkspec.spec.load import read_text, validate
 from linkspec.spec.values import NOT_EMPTY, Misstated, Name, Record, one_of, one_or_more, unknown
+from linkspec.toolchain.versions import check_range
 
 FORMAT = "1"
 

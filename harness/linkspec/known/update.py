@@ -17,7 +17,6 @@ from typing import Any
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
-from linkspec.judge.suite import Job
 from linkspec.known.book import (
     EXPECTATIONS,
     Book,
@@ -33,12 +32,13 @@ from linkspec.known.book import (
 from linkspec.known.excuse import excuse, listed
 from linkspec.known.format import FORMAT, parse_known
 from linkspec.known.names import case_name
-from linkspec.known.signature import pair_off, signature
 from linkspec.report.files import write_report
 from linkspec.report.result import Result, Verdict
+from linkspec.report.signature import pair_off, signature
 from linkspec.spec.discover import SpecFile
 from linkspec.spec.errors import Problem, SpecError
 from linkspec.spec.load import read_text
+from linkspec.trial.job import Job
 
 UNEXPLAINED = "Not explained yet."
 MENDED = "These pass here, whatever a wider entry says."

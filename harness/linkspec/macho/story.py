@@ -10,12 +10,12 @@ from linkmodel.macho.file import read_macho
 from linkmodel.macho.indirect import indirect_entries
 from linkmodel.macho.plan import Plan
 from linkmodel.macho.references import read_object
+from linkspec.explain.foreign import tell_chapters, tell_slots
 from linkspec.explain.layout import Lines, command, paragraph, prose, table
 from linkspec.explain.links import tell_errors, tell_words
 from linkspec.explain.running import tell_ending
 from linkspec.facts.wording import word_for
 from linkspec.foreign.format import Inquiry
-from linkspec.foreign.story import tell_chapters, tell_slots
 from linkspec.macho.archive import archive_command
 from linkspec.macho.audit import Audit
 from linkspec.macho.build import SYSTEM_STUB

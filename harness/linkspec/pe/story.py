@@ -12,11 +12,11 @@ from linkmodel.pe.plan import Plan
 from linkmodel.pe.read_coff import read_coff
 from linkmodel.pe.symbols import Definition, Kind
 from linkmodel.pe.tables import read_base_relocations, read_exports
+from linkspec.explain.foreign import tell_chapters, tell_slots
 from linkspec.explain.layout import Lines, command, paragraph, prose, spelled, table
 from linkspec.explain.links import tell_errors, tell_words
 from linkspec.explain.running import tell_ending
 from linkspec.foreign.format import Inquiry
-from linkspec.foreign.story import tell_chapters, tell_slots
 from linkspec.pe.build import RUNTIME_LIBRARY, SYSTEM_LIBRARY, archive_command
 from linkspec.pe.file_facts import selection, symbol_traits
 from linkspec.pe.plan_facts import own_members

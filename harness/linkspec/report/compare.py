@@ -10,10 +10,10 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from linkspec.findings import Finding
-from linkspec.known.signature import signature
-from linkspec.known.versions import name_and_version
 from linkspec.report.record import UNKNOWN, BadReport, Report
 from linkspec.report.result import Result, Verdict
+from linkspec.report.signature import signature
+from linkspec.toolchain.versions import name_and_version
 
 
 class Turn(StrEnum):

@@ -12,12 +12,12 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from linkmodel.link.dialect import CHOICES
-from linkspec.known.versions import name_and_version
 from linkspec.report.markup import TEMPLATES, environment
 from linkspec.report.pictures import GotHistory, MemoryMap, Span
 from linkspec.report.record import Report
 from linkspec.report.result import Result, Verdict
 from linkspec.report.text import printable, says, tally
+from linkspec.toolchain.versions import name_and_version
 
 NO_RULE = "(none)"
 _WORST_FIRST = (

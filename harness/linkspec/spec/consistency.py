@@ -3,7 +3,8 @@
 Most are statements that nothing would ever check. Left in, they would pass in silence.
 """
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from enum import Enum
 from itertools import combinations
 from pathlib import PurePosixPath
@@ -22,6 +23,11 @@ class FileKind(Enum):
     LINKED = "a linked file"
 
 
+_WRITES = re.compile(
+    r"(--?|/)(map|lldmap|out|pdb|implib|out-implib|output-def|dependency[-_](file|info)|reproduce"
+    r"|why-extract|print-archive-stats|print-symbol-order|time-trace(-file)?)([=:](?P<name>.*))?",
+    re.IGNORECASE,
+)
 _BYTES = ("contains", "lacks")
 _TABLES = (*_BYTES, "sections", "symbols", "relocations")
 FACTS_OF = {
@@ -94,6 +100,11 @@ def _bad_steps(spec: Spec) -> Iterator[Misstated]:
         is_archive = output.endswith(spec.ARCHIVES)
         if not arguments and not is_archive:
             yield Misstated("a link needs inputs", "link", output)
+        for name in _written(arguments):
+            if name.startswith("/") or ".." in name.split("/"):
+                yield Misstated(
+                    f"`{name}` would be written outside the build folder", "link", output
+                )
         for word in arguments:
             if word.partition("=")[0] in ("-o", "--output"):
                 yield Misstated(f"the key names the output; leave out `{word}`", "link", output)
@@ -102,6 +113,16 @@ def _bad_steps(spec: Spec) -> Iterator[Misstated]:
             elif is_archive or (_names_an_input(word) and output not in must_fail):
                 yield Misstated(unknown("file", word, there), "link", output)
         there += (output, *spec.by_products(output))
+
+
+def _written(arguments: Sequence[str]) -> Iterator[str]:
+    """The files beside its output that a link is asked to write."""
+    for word, following in zip(arguments, (*arguments[1:], ""), strict=False):
+        if found := _WRITES.fullmatch(word):
+            takes_next = found["name"] is None and word.startswith("-")
+            yield following if takes_next else found["name"] or ""
+        elif re.match(r"-o[./]", word):
+            yield word[2:]
 
 
 def _names_an_input(word: str) -> bool:

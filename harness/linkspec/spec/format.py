@@ -6,14 +6,14 @@ These records are the format's one definition. They validate a file, and yield t
 # ruff: noqa: RUF012  (pydantic copies a default for each record)
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Annotated, Any, ClassVar, Generic, Literal, Self
 
-from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 from typing_extensions import TypeVar
 
 from linkmodel.link.dialect import CHOICES, Dialect
 from linkspec.rules import RULES
+from linkspec.spec.beside import Beside
 from linkspec.spec.file_facts import ArchName, CommonFacts, FileFacts
 from linkspec.spec.matrix import Matrix
 from linkspec.spec.names import FileName, object_name
@@ -43,21 +43,9 @@ Facts = TypeVar("Facts", bound=CommonFacts, default=FileFacts)
 
 class Source(Record):
     text: str | None = None
-    file: Path | None = None
+    file: Beside | None = None
     """Relative to the spec."""
     cflags: Words = ()
-
-    @field_validator("file")
-    @classmethod
-    def _locate(cls, file: Path, info: ValidationInfo) -> Path:
-        found = Path((info.context or {}).get("folder", ""), file).absolute()
-        try:
-            if found.is_file():
-                found.open("rb").close()
-                return found
-        except OSError as error:
-            raise ValueError(f"cannot read {file}: {error.strerror}") from None
-        raise ValueError(f"there is no file {file}, counting from the spec's folder")
 
     @model_validator(mode="after")
     def _has_one_origin(self) -> Self:

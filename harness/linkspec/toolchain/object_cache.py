@@ -19,6 +19,7 @@ from linkspec.toolchain import store
 from linkspec.toolchain.compiler import Compiler, run_compiler
 from linkspec.toolchain.errors import BuildError
 
+LARGEST_OBJECT = 256 << 20
 # The assembler's inclusions are in no list of dependencies that both gcc and clang can write.
 _UNTRACKED_TEXT = re.compile(rb"\.(incbin|include)\b|__(DATE|TIME|TIMESTAMP)__", re.IGNORECASE)
 _UNTRACKED_FLAG = re.compile(r"@|-B|--?specs|-M|-Wp,|-f(plugin|profile|auto-profile)|.*=native$")
@@ -57,6 +58,8 @@ def _compile(command: Sequence[str], folder: Path) -> tuple[list[str], list[str]
         raise BuildError(f"{source} does not compile: the compiler {done.ending}\n{done.text}")
     if not (folder / command[-1]).is_file():
         raise BuildError(f"the compiler made no {command[-1]} of {source}\n{done.text}")
+    if (folder / command[-1]).stat().st_size > LARGEST_OBJECT:
+        raise BuildError(f"{command[-1]} has more than {LARGEST_OBJECT >> 20} MiB")
     if not tracing:
         return [source], []
     read = _prerequisites(os.fsdecode(done.stdout))

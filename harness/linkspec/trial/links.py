@@ -50,10 +50,17 @@ def make_links(
             (build.folder / name).parent.mkdir(parents=True, exist_ok=True)
             (build.folder / name).write_bytes(before[name])
         output = read_regular_file(build.folder / step.output) if finished.status == 0 else None
+        if finished.status == 0 and output is None and _is_too_large(build.folder / step.output):
+            stopped = f"wrote a file of more than {LARGEST_OUTPUT >> 20} MiB"
+            finished = replace(finished, status=None, stopped=stopped)
         links[step.output] = Link(step, finished, output, damaged)
         if output is None:
             break
     return links
+
+
+def _is_too_large(path: Path) -> bool:
+    return os.path.lexists(path) and path.lstat().st_size > LARGEST_OUTPUT
 
 
 def _through_wrapper(finished: Finished) -> Finished:

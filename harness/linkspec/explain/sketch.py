@@ -9,10 +9,10 @@ from linkmodel.formats.image import Image, read_image
 from linkmodel.load.map import PAGE
 from linkspec.explain.got import OwnSlots
 from linkspec.explain.resolution import own_targets
-from linkspec.judge.examine import Examination
 from linkspec.report.pictures import GotHistory, MemoryMap, Pictures, SlotHistory, Span
 from linkspec.run.pages_table import PageRow, page_table
 from linkspec.run.subject import CannotReplace, Subject, launching, loaded_files
+from linkspec.trial.examine import Examination
 
 _MOST_ROWS = 32
 
