@@ -1,6 +1,7 @@
 """What the checks of a case report."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 
 
 @dataclass(frozen=True)
@@ -34,3 +35,21 @@ class Observations:
         self.unchecked_facts += other.unchecked_facts
         self.disagreements += other.disagreements
         self.notes += other.notes
+
+    def add_audit(
+        self,
+        output: str,
+        findings: Iterable[Finding],
+        notes: Iterable[str],
+        unchecked: Mapping[str, int],
+        is_one_of_several: bool,
+    ) -> None:
+        for finding in findings:
+            is_vague = is_one_of_several and output not in finding.message
+            self.findings.append(
+                replace(finding, message=f"{output}: {finding.message}") if is_vague else finding
+            )
+        self.notes += (f"{output}: {note}" for note in notes)
+        self.notes += (
+            f"{output}: {n} relocations unchecked: {why}" for why, n in unchecked.items()
+        )

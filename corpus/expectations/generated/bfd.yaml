@@ -14,8 +14,9 @@ bugs:
     reason: A PLT entry whose distance is taken is not made the function's one address.
     case: reach/one-address+distance+fixed+function
     signs:
-      canonical R_X86_64_PC32|R_X86_64_PC64:
+      canonical R_X86_64_PC32|R_X86_64_PC64|R_X86_64_GOTOFF64:
         - "relocation.one-address: ...does not give ... as its address"
+        - "visibility.protected: the link should have been refused"
   second-weak-alias:
     reason: A copy relocation does not move a weak alias, unless the program uses that very name.
     case: copies/aliases+weak-to-weak
@@ -50,11 +51,15 @@ bugs:
     signs:
       R_X86_64_NONE preemptible:
         - "link.sound-link-succeeds: ...unresolvable R_X86_64_NONE"
+      anywhere R_X86_64_NONE preemptible:
+        - "link.error-names-symbol: ...unresolvable R_X86_64_NONE"
   none-against-ifunc:
     reason: "`R_X86_64_NONE` against an IFUNC is refused."
     signs:
       R_X86_64_NONE ifunc:
         - "link.sound-link-succeeds: ...R_X86_64_NONE against STT_GNU_IFUNC"
+      anywhere R_X86_64_NONE ifunc:
+        - "link.error-names-symbol: ...R_X86_64_NONE against STT_GNU_IFUNC"
   ifunc-two-addresses:
     reason: Code takes an IFUNC's PLT entry for its address, while data or the GOT get the resolver's result.
     signs:
@@ -72,10 +77,7 @@ bugs:
   imported-number-exported:
     reason: "A library's absolute symbol is not imported: the module exports it as its own, without its version."
     signs:
-      imported absolute:
-        - "export.attributes: ...is exported, though no object of the link defines it"
-        - "version.import: ...is imported, and should be"
-        - "relocation.copy: ...should ... as the loader finds it"
+      imported absolute !copied: any
   versions-clash-with-library:
     reason: An object's `f@V1` and `f@@V2` are taken for duplicates of a library's `f@@V1`.
     signs:
@@ -107,9 +109,7 @@ bugs:
   imported-number-copied:
     reason: A program's direct use of a library's absolute symbol gets the address of an empty copy.
     signs:
-      copied absolute:
-        - "relocation.copy: ...the copy of"
-        - "relocation.copy: ...+0x"
+      copied absolute: any
   symbolic-tls:
     reason: Under `--dynamic-list`, a thread-local variable that is not listed can still be preempted.
     signs:
@@ -190,4 +190,15 @@ bugs:
   common-weak-and-library:
     reason: A name that is COMMON, weak in another object and initialised in a library is left half imported.
     signs:
-      anywhere imported rival:common rival:weak: any
+      anywhere library-offers rival:weak rival:in-section common|rival:common: any
+  distance-to-preemptible-ifunc:
+    reason: In a library, a distance to an IFUNC that may be preempted leads to its PLT entry, which is then taken for its address.
+    signs:
+      shared preemptible ifunc R_X86_64_PC32|R_X86_64_PC64:
+        - "export.preemptible: ...(R_X86_64_PC"
+        - "relocation.ifunc: ...(R_X86_64_PC"
+  rival-versions-hang:
+    reason: The linker never ends, when an object and two libraries define one name in several versions.
+    signs:
+      anywhere symver library-offers:
+        - "link.ends-cleanly: the linker ran for more than"

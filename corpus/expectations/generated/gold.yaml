@@ -76,7 +76,7 @@ bugs:
   exported-ifunc-address:
     reason: Libraries get another address for the program's IFUNC than it uses itself.
     signs:
-      ifunc !imported !preemptible dynamic:
+      ifunc !imported !preemptible dynamic|libraries:
         - "relocation.one-address: ...other modules are given another address"
   ifunc-two-addresses:
     reason: Code takes an IFUNC's PLT entry for its address, while data or the GOT get the resolver's result.
@@ -149,12 +149,6 @@ bugs:
     signs:
       merged:
         - "layout.alignment: ...which is no multiple of"
-  excluded-member-hides-rival:
-    reason: "`--exclude-libs` hides a name that the program's own object defines, because a member has a losing definition of it."
-    signs:
-      --exclude-libs exported !member rival:member:
-        - "export.defined: ...is not exported"
-        - "export.preemptible: ...it does not go through the loader"
   safe-folding-of-ifuncs:
     reason: '`--icf=safe` folds IFUNCs whose addresses are taken.'
     signs:

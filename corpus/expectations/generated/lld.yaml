@@ -23,6 +23,8 @@ bugs:
         - "partial.keeps-meaning: ...is no longer a global definition"
       rival:dropped:
         - "link.sound-link-succeeds: ...relocation refers to a symbol in a discarded section"
+      anywhere rival:dropped:
+        - "link.error-names-symbol: ...relocation refers to a symbol in a discarded section"
   needed-for-start-symbol:
     reason: An `--as-needed` library is kept for a `__start_` name that the program makes itself.
     signs:
@@ -35,6 +37,7 @@ bugs:
         - "plt.call: ...reaches __real_"
         - "got.slot: ...reaches __real_"
         - "relocation.value: ...reaches __real_"
+        - "resolution.weak-undefined-is-zero: ...reaches __real_"
   traps-in-init:
     reason: The padding between fragments of `.init` is `int3`.
     signs:
@@ -105,3 +108,14 @@ bugs:
     signs:
       anywhere shared R_X86_64_TLSGD:
         - "relocation.relaxation: ...__tls_get_addr...the new code traps, or goes elsewhere"
+  folding-loses-frame:
+    reason: A function is folded into a twin that has no unwind record, and loses its own.
+    signs:
+      --icf twin:
+        - "unwind.frames: ...no FDE describes"
+  real-name-changes-binding:
+    reason: Under `--wrap`, the definition of `f` takes the binding of a reference to `__real_f`.
+    signs:
+      wrapped in-section:
+        - "table.symbols: ...has binding"
+        - "export.attributes: ...has binding"

@@ -45,10 +45,10 @@ bugs:
       partial merged:
         - "partial.keeps-meaning: ...which is something else"
   duplicates-accepted:
-    reason: Two strong definitions are accepted under `--gc-sections` and under `-r`.
+    reason: Two strong definitions are accepted under `--gc-sections`, `--icf` and `-r`.
     case: resolution/duplicates+gc-unused
     signs:
-      --gc-sections|partial rival:strong:
+      --gc-sections|--icf|partial rival:strong:
         - "resolution.no-duplicates: the link should have been refused: duplicate symbol"
   defsym-base-collected:
     reason: "`--gc-sections` drops the section that a `--defsym` name stands for."
@@ -115,6 +115,8 @@ bugs:
     signs:
       --icf twin:
         - "layout.alignment: ...which is no multiple of"
+      anywhere --icf aligned:.text twin|rival:twin:
+        - "layout.contents: ....text...is not in the output"
   relro-over-hole:
     reason: RELRO covers the unmapped memory before a section that is aligned above a page.
     case: segments/relro-leaves-the-rest+after-tbss
@@ -217,6 +219,8 @@ bugs:
         - "relocation.tls: ...as the loader finds it"
         - "relocation.copy: ...as the loader finds it"
         - "relocation.ifunc: ...as the loader finds it"
+      anywhere imported symver:
+        - "library.needed: ...DT_NEEDED lacks"
   symbolic-descriptor:
     reason: A TLS descriptor goes through the loader's search, though the library binds the name itself.
     signs:
@@ -248,12 +252,6 @@ bugs:
       shared absolute exported R_X86_64_PLT32:
         - "export.attributes: ...the export"
         - "table.symbols: ...has value"
-  excluded-member-hides-rival:
-    reason: "`--exclude-libs` hides a name that the program's own object defines, because a member has a losing definition of it."
-    signs:
-      --exclude-libs exported !member rival:member:
-        - "export.defined: ...is not exported"
-        - "export.preemptible: ...it does not go through the loader"
   imported-number-bound:
     reason: A library's absolute symbol is bound at link time, so the program keeps the old value when the library is replaced.
     signs:
@@ -301,6 +299,8 @@ bugs:
       undefined !weak-reference:
         - "partial.keeps-meaning: ...has become weak"
         - "import.weak-stays-weak: ...is imported weakly"
+      -z:defs undefined !weak-reference:
+        - "resolution.no-undefined: the link should have been refused"
   list-overrules-version-script:
     reason: '`--dynamic-list` overrules what the version script says of a name.'
     signs:
@@ -318,5 +318,11 @@ bugs:
     reason: A reference to `f@V` is undefined, though another object defines `f@@V`.
     signs:
       anywhere in-section symver versioned:
+        - "link.sound-link-succeeds: ...undefined symbol"
+        - "link.error-names-symbol: ...undefined symbol"
+  version-behind-plain-name:
+    reason: A reference to `f@V` is undefined, if an earlier library has a plain `f`.
+    signs:
+      anywhere imported shadowed:
         - "link.sound-link-succeeds: ...undefined symbol"
         - "link.error-names-symbol: ...undefined symbol"

@@ -115,9 +115,7 @@ def _copies_zeros(recovery: Recovery, patch: Relocation, piece: Piece) -> bool:
     library = next((each for each in plan.needed if symbol.name in each.offers), None)
     if library is None or recovery.board.places[piece] != patch.offset:
         return False
-    source = library.offers[symbol.name].value
-    load = library.image.load_at(source)
-    return load is not None and source >= load.vaddr + load.filesz
+    return not library.is_initialised(library.offers[symbol.name].value)
 
 
 def _check_copy(recovery: Recovery, target: Target, copy: Piece, index: int | None) -> Faults:

@@ -14,6 +14,7 @@ from linkmodel.formats.image import Image
 from linkmodel.formats.records import Segment, align_down, align_up
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import Kind
+from linkspec.audit.hints import Hints
 from linkspec.audit.result import Layout
 from linkspec.audit.structure_segments import describe, page_size, page_sizes
 from linkspec.audit.tally import Fault, Faults
@@ -191,4 +192,8 @@ def _used_later(plan: Plan, image: Image, layout: Layout) -> Iterator[_Span]:
 
 def _is_variable(library: Image, address: int) -> bool:
     load, relro = library.load_at(address), library.segment(PT.GNU_RELRO)
-    return bool(load and load.flags & PF.W and not (relro and relro.vaddr <= address < relro.end))
+    if not (load and load.flags & PF.W) or (relro and relro.vaddr <= address < relro.end):
+        return False
+    file = Hints(library).file  # A library without RELRO has constants too.
+    sections = (s for s in (file.sections if file else ()) if ".rel.ro" in s.name)
+    return not any(0 <= address - section.address < section.size for section in sections)

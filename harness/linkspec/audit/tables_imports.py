@@ -32,6 +32,8 @@ def check_imports(plan: Plan, image: Image, layout: Layout, notes: list[str]) ->
 
 
 def _imported(plan: Plan, symbol: DynamicSymbol) -> Target | None:
+    if symbol.is_defined and symbol.bind == STB.LOCAL:  # A file's own, of the same name.
+        return None
     target = plan.symbols.get(f"{symbol.name}@{symbol.version}") or plan.symbols.get(symbol.name)
     return target if target and target.definition.kind in (Kind.SHARED, Kind.UNDEFINED) else None
 
@@ -40,7 +42,7 @@ def _check_definition(plan: Plan, target: Target, symbol: DynamicSymbol) -> Faul
     """Only a program's copy of a library's variable defines what the link does not."""
     is_copy = plan.command.is_program and target.definition.kind is Kind.SHARED
     is_made = is_linkers_name(plan, symbol.name) or bounded_section(symbol.name)
-    if symbol.bind != STB.LOCAL and not (is_copy or is_made):
+    if not (is_copy or is_made):
         message = f"{symbol.name} is exported, though no object of the link defines it"
         yield Fault("export.attributes", "invented", message)
 

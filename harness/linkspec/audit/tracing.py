@@ -343,6 +343,9 @@ class Tracer:
         is_left_to_loader = self._names(reference, value) and target.visibility == STV.DEFAULT
         if value == Value(0) or is_left_to_loader:
             return Trace(None, reading, stub)
+        is_narrow = row.base is Base.ZERO and not row.immediate and reading.slot is None
+        if is_narrow and not value.terms and has_same_low_bits(reference, reading, value.number):
+            return self._constant(reference, reading, 0)
         if reference.is_call and stub is None and reading.slot is None:
             return Trace(None, reading)  # Likewise: this site has been given zero.
         if target.name in _SOMETIMES_MADE:

@@ -99,4 +99,6 @@ def _broken(rule: str, message: str, details: tuple[str, ...]) -> Ending:
 def quote(finished: Finished) -> tuple[str, ...]:
     """The linker's first lines, without the folders that differ from run to run."""
     lines = _TEMPORARY_FOLDER.sub("", _COLOUR.sub("", finished.text)[:4096]).splitlines()
+    if len(lines) > _QUOTED_LINES:  # Warnings must not crowd out the error.
+        lines.sort(key=lambda line: "warning:" in line)
     return tuple(f"it said: {line[:200]}" for line in lines if line.strip())[:_QUOTED_LINES]

@@ -1,10 +1,11 @@
 """One step of the build: its command, what the rules make of it, and what the linker did."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Protocol, TypeVar
 
 from linkmodel.formats.errors import FormatError
 from linkmodel.formats.image import read_image
-from linkmodel.link.errors import LinkError, Unsupported
+from linkmodel.link.errors import LinkError, LinkFailed, Unsupported
 from linkmodel.link.plan import Plan
 from linkspec.audit.result import Audit
 from linkspec.explain.layout import Lines, command, indented, paragraph, prose, shortened
@@ -17,6 +18,16 @@ from linkspec.toolchain.build import Build, Step, archive_command
 from linkspec.toolchain.linker import Linker
 from linkspec.trial.examine import Examination
 from linkspec.trial.links import Link
+
+
+class _AnyPlan(Protocol):
+    @property
+    def errors(self) -> Sequence[LinkError]: ...
+    @property
+    def doubts(self) -> Sequence[LinkError]: ...
+
+
+_Plan = TypeVar("_Plan", bound=_AnyPlan)
 
 
 def tell_archive(step: Step) -> Lines:
@@ -38,21 +49,29 @@ def tell_link(step: Step, found: Examination, linker: Linker) -> Lines:
             "would add: start-up code and the C library, whose own names are not shown here."
         )
     prediction = found.predictions.get(name)
-    if prediction is None:
-        yield from paragraph("This link was not examined, as an earlier one went wrong.")
-    elif isinstance(prediction, Unsupported):
-        yield from paragraph(f"This link is beyond the model, so it cannot say more: {prediction}.")
-    else:
-        if isinstance(prediction, Plan):
-            yield from tell_resolution(prediction, found.build.own_files)
-            yield from tell_errors("A linker may refuse this link:", prediction.doubts)
-        yield from tell_errors("This link must fail:", prediction.errors)
+    yield from tell_prediction(
+        prediction, lambda plan: tell_resolution(plan, found.build.own_files)
+    )
     yield from tell_words(link, found.build)
     if isinstance(prediction, Plan) and name in found.audits and link.output is not None:
         try:
             yield from _tell_output(name, link.output, prediction, found.audits[name], found)
         except FormatError as error:
             yield from paragraph(f"The output cannot be read as a loader would read it: {error}.")
+
+
+def tell_prediction(
+    prediction: _Plan | LinkFailed | Unsupported | None, tell_plan: Callable[[_Plan], Lines]
+) -> Lines:
+    if prediction is None:
+        yield from paragraph("This link was not examined, as an earlier one went wrong.")
+    elif isinstance(prediction, Unsupported):
+        yield from paragraph(f"This link is beyond the model, so it cannot say more: {prediction}.")
+    else:
+        if not isinstance(prediction, LinkFailed):
+            yield from tell_plan(prediction)
+            yield from _tell_errors("A linker may refuse this link:", prediction.doubts)
+        yield from _tell_errors("This link must fail:", prediction.errors)
 
 
 def tell_words(link: Link, build: Build) -> Lines:
@@ -62,7 +81,7 @@ def tell_words(link: Link, build: Build) -> Lines:
         yield from indented(shortened([f"| {line[:300]}" for line in said], 12))
 
 
-def tell_errors(lead: str, errors: Sequence[LinkError]) -> Lines:
+def _tell_errors(lead: str, errors: Sequence[LinkError]) -> Lines:
     if errors:
         yield from paragraph(lead)
     for error in errors[:12]:

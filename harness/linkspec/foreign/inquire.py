@@ -1,7 +1,6 @@
 """Holding a linker's links against the spec and the model, in a format's own terms."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 from linkmodel.link.errors import LinkError, LinkFailed, Unsupported
@@ -111,15 +110,7 @@ def _check_words(form: AnyFormat, found: AnyInquiry, link: Link, symbol: str | N
 def _audit(form: AnyFormat, found: AnyInquiry, link: Link, plan: Any) -> None:
     name, seen = link.step.output, found.seen
     audit = found.audits[name] = form.audit(plan, link.output or b"")
-    several = len(found.links) > 1
-    seen.findings += (
-        replace(f, message=f"{name}: {f.message}") if several and name not in f.message else f
-        for f in audit.findings
-    )
-    seen.notes += (f"{name}: {note}" for note in audit.notes)
-    seen.notes += (
-        f"{name}: {n} relocations unchecked: {why}" for why, n in audit.unchecked.items()
-    )
+    seen.add_audit(name, audit.findings, audit.notes, audit.unchecked, len(found.links) > 1)
     if facts := found.spec.expect.get(name):
         unconfirmed = form.unconfirmed(facts, plan, audit)
         seen.unchecked_facts += (f"{name}.{fact}: {why}" for fact, why in unconfirmed.items())

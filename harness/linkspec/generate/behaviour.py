@@ -73,6 +73,9 @@ class _Process:
         if own and own.bind == "local":
             return " " if own.place.endswith("zeros") else own.tag
         definition = self._bind(plan, _target(plan, file, use))
+        is_untyped = sort is Sort.FUNCTION and definition.type == STT.NOTYPE
+        if is_untyped and _target(plan, file, use).definition.kind is Kind.SHARED:
+            raise _Open  # A program may take it for a variable, and copy it.
         if sort is Sort.ABSOLUTE:
             return str(definition.value & 7)
         if definition.kind is Kind.UNDEFINED:

@@ -6,14 +6,14 @@ from pathlib import Path
 
 from linkmodel.macho.abi import APPLE_NAMES
 from linkmodel.macho.options import VALUES
-from linkspec.foreign.build import compile_sources, cross_compiler
+from linkspec.foreign.build import compile_sources
 from linkspec.foreign.tools import find_llvm_tool
 from linkspec.shipped import CORPUS
 from linkspec.spec.format import Spec
 from linkspec.spec.macho import MachOSpec
 from linkspec.spec.names import ARCHIVE_OPTIONS
 from linkspec.toolchain.build import Build, Step
-from linkspec.toolchain.compiler import Compiler
+from linkspec.toolchain.compiler import Compiler, cross_compiler
 from linkspec.toolchain.errors import BuildError
 
 SYSTEM_STUB = CORPUS / "runtime" / "macho" / "libSystem.tbd"

@@ -12,7 +12,7 @@ from linkmodel.macho.plan import Plan
 from linkmodel.macho.references import read_object
 from linkspec.explain.foreign import tell_chapters, tell_slots
 from linkspec.explain.layout import Lines, command, paragraph, prose, table
-from linkspec.explain.links import tell_errors, tell_words
+from linkspec.explain.links import tell_prediction, tell_words
 from linkspec.explain.running import tell_ending
 from linkspec.facts.wording import word_for
 from linkspec.foreign.format import Inquiry
@@ -75,15 +75,7 @@ def _tell_link(step: Step, found: Found, linker: Linker) -> Lines:
     yield from ("", *command(linker.command(step.arguments)))
     yield from paragraph(f"{SYSTEM_STUB.name} lists the names of the system's library, as text.")
     prediction, audit = found.predictions.get(step.output), found.audits.get(step.output)
-    if prediction is None:
-        yield from paragraph("This link was not examined, as an earlier one went wrong.")
-    elif isinstance(prediction, Unsupported):
-        yield from paragraph(f"This link is beyond the model, so it cannot say more: {prediction}.")
-    else:
-        if isinstance(prediction, Plan):
-            yield from _tell_resolution(prediction)
-            yield from tell_errors("A linker may refuse this link:", prediction.doubts)
-        yield from tell_errors("This link must fail:", prediction.errors)
+    yield from tell_prediction(prediction, _tell_resolution)
     yield from tell_words(found.links[step.output], found.build)
     try:
         yield from _tell_image(audit, audit.layout) if audit and audit.layout else ()

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from linkmodel.pe.command import as_option
-from linkspec.foreign.build import compile_sources, cross_compiler
+from linkspec.foreign.build import compile_sources
 from linkspec.foreign.tools import find_llvm_tool
 from linkspec.pe.gnu_style import NoSuchOption, translate
 from linkspec.shipped import CORPUS
@@ -18,7 +18,7 @@ from linkspec.spec.format import Spec
 from linkspec.spec.names import ARCHIVE_OPTIONS, START_OBJECT
 from linkspec.toolchain import store
 from linkspec.toolchain.build import Build, Compilation, Step
-from linkspec.toolchain.compiler import SECONDS, Compiler
+from linkspec.toolchain.compiler import SECONDS, Compiler, cross_compiler
 from linkspec.toolchain.errors import BuildError, MissingTool
 from linkspec.toolchain.object_cache import compile_cached
 from linkspec.toolchain.process import run_process

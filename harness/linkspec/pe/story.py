@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from functools import partial
 
 from linkmodel.formats.errors import FormatError
-from linkmodel.link.errors import Unsupported
 from linkmodel.pe.abi import CLASS, permissions
 from linkmodel.pe.coff import CoffFile
 from linkmodel.pe.library import Import
@@ -14,7 +13,7 @@ from linkmodel.pe.symbols import Definition, Kind
 from linkmodel.pe.tables import read_base_relocations, read_exports
 from linkspec.explain.foreign import tell_chapters, tell_slots
 from linkspec.explain.layout import Lines, command, paragraph, prose, spelled, table
-from linkspec.explain.links import tell_errors, tell_words
+from linkspec.explain.links import tell_prediction, tell_words
 from linkspec.explain.running import tell_ending
 from linkspec.foreign.format import Inquiry
 from linkspec.pe.build import RUNTIME_LIBRARY, SYSTEM_LIBRARY, archive_command
@@ -82,15 +81,9 @@ def _tell_link(step: Step, found: Found, linker: Linker) -> Lines:
         "adds the start-up code, whose own names are not shown here."
     )
     prediction, audit = found.predictions.get(step.output), found.audits.get(step.output)
-    if prediction is None:
-        yield from paragraph("This link was not examined, as an earlier one went wrong.")
-    elif isinstance(prediction, Unsupported):
-        yield from paragraph(f"This link is beyond the model, so it cannot say more: {prediction}.")
-    else:
-        if isinstance(prediction, Plan):
-            yield from _tell_resolution(audit.plan if audit else prediction, found.build)
-            yield from tell_errors("A linker may refuse this link:", prediction.doubts)
-        yield from tell_errors("This link must fail:", prediction.errors)
+    yield from tell_prediction(
+        prediction, lambda plan: _tell_resolution(audit.plan if audit else plan, found.build)
+    )
     yield from tell_words(found.links[step.output], found.build)
     try:
         yield from _tell_image(audit, found.build) if audit else ()

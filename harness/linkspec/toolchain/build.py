@@ -66,7 +66,7 @@ def prepare(spec: Spec, folder: Path, compiler: Compiler, *, names_cpu: bool = T
         compiler = _musl_compiler(compiler.arch_name)
     if not compiler.has_cxx and any(suffix(name) == ".cc" for name in spec.sources):
         raise MissingTool("the C++ compiler (g++, cc1plus)", gnu_package("g++", compiler.arch))
-    files = _lay_sources(spec, folder)
+    files = lay_sources(spec, folder)
     usage = step_usage(spec, folder)
     steps = tuple(
         make_step(spec, output, used, compiler, names_cpu=names_cpu)
@@ -94,7 +94,7 @@ def _musl_compiler(arch_name: str) -> Compiler:
     return find_compiler("musl-gcc", ARCHES[arch_name])
 
 
-def _lay_sources(spec: Spec, folder: Path) -> dict[str, bytes]:
+def lay_sources(spec: Spec, folder: Path) -> dict[str, bytes]:
     try:
         files = {name: source.content() for name, source in spec.sources.items()}
     except OSError as error:

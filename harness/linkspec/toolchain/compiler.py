@@ -9,8 +9,9 @@ import re
 import shlex
 import shutil
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from linkmodel.arch import ARCHES
@@ -20,14 +21,13 @@ from linkspec.toolchain.host import HOST_ARCH, arch_of_file, gnu_package, gnu_to
 from linkspec.toolchain.process import Finished, run_process
 from linkspec.toolchain.store import digest
 
-__all__ = ["SECONDS", "Compiler", "MissingTool", "find_compiler", "run_compiler"]
-
 SECONDS = 120
 
 _ENVIRONMENT = (
     *("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "COMPILER_PATH"),
     *("GCC_EXEC_PREFIX", "SOURCE_DATE_EPOCH", "CCC_OVERRIDE_OPTIONS", "REALGCC"),
 )
+_PARTS = ("cc1", "cc1plus", "as")
 _PACKAGES = {"cc": "gcc", "c++": "g++", "clang++": "clang", "musl-gcc": "musl-tools"}
 
 
@@ -55,31 +55,19 @@ def find_compiler(cc: str, arch: Arch) -> Compiler:
     """`cc` is a name, a path or a quoted command. Raises MissingTool or BuildError.
 
     For another CPU than the host's, `gcc` is its cross compiler, or clang if there is none."""
-    try:
-        name, *options = [cc] if os.path.isfile(cc) else shlex.split(cc)
-    except ValueError:
-        raise BuildError(f"the compiler `{cc}` is not a command") from None
+    name, *options = _words(cc)
     if name == "gcc" and arch.name != HOST_ARCH:
         cross = gnu_tool(name, arch)
         name = "clang" if not shutil.which(cross) and shutil.which("clang") else cross
-    program = shutil.which(name)
-    if program is None:
-        raise MissingTool(name, _package(Path(name).name))
-    argv = (os.path.abspath(program), *options)
-
-    def ask(question: str) -> str:
-        done = run_compiler([*argv, question], Path("/"))
-        if done.status != 0 or not done.stdout.strip():
-            raise BuildError(f"`{cc} {question}` {done.ending}; is it gcc or clang?\n{done.text}")
-        return done.stdout.decode(errors="replace").strip()
-
+    argv: tuple[str, ...] = (_program(name, _package(Path(name).name)), *options)
+    ask = partial(_ask, cc, argv)
     version = ask("--version")
     is_clang = "clang" in version
     if is_clang and arch.name != HOST_ARCH and not any("-target" in word for word in options):
         argv += (f"--target={arch.triple}",)
+        ask = partial(_ask, cc, argv)
     target = ask("-dumpmachine")
-    parts = {part: shutil.which(ask(f"-print-prog-name={part}")) for part in ("cc1plus", "as")}
-    parts["cc1"] = shutil.which(ask("-print-prog-name=cc1"))
+    parts = {part: shutil.which(ask(f"-print-prog-name={part}")) for part in _PARTS}
     if not is_clang and not parts["as"]:
         raise MissingTool(gnu_tool("as", arch), gnu_package("binutils", arch))
     if (made := _arch_of_objects(argv)) is not arch:
@@ -87,11 +75,52 @@ def find_compiler(cc: str, arch: Arch) -> Compiler:
         raise MissingTool(
             f"a compiler for {arch.name} (`{cc}` is for {other})", gnu_package("gcc", arch)
         )
+    return _described(argv, arch.name, f"{version}\n{target}", parts)
+
+
+def cross_compiler(cc: str, clang_target: str, cpu: str, package: str) -> Compiler:
+    """For another system than the host's. clang is told the target. gcc must have been built for
+    it, which a control link shows."""
+    name, *options = _words(cc)
+    argv = (_program(name, package), *options)
+    version = _ask(cc, argv, "--version")
+    if "clang" in version:
+        return _described((*argv, f"--target={clang_target}"), cpu, version, {})
+    parts = {p: shutil.which(_ask(cc, argv, f"-print-prog-name={p}")) for p in _PARTS}
+    return _described(argv, cpu, version, parts)
+
+
+def _words(cc: str) -> list[str]:
+    try:
+        words = [cc] if os.path.isfile(cc) else shlex.split(cc)
+    except ValueError:
+        words = []
+    if not words:
+        raise BuildError(f"the compiler `{cc}` is not a command")
+    return words
+
+
+def _program(name: str, package: str) -> str:
+    if (program := shutil.which(name)) is None:
+        raise MissingTool(name, package)
+    return os.path.abspath(program)
+
+
+def _ask(cc: str, argv: Sequence[str], question: str) -> str:
+    done = run_compiler([*argv, question], Path("/"))
+    if done.status != 0 or not done.stdout.strip():
+        raise BuildError(f"`{cc} {question}` {done.ending}; is it gcc or clang?\n{done.text}")
+    return done.stdout.decode(errors="replace").strip()
+
+
+def _described(
+    argv: tuple[str, ...], cpu: str, version: str, parts: Mapping[str, str | None]
+) -> Compiler:
     programs = [*map(shutil.which, argv), *parts.values()]
     stamps = [_stamp(program) for program in programs if program]
-    identity = digest(argv, version, target, stamps, [os.environ.get(v) for v in _ENVIRONMENT])
-    has_cxx = is_clang or parts["cc1plus"] is not None
-    return Compiler(argv, arch.name, version.splitlines()[0], identity, has_cxx)
+    identity = digest(argv, version, stamps, [os.environ.get(v) for v in _ENVIRONMENT])
+    has_cxx = "clang" in version or parts["cc1plus"] is not None
+    return Compiler(argv, cpu, version.splitlines()[0], identity, has_cxx)
 
 
 def _arch_of_objects(argv: Sequence[str]) -> Arch | None:

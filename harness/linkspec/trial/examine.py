@@ -195,15 +195,7 @@ def _audit(
 ) -> None:
     audit = found.audits[name] = audit_output(plan, output)
     seen = found.seen
-    several = len(found.links) > 1
-    seen.findings += (
-        replace(f, message=f"{name}: {f.message}") if several and name not in f.message else f
-        for f in audit.findings
-    )
-    seen.notes += (f"{name}: {note}" for note in audit.notes)
-    seen.notes += (
-        f"{name}: {n} relocations unchecked: {why}" for why, n in audit.unchecked.items()
-    )
+    seen.add_audit(name, audit.findings, audit.notes, audit.unchecked, len(found.links) > 1)
     if facts is None:
         return
     doubts = {

@@ -13,6 +13,7 @@ from linkmodel.formats.elf import Section
 from linkmodel.link.command import Output
 from linkmodel.link.defsym import parse_defsym
 from linkmodel.link.errors import Unsupported
+from linkmodel.link.exports import excluded_files
 from linkmodel.link.objects import global_symbols
 from linkmodel.link.plan import Plan
 from linkmodel.link.script.symbols import assignments
@@ -27,6 +28,7 @@ def refuse_ambiguous_names(plan: Plan, uses: Collection[Use]) -> None:
         _wrapping(plan),
         _versions(plan, targets),
         _assignments(plan),
+        _members(plan),
         _symbolic(plan, targets),
         _imports(plan, targets),
         _ways(plan, uses),
@@ -42,6 +44,8 @@ def _wrapping(plan: Plan) -> Iterator[str]:
             name, at, _ = symbol.name.partition("@")
             if name not in wrapped:
                 continue
+            if name in plan.command.undefined:
+                yield f"-u {name}, which --wrap may or may not divert"
             if at:
                 yield f"--wrap of {name}, which has a version"
             if symbol.shndx == SHN.UNDEF and symbol.visibility != STV.DEFAULT:
@@ -67,17 +71,28 @@ def _versions(plan: Plan, used: Collection[Target]) -> Iterator[str]:
 
 
 def _assignments(plan: Plan) -> Iterator[str]:
-    command, members = plan.command, {member.file.name for member in plan.members}
+    command = plan.command
     for name, source, _ in map(parse_defsym, command.defsym):
         if source and plan.is_dynamic and plan.symbols[source].visibility == STV.PROTECTED:
             yield f"--defsym {name} to a protected symbol, whose visibility it may or may not take"
-        if command.exclude_libs and plan.symbols[name].definition.file in members:
+        if plan.symbols[name].definition.file in excluded_files(command, plan.members):
             yield f"--defsym {name} to a symbol of a member, which --exclude-libs may hide too"
         if name in command.undefined and plan.archives:
             yield f"-u {name} beside a --defsym of it, which may or may not take a member"
     for assignment in assignments(plan.script.source):
         if assignment.is_provided and assignment.name in command.undefined:
             yield f"-u {assignment.name}, which a script's PROVIDE may meet before any object does"
+
+
+def _members(plan: Plan) -> Iterator[str]:
+    dropped = {library.name for library in plan.libraries if library not in plan.needed}
+    for member in (member for member in plan.members if member.wanted_by in dropped):
+        yield f"{member.file.name}, which only a library wants that is itself not needed"
+    # Some linkers make such a symbol hidden, and the strictest visibility wins.
+    excluded = excluded_files(plan.command, plan.members)
+    for target in plan.exports if excluded else ():
+        if any(loser.file in excluded for loser in target.losers):
+            yield f"{target.name}, of which --exclude-libs hides a definition that loses"
 
 
 def _symbolic(plan: Plan, used: Collection[Target]) -> Iterator[str]:

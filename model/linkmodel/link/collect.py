@@ -14,7 +14,7 @@ from linkmodel.formats.elf import ElfFile, Symbol
 from linkmodel.link.command import Command
 from linkmodel.link.defsym import parse_defsym
 from linkmodel.link.dialect import Dialect
-from linkmodel.link.errors import ErrorKind, LinkError
+from linkmodel.link.errors import ErrorKind, LinkError, Unsupported
 from linkmodel.link.inputs import Found
 from linkmodel.link.library import Library, Mention
 from linkmodel.link.objects import global_symbols, referenced_key
@@ -142,6 +142,8 @@ class _Walk:
                 continue
             member = next((m for m in self.passed.get(key, ()) if self._calls_for(key, m)), None)
             if member and self.dialect("archive-search") == "all":
+                if key in self.hidden and any(key in m.library.offers for m in self.mentions):
+                    raise Unsupported(f"a hidden {key} that a library and a passed member offer")
                 stack.append(self._take(member, key))
 
     def _wake(self, at: int) -> None:

@@ -31,12 +31,7 @@ class Exports:
         self.versions = tuple(VersionDefinition(n.name, n.parents) for n in self.nodes if n.name)
         self.listed = [p for n in _read_nodes(command, command.dynamic_lists) for p in n.patterns]
         self.listed += map(pattern, command.export_symbols)
-        excluded = {name for names in command.exclude_libs for name in re.split("[,:]", names)}
-        self.excluded_files = {
-            member.file.name
-            for member in members
-            if excluded & {"ALL", os.path.basename(member.archive)}
-        }
+        self.excluded_files = excluded_files(command, members)
         # version.script: an exact name, then a pattern, then `*`. Global beats local, and among
         # patterns the later version wins.
         rules = [(p, node.name) for node in self.nodes for p in node.patterns]
@@ -68,8 +63,7 @@ class Exports:
 
         version, is_local = self._version(target)
         is_local |= self._is_displaced(target, version)
-        is_local |= definition.file in self.excluded_files and target.rule != "resolution.defsym"
-        if is_local or is_hidden:
+        if is_local or is_hidden or definition.file in self.excluded_files:
             return replace(target, is_local=True)  # visibility.hidden-not-exported
         is_listed = any(p.matches(target.name) for p in self.listed)
         exported = is_dynamic and (  # export.defined
@@ -156,6 +150,12 @@ class Exports:
         for parent in (p for v in self.versions for p in v.parents if p not in declared):
             message = f"the version script builds on {parent}, which it does not declare"
             yield Doubt(ErrorKind.VERSION, "version.is-defined", message)
+
+
+def excluded_files(command: Command, members: Sequence[Member]) -> set[str]:
+    """The members whose names `--exclude-libs` hides."""
+    archives = {name for names in command.exclude_libs for name in re.split("[,:]", names)}
+    return {m.file.name for m in members if archives & {"ALL", os.path.basename(m.archive)}}
 
 
 def _read_nodes(command: Command, paths: Sequence[str]) -> list[VersionNode]:

@@ -48,11 +48,9 @@ def _replaces_common(
     if offer.type != STT.OBJECT or offer.size < common.definition.size:
         return False
     mention = next(mention for mention in mentions if mention.library.name == offer.file)
-    load = mention.library.image.load_at(offer.value)
-    is_initialised = load is not None and offer.value < load.vaddr + load.filesz
     # To GNU ld a weak variable counts as initialised if it comes first, and never otherwise.
     is_first = all(d.file not in mention.follows for d in (common.definition, *common.losers))
-    is_firm = is_first if offer.bind == STB.WEAK else is_initialised
+    is_firm = is_first if offer.bind == STB.WEAK else mention.library.is_initialised(offer.value)
     choice = "common-vs-library" if is_firm else "common-vs-library-bss"
     return dialect(choice) == "library"
 
@@ -97,7 +95,7 @@ def optional_libraries(
 
     def is_diverted(key: str, mention: Mention) -> bool:
         if key in asked or key not in symbols:
-            return key in asked
+            return key in asked or (key in wanted and any(key in x.offers for x in needed))
         target = symbols[key]
         is_late = target.definition.is_in_output and target.definition.file not in mention.follows
         return is_late and (bool(target.referrers) or key in wanted)

@@ -57,6 +57,11 @@ class Library:
             visibility=symbol.visibility,
         )
 
+    def is_initialised(self, address: int) -> bool:
+        """As against lying in `.bss`."""
+        load = self.image.load_at(address)
+        return load is not None and address < load.vaddr + load.filesz
+
     def aliases(self, definition: Definition) -> tuple[DynamicSymbol, ...]:
         """Every name of one variable, its own included. A copy relocation must move them all."""
         return tuple(self._by_place.get((definition.value, definition.type), ()))

@@ -13,10 +13,11 @@ _RULE = "library.undefined-in-library"
 
 def check_library_references(plan: Plan) -> Iterator[LinkError]:
     allowed = plan.command.allow_shlib_undefined
-    if allowed or (allowed is None and not plan.command.is_program):
+    if allowed is not False and not plan.command.is_program:
         return
     section_names = {section.name for file in plan.objects for section in file.sections}
     wished = {s.name for library in plan.libraries for s in library.wants if s.bind == STB.WEAK}
+    wished.update(plan.command.undefined)
     on_command_line = {library.needed_name for library in plan.libraries}
     loaded = {
         name for library in plan.needed for name in (library.needed_name, *library.image.needed)
@@ -29,6 +30,8 @@ def check_library_references(plan: Plan) -> Iterator[LinkError]:
             is_defined = target is not None and target.definition.is_in_output
             section = target.definition.section if target else None
             is_kept = is_defined and (section is None or section in plan.live)
+            if allowed and not is_defined:
+                continue
             if referenced_key(want.name, plan.command.wrap) != want.name:
                 message = f"some linkers let --wrap divert {want.name}, used by {library.name}"
                 yield Doubt(ErrorKind.UNDEFINED, _RULE, message, want.name)
@@ -49,8 +52,8 @@ def check_library_references(plan: Plan) -> Iterator[LinkError]:
             elif servers or want.version or not on_command_line.issuperset(library.image.needed):
                 # The answer lies in a library that some linkers read and others do not.
                 yield Doubt(ErrorKind.UNDEFINED, _RULE, message, want.name)
-            elif library not in plan.needed:
-                # It will not be loaded, which some linkers decide only after they have looked.
+            elif allowed or library not in plan.needed:
+                # Some linkers object to a hidden name even so, or look before they drop a library.
                 yield Doubt(ErrorKind.UNDEFINED, _RULE, message, want.name)
             elif allowed is None and not is_kept and (target or want.name in wished):
                 # Some linkers go by another file's symbol, which may be weak or collected.

@@ -58,7 +58,8 @@ class Offers:
         )
         if is_outbid and self._prefers_strong():
             return False
-        if key in self.commons and key in member.definitions and member.definitions[key].is_common:
+        is_common = key in member.definitions and member.definitions[key].is_common
+        if is_common and (key in self.commons or any(key in s.offers for s in self.libraries)):
             return self.dialect("archive-vs-later-object") == "member"
         return not self._is_left_to_object(key)
 
@@ -71,26 +72,28 @@ class Offers:
             return False
         offer = member.definitions[key]
         if rank is Rank.COMMON:
-            if (
-                self._library_is_first(key, member)
-                and self.dialect("common-vs-library") == "library"
-            ):
-                return False
+            if first := self._first_library(key, member):
+                is_firm = first.is_initialised(first.offers[key].value)
+                if self.dialect("common-vs-library" + "-bss" * (not is_firm)) == "library":
+                    return False
             return self._initialises(offer) and not self._is_left_to_object(key)
         if rank is Rank.WEAK and _is_strong(member, key):
             if is_held_by_member:
-                return not self._library_is_first(key, member) and self._prefers_strong()
+                return not self._first_library(key, member) and self._prefers_strong()
             return self.dialect("weak-vs-archive") == "member"
         is_rival = comes_first and symbol_rank(offer) is rank and key not in self.by_objects
+        is_rival = is_rival and not self._first_library(key, member)
         return is_rival and self.dialect("member-vs-earlier-member") == "earlier"
 
     def _prefers_strong(self) -> bool:
         return self.dialect("weak-offer") == "strong"
 
-    def _library_is_first(self, key: str, member: Waiting) -> bool:
-        """With a strong offer, so that the member was never in the running."""
+    def _first_library(self, key: str, member: Waiting) -> Library | None:
+        """An earlier one with a strong offer, so that the member was never in the running."""
         earlier = (s for s in self.libraries if self.position[s.name] < self.position[member.name])
-        return any(key in s.offers and s.offers[key].bind != STB.WEAK for s in earlier)
+        return next(
+            (s for s in earlier if key in s.offers and s.offers[key].bind != STB.WEAK), None
+        )
 
     def _is_left_to_object(self, key: str) -> bool:
         return key in self.by_objects and self.dialect("archive-vs-later-object") == "object"
