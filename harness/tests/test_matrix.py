@@ -134,3 +134,9 @@ def test_pytest_has_a_test_for_each_case(shop):
     done = shop.run([sys.executable, "-m", "pytest", "-v", "-p", "no:cacheprovider", "-k", "two"])
     assert "specs/level.yaml::ld+weak+two PASSED" in done.stdout
     assert "2 passed, 1 deselected" in done.stdout
+
+
+def test_a_matrix_that_was_saved_as_utf_16_has_its_cases(tmp_path):
+    text = "title: t\nmatrix: [{a: {N: 1}, b: {N: 2}}]\nsources: {main.c: int main = N;}"
+    (tmp_path / "wide.yaml").write_text(text, encoding="utf-16")
+    assert [case.id for case in find_specs([tmp_path])] == ["wide+a", "wide+b"]

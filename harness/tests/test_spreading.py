@@ -9,6 +9,7 @@ from contextlib import ExitStack
 import pytest
 
 from bench import DUPLICATE, LINKSPEC, RESOLVES
+from linkspec.shipped import SPECS
 
 HEAVY = ("lief", "unicorn", "hypothesis", "numpy")
 
@@ -60,3 +61,9 @@ def test_two_xdist_workers_behind_sockets_share_the_specs(shop, specs):
     assert "4 failed, 4 passed" in done.stdout, done.stdout + done.stderr
     passes = re.findall(r"\[(gw\d)\] .* PASSED specs/\d\.yaml::ld", done.stdout)
     assert set(passes) == {"gw0", "gw1"}
+
+
+@pytest.mark.needs("g++")
+def test_a_run_that_loads_the_demangler_ends_in_silence(shop):
+    done = shop.run([*LINKSPEC, "run", SPECS / "mangling", "-j2"])
+    assert done.stderr == ""

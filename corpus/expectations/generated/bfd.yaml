@@ -51,15 +51,11 @@ bugs:
     signs:
       R_X86_64_NONE preemptible:
         - "link.sound-link-succeeds: ...unresolvable R_X86_64_NONE"
-      anywhere R_X86_64_NONE preemptible:
-        - "link.error-names-symbol: ...unresolvable R_X86_64_NONE"
   none-against-ifunc:
     reason: "`R_X86_64_NONE` against an IFUNC is refused."
     signs:
       R_X86_64_NONE ifunc:
         - "link.sound-link-succeeds: ...R_X86_64_NONE against STT_GNU_IFUNC"
-      anywhere R_X86_64_NONE ifunc:
-        - "link.error-names-symbol: ...R_X86_64_NONE against STT_GNU_IFUNC"
   ifunc-two-addresses:
     reason: Code takes an IFUNC's PLT entry for its address, while data or the GOT get the resolver's result.
     signs:
@@ -202,3 +198,27 @@ bugs:
     signs:
       anywhere symver library-offers:
         - "link.ends-cleanly: the linker ran for more than"
+  exported-number-moves:
+    reason: In a module that moves, the GOT slot of an exported absolute symbol has the load base added to it.
+    signs:
+      pie|shared absolute exported !preemptible:
+        - "relocation.absolute-stays: ...GOT slot, with R_X86_64_RELATIVE"
+  size-warning-aborts:
+    reason: A warning about the size of a name that `--defsym` assigns ends in an internal error.
+    signs:
+      anywhere assigned rival:imported|library-offers:
+        - "link.sound-link-succeeds: ...warning: size of symbol"
+  untyped-keeps-ifunc-type:
+    reason: A definition with no type that replaces a weak IFUNC is still taken for an IFUNC.
+    signs:
+      untyped in-section rival:ifunc: any
+  weak-import-made-strong-by-alias:
+    reason: A weak import becomes strong if the program refers strongly to a weak alias of it.
+    signs:
+      imported aliased weak-reference:
+        - "import.weak-stays-weak: ...is imported strongly"
+  common-taken-for-reference:
+    reason: A COMMON symbol is refused as undefined, if a library that only another library needs has the name in a version.
+    signs:
+      anywhere common library-offers:
+        - "link.sound-link-succeeds: ...DSO missing from command line"

@@ -32,8 +32,6 @@ bugs:
     signs:
       hidden|internal|protected rival:imported undefined|member:
         - "link.sound-link-succeeds: ...is not defined locally"
-      anywhere hidden|internal|protected rival:imported undefined|member:
-        - "link.error-names-symbol: ...is not defined locally"
   distance-to-imported-function:
     reason: A PLT entry whose distance is taken is not made the function's one address.
     case: reach/one-address+distance+fixed+function

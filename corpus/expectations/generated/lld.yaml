@@ -23,8 +23,8 @@ bugs:
         - "partial.keeps-meaning: ...is no longer a global definition"
       rival:dropped:
         - "link.sound-link-succeeds: ...relocation refers to a symbol in a discarded section"
-      anywhere rival:dropped:
-        - "link.error-names-symbol: ...relocation refers to a symbol in a discarded section"
+      rival:dropped assigned-from:
+        - "link.sound-link-succeeds: ...symbol not found"
   needed-for-start-symbol:
     reason: An `--as-needed` library is kept for a `__start_` name that the program makes itself.
     signs:

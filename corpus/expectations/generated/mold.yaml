@@ -21,6 +21,7 @@ bugs:
         - "resolution.common-largest: ...COMMON"
         - "table.symbols: ...has size"
         - "export.attributes: ...has size"
+        - "relocation.value: ...(R_X86_64_SIZE"
       common rival:common:
         - "resolution.common-alignment: ...no multiple of"
   common-yields-to-library:
@@ -107,7 +108,6 @@ bugs:
     signs:
       anywhere R_X86_64_GOTPCRELX:
         - "link.sound-link-succeeds: ...bad r_addend for R_X86_64_GOTPCRELX"
-        - "link.error-names-symbol: ...bad r_addend for R_X86_64_GOTPCRELX"
   folding-loses-alignment:
     reason: A function that survives folding does not take the strictest alignment of its copies.
     versions: ">=1.10, <=2.40"
@@ -139,8 +139,6 @@ bugs:
     signs:
       hidden|internal|protected rival:imported undefined|member:
         - "link.sound-link-succeeds: ...undefined symbol"
-      anywhere hidden|internal|protected rival:imported undefined|member:
-        - "link.error-names-symbol: ...undefined symbol"
   first-pattern-wins:
     reason: In a version script, a pattern beats an exact name that comes after it.
     case: versions/precedence+exact-after-pattern
@@ -184,9 +182,9 @@ bugs:
       partial symver:
         - "partial.keeps-meaning: ...@...is no longer"
   partial-internal:
-    reason: "`-r` loses the visibility of internal, thread-local and undefined names."
+    reason: "`-r` loses the visibility of internal, thread-local, absolute and undefined names."
     signs:
-      partial internal|tls|undefined:
+      partial internal|tls|undefined|absolute|common:
         - "partial.keeps-meaning: ...has visibility ..., not"
   got-offset-of-import:
     reason: "`R_X86_64_GOTOFF64` against a name that the loader binds is accepted, and is wrong."
@@ -283,10 +281,11 @@ bugs:
       program static libraries:
         - "structure.dynamic: ...there is no PT_DYNAMIC"
   dropped-definition-aborts:
-    reason: A use of a name that only a dropped COMDAT group defines aborts the linker.
+    reason: A use of a name that only a dropped COMDAT group defines aborts the linker, or is accepted.
     signs:
       anywhere rival:dropped undefined|imported:
         - "link.ends-cleanly: the linker died of SIGABRT"
+      rival:dropped undefined: any
   narrow-fields-unsigned:
     reason: A small negative value is refused for a field of 8 or 16 bits.
     signs:
@@ -319,10 +318,13 @@ bugs:
     signs:
       anywhere in-section symver versioned:
         - "link.sound-link-succeeds: ...undefined symbol"
-        - "link.error-names-symbol: ...undefined symbol"
   version-behind-plain-name:
     reason: A reference to `f@V` is undefined, if an earlier library has a plain `f`.
     signs:
       anywhere imported shadowed:
         - "link.sound-link-succeeds: ...undefined symbol"
-        - "link.error-names-symbol: ...undefined symbol"
+  constant-pointer-to-ifunc:
+    reason: Under `-z text`, a fixed program may not have a constant pointer to an IFUNC, though its PLT entry would serve.
+    signs:
+      program -z:text ifunc R_X86_64_64:
+        - "link.sound-link-succeeds: ...R_X86_64_64 relocation...can not be used"

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from linkmodel.arch.table import Arch
-from linkmodel.formats.read_elf import load_reader
+from linkmodel.formats.read_elf import load_demangler
 from linkmodel.link.command import read_from_disk
 from linkmodel.link.errors import LinkFailed, Unsupported
 from linkmodel.link.options import parse_command
@@ -118,7 +118,7 @@ def judge_all(links: Sequence[Named], jobs: int, seconds: float) -> Iterator[tup
         return judged
 
     if min(jobs, len(links)) > 1:
-        load_reader()  # Once, not in each worker.
+        load_demangler()  # Once, not in each worker.
     with Workers(judge, jobs, seconds) as workers:
         for number, value in workers.map(range(len(links))):
             if isinstance(value, Lost):

@@ -23,6 +23,7 @@ from linkspec.toolchain.versions import check_range, in_range, is_called, name_a
 
 FOLDER = EXPECTATIONS / "generated"
 _ANYWHERE = "anywhere"
+_REFUSED, _UNNAMED = "link.sound-link-succeeds", "link.error-names-symbol"
 
 Versions = Annotated[Name, AfterValidator(check_range)]
 
@@ -74,6 +75,9 @@ def bugs_of(toolchain: Toolchain) -> Bugs:
 def suspects(bugs: Bugs, finding: Finding, circumstances: Circumstances) -> Iterator[str]:
     """The names of the bugs that explain the finding."""
     text = " ".join(" ".join([f"{finding.rule}:", finding.message, *finding.details]).split())
+    if finding.rule == _UNNAMED:  # A bug's own refusal may come before the one that is due.
+        refusal = Finding(_REFUSED, "", finding.details)
+        yield from suspects(bugs, refusal, circumstances._replace(subjects=(frozenset(),)))
     for name, bug in bugs.items():
         if any(
             (forms == "any" or any(fits(text, f"{form}{ANY}".split(ANY)) for form in forms))

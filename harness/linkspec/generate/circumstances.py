@@ -104,11 +104,12 @@ def _used_by(plan: Plan, name: str, offset: int | None = None) -> set[Target]:
 
 
 def _left_in_archives(plan: Plan) -> dict[str, int]:
-    """The names that members define which the plan does not take, each with its binding."""
+    """The names that members define which the plan does not take, each with its weakest binding."""
     taken = {member.file.name for member in plan.members}
     left = (each for members in plan.archives.values() for each in members.items())
     files = (read_object(name, data) for name, data in left if name not in taken)
-    return {s.name: s.bind for file in files for s in global_symbols(file) if s.shndx != SHN.UNDEF}
+    symbols = (s for file in files for s in global_symbols(file) if s.shndx != SHN.UNDEF)
+    return {s.name: s.bind for s in sorted(symbols, key=lambda s: s.bind == STB.WEAK)}
 
 
 def _of_link(plan: Plan) -> Iterator[str]:

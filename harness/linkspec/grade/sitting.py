@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from linkmodel.arch import ARCHES
-from linkmodel.formats.read_elf import load_reader
+from linkmodel.formats.read_elf import load_demangler
 from linkspec.confine.session import open_confinement
 from linkspec.grade.classroom import Classroom, Paper
 from linkspec.grade.handout import Demands, handout
@@ -52,7 +52,7 @@ class Sitting:
         self.compiler = find_compiler(rubric.cc, ARCHES[rubric.arch])
         self._gnu = find_gnu_ld(self.compiler)
         if any(may_have_cxx(entry.spec) for entry in self.assignment.entries):
-            load_reader()  # Once, not in each worker.
+            load_demangler()  # Once, not in each worker.
 
     @property
     def handout(self) -> str:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from linkmodel.arch import ARCHES
-from linkmodel.formats.read_elf import load_reader
+from linkmodel.formats.read_elf import load_demangler
 from linkspec.dialect.probe import Probes
 from linkspec.explain.sketch import sketch
 from linkspec.findings import Finding
@@ -146,7 +146,7 @@ class Suite:
         self, function: Callable[[Item], Value], jobs: int, *, has_cxx: bool = True
     ) -> Workers[Item, Value]:
         if has_cxx and jobs > 1:
-            load_reader()  # Once, not in each worker.
+            load_demangler()  # Once, not in each worker.
         return Workers(function, jobs, max(120, _LINKS_A_CASE * self.settings.seconds))
 
     def result(self, job: Job, value: Result | Lost) -> Result:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple, NoReturn
 
 from linkspec.spec.address import split_address, with_variants, without_suffix
-from linkspec.spec.document import MAX_SIZE, read_document
+from linkspec.spec.document import MAX_SIZE, read_document, without_nuls
 from linkspec.spec.errors import Problem, SpecError
 from linkspec.spec.matrix import cases_of, has_matrix
 from linkspec.spec.values import Misstated
@@ -47,7 +47,7 @@ def cases_in(path: Path, root: Path, wanted: tuple[str, ...] = ()) -> list[SpecF
     cases = [wanted]
     with suppress(OSError, SpecError, Misstated):
         text = path.read_bytes() if path.is_file() and path.stat().st_size <= MAX_SIZE else b""
-        if b"matrix" in text and has_matrix(document := read_document(path, text)):
+        if b"matrix" in without_nuls(text) and has_matrix(document := read_document(path, text)):
             cases = cases_of(document, wanted)
     addresses = (with_variants(path, case) for case in cases)
     return [SpecFile(without_suffix(a).relative_to(root).as_posix(), a) for a in addresses]

@@ -54,6 +54,11 @@ def read_document(path: Path, text: bytes) -> Document:
         raise SpecError(Problem(path, line, f"this is not UTF-8 text: {error.reason}")) from None
 
 
+def without_nuls(text: bytes) -> bytes:
+    """For a glance at a file's ASCII words before it is parsed. YAML may be UTF-16."""
+    return text.replace(b"\0", b"")
+
+
 def _syntax_problem(path: Path, error: yaml.MarkedYAMLError) -> Problem:
     message = f"bad YAML: {error.problem}"
     if error.context and error.context_mark:

@@ -12,7 +12,7 @@ from pydantic_core import ErrorDetails
 from linkspec.spec.address import split_address
 from linkspec.spec.consistency import inconsistencies
 from linkspec.spec.discover import SpecFile
-from linkspec.spec.document import MAX_SIZE, Document, Where, read_document
+from linkspec.spec.document import MAX_SIZE, Document, Where, read_document, without_nuls
 from linkspec.spec.errors import Problem, SpecError
 from linkspec.spec.foreign import spec_record
 from linkspec.spec.format import FORMATS, Spec
@@ -48,7 +48,7 @@ def load_spec(path: Path, seed: str = "") -> Spec:
 def foreign_spec(file: SpecFile, seed: str) -> Spec | None:
     """None for ELF's, which need not be loaded to see that, and for one that is broken."""
     with suppress(SpecError):
-        if _NAMES_A_FORMAT.search(read_text(split_address(file.path)[0])):
+        if _NAMES_A_FORMAT.search(without_nuls(read_text(split_address(file.path)[0]))):
             spec = load_spec(file.path, seed)
             return spec if spec.format != "elf" else None
     return None

@@ -6,6 +6,7 @@ The tables are arrays of fixed-size records, so each is unpacked in bulk.
 from collections import defaultdict
 from functools import cache
 from operator import attrgetter
+from types import ModuleType
 
 from linkmodel.arch import BY_MACHINE
 from linkmodel.formats.abi import ET, GRP_COMDAT, SHF, SHN, SHT
@@ -55,11 +56,14 @@ def read_elf(name: str, data: bytes) -> ElfFile:
     return ElfFile(name, header, sections, symbols, groups) if groups else ungrouped
 
 
-def load_reader() -> None:
+@cache
+def load_demangler() -> ModuleType:
     """LIEF takes longer to import than most links take, so by default it waits for first use."""
     import lief
 
     lief.logging.disable()
+    lief.disable_leak_warning()  # It would take objects that are left for the exit for leaks.
+    return lief
 
 
 @cache
@@ -67,11 +71,9 @@ def demangle(name: str) -> str:
     """A C++ name as its source spells it. Any other name is returned as it is."""
     if not name.startswith("_Z") or not name.isascii():
         return name
-    import lief
-
-    symbol = lief.ELF.Symbol()
+    symbol = load_demangler().ELF.Symbol()
     symbol.name = name
-    return symbol.demangled_name or name
+    return str(symbol.demangled_name or name)
 
 
 def _section_headers(name: str, data: bytes, header: Header) -> list[SectionHeader]:

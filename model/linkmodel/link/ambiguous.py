@@ -18,6 +18,7 @@ from linkmodel.link.objects import global_symbols
 from linkmodel.link.plan import Plan
 from linkmodel.link.script.symbols import assignments
 from linkmodel.link.symbols import Kind, Target
+from linkmodel.link.undefined import is_missing
 from linkmodel.link.uses import Use
 
 
@@ -126,8 +127,11 @@ def _imports(plan: Plan, used: Collection[Target]) -> Iterator[str]:
 
 
 def _ways(plan: Plan, uses: Collection[Use]) -> Iterator[str]:
-    """Code that takes a name for what it is not."""
     called = {use.target for use in uses if use.row.operand is Operand.CALL}
+    firm = {use.target for use in uses if not use.is_weak}
+    for target in (use.target for use in uses if use.target not in firm):
+        if is_missing(plan.command, target):
+            yield f"undefined {target.name}, whose only strong references are in nothing live"
     for use in (use for use in uses if use.target.preemptible and use.is_at_run_time):
         target, definition, operand = use.target, use.target.definition, use.row.operand
         if operand is Operand.DTP_OFFSET and not definition.is_in_output:

@@ -24,7 +24,7 @@ def is_missing(command: Command, target: Target) -> bool:
 
 
 def _needs_value(use: Use) -> bool:
-    return use.is_at_run_time and use.row.operand is not Operand.NONE and not use.is_weak
+    return use.is_at_run_time and use.row.operand is not Operand.NONE
 
 
 def check_undefined(command: Command, uses: Iterable[Use]) -> Iterator[LinkError]:
