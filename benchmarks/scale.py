@@ -1,8 +1,8 @@
-"""What ten times the specs, and ten times the submissions, cost in CPU time and in memory.
+"""What ten times the specs, submissions, symbols and relocations cost in CPU time and in memory.
 
-    python benchmarks/scale.py [SPECS SUBMISSIONS]
+    python benchmarks/scale.py [SPECS SUBMISSIONS SYMBOLS RELOCATIONS]
 
-Both must grow at most twelve times. Start-up hides some growth, so the time is also given without
+Each must grow at most twelve times. Start-up hides some growth, so the time is also given without
 that of a job of one.
 """
 
@@ -24,7 +24,7 @@ from grading import SOURCE, children_seconds, memory_kb
 def measure(folder: Path, arguments: list) -> tuple[float, int]:
     """CPU seconds, and the most MB over all processes."""
     env = os.environ | {"LINKSPEC_CACHE": str(folder / "cache")}
-    command = [sys.executable, "-m", "linkspec", *arguments, "-j2"]
+    command = [sys.executable, "-m", "linkspec", arguments[0], "-j2", *arguments[1:]]
     before, peak = children_seconds(), 0
     run = subprocess.Popen(command, env=env, stdout=subprocess.DEVNULL)
     while run.poll() is None:
@@ -50,6 +50,33 @@ def submissions(folder: Path, count: int) -> list:
     return ["grade", "static", *linkers, "-k", "calls/", "--seed", "1", "--out", place / "out"]
 
 
+def symbols(folder: Path, count: int) -> list:
+    """Exported functions, each in its own section, and each called once."""
+    return _library(
+        folder,
+        "".join(
+            f'.section .text.f{n},"ax"; .globl f{n}; f{n}: mov ${n},%eax; jmp f{n // 2}@PLT\n'
+            for n in range(count)
+        ),
+    )
+
+
+def relocations(folder: Path, count: int) -> list:
+    """Of one variable: in code, through the GOT, and in data."""
+    uses = "lea own(%rip),%rax; mov table@GOTPCREL(%rip),%rax; .data; .quad own, table; .text\n"
+    return _library(
+        folder, ".data; .globl table; table: own: .quad 7; .text\n" + uses * (count // 4)
+    )
+
+
+def _library(folder: Path, text: str) -> list:
+    place = Path(tempfile.mkdtemp(dir=folder))
+    subprocess.run(["as", "--noexecstack", "-o", place / "a.o"], input=text.encode(), check=True)
+    arguments = ["-shared", place / "a.o", "-o", place / "liba.so"]
+    subprocess.run(["ld", *arguments], check=True)
+    return ["audit", "--existing", "--", *arguments]
+
+
 def compare(folder: Path, job: Callable[[Path, int], list], count: int) -> None:
     arguments = partial(job, folder)
     measure(folder, arguments(1))  # Fills the cache of objects.
@@ -65,10 +92,10 @@ def compare(folder: Path, job: Callable[[Path, int], list], count: int) -> None:
 
 
 if __name__ == "__main__":
-    counts = list(map(int, sys.argv[1:])) or [100, 8]
+    counts = list(map(int, sys.argv[1:])) or [100, 8, 3000, 40_000]
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         write_cases(scratch, 1)
         subprocess.run(["gcc", "-DQUIRKS=PLAIN", "-o", scratch / "linker", SOURCE], check=True)
-        for job, count in zip((specs, submissions), counts, strict=True):
+        for job, count in zip((specs, submissions, symbols, relocations), counts, strict=True):
             compare(scratch, job, count)
