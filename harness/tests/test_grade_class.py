@@ -1,5 +1,6 @@
 """Scoring, seeds, resuming, and what happens when a run does not go to plan."""
 
+import json
 import os
 import shutil
 import signal
@@ -242,7 +243,9 @@ def test_a_fault_of_ours_is_no_zero_and_is_not_remembered(shop, made, monkeypatc
     assert statuses(graded, "PLAIN") == ["ungraded", "pass", "ungraded", "pass"]
     row = graded.rows[0]
     assert (graded.status, row["score"], row["earned"], row["ungraded"]) == (2, "", "10", "5")
-    assert (graded.out / "autolab/PLAIN.txt").read_text().endswith('{"scores": {"extras": 8}}\n')
+    *_, apology, line = (graded.out / "autolab/PLAIN.txt").read_text().splitlines()
+    assert apology.startswith("Some cases were not graded")
+    assert json.loads(line) == {"scores": {"basics": 0, "names": 2, "extras": 8}}
     assert '"gradable": false' in (graded.out / "prairielearn/PLAIN/results.json").read_text()
     assert grade(shop, made / "PLAIN").scores == {"PLAIN": 15}
 
@@ -252,7 +255,9 @@ def test_a_deadline_still_writes_results(shop):
     graded = grade(shop, write_script(shop / "hangs", "sleep 600"), "--deadline", "1")
     assert (graded.status, graded.scores) == (2, {"hangs": None})
     assert "the deadline passed" in graded.text
-    assert '"score"' not in (graded.out / "gradescope/hangs/results.json").read_text()
+    results = json.loads((graded.out / "gradescope/hangs/results.json").read_text())
+    assert (results["score"], "were not graded" in results["output"]) == (0, True)
+    assert not any("score" in test for test in results["tests"])
 
 
 @pytest.mark.parametrize("step", [(Sitting, "qualify"), (classroom.Classroom, "run")])

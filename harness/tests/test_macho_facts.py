@@ -79,6 +79,8 @@ got: [{at: enter <_main|_fake>, slots: {_greet: lazy}}]
 exit: <50|51>, rebind: [{at: enter _work, slot: _greet, to: _fake}]
 exit: 51, rebind: [{at: leave _work, slot: <_greet|_side>, to: _fake}]
 exit: 51, rebind: [{at: leave _work, slot: _greet, to: <_fake|_nobody>}]
+exit: 51, rebind: [{at: leave _work, slot: _greet, to: <_fake|_real>}]
+exit: 32, rebind: [{at: enter _work, slot: _greet, to: _fake, keep: <_real|_work>}]
 exit: <32|50>, rebind: [{at: enter _work, slot: _greet, to: _fake, keep: _real}]
 <exit: 51|exit: 51, replace: {libgreet.dylib: absent}>
 """

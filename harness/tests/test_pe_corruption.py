@@ -202,6 +202,7 @@ MISTAKES = [
     (flags(".text", SCN.MEM_EXECUTE), "its entry point"),
     (lambda a: in_section_header(a, ".text", 16, lambda size: size - 1), "not aligned in the file"),
     (lambda a: in_header(a.image, 16, lambda _: a.address_of("main")), "pe.structure"),
+    (lambda a: in_header(a.image, 36, lambda _: 0x100), "not to 512 bytes to 64K"),
     (lambda a: in_header(a.image, 56, lambda size: size + 0x1000), "its sections end at"),
     (lambda a: in_header(a.image, 68, lambda word: word ^ 1), "its subsystem is 2"),
     (lambda a: in_header(a.image, 68, lambda word: word ^ 0x40 << 16), "marked as fixed"),

@@ -15,6 +15,7 @@ LIBRARY = """
 MAIN = """
     int price(void), total(void), chosen(void), (*real)(void);
     int (*const fixed)(void) = 0;
+    char narrow;
     int fake(void) { return 10 + (real ? real() : 0); }
     int work(void) { return price(); }
     int main(int n) { int first = work(); return n > 1 ? chosen() : first + work() + total(); }"""
@@ -82,6 +83,8 @@ def test_a_slot_that_stays_writable_under_full_relro_is_found(shop):
         ({"to": "nothing"}, "run.rebind.0"),
         ({"keep": "nothing"}, "run.rebind.0"),
         ({"keep": "work"}, "run.rebind.0"),
+        ({"keep": "narrow"}, "run.rebind.0"),
+        ({"to": "real"}, "run.rebind.0"),
         ({"of": "nothing.so"}, "run.rebind.0"),
         ({"nth": 3}, "run.rebind.0.at"),
     ],

@@ -87,6 +87,7 @@ def add_interpreter(patch):
     ("pie", INTERPRETER, "no PT_INTERP", lambda p: p.segment(PT.INTERP, type=PT.NULL)),
     ("pie", INTERPRETER, "zero byte", lambda p: p.segment(PT.INTERP, filesz=plus(-1))),
     ("pie", INTERPRETER, "is /Lib64", lambda p: p.poke(".interp", 1, ord("L"), 1)),
+    ("pie", INTERPRETER, "is not loaded", lambda p: p.segment(PT.INTERP, vaddr=1 << 40)),
     ("static", INTERPRETER, "a static program", add_interpreter),
     ("static", STACK, "no object asks", lambda p: p.segment(PT.GNU_STACK, flags=7)),
     ("lib", STACK, "without PT_GNU_STACK", lambda p: p.segment(PT.GNU_STACK, type=PT.NULL)),

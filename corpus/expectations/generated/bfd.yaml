@@ -46,6 +46,9 @@ bugs:
         - "layout.no-overlap: ....tbss"
         - "table.symbols: ...has value"
         - "export.attributes: ...has value"
+      -T has:.tbss has:.tdata:
+        - "structure.segments: ...PT_TLS"
+        - "structure.tls: ...PT_TLS"
   none-against-import:
     reason: "`R_X86_64_NONE` against a library's symbol is refused."
     signs:
@@ -94,6 +97,7 @@ bugs:
     reason: A pointer to a name that `--defsym` sets to a symbol plus a number does not move with its module.
     signs:
       --defsym:offset assigned in-section pie|shared: any
+      --defsym:offset --gc-sections assigned|assigned-from in-section: any
   number-clashes-with-library:
     reason: "An object's absolute symbol does not replace one in an earlier library: it is taken for a duplicate, loses, or moves with the load base."
     signs:
@@ -222,3 +226,13 @@ bugs:
     signs:
       anywhere common library-offers:
         - "link.sound-link-succeeds: ...DSO missing from command line"
+  collected-common-not-exported:
+    reason: Under `--gc-sections`, a COMMON variable that an earlier library has too is not exported.
+    signs:
+      --gc-sections common rival:imported:
+        - "export.defined: ...is not exported"
+  own-bound-taken-for-import:
+    reason: A PIE that patches the address of its own `__stop_` name into code is refused, if a library exports that name too.
+    signs:
+      anywhere linker-made rival:protected:
+        - "link.sound-link-succeeds: ...copy relocation against non-copyable protected symbol"

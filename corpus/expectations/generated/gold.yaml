@@ -32,6 +32,8 @@ bugs:
     signs:
       hidden|internal|protected rival:imported undefined|member:
         - "link.sound-link-succeeds: ...is not defined locally"
+      hidden|internal|protected undefined weak-reference library-wants:
+        - "link.sound-link-succeeds: ...is not defined locally"
   distance-to-imported-function:
     reason: A PLT entry whose distance is taken is not made the function's one address.
     case: reach/one-address+distance+fixed+function
@@ -58,6 +60,9 @@ bugs:
     case: exports/dynamic-list-in-library+function
     signs:
       shared --dynamic-list !listed !made-local !local in-section|common|absolute: any
+      anywhere shared --dynamic-list !listed exported R_X86_64_PC32|R_X86_64_PC64|R_X86_64_GOTOFF64:
+        - "link.sound-link-succeeds: ...requires unsupported dynamic reloc"
+        - "link.sound-link-succeeds: ...requires dynamic R_X86_64_PC32"
   ctors-not-reversed:
     reason: In a module that moves, the entries of `.ctors` are relocated as if they had not been turned round.
     signs:
@@ -217,3 +222,7 @@ bugs:
     reason: A name that an earlier library has in another default version is exported in a version that is not the default.
     signs:
       shared exported versioned rival:imported rival:versioned: any
+  version-behind-plain-name:
+    reason: A reference to `f@V` is not imported in that version, if an earlier library has a plain `f`.
+    signs:
+      imported shadowed symver: any

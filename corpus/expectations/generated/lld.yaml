@@ -25,6 +25,8 @@ bugs:
         - "link.sound-link-succeeds: ...relocation refers to a symbol in a discarded section"
       rival:dropped assigned-from:
         - "link.sound-link-succeeds: ...symbol not found"
+      rival:dropped script:exact:
+        - "link.sound-link-succeeds: ...symbol not defined"
   needed-for-start-symbol:
     reason: An `--as-needed` library is kept for a `__start_` name that the program makes itself.
     signs:
@@ -119,3 +121,10 @@ bugs:
       wrapped in-section:
         - "table.symbols: ...has binding"
         - "export.attributes: ...has binding"
+  weak-name-of-dropped-library:
+    reason: A weak name is zero if the first library that has it is dropped by `--as-needed`, though a needed one has it too.
+    signs:
+      --as-needed imported weak-reference:
+        - "relocation.copy: ...reaches 0x0 "
+        - "relocation.value: ...reaches 0x0 "
+        - "got.slot: ...reaches 0x0 "

@@ -115,6 +115,7 @@ bugs:
     signs:
       --icf twin:
         - "layout.alignment: ...which is no multiple of"
+        - "layout.alignment: ...needs alignment"
       anywhere --icf aligned:.text twin|rival:twin:
         - "layout.contents: ....text...is not in the output"
   relro-over-hole:
@@ -260,6 +261,7 @@ bugs:
       shared preemptible function|ifunc R_X86_64_PC32|R_X86_64_PC64:
         - "export.preemptible: ...(R_X86_64_PC"
         - "relocation.value: ...(R_X86_64_PC"
+        - "relocation.ifunc: ...(R_X86_64_PC"
   packed-pointer-to-ifunc:
     reason: With packed relocations, a pointer to an IFUNC is relocated twice.
     signs:
@@ -286,6 +288,8 @@ bugs:
       anywhere rival:dropped undefined|imported:
         - "link.ends-cleanly: the linker died of SIGABRT"
       rival:dropped undefined: any
+      unplanned:
+        - "link.ends-cleanly: the linker died of SIGABRT ...record_undef_error"
   narrow-fields-unsigned:
     reason: A small negative value is refused for a field of 8 or 16 bits.
     signs:
@@ -328,3 +332,8 @@ bugs:
     signs:
       program -z:text ifunc R_X86_64_64:
         - "link.sound-link-succeeds: ...R_X86_64_64 relocation...can not be used"
+  folding-option-not-undone:
+    reason: '`--icf=safe` does not undo an earlier `--icf=all`.'
+    signs:
+      --icf:twice twin:
+        - "icf.folds-equals: ...were folded, though both addresses are taken"

@@ -23,6 +23,8 @@ def check_symbols(plan: Plan, output: ElfFile, reader: PartialReader) -> Faults:
     for target in dict.fromkeys(plan.symbols.values()):
         definition = target.definition
         name = versioned(target.name, definition.version, definition.hidden_version)
+        if definition.kind is Kind.UNDEFINED:
+            name = versioned(target.name, target.version, is_hidden=True)
         symbol = by_name.get(name) or defaults.get(name)
         is_dropped = definition.section is not None and definition.section not in plan.live
         if definition.kind is Kind.LINKER or is_dropped:

@@ -46,7 +46,9 @@ def exported_as(memory: Memory, target: Target) -> DynamicSymbol | None:
     if target.definition.bind == STB.LOCAL:  # An export of its name is another symbol.
         return None
     defined = [symbol for symbol in memory.named.get(target.name, ()) if symbol.is_defined]
-    if len(defined) > 1 or target.definition.kind is Kind.SHARED:  # A copy is of one version.
+    has_namesakes = len(defined) > 1 or any(symbol.is_hidden_version for symbol in defined)
+    # A copy is of one version, and so is a name from `.symver`.
+    if has_namesakes or target.definition.version or target.definition.kind is Kind.SHARED:
         defined = [symbol for symbol in defined if symbol.version == target.version]
     return defined[0] if defined else None
 

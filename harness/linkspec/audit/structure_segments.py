@@ -184,13 +184,13 @@ def _check_interpreter(plan: Plan, image: Image) -> Faults:
         yield Fault(rule, "damaged", "PT_INTERP does not end in a zero byte")
     elif segment.filesz > _PATH_MAX or segment.offset + segment.filesz > len(image.data):
         yield Fault(rule, "damaged", f"PT_INTERP cannot have {segment.filesz} bytes")
-    elif command.is_program and image.load_at(segment.vaddr) is None:
-        message = f"PT_INTERP at {segment.vaddr:#x} is not loaded, and the loader reads it there"
-        yield Fault(rule, "unloaded", message)
     elif asked and image.interpreter != asked:
         yield Fault(rule, "wrong", f"the interpreter is {image.interpreter}, not {asked}")
     elif not asked and command.is_program and (command.no_interpreter or not plan.is_dynamic):
         yield Fault(rule, "unasked", f"a static program names the interpreter {image.interpreter}")
+    elif command.is_program and image.load_at(segment.vaddr) is None:
+        message = f"PT_INTERP at {segment.vaddr:#x} is not loaded, and the loader reads it there"
+        yield Fault(rule, "unloaded", message)
 
 
 def _check_stack(plan: Plan, image: Image) -> Faults:

@@ -50,8 +50,9 @@ def _tell_verdict(result: Result) -> Lines:
         yield from paragraph(f"Where sound linkers differ, this one answers {answers}.")
     if result.checked or result.unchecked:
         total = counted(result.checked + result.unchecked, "relocation")
+        verb = "was" if result.checked == 1 else "were"
         yield from paragraph(
-            f"Of {total} in all, the runtime's too, {result.checked:,} were checked."
+            f"Of {total} in all, the runtime's too, {result.checked:,} {verb} checked."
         )
     if result.notes:
         yield from ("", "Notes:", *indented(result.notes))

@@ -56,4 +56,6 @@ def needle_text(needle: str | Hex) -> str:
 
 
 def _show(value: object) -> str:
+    if isinstance(value, tuple):
+        return f"[{', '.join(map(_show, value))}]"
     return "none" if value in ("", None) else str(value)

@@ -60,13 +60,12 @@ def rule_on(found: AnyInquiry) -> Ruling:
 
 
 def _is_vouched_for(found: AnyInquiry) -> bool:
-    audits, settled = found.audits.values(), format_of(found.spec.format).settled
     return (
-        all((f.fact or "").startswith(settled) for f in found.seen.findings)
+        all((f.fact or "").startswith("run.") for f in found.seen.findings)
         and found.trace is not None
         and found.trace.ending.kind in ("exit", "signal")
         and set(found.audits) == set(found.links)
-        and not any(audit.unchecked or audit.notes for audit in audits)
+        and not any(audit.unchecked or audit.notes for audit in found.audits.values())
     )
 
 

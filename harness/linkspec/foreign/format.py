@@ -102,8 +102,6 @@ class Format(Generic[Plan, Audit]):
     """For `explain`: each chapter's title and lines."""
     dump: tuple[str, ...]
     """For `repro`: a command that prints a linked file's tables."""
-    settled: tuple[str, ...] = ("run.exit", "run.stdout", "run.signal")
-    """How the facts begin that no freedom of a linker's bears on, once its links are as planned."""
     write_archive: Callable[[Step, Path], None] | None = None
     """Does what `archive_command` would, where no archiver comes with the compiler."""
 

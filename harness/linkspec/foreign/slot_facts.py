@@ -27,9 +27,13 @@ class SlotCheck:
     freedom: Callable[[str, str], str | None] = lambda module, name: None
     """Why a right linker might give a module no slot for a name, or none that is lazy."""
 
-    def check(self) -> Observations:
-        seen = Observations()
-        for finding, excuse in (*self._moments(), *self._binds(), *self._rebinds()):
+    def check(self, behaviour: Observations) -> Observations:
+        """If a rebinding did not go as stated, all else that is stated is about another run."""
+        if self.trace.ending.kind in ("stopped", "refused"):
+            return behaviour
+        rebinds = list(self._rebinds())
+        seen = Observations() if rebinds else behaviour
+        for finding, excuse in rebinds or (*self._moments(), *self._binds()):
             if excuse:
                 seen.unchecked_facts.append(f"{finding.fact}: {finding.message}: {excuse}")
             else:

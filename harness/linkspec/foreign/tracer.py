@@ -8,7 +8,7 @@ from typing import Protocol
 
 from linkspec.foreign.process import Process
 from linkspec.run.got_facts import moment_of
-from linkspec.run.memory import WRITE
+from linkspec.run.memory import EXECUTE, WRITE
 from linkspec.run.trace import Moment, Slot, Snapshot, Trace
 from linkspec.spec.run_facts import Rebind, Run
 
@@ -91,6 +91,10 @@ class Tracer:
         keep = self._loader.address_of(stated.keep) if stated.keep else 0
         if replacement is None or keep is None:
             return f"no module is known to have {stated.to if replacement is None else stated.keep}"
+        if not ((page := memory.at(replacement)) and page.access & EXECUTE):
+            return f"{stated.to} is not a function"
+        if keep and not self._machine.is_writable(keep):
+            return f"{stated.keep} is not a writable variable"
         places = [self._process.modules[module][1] + slot.offset for slot in slots]
         pages = map(memory.at, places)
         is_refused = not self._unprotects and not all(p and p.access & WRITE for p in pages)

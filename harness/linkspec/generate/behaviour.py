@@ -55,6 +55,8 @@ class _Process:
             or any(each.needed_name not in needed for plan in self.scope for each in plan.needed)
             # A copy takes its aliases with it, and they then hide those of another library.
             or (self.program.copied and has_aliases and len(needed) > 1)
+            # So does its version, for references that name none.
+            or (any(target.version for target in self.program.copied) and len(needed) > 1)
         )
         if is_open:
             raise _Open

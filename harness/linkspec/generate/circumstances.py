@@ -61,6 +61,8 @@ def circumstances_of(
 ) -> Circumstances:
     options = {option.replace(" ", ":") for option in _OPTION.findall(" ".join(arguments))}
     link = {*options, next((_OUTPUTS[o] for o in options if o in _OUTPUTS), "program")}
+    if sum(word.startswith("--icf") for word in arguments) > 1:
+        link.add("--icf:twice")
     if re.search(r"--defsym[= ]\w+=\w+[-+]", " ".join(arguments)):
         link.add("--defsym:offset")
     nothing = frozenset([Words()])

@@ -41,7 +41,7 @@ _RUN = """\
 cd "$(dirname "$0")" || exit
 rm -rf grades
 PYTHONPATH=source/lib venv/bin/python -m linkspec grade {rubric} submission \\
-  --out grades --jobs 2 --deadline {deadline}{options}
+  --out grades --jobs 1 --deadline {deadline}{options}
 mkdir -p results
 cp grades/gradescope/submission/results.json results/results.json
 """

@@ -1,6 +1,7 @@
 """One grade in the forms that Gradescope, Autolab and PrairieLearn read.
 
-Each shows text to the student. None is given a zero for what was left ungraded.
+Each shows text to the student. Gradescope and Autolab cannot be told that a grade is not final, so
+they get what has been earned, and the text says that some cases were left ungraded.
 """
 
 import json
@@ -30,7 +31,8 @@ def gradescope(assignment: Assignment, grade: Grade, confinement: str) -> str:
             status = "passed" if mark.status is Status.PASS else "failed"
             test |= {"score": tidy(mark.points), "status": status}
         tests.append(test)
-    results: dict[str, object] = {
+    results = {
+        "score": grade.total.earned,  # Without it, every test would need a score.
         "output": _preface(grade),
         "output_format": "text",
         "test_output_format": "text",
@@ -38,15 +40,12 @@ def gradescope(assignment: Assignment, grade: Grade, confinement: str) -> str:
         "extra_data": {"seed": grade.paper.seed, "confinement": confinement},
         "tests": tests,
     }
-    if grade.total.earned or grade.total.is_final:
-        results["score"] = grade.total.earned
     return json.dumps(results, indent=1) + "\n"
 
 
 def autolab(assignment: Assignment, grade: Grade) -> str:
     """Feedback, and then the line of scores, with a problem for each stage."""
-    stages = {stage: total(marks).score for stage, marks in by_stage(grade.marks).items()}
-    scores = {stage: score for stage, score in stages.items() if score is not None}
+    scores = {stage: total(marks).earned for stage, marks in by_stage(grade.marks).items()}
     unfinished = [_UNFINISHED] * (not grade.total.is_final)
     return "\n".join([as_text(assignment, grade), *unfinished, json.dumps({"scores": scores}), ""])
 

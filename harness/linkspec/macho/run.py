@@ -41,11 +41,9 @@ def check_run(found: Inquiry[Plan, Audit]) -> tuple[Observations, Trace]:
             return None
         return "the linker chose chained fixups, which have no lazy pointers"
 
-    seen = check_behaviour(run, program, trace, found.build.folder)
-    if trace.ending.kind not in ("stopped", "refused"):
-        rebound, rules = session.tracer.rebound, ("macho.bind", LAZY_RULE)
-        seen.add(SlotCheck(run, program, trace, rebound, *rules, unlocated, freedom).check())
-    return seen, trace
+    rebound, rules = session.tracer.rebound, ("macho.bind", LAZY_RULE)
+    slots = SlotCheck(run, program, trace, rebound, *rules, unlocated, freedom)
+    return slots.check(check_behaviour(run, program, trace, found.build.folder)), trace
 
 
 def _unrunnable(found: Inquiry[Plan, Audit], program: str) -> str | None:

@@ -76,5 +76,4 @@ FORMAT: Format[Plan, Audit] = Format(
     run=check_run,
     chapters=chapters,
     dump=("llvm-readobj", "--coff-imports", "--coff-exports", "--coff-basereloc"),
-    settled=("run.",),  # The plan says which slots there are, and which of them are lazy.
 )

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from linkmodel.pe.liveness import RUN_AT_START
+from linkmodel.pe.loader import wants_to_move
 from linkmodel.pe.plan import Plan
 from linkspec.findings import Observations
 from linkspec.foreign.format import Inquiry
@@ -24,6 +25,8 @@ def check_run(found: Inquiry[Plan, Audit]) -> tuple[Observations, Trace]:
         trace = Trace(Ending("abstained", why), untraced=why)
         return Observations(unchecked_facts=[f"run: {why}"]), trace
     seen, trace = _run_once(found, run, moves=run.base == "moved")
+    if run.base == "moved" and not any(wants_to_move(a.image) for a in found.audits.values()):
+        seen.unchecked_facts.append("run.base: no image of this run lets itself be moved")
     if run.base is None and not seen.findings and not seen.unchecked_facts:
         seen, moved = _run_once(found, run, moves=True)
         seen.findings[:] = (
@@ -53,7 +56,5 @@ def _run_once(found: Inquiry[Plan, Audit], run: PeRun, moves: bool) -> tuple[Obs
     if table := next((section for section in sections if section.group in RUN_AT_START), None):
         remarks.append(f"the start-up code runs no constructors, such as those in {table}")
     seen.findings[:] = (replace(f, details=(*f.details, *remarks)) for f in seen.findings)
-    if trace.ending.kind != "stopped":
-        rebound, rules = session.tracer.rebound, ("pe.import", "pe.delay-load")
-        seen.add(SlotCheck(run, program, trace, rebound, *rules, unlocated).check())
-    return seen, trace
+    rebound, rules = session.tracer.rebound, ("pe.import", "pe.delay-load")
+    return SlotCheck(run, program, trace, rebound, *rules, unlocated).check(seen), trace

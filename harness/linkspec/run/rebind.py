@@ -27,6 +27,8 @@ class Swap(NamedTuple):
     """The module and link-time address that the resolver would find, for a slot that is lazy."""
     in_words: bool
     """The plain words that are relocated against the name are slots, and not variables."""
+    keep_is_narrow: bool
+    """An address written there would spill into whatever the linker has put next."""
 
 
 def address_in(module: Module, name: str, addresses: Addresses) -> int | None:
@@ -61,9 +63,10 @@ def carry_out(
     ]
     if not slots:
         return "no slot"
-    if (replacement := find(swap.to)) is None:
+    replacement = find(swap.to)
+    if replacement is None or not any(each.runs(replacement) for each in order):
         return "no replacement"
-    variable = find(swap.keep) if swap.keep else None
+    variable = find(swap.keep) if swap.keep and not swap.keep_is_narrow else None
     if swap.keep and not (variable and program.is_writable(variable)):
         return "no variable"
     if not all(program.is_writable(module.base + place.offset) for place in slots):

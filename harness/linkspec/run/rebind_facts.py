@@ -27,9 +27,13 @@ def swaps_for(run: Run, launch: Launch, plans: Mapping[str, Plan], root: Path) -
         module = loaded_as(stated.of or launch.program, run, run.replace)
         original = _original(module, stated.slot, launch, root) if stated.keep else None
         in_words = are_words_slots(plans.get(module), stated.slot) is True
-        yield Swap(
-            moment_of(stated), module, stated.slot, stated.to, stated.keep, original, in_words
+        is_narrow = any(
+            0 < target.definition.size < plan.arch.word_size
+            for plan in plans.values()
+            for target in targets_named(plan, stated.keep or "")
         )
+        names = stated.slot, stated.to, stated.keep
+        yield Swap(moment_of(stated), module, *names, original, in_words, is_narrow)
 
 
 def _original(asker: str, name: str, launch: Launch, root: Path) -> tuple[str, int] | None:
@@ -83,7 +87,7 @@ def _departure(
             return f"no module has a function {stated.to}", _unplaced(got, stated.to)
         case "no variable":
             excuse = got.unlocated(stated.keep or "", is_found=False)
-            return f"no module has a writable variable {stated.keep}", excuse
+            return f"no module has a writable pointer variable {stated.keep}", excuse
     return f"the original of {slot} is not known", "only the loader's resolver could tell"
 
 

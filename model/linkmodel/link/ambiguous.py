@@ -89,6 +89,13 @@ def _members(plan: Plan) -> Iterator[str]:
     dropped = {library.name for library in plan.libraries if library not in plan.needed}
     for member in (member for member in plan.members if member.wanted_by in dropped):
         yield f"{member.file.name}, which only a library wants that is itself not needed"
+    for member in (member for member in plan.members if member.wanted_by == "--defsym"):
+        if any(rival.is_in_output for rival in plan.symbols[member.symbol or ""].losers):
+            yield f"--defsym to {member.symbol}, which both a member and another object define"
+    for target in plan.symbols.values() if plan.archives and plan.discarded else ():
+        is_dropped = any(loser.section in plan.discarded for loser in target.losers)
+        if is_dropped and not target.definition.is_in_output:
+            yield f"{target.name}, whose definition is dropped, and may then call for a member"
     # Some linkers make such a symbol hidden, and the strictest visibility wins.
     excluded = excluded_files(plan.command, plan.members)
     for target in plan.exports if excluded else ():
@@ -108,18 +115,21 @@ def _symbolic(plan: Plan, used: Collection[Target]) -> Iterator[str]:
 
 def _imports(plan: Plan, used: Collection[Target]) -> Iterator[str]:
     listed = {name for library in plan.needed for name in library.image.needed}
+    scripted = {assignment.name for assignment in assignments(plan.script.source)}
     indirect = [x for x in plan.libraries if x.needed_name in listed and x not in plan.needed]
     for target in used:
         definition = target.definition
         is_open = definition.kind is Kind.UNDEFINED and target.weak_reference
-        if is_open and any(target.name in library.offers for library in indirect):
+        is_offered = is_open and any(target.name in library.offers for library in indirect)
+        if is_offered and not target.preemptible:
             yield f"a use of {target.name}, from a library that only another library keeps"
         if definition.kind is Kind.SHARED and definition.type not in (STT.FUNC, STT.GNU_IFUNC):
             # Some linkers keep the names of one variable together, even so.
             for alias in plan.library(definition.file).aliases(definition):
                 own = plan.symbols.get(alias.name)
                 is_other = alias.name != target.name and alias.shndx != SHN.ABS
-                if own and is_other and own.definition.file not in ("", definition.file):
+                is_taken = own and own.definition.file not in ("", definition.file)
+                if is_other and (is_taken or alias.name in scripted):
                     yield f"a use of {target.name}, whose alias {alias.name} is another file's"
     for target in plan.symbols.values() if plan.command.output is Output.SHARED else ():
         if target.rule == "resolution.common-vs-library" and target.definition.bind == STB.WEAK:
@@ -128,10 +138,10 @@ def _imports(plan: Plan, used: Collection[Target]) -> Iterator[str]:
 
 def _ways(plan: Plan, uses: Collection[Use]) -> Iterator[str]:
     called = {use.target for use in uses if use.row.operand is Operand.CALL}
-    firm = {use.target for use in uses if not use.is_weak}
-    for target in (use.target for use in uses if use.target not in firm):
+    firm = {use.target for use in uses if not use.is_weak and use.row.operand is not Operand.NONE}
+    for target in (use.target for use in uses if use.is_weak and use.target not in firm):
         if is_missing(plan.command, target):
-            yield f"undefined {target.name}, whose only strong references are in nothing live"
+            yield f"undefined {target.name}, whose value only weak references need"
     for use in (use for use in uses if use.target.preemptible and use.is_at_run_time):
         target, definition, operand = use.target, use.target.definition, use.row.operand
         if operand is Operand.DTP_OFFSET and not definition.is_in_output:
@@ -150,6 +160,10 @@ def refuse_ambiguous_uses(plan: Plan, uses: Collection[Use]) -> None:
         if own.kind is Kind.COMMON and any(other.size > own.size for other in target.losers):
             # Some linkers make room for the library's code too, which will use this variable.
             raise Unsupported(f"the size of COMMON {target.name}, which another file has larger")
+    for target in plan.symbols.values() if plan.script.lays_out else ():
+        is_shared = any(loser.kind is Kind.SHARED for loser in target.losers)
+        if target.definition.kind is Kind.COMMON and is_shared:
+            raise Unsupported(f"where a script puts COMMON {target.name}, which may be a copy")
     lacks_bss = command.output is Output.SHARED and not any(s.name == ".bss" for s in plan.live)
     if lacks_bss and any(use.target.definition.anchor == "__bss_start" for use in uses):
         raise Unsupported("__bss_start in a library that has no .bss")

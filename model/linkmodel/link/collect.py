@@ -155,6 +155,7 @@ class _Walk:
             not as_needed
             or self._meets(library, self.referred)
             or self._meets(library, self._wants_of_libraries(library))
+            or self._replaces_common(library)
             or (self._meets(library, self.wished) and self.dialect("as-needed-weak") == "kept")
         ):
             self.mentions[at] = self.mentions[at]._replace(is_idle=False)
@@ -170,6 +171,17 @@ class _Walk:
         if any(library.needed_name in other.image.needed for other in awake):
             return []
         return [s.name for other in awake for s in other.wants if s.bind != STB.WEAK]
+
+    def _replaces_common(self, library: Library) -> bool:
+        """resolution.common-vs-library"""
+        commons = (key for key, (symbol, _) in self.defined.items() if symbol.is_common)
+        return any(
+            library.offers[key].bind != STB.WEAK
+            and library.is_initialised(library.offers[key].value)
+            and self.dialect("common-vs-library") == "library"
+            for key in commons
+            if key in library.offers
+        )
 
     def _meets(self, library: Library, keys: Iterable[str]) -> bool:
         offered = (key for key in keys if key in library.offers and key not in self.defined)

@@ -139,6 +139,8 @@ class Demands:
                 yield _needs_pic(use, certain=False)
         elif is_fixed and self.command.is_program and definition.kind is Kind.SHARED:
             yield from self._adopt(use)
+        elif is_word and definition.kind is Kind.ABSOLUTE:  # A linker may as well bind it.
+            yield from (_needs_pic(use, certain=False) for _ in self._patch_text(use))
         elif is_word:
             yield from self._patch_text(use)
             if is_protected:

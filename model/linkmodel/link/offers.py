@@ -25,6 +25,7 @@ class Offers:
         self.command, self.dialect = command, dialect
         self.position: dict[str, int] = {}
         self.by_objects: set[str] = set()
+        self.strong_in_objects: set[str] = set()
         self.commons: set[str] = set()
         self.by_members: dict[str, list[Waiting]] = {}
         self.libraries = [file for file, _ in inputs if isinstance(file, Library)]
@@ -41,7 +42,8 @@ class Offers:
             self.member_names -= {member.name for member in whole}  # They are like any object.
             for part in [file] if isinstance(file, ElfFile) else (m.file for m in whole):
                 self.commons.update(s.name for s in global_symbols(part) if s.is_common)
-                definitions = (s for s in global_symbols(part) if s.shndx and not s.is_common)
+                definitions = [s for s in global_symbols(part) if s.shndx and not s.is_common]
+                self.strong_in_objects.update(s.name for s in definitions if s.bind != STB.WEAK)
                 self.by_objects.update(key for s in definitions for key in answers_to(s.name))
 
     def serves(self, key: str, member: Waiting, library: Library | None) -> bool:
@@ -79,7 +81,8 @@ class Offers:
             return self._initialises(offer) and not self._is_left_to_object(key)
         if rank is Rank.WEAK and _is_strong(member, key):
             if is_held_by_member:
-                return not self._first_library(key, member) and self._prefers_strong()
+                is_outbid = key in self.strong_in_objects or self._first_library(key, member)
+                return not is_outbid and self._prefers_strong()
             return self.dialect("weak-vs-archive") == "member"
         is_rival = comes_first and symbol_rank(offer) is rank and key not in self.by_objects
         is_rival = is_rival and not self._first_library(key, member)

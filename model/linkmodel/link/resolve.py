@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 from linkmodel.formats.abi import SHN, STB, STT, STV
 from linkmodel.formats.elf import ElfFile, Section, Symbol
 from linkmodel.link.command import Command
+from linkmodel.link.defsym import parse_defsym
 from linkmodel.link.dialect import Dialect
-from linkmodel.link.errors import ErrorKind, LinkError, Unsupported
+from linkmodel.link.errors import Doubt, ErrorKind, LinkError, Unsupported
 from linkmodel.link.objects import defined_key, global_symbols, referenced_key
 from linkmodel.link.rank import RULES, Rank, symbol_rank
 from linkmodel.link.symbols import Definition, Kind, Target
@@ -149,9 +150,12 @@ def _duplicates(
     places = {(d.kind, d.section, d.value) for d in strong}
     if len(places) == 1 and strong[0].kind is Kind.SECTION:  # `f` and `f@@V`, from `.symver`.
         return []
-    if len(places) == 1 and dialect("equal-absolutes") == "accepted":
+    is_accepted = len(places) == 1 and dialect("equal-absolutes") == "accepted"
+    if is_accepted and strong[0].value:  # To some linkers, zero is no value.
         return []
     name = key.partition("@")[0]
     message = f"duplicate symbol {name}: defined in " + " and in ".join(d.file for d in strong)
     rule = "resolution.equal-absolutes" if len(places) == 1 else "resolution.no-duplicates"
-    return [LinkError(ErrorKind.DUPLICATE, rule, message, name)]
+    is_replaced = any(parse_defsym(text).name == name for text in command.defsym)
+    certainty = Doubt if is_accepted or is_replaced else LinkError
+    return [certainty(ErrorKind.DUPLICATE, rule, message, name)]

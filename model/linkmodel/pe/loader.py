@@ -144,12 +144,15 @@ class Loader:
         return Module(image.name, image, base, exports, slots)
 
 
+def wants_to_move(image: Image) -> bool:
+    return image.can_move and bool(image.dll_flags & DLLCHARACTERISTICS.DYNAMIC_BASE)
+
+
 def choose_base(space: AddressSpace, image: Image, moves: bool) -> int:
     def is_free(base: int) -> bool:
         return space.is_free(range(base, base + image.size))
 
-    is_willing = image.can_move and image.dll_flags & DLLCHARACTERISTICS.DYNAMIC_BASE
-    if is_free(image.base) and not (moves and is_willing):
+    if is_free(image.base) and not (moves and wants_to_move(image)):
         return image.base
     if not image.can_move:
         raise LoadFailed(f"the base of {image.name} is taken, and it cannot be moved")

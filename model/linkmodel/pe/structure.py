@@ -8,6 +8,7 @@ from linkmodel.pe.image import Image
 from linkmodel.pe.x86_64 import MACHINE
 
 _ADDRESS_LIMIT = 0x7FF0_0000_0000
+_FILE_ALIGNMENTS = range(0x200, 0x10000 + 1)
 
 
 def is_usable_base(base: int) -> bool:
@@ -23,6 +24,8 @@ def structure_faults(image: Image) -> Iterator[str]:
     if step.bit_count() != 1 or file_step.bit_count() != 1 or step < max(file_step, PAGE_SIZE):
         yield f"its sections are aligned to {step:#x} in memory and {file_step:#x} in the file"
         return
+    if file_step not in _FILE_ALIGNMENTS:
+        yield f"its sections are aligned to {file_step:#x} in the file, not to 512 bytes to 64K"
     if image.headers_size % file_step or not image.table_end <= image.headers_size:
         yield f"its headers do not fill the {image.headers_size:#x} bytes that they claim"
     end = align_up(image.headers_size, step)

@@ -29,8 +29,8 @@ gc:
   exports-are-not-roots:
     fault: --gc-sections drops what a program exports for its library's references.
     file: link/planner.py
-    old: if t.exported or
-    new: if (t.exported and not command.is_program) or
+    old: symbols.values() if t.exported]
+    new: symbols.values() if t.exported and not command.is_program]
   none-relocation-keeps-nothing:
     fault: --gc-sections does not follow R_X86_64_NONE.
     file: link/liveness.py

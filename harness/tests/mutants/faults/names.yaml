@@ -239,7 +239,7 @@ refusals:
   unequal-absolutes-accepted:
     fault: An absolute symbol may be defined twice with two values.
     file: link/resolve.py
-    old: 'if len(places) == 1 and dialect("equal-absolutes") == "accepted":'
+    old: 'if is_accepted and strong[0].value:'
     new: 'if strong[0].kind is Kind.ABSOLUTE:'
   protected-variable-copied:
     fault: A copy relocation of a library's protected variable is not refused.
