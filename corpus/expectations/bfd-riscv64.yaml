@@ -8,7 +8,7 @@ faults:
     arch: riscv64
     cases:
       common/smaller-in-library+initialised:
-        - "resolution.object-beats-library: app: there is no room for the 16384 zero bytes of COMMON slots in main.o"
+        - "resolution.object-beats-library: app: there is no room for the 16777216 zero bytes of COMMON slots in main.o"
         - "export.defined: app: slots is not exported"
         - "load.behaviour: app died of SIGSEGV"
 

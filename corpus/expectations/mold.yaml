@@ -38,12 +38,12 @@ faults:
     arch: x86_64
     cases:
       common/smaller-in-library+initialised:
-        - "resolution.object-beats-library: app: COMMON slots in main.o (16384 bytes at 0x...) runs past its segment's end"
-        - "export.attributes: app: the export slots has size 4, not 16384"
+        - "resolution.object-beats-library: app: COMMON slots in main.o (16777216 bytes at 0x...) runs past its segment's end"
+        - "export.attributes: app: the export slots has size 4, not 16777216"
         - "load.behaviour: app died of SIGSEGV"
       common/smaller-in-library+zeroed:
-        - "resolution.object-beats-library: app: COMMON slots in main.o (16384 bytes at 0x...) runs past its segment's end"
-        - "export.attributes: app: the export slots has size 4, not 16384"
+        - "resolution.object-beats-library: app: COMMON slots in main.o (16777216 bytes at 0x...) runs past its segment's end"
+        - "export.attributes: app: the export slots has size 4, not 16777216"
         - "load.behaviour: app died of SIGSEGV"
 
   - reason: >

@@ -3,18 +3,17 @@
 import json
 import os
 import re
-from pathlib import Path
 
 import pytest
 
 from bench import LINKSPEC, invoke
+from found_page import FOUND
 from fuzzing import Hunt, scenarios_of
 from mutants import MUTANTS
 
 pytestmark = pytest.mark.campaign
 
 SCENARIOS = 3000
-FOUND = Path(__file__).with_name("found")
 
 
 @pytest.mark.needs("ld.bfd")

@@ -1,20 +1,19 @@
 """A known bug explains its own findings, and no others."""
 
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
 from bench import script
+from found_page import FOUND, found_page
 from fuzzing import bench_for
 from linkspec.findings import Finding
 from linkspec.generate.bugs import FOLDER, Bug, load_bugs, suspects
 from linkspec.generate.circumstances import circumstances_of
-from linkspec.generate.confirm import finding_of
+from linkspec.generate.confirm import confirm, finding_of
 from linkspec.generate.scenario import Definition, File, Input, Scenario, Use
 from linkspec.shipped import SPECS
 
-FOUND = Path(__file__).with_name("found")
 SOURCES = {
     "main.s": ".globl main; main: .data; .quad shared, plain; .comm shared,8",
     "other.s": ".data; .weak shared; .globl plain; shared: plain: .quad 1",
@@ -83,3 +82,20 @@ def test_every_known_bug_has_a_short_spec(path):
             assert (SPECS / f"{bug.case.partition('+')[0]}.yaml").exists()
         else:
             assert len((folder / f"{name}.yaml").read_text().splitlines()) <= 60
+
+
+def test_the_manual_lists_the_known_bugs():
+    page = (SPECS.parent / "docs" / "found.md").read_text()
+    assert found_page() == page, "run: python harness/tests/found_page.py > docs/found.md"
+
+
+@pytest.mark.needs("ld.mold")
+def test_a_spec_leaves_out_the_links_that_rest_on_a_faulty_output(tmp_path):
+    """mold's `-r` makes the reference weak, and only so can the program be linked at all."""
+    strong = Input((File("z", uses=(Use("fn1"),)),))
+    scenario = Scenario(File("main", uses=(Use("fn1", weak=True),)), (strong,), is_partial=True)
+    bench = bench_for("ld.mold", tmp_path)
+    outcome = bench.try_one(scenario)
+    failure = confirm(bench, outcome, outcome.causes[0])
+    assert (failure.verdict, failure.cause.rule) == ("fail", "partial.keeps-meaning")
+    assert failure.text.endswith("partial.o: -r main.o z.o\n")

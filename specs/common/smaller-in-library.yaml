@@ -7,9 +7,10 @@ cflags: -fcommon
 sources:
   lib.c: "int slots[1] VALUE;"
   main.c: |
-    int slots[4096];
+    enum { COUNT = 1 << 22 };  // So many that an overrun faults, whatever is mapped next.
+    int slots[COUNT];
     static int guard;
-    int main(void) { for (int i = 0; i < 4096; i++) slots[i] = 1; return 42 + guard; }
+    int main(void) { for (int i = 0; i < COUNT; i += 1024) slots[i] = 1; return 42 + guard; }
 link:
   libslots.so: -shared lib.o
   app: -pie main.o libslots.so

@@ -25,11 +25,10 @@ class Account:
     def keep(self, failure: Failure) -> None:
         verdict, reasons, rule = failure.verdict, failure.reasons, failure.cause.rule
         if bug := failure.cause.bug:
-            if verdict is None:  # It is counted, and there is nothing left to suspect.
+            if verdict is not Verdict.FAIL:  # It is counted, and only lacks a spec.
                 return
-            if verdict is Verdict.FAIL:
-                verdict, rule = Verdict.XFAIL, bug
-                reasons = (f"known: {' '.join(self.bugs[bug].reason.split())}",)
+            verdict, rule = Verdict.XFAIL, bug
+            reasons = (f"known: {' '.join(self.bugs[bug].reason.split())}",)
         self.verdicts.append(verdict)
         name, again = rule, ""
         if failure.text:

@@ -1,6 +1,7 @@
 """From a suspicion to a spec, and the verdict that `linkspec run` gives on that very text."""
 
 import tempfile
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -50,7 +51,23 @@ def unconfirmed(outcome: Outcome, cause: Cause, document: Document | None = None
 
 
 def confirm(bench: Bench, outcome: Outcome, cause: Cause) -> Failure:
-    draft = unconfirmed(outcome, cause, _for_any_dialect(bench, outcome))
+    """What is stated of a later link may rest on this linker's own earlier output, and be false
+    of any other's. The fault may then still show in the earlier links alone."""
+    failure = _judged(bench, outcome, cause, _for_any_dialect(bench, outcome))
+    if failure.verdict is not Verdict.ERROR:
+        return failure
+    shorter = (_judged(bench, outcome, cause, each) for each in _first_links(outcome.document))
+    return next((each for each in shorter if each.verdict is Verdict.FAIL), failure)
+
+
+def _first_links(document: Document) -> Iterator[Document]:
+    bare = {key: value for key, value in document.items() if key not in ("expect", "run")}
+    steps = list(document["link"].items())
+    return (bare | {"link": dict(steps[:count])} for count in range(1, len(steps)))
+
+
+def _judged(bench: Bench, outcome: Outcome, cause: Cause, document: Document) -> Failure:
+    draft = unconfirmed(outcome, cause, document)
     spec = parse_spec(draft.text.encode(), Path("generated.yaml"))
     case = Case(spec, bench.probes.linker, bench.probes.compiler, bench.answer)
     with tempfile.TemporaryDirectory(dir=bench.scratch, ignore_cleanup_errors=True) as folder:
@@ -58,12 +75,12 @@ def confirm(bench: Bench, outcome: Outcome, cause: Cause) -> Failure:
     verdict, reasons = judgement.verdict, judgement.reasons
     # The judge stops at the first faulty link, so it may blame the linker for an earlier fault.
     same = [finding for finding in judgement.findings if finding.rule == cause.rule]
-    if verdict is Verdict.FAIL and not same:
+    if verdict is Verdict.FAIL and not same and not cause.bug:
         first = cause_of(judgement.findings[0])
         if earlier := next((f for f in outcome.findings if cause_of(f) == first), None):
             failure = confirm(bench, outcome, outcome.cause_of(earlier))
             # What follows from a known bug is not thereby known.
-            return replace(failure, cause=first._replace(bug=cause.bug))
+            return replace(failure, cause=first)
     if verdict is not Verdict.ERROR and not same:
         reasons = (f"it did not fail in the same way again: the verdict is {verdict}", *reasons)
         verdict = Verdict.ERROR
