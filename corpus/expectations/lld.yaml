@@ -103,3 +103,32 @@ faults:
     cases:
       relocations/relaxation-out-of-reach:
         - "relocation.relaxation: app was refused, though with --no-relax it is linked rightly"
+
+  - reason: >
+      For Mach-O, a pointer to an absolute symbol is rebased.
+    versions: ">=14, <=22"
+    arch: [x86_64, aarch64]
+    cases:
+      macho/absolute:
+        - "relocation.absolute-stays: main.o:__data+0x0 _answer (..._RELOC_UNSIGNED)"
+        - "macho.bind: app has a relocation {section: __data, type: rebase}, which should be absent"
+        - "load.behaviour: app exited with 1"
+
+  - reason: >
+      For Mach-O, under `-flat_namespace`, a library calls its own exported functions directly.
+    versions: "14"
+    arch: [x86_64, aarch64]
+    cases:
+      macho/interposition+flat:
+        - "macho.flat-namespace: libask.dylib: lib.o:__text+0x... _level (..._RELOC_BRANCH...)"
+        - "load.behaviour: app exited with 1"
+
+  - reason: >
+      For Mach-O, under `-flat_namespace`, the lazy pointer for a library's own function starts at
+      that function and not at the stub helper, so the name is never looked up.
+    versions: ">=19, <=22"
+    arch: [x86_64, aarch64]
+    cases:
+      macho/interposition+flat:
+        - "macho.lazy-pointer: libask.dylib: lib.o:__text+0x... _level (..._RELOC_BRANCH...)"
+        - "load.behaviour: app exited with 1"

@@ -81,6 +81,8 @@ def add_interpreter(patch):
     ("lib", "layout.init-order", "defines _init", lambda p: p.tag(DT.RELACOUNT, becomes=DT.INIT)),
     ("copy", RELRO, "copy of big", lambda p: p.segment(PT.GNU_RELRO, memsz=plus(0x21000))),
     ("big", "layout.alignment", "base aligned", lower_alignments),
+    ("pie", SEGMENTS, "no load base", lambda p: p.segment("R", align=1 << 62)),
+    ("pie", INTERPRETER, "cannot have", lambda p: p.segment(PT.INTERP, filesz=plus(1 << 20))),
     ("static", "layout.permissions", "cannot be executed", lambda p: share_page_with_code(p, 0)),
     ("static", "layout.permissions", "cannot be written", share_page_with_data),
     ("static", "layout.contents", "changes its bytes", lambda p: share_page_with_code(p, -0x1000)),

@@ -54,7 +54,7 @@ class Account:
         endings = tally.endings
         say(
             f"{endings['ran']:,} ran, {endings['audited']:,} were only audited, "
-            f"{endings['refused']:,} had to be refused, {endings['unjudged']:,} gave no output"
+            f"{endings['refused']:,} had to be refused, {endings['unjudged']:,} were unjudged"
         )
         kinds = (Verdict.FAIL, "new"), (Verdict.XFAIL, "known"), (Verdict.ERROR, "errors")
         counts = [f"{count(verdict)} {word}" for verdict, word in kinds]
