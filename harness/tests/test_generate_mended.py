@@ -19,6 +19,14 @@ SCENARIOS = {
         main(Use("var1", "lea", version="V1"), Use("var1")),
         (given("library", "a", Definition("var1", "a", version="@V1"), Definition("var1", "b")),),
     ),
+    ("ld.bfd", "-r keeps a weak reference beside a strong one to a version"): Scenario(
+        main(Use("fn1", weak=True)),
+        (
+            Input((File("z", uses=(Use("fn1", version="V1"),)),)),
+            given("library", "a", Definition("fn1", "a", version="@@V1")),
+        ),
+        is_partial=True,
+    ),
     ("ld.lld-22", "a library calls its own absolute symbol"): Scenario(
         main(Use("abs1", "number-call")),
         (given("objects", "a", Definition("abs1", "a")),),

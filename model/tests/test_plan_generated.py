@@ -143,3 +143,41 @@ def test_rivals_in_different_versions_are_left_open_unless_all_are_strong(shop):
     assert shop.plan("-shared --version-script=v strong.o other.o").errors
     with pytest.raises(Unsupported, match="different versions"):
         shop.plan("-shared --version-script=v weak.o other.o")
+
+
+ODD_SOURCES = {
+    "main.s": ".globl main; main:",
+    "f.s": ".globl f; f: ret",
+    "own.s": ".globl f; f: nop",
+    "plain.s": "call f@PLT",
+    "real.s": "call __real_f@PLT",
+    "hidden.s": ".hidden f; call f",
+    "versioned.s": ".symver g,f@V; call g@PLT",
+    "weak.s": ".weak f; call f@PLT",
+    "wrapper.s": ".globl __wrap_f; __wrap_f: ret",
+}
+INDIRECT = "weak.o top.so --as-needed f.so"
+
+
+@pytest.mark.parametrize(
+    ("clear", "ambiguous", "named"),
+    [
+        ("--wrap=f real.o f.a", "--wrap=f real.o f.a own.o", "both a member"),
+        ("--defsym=g=f f.a", "--defsym=g=f f.a own.o", "both a member"),
+        ("--wrap=f plain.o wrapper.o", "--wrap=f hidden.o wrapper.o", "has a visibility"),
+        ("--wrap=f plain.o wrapper.o f.o", "-u f --wrap=f plain.o wrapper.o f.o", "-u f"),
+        ("versioned.o f.so", "--wrap=f versioned.o wrapper.o f.so", "has a version"),
+        ("plain.o f.so own.o", "versioned.o f.so own.o", "defines f itself"),
+        ("--defsym=f=main f.a", "-u f --defsym=f=main f.a", "beside a --defsym"),
+        (f"-shared {INDIRECT}", INDIRECT, "only another library keeps"),
+    ],
+)
+def test_an_open_link_is_named_and_its_plain_neighbour_is_planned(shop, clear, ambiguous, named):
+    shop.compile(ODD_SOURCES)
+    shop.write({"v": "V { f; };"})
+    shop.run("ar rcs f.a f.o")
+    shop.run("ld -shared --version-script=v f.o -o f.so")
+    shop.run("ld -shared plain.o f.so -o top.so")
+    assert shop.plan(f"start.o main.o {clear}").errors == ()
+    with pytest.raises(Unsupported, match=named):
+        shop.plan(f"start.o main.o {ambiguous}")

@@ -226,3 +226,5 @@ bugs:
     reason: A reference to `f@V` is not imported in that version, if an earlier library has a plain `f`.
     signs:
       imported shadowed symver: any
+      anywhere --as-needed imported shadowed symver:
+        - "library.needed: ...DT_NEEDED lacks"
