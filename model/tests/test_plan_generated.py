@@ -145,6 +145,14 @@ def test_rivals_in_different_versions_are_left_open_unless_all_are_strong(shop):
         shop.plan("-shared --version-script=v weak.o other.o")
 
 
+def test_a_library_may_be_kept_for_a_common_name_that_a_later_object_defines(shop):
+    shop.compile({"main.s": ".globl main; main:", "c.s": ".comm v,4", "v.c": "int v = 1;"}, "-fPIC")
+    shop.run("ld -shared v.o -o lib.so")
+    assert shop.plan("start.o main.o --as-needed lib.so v.o").optional == ()
+    (library,) = shop.plan("start.o main.o c.o --as-needed lib.so v.o").optional
+    assert library.name == "lib.so"
+
+
 ODD_SOURCES = {
     "main.s": ".globl main; main:",
     "f.s": ".globl f; f: ret",

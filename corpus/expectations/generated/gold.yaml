@@ -107,11 +107,6 @@ bugs:
     signs:
       mixed:.mixed|mixed:.odd:
         - "link.sound-link-succeeds: ...internal error in set_offset,"
-  weak-name-of-dropped-library:
-    reason: A weak name that only a dropped `--as-needed` library defines is not zero.
-    signs:
-      --as-needed undefined weak-reference library-offers:
-        - "resolution.weak-undefined-is-zero: ...+0x"
   dropped-definition-not-a-reference:
     reason: A definition in a dropped COMDAT group, of a name that the kept group lacks, does not become a reference for the loader.
     signs:

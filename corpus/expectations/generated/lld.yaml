@@ -58,11 +58,6 @@ bugs:
         - "relocation.copy: ...overlaps the copy of"
         - "relocation.copy: ...no copy relocation fills"
         - "relocation.copy: ...is another variable, but is exported"
-  common-keeps-library-version:
-    reason: A COMMON symbol that replaces a library's versioned one is exported with that one's version index.
-    signs:
-      common rival:imported rival:versioned:
-        - "version.script: ...is exported, and should be"
   symbolic-module-index:
     reason: Under `--dynamic-list`, a thread-local variable that the library binds itself gets its offset from the linker and its module from the loader's search.
     signs:

@@ -12,6 +12,8 @@ bugs:
       anywhere common rival:weak rival:zeros:
         - "layout.bss: ...there is no room"
       anywhere rival:common rival:weak rival:in-section: any
+      anywhere common member rival:weak rival:in-section:
+        - "layout.contents: ....a(...is not in the output"
   first-common-decides:
     reason: Of several COMMON symbols with one name, the first gives the size and the alignment.
     versions: ">=1.10, <=2.40"
@@ -218,6 +220,7 @@ bugs:
         - "relocation.tls: ...as the loader finds it"
         - "relocation.copy: ...as the loader finds it"
         - "relocation.ifunc: ...as the loader finds it"
+        - "import.weak-stays-weak: ...is local, so it is never looked up"
       anywhere imported symver:
         - "library.needed: ...DT_NEEDED lacks"
   symbolic-descriptor:
@@ -312,16 +315,6 @@ bugs:
     reason: A reference to `f@V` goes to a later library's old version, though an earlier library has `f@@V`.
     signs:
       imported symver rival:versioned: any
-  padded-call-relaxed:
-    reason: Where a library binds `__tls_get_addr` itself, the padded call through the GOT is relaxed with a prefix after its padding. AMD's CPUs take that for a 16-bit call.
-    signs:
-      anywhere shared R_X86_64_TLSGD:
-        - "relocation.relaxation: ...__tls_get_addr...the new code traps, or goes elsewhere"
-  own-default-version-not-found:
-    reason: A reference to `f@V` is undefined, though another object defines `f@@V`.
-    signs:
-      anywhere in-section symver versioned:
-        - "link.sound-link-succeeds: ...undefined symbol"
   version-behind-plain-name:
     reason: A reference to `f@V` is undefined, if an earlier library has a plain `f`.
     signs:
@@ -337,3 +330,8 @@ bugs:
     signs:
       --icf:twice twin:
         - "icf.folds-equals: ...were folded, though both addresses are taken"
+  plain-name-beside-default-version:
+    reason: One object may define both `f` and another `f@@V`.
+    signs:
+      in-section symver rival:strong versioned|rival:versioned:
+        - "resolution.no-duplicates: the link should have been refused: duplicate symbol"

@@ -98,7 +98,8 @@ def optional_libraries(
             return key in asked or (key in wanted and any(key in x.offers for x in needed))
         target = symbols[key]
         is_late = target.definition.is_in_output and target.definition.file not in mention.follows
-        return is_late and (bool(target.referrers) or key in wanted)
+        was_common = any(loser.kind is Kind.COMMON for loser in target.losers)
+        return is_late and (bool(target.referrers) or was_common or key in wanted)
 
     dropped = (mention for mention in mentions if mention.library not in needed)
     found = (m.library for m in dropped if any(is_diverted(key, m) for key in m.library.offers))
