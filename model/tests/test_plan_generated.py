@@ -171,6 +171,7 @@ INDIRECT = "weak.o top.so --as-needed f.so"
     ("clear", "ambiguous", "named"),
     [
         ("--wrap=f real.o f.a", "--wrap=f real.o f.a own.o", "both a member"),
+        ("--wrap=f real.o f.so", "--wrap=f real.o f.a f.so", "both a member"),
         ("--defsym=g=f f.a", "--defsym=g=f f.a own.o", "both a member"),
         ("--wrap=f plain.o wrapper.o", "--wrap=f hidden.o wrapper.o", "has a visibility"),
         ("--wrap=f plain.o wrapper.o f.o", "-u f --wrap=f plain.o wrapper.o f.o", "-u f"),

@@ -14,6 +14,7 @@ bugs:
       anywhere rival:common rival:weak rival:in-section: any
       anywhere common member rival:weak rival:in-section:
         - "layout.contents: ....a(...is not in the output"
+        - "layout.contents: ...no place in the output holds ....a("
   first-common-decides:
     reason: Of several COMMON symbols with one name, the first gives the size and the alignment.
     versions: ">=1.10, <=2.40"
@@ -331,7 +332,7 @@ bugs:
       --icf:twice twin:
         - "icf.folds-equals: ...were folded, though both addresses are taken"
   plain-name-beside-default-version:
-    reason: One object may define both `f` and another `f@@V`.
+    reason: One object may define a name twice, as `f` and as another `f@@V`.
     signs:
-      in-section symver rival:strong versioned|rival:versioned:
+      twice-in-one-file:
         - "resolution.no-duplicates: the link should have been refused: duplicate symbol"

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from linkmodel.formats.abi import SHF, SHN, SHT, STB, STT, STV
+from linkmodel.formats.elf import ElfFile
 from linkmodel.formats.version_script import Pattern, read_version_script
 from linkmodel.link.objects import global_symbols, read_object
 from linkmodel.link.plan import Plan
@@ -156,6 +157,7 @@ def _of_symbol(plan: Plan, target: Target, left: Mapping[str, int]) -> Iterator[
         "made-local": target.is_local and own.bind != STB.LOCAL,
         "versioned": target.version,
         "symver": any("@" in symbol.name for symbol in objects),
+        "twice-in-one-file": any(_definitions_in(file, name) > 1 for file in plan.objects),
         "copied": target in plan.copied,
         "canonical": target in plan.canonical,
         "wrapped": plain in command.wrap,
@@ -171,6 +173,10 @@ def _of_symbol(plan: Plan, target: Target, left: Mapping[str, int]) -> Iterator[
         "aliased": own.kind is Kind.SHARED and len(plan.library(own.file).aliases(own)) > 1,
     }
     yield from (word for word, holds in marks.items() if holds)
+
+
+def _definitions_in(file: ElfFile, name: str) -> int:
+    return sum(s.name.partition("@")[0] == name for s in global_symbols(file) if s.shndx)
 
 
 def _of_scripts(plan: Plan, name: str) -> Iterator[str]:

@@ -92,9 +92,11 @@ def _members(plan: Plan) -> Iterator[str]:
     # Some linkers apply these options only when they have read every object.
     diverted = {*plan.command.wrap, *(f"__wrap_{name}" for name in plan.command.wrap)}
     for member in (m for m in plan.members if m.wanted_by == "--defsym" or m.symbol in diverted):
-        if any(rival.is_in_output for rival in plan.symbols[member.symbol or ""].losers):
-            option = "--wrap" if member.symbol in diverted else "--defsym"
-            yield f"{option} to {member.symbol}, which both a member and another object define"
+        rivals = plan.symbols[member.symbol or ""].losers
+        if member.symbol in diverted and rivals:
+            yield f"--wrap to {member.symbol}, which both a member and another file define"
+        elif any(rival.is_in_output for rival in rivals):
+            yield f"--defsym to {member.symbol}, which both a member and another object define"
     for target in plan.symbols.values() if plan.archives and plan.discarded else ():
         is_dropped = any(loser.section in plan.discarded for loser in target.losers)
         if is_dropped and not target.definition.is_in_output:
