@@ -179,3 +179,16 @@ def test_what_is_not_checked_does_not_pass(tmp_path, text, why):
 def test_a_statement_that_means_nothing_is_refused(tmp_path, statement, complaint):
     with pytest.raises(SpecError, match=complaint):
         parse_spec((HEAD + SAMPLE + statement).encode(), tmp_path / "case.yaml")
+
+
+@BOTH
+def test_a_rebinding_that_fails_is_all_that_is_said_of_its_run(linker):
+    _, facts, _ = verdict_on(linker, f"run: {{{REBIND.replace('fake', 'nobody')}, exit: 99}}")
+    assert facts == ["run.rebind.0"]
+
+
+@NEEDS_LLD
+def test_a_moved_base_is_unchecked_where_nothing_can_move(tmp_path):
+    text = program(PLAIN, "run: {base: moved, exit: 0}").replace("main.o", "/fixed main.o")
+    result = judged(text, tmp_path)
+    assert (result.verdict, "lets itself be moved" in result.text) == ("skip", True)

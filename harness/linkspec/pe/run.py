@@ -25,7 +25,8 @@ def check_run(found: Inquiry[Plan, Audit]) -> tuple[Observations, Trace]:
         trace = Trace(Ending("abstained", why), untraced=why)
         return Observations(unchecked_facts=[f"run: {why}"]), trace
     seen, trace = _run_once(found, run, moves=run.base == "moved")
-    if run.base == "moved" and not any(wants_to_move(a.image) for a in found.audits.values()):
+    images = filter(None, (audit.image for audit in found.audits.values()))
+    if run.base == "moved" and not any(map(wants_to_move, images)):
         seen.unchecked_facts.append("run.base: no image of this run lets itself be moved")
     if run.base is None and not seen.findings and not seen.unchecked_facts:
         seen, moved = _run_once(found, run, moves=True)
