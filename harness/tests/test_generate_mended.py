@@ -2,6 +2,7 @@
 
 import pytest
 
+from bench import invoke
 from fuzzing import bench_for
 from linkspec.generate.scenario import Definition, File, Input, Scenario, Settings, Use
 
@@ -50,3 +51,24 @@ def test_the_linker_is_not_blamed(tmp_path, linker, name):
     outcome = bench_for(linker, tmp_path).try_one(SCENARIOS[linker, name])
     assert outcome.ending == "audited"
     assert not outcome.findings
+
+
+EMPTY_GOT = """
+title: A script leaves an empty GOT beyond every segment
+arch: i386
+sources:
+  main.s: ".globl main; main: add $_GLOBAL_OFFSET_TABLE_, %ecx; ret"
+  app.ld: |
+    ENTRY(_start) SECTIONS {
+      . = 0x400000 + SIZEOF_HEADERS; .text : { *(.text) }
+      . = 0x600000; .data : { LONG(1) }
+      . = 0x700000; .bss : { *(.bss) }
+    }
+link: {app: -T app.ld main.o}
+"""
+
+
+@pytest.mark.needs("i686-linux-gnu-gcc")
+def test_an_empty_got_may_lie_where_a_script_leaves_it(shop):
+    shop.write({"case.yaml": EMPTY_GOT})
+    assert invoke("run", shop / "case.yaml", "--arch", "i386", "--linker", "model").exit_code == 0

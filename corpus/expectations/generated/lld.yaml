@@ -27,11 +27,6 @@ bugs:
         - "link.sound-link-succeeds: ...symbol not found"
       rival:dropped script:exact:
         - "link.sound-link-succeeds: ...symbol not defined"
-  needed-for-start-symbol:
-    reason: An `--as-needed` library is kept for a `__start_` name that the program makes itself.
-    signs:
-      anywhere linker-made library-offers:
-        - "library.as-needed: ...meets no reference"
   real-name-alone:
     reason: "`__real_f` is not diverted if nothing mentions `f`."
     signs:
