@@ -72,3 +72,28 @@ link: {app: -T app.ld main.o}
 def test_an_empty_got_may_lie_where_a_script_leaves_it(shop):
     shop.write({"case.yaml": EMPTY_GOT})
     assert invoke("run", shop / "case.yaml", "--arch", "i386", "--linker", "model").exit_code == 0
+
+
+DISTANCE_TO_IFUNC = """
+title: A difference of labels that ends at an IFUNC leads to what its resolver returns
+arch: riscv64
+matrix:
+  - narrow: {FIELD: .long, LOAD: lw}
+    wide: {FIELD: .quad, LOAD: ld}
+sources:
+  main.s: |
+    .globl main; main: lla a0,1f; LOAD a1,(a0); add a0,a0,a1; jr a0
+    .data; .balign 8; 1: FIELD chosen-.
+  chosen.s: |
+    .globl chosen; .type chosen,@gnu_indirect_function
+    chosen: lla a0,1f; ret; 1: li a0,42; ret
+link: {app: -pie main.o chosen.o}
+run: {exit: 42}
+"""
+
+
+@pytest.mark.needs("riscv64-linux-gnu-gcc")
+def test_the_model_takes_a_distance_to_an_ifunc_to_its_plt_entry(shop):
+    shop.write({"case.yaml": DISTANCE_TO_IFUNC})
+    done = invoke("run", shop / "case.yaml", "--arch", "riscv64", "--linker", "model")
+    assert "2 passed" in done.output, done.output

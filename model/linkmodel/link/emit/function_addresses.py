@@ -41,5 +41,5 @@ def _builds_in(link: Link, reference: Reference) -> bool:
     row = link.plan.arch.relocations[relocation.type]
     is_pointer = link.plan.arch.holds_address(row)
     is_patchable = is_pointer and section.flags & SHF.WRITE and relocation.addend == 0
-    is_address = row.operand is Operand.SYMBOL and row.effect is Effect.SET
+    is_address = row.operand is Operand.SYMBOL and row.effect is not Effect.SUBTRACT
     return section.is_loaded and is_address and not is_patchable

@@ -73,7 +73,9 @@ def _operand(
         case Operand.CALL:
             return _address(link, reference, row) or plt.stub(target, is_prepared)
         case Operand.SYMBOL if row.effect is not Effect.SET and target.definition.section:
-            return link.definition_of(target, reference.relocation.addend)  # Labels' distance.
+            # A distance between labels. One that ends at an IFUNC ends at its PLT entry.
+            locate = link.address_of if row.effect is Effect.ADD else link.definition_of
+            return locate(target, reference.relocation.addend)
         case Operand.SYMBOL:
             return _address(link, reference, row)
         case Operand.PAIRED:
