@@ -1,8 +1,8 @@
 """Makes a piece of a section's bytes, with a hole wherever a linker may write or delete."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, reduce
-from itertools import count
+from itertools import compress, count
 from operator import attrgetter, or_
 
 from linkmodel.arch.code import Cpu
@@ -19,7 +19,7 @@ from linkspec.audit.shapes import Elastic
 
 Field = tuple[Relocation, Window | None]
 
-_OFFSET = attrgetter("offset")
+_OFFSET, _TYPE = attrgetter("offset"), attrgetter("type")
 
 
 @cache
@@ -58,23 +58,19 @@ class Cutter:
         self._windowed = plan.arch.relocations if cpu.windowed is None else cpu.windowed
         self._flags = reduce(or_, (file.header.flags for file in plan.objects), 0)
 
-    def whole(self, section: Section) -> tuple[Piece, list[Field]]:
+    def whole(self, section: Section) -> tuple[Piece, Iterator[Field]]:
         """With no references yet, and the fields to make them of."""
         relocations = sorted(section.relocations, key=_OFFSET)  # Terms of a sum keep their order.
-        windows = {
-            n: window
-            for n, relocation in enumerate(relocations)
-            if relocation.type in self._windowed
-            if (window := self._window(section, relocations, n))
-        }
-        fields = list(zip(relocations, map(windows.get, count()), strict=False))
+        windowed = compress(count(), map(self._windowed.__contains__, map(_TYPE, relocations)))
+        windows = {n: window for n in windowed if (window := self._window(section, relocations, n))}
+        fields: Iterator[Field] = zip(relocations, map(windows.get, count()), strict=False)
         slacks = self._slacks(section, relocations)
         holes = [(window.start, window.end) for window in windows.values()]
         holes += [(slack.start, slack.end) for slack in slacks]
         piece = self._cut(section, (0, section.size), relocations, holes)
         if self._shrinking:
             markers, unit = self._shrinking.markers, self._shrinking.unit
-            fields = [field for field in fields if field[0].type not in markers]
+            fields = (field for field in fields if field[0].type not in markers)
             piece.elastic = Elastic(piece.pattern, slacks, unit) if slacks else None
         return piece, fields
 

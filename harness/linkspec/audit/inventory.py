@@ -1,7 +1,7 @@
 """Cuts a plan into pieces, and ties each relocation to the piece that holds its target."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from linkmodel.arch import ARCHES
@@ -113,7 +113,7 @@ class Inventory:
         self._link(piece, fields)
         return piece
 
-    def _link(self, piece: Piece, fields: Sequence[Field]) -> None:
+    def _link(self, piece: Piece, fields: Iterable[Field]) -> None:
         section = piece.section
         assert section
         targets, rows = self.plan.targets[self.plan.live[section]], self.plan.arch.relocations
@@ -132,7 +132,7 @@ class Inventory:
                 goal, distance = self.name(GOT), 0
             else:
                 goal, distance = goals.get(target) or self.goal(target, relocation.addend)
-            offset = relocation.offset - start
+            offset = relocation.offset - start if start else relocation.offset  # Shares the int.
             piece.references.append(
                 Reference(piece, relocation, row, target, offset, window, is_call, goal, distance)
             )

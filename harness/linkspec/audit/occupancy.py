@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Container, Iterator
+from itertools import product
 
 from linkmodel.formats.records import Segment
 from linkspec.audit.pieces import Piece, Span
@@ -10,25 +11,31 @@ from linkspec.audit.pieces import Piece, Span
 _BUCKET_BITS = 8
 _MOST_BUCKETS = 1 << 12
 _HUGE = (None,)
-_Key = tuple[int | None, bool, bool]
+"""The few huge pieces share one bucket, which every look-up visits."""
+_Buckets = defaultdict[int | None, dict[Piece, Span]]
 
 
 class Occupancy:
     def __init__(self) -> None:
         self.places: dict[Piece, int] = {}
         self.spans: dict[Piece, Span] = {}
-        self._buckets: defaultdict[_Key, dict[Piece, Span]] = defaultdict(dict)
+        self._buckets: dict[tuple[bool, bool], _Buckets] = {
+            kind: defaultdict(dict) for kind in product((False, True), repeat=2)
+        }
+        """By whether their pieces are thread-local, and whether they are shareable."""
 
     def add(self, piece: Piece, address: int, size: int) -> None:
         self.places[piece] = address
         self.spans[piece] = span = address, address + size
+        buckets = self._buckets[piece.is_thread_local, piece.is_shareable]
         for row in _rows(address, size):
-            self._buckets[row, piece.is_thread_local, piece.is_shareable][piece] = span
+            buckets[row][piece] = span
 
     def remove(self, piece: Piece) -> None:
         start, end = self.spans.pop(piece)
+        buckets = self._buckets[piece.is_thread_local, piece.is_shareable]
         for row in _rows(self.places.pop(piece), end - start):
-            del self._buckets[row, piece.is_thread_local, piece.is_shareable][piece]
+            del buckets[row][piece]
 
     def within(
         self, address: int, size: int, thread_local: bool = False, shareable_too: bool = True
@@ -38,12 +45,9 @@ class Occupancy:
         rows, last = _rows(address, size), address + size
         near = [self.spans]
         if rows is not _HUGE:
-            near, buckets = [], self._buckets
-            for row in (None, *rows):
-                if bucket := buckets.get((row, thread_local, False)):
-                    near.append(bucket)
-                if shareable_too and (bucket := buckets.get((row, thread_local, True))):
-                    near.append(bucket)
+            near = []
+            for shareable in (False, True) if shareable_too else (False,):
+                near += filter(None, map(self._buckets[thread_local, shareable].get, (None, *rows)))
         found = {}
         for bucket in near:
             for piece, (start, end) in bucket.items():
@@ -72,6 +76,5 @@ def gaps_in(segment: Segment, taken: list[Span]) -> Iterator[Span]:
 
 
 def _rows(address: int, size: int) -> range | tuple[None]:
-    """The few huge pieces share one bucket, which every look-up visits."""
     rows = range(address >> _BUCKET_BITS, (address + size - 1 >> _BUCKET_BITS) + 1)
     return _HUGE if size >> _BUCKET_BITS > _MOST_BUCKETS else rows

@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from functools import partial
 from itertools import chain
 
-from linkmodel.arch import ARCHES
 from linkmodel.arch.code import cpu_of
 from linkmodel.formats.errors import FormatError
 from linkmodel.formats.image import Image
@@ -39,8 +38,6 @@ from linkspec.audit.tally import Tally, summarise
 from linkspec.audit.veneers import without_veneers
 from linkspec.audit.views import address_of, layout_of, sites_of
 from linkspec.findings import Finding
-
-CPUS = {name: cpu_of(arch) for name, arch in ARCHES.items()}
 
 
 def audit_output(plan: Plan, data: bytes) -> Audit:

@@ -90,14 +90,14 @@ class Tracer:
     def trace(self, piece: Piece, address: int, moved: Moved = None) -> Iterator[Trace]:
         fields = self._fields = self.reader.fields(piece, address, moved)
         stored, patches, mask = fields.stored, self.memory.patches, self.memory.mask
-        forms, known = {} if moved else self._forms, self._direct
+        forms, known, end = {} if moved else self._forms, self._direct, len(stored)
         for reference in piece.references:
             # Nearly every site of a large link is direct, and says what an earlier one has said.
             relocation, offset, trace = reference.relocation, reference.offset, None
             form = forms.get(relocation.type)
             if form and reference.window is None and address + offset not in patches:
                 unpack_from, size, is_distance = form
-                if fields.rewritten_to <= offset <= len(stored) - size:
+                if fields.rewritten_to <= offset <= end - size:
                     origin = address + offset if is_distance else 0
                     number = unpack_from(stored, offset)[0] + origin - relocation.addend & mask
                     key = reference.target, reference.goal, number, reference.is_call

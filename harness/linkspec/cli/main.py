@@ -62,6 +62,7 @@ def main() -> None:
     for ending in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(ending) is not signal.SIG_IGN:
             signal.signal(ending, lambda number, _: sys.exit(128 + number))  # Unwind and clean up.
+    gc.freeze()  # What has been imported is no garbage.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         app()

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 
 from linkspec.report.result import Result, Verdict
-from linkspec.rules import RULES
 
 
 def printable(text: str) -> str:
@@ -14,6 +13,8 @@ def printable(text: str) -> str:
 
 def says(rule: str) -> str:
     """A stored report may cite a rule that this release does not have."""
+    from linkspec.rules import RULES  # A run with no finding need not read the catalogue.
+
     return RULES[rule].says if rule in RULES else ""
 
 

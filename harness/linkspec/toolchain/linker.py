@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from linkmodel import ld
 from linkmodel.arch.table import Arch
 from linkmodel.link.dialect import Dialect, pinned
 from linkspec.toolchain.errors import BuildError, MissingTool
@@ -63,6 +62,8 @@ class ModelLinker(Linker):
     dialect: Dialect | None = field(default=None, compare=False)
 
     def link(self, arguments: Sequence[str], folder: Path) -> Finished:
+        from linkmodel import ld  # An audit plans a link, and has no use for the writer.
+
         status, stdout, stderr = ld.run(arguments, folder, self.dialect or pinned())
         require_room(folder, said=stderr if status else "")
         streams = (text.encode(errors="surrogateescape") for text in (stdout, stderr))
