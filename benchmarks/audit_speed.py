@@ -15,9 +15,11 @@ from tempfile import TemporaryDirectory
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "model" / "tests"))
 
+from bytecode import compile_packages
+
 from real_programs import PROGRAMS
 
-ROUNDS = 5
+ROUNDS = 15
 LIMITS = {"python": 15}
 AUDIT = [sys.executable, "-m", "linkspec", "audit", "--existing", "--"]
 
@@ -45,6 +47,7 @@ def is_within_limit(name: str, folder: str) -> bool:
 
 
 if __name__ == "__main__":
+    compile_packages()
     verdicts = []
     for program in sys.argv[1:] or LIMITS:
         with TemporaryDirectory() as scratch:

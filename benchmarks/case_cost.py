@@ -17,6 +17,8 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
+from bytecode import compile_packages
+
 SOURCES = {
     "main": "int level{n}(void); extern int base{n}; "
     "int main(void) {{ return level{n}() + base{n} - {n}; }}",
@@ -105,6 +107,7 @@ def on_two_cores(folder: Path) -> None:
 
 
 if __name__ == "__main__":
+    compile_packages()
     cases = int(next((word for word in sys.argv[1:] if word != "--cores"), 300))
     with tempfile.TemporaryDirectory() as scratch:
         write_cases(Path(scratch), cases)

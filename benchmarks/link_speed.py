@@ -12,6 +12,8 @@ from tempfile import TemporaryDirectory
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "model" / "tests"))
 
+from bytecode import compile_packages
+
 from real_programs import PROGRAMS
 
 ROUNDS = 5
@@ -45,4 +47,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
+    compile_packages()
     main()

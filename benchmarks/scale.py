@@ -16,6 +16,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from bytecode import compile_packages
 from case_cost import write_cases
 
 from grading import SOURCE, children_seconds, memory_kb
@@ -92,6 +93,7 @@ def compare(folder: Path, job: Callable[[Path, int], list], count: int) -> None:
 
 
 if __name__ == "__main__":
+    compile_packages()
     counts = list(map(int, sys.argv[1:])) or [100, 8, 3000, 40_000]
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)

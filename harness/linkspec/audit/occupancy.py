@@ -19,7 +19,7 @@ class Occupancy:
     def __init__(self) -> None:
         self.places: dict[Piece, int] = {}
         self.spans: dict[Piece, Span] = {}
-        self._buckets: dict[tuple[bool, bool], _Buckets] = {
+        self._buckets: dict[tuple[bool, ...], _Buckets] = {
             kind: defaultdict(dict) for kind in product((False, True), repeat=2)
         }
         """By whether their pieces are thread-local, and whether they are shareable."""

@@ -124,7 +124,8 @@ def _serve(
     try:
         _work(function, pipe)
     finally:
-        signal.signal(signal.SIGTERM, signal.SIG_DFL)  # There is nothing left to unwind.
+        # There is nothing left to unwind. With SIG_DFL, a signal under way prints a traceback.
+        signal.signal(signal.SIGTERM, lambda *_: os._exit(1))
 
 
 def _work(function: Callable[[Any], object], pipe: Connection) -> None:

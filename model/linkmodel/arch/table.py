@@ -7,6 +7,7 @@ fit. One row says so for one type, and serves the linker, the audit and `explain
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import Enum
+from functools import cached_property
 from typing import NamedTuple
 
 from linkmodel.arch.immediate import Immediate, signed
@@ -34,7 +35,7 @@ class Operand(Enum):
     TLS_DESCRIPTOR_CALL = "tlscall(S)"  # Marks an instruction, and has no field.
     PAIRED = "result(S)"  # What the relocation at S computes. This one holds its low bits.
 
-    @property
+    @cached_property
     def is_thread_local(self) -> bool:
         return self._name_.startswith(("TP_", "DTP_", "TLS_"))
 
