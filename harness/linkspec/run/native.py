@@ -129,7 +129,7 @@ def _stream() -> IO[bytes]:
     """In memory, so that a full disk loses none of the program's output.
 
     conda's Python is built without `os.memfd_create`."""
-    descriptor = ctypes.CDLL(None, use_errno=True).memfd_create(b"output", _MFD_CLOEXEC)
+    descriptor = LIBC.memfd_create(b"output", _MFD_CLOEXEC)
     if descriptor < 0:
         raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
     return open(descriptor, "w+b")

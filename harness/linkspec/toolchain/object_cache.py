@@ -82,12 +82,6 @@ def _outside_states(
         return None
     if any(os.path.normpath(path).split("/")[0] == ".." for path in searched):
         return None
-    # A new header can shadow an old one only by changing a folder in which it is looked for.
-    roots = [PurePosixPath(path) for path in searched if os.path.isabs(path)]
-    homes = {PurePosixPath(header).parent for header in headers}
-    below = {home.relative_to(r) for home in homes for r in roots if home.is_relative_to(r)}
-    below |= {PurePosixPath(), *(PurePosixPath(name).parent for name in inside)}
-    folders = homes | {root / subfolder for root in roots for subfolder in below}
     for header in map(Path, headers):
         if object_name(header.name):
             return None  # A source of the spec could shadow it, and the key has no other source.
@@ -95,7 +89,22 @@ def _outside_states(
             return None  # It changed while the compiler ran.
         if _UNTRACKED_TEXT.search(header.read_bytes()):
             return None
-    return {path: _state(path) for path in (*headers, *sorted(map(str, folders)))}
+    folders = _folders_that_matter(
+        tuple(searched), *(frozenset(map(os.path.dirname, paths)) for paths in (headers, inside))
+    )
+    return {path: _state(path) for path in (*headers, *folders)}
+
+
+@lru_cache(maxsize=64)
+def _folders_that_matter(
+    searched: tuple[str, ...], of_headers: frozenset[str], of_own_files: frozenset[str]
+) -> list[str]:
+    """A new header can shadow an old one only by changing a folder in which it is looked for."""
+    roots = [PurePosixPath(path) for path in searched if os.path.isabs(path)]
+    homes = set(map(PurePosixPath, of_headers))
+    below = {home.relative_to(r) for home in homes for r in roots if home.is_relative_to(r)}
+    below |= {PurePosixPath(), *map(PurePosixPath, of_own_files)}
+    return sorted(map(str, homes | {root / subfolder for root in roots for subfolder in below}))
 
 
 def _state(path: str) -> str:

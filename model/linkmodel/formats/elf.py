@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from linkmodel.formats.abi import SHF, SHN, STT
 from linkmodel.formats.records import Header, Relocation
+from linkmodel.formats.unguarded import frozen_by_type
 
 # Naming a member of an enum takes as long as a call, and these are asked for the most.
 _COMMON = frozenset((SHN.COMMON, SHN.X86_64_LCOMMON))
@@ -31,7 +32,7 @@ class Symbol(NamedTuple):
         return self.shndx in _COMMON
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@frozen_by_type
 class Section:
     """One section of one file. Two sections are equal only if they are the same section."""
 

@@ -1,22 +1,11 @@
 """What a name can stand for, and what the link decided about it."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import Enum
-from typing import TypeVar, cast
-
-from typing_extensions import dataclass_transform
 
 from linkmodel.formats.abi import SHF, STB, STT, STV
 from linkmodel.formats.elf import Section
-
-_Class = TypeVar("_Class", bound=type)
-
-
-@dataclass_transform(eq_default=False, frozen_default=True, field_specifiers=(field,))
-def _record(cls: _Class) -> _Class:
-    """Frozen for the type checker only. A link makes one for each symbol, and Python's own guard
-    would treble the cost of that."""
-    return cast(_Class, dataclass(slots=True, eq=False)(cls))
+from linkmodel.formats.unguarded import frozen_by_type
 
 
 class Kind(Enum):
@@ -28,7 +17,7 @@ class Kind(Enum):
     UNDEFINED = "undefined"
 
 
-@_record
+@frozen_by_type
 class Definition:
     kind: Kind
     file: str
@@ -64,7 +53,7 @@ class Definition:
         return {STB.LOCAL: "local", STB.WEAK: "weak"}.get(STB(self.bind), "strong")
 
 
-@_record
+@frozen_by_type
 class Target:
     """What a relocation's symbol denotes. All references to one global name share one Target."""
 
