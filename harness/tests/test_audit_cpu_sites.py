@@ -131,6 +131,19 @@ def test_the_plt_of_a_fixed_program_counts_on_no_register(shop):
 
 
 @I386
+def test_a_call_to_the_wrong_version_names_both_versions(shop):
+    library = ".globl f1, f2\n.symver f1, f@V1\n.symver f2, f@@V2\nf1: nop\nf2: ret\n"
+    compile_for(shop, "i386", {"f.s": library})
+    shop.write({"f.map": "V1 { }; V2 { };"})
+    shop.run([tool("i386", "ld"), "-shared", "--version-script=f.map", "f.o", "-o", "f.so"])
+    linked = Linked(shop, "i386", ".symver old, f@V1\ncall old@PLT\ncall f@PLT", "f.so")
+    old, new = linked.site("PLT32"), linked.site("PLT32", 1)
+    distance = linked.word(new.place) + new.place - old.place
+    told = " ".join(text(linked.put(old.place, distance & 0xFFFFFFFF)).split())
+    assert "reaches f@V2 as the loader finds it should f@V1 in f.so as the loader" in told
+
+
+@I386
 def test_a_rel_entry_that_is_listed_twice_adds_twice(shop):
     code = "lea 0x1234(%eax), %eax\n.data\n.long 0x13572468, x, x + 4\n.text"
     linked = Linked(shop, "i386", code, "-pie")

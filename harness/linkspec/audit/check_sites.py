@@ -229,6 +229,7 @@ def _should(board: Board, reference: Reference) -> str:
     if reference.type.operand is Operand.SIZE:
         return f"{definition.size:#x}  the size of {name}"
     if target.preemptible and not (goal and goal.role is Role.COPY and goal in board.places):
+        name = describe.definition(describe.versioned(target.name, target.version), definition)
         return f"{name}  as the loader finds it"
     if definition.kind in (Kind.ABSOLUTE, Kind.UNDEFINED) and goal is None:
         return f"{definition.value:#x}  {name}, which is {definition.kind.value}"

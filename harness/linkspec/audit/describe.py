@@ -108,6 +108,10 @@ def definition(name: str, found: Definition) -> str:
     return f"{demangle(name)} in {found.file}" if found.file else demangle(name)
 
 
+def versioned(name: str, version: str | None) -> str:
+    return f"{demangle(name)}@{version}" if version else demangle(name)
+
+
 def quoted(data: bytes) -> str:
     return repr(data[:_LONGEST_QUOTE])[1:] + "..." * (len(data) > _LONGEST_QUOTE)
 
@@ -144,7 +148,8 @@ def value(board: Board, shown: Value) -> str:
         offset = signed(shown.minus(memory.tls_block).number, 8 * memory.word_size)
         return f"TLS{offset:+#x}  {place(board, shown.number, thread_local=True)}"
     if (index := shown.key_of(Unknown.IMPORT)) is not None:
-        return f"{demangle(memory.image.symbols[index].name)}{beyond}  as the loader finds it"
+        symbol = memory.image.symbols[index]
+        return f"{versioned(symbol.name, symbol.version)}{beyond}  as the loader finds it"
     if (resolver := shown.key_of(Unknown.IFUNC)) is not None:
         return f"what {resolver:#x} returns{beyond}  {place(board, resolver)}"
     names = sorted(unknown.name.lower().replace("_", " ") for unknown, _, _ in shown.terms)
