@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from linkmodel.arch.table import Base, Detour, Effect, Operand
 from linkmodel.formats.abi import STB, STT
+from linkmodel.formats.read_elf import demangle
 from linkmodel.link.symbols import Kind
 from linkspec.audit import describe
 from linkspec.audit.board import Board
@@ -17,6 +18,7 @@ from linkspec.audit.inventory import GOT
 from linkspec.audit.pieces import Piece, Reference, Role
 from linkspec.audit.recover import Recovery
 from linkspec.audit.rivals import Rival, Rivals
+from linkspec.audit.tables_attributes import versioned
 from linkspec.audit.tracing import Trace, has_same_low_bits
 from linkspec.audit.values import Broken, Unreadable, Value
 from linkspec.findings import Finding
@@ -229,8 +231,8 @@ def _should(board: Board, reference: Reference) -> str:
     if reference.type.operand is Operand.SIZE:
         return f"{definition.size:#x}  the size of {name}"
     if target.preemptible and not (goal and goal.role is Role.COPY and goal in board.places):
-        name = describe.definition(describe.versioned(target.name, target.version), definition)
-        return f"{name}  as the loader finds it"
+        name = versioned(demangle(target.name), target.version, is_hidden=True)
+        return f"{describe.definition(name, definition)}  as the loader finds it"
     if definition.kind in (Kind.ABSOLUTE, Kind.UNDEFINED) and goal is None:
         return f"{definition.value:#x}  {name}, which is {definition.kind.value}"
     if goal and goal.role is Role.ENTRY:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, reduce
-from itertools import compress, count
+from itertools import count
 from operator import attrgetter, or_
 
 from linkmodel.arch.code import Cpu
@@ -19,7 +19,7 @@ from linkspec.audit.shapes import Elastic
 
 Field = tuple[Relocation, Window | None]
 
-_OFFSET, _TYPE = attrgetter("offset"), attrgetter("type")
+_OFFSET = attrgetter("offset")
 
 
 @cache
@@ -61,8 +61,12 @@ class Cutter:
     def whole(self, section: Section) -> tuple[Piece, Iterator[Field]]:
         """With no references yet, and the fields to make them of."""
         relocations = sorted(section.relocations, key=_OFFSET)  # Terms of a sum keep their order.
-        windowed = compress(count(), map(self._windowed.__contains__, map(_TYPE, relocations)))
-        windows = {n: window for n in windowed if (window := self._window(section, relocations, n))}
+        windows = {
+            n: window
+            for n, relocation in enumerate(relocations)
+            if relocation.type in self._windowed
+            if (window := self._window(section, relocations, n))
+        }
         fields: Iterator[Field] = zip(relocations, map(windows.get, count()), strict=False)
         slacks = self._slacks(section, relocations)
         holes = [(window.start, window.end) for window in windows.values()]

@@ -11,6 +11,7 @@ from linkmodel.formats.read_elf import demangle
 from linkmodel.link.symbols import Definition
 from linkspec.audit.board import Board
 from linkspec.audit.pieces import Piece, Reference, Role, Span
+from linkspec.audit.tables_attributes import versioned
 from linkspec.audit.tracing import Trace
 from linkspec.audit.values import FIXED, THREAD_LOCAL, Broken, Unknown, Value
 
@@ -108,10 +109,6 @@ def definition(name: str, found: Definition) -> str:
     return f"{demangle(name)} in {found.file}" if found.file else demangle(name)
 
 
-def versioned(name: str, version: str | None) -> str:
-    return f"{demangle(name)}@{version}" if version else demangle(name)
-
-
 def quoted(data: bytes) -> str:
     return repr(data[:_LONGEST_QUOTE])[1:] + "..." * (len(data) > _LONGEST_QUOTE)
 
@@ -149,7 +146,8 @@ def value(board: Board, shown: Value) -> str:
         return f"TLS{offset:+#x}  {place(board, shown.number, thread_local=True)}"
     if (index := shown.key_of(Unknown.IMPORT)) is not None:
         symbol = memory.image.symbols[index]
-        return f"{versioned(symbol.name, symbol.version)}{beyond}  as the loader finds it"
+        name = versioned(demangle(symbol.name), symbol.version, is_hidden=True)
+        return f"{name}{beyond}  as the loader finds it"
     if (resolver := shown.key_of(Unknown.IFUNC)) is not None:
         return f"what {resolver:#x} returns{beyond}  {place(board, resolver)}"
     names = sorted(unknown.name.lower().replace("_", " ") for unknown, _, _ in shown.terms)

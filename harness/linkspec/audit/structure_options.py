@@ -122,7 +122,7 @@ def _check_build_id(command: Command, image: Image) -> Faults:
 
 def _build_ids(image: Image) -> Iterator[bytes]:
     for segment in (s for s in image.segments if s.type == PT.NOTE):
-        notes, at = image.data[segment.offset : segment.offset + segment.filesz], 0
+        notes, at = image.contents(segment), 0
         padding = 8 if segment.align == 8 else 4
         while at + _NOTE_HEADER.size <= len(notes):
             name_size, size, kind = _NOTE_HEADER.unpack_from(notes, at)

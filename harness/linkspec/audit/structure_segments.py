@@ -180,7 +180,7 @@ def _check_interpreter(plan: Plan, image: Image) -> Faults:
     if segment is None:
         if asked and command.is_program and plan.is_dynamic:
             yield Fault(rule, "missing", f"there is no PT_INTERP, though {asked} was asked for")
-    elif not image.data[segment.offset : segment.offset + segment.filesz].endswith(b"\0"):
+    elif not image.contents(segment).endswith(b"\0"):
         yield Fault(rule, "damaged", "PT_INTERP does not end in a zero byte")
     elif segment.filesz > _PATH_MAX or segment.offset + segment.filesz > len(image.data):
         yield Fault(rule, "damaged", f"PT_INTERP cannot have {segment.filesz} bytes")

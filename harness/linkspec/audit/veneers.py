@@ -16,7 +16,7 @@ def without_veneers(plan: Plan, image: Image, cpu: Cpu) -> bytes:
         return image.data
     data, inputs = bytearray(image.data), None
     for load in image.loads:
-        code = image.data[load.offset : load.offset + load.filesz] if load.flags & PF.X else b""
+        code = image.contents(load) if load.flags & PF.X else b""
         for home, veneer, size in cpu.veneers(code):
             inputs = inputs or b"".join(section.data for section in plan.live if section.is_code)
             there, back = code[home : home + size], code[veneer + size : veneer + 2 * size]

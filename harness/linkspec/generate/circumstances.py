@@ -10,7 +10,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from linkmodel.formats.abi import SHF, SHN, SHT, STB, STT, STV
-from linkmodel.formats.elf import ElfFile
 from linkmodel.formats.version_script import Pattern, read_version_script
 from linkmodel.link.objects import global_symbols, read_object
 from linkmodel.link.plan import Plan
@@ -146,7 +145,9 @@ def _of_symbol(plan: Plan, target: Target, left: Mapping[str, int]) -> Iterator[
     yield from filter(None, [_VISIBILITIES.get(target.visibility)])
     yield from _of_scripts(plan, name)
     plain = name.removeprefix("__real_").removeprefix("__wrap_")
-    objects = [s for file in plan.objects for s in file.symbols if s.name.partition("@")[0] == name]
+    by_file = [[s for s in f.symbols if s.name.partition("@")[0] == name] for f in plan.objects]
+    objects = [symbol for symbols in by_file for symbol in symbols]
+    defined = [[s for s in each if s.shndx and s.bind != STB.LOCAL] for each in by_file]
     offers = [s for each in plan.libraries for s in each.offers.values() if s.name == name]
     marks = {
         "rival:smaller": any(loser.size < own.size for loser in target.losers),
@@ -157,7 +158,7 @@ def _of_symbol(plan: Plan, target: Target, left: Mapping[str, int]) -> Iterator[
         "made-local": target.is_local and own.bind != STB.LOCAL,
         "versioned": target.version,
         "symver": any("@" in symbol.name for symbol in objects),
-        "twice-in-one-file": any(_definitions_in(file, name) > 1 for file in plan.objects),
+        "twice-in-one-file": any(len(each) > 1 for each in defined),
         "copied": target in plan.copied,
         "canonical": target in plan.canonical,
         "wrapped": plain in command.wrap,
@@ -173,10 +174,6 @@ def _of_symbol(plan: Plan, target: Target, left: Mapping[str, int]) -> Iterator[
         "aliased": own.kind is Kind.SHARED and len(plan.library(own.file).aliases(own)) > 1,
     }
     yield from (word for word, holds in marks.items() if holds)
-
-
-def _definitions_in(file: ElfFile, name: str) -> int:
-    return sum(s.name.partition("@")[0] == name for s in global_symbols(file) if s.shndx)
 
 
 def _of_scripts(plan: Plan, name: str) -> Iterator[str]:

@@ -45,7 +45,7 @@ def check_headers(image: Image) -> None:
     if not image.loads:
         refuse(f"{image.name} has no loadable segment")
     if interp := image.segment(PT.INTERP):
-        path = image.data[interp.offset : interp.offset + interp.filesz]
+        path = image.contents(interp)
         if not 2 <= interp.filesz == len(path) <= PATH_MAX or path[-1]:
             refuse(f"the interpreter's name in {image.name} is not a string")
 

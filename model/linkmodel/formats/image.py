@@ -105,6 +105,10 @@ class Image:
                 return load
         return None
 
+    def contents(self, segment: Segment) -> bytes:
+        """What the file has of it, which is too little if the file is cut short."""
+        return self.data[segment.offset : segment.offset + segment.filesz]
+
     def read(self, address: int, size: int) -> bytes:
         """Bytes as they are loaded, before any relocation. They must lie in one segment."""
         if size == 0:
@@ -136,9 +140,7 @@ class Image:
         interp = self.segment(PT.INTERP)
         if interp is None:
             return None
-        return decode_name(
-            self.data[interp.offset : interp.offset + interp.filesz].partition(b"\0")[0]
-        )
+        return decode_name(self.contents(interp).partition(b"\0")[0])
 
     @cached_property
     def dynamic(self) -> tuple[tuple[int, int], ...]:
