@@ -8,10 +8,12 @@ from bench import script
 from found_page import FOUND, found_page
 from fuzzing import bench_for
 from linkspec.findings import Finding
+from linkspec.generate.account import Account
 from linkspec.generate.bugs import FOLDER, Bug, load_bugs, suspects
 from linkspec.generate.circumstances import circumstances_of
 from linkspec.generate.confirm import confirm, finding_of
 from linkspec.generate.scenario import Definition, File, Input, Scenario, Use
+from linkspec.report.terminal import Terminal
 from linkspec.shipped import SPECS
 
 SOURCES = {
@@ -99,3 +101,13 @@ def test_a_spec_leaves_out_the_links_that_rest_on_a_faulty_output(tmp_path):
     failure = confirm(bench, outcome, outcome.causes[0])
     assert (failure.verdict, failure.cause.rule) == ("fail", "partial.keeps-meaning")
     assert failure.text.endswith("partial.o: -r main.o z.o\n")
+
+
+def test_a_fault_of_ours_is_an_error_though_it_looks_like_a_known_bug(shop, monkeypatch):
+    monkeypatch.setattr("linkspec.generate.trial.predict_output", lambda *_: "wrong")
+    bench, inputs = bench_for("ld", shop.folder), (Input((File("a", (Definition("fn1", "a"),)),)),)
+    outcome = bench.try_one(Scenario(File("main", uses=(Use("fn1"),)), inputs))
+    outcome = replace(outcome, known=dict.fromkeys(outcome.findings, "bug"))
+    account = Account("ld", "x86_64", shop.folder, bugs("program"), Terminal())
+    account.keep(confirm(bench, outcome, outcome.causes[0]))
+    assert (outcome.causes[0].bug, account.verdicts) == ("bug", ["error"])

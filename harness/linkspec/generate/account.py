@@ -25,10 +25,11 @@ class Account:
     def keep(self, failure: Failure) -> None:
         verdict, reasons, rule = failure.verdict, failure.reasons, failure.cause.rule
         if bug := failure.cause.bug:
-            if verdict is not Verdict.FAIL:  # It is counted, and only lacks a spec.
+            if verdict is None:  # It is counted, and only lacks a spec.
                 return
-            verdict, rule = Verdict.XFAIL, bug
-            reasons = (f"known: {' '.join(self.bugs[bug].reason.split())}",)
+            if verdict is Verdict.FAIL:
+                verdict, rule = Verdict.XFAIL, bug
+                reasons = (f"known: {' '.join(self.bugs[bug].reason.split())}",)
         self.verdicts.append(verdict)
         name, again = rule, ""
         if failure.text:

@@ -54,10 +54,10 @@ def confirm(bench: Bench, outcome: Outcome, cause: Cause) -> Failure:
     """What is stated of a later link may rest on this linker's own earlier output, and be false
     of any other's. The fault may then still show in the earlier links alone."""
     failure = _judged(bench, outcome, cause, _for_any_dialect(bench, outcome))
-    if failure.verdict is not Verdict.ERROR:
+    if failure.verdict is Verdict.FAIL:
         return failure
     shorter = (_judged(bench, outcome, cause, each) for each in _first_links(outcome.document))
-    return next((each for each in shorter if each.verdict is Verdict.FAIL), failure)
+    return next((each for each in shorter if each.verdict is not Verdict.ERROR), failure)
 
 
 def _first_links(document: Document) -> Iterator[Document]:
@@ -75,7 +75,9 @@ def _judged(bench: Bench, outcome: Outcome, cause: Cause, document: Document) ->
     verdict, reasons = judgement.verdict, judgement.reasons
     # The judge stops at the first faulty link, so it may blame the linker for an earlier fault.
     same = [finding for finding in judgement.findings if finding.rule == cause.rule]
-    if verdict is Verdict.FAIL and not same and not cause.bug:
+    if verdict is Verdict.FAIL and not same:
+        if cause.bug:
+            return draft  # The linker is at fault, but this is no spec of the known bug.
         first = cause_of(judgement.findings[0])
         if earlier := next((f for f in outcome.findings if cause_of(f) == first), None):
             failure = confirm(bench, outcome, outcome.cause_of(earlier))
