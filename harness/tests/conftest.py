@@ -1,3 +1,3 @@
 from browser import chromium, page  # noqa: F401
 from confining import bench, benches, unconfined  # noqa: F401
-from workshop import _needed_tools, shop  # noqa: F401
+from workshop import pytest_runtest_setup, shop  # noqa: F401

@@ -1,1 +1,1 @@
-from workshop import _needed_tools, shop  # noqa: F401
+from workshop import pytest_runtest_setup, shop  # noqa: F401

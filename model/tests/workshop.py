@@ -80,10 +80,9 @@ def shop(tmp_path):
     return Workshop(tmp_path)
 
 
-@pytest.fixture(autouse=True)
-def _needed_tools(request):
-    """CI installs every tool, so there a missing one is a failure."""
-    for mark in request.node.iter_markers("needs"):
+def pytest_runtest_setup(item):
+    """Before any fixture. CI installs every tool, so there a missing one is a failure."""
+    for mark in item.iter_markers("needs"):
         for tool in mark.args:
             if not (shutil.which(tool) or ("/" in tool and Path(tool).exists())):
                 stop = pytest.fail if os.environ.get("LINKSPEC_REQUIRE_TOOLS") else pytest.skip
