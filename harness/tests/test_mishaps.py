@@ -78,6 +78,18 @@ def test_a_command_that_is_ended_takes_its_processes_with_it(shop, name, ending)
     assert ending == signal.SIGKILL or not list((shop / "tmp").iterdir())
 
 
+def test_an_audit_that_is_ended_waits_for_a_linker_that_outlives_its_shell(shop):
+    pids, ended = shop / "pids", shop / "ended"
+    linger = f"trap 'sleep 0.5; touch {ended}; exit 1' TERM"
+    hang = f"{linger}; sleep 600 & echo $$ > {pids}.new; mv {pids}.new {pids}; wait"
+    words = command(shop, "audit", script(shop, f'[ "$1" = --version ] || {{ {hang}; }}'))
+    with subprocess.Popen(words, cwd=shop.folder, env=environment(shop)) as process:
+        pids_of(shop, process)
+        process.terminate()
+    assert ended.exists()
+    assert not list((shop / "tmp").iterdir())
+
+
 def test_a_killed_worker_is_an_error_and_its_linker_goes_too(shop):
     kill = f"sleep 600 & echo $$ $! > {shop / 'pids'}; kill -9 $PPID; wait"
     linker = script(shop, f'case "$*" in *strong.o*) {kill};; esac; exec ld "$@"')

@@ -12,6 +12,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -63,13 +64,23 @@ def run_build(command: Sequence[str], folder: Path, linker: Sequence[str] | None
 def _end(build: "subprocess.Popen[bytes]") -> None:
     """Gently at first, so that `make` can remove what it has half made. The build shares our
     process group, for the terminal's sake, so its processes are told one by one."""
-    for pid in _family(build.pid):
+    family = _family(build.pid)
+    for pid in family:
         with suppress(ProcessLookupError, PermissionError):
             os.kill(pid, signal.SIGTERM)
-    with suppress(subprocess.TimeoutExpired):
-        build.wait(_GRACE_SECONDS)
+    # A shim may outlive the shell that started it, and still write to the folder.
+    deadline = time.monotonic() + _GRACE_SECONDS
+    while any(map(_is_running, family)) and time.monotonic() < deadline:
+        time.sleep(0.01)
     build.kill()
     build.wait()
+
+
+def _is_running(pid: int) -> bool:
+    try:
+        return Path(f"/proc/{pid}/stat").read_bytes().rpartition(b") ")[2][:1] != b"Z"
+    except OSError:
+        return False
 
 
 def _family(pid: int) -> list[int]:
