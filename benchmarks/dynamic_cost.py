@@ -12,10 +12,10 @@ from pathlib import Path
 
 import unicorn
 
-from linkspec.run.emulate import emulate, under_system_loader
+from linkspec.run.emulator.emulate import emulate, under_system_loader
+from linkspec.run.got.tracer import Watch
 from linkspec.run.launch import Launch, Limits
 from linkspec.run.trace import Ending
-from linkspec.run.tracer import Watch
 
 CALLS = 1000
 IMPORTS = 200

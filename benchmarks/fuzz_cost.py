@@ -12,10 +12,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from linkmodel.arch import ARCHES
-from linkmodel.link.dialect import CHOICES
-from linkspec.dialect.probe import Probes
+from linkmodel.link.variance.dialect import CHOICES
 from linkspec.generate.draw import BATCH, draw_batch, prepare_to_draw
 from linkspec.generate.trial import Bench
+from linkspec.judge.probe import Probes
 from linkspec.toolchain.compiler import find_compiler
 from linkspec.toolchain.linker import Linker, find_linker
 

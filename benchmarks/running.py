@@ -10,11 +10,11 @@ from functools import partial
 from pathlib import Path
 from resource import RUSAGE_CHILDREN, getrusage
 
-from linkspec.run.emulate import emulate
+from linkspec.run.emulator.emulate import emulate
+from linkspec.run.got.tracer import Watch
 from linkspec.run.launch import Launch
-from linkspec.run.native import run_natively
+from linkspec.run.native.process import run_natively
 from linkspec.run.trace import Ending, Trace
-from linkspec.run.tracer import Watch
 
 HELLO = '#include <stdio.h>\nint main(void) { printf("%f\\n", 1.5); }'
 BARE = 'void _start(void) { asm("syscall" : : "a"(231), "D"(0)); }'

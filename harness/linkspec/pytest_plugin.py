@@ -19,9 +19,9 @@ from linkspec.spec.load import foreign_spec
 from linkspec.toolchain.host import HOST_ARCH
 
 if TYPE_CHECKING:
-    from linkspec.judge.suite import Suite
-    from linkspec.judge.workers import Workers
-    from linkspec.trial.job import Job
+    from linkspec.suite.job import Job
+    from linkspec.suite.suite import Suite
+    from linkspec.suite.workers import Workers
 
 _VERDICT = "linkspec verdict"
 
@@ -67,8 +67,8 @@ class Specs:
 
     def run(self, spec: SpecFile, linker: str, cpu: str | None) -> Result:
         """In a worker process, which lives until the session ends or a case kills it."""
-        from linkspec.judge.suite import Settings, Suite
         from linkspec.known.book import load_sources
+        from linkspec.suite.suite import Settings, Suite
 
         if self._running is None:
             option = self.config.option

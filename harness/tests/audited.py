@@ -4,11 +4,11 @@ import shlex
 from functools import cache
 
 from linkmodel.arch.x86_64 import X86_64
-from linkmodel.link.dialect import CHOICES
-from linkmodel.link.options import parse_command
+from linkmodel.link.options.parse import parse_command
 from linkmodel.link.planner import make_plan
-from linkspec.audit.output import audit_output
-from linkspec.dialect.probe import Probes
+from linkmodel.link.variance.dialect import CHOICES
+from linkspec.backends.elf.audit.output import audit_output
+from linkspec.judge.probe import Probes
 from linkspec.toolchain.compiler import find_compiler
 from linkspec.toolchain.linker import find_linker
 

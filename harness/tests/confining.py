@@ -14,13 +14,13 @@ from pathlib import Path
 
 import pytest
 
-from linkspec.confine import warden
-from linkspec.confine.errors import ConfinementError
-from linkspec.confine.files import remove_folder
-from linkspec.confine.install import install
-from linkspec.confine.limits import Limits
-from linkspec.confine.linker import ConfinedLinker
-from linkspec.confine.session import open_confinement
+from linkspec.sandbox import supervisor as supervisor
+from linkspec.sandbox.errors import ConfinementError
+from linkspec.sandbox.files import remove_folder
+from linkspec.sandbox.install import install
+from linkspec.sandbox.limits import Limits
+from linkspec.sandbox.linker import ConfinedLinker
+from linkspec.sandbox.session import open_confinement
 from stand_ins import SOURCE, write_script
 
 NOBODY = 65534
@@ -52,7 +52,9 @@ def in_child(action):
 class Bench:
     def __init__(self, home, mechanism, as_nobody):
         self.home, self.mechanism, self.as_nobody = home, mechanism, as_nobody
-        shutil.copytree(warden.SOURCES, home / "sources", ignore=shutil.ignore_patterns("*.py*"))
+        shutil.copytree(
+            supervisor.SOURCES, home / "sources", ignore=shutil.ignore_patterns("*.py*")
+        )
         command = ["gcc", "-w", "-pthread", "-o", home / "prowler", SOURCE / "prowler.c"]
         subprocess.run(command, check=True)
         # Never left, so that it outlasts the child. Its files go with `home`.
@@ -68,7 +70,7 @@ class Bench:
             os.setuid(NOBODY)
             os.environ.update(HOME=str(self.home), LINKSPEC_CACHE=str(self.home / "cache"))
             os.environ["PATH"] = "/usr/local/bin:/usr/bin:/bin"
-            warden.SOURCES = self.home / "sources"
+            supervisor.SOURCES = self.home / "sources"
         return action()
 
     def call(self, action):

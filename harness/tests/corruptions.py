@@ -10,11 +10,11 @@ from typing import NamedTuple
 from audited import patched
 from linkmodel.arch.code import cpu_of
 from linkmodel.arch.table import Operand
-from linkmodel.formats.abi import DT, SHT
-from linkmodel.formats.image import read_image
-from linkmodel.link.made_symbols import ifunc_bounds
+from linkmodel.formats.elf.abi import DT, SHT
+from linkmodel.formats.elf.image import read_image
+from linkmodel.link.resolve.linker_defined import ifunc_bounds
 from linkmodel.link.symbols import Kind
-from linkspec.audit.output import audit_output
+from linkspec.backends.elf.audit.output import audit_output
 
 FAR = 0x1000000
 """Further than any of the outputs reaches."""

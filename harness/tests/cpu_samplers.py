@@ -3,7 +3,7 @@
 from audited import LIBRARY, MAIN, OTHER
 from crossing import compile_for, tool
 from linkmodel.arch import ARCHES
-from linkmodel.link.made_symbols import ifunc_bounds
+from linkmodel.link.resolve.linker_defined import ifunc_bounds
 
 _STATIC = "-static start.o main.o other.o library.o"
 _DYNAMIC = "start.o main.o other.o library.so"

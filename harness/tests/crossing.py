@@ -6,9 +6,9 @@ import pytest
 
 from audited import dialect_of
 from linkmodel.arch import ARCHES
-from linkmodel.link.options import parse_command
+from linkmodel.link.options.parse import parse_command
 from linkmodel.link.planner import make_plan
-from linkspec.audit.output import audit_output
+from linkspec.backends.elf.audit.output import audit_output
 from linkspec.shipped import CORPUS
 from linkspec.toolchain.host import HOST_ARCH, gnu_tool
 

@@ -10,12 +10,12 @@ from pathlib import Path
 import pytest
 
 from linkmodel.arch import ARCHES
-from linkspec.dialect.probe import Probes
 from linkspec.generate.confirm import confirm
 from linkspec.generate.draw import BATCH, draw_batch
 from linkspec.generate.render import render
 from linkspec.generate.stage import Stage
 from linkspec.generate.trial import Bench
+from linkspec.judge.probe import Probes
 from linkspec.report.result import Verdict
 from linkspec.toolchain.compiler import find_compiler
 from linkspec.toolchain.host import gnu_tool

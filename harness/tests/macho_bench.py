@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import pytest
 
-from linkspec.foreign.bench import Bench, Benches
-from linkspec.foreign.blame import judge_foreign
+from linkspec.judge.blame import judge_foreign
 from linkspec.spec.load import parse_spec
+from linkspec.suite.toolchains import Bench, Benches
 
 LLD = "ld64.lld-22"
 NEEDS = pytest.mark.needs("clang", LLD)

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import pytest
 
-from linkmodel.formats.abi import PT, SHT
-from linkmodel.formats.elf_class import class_of
-from linkmodel.formats.image import read_image
-from linkmodel.formats.read_elf import read_elf
-from linkmodel.formats.records import SectionHeader
-from linkspec.audit.output import audit_output
+from linkmodel.formats.elf.abi import PT, SHT
+from linkmodel.formats.elf.elf_class import class_of
+from linkmodel.formats.elf.image import read_image
+from linkmodel.formats.elf.read import read_elf
+from linkmodel.formats.elf.records import SectionHeader
+from linkspec.backends.elf.audit.output import audit_output
 from workshop import Workshop
 
 SOURCES = {

@@ -16,16 +16,16 @@ import pytest
 
 from damaging import damaged_bytes, damaged_text, damaged_words, words_of
 from linkmodel.arch.x86_64 import ARCH as X86_64
-from linkmodel.link.command import read_from_disk
-from linkmodel.link.emit import carry_out
+from linkmodel.link.emit.phases import carry_out
 from linkmodel.link.errors import LinkFailed, Unsupported
-from linkmodel.link.options import parse_command
+from linkmodel.link.options.command import read_from_disk
+from linkmodel.link.options.parse import parse_command
 from linkmodel.link.planner import make_plan
-from linkspec.audit.output import audit_output
-from linkspec.judge.alarm import TimeIsUp, alarm
+from linkspec.backends.elf.audit.output import audit_output
 from linkspec.shipped import SPECS
 from linkspec.spec.discover import find_specs
 from linkspec.spec.load import SpecError, load_spec, parse_spec
+from linkspec.suite.alarm import TimeIsUp, alarm
 from linkspec.toolchain.process import run_process
 
 SECONDS, MEMORY = 60, 2 << 30

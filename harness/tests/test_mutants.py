@@ -76,15 +76,15 @@ def test_planting_leaves_the_real_model_alone(shop):
     assert output(MUTANTS["data-is-executable"].linker) != before
     assert output(ModelLinker()) == before
     assert all(sys.modules[name] is module for name, module in modules.items())
-    idle = Edit("link/rank.py", "WEAK = 1", "WEAK = 0 + 1")
+    idle = Edit("link/resolve/rank.py", "WEAK = 1", "WEAK = 0 + 1")
     assert output(PlantedLinker("idle", ("idle",), edit=idle)) == before
 
 
 @pytest.mark.parametrize(
     ("file", "old", "complaint"),
     [
-        ("link/rank.py", "no such code", "0 times"),
-        ("link/rank.py", "Rank.WEAK", r"\d times"),
+        ("link/resolve/rank.py", "no such code", "0 times"),
+        ("link/resolve/rank.py", "Rank.WEAK", r"\d times"),
         ("link/gone.py", "anything", "0 times"),
         ("load/__init__.py", None, "does not import"),
     ],

@@ -11,14 +11,14 @@ from typing import NamedTuple
 
 from linkmodel import __version__
 from linkmodel.arch import ARCHES
-from linkmodel.formats.records import encode_name
-from linkmodel.link.command import Command, Output, read_from_disk
-from linkmodel.link.dialect import Dialect
-from linkmodel.link.emit import carry_out
+from linkmodel.formats.elf.records import encode_name
+from linkmodel.link.emit.phases import carry_out
 from linkmodel.link.emit.reports import link_map, make_rules, trace_symbols
 from linkmodel.link.errors import LinkFailed, Unsupported, bad_input
-from linkmodel.link.options import parse_command
+from linkmodel.link.options.command import Command, Output, read_from_disk
+from linkmodel.link.options.parse import parse_command
 from linkmodel.link.planner import GNU_LD, make_plan
+from linkmodel.link.variance.dialect import Dialect
 
 _NAME = "ld.linkspec"
 _VERSION = f"{_NAME} {__version__} (compatible with GNU linkers)"

@@ -3,7 +3,7 @@
 import shlex
 
 from linkmodel import ld
-from linkmodel.link.dialect import pinned
+from linkmodel.link.variance.dialect import pinned
 
 
 def attempt(shop, arguments, **answers):

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from cross import Cross
 from linkmodel.arch import BY_MACHINE
 from linkmodel.arch.table import Effect, Operand
-from linkmodel.formats.abi import PT
-from linkmodel.formats.records import Relocation
+from linkmodel.formats.elf.abi import PT
+from linkmodel.formats.elf.records import Relocation
 from model_linker import attempt
 
 SPACING, LEAD = 16, 4

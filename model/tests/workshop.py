@@ -9,11 +9,11 @@ from pathlib import Path
 
 import pytest
 
-from linkmodel.formats.image import read_image
-from linkmodel.formats.read_elf import read_elf
-from linkmodel.link.dialect import pinned
-from linkmodel.link.options import parse_command
+from linkmodel.formats.elf.image import read_image
+from linkmodel.formats.elf.read import read_elf
+from linkmodel.link.options.parse import parse_command
 from linkmodel.link.planner import make_plan
+from linkmodel.link.variance.dialect import pinned
 
 # Tests leave the user's own cache alone.
 os.environ.setdefault("LINKSPEC_CACHE", str(Path(__file__).parents[2] / ".pytest_cache/objects"))

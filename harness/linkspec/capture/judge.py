@@ -9,26 +9,26 @@ from pathlib import Path
 
 from linkmodel.arch import ARCHES
 from linkmodel.arch.table import Arch
-from linkmodel.formats.abi import ELF_MAGIC, STT
-from linkmodel.formats.elf_class import read_header
+from linkmodel.formats.elf.abi import ELF_MAGIC, STT
+from linkmodel.formats.elf.elf_class import read_header
+from linkmodel.formats.elf.records import Header
 from linkmodel.formats.errors import FormatError
-from linkmodel.formats.records import Header
-from linkmodel.link.command import Command, Reader
-from linkmodel.link.dialect import Dialect
 from linkmodel.link.errors import ErrorKind, LinkFailed, Unsupported
-from linkmodel.link.inputs import Inputs
-from linkmodel.link.library import Library
-from linkmodel.link.machine import arch_named, is_for
-from linkmodel.link.options import parse_command
+from linkmodel.link.inputs.archive import Shelf
+from linkmodel.link.inputs.library import Library
+from linkmodel.link.inputs.machine import arch_named, is_for
+from linkmodel.link.inputs.search import Inputs
+from linkmodel.link.options.command import Command, Reader
+from linkmodel.link.options.parse import parse_command
 from linkmodel.link.plan import Plan
 from linkmodel.link.planner import make_plan
-from linkmodel.link.shelf import Shelf
-from linkspec.audit.output import audit_output
-from linkspec.audit.verdict import check_ending
-from linkspec.audit.verdict_control import Control
-from linkspec.dialect.readings import readings
-from linkspec.findings import Finding
+from linkmodel.link.variance.dialect import Dialect
+from linkspec.backends.elf.audit.output import audit_output
+from linkspec.judge.dialects import readings
+from linkspec.judge.ending import check_ending
+from linkspec.judge.option_control import Control
 from linkspec.report.result import Verdict
+from linkspec.results import Finding
 from linkspec.toolchain.host import HOST_ARCH
 from linkspec.toolchain.linker import Linker
 from linkspec.toolchain.process import Finished

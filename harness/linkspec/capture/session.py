@@ -12,22 +12,22 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from linkmodel.arch.table import Arch
-from linkmodel.formats.read_elf import load_demangler
-from linkmodel.link.command import read_from_disk
+from linkmodel.formats.elf.read import load_demangler
 from linkmodel.link.errors import LinkFailed, Unsupported
-from linkmodel.link.options import parse_command
+from linkmodel.link.options.command import read_from_disk
+from linkmodel.link.options.parse import parse_command
 from linkspec.capture.build import run_build
 from linkspec.capture.judge import Judged, RealLink, judge_link
 from linkspec.capture.snapshot import CaptureError, Snapshot, read_snapshots
-from linkspec.judge.workers import Lost, Workers
 from linkspec.report.result import Result, Verdict
+from linkspec.suite.workers import Lost, Workers
 from linkspec.toolchain.compiler import Compiler, find_compiler
 from linkspec.toolchain.errors import BuildError, MissingTool
 from linkspec.toolchain.linker import Linker, ModelLinker
 from linkspec.toolchain.room import require_room
 
 if TYPE_CHECKING:
-    from linkspec.dialect.probe import Probes
+    from linkspec.judge.probe import Probes
 
 UNKNOWN_LINKER = "(existing)"
 
@@ -94,7 +94,7 @@ class Session:
             compiler = self._compiler(arch) if linker else None
             if linker is None or compiler is None:
                 return None
-            from linkspec.dialect.probe import Probes  # With it come the spec format and Unicorn.
+            from linkspec.judge.probe import Probes  # With it come the spec format and Unicorn.
 
             probes = self._probes.setdefault((linker, arch), Probes(linker, compiler, self.scratch))
             try:

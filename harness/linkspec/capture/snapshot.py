@@ -5,8 +5,8 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from linkmodel.link.command import read_from_disk
 from linkmodel.link.errors import Unsupported
+from linkmodel.link.options.command import read_from_disk
 from linkspec.capture.shim import RECORD_SUFFIX
 from linkspec.capture.shim_files import UNREADABLE, Kept, key_of
 from linkspec.toolchain.process import Finished, signal_name

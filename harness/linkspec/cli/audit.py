@@ -55,9 +55,9 @@ def audit(
     """Run a build, and audit the links that it makes."""
     from linkspec.capture.session import Session, as_result, judge_all
     from linkspec.capture.snapshot import CaptureError
-    from linkspec.judge.workers import usable_cores
     from linkspec.report.files import write_reports
     from linkspec.report.terminal import Terminal
+    from linkspec.suite.workers import usable_cores
     from linkspec.toolchain.errors import BuildError, MissingTool
     from linkspec.toolchain.linker import find_linker
     from linkspec.toolchain.process import signal_name

@@ -20,13 +20,13 @@ def explain(
     """Tell one case's story: stages, resolution, relocations, and the GOT over time."""
     from linkspec.explain.story import tell_story
     from linkspec.judge.case import Case
-    from linkspec.judge.suite import Settings, Suite
-    from linkspec.judge.workers import Lost
     from linkspec.report.text import describe
     from linkspec.spec.address import without_suffix
     from linkspec.spec.discover import SpecFile
     from linkspec.spec.load import SpecError, load_spec
-    from linkspec.trial.job import Job
+    from linkspec.suite.job import Job
+    from linkspec.suite.suite import Settings, Suite
+    from linkspec.suite.workers import Lost
 
     if path.is_dir():
         refuse(f"{path} is a folder, and `explain` takes one spec")

@@ -57,21 +57,21 @@ def fuzz(
     from linkmodel.arch import ARCHES
     from linkspec.generate.account import Account
     from linkspec.generate.bugs import bugs_of
-    from linkspec.generate.casebook import Casebook
     from linkspec.generate.draw import prepare_to_draw
+    from linkspec.generate.failure_log import Casebook
     from linkspec.generate.jobs import do
     from linkspec.generate.known import Known
     from linkspec.generate.progress import Progress
+    from linkspec.generate.saved_specs import folders_for
     from linkspec.generate.search import Search
-    from linkspec.generate.shelf import folders_for
     from linkspec.generate.trial import Bench
-    from linkspec.judge.alarm import TimeIsUp, alarm
-    from linkspec.judge.suite import Settings, Suite
-    from linkspec.judge.workers import usable_cores
     from linkspec.known.book import Source
     from linkspec.known.format import load_known
     from linkspec.report.terminal import Terminal
     from linkspec.spec.errors import SpecError
+    from linkspec.suite.alarm import TimeIsUp, alarm
+    from linkspec.suite.suite import Settings, Suite
+    from linkspec.suite.workers import usable_cores
     from linkspec.toolchain.host import gnu_tool
 
     try:

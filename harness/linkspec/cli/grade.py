@@ -61,15 +61,15 @@ def grade(
     ] = None,
 ) -> None:
     """Grade linkers by a rubric."""
-    from linkspec.confine.errors import ConfinementError
     from linkspec.grade.command import grade_class, try_rubric
+    from linkspec.grade.grading_run import Sitting
     from linkspec.grade.ledger import FolderInUse
     from linkspec.grade.rubric import load_rubric
-    from linkspec.grade.sitting import Sitting
     from linkspec.grade.submissions import find_submissions
-    from linkspec.judge.workers import usable_cores
     from linkspec.report.terminal import Terminal
+    from linkspec.sandbox.errors import ConfinementError
     from linkspec.spec.errors import SpecError
+    from linkspec.suite.workers import usable_cores
     from linkspec.toolchain.errors import BuildError, MissingTool
 
     for path in (path for path in paths or () if not os.path.lexists(path)):

@@ -18,11 +18,11 @@ def probe(
     timeout: options.Timeout = 10,
 ) -> None:
     """Print a linker's dialect, in the form that `run --dialect` reads."""
-    from linkmodel.link.dialect import CHOICES
-    from linkspec.dialect.pins import format_dialect
-    from linkspec.dialect.probe import Answer
-    from linkspec.judge.suite import Settings, Suite
-    from linkspec.judge.workers import Lost, usable_cores
+    from linkmodel.link.variance.dialect import CHOICES
+    from linkspec.judge.pins import format_dialect
+    from linkspec.judge.probe import Answer
+    from linkspec.suite.suite import Settings, Suite
+    from linkspec.suite.workers import Lost, usable_cores
 
     with tempfile.TemporaryDirectory(prefix="linkspec-") as scratch:
         suite = Suite(Settings((linker,), cc, arch, timeout), Path(scratch))

@@ -25,17 +25,17 @@ def repro(
     ] = False,
 ) -> None:
     """Write sources and a shell script that show a case without linkspec."""
-    from linkspec.foreign.format import format_of
-    from linkspec.foreign.repro import reproduce_foreign
+    from linkspec.backends.backend import format_of
     from linkspec.judge.case import Case
-    from linkspec.judge.suite import Settings, Suite
-    from linkspec.judge.workers import Lost
     from linkspec.report.repro import reproduce
+    from linkspec.report.repro_link_only import reproduce_foreign
     from linkspec.spec.address import without_suffix
     from linkspec.spec.discover import SpecFile
     from linkspec.spec.load import SpecError, load_spec
+    from linkspec.suite.job import Job
+    from linkspec.suite.suite import Settings, Suite
+    from linkspec.suite.workers import Lost
     from linkspec.toolchain.build import BuildError, MissingTool, prepare
-    from linkspec.trial.job import Job
 
     if path.is_dir():
         refuse(f"{path} is a folder, and `repro` takes one spec")

@@ -62,9 +62,7 @@ def run(
     verbose: options.Verbose = False,
 ) -> None:
     """Run specs against one or more linkers."""
-    from linkspec.dialect.pins import load_pins
-    from linkspec.judge.suite import Settings, Suite
-    from linkspec.judge.workers import usable_cores
+    from linkspec.judge.pins import load_pins
     from linkspec.known.book import load_sources
     from linkspec.known.update import Update, update_known
     from linkspec.report.files import write_reports
@@ -72,7 +70,9 @@ def run(
     from linkspec.report.terminal import Terminal
     from linkspec.spec.discover import find_specs
     from linkspec.spec.errors import SpecError
-    from linkspec.trial.job import Job
+    from linkspec.suite.job import Job
+    from linkspec.suite.suite import Settings, Suite
+    from linkspec.suite.workers import usable_cores
 
     if update and (strict or not known):
         refuse("--update needs --known FILE to write to, and does not go with --strict")

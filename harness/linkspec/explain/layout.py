@@ -5,7 +5,7 @@ import shlex
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 
-from linkmodel.formats.read_elf import demangle
+from linkmodel.formats.elf.read import demangle
 
 Lines = Iterator[str]
 WIDTH = 100

@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator
 
+from linkspec.backends.backend import format_of
+from linkspec.explain.elf.links import tell_archive, tell_link
+from linkspec.explain.elf.objects import tell_objects
+from linkspec.explain.elf.running import tell_run
 from linkspec.explain.layout import Lines, counted, indented, paragraph, prose
-from linkspec.explain.links import tell_archive, tell_link
-from linkspec.explain.objects import tell_objects
-from linkspec.explain.running import tell_run
 from linkspec.explain.stages import tell_stages
-from linkspec.foreign.format import format_of
-from linkspec.foreign.inquire import AnyInquiry
+from linkspec.judge.examine import Examination
+from linkspec.judge.inquire import AnyInquiry
 from linkspec.report.result import Result
 from linkspec.report.text import describe, printable
 from linkspec.rules import RULES
 from linkspec.toolchain.linker import Linker
-from linkspec.trial.examine import Examination
 
 
 def tell_story(result: Result, found: Examination | AnyInquiry | None, linker: Linker) -> str:

@@ -4,9 +4,9 @@ import shlex
 from pathlib import Path
 
 from linkspec.generate.bugs import Bugs
-from linkspec.generate.casebook import Tally
 from linkspec.generate.confirm import Failure
-from linkspec.generate.shelf import save
+from linkspec.generate.failure_log import Tally
+from linkspec.generate.saved_specs import save
 from linkspec.report.result import Result, Verdict
 from linkspec.report.terminal import Terminal
 from linkspec.toolchain.host import HOST_ARCH

@@ -10,10 +10,10 @@ from functools import cache, lru_cache
 from itertools import accumulate
 from pathlib import Path
 
-from linkmodel.formats.abi import SHN
 from linkmodel.formats.archive import MAGIC, THIN_MAGIC
-from linkmodel.formats.records import encode_name
-from linkmodel.link.objects import global_symbols, read_object
+from linkmodel.formats.elf.abi import SHN
+from linkmodel.formats.elf.records import encode_name
+from linkmodel.link.inputs.objects import global_symbols, read_object
 from linkspec.generate.render import ASSEMBLER_OPTION
 from linkspec.generate.snippets import snippets_of
 from linkspec.shipped import CORPUS

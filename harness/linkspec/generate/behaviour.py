@@ -7,7 +7,7 @@ module that exports the name. Where the rules leave the outcome open, nothing is
 from collections import defaultdict
 from collections.abc import Mapping
 
-from linkmodel.formats.abi import SHT, STB, STT
+from linkmodel.formats.elf.abi import SHT, STB, STT
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import Definition, Kind, Target
 from linkspec.generate.render import PARTIAL, last_output, output_of

@@ -11,11 +11,11 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator
 
-from linkspec.findings import Finding
 from linkspec.generate.circumstances import Circumstances, Words
 from linkspec.known.book import EXPECTATIONS, Toolchain
 from linkspec.known.format import Cpus, Findings
 from linkspec.report.signature import ANY, fits
+from linkspec.results import Finding
 from linkspec.spec.document import read_document
 from linkspec.spec.load import read_text, validate
 from linkspec.spec.values import NOT_EMPTY, Name, Record

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from linkspec.findings import Finding
 from linkspec.report.signature import ANY, signature
+from linkspec.results import Finding
 from linkspec.run.behaviour_facts import RULE as BEHAVIOUR
 
 _SYMBOL = r"\b(?:__wrap_|__real_)?(?:fn|var|tls|abs)\d"

@@ -9,13 +9,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from linkmodel.formats.abi import SHF, SHN, SHT, STB, STT, STV
-from linkmodel.formats.version_script import Pattern, read_version_script
-from linkmodel.link.objects import global_symbols, read_object
+from linkmodel.formats.elf.abi import SHF, SHN, SHT, STB, STT, STV
+from linkmodel.formats.script.version_script import Pattern, read_version_script
+from linkmodel.link.inputs.objects import global_symbols, read_object
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import Definition, Kind, Target
-from linkspec.findings import Finding
-from linkspec.trial.examine import Prediction
+from linkspec.judge.examine import Prediction
+from linkspec.results import Finding
 
 Words = frozenset[str]
 

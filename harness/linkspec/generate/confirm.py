@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from linkmodel.link.dialect import CHOICES, pinned
-from linkspec.findings import Finding
+from linkmodel.link.variance.dialect import CHOICES, pinned
 from linkspec.generate.cause import Cause, Traits, cause_of
 from linkspec.generate.render import Document, as_yaml, last_output
 from linkspec.generate.stage import Stage
@@ -14,6 +13,7 @@ from linkspec.generate.trial import Bench, Outcome, stated
 from linkspec.judge.case import Case, judge
 from linkspec.report.result import Verdict
 from linkspec.report.text import printable
+from linkspec.results import Finding
 from linkspec.rules import RULES
 from linkspec.spec.load import parse_spec
 

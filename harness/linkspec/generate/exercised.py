@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
-from linkmodel.formats.abi import SHF, STT, STV
+from linkmodel.formats.elf.abi import SHF, STT, STV
 from linkmodel.link.errors import Unsupported
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import Kind, Target
-from linkspec.trial.examine import Prediction
+from linkspec.judge.examine import Prediction
 
 _OF_PLAN: dict[str, Callable[[Plan], object]] = {
     "archive.needed-member": lambda plan: any(member.symbol for member in plan.members),

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from rich.live import Live
 from rich.text import Text
 
-from linkspec.generate.casebook import Tally
+from linkspec.generate.failure_log import Tally
 from linkspec.report.terminal import Terminal
 
 _SECONDS_BETWEEN_LINES = 10

@@ -9,17 +9,17 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import cast
 
-from linkspec.generate.casebook import Casebook
 from linkspec.generate.cause import Cause
 from linkspec.generate.confirm import Failure
 from linkspec.generate.draw import BATCH
+from linkspec.generate.failure_log import Casebook
 from linkspec.generate.jobs import Confirm, Done, Draw, Job, Shrink, Try
 from linkspec.generate.render import as_yaml, render
 from linkspec.generate.scenario import Scenario
 from linkspec.generate.shrink import Shrinking
 from linkspec.generate.trial import Outcome
-from linkspec.judge.workers import Lost, Workers
 from linkspec.report.result import Verdict
+from linkspec.suite.workers import Lost, Workers
 
 LOST = "linkspec-failed"
 """In place of a rule: a worker died, or raised."""

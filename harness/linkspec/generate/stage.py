@@ -10,17 +10,17 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from linkmodel.link.dialect import Dialect
 from linkmodel.link.plan import Plan
+from linkmodel.link.variance.dialect import Dialect
 from linkspec.generate.assemble import assemble
 from linkspec.generate.render import render
 from linkspec.generate.scenario import Scenario
+from linkspec.judge.examine import Prediction, predict
 from linkspec.spec.format import Spec
 from linkspec.toolchain.build import Step
 from linkspec.toolchain.compiler import Compiler
 from linkspec.toolchain.linker import Linker
-from linkspec.trial.examine import Prediction, predict
-from linkspec.trial.links import Link, make_links
+from linkspec.toolchain.links import Link, make_links
 
 
 class Stage:

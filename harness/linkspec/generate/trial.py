@@ -11,16 +11,12 @@ from functools import cache
 from itertools import chain
 from pathlib import Path
 
-from linkmodel.link.command import Command
-from linkmodel.link.demands import Demands
-from linkmodel.link.dialect import Dialect
+from linkmodel.link.check.relocation_scan import Demands
 from linkmodel.link.errors import LinkFailed, Unsupported
+from linkmodel.link.options.command import Command
 from linkmodel.link.plan import Plan
-from linkmodel.link.uses import distinct_uses
-from linkspec.audit.verdict_control import Control
-from linkspec.dialect.probe import Probes
-from linkspec.dialect.readings import Reading, readings
-from linkspec.findings import Finding
+from linkmodel.link.resolve.uses import distinct_uses
+from linkmodel.link.variance.dialect import Dialect
 from linkspec.generate.behaviour import predict_output
 from linkspec.generate.bugs import Bugs, suspects
 from linkspec.generate.cause import Cause, Traits, cause_of, causes, traits_of
@@ -31,16 +27,20 @@ from linkspec.generate.render import Document, last_output
 from linkspec.generate.scenario import Scenario
 from linkspec.generate.scripts import script_text
 from linkspec.generate.stage import Stage
+from linkspec.judge.dialects import Reading, readings
+from linkspec.judge.examine import Examination, Prediction, examine
+from linkspec.judge.option_control import Control
+from linkspec.judge.probe import Probes
+from linkspec.results import Finding
 from linkspec.run.behaviour_facts import check_behaviour
-from linkspec.run.emulate import emulate
+from linkspec.run.emulator.emulate import emulate
 from linkspec.run.launch import LIMITS, Launch
-from linkspec.run.native import run_natively
+from linkspec.run.native.process import run_natively
 from linkspec.spec.format import Run, Spec
 from linkspec.toolchain.host import HOST_ARCH
+from linkspec.toolchain.links import Link
 from linkspec.toolchain.process import run_process
 from linkspec.toolchain.usage import own_command
-from linkspec.trial.examine import Examination, Prediction, examine
-from linkspec.trial.links import Link
 
 _NAMED = ("undefined", "duplicate")
 

@@ -8,14 +8,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from linkspec.confine.errors import ConfinementError, Rejected
-from linkspec.confine.install import Program, install
-from linkspec.confine.limits import BUILD_LIMITS, Limits, Ran
-from linkspec.confine.linker import ConfinedLinker
-from linkspec.confine.session import Confinement
 from linkspec.grade.exercise import Exercise, judge_linker
 from linkspec.grade.format import Rubric
 from linkspec.grade.outcome import Call, Outcome, Status, excerpt
+from linkspec.sandbox.errors import ConfinementError, Rejected
+from linkspec.sandbox.install import Program, install
+from linkspec.sandbox.limits import BUILD_LIMITS, Limits, Ran
+from linkspec.sandbox.linker import ConfinedLinker
+from linkspec.sandbox.session import Confinement
 
 _MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
 _ARCHIVES = (".zip", ".tar", ".tgz", ".gz", ".xz", ".bz2", ".7z", ".rar")

@@ -9,16 +9,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from linkspec.confine.errors import ConfinementError, Rejected
-from linkspec.confine.install import Program
-from linkspec.confine.session import Confinement
 from linkspec.grade.adapter import attempt, install_submission
 from linkspec.grade.format import Rubric
 from linkspec.grade.ledger import Ledger, own_digest
 from linkspec.grade.outcome import Call, Outcome, Status, excerpt
 from linkspec.grade.qualify import Qualified
 from linkspec.grade.submissions import Submission, digest_of
-from linkspec.judge.workers import Lost, Workers
+from linkspec.sandbox.errors import ConfinementError, Rejected
+from linkspec.sandbox.install import Program
+from linkspec.sandbox.session import Confinement
+from linkspec.suite.workers import Lost, Workers
 from linkspec.toolchain.store import digest
 
 SCOUTS = 4

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from linkspec.grade.autograder import autograder_zip
 from linkspec.grade.feedback import as_text
+from linkspec.grade.grading_run import Sitting
 from linkspec.grade.handout import items
 from linkspec.grade.ledger import new_seed, open_ledger
 from linkspec.grade.outcome import Status
 from linkspec.grade.progress import showing_progress
 from linkspec.grade.publish import publish
 from linkspec.grade.score import Grade, tidy
-from linkspec.grade.sitting import Sitting
 from linkspec.grade.submissions import Submission
 from linkspec.report.files import write_report
 from linkspec.report.terminal import Terminal

@@ -10,18 +10,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from linkmodel.formats.abi import ELF_MAGIC, ET
-from linkmodel.formats.elf_class import class_of, read_header
+from linkmodel.formats.elf.abi import ELF_MAGIC, ET
+from linkmodel.formats.elf.elf_class import class_of, read_header
 from linkmodel.formats.errors import FormatError
-from linkmodel.link.dialect import pinned
-from linkspec.findings import Finding
+from linkmodel.link.variance.dialect import pinned
 from linkspec.grade.outcome import Outcome, Status
+from linkspec.judge.examine import Examination, Prediction, examine, predict
+from linkspec.results import Finding
 from linkspec.spec.format import Spec
 from linkspec.toolchain.build import Build
 from linkspec.toolchain.linker import Linker
+from linkspec.toolchain.links import Link, make_links
 from linkspec.toolchain.process import Finished
-from linkspec.trial.examine import Examination, Prediction, examine, predict
-from linkspec.trial.links import Link, make_links
 
 TABLE_FACTS = {"sections": "table.sections", "symbols": "table.symbols"}
 """The stated facts that only an output's own tables can show, with their rules."""

@@ -19,7 +19,7 @@ from pydantic import (
     model_validator,
 )
 
-from linkmodel.link.dialect import CHOICES
+from linkmodel.link.variance.dialect import CHOICES
 from linkspec.rules import RULES
 from linkspec.spec.address import split_address, without_suffix
 from linkspec.spec.file_facts import ArchName

@@ -5,14 +5,14 @@ import textwrap
 from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
 
-from linkmodel.formats.abi import SHN, STB
-from linkmodel.formats.elf import ElfFile
-from linkmodel.link.options import parse_command
+from linkmodel.formats.elf.abi import SHN, STB
+from linkmodel.formats.elf.file import ElfFile
+from linkmodel.link.options.parse import parse_command
 from linkmodel.link.plan import Plan
 from linkspec.grade.exercise import Exercise
 from linkspec.grade.format import Promise
 from linkspec.grade.rubric import Assignment
-from linkspec.trial.examine import Examination
+from linkspec.judge.examine import Examination
 
 Demands = frozenset[tuple[str, str]]
 """Each is a heading's key and an item under it."""

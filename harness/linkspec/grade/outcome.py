@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from enum import StrEnum
 
-from linkspec.findings import Finding
+from linkspec.results import Finding
 
 _LONGEST_EXCERPT = 2000
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from linkspec.grade import feedback
 from linkspec.grade.exercise import Exercise
+from linkspec.grade.grading_run import Sitting
 from linkspec.grade.outcome import Status
 from linkspec.grade.score import Grade, by_stage, tidy, total
-from linkspec.grade.sitting import Sitting
 from linkspec.report.markup import environment
 from linkspec.rules import RULES
 

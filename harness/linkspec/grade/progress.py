@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
-from linkspec.grade.sitting import Advance
+from linkspec.grade.grading_run import Advance
 from linkspec.report.terminal import Terminal
 from linkspec.report.text import printable
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from linkspec.grade import platforms
+from linkspec.grade.grading_run import Sitting
 from linkspec.grade.ledger import Ledger
 from linkspec.grade.pages import Pages
 from linkspec.grade.score import Grade
-from linkspec.grade.sitting import Sitting
 from linkspec.grade.tables import as_csv, as_json
 from linkspec.report.files import write_report
 

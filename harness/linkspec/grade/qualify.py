@@ -11,8 +11,7 @@ import tempfile
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from linkmodel.link.dialect import CHOICES
-from linkspec.dialect.readings import readings
+from linkmodel.link.variance.dialect import CHOICES
 from linkspec.grade.exercise import (
     TABLE_FACTS,
     Exercise,
@@ -25,6 +24,8 @@ from linkspec.grade.exercise import (
 from linkspec.grade.handout import Demands, broken_promises, demands_of
 from linkspec.grade.outcome import Outcome, Status
 from linkspec.grade.rubric import Assignment, Entry
+from linkspec.judge.dialects import readings
+from linkspec.judge.examine import examine
 from linkspec.spec.consistency import FileKind, built_files
 from linkspec.spec.errors import Problem, SpecError
 from linkspec.spec.format import FileFacts, Spec
@@ -34,7 +35,6 @@ from linkspec.toolchain.compiler import Compiler, run_compiler
 from linkspec.toolchain.host import gnu_package, gnu_tool
 from linkspec.toolchain.linker import Linker, ModelLinker
 from linkspec.toolchain.store import digest, digest_bytes
-from linkspec.trial.examine import examine
 
 
 @dataclass(frozen=True)

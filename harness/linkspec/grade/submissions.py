@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from linkspec.confine.limits import BUILD_LIMITS
+from linkspec.sandbox.limits import BUILD_LIMITS
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ import json
 from collections.abc import Sequence
 from dataclasses import asdict
 
+from linkspec.grade.grading_run import Sitting
 from linkspec.grade.score import Grade, Mark, by_stage, tidy, total
-from linkspec.grade.sitting import Sitting
 from linkspec.report.text import printable
 
 FORMAT = 1

@@ -9,20 +9,20 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from linkmodel.link.errors import ErrorKind
-from linkspec.audit.verdict import quote
-from linkspec.dialect.readings import Reading, readings
-from linkspec.findings import Finding
-from linkspec.foreign.blame import judge_foreign
-from linkspec.foreign.inquire import AnyInquiry
+from linkspec.judge.blame import judge_foreign
+from linkspec.judge.control import why_refusal_is_worthless
+from linkspec.judge.dialects import Reading, readings
+from linkspec.judge.ending import quote
+from linkspec.judge.examine import Examination, examine
+from linkspec.judge.inquire import AnyInquiry
+from linkspec.judge.needs import missing_option
 from linkspec.report.result import FOR_OTHER_CPUS, Verdict
+from linkspec.results import Finding
 from linkspec.spec.format import Spec
 from linkspec.toolchain.build import Build, BuildError, MissingTool, prepare
 from linkspec.toolchain.compiler import Compiler
 from linkspec.toolchain.linker import Linker, ModelLinker
-from linkspec.trial.control import why_refusal_is_worthless
-from linkspec.trial.examine import Examination, examine
-from linkspec.trial.links import Link, make_links
-from linkspec.trial.needs import missing_option
+from linkspec.toolchain.links import Link, make_links
 
 _REFUSED = "link.sound-link-succeeds"
 _REACH = 1 << 31

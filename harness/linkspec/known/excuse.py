@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from linkspec.findings import Finding
 from linkspec.known.book import Entry
 from linkspec.report.result import Result, Verdict
 from linkspec.report.signature import names, pair_off, signature
+from linkspec.results import Finding
 
 
 def is_known(entries: Sequence[Entry], finding: Finding) -> bool:

@@ -38,7 +38,7 @@ from linkspec.report.signature import pair_off, signature
 from linkspec.spec.discover import SpecFile
 from linkspec.spec.errors import Problem, SpecError
 from linkspec.spec.load import read_text
-from linkspec.trial.job import Job
+from linkspec.suite.job import Job
 
 UNEXPLAINED = "Not explained yet."
 MENDED = "These pass here, whatever a wider entry says."

@@ -9,10 +9,10 @@ from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from linkspec.findings import Finding
 from linkspec.report.record import UNKNOWN, BadReport, Report
 from linkspec.report.result import Result, Verdict
 from linkspec.report.signature import signature
+from linkspec.results import Finding
 from linkspec.toolchain.versions import name_and_version
 
 

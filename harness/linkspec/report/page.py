@@ -11,7 +11,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from linkmodel.link.dialect import CHOICES
+from linkmodel.link.variance.dialect import CHOICES
 from linkspec.report.markup import TEMPLATES, environment
 from linkspec.report.pictures import GotHistory, MemoryMap, Span
 from linkspec.report.record import Report

@@ -16,7 +16,7 @@ from linkspec.run.behaviour_facts import LOADER_STATUS
 from linkspec.run.cpu import Cpu
 from linkspec.run.cpus import CPUS
 from linkspec.run.host import is_host, system_root
-from linkspec.run.qemu import SYSTEM_FOLDERS
+from linkspec.run.native.qemu import SYSTEM_FOLDERS
 from linkspec.run.subject import ABSENT
 from linkspec.spec.format import FileFacts, Run, Spec
 from linkspec.spec.names import CPU_HEADER

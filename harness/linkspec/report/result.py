@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from linkspec.findings import Finding
 from linkspec.report.pictures import Pictures
+from linkspec.results import Finding
 
 FOR_OTHER_CPUS = "the spec is for "
 """How the reason for such a skip starts."""

@@ -7,8 +7,8 @@ choose. One finding may stand for several sites, so it keeps what the details sa
 import re
 from collections.abc import Sequence
 
-from linkspec.findings import Finding
 from linkspec.report.text import printable
+from linkspec.results import Finding
 
 ANY = "..."
 _NEXT = " | "

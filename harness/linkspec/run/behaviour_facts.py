@@ -4,7 +4,7 @@ import re
 from itertools import zip_longest
 from pathlib import Path
 
-from linkspec.findings import Finding, Observations
+from linkspec.results import Finding, Observations
 from linkspec.run.trace import Ending, Trace
 from linkspec.spec.format import Run
 

@@ -4,23 +4,23 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from linkmodel.formats.image import Image
+from linkmodel.formats.elf.image import Image
 from linkmodel.link.plan import Plan
-from linkspec.findings import Observations
+from linkspec.results import Observations
 from linkspec.run.behaviour_facts import check_behaviour
 from linkspec.run.cpus import CPUS
-from linkspec.run.emulate import under_system_loader
-from linkspec.run.got_facts import GotCheck, moment_of, replacement_in
+from linkspec.run.emulator.emulate import under_system_loader
+from linkspec.run.emulator.validate import read_program
+from linkspec.run.got.facts import GotCheck, moment_of, replacement_in
+from linkspec.run.got.tracer import Watch
 from linkspec.run.host import system_root
 from linkspec.run.launch import Launch
-from linkspec.run.model_loader import check_against_model
-from linkspec.run.model_loader_witness import Witness
-from linkspec.run.pages import check_pages
+from linkspec.run.loader.compare import check_against_model
+from linkspec.run.loader.observer import Witness
+from linkspec.run.pages.facts import check_pages
 from linkspec.run.rebind_facts import check_rebinding, swaps_for
 from linkspec.run.subject import CannotReplace, Subject, addresses_of, launching, loaded_files
 from linkspec.run.trace import Ending, Trace
-from linkspec.run.tracer import Watch
-from linkspec.run.validate import read_program
 from linkspec.run.witnesses import Witnesses, run_both_ways
 from linkspec.spec.format import Run
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 from linkmodel.arch.table import Arch
 
 if TYPE_CHECKING:
-    from linkspec.run.machine import Machine
+    from linkspec.run.emulator.machine import Machine
 
 Callback = Callable[[], None]
 

@@ -6,10 +6,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from linkmodel.formats.abi import DT, PF, SHN, STT
+from linkmodel.formats.elf.abi import DT, PF, SHN, STT
+from linkmodel.formats.elf.image import DynamicSymbol, Image, read_image
+from linkmodel.formats.elf.records import align_down
 from linkmodel.formats.errors import FormatError
-from linkmodel.formats.image import DynamicSymbol, Image, read_image
-from linkmodel.formats.records import align_down
 
 MODULES_CHANGE = ("close", "munmap")
 """The system calls with which a loader ends the mapping and the unmapping of a library."""

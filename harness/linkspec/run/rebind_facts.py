@@ -4,17 +4,22 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from linkmodel.formats.abi import SHN, STT
+from linkmodel.formats.elf.abi import SHN, STT
 from linkmodel.formats.errors import FormatError
 from linkmodel.link.plan import Plan
 from linkmodel.load.bind import Binder, Purpose
 from linkmodel.load.errors import Refused, Unmodelled
-from linkspec.findings import Finding
-from linkspec.run.got_facts import GotCheck, loaded_as, moment_of
+from linkspec.results import Finding
+from linkspec.run.got.facts import GotCheck, loaded_as, moment_of
+from linkspec.run.got.rebind import Swap
+from linkspec.run.got.slot_freedom import (
+    are_words_slots,
+    is_read_only,
+    may_lack_slot,
+    targets_named,
+)
 from linkspec.run.launch import Launch
-from linkspec.run.model_loader_start import as_traced, scope_of
-from linkspec.run.rebind import Swap
-from linkspec.run.slot_freedom import are_words_slots, is_read_only, may_lack_slot, targets_named
+from linkspec.run.loader.start import as_traced, scope_of
 from linkspec.run.trace import Rebound
 from linkspec.spec.format import Run
 from linkspec.spec.run_facts import Rebind

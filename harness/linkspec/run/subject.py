@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from os import X_OK, access
 from pathlib import Path
 
-from linkmodel.formats.abi import STT
+from linkmodel.formats.elf.abi import STT
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import Kind
 from linkspec.run.launch import LIMITS, Launch, Limits

@@ -8,12 +8,12 @@ qemu-user is not right by definition: where it differs from the emulator, only w
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from linkspec.findings import Observations
-from linkspec.run.emulate import Process, emulate, under_system_loader
+from linkspec.results import Observations
+from linkspec.run.emulator.emulate import Process, emulate, under_system_loader
+from linkspec.run.got.tracer import Watch
 from linkspec.run.launch import Launch, Limits
-from linkspec.run.native import run_natively
+from linkspec.run.native.process import run_natively
 from linkspec.run.trace import Ending, Snapshot, Trace
-from linkspec.run.tracer import Watch
 
 KILLED_IN_EXEC = Ending("signal", "SIGSEGV")
 """Once the old program is gone, `execve` has no other way to fail."""

@@ -11,7 +11,7 @@ from typing import Annotated, Any, ClassVar, Generic, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 from typing_extensions import TypeVar
 
-from linkmodel.link.dialect import CHOICES, Dialect
+from linkmodel.link.variance.dialect import CHOICES, Dialect
 from linkspec.rules import RULES
 from linkspec.spec.beside import Beside
 from linkspec.spec.file_facts import ArchName, CommonFacts, FileFacts

@@ -8,7 +8,7 @@ from pydantic import AfterValidator
 
 from linkmodel.arch import ARCHES
 from linkmodel.arch.table import Arch, DynamicTypes, Operand
-from linkmodel.formats.abi import DF, DF_1, DT, ET, PF, PT, SHF, SHT, STB, STT, STV
+from linkmodel.formats.elf.abi import DF, DF_1, DT, ET, PF, PT, SHF, SHT, STB, STT, STV
 from linkspec.spec.values import unknown
 
 MACHINES = {name: arch.machine for name, arch in ARCHES.items()}

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from linkmodel.arch import ARCHES
-from linkmodel.link.command import Output
+from linkmodel.link.options.command import Output
 from linkspec.shipped import CORPUS
 from linkspec.spec.format import Spec
 from linkspec.spec.names import CPU_HEADER, START_OBJECT, object_name, stage_names, suffix

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from linkmodel.arch.table import Arch
-from linkmodel.link.dialect import Dialect, pinned
+from linkmodel.link.variance.dialect import Dialect, pinned
 from linkspec.toolchain.errors import BuildError, MissingTool
 from linkspec.toolchain.host import gnu_tool
 from linkspec.toolchain.process import Finished, run_process

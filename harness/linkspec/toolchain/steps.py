@@ -5,7 +5,7 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from linkmodel.link.command import Command, Output
+from linkmodel.link.options.command import Command, Output
 from linkspec.spec.format import Spec
 from linkspec.spec.names import ARCHIVE_OPTIONS, START_OBJECT, suffix
 from linkspec.toolchain.compiler import SECONDS, Compiler

@@ -9,11 +9,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from linkmodel.formats.abi import ELF_MAGIC, ET
+from linkmodel.formats.elf.abi import ELF_MAGIC, ET
 from linkmodel.formats.errors import FormatError
-from linkmodel.link.command import Command, Input, Output
 from linkmodel.link.errors import LinkFailed, Unsupported
-from linkmodel.link.options import parse_command
+from linkmodel.link.options.command import Command, Input, Output
+from linkmodel.link.options.parse import parse_command
 from linkspec.spec.format import Spec
 from linkspec.spec.names import is_archive
 

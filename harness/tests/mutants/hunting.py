@@ -15,8 +15,8 @@ from typing import NamedTuple
 import yaml
 
 from linkmodel.arch import ARCHES
-from linkspec.dialect.probe import Probes
 from linkspec.judge.case import Case, Judgement, judge
+from linkspec.judge.probe import Probes
 from linkspec.report.result import Verdict
 from linkspec.shipped import SPECS
 from linkspec.spec.address import split_address
@@ -26,7 +26,7 @@ from linkspec.spec.load import load_spec
 from linkspec.toolchain.build import Build, MissingTool, prepare
 from linkspec.toolchain.compiler import find_compiler
 from linkspec.toolchain.linker import Linker
-from linkspec.trial.links import make_links
+from linkspec.toolchain.links import make_links
 from mutants import FOLDER, Mutant
 
 RECORD = FOLDER / "caught_by.yaml"

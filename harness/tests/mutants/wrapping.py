@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from linkmodel.link.errors import LinkFailed
-from linkmodel.link.options import parse_command
+from linkmodel.link.options.parse import parse_command
 from linkspec.toolchain.linker import Linker
 from linkspec.toolchain.process import Finished
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from linkmodel.arch.conventions import Rewrite, Rewriter
 from linkmodel.arch.table import Arch, Base
-from linkmodel.formats.records import Relocation
+from linkmodel.formats.elf.records import Relocation
 
 _FIELD = 4
 

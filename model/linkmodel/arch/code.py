@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from linkmodel.arch.operations import Expression, Instruction
 from linkmodel.arch.table import Arch
-from linkmodel.formats.elf import Section
-from linkmodel.formats.records import Relocation
+from linkmodel.formats.elf.file import Section
+from linkmodel.formats.elf.records import Relocation
 
 
 class Window(NamedTuple):

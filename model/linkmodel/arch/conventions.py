@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import NamedTuple
 
 from linkmodel.arch.table import Arch
-from linkmodel.formats.records import Relocation
+from linkmodel.formats.elf.records import Relocation
 
 
 class Rewrite(NamedTuple):

@@ -11,7 +11,7 @@ from importlib.util import find_spec
 from typing import NamedTuple
 
 from linkmodel.arch.table import Arch
-from linkmodel.formats.records import Relocation
+from linkmodel.formats.elf.records import Relocation
 
 
 class Form(NamedTuple):

@@ -11,8 +11,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from linkmodel.arch.immediate import Immediate, signed
-from linkmodel.formats.elf_class import ElfClass, RelocationFormat
-from linkmodel.formats.records import Relocation
+from linkmodel.formats.elf.elf_class import ElfClass, RelocationFormat
+from linkmodel.formats.elf.records import Relocation
 
 _PAGE = ~0xFFF
 

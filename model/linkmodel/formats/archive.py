@@ -6,8 +6,8 @@ A thin archive has the headers and the index only, and its members stay where th
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
+from linkmodel.formats.elf.records import decode_name
 from linkmodel.formats.errors import FormatError
-from linkmodel.formats.records import decode_name
 
 MAGIC = b"!<arch>\n"
 THIN_MAGIC = b"!<thin>\n"

@@ -9,13 +9,13 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from linkmodel.arch.table import Arch
-from linkmodel.formats.elf import ElfFile, Section
-from linkmodel.link.command import Command
-from linkmodel.link.dialect import Dialect
+from linkmodel.formats.elf.file import ElfFile, Section
 from linkmodel.link.errors import LinkError
-from linkmodel.link.library import Library
-from linkmodel.link.script.plan import ScriptPlan
+from linkmodel.link.inputs.library import Library
+from linkmodel.link.options.command import Command
+from linkmodel.link.script_plan import ScriptPlan
 from linkmodel.link.symbols import Target
+from linkmodel.link.variance.dialect import Dialect
 
 
 class Member(NamedTuple):

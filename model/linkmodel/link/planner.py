@@ -5,14 +5,15 @@ from dataclasses import replace
 from functools import partial
 
 from linkmodel.arch.table import Arch
-from linkmodel.formats.elf import Section
+from linkmodel.formats.elf.file import Section
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
-from linkmodel.link.ambiguous import refuse_ambiguous_names, refuse_ambiguous_uses
-from linkmodel.link.collect import Collected, collect
-from linkmodel.link.comdat import discard_duplicate_groups
-from linkmodel.link.command import Command, Output
-from linkmodel.link.demands import Demands
-from linkmodel.link.dialect import Dialect, pinned
+from linkmodel.link.check.ambiguous import refuse_ambiguous_names, refuse_ambiguous_uses
+from linkmodel.link.check.library_references import check_library_references
+from linkmodel.link.check.options import check_oddities, check_options
+from linkmodel.link.check.overflow import check_overflow
+from linkmodel.link.check.relocation_scan import Demands
+from linkmodel.link.check.stack import check_stack_requests
+from linkmodel.link.check.undefined import check_undefined, is_missing
 from linkmodel.link.errors import (
     Doubt,
     LinkError,
@@ -21,27 +22,27 @@ from linkmodel.link.errors import (
     bad_input,
     not_found,
 )
-from linkmodel.link.exports import Exports
-from linkmodel.link.imports import bind_to_libraries, needed_libraries, optional_libraries
-from linkmodel.link.inputs import Inputs
-from linkmodel.link.library import Library
-from linkmodel.link.library_references import check_library_references
-from linkmodel.link.liveness import collect_garbage, contents
-from linkmodel.link.machine import arch_of, check_abi_flags
-from linkmodel.link.made_symbols import (
+from linkmodel.link.inputs.archive import Shelf
+from linkmodel.link.inputs.library import Library
+from linkmodel.link.inputs.machine import arch_of, check_abi_flags
+from linkmodel.link.inputs.search import Inputs
+from linkmodel.link.options.command import Command, Output
+from linkmodel.link.plan import Plan
+from linkmodel.link.resolve.comdat import discard_duplicate_groups
+from linkmodel.link.resolve.exports import Exports
+from linkmodel.link.resolve.extract import Collected, collect
+from linkmodel.link.resolve.imports import bind_to_libraries, needed_libraries, optional_libraries
+from linkmodel.link.resolve.linker_defined import (
     assign,
     is_made_by_linker,
     made_by_linker,
     refuse_taken_names,
 )
-from linkmodel.link.option_errors import check_oddities, check_options
-from linkmodel.link.overflow import check_overflow
-from linkmodel.link.plan import Plan
-from linkmodel.link.references import check_relocation_entries, link_symbol_tables
-from linkmodel.link.resolve import resolve
-from linkmodel.link.script.foresight import foresee
+from linkmodel.link.resolve.liveness import collect_garbage, contents
+from linkmodel.link.resolve.precedence import resolve
+from linkmodel.link.resolve.references import check_relocation_entries, link_symbol_tables
+from linkmodel.link.resolve.uses import distinct_uses
 from linkmodel.link.script.matching import match_all
-from linkmodel.link.script.plan import ScriptSymbols
 from linkmodel.link.script.planning import (
     arrange,
     check_script,
@@ -49,12 +50,11 @@ from linkmodel.link.script.planning import (
     kept_sections,
     with_script,
 )
+from linkmodel.link.script.precheck import foresee
 from linkmodel.link.script.symbols import define_symbols
-from linkmodel.link.shelf import Shelf
-from linkmodel.link.stack import check_stack_requests
+from linkmodel.link.script_plan import ScriptSymbols
 from linkmodel.link.symbols import Kind, Target
-from linkmodel.link.undefined import check_undefined, is_missing
-from linkmodel.link.uses import distinct_uses
+from linkmodel.link.variance.dialect import Dialect, pinned
 
 GNU_LD = pinned()
 

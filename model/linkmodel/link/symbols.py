@@ -3,8 +3,8 @@
 from dataclasses import field
 from enum import Enum
 
-from linkmodel.formats.abi import SHF, STB, STT, STV
-from linkmodel.formats.elf import Section
+from linkmodel.formats.elf.abi import SHF, STB, STT, STV
+from linkmodel.formats.elf.file import Section
 from linkmodel.formats.unguarded import frozen_by_type
 
 

@@ -7,9 +7,9 @@ makes no difference here, as it does to a linker.
 from enum import Enum, auto
 from typing import NamedTuple
 
-from linkmodel.formats.abi import DF, DT, SHN, STB, STT, STV, VERSYM_HIDDEN
-from linkmodel.formats.hash_tables import look_up
-from linkmodel.formats.image import DynamicSymbol, Version
+from linkmodel.formats.elf.abi import DF, DT, SHN, STB, STT, STV, VERSYM_HIDDEN
+from linkmodel.formats.elf.hash_tables import look_up
+from linkmodel.formats.elf.image import DynamicSymbol, Version
 from linkmodel.load.errors import Refused, Unmodelled
 from linkmodel.load.module import Module
 from linkmodel.load.scope import Scope

@@ -7,7 +7,7 @@ order of unrelated libraries open, and the two loaders choose opposite ones.
 from collections.abc import Callable, Iterator, Mapping
 
 from linkmodel.arch.loading import loading_of
-from linkmodel.formats.abi import DF_1, DT
+from linkmodel.formats.elf.abi import DF_1, DT
 from linkmodel.load.module import Module
 from linkmodel.load.scope import Scope
 

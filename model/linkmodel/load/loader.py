@@ -7,9 +7,9 @@ private data in common, so for a program that uses libc the model predicts and d
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
-from linkmodel.formats.abi import DT, PF, PT
-from linkmodel.formats.hash_tables import look_up
-from linkmodel.formats.records import align_down, align_up
+from linkmodel.formats.elf.abi import DT, PF, PT
+from linkmodel.formats.elf.hash_tables import look_up
+from linkmodel.formats.elf.records import align_down, align_up
 from linkmodel.load.errors import Refused, Unmodelled
 from linkmodel.load.initialise import finalisers, initialisers
 from linkmodel.load.map import PAGE, Region, choose_bases, regions, relro

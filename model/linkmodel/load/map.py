@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from linkmodel.arch.loading import loading_of
-from linkmodel.formats.abi import ET, PT
-from linkmodel.formats.image import Image
-from linkmodel.formats.records import align_down, align_up
+from linkmodel.formats.elf.abi import ET, PT
+from linkmodel.formats.elf.image import Image
+from linkmodel.formats.elf.records import align_down, align_up
 from linkmodel.load.errors import Refused, Unmodelled
 from linkmodel.load.module import Module
 

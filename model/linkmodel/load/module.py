@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from linkmodel.arch.table import Arch
-from linkmodel.formats.image import Image, read_image
+from linkmodel.formats.elf.image import Image, read_image
 from linkmodel.load.errors import Unmodelled
 
 TOP = Path("/")

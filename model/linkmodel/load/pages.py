@@ -9,8 +9,8 @@ page that the loader patches is paid for again in each process.
 from collections.abc import Iterable
 from enum import StrEnum
 
-from linkmodel.formats.image import Image
-from linkmodel.formats.records import align_down, align_up
+from linkmodel.formats.elf.image import Image
+from linkmodel.formats.elf.records import align_down, align_up
 from linkmodel.load.map import PAGE, regions
 
 

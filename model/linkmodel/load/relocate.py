@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from linkmodel.arch.loading import loading_of
 from linkmodel.arch.table import Operand
-from linkmodel.formats.abi import DT, PF, SHN, STT
-from linkmodel.formats.records import Relocation
+from linkmodel.formats.elf.abi import DT, PF, SHN, STT
+from linkmodel.formats.elf.records import Relocation
 from linkmodel.load.bind import Binder, Definition, Purpose
 from linkmodel.load.errors import Refused, Unmodelled
 from linkmodel.load.initialise import dependency_order

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from linkmodel.arch.loading import loading_of
 from linkmodel.arch.table import Arch
-from linkmodel.formats.abi import DF_1, DT
+from linkmodel.formats.elf.abi import DF_1, DT
 from linkmodel.load.dialect import LoaderDialect, dialect_of
 from linkmodel.load.errors import Refused, Unmodelled
 from linkmodel.load.map import check_relro

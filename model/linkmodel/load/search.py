@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from linkmodel.formats.abi import DF_1, DT, ET
-from linkmodel.formats.elf_class import ELF64, class_of, read_header
+from linkmodel.formats.elf.abi import DF_1, DT, ET
+from linkmodel.formats.elf.elf_class import ELF64, class_of, read_header
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkmodel.load.dialect import LoaderDialect, Source
 from linkmodel.load.errors import Refused, Unmodelled

@@ -7,8 +7,8 @@ the loader has no choice.
 
 from typing import NamedTuple
 
-from linkmodel.formats.abi import PT
-from linkmodel.formats.records import Segment, align_up
+from linkmodel.formats.elf.abi import PT
+from linkmodel.formats.elf.records import Segment, align_up
 from linkmodel.load.module import Module
 from linkmodel.load.scope import Scope
 

@@ -8,8 +8,8 @@ from functools import cached_property
 from struct import Struct
 from typing import Any, NamedTuple
 
+from linkmodel.formats.elf.records import decode_name
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
-from linkmodel.formats.records import decode_name
 from linkmodel.macho.abi import CPUS, LC, MAGIC, S_ATTR, SG_READ_ONLY, VM_PROT, S
 from linkmodel.macho.nlist import NLIST, Symbol, read_symbols
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from linkmodel.formats.archive import is_archive, read_archive
+from linkmodel.formats.elf.records import decode_name
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
-from linkmodel.formats.records import decode_name
 from linkmodel.link.errors import LinkFailed, Unsupported, bad_input, not_found
 from linkmodel.macho.abi import MH
 from linkmodel.macho.file import MachO, read_macho

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from struct import Struct
 from typing import NamedTuple
 
+from linkmodel.formats.elf.records import decode_name
 from linkmodel.formats.errors import FormatError
-from linkmodel.formats.records import decode_name
 from linkmodel.macho.abi import N_DESC, N_TYPE, N, Ordinal
 
 NLIST = Struct("<IBBHQ")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from linkmodel.link.errors import ErrorKind, LinkError, Unsupported
-from linkmodel.link.rank import RULES, Rank
+from linkmodel.link.resolve.rank import RULES, Rank
 from linkmodel.link.symbols import Kind
 from linkmodel.macho.abi import S
 from linkmodel.macho.atoms import Atom, Object, Spot

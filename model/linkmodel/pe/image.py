@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from struct import Struct
 from typing import Any, NamedTuple
 
+from linkmodel.formats.elf.records import decode_name
 from linkmodel.formats.errors import FormatError
-from linkmodel.formats.records import decode_name
 from linkmodel.pe.abi import DIRECTORY, FILE, WORD
 from linkmodel.pe.records import FILE_HEADER, SECTION_HEADER, File, FileHeader
 

@@ -10,8 +10,8 @@ from struct import Struct
 from typing import NamedTuple, NoReturn
 
 from linkmodel.formats.archive import read_archive
+from linkmodel.formats.elf.records import decode_name
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
-from linkmodel.formats.records import decode_name
 from linkmodel.pe.abi import BY_ORDINAL, IMPORT_PREFIX
 from linkmodel.pe.coff import CoffFile, Section, Symbol
 from linkmodel.pe.read_coff import ANONYMOUS, read_coff

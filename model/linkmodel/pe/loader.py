@@ -9,8 +9,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from linkmodel.formats.elf.records import align_up
 from linkmodel.formats.errors import FormatError
-from linkmodel.formats.records import align_up
 from linkmodel.pe.abi import (
     BASE_ALIGNMENT,
     BASED_SIZES,

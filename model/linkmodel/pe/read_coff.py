@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from struct import Struct
 
+from linkmodel.formats.elf.records import decode_name
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
-from linkmodel.formats.records import decode_name
 from linkmodel.pe.abi import CLASS, SCN, SELECT, SYM
 from linkmodel.pe.coff import CoffFile, Comdat, Relocation, Section, Symbol
 from linkmodel.pe.records import SYMBOL, File, FileHeader, SectionHeader

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from struct import Struct
 from typing import Any, NamedTuple
 
+from linkmodel.formats.elf.records import decode_name
 from linkmodel.formats.errors import FormatError
-from linkmodel.formats.records import decode_name
 
 FILE_HEADER = Struct("<HH4xIIHH")
 SECTION_HEADER = Struct("<8sIIIII4xH2xI")

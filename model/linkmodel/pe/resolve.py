@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from linkmodel.link.errors import Doubt, ErrorKind, LinkError, Unsupported
-from linkmodel.link.rank import RULES, Rank
+from linkmodel.link.resolve.rank import RULES, Rank
 from linkmodel.pe.abi import IMPORT_PREFIX, SEARCH
 from linkmodel.pe.coff import CoffFile, Symbol
 from linkmodel.pe.collect import Collection

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from linkmodel.formats.records import align_up
+from linkmodel.formats.elf.records import align_up
 from linkmodel.pe.abi import BASE_ALIGNMENT, FILE, PAGE_SIZE, SCN
 from linkmodel.pe.image import Image
 from linkmodel.pe.x86_64 import MACHINE

@@ -9,8 +9,8 @@ from unicorn import x86_const
 from linkmodel.arch.x86_64 import ARCH
 from linkspec.run.cpu import Cpu, Debuggee, Debugging, Linux, LoaderCalls
 from linkspec.run.cpus import _x86, _x86_guards
-from linkspec.run.machine import Machine, abstain
-from linkspec.run.memory import EXECUTE, WRITE
+from linkspec.run.emulator.machine import Machine, abstain
+from linkspec.run.emulator.memory import EXECUTE, WRITE
 
 _PRSTATUS = (
     *("r15", "r14", "r13", "r12", "rbp", "rbx", "r11", "r10", "r9", "r8", "rax", "rcx", "rdx"),

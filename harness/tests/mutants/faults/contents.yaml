@@ -2,12 +2,12 @@
 init:
   priorities-sorted-as-text:
     fault: Constructor priorities are compared as text, so .init_array.1000 runs before .init_array.200.
-    file: link/init_arrays.py
+    file: link/resolve/init_arrays.py
     old: sorted(sections, key=priority)
     new: 'sorted(sections, key=lambda s: (priority(s) == _NO_PRIORITY, f"{priority(s):05}" if is_reversed(s) else s.name.rpartition("_array")[2]))'
   no-priority-runs-first:
     fault: Constructors without a priority run before those that have one.
-    file: link/init_arrays.py
+    file: link/resolve/init_arrays.py
     old: _NO_PRIORITY = 65536
     new: _NO_PRIORITY = -1
   ctors-not-reversed:
@@ -17,13 +17,13 @@ init:
     new: 'if False:'
   preinit-array-not-announced:
     fault: The dynamic section lacks DT_PREINIT_ARRAY.
-    file: link/emit/dynamic_section.py
+    file: link/emit/tables/dynamic_section.py
     old: '".preinit_array": (DT.PREINIT_ARRAY, DT.PREINIT_ARRAYSZ),'
     new: ''
 gc:
   retain-flag-ignored:
     fault: SHF_GNU_RETAIN does not make a section a root.
-    file: link/liveness.py
+    file: link/resolve/liveness.py
     old: or section.flags & SHF.GNU_RETAIN
     new: ''
   exports-are-not-roots:
@@ -33,12 +33,12 @@ gc:
     new: symbols.values() if t.exported and not command.is_program]
   none-relocation-keeps-nothing:
     fault: --gc-sections does not follow R_X86_64_NONE.
-    file: link/liveness.py
+    file: link/resolve/liveness.py
     old: for relocation in item.relocations]
     new: for relocation in item.relocations if relocation.type]
   exception-tables-dropped:
     fault: --gc-sections does not keep the exception table and personality that an FDE refers to.
-    file: link/liveness.py
+    file: link/resolve/liveness.py
     old: unwinding[item]
     new: '[]'
   ignores-gc-sections:
@@ -76,23 +76,23 @@ merging:
     new: 'if len(placement.starts) > 1:'
   merged-copy-keeps-first-alignment:
     fault: A merged constant has the alignment of its first copy, not the strictest.
-    file: link/emit/merge.py
+    file: link/emit/contents/merge.py
     old: max(alignments.get(entry, 1), gcd(offset, section.align))
     new: alignments.get(entry, gcd(offset, section.align))
   debug-strings-not-remapped:
     fault: Debug information's offsets into .debug_str are not adjusted for merging.
-    file: link/emit/unloaded.py
+    file: link/emit/relocate/unloaded.py
     old: 'elif row.operand is Operand.SYMBOL and target.definition.section:'
     new: "elif row.operand is Operand.SYMBOL and target.definition.section and section.name.startswith('.debug'):\n        operand = link.definition_of(target)\n    elif row.operand is Operand.SYMBOL and target.definition.section:"
 unwind:
   search-table-unsorted:
     fault: The table in .eh_frame_hdr is in the order of the inputs, not sorted.
-    file: link/emit/frames.py
+    file: link/emit/contents/frames.py
     old: rows = sorted(
     new: rows = list(
   cie-pointer-stale:
     fault: An FDE's pointer to its CIE is not adjusted when frames between them are dropped.
-    file: link/emit/frames.py
+    file: link/emit/contents/frames.py
     old: cie_pointer.write(WORD.pack(cie_pointer.offset - places[record.cie].offset))
     new: pass
   ignores-eh-frame-hdr:
@@ -101,7 +101,7 @@ unwind:
 segments:
   segment-aligned-to-page-only:
     fault: A segment's p_align is a page, though a section's alignment is above a page.
-    file: link/emit/layout.py
+    file: link/emit/layout/default.py
     old: max([page_size(link), *(section.align for section in run[1])])
     new: page_size(link)
   zeros-swallow-bytes:
@@ -111,7 +111,7 @@ segments:
     new: kind = first.type
   data-is-executable:
     fault: Writable data is mapped as code too.
-    file: link/emit/layout.py
+    file: link/emit/layout/default.py
     old: writable = PF.W if
     new: writable = PF.W | PF.X if
   ignores-z-noexecstack:
@@ -126,17 +126,17 @@ segments:
 relro:
   relro-ends-inside-a-page:
     fault: PT_GNU_RELRO is not padded to a page, so the loader protects none of its last page.
-    file: link/emit/segments.py
+    file: link/emit/layout/segments.py
     old: align_up(relro.end, page_size(link)) - relro.vaddr
     new: relro.end - relro.vaddr
   bound-slots-stay-writable:
     fault: Under -z now -z relro, .got.plt is not protected.
-    file: link/emit/order.py
+    file: link/emit/layout/order.py
     old: and link.plan.command.bind_now
     new: and False
   init-array-stays-writable:
     fault: RELRO does not protect .init_array and .fini_array.
-    file: link/emit/order.py
+    file: link/emit/layout/order.py
     old: '".preinit_array", ".init_array", ".fini_array", ".ctors"'
     new: '".preinit_array", ".ctors"'
   never-relro:
@@ -145,12 +145,12 @@ relro:
 tables:
   first-global-index-wrong:
     fault: The sh_info of a table of symbols does not count the hidden names that became local.
-    file: link/emit/symbol_table.py
+    file: link/emit/tables/symbol_table.py
     old: 1 + sum(symbol.bind == STB.LOCAL for
     new: 1 + sum(symbol.bind == STB.LOCAL and not symbol.visibility for
   excluded-section-kept:
     fault: A section with SHF_EXCLUDE is copied to the output.
-    file: link/liveness.py
+    file: link/resolve/liveness.py
     old: section.flags & SHF.EXCLUDE and
     new: False and
   ignores-strip-debug:
@@ -159,17 +159,17 @@ tables:
 partial:
   partial-addend-not-moved:
     fault: -r does not add an input section's new offset to a relocation against its section symbol.
-    file: link/emit/partial.py
+    file: link/emit/relocatable/sections.py
     old: addend=meant.offset + relocation.addend
     new: addend=relocation.addend
   partial-groups-lose-comdat:
     fault: -r writes groups without GRP_COMDAT.
-    file: link/emit/partial.py
+    file: link/emit/relocatable/sections.py
     old: GRP_COMDAT if group.is_comdat else 0
     new: '0'
   partial-makes-hidden-local:
     fault: -r makes hidden names local, so that a later link cannot use them.
-    file: link/emit/partial_symbols.py
+    file: link/emit/relocatable/symbols.py
     old: symbol._replace(bind=definition.bind)
     new: symbol._replace(bind=STB.LOCAL if target.visibility == 2 else definition.bind)
   partial-allocates-common:
@@ -203,7 +203,7 @@ scripts:
     new: apply(">=", apply("-", end, origin), length)
   load-address-not-written:
     fault: A segment's physical address ignores the load address that AT gives.
-    file: link/emit/script_segments.py
+    file: link/emit/layout/script_segments.py
     old: first.address, first.load_address
     new: first.address, first.address
   assert-ignored:

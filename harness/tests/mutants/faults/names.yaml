@@ -2,73 +2,73 @@
 resolution:
   first-weak-beats-strong:
     fault: A weak definition is not replaced by a strong one that comes later.
-    file: link/resolve.py
+    file: link/resolve/precedence.py
     old: winner = _winner(best, dialect) if best
     new: winner = name.candidates[0][1] if best and name.candidates[0][0] is Rank.WEAK and ranked[0][0] is Rank.STRONG else _winner(best, dialect) if best
   weak-beats-common:
     fault: A weak definition wins over a COMMON one.
-    file: link/resolve.py
+    file: link/resolve/precedence.py
     old: winner = _winner(best, dialect) if best
     new: winner = ranked[-1][1] if best and (ranked[0][0], ranked[-1][0]) == (Rank.COMMON, Rank.WEAK) else _winner(best, dialect) if best
   common-keeps-first-size:
     fault: Of several COMMON definitions the first gives the size, not the largest.
-    file: link/resolve.py
+    file: link/resolve/precedence.py
     old: 'max(equals, key=lambda common: common.size)'
     new: first
   common-alignment-of-largest:
     fault: The largest COMMON definition gives the alignment, not the strictest.
-    file: link/resolve.py
+    file: link/resolve/precedence.py
     old: align=max(common.align for common in equals)
     new: align=largest.align
   one-weak-reference-weakens-all:
     fault: An undefined name is let through if any reference is weak, though another is strong.
-    file: link/resolve.py
+    file: link/resolve/precedence.py
     old: bool(name.references) and not strong_references
     new: len(strong_references) < len(name.references)
   last-duplicate-wins:
     fault: Under --allow-multiple-definition the last strong definition wins.
-    file: link/resolve.py
+    file: link/resolve/precedence.py
     old: "    return first\n"
     new: "    return first if first.bind == STB.WEAK else equals[-1]\n"
 archives:
   archive-searched-once:
     fault: An archive is searched in one pass, so a member that needs an earlier member is not served.
-    file: link/collect.py
+    file: link/resolve/extract.py
     old: 'while size != len(self.objects):'
     new: 'if size != len(self.objects):'
   group-searched-twice:
     fault: The archives of a --start-group are searched twice, not until nothing changes.
-    file: link/collect.py
+    file: link/resolve/extract.py
     old: while again and size
     new: if again and size
   weak-reference-takes-member:
     fault: A weak reference takes a member from an archive.
-    file: link/collect.py
+    file: link/resolve/extract.py
     old: self.wished.append(symbol.name)
     new: self.wanted.setdefault(symbol.name, file.name)
   whole-archive-follows-index:
     fault: --whole-archive misses a member that defines no global name, such as a constructor's.
-    file: link/collect.py
+    file: link/resolve/extract.py
     old: if m not in self.taken)
     new: if m not in self.taken and m.definitions)
   library-takes-no-member:
     fault: A shared library's undefined reference takes no archive member.
-    file: link/collect.py
+    file: link/resolve/extract.py
     old: self.wanted.setdefault(name, library.name)
     new: pass
   member-beats-earlier-library:
     fault: A member is taken for a name that an earlier shared library defines.
-    file: link/collect.py
+    file: link/resolve/extract.py
     old: self.offers.serves(key, member, self._server(key))
     new: self.offers.serves(key, member, None)
   members-known-by-name:
     fault: Two members with one name are taken for the same member.
-    file: link/shelf.py
+    file: link/inputs/archive.py
     old: self.archive.name, member.data))
     new: self.archive.name, next(m.data for m in self.archive.members if m.name == member.name)))
   thin-members-from-working-folder:
     fault: The paths in a thin archive are followed from the working folder, not from the archive's.
-    file: link/inputs.py
+    file: link/inputs/search.py
     old: os.path.join(os.path.dirname(path), member)
     new: member
   ignores-undefined-option:
@@ -77,7 +77,7 @@ archives:
 search:
   shared-library-in-any-folder-first:
     fault: -l prefers a shared library in a later -L folder to an archive in an earlier one.
-    file: link/inputs.py
+    file: link/inputs/search.py
     old: 'for folder in (*folders, '
     new: 'for folder in (*(f for f in folders if self.command.find(os.path.join(f, names[0]))), *folders, '
   ignores-bstatic:
@@ -86,38 +86,38 @@ search:
 comdat:
   group-dropped-in-part:
     fault: Only the first section of a duplicate COMDAT group is dropped.
-    file: link/comdat.py
+    file: link/resolve/comdat.py
     old: .append(group.sections)
     new: .append(group.sections[:1])
   plain-groups-deduplicated:
     fault: A group without the GRP_COMDAT flag is dropped as a duplicate too.
-    file: link/comdat.py
+    file: link/resolve/comdat.py
     old: ' if group.is_comdat)'
     new: )
   group-known-by-section-name:
     fault: COMDAT groups are matched by the name of their section, not by their signature.
-    file: link/comdat.py
+    file: link/resolve/comdat.py
     old: copies.setdefault(group.signature, [])
     new: copies.setdefault(group.sections[0].name, [])
 visibility:
   reference-visibility-ignored:
     fault: A hidden reference does not hide the definition.
-    file: link/resolve.py
+    file: link/resolve/precedence.py
     old: max(name.visibility, symbol.visibility,
     new: max(name.visibility, symbol.visibility * is_defined,
   visibility-by-number:
     fault: The highest number counts as the strictest visibility, so protected beats hidden.
-    file: link/resolve.py
+    file: link/resolve/precedence.py
     old: ', key=_BY_STRICTNESS.index'
     new: ''
   internal-is-exported:
     fault: A name of internal visibility is exported.
-    file: link/exports.py
+    file: link/resolve/exports.py
     old: target.visibility in (STV.HIDDEN, STV.INTERNAL)
     new: target.visibility == STV.HIDDEN
   hidden-reference-binds-to-library:
     fault: A shared library serves a hidden reference.
-    file: link/imports.py
+    file: link/resolve/imports.py
     old: 'if target.visibility != STV.DEFAULT:'
     new: 'if False:'
   ignores-exclude-libs:
@@ -126,27 +126,27 @@ visibility:
 exports:
   interposer-not-exported:
     fault: A program does not export a name that its library defines too, so there is no interposition.
-    file: link/library.py
+    file: link/inputs/library.py
     old: frozenset(replaceable) |
     new: frozenset() |
   weakly-wanted-not-exported:
     fault: A program does not export a name to which its library has only a weak reference.
-    file: link/library.py
+    file: link/inputs/library.py
     old: if not want.version}
     new: if not want.version and want.bind != STB.WEAK}
   symbolic-functions-binds-data:
     fault: -Bsymbolic-functions binds variables too.
-    file: link/exports.py
+    file: link/resolve/exports.py
     old: '"functions" and is_function'
     new: '"functions"'
   import-takes-library-binding:
     fault: A weak import is as strong as the library's definition.
-    file: link/emit/symbol_table.py
+    file: link/emit/tables/symbol_table.py
     old: bind = STB.WEAK if target.weak_reference else STB.GLOBAL
     new: bind = definition.bind if definition.kind is Kind.SHARED else STB.WEAK if target.weak_reference else STB.GLOBAL
   hash-wrong-above-ascii:
     fault: The SysV hash table is wrong for odd names with UTF-8 bytes, as with a signed char.
-    file: link/emit/dynamic_symbols.py
+    file: link/emit/tables/dynamic_symbols.py
     old: write_sysv_hash(names)
     new: write_sysv_hash([name.encode("ascii", "replace").decode() for name in names])
   always-symbolic-functions:
@@ -161,43 +161,43 @@ exports:
 versions:
   pattern-beats-exact-name:
     fault: In a version script a wildcard has precedence over an exact name.
-    file: link/exports.py
+    file: link/resolve/exports.py
     old: rule = self.exact.get(target.name) or
     new: rule = next((r for r in self.patterns if r[0].text != "*" and r[0].matches(target.name)), None) or self.exact.get(target.name) or
   old-version-not-hidden:
     fault: A retired name@VERSION is exported as a default version.
-    file: link/emit/versions.py
+    file: link/emit/tables/versions.py
     old: VERSYM_HIDDEN if symbol.hidden_version else 0
     new: '0'
   reference-binds-to-old-version:
     fault: A plain reference binds to a library's first version of the name, though it is retired.
-    file: link/library.py
+    file: link/inputs/library.py
     old: 'if not symbol.is_hidden_version:'
     new: 'if True:'
   versions-known-by-name:
     fault: Two libraries that use one version name get one version index.
-    file: link/emit/versions.py
+    file: link/emit/tables/versions.py
     old: return numbers[symbol.library, symbol.version]
     new: return next(n for (_, name), n in numbers.items() if name == symbol.version)
   cxx-patterns-ignored:
     fault: The extern "C++" names of a version script match nothing.
-    file: link/exports.py
+    file: link/resolve/exports.py
     old: if p.is_glob or p.is_cxx)
     new: if p.is_glob and not p.is_cxx)
 libraries:
   needed-sorted-by-name:
     fault: DT_NEEDED is in the order of the alphabet, not of the command line.
-    file: link/imports.py
+    file: link/resolve/imports.py
     old: return tuple(needed.values())
     new: 'return tuple(needed[name] for name in sorted(needed, key=lambda name: (name == "libc.so.6", name)))'
   needed-name-has-folder:
     fault: A library without a SONAME that -l found is needed under its whole path.
-    file: link/inputs.py
+    file: link/inputs/search.py
     old: os.path.basename(path) if given.is_library else path
     new: path
   last-rpath-only:
     fault: Each -rpath replaces the folders before it.
-    file: link/emit/dynamic_section.py
+    file: link/emit/tables/dynamic_section.py
     old: '":".join(dict.fromkeys(command.rpath))'
     new: command.rpath[-1]
   ignores-as-needed:
@@ -212,12 +212,12 @@ libraries:
 made-names:
   real-name-is-wrapped:
     fault: Under --wrap, __real_f leads to the wrapper.
-    file: link/objects.py
+    file: link/inputs/objects.py
     old: return name.removeprefix("__real_")
     new: return "__wrap_" + name.removeprefix("__real_")
   defsym-loses-offset:
     fault: --defsym a=b+4 makes a plain alias.
-    file: link/made_symbols.py
+    file: link/resolve/linker_defined.py
     old: (base.value + number)
     new: (base.value if symbol else number)
   start-stop-split-by-flags:
@@ -227,23 +227,23 @@ made-names:
     new: return section.name, section.flags & _ACCESS
   end-before-bss:
     fault: The linker-made name _end marks the end of the data, before .bss.
-    file: link/emit/marks.py
+    file: link/emit/layout/linker_defined_symbols.py
     old: end_of(Region.LARGE_DATA)
     new: end_of(Region.DATA)
 refusals:
   undefined-error-names-nothing:
     fault: The error for an undefined symbol does not name it.
-    file: link/undefined.py
+    file: link/check/undefined.py
     old: symbol {target.name}, used by
     new: symbol, used by
   unequal-absolutes-accepted:
     fault: An absolute symbol may be defined twice with two values.
-    file: link/resolve.py
+    file: link/resolve/precedence.py
     old: 'if is_accepted and strong[0].value:'
     new: 'if strong[0].kind is Kind.ABSOLUTE:'
   protected-variable-copied:
     fault: A copy relocation of a library's protected variable is not refused.
-    file: link/demands.py
+    file: link/check/relocation_scan.py
     old: 'if definition.visibility == STV.PROTECTED:'
     new: 'if is_function and definition.visibility == STV.PROTECTED:'
   duplicates-accepted:

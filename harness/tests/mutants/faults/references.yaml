@@ -27,22 +27,22 @@ relocations:
     new: 'R.PC64: (4,'
   got-offsets-from-wrong-table:
     fault: The large code model's GOTOFF64 and GOT64 count from .got, and the GOT's address is .got.plt.
-    file: link/emit/relocate.py
+    file: link/emit/relocate/apply.py
     old: got = link.got.value
     new: got = link.tables.get(".got", link.tables[".got.plt"]).address
   size-is-address:
     fault: R_X86_64_SIZE32 and SIZE64 give a symbol's offset, not its size.
-    file: link/emit/scan.py
+    file: link/emit/relocate/scan.py
     old: constant(target.definition.size)
     new: constant(target.definition.value)
   dynamic-addend-lost:
     fault: A pointer into the middle of a library's variable loses its addend.
-    file: link/emit/words.py
+    file: link/emit/relocate/words.py
     old: types.word, target, addend)
     new: types.word, target)
   absolute-symbol-moves:
     fault: A pointer to an absolute symbol moves with the load base.
-    file: link/emit/words.py
+    file: link/emit/relocate/words.py
     old: "elif needs_resolver(link, target):  # Rule relocation.ifunc."
     new: |-
       elif link.plan.command.is_position_independent and target.definition.kind is Kind.ABSOLUTE:
@@ -50,18 +50,18 @@ relocations:
           elif needs_resolver(link, target):
   packed-bitmap-one-too-long:
     fault: A packed RELR bitmap is taken to cover 64 words, not 63.
-    file: link/emit/dynamic_relocations.py
+    file: link/emit/tables/dynamic_relocations.py
     old: span = (8 * word - 1) * word
     new: span = 8 * word * word
   text-relocation-unmarked:
     fault: An allowed text relocation does not set DT_TEXTREL.
-    file: link/emit/scan.py
+    file: link/emit/relocate/scan.py
     old: link.has_text_relocations = True
     new: pass
 relaxation:
   relaxes-ifunc-load:
     fault: A GOT load of an IFUNC is relaxed to the address of its resolver.
-    file: link/emit/relax.py
+    file: link/emit/relocate/relax.py
     old: '    if target.preemptible or target.definition.type == STT.GNU_IFUNC or'
     new: "    if target.definition.type == STT.GNU_IFUNC and not target.preemptible and (rewrite := link.cpu.bypass_got(section.data, relocation)):\n        link.homes[target] = link.definition_of(target)\n        return rewrite\n    if target.preemptible or"
   relaxes-any-addend:
@@ -77,12 +77,12 @@ relaxation:
 got:
   slots-known-by-name:
     fault: Local symbols of two files share a GOT slot if they share a name.
-    file: link/emit/got.py
+    file: link/emit/relocate/got.py
     old: TLS_MODULE_SLOTS else target
     new: TLS_MODULE_SLOTS else (target.name, target.version)
   weak-zero-slot-moves:
     fault: The GOT slot of an undefined weak name holds the load base, not zero.
-    file: link/emit/words.py
+    file: link/emit/relocate/words.py
     old: "elif needs_resolver(link, target):  # Rule relocation.ifunc."
     new: |-
       elif link.plan.command.is_position_independent and target.definition.kind is Kind.UNDEFINED:
@@ -90,7 +90,7 @@ got:
           elif needs_resolver(link, target):
   first-word-not-dynamic:
     fault: The first of the GOT's reserved words does not hold _DYNAMIC.
-    file: link/emit/plt.py
+    file: link/emit/relocate/plt.py
     old: link.store_later(reserved, link.mark("_DYNAMIC"))
     new: pass
 plt:
@@ -101,12 +101,12 @@ plt:
     new: (at.number % 256).to_bytes(4, "little")
   entries-known-by-name:
     fault: Calls to two versions of one function share a PLT entry.
-    file: link/emit/plt.py
+    file: link/emit/relocate/plt.py
     old: '        if key_of(target) not in self._entries:'
     new: "        key_of = lambda target: target.name\n        if key_of(target) not in self._entries:"
   canonical-entry-not-hashed:
     fault: The GNU hash table leaves out a canonical PLT entry, so a function has more than one address.
-    file: link/emit/dynamic_symbols.py
+    file: link/emit/tables/dynamic_symbols.py
     old: ' or not symbol.place.is_absolute'
     new: ''
   ignores-z-now:
@@ -115,59 +115,59 @@ plt:
 copies:
   copy-leaves-aliases:
     fault: A copy relocation moves one name of a variable and not its aliases.
-    file: link/emit/copies.py
+    file: link/emit/relocate/copies.py
     old: if _is_unclaimed(link, a, target)]
     new: if a.name in link.plan.symbols and _is_unclaimed(link, a, target)]
   copy-alignment-capped:
     fault: A copied variable has an alignment of at most 16.
-    file: link/emit/copies.py
+    file: link/emit/relocate/copies.py
     old: gcd(address, max(segment.align, 1))
     new: gcd(address, 16)
   copied-constant-is-writable:
     fault: The copy of a library's read-only constant stays writable.
-    file: link/emit/copies.py
+    file: link/emit/relocate/copies.py
     old: 'if segment.flags & PF.W and not _is_relro(library.image, address):'
     new: 'if True:'
 ifunc:
   static-resolvers-never-run:
     fault: In a static program __rela_iplt_end is at the table's start, so no IFUNC is resolved.
-    file: link/emit/marks.py
+    file: link/emit/layout/linker_defined_symbols.py
     old: '"__rela_iplt_end": (".rela.iplt", "end")'
     new: '"__rela_iplt_end": (".rela.iplt", "start")'
   ifunc-has-two-addresses:
     fault: A pointer to an IFUNC gets the resolver's result, while code takes the address of a stub.
-    file: link/emit/words.py
+    file: link/emit/relocate/words.py
     old: 'elif needs_resolver(link, target):'
     new: 'elif target.definition.type == STT.GNU_IFUNC and not target.preemptible:'
   exported-stub-is-ifunc:
     fault: The stub of an IFUNC that a program exports keeps the type IFUNC, and is run as a resolver.
-    file: link/emit/symbol_table.py
+    file: link/emit/tables/symbol_table.py
     old: (is_imported or target in link.homes)
     new: is_imported
 tls:
   block-size-not-rounded:
     fault: Thread-local offsets ignore the padding that rounds the block's size to its alignment.
-    file: link/emit/marks.py
+    file: link/emit/layout/linker_defined_symbols.py
     old: thread_pointer(tls.memsz, tls.align)
     new: thread_pointer(tls.memsz, 1)
   block-aligned-as-data:
     fault: The layout of the TLS segment takes its alignment from .tdata, and ignores that of .tbss.
-    file: link/emit/layout.py
+    file: link/emit/layout/default.py
     old: tls[0].align = max(section.align for section in tls)
     new: pass
   local-initial-exec-at-zero:
     fault: A library's initial-exec slot for a hidden thread-local variable lacks its offset.
-    file: link/emit/words.py
+    file: link/emit/relocate/words.py
     old: _ask_loader(link, place, type, tls_offset(link, target, TLS_START, addend))
     new: _ask_loader(link, place, type, constant(addend))
   models-share-a-slot:
     fault: General-dynamic and initial-exec models of one thread-local variable share a GOT slot.
-    file: link/emit/got.py
+    file: link/emit/relocate/got.py
     old: key = kind, None if
     new: key = Operand.TLS_INDEX_SLOTS if kind is Operand.TP_OFFSET_SLOT else kind, None if
   interposed-offset-bound-early:
     fault: A library fixes the DTPOFF of its own thread-local variable, which another may interpose.
-    file: link/emit/words.py
+    file: link/emit/relocate/words.py
     old: "if target.preemptible:\n        import_symbol(link, place, link.plan.arch.dynamic.tls_dtp_offset"
     new: "if not target.definition.is_in_output:\n        import_symbol(link, place, link.plan.arch.dynamic.tls_dtp_offset"
   descriptor-loses-high-register:

@@ -29,8 +29,8 @@ from linkmodel.arch.table import (
     ReservedWords,
     TlsLayout,
 )
-from linkmodel.formats.abi import EM
-from linkmodel.formats.elf_class import ELF64
+from linkmodel.formats.elf.abi import EM
+from linkmodel.formats.elf.elf_class import ELF64
 
 __all__ = ["ARCH", "R"]
 

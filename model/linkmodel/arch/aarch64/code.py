@@ -13,7 +13,7 @@ from linkmodel.arch.aarch64.immediates import BRANCH
 from linkmodel.arch.code import Cpu, Handover, Linkage, Window, opcode_bits
 from linkmodel.arch.disassembly import Syntax
 from linkmodel.arch.operations import Here, Register
-from linkmodel.formats.records import Relocation
+from linkmodel.formats.elf.records import Relocation
 
 _IP0, _IP1 = 16, 17
 _B, _NOP = 0x14000000, bytes.fromhex("1f2003d5")

@@ -8,7 +8,7 @@ from linkmodel.arch.aarch64 import ARCH, R
 from linkmodel.arch.aarch64.assemble import NOP, instruction_at, word
 from linkmodel.arch.conventions import Rewrite, Rewriter
 from linkmodel.arch.table import Operand
-from linkmodel.formats.records import Relocation
+from linkmodel.formats.elf.records import Relocation
 
 _Pair = tuple[tuple[int, R], tuple[int, R]]
 """Two instructions that leave a variable's offset from the thread pointer in x0."""

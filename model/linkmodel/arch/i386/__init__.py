@@ -18,9 +18,9 @@ from linkmodel.arch.table import (
     ReservedWords,
     TlsLayout,
 )
-from linkmodel.formats.abi import EM
-from linkmodel.formats.elf_class import ELF32
-from linkmodel.formats.records import Relocation
+from linkmodel.formats.elf.abi import EM
+from linkmodel.formats.elf.elf_class import ELF32
+from linkmodel.formats.elf.records import Relocation
 
 
 class R(IntEnum):

@@ -12,7 +12,7 @@ from linkmodel.arch.i386 import BASELESS, R
 from linkmodel.arch.operations import Here, Load
 from linkmodel.arch.x86_64.code import FIELD, MOV, is_direct_branch, opcode_and_field
 from linkmodel.arch.x86_64.decode import LONGEST, SYNTAXES, decode, instruction_span
-from linkmodel.formats.records import Relocation
+from linkmodel.formats.elf.records import Relocation
 
 _EAX, _ECX, _EDX, _EBX = range(4)
 _LOAD_EAX, _NOP = b"\xa1", b"\x90"

@@ -7,8 +7,8 @@ string, and an even one a ULEB128 number.
 import re
 from collections.abc import Iterator, Sequence
 
+from linkmodel.formats.elf.records import WORD
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
-from linkmodel.formats.records import WORD
 
 _VERSION, _VENDOR, _TAG_FILE = b"A", b"riscv\0", b"\x01"
 _ARCH, _UNALIGNED_ACCESS, _ATOMIC_ABI = 5, 6, 14

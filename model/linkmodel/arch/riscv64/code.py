@@ -12,8 +12,8 @@ from linkmodel.arch.disassembly import Syntax
 from linkmodel.arch.operations import Here, Load
 from linkmodel.arch.riscv64 import ARCH, R
 from linkmodel.arch.riscv64.decode import GP, RA, TP, decode, size_of
-from linkmodel.formats.elf import Section
-from linkmodel.formats.records import Relocation
+from linkmodel.formats.elf.file import Section
+from linkmodel.formats.elf.records import Relocation
 
 _T0, _T1, _T2, _A0, _T3 = 5, 6, 7, 10, 28
 _RELAX = int(R.RELAX)

@@ -4,7 +4,7 @@ from linkmodel.arch.conventions import Conventions, Rewrite, VariantCalls
 from linkmodel.arch.riscv64 import R
 from linkmodel.arch.riscv64.attributes import merge_attributes
 from linkmodel.arch.riscv64.plt import PLT
-from linkmodel.formats.records import Relocation
+from linkmodel.formats.elf.records import Relocation
 
 _NOP, _SHORT_NOP = bytes.fromhex("13 00 00 00"), bytes.fromhex("01 00")
 _OPCODE, _AUIPC, _LUI = 0x7F, 0x17, 0x37

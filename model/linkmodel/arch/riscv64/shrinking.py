@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from linkmodel.arch.riscv64 import R
 from linkmodel.arch.shrinking import Form, Shrinking, Slack
-from linkmodel.formats.records import Relocation
+from linkmodel.formats.elf.records import Relocation
 
 _EF_RISCV_RVC = 1  # Two-byte instructions may be used.
 _OPCODE, _RD = 0x7F, 0x1F << 7

@@ -11,7 +11,7 @@ from linkmodel.arch.code import Cpu, Handover, Linkage, Window, opcode_bits
 from linkmodel.arch.operations import Here, Load
 from linkmodel.arch.x86_64 import PADDED_CALL, R
 from linkmodel.arch.x86_64.decode import LONGEST, SYNTAXES, decode, instruction_span
-from linkmodel.formats.records import Relocation
+from linkmodel.formats.elf.records import Relocation
 
 MOV, _LEA, _INDIRECT = 0x8B, 0x8D, 0xFF
 FIELD = 0xFFFFFFFF

@@ -3,7 +3,7 @@
 from linkmodel.arch.conventions import Conventions
 from linkmodel.arch.x86_64.plt import PLT
 from linkmodel.arch.x86_64.rewrites import bypass_got, to_initial_exec, to_local_exec
-from linkmodel.formats.abi import SHF
+from linkmodel.formats.elf.abi import SHF
 
 CONVENTIONS = Conventions(
     image_base=0x400000,

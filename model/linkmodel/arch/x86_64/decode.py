@@ -25,7 +25,7 @@ from linkmodel.arch.operations import (
     ThreadPointer,
     Use,
 )
-from linkmodel.formats.elf import Section
+from linkmodel.formats.elf.file import Section
 
 LONGEST = 15
 

@@ -3,7 +3,7 @@
 from linkmodel.arch.byte_patterns import Row, rewriter
 from linkmodel.arch.conventions import Rewrite
 from linkmodel.arch.x86_64 import ARCH, PADDED_CALL, R
-from linkmodel.formats.records import Relocation
+from linkmodel.formats.elf.records import Relocation
 
 _RIP_OPERANDS = [f"{register << 3 | 5:02x}" for register in range(8)]
 

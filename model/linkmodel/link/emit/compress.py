@@ -1,7 +1,7 @@
 """`--compress-debug-sections`: a debug section becomes a header and a zlib stream."""
 
-from linkmodel.formats.abi import SHF
-from linkmodel.formats.compressed import deflate
+from linkmodel.formats.elf.abi import SHF
+from linkmodel.formats.elf.compressed import deflate
 from linkmodel.link.emit.state import Link
 
 

@@ -1,13 +1,13 @@
 """The last step: section headers, the ELF header, and all of it in one run of bytes."""
 
-from linkmodel.formats.abi import ET, PT, SHF, SHT
-from linkmodel.formats.records import SectionHeader, align_up
-from linkmodel.formats.write_elf import StringTable, write_elf
-from linkmodel.link.command import Output
-from linkmodel.link.emit.attributes import header_flags
-from linkmodel.link.emit.build_id import fill_build_id
+from linkmodel.formats.elf.abi import ET, PT, SHF, SHT
+from linkmodel.formats.elf.records import SectionHeader, align_up
+from linkmodel.formats.elf.write import StringTable, write_elf
 from linkmodel.link.emit.places import OutputSection
 from linkmodel.link.emit.state import Link
+from linkmodel.link.emit.tables.attributes import header_flags
+from linkmodel.link.emit.tables.build_id import fill_build_id
+from linkmodel.link.options.command import Output
 from linkmodel.link.symbols import Kind
 
 _FILE_TYPES = {

@@ -9,9 +9,9 @@ from collections import defaultdict
 from collections.abc import Hashable, Mapping
 
 from linkmodel.arch.table import Operand
-from linkmodel.formats.abi import SHF
-from linkmodel.formats.eh_frame import PC_BEGIN_OFFSET, is_eh_frame, split_eh_frame
-from linkmodel.formats.elf import Section
+from linkmodel.formats.elf.abi import SHF
+from linkmodel.formats.elf.eh_frame import PC_BEGIN_OFFSET, is_eh_frame, split_eh_frame
+from linkmodel.formats.elf.file import Section
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import Target
 

@@ -9,9 +9,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from linkmodel.formats.abi import SHF, SHN, SHT
-from linkmodel.formats.records import align_up
-from linkmodel.formats.write_elf import check_file_size
+from linkmodel.formats.elf.abi import SHF, SHN, SHT
+from linkmodel.formats.elf.records import align_up
+from linkmodel.formats.elf.write import check_file_size
 
 
 @dataclass(eq=False, slots=True)

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 
 from linkmodel.link.emit.places import Anchor
 from linkmodel.link.emit.state import Link
-from linkmodel.link.liveness import contents
 from linkmodel.link.plan import Member, Plan
+from linkmodel.link.resolve.liveness import contents
 from linkmodel.link.symbols import Definition, Kind, Target
 
 

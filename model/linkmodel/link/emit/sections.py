@@ -7,17 +7,17 @@ Like goes with like, so that a few segments can give every section the permissio
 import re
 from collections import defaultdict
 
-from linkmodel.formats.abi import SHF, SHT, STT
-from linkmodel.formats.eh_frame import is_eh_frame
-from linkmodel.formats.elf import Section
-from linkmodel.formats.mergeable import is_mergeable
-from linkmodel.link.emit.contents import copy_section, note_references
-from linkmodel.link.emit.frames import add_frames
-from linkmodel.link.emit.merge import merge_sections
+from linkmodel.formats.elf.abi import SHF, SHT, STT
+from linkmodel.formats.elf.eh_frame import is_eh_frame
+from linkmodel.formats.elf.file import Section
+from linkmodel.formats.elf.mergeable import is_mergeable
+from linkmodel.link.emit.contents.copy import copy_section, note_references
+from linkmodel.link.emit.contents.frames import add_frames
+from linkmodel.link.emit.contents.merge import merge_sections
+from linkmodel.link.emit.layout.script_parts import place_members
 from linkmodel.link.emit.places import OutputSection, Placement
-from linkmodel.link.emit.script_parts import place_members
 from linkmodel.link.emit.state import WRITABLE, Link
-from linkmodel.link.init_arrays import init_sections, is_reversed
+from linkmodel.link.resolve.init_arrays import init_sections, is_reversed
 from linkmodel.link.symbols import Kind
 
 _FAMILY = re.compile(

@@ -7,16 +7,16 @@ from typing import NamedTuple
 
 from linkmodel.arch.conventions import Conventions
 from linkmodel.arch.table import RelocationType
-from linkmodel.formats.abi import SHF, SHT, STT, STV
-from linkmodel.formats.elf import Section
-from linkmodel.formats.records import Relocation, Segment
-from linkmodel.formats.write_elf import StringTable
+from linkmodel.formats.elf.abi import SHF, SHT, STT, STV
+from linkmodel.formats.elf.file import Section
+from linkmodel.formats.elf.records import Relocation, Segment
+from linkmodel.formats.elf.write import StringTable
 from linkmodel.link.emit.fold import find_folds
 from linkmodel.link.emit.places import Anchor, OutputSection, Place, Placement, Value, constant
 from linkmodel.link.errors import ErrorKind, LinkError, LinkFailed
-from linkmodel.link.objects import defined_key, global_symbols
+from linkmodel.link.inputs.objects import defined_key, global_symbols
 from linkmodel.link.plan import Plan
-from linkmodel.link.script.plan import Member
+from linkmodel.link.script_plan import Member
 from linkmodel.link.symbols import Kind, Target
 
 READ_ONLY = int(SHF.ALLOC)

@@ -2,8 +2,8 @@
 
 from linkmodel.arch.conventions import conventions_of
 from linkmodel.arch.table import Arch
-from linkmodel.link.command import Command, Output
 from linkmodel.link.errors import ErrorKind, LinkFailed, Unsupported, bad_input
+from linkmodel.link.options.command import Command, Output
 from linkmodel.link.plan import Plan
 
 # Layout options that ask for what is done anyway.

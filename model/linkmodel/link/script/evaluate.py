@@ -3,8 +3,8 @@
 import operator
 from collections.abc import Callable
 
-from linkmodel.formats.records import align_up
-from linkmodel.formats.script_syntax import Expression, Operation, Query
+from linkmodel.formats.elf.records import align_up
+from linkmodel.formats.script.syntax import Expression, Operation, Query
 from linkmodel.link.errors import Unsupported
 
 Number = int | None

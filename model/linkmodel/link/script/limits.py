@@ -2,21 +2,21 @@
 
 from collections.abc import Iterator, Mapping
 
-from linkmodel.formats.abi import SHF, SHT
-from linkmodel.formats.eh_frame import is_eh_frame
-from linkmodel.formats.elf import Section
-from linkmodel.formats.script_syntax import Assertion, InputRule, Query, Script, terms, terms_of
-from linkmodel.link.command import Command, Output
-from linkmodel.link.defsym import parse_defsym
+from linkmodel.formats.elf.abi import SHF, SHT
+from linkmodel.formats.elf.eh_frame import is_eh_frame
+from linkmodel.formats.elf.file import Section
+from linkmodel.formats.script.syntax import Assertion, InputRule, Query, Script, terms, terms_of
 from linkmodel.link.errors import LinkFailed, Unsupported, bad_input
-from linkmodel.link.init_arrays import is_reversed
-from linkmodel.link.made_symbols import bounded_section
+from linkmodel.link.options.command import Command, Output
+from linkmodel.link.options.defsym import parse_defsym
 from linkmodel.link.plan import Plan
-from linkmodel.link.script.ground import Room
+from linkmodel.link.resolve.init_arrays import is_reversed
+from linkmodel.link.resolve.linker_defined import bounded_section
+from linkmodel.link.script.layout_provider import Room
 from linkmodel.link.script.matching import Match, first_match, name_of, named_files
-from linkmodel.link.script.plan import SYMBOL_RULES, Member
 from linkmodel.link.script.symbols import assignments, used_names
 from linkmodel.link.script.walk import full_room
+from linkmodel.link.script_plan import SYMBOL_RULES, Member
 from linkmodel.link.symbols import Kind
 
 _ARRAYS: dict[int, str] = {SHT[f"{a.upper()}_ARRAY"]: a for a in ("preinit", "init", "fini")}

@@ -11,14 +11,14 @@ from fnmatch import fnmatchcase
 from itertools import groupby
 from typing import NamedTuple
 
-from linkmodel.formats.abi import SHF
-from linkmodel.formats.eh_frame import is_eh_frame
-from linkmodel.formats.elf import Section
-from linkmodel.formats.mergeable import is_mergeable
-from linkmodel.formats.script_syntax import InputRule, OutputRule, Script, SectionPattern
+from linkmodel.formats.elf.abi import SHF
+from linkmodel.formats.elf.eh_frame import is_eh_frame
+from linkmodel.formats.elf.file import Section
+from linkmodel.formats.elf.mergeable import is_mergeable
+from linkmodel.formats.script.syntax import InputRule, OutputRule, Script, SectionPattern
 from linkmodel.link.errors import Unsupported
-from linkmodel.link.init_arrays import priority
-from linkmodel.link.script.plan import Contents, Member
+from linkmodel.link.resolve.init_arrays import priority
+from linkmodel.link.script_plan import Contents, Member
 from linkmodel.link.symbols import Definition
 
 # Sections that one linker or another makes itself, and that patterns match as they do inputs.

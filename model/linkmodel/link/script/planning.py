@@ -3,19 +3,19 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from linkmodel.formats.abi import SHF
-from linkmodel.formats.elf import Section
-from linkmodel.formats.script_syntax import Script
-from linkmodel.link.command import Command
+from linkmodel.formats.elf.abi import SHF
+from linkmodel.formats.elf.file import Section
+from linkmodel.formats.script.syntax import Script
 from linkmodel.link.errors import Doubt, ErrorKind, LinkError
+from linkmodel.link.options.command import Command
 from linkmodel.link.plan import Plan
+from linkmodel.link.resolve.uses import Use
 from linkmodel.link.script.limits import check_text, check_use
 from linkmodel.link.script.matching import Match, fill_rules, match_all, name_of, table_names
-from linkmodel.link.script.plan import Member, ScriptPlan, ScriptSymbols
 from linkmodel.link.script.sorts import check_sorts
 from linkmodel.link.script.symbols import used_names, wanted_names
+from linkmodel.link.script_plan import Member, ScriptPlan, ScriptSymbols
 from linkmodel.link.symbols import Kind
-from linkmodel.link.uses import Use
 
 
 def with_script(command: Command, script: Script) -> Command:

@@ -6,10 +6,10 @@ a section runs at one address and is loaded at another, and takes room in two re
 
 from collections.abc import Callable
 
-from linkmodel.formats.script_syntax import Expression, OutputRule, Script
+from linkmodel.formats.script.syntax import Expression, OutputRule, Script
 from linkmodel.link.errors import ErrorKind, LinkError
 from linkmodel.link.script.evaluate import Number, apply
-from linkmodel.link.script.ground import Extent, Ground, Room
+from linkmodel.link.script.layout_provider import Extent, Ground, Room
 
 
 class Regions:

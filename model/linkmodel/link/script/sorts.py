@@ -6,7 +6,7 @@ long as an address is only moved by a number, so anything else there is refused 
 
 from enum import Enum, auto
 
-from linkmodel.formats.script_syntax import (
+from linkmodel.formats.script.syntax import (
     DOT,
     Assignment,
     Expression,

@@ -7,8 +7,8 @@ that place. Any other value waits for the layout.
 from collections.abc import Collection
 from dataclasses import replace
 
-from linkmodel.formats.abi import STB, STV
-from linkmodel.formats.script_syntax import (
+from linkmodel.formats.elf.abi import STB, STV
+from linkmodel.formats.script.syntax import (
     DOT,
     Assignment,
     Data,
@@ -20,11 +20,11 @@ from linkmodel.formats.script_syntax import (
     terms,
 )
 from linkmodel.link.errors import ErrorKind, LinkError, LinkFailed, Unsupported
-from linkmodel.link.inputs import Inputs
-from linkmodel.link.library import Library
+from linkmodel.link.inputs.archive import Shelf
+from linkmodel.link.inputs.library import Library
+from linkmodel.link.inputs.search import Inputs
 from linkmodel.link.script.evaluate import Number, apply, chosen_branch, evaluate
-from linkmodel.link.script.plan import ScriptSymbols, anchor_of
-from linkmodel.link.shelf import Shelf
+from linkmodel.link.script_plan import ScriptSymbols, anchor_of
 from linkmodel.link.symbols import Definition, Kind, Target
 
 _OWN = (Kind.SECTION, Kind.COMMON, Kind.ABSOLUTE)

@@ -7,7 +7,7 @@ script leaves to the linker. Any number may be unknown, and then so is all that 
 from collections.abc import Sequence
 from itertools import pairwise
 
-from linkmodel.formats.script_syntax import (
+from linkmodel.formats.script.syntax import (
     DOT,
     Assertion,
     Assignment,
@@ -21,7 +21,7 @@ from linkmodel.formats.script_syntax import (
 from linkmodel.link.errors import Doubt, ErrorKind, LinkError, Unsupported
 from linkmodel.link.plan import Plan
 from linkmodel.link.script.evaluate import Number, apply, evaluate
-from linkmodel.link.script.ground import Extent, Ground, Outcome, Room
+from linkmodel.link.script.layout_provider import Extent, Ground, Outcome, Room
 from linkmodel.link.script.regions import Regions
 
 _MOST_PASSES = 10

@@ -1,0 +1,1 @@
+"""ELF: its audit, and the facts that a spec states about its files."""

@@ -1,0 +1,1 @@
+"""Checks that each live section is present, intact and properly placed."""

@@ -1,0 +1,89 @@
+"""Whether an archive member is in the output, as far as its bytes can show."""
+
+from contextlib import suppress
+from itertools import islice
+
+from linkmodel.formats.elf.abi import SHF, SHT, STB
+from linkmodel.formats.elf.eh_frame import is_eh_frame
+from linkmodel.formats.elf.file import ElfFile, Section
+from linkmodel.formats.elf.mergeable import is_mergeable
+from linkspec.backends.elf.audit.hints import Hints
+from linkspec.backends.elf.audit.inputs.pieces import Piece
+from linkspec.backends.elf.audit.layout.losing_definitions import MOST_MEMBERS, Rivals
+from linkspec.backends.elf.audit.layout.search import TooCostly
+from linkspec.backends.elf.audit.layout.solver import TELLING_BYTES
+from linkspec.backends.elf.audit.tally import Fault, Faults
+
+_MOST_PLACES = 16
+
+
+def own_sections(file: ElfFile) -> list[Section]:
+    """Those that would be in the output whole, and for this file's sake alone."""
+    return [
+        section
+        for section in file.sections
+        if section.is_loaded and section.size and section.type != SHT.NOTE
+        if not section.name.startswith(".gcc_except_table")  # Too much alike to tell anything.
+        if not (is_mergeable(section) or is_eh_frame(section) or section.flags & SHF.GROUP)
+    ]
+
+
+def free_places(rivals: Rivals, piece: Piece) -> list[int]:
+    """Where a section that is not live could lie without touching anything that is."""
+    board, finder = rivals.board, rivals.recovery.finder
+    found = (
+        address
+        for address in finder.within(piece, finder.gaps(piece))
+        if not address % piece.align and not set(board.clashes(piece, address)) - board.guessed
+    )
+    return list(islice(found, _MOST_PLACES))
+
+
+def check_left_out(rivals: Rivals, hints: Hints, notes: list[str]) -> Faults:
+    rivals.recovery.finder.refresh()
+    for archive, members in rivals.untaken.items():
+        if len(members) > MOST_MEMBERS and not archive.startswith("/"):
+            notes.append(f"the members that {archive} should not give were not looked for")
+    for file in rivals.left_out:
+        with suppress(TooCostly):
+            if proof := _proof_of_presence(rivals, hints, file):
+                weak = (rivals.plan.symbols.get(s.name) for s in file.symbols if s.shndx)
+                is_weak = any(t and t.weak_reference and not t.definition.file for t in weak)
+                rule = "archive.weak-takes-nothing" if is_weak else "archive.needed-member"
+                yield Fault(rule, "taken", f"{file.name} was taken, but nothing needs it", (proof,))
+
+
+def _proof_of_presence(rivals: Rivals, hints: Hints, file: ElfFile) -> str | None:
+    """Every section must be there, unless the linker was asked to drop some."""
+    board, command = rivals.board, rivals.plan.command
+    places = {s: free_places(rivals, rivals.piece(s)) for s in own_sections(file)}
+    if not all(places.values()) and not (command.gc_sections or command.icf != "none"):
+        return None
+    for section, addresses in places.items():
+        piece = rivals.piece(section)
+        for address in (a for a in addresses if not board.clashes(piece, a)):
+            if piece.pattern.weight >= TELLING_BYTES and not _is_explained(rivals, piece):
+                return f"its {section.name} is at {address:#x}"
+        names = (s for s in file.symbols if s.shndx == section.number and s.bind != STB.LOCAL)
+        for symbol in names if addresses else ():
+            target = rivals.plan.symbols.get(symbol.name)
+            for hint in () if target and target.definition.file else hints.symbols(symbol.name):
+                address = board.start_of(piece, symbol.value, hint.value)
+                if board.fits(piece, address) and not board.clashes(piece, address):
+                    return f"its {section.name} is at {address:#x}, with {symbol.name}"
+    return None
+
+
+def _is_explained(rivals: Rivals, piece: Piece) -> bool:
+    """The same bytes may belong to a section that is not placed, or that a linker may keep."""
+    board, live = rivals.board, rivals.recovery.inventory.sections
+    _, text = piece.pattern.needles()[0]
+    return any(
+        text in section.data
+        for file in rivals.plan.objects
+        for section in file.sections
+        if section.is_loaded
+        if section not in live
+        or live[section] not in board.places
+        or live[section] in board.guessed
+    )

@@ -1,0 +1,129 @@
+"""Works out what a few instructions do, on values that are only partly known.
+
+Linkers rewrite instructions and write stubs each in their own way. Evaluating what they wrote,
+in place of matching it against a list, is fair to a linker that nobody has seen yet.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from linkmodel.arch.code import Cpu
+from linkmodel.arch.operations import (
+    Exchange,
+    Expression,
+    Here,
+    Instruction,
+    Jump,
+    Load,
+    Operation,
+    Popped,
+    Push,
+    Register,
+    Set,
+    SomeBits,
+    Sum,
+    ThreadPointer,
+    Use,
+)
+from linkspec.backends.elf.audit.decode.loaded_image import Memory
+from linkspec.backends.elf.audit.decode.values import WORD_MASK, Unknown, Unreadable, Value, once
+
+_UNKNOWN_FORM = "an instruction that the audit cannot evaluate"
+_PAGE = ~0xFFF
+
+
+class Consumed(NamedTuple):
+    """A value that an instruction jumped to or worked with, and left in no register."""
+
+    operation: Jump | Use
+    value: Value
+
+
+def initial(register: int) -> Value:
+    return Value(0, once(Unknown.REGISTER, register))
+
+
+class Machine:
+    """A word that is read stays an unknown, so that the caller can see which slot it was."""
+
+    def __init__(self, memory: Memory, cpu: Cpu, address: int) -> None:
+        self.memory, self.cpu = memory, cpu
+        self.address = self.start = address
+        """Of the next instruction, and of the last that was fetched."""
+        self.registers: dict[int, Value] = {}
+        self.written: set[int] = set()
+        self.truncated: set[int] = set()
+        """Registers that hold only the low half of what `registers` says."""
+        self.stack: list[Value] = []
+        self.consumed: list[Consumed] = []
+        self.filled_in: Callable[[Value], Value] = lambda value: value
+        """Says what registers held at the start, where more than a sum is made of them."""
+
+    def fetch(self) -> Instruction | None:
+        instruction = self.cpu.decode(self.memory.read(self.address, self.cpu.longest))
+        self.start = self.address
+        self.address += instruction.size if instruction else 0
+        return instruction
+
+    def execute(self, operations: tuple[Operation, ...] | None) -> None:
+        """Jumps are noted in `consumed`, and not taken."""
+        if operations is None:
+            raise Unreadable(_UNKNOWN_FORM)
+        for operation in operations:
+            match operation:
+                case Set(register, expression, is_narrow):
+                    value = self.value(expression)
+                    if is_narrow and not value.terms:
+                        value = Value(value.number & 0xFFFFFFFF)
+                    elif is_narrow:
+                        self.truncated.add(register)
+                    self._write(register, value)
+                case Push(expression):
+                    self.stack.append(self.value(expression))
+                case Exchange(register) if self.stack:
+                    top, self.stack[-1] = self.stack[-1], self.register(register)
+                    self._write(register, top)
+                case Jump(target, link):
+                    self.consumed.append(Consumed(operation, self.value(target)))
+                    if link is not None:
+                        self._write(link, Value(self.address, self.memory.here))
+                case Use(_, expression, register):
+                    self.consumed.append(Consumed(operation, self.value(expression)))
+                    if register is not None:
+                        self.written.add(register)
+                case _:
+                    raise Unreadable(_UNKNOWN_FORM)
+
+    def _write(self, register: int, value: Value) -> None:
+        self.registers[register] = value
+        self.written.add(register)
+
+    def register(self, number: int) -> Value:
+        return self.registers.get(number) or initial(number)
+
+    def _known(self, expression: Expression) -> Value:
+        return self.filled_in(self.value(expression))
+
+    def value(self, expression: Expression) -> Value:
+        memory = self.memory
+        match expression:
+            case int():
+                return Value(expression & memory.mask)
+            case Sum(left, int(number), sign):
+                return memory.wrapped(self.value(left).shifted(sign * number))
+            case Sum(left, right, sign):
+                return memory.wrapped(self.value(left).plus(self.value(right), sign))
+            case Register(number):
+                return self.register(number)
+            case Here(distance, is_from_page):
+                start = self.start & _PAGE if is_from_page else self.start
+                return Value(start + distance & memory.mask, memory.here)
+            case Popped() if self.stack:
+                return self.stack.pop()
+            case ThreadPointer(offset) if self.value(offset) == Value(0):
+                return memory.thread_pointer
+            case Load(inner) if (address := self._known(inner)).terms == memory.here:
+                return Value(0, once(Unknown.WORD, address.number))
+            case SomeBits(inner, mask, shift) if not (whole := self._known(inner)).terms:
+                return Value((whole.number & mask & WORD_MASK) >> shift)
+        raise Unreadable(_UNKNOWN_FORM)

@@ -1,0 +1,108 @@
+"""Runs one field's formula backwards, for a piece that is supposed to lie at some address."""
+
+from collections import Counter
+from collections.abc import Callable
+
+from linkmodel.arch.table import Base, Detour, Operand
+from linkmodel.formats.elf.abi import DT
+from linkspec.backends.elf.audit.decode.anchors import Anchors
+from linkspec.backends.elf.audit.decode.rewrites import Step
+from linkspec.backends.elf.audit.decode.values import FIXED, Broken, Unreadable, Value
+from linkspec.backends.elf.audit.inputs.pieces import Piece, Reference
+
+Moved = Callable[[int], int] | None
+"""From offsets in the input to those in the output. None if nothing was deleted."""
+
+_ZERO, _PLACE = Base.ZERO, Base.PLACE
+
+
+class Fields:
+    def __init__(self, anchors: Anchors, piece: Piece, address: int, moved: Moved) -> None:
+        self.anchors, self.memory = anchors, anchors.memory
+        self.piece, self.address, self.moved = piece, address, moved
+        size = moved(piece.size) if moved else piece.size
+        self.stored = (self.memory.stored(address, size) or b"").ljust(size, b"\0")
+        self.rewritten_to = 0
+        """The end of the last rewritten instructions that were read."""
+        self._got: int | None = None
+
+    def at(self, offset: int) -> int:
+        return self.moved(offset) if self.moved else offset
+
+    def is_rewritten(self, reference: Reference) -> bool:
+        window, section = reference.window, self.piece.section
+        if window is None or section is None:
+            return False
+        old = section.data[window.start : window.end]
+        new = self.stored[self.at(window.start) : self.at(window.end)]
+        difference = int.from_bytes(old, "little") ^ int.from_bytes(new, "little")
+        return bool(difference & window.opcodes) or len(new) != len(old)
+
+    def step(self, reference: Reference) -> Step:
+        assert self.piece.section
+        offset = reference.offset
+        start, end = reference.window[:2] if reference.window else (offset, offset + 4)
+        old = self.piece.section.data[start:end]
+        return Step(reference, old, self.address + self.at(start), self.address + self.at(end))
+
+    def new_code(self, step: Step) -> bytes:
+        return self.stored[step.start - self.address : step.end - self.address]
+
+    def whole(self, reference: Reference) -> Value:
+        """The operand, from a field that holds all of it."""
+        memory, row, addend = self.memory, reference.type, reference.relocation.addend
+        offset = self.moved(reference.offset) if self.moved else reference.offset
+        place, base = self.address + offset, row.base
+        is_word = base is _ZERO and row.size == memory.word_size
+        patch = memory.patch(place, is_word and reference.is_to_ifunc)
+        if patch is not None:
+            if is_word:
+                return memory.wrapped(memory.meaning(patch).shifted(-addend))
+            is_plain = row.operand is Operand.SYMBOL or row.detour is Detour.FIXED_PLT
+            if is_plain and memory.arch.relocation_name(patch.type) == row.name:
+                return memory.wrapped(memory.symbol(patch.symbol).shifted(patch.addend - addend))
+            self._refuse_patch(reference, place)
+        number = row.decode(self.stored[offset : offset + row.size]) - addend
+        if base is _ZERO:
+            return Value(number & memory.mask, FIXED)
+        origin = place if base is _PLACE else row.origin(place, self.got())
+        return Value(number + origin & memory.mask, memory.here)
+
+    def part(self, reference: Reference) -> Value:
+        """What a field adds to the operand and the addend, with the address that it counts from."""
+        row, offset = reference.type, self.at(reference.offset)
+        place = self.address + offset
+        self._refuse_patch(reference, place)
+        number = row.decode(self.stored[offset : offset + row.size])
+        if row.base is Base.PLACE or row.base is Base.PAGE:
+            return Value(row.origin(place, 0), self.memory.here).shifted(number)
+        return Value(0).shifted(number)
+
+    def _refuse_patch(self, reference: Reference, place: int) -> None:
+        patch = self.memory.patches.get(place)
+        if patch is not None:
+            name = self.memory.arch.relocation_name(patch.type)
+            if name == reference.type.name:
+                raise Unreadable("a field whose relocation is left to the loader as it is")
+            raise Broken("relocation.dynamic-is-valid", f"is patched by {name} at {place:#x}")
+
+    def got(self) -> int:
+        if (got := self.known_got()) is None:
+            raise Unreadable("a distance from the GOT, in a section that does not say where it is")
+        return got
+
+    def known_got(self) -> int | None:
+        """Where other code agrees that it is, or else wherever this piece's own takes it to be."""
+        anchors = self.anchors
+        if self._got is None:
+            self._got = anchors.agreed_got(witnesses=2)
+        if self._got is None:
+            own = [r for r in self.piece.references if r.type.operand is Operand.GOT]
+            anchors.got_name = own[0].goal if own else anchors.got_name
+            claims = Counter(self.whole(reference).number for reference in own)
+            self._got = self.memory.image.tags.get(DT.PLTGOT)
+            if claims and self._got not in claims:
+                self._got = claims.most_common(1)[0][0]
+            elif not claims:
+                self._got = anchors.agreed_got(witnesses=1) or self._got
+        return self._got

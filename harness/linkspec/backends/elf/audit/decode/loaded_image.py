@@ -1,0 +1,243 @@
+"""The output as it will be in memory, and what each word means once the loader has patched it."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from linkmodel.arch.code import cpu_of
+from linkmodel.arch.table import Arch
+from linkmodel.formats.elf.abi import DF, DT, ET, PF, PT, SHN, STB, STT, STV
+from linkmodel.formats.elf.image import DynamicSymbol, Image
+from linkmodel.formats.elf.records import Relocation, Segment, align_down, align_up
+from linkspec.backends.elf.audit.decode.values import (
+    FIXED,
+    MOVING,
+    THREAD_LOCAL,
+    Broken,
+    Unknown,
+    Value,
+    once,
+)
+
+
+class Memory:
+    def __init__(self, image: Image, arch: Arch, is_program: bool, data: bytes) -> None:
+        self.image = image
+        self.data = data
+        """The file, with any instruction that was moved to a veneer back in its place."""
+        self.arch = arch
+        self.word_size = arch.word_size
+        self.mask = (1 << 8 * arch.word_size) - 1
+        self.is_program = is_program
+        self.here = MOVING if image.header.type == ET.DYN else FIXED
+        """The terms of an address in this module."""
+        self.tls = image.segment(PT.TLS)
+        self.tls_block = Value(self.tls.vaddr if self.tls else 0, THREAD_LOCAL)
+        self._recent = Segment(0, 0, 0, 0, 0, 0, 0, 0)
+        self._filled = 0, 0, 0
+        """The part of that segment which comes from the file: start, end, and distance there."""
+
+        packed = (
+            Relocation(place, arch.dynamic.relative, 0, self.number(place) or 0)
+            for place in image.relr
+        )
+        listed = (*packed, *image.relocations, *image.plt_relocations)
+        self.relocations = [relocation for relocation in listed if relocation.type]
+        self.patches = {relocation.offset: relocation for relocation in self.relocations}
+
+    def load_at(self, address: int) -> Segment | None:
+        recent = self._recent
+        if 0 <= address - recent.vaddr < recent.memsz:
+            return recent
+        load = self.image.load_at(address)
+        if load:
+            self._recent = load
+            self._filled = load.vaddr, load.vaddr + load.filesz, load.offset - load.vaddr
+        return load
+
+    def stored(self, address: int, size: int, thread_local: bool = False) -> bytes | None:
+        """The part that comes from the file, which zeros follow. None unless all is loaded."""
+        first, end, shift = self._filled
+        if first <= address < address + size <= end and not thread_local:
+            return self.data[address + shift : address + shift + size]
+        load = self.tls if thread_local else self.load_at(address)
+        if load is None or not 0 <= address - load.vaddr <= load.memsz - size:
+            return None
+        in_file = max(0, min(size, load.vaddr + load.filesz - address))
+        if thread_local:
+            return self.stored(address, in_file) if in_file else b""
+        start = load.offset + address - load.vaddr
+        return self.data[start : start + in_file]
+
+    def code(self) -> Iterator[tuple[int, bytes]]:
+        """Each executable segment's address and bytes."""
+        for load in self.image.loads:
+            if load.flags & PF.X:
+                yield load.vaddr, self.data[load.offset : load.offset + load.filesz]
+
+    def wrapped(self, value: Value) -> Value:
+        """As a register of this CPU would hold it."""
+        return value if value.number <= self.mask else Value(value.number & self.mask, value.terms)
+
+    def read(self, address: int, size: int) -> bytes:
+        """Up to `size` bytes: fewer at the end of a segment."""
+        first, end, shift = self._filled
+        if first <= address < address + size <= end:
+            return self.data[address + shift : address + shift + size]
+        load = self.load_at(address)
+        size = min(size, load.end - address) if load else 0
+        return (self.stored(address, size) or b"").ljust(size, b"\0")
+
+    def number(self, address: int) -> int | None:
+        stored = self.stored(address, self.word_size)
+        return None if stored is None else int.from_bytes(stored, "little")
+
+    def patch(self, address: int, is_for_ifunc: bool = False) -> Relocation | None:
+        if is_for_ifunc and address in self.startup_patches:
+            return self.startup_patches[address][1]
+        return self.patches.get(address)
+
+    def word(self, address: int, is_for_ifunc: bool = False) -> Value:
+        """A lazy slot counts as bound."""
+        patch = self.patch(address, is_for_ifunc)
+        if patch is not None:
+            return self.meaning(patch)
+        number = self.number(address)
+        if number is None:
+            raise Broken("relocation.value", f"reads the word at {address:#x}, which is not loaded")
+        return Value(number)
+
+    def with_words(self, value: Value, is_for_ifunc: bool = False) -> Value:
+        """With what each word that it was loaded from holds."""
+        for unknown, key, count in value.terms:
+            if unknown is Unknown.WORD:
+                held = self.word(key, is_for_ifunc).minus(Value(0, once(unknown, key)))
+                value = value.plus(held, count)
+        return self.wrapped(value)
+
+    def meaning(self, patch: Relocation) -> Value:
+        return self.wrapped(self._meaning(patch))
+
+    def _meaning(self, patch: Relocation) -> Value:
+        types, (_, kind, index, addend) = self.arch.dynamic, patch
+        if kind == types.relative:
+            return Value(0, self.here).shifted(addend)
+        if kind == types.irelative:
+            return Value(0, once(Unknown.IFUNC, addend & self.mask))
+        if kind in (types.word, types.glob_dat, types.jump_slot):
+            return self.symbol(index).shifted(addend)
+        block = self._tls_block_of(index)
+        variable = (self.symbol(index) if index else block).shifted(addend)
+        if kind == types.tls_module:
+            return block
+        if kind == types.tls_dtp_offset:
+            return variable.minus(block).shifted(-self.arch.tls.dtp_bias)
+        if kind in (types.tls_tp_offset, types.tls_descriptor):
+            return variable.minus(self.thread_pointer)
+        if kind == cpu_of(self.arch).negated_tp_offset:
+            return self.thread_pointer.minus(variable).shifted(2 * addend)
+        name = self.arch.relocation_name(kind)
+        raise Broken("relocation.dynamic-is-valid", f"is patched by {name} at {patch.offset:#x}")
+
+    def symbol(self, index: int) -> Value:
+        """What the loader finds: here, if no other module can come first, or else unknown."""
+        if not index:
+            return Value(0, self.here)
+        symbol = self.image.symbols[index]
+        if not self._binds_here(symbol):
+            return Value(0, once(Unknown.IMPORT, index))
+        return self.definition(symbol)
+
+    def definition(self, symbol: DynamicSymbol) -> Value:
+        if symbol.shndx == SHN.ABS:
+            return Value(symbol.value)
+        if symbol.type == STT.GNU_IFUNC:
+            return Value(0, once(Unknown.IFUNC, symbol.value))
+        if symbol.type == STT.TLS:
+            return self.tls_block.shifted(symbol.value)
+        return Value(symbol.value, self.here)
+
+    def _binds_here(self, symbol: DynamicSymbol) -> bool:
+        tags = self.image.tags
+        symbolic = DT.SYMBOLIC in tags or bool(tags.get(DT.FLAGS, 0) & DF.SYMBOLIC)
+        private = symbol.bind == STB.LOCAL or symbol.visibility != STV.DEFAULT
+        return symbol.is_defined and (self.is_program or symbolic or private)
+
+    def _tls_block_of(self, index: int) -> Value:
+        if index == 0 or self._binds_here(self.image.symbols[index]):
+            return self.tls_block
+        return Value(0, once(Unknown.TLS_BLOCK, index))
+
+    @cached_property
+    def thread_pointer(self) -> Value:
+        """A program's block lies next to it, and it is aligned. A library's could be anywhere."""
+        layout, tls = self.arch.tls, self.tls
+        if self.is_program and tls:
+            below = align_down(tls.vaddr - layout.gap, max(tls.align, 1))
+            address = below if layout.is_above else align_up(tls.end, tls.align)
+            return Value(address & self.mask, THREAD_LOCAL)
+        return Value(0, once(Unknown.THREAD_POINTER))
+
+    def tls_index(self, address: int) -> Value:
+        """What `__tls_get_addr` returns for the module and the offset at this address."""
+        module, patch = self.word(address), self.patches.get(address)
+        if self.is_program and module == Value(1):
+            module = self.tls_block
+        elif patch is None or patch.type != self.arch.dynamic.tls_module:
+            raise Broken("relocation.tls", f"uses {address:#x}, which names no module")
+        offset = self.word(address + self.word_size).shifted(self.arch.tls.dtp_bias)
+        return self.wrapped(module.plus(offset))
+
+    @cached_property
+    def patched_to(self) -> dict[int, list[int]]:
+        """For each address in this module, the words that the loader sets to it."""
+        words: dict[int, list[int]] = {}
+        for place, patch in self.patches.items():
+            if patch.type in (self.arch.dynamic.relative, self.arch.dynamic.word):
+                value = self.meaning(patch)
+                if value.terms == self.here:
+                    words.setdefault(value.number, []).append(place)
+        return words
+
+    @cached_property
+    def named(self) -> dict[str, list[DynamicSymbol]]:
+        named: dict[str, list[DynamicSymbol]] = {}
+        for symbol in self.image.symbols[1:]:
+            named.setdefault(symbol.name, []).append(symbol)
+        return named
+
+    @cached_property
+    def startup_patches(self) -> dict[int, tuple[int, Relocation]]:
+        """What look like IRELATIVE records in a static program, by place, each with its address.
+
+        No header leads to them: the start-up code finds them between two linker-made names. So
+        they serve only references to an IFUNC, and are held against those names afterwards."""
+        if self.image.dynamic:
+            return {}
+        form, word = self.arch.relocation_format, self.word_size
+        info = form.pack(Relocation(0, self.arch.dynamic.irelative, 0, 0))[word : 2 * word]
+        records = (
+            (address - word, self.read(address - word, form.record.size))
+            for load in self.image.loads
+            for address in self.find(info, load.vaddr, load.end)
+        )
+        unpacked = (
+            (at, form.unpack(raw)[0]) for at, raw in records if len(raw) == form.record.size
+        )
+        return {
+            record.offset: (at, record if form.has_addends else record._replace(addend=stored))
+            for at, record in unpacked
+            if (stored := self.number(record.offset)) is not None
+        }
+
+    def find(self, needle: bytes, start: int, end: int) -> Iterator[int]:
+        """The addresses of the needle's copies in a span of one segment."""
+        load = self.load_at(start) or self.load_at(end - 1)
+        if load is None:
+            return
+        start = max(start, load.vaddr)
+        shift = load.offset - load.vaddr
+        stop = min(end, load.vaddr + load.filesz) + shift
+        found = self.data.find(needle, start + shift, stop)
+        while found >= 0:
+            yield found - shift
+            found = self.data.find(needle, found + 1, stop)

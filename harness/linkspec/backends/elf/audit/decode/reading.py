@@ -1,0 +1,277 @@
+"""From what a site holds, to what it takes its symbol to be.
+
+A site is read from its field alone, or with the other sites that build its value, or by
+evaluating its instructions if the linker rewrote any of them.
+"""
+
+from contextlib import suppress
+from functools import cache
+from typing import NamedTuple
+
+from linkmodel.arch.code import Cpu
+from linkmodel.arch.immediate import signed
+from linkmodel.arch.table import Arch, Base, Effect, Operand
+from linkmodel.link.symbols import Kind
+from linkspec.backends.elf.audit.decode.anchors import Anchors
+from linkspec.backends.elf.audit.decode.evaluator import initial
+from linkspec.backends.elf.audit.decode.fields import Fields, Moved
+from linkspec.backends.elf.audit.decode.loaded_image import Memory
+from linkspec.backends.elf.audit.decode.rewrites import changed, evaluate
+from linkspec.backends.elf.audit.decode.sequences import Sequences, Steps, original, successors
+from linkspec.backends.elf.audit.decode.values import Broken, Unknown, Unreadable, Value
+from linkspec.backends.elf.audit.inputs.pieces import Piece, Reference
+
+
+class Reading(NamedTuple):
+    value: Value
+    slot: int | None = None
+    """The GOT slot that it was read from."""
+    is_rewritten: bool = False
+    steps: Steps = ()
+    """The sites that were read together, if there were several."""
+    thunks: tuple[int, ...] = ()
+    is_part: bool = False
+    """The value is only this site's share, to be judged once the layout is known."""
+
+
+_TLS = "relocation.tls"
+SLOT_OPERANDS = (
+    *(Operand.GOT_SLOT, Operand.TP_OFFSET_SLOT),
+    *(Operand.TLS_INDEX_SLOTS, Operand.TLS_MODULE_SLOTS, Operand.TLS_DESCRIPTOR),
+)
+_FROM_THREAD_POINTER = (Operand.TP_OFFSET, Operand.TP_OFFSET_SLOT, Operand.TLS_DESCRIPTOR)
+_LATER = Reading(Value(0), is_part=True)
+
+
+def gives_tls_base(reference: Reference) -> bool:
+    """The site yields what the DTP offsets of a local-dynamic access are added to."""
+    is_module = reference.type.operand is Operand.TLS_MODULE_SLOTS
+    return is_module or reference.target.name == "_TLS_MODULE_BASE_"
+
+
+@cache
+def _staged_types(arch: Arch, cpu: Cpu) -> frozenset[int]:
+    parts = (kind for kind, row in arch.relocations.items() if row.is_part)
+    return frozenset((*cpu.follows, *successors(cpu), *parts))
+
+
+@cache
+def plain_types(arch: Arch, cpu: Cpu) -> frozenset[int]:
+    """Those whose field tells by itself where a symbol is."""
+    rows, operands = arch.relocations.items(), (Operand.SYMBOL, Operand.CALL)
+    kinds = frozenset(kind for kind, row in rows if row.operand in operands)
+    return kinds - _staged_types(arch, cpu)
+
+
+class Reader:
+    def __init__(self, memory: Memory, cpu: Cpu) -> None:
+        self.memory, self.cpu, self.anchors = memory, cpu, Anchors(memory, cpu)
+        self._tls_base: Value | None = None
+        self._sequences: dict[Piece, Sequences] = {}
+        self._staged, self._plain = _staged_types(memory.arch, cpu), plain_types(memory.arch, cpu)
+
+    def read(self, fields: Fields, reference: Reference) -> Reading | None:
+        """A piece's references are read in order. Raises Broken or Unreadable.
+
+        None for a relocation that has nothing to say for itself, such as one of type NONE."""
+        window = reference.window
+        if reference.offset < fields.rewritten_to:
+            return None  # The call of a TLS sequence that is now gone.
+        if window is None and reference.relocation.type in self._plain:
+            return Reading(fields.whole(reference))
+        is_rewritten = fields.is_rewritten(reference)
+        fields.rewritten_to = window.end if window and is_rewritten else 0
+        return self._site(fields, reference, is_rewritten)
+
+    def fields(self, piece: Piece, address: int, moved: Moved) -> Fields:
+        return Fields(self.anchors, piece, address, moved)
+
+    def _site(self, fields: Fields, reference: Reference, is_rewritten: bool) -> Reading | None:
+        row = reference.type
+        if reference.relocation.type in self._staged:
+            if row.effect is not Effect.SET:
+                return self._term(fields, reference)
+            if fields.piece not in self._sequences:
+                self._sequences[fields.piece] = Sequences(self.cpu, fields.piece)
+            sequences = self._sequences[fields.piece].of
+            if steps := sequences.get(reference):
+                reading = self._together(fields, steps, reference)
+                if row.operand is not Operand.PAIRED:
+                    return reading
+                first = sequences[steps[0]]
+                if first is not steps and self._together(fields, first, first[1])[0] != reading[0]:
+                    raise Broken("", f"does not complete its high half as {first[1]} does")
+                return None  # The high half speaks for both.
+            if row.operand is Operand.PAIRED:
+                raise Unreadable("a low half whose label marks no high half in its section")
+            if not (row.size or is_rewritten):
+                return None
+            if row.is_part or row.base is Base.GOT_PAGE or not row.size:
+                return self._alone(fields, reference, is_rewritten)
+        if row.operand is Operand.NONE:
+            return None
+        if is_rewritten:
+            return self._rewritten(fields, (reference,), reference)
+        if row.operand is Operand.GOT:
+            self.anchors.got_name = reference.goal
+        return self.denoted(fields, reference, fields.whole(reference))
+
+    def _together(self, fields: Fields, steps: Steps, own: Reference) -> Reading:
+        head, last = steps[0], steps[-1]
+        subject = last if last.type.base is Base.GOT_PAGE else head
+        is_head_rewritten = fields.is_rewritten(head)
+        if any(map(fields.is_rewritten, steps[1:])) or (
+            is_head_rewritten and not head.type.is_part
+        ):
+            is_call = last.type.operand is Operand.TLS_DESCRIPTOR_CALL and not head.type.is_part
+            if is_call and is_head_rewritten != fields.is_rewritten(last):
+                raise Broken(_TLS, "was not relaxed together with the load of its descriptor")
+            if own is head and self._is_passed_over(fields, steps):
+                return self._alone(fields, head, is_head_rewritten)
+            return self._rewritten(fields, steps, subject)._replace(steps=steps)
+        if head.type.is_part:
+            value = self.share(fields, head, is_head_rewritten)
+            # Of two that hold the same bits, as in a descriptor's sequence, either must do.
+            lows = {step.type.width: step for step in (*steps, own) if step is not head}
+            for step in lows.values():
+                value = value.shifted(fields.part(step).number if step.type.size else 0)
+            value = value.shifted(-subject.relocation.addend)
+        else:
+            value = fields.whole(head)
+        reading = self.denoted(fields, subject, self.anchors.filled_in(value))
+        return Reading(reading.value, reading.slot, False, steps)
+
+    def _is_passed_over(self, fields: Fields, steps: Steps) -> bool:
+        """The high half is still there, for other sites to use, though this one needs none."""
+        head, last = steps[0], steps[-1]
+        if head.type.operand in SLOT_OPERANDS or last.type.operand is Operand.PAIRED:
+            return False
+        old, new = original(self.cpu, last), self.cpu.decode(fields.new_code(fields.step(last)))
+        is_gone = self.cpu.is_padding(fields.new_code(fields.step(head)))
+        return bool(old and new and old.base != new.base and not is_gone)
+
+    def share(self, fields: Fields, head: Reference, is_rewritten: bool) -> Value:
+        """What a high half leaves in its register, however it now does that."""
+        if not is_rewritten:
+            return fields.part(head)
+        operand = head.type.operand if head.type.operand not in SLOT_OPERANDS else Operand.SYMBOL
+        return evaluate(self.anchors, [fields.step(head)], operand, fields.got)
+
+    def _alone(self, fields: Fields, site: Reference, is_rewritten: bool) -> Reading:
+        """For a step whose partners are not in this piece, or have other addends."""
+        row = site.type
+        if is_rewritten and not row.size:
+            raise Unreadable("a rewritten instruction whose sequence is not in its section")
+        if not is_rewritten:
+            return _LATER._replace(value=fields.part(site))
+        if site.relocation.type not in self.cpu.follows:
+            return _LATER._replace(value=self.share(fields, site, True), is_rewritten=True)
+        if row.operand in SLOT_OPERANDS:
+            raise Unreadable("a rewritten instruction whose sequence is not in its section")
+        return self._rewritten(fields, (site,), site, is_whole=False)
+
+    def _term(self, fields: Fields, site: Reference) -> Reading | None:
+        """Of a sum. A distance from a label in this very piece tells where its other end is."""
+        if fields.piece not in self._sequences:
+            self._sequences[fields.piece] = Sequences(self.cpu, fields.piece)
+        steps = self._sequences[fields.piece].of.get(site)
+        if steps is None:
+            return _LATER
+        plus, minus = steps
+        if site is minus:
+            return None
+        assert fields.piece.section
+        start, row = plus.relocation.offset, plus.type
+        old = row.decode(fields.piece.section.data[start : start + row.size])
+        distance = fields.part(plus).number - old * (row.effect is Effect.ADD)
+        origin = fields.at(minus.distance) + minus.relocation.addend - plus.relocation.addend
+        value = Value(fields.address, self.memory.here).shifted(
+            origin + signed(distance, row.width)
+        )
+        return Reading(value, steps=steps)
+
+    def _rewritten(
+        self, fields: Fields, sites: Steps, subject: Reference, is_whole: bool = True
+    ) -> Reading:
+        memory, cpu, target = self.memory, self.cpu, subject.target
+        operand, addend = subject.type.operand, subject.relocation.addend
+        is_absent = target.definition.kind is Kind.UNDEFINED and target.name not in memory.named
+        if operand in SLOT_OPERANDS:
+            if addend != cpu.slot_addend:
+                raise changed("its addend asks for something other than the whole slot")
+            addend = 0
+        elif subject.is_call and is_absent:
+            return Reading(Value(0), None, True)  # A right program never makes this call.
+        steps = [fields.step(site) for site in sites]
+        if cpu.plain_address and operand is Operand.GOT_SLOT:
+            distance = cpu.plain_address(steps[0].old, fields.new_code(steps[0]))
+            if distance is not None:
+                return Reading(Value(steps[0].start, memory.here).shifted(distance), None, True)
+        value = evaluate(self.anchors, steps, operand, fields.got)
+        window = sites[-1].window
+        if self.anchors.uses_pointer(value) and not (window and window.may_use_pointer):
+            raise changed("it is not marked as code that may count from the global pointer")
+        if operand is Operand.TP_OFFSET and not is_whole:  # It was added to a high half and tp.
+            old = original(cpu, subject)
+            value = value.plus(initial(old.base or 0) if old else Value(0))
+        elif operand in _FROM_THREAD_POINTER:
+            value = value.plus(memory.thread_pointer)
+        slot = next((key for unknown, key, _ in value.terms if unknown is Unknown.WORD), None)
+        value = memory.with_words(self.anchors.filled_in(value), subject.is_to_ifunc)
+        value = memory.wrapped(value.shifted(-addend))
+        if operand in SLOT_OPERANDS and gives_tls_base(subject):
+            self._note_tls_base(value)
+        return Reading(value, slot, True)
+
+    def denoted(self, fields: Fields, reference: Reference, value: Value) -> Reading:
+        """From the operand of a site's formula."""
+        operand, memory = reference.type.operand, self.memory
+        if operand in SLOT_OPERANDS:
+            reading = self._through_slot(reference, value)
+            if operand is not Operand.GOT_SLOT and gives_tls_base(reference):
+                self._note_tls_base(reading.value)
+            return reading
+        if operand is Operand.TP_OFFSET:
+            return Reading(memory.wrapped(value.plus(memory.thread_pointer)))
+        if operand is Operand.DTP_OFFSET:
+            value = value.shifted(memory.arch.tls.dtp_bias)
+            if not value.terms:
+                return Reading(memory.wrapped(value.plus(self._base_of_offsets(fields))))
+            imported = frozenset(t for t in value.terms if t[0] is Unknown.IMPORT)
+            return Reading(Value(value.number & memory.mask, imported))  # Left to the loader.
+        return Reading(value)
+
+    def _through_slot(self, reference: Reference, address: Value) -> Reading:
+        operand, memory, slot = reference.type.operand, self.memory, address.number
+        if reference.type.immediate and reference.relocation.addend:
+            raise Unreadable("a GOT slot with an addend, which linkers read differently")
+        if address.terms != memory.here:
+            raise Broken("relocation.moves-with-base", "does not move with the load base")
+        patch = memory.patches.get(slot)
+        is_descriptor = patch is not None and patch.type == memory.arch.dynamic.tls_descriptor
+        if is_descriptor != (operand is Operand.TLS_DESCRIPTOR):
+            kind = "a TLS descriptor" if is_descriptor else "no TLS descriptor"
+            raise Broken(_TLS, f"uses {slot:#x}, which is {kind}")
+        if operand is Operand.GOT_SLOT:
+            return Reading(memory.word(slot, reference.is_to_ifunc), slot)
+        if operand is Operand.TLS_INDEX_SLOTS or operand is Operand.TLS_MODULE_SLOTS:
+            return Reading(memory.tls_index(slot), slot)
+        return Reading(memory.wrapped(memory.word(slot).plus(memory.thread_pointer)), slot)
+
+    def _note_tls_base(self, value: Value) -> None:
+        """A relaxed sequence may yield the thread pointer, and the offsets then count from it."""
+        if value not in (self.memory.tls_block, self.memory.thread_pointer):
+            raise Broken(_TLS, "yields neither this module's TLS block nor the thread pointer")
+        self._tls_base = value
+
+    def _base_of_offsets(self, fields: Fields) -> Value:
+        section = fields.piece.section
+        if not (self.memory.is_program and section and section.is_code):
+            return self.memory.tls_block
+        if self._tls_base is None:
+            for reference in filter(gives_tls_base, fields.piece.references):
+                with suppress(Broken, Unreadable):
+                    self._site(fields, reference, fields.is_rewritten(reference))
+        if self._tls_base is None:
+            raise Unreadable("a DTP offset with no local-dynamic sequence in sight")
+        return self._tls_base

@@ -1,0 +1,186 @@
+"""What instructions that a linker rewrote or deleted take their symbol to be.
+
+The old instructions say which registers may change, and what is done with the value. The new
+ones are evaluated. They must do the same, and the value with which they do it is the answer.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from linkmodel.arch.code import Cpu
+from linkmodel.arch.operations import (
+    Clobber,
+    Instruction,
+    Jump,
+    Load,
+    Operation,
+    Push,
+    Register,
+    Set,
+    Stop,
+    Sum,
+    Use,
+)
+from linkmodel.arch.table import Base, Operand
+from linkspec.backends.elf.audit.decode.anchors import Anchors
+from linkspec.backends.elf.audit.decode.evaluator import Machine, initial
+from linkspec.backends.elf.audit.decode.loaded_image import Memory
+from linkspec.backends.elf.audit.decode.values import Broken, Unknown, Unreadable, Value
+from linkspec.backends.elf.audit.inputs.pieces import Reference
+
+_CALLS_TLS_GET_ADDR = (Operand.TLS_INDEX_SLOTS, Operand.TLS_MODULE_SLOTS)
+_OFFSETS = (Operand.TP_OFFSET, Operand.DTP_OFFSET)
+_ADDRESSES = (Operand.SYMBOL, *_OFFSETS)
+
+
+class Step(NamedTuple):
+    site: Reference
+    old: bytes
+    start: int
+    end: int
+    """The addresses between which the new instructions lie."""
+
+
+def changed(why: str) -> Broken:
+    return Broken("relocation.relaxation", f"was rewritten, but {why}")
+
+
+def evaluate(
+    anchors: Anchors, steps: Sequence[Step], operand: Operand, got: Callable[[], int]
+) -> Value:
+    """The value in place of the address, the offset or the slot's contents that the old code had.
+
+    What lies between the steps is taken to hand each one's result on to the next."""
+    memory, cpu = anchors.memory, anchors.cpu
+    is_tls_call = operand in _CALLS_TLS_GET_ADDR and steps[-1].site.type.base is not Base.PAGE
+    is_descriptor = steps[-1].site.type.operand is Operand.TLS_DESCRIPTOR_CALL
+    olds = [_decode(cpu, step.old, operand) for step in steps]
+    machine = Machine(memory, cpu, steps[0].start)
+    machine.filled_in = anchors.filled_in
+    base = olds[0][0].base
+    if steps[0].site.type.base is Base.GOT and base is not None:
+        machine.registers[base] = Value(got(), memory.here)
+    for number, (step, old) in enumerate(zip(steps, olds, strict=True)):
+        _hand_on(machine, olds[:number], old)
+        may_change = {instruction.destination for instruction in old}
+        if is_tls_call and step is steps[-1]:
+            may_change |= cpu.call_clobbers
+        elif number and is_descriptor:
+            may_change.add(cpu.result)
+        machine.written = set()
+        _run(machine, step, operand, may_change)
+        if machine.written - may_change:
+            if is_tls_call:
+                raise changed("the new code changes a register that a call must keep")
+            raise _differs(old[-1])
+    if is_tls_call or is_descriptor:
+        return _result(machine, is_descriptor)
+    value = _operand(olds[-1][-1], machine, steps[-1].site)
+    return value.minus(_added_to(memory, cpu, olds)) if operand in _OFFSETS else value
+
+
+def _decode(cpu: Cpu, code: bytes, operand: Operand) -> list[Instruction]:
+    found: list[Instruction] = []
+    while code:
+        instruction = cpu.decode(code[: cpu.longest])
+        if instruction is None or (not found and instruction.is_unknown):
+            raise Unreadable("a rewritten instruction that the audit cannot decode")
+        found.append(instruction._replace(operations=_operations(instruction, operand)))
+        code = code[instruction.size :]
+    if len(found) > 1 and operand is not Operand.CALL and operand not in _CALLS_TLS_GET_ADDR:
+        raise Unreadable("a rewritten instruction that the audit cannot decode")
+    return found
+
+
+def _operations(instruction: Instruction, operand: Operand) -> tuple[Operation, ...] | None:
+    """Where the symbol's own bytes are loaded, it is the address that matters."""
+    match instruction.operations:
+        case [Set(register, Load(address))] if operand in _ADDRESSES:
+            return (Use(f"load {register}", address, register),)
+    return instruction.operations
+
+
+def _hand_on(machine: Machine, before: list[list[Instruction]], old: list[Instruction]) -> None:
+    """The compiler may have moved the value to another register on the way."""
+    base, sources = old[0].base, [step[-1].destination for step in before]
+    if sources and base is not None and base not in sources and sources[-1] is not None:
+        machine.registers.pop(base, None)
+        if sources[-1] in machine.registers:
+            machine.registers[base] = machine.registers[sources[-1]]
+
+
+def _run(machine: Machine, step: Step, operand: Operand, may_change: set[int | None]) -> None:
+    """What is surely wrong further on outweighs an instruction that cannot be evaluated."""
+    machine.address, has_called = step.start, False
+    doubt: Unreadable | None = None
+    while machine.address < step.end:
+        instruction = machine.fetch()
+        if instruction is None or machine.address > step.end:
+            raise changed("the new bytes are not whole instructions")
+        if has_called and instruction.operations != () and operand not in _CALLS_TLS_GET_ADDR:
+            raise changed("the new code does more after its call")
+        match instruction.operations:
+            case [Stop()]:
+                raise changed("the new code traps, or goes elsewhere")
+            case [Clobber(register)] if register not in may_change:
+                raise changed("the new code changes something that the old did not")
+        try:
+            if doubt is None:
+                machine.execute(_operations(instruction, operand))
+        except Unreadable as reason:
+            doubt = reason
+        if instruction.operations and isinstance(jump := instruction.operations[-1], Jump):
+            if jump.link is None:
+                break
+            has_called = True
+    if doubt:
+        raise doubt
+
+
+def _result(machine: Machine, is_descriptor: bool) -> Value:
+    result = machine.cpu.result
+    if is_descriptor and machine.consumed:
+        raise Broken("relocation.tls", "was not relaxed together with the load of its descriptor")
+    if not is_descriptor and (machine.consumed or result not in machine.registers):
+        raise Unreadable("a rewritten TLS sequence that the audit cannot evaluate")
+    if machine.truncated or machine.stack:
+        raise changed("the new code cuts the address to 32 bits, or moves the stack")
+    return machine.register(result)
+
+
+def _operand(old: Instruction, machine: Machine, site: Reference) -> Value:
+    """What the old instruction would have had to work with, to do what the machine did."""
+    consumed, stack = machine.consumed, machine.stack
+    match old.operations, [done.operation for done in consumed]:
+        case [Push()], [] if len(stack) == 1:
+            return stack[0]
+        case [Set(register, value, is_narrow)], [] if not stack:
+            if is_narrow or not machine.truncated:
+                match value:
+                    case Sum(Register(), Load(), sign):
+                        return Value(0).plus(
+                            machine.register(register).minus(initial(register)), sign
+                        )
+                return machine.register(register)
+        case [Jump(_, link)], [Jump(_, new_link)] if link == new_link and not stack:
+            return consumed[0].value
+        case [Jump()], [] if site.window and site.window.if_undefined and not machine.written:
+            return Value(0)
+        case [Use(form)], [Use(new_form)] if form == new_form and not stack:
+            return consumed[0].value
+    raise _differs(old)
+
+
+def _added_to(memory: Memory, cpu: Cpu, olds: list[list[Instruction]]) -> Value:
+    """The registers to which the old code adds its offset."""
+    machine = Machine(memory, cpu, 0)
+    for number, old in enumerate(olds):
+        _hand_on(machine, olds[:number], old)
+        machine.execute(old[0].operations)
+    value = machine.consumed[-1].value if machine.consumed else None
+    value = value or machine.register(olds[-1][0].destination or 0)
+    return Value(0, frozenset(term for term in value.terms if term[0] is Unknown.REGISTER))
+
+
+def _differs(old: Instruction) -> Broken:
+    return changed(f"the new code is no `{old.name}` with the same registers")

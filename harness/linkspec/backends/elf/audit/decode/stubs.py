@@ -1,0 +1,198 @@
+"""The code that a linker puts between a caller and its callee, in any shape.
+
+A stub ends in a jump through a slot, and a thunk in a jump to a known address. Neither disturbs
+anything that a call passes on. A lazy slot first leads on to a jump to the loader's resolver,
+which is handed what the CPU's ABI says.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from linkmodel.arch.code import Cpu
+from linkmodel.arch.operations import MEMORY, Here, Jump, Push, Stop
+from linkmodel.formats.elf.abi import DT, PF
+from linkmodel.formats.elf.records import align_down
+from linkspec.backends.elf.audit.decode.evaluator import Machine, initial
+from linkspec.backends.elf.audit.decode.loaded_image import Memory
+from linkspec.backends.elf.audit.decode.values import Broken, Unknown, Unreadable, Value, once
+
+_LONGEST_STUB = 10
+_ENTRY_SIZE = 16
+_MOST_ENTRIES = 20_000
+
+
+class Stub(NamedTuple):
+    """Code that only jumps through a slot."""
+
+    slot: int
+    is_understood: bool
+    """False if on the way there is an instruction whose effect is not known."""
+    needs_got: bool = False
+    """It finds the slot from a register in which its caller must keep the GOT's address."""
+
+
+class _Exit(NamedTuple):
+    destination: Value
+    is_understood: bool
+
+
+def _refuse_unset(value: Value) -> Value:
+    if any(unknown is Unknown.REGISTER for unknown, _, _ in value.terms):
+        raise Broken("plt.call", "goes by a register that nothing has set")
+    return value
+
+
+class Stubs:
+    def __init__(self, memory: Memory, cpu: Cpu) -> None:
+        self.memory, self.cpu, self.linkage = memory, cpu, cpu.linkage
+        self._found: dict[tuple[int, int | None], Stub | None] = {}
+        self._thunks: dict[int, Value | None] = {}
+
+    def at(self, address: int, got: int | None) -> Stub | None:
+        """`got` is what callers keep in the CPU's GOT register, if it has one."""
+        if (address, got) not in self._found:
+            plain = self._stub(address, None) if got is None else self.at(address, None)
+            self._found[address, got] = plain or (None if got is None else self._stub(address, got))
+        return self._found[address, got]
+
+    def _stub(self, address: int, got: int | None) -> Stub | None:
+        machine = self._machine(address, got)
+        leaving = self._run_to_jump(machine)
+        if leaving is None or machine.stack or not self._keeps_arguments(machine):
+            return None
+        slot = leaving.destination.key_of(Unknown.WORD)
+        if slot is None or leaving.destination.number or self._is_literal(slot):
+            return None
+        start = align_down(address, _ENTRY_SIZE)
+        if not leaving.is_understood and start != address:
+            whole = self.at(start, got)
+            if whole and whole.slot == slot and whole.is_understood:
+                return None  # This is the middle of an entry, read out of step.
+        return Stub(slot, leaving.is_understood, got is not None)
+
+    def _is_literal(self, address: int) -> bool:
+        """A thunk may keep its destination beside its code."""
+        load = self.memory.load_at(address) if self.linkage.has_thunks else None
+        return bool(load and not load.flags & PF.W and address not in self.memory.patches)
+
+    def thunk_at(self, address: Value) -> Value | None:
+        """Where the thunk at an address leads, if there is one."""
+        if address.terms != self.memory.here:
+            return None
+        if address.number not in self._thunks:
+            self._thunks[address.number] = self._thunk(address.number)
+        return self._thunks[address.number]
+
+    def _thunk(self, address: int) -> Value | None:
+        machine = self._machine(address, None)
+        leaving = None if self.at(address, None) else self._run_to_jump(machine)
+        if not (leaving and leaving.is_understood and self._keeps_arguments(machine)):
+            return None
+        try:
+            destination = self.memory.with_words(leaving.destination)
+        except Broken:
+            return None
+        return None if machine.stack or destination.terms - self.memory.here else destination
+
+    def may_be_thunk(self, address: int) -> bool:
+        """The code soon jumps, but after an instruction whose effect is not known."""
+        leaving = self._run_to_jump(self._machine(address, None))
+        return bool(leaving and not leaving.is_understood)
+
+    def is_dead_end(self, address: int, got: int | None) -> bool:
+        """Control traps, or goes by a register that nothing has set, before anything unknown."""
+        machine = self._machine(address, got)
+        machine.filled_in = _refuse_unset
+        for _ in range(_LONGEST_STUB):
+            instruction = machine.fetch()
+            if instruction is None or instruction.operations == (Stop(),):
+                return True
+            try:
+                machine.execute(instruction.operations)
+                if machine.consumed:
+                    _refuse_unset(machine.consumed[0].value)
+                    break
+            except Broken:
+                return True
+            except Unreadable:
+                break
+        return False
+
+    def slots_in_use(self, got: int | None) -> frozenset[int]:
+        """Every word that something which looks like a plain PLT entry jumps through."""
+        found = (self.at(address, got) for address in islice(self._starts(), _MOST_ENTRIES))
+        return frozenset(stub.slot for stub in found if stub)
+
+    def _starts(self) -> Iterator[int]:
+        start = re.compile(self.linkage.usual_start, re.DOTALL)
+        for address, code in self.memory.code():
+            yield from (address + match.start() for match in start.finditer(code))
+
+    def check_lazy_path(self, stub: int, got: int | None, index: int) -> None:
+        """Given the index of the slot's relocation. Raises Unreadable or Broken."""
+        memory = self.memory
+        table = memory.image.tags.get(DT.PLTGOT)
+        if table is None:
+            raise Broken("plt.lazy", "its slot is lazy, and there is no DT_PLTGOT")
+        word = memory.arch.reserved_words.resolver
+        resolver = Value(0, once(Unknown.WORD, table + word * memory.arch.word_size))
+        first = Value(memory.number(memory.image.plt_relocations[index].offset) or 0, memory.here)
+        machine = self._machine(stub, got)
+        leaving = self._run_to_jump(machine)
+        loaded = (n for n, held in machine.registers.items() if leaving and held == leaving[0])
+        machine.registers |= dict.fromkeys(loaded, first)
+        destination = first
+        for _ in range(_LONGEST_STUB):
+            machine.address = destination.number
+            leaving = self._run_to_jump(machine) if destination.terms == memory.here else None
+            if leaving is None:
+                break
+            destination = leaving.destination
+            if not leaving.is_understood and destination == resolver:
+                raise Unreadable("a lazy PLT path that the audit cannot evaluate")
+        path = f"its lazy slot first holds {first.number:#x}, from where control"
+        if destination != resolver:
+            raise Broken("plt.lazy", f"{path} does not reach the resolver in GOT[{word}]")
+        stack, registers, words = self.linkage.handover(index)
+        wanted = Machine(memory, self.cpu, table).value
+        machine.written -= registers.keys()
+        is_right = machine.stack == list(map(wanted, stack)) and self._keeps_arguments(machine)
+        if not is_right or any(machine.register(n) != wanted(e) for n, e in registers.items()):
+            raise Broken("plt.lazy", f"{path} does not hand the resolver just {words}")
+
+    def _machine(self, address: int, got: int | None) -> Machine:
+        machine = Machine(self.memory, self.cpu, address)
+        if got is not None and self.linkage.got_register is not None:
+            machine.registers[self.linkage.got_register] = Value(got, self.memory.here)
+        return machine
+
+    def _keeps_arguments(self, machine: Machine) -> bool:
+        changed = machine.written - self.linkage.scratch
+        return all(machine.registers.get(number) == initial(number) for number in changed)
+
+    def _run_to_jump(self, machine: Machine) -> _Exit | None:
+        is_understood = True
+        for _ in range(_LONGEST_STUB):
+            load = self.memory.load_at(machine.address)
+            instruction = machine.fetch() if load and load.flags & PF.X else None
+            if instruction is None:
+                return None
+            operations, following = instruction.operations, Here(instruction.size)
+            if operations == (Jump(following, MEMORY),):
+                operations = (Push(following),)  # By this call, code learns where it is.
+            last = operations[-1] if operations else None
+            is_jump = isinstance(last, Jump)
+            is_call = isinstance(last, Jump) and last.link not in (None, *self.linkage.scratch)
+            if is_call or isinstance(last, Stop):
+                return None
+            try:
+                machine.execute(operations)
+            except Unreadable:
+                if is_jump:
+                    return None
+                is_understood = False
+            if is_jump:
+                return _Exit(machine.consumed.pop().value, is_understood)
+        return None

@@ -1,0 +1,366 @@
+"""Follows each site to what it denotes, and holds that against the kind of its target.
+
+A target outside the module's pieces, such as an import or an absolute value, can be judged at
+once. For any other, the site makes a claim: the piece that holds the target starts here.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import cache, cached_property
+from struct import Struct
+from typing import NamedTuple
+
+from linkmodel.arch.code import Cpu
+from linkmodel.arch.immediate import signed
+from linkmodel.arch.table import Arch, Base, Detour, Operand, Range
+from linkmodel.formats.elf.abi import DT, STB, STT, STV
+from linkmodel.link.plan import Plan
+from linkmodel.link.symbols import Kind, Target
+from linkspec.backends.elf.audit.decode.anchors import Votes
+from linkspec.backends.elf.audit.decode.fields import Fields, Moved
+from linkspec.backends.elf.audit.decode.loaded_image import Memory
+from linkspec.backends.elf.audit.decode.reading import Reader, Reading, gives_tls_base, plain_types
+from linkspec.backends.elf.audit.decode.stubs import Stub, Stubs
+from linkspec.backends.elf.audit.decode.values import (
+    FIXED,
+    THREAD_LOCAL,
+    Broken,
+    Unknown,
+    Unreadable,
+    Value,
+)
+from linkspec.backends.elf.audit.inputs.inventory import STARTUP_BOUNDS
+from linkspec.backends.elf.audit.inputs.pieces import Piece, Reference, Role
+
+_SOMETIMES_MADE = ("__dso_handle", "__GNU_EH_FRAME_HDR", "_DYNAMIC")
+_MAY_BE_ZERO = ("_array_start", "_array_end", *STARTUP_BOUNDS)
+_MOST_THUNKS = 4
+_OWN_MODULE_ONLY = (Operand.TP_OFFSET, Operand.DTP_OFFSET)
+
+
+class Trace(NamedTuple):
+    """A site is right if it has no trouble, and its claim, if any, is its goal's place."""
+
+    claim: int | None = None
+    reading: Reading | None = None
+    stub: int | None = None
+    """The address of the PLT entry on the way."""
+    trouble: Broken | Unreadable | None = None
+    is_direct: bool = False
+    """The field is not patched, and holds the address of the module's own definition."""
+
+
+def has_same_low_bits(reference: Reference, reading: Reading, error: int) -> bool:
+    """A value is off by so much that its fields could not hold the difference."""
+    width = max(site.type.width for site in reading.steps or (reference,))
+    return bool(width) and not error % (1 << width)
+
+
+_Saying = tuple[Target, Piece | None, int, bool]
+"""A site's target and goal, the operand that its field implies, and whether it is a call."""
+
+_Form = tuple[Callable[[bytes, int], tuple[int, ...]], int, bool]
+"""How to unpack a field, its size, and whether it counts from its own place."""
+
+
+@cache
+def _direct_forms(arch: Arch, cpu: Cpu, is_moving: bool) -> dict[int, _Form]:
+    """Of the types whose field is a whole number that can give an address in this module."""
+    forms: dict[int, _Form] = {}
+    for kind in plain_types(arch, cpu):
+        row = arch.relocations[kind]
+        is_own = row.base is Base.PLACE or (row.base is Base.ZERO and not is_moving)
+        may_detour = row.detour is Detour.THUNK
+        if is_own and row.size in (4, 8) and not (row.immediate or may_detour):
+            code = "<I" if row.size == 4 else "<Q"
+            field = Struct(code.lower() if row.range is Range.SIGNED else code)
+            forms[kind] = field.unpack_from, row.size, row.base is Base.PLACE
+    return forms
+
+
+class Tracer:
+    def __init__(self, plan: Plan, memory: Memory, cpu: Cpu) -> None:
+        self.plan, self.memory, self.cpu = plan, memory, cpu
+        self.reader, self.stubs = Reader(memory, cpu), Stubs(memory, cpu)
+        self._fields: Fields | None = None
+        """Of the piece whose sites are being followed."""
+        self._forms = _direct_forms(plan.arch, cpu, is_moving=bool(memory.here))
+        self._direct: dict[_Saying, Trace] = {}
+
+    @property
+    def votes(self) -> Votes:
+        return self.reader.anchors.votes
+
+    @votes.setter
+    def votes(self, votes: Votes) -> None:
+        self.reader.anchors.votes = votes
+
+    def trace(self, piece: Piece, address: int, moved: Moved = None) -> Iterator[Trace]:
+        fields = self._fields = self.reader.fields(piece, address, moved)
+        stored, patches, mask = fields.stored, self.memory.patches, self.memory.mask
+        forms, known, end = {} if moved else self._forms, self._direct, len(stored)
+        for reference in piece.references:
+            # Nearly every site of a large link is direct, and says what an earlier one has said.
+            relocation, offset, trace = reference.relocation, reference.offset, None
+            form = forms.get(relocation.type)
+            if form and reference.window is None and address + offset not in patches:
+                unpack_from, size, is_distance = form
+                if fields.rewritten_to <= offset <= end - size:
+                    origin = address + offset if is_distance else 0
+                    number = unpack_from(stored, offset)[0] + origin - relocation.addend & mask
+                    key = reference.target, reference.goal, number, reference.is_call
+                    trace = known.get(key) or self._confirm_direct(reference, key)
+            yield trace or self._follow(fields, reference)
+        self._fields = None
+
+    def _confirm_direct(self, reference: Reference, key: _Saying) -> Trace | None:
+        """What `_follow` would give, for a site that needs no more than its formula."""
+        target, goal, number, is_call = key
+        if goal is None or goal.is_thread_local or target.preemptible or reference.is_to_ifunc:
+            return None
+        value = Value(number, self.memory.here)
+        if is_call and not self._starts_like(goal, reference.distance, value):
+            return None
+        claim = number - reference.distance & self.memory.mask
+        trace = self._direct[key] = Trace(claim, Reading(value), None, None, True)
+        return trace
+
+    def _follow(self, fields: Fields, reference: Reference) -> Trace:
+        reading = None
+        try:
+            reading = self.reader.read(fields, reference)
+            if reading is None or reading.is_part:
+                return Trace(None, reading)
+            return self.settle(reference, reading)
+        except (Broken, Unreadable) as trouble:
+            return Trace(None, reading, None, trouble.with_traceback(None))
+
+    def stub_at(self, address: int) -> Stub | None:
+        return self.stubs.at(address, self.got_register())
+
+    def got_register(self) -> int | None:
+        """What callers of the PLT keep in it, on a CPU that has one."""
+        if self.cpu.linkage.got_register is None:
+            return None
+        if self._fields:
+            return self._fields.known_got()
+        return self.reader.anchors.agreed_got(1) or self.memory.image.tags.get(DT.PLTGOT)
+
+    def settle(self, reference: Reference, reading: Reading) -> Trace:
+        target, operand = reference.target, reference.type.operand
+        definition = target.definition
+        if reference.type.detour is Detour.THUNK:
+            reading = self._past_thunks(reference, reading)
+        if operand is Operand.SIZE:
+            return self._constant(reference, reading, definition.size)
+        if operand is not Operand.SYMBOL and operand is not Operand.CALL:
+            if gives_tls_base(reference):
+                return Trace(None, reading)
+            self._check_slot_is_bound(reference, reading)
+        if target.preemptible and self._needs_loader(reference, reading):
+            return self._import(reference, reading)
+        if reference.goal is not None:
+            return self._claim(reference, reading, reference.goal)
+        if definition.kind is Kind.ABSOLUTE:
+            return self._constant(reference, reading, definition.value)
+        if definition.kind is Kind.UNDEFINED:
+            return self._undefined(reference, reading)
+        raise Unreadable("the target is in no live, loaded section")
+
+    def _past_thunks(self, reference: Reference, reading: Reading) -> Reading:
+        goal, addend = reference.goal, reference.relocation.addend
+        is_own = not reference.target.preemptible and not reference.is_to_ifunc
+        for _ in range(_MOST_THUNKS):
+            address = reading.value.shifted(addend)
+            if goal and is_own and self._starts_like(goal, reference.distance + addend, address):
+                break  # A function may itself be no more than a jump.
+            if (destination := self.stubs.thunk_at(address)) is None:
+                break
+            thunks = (*reading.thunks, address.number)
+            reading = reading._replace(value=destination.shifted(-addend), thunks=thunks)
+        return reading
+
+    def _starts_like(self, goal: Piece, offset: int, address: Value) -> bool:
+        return goal.pattern.matches_part(offset, self.memory.read(address.number, 8))
+
+    def _needs_loader(self, reference: Reference, reading: Reading) -> bool:
+        """Whether the site must name its target to the loader, or else does so of its own will."""
+        definition = reference.target.definition
+        if reading.value.key_of(Unknown.IMPORT) is not None:
+            return True
+        if reference.goal and reference.goal.role is Role.COPY:
+            is_untyped = definition.type == STT.NOTYPE and self.stub_at(reading.value.number)
+            return bool(reference.is_call or is_untyped or reading.value.terms != self.memory.here)
+        if definition.kind is Kind.ABSOLUTE and reference.is_call:
+            value = reading.value
+            return value.terms == self.memory.here and bool(self.stub_at(value.number))
+        is_free = definition.kind in (Kind.LINKER, Kind.ABSOLUTE)
+        is_own = reference.goal is not None and reference.type.operand in _OWN_MODULE_ONLY
+        return not (is_free or is_own)
+
+    def _check_slot_is_bound(self, reference: Reference, reading: Reading) -> None:
+        image = self.memory.image
+        patch = self.memory.patches.get(reading.slot or 0)
+        if patch and patch.type == self.memory.arch.dynamic.jump_slot:
+            if reference.is_call and not image.binds_now:
+                raise Unreadable("a call through a lazy slot, but not through its PLT entry")
+            if not reference.is_call and (image.symbols[patch.symbol].value or not image.binds_now):
+                raise Broken("got.slot", "reads a PLT's slot, which need not hold the address")
+
+    def _through_stub(self, reference: Reference, value: Value) -> tuple[Value, int | None]:
+        stub = self.stub_at(value.number) if value.terms == self.memory.here else None
+        if stub is None:
+            return value, None
+        if not stub.is_understood:
+            raise Unreadable("a PLT entry that the audit cannot evaluate")
+        if stub.needs_got:
+            self._check_got_register_is_set(reference)
+        return self.memory.word(stub.slot, reference.is_to_ifunc), value.number
+
+    def _check_got_register_is_set(self, reference: Reference) -> None:
+        """Only a call that asks for the PLT promises that. Whoever calls a pointer does not."""
+        row = reference.type
+        if row.operand is Operand.CALL and row.detour is not Detour.FIXED_PLT:
+            return
+        # A distance in a module that moves leaves a linker nothing but its usual PLT.
+        is_distance = row.base is not Base.ZERO and row.operand is not Operand.GOT_SLOT
+        what = "a PLT entry that counts on a register which its caller may not set"
+        if self.memory.here and (is_distance or reference.is_call):
+            raise Unreadable(what)
+        raise Broken("plt.call", f"leads to {what}")
+
+    def _names(self, reference: Reference, value: Value) -> bool:
+        index, target = value.key_of(Unknown.IMPORT), reference.target
+        symbol = None if index is None or value.number else self.memory.image.symbols[index]
+        if symbol is None or symbol.name != target.name:
+            return False
+        versions = {other.version for other in self.memory.named[target.name]}
+        return len(versions) == 1 or symbol.version == target.version
+
+    def _import(self, reference: Reference, reading: Reading) -> Trace:
+        value, stub = reading.value, None
+        if reference.is_call or self.memory.is_program:
+            value, stub = self._through_stub(reference, value)
+        if self._names(reference, value):
+            return Trace(None, reading, stub)
+        if stub is None and value.terms == self.memory.here and reference.is_call:
+            self._doubt_unknown_stub(reference, value.number)
+        is_bound = stub is None and value.terms in (self.memory.here, THREAD_LOCAL)
+        is_bound |= value.key_of(Unknown.IFUNC) is not None
+        if is_bound and reference.goal and not self.memory.is_program:
+            rule, why = "export.preemptible", "does not go through the loader"
+        else:
+            rule, why = "", "does not lead to its symbol"
+        return Trace(None, reading, stub, Broken(rule, why))
+
+    def _doubt_unknown_stub(self, reference: Reference, address: int) -> None:
+        """A slot for the target that no plain jump uses may belong to a PLT of another shape."""
+        slots = self._slots_by_name.get(reference.target.name, ())
+        if slots and self._jump_slots.isdisjoint(slots):
+            may_count_from_got = reference.type.base is Base.GOT  # As in a large code model.
+            if may_count_from_got or not self.stubs.is_dead_end(address, self.got_register()):
+                raise Unreadable("a PLT entry that the audit cannot evaluate")
+
+    @cached_property
+    def _jump_slots(self) -> frozenset[int]:
+        return self.stubs.slots_in_use(self.got_register())
+
+    @cached_property
+    def _slots_by_name(self) -> dict[str, list[int]]:
+        slots: dict[str, list[int]] = {}
+        for place, kind, index, _ in self.memory.relocations:
+            if kind == self.memory.arch.dynamic.jump_slot:
+                slots.setdefault(self.memory.image.symbols[index].name, []).append(place)
+        return slots
+
+    def _claim(self, reference: Reference, reading: Reading, goal: Piece) -> Trace:
+        memory, value, stub = self.memory, reading.value, None
+        if reference.is_to_ifunc:
+            return self._claim_resolver(reference, reading)
+        if reference.is_call and not self._starts_like(goal, reference.distance, value):
+            value, stub = self._through_stub(reference, value)
+        if value.terms != (THREAD_LOCAL if goal.is_thread_local else memory.here):
+            if goal.role is Role.NAME:
+                value = self._linker_made(reference, value)
+            elif (
+                self._names(reference, value) and reference.target.definition.bind == STB.GNU_UNIQUE
+            ):
+                return Trace(None, reading, stub)
+            else:
+                return Trace(None, reading, stub, self._wrong_kind(reference, value))
+        return Trace(value.number - reference.distance & memory.mask, reading, stub)
+
+    def _claim_resolver(self, reference: Reference, reading: Reading) -> Trace:
+        value, stub = self._through_stub(reference, reading.value)
+        resolver = value.key_of(Unknown.IFUNC)
+        if resolver is None or value.number:
+            why = "does not lead to what its resolver returns"
+            return Trace(None, reading, stub, Broken("relocation.ifunc", why))
+        return Trace(resolver - reference.distance & self.memory.mask, reading, stub)
+
+    def _linker_made(self, reference: Reference, value: Value) -> Value:
+        """Linkers differ on whether a library exports these, and on where an empty table is."""
+        index = value.key_of(Unknown.IMPORT)
+        if index is not None and self._names(reference, value):
+            value = self.memory.definition(self.memory.image.symbols[index])
+        may_be_zero = value == Value(0) and reference.target.name.endswith(_MAY_BE_ZERO)
+        if value.terms != self.memory.here and not may_be_zero:
+            raise self._wrong_kind(reference, value)
+        return value
+
+    def _wrong_kind(self, reference: Reference, value: Value) -> Broken:
+        if self._names(reference, value) and self.memory.is_program:
+            return Broken(reference.target.rule, "is imported, though the program defines it")
+        if self._names(reference, value):
+            is_hidden = reference.target.is_local
+            rule = "visibility.hidden-not-exported" if is_hidden else "export.symbolic"
+            return Broken(rule, "goes through the loader, which may choose another module's")
+        if value.terms == FIXED and not reference.type.operand.is_thread_local:
+            return Broken("relocation.moves-with-base", "does not move with the load base")
+        return Broken("", "does not lead to its symbol")
+
+    def _constant(self, reference: Reference, reading: Reading, wanted: int) -> Trace:
+        value, row = reading.value, reference.type
+        if value == Value(wanted):
+            return Trace(None, reading)
+        if reference.is_call:
+            value, stub = self._through_stub(reference, value)
+            if value == Value(wanted):
+                return Trace(None, reading, stub)
+        if value.number == wanted:
+            raise Broken("relocation.absolute-stays", "moves with the load base")
+        if reading.slot is None and has_same_low_bits(reference, reading, value.number - wanted):
+            is_plain = row.base is Base.ZERO and not row.immediate and not value.terms
+            whole = signed(wanted + reference.relocation.addend, 8 * self.memory.word_size)
+            if is_plain and row.fits(whole):
+                return Trace(None, reading)  # A narrow field may be read as signed or not.
+            raise Broken("relocation.overflow", "holds only the low bits of its value")
+        raise Broken("", "does not hold its value")
+
+    def _undefined(self, reference: Reference, reading: Reading) -> Trace:
+        target, row = reference.target, reference.type
+        if not target.weak_reference:
+            raise Unreadable("the target is undefined")
+        if row.operand.is_thread_local:
+            return Trace(None, reading)  # There is no such variable, so no value is wrong.
+        value, stub = reading.value, None
+        if reference.is_call and target.name not in self.memory.named:
+            return Trace()  # The name is zero for good, so a right program never makes this call.
+        if reference.is_call:
+            value, stub = self._through_stub(reference, value)
+        is_left_to_loader = self._names(reference, value) and target.visibility == STV.DEFAULT
+        if value == Value(0) or is_left_to_loader:
+            return Trace(None, reading, stub)
+        is_narrow = row.base is Base.ZERO and not row.immediate and reading.slot is None
+        if is_narrow and not value.terms and has_same_low_bits(reference, reading, value.number):
+            return self._constant(reference, reading, 0)
+        if reference.is_call and stub is None and reading.slot is None:
+            return Trace(None, reading)  # Likewise: this site has been given zero.
+        if target.name in _SOMETIMES_MADE:
+            raise Unreadable("a weak name that some linkers define")
+        is_distance = any(site.type.base is not Base.ZERO for site in reading.steps or (reference,))
+        is_free = self.memory.here or self.cpu.weak_distance_is_free
+        if is_distance and row.operand is Operand.SYMBOL and is_free:
+            raise Unreadable("a distance to an undefined weak name, which no value makes zero")
+        return Trace(
+            None, reading, stub, Broken("resolution.weak-undefined-is-zero", "is not zero")
+        )

@@ -1,0 +1,40 @@
+"""What the output's own section headers and symbol table say. They may be missing or wrong, so
+they only ever add to what the loaded bytes have already shown."""
+
+from contextlib import suppress
+from functools import cached_property
+
+from linkmodel.formats.elf.file import ElfFile, Symbol
+from linkmodel.formats.elf.image import Image
+from linkmodel.formats.elf.read import read_elf
+from linkmodel.formats.errors import FormatError
+
+
+class Hints:
+    def __init__(self, image: Image) -> None:
+        self._image = image
+
+    @cached_property
+    def file(self) -> ElfFile | None:
+        with suppress(FormatError):
+            return read_elf(self._image.name, self._image.data)
+        return None
+
+    @cached_property
+    def _named(self) -> dict[str, list[Symbol]]:
+        named: dict[str, list[Symbol]] = {}
+        for symbol in self.file.symbols if self.file else ():
+            if symbol.shndx:
+                named.setdefault(symbol.name, []).append(symbol)
+        return named
+
+    def symbols(self, name: str) -> list[Symbol]:
+        return self._named.get(name, [])
+
+    def room_after(self, symbol: Symbol) -> int | None:
+        """The distance to the next variable, or to the end of the symbol's section."""
+        section = self.file.section_of(symbol) if self.file else None
+        if self.file is None or section is None:
+            return None
+        later = (s.value for s in self.file.symbols if s.size and s.value > symbol.value)
+        return min((section.address + section.size, *later)) - symbol.value

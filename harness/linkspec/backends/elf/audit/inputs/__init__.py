@@ -1,0 +1,1 @@
+"""The live input sections, divided into the pieces that a linker places."""

@@ -1,0 +1,115 @@
+"""Makes a piece of a section's bytes, with a hole wherever a linker may write or delete."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, reduce
+from itertools import count
+from operator import attrgetter, or_
+
+from linkmodel.arch.code import Cpu
+from linkmodel.arch.shrinking import Slack, shrinking_of
+from linkmodel.arch.table import Arch
+from linkmodel.formats.elf.eh_frame import PC_BEGIN_OFFSET, is_eh_frame
+from linkmodel.formats.elf.file import Section
+from linkmodel.formats.elf.records import Relocation
+from linkmodel.link.plan import Plan
+from linkmodel.link.symbols import Kind
+from linkspec.backends.elf.audit.inputs.pieces import Piece, Role, Window
+from linkspec.backends.elf.audit.inputs.shapes import Elastic
+from linkspec.recover.pattern import Pattern, Span
+
+Field = tuple[Relocation, Window | None]
+
+_OFFSET = attrgetter("offset")
+
+
+@cache
+def _blanks(arch: Arch) -> dict[int, bytearray]:
+    """The masks of the types that fill all of their bytes."""
+    rows = arch.relocations.items()
+    return {kind: bytearray(row.size) for kind, row in rows if not row.immediate}
+
+
+def pattern_of(
+    arch: Arch,
+    data: bytes,
+    relocations: Sequence[Relocation],
+    holes: Iterable[Span],
+    start: int = 0,
+) -> Pattern:
+    """For bytes that lie at `start` in their section, from where the relocations count."""
+    mask, blanks, is_ragged = bytearray(b"\xff") * len(data), _blanks(arch), False
+    for first, end in holes:
+        mask[first:end] = bytes(end - first)
+    for relocation in relocations:
+        first, blank = relocation.offset - start, blanks.get(relocation.type)
+        if blank is not None:
+            mask[first : first + len(blank)] = blank
+            continue
+        is_ragged, free = True, arch.relocations[relocation.type].mask
+        for at, bits in enumerate(free[: max(len(data) - first, 0)], first):
+            mask[at] &= ~bits
+    return Pattern(data, bytes(mask[: len(data)]), is_ragged)
+
+
+class Cutter:
+    def __init__(self, plan: Plan, cpu: Cpu) -> None:
+        self.plan, self.cpu = plan, cpu
+        self._shrinking = shrinking_of(plan.arch)
+        self._windowed = plan.arch.relocations if cpu.windowed is None else cpu.windowed
+        self._flags = reduce(or_, (file.header.flags for file in plan.objects), 0)
+
+    def whole(self, section: Section) -> tuple[Piece, Iterator[Field]]:
+        """With no references yet, and the fields to make them of."""
+        relocations = sorted(section.relocations, key=_OFFSET)  # Terms of a sum keep their order.
+        windows = {
+            n: window
+            for n, relocation in enumerate(relocations)
+            if relocation.type in self._windowed
+            if (window := self._window(section, relocations, n))
+        }
+        fields: Iterator[Field] = zip(relocations, map(windows.get, count()), strict=False)
+        slacks = self._slacks(section, relocations)
+        holes = [(window.start, window.end) for window in windows.values()]
+        holes += [(slack.start, slack.end) for slack in slacks]
+        piece = self._cut(section, (0, section.size), relocations, holes)
+        if self._shrinking:
+            markers, unit = self._shrinking.markers, self._shrinking.unit
+            fields = (field for field in fields if field[0].type not in markers)
+            piece.elastic = Elastic(piece.pattern, slacks, unit) if slacks else None
+        return piece, fields
+
+    def part(
+        self, section: Section, span: Span, relocations: Sequence[Relocation]
+    ) -> tuple[Piece, list[Field]]:
+        """Of data."""
+        return self._cut(section, span, relocations, []), [(r, None) for r in relocations]
+
+    def _window(self, section: Section, relocations: list[Relocation], index: int) -> Window | None:
+        window = self.cpu.window(section.data, relocations, index)
+        if window is None or window.end > section.size:
+            return None
+        if window.if_undefined and section in self.plan.live:
+            target = self.plan.targets[self.plan.live[section]][relocations[index].symbol]
+            return window if target.definition.kind is Kind.UNDEFINED else None
+        return window
+
+    def _slacks(self, section: Section, relocations: Sequence[Relocation]) -> list[Slack]:
+        if self._shrinking is None:
+            return []
+        slacks: list[Slack] = []
+        for slack in self._shrinking.slacks(section.data, relocations, self._flags):
+            if slack.end <= len(section.data) and not (slacks and slack.start < slacks[-1].end):
+                slacks.append(slack)
+        return slacks
+
+    def _cut(
+        self, section: Section, span: Span, relocations: Sequence[Relocation], holes: list[Span]
+    ) -> Piece:
+        start, end = span
+        role, flags = Role.SECTION, section.flags
+        align = min(section.align, start & -start or section.align)
+        if is_eh_frame(section):
+            role, align, flags = Role.FRAME, 1, 0
+            holes = [*holes, (0, PC_BEGIN_OFFSET)]  # The length and the way to the CIE may change.
+        pattern = pattern_of(self.plan.arch, section.data[start:end], relocations, holes, start)
+        return Piece(role, str(section), end - start, align, flags, pattern, section, start)

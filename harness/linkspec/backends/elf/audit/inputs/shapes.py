@@ -1,0 +1,117 @@
+"""Sections from which a linker may delete bytes.
+
+The runs between the slacks stay whole and in order, and each slack has a few legal lengths. So the
+bytes at an address tell how long each slack is there. That is the section's shape, from which the
+place of every label and every field follows, with no symbol table.
+"""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import accumulate
+
+from linkmodel.arch.shrinking import Slack
+from linkspec.recover.pattern import Needle, Pattern
+
+_STEPS, _STEPS_PER_SLACK = 4096, 4
+_MOST_SPREAD = 1 << 12
+
+
+class Shape:
+    __slots__ = ("_lost", "_slacks", "_starts", "lengths", "oddities", "size")
+
+    def __init__(self, elastic: "Elastic", lengths: Sequence[int], oddities: int = 0) -> None:
+        self._slacks, self._starts = elastic.slacks, elastic.starts
+        self.lengths = lengths
+        self.oddities = oddities
+        """How many slacks have a length that their first bytes do not suggest."""
+        lost = (
+            end - start - n for (start, end, _, _), n in zip(self._slacks, lengths, strict=True)
+        )
+        self._lost = list(accumulate(lost, initial=0))
+        self.size = len(elastic.pattern.data) - self._lost[-1]
+
+    def moved(self, offset: int) -> int:
+        """From an offset in the input to the one in the output."""
+        passed = bisect_right(self._starts, offset)
+        if not passed or offset >= self._slacks[passed - 1].end:
+            return offset - self._lost[passed]
+        start = self._starts[passed - 1]
+        return start - self._lost[passed - 1] + min(offset - start, self.lengths[passed - 1])
+
+
+class Elastic:
+    def __init__(self, pattern: Pattern, slacks: Sequence[Slack], unit: int) -> None:
+        """The slacks are in order and apart, and are holes of the pattern."""
+        self.pattern, self.slacks, self.unit = pattern, slacks, unit
+        self.starts = [slack.start for slack in slacks]
+        self.shortest = Shape(self, [s.forms[-1].length if s.forms else 0 for s in slacks])
+        edges = zip((0, *(s.end for s in slacks)), (*self.starts, len(pattern.data)), strict=True)
+        self._runs = [
+            (end - start, _number(pattern.data[start:end]), _number(pattern.mask[start:end]))
+            for start, end in edges
+        ]
+
+    def spread(self, offset: int) -> range:
+        """How many bytes may have gone before an offset."""
+        return range(0, offset - self.shortest.moved(offset) + 1, self.unit)
+
+    @cached_property
+    def needles(self) -> list[Needle]:
+        """A needle that comes early leaves fewer starts to try, and a rare one fewer hits."""
+
+        def trials(needle: Needle) -> int:
+            return len(self.spread(needle[0])) * (1 + (_MOST_SPREAD >> len(set(needle[1]))))
+
+        return sorted(self.pattern.needles(), key=trials)
+
+    def fit(self, stored: bytes, address: int) -> Shape | None:
+        """The shape in which these bytes start with the section, if there is one."""
+        choices: list[tuple[int, Iterator[tuple[int, bool]]]] = []
+        chosen: list[tuple[int, bool]] = []
+        tried: set[tuple[int, int]] = set()
+        at = 0
+        for _ in range(_STEPS + _STEPS_PER_SLACK * len(self.slacks)):
+            size, bits, mask = self._runs[len(chosen)]
+            end = at + size
+            is_there = end <= len(stored) and _number(stored[at:end]) & mask == bits
+            if is_there and len(chosen) == len(self.slacks):
+                return Shape(self, [n for n, _ in chosen], sum(is_odd for _, is_odd in chosen))
+            if is_there and (len(chosen), at) not in tried:
+                tried.add((len(chosen), at))
+                slack = self.slacks[len(chosen)]
+                choices.append((end, self._lengths(slack, stored[end : end + 4], address + end)))
+            while choices and (choice := next(choices[-1][1], None)) is None:
+                choices.pop()
+            if not choices or choice is None:
+                return None
+            chosen[len(choices) - 1 :] = [choice]
+            at = choices[-1][0] + choice[0]
+        return None
+
+    def unfold(self, stored: bytes, address: int) -> tuple[bytes, Shape]:
+        """For bytes that do not fit: each run at its offset in the input, as far as it is found."""
+        runs, lengths, at = [], [], 0
+        for slack, (size, _, _) in zip(self.slacks, self._runs, strict=False):
+            end = at + size
+            runs += [stored[at:end].ljust(size, b"\0"), bytes(slack.end - slack.start)]
+            lengths.append(next(self._lengths(slack, stored[end : end + 4], address + end))[0])
+            at = end + lengths[-1]
+        runs.append(stored[at : at + self._runs[-1][0]])
+        return b"".join(runs), Shape(self, lengths)
+
+    def _lengths(self, slack: Slack, code: bytes, address: int) -> Iterator[tuple[int, bool]]:
+        """Every legal one, the likely ones first. The others are odd."""
+        start, end, forms, align = slack
+        if align:
+            if -address % align <= end - start:
+                yield -address % align, False
+            yield from ((length, True) for length in range(end - start, -1, -self.unit))
+            return
+        first = _number(code)
+        yield from ((length, False) for length, bits, mask in forms if first & mask == bits)
+        yield from ((form.length, True) for form in forms)
+
+
+def _number(data: bytes) -> int:
+    return int.from_bytes(data, "little")

@@ -1,0 +1,1 @@
+"""Recovering the address of each piece, without trusting a symbol table."""

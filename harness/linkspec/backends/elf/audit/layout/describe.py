@@ -1,0 +1,199 @@
+"""Words for sites, addresses and values, as findings and `explain` show them."""
+
+from bisect import bisect_right
+from functools import lru_cache
+
+from linkmodel.arch.immediate import signed
+from linkmodel.arch.table import Base, Operand
+from linkmodel.formats.elf.abi import STT
+from linkmodel.formats.elf.file import ElfFile, Symbol
+from linkmodel.formats.elf.read import demangle
+from linkmodel.link.symbols import Definition
+from linkspec.backends.elf.audit.decode.tracing import Trace
+from linkspec.backends.elf.audit.decode.values import FIXED, THREAD_LOCAL, Broken, Unknown, Value
+from linkspec.backends.elf.audit.inputs.pieces import Piece, Reference, Role, Span
+from linkspec.backends.elf.audit.layout.solver import Board
+from linkspec.backends.elf.audit.symbol_attributes import versioned
+
+_LONGEST_SWEEP = 1 << 16
+_LONGEST_QUOTE = 24
+_MOST_DISASSEMBLED = 500
+
+
+def site(board: Board, reference: Reference) -> str:
+    """Such as `main.o:.text+0x9  call level`, and the relocation's type in brackets."""
+    board.sites_described += 1
+    if board.sites_described > _MOST_DISASSEMBLED:
+        return f"{reference}  {demangle(reference.target.name)}  ({reference.type.name})"
+    name, addend = target_name(board, reference), reference.relocation.addend
+    is_exact = reference.type.immediate or not _span(board, reference)
+    if addend and reference.target.definition.type != STT.SECTION and is_exact:
+        name += f"{addend:+#x}"
+    shown = instruction(board, reference, name) or name
+    if name not in shown and (reference.type.immediate or reference.type.operand is Operand.NONE):
+        shown += f"  <{name}>"
+    return f"{reference}  {shown}  ({reference.type.name})"
+
+
+def aim(board: Board, reference: Reference) -> int:
+    """An assembler puts a section and an offset for a local name. This is that offset."""
+    if reference.target.definition.type != STT.SECTION:
+        return 0
+    is_from_end = reference.type.base is Base.PLACE and not reference.type.immediate
+    span = _span(board, reference) if is_from_end else None
+    return reference.relocation.addend + (span[1] - reference.offset if span else 0)
+
+
+def target_name(board: Board, reference: Reference) -> str:
+    target, offset = reference.target, aim(board, reference)
+    if target.definition.type == STT.SECTION and reference.goal:
+        return _symbol_at(board, reference.goal, offset) or f"{target.name}{offset:+#x}"
+    return demangle(target.name)
+
+
+def instruction(board: Board, reference: Reference, name: str | None = None) -> str | None:
+    span = _span(board, reference)
+    if span is None or reference.piece not in board.places:
+        return None
+    start, end = (board.address(reference.piece, offset) for offset in span)
+    if start == end and span[0] != span[1]:
+        return "(deleted)"
+    return board.tracer.cpu.disassemble(board.memory.read(start, end - start), start, name)
+
+
+def _span(board: Board, reference: Reference) -> Span | None:
+    """The instructions that hold the field. None for data."""
+    section, offset = reference.piece.section, reference.offset
+    if section is None or not section.is_code:
+        return None
+    if reference.window:
+        return reference.window.start, reference.window.end
+    if reference.type.immediate:
+        return offset, offset + reference.type.size
+    before = _symbol_before(board, reference.piece, offset - 1)
+    start = max(before.value if before else 0, offset - _LONGEST_SWEEP)
+    return board.tracer.cpu.instruction_span(section, start, offset)
+
+
+def _symbol_at(board: Board, piece: Piece, offset: int) -> str | None:
+    symbol = _symbol_before(board, piece, offset)
+    if symbol is None or (inside := offset - symbol.value) >= max(symbol.size, 1):
+        return None
+    return demangle(symbol.name) + f"+{inside:#x}" * bool(inside)
+
+
+def _symbol_before(board: Board, piece: Piece, offset: int) -> Symbol | None:
+    """The last that starts at or before an offset of the piece's section."""
+    if piece.section is None or piece.section not in board.plan.live:
+        return None
+    symbols, number = _in_order(board.plan.live[piece.section]), piece.section.number
+    index = bisect_right(symbols, (number, offset), key=_position)
+    return symbols[index - 1] if index and symbols[index - 1].shndx == number else None
+
+
+def _position(symbol: Symbol) -> tuple[int, int]:
+    return symbol.shndx, symbol.value
+
+
+@lru_cache(maxsize=256)
+def _in_order(file: ElfFile) -> list[Symbol]:
+    return sorted((s for s in reversed(file.symbols) if _is_name(s)), key=_position)
+
+
+def _is_name(symbol: Symbol) -> bool:
+    """Not a section, an assembler's own label, or a mark of where code and data change places."""
+    return symbol.type != STT.SECTION and not symbol.name.startswith(("$x", "$d", ".L0 "))
+
+
+def definition(name: str, found: Definition) -> str:
+    return f"{demangle(name)} in {found.file}" if found.file else demangle(name)
+
+
+def quoted(data: bytes) -> str:
+    return repr(data[:_LONGEST_QUOTE])[1:] + "..." * (len(data) > _LONGEST_QUOTE)
+
+
+def input_offset(board: Board, piece: Piece, address: int) -> int:
+    """Where in a piece's input the byte at an address was, before any were deleted."""
+    offset, moved = address - board.places[piece], board.moved(piece)
+    return bisect_right(range(piece.size), offset, key=moved) - 1 if moved else offset
+
+
+def place(board: Board, address: int, thread_local: bool = False) -> str:
+    """What lies at an address."""
+    for piece in board.occupancy.within(address, 1, thread_local):
+        offset = input_offset(board, piece, address)
+        if piece.role is Role.ENTRY:
+            return quoted(piece.pattern.data[offset:])
+        if piece.role is not Role.SECTION:
+            return f"{piece}+{offset:#x}" if offset else str(piece)
+        name = _symbol_at(board, piece, offset)
+        return f"{name} in {piece.section.file}" if name and piece.section else piece.at(offset)
+    if not thread_local and board.memory.load_at(address) is None:
+        return "nothing that is loaded"
+    return "no part of any input"
+
+
+def value(board: Board, shown: Value) -> str:
+    memory, number = board.memory, signed(shown.number, 8 * board.memory.word_size)
+    beyond = f"{number:+#x}" if number else ""
+    if shown.terms == memory.here:
+        return f"{shown.number:#x}  {place(board, shown.number)}"
+    if shown.terms == FIXED:
+        return f"{shown.number:#x}  wherever the module is loaded"
+    if shown.terms == THREAD_LOCAL:
+        offset = signed(shown.minus(memory.tls_block).number, 8 * memory.word_size)
+        return f"TLS{offset:+#x}  {place(board, shown.number, thread_local=True)}"
+    if (index := shown.key_of(Unknown.IMPORT)) is not None:
+        symbol = memory.image.symbols[index]
+        name = versioned(demangle(symbol.name), symbol.version, is_hidden=True)
+        return f"{name}{beyond}  as the loader finds it"
+    if (resolver := shown.key_of(Unknown.IFUNC)) is not None:
+        return f"what {resolver:#x} returns{beyond}  {place(board, resolver)}"
+    names = sorted(unknown.name.lower().replace("_", " ") for unknown, _, _ in shown.terms)
+    return f"a value that depends on: {', '.join(dict.fromkeys(names))}"
+
+
+def reached(board: Board, reference: Reference, trace: Trace) -> Value | None:
+    """What the site denotes in the end."""
+    if trace.reading is None:
+        return None
+    stub = None if trace.stub is None else board.tracer.stub_at(trace.stub)
+    try:
+        value = board.memory.word(stub.slot, reference.is_to_ifunc) if stub else trace.reading.value
+    except Broken:
+        return None
+    return board.memory.wrapped(value.shifted(aim(board, reference)))
+
+
+def steps(board: Board, reference: Reference, trace: Trace) -> list[str]:
+    """The slots and the stub on the way."""
+    found = [f"{thunk:#x}  thunk" for thunk in (trace.reading.thunks if trace.reading else ())]
+    if trace.reading and trace.reading.slot is not None:
+        found.append(_slot(board, trace.reading.slot))
+    if trace.stub is not None and (stub := board.tracer.stub_at(trace.stub)):
+        found += [f"{trace.stub:#x}  PLT entry", _slot(board, stub.slot)]
+    if reference.type.operand is Operand.SYMBOL:
+        field = board.address(reference.piece, reference.offset)
+        if patch := board.memory.patches.get(field):
+            found.insert(0, f"{field:#x}  {board.memory.arch.relocation_name(patch.type)}")
+    return found
+
+
+def _slot(board: Board, address: int) -> str:
+    patch = board.memory.patches.get(address)
+    filler = board.memory.arch.relocation_name(patch.type) if patch else "no relocation"
+    return f"{address:#x}  GOT slot, with {filler}"
+
+
+def witnesses(board: Board, *pieces: Piece) -> tuple[str, ...]:
+    """For pieces that have no bytes to be known by: on whose word each is where it is."""
+    lines = []
+    for piece in pieces:
+        voters = list(board.votes.get(piece, {}).get(board.places.get(piece, -1), ()))
+        if voters and not piece.pattern.weight:
+            first = voters[0] if isinstance(voters[0], str) else site(board, voters[0])
+            rest = voters[1] if len(voters) == 2 else f"{len(voters) - 1} more"  # Such as its half.
+            others = f" and {rest}" if voters[1:] else ""
+            lines.append(f"{piece} is placed by {first}{others}")
+    return tuple(lines)

@@ -1,0 +1,123 @@
+"""Finds unwind records, which nothing refers to: each is known by the function that it describes.
+
+The inputs' CIEs are looked for by their bytes, and the output's records are walked from each one.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+
+from linkmodel.arch.immediate import signed
+from linkmodel.arch.table import Base, Effect
+from linkmodel.formats.elf.eh_frame import PC_BEGIN_OFFSET
+from linkmodel.formats.elf.records import WORD
+from linkspec.backends.elf.audit.inputs.inventory import Inventory, Unwinding
+from linkspec.backends.elf.audit.inputs.pieces import Piece
+from linkspec.backends.elf.audit.layout.solver import Board
+
+_MOST_RIVALS = 16
+
+
+class Frames:
+    def __init__(self, inventory: Inventory, board: Board) -> None:
+        self.inventory, self.board, self.memory = inventory, board, board.memory
+        self._by_function: dict[int, defaultdict[int, list[int]]] = {}
+        self._sought: dict[Piece, int] = {}
+
+    def place(self) -> None:
+        """Bring the records into line with their functions' places."""
+        board = self.board
+        for unwinding in self.inventory.unwindings:
+            fde, cie = unwinding
+            function = self.function_address(unwinding)
+            if function is None or self._sought.get(fde) == function:
+                continue
+            if not self.is_readable(unwinding):
+                continue
+            self._sought[fde] = function
+            if fde in board.places:
+                board.lift(fde)
+            found = [at for at in self.describing(unwinding, function) if self.fits(fde, at)]
+            if len(found) > 1:
+                found.sort(key=lambda at: board.cost(fde, at))
+            if found:
+                board.put(fde, found[0])
+                if cie not in board.places and self.fits(cie, self.cie_of(found[0])):
+                    board.put(cie, self.cie_of(found[0]))
+
+    def is_readable(self, unwinding: Unwinding) -> bool:
+        """A linker may re-encode absolute pointers, to spare the loader from patching them."""
+        if not self.memory.here:
+            return True
+        references = (*unwinding.fde.references, *unwinding.cie.references)
+        return not any(r.type.base is Base.ZERO and r.type.is_absolute for r in references)
+
+    def function_address(self, unwinding: Unwinding) -> int | None:
+        """What the FDE's first field should say."""
+        site = unwinding.function
+        if site.goal is None or site.goal not in self.board.places:
+            return None
+        return self.board.address(site.goal, site.distance) + site.relocation.addend
+
+    def describing(self, unwinding: Unwinding, function: int) -> list[int]:
+        site = unwinding.function
+        kind, row = site.relocation.type, site.type
+        if kind not in self._by_function:
+            index = self._by_function.setdefault(kind, defaultdict(list))
+            is_relative = row.base is Base.PLACE or row.effect is not Effect.SET
+            for address in self.fdes:
+                field = address + PC_BEGIN_OFFSET
+                value = row.decode(self.memory.read(field, row.size))
+                value = field + signed(value, 8 * row.size) if is_relative else value
+                index[value & self.memory.mask].append(address)
+        return self._by_function[kind].get(function, [])[:_MOST_RIVALS]
+
+    def fits(self, record: Piece, address: int) -> bool:
+        spare = WORD.size + self._number(address) - record.size
+        padding = self.memory.stored(address + record.size, spare) if spare > 0 else b""
+        is_padded = spare >= 0 and padding is not None and not any(padding)
+        return is_padded and self.board.fits(record, address)
+
+    def cie_of(self, fde: int) -> int:
+        return fde + WORD.size - self._number(fde + WORD.size)
+
+    @cached_property
+    def fdes(self) -> list[int]:
+        cies = {cie.pattern.data: cie for _, cie in self.inventory.unwindings}
+        starts = (
+            found - offset
+            for cie in cies.values()
+            for offset, text in cie.pattern.needles()[:1]
+            for load in self.memory.image.loads
+            for found in self.memory.find(text, load.vaddr, load.end)
+            if not self._number(found - offset + WORD.size) and self.fits(cie, found - offset)
+        )
+        seen: set[int] = set()
+        for start in starts:
+            for address in self.walk(start):
+                if address in seen:
+                    break
+                seen.add(address)
+        return sorted(address for address in seen if self._number(address + WORD.size))
+
+    def walk(self, address: int) -> Iterator[int]:
+        """The records from here to the terminator, as an unwinder with no search table reads."""
+        while length := self._number(address):
+            if self.memory.load_at(address + length) is not self.memory.load_at(address):
+                return
+            yield address
+            address += WORD.size + length
+
+    def is_terminated(self, address: int) -> bool:
+        """Reading on from here comes to a zero length, by way of true records alone."""
+        for record in self.walk(address):
+            address = record + WORD.size + self._number(record)
+            if self._number(record + WORD.size) and not self._is_cie(self.cie_of(record)):
+                return False
+        return not self._number(address)
+
+    def _is_cie(self, address: int) -> bool:
+        return bool(self._number(address)) and not self._number(address + WORD.size)
+
+    def _number(self, address: int) -> int:
+        return int.from_bytes(self.memory.read(address, WORD.size), "little")

@@ -1,0 +1,102 @@
+"""The definitions that lost, and the archive members that should have stayed out.
+
+They explain a wrong reference, and they are what a right one has to be told apart from.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from typing import NamedTuple
+
+from linkmodel.formats.elf.abi import STB
+from linkmodel.formats.elf.file import ElfFile, Section
+from linkmodel.formats.elf.read import read_elf
+from linkmodel.formats.errors import FormatError
+from linkmodel.link.resolve.precedence import definition_of
+from linkmodel.link.resolve.references import check_relocation_entries
+from linkmodel.link.symbols import Definition, Kind, Target
+from linkspec.backends.elf.audit.inputs.inventory import common_piece
+from linkspec.backends.elf.audit.inputs.pieces import Piece
+from linkspec.backends.elf.audit.layout.recover import Recovery
+
+MOST_MEMBERS = 100
+"""An archive that leaves out more, such as libc.a, is not read again unless a fact asks."""
+
+
+class Rival(NamedTuple):
+    definition: Definition
+    rule: str
+    """What a linker breaks by choosing it."""
+    piece: Piece
+    distance: int
+
+
+class Rivals:
+    def __init__(self, recovery: Recovery) -> None:
+        self.recovery, self.plan, self.board = recovery, recovery.plan, recovery.board
+        self._pieces: dict[Section, Piece] = {}
+        self.taken = {member.file.name for member in self.plan.members}
+        self.untaken = {
+            archive: {name: data for name, data in members.items() if name not in self.taken}
+            for archive, members in self.plan.archives.items()
+        }
+
+    def piece(self, section: Section) -> Piece:
+        if section in self.recovery.inventory.sections:
+            return self.recovery.inventory.sections[section]
+        if section not in self._pieces:
+            self._pieces[section] = self.recovery.inventory.cutter.whole(section)[0]
+        return self._pieces[section]
+
+    def read_member(self, name: str, data: bytes) -> ElfFile | None:
+        with suppress(FormatError):
+            file = read_elf(name, data)
+            for section in file.sections:
+                check_relocation_entries(self.plan.arch, section)
+            return file
+        return None
+
+    @cached_property
+    def left_out(self) -> list[ElfFile]:
+        small = (members for members in self.untaken.values() if len(members) <= MOST_MEMBERS)
+        files = (self.read_member(*member) for members in small for member in members.items())
+        return list(filter(None, files))
+
+    @cached_property
+    def _offers(self) -> dict[str, list[Definition]]:
+        offers: dict[str, list[Definition]] = {}
+        for file in self.left_out:
+            for symbol in file.symbols:
+                if symbol.bind != STB.LOCAL and file.section_of(symbol):
+                    offers.setdefault(symbol.name, []).append(definition_of(file, symbol))
+        return offers
+
+    def of(self, target: Target) -> Iterator[Rival]:
+        """Those that would take room of their own in the output."""
+        offers = () if target.definition.bind == STB.LOCAL else self._offers.get(target.name, ())
+        member_rule = "archive.needed-member"
+        if target.definition.file in self.taken:
+            member_rule = "archive.first-wins"
+        for loser in (*target.losers, *offers):
+            if loser.section and loser.section.is_loaded:
+                rule = target.rule if loser in target.losers else member_rule
+                entry, distance = self.recovery.inventory.entry(loser, 0)
+                if entry is None:
+                    entry, distance = self.piece(loser.section), loser.value
+                yield Rival(loser, rule, entry, distance)
+            elif loser.kind is Kind.COMMON and target.definition.kind is not Kind.COMMON:
+                yield Rival(loser, target.rule, common_piece(target.name, loser), 0)
+
+    def at(self, target: Target, address: int) -> Rival | None:
+        """The loser that is known to lie at a symbol's address, or whose bytes do."""
+        board = self.board
+        for rival in self.of(target):
+            piece, start = rival.piece, board.start_of(rival.piece, rival.distance, address)
+            if piece in board.places and piece not in board.guessed:
+                is_there = board.places[piece] == start
+            else:
+                is_free = not set(board.clashes(piece, start)) - board.guessed
+                is_there = is_free and board.fits(piece, start) and board.is_permitted(piece, start)
+            if is_there:
+                return rival
+        return None

@@ -1,0 +1,169 @@
+"""Sections that mean something only side by side: init arrays, `__start_` sets, `.init`."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from linkmodel.formats.elf.abi import DT
+from linkmodel.formats.elf.file import Section
+from linkmodel.formats.elf.records import align_up
+from linkmodel.link.resolve.init_arrays import ArrayName, init_sections, priority
+from linkmodel.link.resolve.linker_defined import bounded_section
+from linkmodel.link.symbols import Target
+from linkspec.backends.elf.audit.inputs.inventory import Inventory
+from linkspec.backends.elf.audit.inputs.pieces import Piece, Span
+from linkspec.backends.elf.audit.layout.describe import witnesses
+from linkspec.backends.elf.audit.layout.solver import Board
+from linkspec.backends.elf.audit.tally import Fault, Faults
+
+_ARRAY_TAGS: dict[ArrayName, tuple[DT, DT]] = {
+    "preinit": (DT.PREINIT_ARRAY, DT.PREINIT_ARRAYSZ),
+    "init": (DT.INIT_ARRAY, DT.INIT_ARRAYSZ),
+    "fini": (DT.FINI_ARRAY, DT.FINI_ARRAYSZ),
+}
+# Start files supply the two ends of these, and count on the link order to join them.
+_JOINED = (".init", ".fini", ".tm_clone_table")
+_ORDER, _SET = "layout.init-order", "layout.start-stop"
+
+
+class Run(NamedTuple):
+    rule: str
+    name: str
+    pieces: list[Piece]
+    ordered: list[Piece]
+    """Those whose order is not the linker's choice."""
+    start: Piece | None = None
+    end: Piece | None = None
+    """The linker-made names that enclose it, where they are used."""
+    tags: tuple[DT, DT] | None = None
+    is_exact: bool = True
+    """False if it may hold more than is known."""
+
+    def tagged(self, board: Board) -> Span | None:
+        tags = board.memory.image.tags
+        if self.tags is None or self.tags[0] not in tags:
+            return None
+        return tags[self.tags[0]], tags[self.tags[0]] + tags.get(self.tags[1], 0)
+
+    def turn_of(self, piece: Piece, board: Board) -> Span | None:
+        """Where the order puts a piece, once the one before it is placed."""
+        if len(self.ordered) < len(self.pieces):
+            return None
+        before = reversed(self.ordered[: self.ordered.index(piece)])
+        earlier = next((other for other in before if other.size), None)
+        if earlier and earlier in board.places:
+            start = board.end(earlier)
+        elif not earlier and (span := self.span(board)):
+            start = span[0]
+        else:
+            return None
+        return start, align_up(start, piece.align) + piece.size
+
+    def span(self, board: Board) -> Span | None:
+        if self.start in board.places and self.end in board.places and self.start and self.end:
+            return board.places[self.start], board.places[self.end]
+        return self.tagged(board)
+
+
+def runs_of(inventory: Inventory) -> Iterator[Run]:
+    plan, names, whole = inventory.plan, inventory.names, inventory.sections
+    for array, tags in _ARRAY_TAGS.items():
+        sections = init_sections(plan, array)
+        ordered = [whole[s] for s in sections if s in whole and s.size]
+        words = [word for s in sections for word in inventory.words.get(s, ())]
+        start, end = (names.get(f"__{array}_array_{bound}") for bound in ("start", "end"))
+        yield Run(_ORDER, f"the {array} array", ordered + words, ordered, start, end, tags)
+    wanted = {*_JOINED, *map(bounded_section, names)}
+    named: defaultdict[str, list[Section]] = defaultdict(list)
+    for section in (s for file in plan.objects for s in file.sections if s.name in wanted):
+        if section.is_loaded and section not in plan.discarded:
+            named[section.name].append(section)
+    for name, sections in named.items():
+        pieces = [whole[s] for s in sections if s in whole]
+        is_exact = len(pieces) == len(sections)
+        if name in _JOINED:
+            yield Run(_ORDER, name, pieces, pieces, is_exact=is_exact)
+        else:
+            start, end = names.get(f"__start_{name}"), names.get(f"__stop_{name}")
+            yield Run(_SET, f"the set {name}", pieces, [], start, end, is_exact=is_exact)
+
+
+def check_run(run: Run, board: Board) -> Faults:
+    places = board.places
+    if any(piece.size and (piece not in places or piece in board.guessed) for piece in run.pieces):
+        yield from _check_room(run, board)
+        return
+    for first, second in pairwise(piece for piece in run.ordered if piece in places):
+        if board.end(first) > places[second]:
+            message = f"in {run.name}, {second} does not come after {first}"
+            yield Fault(run.rule, run.name, message, witnesses(board, first, second))
+            return
+    for first, second in pairwise(run.pieces[len(run.ordered) :] if run.tags else ()):
+        is_told_apart = _callees(first) != _callees(second)
+        if first.section is second.section and is_told_apart and places[first] < places[second]:
+            message = f"in {run.name}, the entries of {first.section} were not turned round"
+            yield Fault(run.rule, run.name, message)
+            return
+    laid = sorted((p for p in run.pieces if p in places), key=lambda p: (places[p], p.size))
+    for first, second in pairwise(laid if run.tags else ()):
+        if first.section and second.section and priority(first.section) > priority(second.section):
+            message = f"in {run.name}, {first} comes before {second}, against their priorities"
+            yield Fault(run.rule, run.name, message)
+            return
+    align = max((piece.align for piece in run.pieces), default=1)
+    for first, second in pairwise(laid if run.is_exact else ()):
+        end = board.end(first)
+        if run.name in (".init", ".fini"):
+            gap = board.memory.read(end, min(max(places[second] - end, 0), 1 << 16))
+            is_joined = board.tracer.cpu.is_padding(gap)
+        else:
+            is_joined = places[second] <= align_up(end, align)
+        if not is_joined:
+            message = f"in {run.name}, something else lies between {first} and {second}"
+            yield Fault(run.rule, run.name, message, witnesses(board, first, second))
+            return
+    filled = [piece for piece in laid if piece.size]
+    if filled:
+        span = places[filled[0]], board.end(filled[-1])
+        yield from _check_bounds(run, span, align, board)
+    else:
+        yield from _check_room(run, board)
+
+
+def _callees(word: Piece) -> list[tuple[Target, int]]:
+    return [(site.target, site.relocation.addend) for site in word.references]
+
+
+def _check_bounds(run: Run, span: Span, align: int, board: Board) -> Faults:
+    start, end = span
+    where = f"{run.name} lies at {start:#x}..{end:#x}"
+    if run.tags and board.memory.image.dynamic and run.tagged(board) != span:
+        names = " and ".join(f"DT_{tag.name}" for tag in run.tags)
+        yield Fault(run.rule, run.name, f"{where}, but {names} do not say so")
+    slack = 0 if run.rule == _ORDER else align_up(end, align) - end
+    for name, wanted, outwards, allowed in ((run.start, start, -1, 0), (run.end, end, 1, slack)):
+        if name and name in board.places and name not in board.guessed:
+            beyond = (board.places[name] - wanted) * outwards
+            has_empty = any(not piece.size and piece.align > 1 for piece in run.pieces)
+            if beyond < 0 or (run.is_exact and beyond > (allowed if has_empty else 0)):
+                message = f"{where}, but {name} is {board.places[name]:#x}"
+                yield Fault(run.rule, run.name, message, witnesses(board, name))
+
+
+def _check_room(run: Run, board: Board) -> Faults:
+    """All that can be said when the pieces' own places are not certain."""
+    least = sum(piece.least_size for piece in run.pieces)
+    most = sum(piece.size for piece in run.pieces) + sum(
+        piece.align - 1 for piece in run.pieces[1:]
+    )
+    if run.tags and least and board.memory.image.dynamic and not run.tagged(board):
+        yield Fault(run.rule, run.name, f"there is no DT_{run.tags[0].name} for {run.name}")
+    if board.guessed & {run.start, run.end}:
+        return
+    for start, end in filter(None, dict.fromkeys((run.span(board), run.tagged(board)))):
+        if end - start < least or (run.is_exact and end - start > most):
+            message = f"{run.name} has {least} bytes, but its bounds are {start:#x}..{end:#x}"
+            yield Fault(
+                run.rule, run.name, message, witnesses(board, *filter(None, (run.start, run.end)))
+            )

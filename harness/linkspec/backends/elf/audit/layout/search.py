@@ -1,0 +1,159 @@
+"""Looks for a piece by its bytes, or by its relocations where it has no bytes of its own.
+
+All searches of one audit draw on one allowance, so that no output can make them take long.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, partial
+from itertools import chain
+
+from linkmodel.arch.table import Operand
+from linkmodel.formats.elf.records import Segment, align_up
+from linkspec.backends.elf.audit.inputs.pieces import Piece, Role, Span
+from linkspec.backends.elf.audit.layout.occupancy import gaps_in
+from linkspec.backends.elf.audit.layout.solver import Board, needed_permissions
+from linkspec.recover.pattern import Needle
+
+_ALLOWANCE = 40_000
+_ALLOWANCE_PER_PIECE = 200
+_MOST_TRIALS = 16_000
+_BYTES_PER_TRIAL = 4096
+_SPANS_PER_TRIAL = 16
+_SHORTEST_NEEDLE, _BYTES_SOUGHT = 2, 16
+
+
+class TooCostly(Exception):
+    """The search was given up, so it proves nothing."""
+
+
+class Finder:
+    def __init__(self, board: Board, pieces: int) -> None:
+        self.board, self.memory = board, board.memory
+        self._allowance = _ALLOWANCE + _ALLOWANCE_PER_PIECE * pieces
+        self._gaps: dict[Segment, list[Span]] = {}
+        self._taken = cache(partial(board.occupancy.taken, unless=board.guessed))
+        self._needles: dict[Piece, list[Needle]] = {}
+        self._by_size: dict[int, dict[int, None]] | None = None
+
+    def refresh(self) -> None:
+        """Gaps are worked out once a round. What has been filled since shows as a clash."""
+        self._gaps.clear()
+        self._taken.cache_clear()
+        self._by_size = None
+
+    def spend(self, trials: int) -> None:
+        self._allowance -= trials
+        if self._allowance < 0:
+            raise TooCostly
+
+    def segments(self, piece: Piece) -> Sequence[Segment]:
+        if piece.is_thread_local:
+            return [self.memory.tls] if self.memory.tls else []
+        return self.memory.image.loads
+
+    def _permits(self, segment: Segment, piece: Piece) -> bool:
+        return not needed_permissions(piece) & ~segment.flags
+
+    def gaps(self, piece: Piece) -> list[Span]:
+        """Where nothing else is known to lie, in pages that would do for this piece."""
+        board, size = self.board, piece.least_size
+        gaps = []
+        for segment in self.segments(piece):
+            if self._permits(segment, piece):
+                if segment not in self._gaps:
+                    self._gaps[segment] = list(gaps_in(segment, self._taken(piece.is_thread_local)))
+                    self.spend(len(board.places) // _SPANS_PER_TRIAL)
+                self.spend(len(self._gaps[segment]) // _SPANS_PER_TRIAL**2)
+                gaps += [gap for gap in self._gaps[segment] if gap[1] - gap[0] >= size]
+        return gaps
+
+    def free(self, piece: Piece, if_right: bool = False) -> Iterator[int]:
+        """Where a right linker could have put it: in a gap, or folded into its like.
+
+        With `if_right`, places where one of the piece's pointers would be wrong may be left out."""
+        is_table = if_right and not (piece.pattern.weight or piece.elastic)
+        pointers = self._by_pointer(piece) if is_table else None
+        if pointers is not None:
+            yield from self._fitting(piece, pointers)
+            return
+        yield from self.within(piece, self.gaps(piece))
+        if self.board.plan.command.icf != "none":
+            if self._by_size is None:
+                self._by_size = {}
+                for other, address in self.board.places.items():
+                    self._by_size.setdefault(other.size, {})[address] = None
+            yield from self._fitting(piece, self._by_size.get(piece.size, ()))
+
+    def _by_pointer(self, piece: Piece) -> Iterable[int] | None:
+        """For a table of pointers, such as a vtable: the words that hold its rarest known one."""
+        board, memory = self.board, self.memory
+        known = [
+            (len(board.votes[r.goal].get(board.places[r.goal], ())), n)
+            for n, r in enumerate(piece.references)
+            if r.goal and r.goal.role is Role.SECTION and r.goal in board.places
+            if r.type.operand is Operand.SYMBOL and memory.arch.holds_address(r.type)
+            if not (r.is_to_ifunc or r.target.preemptible)
+        ]
+        if not known:
+            return None
+        site = piece.references[min(known)[1]]
+        assert site.goal
+        pointer = board.address(site.goal, site.distance) + site.relocation.addend
+        words = list(memory.patched_to.get(pointer, ()))
+        if not memory.here:
+            spans = [(s.vaddr, s.end) for s in self.segments(piece) if self._permits(s, piece)]
+            needle = site.offset, site.type.encode(pointer)
+            return chain((word - site.offset for word in words), self.hits(piece, needle, spans))
+        return (word - site.offset for word in words)
+
+    def anywhere(self, piece: Piece) -> Iterator[int]:
+        return self.within(piece, [(s.vaddr, s.end) for s in self.segments(piece)])
+
+    def within(self, piece: Piece, spans: Sequence[Span]) -> Iterator[int]:
+        needle = next(iter(self.needles(piece)), None)
+        is_faint = needle is None or len(needle[1]) < _SHORTEST_NEEDLE
+        if is_faint and not piece.elastic and any(piece.pattern.data[:_BYTES_SOUGHT]):
+            return self._fitting(piece, self._by_bits(piece, spans))
+        return self._fitting(piece, self.hits(piece, needle, spans))
+
+    def _by_bits(self, piece: Piece, spans: Sequence[Span]) -> Iterator[int]:
+        """A lone branch has no whole byte that is fixed, and a small number is mostly zeros."""
+        expression, longest = piece.pattern.expression(_BYTES_SOUGHT), len(self.memory.data)
+        align = 1 if piece.pattern.weight else piece.align  # A few bits match by chance.
+        self.spend(len(spans) // _SPANS_PER_TRIAL)
+        for start, end in spans:
+            load = self.memory.load_at(start) or self.memory.load_at(end - 1)
+            start = max(start, load.vaddr) if load else end
+            stored = self.memory.read(start, min(max(end - start, 0), longest + _BYTES_SOUGHT))
+            self.spend(len(stored) // _BYTES_PER_TRIAL)
+            found = (start + match.start() for match in expression.finditer(stored))
+            yield from (at for at in found if at + piece.size <= end and not at % align)
+
+    def needles(self, piece: Piece) -> list[Needle]:
+        if piece not in self._needles:
+            needles = piece.elastic.needles if piece.elastic else piece.pattern.needles()
+            self._needles[piece] = needles[:8]
+        return self._needles[piece]
+
+    def hits(self, piece: Piece, needle: Needle | None, spans: Sequence[Span]) -> Iterator[int]:
+        self.spend(len(spans) // _SPANS_PER_TRIAL)
+        size = piece.least_size
+        for start, end in spans:
+            if needle is None:
+                yield from range(align_up(start, piece.align), end - size + 1, piece.align)
+                continue
+            offset, text = needle
+            self.spend(min(end - start, len(self.memory.image.data)) // _BYTES_PER_TRIAL**2 * 256)
+            if piece.elastic:
+                yield from self.board.shaper.hits(piece.elastic, needle, start, end - size)
+                continue
+            last = end - piece.size + offset + len(text)
+            yield from (found - offset for found in self.memory.find(text, start + offset, last))
+
+    def _fitting(self, piece: Piece, addresses: Iterable[int]) -> Iterator[int]:
+        for trials, address in enumerate(addresses):
+            if trials > _MOST_TRIALS:
+                raise TooCostly
+            self.spend(1 + len(piece.pattern.data) // _BYTES_PER_TRIAL)
+            if self.board.fits(piece, address):
+                yield address

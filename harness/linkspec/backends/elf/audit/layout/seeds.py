@@ -1,0 +1,90 @@
+"""What the headers say before any piece is placed: the linker's own tables, and the first votes."""
+
+from collections.abc import Iterator
+
+from linkmodel.arch.table import Arch
+from linkmodel.formats.elf.abi import DT, PT, STB, STT
+from linkmodel.formats.elf.image import DynamicSymbol, Image
+from linkmodel.link.plan import Plan
+from linkmodel.link.symbols import Kind, Target
+from linkspec.backends.elf.audit.decode.loaded_image import Memory
+from linkspec.backends.elf.audit.inputs.inventory import Inventory
+from linkspec.backends.elf.audit.inputs.pieces import Piece, Role
+from linkspec.backends.elf.audit.layout.solver import Board
+
+_SIZED_TABLES = {
+    DT.RELA: DT.RELASZ,
+    DT.REL: DT.RELSZ,
+    DT.JMPREL: DT.PLTRELSZ,
+    DT.RELR: DT.RELRSZ,
+    DT.STRTAB: DT.STRSZ,
+}
+
+
+def sow(inventory: Inventory, board: Board) -> None:
+    plan, memory = inventory.plan, board.memory
+    for name, address, size in _tables(memory.image, plan.arch):
+        board.put(Piece(Role.TABLE, name, size), address)
+    for target in plan.symbols.values():
+        symbol = exported_as(memory, target)
+        if symbol is None:
+            continue
+        goal, distance = inventory.goal(target)
+        if goal and goal.role is Role.COPY and goal not in board.places:
+            board.put(goal, symbol.value)
+        elif goal and (symbol.type == STT.GNU_IFUNC) == (target.definition.type == STT.GNU_IFUNC):
+            address = symbol.value + (memory.tls_block.number if goal.is_thread_local else 0)
+            start = board.start_of(goal, distance, address)
+            board.vote(goal, start, f"the dynamic symbol {target.name}", target)
+    for field, holds, target in header_fields(plan, memory.image):
+        goal, distance = inventory.goal(target)
+        if goal and holds is not None:
+            board.vote(goal, board.start_of(goal, distance, holds), field, field)
+
+
+def exported_as(memory: Memory, target: Target) -> DynamicSymbol | None:
+    if target.definition.bind == STB.LOCAL:  # An export of its name is another symbol.
+        return None
+    defined = [symbol for symbol in memory.named.get(target.name, ()) if symbol.is_defined]
+    has_namesakes = len(defined) > 1 or any(symbol.is_hidden_version for symbol in defined)
+    # A copy is of one version, and so is a name from `.symver`.
+    if has_namesakes or target.definition.version or target.definition.kind is Kind.SHARED:
+        defined = [symbol for symbol in defined if symbol.version == target.version]
+    return defined[0] if defined else None
+
+
+def header_fields(plan: Plan, image: Image) -> Iterator[tuple[str, int | None, Target]]:
+    """The fields that hold a symbol's address, with what they do hold."""
+    # Under -T without ENTRY, GNU ld starts at the first code and others at `_start`.
+    has_default = plan.command.is_program and not plan.script.replaces_default
+    if plan.entry and (has_default or plan.command.entry):
+        yield "the entry point", image.header.entry, plan.entry
+    for tag, name in ((DT.INIT, plan.command.init), (DT.FINI, plan.command.fini)):
+        target = plan.symbols.get(name)
+        if image.dynamic and target and target.definition.kind is Kind.SECTION:
+            yield f"DT_{tag.name}", image.tags.get(tag), target
+
+
+def _tables(image: Image, arch: Arch) -> Iterator[tuple[str, int, int]]:
+    header, tags, elf = image.header, image.tags, arch.elf
+    for name, offset, size in (
+        ("the ELF header", 0, elf.ehdr.size),
+        ("the program headers", header.phoff, header.phnum * elf.phdr.size),
+    ):
+        load = next((s for s in image.loads if 0 <= offset - s.offset < s.filesz), None)
+        if load:
+            yield (
+                name,
+                load.vaddr + offset - load.offset,
+                min(size, load.offset + load.filesz - offset),
+            )
+    if dynamic := image.segment(PT.DYNAMIC):
+        yield "the dynamic section", dynamic.vaddr, (len(image.dynamic) + 1) * elf.dyn.size
+    for start, length in _SIZED_TABLES.items():
+        if start in tags:
+            yield f"the table at DT_{start.name}", tags[start], tags.get(length, 0)
+    if DT.SYMTAB in tags:
+        yield "the dynamic symbols", tags[DT.SYMTAB], len(image.symbols) * elf.sym.size
+    if DT.PLTGOT in tags and image.plt_relocations and not image.binds_now:
+        size = arch.reserved_words.total * arch.word_size
+        yield "the GOT's reserved words", tags[DT.PLTGOT], size

@@ -1,0 +1,299 @@
+"""The places that are believed so far, the votes behind them, and what a belief costs.
+
+Putting a piece down traces its references, and each claim is a vote for its goal's place. The
+cost of a place counts what would be wrong with the output if the piece lay there. In a right
+output the true place costs nothing.
+"""
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterator
+from heapq import nlargest
+
+from linkmodel.formats.elf.abi import PF, SHF, STT
+from linkmodel.link.plan import Plan
+from linkspec.backends.elf.audit.decode.tracing import Trace, Tracer
+from linkspec.backends.elf.audit.decode.values import Broken
+from linkspec.backends.elf.audit.inputs.pieces import Piece, Reference, Role
+from linkspec.backends.elf.audit.layout.occupancy import Occupancy
+from linkspec.backends.elf.audit.layout.shaper import Shaper
+
+Voter = Reference | str
+"""A site, or the name of a header's field."""
+
+TELLING_BYTES = 6
+"""So many fixed bytes that are not zero do not match by chance."""
+
+# Of two explanations the one with fewer faults wins. The odd points break ties.
+_MISPLACED, _OWN_SITE_WRONG, _VOTE_AGAINST, _OVERLAP = 9, 9, 10, 15
+_ODD_SHAPE = 4
+_CONSTANT_AFTER_RELOCATION = (".data.rel.ro", ".ctors", ".dtors", ".init_array", ".fini_array")
+_MOST_RIVALS = 8
+
+
+def needed_permissions(piece: Piece) -> int:
+    if piece.is_thread_local:
+        return 0
+    is_constant = piece.section and piece.section.name.startswith(_CONSTANT_AFTER_RELOCATION)
+    is_written = piece.flags & SHF.WRITE and not is_constant
+    return (PF.X if piece.flags & SHF.EXECINSTR else PF.R) | (PF.W if is_written else 0)
+
+
+class Board:
+    def __init__(self, plan: Plan, tracer: Tracer) -> None:
+        self.plan, self.tracer, self.memory = plan, tracer, tracer.memory
+        self.occupancy = Occupancy()
+        self.places = self.occupancy.places
+        self.shaper = Shaper(self.memory)
+        self.traces: dict[Piece, list[Trace]] = {}
+        self._indirect: dict[Piece, list[int]] = {}
+        """Which of a piece's traces are not direct."""
+        self.votes: defaultdict[Piece, dict[int, dict[Voter, object]]] = defaultdict(dict)
+        """Each voter has a witness. Sites that read one slot are one witness."""
+        tracer.votes = self.votes
+        self._cast: dict[Reference, int] = {}
+        """The votes for goals that may shrink, which a claim alone does not tell."""
+        self.waiting: deque[tuple[Piece, int]] = deque()
+        """New votes for pieces with no place, those that bytes can confirm first."""
+        self.troubled: dict[Piece, None] = {}
+        """Pieces that were out of line, overlapped or had a broken site when they were put down."""
+        self.sites_described = 0
+        self.is_guessing = False
+        self.guessed: set[Piece] = set()
+        """Put down where another place would have done, or on the word of such a piece."""
+
+    def vote(self, goal: Piece, address: int, voter: Voter, witness: object) -> None:
+        votes = self.votes[goal]
+        if (voters := votes.get(address)) is None:
+            voters = votes[address] = {}
+            if goal not in self.places:
+                is_telling = goal.pattern.weight >= TELLING_BYTES
+                (self.waiting.appendleft if is_telling else self.waiting.append)((goal, address))
+        voters[voter] = witness
+
+    def put(self, piece: Piece, address: int) -> None:
+        clashes = self.clashes(piece, address)
+        if clashes or address % piece.align or (piece.elastic and self._is_odd(piece, address)):
+            self.troubled.update(dict.fromkeys((piece, *clashes)))
+        self.occupancy.add(piece, address, self.size_at(piece, address))
+        if self.is_guessing and piece.role is not Role.TABLE:
+            self.guessed.add(piece)
+        if not piece.references:
+            return
+        self.traces[piece] = traces = list(self.trace(piece, address))
+        indirect, votes = [], self.votes
+        for number, (reference, trace) in enumerate(zip(piece.references, traces, strict=True)):
+            goal, claim = reference.goal, trace.claim
+            if trace.is_direct and goal and claim is not None and not goal.elastic:
+                if voters := votes[goal].get(claim):  # As nearly always.
+                    voters[reference] = reference
+                else:
+                    self.vote(goal, claim, reference, reference)
+                continue
+            indirect.append(number)
+            if claim is not None and trace.reading and goal:
+                if goal.elastic:
+                    claim = self._cast[reference] = self.claimed(reference, trace) or 0
+                self.vote(goal, claim, reference, trace.stub or trace.reading.slot or reference)
+            elif isinstance(trace.trouble, Broken):
+                self.troubled[piece] = None
+        if indirect:
+            self._indirect[piece] = indirect
+
+    def lift(self, piece: Piece) -> None:
+        """Take a piece back, with its votes and whatever stood on them alone."""
+        lifted = [piece]
+        while lifted:
+            piece = lifted.pop()
+            self.occupancy.remove(piece)
+            self._indirect.pop(piece, None)
+            for reference, trace in zip(piece.references, self.traces.pop(piece, ()), strict=True):
+                goal = reference.goal
+                if goal is None or trace.claim is None:
+                    continue
+                claim = self._cast.pop(reference, trace.claim)
+                voters = self.votes[goal][claim]
+                del voters[reference]
+                if not voters:
+                    del self.votes[goal][claim]
+                    is_movable = goal.role is not Role.COPY and goal not in lifted
+                    if self.places.get(goal) == claim and is_movable:
+                        lifted.append(goal)
+                        self.waiting += [(goal, address) for address in self.votes[goal]]
+
+    def sites(self) -> Iterator[tuple[Reference, Trace]]:
+        for piece, traces in self.traces.items():
+            yield from zip(piece.references, traces, strict=True)
+
+    def indirect_sites(self) -> Iterator[tuple[Reference, Trace]]:
+        """Among them is every site that has to do with a slot, a stub, an IFUNC or the loader."""
+        for piece, numbers in self._indirect.items():
+            traces = self.traces[piece]
+            yield from ((piece.references[number], traces[number]) for number in numbers)
+
+    def disagreeing_sites(self) -> list[tuple[Reference, Trace]]:
+        """A direct site disagrees only if its goal has a vote for another place than its own."""
+        places = self.places
+        contested = {
+            voter.piece
+            for goal, votes in self.votes.items()
+            for address, voters in votes.items()
+            if address != places.get(goal)
+            for voter in voters
+            if isinstance(voter, Reference)
+        }
+        return [
+            (piece.references[n], traces[n])
+            for piece, traces in self.traces.items()
+            for n in (range(len(traces)) if piece in contested else self._indirect.get(piece, ()))
+            if not self.agrees(piece.references[n], traces[n])
+        ]
+
+    def agrees(self, reference: Reference, trace: Trace) -> bool:
+        if trace.claim is None or reference.goal is None:
+            return trace.trouble is None
+        claim = self.claimed(reference, trace) if reference.goal.elastic else trace.claim
+        return self.places.get(reference.goal) == claim
+
+    def trace(self, piece: Piece, address: int) -> Iterator[Trace]:
+        """Of each of its references, if it lay there."""
+        if piece.elastic and (shape := self.shaper.at(piece.elastic, address)):
+            return self.tracer.trace(piece, address, shape.moved)
+        return self.tracer.trace(piece, address)
+
+    def claimed(self, reference: Reference, trace: Trace, likely: int | None = None) -> int | None:
+        """Where a site takes its goal to start. That is its claim, unless the goal has shrunk."""
+        goal, claim, distance = reference.goal, trace.claim, reference.distance
+        if claim is None or goal is None or goal.elastic is None:
+            return claim
+        labels = [(distance, claim + distance)]
+        if reference.target.definition.type == STT.SECTION:
+            # The formula leaves an addend as it is, but a linker may take this one for a label.
+            addend = reference.relocation.addend
+            labels.append((distance + addend, claim + distance + addend))
+        likely = self.places.get(goal) if likely is None else likely
+        return self.shaper.start(goal.elastic, goal.align, labels, likely)
+
+    def start_of(self, piece: Piece, offset: int, address: int) -> int:
+        """Where a piece starts, if what was at this offset of it lies at this address."""
+        if piece.elastic is None:
+            return address - offset
+        labels = [(offset, address)]
+        return self.shaper.start(piece.elastic, piece.align, labels, self.places.get(piece))
+
+    def moved(self, piece: Piece) -> Callable[[int], int] | None:
+        """For a placed piece that may shrink: from offsets in the input to those in the output."""
+        shape = piece.elastic and self.shaper.at(piece.elastic, self.places[piece])
+        return shape.moved if shape else None
+
+    def address(self, piece: Piece, offset: int) -> int:
+        """Of what was at an offset of a placed piece."""
+        moved = piece.elastic and self.moved(piece)
+        return self.places[piece] + (moved(offset) if moved else offset)
+
+    def end(self, piece: Piece) -> int:
+        return self.occupancy.spans[piece][1]
+
+    def size_at(self, piece: Piece, address: int) -> int:
+        if piece.elastic is None:
+            return piece.size
+        return (self.shaper.at(piece.elastic, address) or piece.elastic.shortest).size
+
+    def _is_odd(self, piece: Piece, address: int) -> bool:
+        shape = piece.elastic and self.shaper.at(piece.elastic, address)
+        return bool(shape and shape.oddities)
+
+    def fits(self, piece: Piece, address: int) -> bool:
+        """The bytes there are the piece's."""
+        if not piece.size:
+            return True
+        if piece.elastic:
+            return self.shaper.at(piece.elastic, address) is not None
+        stored = self.memory.stored(address, piece.size, piece.is_thread_local)
+        return stored is not None and piece.pattern.matches(stored)
+
+    def is_permitted(self, piece: Piece, address: int) -> bool:
+        load = self.memory.load_at(address)
+        return not (load and piece.size and needed_permissions(piece) & ~load.flags)
+
+    def clashes(self, piece: Piece, address: int) -> list[Piece]:
+        near = self.occupancy.within(
+            address, self.size_at(piece, address), piece.is_thread_local, not piece.is_shareable
+        )
+        if not near:
+            return near
+        return [p for p in near if p is not piece and not self._may_share(piece, address, p)]
+
+    def _may_share(self, piece: Piece, address: int, other: Piece) -> bool:
+        """Both are known to fit, so their fixed bytes agree."""
+        if any(p.role in (Role.TABLE, Role.COPY) or _is_written(p) for p in (piece, other)):
+            return False
+        if piece.is_shareable or other.is_shareable:
+            return True
+        is_twin = (address, piece.size) == (self.places[other], other.size)
+        return is_twin and self.plan.command.icf != "none"
+
+    def best_voted(self, piece: Piece) -> list[int]:
+        votes = self.votes.get(piece, {})
+        return nlargest(_MOST_RIVALS, votes, key=lambda address: len(votes[address]))
+
+    def cost(self, piece: Piece, address: int, limit: int = 1 << 30) -> int:
+        """For a piece that fits. Counting stops at the limit."""
+        if address % piece.align and limit <= _MISPLACED:
+            return _MISPLACED
+        cost = _VOTE_AGAINST * sum(
+            len({witness for voter, witness in voters.items() if not _is_own(voter, piece)})
+            for voted, voters in self.votes.get(piece, {}).items()
+            if voted != address
+        )
+        if cost >= limit:
+            return cost
+        cost += _MISPLACED * (bool(address % piece.align) + (not self.is_permitted(piece, address)))
+        if piece.elastic and self._is_odd(piece, address):
+            cost += _ODD_SHAPE
+        if cost < limit and self.clashes(piece, address):
+            cost += _OVERLAP
+        causes: set[Reference | str] = set()
+        found = self._wrong_sites(piece, address)
+        while cost < limit and (cause := next(found, None)):
+            if cause not in causes:
+                causes.add(cause)
+                cost += _OWN_SITE_WRONG
+        return cost
+
+    def holds_at(self, piece: Piece, address: int) -> bool:
+        """None of the piece's own sites would be wrong there."""
+        return not any(self._wrong_sites(piece, address))
+
+    def _wrong_sites(self, piece: Piece, address: int) -> Iterator[Reference | str]:
+        """Sites that break one rule wherever their targets lie have one cause: the rule."""
+        traces = self.trace(piece, address) if piece.references else ()
+        for reference, trace in zip(piece.references, traces, strict=True):
+            # Where little else is known, bytes that cannot be read are no sign of the piece.
+            is_noise = trace.trouble and not trace.reading and piece.pattern.weight < TELLING_BYTES
+            is_broken = isinstance(trace.trouble, Broken) or (is_noise and reference.window)
+            if isinstance(trace.trouble, Broken) and trace.trouble.rule:
+                yield trace.trouble.rule
+            elif is_broken or not self._may_hold(reference, trace, address):
+                yield reference
+
+    def _may_hold(self, reference: Reference, trace: Trace, address: int) -> bool:
+        goal, claim = reference.goal, trace.claim
+        if goal is None or claim is None:
+            return True
+        if goal.elastic:
+            claim = (
+                self.claimed(reference, trace, address if goal is reference.piece else None) or 0
+            )
+        if goal is reference.piece:
+            return claim == address
+        if goal in self.places and (self.places[goal] == claim or goal.role is not Role.ENTRY):
+            return self.places[goal] == claim
+        return self.fits(goal, claim) and not claim % goal.align and not self.clashes(goal, claim)
+
+
+def _is_own(voter: Voter, piece: Piece) -> bool:
+    return isinstance(voter, Reference) and voter.piece is piece
+
+
+def _is_written(piece: Piece) -> bool:
+    return piece.is_thread_local or bool(needed_permissions(piece) & PF.W)

@@ -1,0 +1,1 @@
+"""The audit of the output of `-r`."""

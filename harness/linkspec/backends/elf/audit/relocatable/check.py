@@ -1,0 +1,118 @@
+"""The output of `-r`: an object that must mean, in a later link, what its inputs would have meant.
+
+So every live section is there with its bytes, every relocation still denotes the same thing, and
+names, groups and unwind records are all carried over.
+"""
+
+from collections import Counter
+from itertools import pairwise
+
+from linkmodel.formats.elf.abi import SHF, SHT
+from linkmodel.formats.elf.eh_frame import is_eh_frame
+from linkmodel.formats.elf.elf_class import read_header
+from linkmodel.formats.elf.file import ElfFile, Section
+from linkmodel.formats.elf.mergeable import is_mergeable
+from linkmodel.formats.elf.read import read_elf
+from linkmodel.formats.errors import FormatError, UnsupportedFormat
+from linkmodel.link.plan import Plan
+from linkspec.backends.elf.audit.relocatable.frames import frame_outcomes
+from linkspec.backends.elf.audit.relocatable.relocations import RULE, PartialReader
+from linkspec.backends.elf.audit.relocatable.symbols import check_groups, check_symbols
+from linkspec.backends.elf.audit.segments.cpu import check_flags
+from linkspec.backends.elf.audit.segments.header import OUTPUT, check_header
+from linkspec.backends.elf.audit.tables.sections import check_links
+from linkspec.backends.elf.audit.tables.unloaded import is_copied_whole
+from linkspec.backends.elf.audit.tables.unloaded_search import Search
+from linkspec.backends.elf.audit.tally import Fault, Faults, Tally, summarise
+
+_KEPT_FLAGS = (SHF.ALLOC, SHF.WRITE, SHF.EXECINSTR, SHF.TLS)
+_UNASKED_FLAGS = (SHF.MERGE, SHF.TLS, SHF.EXCLUDE)
+_ARRAYS = (SHT.INIT_ARRAY, SHT.FINI_ARRAY, SHT.PREINIT_ARRAY)
+
+
+def check_partial(plan: Plan, data: bytes) -> Tally:
+    tally = Tally()
+    try:
+        faults = list(check_header(plan, read_header(OUTPUT, data)))
+        faults = faults or list(_check(plan, read_elf(OUTPUT, data), tally))
+    except UnsupportedFormat as error:
+        count = sum(len(section.relocations) for section in plan.live)
+        return Tally(unchecked=Counter({str(error): max(count, 1)}))
+    except FormatError as error:
+        faults = [Fault(RULE, "damaged", str(error))]
+    tally.findings, tally.unchecked = summarise(faults), +tally.unchecked
+    return tally
+
+
+def _check(plan: Plan, output: ElfFile, tally: Tally) -> Faults:
+    search = Search(plan.arch, output)
+    reader = PartialReader(plan, output, search)
+    yield from check_flags(plan, output.header)
+    yield from check_links(output)
+    yield from check_symbols(plan, output, reader)
+    sections = []
+    for section in plan.live:
+        if not _is_carried_over(plan, section):
+            continue
+        # mold turns .ctors into .init_array at once.
+        may_be_absent = not section.is_loaded or section.name.startswith((".ctors", ".dtors"))
+        if search.expand(section) is None or (may_be_absent and not search.named[section.name]):
+            reason = "the output lacks their section, or it is not compressed with zlib"
+            tally.unchecked[reason] += len(section.relocations)
+        else:
+            sections.append(section)
+    for section, outcomes in search.judge(sections, reader.read):
+        if outcomes is None:
+            yield Fault(RULE, "bytes", f"{section} is missing, changed or misaligned")
+            outcomes = ["their section was not found"] * len(section.relocations)
+        yield from tally.count(outcomes)
+    yield from tally.count(frame_outcomes(plan, reader))
+    yield from reader.strays()
+    yield from _check_places(search)
+    yield from _check_arrays(plan, search)
+    yield from check_groups(plan, output, search)
+
+
+def _is_carried_over(plan: Plan, section: Section) -> bool:
+    """In one piece. Merged entries are checked where they are referred to."""
+    if not section.is_loaded:
+        return is_copied_whole(section) and plan.command.strip == "none"
+    is_combined = section.name == ".note.gnu.property"
+    return bool(section.size) and not (is_eh_frame(section) or is_mergeable(section) or is_combined)
+
+
+def _check_places(search: Search) -> Faults:
+    for section, (host, _) in search.firm.items():
+        own = search.expand(section) or section
+        if host.align < own.align:
+            message = (
+                f"{section} needs alignment {own.align}, but its output section has {host.align}"
+            )
+            yield Fault(RULE, "align", message)
+        for flag in _KEPT_FLAGS:
+            if section.flags & flag and not host.flags & flag:
+                yield Fault(RULE, "flags", f"{section} has lost SHF_{flag.name}")
+        for flag in _UNASKED_FLAGS:
+            if host.flags & flag and not section.flags & flag:
+                yield Fault(RULE, "gained", f"{section} has gained SHF_{flag.name}")
+    loaded = [item for item in search.firm.items() if item[0].is_loaded]
+    loaded.sort(key=lambda item: (item[1].section.number, item[1].offset))
+    for (first, low), (second, high) in pairwise(loaded):
+        if low.section is high.section and low.offset + first.size > high.offset:
+            yield Fault(RULE, "overlap", f"{first} and {second} overlap")
+
+
+def _check_arrays(plan: Plan, search: Search) -> Faults:
+    """Their bytes are all relocated, so only their relocations say where they are."""
+    places = search.likely | search.firm
+    last: dict[str, Section] = {}
+    members = {member.file for member in plan.members}
+    for section in (s for s in plan.live if s.type in _ARRAYS and s in places):
+        place = places[section]
+        if place.section.type != section.type:
+            yield Fault(RULE, "type", f"{section} has lost its type SHT_{SHT(section.type).name}")
+        if plan.live[section] not in members and not section.flags & SHF.GROUP:
+            before = last.get(section.name, section)
+            if places[before].section is place.section and places[before].offset > place.offset:
+                yield Fault("layout.init-order", "order", f"{section} comes before {before}")
+            last[section.name] = section

@@ -1,0 +1,183 @@
+"""Walks a script over another linker's output, and compares at each step.
+
+After a difference the walk goes on from what the output has, so one fault gives one finding. Where
+the script leaves a choice to the linker, only the order is checked.
+"""
+
+from collections.abc import Iterable
+
+from linkmodel.formats.elf.abi import SHF
+from linkmodel.formats.elf.file import Section
+from linkmodel.formats.script.syntax import DOT, Assignment, Data, InputRule, OutputRule
+from linkmodel.link.script.evaluate import Number, apply
+from linkmodel.link.script.layout_provider import Ground, Room, room_of
+from linkmodel.link.script.matching import is_flexible
+from linkmodel.link.script.precheck import unplaced_room
+from linkmodel.link.script.walk import full_room
+from linkmodel.link.script_plan import Member
+from linkmodel.link.symbols import Kind, Target
+from linkspec.backends.elf.audit.inputs.pieces import Piece
+from linkspec.backends.elf.audit.script.observed import Witness
+from linkspec.backends.elf.audit.tally import Fault
+
+
+class Comparison(Ground):
+    def __init__(self, witness: Witness) -> None:
+        self.witness, self.script = witness, witness.plan.script
+        self.faults: dict[Fault, None] = {}
+        self.is_checked: dict[str, bool] = {}
+        self._may_have_orphans = unplaced_room(witness.plan) > 0
+        self._output: OutputRule | None = None
+        self._start: Number = None
+        self._floor = 0
+        """Whatever comes next lies here or later."""
+
+    def after_orphans(self, dot: Number) -> Number:
+        witness, self._floor = self.witness, dot or 0
+        if dot is None or not witness.has_headers:
+            return None if self._may_have_orphans else dot
+        return None if witness.has_orphan_at(dot) else dot
+
+    def start(self, output: OutputRule, implied: Number) -> Number:
+        witness, where = self.witness, output.where
+        header = witness.header(output)
+        found = header.address if header else None
+        members = self.script.members(output)
+        if witness.plan.command.gc_sections:  # A COMMON variable may have been collected.
+            members = [member for member in members if isinstance(member, Section)]
+        is_solid = any(member.size and not is_flexible(member) for member in members)
+        if is_solid and witness.has_headers and not witness.headers(output):
+            self._fault("script.placement", where, f"there is no section {output.name}")
+        rule = "script.memory" if output.region and output.address is None else "script.address"
+        if output.address is not None:
+            self._floor = 0
+        if found is not None and isinstance(output.align, int) and found % output.align:
+            self._fault(rule, where, f"{output.name} is at {found:#x}, despite its ALIGN")
+        what = f"the start of {output.name}"
+        self._output, self._start = output, self._compare(rule, where, what, found, implied)
+        self._floor = self._start or 0
+        return self._start
+
+    def fill(self, rule: InputRule, dot: Number) -> Number:
+        members, is_ordered, is_exact = self.script.contents[rule]
+        is_exact = is_exact and not self._may_take_thunks(members)
+        name = "script.sort" if any(p.sorts for p in rule.patterns) else "script.placement"
+        floor = end = self._floor if dot is None else dot
+        for member in members:
+            piece = self.witness.piece(member)
+            implied = apply("ALIGN", dot, member.align) if is_exact else None
+            if not member.size:  # Not every linker aligns what is empty.
+                dot = dot if implied == dot else None
+            elif piece:
+                found = self.witness.place(piece)
+                if found is None and implied is not None:
+                    self._check_bytes(name, rule, piece, implied)
+                self._floor = end if is_ordered else floor
+                found = self._compare(name, rule.where, str(piece), found, implied, is_noted=False)
+                dot = apply("+", found, self.witness.size(piece, member.size, found))
+                end = dot or end if is_ordered else max(end, dot or 0)
+        self._floor = end
+        return dot if is_exact else None
+
+    def _may_take_thunks(self, members: Iterable[Member]) -> bool:
+        has_code = any(isinstance(member, Section) and member.is_code for member in members)
+        return has_code and self.witness.may_have_thunks
+
+    def _check_bytes(self, name: str, rule: InputRule, piece: Piece, address: int) -> None:
+        if not self.witness.board.fits(piece, address):
+            self._fault(name, rule.where, f"{piece} is not at {address:#x}")
+
+    def store(self, data: Data, address: Number, value: Number) -> None:
+        assert self._output
+        what, stored = f"the data of {data.where}", None
+        if address is not None and value is not None and not self._output.is_noload:
+            stored = self.witness.board.memory.read(address, data.size)
+            # Whether data alone makes a section one that is loaded is left open.
+            if stored or self.script.members(self._output):
+                wanted = value.to_bytes(8, "little")[: data.size]
+                if stored != wanted:
+                    holds = f"{address:#x} holds {stored.hex() or 'nothing'}, not {wanted.hex()}"
+                    self._fault("script.data", data.where, holds)
+        self.is_checked[what] = bool(stored)
+
+    def symbol(self, assignment: Assignment, implied: Number) -> Number:
+        name, symbols = assignment.name, self.witness.plan.symbols
+        is_final = self.script.symbols.final[name] is assignment
+        if not is_final or symbols[name].definition.kind is not Kind.LINKER:
+            return implied  # A constant, or another symbol's place, is checked as any symbol is.
+        floor, is_dot = self._floor, assignment.value == DOT
+        self._floor = floor if is_dot else 0
+        value, was_known = implied, implied is not None
+        for source, found in self.witness.values(name).items():
+            what = f"{name}, {source},"
+            self._compare(symbols[name].rule, assignment.where, what, found, value, is_noted=False)
+            value = found if value is None else value
+        self.is_checked[f"the value of {name}"] = was_known
+        self._floor = value if is_dot and value is not None else floor
+        return value
+
+    def end(self, output: OutputRule, implied: Number) -> Number:
+        header = self.witness.header(output)
+        found = header.address + header.size if header else None
+        if output in self.script.open_ended:
+            self._floor, implied = implied or self._floor, None
+        what = f"the end of {output.name}"
+        return self._compare("script.location-counter", output.where, what, found, implied, False)
+
+    def load_address(self, output: OutputRule, implied: Number) -> Number:
+        is_stated = output.load_address is not None or output.load_region
+        is_in_file = full_room(output, self.room(output)) is Room.IN_FILE
+        if not (is_stated and is_in_file) or self._start is None:
+            return implied
+        self._floor, found = 0, self.witness.load_address(self._start)
+        what = f"the load address of {output.name}"
+        return self._compare("script.load-address", output.where, what, found, implied)
+
+    def alignment(self, output: OutputRule) -> Number:
+        members = self.script.members(output)
+        align = max((member.align for member in members), default=1)
+        is_sure = align == max((member.align for member in members if member.size), default=1)
+        if is_sure and self.script.is_exact(output) and not self._may_take_thunks(members):
+            return align
+        # The linker knows what else it holds. TLS may be aligned beyond what its header says.
+        header = self.witness.header(output)
+        return header.align if header and not header.flags & SHF.TLS else None
+
+    def room(self, output: OutputRule) -> Room:
+        room = room_of(self.script.members(output))
+        if room is Room.NONE and not self.script.is_exact(output):
+            may_have_more = self.witness.header(output) or not self.witness.has_headers
+            return Room.IN_FILE if may_have_more else room
+        return room
+
+    def address_of(self, target: Target) -> Number:
+        return self.witness.address_of(target)
+
+    def headers_size(self) -> Number:
+        return None  # A linker may leave room for more headers than it writes.
+
+    def choice(self, ours: Number) -> Number:
+        return None
+
+    def _compare(
+        self,
+        rule: str,
+        where: str,
+        what: str,
+        found: Number,
+        implied: Number,
+        is_noted: bool = True,
+    ) -> Number:
+        if is_noted and (found is not None or what in self.is_checked):
+            self.is_checked[what] = implied is not None
+        if found is None:
+            return implied
+        if implied is not None and found != implied:
+            self._fault(rule, where, f"{what} is at {found:#x}, and should be at {implied:#x}")
+        elif implied is None and found < self._floor:
+            why = f"before {self._floor:#x}, where what precedes it ends"
+            self._fault(rule, where, f"{what} is at {found:#x}, {why}")
+        return found
+
+    def _fault(self, rule: str, where: str, message: str) -> None:
+        self.faults[Fault(rule, "script", f"{where}: {message}")] = None

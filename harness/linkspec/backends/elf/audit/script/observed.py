@@ -1,0 +1,132 @@
+"""Where an output has the things that a script speaks of.
+
+Inputs lie where the layout was recovered. An output section is known only by its header, and a
+symbol that nothing refers to only by `.symtab`, so each is held against the inputs round it.
+"""
+
+from collections import defaultdict
+from functools import cached_property
+from itertools import accumulate
+
+from linkmodel.arch.table import Detour
+from linkmodel.formats.elf.abi import PF, SHT, STB
+from linkmodel.formats.elf.file import Section
+from linkmodel.formats.elf.records import align_up
+from linkmodel.formats.script.syntax import OutputRule
+from linkmodel.link.resolve.uses import distinct_uses
+from linkmodel.link.script_plan import Member, anchor_of
+from linkmodel.link.symbols import Kind, Target
+from linkspec.backends.elf.audit.hints import Hints
+from linkspec.backends.elf.audit.inputs.pieces import Piece, Role
+from linkspec.backends.elf.audit.layout.recover import Recovery
+
+_TABLES = (SHT.SYMTAB, SHT.STRTAB)
+
+
+def _past(dot: int, section: Section) -> int:
+    return align_up(dot, section.align) + section.size
+
+
+class Witness:
+    def __init__(self, recovery: Recovery, hints: Hints) -> None:
+        self.plan, self.board, self.inventory = recovery.plan, recovery.board, recovery.inventory
+        self._hints = hints
+        headers = [section for section in hints.file.sections if section.size] if hints.file else []
+        self.has_headers = any(header.is_loaded for header in headers)
+        self._headers = defaultdict(list)
+        for header in headers:
+            self._headers[header.name].append(header)
+        described = {output.name for output in self.plan.script.source.outputs}
+        self.described = [h for h in headers if h.is_loaded and h.name in described]
+        self.orphans = [h for h in headers if h.name not in described]
+
+    @cached_property
+    def may_have_thunks(self) -> bool:
+        """The linker had cause to put code of its own among the inputs'. It decides that before
+        the layout is final, so half of a branch's reach is cause enough."""
+        plan, rows = self.plan, self.plan.arch.relocations.values()
+        reaches = [1 << row.width - 1 for row in rows if row.detour is Detour.THUNK]
+        if not reaches:
+            return False
+        code = (load for load in self.board.memory.image.loads if load.flags & PF.X)
+        places = [edge for load in code for edge in (load.vaddr, load.end)]
+        called = (u.target.definition for u in distinct_uses(plan) if u.row.detour is Detour.THUNK)
+        places += (definition.value for definition in called if definition.kind is Kind.ABSOLUTE)
+        is_spread = max(places, default=0) - min(places, default=0) >= min(reaches) // 2
+        return is_spread or any("-fix-" in word for word in plan.command.layout_options)
+
+    def headers(self, output: OutputRule) -> list[Section]:
+        return [h for h in self._headers[output.name] if h.is_loaded or output.is_noload]
+
+    def header(self, output: OutputRule) -> Section | None:
+        found = self.headers(output)
+        return found[0] if len(found) == 1 and found[0].is_loaded else None
+
+    def has_orphan_at(self, dot: int) -> bool:
+        """The linker has put a section of its choice here, in memory or at its load address."""
+        page = self.plan.arch.page_size
+        for orphan in (orphan for orphan in self.orphans if orphan.is_loaded):
+            for address in {orphan.address, self.load_address(orphan.address) or orphan.address}:
+                if dot <= address <= align_up(dot, orphan.align) or address == align_up(dot, page):
+                    return True
+        # gold moves the counter past the orphans that are not loaded, too.
+        unloaded = [o for o in self.orphans if not o.is_loaded and o.type not in _TABLES]
+        for first in range(len(unloaded)):
+            ends = list(accumulate(unloaded[first:], _past, initial=dot))
+            if not self._has_section_at(dot) and any(map(self._has_section_at, ends)):
+                return True
+        return False
+
+    def _has_section_at(self, dot: int) -> bool:
+        return any(header.address == align_up(dot, header.align) for header in self.described)
+
+    def piece(self, member: Member) -> Piece | None:
+        """None for what is not loaded in one piece."""
+        if isinstance(member, Section):
+            return self.inventory.sections.get(member)
+        return self.inventory.commons.get(member)
+
+    def place(self, piece: Piece | None) -> int | None:
+        return (
+            None if piece is None or piece in self.board.guessed else self.board.places.get(piece)
+        )
+
+    def size(self, piece: Piece, stated: int, address: int | None) -> int | None:
+        """What is left of an input's stated size. Only its bytes tell, if it may shrink."""
+        if piece.elastic is None:
+            return stated
+        is_there = address is not None and self.board.fits(piece, address)
+        return self.board.size_at(piece, address or 0) if is_there else None
+
+    def scattered(self) -> list[tuple[Piece, OutputRule]]:
+        """The merged entries and unwind records that the script places."""
+        homes = self.plan.script.homes
+        return [
+            (piece, homes[piece.section])
+            for piece in self.board.places
+            if piece.role in (Role.ENTRY, Role.FRAME) and piece.section and piece.section in homes
+        ]
+
+    def address_of(self, target: Target) -> int | None:
+        if target.definition.kind is Kind.ABSOLUTE:
+            return target.definition.value
+        goal, distance = self.inventory.goal(target)
+        return self.board.address(goal, distance) if goal and self.place(goal) is not None else None
+
+    def load_address(self, address: int) -> int | None:
+        load = self.board.memory.load_at(address)
+        return None if load is None else load.paddr + address - load.vaddr
+
+    def values(self, name: str) -> dict[str, int]:
+        """Of a script's symbol, by who says so."""
+        values = {}
+        if (used := self.place(self.inventory.names.get(anchor_of(name)))) is not None:
+            values["where it is used"] = used
+        has_namesake = any(
+            symbol.name == name and symbol.bind == STB.LOCAL
+            for file in self.plan.objects
+            for symbol in file.symbols
+        )
+        for symbol in () if has_namesake else self._hints.symbols(name):
+            values["in .symtab"] = symbol.value
+        return values

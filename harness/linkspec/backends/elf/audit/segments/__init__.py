@@ -1,0 +1,1 @@
+"""Checks of the ELF header, the program headers and the dynamic section."""

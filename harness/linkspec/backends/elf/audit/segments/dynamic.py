@@ -1,0 +1,135 @@
+"""The dynamic section: that it is there, and that a loader can trust what its tags say."""
+
+from collections import Counter
+
+from linkmodel.arch.table import Arch
+from linkmodel.formats.elf.abi import DT, PF, PT
+from linkmodel.formats.elf.image import Image
+from linkmodel.link.options.command import Output
+from linkmodel.link.plan import Plan
+from linkmodel.link.symbols import Kind
+from linkspec.backends.elf.audit.segments.program_headers import check_readable
+from linkspec.backends.elf.audit.tally import Fault, Faults
+
+_RULE = "structure.dynamic"
+
+_COMPANIONS = {
+    DT.SYMTAB: (DT.STRTAB, DT.SYMENT),
+    DT.STRTAB: (DT.STRSZ,),
+    DT.RELA: (DT.RELAENT,),
+    DT.REL: (DT.RELENT,),
+    DT.RELR: (DT.RELRENT,),
+    DT.JMPREL: (DT.PLTREL,),
+    DT.PLTREL: (DT.JMPREL,),
+    DT.INIT_ARRAY: (DT.INIT_ARRAYSZ,),
+    DT.FINI_ARRAY: (DT.FINI_ARRAYSZ,),
+    DT.PREINIT_ARRAY: (DT.PREINIT_ARRAYSZ,),
+    DT.VERDEF: (DT.VERDEFNUM, DT.VERSYM),
+    DT.VERNEED: (DT.VERNEEDNUM, DT.VERSYM),
+}
+_SINGLE = frozenset(DT) - {DT.NEEDED}
+_TABLES = (
+    *(DT.SYMTAB, DT.STRTAB, DT.HASH, DT.GNU_HASH, DT.RELA, DT.REL, DT.JMPREL, DT.RELR),
+    *(DT.VERSYM, DT.VERDEF, DT.VERNEED),
+)
+
+
+def check_dynamic(plan: Plan, image: Image) -> Faults:
+    """Raises FormatError if a table does not parse."""
+    segment = image.segment(PT.DYNAMIC)
+    if segment is None:
+        # A static PIE with nothing to relocate can do without.
+        # glibc's loader crashes without it, even if every library has been dropped.
+        is_dynamic = plan.is_dynamic or bool(plan.libraries)
+        is_loaded_by_loader = is_dynamic and image.interpreter is not None
+        if plan.needed or plan.command.output is Output.SHARED or is_loaded_by_loader:
+            yield Fault(_RULE, "missing", "there is no PT_DYNAMIC")
+        return
+    if len(image.dynamic) * image.elf.dyn.size >= segment.memsz:
+        yield Fault(_RULE, "end", "the dynamic section has no DT_NULL within PT_DYNAMIC")
+    yield from _check_tags(plan.arch, image)
+    _parse_tables(image)
+    for tag in _TABLES:
+        if image.tags.get(tag):
+            yield from check_readable(image, f"the table at DT_{tag.name}", image.tags[tag])
+    yield from _check_unasked_calls(plan, image)
+    if segment.flags & PF.W or (DT.DEBUG in image.tags and image.interpreter):
+        yield from _check_writable(image, "the dynamic section", segment.vaddr, segment.memsz)
+    yield from _check_relative_count(plan, image)
+    is_lazy = any(r.type == plan.arch.dynamic.jump_slot for r in image.plt_relocations)
+    may_be_lazy = not image.binds_now and (image.interpreter or not plan.command.is_program)
+    if is_lazy and not image.binds_now:
+        if DT.PLTGOT in image.tags:
+            size = plan.arch.reserved_words.total * plan.arch.word_size
+            yield from _check_writable(image, "the start of the GOT", image.tags[DT.PLTGOT], size)
+        else:
+            yield Fault("got.reserved", "missing", "there are lazy slots, but no DT_PLTGOT")
+    elif may_be_lazy and DT.JMPREL in image.tags and DT.PLTGOT not in image.tags:
+        details = ("glibc reads that tag to set up lazy binding, whatever the table holds",)
+        yield Fault(_RULE, "lacks", "there is a lazy DT_JMPREL, but no DT_PLTGOT", details)
+
+
+def _check_tags(arch: Arch, image: Image) -> Faults:
+    tags = image.tags
+    for number, count in Counter(tag for tag, _ in set(image.dynamic)).items():
+        if count > 1 and number in _SINGLE:
+            yield Fault(_RULE, "repeated", f"DT_{DT(number).name} has {count} different values")
+    if DT.SYMTAB not in tags:
+        yield Fault(_RULE, "lacks", "the dynamic section lacks DT_SYMTAB")
+    for tag, companions in _COMPANIONS.items():
+        for needed in companions:
+            if tag in tags and needed not in tags:
+                yield Fault(_RULE, "lacks", f"there is a DT_{tag.name}, but no DT_{needed.name}")
+    for tag, value in _fixed_values(arch).items():
+        if tags.get(tag, value) != value:
+            yield Fault(_RULE, "value", f"DT_{tag.name} is {tags[tag]}, not {value}")
+    own = arch.relocation_format
+    other = arch.elf.rel if own.has_addends else arch.elf.rela
+    if other.table_tag in tags and tags.get(other.size_tag) != 0:
+        message = f"there is a DT_{other.table_tag.name}, but {arch.name} has only"
+        details = ("one loader applies such a table, and another passes over it",)
+        yield Fault(_RULE, "format", f"{message} DT_{own.table_tag.name}", details)
+
+
+def _fixed_values(arch: Arch) -> dict[DT, int]:
+    form = arch.relocation_format
+    return {
+        DT.SYMENT: arch.elf.sym.size,
+        form.entry_size_tag: form.record.size,
+        DT.RELRENT: arch.word_size,
+        DT.PLTREL: int(form.table_tag),
+    }
+
+
+def _parse_tables(image: Image) -> None:
+    _ = image.needed, image.versions, image.symbols, image.relr
+    _ = image.relocations, image.plt_relocations
+    for tag in (DT.SONAME, DT.RPATH, DT.RUNPATH):
+        image.tag_string(tag)
+
+
+def _check_unasked_calls(plan: Plan, image: Image) -> Faults:
+    """The loader calls whatever these tags hold."""
+    for tag, name in ((DT.INIT, plan.command.init), (DT.FINI, plan.command.fini)):
+        target = plan.symbols.get(name)
+        is_defined = target and target.definition.kind not in (Kind.SHARED, Kind.UNDEFINED)
+        has_section = any(section.name == f".{tag.name.lower()}" for section in plan.live)
+        if tag in image.tags and not (is_defined or has_section):
+            message = f"there is a DT_{tag.name}, though no object defines {name}"
+            yield Fault("layout.init-order", tag.name, message)
+
+
+def _check_writable(image: Image, what: str, address: int, size: int) -> Faults:
+    load = image.load_at(address)
+    if load is None or not load.flags & PF.W or address + size > load.end:
+        yield Fault(_RULE, what, f"the loader writes to {what}, which is not in writable memory")
+
+
+def _check_relative_count(plan: Plan, image: Image) -> Faults:
+    """glibc applies that many entries as RELATIVE without a look at their types."""
+    tag = plan.arch.relocation_format.count_tag
+    count = image.tags.get(tag, 0)
+    relative = sum(r.type == plan.arch.dynamic.relative for r in image.relocations[:count])
+    if relative < count:
+        message = f"DT_{tag.name} is {count}, but only {relative} of the first {count} are RELATIVE"
+        yield Fault(_RULE, "count", message)

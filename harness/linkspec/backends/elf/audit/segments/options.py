@@ -1,0 +1,133 @@
+"""What explicit options ask of the headers. Without the option, the linker may choose."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from struct import Struct
+
+from linkmodel.formats.elf.abi import DF, DF_1, DT, PT
+from linkmodel.formats.elf.image import Image
+from linkmodel.formats.elf.records import align_up
+from linkmodel.link.options.command import Command, Output
+from linkmodel.link.options.table import Z_DYNAMIC_FLAGS
+from linkmodel.link.plan import Plan
+from linkspec.backends.elf.audit.segments.program_headers import describe, sets_addresses
+from linkspec.backends.elf.audit.tally import Fault, Faults
+
+_RULE = "structure.options"
+_HASH_TAGS = {"sysv": (DT.HASH,), "gnu": (DT.GNU_HASH,), "both": (DT.HASH, DT.GNU_HASH)}
+_FOR_LIBRARIES_ONLY = (DF_1.NODELETE, DF_1.INITFIRST, DF_1.NOOPEN)
+_NOTE_HEADER = Struct("<III")
+_NT_GNU_BUILD_ID = 3
+
+
+def check_options(plan: Plan, image: Image) -> Faults:
+    command = plan.command
+    if image.segment(PT.DYNAMIC):
+        yield from _check_binding(command, image)
+        yield from _check_names(command, image)
+        yield from _check_flags(command, image)
+    if command.relro is False and image.segment(PT.GNU_RELRO):
+        yield Fault("structure.relro", "unasked", "there is a PT_GNU_RELRO, despite -z norelro")
+    stack = image.segment(PT.GNU_STACK)
+    if command.stack_size and (stack is None or stack.memsz != command.stack_size):
+        message = f"PT_GNU_STACK does not have the size of -z stack-size={command.stack_size:#x}"
+        yield Fault("structure.stack", "size", message)
+    if not sets_addresses(command):
+        yield from _check_addresses(command, image)
+    yield from _check_build_id(command, image)
+
+
+def _check_binding(command: Command, image: Image) -> Faults:
+    if command.bind_now and not image.binds_now:
+        yield Fault("plt.bind-now", "lazy", "no flag asks for binding at start-up, despite -z now")
+    if command.bind_now is False and image.binds_now:
+        yield Fault("plt.lazy", "now", "a flag asks for binding at start-up, despite -z lazy")
+    if command.text_relocations is False and image.has_text_relocations:
+        message = "the output is marked as having text relocations, despite -z text"
+        yield Fault("relocation.text-is-marked", "marked", message)
+    for tag in _HASH_TAGS.get(command.hash_style or "", ()):
+        if tag not in image.tags:
+            message = f"there is no DT_{tag.name}, despite --hash-style={command.hash_style}"
+            yield Fault("export.hashed", "style", message)
+
+
+def _check_names(command: Command, image: Image) -> Faults:
+    rule, soname = "library.soname", image.tag_string(DT.SONAME)
+    if command.output is Output.SHARED and (soname or None) != (command.soname or None):
+        message = f"DT_SONAME is {soname or 'absent'}, and should be {command.soname or 'absent'}"
+        yield Fault(rule, "soname", message)
+    wanted = _folders(":".join(command.rpath))
+    if not wanted:
+        return
+    tag = DT.RUNPATH if DT.RUNPATH in image.tags else DT.RPATH
+    path = image.tag_string(tag)
+    if path is None or _folders(path) != wanted:
+        message = f"the run-time search path is {path or 'absent'}, not {':'.join(wanted)}"
+        yield Fault(rule, "rpath", message)
+    elif command.new_dtags is not None and command.new_dtags != (tag == DT.RUNPATH):
+        option = "--enable-new-dtags" if command.new_dtags else "--disable-new-dtags"
+        yield Fault(rule, "tag", f"the search path is in DT_{tag.name}, despite {option}")
+
+
+def _folders(path: str) -> list[str]:
+    """A folder that is listed again changes no search."""
+    return list(dict.fromkeys(filter(None, path.split(":"))))
+
+
+def _check_flags(command: Command, image: Image) -> Faults:
+    flags = image.tags.get(DT.FLAGS_1, 0)
+    if image.tags.get(DT.FLAGS, 0) & DF.ORIGIN:
+        flags |= DF_1.ORIGIN
+    for word, bit in Z_DYNAMIC_FLAGS.items():
+        if command.is_program and bit in _FOR_LIBRARIES_ONLY:
+            continue
+        if word in command.dynamic_flags and not flags & bit:
+            yield Fault(_RULE, word, f"DF_1_{bit.name} is not set, despite -z {word}")
+    if command.output is Output.SHARED:
+        for bit in (DF_1.PIE, DF_1.NOOPEN):
+            if flags & bit and "nodlopen" not in command.dynamic_flags:
+                yield Fault(
+                    _RULE, "closed", f"DF_1_{bit.name} is set, so dlopen refuses the library"
+                )
+
+
+def _check_addresses(command: Command, image: Image) -> Faults:
+    if command.image_base is not None and image.loads and not command.is_position_independent:
+        first = image.loads[0]
+        if not command.image_base <= first.vaddr <= command.image_base + first.offset + first.align:
+            message = f"the first segment is at {first.vaddr:#x}, not at {command.image_base:#x}"
+            yield Fault(_RULE, "base", message)
+    if not (page := command.max_page_size):
+        return
+    option = f"-z max-page-size={page:#x}"
+    for load in image.loads:
+        if load.align < page or (load.filesz and (load.vaddr - load.offset) % page):
+            yield Fault(_RULE, "page", f"{describe(load)} is not aligned for {option}")
+    for low, high in pairwise(image.loads):
+        if (low.end - 1) // page == high.vaddr // page and low.flags != high.flags:
+            message = f"{describe(low)} and {describe(high)} share a page of {option}"
+            yield Fault(_RULE, "page", message)
+
+
+def _check_build_id(command: Command, image: Image) -> Faults:
+    style = command.build_id
+    if style is None or style == "none":
+        return
+    found = next(_build_ids(image), None)
+    if not found:
+        yield Fault(_RULE, "build-id", "no PT_NOTE holds a build id, despite --build-id")
+    elif style.startswith("0x") and found.hex() != style[2:].lower().replace("-", ""):
+        yield Fault(_RULE, "build-id", f"the build id is 0x{found.hex()}, not {style}")
+
+
+def _build_ids(image: Image) -> Iterator[bytes]:
+    for segment in (s for s in image.segments if s.type == PT.NOTE):
+        notes, at = image.contents(segment), 0
+        padding = 8 if segment.align == 8 else 4
+        while at + _NOTE_HEADER.size <= len(notes):
+            name_size, size, kind = _NOTE_HEADER.unpack_from(notes, at)
+            name = at + _NOTE_HEADER.size
+            content = align_up(name + name_size, padding)
+            if kind == _NT_GNU_BUILD_ID and notes[name : name + name_size] == b"GNU\0":
+                yield notes[content : content + size]
+            at = align_up(content + size, padding)

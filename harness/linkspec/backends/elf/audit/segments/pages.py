@@ -1,0 +1,199 @@
+"""What is left of the segments once they are mapped, and protected, in whole pages.
+
+A segment replaces all of a page that it shares with an earlier one. RELRO is rounded down at both
+ends, so it may protect less than it says, or more.
+"""
+
+from collections.abc import Iterator
+from itertools import pairwise, product
+from typing import NamedTuple
+
+from linkmodel.formats.elf.abi import PF, PT, SHF, SHT
+from linkmodel.formats.elf.file import Section
+from linkmodel.formats.elf.image import Image
+from linkmodel.formats.elf.records import Segment, align_down, align_up
+from linkmodel.link.plan import Plan
+from linkmodel.link.symbols import Kind
+from linkspec.backends.elf.audit.hints import Hints
+from linkspec.backends.elf.audit.result import Layout
+from linkspec.backends.elf.audit.segments.program_headers import describe, page_size, page_sizes
+from linkspec.backends.elf.audit.tally import Fault, Faults
+
+_RELRO = "structure.relro"
+_IDLE = "RELRO covers the first words of the data, but there is no loader or libc to apply it"
+_ARRAYS = (SHT.INIT_ARRAY, SHT.FINI_ARRAY, SHT.PREINIT_ARRAY)
+_MAY_BE_PROTECTED = (
+    *(".init_array", ".fini_array", ".preinit_array", ".ctors", ".dtors", ".jcr", ".got", ".toc"),
+    *(".eh_frame", ".gcc_except_table", ".gnu_extab", ".exception_ranges", ".openbsd.randomdata"),
+)
+
+
+class _Span(NamedTuple):
+    what: str
+    start: int
+    size: int
+
+    def meets(self, start: int, end: int) -> bool:
+        return max(self.start, start) < min(self.start + self.size, end)
+
+
+def check_shared_pages(plan: Plan, image: Image, layout: Layout) -> Faults:
+    for size, (low, high) in product(page_sizes(plan, image), pairwise(image.loads)):
+        page = align_down(high.vaddr, size)
+        start = max(page, low.vaddr)
+        if not start < low.end <= high.vaddr:
+            continue
+        where = f"{describe(high)} is mapped over the end of {describe(low)}"
+        where += f" if pages have {size:#x} bytes" * (size != page_size(plan))
+        if image.read(start, low.end - start) != _mapped_before(image, high, start, low.end):
+            yield Fault("layout.contents", "page", f"{where}, and changes its bytes")
+        needs = [(span, _needs(s)) for s, span in _placed(layout) if span.meets(start, low.end)]
+        needs += [(span, PF.W) for span in _variables(layout) if span.meets(start, low.end)]
+        for span, flags in needs:
+            if lost := flags & low.flags & ~high.flags:
+                ability = "executed" if lost & PF.X else "written"
+                message = f"{span.what} cannot be {ability}: {where}"
+                yield Fault("layout.permissions", "page", message)
+
+
+def _mapped_before(image: Image, load: Segment, start: int, end: int) -> bytes:
+    """What mapping a segment puts in the part of its first page that lies before it."""
+    offset = load.offset - (load.vaddr - start)
+    return image.data[offset : offset + (end - start if load.filesz else 0)].ljust(
+        end - start, b"\0"
+    )
+
+
+def _needs(section: Section) -> int:
+    return (PF.W if section.flags & SHF.WRITE else 0) | (
+        PF.X if section.flags & SHF.EXECINSTR else 0
+    )
+
+
+def check_relro(plan: Plan, image: Image, layout: Layout, notes: list[str]) -> Faults:
+    for page in page_sizes(plan, image):
+        yield from _check_relro(plan, image, layout, page, notes)
+
+
+def _check_relro(plan: Plan, image: Image, layout: Layout, page: int, notes: list[str]) -> Faults:
+    is_large = page != page_size(plan)
+    relro = next((s for s in reversed(image.segments) if s.type == PT.GNU_RELRO), None)
+    start, end = (align_down(relro.vaddr, page), align_down(relro.end, page)) if relro else (0, 0)
+    protected = (
+        f"the loader protects {start:#x}..{end:#x}" if start < end else "nothing is protected"
+    )
+    protected += f" if pages have {page:#x} bytes" * is_large
+    details = (
+        (f"PT_GNU_RELRO is {relro.vaddr:#x}..{relro.end:#x}, so {protected}",) if relro else ()
+    )
+    if (hole := _first_unmapped(image, start, end, page)) is not None:
+        yield Fault(_RELRO, "hole", f"RELRO covers {hole:#x}, which is not mapped", details)
+    for span in _used_later(plan, image, layout):
+        if not span.meets(start, end):
+            continue
+        message = f"{span.what} at {span.start:#x} is made read-only by RELRO"
+        if span.start >= end - _idle_overreach(plan, image):
+            notes += [_IDLE] * (_IDLE not in notes)
+        else:
+            yield Fault(_RELRO, "too-much", message, details)
+    if is_large or not (relro or plan.command.relro):
+        return  # With large pages, linkers trade protection for room.
+    slots = list(_constant_slots(plan, image, layout))
+    is_claimed = relro and any(slot.meets(relro.vaddr, relro.end) for slot in slots)
+    # Where a register points into the small data, the whole GOT may be kept there.
+    is_asked = plan.command.relro and plan.command.bind_now
+    if slots and plan.arch.global_pointer and not (is_claimed or is_asked):
+        notes.append("the GOT is kept with the data, outside RELRO, so its slots stay writable")
+        slots = []
+    for span in (*_constant(image, layout), *slots):
+        load = image.load_at(span.start)
+        is_covered = start <= span.start and span.start + span.size <= end
+        if span.size and load and load.flags & PF.W and not is_covered:
+            message = f"{span.what} at {span.start:#x} stays writable after relocation"
+            yield Fault(_RELRO, "too-little", message, details or ("there is no PT_GNU_RELRO",))
+
+
+def _idle_overreach(plan: Plan, image: Image) -> int:
+    """GNU ld's script for AArch64 extends RELRO over the GOT's reserved words even if there are
+    none, and so over what follows. That is harmless only while nobody applies it."""
+    is_applied = image.dynamic or "__libc_start_main" in plan.symbols
+    return 0 if is_applied else plan.arch.reserved_words.total * plan.arch.word_size
+
+
+def _first_unmapped(image: Image, start: int, end: int, page: int) -> int | None:
+    for load in sorted(image.loads, key=lambda load: load.vaddr):
+        if align_down(load.vaddr, page) <= start:
+            start = max(start, align_up(load.end, page))
+    return start if start < end else None
+
+
+def _placed(layout: Layout) -> Iterator[tuple[Section, _Span]]:
+    """A thread uses its own copy of a thread-local section, so the template's pages are free."""
+    for section, address in layout.sections.items():
+        if not section.flags & SHF.TLS:
+            end = layout.address(section, section.size) or address
+            yield section, _Span(str(section), address, end - address)
+
+
+def _variables(layout: Layout) -> Iterator[_Span]:
+    for target, address in layout.symbols.items():
+        if target.definition.kind is Kind.COMMON and not target.definition.is_thread_local:
+            yield _Span(target.name, address, target.definition.size)
+
+
+def _is_relro(section: Section) -> bool:
+    return section.type in _ARRAYS or f"{section.name}.".startswith(".data.rel.ro.")
+
+
+def _constant(image: Image, layout: Layout) -> Iterator[_Span]:
+    """What only relocation writes to."""
+    yield from (span for section, span in _placed(layout) if _is_relro(section))
+    if dynamic := image.segment(PT.DYNAMIC):
+        yield _Span("the dynamic section", dynamic.vaddr, dynamic.memsz)
+
+
+def _constant_slots(plan: Plan, image: Image, layout: Layout) -> Iterator[_Span]:
+    types = plan.arch.dynamic
+    patches = (*image.relocations, *image.plt_relocations)
+    named = {r.offset for r in patches if r.type not in (types.relative, types.tls_tp_offset)}
+    named |= {r.offset + plan.arch.word_size for r in patches if r.type == types.tls_descriptor}
+    for slot, name in layout.slots.items() if image.dynamic else ():
+        if slot not in named:
+            yield _Span(f"the GOT slot of {name}", slot, plan.arch.word_size)
+    bound_at_start = (
+        (types.glob_dat, types.jump_slot) if plan.command.bind_now else (types.glob_dat,)
+    )
+    for relocation in patches:
+        # Where one type fills slots and other words, only the code that reads a slot tells.
+        is_any_word = relocation.type == types.word and relocation.offset not in layout.slots
+        if relocation.type in bound_at_start and not is_any_word:
+            name = image.symbols[relocation.symbol].name if image.symbols else "?"
+            yield _Span(f"the GOT slot of {name}", relocation.offset, plan.arch.word_size)
+
+
+def _used_later(plan: Plan, image: Image, layout: Layout) -> Iterator[_Span]:
+    """What is written or executed after the loader has protected RELRO."""
+    for section, span in _placed(layout):
+        may_be_protected = ".rel.ro" in section.name or section.name.startswith(_MAY_BE_PROTECTED)
+        if _needs(section) and not (may_be_protected or _is_relro(section)):
+            yield span
+    yield from _variables(layout)
+    for target, address in layout.symbols.items():
+        definition = target.definition
+        if target in plan.copied and _is_variable(
+            plan.library(definition.file).image, definition.value
+        ):
+            yield _Span(f"the copy of {target.name}", address, definition.size)
+    for relocation in () if image.binds_now else image.plt_relocations:
+        if relocation.type == plan.arch.dynamic.jump_slot and image.symbols:
+            name = image.symbols[relocation.symbol].name
+            yield _Span(f"the lazy slot of {name}", relocation.offset, plan.arch.word_size)
+
+
+def _is_variable(library: Image, address: int) -> bool:
+    load, relro = library.load_at(address), library.segment(PT.GNU_RELRO)
+    if not (load and load.flags & PF.W) or (relro and relro.vaddr <= address < relro.end):
+        return False
+    file = Hints(library).file  # A library without RELRO has constants too.
+    sections = (s for s in (file.sections if file else ()) if ".rel.ro" in s.name)
+    return not any(0 <= address - section.address < section.size for section in sections)

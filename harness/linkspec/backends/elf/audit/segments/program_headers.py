@@ -1,0 +1,218 @@
+"""The program headers, as the kernel and a loader use them.
+
+How many segments there are, where, and with what spare permissions is the linker's choice.
+"""
+
+from collections import Counter
+from itertools import pairwise
+
+from linkmodel.formats.elf.abi import ET, PF, PT, SHF
+from linkmodel.formats.elf.image import Image
+from linkmodel.formats.elf.records import Segment
+from linkmodel.link.options.command import Command, Output
+from linkmodel.link.plan import Plan
+from linkmodel.link.symbols import Kind
+from linkspec.backends.elf.audit.tally import Fault, Faults
+
+_RULE = "structure.segments"
+_AT_MOST_ONE = (PT.PHDR, PT.INTERP, PT.DYNAMIC, PT.TLS, PT.GNU_EH_FRAME, PT.GNU_STACK)
+_READ_FROM_MEMORY = (PT.PHDR, PT.DYNAMIC, PT.TLS, PT.GNU_EH_FRAME)
+_SPARE_ZEROS = 1 << 20
+_PATH_MAX = 4096
+_WIDEST_BASE = 38
+"""In bits: the smallest address space of a 64-bit Linux process."""
+
+
+def describe(load: Segment) -> str:
+    return f"the {load.permissions or 'inaccessible'} segment at {load.vaddr:#x}"
+
+
+def page_size(plan: Plan) -> int:
+    """A link that names a smaller page than the CPU's is for another kind of loader."""
+    return min(plan.arch.page_size, plan.command.max_page_size or plan.arch.page_size)
+
+
+def page_sizes(plan: Plan, image: Image) -> list[int]:
+    """With the largest that the CPU may use, as far as the segments' p_align promises it."""
+    promised = min((load.align for load in image.loads), default=0)
+    largest = min(promised & -promised, plan.arch.max_page_size)
+    return sorted({page_size(plan), max(largest, page_size(plan))})
+
+
+def sets_addresses(command: Command) -> bool:
+    """An option such as `-Ttext` puts a section at an address of the user's choice."""
+    return bool(command.section_starts)
+
+
+def check_loads(plan: Plan, image: Image) -> Faults:
+    """Faults that leave it open what memory holds."""
+    if not image.loads and any(s.is_loaded and s.size for s in plan.live):
+        yield Fault(_RULE, "none", "the output has no loadable segment")
+    for load in image.loads:
+        is_mapped_from_file = load.filesz or plan.command.output is Output.SHARED
+        if is_mapped_from_file and (load.vaddr - load.offset) % page_size(plan):
+            message = f"{describe(load)} has file offset {load.offset:#x}, so it cannot be mapped"
+            yield Fault(_RULE, "congruence", message, ("both must lie equally far into a page",))
+        if load.end > 1 << 8 * plan.arch.word_size:
+            yield Fault(_RULE, "wraps", f"{describe(load)} runs past the last address")
+    for low, high in pairwise(sorted(image.loads, key=lambda load: load.vaddr)):
+        if low.end > high.vaddr:
+            message = f"{describe(low)} ends at {low.end:#x}, inside {describe(high)}"
+            yield Fault(_RULE, "overlap", message)
+
+
+def check_other_segments(plan: Plan, image: Image) -> Faults:
+    yield from _check_order(image)
+    yield from _check_base(plan, image)
+    yield from _check_large_pages(plan, image)
+    yield from _check_zeros(plan, image)
+    for segment in image.segments:
+        if segment.type in _READ_FROM_MEMORY and segment.filesz and not _is_loaded(image, segment):
+            message = f"PT_{PT(segment.type).name} at {segment.vaddr:#x} is not loaded"
+            yield Fault(_RULE, "unloaded", f"{message} from its offset {segment.offset:#x}")
+        elif segment.type in _READ_FROM_MEMORY and segment.filesz:
+            yield from check_readable(image, f"PT_{PT(segment.type).name}", segment.vaddr)
+    yield from _check_program_headers(plan, image)
+    yield from _check_interpreter(plan, image)
+    yield from _check_stack(plan, image)
+
+
+def check_readable(image: Image, what: str, address: int) -> Faults:
+    load = image.load_at(address)
+    if load and not load.flags & (PF.R | PF.W):
+        yield Fault("layout.permissions", "table", f"{what} cannot be read in {describe(load)}")
+
+
+def _check_order(image: Image) -> Faults:
+    for first, second in pairwise(image.loads):
+        if first.vaddr > second.vaddr:
+            yield Fault(_RULE, "order", f"{describe(first)} is listed before {describe(second)}")
+    types = [segment.type for segment in image.segments]
+    for kind, count in Counter(types).items():
+        if kind in _AT_MOST_ONE and count > 1:
+            yield Fault(_RULE, "repeated", f"there are {count} PT_{PT(kind).name} segments")
+    # glibc learns the load base from PT_PHDR as it goes down the table.
+    for early in (PT.PHDR, PT.INTERP):
+        if early in types and PT.LOAD in types[: types.index(early)]:
+            yield Fault(_RULE, "late", f"PT_{early.name} comes after a PT_LOAD")
+
+
+def _check_base(plan: Plan, image: Image) -> Faults:
+    command = plan.command
+    for load in image.loads:
+        if load.align & (load.align - 1):
+            message = f"{describe(load)} has p_align {load.align:#x}, which is no power of two"
+            yield Fault(_RULE, "align", message)
+    if image.header.type == ET.EXEC:
+        is_asked = command.image_base is not None or sets_addresses(command)
+        if not is_asked and any(load.vaddr < plan.arch.page_size for load in image.loads):
+            yield Fault(_RULE, "null", "the program is fixed at page zero, which is never mapped")
+        return
+    # A section is aligned at run time only if the base is, and p_align alone asks for that.
+    promised = max([plan.arch.page_size, *(load.align for load in image.loads)])
+    if promised >= 1 << min(_WIDEST_BASE, 8 * plan.arch.word_size - 1):
+        yield Fault(_RULE, "align", f"no load base can be a multiple of p_align {promised:#x}")
+    for section in plan.live:
+        is_in_place = section.is_loaded and section.size and not section.flags & SHF.TLS
+        if is_in_place and section.align > promised:
+            message = f"{section} needs alignment {section.align:#x}"
+            message += f", but the segments ask for a base aligned to only {promised:#x}"
+            yield Fault("layout.alignment", "base", message)
+
+
+def _check_large_pages(plan: Plan, image: Image) -> Faults:
+    for page in page_sizes(plan, image)[1:]:
+        for load in image.loads:
+            if load.filesz and (load.vaddr - load.offset) % page:
+                message = (
+                    f"{describe(load)} has file offset {load.offset:#x}, so it cannot be mapped"
+                )
+                details = (f"with the pages of {page:#x} bytes that its p_align allows",)
+                yield Fault(_RULE, "congruence", message, details)
+
+
+def _check_zeros(plan: Plan, image: Image) -> Faults:
+    """A segment takes its memory whether or not anything lies there, or else fails to load."""
+    page = max(plan.arch.max_page_size, plan.command.max_page_size or 0)
+    segments = (segment for segment in image.segments if segment.type in (PT.LOAD, PT.TLS))
+    large = [each for each in segments if each.memsz - each.filesz > _SPARE_ZEROS + 2 * page]
+    if not large or sets_addresses(plan.command) or plan.script.source.outputs:
+        return
+    needed = sum(s.size + s.align for file in plan.objects for s in file.sections if s.is_loaded)
+    for target in plan.symbols.values():
+        if target.definition.kind in (Kind.COMMON, Kind.SHARED):
+            definitions = (target.definition, *target.losers)
+            needed += max(each.size + each.align for each in definitions)
+    needed += sum(load.align for lib in plan.libraries for load in lib.image.loads)
+    for load in large:
+        if (zeros := load.memsz - load.filesz) > needed + _SPARE_ZEROS + 2 * page:
+            name = "PT_TLS" if load.type == PT.TLS else describe(load)
+            message = f"{name} has p_memsz {load.memsz:#x}, which is {zeros} bytes of zeros"
+            yield Fault(_RULE, "size", message, (f"all the inputs together need {needed}",))
+
+
+def _is_loaded(image: Image, part: Segment) -> bool:
+    load = image.load_at(part.vaddr)
+    return (
+        load is not None
+        and part.vaddr + part.filesz <= load.vaddr + load.filesz
+        and part.vaddr - part.offset == load.vaddr - load.offset
+    )
+
+
+def _check_program_headers(plan: Plan, image: Image) -> Faults:
+    start, size = image.header.phoff, image.header.phnum * image.elf.phdr.size
+    own = image.segment(PT.PHDR)
+    if own and own.offset != start:
+        yield Fault(_RULE, "phdr", f"PT_PHDR has offset {own.offset:#x}, but e_phoff is {start:#x}")
+    if not plan.command.is_program or image.interpreter is None:
+        return
+    if not any(s.offset <= start and start + size <= s.offset + s.filesz for s in image.loads):
+        yield Fault(_RULE, "phdr", "the program headers are not loaded, and the loader reads them")
+    elif own is None and image.header.type == ET.DYN:
+        yield Fault(_RULE, "phdr", "there is no PT_PHDR, from which the loader learns the base")
+
+
+def _check_interpreter(plan: Plan, image: Image) -> Faults:
+    command, rule = plan.command, "structure.interpreter"
+    asked = None if command.no_interpreter else command.interpreter
+    segment = image.segment(PT.INTERP)
+    if segment is None:
+        if asked and command.is_program and plan.is_dynamic:
+            yield Fault(rule, "missing", f"there is no PT_INTERP, though {asked} was asked for")
+    elif not image.contents(segment).endswith(b"\0"):
+        yield Fault(rule, "damaged", "PT_INTERP does not end in a zero byte")
+    elif segment.filesz > _PATH_MAX or segment.offset + segment.filesz > len(image.data):
+        yield Fault(rule, "damaged", f"PT_INTERP cannot have {segment.filesz} bytes")
+    elif asked and image.interpreter != asked:
+        yield Fault(rule, "wrong", f"the interpreter is {image.interpreter}, not {asked}")
+    elif not asked and command.is_program and (command.no_interpreter or not plan.is_dynamic):
+        yield Fault(rule, "unasked", f"a static program names the interpreter {image.interpreter}")
+    elif command.is_program and image.load_at(segment.vaddr) is None:
+        message = f"PT_INTERP at {segment.vaddr:#x} is not loaded, and the loader reads it there"
+        yield Fault(rule, "unloaded", message)
+
+
+def _check_stack(plan: Plan, image: Image) -> Faults:
+    rule, option = "structure.stack", plan.command.executable_stack
+    stack = image.segment(PT.GNU_STACK)
+    is_executable = bool(stack and stack.flags & PF.X)
+    if option:
+        if not is_executable:
+            yield Fault(rule, "ignored", "the stack is not executable, despite -z execstack")
+        return
+    if option is None and _some_object_may_need_executable_stack(plan):
+        return
+    why = "no object asks for that" if option is None else "-z noexecstack was given"
+    if is_executable:
+        yield Fault(rule, "executable", f"the stack is executable, though {why}")
+    elif stack is None and (option is False or plan.needed or not plan.command.is_program):
+        message = f"without PT_GNU_STACK the loader makes stacks executable, though {why}"
+        yield Fault(rule, "executable", message)
+
+
+def _some_object_may_need_executable_stack(plan: Plan) -> bool:
+    return not plan.objects or not all(
+        any(s.name == ".note.GNU-stack" and not s.flags & SHF.EXECINSTR for s in file.sections)
+        for file in plan.objects
+    )

@@ -1,0 +1,1 @@
+"""Checks of relocations, static and dynamic."""

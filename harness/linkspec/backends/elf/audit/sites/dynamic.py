@@ -1,0 +1,225 @@
+"""Checks what is left to the loader from its own side: each dynamic relocation, and the PLT.
+
+The sites have shown that the relocations which they need are there. Any other must do no harm.
+"""
+
+from collections import Counter
+from collections.abc import Mapping
+
+from linkmodel.arch.conventions import conventions_of
+from linkmodel.arch.table import Operand
+from linkmodel.formats.elf.abi import DT, PF, PT
+from linkmodel.formats.elf.records import Relocation
+from linkmodel.formats.errors import FormatError
+from linkmodel.link.inputs.objects import global_symbols
+from linkmodel.link.options.command import Output
+from linkmodel.link.resolve.linker_defined import ifunc_bounds
+from linkspec.backends.elf.audit.decode.values import Broken, Unreadable
+from linkspec.backends.elf.audit.inputs.pieces import Reference, Role
+from linkspec.backends.elf.audit.layout import describe
+from linkspec.backends.elf.audit.layout.recover import Recovery
+from linkspec.backends.elf.audit.tally import Fault, Faults
+
+_VALID = "relocation.dynamic-is-valid"
+_GLIBC_RELOCATOR = "_dl_relocate_static_pie"
+
+
+def check_dynamic(recovery: Recovery, notes: list[str]) -> Faults:
+    memory, board = recovery.memory, recovery.board
+    fields = {
+        board.address(reference.piece, reference.offset): reference
+        for reference, _ in (board.indirect_sites() if memory.relocations else ())
+        if reference.type.size
+        and (not reference.window or memory.arch.holds_address(reference.type))
+    }
+    used = fields | recovery.slots | recovery.plt_slots
+    for relocation in memory.relocations:
+        yield from _check_patch(recovery, relocation, used.get(relocation.offset))
+    yield from _check_repeats(recovery, used)
+    yield from _check_without_loader(recovery, used)
+    yield from _check_lazy_table(recovery, used)
+    yield from _check_lazy_slots(recovery, notes)
+    yield from _check_variant_calls(recovery)
+    yield from _check_startup_table(recovery)
+
+
+def _user(recovery: Recovery, site: Reference | None) -> tuple[str, ...]:
+    return (f"used by  {describe.site(recovery.board, site)}",) if site else ()
+
+
+def _check_patch(recovery: Recovery, patch: Relocation, site: Reference | None) -> Faults:
+    memory, board, arch = recovery.memory, recovery.board, recovery.plan.arch
+    place, is_copy = patch.offset, patch.type == arch.dynamic.copy
+    load = memory.load_at(place)
+    last = memory.patches[place]
+    if site and patch is last and load and load.flags & PF.W:
+        return
+    what = f"{arch.relocation_name(patch.type)} at {place:#x}"
+    is_sites_own = site and arch.relocation_name(patch.type) == site.type.name
+    size = site.type.size if site and is_sites_own else arch.word_size
+    if patch.type not in (*arch.dynamic, recovery.cpu.negated_tp_offset) and not site:
+        if patch.type not in arch.relocations or not board.plan.text_relocations:
+            yield Fault(_VALID, "type", f"{what} is not a relocation for the loader")
+    elif load is None or (place + size > load.end and not is_copy):
+        yield Fault(_VALID, "outside", f"{what} patches memory that is not loaded")
+    elif not load.flags & PF.W and not memory.image.has_text_relocations:
+        message = f"{what} patches read-only memory, and there is no DT_TEXTREL"
+        yield Fault("relocation.text-is-marked", "text", message, _user(recovery, site))
+    elif patch != last and not (is_copy and last.type == patch.type):
+        message = f"{what} and {arch.relocation_name(last.type)} patch one place differently"
+        yield Fault(_VALID, "twice", message, _user(recovery, site))
+    elif not site and not is_copy:
+        for piece in board.occupancy.within(place, size):
+            if piece not in board.guessed and piece.role is not Role.NAME:
+                offset = place - board.places[piece]
+                where = piece.at(offset) if piece.section else piece
+                message = f"{what} patches {where}, which nothing asks for"
+                yield Fault(_VALID, "stray", message, describe.witnesses(board, piece))
+                break
+
+
+def _check_repeats(recovery: Recovery, used: Mapping[int, Reference]) -> Faults:
+    """An entry with no addend of its own adds to what its place holds, so twice is too much."""
+    image, arch = recovery.memory.image, recovery.plan.arch
+    for place, count in Counter(image.relr).items():
+        if count > 1:
+            message = f"DT_RELR adds the load base to {place:#x} {count} times"
+            yield Fault(
+                "relocation.moves-with-base", "twice", message, _user(recovery, used.get(place))
+            )
+    if arch.implicit_addends is None:
+        return
+    for patch, count in Counter(recovery.memory.relocations).items():
+        is_listed = count > 1 and count > image.relr.count(patch.offset)
+        if is_listed and patch.type in arch.implicit_addends.dynamic:
+            message = f"{arch.relocation_name(patch.type)} adds to {patch.offset:#x} {count} times"
+            yield Fault(_VALID, "again", message, _user(recovery, used.get(patch.offset)))
+
+
+def _check_without_loader(recovery: Recovery, used: Mapping[int, Reference]) -> Faults:
+    """A static program's start-up code does only a part of a loader's work."""
+    plan, memory = recovery.plan, recovery.memory
+    if not memory.is_program or memory.image.interpreter or plan.needed:
+        return
+    is_fixed = plan.command.output is Output.PROGRAM
+    # glibc's takes an undefined name to be at the load base.
+    cannot_look_up = _GLIBC_RELOCATOR in plan.symbols and not plan.command.dynamic_undefined_weak
+    for patch in memory.relocations:
+        symbol = memory.image.symbols[patch.symbol] if patch.symbol else None
+        site = used.get(patch.offset)
+        what = f"{plan.arch.relocation_name(patch.type)} at {patch.offset:#x}"
+        if symbol and not symbol.is_defined:
+            if cannot_look_up and not is_fixed and site and not site.is_call:
+                message = f"{what} leaves {symbol.name} to a loader, and this program has none"
+                rule = "resolution.weak-undefined-is-zero"
+                yield Fault(rule, "static", message, _user(recovery, site))
+        elif is_fixed and site and patch.type != plan.arch.dynamic.irelative:
+            message = f"{what} is never applied, as this program has no loader"
+            yield Fault(_VALID, "static", message, _user(recovery, site))
+
+
+def _check_lazy_table(recovery: Recovery, used: Mapping[int, Reference]) -> Faults:
+    """When it binds lazily, glibc refuses a file with any other type in DT_JMPREL."""
+    image, arch = recovery.memory.image, recovery.plan.arch
+    allowed = (arch.dynamic.jump_slot, arch.dynamic.irelative, arch.dynamic.tls_descriptor)
+    is_lazy = not image.binds_now and (image.interpreter or not recovery.memory.is_program)
+    for patch in image.plt_relocations if is_lazy else ():
+        if patch.type not in allowed:
+            what = f"{arch.relocation_name(patch.type)} at {patch.offset:#x}"
+            message = f"{what} is in DT_JMPREL, but cannot be bound lazily"
+            yield Fault(_VALID, "lazy", message, _user(recovery, used.get(patch.offset)))
+
+
+def _check_lazy_slots(recovery: Recovery, notes: list[str]) -> Faults:
+    memory, board = recovery.memory, recovery.board
+    image, jump_slot = memory.image, memory.arch.dynamic.jump_slot
+    lazy = {r.offset: n for n, r in enumerate(image.plt_relocations) if r.type == jump_slot}
+    if not lazy or image.binds_now:
+        return
+    dynamic, table = image.segment(PT.DYNAMIC), image.tags.get(DT.PLTGOT)
+    is_read = memory.arch.reserved_words.dynamic is not None
+    if is_read and dynamic and table is not None and memory.number(table) != dynamic.vaddr:
+        message = (
+            f"the first word at DT_PLTGOT is not the dynamic section's address, {dynamic.vaddr:#x}"
+        )
+        yield Fault("got.reserved", "first", message)
+    sites = board.indirect_sites()
+    stubs = {t.stub: r for r, t in sites if t.stub is not None and board.agrees(r, t)}
+    for address, site in stubs.items():
+        stub = board.tracer.stub_at(address)
+        try:
+            if stub and stub.slot in lazy:
+                got = board.tracer.got_register() if stub.needs_got else None
+                board.tracer.stubs.check_lazy_path(address, got, lazy[stub.slot])
+        except Broken as broken:
+            message = f"the PLT entry of {site.target.name} at {address:#x} cannot be bound lazily"
+            yield Fault(broken.rule, "path", message, (str(broken), *_user(recovery, site)))
+        except Unreadable as reason:
+            notes.append(f"lazy binding was not checked: {reason}")
+
+
+def _check_variant_calls(recovery: Recovery) -> Faults:
+    """The lazy resolver keeps only the usual arguments, so the loader must be told of others."""
+    plan, image = recovery.plan, recovery.memory.image
+    variant = conventions_of(plan.arch).variant_calls if image.plt_relocations else None
+    if variant is None or image.binds_now:
+        return
+    symbols = (symbol for file in plan.objects for symbol in global_symbols(file))
+    marked = {s.name.partition("@")[0] for s in symbols if s.cpu_flags & variant.symbol_flag}
+    for patch in image.plt_relocations if marked else ():
+        symbol = image.symbols[patch.symbol]
+        if patch.type != plan.arch.dynamic.jump_slot or symbol.name not in marked:
+            continue
+        if not (symbol.cpu_flags & variant.symbol_flag and variant.tag in image.tags):
+            message = f"{symbol.name} has a calling convention of its own, but is bound lazily"
+            needs = f"{variant.symbol_flag:#x} in its st_other, and the tag {variant.tag:#x}"
+            details = (f"the loader binds it at once only if it finds {needs}",)
+            yield Fault("plt.lazy", "variant", message, details)
+
+
+def _check_startup_table(recovery: Recovery) -> Faults:
+    """A static program's own start-up code applies the records between two linker-made names."""
+    memory, board = recovery.memory, recovery.board
+    names = ifunc_bounds(memory.arch)
+    bounds = [recovery.inventory.names.get(name) for name in names]
+    known = [p for p in bounds if p and p in board.places and p not in board.guessed]
+    if len(known) < 2 or memory.image.interpreter:
+        return
+    start, end = (board.places[piece] for piece in known)
+    witnesses = describe.witnesses(board, *known)
+    where = f"{names[0]}..{names[1]} ({start:#x}..{end:#x})"
+    if memory.image.dynamic and memory.here:
+        if start != end:
+            message = f"{where} is not empty, in a program that relocates itself"
+            yield Fault("relocation.ifunc", "table", message, witnesses)
+        return
+    try:
+        records = memory.image.relocations_at(start, end - start & memory.mask)
+    except FormatError:
+        yield Fault(
+            "relocation.ifunc", "table", f"{where} is not a table of relocations", witnesses
+        )
+        return
+    used = recovery.slots | recovery.plt_slots
+    for reference, _ in board.indirect_sites():
+        if reference.is_to_ifunc and reference.type.operand is Operand.SYMBOL:
+            used[board.address(reference.piece, reference.offset)] = reference
+    listed = {record.offset: record for record in records}
+    for place, (address, record) in memory.startup_patches.items():
+        site = used.get(place)
+        if site and site.is_to_ifunc and listed.get(place) != record:
+            message = f"{where} leaves out the record at {address:#x}"
+            yield Fault("relocation.ifunc", "table", message, (*witnesses, *_user(recovery, site)))
+            return
+    for number, record in enumerate(records):
+        load, site = memory.load_at(record.offset), used.get(record.offset)
+        is_asked = site and site.is_to_ifunc
+        lying_there = board.occupancy.within(record.offset, memory.word_size)
+        is_free = is_asked or not set(lying_there) - board.guessed
+        if record.type != memory.arch.dynamic.irelative or not (
+            load and load.flags & PF.W and is_free
+        ):
+            address = start + number * memory.arch.relocation_format.record.size
+            message = f"the record at {address:#x} in {where} is no sound IRELATIVE"
+            yield Fault("relocation.ifunc", "table", message, witnesses)
+            return

@@ -1,0 +1,91 @@
+"""Every live function keeps its unwind record, and an unwinder can come to it."""
+
+from collections import Counter
+
+from linkmodel.arch.table import Effect
+from linkmodel.formats.elf.eh_frame import PC_BEGIN_OFFSET, is_eh_frame
+from linkspec.backends.elf.audit.inputs.inventory import Unwinding
+from linkspec.backends.elf.audit.layout import describe
+from linkspec.backends.elf.audit.layout.recover import Recovery
+from linkspec.backends.elf.audit.sites.relocations import GUESSED, is_folded
+from linkspec.backends.elf.audit.tally import Fault, Faults
+
+_RULE = "unwind.frames"
+_TERMINATOR = bytes(4)
+_ABORTS = {"abort", "__assert_fail", "__stack_chk_fail", "__chk_fail", "_ZSt9terminatev"}
+
+
+def check_frames(recovery: Recovery, unchecked: Counter[str]) -> Faults:
+    board, frames = recovery.board, recovery.frames
+    cies_seen = set()
+    for unwinding in recovery.inventory.unwindings:
+        fde, cie = unwinding
+        code, function = unwinding.function.goal, frames.function_address(unwinding)
+        if not frames.is_readable(unwinding):
+            unchecked["an unwind record with absolute pointers"] += len(fde.references)
+        elif code is None or function is None:
+            unchecked["the function of an unwind record was not found"] += len(fde.references)
+        elif fde in board.places:
+            address = frames.cie_of(board.places[fde])
+            if (cie, address) not in cies_seen and code not in board.guessed:
+                cies_seen.add((cie, address))
+                is_own = board.places.get(cie) == address
+                if not (is_own or (frames.fits(cie, address) and board.holds_at(cie, address))):
+                    rule = "icf.folds-equals" if is_folded(board, code) else _RULE
+                    message = f"the FDE of {code} does not point at a CIE like {cie}"
+                    yield Fault(rule, "cie", message, tuple(map(str, cie.references)))
+        elif code in board.guessed:
+            unchecked[GUESSED] += len(fde.references)
+        elif is_folded(board, code) and _only_aborts(unwinding):
+            unchecked["an unwind record of folded code that only aborts"] += len(fde.references)
+        elif _covers_code(unwinding):  # Any other may be dropped.
+            yield _lost(recovery, unwinding, function)
+    yield from _check_marks(recovery)
+
+
+def _covers_code(unwinding: Unwinding) -> bool:
+    """Where code may shrink, the size of the function is a difference of two labels."""
+    labels = {
+        site.distance for site in unwinding.fde.references if site.goal is unwinding.function.goal
+    }
+    return len(labels) > 1 or any(unwinding.fde.pattern.data[PC_BEGIN_OFFSET:])
+
+
+def _only_aborts(unwinding: Unwinding) -> bool:
+    """No exception passes through such code, so at worst a debugger's backtrace goes astray."""
+    code = unwinding.function.goal
+    called = {site.target.name for site in code.references if site.is_call} if code else set()
+    pointers = [site for site in unwinding.fde.references if site.type.effect is Effect.SET]
+    return bool(called) and called <= _ABORTS and len(pointers) <= 1
+
+
+def _lost(recovery: Recovery, unwinding: Unwinding, function: int) -> Fault:
+    board, site = recovery.board, unwinding.function
+    where = f"{describe.place(board, function)} at {function:#x}"
+    details = (describe.site(board, site),)
+    if not recovery.frames.describing(unwinding, function):
+        return Fault(_RULE, "missing", f"no FDE describes {where}", details)
+    is_fold = site.goal and is_folded(board, site.goal)
+    message = f"the FDE for {where} is not that of {site.goal}"
+    return Fault("icf.folds-equals" if is_fold else _RULE, "changed", message, details)
+
+
+def _check_marks(recovery: Recovery) -> Faults:
+    """A static program registers the records from a mark on, and needs the later objects'."""
+    board, plan = recovery.board, recovery.plan
+    position = {file: number for number, file in enumerate(plan.objects)}
+    for section, mark in recovery.inventory.frame_marks.items():
+        if mark not in board.places or mark in board.guessed or section not in plan.live:
+            continue
+        has_end = any(is_eh_frame(s) and s.data == _TERMINATOR for s in plan.live)
+        if has_end and not recovery.frames.is_terminated(board.places[mark]):
+            message = f"reading on from the start of {section} comes to no terminator"
+            yield Fault(_RULE, "end", message, describe.witnesses(board, mark))
+        reachable = set(recovery.frames.walk(board.places[mark]))
+        for fde, _ in recovery.inventory.unwindings:
+            if fde.section and fde in board.places and fde not in board.guessed:
+                is_later = position[plan.live[fde.section]] >= position[plan.live[section]]
+                if is_later and board.places[fde] not in reachable:
+                    message = f"reading on from the start of {section} does not come to {fde}"
+                    yield Fault(_RULE, "mark", message, describe.witnesses(board, mark))
+                    break

@@ -1,0 +1,170 @@
+"""One symbol has one address, even where the linker has to make that address up.
+
+A program copies a library's variable, and stands a PLT entry in for a function. Other modules
+learn of either only through the dynamic symbol table, so it must tell the same story as the sites.
+"""
+
+from linkmodel.arch.table import Operand
+from linkmodel.formats.elf.abi import SHF, STT
+from linkmodel.formats.elf.records import Relocation
+from linkmodel.link.symbols import Kind, Target
+from linkspec.backends.elf.audit.decode.values import Unknown
+from linkspec.backends.elf.audit.hints import Hints
+from linkspec.backends.elf.audit.inputs.pieces import Piece, Reference
+from linkspec.backends.elf.audit.layout import describe
+from linkspec.backends.elf.audit.layout.recover import Recovery
+from linkspec.backends.elf.audit.layout.seeds import exported_as
+from linkspec.backends.elf.audit.layout.solver import Board
+from linkspec.backends.elf.audit.symbol_attributes import versioned
+from linkspec.backends.elf.audit.tally import Fault, Faults
+
+_ONE, _COPY = "relocation.one-address", "relocation.copy"
+
+Addresses = dict[Target, dict[int | None, Reference]]
+"""For each function, the PLT entries that sites take for its address. None is the real one."""
+
+
+def takes_address(site: Reference) -> bool:
+    return not site.is_call and site.type.operand not in (Operand.NONE, Operand.SIZE)
+
+
+def function_addresses(recovery: Recovery) -> Addresses:
+    board = recovery.board
+    taken: Addresses = {}
+    for reference, trace in board.indirect_sites():
+        target = reference.target
+        may_have_stub = target.preemptible or reference.is_to_ifunc
+        is_sure = may_have_stub and reference.piece not in board.guessed
+        if (
+            is_sure
+            and trace.reading
+            and takes_address(reference)
+            and board.agrees(reference, trace)
+        ):
+            taken.setdefault(target, {}).setdefault(trace.stub, reference)
+    return taken
+
+
+def check_function_addresses(recovery: Recovery, taken: Addresses) -> Faults:
+    board, memory = recovery.board, recovery.memory
+    for target, sites in taken.items():
+        if list(sites) == [None]:
+            continue
+        lines = tuple(_takes(board, site, stub) for stub, site in list(sites.items())[:3])
+        if target.definition.type == STT.GNU_IFUNC and not target.preemptible:
+            if len(sites) > 1:
+                yield Fault(_ONE, "ifunc", f"{target.name} has {len(sites)} addresses", lines)
+            symbol = exported_as(memory, target) if None not in sites else None
+            if symbol and (symbol.type == STT.GNU_IFUNC or symbol.value not in sites):
+                message = f"other modules are given another address for {target.name}"
+                yield Fault(_ONE, "exported", message, lines)
+            continue
+        for address in filter(None, sites):
+            stub = board.tracer.stub_at(address)
+            patch = memory.patches.get(stub.slot) if stub else None
+            symbol = memory.image.symbols[patch.symbol] if patch else None
+            if symbol is None or patch is None or symbol.value != address:
+                message = (
+                    f"the dynamic symbol {target.name} does not give {address:#x} as its address"
+                )
+                yield Fault(_ONE, "canonical", message, lines)
+            elif symbol.type == STT.GNU_IFUNC:
+                message = f"the dynamic symbol {target.name} calls its PLT entry an IFUNC resolver"
+                yield Fault(_ONE, "resolver", message, lines)
+    for slot, site in recovery.plt_slots.items():
+        index = memory.word(slot).key_of(Unknown.IMPORT)
+        if (
+            index
+            and memory.is_program
+            and memory.patches[slot].type != memory.arch.dynamic.jump_slot
+        ):
+            stub = board.tracer.stub_at(memory.image.symbols[index].value)
+            if stub and stub.slot == slot:
+                message = f"the PLT entry of {site.target.name} is its address, and jumps to itself"
+                yield Fault("plt.call", "loop", message, (describe.site(board, site),))
+
+
+def _takes(board: Board, site: Reference, stub: int | None) -> str:
+    what = "the function itself" if stub is None else f"the PLT entry at {stub:#x}"
+    return f"{describe.site(board, site)}  takes {what}"
+
+
+def check_copies(recovery: Recovery) -> Faults:
+    plan, memory, board = recovery.plan, recovery.memory, recovery.board
+    copies = {r.offset: r for r in memory.relocations if r.type == plan.arch.dynamic.copy}
+    seen: set[Piece] = set()
+    for target in plan.symbols.values():
+        copy = recovery.inventory.goal(target)[0] if target.definition.kind is Kind.SHARED else None
+        if copy and copy in board.places and copy not in seen and exported_as(memory, target):
+            seen.add(copy)
+            patch = copies.pop(board.places[copy], None)
+            yield from _check_copy(recovery, target, copy, patch.symbol if patch else None)
+    for place, patch in copies.items():
+        size = max(memory.image.symbols[patch.symbol].size, 1)
+        for piece in set(board.occupancy.within(place, size)) - board.guessed:
+            if not _copies_zeros(recovery, patch, piece):
+                yield Fault(_COPY, "stray", f"a copy relocation at {place:#x} overwrites {piece}")
+
+
+def _copies_zeros(recovery: Recovery, patch: Relocation, piece: Piece) -> bool:
+    """To a COMMON variable from the `.bss` of a library, which changes nothing."""
+    plan, symbol = recovery.plan, recovery.memory.image.symbols[patch.symbol]
+    target = plan.symbols.get(symbol.name)
+    if target is None or recovery.inventory.commons.get(target.definition) is not piece:
+        return False
+    library = next((each for each in plan.needed if symbol.name in each.offers), None)
+    if library is None or recovery.board.places[piece] != patch.offset:
+        return False
+    return not library.is_initialised(library.offers[symbol.name].value)
+
+
+def _check_copy(recovery: Recovery, target: Target, copy: Piece, index: int | None) -> Faults:
+    plan, memory, board = recovery.plan, recovery.memory, recovery.board
+    definition, address = target.definition, board.places[copy]
+    aliases = plan.library(definition.file).aliases(definition)
+    symbol = memory.image.symbols[index] if index else None
+    where = f"{copy} at {address:#x}"
+    if symbol is None or symbol.name not in (alias.name for alias in aliases):
+        message = f"no copy relocation fills {where}"
+        yield Fault(_COPY, "missing", message, describe.witnesses(board, copy))
+        return
+    if symbol.size < definition.size or memory.stored(address, definition.size) is None:
+        yield Fault(_COPY, "size", f"{where} does not get all its {definition.size} bytes")
+    is_doubtful = address % (definition.value & -definition.value or 1)
+    if is_doubtful and address % (align := _alignment(recovery, target)):
+        yield Fault(_COPY, "alignment", f"{where} is no multiple of {align}, as in its library")
+    offers = plan.library(definition.file).offers
+    for namesake in memory.named.get(target.name, ()):
+        other = offers.get(
+            f"{namesake.name}@{namesake.version}" if namesake.version else namesake.name
+        )
+        if namesake.is_defined and namesake.value == address and other and other not in aliases:
+            shown = versioned(other.name, other.version, other.is_hidden_version)
+            yield Fault(
+                _COPY, "namesake", f"{shown} is another variable, but is exported at {where}"
+            )
+    used = {
+        (library.image.symbols[relocation.symbol].name)
+        for library in (plan.libraries if len(aliases) > 1 else ())
+        for relocation in library.image.relocations
+        if relocation.symbol
+    }
+    for alias in aliases:
+        own = plan.symbols.get(alias.name)
+        is_overridden = own and own.definition.file != definition.file
+        is_used = alias.name in used or (own and own.referrers)
+        moved = (s.is_defined and s.value == address for s in memory.named.get(alias.name, ()))
+        if is_used and not is_overridden and not any(moved):
+            message = (
+                f"{alias.name} is another name of {target.name}, but is not exported at its copy"
+            )
+            yield Fault(_COPY, "alias", message, (f"the copy is at {address:#x}",))
+
+
+def _alignment(recovery: Recovery, target: Target) -> int:
+    """What a library's variable may need: its section's alignment, as far as its address has it."""
+    definition = target.definition
+    file = Hints(recovery.plan.library(definition.file).image).file
+    loaded = (s for s in (file.sections if file else ()) if s.is_loaded and not s.flags & SHF.TLS)
+    own = (s.align for s in loaded if s.address <= definition.value < s.address + s.size)
+    return min(definition.value & -definition.value or 1, next(own, 1))

@@ -1,0 +1,104 @@
+"""The fields of the headers that hold addresses, and the names that the linker makes.
+
+Linkers differ on where exactly `_end` or `_etext` lies. Each is held only to what its name says.
+"""
+
+from collections.abc import Callable
+
+from linkmodel.formats.elf.abi import PT, SHF, SHT
+from linkmodel.formats.elf.file import Section
+from linkmodel.formats.elf.records import align_down, align_up
+from linkspec.backends.elf.audit.decode.values import Value
+from linkspec.backends.elf.audit.inputs.pieces import Role, Span
+from linkspec.backends.elf.audit.layout import describe
+from linkspec.backends.elf.audit.layout.recover import Recovery
+from linkspec.backends.elf.audit.layout.seeds import header_fields
+from linkspec.backends.elf.audit.tally import Fault, Faults
+
+_RULE = "resolution.linker-made"
+
+
+def check_header_fields(recovery: Recovery) -> Faults:
+    board = recovery.board
+    for field, holds, target in header_fields(recovery.plan, recovery.memory.image):
+        goal, distance = recovery.inventory.goal(target)
+        if goal is None or goal not in board.places:
+            continue
+        address = board.address(goal, distance)
+        if holds == address or (
+            goal in board.guessed
+            and holds
+            and board.fits(goal, board.start_of(goal, distance, holds))
+        ):
+            continue
+        rule = "layout.init-order" if field.startswith("DT_") else "structure.entry"
+        is_at = (
+            "nothing" if holds is None else describe.value(board, Value(holds, board.memory.here))
+        )
+        should = f"{address:#x}  {describe.definition(target.name, target.definition)}"
+        details = f"reaches  {is_at}", f"should   {should}"
+        yield Fault(rule, field, f"{field} is not {target.name}", details)
+
+
+def check_made_names(recovery: Recovery) -> Faults:
+    board = recovery.board
+    for name, piece in recovery.inventory.names.items():
+        bounds = _bounds(recovery, name) if piece in board.places else None
+        if (
+            bounds
+            and piece not in board.guessed
+            and not bounds[0] <= board.places[piece] <= bounds[1]
+        ):
+            low, high = bounds
+            wanted = f"{low:#x}" if low == high else f"between {low:#x} and {high:#x}"
+            message = f"{name} is {board.places[piece]:#x}, and should be {wanted}"
+            yield Fault(_RULE, name, message, describe.witnesses(board, piece))
+
+
+def _bounds(recovery: Recovery, name: str) -> Span | None:
+    image, page = recovery.memory.image, recovery.plan.arch.page_size
+    lowest = align_down(min(load.vaddr for load in image.loads), page)
+    highest = align_up(max(load.end for load in image.loads), page)
+
+    def spans(wanted: Callable[[Section], object]) -> list[Span]:
+        return [
+            (address, recovery.board.end(piece))
+            for piece, address in recovery.board.places.items()
+            if piece.role is Role.SECTION and piece.size and piece not in recovery.board.guessed
+            if piece.section and not piece.flags & SHF.TLS and wanted(piece.section)
+        ]
+
+    def end_of(wanted: Callable[[Section], object]) -> int:
+        return max((end for _, end in spans(wanted)), default=lowest)
+
+    is_data_end = name.lstrip("_") in ("end", "edata")
+    if is_data_end and not spans(lambda s: s.name in (".data", ".bss")):
+        # An empty section is in no segment, yet lies where the next one would start.
+        highest += 2 * (recovery.plan.command.max_page_size or recovery.plan.arch.max_page_size)
+
+    match name:
+        case "__ehdr_start":
+            header = next((load.vaddr for load in image.loads if load.offset == 0), None)
+            return None if header is None else (header, header)
+        case "_DYNAMIC":
+            dynamic = image.segment(PT.DYNAMIC)
+            return (dynamic.vaddr, dynamic.vaddr) if dynamic else None
+        case "_GLOBAL_OFFSET_TABLE_":
+            # It is only a base to count from, and a script may put an empty table anywhere.
+            return None if recovery.plan.script.lays_out else (lowest, highest)
+        case "__executable_start":
+            return lowest, min((start for start, _ in spans(bool)), default=highest)
+        case "etext" | "_etext" | "__etext":
+            return end_of(lambda s: s.is_code and s.name.startswith(".text")), highest
+        case "edata" | "_edata":
+            return end_of(lambda s: s.name == ".data"), highest
+        case "__bss_start":
+            zeros = spans(lambda s: s.name == ".bss" and s.type == SHT.NOBITS)
+            return (lowest, min(zeros)[0]) if zeros else None
+        case "end" | "_end":
+            places = recovery.board.places
+            commons = (
+                places[p] + p.size for p in recovery.inventory.commons.values() if p in places
+            )
+            return max(end_of(lambda s: s.name.startswith((".bss", ".data"))), *commons, 0), highest
+    return None

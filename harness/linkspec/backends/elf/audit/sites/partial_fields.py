@@ -1,0 +1,208 @@
+"""Judges the sites that hold too little to be read backwards, once the layout is known.
+
+A half whose partner is in another piece is read with that partner. Any other half, and a sum of
+labels, is worked out forwards from the places of its targets, and compared bit for bit.
+"""
+
+from collections import defaultdict
+from itertools import groupby
+
+from linkmodel.arch.table import Base, Effect, Operand
+from linkmodel.link.symbols import Kind
+from linkspec.backends.elf.audit.decode.reading import Reading
+from linkspec.backends.elf.audit.decode.sequences import original, successors, value_key
+from linkspec.backends.elf.audit.decode.tracing import Trace
+from linkspec.backends.elf.audit.decode.values import Broken, Unknown, Unreadable, Value
+from linkspec.backends.elf.audit.inputs.pieces import Reference, Role
+from linkspec.backends.elf.audit.layout.solver import Board
+
+_UNPLACED = "a part of a value whose target was not found"
+
+
+def settle_parts(board: Board) -> None:
+    """Gives each such site the trace of a site that is right, wrong or unchecked."""
+    parts = {r: t.reading for r, t in board.indirect_sites() if t.reading and t.reading.is_part}
+    settled: dict[Reference, Trace] = {}
+    terms = (site for site in parts if site.type.effect is not Effect.SET)
+    for _, group in groupby(terms, key=lambda site: (site.piece, site.offset)):
+        sites = list(group)
+        settled |= dict.fromkeys(sites, _sum(board, sites))
+    halves = _Halves(board, {r: part for r, part in parts.items() if r not in settled})
+    for site in halves.parts:
+        try:
+            settled[site] = halves.judge(site)
+        except (Broken, Unreadable) as trouble:
+            settled[site] = Trace(trouble=trouble.with_traceback(None))
+    for piece in {site.piece: None for site in settled}:
+        both = zip(piece.references, board.traces[piece], strict=True)
+        board.traces[piece] = [settled.get(site, trace) for site, trace in both]
+
+
+def _address(board: Board, site: Reference) -> Value | None:
+    """Of the symbol itself, if the layout tells it."""
+    definition, goal = site.target.definition, site.goal
+    if goal is None:
+        is_zero = definition.kind is Kind.UNDEFINED and site.target.is_constant
+        is_fixed = definition.kind is Kind.ABSOLUTE or (is_zero and site.type.base is Base.ZERO)
+        return Value(definition.value) if is_fixed else None
+    if goal not in board.places or site.is_to_ifunc:
+        return None
+    terms = board.memory.tls_block.terms if goal.is_thread_local else board.memory.here
+    return Value(board.address(goal, site.distance), terms)
+
+
+def _is_sure(board: Board, site: Reference) -> bool:
+    """Of equal strings, a site may have taken another than the one that was placed."""
+    return site.goal is None or (
+        site.goal not in board.guessed and site.goal.role is not Role.ENTRY
+    )
+
+
+def _sum(board: Board, sites: list[Reference]) -> Trace:
+    first = sites[0]
+    assert first.piece.section
+    row, start = first.type, first.relocation.offset
+    old = first.piece.section.data[start : start + row.size]
+    total = Value(row.decode(old))
+    for site in sites:
+        effect, goal = site.type.effect, site.goal
+        if (address := _address(board, site)) is None:
+            return Trace(trouble=Unreadable(_UNPLACED))
+        address = address.shifted(site.relocation.addend)
+        total = address if effect is Effect.START else total.plus(address, _sign(effect))
+    if total.terms or any(site.type.width != row.width for site in sites):
+        return Trace(trouble=Unreadable("a sum of labels that is no distance between them"))
+    place = board.address(first.piece, first.offset)
+    if place in board.memory.patches:
+        return Trace(trouble=Broken("relocation.dynamic-is-valid", "is patched by the loader"))
+    holds = row.decode(board.memory.read(place, row.size))
+    wanted = total.number % (1 << row.width)
+    if holds == wanted:
+        return Trace()
+    # A distance within one section is the same wherever that lies.
+    is_inside = all(site.goal is goal and site.goal and site.goal.size for site in sites)
+    if not all(_is_sure(board, site) for site in sites) and not (
+        is_inside and goal and not goal.elastic
+    ):
+        return Trace(trouble=Unreadable(_UNPLACED))
+    return Trace(trouble=Broken("", f"holds {holds:#x}, and its labels add up to {wanted:#x}"))
+
+
+def _sign(effect: Effect) -> int:
+    return -1 if effect is Effect.SUBTRACT else 1
+
+
+def _is_gone(part: Reading) -> bool:
+    return any(unknown is Unknown.REGISTER for unknown, _, _ in part.value.terms)
+
+
+class _Halves:
+    def __init__(self, board: Board, parts: dict[Reference, Reading]) -> None:
+        self.board, self.parts, self.cpu = board, parts, board.tracer.cpu
+        self._by_target: defaultdict[object, list[Reference]] = defaultdict(list)
+        for site in parts:
+            self._by_target[site.target].append(site)
+        self._right: dict[tuple[object, ...], set[Value]] | None = None
+
+    def judge(self, site: Reference) -> Trace:
+        part = self.parts[site]
+        if _is_gone(part):
+            return Trace()  # If a low half still needs it, that one is wrong.
+        self._check_high_half_is_there(site)
+        if pair := self._pair(site):
+            return self._with_partner(*pair)
+        row, wanted = site.type, self._operand(site)
+        if wanted is None or not _is_sure(self.board, site):
+            if part.value in (known := self._known(site)):
+                return Trace()
+            if known and site.goal and site.goal.role is Role.NAME:
+                raise Broken("", "does not hold what other sites for its symbol hold")
+        if wanted is None:
+            raise Unreadable(_UNPLACED)
+        place = self.board.address(site.piece, site.offset)
+        value = row.compute(wanted.number, site.relocation.addend, place, 0)
+        share = Value(row.origin(place, 0)).shifted(row.decode(row.encode(value)))
+        if share.number != part.value.number or not row.is_aligned(value):
+            if not _is_sure(self.board, site):
+                raise Unreadable(_UNPLACED)
+            raise Broken("", f"gives {part.value.number:#x} as its share, not {share.number:#x}")
+        if not row.fits(value):
+            raise Broken("relocation.overflow", "holds only the low bits of its value")
+        if wanted.terms != part.value.terms and not row.is_page_offset:
+            if wanted.terms:
+                raise Broken("relocation.moves-with-base", "does not move with the load base")
+            raise Broken("relocation.absolute-stays", "moves with the load base")
+        return Trace()
+
+    def _operand(self, site: Reference) -> Value | None:
+        address, goal = _address(self.board, site), site.goal
+        is_own = not site.target.preemptible or (goal and goal.role is Role.COPY)
+        if address and is_own and site.type.operand is Operand.TP_OFFSET:
+            offset = address.minus(self.board.memory.thread_pointer)
+            return None if offset.terms else offset
+        return address if is_own and site.type.operand is Operand.SYMBOL else None
+
+    def _check_high_half_is_there(self, low: Reference) -> None:
+        """A compiler may share one among low halves whose addends differ a little."""
+        kinds, steps = self.cpu.follows.get(low.relocation.type, ()), low.piece.references
+        old = original(self.cpu, low)
+        for site in reversed(steps[: steps.index(low)] if kinds and old else ()):
+            if site.target is low.target and site.relocation.type in kinds and site.window:
+                high = original(self.cpu, site)
+                if high and old and high.destination == old.base:
+                    start, end = (self.board.address(low.piece, at) for at in site.window[:2])
+                    is_gone = self.cpu.is_padding(self.board.memory.read(start, end - start))
+                    if is_gone and site.type.operand is not Operand.TP_OFFSET:
+                        raise Broken("relocation.relaxation", f"needs {site}, which was deleted")
+                    return
+
+    def _pair(self, site: Reference) -> tuple[Reference, Reference] | None:
+        follows, later = self.cpu.follows, successors(self.cpu)
+        for other in self._by_target[site.target]:
+            if other.piece is not site.piece and value_key(other) == value_key(site):
+                for high, low in ((site, other), (other, site)):
+                    first, second = high.relocation.type, low.relocation.type
+                    is_whole = first not in follows and second not in later
+                    if is_whole and first in follows.get(second, ()):
+                        return None if low.type.base is Base.GOT_PAGE else (high, low)
+        return None
+
+    def _with_partner(self, high: Reference, low: Reference) -> Trace:
+        board, reader = self.board, self.board.tracer.reader
+        value = self.parts[high].value.shifted(self.parts[low].value.number - low.relocation.addend)
+        fields = reader.fields(high.piece, board.places[high.piece], board.moved(high.piece))
+        try:
+            reading = reader.denoted(fields, high, reader.anchors.filled_in(value))
+            trace = board.tracer.settle(high, reading._replace(steps=(high, low)))
+        except Broken as broken:
+            trace = Trace(None, Reading(value, steps=(high, low)), None, broken)
+        goal, claim = high.goal, trace.claim
+        if goal and claim is not None and goal not in board.places:
+            if not (goal.is_blank and board.fits(goal, claim)) or board.clashes(goal, claim):
+                raise Unreadable(_UNPLACED)
+            board.vote(goal, claim, high, high)
+            board.put(goal, claim)
+        if not board.agrees(high, trace) and not board.guessed.isdisjoint((high.piece, low.piece)):
+            raise Unreadable("a half whose partner's section could lie in several places")
+        return trace
+
+    def _known(self, site: Reference) -> set[Value]:
+        """The shares of sites with this one's type and value, in sequences that are right."""
+        board, reader = self.board, self.board.tracer.reader
+        if self._right is None:
+            self._right = defaultdict(set)
+            wanted = {(site.relocation.type, *value_key(site)) for site in self.parts}
+            for piece, traces in board.traces.items():
+                fields = None
+                for reference, trace in zip(piece.references, traces, strict=True):
+                    reading = trace.reading
+                    for step in reading.steps if reading and not reading.is_rewritten else ():
+                        key = (step.relocation.type, *value_key(step))
+                        if key in wanted and board.agrees(reference, trace):
+                            fields = fields or reader.fields(
+                                piece, board.places[piece], board.moved(piece)
+                            )
+                            self._right[key].add(
+                                reader.share(fields, step, fields.is_rewritten(step))
+                            )
+        return self._right.get((site.relocation.type, *value_key(site)), set())

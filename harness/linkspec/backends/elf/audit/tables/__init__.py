@@ -1,0 +1,1 @@
+"""Checks of the symbol, version, hash, unwind and section tables."""

@@ -1,0 +1,162 @@
+"""What the dynamic symbol table offers to other modules, held against the plan.
+
+A program may export more than it has to, but never what the link made local.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from linkmodel.formats.elf.abi import DT, ET, PT, SHN, STB, STT, STV, VER_NDX_GLOBAL
+from linkmodel.formats.elf.image import DynamicSymbol, Image
+from linkmodel.link.plan import Plan
+from linkmodel.link.symbols import Kind, Target
+from linkspec.backends.elf.audit.result import Layout
+from linkspec.backends.elf.audit.symbol_attributes import (
+    IN_OBJECTS,
+    INVISIBLE,
+    compare_attributes,
+    is_linkers_name,
+    symbol_size,
+    symbol_value,
+    versioned,
+)
+from linkspec.backends.elf.audit.tally import Fault, Faults
+
+_RULE = "export.attributes"
+
+
+def check_exports(plan: Plan, image: Image, layout: Layout, notes: list[str]) -> Faults:
+    if image.segment(PT.DYNAMIC) is None:
+        return
+    offered: dict[str, list[DynamicSymbol]] = defaultdict(list)
+    for symbol in image.symbols:
+        if symbol.is_defined and symbol.bind != STB.LOCAL and _is_offer(plan, symbol):
+            offered[symbol.name].append(symbol)
+    targets: dict[str, list[Target]] = defaultdict(list)
+    for target in dict.fromkeys(plan.symbols.values()):
+        targets[target.name].append(target)
+
+    unplaced = 0
+    for name, namesakes in targets.items():
+        spare = offered.pop(name, [])
+        for target in (t for t in namesakes if t.exported and t.definition.kind is not Kind.SHARED):
+            export = _take(spare, target, namesakes)
+            if export is None and _has_versioned_twin(target, namesakes):
+                continue
+            if export is None:
+                shown = versioned(name, target.version, target.hidden_version)
+                yield Fault("export.defined", "missing", f"{shown} is not exported")
+            elif target.definition.kind in IN_OBJECTS:
+                yield from _check_export(plan, image, layout, target, export)
+                unplaced += layout.address_of(target) is None
+        for symbol in spare:
+            yield from _check_spare(plan, image, layout, symbol, namesakes)
+    yield from _check_file_locals(plan, offered)
+    if unplaced:
+        notes.append(f"the addresses of {unplaced} exports are unchecked: they were not placed")
+
+
+def _is_offer(plan: Plan, symbol: DynamicSymbol) -> bool:
+    """glibc passes over a hidden entry and musl does not, so it is no export and no secret."""
+    target = plan.symbols.get(symbol.name)
+    return symbol.visibility not in INVISIBLE or bool(target and target.is_local)
+
+
+def _version(symbol: DynamicSymbol) -> tuple[str | None, bool]:
+    return symbol.version, symbol.is_hidden_version
+
+
+def _has_versioned_twin(target: Target, namesakes: Sequence[Target]) -> bool:
+    """After `.symver f, f@V`, most linkers take `f` to be only `f@V`."""
+    own = target.definition
+    twins = (t.definition for t in namesakes if t.definition.version and not own.version)
+    return any((twin.section, twin.value) == (own.section, own.value) for twin in twins)
+
+
+def _take(
+    spare: list[DynamicSymbol], target: Target, namesakes: Sequence[Target]
+) -> DynamicSymbol | None:
+    """The symbol in the planned version, or else one in a version that was not planned at all."""
+    planned = {(t.version, t.hidden_version) for t in namesakes if t.exported}
+    exact = (s for s in spare if _version(s) == (target.version, target.hidden_version))
+    symbol = next(exact, None) or next((s for s in spare if _version(s) not in planned), None)
+    if symbol:
+        spare.remove(symbol)
+    return symbol
+
+
+def _check_export(
+    plan: Plan, image: Image, layout: Layout, target: Target, symbol: DynamicSymbol
+) -> Faults:
+    name = target.name
+    if target.exported and _version(symbol) != (target.version, target.hidden_version):
+        found = versioned(name, *_version(symbol))
+        wanted = versioned(name, target.version, target.hidden_version)
+        if found == wanted:
+            found += ", with the hidden bit in its version index,"
+        yield Fault("version.script", "version", f"{found} is exported, and should be {wanted}")
+    if DT.VERSYM in image.tags and symbol.versym < VER_NDX_GLOBAL and not plan.command.is_program:
+        message = f"the export {name} has version index 0, which makes it local to a later link"
+        yield Fault("version.script", "index", message)
+    value, size = symbol_value(image, layout, target), symbol_size(plan, layout, target)
+    for kind, difference in compare_attributes(plan.arch, target, symbol, value, size):
+        yield Fault(_RULE, kind, f"the export {name} {difference}")
+    # In a program nothing is preempted, so there it makes no difference.
+    if symbol.visibility != target.visibility and not plan.command.is_program:
+        found, wanted = STV(symbol.visibility).name, STV(target.visibility).name
+        yield Fault(_RULE, "visibility", f"the export {name} has visibility {found}, not {wanted}")
+    is_absolute = target.definition.kind is Kind.ABSOLUTE
+    if image.header.type == ET.DYN and is_absolute != (symbol.shndx == SHN.ABS):
+        does = "moves with the load base" if is_absolute else "does not move with the load base"
+        yield Fault(_RULE, "absolute", f"the export {name} {does}")
+    if target.definition.type == STT.GNU_IFUNC and symbol.type == STT.FUNC:
+        yield from _check_ifunc_stub(plan, image, layout, target, symbol)
+
+
+def _check_ifunc_stub(
+    plan: Plan, image: Image, layout: Layout, target: Target, symbol: DynamicSymbol
+) -> Faults:
+    """Exported as a plain function, an IFUNC must be a stub that jumps to the resolver's choice."""
+    slot, resolver = layout.stub_slot(symbol.value), layout.address_of(target)
+    if not any(
+        (r.offset, r.type) == (slot, plan.arch.dynamic.irelative)
+        and resolver in (None, r.addend % 256**plan.arch.word_size)
+        for r in (*image.relocations, *image.plt_relocations)
+    ):
+        message = f"the IFUNC {target.name} is exported as a plain function at {symbol.value:#x}"
+        yield Fault("relocation.ifunc", "export", f"{message}, which does not lead to its choice")
+
+
+def _check_spare(
+    plan: Plan, image: Image, layout: Layout, symbol: DynamicSymbol, namesakes: Sequence[Target]
+) -> Faults:
+    """An export that the plan does not demand."""
+    shown = versioned(symbol.name, *_version(symbol))
+    own = [t for t in namesakes if t.definition.kind in IN_OBJECTS]
+    same = [t for t in own if (t.version, t.hidden_version) == _version(symbol)]
+    at_value = [t for t in own if symbol_value(image, layout, t) in (symbol.value, None)]
+    target = next((t for t in (*same, *at_value, *own) if not t.exported), None)
+    if target is None:
+        if own and not same:
+            yield Fault("version.script", "extra", f"{shown} is exported, but nothing defines it")
+    elif not target.is_local:
+        yield from _check_export(plan, image, layout, target, symbol)
+    elif target.visibility in INVISIBLE:
+        yield Fault("visibility.hidden-not-exported", "hidden", f"{shown} is hidden, yet exported")
+    else:
+        rule = (
+            "version.script" if plan.command.version_scripts else "visibility.hidden-not-exported"
+        )
+        yield Fault(rule, "local", f"{shown} is exported, though the link makes it local")
+
+
+def _check_file_locals(plan: Plan, strangers: dict[str, list[DynamicSymbol]]) -> Faults:
+    """Of the names that the plan lacks, most are the linker's own, or aliases of a copy."""
+    names = strangers.keys() - {version.name for version in plan.versions}
+    names = {name for name in names if not is_linkers_name(plan, name)}
+    names = {name for name in names if not any(name in lib.offers for lib in plan.libraries)}
+    for file in plan.objects if names else ():
+        for symbol in file.symbols:
+            if symbol.bind == STB.LOCAL and symbol.name in names:
+                message = f"{symbol.name} is local to {file.name}, yet exported"
+                yield Fault("visibility.hidden-not-exported", "local", message)

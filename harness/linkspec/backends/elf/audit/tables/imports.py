@@ -1,0 +1,140 @@
+"""What the output asks of the loader: which libraries and names, how firmly, in what version."""
+
+from linkmodel.formats.elf.abi import PF, PT, STB, STT, STV, VERSYM_HIDDEN
+from linkmodel.formats.elf.image import DynamicSymbol, Image
+from linkmodel.link.plan import Plan
+from linkmodel.link.resolve.linker_defined import bounded_section
+from linkmodel.link.symbols import Kind, Target
+from linkspec.backends.elf.audit.result import Layout
+from linkspec.backends.elf.audit.symbol_attributes import is_linkers_name, versioned, word_for
+from linkspec.backends.elf.audit.tally import Fault, Faults
+
+_LOOKED_UP = (STB.GLOBAL, STB.WEAK, STB.GNU_UNIQUE)
+_VALID = "relocation.dynamic-is-valid"
+
+
+def check_imports(plan: Plan, image: Image, layout: Layout, notes: list[str]) -> Faults:
+    used = {r.symbol for r in (*image.relocations, *image.plt_relocations)}
+    for index, symbol in enumerate(image.symbols):
+        target = _imported(plan, symbol) if index else None
+        if target is None:
+            continue
+        if symbol.is_defined:
+            yield from _check_definition(plan, target, symbol)
+        elif symbol.value and symbol.type != STT.TLS and target not in layout.symbols:
+            yield from _check_value(image, layout, index, notes)
+        if index not in used:
+            continue
+        if target.definition.kind is Kind.SHARED:
+            yield from _check_version(plan, image, target, symbol)
+        if not symbol.is_defined:
+            yield from _check_binding(plan, target, symbol, notes)
+
+
+def _imported(plan: Plan, symbol: DynamicSymbol) -> Target | None:
+    if symbol.is_defined and symbol.bind == STB.LOCAL:  # A file's own, of the same name.
+        return None
+    target = plan.symbols.get(f"{symbol.name}@{symbol.version}") or plan.symbols.get(symbol.name)
+    return target if target and target.definition.kind in (Kind.SHARED, Kind.UNDEFINED) else None
+
+
+def _check_definition(plan: Plan, target: Target, symbol: DynamicSymbol) -> Faults:
+    """Only a program's copy of a library's variable defines what the link does not."""
+    is_copy = plan.command.is_program and target.definition.kind is Kind.SHARED
+    is_made = is_linkers_name(plan, symbol.name) or bounded_section(symbol.name)
+    if not (is_copy or is_made):
+        message = f"{symbol.name} is exported, though no object of the link defines it"
+        yield Fault("export.attributes", "invented", message)
+
+
+def _check_value(image: Image, layout: Layout, index: int, notes: list[str]) -> Faults:
+    """The loader gives an undefined symbol's value to all who take its address."""
+    name, address = image.symbols[index].name, image.symbols[index].value
+    slot, load = layout.stub_slot(address), image.load_at(address)
+    patches = (*image.relocations, *image.plt_relocations)
+    if any((patch.offset, patch.symbol) == (slot, index) for patch in patches):
+        return
+    is_input = any(0 <= address - at < section.size for section, at in layout.sections.items())
+    if slot is None and load and load.flags & PF.X and not is_input:
+        notes.append(f"the address of the import {name} is unchecked: its code cannot be read")
+    else:
+        message = f"the import {name} has the address {address:#x}, which is not its PLT entry"
+        yield Fault("relocation.one-address", "import", message)
+
+
+def _check_version(plan: Plan, image: Image, target: Target, symbol: DynamicSymbol) -> Faults:
+    library = plan.library(target.definition.file)
+    record = image.versions.get(symbol.versym & ~VERSYM_HIDDEN)
+    if library.needed_name not in image.needed:
+        return  # Nothing can be demanded of a library that is not listed.
+    if symbol.version != target.version:
+        found, wanted = (versioned(symbol.name, v, True) for v in (symbol.version, target.version))
+        yield Fault("version.import", "name", f"{found} is imported, and should be {wanted}")
+    elif record and record.library != library.needed_name:
+        message = (
+            f"{symbol.name}@{record.name} is demanded of {record.library or 'the output itself'}"
+        )
+        yield Fault("version.import", "library", f"{message}, not of {library.needed_name}")
+
+
+def _check_binding(plan: Plan, target: Target, symbol: DynamicSymbol, notes: list[str]) -> Faults:
+    rule = "import.weak-stays-weak"
+    if symbol.bind == STB.LOCAL:
+        yield Fault(rule, "local", f"the import {symbol.name} is local, so it is never looked up")
+    elif symbol.bind not in _LOOKED_UP:
+        yield Fault(rule, "unknown", f"the import {symbol.name} has the binding {symbol.bind}")
+    elif symbol.visibility != STV.DEFAULT and target.visibility == STV.DEFAULT:
+        message = f"the import {symbol.name} is {word_for(STV, symbol.visibility)}"
+        yield Fault(_VALID, "visibility", f"{message}, so no other module may define it")
+    elif (symbol.bind == STB.WEAK) != target.weak_reference:
+        if target.weak_reference and target.name in plan.command.undefined:
+            return  # To some linkers, -u is a strong reference.
+        if target.weak_reference:
+            message = f"{symbol.name} is imported strongly, though every reference to it is weak"
+        elif plan.command.gc_sections and not _is_used_strongly(plan, target):
+            return
+        else:
+            message = f"{symbol.name} is imported weakly, though a reference to it is strong"
+        # The loader refuses a library that lacks the version, and one that has it has the name.
+        if symbol.version:
+            notes.append(f"{message}; no program can tell, as {symbol.version} is demanded")
+        else:
+            yield Fault(rule, str(target.weak_reference), message)
+
+
+def _is_used_strongly(plan: Plan, target: Target) -> bool:
+    """By a section that was not collected."""
+    return any(
+        plan.targets[file][r.symbol] is target and file.symbols[r.symbol].bind != STB.WEAK
+        for section, file in plan.live.items()
+        if section.is_loaded and file.name in target.referrers
+        for r in section.relocations
+    )
+
+
+def check_needed(plan: Plan, image: Image) -> Faults:
+    if image.segment(PT.DYNAMIC) is None:
+        return
+    wanted = list(dict.fromkeys(library.needed_name for library in plan.needed))
+    found = list(image.needed)
+    given = {library.needed_name for library in plan.libraries}
+    details = (
+        f"lists   {' '.join(found) or 'nothing'}",
+        f"should  {' '.join(wanted) or 'nothing'}",
+    )
+    missing = [name for name in wanted if name not in found]
+    free = {library.needed_name for library in plan.optional}
+    extra = [name for name in found if name not in wanted and name not in free]
+    for name in missing:
+        yield Fault("library.needed", "missing", f"DT_NEEDED lacks {name}", details)
+    for name in extra:
+        if name in given:
+            message = f"DT_NEEDED lists {name}, which is --as-needed and meets no reference"
+            yield Fault("library.as-needed", "extra", message, details)
+        else:
+            message = f"DT_NEEDED lists {name}, which is not the name of a library of the link"
+            yield Fault("library.needed", "missing", message, details)
+    if [name for name in found if name in wanted] != [name for name in wanted if name in found]:
+        yield Fault(
+            "library.needed", "order", "DT_NEEDED is out of order, or repeats itself", details
+        )

@@ -1,0 +1,125 @@
+"""Section headers, where an output has them. No loader reads them, but every other tool does."""
+
+from itertools import pairwise
+
+from linkmodel.formats.elf.abi import DT, PF, SHF, SHT, STB
+from linkmodel.formats.elf.elf_class import class_of
+from linkmodel.formats.elf.file import ElfFile, Section
+from linkmodel.formats.elf.image import Image
+from linkmodel.formats.elf.read import read_elf
+from linkmodel.formats.elf.records import align_up
+from linkmodel.formats.errors import UnsupportedFormat
+from linkmodel.link.plan import Plan
+from linkspec.backends.elf.audit.tally import Fault, Faults
+
+_RULE = "table.sections"
+_TAGS: dict[int, DT] = {
+    SHT.DYNSYM: DT.SYMTAB,
+    SHT.HASH: DT.HASH,
+    SHT.GNU_HASH: DT.GNU_HASH,
+    SHT.GNU_VERSYM: DT.VERSYM,
+    SHT.GNU_VERDEF: DT.VERDEF,
+    SHT.GNU_VERNEED: DT.VERNEED,
+}
+_LINKS: dict[int, SHT] = {
+    **dict.fromkeys((SHT.SYMTAB, SHT.DYNSYM, SHT.DYNAMIC), SHT.STRTAB),
+    **dict.fromkeys((SHT.GNU_VERDEF, SHT.GNU_VERNEED), SHT.STRTAB),
+    **dict.fromkeys((SHT.HASH, SHT.GNU_HASH, SHT.GNU_VERSYM), SHT.DYNSYM),
+    SHT.GROUP: SHT.SYMTAB,
+}
+_NEAR = 1 << 30
+_PERMISSIONS = {SHF.WRITE: PF.W, SHF.EXECINSTR: PF.X}
+
+
+def read_section_view(image: Image, notes: list[str]) -> ElfFile | None:
+    """None if there are no section headers. Fields that were never filled in count as none.
+
+    Raises FormatError if they are there and damaged."""
+    header = image.header
+    if not header.shoff:
+        return None
+    # A file that was cut short has its table near the end. A stray value lies anywhere.
+    is_filled_in = (
+        header.shentsize == image.elf.shdr.size and header.shoff < len(image.data) + _NEAR
+    )
+    why = "e_shoff, e_shnum and e_shentsize lead to no table"
+    if header.shnum and is_filled_in:
+        try:
+            return read_elf(image.name, image.data)
+        except UnsupportedFormat as error:
+            why = str(error)
+    notes.append(f"section headers, .symtab and unloaded sections are unchecked: {why}")
+    return None
+
+
+def check_section_headers(plan: Plan, image: Image, output: ElfFile) -> Faults:
+    yield from check_links(output)
+    in_memory = [s for s in output.sections if s.is_loaded and s.size and not _is_tbss(s)]
+    for section in in_memory:
+        yield from _check_loaded(image, section)
+    yield from _check_starts(plan, image, in_memory)
+    for low, high in pairwise(sorted(in_memory, key=lambda section: section.address)):
+        if low.address + low.size > high.address:
+            yield Fault(_RULE, "overlap", f"the headers of {low.name} and {high.name} overlap")
+    for section in in_memory:
+        tag = _TAGS.get(section.type)
+        if tag and image.tags.get(tag, section.address) != section.address:
+            yield Fault(_RULE, "tag", f"the header of {section.name} disagrees with DT_{tag.name}")
+    for section in output.sections:
+        is_debug = section.name.startswith(".debug_") and not section.is_loaded and section.size
+        if plan.command.strip != "none" and is_debug:
+            yield Fault(_RULE, "strip", f"{section.name} was not stripped, as an option asked")
+        if plan.command.strip == "all" and section.type == SHT.SYMTAB:
+            yield Fault("table.symbols", "strip", f"{section.name} was not stripped, despite -s")
+
+
+def _check_starts(plan: Plan, image: Image, sections: list[Section]) -> Faults:
+    """gold takes `-Ttext` and its kin for the address of the section's segment."""
+    for name, start in dict(plan.command.section_starts).items():
+        named = [section for section in sections if section.name == name]
+        loads = [image.load_at(section.address) for section in named]
+        is_there = any(start <= s.address <= align_up(start, s.align) for s in named)
+        if named and not (is_there or any(load and load.vaddr == start for load in loads)):
+            message = f"{name} is at {named[0].address:#x}, though {start:#x} was asked for"
+            yield Fault("structure.options", "start", message)
+
+
+def check_links(output: ElfFile) -> Faults:
+    """What sh_link and sh_info must say, in any kind of file."""
+    entry = class_of(output.header).sym
+    for section in output.sections:
+        wanted = _LINKS.get(section.type)
+        linked = output.sections[section.link] if section.link < len(output.sections) else None
+        if wanted and (linked is None or linked.type != wanted):
+            message = f"sh_link of {section.name} does not lead to a SHT_{wanted.name} section"
+            yield Fault(_RULE, "link", message)
+        if section.type in (SHT.SYMTAB, SHT.DYNSYM) and not section.size % entry.size:
+            rows, local = list(entry.iter_unpack(section.data)), STB.LOCAL
+            if linked and max((row[0] for row in rows), default=0) >= max(linked.size, 1):
+                message = f"a name in {section.name} lies outside its string table"
+                yield Fault("table.symbols", "name", message)
+            if any((row[1] >> 4 == local) != (n < section.info) for n, row in enumerate(rows)):
+                message = f"sh_info of {section.name} does not part its local symbols from the rest"
+                yield Fault("table.symbols", "locals", message)
+
+
+def _is_tbss(section: Section) -> bool:
+    return section.type == SHT.NOBITS and bool(section.flags & SHF.TLS)
+
+
+def _check_loaded(image: Image, section: Section) -> Faults:
+    name, address = section.name, section.address
+    load = image.load_at(address)
+    if load is None or address + section.size > load.end:
+        yield Fault(_RULE, "place", f"the header of {name} puts it outside the loaded segments")
+        return
+    if section.type != SHT.NOBITS and section.offset - address != load.offset - load.vaddr:
+        yield Fault(_RULE, "offset", f"{name} is not loaded from the offset that its header gives")
+    if address % section.align:
+        yield Fault(
+            _RULE, "align", f"{name} at {address:#x} lacks its own alignment {section.align}"
+        )
+    for flag, permission in _PERMISSIONS.items():
+        if section.flags & flag and not load.flags & permission:
+            message = f"{name} has SHF_{flag.name}, but its segment is {load.permissions}"
+            yield Fault(_RULE, "flags", message)

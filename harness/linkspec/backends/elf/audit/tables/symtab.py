@@ -1,0 +1,138 @@
+"""`.symtab`, where an output has one. It may leave out any name, but what it lists must be true."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache
+from itertools import islice
+
+from linkmodel.formats.elf.abi import ET, SHN, STB, STT
+from linkmodel.formats.elf.file import ElfFile, Symbol
+from linkmodel.formats.elf.image import Image
+from linkmodel.link.plan import Plan
+from linkmodel.link.symbols import Target
+from linkspec.backends.elf.audit.result import Layout
+from linkspec.backends.elf.audit.symbol_attributes import (
+    IN_OBJECTS,
+    INVISIBLE,
+    compare_attributes,
+    is_linkers_name,
+    symbol_size,
+    symbol_value,
+)
+from linkspec.backends.elf.audit.tables.mapping import check_mapping_symbols, is_mapping_symbol
+from linkspec.backends.elf.audit.tally import Fault, Faults
+
+_RULE = "table.symbols"
+_MOST_NAMESAKES = 64
+_NAMELESS = (STT.SECTION, STT.FILE)
+_AT_THEIR_ADDRESS = (STT.NOTYPE, STT.OBJECT, STT.FUNC)
+
+_Entry = tuple[str, int, int, int, int]
+"""The first fields of a Symbol: name, value, size, binding and type."""
+
+
+def check_symbol_table(plan: Plan, image: Image, layout: Layout, output: ElfFile) -> Faults:
+    namesakes = _definitions_by_name(plan)
+    plain = _plain_entries(layout, namesakes)
+
+    @cache
+    def by_value(name: str, is_local: bool) -> dict[int | None, list[Target]]:
+        """Empty if there is no telling. An assembler may give thousands of labels one name."""
+        found = defaultdict(list)
+        for target in () if is_linkers_name(plan, name) else namesakes.get(name, ()):
+            if is_local or target.definition.bind != STB.LOCAL:
+                is_known = target.definition.kind in IN_OBJECTS
+                found[symbol_value(image, layout, target) if is_known else None].append(target)
+        # One that was not placed may be the very one that is meant.
+        return {} if None in found else found
+
+    yield from _check_undefined(plan, layout, output)
+    yield from check_mapping_symbols(plan, layout, output)
+    for symbol in dict.fromkeys(s for s in output.symbols if not _is_plain(plain, output, s)):
+        if symbol.shndx == SHN.UNDEF or symbol.type in _NAMELESS:
+            continue
+        known = by_value(symbol.name.partition("@")[0], symbol.bind == STB.LOCAL)
+        if not known or is_mapping_symbol(symbol):
+            continue
+        values = [symbol.value] if symbol.value in known else list(islice(known, _MOST_NAMESAKES))
+        readings = (
+            [
+                *compare_attributes(plan.arch, t, symbol, value, symbol_size(plan, layout, t)),
+                *_misplacement(layout, output, t, symbol),
+            ]
+            for value in values
+            for t in known[value]
+        )
+        for kind, difference in _kindest(readings):
+            yield Fault(_RULE, kind, f"in .symtab, {symbol.name} {difference}")
+
+
+def _plain_entries(layout: Layout, namesakes: dict[str, list[Target]]) -> set[_Entry]:
+    """What most linkers list for each definition. Such an entry needs no further comparing."""
+    homes = {s: address for s, address in layout.sections.items() if s not in layout.moved}
+    entries = set()
+    for name, targets in namesakes.items():
+        for target in targets if "@" not in name else ():
+            own = target.definition
+            if own.section and own.section in homes and own.type in _AT_THEIR_ADDRESS:
+                bind = STB.LOCAL if target.visibility in INVISIBLE else own.bind
+                entries.add((name, homes[own.section] + own.value, own.size, bind, own.type))
+    return entries
+
+
+def _is_plain(entries: set[_Entry], output: ElfFile, symbol: Symbol) -> bool:
+    section = output.section_of(symbol) if symbol[:5] in entries else None
+    return section is not None and 0 <= symbol.value - section.address < section.size
+
+
+def _kindest(readings: Iterable[list[tuple[str, str]]]) -> list[tuple[str, str]]:
+    wrong = []
+    for differences in readings:
+        if not differences:
+            return []
+        wrong.append(differences)
+    return min(wrong, key=len)
+
+
+def _check_undefined(plan: Plan, layout: Layout, output: ElfFile) -> Faults:
+    """A name may be listed twice, and one that `--wrap` diverts may be left over."""
+    defined = {s.name.partition("@")[0] for s in output.symbols if s.shndx}
+    for symbol in () if plan.command.wrap else output.symbols:
+        target = None if symbol.name in defined else plan.symbols.get(symbol.name)
+        if target and target.name not in defined and target.definition.section in layout.sections:
+            message = f"in .symtab, {symbol.name} is undefined, though {target.origin} defines it"
+            yield Fault(_RULE, "undefined", message)
+
+
+def _definitions_by_name(plan: Plan) -> dict[str, list[Target]]:
+    by_name = defaultdict(list)
+    for target in dict.fromkeys(plan.symbols.values()):
+        by_name[target.name].append(target)
+    local = STB.LOCAL
+    for file, targets in plan.targets.items():
+        for symbol, target in zip(file.symbols, targets, strict=True):
+            if symbol.bind == local and symbol.type not in _NAMELESS:
+                by_name[symbol.name].append(target)
+    by_name.pop("", None)
+    return by_name
+
+
+def _misplacement(
+    layout: Layout, output: ElfFile, target: Target, symbol: Symbol
+) -> list[tuple[str, str]]:
+    differences = []
+    is_visible = symbol.bind != STB.LOCAL and symbol.visibility not in INVISIBLE
+    if is_visible and target.visibility in INVISIBLE:
+        differences.append(("hidden", "is global and visible, though it is hidden"))
+    section, home = output.section_of(symbol), target.definition.section
+    is_inside_home = home is not None and target.definition.value < home.size
+    if home in layout.moved and home:  # All that followed it may have been deleted.
+        is_inside_home = layout.address_of(target) != layout.address(home, home.size)
+    is_outside = section and not 0 <= symbol.value - section.address < section.size
+    # An IFUNC may be listed at its stub, under its resolver's section.
+    has_plain_address = target.definition.type not in (STT.TLS, STT.GNU_IFUNC)
+    if section and is_outside and is_inside_home and has_plain_address:
+        differences.append(("section", f"lies outside its section {section.name}"))
+    if is_inside_home and symbol.shndx == SHN.ABS and output.header.type == ET.DYN:
+        differences.append(("absolute", "is absolute, though it moves with the load base"))
+    return differences

@@ -1,0 +1,170 @@
+"""Sections that are not loaded, DWARF above all. Only section headers say where they are.
+
+A linker may drop them, and may write what it likes for code that it dropped or folded.
+"""
+
+from collections import Counter, defaultdict
+from functools import cache
+
+from linkmodel.arch.table import Base, Effect, Operand
+from linkmodel.formats.elf.abi import PT, SHF, SHT, STT
+from linkmodel.formats.elf.file import ElfFile, Section
+from linkmodel.formats.elf.image import Image
+from linkmodel.formats.elf.mergeable import is_mergeable
+from linkmodel.formats.elf.records import Relocation
+from linkmodel.link.plan import Plan
+from linkmodel.link.symbols import Target
+from linkspec.backends.elf.audit.result import Layout
+from linkspec.backends.elf.audit.tables.unloaded_search import (
+    OUTSIDE_ENTRIES,
+    Outcome,
+    Place,
+    Reaches,
+    Search,
+    merged_entry,
+)
+from linkspec.backends.elf.audit.tally import Fault, Tally, summarise
+
+_RULE = "table.unloaded"
+_REWRITTEN = (".stab", ".ctf", ".gnu.build.attributes", ".note.GNU-", ".gnu.warning", ".comment")
+
+
+def is_copied_whole(section: Section) -> bool:
+    """An unloaded section that a linker keeps as it is, if it keeps it."""
+    return (
+        not section.is_loaded
+        and section.type in (SHT.PROGBITS, SHT.NOTE)
+        and not section.name.startswith(_REWRITTEN)
+        and not section.flags & SHF.MERGE
+        and section.size > 0
+    )
+
+
+def check_unloaded(plan: Plan, image: Image, layout: Layout, output: ElfFile) -> Tally:
+    tally, search = Tally(), Search(plan.arch, output)
+    with_code = {plan.live[s] for s in layout.sections if s.size and s.type != SHT.NOTE}
+    sections = []
+    for section in filter(is_copied_whole, plan.live):
+        # GNU ld drops the debug sections of an object of which it keeps nothing else.
+        is_spare = plan.live[section] not in with_code or section.flags & (
+            SHF.GROUP | SHF.LINK_ORDER
+        )
+        if not search.named[section.name] or search.expand(section) is None:
+            reason = "the output lacks their section, or it is not compressed with zlib"
+            tally.unchecked[reason] += len(section.relocations) * (plan.command.strip == "none")
+        elif plan.command.gc_sections and is_spare:
+            tally.unchecked["--gc-sections may drop their section"] += len(section.relocations)
+        else:
+            sections.append(section)
+    faults = []
+    for section, outcomes in search.judge(sections, _Reader(plan, image, layout, search).read):
+        if outcomes is None:
+            faults.append(Fault(_RULE, "bytes", f"the output's {section.name} lacks {section}"))
+            outcomes = ["their section was not found"] * len(section.relocations)
+        faults += tally.count(outcomes)
+    tally.findings, tally.unchecked = summarise(faults), +tally.unchecked
+    return tally
+
+
+class _Reader:
+    def __init__(self, plan: Plan, image: Image, layout: Layout, search: Search) -> None:
+        self.plan, self.layout, self.search = plan, layout, search
+        self.tls = image.segment(PT.TLS)
+        self._terms = cache(self._terms_by_offset)
+        self.sharers = Counter(at for section, at in layout.sections.items() if section.size)
+
+    def read(self, section: Section, place: Place, relocation: Relocation) -> Outcome:
+        kind = self.plan.arch.relocations.get(relocation.type)
+        if kind and kind.operand is Operand.NONE:
+            return None
+        if kind and kind.effect is not Effect.SET:
+            return self._read_sum(section, place, relocation.offset)
+        operands = (Operand.SYMBOL, Operand.DTP_OFFSET)
+        if (
+            kind is None
+            or kind.base is not Base.ZERO
+            or kind.immediate
+            or kind.operand not in operands
+        ):
+            return "their type has no settled meaning outside memory"
+        target = self.plan.targets[self.plan.live[section]][relocation.symbol]
+        at = place.offset + relocation.offset
+        value = int.from_bytes(place.section.data[at : at + kind.size], "little")
+        site = (
+            f"{section}+{relocation.offset:#x}  {target.name}{relocation.addend:+#x}  ({kind.name})"
+        )
+        home = target.definition.section
+        if home and not home.is_loaded:
+            return self._read_offset(site, target, home, relocation.addend, value)
+        address = self.layout.address_of(target)
+        if address is None or target.definition.type == STT.GNU_IFUNC or (home and not home.size):
+            return "their target was dropped or not placed"
+        if kind.operand.is_thread_local != target.definition.is_thread_local:
+            return "their type has no settled meaning outside memory"
+        if kind.operand is Operand.DTP_OFFSET:
+            address -= (self.tls.vaddr if self.tls else 0) + self.plan.arch.tls.dtp_bias
+        wanted = (address + relocation.addend) % (1 << 8 * kind.size)
+        if value == wanted:
+            return None
+        label = home and self.layout.address(home, target.definition.value + relocation.addend)
+        if target.definition.type == STT.SECTION and home in self.layout.moved and value == label:
+            return None  # The linker has let the addend follow the bytes that it deleted.
+        if self._is_folded(home):
+            return "their target was folded"
+        return Fault(_RULE, "address", site, (f"holds   {value:#x}", f"should  {wanted:#x}"))
+
+    def _is_folded(self, home: Section | None) -> bool:
+        return home is not None and self.sharers[self.layout.sections.get(home, -1)] > 1
+
+    def _read_sum(self, section: Section, place: Place, offset: int) -> Outcome:
+        """A difference of labels, with code that may shrink between them."""
+        rows, targets = self.plan.arch.relocations, self.plan.targets[self.plan.live[section]]
+        terms = [(rows[r.type], targets[r.symbol], r.addend) for r in self._terms(section)[offset]]
+        homes = {target.definition.section for _, target, _ in terms}
+        size = terms[0][0].size
+        wanted = (self.search.expand(section) or section).data[offset : offset + size]
+        for row, target, addend in terms:
+            home, address = target.definition.section, self.layout.address_of(target)
+            if home and not home.is_loaded and len(homes) == 1 and len(terms) == 2:
+                address = target.definition.value  # Wherever the section lies, that cancels out.
+            if address is None or row.size != size or (home and not home.size):
+                return "their target was dropped or not placed"
+            wanted = row.encode(address + addend, wanted)
+        stored = place.section.data[place.offset + offset : place.offset + offset + size]
+        if stored == wanted:
+            return None
+        if any(map(self._is_folded, homes)):
+            return "their target was folded"
+        row, labels = terms[0][0], " - ".join(target.name.strip() for _, target, _ in terms)
+        details = f"holds   {row.decode(stored):#x}", f"should  {row.decode(wanted):#x}"
+        return Fault(_RULE, "difference", f"{section}+{offset:#x}  {labels}  ({row.name})", details)
+
+    def _terms_by_offset(self, section: Section) -> dict[int, list[Relocation]]:
+        rows, terms = self.plan.arch.relocations, defaultdict(list)
+        for relocation in section.relocations:
+            if relocation.type in rows and rows[relocation.type].size:
+                terms[relocation.offset].append(relocation)
+        return terms
+
+    def _read_offset(
+        self, site: str, target: Target, home: Section, addend: int, value: int
+    ) -> Outcome:
+        """An unloaded section has address zero, so the value is an offset in it."""
+        own, hosts = self.search.expand(home), self.search.named[home.name]
+        if own is None or not hosts or home not in self.plan.live:
+            return "their target was dropped or not placed"
+        offset = target.definition.value + addend
+        if not is_mergeable(own):
+            host = next(
+                (h for h in hosts if self.search.fits(home, Place(h, value - offset))), None
+            )
+            details = (f"holds {value:#x}, which is not where {home}+{offset:#x} is",)
+            place = Place(host, value - offset) if host else None
+            return Reaches(home, place, Fault(_RULE, "offset", site, details))
+        wanted = merged_entry(own, offset)
+        if not wanted:
+            return OUTSIDE_ENTRIES
+        if any(host.data.startswith(wanted, value) for host in hosts):
+            return None
+        found = hosts[0].data[value : value + len(wanted)]
+        return Fault(_RULE, "merged", site, (f"reaches {found[:60]!r}", f"should  {wanted[:60]!r}"))

@@ -1,0 +1,166 @@
+"""Holding a spec against the model's plan, before any linker is asked.
+
+A finding here means that the model contradicts the spec, so it is never the linker's fault.
+"""
+
+import difflib
+import os
+from collections.abc import Collection, Iterator, Sequence
+
+from linkmodel.formats.elf.abi import STT
+from linkmodel.formats.elf.read import demangle
+from linkmodel.link.errors import LinkError
+from linkmodel.link.plan import Plan
+from linkmodel.link.symbols import Kind, Target
+from linkspec.backends.elf.facts.dynamic import export_complaint, version_mark
+from linkspec.backends.elf.facts.wording import listing, word_for
+from linkspec.results import Finding, Observations
+from linkspec.spec.file_facts import ErrorFacts, FileFacts, SymbolFacts
+from linkspec.spec.vocabulary import BINDINGS, VISIBILITIES
+
+Contradiction = tuple[str, str, str]
+"""The fact, the rule, and what the model says."""
+
+
+def check_plan_facts(
+    name: str, facts: FileFacts | None, plan: Plan, own_files: Collection[str]
+) -> Observations:
+    if facts is None or facts.error or plan.errors:
+        return check_error_fact(name, facts, plan.errors)
+    contradictions = (
+        *_resolves(facts, plan, own_files),
+        *_members(facts, plan, own_files),
+        *_needed(facts, plan, own_files),
+        *_exports(facts, plan),
+        *_symbols(facts, plan),
+    )
+    return Observations([_finding(name, *contradiction) for contradiction in contradictions])
+
+
+def check_error_fact(
+    name: str, facts: FileFacts | None, errors: Sequence[LinkError]
+) -> Observations:
+    """The link must fail as stated, and must not if nothing is stated."""
+    stated = facts.error if facts else None
+    if stated and any(_is_stated(error, stated) for error in errors):
+        return Observations()
+    if errors:
+        says = f"fails ({errors[0].kind}): {errors[0].message}"
+        says += f"; the spec expects {_error_text(stated) if stated else 'it to link'}"
+        return Observations([_finding(name, "error", errors[0].rule, says)])
+    if stated:
+        says = f"need not fail, but the spec expects {_error_text(stated)}"
+        return Observations([_finding(name, "error", "link.sound-link-succeeds", says)])
+    return Observations()
+
+
+def _finding(name: str, fact: str, rule: str, says: str) -> Finding:
+    return Finding(rule, f"by the model, {name} {says}", fact=f"{name}.{fact}")
+
+
+def _is_stated(error: LinkError, stated: ErrorFacts) -> bool:
+    names = (error.symbol, demangle(error.symbol)) if error.symbol else ()
+    return error.kind is stated.kind and (stated.symbol is None or stated.symbol in names)
+
+
+def _error_text(stated: ErrorFacts) -> str:
+    return f"the error `{stated.kind}`" + (f" for {stated.symbol}" if stated.symbol else "")
+
+
+def resolved_name(plan: Plan, name: str) -> str:
+    """The name that a reference to `name` is taken to mean."""
+    if name in plan.command.wrap:
+        return f"__wrap_{name}"
+    real = name.removeprefix("__real_")
+    return real if real in plan.command.wrap else name
+
+
+def _targets(plan: Plan, name: str) -> list[Target]:
+    """The global of that name, or else the locals."""
+    if name in plan.symbols:
+        return [plan.symbols[name]]
+    everything = (target for targets in plan.targets.values() for target in targets)
+    return [t for t in everything if t.name == name and t.definition.type != STT.FILE]
+
+
+def _plain(file: str) -> str:
+    """`./libx.a(m.o)`, as a search path spells it, is `libx.a(m.o)`."""
+    path, bracket, member = file.partition("(")
+    return os.path.normpath(path) + bracket + member
+
+
+def _resolves(facts: FileFacts, plan: Plan, own_files: Collection[str]) -> Iterator[Contradiction]:
+    for name, stated in facts.resolves.items():
+        targets = _targets(plan, resolved_name(plan, name))
+        if not targets:
+            says = f"never mentions {name}{_suggestion(plan, name)}"
+            yield f"resolves.{name}", "resolution.only-definition", says
+        elif not any(_plain(stated) in _origins(plan, t, own_files) for t in targets):
+            says = f"resolves {name} to {listing(t.origin for t in targets)}, not {stated}"
+            yield f"resolves.{name}", targets[0].rule, says
+
+
+def _suggestion(plan: Plan, name: str) -> str:
+    """A C++ name goes by its mangled form."""
+    spellings = {demangle(known): known for known in plan.symbols}
+    close = difflib.get_close_matches(name, spellings, n=1)
+    return f"; did you mean `{spellings[close[0]]}`?" if close else ""
+
+
+def _origins(plan: Plan, target: Target, own_files: Collection[str]) -> set[str]:
+    """A file of the system goes by its base name, and a library by its SONAME too."""
+    origin = _plain(target.origin)
+    names = {origin}
+    if origin.partition("(")[0] not in own_files:
+        names.add(os.path.basename(origin))
+    if target.definition.kind is Kind.SHARED:
+        names.add(plan.library(target.definition.file).needed_name)
+    return names
+
+
+def _members(facts: FileFacts, plan: Plan, own_files: Collection[str]) -> Iterator[Contradiction]:
+    taken = sorted(_plain(m.file.name) for m in plan.members if _plain(m.archive) in own_files)
+    if facts.members is not None and taken != sorted(map(_plain, facts.members)):
+        says = f"takes {listing(taken)}, not {listing(sorted(facts.members))}"
+        yield "members", "archive.needed-member", says
+
+
+def _needed(facts: FileFacts, plan: Plan, own_files: Collection[str]) -> Iterator[Contradiction]:
+    if facts.needed is None:
+        return
+    own = [library for library in plan.needed if _plain(library.name) in own_files]
+    if len(own) != len(facts.needed) or any(
+        _plain(name) not in (_plain(library.name), _plain(library.needed_name))
+        for name, library in zip(facts.needed, own, strict=True)
+    ):
+        says = f"needs {listing(each.needed_name for each in own)}, not {listing(facts.needed)}"
+        yield "needed", "library.needed", says
+
+
+def _exports(facts: FileFacts, plan: Plan) -> Iterator[Contradiction]:
+    exports = {(t.name, version_mark(t.version, t.hidden_version)) for t in plan.exports}
+    for copy in (target.definition for target in plan.copied):
+        aliases = plan.library(copy.file).aliases(copy)
+        exports |= {(a.name, version_mark(a.version, a.is_hidden_version)) for a in aliases}
+    for name, stated in facts.exports.items():
+        if name in plan.symbols and plan.symbols[name].definition.kind is Kind.LINKER:
+            continue  # Linkers differ on which of their own names they export.
+        marks = sorted(mark for exported, mark in exports if exported == name)
+        if complaint := export_complaint(name, stated, marks):
+            yield f"exports.{name}", "export.defined", complaint
+
+
+def _symbols(facts: FileFacts, plan: Plan) -> Iterator[Contradiction]:
+    """An output need not keep a name's binding and visibility, so only the plan can deny them."""
+    for name, stated in facts.symbols.items():
+        target = plan.symbols.get(name)
+        if not isinstance(stated, SymbolFacts) or target is None:
+            continue
+        if target.definition.kind not in (Kind.SECTION, Kind.COMMON, Kind.ABSOLUTE):
+            continue
+        bind = word_for(target.definition.bind, BINDINGS)
+        if stated.bind not in (None, bind, "local" if target.is_local else bind):
+            yield f"symbols.{name}", target.rule, f"has {name} as {bind}, not {stated.bind}"
+        if stated.visibility not in (None, seen := word_for(target.visibility, VISIBILITIES)):
+            says = f"has {name} as {seen}, not {stated.visibility}"
+            yield f"symbols.{name}", "visibility.strictest-wins", says

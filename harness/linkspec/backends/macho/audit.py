@@ -1,0 +1,108 @@
+"""Holding a Mach-O output against its plan. The symbol table is checked, and never believed."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from linkmodel.formats.elf.records import encode_name
+from linkmodel.formats.errors import FormatError, UnsupportedFormat
+from linkmodel.macho.atoms import UNWIND
+from linkmodel.macho.image import read_image
+from linkmodel.macho.plan import Plan
+from linkspec.backends.macho import check_tables
+from linkspec.backends.macho.check_atoms import check_atoms, check_fixups
+from linkspec.backends.macho.check_options import UNCHECKED_OPTIONS, check_options
+from linkspec.backends.macho.check_signature import check_signature
+from linkspec.backends.macho.check_sites import Site, Sites
+from linkspec.backends.macho.check_structure import STRUCTURE, check_commands, check_structure
+from linkspec.backends.macho.layout import Layout
+from linkspec.backends.macho.pointers import Wrong
+from linkspec.results import Finding
+
+_MOST_FINDINGS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Audit:
+    findings: Sequence[Finding] = ()
+    checked: int = 0
+    unchecked: Mapping[str, int] = field(default_factory=dict)
+    notes: Sequence[str] = ()
+    layout: Layout | None = None
+    sites: Sequence[Site] = ()
+
+
+def audit_image(plan: Plan, output: bytes) -> Audit:
+    total = len(plan.initialisers) + sum(len(atom.references) for atom in plan.live)
+    unread = {"the output could not be read": total} if total else {}
+    try:
+        image = read_image(plan.command.output, output)
+        if findings := list(check_structure(plan, image)):
+            return Audit(findings, unchecked=unread)
+        return _audit(Layout(plan, image))
+    except (FormatError, UnsupportedFormat) as damage:
+        return Audit([Finding(STRUCTURE, str(damage))], unchecked=unread)
+
+
+def _audit(layout: Layout) -> Audit:
+    plan, sites = layout.plan, Sites(layout)
+    for atom in dict.fromkeys([*plan.live, *layout.places]):
+        if atom in layout.places:
+            sites.check_atom(atom, layout.places[atom])
+        else:
+            sites.unchecked["its atom was not found"] += len(atom.references)
+    of_initialisers = list(_check_initialisers(layout, sites))
+    findings = [
+        *sites.findings,
+        *of_initialisers,
+        *check_atoms(layout, sites.misresolved),
+        *check_fixups(layout),
+        *check_commands(plan, layout.image),
+        *check_options(plan, layout.image),
+        *check_tables.check_entry(layout),
+        *check_tables.check_exports(layout),
+    ]
+    if not findings:  # Against a faulty layout, these tables would only repeat its faults.
+        try:
+            findings += check_tables.check_indirect(layout, sites.slots)
+            findings += check_tables.check_symbols(layout)
+        except FormatError as damage:
+            findings.append(Finding("table.symbols", str(damage)))
+    findings += check_signature(plan.command, layout.image.file)
+    unwind = [s for made in plan.objects for s in made.file.sections if s.name in UNWIND]
+    unchecked = sites.unchecked + Counter(
+        {"unwind tables": sum(len(s.relocations) for s in unwind)}
+    )
+    notes = list(_notes(layout, has_unwind=bool(unwind)))
+    return Audit(findings[:_MOST_FINDINGS], sites.checked, unchecked, notes, layout, sites.sites)
+
+
+def _check_initialisers(layout: Layout, sites: Sites) -> Iterator[Finding]:
+    should = layout.plan.initialisers
+    try:
+        found = list(layout.initialisers())
+    except Wrong as wrong:
+        found = []
+        yield Finding("macho.initialisers", f"an initialiser is {wrong}")
+    if len(found) != len(should):
+        sites.unchecked["the list of initialisers is wrong"] += len(should)
+        message = f"the output lists {len(found)} initialisers, not {len(should)}"
+        yield Finding("macho.initialisers", message)
+        return
+    for (atom, reference), held in zip(should, found, strict=True):
+        sites.check_initialiser(atom, reference, held)
+
+
+def _notes(layout: Layout, has_unwind: bool) -> Iterator[str]:
+    plan, image = layout.plan, layout.image
+    if has_unwind:
+        yield "the unwind tables were not audited"
+    if plan.command.folds:
+        yield "whether folded atoms needed addresses of their own was not checked"
+    for option in filter(plan.command.has, UNCHECKED_OPTIONS):
+        yield f"whether {option} was obeyed was not checked"
+    weak = [encode_name(fixup.name) for fixup in image.fixups if fixup.kind == "weak-bind"]
+    if weak != sorted(weak):  # loader.h says that it is, and lld goes by address.
+        yield "the weak bind table is not sorted by name; whether dyld minds was not checked"
+    if image.base and any(export.is_absolute for export in image.exports.values()):
+        yield "whether a program's absolute exports count from its header was not checked"

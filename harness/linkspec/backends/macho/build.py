@@ -1,0 +1,84 @@
+"""From a spec to a folder in which its Mach-O links can be made, with no SDK of Apple's."""
+
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from linkmodel.macho.abi import APPLE_NAMES
+from linkmodel.macho.options import VALUES
+from linkspec.backends.cross_compile import compile_sources
+from linkspec.judge.tools import find_llvm_tool
+from linkspec.shipped import CORPUS
+from linkspec.spec.format import Spec
+from linkspec.spec.macho import MachOSpec
+from linkspec.spec.names import ARCHIVE_OPTIONS
+from linkspec.toolchain.build import Build, Step
+from linkspec.toolchain.compiler import Compiler, cross_compiler
+from linkspec.toolchain.errors import BuildError
+
+SYSTEM_STUB = CORPUS / "runtime" / "macho" / "libSystem.tbd"
+# Each of these would call for a part of the C++ runtime, or for the unwinder.
+_FLAGS = (
+    *("-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics"),
+    *("-fno-unwind-tables", "-fno-asynchronous-unwind-tables", "-nostdlibinc"),
+)
+_PLATFORM = ("-platform_version", "macos", "11.0", "11.0")
+_CONTROL_SOURCES = {
+    "control-main.c": "int control(void);\nint main(void) { return control() + 2; }\n",
+    "control-part.c": "int control(void) { return 40; }\n",
+}
+_ABOUT_INPUTS = ("-e", "-u", "-L", "-order_file", "-exported", "-unexported")
+
+
+def find_clang(cc: str, cpu: str) -> Compiler:
+    """gcc makes no Mach-O, so `--cc` counts only if it is a clang."""
+    target = f"{APPLE_NAMES[cpu]}-apple-macos11"
+    if cc != "gcc" and "clang" in (named := cross_compiler(cc, target, cpu, "clang")).version:
+        return named
+    return cross_compiler(find_llvm_tool("clang") or "clang", target, cpu, "clang")
+
+
+def prepare(spec: Spec, folder: Path, compiler: Compiler) -> Build:
+    compilations = compile_sources(spec, folder, compiler, _FLAGS, "clang")
+    if SYSTEM_STUB.name not in spec.sources:
+        shutil.copyfile(SYSTEM_STUB, folder / SYSTEM_STUB.name)
+    steps = tuple(_step(output, own, compiler.arch_name) for output, own in spec.steps.items())
+    own_files = frozenset([*spec.sources, *spec.objects, *spec.steps])
+    return Build(folder, tuple(compilations), steps, own_files)
+
+
+def _step(output: str, own: tuple[str, ...], cpu: str) -> Step:
+    if output.endswith(".a"):
+        if set(own) & set(ARCHIVE_OPTIONS):
+            raise BuildError(f"{output}: a Mach-O archive is neither thin nor without an index")
+        return Step(output, True, own, own)
+    options = ["-o", output]
+    options += ("-arch", APPLE_NAMES[cpu]) * ("-arch" not in own)
+    options += _PLATFORM * (_PLATFORM[0] not in own)
+    system = "-L." if "-lSystem" in own else SYSTEM_STUB.name
+    return Step(output, False, (*options, *own, *[system] * (system not in own)), own)
+
+
+def control(like: Sequence[str]) -> MachOSpec:
+    options: list[str] = []
+    link = {}
+    words = list(reversed(like))
+    while words:
+        word = words.pop()
+        values = [words.pop() for _ in range(min(VALUES.get(word, 0), len(words)))]
+        if word.endswith(".a"):
+            link["libcontrol.a"] = ["control-part.o"]
+        elif word.endswith((".dylib", ".tbd")) and "-flat_namespace" not in like:
+            link["libcontrol.dylib"] = ["-dylib", "control-part.o"]
+        elif _is_plain_option(word):
+            options += (word, *values)
+    link["control"] = [*options, "control-main.o", *(link or ["control-part.o"])]
+    stated = {"title": "A sound link of the same sort", "sources": _CONTROL_SOURCES, "link": link}
+    return MachOSpec.model_validate({"format": "macho", **stated})
+
+
+def _is_plain_option(word: str) -> bool:
+    """It makes sense without the link's own files and names."""
+    names_a_library = word.startswith("-l") or "-l" in word[1:] or word.endswith("_library")
+    is_about_inputs = word in _ABOUT_INPUTS or word.startswith(_ABOUT_INPUTS[2:])
+    return word[:1] == "-" and not (names_a_library or is_about_inputs or word == "-force_load")

@@ -1,0 +1,206 @@
+"""Every relocation: what it denotes once dyld has run, against what it should."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from linkmodel.link.symbols import Kind
+from linkmodel.macho.abi import Ordinal
+from linkmodel.macho.atoms import Atom, Reference, Spot, Use
+from linkmodel.macho.cpus.code import Unpaired
+from linkmodel.macho.opcodes import Fixup
+from linkmodel.macho.resolve import Definition, Target
+from linkspec.backends.macho.layout import Layout, Path
+from linkspec.backends.macho.pointers import Held, Wrong
+from linkspec.recover.pieces import fits
+from linkspec.results import Finding
+
+_WORDS = 1 << 64
+
+
+class Site(NamedTuple):
+    atom: Atom
+    reference: Reference
+    place: int
+    chain: str
+
+
+class _Unchecked(Exception):
+    pass
+
+
+@dataclass
+class Sites:
+    layout: Layout
+    findings: list[Finding] = field(default_factory=list)
+    checked: int = 0
+    unchecked: Counter[str] = field(default_factory=Counter)
+    sites: list[Site] = field(default_factory=list)
+    slots: set[int] = field(default_factory=set)
+    """The pointers that code reads or jumps through."""
+    misresolved: set[Atom] = field(default_factory=set)
+    """Winners in whose place a loser was found."""
+
+    def check_atom(self, atom: Atom, address: int) -> None:
+        for reference in atom.references:
+            try:
+                path = self.layout.follow(atom, address, reference)
+                self.slots.update([path.slot] if path.slot else ())
+                self.sites.append(
+                    Site(atom, reference, address + reference.offset, self._tell(path))
+                )
+                self._judge(reference, path)
+            except Unpaired:
+                self.unchecked["half of an address, with no other half in its function"] += 1
+            except _Unchecked as why:
+                self.unchecked[str(why)] += 1
+            except Wrong as wrong:
+                self._blame(atom, reference, wrong)
+            else:
+                self.checked += 1
+
+    def check_initialiser(self, atom: Atom, reference: Reference, held: Held) -> None:
+        try:
+            self._judge(reference, Path(held), is_initialiser=True)
+        except _Unchecked as why:
+            self.unchecked[str(why)] += 1
+        except Wrong as wrong:
+            self._blame(atom, reference, Wrong(str(wrong), "macho.initialisers"))
+        else:
+            self.checked += 1
+
+    def _blame(self, atom: Atom, reference: Reference, wrong: Wrong) -> None:
+        self.checked += 1
+        where = f"{atom.file}:{atom.section.name}+{atom.start + reference.offset:#x}"
+        details = (f"reaches  {wrong}", f"should   {self._should(reference)}")
+        message = f"{where}  {reference.label}  ({reference.type})"
+        self.findings.append(Finding(wrong.rule, message, details))
+
+    def _judge(self, reference: Reference, path: Path, is_initialiser: bool = False) -> None:
+        plan, held, name = self.layout.plan, path.held, reference.target
+        target = plan.symbols[name] if isinstance(name, str) else None
+        if reference.use is Use.DIFFERENCE:
+            return self._judge_difference(reference, held.value)
+        addend = 0 if reference.use is Use.GOT else reference.addend
+        if target and target.kind in (Kind.SHARED, Kind.UNDEFINED):
+            return self._judge_import(target, addend, path)
+        # A distance cannot follow dyld's choice, so the compiler uses one only where it need not.
+        is_open = reference.use is not Use.ADDRESS and not is_initialiser
+        if target and is_open and plan.is_interposable(target):
+            ways = (Ordinal.FLAT_LOOKUP, *[Ordinal.WEAK_LOOKUP] * target.is_weak)
+            if any(_binds(held.bind, target, addend, way) for way in ways):
+                return None
+            if not target.is_weak:
+                raise Wrong(self._tell(path), "macho.flat-namespace")
+        may_coalesce = bool(target and target.is_weak and target.name in self.layout.image.exports)
+        if target and may_coalesce and _binds(held.bind, target, addend, Ordinal.WEAK_LOOKUP):
+            return None
+        self._judge_own(reference, addend, path, target)
+        must_coalesce = is_open and may_coalesce and plan.exports.get(str(name))
+        coalesces = target and _binds(held.weak_bind, target, addend, Ordinal.WEAK_LOOKUP)
+        if (held.weak_bind or must_coalesce) and not coalesces:
+            raise Wrong(self._tell(path), "macho.weak-coalescing")
+        return None
+
+    def _judge_own(
+        self, reference: Reference, addend: int, path: Path, target: Target | None
+    ) -> None:
+        layout, held = self.layout, path.held
+        spot, should = layout.plan.spot_of(reference.target), layout.address_of(reference.target)
+        if held.bind:
+            raise Wrong(self._tell(path), target.rule if target else "relocation.value")
+        is_right = should is not None and (should + addend - held.value) % _WORDS == 0
+        if target and not is_right and (loser := self._loser_at(target, held.value - addend)):
+            self.misresolved.update([spot.atom] if spot and spot.atom else ())
+            raise Wrong(f"{held.value:#x}  {target.name} in {loser.file}", target.rule)
+        if should is None:
+            raise _Unchecked("its target was not found")
+        if not is_right:
+            raise Wrong(self._tell(path))
+        is_absolute = spot is not None and spot.atom is None
+        if held.moves == is_absolute and not layout.pointers.is_fixed:
+            if is_absolute:
+                raise Wrong(f"{self._tell(path)} plus the slide", "relocation.absolute-stays")
+            raise Wrong(f"{self._tell(path)}, as it is not rebased", "macho.rebase")
+
+    def _judge_import(self, target: Target, addend: int, path: Path) -> None:
+        plan, (_, _, bind, weak_bind) = self.layout.plan, path.held
+        if bind is None or (bind.name, bind.addend) != (target.name, addend):
+            raise Wrong(self._tell(path), "macho.bind")
+        is_coalesced = bind.ordinal == Ordinal.WEAK_LOOKUP
+        library = self.layout.pointers.library_of(bind.ordinal)
+        if not is_coalesced and library != self._home(target):
+            raise Wrong(self._tell(path), "macho.two-level-namespace")
+        if weak_bind and not _binds(weak_bind, target, addend, Ordinal.WEAK_LOOKUP):
+            raise Wrong(self._tell(path), "macho.weak-coalescing")
+        if (is_coalesced or bool(weak_bind)) != target.is_weak:
+            raise Wrong(self._tell(path), "macho.weak-coalescing")
+        if bind.weak_import != plan.is_weak_import(target):
+            raise Wrong(self._tell(path), "macho.weak-import")
+
+    def _judge_difference(self, reference: Reference, value: int) -> None:
+        assert reference.minus is not None
+        layout, ends = self.layout, (reference.target, reference.minus)
+        target, minus = map(layout.address_of, ends)
+        if target is None or minus is None:
+            raise _Unchecked("an end of a difference was not found")
+        if (target - minus + reference.addend - value) % (1 << 8 * reference.size):
+            spots = filter(None, map(layout.plan.spot_of, ends))
+            if any(spot.atom in layout.recovery.guessed for spot in spots):
+                raise _Unchecked("an end of a difference could be in several places")
+            raise Wrong(f"the distance {value:#x}")
+
+    def _loser_at(self, target: Target, address: int) -> Definition | None:
+        for loser in target.definitions[1:]:
+            atom, offset = loser.spot
+            if atom and fits(atom, address - offset, self.layout.regions):
+                return loser
+        return None
+
+    def _home(self, target: Target) -> str:
+        is_flat = self.layout.plan.command.is_flat
+        return target.library.install_name if target.library and not is_flat else "flat"
+
+    def _should(self, reference: Reference) -> str:
+        layout, name = self.layout, reference.target
+        plus = f"{reference.addend:+#x}" if reference.addend and reference.use != Use.GOT else ""
+        address = layout.address_of(name)
+        at = "" if address is None else f"{address:#x}  "
+        if reference.minus is not None:
+            minus = layout.address_of(reference.minus) or 0
+            return f"the distance {(address or 0) - minus + reference.addend:#x}"
+        if isinstance(name, Spot):
+            return f"{at}{name.atom or 'an absolute value'}{plus}"
+        target = layout.plan.symbols[name]
+        if target.kind not in (Kind.SHARED, Kind.UNDEFINED):
+            is_coalesced = target.is_weak and layout.plan.exports.get(name)
+            how = ", unless dyld finds another" * bool(is_coalesced)
+            how += ", by a flat look-up" * layout.plan.is_interposable(target)
+            return f"{at}{name}{plus} in {target.origin}{how}"
+        how = (
+            ", a weak import" * layout.plan.is_weak_import(target) + ", coalesced" * target.is_weak
+        )
+        return f"{name}{plus} from {self._home(target)}{how}"
+
+    def _tell(self, path: Path) -> str:
+        value, moves, bind, weak_bind = path.held
+        steps = [f"{what} {at:#x}" for what, at in (("stub", path.stub), ("slot", path.slot)) if at]
+        if bind:
+            plus = f"{bind.addend:+#x}" * bool(bind.addend)
+            library = self.layout.pointers.library_of(bind.ordinal)
+            how = ", lazily" * (bind.kind == "lazy-bind") + ", a weak import" * bind.weak_import
+            steps.append(f"{bind.name}{plus} from {library}{how}")
+        elif moves and (atom := self.layout.recovery.piece_at(value)):
+            offset = value - self.layout.places[atom]
+            steps.append(f"{value:#x}  {f'{offset:#x} into ' * bool(offset)}{atom}")
+        else:
+            steps.append(f"{value:#x}" if moves else f"the constant {value:#x}")
+        return " -> ".join(steps) + (f", coalesced as {weak_bind.name}" if weak_bind else "")
+
+
+def _binds(fixup: Fixup | None, target: Target, addend: int, ordinal: int) -> bool:
+    return fixup is not None and (fixup.name, fixup.addend, fixup.ordinal) == (
+        target.name,
+        addend,
+        ordinal,
+    )

@@ -1,0 +1,148 @@
+"""The entry point, the export trie, and the two symbol tables, against the recovered layout."""
+
+from collections.abc import Collection, Iterator
+from struct import Struct
+
+from linkmodel.link.symbols import Kind
+from linkmodel.macho.abi import EXPORT, LC, N, Ordinal, S
+from linkmodel.macho.cpus import CODE
+from linkmodel.macho.exports import Export
+from linkmodel.macho.indirect import Entry, indirect_entries
+from linkmodel.macho.nlist import Symbol
+from linkmodel.macho.resolve import HEADER_NAMES
+from linkspec.backends.macho.layout import Layout
+from linkspec.backends.macho.pointers import Wrong
+from linkspec.results import Finding
+
+INDIRECT = "macho.indirect-symbols"
+_GROUPS = Struct("<8x6I")
+
+
+def check_entry(layout: Layout) -> Iterator[Finding]:
+    if (name := layout.plan.command.entry) and (why := _wrong_entry(layout, name)):
+        yield Finding("structure.entry", f"{layout.image.file.name} {why}")
+
+
+def _wrong_entry(layout: Layout, name: str) -> str | None:
+    try:
+        held = layout.entry()
+    except Wrong as wrong:
+        return f"starts at a stub for {wrong}"
+    if held is None:
+        return "has no LC_MAIN"
+    for bind in filter(None, (held.bind, held.weak_bind)):
+        is_coalesced = bind.ordinal == Ordinal.WEAK_LOOKUP and layout.plan.symbols[name].is_weak
+        if not is_coalesced or (bind.name, bind.addend) != (name, 0):
+            return f"starts at a stub for {bind.name}, not at {name}"
+    is_address = held.moves or layout.pointers.is_fixed
+    if held.bind or (is_address and layout.address_of(name) in (held.value, None)):
+        return None
+    return f"starts at {held.value:#x}, not at {name}"
+
+
+def check_exports(layout: Layout) -> Iterator[Finding]:
+    plan, image = layout.plan, layout.image
+    wanted = [name for name, must in plan.exports.items() if must]
+    if plan.command.entry and not any("exported_" in each[0] for each in plan.command.options):
+        wanted.append("__mh_execute_header")
+    for name in (name for name in wanted if name not in image.exports):
+        yield Finding("macho.exports", f"{name} is not exported")
+    for name, export in image.exports.items():
+        if name in plan.exports:
+            why = _wrong_export(layout, name, export)
+        elif name in HEADER_NAMES:
+            why = "is not exported as the header" if export != Export(0) else None
+        else:
+            homes = [
+                m.name for m in plan.left if any(s.name == name for s in m.symbols if s.section)
+            ]
+            if homes and name not in plan.symbols:
+                message = f"{homes[0]} was taken, though nothing calls for it: {name} is exported"
+                yield Finding("archive.needed-member", message)
+                continue
+            why = "is exported, and must not be"
+        if why:
+            yield Finding("macho.exports", f"{name} {why}")
+
+
+def _wrong_export(layout: Layout, name: str, export: Export) -> str | None:
+    target, should = layout.plan.symbols[name], layout.address_of(name)
+    address = export.value + (0 if export.is_absolute else layout.image.base)
+    if export.is_weak != target.is_weak:
+        return f"is exported as {'weak' if export.is_weak else 'strong'}"
+    if export.flags & ~EXPORT.WEAK_DEFINITION != EXPORT.ABSOLUTE * (target.kind is Kind.ABSOLUTE):
+        return f"is exported as the wrong kind of thing (flags {export.flags:#x})"
+    if export.is_absolute and should == (address + layout.image.base) % (1 << 64):
+        return None  # lld counts these from the header too, and llvm-objdump reads them so.
+    return None if should in (None, address) else f"is exported at {address:#x}, not {should:#x}"
+
+
+def check_symbols(layout: Layout) -> Iterator[Finding]:
+    plan, file = layout.plan, layout.image.file
+    external = [symbol for symbol in file.symbols if symbol.is_external]
+    wanted = {*(name for name, must in plan.exports.items() if must), *plan.imported_names}
+    for name in sorted(wanted - {symbol.name for symbol in external}):
+        yield Finding("table.symbols", f"the symbol table lacks {name}")
+    for symbol in (symbol for symbol in external if symbol.name in plan.symbols):
+        if why := _wrong_symbol(layout, symbol):
+            yield Finding("table.symbols", f"the symbol table has {symbol.name} {why}")
+    ranges = file.fields(_GROUPS, LC.DYSYMTAB) or (0,) * 6
+    groups = [s.is_external + (s.is_external and s.is_undefined) for s in file.symbols]
+    for group, what in enumerate(("local", "defined", "undefined")):
+        first, count = ranges[2 * group :][:2]
+        if count != groups.count(group) or groups[first : first + count] != [group] * count:
+            yield Finding("table.symbols", f"LC_DYSYMTAB does not delimit the {what} symbols")
+
+
+def _wrong_symbol(layout: Layout, symbol: Symbol) -> str | None:
+    plan = layout.plan
+    target, should = plan.symbols[symbol.name], layout.address_of(symbol.name)
+    if target.kind in (Kind.SHARED, Kind.UNDEFINED):
+        if not symbol.is_undefined:
+            return "as defined"
+        home = target.library.install_name if target.library else "flat"
+        named = layout.pointers.library_of(symbol.ordinal)
+        return None if plan.command.is_flat or named == home else f"from {named}, not {home}"
+    if target.spot is None:
+        return None
+    if symbol.kind != (N.SECT if target.spot.atom else N.ABS):
+        return f"with the type {symbol.type:#x}"
+    if symbol.name not in plan.exports and not symbol.is_hidden:
+        return "as exported"
+    if symbol.is_weak != target.is_weak:
+        return "as weak" if symbol.is_weak else "as strong"
+    if should not in (None, symbol.value) and target.spot.atom not in layout.recovery.guessed:
+        return f"at {symbol.value:#x}, not {should:#x}"
+    section = layout.image.file.sections[symbol.section - 1] if target.spot.atom else None
+    if section and not 0 <= symbol.value - section.address <= section.size:
+        return f"in {section}, where it does not lie"
+    return None
+
+
+def check_indirect(layout: Layout, slots: Collection[int]) -> Iterator[Finding]:
+    entries = list(indirect_entries(layout.image.file))
+    pointers = {e.address: e for e in entries if e.section.type != S.SYMBOL_STUBS}
+    for slot in sorted(set(slots) - set(pointers)):
+        yield Finding(INDIRECT, f"the pointer at {slot:#x} has no indirect symbol")
+    for entry in entries:
+        slot = entry.address
+        if entry.section.type == S.SYMBOL_STUBS:
+            stub = CODE[layout.plan.cpu].stub(layout.image, entry.address)
+            if not stub or not stub.is_slot or stub.address not in pointers:
+                yield Finding(INDIRECT, f"the stub at {slot:#x} jumps through no symbol pointer")
+                continue
+            slot = stub.address
+        if (truth := _contradiction(layout, entry, slot)) is not None:
+            what = f"the entry at {entry.address:#x} of {entry.section.name}"
+            message = f"the indirect symbol table calls {what} {entry.name or 'local'}"
+            yield Finding(INDIRECT, message, (f"it is for {truth}",))
+
+
+def _contradiction(layout: Layout, entry: Entry, slot: int) -> str | None:
+    fixups = layout.pointers.fixups.get(slot, [])
+    if bound := next((fixup.name for fixup in fixups if fixup.name), None):
+        return None if entry.name == bound else bound
+    value = fixups[0].addend if fixups else layout.image.number(slot, 8)
+    symbols = layout.image.file.symbols
+    is_there = any((s.name, s.value) == (entry.name, value) and not s.is_undefined for s in symbols)
+    return None if entry.name is None or is_there else f"what lies at {value:#x}"

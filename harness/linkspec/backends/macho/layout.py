@@ -1,0 +1,173 @@
+"""Following references through an image, and from that, where each atom lies."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from linkmodel.formats.errors import FormatError
+from linkmodel.link.symbols import Kind
+from linkmodel.macho.abi import VM_PROT, N
+from linkmodel.macho.atoms import Atom, Reference, Spot, Use
+from linkmodel.macho.cpus import CODE
+from linkmodel.macho.cpus.code import Misread, Unpaired
+from linkmodel.macho.image import Image
+from linkmodel.macho.plan import Plan
+from linkspec.backends.macho.pointers import Held, Pointers, Wrong
+from linkspec.recover.by_references import Recovery
+from linkspec.recover.pieces import Region, fits
+
+_CONSTANT_DATA = ("__const", "__got", "__mod_init_func")
+
+
+class Path(NamedTuple):
+    held: Held
+    stub: int | None = None
+    slot: int | None = None
+
+
+def permissions(atom: Atom) -> tuple[int, int]:
+    """Those that it needs, and those that it must not have."""
+    section = atom.section
+    if section.segment == "__TEXT":
+        return VM_PROT.EXECUTE if section.is_code else VM_PROT.READ, VM_PROT.WRITE
+    is_constant = section.name in _CONSTANT_DATA or section.segment == "__DATA_CONST"
+    return VM_PROT.READ if is_constant else VM_PROT.WRITE, 0
+
+
+class Layout:
+    def __init__(self, plan: Plan, image: Image) -> None:
+        self.plan, self.image, self.pointers = plan, image, Pointers(image)
+        self._code = CODE[plan.cpu]
+        self.regions = [Region(s.address, s.size, s.data) for s in image.segments]
+        self.recovery = Recovery(
+            self.regions, plan.referred, self._proposals, self._may_share, self.suits, self._hints()
+        )
+        self.places = self.recovery.places
+        self.recovery.recover(self._roots(), plan.live)
+
+    def address_of(self, target: Spot | str) -> int | None:
+        """In the image. For an absolute symbol, its value."""
+        if isinstance(target, str) and self.plan.symbols[target].kind is Kind.LINKER:
+            return self.image.base
+        spot = self.plan.spot_of(target)
+        if spot is None or spot.atom is None:
+            return spot.offset if spot else None
+        return self.places[spot.atom] + spot.offset if spot.atom in self.places else None
+
+    def locate(self, name: str) -> int | None:
+        """The winning definition of a name, or else the first local symbol with that name."""
+        if name in self.plan.symbols and self.plan.symbols[name].definitions:
+            return self.address_of(name)
+        own = ((atom, s) for atom in self.plan.live for s in atom.symbols if s.name == name)
+        return next((self.address_of(Spot(a, s.value - a.address)) for a, s in own), None)
+
+    def entry(self) -> Held | None:
+        """An entry point that dyld may replace is reached through a stub. Raises Wrong."""
+        if (entry := self.image.entry) is None:
+            return None
+        stub = self._code.stub(self.image, entry) if self._is_among_stubs(entry) else None
+        return self.pointers.held(stub.address, True) if stub else Held(entry, True)
+
+    def initialisers(self) -> Iterator[Held]:
+        for address, is_pointer in self.image.initialisers():
+            offset = Held(self.image.base + self.image.number(address, 4), True)
+            yield self.pointers.held(address) if is_pointer else offset
+
+    def follow(self, atom: Atom, address: int, reference: Reference) -> Path:
+        """Raises Wrong or Unpaired."""
+        place = address + reference.offset
+        if reference.use is Use.POINTER:
+            return Path(self.pointers.held(place))
+        if reference.use is Use.DIFFERENCE:
+            return Path(Held(self.image.number(place, reference.size, signed=True)))
+        try:
+            reached, is_slot = self._code.reach(self.image, atom, address, reference)
+        except Misread as error:
+            raise Wrong(str(error), "relocation.relaxation") from None
+        if is_slot:
+            return Path(self.pointers.held(reached), slot=reached)
+        stub = self._code.stub(self.image, reached) if reference.use is Use.CALL else None
+        if not stub or self._is_callee(reference, reached):
+            return Path(Held(reached, True))
+        if not self.pointers.allows(reached, VM_PROT.EXECUTE):
+            raise Wrong(f"a stub at {reached:#x}, which cannot be executed")
+        if stub.is_slot:
+            return Path(self.pointers.held(stub.address, True), reached, stub.address)
+        return Path(Held(stub.address, True), reached)
+
+    def _is_callee(self, reference: Reference, address: int) -> bool:
+        """A function may begin just as a stub does."""
+        spot = self.plan.spot_of(reference.target)
+        if not spot or not spot.atom or self._is_among_stubs(address):
+            return False
+        return fits(spot.atom, address - spot.offset - reference.addend, self.regions)
+
+    def _is_among_stubs(self, address: int) -> bool:
+        stubs = (section for section in self.image.file.sections if section.stub_size)
+        return any(0 <= address - section.address < section.size for section in stubs)
+
+    def suits(self, atom: Atom, address: int) -> bool:
+        segment, (needed, forbidden) = self.image.segment_at(address), permissions(atom)
+        return segment is not None and segment.final_protection & (needed | forbidden) == needed
+
+    def _may_share(self, one: Atom, at: int, other: Atom, other_at: int) -> bool:
+        """Their bytes are known to agree."""
+        if one.is_literal and other.is_literal:
+            return True
+        pair = (one, other)
+        if at != other_at or any(permissions(atom)[0] & VM_PROT.WRITE for atom in pair):
+            return False
+        are_nameless = all(any(s.may_be_hidden for s in atom.symbols) for atom in pair)
+        return self.plan.command.folds or are_nameless
+
+    def _claim(self, target: Spot | str, address: int | None) -> Iterator[tuple[Atom, int | None]]:
+        if (spot := self.plan.spot_of(target)) and spot.atom:
+            yield spot.atom, None if address is None else address - spot.offset
+
+    def _roots(self) -> Iterator[tuple[Atom, int]]:
+        plan, image = self.plan, self.image
+        named: list[tuple[Spot | str, int | None]] = [
+            (name, image.base + export.value)
+            for name, export in image.exports.items()
+            if name in plan.exports
+        ]
+        with suppress(Wrong):
+            if plan.command.entry and (entry := self.entry()) and entry.moves:
+                named.append((plan.command.entry, entry.value))
+            for (_, reference), held in zip(plan.initialisers, self.initialisers(), strict=False):
+                named += [(reference.target, held.value - reference.addend)] * held.moves
+        return ((atom, at) for each in named for atom, at in self._claim(*each) if at is not None)
+
+    def _proposals(self, atom: Atom, address: int) -> Iterator[tuple[Atom, int | None]]:
+        for reference in atom.references:
+            try:
+                held = self.follow(atom, address, reference).held
+            except Unpaired:
+                continue
+            except Wrong:
+                yield from self._claim(reference.target, None)
+                continue
+            value = held.value - reference.addend
+            if reference.minus is not None:
+                target, minus = map(self.plan.spot_of, (reference.target, reference.minus))
+                if minus and minus.atom is atom:
+                    yield from self._claim(reference.target, address + minus.offset + value)
+                elif target and target.atom is atom:
+                    yield from self._claim(reference.minus, address + target.offset - value)
+            elif not held.bind:
+                is_address = held.moves or self.pointers.is_fixed
+                yield from self._claim(reference.target, value if is_address else None)
+
+    def _hints(self) -> dict[Atom, int]:
+        try:
+            symbols = [s for s in self.image.file.symbols if s.kind == N.SECT]
+        except FormatError:
+            return {}
+        uses, values = Counter(s.name for s in symbols), {s.name: s.value for s in symbols}
+        return {
+            atom: values[symbol.name] - (0 if symbol.is_common else symbol.value - atom.address)
+            for atom in self.plan.live
+            for symbol in atom.symbols
+            if uses[symbol.name] == 1
+        }

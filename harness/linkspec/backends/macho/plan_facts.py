@@ -1,0 +1,174 @@
+"""Holding a spec against the plan, which shows the spec's faults, and asking what the audit saw."""
+
+import os
+from collections.abc import Iterator
+
+from linkmodel.formats.errors import FormatError
+from linkmodel.link.errors import Unsupported
+from linkmodel.link.resolve.rank import Rank
+from linkmodel.link.symbols import Kind
+from linkmodel.macho.file import MachO
+from linkmodel.macho.plan import Plan
+from linkmodel.macho.references import read_object
+from linkmodel.macho.resolve import HEADER_NAMES, Target
+from linkspec.backends.elf.facts.wording import listing
+from linkspec.backends.macho.audit import Audit
+from linkspec.backends.macho.build import SYSTEM_STUB
+from linkspec.backends.macho.layout import Layout
+from linkspec.backends.macho.pointers import BINDER
+from linkspec.recover.pieces import fits, is_blank, occurrences
+from linkspec.results import Finding
+from linkspec.spec.macho import MachOFacts, MachOSymbol
+
+_TELLING_SIZE = 4
+
+Contradiction = tuple[str, str, str]
+"""The fact, the rule, and what the model says."""
+
+
+def check_plan(name: str, facts: MachOFacts, plan: Plan) -> list[Finding]:
+    return [
+        Finding(rule, f"by the model, {name} {says}", fact=f"{name}.{fact}")
+        for check in (_resolves, _files, _header, _exports, _symbols)
+        for fact, rule, says in check(facts, plan)
+    ]
+
+
+def _plain(file: str) -> str:
+    path, bracket, member = file.partition("(")
+    return os.path.normpath(path) + bracket + member
+
+
+def _unmentioned(name: str, plan: Plan) -> str:
+    return f"never mentions {name}" + f"; did you mean `_{name}`?" * (f"_{name}" in plan.symbols)
+
+
+def _resolves(facts: MachOFacts, plan: Plan) -> Iterator[Contradiction]:
+    for name, stated in facts.resolves.items():
+        if (target := plan.symbols.get(name)) is None:
+            yield f"resolves.{name}", "resolution.only-definition", _unmentioned(name, plan)
+            continue
+        origins = {target.origin}
+        if target.kind is Kind.SHARED and target.library:
+            origins |= {target.library.install_name, target.library.offers[name].home}
+        if _plain(stated) not in map(_plain, origins):
+            says = f"resolves {name} to {target.origin}, not {stated}"
+            yield f"resolves.{name}", target.rule, says
+
+
+def _files(facts: MachOFacts, plan: Plan) -> Iterator[Contradiction]:
+    taken = sorted(member.name for member in plan.members)
+    if facts.members is not None and taken != sorted(map(_plain, facts.members)):
+        says = f"takes {listing(taken)}, not {listing(sorted(facts.members))}"
+        yield "members", "archive.needed-member", says
+    own = [library.install_name for library in plan.needed if library.name != SYSTEM_STUB.name]
+    if facts.needed is not None and tuple(dict.fromkeys(own)) != facts.needed:
+        yield "needed", "macho.dylibs", f"needs {listing(own)}, not {listing(facts.needed)}"
+
+
+def _header(facts: MachOFacts, plan: Plan) -> Iterator[Contradiction]:
+    if (stated := facts.header) is None:
+        return
+    kind, entry = plan.command.type.name.lower(), plan.command.entry or "none"
+    if stated.type not in (None, kind):
+        yield "header", "macho.structure", f"is of the type {kind}, not {stated.type}"
+    if stated.machine not in (None, plan.cpu):
+        yield "header", "macho.structure", f"is for {plan.cpu}, not {stated.machine}"
+    spot = plan.spot_of(entry) if plan.command.entry else None
+    aliases = [s.name for s in spot.atom.symbols] if spot and spot.atom else []
+    if stated.entry not in (None, entry, *aliases) and not plan.command.folds:
+        yield "header", "structure.entry", f"starts at {entry}, not at {stated.entry}"
+
+
+def _exports(facts: MachOFacts, plan: Plan) -> Iterator[Contradiction]:
+    for name, stated in facts.exports.items():
+        if stated and name not in plan.exports and not name.startswith("__mh_"):
+            says = f"does not export {name}" if name in plan.symbols else _unmentioned(name, plan)
+            yield f"exports.{name}", "macho.exports", says
+        elif not stated and plan.exports.get(name):
+            yield f"exports.{name}", "macho.exports", f"exports {name}"
+        elif not stated and name not in plan.symbols and f"_{name}" in plan.exports:
+            yield f"exports.{name}", "macho.exports", _unmentioned(name, plan)
+
+
+def _symbols(facts: MachOFacts, plan: Plan) -> Iterator[Contradiction]:
+    for name, stated in facts.symbols.items():
+        target = plan.symbols.get(name)
+        if target is None and _is_mistaken(name, stated, plan):
+            yield f"symbols.{name}", "macho.symbols", _unmentioned(name, plan)
+        if target is None or not isinstance(stated, MachOSymbol):
+            continue
+        home = target.library.install_name if target.library else "flat"
+        home = "none" if target.definitions else "flat" if plan.command.is_flat else home
+        if stated.library not in (None, home):
+            yield f"symbols.{name}", target.rule, f"takes {name} from {home}, not {stated.library}"
+        bind = "weak" if target.is_weak else "global"
+        if plan.exports.get(name) and stated.bind not in (None, bind):
+            yield f"symbols.{name}", target.rule, f"has {name} as {bind}, not {stated.bind}"
+
+
+def _is_mistaken(name: str, stated: object, plan: Plan) -> bool:
+    """No object has the name. Then it lacks its underscore, or else only a linker could add it."""
+    own = {symbol.name for made in plan.objects for symbol in made.file.symbols}
+    if name in own or name in (*HEADER_NAMES, BINDER, "__dyld_private"):
+        return False
+    return stated != "absent" or f"_{name}" in own
+
+
+def unconfirmed(facts: MachOFacts, plan: Plan, audit: Audit) -> dict[str, str]:
+    layout = audit.layout
+    stated = [f"resolves.{name}" for name in facts.resolves]
+    if layout is None:
+        stated += ["members"] * (facts.members is not None)
+        return dict.fromkeys(stated, "the output's layout could not be recovered")
+    doubts = {
+        fact: _doubt(plan.symbols[name], layout)
+        for fact, name in zip(stated, facts.resolves, strict=True)
+    }
+    if facts.members is not None:
+        doubts |= _member_doubts(layout)
+    return {fact: why for fact, why in doubts.items() if why}
+
+
+def _doubt(target: Target, layout: Layout) -> str | None:
+    if not target.definitions:
+        is_used = target.name in layout.plan.imported_names or target.kind is Kind.LINKER
+        return None if is_used else "nothing that is kept refers to it"
+    address = layout.address_of(target.name)
+    winner = target.definitions[0]
+    if address is None or winner.spot.atom in layout.recovery.guessed:
+        return "the audit could not tell where it is"
+    for loser in target.definitions[1:]:
+        atom, offset = loser.spot
+        # A weak definition shows in the export trie, and COMMONs are alike in all but their size.
+        is_told_apart = loser.rank is winner.rank is Rank.COMMON or (
+            (loser.rank is Rank.WEAK) != target.is_weak and target.name in layout.image.exports
+        )
+        if atom and not is_told_apart and fits(atom, address - offset, layout.regions):
+            return f"the definition in {loser.file} has the same bytes"
+    return None
+
+
+def _member_doubts(layout: Layout) -> dict[str, str | None]:
+    """A member that is taken shows by its atoms. One that is not shows by their absence."""
+    plan, doubts = layout.plan, dict[str, str | None]()
+    for member in plan.members:
+        is_seen = any(atom.file == member.name for atom in layout.places)
+        doubts[f"members.{member.name}"] = None if is_seen else "none of it is kept"
+    for member in plan.left:
+        doubts[f"members.{member.name}"] = _trace_of(member, layout)
+    return doubts
+
+
+def _trace_of(member: MachO, layout: Layout) -> str | None:
+    try:
+        atoms = [atom for own in read_object(member).atoms.values() for atom in own]
+    except (FormatError, Unsupported) as why:
+        return f"it could not be looked for: {why}"
+    for atom in (atom for atom in atoms if not is_blank(atom) and atom.size >= _TELLING_SIZE):
+        places = occurrences(atom, layout.regions)
+        homes = [s for s in layout.image.file.sections if s.name == atom.section.name]
+        for at in (at for at in places if any(0 <= at - s.address < s.size for s in homes)):
+            if not layout.recovery.piece_at(at):
+                return f"the bytes of {atom} are in the output, at {at:#x}"
+    return None

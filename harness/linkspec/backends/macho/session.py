@@ -1,0 +1,195 @@
+"""One run of a program under the model of dyld, with its symbol pointers read as meanings."""
+
+import os
+from collections.abc import Iterator, Mapping
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+from linkmodel.formats.errors import FormatError, UnsupportedFormat
+from linkmodel.macho.abi import PAGE_SIZES, WORD, S
+from linkmodel.macho.cpus import CODE
+from linkmodel.macho.dyld import Dyld, Halted, Module
+from linkmodel.macho.image import Image
+from linkmodel.macho.indirect import POINTER_TYPES, Entry, indirect_entries
+from linkmodel.macho.opcodes import Fixup
+from linkspec.backends.macho.audit import Audit
+from linkspec.backends.macho.check_structure import unloadable
+from linkspec.backends.macho.system import SYSTEM_LIBRARY, System
+from linkspec.run.emulator.machine import Ended, Machine, abstain, fault
+from linkspec.run.freestanding.process import Process
+from linkspec.run.freestanding.tracer import Tracer
+from linkspec.run.subject import ABSENT
+from linkspec.run.trace import LAZY, ZERO, Ending, Got, Meaning, Slot, Snapshot, Trace, Visit
+from linkspec.spec.run_facts import Run
+from linkspec.toolchain.links import read_regular_file
+
+
+class Session:
+    def __init__(
+        self, machine: Machine, folder: Path, program: str, audits: Mapping[str, Audit], run: Run
+    ) -> None:
+        self._machine, self._memory, self._cpu = machine, machine.memory, machine.cpu.arch.name
+        self._folder, self._program, self._audits, self._run = folder, program, audits, run
+        self._process = Process(machine)
+        self.images: dict[Module, Image] = {}
+        self._pointers: dict[Module, list[Entry]] = {}
+        self._modules: list[Module] = []
+        self.tracer = Tracer(self._process, self, run, program, unprotects=True)
+
+    def trace(self) -> Trace:
+        return self.tracer.finish(self._process.run(self._start))
+
+    def _start(self) -> int:
+        try:
+            return self._load_and_run()
+        except Halted as why:
+            fault("SIGABRT", str(why))
+        except UnsupportedFormat as why:
+            abstain(str(why))
+        except FormatError as damage:
+            raise Ended(Ending("refused", str(damage))) from None
+
+    def _load_and_run(self) -> int:
+        system = System(self._process, self._bind_lazily, set(self._system_names()))
+        self._dyld = Dyld(self._program, self._read, {SYSTEM_LIBRARY: system.module})
+        self._modules = self._dyld.modules
+        images = {module: module.image for module in self._modules if module.image}
+        for module, image in images.items():
+            self._map(module, image)
+        for module, image in images.items():
+            for fixup in image.fixups:
+                self._apply(module, fixup)
+            for segment in image.segments:
+                span = segment.address + module.slide, self._whole_pages(segment.size)
+                self._memory.protect(*span, segment.final_protection)
+            self.tracer.watch(partial(self._locate, module))
+        program = self._dyld.program
+        if (entry := images[program].entry) is None:
+            raise FormatError(f"{program.name} has no LC_MAIN")
+        arguments = self._arguments()
+        for module in (m for m in self._dyld.in_order_of_initialising() if m in images):
+            image = images[module]
+            for address, is_pointer in image.initialisers():
+                offset = image.base + module.slide + image.number(address, 4)
+                function = self._machine.word(address + module.slide) if is_pointer else offset
+                self._machine.call(function, *arguments)
+        self.tracer.started()
+        system.exit(self._machine.call(entry + program.slide, *arguments))
+
+    def _system_names(self) -> Iterator[str]:
+        for plan in (audit.layout.plan for audit in self._audits.values() if audit.layout):
+            for name in plan.imported_names:
+                library = plan.symbols[name].library
+                yield from [name] * bool(library and library.install_name == SYSTEM_LIBRARY)
+
+    def _read(self, path: str) -> bytes | None:
+        """Only what the spec built is loaded, and nothing outside its folder."""
+        file = os.path.normpath(self._run.replace.get(path, path))
+        if file == ABSENT or file not in self._audits:
+            return None
+        return read_regular_file(self._folder / file)
+
+    def _whole_pages(self, size: int) -> int:
+        return size + -size % PAGE_SIZES[self._cpu]
+
+    def _map(self, module: Module, image: Image) -> None:
+        why = "is for another CPU" if image.file.cpu != self._cpu else next(unloadable(image), None)
+        if why:
+            raise FormatError(f"{module.name} {why}")
+        entries = indirect_entries(image.file)
+        pointers = [
+            entry for entry in entries if entry.section.type in POINTER_TYPES and entry.name
+        ]
+        if not all(image.segment_at(entry.address, WORD) for entry in pointers):
+            raise FormatError(f"{module.name} has symbol pointers that are not mapped")
+        for segment in (segment for segment in image.segments if segment.size):
+            span = segment.address + module.slide, self._whole_pages(segment.size)
+            self._memory.map(*span, segment.protection, segment.data)
+        end = max(segment.address + segment.size for segment in image.segments)
+        span_of_all = range(image.base + module.slide, end + module.slide)
+        self._process.modules[module.name] = span_of_all, module.slide
+        self.images[module], self._pointers[module] = image, pointers
+
+    def _arguments(self) -> tuple[int, int, int, int]:
+        """argc, argv, and an environment and an `apple` vector that are empty."""
+        machine, name = self._machine, os.fsencode(self._program) + b"\0"
+        argv = machine.sp - 512
+        self._memory.write(argv, (argv + 2 * WORD).to_bytes(WORD, "little") + bytes(WORD) + name)
+        machine.sp = argv
+        return 1, argv, argv + WORD, argv + WORD
+
+    def _apply(self, module: Module, fixup: Fixup) -> None:
+        if (value := self._dyld.value(module, fixup)) is not None:
+            self._machine.set_word(fixup.address + module.slide, value)
+
+    def _bind_lazily(self) -> None:
+        """dyld_stub_binder. It leaves the registers alone, for the function that was called."""
+        machine = self._machine
+        pushed = machine.word(machine.sp), machine.word(machine.sp + WORD)
+        offset, cookie = CODE[self._cpu].binder_arguments(*pushed)
+        module = next((m for m in self.images if cookie in self._process.modules[m.name][0]), None)
+        fixup = self.images[module].lazy_bind_at(offset) if module else None
+        if module is None or fixup is None:
+            raise Halted("dyld's binder is asked for no image, or for no entry of its table")
+        before = self._slot(module, fixup.address, fixup.name, "plt")
+        self._apply(module, fixup)
+        after = self._slot(module, fixup.address, fixup.name, "plt")
+        self._process.visits.append(Visit(module.name, before, after.holds))
+        machine.sp += 2 * WORD
+        machine.pc = machine.word(fixup.address + module.slide)
+
+    def _locate(self, module: Module, name: str) -> int | None:
+        if name in module.exports:
+            return module.address(name)
+        audit = self._audits.get(self._run.replace.get(module.name, module.name))
+        address = audit.layout.locate(name) if audit and audit.layout else None
+        return None if address is None else address + module.slide
+
+    def address_of(self, name: str) -> int | None:
+        return next(filter(None, (self._locate(module, name) for module in self._modules)), None)
+
+    def snapshot(self) -> Snapshot:
+        """The slots are those that the indirect symbol table names."""
+        return {
+            module.name: Got(tuple(self._slots(module)), (), image.is_chained)
+            for module, image in self.images.items()
+        }
+
+    def _slots(self, module: Module) -> Iterator[Slot]:
+        for section, address, _, name in self._pointers[module]:
+            is_lazy = section.type == S.LAZY_SYMBOL_POINTERS
+            yield self._slot(module, address, name or "", "plt" if is_lazy else "got")
+
+    def _slot(self, module: Module, address: int, name: str, kind: Literal["plt", "got"]) -> Slot:
+        word = int.from_bytes(self._memory.read(address + module.slide, WORD, needs=0), "little")
+        is_lazy = kind == "plt" and CODE[self._cpu].helper(self.images[module], word - module.slide)
+        return Slot(name, None, kind, address, LAZY if is_lazy else self._meaning(word, name))
+
+    def _meaning(self, word: int, likeliest: str) -> Meaning:
+        for module in self._modules:
+            span, _ = self._process.modules.get(module.name, ((), 0))
+            audit = self._audits.get(self._run.replace.get(module.name, module.name))
+            atom = (
+                audit.layout.recovery.piece_at(word - module.slide)
+                if audit and audit.layout
+                else None
+            )
+            own = (
+                [symbol.name for symbol in atom.symbols if symbol.name[:4] != "ltmp"]
+                if atom
+                else []
+            )
+            for name in (likeliest, *own, *module.exports):
+                if self._locate(module, name) == word:
+                    return Meaning("definition", name, module.name)
+            if word in span:
+                return Meaning("other", file=module.name)
+        return Meaning("other") if word else ZERO
+
+    def original(self, module: str, slot: Slot) -> int | None:
+        (home,) = (each for each in self.images if each.name == module)
+        if slot.holds != LAZY:
+            return self._machine.word(slot.offset + home.slide)
+        lazy = (fixup for fixup in self.images[home].lazy_binds if fixup.address == slot.offset)
+        return next((self._dyld.value(home, fixup) for fixup in lazy), None)

@@ -1,0 +1,127 @@
+"""Every live section is in the image, whole, in memory that suits it, and in its group's order."""
+
+from collections import defaultdict
+from itertools import pairwise
+
+from linkmodel.pe.abi import SCN, permissions
+from linkmodel.pe.coff import Section
+from linkspec.backends.pe.layout import Layout, Piece, piece_of
+from linkspec.backends.pe.plan_facts import own_members
+from linkspec.backends.pe.result import Audit
+from linkspec.recover.pieces import first_difference, is_blank, occurrences
+
+_TELLING_BYTES = 4
+"""With fewer of its own, a section may be found by chance, or be what a linker makes."""
+_ORDINARY_GROUPS = (".text", ".rdata", ".data", ".bss")
+"""In these, GNU tools use what follows a COMDAT section's `$` only as a name."""
+
+
+def check_pieces(audit: Audit, layout: Layout) -> None:
+    for part, piece in layout.pieces.items():
+        if part in audit.places and piece.size:
+            _check_place(audit, layout, piece, audit.places[part])
+        elif part in audit.plan.live and piece.size:
+            _report_lost(audit, layout, piece)
+    _check_order(audit, layout)
+    _check_members(audit, layout)
+
+
+def _check_place(audit: Audit, layout: Layout, piece: Piece, address: int) -> None:
+    assert audit.image
+    segment = audit.image.segment_at(address, piece.size)
+    if table := layout.table_at(address, piece.size):
+        audit.fault("layout.no-overlap", f"{piece}, at {address:#x}, overlaps {table}")
+    elif segment and not layout.suits(piece, address):
+        has = permissions(segment.flags) or "no permission"
+        message = f"{piece} needs {piece.needs}, and lies in {segment.name}, which has {has}"
+        audit.fault("layout.permissions", message)
+    elif segment and "W" in piece.needs:
+        asked = piece.part.flags if isinstance(piece.part, Section) else 0
+        if (segment.flags ^ asked) & SCN.MEM_SHARED:
+            how = "not " * bool(asked & SCN.MEM_SHARED)
+            message = f"{piece} lies in {segment.name}, which is {how}shared between processes"
+            audit.fault("layout.permissions", message)
+
+
+def _report_lost(audit: Audit, layout: Layout, piece: Piece) -> None:
+    recovery = layout.recovery
+    address = recovery.suggested.get(piece)
+    if address is None:
+        if not is_blank(piece) or layout.references(piece):
+            rule = (
+                "gc.keeps-reachable" if audit.plan.command.drops_unreachable else "layout.contents"
+            )
+            audit.fault(rule, f"{piece} is nowhere in the image with its bytes unchanged")
+        return
+    where = f"references put {piece} at {address:#x}"
+    if (offset := first_difference(piece, address, recovery.regions)) is not None:
+        how = "outside the sections" if offset == piece.size else f"where byte {offset:#x} differs"
+        audit.fault("layout.contents" if piece.data else "layout.bss", f"{where}, {how}")
+    elif address % piece.align:
+        audit.fault("layout.alignment", f"{where}, which is not a multiple of {piece.align}")
+    else:
+        other = next(recovery.neighbours(piece, address), "another section")
+        audit.fault("layout.no-overlap", f"{where}, where it overlaps {other}")
+
+
+def _check_order(audit: Audit, layout: Layout) -> None:
+    """Nothing can depend on the order of unwind data, or of sections that may be folded."""
+    assert audit.image
+    sure = [
+        (address, piece.size, piece.part)
+        for piece, address in layout.recovery.places.items()
+        if isinstance(piece.part, Section) and piece not in layout.recovery.guessed
+    ]
+    groups = defaultdict(list)
+    for address, size, section in sure:
+        may_fold = audit.plan.command.folds and not section.flags & SCN.MEM_WRITE
+        is_free = section.comdat and (may_fold or section.group in _ORDINARY_GROUPS)
+        if not is_free and section.group != ".xdata" and (size or "$" in section.name):
+            groups[section.group, permissions(section.flags)].append(
+                (section.name, address, section)
+            )
+    for (group, _), members in groups.items():
+        members.sort(key=lambda member: member[:2])
+        for (name, address, section), (later_name, later, follower) in pairwise(members):
+            if name == later_name:
+                continue
+            gap = range(address + section.size, later)
+            stranger = next((s for at, n, s in sure if n and at in gap and s.group != group), None)
+            homes = {
+                audit.image.segment_at(at, s.size)
+                for at, s in ((address, section), (later, follower))
+            }
+            if gap.start > later:
+                audit.fault("pe.grouped-sections", f"{section} does not come before {follower}")
+            elif "$" in name and (stranger or len(homes) > 1):
+                between = stranger or "the end of a section"
+                audit.fault("pe.grouped-sections", f"{between} parts {section} from {follower}")
+
+
+def _check_members(audit: Audit, layout: Layout) -> None:
+    """A member that was not to be taken is looked for where nothing else is known to lie."""
+    recovery, plan = layout.recovery, audit.plan
+    unplaced = [
+        p for part, p in layout.pieces.items() if p in recovery.guessed or part not in audit.places
+    ]
+    unplaced += map(piece_of, plan.discarded)
+
+    def is_spare(piece: Piece, address: int) -> bool:
+        is_empty = not any(True for _ in recovery.neighbours(piece, address))
+        return is_empty and not recovery.piece_at(address) and layout.suits(piece, address)
+
+    for member in (member for member in own_members(plan) if member not in plan.objects):
+        pieces = (piece_of(s) for s in member.sections if s.is_loaded and s.group != ".pdata")
+        telling = [
+            piece
+            for piece in pieces
+            if sum(bool(d & m) for d, m in zip(piece.data, piece.mask, strict=True))
+            >= _TELLING_BYTES
+            if not any(piece.data in other.data for other in unplaced)
+        ]
+        found = [any(is_spare(p, at) for at in occurrences(p, recovery.regions)) for p in telling]
+        if found and all(found):
+            message = f"{member.name} is in the image, though nothing calls for it"
+            audit.fault("archive.needed-member", message)
+        elif found:
+            audit.absent.add(member.name)

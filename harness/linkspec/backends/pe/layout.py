@@ -1,0 +1,145 @@
+"""Recovering where the linker put each section and COMMON, from the mapped bytes alone."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from math import gcd
+from struct import iter_unpack
+
+from linkmodel.formats.errors import FormatError
+from linkmodel.pe.abi import DIRECTORY, SCN, permissions
+from linkmodel.pe.coff import Section
+from linkmodel.pe.image import Image
+from linkmodel.pe.liveness import RUN_AT_START
+from linkmodel.pe.plan import Reference, UnwindEntry
+from linkmodel.pe.symbols import Definition, Kind
+from linkmodel.pe.x86_64 import UNWIND_ENTRY_SIZE
+from linkspec.backends.pe.reading import Reader
+from linkspec.backends.pe.result import Part
+from linkspec.recover.by_references import Recovery
+from linkspec.recover.pieces import Region
+
+_COMMON_ALIGNMENT = 16
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    part: Part
+    size: int
+    align: int
+    data: bytes
+    mask: bytes
+    needs: str
+    """Of R, W and X."""
+
+    def __str__(self) -> str:
+        return str(self.part) if isinstance(self.part, Section) else f"the COMMON {self.part}"
+
+
+def piece_of(section: Section) -> Piece:
+    mask = bytearray(b"\xff" * len(section.data))
+    for relocation in section.relocations:
+        mask[relocation.offset : relocation.offset + relocation.type.size] = bytes(
+            relocation.type.size
+        )
+    needs = permissions(section.flags)
+    if section.group in RUN_AT_START:  # Linkers make these tables read-only.
+        needs = needs.replace("W", "")
+    return Piece(section, section.size, section.align, section.data, bytes(mask), needs)
+
+
+def read_unwind_table(image: Image) -> list[tuple[int, int, int]]:
+    span = image.directory(DIRECTORY.EXCEPTION)
+    if len(span) % UNWIND_ENTRY_SIZE:
+        raise FormatError(f"{image.name}: its table of functions ends within an entry")
+    return list(iter_unpack("<III", image.read(span.start, len(span), "the table of functions")))
+
+
+class Layout:
+    """`tables` are the linker's own, with their names. No piece may lie in one."""
+
+    def __init__(self, reader: Reader, tables: Sequence[tuple[range, str]]) -> None:
+        self._reader, self._plan, self._image = reader, reader.plan, reader.image
+        self.tables = tables
+        plan = self._plan
+        self.pieces: dict[Part, Piece] = {section: piece_of(section) for section in plan.kept}
+        for common in (
+            t.definition for t in plan.symbols.values() if t.definition.kind is Kind.COMMON
+        ):
+            # Compilers ask GNU ld for alignment with -aligncomm, and link.exe only by the size.
+            by_size = 1 if plan.command.is_gnu else gcd(common.value, _COMMON_ALIGNMENT)
+            align = plan.command.common_alignments.get(common.name, by_size)
+            self.pieces[common] = Piece(common, common.value, align, b"", b"", "RW")
+        self._unwinding: dict[Part | None, list[UnwindEntry]] = defaultdict(list)
+        for entry in plan.unwind:
+            self._unwinding[entry.begin.definition.section].append(entry)
+        self._unwind_data = {(begin, end): at for begin, end, at in read_unwind_table(self._image)}
+        regions = [Region(s.address, s.size, s.data) for s in self._image.segments]
+        self.recovery = Recovery(
+            regions, self._targets, self._proposals, self._may_share, self.suits
+        )
+
+    def recover(self, roots: Iterable[tuple[Definition, int]]) -> dict[Part, int]:
+        claims = (claim for root in roots for claim in self._claims(*root))
+        live = [piece for part, piece in self.pieces.items() if part in self._plan.live]
+        self.recovery.recover([(piece, at) for piece, at in claims if self.suits(piece, at)], live)
+        return {piece.part: address for piece, address in self.recovery.places.items()}
+
+    def piece_for(self, definition: Definition) -> Piece | None:
+        return self.pieces.get(definition.section or definition)
+
+    def table_at(self, address: int, size: int = 1) -> str | None:
+        overlapped = (
+            n
+            for span, n in self.tables
+            if max(span.start, address) < min(span.stop, address + size)
+        )
+        return next(overlapped, None)
+
+    def suits(self, piece: Piece, address: int) -> bool:
+        segment = self._image.segment_at(address, piece.size)
+        allows = segment is not None and set(piece.needs) <= set(permissions(segment.flags))
+        return allows and not self.table_at(address, piece.size)
+
+    def references(self, piece: Piece) -> Sequence[Reference]:
+        """Those that must lead somewhere."""
+        references = self._plan.kept[piece.part] if isinstance(piece.part, Section) else ()
+        return [r for r in references if r.definition.kind not in (Kind.DROPPED, Kind.UNDEFINED)]
+
+    def _targets(self, piece: Piece) -> Iterator[Piece]:
+        """A reference to what the linker makes counts as one to the piece itself: it tells too."""
+        for reference in (*self.references(piece), *(e.data for e in self._unwinding[piece.part])):
+            yield self.piece_for(reference.definition) or piece
+
+    def _claims(self, definition: Definition, address: int) -> Iterator[tuple[Piece, int]]:
+        definition, address = self._reader.pointee(definition, address)
+        if piece := self.piece_for(definition):
+            yield piece, address - (definition.value if definition.section else 0)
+
+    def _proposals(self, piece: Piece, start: int) -> Iterator[tuple[Piece, int | None]]:
+        reader = self._reader
+        for reference in self.references(piece):
+            place, definition = start + reference.relocation.offset, reference.definition
+            if reader.based.get(place) != reader.needs_base_relocation(reference):
+                yield piece, None
+            if definition.kind is Kind.ABSOLUTE:
+                is_plain = reference.relocation.type.based
+                if is_plain and reader.field(reference, place) != definition.value:
+                    yield piece, None
+            elif (reached := reader.reached(reference, place)) is not None:
+                claims = list(self._claims(definition, reached))
+                yield from claims
+                if not claims and not reader.is_made_for(*reader.pointee(definition, reached)):
+                    yield piece, None
+        for _, *fields, data in self._unwinding[piece.part]:
+            span = tuple(start + f.definition.value + f.relocation.addend for f in fields)
+            if (at := self._unwind_data.get((span[0], span[1]))) is not None:
+                yield from self._claims(data.definition, at - data.relocation.addend)
+
+    def _may_share(self, piece: Piece, _: int, other: Piece, __: int) -> bool:
+        """icf.folds-equals. Each one's bytes and references are checked there all the same."""
+        parts = piece.part, other.part
+        is_foldable = (
+            isinstance(p, Section) and p.comdat and not p.flags & SCN.MEM_WRITE for p in parts
+        )
+        return self._plan.command.folds and all(is_foldable)

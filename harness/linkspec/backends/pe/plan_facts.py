@@ -1,0 +1,160 @@
+"""Holding a spec against the plan of a PE link. A finding here is the spec's fault."""
+
+import os
+from collections.abc import Iterator
+from itertools import pairwise
+
+from linkmodel.pe.coff import CoffFile, Section
+from linkmodel.pe.library import Import
+from linkmodel.pe.plan import Plan, Reference
+from linkmodel.pe.symbols import Kind
+from linkspec.backends.elf.facts import wording
+from linkspec.backends.pe.build import RUNTIME_LIBRARY
+from linkspec.backends.pe.file_facts import matching, needs
+from linkspec.backends.statements import among
+from linkspec.results import Finding
+from linkspec.spec.pe import BASED_NAMES, PeFacts
+
+Contradiction = tuple[str, str, str | None]
+"""The fact, the rule, and what the model says against it, if anything."""
+
+
+def check_plan(name: str, facts: PeFacts, plan: Plan) -> list[Finding]:
+    checks = (_header, _resolves, _members, _exports, _imports, _base_relocations, _order)
+    return [
+        Finding(rule, f"by the model, {name} {says}", fact=f"{name}.{fact}")
+        for check in checks
+        for fact, rule, says in check(facts, plan)
+        if says
+    ]
+
+
+def plain(file: str) -> str:
+    """`./x.lib(m.o)` is `x.lib(m.o)`."""
+    path, bracket, member = file.partition("(")
+    return os.path.normpath(path) + bracket + member
+
+
+def own_members(plan: Plan) -> list[CoffFile]:
+    """The objects in the spec's own libraries, taken or not."""
+    own = (library for library in plan.libraries if library.name != RUNTIME_LIBRARY)
+    return [member for each in own for member in each.members if isinstance(member, CoffFile)]
+
+
+def moving_fields(plan: Plan) -> Iterator[tuple[Section, Reference]]:
+    """The fields that need a base relocation."""
+    for section, references in plan.kept.items() if not plan.command.is_fixed else ():
+        for reference in references if section in plan.live else ():
+            if reference.relocation.type.based and reference.definition.kind is not Kind.ABSOLUTE:
+                yield section, reference
+
+
+def _header(facts: PeFacts, plan: Plan) -> Iterator[Contradiction]:
+    if facts.header:
+        command = plan.command
+        found = {"type": "dll" if command.is_dll else "exe", "entry": command.entry or "none"}
+        traits = {
+            "machine": "x86_64",
+            "movable": not command.is_fixed,
+            "base": command.base,
+            **found,
+        }
+        stated = wording.stated_traits(facts.header, *["base"] * (command.base is None))
+        wrong = wording.differences(stated, traits)
+        yield "header", "pe.structure", among("a header", facts.header, [wrong])
+
+
+def _resolves(facts: PeFacts, plan: Plan) -> Iterator[Contradiction]:
+    for name, stated in facts.resolves.items():
+        fact = f"resolves.{name}"
+        if target := plan.symbols.get(name):
+            says = f"resolves {name} to {target.origin}, not {stated}"
+            origins = map(plain, (target.origin, *plan.free.get(name, ())))
+            yield fact, target.rule, None if plain(stated) in origins else says
+        else:
+            yield fact, "resolution.only-definition", f"never mentions a global {name}"
+
+
+def _members(facts: PeFacts, plan: Plan) -> Iterator[Contradiction]:
+    taken = sorted(plain(member.name) for member in own_members(plan) if member in plan.objects)
+    if facts.members is not None and taken != sorted(map(plain, facts.members)):
+        says = f"takes {wording.listing(taken)}, not {wording.listing(sorted(facts.members))}"
+        yield "members", "archive.needed-member", says
+
+
+def _exports(facts: PeFacts, plan: Plan) -> Iterator[Contradiction]:
+    for name, stated in facts.exports.items():
+        candidates = []
+        for export in (export for export in plan.exports if export.name == name):
+            found = {"ordinal": export.ordinal, "noname": export.noname, "data": export.is_data}
+            traits = {"forward": export.forward or "none", **found}
+            wanted: dict[str, object] = {"noname": False}
+            if not isinstance(stated, bool):
+                wanted |= wording.stated_traits(stated)
+            candidates.append(wording.differences(wanted, traits))
+        says = among(f"an export {name}", stated or "absent", candidates)
+        yield f"exports.{name}", "pe.export", says
+
+
+def import_traits(plan: Plan, imported: Import) -> dict[str, object]:
+    key = "ordinal" if isinstance(imported.wanted, int) else "name"
+    traits = {"dll": imported.dll, "delayed": plan.is_delayed(imported), key: imported.wanted}
+    return {"ordinal": None, "name": None, **traits}
+
+
+def _imports(facts: PeFacts, plan: Plan) -> Iterator[Contradiction]:
+    live = [imported for imported in plan.imports if imported in plan.live]
+    for name, stated in facts.imports.items():
+        wanted = {} if isinstance(stated, str) else wording.stated_traits(stated)
+        found = (import_traits(plan, imported) for imported in live if imported.symbol == name)
+        candidates = [wording.differences(wanted, traits) for traits in found]
+        yield f"imports.{name}", "pe.import", among(f"an import {name}", stated, candidates)
+    if facts.needed is not None:
+        dlls = {imported.dll for imported in live if not plan.is_delayed(imported)}
+        yield "needed", "pe.import", needs(dlls, facts.needed)
+
+
+def _spellings(plan: Plan, reference: Reference) -> Iterator[tuple[str, int]]:
+    """Symbols and addends. Where clang writes `x`, GNU as writes `.data+8` for the same."""
+    addend, section = reference.relocation.addend, reference.definition.section
+    yield reference.name, addend
+    if section and reference.name == section.name:
+        file = next(file for file in plan.objects if section in file.sections)
+        own = [
+            s for s in file.symbols.values() if s.section == section.number and s.value <= addend
+        ]
+        nearest = max((symbol.value for symbol in own), default=0)
+        yield from ((symbol.name, addend - nearest) for symbol in own if symbol.value == nearest)
+
+
+def _base_relocations(facts: PeFacts, plan: Plan) -> Iterator[Contradiction]:
+    entries: list[dict[str, object]] = [
+        {"section": section.group, "type": BASED_NAMES[reference.relocation.type.based or 0]}
+        | {"symbol": symbol, "addend": addend}
+        for section, reference in (moving_fields(plan) if facts.relocations else ())
+        for symbol, addend in _spellings(plan, reference)
+    ]
+    for number, stated in enumerate(facts.relocations):
+        if stated.symbol or stated.addend is not None:
+            is_known = not stated.symbol or any(
+                stated.symbol == s.name for file in plan.objects for s in file.symbols.values()
+            )
+            says = matching(stated, entries) if is_known else f"never mentions {stated.symbol}"
+            yield f"relocations.{number}", "pe.base-relocation", says
+
+
+def _order(facts: PeFacts, plan: Plan) -> Iterator[Contradiction]:
+    places = []
+    for name in facts.order:
+        target = plan.symbols.get(name)
+        if not target or not (section := target.definition.section) or section not in plan.live:
+            yield "order", "pe.grouped-sections", f"has no global {name} in a section that is kept"
+            return
+        places.append((name, section, target.definition.value))
+    if len(places) == 1:
+        yield "order", "pe.grouped-sections", "can order no fewer than two symbols"
+    for (name, first, offset), (other, second, later) in pairwise(places):
+        is_sorted = first.group == second.group and first.name < second.name
+        if not (offset < later if first is second else is_sorted):
+            says = f"need not put {name} ({first.name}) before {other} ({second.name})"
+            yield "order", "pe.grouped-sections", says

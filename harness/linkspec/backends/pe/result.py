@@ -1,0 +1,70 @@
+"""What the audit of a PE image found, and the layout that it recovered. Addresses are RVAs."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from linkmodel.pe.coff import Section
+from linkmodel.pe.image import Image
+from linkmodel.pe.library import Import
+from linkmodel.pe.plan import Plan, Reference
+from linkmodel.pe.symbols import Definition, Kind, definition_of
+from linkmodel.pe.tables import ImportSlot
+from linkspec.backends.pe.reading import serves
+from linkspec.results import Finding
+
+Part = Section | Definition
+"""What a linker places: a section, or a COMMON."""
+
+
+class Site(NamedTuple):
+    """One relocation, as the image carries it out."""
+
+    section: Section
+    reference: Reference
+    place: int
+    chain: str
+    """The steps from the site to what it reaches."""
+
+
+@dataclass(eq=False)
+class Audit:
+    plan: Plan
+    """With the choices that the linker made, where it was free to."""
+    image: Image | None = None
+    findings: list[Finding] = field(default_factory=list)
+    checked: int = 0
+    unchecked: Counter[str] = field(default_factory=Counter)
+    notes: list[str] = field(default_factory=list)
+    places: dict[Part, int] = field(default_factory=dict)
+    guessed: set[Part] = field(default_factory=set)
+    """Nothing reaches them, and other places would do as well."""
+    slots: dict[ImportSlot, Import | None] = field(default_factory=dict)
+    """Every slot, with the import that it serves."""
+    sites: list[Site] = field(default_factory=list)
+    confirmed: set[str] = field(default_factory=set)
+    """The names that were seen to lead to their definitions."""
+    offered: set[str] = field(default_factory=set)
+    """The exports that the import library was seen to offer as it should."""
+    absent: set[str] = field(default_factory=set)
+    """The members of libraries that were seen not to be in the image."""
+
+    def fault(self, rule: str, message: str, *details: str) -> None:
+        self.findings.append(Finding(rule, message, details))
+
+    def is_used(self, slot: ImportSlot) -> bool:
+        live = (imported for imported in self.plan.imports if imported in self.plan.live)
+        return any(serves(slot, imported, self.plan) for imported in live)
+
+    def place_of(self, definition: Definition) -> int | None:
+        if definition.section in self.places and definition.section:
+            return self.places[definition.section] + definition.value
+        return self.places.get(definition) if definition.kind is Kind.COMMON else None
+
+    def address_of(self, name: str) -> int | None:
+        """Of the winning definition of a name, or else of a local symbol with that name."""
+        if name in self.plan.symbols:
+            return self.place_of(self.plan.symbols[name].definition)
+        own = ((f, s) for f in self.plan.objects for s in f.symbols.values() if s.name == name)
+        places = (self.place_of(definition_of(*each)) for each in own)
+        return next((place for place in places if place is not None), None)

@@ -1,1 +1,0 @@
-"""Finding out which of the sound answers a linker gives, where linkers may differ."""

@@ -1,0 +1,1 @@
+"""The chapters of `explain` for an ELF case."""

@@ -1,0 +1,93 @@
+"""The GOT over time: as the loader left it, at each lazy binding, and wherever it then differs."""
+
+from collections.abc import Mapping
+
+from linkmodel.link.plan import Plan
+from linkspec.backends.elf.audit.result import Layout
+from linkspec.explain.elf.resolution import own_targets
+from linkspec.explain.layout import Lines, paragraph, spelled, table
+from linkspec.run.trace import LAZY, Meaning, Slot, Snapshot, Trace
+
+RESERVED = {
+    "dynamic": "the address of the module's dynamic section",
+    "link-map": "the loader's record of the module",
+    "resolver": "the resolver's address",
+    "other": "something unexpected",
+}
+
+
+class OwnSlots:
+    """Picks, in one module, the slots for the names that the spec's own objects use."""
+
+    def __init__(self, plan: Plan, layout: Layout, own_files: frozenset[str]) -> None:
+        self._names = {target.name for target in own_targets(plan, own_files)}
+        self._by_offset = {**layout.slots, **layout.plt_slots}
+        word = plan.arch.relocation_name(plan.arch.dynamic.word)
+        self.relocations = {
+            "plt": "JUMP_SLOT",
+            "got": "GLOB_DAT",
+            "ifunc": "IRELATIVE",
+            "word": word,
+        }
+        """By the kind of slot."""
+
+    def name(self, slot: Slot) -> str | None:
+        if slot.kind == "word" and slot.offset not in self._by_offset:
+            return None  # A pointer variable.
+        name = slot.name or self._by_offset.get(slot.offset)
+        return name if name in self._names else None
+
+
+def _holds(meaning: Meaning, name: str) -> str:
+    return str(meaning._replace(name=spelled(meaning.name or name)))
+
+
+def tell_got(trace: Trace, own: Mapping[str, OwnSlots]) -> Lines:
+    def name_of(module: str, slot: Slot) -> str | None:
+        return own[module].name(slot) if module in own else None
+
+    def tell(snapshot: Snapshot | None) -> list[str]:
+        rows = [
+            (
+                module,
+                hex(s.offset),
+                own[module].relocations[s.kind],
+                spelled(name),
+                _holds(s.holds, name),
+            )
+            for module, got in (snapshot or {}).items()
+            for s in got.slots
+            if (name := name_of(module, s))
+        ]
+        return table(("module", "slot", "relocation", "for", "holds"), rows)
+
+    if last := tell(trace.start):
+        yield from (*paragraph("The GOT when the loader hands over to the program:"), *last)
+    lazy = [
+        got.reserved
+        for module, got in (trace.start or {}).items()
+        if any(slot.holds == LAZY and name_of(module, slot) for slot in got.slots)
+    ]
+    for reserved in dict.fromkeys(lazy):
+        words = (f"GOT[{n}] holds {RESERVED.get(word, word)}" for n, word in enumerate(reserved))
+        yield from paragraph(f"Before the PLT's slots come reserved words: {'; '.join(words)}.")
+    visits = [
+        (module, hex(slot.offset), spelled(name), _holds(slot.holds, name), _holds(after, name))
+        for module, slot, after in trace.visits
+        if (name := name_of(module, slot))
+    ]
+    if lazy or visits:
+        yield from paragraph(
+            "A lazy slot still leads back into the PLT, and from there to the loader's resolver. "
+            "That looks the name up, writes the slot and goes on to the function. Once the slot "
+            "is bound, calls go straight there."
+        )
+    numbered = [(number, *visit) for number, visit in enumerate(visits, 1)]
+    yield from table(("visit", "module", "slot", "for", "before", "after"), numbered)
+    later = [(f"At `{moment}`", snapshot) for moment, snapshot in trace.moments.items()]
+    for time, snapshot in [*later, ("At the end", trace.end or {})]:
+        if (now := tell(snapshot)) and now != last:
+            yield from (*paragraph(f"{time}:"), *now)
+            last = now
+    if trace.untraced and len(trace.modules) > 1:
+        yield from paragraph(f"The GOT was not followed to the end: {trace.untraced}.")

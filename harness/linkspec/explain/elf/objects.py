@@ -1,0 +1,82 @@
+"""What an object holds: sections, symbols, and relocations for the addresses that it lacks."""
+
+from linkmodel.arch import BY_MACHINE
+from linkmodel.formats.elf.abi import SHN, STT, STV
+from linkmodel.formats.elf.file import ElfFile, Section, Symbol
+from linkmodel.formats.elf.read import read_elf
+from linkmodel.formats.errors import FormatError
+from linkspec.backends.elf.facts.wording import letters_for, word_for
+from linkspec.explain.layout import Lines, paragraph, spelled, table
+from linkspec.spec import vocabulary
+from linkspec.toolchain.build import Build
+
+
+def is_of_interest(section: Section) -> bool:
+    """Unwind tables and notes are loaded too, but say nothing of the program's own names."""
+    return section.is_loaded and not section.name.startswith((".eh_frame", ".note"))
+
+
+def tell_objects(build: Build) -> Lines:
+    yield from paragraph(
+        "An object's bytes lie in sections, which have no addresses yet (flags: A loaded, "
+        "W writable, X executable, T thread-local, G in a group, M and S mergeable strings). "
+        "Symbols name places in them, or are undefined: wanted from "
+        "another file. Wherever an address is needed the assembler leaves a hole, and a relocation "
+        "that says how to fill it. Empty sections, unwind tables and debug data are left out here."
+    )
+    for compilation in build.compilations:
+        if (name := compilation.object) in build.own_files:
+            yield from ("", name)
+            try:
+                yield from _tell_object(read_elf(name, (build.folder / name).read_bytes()))
+            except FormatError as error:
+                yield f"  {error}"
+
+
+def _tell_object(file: ElfFile) -> Lines:
+    sections = [section for section in file.sections if is_of_interest(section) and section.size]
+    yield from table(
+        ("section", "type", "flags", "size", "align"),
+        [
+            (
+                section.name,
+                word_for(section.type, vocabulary.SECTION_TYPES),
+                letters_for(section.flags, vocabulary.SECTION_FLAGS),
+                section.size,
+                section.align,
+            )
+            for section in sections
+        ],
+    )
+    symbols = [s for s in file.symbols if s.name and s.type not in (STT.FILE, STT.SECTION)]
+    yield from table(
+        ("where", "size", "binding", "type", "symbol"), [_symbol_row(file, s) for s in symbols]
+    )
+    arch = BY_MACHINE.get(file.header.machine)
+    yield from table(
+        ("hole", "relocation", "addend", "symbol"),
+        [
+            (
+                f"{section.name}+{relocation.offset:#x}",
+                arch.relocation_name(relocation.type) if arch else relocation.type,
+                relocation.addend,
+                spelled(file.symbol_name(relocation.symbol)),
+            )
+            for section in sections
+            for relocation in section.relocations
+        ],
+    )
+
+
+def _symbol_row(file: ElfFile, symbol: Symbol) -> tuple[object, ...]:
+    if section := file.section_of(symbol):
+        where = f"{section.name}+{symbol.value:#x}"
+    elif symbol.is_common:
+        where = "COMMON"
+    else:
+        where = f"absolute {symbol.value:#x}" if symbol.shndx == SHN.ABS else "undefined"
+    binding = word_for(symbol.bind, vocabulary.BINDINGS)
+    if symbol.visibility != STV.DEFAULT:
+        binding += f", {word_for(symbol.visibility, vocabulary.VISIBILITIES)}"
+    kind = "" if symbol.type == STT.NOTYPE else word_for(symbol.type, vocabulary.SYMBOL_TYPES)
+    return where, "" if where == "undefined" else symbol.size, binding, kind, spelled(symbol.name)

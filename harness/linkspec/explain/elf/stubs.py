@@ -1,0 +1,88 @@
+"""The PLT entries that the spec's own calls go through, disassembled from the output."""
+
+from collections.abc import Iterable
+
+from linkmodel.arch.table import Operand
+from linkmodel.formats.elf.abi import DT
+from linkmodel.formats.elf.image import Image
+from linkmodel.link.plan import Plan
+from linkspec.backends.elf.audit.result import Layout, Site
+from linkspec.explain.elf.code import Line, Reader
+from linkspec.explain.layout import Lines, columns, indented, paragraph, spelled
+from linkspec.run.got.slots import Place, places
+
+MOST_STUBS = 8
+
+
+def tell_stubs(
+    sites: Iterable[Site], calls_itself: set[int], layout: Layout, plan: Plan, image: Image
+) -> Lines:
+    """`calls_itself` has the addresses of real functions, which may also just jump."""
+    slots, stubs, reader = places(image), [], Reader(plan, image)
+    for address, name in {_destination(s, plan, reader): s.symbol for s in sites}.items():
+        if address is not None and address not in calls_itself:
+            slot = slots.get(layout.stub_slot(address) or 0)
+            if slot and (code := reader.until_jump(address)):
+                stubs.append((code, slot._replace(name=name)))
+    if not stubs:
+        return
+    yield from paragraph(
+        "Where a function's address is not known until run time, the call goes to a stub in the "
+        "PLT (procedure linkage table). That jumps through a slot in the GOT (global offset "
+        "table), so the loader has to write only that slot, and never the code."
+    )
+    labels = _labels(plan, image) | {slot.offset: f"the slot for {slot.name}" for _, slot in stubs}
+    shown: set[int] = set()
+    for code, slot in stubs[:MOST_STUBS]:
+        yield from ("", f"  the PLT entry for {spelled(slot.name)}", *_listing(code, labels))
+        if slot.kind == "plt" and not image.binds_now:
+            yield from _tell_lazy_path(slot, reader, labels, shown)
+        else:
+            yield "    the loader fills this slot before the program starts"
+    if len(stubs) > MOST_STUBS:
+        yield from ("", f"  ({len(stubs) - MOST_STUBS} more)")
+
+
+def _destination(site: Site, plan: Plan, reader: Reader) -> int | None:
+    """A call that was shortened has no operand, but still says where it goes."""
+    is_call = plan.arch.relocations[site.relocation.type].operand is Operand.CALL
+    if site.operand is None and is_call and (code := reader.until_jump(site.span[0])):
+        return code[-1].refers_to if code[-1].address < site.span[1] else None
+    return site.operand
+
+
+def _labels(plan: Plan, image: Image) -> dict[int, str]:
+    labels = {}
+    if DT.PLTGOT in image.tags:
+        words = plan.arch.reserved_words
+        reserved = {words.link_map: "who asks", words.resolver: "the resolver"}
+        for index, text in reserved.items():
+            labels[image.tags[DT.PLTGOT] + index * plan.arch.word_size] = f"GOT[{index}], {text}"
+    return labels
+
+
+def _listing(code: list[Line], labels: dict[int, str]) -> list[str]:
+    def remark(target: int | None) -> str:
+        return f"; {target:#x}: {labels[target]}" if target in labels and target else ""
+
+    rows = [(f"{i.address:#x}", i.code.hex(" "), i.text, remark(i.refers_to)) for i in code]
+    return indented(columns(rows), 3)
+
+
+def _tell_lazy_path(slot: Place, reader: Reader, labels: dict[int, str], shown: set[int]) -> Lines:
+    image = reader.image
+    index = next((n for n, r in enumerate(image.plt_relocations) if r.offset == slot.offset), None)
+    address = image.word(slot.offset)
+    yield (
+        f"    until it is bound the slot holds {address:#x}, "
+        f"which asks the resolver to carry out PLT relocation {index}"
+    )
+    while code := reader.until_jump(address):
+        if address in shown:
+            yield f"      {address:#x}  as above"
+            return
+        shown.add(address)
+        yield from _listing(code, labels)
+        if not code[-1].jumps_directly or code[-1].refers_to is None:
+            return
+        address = code[-1].refers_to

@@ -1,0 +1,194 @@
+"""The chapters of `explain` for a PE case: objects, each link, and the import tables over time."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from linkmodel.formats.errors import FormatError
+from linkmodel.pe.abi import CLASS, permissions
+from linkmodel.pe.coff import CoffFile
+from linkmodel.pe.library import Import
+from linkmodel.pe.plan import Plan
+from linkmodel.pe.read_coff import read_coff
+from linkmodel.pe.symbols import Definition, Kind
+from linkmodel.pe.tables import read_base_relocations, read_exports
+from linkspec.backends.backend import Inquiry
+from linkspec.backends.pe.build import RUNTIME_LIBRARY, SYSTEM_LIBRARY, archive_command
+from linkspec.backends.pe.file_facts import selection, symbol_traits
+from linkspec.backends.pe.plan_facts import own_members
+from linkspec.backends.pe.result import Audit
+from linkspec.explain.chapters import tell_chapters, tell_slots
+from linkspec.explain.elf.links import tell_prediction, tell_words
+from linkspec.explain.elf.running import tell_ending
+from linkspec.explain.layout import Lines, command, paragraph, prose, spelled, table
+from linkspec.rules import RULES
+from linkspec.run.trace import Trace
+from linkspec.spec.pe import BASED_NAMES
+from linkspec.toolchain.build import Build, Step
+from linkspec.toolchain.linker import Linker
+
+Found = Inquiry[Plan, Audit]
+_RUNTIME = (RUNTIME_LIBRARY, SYSTEM_LIBRARY)
+
+
+def chapters(found: Found, linker: Linker) -> Iterator[tuple[str, Lines]]:
+    tell_link, tell_run = partial(_tell_link, found=found, linker=linker), partial(_tell_run, found)
+    return tell_chapters(found, _tell_objects(found.build), archive_command, tell_link, tell_run)
+
+
+def _tell_objects(build: Build) -> Lines:
+    yield from paragraph(
+        "A COFF object has sections, symbols and relocations, as an ELF one has. A relocation's "
+        "addend is in the hole itself. A name that begins with __imp_ means the slot that holds "
+        "an import's address. Empty sections, unwind tables and debug data are left out here."
+    )
+    for name in (c.object for c in build.compilations if c.object in build.own_files):
+        yield from ("", name)
+        try:
+            yield from _tell_object(read_coff(name, (build.folder / name).read_bytes()))
+        except FormatError as error:
+            yield f"  {error}"
+
+
+def _tell_object(file: CoffFile) -> Lines:
+    shown = [s for s in file.sections if s.is_loaded and s.size]
+    shown = [section for section in shown if section.group not in (".pdata", ".xdata")]
+    rows = [(s.name, permissions(s.flags), s.size, s.align, selection(s)) for s in shown]
+    yield from table(("section", "flags", "size", "align", "COMDAT"), rows)
+    symbols = []
+    for symbol in file.symbols.values():
+        section, traits = file.section_of(symbol), symbol_traits(file, symbol)
+        is_own = section in shown and section and symbol.name != section.name
+        if symbol.storage != CLASS.FILE and (symbol.is_global or is_own):
+            where = f"{section.name}+{symbol.value:#x}" if section else traits["section"]
+            fallback = f", or else {traits['fallback']}" if traits["fallback"] else ""
+            symbols.append((where, traits["bind"], spelled(symbol.name) + fallback))
+    yield from table(("where", "binding", "symbol"), symbols)
+    holes = [
+        (f"{s.name}+{r.offset:#x}", r.type.name, r.addend, spelled(file.symbols[r.symbol].name))
+        for s in shown
+        for r in s.relocations
+    ]
+    yield from table(("hole", "relocation", "addend", "symbol"), holes)
+    for section in (section for section in file.sections if section.name == ".drectve"):
+        options = section.data.decode(errors="replace").strip("\0 ")
+        yield from ("", *prose(f"It gives the linker these options: {options}", "  "))
+
+
+def _tell_link(step: Step, found: Found, linker: Linker) -> Lines:
+    yield from ("", *command(linker.command(step.arguments)))
+    yield from paragraph(
+        f"The spec says `{' '.join(step.own_arguments)}`. The rest pins the linker's defaults and "
+        "adds the start-up code, whose own names are not shown here."
+    )
+    prediction, audit = found.predictions.get(step.output), found.audits.get(step.output)
+    yield from tell_prediction(
+        prediction, lambda plan: _tell_resolution(audit.plan if audit else plan, found.build)
+    )
+    yield from tell_words(found.links[step.output], found.build)
+    try:
+        yield from _tell_image(audit, found.build) if audit else ()
+    except FormatError as error:
+        yield from paragraph(f"The output cannot be read as a loader would read it: {error}.")
+
+
+def _is_own(file: str, build: Build) -> bool:
+    return file.partition("(")[0] in build.own_files
+
+
+def _tell_resolution(plan: Plan, build: Build) -> Lines:
+    rows = [
+        (
+            f"{m.library}({m.member.symbol})" if isinstance(m.member, Import) else m.member.name,
+            f"taken: {m.wanted_by}" + (f" wants {spelled(m.symbol)}" if m.symbol else ""),
+        )
+        for m in plan.members
+        if m.library not in _RUNTIME
+    ]
+    rows += [(m.name, "left out") for m in own_members(plan) if m not in plan.objects]
+    yield from table(("library member", "fate"), rows)
+    yield from paragraph("By the rules, each global name goes to one definition:")
+    own = (s.name for file in plan.objects if _is_own(file.name, build) for s in file.globals)
+    told = set()
+    for name in dict.fromkeys(name for name in own if not name.startswith(".")):
+        target = plan.symbols[name]
+        if any(error.symbol == name for error in plan.errors):
+            yield from ("", f"  {spelled(name)} -> an error, see below")
+        elif not target.definition.file.startswith(_RUNTIME):
+            yield from ("", f"  {spelled(name)} -> {_describe(target.definition)}")
+            if target.losers:
+                yield from prose(f"not {', nor '.join(map(_describe, target.losers))}", " " * 6)
+            says = "as above." if target.rule in told else RULES[target.rule].says
+            yield from prose(f"rule {target.rule}: {says}", " " * 6)
+            told.add(target.rule)
+    dropped = [
+        (
+            section,
+            "another COMDAT section was chosen" if section in plan.discarded else "not needed",
+        )
+        for file in plan.objects
+        for section in file.sections
+        if section in plan.discarded or (section in plan.kept and section not in plan.live)
+        if _is_own(file.name, build) and section.size and section.is_loaded
+    ]
+    yield from table(("dropped section", "why"), dropped)
+
+
+def _describe(definition: Definition) -> str:
+    if definition.imported:
+        return f"{definition.kind.value}, for {definition.imported.wanted} from {definition.file}"
+    if definition.kind in (Kind.COMMON, Kind.ABSOLUTE):
+        return f"{definition.file} ({definition.kind.value}, {definition.value})"
+    return definition.file if definition.section else definition.kind.value
+
+
+def _tell_image(audit: Audit, build: Build) -> Lines:
+    if (image := audit.image) is None:
+        return
+    yield from paragraph(
+        f"The image would like to be loaded at {image.base:#x}. Addresses count from there. "
+        "The audit found each section by its bytes and by the references to it:"
+    )
+    places = sorted(
+        (at, str(part)) for part, at in audit.places.items() if _is_own(part.file, build)
+    )
+    homes = ((at, name, image.segment_at(at)) for at, name in places)
+    rows = [(hex(at), home.name, permissions(home.flags), name) for at, name, home in homes if home]
+    yield from table(("address", "in", "flags", "part"), rows)
+    sites = [
+        (hex(place), reference.relocation.type.name, spelled(reference.name), chain)
+        for section, reference, place, chain in sorted(audit.sites, key=lambda site: site.place)
+        if _is_own(section.file, build) and section.group != ".pdata"
+    ]
+    yield from table(("hole", "relocation", "symbol", "reaches"), sites)
+    exports = read_exports(image)
+    names = {ordinal: name for name, ordinal in exports.names}
+    entries = [
+        (e.ordinal, spelled(names.get(e.ordinal, "(no name)")), e.forward or hex(e.address))
+        for e in exports.entries.values()
+    ]
+    yield from table(("ordinal", "export", "at"), entries)
+    slots = [
+        (hex(slot.address), slot, "at its first call" if slot.is_delayed else "by the loader")
+        for slot in audit.slots
+    ]
+    yield from table(("slot", "import", "filled"), slots)
+    if fields := read_base_relocations(image):
+        yield from paragraph("If the loader moves the image, it adds the distance to these fields:")
+        yield from table(
+            ("field", "base relocation"), [(hex(at), BASED_NAMES[k]) for at, k in fields]
+        )
+
+
+def _tell_run(found: Found, trace: Trace) -> Lines:
+    if trace.modules:
+        yield from paragraph(
+            f"The model of Windows's loader maps {', '.join(trace.modules)}. It applies the base "
+            "relocations of each image that it moves, fills the import address tables, and calls "
+            "each DLL's entry point after those of the DLLs that it imports from."
+        )
+    yield from tell_slots(
+        trace,
+        "A lazy slot leads to a stub, which calls the delay-load helper. That loads the DLL, "
+        "looks the name up and writes the slot. Later calls go straight to the function.",
+    )
+    yield from tell_ending(trace, found.build)

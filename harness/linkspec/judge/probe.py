@@ -1,0 +1,86 @@
+"""A dialect is probed, never guessed from a name, so that an unknown linker is judged fairly.
+
+The probe of a choice is the shipped spec `dialect/<choice>`, which has an outcome for each answer.
+"""
+
+import fcntl
+import json
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from linkmodel.link.variance.dialect import CHOICES, pinned
+from linkspec.judge.control import why_refusal_is_worthless
+from linkspec.judge.mismatch import departure
+from linkspec.shipped import SPECS
+from linkspec.spec.load import load_spec
+from linkspec.toolchain.build import prepare
+from linkspec.toolchain.compiler import Compiler
+from linkspec.toolchain.linker import Linker
+from linkspec.toolchain.links import make_links
+from linkspec.toolchain.store import digest
+
+
+class Answer(NamedTuple):
+    value: str | None
+    """None if the probe could not tell. Then any sound answer passes."""
+    why: str = ""
+    is_unsound: bool = False
+    """The control worked, and still the linker gave none of the sound answers."""
+
+
+def probe(choice: str, linker: Linker, compiler: Compiler) -> Answer:
+    spec = load_spec(SPECS / "dialect" / f"{choice}.yaml")
+    with tempfile.TemporaryDirectory(prefix="linkspec-") as scratch:
+        build = prepare(spec, Path(scratch, "probe"), compiler)
+        links = make_links(build, linker)
+        output, last = list(links.items())[-1]
+        if last.finished.stopped:
+            return Answer(None, f"the linker {last.finished.stopped}")
+        departures = {}
+        for answer in CHOICES[choice].answers:
+            outcome = spec.under(pinned({choice: answer}))
+            assert outcome, "a probe has an outcome for every answer"
+            departures[answer] = departure(outcome, build, links)
+        given = next((answer for answer, why in departures.items() if why is None), None)
+        if given and not last.was_refused:
+            return Answer(given)
+        if why := why_refusal_is_worthless(spec, build, output, linker, compiler):
+            return Answer(None, f"the control failed: {why}")
+    why = "; ".join(f"not {answer}, as {why}" for answer, why in departures.items())
+    return Answer(given) if given else Answer(None, why, is_unsound=True)
+
+
+class Probes:
+    """One linker's answers, each found when it is first asked for.
+
+    The processes of one run share their answers through the folder `store`."""
+
+    def __init__(
+        self,
+        linker: Linker,
+        compiler: Compiler,
+        store: Path | None = None,
+        pins: Mapping[str, str] | None = None,
+    ) -> None:
+        self.linker, self.compiler, self.store = linker, compiler, store
+        self.known = {choice: Answer(answer) for choice, answer in (pins or {}).items()}
+
+    def answer(self, choice: str) -> Answer:
+        if choice not in self.known:
+            self.known[choice] = self._find(choice)
+        return self.known[choice]
+
+    def _find(self, choice: str) -> Answer:
+        if self.store is None:
+            return probe(choice, self.linker, self.compiler)
+        name = digest(self.linker.words, self.compiler.identity, choice)
+        with (self.store / f"probe-{name}").open("a+") as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
+            file.seek(0)
+            if text := file.read():
+                return Answer(*json.loads(text))
+            answer = probe(choice, self.linker, self.compiler)
+            file.write(json.dumps(answer))
+            return answer

@@ -1,0 +1,1 @@
+"""Finding where a linker put each input section, for any format."""

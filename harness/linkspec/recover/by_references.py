@@ -1,0 +1,126 @@
+"""Finding where a linker put each piece, without trusting a symbol table.
+
+The loader's own starting points (the entry, the exports) fix some places, and each placed piece's
+references propose more. What nothing reaches is searched for by its bytes. Every place is only a
+hypothesis: the audit is sound because it then checks all pieces and references against them.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+
+from linkspec.recover.pieces import Piece, Region, fits, is_blank, occurrences
+
+P = TypeVar("P", bound=Piece)
+_BUCKET = 4096
+
+
+@dataclass
+class Recovery(Generic[P]):
+    regions: Sequence[Region]
+    targets: Callable[[P], Iterable[P]]
+    """The pieces to which one refers."""
+    proposals: Callable[[P, int], Iterable[tuple[P, int | None]]]
+    """Where they would be, were it at this address. None where a reference leads nowhere."""
+    may_share: Callable[[P, int, P, int], bool]
+    """Whether two pieces at these addresses may overlap, as folded code and merged strings do."""
+    suits: Callable[[P, int], bool]
+    """Whether memory there has the right permissions. It narrows the search, and nothing else."""
+    hints: Mapping[P, int] = field(default_factory=dict)
+    """From a symbol table. They only settle ties."""
+
+    places: dict[P, int] = field(default_factory=dict)
+    suggested: dict[P, int] = field(default_factory=dict)
+    """Where references said that a piece is, and it does not fit or another is."""
+    guessed: set[P] = field(default_factory=set)
+    """Nothing reaches them, and other places would do as well."""
+    _buckets: defaultdict[int, list[P]] = field(default_factory=lambda: defaultdict(list))
+
+    def recover(self, roots: Iterable[tuple[P, int]], pieces: Sequence[P]) -> None:
+        """Only `pieces` are searched for. Any other is placed if a root or a reference names it."""
+        self._spread(roots)
+        left = [piece for piece in pieces if piece not in self.places and piece.size]
+        referred = {t for piece in left for t in self.targets(piece) if t is not piece}
+        is_leaf = {piece: not any(True for _ in self.targets(piece)) for piece in left}
+        for piece in sorted(left, key=lambda p: (is_leaf[p], p in referred, -p.size)):
+            if piece not in self.places:
+                self._search(piece, is_leaf[piece])
+
+    def neighbours(self, piece: P, address: int) -> Iterator[P]:
+        """The placed pieces that it may not overlap, and there would."""
+        for bucket in _buckets(piece, address):
+            for other in self._buckets.get(bucket, ()):
+                at = self.places[other]
+                overlaps = at < address + piece.size and address < at + other.size
+                if overlaps and not self.may_share(piece, address, other, at):
+                    yield other
+
+    def piece_at(self, address: int) -> P | None:
+        near = self._buckets.get(address // _BUCKET, ())
+        return next((p for p in near if 0 <= address - self.places[p] < p.size), None)
+
+    def _is_free(self, piece: P, address: int) -> bool:
+        return fits(piece, address, self.regions) and not any(
+            True for _ in self.neighbours(piece, address)
+        )
+
+    def _spread(self, claims: Iterable[tuple[P, int | None]]) -> tuple[list[P], int]:
+        """The pieces that it placed, and how many claims it could not honour."""
+        placed, conflicts = list[P](), 0
+        # Blank pieces fit almost anywhere, so they wait until the others have had their say.
+        telling: dict[P, Counter[int]] = {}
+        blank: dict[P, Counter[int]] = {}
+        while True:
+            for piece, at in claims:
+                if at is None or piece in self.places:
+                    conflicts += at is None or self.places[piece] != at
+                else:
+                    (blank if is_blank(piece) else telling).setdefault(piece, Counter())[at] += 1
+            if not (waiting := telling or blank):
+                return placed, conflicts
+            votes = waiting.pop(piece := next(iter(waiting)))
+            ranked = sorted(votes, key=lambda at: (-votes[at], at != self.hints.get(piece)))
+            address = next((at for at in ranked if self._is_free(piece, at)), None)
+            if address is None:
+                self.suggested.setdefault(piece, ranked[0])
+                conflicts, claims = conflicts + votes.total(), ()
+                continue
+            conflicts += votes.total() - votes[address]
+            self.places[piece] = address
+            for bucket in _buckets(piece, address):
+                self._buckets[bucket].append(piece)
+            placed.append(piece)
+            claims = self.proposals(piece, address)
+
+    def _search(self, piece: P, is_leaf: bool) -> None:
+        hint = self.hints.get(piece)
+        if hint is not None and self._is_free(piece, hint) and not self._try(piece, hint):
+            self._spread([(piece, hint)])
+            return
+        if is_leaf and is_blank(piece):
+            return
+        found = (at for at in occurrences(piece, self.regions) if self.suits(piece, at))
+        scores = {at: self._try(piece, at) for at in found if self._is_free(piece, at)}
+        best = [at for at, score in scores.items() if score == min(scores.values())]
+        if len(best) > 1 and is_leaf:  # It must not keep a later piece from its true place.
+            self.places[piece] = best[0]
+            self.guessed.add(piece)
+        elif best:
+            placed, _ = self._spread([(piece, hint if hint in best else best[0])])
+            self.guessed.update(placed if len(best) > 1 else ())
+
+    def _try(self, piece: P, address: int) -> int:
+        """How many conflicts would follow."""
+        suggested = dict(self.suggested)
+        placed, conflicts = self._spread([(piece, address)])
+        for each in placed:
+            for bucket in _buckets(each, self.places.pop(each)):
+                self._buckets[bucket].remove(each)
+        self.suggested = suggested
+        return conflicts
+
+
+def _buckets(piece: Piece, address: int) -> range:
+    end = address + piece.size
+    return range(address // _BUCKET, (end - 1) // _BUCKET + 1) if piece.size else range(0)

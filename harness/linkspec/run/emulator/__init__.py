@@ -1,0 +1,1 @@
+"""A Linux process in Unicorn: its memory, `execve` and system calls."""

@@ -1,0 +1,134 @@
+"""Running a program in Unicorn, from `execve` to its end."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from linkmodel.formats.elf.image import Image, read_image
+from linkmodel.formats.errors import FormatError
+from linkspec.run.cpus import CPUS
+from linkspec.run.emulator.files import Files
+from linkspec.run.emulator.kernel_exec import (
+    build_stack,
+    check_headers,
+    choose_base,
+    map_image,
+    reads_imply_execution,
+    refuse,
+)
+from linkspec.run.emulator.machine import Ended, Machine, abstain
+from linkspec.run.emulator.memory import OutOfRoom
+from linkspec.run.emulator.system_calls import SystemCalls
+from linkspec.run.emulator.validate import read_program
+from linkspec.run.got.tracer import NOTHING_MORE, Tracer, Watch
+from linkspec.run.host import system_root
+from linkspec.run.launch import LIMITS, Launch, Limits
+from linkspec.run.modules import MODULES_CHANGE, Mapped, Module, find_modules
+from linkspec.run.trace import Ending, Trace
+
+
+@dataclass(frozen=True)
+class Process:
+    """An empty machine with its kernel and its tracer, for a loader to fill."""
+
+    launch: Launch
+    image: Image
+    machine: Machine
+    files: Files
+    system: SystemCalls
+    tracer: Tracer
+
+    def modules(self) -> list[Module]:
+        memory = self.machine.memory
+        mapped = [Mapped(r.start, r.end, r.path, r.offset) for r in memory.regions if r.path]
+        return find_modules(
+            mapped, self.launch.folder, lambda path: self.files.find(path).data, memory.page_size
+        )
+
+    def map_program(self) -> int:
+        """Returns its base."""
+        base = choose_base(self.machine, self.image, is_main=True)
+        map_image(self.machine, self.image, str(self.launch.path), base)
+        self.system.memory.place_heap(base + max(load.end for load in self.image.loads))
+        return base
+
+
+def under_system_loader(process: Process) -> None:
+    """Start as the kernel does: at the interpreter that the program names, if it names one."""
+    machine, image = process.machine, process.image
+    base = process.map_program()
+    machine.pc = base + image.header.entry
+    loader, loader_base = range(0), 0
+    if image.interpreter is not None:
+        try:
+            file = process.files.find(image.interpreter)
+            interpreter = read_image(image.interpreter, file.data)
+        except OSError:
+            if image.interpreter == machine.cpu.arch.interpreter:
+                abstain(f"glibc for {machine.cpu.arch.name} is not installed")
+            refuse(f"its interpreter {image.interpreter} does not exist")
+        except FormatError as error:
+            refuse(f"its interpreter {error}")
+        if interpreter.arch is not image.arch:
+            refuse(f"its interpreter {image.interpreter} is for another CPU")
+        check_headers(interpreter)
+        loader_base = choose_base(machine, interpreter, is_main=False)
+        map_image(machine, interpreter, file.path, loader_base)
+        machine.pc = loader_base + interpreter.header.entry
+        loader = Module(image.interpreter, interpreter, loader_base, own=False).code
+    build_stack(machine, process.launch, image, base, loader_base)
+
+    def after(system_call: str) -> None:
+        if system_call in MODULES_CHANGE:
+            process.tracer.update(process.modules(), loader)
+
+    process.system.listeners.append(after)
+    process.tracer.update(process.modules(), loader)
+
+
+def emulate(
+    launch: Launch,
+    watch: Watch = NOTHING_MORE,
+    limits: Limits = LIMITS,
+    start: Callable[[Process], None] = under_system_loader,
+    shift: int = 0,
+) -> Trace:
+    """`start` loads the program and sets the pc. It may run code, and may raise Ended.
+
+    All that the kernel places goes `shift` bytes lower, as it may in any real run."""
+    image = read_program(launch)
+    if isinstance(image, Ending):
+        return Trace(image, untraced=str(image))
+    cpu = CPUS[image.header.machine]
+    top, base = cpu.linux.address_limit - shift, cpu.linux.pie_base - shift
+    cpu = replace(cpu, linux=cpu.linux._replace(address_limit=top, pie_base=base))
+    with Machine(cpu, limits) as machine:
+        files = Files(launch.folder, system_root(cpu))
+        machine.memory.reads_imply_execution = reads_imply_execution(cpu, image)
+        machine.trusts = files.is_system
+        system = SystemCalls(machine, launch, files)
+        tracer = Tracer(machine, watch, launch.program)
+        process = Process(launch, image, machine, files, system, tracer)
+        try:
+            check_headers(image)
+            start(process)
+            machine.resume()
+        except OutOfRoom as error:
+            ending, cause = Ending("abstained", str(error)), ""
+        except Ended as ended:
+            ending, cause = ended.ending, _cause(ended, tracer.reader.modules)
+        if ending.kind == "signal" and system.process.handles(str(ending.value)):
+            ending, cause = Ending("abstained", f"it handles {ending.value}"), ""
+        if ending.kind in ("abstained", "stopped", "refused"):
+            tracer.untraced = tracer.untraced or str(ending)
+        output = bytes(system.files.stdout), bytes(system.files.stderr)
+        return tracer.finish(Trace(ending, *output, cause))
+
+
+def _cause(ended: Ended, modules: list[Module]) -> str:
+    """With a link-time address where there is one, as that is what a disassembly shows."""
+    if ended.address is None:
+        return ended.cause
+    for module in modules:
+        if module.holds(ended.address):
+            return f"{ended.cause}, at {ended.address - module.base:#x} in {module.name}"
+    return f"{ended.cause}, at {ended.address:#x}"

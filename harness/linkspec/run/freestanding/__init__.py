@@ -1,0 +1,1 @@
+"""Running Mach-O and PE programs, with a model loader and no kernel."""

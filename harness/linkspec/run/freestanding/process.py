@@ -1,0 +1,88 @@
+"""An emulated process with no kernel and no system loader: a format's model does their work.
+
+What the program calls of its system is a host function, a Python function behind an address.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
+
+from linkspec.run.cpu import BadAddress
+from linkspec.run.emulator.machine import Ended, Machine, fault
+from linkspec.run.emulator.memory import EXECUTE, READ, WRITE, OutOfRoom
+from linkspec.run.trace import Ending, Trace, Visit
+
+_STACK_TOP, _STACK_SIZE = 0x7FFF_0000_0000, 8 << 20
+_HOST_FUNCTION_SIZE = 16
+
+
+class Process:
+    def __init__(self, machine: Machine) -> None:
+        self.machine, self.memory = machine, machine.memory
+        self.streams = {1: bytearray(), 2: bytearray()}
+        """Standard output and standard error."""
+        self.modules: dict[str, tuple[range, int]] = {}
+        """The loader enters each: its addresses, and how far they are from those in its file."""
+        self.visits: list[Visit] = []
+        """The loader enters each lazy binding."""
+        self._hosted = 0
+        self.memory.map(_STACK_TOP - _STACK_SIZE, _STACK_SIZE, READ | WRITE)
+        machine.sp = _STACK_TOP - self.memory.page_size
+
+    def host(self, function: Callable[[], int | None]) -> int:
+        """An address to call it by. It returns its result, or sets the pc and returns None."""
+        machine, address = self.machine, self._host_page + self._hosted * _HOST_FUNCTION_SIZE
+        self._hosted += 1
+
+        def called() -> None:
+            if (result := function()) is not None:
+                machine.pc, machine.sp = machine.cpu.return_point(machine)
+                machine.set(machine.cpu.result, result)
+
+        machine.trap(address, called)
+        return address
+
+    @cached_property
+    def _host_page(self) -> int:
+        self.memory.map(_STACK_TOP + 0x10000, self.memory.page_size, EXECUTE)
+        return _STACK_TOP + 0x10000
+
+    def argument(self, number: int) -> int:
+        return self.machine.get(self.machine.cpu.arguments[number])
+
+    def write(self, stream: int, address: int, size: int) -> bool:
+        if stream not in self.streams:
+            return False
+        if size + sum(map(len, self.streams.values())) > self.machine.limits.output:
+            raise Ended(Ending("stopped", self.machine.limits.too_loud))
+        self.streams[stream] += self.memory.read(address, size)
+        return True
+
+    def run(self, start: Callable[[], int]) -> Trace:
+        """`start` loads and calls the program, and returns its status. It may raise Ended."""
+        try:
+            try:
+                trace = Trace(Ending("exit", start() & 0xFF))
+            except BadAddress as address:
+                fault("SIGSEGV", f"it gives the system the bad address {address}")
+        except OutOfRoom as error:
+            trace = Trace(Ending("abstained", str(error)))
+        except Ended as ended:
+            trace = Trace(ended.ending, cause=ended.cause + self._place(ended.address))
+        is_cut_short = trace.ending.kind not in ("exit", "signal")
+        return replace(
+            trace,
+            stdout=bytes(self.streams[1]),
+            stderr=bytes(self.streams[2]),
+            modules=tuple(self.modules),
+            visits=tuple(self.visits),
+            untraced=str(trace.ending) if is_cut_short else None,
+        )
+
+    def _place(self, address: int | None) -> str:
+        if address is None:
+            return ""
+        for name, (span, moved) in self.modules.items():
+            if address in span:
+                return f", at {address - moved:#x} in {name}"
+        return f", at {address:#x}"

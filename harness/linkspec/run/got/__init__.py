@@ -1,0 +1,1 @@
+"""Watching and rebinding the GOT of a running program."""

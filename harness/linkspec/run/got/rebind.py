@@ -1,0 +1,85 @@
+"""Swapping an imported function for another in a running program, by rewriting its GOT slots.
+
+Only calls that go through those slots are turned aside: not those of other modules, nor the ones
+that the defining library makes directly. Like a program that does this to itself, it cannot write
+to a read-only page, which is what RELRO is for.
+"""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from linkmodel.formats.elf.abi import STT
+from linkspec.run.cpu import Debuggee
+from linkspec.run.got.slots import SlotReader, lazy_target, places
+from linkspec.run.modules import Module
+from linkspec.run.trace import Moment, Rebound
+
+Addresses = Mapping[tuple[str, str], int]
+
+
+class Swap(NamedTuple):
+    moment: Moment
+    module: str
+    slot: str
+    to: str
+    keep: str | None
+    original: tuple[str, int] | None
+    """The module and link-time address that the resolver would find, for a slot that is lazy."""
+    in_words: bool
+    """The plain words that are relocated against the name are slots, and not variables."""
+    keep_is_narrow: bool
+    """An address written there would spill into whatever the linker has put next."""
+
+
+def address_in(module: Module, name: str, addresses: Addresses) -> int | None:
+    """An IFUNC's own address is its resolver's, which is of no use to a caller."""
+    symbols = [symbol for symbol in module.definitions(name) if symbol.is_defined]
+    resolvers = {p.addend for p in places(module.image).values() if p.kind == "ifunc"}
+    located = addresses.get((module.name, name))
+    if located in resolvers or any(symbol.type == STT.GNU_IFUNC for symbol in symbols):
+        return None
+    if located is not None:
+        return module.base + located
+    return next((module.address(s) for s in symbols if not s.is_hidden_version), None)
+
+
+def carry_out(
+    swap: Swap, program: Debuggee, reader: SlotReader, first: str, addresses: Addresses
+) -> Rebound:
+    """Names are looked for in the module `first`, then in the build's, then in the system's."""
+    order = sorted(reader.modules, key=lambda m: (m.name != first, not m.own, m.name))
+    modules = {module.name: module for module in order}
+
+    def find(name: str) -> int | None:
+        return next(filter(None, (address_in(m, name, addresses) for m in order)), None)
+
+    if (module := modules.get(swap.module)) is None:
+        return "no module"
+    slots = [
+        place
+        for place in places(module.image).values()
+        if swap.slot in (place.name, f"{place.name}@{place.version}")
+        and (place.kind != "word" or swap.in_words)
+    ]
+    if not slots:
+        return "no slot"
+    replacement = find(swap.to)
+    if replacement is None or not any(each.runs(replacement) for each in order):
+        return "no replacement"
+    variable = find(swap.keep) if swap.keep and not swap.keep_is_narrow else None
+    if swap.keep and not (variable and program.is_writable(variable)):
+        return "no variable"
+    if not all(program.is_writable(module.base + place.offset) for place in slots):
+        return "refused"
+    if variable:
+        place = max(slots, key=lambda place: place.kind == "plt")
+        original = program.word(module.base + place.offset)
+        # A call through a lazy slot's value would have the resolver write over the replacement.
+        if place.kind == "plt" and original == lazy_target(module, place):
+            if swap.original is None or swap.original[0] not in modules:
+                return "no original"
+            original = modules[swap.original[0]].base + swap.original[1]
+        program.set_word(variable, original)
+    for place in slots:
+        program.set_word(module.base + place.offset, replacement)
+    return "done"

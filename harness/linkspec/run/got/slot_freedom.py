@@ -1,0 +1,108 @@
+"""Which slots a linker is free not to make, or to make eager.
+
+A spec that says `greet: lazy` assumes a lazy slot. Where a sound linker may do without one, the
+statement cannot be checked. Where it may not, or where no linker would make one, it is false.
+"""
+
+from collections.abc import Collection
+
+from linkmodel.arch.table import Operand, RelocationType
+from linkmodel.formats.elf.abi import STT
+from linkmodel.link.plan import Plan
+from linkmodel.link.symbols import Target
+from linkspec.run.trace import Slot
+
+NO_PLAN = "the model has no plan for that link"
+
+
+def targets_named(plan: Plan, name: str) -> set[Target]:
+    """Those that the link's objects mention, local ones too."""
+    return {
+        target
+        for targets in plan.targets.values()
+        for target in targets
+        if name in (target.name, f"{target.name}@{target.version}")
+    }
+
+
+def _uses(plan: Plan, targets: set[Target]) -> set[Operand]:
+    return {row.operand for row in _rows(plan, targets)}
+
+
+def _rows(plan: Plan, targets: set[Target]) -> set[RelocationType]:
+    return {
+        plan.arch.relocations[relocation.type]
+        for section, file in plan.live.items()
+        if section.is_loaded
+        for relocation in section.relocations
+        if plan.targets[file][relocation.symbol] in targets
+    }
+
+
+def are_words_slots(plan: Plan | None, name: str) -> bool | None:
+    """Whether the plain words that the loader fills with the name's address are GOT slots, or
+    pointer variables. None if there may be some of each."""
+    if plan is None:
+        return None
+    rows = _rows(plan, targets_named(plan, name))
+    if not any(row.operand is Operand.GOT_SLOT for row in rows):
+        return False
+    return None if plan.arch.relocations[plan.arch.dynamic.word] in rows else True
+
+
+def is_read_only(plan: Plan | None, name: str) -> bool | None:
+    """Whether the command line has the name's slots read-only. None if it leaves that open."""
+    if plan is None:
+        return None
+    command, uses = plan.command, _uses(plan, targets_named(plan, name))
+    if command.relro is False or (command.bind_now is False and Operand.GOT_SLOT not in uses):
+        return False
+    return True if command.relro and (command.bind_now or Operand.GOT_SLOT in uses) else None
+
+
+def may_lack_slot(plan: Plan | None, name: str) -> str | None:
+    """Why no dynamic relocation need fill a slot for the name. None if the spec cannot be right."""
+    if plan is None:
+        return NO_PLAN
+    targets = targets_named(plan, name)
+    uses = _uses(plan, targets)
+    if any(use.is_thread_local for use in uses):
+        return "it is thread-local, so a slot would hold no address"
+    if not targets:
+        return None
+    if not uses & {Operand.CALL, Operand.GOT_SLOT}:
+        return "nothing reaches it through the GOT or the PLT"
+    settled = plan.copied | (frozenset() if Operand.CALL in uses else plan.canonical)
+    if any(target.preemptible and target not in settled for target in targets):
+        return None
+    return "the linker settled its address itself, as it may"
+
+
+def could_hold(
+    plan: Plan, name: str, wanted: str, own: Collection[str], loaded: Collection[str]
+) -> bool:
+    """Had the linker made a slot, could it hold this? `own` has the names of the module itself."""
+
+    def meanings(target: Target) -> set[str]:
+        is_own = target.definition.is_in_output and not (target.preemptible or target.is_constant)
+        if not is_own and target not in plan.copied:
+            return {"lazy", "zero", *loaded}
+        return {*own, "lazy"} if target.definition.type == STT.GNU_IFUNC else set(own)
+
+    return any(wanted in meanings(target) for target in targets_named(plan, name))
+
+
+def may_be_eager(plan: Plan | None, name: str, slot: Slot, binds_now: bool) -> str | None:
+    """Why the linker was free to have this slot bound at load time. None if it was not."""
+    if slot.kind == "ifunc" or (slot.kind == "plt" and not binds_now):
+        return None
+    if plan is None:
+        return NO_PLAN
+    uses = _uses(plan, targets_named(plan, name))
+    if plan.command.bind_now or Operand.CALL not in uses:
+        return None
+    if slot.kind != "plt" and Operand.GOT_SLOT in uses:
+        return "the linker lets one eager slot serve both its calls and its address, as it may"
+    if plan.command.bind_now is None:
+        return "the linker binds it at load time, as it may without -z lazy"
+    return None

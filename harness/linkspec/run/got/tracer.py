@@ -1,0 +1,255 @@
+"""Watching the GOT of a running program, with nothing but traps and reads.
+
+The same tracer serves the emulator under either loader, and a real process under ptrace.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from linkmodel.formats.elf.abi import STT
+from linkmodel.formats.errors import FormatError
+from linkspec.run.cpu import BadAddress, Callback, Debuggee
+from linkspec.run.got.rebind import Swap, address_in, carry_out
+from linkspec.run.got.slots import Place, SlotReader, lazy_target, places
+from linkspec.run.modules import Module
+from linkspec.run.trace import Meaning, Moment, Rebound, Slot, Snapshot, Trace, Visit
+
+
+@dataclass(frozen=True)
+class Watch:
+    """What to record beyond the build's own modules at the start, the end and each binding."""
+
+    moments: Sequence[Moment] = ()
+    modules: Sequence[str] = ()
+    """System libraries whose tables are wanted too."""
+    addresses: Mapping[tuple[str, str], int] = field(default_factory=dict)
+    """Link-time addresses by module and name, for names that need not be dynamic symbols."""
+    tables: bool = True
+    """Without them only the moments are trapped, and no GOT is read."""
+    swaps: Sequence[Swap] = ()
+    """Each is made once its moment's tables have been recorded."""
+    replacements: Sequence[str] = ()
+    """The functions that a slot for another name may come to hold."""
+
+
+NOTHING_MORE = Watch()
+
+
+class Tracer:
+    def __init__(self, program: Debuggee, watch: Watch, name: str) -> None:
+        self._program, self._watch, self._name = program, watch, name
+        self.reader = SlotReader(program)
+        self.on_moment: Callable[[Moment], None] = lambda moment: None
+        self.untraced: str | None = None
+        self._asked = tuple(dict.fromkeys((*watch.moments, *(swap.moment for swap in watch.swaps))))
+        self._rebound: dict[int, Rebound] = {}
+        self._seen: dict[str, None] = {}
+        self._traps: dict[tuple[str, int], Callback] = {}
+        """By purpose and address."""
+        self._start: Snapshot | None = None
+        self._moments: dict[Moment, Snapshot] = {}
+        self._passed: Counter[tuple[str, str]] = Counter()
+        self._implements: dict[int, set[str]] = {}
+        """The asked functions that are IFUNCs, by resolver."""
+        self._visits: list[Visit] = []
+        self._unsettled: list[tuple[int, Module, Place]] = []
+
+    def update(self, modules: Sequence[Module], loader: range) -> None:
+        """Hear of the modules that are mapped now, before any code of the new ones runs."""
+        self.reader.loader = loader
+        if set(modules) == set(self.reader.modules) or self.untraced:
+            return
+        for gone in set(self.reader.modules) - set(modules):
+            for purpose, address in [key for key in self._traps if gone.holds(key[1])]:
+                self._clear(purpose, address)
+        new = [module for module in modules if module not in self.reader.modules]
+        self.reader.modules = list(modules)
+        self._seen |= dict.fromkeys(module.name for module in modules)
+        try:
+            for module in new:
+                self._watch_module(module)
+            self._watch_ifuncs()
+        except FormatError as error:
+            self.untraced = str(error)
+
+    def finish(self, trace: Trace) -> Trace:
+        """Call it while the program's memory is still there."""
+        end = None if self.untraced else self._snapshot()
+        return replace(
+            trace,
+            modules=tuple(self._seen),
+            start=self._start,
+            end=end,
+            moments=self._moments,
+            passed=dict(self._passed),
+            visits=tuple(self._visits),
+            untraced=self.untraced,
+            rebound=self._rebound,
+        )
+
+    def _set(self, purpose: str, address: int, action: Callback) -> None:
+        def callback() -> None:
+            with suppress(BadAddress):  # With such a stack the program is about to die anyway.
+                if not self.untraced:
+                    action()
+
+        if (purpose, address) not in self._traps:
+            self._traps[purpose, address] = callback
+            self._program.trap(address, callback)
+
+    def _clear(self, purpose: str, address: int) -> None:
+        self._program.untrap(address, self._traps.pop((purpose, address)))
+
+    def _on_return(self, action: Callback) -> None:
+        """From a function's entry. The stack pointer tells a recursion's frames apart."""
+        address, sp = self._program.cpu.return_point(self._program)
+
+        def returned() -> None:
+            if self._program.get(self._program.cpu.sp) == sp:
+                self._program.untrap(address, returned)
+                action()
+
+        self._program.trap(address, returned)
+
+    @property
+    def _watched(self) -> list[Module]:
+        modules = self.reader.modules if self._watch.tables else []
+        return [module for module in modules if module.own or module.name in self._watch.modules]
+
+    def _snapshot(self) -> Snapshot:
+        self._settle()
+        return {module.name: self.reader.table(module) for module in self._watched}
+
+    def _watch_module(self, module: Module) -> None:
+        entry = module.base + module.image.header.entry
+        if module in self._watched and module.name == self._name and module.runs(entry):
+            self._set("start", entry, partial(self._started, entry))
+        # The resolver's address is not known until the loader has filled in the reserved words,
+        # and an initialiser may call it at once. But the way to it leads through a lazy slot.
+        if module in self._watched and not any(key[0] == "resolver" for key in self._traps):
+            for place in places(module.image).values():
+                target = lazy_target(module, place) if place.kind == "plt" else None
+                if target and module.runs(target):
+                    self._set("lazy", target, self._find_resolver)
+        for function in {moment.function for moment in self._asked}:
+            self._watch_function(module, function)
+        for name in self._watch.replacements:
+            if address := address_in(module, name, self._watch.addresses):
+                self.reader.replacements[address] = Meaning("definition", name, module.name)
+
+    def _started(self, entry: int) -> None:
+        self._clear("start", entry)
+        self._find_resolver()
+        self._start = self._snapshot()
+
+    def _watch_function(self, module: Module, name: str) -> None:
+        symbols = [symbol for symbol in module.definitions(name) if symbol.is_defined]
+        addresses = {module.address(symbol) for symbol in symbols}
+        resolvers = {module.address(s) for s in symbols if s.type == STT.GNU_IFUNC}
+        if (module.name, name) in self._watch.addresses:
+            addresses = {module.base + self._watch.addresses[module.name, name]}
+            ifuncs = (p for p in places(module.image).values() if p.kind == "ifunc")
+            resolvers |= addresses & {module.base + place.addend for place in ifuncs}
+        for address in filter(module.runs, addresses):
+            self._passed.update({("enter", name): 0, ("leave", name): 0})
+            if address in resolvers:
+                self._implements.setdefault(address, set()).add(name)
+                self._set("ifunc", address, partial(self._choosing, address))
+            else:
+                self._set(f"enter {name}", address, partial(self._entered, name, address))
+
+    def _is_awaited(self, edge: str, name: str) -> bool:
+        asked = (m.nth for m in self._asked if (m.edge, m.function) == (edge, name))
+        return max(asked, default=0) > self._passed[edge, name]
+
+    def _entered(self, name: str, address: int) -> None:
+        self._pass("enter", name)
+        if self._is_awaited("leave", name):
+            self._on_return(partial(self._pass, "leave", name))
+        elif not self._is_awaited("enter", name):
+            self._clear(f"enter {name}", address)
+
+    def _pass(self, edge: str, name: str) -> None:
+        if self._is_awaited(edge, name):
+            self._passed[edge, name] += 1
+            for moment in self._asked:
+                if moment == (edge, name, self._passed[edge, name]):
+                    self._moments[moment] = self._snapshot()
+                    self.on_moment(moment)
+                    self._rebind(moment)
+
+    def _rebind(self, moment: Moment) -> None:
+        for number, swap in enumerate(self._watch.swaps):
+            if swap.moment == moment:
+                self._unsettled = [v for v in self._unsettled if v[2].name != swap.slot]
+                context = (self._program, self.reader, self._name, self._watch.addresses)
+                self._rebound[number] = carry_out(swap, *context)
+
+    def _watch_ifuncs(self) -> None:
+        """A slot for an IFUNC is right if it holds what the resolver returned."""
+        resolvers, names = set(), set()
+        for module in self._watched:
+            known = {s.value: s.name for s in module.image.symbols if s.type == STT.GNU_IFUNC}
+            located = self._watch.addresses.items()
+            known |= {address: name for (file, name), address in located if file == module.name}
+            for place in places(module.image).values():
+                names.add(place.name)
+                if place.kind == "ifunc" and module.runs(module.base + place.addend):
+                    resolvers.add(module.base + place.addend)
+                    if place.addend in known:
+                        self.reader.ifunc_names[module.base + place.addend] = known[place.addend]
+        for module in self.reader.modules:
+            symbols = (symbol for name in names for symbol in module.definitions(name))
+            found = (module.address(s) for s in symbols if s.type == STT.GNU_IFUNC and s.is_defined)
+            resolvers.update(filter(module.runs, found))
+        for resolver in resolvers:
+            self._set("ifunc", resolver, partial(self._choosing, resolver))
+
+    def _choosing(self, resolver: int) -> None:
+        def chosen() -> None:
+            address = self._program.get(self._program.cpu.result)
+            self.reader.chosen.setdefault(resolver, set()).add(address)
+            for name in self._implements.get(resolver, ()):
+                self._set(f"enter {name}", address, partial(self._entered, name, address))
+
+        self._on_return(chosen)
+
+    def _find_resolver(self) -> None:
+        index = self._program.cpu.arch.reserved_words.resolver
+        for module in self.reader.modules:
+            address = self.reader.reserved_word(module, index)
+            if address is not None and address in self.reader.loader:
+                for key in [key for key in self._traps if key[0] == "lazy"]:
+                    self._clear(*key)
+                self._set("resolver", address, self._visited)
+                return
+
+    def _visited(self) -> None:
+        self._settle()
+        cpu = self._program.cpu
+        link_map, index = cpu.loader.resolver_request(self._program)
+        for module in self.reader.modules:
+            relocations = module.image.plt_relocations
+            asks = self.reader.reserved_word(module, cpu.arch.reserved_words.link_map) == link_map
+            place = index < len(relocations) and places(module.image).get(relocations[index].offset)
+            if asks and place:
+                slot = self.reader.slot(module, place)
+                self._unsettled.append((len(self._visits), module, place))
+                self._visits.append(Visit(module.name, slot, slot.holds))
+                return
+        nonsense = Meaning("other")
+        self._visits.append(Visit("", Slot("", None, "plt", 0, nonsense), nonsense))
+
+    def _settle(self) -> None:
+        """The resolver jumps to the function and never returns, so its work is read later."""
+        unsettled = {}
+        for number, module, place in self._unsettled:
+            if module in self.reader.modules:
+                after = self.reader.slot(module, place).holds
+                self._visits[number] = self._visits[number]._replace(after=after)
+                if after.kind == "lazy":  # It may still be at work, in an IFUNC's resolver.
+                    unsettled[module, place] = (number, module, place)
+        self._unsettled = list(unsettled.values())

@@ -1,0 +1,1 @@
+"""The model's loader, compared with the real one."""

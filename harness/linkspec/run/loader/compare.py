@@ -1,0 +1,79 @@
+"""The model's loader as a third witness of every dynamic program.
+
+While the program runs under the real ld.so, the model predicts all that it does. A freestanding
+program is then run again with the model in ld.so's place. Both load the same files, so a difference
+says nothing against the linker: it is the model that is wrong.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+
+from linkmodel.load.relocate import Fixup
+from linkspec.results import Observations
+from linkspec.run.emulator.emulate import emulate
+from linkspec.run.got.tracer import Watch
+from linkspec.run.launch import LIMITS, Launch, Limits
+from linkspec.run.loader.observer import Witness
+from linkspec.run.loader.slots import Slots
+from linkspec.run.loader.start import GAVE_UP, under_model_loader
+from linkspec.run.trace import LAZY, Trace
+from linkspec.run.witnesses import differences
+
+MOST_REPORTED = 5
+UNFINISHED = ("abstained", "stopped", "refused")
+
+
+def check_against_model(
+    launch: Launch, watch: Watch, witness: Witness, real: Trace, limits: Limits = LIMITS
+) -> Observations:
+    """`real` is of the emulated run that `witness` started, with the same `watch`."""
+    if real.ending.kind == "refused":
+        return Observations(notes=[f"loader: not compared with the model, as it {real.ending}"])
+    wrong, notes = witness.disagreements, list[str]()
+    if witness.obstacle:
+        notes.append(f"not compared with the model: {witness.obstacle}")
+    elif witness.refusal and witness.is_loaded:
+        wrong.append(f"ld.so starts the program, and the model says that {witness.refusal}")
+    elif not witness.is_loaded:
+        if real.ending.kind in UNFINISHED or (real.ending.kind == "signal" and not witness.refusal):
+            notes.append(f"not compared with the model, as ld.so did not finish: {real.ending}")
+        elif not witness.refusal:
+            wrong.append(f"ld.so gives up, and the model does not: {_complaint(real, launch)}")
+    elif witness.slots and not wrong:
+        wrong += witness.order_of_initialisers(reached_entry=real.start is not None)
+        if len(real.modules) > len(witness.slots.relocator.bases):
+            notes.append("lazy bindings were not compared, as the program loads more libraries")
+        else:
+            wrong += witness.slots.wrong_bindings()
+            wrong += _missed_refusal(witness.slots, real, launch)
+            notes += witness.slots.unknown_bindings()
+        if real.ending.kind in UNFINISHED:
+            notes.append(f"compared only as far as the emulator went: {real.ending}")
+        elif witness.is_freestanding and not wrong:
+            ours = emulate(launch, watch, limits, partial(under_model_loader, bases=witness.bases))
+            if ours.ending.kind in UNFINISHED:
+                notes.append(f"not run under the model's loader: {ours.ending}")
+            else:
+                names = ("under the model's loader", "under ld.so")
+                wrong += (f"the {what} is {how}" for what, how in differences(ours, real, names))
+    if len(wrong) > MOST_REPORTED:
+        wrong[MOST_REPORTED:] = [f"and {len(wrong) - MOST_REPORTED} more differences"]
+    return Observations(
+        disagreements=[f"loader: {text}" for text in wrong],
+        notes=[f"loader: {text}" for text in notes],
+    )
+
+
+def _missed_refusal(slots: Slots, real: Trace, launch: Launch) -> Iterator[str]:
+    """A program that ended inside the resolver must have called what the model cannot bind."""
+    last = real.visits[-1] if real.visits else None
+    if last and last.after == LAZY and real.ending == GAVE_UP and b"lookup error" in real.stderr:
+        unbound = (place for place, end in slots.deferred.items() if not isinstance(end, Fixup))
+        if last.slot.name not in {slots.fixups[place].name for place in unbound}:
+            complaint = _complaint(real, launch)
+            yield f"the model binds {last.slot.name}, and ld.so does not: {complaint}"
+
+
+def _complaint(real: Trace, launch: Launch) -> str:
+    text = real.stderr.decode(errors="replace").strip().partition("\n")[0]
+    return text.replace(f"{launch.folder}/", "")[:200] or str(real.ending)

@@ -1,0 +1,177 @@
+"""Watching the real ld.so at work in the emulator, with the model's predictions in hand.
+
+Both loaders call `_dl_debug_state` for a debugger's sake when all is relocated and no initialiser
+has run. There the list of modules and every relocated word are compared. From then on each lazy
+binding is compared as it is written, and the initialisers as they are called.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import unicorn
+
+from linkmodel.formats.errors import FormatError
+from linkmodel.load.errors import Refused, Unmodelled
+from linkmodel.load.initialise import initialisers
+from linkmodel.load.loader import is_freestanding
+from linkmodel.load.module import Module
+from linkmodel.load.relocate import Relocator
+from linkmodel.load.scope import Scope
+from linkspec.run.cpu import BadAddress, Callback
+from linkspec.run.emulator.emulate import Process, under_system_loader
+from linkspec.run.loader.slots import Slots
+from linkspec.run.loader.start import scope_of
+from linkspec.run.modules import MODULES_CHANGE
+
+R_MAP, R_STATE, RT_CONSISTENT = 1, 3, 0
+"""Words of `struct r_debug`."""
+L_LD, L_NEXT = 2, 3
+"""Words of `struct link_map`."""
+MOST_MODULES = 500
+
+
+class Witness:
+    def __init__(self) -> None:
+        self.disagreements: list[str] = []
+        self.scope: Scope | None = None
+        self.is_freestanding = False
+        self.refusal: Refused | None = None
+        """The model's, if it expects the loader to give up before the program starts."""
+        self.obstacle: str | None = None
+        """Why the model has no opinion."""
+        self.slots: Slots | None = None
+        self.bases: dict[Path, int] = {}
+        self.is_loaded = False
+        """The real loader has relocated everything."""
+        self._awaited: list[tuple[Module, int]] = []
+        self._due_before_entry = 0
+        self._called: list[int] = []
+
+    def start(self, process: Process) -> None:
+        """For `emulate`."""
+        self._process, self._machine = process, process.machine
+        self._word_size = process.machine.cpu.arch.word_size
+        under_system_loader(process)
+        self._find_bases()
+        self._loader = next((m for m in process.modules() if m.runs(self._machine.pc)), None)
+        self._consult(self._gather)
+        if self.obstacle or not self._loader:
+            return
+        if not (hooks := self._loader.definitions("_dl_debug_state")):
+            self.obstacle = "the interpreter does not tell debuggers when it is done"
+            return
+        self._debug_state = self._loader.address(hooks[0])
+        self._machine.trap(self._debug_state, self._state_changed)
+        self._held: set[tuple[int, int]] = set()
+        stack = self._machine.memory.at(self._machine.sp)
+        self._writes = self._machine.uc.hook_add(
+            unicorn.UC_HOOK_MEM_WRITE, self._written, None, 0, stack.start if stack else 0
+        )
+        process.system.listeners.append(self._after_system_call)
+        self._consult(self._predict)
+
+    def _consult(self, question: Callback) -> None:
+        try:
+            question()
+        except Refused as refusal:
+            self.refusal = refusal
+        except (Unmodelled, FormatError, BadAddress, OSError) as error:
+            self.obstacle = str(error)
+
+    def _gather(self) -> None:
+        self.scope = scope_of(self._process.launch, self._process.files.root)
+        self.is_freestanding = is_freestanding(self.scope)
+
+    def _written(self, _uc: Any, _access: int, address: int, size: int, value: int, _: Any) -> None:
+        self._held.add((address, value % (1 << 8 * size)))
+
+    def _find_bases(self) -> None:
+        for module in self._process.modules():
+            first = next(load for load in module.image.loads if load.filesz)
+            if region := self._machine.memory.at(module.base + first.vaddr):
+                self.bases[Path(region.path)] = module.base
+
+    def _after_system_call(self, name: str) -> None:
+        if name in MODULES_CHANGE:
+            self._find_bases()
+            self._consult(self._predict)
+
+    def _predict(self) -> None:
+        """As soon as the last module has its address, for the IFUNC resolvers must be watched."""
+        if not self.scope or self.slots or self.refusal or self.obstacle:
+            return
+        paths = {module: module.path.resolve() for module in self.scope.in_memory}
+        if set(paths.values()) <= set(self.bases):
+            bases = {module: self.bases[path] for module, path in paths.items()}
+            self.slots = Slots(self._machine, Relocator(self.scope, bases))
+
+    def _state_changed(self) -> None:
+        self._consult(self._compare)
+
+    def _compare(self) -> None:
+        record = self._debug_record()
+        if self._machine.word(record + R_STATE * self._word_size) & 0xFFFFFFFF != RT_CONSISTENT:
+            return
+        self._machine.untrap(self._debug_state, self._state_changed)
+        self._machine.uc.hook_del(self._writes)
+        self.is_loaded = True
+        if self.refusal or self.obstacle or not self.scope:
+            return
+        loaded = list(self._link_map(record))
+        predicted = [module.path.resolve() for module in self.scope.modules]
+        if loaded != predicted or not self.slots:
+            self.disagreements.append(
+                f"ld.so loads {self._listed(loaded)}, the model {self._listed(predicted)}"
+            )
+            return
+        self.disagreements += self.slots.differences(self._held)
+        self.slots.watch_bindings()
+        bases, word = self.slots.relocator.bases, self._machine.word
+        self._awaited += initialisers(self.scope, bases, word, by_libc=False)
+        self._due_before_entry = len(self._awaited)
+        self._awaited += initialisers(self.scope, bases, word, by_libc=True)
+        for function in {function for _, function in self._awaited}:
+            self._machine.trap(function, partial(self._entered, function))
+
+    def _debug_record(self) -> int:
+        """glibc exports the record, and musl a pointer to it."""
+        assert self._loader
+        for symbol in self._loader.definitions("_r_debug"):
+            return self._loader.address(symbol)
+        for symbol in self._loader.definitions("_dl_debug_addr"):
+            return self._machine.word(self._loader.address(symbol))
+        raise Unmodelled("the interpreter shows debuggers no list of modules")
+
+    def _link_map(self, record: int) -> Iterator[Path]:
+        entry = self._machine.word(record + R_MAP * self._word_size)
+        for _ in range(MOST_MODULES):
+            if not entry:
+                return
+            region = self._machine.memory.at(self._machine.word(entry + L_LD * self._word_size))
+            yield Path(region.path if region else "")
+            entry = self._machine.word(entry + L_NEXT * self._word_size)
+
+    def _listed(self, paths: list[Path]) -> str:
+        folder = self._process.launch.folder
+        return " ".join(str(path).removeprefix(f"{folder}/") for path in paths)
+
+    def _entered(self, function: int) -> None:
+        """The build's own code may call an initialiser too, whenever it likes."""
+        try:
+            caller = self._machine.memory.at(self._machine.cpu.return_point(self._machine)[0])
+        except BadAddress:
+            return
+        if caller and self._process.files.is_system(caller.path):
+            self._called.append(function)
+
+    def order_of_initialisers(self, reached_entry: bool) -> Iterator[str]:
+        """The run may have ended before all were called, but none may have been called too soon."""
+        calls = iter(self._called)
+        for number, (module, function) in enumerate(self._awaited):
+            if function not in calls:
+                due = {function for _, function in self._awaited[:number]}
+                if set(self._called) - due or (reached_entry and number < self._due_before_entry):
+                    yield f"an initialiser of {module} is not called when the model expects it"
+                return

@@ -1,0 +1,123 @@
+"""Starting a freestanding program in the emulator with no ld.so: the model's loader does the work.
+
+`emulate(launch, start=under_model_loader)` gives a trace in the same terms as any other run.
+"""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import unicorn
+
+from linkmodel.formats.elf.abi import DT, PF, PT
+from linkmodel.formats.elf.records import encode_name
+from linkmodel.formats.errors import FormatError
+from linkmodel.load import module as model
+from linkmodel.load.errors import Refused, Unmodelled
+from linkmodel.load.loader import LINK_MAP_WORDS, Loader
+from linkmodel.load.map import PAGE
+from linkmodel.load.scope import Scope, build_scope
+from linkspec.run.cpu import BadAddress
+from linkspec.run.emulator.emulate import Process
+from linkspec.run.emulator.kernel_exec import build_stack
+from linkspec.run.emulator.machine import Ended, Machine, abstain
+from linkspec.run.emulator.memory import EXECUTE, READ, WRITE
+from linkspec.run.launch import Launch
+from linkspec.run.loader.entries import connect
+from linkspec.run.modules import Module
+from linkspec.run.trace import Ending
+
+GAVE_UP = Ending("exit", 127)
+OTHER_REFUSALS = {
+    "load.version": Ending("exit", 1),
+    "relocation.text-is-marked": Ending("signal", "SIGSEGV"),
+}
+
+
+def scope_of(launch: Launch, root: Path) -> Scope:
+    return build_scope(model.Start(launch.path, launch.folder, launch.env, root))
+
+
+@dataclass(frozen=True)
+class _Emulator:
+    """The machine as the model asks for it."""
+
+    machine: Machine
+
+    def map(self, address: int, size: int, flags: int, data: bytes) -> None:
+        self.machine.memory.map(address, size, _protection(flags), data)
+
+    def protect(self, address: int, size: int, flags: int) -> None:
+        self.machine.memory.protect(address, size, _protection(flags))
+
+    def read(self, address: int, size: int) -> bytes:
+        return self.machine.memory.read(address, size)
+
+    def write(self, address: int, data: bytes) -> None:
+        self.machine.memory.write(address, data)
+
+    def call(self, address: int, *arguments: int) -> int:
+        return self.machine.call(address, *arguments)
+
+
+def _protection(flags: int) -> int:
+    return sum(bit for flag, bit in ((PF.R, READ), (PF.W, WRITE), (PF.X, EXECUTE)) if flags & flag)
+
+
+def under_model_loader(process: Process, bases: Mapping[Path, int] | None = None) -> None:
+    """`bases` has each module's, by its real path. Without it the model chooses them."""
+    machine, launch = process.machine, process.launch
+    guard = _ending_as_a_loader_would
+    with guard(process):
+        scope = scope_of(launch, process.files.root)
+        given = {m: bases[m.path.resolve()] for m in scope.in_memory} if bases else None
+        loader = Loader(scope, _Emulator(machine), given)
+        loader.map()
+        base = loader.bases[scope.program]
+        process.system.memory.place_heap(base + max(load.end for load in process.image.loads))
+        build_stack(machine, launch, process.image, base, loader.bases[scope.interpreter])
+        traced = [as_traced(m, loader.bases[m], launch.folder) for m in scope.in_memory]
+        process.tracer.update(traced, loader=range(loader.code, loader.code + PAGE))
+        connect(machine, loader, guard(process))
+        _forbid_introspection(machine, loader)
+        loader.relocate()
+        argc, word = machine.word(machine.sp), machine.cpu.arch.word_size
+        loader.initialise((argc, machine.sp + word, machine.sp + (argc + 2) * word))
+        machine.pc = base + process.image.header.entry
+
+
+@contextmanager
+def _ending_as_a_loader_would(process: Process) -> Iterator[None]:
+    try:
+        yield
+    except Refused as refusal:
+        process.system.files.stderr += encode_name(f"{refusal}\n")
+        raise Ended(OTHER_REFUSALS.get(refusal.rule, GAVE_UP), str(refusal)) from None
+    except (Unmodelled, FormatError, OSError) as error:
+        abstain(str(error))
+    except BadAddress:
+        abstain("the model's loader was led to memory that it cannot use")
+
+
+def _forbid_introspection(machine: Machine, loader: Loader) -> None:
+    """A real loader keeps notes in the dynamic section and the link maps. The model does not."""
+    notes = [range(address, address + LINK_MAP_WORDS * loader.word) for address in loader.link_maps]
+    for module in loader.modules:
+        if dynamic := module.image.segment(PT.DYNAMIC):
+            base = loader.bases[module]
+            notes.append(range(base + dynamic.vaddr, base + dynamic.end))
+
+    def noticed(*_: object) -> None:
+        machine.defer(partial(abstain, "it reads the loader's own records"))
+
+    for note in filter(None, notes):
+        machine.uc.hook_add(unicorn.UC_HOOK_MEM_READ, noticed, None, note[0], note[-1])
+
+
+def as_traced(module: model.Module, base: int, folder: Path) -> Module:
+    path = module.path.resolve()
+    if path.is_relative_to(folder):
+        return Module(str(path.relative_to(folder)), module.image, base, own=True)
+    return Module(module.image.tag_string(DT.SONAME) or path.name, module.image, base, own=False)

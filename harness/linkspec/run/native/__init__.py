@@ -1,0 +1,1 @@
+"""A real process, on the host's CPU or under qemu-user."""

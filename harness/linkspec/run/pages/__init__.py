@@ -1,0 +1,1 @@
+"""The page states of a running program."""

@@ -1,0 +1,185 @@
+"""From what a student handed in to a program that cells can run: copied, built and looked over."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from linkspec.sandbox import interpreters
+from linkspec.sandbox.build_view import build_view, is_system_program, trusted_view
+from linkspec.sandbox.errors import ConfinementError, Rejected
+from linkspec.sandbox.files import (
+    TooBig,
+    copy_folder,
+    drop_outward_links,
+    opened,
+    regular_files,
+    remove_folder,
+)
+from linkspec.sandbox.limits import BUILD_LIMITS, Limits
+from linkspec.sandbox.link_view import allows_a_linker, find_helper, helpers_view
+from linkspec.sandbox.linkers import find_real_linker
+from linkspec.sandbox.sandbox import open_cell
+from linkspec.sandbox.session import Confinement
+from linkspec.sandbox.site import Site
+from linkspec.sandbox.view import View
+
+_ELF = b"\x7fELF"
+
+
+@dataclass(frozen=True)
+class Program:
+    site: Site
+    command: tuple[str, ...]
+    """As a cell sees it."""
+    build_log: str = ""
+
+    def remove(self) -> None:
+        if self.site.submission:
+            remove_folder(self.site.submission)
+
+
+def install(
+    confinement: Confinement,
+    path: Path,
+    *,
+    entry: Sequence[str] = (),
+    build: str | None = None,
+    helpers: Sequence[str] = (),
+    build_limits: Limits = BUILD_LIMITS,
+    trusted: bool = False,
+) -> Program:
+    """`entry` names the program in a folder; without a match, it is the folder's only program."""
+    path = path.absolute()
+    if path.is_file() and (trusted or is_system_program(path)):
+        return Program(confinement.site(str(path), lambda: trusted_view(path)), (str(path),))
+    log, copy = "", Path(tempfile.mkdtemp(prefix="submission-", dir=confinement.scratch))
+    try:
+        copy.chmod(0o755)
+        _take(path, copy, build_limits.disk_mb << 20, confinement.private)
+        if path.is_file() and (not build or _is_program(copy / path.name)):
+            entry = [path.name]
+        elif build:
+            log = _build(confinement, copy, build, helpers, build_limits)
+        drop_outward_links(copy)
+        if not (trusted or allows_a_linker(helpers)) and (found := find_real_linker(copy)):
+            raise Rejected(f"its file {found[0]} holds a copy of {found[1]}")
+        return replace(
+            _program(confinement, copy, _find_entry(copy, entry), helpers), build_log=log
+        )
+    except TooBig:
+        failure: Exception = Rejected(f"it is larger than {build_limits.disk_mb} MiB, or too deep")
+    except Rejected as rejected:
+        failure = Rejected(rejected.reason, rejected.log or log)
+    except OSError as error:
+        failure = ConfinementError(f"cannot install {path.name}: {error}")
+    remove_folder(copy)
+    raise failure
+
+
+def _take(path: Path, copy: Path, most: int, private: Sequence[Path]) -> None:
+    """A student who grades their own folder has the results in it, and linkspec in a venv."""
+    ours = [os.stat(folder) for folder in private if os.path.isdir(folder)]
+
+    def leave_out(folder: int) -> bool:
+        status = os.fstat(folder)
+        is_venv = os.access("pyvenv.cfg", os.F_OK, dir_fd=folder)
+        return is_venv or any(os.path.samestat(status, other) for other in ours)
+
+    if path.is_dir():
+        with opened(path.resolve()) as source, opened(copy) as target:
+            copy_folder(source, target, most, leave_out=leave_out)
+    elif not path.is_file():
+        raise Rejected("it is neither a file nor a folder")
+    elif path.stat().st_size > most:
+        raise TooBig
+    else:
+        shutil.copyfile(path, copy / path.name)
+
+
+def _build(
+    confinement: Confinement, copy: Path, command: str, helpers: Sequence[str], limits: Limits
+) -> str:
+    """Replaces the contents of `copy` with what the build leaves, and returns what it printed."""
+    site = confinement.site(("build", *helpers), lambda: helpers_view(helpers) + build_view())
+    with open_cell(site, ["/bin/sh", "-c", command], limits, "build") as cell:
+        with opened(copy) as source:
+            copy_folder(source, cell.folder, limits.disk_mb << 20, cell.owner)
+        ran = cell.run()
+        if ran.status != 0:
+            raise Rejected(f"its build {ran.ending}", ran.text)
+        remove_folder(copy)
+        copy.mkdir()
+        copy.chmod(0o755)
+        try:
+            with opened(copy) as target:
+                copy_folder(cell.folder, target, limits.disk_mb << 20)
+        except PermissionError as error:
+            raise Rejected(f"its build left {error.filename} unreadable", ran.text) from None
+    return ran.text
+
+
+def _find_entry(copy: Path, names: Sequence[str]) -> str:
+    for name in names:
+        if os.path.isfile(copy / name) and (copy / name).resolve().is_relative_to(copy):
+            return os.path.normpath(name)
+    programs = [path for path in sorted(copy.iterdir()) if _is_program(path)]
+    marked = [path for path in programs if path.stat().st_mode & 0o111]
+    headed = [path for path in programs if _start(path).startswith((b"#!", _ELF))]
+    mains = [path for path in programs if path.stem.strip("_") == "main"]
+    for likely in (programs, marked, headed, mains):
+        if len(likely) == 1:
+            return likely[0].name
+    expected = f"none is called {' or '.join(names)}" if names else "the rubric names none"
+    if programs:
+        raise Rejected(f"it has {len(programs)} programs, and {expected}")
+    raise Rejected("it has no program" + (f" called {' or '.join(names)}" if names else ""))
+
+
+def _start(path: Path) -> bytes:
+    """Up to the end of an ELF file's type."""
+    with path.open("rb") as file:
+        return file.read(18)
+
+
+def _is_program(path: Path) -> bool:
+    if not os.path.isfile(path):
+        return False
+    header = _start(path)
+    is_executable = header.startswith(_ELF) and header[16:] in (b"\2\0", b"\3\0")
+    return is_executable or bool(interpreters.asked_interpreter(path))
+
+
+def _program(confinement: Confinement, copy: Path, entry: str, helpers: Sequence[str]) -> Program:
+    if not _is_program(copy / entry):
+        what = "neither an ELF executable nor a script" if _start(copy / entry) else "empty"
+        raise Rejected(f"its file {entry} is {what}")
+    files = sorted(regular_files(copy))
+    for file in files:  # An upload loses its exec bits, also those of what the program starts.
+        file.chmod(0o755)
+    words = interpreters.asked_interpreter(copy / entry)
+    needed: list[Path] = []
+    if words:
+        asked = [words[0]]
+        if not interpreters.is_python(os.path.basename(words[0])):
+            asked += interpreters.wrapped_interpreters(copy / entry, files)
+        needed = list(dict.fromkeys(_interpreter(confinement, name, helpers) for name in asked))
+        words[0] = str(needed[0])
+
+    def view() -> View:
+        return sum(map(interpreters.interpreter_view, needed), View()) + helpers_view(helpers)
+
+    key = ("link", [str(path) for path in needed], list(helpers))
+    site = confinement.site(key, view) if needed or helpers else confinement.plain_site()
+    site = site.showing(copy)
+    return Program(site, (*words, site.place_of(entry)))
+
+
+def _interpreter(confinement: Confinement, asked: str, helpers: Sequence[str]) -> Path:
+    def choose() -> Path:
+        found = {os.path.basename(helper): find_helper(helper) for helper in helpers}
+        return interpreters.choose_interpreter(asked, found)
+
+    return confinement.once(("interpreter", asked, *helpers), choose)

@@ -1,0 +1,72 @@
+"""A submission as a Linker. It links copies of the inputs in a cell, and only bytes come back."""
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from linkspec.sandbox import bubblewrap
+from linkspec.sandbox.errors import ConfinementError
+from linkspec.sandbox.files import TooBig, copy_folder, opened, read_file
+from linkspec.sandbox.install import Program
+from linkspec.sandbox.limits import Limits, Ran
+from linkspec.sandbox.sandbox import open_cell
+from linkspec.toolchain.linker import Linker
+
+
+@dataclass(frozen=True)
+class ConfinedLinker(Linker):
+    """`words` is the template of its arguments, without the program."""
+
+    program: Program = field(kw_only=True)
+    limits: Limits = field(default=Limits(), kw_only=True)
+    lands: str = field(default="{output}", kw_only=True)
+    """Where it writes. `{output}` is the name asked for, and `{stem}` that without its suffix."""
+
+    def link(self, arguments: Sequence[str], folder: Path) -> Ran:
+        """Every file in `folder` is shown to it, and paths in `arguments` are relative to that."""
+        words, output = list(arguments), "a.out"
+        if "-o" in words:
+            at = words.index("-o")
+            output = words[at + 1]
+            if not re.search("{output}|{stem}", self.lands + " ".join(self.words)):
+                del words[at : at + 2]  # It writes a fixed name, and knows no such option.
+        landing = self.lands.replace("{stem}", os.path.splitext(output)[0])
+        command = [*self.program.command, *self.command(words)]
+        most = self.limits.disk_mb << 20
+        with (
+            open_cell(self.program.site, command, self.limits) as cell,
+            opened(folder.resolve()) as ours,
+        ):
+            try:
+                copy_folder(ours, cell.folder, most, cell.owner)
+            except TooBig:
+                raise ConfinementError("the inputs alone are over the disk limit") from None
+            ran = cell.run()
+            for name in arguments:
+                if _was_changed(name, ours, cell.folder) and read_file(ours, name, most):
+                    (folder / name).write_bytes(read_file(cell.folder, name, most) or b"")
+            made = read_file(cell.folder, landing.replace("{output}", output), most)
+        if made is not None and ran.status == 0:
+            (folder / output).write_bytes(made)
+        return replace(ran, stdout=self._tidy(ran.stdout), stderr=self._tidy(ran.stderr))
+
+    def _tidy(self, said: bytes) -> bytes:
+        """The same words under every mechanism and on every run, with none of our paths."""
+        scratch = re.escape(os.fsencode(self.program.site.scratch))
+        said = re.sub(scratch + rb"/submission-\w+", os.fsencode(bubblewrap.SUBMISSION), said)
+        return re.sub(scratch + rb"/cell-\w+", os.fsencode(bubblewrap.ROOT), said)
+
+
+def _was_changed(name: str, original: int, copy: int) -> bool:
+    """A copy is given the time of its original."""
+
+    def stamp(folder: int) -> tuple[int, int] | None:
+        try:
+            status = os.lstat(name, dir_fd=folder)
+        except OSError:
+            return None
+        return status.st_size, status.st_mtime_ns
+
+    return stamp(original) != stamp(copy)

@@ -1,0 +1,188 @@
+"""One confined run, in a folder that is made for it and ends with it.
+
+We reach the folder only through a descriptor, and only while nothing of the submission runs. Under
+bubblewrap it is a file system in memory that has no name outside the cell. supervisor.c is the other
+end of this conversation.
+"""
+
+import contextlib
+import math
+import os
+import select
+import signal
+import socket
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from linkspec.sandbox import bubblewrap
+from linkspec.sandbox.errors import ConfinementError
+from linkspec.sandbox.files import make_folder, opened, remove_folder
+from linkspec.sandbox.limits import Limit, Limits, Ran
+from linkspec.sandbox.meter import Meter
+from linkspec.sandbox.site import Site
+from linkspec.sandbox.users import borrowed_user, tasks_of_others
+from linkspec.toolchain.process import signal_name
+from linkspec.toolchain.room import require_room
+
+_PATIENCE = 120.0
+"""For the supervisor's answers, which only a machine in trouble delays."""
+_METER_SECONDS = 0.02
+_WALK_SECONDS = 0.1
+
+
+@dataclass(frozen=True)
+class Cell:
+    folder: int
+    """A descriptor of the folder in which the command starts."""
+    owner: int | None
+    """Who must own what is put there."""
+    _supervisor: "subprocess.Popen[bytes]"
+    _channel: socket.socket
+    _meter: Meter
+    _disk: Path | None
+    """Its folder, unless that is in memory."""
+
+    def run(self) -> Ran:
+        """Once. When it returns, every process that the command started has ended."""
+        limits = self._meter.limits
+        self._channel.send(b"!")
+        word, number = _receive(self._channel, self._supervisor)[0].split()
+        if word == "unstarted":
+            return Ran(None, None, b"", b"", f"could not start: {os.strerror(int(number))}")
+        assert self._supervisor.stdout
+        assert self._supervisor.stderr
+        streams = {
+            pipe.fileno(): bytearray()
+            for pipe in (self._supervisor.stdout, self._supervisor.stderr)
+        }
+        limit = self._watch(int(number), streams)
+        self._channel.shutdown(socket.SHUT_WR)
+        ending = _receive(self._channel, self._supervisor)[0]
+        status, microseconds, kilobytes = map(int, ending.split()[1:])
+        code = os.waitstatus_to_exitcode(status)
+        if self._disk:
+            require_room(self._disk)
+        # The last look makes the verdict on a short run the same, whenever the meter was read.
+        found: dict[Limit, bool] = {
+            "output": sum(map(len, streams.values())) > limits.output_kb << 10,
+            "memory": kilobytes > limits.memory_mb << 10,
+            "disk": code == -signal.SIGXFSZ or self._meter.is_full(),
+        }
+        limit = limit or next((name for name, passed in found.items() if passed), None)
+        stdout, stderr = (bytes(data[: limits.output_kb << 10]) for data in streams.values())
+        seconds = microseconds / 1e6
+        if limit:
+            return Ran(None, None, stdout, stderr, limits.phrase(limit), seconds, limit)
+        if code < 0:
+            return Ran(None, signal_name(-code), stdout, stderr, None, seconds)
+        return Ran(code, None, stdout, stderr, None, seconds)
+
+    def _watch(self, group: int, streams: dict[int, bytearray]) -> Limit | None:
+        """Until the supervisor has its last word ready and the streams are empty, or a limit is met."""
+        meter, poll = self._meter, select.poll()
+        for descriptor in (*streams, self._channel.fileno()):
+            poll.register(descriptor, select.POLLIN)
+        started = metered = walked = time.monotonic()
+        while True:
+            ready = [descriptor for descriptor, _ in poll.poll(_METER_SECONDS * 1000)]
+            if ready == [self._channel.fileno()]:
+                return None
+            for descriptor in streams.keys() & ready:
+                streams[descriptor] += (chunk := os.read(descriptor, 1 << 16))
+                if not chunk:
+                    poll.unregister(descriptor)
+            now = time.monotonic()
+            if sum(map(len, streams.values())) > meter.limits.output_kb << 10:
+                return "output"
+            if self._channel.fileno() in ready:
+                continue
+            if now - started > meter.limits.seconds:
+                return "time"
+            if now - metered >= _METER_SECONDS:
+                metered = now
+                if limit := meter.passed(group):
+                    return limit
+            if now - walked >= _WALK_SECONDS:
+                if meter.is_full():
+                    return "disk"
+                walked = time.monotonic()
+
+
+@contextlib.contextmanager
+def open_cell(
+    site: Site, command: Sequence[str], limits: Limits, task: Literal["link", "build"] = "link"
+) -> Iterator[Cell]:
+    user = None if site.mechanism == "none" else borrowed_user()
+    with contextlib.ExitStack() as stack:
+        try:
+            root = bubblewrap.ROOT
+            if site.mechanism != "bubblewrap":
+                root = Path(tempfile.mkdtemp(prefix="cell-", dir=site.scratch))
+                stack.callback(remove_folder, root)
+                if user:
+                    os.chown(root, user, user)
+            channel, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+            stack.enter_context(channel)
+            backstops = _backstops(limits, tasks_of_others(user, site.mechanism))
+            settings = (theirs.fileno(), site.mechanism, task, user or 0, *backstops)
+            words = (*map(str, settings), str(root), *site.grants, "--", *command)
+            with theirs:
+                supervisor = subprocess.Popen(
+                    [*site.supervisor_command(limits, user), *words],
+                    env=site.environment(root, builds_as_us=task == "build" and not user),
+                    stdin=subprocess.DEVNULL,
+                    stdout=subprocess.PIPE,
+                    stderr=subprocess.PIPE,
+                    pass_fds=[theirs.fileno()],
+                    start_new_session=True,
+                )
+            stack.enter_context(supervisor)
+            stack.callback(
+                channel.close
+            )  # Before the supervisor is waited for, since this ends it.
+            channel.settimeout(_PATIENCE)
+            _, (top, proc) = _receive(channel, supervisor)
+            stack.callback(os.close, top)
+            stack.callback(os.close, proc)
+            make_folder("work", top, user)
+            folder = stack.enter_context(opened("work", top))
+            meter = Meter(limits, top, proc, site.mechanism == "bubblewrap")
+            yield Cell(
+                folder, user, supervisor, channel, meter, None if root == bubblewrap.ROOT else root
+            )
+        except OSError as error:
+            raise ConfinementError(f"the cell failed: {error}") from None
+
+
+def _backstops(limits: Limits, other_tasks: int) -> tuple[int, int, int]:
+    """The kernel's limits, for the time between readings of the meter. They are a little looser."""
+    processes = limits.tasks + 8 + other_tasks
+    cpu_seconds = math.ceil(limits.seconds + 1) * (os.cpu_count() or 1)
+    return processes, (limits.disk_mb + 1) << 20, cpu_seconds
+
+
+def _receive(
+    channel: socket.socket, supervisor: "subprocess.Popen[bytes]"
+) -> tuple[str, list[int]]:
+    try:
+        data, descriptors, _, _ = socket.recv_fds(channel, 4096, 2)
+    except TimeoutError:
+        supervisor.kill()
+        raise ConfinementError("the cell's supervisor does not answer") from None
+    text = data.decode(errors="replace")
+    if text.startswith("failed "):
+        raise ConfinementError(text.replace("failed", "could not", 1))
+    if not text:
+        supervisor.wait()
+        assert supervisor.stderr
+        os.set_blocking(supervisor.stderr.fileno(), False)
+        said = (supervisor.stderr.read(400) or b"").decode(errors="replace").strip()
+        raise ConfinementError(
+            said or f"the cell's supervisor ended with status {supervisor.returncode}"
+        )
+    return text, descriptors

@@ -1,0 +1,114 @@
+"""Choosing a mechanism by trying it, and keeping what the cells of one run share."""
+
+import contextlib
+import fcntl
+import pickle
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from linkspec.sandbox import landlock
+from linkspec.sandbox.build_view import is_system_program
+from linkspec.sandbox.errors import ConfinementError
+from linkspec.sandbox.files import remove_folder
+from linkspec.sandbox.limits import Limits
+from linkspec.sandbox.link_view import base_view
+from linkspec.sandbox.sandbox import open_cell
+from linkspec.sandbox.site import Site, make_site
+from linkspec.sandbox.supervisor import make_supervisor
+from linkspec.sandbox.users import borrowed_user
+from linkspec.sandbox.view import View
+from linkspec.shipped import CORPUS, SPECS
+from linkspec.toolchain.store import cache_folder, digest
+
+MECHANISMS = ("bubblewrap", "landlock", "none")
+
+_DESCRIPTIONS = {
+    "bubblewrap": "Submissions are confined with bubblewrap.",
+    "landlock": "Submissions are confined with Landlock and resource limits.",
+    "none": "Submissions are NOT confined: they have resource limits and all of your rights.",
+}
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True)
+class Confinement:
+    mechanism: str
+    scratch: Path
+    private: tuple[Path, ...]
+    """Hidden even where they lie within a folder that a cell can see."""
+    passed_over: tuple[str, ...] = ()
+    """Why each better mechanism could not be used."""
+
+    @property
+    def description(self) -> str:
+        return " ".join((_DESCRIPTIONS[self.mechanism], *self.passed_over))
+
+    @property
+    def gaps(self) -> tuple[str, ...]:
+        if self.mechanism == "none":
+            return ("A submission can read and change whatever you can, and run any linker.",)
+        return landlock.gaps(bool(borrowed_user())) if self.mechanism == "landlock" else ()
+
+    def once(self, key: object, make: Callable[[], Value]) -> Value:
+        """Made by whichever process of the run first asks, and read by the others."""
+        with (self.scratch / f"made-{digest(key)}").open("a+b") as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
+            file.seek(0)
+            if not (data := file.read()):
+                file.write(data := pickle.dumps(make()))
+        value: Value = pickle.loads(data)
+        return value
+
+    def site(self, key: object, extra: Callable[[], View]) -> Site:
+        """For cells that see the base view and `extra`."""
+
+        def make() -> Site:
+            view = self.once("base", base_view) + extra() + View(hidden=self.private)
+            return make_site(self.mechanism, self.scratch, view)
+
+        return self.once((self.mechanism, key), make)
+
+    def plain_site(self) -> Site:
+        return self.site("plain", View)
+
+
+@contextlib.contextmanager
+def open_confinement(
+    private: Iterable[Path] = (), mechanism: str | None = None
+) -> Iterator[Confinement]:
+    """By default the best mechanism that works here, and never `none`."""
+    if mechanism not in (None, *MECHANISMS):
+        raise ConfinementError(f"`{mechanism}` is not one of {', '.join(MECHANISMS)}")
+    scratch = Path(tempfile.mkdtemp(prefix="linkspec-confine-")).resolve()
+    try:
+        make_supervisor(scratch)
+        theirs = (path.absolute() for path in private if not is_system_program(path))
+        hidden = (*theirs, SPECS, CORPUS, cache_folder().absolute(), scratch)
+        yield _first_that_works([mechanism] if mechanism else MECHANISMS[:2], scratch, hidden)
+    finally:
+        remove_folder(scratch)
+
+
+def _first_that_works(
+    mechanisms: Iterable[str], scratch: Path, private: tuple[Path, ...]
+) -> Confinement:
+    reasons: list[str] = []
+    for mechanism in mechanisms:
+        confinement = Confinement(mechanism, scratch, private, tuple(reasons))
+        try:
+            command = ["/bin/sh", "-c", "echo works > probe && cat probe"]
+            with open_cell(confinement.plain_site(), command, Limits(seconds=60)) as cell:
+                ran = cell.run()
+            if ran.stdout == b"works\n":
+                return confinement
+            reason = f"a shell {ran.ending} {ran.text}".strip()
+        except (ConfinementError, OSError) as error:
+            reason = str(error)
+        reasons.append(f"{mechanism} does not work here ({reason}).")
+    raise ConfinementError(
+        f"submissions cannot be confined: {' '.join(reasons)} Install bubblewrap (Debian package: "
+        "bubblewrap), or pass `--confinement none` if you trust them as you do your own programs."
+    )

@@ -1,0 +1,67 @@
+"""A view made ready for one mechanism, so that each link has only to start a process."""
+
+import os
+import tempfile
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from linkspec.sandbox import bubblewrap, landlock
+from linkspec.sandbox.limits import Limits
+from linkspec.sandbox.link_view import SYSTEM_PATH
+from linkspec.sandbox.supervisor import CHMOD_NAME, SUPERVISOR_NAME
+from linkspec.sandbox.view import View
+
+_VARIABLES = {
+    "LC_ALL": "C",
+    "PYTHONDONTWRITEBYTECODE": "1",
+    # The order of a set, and so perhaps the mark, is then the same on every run.
+    "PYTHONHASHSEED": "0",
+    # The leak check needs ptrace, and a leak is no fault in a linker.
+    "ASAN_OPTIONS": "detect_leaks=0:verify_asan_link_order=0",
+}
+
+
+@dataclass(frozen=True)
+class Site:
+    mechanism: str
+    scratch: Path
+    variables: tuple[tuple[str, str], ...]
+    image: Path | None = None
+    mounts: tuple[str, ...] = ()
+    grants: tuple[str, ...] = ()
+    submission: Path | None = None
+
+    def showing(self, submission: Path) -> "Site":
+        grants = (*self.grants, f"r{submission}") if self.mechanism == "landlock" else ()
+        return replace(self, submission=submission, grants=grants)
+
+    def place_of(self, name: str) -> str:
+        """The path, within the cell, of one of the submission's files."""
+        assert self.submission
+        return str((bubblewrap.SUBMISSION if self.image else self.submission) / name)
+
+    def supervisor_command(self, limits: Limits, user: int | None) -> list[str]:
+        if not self.image:
+            return [str(self.scratch / SUPERVISOR_NAME)]
+        size = (limits.disk_mb + 1) << 20
+        return bubblewrap.command(self.image, self.mounts, self.submission, size, bool(user))
+
+    def environment(self, root: Path, builds_as_us: bool) -> dict[str, str]:
+        variables = {**_VARIABLES, "HOME": str(root), "TMPDIR": str(root), **dict(self.variables)}
+        if builds_as_us and self.mechanism == "landlock":
+            variables["LD_PRELOAD"] = str(self.scratch / CHMOD_NAME)
+        return variables
+
+
+def make_site(mechanism: str, scratch: Path, view: View) -> Site:
+    search = [*map(str, view.search), *SYSTEM_PATH.split(":")]
+    if mechanism == "none":
+        search += [folder for folder in os.get_exec_path() if os.path.isabs(folder)]
+    site = Site(mechanism, scratch, (("PATH", ":".join(dict.fromkeys(search))), *view.variables))
+    if mechanism == "bubblewrap":
+        image = Path(tempfile.mkdtemp(prefix="image-", dir=scratch))
+        mounts = bubblewrap.make_image(view, scratch / SUPERVISOR_NAME, image)
+        return replace(site, image=image, mounts=mounts)
+    if mechanism == "landlock":
+        return replace(site, grants=landlock.grants(view + View((scratch / CHMOD_NAME,))))
+    return site

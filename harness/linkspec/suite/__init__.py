@@ -1,0 +1,1 @@
+"""Running many cases: scheduling, worker processes and the result cache."""

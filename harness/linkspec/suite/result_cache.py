@@ -1,0 +1,145 @@
+"""Remembering that the same bytes passed the same checks.
+
+The linker always links and answers its probes, and the program always runs on the real CPU. What
+may be spared is the rest: the plan, the audit and the emulated run. Only a plain pass is kept, so
+whatever is wrong or doubtful is worked out anew each time.
+"""
+
+import json
+import os
+import sys
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, replace
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+import linkmodel
+import linkspec
+from linkspec.judge.case import Case
+from linkspec.judge.examine import Examination
+from linkspec.report.result import Result, Verdict
+from linkspec.run.native.process import run_natively
+from linkspec.run.subject import Subject, launching
+from linkspec.run.trace import Trace
+from linkspec.spec.format import Run
+from linkspec.toolchain import store
+from linkspec.toolchain.build import Build
+from linkspec.toolchain.consulted import Consulted, stamp
+from linkspec.toolchain.links import Link, read_regular_file
+
+_LIBRARIES = ("capstone", "lief", "numpy", "pydantic", "pydantic_core", "unicorn", "yaml")
+# The real loader reads these, and the emulated one does not.
+_LOADER_SETTINGS = ("/etc/ld.so.cache", "/etc/ld.so.preload")
+
+
+@dataclass(frozen=True)
+class _Entry:
+    result: Result
+    answers: Mapping[str, str | None]
+    files: Mapping[str, str]
+    """The stamps of those outside the build folder."""
+    behaviour: str | None
+    """How its program ended, and what it printed."""
+
+
+_ENTRY = TypeAdapter(_Entry)
+
+
+@cache
+def own_state() -> str | None:
+    """Of linkspec and all that it runs on. None if some of that has changed under this process."""
+    files = Consulted()
+    for package in (linkmodel, linkspec):
+        for folder, _, names in os.walk(package.__path__[0]):
+            for name in (name for name in names if name.endswith(".py")):
+                files.add(os.path.join(folder, name))
+    origins = (found.origin for name in _LIBRARIES if (found := find_spec(name)))
+    for path in (sys.executable, *filter(None, origins), *_LOADER_SETTINGS):
+        files.add(path)
+    state = store.digest(sorted(files.stamps.items()), sys.version, sys.flags.optimize, os.uname())
+    return state if files.is_settled else None
+
+
+@dataclass
+class Memory:
+    """Of one case."""
+
+    case: Case
+    question: object
+    """What else decides its result, as JSON: the spec's text and seed, and what is reported."""
+    recalled: Result | None = None
+    _key: str | None = None
+
+    def recalls(self, build: Build, links: Mapping[str, Link]) -> bool:
+        """To be asked once the links are made, and before anything is run."""
+        self._key = self._key_of(build, links)
+        if not self._key or not (stored := store.fetch(self._key)):
+            return False
+        entry = _ENTRY.validate_python(json.loads(stored))
+        if (
+            all(stamp(path) == then for path, then in entry.files.items())
+            and all(self.case.answers(choice) == then for choice, then in entry.answers.items())
+            and self._behaviour_now(entry.answers, build) == entry.behaviour
+        ):
+            self.recalled = entry.result
+        return self.recalled is not None
+
+    def keep(
+        self, result: Result, found: Examination, answers: Mapping[str, str | None], read: Consulted
+    ) -> None:
+        run = found.spec.run
+        # Such a note says that the emulator and a real run did not both see it to its end, alike.
+        is_unconfirmed = any(note.startswith("run: ") for note in result.notes)
+        asks_the_kernel = run and (run.pages or run.rebind)
+        is_plain = result.verdict is Verdict.PASS and not is_unconfirmed and not asks_the_kernel
+        if self._key and is_plain and read.is_settled and all(answers.values()):
+            behaviour = _behaviour(found.trace) if found.trace else None
+            entry = _Entry(replace(result, id="", again=""), answers, read.stamps, behaviour)
+            store.keep(self._key, json.dumps(asdict(entry)).encode())
+
+    def _key_of(self, build: Build, links: Mapping[str, Link]) -> str | None:
+        """None after a refusal, which is judged by further links."""
+        if any(link.output is None or link.damaged for link in links.values()):
+            return None
+        try:
+            if not (state := own_state()) or (files := _contents(build.folder)) is None:
+                return None
+        except (OSError, RecursionError):  # The linker may have done anything to its folder.
+            return None
+        made = [(k.step.arguments, store.digest_bytes(k.output or b"")) for k in links.values()]
+        case = self.case
+        tools = case.linker.name, case.compiler.arch_name, case.native
+        return store.digest("pass", state, self.question, tools, made, files)
+
+    def _behaviour_now(self, answers: Mapping[str, str | None], build: Build) -> str | None:
+        spec = self.case.spec.under(lambda choice: answers[choice] or "")
+        return _run_again(spec.run, build) if spec and spec.run else None
+
+
+def _run_again(run: Run, build: Build) -> str:
+    subject = Subject(build.folder, build.steps[-1].output, {}, lambda *_: None)
+    with launching(run, subject) as launch:
+        return _behaviour(run_natively(launch))
+
+
+def _behaviour(trace: Trace) -> str:
+    return store.digest(str(trace.ending), store.digest_bytes(trace.stdout))
+
+
+def _contents(folder: Path) -> list[tuple[str, int, object]] | None:
+    """Each name with its mode and contents. None if one is a link, a pipe or the like."""
+    listing: list[tuple[str, int, object]] = []
+    for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
+        contents: object
+        if entry.is_dir(follow_symlinks=False):
+            contents = _contents(folder / entry.name)
+        else:
+            data = read_regular_file(folder / entry.name)
+            contents = None if data is None else store.digest_bytes(data)
+        if contents is None:
+            return None
+        listing.append((entry.name, entry.stat().st_mode, contents))
+    return listing

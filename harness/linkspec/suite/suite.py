@@ -1,0 +1,276 @@
+"""Many spec files with many linkers: finding the tools once, and a result for every pair."""
+
+import os
+import shlex
+import tempfile
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from linkmodel.arch import ARCHES
+from linkmodel.formats.elf.read import load_demangler
+from linkspec.explain.elf.sketch import sketch
+from linkspec.judge.case import Case, Judgement, judge
+from linkspec.judge.probe import Probes
+from linkspec.known.book import Book, Source, Toolchain
+from linkspec.known.excuse import excuse, is_known
+from linkspec.report.record import UNKNOWN, LinkerRecord, Report, Shard
+from linkspec.report.result import Result, Verdict
+from linkspec.results import Finding
+from linkspec.spec.address import split_address
+from linkspec.spec.discover import SpecFile
+from linkspec.spec.format import Spec
+from linkspec.spec.load import SpecError, foreign_spec, may_have_cxx, parse_spec, read_text
+from linkspec.suite.job import Job
+from linkspec.suite.result_cache import Memory, own_state
+from linkspec.suite.toolchains import Bench, Benches, Unusable
+from linkspec.suite.workers import Item, Lost, Value, Workers
+from linkspec.toolchain.compiler import Compiler, find_compiler
+from linkspec.toolchain.consulted import recording
+from linkspec.toolchain.errors import BuildError, MissingTool
+from linkspec.toolchain.host import HOST_ARCH
+from linkspec.toolchain.identity import ask_version, marks_in, program_files, stamps, tool_versions
+from linkspec.toolchain.linker import DEFAULT_SECONDS, Linker, find_linker
+from linkspec.toolchain.store import digest_bytes
+
+# Each link and run has its own limit. This one catches a fault of ours, so it allows for a case
+# in which the linker is slow at every step, probe and control.
+_LINKS_A_CASE = 30
+
+
+@dataclass(frozen=True)
+class Settings:
+    linkers: Sequence[str] = ("ld",)
+    cc: str = "gcc"
+    arch: str = HOST_ARCH
+    seconds: float = DEFAULT_SECONDS
+    """For one link."""
+    pins: Mapping[str, str] = field(default_factory=dict)
+    again: tuple[str, ...] = ()
+    """The options, besides the linker, that it takes to run a case again."""
+    known: Sequence[Source] = ()
+    is_thorough: bool = False
+    """Go on to a case's later links after any finding, as if it were known."""
+    seed: str = ""
+    pictures: bool = False
+    picks_linker: bool = False
+    """The user named none, so Mach-O and PE get one of their own."""
+    picks_cpus: bool = False
+    """Likewise, so Mach-O and PE run for each of their CPUs."""
+    remembers: bool = False
+    """Outputs that have passed before need not be audited and emulated again."""
+
+
+class Suite:
+    """`scratch` holds the build folders and the probes' answers. Several processes may share it."""
+
+    def __init__(self, settings: Settings, scratch: Path) -> None:
+        self.settings, self.scratch = settings, scratch
+        self.probes: dict[str, Probes] = {}
+        self.unusable: dict[str, MissingTool | BuildError] = {}
+        """By linker: why none of its cases can be judged."""
+        self.benches = Benches(settings.cc, settings.seconds)
+        self._foreign: dict[tuple[str, str, str | None], Bench | Unusable] = {}
+        self._toolchains: dict[tuple[Linker, Compiler], Toolchain] = {}
+        self._books: dict[Toolchain, Book] = {}
+        self._stamps: dict[str, dict[str, tuple[int, ...]]] = {}
+        self._has_cxx = False
+        try:
+            if settings.arch not in ARCHES:
+                raise BuildError(f"the CPU must be one of {', '.join(ARCHES)}, not {settings.arch}")
+            compiler = find_compiler(settings.cc, ARCHES[settings.arch])
+        except (MissingTool, BuildError) as problem:
+            self.unusable = dict.fromkeys(settings.linkers, problem)
+            return
+        for name in settings.linkers:
+            try:
+                linker = find_linker(name, settings.seconds, compiler.arch)
+                self.probes[name] = Probes(linker, compiler, scratch, settings.pins)
+                self._stamps[name] = stamps(linker)
+            except (MissingTool, BuildError) as problem:
+                self.unusable[name] = problem
+
+    def jobs(self, file: SpecFile, linker: str) -> list[Job]:
+        """One for each CPU on which the spec is to run."""
+        spec, settings = foreign_spec(file, self.settings.seed), self.settings
+        self._has_cxx = self._has_cxx or may_have_cxx(file.path)
+        if spec is None:
+            return [Job(file, linker)]
+        named = None if settings.picks_linker else linker
+        jobs = []
+        for cpu in spec.arch if settings.picks_cpus else (settings.arch,):
+            bench = self.benches.find(spec.format, named, cpu)
+            name = bench.linker.name if isinstance(bench, Bench) else linker
+            self._foreign[name, spec.format, cpu] = bench
+            if isinstance(bench, Bench) and name not in self._stamps:
+                self._stamps[name] = stamps(bench.linker)
+            jobs.append(Job(file, name, spec.format, cpu))
+        return jobs
+
+    def bench(self, job: Job) -> Bench | Unusable:
+        if job.format != "elf":
+            return self._foreign[job.linker, job.format, job.cpu]
+        probes = self.probes.get(job.linker)
+        return Bench(probes.linker, probes.compiler) if probes else self.unusable[job.linker]
+
+    def toolchain(self, job: Job) -> Toolchain | None:
+        bench = self.bench(job)
+        return self._toolchain(bench) if isinstance(bench, Bench) else None
+
+    def _toolchain(self, bench: Bench) -> Toolchain:
+        if bench not in self._toolchains:
+            linker, compiler = bench
+            kind = "clang" if "clang" in compiler.version else "gcc"
+            version = ask_version(linker)
+            self._toolchains[bench] = Toolchain(linker, version, compiler.arch_name, kind)
+        return self._toolchains[bench]
+
+    @property
+    def toolchains(self) -> dict[str, Toolchain]:
+        """By linker, of those found so far."""
+        benches = [Bench(probes.linker, probes.compiler) for probes in self.probes.values()]
+        benches += (bench for bench in self._foreign.values() if isinstance(bench, Bench))
+        named: dict[str, Toolchain] = {}
+        for bench in benches:
+            named.setdefault(bench.linker.name, self._toolchain(bench))
+        return named
+
+    def workers(self, jobs: int) -> Workers[Job, Result]:
+        """They take only what `jobs()` has given by the time that they start."""
+        self._books |= {t: Book(self.settings.known, t) for t in self.toolchains.values()}
+        if self.settings.remembers:
+            own_state()  # Once, not in each worker.
+        return self.pool(self._run, jobs, has_cxx=self._has_cxx)
+
+    def pool(
+        self, function: Callable[[Item], Value], jobs: int, *, has_cxx: bool = True
+    ) -> Workers[Item, Value]:
+        if has_cxx and jobs > 1:
+            load_demangler()  # Once, not in each worker.
+        return Workers(function, jobs, max(120, _LINKS_A_CASE * self.settings.seconds))
+
+    def result(self, job: Job, value: Result | Lost) -> Result:
+        if isinstance(value, Result):
+            return value
+        reasons = (f"linkspec itself failed: {value.why}", *value.traceback.splitlines()[-12:])
+        return self.report(job, Judgement(Verdict.ERROR, reasons=reasons))
+
+    def case(
+        self, job: Job, spec: Spec, is_known: Callable[[Finding], bool] = lambda _: False
+    ) -> Case | Unusable:
+        bench = self.bench(job)
+        if not isinstance(bench, Bench):
+            return bench
+
+        def answer(choice: str) -> str | None:
+            with recording():  # What a probe reads is no part of the case.
+                return self.probes[job.linker].answer(choice).value
+
+        return Case(spec, *bench, answer, is_known=is_known)
+
+    def judge(self, case: Case, folder: Path) -> Judgement:
+        """A linker that makes only another format is not held to ELF's specs."""
+        judgement = judge(case, folder)
+        found = judgement.examination
+        if found and judgement.findings and not any(link.output for link in found.links.values()):
+            is_refusal = all(link.was_refused for link in found.links.values())
+            if is_refusal and (other := self.benches.only_format(case.linker, self.settings.arch)):
+                return Judgement(Verdict.SKIP, reasons=(f"the linker makes {other}, not ELF",))
+        return judgement
+
+    def _run(self, job: Job) -> Result:
+        file, variants = split_address(job.spec.path)
+        try:
+            spec = parse_spec(text := read_text(file), file, self.settings.seed, variants)
+        except SpecError as error:
+            problems = tuple(map(str, error.problems))
+            return self.report(job, Judgement(Verdict.ERROR, reasons=problems))
+        toolchain = self.toolchain(job)
+        if toolchain and toolchain not in self._books:
+            self._books[toolchain] = Book(self.settings.known, toolchain)
+        entries = self._books[toolchain].entries(job.spec) if toolchain else []
+        found_case = self.case(
+            job, spec, lambda finding: self.settings.is_thorough or is_known(entries, finding)
+        )
+        if not isinstance(found_case, Case):
+            reasons = (str(found_case),)
+            return self.report(job, Judgement(Verdict.SKIP, reasons=reasons), spec.title, spec.rule)
+        question = digest_bytes(text), variants, self.settings.seed, self.settings.pictures
+        result, disagreements = self._try(job, found_case, Memory(found_case, question))
+        return excuse(result, entries, disagreements)
+
+    def _try(self, job: Job, given: Case, memory: Memory) -> tuple[Result, Sequence[str]]:
+        """With the disagreements between our own witnesses."""
+        asked: dict[str, str | None] = {}
+        case = replace(given, answers=lambda c: asked.setdefault(c, given.answers(c)))
+        if self.settings.remembers:
+            case = replace(case, has_passed=memory.recalls)
+        with (
+            tempfile.TemporaryDirectory(dir=self.scratch, ignore_cleanup_errors=True) as folder,
+            recording() as consulted,
+        ):
+            judgement = self.judge(case, Path(folder))
+            examined, found = judgement.examination, judgement.found
+            pictures = sketch(examined) if examined and self.settings.pictures else None
+        if changed := self._changed_files(case.linker):
+            reasons = (f"the linker changed during the run: {', '.join(changed)}",)
+            judgement = Judgement(Verdict.ERROR, reasons=reasons)
+        result = replace(
+            self.report(job, judgement, case.spec.title, case.spec.rule),
+            unanswered=tuple(sorted(choice for choice, answer in asked.items() if not answer)),
+            pictures=pictures,
+        )
+        if memory.recalled and not changed:
+            result = replace(memory.recalled, id=result.id, again=result.again)
+        elif examined:
+            memory.keep(result, examined, asked, consulted)
+        return result, found.seen.disagreements if found else ()
+
+    def _changed_files(self, linker: Linker) -> list[str]:
+        now, before = stamps(linker), self._stamps[linker.name]
+        return [path for path, stamp in before.items() if now.get(path) != stamp]
+
+    def record(self, results: Sequence[Result], shard: Shard | None = None) -> Report:
+        linkers = {}
+        for name, toolchain in self.toolchains.items():
+            own = [result for result in results if result.linker == name]
+            dialect = {choice: UNKNOWN for result in own for choice in result.unanswered}
+            dialect |= {c: answer for result in own for c, answer in result.dialect.items()}
+            linkers[name] = LinkerRecord(
+                command=toolchain.linker.words,
+                files=program_files(toolchain.linker),
+                unchanged=not self._changed_files(toolchain.linker),
+                version=toolchain.version,
+                marks=tuple(sorted({mark for result in own for mark in result.marks})),
+                dialect=dict(sorted(dialect.items())),
+            )
+        tools = tool_versions(next((probes.compiler for probes in self.probes.values()), None))
+        return Report(results, tools, linkers, self.settings.seed, self.settings.pins, shard)
+
+    def report(
+        self, job: Job, judgement: Judgement, title: str = "", rule: str | None = None
+    ) -> Result:
+        found = judgement.found
+        audits = list(found.audits.values()) if found else []
+        outputs = [link.output or b"" for link in found.links.values()] if found else []
+        path = job.spec.path
+        shown = os.path.relpath(path) if path.is_relative_to(Path.cwd()) else str(path)
+        again = ["linkspec", "run", shown, "--linker", job.linker, *self.settings.again]
+        again += ("--arch", job.cpu) if job.cpu and "--arch" not in again else ()
+        return Result(
+            id=job.spec.id,
+            linker=job.linker,
+            arch=job.cpu or self.settings.arch,
+            format=job.format,
+            verdict=judgement.verdict,
+            findings=judgement.findings,
+            reasons=judgement.reasons,
+            notes=tuple(dict.fromkeys(found.seen.notes)) if found else (),
+            title=title,
+            rule=rule,
+            again=shlex.join(again),
+            dialect=judgement.dialect,
+            checked=sum(audit.checked for audit in audits),
+            unchecked=sum(sum(audit.unchecked.values()) for audit in audits),
+            marks=tuple(sorted({mark for output in outputs for mark in marks_in(output)})),
+        )

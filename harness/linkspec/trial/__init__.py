@@ -1,1 +1,0 @@
-"""Having a linker make a spec's links, and what can be said of them without the model."""

@@ -1,0 +1,164 @@
+"""The audit of scripted links. A wrong linker is GNU ld, given a slightly different script."""
+
+import shlex
+
+import pytest
+
+from auditing import audit as audit_command
+from bench import script as script_file
+from linkmodel.formats.elf.abi import DT
+from linkmodel.formats.elf.elf_class import ELF64
+from linkmodel.link.emit.phases import link_output
+from linkspec.backends.elf.audit.output import audit_output
+from scripted import FIRMWARE, HOSTED, HOSTED_MAIN, build_firmware
+
+SOUND = [
+    "model",
+    *(pytest.param(name, marks=pytest.mark.needs(name)) for name in ("ld.bfd", "ld.lld-22")),
+]
+
+
+def link(shop, linker, arguments):
+    plan = shop.plan(arguments)
+    if linker == "model":
+        (shop / "app").write_bytes(link_output(plan))
+        (shop / "app").chmod(0o755)
+    else:
+        shop.run(f"{linker} {arguments}")
+    return audit_output(plan, (shop / "app").read_bytes())
+
+
+def audit_wrong(shop, right, wrong, options="", script=FIRMWARE):
+    assert right in script
+    arguments = f"{options} {build_firmware(shop, script)}"
+    plan = shop.plan(arguments)
+    shop.write({"app.ld": script.replace(right, wrong)})
+    shop.run(f"ld {arguments}")
+    return audit_output(plan, (shop / "app").read_bytes())
+
+
+@pytest.mark.parametrize("options", ["", "--gc-sections", "-s"])
+@pytest.mark.parametrize("linker", SOUND)
+def test_a_right_link_draws_no_finding(shop, linker, options):
+    audit = link(shop, linker, f"{options} {build_firmware(shop)}")
+    assert (audit.findings, dict(audit.unchecked)) == ((), {})
+    assert shop.run("./app", check=False).returncode == 42
+
+
+@pytest.mark.parametrize(
+    ("linker", "kind", "base"),
+    [
+        ("model", "-no-pie", "0x400000"),
+        ("model", "-pie", "0"),
+        ("ld", "-pie", "0"),
+        pytest.param("ld.lld-22", "-pie", "0", marks=pytest.mark.needs("ld.lld-22")),
+        pytest.param("model", "-static", "0x400000", marks=pytest.mark.campaign),
+        pytest.param("ld", "-static", "0x400000", marks=pytest.mark.campaign),
+    ],
+)
+def test_a_program_with_libc(shop, linker, kind, base):
+    shop.compile({"main.c": HOSTED_MAIN}, "-fPIE -g")
+    shop.write({"app.ld": HOSTED % base})
+    said = shop.run(
+        f"gcc -### -fno-use-linker-plugin {kind} main.o -Wl,-z,norelro -T app.ld -o app"
+    )
+    (line,) = (line for line in said.stderr.splitlines() if "collect2" in line and "app.ld" in line)
+    assert link(shop, linker, shlex.join(shlex.split(line)[1:])).findings == ()
+    assert shop.run("./app").stdout == "42\n"
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "rule", "words"),
+    [
+        ("ENTRY(_start)", "ENTRY(main)", "structure.entry", "not _start"),
+        ("ORIGIN = 0x400000", "ORIGIN = 0x401000", "script.memory", "start of .text"),
+        (": ALIGN(0x1000)", ": ALIGN(0x10)", "script.memory", "despite its ALIGN"),
+        (".rodata :", ".rodata 0x401800 :", "script.memory", "start of .rodata"),
+        ("0x602000", "0x602100", "script.address", "should be at 0x602000"),
+        ("SORT(.item.*)", ".item.*", "script.sort", "main.o:.item.a is at"),
+        ("last = .; KEEP(*(.hook))", "KEEP(*(.hook)) last = .;", "script.assignment", "last"),
+        ("  .items :", "  .others :", "script.placement", "no section .items"),
+        ("*(.bss) *(COMMON)", "*(COMMON) *(.bss)", "script.placement", "main.o:.bss is at"),
+        ("*(COMMON) bss_end = .;", "bss_end = .; *(COMMON)", "script.assignment", "before"),
+        ("*(.text .text.*)", "*(.text .rodata.*)", "script.placement", "outside .rodata"),
+        ("unused = .;", "unused = . - 1;", "script.assignment", "unused, in .symtab"),
+        ("unused = .;", "unused = .; . += 4;", "script.location-counter", "end of .data"),
+        ("LONG(0x01020304)", "LONG(0x01020305)", "script.data", "05030201"),
+        ("AT(0x480000)", "AT(0x481000)", "script.load-address", "should be at 0x480000"),
+        ("= LOADADDR(.data)", "= ADDR(.data)", "script.assignment", "data_load, where it is used"),
+        ("+ LENGTH(ram)", "+ LENGTH(rom)", "table.symbols", "top has value"),
+        (" (NOLOAD)", "", "script.noload", "main.o:.scratch is loaded"),
+        ("*(.junk) ", "", "script.discard", "the output has a section .junk"),
+        ("*(.text .text.*)", "*(.text .junk)", "script.discard", "its bytes are at"),
+    ],
+)
+def test_a_departure_from_the_script_is_found(shop, right, wrong, rule, words):
+    findings = audit_wrong(shop, right, wrong).findings
+    assert [f for f in findings if f.rule == rule and words in f.message], findings
+
+
+def test_a_section_that_keep_did_not_save(shop):
+    findings = audit_wrong(shop, "KEEP(*(.hook))", "*(.hook)", "--gc-sections").findings
+    assert any("main.o:.hook" in f.message and "not in the output" in f.message for f in findings)
+
+
+@pytest.mark.parametrize(
+    ("lax", "strict", "rule"),
+    [
+        ("< 0x100,", "< 0x10,", "script.assert"),
+        ("LENGTH = 64K", "LENGTH = 0x1040", "script.memory"),
+    ],
+)
+def test_a_refusal_that_only_the_layout_shows_is_missed(shop, lax, strict, rule):
+    script = FIRMWARE.replace(lax, strict)
+    audit = audit_wrong(shop, strict, lax, script=script)
+    assert [(f.rule, "should have been refused" in f.message) for f in audit.findings] == [
+        (rule, True)
+    ]
+
+
+def test_what_the_linker_may_choose_is_reported_as_unchecked(shop):
+    notes = "\n".join(link(shop, "ld", build_firmware(shop)).notes)
+    assert "the value of bss_end" in notes
+    assert "the value of last" not in notes
+
+
+def test_a_script_that_cannot_run_is_not_the_linkers_fault(shop):
+    script = "first = 0; last = 0; top = 0; data_load = 0; SECTIONS { .text : { *(.text) } }"
+    audit = link(shop, "ld", build_firmware(shop, script))
+    assert audit.findings == ()
+    assert any("left to the script" in note and "page zero" in note for note in audit.notes)
+
+
+def test_unwind_records_survive_collection_only_if_they_are_kept(shop):
+    kept = "} > rom .eh_frame : { KEEP(*(.eh_frame)) } > rom\n  .data"
+    script = FIRMWARE.replace("} > rom\n  .data", kept)
+    lax = script.replace("KEEP(*(.eh_frame))", "*(.eh_frame)")
+    assert link(shop, "ld", f"--gc-sections {build_firmware(shop, lax)}").findings == ()
+    findings = audit_wrong(shop, script, lax, "--gc-sections", script).findings
+    assert [finding.rule for finding in findings] == ["unwind.frames"]
+
+
+@pytest.mark.parametrize(("refused", "verdict"), [("-T", "skip"), ("app.ld", "fail")])
+def test_a_linker_without_scripts_is_not_judged_by_one(shop, refused, verdict):
+    arguments = build_firmware(shop)
+    linker = script_file(shop, f'case "$*" in *{refused}*) exit 1;; esac; exec ld "$@"')
+    assert audit_command(shop, f"--linker {linker} -- ld {arguments}").verdicts == {"app": verdict}
+
+
+def test_the_bounds_of_whole_sections(shop):
+    source = """extern int __start_set[], __stop_set[];
+    __attribute__((section("set"))) int entry = 0x12345678;
+    __attribute__((constructor)) int main(void) { return __stop_set - __start_set; }"""
+    script = "SECTIONS { . = 0x1000; set : { *(set) } .init_array : { *(.init_array) } }"
+    shop.compile({"main.c": source}, "-fPIE")
+    shop.write({"app.ld": script})
+    arguments = "-pie -T app.ld start.o main.o -o app"
+    plan = shop.plan(arguments)
+    assert link(shop, "ld", arguments).findings == ()
+    shop.write({"app.ld": script.replace("set : {", "__stop_set = . + 8; set : {")})
+    shop.run(f"ld {arguments}")
+    size = ELF64.dyn.pack(DT.INIT_ARRAYSZ, 8)
+    data = (shop / "app").read_bytes().replace(size, ELF64.dyn.pack(DT.INIT_ARRAYSZ, 0))
+    rules = {finding.rule for finding in audit_output(plan, data).findings}
+    assert rules >= {"layout.start-stop", "layout.init-order"}

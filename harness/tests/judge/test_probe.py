@@ -1,0 +1,54 @@
+import pytest
+import yaml
+
+from bench import invoke, script
+from linkmodel.arch import ARCHES
+from linkmodel.link.variance.dialect import CHOICES, pinned
+from linkspec.judge.dialects import readings
+from linkspec.judge.probe import Probes, probe
+from linkspec.toolchain.compiler import find_compiler
+from linkspec.toolchain.linker import ModelLinker, find_linker
+
+
+@pytest.fixture(scope="module")
+def gcc():
+    return find_compiler("gcc", ARCHES["x86_64"])
+
+
+@pytest.mark.parametrize("choice", CHOICES)
+def test_the_model_can_speak_each_answer_and_the_probe_hears_it(gcc, choice):
+    for answer in CHOICES[choice].answers:
+        linker = ModelLinker(dialect=pinned({"archive-search": "all", choice: answer}))
+        assert probe(choice, linker, gcc).value == answer
+
+
+@pytest.mark.needs("ld.lld-22")
+def test_probe_prints_a_dialect_that_can_be_pinned():
+    done = invoke("probe", "--linker", "lld-22")
+    answers = yaml.safe_load(done.output)
+    assert (done.exit_code, set(answers)) == (0, set(CHOICES))
+    assert (answers["archive-search"], answers["common-vs-archive"]) == ("all", "common")
+
+
+def test_a_linker_that_always_fails_has_no_dialect(shop, gcc):
+    answer = probe("archive-search", find_linker(script(shop, "echo level; exit 1")), gcc)
+    assert (answer.value, answer.is_unsound) == (None, False)
+
+
+def test_an_answer_outside_the_list_is_unsound(shop, gcc):
+    linker = find_linker(script(shop, 'case "$*" in *last.o*) exit 1;; esac; exec ld "$@"'))
+    assert probe("weak-vs-weak", linker, gcc).is_unsound
+
+
+def test_a_choice_is_probed_once_a_run(shop, gcc):
+    linker = find_linker(script(shop, f'echo >> {shop / "calls"}; exec ld "$@"'))
+    answers = [Probes(linker, gcc, shop.folder).answer("comdat").value for _ in range(2)]
+    assert (answers, (shop / "calls").read_text()) == (["first", "first"], "\n")
+
+
+def test_readings_cover_each_combination_that_is_asked_for_once():
+    seen = []
+    for reading in readings({"comdat": "last"}.get):
+        late = reading("archive-search") == "all" and reading("ctors")
+        seen.append((reading("comdat"), reading("archive-search"), late))
+    assert seen == [("last", "earlier", False), ("last", "all", "run"), ("last", "all", "ignored")]

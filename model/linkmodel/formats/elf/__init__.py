@@ -1,0 +1,1 @@
+"""ELF files, read into plain data and written from it."""

@@ -1,0 +1,101 @@
+"""ELF's linking view: sections, symbols and relocations, as the section headers describe them.
+
+A linker reads its objects this way. A loader never does: its view is in `image`.
+"""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from linkmodel.formats.elf.abi import SHF, SHN, STT
+from linkmodel.formats.elf.records import Header, Relocation
+from linkmodel.formats.unguarded import frozen_by_type
+
+# Naming a member of an enum takes as long as a call, and these are asked for the most.
+_COMMON = frozenset((SHN.COMMON, SHN.X86_64_LCOMMON))
+_ALLOC, _EXECINSTR, _LORESERVE = SHF.ALLOC.value, SHF.EXECINSTR.value, SHN.LORESERVE.value
+
+
+class Symbol(NamedTuple):
+    name: str
+    value: int
+    """An offset in its section, an absolute value, or the alignment of a COMMON."""
+    size: int
+    bind: int
+    type: int
+    visibility: int
+    shndx: int
+    cpu_flags: int = 0
+    """The rest of st_other."""
+
+    @property
+    def is_common(self) -> bool:
+        return self.shndx in _COMMON
+
+
+@frozen_by_type
+class Section:
+    """One section of one file. Two sections are equal only if they are the same section."""
+
+    file: str
+    number: int
+    """Its index in the section header table."""
+    name: str
+    type: int
+    flags: int
+    address: int
+    offset: int
+    size: int
+    align: int
+    entsize: int
+    link: int
+    info: int
+    data: bytes = field(repr=False)
+    """Empty for SHT_NOBITS."""
+    relocations: tuple[Relocation, ...] = field(repr=False)
+    """Those that patch this section, in the file's order. Read for objects only."""
+    may_shrink: bool = False
+    """Its relocations allow a linker to delete some of its bytes."""
+
+    @property
+    def is_loaded(self) -> bool:
+        return self.flags & _ALLOC != 0
+
+    @property
+    def is_code(self) -> bool:
+        return self.flags & _EXECINSTR != 0
+
+    @property
+    def is_compressed(self) -> bool:
+        return bool(self.flags & SHF.COMPRESSED) or self.name.startswith(".zdebug")
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.name}"
+
+
+class Group(NamedTuple):
+    """Sections that are kept or dropped together."""
+
+    signature: str
+    is_comdat: bool
+    sections: tuple[Section, ...]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class ElfFile:
+    name: str
+    """As messages give it: `main.o`, or `libx.a(member.o)`."""
+    header: Header = field(repr=False)
+    sections: tuple[Section, ...] = field(repr=False)
+    """By section index, so the null section comes first."""
+    symbols: tuple[Symbol, ...] = field(repr=False)
+    """`.symtab` by symbol index, so the null symbol comes first."""
+    groups: tuple[Group, ...] = field(repr=False)
+
+    def section_of(self, symbol: Symbol) -> Section | None:
+        return self.sections[symbol.shndx] if 0 < symbol.shndx < _LORESERVE else None
+
+    def symbol_name(self, index: int) -> str:
+        """A section symbol has no name of its own, and goes by its section's."""
+        symbol = self.symbols[index]
+        section = self.section_of(symbol)
+        return section.name if section and symbol.type == STT.SECTION else symbol.name

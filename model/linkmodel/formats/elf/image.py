@@ -1,0 +1,321 @@
+"""ELF's execution view: what the kernel and a loader see of a program or a shared library.
+
+Everything here is reached from the program headers. Section headers and `.symtab` may be missing
+or wrong in a file that runs well, so they are never consulted. Addresses are link-time addresses.
+Tables are parsed on first use, and raise FormatError if they are damaged.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from struct import Struct
+from typing import Any, NamedTuple
+
+from linkmodel.arch import BY_MACHINE
+from linkmodel.arch.immediate import signed
+from linkmodel.arch.table import Arch
+from linkmodel.formats.elf.abi import DF, DF_1, DT, ET, PT, SHN, VER_FLG_BASE, VERSYM_HIDDEN
+from linkmodel.formats.elf.bulk import as_records
+from linkmodel.formats.elf.elf_class import ElfClass, RelocationFormat, class_of, read_header
+from linkmodel.formats.elf.records import (
+    HALF,
+    VERDAUX,
+    VERDEF,
+    VERNAUX,
+    VERNEED,
+    WORD,
+    Header,
+    Relocation,
+    Segment,
+    decode_name,
+)
+from linkmodel.formats.errors import FormatError
+
+GNU_HASH_HEADER = Struct("<IIII")
+
+
+class Version(NamedTuple):
+    name: str
+    library: str | None
+    """The library that must provide it, or None for a version that this file defines."""
+    hash: int
+    flags: int
+
+
+class DynamicSymbol(NamedTuple):
+    name: str
+    value: int
+    size: int
+    bind: int
+    type: int
+    visibility: int
+    shndx: int
+    cpu_flags: int
+    """The rest of st_other."""
+    version: str | None
+    versym: int
+    """Its entry in the version table: an index into `Image.versions`, and the hidden bit."""
+
+    @property
+    def is_defined(self) -> bool:
+        return self.shndx != SHN.UNDEF
+
+    @property
+    def is_hidden_version(self) -> bool:
+        """True for `name@VERSION`, which serves only references that ask for that version."""
+        return bool(self.versym & VERSYM_HIDDEN)
+
+
+@dataclass(frozen=True, eq=False)
+class Image:
+    name: str
+    data: bytes = field(repr=False)
+    header: Header = field(repr=False)
+    segments: tuple[Segment, ...] = field(repr=False)
+
+    @cached_property
+    def elf(self) -> ElfClass:
+        return class_of(self.header)
+
+    @cached_property
+    def arch(self) -> Arch | None:
+        """None for a CPU that the model does not know."""
+        arch = BY_MACHINE.get(self.header.machine)
+        return arch if arch and arch.elf is self.elf else None
+
+    @cached_property
+    def relocation_format(self) -> RelocationFormat:
+        return self.arch.relocation_format if self.arch else self.elf.rela
+
+    @cached_property
+    def loads(self) -> tuple[Segment, ...]:
+        return tuple(s for s in self.segments if s.type == PT.LOAD and s.memsz)
+
+    def segment(self, kind: PT) -> Segment | None:
+        return self._first_segments.get(kind)
+
+    @cached_property
+    def _first_segments(self) -> dict[int, Segment]:
+        return {segment.type: segment for segment in reversed(self.segments)}
+
+    def load_at(self, address: int) -> Segment | None:
+        """Where segments overlap, the later one is mapped over the earlier."""
+        for load in reversed(self.loads):
+            if 0 <= address - load.vaddr < load.memsz:
+                return load
+        return None
+
+    def contents(self, segment: Segment) -> bytes:
+        """What the file has of it, which is too little if the file is cut short."""
+        return self.data[segment.offset : segment.offset + segment.filesz]
+
+    def read(self, address: int, size: int) -> bytes:
+        """Bytes as they are loaded, before any relocation. They must lie in one segment."""
+        if size == 0:
+            return b""
+        load = self.load_at(address)
+        if load is None or address + size > load.end:
+            raise FormatError(f"{self.name}: {size} bytes at {address:#x} are not loaded")
+        start, end = load.offset + address - load.vaddr, load.offset + load.filesz
+        if start + size <= end:
+            return self.data[start : start + size]
+        return self.data[start:end].ljust(size, b"\0")
+
+    def unpack(self, record: Struct, address: int) -> tuple[Any, ...]:
+        return record.unpack(self.read(address, record.size))
+
+    def word(self, address: int) -> int:
+        return int.from_bytes(self.read(address, self.elf.addr.size), "little")
+
+    def table(self, record: Struct, address: int, size: int) -> Iterator[tuple[Any, ...]]:
+        return record.iter_unpack(self._table_bytes(record, address, size))
+
+    def _table_bytes(self, record: Struct, address: int, size: int) -> bytes:
+        if size > len(self.data) or size % record.size:
+            raise FormatError(f"{self.name}: the table at {address:#x} has an impossible size")
+        return self.read(address, size)
+
+    @cached_property
+    def interpreter(self) -> str | None:
+        interp = self.segment(PT.INTERP)
+        if interp is None:
+            return None
+        return decode_name(self.contents(interp).partition(b"\0")[0])
+
+    @cached_property
+    def dynamic(self) -> tuple[tuple[int, int], ...]:
+        """The (tag, value) pairs before DT_NULL."""
+        segment = self.segment(PT.DYNAMIC)
+        entries: list[tuple[int, int]] = []
+        while segment:
+            tag, value = self.unpack(self.elf.dyn, segment.vaddr + len(entries) * self.elf.dyn.size)
+            if tag == DT.NULL:
+                break
+            entries.append((tag, value))
+        return tuple(entries)
+
+    @cached_property
+    def tags(self) -> dict[int, int]:
+        return dict(self.dynamic)
+
+    def required(self, tag: DT) -> int:
+        if tag not in self.tags:
+            raise FormatError(f"{self.name}: the dynamic section lacks DT_{tag.name}")
+        return self.tags[tag]
+
+    @cached_property
+    def _strings(self) -> bytes:
+        return self.read(self.required(DT.STRTAB), min(self.required(DT.STRSZ), len(self.data)))
+
+    def string(self, offset: int) -> str:
+        strings = self._strings
+        end = strings.find(b"\0", offset) if offset < len(strings) else -1
+        if end < 0:
+            raise FormatError(f"{self.name}: a name lies outside the dynamic string table")
+        return decode_name(strings[offset:end])
+
+    def tag_string(self, tag: DT) -> str | None:
+        return self.string(self.tags[tag]) if tag in self.tags else None
+
+    @cached_property
+    def needed(self) -> tuple[str, ...]:
+        return tuple(self.string(value) for tag, value in self.dynamic if tag == DT.NEEDED)
+
+    @property
+    def binds_now(self) -> bool:
+        flags, flags_1 = self.tags.get(DT.FLAGS, 0), self.tags.get(DT.FLAGS_1, 0)
+        return DT.BIND_NOW in self.tags or bool(flags & DF.BIND_NOW or flags_1 & DF_1.NOW)
+
+    @property
+    def has_text_relocations(self) -> bool:
+        return DT.TEXTREL in self.tags or bool(self.tags.get(DT.FLAGS, 0) & DF.TEXTREL)
+
+    @cached_property
+    def plt_relocations(self) -> tuple[Relocation, ...]:
+        """DT_JMPREL, in the order that a PLT entry's index counts."""
+        return self._relocation_table(DT.JMPREL, DT.PLTRELSZ)
+
+    @cached_property
+    def relocations(self) -> tuple[Relocation, ...]:
+        """DT_RELA or DT_REL, without the DT_JMPREL entries that some linkers let it cover."""
+        form = self.relocation_format
+        eager = self._relocation_table(form.table_tag, form.size_tag)
+        if not eager or not self.plt_relocations:
+            return eager
+        distance = self.tags[DT.JMPREL] - self.tags[form.table_tag]
+        ends_alike = distance + self.tags[DT.PLTRELSZ] == self.tags[form.size_tag]
+        return eager[: distance // form.record.size] if distance >= 0 and ends_alike else eager
+
+    def _relocation_table(self, start: DT, size: DT) -> tuple[Relocation, ...]:
+        if start not in self.tags:
+            return ()
+        return self.relocations_at(self.tags[start], self.required(size))
+
+    def relocations_at(self, address: int, size: int) -> tuple[Relocation, ...]:
+        """A REL entry is given the addend that its place holds."""
+        form = self.relocation_format
+        entries = form.unpack(self._table_bytes(form.record, address, size))
+        if not (self.arch and self.arch.implicit_addends):
+            return tuple(entries)
+        places, width = self.arch.implicit_addends.dynamic, 8 * self.elf.addr.size
+        return tuple(
+            entry._replace(addend=signed(self.word(entry.offset + places[entry.type]), width))
+            if entry.type in places
+            else entry
+            for entry in entries
+        )
+
+    @cached_property
+    def relr(self) -> tuple[int, ...]:
+        """The words to which DT_RELR adds the base. It holds addresses, and bitmaps after them."""
+        if DT.RELR not in self.tags:
+            return ()
+        addresses: list[int] = []
+        following, word = 0, self.elf.addr.size
+        bits = 8 * word - 1
+        for (entry,) in self.table(self.elf.addr, self.tags[DT.RELR], self.required(DT.RELRSZ)):
+            if entry & 1:
+                addresses += (following + n * word for n in range(bits) if entry >> (n + 1) & 1)
+                following += bits * word
+            else:
+                addresses.append(entry)
+                following = entry + word
+        return tuple(addresses)
+
+    @cached_property
+    def versions(self) -> dict[int, Version]:
+        """Defined and needed versions by index. The base version only names the file."""
+        versions = {}
+        for address, (_, flags, index, _, hashed, aux, _) in self.chain(
+            VERDEF, self.tags.get(DT.VERDEF)
+        ):
+            if not flags & VER_FLG_BASE:
+                name = self.string(self.unpack(VERDAUX, address + aux)[0])
+                versions[index] = Version(name, None, hashed, flags)
+        for address, (_, _, file, aux, _) in self.chain(VERNEED, self.tags.get(DT.VERNEED)):
+            for _, (hashed, flags, index, offset, _) in self.chain(VERNAUX, address + aux):
+                needed = Version(self.string(offset), self.string(file), hashed, flags)
+                versions[index & ~VERSYM_HIDDEN] = needed
+        return versions
+
+    def chain(self, record: Struct, address: int | None) -> Iterator[tuple[int, tuple[Any, ...]]]:
+        """Version records end in the distance to the next one."""
+        while address is not None:
+            fields = self.unpack(record, address)
+            yield address, fields
+            address = address + fields[-1] if fields[-1] else None
+
+    @cached_property
+    def symbols(self) -> tuple[DynamicSymbol, ...]:
+        """The dynamic symbols by index, as far as a hash table or a relocation reaches."""
+        used = [r.symbol + 1 for r in (*self.relocations, *self.plt_relocations) if r.symbol]
+        if DT.SYMTAB not in self.tags and not used:
+            return ()
+        count = max(1, self._hashed_count(), *used)
+        rows = self.table(self.elf.sym, self.required(DT.SYMTAB), count * self.elf.sym.size)
+        versyms = [1] * count
+        if DT.VERSYM in self.tags:
+            versyms = [v for (v,) in self.table(HALF, self.tags[DT.VERSYM], count * HALF.size)]
+        names = {index: version.name for index, version in self.versions.items()}
+        versions = (names.get(versym & ~VERSYM_HIDDEN) for versym in versyms)
+        fields = (
+            (self.string(at), value, size, info >> 4, info & 15, other & 3, shndx, other & ~3, *ver)
+            for (at, info, other, shndx, value, size), *ver in zip(
+                rows, versions, versyms, strict=True
+            )
+        )
+        return tuple(as_records(DynamicSymbol, fields))
+
+    def _hashed_count(self) -> int:
+        """No tag gives the symbol table's length: it is implied by the hash tables."""
+        count = self.unpack(WORD, self.tags[DT.HASH] + WORD.size)[0] if DT.HASH in self.tags else 0
+        if DT.GNU_HASH not in self.tags:
+            return int(count)
+        bucket_count, first, bloom_size, _ = self.unpack(GNU_HASH_HEADER, self.tags[DT.GNU_HASH])
+        buckets = self.tags[DT.GNU_HASH] + GNU_HASH_HEADER.size + bloom_size * self.elf.addr.size
+        chains = buckets + bucket_count * WORD.size
+        last = max((b for (b,) in self.table(WORD, buckets, chains - buckets)), default=0)
+        if last < max(first, 1):
+            return int(max(count, first))
+        while not self.unpack(WORD, chains + (last - first) * WORD.size)[0] & 1:
+            last += 1
+            if last * self.elf.sym.size > len(self.data):
+                raise FormatError(f"{self.name}: a DT_GNU_HASH chain has no end")
+        return int(max(count, last + 1))
+
+
+def read_image(name: str, data: bytes) -> Image:
+    header = read_header(name, data)
+    if header.type not in (ET.EXEC, ET.DYN):
+        raise FormatError(f"{name} is neither a program nor a shared library")
+    phdr = class_of(header).phdr
+    end = header.phoff + header.phnum * phdr.size
+    if not header.phnum or header.phentsize != phdr.size or end > len(data):
+        raise FormatError(f"{name} has a missing, truncated or damaged program header table")
+    segments = tuple(as_records(Segment, phdr.iter_unpack(data[header.phoff : end])))
+    for load in (s for s in segments if s.type == PT.LOAD):
+        if load.filesz > load.memsz:
+            raise FormatError(f"{name}: the segment at {load.vaddr:#x} has p_filesz above p_memsz")
+        if load.filesz and load.offset + load.filesz > len(data):
+            raise FormatError(f"{name}: the segment at {load.vaddr:#x} runs past the file's end")
+    return Image(name, data, header, segments)

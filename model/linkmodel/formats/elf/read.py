@@ -1,0 +1,161 @@
+"""From an ELF file's bytes to its linking view. Every table is bounds-checked before it is used.
+
+The tables are arrays of fixed-size records, so each is unpacked in bulk.
+"""
+
+from collections import defaultdict
+from functools import cache
+from operator import attrgetter
+from types import ModuleType
+
+from linkmodel.arch import BY_MACHINE
+from linkmodel.formats.elf.abi import ET, GRP_COMDAT, SHF, SHN, SHT
+from linkmodel.formats.elf.bulk import as_records, names_at
+from linkmodel.formats.elf.compressed import inflate
+from linkmodel.formats.elf.elf_class import class_of, read_header
+from linkmodel.formats.elf.file import ElfFile, Group, Section, Symbol
+from linkmodel.formats.elf.records import WORD, Header, Relocation, SectionHeader
+from linkmodel.formats.errors import FormatError, UnsupportedFormat
+
+_WITHOUT_CONTENTS = frozenset((SHT.NULL, SHT.NOBITS))
+_RELOCATION_TABLES = frozenset((SHT.REL, SHT.RELA))
+
+
+def read_elf(name: str, data: bytes) -> ElfFile:
+    header = read_header(name, data)
+    headers = _section_headers(name, data, header)
+    if not headers:
+        return ElfFile(name, header, (), (), ())
+    names = names_at(_contents(data, headers[header.shstrndx]), [h.name for h in headers])
+    symbols = _symbols(name, data, header, headers)
+    is_object = header.type == ET.REL
+    relocations = _relocations(name, data, header, headers, len(symbols)) if is_object else {}
+    marks = BY_MACHINE[header.machine].deletion_marks if header.machine in BY_MACHINE else ()
+    sections = tuple(
+        Section(
+            file=name,
+            number=number,
+            name=names[number],
+            type=h.type,
+            flags=h.flags,
+            address=h.addr,
+            offset=h.offset,
+            size=h.size,
+            align=h.addralign or 1,
+            entsize=h.entsize,
+            link=h.link,
+            info=h.info,
+            data=_contents(data, h),
+            relocations=tuple(relocations.get(number, ())),
+            may_shrink=bool(marks) and any(r.type in marks for r in relocations.get(number, ())),
+        )
+        for number, h in enumerate(headers)
+    )
+    ungrouped = ElfFile(name, header, sections, symbols, ())
+    groups = tuple(_group(ungrouped, s) for s in sections if s.type == SHT.GROUP)
+    return ElfFile(name, header, sections, symbols, groups) if groups else ungrouped
+
+
+@cache
+def load_demangler() -> ModuleType:
+    """LIEF takes longer to import than most links take, so by default it waits for first use."""
+    import lief
+
+    lief.logging.disable()
+    lief.disable_leak_warning()  # It would take objects that are left for the exit for leaks.
+    return lief
+
+
+@cache
+def demangle(name: str) -> str:
+    """A C++ name as its source spells it. Any other name is returned as it is."""
+    if not name.startswith("_Z") or not name.isascii():
+        return name
+    symbol = load_demangler().ELF.Symbol()
+    symbol.name = name
+    return str(symbol.demangled_name or name)
+
+
+def _section_headers(name: str, data: bytes, header: Header) -> list[SectionHeader]:
+    if header.shoff == 0:
+        return []
+    if header.shnum == 0:
+        raise UnsupportedFormat(f"{name} has more than 65,279 sections")
+    shdr = class_of(header).shdr
+    end = header.shoff + header.shnum * shdr.size
+    if header.shentsize != shdr.size or end > len(data) or header.shstrndx >= header.shnum:
+        raise FormatError(f"{name} has a truncated or damaged section header table")
+    headers = as_records(SectionHeader, shdr.iter_unpack(data[header.shoff : end]))
+    for number, h in enumerate(headers):
+        if h.offset + h.size > len(data) and h.size and h.type not in _WITHOUT_CONTENTS:
+            raise FormatError(f"{name}: section {number} runs past the end of the file")
+        if h.addralign & (h.addralign - 1):
+            raise FormatError(f"{name}: the alignment of section {number} is not a power of two")
+    return headers
+
+
+def _contents(data: bytes, h: SectionHeader) -> bytes:
+    return b"" if h.type in _WITHOUT_CONTENTS else data[h.offset : h.offset + h.size]
+
+
+def _symbols(
+    name: str, data: bytes, header: Header, headers: list[SectionHeader]
+) -> tuple[Symbol, ...]:
+    table = next((h for h in headers if h.type == SHT.SYMTAB), None)
+    if table is None:
+        return ()
+    record = class_of(header).sym
+    if table.link >= len(headers) or table.size % record.size:
+        raise FormatError(f"{name} has a damaged symbol table")
+    rows = list(record.iter_unpack(_contents(data, table)))
+    names = names_at(_contents(data, headers[table.link]), [row[0] for row in rows])
+    fields = (
+        (text, value, size, info >> 4, info & 15, other & 3, shndx, other & ~3)
+        for text, (_, info, other, shndx, value, size) in zip(names, rows, strict=True)
+    )
+    symbols = as_records(Symbol, fields)
+    missing = range(len(headers), SHN.LORESERVE)
+    for symbol in symbols:
+        if symbol.shndx in missing:
+            raise FormatError(f"{name}: symbol {symbol.name} is in a section that does not exist")
+    return tuple(symbols)
+
+
+def _relocations(
+    name: str, data: bytes, header: Header, headers: list[SectionHeader], symbol_count: int
+) -> dict[int, list[Relocation]]:
+    by_section: dict[int, list[Relocation]] = defaultdict(list)
+    elf, arch = class_of(header), BY_MACHINE.get(header.machine)
+    arch = arch if arch and arch.elf is elf else None
+    implicit = arch.implicit_addends if arch else None
+    for h in headers:
+        if h.type not in _RELOCATION_TABLES:
+            continue
+        form = elf.rela if h.type == SHT.RELA else elf.rel
+        if h.size % form.record.size or not 0 < h.info < len(headers):
+            raise FormatError(f"{name} has a damaged relocation section")
+        entries = form.unpack(_contents(data, h))
+        complete = arch.measure if arch else None
+        if form is elf.rel:
+            if implicit is None:
+                raise UnsupportedFormat(f"{name} has relocations without addends (SHT_REL)")
+            complete = implicit.complete
+        if complete:
+            patched = _contents(data, headers[h.info])
+            if headers[h.info].flags & SHF.COMPRESSED:
+                patched, _ = inflate(elf, f"{name}: section {h.info}", patched)
+            entries = [complete(patched, entry) for entry in entries]
+        if entries and max(map(attrgetter("symbol"), entries)) >= symbol_count:
+            raise FormatError(f"{name}: a relocation names a symbol that does not exist")
+        by_section[h.info] += entries
+    return by_section
+
+
+def _group(file: ElfFile, section: Section) -> Group:
+    if not section.size or section.size % WORD.size or section.info >= len(file.symbols):
+        raise FormatError(f"{file.name} has a damaged section group")
+    flags, *members = (word for (word,) in WORD.iter_unpack(section.data))
+    if any(member >= len(file.sections) for member in members):
+        raise FormatError(f"{file.name}: a group holds a section that does not exist")
+    sections = tuple(file.sections[member] for member in members)
+    return Group(file.symbol_name(section.info), bool(flags & GRP_COMDAT), sections)

@@ -1,0 +1,90 @@
+"""ELF's fixed-size records. Those whose layout depends on the file's class are in `elf_class`."""
+
+from struct import Struct
+from typing import NamedTuple
+
+from linkmodel.formats.elf.abi import PF
+
+VERDEF = Struct("<HHHHIII")
+VERDAUX = Struct("<II")
+VERNEED = Struct("<HHIII")
+VERNAUX = Struct("<IHHII")
+HALF = Struct("<H")
+WORD = Struct("<I")
+
+ELFDATA2LSB = 1
+
+
+class Header(NamedTuple):
+    ident: bytes
+    type: int
+    machine: int
+    version: int
+    entry: int
+    phoff: int
+    shoff: int
+    flags: int
+    ehsize: int
+    phentsize: int
+    phnum: int
+    shentsize: int
+    shnum: int
+    shstrndx: int
+
+
+class Segment(NamedTuple):
+    type: int
+    flags: int
+    offset: int
+    vaddr: int
+    paddr: int
+    filesz: int
+    memsz: int
+    align: int
+
+    @property
+    def end(self) -> int:
+        return self.vaddr + self.memsz
+
+    @property
+    def permissions(self) -> str:
+        return "".join(flag.name for flag in (PF.R, PF.W, PF.X) if self.flags & flag)
+
+
+class SectionHeader(NamedTuple):
+    name: int
+    type: int
+    flags: int
+    addr: int
+    offset: int
+    size: int
+    link: int
+    info: int
+    addralign: int
+    entsize: int
+
+
+class Relocation(NamedTuple):
+    offset: int
+    """Within the patched section in an object; an address in a linked file."""
+    type: int
+    symbol: int
+    """An index into the file's symbol table (the dynamic one, for a dynamic relocation)."""
+    addend: int
+
+
+def decode_name(raw: bytes) -> str:
+    """ELF names are bytes. This decoding keeps the ones that are not UTF-8."""
+    return raw.decode(errors="surrogateescape")
+
+
+def encode_name(name: str) -> bytes:
+    return name.encode(errors="surrogateescape")
+
+
+def align_up(value: int, alignment: int) -> int:
+    return value + -value % max(alignment, 1)
+
+
+def align_down(value: int, alignment: int) -> int:
+    return value - value % max(alignment, 1)

@@ -1,0 +1,83 @@
+"""Puts an ELF file together from headers and contents whose places are already decided."""
+
+from collections.abc import Sequence
+
+from linkmodel.formats.elf.abi import ELF_MAGIC, SHN
+from linkmodel.formats.elf.elf_class import ElfClass
+from linkmodel.formats.elf.records import (
+    ELFDATA2LSB,
+    Header,
+    SectionHeader,
+    Segment,
+    align_up,
+    encode_name,
+)
+from linkmodel.formats.errors import UnsupportedFormat
+
+LARGEST_FILE = 2**32
+"""The file is built in memory, and one damaged size or alignment could ask for all of that."""
+
+_EV_CURRENT = 1
+_ELFOSABI_GNU = 3
+
+
+class StringTable:
+    """Names, each stored once and known by its offset."""
+
+    def __init__(self) -> None:
+        self.data = bytearray(1)
+        self._offsets = {"": 0}
+
+    def add(self, name: str) -> int:
+        if name not in self._offsets:
+            self._offsets[name] = len(self.data)
+            self.data += encode_name(name) + b"\0"
+        return self._offsets[name]
+
+
+def check_file_size(size: int, what: str) -> None:
+    if size > LARGEST_FILE:
+        raise UnsupportedFormat(f"{what} would take more than {LARGEST_FILE >> 30} GiB of file")
+
+
+def write_elf(
+    *,
+    elf: ElfClass,
+    file_type: int,
+    machine: int,
+    flags: int,
+    entry: int,
+    uses_gnu_symbols: bool,
+    segments: Sequence[Segment],
+    sections: Sequence[tuple[SectionHeader, bytearray]],
+) -> bytearray:
+    """`sections` lacks the null section. Its last holds the sections' names, and ends the file."""
+    if len(sections) + 1 >= SHN.LORESERVE:
+        raise UnsupportedFormat("the output would have more than 65,279 sections")
+    names = sections[-1][0]
+    table_offset = align_up(names.offset + names.size, elf.addr.size)
+    check_file_size(table_offset, "the output")
+    os_abi = _ELFOSABI_GNU if uses_gnu_symbols else 0
+    header = Header(
+        ident=ELF_MAGIC + bytes([elf.number, ELFDATA2LSB, _EV_CURRENT, os_abi]),
+        type=file_type,
+        machine=machine,
+        version=_EV_CURRENT,
+        entry=elf.wrap(entry),
+        phoff=elf.ehdr.size if segments else 0,
+        shoff=table_offset,
+        flags=flags,
+        ehsize=elf.ehdr.size,
+        phentsize=elf.phdr.size if segments else 0,
+        phnum=len(segments),
+        shentsize=elf.shdr.size,
+        shnum=len(sections) + 1,
+        shstrndx=len(sections),
+    )
+    image = bytearray(table_offset + elf.shdr.size)
+    headers = elf.ehdr.pack(*header) + b"".join(elf.phdr.pack(*segment) for segment in segments)
+    image[: len(headers)] = headers
+    for section, contents in sections:
+        image[section.offset : section.offset + len(contents)] = contents
+        image += elf.shdr.pack(*section)
+    return image

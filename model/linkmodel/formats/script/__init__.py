@@ -1,0 +1,1 @@
+"""Linker scripts, version scripts and dynamic lists."""

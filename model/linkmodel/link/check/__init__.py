@@ -1,0 +1,1 @@
+"""The errors for which a link must, or may, be refused."""

@@ -1,0 +1,46 @@
+"""Whether code may run on the stack (rules structure.stack and structure.stack-from-objects).
+
+Each object says in an empty section, `.note.GNU-stack`, whether it needs that. One from before
+that custom says nothing, and might.
+"""
+
+from collections.abc import Iterator
+
+from linkmodel.formats.elf.file import ElfFile
+from linkmodel.link.errors import Doubt, ErrorKind, LinkError
+from linkmodel.link.options.command import Output
+from linkmodel.link.plan import Plan
+
+NOTE = ".note.GNU-stack"
+
+
+def asks(file: ElfFile) -> bool:
+    return any(section.name == NOTE and section.is_code for section in file.sections)
+
+
+def is_marked(file: ElfFile) -> bool:
+    return any(section.name == NOTE for section in file.sections)
+
+
+def wants_executable_stack(plan: Plan) -> bool:
+    if plan.command.executable_stack is not None:
+        return plan.command.executable_stack
+    is_asked = any(map(asks, plan.objects))
+    if plan.command.output is Output.RELOCATABLE:
+        return is_asked  # The final link decides.
+    if is_asked and plan.dialect("stack-request") == "granted":
+        return True
+    return not all(map(is_marked, plan.objects)) and plan.dialect("stack-unmarked") == "executable"
+
+
+def check_stack_requests(plan: Plan) -> Iterator[LinkError]:
+    command = plan.command
+    for file in () if command.executable_stack else filter(asks, plan.objects):
+        if plan.dialect("stack-request") == "refused":
+            # Such a linker may refuse under -z noexecstack too, as the object would then crash.
+            is_certain = (
+                command.executable_stack is None and command.output is not Output.RELOCATABLE
+            )
+            certainty = LinkError if is_certain else Doubt
+            message = f"{file.name} asks for an executable stack; give -z execstack to allow it"
+            yield certainty(ErrorKind.BAD_INPUT, "structure.stack-from-objects", message)

@@ -1,0 +1,1 @@
+"""Copying, merging and padding the input sections."""

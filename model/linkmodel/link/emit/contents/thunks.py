@@ -1,0 +1,78 @@
+"""Code of the linker's own among the inputs', for where a branch does not reach its target.
+
+Such a branch goes to a thunk nearby, which reaches further. Which branches need one is known only
+after the layout, and making room changes the layout. So a link that finds too little room says how
+much it wants, and is done again. Room is never given up, so this soon ends.
+
+The room is an island at one end of the branch's section. It starts with a jump past itself, as code
+may run on from one section into the next.
+"""
+
+from collections import defaultdict
+from collections.abc import Hashable
+
+from linkmodel.arch.table import Detour
+from linkmodel.formats.elf.abi import STT
+from linkmodel.link.emit.places import OutputSection, Place
+from linkmodel.link.emit.state import Island, Link, Patch, Reference
+from linkmodel.link.errors import ErrorKind, LinkFailed
+
+
+def reserve_island(link: Link, output: OutputSection, island: Island) -> None:
+    if (thunks := link.cpu.thunks) and (count := link.island_sizes.get(island)):
+        size = thunks.size * (1 + count)
+        link.islands[island] = start = output.append(link.cpu.nops(size), thunks.align)
+        start.write(thunks.jump(0, size))
+
+
+class Islands:
+    def __init__(self, link: Link) -> None:
+        self._link = link
+        self._taken: dict[Island, dict[Hashable, int]] = defaultdict(dict)
+
+    def room_near(self, reference: Reference, purpose: Hashable) -> Place | None:
+        """A thunk, shared by all that have the same purpose. None until the link is done again."""
+        link, section = self._link, reference.section
+        island = Island(section, is_after=2 * reference.relocation.offset >= section.size)
+        taken = self._taken[island]
+        number = taken.setdefault(purpose, 1 + len(taken))
+        if link.cpu.thunks is None or number > link.island_sizes.get(island, 0):
+            return None
+        return link.islands[island].plus(number * link.cpu.thunks.size)
+
+    def sizes(self) -> dict[Island, int]:
+        """What this attempt, or any before it, has asked for."""
+        had = self._link.island_sizes
+        return {**had, **{i: max(len(own), had.get(i, 0)) for i, own in self._taken.items()}}
+
+
+def add_thunks(link: Link, islands: Islands) -> None:
+    if link.cpu.thunks is None:
+        return
+    far_jump, is_fixed = link.cpu.thunks.far_jump, not link.plan.command.is_position_independent
+    patches = []
+    for patch in link.patches:
+        reference, row, operand = patch
+        addend = reference.relocation.addend
+        destination = link.plan.arch.elf.wrap(operand.value + addend)
+        if not _may_take_thunk(patch) or row.fits(destination - reference.place.value):
+            patches.append(patch)
+        elif thunk := islands.room_near(reference, destination):
+            patches.append(patch._replace(operand=thunk.plus(-addend)))
+            try:
+                thunk.write(far_jump(thunk.value, destination, is_fixed))
+            except OverflowError:
+                raise out_of_reach(link, reference) from None
+    link.patches = patches
+
+
+def _may_take_thunk(patch: Patch) -> bool:
+    """A thunk spoils registers, which only what is a call to another function must expect."""
+    section, _, target, _ = patch.reference
+    is_own_label = target.definition.section is section and target.definition.type != STT.FUNC
+    return patch.row.detour is Detour.THUNK and section.is_code and not is_own_label
+
+
+def out_of_reach(link: Link, reference: Reference) -> LinkFailed:
+    why = "overflows: it is too far even for a thunk"
+    return LinkFailed(link.refusal(reference, ErrorKind.OVERFLOW, "relocation.overflow", why))

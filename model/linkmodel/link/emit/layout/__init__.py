@@ -1,0 +1,1 @@
+"""Assigning addresses and file offsets, and forming segments."""

@@ -1,0 +1,114 @@
+"""Gives every section its address and its place in the file.
+
+Each run of sections with one set of permissions becomes a loadable segment, on pages of its own in
+memory and in the file (rules structure.segments and layout.permissions).
+"""
+
+from itertools import groupby
+from math import gcd
+
+from linkmodel.formats.elf.abi import PF, PT, SHF
+from linkmodel.formats.elf.records import Segment, align_up
+from linkmodel.link.emit.layout.order import Region, region_of, sort_sections
+from linkmodel.link.emit.layout.segments import (
+    describe_segments,
+    page_size,
+    relro_sections,
+    size_of_headers,
+    tls_sections,
+)
+from linkmodel.link.emit.places import OutputSection
+from linkmodel.link.emit.state import Link
+from linkmodel.link.errors import ErrorKind, LinkError, LinkFailed
+
+_Run = tuple[int, list[OutputSection]]
+"""Permissions, and the sections that have them."""
+
+
+def lay_out(link: Link) -> None:
+    sort_sections(link)
+    if tls := tls_sections(link):  # Rule structure.tls: each thread's copy starts aligned.
+        tls[0].align = max(section.align for section in tls)
+    runs = _runs(link)
+    # How many program headers there are does not depend on the addresses in them.
+    no_load = Segment(PT.LOAD, 0, 0, 0, 0, 0, 0, 0)
+    header_count = len(describe_segments(link, [no_load] * len(runs)))
+
+    loads = [_first_segment(link, runs[0], size_of_headers(link, header_count))]
+    for run in runs[1:]:
+        loads.append(_next_segment(link, run, loads[-1]))
+    link.segments = describe_segments(link, loads)
+    check_address_space(link)
+
+
+def check_address_space(link: Link) -> None:
+    if any(max(s.vaddr, s.paddr) + s.memsz >> 8 * link.plan.arch.word_size for s in link.segments):
+        message = "the sections do not fit in the address space"
+        raise LinkFailed(LinkError(ErrorKind.OVERFLOW, "layout.no-overlap", message))
+
+
+def _runs(link: Link) -> list[_Run]:
+    """The first is read-only, as it has the file's headers. An empty section starts no run."""
+    runs: list[_Run] = [(PF.R, [])]
+    loaded = [section for section in link.sections if section.is_loaded]
+    for (permissions, _), members in groupby(
+        loaded, lambda s: (permissions_of(s), region_of(link, s) > Region.LARGE_ZEROS)
+    ):
+        sections = list(members)
+        joins_headers = permissions == PF.R and sections[0] is loaded[0]
+        if joins_headers or not any(section.size for section in sections):
+            runs[-1][1].extend(sections)
+        else:
+            runs.append((permissions, sections))
+    return runs
+
+
+def permissions_of(section: OutputSection) -> int:
+    writable = PF.W if section.flags & SHF.WRITE else 0
+    return PF.R | writable | (PF.X if section.flags & SHF.EXECINSTR else 0)
+
+
+def _alignment(link: Link, run: _Run) -> int:
+    """The loader keeps a section aligned by keeping its segment so (rule layout.alignment)."""
+    return max([page_size(link), *(section.align for section in run[1])])
+
+
+def _first_segment(link: Link, run: _Run, headers_size: int) -> Segment:
+    command = link.plan.command
+    base = command.image_base
+    if base is None:
+        usual = 0 if command.is_position_independent else link.cpu.image_base
+        base = align_up(usual, _alignment(link, run))
+    start = Segment(PT.LOAD, run[0], 0, base, base, 0, 0, gcd(base, _alignment(link, run)))
+    return _fill(link, start, run[1], base + headers_size)
+
+
+def _next_segment(link: Link, run: _Run, previous: Segment) -> Segment:
+    align = _alignment(link, run)
+    address = align_up(previous.end, max(page_size(link), run[1][0].align))
+    offset = previous.offset + previous.filesz
+    offset += (address - offset) % align  # So that the file's pages can be mapped as they are.
+    start = Segment(PT.LOAD, run[0], offset, address, address, 0, 0, align)
+    return _fill(link, start, run[1], address)
+
+
+def _fill(link: Link, segment: Segment, sections: list[OutputSection], start: int) -> Segment:
+    relro = relro_sections(link)
+    free = file_end = tls_free = start
+    for section in sections:
+        if region_of(link, section) is Region.TLS_ZEROS:
+            # Only the threads' copies exist, so the next section may have these addresses.
+            section.address = align_up(max(free, tls_free), section.align)
+            tls_free = section.end
+            if section is tls_sections(link)[0]:
+                free = section.address
+        else:
+            section.address = align_up(free, section.align)
+            free = section.end
+        if relro and section is relro[-1]:
+            free = file_end = align_up(free, page_size(link))  # Only whole pages can be protected.
+        if section.data:
+            file_end = free
+        in_file = section.address if section.flags & SHF.TLS else min(section.address, file_end)
+        section.file_offset = segment.offset + in_file - segment.vaddr
+    return segment._replace(filesz=file_end - segment.vaddr, memsz=free - segment.vaddr)

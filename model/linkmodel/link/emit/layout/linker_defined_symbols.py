@@ -1,0 +1,83 @@
+"""The addresses of the names that the linker defines (rule resolution.linker-made).
+
+Each is the start or the end of something, so they are the last to be known.
+"""
+
+from linkmodel.formats.elf.abi import PT, SHF
+from linkmodel.link.emit.layout.order import Region, region_of
+from linkmodel.link.emit.layout.segments import tls_sections
+from linkmodel.link.emit.places import OutputSection, Place, constant
+from linkmodel.link.emit.state import DTP_ORIGIN, IMAGE_START, THREAD_POINTER, TLS_START, Link
+from linkmodel.link.errors import Unsupported
+
+_TABLE_BOUNDS = {
+    "_DYNAMIC": (".dynamic", "start"),
+    "__preinit_array_start": (".preinit_array", "start"),
+    "__preinit_array_end": (".preinit_array", "end"),
+    "__init_array_start": (".init_array", "start"),
+    "__init_array_end": (".init_array", "end"),
+    "__fini_array_start": (".fini_array", "start"),
+    "__fini_array_end": (".fini_array", "end"),
+    "__rela_iplt_start": (".rela.iplt", "start"),
+    "__rela_iplt_end": (".rela.iplt", "end"),
+    "__rel_iplt_start": (".rel.iplt", "start"),
+    "__rel_iplt_end": (".rel.iplt", "end"),
+}
+
+
+def fix_marks(link: Link) -> None:
+    for target in link.plan.symbols.values():
+        if target.definition.anchor:
+            link.mark(target.definition.anchor)
+    for name, mark in link.marks.items():
+        place = link.script_marks.get(name) or _place_of(link, name)
+        mark.address, mark.number = place.value, place.anchor.number
+
+
+def _place_of(link: Link, name: str) -> Place:
+    loaded = [section for section in link.sections if section.is_loaded]
+    base = next(segment.vaddr for segment in link.segments if segment.type == PT.LOAD)
+    image_start = Place(loaded[0], base - loaded[0].address)
+
+    def end_of(last: Region) -> Place:
+        before = [s for s in loaded if region_of(link, s) <= last and not s.flags & SHF.TLS]
+        return _edge(before[-1], "end") if before else image_start
+
+    if name == "_DYNAMIC" and not link.plan.is_dynamic:
+        return constant(0)  # This is how start-up code learns that it is in a static program.
+    if name == "_GLOBAL_OFFSET_TABLE_":
+        return link.got
+    if name == link.plan.arch.global_pointer:  # Only code that a linker has shortened uses it.
+        return end_of(Region.DATA)
+    if name in _TABLE_BOUNDS:
+        table, edge = _TABLE_BOUNDS[name]
+        # An array that is missing is an empty one, which can be anywhere.
+        return _edge(link.tables[table], edge) if table in link.tables else Place(loaded[0])
+    for prefix, edge in (("__start_", "start"), ("__stop_", "end")):  # Rule layout.start-stop.
+        if name.startswith(prefix):
+            named = [s for s in (*loaded, *link.sections) if s.name == name.removeprefix(prefix)]
+            return _edge(named[0], edge) if named else Place(loaded[0])
+    if name in (TLS_START, THREAD_POINTER, DTP_ORIGIN):
+        tls = next((segment for segment in link.segments if segment.type == PT.TLS), None)
+        if tls is None:
+            return image_start
+        start, layout = Place(tls_sections(link)[0]), link.plan.arch.tls
+        if name == THREAD_POINTER:
+            return start.plus(layout.thread_pointer(tls.memsz, tls.align))
+        return start.plus(layout.dtp_bias) if name == DTP_ORIGIN else start
+    if name in (IMAGE_START, "__executable_start"):
+        return image_start
+    if name in ("etext", "_etext", "__etext"):
+        return end_of(Region.WRITABLE_CODE)
+    if name in ("edata", "_edata"):
+        return end_of(Region.DATA)
+    if name == "__bss_start":
+        zeros = [s for s in loaded if region_of(link, s) is Region.ZEROS]
+        return Place(zeros[0]) if zeros else end_of(Region.DATA)
+    if name in ("end", "_end"):
+        return end_of(Region.LARGE_DATA)
+    raise Unsupported(f"the linker-made symbol `{name}`")
+
+
+def _edge(section: OutputSection, edge: str) -> Place:
+    return Place(section, section.size if edge == "end" else 0)

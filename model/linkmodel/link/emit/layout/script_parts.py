@@ -1,0 +1,114 @@
+"""Under a script, what goes into each output section.
+
+How far apart two inputs lie may depend on their addresses, as with `. = ALIGN(64)` between them. So
+each stays a part of its own until the layout, and so does each of the linker's tables.
+"""
+
+from dataclasses import replace
+
+from linkmodel.formats.elf.abi import SHF, SHT, STT
+from linkmodel.formats.elf.eh_frame import is_eh_frame
+from linkmodel.formats.elf.file import Section
+from linkmodel.formats.script.syntax import (
+    DOT,
+    Assignment,
+    InputRule,
+    Operation,
+    OutputRule,
+    Statement,
+)
+from linkmodel.link.emit.contents.copy import copy_section
+from linkmodel.link.emit.layout.order import region_of, sort_sections
+from linkmodel.link.emit.layout.segments import page_size
+from linkmodel.link.emit.places import OutputSection, Placement
+from linkmodel.link.emit.state import WRITABLE, Link
+from linkmodel.link.errors import Unsupported
+from linkmodel.link.script.matching import first_match
+
+Parts = dict[InputRule, list[OutputSection]]
+
+_ORPHAN = "an orphan"
+
+
+def place_members(link: Link) -> None:
+    """Rule script.placement. Nothing is merged, as that is never required."""
+    script = link.plan.script
+    commons = {target.definition: target for target in link.plan.symbols.values()}
+    for member in script.homes:
+        if not isinstance(member, Section):
+            flags = WRITABLE | (SHF.TLS if member.type == STT.TLS else 0)
+            link.parts[member] = part = link.add_section("COMMON", SHT.NOBITS, flags)
+            link.homes[commons[member]] = part.reserve(member.size, member.align)
+        elif script.is_noload(member):  # Rule script.noload.
+            link.parts[member] = part = link.add_section(str(member), SHT.NOBITS, member.flags)
+            link.placements[member] = Placement([0], [part.reserve(member.size, member.align)])
+        elif not is_eh_frame(member):
+            link.parts[member] = link.add_section(str(member), member.type, member.flags)
+            copy_section(link, link.parts[member], member)
+
+
+def assign_parts(link: Link) -> tuple[list[Statement], Parts]:
+    """The script with a rule added for each orphan, and the parts that each rule lays."""
+    script = link.plan.script
+    parts = {
+        rule: [link.parts[member] for member in contents.members if member in link.parts]
+        for rule, contents in script.contents.items()
+    }
+    if not link.plan.is_dynamic:  # Its reserved words are for a loader.
+        link.tables[".got.plt"].size, link.tables[".got.plt"].data = 0, bytearray()
+    sort_sections(link)
+    members, orphans = set(link.parts.values()), []
+    for part in (part for part in link.sections if part.is_loaded and part not in members):
+        match = first_match(script.source, "", part.name) if part.name in link.tables else None
+        if part.name == ".eh_frame":
+            first = next(filter(is_eh_frame, link.plan.live))
+            match = first_match(script.source, first.file, first.name)
+        if match and not match.output.discards:
+            parts[match.rule].append(part)
+        elif match and part.size:
+            raise Unsupported(f"a script that discards {part.name}, which this link needs")
+        else:
+            orphans.append(part)
+    statements = list(script.source.statements)
+    for orphan in orphans:
+        _adopt(link, statements, parts, orphan)
+    return statements, parts
+
+
+def parts_of(output: OutputRule, parts: Parts) -> list[OutputSection]:
+    return [part for rule in output.input_rules for part in parts[rule]]
+
+
+def _adopt(link: Link, statements: list[Statement], parts: Parts, orphan: OutputSection) -> None:
+    """Rule script.orphan: it joins its namesake, or else follows the section most like it."""
+    rule = InputRule(_ORPHAN, "*", ())
+    parts[rule] = [orphan]
+    outputs = {at: s for at, s in enumerate(statements) if isinstance(s, OutputRule)}
+    likeness = []
+    for at, output in outputs.items():
+        if output.name == orphan.name:
+            statements[at] = replace(output, body=(*output.body, rule))
+            return
+        filled = [part for part in parts_of(output, parts) if part.size and not output.is_noload]
+        if filled:
+            is_alike = not (filled[0].flags ^ orphan.flags) & SHF.WRITE
+            distance = region_of(link, orphan) - region_of(link, filled[0])
+            likeness.append((is_alike, distance >= 0, -abs(distance), at))
+    is_alike, _, _, at = max(likeness, default=(False, False, 0, len(statements)))
+    adopted = OutputRule(_ORPHAN, orphan.name, (rule,))
+    if at in outputs:
+        adopted = replace(adopted, region=outputs[at].region, load_region=outputs[at].load_region)
+    if is_alike:
+        # Symbols that follow a section belong to it. A move of the counter belongs to the next.
+        later = (n for n, s in enumerate(statements) if n > at and _starts_section(s))
+        statements.insert(next(later, len(statements)), adopted)
+    elif orphan.size:
+        new_page = Assignment(_ORPHAN, DOT, Operation("ALIGN", (DOT, page_size(link))))
+        statements += [new_page, adopted]
+    else:
+        statements.append(adopted)
+
+
+def _starts_section(statement: Statement) -> bool:
+    is_move = isinstance(statement, Assignment) and statement.name == DOT
+    return is_move or isinstance(statement, OutputRule)

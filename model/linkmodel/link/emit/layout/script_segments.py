@@ -1,0 +1,92 @@
+"""Makes loadable segments of sections that a script, or an option, has put where it liked.
+
+A page has one set of permissions and one place in the file. So sections that share a page are
+loaded together, with all the permissions that any of them needs (rule layout.permissions).
+"""
+
+from itertools import groupby
+from math import gcd
+
+from linkmodel.formats.elf.abi import PF, PT, SHF, SHT
+from linkmodel.formats.elf.records import Segment, align_down
+from linkmodel.link.emit.layout.default import permissions_of
+from linkmodel.link.emit.layout.segments import page_size
+from linkmodel.link.emit.places import OutputSection
+from linkmodel.link.emit.state import IMAGE_START, READ_ONLY, Link
+from linkmodel.link.errors import Unsupported
+
+
+def load_segments(link: Link, sections: list[OutputSection], headers_size: int) -> list[Segment]:
+    """`sections` go by address. Each gets its place in the file."""
+    _check_thread_local(sections)
+    headers = _headers(link, sections[0], headers_size)
+    loads: list[Segment] = []
+    free = 0 if headers else headers_size
+    for group in _groups(link, [*headers, *sections]):
+        align = max(page_size(link), *(section.align for section in group))
+        start = group[0].address
+        offset = free + (start - free) % align if free else 0
+        for part in (part for section in group for part in (section, *section.parts)):
+            part.file_offset = max(offset + part.address - start, 0)
+        loads += _loads(group, gcd(start - offset, align))
+        free = loads[-1].offset + loads[-1].filesz
+    return loads
+
+
+def _check_thread_local(sections: list[OutputSection]) -> None:
+    """One header describes the template: its data, and then its zeros (rule structure.tls)."""
+    places = [at for at, section in enumerate(sections) if section.flags & SHF.TLS]
+    if places and any(
+        not section.flags & SHF.TLS or section.type == SHT.NOBITS
+        for section in sections[places[0] : places[-1]]
+    ):
+        raise Unsupported("a script that does not put .tbss straight after .tdata")
+
+
+def _headers(link: Link, first: OutputSection, size: int) -> list[OutputSection]:
+    """They are loaded if there is room for them in the first page, or if they are needed."""
+    is_needed = link.plan.is_dynamic or IMAGE_START in link.marks
+    has_room = first.address % page_size(link) >= size and not link.plan.script.source.regions
+    if first.address >= size and (has_room or is_needed):
+        start = align_down(first.address - size, page_size(link))
+        return [OutputSection("", start, flags=READ_ONLY, size=size, load_address=start)]
+    if is_needed and (link.plan.command.is_program or IMAGE_START in link.marks):
+        raise Unsupported("a layout that leaves no room for the headers, which this link needs")
+    return []
+
+
+def _end(section: OutputSection) -> int:
+    """`.tbss` takes no room."""
+    is_per_thread = section.flags & SHF.TLS and section.type == SHT.NOBITS
+    return section.address if is_per_thread else section.end
+
+
+def _groups(link: Link, sections: list[OutputSection]) -> list[list[OutputSection]]:
+    groups, page = [sections[:1]], page_size(link)
+    for section in sections[1:]:
+        last = groups[-1][-1]
+        pages_on = section.address // page - (max(map(_end, groups[-1])) - 1) // page
+        goes_on = permissions_of(section) == permissions_of(last) and last.type != SHT.NOBITS
+        if pages_on <= 0 or (pages_on == 1 and goes_on):
+            groups[-1].append(section)
+        else:
+            groups.append([section])
+    return groups
+
+
+def _loads(group: list[OutputSection], align: int) -> list[Segment]:
+    """A segment has one load address, so a group may need several (rule script.load-address)."""
+    permissions = 0
+    for section in group:
+        permissions |= permissions_of(section)
+    runs = [list(run) for _, run in groupby(group, lambda s: s.load_address - s.address)]
+    loads = []
+    for run in runs:
+        first, end = run[0], max(map(_end, run))
+        file_end = max((s.end for s in run if s.type != SHT.NOBITS), default=first.address)
+        if run is not runs[-1] or not permissions & PF.W:
+            file_end = end  # A loader can add zeros only to the end of writable memory.
+        place = first.file_offset, first.address, first.load_address
+        sizes = file_end - first.address, end - first.address
+        loads.append(Segment(PT.LOAD, permissions, *place, *sizes, align))
+    return loads

@@ -1,0 +1,80 @@
+"""The program headers: what to load, and where in it the kernel and the loader find things."""
+
+from linkmodel.formats.elf.abi import PF, PT, SHF, SHT
+from linkmodel.formats.elf.records import Segment, align_up
+from linkmodel.link.check.stack import wants_executable_stack
+from linkmodel.link.emit.layout.order import Region, region_of
+from linkmodel.link.emit.places import OutputSection
+from linkmodel.link.emit.state import Link
+
+_STACK_ALIGN = 16
+
+
+def page_size(link: Link) -> int:
+    """The largest with which the output may be run."""
+    return link.plan.command.max_page_size or link.plan.arch.max_page_size
+
+
+def size_of_headers(link: Link, segment_count: int) -> int:
+    elf = link.plan.arch.elf
+    return elf.ehdr.size + elf.phdr.size * segment_count
+
+
+def tls_sections(link: Link) -> list[OutputSection]:
+    return [s for s in link.sections if s.is_loaded and s.flags & SHF.TLS]
+
+
+def relro_sections(link: Link) -> list[OutputSection]:
+    """None, if there is nothing to protect. `.tbss` has no bytes in the module.
+
+    A script decides what shares a page, and so leaves no pages to protect."""
+    sections = [s for s in link.sections if region_of(link, s) in (Region.TLS_DATA, Region.RELRO)]
+    is_wanted = link.plan.command.relro is not False and any(s.size for s in sections)
+    return sections if is_wanted and not link.plan.script.lays_out else []
+
+
+def describe_segments(link: Link, loads: list[Segment]) -> list[Segment]:
+    after = []
+    if dynamic := link.tables.get(".dynamic"):
+        after.append(_cover(PT.DYNAMIC, [dynamic], PF.R | PF.W))
+    after += [_cover(PT.NOTE, [s]) for s in link.sections if s.is_loaded and s.type == SHT.NOTE]
+    if tls := tls_sections(link):
+        after.append(_cover(PT.TLS, tls))
+    if header := link.tables.get(".eh_frame_hdr"):
+        after.append(_cover(PT.GNU_EH_FRAME, [header]))
+    after.append(_stack(link))
+    if sections := relro_sections(link):
+        relro = _cover(PT.GNU_RELRO, sections)
+        size = align_up(relro.end, page_size(link)) - relro.vaddr
+        after.append(relro._replace(filesz=size, memsz=size, align=1))
+
+    interpreter = link.section_named(".interp")
+    before = [_cover(PT.INTERP, [interpreter])] if interpreter and interpreter.is_loaded else []
+    segments = [*before, *loads, *after]
+    if loads[0].offset:  # A script has left no room to load the headers.
+        return segments
+    # From where this says that the headers are, and where they really are, comes the load base.
+    offset, word = size_of_headers(link, 0), link.plan.arch.word_size
+    address, size = loads[0].vaddr + offset, size_of_headers(link, 1 + len(segments)) - offset
+    return [Segment(PT.PHDR, PF.R, offset, address, address, size, size, word), *segments]
+
+
+def _cover(kind: PT, sections: list[OutputSection], permissions: int = PF.R) -> Segment:
+    first = sections[0]
+    file_end = max((s.end for s in sections if s.type != SHT.NOBITS), default=first.address)
+    return Segment(
+        type=kind,
+        flags=permissions,
+        offset=first.file_offset,
+        vaddr=first.address,
+        paddr=first.address,
+        filesz=file_end - first.address,
+        memsz=sections[-1].end - first.address,
+        align=first.align,
+    )
+
+
+def _stack(link: Link) -> Segment:
+    permissions = PF.R | PF.W | (PF.X if wants_executable_stack(link.plan) else 0)
+    size = link.plan.command.stack_size or 0
+    return Segment(PT.GNU_STACK, permissions, 0, 0, 0, 0, size, _STACK_ALIGN)

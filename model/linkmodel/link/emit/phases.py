@@ -1,0 +1,107 @@
+"""The writing half of the linker: it gives a plan addresses and bytes.
+
+`_link_module` lists the phases in the order in which they run, which is also the order to read them
+in. `places` and `state` have the words that they share.
+"""
+
+from typing import NamedTuple
+
+from linkmodel.arch.conventions import conventions_of
+from linkmodel.formats.errors import FormatError, UnsupportedFormat
+from linkmodel.link.emit.compress import compress_debug_sections
+from linkmodel.link.emit.contents.errata import mend_errata
+from linkmodel.link.emit.contents.frames import add_frame_header
+from linkmodel.link.emit.contents.thunks import Islands, add_thunks
+from linkmodel.link.emit.file import number_sections, write_file
+from linkmodel.link.emit.layout.default import lay_out
+from linkmodel.link.emit.layout.linker_defined_symbols import fix_marks
+from linkmodel.link.emit.layout.pinned import lay_out_with_pins
+from linkmodel.link.emit.layout.scripted import lay_out_by_script
+from linkmodel.link.emit.relocatable.sections import link_partially
+from linkmodel.link.emit.relocate.apply import apply_patches, fill_tables
+from linkmodel.link.emit.relocate.copies import add_copies
+from linkmodel.link.emit.relocate.relax import relax
+from linkmodel.link.emit.relocate.scan import scan_references
+from linkmodel.link.emit.relocate.weak import leave_weak_names_open
+from linkmodel.link.emit.sections import place_sections
+from linkmodel.link.emit.state import Island, Link
+from linkmodel.link.emit.supported import check_options, check_plan
+from linkmodel.link.emit.tables.attributes import add_attributes
+from linkmodel.link.emit.tables.build_id import add_build_id
+from linkmodel.link.emit.tables.dynamic_relocations import add_dynamic_relocations
+from linkmodel.link.emit.tables.dynamic_section import add_dynamic_section, add_interpreter
+from linkmodel.link.emit.tables.dynamic_symbols import add_dynamic_symbols
+from linkmodel.link.emit.tables.symbol_table import add_symbol_table
+from linkmodel.link.emit.tables.versions import add_versions
+from linkmodel.link.errors import LinkFailed, Unsupported, bad_input
+from linkmodel.link.options.command import Output
+from linkmodel.link.plan import Plan
+
+
+class Linked(NamedTuple):
+    data: bytes
+    link: Link
+    """Where everything went, for the map."""
+
+
+def link_output(plan: Plan) -> bytes:
+    """The output file. Raises `LinkFailed` or `Unsupported`."""
+    return carry_out(plan).data
+
+
+def carry_out(plan: Plan) -> Linked:
+    check_options(plan.command, plan.arch)
+    check_plan(plan)
+    link = Link(plan, conventions_of(plan.arch))
+    try:
+        if plan.command.output is Output.RELOCATABLE:
+            link_partially(link)
+        else:
+            while (island_sizes := _link_module(link)) != link.island_sizes:
+                link = Link(plan, link.cpu, island_sizes)
+        compress_debug_sections(link)
+        return Linked(write_file(link), link)
+    except UnsupportedFormat as error:
+        raise Unsupported(str(error)) from error
+    except FormatError as error:
+        raise LinkFailed(bad_input(str(error))) from error
+
+
+def _link_module(link: Link) -> dict[Island, int]:
+    """Returns the room for thunks that it needs. If it had less, it must be done again."""
+    # What the inputs bring.
+    place_sections(link)
+    leave_weak_names_open(link)
+    add_copies(link)
+    relax(link)
+
+    # What the linker adds. After this every size is known.
+    scan_references(link)
+    add_frame_header(link)
+    add_build_id(link)
+    add_attributes(link)
+    if link.plan.is_dynamic:
+        add_interpreter(link)
+        add_dynamic_symbols(link)
+        add_dynamic_relocations(link)
+        add_versions(link)
+        add_dynamic_section(link)
+    else:
+        add_dynamic_relocations(link)
+    add_symbol_table(link)
+
+    # Addresses, and what depends on them.
+    if link.plan.script.lays_out:
+        lay_out_by_script(link)
+    elif link.plan.command.section_starts:
+        lay_out_with_pins(link)
+    else:
+        lay_out(link)
+    number_sections(link)
+    fix_marks(link)
+    islands = Islands(link)
+    add_thunks(link, islands)
+    apply_patches(link)
+    mend_errata(link, islands)
+    fill_tables(link)
+    return islands.sizes()

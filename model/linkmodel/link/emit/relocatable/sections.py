@@ -1,0 +1,175 @@
+"""`-r`: joins objects into one object, for a later link to finish (rule partial.keeps-meaning).
+
+Nothing gets an address and no field is filled in. Sections of one name are joined, and symbols and
+relocations are restated in terms of the joined sections. Whatever a later link may still choose to
+drop or to merge stays as it is.
+"""
+
+from collections import defaultdict
+from collections.abc import Hashable
+
+from linkmodel.arch.immediate import signed
+from linkmodel.arch.table import Range
+from linkmodel.formats.elf.abi import GRP_COMDAT, SHF, SHT, STT
+from linkmodel.formats.elf.eh_frame import is_eh_frame
+from linkmodel.formats.elf.file import Group, Section
+from linkmodel.formats.elf.records import WORD, Relocation
+from linkmodel.link.check.stack import NOTE, is_marked, wants_executable_stack
+from linkmodel.link.emit.contents.copy import copy_section
+from linkmodel.link.emit.contents.frames import add_frames
+from linkmodel.link.emit.file import number_sections
+from linkmodel.link.emit.places import Anchor, OutputSection
+from linkmodel.link.emit.relocatable.symbols import PartialSymbols
+from linkmodel.link.emit.relocate.apply import fill_tables
+from linkmodel.link.emit.relocate.got import SLOT_WORDS
+from linkmodel.link.emit.relocate.unloaded import kept_twin, tombstone
+from linkmodel.link.emit.sections import add_commons
+from linkmodel.link.emit.state import Link, Reference
+from linkmodel.link.emit.tables.attributes import add_attributes
+from linkmodel.link.emit.tables.build_id import add_build_id
+from linkmodel.link.errors import ErrorKind, LinkFailed
+from linkmodel.link.resolve.init_arrays import is_reversed
+
+
+def link_partially(link: Link) -> None:
+    live = link.plan.live
+    groups = {
+        group: link.add_section(".group", SHT.GROUP, 0, WORD.size)  # Each precedes its members.
+        for file in link.plan.objects
+        for group in file.groups
+        if any(section in live for section in group.sections)
+    }
+    outputs = _join_sections(link, list(live), {s for group in groups for s in group.sections})
+    if link.plan.command.define_common:
+        add_commons(link)
+    add_build_id(link)
+    add_attributes(link)
+    _add_stack_note(link)
+
+    symbols = PartialSymbols(link, groups)
+    relocation_tables = _add_relocations(link, symbols)
+    number_sections(link)
+    for group, table in groups.items():
+        members = [outputs[section] for section in group.sections if section in outputs]
+        members += [relocation_tables[m] for m in members if m in relocation_tables]
+        _fill_group(group, table, members)
+        table.link, table.info = symbols.table, symbols.signatures[group]
+    fill_tables(link)
+
+
+def _join_sections(
+    link: Link, live: list[Section], grouped: set[Section]
+) -> dict[Section, OutputSection]:
+    joined: dict[Hashable, OutputSection] = {}
+    outputs = {}
+    described = {
+        s: link.plan.live[s].sections[s.link]
+        for s in live
+        if s.flags & SHF.LINK_ORDER and s.link < len(link.plan.live[s].sections)
+    }
+    apart = grouped | described.keys() | set(described.values()) | _with_slots(link)
+    for section in live:
+        if is_eh_frame(section):
+            continue
+        flags = section.flags & ~(SHF.COMPRESSED | SHF.GROUP)
+        key: Hashable = (section.name, section.type, flags, section.entsize)
+        if flags & SHF.MERGE:
+            key = (key, section.align)
+        if section in apart or _must_stay_apart(section):
+            key = section
+        if key not in joined:
+            joined[key] = link.add_section(section.name, section.type, flags, section.entsize)
+        outputs[section] = joined[key]
+        copy_section(link, joined[key], section)
+        if section.may_shrink:  # What followed it would lose its alignment in a later link.
+            del joined[key]
+    for section, code in described.items():
+        if section in outputs:
+            outputs[section].link = outputs.get(code)
+    add_frames(link, [section for section in live if is_eh_frame(section)])
+    return outputs
+
+
+def _with_slots(link: Link) -> set[Section | None]:
+    """Sections whose own symbol has a GOT slot. An addend would move the slot, not its contents."""
+    plan = link.plan
+    types = {n for n, row in plan.arch.relocations.items() if row.operand in SLOT_WORDS}
+    wanted = (
+        plan.targets[file][relocation.symbol].definition
+        for section, file in plan.live.items()
+        for relocation in section.relocations
+        if relocation.type in types
+    )
+    return {definition.section for definition in wanted if definition.type == STT.SECTION}
+
+
+def _must_stay_apart(section: Section) -> bool:
+    """Padding would become an entry of these, and a later link reverses each `.ctors` alone."""
+    if is_reversed(section):
+        return True
+    return bool(
+        section.entsize and section.size % section.align and not section.flags & SHF.STRINGS
+    )
+
+
+def _add_stack_note(link: Link) -> None:
+    """A missing note means something to some linkers, so it is missing if any input's is."""
+    is_executable = wants_executable_stack(link.plan)
+    if (
+        is_executable
+        or link.plan.command.executable_stack is False
+        or all(map(is_marked, link.plan.objects))
+    ):
+        link.add_section(NOTE, SHT.PROGBITS, SHF.EXECINSTR if is_executable else 0)
+
+
+def _add_relocations(link: Link, symbols: PartialSymbols) -> dict[Anchor, OutputSection]:
+    arch, form = link.plan.arch, link.plan.arch.relocation_format
+    by_section: dict[Anchor, list[Relocation]] = defaultdict(list)
+    for reference in link.references:
+        restated = _restate(link, symbols, reference)
+        by_section[reference.place.anchor].append(restated)
+        if not form.has_addends:
+            _store_addend(link, reference, restated.addend)
+    tables: dict[Anchor, OutputSection] = {}
+    for section in [s for s in link.sections if s in by_section]:
+        name = form.prefix + section.name
+        table = link.add_section(name, form.section_type, SHF.INFO_LINK, form.record.size)
+        table.append(b"".join(map(form.pack, by_section[section])), arch.word_size)
+        table.link, table.info = symbols.table, section
+        tables[section] = table
+    return tables
+
+
+def _store_addend(link: Link, reference: Reference, addend: int) -> None:
+    """It is kept in the field, and read back as signed."""
+    row = link.plan.arch.relocations[reference.relocation.type]
+    if row.range is not Range.WRAPS and signed(addend, row.width) != addend:
+        why = f"overflows: the addend {addend:#x} does not fit in {row.width} bits"
+        raise LinkFailed(link.refusal(reference, ErrorKind.OVERFLOW, "relocation.overflow", why))
+    reference.place.write(row.encode(addend))
+
+
+def _restate(link: Link, symbols: PartialSymbols, reference: Reference) -> Relocation:
+    section, relocation, target, place = reference
+    moved = relocation._replace(offset=place.offset)
+    if relocation.symbol == 0:
+        return moved
+    if target in symbols.indices:
+        return moved._replace(symbol=symbols.indices[target])
+    if section.is_loaded or not link.is_dropped(target):
+        meant = link.definition_of(target, relocation.addend)
+    elif twin := kept_twin(link, target):
+        meant = twin
+    else:
+        return moved._replace(symbol=0, addend=tombstone(section))
+    # The symbol of the joined section is at its start, so the addend makes up the difference.
+    index = symbols.indices.get(meant.anchor, 0)
+    return moved._replace(symbol=index, addend=meant.offset + relocation.addend)
+
+
+def _fill_group(group: Group, table: OutputSection, members: list[OutputSection]) -> None:
+    table.append(WORD.pack(GRP_COMDAT if group.is_comdat else 0), WORD.size)
+    for member in members:
+        member.flags |= SHF.GROUP
+        table.append(WORD.pack(member.number))

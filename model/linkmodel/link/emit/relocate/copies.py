@@ -1,0 +1,78 @@
+"""Makes room in the program for the libraries' variables that its code reaches directly.
+
+Code that is not position-independent has the variable's address built in. So the variable moves to
+the program, the loader copies its first value there, and the library is made to use the copy by
+exporting it under every one of its names (rule relocation.copy).
+"""
+
+from math import gcd
+
+from linkmodel.formats.elf.abi import PF, PT, SHT
+from linkmodel.formats.elf.image import DynamicSymbol, Image
+from linkmodel.link.emit.places import Place
+from linkmodel.link.emit.state import WRITABLE, DynamicRelocation, Link, OutputSymbol
+from linkmodel.link.errors import ErrorKind, LinkError, LinkFailed
+from linkmodel.link.symbols import Kind, Target
+
+
+def add_copies(link: Link) -> None:
+    plan = link.plan
+    imported = [t for t in plan.symbols.values() if t.definition.kind is Kind.SHARED]
+    copies: dict[tuple[str, int, int], Place] = {}
+    for target in imported:
+        if target in plan.copied and _variable(target) not in copies:
+            copies[_variable(target)] = _copy(link, target)
+    for target in imported:
+        if _variable(target) in copies:
+            link.homes[target] = copies[_variable(target)]
+
+
+def _variable(target: Target) -> tuple[str, int, int]:
+    """What all the names of one variable have in common."""
+    return target.definition.file, target.definition.value, target.definition.type
+
+
+def _copy(link: Link, target: Target) -> Place:
+    library = link.plan.library(target.definition.file)
+    address = target.definition.value
+    names = [a for a in library.aliases(target.definition) if _is_unclaimed(link, a, target)]
+    segment = library.image.load_at(address)
+    if segment is None or not names:
+        message = f"`{target.name}` cannot be copied: it is not in the memory of {library.name}"
+        raise LinkFailed(LinkError(ErrorKind.NEEDS_PIC, "relocation.copy", message, target.name))
+
+    if segment.flags & PF.W and not _is_relro(library.image, address):
+        section = link.table(".dynbss", SHT.NOBITS, WRITABLE)
+    else:
+        section = link.table(".copy.rel.ro", SHT.PROGBITS, WRITABLE)
+    # The loader copies as many bytes as the symbol that is named has.
+    largest = max(names, key=lambda alias: (alias.size, alias.name == target.name))
+    # A symbol does not record its alignment, but it cannot be stricter than its address is.
+    place = section.reserve(largest.size, gcd(address, max(segment.align, 1)))
+
+    for alias in names:
+        link.dynamic_symbols[alias.name, alias.version] = OutputSymbol(
+            alias.name,
+            alias.bind,
+            alias.type,
+            place=place,
+            size=alias.size,
+            version=alias.version,
+            library=library.needed_name,
+        )
+    copy = DynamicRelocation(place, link.plan.arch.dynamic.copy, (largest.name, largest.version))
+    link.dynamic_relocations.append(copy)
+    return place
+
+
+def _is_unclaimed(link: Link, alias: DynamicSymbol, target: Target) -> bool:
+    """A name that the program or an earlier library defines is another variable's."""
+    if (alias.name, alias.version) == (target.name, target.definition.version):
+        return True
+    winner = link.plan.symbols.get(alias.name)
+    return winner is None or winner.definition.file == target.definition.file
+
+
+def _is_relro(image: Image, address: int) -> bool:
+    relro = image.segment(PT.GNU_RELRO)
+    return relro is not None and relro.vaddr <= address < relro.end

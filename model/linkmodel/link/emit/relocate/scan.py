@@ -1,0 +1,149 @@
+"""Decides how each reference in a loaded section is met.
+
+Most become a patch, which the linker applies once it has addresses. On the way they ask for the GOT
+slots and PLT entries that they go through. The rest are left to the loader, or cannot be met.
+"""
+
+from linkmodel.arch.table import Base, Detour, Effect, Operand, RelocationType
+from linkmodel.formats.elf.abi import SHF, STT
+from linkmodel.formats.elf.eh_frame import is_eh_frame
+from linkmodel.link.emit.places import Place, Value, constant
+from linkmodel.link.emit.relocate import words
+from linkmodel.link.emit.relocate.function_addresses import fix_function_addresses
+from linkmodel.link.emit.relocate.got import SLOT_WORDS, Got
+from linkmodel.link.emit.relocate.plt import Plt
+from linkmodel.link.emit.relocate.unloaded import patch_unloaded
+from linkmodel.link.emit.state import DTP_ORIGIN, THREAD_POINTER, Link, Patch, Reference
+from linkmodel.link.errors import ErrorKind, LinkFailed
+from linkmodel.link.symbols import Kind, Target
+
+
+def scan_references(link: Link) -> None:
+    got, plt = Got(link), Plt(link)
+    fix_function_addresses(link, plt)
+    rows = link.plan.arch.relocations
+    operands: dict[tuple[Target, int, int], Value | None] = {}  # Most questions come many times.
+    for reference in link.references:
+        section, (_, type, _, addend), target, _ = reference
+        row = rows[type]
+        if row.size == 0:
+            continue
+        if not section.is_loaded:
+            patch_unloaded(link, reference, row)
+            continue
+        question = target, type, addend
+        if question not in operands:
+            _check_target(link, reference)
+            operands[question] = _operand(link, got, plt, reference, row)
+        if (operand := operands[question]) is not None:
+            link.patches.append(Patch(reference, row, operand))
+        elif row.operand in SLOT_WORDS:  # The code has the slot's address built in.
+            _patch_at_load_time(link, reference)
+            words.store_place(link, reference.place, got.slot(row.operand, target).plus(addend))
+        elif _is_personality(link, reference, row) and plt.serves_anyone:
+            link.patches.append(Patch(reference, row, plt.entry(target)))
+        else:
+            _leave_to_loader(link, reference, row)
+
+
+def _check_target(link: Link, reference: Reference) -> None:
+    target = reference.target
+    if link.is_dropped(target):
+        why = f"leads into {target.definition.section}, which was dropped"
+        rule = "comdat.no-reference-to-dropped"
+        raise LinkFailed(link.refusal(reference, ErrorKind.DISCARDED, rule, why))
+    # The plan lets a TLS sequence's call pass, and what unwind records use, as either may go away.
+    is_missing = target.definition.kind is Kind.UNDEFINED and not target.preemptible
+    if is_missing and not (target.weak_reference or link.plan.command.allow_undefined):
+        why, rule = "needs a definition, and there is none", "resolution.no-undefined"
+        raise LinkFailed(link.refusal(reference, ErrorKind.UNDEFINED, rule, why))
+
+
+def _operand(
+    link: Link, got: Got, plt: Plt, reference: Reference, row: RelocationType
+) -> Value | None:
+    """What the row's formula starts from, or None if only the loader can know."""
+    target, command = reference.target, link.plan.command
+    is_prepared = row.detour is not Detour.FIXED_PLT
+    match row.operand:
+        case Operand.CALL if target.preemptible:
+            return plt.entry(target) if is_prepared or plt.serves_anyone else None
+        case Operand.CALL if words.needs_resolver(link, target):
+            return plt.stub(target, is_prepared)
+        case Operand.CALL:
+            return _address(link, reference, row) or plt.stub(target, is_prepared)
+        case Operand.SYMBOL if row.effect is not Effect.SET and target.definition.section:
+            # A distance between labels. One that ends at an IFUNC ends at its PLT entry.
+            locate = link.address_of if row.effect is Effect.ADD else link.definition_of
+            return locate(target, reference.relocation.addend)
+        case Operand.SYMBOL:
+            return _address(link, reference, row)
+        case Operand.PAIRED:
+            return link.definition_of(target)
+        case kind if kind in SLOT_WORDS:
+            is_fixed = not (row.is_absolute and command.is_position_independent)
+            return got.slot(kind, target) if is_fixed else None
+        case Operand.GOT:
+            return link.got
+        case Operand.SIZE if target.preemptible and target.definition.kind is Kind.UNDEFINED:
+            return None
+        case Operand.SIZE:
+            return constant(target.definition.size)
+        case Operand.TP_OFFSET if command.is_program and not target.preemptible:
+            return words.tls_offset(link, target, THREAD_POINTER)
+        case Operand.DTP_OFFSET if target.definition.section or not target.preemptible:
+            return words.tls_offset(link, target, DTP_ORIGIN)
+    return None
+
+
+def _address(link: Link, reference: Reference, row: RelocationType) -> Place | None:
+    """The symbol's, if the field comes out the same wherever the module is loaded."""
+    target = reference.target
+    if words.is_left_to_loader(link, target) or words.needs_resolver(link, target):
+        return None
+    address = link.address_of(target, reference.relocation.addend)
+    if not link.plan.command.is_position_independent or row.is_page_offset:
+        return address
+    # A distance is constant if both its ends move with the module, and an address if it does not.
+    return address if address.is_absolute == row.is_absolute else None
+
+
+def _is_personality(link: Link, reference: Reference, row: RelocationType) -> bool:
+    """A function that a CIE names is only ever called, so any PLT entry can stand for it."""
+    target = reference.target
+    is_function = target.definition.type == STT.FUNC or target.definition.kind is Kind.UNDEFINED
+    is_fixed = row.base is not Base.ZERO or not link.plan.command.is_position_independent
+    return is_eh_frame(reference.section) and target.preemptible and is_function and is_fixed
+
+
+def _leave_to_loader(link: Link, reference: Reference, row: RelocationType) -> None:
+    _, relocation, target, place = reference
+    is_distance = row.base is Base.PLACE and row.size == link.plan.arch.word_size
+    if is_distance and target.preemptible and link.cpu.dynamic_distance is not None:
+        _patch_at_load_time(link, reference)
+        words.import_symbol(link, place, link.cpu.dynamic_distance, target, relocation.addend)
+        return
+    store = {
+        Operand.SYMBOL: words.store_address,
+        Operand.TP_OFFSET: words.store_tp_offset,
+        Operand.DTP_OFFSET: words.store_dtp_offset,
+    }.get(row.operand)
+    if store is None or not link.plan.arch.holds_address(row):
+        why = f"cannot be used in a {link.plan.command.output.value}; recompile with -fPIC"
+        raise LinkFailed(link.refusal(reference, ErrorKind.NEEDS_PIC, "relocation.needs-pic", why))
+    _patch_at_load_time(link, reference)
+    store(link, place, target, relocation.addend)
+
+
+def _patch_at_load_time(link: Link, reference: Reference) -> None:
+    """Rules relocation.text and relocation.text-is-marked."""
+    if reference.section.flags & SHF.WRITE:
+        return
+    asked = link.plan.command.text_relocations
+    why = "makes the loader patch a read-only section; recompile with -fPIC"
+    problem = link.refusal(reference, ErrorKind.NEEDS_PIC, "relocation.text", why)
+    if asked is False or (asked is None and link.plan.dialect("text-relocations") == "refused"):
+        raise LinkFailed(problem)
+    if asked is None and not link.has_text_relocations:
+        link.warnings.append(problem.message)
+    link.has_text_relocations = True

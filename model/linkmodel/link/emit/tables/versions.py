@@ -1,0 +1,101 @@
+"""Symbol versions: those that this module defines, and those that it needs of each library.
+
+Every version gets a small number, and a table beside the dynamic symbols gives each symbol's
+(rules version.script and version.import).
+"""
+
+from pathlib import PurePath
+
+from linkmodel.formats.elf.abi import (
+    SHT,
+    VER_FLG_BASE,
+    VER_NDX_GLOBAL,
+    VER_NDX_LOCAL,
+    VERSYM_HIDDEN,
+)
+from linkmodel.formats.elf.hash_tables import sysv_hash
+from linkmodel.formats.elf.records import HALF, VERDAUX, VERDEF, VERNAUX, VERNEED
+from linkmodel.link.emit.places import OutputSection
+from linkmodel.link.emit.state import Link, OutputSymbol
+from linkmodel.link.errors import ErrorKind, LinkError, LinkFailed
+from linkmodel.link.plan import VersionDefinition
+
+_REVISION = 1
+_RELR_VERSION = "GLIBC_ABI_DT_RELR"
+
+_Numbers = dict[tuple[str | None, str], int]
+"""By library and version. This module's own versions have no library."""
+
+
+def add_versions(link: Link) -> None:
+    needs = _needs(link)
+    versions: list[tuple[str | None, str]] = [(None, own.name) for own in link.plan.versions]
+    versions += [(library, name) for library, names in needs.items() for name in names]
+    numbers = {version: n for n, version in enumerate(versions, VER_NDX_GLOBAL + 1)}
+    symbols = [VER_NDX_LOCAL, *(_number(s, numbers) for s in link.dynamic_symbols.values())]
+    if not numbers:
+        return
+    table = link.table(".gnu.version", SHT.GNU_VERSYM, entsize=HALF.size)
+    table.append(b"".join(map(HALF.pack, symbols)), HALF.size)
+    table.link = link.tables[".dynsym"]
+    if link.plan.versions:
+        _add_definitions(link)
+    if needs:
+        _add_needs(link, needs, numbers)
+
+
+def _needs(link: Link) -> dict[str, list[str]]:
+    wanted = {(s.library, s.version) for s in link.dynamic_symbols.values()}
+    needs = {}
+    for library in link.plan.needed:
+        if ".relr.dyn" in link.tables:  # glibc insists, so that an older one refuses the file.
+            wanted.add((library.needed_name, _RELR_VERSION))
+        offered = [v.name for v in library.image.versions.values() if v.library is None]
+        if names := [name for name in offered if (library.needed_name, name) in wanted]:
+            needs[library.needed_name] = names
+    return needs
+
+
+def _number(symbol: OutputSymbol, numbers: _Numbers) -> int:
+    if symbol.version is None:
+        return VER_NDX_GLOBAL
+    if (symbol.library, symbol.version) not in numbers:
+        message = f"`{symbol.name}` has the version {symbol.version}, which nothing declares"
+        raise LinkFailed(LinkError(ErrorKind.VERSION, "version.is-defined", message, symbol.name))
+    return numbers[symbol.library, symbol.version] | (VERSYM_HIDDEN if symbol.hidden_version else 0)
+
+
+def _list_section(link: Link, name: str, type: int, count: int) -> OutputSection:
+    table = link.table(name, type)
+    table.align, table.link, table.info = link.plan.arch.word_size, link.tables[".dynstr"], count
+    return table
+
+
+def _add_definitions(link: Link) -> None:
+    """The first is the module's own name. Each record says how far on the next one is."""
+    command = link.plan.command
+    base = VersionDefinition(command.soname or PurePath(command.output_path).name, ())
+    definitions = [base, *link.plan.versions]
+    table = _list_section(link, ".gnu.version_d", SHT.GNU_VERDEF, len(definitions))
+    for number, definition in enumerate(definitions, VER_NDX_GLOBAL):
+        names = [definition.name, *definition.parents]
+        flags = VER_FLG_BASE if definition is base else 0
+        step = VERDEF.size + VERDAUX.size * len(names) if number < len(definitions) else 0
+        hashed = sysv_hash(definition.name)
+        table.append(VERDEF.pack(_REVISION, flags, number, len(names), hashed, VERDEF.size, step))
+        for count, name in enumerate(names, 1):
+            step = VERDAUX.size if count < len(names) else 0
+            table.append(VERDAUX.pack(link.dynamic_strings.add(name), step))
+
+
+def _add_needs(link: Link, needs: dict[str, list[str]], numbers: _Numbers) -> None:
+    string = link.dynamic_strings.add
+    table = _list_section(link, ".gnu.version_r", SHT.GNU_VERNEED, len(needs))
+    for position, (library, names) in enumerate(needs.items(), 1):
+        step = VERNEED.size + VERNAUX.size * len(names) if position < len(needs) else 0
+        table.append(VERNEED.pack(_REVISION, len(names), string(library), VERNEED.size, step))
+        for count, name in enumerate(names, 1):
+            step = VERNAUX.size if count < len(names) else 0
+            table.append(
+                VERNAUX.pack(sysv_hash(name), 0, numbers[library, name], string(name), step)
+            )

@@ -1,0 +1,1 @@
+"""Finding and reading objects, archives and shared libraries."""

@@ -1,0 +1,60 @@
+"""An archive as an input to a link: members that wait until a name calls for them."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+from linkmodel.formats.archive import Archive
+from linkmodel.formats.elf.abi import ELF_MAGIC, SHN
+from linkmodel.formats.elf.file import ElfFile, Symbol
+from linkmodel.link.inputs.objects import defined_key, global_symbols, is_bitcode, read_object
+
+
+@dataclass(frozen=True, eq=False)
+class Waiting:
+    """A member. It is read only when its own symbols are asked for."""
+
+    name: str
+    archive: str
+    data: bytes
+
+    @cached_property
+    def file(self) -> ElfFile:
+        return read_object(self.name, self.data)
+
+    @cached_property
+    def definitions(self) -> dict[str, Symbol]:
+        symbols = (s for s in global_symbols(self.file) if s.shndx != SHN.UNDEF)
+        return {key: symbol for symbol in symbols for key in answers_to(symbol.name)}
+
+
+def answers_to(name: str) -> tuple[str, ...]:
+    return (defined_key(name), name.replace("@@", "@")) if "@@" in name else (name,)
+
+
+@dataclass(frozen=True, eq=False)
+class Shelf:
+    archive: Archive
+
+    @cached_property
+    def members(self) -> tuple[Waiting, ...]:
+        seen: Counter[str] = Counter()
+        members = []
+        for member in self.archive.members:
+            seen[member.name] += 1
+            label = member.name + (f"#{seen[member.name]}" if seen[member.name] > 1 else "")
+            members.append(Waiting(f"{self.archive.name}({label})", self.archive.name, member.data))
+        return tuple(members)
+
+    @cached_property
+    def objects(self) -> tuple[Waiting, ...]:
+        """The members that hold code or data. An archive may carry any other file as well."""
+        return tuple(m for m in self.members if m.data.startswith(ELF_MAGIC) or is_bitcode(m.data))
+
+    @cached_property
+    def offers(self) -> tuple[tuple[str, Waiting], ...]:
+        """Each name with a member that defines it, in the order of the index."""
+        index = self.archive.index
+        if index is None:
+            return tuple((key, member) for member in self.objects for key in member.definitions)
+        return tuple((key, self.members[at]) for name, at in index for key in answers_to(name))

@@ -1,0 +1,89 @@
+"""A shared library as an input to a link: the names that it offers and the names that it wants."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from linkmodel.formats.elf.abi import STB, STV, VER_NDX_LOCAL
+from linkmodel.formats.elf.image import DynamicSymbol, Image
+from linkmodel.link.symbols import Definition, Kind
+from linkmodel.link.variance.dialect import Dialect
+
+
+@dataclass(frozen=True, eq=False)
+class Library:
+    name: str
+    """As messages give it."""
+    needed_name: str
+    """What DT_NEEDED would say: its SONAME, or else the name by which it was found."""
+    image: Image = field(repr=False)
+
+    @cached_property
+    def offers(self) -> dict[str, DynamicSymbol]:
+        """A default version answers to `name` and `name@VERSION`; any other to the second only."""
+        offers: dict[str, DynamicSymbol] = {}
+        for symbol in self.image.symbols:
+            if not symbol.is_defined or symbol.bind == STB.LOCAL or symbol.versym == VER_NDX_LOCAL:
+                continue
+            if symbol.version:
+                offers.setdefault(f"{symbol.name}@{symbol.version}", symbol)
+            if not symbol.is_hidden_version:
+                offers.setdefault(symbol.name, symbol)
+        return offers
+
+    @cached_property
+    def wants(self) -> tuple[DynamicSymbol, ...]:
+        return tuple(s for s in self.image.symbols if s.name and not s.is_defined)
+
+    @cached_property
+    def mentioned(self) -> frozenset[str]:
+        """The names for which the library would use a program's definition, if it saw one."""
+        replaceable = (key for key, offer in self.offers.items() if offer.visibility == STV.DEFAULT)
+        return frozenset(replaceable) | {want.name for want in self.wants if not want.version}
+
+    def definition(self, key: str) -> Definition | None:
+        symbol = self.offers.get(key)
+        if symbol is None:
+            return None
+        return Definition(
+            Kind.SHARED,
+            self.name,
+            symbol.bind,
+            symbol.type,
+            value=symbol.value,
+            size=symbol.size,
+            version=symbol.version,
+            hidden_version=symbol.is_hidden_version,
+            visibility=symbol.visibility,
+        )
+
+    def is_initialised(self, address: int) -> bool:
+        """As against lying in `.bss`."""
+        load = self.image.load_at(address)
+        return load is not None and address < load.vaddr + load.filesz
+
+    def aliases(self, definition: Definition) -> tuple[DynamicSymbol, ...]:
+        """Every name of one variable, its own included. A copy relocation must move them all."""
+        return tuple(self._by_place.get((definition.value, definition.type), ()))
+
+    @cached_property
+    def _by_place(self) -> dict[tuple[int, int], list[DynamicSymbol]]:
+        found: dict[tuple[int, int], list[DynamicSymbol]] = {}
+        for symbol in self.image.symbols:
+            if symbol.is_defined:
+                found.setdefault((symbol.value, symbol.type), []).append(symbol)
+        return found
+
+
+class Mention(NamedTuple):
+    """One place on the command line at which a library stands."""
+
+    library: Library
+    as_needed: bool
+    is_idle: bool
+    """It is `--as-needed`, and met no reference that was made before it."""
+    follows: tuple[str, ...]
+    """The objects and members that had joined the link by then."""
+
+    def takes_part(self, dialect: Dialect) -> bool:
+        return not self.is_idle or dialect("as-needed-before-use") == "kept"

@@ -1,0 +1,51 @@
+"""An object as an input to a link: the global names that it defines and uses."""
+
+from collections.abc import Collection, Iterator
+from functools import lru_cache
+
+from linkmodel.formats.elf.abi import ET, SHN, STB
+from linkmodel.formats.elf.file import ElfFile, Symbol
+from linkmodel.formats.elf.read import read_elf
+from linkmodel.formats.errors import FormatError, UnsupportedFormat
+
+_BINDINGS = frozenset(STB)
+_LOCAL, _RESERVED = STB.LOCAL, SHN.LORESERVE
+
+
+def is_bitcode(data: bytes) -> bool:
+    return data.startswith(b"BC\xc0\xde")
+
+
+def read_object_again(name: str, data: bytes) -> ElfFile:
+    file = None if is_bitcode(data) else read_elf(name, data)
+    if file is None or any(s.name.startswith(".gnu.lto_") for s in file.sections):
+        raise UnsupportedFormat(f"{name} is an LTO object")
+    if file.header.type != ET.REL or not file.sections:
+        raise FormatError(f"{name} is not a relocatable object")
+    for symbol in file.symbols:
+        if symbol.bind not in _BINDINGS:
+            raise FormatError(f"{name}: symbol {symbol.name} has an unknown binding")
+        if symbol.shndx >= _RESERVED and symbol.shndx != SHN.ABS and not symbol.is_common:
+            raise FormatError(f"{name}: symbol {symbol.name} has an unknown section index")
+    return file
+
+
+read_object = lru_cache(maxsize=1024)(read_object_again)  # Most links of a run share start files.
+
+
+def global_symbols(file: ElfFile) -> Iterator[Symbol]:
+    return (symbol for symbol in file.symbols if symbol.bind != _LOCAL)
+
+
+def defined_key(name: str) -> str:
+    """The name under which a definition competes. `f@@V` is the default `f`; `f@V` is apart."""
+    return name.partition("@@")[0]
+
+
+def referenced_key(name: str, wrapped: Collection[str]) -> str:
+    """The name that an undefined symbol asks for, after `--wrap`."""
+    if name in wrapped:
+        return "__wrap_" + name
+    if name.startswith("__real_") and name.removeprefix("__real_") in wrapped:
+        return name.removeprefix("__real_")
+    return name.replace("@@", "@")

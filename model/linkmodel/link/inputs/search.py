@@ -1,0 +1,178 @@
+"""Finding and reading the inputs: each name becomes an object, an archive or a shared library.
+
+A script is replaced by the inputs that it lists. Whatever else it says is gathered in `script`.
+"""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+from itertools import count
+from typing import NamedTuple
+
+from linkmodel.arch import BY_MACHINE
+from linkmodel.arch.table import Arch
+from linkmodel.formats.archive import is_archive, read_archive
+from linkmodel.formats.elf.abi import DF_1, DT, ELF_MAGIC, ET
+from linkmodel.formats.elf.elf_class import read_header
+from linkmodel.formats.elf.file import ElfFile
+from linkmodel.formats.elf.image import read_image
+from linkmodel.formats.errors import FormatError, UnsupportedFormat
+from linkmodel.formats.script.read import read_script
+from linkmodel.formats.script.syntax import Script
+from linkmodel.link.errors import Doubt, ErrorKind, LinkError, LinkFailed, bad_input, not_found
+from linkmodel.link.inputs.archive import Shelf
+from linkmodel.link.inputs.library import Library
+from linkmodel.link.inputs.machine import arch_named, is_for
+from linkmodel.link.inputs.objects import is_bitcode, read_object, read_object_again
+from linkmodel.link.options.command import Command, Input, Output
+
+_MOST_NESTED_SCRIPTS = 32
+
+
+class Found(NamedTuple):
+    file: ElfFile | Shelf | Library
+    options: Input
+
+
+class Inputs:
+    def __init__(self, command: Command) -> None:
+        self.command = command
+        self.doubts: list[LinkError] = []
+        self.script = Script()
+        self._arch = arch_named(command.emulation)
+        self._script_groups = count(-1, -1)
+        self._objects: set[ElfFile] = set()
+        self._shelves: dict[str, Shelf] = {}
+        self.found = [found for given in command.inputs for found in self._open(given, ())]
+
+    def _open(self, given: Input, scripts: tuple[str, ...]) -> Iterator[Found]:
+        path, data = self._find(given, scripts)
+        name = os.path.normpath(path)
+        if self._arch is None and data.startswith(ELF_MAGIC):
+            self._arch = BY_MACHINE.get(read_header(name, data).machine)
+        if given.is_script or not (is_archive(data) or _is_binary(data)):
+            yield from self._script(name, data, given, (*scripts, path))
+        elif is_archive(data):
+            yield Found(self._shelf(name, path, data), given)
+        elif data.startswith(ELF_MAGIC) and read_header(name, data).type != ET.REL:
+            yield Found(self._library(name, path, data, given), given)
+        else:
+            file = read_object(name, data)
+            # An object that is named twice is linked twice, so it needs sections of its own.
+            yield Found(read_object_again(name, data) if file in self._objects else file, given)
+            self._objects.add(file)
+
+    def _script(
+        self, name: str, data: bytes, given: Input, scripts: tuple[str, ...]
+    ) -> Iterator[Found]:
+        if len(scripts) > _MOST_NESTED_SCRIPTS or scripts[-1] in scripts[:-1]:
+            raise FormatError(f"{name} includes itself")
+        outputs = len(self.script.outputs), self.script.has_sections
+        lists = read_script(name, data, self.script)
+        if not given.is_script and outputs != (len(self.script.outputs), self.script.has_sections):
+            # GNU ld adds it to its built-in script, lld puts that aside, and gold refuses.
+            raise UnsupportedFormat(f"SECTIONS in {name}, which is not given with -T")
+        for listed in lists:
+            group = given.group or (next(self._script_groups) if listed.is_group else 0)
+            for entry in listed.inputs:
+                inner = replace(
+                    given,
+                    name=entry.name.removeprefix("-l"),
+                    is_library=entry.name.startswith("-l"),
+                    is_script=False,
+                    as_needed=given.as_needed or entry.as_needed,
+                    group=group,
+                )
+                yield from self._open(inner, scripts)
+
+    def _find(self, given: Input, scripts: tuple[str, ...]) -> tuple[str, bytes]:
+        if not (given.is_script or given.is_library or scripts):
+            return given.name, self.command.file(given.name)
+        root = (self.command.sysroot or "").rstrip("/")
+        folders = [
+            re.sub(r"^(=|\$SYSROOT)", lambda _: root, folder)
+            for folder in (*self.command.library_paths, *self.script.library_paths)
+        ]
+        if given.is_script:
+            names, folders = [given.name], ["", *folders]
+        elif not given.is_library:
+            if root and given.name.startswith("/") and scripts[-1].startswith(root):
+                return root + given.name, self.command.file(root + given.name)
+            names, folders = [given.name], [os.path.dirname(scripts[-1]), "", *folders]
+        elif given.name.startswith(":"):
+            names = [given.name[1:]]
+        else:
+            is_static = given.static or self.command.output is Output.RELOCATABLE
+            names = [f"lib{given.name}.{end}" for end in (["a"] if is_static else ["so", "a"])]
+        missing = not_found(f"cannot find {'-l' * given.is_library}{given.name}")
+        for folder in (*folders, *(root + folder for folder in _built_in_folders(self._arch))):
+            for path in (os.path.join(folder, name) for name in names):
+                if (data := self.command.find(path)) is None:
+                    continue
+                if given.is_library and self._is_foreign(path, data):
+                    # GNU ld searches on, and lld stops here.
+                    self.doubts.append(Doubt(**vars(bad_input(f"{path} is for another CPU"))))
+                    continue
+                self.doubts += [] if folder in folders else [Doubt(**vars(missing))]
+                return path, data
+        raise LinkFailed(missing)
+
+    def _is_foreign(self, path: str, data: bytes) -> bool:
+        """An archive goes by its first member."""
+        if is_archive(data):
+            data = next(
+                (m.data for m in self._shelf(os.path.normpath(path), path, data).members), b""
+            )
+        if self._arch is None or not data.startswith(ELF_MAGIC):
+            return False
+        try:
+            return not is_for(self._arch, read_header(path, data))
+        except FormatError:
+            return False  # Reading it will tell what is wrong, if it is needed.
+
+    def _shelf(self, name: str, path: str, data: bytes) -> Shelf:
+        """An archive that is named twice still gives each member once."""
+
+        def read_thin_member(member: str) -> bytes:
+            return self.command.file(os.path.join(os.path.dirname(path), member))
+
+        identity = os.path.normpath(self.command.directory / path)
+        if identity not in self._shelves:
+            self._shelves[identity] = Shelf(read_archive(name, data, read_thin_member))
+        return self._shelves[identity]
+
+    def _library(self, name: str, path: str, data: bytes, given: Input) -> Library:
+        library = _read_library(name, os.path.basename(path) if given.is_library else path, data)
+        if given.static or self.command.output is Output.RELOCATABLE:
+            message = f"{name} is a shared library, which a static link cannot use"
+            raise LinkFailed(
+                LinkError(ErrorKind.BAD_INPUT, "link.static-takes-no-library", message)
+            )
+        if library.image.tags.get(DT.FLAGS_1, 0) & DF_1.PIE:
+            message = f"{name} is a program, not a shared library"
+            self.doubts.append(Doubt(ErrorKind.BAD_INPUT, "link.input-is-valid", message))
+        return library
+
+
+def _built_in_folders(arch: Arch | None) -> list[str]:
+    """GNU ld looks here after the -L folders. Other linkers have no such list."""
+    plain = ["/usr/local/lib", "/lib", "/usr/lib"]
+    if arch is None:
+        return plain
+    own = [f"{folder}/{arch.multiarch}" for folder in plain]
+    sized = [f"{folder}{8 * arch.word_size}" for folder in plain]
+    return [*own, *sized, *plain, f"/usr/{arch.triple}/lib"]
+
+
+def _is_binary(data: bytes) -> bool:
+    return data.startswith(ELF_MAGIC) or is_bitcode(data)
+
+
+@lru_cache(maxsize=16)  # Most links of a run share libc.
+def _read_library(name: str, found_as: str, data: bytes) -> Library:
+    image = read_image(name, data)
+    if image.header.type != ET.DYN or not image.dynamic:
+        raise FormatError(f"{name} is a program, not an object or a shared library")
+    return Library(name, image.tag_string(DT.SONAME) or found_as, image)

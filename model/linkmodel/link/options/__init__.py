@@ -1,0 +1,1 @@
+"""The command line: what each option means, and how it is parsed."""

@@ -1,0 +1,173 @@
+"""GNU ld's options, by what they do. Names are without dashes: a long one takes one or two."""
+
+from linkmodel.formats.elf.abi import DF_1
+from linkmodel.link.options.command import Output
+
+Settings = dict[str, object]
+
+
+def _each(names: str, **settings: object) -> dict[str, Settings]:
+    return dict.fromkeys(names.split(), settings)
+
+
+def _words(names: str) -> frozenset[str]:
+    return frozenset(names.split())
+
+
+# Options without a value, and the fields of Command that they set.
+FLAGS: dict[str, Settings] = {
+    **_each("shared Bshareable", output=Output.SHARED),
+    **_each("pie pic-executable", output=Output.PIE),
+    **_each("r i relocatable", output=Output.RELOCATABLE),
+    **_each("d dc dp", define_common=True),
+    **_each("allow-multiple-definition", allow_multiple_definition=True),
+    **_each("no-undefined", allow_undefined=False),
+    **_each("allow-shlib-undefined", allow_shlib_undefined=True),
+    **_each("no-allow-shlib-undefined", allow_shlib_undefined=False),
+    **_each("fortran-common", fortran_common=True),
+    **_each("no-fortran-common", fortran_common=False),
+    **_each("gc-sections", gc_sections=True),
+    **_each("no-gc-sections", gc_sections=False),
+    **_each("s strip-all", strip="all"),
+    **_each("S strip-debug", strip="debug"),
+    **_each("no-dynamic-linker", no_interpreter=True),
+    **_each("enable-new-dtags", new_dtags=True),
+    **_each("disable-new-dtags", new_dtags=False),
+    **_each("E export-dynamic", export_dynamic=True),
+    **_each("no-export-dynamic", export_dynamic=False),
+    **_each("undefined-version", undefined_version=True),
+    **_each("no-undefined-version", undefined_version=False),
+    **_each("Bsymbolic", symbolic="all"),
+    **_each("Bsymbolic-functions", symbolic="functions"),
+    **_each("Bno-symbolic", symbolic="none"),
+    **_each("eh-frame-hdr", eh_frame_hdr=True),
+    **_each("no-eh-frame-hdr", eh_frame_hdr=False),
+    **_each("build-id", build_id="sha1"),
+    **_each("sort-common", sort_common="descending"),
+    **_each("relax", relax=True),
+    **_each("no-relax", relax=False),
+    **_each("M print-map", map_path="-"),
+    **_each("fatal-warnings", fatal_warnings=True),
+    **_each("no-fatal-warnings", fatal_warnings=False),
+    **_each("version", query="version"),
+    **_each("v V", query="version-and-link"),
+    **_each("help", query="help"),
+}
+
+Z_FLAGS: dict[str, Settings] = {
+    **_each("muldefs", allow_multiple_definition=True),
+    **_each("defs", allow_undefined=False),
+    **_each("undefs", allow_undefined=True),
+    **_each("start-stop-gc", start_stop_gc=True),
+    **_each("nostart-stop-gc", start_stop_gc=False),
+    **_each("now", bind_now=True),
+    **_each("lazy", bind_now=False),
+    **_each("text", text_relocations=False),
+    **_each("notext textoff", text_relocations=True),
+    **_each("nocopyreloc", copy_relocations=False),
+    **_each("dynamic-undefined-weak", dynamic_undefined_weak=True),
+    **_each("nodynamic-undefined-weak", dynamic_undefined_weak=False),
+    **_each("pack-relative-relocs", pack_relative_relocations=True),
+    **_each("nopack-relative-relocs", pack_relative_relocations=False),
+    **_each("relro", relro=True),
+    **_each("norelro", relro=False),
+    **_each("execstack", executable_stack=True),
+    **_each("noexecstack", executable_stack=False),
+    **_each("combreloc nocombreloc"),
+}
+
+# Options that apply to the inputs after them, and the fields of Input that they set.
+POSITIONAL: dict[str, Settings] = {
+    **_each("as-needed", as_needed=True),
+    **_each("no-as-needed", as_needed=False),
+    **_each("whole-archive", whole_archive=True),
+    **_each("no-whole-archive", whole_archive=False),
+    **_each("static Bstatic dn non_shared", static=True),
+    **_each("Bdynamic dy call_shared", static=False),
+    **_each(") end-group", group=0),
+}
+
+# Options with a value. The last one counts, unless the field is a tuple that collects them.
+VALUES: dict[str, str] = {
+    name: field
+    for names, field in {
+        "o output": "output_path",
+        "L library-path": "library_paths",
+        "sysroot": "sysroot",
+        "m": "emulation",
+        "e entry": "entry",
+        "init": "init",
+        "fini": "fini",
+        "u undefined": "undefined",
+        "require-defined": "require_defined",
+        "wrap": "wrap",
+        "defsym": "defsym",
+        "icf": "icf",
+        "I dynamic-linker": "interpreter",
+        "h soname": "soname",
+        "rpath": "rpath",
+        "rpath-link": "rpath_link",
+        "export-dynamic-symbol": "export_symbols",
+        "dynamic-list": "dynamic_lists",
+        "version-script": "version_scripts",
+        "exclude-libs": "exclude_libs",
+        "hash-style": "hash_style",
+        "image-base Ttext-segment": "image_base",
+        "build-id": "build_id",
+        "sort-common": "sort_common",
+        "compress-debug-sections": "compress_debug",
+        "Map": "map_path",
+        "dependency-file": "dependency_file",
+        "y trace-symbol": "trace_symbols",
+    }.items()
+    for name in names.split()
+}
+
+# What stands for the `name=` in the value of `--section-start=name=address`.
+SECTION_STARTS = {"Ttext": ".text=", "Tdata": ".data=", "Tbss": ".bss=", "section-start": ""}
+
+Z_VALUES = {"stack-size": "stack_size", "max-page-size": "max_page_size"}
+NUMBERS = frozenset({"image_base", *Z_VALUES.values()})
+ONE_OF = {
+    "sort_common": ("ascending", "descending"),
+    "icf": ("none", "safe", "all"),
+    "hash_style": ("sysv", "gnu", "both"),
+}
+
+Z_DYNAMIC_FLAGS = {
+    "nodelete": DF_1.NODELETE,
+    "initfirst": DF_1.INITFIRST,
+    "nodlopen": DF_1.NOOPEN,
+    "origin": DF_1.ORIGIN,
+    "interpose": DF_1.INTERPOSE,
+    "nodefaultlib": DF_1.NODEFLIB,
+}
+
+# These change where things go, or what the PLT looks like, and not what anything means.
+LAYOUT_FLAGS = _words(
+    "rosegment no-rosegment apply-dynamic-relocs no-apply-dynamic-relocs"
+    " q emit-relocs x discard-all"
+    " fix-cortex-a53-843419 fix-cortex-a53-835769 pic-veneer relax-gp no-relax-gp"
+)
+Z_LAYOUT = _words(
+    "separate-code noseparate-code separate-loadable-segments common-page-size"
+    " ibt ibtplt force-ibt shstk force-bti pac-plt"
+    " keep-text-section-prefix nokeep-text-section-prefix"
+)
+
+# These change only what a linker says, or how it goes about its work.
+IGNORED_FLAGS = _words(
+    "g nostdlib X discard-locals discard-none t trace verbose stats demangle no-demangle"
+    " warn-common no-warn-common warn-once warn-execstack no-warn-execstack warn-rwx-segments"
+    " no-warn-rwx-segments warn-textrel warn-shared-textrel warn-backrefs print-gc-sections"
+    " no-print-gc-sections print-icf-sections color-diagnostics no-color-diagnostics threads"
+    " no-threads fork no-fork no-keep-memory reduce-memory-overheads EL error-unresolved-symbols"
+    " no-copy-dt-needed-entries no-add-needed"
+)
+IGNORED_VALUES = _words("O plugin plugin-opt threads thread-count color-diagnostics error-limit")
+
+# The model does not understand these. They are listed so that a value is not taken for an input.
+UNKNOWN_VALUES = _words(
+    "dT default-script b format oformat F filter f auxiliary R just-symbols audit"
+    " retain-symbols-file symbol-ordering-file unresolved-symbols"
+)

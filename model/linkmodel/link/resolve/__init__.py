@@ -1,0 +1,1 @@
+"""Archive extraction, symbol resolution and garbage collection."""

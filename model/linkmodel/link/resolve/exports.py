@@ -1,0 +1,162 @@
+"""What other modules may see of a name, in which version, and whether they may replace it."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from linkmodel.formats.elf.abi import STT, STV
+from linkmodel.formats.script.version_script import VersionNode, pattern, read_version_script
+from linkmodel.link.errors import Doubt, ErrorKind, LinkError, Unsupported
+from linkmodel.link.inputs.library import Library
+from linkmodel.link.options.command import Command, Output
+from linkmodel.link.plan import Member, VersionDefinition
+from linkmodel.link.script_plan import SYMBOL_RULES
+from linkmodel.link.symbols import Kind, Target
+from linkmodel.link.variance.dialect import Dialect
+
+_MAYBE_FUNCTIONS: dict[int, str] = {STT.NOTYPE: "symbolic-untyped", STT.GNU_IFUNC: "symbolic-ifunc"}
+
+
+class Exports:
+    def __init__(
+        self,
+        command: Command,
+        members: Sequence[Member],
+        resolved: Mapping[str, Target],
+        dialect: Dialect,
+    ) -> None:
+        self.command, self.resolved, self.dialect = command, resolved, dialect
+        self.nodes = _read_nodes(command, command.version_scripts)
+        self.versions = tuple(VersionDefinition(n.name, n.parents) for n in self.nodes if n.name)
+        self.listed = [p for n in _read_nodes(command, command.dynamic_lists) for p in n.patterns]
+        self.listed += map(pattern, command.export_symbols)
+        self.excluded_files = excluded_files(command, members)
+        # version.script: an exact name, then a pattern, then `*`. Global beats local, and among
+        # patterns the later version wins.
+        rules = [(p, node.name) for node in self.nodes for p in node.patterns]
+        self.exact = {p.text: (p, v) for p, v in rules[::-1] if not p.is_glob and not p.is_cxx}
+        self.patterns = sorted(
+            ((p, v) for p, v in rules[::-1] if p.is_glob or p.is_cxx),
+            key=lambda rule: (rule[0].is_glob, rule[0].text == "*", rule[0].is_local),
+        )
+
+    def decide(self, target: Target, needed: Sequence[Library]) -> Target:
+        definition, output = target.definition, self.command.output
+        is_hidden = target.visibility in (STV.HIDDEN, STV.INTERNAL)
+        is_dynamic = self.command.is_position_independent or bool(needed)
+        is_linkers_own = definition.kind is Kind.LINKER and target.rule not in SYMBOL_RULES
+        if output is Output.RELOCATABLE or is_linkers_own:
+            return target
+        if definition.kind is Kind.SHARED:
+            return replace(target, preemptible=True)
+        if definition.kind is Kind.UNDEFINED:
+            target = replace(target, version=None) if target.weak_reference else target
+            may_be_found = is_dynamic
+            if target.weak_reference:
+                asked = self.command.dynamic_undefined_weak
+                may_be_found &= output is Output.SHARED if asked is None else asked
+            if not may_be_found or target.visibility != STV.DEFAULT:
+                return replace(target, is_local=is_hidden)
+            rule = target.rule if target.weak_reference else "library.may-leave-undefined"
+            return replace(target, preemptible=True, rule=rule)
+
+        version, is_local = self._version(target)
+        is_local |= self._is_displaced(target, version)
+        if is_local or is_hidden or definition.file in self.excluded_files:
+            return replace(target, is_local=True)  # visibility.hidden-not-exported
+        is_listed = any(p.matches(target.name) for p in self.listed)
+        exported = is_dynamic and (  # export.defined
+            output is Output.SHARED
+            or self.command.export_dynamic
+            or is_listed
+            or any(target.name in library.mentioned for library in needed)
+        )
+        return replace(
+            target,
+            exported=exported and not self._is_contested(target),
+            preemptible=output is Output.SHARED and self._is_preemptible(target, is_listed),
+            version=version,
+            hidden_version=definition.hidden_version,
+        )
+
+    def _version(self, target: Target) -> tuple[str | None, bool]:
+        if target.definition.version:
+            return target.definition.version, False
+        matches = (rule for rule in self.patterns if rule[0].matches(target.name))
+        rule = self.exact.get(target.name) or next(matches, None)
+        if rule and rule[0].is_glob and not rule[0].is_local and rule[0].text != "*":
+            order = [node.name for node in self.nodes]
+            for other, version in matches:  # Some linkers let the later version win even so.
+                if (
+                    other.is_local
+                    and other.text != "*"
+                    and order.index(version) > order.index(rule[1])
+                ):
+                    raise Unsupported(f"{target.name}, which a later version's pattern makes local")
+        return (rule[1], rule[0].is_local) if rule else (None, False)
+
+    def _is_displaced(self, target: Target, version: str | None) -> bool:
+        """A script would give `f` the version in which `.symver` has put an `f` already."""
+        twin = self.resolved.get(f"{target.name}@{version}")
+        return bool(twin and twin.definition.is_in_output and not target.definition.version)
+
+    def _is_contested(self, target: Target) -> bool:
+        """Linkers differ on a `.symver` name whose version is undeclared or makes it local, and
+        on one that another version lists as local."""
+        if target.definition.version is None:
+            return False
+        exact = (p for n in self.nodes for p in n.patterns if p.is_local and not p.is_glob)
+        if any(p.matches(target.name) for p in exact):
+            return True
+        node = next((n for n in self.nodes if n.name == target.definition.version), None)
+        matched = [p for p in node.patterns if p.matches(target.name)] if node else []
+        return node is None or (bool(matched) and all(p.is_local for p in matched))
+
+    def _is_preemptible(self, target: Target, is_listed: bool) -> bool:
+        """export.preemptible, export.symbolic, visibility.protected"""
+        is_function = target.definition.type == STT.FUNC
+        if self.command.symbolic == "functions" and target.definition.type in _MAYBE_FUNCTIONS:
+            is_function = self.dialect(_MAYBE_FUNCTIONS[target.definition.type]) == "bound"
+        binds_locally = (
+            self.command.symbolic == "all"
+            or (self.command.symbolic == "functions" and is_function)
+            or bool(self.command.dynamic_lists)
+        )
+        return target.visibility == STV.DEFAULT and (is_listed or not binds_locally)
+
+    def check(self, symbols: Mapping[str, Target]) -> Iterator[LinkError]:
+        declared = {version.name for version in self.versions}
+        defined = [t for t in symbols.values() if t.definition.is_in_output]
+        for target in defined if self.command.output is Output.SHARED else ():
+            if (version := target.definition.version) and version not in declared:
+                message = (
+                    f"{target.name} in {target.definition.file} has the version {version},"
+                    " which no version script declares"
+                )
+                certainty = Doubt if target.is_local else LinkError
+                yield certainty(ErrorKind.VERSION, "version.is-defined", message, target.name)
+        for target in (t for t in defined if self._is_displaced(t, self._version(t)[0])):
+            message = f"{target.name} has one version both from the script and from .symver"
+            yield Doubt(ErrorKind.DUPLICATE, "resolution.no-duplicates", message, target.name)
+        names = {target.name for target in defined}
+        for name, (rule, _) in self.exact.items() if not self.command.undefined_version else ():
+            if name not in names:
+                is_certain = self.command.undefined_version is False and not rule.is_local
+                message = f"the version script names {name}, which nothing defines"
+                yield (LinkError if is_certain else Doubt)(
+                    ErrorKind.VERSION, "version.script", message, name
+                )
+        for parent in (p for v in self.versions for p in v.parents if p not in declared):
+            message = f"the version script builds on {parent}, which it does not declare"
+            yield Doubt(ErrorKind.VERSION, "version.is-defined", message)
+
+
+def excluded_files(command: Command, members: Sequence[Member]) -> set[str]:
+    """The members whose names `--exclude-libs` hides."""
+    archives = {name for names in command.exclude_libs for name in re.split("[,:]", names)}
+    return {m.file.name for m in members if archives & {"ALL", os.path.basename(m.archive)}}
+
+
+def _read_nodes(command: Command, paths: Sequence[str]) -> list[VersionNode]:
+    return [node for path in paths for node in read_version_script(path, command.file(path))]

@@ -1,0 +1,54 @@
+"""The order of constructors and destructors: by priority, then as the files came.
+
+`.init_array.00200` has the priority 200, and a section without a number goes last. `.ctors` and
+`.dtors` are the older form. They ran backwards, so their numbers count down from 65535, and the
+entries of each such section are stored in reverse.
+"""
+
+import os
+import re
+from typing import Literal
+
+from linkmodel.formats.elf.file import Section
+from linkmodel.link.plan import Plan
+
+ArrayName = Literal["preinit", "init", "fini"]
+
+_OLDER_NAMES = {"init": ".ctors", "fini": ".dtors"}
+_NO_PRIORITY = 65536
+
+
+def init_sections(plan: Plan, array: ArrayName) -> list[Section]:
+    """layout.init-order, layout.ctors"""
+    if plan.script.lays_out:  # Then the array is the output section of that name.
+        name, homes = f".{array}_array", plan.script.homes
+        described = (output for output in plan.script.source.outputs if output.name == name)
+        placed = [m for o in described for m in plan.script.members(o) if isinstance(m, Section)]
+        return placed + [s for s in plan.live if s.name == name and s not in homes]
+    name = f".{array}_array"
+    alike = (s for s in plan.live if s.name.startswith((name, ".ctors", ".dtors")))
+    sections = [s for s in alike if _is_named(s, name) or _is_older(s, array)]
+    if any(map(is_reversed, sections)) and plan.dialect("ctors") == "ignored":
+        sections = [section for section in sections if not is_reversed(section)]
+    return sorted(sections, key=priority)
+
+
+def is_reversed(section: Section) -> bool:
+    return any(_is_named(section, name) for name in _OLDER_NAMES.values())
+
+
+def _is_named(section: Section, name: str) -> bool:
+    return section.is_loaded and (section.name == name or section.name.startswith(name + "."))
+
+
+def _is_older(section: Section, array: ArrayName) -> bool:
+    """Old start files bracket `.ctors` with markers of their own, which are not functions."""
+    is_start_file = re.fullmatch(r"crt(begin|end).?\.o", os.path.basename(section.file))
+    return array in _OLDER_NAMES and _is_named(section, _OLDER_NAMES[array]) and not is_start_file
+
+
+def priority(section: Section) -> int:
+    number = section.name.rpartition(".")[2]
+    if not number.isdecimal():
+        return _NO_PRIORITY
+    return 65535 - int(number) if is_reversed(section) else int(number)

@@ -1,0 +1,116 @@
+"""Names that no input defines: the linker's own, and those of `--defsym`."""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from functools import cache
+
+from linkmodel.arch import ARCHES
+from linkmodel.arch.table import Arch
+from linkmodel.formats.elf.abi import STB
+from linkmodel.link.errors import ErrorKind, LinkError, LinkFailed, Unsupported
+from linkmodel.link.inputs.library import Library
+from linkmodel.link.options.command import Command, Output
+from linkmodel.link.options.defsym import parse_defsym
+from linkmodel.link.symbols import Definition, Kind, Target
+
+_ARRAY_BOUNDS = [f"__{a}_array_{b}" for a in ("preinit", "init", "fini") for b in ("start", "end")]
+_ALWAYS = frozenset(
+    (
+        *("_GLOBAL_OFFSET_TABLE_", "_TLS_MODULE_BASE_", "__ehdr_start", "__executable_start"),
+        *("etext", "_etext", "__etext", "edata", "_edata", "__bss_start", "end", "_end"),
+        *_ARRAY_BOUNDS,
+    )
+)
+_BY_ONLY_SOME = frozenset(
+    (
+        *("__etext", "__dso_handle", "__GNU_EH_FRAME_HDR", "__tdata_start"),
+        *(name for arch in ARCHES.values() for name in arch.gnu_names),
+    )
+)
+_BOUND = re.compile(r"__(?:start|stop)_([A-Za-z_0-9]+)")
+
+
+@cache
+def ifunc_bounds(arch: Arch) -> tuple[str, str]:
+    """Where a static program's start-up code finds its IRELATIVE relocations."""
+    table = arch.relocation_format.prefix.removeprefix(".")
+    return f"__{table}_iplt_start", f"__{table}_iplt_end"
+
+
+def bounded_section(name: str) -> str | None:
+    """`x`, for `__start_x` and `__stop_x`. Only a name that C can spell gets bounds."""
+    bound = _BOUND.fullmatch(name)
+    return bound[1] if bound else None
+
+
+def is_made_by_linker(
+    name: str,
+    command: Command,
+    section_names: Collection[str],
+    is_dynamic: bool,
+    arch: Arch,
+) -> bool:
+    """resolution.linker-made"""
+    if command.output is Output.RELOCATABLE:
+        return False
+    return (
+        name in _ALWAYS
+        or (name == "_DYNAMIC" and is_dynamic)
+        or (name == arch.global_pointer and command.is_program)
+        # A static PIE applies these with the rest, and must not find them here too.
+        or (name in ifunc_bounds(arch) and command.output is Output.PROGRAM)
+        or bounded_section(name) in section_names
+    )
+
+
+def is_made_by_only_some(name: str, command: Command) -> bool:
+    """A link that needs such a name may be refused."""
+    if command.output is Output.SHARED and name in ("__executable_start", *_ARRAY_BOUNDS):
+        return True
+    return name in _BY_ONLY_SOME
+
+
+def refuse_taken_names(command: Command, symbols: Mapping[str, Target]) -> None:
+    """If an object defines one of these, some linkers keep it, some replace it and some refuse."""
+    for name in (
+        ("_end", "_edata", "__bss_start") if command.output is not Output.RELOCATABLE else ()
+    ):
+        if name in symbols and symbols[name].definition.is_in_output:
+            raise Unsupported(f"{symbols[name].definition.file}'s own definition of {name}")
+
+
+def made_by_linker(target: Target) -> Target:
+    rule = "layout.start-stop" if bounded_section(target.name) else "resolution.linker-made"
+    return replace(target, definition=Definition(Kind.LINKER, "", anchor=target.name), rule=rule)
+
+
+def assign(
+    command: Command, symbols: dict[str, Target], libraries: Collection[Library]
+) -> dict[str, Target]:
+    """resolution.defsym: an assignment replaces whatever else defines its name."""
+    symbols = dict(symbols)
+    assignments = [parse_defsym(text) for text in command.defsym]
+    for at, (name, symbol, number) in enumerate(assignments):
+        if any(later.name == symbol for later in assignments[at:]):
+            raise Unsupported(f"--defsym {name} to {symbol}, which is assigned after it")
+        base = Definition(Kind.ABSOLUTE, "")
+        if symbol is not None:
+            base = (
+                symbols[symbol].definition if symbol in symbols else Definition(Kind.UNDEFINED, "")
+            )
+        if base.kind is Kind.UNDEFINED and any(symbol in each.offers for each in libraries):
+            base = Definition(Kind.SHARED, "")
+        if base.kind is Kind.UNDEFINED:
+            message = f"undefined symbol {symbol}, used by --defsym {name}"
+            raise LinkFailed(LinkError(ErrorKind.UNDEFINED, "resolution.defsym", message, symbol))
+        if base.kind in (Kind.COMMON, Kind.SHARED):
+            raise Unsupported(f"--defsym {name} to a symbol that is {base.kind.value}")
+        value = (base.value + number) % 2**64
+        definition = replace(base, bind=STB.GLOBAL, value=value, size=0, version=None)
+        old = symbols.get(name) or Target(name, definition, "")
+        replaced = (old.definition,) if name in symbols and old.definition.file else ()
+        symbols[name] = replace(
+            old, definition=definition, rule="resolution.defsym", losers=(*replaced, *old.losers)
+        )
+    return symbols

@@ -1,0 +1,29 @@
+"""Precedence among the definitions of one name in objects. The order of the files breaks ties."""
+
+from enum import IntEnum
+
+from linkmodel.formats.elf.abi import STB
+from linkmodel.formats.elf.file import Symbol
+
+
+class Rank(IntEnum):
+    WEAK = 1
+    COMMON = 2
+    STRONG = 3
+
+
+# The rule by which the best definition beats the next best.
+RULES = {
+    (Rank.STRONG, Rank.STRONG): "resolution.first-duplicate-wins",
+    (Rank.STRONG, Rank.COMMON): "resolution.strong-beats-common",
+    (Rank.STRONG, Rank.WEAK): "resolution.strong-beats-weak",
+    (Rank.COMMON, Rank.COMMON): "resolution.common-largest",
+    (Rank.COMMON, Rank.WEAK): "resolution.common-beats-weak",
+    (Rank.WEAK, Rank.WEAK): "resolution.weak-vs-weak",
+}
+
+
+def symbol_rank(symbol: Symbol) -> Rank:
+    if symbol.is_common:
+        return Rank.COMMON
+    return Rank.WEAK if symbol.bind == STB.WEAK else Rank.STRONG

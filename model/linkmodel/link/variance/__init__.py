@@ -1,0 +1,1 @@
+"""Where sound linkers differ: dialect choices and exemptions."""
