@@ -79,7 +79,7 @@ def build_assembly(shop, body, rest=""):
     return link(shop, {"app": "main.o"})
 
 
-class Target:
+class ResolvedSymbol:
     """GNU's tools for one CPU, at work in a shop."""
 
     def __init__(self, shop, name):

@@ -6,7 +6,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, Generic, Protocol, TypeVar
 
-from linkmodel.link.errors import Doubt, LinkError, LinkFailed, Unsupported
+from linkmodel.link.errors import LinkError, LinkFailed, PermittedError, Unsupported
 from linkspec.results import Finding, Observations
 from linkspec.run.trace import Trace
 from linkspec.spec.format import Spec
@@ -21,7 +21,7 @@ class Planned(Protocol):
     def errors(self) -> Sequence[LinkError]: ...
 
     @property
-    def doubts(self) -> Sequence[Doubt]: ...
+    def permitted_errors(self) -> Sequence[PermittedError]: ...
 
 
 class Audited(Protocol):

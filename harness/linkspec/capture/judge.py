@@ -14,7 +14,7 @@ from linkmodel.formats.elf.elf_class import read_header
 from linkmodel.formats.elf.records import Header
 from linkmodel.formats.errors import FormatError
 from linkmodel.link.errors import ErrorKind, LinkFailed, Unsupported
-from linkmodel.link.inputs.archive import Shelf
+from linkmodel.link.inputs.archive import InputArchive
 from linkmodel.link.inputs.library import Library
 from linkmodel.link.inputs.machine import arch_named, is_for
 from linkmodel.link.inputs.search import Inputs
@@ -24,7 +24,7 @@ from linkmodel.link.plan import Plan
 from linkmodel.link.planner import make_plan
 from linkmodel.link.variance.dialect import Dialect
 from linkspec.backends.elf.audit.output import audit_output
-from linkspec.judge.dialects import readings
+from linkspec.judge.dialects import candidate_dialects
 from linkspec.judge.ending import check_ending
 from linkspec.judge.option_control import Control
 from linkspec.report.result import Verdict
@@ -120,7 +120,7 @@ class _Judge:
     def _kindest(self, command: Callable[[], Command]) -> Judged:
         """Where the linker's dialect is unknown, any sound one will do."""
         tried = []
-        for reading in readings(lambda choice: self.link.answers(self.arch, choice)):
+        for reading in candidate_dialects(lambda choice: self.link.answers(self.arch, choice)):
             tried.append(replace(self._under(command, reading), dialect=reading.answered))
             if tried[-1].verdict is Verdict.PASS:
                 return tried[-1]
@@ -186,7 +186,7 @@ def _headers(command: Command) -> Iterator[Header]:
         if data and data.startswith(ELF_MAGIC):
             yield read_header(given.name, data)
     for file, _ in Inputs(command).found:
-        if isinstance(file, Shelf):
+        if isinstance(file, InputArchive):
             members = (m for m in file.archive.members if m.data.startswith(ELF_MAGIC))
             yield from (read_header(member.name, member.data) for member in members)
         else:

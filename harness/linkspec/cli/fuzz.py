@@ -58,7 +58,7 @@ def fuzz(
     from linkspec.generate.account import Account
     from linkspec.generate.bugs import bugs_of
     from linkspec.generate.draw import prepare_to_draw
-    from linkspec.generate.failure_log import Casebook
+    from linkspec.generate.failure_log import FailureLog
     from linkspec.generate.jobs import do
     from linkspec.generate.known import Known
     from linkspec.generate.progress import Progress
@@ -92,7 +92,7 @@ def fuzz(
             bugs = {} if strict else bugs_of(suite.toolchains[name])
             benches.append(Bench(suite.probes[name], Path(scratch), bugs))
             accounts.append(account := Account(name, arch, folder, bugs, terminal))
-            books.append(Casebook(own.reason, account.keep, account.tally))
+            books.append(FailureLog(own.reason, account.keep, account.tally))
         progress = Progress(terminal, [book.tally for book in books], started)
         terminal.say(f"Fuzzing {', '.join(names)} with seed {seed}.\n")
         prepare_to_draw(arch)

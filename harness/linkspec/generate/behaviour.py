@@ -9,7 +9,7 @@ from collections.abc import Mapping
 
 from linkmodel.formats.elf.abi import SHT, STB, STT
 from linkmodel.link.plan import Plan
-from linkmodel.link.symbols import Definition, Kind, Target
+from linkmodel.link.symbols import Definition, Kind, ResolvedSymbol
 from linkspec.generate.render import PARTIAL, last_output, output_of
 from linkspec.generate.scenario import File, Scenario, Sort, Use, sort_of
 from linkspec.generate.snippets import snippets_of
@@ -36,7 +36,7 @@ class _Process:
         self.cpu, self.program = snippets_of(scenario.arch), plans[last_output(scenario)]
         needed = [library.needed_name for library in self.program.needed]
         self.scope = [self.program, *(plans[name] for name in needed)]
-        self.exports: dict[tuple[Plan, str], list[Target]] = defaultdict(list)
+        self.exports: dict[tuple[Plan, str], list[ResolvedSymbol]] = defaultdict(list)
         for plan in self.scope:
             for export in plan.exports:
                 self.exports[plan, export.name].append(export)
@@ -48,7 +48,7 @@ class _Process:
         }
         has_aliases = any(d.alias for file in scenario.files for d in file.definitions)
         is_open = (
-            any(plan.doubts or plan.optional for plan in plans.values())
+            any(plan.permitted_errors or plan.optional for plan in plans.values())
             or self.program.command.entry is not None
             or any(map(_may_be_exported, (t for p in self.scope for t in p.symbols.values())))
             # Linkers differ in what they export for a library that the program does not list.
@@ -86,7 +86,7 @@ class _Process:
             return " "
         return self._tag(definition, sort)
 
-    def _bind(self, plan: Plan, target: Target) -> Definition:
+    def _bind(self, plan: Plan, target: ResolvedSymbol) -> Definition:
         own = target.definition
         if not target.preemptible and own.kind is not Kind.UNDEFINED:
             return own
@@ -124,13 +124,13 @@ class _Process:
         return chr(int.from_bytes(section.data[at : at + 2], "little") >> bit & 0xFF | ord(" "))
 
 
-def _may_be_exported(target: Target) -> bool:
+def _may_be_exported(target: ResolvedSymbol) -> bool:
     """Its version and the script's patterns contradict each other."""
     own = target.definition
     return bool(own.version and own.is_in_output and not (target.exported or target.is_local))
 
 
-def _target(plan: Plan, file: File, use: Use) -> Target:
+def _target(plan: Plan, file: File, use: Use) -> ResolvedSymbol:
     name, wanted = f"{file.name}.o", f"{use.name}@{use.version}" if use.version else use.name
     objects = [o for o in plan.objects if o.name == name or o.name.endswith(f"({name})")]
     for found in objects or [o for o in plan.objects if o.name == PARTIAL]:

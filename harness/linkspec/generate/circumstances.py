@@ -13,7 +13,7 @@ from linkmodel.formats.elf.abi import SHF, SHN, SHT, STB, STT, STV
 from linkmodel.formats.script.version_script import Pattern, read_version_script
 from linkmodel.link.inputs.objects import global_symbols, read_object
 from linkmodel.link.plan import Plan
-from linkmodel.link.symbols import Definition, Kind, Target
+from linkmodel.link.symbols import Definition, Kind, ResolvedSymbol
 from linkspec.judge.examine import Prediction
 from linkspec.results import Finding
 
@@ -74,7 +74,7 @@ def circumstances_of(
     return Circumstances(Words({*link, *_of_link(prediction)}), (*subjects,), everything)
 
 
-def _subjects(finding: Finding, plan: Plan) -> list[set[Target]]:
+def _subjects(finding: Finding, plan: Plan) -> list[set[ResolvedSymbol]]:
     """Sites say most, then names, then sections. The message counts before its details."""
     listing = [finding.message, *(d for d in finding.details if d.startswith("also at"))]
     sites = [_used_by(plan, name, int(at, 16)) for name, at in _SITE.findall(" ".join(listing))]
@@ -91,11 +91,11 @@ def _subjects(finding: Finding, plan: Plan) -> list[set[Target]]:
     return [set()]
 
 
-def _targets(plan: Plan) -> set[Target]:
+def _targets(plan: Plan) -> set[ResolvedSymbol]:
     return {*plan.symbols.values(), *(t for each in plan.targets.values() for t in each[1:])}
 
 
-def _used_by(plan: Plan, name: str, offset: int | None = None) -> set[Target]:
+def _used_by(plan: Plan, name: str, offset: int | None = None) -> set[ResolvedSymbol]:
     return {
         plan.targets[file][relocation.symbol]
         for section, file in plan.live.items()
@@ -128,17 +128,17 @@ def _of_link(plan: Plan) -> Iterator[str]:
             yield f"mixed:{family}"
 
 
-def _words_of_symbols(plan: Plan) -> dict[Target, Words]:
+def _words_of_symbols(plan: Plan) -> dict[ResolvedSymbol, Words]:
     """`R_X` is a relocation against it, in a live section or not."""
     left = _left_in_archives(plan)
-    types: dict[Target, set[str]] = defaultdict(set)
+    types: dict[ResolvedSymbol, set[str]] = defaultdict(set)
     for file, targets in plan.targets.items():
         for relocation in (r for section in file.sections for r in section.relocations):
             types[targets[relocation.symbol]].add(plan.arch.relocation_name(relocation.type))
     return {t: Words({*_of_symbol(plan, t, left), *types[t]}) for t in _targets(plan)}
 
 
-def _of_symbol(plan: Plan, target: Target, left: Mapping[str, int]) -> Iterator[str]:
+def _of_symbol(plan: Plan, target: ResolvedSymbol, left: Mapping[str, int]) -> Iterator[str]:
     name, own, command = target.name, target.definition, plan.command
     yield from _of_definition(plan, own)
     yield from (f"rival:{word}" for loser in target.losers for word in _of_definition(plan, loser))

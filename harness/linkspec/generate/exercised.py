@@ -5,7 +5,7 @@ from collections.abc import Callable
 from linkmodel.formats.elf.abi import SHF, STT, STV
 from linkmodel.link.errors import Unsupported
 from linkmodel.link.plan import Plan
-from linkmodel.link.symbols import Kind, Target
+from linkmodel.link.symbols import Kind, ResolvedSymbol
 from linkspec.judge.examine import Prediction
 
 _OF_PLAN: dict[str, Callable[[Plan], object]] = {
@@ -33,7 +33,7 @@ _OF_PLAN: dict[str, Callable[[Plan], object]] = {
     "layout.init-order": lambda plan: sum("_array" in section.name for section in plan.live) > 1,
     "unwind.frames": lambda plan: any(section.name == ".eh_frame" for section in plan.live),
 }
-_OF_TARGET: dict[str, Callable[[Target], object]] = {
+_OF_TARGET: dict[str, Callable[[ResolvedSymbol], object]] = {
     "export.defined": lambda target: target.exported,
     "export.preemptible": lambda target: target.exported and target.preemptible,
     "import.weak-stays-weak": lambda target: target.preemptible and target.weak_reference,

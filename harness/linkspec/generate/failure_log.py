@@ -29,7 +29,7 @@ class Tally:
 
 
 @dataclass
-class Casebook:
+class FailureLog:
     excuse: Callable[[Cause, Traits], str | None]
     """The reason for which a failure is set aside."""
     keep: Callable[[Failure], None]

@@ -12,7 +12,7 @@ from typing import cast
 from linkspec.generate.cause import Cause
 from linkspec.generate.confirm import Failure
 from linkspec.generate.draw import BATCH
-from linkspec.generate.failure_log import Casebook
+from linkspec.generate.failure_log import FailureLog
 from linkspec.generate.jobs import Confirm, Done, Draw, Job, Shrink, Try
 from linkspec.generate.render import as_yaml, render
 from linkspec.generate.scenario import Scenario
@@ -34,7 +34,7 @@ class Search:
     """By `time.monotonic`. After it, what is being shrunk is confirmed as it stands."""
     last_try: float
     """Somewhat earlier, so that the last failure has time to shrink."""
-    books: Sequence[Casebook]
+    books: Sequence[FailureLog]
     """One for each linker. A job names a linker by its place here."""
     _batches: int = 0
     _waiting: deque[Job] = field(default_factory=deque)

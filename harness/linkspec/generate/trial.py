@@ -11,7 +11,7 @@ from functools import cache
 from itertools import chain
 from pathlib import Path
 
-from linkmodel.link.check.relocation_scan import Demands
+from linkmodel.link.check.relocation_scan import RelocationScan
 from linkmodel.link.errors import LinkFailed, Unsupported
 from linkmodel.link.options.command import Command
 from linkmodel.link.plan import Plan
@@ -27,7 +27,7 @@ from linkspec.generate.render import Document, last_output
 from linkspec.generate.scenario import Scenario
 from linkspec.generate.scripts import script_text
 from linkspec.generate.stage import Stage
-from linkspec.judge.dialects import Reading, readings
+from linkspec.judge.dialects import CandidateDialect, candidate_dialects
 from linkspec.judge.examine import Examination, Prediction, examine
 from linkspec.judge.option_control import Control
 from linkspec.judge.probe import Probes
@@ -124,7 +124,7 @@ class Bench:
         # As in the judge, a linker that hangs is not probed.
         hung = any(link.finished.stopped for link in links.values())
         outcomes = []
-        for reading in readings((lambda _: None) if hung else self.answer):
+        for reading in candidate_dialects((lambda _: None) if hung else self.answer):
             outcomes.append(_examine(stage, links, reading).explained(self.bugs))
             if hung or not outcomes[-1].findings:
                 return outcomes[-1]
@@ -156,11 +156,11 @@ def stated(
         if isinstance(prediction, Plan | LinkFailed) and prediction.errors:
             first, *others = prediction.errors
             # A linker may stop at the first error that it meets, so one of several is not named.
-            doubts = prediction.doubts if isinstance(prediction, Plan) else ()
+            doubts = prediction.permitted_errors if isinstance(prediction, Plan) else ()
             is_alone = all(other.symbol == first.symbol for other in (*others, *doubts))
             # Without a plan the model itself has stopped early. A plan spares missing names' uses.
             is_alone &= isinstance(prediction, Plan) and not (
-                Demands(prediction, distinct_uses(prediction)).errors
+                RelocationScan(prediction, distinct_uses(prediction)).errors
             )
             is_renamed = any(word.startswith("--wrap") for word in step.arguments)
             is_named = first.symbol and is_alone and first.kind in _NAMED and not is_renamed
@@ -182,7 +182,7 @@ def _gone(plan: Plan) -> dict[str, str]:
     return {name: "absent" for name in UNWANTED if name in gone}
 
 
-def _examine(stage: Stage, links: Mapping[str, Link], reading: Reading) -> Outcome:
+def _examine(stage: Stage, links: Mapping[str, Link], reading: CandidateDialect) -> Outcome:
     scenario, build, document = stage.scenario, stage.build, stage.document
     facts, predictions = stated(stage, links, reading)
     # A link that must fail is a spec's last.

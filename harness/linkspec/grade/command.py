@@ -6,7 +6,7 @@ from pathlib import Path
 
 from linkspec.grade.autograder import autograder_zip
 from linkspec.grade.feedback import as_text
-from linkspec.grade.grading_run import Sitting
+from linkspec.grade.grading_run import GradingRun
 from linkspec.grade.handout import items
 from linkspec.grade.ledger import new_seed, open_ledger
 from linkspec.grade.outcome import Status
@@ -25,26 +25,30 @@ _CAVEATS = {
 
 
 def try_rubric(
-    sitting: Sitting, terminal: Terminal, seed: str | None, mechanism: str | None, zip: Path | None
+    grading: GradingRun,
+    terminal: Terminal,
+    seed: str | None,
+    mechanism: str | None,
+    zip: Path | None,
 ) -> None:
-    entries = sitting.assignment.entries
+    entries = grading.assignment.entries
     with (
         tempfile.TemporaryDirectory(prefix="linkspec-") as scratch,
-        showing_progress(terminal, len(entries)) as sitting.advance,
+        showing_progress(terminal, len(entries)) as grading.advance,
     ):
-        cases = sitting.qualify(new_seed() if seed is None else seed, Path(scratch))
-    terminal.say(sitting.handout)
-    _warn(sitting, terminal)
+        cases = grading.qualify(new_seed() if seed is None else seed, Path(scratch))
+    terminal.say(grading.handout)
+    _warn(grading, terminal)
     points = tidy(sum(entry.points for entry in entries))
-    who = "The model earns" if items(sitting.demands, "model-only") else "The model and GNU ld earn"
+    who = "The model earns" if items(grading.demands, "model-only") else "The model and GNU ld earn"
     terminal.say(f"{who} {points} of {points} points, on {len(entries)} cases.", "green")
     if zip:
-        write_report(zip, autograder_zip(sitting.assignment, cases, seed, mechanism))
+        write_report(zip, autograder_zip(grading.assignment, cases, seed, mechanism))
         terminal.say(f"The autograder for Gradescope is {zip}")
 
 
 def grade_class(
-    sitting: Sitting,
+    grading: GradingRun,
     terminal: Terminal,
     submissions: Sequence[Submission],
     out: Path,
@@ -54,22 +58,22 @@ def grade_class(
 ) -> int:
     """Returns the exit status."""
     with open_ledger(out) as ledger:
-        sitting.enrol(submissions, ledger, seed)
-        rounds = len(submissions) + len({paper.seed for paper in sitting.papers})
-        steps = rounds * len(sitting.assignment.entries)
-        with showing_progress(terminal, steps) as sitting.advance:
-            sitting.hold(ledger, mechanism, deadline)
-        if not sitting.has_recalled and ledger.published():
+        grading.enrol(submissions, ledger, seed)
+        rounds = len(submissions) + len({paper.seed for paper in grading.papers})
+        steps = rounds * len(grading.assignment.entries)
+        with showing_progress(terminal, steps) as grading.advance:
+            grading.hold(ledger, mechanism, deadline)
+        if not grading.has_recalled and ledger.published():
             terminal.say(
                 "It stopped while qualifying the rubric. The reports are still the last run's.",
                 "yellow",
             )
             return 2
-        grades = sitting.grades()
-        publish(sitting, grades, ledger)
-    _warn(sitting, terminal)
+        grades = grading.grades()
+        publish(grading, grades, ledger)
+    _warn(grading, terminal)
     if len(grades) == 1:
-        terminal.say("\n" + as_text(sitting.assignment, grades[0]) + "\n")
+        terminal.say("\n" + as_text(grading.assignment, grades[0]) + "\n")
     for grade in grades:
         _summarise(grade, terminal)
     if not all(grade.total.is_final for grade in grades):
@@ -77,9 +81,9 @@ def grade_class(
     return 0 if all(m.status is Status.PASS for grade in grades for m in grade.marks) else 1
 
 
-def _warn(sitting: Sitting, terminal: Terminal) -> None:
+def _warn(grading: GradingRun, terminal: Terminal) -> None:
     for key, caveat in _CAVEATS.items():
-        if cases := items(sitting.demands, key):
+        if cases := items(grading.demands, key):
             more = f" and {len(cases) - _NAMED_CASES} more" * (len(cases) > _NAMED_CASES)
             terminal.say(f"note: {', '.join(cases[:_NAMED_CASES])}{more}: {caveat}", "yellow")
 

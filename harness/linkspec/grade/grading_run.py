@@ -30,7 +30,7 @@ Advance = Callable[[str, int], None]
 
 
 @dataclass
-class Sitting:
+class GradingRun:
     assignment: Assignment
     jobs: int
     say: Callable[[str], None]

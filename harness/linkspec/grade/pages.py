@@ -8,7 +8,7 @@ from pathlib import Path
 
 from linkspec.grade import feedback
 from linkspec.grade.exercise import Exercise
-from linkspec.grade.grading_run import Sitting
+from linkspec.grade.grading_run import GradingRun
 from linkspec.grade.outcome import Status
 from linkspec.grade.score import Grade, by_stage, tidy, total
 from linkspec.report.markup import environment
@@ -18,13 +18,13 @@ _LONGEST_SOURCE = 4000
 
 
 class Pages:
-    def __init__(self, sitting: Sitting) -> None:
-        self._confinement_notes = sitting.confinement_notes
+    def __init__(self, grading: GradingRun) -> None:
+        self._confinement_notes = grading.confinement_notes
         self._downloads: dict[int, str] = {}
         self._templates = environment(Path(__file__).parent / "templates")
         self._templates.globals.update(
-            assignment=sitting.assignment,
-            handout=sitting.handout if sitting.demands else "",
+            assignment=grading.assignment,
+            handout=grading.handout if grading.demands else "",
             rules=RULES,
             feedback=feedback,
             total=total,

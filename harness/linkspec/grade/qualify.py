@@ -24,7 +24,7 @@ from linkspec.grade.exercise import (
 from linkspec.grade.handout import Demands, broken_promises, demands_of
 from linkspec.grade.outcome import Outcome, Status
 from linkspec.grade.rubric import Assignment, Entry
-from linkspec.judge.dialects import readings
+from linkspec.judge.dialects import candidate_dialects
 from linkspec.judge.examine import examine
 from linkspec.spec.consistency import FileKind, built_files
 from linkspec.spec.errors import Problem, SpecError
@@ -141,7 +141,7 @@ def _without_table_facts(spec: Spec, ignored: frozenset[str]) -> Spec:
 def _try_model(assignment: Assignment, exercise: Exercise, home: Path) -> tuple[Exercise, Demands]:
     dialects: list[dict[str, str]] = []
     demands: Demands = frozenset()
-    for reading in readings(assignment.rubric.dialect.get):
+    for reading in candidate_dialects(assignment.rubric.dialect.get):
         spec = exercise.spec.under(reading)
         folder = Path(tempfile.mkdtemp(dir=home))
         if spec is None:

@@ -6,7 +6,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from linkspec.grade.grading_run import Sitting
+from linkspec.grade.grading_run import GradingRun
 from linkspec.grade.score import Grade, Mark, by_stage, tidy, total
 from linkspec.report.text import printable
 
@@ -38,15 +38,15 @@ def _as_text(cell: str) -> str:
     return ";".join(f"'{p}" if p.lstrip(' "').startswith(tuple("=+-@")) else p for p in parts)
 
 
-def as_json(sitting: Sitting, grades: Sequence[Grade]) -> str:
+def as_json(grading: GradingRun, grades: Sequence[Grade]) -> str:
     seeds = {grade.paper.seed for grade in grades}
     report = {
         "format": FORMAT,
-        "rubric": sitting.assignment.name,
-        "title": sitting.assignment.title,
+        "rubric": grading.assignment.name,
+        "title": grading.assignment.title,
         "seed": seeds.pop() if len(seeds) == 1 else None,
-        "compiler": sitting.compiler.version,
-        "confinement": sitting.confinement,
+        "compiler": grading.compiler.version,
+        "confinement": grading.confinement,
         "submissions": [_submission(grade) for grade in grades],
     }
     return json.dumps(report) + "\n"

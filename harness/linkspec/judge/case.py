@@ -11,7 +11,7 @@ from pathlib import Path
 from linkmodel.link.errors import ErrorKind
 from linkspec.judge.blame import judge_foreign
 from linkspec.judge.control import why_refusal_is_worthless
-from linkspec.judge.dialects import Reading, readings
+from linkspec.judge.dialects import CandidateDialect, candidate_dialects
 from linkspec.judge.ending import quote
 from linkspec.judge.examine import Examination, examine
 from linkspec.judge.inquire import AnyInquiry
@@ -87,7 +87,9 @@ def _judge(case: Case, scratch: Path) -> Judgement:
     # A linker that hangs would hang in each probe too, and has failed whatever it answers.
     hung = any(link.finished.stopped for link in links.values())
     judgements = []
-    for number, reading in enumerate(readings((lambda _: None) if hung else case.answers)):
+    for number, reading in enumerate(
+        candidate_dialects((lambda _: None) if hung else case.answers)
+    ):
         spec = case.spec.under(reading)
         if spec is None:
             reason = "the spec states no outcome for " + _describe(reading)
@@ -103,7 +105,7 @@ def _judge(case: Case, scratch: Path) -> Judgement:
     return min(examined, key=lambda judgement: _PREFERENCE.index(judgement.verdict))
 
 
-def _blame(case: Case, found: Examination, reading: Reading, scratch: Path) -> Judgement:
+def _blame(case: Case, found: Examination, reading: CandidateDialect, scratch: Path) -> Judgement:
     def error(findings: list[Finding], *reasons: str) -> Judgement:
         return Judgement(Verdict.ERROR, tuple(findings), reasons, found)
 
@@ -151,7 +153,7 @@ def _check_control(case: Case, found: Examination) -> list[Finding]:
 
 
 def _check_relaxation(
-    case: Case, found: Examination, reading: Reading, folder: Path
+    case: Case, found: Examination, reading: CandidateDialect, folder: Path
 ) -> list[Finding]:
     """An output of over 2 GiB may be refused, as some layouts cannot serve it. But if the same
     linker makes it rightly with `--no-relax`, only its own rewriting was out of reach."""
@@ -160,7 +162,7 @@ def _check_relaxation(
     if plan is None or plan.errors or not plan.command.relax:
         return []
     is_huge = sum(section.size for section in plan.live if section.is_loaded) >= _REACH
-    if not is_huge or any(doubt.kind is not ErrorKind.OVERFLOW for doubt in plan.doubts):
+    if not is_huge or any(doubt.kind is not ErrorKind.OVERFLOW for doubt in plan.permitted_errors):
         return []
     build = prepare(case.spec, folder, case.compiler)
     steps = tuple(
@@ -177,7 +179,9 @@ def _check_relaxation(
     return [Finding("relocation.relaxation", message, quote(found.links[found.refused].finished))]
 
 
-def _second_opinion(case: Case, found: Examination, reading: Reading, folder: Path) -> Examination:
+def _second_opinion(
+    case: Case, found: Examination, reading: CandidateDialect, folder: Path
+) -> Examination:
     build = prepare(case.spec, folder, case.compiler)
     links = make_links(build, ModelLinker(dialect=reading))
     model = examine(found.spec, build, links, reading, case.native)
@@ -205,6 +209,6 @@ def _false_statements(found: Examination, model: Examination) -> list[Finding]:
     return [f for f in model.seen.findings if f.fact and not held(f.fact)]
 
 
-def _describe(reading: Reading) -> str:
+def _describe(reading: CandidateDialect) -> str:
     choices = [*reading.answered, *reading.guessed]
     return ", ".join(f"{choice}: {reading(choice)}" for choice in choices)

@@ -14,7 +14,7 @@ from linkmodel.link.errors import LinkFailed, Unsupported
 from linkmodel.link.options.command import Command, Output
 from linkmodel.link.options.parse import parse_command
 from linkmodel.link.planner import make_plan
-from linkspec.judge.mismatch import departure
+from linkspec.judge.mismatch import first_mismatch
 from linkspec.spec.format import Spec
 from linkspec.toolchain.build import Build, prepare
 from linkspec.toolchain.compiler import Compiler
@@ -48,7 +48,7 @@ def why_refusal_is_worthless(
             made = prepare(control, folder, compiler)
             if chosen == kind or _is_sound(control, made):
                 break
-        return departure(control, made, make_links(made, linker))
+        return first_mismatch(control, made, make_links(made, linker))
 
 
 def _carrier(spec: Spec, command: Command) -> str | None:
@@ -97,4 +97,4 @@ def _is_sound(control: Spec, build: Build) -> bool:
         plan = make_plan(parse_command(build.steps[-1].arguments, build.folder))
     except (LinkFailed, Unsupported):
         return False
-    return not plan.doubts and departure(control, build, links) is None
+    return not plan.permitted_errors and first_mismatch(control, build, links) is None

@@ -10,7 +10,7 @@ MOST_READINGS = 64
 
 
 @dataclass
-class Reading:
+class CandidateDialect:
     """A dialect that guesses where it does not know, and remembers what it was asked."""
 
     known: Callable[[str], str | None]
@@ -26,14 +26,14 @@ class Reading:
         return self.guesses.get(choice, CHOICES[choice].answers[0])
 
 
-def readings(known: Callable[[str], str | None]) -> Iterator[Reading]:
+def candidate_dialects(known: Callable[[str], str | None]) -> Iterator[CandidateDialect]:
     """Those nearest to GNU ld first. Use each before taking the next, which depends on what the
     one before was asked. If nothing had to be guessed, there is only one."""
     waiting: deque[dict[str, str]] = deque([{}])
     for _ in range(MOST_READINGS):
         if not waiting:
             return
-        reading = Reading(known, waiting.popleft())
+        reading = CandidateDialect(known, waiting.popleft())
         yield reading
         fixed = dict(reading.guesses)
         for choice in (choice for choice in reading.guessed if choice not in reading.guesses):

@@ -52,8 +52,8 @@ def check_ending(
     if errors:
         return Ending()
     assert isinstance(prediction, Plan)
-    if prediction.doubts:
-        return Ending(excused=prediction.doubts[0].message)
+    if prediction.permitted_errors:
+        return Ending(excused=prediction.permitted_errors[0].message)
     if prediction.command.fatal_warnings:
         reason = "the link was refused under --fatal-warnings, and a linker may warn of anything"
         return Ending(Observations(unchecked_facts=[reason]))

@@ -154,7 +154,9 @@ def _examine_link(found: Examination, link: Link, prediction: Prediction) -> boo
 
 def _with_overflow(plan: Plan) -> Plan:
     """A plan has no addresses, so it takes the model's own layout to show some overflows."""
-    if any(doubt.kind in (ErrorKind.OVERFLOW, ErrorKind.ASSERTION) for doubt in plan.doubts):
+    if any(
+        doubt.kind in (ErrorKind.OVERFLOW, ErrorKind.ASSERTION) for doubt in plan.permitted_errors
+    ):
         try:
             link_output(plan)
         except LinkFailed as failure:

@@ -66,7 +66,7 @@ def _examine_link(form: AnyFormat, found: AnyInquiry, link: Link) -> bool:
         found.predictions[name] = why
         return _examine_unplanned(found, link, facts, why)
     found.predictions[name] = plan
-    doubts = () if isinstance(plan, LinkFailed) else plan.doubts
+    doubts = () if isinstance(plan, LinkFailed) else plan.permitted_errors
     if facts and facts.error and doubts and not plan.errors:
         seen.unchecked_facts.append(f"{name}.error: linkers may differ: {doubts[0].message}")
         return False

@@ -10,7 +10,7 @@ from linkspec.toolchain.build import Build
 from linkspec.toolchain.links import Link
 
 
-def departure(spec: Spec, build: Build, links: Mapping[str, Link]) -> str | None:
+def first_mismatch(spec: Spec, build: Build, links: Mapping[str, Link]) -> str | None:
     """The first way in which the links are not seen to be what the spec says, if there is one."""
     for name, link in links.items():
         facts = spec.expect.get(name)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from linkmodel.link.variance.dialect import CHOICES, pinned
 from linkspec.judge.control import why_refusal_is_worthless
-from linkspec.judge.mismatch import departure
+from linkspec.judge.mismatch import first_mismatch
 from linkspec.shipped import SPECS
 from linkspec.spec.load import load_spec
 from linkspec.toolchain.build import prepare
@@ -38,17 +38,17 @@ def probe(choice: str, linker: Linker, compiler: Compiler) -> Answer:
         output, last = list(links.items())[-1]
         if last.finished.stopped:
             return Answer(None, f"the linker {last.finished.stopped}")
-        departures = {}
+        mismatches = {}
         for answer in CHOICES[choice].answers:
             outcome = spec.under(pinned({choice: answer}))
             assert outcome, "a probe has an outcome for every answer"
-            departures[answer] = departure(outcome, build, links)
-        given = next((answer for answer, why in departures.items() if why is None), None)
+            mismatches[answer] = first_mismatch(outcome, build, links)
+        given = next((answer for answer, why in mismatches.items() if why is None), None)
         if given and not last.was_refused:
             return Answer(given)
         if why := why_refusal_is_worthless(spec, build, output, linker, compiler):
             return Answer(None, f"the control failed: {why}")
-    why = "; ".join(f"not {answer}, as {why}" for answer, why in departures.items())
+    why = "; ".join(f"not {answer}, as {why}" for answer, why in mismatches.items())
     return Answer(given) if given else Answer(None, why, is_unsound=True)
 
 

@@ -1,4 +1,4 @@
-"""From what a student handed in to a program that cells can run: copied, built and looked over."""
+"""Copying, building and inspecting a submission, so that a sandbox can run it."""
 
 import os
 import shutil
@@ -21,7 +21,7 @@ from linkspec.sandbox.files import (
 from linkspec.sandbox.limits import BUILD_LIMITS, Limits
 from linkspec.sandbox.link_view import allows_a_linker, find_helper, helpers_view
 from linkspec.sandbox.linkers import find_real_linker
-from linkspec.sandbox.sandbox import open_cell
+from linkspec.sandbox.sandbox import open_sandbox
 from linkspec.sandbox.session import Confinement
 from linkspec.sandbox.site import Site
 from linkspec.sandbox.view import View
@@ -33,7 +33,7 @@ _ELF = b"\x7fELF"
 class Program:
     site: Site
     command: tuple[str, ...]
-    """As a cell sees it."""
+    """As a sandbox sees it."""
     build_log: str = ""
 
     def remove(self) -> None:
@@ -104,10 +104,10 @@ def _build(
 ) -> str:
     """Replaces the contents of `copy` with what the build leaves, and returns what it printed."""
     site = confinement.site(("build", *helpers), lambda: helpers_view(helpers) + build_view())
-    with open_cell(site, ["/bin/sh", "-c", command], limits, "build") as cell:
+    with open_sandbox(site, ["/bin/sh", "-c", command], limits, "build") as sandbox:
         with opened(copy) as source:
-            copy_folder(source, cell.folder, limits.disk_mb << 20, cell.owner)
-        ran = cell.run()
+            copy_folder(source, sandbox.folder, limits.disk_mb << 20, sandbox.owner)
+        ran = sandbox.run()
         if ran.status != 0:
             raise Rejected(f"its build {ran.ending}", ran.text)
         remove_folder(copy)
@@ -115,7 +115,7 @@ def _build(
         copy.chmod(0o755)
         try:
             with opened(copy) as target:
-                copy_folder(cell.folder, target, limits.disk_mb << 20)
+                copy_folder(sandbox.folder, target, limits.disk_mb << 20)
         except PermissionError as error:
             raise Rejected(f"its build left {error.filename} unreadable", ran.text) from None
     return ran.text

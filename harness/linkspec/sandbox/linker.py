@@ -1,4 +1,4 @@
-"""A submission as a Linker. It links copies of the inputs in a cell, and only bytes come back."""
+"""A submission as a Linker. It links copies of the inputs in a sandbox, and returns only bytes."""
 
 import os
 import re
@@ -11,7 +11,7 @@ from linkspec.sandbox.errors import ConfinementError
 from linkspec.sandbox.files import TooBig, copy_folder, opened, read_file
 from linkspec.sandbox.install import Program
 from linkspec.sandbox.limits import Limits, Ran
-from linkspec.sandbox.sandbox import open_cell
+from linkspec.sandbox.sandbox import open_sandbox
 from linkspec.toolchain.linker import Linker
 
 
@@ -36,18 +36,18 @@ class ConfinedLinker(Linker):
         command = [*self.program.command, *self.command(words)]
         most = self.limits.disk_mb << 20
         with (
-            open_cell(self.program.site, command, self.limits) as cell,
+            open_sandbox(self.program.site, command, self.limits) as sandbox,
             opened(folder.resolve()) as ours,
         ):
             try:
-                copy_folder(ours, cell.folder, most, cell.owner)
+                copy_folder(ours, sandbox.folder, most, sandbox.owner)
             except TooBig:
                 raise ConfinementError("the inputs alone are over the disk limit") from None
-            ran = cell.run()
+            ran = sandbox.run()
             for name in arguments:
-                if _was_changed(name, ours, cell.folder) and read_file(ours, name, most):
-                    (folder / name).write_bytes(read_file(cell.folder, name, most) or b"")
-            made = read_file(cell.folder, landing.replace("{output}", output), most)
+                if _was_changed(name, ours, sandbox.folder) and read_file(ours, name, most):
+                    (folder / name).write_bytes(read_file(sandbox.folder, name, most) or b"")
+            made = read_file(sandbox.folder, landing.replace("{output}", output), most)
         if made is not None and ran.status == 0:
             (folder / output).write_bytes(made)
         return replace(ran, stdout=self._tidy(ran.stdout), stderr=self._tidy(ran.stderr))
@@ -56,7 +56,7 @@ class ConfinedLinker(Linker):
         """The same words under every mechanism and on every run, with none of our paths."""
         scratch = re.escape(os.fsencode(self.program.site.scratch))
         said = re.sub(scratch + rb"/submission-\w+", os.fsencode(bubblewrap.SUBMISSION), said)
-        return re.sub(scratch + rb"/cell-\w+", os.fsencode(bubblewrap.ROOT), said)
+        return re.sub(scratch + rb"/sandbox-\w+", os.fsencode(bubblewrap.ROOT), said)
 
 
 def _was_changed(name: str, original: int, copy: int) -> bool:

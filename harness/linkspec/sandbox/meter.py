@@ -1,7 +1,7 @@
-"""Measuring a running cell.
+"""Measuring a running sandbox.
 
-The kernel's resource limits are for one process or one file, and its limits on memory count what
-is reserved, which stops Go and AddressSanitizer before `main`. So totals are read as the cell runs.
+The kernel's resource limits are for one process or one file, and its limits on memory count what is
+reserved, which stops Go and AddressSanitizer before `main`. So totals are read as the sandbox runs.
 """
 
 import contextlib
@@ -22,7 +22,7 @@ class Meter:
     """A descriptor of the folder that it can write in."""
     proc: int
     has_namespaces: bool
-    """Whether `root` is a file system of its own, and `proc` shows only the cell."""
+    """Whether `root` is a file system of its own, and `proc` shows only the sandbox."""
 
     def passed(self, group: int) -> Limit | None:
         """The limit that the process group has gone over, if any."""

@@ -1,8 +1,8 @@
 """One confined run, in a folder that is made for it and ends with it.
 
 We reach the folder only through a descriptor, and only while nothing of the submission runs. Under
-bubblewrap it is a file system in memory that has no name outside the cell. supervisor.c is the other
-end of this conversation.
+bubblewrap it is a file system in memory that has no name outside the sandbox. The other end of
+this protocol is supervisor.c.
 """
 
 import contextlib
@@ -36,7 +36,7 @@ _WALK_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
-class Cell:
+class Sandbox:
     folder: int
     """A descriptor of the folder in which the command starts."""
     owner: int | None
@@ -83,7 +83,7 @@ class Cell:
         return Ran(code, None, stdout, stderr, None, seconds)
 
     def _watch(self, group: int, streams: dict[int, bytearray]) -> Limit | None:
-        """Until the supervisor has its last word ready and the streams are empty, or a limit is met."""
+        """Until the supervisor has reported and the streams are empty, or a limit is met."""
         meter, poll = self._meter, select.poll()
         for descriptor in (*streams, self._channel.fileno()):
             poll.register(descriptor, select.POLLIN)
@@ -114,15 +114,15 @@ class Cell:
 
 
 @contextlib.contextmanager
-def open_cell(
+def open_sandbox(
     site: Site, command: Sequence[str], limits: Limits, task: Literal["link", "build"] = "link"
-) -> Iterator[Cell]:
+) -> Iterator[Sandbox]:
     user = None if site.mechanism == "none" else borrowed_user()
     with contextlib.ExitStack() as stack:
         try:
             root = bubblewrap.ROOT
             if site.mechanism != "bubblewrap":
-                root = Path(tempfile.mkdtemp(prefix="cell-", dir=site.scratch))
+                root = Path(tempfile.mkdtemp(prefix="sandbox-", dir=site.scratch))
                 stack.callback(remove_folder, root)
                 if user:
                     os.chown(root, user, user)
@@ -152,11 +152,11 @@ def open_cell(
             make_folder("work", top, user)
             folder = stack.enter_context(opened("work", top))
             meter = Meter(limits, top, proc, site.mechanism == "bubblewrap")
-            yield Cell(
+            yield Sandbox(
                 folder, user, supervisor, channel, meter, None if root == bubblewrap.ROOT else root
             )
         except OSError as error:
-            raise ConfinementError(f"the cell failed: {error}") from None
+            raise ConfinementError(f"the sandbox failed: {error}") from None
 
 
 def _backstops(limits: Limits, other_tasks: int) -> tuple[int, int, int]:
@@ -173,7 +173,7 @@ def _receive(
         data, descriptors, _, _ = socket.recv_fds(channel, 4096, 2)
     except TimeoutError:
         supervisor.kill()
-        raise ConfinementError("the cell's supervisor does not answer") from None
+        raise ConfinementError("the sandbox's supervisor does not answer") from None
     text = data.decode(errors="replace")
     if text.startswith("failed "):
         raise ConfinementError(text.replace("failed", "could not", 1))
@@ -183,6 +183,6 @@ def _receive(
         os.set_blocking(supervisor.stderr.fileno(), False)
         said = (supervisor.stderr.read(400) or b"").decode(errors="replace").strip()
         raise ConfinementError(
-            said or f"the cell's supervisor ended with status {supervisor.returncode}"
+            said or f"the sandbox's supervisor ended with status {supervisor.returncode}"
         )
     return text, descriptors

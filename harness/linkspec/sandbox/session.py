@@ -1,4 +1,4 @@
-"""Choosing a mechanism by trying it, and keeping what the cells of one run share."""
+"""Choosing a mechanism by trying it, and keeping what the sandboxes of one run share."""
 
 import contextlib
 import fcntl
@@ -15,7 +15,7 @@ from linkspec.sandbox.errors import ConfinementError
 from linkspec.sandbox.files import remove_folder
 from linkspec.sandbox.limits import Limits
 from linkspec.sandbox.link_view import base_view
-from linkspec.sandbox.sandbox import open_cell
+from linkspec.sandbox.sandbox import open_sandbox
 from linkspec.sandbox.site import Site, make_site
 from linkspec.sandbox.supervisor import make_supervisor
 from linkspec.sandbox.users import borrowed_user
@@ -38,7 +38,7 @@ class Confinement:
     mechanism: str
     scratch: Path
     private: tuple[Path, ...]
-    """Hidden even where they lie within a folder that a cell can see."""
+    """Hidden even where they lie within a folder that a sandbox can see."""
     passed_over: tuple[str, ...] = ()
     """Why each better mechanism could not be used."""
 
@@ -63,7 +63,7 @@ class Confinement:
         return value
 
     def site(self, key: object, extra: Callable[[], View]) -> Site:
-        """For cells that see the base view and `extra`."""
+        """For sandboxes that see the base view and `extra`."""
 
         def make() -> Site:
             view = self.once("base", base_view) + extra() + View(hidden=self.private)
@@ -100,8 +100,8 @@ def _first_that_works(
         confinement = Confinement(mechanism, scratch, private, tuple(reasons))
         try:
             command = ["/bin/sh", "-c", "echo works > probe && cat probe"]
-            with open_cell(confinement.plain_site(), command, Limits(seconds=60)) as cell:
-                ran = cell.run()
+            with open_sandbox(confinement.plain_site(), command, Limits(seconds=60)) as sandbox:
+                ran = sandbox.run()
             if ran.stdout == b"works\n":
                 return confinement
             reason = f"a shell {ran.ending} {ran.text}".strip()

@@ -36,7 +36,7 @@ class Site:
         return replace(self, submission=submission, grants=grants)
 
     def place_of(self, name: str) -> str:
-        """The path, within the cell, of one of the submission's files."""
+        """The path, within the sandbox, of one of the submission's files."""
         assert self.submission
         return str((bubblewrap.SUBMISSION if self.image else self.submission) / name)
 

@@ -1,4 +1,4 @@
-/* The first process in a cell. It starts the submission, outlives it, and says how it ended.
+/* The first process in a sandbox. It starts the submission, outlives it, and says how it ended.
  *
  * bubblewrap alone reports a signal as the exit status 128+n, and sets no limits. This is C because
  * it starts once for every link, and Python would take several times as long as the link.
@@ -7,7 +7,7 @@
  *
  * On the socket CHANNEL it sends "ready" with descriptors of ROOT and /proc, and waits for a byte
  * while ROOT/work is filled. Then come "started PID" or "unstarted ERRNO", and at last
- * "ended STATUS MICROSECONDS KILOBYTES". "failed WHY" means that the cell could not be made.
+ * "ended STATUS MICROSECONDS KILOBYTES". "failed WHY" means that the sandbox could not be made.
  * When the other end shuts the socket, or dies, the submission is killed.
  */
 #define _GNU_SOURCE
@@ -46,7 +46,7 @@ static long must(long result, const char *what) {
 #include "supervisor_seccomp.h"
 
 static void send_ready(void) {
-  int folders[] = {must(open(".", O_RDONLY | O_CLOEXEC), "open the cell"),
+  int folders[] = {must(open(".", O_RDONLY | O_CLOEXEC), "open the sandbox"),
                    must(open("/proc", O_RDONLY | O_CLOEXEC), "open /proc")};
   _Alignas(struct cmsghdr) char space[CMSG_SPACE(sizeof folders)] = {0};
   struct msghdr message = {.msg_iov = &(struct iovec){"ready", 5}, .msg_iovlen = 1,
@@ -147,8 +147,8 @@ int main(int argc, char **argv) {
   *command++ = NULL;
   channel = atoi(argv[CHANNEL]);
   must(fcntl(channel, F_SETFD, FD_CLOEXEC), "fcntl");
-  must(chdir(argv[ROOT]), "enter the cell");
-  /* So that USER can open /dev/stdout, and so that a machine out of memory kills the cell first. */
+  must(chdir(argv[ROOT]), "enter the sandbox");
+  /* So that USER can open /dev/stdout, and so that a machine out of memory kills the sandbox first. */
   fchmod(1, 0666);
   fchmod(2, 0666);
   dprintf(open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC), "1000");

@@ -1,4 +1,4 @@
-/* Landlock: every file is refused but those beneath the grants and the cell's own folder.
+/* Landlock: every file is refused but those beneath the grants and the sandbox's own folder.
  *
  * The numbers are the kernel's, written out because a system's headers can be older than its
  * kernel. They are the same on every CPU that linkspec knows.

@@ -1,4 +1,4 @@
-/* The system calls that lead out of a cell, or to something that its meter does not count.
+/* The system calls that lead out of a sandbox, or to something that its meter does not count.
  *
  * Each is refused with an error that libraries cope with. IGNORED ones do nothing and succeed.
  */

@@ -15,7 +15,7 @@ _LENDING_RIGHTS = 0b1_1110_1011
 
 
 def borrowed_user() -> int | None:
-    """An id that no other cell has now, if there are ids to spare. None: stay as we are."""
+    """An id that no other sandbox has now, if there are ids to spare. None: stay as we are."""
     if os.geteuid() != 0 or not _can_lend():
         return None
     if _is_mapped(_FIRST_SPARE) and _is_mapped(_FIRST_SPARE + _MOST_THREAD_IDS):

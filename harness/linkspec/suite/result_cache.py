@@ -64,7 +64,7 @@ def own_state() -> str | None:
 
 
 @dataclass
-class Memory:
+class ResultCache:
     """Of one case."""
 
     case: Case

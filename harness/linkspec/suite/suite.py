@@ -22,7 +22,7 @@ from linkspec.spec.discover import SpecFile
 from linkspec.spec.format import Spec
 from linkspec.spec.load import SpecError, foreign_spec, may_have_cxx, parse_spec, read_text
 from linkspec.suite.job import Job
-from linkspec.suite.result_cache import Memory, own_state
+from linkspec.suite.result_cache import ResultCache, own_state
 from linkspec.suite.toolchains import Bench, Benches, Unusable
 from linkspec.suite.workers import Item, Lost, Value, Workers
 from linkspec.toolchain.compiler import Compiler, find_compiler
@@ -196,10 +196,10 @@ class Suite:
             reasons = (str(found_case),)
             return self.report(job, Judgement(Verdict.SKIP, reasons=reasons), spec.title, spec.rule)
         question = digest_bytes(text), variants, self.settings.seed, self.settings.pictures
-        result, disagreements = self._try(job, found_case, Memory(found_case, question))
+        result, disagreements = self._try(job, found_case, ResultCache(found_case, question))
         return excuse(result, entries, disagreements)
 
-    def _try(self, job: Job, given: Case, memory: Memory) -> tuple[Result, Sequence[str]]:
+    def _try(self, job: Job, given: Case, memory: ResultCache) -> tuple[Result, Sequence[str]]:
         """With the disagreements between our own witnesses."""
         asked: dict[str, str | None] = {}
         case = replace(given, answers=lambda c: asked.setdefault(c, given.answers(c)))

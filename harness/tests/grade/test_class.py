@@ -12,7 +12,7 @@ import pytest
 from bench import LINKSPEC, invoke
 from grading import HEAD, RUBRIC, SPECS, grade, write_rubric
 from linkspec.grade import classroom
-from linkspec.grade.grading_run import Sitting
+from linkspec.grade.grading_run import GradingRun
 from linkspec.grade.ledger import open_ledger
 from linkspec.grade.rubric import load_rubric
 from stand_ins import SOURCE, build_stand_in, write_script
@@ -260,7 +260,7 @@ def test_a_deadline_still_writes_results(shop):
     assert not any("score" in test for test in results["tests"])
 
 
-@pytest.mark.parametrize("step", [(Sitting, "qualify"), (classroom.Classroom, "run")])
+@pytest.mark.parametrize("step", [(GradingRun, "qualify"), (classroom.Classroom, "run")])
 def test_a_run_that_stops_early_takes_no_mark_away(shop, made, monkeypatch, step):
     write_rubric(shop)
     shop.write({"empty": ""})

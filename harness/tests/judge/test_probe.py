@@ -4,7 +4,7 @@ import yaml
 from bench import invoke, script
 from linkmodel.arch import ARCHES
 from linkmodel.link.variance.dialect import CHOICES, pinned
-from linkspec.judge.dialects import readings
+from linkspec.judge.dialects import candidate_dialects
 from linkspec.judge.probe import Probes, probe
 from linkspec.toolchain.compiler import find_compiler
 from linkspec.toolchain.linker import ModelLinker, find_linker
@@ -48,7 +48,7 @@ def test_a_choice_is_probed_once_a_run(shop, gcc):
 
 def test_readings_cover_each_combination_that_is_asked_for_once():
     seen = []
-    for reading in readings({"comdat": "last"}.get):
+    for reading in candidate_dialects({"comdat": "last"}.get):
         late = reading("archive-search") == "all" and reading("ctors")
         seen.append((reading("comdat"), reading("archive-search"), late))
     assert seen == [("last", "earlier", False), ("last", "all", "run"), ("last", "all", "ignored")]

@@ -14,7 +14,7 @@ from linkspec.spec.format import Run
 from running import (
     OTHER_CPUS,
     TIGHT,
-    Target,
+    ResolvedSymbol,
     both_ways,
     build_c,
     check,
@@ -51,7 +51,7 @@ LIBC_USER = """
 @pytest.mark.parametrize("flags", ["-pie", "-static"])
 def test_a_c_library(shop, name, flags):
     shop.write({"note": "abcde"})
-    build_c(shop, LIBC_USER, flags, Target(shop, name).gcc)
+    build_c(shop, LIBC_USER, flags, ResolvedSymbol(shop, name).gcc)
     trace = both_ways(shop)
     assert (trace.ending, trace.stdout) == (Ending("signal", "SIGABRT"), b"./app 0 4 1.50 5 d\n")
     assert not list(shop.folder.glob("*core*"))
@@ -88,7 +88,7 @@ def test_a_c_library(shop, name, flags):
     ],
 )
 def test_faults_are_the_signals_that_linux_sends(shop, name, body, ending):
-    Target(shop, name).assemble(body, ".data; .balign 16; table: .fill 64")
+    ResolvedSymbol(shop, name).assemble(body, ".data; .balign 16; table: .fill 64")
     assert both_ways(shop).ending.value == ending
 
 
@@ -108,13 +108,13 @@ def test_faults_are_the_signals_that_linux_sends(shop, name, body, ending):
     ],
 )
 def test_it_abstains_on_what_it_lacks(shop, name, body):
-    Target(shop, name).assemble(body)
+    ResolvedSymbol(shop, name).assemble(body)
     assert emulate(launch(shop)).abstained
 
 
 @pytest.mark.parametrize(("name", "ending"), [cpu("i386", 7)])
 def test_without_a_stack_header_all_that_is_readable_may_run(shop, name, ending):
-    target = Target(shop, name)
+    target = ResolvedSymbol(shop, name)
     shop.write({"old.s": ".globl _start; .data; _start: mov $7,%ebx; mov $1,%eax; int $0x80\n"})
     shop.run(f"{target.gcc} -c old.s")
     shop.run(f"{target.ld} old.o -o app")
@@ -133,7 +133,7 @@ RESERVED = {
 
 
 def build_lazy(shop, name):
-    target = Target(shop, name)
+    target = ResolvedSymbol(shop, name)
     library = "int number = 2, other; int first(void) { return 1; } int second(void) { return 4; }"
     main = """extern int number, other; int first(void), second(void);
         int *pointer = &other;
@@ -170,7 +170,7 @@ def test_a_reserved_word_that_the_abi_leaves_open_is_unchecked(shop, name):
 
 @OTHER_CPUS
 def test_the_model_alone_answers_for_pages(shop, name):
-    target = Target(shop, name)
+    target = ResolvedSymbol(shop, name)
     text = "_Alignas(4096) char a[4096] = {1}, b[4096] = {1}; int main(void) { return b[0] = 0; }"
     target.compile({"main.c": text})
     plans = target.link({"app": "main.o"})
@@ -229,7 +229,7 @@ def test_against_qemu_only_what_both_see_is_a_finding(five, monkeypatch, stated,
 
 @pytest.mark.parametrize("name", [cpu("aarch64")])
 def test_where_the_emulator_abstains_qemu_decides(shop, name):
-    plans = Target(shop, name).assemble(".arch armv8.1-a; ldadd x0, x0, [sp]")
+    plans = ResolvedSymbol(shop, name).assemble(".arch armv8.1-a; ldadd x0, x0, [sp]")
     seen = check(shop, plans, exit=1)
     assert holds(seen)
     assert seen.notes[0].startswith("run: only the run under qemu-aarch64 counts")
@@ -239,13 +239,15 @@ def test_where_the_emulator_abstains_qemu_decides(shop, name):
 
 @pytest.mark.parametrize("name", [cpu("riscv64")])
 def test_an_address_in_the_output_is_no_disagreement_with_qemu(shop, name):
-    build_c(shop, 'int main() { printf("%p", main); return 0; }', "-pie", Target(shop, name).gcc)
+    build_c(
+        shop, 'int main() { printf("%p", main); return 0; }', "-pie", ResolvedSymbol(shop, name).gcc
+    )
     assert holds(check(shop, {}, exit=0))
 
 
 @pytest.mark.parametrize("name", [cpu("riscv64")])
 def test_qemus_own_complaint_is_not_the_programs_ending(shop, name):
-    target = Target(shop, name)
+    target = ResolvedSymbol(shop, name)
     plans = target.assemble("li a0, 1")
     shop.run(f"{target.ld} -pie -dynamic-linker ./nothing start.o main.o -o app")
     assert run_natively(launch(shop)).abstained
@@ -256,5 +258,7 @@ def test_qemus_own_complaint_is_not_the_programs_ending(shop, name):
 @pytest.mark.parametrize("run", [emulate, run_natively])
 @pytest.mark.parametrize("name", [cpu("riscv64")])
 def test_a_flood_is_stopped(shop, name, run):
-    Target(shop, name).assemble("li a0, 1; lla a1, main; li a2, 9; li a7, 64; ecall; j main")
+    ResolvedSymbol(shop, name).assemble(
+        "li a0, 1; lla a1, main; li a2, 9; li a7, 64; ecall; j main"
+    )
     assert run(launch(shop), limits=TIGHT).ending == Ending("stopped", TIGHT.too_loud)

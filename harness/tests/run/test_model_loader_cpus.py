@@ -7,7 +7,7 @@ from linkspec.run.emulator.emulate import emulate
 from linkspec.run.loader.start import under_model_loader
 from linkspec.run.trace import Ending
 from run.test_model_loader import GENERAL_DYNAMIC, IFUNC, LIBC_SOURCES, compare, spoil
-from running import OTHER_CPUS, Target, cpu, launch
+from running import OTHER_CPUS, ResolvedSymbol, cpu, launch
 
 DEEP = """
     __thread char small = 1;
@@ -38,7 +38,7 @@ def agreed_ending(shop, **env):
 
 def build_mixture(shop, name, linker=None):
     """A copy, a canonical PLT entry, interposition, a weak zero, pointers, and TLS in 3 modules."""
-    target = Target(shop, name)
+    target = ResolvedSymbol(shop, name)
     target.compile({"deep.c": DEEP, "lib.c": LIBRARY}, "-fPIC")
     target.compile({"main.c": MAIN})
     steps = {
@@ -73,7 +73,7 @@ def test_a_wrong_slot_or_block_is_a_disagreement(shop, name, monkeypatch):
 
 @OTHER_CPUS
 def test_every_slot_of_a_program_with_libc_is_predicted(shop, name):
-    gcc = Target(shop, name).gcc
+    gcc = ResolvedSymbol(shop, name).gcc
     shop.write(LIBC_SOURCES)
     shop.run(f"{gcc} -Wl,-z,lazy -shared -fPIC lib.c -o liba.so")
     shop.run(f"{gcc} -Wl,-z,lazy main.c -L. -la -o app")
@@ -98,7 +98,7 @@ def test_every_slot_of_a_program_with_libc_is_predicted(shop, name):
     ],
 )
 def test_features(shop, name, library, flags, options, status):
-    target = Target(shop, name)
+    target = ResolvedSymbol(shop, name)
     target.compile({"lib.c": library}, f"-fno-pic {flags}")
     target.compile({"main.c": "int answer(void); int main(void) { return answer(); }"}, "-fPIE")
     shared = f"-shared lib.o {options} {target.runtime}"
@@ -108,7 +108,7 @@ def test_features(shop, name, library, flags, options, status):
 
 @pytest.mark.parametrize(("name", "status"), [cpu("aarch64", 7), cpu("riscv64", 0)])
 def test_glibc_calls_dt_init_only_on_the_older_cpus(shop, name, status):
-    target = Target(shop, name)
+    target = ResolvedSymbol(shop, name)
     target.compile({"lib.c": "int n; void up() { n = 7; } int answer() { return n; }"}, "-fPIC")
     target.compile({"main.c": "int answer(void); int main(void) { return answer(); }"})
     target.link({"liba.so": f"-shared -init up lib.o {target.runtime}", "app": "main.o liba.so"})
@@ -117,7 +117,7 @@ def test_glibc_calls_dt_init_only_on_the_older_cpus(shop, name, status):
 
 @pytest.mark.parametrize("name", [cpu("i386")])
 def test_an_offset_that_is_subtracted_from_the_thread_pointer(shop, name):
-    target = Target(shop, name)
+    target = ResolvedSymbol(shop, name)
     target.compile({"lib.c": "__thread int pad = 1, seen = 4;"}, "-fPIC")
     target.compile({"main.c": "extern __thread int seen; int main() { return seen; }"}, "-fPIC")
     target.link(

@@ -4,7 +4,7 @@ import pytest
 
 from linkspec.run.native import process as native
 from linkspec.toolchain.host import HOST_ARCH
-from running import EVERY_CPU, Target, check, holds, outcome
+from running import EVERY_CPU, ResolvedSymbol, check, holds, outcome
 
 LIBRARY = """
     static int cost(void) { return 1; }
@@ -23,7 +23,7 @@ SWAP = {"at": "enter work", "slot": "price", "to": "fake"}
 
 
 def build(shop, name=HOST_ARCH, options="-z lazy", linker=None):
-    target = Target(shop, name)
+    target = ResolvedSymbol(shop, name)
     target.compile({"lib.c": LIBRARY, "main.c": MAIN}, "-fPIC")
     steps = {"lib.so": "-shared -z lazy lib.o", "app": f"-pie {options} main.o lib.so"}
     return target.link(steps, linker)

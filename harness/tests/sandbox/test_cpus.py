@@ -6,7 +6,7 @@ from confining import benches  # noqa: F401
 from grading import HEAD, grade, write_rubric
 from linkspec.run.native import process as native
 from linkspec.sandbox import supervisor as supervisor
-from running import OTHER_CPUS, Target, cpu
+from running import OTHER_CPUS, ResolvedSymbol, cpu
 from stand_ins import write_script
 
 BENCHES = pytest.mark.parametrize("how", ["bubblewrap-user", "landlock-user"])
@@ -15,7 +15,7 @@ BENCHES = pytest.mark.parametrize("how", ["bubblewrap-user", "landlock-user"])
 @BENCHES
 @pytest.mark.parametrize("name", [cpu("aarch64")])
 def test_a_cross_compiler_can_be_a_helper_and_its_linker_stays_out(benches, shop, name, how):  # noqa: F811
-    bench, target = benches(how), Target(shop, name)
+    bench, target = benches(how), ResolvedSymbol(shop, name)
 
     def can(command):
         program = bench.script(command, helpers=[target.gcc])
@@ -33,7 +33,7 @@ def test_a_submissions_programs_run_only_in_the_emulator(shop, name, monkeypatch
         raise AssertionError("a submission's program was started")
 
     monkeypatch.setattr(native, "_run", started)
-    ld = Target(shop, name).ld
+    ld = ResolvedSymbol(shop, name).ld
     rubric = HEAD.replace(" -fcf-protection=none", "") + f"title: Lab\narch: {name}\n"
     write_rubric(shop, rubric + f"helpers: [{ld}]\nstages: {{all: {{cases: [call.yaml]}}}}\n")
     right = write_script(shop / "right", f'exec {ld} "$@"')
@@ -45,4 +45,4 @@ def test_a_submissions_programs_run_only_in_the_emulator(shop, name, monkeypatch
 @pytest.mark.parametrize("name", [cpu("aarch64"), cpu("riscv64")])
 def test_the_supervisor_compiles_for_other_hosts(shop, name):
     source = supervisor.SOURCES / "supervisor.c"
-    shop.run([Target(shop, name).gcc, "-fsyntax-only", "-Werror", source])
+    shop.run([ResolvedSymbol(shop, name).gcc, "-fsyntax-only", "-Werror", source])

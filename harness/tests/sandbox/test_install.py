@@ -275,13 +275,13 @@ def test_root_in_a_container_is_confined_by_landlock(benches, tmp_path, rights):
     benches("landlock-root")
     (tmp_path / "secret").write_text("secret")
     program = f"""
-from linkspec.confine.cell import open_cell
-from linkspec.confine.limits import Limits
-from linkspec.confine.session import open_confinement
+from linkspec.sandbox.sandbox import open_sandbox
+from linkspec.sandbox.limits import Limits
+from linkspec.sandbox.session import open_confinement
 with open_confinement() as confinement:
     command = ["/bin/sh", "-c", "cat {tmp_path}/secret || echo refused"]
-    with open_cell(confinement.plain_site(), command, Limits()) as cell:
-        print(confinement.mechanism, cell.run().stdout.decode())
+    with open_sandbox(confinement.plain_site(), command, Limits()) as sandbox:
+        print(confinement.mechanism, sandbox.run().stdout.decode())
 """
     command = ["setpriv", f"--bounding-set=-all,{rights}", sys.executable, "-c", program]
     assert subprocess.check_output(command, text=True).split() == ["landlock", "refused"]

@@ -64,7 +64,7 @@ class Range(Enum):
     WRAPS = "any"
 
 
-class Detour(Enum):
+class BranchStub(Enum):
     """What a linker may put between a branch and its target."""
 
     PLT = "a PLT entry"
@@ -82,7 +82,7 @@ class RelocationType(NamedTuple):
     immediate: Immediate | None = None
     """None if the value takes all of those bytes."""
     effect: Effect = Effect.SET
-    detour: Detour = Detour.PLT
+    branch_stub: BranchStub = BranchStub.PLT
 
     @property
     def formula(self) -> str:

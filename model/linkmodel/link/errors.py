@@ -28,7 +28,7 @@ class LinkError:
     symbol: str | None = None
 
 
-class Doubt(LinkError):
+class PermittedError(LinkError):
     """A ground on which a sound linker may refuse a link, and another may carry it out."""
 
 

@@ -14,7 +14,7 @@ from linkmodel.link.errors import LinkError
 from linkmodel.link.inputs.library import Library
 from linkmodel.link.options.command import Command
 from linkmodel.link.script_plan import ScriptPlan
-from linkmodel.link.symbols import Target
+from linkmodel.link.symbols import ResolvedSymbol
 from linkmodel.link.variance.dialect import Dialect
 
 
@@ -49,12 +49,12 @@ class Plan:
     needed: tuple[Library, ...]
     """Those that DT_NEEDED must list, in order."""
 
-    symbols: Mapping[str, Target]
+    symbols: Mapping[str, ResolvedSymbol]
     """Global names. One with a version that is not the default goes by `name@VERSION`."""
-    targets: Mapping[ElfFile, tuple[Target, ...]]
+    targets: Mapping[ElfFile, tuple[ResolvedSymbol, ...]]
     """For each object, by symbol index: what its relocations denote, after `--wrap`."""
     versions: tuple[VersionDefinition, ...]
-    entry: Target | None
+    entry: ResolvedSymbol | None
     """None if there is no entry symbol, or if `-e` gave a number."""
 
     live: Mapping[Section, ElfFile]
@@ -67,16 +67,16 @@ class Plan:
     """Other libraries that DT_NEEDED may list."""
     script: ScriptPlan = field(default_factory=ScriptPlan)
     """What the linker scripts decide. Without one, nothing."""
-    copied: frozenset[Target] = frozenset()
+    copied: frozenset[ResolvedSymbol] = frozenset()
     """Libraries' variables that the program's code reaches directly, so that it needs a copy."""
-    canonical: frozenset[Target] = frozenset()
+    canonical: frozenset[ResolvedSymbol] = frozenset()
     """Libraries' functions whose address the program's code fixes, at a PLT entry of its own."""
     text_relocations: bool = False
     """The loader has to patch a read-only section."""
 
     errors: tuple[LinkError, ...] = ()
     """If there is any, the link must fail."""
-    doubts: tuple[LinkError, ...] = ()
+    permitted_errors: tuple[LinkError, ...] = ()
     """Grounds on which a sound linker may refuse. One that does not must get the meaning right."""
 
     @property
@@ -85,7 +85,7 @@ class Plan:
         return self.command.is_position_independent or bool(self.needed)
 
     @property
-    def exports(self) -> tuple[Target, ...]:
+    def exports(self) -> tuple[ResolvedSymbol, ...]:
         return tuple(target for target in self.symbols.values() if target.exported)
 
     def library(self, name: str) -> Library:

@@ -11,18 +11,18 @@ from linkmodel.link.check.ambiguous import refuse_ambiguous_names, refuse_ambigu
 from linkmodel.link.check.library_references import check_library_references
 from linkmodel.link.check.options import check_oddities, check_options
 from linkmodel.link.check.overflow import check_overflow
-from linkmodel.link.check.relocation_scan import Demands
+from linkmodel.link.check.relocation_scan import RelocationScan
 from linkmodel.link.check.stack import check_stack_requests
 from linkmodel.link.check.undefined import check_undefined, is_missing
 from linkmodel.link.errors import (
-    Doubt,
     LinkError,
     LinkFailed,
+    PermittedError,
     Unsupported,
     bad_input,
     not_found,
 )
-from linkmodel.link.inputs.archive import Shelf
+from linkmodel.link.inputs.archive import InputArchive
 from linkmodel.link.inputs.library import Library
 from linkmodel.link.inputs.machine import arch_of, check_abi_flags
 from linkmodel.link.inputs.search import Inputs
@@ -50,10 +50,10 @@ from linkmodel.link.script.planning import (
     kept_sections,
     with_script,
 )
-from linkmodel.link.script.precheck import foresee
+from linkmodel.link.script.precheck import precheck
 from linkmodel.link.script.symbols import define_symbols
 from linkmodel.link.script_plan import ScriptSymbols
-from linkmodel.link.symbols import Kind, Target
+from linkmodel.link.symbols import Kind, ResolvedSymbol
 from linkmodel.link.variance.dialect import Dialect, pinned
 
 GNU_LD = pinned()
@@ -107,14 +107,14 @@ def _plan(command: Command, dialect: Dialect) -> Plan:
         targets = link_symbol_tables(command, files.objects, symbols, dialect)
 
     entry = symbols.get(command.entry_name or "")
-    shelves = (found.file for found in inputs.found if isinstance(found.file, Shelf))
+    archives = (found.file for found in inputs.found if isinstance(found.file, InputArchive))
     plan = Plan(
         command=command,
         dialect=dialect,
         arch=arch,
         objects=files.objects,
         members=files.members,
-        archives={s.archive.name: {m.name: m.data for m in s.members} for s in shelves},
+        archives={s.archive.name: {m.name: m.data for m in s.members} for s in archives},
         libraries=libraries,
         needed=needed,
         optional=optional_libraries(command, files.mentions, symbols, needed),
@@ -126,7 +126,7 @@ def _plan(command: Command, dialect: Dialect) -> Plan:
         discarded=discarded,
     )
     plan = arrange(plan, script, matches, scripted)
-    errors = [*inputs.doubts, *files.errors, *duplicates, *check_options(plan)]
+    errors = [*inputs.permitted_errors, *files.errors, *duplicates, *check_options(plan)]
     errors += [*check_oddities(plan), *check_stack_requests(plan), *check_abi_flags(plan)]
     if command.output is Output.RELOCATABLE:
         return _with_errors(plan, errors)
@@ -137,12 +137,12 @@ def _check_uses(plan: Plan, errors: list[LinkError]) -> Plan:
     uses = list(distinct_uses(plan))
     refuse_ambiguous_names(plan, uses)
     met = [use for use in uses if use.is_at_run_time and not is_missing(plan.command, use.target)]
-    demands = Demands(plan, met)
+    demands = RelocationScan(plan, met)
     errors = [*errors, *check_undefined(plan.command, uses), *demands.errors]
-    foreseen, scripted_end = foresee(plan)
-    errors += [*check_script(plan, uses), *foreseen]
+    prechecked, scripted_end = precheck(plan)
+    errors += [*check_script(plan, uses), *prechecked]
     errors += [*check_overflow(plan, met, scripted_end), *check_library_references(plan)]
-    if all(isinstance(error, Doubt) for error in errors):
+    if all(isinstance(error, PermittedError) for error in errors):
         refuse_ambiguous_uses(plan, met)
     return replace(
         _with_errors(plan, errors),
@@ -156,8 +156,8 @@ def _with_errors(plan: Plan, errors: list[LinkError]) -> Plan:
     distinct = dict.fromkeys(errors)
     return replace(
         plan,
-        errors=tuple(error for error in distinct if not isinstance(error, Doubt)),
-        doubts=tuple(error for error in distinct if isinstance(error, Doubt)),
+        errors=tuple(error for error in distinct if not isinstance(error, PermittedError)),
+        permitted_errors=tuple(error for error in distinct if isinstance(error, PermittedError)),
     )
 
 
@@ -166,12 +166,12 @@ def _complete(
     arch: Arch,
     inputs: Inputs,
     files: Collected,
-    resolved: Mapping[str, Target],
+    resolved: Mapping[str, ResolvedSymbol],
     exports: Exports,
     dialect: Dialect,
     sections: Collection[Section],
     used: Collection[str] | None,
-) -> tuple[dict[str, Target], tuple[Library, ...], ScriptSymbols]:
+) -> tuple[dict[str, ResolvedSymbol], tuple[Library, ...], ScriptSymbols]:
     """After the objects, the linker, `--defsym`, scripts and libraries define names, in turn."""
     section_names = {section.name for section in sections if section.is_loaded}
     is_dynamic = command.is_position_independent or bool(files.mentions)
@@ -201,7 +201,7 @@ def _complete(
     return {key: exports.decide(target, needed) for key, target in bound.items()}, needed, scripted
 
 
-def _roots(command: Command, symbols: Mapping[str, Target]) -> list[Target]:
+def _roots(command: Command, symbols: Mapping[str, ResolvedSymbol]) -> list[ResolvedSymbol]:
     names = [command.entry_name or "", command.init, command.fini]
     names += [*command.undefined, *command.require_defined]
     roots = [symbols[name] for name in names if name in symbols]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.script.syntax import Assignment, InputRule, OutputRule, Query, Script, terms
-from linkmodel.link.symbols import Definition, Target
+from linkmodel.link.symbols import Definition, ResolvedSymbol
 
 Member = Section | Definition
 """What a pattern can match: an input section, or a COMMON variable."""
@@ -34,7 +34,7 @@ class ScriptSymbols(NamedTuple):
     """Every assignment to a symbol, but for each PROVIDE that nothing calls for."""
     final: Mapping[str, Assignment] = {}
     """The last for each name, whose value the program sees."""
-    before: Mapping[str, Target] = {}
+    before: Mapping[str, ResolvedSymbol] = {}
     """The names that expressions use, as the objects and `--defsym` define them."""
 
 

@@ -54,7 +54,7 @@ class Definition:
 
 
 @frozen_by_type
-class Target:
+class ResolvedSymbol:
     """What a relocation's symbol denotes. All references to one global name share one Target."""
 
     name: str

@@ -18,7 +18,7 @@ from linkmodel.load.relocate import Action, Fixup, Relocator
 from linkmodel.load.scope import Scope
 
 
-class Machine(Protocol):
+class ProcessImage(Protocol):
     """Permissions are a segment's flags. Mapping replaces whatever was there."""
 
     def map(self, address: int, size: int, flags: int, data: bytes) -> None: ...
@@ -59,7 +59,9 @@ def is_freestanding(scope: Scope) -> bool:
 
 
 class Loader:
-    def __init__(self, scope: Scope, machine: Machine, bases: Mapping[Module, int] | None) -> None:
+    def __init__(
+        self, scope: Scope, machine: ProcessImage, bases: Mapping[Module, int] | None
+    ) -> None:
         if not is_freestanding(scope):
             raise Unmodelled(f"{scope.program} uses the C library")
         self.scope, self.machine = scope, machine

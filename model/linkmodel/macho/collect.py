@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from linkmodel.link.errors import Unsupported
 from linkmodel.macho.file import MachO
-from linkmodel.macho.inputs import Found, Shelf
+from linkmodel.macho.inputs import Found, InputArchive
 from linkmodel.macho.libraries import Library
 from linkmodel.macho.options import Command
 
@@ -64,8 +64,8 @@ class _Walk:
         offer = self.offers[name]
         return isinstance(offer, Library) and offer.offers[name].is_weak
 
-    def _shelve(self, shelf: Shelf, option: str | None) -> None:
-        for member in shelf.members:
+    def _shelve(self, archive: InputArchive, option: str | None) -> None:
+        for member in archive.members:
             if option and member not in self.members:
                 self.members[member] = option
                 self._add(member)

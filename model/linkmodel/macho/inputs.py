@@ -19,7 +19,7 @@ _BITCODE = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")
 
 
 @dataclass(frozen=True, eq=False)
-class Shelf:
+class InputArchive:
     """An archive. Its members are called `libx.a(member.o)`."""
 
     name: str
@@ -27,13 +27,13 @@ class Shelf:
 
 
 class Found(NamedTuple):
-    file: MachO | Shelf | Library
+    file: MachO | InputArchive | Library
     manner: str
 
 
 def read_inputs(command: Command, read: Read, cpu: str) -> list[Found]:
     found: list[Found] = []
-    libraries: dict[str, MachO | Shelf | Library] = {}
+    libraries: dict[str, MachO | InputArchive | Library] = {}
     for given in command.inputs:
         name, data = _find(given, command, read)
         try:
@@ -42,7 +42,9 @@ def read_inputs(command: Command, read: Read, cpu: str) -> list[Found]:
             raise Unsupported(str(error)) from None
         except FormatError as error:
             raise LinkFailed(bad_input(str(error))) from None
-        if given.manner and not isinstance(file, Shelf if given.manner == "whole" else Library):
+        if given.manner and not isinstance(
+            file, InputArchive if given.manner == "whole" else Library
+        ):
             raise Unsupported(f"an option that is for another kind of file than {name}")
         if not isinstance(file, MachO):
             libraries[name] = file
@@ -61,9 +63,9 @@ def _find(given: Input, command: Command, read: Read) -> tuple[str, bytes]:
     raise LinkFailed(not_found(f"cannot find {'-l' * given.is_searched}{given.name}"))
 
 
-def _read(name: str, data: bytes, read: Read, cpu: str) -> MachO | Shelf | Library:
+def _read(name: str, data: bytes, read: Read, cpu: str) -> MachO | InputArchive | Library:
     if is_archive(data):
-        return Shelf(name, tuple(_read_macho(*m, cpu) for m in _members(name, data)))
+        return InputArchive(name, tuple(_read_macho(*m, cpu) for m in _members(name, data)))
     if name.endswith(".tbd"):
         return read_stub(name, data, cpu)
     file = _read_macho(name, data, cpu)

@@ -6,7 +6,7 @@ from linkmodel.link.errors import Unsupported
 from linkmodel.macho.abi import MH, MH_FLAG, N_DESC, S_ATTR, S
 from linkmodel.macho.atoms import Atom, Reference
 from linkmodel.macho.file import MachO
-from linkmodel.macho.inputs import Found, Shelf
+from linkmodel.macho.inputs import Found, InputArchive
 from linkmodel.macho.plan import Plan
 
 
@@ -23,7 +23,7 @@ def initialisers(plan: Plan, inputs: Sequence[Found]) -> list[tuple[Atom, Refere
     listed = [
         each.name
         for file, _ in inputs
-        for each in (file.members if isinstance(file, Shelf) else [file])
+        for each in (file.members if isinstance(file, InputArchive) else [file])
     ]
     files = list(dict.fromkeys(atom.file for atom, _ in found))
     called_for = [m for m, why in plan.members.items() if m.name in files and why[0] != "-"]

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from linkmodel.link.errors import Doubt, LinkError
+from linkmodel.link.errors import LinkError, PermittedError
 from linkmodel.link.symbols import Kind
 from linkmodel.macho.abi import MH
 from linkmodel.macho.atoms import Atom, Object, Reference, Spot
 from linkmodel.macho.file import MachO
 from linkmodel.macho.libraries import Library
 from linkmodel.macho.options import Command
-from linkmodel.macho.resolve import Target
+from linkmodel.macho.resolve import ResolvedSymbol
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,14 +25,14 @@ class Plan:
     """The members that are not."""
     libraries: Mapping[Library, set[str]]
     """The dylibs on the command line, each with the manners in which it is given."""
-    symbols: Mapping[str, Target]
+    symbols: Mapping[str, ResolvedSymbol]
     exports: Mapping[str, bool]
     """The names that may be exported, each with whether it must be."""
     live: Sequence[Atom] = ()
     """A lower bound: a linker may keep more."""
     initialisers: Sequence[tuple[Atom, Reference]] = ()
     errors: Sequence[LinkError] = ()
-    doubts: Sequence[Doubt] = ()
+    permitted_errors: Sequence[PermittedError] = ()
 
     def spot_of(self, target: Spot | str) -> Spot | None:
         """None for what is in no object."""
@@ -44,13 +44,13 @@ class Plan:
                 if (spot := self.spot_of(target)) and spot.atom:
                     yield spot.atom
 
-    def is_weak_import(self, target: Target) -> bool:
+    def is_weak_import(self, target: ResolvedSymbol) -> bool:
         """dyld binds it to zero if it finds no definition."""
         return target.weak_reference or bool(
             target.library and "weak" in self.libraries[target.library]
         )
 
-    def is_interposable(self, target: Target) -> bool:
+    def is_interposable(self, target: ResolvedSymbol) -> bool:
         """In a flat namespace a library looks up even its own names."""
         is_library = self.command.type is not MH.EXECUTE
         return self.command.is_flat and is_library and target.name in self.exports

@@ -7,10 +7,10 @@ from fnmatch import fnmatchcase
 from linkmodel.formats.elf.records import decode_name
 from linkmodel.formats.errors import FormatError
 from linkmodel.link.errors import (
-    Doubt,
     ErrorKind,
     LinkError,
     LinkFailed,
+    PermittedError,
     Unsupported,
     bad_input,
     not_found,
@@ -19,13 +19,13 @@ from linkmodel.link.symbols import Kind
 from linkmodel.macho.abi import APPLE_NAMES
 from linkmodel.macho.atoms import Use
 from linkmodel.macho.collect import collect
-from linkmodel.macho.inputs import Found, Shelf, read_inputs
+from linkmodel.macho.inputs import Found, InputArchive, read_inputs
 from linkmodel.macho.libraries import Library, Read
 from linkmodel.macho.liveness import initialisers, live_atoms
 from linkmodel.macho.options import Command
 from linkmodel.macho.plan import Plan
 from linkmodel.macho.references import read_object
-from linkmodel.macho.resolve import Target, duplicates, resolve
+from linkmodel.macho.resolve import ResolvedSymbol, duplicates, resolve
 
 
 def make_plan(command: Command, read: Read, cpu: str) -> Plan:
@@ -44,8 +44,8 @@ def make_plan(command: Command, read: Read, cpu: str) -> Plan:
     except FormatError as error:
         raise LinkFailed(bad_input(str(error))) from None
     symbols = resolve(command, objects, offers)
-    shelves = dict.fromkeys(file for file, _ in inputs if isinstance(file, Shelf))
-    left = [member for shelf in shelves for member in shelf.members if member not in members]
+    archives = dict.fromkeys(file for file, _ in inputs if isinstance(file, InputArchive))
+    left = [member for archive in archives for member in archive.members if member not in members]
     wanted, unwanted = (_patterns(command, read, f"-{un}exported_symbol") for un in ("", "un"))
     if wanted is not None and unwanted is not None:
         raise Unsupported("both exported and unexported symbols")
@@ -62,10 +62,10 @@ def make_plan(command: Command, read: Read, cpu: str) -> Plan:
         raise Unsupported(f"exporting {name}, which no object offers")
     problems = [*duplicates(symbols), *_undefined(plan), *_unreachable(plan)]
     if command.has("-dead_strip"):  # Not every linker minds a clash that nothing refers to.
-        problems = [_as_doubt(plan, problem) for problem in problems]
-    errors = [problem for problem in problems if not isinstance(problem, Doubt)]
-    doubts = [problem for problem in problems if isinstance(problem, Doubt)]
-    return replace(plan, exports=exports, errors=errors, doubts=doubts)
+        problems = [_as_permitted(plan, problem) for problem in problems]
+    errors = [problem for problem in problems if not isinstance(problem, PermittedError)]
+    permitted_errors = [problem for problem in problems if isinstance(problem, PermittedError)]
+    return replace(plan, exports=exports, errors=errors, permitted_errors=permitted_errors)
 
 
 def _libraries(inputs: Sequence[Found]) -> dict[Library, set[str]]:
@@ -87,7 +87,7 @@ def _patterns(command: Command, read: Read, option: str) -> list[str] | None:
 
 
 def _exports(
-    symbols: Mapping[str, Target], wanted: list[str] | None, unwanted: list[str]
+    symbols: Mapping[str, ResolvedSymbol], wanted: list[str] | None, unwanted: list[str]
 ) -> Iterator[tuple[str, bool]]:
     for name, target in symbols.items():
         visible = [symbol for symbol in target.equals if not symbol.is_hidden]
@@ -111,7 +111,9 @@ def _undefined(plan: Plan) -> Iterator[LinkError]:
             continue
         message = f"undefined symbol {name}, which {users.get(name, 'dropped code')} refers to"
         rule = "macho.weak-import" if target.weak_reference else target.rule
-        yield (LinkError if name in users else Doubt)(ErrorKind.UNDEFINED, rule, message, name)
+        yield (LinkError if name in users else PermittedError)(
+            ErrorKind.UNDEFINED, rule, message, name
+        )
 
 
 def _unreachable(plan: Plan) -> Iterator[LinkError]:
@@ -125,11 +127,13 @@ def _unreachable(plan: Plan) -> Iterator[LinkError]:
                 is_read_only and reference.use is Use.POINTER
             ):
                 message = f"{atom} refers to {reference.label} in a way that dyld cannot fix"
-                yield Doubt(ErrorKind.NEEDS_PIC, "relocation.needs-pic", message, reference.label)
+                yield PermittedError(
+                    ErrorKind.NEEDS_PIC, "relocation.needs-pic", message, reference.label
+                )
 
 
-def _as_doubt(plan: Plan, problem: LinkError) -> LinkError:
+def _as_permitted(plan: Plan, problem: LinkError) -> LinkError:
     spot = plan.spot_of(problem.symbol or "") if problem.kind is ErrorKind.DUPLICATE else None
     if spot and spot.atom not in plan.live:
-        return Doubt(problem.kind, problem.rule, problem.message, problem.symbol)
+        return PermittedError(problem.kind, problem.rule, problem.message, problem.symbol)
     return problem

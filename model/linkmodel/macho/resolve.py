@@ -28,7 +28,7 @@ class Definition(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Target:
+class ResolvedSymbol:
     name: str
     kind: Kind
     """UNDEFINED is an error, unless the command leaves the name for dyld to find anywhere."""
@@ -65,7 +65,7 @@ class Target:
 
 def resolve(
     command: Command, objects: Sequence[Object], offers: Mapping[str, MachO | Library]
-) -> dict[str, Target]:
+) -> dict[str, ResolvedSymbol]:
     candidates: dict[str, list[Definition]] = {}
     references: dict[str, list[bool]] = {}
     for name in (*filter(None, [command.entry]), *command.values("-u")):
@@ -96,16 +96,16 @@ def _definition(made: Object, symbol: Symbol) -> Definition:
 
 def _target(
     name: str, rivals: list[Definition], offer: MachO | Library | None, weakly: list[bool]
-) -> Target:
+) -> ResolvedSymbol:
     library = offer if isinstance(offer, Library) else None
     if not rivals:
         if name.startswith(("section$", "segment$", "_objc_msgSend$")):
             raise Unsupported(f"the linker-made name {name}")
         if name in HEADER_NAMES:
-            return Target(name, Kind.LINKER, "resolution.linker-made")
+            return ResolvedSymbol(name, Kind.LINKER, "resolution.linker-made")
         kind = Kind.SHARED if library else Kind.UNDEFINED
         rule = "macho.two-level-namespace" if library else "resolution.no-undefined"
-        return Target(name, kind, rule, (), library, weak_reference=all(weakly))
+        return ResolvedSymbol(name, kind, rule, (), library, weak_reference=all(weakly))
     ranked = sorted(
         rivals, key=lambda d: (_PRECEDENCE.index(d.rank), -d.symbol.value * d.symbol.is_common)
     )
@@ -119,7 +119,7 @@ def _target(
             raise Unsupported(f"which weak {name} wins, as they differ in scope or alignment")
     kind = Kind.SECTION if ranked[0].spot.atom else Kind.ABSOLUTE
     kind = Kind.COMMON if ranked[0].rank is Rank.COMMON else kind
-    return Target(name, kind, rule, tuple(ranked), library)
+    return ResolvedSymbol(name, kind, rule, tuple(ranked), library)
 
 
 def _preference(weak: Definition) -> tuple[bool, bool, int]:
@@ -133,7 +133,7 @@ def _bytes(definition: Definition) -> bytes:
     return atom.data[offset:] if atom else b""
 
 
-def duplicates(symbols: Mapping[str, Target]) -> Iterator[LinkError]:
+def duplicates(symbols: Mapping[str, ResolvedSymbol]) -> Iterator[LinkError]:
     for name, target in symbols.items():
         strong = [d.file for d in target.definitions if d.rank is Rank.STRONG]
         if len(strong) > 1:

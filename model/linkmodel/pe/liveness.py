@@ -7,7 +7,7 @@ from linkmodel.pe.coff import Section
 from linkmodel.pe.command import Command
 from linkmodel.pe.library import Import
 from linkmodel.pe.plan import Reference, UnwindEntry
-from linkmodel.pe.symbols import Definition, Kind, Target
+from linkmodel.pe.symbols import Definition, Kind, ResolvedSymbol
 
 Part = Section | Definition | Import
 
@@ -17,7 +17,7 @@ RUN_AT_START = (".CRT", ".ctors", ".dtors")
 
 def find_live(
     command: Command,
-    symbols: Mapping[str, Target],
+    symbols: Mapping[str, ResolvedSymbol],
     roots: Iterable[str],
     kept: Mapping[Section, Sequence[Reference]],
     unwind: Sequence[UnwindEntry],

@@ -4,13 +4,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from linkmodel.link.errors import Doubt, LinkError
+from linkmodel.link.errors import LinkError, PermittedError
 from linkmodel.pe.coff import CoffFile, Relocation, Section
 from linkmodel.pe.collect import Member
 from linkmodel.pe.command import Command
 from linkmodel.pe.exports import Export
 from linkmodel.pe.library import Import, Library
-from linkmodel.pe.symbols import Definition, Target
+from linkmodel.pe.symbols import Definition, ResolvedSymbol
 
 
 class Reference(NamedTuple):
@@ -36,7 +36,7 @@ class Plan:
     objects: tuple[CoffFile, ...]
     members: tuple[Member, ...]
     libraries: tuple[Library, ...]
-    symbols: Mapping[str, Target]
+    symbols: Mapping[str, ResolvedSymbol]
     exports: tuple[Export, ...]
 
     kept: Mapping[Section, tuple[Reference, ...]]
@@ -51,7 +51,7 @@ class Plan:
     choosing: Callable[[Mapping[str, str]], "Plan"]
     """The plan with other such choices."""
     errors: tuple[LinkError, ...]
-    doubts: tuple[Doubt, ...]
+    permitted_errors: tuple[PermittedError, ...]
 
     @property
     def imports(self) -> list[Import]:

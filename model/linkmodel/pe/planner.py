@@ -7,10 +7,10 @@ from functools import partial
 from linkmodel.formats.archive import is_archive
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkmodel.link.errors import (
-    Doubt,
     ErrorKind,
     LinkError,
     LinkFailed,
+    PermittedError,
     Unsupported,
     bad_input,
     not_found,
@@ -27,7 +27,7 @@ from linkmodel.pe.liveness import find_live
 from linkmodel.pe.plan import Plan, Reference, UnwindEntry
 from linkmodel.pe.read_coff import read_coff
 from linkmodel.pe.resolve import Resolution
-from linkmodel.pe.symbols import Definition, Kind, Target, definition_of
+from linkmodel.pe.symbols import Definition, Kind, ResolvedSymbol, definition_of
 from linkmodel.pe.x86_64 import UNWIND_ENTRY_SIZE, Origin
 
 _SPECIAL_GROUPS = {
@@ -97,14 +97,16 @@ def _plan(
 ) -> Plan:
     command, selection = found.command, select(found.objects, choices)
     resolution = Resolution(found, selection, choices)
-    symbols, doubts = resolution.symbols, resolution.doubts
+    symbols, permitted_errors = resolution.symbols, resolution.permitted_errors
     kept, unwind = {}, list[UnwindEntry]()
     for file in found.objects:
         for section in (s for s in file.sections if s.is_loaded and s not in selection.discarded):
             references = tuple(_references(file, section, symbols, selection.discarded))
             if any(reference.definition.kind is Kind.DROPPED for reference in references):
                 message = f"{section} refers to a COMDAT section that is dropped"
-                doubts.append(Doubt(ErrorKind.DISCARDED, "comdat.no-reference-to-dropped", message))
+                permitted_errors.append(
+                    PermittedError(ErrorKind.DISCARDED, "comdat.no-reference-to-dropped", message)
+                )
             if section.group == ".pdata":
                 unwind += _unwind_entries(section, references)
             else:
@@ -125,10 +127,12 @@ def _plan(
                 name,
             )
             errors += [LinkError(*problem)] * (name in used)
-            doubts += [Doubt(*problem)] * (name not in used)
+            permitted_errors += [PermittedError(*problem)] * (name not in used)
         elif name in missed:
             message = f"the library that has {name} comes before {asker}, which wants it"
-            doubts.append(Doubt(ErrorKind.UNDEFINED, "archive.search-order", message, name))
+            permitted_errors.append(
+                PermittedError(ErrorKind.UNDEFINED, "archive.search-order", message, name)
+            )
     return Plan(
         command,
         tuple(found.objects),
@@ -143,12 +147,15 @@ def _plan(
         resolution.free,
         partial(_plan, found, missed, libraries),
         (*selection.errors * (not command.allows_duplicates), *resolution.errors, *errors),
-        tuple(doubts),
+        tuple(permitted_errors),
     )
 
 
 def _references(
-    file: CoffFile, section: Section, symbols: Mapping[str, Target], discarded: frozenset[Section]
+    file: CoffFile,
+    section: Section,
+    symbols: Mapping[str, ResolvedSymbol],
+    discarded: frozenset[Section],
 ) -> Iterator[Reference]:
     for relocation in sorted(section.relocations, key=lambda relocation: relocation.offset):
         symbol = file.symbols[relocation.symbol]

@@ -8,14 +8,14 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping
 
-from linkmodel.link.errors import Doubt, ErrorKind, LinkError, Unsupported
+from linkmodel.link.errors import ErrorKind, LinkError, PermittedError, Unsupported
 from linkmodel.link.resolve.rank import RULES, Rank
 from linkmodel.pe.abi import IMPORT_PREFIX, SEARCH
 from linkmodel.pe.coff import CoffFile, Symbol
 from linkmodel.pe.collect import Collection
 from linkmodel.pe.comdat import Selection
 from linkmodel.pe.library import Import
-from linkmodel.pe.symbols import Definition, Kind, Target, definition_of
+from linkmodel.pe.symbols import Definition, Kind, ResolvedSymbol, definition_of
 
 _MADE_BY_SOME_LINKERS = re.compile(
     r"_*(end|etext|image_base__|(data|bss|IAT|tls|crt_x.)_(start|end)__|[CD]TOR_LIST__"
@@ -26,11 +26,11 @@ _MADE_BY_SOME_LINKERS = re.compile(
 class Resolution:
     def __init__(self, found: Collection, selection: Selection, choices: Mapping[str, str]) -> None:
         self._command, self._selection, self._choices = found.command, selection, choices
-        self.symbols: dict[str, Target] = {}
+        self.symbols: dict[str, ResolvedSymbol] = {}
         self.free: dict[str, tuple[str, ...]] = {}
         """Names with the files of which a linker may choose any."""
         self.errors: list[LinkError] = []
-        self.doubts: list[Doubt] = []
+        self.permitted_errors: list[PermittedError] = []
         self._defined: dict[str, list[tuple[Rank, Definition]]] = defaultdict(list)
         self._weak: dict[str, list[tuple[CoffFile, Symbol]]] = defaultdict(list)
         self._borrowed: set[str] = set()
@@ -52,10 +52,12 @@ class Resolution:
         for name in (*mentioned, *found.wanted, *self._defined):
             self._target(name)
 
-    def _target(self, name: str) -> Target:
+    def _target(self, name: str) -> ResolvedSymbol:
         if name not in self.symbols:
             # Until it is settled it is undefined, which is what a circle of fallbacks comes to.
-            self.symbols[name] = Target(name, Definition(Kind.UNDEFINED), "resolution.no-undefined")
+            self.symbols[name] = ResolvedSymbol(
+                name, Definition(Kind.UNDEFINED), "resolution.no-undefined"
+            )
             settle = self._among_definitions if name in self._defined else self._without_definition
             self.symbols[name] = settle(name)
         return self.symbols[name]
@@ -65,7 +67,7 @@ class Resolution:
             return self._target(symbol.name).definition
         return definition_of(file, symbol)
 
-    def _among_definitions(self, name: str) -> Target:
+    def _among_definitions(self, name: str) -> ResolvedSymbol:
         ranked = sorted(self._defined[name], key=lambda candidate: -candidate[0])
         top, ranks = ranked[0][0], [rank for rank, _ in ranked]
         best = [definition for rank, definition in ranked if rank is top]
@@ -80,7 +82,9 @@ class Resolution:
             rule, self.free[name] = contest.rule, contest.eligible
             dropped = (section for section in contest.rivals if section is not contest.winner)
             losers += (Definition(Kind.SECTION, s.file, name, s) for s in dropped)
-        return Target(name, winner, "pe.import" if winner.imported else rule, (*losers, *weak))
+        return ResolvedSymbol(
+            name, winner, "pe.import" if winner.imported else rule, (*losers, *weak)
+        )
 
     def _object_to(self, name: str, strong: list[Definition]) -> None:
         if any(d.imported or not d.section or d.section.comdat for d in strong):
@@ -92,7 +96,7 @@ class Resolution:
                 LinkError(ErrorKind.DUPLICATE, "resolution.no-duplicates", message, name)
             )
 
-    def _without_definition(self, name: str) -> Target:
+    def _without_definition(self, name: str) -> ResolvedSymbol:
         if pairs := self._weak.get(name):
             fallbacks = {file.name: self._fallback(file, symbol) for file, symbol in pairs}
             winner = fallbacks[self._choices.get(name, pairs[0][0].name)]
@@ -100,21 +104,29 @@ class Resolution:
             if losers:
                 self.free[name] = tuple(fallbacks)
                 message = f"the weak external {name} has a fallback in {' and '.join(fallbacks)}"
-                self.doubts.append(Doubt(ErrorKind.DUPLICATE, "pe.weak-external", message, name))
+                self.permitted_errors.append(
+                    PermittedError(ErrorKind.DUPLICATE, "pe.weak-external", message, name)
+                )
             if name in self._borrowed:
                 message = f"the fallback for {name} need serve only the file with the weak external"
-                self.doubts.append(Doubt(ErrorKind.UNDEFINED, "pe.weak-external", message, name))
-            return Target(name, winner, "pe.weak-external", losers)
+                self.permitted_errors.append(
+                    PermittedError(ErrorKind.UNDEFINED, "pe.weak-external", message, name)
+                )
+            return ResolvedSymbol(name, winner, "pe.weak-external", losers)
         if alternate := self._command.alternates.get(name):
-            return Target(name, self._target(alternate).definition, "pe.weak-external")
+            return ResolvedSymbol(name, self._target(alternate).definition, "pe.weak-external")
         if name == "__ImageBase":
-            return Target(name, Definition(Kind.IMAGE_BASE, name=name), "resolution.linker-made")
+            return ResolvedSymbol(
+                name, Definition(Kind.IMAGE_BASE, name=name), "resolution.linker-made"
+            )
         if _MADE_BY_SOME_LINKERS.fullmatch(name):
             raise Unsupported(f"{name}, which some linkers define")
         plain = name.removeprefix(IMPORT_PREFIX)
         if plain in self._defined and self._target(plain).definition.kind is not Kind.ABSOLUTE:
             message = f"{plain} is declared as an import, but is defined in the link itself"
-            self.doubts.append(Doubt(ErrorKind.UNDEFINED, "pe.import", message, name))
+            self.permitted_errors.append(
+                PermittedError(ErrorKind.UNDEFINED, "pe.import", message, name)
+            )
             pointer = Definition(Kind.POINTER, self.symbols[plain].definition.file, plain)
-            return Target(name, pointer, "pe.import")
+            return ResolvedSymbol(name, pointer, "pe.import")
         return self.symbols[name]

@@ -35,7 +35,7 @@ class Definition(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Target:
+class ResolvedSymbol:
     name: str
     definition: Definition
     rule: str

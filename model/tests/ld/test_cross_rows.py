@@ -13,7 +13,7 @@ from cross import NAMES
 from linkmodel.arch import ARCHES
 from linkmodel.arch.aarch64 import R as AARCH64
 from linkmodel.arch.riscv64 import R as RISCV
-from linkmodel.arch.table import Base, Detour, Effect, Operand, Range
+from linkmodel.arch.table import Base, BranchStub, Effect, Operand, Range
 from model_linker import refusal, section
 from relocation_bench import Bench, Site, retype
 
@@ -78,7 +78,7 @@ def known_rows(bench):
 
 
 def step_of(row):
-    if row.detour is Detour.THUNK:
+    if row.branch_stub is BranchStub.THUNK:
         return 4
     return 0x1000 if row.base is Base.PAGE else row.immediate.align if row.immediate else 1
 
@@ -115,7 +115,7 @@ def aimed(bench, index, number, value):
     row = bench.rows[number]
     if row.operand in OFFSETS:
         return Site(number, row.operand.name, value - bench.tls_offset(row.operand))
-    addend = -4 if row.detour is Detour.FIXED_PLT else 16
+    addend = -4 if row.branch_stub is BranchStub.FIXED_PLT else 16
     if row.effect is Effect.SUBTRACT and bench.linker == "bfd":
         addend = 0  # GNU ld 2.40 adds it.
     return Site(number, row.origin(bench.place(index), bench.home) + value - addend, addend)
@@ -193,7 +193,7 @@ def test_a_value_is_refused_exactly_if_it_does_not_fit(bench):
             site = steered(bench, number, value)
             is_direct = bench.link([site], options_for(row))
             is_right = is_direct and bench.written(0, site) == bench.expected(0, site, 0)
-            if row.detour is Detour.THUNK:
+            if row.branch_stub is BranchStub.THUNK:
                 assert is_direct, bench.said
                 is_direct = is_right
             if (is_direct, is_right) != (fits, fits):

@@ -39,7 +39,7 @@ def test_the_plan_says_what_goes_where_and_has_no_chosen_address(firmware):
     assert {section.name for section in plan.script.discarded} == {".junk", ".eh_frame"}
     assert (plan.symbols["top"].definition.value, plan.symbols["top"].is_constant) == (0x604000, 1)
     assert plan.symbols["first"].definition.kind is Kind.LINKER
-    assert plan.errors == plan.doubts == ()
+    assert plan.errors == plan.permitted_errors == ()
 
 
 def test_the_model_gives_the_addresses_that_gnu_ld_does(firmware):
@@ -67,7 +67,9 @@ def test_the_model_gives_the_addresses_that_gnu_ld_does(firmware):
 def test_what_does_not_fit_is_foreseen_and_refused(firmware, old, new, rule, is_certain):
     shop, arguments = firmware(old, new)
     plan = shop.plan(arguments)
-    assert rule in [error.rule for error in plan.errors + (() if is_certain else plan.doubts)]
+    assert rule in [
+        error.rule for error in plan.errors + (() if is_certain else plan.permitted_errors)
+    ]
     assert run(shlex.split(arguments), shop.folder).status == 1
     assert shop.run(f"ld {arguments}", check=False).returncode == 1
 

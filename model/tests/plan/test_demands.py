@@ -42,7 +42,7 @@ def test_demand(shop, use, definition, line, outcome):
     plan = shop.plan(f"use.o {line}")
     demanded = {"copied": plan.copied, "canonical": plan.canonical, "text": plan.text_relocations}
     outcomes = [*(e.kind for e in plan.errors), *(k for k, v in demanded.items() if v), "links"]
-    assert (outcomes[0], plan.doubts) == (outcome, ())
+    assert (outcomes[0], plan.permitted_errors) == (outcome, ())
     assert bool(shop.run(f"ld use.o {line}", check=False).returncode) == bool(plan.errors)
 
 
@@ -57,7 +57,10 @@ def test_demand(shop, use, definition, line, outcome):
 def test_a_doubt_is_no_error(shop, use, definition, kind):
     shop.compile({"use.s": f".globl _start\n_start: {use}\n", "x.s": definition})
     plan = shop.plan("use.o x.o")
-    assert (plan.errors, [doubt.kind for doubt in plan.doubts]) == ((), [kind])
+    assert (plan.errors, [permitted_error.kind for permitted_error in plan.permitted_errors]) == (
+        (),
+        [kind],
+    )
 
 
 @pytest.mark.needs("i686-linux-gnu-gcc")

@@ -19,9 +19,12 @@ def test_a_librarys_weak_variable_replaces_common_only_as_an_uninitialised_one_d
 
 def test_a_weak_name_that_u_asks_for_may_be_missed(shop):
     shop.compile({"main.s": ".globl main; .weak f; main: call f"})
-    assert not shop.plan("start.o main.o").doubts
+    assert not shop.plan("start.o main.o").permitted_errors
     plan = shop.plan("-u f start.o main.o")
-    assert (plan.errors, [doubt.symbol for doubt in plan.doubts]) == ((), ["f"])
+    assert (plan.errors, [permitted_error.symbol for permitted_error in plan.permitted_errors]) == (
+        (),
+        ["f"],
+    )
 
 
 def test_defsym_to_a_librarys_name_is_not_called_undefined(shop):
@@ -53,13 +56,19 @@ def test_a_librarys_reference_is_in_doubt_if_wrap_would_divert_it(shop):
     shop.run("ld -shared lib.o -o lib.so")
     assert shop.plan("start.o main.o lib.so").errors
     plan = shop.plan("--wrap=f start.o main.o lib.so")
-    assert (plan.errors, [doubt.symbol for doubt in plan.doubts]) == ((), ["__real_f"])
+    assert (plan.errors, [permitted_error.symbol for permitted_error in plan.permitted_errors]) == (
+        (),
+        ["__real_f"],
+    )
 
 
 def test_a_weak_reference_to_a_version_that_no_library_has_may_be_refused(shop):
     shop.compile({"lib.s": ".weak g; .symver g,f@V; call g@PLT"})
     plan = shop.plan("-shared lib.o")
-    assert (plan.errors, [doubt.symbol for doubt in plan.doubts]) == ((), ["f"])
+    assert (plan.errors, [permitted_error.symbol for permitted_error in plan.permitted_errors]) == (
+        (),
+        ["f"],
+    )
 
 
 def test_a_linker_may_make_a_name_that_only_a_library_wants(shop):
@@ -68,7 +77,7 @@ def test_a_linker_may_make_a_name_that_only_a_library_wants(shop):
     shop.run("ld -shared lib.o -o lib.so")
     plan = shop.plan("start.o main.o lib.so")
     assert [error.symbol for error in plan.errors] == ["__stop_other"]
-    assert [doubt.symbol for doubt in plan.doubts] == ["__stop_set"]
+    assert [permitted_error.symbol for permitted_error in plan.permitted_errors] == ["__stop_set"]
 
 
 def test_a_later_whole_archive_counts_as_a_later_object(shop):

@@ -9,7 +9,7 @@ LEVEL = ".globl level; .type level,@function; level: ret\n"
 
 
 def kinds(plan):
-    return [[each.kind for each in found] for found in (plan.errors, plan.doubts)]
+    return [[each.kind for each in found] for found in (plan.errors, plan.permitted_errors)]
 
 
 @pytest.fixture

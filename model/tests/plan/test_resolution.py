@@ -160,7 +160,7 @@ def test_a_versioned_reference_needs_a_library_even_in_a_library(shop):
 def test_an_oddity_is_a_doubt(shop, source):
     shop.compile({"a.s": source + "\n", "main.c": "int main(void) { return 0; }"})
     plan = shop.plan("start.o main.o a.o")
-    assert (plan.errors, len(plan.doubts)) == ((), 1)
+    assert (plan.errors, len(plan.permitted_errors)) == ((), 1)
 
 
 @pytest.mark.parametrize("line", ["end.o", "--defsym a=main --defsym main=7"])

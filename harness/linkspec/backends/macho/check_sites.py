@@ -9,7 +9,7 @@ from linkmodel.macho.abi import Ordinal
 from linkmodel.macho.atoms import Atom, Reference, Spot, Use
 from linkmodel.macho.cpus.code import Unpaired
 from linkmodel.macho.opcodes import Fixup
-from linkmodel.macho.resolve import Definition, Target
+from linkmodel.macho.resolve import Definition, ResolvedSymbol
 from linkspec.backends.macho.layout import Layout, Path
 from linkspec.backends.macho.pointers import Held, Wrong
 from linkspec.recover.pieces import fits
@@ -103,7 +103,7 @@ class Sites:
         return None
 
     def _judge_own(
-        self, reference: Reference, addend: int, path: Path, target: Target | None
+        self, reference: Reference, addend: int, path: Path, target: ResolvedSymbol | None
     ) -> None:
         layout, held = self.layout, path.held
         spot, should = layout.plan.spot_of(reference.target), layout.address_of(reference.target)
@@ -123,7 +123,7 @@ class Sites:
                 raise Wrong(f"{self._tell(path)} plus the slide", "relocation.absolute-stays")
             raise Wrong(f"{self._tell(path)}, as it is not rebased", "macho.rebase")
 
-    def _judge_import(self, target: Target, addend: int, path: Path) -> None:
+    def _judge_import(self, target: ResolvedSymbol, addend: int, path: Path) -> None:
         plan, (_, _, bind, weak_bind) = self.layout.plan, path.held
         if bind is None or (bind.name, bind.addend) != (target.name, addend):
             raise Wrong(self._tell(path), "macho.bind")
@@ -150,14 +150,14 @@ class Sites:
                 raise _Unchecked("an end of a difference could be in several places")
             raise Wrong(f"the distance {value:#x}")
 
-    def _loser_at(self, target: Target, address: int) -> Definition | None:
+    def _loser_at(self, target: ResolvedSymbol, address: int) -> Definition | None:
         for loser in target.definitions[1:]:
             atom, offset = loser.spot
             if atom and fits(atom, address - offset, self.layout.regions):
                 return loser
         return None
 
-    def _home(self, target: Target) -> str:
+    def _home(self, target: ResolvedSymbol) -> str:
         is_flat = self.layout.plan.command.is_flat
         return target.library.install_name if target.library and not is_flat else "flat"
 
@@ -198,7 +198,7 @@ class Sites:
         return " -> ".join(steps) + (f", coalesced as {weak_bind.name}" if weak_bind else "")
 
 
-def _binds(fixup: Fixup | None, target: Target, addend: int, ordinal: int) -> bool:
+def _binds(fixup: Fixup | None, target: ResolvedSymbol, addend: int, ordinal: int) -> bool:
     return fixup is not None and (fixup.name, fixup.addend, fixup.ordinal) == (
         target.name,
         addend,

@@ -10,7 +10,7 @@ from linkmodel.link.symbols import Kind
 from linkmodel.macho.file import MachO
 from linkmodel.macho.plan import Plan
 from linkmodel.macho.references import read_object
-from linkmodel.macho.resolve import HEADER_NAMES, Target
+from linkmodel.macho.resolve import HEADER_NAMES, ResolvedSymbol
 from linkspec.backends.elf.facts.wording import listing
 from linkspec.backends.macho.audit import Audit
 from linkspec.backends.macho.build import SYSTEM_STUB
@@ -130,7 +130,7 @@ def unconfirmed(facts: MachOFacts, plan: Plan, audit: Audit) -> dict[str, str]:
     return {fact: why for fact, why in doubts.items() if why}
 
 
-def _doubt(target: Target, layout: Layout) -> str | None:
+def _doubt(target: ResolvedSymbol, layout: Layout) -> str | None:
     if not target.definitions:
         is_used = target.name in layout.plan.imported_names or target.kind is Kind.LINKER
         return None if is_used else "nothing that is kept refers to it"

@@ -18,7 +18,7 @@ from linkspec.backends.macho.check_structure import unloadable
 from linkspec.backends.macho.system import SYSTEM_LIBRARY, System
 from linkspec.run.emulator.machine import Ended, Machine, abstain, fault
 from linkspec.run.freestanding.process import Process
-from linkspec.run.freestanding.tracer import Tracer
+from linkspec.run.freestanding.tracer import SlotTracer
 from linkspec.run.subject import ABSENT
 from linkspec.run.trace import LAZY, ZERO, Ending, Got, Meaning, Slot, Snapshot, Trace, Visit
 from linkspec.spec.run_facts import Run
@@ -35,7 +35,7 @@ class Session:
         self.images: dict[Module, Image] = {}
         self._pointers: dict[Module, list[Entry]] = {}
         self._modules: list[Module] = []
-        self.tracer = Tracer(self._process, self, run, program, unprotects=True)
+        self.tracer = SlotTracer(self._process, self, run, program, unprotects=True)
 
     def trace(self) -> Trace:
         return self.tracer.finish(self._process.run(self._start))

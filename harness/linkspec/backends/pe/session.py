@@ -13,7 +13,7 @@ from linkspec.backends.pe.result import Audit
 from linkspec.run.behaviour_facts import LOADER_STATUS
 from linkspec.run.emulator.machine import Ended, Machine, abstain
 from linkspec.run.freestanding.process import Process
-from linkspec.run.freestanding.tracer import Tracer
+from linkspec.run.freestanding.tracer import SlotTracer
 from linkspec.run.subject import ABSENT
 from linkspec.run.trace import LAZY, ZERO, Got, Meaning, Slot, Snapshot, Trace, Visit
 from linkspec.spec.run_facts import Run
@@ -33,7 +33,7 @@ class Session(EmulatedSpace):
         self._process = Process(machine)
         self._system = Kernel32(self._process, lambda: self._loader)
         self._loader: Loader = Loader(self, self._system.find, moves)
-        self.tracer = Tracer(self._process, self, run, self._program, unprotects=True)
+        self.tracer = SlotTracer(self._process, self, run, self._program, unprotects=True)
 
     def trace(self) -> Trace:
         return self.tracer.finish(self._process.run(self._start))

@@ -9,8 +9,8 @@ from linkmodel.arch.operations import Here, Jump, Load, Operation, Push, Set
 from linkmodel.formats.elf.abi import DT, PF
 from linkmodel.formats.elf.image import Image
 from linkmodel.link.plan import Plan
-from linkspec.backends.elf.audit.decode.evaluator import Machine
-from linkspec.backends.elf.audit.decode.loaded_image import Memory
+from linkspec.backends.elf.audit.decode.evaluator import Evaluator
+from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage
 from linkspec.backends.elf.audit.decode.values import Unknown, Unreadable, Value
 
 LONGEST_STUB = 12
@@ -28,11 +28,11 @@ class Line(NamedTuple):
 class Reader:
     def __init__(self, plan: Plan, image: Image) -> None:
         self.image, self.cpu = image, cpu_of(plan.arch)
-        self._memory = Memory(image, plan.arch, plan.command.is_program, image.data)
+        self._memory = LoadedImage(image, plan.arch, plan.command.is_program, image.data)
 
     def until_jump(self, address: int) -> list[Line]:
         """Empty if there is no jump."""
-        machine, lines = Machine(self._memory, self.cpu, address), list[Line]()
+        machine, lines = Evaluator(self._memory, self.cpu, address), list[Line]()
         if (register := self.cpu.linkage.got_register) is not None and DT.PLTGOT in self.image.tags:
             machine.registers[register] = Value(self.image.tags[DT.PLTGOT], self._memory.here)
         while len(lines) < LONGEST_STUB:
@@ -53,7 +53,7 @@ class Reader:
                 return lines
         return []
 
-    def _addresses(self, machine: Machine, operations: tuple[Operation, ...]) -> Iterator[int]:
+    def _addresses(self, machine: Evaluator, operations: tuple[Operation, ...]) -> Iterator[int]:
         """The first of a pair of instructions builds only part of one."""
         for operation in operations:
             match operation:

@@ -24,7 +24,7 @@ class _AnyPlan(Protocol):
     @property
     def errors(self) -> Sequence[LinkError]: ...
     @property
-    def doubts(self) -> Sequence[LinkError]: ...
+    def permitted_errors(self) -> Sequence[LinkError]: ...
 
 
 _Plan = TypeVar("_Plan", bound=_AnyPlan)
@@ -70,7 +70,7 @@ def tell_prediction(
     else:
         if not isinstance(prediction, LinkFailed):
             yield from tell_plan(prediction)
-            yield from _tell_errors("A linker may refuse this link:", prediction.doubts)
+            yield from _tell_errors("A linker may refuse this link:", prediction.permitted_errors)
         yield from _tell_errors("This link must fail:", prediction.errors)
 
 

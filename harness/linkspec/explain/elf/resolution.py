@@ -4,7 +4,7 @@ from linkmodel.formats.elf.abi import STB
 from linkmodel.formats.elf.file import ElfFile
 from linkmodel.link.errors import ErrorKind
 from linkmodel.link.plan import Plan
-from linkmodel.link.symbols import Definition, Kind, Target
+from linkmodel.link.symbols import Definition, Kind, ResolvedSymbol
 from linkspec.explain.layout import Lines, counted, paragraph, prose, short, spelled, table
 from linkspec.rules import RULES
 
@@ -16,7 +16,7 @@ def own_objects(plan: Plan, own_files: frozenset[str]) -> list[ElfFile]:
     return [file for file in plan.objects if file.name in own_files or file in members]
 
 
-def own_targets(plan: Plan, own_files: frozenset[str]) -> list[Target]:
+def own_targets(plan: Plan, own_files: frozenset[str]) -> list[ResolvedSymbol]:
     """The global names that the spec's own objects define or use."""
     targets = (
         target
@@ -83,7 +83,7 @@ def _definition(definition: Definition) -> str:
     return f"{short(definition.file)} ({definition.strength}{size})"
 
 
-def _winner(target: Target) -> str:
+def _winner(target: ResolvedSymbol) -> str:
     if target.definition.kind is not Kind.UNDEFINED:
         return _definition(target.definition)
     if target.preemptible:
@@ -91,7 +91,7 @@ def _winner(target: Target) -> str:
     return "zero" if target.weak_reference else "nothing"
 
 
-def _remarks(plan: Plan, target: Target) -> Lines:
+def _remarks(plan: Plan, target: ResolvedSymbol) -> Lines:
     if target in plan.copied:
         yield "The code needs its address now, so the program has room for a copy, which all use."
     if target in plan.canonical:

@@ -26,7 +26,7 @@ class Loader(Protocol):
         """What the slot holds or, if it is still lazy, what it would be bound to."""
 
 
-class Tracer:
+class SlotTracer:
     """With `unprotects`, a rebinding makes the slot's page writable first, as a hook would."""
 
     def __init__(

@@ -9,13 +9,13 @@ from collections.abc import Collection
 from linkmodel.arch.table import Operand, RelocationType
 from linkmodel.formats.elf.abi import STT
 from linkmodel.link.plan import Plan
-from linkmodel.link.symbols import Target
+from linkmodel.link.symbols import ResolvedSymbol
 from linkspec.run.trace import Slot
 
 NO_PLAN = "the model has no plan for that link"
 
 
-def targets_named(plan: Plan, name: str) -> set[Target]:
+def targets_named(plan: Plan, name: str) -> set[ResolvedSymbol]:
     """Those that the link's objects mention, local ones too."""
     return {
         target
@@ -25,11 +25,11 @@ def targets_named(plan: Plan, name: str) -> set[Target]:
     }
 
 
-def _uses(plan: Plan, targets: set[Target]) -> set[Operand]:
+def _uses(plan: Plan, targets: set[ResolvedSymbol]) -> set[Operand]:
     return {row.operand for row in _rows(plan, targets)}
 
 
-def _rows(plan: Plan, targets: set[Target]) -> set[RelocationType]:
+def _rows(plan: Plan, targets: set[ResolvedSymbol]) -> set[RelocationType]:
     return {
         plan.arch.relocations[relocation.type]
         for section, file in plan.live.items()
@@ -83,7 +83,7 @@ def could_hold(
 ) -> bool:
     """Had the linker made a slot, could it hold this? `own` has the names of the module itself."""
 
-    def meanings(target: Target) -> set[str]:
+    def meanings(target: ResolvedSymbol) -> set[str]:
         is_own = target.definition.is_in_output and not (target.preemptible or target.is_constant)
         if not is_own and target not in plan.copied:
             return {"lazy", "zero", *loaded}

@@ -21,7 +21,7 @@ from linkmodel.arch.immediate import Immediate
 from linkmodel.arch.table import (
     Arch,
     Base,
-    Detour,
+    BranchStub,
     DynamicTypes,
     Operand,
     Range,
@@ -117,7 +117,9 @@ del _CODE[R.TLSLD_LDST128_DTPREL_LO12], _CODE[R.TLSLD_LDST128_DTPREL_LO12_NC]
 _NAMES = {int(r): "R_AARCH64_" + r.name for r in R}
 _TYPES = {int(r): RelocationType(_NAMES[r], *row) for r, row in _DATA.items()}
 _TYPES |= {int(r): RelocationType(_NAMES[r], 4, *row) for r, row in _CODE.items()}
-_TYPES |= {int(r): _TYPES[r]._replace(detour=Detour.THUNK) for r in (R.CALL26, R.JUMP26, R.PLT32)}
+_TYPES |= {
+    int(r): _TYPES[r]._replace(branch_stub=BranchStub.THUNK) for r in (R.CALL26, R.JUMP26, R.PLT32)
+}
 
 ARCH = Arch(
     name="aarch64",

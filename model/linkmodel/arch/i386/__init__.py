@@ -9,7 +9,7 @@ from enum import IntEnum
 from linkmodel.arch.table import (
     Arch,
     Base,
-    Detour,
+    BranchStub,
     DynamicTypes,
     ImplicitAddends,
     Operand,
@@ -100,7 +100,7 @@ _ROWS: dict[int, tuple[int, Operand, Base, Range]] = {
 _NAMES = {int(r): "R_386_" + r.name.removeprefix("ABS") for r in R}
 _NAMES |= {r | BASELESS: _NAMES[r] for r in (R.GOT32, R.GOT32X)} | {R.PC32 | BRANCH: "R_386_PC32"}
 _TYPES = {int(r): RelocationType(_NAMES[r], *row) for r, row in _ROWS.items()}
-_TYPES[R.PC32 | BRANCH] = _TYPES[R.PC32 | BRANCH]._replace(detour=Detour.FIXED_PLT)
+_TYPES[R.PC32 | BRANCH] = _TYPES[R.PC32 | BRANCH]._replace(branch_stub=BranchStub.FIXED_PLT)
 
 _BRANCH_OPCODES = (b"\xe8", b"\xe9", *(bytes([0x0F, 0x80 + condition]) for condition in range(16)))
 

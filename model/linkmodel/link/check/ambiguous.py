@@ -19,7 +19,7 @@ from linkmodel.link.plan import Plan
 from linkmodel.link.resolve.exports import excluded_files
 from linkmodel.link.resolve.uses import Use
 from linkmodel.link.script.symbols import assignments
-from linkmodel.link.symbols import Kind, Target
+from linkmodel.link.symbols import Kind, ResolvedSymbol
 
 
 def refuse_ambiguous_names(plan: Plan, uses: Collection[Use]) -> None:
@@ -55,7 +55,7 @@ def _wrapping(plan: Plan) -> Iterator[str]:
                 yield f"--wrap of {name}, which a dropped COMDAT group defines"
 
 
-def _versions(plan: Plan, used: Collection[Target]) -> Iterator[str]:
+def _versions(plan: Plan, used: Collection[ResolvedSymbol]) -> Iterator[str]:
     wanted = {k: t for k, t in plan.symbols.items() if "@" in k and not t.definition.is_in_output}
     namesakes = Counter(target.name for target in plan.symbols.values() if wanted)
     for key, target in wanted.items():
@@ -108,7 +108,7 @@ def _members(plan: Plan) -> Iterator[str]:
             yield f"{target.name}, of which --exclude-libs hides a definition that loses"
 
 
-def _symbolic(plan: Plan, used: Collection[Target]) -> Iterator[str]:
+def _symbolic(plan: Plan, used: Collection[ResolvedSymbol]) -> Iterator[str]:
     command = plan.command
     has_both = {("-Bsymbolic",), ("-Bsymbolic-functions",)} <= set(command.options)
     for target in (t for t in used if t.exported and command.output is Output.SHARED):
@@ -118,7 +118,7 @@ def _symbolic(plan: Plan, used: Collection[Target]) -> Iterator[str]:
             yield f"a use of {target.name}, which is both in a dynamic list and symbolic"
 
 
-def _imports(plan: Plan, used: Collection[Target]) -> Iterator[str]:
+def _imports(plan: Plan, used: Collection[ResolvedSymbol]) -> Iterator[str]:
     listed = {name for library in plan.needed for name in library.image.needed}
     scripted = {assignment.name for assignment in assignments(plan.script.source)}
     indirect = [x for x in plan.libraries if x.needed_name in listed and x not in plan.needed]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from linkmodel.formats.elf.abi import STB
-from linkmodel.link.errors import Doubt, ErrorKind, LinkError
+from linkmodel.link.errors import ErrorKind, LinkError, PermittedError
 from linkmodel.link.inputs.objects import referenced_key
 from linkmodel.link.plan import Plan
 from linkmodel.link.resolve.linker_defined import is_made_by_linker
@@ -34,7 +34,7 @@ def check_library_references(plan: Plan) -> Iterator[LinkError]:
                 continue
             if referenced_key(want.name, plan.command.wrap) != want.name:
                 message = f"some linkers let --wrap divert {want.name}, used by {library.name}"
-                yield Doubt(ErrorKind.UNDEFINED, _RULE, message, want.name)
+                yield PermittedError(ErrorKind.UNDEFINED, _RULE, message, want.name)
                 continue
             if any(server.needed_name in loaded for server in servers):
                 continue
@@ -48,15 +48,15 @@ def check_library_references(plan: Plan) -> Iterator[LinkError]:
                 want.name, plan.command, section_names, is_dynamic=True, arch=plan.arch
             ):
                 # Some linkers make such a name for a library's sake, and export it.
-                yield Doubt(ErrorKind.UNDEFINED, _RULE, message, want.name)
+                yield PermittedError(ErrorKind.UNDEFINED, _RULE, message, want.name)
             elif servers or want.version or not on_command_line.issuperset(library.image.needed):
                 # The answer lies in a library that some linkers read and others do not.
-                yield Doubt(ErrorKind.UNDEFINED, _RULE, message, want.name)
+                yield PermittedError(ErrorKind.UNDEFINED, _RULE, message, want.name)
             elif allowed or library not in plan.needed:
                 # Some linkers object to a hidden name even so, or look before they drop a library.
-                yield Doubt(ErrorKind.UNDEFINED, _RULE, message, want.name)
+                yield PermittedError(ErrorKind.UNDEFINED, _RULE, message, want.name)
             elif allowed is None and not is_kept and (target or want.name in wished):
                 # Some linkers go by another file's symbol, which may be weak or collected.
-                yield Doubt(ErrorKind.UNDEFINED, _RULE, message, want.name)
+                yield PermittedError(ErrorKind.UNDEFINED, _RULE, message, want.name)
             elif allowed is False or plan.dialect(choice) == "refused":
                 yield LinkError(ErrorKind.UNDEFINED, _RULE, message, want.name)

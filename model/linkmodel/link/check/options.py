@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from linkmodel.formats.elf.abi import SHN, STT
-from linkmodel.link.errors import Doubt, ErrorKind, LinkError
+from linkmodel.link.errors import ErrorKind, LinkError, PermittedError
 from linkmodel.link.inputs.objects import defined_key, global_symbols
 from linkmodel.link.options.command import Output
 from linkmodel.link.plan import Plan
@@ -18,10 +18,12 @@ def check_options(plan: Plan) -> Iterator[LinkError]:
             yield LinkError(ErrorKind.UNDEFINED, "resolution.no-undefined", message, name)
     if plan.libraries and ("-static",) in command.options:
         message = f"{plan.libraries[0].name} is given after -static, which -Bdynamic may not undo"
-        yield Doubt(ErrorKind.BAD_INPUT, "link.static-takes-no-library", message)
+        yield PermittedError(ErrorKind.BAD_INPUT, "link.static-takes-no-library", message)
     if plan.entry is None and command.is_program and not (command.entry or "_")[0].isdigit():
         name = command.entry or "_start"
-        yield Doubt(ErrorKind.UNDEFINED, "structure.entry", f"no entry symbol {name}", name)
+        yield PermittedError(
+            ErrorKind.UNDEFINED, "structure.entry", f"no entry symbol {name}", name
+        )
 
 
 def check_oddities(plan: Plan) -> Iterator[LinkError]:
@@ -31,16 +33,20 @@ def check_oddities(plan: Plan) -> Iterator[LinkError]:
         for symbol in (s for s in global_symbols(file) if s.shndx != SHN.UNDEF):
             if symbol.is_common and symbol.type == STT.TLS:
                 message = f"{file.name} has a thread-local COMMON, {symbol.name}"
-                yield Doubt(ErrorKind.BAD_INPUT, "link.input-is-valid", message, symbol.name)
+                yield PermittedError(
+                    ErrorKind.BAD_INPUT, "link.input-is-valid", message, symbol.name
+                )
             if symbol.name in versioned:
                 message = f"{file.name} defines {symbol.name} both with and without a version"
-                yield Doubt(ErrorKind.DUPLICATE, "resolution.no-duplicates", message, symbol.name)
+                yield PermittedError(
+                    ErrorKind.DUPLICATE, "resolution.no-duplicates", message, symbol.name
+                )
         for symbol, target in zip(file.symbols, plan.targets[file], strict=True):
             is_unmet = target.definition.kind is Kind.UNDEFINED and target.weak_reference
             if is_unmet and "@" in symbol.name and plan.command.output is not Output.RELOCATABLE:
                 message = f"{file.name} refers weakly to {symbol.name}, which no library has"
-                yield Doubt(ErrorKind.UNDEFINED, "version.import", message, target.name)
+                yield PermittedError(ErrorKind.UNDEFINED, "version.import", message, target.name)
         for section in file.sections:
             if section.name.startswith(".zdebug"):
                 message = f"{section} is compressed in the old way"
-                yield Doubt(ErrorKind.BAD_INPUT, "link.input-is-valid", message)
+                yield PermittedError(ErrorKind.BAD_INPUT, "link.input-is-valid", message)

@@ -7,7 +7,7 @@ if the field holds that much, a linker has no excuse to refuse.
 from collections.abc import Collection, Iterator
 
 from linkmodel.arch.immediate import signed
-from linkmodel.arch.table import Base, Detour, Operand, Range
+from linkmodel.arch.table import Base, BranchStub, Operand, Range
 from linkmodel.formats.elf.abi import SHF, STT
 from linkmodel.link.errors import ErrorKind, LinkError
 from linkmodel.link.plan import Plan
@@ -37,7 +37,7 @@ def check_overflow(plan: Plan, uses: Collection[Use], scripted_end: int) -> Iter
 
 
 def _may_not_fit(use: Use) -> LinkError:
-    return use.doubt(ErrorKind.OVERFLOW, "may not fit, depending on the layout")
+    return use.permitted_error(ErrorKind.OVERFLOW, "may not fit, depending on the layout")
 
 
 def _check_alignment(use: Use, align: int) -> Iterator[LinkError]:
@@ -64,7 +64,7 @@ def _check_constant(plan: Plan, use: Use, bounds: "_Bounds") -> Iterator[LinkErr
     if row.base is Base.ZERO:
         if not row.fits(number):
             yield use.error(ErrorKind.OVERFLOW, f"overflows: {value:#x} does not fit")
-    elif row.detour is Detour.THUNK:
+    elif row.branch_stub is BranchStub.THUNK:
         return
     elif row.width >= 32 and not (row.fits(value) or row.fits(value - _REACH)):
         if not plan.command.is_position_independent:
@@ -105,7 +105,7 @@ class _Bounds:
         is_distance = row.base is Base.PLACE and row.operand in _ADDRESSES
         if is_distance and is_plain and definition.section is use.section:
             return row.fits(offset - use.offset)  # Relaxation only brings the two closer.
-        if row.detour is Detour.THUNK:
+        if row.branch_stub is BranchStub.THUNK:
             return row.fits(use.section.size + use.section.size // 16)  # There is room for thunks.
         if row.operand in (Operand.TP_OFFSET, Operand.DTP_OFFSET):
             return row.fits(self.tls + abs(use.addend))

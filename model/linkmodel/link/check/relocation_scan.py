@@ -7,21 +7,21 @@ address at a PLT entry, and the loader can patch a whole word. Anything else mus
 
 from collections.abc import Iterable, Iterator
 
-from linkmodel.arch.table import Base, Detour, Effect, Operand
+from linkmodel.arch.table import Base, BranchStub, Effect, Operand
 from linkmodel.formats.elf.abi import STT, STV
 from linkmodel.formats.elf.file import Section
 from linkmodel.link.errors import ErrorKind, LinkError
 from linkmodel.link.options.command import Output
 from linkmodel.link.plan import Plan
 from linkmodel.link.resolve.uses import Use
-from linkmodel.link.symbols import Kind, Target
+from linkmodel.link.symbols import Kind, ResolvedSymbol
 
 
-class Demands:
+class RelocationScan:
     def __init__(self, plan: Plan, uses: Iterable[Use]) -> None:
         self.plan, self.command = plan, plan.command
-        self.copied: set[Target] = set()
-        self.canonical: set[Target] = set()
+        self.copied: set[ResolvedSymbol] = set()
+        self.canonical: set[ResolvedSymbol] = set()
         self.text_relocations = False
         bases = {row.base for row in plan.arch.relocations.values()}
         self._counts_from_got = bool(bases & {Base.GOT, Base.GOT_PAGE})
@@ -35,14 +35,14 @@ class Demands:
         if operand in (Operand.NONE, Operand.GOT, Operand.PAIRED):
             return
         if self._is_rare(use):
-            yield use.doubt(ErrorKind.BAD_INPUT, "is a use that not every linker takes")
+            yield use.permitted_error(ErrorKind.BAD_INPUT, "is a use that not every linker takes")
         is_typed = (
             definition.kind not in (Kind.UNDEFINED, Kind.LINKER) and operand is not Operand.SIZE
         )
         if definition.section in self.plan.discarded:
-            yield use.doubt(ErrorKind.DISCARDED, "is in a dropped COMDAT group")
+            yield use.permitted_error(ErrorKind.DISCARDED, "is in a dropped COMDAT group")
         elif is_typed and operand.is_thread_local != definition.is_thread_local:
-            yield use.doubt(ErrorKind.TLS_MISMATCH, "mixes thread-local with ordinary")
+            yield use.permitted_error(ErrorKind.TLS_MISMATCH, "mixes thread-local with ordinary")
         elif operand is Operand.TP_OFFSET:  # Only a program knows where its own TLS will be.
             if self.command.output is Output.SHARED or use.target.preemptible:
                 yield _needs_pic(
@@ -74,7 +74,7 @@ class Demands:
     def _needs_fixed_table(self, use: Use) -> bool:
         """The code has a slot's address built in, or counts on a PLT entry that has."""
         row, target = use.row, use.target
-        if row.detour is Detour.FIXED_PLT:
+        if row.branch_stub is BranchStub.FIXED_PLT:
             return target.preemptible or target.definition.type == STT.GNU_IFUNC
         return row.operand in (Operand.GOT_SLOT, Operand.TP_OFFSET_SLOT) and row.is_absolute
 
@@ -91,7 +91,7 @@ class Demands:
             return True
         if row.operand is Operand.GOT_SLOT and _fills_word(self.plan, use) and row.size == 4:
             return False  # All that a 32-bit CPU has.
-        is_short = row.immediate and row.width < 32 and row.detour is not Detour.THUNK
+        is_short = row.immediate and row.width < 32 and row.branch_stub is not BranchStub.THUNK
         if target.definition.type == STT.GNU_IFUNC and target.definition.is_in_output:
             if row.immediate and row.operand in (Operand.SYMBOL, Operand.CALL):
                 is_taken = row.operand is Operand.SYMBOL and self.command.is_position_independent
@@ -118,10 +118,10 @@ class Demands:
             why = "is a distance to a fixed address, which changes at load time"
             could_mend = use.row.operand is Operand.CALL or _could_be_rewritten(self.plan, use)
             yield use.error(ErrorKind.NEEDS_PIC, why, not could_mend, "relocation.absolute-stays")
-        elif use.row.operand is Operand.SYMBOL or use.row.detour is Detour.FIXED_PLT:
+        elif use.row.operand is Operand.SYMBOL or use.row.branch_stub is BranchStub.FIXED_PLT:
             yield _needs_pic(use, certain=False)
 
-    def _may_be_left_open(self, target: Target) -> bool:
+    def _may_be_left_open(self, target: ResolvedSymbol) -> bool:
         """resolution.weak-left-to-loader, which would then have to patch the site."""
         is_open = target.definition.kind is Kind.UNDEFINED and target.visibility == STV.DEFAULT
         return is_open and self.command.is_position_independent

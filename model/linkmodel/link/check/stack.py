@@ -7,7 +7,7 @@ that custom says nothing, and might.
 from collections.abc import Iterator
 
 from linkmodel.formats.elf.file import ElfFile
-from linkmodel.link.errors import Doubt, ErrorKind, LinkError
+from linkmodel.link.errors import ErrorKind, LinkError, PermittedError
 from linkmodel.link.options.command import Output
 from linkmodel.link.plan import Plan
 
@@ -41,6 +41,6 @@ def check_stack_requests(plan: Plan) -> Iterator[LinkError]:
             is_certain = (
                 command.executable_stack is None and command.output is not Output.RELOCATABLE
             )
-            certainty = LinkError if is_certain else Doubt
+            certainty = LinkError if is_certain else PermittedError
             message = f"{file.name} asks for an executable stack; give -z execstack to allow it"
             yield certainty(ErrorKind.BAD_INPUT, "structure.stack-from-objects", message)

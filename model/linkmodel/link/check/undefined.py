@@ -5,14 +5,14 @@ from dataclasses import replace
 
 from linkmodel.arch.table import Operand
 from linkmodel.formats.elf.abi import STV
-from linkmodel.link.errors import Doubt, ErrorKind, LinkError
+from linkmodel.link.errors import ErrorKind, LinkError, PermittedError
 from linkmodel.link.options.command import Command, Output
 from linkmodel.link.resolve.linker_defined import is_made_by_only_some
 from linkmodel.link.resolve.uses import Use
-from linkmodel.link.symbols import Kind, Target
+from linkmodel.link.symbols import Kind, ResolvedSymbol
 
 
-def is_missing(command: Command, target: Target) -> bool:
+def is_missing(command: Command, target: ResolvedSymbol) -> bool:
     """resolution.no-undefined, library.may-leave-undefined, visibility.hidden-is-defined-here"""
     if target.definition.kind is not Kind.UNDEFINED or target.weak_reference:
         return False
@@ -28,7 +28,7 @@ def _needs_value(use: Use) -> bool:
 
 
 def check_undefined(command: Command, uses: Iterable[Use]) -> Iterator[LinkError]:
-    users: dict[Target, list[Use]] = {}
+    users: dict[ResolvedSymbol, list[Use]] = {}
     for use in uses:
         target = use.target
         is_at_risk = target.definition.kind is Kind.LINKER and not target.weak_reference
@@ -46,4 +46,6 @@ def check_undefined(command: Command, uses: Iterable[Use]) -> Iterator[LinkError
         rule = "visibility.hidden-is-defined-here" if is_hidden else "resolution.no-undefined"
         is_certain = any(map(_needs_value, own)) and not target.weak_reference
         is_certain &= not is_made_by_only_some(target.name, command)
-        yield (LinkError if is_certain else Doubt)(ErrorKind.UNDEFINED, rule, message, target.name)
+        yield (LinkError if is_certain else PermittedError)(
+            ErrorKind.UNDEFINED, rule, message, target.name
+        )

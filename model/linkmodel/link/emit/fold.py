@@ -13,7 +13,7 @@ from linkmodel.formats.elf.abi import SHF
 from linkmodel.formats.elf.eh_frame import PC_BEGIN_OFFSET, is_eh_frame, split_eh_frame
 from linkmodel.formats.elf.file import Section
 from linkmodel.link.plan import Plan
-from linkmodel.link.symbols import Target
+from linkmodel.link.symbols import ResolvedSymbol
 
 
 def find_folds(plan: Plan) -> dict[Section, Section]:
@@ -45,7 +45,7 @@ def _is_foldable(section: Section) -> bool:
 
 
 def _meaning(plan: Plan, section: Section, folds: Mapping[Section, Section]) -> Hashable:
-    def denoted(target: Target) -> Hashable:
+    def denoted(target: ResolvedSymbol) -> Hashable:
         home = target.definition.section
         if target.preemptible or home is None:
             return target

@@ -14,7 +14,7 @@ from linkmodel.link.emit.contents.frames import add_frame_header
 from linkmodel.link.emit.contents.thunks import Islands, add_thunks
 from linkmodel.link.emit.file import number_sections, write_file
 from linkmodel.link.emit.layout.default import lay_out
-from linkmodel.link.emit.layout.linker_defined_symbols import fix_marks
+from linkmodel.link.emit.layout.linker_defined_symbols import assign_linker_defined_symbols
 from linkmodel.link.emit.layout.pinned import lay_out_with_pins
 from linkmodel.link.emit.layout.scripted import lay_out_by_script
 from linkmodel.link.emit.relocatable.sections import link_partially
@@ -98,7 +98,7 @@ def _link_module(link: Link) -> dict[Island, int]:
     else:
         lay_out(link)
     number_sections(link)
-    fix_marks(link)
+    assign_linker_defined_symbols(link)
     islands = Islands(link)
     add_thunks(link, islands)
     apply_patches(link)

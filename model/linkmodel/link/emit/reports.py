@@ -8,7 +8,7 @@ from linkmodel.link.emit.places import Anchor
 from linkmodel.link.emit.state import Link
 from linkmodel.link.plan import Member, Plan
 from linkmodel.link.resolve.liveness import contents
-from linkmodel.link.symbols import Definition, Kind, Target
+from linkmodel.link.symbols import Definition, Kind, ResolvedSymbol
 
 
 def make_rules(output: str, inputs: Iterable[str]) -> Iterator[str]:
@@ -48,7 +48,7 @@ def _why_taken(member: Member) -> str:
     )
 
 
-def _why_chosen(target: Target) -> Iterator[str]:
+def _why_chosen(target: ResolvedSymbol) -> Iterator[str]:
     def mention(definition: Definition) -> str:
         file = definition.file or "the linker"
         return f"{file}: definition of {target.name} ({definition.strength})"
@@ -104,6 +104,6 @@ def _layout(link: Link) -> Iterator[str]:
         own = [row for part in (output, *output.parts) for row in rows[part]]
         for address, size, what in (whole, *sorted(own, key=lambda row: row[0])):
             yield f"{address:#18x} {size:>10}  {what}"
-    for mark in link.marks.values():
+    for mark in link.linker_defined_symbols.values():
         for address, size, what in rows[mark]:
             yield f"{address:#18x} {size:>10}  {what.strip()}"

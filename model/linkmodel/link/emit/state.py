@@ -17,7 +17,7 @@ from linkmodel.link.errors import ErrorKind, LinkError, LinkFailed
 from linkmodel.link.inputs.objects import defined_key, global_symbols
 from linkmodel.link.plan import Plan
 from linkmodel.link.script_plan import Member
-from linkmodel.link.symbols import Kind, Target
+from linkmodel.link.symbols import Kind, ResolvedSymbol
 
 READ_ONLY = int(SHF.ALLOC)
 WRITABLE = SHF.ALLOC | SHF.WRITE
@@ -35,7 +35,7 @@ class Reference(NamedTuple):
 
     section: Section
     relocation: Relocation
-    target: Target
+    target: ResolvedSymbol
     place: Place
 
 
@@ -81,7 +81,7 @@ SymbolKey = tuple[str, str | None]
 """A name and a version, which together pick one dynamic symbol."""
 
 
-def key_of(target: Target) -> SymbolKey:
+def key_of(target: ResolvedSymbol) -> SymbolKey:
     return target.name, target.version
 
 
@@ -103,10 +103,10 @@ class Link:
     tables: dict[str, OutputSection] = field(default_factory=dict)
     """The sections that the linker makes up itself."""
     placements: dict[Section, Placement] = field(default_factory=dict)
-    homes: dict[Target, Place] = field(default_factory=dict)
+    homes: dict[ResolvedSymbol, Place] = field(default_factory=dict)
     """Symbols whose one address the linker provides: COMMON, copies, and PLT entries."""
     islands: dict[Island, Place] = field(default_factory=dict)
-    marks: dict[str, Anchor] = field(default_factory=dict)
+    linker_defined_symbols: dict[str, Anchor] = field(default_factory=dict)
     parts: dict[Member, OutputSection] = field(default_factory=dict)
     """Under a script, each input that it places is at first a section of its own."""
     script_marks: dict[str, Place] = field(default_factory=dict)
@@ -116,7 +116,7 @@ class Link:
     patches: list[Patch] = field(default_factory=list)
     late_writes: list[tuple[Place, Callable[[], bytes]]] = field(default_factory=list)
 
-    imports: dict[Target, None] = field(default_factory=dict)
+    imports: dict[ResolvedSymbol, None] = field(default_factory=dict)
     """An ordered set: the targets that dynamic relocations name."""
     dynamic_symbols: dict[SymbolKey, OutputSymbol] = field(default_factory=dict)
     dynamic_strings: StringTable = field(default_factory=StringTable)
@@ -177,9 +177,9 @@ class Link:
         return next((section for section in self.sections if section.name == name), None)
 
     def mark(self, name: str) -> Place:
-        if name not in self.marks:
-            self.marks[name] = Anchor(name)
-        return Place(self.marks[name])
+        if name not in self.linker_defined_symbols:
+            self.linker_defined_symbols[name] = Anchor(name)
+        return Place(self.linker_defined_symbols[name])
 
     def append_later(
         self, section: OutputSection, size: int, align: int, contents: Callable[[], bytes]
@@ -193,15 +193,15 @@ class Link:
         elf = self.plan.arch.elf
         self.late_writes.append((place, lambda: elf.addr.pack(elf.wrap(word.value))))
 
-    def is_dropped(self, target: Target) -> bool:
+    def is_dropped(self, target: ResolvedSymbol) -> bool:
         section = target.definition.section
         return section is not None and section not in self.placements
 
-    def address_of(self, target: Target, addend: int = 0) -> Place:
+    def address_of(self, target: ResolvedSymbol, addend: int = 0) -> Place:
         """The psABI's S (rule relocation.one-address)."""
         return self.homes.get(target) or self.definition_of(target, addend)
 
-    def definition_of(self, target: Target, addend: int = 0) -> Place:
+    def definition_of(self, target: ResolvedSymbol, addend: int = 0) -> Place:
         definition = target.definition
         if definition.section is not None:
             placement = self.placements.get(definition.section)
@@ -218,7 +218,7 @@ class Link:
         # Rules relocation.absolute-stays and resolution.weak-undefined-is-zero.
         return constant(definition.value if definition.kind is Kind.ABSOLUTE else 0)
 
-    def size_of(self, target: Target) -> int:
+    def size_of(self, target: ResolvedSymbol) -> int:
         """Less any padding that was deleted from it."""
         section, start, size = (
             target.definition.section,

@@ -11,7 +11,7 @@ from linkmodel.link.inputs.objects import defined_key, global_symbols, is_bitcod
 
 
 @dataclass(frozen=True, eq=False)
-class Waiting:
+class LazyMember:
     """A member. It is read only when its own symbols are asked for."""
 
     name: str
@@ -33,26 +33,28 @@ def answers_to(name: str) -> tuple[str, ...]:
 
 
 @dataclass(frozen=True, eq=False)
-class Shelf:
+class InputArchive:
     archive: Archive
 
     @cached_property
-    def members(self) -> tuple[Waiting, ...]:
+    def members(self) -> tuple[LazyMember, ...]:
         seen: Counter[str] = Counter()
         members = []
         for member in self.archive.members:
             seen[member.name] += 1
             label = member.name + (f"#{seen[member.name]}" if seen[member.name] > 1 else "")
-            members.append(Waiting(f"{self.archive.name}({label})", self.archive.name, member.data))
+            members.append(
+                LazyMember(f"{self.archive.name}({label})", self.archive.name, member.data)
+            )
         return tuple(members)
 
     @cached_property
-    def objects(self) -> tuple[Waiting, ...]:
+    def objects(self) -> tuple[LazyMember, ...]:
         """The members that hold code or data. An archive may carry any other file as well."""
         return tuple(m for m in self.members if m.data.startswith(ELF_MAGIC) or is_bitcode(m.data))
 
     @cached_property
-    def offers(self) -> tuple[tuple[str, Waiting], ...]:
+    def offers(self) -> tuple[tuple[str, LazyMember], ...]:
         """Each name with a member that defines it, in the order of the index."""
         index = self.archive.index
         if index is None:

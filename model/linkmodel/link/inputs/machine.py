@@ -9,7 +9,7 @@ from linkmodel.formats.elf.elf_class import class_of
 from linkmodel.formats.elf.file import ElfFile, Section
 from linkmodel.formats.elf.records import Header
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
-from linkmodel.link.errors import Doubt, LinkError, Unsupported, bad_input
+from linkmodel.link.errors import LinkError, PermittedError, Unsupported, bad_input
 from linkmodel.link.inputs.library import Library
 from linkmodel.link.options.command import Command
 from linkmodel.link.plan import Plan
@@ -55,7 +55,7 @@ def check_abi_flags(plan: Plan) -> Iterator[LinkError]:
     for name, flags, is_certain in files[1:]:
         if (flags ^ files[0][1]) & plan.arch.abi_flags:
             error = bad_input(f"{name} and {files[0][0]} are for different calling conventions")
-            yield error if is_certain else Doubt(**vars(error))
+            yield error if is_certain else PermittedError(**vars(error))
     yield from _check_attributes(plan)
 
 
@@ -73,4 +73,4 @@ def _check_attributes(plan: Plan) -> Iterator[LinkError]:
         try:
             merge([(section.file, section.data) for section in sections])
         except (FormatError, UnsupportedFormat) as error:
-            yield Doubt(**vars(bad_input(str(error))))
+            yield PermittedError(**vars(bad_input(str(error))))

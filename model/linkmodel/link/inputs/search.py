@@ -21,8 +21,15 @@ from linkmodel.formats.elf.image import read_image
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkmodel.formats.script.read import read_script
 from linkmodel.formats.script.syntax import Script
-from linkmodel.link.errors import Doubt, ErrorKind, LinkError, LinkFailed, bad_input, not_found
-from linkmodel.link.inputs.archive import Shelf
+from linkmodel.link.errors import (
+    ErrorKind,
+    LinkError,
+    LinkFailed,
+    PermittedError,
+    bad_input,
+    not_found,
+)
+from linkmodel.link.inputs.archive import InputArchive
 from linkmodel.link.inputs.library import Library
 from linkmodel.link.inputs.machine import arch_named, is_for
 from linkmodel.link.inputs.objects import is_bitcode, read_object, read_object_again
@@ -32,19 +39,19 @@ _MOST_NESTED_SCRIPTS = 32
 
 
 class Found(NamedTuple):
-    file: ElfFile | Shelf | Library
+    file: ElfFile | InputArchive | Library
     options: Input
 
 
 class Inputs:
     def __init__(self, command: Command) -> None:
         self.command = command
-        self.doubts: list[LinkError] = []
+        self.permitted_errors: list[LinkError] = []
         self.script = Script()
         self._arch = arch_named(command.emulation)
         self._script_groups = count(-1, -1)
         self._objects: set[ElfFile] = set()
-        self._shelves: dict[str, Shelf] = {}
+        self._archives: dict[str, InputArchive] = {}
         self.found = [found for given in command.inputs for found in self._open(given, ())]
 
     def _open(self, given: Input, scripts: tuple[str, ...]) -> Iterator[Found]:
@@ -55,7 +62,7 @@ class Inputs:
         if given.is_script or not (is_archive(data) or _is_binary(data)):
             yield from self._script(name, data, given, (*scripts, path))
         elif is_archive(data):
-            yield Found(self._shelf(name, path, data), given)
+            yield Found(self._archive(name, path, data), given)
         elif data.startswith(ELF_MAGIC) and read_header(name, data).type != ET.REL:
             yield Found(self._library(name, path, data, given), given)
         else:
@@ -113,9 +120,13 @@ class Inputs:
                     continue
                 if given.is_library and self._is_foreign(path, data):
                     # GNU ld searches on, and lld stops here.
-                    self.doubts.append(Doubt(**vars(bad_input(f"{path} is for another CPU"))))
+                    self.permitted_errors.append(
+                        PermittedError(**vars(bad_input(f"{path} is for another CPU")))
+                    )
                     continue
-                self.doubts += [] if folder in folders else [Doubt(**vars(missing))]
+                self.permitted_errors += (
+                    [] if folder in folders else [PermittedError(**vars(missing))]
+                )
                 return path, data
         raise LinkFailed(missing)
 
@@ -123,7 +134,7 @@ class Inputs:
         """An archive goes by its first member."""
         if is_archive(data):
             data = next(
-                (m.data for m in self._shelf(os.path.normpath(path), path, data).members), b""
+                (m.data for m in self._archive(os.path.normpath(path), path, data).members), b""
             )
         if self._arch is None or not data.startswith(ELF_MAGIC):
             return False
@@ -132,16 +143,16 @@ class Inputs:
         except FormatError:
             return False  # Reading it will tell what is wrong, if it is needed.
 
-    def _shelf(self, name: str, path: str, data: bytes) -> Shelf:
+    def _archive(self, name: str, path: str, data: bytes) -> InputArchive:
         """An archive that is named twice still gives each member once."""
 
         def read_thin_member(member: str) -> bytes:
             return self.command.file(os.path.join(os.path.dirname(path), member))
 
         identity = os.path.normpath(self.command.directory / path)
-        if identity not in self._shelves:
-            self._shelves[identity] = Shelf(read_archive(name, data, read_thin_member))
-        return self._shelves[identity]
+        if identity not in self._archives:
+            self._archives[identity] = InputArchive(read_archive(name, data, read_thin_member))
+        return self._archives[identity]
 
     def _library(self, name: str, path: str, data: bytes, given: Input) -> Library:
         library = _read_library(name, os.path.basename(path) if given.is_library else path, data)
@@ -152,7 +163,9 @@ class Inputs:
             )
         if library.image.tags.get(DT.FLAGS_1, 0) & DF_1.PIE:
             message = f"{name} is a program, not a shared library"
-            self.doubts.append(Doubt(ErrorKind.BAD_INPUT, "link.input-is-valid", message))
+            self.permitted_errors.append(
+                PermittedError(ErrorKind.BAD_INPUT, "link.input-is-valid", message)
+            )
         return library
 
 

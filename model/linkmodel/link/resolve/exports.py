@@ -7,12 +7,12 @@ from dataclasses import replace
 
 from linkmodel.formats.elf.abi import STT, STV
 from linkmodel.formats.script.version_script import VersionNode, pattern, read_version_script
-from linkmodel.link.errors import Doubt, ErrorKind, LinkError, Unsupported
+from linkmodel.link.errors import ErrorKind, LinkError, PermittedError, Unsupported
 from linkmodel.link.inputs.library import Library
 from linkmodel.link.options.command import Command, Output
 from linkmodel.link.plan import Member, VersionDefinition
 from linkmodel.link.script_plan import SYMBOL_RULES
-from linkmodel.link.symbols import Kind, Target
+from linkmodel.link.symbols import Kind, ResolvedSymbol
 from linkmodel.link.variance.dialect import Dialect
 
 _MAYBE_FUNCTIONS: dict[int, str] = {STT.NOTYPE: "symbolic-untyped", STT.GNU_IFUNC: "symbolic-ifunc"}
@@ -23,7 +23,7 @@ class Exports:
         self,
         command: Command,
         members: Sequence[Member],
-        resolved: Mapping[str, Target],
+        resolved: Mapping[str, ResolvedSymbol],
         dialect: Dialect,
     ) -> None:
         self.command, self.resolved, self.dialect = command, resolved, dialect
@@ -41,7 +41,7 @@ class Exports:
             key=lambda rule: (rule[0].is_glob, rule[0].text == "*", rule[0].is_local),
         )
 
-    def decide(self, target: Target, needed: Sequence[Library]) -> Target:
+    def decide(self, target: ResolvedSymbol, needed: Sequence[Library]) -> ResolvedSymbol:
         definition, output = target.definition, self.command.output
         is_hidden = target.visibility in (STV.HIDDEN, STV.INTERNAL)
         is_dynamic = self.command.is_position_independent or bool(needed)
@@ -80,7 +80,7 @@ class Exports:
             hidden_version=definition.hidden_version,
         )
 
-    def _version(self, target: Target) -> tuple[str | None, bool]:
+    def _version(self, target: ResolvedSymbol) -> tuple[str | None, bool]:
         if target.definition.version:
             return target.definition.version, False
         matches = (rule for rule in self.patterns if rule[0].matches(target.name))
@@ -96,12 +96,12 @@ class Exports:
                     raise Unsupported(f"{target.name}, which a later version's pattern makes local")
         return (rule[1], rule[0].is_local) if rule else (None, False)
 
-    def _is_displaced(self, target: Target, version: str | None) -> bool:
+    def _is_displaced(self, target: ResolvedSymbol, version: str | None) -> bool:
         """A script would give `f` the version in which `.symver` has put an `f` already."""
         twin = self.resolved.get(f"{target.name}@{version}")
         return bool(twin and twin.definition.is_in_output and not target.definition.version)
 
-    def _is_contested(self, target: Target) -> bool:
+    def _is_contested(self, target: ResolvedSymbol) -> bool:
         """Linkers differ on a `.symver` name whose version is undeclared or makes it local, and
         on one that another version lists as local."""
         if target.definition.version is None:
@@ -113,7 +113,7 @@ class Exports:
         matched = [p for p in node.patterns if p.matches(target.name)] if node else []
         return node is None or (bool(matched) and all(p.is_local for p in matched))
 
-    def _is_preemptible(self, target: Target, is_listed: bool) -> bool:
+    def _is_preemptible(self, target: ResolvedSymbol, is_listed: bool) -> bool:
         """export.preemptible, export.symbolic, visibility.protected"""
         is_function = target.definition.type == STT.FUNC
         if self.command.symbolic == "functions" and target.definition.type in _MAYBE_FUNCTIONS:
@@ -125,7 +125,7 @@ class Exports:
         )
         return target.visibility == STV.DEFAULT and (is_listed or not binds_locally)
 
-    def check(self, symbols: Mapping[str, Target]) -> Iterator[LinkError]:
+    def check(self, symbols: Mapping[str, ResolvedSymbol]) -> Iterator[LinkError]:
         declared = {version.name for version in self.versions}
         defined = [t for t in symbols.values() if t.definition.is_in_output]
         for target in defined if self.command.output is Output.SHARED else ():
@@ -134,22 +134,24 @@ class Exports:
                     f"{target.name} in {target.definition.file} has the version {version},"
                     " which no version script declares"
                 )
-                certainty = Doubt if target.is_local else LinkError
+                certainty = PermittedError if target.is_local else LinkError
                 yield certainty(ErrorKind.VERSION, "version.is-defined", message, target.name)
         for target in (t for t in defined if self._is_displaced(t, self._version(t)[0])):
             message = f"{target.name} has one version both from the script and from .symver"
-            yield Doubt(ErrorKind.DUPLICATE, "resolution.no-duplicates", message, target.name)
+            yield PermittedError(
+                ErrorKind.DUPLICATE, "resolution.no-duplicates", message, target.name
+            )
         names = {target.name for target in defined}
         for name, (rule, _) in self.exact.items() if not self.command.undefined_version else ():
             if name not in names:
                 is_certain = self.command.undefined_version is False and not rule.is_local
                 message = f"the version script names {name}, which nothing defines"
-                yield (LinkError if is_certain else Doubt)(
+                yield (LinkError if is_certain else PermittedError)(
                     ErrorKind.VERSION, "version.script", message, name
                 )
         for parent in (p for v in self.versions for p in v.parents if p not in declared):
             message = f"the version script builds on {parent}, which it does not declare"
-            yield Doubt(ErrorKind.VERSION, "version.is-defined", message)
+            yield PermittedError(ErrorKind.VERSION, "version.is-defined", message)
 
 
 def excluded_files(command: Command, members: Sequence[Member]) -> set[str]:

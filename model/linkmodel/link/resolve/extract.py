@@ -12,14 +12,14 @@ from typing import NamedTuple
 from linkmodel.formats.elf.abi import SHN, STB, STV
 from linkmodel.formats.elf.file import ElfFile, Symbol
 from linkmodel.link.errors import ErrorKind, LinkError, Unsupported
-from linkmodel.link.inputs.archive import Shelf, Waiting, answers_to
+from linkmodel.link.inputs.archive import InputArchive, LazyMember, answers_to
 from linkmodel.link.inputs.library import Library, Mention
 from linkmodel.link.inputs.objects import global_symbols, referenced_key
 from linkmodel.link.inputs.search import Found
 from linkmodel.link.options.command import Command
 from linkmodel.link.options.defsym import parse_defsym
 from linkmodel.link.plan import Member
-from linkmodel.link.resolve.member_extraction import Offers
+from linkmodel.link.resolve.member_extraction import MemberExtraction
 from linkmodel.link.resolve.rank import symbol_rank
 from linkmodel.link.variance.dialect import Dialect
 
@@ -46,17 +46,17 @@ def collect(command: Command, inputs: Sequence[Found], dialect: Dialect) -> Coll
 class _Walk:
     def __init__(self, command: Command, inputs: Sequence[Found], dialect: Dialect) -> None:
         self.command, self.dialect = command, dialect
-        self.offers = Offers(command, inputs, dialect)
+        self.offers = MemberExtraction(command, inputs, dialect)
         self.objects: list[ElfFile] = []
         self.mentions: list[Mention] = []
-        self.taken: dict[Waiting, Member] = {}
+        self.taken: dict[LazyMember, Member] = {}
         self.errors: list[LinkError] = []
         self.wanted: dict[str, str] = {}  # Each name that is referred to strongly, and by whom.
         self.referred: set[str] = set()  # Those of them that an object wants.
         self.wished: list[str] = []  # Names that are referred to weakly.
         self.hidden: set[str] = set()  # Names that no library may serve.
         self.defined: dict[str, tuple[Symbol, str]] = {}  # The best so far, and its file.
-        self.passed: dict[str, list[Waiting]] = {}  # Offers that the walk has left behind.
+        self.passed: dict[str, list[LazyMember]] = {}  # Offers that the walk has left behind.
 
         assignments = [parse_defsym(text) for text in command.defsym]
         self.assigned = {assignment.name for assignment in assignments}
@@ -84,23 +84,23 @@ class _Walk:
         size = -1
         while again and size != len(self.objects):  # archive.group
             size = len(self.objects)
-            for shelf in (found.file for found in inputs if isinstance(found.file, Shelf)):
-                self._search(shelf)
+            for archive in (found.file for found in inputs if isinstance(found.file, InputArchive)):
+                self._search(archive)
             for at in range(first_mention, len(self.mentions)):
                 self._wake(at)
 
-    def _search(self, shelf: Shelf) -> None:
+    def _search(self, archive: InputArchive) -> None:
         """archive.needed-member: a member may want one that came before it, so go round again."""
         size = -1
         while size != len(self.objects):
             size = len(self.objects)
-            for key, member in shelf.offers:
+            for key, member in archive.offers:
                 if member not in (passed := self.passed.setdefault(key, [])):
                     passed.append(member)
                 if self._calls_for(key, member):
                     self._settle(self._take(member, key))
 
-    def _take(self, member: Waiting, key: str | None) -> Iterator[str]:
+    def _take(self, member: LazyMember, key: str | None) -> Iterator[str]:
         asker = self.wanted.get(key) or self.defined[key][1] if key else "--whole-archive"
         self.taken[member] = Member(member.file, member.archive, key, asker)
         return self._add(member.file)
@@ -196,7 +196,7 @@ class _Walk:
                 return mention.library
         return None
 
-    def _calls_for(self, key: str, member: Waiting) -> bool:
+    def _calls_for(self, key: str, member: LazyMember) -> bool:
         own = self.defined.get(key)
         is_common = own is not None and own[0].is_common
         if not (is_common or key in self.wanted) or member in self.taken:
@@ -207,8 +207,8 @@ class _Walk:
             return self.offers.serves(key, member, self._server(key))
         return self.offers.improves_on(key, member, *own)
 
-    def _check_index(self, shelf: Shelf) -> None:
-        lacks_index = shelf.archive.index is None and shelf.offers
+    def _check_index(self, archive: InputArchive) -> None:
+        lacks_index = archive.archive.index is None and archive.offers
         if lacks_index and self.dialect("archive-index") == "required":
-            message = f"{shelf.archive.name} has no index; run ranlib to add one"
+            message = f"{archive.archive.name} has no index; run ranlib to add one"
             self.errors.append(LinkError(ErrorKind.BAD_INPUT, "archive.index", message))

@@ -6,13 +6,13 @@ from dataclasses import replace
 from linkmodel.formats.elf.abi import STB, STT, STV
 from linkmodel.link.inputs.library import Library, Mention
 from linkmodel.link.options.command import Command
-from linkmodel.link.symbols import Definition, Kind, Target
+from linkmodel.link.symbols import Definition, Kind, ResolvedSymbol
 from linkmodel.link.variance.dialect import Dialect
 
 
 def bind_to_libraries(
-    key: str, target: Target, mentions: Sequence[Mention], dialect: Dialect
-) -> Target:
+    key: str, target: ResolvedSymbol, mentions: Sequence[Mention], dialect: Dialect
+) -> ResolvedSymbol:
     """The target, with a library's definition if that is the one that it gets."""
     libraries = dict.fromkeys(
         m.library for m in mentions if key in m.library.offers and m.takes_part(dialect)
@@ -42,7 +42,7 @@ def bind_to_libraries(
 
 
 def _replaces_common(
-    common: Target, offer: Definition, mentions: Sequence[Mention], dialect: Dialect
+    common: ResolvedSymbol, offer: Definition, mentions: Sequence[Mention], dialect: Dialect
 ) -> bool:
     """A smaller variable never does: the program would write past its end."""
     if offer.type != STT.OBJECT or offer.size < common.definition.size:
@@ -57,7 +57,7 @@ def _replaces_common(
 
 def needed_libraries(
     mentions: Sequence[Mention],
-    symbols: Mapping[str, Target],
+    symbols: Mapping[str, ResolvedSymbol],
     live_names: Collection[str] | None,
     dialect: Dialect,
 ) -> tuple[Library, ...]:
@@ -84,7 +84,7 @@ def needed_libraries(
 def optional_libraries(
     command: Command,
     mentions: Sequence[Mention],
-    symbols: Mapping[str, Target],
+    symbols: Mapping[str, ResolvedSymbol],
     needed: Collection[Library],
 ) -> tuple[Library, ...]:
     """library.as-needed: a reference may or may not keep the library that it seemed to be meant
@@ -110,7 +110,7 @@ def _serves_a_library(
     mention: Mention,
     mentions: Sequence[Mention],
     used: Collection[str],
-    symbols: Mapping[str, Target],
+    symbols: Mapping[str, ResolvedSymbol],
     dialect: Dialect,
 ) -> bool:
     """Does a needed library use this one, which nothing else would bring in?"""

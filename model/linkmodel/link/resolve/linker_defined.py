@@ -12,7 +12,7 @@ from linkmodel.link.errors import ErrorKind, LinkError, LinkFailed, Unsupported
 from linkmodel.link.inputs.library import Library
 from linkmodel.link.options.command import Command, Output
 from linkmodel.link.options.defsym import parse_defsym
-from linkmodel.link.symbols import Definition, Kind, Target
+from linkmodel.link.symbols import Definition, Kind, ResolvedSymbol
 
 _ARRAY_BOUNDS = [f"__{a}_array_{b}" for a in ("preinit", "init", "fini") for b in ("start", "end")]
 _ALWAYS = frozenset(
@@ -71,7 +71,7 @@ def is_made_by_only_some(name: str, command: Command) -> bool:
     return name in _BY_ONLY_SOME
 
 
-def refuse_taken_names(command: Command, symbols: Mapping[str, Target]) -> None:
+def refuse_taken_names(command: Command, symbols: Mapping[str, ResolvedSymbol]) -> None:
     """If an object defines one of these, some linkers keep it, some replace it and some refuse."""
     for name in (
         ("_end", "_edata", "__bss_start") if command.output is not Output.RELOCATABLE else ()
@@ -80,14 +80,14 @@ def refuse_taken_names(command: Command, symbols: Mapping[str, Target]) -> None:
             raise Unsupported(f"{symbols[name].definition.file}'s own definition of {name}")
 
 
-def made_by_linker(target: Target) -> Target:
+def made_by_linker(target: ResolvedSymbol) -> ResolvedSymbol:
     rule = "layout.start-stop" if bounded_section(target.name) else "resolution.linker-made"
     return replace(target, definition=Definition(Kind.LINKER, "", anchor=target.name), rule=rule)
 
 
 def assign(
-    command: Command, symbols: dict[str, Target], libraries: Collection[Library]
-) -> dict[str, Target]:
+    command: Command, symbols: dict[str, ResolvedSymbol], libraries: Collection[Library]
+) -> dict[str, ResolvedSymbol]:
     """resolution.defsym: an assignment replaces whatever else defines its name."""
     symbols = dict(symbols)
     assignments = [parse_defsym(text) for text in command.defsym]
@@ -108,7 +108,7 @@ def assign(
             raise Unsupported(f"--defsym {name} to a symbol that is {base.kind.value}")
         value = (base.value + number) % 2**64
         definition = replace(base, bind=STB.GLOBAL, value=value, size=0, version=None)
-        old = symbols.get(name) or Target(name, definition, "")
+        old = symbols.get(name) or ResolvedSymbol(name, definition, "")
         replaced = (old.definition,) if name in symbols and old.definition.file else ()
         symbols[name] = replace(
             old, definition=definition, rule="resolution.defsym", losers=(*replaced, *old.losers)

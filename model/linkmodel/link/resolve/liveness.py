@@ -10,10 +10,10 @@ from linkmodel.formats.elf.eh_frame import is_eh_frame, split_eh_frame
 from linkmodel.formats.elf.file import ElfFile, Section
 from linkmodel.link.options.command import Command, Output
 from linkmodel.link.resolve.linker_defined import bounded_section
-from linkmodel.link.symbols import Target
+from linkmodel.link.symbols import ResolvedSymbol
 from linkmodel.link.variance.dialect import Dialect
 
-Targets = Mapping[ElfFile, tuple[Target, ...]]
+Targets = Mapping[ElfFile, tuple[ResolvedSymbol, ...]]
 
 # These speak to the linker, and are not copied.
 _TABLE_TYPES = frozenset(
@@ -52,9 +52,9 @@ def collect_garbage(
     command: Command,
     sections: Mapping[Section, ElfFile],
     targets: Targets,
-    roots: Iterable[Target | Section],
+    roots: Iterable[ResolvedSymbol | Section],
     dialect: Dialect,
-) -> tuple[dict[Section, ElfFile], set[Target]]:
+) -> tuple[dict[Section, ElfFile], set[ResolvedSymbol]]:
     """gc.keeps-reachable: the live sections, and the targets that they and the roots refer to."""
     by_name = defaultdict(list)
     followers = defaultdict(list)
@@ -64,12 +64,12 @@ def collect_garbage(
             followers[file.sections[section.link]].append(section)
     unwinding = _unwind_references(sections, targets)
 
-    reached: set[Target] = set()
+    reached: set[ResolvedSymbol] = set()
     live: set[Section] = set()
-    work: list[Section | Target] = [*roots, *filter(_is_root, sections)]
+    work: list[Section | ResolvedSymbol] = [*roots, *filter(_is_root, sections)]
     while work:
         item = work.pop()
-        if isinstance(item, Target) and item not in reached:
+        if isinstance(item, ResolvedSymbol) and item not in reached:
             reached.add(item)
             if item.definition.section:
                 work.append(item.definition.section)
@@ -107,9 +107,9 @@ def _bounds_keep(command: Command, name: str, dialect: Dialect) -> bool:
 
 def _unwind_references(
     sections: Mapping[Section, ElfFile], targets: Targets
-) -> defaultdict[Section, list[Target]]:
+) -> defaultdict[Section, list[ResolvedSymbol]]:
     """An FDE does not keep its function. The function keeps its FDE's tables and personality."""
-    found: defaultdict[Section, list[Target]] = defaultdict(list)
+    found: defaultdict[Section, list[ResolvedSymbol]] = defaultdict(list)
     for section in filter(is_eh_frame, sections):
         file = sections[section]
         records = {record.offset: record for record in split_eh_frame(section)}

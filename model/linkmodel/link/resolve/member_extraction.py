@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from linkmodel.formats.elf.abi import STB, STT
 from linkmodel.formats.elf.file import ElfFile, Symbol
-from linkmodel.link.inputs.archive import Shelf, Waiting, answers_to
+from linkmodel.link.inputs.archive import InputArchive, LazyMember, answers_to
 from linkmodel.link.inputs.library import Library
 from linkmodel.link.inputs.objects import global_symbols
 from linkmodel.link.inputs.search import Found
@@ -18,7 +18,7 @@ from linkmodel.link.resolve.rank import Rank, symbol_rank
 from linkmodel.link.variance.dialect import Dialect
 
 
-class Offers:
+class MemberExtraction:
     """Who on the command line could define each name, and in what order they stand."""
 
     def __init__(self, command: Command, inputs: Sequence[Found], dialect: Dialect) -> None:
@@ -27,18 +27,18 @@ class Offers:
         self.by_objects: set[str] = set()
         self.strong_in_objects: set[str] = set()
         self.commons: set[str] = set()
-        self.by_members: dict[str, list[Waiting]] = {}
+        self.by_members: dict[str, list[LazyMember]] = {}
         self.libraries = [file for file, _ in inputs if isinstance(file, Library)]
         self.member_names: set[str] = set()
         for file in dict.fromkeys(found.file for found in inputs):
-            for part in file.members if isinstance(file, Shelf) else [file]:
+            for part in file.members if isinstance(file, InputArchive) else [file]:
                 self.position.setdefault(part.name, len(self.position))
-            if isinstance(file, Shelf):
+            if isinstance(file, InputArchive):
                 self.member_names.update(member.name for member in file.members)
                 for key, member in file.offers:
                     self.by_members.setdefault(key, []).append(member)
         for file, options in inputs:
-            whole = file.objects if isinstance(file, Shelf) and options.whole_archive else ()
+            whole = file.objects if isinstance(file, InputArchive) and options.whole_archive else ()
             self.member_names -= {member.name for member in whole}  # They are like any object.
             for part in [file] if isinstance(file, ElfFile) else (m.file for m in whole):
                 self.commons.update(s.name for s in global_symbols(part) if s.is_common)
@@ -46,7 +46,7 @@ class Offers:
                 self.strong_in_objects.update(s.name for s in definitions if s.bind != STB.WEAK)
                 self.by_objects.update(key for s in definitions for key in answers_to(s.name))
 
-    def serves(self, key: str, member: Waiting, library: Library | None) -> bool:
+    def serves(self, key: str, member: LazyMember, library: Library | None) -> bool:
         """archive.first-wins: for a name that is undefined, unless `library` offers it."""
         if library and self.position[library.name] < self.position[member.name]:
             outbids = library.offers[key].bind == STB.WEAK and _is_strong(member, key)
@@ -65,7 +65,7 @@ class Offers:
             return self.dialect("archive-vs-later-object") == "member"
         return not self._is_left_to_object(key)
 
-    def improves_on(self, key: str, member: Waiting, held: Symbol, holder: str) -> bool:
+    def improves_on(self, key: str, member: LazyMember, held: Symbol, holder: str) -> bool:
         """For a name that the file `holder` has defined already."""
         rank = symbol_rank(held)
         is_held_by_member = holder in self.member_names
@@ -91,7 +91,7 @@ class Offers:
     def _prefers_strong(self) -> bool:
         return self.dialect("weak-offer") == "strong"
 
-    def _first_library(self, key: str, member: Waiting) -> Library | None:
+    def _first_library(self, key: str, member: LazyMember) -> Library | None:
         """An earlier one with a strong offer, so that the member was never in the running."""
         earlier = (s for s in self.libraries if self.position[s.name] < self.position[member.name])
         return next(
@@ -110,5 +110,5 @@ class Offers:
         return self.dialect("common-vs-archive") == "member"
 
 
-def _is_strong(member: Waiting, key: str) -> bool:
+def _is_strong(member: LazyMember, key: str) -> bool:
     return key in member.definitions and symbol_rank(member.definitions[key]) is Rank.STRONG

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field, replace
 
 from linkmodel.formats.elf.abi import SHN, STB, STT, STV
 from linkmodel.formats.elf.file import ElfFile, Section, Symbol
-from linkmodel.link.errors import Doubt, ErrorKind, LinkError, Unsupported
+from linkmodel.link.errors import ErrorKind, LinkError, PermittedError, Unsupported
 from linkmodel.link.inputs.objects import defined_key, global_symbols, referenced_key
 from linkmodel.link.options.command import Command
 from linkmodel.link.options.defsym import parse_defsym
 from linkmodel.link.resolve.rank import RULES, Rank, symbol_rank
-from linkmodel.link.symbols import Definition, Kind, Target
+from linkmodel.link.symbols import Definition, Kind, ResolvedSymbol
 from linkmodel.link.variance.dialect import Dialect
 
 UNDEFINED = Definition(Kind.UNDEFINED, "")
@@ -30,7 +30,7 @@ class _Name:
 
 def resolve(
     command: Command, objects: Sequence[ElfFile], discarded: frozenset[Section], dialect: Dialect
-) -> tuple[dict[str, Target], list[LinkError]]:
+) -> tuple[dict[str, ResolvedSymbol], list[LinkError]]:
     names = _gather(command, objects, discarded)
     errors: list[LinkError] = []
     symbols = {}
@@ -44,7 +44,7 @@ def resolve(
         winner = _winner(best, dialect) if best else _undefined(name)
         strong_references = [s for _, s in name.references if s.bind != STB.WEAK]
         others = (d for _, d in ranked if (d.file, d.section) != (winner.file, winner.section))
-        symbols[key] = Target(
+        symbols[key] = ResolvedSymbol(
             name=key.partition("@")[0],
             definition=winner,
             rule=_rule(name, [rank for rank, _ in ranked]),
@@ -157,5 +157,5 @@ def _duplicates(
     message = f"duplicate symbol {name}: defined in " + " and in ".join(d.file for d in strong)
     rule = "resolution.equal-absolutes" if len(places) == 1 else "resolution.no-duplicates"
     is_replaced = any(parse_defsym(text).name == name for text in command.defsym)
-    certainty = Doubt if is_accepted or is_replaced else LinkError
+    certainty = PermittedError if is_accepted or is_replaced else LinkError
     return [certainty(ErrorKind.DUPLICATE, rule, message, name)]

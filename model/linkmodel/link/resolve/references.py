@@ -14,22 +14,25 @@ from linkmodel.link.errors import Unsupported
 from linkmodel.link.inputs.objects import defined_key, referenced_key
 from linkmodel.link.options.command import Command
 from linkmodel.link.resolve.precedence import definition_of
-from linkmodel.link.symbols import Target
+from linkmodel.link.symbols import ResolvedSymbol
 from linkmodel.link.variance.dialect import Dialect
 
 _OFFSET, _TYPE = attrgetter("offset"), attrgetter("type")
 
 
 def link_symbol_tables(
-    command: Command, objects: Sequence[ElfFile], symbols: Mapping[str, Target], dialect: Dialect
-) -> dict[ElfFile, tuple[Target, ...]]:
+    command: Command,
+    objects: Sequence[ElfFile],
+    symbols: Mapping[str, ResolvedSymbol],
+    dialect: Dialect,
+) -> dict[ElfFile, tuple[ResolvedSymbol, ...]]:
     """For each object, the Target of each of its symbols."""
 
-    def target(file: ElfFile, index: int) -> Target:
+    def target(file: ElfFile, index: int) -> ResolvedSymbol:
         symbol = file.symbols[index]
         if symbol.bind == STB.LOCAL:
             own = definition_of(file, symbol)
-            return Target(
+            return ResolvedSymbol(
                 file.symbol_name(index), own, "resolution.local-stays-local", is_local=True
             )
         if symbol.shndx == SHN.UNDEF:

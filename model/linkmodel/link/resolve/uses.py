@@ -8,10 +8,10 @@ from linkmodel.arch.table import Arch, Base, Range, RelocationType
 from linkmodel.formats.elf.abi import SHF, STB, STT
 from linkmodel.formats.elf.eh_frame import is_eh_frame
 from linkmodel.formats.elf.file import Section
-from linkmodel.link.errors import Doubt, ErrorKind, LinkError
+from linkmodel.link.errors import ErrorKind, LinkError, PermittedError
 from linkmodel.link.plan import Plan
 from linkmodel.link.resolve.references import references
-from linkmodel.link.symbols import Kind, Target
+from linkmodel.link.symbols import Kind, ResolvedSymbol
 
 LARGE_ADDEND = 2**24
 
@@ -28,7 +28,7 @@ _RULES = {
 class Use(NamedTuple):
     section: Section
     row: RelocationType
-    target: Target
+    target: ResolvedSymbol
     addend: int
     offset: int
     is_weak: bool = False
@@ -49,9 +49,11 @@ class Use(NamedTuple):
         where = f" in {definition.file}" if definition.file not in ("", self.section.file) else ""
         message = f"{self.section}: {self.row.name} against {self.target.name}{where} {why}"
         symbol = None if definition.type == STT.SECTION else self.target.name or None
-        return (LinkError if certain else Doubt)(kind, rule or _RULES[kind], message, symbol)
+        return (LinkError if certain else PermittedError)(
+            kind, rule or _RULES[kind], message, symbol
+        )
 
-    def doubt(self, kind: ErrorKind, why: str, rule: str = "") -> LinkError:
+    def permitted_error(self, kind: ErrorKind, why: str, rule: str = "") -> LinkError:
         return self.error(kind, why, False, rule)
 
 

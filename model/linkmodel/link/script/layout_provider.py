@@ -11,7 +11,7 @@ from linkmodel.formats.script.syntax import Assignment, Data, InputRule, OutputR
 from linkmodel.link.errors import LinkError
 from linkmodel.link.script.evaluate import Number
 from linkmodel.link.script_plan import Member
-from linkmodel.link.symbols import Target
+from linkmodel.link.symbols import ResolvedSymbol
 
 
 class Room(IntEnum):
@@ -49,7 +49,7 @@ class Outcome:
     """Where there are assertions whose truth is not known."""
 
 
-class Ground(Protocol):
+class LayoutProvider(Protocol):
     """A method that is told what the script implies returns the value to go on with.
 
     By default nothing is left open, and what is implied is so."""
@@ -63,7 +63,7 @@ class Ground(Protocol):
     def room(self, output: OutputRule) -> Room:
         """What room its inputs take."""
 
-    def address_of(self, target: Target) -> Number:
+    def address_of(self, target: ResolvedSymbol) -> Number:
         """Of a symbol that an object defines."""
 
     def headers_size(self) -> Number:

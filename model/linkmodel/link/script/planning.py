@@ -6,7 +6,7 @@ from dataclasses import replace
 from linkmodel.formats.elf.abi import SHF
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.script.syntax import Script
-from linkmodel.link.errors import Doubt, ErrorKind, LinkError
+from linkmodel.link.errors import ErrorKind, LinkError, PermittedError
 from linkmodel.link.options.command import Command
 from linkmodel.link.plan import Plan
 from linkmodel.link.resolve.uses import Use
@@ -80,4 +80,4 @@ def check_script(plan: Plan, uses: list[Use]) -> Iterator[LinkError]:
         # The manual calls this a duplicate, though today's linkers let the script win.
         if (losers := plan.symbols[name].losers) and name not in used_names(assignment):
             message = f"{assignment.where} assigns {name}, which {losers[0].file} defines"
-            yield Doubt(ErrorKind.DUPLICATE, "script.assignment", message, name)
+            yield PermittedError(ErrorKind.DUPLICATE, "script.assignment", message, name)

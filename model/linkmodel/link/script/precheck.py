@@ -9,39 +9,41 @@ from typing import NamedTuple
 from linkmodel.arch.table import Operand
 from linkmodel.formats.elf.abi import STT
 from linkmodel.formats.script.syntax import InputRule, OutputRule
-from linkmodel.link.errors import Doubt, LinkError
+from linkmodel.link.errors import LinkError, PermittedError
 from linkmodel.link.plan import Plan
 from linkmodel.link.script.evaluate import Number, apply
-from linkmodel.link.script.layout_provider import Ground, Room, room_of
+from linkmodel.link.script.layout_provider import LayoutProvider, Room, room_of
 from linkmodel.link.script.matching import is_flexible
 from linkmodel.link.script.walk import walk
 from linkmodel.link.script_plan import Member
-from linkmodel.link.symbols import Kind, Target
+from linkmodel.link.symbols import Kind, ResolvedSymbol
 
 _HEADERS_SIZES = (0x78, 0x400)
 _TABLE_ROOM, _ROOM_PER_ENTRY = 0x400, 0x80
 
 
-class Foresight(NamedTuple):
+class Precheck(NamedTuple):
     errors: list[LinkError]
     highest: int
     """No address, and no value of a script's symbol, is likely to be larger."""
 
 
-def foresee(plan: Plan) -> Foresight:
+def precheck(plan: Plan) -> Precheck:
     statements = plan.script.source.statements
     if not statements:
-        return Foresight([], 0)
+        return Precheck([], 0)
     sure, least, most = (
         walk(plan, statements, _Sketch(plan, slack, is_roomy))
         for slack, is_roomy in ((None, False), (0, False), (unplaced_room(plan), True))
     )
     full = [e for e in least.errors if e.rule == "script.memory" and e in most.errors]
     certain = [*sure.errors, *(full if plan.command.icf == "none" else ())]
-    doubts = [Doubt(**vars(e)) for e in (*least.errors, *most.errors) if e not in certain]
+    permitted_errors = [
+        PermittedError(**vars(e)) for e in (*least.errors, *most.errors) if e not in certain
+    ]
     values = [apply("+", start, size) for start, size, _ in most.sections.values()]
     values += [v for n, v in most.symbols.items() if plan.symbols[n].definition.kind is Kind.LINKER]
-    return Foresight([*certain, *doubts], max(filter(None, values), default=0))
+    return Precheck([*certain, *permitted_errors], max(filter(None, values), default=0))
 
 
 def unplaced_room(plan: Plan) -> int:
@@ -64,7 +66,7 @@ def unplaced_room(plan: Plan) -> int:
     return room + sum(target.definition.size for target in plan.copied)
 
 
-class _Sketch(Ground):
+class _Sketch(LayoutProvider):
     """A linker that adds `slack` bytes of its own wherever it may. None is any number of them."""
 
     def __init__(self, plan: Plan, slack: Number, is_roomy: bool) -> None:
@@ -90,7 +92,7 @@ class _Sketch(Ground):
         may_have_more = self._slack != 0 and not self._script.is_exact(output)
         return Room.IN_FILE if room is Room.NONE and may_have_more else room
 
-    def address_of(self, target: Target) -> Number:
+    def address_of(self, target: ResolvedSymbol) -> Number:
         definition = target.definition
         if definition.kind is Kind.ABSOLUTE:
             return definition.value

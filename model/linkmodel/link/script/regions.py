@@ -9,7 +9,7 @@ from collections.abc import Callable
 from linkmodel.formats.script.syntax import Expression, OutputRule, Script
 from linkmodel.link.errors import ErrorKind, LinkError
 from linkmodel.link.script.evaluate import Number, apply
-from linkmodel.link.script.layout_provider import Extent, Ground, Room
+from linkmodel.link.script.layout_provider import Extent, LayoutProvider, Room
 
 
 class Regions:
@@ -17,10 +17,10 @@ class Regions:
         self,
         script: Script,
         value: Callable[[Expression], Number],
-        ground: Ground,
+        provider: LayoutProvider,
         errors: list[LinkError],
     ) -> None:
-        self._regions, self._value, self._ground = script.regions, value, ground
+        self._regions, self._value, self._provider = script.regions, value, provider
         self._errors = errors
         self._free: dict[str, Number] = {}
         self._current: str | None = None
@@ -34,29 +34,29 @@ class Regions:
     def note_move(self) -> None:
         """Some linkers let an assignment to the location counter use up the current region."""
         if self._current:
-            self._free[self._current] = self._ground.choice(self.free(self._current))
+            self._free[self._current] = self._provider.choice(self.free(self._current))
 
     def claim(self, output: OutputRule, extent: Extent, align: Number, room: Room) -> Number:
         """Takes the room for a section. Returns its load address."""
-        ground, (start, size, _) = self._ground, extent
+        provider, (start, size, _) = self._provider, extent
         shift, load_region = self._shifts.get(output.region, (0, None))
         if output.load_address is not None:
             load, load_region = self._value(output.load_address), None
         elif output.load_region:
             load_region = output.load_region
-            load = ground.after_orphans(self.free(load_region))
+            load = provider.after_orphans(self.free(load_region))
             if (aligned := apply("ALIGN", load, align)) != load:
-                load = ground.choice(aligned)
+                load = provider.choice(aligned)
         elif output.address is not None or shift == 0:
             load, load_region = start, None
         else:
-            load = ground.choice(apply("+", start, shift))
-        load = ground.load_address(output, load)
+            load = provider.choice(apply("+", start, shift))
+        load = provider.load_address(output, load)
 
         if size == 0 or room <= Room.PER_THREAD:
             if output.region and (size or start != self.free(output.region)):
-                self._free[output.region] = ground.choice(self.free(output.region))
-            return ground.choice(load)
+                self._free[output.region] = provider.choice(self.free(output.region))
+            return provider.choice(load)
         self._current = output.region
         self._shifts[output.region] = apply("-", load, start), load_region
         if output.region:
@@ -65,7 +65,7 @@ class Regions:
             if room is Room.IN_FILE:
                 self._take(load_region, output, load, size)
             if room is not Room.IN_FILE or not output.load_region:
-                self._free[load_region] = ground.choice(self.free(load_region))
+                self._free[load_region] = provider.choice(self.free(load_region))
         return load
 
     def _take(self, name: str, output: OutputRule, start: Number, size: Number) -> None:

@@ -20,12 +20,12 @@ from linkmodel.formats.script.syntax import (
     terms,
 )
 from linkmodel.link.errors import ErrorKind, LinkError, LinkFailed, Unsupported
-from linkmodel.link.inputs.archive import Shelf
+from linkmodel.link.inputs.archive import InputArchive
 from linkmodel.link.inputs.library import Library
 from linkmodel.link.inputs.search import Inputs
 from linkmodel.link.script.evaluate import Number, apply, chosen_branch, evaluate
 from linkmodel.link.script_plan import ScriptSymbols, anchor_of
-from linkmodel.link.symbols import Definition, Kind, Target
+from linkmodel.link.symbols import Definition, Kind, ResolvedSymbol
 
 _OWN = (Kind.SECTION, Kind.COMMON, Kind.ABSOLUTE)
 
@@ -53,15 +53,17 @@ def wanted_names(script: Script) -> list[str]:
 
 
 def define_symbols(
-    inputs: Inputs, symbols: dict[str, Target]
-) -> tuple[dict[str, Target], ScriptSymbols]:
+    inputs: Inputs, symbols: dict[str, ResolvedSymbol]
+) -> tuple[dict[str, ResolvedSymbol], ScriptSymbols]:
     script = inputs.script
     if not script.statements:
         return symbols, ScriptSymbols()
     libraries = [file for file, _ in inputs.found if isinstance(file, Library)]
     wanted = {symbol.name for library in libraries for symbol in library.wants}
     offered = {name for library in libraries for name in library.offers}
-    offered |= {n for file, _ in inputs.found if isinstance(file, Shelf) for n, _ in file.offers}
+    offered |= {
+        n for file, _ in inputs.found if isinstance(file, InputArchive) for n, _ in file.offers
+    }
     own = {name: target for name, target in symbols.items() if target.definition.kind in _OWN}
     idle = _idle_provides(script, own, {*symbols, *wanted, *script.externs})
     in_force = [assignment for assignment in assignments(script) if assignment not in idle]
@@ -86,7 +88,7 @@ def define_symbols(
         name = assignment.name
         waiting = Definition(Kind.LINKER, "", anchor=anchor_of(name))
         known.definitions[name] = definition = known.definition(assignment.value) or waiting
-        old = symbols.get(name) or Target(name, definition, "")
+        old = symbols.get(name) or ResolvedSymbol(name, definition, "")
         defined[name] = replace(
             old,
             definition=definition,
@@ -97,7 +99,7 @@ def define_symbols(
     return defined, ScriptSymbols(frozenset(in_force), final, before)
 
 
-def _is_linkers(target: Target | None) -> bool:
+def _is_linkers(target: ResolvedSymbol | None) -> bool:
     return target is not None and target.definition.kind is Kind.LINKER
 
 

@@ -18,20 +18,20 @@ from linkmodel.formats.script.syntax import (
     Query,
     Statement,
 )
-from linkmodel.link.errors import Doubt, ErrorKind, LinkError, Unsupported
+from linkmodel.link.errors import ErrorKind, LinkError, PermittedError, Unsupported
 from linkmodel.link.plan import Plan
 from linkmodel.link.script.evaluate import Number, apply, evaluate
-from linkmodel.link.script.layout_provider import Extent, Ground, Outcome, Room
+from linkmodel.link.script.layout_provider import Extent, LayoutProvider, Outcome, Room
 from linkmodel.link.script.regions import Regions
 
 _MOST_PASSES = 10
 
 
-def walk(plan: Plan, statements: Sequence[Statement], ground: Ground) -> Outcome:
+def walk(plan: Plan, statements: Sequence[Statement], provider: LayoutProvider) -> Outcome:
     """An expression may look ahead. It gets what the pass before found, until two passes agree."""
     earlier = Outcome()
     for _ in range(_MOST_PASSES):
-        outcome = _Pass(plan, ground, earlier).run(statements)
+        outcome = _Pass(plan, provider, earlier).run(statements)
         if outcome == earlier:
             return outcome
         earlier = outcome
@@ -49,10 +49,10 @@ def full_room(output: OutputRule, room: Room = Room.NONE) -> Room:
 
 
 class _Pass:
-    def __init__(self, plan: Plan, ground: Ground, earlier: Outcome) -> None:
-        self.plan, self.ground, self.earlier = plan, ground, earlier
+    def __init__(self, plan: Plan, provider: LayoutProvider, earlier: Outcome) -> None:
+        self.plan, self.provider, self.earlier = plan, provider, earlier
         self.symbols, self.outcome = plan.script.symbols, Outcome()
-        self.regions = Regions(plan.script.source, self._value, ground, self.outcome.errors)
+        self.regions = Regions(plan.script.source, self._value, provider, self.outcome.errors)
         self.dot: Number = 0
         self.taken: list[tuple[int, int, str]] = []
 
@@ -63,9 +63,9 @@ class _Pass:
                     self._output(statement)
                 continue
             # Rule script.orphan: one may come before this statement, or after it.
-            before, self.dot = self.dot, self.ground.after_orphans(self.dot)
+            before, self.dot = self.dot, self.provider.after_orphans(self.dot)
             if isinstance(statement, Assignment) and statement.name == DOT:
-                self._move_dot(statement, before, Doubt)
+                self._move_dot(statement, before, PermittedError)
                 self.regions.note_move()
             else:
                 self._state(statement)
@@ -77,45 +77,45 @@ class _Pass:
         return self.outcome
 
     def _output(self, output: OutputRule) -> None:
-        ground, before = self.ground, self.dot
-        room = full_room(output, ground.room(output))
+        provider, before = self.provider, self.dot
+        room = full_room(output, provider.room(output))
         is_empty = room is Room.NONE
-        align = apply("MAX", ground.alignment(output), self._value(output.align or 1))
+        align = apply("MAX", provider.alignment(output), self._value(output.align or 1))
         # Linkers drop an empty section, and differ on how much of its description still counts.
         is_steered = (output.address, output.region, align) != (None, None, 1)
         is_vague = is_empty and is_steered
         start = self._start(output, align)
-        self.dot = start = ground.start(output, ground.choice(start) if is_vague else start)
+        self.dot = start = provider.start(output, provider.choice(start) if is_vague else start)
         for statement in output.body:
             self._content(statement)
-        self.dot = ground.end(output, self.dot)
+        self.dot = provider.end(output, self.dot)
         size = 0 if is_empty else apply("-", self.dot, start)
 
         load_address = self.regions.claim(output, Extent(start, size), align, room)
         self.outcome.sections[output.name] = Extent(start, size, load_address)
         if room is Room.PER_THREAD:
-            self.dot = ground.choice(before)
+            self.dot = provider.choice(before)
         elif start is not None and size:
             self.taken.append((start, start + size, output.name))
         elif size == 0 and is_steered:
             has_symbols = not self.symbols.in_force.isdisjoint(output.body)
-            self.dot = ground.choice(self.dot if has_symbols else before)
+            self.dot = provider.choice(self.dot if has_symbols else before)
 
     def _start(self, output: OutputRule, align: Number) -> Number:
         """Rule script.address."""
         if output.address is None:
             free = self.regions.free(output.region) if output.region else self.dot
-            return apply("ALIGN", self.ground.after_orphans(free), align)
-        self.dot = self.ground.after_orphans(self.dot)
+            return apply("ALIGN", self.provider.after_orphans(free), align)
+        self.dot = self.provider.after_orphans(self.dot)
         stated = self._value(output.address)
         aligned = apply("ALIGN", stated, self._value(output.align or 1))
-        return stated if aligned == stated else self.ground.choice(aligned)
+        return stated if aligned == stated else self.provider.choice(aligned)
 
     def _content(self, statement: Assignment | Assertion | Data | InputRule) -> None:
         if isinstance(statement, InputRule):
-            self.dot = self.ground.fill(statement, self.dot)
+            self.dot = self.provider.fill(statement, self.dot)
         elif isinstance(statement, Data):  # Rule script.data.
-            self.ground.store(statement, self.dot, self._value(statement.value))
+            self.provider.store(statement, self.dot, self._value(statement.value))
             self.dot = apply("+", self.dot, statement.size)
         elif isinstance(statement, Assignment) and statement.name == DOT:
             self._move_dot(statement, self.dot, LinkError)
@@ -141,7 +141,7 @@ class _Pass:
                 self._refuse(LinkError(ErrorKind.ASSERTION, "script.assert", message))
         elif statement in self.symbols.in_force:
             value = self._value(statement.value)
-            self.outcome.symbols[statement.name] = self.ground.symbol(statement, value)
+            self.outcome.symbols[statement.name] = self.provider.symbol(statement, value)
 
     def _refuse(self, error: LinkError) -> None:
         self.outcome.errors.append(error)
@@ -157,19 +157,19 @@ class _Pass:
         if term in self.outcome.symbols:
             return self.outcome.symbols[term]
         if term in self.symbols.before:
-            return self.ground.address_of(self.symbols.before[term])
+            return self.provider.address_of(self.symbols.before[term])
         return self.earlier.symbols.get(term)
 
     def _answer(self, function: str, name: str) -> Number:
         if function == "DEFINED":
             return int(name in self.outcome.symbols or name in self.symbols.before)
         if function == "SIZEOF_HEADERS":
-            return self.ground.headers_size()
+            return self.provider.headers_size()
         if function == "CONSTANT":
             if name != "MAXPAGESIZE":
-                return self.ground.choice(self.plan.arch.page_size)
+                return self.provider.choice(self.plan.arch.page_size)
             stated = self.plan.command.max_page_size
-            return stated or self.ground.choice(self.plan.arch.max_page_size)
+            return stated or self.provider.choice(self.plan.arch.max_page_size)
         if function in ("ORIGIN", "LENGTH"):
             region = self.plan.script.source.regions[name]
             return self._value(region.origin if function == "ORIGIN" else region.length)

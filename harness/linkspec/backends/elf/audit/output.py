@@ -16,10 +16,10 @@ from linkspec.backends.elf.audit.contents.confirm import confirm_member, confirm
 from linkspec.backends.elf.audit.contents.members import check_left_out
 from linkspec.backends.elf.audit.contents.missing import why_lost
 from linkspec.backends.elf.audit.contents.places import check_places
-from linkspec.backends.elf.audit.decode.loaded_image import Memory
+from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage
 from linkspec.backends.elf.audit.decode.veneers import without_veneers
 from linkspec.backends.elf.audit.hints import Hints
-from linkspec.backends.elf.audit.layout.losing_definitions import Rivals
+from linkspec.backends.elf.audit.layout.losing_definitions import LosingDefinitions
 from linkspec.backends.elf.audit.layout.recover import Recovery
 from linkspec.backends.elf.audit.layout.runs import check_run
 from linkspec.backends.elf.audit.relocatable import confirm as confirm_relocatable
@@ -82,35 +82,37 @@ def _collector_paused() -> Iterator[None]:
 
 def _audit_image(plan: Plan, image: Image, tally: Tally) -> Audit:
     cpu = cpu_of(plan.arch)
-    memory = Memory(image, plan.arch, plan.command.is_program, without_veneers(plan, image, cpu))
+    memory = LoadedImage(
+        image, plan.arch, plan.command.is_program, without_veneers(plan, image, cpu)
+    )
     recovery = Recovery(plan, memory, cpu)
-    board, rivals, hints = recovery.board, Rivals(recovery), Hints(image)
+    solver, losers, hints = recovery.solver, LosingDefinitions(recovery), Hints(image)
 
-    settle_parts(board)
+    settle_parts(solver)
     recovery.finder.refresh()
-    lost = {p: why_lost(rivals, p) for p in recovery.inventory.live if p not in board.places}
+    lost = {p: why_lost(losers, p) for p in recovery.inventory.live if p not in solver.places}
     for piece in lost:
         tally.unchecked["the section was not found"] += len(piece.references)
     blamed = {piece for piece, fault in lost.items() if fault}
     if unfound := [p for p in lost if p not in blamed and not p.is_blank and recovery.is_sought(p)]:
         tally.notes.append(f"{len(unfound)} live sections were not found, such as {unfound[0]}")
     wrong = wrong_sites(recovery, tally.unchecked)
-    tally.findings += site_findings(rivals, [s for s in wrong if s.reference.goal not in blamed])
+    tally.findings += site_findings(losers, [s for s in wrong if s.reference.goal not in blamed])
 
     taken = function_addresses(recovery)
     faults = chain(
         filter(None, lost.values()),
-        check_places(rivals),
+        check_places(losers),
         check_commons(recovery, hints),
         check_frames(recovery, tally.unchecked),
-        *(check_run(run, board) for run in recovery.runs),
+        *(check_run(run, solver) for run in recovery.runs),
         check_header_fields(recovery),
         check_made_names(recovery),
         check_function_addresses(recovery, taken),
         check_copies(recovery),
         check_dynamic(recovery, tally.notes),
-        check_left_out(rivals, hints, tally.notes),
-        check_script(rivals, hints, tally.notes),
+        check_left_out(losers, hints, tally.notes),
+        check_script(losers, hints, tally.notes),
     )
     tally.findings += summarise(spare_script(plan, faults, tally.notes))
 
@@ -125,7 +127,7 @@ def _audit_image(plan: Plan, image: Image, tally: Tally) -> Audit:
         notes=tuple(dict.fromkeys((*tally.notes, *seen.notes))),
         layout=layout,
         address_of=partial(address_of, recovery, hints),
-        confirms_resolution=partial(confirm_resolution, rivals),
-        confirms_member=partial(confirm_member, rivals),
+        confirms_resolution=partial(confirm_resolution, losers),
+        confirms_member=partial(confirm_member, losers),
         sites=partial(sites_of, recovery),
     )

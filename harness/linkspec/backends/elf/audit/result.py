@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.elf.records import Relocation
-from linkmodel.link.symbols import Kind, Target
+from linkmodel.link.symbols import Kind, ResolvedSymbol
 from linkspec.results import Finding
 
 
@@ -26,7 +26,7 @@ class Layout:
 
     sections: Mapping[Section, int] = field(default_factory=dict)
     """Live sections that are loaded in one piece, so neither merged ones nor `.eh_frame`."""
-    symbols: Mapping[Target, int] = field(default_factory=dict)
+    symbols: Mapping[ResolvedSymbol, int] = field(default_factory=dict)
     """What lies in no such section: COMMON, copied variables, canonical PLT entries, linker-made
     names, and global names of merged entries."""
     frames: tuple[Frame, ...] = ()
@@ -47,7 +47,7 @@ class Layout:
         moved = self.moved.get(section)
         return self.sections[section] + (moved(offset) if moved else offset)
 
-    def address_of(self, target: Target) -> int | None:
+    def address_of(self, target: ResolvedSymbol) -> int | None:
         """Of the definition itself: for an IFUNC that is its resolver."""
         definition = target.definition
         if definition.kind is Kind.ABSOLUTE:

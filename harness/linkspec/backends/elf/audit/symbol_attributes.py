@@ -12,7 +12,7 @@ from linkmodel.formats.elf.image import DynamicSymbol, Image
 from linkmodel.link.plan import Plan
 from linkmodel.link.resolve.linker_defined import is_made_by_linker
 from linkmodel.link.script_plan import SYMBOL_RULES
-from linkmodel.link.symbols import Kind, Target
+from linkmodel.link.symbols import Kind, ResolvedSymbol
 from linkspec.backends.elf.audit.result import Layout
 
 IN_OBJECTS = (Kind.SECTION, Kind.COMMON, Kind.ABSOLUTE)
@@ -46,7 +46,7 @@ def is_other_visibility(found: int, wanted: int) -> bool:
     return found != wanted and not (found in INVISIBLE and wanted in INVISIBLE)
 
 
-def symbol_value(image: Image, layout: Layout, target: Target) -> int | None:
+def symbol_value(image: Image, layout: Layout, target: ResolvedSymbol) -> int | None:
     """What st_value should be: a thread-local symbol counts from the start of the template."""
     address, tls = layout.address_of(target), image.segment(PT.TLS)
     if address is None or target.definition.type != STT.TLS:
@@ -54,7 +54,7 @@ def symbol_value(image: Image, layout: Layout, target: Target) -> int | None:
     return address - tls.vaddr if tls else None
 
 
-def symbol_size(plan: Plan, layout: Layout, target: Target) -> int | None:
+def symbol_size(plan: Plan, layout: Layout, target: ResolvedSymbol) -> int | None:
     """What st_size should be: less whatever the linker deleted within the definition."""
     definition = target.definition
     section = definition.section
@@ -66,7 +66,11 @@ def symbol_size(plan: Plan, layout: Layout, target: Target) -> int | None:
 
 
 def compare_attributes(
-    arch: Arch, target: Target, symbol: Symbol | DynamicSymbol, value: int | None, size: int | None
+    arch: Arch,
+    target: ResolvedSymbol,
+    symbol: Symbol | DynamicSymbol,
+    value: int | None,
+    size: int | None,
 ) -> Iterator[tuple[str, str]]:
     """If they differ: in which attributes, and a phrase that can follow the symbol's name.
 
@@ -76,7 +80,7 @@ def compare_attributes(
         yield " ".join(differences), "; ".join(differences.values())
 
 
-def _other_bindings(target: Target, bind: int) -> tuple[int, ...]:
+def _other_bindings(target: ResolvedSymbol, bind: int) -> tuple[int, ...]:
     """A linker may know nothing of GNU_UNIQUE, or take it over from a losing definition."""
     if bind == STB.GNU_UNIQUE:
         return (STB.GLOBAL,)
@@ -84,7 +88,7 @@ def _other_bindings(target: Target, bind: int) -> tuple[int, ...]:
 
 
 def _differences(
-    target: Target, symbol: Symbol | DynamicSymbol, value: int | None, size: int | None
+    target: ResolvedSymbol, symbol: Symbol | DynamicSymbol, value: int | None, size: int | None
 ) -> Iterator[tuple[str, str]]:
     definition = target.definition
     if target.rule in ("resolution.defsym", *SYMBOL_RULES):  # An expression has only a value.

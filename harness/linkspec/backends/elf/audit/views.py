@@ -3,7 +3,7 @@
 from linkmodel.arch.table import Base, Operand
 from linkmodel.formats.elf.eh_frame import is_eh_frame
 from linkmodel.formats.elf.file import Section
-from linkmodel.link.symbols import Kind, Target
+from linkmodel.link.symbols import Kind, ResolvedSymbol
 from linkspec.backends.elf.audit.decode.fields import Fields
 from linkspec.backends.elf.audit.decode.tracing import Trace
 from linkspec.backends.elf.audit.hints import Hints
@@ -16,8 +16,10 @@ from linkspec.backends.elf.audit.sites.identity import Addresses
 
 
 def layout_of(recovery: Recovery, taken: Addresses) -> Layout:
-    board, inventory = recovery.board, recovery.inventory
-    sure = {piece: address for piece, address in board.places.items() if piece not in board.guessed}
+    solver, inventory = recovery.solver, recovery.inventory
+    sure = {
+        piece: address for piece, address in solver.places.items() if piece not in solver.guessed
+    }
     symbols = {target: stub for target, stubs in taken.items() for stub in stubs if stub}
     for target in recovery.plan.symbols.values():
         goal, distance = inventory.goal(target)
@@ -31,7 +33,7 @@ def layout_of(recovery: Recovery, taken: Addresses) -> Layout:
     }
 
     def stub_slot(address: int) -> int | None:
-        stub = board.tracer.stub_at(address)
+        stub = solver.tracer.stub_at(address)
         return stub.slot if stub else None
 
     return Layout(
@@ -41,13 +43,13 @@ def layout_of(recovery: Recovery, taken: Addresses) -> Layout:
         slots={slot: site.target.name for slot, site in recovery.slots.items()},
         plt_slots={slot: site.target.name for slot, site in recovery.plt_slots.items()},
         stub_slot=stub_slot,
-        moved={s: m for s, p in inventory.sections.items() if p in sure and (m := board.moved(p))},
+        moved={s: m for s, p in inventory.sections.items() if p in sure and (m := solver.moved(p))},
     )
 
 
 def address_of(recovery: Recovery, hints: Hints, name: str) -> int | None:
-    plan, board = recovery.plan, recovery.board
-    target: Target | None = plan.symbols.get(name)
+    plan, solver = recovery.plan, recovery.solver
+    target: ResolvedSymbol | None = plan.symbols.get(name)
     if target is None or target.definition.kind is Kind.UNDEFINED:
         target = next(iter(local_targets(plan, name)), None)
     if target is None or target.definition.kind is Kind.ABSOLUTE:
@@ -55,20 +57,20 @@ def address_of(recovery: Recovery, hints: Hints, name: str) -> int | None:
     goal, distance = recovery.inventory.goal(target)
     if goal is None:
         return None
-    if goal in board.places and goal not in board.guessed:
-        return board.address(goal, distance)
+    if goal in solver.places and goal not in solver.guessed:
+        return solver.address(goal, distance)
     hinted = (symbol.value for symbol in hints.symbols(name) if not goal.is_thread_local)
-    starts = ((at, board.start_of(goal, distance, at)) for at in hinted)
+    starts = ((at, solver.start_of(goal, distance, at)) for at in hinted)
     return next((at for at, start in starts if _could_lie_at(recovery, goal, start)), None)
 
 
 def _could_lie_at(recovery: Recovery, piece: Piece, address: int) -> bool:
-    board = recovery.board
-    return board.fits(piece, address) and not set(board.clashes(piece, address)) - board.guessed
+    solver = recovery.solver
+    return solver.fits(piece, address) and not set(solver.clashes(piece, address)) - solver.guessed
 
 
 def sites_of(recovery: Recovery, section: Section) -> tuple[Site, ...]:
-    inventory, board = recovery.inventory, recovery.board
+    inventory, solver = recovery.inventory, recovery.solver
     pieces = inventory.words.get(section) or list(filter(None, [inventory.sections.get(section)]))
     if is_eh_frame(section):
         own = (unwinding for unwinding in inventory.unwindings if unwinding.fde.section is section)
@@ -76,35 +78,37 @@ def sites_of(recovery: Recovery, section: Section) -> tuple[Site, ...]:
     return tuple(
         _site(recovery, fields, reference, trace)
         for piece in sorted(pieces, key=lambda piece: piece.offset)
-        if piece in board.traces
-        for fields in [board.tracer.reader.fields(piece, board.places[piece], board.moved(piece))]
-        for reference, trace in zip(piece.references, board.traces[piece], strict=True)
+        if piece in solver.traces
+        for fields in [
+            solver.tracer.reader.fields(piece, solver.places[piece], solver.moved(piece))
+        ]
+        for reference, trace in zip(piece.references, solver.traces[piece], strict=True)
     )
 
 
 def _site(recovery: Recovery, fields: Fields, reference: Reference, trace: Trace) -> Site:
-    board, row, reading = recovery.board, reference.type, trace.reading
-    place = board.address(reference.piece, reference.offset)
-    field = row.decode(board.memory.read(place, row.size))
+    solver, row, reading = recovery.solver, reference.type, trace.reading
+    place = solver.address(reference.piece, reference.offset)
+    field = row.decode(solver.memory.read(place, row.size))
     operand = None
     is_plain = reading and not (reading.is_rewritten or reading.is_part)
-    is_changed = fields.is_rewritten(reference) or place in board.memory.patches
+    is_changed = fields.is_rewritten(reference) or place in solver.memory.patches
     if reading and is_plain and not is_changed:
         if row.base is Base.GOT or reading.steps:
             operand = reading.value.number if reading.slot is None else reading.slot
             if row.operand is Operand.TP_OFFSET or row.operand is Operand.DTP_OFFSET:
                 is_own = row.operand is Operand.DTP_OFFSET
-                origin = board.memory.tls_block if is_own else board.memory.thread_pointer
-                operand = operand - origin.number & board.memory.mask
+                origin = solver.memory.tls_block if is_own else solver.memory.thread_pointer
+                operand = operand - origin.number & solver.memory.mask
         else:
             base = place if row.base is Base.PLACE else 0
-            operand = field - reference.relocation.addend + base & board.memory.mask
-    chain = describe.steps(board, reference, trace)
-    if (value := describe.reached(board, reference, trace)) is not None:
-        chain.append(describe.value(board, value))
-    instruction = describe.instruction(board, reference)
+            operand = field - reference.relocation.addend + base & solver.memory.mask
+    chain = describe.steps(solver, reference, trace)
+    if (value := describe.reached(solver, reference, trace)) is not None:
+        chain.append(describe.value(solver, value))
+    instruction = describe.instruction(solver, reference)
     window = reference.window
     start, end = window[:2] if window else (reference.offset, reference.offset + row.size)
-    span = board.address(reference.piece, start), board.address(reference.piece, end)
+    span = solver.address(reference.piece, start), solver.address(reference.piece, end)
     relocation, name = reference.relocation, reference.target.name
     return Site(relocation, row.name, name, place, field, operand, instruction, (*chain,), span)

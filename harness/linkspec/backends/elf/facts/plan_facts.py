@@ -11,7 +11,7 @@ from linkmodel.formats.elf.abi import STT
 from linkmodel.formats.elf.read import demangle
 from linkmodel.link.errors import LinkError
 from linkmodel.link.plan import Plan
-from linkmodel.link.symbols import Kind, Target
+from linkmodel.link.symbols import Kind, ResolvedSymbol
 from linkspec.backends.elf.facts.dynamic import export_complaint, version_mark
 from linkspec.backends.elf.facts.wording import listing, word_for
 from linkspec.results import Finding, Observations
@@ -75,7 +75,7 @@ def resolved_name(plan: Plan, name: str) -> str:
     return real if real in plan.command.wrap else name
 
 
-def _targets(plan: Plan, name: str) -> list[Target]:
+def _targets(plan: Plan, name: str) -> list[ResolvedSymbol]:
     """The global of that name, or else the locals."""
     if name in plan.symbols:
         return [plan.symbols[name]]
@@ -107,7 +107,7 @@ def _suggestion(plan: Plan, name: str) -> str:
     return f"; did you mean `{spellings[close[0]]}`?" if close else ""
 
 
-def _origins(plan: Plan, target: Target, own_files: Collection[str]) -> set[str]:
+def _origins(plan: Plan, target: ResolvedSymbol, own_files: Collection[str]) -> set[str]:
     """A file of the system goes by its base name, and a library by its SONAME too."""
     origin = _plain(target.origin)
     names = {origin}

@@ -14,7 +14,7 @@ from linkmodel.link.emit.places import OutputSection, Place, Placement
 from linkmodel.link.emit.state import Frame, Link, Reference
 from linkmodel.link.options.command import Output
 from linkmodel.link.resolve.precedence import definition_of
-from linkmodel.link.symbols import Target
+from linkmodel.link.symbols import ResolvedSymbol
 
 # Version 1, then how the three kinds of field are encoded: DW_EH_PE_pcrel | sdata4, udata4, and
 # datarel | sdata4.
@@ -73,7 +73,7 @@ def _references(link: Link, section: Section, record: FrameRecord, at: Place) ->
         symbol = file.symbols[relocation.symbol]
         if relocation is record.function and symbol.bind != STB.LOCAL:
             # An FDE describes the code in its own file, whichever definition won the name.
-            target = Target(
+            target = ResolvedSymbol(
                 symbol.name, definition_of(file, symbol), "unwind.frames", is_local=True
             )
         place = at.plus(relocation.offset - record.offset)

@@ -11,7 +11,7 @@ may run on from one section into the next.
 from collections import defaultdict
 from collections.abc import Hashable
 
-from linkmodel.arch.table import Detour
+from linkmodel.arch.table import BranchStub
 from linkmodel.formats.elf.abi import STT
 from linkmodel.link.emit.places import OutputSection, Place
 from linkmodel.link.emit.state import Island, Link, Patch, Reference
@@ -70,7 +70,7 @@ def _may_take_thunk(patch: Patch) -> bool:
     """A thunk spoils registers, which only what is a call to another function must expect."""
     section, _, target, _ = patch.reference
     is_own_label = target.definition.section is section and target.definition.type != STT.FUNC
-    return patch.row.detour is Detour.THUNK and section.is_code and not is_own_label
+    return patch.row.branch_stub is BranchStub.THUNK and section.is_code and not is_own_label
 
 
 def out_of_reach(link: Link, reference: Reference) -> LinkFailed:

@@ -25,11 +25,11 @@ _TABLE_BOUNDS = {
 }
 
 
-def fix_marks(link: Link) -> None:
+def assign_linker_defined_symbols(link: Link) -> None:
     for target in link.plan.symbols.values():
         if target.definition.anchor:
             link.mark(target.definition.anchor)
-    for name, mark in link.marks.items():
+    for name, mark in link.linker_defined_symbols.items():
         place = link.script_marks.get(name) or _place_of(link, name)
         mark.address, mark.number = place.value, place.anchor.number
 

@@ -45,12 +45,12 @@ def _check_thread_local(sections: list[OutputSection]) -> None:
 
 def _headers(link: Link, first: OutputSection, size: int) -> list[OutputSection]:
     """They are loaded if there is room for them in the first page, or if they are needed."""
-    is_needed = link.plan.is_dynamic or IMAGE_START in link.marks
+    is_needed = link.plan.is_dynamic or IMAGE_START in link.linker_defined_symbols
     has_room = first.address % page_size(link) >= size and not link.plan.script.source.regions
     if first.address >= size and (has_room or is_needed):
         start = align_down(first.address - size, page_size(link))
         return [OutputSection("", start, flags=READ_ONLY, size=size, load_address=start)]
-    if is_needed and (link.plan.command.is_program or IMAGE_START in link.marks):
+    if is_needed and (link.plan.command.is_program or IMAGE_START in link.linker_defined_symbols):
         raise Unsupported("a layout that leaves no room for the headers, which this link needs")
     return []
 

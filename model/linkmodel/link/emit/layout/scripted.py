@@ -10,13 +10,13 @@ from linkmodel.link.emit.layout.script_segments import load_segments
 from linkmodel.link.emit.layout.segments import describe_segments, size_of_headers
 from linkmodel.link.emit.places import OutputSection, Place, constant
 from linkmodel.link.emit.state import READ_ONLY, WRITABLE, Link
-from linkmodel.link.errors import Doubt, LinkFailed, Unsupported
+from linkmodel.link.errors import LinkFailed, PermittedError, Unsupported
 from linkmodel.link.resolve.init_arrays import init_sections
 from linkmodel.link.script.evaluate import Number
-from linkmodel.link.script.layout_provider import Ground, Outcome, Room
+from linkmodel.link.script.layout_provider import LayoutProvider, Outcome, Room
 from linkmodel.link.script.walk import full_room, walk
 from linkmodel.link.script_plan import anchor_of
-from linkmodel.link.symbols import Target
+from linkmodel.link.symbols import ResolvedSymbol
 
 _ACCESS = WRITABLE | SHF.EXECINSTR | SHF.TLS
 
@@ -28,12 +28,14 @@ def lay_out_by_script(link: Link) -> None:
     count = 0
     while count < max(len(link.segments), 1):
         count = max(len(link.segments), 1)
-        ground = _Laying(link, parts, size_of_headers(link, count))
-        outcome = walk(link.plan, statements, ground)
-        wholes = ground.join(statements, outcome)
+        provider = _Laying(link, parts, size_of_headers(link, count))
+        outcome = walk(link.plan, statements, provider)
+        wholes = provider.join(statements, outcome)
         link.sections = [*wholes, *unloaded]
-        link.segments = describe_segments(link, load_segments(link, wholes, ground.headers_size()))
-    if errors := [error for error in outcome.errors if not isinstance(error, Doubt)]:
+        link.segments = describe_segments(
+            link, load_segments(link, wholes, provider.headers_size())
+        )
+    if errors := [error for error in outcome.errors if not isinstance(error, PermittedError)]:
         raise LinkFailed(*errors)
     check_address_space(link)
     for where in outcome.undecided:
@@ -68,7 +70,7 @@ def _find_arrays(link: Link) -> None:
                 raise Unsupported(f"a script that leaves gaps in {table.name}")
 
 
-class _Laying(Ground):
+class _Laying(LayoutProvider):
     def __init__(self, link: Link, parts: Parts, headers_size: int) -> None:
         self._link, self._parts, self._headers_size = link, parts, headers_size
         self._data: dict[Data, tuple[Number, Number]] = {}
@@ -94,7 +96,7 @@ class _Laying(Ground):
             return Room.PER_THREAD if filled[0].flags & SHF.TLS else Room.IN_MEMORY
         return Room.NONE
 
-    def address_of(self, target: Target) -> Number:
+    def address_of(self, target: ResolvedSymbol) -> Number:
         return self._link.address_of(target).value
 
     def headers_size(self) -> int:

@@ -11,12 +11,12 @@ from linkmodel.formats.elf.file import Group
 from linkmodel.link.emit.places import Anchor, OutputSection, Place, constant
 from linkmodel.link.emit.state import Link, OutputSymbol
 from linkmodel.link.emit.tables.symbol_table import add_symtab, describe, local_symbols
-from linkmodel.link.symbols import Kind, Target
+from linkmodel.link.symbols import Kind, ResolvedSymbol
 
 
 class PartialSymbols:
     def __init__(self, link: Link, groups: Mapping[Group, OutputSection]) -> None:
-        symbols: dict[Target | Anchor | Group, OutputSymbol] = {}
+        symbols: dict[ResolvedSymbol | Anchor | Group, OutputSymbol] = {}
         for section in link.sections:
             if section.type != SHT.GROUP:
                 symbols[section] = OutputSymbol("", STB.LOCAL, STT.SECTION, place=Place(section))
@@ -37,12 +37,12 @@ class PartialSymbols:
         self.signatures = {g: self.indices[named.get(g.signature, g)] for g in groups}
 
 
-def _spelling(name: str, target: Target) -> str:
+def _spelling(name: str, target: ResolvedSymbol) -> str:
     version = target.definition.version
     return f"{name}@@{version}" if version and "@" not in name else name
 
 
-def _global(link: Link, target: Target, commons: Mapping[str, int]) -> OutputSymbol:
+def _global(link: Link, target: ResolvedSymbol, commons: Mapping[str, int]) -> OutputSymbol:
     definition = target.definition
     if link.is_dropped(target):
         return OutputSymbol(

@@ -12,7 +12,7 @@ from linkmodel.formats.elf.image import DynamicSymbol, Image
 from linkmodel.link.emit.places import Place
 from linkmodel.link.emit.state import WRITABLE, DynamicRelocation, Link, OutputSymbol
 from linkmodel.link.errors import ErrorKind, LinkError, LinkFailed
-from linkmodel.link.symbols import Kind, Target
+from linkmodel.link.symbols import Kind, ResolvedSymbol
 
 
 def add_copies(link: Link) -> None:
@@ -27,12 +27,12 @@ def add_copies(link: Link) -> None:
             link.homes[target] = copies[_variable(target)]
 
 
-def _variable(target: Target) -> tuple[str, int, int]:
+def _variable(target: ResolvedSymbol) -> tuple[str, int, int]:
     """What all the names of one variable have in common."""
     return target.definition.file, target.definition.value, target.definition.type
 
 
-def _copy(link: Link, target: Target) -> Place:
+def _copy(link: Link, target: ResolvedSymbol) -> Place:
     library = link.plan.library(target.definition.file)
     address = target.definition.value
     names = [a for a in library.aliases(target.definition) if _is_unclaimed(link, a, target)]
@@ -65,7 +65,7 @@ def _copy(link: Link, target: Target) -> Place:
     return place
 
 
-def _is_unclaimed(link: Link, alias: DynamicSymbol, target: Target) -> bool:
+def _is_unclaimed(link: Link, alias: DynamicSymbol, target: ResolvedSymbol) -> bool:
     """A name that the program or an earlier library defines is another variable's."""
     if (alias.name, alias.version) == (target.name, target.definition.version):
         return True

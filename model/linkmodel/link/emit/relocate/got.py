@@ -9,7 +9,7 @@ from linkmodel.formats.elf.abi import SHT
 from linkmodel.link.emit.places import Place
 from linkmodel.link.emit.relocate import words
 from linkmodel.link.emit.state import WRITABLE, Link
-from linkmodel.link.symbols import Target
+from linkmodel.link.symbols import ResolvedSymbol
 
 SLOT_WORDS = {
     Operand.GOT_SLOT: 1,
@@ -28,11 +28,11 @@ def new_slot(link: Link, word_count: int = 1) -> Place:
 class Got:
     def __init__(self, link: Link) -> None:
         self._link = link
-        self._slots: dict[tuple[Operand, Target | None], Place] = {}
+        self._slots: dict[tuple[Operand, ResolvedSymbol | None], Place] = {}
         if link.cpu.got_start == ".got" and link.plan.is_dynamic:  # Rule got.reserved.
             link.store_later(new_slot(link), link.mark("_DYNAMIC"))
 
-    def slot(self, kind: Operand, target: Target) -> Place:
+    def slot(self, kind: Operand, target: ResolvedSymbol) -> Place:
         """All who ask the same of one symbol share a slot."""
         key = kind, None if kind is Operand.TLS_MODULE_SLOTS else target
         if key not in self._slots:
@@ -40,7 +40,7 @@ class Got:
             self._fill(self._slots[key], kind, target)
         return self._slots[key]
 
-    def _fill(self, slot: Place, kind: Operand, target: Target) -> None:
+    def _fill(self, slot: Place, kind: Operand, target: ResolvedSymbol) -> None:
         link, arch = self._link, self._link.plan.arch
         match kind:
             case Operand.GOT_SLOT if target.preemptible:

@@ -11,7 +11,7 @@ from linkmodel.link.emit.places import OutputSection, Place
 from linkmodel.link.emit.relocate import words
 from linkmodel.link.emit.relocate.got import new_slot
 from linkmodel.link.emit.state import CODE, WRITABLE, Link, SymbolKey, key_of
-from linkmodel.link.symbols import Target
+from linkmodel.link.symbols import ResolvedSymbol
 
 
 class Plt:
@@ -34,13 +34,13 @@ class Plt:
         """An entry needs nothing of its caller, so it can stand for its function anywhere."""
         return self._code.unprepared_stub is None
 
-    def entry(self, target: Target) -> Place:
+    def entry(self, target: ResolvedSymbol) -> Place:
         """For a function that the loader finds by name."""
         if key_of(target) not in self._entries:
             self._entries[key_of(target)] = self._add_entry(target, number=len(self._entries))
         return self._entries[key_of(target)]
 
-    def _add_entry(self, target: Target, number: int) -> Place:
+    def _add_entry(self, target: ResolvedSymbol, number: int) -> Place:
         link, code = self._link, self._code
         plt = link.table(".plt", SHT.PROGBITS, CODE, code.entry.size)
         if number == 0:
@@ -52,7 +52,7 @@ class Plt:
         words.import_symbol(link, slot, link.plan.arch.dynamic.jump_slot, target)
         return entry
 
-    def stub(self, target: Target, is_prepared: bool) -> Place:
+    def stub(self, target: ResolvedSymbol, is_prepared: bool) -> Place:
         """For an IFUNC, or an absolute address: a jump through a slot that is filled at start.
 
         `is_prepared` says that whoever comes here was compiled to call a PLT entry."""

@@ -12,11 +12,11 @@ from linkmodel.formats.elf.abi import SHF, STT
 from linkmodel.link.emit.places import OutputSection, Place
 from linkmodel.link.emit.state import TLS_START, Link, Reference
 from linkmodel.link.errors import ErrorKind, LinkFailed
-from linkmodel.link.symbols import Definition, Kind, Target
+from linkmodel.link.symbols import Definition, Kind, ResolvedSymbol
 
 _DESCRIPTORS = (Operand.TLS_DESCRIPTOR, Operand.TLS_DESCRIPTOR_CALL)
 _DYNAMIC_TLS = (Operand.TLS_INDEX_SLOTS, Operand.TLS_MODULE_SLOTS, *_DESCRIPTORS)
-_TLS_BLOCK = Target(
+_TLS_BLOCK = ResolvedSymbol(
     TLS_START, Definition(Kind.LINKER, "", type=STT.TLS, anchor=TLS_START), "relocation.tls"
 )
 

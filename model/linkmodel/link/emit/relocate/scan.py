@@ -4,7 +4,7 @@ Most become a patch, which the linker applies once it has addresses. On the way 
 slots and PLT entries that they go through. The rest are left to the loader, or cannot be met.
 """
 
-from linkmodel.arch.table import Base, Detour, Effect, Operand, RelocationType
+from linkmodel.arch.table import Base, BranchStub, Effect, Operand, RelocationType
 from linkmodel.formats.elf.abi import SHF, STT
 from linkmodel.formats.elf.eh_frame import is_eh_frame
 from linkmodel.link.emit.places import Place, Value, constant
@@ -15,14 +15,16 @@ from linkmodel.link.emit.relocate.plt import Plt
 from linkmodel.link.emit.relocate.unloaded import patch_unloaded
 from linkmodel.link.emit.state import DTP_ORIGIN, THREAD_POINTER, Link, Patch, Reference
 from linkmodel.link.errors import ErrorKind, LinkFailed
-from linkmodel.link.symbols import Kind, Target
+from linkmodel.link.symbols import Kind, ResolvedSymbol
 
 
 def scan_references(link: Link) -> None:
     got, plt = Got(link), Plt(link)
     fix_function_addresses(link, plt)
     rows = link.plan.arch.relocations
-    operands: dict[tuple[Target, int, int], Value | None] = {}  # Most questions come many times.
+    operands: dict[
+        tuple[ResolvedSymbol, int, int], Value | None
+    ] = {}  # Most questions come many times.
     for reference in link.references:
         section, (_, type, _, addend), target, _ = reference
         row = rows[type]
@@ -64,7 +66,7 @@ def _operand(
 ) -> Value | None:
     """What the row's formula starts from, or None if only the loader can know."""
     target, command = reference.target, link.plan.command
-    is_prepared = row.detour is not Detour.FIXED_PLT
+    is_prepared = row.branch_stub is not BranchStub.FIXED_PLT
     match row.operand:
         case Operand.CALL if target.preemptible:
             return plt.entry(target) if is_prepared or plt.serves_anyone else None

@@ -10,7 +10,7 @@ from linkmodel.link.emit.places import Place, Value, constant
 from linkmodel.link.emit.relocate.words import tls_offset
 from linkmodel.link.emit.state import DTP_ORIGIN, Link, Patch, Reference
 from linkmodel.link.errors import Unsupported
-from linkmodel.link.symbols import Target
+from linkmodel.link.symbols import ResolvedSymbol
 
 
 def patch_unloaded(link: Link, reference: Reference, row: RelocationType) -> None:
@@ -44,7 +44,7 @@ def tombstone(section: Section) -> int:
     return 1 if section.name in (".debug_ranges", ".debug_loc") else 0
 
 
-def kept_twin(link: Link, target: Target) -> Place | None:
+def kept_twin(link: Link, target: ResolvedSymbol) -> Place | None:
     """The same place in the COMDAT group that won. Files share their macro tables this way."""
     lost = target.definition.section
     if lost is None or lost.is_loaded or lost not in link.twins:

@@ -9,14 +9,14 @@ from dataclasses import replace
 from linkmodel.arch.table import Operand
 from linkmodel.formats.elf.abi import STV
 from linkmodel.link.emit.state import Link
-from linkmodel.link.symbols import Kind, Target
+from linkmodel.link.symbols import Kind, ResolvedSymbol
 
 
 def leave_weak_names_open(link: Link) -> None:
     plan = link.plan
     if not plan.needed or plan.command.dynamic_undefined_weak is not None:
         return
-    uses: dict[Target, set[Operand]] = {
+    uses: dict[ResolvedSymbol, set[Operand]] = {
         target: set()
         for target in plan.symbols.values()
         if target.definition.kind is Kind.UNDEFINED

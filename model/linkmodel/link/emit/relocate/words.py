@@ -13,24 +13,26 @@ from linkmodel.link.emit.state import (
     Link,
     key_of,
 )
-from linkmodel.link.symbols import Kind, Target
+from linkmodel.link.symbols import Kind, ResolvedSymbol
 
 _PROGRAM_MODULE = 1
 """The number by which `__tls_get_addr` knows the program."""
 
 
-def is_left_to_loader(link: Link, target: Target) -> bool:
+def is_left_to_loader(link: Link, target: ResolvedSymbol) -> bool:
     """A program's copy or PLT entry is final. A library's COMMON may yet be replaced."""
     return target.preemptible and not (target in link.homes and link.plan.command.is_program)
 
 
-def needs_resolver(link: Link, target: Target) -> bool:
+def needs_resolver(link: Link, target: ResolvedSymbol) -> bool:
     """An IFUNC of this module, whose address is whatever its resolver returns."""
     is_ifunc = target.definition.type == STT.GNU_IFUNC
     return is_ifunc and not target.preemptible and target not in link.homes
 
 
-def import_symbol(link: Link, place: Place, type: int, target: Target, addend: int = 0) -> None:
+def import_symbol(
+    link: Link, place: Place, type: int, target: ResolvedSymbol, addend: int = 0
+) -> None:
     link.imports[target] = None
     link.dynamic_relocations.append(
         DynamicRelocation(place, type, key_of(target), constant(addend))
@@ -41,7 +43,7 @@ def _ask_loader(link: Link, place: Place, type: int, addend: Value) -> None:
     link.dynamic_relocations.append(DynamicRelocation(place, type, None, addend))
 
 
-def store_address(link: Link, place: Place, target: Target, addend: int = 0) -> None:
+def store_address(link: Link, place: Place, target: ResolvedSymbol, addend: int = 0) -> None:
     types = link.plan.arch.dynamic
     if is_left_to_loader(link, target):  # Rule export.preemptible.
         import_symbol(link, place, types.word, target, addend)
@@ -58,14 +60,14 @@ def store_place(link: Link, place: Place, address: Place) -> None:
         _ask_loader(link, place, link.plan.arch.dynamic.relative, address)
 
 
-def tls_offset(link: Link, target: Target, origin: str, addend: int = 0) -> Value:
+def tls_offset(link: Link, target: ResolvedSymbol, origin: str, addend: int = 0) -> Value:
     """From the start of the module's block, or from the thread pointer."""
     if target.definition.kind is Kind.UNDEFINED:
         return constant(addend)  # A weak one, which code must not touch.
     return Distance(link.address_of(target).plus(addend), link.mark(origin))
 
 
-def store_tp_offset(link: Link, place: Place, target: Target, addend: int = 0) -> None:
+def store_tp_offset(link: Link, place: Place, target: ResolvedSymbol, addend: int = 0) -> None:
     """Only a program knows where its block lies: next to the thread pointer."""
     type = link.plan.arch.dynamic.tls_tp_offset
     if link.plan.command.is_program and not target.preemptible:
@@ -74,14 +76,14 @@ def store_tp_offset(link: Link, place: Place, target: Target, addend: int = 0) -
         store_by_loader(link, place, type, target, addend)
 
 
-def store_dtp_offset(link: Link, place: Place, target: Target, addend: int = 0) -> None:
+def store_dtp_offset(link: Link, place: Place, target: ResolvedSymbol, addend: int = 0) -> None:
     if target.preemptible:
         import_symbol(link, place, link.plan.arch.dynamic.tls_dtp_offset, target, addend)
     else:
         link.store_later(place, tls_offset(link, target, DTP_ORIGIN, addend))
 
 
-def store_module(link: Link, place: Place, target: Target | None) -> None:
+def store_module(link: Link, place: Place, target: ResolvedSymbol | None) -> None:
     """The number of the module that defines the target, or of this one."""
     type = link.plan.arch.dynamic.tls_module
     if target and target.preemptible:
@@ -92,7 +94,9 @@ def store_module(link: Link, place: Place, target: Target | None) -> None:
         _ask_loader(link, place, type, constant(0))
 
 
-def store_by_loader(link: Link, place: Place, type: int, target: Target, addend: int = 0) -> None:
+def store_by_loader(
+    link: Link, place: Place, type: int, target: ResolvedSymbol, addend: int = 0
+) -> None:
     """The loader learns of a thread-local variable by name, or by its offset in this module."""
     if target.preemptible:
         import_symbol(link, place, type, target, addend)

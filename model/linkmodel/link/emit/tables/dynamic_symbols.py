@@ -5,7 +5,7 @@ from linkmodel.formats.elf.records import WORD
 from linkmodel.formats.elf.write_hash_tables import gnu_bucket, write_gnu_hash, write_sysv_hash
 from linkmodel.link.emit.state import Link, OutputSymbol, key_of
 from linkmodel.link.emit.tables.symbol_table import describe, write_symbols
-from linkmodel.link.symbols import Kind, Target
+from linkmodel.link.symbols import Kind, ResolvedSymbol
 
 
 def add_dynamic_symbols(link: Link) -> None:
@@ -31,7 +31,7 @@ def add_dynamic_symbols(link: Link) -> None:
     _add_hash_tables(link, [symbol.name for symbol in symbols], len(symbols) - len(hashed))
 
 
-def _add(link: Link, target: Target) -> None:
+def _add(link: Link, target: ResolvedSymbol) -> None:
     symbol = describe(link, target)
     if target.definition.kind is Kind.SHARED:
         # Rule version.import. No version can be asked of a library that is not listed.

@@ -9,7 +9,7 @@ from linkmodel.formats.elf.abi import SHN, SHT, STB, STT
 from linkmodel.formats.elf.write import StringTable
 from linkmodel.link.emit.places import OutputSection
 from linkmodel.link.emit.state import TLS_START, Link, OutputSymbol
-from linkmodel.link.symbols import Kind, Target
+from linkmodel.link.symbols import Kind, ResolvedSymbol
 
 
 def add_symbol_table(link: Link) -> None:
@@ -27,7 +27,7 @@ def add_symbol_table(link: Link) -> None:
     add_symtab(link, [*own, *no_file, *hidden, *(s for s in named if s.bind != STB.LOCAL)])
 
 
-def local_symbols(link: Link) -> Iterator[tuple[Target, OutputSymbol]]:
+def local_symbols(link: Link) -> Iterator[tuple[ResolvedSymbol, OutputSymbol]]:
     """Each object's own, but for its section symbols."""
     for file in link.plan.objects:
         for symbol, target in zip(file.symbols[1:], link.plan.targets[file][1:], strict=True):
@@ -40,7 +40,7 @@ def local_symbols(link: Link) -> Iterator[tuple[Target, OutputSymbol]]:
             yield target, own._replace(cpu_flags=symbol.cpu_flags)
 
 
-def describe(link: Link, target: Target) -> OutputSymbol:
+def describe(link: Link, target: ResolvedSymbol) -> OutputSymbol:
     """A global name as the output defines or imports it (rule export.attributes)."""
     definition = target.definition
     symbol = OutputSymbol(

@@ -12,7 +12,7 @@ from linkspec.backends.elf.audit.tally import Fault, Faults
 
 
 def check_commons(recovery: Recovery, hints: Hints) -> Faults:
-    board = recovery.board
+    solver = recovery.solver
     for target in recovery.plan.symbols.values():
         if target.definition.kind is not Kind.COMMON or not target.losers:
             continue
@@ -21,11 +21,11 @@ def check_commons(recovery: Recovery, hints: Hints) -> Faults:
         if len(symbols) != 1:
             continue
         (symbol,) = symbols
-        if board.votes.get(piece):
-            is_verified = board.places.get(piece) == symbol.value and piece not in board.troubled
+        if solver.votes.get(piece):
+            is_verified = solver.places.get(piece) == symbol.value and piece not in solver.troubled
         else:
-            is_free = not board.occupancy.within(symbol.value, 1)
-            is_verified = is_free and board.memory.read(symbol.value, 1) == b"\0"
+            is_free = not solver.occupancy.within(symbol.value, 1)
+            is_verified = is_free and solver.memory.read(symbol.value, 1) == b"\0"
             if is_verified and symbol.value % piece.align:
                 message = f"{piece} is at {symbol.value:#x}, which is no multiple of {piece.align}"
                 yield Fault("resolution.common-alignment", "address", message)

@@ -9,7 +9,7 @@ from linkmodel.formats.elf.file import ElfFile, Section
 from linkmodel.formats.elf.mergeable import is_mergeable
 from linkspec.backends.elf.audit.hints import Hints
 from linkspec.backends.elf.audit.inputs.pieces import Piece
-from linkspec.backends.elf.audit.layout.losing_definitions import MOST_MEMBERS, Rivals
+from linkspec.backends.elf.audit.layout.losing_definitions import MOST_MEMBERS, LosingDefinitions
 from linkspec.backends.elf.audit.layout.search import TooCostly
 from linkspec.backends.elf.audit.layout.solver import TELLING_BYTES
 from linkspec.backends.elf.audit.tally import Fault, Faults
@@ -28,62 +28,62 @@ def own_sections(file: ElfFile) -> list[Section]:
     ]
 
 
-def free_places(rivals: Rivals, piece: Piece) -> list[int]:
+def free_places(losers: LosingDefinitions, piece: Piece) -> list[int]:
     """Where a section that is not live could lie without touching anything that is."""
-    board, finder = rivals.board, rivals.recovery.finder
+    solver, finder = losers.solver, losers.recovery.finder
     found = (
         address
         for address in finder.within(piece, finder.gaps(piece))
-        if not address % piece.align and not set(board.clashes(piece, address)) - board.guessed
+        if not address % piece.align and not set(solver.clashes(piece, address)) - solver.guessed
     )
     return list(islice(found, _MOST_PLACES))
 
 
-def check_left_out(rivals: Rivals, hints: Hints, notes: list[str]) -> Faults:
-    rivals.recovery.finder.refresh()
-    for archive, members in rivals.untaken.items():
+def check_left_out(losers: LosingDefinitions, hints: Hints, notes: list[str]) -> Faults:
+    losers.recovery.finder.refresh()
+    for archive, members in losers.untaken.items():
         if len(members) > MOST_MEMBERS and not archive.startswith("/"):
             notes.append(f"the members that {archive} should not give were not looked for")
-    for file in rivals.left_out:
+    for file in losers.left_out:
         with suppress(TooCostly):
-            if proof := _proof_of_presence(rivals, hints, file):
-                weak = (rivals.plan.symbols.get(s.name) for s in file.symbols if s.shndx)
+            if proof := _proof_of_presence(losers, hints, file):
+                weak = (losers.plan.symbols.get(s.name) for s in file.symbols if s.shndx)
                 is_weak = any(t and t.weak_reference and not t.definition.file for t in weak)
                 rule = "archive.weak-takes-nothing" if is_weak else "archive.needed-member"
                 yield Fault(rule, "taken", f"{file.name} was taken, but nothing needs it", (proof,))
 
 
-def _proof_of_presence(rivals: Rivals, hints: Hints, file: ElfFile) -> str | None:
+def _proof_of_presence(losers: LosingDefinitions, hints: Hints, file: ElfFile) -> str | None:
     """Every section must be there, unless the linker was asked to drop some."""
-    board, command = rivals.board, rivals.plan.command
-    places = {s: free_places(rivals, rivals.piece(s)) for s in own_sections(file)}
+    solver, command = losers.solver, losers.plan.command
+    places = {s: free_places(losers, losers.piece(s)) for s in own_sections(file)}
     if not all(places.values()) and not (command.gc_sections or command.icf != "none"):
         return None
     for section, addresses in places.items():
-        piece = rivals.piece(section)
-        for address in (a for a in addresses if not board.clashes(piece, a)):
-            if piece.pattern.weight >= TELLING_BYTES and not _is_explained(rivals, piece):
+        piece = losers.piece(section)
+        for address in (a for a in addresses if not solver.clashes(piece, a)):
+            if piece.pattern.weight >= TELLING_BYTES and not _is_explained(losers, piece):
                 return f"its {section.name} is at {address:#x}"
         names = (s for s in file.symbols if s.shndx == section.number and s.bind != STB.LOCAL)
         for symbol in names if addresses else ():
-            target = rivals.plan.symbols.get(symbol.name)
+            target = losers.plan.symbols.get(symbol.name)
             for hint in () if target and target.definition.file else hints.symbols(symbol.name):
-                address = board.start_of(piece, symbol.value, hint.value)
-                if board.fits(piece, address) and not board.clashes(piece, address):
+                address = solver.start_of(piece, symbol.value, hint.value)
+                if solver.fits(piece, address) and not solver.clashes(piece, address):
                     return f"its {section.name} is at {address:#x}, with {symbol.name}"
     return None
 
 
-def _is_explained(rivals: Rivals, piece: Piece) -> bool:
+def _is_explained(losers: LosingDefinitions, piece: Piece) -> bool:
     """The same bytes may belong to a section that is not placed, or that a linker may keep."""
-    board, live = rivals.board, rivals.recovery.inventory.sections
+    solver, live = losers.solver, losers.recovery.inventory.sections
     _, text = piece.pattern.needles()[0]
     return any(
         text in section.data
-        for file in rivals.plan.objects
+        for file in losers.plan.objects
         for section in file.sections
         if section.is_loaded
         if section not in live
-        or live[section] not in board.places
-        or live[section] in board.guessed
+        or live[section] not in solver.places
+        or live[section] in solver.guessed
     )

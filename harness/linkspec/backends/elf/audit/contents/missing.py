@@ -6,22 +6,22 @@ from itertools import islice
 from linkmodel.formats.elf.abi import SHT
 from linkspec.backends.elf.audit.inputs.pieces import Piece, Reference, Role
 from linkspec.backends.elf.audit.layout import describe
-from linkspec.backends.elf.audit.layout.losing_definitions import Rivals
+from linkspec.backends.elf.audit.layout.losing_definitions import LosingDefinitions
 from linkspec.backends.elf.audit.layout.recover import Recovery
 from linkspec.backends.elf.audit.layout.search import TooCostly
-from linkspec.backends.elf.audit.layout.solver import TELLING_BYTES, Board
+from linkspec.backends.elf.audit.layout.solver import TELLING_BYTES, PlacementSolver
 from linkspec.backends.elf.audit.tally import Fault
 
 _MOST_HITS = 8
 
 
-def why_lost(rivals: Rivals, piece: Piece) -> Fault | None:
+def why_lost(losers: LosingDefinitions, piece: Piece) -> Fault | None:
     """None if nothing is proved, or if the sites that refer to the piece are what is wrong."""
-    recovery, board = rivals.recovery, rivals.board
-    votes = _sure_votes(board, piece)
+    recovery, solver = losers.recovery, losers.solver
+    votes = _sure_votes(solver, piece)
     for address, voter in votes:
-        if isinstance(voter, Reference) and rivals.at(
-            voter.target, _reached(board, voter, address)
+        if isinstance(voter, Reference) and losers.at(
+            voter.target, _reached(solver, voter, address)
         ):
             return None
     if piece.section and (piece.section.type == SHT.NOTE or piece.section.name == ".sframe"):
@@ -30,11 +30,11 @@ def why_lost(rivals: Rivals, piece: Piece) -> Fault | None:
         return _blank(recovery, piece, votes)
     if piece not in recovery.absent:
         return None
-    lines = _said(board, *votes[0]) if votes else ()
+    lines = _said(solver, *votes[0]) if votes else ()
     command = recovery.plan.command
     if command.icf != "none" and votes:
-        sharing = board.occupancy.within(votes[0][0], 1)
-        if other := next((p for p in sharing if board.places[p] == votes[0][0]), None):
+        sharing = solver.occupancy.within(votes[0][0], 1)
+        if other := next((p for p in sharing if solver.places[p] == votes[0][0]), None):
             message = f"{piece} was folded into {other}, whose bytes differ"
             return Fault("icf.folds-equals", "bytes", message, lines)
     with suppress(TooCostly):
@@ -47,38 +47,38 @@ def why_lost(rivals: Rivals, piece: Piece) -> Fault | None:
         ):
             return None  # It points at a section that is damaged or gone, which is the cause.
         message = f"no place in the output holds {piece} with its relocations right"
-        sites = [describe.site(board, reference) for reference in piece.references[:3]]
+        sites = [describe.site(solver, reference) for reference in piece.references[:3]]
         return Fault(rule, "relocated", message, (*lines, *sites))
     return Fault(rule, "missing", f"{piece} ({piece.size} bytes) is not in the output", lines)
 
 
-def _reached(board: Board, site: Reference, voted: int) -> int:
+def _reached(solver: PlacementSolver, site: Reference, voted: int) -> int:
     """The address that a site gives its symbol."""
-    if site.goal is None or site.goal.elastic is None:
+    if site.goal is None or site.goal.relaxable is None:
         return voted + site.distance
-    claim = board.traces[site.piece][site.piece.references.index(site)].claim
+    claim = solver.traces[site.piece][site.piece.references.index(site)].claim
     return (voted if claim is None else claim) + site.distance
 
 
-def _sure_votes(board: Board, piece: Piece) -> list[tuple[int, Reference | str]]:
+def _sure_votes(solver: PlacementSolver, piece: Piece) -> list[tuple[int, Reference | str]]:
     return [
         (address, voter)
-        for address in board.best_voted(piece)
-        for voter in list(board.votes[piece][address])[:1]
-        if isinstance(voter, str) or voter.piece not in board.guessed
+        for address in solver.best_voted(piece)
+        for voter in list(solver.votes[piece][address])[:1]
+        if isinstance(voter, str) or voter.piece not in solver.guessed
     ]
 
 
-def _said(board: Board, address: int, voter: Reference | str) -> tuple[str, ...]:
-    who = voter if isinstance(voter, str) else describe.site(board, voter)
-    there = board.occupancy.within(address, 1)
+def _said(solver: PlacementSolver, address: int, voter: Reference | str) -> tuple[str, ...]:
+    who = voter if isinstance(voter, str) else describe.site(solver, voter)
+    there = solver.occupancy.within(address, 1)
     return f"{who}  puts it at {address:#x}", *(f"{piece} is loaded there" for piece in there[:1])
 
 
 def _damage(recovery: Recovery, piece: Piece, voted: list[int]) -> Fault | None:
     """The piece is there, but some of its bytes are not as they were."""
-    board, finder, pattern = recovery.board, recovery.finder, piece.pattern
-    gaps, most = finder.gaps(piece), _MOST_HITS * (_MOST_HITS if piece.elastic else 1)
+    solver, finder, pattern = recovery.solver, recovery.finder, piece.pattern
+    gaps, most = finder.gaps(piece), _MOST_HITS * (_MOST_HITS if piece.relaxable else 1)
     found = [
         address
         for needle in finder.needles(piece)
@@ -87,8 +87,8 @@ def _damage(recovery: Recovery, piece: Piece, voted: list[int]) -> Fault | None:
     ]
     near = []
     for address in dict.fromkeys((*voted, *found)):
-        stored = _stored(board, piece, address)
-        if stored is not None and not set(board.clashes(piece, address)) - board.guessed:
+        stored = _stored(solver, piece, address)
+        if stored is not None and not set(solver.clashes(piece, address)) - solver.guessed:
             differences = pattern.differences(stored)
             near.append((len(differences) - differences.count(0), address, differences, stored))
     if not near:
@@ -96,50 +96,50 @@ def _damage(recovery: Recovery, piece: Piece, voted: list[int]) -> Fault | None:
     count, address, differences, stored = min(near)
     offset = len(differences) - len(differences.lstrip(b"\0"))
     # After a wrong deletion nothing is in its place, so there the bytes before it must tell.
-    is_out_of_step = piece.elastic and offset - pattern.data.count(0, 0, offset) >= TELLING_BYTES
+    is_out_of_step = piece.relaxable and offset - pattern.data.count(0, 0, offset) >= TELLING_BYTES
     if not count or (count > max(pattern.weight // 2, 1) and not is_out_of_step):
         return None
     at, holds = address + offset, (stored[offset : offset + 1] or b"\0")[0]
-    if piece.elastic:
-        code = board.memory.read(address, piece.size)
-        at = address + piece.elastic.unfold(code, address)[1].moved(offset)
+    if piece.relaxable:
+        code = solver.memory.read(address, piece.size)
+        at = address + piece.relaxable.unfold(code, address)[1].moved(offset)
     message = f"{piece.at(offset)} at {at:#x} was changed, and no relocation asks it"
     details = [f"holds    {holds:02x}", f"should   {holds ^ differences[offset]:02x}"]
     details += [f"and {count - 1} more bytes of the section"] * (count > 1)
-    if piece.elastic and count > 1:
+    if piece.relaxable and count > 1:
         details.append("as if bytes were deleted that have to stay")
     return Fault("layout.contents", "changed", message, tuple(details))
 
 
-def _stored(board: Board, piece: Piece, address: int) -> bytes | None:
+def _stored(solver: PlacementSolver, piece: Piece, address: int) -> bytes | None:
     """What the output holds for each byte of the piece, if that lies at this address."""
-    if piece.elastic is None:
-        return board.memory.stored(address, piece.size, piece.is_thread_local)
-    code = board.memory.read(address, piece.size)
-    return piece.elastic.unfold(code, address)[0] if code else None
+    if piece.relaxable is None:
+        return solver.memory.stored(address, piece.size, piece.is_thread_local)
+    code = solver.memory.read(address, piece.size)
+    return piece.relaxable.unfold(code, address)[0] if code else None
 
 
 def _blank(
     recovery: Recovery, piece: Piece, votes: list[tuple[int, Reference | str]]
 ) -> Fault | None:
-    board, memory, finder = recovery.board, recovery.memory, recovery.finder
+    solver, memory, finder = recovery.solver, recovery.memory, recovery.finder
     rule = "structure.tls" if piece.is_thread_local else "layout.bss"
     if not votes:
         may_be_dropped = piece.role is Role.COMMON and recovery.plan.command.gc_sections
         with suppress(TooCostly):
-            if piece.size and not (may_be_dropped or board.votes.get(piece) or finder.gaps(piece)):
+            if piece.size and not (may_be_dropped or solver.votes.get(piece) or finder.gaps(piece)):
                 message = f"there is no room for the {piece.size} zero bytes of {piece}"
                 return Fault(common_rule(recovery, piece) or rule, "room", message)
         return None
     address, voter = votes[0]
-    lines = _said(board, address, voter)
+    lines = _said(solver, address, voter)
     segments = finder.segments(piece) if piece.is_thread_local else memory.image.segments
     reach = 2 * max(memory.arch.page_size, piece.align)
-    if board.occupancy.within(address, 1, piece.is_thread_local):
+    if solver.occupancy.within(address, 1, piece.is_thread_local):
         return None
     if memory.stored(address, piece.size, piece.is_thread_local) is not None:
         message = f"{piece} at {address:#x} is not loaded as zeros"
-        return Fault(rule, "zero", message, lines) if board.is_permitted(piece, address) else None
+        return Fault(rule, "zero", message, lines) if solver.is_permitted(piece, address) else None
     if memory.stored(address, 1, piece.is_thread_local) is not None:
         message = f"{piece} ({piece.size} bytes at {address:#x}) runs past its segment's end"
         return Fault(common_rule(recovery, piece) or rule, "end", message, lines)

@@ -9,8 +9,8 @@ from contextlib import suppress
 from functools import cached_property
 
 from linkmodel.arch.code import Cpu, GlobalPointer
-from linkspec.backends.elf.audit.decode.evaluator import Machine
-from linkspec.backends.elf.audit.decode.loaded_image import Memory
+from linkspec.backends.elf.audit.decode.evaluator import Evaluator
+from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage
 from linkspec.backends.elf.audit.decode.values import Broken, Unknown, Unreadable, Value, once
 from linkspec.backends.elf.audit.inputs.pieces import Piece
 
@@ -18,7 +18,7 @@ Votes = Mapping[Piece, Mapping[int, Sized]]
 
 
 class Anchors:
-    def __init__(self, memory: Memory, cpu: Cpu) -> None:
+    def __init__(self, memory: LoadedImage, cpu: Cpu) -> None:
         self.memory, self.cpu = memory, cpu
         self.votes: Votes = {}
         self.got_name: Piece | None = None
@@ -65,7 +65,7 @@ class Anchors:
         values = set()
         for address, code in self.memory.code():
             for match in re.finditer(pattern, code, re.DOTALL):
-                machine = Machine(self.memory, self.cpu, address + match.start())
+                machine = Evaluator(self.memory, self.cpu, address + match.start())
                 with suppress(Broken, Unreadable):
                     while machine.address < address + match.end():
                         instruction = machine.fetch()

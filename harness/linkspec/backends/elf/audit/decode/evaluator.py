@@ -25,7 +25,7 @@ from linkmodel.arch.operations import (
     ThreadPointer,
     Use,
 )
-from linkspec.backends.elf.audit.decode.loaded_image import Memory
+from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage
 from linkspec.backends.elf.audit.decode.values import WORD_MASK, Unknown, Unreadable, Value, once
 
 _UNKNOWN_FORM = "an instruction that the audit cannot evaluate"
@@ -43,10 +43,10 @@ def initial(register: int) -> Value:
     return Value(0, once(Unknown.REGISTER, register))
 
 
-class Machine:
+class Evaluator:
     """A word that is read stays an unknown, so that the caller can see which slot it was."""
 
-    def __init__(self, memory: Memory, cpu: Cpu, address: int) -> None:
+    def __init__(self, memory: LoadedImage, cpu: Cpu, address: int) -> None:
         self.memory, self.cpu = memory, cpu
         self.address = self.start = address
         """Of the next instruction, and of the last that was fetched."""

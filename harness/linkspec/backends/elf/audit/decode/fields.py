@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 
-from linkmodel.arch.table import Base, Detour, Operand
+from linkmodel.arch.table import Base, BranchStub, Operand
 from linkmodel.formats.elf.abi import DT
 from linkspec.backends.elf.audit.decode.anchors import Anchors
 from linkspec.backends.elf.audit.decode.rewrites import Step
@@ -58,7 +58,7 @@ class Fields:
         if patch is not None:
             if is_word:
                 return memory.wrapped(memory.meaning(patch).shifted(-addend))
-            is_plain = row.operand is Operand.SYMBOL or row.detour is Detour.FIXED_PLT
+            is_plain = row.operand is Operand.SYMBOL or row.branch_stub is BranchStub.FIXED_PLT
             if is_plain and memory.arch.relocation_name(patch.type) == row.name:
                 return memory.wrapped(memory.symbol(patch.symbol).shifted(patch.addend - addend))
             self._refuse_patch(reference, place)

@@ -19,7 +19,7 @@ from linkspec.backends.elf.audit.decode.values import (
 )
 
 
-class Memory:
+class LoadedImage:
     def __init__(self, image: Image, arch: Arch, is_program: bool, data: bytes) -> None:
         self.image = image
         self.data = data

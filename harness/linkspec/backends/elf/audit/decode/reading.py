@@ -15,7 +15,7 @@ from linkmodel.link.symbols import Kind
 from linkspec.backends.elf.audit.decode.anchors import Anchors
 from linkspec.backends.elf.audit.decode.evaluator import initial
 from linkspec.backends.elf.audit.decode.fields import Fields, Moved
-from linkspec.backends.elf.audit.decode.loaded_image import Memory
+from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage
 from linkspec.backends.elf.audit.decode.rewrites import changed, evaluate
 from linkspec.backends.elf.audit.decode.sequences import Sequences, Steps, original, successors
 from linkspec.backends.elf.audit.decode.values import Broken, Unknown, Unreadable, Value
@@ -64,7 +64,7 @@ def plain_types(arch: Arch, cpu: Cpu) -> frozenset[int]:
 
 
 class Reader:
-    def __init__(self, memory: Memory, cpu: Cpu) -> None:
+    def __init__(self, memory: LoadedImage, cpu: Cpu) -> None:
         self.memory, self.cpu, self.anchors = memory, cpu, Anchors(memory, cpu)
         self._tls_base: Value | None = None
         self._sequences: dict[Piece, Sequences] = {}

@@ -23,8 +23,8 @@ from linkmodel.arch.operations import (
 )
 from linkmodel.arch.table import Base, Operand
 from linkspec.backends.elf.audit.decode.anchors import Anchors
-from linkspec.backends.elf.audit.decode.evaluator import Machine, initial
-from linkspec.backends.elf.audit.decode.loaded_image import Memory
+from linkspec.backends.elf.audit.decode.evaluator import Evaluator, initial
+from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage
 from linkspec.backends.elf.audit.decode.values import Broken, Unknown, Unreadable, Value
 from linkspec.backends.elf.audit.inputs.pieces import Reference
 
@@ -55,7 +55,7 @@ def evaluate(
     is_tls_call = operand in _CALLS_TLS_GET_ADDR and steps[-1].site.type.base is not Base.PAGE
     is_descriptor = steps[-1].site.type.operand is Operand.TLS_DESCRIPTOR_CALL
     olds = [_decode(cpu, step.old, operand) for step in steps]
-    machine = Machine(memory, cpu, steps[0].start)
+    machine = Evaluator(memory, cpu, steps[0].start)
     machine.filled_in = anchors.filled_in
     base = olds[0][0].base
     if steps[0].site.type.base is Base.GOT and base is not None:
@@ -100,7 +100,7 @@ def _operations(instruction: Instruction, operand: Operand) -> tuple[Operation, 
     return instruction.operations
 
 
-def _hand_on(machine: Machine, before: list[list[Instruction]], old: list[Instruction]) -> None:
+def _hand_on(machine: Evaluator, before: list[list[Instruction]], old: list[Instruction]) -> None:
     """The compiler may have moved the value to another register on the way."""
     base, sources = old[0].base, [step[-1].destination for step in before]
     if sources and base is not None and base not in sources and sources[-1] is not None:
@@ -109,7 +109,7 @@ def _hand_on(machine: Machine, before: list[list[Instruction]], old: list[Instru
             machine.registers[base] = machine.registers[sources[-1]]
 
 
-def _run(machine: Machine, step: Step, operand: Operand, may_change: set[int | None]) -> None:
+def _run(machine: Evaluator, step: Step, operand: Operand, may_change: set[int | None]) -> None:
     """What is surely wrong further on outweighs an instruction that cannot be evaluated."""
     machine.address, has_called = step.start, False
     doubt: Unreadable | None = None
@@ -137,7 +137,7 @@ def _run(machine: Machine, step: Step, operand: Operand, may_change: set[int | N
         raise doubt
 
 
-def _result(machine: Machine, is_descriptor: bool) -> Value:
+def _result(machine: Evaluator, is_descriptor: bool) -> Value:
     result = machine.cpu.result
     if is_descriptor and machine.consumed:
         raise Broken("relocation.tls", "was not relaxed together with the load of its descriptor")
@@ -148,7 +148,7 @@ def _result(machine: Machine, is_descriptor: bool) -> Value:
     return machine.register(result)
 
 
-def _operand(old: Instruction, machine: Machine, site: Reference) -> Value:
+def _operand(old: Instruction, machine: Evaluator, site: Reference) -> Value:
     """What the old instruction would have had to work with, to do what the machine did."""
     consumed, stack = machine.consumed, machine.stack
     match old.operations, [done.operation for done in consumed]:
@@ -171,9 +171,9 @@ def _operand(old: Instruction, machine: Machine, site: Reference) -> Value:
     raise _differs(old)
 
 
-def _added_to(memory: Memory, cpu: Cpu, olds: list[list[Instruction]]) -> Value:
+def _added_to(memory: LoadedImage, cpu: Cpu, olds: list[list[Instruction]]) -> Value:
     """The registers to which the old code adds its offset."""
-    machine = Machine(memory, cpu, 0)
+    machine = Evaluator(memory, cpu, 0)
     for number, old in enumerate(olds):
         _hand_on(machine, olds[:number], old)
         machine.execute(old[0].operations)

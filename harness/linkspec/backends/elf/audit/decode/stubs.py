@@ -14,8 +14,8 @@ from linkmodel.arch.code import Cpu
 from linkmodel.arch.operations import MEMORY, Here, Jump, Push, Stop
 from linkmodel.formats.elf.abi import DT, PF
 from linkmodel.formats.elf.records import align_down
-from linkspec.backends.elf.audit.decode.evaluator import Machine, initial
-from linkspec.backends.elf.audit.decode.loaded_image import Memory
+from linkspec.backends.elf.audit.decode.evaluator import Evaluator, initial
+from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage
 from linkspec.backends.elf.audit.decode.values import Broken, Unknown, Unreadable, Value, once
 
 _LONGEST_STUB = 10
@@ -45,7 +45,7 @@ def _refuse_unset(value: Value) -> Value:
 
 
 class Stubs:
-    def __init__(self, memory: Memory, cpu: Cpu) -> None:
+    def __init__(self, memory: LoadedImage, cpu: Cpu) -> None:
         self.memory, self.cpu, self.linkage = memory, cpu, cpu.linkage
         self._found: dict[tuple[int, int | None], Stub | None] = {}
         self._thunks: dict[int, Value | None] = {}
@@ -156,23 +156,23 @@ class Stubs:
         if destination != resolver:
             raise Broken("plt.lazy", f"{path} does not reach the resolver in GOT[{word}]")
         stack, registers, words = self.linkage.handover(index)
-        wanted = Machine(memory, self.cpu, table).value
+        wanted = Evaluator(memory, self.cpu, table).value
         machine.written -= registers.keys()
         is_right = machine.stack == list(map(wanted, stack)) and self._keeps_arguments(machine)
         if not is_right or any(machine.register(n) != wanted(e) for n, e in registers.items()):
             raise Broken("plt.lazy", f"{path} does not hand the resolver just {words}")
 
-    def _machine(self, address: int, got: int | None) -> Machine:
-        machine = Machine(self.memory, self.cpu, address)
+    def _machine(self, address: int, got: int | None) -> Evaluator:
+        machine = Evaluator(self.memory, self.cpu, address)
         if got is not None and self.linkage.got_register is not None:
             machine.registers[self.linkage.got_register] = Value(got, self.memory.here)
         return machine
 
-    def _keeps_arguments(self, machine: Machine) -> bool:
+    def _keeps_arguments(self, machine: Evaluator) -> bool:
         changed = machine.written - self.linkage.scratch
         return all(machine.registers.get(number) == initial(number) for number in changed)
 
-    def _run_to_jump(self, machine: Machine) -> _Exit | None:
+    def _run_to_jump(self, machine: Evaluator) -> _Exit | None:
         is_understood = True
         for _ in range(_LONGEST_STUB):
             load = self.memory.load_at(machine.address)

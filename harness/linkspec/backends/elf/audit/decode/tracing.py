@@ -11,13 +11,13 @@ from typing import NamedTuple
 
 from linkmodel.arch.code import Cpu
 from linkmodel.arch.immediate import signed
-from linkmodel.arch.table import Arch, Base, Detour, Operand, Range
+from linkmodel.arch.table import Arch, Base, BranchStub, Operand, Range
 from linkmodel.formats.elf.abi import DT, STB, STT, STV
 from linkmodel.link.plan import Plan
-from linkmodel.link.symbols import Kind, Target
+from linkmodel.link.symbols import Kind, ResolvedSymbol
 from linkspec.backends.elf.audit.decode.anchors import Votes
 from linkspec.backends.elf.audit.decode.fields import Fields, Moved
-from linkspec.backends.elf.audit.decode.loaded_image import Memory
+from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage
 from linkspec.backends.elf.audit.decode.reading import Reader, Reading, gives_tls_base, plain_types
 from linkspec.backends.elf.audit.decode.stubs import Stub, Stubs
 from linkspec.backends.elf.audit.decode.values import (
@@ -55,7 +55,7 @@ def has_same_low_bits(reference: Reference, reading: Reading, error: int) -> boo
     return bool(width) and not error % (1 << width)
 
 
-_Saying = tuple[Target, Piece | None, int, bool]
+_Saying = tuple[ResolvedSymbol, Piece | None, int, bool]
 """A site's target and goal, the operand that its field implies, and whether it is a call."""
 
 _Form = tuple[Callable[[bytes, int], tuple[int, ...]], int, bool]
@@ -69,16 +69,16 @@ def _direct_forms(arch: Arch, cpu: Cpu, is_moving: bool) -> dict[int, _Form]:
     for kind in plain_types(arch, cpu):
         row = arch.relocations[kind]
         is_own = row.base is Base.PLACE or (row.base is Base.ZERO and not is_moving)
-        may_detour = row.detour is Detour.THUNK
-        if is_own and row.size in (4, 8) and not (row.immediate or may_detour):
+        may_use_thunk = row.branch_stub is BranchStub.THUNK
+        if is_own and row.size in (4, 8) and not (row.immediate or may_use_thunk):
             code = "<I" if row.size == 4 else "<Q"
             field = Struct(code.lower() if row.range is Range.SIGNED else code)
             forms[kind] = field.unpack_from, row.size, row.base is Base.PLACE
     return forms
 
 
-class Tracer:
-    def __init__(self, plan: Plan, memory: Memory, cpu: Cpu) -> None:
+class SiteTracer:
+    def __init__(self, plan: Plan, memory: LoadedImage, cpu: Cpu) -> None:
         self.plan, self.memory, self.cpu = plan, memory, cpu
         self.reader, self.stubs = Reader(memory, cpu), Stubs(memory, cpu)
         self._fields: Fields | None = None
@@ -148,7 +148,7 @@ class Tracer:
     def settle(self, reference: Reference, reading: Reading) -> Trace:
         target, operand = reference.target, reference.type.operand
         definition = target.definition
-        if reference.type.detour is Detour.THUNK:
+        if reference.type.branch_stub is BranchStub.THUNK:
             reading = self._past_thunks(reference, reading)
         if operand is Operand.SIZE:
             return self._constant(reference, reading, definition.size)
@@ -219,7 +219,7 @@ class Tracer:
     def _check_got_register_is_set(self, reference: Reference) -> None:
         """Only a call that asks for the PLT promises that. Whoever calls a pointer does not."""
         row = reference.type
-        if row.operand is Operand.CALL and row.detour is not Detour.FIXED_PLT:
+        if row.operand is Operand.CALL and row.branch_stub is not BranchStub.FIXED_PLT:
             return
         # A distance in a module that moves leaves a linker nothing but its usual PLT.
         is_distance = row.base is not Base.ZERO and row.operand is not Operand.GOT_SLOT

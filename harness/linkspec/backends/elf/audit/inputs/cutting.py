@@ -14,7 +14,7 @@ from linkmodel.formats.elf.records import Relocation
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import Kind
 from linkspec.backends.elf.audit.inputs.pieces import Piece, Role, Window
-from linkspec.backends.elf.audit.inputs.shapes import Elastic
+from linkspec.backends.elf.audit.inputs.shapes import RelaxableSection
 from linkspec.recover.pattern import Pattern, Span
 
 Field = tuple[Relocation, Window | None]
@@ -75,7 +75,7 @@ class Cutter:
         if self._shrinking:
             markers, unit = self._shrinking.markers, self._shrinking.unit
             fields = (field for field in fields if field[0].type not in markers)
-            piece.elastic = Elastic(piece.pattern, slacks, unit) if slacks else None
+            piece.relaxable = RelaxableSection(piece.pattern, slacks, unit) if slacks else None
         return piece, fields
 
     def part(

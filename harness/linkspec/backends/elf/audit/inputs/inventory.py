@@ -15,7 +15,7 @@ from linkmodel.formats.elf.records import Relocation
 from linkmodel.link.plan import Plan
 from linkmodel.link.resolve.init_arrays import init_sections, is_reversed
 from linkmodel.link.resolve.linker_defined import ifunc_bounds
-from linkmodel.link.symbols import Definition, Kind, Target
+from linkmodel.link.symbols import Definition, Kind, ResolvedSymbol
 from linkspec.backends.elf.audit.inputs.cutting import Cutter, Field
 from linkspec.backends.elf.audit.inputs.pieces import Piece, Reference, Role, Span
 from linkspec.recover.pattern import Pattern
@@ -41,7 +41,7 @@ def common_piece(name: str, definition: Definition) -> Piece:
     return Piece(Role.COMMON, label, definition.size, definition.align, flags)
 
 
-def local_targets(plan: Plan, name: str) -> list[Target]:
+def local_targets(plan: Plan, name: str) -> list[ResolvedSymbol]:
     return [
         target
         for targets in plan.targets.values()
@@ -66,7 +66,7 @@ class Inventory:
         self._split: dict[Section, tuple[list[int], list[bytes]]] = {}
         self._entries: dict[tuple[Section, int], Piece] = {}
         self._startup_bounds = ifunc_bounds(plan.arch)
-        self._goals: dict[Target, tuple[Piece | None, int]] = {}
+        self._goals: dict[ResolvedSymbol, tuple[Piece | None, int]] = {}
 
         loaded = [section for section in plan.live if section.is_loaded]
         turned = {s for a in ("init", "fini") for s in init_sections(plan, a) if is_reversed(s)}
@@ -163,7 +163,7 @@ class Inventory:
             self.names[name] = Piece(Role.NAME, name)
         return self.names[name]
 
-    def goal(self, target: Target, addend: int = 0) -> tuple[Piece | None, int]:
+    def goal(self, target: ResolvedSymbol, addend: int = 0) -> tuple[Piece | None, int]:
         """The piece that holds a target, and the distance from its start to the symbol."""
         definition = target.definition
         if definition.section in self._split and definition.type == STT.SECTION:
@@ -172,7 +172,7 @@ class Inventory:
             self._goals[target] = self._goal(target)
         return self._goals[target]
 
-    def _goal(self, target: Target) -> tuple[Piece | None, int]:
+    def _goal(self, target: ResolvedSymbol) -> tuple[Piece | None, int]:
         definition, section = target.definition, target.definition.section
         if section in self._split:
             return self.entry(definition, 0)

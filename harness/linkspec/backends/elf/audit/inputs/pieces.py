@@ -12,8 +12,8 @@ from linkmodel.arch.table import RelocationType
 from linkmodel.formats.elf.abi import SHF, STT
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.elf.records import Relocation
-from linkmodel.link.symbols import Target
-from linkspec.backends.elf.audit.inputs.shapes import Elastic
+from linkmodel.link.symbols import ResolvedSymbol
+from linkspec.backends.elf.audit.inputs.shapes import RelaxableSection
 from linkspec.recover.pattern import ZEROS, Pattern, Span
 
 __all__ = ["Piece", "Reference", "Role", "Span", "Window"]
@@ -49,7 +49,7 @@ class Piece:
     offset: int = 0
     """In `section`."""
     references: list["Reference"] = field(default_factory=list, repr=False)
-    elastic: Elastic | None = field(default=None, repr=False)
+    relaxable: RelaxableSection | None = field(default=None, repr=False)
     """Where bytes may be deleted, if anywhere."""
     is_thread_local: bool = field(init=False)
     is_shareable: bool = field(init=False)
@@ -66,7 +66,7 @@ class Piece:
 
     @property
     def least_size(self) -> int:
-        return self.elastic.shortest.size if self.elastic else self.size
+        return self.relaxable.shortest.size if self.relaxable else self.size
 
     def __str__(self) -> str:
         return self.at(0) if self.offset else self.name
@@ -80,7 +80,7 @@ class Reference:
     piece: Piece
     relocation: Relocation
     type: RelocationType
-    target: Target
+    target: ResolvedSymbol
     offset: int
     """Of the field, in `piece`."""
     window: Window | None

@@ -20,8 +20,10 @@ _MOST_SPREAD = 1 << 12
 class Shape:
     __slots__ = ("_lost", "_slacks", "_starts", "lengths", "oddities", "size")
 
-    def __init__(self, elastic: "Elastic", lengths: Sequence[int], oddities: int = 0) -> None:
-        self._slacks, self._starts = elastic.slacks, elastic.starts
+    def __init__(
+        self, relaxable: "RelaxableSection", lengths: Sequence[int], oddities: int = 0
+    ) -> None:
+        self._slacks, self._starts = relaxable.slacks, relaxable.starts
         self.lengths = lengths
         self.oddities = oddities
         """How many slacks have a length that their first bytes do not suggest."""
@@ -29,7 +31,7 @@ class Shape:
             end - start - n for (start, end, _, _), n in zip(self._slacks, lengths, strict=True)
         )
         self._lost = list(accumulate(lost, initial=0))
-        self.size = len(elastic.pattern.data) - self._lost[-1]
+        self.size = len(relaxable.pattern.data) - self._lost[-1]
 
     def moved(self, offset: int) -> int:
         """From an offset in the input to the one in the output."""
@@ -40,7 +42,7 @@ class Shape:
         return start - self._lost[passed - 1] + min(offset - start, self.lengths[passed - 1])
 
 
-class Elastic:
+class RelaxableSection:
     def __init__(self, pattern: Pattern, slacks: Sequence[Slack], unit: int) -> None:
         """The slacks are in order and apart, and are holes of the pattern."""
         self.pattern, self.slacks, self.unit = pattern, slacks, unit

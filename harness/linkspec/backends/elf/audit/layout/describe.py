@@ -12,7 +12,7 @@ from linkmodel.link.symbols import Definition
 from linkspec.backends.elf.audit.decode.tracing import Trace
 from linkspec.backends.elf.audit.decode.values import FIXED, THREAD_LOCAL, Broken, Unknown, Value
 from linkspec.backends.elf.audit.inputs.pieces import Piece, Reference, Role, Span
-from linkspec.backends.elf.audit.layout.solver import Board
+from linkspec.backends.elf.audit.layout.solver import PlacementSolver
 from linkspec.backends.elf.audit.symbol_attributes import versioned
 
 _LONGEST_SWEEP = 1 << 16
@@ -20,48 +20,50 @@ _LONGEST_QUOTE = 24
 _MOST_DISASSEMBLED = 500
 
 
-def site(board: Board, reference: Reference) -> str:
+def site(solver: PlacementSolver, reference: Reference) -> str:
     """Such as `main.o:.text+0x9  call level`, and the relocation's type in brackets."""
-    board.sites_described += 1
-    if board.sites_described > _MOST_DISASSEMBLED:
+    solver.sites_described += 1
+    if solver.sites_described > _MOST_DISASSEMBLED:
         return f"{reference}  {demangle(reference.target.name)}  ({reference.type.name})"
-    name, addend = target_name(board, reference), reference.relocation.addend
-    is_exact = reference.type.immediate or not _span(board, reference)
+    name, addend = target_name(solver, reference), reference.relocation.addend
+    is_exact = reference.type.immediate or not _span(solver, reference)
     if addend and reference.target.definition.type != STT.SECTION and is_exact:
         name += f"{addend:+#x}"
-    shown = instruction(board, reference, name) or name
+    shown = instruction(solver, reference, name) or name
     if name not in shown and (reference.type.immediate or reference.type.operand is Operand.NONE):
         shown += f"  <{name}>"
     return f"{reference}  {shown}  ({reference.type.name})"
 
 
-def aim(board: Board, reference: Reference) -> int:
+def aim(solver: PlacementSolver, reference: Reference) -> int:
     """An assembler puts a section and an offset for a local name. This is that offset."""
     if reference.target.definition.type != STT.SECTION:
         return 0
     is_from_end = reference.type.base is Base.PLACE and not reference.type.immediate
-    span = _span(board, reference) if is_from_end else None
+    span = _span(solver, reference) if is_from_end else None
     return reference.relocation.addend + (span[1] - reference.offset if span else 0)
 
 
-def target_name(board: Board, reference: Reference) -> str:
-    target, offset = reference.target, aim(board, reference)
+def target_name(solver: PlacementSolver, reference: Reference) -> str:
+    target, offset = reference.target, aim(solver, reference)
     if target.definition.type == STT.SECTION and reference.goal:
-        return _symbol_at(board, reference.goal, offset) or f"{target.name}{offset:+#x}"
+        return _symbol_at(solver, reference.goal, offset) or f"{target.name}{offset:+#x}"
     return demangle(target.name)
 
 
-def instruction(board: Board, reference: Reference, name: str | None = None) -> str | None:
-    span = _span(board, reference)
-    if span is None or reference.piece not in board.places:
+def instruction(
+    solver: PlacementSolver, reference: Reference, name: str | None = None
+) -> str | None:
+    span = _span(solver, reference)
+    if span is None or reference.piece not in solver.places:
         return None
-    start, end = (board.address(reference.piece, offset) for offset in span)
+    start, end = (solver.address(reference.piece, offset) for offset in span)
     if start == end and span[0] != span[1]:
         return "(deleted)"
-    return board.tracer.cpu.disassemble(board.memory.read(start, end - start), start, name)
+    return solver.tracer.cpu.disassemble(solver.memory.read(start, end - start), start, name)
 
 
-def _span(board: Board, reference: Reference) -> Span | None:
+def _span(solver: PlacementSolver, reference: Reference) -> Span | None:
     """The instructions that hold the field. None for data."""
     section, offset = reference.piece.section, reference.offset
     if section is None or not section.is_code:
@@ -70,23 +72,23 @@ def _span(board: Board, reference: Reference) -> Span | None:
         return reference.window.start, reference.window.end
     if reference.type.immediate:
         return offset, offset + reference.type.size
-    before = _symbol_before(board, reference.piece, offset - 1)
+    before = _symbol_before(solver, reference.piece, offset - 1)
     start = max(before.value if before else 0, offset - _LONGEST_SWEEP)
-    return board.tracer.cpu.instruction_span(section, start, offset)
+    return solver.tracer.cpu.instruction_span(section, start, offset)
 
 
-def _symbol_at(board: Board, piece: Piece, offset: int) -> str | None:
-    symbol = _symbol_before(board, piece, offset)
+def _symbol_at(solver: PlacementSolver, piece: Piece, offset: int) -> str | None:
+    symbol = _symbol_before(solver, piece, offset)
     if symbol is None or (inside := offset - symbol.value) >= max(symbol.size, 1):
         return None
     return demangle(symbol.name) + f"+{inside:#x}" * bool(inside)
 
 
-def _symbol_before(board: Board, piece: Piece, offset: int) -> Symbol | None:
+def _symbol_before(solver: PlacementSolver, piece: Piece, offset: int) -> Symbol | None:
     """The last that starts at or before an offset of the piece's section."""
-    if piece.section is None or piece.section not in board.plan.live:
+    if piece.section is None or piece.section not in solver.plan.live:
         return None
-    symbols, number = _in_order(board.plan.live[piece.section]), piece.section.number
+    symbols, number = _in_order(solver.plan.live[piece.section]), piece.section.number
     index = bisect_right(symbols, (number, offset), key=_position)
     return symbols[index - 1] if index and symbols[index - 1].shndx == number else None
 
@@ -113,86 +115,88 @@ def quoted(data: bytes) -> str:
     return repr(data[:_LONGEST_QUOTE])[1:] + "..." * (len(data) > _LONGEST_QUOTE)
 
 
-def input_offset(board: Board, piece: Piece, address: int) -> int:
+def input_offset(solver: PlacementSolver, piece: Piece, address: int) -> int:
     """Where in a piece's input the byte at an address was, before any were deleted."""
-    offset, moved = address - board.places[piece], board.moved(piece)
+    offset, moved = address - solver.places[piece], solver.moved(piece)
     return bisect_right(range(piece.size), offset, key=moved) - 1 if moved else offset
 
 
-def place(board: Board, address: int, thread_local: bool = False) -> str:
+def place(solver: PlacementSolver, address: int, thread_local: bool = False) -> str:
     """What lies at an address."""
-    for piece in board.occupancy.within(address, 1, thread_local):
-        offset = input_offset(board, piece, address)
+    for piece in solver.occupancy.within(address, 1, thread_local):
+        offset = input_offset(solver, piece, address)
         if piece.role is Role.ENTRY:
             return quoted(piece.pattern.data[offset:])
         if piece.role is not Role.SECTION:
             return f"{piece}+{offset:#x}" if offset else str(piece)
-        name = _symbol_at(board, piece, offset)
+        name = _symbol_at(solver, piece, offset)
         return f"{name} in {piece.section.file}" if name and piece.section else piece.at(offset)
-    if not thread_local and board.memory.load_at(address) is None:
+    if not thread_local and solver.memory.load_at(address) is None:
         return "nothing that is loaded"
     return "no part of any input"
 
 
-def value(board: Board, shown: Value) -> str:
-    memory, number = board.memory, signed(shown.number, 8 * board.memory.word_size)
+def value(solver: PlacementSolver, shown: Value) -> str:
+    memory, number = solver.memory, signed(shown.number, 8 * solver.memory.word_size)
     beyond = f"{number:+#x}" if number else ""
     if shown.terms == memory.here:
-        return f"{shown.number:#x}  {place(board, shown.number)}"
+        return f"{shown.number:#x}  {place(solver, shown.number)}"
     if shown.terms == FIXED:
         return f"{shown.number:#x}  wherever the module is loaded"
     if shown.terms == THREAD_LOCAL:
         offset = signed(shown.minus(memory.tls_block).number, 8 * memory.word_size)
-        return f"TLS{offset:+#x}  {place(board, shown.number, thread_local=True)}"
+        return f"TLS{offset:+#x}  {place(solver, shown.number, thread_local=True)}"
     if (index := shown.key_of(Unknown.IMPORT)) is not None:
         symbol = memory.image.symbols[index]
         name = versioned(demangle(symbol.name), symbol.version, is_hidden=True)
         return f"{name}{beyond}  as the loader finds it"
     if (resolver := shown.key_of(Unknown.IFUNC)) is not None:
-        return f"what {resolver:#x} returns{beyond}  {place(board, resolver)}"
+        return f"what {resolver:#x} returns{beyond}  {place(solver, resolver)}"
     names = sorted(unknown.name.lower().replace("_", " ") for unknown, _, _ in shown.terms)
     return f"a value that depends on: {', '.join(dict.fromkeys(names))}"
 
 
-def reached(board: Board, reference: Reference, trace: Trace) -> Value | None:
+def reached(solver: PlacementSolver, reference: Reference, trace: Trace) -> Value | None:
     """What the site denotes in the end."""
     if trace.reading is None:
         return None
-    stub = None if trace.stub is None else board.tracer.stub_at(trace.stub)
+    stub = None if trace.stub is None else solver.tracer.stub_at(trace.stub)
     try:
-        value = board.memory.word(stub.slot, reference.is_to_ifunc) if stub else trace.reading.value
+        value = (
+            solver.memory.word(stub.slot, reference.is_to_ifunc) if stub else trace.reading.value
+        )
     except Broken:
         return None
-    return board.memory.wrapped(value.shifted(aim(board, reference)))
+    return solver.memory.wrapped(value.shifted(aim(solver, reference)))
 
 
-def steps(board: Board, reference: Reference, trace: Trace) -> list[str]:
+def steps(solver: PlacementSolver, reference: Reference, trace: Trace) -> list[str]:
     """The slots and the stub on the way."""
     found = [f"{thunk:#x}  thunk" for thunk in (trace.reading.thunks if trace.reading else ())]
     if trace.reading and trace.reading.slot is not None:
-        found.append(_slot(board, trace.reading.slot))
-    if trace.stub is not None and (stub := board.tracer.stub_at(trace.stub)):
-        found += [f"{trace.stub:#x}  PLT entry", _slot(board, stub.slot)]
+        found.append(_slot(solver, trace.reading.slot))
+    if trace.stub is not None and (stub := solver.tracer.stub_at(trace.stub)):
+        found += [f"{trace.stub:#x}  PLT entry", _slot(solver, stub.slot)]
     if reference.type.operand is Operand.SYMBOL:
-        field = board.address(reference.piece, reference.offset)
-        if patch := board.memory.patches.get(field):
-            found.insert(0, f"{field:#x}  {board.memory.arch.relocation_name(patch.type)}")
+        field = solver.address(reference.piece, reference.offset)
+        if patch := solver.memory.patches.get(field):
+            found.insert(0, f"{field:#x}  {solver.memory.arch.relocation_name(patch.type)}")
     return found
 
 
-def _slot(board: Board, address: int) -> str:
-    patch = board.memory.patches.get(address)
-    filler = board.memory.arch.relocation_name(patch.type) if patch else "no relocation"
+def _slot(solver: PlacementSolver, address: int) -> str:
+    patch = solver.memory.patches.get(address)
+    filler = solver.memory.arch.relocation_name(patch.type) if patch else "no relocation"
     return f"{address:#x}  GOT slot, with {filler}"
 
 
-def witnesses(board: Board, *pieces: Piece) -> tuple[str, ...]:
+def witnesses(solver: PlacementSolver, *pieces: Piece) -> tuple[str, ...]:
     """For pieces that have no bytes to be known by: on whose word each is where it is."""
     lines = []
     for piece in pieces:
-        voters = list(board.votes.get(piece, {}).get(board.places.get(piece, -1), ()))
+        voters = list(solver.votes.get(piece, {}).get(solver.places.get(piece, -1), ()))
         if voters and not piece.pattern.weight:
-            first = voters[0] if isinstance(voters[0], str) else site(board, voters[0])
+            first = voters[0] if isinstance(voters[0], str) else site(solver, voters[0])
             rest = voters[1] if len(voters) == 2 else f"{len(voters) - 1} more"  # Such as its half.
             others = f" and {rest}" if voters[1:] else ""
             lines.append(f"{piece} is placed by {first}{others}")

@@ -13,20 +13,20 @@ from linkmodel.formats.elf.eh_frame import PC_BEGIN_OFFSET
 from linkmodel.formats.elf.records import WORD
 from linkspec.backends.elf.audit.inputs.inventory import Inventory, Unwinding
 from linkspec.backends.elf.audit.inputs.pieces import Piece
-from linkspec.backends.elf.audit.layout.solver import Board
+from linkspec.backends.elf.audit.layout.solver import PlacementSolver
 
 _MOST_RIVALS = 16
 
 
 class Frames:
-    def __init__(self, inventory: Inventory, board: Board) -> None:
-        self.inventory, self.board, self.memory = inventory, board, board.memory
+    def __init__(self, inventory: Inventory, solver: PlacementSolver) -> None:
+        self.inventory, self.solver, self.memory = inventory, solver, solver.memory
         self._by_function: dict[int, defaultdict[int, list[int]]] = {}
         self._sought: dict[Piece, int] = {}
 
     def place(self) -> None:
         """Bring the records into line with their functions' places."""
-        board = self.board
+        solver = self.solver
         for unwinding in self.inventory.unwindings:
             fde, cie = unwinding
             function = self.function_address(unwinding)
@@ -35,15 +35,15 @@ class Frames:
             if not self.is_readable(unwinding):
                 continue
             self._sought[fde] = function
-            if fde in board.places:
-                board.lift(fde)
+            if fde in solver.places:
+                solver.lift(fde)
             found = [at for at in self.describing(unwinding, function) if self.fits(fde, at)]
             if len(found) > 1:
-                found.sort(key=lambda at: board.cost(fde, at))
+                found.sort(key=lambda at: solver.cost(fde, at))
             if found:
-                board.put(fde, found[0])
-                if cie not in board.places and self.fits(cie, self.cie_of(found[0])):
-                    board.put(cie, self.cie_of(found[0]))
+                solver.put(fde, found[0])
+                if cie not in solver.places and self.fits(cie, self.cie_of(found[0])):
+                    solver.put(cie, self.cie_of(found[0]))
 
     def is_readable(self, unwinding: Unwinding) -> bool:
         """A linker may re-encode absolute pointers, to spare the loader from patching them."""
@@ -55,9 +55,9 @@ class Frames:
     def function_address(self, unwinding: Unwinding) -> int | None:
         """What the FDE's first field should say."""
         site = unwinding.function
-        if site.goal is None or site.goal not in self.board.places:
+        if site.goal is None or site.goal not in self.solver.places:
             return None
-        return self.board.address(site.goal, site.distance) + site.relocation.addend
+        return self.solver.address(site.goal, site.distance) + site.relocation.addend
 
     def describing(self, unwinding: Unwinding, function: int) -> list[int]:
         site = unwinding.function
@@ -76,7 +76,7 @@ class Frames:
         spare = WORD.size + self._number(address) - record.size
         padding = self.memory.stored(address + record.size, spare) if spare > 0 else b""
         is_padded = spare >= 0 and padding is not None and not any(padding)
-        return is_padded and self.board.fits(record, address)
+        return is_padded and self.solver.fits(record, address)
 
     def cie_of(self, fde: int) -> int:
         return fde + WORD.size - self._number(fde + WORD.size)

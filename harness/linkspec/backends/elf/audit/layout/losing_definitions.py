@@ -14,7 +14,7 @@ from linkmodel.formats.elf.read import read_elf
 from linkmodel.formats.errors import FormatError
 from linkmodel.link.resolve.precedence import definition_of
 from linkmodel.link.resolve.references import check_relocation_entries
-from linkmodel.link.symbols import Definition, Kind, Target
+from linkmodel.link.symbols import Definition, Kind, ResolvedSymbol
 from linkspec.backends.elf.audit.inputs.inventory import common_piece
 from linkspec.backends.elf.audit.inputs.pieces import Piece
 from linkspec.backends.elf.audit.layout.recover import Recovery
@@ -23,7 +23,7 @@ MOST_MEMBERS = 100
 """An archive that leaves out more, such as libc.a, is not read again unless a fact asks."""
 
 
-class Rival(NamedTuple):
+class LosingDefinition(NamedTuple):
     definition: Definition
     rule: str
     """What a linker breaks by choosing it."""
@@ -31,9 +31,9 @@ class Rival(NamedTuple):
     distance: int
 
 
-class Rivals:
+class LosingDefinitions:
     def __init__(self, recovery: Recovery) -> None:
-        self.recovery, self.plan, self.board = recovery, recovery.plan, recovery.board
+        self.recovery, self.plan, self.solver = recovery, recovery.plan, recovery.solver
         self._pieces: dict[Section, Piece] = {}
         self.taken = {member.file.name for member in self.plan.members}
         self.untaken = {
@@ -71,7 +71,7 @@ class Rivals:
                     offers.setdefault(symbol.name, []).append(definition_of(file, symbol))
         return offers
 
-    def of(self, target: Target) -> Iterator[Rival]:
+    def of(self, target: ResolvedSymbol) -> Iterator[LosingDefinition]:
         """Those that would take room of their own in the output."""
         offers = () if target.definition.bind == STB.LOCAL else self._offers.get(target.name, ())
         member_rule = "archive.needed-member"
@@ -83,20 +83,22 @@ class Rivals:
                 entry, distance = self.recovery.inventory.entry(loser, 0)
                 if entry is None:
                     entry, distance = self.piece(loser.section), loser.value
-                yield Rival(loser, rule, entry, distance)
+                yield LosingDefinition(loser, rule, entry, distance)
             elif loser.kind is Kind.COMMON and target.definition.kind is not Kind.COMMON:
-                yield Rival(loser, target.rule, common_piece(target.name, loser), 0)
+                yield LosingDefinition(loser, target.rule, common_piece(target.name, loser), 0)
 
-    def at(self, target: Target, address: int) -> Rival | None:
+    def at(self, target: ResolvedSymbol, address: int) -> LosingDefinition | None:
         """The loser that is known to lie at a symbol's address, or whose bytes do."""
-        board = self.board
+        solver = self.solver
         for rival in self.of(target):
-            piece, start = rival.piece, board.start_of(rival.piece, rival.distance, address)
-            if piece in board.places and piece not in board.guessed:
-                is_there = board.places[piece] == start
+            piece, start = rival.piece, solver.start_of(rival.piece, rival.distance, address)
+            if piece in solver.places and piece not in solver.guessed:
+                is_there = solver.places[piece] == start
             else:
-                is_free = not set(board.clashes(piece, start)) - board.guessed
-                is_there = is_free and board.fits(piece, start) and board.is_permitted(piece, start)
+                is_free = not set(solver.clashes(piece, start)) - solver.guessed
+                is_there = (
+                    is_free and solver.fits(piece, start) and solver.is_permitted(piece, start)
+                )
             if is_there:
                 return rival
         return None

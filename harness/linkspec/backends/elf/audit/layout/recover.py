@@ -14,27 +14,27 @@ from itertools import chain, islice
 from linkmodel.arch.code import Cpu
 from linkmodel.arch.table import Operand
 from linkmodel.link.plan import Plan
-from linkspec.backends.elf.audit.decode.loaded_image import Memory
-from linkspec.backends.elf.audit.decode.tracing import Tracer
+from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage
+from linkspec.backends.elf.audit.decode.tracing import SiteTracer
 from linkspec.backends.elf.audit.inputs.inventory import Inventory
 from linkspec.backends.elf.audit.inputs.pieces import Piece, Reference, Role
 from linkspec.backends.elf.audit.layout.frames import Frames
 from linkspec.backends.elf.audit.layout.runs import runs_of
 from linkspec.backends.elf.audit.layout.search import Finder, TooCostly
-from linkspec.backends.elf.audit.layout.seeds import sow
-from linkspec.backends.elf.audit.layout.solver import TELLING_BYTES, Board
+from linkspec.backends.elf.audit.layout.seeds import seed_from_headers
+from linkspec.backends.elf.audit.layout.solver import TELLING_BYTES, PlacementSolver
 
 _MOST_ROUNDS = 24
 _PAIRS = (Operand.TLS_INDEX_SLOTS, Operand.TLS_MODULE_SLOTS, Operand.TLS_DESCRIPTOR)
 
 
 class Recovery:
-    def __init__(self, plan: Plan, memory: Memory, cpu: Cpu) -> None:
+    def __init__(self, plan: Plan, memory: LoadedImage, cpu: Cpu) -> None:
         self.plan, self.memory, self.cpu = plan, memory, cpu
         self.inventory = Inventory(plan, cpu)
-        self.board = Board(plan, Tracer(plan, memory, cpu))
-        self.finder = Finder(self.board, len(self.inventory.sections))
-        self.frames = Frames(self.inventory, self.board)
+        self.solver = PlacementSolver(plan, SiteTracer(plan, memory, cpu))
+        self.finder = Finder(self.solver, len(self.inventory.sections))
+        self.frames = Frames(self.inventory, self.solver)
         scripted = plan.script.homes.keys()  # A script orders and bounds these as it likes.
         runs = runs_of(self.inventory)
         self.runs = [run for run in runs if scripted.isdisjoint(p.section for p in run.pieces)]
@@ -46,14 +46,14 @@ class Recovery:
         self._found: dict[Piece, list[int]] = {}
         self._run_of = {piece: run for run in self.runs for piece in run.pieces}
 
-        sow(self.inventory, self.board)
+        seed_from_headers(self.inventory, self.solver)
         self._settle()
         self._reserve_slots()
         for _ in range(_MOST_ROUNDS):
             if not (self._each_lost(self._only_place) or self._each_lost(self._least_bad_place)):
                 break
             self._settle()
-        self.board.is_guessing = True
+        self.solver.is_guessing = True
         self._each_lost(self._any_place)
         self.frames.place()
         self._follow_votes()
@@ -64,22 +64,22 @@ class Recovery:
             self._follow_votes()
             if not self._mend():
                 self.frames.place()
-                if not self.board.waiting:
+                if not self.solver.waiting:
                     return
 
     def _follow_votes(self) -> None:
-        board = self.board
-        while board.waiting:
-            piece, address = board.waiting.popleft()
-            is_free = piece not in board.places and piece.role is not Role.COPY
-            if is_free and address in board.votes[piece] and board.fits(piece, address):
-                board.put(piece, address)
+        solver = self.solver
+        while solver.waiting:
+            piece, address = solver.waiting.popleft()
+            is_free = piece not in solver.places and piece.role is not Role.COPY
+            if is_free and address in solver.votes[piece] and solver.fits(piece, address):
+                solver.put(piece, address)
 
     def _mend(self) -> bool:
-        board = self.board
-        suspects = dict(board.troubled)
-        for goal, votes in board.votes.items():
-            place = board.places.get(goal)
+        solver = self.solver
+        suspects = dict(solver.troubled)
+        for goal, votes in solver.votes.items():
+            place = solver.places.get(goal)
             if len(votes) == 1 and place in votes:
                 continue
             for address in votes.keys() - {place}:
@@ -88,42 +88,42 @@ class Recovery:
         self.finder.refresh()
         has_moved = False
         for piece in suspects:
-            if piece in board.places and piece.role not in (Role.TABLE, Role.COPY, Role.FRAME):
+            if piece in solver.places and piece.role not in (Role.TABLE, Role.COPY, Role.FRAME):
                 with suppress(TooCostly):
                     has_moved |= self._move(piece)
         return has_moved
 
     def _move(self, piece: Piece) -> bool:
-        board, place = self.board, self.board.places[piece]
-        rivals: Iterator[int] = (at for at in board.best_voted(piece) if board.fits(piece, at))
+        solver, place = self.solver, self.solver.places[piece]
+        losers: Iterator[int] = (at for at in solver.best_voted(piece) if solver.fits(piece, at))
         if piece.role is Role.SECTION and not piece.is_blank:
             near = self.finder.within(piece, [(place - piece.size, place + 2 * piece.size)])
-            rivals = chain(rivals, near, self.finder.free(piece))
+            losers = chain(losers, near, self.finder.free(piece))
         best, least = place, None
         with suppress(TooCostly):
-            for rival in (address for address in rivals if address != place):
+            for rival in (address for address in losers if address != place):
                 if least is None:
                     self.finder.spend(len(piece.references))
-                    least = board.cost(piece, place)
-                cost = board.cost(piece, rival, least)
+                    least = solver.cost(piece, place)
+                cost = solver.cost(piece, rival, least)
                 if cost < least:
                     best, least = rival, cost
         if best != place:
-            board.lift(piece)
-            board.put(piece, best)
+            solver.lift(piece)
+            solver.put(piece, best)
             self._follow_votes()
         return best != place
 
     def _each_lost(self, choose: Callable[[Piece], int | None]) -> bool:
         """Place what `choose` finds a place for, the most telling pieces first."""
-        board = self.board
-        lost = [p for p in self.inventory.live if p not in board.places and self.is_sought(p)]
+        solver = self.solver
+        lost = [p for p in self.inventory.live if p not in solver.places and self.is_sought(p)]
         self.finder.refresh()
         has_placed = False
         for piece in sorted(lost, key=lambda piece: -piece.pattern.weight):
             with suppress(TooCostly):
-                if piece not in board.places and (address := choose(piece)) is not None:
-                    board.put(piece, address)
+                if piece not in solver.places and (address := choose(piece)) is not None:
+                    solver.put(piece, address)
                     self._follow_votes()
                     has_placed = True
         return has_placed
@@ -136,13 +136,13 @@ class Recovery:
     def _searches(self, piece: Piece, if_right: bool) -> Iterator[Iterator[int]]:
         """The piece's own array or set first, where it has one."""
         if run := self._run_of.get(piece):
-            for span in filter(None, (run.turn_of(piece, self.board), run.span(self.board))):
+            for span in filter(None, (run.turn_of(piece, self.solver), run.span(self.solver))):
                 yield self.finder.within(piece, [span])
         yield self.finder.free(piece, if_right)
 
     def _faultless(self, piece: Piece, most: int) -> list[int]:
         def is_faultless(address: int) -> bool:
-            return not self.board.cost(piece, address, limit=1)
+            return not self.solver.cost(piece, address, limit=1)
 
         found = list(filter(is_faultless, self._found.get(piece, ())))
         if len(found) >= most and piece not in self._run_of:
@@ -161,7 +161,7 @@ class Recovery:
         return next(iter(self._faultless(piece, 1)), None)
 
     def _least_bad_place(self, piece: Piece) -> int | None:
-        board = self.board
+        solver = self.solver
         if piece in self.absent or self._faultless(piece, 1):
             return None
         is_telling = piece.pattern.weight >= TELLING_BYTES
@@ -169,9 +169,9 @@ class Recovery:
         for search in (*searches, self.finder.anywhere(piece) if is_telling else ()):
             costs = []
             for address in search:
-                if all(is_telling and other.is_blank for other in board.clashes(piece, address)):
+                if all(is_telling and other.is_blank for other in solver.clashes(piece, address)):
                     self.finder.spend(len(piece.references))
-                    costs.append((board.cost(piece, address), address))
+                    costs.append((solver.cost(piece, address), address))
             costs.sort()
             if costs and (is_telling or len(costs) == 1 or costs[0][0] < costs[1][0]):
                 return costs[0][1]
@@ -181,14 +181,14 @@ class Recovery:
         return None
 
     def _reserve_slots(self) -> None:
-        board, size = self.board, self.plan.arch.word_size
-        for reference, trace in board.indirect_sites():
+        solver, size = self.solver, self.plan.arch.word_size
+        for reference, trace in solver.indirect_sites():
             reading = trace.reading
             if reading is None or (reading.slot is None and trace.stub is None):
                 continue
-            if reference.piece in board.guessed or not board.agrees(reference, trace):
+            if reference.piece in solver.guessed or not solver.agrees(reference, trace):
                 continue
-            stub = None if trace.stub is None else board.tracer.stub_at(trace.stub)
+            stub = None if trace.stub is None else solver.tracer.stub_at(trace.stub)
             words = [(stub.slot, self.plt_slots)] if stub else []
             if reading.slot is not None:
                 is_pair = reference.type.operand in _PAIRS and not reading.is_rewritten
@@ -196,6 +196,6 @@ class Recovery:
             for word, table in words:
                 if word not in self.slots and word not in self.plt_slots:
                     piece = Piece(Role.TABLE, f"the GOT slot of {reference.target.name}", size)
-                    board.put(piece, word)
-                    board.vote(piece, word, reference, word)
+                    solver.put(piece, word)
+                    solver.vote(piece, word, reference, word)
                 table.setdefault(word, reference)

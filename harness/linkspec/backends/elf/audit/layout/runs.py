@@ -10,11 +10,11 @@ from linkmodel.formats.elf.file import Section
 from linkmodel.formats.elf.records import align_up
 from linkmodel.link.resolve.init_arrays import ArrayName, init_sections, priority
 from linkmodel.link.resolve.linker_defined import bounded_section
-from linkmodel.link.symbols import Target
+from linkmodel.link.symbols import ResolvedSymbol
 from linkspec.backends.elf.audit.inputs.inventory import Inventory
 from linkspec.backends.elf.audit.inputs.pieces import Piece, Span
 from linkspec.backends.elf.audit.layout.describe import witnesses
-from linkspec.backends.elf.audit.layout.solver import Board
+from linkspec.backends.elf.audit.layout.solver import PlacementSolver
 from linkspec.backends.elf.audit.tally import Fault, Faults
 
 _ARRAY_TAGS: dict[ArrayName, tuple[DT, DT]] = {
@@ -40,30 +40,30 @@ class Run(NamedTuple):
     is_exact: bool = True
     """False if it may hold more than is known."""
 
-    def tagged(self, board: Board) -> Span | None:
-        tags = board.memory.image.tags
+    def tagged(self, solver: PlacementSolver) -> Span | None:
+        tags = solver.memory.image.tags
         if self.tags is None or self.tags[0] not in tags:
             return None
         return tags[self.tags[0]], tags[self.tags[0]] + tags.get(self.tags[1], 0)
 
-    def turn_of(self, piece: Piece, board: Board) -> Span | None:
+    def turn_of(self, piece: Piece, solver: PlacementSolver) -> Span | None:
         """Where the order puts a piece, once the one before it is placed."""
         if len(self.ordered) < len(self.pieces):
             return None
         before = reversed(self.ordered[: self.ordered.index(piece)])
         earlier = next((other for other in before if other.size), None)
-        if earlier and earlier in board.places:
-            start = board.end(earlier)
-        elif not earlier and (span := self.span(board)):
+        if earlier and earlier in solver.places:
+            start = solver.end(earlier)
+        elif not earlier and (span := self.span(solver)):
             start = span[0]
         else:
             return None
         return start, align_up(start, piece.align) + piece.size
 
-    def span(self, board: Board) -> Span | None:
-        if self.start in board.places and self.end in board.places and self.start and self.end:
-            return board.places[self.start], board.places[self.end]
-        return self.tagged(board)
+    def span(self, solver: PlacementSolver) -> Span | None:
+        if self.start in solver.places and self.end in solver.places and self.start and self.end:
+            return solver.places[self.start], solver.places[self.end]
+        return self.tagged(solver)
 
 
 def runs_of(inventory: Inventory) -> Iterator[Run]:
@@ -89,15 +89,15 @@ def runs_of(inventory: Inventory) -> Iterator[Run]:
             yield Run(_SET, f"the set {name}", pieces, [], start, end, is_exact=is_exact)
 
 
-def check_run(run: Run, board: Board) -> Faults:
-    places = board.places
-    if any(piece.size and (piece not in places or piece in board.guessed) for piece in run.pieces):
-        yield from _check_room(run, board)
+def check_run(run: Run, solver: PlacementSolver) -> Faults:
+    places = solver.places
+    if any(piece.size and (piece not in places or piece in solver.guessed) for piece in run.pieces):
+        yield from _check_room(run, solver)
         return
     for first, second in pairwise(piece for piece in run.ordered if piece in places):
-        if board.end(first) > places[second]:
+        if solver.end(first) > places[second]:
             message = f"in {run.name}, {second} does not come after {first}"
-            yield Fault(run.rule, run.name, message, witnesses(board, first, second))
+            yield Fault(run.rule, run.name, message, witnesses(solver, first, second))
             return
     for first, second in pairwise(run.pieces[len(run.ordered) :] if run.tags else ()):
         is_told_apart = _callees(first) != _callees(second)
@@ -113,57 +113,57 @@ def check_run(run: Run, board: Board) -> Faults:
             return
     align = max((piece.align for piece in run.pieces), default=1)
     for first, second in pairwise(laid if run.is_exact else ()):
-        end = board.end(first)
+        end = solver.end(first)
         if run.name in (".init", ".fini"):
-            gap = board.memory.read(end, min(max(places[second] - end, 0), 1 << 16))
-            is_joined = board.tracer.cpu.is_padding(gap)
+            gap = solver.memory.read(end, min(max(places[second] - end, 0), 1 << 16))
+            is_joined = solver.tracer.cpu.is_padding(gap)
         else:
             is_joined = places[second] <= align_up(end, align)
         if not is_joined:
             message = f"in {run.name}, something else lies between {first} and {second}"
-            yield Fault(run.rule, run.name, message, witnesses(board, first, second))
+            yield Fault(run.rule, run.name, message, witnesses(solver, first, second))
             return
     filled = [piece for piece in laid if piece.size]
     if filled:
-        span = places[filled[0]], board.end(filled[-1])
-        yield from _check_bounds(run, span, align, board)
+        span = places[filled[0]], solver.end(filled[-1])
+        yield from _check_bounds(run, span, align, solver)
     else:
-        yield from _check_room(run, board)
+        yield from _check_room(run, solver)
 
 
-def _callees(word: Piece) -> list[tuple[Target, int]]:
+def _callees(word: Piece) -> list[tuple[ResolvedSymbol, int]]:
     return [(site.target, site.relocation.addend) for site in word.references]
 
 
-def _check_bounds(run: Run, span: Span, align: int, board: Board) -> Faults:
+def _check_bounds(run: Run, span: Span, align: int, solver: PlacementSolver) -> Faults:
     start, end = span
     where = f"{run.name} lies at {start:#x}..{end:#x}"
-    if run.tags and board.memory.image.dynamic and run.tagged(board) != span:
+    if run.tags and solver.memory.image.dynamic and run.tagged(solver) != span:
         names = " and ".join(f"DT_{tag.name}" for tag in run.tags)
         yield Fault(run.rule, run.name, f"{where}, but {names} do not say so")
     slack = 0 if run.rule == _ORDER else align_up(end, align) - end
     for name, wanted, outwards, allowed in ((run.start, start, -1, 0), (run.end, end, 1, slack)):
-        if name and name in board.places and name not in board.guessed:
-            beyond = (board.places[name] - wanted) * outwards
+        if name and name in solver.places and name not in solver.guessed:
+            beyond = (solver.places[name] - wanted) * outwards
             has_empty = any(not piece.size and piece.align > 1 for piece in run.pieces)
             if beyond < 0 or (run.is_exact and beyond > (allowed if has_empty else 0)):
-                message = f"{where}, but {name} is {board.places[name]:#x}"
-                yield Fault(run.rule, run.name, message, witnesses(board, name))
+                message = f"{where}, but {name} is {solver.places[name]:#x}"
+                yield Fault(run.rule, run.name, message, witnesses(solver, name))
 
 
-def _check_room(run: Run, board: Board) -> Faults:
+def _check_room(run: Run, solver: PlacementSolver) -> Faults:
     """All that can be said when the pieces' own places are not certain."""
     least = sum(piece.least_size for piece in run.pieces)
     most = sum(piece.size for piece in run.pieces) + sum(
         piece.align - 1 for piece in run.pieces[1:]
     )
-    if run.tags and least and board.memory.image.dynamic and not run.tagged(board):
+    if run.tags and least and solver.memory.image.dynamic and not run.tagged(solver):
         yield Fault(run.rule, run.name, f"there is no DT_{run.tags[0].name} for {run.name}")
-    if board.guessed & {run.start, run.end}:
+    if solver.guessed & {run.start, run.end}:
         return
-    for start, end in filter(None, dict.fromkeys((run.span(board), run.tagged(board)))):
+    for start, end in filter(None, dict.fromkeys((run.span(solver), run.tagged(solver)))):
         if end - start < least or (run.is_exact and end - start > most):
             message = f"{run.name} has {least} bytes, but its bounds are {start:#x}..{end:#x}"
             yield Fault(
-                run.rule, run.name, message, witnesses(board, *filter(None, (run.start, run.end)))
+                run.rule, run.name, message, witnesses(solver, *filter(None, (run.start, run.end)))
             )

@@ -11,7 +11,7 @@ from linkmodel.arch.table import Operand
 from linkmodel.formats.elf.records import Segment, align_up
 from linkspec.backends.elf.audit.inputs.pieces import Piece, Role, Span
 from linkspec.backends.elf.audit.layout.occupancy import gaps_in
-from linkspec.backends.elf.audit.layout.solver import Board, needed_permissions
+from linkspec.backends.elf.audit.layout.solver import PlacementSolver, needed_permissions
 from linkspec.recover.pattern import Needle
 
 _ALLOWANCE = 40_000
@@ -27,11 +27,11 @@ class TooCostly(Exception):
 
 
 class Finder:
-    def __init__(self, board: Board, pieces: int) -> None:
-        self.board, self.memory = board, board.memory
+    def __init__(self, solver: PlacementSolver, pieces: int) -> None:
+        self.solver, self.memory = solver, solver.memory
         self._allowance = _ALLOWANCE + _ALLOWANCE_PER_PIECE * pieces
         self._gaps: dict[Segment, list[Span]] = {}
-        self._taken = cache(partial(board.occupancy.taken, unless=board.guessed))
+        self._taken = cache(partial(solver.occupancy.taken, unless=solver.guessed))
         self._needles: dict[Piece, list[Needle]] = {}
         self._by_size: dict[int, dict[int, None]] | None = None
 
@@ -56,13 +56,13 @@ class Finder:
 
     def gaps(self, piece: Piece) -> list[Span]:
         """Where nothing else is known to lie, in pages that would do for this piece."""
-        board, size = self.board, piece.least_size
+        solver, size = self.solver, piece.least_size
         gaps = []
         for segment in self.segments(piece):
             if self._permits(segment, piece):
                 if segment not in self._gaps:
                     self._gaps[segment] = list(gaps_in(segment, self._taken(piece.is_thread_local)))
-                    self.spend(len(board.places) // _SPANS_PER_TRIAL)
+                    self.spend(len(solver.places) // _SPANS_PER_TRIAL)
                 self.spend(len(self._gaps[segment]) // _SPANS_PER_TRIAL**2)
                 gaps += [gap for gap in self._gaps[segment] if gap[1] - gap[0] >= size]
         return gaps
@@ -71,26 +71,26 @@ class Finder:
         """Where a right linker could have put it: in a gap, or folded into its like.
 
         With `if_right`, places where one of the piece's pointers would be wrong may be left out."""
-        is_table = if_right and not (piece.pattern.weight or piece.elastic)
+        is_table = if_right and not (piece.pattern.weight or piece.relaxable)
         pointers = self._by_pointer(piece) if is_table else None
         if pointers is not None:
             yield from self._fitting(piece, pointers)
             return
         yield from self.within(piece, self.gaps(piece))
-        if self.board.plan.command.icf != "none":
+        if self.solver.plan.command.icf != "none":
             if self._by_size is None:
                 self._by_size = {}
-                for other, address in self.board.places.items():
+                for other, address in self.solver.places.items():
                     self._by_size.setdefault(other.size, {})[address] = None
             yield from self._fitting(piece, self._by_size.get(piece.size, ()))
 
     def _by_pointer(self, piece: Piece) -> Iterable[int] | None:
         """For a table of pointers, such as a vtable: the words that hold its rarest known one."""
-        board, memory = self.board, self.memory
+        solver, memory = self.solver, self.memory
         known = [
-            (len(board.votes[r.goal].get(board.places[r.goal], ())), n)
+            (len(solver.votes[r.goal].get(solver.places[r.goal], ())), n)
             for n, r in enumerate(piece.references)
-            if r.goal and r.goal.role is Role.SECTION and r.goal in board.places
+            if r.goal and r.goal.role is Role.SECTION and r.goal in solver.places
             if r.type.operand is Operand.SYMBOL and memory.arch.holds_address(r.type)
             if not (r.is_to_ifunc or r.target.preemptible)
         ]
@@ -98,7 +98,7 @@ class Finder:
             return None
         site = piece.references[min(known)[1]]
         assert site.goal
-        pointer = board.address(site.goal, site.distance) + site.relocation.addend
+        pointer = solver.address(site.goal, site.distance) + site.relocation.addend
         words = list(memory.patched_to.get(pointer, ()))
         if not memory.here:
             spans = [(s.vaddr, s.end) for s in self.segments(piece) if self._permits(s, piece)]
@@ -112,7 +112,7 @@ class Finder:
     def within(self, piece: Piece, spans: Sequence[Span]) -> Iterator[int]:
         needle = next(iter(self.needles(piece)), None)
         is_faint = needle is None or len(needle[1]) < _SHORTEST_NEEDLE
-        if is_faint and not piece.elastic and any(piece.pattern.data[:_BYTES_SOUGHT]):
+        if is_faint and not piece.relaxable and any(piece.pattern.data[:_BYTES_SOUGHT]):
             return self._fitting(piece, self._by_bits(piece, spans))
         return self._fitting(piece, self.hits(piece, needle, spans))
 
@@ -131,7 +131,7 @@ class Finder:
 
     def needles(self, piece: Piece) -> list[Needle]:
         if piece not in self._needles:
-            needles = piece.elastic.needles if piece.elastic else piece.pattern.needles()
+            needles = piece.relaxable.needles if piece.relaxable else piece.pattern.needles()
             self._needles[piece] = needles[:8]
         return self._needles[piece]
 
@@ -144,8 +144,8 @@ class Finder:
                 continue
             offset, text = needle
             self.spend(min(end - start, len(self.memory.image.data)) // _BYTES_PER_TRIAL**2 * 256)
-            if piece.elastic:
-                yield from self.board.shaper.hits(piece.elastic, needle, start, end - size)
+            if piece.relaxable:
+                yield from self.solver.shaper.hits(piece.relaxable, needle, start, end - size)
                 continue
             last = end - piece.size + offset + len(text)
             yield from (found - offset for found in self.memory.find(text, start + offset, last))
@@ -155,5 +155,5 @@ class Finder:
             if trials > _MOST_TRIALS:
                 raise TooCostly
             self.spend(1 + len(piece.pattern.data) // _BYTES_PER_TRIAL)
-            if self.board.fits(piece, address):
+            if self.solver.fits(piece, address):
                 yield address

@@ -6,11 +6,11 @@ from linkmodel.arch.table import Arch
 from linkmodel.formats.elf.abi import DT, PT, STB, STT
 from linkmodel.formats.elf.image import DynamicSymbol, Image
 from linkmodel.link.plan import Plan
-from linkmodel.link.symbols import Kind, Target
-from linkspec.backends.elf.audit.decode.loaded_image import Memory
+from linkmodel.link.symbols import Kind, ResolvedSymbol
+from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage
 from linkspec.backends.elf.audit.inputs.inventory import Inventory
 from linkspec.backends.elf.audit.inputs.pieces import Piece, Role
-from linkspec.backends.elf.audit.layout.solver import Board
+from linkspec.backends.elf.audit.layout.solver import PlacementSolver
 
 _SIZED_TABLES = {
     DT.RELA: DT.RELASZ,
@@ -21,28 +21,28 @@ _SIZED_TABLES = {
 }
 
 
-def sow(inventory: Inventory, board: Board) -> None:
-    plan, memory = inventory.plan, board.memory
+def seed_from_headers(inventory: Inventory, solver: PlacementSolver) -> None:
+    plan, memory = inventory.plan, solver.memory
     for name, address, size in _tables(memory.image, plan.arch):
-        board.put(Piece(Role.TABLE, name, size), address)
+        solver.put(Piece(Role.TABLE, name, size), address)
     for target in plan.symbols.values():
         symbol = exported_as(memory, target)
         if symbol is None:
             continue
         goal, distance = inventory.goal(target)
-        if goal and goal.role is Role.COPY and goal not in board.places:
-            board.put(goal, symbol.value)
+        if goal and goal.role is Role.COPY and goal not in solver.places:
+            solver.put(goal, symbol.value)
         elif goal and (symbol.type == STT.GNU_IFUNC) == (target.definition.type == STT.GNU_IFUNC):
             address = symbol.value + (memory.tls_block.number if goal.is_thread_local else 0)
-            start = board.start_of(goal, distance, address)
-            board.vote(goal, start, f"the dynamic symbol {target.name}", target)
+            start = solver.start_of(goal, distance, address)
+            solver.vote(goal, start, f"the dynamic symbol {target.name}", target)
     for field, holds, target in header_fields(plan, memory.image):
         goal, distance = inventory.goal(target)
         if goal and holds is not None:
-            board.vote(goal, board.start_of(goal, distance, holds), field, field)
+            solver.vote(goal, solver.start_of(goal, distance, holds), field, field)
 
 
-def exported_as(memory: Memory, target: Target) -> DynamicSymbol | None:
+def exported_as(memory: LoadedImage, target: ResolvedSymbol) -> DynamicSymbol | None:
     if target.definition.bind == STB.LOCAL:  # An export of its name is another symbol.
         return None
     defined = [symbol for symbol in memory.named.get(target.name, ()) if symbol.is_defined]
@@ -53,7 +53,7 @@ def exported_as(memory: Memory, target: Target) -> DynamicSymbol | None:
     return defined[0] if defined else None
 
 
-def header_fields(plan: Plan, image: Image) -> Iterator[tuple[str, int | None, Target]]:
+def header_fields(plan: Plan, image: Image) -> Iterator[tuple[str, int | None, ResolvedSymbol]]:
     """The fields that hold a symbol's address, with what they do hold."""
     # Under -T without ENTRY, GNU ld starts at the first code and others at `_start`.
     has_default = plan.command.is_program and not plan.script.replaces_default

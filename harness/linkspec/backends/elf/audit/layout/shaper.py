@@ -7,8 +7,8 @@ deleted before it, so the start is looked for: it is the one whose shape puts th
 from collections.abc import Iterable, Iterator, Sequence
 
 from linkmodel.formats.elf.records import align_up
-from linkspec.backends.elf.audit.decode.loaded_image import Memory
-from linkspec.backends.elf.audit.inputs.shapes import Elastic, Shape
+from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage
+from linkspec.backends.elf.audit.inputs.shapes import RelaxableSection, Shape
 from linkspec.recover.pattern import Needle
 
 Label = tuple[int, int]
@@ -18,56 +18,58 @@ _MOST_TRIALS = 4096
 
 
 class Shaper:
-    def __init__(self, memory: Memory) -> None:
+    def __init__(self, memory: LoadedImage) -> None:
         self._memory = memory
-        self._shapes: dict[tuple[Elastic, int], Shape | None] = {}
-        self._starts: dict[tuple[Elastic, Label], int | None] = {}
+        self._shapes: dict[tuple[RelaxableSection, int], Shape | None] = {}
+        self._starts: dict[tuple[RelaxableSection, Label], int | None] = {}
 
-    def at(self, elastic: Elastic, address: int) -> Shape | None:
+    def at(self, relaxable: RelaxableSection, address: int) -> Shape | None:
         """None if the bytes there are not the section's."""
-        key = elastic, address
+        key = relaxable, address
         if key not in self._shapes:
-            stored = self._memory.read(address, len(elastic.pattern.data))
-            self._shapes[key] = elastic.fit(stored, address)
+            stored = self._memory.read(address, len(relaxable.pattern.data))
+            self._shapes[key] = relaxable.fit(stored, address)
         return self._shapes[key]
 
-    def hits(self, elastic: Elastic, needle: Needle, first: int, last: int) -> Iterator[int]:
+    def hits(
+        self, relaxable: RelaxableSection, needle: Needle, first: int, last: int
+    ) -> Iterator[int]:
         """The starts within these bounds from which a needle could lie where a copy of it does."""
         offset, text = needle
-        spread = elastic.spread(offset)
+        spread = relaxable.spread(offset)
         for found in self._memory.find(
             text, first + offset - spread[-1], last + offset + len(text)
         ):
             yield from (at for gone in spread if first <= (at := found - offset + gone) <= last)
 
     def start(
-        self, elastic: Elastic, align: int, labels: Sequence[Label], likely: int | None
+        self, relaxable: RelaxableSection, align: int, labels: Sequence[Label], likely: int | None
     ) -> int:
         """A start that puts one of the labels right: `likely`, if that does. If none does, it is
         one at which the section is not, and is as far from `likely` as the first label is out."""
-        shape = None if likely is None else self.at(elastic, likely)
+        shape = None if likely is None else self.at(relaxable, likely)
         starts = [address - (shape.moved(at) if shape else at) for at, address in labels]
         if shape and likely is not None and likely in starts:
             return likely
         for label in labels:
-            if (elastic, label) not in self._starts:
-                self._starts[elastic, label] = self._search(elastic, align, label)
-            if (found := self._starts[elastic, label]) is not None:
+            if (relaxable, label) not in self._starts:
+                self._starts[relaxable, label] = self._search(relaxable, align, label)
+            if (found := self._starts[relaxable, label]) is not None:
                 return found
         return starts[0]
 
-    def _search(self, elastic: Elastic, align: int, label: Label) -> int | None:
+    def _search(self, relaxable: RelaxableSection, align: int, label: Label) -> int | None:
         offset, address = label
-        first, spread = address - offset, elastic.spread(offset)
+        first, spread = address - offset, relaxable.spread(offset)
         starts: Iterable[int] = (first + gone for gone in spread)
-        if len(spread) > 1 and elastic.needles:
-            starts = self.hits(elastic, elastic.needles[0], first, first + spread[-1])
+        if len(spread) > 1 and relaxable.needles:
+            starts = self.hits(relaxable, relaxable.needles[0], first, first + spread[-1])
         if len(spread) > _MOST_TRIALS:  # In long padding most starts fit, but few are aligned.
             aligned = range(align_up(first, align), first + spread[-1] + 1, align)
             starts = aligned if len(aligned) <= _MOST_TRIALS else starts
         found = [
             (shape.oddities, start % align, start)
             for start, _ in zip(starts, range(_MOST_TRIALS), strict=False)
-            if (shape := self.at(elastic, start)) and start + shape.moved(offset) == address
+            if (shape := self.at(relaxable, start)) and start + shape.moved(offset) == address
         ]
         return min(found)[-1] if found else None

@@ -11,7 +11,7 @@ from heapq import nlargest
 
 from linkmodel.formats.elf.abi import PF, SHF, STT
 from linkmodel.link.plan import Plan
-from linkspec.backends.elf.audit.decode.tracing import Trace, Tracer
+from linkspec.backends.elf.audit.decode.tracing import SiteTracer, Trace
 from linkspec.backends.elf.audit.decode.values import Broken
 from linkspec.backends.elf.audit.inputs.pieces import Piece, Reference, Role
 from linkspec.backends.elf.audit.layout.occupancy import Occupancy
@@ -38,8 +38,8 @@ def needed_permissions(piece: Piece) -> int:
     return (PF.X if piece.flags & SHF.EXECINSTR else PF.R) | (PF.W if is_written else 0)
 
 
-class Board:
-    def __init__(self, plan: Plan, tracer: Tracer) -> None:
+class PlacementSolver:
+    def __init__(self, plan: Plan, tracer: SiteTracer) -> None:
         self.plan, self.tracer, self.memory = plan, tracer, tracer.memory
         self.occupancy = Occupancy()
         self.places = self.occupancy.places
@@ -72,7 +72,7 @@ class Board:
 
     def put(self, piece: Piece, address: int) -> None:
         clashes = self.clashes(piece, address)
-        if clashes or address % piece.align or (piece.elastic and self._is_odd(piece, address)):
+        if clashes or address % piece.align or (piece.relaxable and self._is_odd(piece, address)):
             self.troubled.update(dict.fromkeys((piece, *clashes)))
         self.occupancy.add(piece, address, self.size_at(piece, address))
         if self.is_guessing and piece.role is not Role.TABLE:
@@ -83,7 +83,7 @@ class Board:
         indirect, votes = [], self.votes
         for number, (reference, trace) in enumerate(zip(piece.references, traces, strict=True)):
             goal, claim = reference.goal, trace.claim
-            if trace.is_direct and goal and claim is not None and not goal.elastic:
+            if trace.is_direct and goal and claim is not None and not goal.relaxable:
                 if voters := votes[goal].get(claim):  # As nearly always.
                     voters[reference] = reference
                 else:
@@ -91,7 +91,7 @@ class Board:
                 continue
             indirect.append(number)
             if claim is not None and trace.reading and goal:
-                if goal.elastic:
+                if goal.relaxable:
                     claim = self._cast[reference] = self.claimed(reference, trace) or 0
                 self.vote(goal, claim, reference, trace.stub or trace.reading.slot or reference)
             elif isinstance(trace.trouble, Broken):
@@ -151,19 +151,19 @@ class Board:
     def agrees(self, reference: Reference, trace: Trace) -> bool:
         if trace.claim is None or reference.goal is None:
             return trace.trouble is None
-        claim = self.claimed(reference, trace) if reference.goal.elastic else trace.claim
+        claim = self.claimed(reference, trace) if reference.goal.relaxable else trace.claim
         return self.places.get(reference.goal) == claim
 
     def trace(self, piece: Piece, address: int) -> Iterator[Trace]:
         """Of each of its references, if it lay there."""
-        if piece.elastic and (shape := self.shaper.at(piece.elastic, address)):
+        if piece.relaxable and (shape := self.shaper.at(piece.relaxable, address)):
             return self.tracer.trace(piece, address, shape.moved)
         return self.tracer.trace(piece, address)
 
     def claimed(self, reference: Reference, trace: Trace, likely: int | None = None) -> int | None:
         """Where a site takes its goal to start. That is its claim, unless the goal has shrunk."""
         goal, claim, distance = reference.goal, trace.claim, reference.distance
-        if claim is None or goal is None or goal.elastic is None:
+        if claim is None or goal is None or goal.relaxable is None:
             return claim
         labels = [(distance, claim + distance)]
         if reference.target.definition.type == STT.SECTION:
@@ -171,43 +171,43 @@ class Board:
             addend = reference.relocation.addend
             labels.append((distance + addend, claim + distance + addend))
         likely = self.places.get(goal) if likely is None else likely
-        return self.shaper.start(goal.elastic, goal.align, labels, likely)
+        return self.shaper.start(goal.relaxable, goal.align, labels, likely)
 
     def start_of(self, piece: Piece, offset: int, address: int) -> int:
         """Where a piece starts, if what was at this offset of it lies at this address."""
-        if piece.elastic is None:
+        if piece.relaxable is None:
             return address - offset
         labels = [(offset, address)]
-        return self.shaper.start(piece.elastic, piece.align, labels, self.places.get(piece))
+        return self.shaper.start(piece.relaxable, piece.align, labels, self.places.get(piece))
 
     def moved(self, piece: Piece) -> Callable[[int], int] | None:
         """For a placed piece that may shrink: from offsets in the input to those in the output."""
-        shape = piece.elastic and self.shaper.at(piece.elastic, self.places[piece])
+        shape = piece.relaxable and self.shaper.at(piece.relaxable, self.places[piece])
         return shape.moved if shape else None
 
     def address(self, piece: Piece, offset: int) -> int:
         """Of what was at an offset of a placed piece."""
-        moved = piece.elastic and self.moved(piece)
+        moved = piece.relaxable and self.moved(piece)
         return self.places[piece] + (moved(offset) if moved else offset)
 
     def end(self, piece: Piece) -> int:
         return self.occupancy.spans[piece][1]
 
     def size_at(self, piece: Piece, address: int) -> int:
-        if piece.elastic is None:
+        if piece.relaxable is None:
             return piece.size
-        return (self.shaper.at(piece.elastic, address) or piece.elastic.shortest).size
+        return (self.shaper.at(piece.relaxable, address) or piece.relaxable.shortest).size
 
     def _is_odd(self, piece: Piece, address: int) -> bool:
-        shape = piece.elastic and self.shaper.at(piece.elastic, address)
+        shape = piece.relaxable and self.shaper.at(piece.relaxable, address)
         return bool(shape and shape.oddities)
 
     def fits(self, piece: Piece, address: int) -> bool:
         """The bytes there are the piece's."""
         if not piece.size:
             return True
-        if piece.elastic:
-            return self.shaper.at(piece.elastic, address) is not None
+        if piece.relaxable:
+            return self.shaper.at(piece.relaxable, address) is not None
         stored = self.memory.stored(address, piece.size, piece.is_thread_local)
         return stored is not None and piece.pattern.matches(stored)
 
@@ -248,7 +248,7 @@ class Board:
         if cost >= limit:
             return cost
         cost += _MISPLACED * (bool(address % piece.align) + (not self.is_permitted(piece, address)))
-        if piece.elastic and self._is_odd(piece, address):
+        if piece.relaxable and self._is_odd(piece, address):
             cost += _ODD_SHAPE
         if cost < limit and self.clashes(piece, address):
             cost += _OVERLAP
@@ -280,7 +280,7 @@ class Board:
         goal, claim = reference.goal, trace.claim
         if goal is None or claim is None:
             return True
-        if goal.elastic:
+        if goal.relaxable:
             claim = (
                 self.claimed(reference, trace, address if goal is reference.piece else None) or 0
             )

@@ -3,7 +3,7 @@
 from linkmodel.formats.elf.abi import SHN, STB, STV
 from linkmodel.formats.elf.file import ElfFile, Symbol
 from linkmodel.link.plan import Plan
-from linkmodel.link.symbols import Kind, Target
+from linkmodel.link.symbols import Kind, ResolvedSymbol
 from linkspec.backends.elf.audit.relocatable.relocations import RULE, PartialReader
 from linkspec.backends.elf.audit.symbol_attributes import (
     compare_attributes,
@@ -52,7 +52,9 @@ def _check_strangers(plan: Plan, output: ElfFile) -> Faults:
             yield Fault(RULE, "new", f"{symbol.name} has become a global definition")
 
 
-def _check_definition(plan: Plan, reader: PartialReader, target: Target, symbol: Symbol) -> Faults:
+def _check_definition(
+    plan: Plan, reader: PartialReader, target: ResolvedSymbol, symbol: Symbol
+) -> Faults:
     definition = target.definition
     for kind, difference in compare_attributes(plan.arch, target, symbol, None, definition.size):
         yield Fault(RULE, kind, f"{symbol.name} {difference}")

@@ -5,14 +5,14 @@ from contextlib import suppress
 from linkmodel.formats.elf.abi import DT
 from linkmodel.formats.elf.eh_frame import is_eh_frame
 from linkmodel.formats.elf.file import Section
-from linkmodel.link.errors import Doubt, Unsupported
+from linkmodel.link.errors import PermittedError, Unsupported
 from linkmodel.link.resolve.init_arrays import init_sections
 from linkmodel.link.script.layout_provider import Extent, Outcome
 from linkmodel.link.script.walk import walk
 from linkspec.backends.elf.audit.contents.members import free_places
 from linkspec.backends.elf.audit.hints import Hints
 from linkspec.backends.elf.audit.inputs.pieces import Role
-from linkspec.backends.elf.audit.layout.losing_definitions import Rivals
+from linkspec.backends.elf.audit.layout.losing_definitions import LosingDefinitions
 from linkspec.backends.elf.audit.layout.search import TooCostly
 from linkspec.backends.elf.audit.layout.solver import TELLING_BYTES
 from linkspec.backends.elf.audit.script.comparison import Comparison
@@ -22,11 +22,11 @@ from linkspec.backends.elf.audit.tally import Fault, Faults
 _MOST_NAMED = 8
 
 
-def check_script(rivals: Rivals, hints: Hints, notes: list[str]) -> Faults:
-    plan = rivals.plan
+def check_script(losers: LosingDefinitions, hints: Hints, notes: list[str]) -> Faults:
+    plan = losers.plan
     if not plan.script.lays_out:
         return
-    witness = Witness(rivals.recovery, hints)
+    witness = Witness(losers.recovery, hints)
     comparison = Comparison(witness)
     try:
         outcome = walk(plan, plan.script.source.statements, comparison)
@@ -34,7 +34,7 @@ def check_script(rivals: Rivals, hints: Hints, notes: list[str]) -> Faults:
         notes.append(f"the rest of the script is unchecked, as the output leads to {what}")
         outcome = Outcome()
     yield from comparison.faults
-    for error in (error for error in outcome.errors if not isinstance(error, Doubt)):
+    for error in (error for error in outcome.errors if not isinstance(error, PermittedError)):
         yield Fault(error.rule, "refuse", f"the link should have been refused: {error.message}")
     yield from _check_homes(witness)
     yield from _check_noload(witness, outcome)
@@ -44,7 +44,7 @@ def check_script(rivals: Rivals, hints: Hints, notes: list[str]) -> Faults:
     _note(notes, "assertions that are unchecked", outcome.undecided)
     if not witness.has_headers:
         notes.append("script: without section headers, the output sections' names are unchecked")
-    yield from _check_discarded(rivals, hints, notes)
+    yield from _check_discarded(losers, hints, notes)
 
 
 def _note(notes: list[str], why: str, things: list[str]) -> None:
@@ -60,13 +60,13 @@ def _check_homes(witness: Witness) -> Faults:
         header, place = witness.header(home), witness.place(piece)
         if not (header and piece and piece.size) or place is None:
             continue
-        if place < header.address or witness.board.end(piece) > header.address + header.size:
+        if place < header.address or witness.solver.end(piece) > header.address + header.size:
             message = f"{home.where}: {piece} is at {place:#x}, outside {home.name}"
             yield Fault("script.placement", "script", message)
 
 
 def _check_noload(witness: Witness, outcome: Outcome) -> Faults:
-    script, memory = witness.plan.script, witness.board.memory
+    script, memory = witness.plan.script, witness.solver.memory
     for output in (output for output in script.source.outputs if output.is_noload):
         start, size, _ = outcome.sections.get(output.name, Extent())
         loaded = memory.stored(start, size) if start is not None and size else None
@@ -78,7 +78,7 @@ def _check_noload(witness: Witness, outcome: Outcome) -> Faults:
 
 def _check_bounds(witness: Witness, outcome: Outcome) -> Faults:
     """The dynamic section's arrays, and `__start_x` and `__stop_x`, span whole output sections."""
-    plan, image = witness.plan, witness.board.memory.image
+    plan, image = witness.plan, witness.solver.memory.image
     for name, (start, size, _) in outcome.sections.items():
         if start is None or not size:
             continue
@@ -94,21 +94,21 @@ def _check_bounds(witness: Witness, outcome: Outcome) -> Faults:
                     yield Fault("layout.init-order", name, message)
 
 
-def _check_discarded(rivals: Rivals, hints: Hints, notes: list[str]) -> Faults:
-    plan, unseen = rivals.plan, []
-    rivals.recovery.finder.refresh()
+def _check_discarded(losers: LosingDefinitions, hints: Hints, notes: list[str]) -> Faults:
+    plan, unseen = losers.plan, []
+    losers.recovery.finder.refresh()
     for file in plan.objects:
         for section in (s for s in file.sections if s in plan.script.discarded and s.size):
             symbols = [s for s in file.symbols if s.name and file.section_of(s) is section]
-            if proof := _proof_of_presence(rivals, hints, section):
+            if proof := _proof_of_presence(losers, hints, section):
                 yield Fault("script.discard", "kept", f"{section} was not discarded: {proof}")
             elif symbols and hints.file is None:
                 unseen.append(str(section))
     _note(notes, "discarded sections whose absence only their bytes show", unseen)
 
 
-def _proof_of_presence(rivals: Rivals, hints: Hints, section: Section) -> str | None:
-    plan = rivals.plan
+def _proof_of_presence(losers: LosingDefinitions, hints: Hints, section: Section) -> str | None:
+    plan = losers.plan
     others = [s for f in plan.objects for s in f.sections if s not in plan.script.discarded]
     described = {output.name for output in plan.script.source.outputs}
     if section.name not in {*described, *(other.name for other in others)}:
@@ -120,18 +120,18 @@ def _proof_of_presence(rivals: Rivals, hints: Hints, section: Section) -> str | 
                 return f"the output has a section {section.name}"
     if not section.is_loaded or is_eh_frame(section):
         return None
-    piece = rivals.piece(section)
+    piece = losers.piece(section)
     if piece.pattern.weight < TELLING_BYTES:
         return None
     _, text = piece.pattern.needles()[0]
     sure = {
         p.section
-        for p in rivals.board.places.keys() - rivals.board.guessed
+        for p in losers.solver.places.keys() - losers.solver.guessed
         if p.role is Role.SECTION
     }
     unplaced = (other for other in others if other.is_loaded and other not in sure)
     with suppress(TooCostly):
-        places = [at for at in free_places(rivals, piece) if not rivals.board.clashes(piece, at)]
+        places = [at for at in free_places(losers, piece) if not losers.solver.clashes(piece, at)]
         if places and not any(text in other.data for other in unplaced):
             return f"its bytes are at {places[0]:#x}"
     return None

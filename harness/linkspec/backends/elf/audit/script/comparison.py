@@ -10,18 +10,18 @@ from linkmodel.formats.elf.abi import SHF
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.script.syntax import DOT, Assignment, Data, InputRule, OutputRule
 from linkmodel.link.script.evaluate import Number, apply
-from linkmodel.link.script.layout_provider import Ground, Room, room_of
+from linkmodel.link.script.layout_provider import LayoutProvider, Room, room_of
 from linkmodel.link.script.matching import is_flexible
 from linkmodel.link.script.precheck import unplaced_room
 from linkmodel.link.script.walk import full_room
 from linkmodel.link.script_plan import Member
-from linkmodel.link.symbols import Kind, Target
+from linkmodel.link.symbols import Kind, ResolvedSymbol
 from linkspec.backends.elf.audit.inputs.pieces import Piece
 from linkspec.backends.elf.audit.script.observed import Witness
 from linkspec.backends.elf.audit.tally import Fault
 
 
-class Comparison(Ground):
+class Comparison(LayoutProvider):
     def __init__(self, witness: Witness) -> None:
         self.witness, self.script = witness, witness.plan.script
         self.faults: dict[Fault, None] = {}
@@ -84,14 +84,14 @@ class Comparison(Ground):
         return has_code and self.witness.may_have_thunks
 
     def _check_bytes(self, name: str, rule: InputRule, piece: Piece, address: int) -> None:
-        if not self.witness.board.fits(piece, address):
+        if not self.witness.solver.fits(piece, address):
             self._fault(name, rule.where, f"{piece} is not at {address:#x}")
 
     def store(self, data: Data, address: Number, value: Number) -> None:
         assert self._output
         what, stored = f"the data of {data.where}", None
         if address is not None and value is not None and not self._output.is_noload:
-            stored = self.witness.board.memory.read(address, data.size)
+            stored = self.witness.solver.memory.read(address, data.size)
             # Whether data alone makes a section one that is loaded is left open.
             if stored or self.script.members(self._output):
                 wanted = value.to_bytes(8, "little")[: data.size]
@@ -150,7 +150,7 @@ class Comparison(Ground):
             return Room.IN_FILE if may_have_more else room
         return room
 
-    def address_of(self, target: Target) -> Number:
+    def address_of(self, target: ResolvedSymbol) -> Number:
         return self.witness.address_of(target)
 
     def headers_size(self) -> Number:

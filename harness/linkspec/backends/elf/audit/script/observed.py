@@ -8,14 +8,14 @@ from collections import defaultdict
 from functools import cached_property
 from itertools import accumulate
 
-from linkmodel.arch.table import Detour
+from linkmodel.arch.table import BranchStub
 from linkmodel.formats.elf.abi import PF, SHT, STB
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.elf.records import align_up
 from linkmodel.formats.script.syntax import OutputRule
 from linkmodel.link.resolve.uses import distinct_uses
 from linkmodel.link.script_plan import Member, anchor_of
-from linkmodel.link.symbols import Kind, Target
+from linkmodel.link.symbols import Kind, ResolvedSymbol
 from linkspec.backends.elf.audit.hints import Hints
 from linkspec.backends.elf.audit.inputs.pieces import Piece, Role
 from linkspec.backends.elf.audit.layout.recover import Recovery
@@ -29,7 +29,7 @@ def _past(dot: int, section: Section) -> int:
 
 class Witness:
     def __init__(self, recovery: Recovery, hints: Hints) -> None:
-        self.plan, self.board, self.inventory = recovery.plan, recovery.board, recovery.inventory
+        self.plan, self.solver, self.inventory = recovery.plan, recovery.solver, recovery.inventory
         self._hints = hints
         headers = [section for section in hints.file.sections if section.size] if hints.file else []
         self.has_headers = any(header.is_loaded for header in headers)
@@ -45,12 +45,16 @@ class Witness:
         """The linker had cause to put code of its own among the inputs'. It decides that before
         the layout is final, so half of a branch's reach is cause enough."""
         plan, rows = self.plan, self.plan.arch.relocations.values()
-        reaches = [1 << row.width - 1 for row in rows if row.detour is Detour.THUNK]
+        reaches = [1 << row.width - 1 for row in rows if row.branch_stub is BranchStub.THUNK]
         if not reaches:
             return False
-        code = (load for load in self.board.memory.image.loads if load.flags & PF.X)
+        code = (load for load in self.solver.memory.image.loads if load.flags & PF.X)
         places = [edge for load in code for edge in (load.vaddr, load.end)]
-        called = (u.target.definition for u in distinct_uses(plan) if u.row.detour is Detour.THUNK)
+        called = (
+            u.target.definition
+            for u in distinct_uses(plan)
+            if u.row.branch_stub is BranchStub.THUNK
+        )
         places += (definition.value for definition in called if definition.kind is Kind.ABSOLUTE)
         is_spread = max(places, default=0) - min(places, default=0) >= min(reaches) // 2
         return is_spread or any("-fix-" in word for word in plan.command.layout_options)
@@ -88,33 +92,35 @@ class Witness:
 
     def place(self, piece: Piece | None) -> int | None:
         return (
-            None if piece is None or piece in self.board.guessed else self.board.places.get(piece)
+            None if piece is None or piece in self.solver.guessed else self.solver.places.get(piece)
         )
 
     def size(self, piece: Piece, stated: int, address: int | None) -> int | None:
         """What is left of an input's stated size. Only its bytes tell, if it may shrink."""
-        if piece.elastic is None:
+        if piece.relaxable is None:
             return stated
-        is_there = address is not None and self.board.fits(piece, address)
-        return self.board.size_at(piece, address or 0) if is_there else None
+        is_there = address is not None and self.solver.fits(piece, address)
+        return self.solver.size_at(piece, address or 0) if is_there else None
 
     def scattered(self) -> list[tuple[Piece, OutputRule]]:
         """The merged entries and unwind records that the script places."""
         homes = self.plan.script.homes
         return [
             (piece, homes[piece.section])
-            for piece in self.board.places
+            for piece in self.solver.places
             if piece.role in (Role.ENTRY, Role.FRAME) and piece.section and piece.section in homes
         ]
 
-    def address_of(self, target: Target) -> int | None:
+    def address_of(self, target: ResolvedSymbol) -> int | None:
         if target.definition.kind is Kind.ABSOLUTE:
             return target.definition.value
         goal, distance = self.inventory.goal(target)
-        return self.board.address(goal, distance) if goal and self.place(goal) is not None else None
+        return (
+            self.solver.address(goal, distance) if goal and self.place(goal) is not None else None
+        )
 
     def load_address(self, address: int) -> int | None:
-        load = self.board.memory.load_at(address)
+        load = self.solver.memory.load_at(address)
         return None if load is None else load.paddr + address - load.vaddr
 
     def values(self, name: str) -> dict[str, int]:

@@ -25,10 +25,10 @@ _GLIBC_RELOCATOR = "_dl_relocate_static_pie"
 
 
 def check_dynamic(recovery: Recovery, notes: list[str]) -> Faults:
-    memory, board = recovery.memory, recovery.board
+    memory, solver = recovery.memory, recovery.solver
     fields = {
-        board.address(reference.piece, reference.offset): reference
-        for reference, _ in (board.indirect_sites() if memory.relocations else ())
+        solver.address(reference.piece, reference.offset): reference
+        for reference, _ in (solver.indirect_sites() if memory.relocations else ())
         if reference.type.size
         and (not reference.window or memory.arch.holds_address(reference.type))
     }
@@ -44,11 +44,11 @@ def check_dynamic(recovery: Recovery, notes: list[str]) -> Faults:
 
 
 def _user(recovery: Recovery, site: Reference | None) -> tuple[str, ...]:
-    return (f"used by  {describe.site(recovery.board, site)}",) if site else ()
+    return (f"used by  {describe.site(recovery.solver, site)}",) if site else ()
 
 
 def _check_patch(recovery: Recovery, patch: Relocation, site: Reference | None) -> Faults:
-    memory, board, arch = recovery.memory, recovery.board, recovery.plan.arch
+    memory, solver, arch = recovery.memory, recovery.solver, recovery.plan.arch
     place, is_copy = patch.offset, patch.type == arch.dynamic.copy
     load = memory.load_at(place)
     last = memory.patches[place]
@@ -58,7 +58,7 @@ def _check_patch(recovery: Recovery, patch: Relocation, site: Reference | None) 
     is_sites_own = site and arch.relocation_name(patch.type) == site.type.name
     size = site.type.size if site and is_sites_own else arch.word_size
     if patch.type not in (*arch.dynamic, recovery.cpu.negated_tp_offset) and not site:
-        if patch.type not in arch.relocations or not board.plan.text_relocations:
+        if patch.type not in arch.relocations or not solver.plan.text_relocations:
             yield Fault(_VALID, "type", f"{what} is not a relocation for the loader")
     elif load is None or (place + size > load.end and not is_copy):
         yield Fault(_VALID, "outside", f"{what} patches memory that is not loaded")
@@ -69,12 +69,12 @@ def _check_patch(recovery: Recovery, patch: Relocation, site: Reference | None) 
         message = f"{what} and {arch.relocation_name(last.type)} patch one place differently"
         yield Fault(_VALID, "twice", message, _user(recovery, site))
     elif not site and not is_copy:
-        for piece in board.occupancy.within(place, size):
-            if piece not in board.guessed and piece.role is not Role.NAME:
-                offset = place - board.places[piece]
+        for piece in solver.occupancy.within(place, size):
+            if piece not in solver.guessed and piece.role is not Role.NAME:
+                offset = place - solver.places[piece]
                 where = piece.at(offset) if piece.section else piece
                 message = f"{what} patches {where}, which nothing asks for"
-                yield Fault(_VALID, "stray", message, describe.witnesses(board, piece))
+                yield Fault(_VALID, "stray", message, describe.witnesses(solver, piece))
                 break
 
 
@@ -131,7 +131,7 @@ def _check_lazy_table(recovery: Recovery, used: Mapping[int, Reference]) -> Faul
 
 
 def _check_lazy_slots(recovery: Recovery, notes: list[str]) -> Faults:
-    memory, board = recovery.memory, recovery.board
+    memory, solver = recovery.memory, recovery.solver
     image, jump_slot = memory.image, memory.arch.dynamic.jump_slot
     lazy = {r.offset: n for n, r in enumerate(image.plt_relocations) if r.type == jump_slot}
     if not lazy or image.binds_now:
@@ -143,14 +143,14 @@ def _check_lazy_slots(recovery: Recovery, notes: list[str]) -> Faults:
             f"the first word at DT_PLTGOT is not the dynamic section's address, {dynamic.vaddr:#x}"
         )
         yield Fault("got.reserved", "first", message)
-    sites = board.indirect_sites()
-    stubs = {t.stub: r for r, t in sites if t.stub is not None and board.agrees(r, t)}
+    sites = solver.indirect_sites()
+    stubs = {t.stub: r for r, t in sites if t.stub is not None and solver.agrees(r, t)}
     for address, site in stubs.items():
-        stub = board.tracer.stub_at(address)
+        stub = solver.tracer.stub_at(address)
         try:
             if stub and stub.slot in lazy:
-                got = board.tracer.got_register() if stub.needs_got else None
-                board.tracer.stubs.check_lazy_path(address, got, lazy[stub.slot])
+                got = solver.tracer.got_register() if stub.needs_got else None
+                solver.tracer.stubs.check_lazy_path(address, got, lazy[stub.slot])
         except Broken as broken:
             message = f"the PLT entry of {site.target.name} at {address:#x} cannot be bound lazily"
             yield Fault(broken.rule, "path", message, (str(broken), *_user(recovery, site)))
@@ -179,14 +179,14 @@ def _check_variant_calls(recovery: Recovery) -> Faults:
 
 def _check_startup_table(recovery: Recovery) -> Faults:
     """A static program's own start-up code applies the records between two linker-made names."""
-    memory, board = recovery.memory, recovery.board
+    memory, solver = recovery.memory, recovery.solver
     names = ifunc_bounds(memory.arch)
     bounds = [recovery.inventory.names.get(name) for name in names]
-    known = [p for p in bounds if p and p in board.places and p not in board.guessed]
+    known = [p for p in bounds if p and p in solver.places and p not in solver.guessed]
     if len(known) < 2 or memory.image.interpreter:
         return
-    start, end = (board.places[piece] for piece in known)
-    witnesses = describe.witnesses(board, *known)
+    start, end = (solver.places[piece] for piece in known)
+    witnesses = describe.witnesses(solver, *known)
     where = f"{names[0]}..{names[1]} ({start:#x}..{end:#x})"
     if memory.image.dynamic and memory.here:
         if start != end:
@@ -201,9 +201,9 @@ def _check_startup_table(recovery: Recovery) -> Faults:
         )
         return
     used = recovery.slots | recovery.plt_slots
-    for reference, _ in board.indirect_sites():
+    for reference, _ in solver.indirect_sites():
         if reference.is_to_ifunc and reference.type.operand is Operand.SYMBOL:
-            used[board.address(reference.piece, reference.offset)] = reference
+            used[solver.address(reference.piece, reference.offset)] = reference
     listed = {record.offset: record for record in records}
     for place, (address, record) in memory.startup_patches.items():
         site = used.get(place)
@@ -214,8 +214,8 @@ def _check_startup_table(recovery: Recovery) -> Faults:
     for number, record in enumerate(records):
         load, site = memory.load_at(record.offset), used.get(record.offset)
         is_asked = site and site.is_to_ifunc
-        lying_there = board.occupancy.within(record.offset, memory.word_size)
-        is_free = is_asked or not set(lying_there) - board.guessed
+        lying_there = solver.occupancy.within(record.offset, memory.word_size)
+        is_free = is_asked or not set(lying_there) - solver.guessed
         if record.type != memory.arch.dynamic.irelative or not (
             load and load.flags & PF.W and is_free
         ):

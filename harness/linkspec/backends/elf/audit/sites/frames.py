@@ -16,7 +16,7 @@ _ABORTS = {"abort", "__assert_fail", "__stack_chk_fail", "__chk_fail", "_ZSt9ter
 
 
 def check_frames(recovery: Recovery, unchecked: Counter[str]) -> Faults:
-    board, frames = recovery.board, recovery.frames
+    solver, frames = recovery.solver, recovery.frames
     cies_seen = set()
     for unwinding in recovery.inventory.unwindings:
         fde, cie = unwinding
@@ -25,18 +25,18 @@ def check_frames(recovery: Recovery, unchecked: Counter[str]) -> Faults:
             unchecked["an unwind record with absolute pointers"] += len(fde.references)
         elif code is None or function is None:
             unchecked["the function of an unwind record was not found"] += len(fde.references)
-        elif fde in board.places:
-            address = frames.cie_of(board.places[fde])
-            if (cie, address) not in cies_seen and code not in board.guessed:
+        elif fde in solver.places:
+            address = frames.cie_of(solver.places[fde])
+            if (cie, address) not in cies_seen and code not in solver.guessed:
                 cies_seen.add((cie, address))
-                is_own = board.places.get(cie) == address
-                if not (is_own or (frames.fits(cie, address) and board.holds_at(cie, address))):
-                    rule = "icf.folds-equals" if is_folded(board, code) else _RULE
+                is_own = solver.places.get(cie) == address
+                if not (is_own or (frames.fits(cie, address) and solver.holds_at(cie, address))):
+                    rule = "icf.folds-equals" if is_folded(solver, code) else _RULE
                     message = f"the FDE of {code} does not point at a CIE like {cie}"
                     yield Fault(rule, "cie", message, tuple(map(str, cie.references)))
-        elif code in board.guessed:
+        elif code in solver.guessed:
             unchecked[GUESSED] += len(fde.references)
-        elif is_folded(board, code) and _only_aborts(unwinding):
+        elif is_folded(solver, code) and _only_aborts(unwinding):
             unchecked["an unwind record of folded code that only aborts"] += len(fde.references)
         elif _covers_code(unwinding):  # Any other may be dropped.
             yield _lost(recovery, unwinding, function)
@@ -60,32 +60,32 @@ def _only_aborts(unwinding: Unwinding) -> bool:
 
 
 def _lost(recovery: Recovery, unwinding: Unwinding, function: int) -> Fault:
-    board, site = recovery.board, unwinding.function
-    where = f"{describe.place(board, function)} at {function:#x}"
-    details = (describe.site(board, site),)
+    solver, site = recovery.solver, unwinding.function
+    where = f"{describe.place(solver, function)} at {function:#x}"
+    details = (describe.site(solver, site),)
     if not recovery.frames.describing(unwinding, function):
         return Fault(_RULE, "missing", f"no FDE describes {where}", details)
-    is_fold = site.goal and is_folded(board, site.goal)
+    is_fold = site.goal and is_folded(solver, site.goal)
     message = f"the FDE for {where} is not that of {site.goal}"
     return Fault("icf.folds-equals" if is_fold else _RULE, "changed", message, details)
 
 
 def _check_marks(recovery: Recovery) -> Faults:
     """A static program registers the records from a mark on, and needs the later objects'."""
-    board, plan = recovery.board, recovery.plan
+    solver, plan = recovery.solver, recovery.plan
     position = {file: number for number, file in enumerate(plan.objects)}
     for section, mark in recovery.inventory.frame_marks.items():
-        if mark not in board.places or mark in board.guessed or section not in plan.live:
+        if mark not in solver.places or mark in solver.guessed or section not in plan.live:
             continue
         has_end = any(is_eh_frame(s) and s.data == _TERMINATOR for s in plan.live)
-        if has_end and not recovery.frames.is_terminated(board.places[mark]):
+        if has_end and not recovery.frames.is_terminated(solver.places[mark]):
             message = f"reading on from the start of {section} comes to no terminator"
-            yield Fault(_RULE, "end", message, describe.witnesses(board, mark))
-        reachable = set(recovery.frames.walk(board.places[mark]))
+            yield Fault(_RULE, "end", message, describe.witnesses(solver, mark))
+        reachable = set(recovery.frames.walk(solver.places[mark]))
         for fde, _ in recovery.inventory.unwindings:
-            if fde.section and fde in board.places and fde not in board.guessed:
+            if fde.section and fde in solver.places and fde not in solver.guessed:
                 is_later = position[plan.live[fde.section]] >= position[plan.live[section]]
-                if is_later and board.places[fde] not in reachable:
+                if is_later and solver.places[fde] not in reachable:
                     message = f"reading on from the start of {section} does not come to {fde}"
-                    yield Fault(_RULE, "mark", message, describe.witnesses(board, mark))
+                    yield Fault(_RULE, "mark", message, describe.witnesses(solver, mark))
                     break

@@ -7,20 +7,20 @@ learn of either only through the dynamic symbol table, so it must tell the same 
 from linkmodel.arch.table import Operand
 from linkmodel.formats.elf.abi import SHF, STT
 from linkmodel.formats.elf.records import Relocation
-from linkmodel.link.symbols import Kind, Target
+from linkmodel.link.symbols import Kind, ResolvedSymbol
 from linkspec.backends.elf.audit.decode.values import Unknown
 from linkspec.backends.elf.audit.hints import Hints
 from linkspec.backends.elf.audit.inputs.pieces import Piece, Reference
 from linkspec.backends.elf.audit.layout import describe
 from linkspec.backends.elf.audit.layout.recover import Recovery
 from linkspec.backends.elf.audit.layout.seeds import exported_as
-from linkspec.backends.elf.audit.layout.solver import Board
+from linkspec.backends.elf.audit.layout.solver import PlacementSolver
 from linkspec.backends.elf.audit.symbol_attributes import versioned
 from linkspec.backends.elf.audit.tally import Fault, Faults
 
 _ONE, _COPY = "relocation.one-address", "relocation.copy"
 
-Addresses = dict[Target, dict[int | None, Reference]]
+Addresses = dict[ResolvedSymbol, dict[int | None, Reference]]
 """For each function, the PLT entries that sites take for its address. None is the real one."""
 
 
@@ -29,28 +29,28 @@ def takes_address(site: Reference) -> bool:
 
 
 def function_addresses(recovery: Recovery) -> Addresses:
-    board = recovery.board
+    solver = recovery.solver
     taken: Addresses = {}
-    for reference, trace in board.indirect_sites():
+    for reference, trace in solver.indirect_sites():
         target = reference.target
         may_have_stub = target.preemptible or reference.is_to_ifunc
-        is_sure = may_have_stub and reference.piece not in board.guessed
+        is_sure = may_have_stub and reference.piece not in solver.guessed
         if (
             is_sure
             and trace.reading
             and takes_address(reference)
-            and board.agrees(reference, trace)
+            and solver.agrees(reference, trace)
         ):
             taken.setdefault(target, {}).setdefault(trace.stub, reference)
     return taken
 
 
 def check_function_addresses(recovery: Recovery, taken: Addresses) -> Faults:
-    board, memory = recovery.board, recovery.memory
+    solver, memory = recovery.solver, recovery.memory
     for target, sites in taken.items():
         if list(sites) == [None]:
             continue
-        lines = tuple(_takes(board, site, stub) for stub, site in list(sites.items())[:3])
+        lines = tuple(_takes(solver, site, stub) for stub, site in list(sites.items())[:3])
         if target.definition.type == STT.GNU_IFUNC and not target.preemptible:
             if len(sites) > 1:
                 yield Fault(_ONE, "ifunc", f"{target.name} has {len(sites)} addresses", lines)
@@ -60,7 +60,7 @@ def check_function_addresses(recovery: Recovery, taken: Addresses) -> Faults:
                 yield Fault(_ONE, "exported", message, lines)
             continue
         for address in filter(None, sites):
-            stub = board.tracer.stub_at(address)
+            stub = solver.tracer.stub_at(address)
             patch = memory.patches.get(stub.slot) if stub else None
             symbol = memory.image.symbols[patch.symbol] if patch else None
             if symbol is None or patch is None or symbol.value != address:
@@ -78,30 +78,30 @@ def check_function_addresses(recovery: Recovery, taken: Addresses) -> Faults:
             and memory.is_program
             and memory.patches[slot].type != memory.arch.dynamic.jump_slot
         ):
-            stub = board.tracer.stub_at(memory.image.symbols[index].value)
+            stub = solver.tracer.stub_at(memory.image.symbols[index].value)
             if stub and stub.slot == slot:
                 message = f"the PLT entry of {site.target.name} is its address, and jumps to itself"
-                yield Fault("plt.call", "loop", message, (describe.site(board, site),))
+                yield Fault("plt.call", "loop", message, (describe.site(solver, site),))
 
 
-def _takes(board: Board, site: Reference, stub: int | None) -> str:
+def _takes(solver: PlacementSolver, site: Reference, stub: int | None) -> str:
     what = "the function itself" if stub is None else f"the PLT entry at {stub:#x}"
-    return f"{describe.site(board, site)}  takes {what}"
+    return f"{describe.site(solver, site)}  takes {what}"
 
 
 def check_copies(recovery: Recovery) -> Faults:
-    plan, memory, board = recovery.plan, recovery.memory, recovery.board
+    plan, memory, solver = recovery.plan, recovery.memory, recovery.solver
     copies = {r.offset: r for r in memory.relocations if r.type == plan.arch.dynamic.copy}
     seen: set[Piece] = set()
     for target in plan.symbols.values():
         copy = recovery.inventory.goal(target)[0] if target.definition.kind is Kind.SHARED else None
-        if copy and copy in board.places and copy not in seen and exported_as(memory, target):
+        if copy and copy in solver.places and copy not in seen and exported_as(memory, target):
             seen.add(copy)
-            patch = copies.pop(board.places[copy], None)
+            patch = copies.pop(solver.places[copy], None)
             yield from _check_copy(recovery, target, copy, patch.symbol if patch else None)
     for place, patch in copies.items():
         size = max(memory.image.symbols[patch.symbol].size, 1)
-        for piece in set(board.occupancy.within(place, size)) - board.guessed:
+        for piece in set(solver.occupancy.within(place, size)) - solver.guessed:
             if not _copies_zeros(recovery, patch, piece):
                 yield Fault(_COPY, "stray", f"a copy relocation at {place:#x} overwrites {piece}")
 
@@ -113,20 +113,22 @@ def _copies_zeros(recovery: Recovery, patch: Relocation, piece: Piece) -> bool:
     if target is None or recovery.inventory.commons.get(target.definition) is not piece:
         return False
     library = next((each for each in plan.needed if symbol.name in each.offers), None)
-    if library is None or recovery.board.places[piece] != patch.offset:
+    if library is None or recovery.solver.places[piece] != patch.offset:
         return False
     return not library.is_initialised(library.offers[symbol.name].value)
 
 
-def _check_copy(recovery: Recovery, target: Target, copy: Piece, index: int | None) -> Faults:
-    plan, memory, board = recovery.plan, recovery.memory, recovery.board
-    definition, address = target.definition, board.places[copy]
+def _check_copy(
+    recovery: Recovery, target: ResolvedSymbol, copy: Piece, index: int | None
+) -> Faults:
+    plan, memory, solver = recovery.plan, recovery.memory, recovery.solver
+    definition, address = target.definition, solver.places[copy]
     aliases = plan.library(definition.file).aliases(definition)
     symbol = memory.image.symbols[index] if index else None
     where = f"{copy} at {address:#x}"
     if symbol is None or symbol.name not in (alias.name for alias in aliases):
         message = f"no copy relocation fills {where}"
-        yield Fault(_COPY, "missing", message, describe.witnesses(board, copy))
+        yield Fault(_COPY, "missing", message, describe.witnesses(solver, copy))
         return
     if symbol.size < definition.size or memory.stored(address, definition.size) is None:
         yield Fault(_COPY, "size", f"{where} does not get all its {definition.size} bytes")
@@ -161,7 +163,7 @@ def _check_copy(recovery: Recovery, target: Target, copy: Piece, index: int | No
             yield Fault(_COPY, "alias", message, (f"the copy is at {address:#x}",))
 
 
-def _alignment(recovery: Recovery, target: Target) -> int:
+def _alignment(recovery: Recovery, target: ResolvedSymbol) -> int:
     """What a library's variable may need: its section's alignment, as far as its address has it."""
     definition = target.definition
     file = Hints(recovery.plan.library(definition.file).image).file

@@ -19,21 +19,21 @@ _RULE = "resolution.linker-made"
 
 
 def check_header_fields(recovery: Recovery) -> Faults:
-    board = recovery.board
+    solver = recovery.solver
     for field, holds, target in header_fields(recovery.plan, recovery.memory.image):
         goal, distance = recovery.inventory.goal(target)
-        if goal is None or goal not in board.places:
+        if goal is None or goal not in solver.places:
             continue
-        address = board.address(goal, distance)
+        address = solver.address(goal, distance)
         if holds == address or (
-            goal in board.guessed
+            goal in solver.guessed
             and holds
-            and board.fits(goal, board.start_of(goal, distance, holds))
+            and solver.fits(goal, solver.start_of(goal, distance, holds))
         ):
             continue
         rule = "layout.init-order" if field.startswith("DT_") else "structure.entry"
         is_at = (
-            "nothing" if holds is None else describe.value(board, Value(holds, board.memory.here))
+            "nothing" if holds is None else describe.value(solver, Value(holds, solver.memory.here))
         )
         should = f"{address:#x}  {describe.definition(target.name, target.definition)}"
         details = f"reaches  {is_at}", f"should   {should}"
@@ -41,18 +41,18 @@ def check_header_fields(recovery: Recovery) -> Faults:
 
 
 def check_made_names(recovery: Recovery) -> Faults:
-    board = recovery.board
+    solver = recovery.solver
     for name, piece in recovery.inventory.names.items():
-        bounds = _bounds(recovery, name) if piece in board.places else None
+        bounds = _bounds(recovery, name) if piece in solver.places else None
         if (
             bounds
-            and piece not in board.guessed
-            and not bounds[0] <= board.places[piece] <= bounds[1]
+            and piece not in solver.guessed
+            and not bounds[0] <= solver.places[piece] <= bounds[1]
         ):
             low, high = bounds
             wanted = f"{low:#x}" if low == high else f"between {low:#x} and {high:#x}"
-            message = f"{name} is {board.places[piece]:#x}, and should be {wanted}"
-            yield Fault(_RULE, name, message, describe.witnesses(board, piece))
+            message = f"{name} is {solver.places[piece]:#x}, and should be {wanted}"
+            yield Fault(_RULE, name, message, describe.witnesses(solver, piece))
 
 
 def _bounds(recovery: Recovery, name: str) -> Span | None:
@@ -62,9 +62,9 @@ def _bounds(recovery: Recovery, name: str) -> Span | None:
 
     def spans(wanted: Callable[[Section], object]) -> list[Span]:
         return [
-            (address, recovery.board.end(piece))
-            for piece, address in recovery.board.places.items()
-            if piece.role is Role.SECTION and piece.size and piece not in recovery.board.guessed
+            (address, recovery.solver.end(piece))
+            for piece, address in recovery.solver.places.items()
+            if piece.role is Role.SECTION and piece.size and piece not in recovery.solver.guessed
             if piece.section and not piece.flags & SHF.TLS and wanted(piece.section)
         ]
 
@@ -96,7 +96,7 @@ def _bounds(recovery: Recovery, name: str) -> Span | None:
             zeros = spans(lambda s: s.name == ".bss" and s.type == SHT.NOBITS)
             return (lowest, min(zeros)[0]) if zeros else None
         case "end" | "_end":
-            places = recovery.board.places
+            places = recovery.solver.places
             commons = (
                 places[p] + p.size for p in recovery.inventory.commons.values() if p in places
             )

@@ -14,51 +14,51 @@ from linkspec.backends.elf.audit.decode.sequences import original, successors, v
 from linkspec.backends.elf.audit.decode.tracing import Trace
 from linkspec.backends.elf.audit.decode.values import Broken, Unknown, Unreadable, Value
 from linkspec.backends.elf.audit.inputs.pieces import Reference, Role
-from linkspec.backends.elf.audit.layout.solver import Board
+from linkspec.backends.elf.audit.layout.solver import PlacementSolver
 
 _UNPLACED = "a part of a value whose target was not found"
 
 
-def settle_parts(board: Board) -> None:
+def settle_parts(solver: PlacementSolver) -> None:
     """Gives each such site the trace of a site that is right, wrong or unchecked."""
-    parts = {r: t.reading for r, t in board.indirect_sites() if t.reading and t.reading.is_part}
+    parts = {r: t.reading for r, t in solver.indirect_sites() if t.reading and t.reading.is_part}
     settled: dict[Reference, Trace] = {}
     terms = (site for site in parts if site.type.effect is not Effect.SET)
     for _, group in groupby(terms, key=lambda site: (site.piece, site.offset)):
         sites = list(group)
-        settled |= dict.fromkeys(sites, _sum(board, sites))
-    halves = _Halves(board, {r: part for r, part in parts.items() if r not in settled})
+        settled |= dict.fromkeys(sites, _sum(solver, sites))
+    halves = _Halves(solver, {r: part for r, part in parts.items() if r not in settled})
     for site in halves.parts:
         try:
             settled[site] = halves.judge(site)
         except (Broken, Unreadable) as trouble:
             settled[site] = Trace(trouble=trouble.with_traceback(None))
     for piece in {site.piece: None for site in settled}:
-        both = zip(piece.references, board.traces[piece], strict=True)
-        board.traces[piece] = [settled.get(site, trace) for site, trace in both]
+        both = zip(piece.references, solver.traces[piece], strict=True)
+        solver.traces[piece] = [settled.get(site, trace) for site, trace in both]
 
 
-def _address(board: Board, site: Reference) -> Value | None:
+def _address(solver: PlacementSolver, site: Reference) -> Value | None:
     """Of the symbol itself, if the layout tells it."""
     definition, goal = site.target.definition, site.goal
     if goal is None:
         is_zero = definition.kind is Kind.UNDEFINED and site.target.is_constant
         is_fixed = definition.kind is Kind.ABSOLUTE or (is_zero and site.type.base is Base.ZERO)
         return Value(definition.value) if is_fixed else None
-    if goal not in board.places or site.is_to_ifunc:
+    if goal not in solver.places or site.is_to_ifunc:
         return None
-    terms = board.memory.tls_block.terms if goal.is_thread_local else board.memory.here
-    return Value(board.address(goal, site.distance), terms)
+    terms = solver.memory.tls_block.terms if goal.is_thread_local else solver.memory.here
+    return Value(solver.address(goal, site.distance), terms)
 
 
-def _is_sure(board: Board, site: Reference) -> bool:
+def _is_sure(solver: PlacementSolver, site: Reference) -> bool:
     """Of equal strings, a site may have taken another than the one that was placed."""
     return site.goal is None or (
-        site.goal not in board.guessed and site.goal.role is not Role.ENTRY
+        site.goal not in solver.guessed and site.goal.role is not Role.ENTRY
     )
 
 
-def _sum(board: Board, sites: list[Reference]) -> Trace:
+def _sum(solver: PlacementSolver, sites: list[Reference]) -> Trace:
     first = sites[0]
     assert first.piece.section
     row, start = first.type, first.relocation.offset
@@ -66,23 +66,23 @@ def _sum(board: Board, sites: list[Reference]) -> Trace:
     total = Value(row.decode(old))
     for site in sites:
         effect, goal = site.type.effect, site.goal
-        if (address := _address(board, site)) is None:
+        if (address := _address(solver, site)) is None:
             return Trace(trouble=Unreadable(_UNPLACED))
         address = address.shifted(site.relocation.addend)
         total = address if effect is Effect.START else total.plus(address, _sign(effect))
     if total.terms or any(site.type.width != row.width for site in sites):
         return Trace(trouble=Unreadable("a sum of labels that is no distance between them"))
-    place = board.address(first.piece, first.offset)
-    if place in board.memory.patches:
+    place = solver.address(first.piece, first.offset)
+    if place in solver.memory.patches:
         return Trace(trouble=Broken("relocation.dynamic-is-valid", "is patched by the loader"))
-    holds = row.decode(board.memory.read(place, row.size))
+    holds = row.decode(solver.memory.read(place, row.size))
     wanted = total.number % (1 << row.width)
     if holds == wanted:
         return Trace()
     # A distance within one section is the same wherever that lies.
     is_inside = all(site.goal is goal and site.goal and site.goal.size for site in sites)
-    if not all(_is_sure(board, site) for site in sites) and not (
-        is_inside and goal and not goal.elastic
+    if not all(_is_sure(solver, site) for site in sites) and not (
+        is_inside and goal and not goal.relaxable
     ):
         return Trace(trouble=Unreadable(_UNPLACED))
     return Trace(trouble=Broken("", f"holds {holds:#x}, and its labels add up to {wanted:#x}"))
@@ -97,8 +97,8 @@ def _is_gone(part: Reading) -> bool:
 
 
 class _Halves:
-    def __init__(self, board: Board, parts: dict[Reference, Reading]) -> None:
-        self.board, self.parts, self.cpu = board, parts, board.tracer.cpu
+    def __init__(self, solver: PlacementSolver, parts: dict[Reference, Reading]) -> None:
+        self.solver, self.parts, self.cpu = solver, parts, solver.tracer.cpu
         self._by_target: defaultdict[object, list[Reference]] = defaultdict(list)
         for site in parts:
             self._by_target[site.target].append(site)
@@ -112,18 +112,18 @@ class _Halves:
         if pair := self._pair(site):
             return self._with_partner(*pair)
         row, wanted = site.type, self._operand(site)
-        if wanted is None or not _is_sure(self.board, site):
+        if wanted is None or not _is_sure(self.solver, site):
             if part.value in (known := self._known(site)):
                 return Trace()
             if known and site.goal and site.goal.role is Role.NAME:
                 raise Broken("", "does not hold what other sites for its symbol hold")
         if wanted is None:
             raise Unreadable(_UNPLACED)
-        place = self.board.address(site.piece, site.offset)
+        place = self.solver.address(site.piece, site.offset)
         value = row.compute(wanted.number, site.relocation.addend, place, 0)
         share = Value(row.origin(place, 0)).shifted(row.decode(row.encode(value)))
         if share.number != part.value.number or not row.is_aligned(value):
-            if not _is_sure(self.board, site):
+            if not _is_sure(self.solver, site):
                 raise Unreadable(_UNPLACED)
             raise Broken("", f"gives {part.value.number:#x} as its share, not {share.number:#x}")
         if not row.fits(value):
@@ -135,10 +135,10 @@ class _Halves:
         return Trace()
 
     def _operand(self, site: Reference) -> Value | None:
-        address, goal = _address(self.board, site), site.goal
+        address, goal = _address(self.solver, site), site.goal
         is_own = not site.target.preemptible or (goal and goal.role is Role.COPY)
         if address and is_own and site.type.operand is Operand.TP_OFFSET:
-            offset = address.minus(self.board.memory.thread_pointer)
+            offset = address.minus(self.solver.memory.thread_pointer)
             return None if offset.terms else offset
         return address if is_own and site.type.operand is Operand.SYMBOL else None
 
@@ -150,8 +150,8 @@ class _Halves:
             if site.target is low.target and site.relocation.type in kinds and site.window:
                 high = original(self.cpu, site)
                 if high and old and high.destination == old.base:
-                    start, end = (self.board.address(low.piece, at) for at in site.window[:2])
-                    is_gone = self.cpu.is_padding(self.board.memory.read(start, end - start))
+                    start, end = (self.solver.address(low.piece, at) for at in site.window[:2])
+                    is_gone = self.cpu.is_padding(self.solver.memory.read(start, end - start))
                     if is_gone and site.type.operand is not Operand.TP_OFFSET:
                         raise Broken("relocation.relaxation", f"needs {site}, which was deleted")
                     return
@@ -168,39 +168,41 @@ class _Halves:
         return None
 
     def _with_partner(self, high: Reference, low: Reference) -> Trace:
-        board, reader = self.board, self.board.tracer.reader
+        solver, reader = self.solver, self.solver.tracer.reader
         value = self.parts[high].value.shifted(self.parts[low].value.number - low.relocation.addend)
-        fields = reader.fields(high.piece, board.places[high.piece], board.moved(high.piece))
+        fields = reader.fields(high.piece, solver.places[high.piece], solver.moved(high.piece))
         try:
             reading = reader.denoted(fields, high, reader.anchors.filled_in(value))
-            trace = board.tracer.settle(high, reading._replace(steps=(high, low)))
+            trace = solver.tracer.settle(high, reading._replace(steps=(high, low)))
         except Broken as broken:
             trace = Trace(None, Reading(value, steps=(high, low)), None, broken)
         goal, claim = high.goal, trace.claim
-        if goal and claim is not None and goal not in board.places:
-            if not (goal.is_blank and board.fits(goal, claim)) or board.clashes(goal, claim):
+        if goal and claim is not None and goal not in solver.places:
+            if not (goal.is_blank and solver.fits(goal, claim)) or solver.clashes(goal, claim):
                 raise Unreadable(_UNPLACED)
-            board.vote(goal, claim, high, high)
-            board.put(goal, claim)
-        if not board.agrees(high, trace) and not board.guessed.isdisjoint((high.piece, low.piece)):
+            solver.vote(goal, claim, high, high)
+            solver.put(goal, claim)
+        if not solver.agrees(high, trace) and not solver.guessed.isdisjoint(
+            (high.piece, low.piece)
+        ):
             raise Unreadable("a half whose partner's section could lie in several places")
         return trace
 
     def _known(self, site: Reference) -> set[Value]:
         """The shares of sites with this one's type and value, in sequences that are right."""
-        board, reader = self.board, self.board.tracer.reader
+        solver, reader = self.solver, self.solver.tracer.reader
         if self._right is None:
             self._right = defaultdict(set)
             wanted = {(site.relocation.type, *value_key(site)) for site in self.parts}
-            for piece, traces in board.traces.items():
+            for piece, traces in solver.traces.items():
                 fields = None
                 for reference, trace in zip(piece.references, traces, strict=True):
                     reading = trace.reading
                     for step in reading.steps if reading and not reading.is_rewritten else ():
                         key = (step.relocation.type, *value_key(step))
-                        if key in wanted and board.agrees(reference, trace):
+                        if key in wanted and solver.agrees(reference, trace):
                             fields = fields or reader.fields(
-                                piece, board.places[piece], board.moved(piece)
+                                piece, solver.places[piece], solver.moved(piece)
                             )
                             self._right[key].add(
                                 reader.share(fields, step, fields.is_rewritten(step))

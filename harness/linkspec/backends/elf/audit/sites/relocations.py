@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from linkmodel.arch.table import Base, Detour, Effect, Operand
+from linkmodel.arch.table import Base, BranchStub, Effect, Operand
 from linkmodel.formats.elf.abi import STB, STT
 from linkmodel.formats.elf.read import demangle
 from linkmodel.link.symbols import Kind
@@ -17,9 +17,12 @@ from linkspec.backends.elf.audit.decode.values import Broken, Unreadable, Value
 from linkspec.backends.elf.audit.inputs.inventory import GOT
 from linkspec.backends.elf.audit.inputs.pieces import Piece, Reference, Role
 from linkspec.backends.elf.audit.layout import describe
-from linkspec.backends.elf.audit.layout.losing_definitions import Rival, Rivals
+from linkspec.backends.elf.audit.layout.losing_definitions import (
+    LosingDefinition,
+    LosingDefinitions,
+)
 from linkspec.backends.elf.audit.layout.recover import Recovery
-from linkspec.backends.elf.audit.layout.solver import Board
+from linkspec.backends.elf.audit.layout.solver import PlacementSolver
 from linkspec.backends.elf.audit.symbol_attributes import versioned
 from linkspec.results import Finding
 
@@ -34,47 +37,49 @@ class WrongSite(NamedTuple):
 
 
 def wrong_sites(recovery: Recovery, unchecked: Counter[str]) -> Iterator[WrongSite]:
-    board = recovery.board
-    for reference, trace in board.disagreeing_sites():
+    solver = recovery.solver
+    for reference, trace in solver.disagreeing_sites():
         if isinstance(trace.trouble, Unreadable):
             unchecked[str(trace.trouble)] += 1
         elif _is_other_copy(recovery, reference, trace):
             pass
-        elif _may_be_thunk(board, reference, trace):
+        elif _may_be_thunk(solver, reference, trace):
             unchecked["a thunk that the audit cannot evaluate"] += 1
-        elif reference.piece in board.guessed or _may_be_right(board, reference, trace):
+        elif reference.piece in solver.guessed or _may_be_right(solver, reference, trace):
             unchecked[GUESSED] += 1
         else:
             yield WrongSite(reference, trace)
 
 
-def _may_be_right(board: Board, reference: Reference, trace: Trace) -> bool:
-    goal, claim = reference.goal, board.claimed(reference, trace)
-    return bool(goal in board.guessed and goal and claim is not None and board.fits(goal, claim))
+def _may_be_right(solver: PlacementSolver, reference: Reference, trace: Trace) -> bool:
+    goal, claim = reference.goal, solver.claimed(reference, trace)
+    return bool(goal in solver.guessed and goal and claim is not None and solver.fits(goal, claim))
 
 
-def _may_be_thunk(board: Board, reference: Reference, trace: Trace) -> bool:
+def _may_be_thunk(solver: PlacementSolver, reference: Reference, trace: Trace) -> bool:
     """A branch that cannot reach its target leads to unknown code that is no part of any input."""
     goal, row, addend = reference.goal, reference.type, reference.relocation.addend
-    if row.detour is not Detour.THUNK or trace.reading is None:
+    if row.branch_stub is not BranchStub.THUNK or trace.reading is None:
         return False
-    place, reached = board.address(reference.piece, reference.offset), trace.reading.value.number
-    if goal and goal in board.places and not reference.target.preemptible:
-        is_far = not row.fits(board.address(goal, reference.distance) + addend - place)
+    place, reached = solver.address(reference.piece, reference.offset), trace.reading.value.number
+    if goal and goal in solver.places and not reference.target.preemptible:
+        is_far = not row.fits(solver.address(goal, reference.distance) + addend - place)
     else:
-        ends = (end for load in board.memory.image.loads for end in (load.vaddr, load.end))
+        ends = (end for load in solver.memory.image.loads for end in (load.vaddr, load.end))
         is_far = not all(row.fits(end - place) for end in ends)
-    is_free = not board.occupancy.within(reached + addend, 1)
-    return is_far and is_free and board.tracer.stubs.may_be_thunk(reached + addend)
+    is_free = not solver.occupancy.within(reached + addend, 1)
+    return is_far and is_free and solver.tracer.stubs.may_be_thunk(reached + addend)
 
 
 def _is_other_copy(recovery: Recovery, reference: Reference, trace: Trace) -> bool:
     """Any equal string will do, and so will a folded function's equal exception table."""
-    board, goal, claim = recovery.board, reference.goal, trace.claim
+    solver, goal, claim = recovery.solver, reference.goal, trace.claim
     if goal is None or claim is None or goal.section is None:
         return False
     if goal.role is Role.ENTRY and reference.target.is_local:
-        return board.fits(goal, claim) and not claim % goal.align and not board.clashes(goal, claim)
+        return (
+            solver.fits(goal, claim) and not claim % goal.align and not solver.clashes(goal, claim)
+        )
     if reference.piece.role is not Role.FRAME or recovery.plan.command.icf == "none":
         return False
     start = reference.distance + reference.relocation.addend
@@ -87,10 +92,10 @@ def _is_other_copy(recovery: Recovery, reference: Reference, trace: Trace) -> bo
     end = max((start + len(goal.section.data[start:end].rstrip(b"\0")), *fields))
     table = recovery.inventory.part(goal.section, start, end)
     table.align = 1
-    return board.fits(table, claim + start) and board.holds_at(table, claim + start)
+    return solver.fits(table, claim + start) and solver.holds_at(table, claim + start)
 
 
-def site_findings(rivals: Rivals, sites: list[WrongSite]) -> list[Finding]:
+def site_findings(losers: LosingDefinitions, sites: list[WrongSite]) -> list[Finding]:
     by_target: dict[object, list[WrongSite]] = {}
     for site in sites:
         target = site.reference.target
@@ -98,41 +103,43 @@ def site_findings(rivals: Rivals, sites: list[WrongSite]) -> list[Finding]:
         by_target.setdefault(key, []).append(site)
     causes: dict[tuple[str, object], list[WrongSite]] = {}
     for count, group in enumerate(by_target.values()):
-        rival = _rival(rivals, group[0]) if count < _MOST_TARGETS else None
-        rule = rival.rule if rival else _rule(rivals.board, group[0], count < _MOST_TARGETS)
+        rival = _rival(losers, group[0]) if count < _MOST_TARGETS else None
+        rule = rival.rule if rival else _rule(losers.solver, group[0], count < _MOST_TARGETS)
         causes.setdefault((rule, None if rival else group[0].reference.type), []).extend(group)
-    return [_finding(rivals, rule, group) for (rule, _), group in causes.items()]
+    return [_finding(losers, rule, group) for (rule, _), group in causes.items()]
 
 
-def _rival(rivals: Rivals, site: WrongSite) -> Rival | None:
-    value = describe.reached(rivals.board, *site)
+def _rival(losers: LosingDefinitions, site: WrongSite) -> LosingDefinition | None:
+    value = describe.reached(losers.solver, *site)
     if value is None or site.reference.target.definition.bind == STB.LOCAL:
         return None
-    rival = rivals.at(site.reference.target, value.number)
+    rival = losers.at(site.reference.target, value.number)
     return None if rival and rival.piece is site.reference.goal else rival
 
 
-def is_folded(board: Board, piece: Piece) -> bool:
+def is_folded(solver: PlacementSolver, piece: Piece) -> bool:
     if piece.role is Role.FRAME:
         function = piece.references[0].goal
-        return bool(function and function in board.places and is_folded(board, function))
-    here = board.occupancy.within(board.places[piece], piece.size, piece.is_thread_local)
-    return sum(p.role is Role.SECTION and board.places[p] == board.places[piece] for p in here) > 1
+        return bool(function and function in solver.places and is_folded(solver, function))
+    here = solver.occupancy.within(solver.places[piece], piece.size, piece.is_thread_local)
+    return (
+        sum(p.role is Role.SECTION and solver.places[p] == solver.places[piece] for p in here) > 1
+    )
 
 
-def _is_namesake(board: Board, site: WrongSite) -> bool:
+def _is_namesake(solver: PlacementSolver, site: WrongSite) -> bool:
     """A reference to a local has come to another file's symbol or section of the same name."""
     target, reading = site.reference.target, site.trace.reading
     address = reading.value.number if reading else 0
-    for piece in board.occupancy.within(address, 1, target.definition.is_thread_local):
+    for piece in solver.occupancy.within(address, 1, target.definition.is_thread_local):
         if (
             piece.role is Role.SECTION
             and piece.section
             and piece.section.file != target.definition.file
         ):
             file, offset = (
-                board.plan.live[piece.section],
-                describe.input_offset(board, piece, address),
+                solver.plan.live[piece.section],
+                describe.input_offset(solver, piece, address),
             )
             here = (
                 n
@@ -144,22 +151,22 @@ def _is_namesake(board: Board, site: WrongSite) -> bool:
     return False
 
 
-def _rule(board: Board, site: WrongSite, is_studied: bool) -> str:
+def _rule(solver: PlacementSolver, site: WrongSite, is_studied: bool) -> str:
     reference, trace = site
     goal, row, reading = reference.goal, reference.type, trace.reading
     sites = (reference, *(reading.steps if reading else ()))
-    if board.plan.command.icf != "none" and any(is_folded(board, s.piece) for s in sites):
+    if solver.plan.command.icf != "none" and any(is_folded(solver, s.piece) for s in sites):
         return "icf.folds-equals"
     if isinstance(trace.trouble, Broken) and trace.trouble.rule:
         return trace.trouble.rule
-    if goal and reading and (claim := board.claimed(reference, trace)) is not None:
-        is_narrow = row.size < board.plan.arch.word_size and goal in board.places
-        if is_narrow and has_same_low_bits(reference, reading, claim - board.places[goal]):
+    if goal and reading and (claim := solver.claimed(reference, trace)) is not None:
+        is_narrow = row.size < solver.plan.arch.word_size and goal in solver.places
+        if is_narrow and has_same_low_bits(reference, reading, claim - solver.places[goal]):
             return "relocation.overflow"
         if (
             is_studied
             and reference.target.definition.bind == STB.LOCAL
-            and _is_namesake(board, site)
+            and _is_namesake(solver, site)
         ):
             return reference.target.rule
     kinds = (
@@ -179,14 +186,14 @@ def _rule(board: Board, site: WrongSite, is_studied: bool) -> str:
     return next((rule for rule, applies in kinds if applies), "relocation.value")
 
 
-def _finding(rivals: Rivals, rule: str, group: list[WrongSite]) -> Finding:
-    board = rivals.board
+def _finding(losers: LosingDefinitions, rule: str, group: list[WrongSite]) -> Finding:
+    solver = losers.solver
     reference, trace = group[0]
-    details = [f"via      {step}" for step in describe.steps(board, reference, trace)]
+    details = [f"via      {step}" for step in describe.steps(solver, reference, trace)]
     partners = (s for s in (trace.reading.steps if trace.reading else ()) if s is not reference)
-    details[:0] = (f"with     {describe.site(board, partner)}" for partner in partners)
-    value, rival = describe.reached(board, reference, trace), _rival(rivals, group[0])
-    should = _should(board, reference)
+    details[:0] = (f"with     {describe.site(solver, partner)}" for partner in partners)
+    value, rival = describe.reached(solver, reference, trace), _rival(losers, group[0])
+    should = _should(solver, reference)
     if value is not None and rival:
         reaches = (
             f"{value.number:#x}  {describe.definition(reference.target.name, rival.definition)}"
@@ -195,53 +202,55 @@ def _finding(rivals: Rivals, rule: str, group: list[WrongSite]) -> Finding:
         details.append(f"reaches  {reaches:{width}}  {rival.definition.strength}")
         should = f"{should:{width}}  {reference.target.definition.strength}"
     elif value is not None:
-        details.append(f"reaches  {describe.value(board, value)}")
+        details.append(f"reaches  {describe.value(solver, value)}")
     if reference.type.effect is Effect.SET and reference.type.operand is not Operand.PAIRED:
         details.append(f"should   {should}")
     if isinstance(trace.trouble, Broken) and not rival and (trace.trouble.rule or value is None):
         details.append(f"it {trace.trouble}")
     if reference.goal and trace.claim is not None:
-        details += describe.witnesses(board, reference.goal)
-    if anchor := rivals.recovery.inventory.names.get(_anchor(board, reference, trace) or ""):
-        details += describe.witnesses(board, anchor)
+        details += describe.witnesses(solver, reference.goal)
+    if anchor := losers.recovery.inventory.names.get(_anchor(solver, reference, trace) or ""):
+        details += describe.witnesses(solver, anchor)
     if reference.piece.role is Role.SECTION:
-        details += describe.witnesses(board, reference.piece)
+        details += describe.witnesses(solver, reference.piece)
     if others := [str(site.reference) for site in group[1 : 1 + _MOST_SITES_NAMED]]:
         rest = len(group) - 1 - len(others)
         details.append(f"also at  {', '.join(others)}" + f" and {rest} more" * bool(rest))
-    return Finding(rule, describe.site(board, reference), tuple(details))
+    return Finding(rule, describe.site(solver, reference), tuple(details))
 
 
-def _anchor(board: Board, reference: Reference, trace: Trace) -> str | None:
+def _anchor(solver: PlacementSolver, reference: Reference, trace: Trace) -> str | None:
     """The name for what a site counts from, if other code puts that in a register."""
-    stub = None if trace.stub is None else board.tracer.stub_at(trace.stub)
+    stub = None if trace.stub is None else solver.tracer.stub_at(trace.stub)
     if reference.type.base is Base.GOT or (stub and stub.needs_got):
         return GOT
-    cpu, last = board.tracer.cpu, (reference, *(trace.reading.steps if trace.reading else ()))[-1]
-    instruction = cpu.decode(board.memory.read(board.address(last.piece, last.offset), cpu.longest))
+    cpu, last = solver.tracer.cpu, (reference, *(trace.reading.steps if trace.reading else ()))[-1]
+    instruction = cpu.decode(
+        solver.memory.read(solver.address(last.piece, last.offset), cpu.longest)
+    )
     if instruction and cpu.global_pointer and instruction.base == cpu.global_pointer.register:
-        return board.plan.arch.global_pointer
+        return solver.plan.arch.global_pointer
     return None
 
 
-def _should(board: Board, reference: Reference) -> str:
+def _should(solver: PlacementSolver, reference: Reference) -> str:
     target, goal = reference.target, reference.goal
     definition = target.definition
-    name = describe.definition(describe.target_name(board, reference), definition)
+    name = describe.definition(describe.target_name(solver, reference), definition)
     if reference.type.operand is Operand.SIZE:
         return f"{definition.size:#x}  the size of {name}"
-    if target.preemptible and not (goal and goal.role is Role.COPY and goal in board.places):
+    if target.preemptible and not (goal and goal.role is Role.COPY and goal in solver.places):
         name = versioned(demangle(target.name), target.version, is_hidden=True)
         return f"{describe.definition(name, definition)}  as the loader finds it"
     if definition.kind in (Kind.ABSOLUTE, Kind.UNDEFINED) and goal is None:
         return f"{definition.value:#x}  {name}, which is {definition.kind.value}"
     if goal and goal.role is Role.ENTRY:
         name = f"{describe.quoted(goal.pattern.data)} of {goal}"
-    if goal is None or goal not in board.places:
+    if goal is None or goal not in solver.places:
         return name
-    address = board.address(goal, reference.distance) + describe.aim(board, reference)
+    address = solver.address(goal, reference.distance) + describe.aim(solver, reference)
     if goal.is_thread_local:
-        return f"TLS+{Value(address).minus(board.memory.tls_block).number:#x}  {name}"
+        return f"TLS+{Value(address).minus(solver.memory.tls_block).number:#x}  {name}"
     return (
         f"what {address:#x} returns"
         if definition.type == STT.GNU_IFUNC

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from linkmodel.formats.elf.abi import DT, ET, PT, SHN, STB, STT, STV, VER_NDX_GLOBAL
 from linkmodel.formats.elf.image import DynamicSymbol, Image
 from linkmodel.link.plan import Plan
-from linkmodel.link.symbols import Kind, Target
+from linkmodel.link.symbols import Kind, ResolvedSymbol
 from linkspec.backends.elf.audit.result import Layout
 from linkspec.backends.elf.audit.symbol_attributes import (
     IN_OBJECTS,
@@ -32,7 +32,7 @@ def check_exports(plan: Plan, image: Image, layout: Layout, notes: list[str]) ->
     for symbol in image.symbols:
         if symbol.is_defined and symbol.bind != STB.LOCAL and _is_offer(plan, symbol):
             offered[symbol.name].append(symbol)
-    targets: dict[str, list[Target]] = defaultdict(list)
+    targets: dict[str, list[ResolvedSymbol]] = defaultdict(list)
     for target in dict.fromkeys(plan.symbols.values()):
         targets[target.name].append(target)
 
@@ -66,7 +66,7 @@ def _version(symbol: DynamicSymbol) -> tuple[str | None, bool]:
     return symbol.version, symbol.is_hidden_version
 
 
-def _has_versioned_twin(target: Target, namesakes: Sequence[Target]) -> bool:
+def _has_versioned_twin(target: ResolvedSymbol, namesakes: Sequence[ResolvedSymbol]) -> bool:
     """After `.symver f, f@V`, most linkers take `f` to be only `f@V`."""
     own = target.definition
     twins = (t.definition for t in namesakes if t.definition.version and not own.version)
@@ -74,7 +74,7 @@ def _has_versioned_twin(target: Target, namesakes: Sequence[Target]) -> bool:
 
 
 def _take(
-    spare: list[DynamicSymbol], target: Target, namesakes: Sequence[Target]
+    spare: list[DynamicSymbol], target: ResolvedSymbol, namesakes: Sequence[ResolvedSymbol]
 ) -> DynamicSymbol | None:
     """The symbol in the planned version, or else one in a version that was not planned at all."""
     planned = {(t.version, t.hidden_version) for t in namesakes if t.exported}
@@ -86,7 +86,7 @@ def _take(
 
 
 def _check_export(
-    plan: Plan, image: Image, layout: Layout, target: Target, symbol: DynamicSymbol
+    plan: Plan, image: Image, layout: Layout, target: ResolvedSymbol, symbol: DynamicSymbol
 ) -> Faults:
     name = target.name
     if target.exported and _version(symbol) != (target.version, target.hidden_version):
@@ -114,7 +114,7 @@ def _check_export(
 
 
 def _check_ifunc_stub(
-    plan: Plan, image: Image, layout: Layout, target: Target, symbol: DynamicSymbol
+    plan: Plan, image: Image, layout: Layout, target: ResolvedSymbol, symbol: DynamicSymbol
 ) -> Faults:
     """Exported as a plain function, an IFUNC must be a stub that jumps to the resolver's choice."""
     slot, resolver = layout.stub_slot(symbol.value), layout.address_of(target)
@@ -128,7 +128,11 @@ def _check_ifunc_stub(
 
 
 def _check_spare(
-    plan: Plan, image: Image, layout: Layout, symbol: DynamicSymbol, namesakes: Sequence[Target]
+    plan: Plan,
+    image: Image,
+    layout: Layout,
+    symbol: DynamicSymbol,
+    namesakes: Sequence[ResolvedSymbol],
 ) -> Faults:
     """An export that the plan does not demand."""
     shown = versioned(symbol.name, *_version(symbol))

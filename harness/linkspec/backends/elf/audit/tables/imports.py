@@ -4,7 +4,7 @@ from linkmodel.formats.elf.abi import PF, PT, STB, STT, STV, VERSYM_HIDDEN
 from linkmodel.formats.elf.image import DynamicSymbol, Image
 from linkmodel.link.plan import Plan
 from linkmodel.link.resolve.linker_defined import bounded_section
-from linkmodel.link.symbols import Kind, Target
+from linkmodel.link.symbols import Kind, ResolvedSymbol
 from linkspec.backends.elf.audit.result import Layout
 from linkspec.backends.elf.audit.symbol_attributes import is_linkers_name, versioned, word_for
 from linkspec.backends.elf.audit.tally import Fault, Faults
@@ -31,14 +31,14 @@ def check_imports(plan: Plan, image: Image, layout: Layout, notes: list[str]) ->
             yield from _check_binding(plan, target, symbol, notes)
 
 
-def _imported(plan: Plan, symbol: DynamicSymbol) -> Target | None:
+def _imported(plan: Plan, symbol: DynamicSymbol) -> ResolvedSymbol | None:
     if symbol.is_defined and symbol.bind == STB.LOCAL:  # A file's own, of the same name.
         return None
     target = plan.symbols.get(f"{symbol.name}@{symbol.version}") or plan.symbols.get(symbol.name)
     return target if target and target.definition.kind in (Kind.SHARED, Kind.UNDEFINED) else None
 
 
-def _check_definition(plan: Plan, target: Target, symbol: DynamicSymbol) -> Faults:
+def _check_definition(plan: Plan, target: ResolvedSymbol, symbol: DynamicSymbol) -> Faults:
     """Only a program's copy of a library's variable defines what the link does not."""
     is_copy = plan.command.is_program and target.definition.kind is Kind.SHARED
     is_made = is_linkers_name(plan, symbol.name) or bounded_section(symbol.name)
@@ -62,7 +62,9 @@ def _check_value(image: Image, layout: Layout, index: int, notes: list[str]) -> 
         yield Fault("relocation.one-address", "import", message)
 
 
-def _check_version(plan: Plan, image: Image, target: Target, symbol: DynamicSymbol) -> Faults:
+def _check_version(
+    plan: Plan, image: Image, target: ResolvedSymbol, symbol: DynamicSymbol
+) -> Faults:
     library = plan.library(target.definition.file)
     record = image.versions.get(symbol.versym & ~VERSYM_HIDDEN)
     if library.needed_name not in image.needed:
@@ -77,7 +79,9 @@ def _check_version(plan: Plan, image: Image, target: Target, symbol: DynamicSymb
         yield Fault("version.import", "library", f"{message}, not of {library.needed_name}")
 
 
-def _check_binding(plan: Plan, target: Target, symbol: DynamicSymbol, notes: list[str]) -> Faults:
+def _check_binding(
+    plan: Plan, target: ResolvedSymbol, symbol: DynamicSymbol, notes: list[str]
+) -> Faults:
     rule = "import.weak-stays-weak"
     if symbol.bind == STB.LOCAL:
         yield Fault(rule, "local", f"the import {symbol.name} is local, so it is never looked up")
@@ -102,7 +106,7 @@ def _check_binding(plan: Plan, target: Target, symbol: DynamicSymbol, notes: lis
             yield Fault(rule, str(target.weak_reference), message)
 
 
-def _is_used_strongly(plan: Plan, target: Target) -> bool:
+def _is_used_strongly(plan: Plan, target: ResolvedSymbol) -> bool:
     """By a section that was not collected."""
     return any(
         plan.targets[file][r.symbol] is target and file.symbols[r.symbol].bind != STB.WEAK

@@ -9,7 +9,7 @@ from linkmodel.formats.elf.abi import ET, SHN, STB, STT
 from linkmodel.formats.elf.file import ElfFile, Symbol
 from linkmodel.formats.elf.image import Image
 from linkmodel.link.plan import Plan
-from linkmodel.link.symbols import Target
+from linkmodel.link.symbols import ResolvedSymbol
 from linkspec.backends.elf.audit.result import Layout
 from linkspec.backends.elf.audit.symbol_attributes import (
     IN_OBJECTS,
@@ -36,7 +36,7 @@ def check_symbol_table(plan: Plan, image: Image, layout: Layout, output: ElfFile
     plain = _plain_entries(layout, namesakes)
 
     @cache
-    def by_value(name: str, is_local: bool) -> dict[int | None, list[Target]]:
+    def by_value(name: str, is_local: bool) -> dict[int | None, list[ResolvedSymbol]]:
         """Empty if there is no telling. An assembler may give thousands of labels one name."""
         found = defaultdict(list)
         for target in () if is_linkers_name(plan, name) else namesakes.get(name, ()):
@@ -67,7 +67,7 @@ def check_symbol_table(plan: Plan, image: Image, layout: Layout, output: ElfFile
             yield Fault(_RULE, kind, f"in .symtab, {symbol.name} {difference}")
 
 
-def _plain_entries(layout: Layout, namesakes: dict[str, list[Target]]) -> set[_Entry]:
+def _plain_entries(layout: Layout, namesakes: dict[str, list[ResolvedSymbol]]) -> set[_Entry]:
     """What most linkers list for each definition. Such an entry needs no further comparing."""
     homes = {s: address for s, address in layout.sections.items() if s not in layout.moved}
     entries = set()
@@ -104,7 +104,7 @@ def _check_undefined(plan: Plan, layout: Layout, output: ElfFile) -> Faults:
             yield Fault(_RULE, "undefined", message)
 
 
-def _definitions_by_name(plan: Plan) -> dict[str, list[Target]]:
+def _definitions_by_name(plan: Plan) -> dict[str, list[ResolvedSymbol]]:
     by_name = defaultdict(list)
     for target in dict.fromkeys(plan.symbols.values()):
         by_name[target.name].append(target)
@@ -118,7 +118,7 @@ def _definitions_by_name(plan: Plan) -> dict[str, list[Target]]:
 
 
 def _misplacement(
-    layout: Layout, output: ElfFile, target: Target, symbol: Symbol
+    layout: Layout, output: ElfFile, target: ResolvedSymbol, symbol: Symbol
 ) -> list[tuple[str, str]]:
     differences = []
     is_visible = symbol.bind != STB.LOCAL and symbol.visibility not in INVISIBLE

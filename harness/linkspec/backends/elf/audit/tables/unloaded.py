@@ -13,7 +13,7 @@ from linkmodel.formats.elf.image import Image
 from linkmodel.formats.elf.mergeable import is_mergeable
 from linkmodel.formats.elf.records import Relocation
 from linkmodel.link.plan import Plan
-from linkmodel.link.symbols import Target
+from linkmodel.link.symbols import ResolvedSymbol
 from linkspec.backends.elf.audit.result import Layout
 from linkspec.backends.elf.audit.tables.unloaded_search import (
     OUTSIDE_ENTRIES,
@@ -147,7 +147,7 @@ class _Reader:
         return terms
 
     def _read_offset(
-        self, site: str, target: Target, home: Section, addend: int, value: int
+        self, site: str, target: ResolvedSymbol, home: Section, addend: int, value: int
     ) -> Outcome:
         """An unloaded section has address zero, so the value is an offset in it."""
         own, hosts = self.search.expand(home), self.search.named[home.name]
