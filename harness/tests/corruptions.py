@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from audited import patched
 from linkmodel.arch.code import cpu_of
+from linkmodel.arch.read import read_image
 from linkmodel.arch.table import Operand
 from linkmodel.formats.elf.abi import DT, SHT
-from linkmodel.formats.elf.image import read_image
 from linkmodel.link.resolve.linker_defined import ifunc_bounds
 from linkmodel.link.symbols import Kind
 from linkspec.backends.elf.audit.output import audit_output

@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 import pytest
 
+from linkmodel.arch.read import read_elf, read_image
 from linkmodel.formats.elf.abi import PT, SHT
 from linkmodel.formats.elf.elf_class import class_of
-from linkmodel.formats.elf.image import read_image
-from linkmodel.formats.elf.read import read_elf
 from linkmodel.formats.elf.records import SectionHeader
 from linkspec.backends.elf.audit.output import audit_output
 from workshop import Workshop

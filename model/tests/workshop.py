@@ -9,8 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from linkmodel.formats.elf.image import read_image
-from linkmodel.formats.elf.read import read_elf
+from linkmodel.arch.read import read_elf, read_image
 from linkmodel.link.options.parse import parse_command
 from linkmodel.link.planner import make_plan
 from linkmodel.link.variance.dialect import pinned

@@ -6,8 +6,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from linkmodel.arch.read import read_image
 from linkmodel.formats.elf.abi import DT, PF, SHN, STT
-from linkmodel.formats.elf.image import DynamicSymbol, Image, read_image
+from linkmodel.formats.elf.image import DynamicSymbol, Image
 from linkmodel.formats.elf.records import align_down
 from linkmodel.formats.errors import FormatError
 

@@ -10,10 +10,9 @@ from hypothesis import strategies as st
 
 from fuzzing import CPUS, bench_for, scenarios_of
 from linkmodel.arch import ARCHES
+from linkmodel.arch.read import read_elf, read_image
 from linkmodel.formats.elf.abi import SHT
 from linkmodel.formats.elf.elf_class import class_of
-from linkmodel.formats.elf.image import read_image
-from linkmodel.formats.elf.read import read_elf
 from linkmodel.formats.elf.records import SectionHeader
 from linkmodel.formats.elf.write import write_elf
 from linkmodel.link.variance.dialect import pinned

@@ -4,9 +4,9 @@ import shutil
 
 import pytest
 
+from linkmodel.arch.read import read_image
 from linkmodel.arch.x86_64 import X86_64
 from linkmodel.formats.archive import read_archive
-from linkmodel.formats.elf.image import read_image
 from linkspec.toolchain.build import BuildError, MissingTool, make_archive, prepare
 from linkspec.toolchain.compiler import find_compiler
 from spec_bench import MAIN, compiler, exit_status, linked, prepared, spec_of

@@ -4,6 +4,8 @@ from importlib import import_module
 from pkgutil import iter_modules
 
 from linkmodel.arch.table import Arch
+from linkmodel.formats.elf.elf_class import class_of
+from linkmodel.formats.elf.records import Header
 
 ARCHES: dict[str, Arch] = {
     found.name: import_module(f"{__name__}.{found.name}").ARCH
@@ -11,3 +13,9 @@ ARCHES: dict[str, Arch] = {
     if found.ispkg
 }
 BY_MACHINE: dict[int, Arch] = {arch.machine: arch for arch in ARCHES.values()}
+
+
+def arch_for(header: Header) -> Arch | None:
+    """None for a CPU, or a word size of it, that the model does not know."""
+    arch = BY_MACHINE.get(header.machine)
+    return arch if arch and arch.elf is class_of(header) else None

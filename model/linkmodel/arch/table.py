@@ -4,7 +4,7 @@ Nearly every relocation computes `operand + addend - base` and stores it in a fi
 fit. One row says so for one type, and serves the linker, the audit and `explain` alike.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from linkmodel.arch.immediate import Immediate, signed
 from linkmodel.formats.elf.elf_class import ElfClass, RelocationFormat
-from linkmodel.formats.elf.records import Relocation
+from linkmodel.formats.elf.encoding import ImplicitAddends, RelocationEncoding
 
 _PAGE = ~0xFFF
 
@@ -198,15 +198,6 @@ class TlsLayout(NamedTuple):
         return -(self.gap + -self.gap % align) if self.is_above else size + -size % align
 
 
-class ImplicitAddends(NamedTuple):
-    """A REL entry has no addend: that is kept in the place which it patches."""
-
-    complete: Callable[[bytes, Relocation], Relocation]
-    """An object's entry, given its section's bytes."""
-    dynamic: Mapping[int, int]
-    """For each dynamic type that has an addend, how far past the place its word is."""
-
-
 @dataclass(frozen=True, eq=False)
 class Arch:
     name: str
@@ -232,11 +223,7 @@ class Arch:
     reserved_words: ReservedWords
     tls: TlsLayout
     tls_get_addr: str
-    implicit_addends: ImplicitAddends | None = None
-    measure: Callable[[bytes, Relocation], Relocation] | None = None
-    """Where one type serves fields of several sizes: the entry with the row for its own size."""
-    deletion_marks: frozenset[int] = frozenset()
-    """The types that allow a linker to delete bytes."""
+    encoding: RelocationEncoding = RelocationEncoding()  # noqa: RUF009
     without_addend: frozenset[int] = frozenset()
     """The types whose addend must be zero. Linkers make different things of any other."""
     copies_in_pie: bool = False
@@ -254,6 +241,10 @@ class Arch:
     @property
     def word_size(self) -> int:
         return self.elf.addr.size
+
+    @property
+    def implicit_addends(self) -> ImplicitAddends | None:
+        return self.encoding.implicit_addends
 
     @property
     def relocation_format(self) -> RelocationFormat:

@@ -7,6 +7,7 @@ from functools import partial
 from linkmodel.arch.table import Arch
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
+from linkmodel.link.check.abi_flags import check_abi_flags
 from linkmodel.link.check.ambiguous import refuse_ambiguous_names, refuse_ambiguous_uses
 from linkmodel.link.check.library_references import check_library_references
 from linkmodel.link.check.options import check_oddities, check_options
@@ -24,7 +25,7 @@ from linkmodel.link.errors import (
 )
 from linkmodel.link.inputs.archive import InputArchive
 from linkmodel.link.inputs.library import Library
-from linkmodel.link.inputs.machine import arch_of, check_abi_flags
+from linkmodel.link.inputs.machine import arch_of
 from linkmodel.link.inputs.search import Inputs
 from linkmodel.link.options.command import Command, Output
 from linkmodel.link.plan import Plan

@@ -3,11 +3,13 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
+from linkmodel.arch import arch_for
+from linkmodel.arch.read import read_image
 from linkmodel.arch.table import Arch
-from linkmodel.formats.elf.image import Image, read_image
+from linkmodel.formats.elf.image import Image
 from linkmodel.load.errors import Unmodelled
 
 TOP = Path("/")
@@ -50,11 +52,11 @@ class Module:
     def __str__(self) -> str:
         return self.path.name
 
-    @property
+    @cached_property
     def arch(self) -> Arch:
-        if self.image.arch is None:
+        if (arch := arch_for(self.image.header)) is None:
             raise Unmodelled(f"{self} is for an unknown CPU")
-        return self.image.arch
+        return arch
 
     @property
     def ancestry(self) -> tuple["Module", ...]:

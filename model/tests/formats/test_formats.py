@@ -2,13 +2,13 @@ import dataclasses
 
 import pytest
 
+from linkmodel.arch.read import read_elf, read_image
 from linkmodel.formats.archive import read_archive
 from linkmodel.formats.elf.abi import DT, SHN, STB
 from linkmodel.formats.elf.eh_frame import split_eh_frame
 from linkmodel.formats.elf.hash_tables import look_up
-from linkmodel.formats.elf.image import read_image
 from linkmodel.formats.elf.mergeable import is_mergeable, split_mergeable
-from linkmodel.formats.elf.read import demangle, read_elf
+from linkmodel.formats.elf.read import demangle
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkmodel.formats.script.read import read_script
 from linkmodel.formats.script.syntax import Script

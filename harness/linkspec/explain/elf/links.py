@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Protocol, TypeVar
 
-from linkmodel.formats.elf.image import read_image
+from linkmodel.arch.read import read_image
 from linkmodel.formats.errors import FormatError
 from linkmodel.link.errors import LinkError, LinkFailed, Unsupported
 from linkmodel.link.plan import Plan

@@ -1,9 +1,9 @@
 """What an object holds: sections, symbols, and relocations for the addresses that it lacks."""
 
 from linkmodel.arch import BY_MACHINE
+from linkmodel.arch.read import read_elf
 from linkmodel.formats.elf.abi import SHN, STT, STV
 from linkmodel.formats.elf.file import ElfFile, Section, Symbol
-from linkmodel.formats.elf.read import read_elf
 from linkmodel.formats.errors import FormatError
 from linkspec.backends.elf.facts.wording import letters_for, word_for
 from linkspec.explain.layout import Lines, paragraph, spelled, table

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
+from linkmodel.arch.read import read_image
 from linkmodel.formats.elf.abi import PT
-from linkmodel.formats.elf.image import Image, read_image
+from linkmodel.formats.elf.image import Image
 from linkmodel.formats.errors import FormatError
 from linkmodel.load.map import PAGE
 from linkspec.explain.elf.got import OwnSlots

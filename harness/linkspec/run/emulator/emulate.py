@@ -3,7 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from linkmodel.formats.elf.image import Image, read_image
+from linkmodel.arch import arch_for
+from linkmodel.arch.read import read_image
+from linkmodel.formats.elf.image import Image
 from linkmodel.formats.errors import FormatError
 from linkspec.run.cpus import CPUS
 from linkspec.run.emulator.files import Files
@@ -68,7 +70,7 @@ def under_system_loader(process: Process) -> None:
             refuse(f"its interpreter {image.interpreter} does not exist")
         except FormatError as error:
             refuse(f"its interpreter {error}")
-        if interpreter.arch is not image.arch:
+        if arch_for(interpreter.header) is not arch_for(image.header):
             refuse(f"its interpreter {image.interpreter} is for another CPU")
         check_headers(interpreter)
         loader_base = choose_base(machine, interpreter, is_main=False)

@@ -7,7 +7,9 @@ could name any program on the host, so only a regular ELF file gets as far as be
 import os
 import stat
 
-from linkmodel.formats.elf.image import Image, read_image
+from linkmodel.arch import arch_for
+from linkmodel.arch.read import read_image
+from linkmodel.formats.elf.image import Image
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkspec.run.cpus import CPUS
 from linkspec.run.emulator.files import LARGEST_FILE
@@ -30,6 +32,6 @@ def read_program(launch: Launch) -> Image | Ending:
         return Ending("abstained", str(error))
     except FormatError as error:
         return Ending("refused", str(error))
-    if image.arch is None or image.header.machine not in CPUS:
+    if arch_for(image.header) is None or image.header.machine not in CPUS:
         return Ending("refused", f"{launch.program} is for an unknown CPU")
     return image

@@ -7,8 +7,8 @@ from cpu_samplers import KINDS, build_sampler, linkers_of
 from crossing import audit_for, compile_for, far_section, link_for, on, tool
 from linkmodel.arch import ARCHES
 from linkmodel.arch.conventions import conventions_of
+from linkmodel.arch.read import read_image
 from linkmodel.formats.elf.abi import DT
-from linkmodel.formats.elf.image import read_image
 from linkmodel.link.emit.phases import link_output
 from linkspec.backends.elf.audit.output import audit_output
 from patching import Patch

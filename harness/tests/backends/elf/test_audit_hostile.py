@@ -3,9 +3,9 @@
 import pytest
 
 from audited import build_sampler, link
+from linkmodel.arch.read import read_image
 from linkmodel.formats.elf.abi import PF, PT
 from linkmodel.formats.elf.elf_class import ELF64
-from linkmodel.formats.elf.image import read_image
 from linkspec.backends.elf.audit.output import audit_output
 
 

@@ -3,8 +3,8 @@
 import pytest
 
 from audited import audit, link, patched, rules, text
+from linkmodel.arch.read import read_image
 from linkmodel.formats.elf.abi import PF, PT
-from linkmodel.formats.elf.image import read_image
 from linkspec.backends.elf.audit.output import audit_output
 
 MAIN = "int level(void); int main(void) { return level(); }"

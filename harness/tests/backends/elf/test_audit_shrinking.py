@@ -4,8 +4,8 @@ import pytest
 
 from audited import patched, rules, text
 from crossing import audit_for, compile_for, link_for, on
+from linkmodel.arch.read import read_image
 from linkmodel.arch.riscv64 import R
-from linkmodel.formats.elf.image import read_image
 from linkspec.backends.elf.audit.output import audit_output
 from patching import Patch, assert_found, plus
 

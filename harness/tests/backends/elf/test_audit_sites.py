@@ -3,10 +3,10 @@
 import pytest
 
 from audited import audit, build_sampler, link, patched, rules, text
+from linkmodel.arch.read import read_image
 from linkmodel.arch.x86_64 import X86_64, R
 from linkmodel.formats.elf.abi import DT, STT
 from linkmodel.formats.elf.elf_class import ELF64
-from linkmodel.formats.elf.image import read_image
 from linkmodel.link.emit.phases import link_output
 from linkspec.backends.elf.audit.output import audit_output
 

@@ -11,7 +11,6 @@ from linkmodel.arch.table import (
     Base,
     BranchStub,
     DynamicTypes,
-    ImplicitAddends,
     Operand,
     Range,
     RelocationType,
@@ -20,6 +19,7 @@ from linkmodel.arch.table import (
 )
 from linkmodel.formats.elf.abi import EM
 from linkmodel.formats.elf.elf_class import ELF32
+from linkmodel.formats.elf.encoding import ImplicitAddends, RelocationEncoding
 from linkmodel.formats.elf.records import Relocation
 
 
@@ -147,7 +147,7 @@ ARCH = Arch(
     reserved_words=ReservedWords(total=3, link_map=1, resolver=2, dynamic=0),
     tls=TlsLayout(is_above=False),
     tls_get_addr="___tls_get_addr",
-    implicit_addends=ImplicitAddends(
-        _complete, dict.fromkeys(_ADDS_TO_ITS_PLACE, 0) | {R.TLS_DESC: 4}
+    encoding=RelocationEncoding(
+        ImplicitAddends(_complete, dict.fromkeys(_ADDS_TO_ITS_PLACE, 0) | {R.TLS_DESC: 4})
     ),
 )

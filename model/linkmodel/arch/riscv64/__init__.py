@@ -33,6 +33,7 @@ from linkmodel.arch.table import (
 )
 from linkmodel.formats.elf.abi import EM
 from linkmodel.formats.elf.elf_class import ELF64
+from linkmodel.formats.elf.encoding import RelocationEncoding
 from linkmodel.formats.elf.records import Relocation
 
 
@@ -194,8 +195,7 @@ ARCH = Arch(
     reserved_words=ReservedWords(total=2, link_map=1, resolver=0, dynamic=None),
     tls=TlsLayout(is_above=True, dtp_bias=0x800),
     tls_get_addr="__tls_get_addr",
-    measure=_measure,
-    deletion_marks=frozenset((R.RELAX, R.ALIGN)),
+    encoding=RelocationEncoding(measure=_measure, deletion_marks=frozenset((R.RELAX, R.ALIGN))),
     without_addend=frozenset(
         (R.GOT_HI20, R.TLS_GOT_HI20, R.TLS_GD_HI20, R.PCREL_LO12_I, R.PCREL_LO12_S)
     ),

@@ -11,12 +11,10 @@ from functools import cached_property
 from struct import Struct
 from typing import Any, NamedTuple
 
-from linkmodel.arch import BY_MACHINE
-from linkmodel.arch.immediate import signed
-from linkmodel.arch.table import Arch
 from linkmodel.formats.elf.abi import DF, DF_1, DT, ET, PT, SHN, VER_FLG_BASE, VERSYM_HIDDEN
 from linkmodel.formats.elf.bulk import as_records
-from linkmodel.formats.elf.elf_class import ElfClass, RelocationFormat, class_of, read_header
+from linkmodel.formats.elf.elf_class import ElfClass, RelocationFormat, class_of
+from linkmodel.formats.elf.encoding import ImplicitAddends, RelocationEncoding
 from linkmodel.formats.elf.records import (
     HALF,
     VERDAUX,
@@ -72,20 +70,15 @@ class Image:
     data: bytes = field(repr=False)
     header: Header = field(repr=False)
     segments: tuple[Segment, ...] = field(repr=False)
+    implicit_addends: ImplicitAddends | None = field(repr=False)
 
     @cached_property
     def elf(self) -> ElfClass:
         return class_of(self.header)
 
     @cached_property
-    def arch(self) -> Arch | None:
-        """None for a CPU that the model does not know."""
-        arch = BY_MACHINE.get(self.header.machine)
-        return arch if arch and arch.elf is self.elf else None
-
-    @cached_property
     def relocation_format(self) -> RelocationFormat:
-        return self.arch.relocation_format if self.arch else self.elf.rela
+        return self.elf.rel if self.implicit_addends else self.elf.rela
 
     @cached_property
     def loads(self) -> tuple[Segment, ...]:
@@ -215,15 +208,12 @@ class Image:
         """A REL entry is given the addend that its place holds."""
         form = self.relocation_format
         entries = form.unpack(self._table_bytes(form.record, address, size))
-        if not (self.arch and self.arch.implicit_addends):
-            return tuple(entries)
-        places, width = self.arch.implicit_addends.dynamic, 8 * self.elf.addr.size
-        return tuple(
-            entry._replace(addend=signed(self.word(entry.offset + places[entry.type]), width))
-            if entry.type in places
-            else entry
-            for entry in entries
-        )
+        if self.implicit_addends:
+            for at, entry in enumerate(entries):
+                if (distance := self.implicit_addends.dynamic.get(entry.type)) is not None:
+                    word = self.read(entry.offset + distance, self.elf.addr.size)
+                    entries[at] = entry._replace(addend=int.from_bytes(word, "little", signed=True))
+        return tuple(entries)
 
     @cached_property
     def relr(self) -> tuple[int, ...]:
@@ -304,8 +294,7 @@ class Image:
         return int(max(count, last + 1))
 
 
-def read_image(name: str, data: bytes) -> Image:
-    header = read_header(name, data)
+def parse_image(name: str, data: bytes, header: Header, encoding: RelocationEncoding) -> Image:
     if header.type not in (ET.EXEC, ET.DYN):
         raise FormatError(f"{name} is neither a program nor a shared library")
     phdr = class_of(header).phdr
@@ -318,4 +307,4 @@ def read_image(name: str, data: bytes) -> Image:
             raise FormatError(f"{name}: the segment at {load.vaddr:#x} has p_filesz above p_memsz")
         if load.filesz and load.offset + load.filesz > len(data):
             raise FormatError(f"{name}: the segment at {load.vaddr:#x} runs past the file's end")
-    return Image(name, data, header, segments)
+    return Image(name, data, header, segments, encoding.implicit_addends)

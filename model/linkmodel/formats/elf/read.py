@@ -8,11 +8,11 @@ from functools import cache
 from operator import attrgetter
 from types import ModuleType
 
-from linkmodel.arch import BY_MACHINE
 from linkmodel.formats.elf.abi import ET, GRP_COMDAT, SHF, SHN, SHT
 from linkmodel.formats.elf.bulk import as_records, names_at
 from linkmodel.formats.elf.compressed import inflate
-from linkmodel.formats.elf.elf_class import class_of, read_header
+from linkmodel.formats.elf.elf_class import class_of
+from linkmodel.formats.elf.encoding import RelocationEncoding
 from linkmodel.formats.elf.file import ElfFile, Group, Section, Symbol
 from linkmodel.formats.elf.records import WORD, Header, Relocation, SectionHeader
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
@@ -21,16 +21,14 @@ _WITHOUT_CONTENTS = frozenset((SHT.NULL, SHT.NOBITS))
 _RELOCATION_TABLES = frozenset((SHT.REL, SHT.RELA))
 
 
-def read_elf(name: str, data: bytes) -> ElfFile:
-    header = read_header(name, data)
+def parse_elf(name: str, data: bytes, header: Header, encoding: RelocationEncoding) -> ElfFile:
     headers = _section_headers(name, data, header)
     if not headers:
         return ElfFile(name, header, (), (), ())
     names = names_at(_contents(data, headers[header.shstrndx]), [h.name for h in headers])
     symbols = _symbols(name, data, header, headers)
-    is_object = header.type == ET.REL
-    relocations = _relocations(name, data, header, headers, len(symbols)) if is_object else {}
-    marks = BY_MACHINE[header.machine].deletion_marks if header.machine in BY_MACHINE else ()
+    relocations = _relocations(name, data, header, headers, len(symbols), encoding)
+    marks = encoding.deletion_marks
     sections = tuple(
         Section(
             file=name,
@@ -122,12 +120,17 @@ def _symbols(
 
 
 def _relocations(
-    name: str, data: bytes, header: Header, headers: list[SectionHeader], symbol_count: int
+    name: str,
+    data: bytes,
+    header: Header,
+    headers: list[SectionHeader],
+    symbol_count: int,
+    encoding: RelocationEncoding,
 ) -> dict[int, list[Relocation]]:
     by_section: dict[int, list[Relocation]] = defaultdict(list)
-    elf, arch = class_of(header), BY_MACHINE.get(header.machine)
-    arch = arch if arch and arch.elf is elf else None
-    implicit = arch.implicit_addends if arch else None
+    if header.type != ET.REL:
+        return by_section
+    elf, implicit = class_of(header), encoding.implicit_addends
     for h in headers:
         if h.type not in _RELOCATION_TABLES:
             continue
@@ -135,7 +138,7 @@ def _relocations(
         if h.size % form.record.size or not 0 < h.info < len(headers):
             raise FormatError(f"{name} has a damaged relocation section")
         entries = form.unpack(_contents(data, h))
-        complete = arch.measure if arch else None
+        complete = encoding.measure
         if form is elf.rel:
             if implicit is None:
                 raise UnsupportedFormat(f"{name} has relocations without addends (SHT_REL)")

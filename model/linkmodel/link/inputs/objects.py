@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterator
 from functools import lru_cache
 
+from linkmodel.arch.read import read_elf
 from linkmodel.formats.elf.abi import ET, SHN, STB
 from linkmodel.formats.elf.file import ElfFile, Symbol
-from linkmodel.formats.elf.read import read_elf
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
 
 _BINDINGS = frozenset(STB)

@@ -12,12 +12,12 @@ from itertools import count
 from typing import NamedTuple
 
 from linkmodel.arch import BY_MACHINE
+from linkmodel.arch.read import read_image
 from linkmodel.arch.table import Arch
 from linkmodel.formats.archive import is_archive, read_archive
 from linkmodel.formats.elf.abi import DF_1, DT, ELF_MAGIC, ET
 from linkmodel.formats.elf.elf_class import read_header
 from linkmodel.formats.elf.file import ElfFile
-from linkmodel.formats.elf.image import read_image
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkmodel.formats.script.read import read_script
 from linkmodel.formats.script.syntax import Script

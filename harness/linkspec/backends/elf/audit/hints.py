@@ -4,9 +4,9 @@ they only ever add to what the loaded bytes have already shown."""
 from contextlib import suppress
 from functools import cached_property
 
+from linkmodel.arch.read import read_elf
 from linkmodel.formats.elf.file import ElfFile, Symbol
 from linkmodel.formats.elf.image import Image
-from linkmodel.formats.elf.read import read_elf
 from linkmodel.formats.errors import FormatError
 
 

@@ -10,12 +10,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from linkmodel.arch.read import read_elf, read_image
 from linkmodel.formats import archive
 from linkmodel.formats.elf.abi import ET
 from linkmodel.formats.elf.elf_class import read_header
 from linkmodel.formats.elf.file import ElfFile, Section, Symbol
-from linkmodel.formats.elf.image import Image, read_image
-from linkmodel.formats.elf.read import read_elf
+from linkmodel.formats.elf.image import Image
 from linkmodel.formats.elf.records import Header
 from linkmodel.formats.errors import FormatError
 

@@ -3,8 +3,8 @@
 from functools import reduce
 from operator import or_
 
+from linkmodel.link.check.abi_flags import attribute_sections, has_code
 from linkmodel.link.emit.state import Link
-from linkmodel.link.inputs.machine import attribute_sections, has_code
 
 
 def header_flags(link: Link) -> int:

@@ -8,9 +8,9 @@ from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
+from linkmodel.arch.read import read_elf
 from linkmodel.formats.elf.abi import STB
 from linkmodel.formats.elf.file import ElfFile, Section
-from linkmodel.formats.elf.read import read_elf
 from linkmodel.formats.errors import FormatError
 from linkmodel.link.resolve.precedence import definition_of
 from linkmodel.link.resolve.references import check_relocation_entries

@@ -7,12 +7,12 @@ names, groups and unwind records are all carried over.
 from collections import Counter
 from itertools import pairwise
 
+from linkmodel.arch.read import read_elf
 from linkmodel.formats.elf.abi import SHF, SHT
 from linkmodel.formats.elf.eh_frame import is_eh_frame
 from linkmodel.formats.elf.elf_class import read_header
 from linkmodel.formats.elf.file import ElfFile, Section
 from linkmodel.formats.elf.mergeable import is_mergeable
-from linkmodel.formats.elf.read import read_elf
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkmodel.link.plan import Plan
 from linkspec.backends.elf.audit.relocatable.frames import frame_outcomes

@@ -4,8 +4,8 @@ The check of such an output has compared each definition with the symbol that st
 is left to ask is whether a loser, or a member that was left out, would have passed as well.
 """
 
+from linkmodel.arch.read import read_elf
 from linkmodel.formats.elf.abi import STB
-from linkmodel.formats.elf.read import read_elf
 from linkmodel.formats.errors import FormatError
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import Definition

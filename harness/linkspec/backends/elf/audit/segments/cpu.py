@@ -7,7 +7,7 @@ from linkmodel.arch.code import cpu_of
 from linkmodel.formats.elf.file import ElfFile
 from linkmodel.formats.elf.image import Image
 from linkmodel.formats.elf.records import Header
-from linkmodel.link.inputs.machine import has_code
+from linkmodel.link.check.abi_flags import has_code
 from linkmodel.link.plan import Plan
 from linkspec.backends.elf.audit.tally import Fault, Faults
 

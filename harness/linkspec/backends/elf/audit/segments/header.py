@@ -3,9 +3,10 @@
 These checks need no layout and come first: nothing more can be said of a file that does not load.
 """
 
+from linkmodel.arch.read import read_image
 from linkmodel.formats.elf.abi import ET
 from linkmodel.formats.elf.elf_class import class_of, read_header
-from linkmodel.formats.elf.image import Image, read_image
+from linkmodel.formats.elf.image import Image
 from linkmodel.formats.elf.records import Header
 from linkmodel.formats.errors import FormatError
 from linkmodel.link.options.command import Output

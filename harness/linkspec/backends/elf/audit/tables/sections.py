@@ -2,11 +2,11 @@
 
 from itertools import pairwise
 
+from linkmodel.arch.read import read_elf
 from linkmodel.formats.elf.abi import DT, PF, SHF, SHT, STB
 from linkmodel.formats.elf.elf_class import class_of
 from linkmodel.formats.elf.file import ElfFile, Section
 from linkmodel.formats.elf.image import Image
-from linkmodel.formats.elf.read import read_elf
 from linkmodel.formats.elf.records import align_up
 from linkmodel.formats.errors import UnsupportedFormat
 from linkmodel.link.plan import Plan
