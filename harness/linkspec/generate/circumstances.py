@@ -115,7 +115,7 @@ def _left_in_archives(plan: Plan) -> dict[str, int]:
 
 
 def _of_link(plan: Plan) -> Iterator[str]:
-    wishes = {s.name for each in plan.libraries for s in each.wants if s.bind == STB.WEAK}
+    wishes = {s.name for each in plan.libraries for s in each.undefined if s.bind == STB.WEAK}
     yield from ["library-wishes-for-member"] * (not wishes.isdisjoint(_left_in_archives(plan)))
     yield "dynamic" if plan.is_dynamic else "static"
     yield from ["unsound"] * bool(plan.errors) + ["libraries"] * bool(plan.libraries)
@@ -148,7 +148,7 @@ def _of_symbol(plan: Plan, target: ResolvedSymbol, left: Mapping[str, int]) -> I
     by_file = [[s for s in f.symbols if s.name.partition("@")[0] == name] for f in plan.objects]
     objects = [symbol for symbols in by_file for symbol in symbols]
     defined = [[s for s in each if s.shndx and s.bind != STB.LOCAL] for each in by_file]
-    offers = [s for each in plan.libraries for s in each.offers.values() if s.name == name]
+    offers = [s for each in plan.libraries for s in each.exports.values() if s.name == name]
     marks = {
         "rival:smaller": any(loser.size < own.size for loser in target.losers),
         "library-smaller": any(offer.size < own.size for offer in offers),
@@ -167,8 +167,10 @@ def _of_symbol(plan: Plan, target: ResolvedSymbol, left: Mapping[str, int]) -> I
         "demanded": name in command.undefined,
         "library-offers": offers,
         "shadowed": target.version
-        and any(name in each.offers and each.name != own.file for each in plan.libraries),
-        "library-wants": any(want.name == name for each in plan.libraries for want in each.wants),
+        and any(name in each.exports and each.name != own.file for each in plan.libraries),
+        "library-wants": any(
+            want.name == name for each in plan.libraries for want in each.undefined
+        ),
         "member-offers": name in left,
         "member-offers-weakly": left.get(name) == STB.WEAK,
         "aliased": own.kind is Kind.SHARED and len(plan.library(own.file).aliases(own)) > 1,
@@ -198,7 +200,7 @@ def _of_definition(plan: Plan, definition: Definition) -> Iterator[str]:
     is_imported_number = definition.kind is Kind.SHARED and any(
         (symbol.value, symbol.shndx) == (definition.value, SHN.ABS)
         and symbol.name != symbol.version
-        for symbol in plan.library(definition.file).offers.values()
+        for symbol in plan.library(definition.file).exports.values()
     )
     marks = {
         "absolute": is_imported_number,

@@ -125,7 +125,7 @@ def _imports(plan: Plan, used: Collection[ResolvedSymbol]) -> Iterator[str]:
     for target in used:
         definition = target.definition
         is_open = definition.kind is Kind.UNDEFINED and target.weak_reference
-        is_offered = is_open and any(target.name in library.offers for library in indirect)
+        is_offered = is_open and any(target.name in library.exports for library in indirect)
         if is_offered and not target.preemptible:
             yield f"a use of {target.name}, from a library that only another library keeps"
         if definition.kind is Kind.SHARED and definition.type not in (STT.FUNC, STT.GNU_IFUNC):

@@ -16,16 +16,16 @@ def check_library_references(plan: Plan) -> Iterator[LinkError]:
     if allowed is not False and not plan.command.is_program:
         return
     section_names = {section.name for file in plan.objects for section in file.sections}
-    wished = {s.name for library in plan.libraries for s in library.wants if s.bind == STB.WEAK}
+    wished = {s.name for library in plan.libraries for s in library.undefined if s.bind == STB.WEAK}
     wished.update(plan.command.undefined)
     on_command_line = {library.needed_name for library in plan.libraries}
     loaded = {
         name for library in plan.needed for name in (library.needed_name, *library.image.needed)
     }
     for library in plan.libraries:
-        for want in (want for want in library.wants if want.bind != STB.WEAK):
+        for want in (want for want in library.undefined if want.bind != STB.WEAK):
             key = f"{want.name}@{want.version}" if want.version else want.name
-            servers = [other for other in plan.libraries if key in other.offers]
+            servers = [other for other in plan.libraries if key in other.exports]
             target = plan.symbols.get(want.name)
             is_defined = target is not None and target.definition.is_in_output
             section = target.definition.section if target else None

@@ -26,9 +26,9 @@ def trace_symbols(plan: Plan) -> Iterator[str]:
     for name in plan.command.trace_symbols:
         targets = [target for target in plan.symbols.values() if target.name == name]
         for library in plan.libraries:
-            if any(wanted.name == name for wanted in library.wants):
+            if any(wanted.name == name for wanted in library.undefined):
                 yield f"{library.name}: reference to {name}"
-            if name in library.offers and not targets:
+            if name in library.exports and not targets:
                 yield f"{library.name}: definition of {name} (shared), which no object uses"
         for target in targets:
             objects = {file.name for file in plan.objects}

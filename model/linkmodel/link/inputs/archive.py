@@ -54,7 +54,7 @@ class InputArchive:
         return tuple(m for m in self.members if m.data.startswith(ELF_MAGIC) or is_bitcode(m.data))
 
     @cached_property
-    def offers(self) -> tuple[tuple[str, LazyMember], ...]:
+    def index(self) -> tuple[tuple[str, LazyMember], ...]:
         """Each name with a member that defines it, in the order of the index."""
         index = self.archive.index
         if index is None:

@@ -1,4 +1,4 @@
-"""A shared library as an input to a link: the names that it offers and the names that it wants."""
+"""A shared library as an input to a link: the names that it exports and those that it needs."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -19,30 +19,34 @@ class Library:
     image: Image = field(repr=False)
 
     @cached_property
-    def offers(self) -> dict[str, DynamicSymbol]:
+    def exports(self) -> dict[str, DynamicSymbol]:
         """A default version answers to `name` and `name@VERSION`; any other to the second only."""
-        offers: dict[str, DynamicSymbol] = {}
+        exports: dict[str, DynamicSymbol] = {}
         for symbol in self.image.symbols:
             if not symbol.is_defined or symbol.bind == STB.LOCAL or symbol.versym == VER_NDX_LOCAL:
                 continue
             if symbol.version:
-                offers.setdefault(f"{symbol.name}@{symbol.version}", symbol)
+                exports.setdefault(f"{symbol.name}@{symbol.version}", symbol)
             if not symbol.is_hidden_version:
-                offers.setdefault(symbol.name, symbol)
-        return offers
+                exports.setdefault(symbol.name, symbol)
+        return exports
 
     @cached_property
-    def wants(self) -> tuple[DynamicSymbol, ...]:
+    def undefined(self) -> tuple[DynamicSymbol, ...]:
         return tuple(s for s in self.image.symbols if s.name and not s.is_defined)
 
     @cached_property
     def mentioned(self) -> frozenset[str]:
         """The names for which the library would use a program's definition, if it saw one."""
-        replaceable = (key for key, offer in self.offers.items() if offer.visibility == STV.DEFAULT)
-        return frozenset(replaceable) | {want.name for want in self.wants if not want.version}
+        replaceable = (
+            key for key, symbol in self.exports.items() if symbol.visibility == STV.DEFAULT
+        )
+        return frozenset(replaceable) | {
+            symbol.name for symbol in self.undefined if not symbol.version
+        }
 
     def definition(self, key: str) -> Definition | None:
-        symbol = self.offers.get(key)
+        symbol = self.exports.get(key)
         if symbol is None:
             return None
         return Definition(

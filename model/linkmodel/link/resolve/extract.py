@@ -94,7 +94,7 @@ class _Walk:
         size = -1
         while size != len(self.objects):
             size = len(self.objects)
-            for key, member in archive.offers:
+            for key, member in archive.index:
                 if member not in (passed := self.passed.setdefault(key, [])):
                     passed.append(member)
                 if self._calls_for(key, member):
@@ -142,7 +142,7 @@ class _Walk:
                 continue
             member = next((m for m in self.passed.get(key, ()) if self._calls_for(key, m)), None)
             if member and self.dialect("archive-search") == "all":
-                if key in self.hidden and any(key in m.library.offers for m in self.mentions):
+                if key in self.hidden and any(key in m.library.exports for m in self.mentions):
                     raise Unsupported(f"a hidden {key} that a library and a passed member offer")
                 stack.append(self._take(member, key))
 
@@ -159,7 +159,7 @@ class _Walk:
             or (self._meets(library, self.wished) and self.dialect("as-needed-weak") == "kept")
         ):
             self.mentions[at] = self.mentions[at]._replace(is_idle=False)
-        wants = [s.name for s in library.wants if s.bind != STB.WEAK and not s.version]
+        wants = [s.name for s in library.undefined if s.bind != STB.WEAK and not s.version]
         if wants and self.mentions[at].takes_part(self.dialect):
             for name in wants:
                 self.wanted.setdefault(name, library.name)
@@ -170,27 +170,27 @@ class _Walk:
         awake = [mention.library for mention in self.mentions if not mention.is_idle]
         if any(library.needed_name in other.image.needed for other in awake):
             return []
-        return [s.name for other in awake for s in other.wants if s.bind != STB.WEAK]
+        return [s.name for other in awake for s in other.undefined if s.bind != STB.WEAK]
 
     def _replaces_common(self, library: Library) -> bool:
         """resolution.common-vs-library"""
         commons = (key for key, (symbol, _) in self.defined.items() if symbol.is_common)
         return any(
-            library.offers[key].bind != STB.WEAK
-            and library.is_initialised(library.offers[key].value)
+            library.exports[key].bind != STB.WEAK
+            and library.is_initialised(library.exports[key].value)
             and self.dialect("common-vs-library") == "library"
             for key in commons
-            if key in library.offers
+            if key in library.exports
         )
 
     def _meets(self, library: Library, keys: Iterable[str]) -> bool:
-        offered = (key for key in keys if key in library.offers and key not in self.defined)
+        offered = (key for key in keys if key in library.exports and key not in self.defined)
         return any(not self._server(key, awake=True) for key in offered)
 
     def _server(self, key: str, awake: bool = False) -> Library | None:
         """The first library so far that offers the name."""
         for mention in self.mentions if key not in self.hidden else ():
-            if key in mention.library.offers and (
+            if key in mention.library.exports and (
                 not mention.is_idle if awake else mention.takes_part(self.dialect)
             ):
                 return mention.library
@@ -208,7 +208,7 @@ class _Walk:
         return self.offers.improves_on(key, member, *own)
 
     def _check_index(self, archive: InputArchive) -> None:
-        lacks_index = archive.archive.index is None and archive.offers
+        lacks_index = archive.archive.index is None and archive.index
         if lacks_index and self.dialect("archive-index") == "required":
             message = f"{archive.archive.name} has no index; run ranlib to add one"
             self.errors.append(LinkError(ErrorKind.BAD_INPUT, "archive.index", message))

@@ -15,7 +15,7 @@ def bind_to_libraries(
 ) -> ResolvedSymbol:
     """The target, with a library's definition if that is the one that it gets."""
     libraries = dict.fromkeys(
-        m.library for m in mentions if key in m.library.offers and m.takes_part(dialect)
+        m.library for m in mentions if key in m.library.exports and m.takes_part(dialect)
     )
     offers = [offer for library in libraries if (offer := library.definition(key))]
     if not offers:
@@ -91,18 +91,18 @@ def optional_libraries(
     for, if --wrap diverts it or a later file defines the name. So may an option that asks for
     the name."""
     asked = {*command.wrap, *command.undefined, *command.require_defined}
-    wanted = {want.name for mention in mentions for want in mention.library.wants}
+    wanted = {want.name for mention in mentions for want in mention.library.undefined}
 
     def is_diverted(key: str, mention: Mention) -> bool:
         if key in asked or key not in symbols:
-            return key in asked or (key in wanted and any(key in x.offers for x in needed))
+            return key in asked or (key in wanted and any(key in x.exports for x in needed))
         target = symbols[key]
         is_late = target.definition.is_in_output and target.definition.file not in mention.follows
         was_common = any(loser.kind is Kind.COMMON for loser in target.losers)
         return is_late and (bool(target.referrers) or was_common or key in wanted)
 
     dropped = (mention for mention in mentions if mention.library not in needed)
-    found = (m.library for m in dropped if any(is_diverted(key, m) for key in m.library.offers))
+    found = (m.library for m in dropped if any(is_diverted(key, m) for key in m.library.exports))
     return tuple(dict.fromkeys(found))
 
 
@@ -117,10 +117,10 @@ def _serves_a_library(
     users = [m.library for m in mentions if m.library.name in used]
     if any(mention.library.needed_name in user.image.needed for user in users):
         return False
-    wants = (s.name for user in users for s in user.wants if s.bind != STB.WEAK)
+    wants = (s.name for user in users for s in user.undefined if s.bind != STB.WEAK)
     serves = any(
-        name in mention.library.offers
-        and not any(name in user.offers for user in users)
+        name in mention.library.exports
+        and not any(name in user.exports for user in users)
         and not (name in symbols and symbols[name].definition.is_in_output)
         for name in wants
     )

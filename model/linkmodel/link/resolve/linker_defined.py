@@ -99,7 +99,7 @@ def assign(
             base = (
                 symbols[symbol].definition if symbol in symbols else Definition(Kind.UNDEFINED, "")
             )
-        if base.kind is Kind.UNDEFINED and any(symbol in each.offers for each in libraries):
+        if base.kind is Kind.UNDEFINED and any(symbol in each.exports for each in libraries):
             base = Definition(Kind.SHARED, "")
         if base.kind is Kind.UNDEFINED:
             message = f"undefined symbol {symbol}, used by --defsym {name}"

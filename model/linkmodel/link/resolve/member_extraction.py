@@ -35,7 +35,7 @@ class MemberExtraction:
                 self.position.setdefault(part.name, len(self.position))
             if isinstance(file, InputArchive):
                 self.member_names.update(member.name for member in file.members)
-                for key, member in file.offers:
+                for key, member in file.index:
                     self.by_members.setdefault(key, []).append(member)
         for file, options in inputs:
             whole = file.objects if isinstance(file, InputArchive) and options.whole_archive else ()
@@ -49,19 +49,19 @@ class MemberExtraction:
     def serves(self, key: str, member: LazyMember, library: Library | None) -> bool:
         """archive.first-wins: for a name that is undefined, unless `library` offers it."""
         if library and self.position[library.name] < self.position[member.name]:
-            outbids = library.offers[key].bind == STB.WEAK and _is_strong(member, key)
+            outbids = library.exports[key].bind == STB.WEAK and _is_strong(member, key)
             if not (outbids and self._prefers_strong()):
                 return False
         elif library and self.dialect("archive-vs-later-library") == "library":
             return False
         is_outbid = not _is_strong(member, key) and (
             any(_is_strong(other, key) for other in self.by_members[key])
-            or any(key in s.offers and s.offers[key].bind != STB.WEAK for s in self.libraries)
+            or any(key in s.exports and s.exports[key].bind != STB.WEAK for s in self.libraries)
         )
         if is_outbid and self._prefers_strong():
             return False
         is_common = key in member.definitions and member.definitions[key].is_common
-        if is_common and (key in self.commons or any(key in s.offers for s in self.libraries)):
+        if is_common and (key in self.commons or any(key in s.exports for s in self.libraries)):
             return self.dialect("archive-vs-later-object") == "member"
         return not self._is_left_to_object(key)
 
@@ -75,7 +75,7 @@ class MemberExtraction:
         offer = member.definitions[key]
         if rank is Rank.COMMON:
             if first := self._first_library(key, member):
-                is_firm = first.is_initialised(first.offers[key].value)
+                is_firm = first.is_initialised(first.exports[key].value)
                 if self.dialect("common-vs-library" + "-bss" * (not is_firm)) == "library":
                     return False
             return self._initialises(offer) and not self._is_left_to_object(key)
@@ -95,7 +95,7 @@ class MemberExtraction:
         """An earlier one with a strong offer, so that the member was never in the running."""
         earlier = (s for s in self.libraries if self.position[s.name] < self.position[member.name])
         return next(
-            (s for s in earlier if key in s.offers and s.offers[key].bind != STB.WEAK), None
+            (s for s in earlier if key in s.exports and s.exports[key].bind != STB.WEAK), None
         )
 
     def _is_left_to_object(self, key: str) -> bool:

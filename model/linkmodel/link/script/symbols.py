@@ -59,10 +59,10 @@ def define_symbols(
     if not script.statements:
         return symbols, ScriptSymbols()
     libraries = [file for file, _ in inputs.found if isinstance(file, Library)]
-    wanted = {symbol.name for library in libraries for symbol in library.wants}
-    offered = {name for library in libraries for name in library.offers}
+    wanted = {symbol.name for library in libraries for symbol in library.undefined}
+    offered = {name for library in libraries for name in library.exports}
     offered |= {
-        n for file, _ in inputs.found if isinstance(file, InputArchive) for n, _ in file.offers
+        n for file, _ in inputs.found if isinstance(file, InputArchive) for n, _ in file.index
     }
     own = {name: target for name, target in symbols.items() if target.definition.kind in _OWN}
     idle = _idle_provides(script, own, {*symbols, *wanted, *script.externs})

@@ -112,10 +112,10 @@ def _copies_zeros(recovery: Recovery, patch: Relocation, piece: Piece) -> bool:
     target = plan.symbols.get(symbol.name)
     if target is None or recovery.inventory.commons.get(target.definition) is not piece:
         return False
-    library = next((each for each in plan.needed if symbol.name in each.offers), None)
+    library = next((each for each in plan.needed if symbol.name in each.exports), None)
     if library is None or recovery.solver.places[piece] != patch.offset:
         return False
-    return not library.is_initialised(library.offers[symbol.name].value)
+    return not library.is_initialised(library.exports[symbol.name].value)
 
 
 def _check_copy(
@@ -135,7 +135,7 @@ def _check_copy(
     is_doubtful = address % (definition.value & -definition.value or 1)
     if is_doubtful and address % (align := _alignment(recovery, target)):
         yield Fault(_COPY, "alignment", f"{where} is no multiple of {align}, as in its library")
-    offers = plan.library(definition.file).offers
+    offers = plan.library(definition.file).exports
     for namesake in memory.named.get(target.name, ()):
         other = offers.get(
             f"{namesake.name}@{namesake.version}" if namesake.version else namesake.name

@@ -158,7 +158,7 @@ def _check_file_locals(plan: Plan, strangers: dict[str, list[DynamicSymbol]]) ->
     """Of the names that the plan lacks, most are the linker's own, or aliases of a copy."""
     names = strangers.keys() - {version.name for version in plan.versions}
     names = {name for name in names if not is_linkers_name(plan, name)}
-    names = {name for name in names if not any(name in lib.offers for lib in plan.libraries)}
+    names = {name for name in names if not any(name in lib.exports for lib in plan.libraries)}
     for file in plan.objects if names else ():
         for symbol in file.symbols:
             if symbol.bind == STB.LOCAL and symbol.name in names:
