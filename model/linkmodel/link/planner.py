@@ -31,7 +31,7 @@ from linkmodel.link.options.command import Command, Output
 from linkmodel.link.plan import Plan
 from linkmodel.link.resolve.comdat import discard_duplicate_groups
 from linkmodel.link.resolve.exports import Exports
-from linkmodel.link.resolve.extract import Collected, collect
+from linkmodel.link.resolve.extraction.collect import Collected, collect
 from linkmodel.link.resolve.imports import bind_to_libraries, needed_libraries, optional_libraries
 from linkmodel.link.resolve.linker_defined import (
     assign,

@@ -33,34 +33,34 @@ resolution:
 archives:
   archive-searched-once:
     fault: An archive is searched in one pass, so a member that needs an earlier member is not served.
-    file: link/resolve/extract.py
-    old: 'while size != len(self.objects):'
-    new: 'if size != len(self.objects):'
+    file: link/resolve/extraction/left_to_right.py
+    old: 'while size != len(table.objects):'
+    new: 'if size != len(table.objects):'
   group-searched-twice:
     fault: The archives of a --start-group are searched twice, not until nothing changes.
-    file: link/resolve/extract.py
-    old: while again and size
-    new: if again and size
+    file: link/resolve/extraction/left_to_right.py
+    old: while group and size
+    new: if group and size
   weak-reference-takes-member:
     fault: A weak reference takes a member from an archive.
-    file: link/resolve/extract.py
-    old: self.wished.append(symbol.name)
+    file: link/resolve/extraction/table.py
+    old: self.weak_references.add(symbol.name)
     new: self.wanted.setdefault(symbol.name, file.name)
   whole-archive-follows-index:
     fault: --whole-archive misses a member that defines no global name, such as a constructor's.
-    file: link/resolve/extract.py
-    old: if m not in self.taken)
-    new: if m not in self.taken and m.definitions)
+    file: link/resolve/extraction/left_to_right.py
+    old: if member not in table.extracted
+    new: if member.definitions and member not in table.extracted
   library-takes-no-member:
     fault: A shared library's undefined reference takes no archive member.
-    file: link/resolve/extract.py
-    old: self.wanted.setdefault(name, library.name)
+    file: link/resolve/extraction/as_needed.py
+    old: table.wanted.setdefault(name, library.name)
     new: pass
   member-beats-earlier-library:
     fault: A member is taken for a name that an earlier shared library defines.
-    file: link/resolve/extract.py
-    old: self.offers.serves(key, member, self._server(key))
-    new: self.offers.serves(key, member, None)
+    file: link/resolve/extraction/table.py
+    old: yield mention.library
+    new: pass
   members-known-by-name:
     fault: Two members with one name are taken for the same member.
     file: link/inputs/archive.py

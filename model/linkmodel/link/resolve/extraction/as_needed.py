@@ -1,0 +1,54 @@
+"""Shared libraries during extraction. Their undefined symbols extract members as an object's do.
+
+library.as-needed: an --as-needed library is idle until it satisfies a reference made before it.
+"""
+
+from collections.abc import Iterable
+
+from linkmodel.formats.elf.abi import STB
+from linkmodel.link.inputs.library import Library
+from linkmodel.link.resolve.extraction.table import SymbolTable
+
+
+def visit_library(table: SymbolTable, at: int) -> list[str]:
+    """Looks at the library of `table.mentions[at]`, and returns the references that it adds."""
+    library, as_needed, is_idle, _ = table.mentions[at]
+    if not is_idle:
+        return []
+    if not as_needed or _is_needed(table, library):
+        table.mentions[at] = table.mentions[at]._replace(is_idle=False)
+    references = [s.name for s in library.undefined if s.bind != STB.WEAK and not s.version]
+    if not references or not table.mentions[at].takes_part(table.dialect):
+        return []
+    for name in references:
+        table.wanted.setdefault(name, library.name)
+    return references
+
+
+def _is_needed(table: SymbolTable, library: Library) -> bool:
+    active = [mention.library for mention in table.mentions if not mention.is_idle]
+
+    def satisfies(keys: Iterable[str]) -> bool:
+        return any(
+            key in table.hidden or not any(key in other.exports for other in active)
+            for key in keys
+            if key in library.exports and key not in table.defined
+        )
+
+    # Other libraries' references are no reason to list a library that one of them lists already.
+    is_listed = any(library.needed_name in other.image.needed for other in active)
+    indirect = (s.name for other in active for s in other.undefined if s.bind != STB.WEAK)
+    return (
+        satisfies(table.wanted_by_objects)
+        or (not is_listed and satisfies(indirect))
+        or _replaces_common(table, library)
+        or (satisfies(table.weak_references) and table.dialect("as-needed-weak") == "kept")
+    )
+
+
+def _replaces_common(table: SymbolTable, library: Library) -> bool:
+    """resolution.common-vs-library"""
+    commons = (key for key, (symbol, _) in table.defined.items() if symbol.is_common)
+    exports = (library.exports[key] for key in commons if key in library.exports)
+    has_value = any(s.bind != STB.WEAK and library.is_initialised(s.value) for s in exports)
+    return has_value and table.dialect("common-vs-library") == "library"

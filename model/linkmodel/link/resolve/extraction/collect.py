@@ -1,0 +1,93 @@
+"""Which files take part in a link, by the strategy that the dialect selects.
+
+The strategies agree on most names, and each question costs a probe of the linker. So none is
+chosen in advance. Where two disagree about a member, the choice that describes that disagreement
+is asked, and its answer says which to follow:
+
+    choice                    left to right   lazy symbols   whole command line
+    archive-search            earlier         all            all
+    archive-vs-later-object   member          member         object
+    archive-vs-later-library  library         library        member
+    member-vs-earlier-member  taken           taken          earlier
+    weak-offer                first           first          strong
+
+A linker that gives the answers of one column gets that strategy throughout. A linker that mixes
+them gets each strategy for the disagreements on which it sides with it.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from linkmodel.formats.elf.abi import STB
+from linkmodel.formats.elf.file import ElfFile
+from linkmodel.link.errors import LinkError
+from linkmodel.link.inputs.archive import LazyMember
+from linkmodel.link.inputs.library import Library, Mention
+from linkmodel.link.inputs.search import Found
+from linkmodel.link.options.command import Command
+from linkmodel.link.plan import Member
+from linkmodel.link.resolve.extraction.left_to_right import LeftToRight
+from linkmodel.link.resolve.extraction.table import Definer, SymbolTable
+from linkmodel.link.resolve.extraction.whole_command_line import Tier, WholeCommandLine
+from linkmodel.link.variance.dialect import Dialect
+
+
+class Collected(NamedTuple):
+    objects: tuple[ElfFile, ...]
+    members: tuple[Member, ...]
+    mentions: tuple[Mention, ...]
+    errors: tuple[LinkError, ...]
+
+
+def collect(command: Command, inputs: Sequence[Found], dialect: Dialect) -> Collected:
+    table = SymbolTable(command, inputs, dialect)
+    _ByDialect(table).run()
+    objects = table.objects
+    by_position = sorted(objects, key=lambda file: table.position[file.name])
+    if by_position != objects and dialect("member-order") == "command-line":
+        objects = by_position
+    members = tuple(table.extracted.values())
+    return Collected(tuple(objects), members, tuple(table.mentions), tuple(table.errors))
+
+
+class _ByDialect(WholeCommandLine):
+    def lazy_member(self, key: str) -> LazyMember | None:
+        member = super().lazy_member(key)
+        return member if member and self.table.dialect("archive-search") == "all" else None
+
+    def preferred_to(self, key: str, member: LazyMember) -> Iterator[Definer]:
+        for present in LeftToRight.preferred_to(self, key, member):
+            if not self._displaces(key, member, present):
+                yield present
+            elif isinstance(present, ElfFile):
+                return  # The member overrides objects, so the ranking does not apply.
+        for better in WholeCommandLine.preferred_to(self, key, member):
+            if self._defers_to(key, member, better):
+                yield better
+
+    def _displaces(self, key: str, member: LazyMember, present: Definer) -> bool:
+        """Is the member extracted although `present` is in the link, and defines the name?"""
+        dialect = self.table.dialect
+        if isinstance(present, ElfFile):  # None of the three strategies does this.
+            return (
+                self.table.defined[key][0].bind == STB.WEAK
+                and self.tier(key, member) is Tier.STRONG_IN_MEMBER_OR_LIBRARY
+                and dialect("weak-vs-archive") == "member"
+            )
+        if isinstance(present, Library) and self.table.comes_before(member, present):
+            return dialect("archive-vs-later-library") == "member"
+        if not self.outranks(key, member, present):
+            return False
+        if self.tier(key, member) is self.tier(key, present):
+            return dialect("member-vs-earlier-member") == "earlier"
+        return dialect("weak-offer") == "strong"
+
+    def _defers_to(self, key: str, member: LazyMember, better: Definer) -> bool:
+        """Is the member left out for a definition of a better rank that is not in the link?"""
+        tier = self.tier(key, member)
+        if tier is self.tier(key, better):
+            return False  # It stands earlier, so it was tried first and cannot serve the name.
+        is_common = tier is Tier.COMMON_IN_MEMBER
+        if isinstance(better, ElfFile) or (is_common and isinstance(better, Library)):
+            return self.table.dialect("archive-vs-later-object") == "object"
+        return self.table.dialect("weak-offer") == "strong"
