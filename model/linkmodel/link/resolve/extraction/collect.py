@@ -78,6 +78,9 @@ class _ByDialect(WholeCommandLine):
             return dialect("archive-vs-later-library") == "member"
         if not self.outranks(key, member, present):
             return False
+        better = WholeCommandLine.preferred_to(self, key, member)
+        if isinstance(present, LazyMember) and any(isinstance(b, ElfFile) for b in better):
+            return False  # An object outranks both members, so no strategy extracts this one.
         if self.tier(key, member) is self.tier(key, present):
             return dialect("member-vs-earlier-member") == "earlier"
         return dialect("weak-offer") == "strong"
