@@ -87,11 +87,11 @@ class Cpu:
     windowed: frozenset[int] | None = None
     """The only types that can have a window, where most cannot."""
     follows: Mapping[int, tuple[int, ...]] = field(default_factory=dict)
-    """For a type that goes on with what another began, the types that may come before it."""
+    """For a type that continues an instruction sequence, the types that may precede it."""
     is_branch: Callable[[bytes, Relocation], bool] = lambda code, relocation: False
-    """For a site whose type does not say so."""
+    """Whether a site is a branch, where its relocation type does not tell."""
     slot_addend: int = 0
-    """With which an instruction means the whole of a GOT slot."""
+    """The addend with which an instruction refers to the start of a GOT slot."""
     plain_address: Callable[[bytes, bytes], int | None] | None = None
     """A short cut for the commonest rewrite: from old and new bytes, to a distance from them."""
     thread_register: int | None = None

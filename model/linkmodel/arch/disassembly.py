@@ -17,11 +17,11 @@ class Syntax(NamedTuple):
     def disassemble(self, code: bytes, address: int, name: str | None) -> str:
         lines = []
         for _, _, mnemonic, operands in disassembler(self).disasm_lite(code, address):
-            is_plain = name is None or mnemonic == "nop"
-            for pattern, kept in () if is_plain else self.addresses:
-                if match := re.search(pattern, operands):
-                    operands = f"{operands[: match.start()]}{kept}{name}{operands[match.end() :]}"
-                    break
+            if name is not None and mnemonic != "nop":
+                for pattern, kept in self.addresses:
+                    if found := re.search(pattern, operands):
+                        operands = operands[: found.start()] + kept + name + operands[found.end() :]
+                        break
             lines.append(f"{mnemonic} {operands}".strip())
         return "; ".join(lines)
 

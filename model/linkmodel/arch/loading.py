@@ -26,7 +26,7 @@ class Loading(NamedTuple):
     always_reserves: bool = False
     """The resolver's words are filled in even where nothing is lazy."""
     may_drop_addend: bool = False
-    """Of a weak name that nothing defines. glibc 2.36 stores zero in place of zero plus addend."""
+    """For an undefined weak name, glibc 2.36 stores zero and ignores the addend."""
     arrays_only: frozenset[str] = frozenset()
     """The loaders that call neither DT_INIT nor DT_FINI: their ports came after the arrays."""
 

@@ -1,4 +1,4 @@
-"""What an instruction does, in words that fit every CPU.
+"""What an instruction does, in terms that are the same for every CPU.
 
 Linkers write only a few kinds of instruction: those that build an address, load a word, and
 jump. Each CPU's decoder says what those do in these terms, so one evaluator serves them all.

@@ -1,7 +1,7 @@
 """Where a linker may delete bytes of a section, on a CPU whose ABI lets it.
 
-Such a CPU has a module `shrinking` that defines `SHRINKING`. It speaks only of lengths: what the
-shorter instructions must do is asked of them as of any other rewritten code.
+Such a CPU has a module `shrinking` that defines `SHRINKING`. It describes only lengths. The
+audit checks what the shorter instructions do, as it does for any other rewritten code.
 """
 
 from collections.abc import Callable, Sequence
@@ -36,8 +36,6 @@ class Slack(NamedTuple):
 class Shrinking(NamedTuple):
     slacks: Callable[[bytes, Sequence[Relocation], int], list[Slack]]
     """From a section's bytes, its relocations in order of offset, and the objects' e_flags."""
-    markers: frozenset[int]
-    """The relocation types that only say where bytes may go."""
     unit: int
     """Bytes go in multiples of this."""
 

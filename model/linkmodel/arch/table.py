@@ -204,16 +204,11 @@ class Arch:
     machine: int
     triple: str
     """As in the names of GNU's cross tools."""
-    multiarch: str
-    """As in the names of Debian's library folders."""
     emulation: str
     """What `ld -m` calls it."""
     output_format: str
     """What a script's OUTPUT_FORMAT calls it."""
     elf: ElfClass
-    page_size: int
-    max_page_size: int
-    """The largest with which Linux may run a program."""
     interpreter: str
     relocations: Mapping[int, RelocationType]
     """The types that an object may hold."""
@@ -222,7 +217,10 @@ class Arch:
     """Of every type, dynamic ones too."""
     reserved_words: ReservedWords
     tls: TlsLayout
-    tls_get_addr: str
+    tls_get_addr: str = "__tls_get_addr"
+    page_size: int = 0x1000
+    max_page_size: int = 0x1000
+    """The largest with which Linux may run a program."""
     encoding: RelocationEncoding = RelocationEncoding()  # noqa: RUF009
     without_addend: frozenset[int] = frozenset()
     """The types whose addend must be zero. Linkers make different things of any other."""
@@ -237,6 +235,11 @@ class Arch:
     """The linker's name for an address that a program keeps in a register, near its data."""
     gnu_names: tuple[str, ...] = ()
     """Names that GNU ld's built-in script defines for this CPU alone, and other linkers do not."""
+
+    @property
+    def multiarch(self) -> str:
+        """As in the names of Debian's library folders."""
+        return f"{self.name}-linux-gnu"
 
     @property
     def word_size(self) -> int:

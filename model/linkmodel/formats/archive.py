@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from linkmodel.formats.elf.records import decode_name
-from linkmodel.formats.errors import FormatError
+from linkmodel.formats.errors import FormatError, UnsupportedFormat
 
 MAGIC = b"!<arch>\n"
 THIN_MAGIC = b"!<thin>\n"
@@ -35,7 +35,11 @@ def is_archive(data: bytes) -> bool:
     return data.startswith((MAGIC, THIN_MAGIC))
 
 
-def read_archive(name: str, data: bytes, read_thin_member: Callable[[str], bytes]) -> Archive:
+def read_archive(
+    name: str, data: bytes, read_thin_member: Callable[[str], bytes] | None = None
+) -> Archive:
+    if data.startswith(THIN_MAGIC) and read_thin_member is None:
+        raise UnsupportedFormat(f"the thin archive {name}")
     long_names = b""
     index = None
     members: list[ArchiveMember] = []
@@ -51,8 +55,9 @@ def read_archive(name: str, data: bytes, read_thin_member: Callable[[str], bytes
                 label = long_names[int(label[1:]) :].partition(b"\n")[0].partition(b"\0")[0]
             member = decode_name(label.removesuffix(b"/"))
             positions[offset] = len(members)
-            contents = read_thin_member(member) if data.startswith(THIN_MAGIC) else body
-            members.append(ArchiveMember(member, contents))
+            if read_thin_member and data.startswith(THIN_MAGIC):
+                body = read_thin_member(member)
+            members.append(ArchiveMember(member, body))
     if index is None:
         return Archive(name, tuple(members), None)
     if any(offset not in positions for _, offset in index):

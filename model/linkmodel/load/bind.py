@@ -1,6 +1,6 @@
 """Looking a name up (rule load.scope).
 
-The first module of the scope whose hash table offers a fitting definition serves. Weak or strong
+The first module of the scope whose hash table has a fitting definition serves. Weak or strong
 makes no difference here, as it does to a linker.
 """
 
@@ -41,7 +41,7 @@ class Binder:
 
     def bind(self, module: Module, reference: DynamicSymbol, purpose: Purpose) -> Definition | None:
         """None for a weak reference that nothing meets (rule resolution.weak-undefined-is-zero)."""
-        if reference.bind == STB.LOCAL or self._stays_home(module, reference):
+        if reference.bind == STB.LOCAL or self._binds_locally(module, reference):
             return Definition(module, reference)
         found = self._first(module, reference, purpose)
         if found is None and reference.bind != STB.WEAK:
@@ -53,14 +53,14 @@ class Binder:
             return self._unique.setdefault(reference.name, found)
         return found
 
-    def _stays_home(self, module: Module, reference: DynamicSymbol) -> bool:
+    def _binds_locally(self, module: Module, reference: DynamicSymbol) -> bool:
         """No other module's definition displaces a protected one (rule visibility.protected)."""
         if not self.dialect.self_binding or reference.visibility == STV.DEFAULT:
             return False
         if reference.visibility != STV.PROTECTED:
             return True
-        rival = self._first(module, reference, Purpose.DEFINITION)
-        return rival is not None and rival.module is not module
+        first = self._first(module, reference, Purpose.DEFINITION)
+        return first is not None and first.module is not module
 
     def _first(
         self, module: Module, reference: DynamicSymbol, purpose: Purpose
@@ -109,9 +109,9 @@ class Binder:
         if not module.image.versions and self.scope.names.get(wanted.library or "") is module:
             raise Unmodelled(f"{module} has lost its versions, which only some glibcs survive")
         for symbol in symbols:
-            offered = module.image.versions.get(symbol.versym & ~VERSYM_HIDDEN)
-            if offered is None and symbol in defaults:
+            defined = module.image.versions.get(symbol.versym & ~VERSYM_HIDDEN)
+            if defined is None and symbol in defaults:
                 return symbol  # A definition without a version may stand in for any.
-            if offered and (offered.name, offered.hash) == (wanted.name, wanted.hash):
+            if defined and (defined.name, defined.hash) == (wanted.name, wanted.hash):
                 return symbol
         return None

@@ -41,7 +41,8 @@ def initialisers(
     passed over."""
     order, program = [m for m in dependency_order(scope) if m in bases], scope.program
     if by_libc:
-        for module in [program] if scope.dialect.initialises else order:
+        left_to_libc = [program] if scope.dialect.initialises else order
+        for module in left_to_libc:
             yield from _constructors(scope, module, bases[module], read)
     elif scope.dialect.initialises:
         urgent = [m for m in scope.modules if m in order[:-1] and _wants_to_be_first(m)]

@@ -52,9 +52,9 @@ def is_freestanding(scope: Scope) -> bool:
         for relocation in (*module.image.relocations, *module.image.plt_relocations)
         if relocation.symbol
     }
-    offering = [module.image for module in scope.modules if module in scope.runtime]
+    runtime = [module.image for module in scope.modules if module in scope.runtime]
     return not any(
-        look_up(image, name) for name in wanted - {scope.arch.tls_get_addr} for image in offering
+        look_up(image, name) for name in wanted - {scope.arch.tls_get_addr} for image in runtime
     )
 
 

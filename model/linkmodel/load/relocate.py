@@ -89,6 +89,7 @@ class Relocator:
             yield self.fixup(
                 module, Relocation(address, self.types.relative, 0, image.word(address))
             )
+        allowed_in_plt = self.types.irelative, self.types.tls_descriptor
         for table, is_lazy in (
             (image.relocations, False),
             (image.plt_relocations, self.is_lazy(module)),
@@ -98,10 +99,7 @@ class Relocator:
                 if is_lazy and relocation.type == self.types.jump_slot:
                     stub = base + image.word(relocation.offset)
                     yield self._word(module, relocation)._replace(action=Action.DEFER, value=stub)
-                elif is_lazy and relocation.type not in (
-                    self.types.irelative,
-                    self.types.tls_descriptor,
-                ):
+                elif is_lazy and relocation.type not in allowed_in_plt:
                     raise self._invalid(module, relocation, "among the lazy relocations")
                 elif relocation.type:
                     yield self.fixup(module, relocation)

@@ -72,10 +72,10 @@ def build_scope(start: Start) -> Scope:
     path = start.path(interpreter)
     if not path.is_file():
         raise Refused("structure.interpreter", f"the interpreter {interpreter} is not found")
-    gathering = _Gathering(
+    builder = _ScopeBuilder(
         Search(start, dialect, program), Module(interpreter, path, open_image(path))
     )
-    scope = gathering.finish()
+    scope = builder.finish()
     if dialect.versions:
         _check_versions(scope)
     for module in scope.modules:
@@ -85,15 +85,15 @@ def build_scope(start: Start) -> Scope:
     return scope
 
 
-class _Gathering:
+class _ScopeBuilder:
     def __init__(self, search: Search, interpreter: Module) -> None:
         self.search, self.dialect, self.interpreter = search, search.dialect, interpreter
         self.modules = [search.program]
         self.names: dict[str, Module] = {}
-        self._introduce(search.program, None)
-        self._introduce(interpreter, interpreter.name)
+        self._register(search.program, None)
+        self._register(interpreter, interpreter.name)
         if self.dialect.c_library.startswith(self.dialect.own_names):
-            self._introduce(interpreter, self.dialect.c_library)
+            self._register(interpreter, self.dialect.c_library)
 
     def finish(self) -> Scope:
         program, start = self.search.program, self.search.start
@@ -118,12 +118,12 @@ class _Gathering:
             found = self.search.find(name, asker)
             loaded = (*self.modules[1:], self.interpreter)
             module = next((m for m in loaded if m.path.samefile(found.path)), found)
-            self._introduce(module, name)
+            self._register(module, name)
         if module not in self.modules:
             self.modules.append(module)
         return module
 
-    def _introduce(self, module: Module, name: str | None) -> None:
+    def _register(self, module: Module, name: str | None) -> None:
         soname = module.image.tag_string(DT.SONAME) if self.dialect.matches_soname else None
         for alias in (name, soname):
             if alias and "$" not in alias:  # With $ORIGIN, one name means many files.
@@ -159,8 +159,8 @@ def _check_versions(scope: Scope) -> None:
             library = scope.names.get(wanted.library)
             if library is None:
                 raise Unmodelled(f"{module} wants a version of {wanted.library}, an unknown name")
-            offered = {(v.name, v.hash) for v in library.image.versions.values() if not v.library}
+            defined = {(v.name, v.hash) for v in library.image.versions.values() if not v.library}
             is_excused = wanted.flags & VER_FLG_WEAK or DT.VERDEF not in library.image.tags
-            if (wanted.name, wanted.hash) not in offered and not is_excused:
+            if (wanted.name, wanted.hash) not in defined and not is_excused:
                 message = f"{library} lacks version {wanted.name}, which {module} needs"
                 raise Refused("load.version", message)

@@ -11,8 +11,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from linkmodel.arch import arch_for
 from linkmodel.formats.elf.abi import DF_1, DT, ET
-from linkmodel.formats.elf.elf_class import ELF64, class_of, read_header
+from linkmodel.formats.elf.elf_class import ELF64, read_header
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkmodel.load.dialect import LoaderDialect, Source
 from linkmodel.load.errors import Refused, Unmodelled
@@ -57,9 +58,8 @@ class Search:
                 yield from _listed(asker, DT.RUNPATH)
             case Source.EITHER_PATH:
                 for module in ancestry:
-                    yield from _listed(
-                        module, DT.RUNPATH if DT.RUNPATH in module.image.tags else DT.RPATH
-                    )
+                    tag = DT.RUNPATH if DT.RUNPATH in module.image.tags else DT.RPATH
+                    yield from _listed(module, tag)
             case Source.ENVIRONMENT if text := self.start.environment.get("LD_LIBRARY_PATH"):
                 for folder in re.split(f"[{self.dialect.separators}]", text):
                     expands = self.dialect.expands_everywhere
@@ -73,9 +73,7 @@ class Search:
         try:
             with path.open("rb") as file:  # The header decides, whatever follows it.
                 header = read_header(path.name, file.read(ELF64.ehdr.size))
-            arch = self.program.arch
-            is_foreign = header.machine != arch.machine or class_of(header) is not arch.elf
-            image = None if is_foreign else open_image(path)
+            image = open_image(path) if arch_for(header) is self.program.arch else None
         except PermissionError:
             return None
         except UnsupportedFormat:

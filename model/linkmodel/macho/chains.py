@@ -6,10 +6,11 @@ A table gives only the first pointer of each page, and the names. Nothing is bou
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from linkmodel.arch.immediate import signed
 from linkmodel.macho.abi import WORD
 from linkmodel.macho.file import Segment
 from linkmodel.macho.opcodes import Fixup
-from linkmodel.macho.stream import Stream, signed
+from linkmodel.macho.stream import Stream
 
 _PTR_64, _PTR_64_OFFSET = 2, 6
 _IMPORT, _IMPORT_ADDEND, _IMPORT_ADDEND64 = 1, 2, 3
@@ -37,7 +38,8 @@ def _import(table: Stream, form: int, names: int) -> Fixup:
         word, addend, bits = table.number(8), table.number(8, signed=True), 16
         name = word >> 32
     else:
-        word, addend, bits = table.number(4), table.number(4 * (form == _IMPORT_ADDEND), True), 8
+        word, bits = table.number(4), 8
+        addend = table.number(4, signed=True) if form == _IMPORT_ADDEND else 0
         name = word >> 9
     ordinal = word % (1 << bits)
     if ordinal > (1 << bits) - 16:

@@ -1,7 +1,7 @@
 """Which files take part: every object, and the archive members that some name calls for.
 
 Unlike GNU ld, a Mach-O linker remembers every library, so one may serve an object that follows it.
-Of the libraries that offer a name the first counts, but a dylib's weak definition gives way.
+Of the libraries that define a name the first wins, but a dylib's weak definition gives way.
 """
 
 from collections.abc import Iterator, Sequence
@@ -18,7 +18,7 @@ class Collected(NamedTuple):
     objects: list[MachO]
     members: dict[MachO, str]
     """Those taken, each with the name or the option that called for it."""
-    offers: dict[str, MachO | Library]
+    providers: dict[str, MachO | Library]
 
 
 def collect(command: Command, inputs: Sequence[Found]) -> Collected:
@@ -28,10 +28,10 @@ def collect(command: Command, inputs: Sequence[Found]) -> Collected:
     if differing := sorted(file.name for file in walk.members.keys() ^ objects_first.members):
         raise Unsupported(f"whether {differing[0]} is taken, on which linkers differ")
     for name in walk.commons - walk.defined:
-        offer = walk.offers.get(name)
-        if isinstance(offer, MachO) and name in dict(_definitions(offer, commons=False)):
+        provider = walk.providers.get(name)
+        if isinstance(provider, MachO) and name in dict(_definitions(provider, commons=False)):
             raise Unsupported(f"whether the COMMON {name} takes a member, on which linkers differ")
-    return Collected(walk.objects, walk.members, walk.offers)
+    return Collected(walk.objects, walk.members, walk.providers)
 
 
 def _definitions(file: MachO, commons: bool = True) -> Iterator[tuple[str, bool]]:
@@ -44,7 +44,7 @@ class _Walk:
     def __init__(self, command: Command, inputs: Sequence[Found]) -> None:
         self.objects: list[MachO] = []
         self.members: dict[MachO, str] = {}
-        self.offers: dict[str, MachO | Library] = {}
+        self.providers: dict[str, MachO | Library] = {}
         self.defined: set[str] = set()
         self.commons: set[str] = set()
         self.wanted = dict.fromkeys([*filter(None, [command.entry]), *command.values("-u")])
@@ -52,26 +52,28 @@ class _Walk:
             if isinstance(file, MachO):
                 self._add(file)
             elif isinstance(file, Library):
-                for name, offer in file.offers.items():
-                    if name not in self.offers or (self._gives_way(name) and not offer.is_weak):
-                        self.offers[name] = file
+                for name, export in file.exports.items():
+                    if name not in self.providers or (
+                        self._is_weak_in_dylib(name) and not export.is_weak
+                    ):
+                        self.providers[name] = file
             else:
                 option = "-force_load" if manner == "whole" else command.last("-all_load")
-                self._shelve(file, option)
-            self._settle()
+                self._add_archive(file, option)
+            self._extract_wanted()
 
-    def _gives_way(self, name: str) -> bool:
-        offer = self.offers[name]
-        return isinstance(offer, Library) and offer.offers[name].is_weak
+    def _is_weak_in_dylib(self, name: str) -> bool:
+        provider = self.providers[name]
+        return isinstance(provider, Library) and provider.exports[name].is_weak
 
-    def _shelve(self, archive: InputArchive, option: str | None) -> None:
+    def _add_archive(self, archive: InputArchive, option: str | None) -> None:
         for member in archive.members:
             if option and member not in self.members:
                 self.members[member] = option
                 self._add(member)
             for name, _ in _definitions(member):
-                if name not in self.offers or self._gives_way(name):
-                    self.offers[name] = member
+                if name not in self.providers or self._is_weak_in_dylib(name):
+                    self.providers[name] = member
 
     def _add(self, file: MachO) -> None:
         self.objects.append(file)
@@ -79,16 +81,13 @@ class _Walk:
             (self.commons if is_common else self.defined).add(name)
         self.wanted |= dict.fromkeys(s.name for s in file.symbols if s.is_undefined)
 
-    def _settle(self) -> None:
+    def _extract_wanted(self) -> None:
         size = -1
         while size != len(self.objects):
             size = len(self.objects)
             for name in list(self.wanted):
-                offer = self.offers.get(name)
-                if (
-                    isinstance(offer, MachO)
-                    and name not in self.defined
-                    and name not in self.commons
-                ):
-                    self.members[offer] = name
-                    self._add(offer)
+                provider = self.providers.get(name)
+                is_defined = name in self.defined or name in self.commons
+                if isinstance(provider, MachO) and not is_defined:
+                    self.members[provider] = name
+                    self._add(provider)

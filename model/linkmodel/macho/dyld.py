@@ -81,7 +81,8 @@ class Dyld:
 
     def _find(self, install_name: str, loader: Module, rpaths: list[str]) -> Module | None:
         if system := self._system.get(install_name):
-            self.modules += [system] * (system not in self.modules)
+            if system not in self.modules:
+                self.modules.append(system)
             return system
         for module in self.modules:
             if module.image and install_name in module.image.paths(LC.ID_DYLIB):
@@ -97,8 +98,8 @@ class Dyld:
     def definer(self, module: Module, fixup: Fixup) -> Module | None:
         name, ordinal = fixup.name, fixup.ordinal
         if ordinal == Ordinal.WEAK_LOOKUP:
-            rivals = [m for m in self.modules if name in m.exports and _has_weak_names(m)]
-            return min(rivals, key=lambda rival: rival.exports[name].is_weak, default=None)
+            definers = [m for m in self.modules if name in m.exports and _has_weak_names(m)]
+            return min(definers, key=lambda m: m.exports[name].is_weak, default=None)
         if ordinal == Ordinal.FLAT_LOOKUP:
             return next((m for m in self.modules if name in m.exports), None)
         if ordinal in (Ordinal.SELF, Ordinal.MAIN_EXECUTABLE):

@@ -23,9 +23,10 @@ class Export(NamedTuple):
 
 def read_exports(trie: Stream) -> dict[str, Export]:
     exports = {}
-    waiting, seen = [("", 0)] * trie.has_more, set()
-    while waiting:
-        name, trie.at = waiting.pop()
+    pending = [("", 0)] if trie.has_more else []
+    seen = set()
+    while pending:
+        name, trie.at = pending.pop()
         if trie.at in seen:
             trie.refuse("has a loop")
         seen.add(trie.at)
@@ -38,5 +39,5 @@ def read_exports(trie: Stream) -> dict[str, Export]:
         # dyld takes the first edge that matches, and never goes back.
         if any(b.startswith(a) for a, b in pairwise(labels)):
             trie.refuse(f"has two ways to go on from `{name}`")
-        waiting += ((name + label, child) for label, child in edges)
+        pending += ((name + label, child) for label, child in edges)
     return exports

@@ -167,17 +167,7 @@ class MachO:
             raise FormatError(f"{self.name}: {what} asks for an alignment of 2^{power}")
         data = b"" if flags & 0xFF in _ZEROFILL else self.part(offset, size, what)
         entries = PAIR.iter_unpack(self.part(table, count * PAIR.size, f"a relocation of {what}"))
-        relocations = tuple(
-            Relocation(
-                place,
-                n & 0xFFFFFF,
-                bool(n >> 24 & 1),
-                1 << (n >> 25 & 3),
-                bool(n >> 27 & 1),
-                n >> 28,
-            )
-            for place, n in entries
-        )
+        relocations = tuple(_relocation(*entry) for entry in entries)
         where = (address, size, offset, 1 << power)
         return Section(_text(segment), _text(label), *where, flags, first, stub, data, relocations)
 
@@ -201,6 +191,13 @@ def read_macho(name: str, data: bytes) -> MachO:
     if len(commands) != count or not at == size == len(table):
         raise FormatError(f"{name}: its load commands do not add up to `ncmds` and `sizeofcmds`")
     return MachO(name, cpu, kind, flags, tuple(commands), data)
+
+
+def _relocation(offset: int, info: int) -> Relocation:
+    is_relative, size, is_external = info >> 24 & 1, 1 << (info >> 25 & 3), info >> 27 & 1
+    return Relocation(
+        offset, info & 0xFFFFFF, bool(is_relative), size, bool(is_external), info >> 28
+    )
 
 
 def _text(label: bytes) -> str:

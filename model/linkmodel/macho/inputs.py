@@ -42,9 +42,8 @@ def read_inputs(command: Command, read: Read, cpu: str) -> list[Found]:
             raise Unsupported(str(error)) from None
         except FormatError as error:
             raise LinkFailed(bad_input(str(error))) from None
-        if given.manner and not isinstance(
-            file, InputArchive if given.manner == "whole" else Library
-        ):
+        expected = InputArchive if given.manner == "whole" else Library
+        if given.manner and not isinstance(file, expected):
             raise Unsupported(f"an option that is for another kind of file than {name}")
         if not isinstance(file, MachO):
             libraries[name] = file
@@ -60,7 +59,8 @@ def _find(given: Input, command: Command, read: Read) -> tuple[str, bytes]:
     for path in map(os.path.normpath, paths):
         if (data := read(path)) is not None:
             return path, data
-    raise LinkFailed(not_found(f"cannot find {'-l' * given.is_searched}{given.name}"))
+    spelling = f"-l{given.name}" if given.is_searched else given.name
+    raise LinkFailed(not_found(f"cannot find {spelling}"))
 
 
 def _read(name: str, data: bytes, read: Read, cpu: str) -> MachO | InputArchive | Library:
@@ -85,11 +85,7 @@ def _read_macho(name: str, data: bytes, cpu: str) -> MachO:
 
 def _members(name: str, data: bytes) -> Iterator[tuple[str, bytes]]:
     """BSD's `ar` writes a name as `#1/LENGTH`, and puts it in front of the member's bytes."""
-
-    def thin(_: str) -> bytes:
-        raise UnsupportedFormat(f"the thin archive {name}")
-
-    for member in read_archive(name, data, thin).members:
+    for member in read_archive(name, data).members:
         label, body = member.name, member.data
         if label.startswith("#1/") and label[3:].isdecimal():
             length = int(label[3:])

@@ -21,7 +21,7 @@ Read = Callable[[str], bytes | None]
 _STUB_KEYS = {"targets", "symbols", "weak-symbols"}
 
 
-class Offer(NamedTuple):
+class LibraryExport(NamedTuple):
     is_weak: bool
     home: str
     """The file with the definition, which is another if it is re-exported."""
@@ -31,7 +31,7 @@ class Offer(NamedTuple):
 class Library:
     name: str
     install_name: str
-    offers: Mapping[str, Offer]
+    exports: Mapping[str, LibraryExport]
     versions: tuple[int, ...]
     """Its current and its compatibility version."""
 
@@ -55,15 +55,17 @@ def library_of(image: Image, read: Read, within: tuple[str, ...] = ()) -> Librar
     name = image.file.name
     if len(own_names := image.paths(LC.ID_DYLIB)) != 1:
         raise FormatError(f"{name} does not have one install name")
-    offers = {symbol: Offer(export.is_weak, name) for symbol, export in image.exports.items()}
+    exports = {
+        symbol: LibraryExport(export.is_weak, name) for symbol, export in image.exports.items()
+    }
     for inner, command in image.libraries:
         if command == LC.REEXPORT_DYLIB:
             paths = candidates(inner, name, name, image.paths(LC.RPATH))
             found = next(((p, data) for p in paths if (data := read(p)) is not None), None)
             if found is None or found[0] in within or os.path.isabs(inner):
                 raise UnsupportedFormat(f"finding {inner}, which {name} re-exports")
-            offers = {**library_of(read_image(*found), read, (*within, name)).offers, **offers}
-    return Library(name, own_names[0], offers, image.versions(LC.ID_DYLIB)[own_names[0]])
+            exports = {**library_of(read_image(*found), read, (*within, name)).exports, **exports}
+    return Library(name, own_names[0], exports, image.versions(LC.ID_DYLIB)[own_names[0]])
 
 
 def read_stub(name: str, data: bytes, cpu: str) -> Library:
@@ -77,18 +79,17 @@ def read_stub(name: str, data: bytes, cpu: str) -> Library:
     target, install_name = f"{APPLE_NAMES[cpu]}-macos", stub.get("install-name")
     if not isinstance(install_name, str) or target not in _list(name, stub, "targets", str):
         raise FormatError(f"{name} has no install name, or is not for {target}")
-    offers: dict[str, Offer] = {}
+    exports: dict[str, LibraryExport] = {}
     for group in _list(name, stub, "exports", dict):
-        if strange := sorted(set(group) - _STUB_KEYS):
-            raise UnsupportedFormat(f"`{strange[0]}` in {name}")
-        for key in (
-            ("symbols", "weak-symbols") if target in _list(name, group, "targets", str) else ()
-        ):
-            offers |= dict.fromkeys(_list(name, group, key, str), Offer(key != "symbols", name))
-    if any(symbol.startswith("$ld$") for symbol in offers):
+        if unknown := sorted(set(group) - _STUB_KEYS):
+            raise UnsupportedFormat(f"`{unknown[0]}` in {name}")
+        if target in _list(name, group, "targets", str):
+            for key, is_weak in (("symbols", False), ("weak-symbols", True)):
+                exports |= dict.fromkeys(_list(name, group, key, str), LibraryExport(is_weak, name))
+    if any(symbol.startswith("$ld$") for symbol in exports):
         raise UnsupportedFormat(f"the `$ld$` directives in {name}")
     versions = (str(stub.get(f"{which}-version", 1)) for which in ("current", "compatibility"))
-    return Library(name, install_name, offers, tuple(map(pack_version, versions)))
+    return Library(name, install_name, exports, tuple(map(pack_version, versions)))
 
 
 def _list(name: str, record: dict[str, Any], key: str, kind: type) -> list[Any]:

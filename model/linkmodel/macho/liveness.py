@@ -38,7 +38,7 @@ def initialisers(plan: Plan, inputs: Sequence[Found]) -> list[tuple[Atom, Refere
 
 def live_atoms(plan: Plan, names_exports: bool) -> list[Atom]:
     command = plan.command
-    winners = {target.spot.atom for target in plan.symbols.values() if target.spot}
+    winners = {symbol.spot.atom for symbol in plan.symbols.values() if symbol.spot}
     losers = {d.spot.atom for t in plan.symbols.values() for d in t.definitions[1:]} - winners
     atoms = [
         atom
@@ -57,17 +57,17 @@ def live_atoms(plan: Plan, names_exports: bool) -> list[Atom]:
             names += (name for name, must in plan.exports.items() if must)
     spots = map(plan.spot_of, [*names, *(reference.target for _, reference in plan.initialisers)])
     live = dict.fromkeys([*roots, *(spot.atom for spot in spots if spot and spot.atom)])
-    waiting = list(live)
-    while waiting:
-        for atom in plan.referred(waiting.pop()):
+    pending = list(live)
+    while pending:
+        for atom in plan.referred(pending.pop()):
             if atom not in live:
                 live[atom] = None
-                waiting.append(atom)
+                pending.append(atom)
     order = {atom: number for number, atom in enumerate(atoms)}
     return sorted(live, key=lambda atom: order.get(atom, len(order)))
 
 
 def _is_kept(atom: Atom) -> bool:
-    marks = N_DESC.NO_DEAD_STRIP | N_DESC.REFERENCED_DYNAMICALLY
-    is_marked = any(symbol.description & marks for symbol in atom.symbols)
+    flags = N_DESC.NO_DEAD_STRIP | N_DESC.REFERENCED_DYNAMICALLY
+    is_marked = any(symbol.description & flags for symbol in atom.symbols)
     return is_marked or bool(atom.section.flags & S_ATTR.NO_DEAD_STRIP)

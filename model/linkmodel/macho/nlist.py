@@ -1,4 +1,4 @@
-"""Symbols. An `nlist` has no size and no type of thing, and packs its library into `n_desc`."""
+"""Symbols. An `nlist` has no size or symbol type, and keeps its library ordinal in `n_desc`."""
 
 from collections.abc import Iterator
 from struct import Struct

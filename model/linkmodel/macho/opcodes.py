@@ -9,9 +9,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from linkmodel.arch.immediate import signed
 from linkmodel.macho.abi import WORD, Ordinal
 from linkmodel.macho.file import Segment
-from linkmodel.macho.stream import Stream, signed
+from linkmodel.macho.stream import Stream
 
 Kind = Literal["rebase", "bind", "lazy-bind", "weak-bind"]
 _POINTER = 1
@@ -43,7 +44,7 @@ class _Cursor:
         self.segment, self.offset = self.segments[number], self.stream.leb()
 
     def pointers(self, count: int = 1, skip: int = 0) -> Iterator[tuple[int, int]]:
-        """Each one's address, and what the file holds there."""
+        """Yields each pointer's address and its value in the file."""
         if self.type != _POINTER:
             self.stream.refuse(f"has an entry of type {self.type}, which is not a pointer's")
         if self.segment is None or count * WORD > len(self.segment.data):

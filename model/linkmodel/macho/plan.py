@@ -22,7 +22,7 @@ class Plan:
     members: Mapping[MachO, str]
     """Those taken, each with the name or the option that called for it."""
     left: Sequence[MachO]
-    """The members that are not."""
+    """The members that were not extracted."""
     libraries: Mapping[Library, set[str]]
     """The dylibs on the command line, each with the manners in which it is given."""
     symbols: Mapping[str, ResolvedSymbol]
@@ -44,28 +44,27 @@ class Plan:
                 if (spot := self.spot_of(target)) and spot.atom:
                     yield spot.atom
 
-    def is_weak_import(self, target: ResolvedSymbol) -> bool:
+    def is_weak_import(self, symbol: ResolvedSymbol) -> bool:
         """dyld binds it to zero if it finds no definition."""
-        return target.weak_reference or bool(
-            target.library and "weak" in self.libraries[target.library]
-        )
+        is_weak_library = symbol.library is not None and "weak" in self.libraries[symbol.library]
+        return symbol.weak_reference or is_weak_library
 
-    def is_interposable(self, target: ResolvedSymbol) -> bool:
+    def is_interposable(self, symbol: ResolvedSymbol) -> bool:
         """In a flat namespace a library looks up even its own names."""
         is_library = self.command.type is not MH.EXECUTE
-        return self.command.is_flat and is_library and target.name in self.exports
+        return self.command.is_flat and is_library and symbol.name in self.exports
 
     def takes_part_in_coalescing(self, name: str) -> bool:
-        """Its definition here is weak, or is to override a library's that is."""
-        target = self.symbols[name]
-        return target.is_weak or bool(target.library and target.library.offers[name].is_weak)
+        """Its definition is weak, or overrides a library's weak definition."""
+        symbol = self.symbols[name]
+        return symbol.is_weak or bool(symbol.library and symbol.library.exports[name].is_weak)
 
     @cached_property
     def imported_names(self) -> list[str]:
         """Those that live atoms use and no object defines."""
         used = {reference.target for atom in self.live for reference in atom.references}
         imports = (t for t in self.symbols.values() if t.kind in (Kind.SHARED, Kind.UNDEFINED))
-        return [target.name for target in imports if target.name in used]
+        return [symbol.name for symbol in imports if symbol.name in used]
 
     @property
     def needed(self) -> list[Library]:

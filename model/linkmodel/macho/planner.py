@@ -39,11 +39,11 @@ def make_plan(command: Command, read: Read, cpu: str) -> Plan:
     if command.is_flat and (dylib := next(dylibs, None)):
         raise Unsupported(f"-flat_namespace, under which the libraries of {dylib.name} count too")
     try:
-        files, members, offers = collect(command, inputs)
+        files, members, providers = collect(command, inputs)
         objects = [read_object(file) for file in files]
     except FormatError as error:
         raise LinkFailed(bad_input(str(error))) from None
-    symbols = resolve(command, objects, offers)
+    symbols = resolve(command, objects, providers)
     archives = dict.fromkeys(file for file, _ in inputs if isinstance(file, InputArchive))
     left = [member for archive in archives for member in archive.members if member not in members]
     wanted, unwanted = (_patterns(command, read, f"-{un}exported_symbol") for un in ("", "un"))
@@ -59,9 +59,9 @@ def make_plan(command: Command, read: Read, cpu: str) -> Plan:
         for name, must in exports.items()
     }
     for name in (name for name in wanted or () if not {*name} & {*"*?["} and name not in exports):
-        raise Unsupported(f"exporting {name}, which no object offers")
+        raise Unsupported(f"exporting {name}, which no object defines")
     problems = [*duplicates(symbols), *_undefined(plan), *_unreachable(plan)]
-    if command.has("-dead_strip"):  # Not every linker minds a clash that nothing refers to.
+    if command.has("-dead_strip"):  # Some linkers accept a duplicate in dead code.
         problems = [_as_permitted(plan, problem) for problem in problems]
     errors = [problem for problem in problems if not isinstance(problem, PermittedError)]
     permitted_errors = [problem for problem in problems if isinstance(problem, PermittedError)]
@@ -89,11 +89,11 @@ def _patterns(command: Command, read: Read, option: str) -> list[str] | None:
 def _exports(
     symbols: Mapping[str, ResolvedSymbol], wanted: list[str] | None, unwanted: list[str]
 ) -> Iterator[tuple[str, bool]]:
-    for name, target in symbols.items():
-        visible = [symbol for symbol in target.equals if not symbol.is_hidden]
+    for name, resolved in symbols.items():
+        visible = [symbol for symbol in resolved.equals if not symbol.is_hidden]
         is_listed = wanted is None or any(fnmatchcase(name, pattern) for pattern in wanted)
         if visible and is_listed and not any(fnmatchcase(name, pattern) for pattern in unwanted):
-            is_sure = target.is_weak or len(visible) == len(target.equals)
+            is_sure = resolved.is_weak or len(visible) == len(resolved.equals)
             yield name, is_sure and not all(symbol.may_be_hidden for symbol in visible)
 
 
@@ -103,25 +103,24 @@ def _undefined(plan: Plan) -> Iterator[LinkError]:
     users |= {reference.target: atom.file for atom, reference in plan.initialisers}
     users |= dict.fromkeys(command.values("-u"), "-u")
     users[command.entry or ""] = "the entry point"
-    for name, target in plan.symbols.items():
-        if name == command.entry and not target.definitions:
-            if target.library or command.may_leave_undefined(name):
+    for name, symbol in plan.symbols.items():
+        if name == command.entry and not symbol.definitions:
+            if symbol.library or command.may_leave_undefined(name):
                 raise Unsupported("an entry point in another image")
-        elif target.kind is not Kind.UNDEFINED or command.may_leave_undefined(name):
+        elif symbol.kind is not Kind.UNDEFINED or command.may_leave_undefined(name):
             continue
         message = f"undefined symbol {name}, which {users.get(name, 'dropped code')} refers to"
-        rule = "macho.weak-import" if target.weak_reference else target.rule
-        yield (LinkError if name in users else PermittedError)(
-            ErrorKind.UNDEFINED, rule, message, name
-        )
+        rule = "macho.weak-import" if symbol.weak_reference else symbol.rule
+        error = LinkError if name in users else PermittedError
+        yield error(ErrorKind.UNDEFINED, rule, message, name)
 
 
 def _unreachable(plan: Plan) -> Iterator[LinkError]:
     """dyld fixes only whole pointers, and only in writable segments."""
     for atom in plan.live:
         for reference in atom.references:
-            target = plan.symbols[reference.target] if isinstance(reference.target, str) else None
-            is_import = target and target.kind is Kind.SHARED
+            symbol = plan.symbols[reference.target] if isinstance(reference.target, str) else None
+            is_import = symbol and symbol.kind is Kind.SHARED
             is_read_only = atom.section.segment == "__TEXT"
             if (is_import and reference.use in (Use.ADDRESS, Use.DIFFERENCE)) or (
                 is_read_only and reference.use is Use.POINTER
@@ -135,5 +134,5 @@ def _unreachable(plan: Plan) -> Iterator[LinkError]:
 def _as_permitted(plan: Plan, problem: LinkError) -> LinkError:
     spot = plan.spot_of(problem.symbol or "") if problem.kind is ErrorKind.DUPLICATE else None
     if spot and spot.atom not in plan.live:
-        return PermittedError(problem.kind, problem.rule, problem.message, problem.symbol)
+        return PermittedError(**vars(problem))
     return problem

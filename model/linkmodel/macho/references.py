@@ -6,21 +6,23 @@ relocation of its own that comes first. A difference takes two relocations as we
 
 from collections.abc import Iterator
 
+from linkmodel.arch.immediate import signed
 from linkmodel.formats.errors import FormatError
 from linkmodel.link.errors import Unsupported
 from linkmodel.macho.abi import LC, RELOCATION_NAMES
 from linkmodel.macho.atoms import Object, Reference, Spot, Use
 from linkmodel.macho.cpus import CODE
 from linkmodel.macho.file import LINKEDIT_DATA, MachO, Relocation, Section
-from linkmodel.macho.stream import Stream, signed
+from linkmodel.macho.stream import Stream
 
 
 def read_object(file: MachO) -> Object:
     """Raises FormatError or Unsupported."""
     made = Object(file)
     for number, section in enumerate(file.sections, 1):
-        for relocation, before in _with_prefixes(file, section) if section in made.atoms else ():
-            _add_reference(made, number, relocation, before)
+        if section in made.atoms:
+            for relocation, before in _with_prefixes(file, section):
+                _add_reference(made, number, relocation, before)
     _add_hints(made)
     for atom in (atom for atoms in made.atoms.values() for atom in atoms):
         atom.references.sort(key=lambda reference: reference.offset)

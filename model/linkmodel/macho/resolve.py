@@ -36,7 +36,7 @@ class ResolvedSymbol:
     definitions: tuple[Definition, ...] = ()
     """The objects', the winner first."""
     library: Library | None = None
-    """The dylib that offers the name, even if an object's definition wins."""
+    """The dylib that exports the name, even if an object's definition wins."""
     weak_reference: bool = False
 
     @property
@@ -45,10 +45,10 @@ class ResolvedSymbol:
 
     @property
     def is_weak(self) -> bool:
-        """Its definition is, so dyld may put another image's in its place."""
+        """Its definition is weak, so dyld may replace it with another image's."""
         if self.definitions:
             return self.definitions[0].rank is Rank.WEAK
-        return bool(self.library and self.library.offers[self.name].is_weak)
+        return bool(self.library and self.library.exports[self.name].is_weak)
 
     @property
     def equals(self) -> list[Symbol]:
@@ -64,7 +64,7 @@ class ResolvedSymbol:
 
 
 def resolve(
-    command: Command, objects: Sequence[Object], offers: Mapping[str, MachO | Library]
+    command: Command, objects: Sequence[Object], providers: Mapping[str, MachO | Library]
 ) -> dict[str, ResolvedSymbol]:
     candidates: dict[str, list[Definition]] = {}
     references: dict[str, list[bool]] = {}
@@ -72,14 +72,14 @@ def resolve(
         candidates[name], references[name] = [], [False]
     for made in objects:
         for symbol in (symbol for symbol in made.file.symbols if symbol.is_external):
-            rivals = candidates.setdefault(symbol.name, [])
+            found = candidates.setdefault(symbol.name, [])
             if symbol.is_undefined:
                 references.setdefault(symbol.name, []).append(symbol.is_weak)
             else:
-                rivals.append(_definition(made, symbol))
+                found.append(_definition(made, symbol))
     return {
-        name: _target(name, rivals, offers.get(name), references.get(name, []))
-        for name, rivals in candidates.items()
+        name: _resolve_name(name, found, providers.get(name), references.get(name, []))
+        for name, found in candidates.items()
     }
 
 
@@ -94,11 +94,11 @@ def _definition(made: Object, symbol: Symbol) -> Definition:
     return Definition(file, Rank.COMMON, symbol, Spot(atom, 0))
 
 
-def _target(
-    name: str, rivals: list[Definition], offer: MachO | Library | None, weakly: list[bool]
+def _resolve_name(
+    name: str, found: list[Definition], provider: MachO | Library | None, weakly: list[bool]
 ) -> ResolvedSymbol:
-    library = offer if isinstance(offer, Library) else None
-    if not rivals:
+    library = provider if isinstance(provider, Library) else None
+    if not found:
         if name.startswith(("section$", "segment$", "_objc_msgSend$")):
             raise Unsupported(f"the linker-made name {name}")
         if name in HEADER_NAMES:
@@ -106,9 +106,8 @@ def _target(
         kind = Kind.SHARED if library else Kind.UNDEFINED
         rule = "macho.two-level-namespace" if library else "resolution.no-undefined"
         return ResolvedSymbol(name, kind, rule, (), library, weak_reference=all(weakly))
-    ranked = sorted(
-        rivals, key=lambda d: (_PRECEDENCE.index(d.rank), -d.symbol.value * d.symbol.is_common)
-    )
+    by_size = sorted(found, key=lambda d: -d.symbol.value if d.symbol.is_common else 0)
+    ranked = sorted(by_size, key=lambda d: _PRECEDENCE.index(d.rank))
     rule = "resolution.object-beats-library" if library else "resolution.only-definition"
     if len(ranked) > 1:
         rule = _RULES[ranked[0].rank, ranked[1].rank]
@@ -123,7 +122,7 @@ def _target(
 
 
 def _preference(weak: Definition) -> tuple[bool, bool, int]:
-    """ld64's, among weak definitions. lld takes the first whatever they are like."""
+    """The order in which ld64 prefers weak definitions. lld always takes the first."""
     symbol, atom = weak.symbol, weak.spot.atom
     return symbol.may_be_hidden, symbol.is_hidden, -atom.section.align if atom else 0
 
@@ -134,8 +133,8 @@ def _bytes(definition: Definition) -> bytes:
 
 
 def duplicates(symbols: Mapping[str, ResolvedSymbol]) -> Iterator[LinkError]:
-    for name, target in symbols.items():
-        strong = [d.file for d in target.definitions if d.rank is Rank.STRONG]
+    for name, symbol in symbols.items():
+        strong = [d.file for d in symbol.definitions if d.rank is Rank.STRONG]
         if len(strong) > 1:
             message = f"duplicate symbol {name}: defined in {' and in '.join(strong)}"
             yield LinkError(ErrorKind.DUPLICATE, "resolution.no-duplicates", message, name)

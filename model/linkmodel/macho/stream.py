@@ -45,7 +45,3 @@ class Stream:
         if end < 0:
             self.refuse("has a name with no end")
         return decode_name(self.take(end + 1 - self.at)[:-1])
-
-
-def signed(value: int, bits: int) -> int:
-    return (value & (1 << bits) - 1) - (value >> bits - 1 & 1) * (1 << bits)

@@ -46,7 +46,7 @@ class Symbol(NamedTuple):
 class Comdat(NamedTuple):
     selection: SELECT
     leader: Symbol | None
-    """The symbol by which the rival sections know each other."""
+    """The symbol that identifies the copies of this section in other objects."""
     parent: int
     """For ASSOCIATIVE: the number of the section whose fate it shares."""
 

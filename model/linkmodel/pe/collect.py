@@ -21,8 +21,8 @@ Found = tuple[CoffFile | Library, bool]
 
 class Search(Enum):
     OBJECTS_FIRST = "link.exe"
-    GOING_BACK = "lld-link"
-    ONWARD = "GNU ld"
+    LAZY_SYMBOLS = "lld-link"
+    LEFT_TO_RIGHT = "GNU ld"
 
 
 class Member(NamedTuple):
@@ -52,9 +52,10 @@ class Collection:
                 self._add(file)
             else:
                 passed.append(file)
-                for member in file.members if is_whole else ():
-                    self._take(Member(member, file.name, None, "/wholearchive"))
-            self._search([p for p in passed if p is file or search is not Search.ONWARD])
+                if is_whole:
+                    for member in file.members:
+                        self._take(Member(member, file.name, None, "/wholearchive"))
+            self._search([p for p in passed if p is file or search is not Search.LEFT_TO_RIGHT])
         self._check_weak(passed)
 
     @property
@@ -69,13 +70,13 @@ class Collection:
 
     def _search(self, libraries: Sequence[Library]) -> None:
         """archive.needed-member: a member may want one that came before it, so go round again."""
-        offers: dict[str, tuple[CoffFile | Import, str]] = {}
+        available: dict[str, tuple[CoffFile | Import, str]] = {}
         for library in libraries:
-            for name, member in library.offers.items():
-                offers.setdefault(name, (member, library.name))  # archive.first-wins
-        while ready := offers.keys() & self.unmet:
+            for name, member in library.index.items():
+                available.setdefault(name, (member, library.name))  # archive.first-wins
+        while ready := available.keys() & self.unmet:
             name = next(name for name in self.wanted if name in ready)
-            self._take(Member(*offers.pop(name), name, self.wanted[name]))
+            self._take(Member(*available.pop(name), name, self.wanted[name]))
 
     def _take(self, taken: Member) -> None:
         member = taken.member
@@ -101,23 +102,24 @@ class Collection:
                 self._weak.setdefault(symbol.name, symbol.search)
 
     def _check_weak(self, libraries: Sequence[Library]) -> None:
-        """archive.weak-takes-nothing is sure only if nobody asks for a search."""
-        offers = {name for library in libraries for name in library.offers}
-        for name in offers & self._weak.keys() - self.defined:
-            is_own = any(library.offers.get(name) in self.taken for library in libraries)
+        """archive.weak-takes-nothing: linkers agree only if no file asks for a search."""
+        available = {name for library in libraries for name in library.index}
+        for name in available & self._weak.keys() - self.defined:
+            is_own = any(library.index.get(name) in self.taken for library in libraries)
             if not is_own and (self._weak[name] != SEARCH.NOLIBRARY or name in self.wanted):
                 raise Unsupported(f"linkers differ on taking a member for the weak external {name}")
         for name in self.unmet & self.command.alternates.keys():
-            if self.command.alternates[name] in offers - self.defined:
+            if self.command.alternates[name] in available - self.defined:
                 raise Unsupported(f"a member that only the alternate name of {name} calls for")
 
 
 def collect(command: Command, inputs: Sequence[Found]) -> tuple[Collection, set[str]]:
-    """Also the names that a linker which never goes back would leave undefined."""
-    first, going_back, onward = (Collection(command, inputs, search) for search in Search)
-    missed = onward.unmet - first.unmet
-    for other in (going_back, *[onward] * (not missed)):
+    """Also returns the names that a left-to-right linker would leave undefined."""
+    first, lazy, left_to_right = (Collection(command, inputs, search) for search in Search)
+    missed = left_to_right.unmet - first.unmet
+    others = [lazy] if missed else [lazy, left_to_right]
+    for other in others:
         for member in first.taken.keys() ^ other.taken.keys():
             taken = first.taken.get(member) or other.taken[member]
             raise Unsupported(f"linkers differ on taking {taken.symbol} from {taken.library}")
-    return going_back, missed
+    return lazy, missed

@@ -17,17 +17,17 @@ _RULES = {
 }
 
 
-class Contest(NamedTuple):
+class ComdatChoice(NamedTuple):
     winner: Section
-    rivals: tuple[Section, ...]
-    """The winner too."""
+    copies: tuple[Section, ...]
+    """All the sections that define the name, including the winner."""
     eligible: tuple[str, ...]
     """The files of which a linker may choose any."""
     rule: str
 
 
 class Selection(NamedTuple):
-    contests: dict[str, Contest]
+    chosen: dict[str, ComdatChoice]
     parents: dict[Section, Section]
     discarded: frozenset[Section]
     errors: list[LinkError]
@@ -35,23 +35,23 @@ class Selection(NamedTuple):
 
 def select(objects: Sequence[CoffFile], choices: Mapping[str, str]) -> Selection:
     """`choices` has, by name, the file to prefer where the choice is free. By default the first."""
-    rivals: dict[str, list[Section]] = defaultdict(list)
+    copies: dict[str, list[Section]] = defaultdict(list)
     parents = {}
     for file in objects:
         for section in file.sections:
             if parent := _parent(file, section):
                 parents[section] = parent
             elif section.comdat and (leader := section.comdat.leader) and leader.is_global:
-                rivals[leader.name].append(section)
-    contests, errors = {}, []
-    for name, sections in rivals.items():
+                copies[leader.name].append(section)
+    chosen, errors = {}, []
+    for name, sections in copies.items():
         if len(sections) > 1:
-            contests[name], objection = _contest(name, sections, choices.get(name))
-            errors += objection
-    discarded = {s for c in contests.values() for s in c.rivals if s is not c.winner}
+            chosen[name], duplicates = _choose(name, sections, choices.get(name))
+            errors += duplicates
+    discarded = {s for c in chosen.values() for s in c.copies if s is not c.winner}
     while more := {s for s, parent in parents.items() if parent in discarded} - discarded:
         discarded |= more
-    return Selection(contests, parents, frozenset(discarded), errors)
+    return Selection(chosen, parents, frozenset(discarded), errors)
 
 
 def _parent(file: CoffFile, section: Section) -> Section | None:
@@ -67,9 +67,9 @@ def _parent(file: CoffFile, section: Section) -> Section | None:
     raise Unsupported(f"{section} is a COMDAT section without a symbol")
 
 
-def _contest(
+def _choose(
     name: str, sections: list[Section], choice: str | None
-) -> tuple[Contest, list[LinkError]]:
+) -> tuple[ComdatChoice, list[LinkError]]:
     selections = {section.comdat.selection for section in sections if section.comdat}
     if len(selections) > 1:
         raise Unsupported(f"the COMDAT sections for {name} ask for different selections")
@@ -77,7 +77,7 @@ def _contest(
     rule, largest = _RULES.get(selection, "pe.comdat-selection"), max(s.size for s in sections)
     eligible = [s for s in sections if selection != SELECT.LARGEST or s.size == largest]
     winner = next((s for s in eligible if s.file == choice), eligible[0])
-    must_share: dict[SELECT, set[object]] = {
+    distinct: dict[SELECT, set[object]] = {
         SELECT.NODUPLICATES: {*sections},
         SELECT.SAME_SIZE: {section.size for section in sections},
         SELECT.EXACT_MATCH: {(section.size, section.data) for section in sections},
@@ -85,5 +85,5 @@ def _contest(
     files = " and in ".join(section.file for section in sections)
     message = f"duplicate symbol {name}: defined in {files}, with the selection {selection.name}"
     error = LinkError(ErrorKind.DUPLICATE, rule, message, name)
-    contest = Contest(winner, tuple(sections), tuple(s.file for s in eligible), rule)
-    return contest, [error] * (len(must_share.get(selection, ())) > 1)
+    outcome = ComdatChoice(winner, tuple(sections), tuple(s.file for s in eligible), rule)
+    return outcome, [error] if len(distinct.get(selection, ())) > 1 else []

@@ -8,15 +8,7 @@ from typing import NamedTuple
 
 from linkmodel.link.errors import LinkFailed, Unsupported, bad_input
 
-_OTHER_STATEMENTS = (
-    "DESCRIPTION",
-    "HEAPSIZE",
-    "IMPORTS",
-    "SECTIONS",
-    "STACKSIZE",
-    "STUB",
-    "VERSION",
-)
+_UNSUPPORTED = ("DESCRIPTION", "HEAPSIZE", "IMPORTS", "SECTIONS", "STACKSIZE", "STUB", "VERSION")
 _ATTRIBUTES = ("NONAME", "DATA", "PRIVATE")
 
 
@@ -36,15 +28,13 @@ class Export(NamedTuple):
 
     def __str__(self) -> str:
         """As a line of a `.def` file."""
-        words = [f'"{self.name}"', *[f'= "{self.source}"'] * (self.source != self.name)]
-        words += [f"@{self.ordinal}"] * (self.ordinal is not None)
-        marks = zip(_ATTRIBUTES, (self.noname, self.is_data, self.is_private), strict=True)
-        return " ".join([*words, *(word for word, is_set in marks if is_set)])
-
-
-class ModuleDefinition(NamedTuple):
-    name: str | None
-    exports: tuple[Export, ...]
+        words = [f'"{self.name}"']
+        if self.source != self.name:
+            words.append(f'= "{self.source}"')
+        if self.ordinal is not None:
+            words.append(f"@{self.ordinal}")
+        flags = zip(_ATTRIBUTES, (self.noname, self.is_data, self.is_private), strict=True)
+        return " ".join([*words, *(word for word, is_set in flags if is_set)])
 
 
 def parse_export(text: str) -> Export:
@@ -54,7 +44,8 @@ def parse_export(text: str) -> Export:
     return _export(f"/export:{text}", name, source, [word.upper() for word in attributes])
 
 
-def parse_def(file: str, text: str) -> ModuleDefinition:
+def parse_def(file: str, text: str) -> tuple[str | None, list[Export]]:
+    """The name that a `.def` file gives the module, and its exports."""
     name, exports, is_listing = None, [], False
     for number, line in enumerate(text.splitlines(), 1):
         where = f"{file}:{number}"
@@ -63,13 +54,14 @@ def parse_def(file: str, text: str) -> ModuleDefinition:
             is_listing, words = True, words[1:]
         if not words:
             continue
-        if words[0] in _OTHER_STATEMENTS or {"==", "BASE"} & set(words):
+        if words[0] in _UNSUPPORTED or {"==", "BASE"} & set(words):
             raise Unsupported(f"{where}: `{line.strip()}`")
         is_naming = words[0] in ("LIBRARY", "NAME")
         words = [word.strip('"') for word in words]
         if is_naming and len(words) <= 2:
-            suffix = ".dll" if words[0] == "LIBRARY" else ".exe"
-            name = words[1] + suffix * ("." not in words[1]) if words[1:] else None
+            name = words[1] if words[1:] else None
+            if name is not None and "." not in name:
+                name += ".dll" if words[0] == "LIBRARY" else ".exe"
             is_listing = False
         elif is_listing and words[1:2] == ["="] and words[2:]:
             exports.append(_export(where, words[0], words[2], words[3:]))
@@ -77,7 +69,7 @@ def parse_def(file: str, text: str) -> ModuleDefinition:
             exports.append(_export(where, words[0], "", words[1:]))
         else:
             raise LinkFailed(bad_input(f"{where}: `{words[0]}` is not a statement"))
-    return ModuleDefinition(name, tuple(exports))
+    return name, exports
 
 
 def _export(where: str, name: str, source: str, attributes: list[str]) -> Export:

@@ -41,6 +41,12 @@ class Segment(NamedTuple):
 class Image:
     file: File = field(repr=False)
     header: FileHeader
+    directories: tuple[range, ...]
+    segments: tuple[Segment, ...]
+    table_end: int
+    """Where the section table, the last of the headers, ends."""
+
+    # The fields of the optional header, in the order of _OPTIONAL.
     entry: int
     base: int
     """Where it would like to be loaded."""
@@ -50,10 +56,6 @@ class Image:
     headers_size: int
     subsystem: int
     dll_flags: int
-    directories: tuple[range, ...]
-    segments: tuple[Segment, ...]
-    table_end: int
-    """Where the section table, the last of the headers, ends."""
 
     @property
     def name(self) -> str:
@@ -126,19 +128,5 @@ def read_image(name: str, data: bytes) -> Image:
         title, size = file.section_name(h, strings), h.virtual_size or h.raw_size
         contents = file.part(h.offset, h.raw_size, f"section {title}")[:size] if h.offset else b""
         segments.append(Segment(title, h.address, size, h.flags, h.offset, h.raw_size, contents))
-    entry, base, section_alignment, file_alignment, size, headers_size, subsystem, flags = fields
-    return Image(
-        file,
-        header,
-        entry,
-        base,
-        section_alignment,
-        file_alignment,
-        size,
-        headers_size,
-        subsystem,
-        flags,
-        directories,
-        tuple(segments),
-        optional + header.optional_size + len(segments) * SECTION_HEADER.size,
-    )
+    table_end = optional + header.optional_size + len(segments) * SECTION_HEADER.size
+    return Image(file, header, directories, tuple(segments), table_end, *fields)

@@ -7,7 +7,7 @@ in GNU's long form, a whole object with its pieces of the import tables. Both me
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from struct import Struct
-from typing import NamedTuple, NoReturn
+from typing import NamedTuple
 
 from linkmodel.formats.archive import read_archive
 from linkmodel.formats.elf.records import decode_name
@@ -43,15 +43,12 @@ class Import(NamedTuple):
 class Library:
     name: str
     members: tuple[CoffFile | Import, ...] = field(repr=False)
-    offers: Mapping[str, CoffFile | Import] = field(repr=False)
+    index: Mapping[str, CoffFile | Import] = field(repr=False)
     """The first member for each name in the index. Archivers differ on listing weak externals."""
 
 
 def read_library(name: str, data: bytes) -> Library:
-    def refuse_thin(_: str) -> NoReturn:
-        raise UnsupportedFormat(f"{name} is a thin archive")
-
-    archive = read_archive(name, data, refuse_thin)
+    archive = read_archive(name, data)
     parsed = [_member(f"{name}({member.name})", member.data) for member in archive.members]
     defined = {
         symbol.name: (file, symbol)
@@ -66,11 +63,11 @@ def read_library(name: str, data: bytes) -> Library:
             members[position] = member
         elif found := _long_import(member, defined):  # The rest begin or end a DLL's tables.
             members[position] = found
-    offers: dict[str, CoffFile | Import] = {}
+    index: dict[str, CoffFile | Import] = {}
     for symbol, position in archive.index or ():
         if position in members:
-            offers.setdefault(symbol, members[position])
-    return Library(name, tuple(members.values()), offers)
+            index.setdefault(symbol, members[position])
+    return Library(name, tuple(members.values()), index)
 
 
 def _member(name: str, data: bytes) -> CoffFile | Import:

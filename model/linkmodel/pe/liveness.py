@@ -39,10 +39,10 @@ def find_live(
             needs[parents[section]].append(section)
     for entry in unwind:
         needs[part(entry.begin.definition)].append(part(entry.data.definition))
-    waiting = [*filter(is_root, kept), *(part(symbols[name].definition) for name in roots)]
+    pending = [*filter(is_root, kept), *(part(symbols[name].definition) for name in roots)]
     live: set[Part] = set()
-    while waiting:
-        if (found := waiting.pop()) not in live:
+    while pending:
+        if (found := pending.pop()) not in live:
             live.add(found)
-            waiting += needs[found]
+            pending += needs[found]
     return frozenset(live)

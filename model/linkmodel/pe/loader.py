@@ -167,5 +167,6 @@ def map_image(space: AddressSpace, image: Image, base: int) -> None:
     space.map(base, align_up(len(headers), PAGE_SIZE), "R", headers)
     for s in (segment for segment in image.segments if segment.size):
         space.map(base + s.address, align_up(s.size, PAGE_SIZE), permissions(s.flags), s.data)
-    for address, kind in read_base_relocations(image) if base != image.base else ():
-        space.patch(base + address, BASED_SIZES[kind], lambda old: old + base - image.base)
+    if base != image.base:
+        for address, kind in read_base_relocations(image):
+            space.patch(base + address, BASED_SIZES[kind], lambda old: old + base - image.base)

@@ -40,7 +40,7 @@ class Plan:
     exports: tuple[Export, ...]
 
     kept: Mapping[Section, tuple[Reference, ...]]
-    """The loaded sections that no rival displaced, but for `.pdata`, with their references."""
+    """The loaded sections that COMDAT selection kept, except `.pdata`, with their references."""
     unwind: tuple[UnwindEntry, ...]
     discarded: frozenset[Section]
     live: frozenset[Section | Definition | Import]
@@ -49,7 +49,7 @@ class Plan:
     free: Mapping[str, tuple[str, ...]]
     """Names with the files of which a linker may choose any."""
     choosing: Callable[[Mapping[str, str]], "Plan"]
-    """The plan with other such choices."""
+    """Makes the plan again, with other choices from `free`."""
     errors: tuple[LinkError, ...]
     permitted_errors: tuple[PermittedError, ...]
 

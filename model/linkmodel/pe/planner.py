@@ -47,7 +47,7 @@ def make_plan(command: Command, read: Read) -> Plan:
         if count > 1 and isinstance(files[name], CoffFile):
             raise Unsupported(f"linkers differ on {name}, an object that is given twice")
     libraries = tuple(file for file in files.values() if isinstance(file, Library))
-    for library in (each for each in libraries if each.members and not each.offers):
+    for library in (each for each in libraries if each.members and not each.index):
         raise Unsupported(f"linkers differ on {library.name}, which has nothing in its index")
     found, missed = collect(command, inputs)
     _check_supported(found)
@@ -97,40 +97,38 @@ def _plan(
 ) -> Plan:
     command, selection = found.command, select(found.objects, choices)
     resolution = Resolution(found, selection, choices)
-    symbols, permitted_errors = resolution.symbols, resolution.permitted_errors
+    symbols = resolution.symbols
+    errors = (
+        resolution.errors if command.allows_duplicates else selection.errors + resolution.errors
+    )
     kept, unwind = {}, list[UnwindEntry]()
     for file in found.objects:
         for section in (s for s in file.sections if s.is_loaded and s not in selection.discarded):
             references = tuple(_references(file, section, symbols, selection.discarded))
             if any(reference.definition.kind is Kind.DROPPED for reference in references):
                 message = f"{section} refers to a COMDAT section that is dropped"
-                permitted_errors.append(
-                    PermittedError(ErrorKind.DISCARDED, "comdat.no-reference-to-dropped", message)
-                )
+                rule = "comdat.no-reference-to-dropped"
+                errors.append(PermittedError(ErrorKind.DISCARDED, rule, message))
             if section.group == ".pdata":
                 unwind += _unwind_entries(section, references)
             else:
                 kept[section] = references
-    exports, errors = _exports(command)
+    exports, clashes = _exports(command)
+    errors += clashes
     exported = (export.source for export in exports if not export.forward)
     helper = [DELAY_HELPER] if command.delayed else []
     roots = [name for name in (command.entry, *command.included, *exported, *helper) if name]
     live = find_live(command, symbols, roots, kept, unwind, selection.parents)
     used = {*roots, *(r.name for s, references in kept.items() if s in live for r in references)}
-    for name, target in symbols.items():
+    for name, symbol in symbols.items():
         asker = found.wanted.get(name, "a weak external")
-        if target.definition.kind is Kind.UNDEFINED:
-            problem = (
-                ErrorKind.UNDEFINED,
-                target.rule,
-                f"undefined symbol {name}, for {asker}",
-                name,
-            )
-            errors += [LinkError(*problem)] * (name in used)
-            permitted_errors += [PermittedError(*problem)] * (name not in used)
+        if symbol.definition.kind is Kind.UNDEFINED:
+            message = f"undefined symbol {name}, for {asker}"
+            error = LinkError if name in used else PermittedError
+            errors.append(error(ErrorKind.UNDEFINED, symbol.rule, message, name))
         elif name in missed:
             message = f"the library that has {name} comes before {asker}, which wants it"
-            permitted_errors.append(
+            errors.append(
                 PermittedError(ErrorKind.UNDEFINED, "archive.search-order", message, name)
             )
     return Plan(
@@ -146,8 +144,8 @@ def _plan(
         live,
         resolution.free,
         partial(_plan, found, missed, libraries),
-        (*selection.errors * (not command.allows_duplicates), *resolution.errors, *errors),
-        tuple(permitted_errors),
+        tuple(error for error in errors if not isinstance(error, PermittedError)),
+        tuple(error for error in errors if isinstance(error, PermittedError)),
     )
 
 
@@ -180,7 +178,7 @@ def _unwind_entries(section: Section, references: Sequence[Reference]) -> Iterat
 
 
 def _exports(command: Command) -> tuple[tuple[Export, ...], list[LinkError]]:
-    """What only gives an export its ordinal adds to a plain request for it, as from dllexport."""
+    """A request with an ordinal replaces an otherwise equal one without, as from dllexport."""
     numbered = {e._replace(ordinal=None) for e in command.exports if e.ordinal is not None}
     exports = tuple(export for export in dict.fromkeys(command.exports) if export not in numbered)
     for name, count in Counter(export.name for export in exports).items():

@@ -30,7 +30,7 @@ class Resolution:
         self.free: dict[str, tuple[str, ...]] = {}
         """Names with the files of which a linker may choose any."""
         self.errors: list[LinkError] = []
-        self.permitted_errors: list[PermittedError] = []
+        """Required and permitted ones."""
         self._defined: dict[str, list[tuple[Rank, Definition]]] = defaultdict(list)
         self._weak: dict[str, list[tuple[CoffFile, Symbol]]] = defaultdict(list)
         self._borrowed: set[str] = set()
@@ -50,21 +50,20 @@ class Resolution:
                 self._defined[name].append((Rank.STRONG, definition))
         mentioned = (symbol.name for file in found.objects for symbol in file.globals)
         for name in (*mentioned, *found.wanted, *self._defined):
-            self._target(name)
+            self._resolve(name)
 
-    def _target(self, name: str) -> ResolvedSymbol:
+    def _resolve(self, name: str) -> ResolvedSymbol:
         if name not in self.symbols:
-            # Until it is settled it is undefined, which is what a circle of fallbacks comes to.
-            self.symbols[name] = ResolvedSymbol(
-                name, Definition(Kind.UNDEFINED), "resolution.no-undefined"
-            )
-            settle = self._among_definitions if name in self._defined else self._without_definition
-            self.symbols[name] = settle(name)
+            # It starts as undefined, so that a cycle of fallbacks resolves to undefined.
+            undefined = Definition(Kind.UNDEFINED)
+            self.symbols[name] = ResolvedSymbol(name, undefined, "resolution.no-undefined")
+            resolve = self._among_definitions if name in self._defined else self._without_definition
+            self.symbols[name] = resolve(name)
         return self.symbols[name]
 
     def _fallback(self, file: CoffFile, symbol: Symbol) -> Definition:
         if symbol.is_global:
-            return self._target(symbol.name).definition
+            return self._resolve(symbol.name).definition
         return definition_of(file, symbol)
 
     def _among_definitions(self, name: str) -> ResolvedSymbol:
@@ -73,20 +72,19 @@ class Resolution:
         best = [definition for rank, definition in ranked if rank is top]
         winner = max(best, key=lambda common: common.value) if top is Rank.COMMON else best[0]
         if top is Rank.STRONG and best[1:]:
-            self._object_to(name, best)
+            self._report_duplicate(name, best)
         losers = [definition for _, definition in ranked if definition is not winner]
         weak = [self._fallback(*pair) for pair in self._weak.get(name, ())]
         ranks += [Rank.WEAK] * len(weak)
         rule = RULES[top, ranks[1]] if ranks[1:] else "resolution.only-definition"
-        if contest := self._selection.contests.get(name):
-            rule, self.free[name] = contest.rule, contest.eligible
-            dropped = (section for section in contest.rivals if section is not contest.winner)
+        if comdat := self._selection.chosen.get(name):
+            rule, self.free[name] = comdat.rule, comdat.eligible
+            dropped = (section for section in comdat.copies if section is not comdat.winner)
             losers += (Definition(Kind.SECTION, s.file, name, s) for s in dropped)
-        return ResolvedSymbol(
-            name, winner, "pe.import" if winner.imported else rule, (*losers, *weak)
-        )
+        rule = "pe.import" if winner.imported else rule
+        return ResolvedSymbol(name, winner, rule, (*losers, *weak))
 
-    def _object_to(self, name: str, strong: list[Definition]) -> None:
+    def _report_duplicate(self, name: str, strong: list[Definition]) -> None:
         if any(d.imported or not d.section or d.section.comdat for d in strong):
             raise Unsupported(f"linkers differ on {name}, which has definitions of several kinds")
         if not self._command.allows_duplicates:
@@ -104,29 +102,26 @@ class Resolution:
             if losers:
                 self.free[name] = tuple(fallbacks)
                 message = f"the weak external {name} has a fallback in {' and '.join(fallbacks)}"
-                self.permitted_errors.append(
+                self.errors.append(
                     PermittedError(ErrorKind.DUPLICATE, "pe.weak-external", message, name)
                 )
             if name in self._borrowed:
                 message = f"the fallback for {name} need serve only the file with the weak external"
-                self.permitted_errors.append(
+                self.errors.append(
                     PermittedError(ErrorKind.UNDEFINED, "pe.weak-external", message, name)
                 )
             return ResolvedSymbol(name, winner, "pe.weak-external", losers)
         if alternate := self._command.alternates.get(name):
-            return ResolvedSymbol(name, self._target(alternate).definition, "pe.weak-external")
+            return ResolvedSymbol(name, self._resolve(alternate).definition, "pe.weak-external")
         if name == "__ImageBase":
-            return ResolvedSymbol(
-                name, Definition(Kind.IMAGE_BASE, name=name), "resolution.linker-made"
-            )
+            base = Definition(Kind.IMAGE_BASE, name=name)
+            return ResolvedSymbol(name, base, "resolution.linker-made")
         if _MADE_BY_SOME_LINKERS.fullmatch(name):
             raise Unsupported(f"{name}, which some linkers define")
         plain = name.removeprefix(IMPORT_PREFIX)
-        if plain in self._defined and self._target(plain).definition.kind is not Kind.ABSOLUTE:
+        if plain in self._defined and self._resolve(plain).definition.kind is not Kind.ABSOLUTE:
             message = f"{plain} is declared as an import, but is defined in the link itself"
-            self.permitted_errors.append(
-                PermittedError(ErrorKind.UNDEFINED, "pe.import", message, name)
-            )
+            self.errors.append(PermittedError(ErrorKind.UNDEFINED, "pe.import", message, name))
             pointer = Definition(Kind.POINTER, self.symbols[plain].definition.file, plain)
             return ResolvedSymbol(name, pointer, "pe.import")
         return self.symbols[name]

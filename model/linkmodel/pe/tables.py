@@ -49,7 +49,8 @@ class ImportSlot(NamedTuple):
     is_delayed: bool = False
 
     def __str__(self) -> str:
-        return f"{'#' * isinstance(self.wanted, int)}{self.wanted} from {self.dll}"
+        wanted = f"#{self.wanted}" if isinstance(self.wanted, int) else self.wanted
+        return f"{wanted} from {self.dll}"
 
 
 class Descriptor(NamedTuple):

@@ -96,7 +96,7 @@ def check_fixups(layout: Layout) -> Iterator[Finding]:
 
 def _wrong_binder(layout: Layout, bind: Fixup) -> str | None:
     named, libraries = layout.pointers.library_of(bind.ordinal), layout.plan.libraries
-    homes = [library for library in libraries if BINDER in library.offers]
+    homes = [library for library in libraries if BINDER in library.exports]
     if bind.weak_import and not any("weak" in libraries[home] for home in homes):
         return f"has {BINDER} as a weak import"
     is_found = named == "flat" or any(home.install_name == named for home in homes)

@@ -50,7 +50,7 @@ def _resolves(facts: MachOFacts, plan: Plan) -> Iterator[Contradiction]:
             continue
         origins = {target.origin}
         if target.kind is Kind.SHARED and target.library:
-            origins |= {target.library.install_name, target.library.offers[name].home}
+            origins |= {target.library.install_name, target.library.exports[name].home}
         if _plain(stated) not in map(_plain, origins):
             says = f"resolves {name} to {target.origin}, not {stated}"
             yield f"resolves.{name}", target.rule, says

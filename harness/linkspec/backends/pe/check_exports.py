@@ -72,7 +72,7 @@ def _library_faults(audit: Audit, entries: dict[Export, Exported]) -> Iterator[s
             yield f"{name} imports {export.name} as {imported.wanted} from {imported.dll}"
         elif imported.is_data != export.is_data:
             yield f"{name} offers {export.name} as {'data' if imported.is_data else 'code'}"
-        elif any(library.offers.get(symbol) != imported for symbol in imported.names):
+        elif any(library.index.get(symbol) != imported for symbol in imported.names):
             yield f"the index of {name} does not lead to {export.name}"
         else:
             audit.offered.add(export.name)

@@ -171,7 +171,7 @@ partial:
     fault: -r makes hidden names local, so that a later link cannot use them.
     file: link/emit/relocatable/symbols.py
     old: symbol._replace(bind=definition.bind)
-    new: symbol._replace(bind=STB.LOCAL if target.visibility == 2 else definition.bind)
+    new: symbol._replace(bind=STB.LOCAL if resolved.visibility == 2 else definition.bind)
   partial-allocates-common:
     fault: -r turns COMMON names into definitions.
     adds: -d

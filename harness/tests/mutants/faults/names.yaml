@@ -127,13 +127,13 @@ exports:
   interposer-not-exported:
     fault: A program does not export a name that its library defines too, so there is no interposition.
     file: link/inputs/library.py
-    old: frozenset(replaceable) |
-    new: frozenset() |
+    old: frozenset(replaceable | needed)
+    new: frozenset(needed)
   weakly-wanted-not-exported:
     fault: A program does not export a name to which its library has only a weak reference.
     file: link/inputs/library.py
-    old: if not want.version}
-    new: if not want.version and want.bind != STB.WEAK}
+    old: if not symbol.version}
+    new: if not symbol.version and symbol.bind != STB.WEAK}
   symbolic-functions-binds-data:
     fault: -Bsymbolic-functions binds variables too.
     file: link/resolve/exports.py
@@ -142,8 +142,8 @@ exports:
   import-takes-library-binding:
     fault: A weak import is as strong as the library's definition.
     file: link/emit/tables/symbol_table.py
-    old: bind = STB.WEAK if target.weak_reference else STB.GLOBAL
-    new: bind = definition.bind if definition.kind is Kind.SHARED else STB.WEAK if target.weak_reference else STB.GLOBAL
+    old: bind = STB.WEAK if resolved.weak_reference else STB.GLOBAL
+    new: bind = definition.bind if definition.kind is Kind.SHARED else STB.WEAK if resolved.weak_reference else STB.GLOBAL
   hash-wrong-above-ascii:
     fault: The SysV hash table is wrong for odd names with UTF-8 bytes, as with a signed char.
     file: link/emit/tables/dynamic_symbols.py

@@ -91,7 +91,7 @@ got:
   first-word-not-dynamic:
     fault: The first of the GOT's reserved words does not hold _DYNAMIC.
     file: link/emit/relocate/plt.py
-    old: link.store_later(reserved, link.mark("_DYNAMIC"))
+    old: link.store_later(reserved, link.linker_symbol("_DYNAMIC"))
     new: pass
 plt:
   lazy-index-is-a-byte:
@@ -116,8 +116,8 @@ copies:
   copy-leaves-aliases:
     fault: A copy relocation moves one name of a variable and not its aliases.
     file: link/emit/relocate/copies.py
-    old: if _is_unclaimed(link, a, target)]
-    new: if a.name in link.plan.symbols and _is_unclaimed(link, a, target)]
+    old: if _is_unclaimed(link, a, symbol)]
+    new: if a.name in link.plan.symbols and _is_unclaimed(link, a, symbol)]
   copy-alignment-capped:
     fault: A copied variable has an alignment of at most 16.
     file: link/emit/relocate/copies.py
@@ -142,7 +142,7 @@ ifunc:
   exported-stub-is-ifunc:
     fault: The stub of an IFUNC that a program exports keeps the type IFUNC, and is run as a resolver.
     file: link/emit/tables/symbol_table.py
-    old: (is_imported or target in link.homes)
+    old: (is_imported or resolved in link.homes)
     new: is_imported
 tls:
   block-size-not-rounded:
@@ -152,7 +152,7 @@ tls:
     new: thread_pointer(tls.memsz, 1)
   block-aligned-as-data:
     fault: The layout of the TLS segment takes its alignment from .tdata, and ignores that of .tbss.
-    file: link/emit/layout/default.py
+    file: link/emit/layout/segments.py
     old: tls[0].align = max(section.align for section in tls)
     new: pass
   local-initial-exec-at-zero:

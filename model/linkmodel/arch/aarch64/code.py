@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from linkmodel.arch.aarch64 import ARCH, R
+from linkmodel.arch.aarch64.assemble import NOP, instruction_at
 from linkmodel.arch.aarch64.decode import LINK, decode
 from linkmodel.arch.aarch64.immediates import BRANCH
 from linkmodel.arch.code import Cpu, Handover, Linkage, Window, opcode_bits
@@ -16,7 +17,7 @@ from linkmodel.arch.operations import Here, Register
 from linkmodel.formats.elf.records import Relocation
 
 _IP0, _IP1 = 16, 17
-_B, _NOP = 0x14000000, bytes.fromhex("1f2003d5")
+_B = 0x14000000
 _MOVABLE_THEN_B = re.compile(rb"[\x39\x3d\x79\x7d\xb9\xbd\xf9\xfd\x9b][\x14-\x17]")
 """The top bytes of a load or store (erratum 843419) or a multiply-add (835769), and of a B."""
 
@@ -61,7 +62,7 @@ def _window(code: bytes, relocations: Sequence[Relocation], index: int) -> Windo
     if kind in _BRANCHES:
         return opcode_bits(offset, offset + 4, field)._replace(if_undefined=True)
     if kind in _BEFORE_CALL and any(r.offset == offset + 4 for r in relocations[index : index + 2]):
-        end = offset + (12 if code[offset + 8 : offset + 12] == _NOP else 8)
+        end = offset + (12 if code[offset + 8 : offset + 12] == NOP else 8)
         return opcode_bits(offset, end, field, (offset + 4, BRANCH.mask))
     return None
 
@@ -69,7 +70,7 @@ def _window(code: bytes, relocations: Sequence[Relocation], index: int) -> Windo
 def _veneers(code: bytes) -> Iterator[tuple[int, int, int]]:
     for match in _MOVABLE_THEN_B.finditer(code[3::4]):
         veneer = 4 * match.start()
-        home = veneer + BRANCH.extract(int.from_bytes(code[veneer + 4 : veneer + 8], "little"))
+        home = veneer + BRANCH.extract(instruction_at(code, veneer + 4))
         branch = BRANCH.insert(veneer - home, _B).to_bytes(4, "little")
         if home >= 0 and code[home : home + 4] == branch:
             yield home, veneer, 4

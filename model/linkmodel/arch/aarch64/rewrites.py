@@ -59,8 +59,7 @@ to_initial_exec = _replacing_by(_INITIAL_EXEC)
 
 
 def without_target(code: bytes, old: Relocation) -> Rewrite | None:
-    """A branch to an undefined weak name does nothing. One on a condition leads just past "
-    "itself."""
+    """A branch to an undefined weak name becomes a no-op, or if conditional, falls through."""
     if old.type in (R.CALL26, R.JUMP26):
         return Rewrite(old.offset, NOP)
     row = ARCH.relocations[old.type]

@@ -171,12 +171,9 @@ ARCH = Arch(
     name="riscv64",
     machine=EM.RISCV,
     triple="riscv64-linux-gnu",
-    multiarch="riscv64-linux-gnu",
     emulation="elf64lriscv",
     output_format="elf64-littleriscv",
     elf=ELF64,
-    page_size=0x1000,
-    max_page_size=0x1000,
     interpreter="/lib/ld-linux-riscv64-lp64d.so.1",
     relocations={int(r): RelocationType(_NAMES[r], *row) for r, row in _ROWS.items()} | _TERMS,
     dynamic=DynamicTypes(
@@ -194,7 +191,6 @@ ARCH = Arch(
     relocation_names=_NAMES,
     reserved_words=ReservedWords(total=2, link_map=1, resolver=0, dynamic=None),
     tls=TlsLayout(is_above=True, dtp_bias=0x800),
-    tls_get_addr="__tls_get_addr",
     encoding=RelocationEncoding(measure=_measure, deletion_marks=frozenset((R.RELAX, R.ALIGN))),
     without_addend=frozenset(
         (R.GOT_HI20, R.TLS_GOT_HI20, R.TLS_GD_HI20, R.PCREL_LO12_I, R.PCREL_LO12_S)

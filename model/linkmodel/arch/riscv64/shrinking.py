@@ -70,4 +70,4 @@ def _slacks(code: bytes, relocations: Sequence[Relocation], flags: int) -> list[
     return slacks
 
 
-SHRINKING = Shrinking(_slacks, frozenset((R.RELAX, R.ALIGN)), unit=2)
+SHRINKING = Shrinking(_slacks, unit=2)

@@ -103,12 +103,9 @@ ARCH = X86_64 = Arch(
     name="x86_64",
     machine=EM.X86_64,
     triple="x86_64-linux-gnu",
-    multiarch="x86_64-linux-gnu",
     emulation="elf_x86_64",
     output_format="elf64-x86-64",
     elf=ELF64,
-    page_size=0x1000,
-    max_page_size=0x1000,
     interpreter="/lib64/ld-linux-x86-64.so.2",
     relocations={int(r): RelocationType(_NAMES[r], *row) for r, row in _ROWS.items()},
     dynamic=DynamicTypes(
@@ -126,7 +123,6 @@ ARCH = X86_64 = Arch(
     relocation_names=_NAMES,
     reserved_words=ReservedWords(total=3, link_map=1, resolver=2, dynamic=0),
     tls=TlsLayout(is_above=False),
-    tls_get_addr="__tls_get_addr",
     copies_in_pie=True,
 )
 

@@ -31,7 +31,7 @@ class VersionNode(NamedTuple):
 
 
 def pattern(token: str, is_cxx: bool = False, is_local: bool = False) -> Pattern:
-    is_glob = not token.startswith('"') and any(mark in token for mark in "*?[")
+    is_glob = not token.startswith('"') and any(wildcard in token for wildcard in "*?[")
     return Pattern(token.strip('"'), is_glob, is_cxx, is_local)
 
 

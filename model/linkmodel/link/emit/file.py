@@ -86,11 +86,11 @@ def _header(section: OutputSection, name: int) -> SectionHeader:
 
 def _entry(link: Link) -> int:
     """Rule structure.entry."""
-    command, target = link.plan.command, link.plan.entry
+    command, symbol = link.plan.command, link.plan.entry
     if command.output is Output.RELOCATABLE:
         return 0
-    if target and target.definition.kind not in (Kind.UNDEFINED, Kind.SHARED):
-        return link.address_of(target).value
+    if symbol and symbol.definition.kind not in (Kind.UNDEFINED, Kind.SHARED):
+        return link.address_of(symbol).value
     name = command.entry or "_start"
     try:
         return int(name, 8 if name.isdigit() and name.startswith("0") else 0)

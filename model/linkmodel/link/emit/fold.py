@@ -81,9 +81,11 @@ def _addresses_taken(plan: Plan) -> set[Section | None]:
     """`--icf=safe` folds what no program can compare: what is only called, and not exported."""
     taken = {target.definition.section for target in plan.exports}
     for section, file in plan.live.items():
-        for relocation in section.relocations if section.is_loaded else ():
+        if not section.is_loaded or is_eh_frame(section):
+            continue
+        for relocation in section.relocations:
             operand = plan.arch.relocations[relocation.type].operand
             is_call = operand in (Operand.CALL, Operand.PAIRED)
-            if not (is_call and section.is_code) and not is_eh_frame(section):
+            if not (is_call and section.is_code):
                 taken.add(plan.targets[file][relocation.symbol].definition.section)
     return taken

@@ -1,7 +1,7 @@
 """The writing half of the linker: it gives a plan addresses and bytes.
 
 `_link_module` lists the phases in the order in which they run, which is also the order to read them
-in. `places` and `state` have the words that they share.
+in. `places` and `state` define the types that they share.
 """
 
 from typing import NamedTuple

@@ -1,6 +1,6 @@
-"""How to speak of an address before there are any.
+"""Addresses in symbolic form, for the phases that run before the layout.
 
-Addresses depend on every section's size, and the sizes of the GOT and its kin depend on what refers
+Addresses depend on every section's size, and the sizes of the GOT and the PLT depend on what refers
 to what. So the early phases deal in places, each an offset from something that the layout will fix.
 """
 
@@ -16,7 +16,7 @@ from linkmodel.formats.elf.write import check_file_size
 
 @dataclass(eq=False, slots=True)
 class Anchor:
-    """Something that the layout gives an address: a section, or a mark such as `_end`."""
+    """Something that the layout gives an address: a section, or a symbol such as `_end`."""
 
     name: str
     address: int = 0
@@ -94,6 +94,11 @@ class OutputSection(Anchor):
     @property
     def end(self) -> int:
         return self.address + self.size
+
+    @property
+    def mapped_end(self) -> int:
+        """`.tbss` takes no room in the module, as only the threads' copies exist."""
+        return self.address if self.flags & SHF.TLS and self.type == SHT.NOBITS else self.end
 
     def append(self, data: bytes | bytearray, align: int = 1) -> Place:
         place = self.reserve(len(data), align)

@@ -24,19 +24,19 @@ def _for_make(name: str) -> str:
 
 def trace_symbols(plan: Plan) -> Iterator[str]:
     for name in plan.command.trace_symbols:
-        targets = [target for target in plan.symbols.values() if target.name == name]
+        symbols = [symbol for symbol in plan.symbols.values() if symbol.name == name]
         for library in plan.libraries:
             if any(wanted.name == name for wanted in library.undefined):
                 yield f"{library.name}: reference to {name}"
-            if name in library.exports and not targets:
+            if name in library.exports and not symbols:
                 yield f"{library.name}: definition of {name} (shared), which no object uses"
-        for target in targets:
+        for symbol in symbols:
             objects = {file.name for file in plan.objects}
             yield from (
-                f"{file}: reference to {name}" for file in target.referrers if file in objects
+                f"{file}: reference to {name}" for file in symbol.referrers if file in objects
             )
             yield from (_why_taken(member) for member in plan.members if member.symbol == name)
-            yield from _why_chosen(target)
+            yield from _why_chosen(symbol)
 
 
 def _why_taken(member: Member) -> str:
@@ -48,16 +48,16 @@ def _why_taken(member: Member) -> str:
     )
 
 
-def _why_chosen(target: ResolvedSymbol) -> Iterator[str]:
+def _why_chosen(symbol: ResolvedSymbol) -> Iterator[str]:
     def mention(definition: Definition) -> str:
         file = definition.file or "the linker"
-        return f"{file}: definition of {target.name} ({definition.strength})"
+        return f"{file}: definition of {symbol.name} ({definition.strength})"
 
-    if target.definition.kind is Kind.UNDEFINED:
-        yield f"nothing defines {target.name} [{target.rule}]"
+    if symbol.definition.kind is Kind.UNDEFINED:
+        yield f"nothing defines {symbol.name} [{symbol.rule}]"
     else:
-        yield f"{mention(target.definition)} is chosen [{target.rule}]"
-    yield from (f"{mention(loser)} is passed over" for loser in target.losers)
+        yield f"{mention(symbol.definition)} is chosen [{symbol.rule}]"
+    yield from (f"{mention(loser)} is passed over" for loser in symbol.losers)
 
 
 def link_map(link: Link) -> Iterator[str]:
@@ -93,9 +93,9 @@ def _layout(link: Link) -> Iterator[str]:
         how = " (in pieces)" if len(placement.places) > 1 else ""
         if section.size:
             rows[first.anchor].append((first.value, f"{section.size:#x}", f"  {section}{how}"))
-    for name, target in link.plan.symbols.items():
-        if not link.is_dropped(target):
-            place = link.address_of(target)
+    for name, symbol in link.plan.symbols.items():
+        if not link.is_dropped(symbol):
+            place = link.address_of(symbol)
             rows[place.anchor].append((place.value, "", f"    {name}"))
 
     yield f"{'address':>18} {'size':>10}"
@@ -104,6 +104,6 @@ def _layout(link: Link) -> Iterator[str]:
         own = [row for part in (output, *output.parts) for row in rows[part]]
         for address, size, what in (whole, *sorted(own, key=lambda row: row[0])):
             yield f"{address:#18x} {size:>10}  {what}"
-    for mark in link.linker_defined_symbols.values():
-        for address, size, what in rows[mark]:
+    for anchor in link.linker_defined_symbols.values():
+        for address, size, what in rows[anchor]:
             yield f"{address:#18x} {size:>10}  {what.strip()}"

@@ -1,6 +1,6 @@
 """Gathers the live input sections into output sections.
 
-Like goes with like, so that a few segments can give every section the permissions that it asks for
+Sections of one kind are joined, so that a few segments can give each the permissions that it needs
 (rules layout.contents and layout.permissions). Within an output section the order is the link's.
 """
 
@@ -30,7 +30,8 @@ _MERGE = SHF.MERGE | SHF.STRINGS
 def place_sections(link: Link) -> None:
     if link.plan.script.lays_out:
         place_members(link)
-        _announce_init_arrays(link)
+        if link.plan.is_dynamic:
+            _announce_init_arrays(link)
     else:
         _add_init_arrays(link)
     live = [s for s in link.plan.live if s not in link.placements and s not in link.folds]
@@ -53,7 +54,7 @@ def place_sections(link: Link) -> None:
 
 
 def _family(section: Section) -> tuple[str, int]:
-    """`.text.f` joins `.text`. One name that code can spell is one section (layout.start-stop)."""
+    """`.text.f` joins `.text`. A C identifier names one section (layout.start-stop)."""
     if section.name.isidentifier():
         return section.name, section.flags & (SHF.ALLOC | SHF.TLS)
     family = _FAMILY.match(section.name)
@@ -98,14 +99,14 @@ def _add_init_arrays(link: Link) -> None:
                 places = [output.append(section.data[s : s + word], word) for s in starts[::-1]]
                 link.placements[section] = Placement(starts, places[::-1])
             else:
-                # Padding would be an entry that calls address zero, so a word's alignment is all.
+                # Align only to a word: padding would be an entry that calls address zero.
                 link.placements[section] = Placement([0], [output.append(section.data, word)])
             note_references(link, section, section.relocations)
 
 
 def _announce_init_arrays(link: Link) -> None:
     """A script lays these out itself, but the dynamic section must have room for their bounds."""
-    for array in ("preinit", "init", "fini") if link.plan.is_dynamic else ():
+    for array in ("preinit", "init", "fini"):
         if size := sum(section.size for section in init_sections(link.plan, array)):
             link.tables[f".{array}_array"] = OutputSection(f".{array}_array", size=size)
 
@@ -113,14 +114,14 @@ def _announce_init_arrays(link: Link) -> None:
 def add_commons(link: Link) -> None:
     """The smallest go first, so that a huge one puts no other out of reach."""
     commons = [t for t in link.plan.symbols.values() if t.definition.kind is Kind.COMMON]
-    commons = [target for target in commons if target not in link.homes]
-    commons.sort(key=lambda target: target.definition.size)
+    commons = [symbol for symbol in commons if symbol not in link.homes]
+    commons.sort(key=lambda symbol: symbol.definition.size)
     if order := link.plan.command.sort_common:
-        commons.sort(key=lambda target: target.definition.align, reverse=order == "descending")
-    for target in commons:
-        definition = target.definition
+        commons.sort(key=lambda symbol: symbol.definition.align, reverse=order == "descending")
+    for symbol in commons:
+        definition = symbol.definition
         bss = _zeroed_section(link, thread_local=definition.type == STT.TLS)
-        link.homes[target] = bss.reserve(definition.size, definition.align)
+        link.homes[symbol] = bss.reserve(definition.size, definition.align)
 
 
 def _zeroed_section(link: Link, thread_local: bool) -> OutputSection:

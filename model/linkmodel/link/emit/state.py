@@ -1,4 +1,4 @@
-"""The output in the making: what each phase leaves for the ones that follow."""
+"""The state of a link: what each phase leaves for the ones that follow."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -23,7 +23,7 @@ READ_ONLY = int(SHF.ALLOC)
 WRITABLE = SHF.ALLOC | SHF.WRITE
 CODE = SHF.ALLOC | SHF.EXECINSTR
 
-# Marks that the phases use themselves, whether or not an input names them.
+# Linker-defined symbols that the phases use themselves, whether or not an input names them.
 IMAGE_START = "__ehdr_start"
 TLS_START = "_TLS_MODULE_BASE_"
 THREAD_POINTER = "the thread pointer"
@@ -40,7 +40,7 @@ class Reference(NamedTuple):
 
 
 class Patch(NamedTuple):
-    """A field that waits for the layout, and for nothing else."""
+    """A field that can be filled in as soon as the layout is done."""
 
     reference: Reference
     row: RelocationType
@@ -109,7 +109,7 @@ class Link:
     linker_defined_symbols: dict[str, Anchor] = field(default_factory=dict)
     parts: dict[Member, OutputSection] = field(default_factory=dict)
     """Under a script, each input that it places is at first a section of its own."""
-    script_marks: dict[str, Place] = field(default_factory=dict)
+    script_symbols: dict[str, Place] = field(default_factory=dict)
 
     references: list[Reference] = field(default_factory=list)
     frames: list[Frame] = field(default_factory=list)
@@ -133,7 +133,7 @@ class Link:
 
     @cached_property
     def twins(self) -> dict[Section, Section]:
-        """For a section of a COMDAT group, its namesake in the group that was kept."""
+        """For a section of a COMDAT group, the section of that name in the group that was kept."""
         members = [
             ((group.signature, section.name), section)
             for file in self.plan.objects
@@ -168,7 +168,7 @@ class Link:
     def table(
         self, name: str, type: int = SHT.PROGBITS, flags: int = READ_ONLY, entsize: int = 0
     ) -> OutputSection:
-        """A section of the linker's own, which comes to be when it is first asked for."""
+        """A synthetic section, which is created on first use."""
         if name not in self.tables:
             self.tables[name] = self.add_section(name, type, flags, entsize)
         return self.tables[name]
@@ -176,10 +176,9 @@ class Link:
     def section_named(self, name: str) -> OutputSection | None:
         return next((section for section in self.sections if section.name == name), None)
 
-    def mark(self, name: str) -> Place:
-        if name not in self.linker_defined_symbols:
-            self.linker_defined_symbols[name] = Anchor(name)
-        return Place(self.linker_defined_symbols[name])
+    def linker_symbol(self, name: str) -> Place:
+        """A linker-defined symbol. It gets its address after the layout."""
+        return Place(self.linker_defined_symbols.setdefault(name, Anchor(name)))
 
     def append_later(
         self, section: OutputSection, size: int, align: int, contents: Callable[[], bytes]
@@ -214,17 +213,14 @@ class Link:
                 return placement.locate(definition.value + addend).plus(-addend)
             return placement.locate(definition.value)
         if definition.anchor is not None:
-            return self.mark(definition.anchor).plus(definition.value)
+            return self.linker_symbol(definition.anchor).plus(definition.value)
         # Rules relocation.absolute-stays and resolution.weak-undefined-is-zero.
         return constant(definition.value if definition.kind is Kind.ABSOLUTE else 0)
 
     def size_of(self, target: ResolvedSymbol) -> int:
-        """Less any padding that was deleted from it."""
-        section, start, size = (
-            target.definition.section,
-            target.definition.value,
-            target.definition.size,
-        )
+        """The symbol's size, less any padding that was deleted from it."""
+        definition = target.definition
+        section, start, size = definition.section, definition.value, definition.size
         if section is None or not section.may_shrink or section not in self.placements:
             return size
         locate = self.placements[section].locate

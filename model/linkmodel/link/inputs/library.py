@@ -38,12 +38,9 @@ class Library:
     @cached_property
     def mentioned(self) -> frozenset[str]:
         """The names for which the library would use a program's definition, if it saw one."""
-        replaceable = (
-            key for key, symbol in self.exports.items() if symbol.visibility == STV.DEFAULT
-        )
-        return frozenset(replaceable) | {
-            symbol.name for symbol in self.undefined if not symbol.version
-        }
+        replaceable = {k for k, symbol in self.exports.items() if symbol.visibility == STV.DEFAULT}
+        needed = {symbol.name for symbol in self.undefined if not symbol.version}
+        return frozenset(replaceable | needed)
 
     def definition(self, key: str) -> Definition | None:
         symbol = self.exports.get(key)
@@ -85,7 +82,7 @@ class Mention(NamedTuple):
     library: Library
     as_needed: bool
     is_idle: bool
-    """It is `--as-needed`, and met no reference that was made before it."""
+    """It is `--as-needed`, and satisfied no reference that was made before it."""
     follows: tuple[str, ...]
     """The objects and members that had joined the link by then."""
 

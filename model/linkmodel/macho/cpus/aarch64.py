@@ -7,6 +7,7 @@ whole sequence, so it is judged by what it computes.
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
+from linkmodel.arch.immediate import signed
 from linkmodel.macho.atoms import Atom, Reference, Use
 from linkmodel.macho.cpus.aarch64_sequences import (
     NOP,
@@ -17,7 +18,6 @@ from linkmodel.macho.cpus.aarch64_sequences import (
 )
 from linkmodel.macho.cpus.code import Helper, Misread, Reach, Row, Unpaired
 from linkmodel.macho.image import Image
-from linkmodel.macho.stream import signed
 
 RELOCATIONS = {
     "ARM64_RELOC_UNSIGNED": Row(Use.POINTER),
@@ -60,10 +60,8 @@ def _earlier_pages(atom: Atom) -> dict[int, int]:
 def free_bits(atom: Atom) -> Iterator[tuple[int, int, int]]:
     for reference in atom.references:
         yield reference.offset, reference.size, _FREE_BITS.get(reference.type, -1)
-    for offset in (
-        *(offset for offsets in _hints(atom) for offset in offsets),
-        *_earlier_pages(atom),
-    ):
+    hinted = [offset for offsets in _hints(atom) for offset in offsets]
+    for offset in (*hinted, *_earlier_pages(atom)):
         yield offset, 4, -1
 
 
@@ -122,8 +120,11 @@ def _evaluate(
         first = earlier.pop(first)
     is_borrowed = first != sequence[0]
     effect = Effect()
-    with suppress(*[Misread] * is_borrowed):  # The rest may not need the earlier page at all.
+    try:
         effect.run(at([first]))
+    except Misread:
+        if not is_borrowed:  # Otherwise the rest may not need the earlier page at all.
+            raise
     if is_borrowed:
         effect = Effect({n: value for n, value in effect.registers.items() if n == own[0] & 31})
     if not {*effect.registers} <= {word & 31 for word in own}:

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from linkmodel.arch.immediate import signed
 from linkmodel.macho.cpus.code import Misread, Reach
-from linkmodel.macho.stream import signed
 
 NOP = 0xD503201F
 _LOAD_64 = 0xF9400000

@@ -67,7 +67,7 @@ def add_thunks(link: Link, islands: Islands) -> None:
 
 
 def _may_take_thunk(patch: Patch) -> bool:
-    """A thunk spoils registers, which only what is a call to another function must expect."""
+    """A thunk clobbers registers, which the ABI allows only in a call to another function."""
     section, _, target, _ = patch.reference
     is_own_label = target.definition.section is section and target.definition.type != STT.FUNC
     return patch.row.branch_stub is BranchStub.THUNK and section.is_code and not is_own_label

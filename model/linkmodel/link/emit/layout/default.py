@@ -11,6 +11,7 @@ from linkmodel.formats.elf.abi import PF, PT, SHF
 from linkmodel.formats.elf.records import Segment, align_up
 from linkmodel.link.emit.layout.order import Region, region_of, sort_sections
 from linkmodel.link.emit.layout.segments import (
+    align_tls_template,
     describe_segments,
     page_size,
     relro_sections,
@@ -27,8 +28,7 @@ _Run = tuple[int, list[OutputSection]]
 
 def lay_out(link: Link) -> None:
     sort_sections(link)
-    if tls := tls_sections(link):  # Rule structure.tls: each thread's copy starts aligned.
-        tls[0].align = max(section.align for section in tls)
+    align_tls_template(link)
     runs = _runs(link)
     # How many program headers there are does not depend on the addresses in them.
     no_load = Segment(PT.LOAD, 0, 0, 0, 0, 0, 0, 0)

@@ -26,12 +26,12 @@ _TABLE_BOUNDS = {
 
 
 def assign_linker_defined_symbols(link: Link) -> None:
-    for target in link.plan.symbols.values():
-        if target.definition.anchor:
-            link.mark(target.definition.anchor)
-    for name, mark in link.linker_defined_symbols.items():
-        place = link.script_marks.get(name) or _place_of(link, name)
-        mark.address, mark.number = place.value, place.anchor.number
+    for symbol in link.plan.symbols.values():
+        if symbol.definition.anchor:
+            link.linker_symbol(symbol.definition.anchor)
+    for name, anchor in link.linker_defined_symbols.items():
+        place = link.script_symbols.get(name) or _place_of(link, name)
+        anchor.address, anchor.number = place.value, place.anchor.number
 
 
 def _place_of(link: Link, name: str) -> Place:

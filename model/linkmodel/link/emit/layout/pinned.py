@@ -1,4 +1,4 @@
-"""Takes the place of `layout` when an option such as `-Ttext` pins a section to an address.
+"""Takes the place of `default` when an option such as `-Ttext` pins a section to an address.
 
 A pinned section draws those after it along, as in GNU ld, except that they step over the pages of
 any other pinned section. Constants follow a pinned `.text`, so that they stay within its reach.
@@ -12,10 +12,10 @@ from linkmodel.link.emit.layout.default import check_address_space, permissions_
 from linkmodel.link.emit.layout.order import Region, region_of, sort_sections
 from linkmodel.link.emit.layout.script_segments import load_segments
 from linkmodel.link.emit.layout.segments import (
+    align_tls_template,
     describe_segments,
     page_size,
     size_of_headers,
-    tls_sections,
 )
 from linkmodel.link.emit.places import OutputSection
 from linkmodel.link.emit.state import Link
@@ -28,8 +28,7 @@ _Run = list[OutputSection]
 
 def lay_out_with_pins(link: Link) -> None:
     sort_sections(link)
-    if tls := tls_sections(link):  # Rule structure.tls.
-        tls[0].align = max(section.align for section in tls)
+    align_tls_template(link)
     starts = dict(link.plan.command.section_starts)
     pins = {s: starts[s.name] for s in link.sections if s.name in starts}
     _check_pins(link, pins)
@@ -45,7 +44,7 @@ def lay_out_with_pins(link: Link) -> None:
             while obstacle := next((each for each in taken if _overlap(each, pages)), None):
                 pages = _place(link, run, obstacle.stop)
             taken.append(pages)
-        free = align_up(_end(link, run), page_size(link))
+        free = align_up(_end(run), page_size(link))
     _make_segments(link, runs)
 
 
@@ -81,15 +80,14 @@ def _place(link: Link, run: _Run, start: int) -> range:
     """Returns the pages that it takes."""
     for at, section in enumerate(run):
         is_zeros = region_of(link, section) is Region.TLS_ZEROS
-        free = run[at - 1].end if at and is_zeros else _end(link, run[:at]) if at else start
+        free = run[at - 1].end if at and is_zeros else _end(run[:at]) if at else start
         section.address = section.load_address = align_up(free, section.align)
     page = page_size(link)
-    return range(align_down(start, page), align_up(_end(link, run), page))
+    return range(align_down(start, page), align_up(_end(run), page))
 
 
-def _end(link: Link, run: _Run) -> int:
-    """`.tbss` takes no room, as only the threads' copies exist."""
-    return max(s.address if region_of(link, s) is Region.TLS_ZEROS else s.end for s in run)
+def _end(run: _Run) -> int:
+    return max(section.mapped_end for section in run)
 
 
 def _overlap(one: range, other: range) -> bool:
@@ -100,7 +98,7 @@ def _make_segments(link: Link, runs: list[_Run]) -> None:
     filled = [run for run in runs if any(section.size for section in run)]
     filled.sort(key=lambda run: run[0].address)
     for low, high in pairwise(filled):
-        if _end(link, low) > high[0].address:
+        if _end(low) > high[0].address:
             message = f"{low[-1].name} runs into {high[0].name}, at {high[0].address:#x}"
             raise LinkFailed(LinkError(ErrorKind.OVERFLOW, "layout.no-overlap", message))
     sections = [section for run in filled for section in run]

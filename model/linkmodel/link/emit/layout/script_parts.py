@@ -33,7 +33,7 @@ _ORPHAN = "an orphan"
 def place_members(link: Link) -> None:
     """Rule script.placement. Nothing is merged, as that is never required."""
     script = link.plan.script
-    commons = {target.definition: target for target in link.plan.symbols.values()}
+    commons = {symbol.definition: symbol for symbol in link.plan.symbols.values()}
     for member in script.homes:
         if not isinstance(member, Section):
             flags = WRITABLE | (SHF.TLS if member.type == STT.TLS else 0)
@@ -80,7 +80,7 @@ def parts_of(output: OutputRule, parts: Parts) -> list[OutputSection]:
 
 
 def _adopt(link: Link, statements: list[Statement], parts: Parts, orphan: OutputSection) -> None:
-    """Rule script.orphan: it joins its namesake, or else follows the section most like it."""
+    """Rule script.orphan: it joins the section of its name, or follows the most similar one."""
     rule = InputRule(_ORPHAN, "*", ())
     parts[rule] = [orphan]
     outputs = {at: s for at, s in enumerate(statements) if isinstance(s, OutputRule)}

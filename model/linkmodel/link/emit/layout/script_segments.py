@@ -55,17 +55,11 @@ def _headers(link: Link, first: OutputSection, size: int) -> list[OutputSection]
     return []
 
 
-def _end(section: OutputSection) -> int:
-    """`.tbss` takes no room."""
-    is_per_thread = section.flags & SHF.TLS and section.type == SHT.NOBITS
-    return section.address if is_per_thread else section.end
-
-
 def _groups(link: Link, sections: list[OutputSection]) -> list[list[OutputSection]]:
     groups, page = [sections[:1]], page_size(link)
     for section in sections[1:]:
         last = groups[-1][-1]
-        pages_on = section.address // page - (max(map(_end, groups[-1])) - 1) // page
+        pages_on = section.address // page - (max(s.mapped_end for s in groups[-1]) - 1) // page
         goes_on = permissions_of(section) == permissions_of(last) and last.type != SHT.NOBITS
         if pages_on <= 0 or (pages_on == 1 and goes_on):
             groups[-1].append(section)
@@ -82,7 +76,7 @@ def _loads(group: list[OutputSection], align: int) -> list[Segment]:
     runs = [list(run) for _, run in groupby(group, lambda s: s.load_address - s.address)]
     loads = []
     for run in runs:
-        first, end = run[0], max(map(_end, run))
+        first, end = run[0], max(s.mapped_end for s in run)
         file_end = max((s.end for s in run if s.type != SHT.NOBITS), default=first.address)
         if run is not runs[-1] or not permissions & PF.W:
             file_end = end  # A loader can add zeros only to the end of writable memory.

@@ -1,4 +1,4 @@
-"""Gives every section its address by walking the script, in place of `layout`."""
+"""Gives every section its address by walking the script, in place of `default`."""
 
 from linkmodel.formats.elf.abi import SHF, SHT
 from linkmodel.formats.elf.records import align_up
@@ -28,7 +28,7 @@ def lay_out_by_script(link: Link) -> None:
     count = 0
     while count < max(len(link.segments), 1):
         count = max(len(link.segments), 1)
-        provider = _Laying(link, parts, size_of_headers(link, count))
+        provider = _LinkLayout(link, parts, size_of_headers(link, count))
         outcome = walk(link.plan, statements, provider)
         wholes = provider.join(statements, outcome)
         link.sections = [*wholes, *unloaded]
@@ -41,7 +41,7 @@ def lay_out_by_script(link: Link) -> None:
     for where in outcome.undecided:
         _known(None, where)
     for name, value in outcome.symbols.items():
-        link.script_marks[anchor_of(name)] = _place_of(link, wholes, _known(value, name))
+        link.script_symbols[anchor_of(name)] = _place_of(link, wholes, _known(value, name))
     _find_arrays(link)
 
 
@@ -70,7 +70,7 @@ def _find_arrays(link: Link) -> None:
                 raise Unsupported(f"a script that leaves gaps in {table.name}")
 
 
-class _Laying(LayoutProvider):
+class _LinkLayout(LayoutProvider):
     def __init__(self, link: Link, parts: Parts, headers_size: int) -> None:
         self._link, self._parts, self._headers_size = link, parts, headers_size
         self._data: dict[Data, tuple[Number, Number]] = {}
@@ -103,7 +103,7 @@ class _Laying(LayoutProvider):
         return self._headers_size
 
     def start(self, output: OutputRule, implied: Number) -> Number:
-        """Any start will do to learn the size, on which the real one may depend."""
+        """An unknown start is taken as zero, to learn the size on which it may depend."""
         return implied or 0
 
     def store(self, data: Data, address: Number, value: Number) -> None:

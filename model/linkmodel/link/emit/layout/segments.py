@@ -24,6 +24,12 @@ def tls_sections(link: Link) -> list[OutputSection]:
     return [s for s in link.sections if s.is_loaded and s.flags & SHF.TLS]
 
 
+def align_tls_template(link: Link) -> None:
+    """Rule structure.tls: each thread's copy starts as aligned as any section in it."""
+    if tls := tls_sections(link):
+        tls[0].align = max(section.align for section in tls)
+
+
 def relro_sections(link: Link) -> list[OutputSection]:
     """None, if there is nothing to protect. `.tbss` has no bytes in the module.
 

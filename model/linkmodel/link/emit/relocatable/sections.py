@@ -113,7 +113,7 @@ def _must_stay_apart(section: Section) -> bool:
 
 
 def _add_stack_note(link: Link) -> None:
-    """A missing note means something to some linkers, so it is missing if any input's is."""
+    """Some linkers take a missing note to ask for an executable stack, so that is passed on."""
     is_executable = wants_executable_stack(link.plan)
     if (
         is_executable

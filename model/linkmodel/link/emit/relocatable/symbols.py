@@ -21,7 +21,7 @@ class PartialSymbols:
             if section.type != SHT.GROUP:
                 symbols[section] = OutputSymbol("", STB.LOCAL, STT.SECTION, place=Place(section))
         symbols.update(local_symbols(link))
-        named = {_spelling(name, target): target for name, target in link.plan.symbols.items()}
+        named = {_spelling(name, symbol): symbol for name, symbol in link.plan.symbols.items()}
         for group, table in groups.items():
             if group.signature not in named:  # A group is known by the name of some symbol.
                 symbols[group] = OutputSymbol(
@@ -29,31 +29,35 @@ class PartialSymbols:
                 )
         # There is more than one kind of COMMON, and the section index tells which.
         commons = {s.name: s.shndx for f in link.plan.objects for s in f.symbols if s.is_common}
-        for name, target in named.items():
-            symbols[target] = _global(link, target, commons)._replace(name=name)
+        for name, symbol in named.items():
+            symbols[symbol] = _global(link, symbol, commons)._replace(name=name)
 
         self.table = add_symtab(link, list(symbols.values()))
         self.indices = {key: index for index, key in enumerate(symbols, 1)}
         self.signatures = {g: self.indices[named.get(g.signature, g)] for g in groups}
 
 
-def _spelling(name: str, target: ResolvedSymbol) -> str:
-    version = target.definition.version
+def _spelling(name: str, symbol: ResolvedSymbol) -> str:
+    version = symbol.definition.version
     return f"{name}@@{version}" if version and "@" not in name else name
 
 
-def _global(link: Link, target: ResolvedSymbol, commons: Mapping[str, int]) -> OutputSymbol:
-    definition = target.definition
-    if link.is_dropped(target):
+def _global(link: Link, resolved: ResolvedSymbol, commons: Mapping[str, int]) -> OutputSymbol:
+    definition = resolved.definition
+    if link.is_dropped(resolved):
         return OutputSymbol(
-            target.name, definition.bind, STT.NOTYPE, target.visibility, special_section=SHN.UNDEF
+            resolved.name,
+            definition.bind,
+            STT.NOTYPE,
+            resolved.visibility,
+            special_section=SHN.UNDEF,
         )
-    symbol = describe(link, target)
+    symbol = describe(link, resolved)
     if definition.kind is Kind.UNDEFINED:
         return symbol
     symbol = symbol._replace(bind=definition.bind)
-    if definition.kind is Kind.COMMON and target not in link.homes:
+    if definition.kind is Kind.COMMON and resolved not in link.homes:
         return symbol._replace(
-            place=constant(definition.align), special_section=commons.get(target.name, SHN.COMMON)
+            place=constant(definition.align), special_section=commons.get(resolved.name, SHN.COMMON)
         )
     return symbol

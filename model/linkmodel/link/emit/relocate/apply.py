@@ -34,11 +34,10 @@ def apply_patches(link: Link) -> None:
 def _high_parts(link: Link) -> dict[Value, Patch]:
     """The low half of a distance names the instruction with the high half, not the target."""
     named = {operand for _, row, operand in link.patches if row.operand is Operand.PAIRED}
-    return {
-        patch.reference.place: patch
-        for patch in (link.patches if named else ())
-        if patch.reference.place in named and patch.row.is_high_part
-    }
+    if not named:
+        return {}
+    high_parts = (patch for patch in link.patches if patch.row.is_high_part)
+    return {patch.reference.place: patch for patch in high_parts if patch.reference.place in named}
 
 
 def _misfit(row: RelocationType, value: int) -> str:

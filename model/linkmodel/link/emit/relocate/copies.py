@@ -19,34 +19,34 @@ def add_copies(link: Link) -> None:
     plan = link.plan
     imported = [t for t in plan.symbols.values() if t.definition.kind is Kind.SHARED]
     copies: dict[tuple[str, int, int], Place] = {}
-    for target in imported:
-        if target in plan.copied and _variable(target) not in copies:
-            copies[_variable(target)] = _copy(link, target)
-    for target in imported:
-        if _variable(target) in copies:
-            link.homes[target] = copies[_variable(target)]
+    for symbol in imported:
+        if symbol in plan.copied and _variable(symbol) not in copies:
+            copies[_variable(symbol)] = _copy(link, symbol)
+    for symbol in imported:
+        if _variable(symbol) in copies:
+            link.homes[symbol] = copies[_variable(symbol)]
 
 
-def _variable(target: ResolvedSymbol) -> tuple[str, int, int]:
+def _variable(symbol: ResolvedSymbol) -> tuple[str, int, int]:
     """What all the names of one variable have in common."""
-    return target.definition.file, target.definition.value, target.definition.type
+    return symbol.definition.file, symbol.definition.value, symbol.definition.type
 
 
-def _copy(link: Link, target: ResolvedSymbol) -> Place:
-    library = link.plan.library(target.definition.file)
-    address = target.definition.value
-    names = [a for a in library.aliases(target.definition) if _is_unclaimed(link, a, target)]
+def _copy(link: Link, symbol: ResolvedSymbol) -> Place:
+    library = link.plan.library(symbol.definition.file)
+    address = symbol.definition.value
+    names = [a for a in library.aliases(symbol.definition) if _is_unclaimed(link, a, symbol)]
     segment = library.image.load_at(address)
     if segment is None or not names:
-        message = f"`{target.name}` cannot be copied: it is not in the memory of {library.name}"
-        raise LinkFailed(LinkError(ErrorKind.NEEDS_PIC, "relocation.copy", message, target.name))
+        message = f"`{symbol.name}` cannot be copied: it is not in the memory of {library.name}"
+        raise LinkFailed(LinkError(ErrorKind.NEEDS_PIC, "relocation.copy", message, symbol.name))
 
     if segment.flags & PF.W and not _is_relro(library.image, address):
         section = link.table(".dynbss", SHT.NOBITS, WRITABLE)
     else:
         section = link.table(".copy.rel.ro", SHT.PROGBITS, WRITABLE)
     # The loader copies as many bytes as the symbol that is named has.
-    largest = max(names, key=lambda alias: (alias.size, alias.name == target.name))
+    largest = max(names, key=lambda alias: (alias.size, alias.name == symbol.name))
     # A symbol does not record its alignment, but it cannot be stricter than its address is.
     place = section.reserve(largest.size, gcd(address, max(segment.align, 1)))
 
@@ -65,12 +65,12 @@ def _copy(link: Link, target: ResolvedSymbol) -> Place:
     return place
 
 
-def _is_unclaimed(link: Link, alias: DynamicSymbol, target: ResolvedSymbol) -> bool:
+def _is_unclaimed(link: Link, alias: DynamicSymbol, symbol: ResolvedSymbol) -> bool:
     """A name that the program or an earlier library defines is another variable's."""
-    if (alias.name, alias.version) == (target.name, target.definition.version):
+    if (alias.name, alias.version) == (symbol.name, symbol.definition.version):
         return True
     winner = link.plan.symbols.get(alias.name)
-    return winner is None or winner.definition.file == target.definition.file
+    return winner is None or winner.definition.file == symbol.definition.file
 
 
 def _is_relro(image: Image, address: int) -> bool:

@@ -36,7 +36,7 @@ def fix_function_addresses(link: Link, plt: Plt) -> None:
 
 
 def _builds_in(link: Link, reference: Reference) -> bool:
-    """It takes the address, and not into a word where the loader can put a resolver's result."""
+    """It needs the address at link time: the loader cannot put a resolver's result there."""
     section, relocation, _, _ = reference
     row = link.plan.arch.relocations[relocation.type]
     is_pointer = link.plan.arch.holds_address(row)

@@ -30,7 +30,7 @@ class Got:
         self._link = link
         self._slots: dict[tuple[Operand, ResolvedSymbol | None], Place] = {}
         if link.cpu.got_start == ".got" and link.plan.is_dynamic:  # Rule got.reserved.
-            link.store_later(new_slot(link), link.mark("_DYNAMIC"))
+            link.store_later(new_slot(link), link.linker_symbol("_DYNAMIC"))
 
     def slot(self, kind: Operand, target: ResolvedSymbol) -> Place:
         """All who ask the same of one symbol share a slot."""

@@ -27,7 +27,7 @@ class Plt:
         first = self._slots.reserve(layout.total * word, word)
         if link.plan.is_dynamic and layout.dynamic is not None:
             reserved = first.plus(layout.dynamic * word)
-            link.store_later(reserved, link.mark("_DYNAMIC"))
+            link.store_later(reserved, link.linker_symbol("_DYNAMIC"))
 
     @property
     def serves_anyone(self) -> bool:

@@ -22,9 +22,8 @@ def scan_references(link: Link) -> None:
     got, plt = Got(link), Plt(link)
     fix_function_addresses(link, plt)
     rows = link.plan.arch.relocations
-    operands: dict[
-        tuple[ResolvedSymbol, int, int], Value | None
-    ] = {}  # Most questions come many times.
+    # Many relocations share a symbol, a type and an addend, and so have the same operand.
+    operands: dict[tuple[ResolvedSymbol, int, int], Value | None] = {}
     for reference in link.references:
         section, (_, type, _, addend), target, _ = reference
         row = rows[type]
@@ -33,11 +32,11 @@ def scan_references(link: Link) -> None:
         if not section.is_loaded:
             patch_unloaded(link, reference, row)
             continue
-        question = target, type, addend
-        if question not in operands:
+        key = target, type, addend
+        if key not in operands:
             _check_target(link, reference)
-            operands[question] = _operand(link, got, plt, reference, row)
-        if (operand := operands[question]) is not None:
+            operands[key] = _operand(link, got, plt, reference, row)
+        if (operand := operands[key]) is not None:
             link.patches.append(Patch(reference, row, operand))
         elif row.operand in SLOT_WORDS:  # The code has the slot's address built in.
             _patch_at_load_time(link, reference)
@@ -54,7 +53,7 @@ def _check_target(link: Link, reference: Reference) -> None:
         why = f"leads into {target.definition.section}, which was dropped"
         rule = "comdat.no-reference-to-dropped"
         raise LinkFailed(link.refusal(reference, ErrorKind.DISCARDED, rule, why))
-    # The plan lets a TLS sequence's call pass, and what unwind records use, as either may go away.
+    # The plan does not check TLS calls or unwind records, since a linker may remove either.
     is_missing = target.definition.kind is Kind.UNDEFINED and not target.preemptible
     if is_missing and not (target.weak_reference or link.plan.command.allow_undefined):
         why, rule = "needs a definition, and there is none", "resolution.no-undefined"

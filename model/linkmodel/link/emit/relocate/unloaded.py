@@ -23,9 +23,8 @@ def patch_unloaded(link: Link, reference: Reference, row: RelocationType) -> Non
             return
         operand = twin
     elif row.operand is Operand.SYMBOL and target.definition.section:
-        operand = link.definition_of(
-            target, relocation.addend
-        )  # An IFUNC's own code, not its stub.
+        # For an IFUNC this is its own code, not its stub.
+        operand = link.definition_of(target, relocation.addend)
     elif row.operand in (Operand.SYMBOL, Operand.CALL):
         operand = link.address_of(target, relocation.addend)
     elif row.operand is Operand.DTP_OFFSET:
@@ -40,7 +39,7 @@ def patch_unloaded(link: Link, reference: Reference, row: RelocationType) -> Non
 
 
 def tombstone(section: Section) -> int:
-    """In these two, a pair of zeros would end the list early."""
+    """The value for a reference to dropped code. Zeros would end a range or location list."""
     return 1 if section.name in (".debug_ranges", ".debug_loc") else 0
 
 

@@ -24,7 +24,9 @@ def leave_weak_names_open(link: Link) -> None:
         and target.visibility == STV.DEFAULT
         and not target.preemptible
     }
-    for section, relocation, target, _ in link.references if uses else ():
+    if not uses:
+        return
+    for section, relocation, target, _ in link.references:
         if target in uses and section.is_loaded:
             uses[target].add(plan.arch.relocations[relocation.type].operand)
     opened = {

@@ -34,9 +34,8 @@ def import_symbol(
     link: Link, place: Place, type: int, target: ResolvedSymbol, addend: int = 0
 ) -> None:
     link.imports[target] = None
-    link.dynamic_relocations.append(
-        DynamicRelocation(place, type, key_of(target), constant(addend))
-    )
+    relocation = DynamicRelocation(place, type, key_of(target), constant(addend))
+    link.dynamic_relocations.append(relocation)
 
 
 def _ask_loader(link: Link, place: Place, type: int, addend: Value) -> None:
@@ -64,7 +63,7 @@ def tls_offset(link: Link, target: ResolvedSymbol, origin: str, addend: int = 0)
     """From the start of the module's block, or from the thread pointer."""
     if target.definition.kind is Kind.UNDEFINED:
         return constant(addend)  # A weak one, which code must not touch.
-    return Distance(link.address_of(target).plus(addend), link.mark(origin))
+    return Distance(link.address_of(target).plus(addend), link.linker_symbol(origin))
 
 
 def store_tp_offset(link: Link, place: Place, target: ResolvedSymbol, addend: int = 0) -> None:

@@ -70,9 +70,9 @@ def _names(link: Link) -> _Tags:
 
 def _functions(link: Link) -> _Tags:
     for tag, name in ((DT.INIT, link.plan.command.init), (DT.FINI, link.plan.command.fini)):
-        target = link.plan.symbols.get(name)
-        if target and target.definition.kind is Kind.SECTION and not link.is_dropped(target):
-            yield tag, link.address_of(target)
+        symbol = link.plan.symbols.get(name)
+        if symbol and symbol.definition.kind is Kind.SECTION and not link.is_dropped(symbol):
+            yield tag, link.address_of(symbol)
 
 
 def _tables(link: Link) -> _Tags:
@@ -106,7 +106,7 @@ def _flags(link: Link) -> _Tags:
         # The loader would apply this to every name, so it is not for a library with exceptions.
         DF.SYMBOLIC: is_library
         and command.symbolic == "all"
-        and not any(target.preemptible for target in link.plan.exports),
+        and not any(resolved.preemptible for resolved in link.plan.exports),
         DF.TEXTREL: link.has_text_relocations,  # Rule relocation.text-is-marked.
         DF.BIND_NOW: command.bind_now,  # Rule plt.bind-now.
         DF.STATIC_TLS: is_library and any(r.type == tp_offset for r in link.dynamic_relocations),

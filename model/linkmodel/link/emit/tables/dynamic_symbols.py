@@ -9,9 +9,9 @@ from linkmodel.link.symbols import Kind, ResolvedSymbol
 
 
 def add_dynamic_symbols(link: Link) -> None:
-    for target in (*link.imports, *link.plan.exports):  # Rule export.defined.
-        if not link.is_dropped(target):
-            _add(link, target)
+    for resolved in (*link.imports, *link.plan.exports):  # Rule export.defined.
+        if not link.is_dropped(resolved):
+            _add(link, resolved)
     for name in link.plan.command.undefined:
         if (wanted := link.plan.symbols.get(name)) and wanted.preemptible:
             _add(link, wanted)
@@ -31,19 +31,19 @@ def add_dynamic_symbols(link: Link) -> None:
     _add_hash_tables(link, [symbol.name for symbol in symbols], len(symbols) - len(hashed))
 
 
-def _add(link: Link, target: ResolvedSymbol) -> None:
-    symbol = describe(link, target)
-    if target.definition.kind is Kind.SHARED:
+def _add(link: Link, resolved: ResolvedSymbol) -> None:
+    symbol = describe(link, resolved)
+    if resolved.definition.kind is Kind.SHARED:
         # Rule version.import. No version can be asked of a library that is not listed.
-        library = link.plan.library(target.definition.file)
+        library = link.plan.library(resolved.definition.file)
         version = symbol.version if library in link.plan.needed else None
         symbol = symbol._replace(version=version, hidden_version=False, library=library.needed_name)
-    elif target.definition.kind is Kind.UNDEFINED:
+    elif resolved.definition.kind is Kind.UNDEFINED:
         symbol = symbol._replace(version=None, hidden_version=False)
     # `f` and `f@V1` may be one import, which is weak only if both are.
-    earlier = link.dynamic_symbols.get(key_of(target))
+    earlier = link.dynamic_symbols.get(key_of(resolved))
     if earlier is None or (earlier.special_section == SHN.UNDEF and earlier.bind == STB.WEAK):
-        link.dynamic_symbols[key_of(target)] = symbol
+        link.dynamic_symbols[key_of(resolved)] = symbol
 
 
 def _can_be_found(symbol: OutputSymbol) -> bool:

@@ -16,9 +16,9 @@ def add_symbol_table(link: Link) -> None:
     if link.plan.command.strip == "all":
         return
     named = [
-        describe(link, target)._replace(name=name)
-        for name, target in link.plan.symbols.items()
-        if not link.is_dropped(target)
+        describe(link, resolved)._replace(name=name)
+        for name, resolved in link.plan.symbols.items()
+        if not link.is_dropped(resolved)
     ]
     own = [symbol for _, symbol in local_symbols(link) if not symbol.name.startswith(".L")]
     hidden = [symbol for symbol in named if symbol.bind == STB.LOCAL]
@@ -40,29 +40,27 @@ def local_symbols(link: Link) -> Iterator[tuple[ResolvedSymbol, OutputSymbol]]:
             yield target, own._replace(cpu_flags=symbol.cpu_flags)
 
 
-def describe(link: Link, target: ResolvedSymbol) -> OutputSymbol:
+def describe(link: Link, resolved: ResolvedSymbol) -> OutputSymbol:
     """A global name as the output defines or imports it (rule export.attributes)."""
-    definition = target.definition
+    definition = resolved.definition
     symbol = OutputSymbol(
-        target.name,
-        STB.LOCAL if target.is_local else definition.bind,  # Rule visibility.hidden-not-exported.
+        resolved.name,
+        STB.LOCAL if resolved.is_local else definition.bind,  # Rule visibility.hidden-not-exported.
         STT.OBJECT if definition.type == STT.COMMON else definition.type,
-        target.visibility,
-        link.address_of(target),
-        link.size_of(target),
-        version=target.version,
-        hidden_version=target.hidden_version,
-        cpu_flags=link.cpu_flags.get(target.name, 0),
+        resolved.visibility,
+        link.address_of(resolved),
+        link.size_of(resolved),
+        version=resolved.version,
+        hidden_version=resolved.hidden_version,
+        cpu_flags=link.cpu_flags.get(resolved.name, 0),
     )
     is_imported = definition.kind in (Kind.SHARED, Kind.UNDEFINED)
-    if symbol.type == STT.GNU_IFUNC and (is_imported or target in link.homes):
-        symbol = symbol._replace(
-            type=STT.FUNC, size=0
-        )  # Or the loader would call it to resolve it.
-    is_copy = target in link.homes and symbol.place.anchor is not link.tables.get(".plt")
+    if symbol.type == STT.GNU_IFUNC and (is_imported or resolved in link.homes):
+        symbol = symbol._replace(type=STT.FUNC, size=0)  # The loader must not call a resolver.
+    is_copy = resolved in link.homes and symbol.place.anchor is not link.tables.get(".plt")
     if not is_imported or is_copy:
         return symbol
-    bind = STB.WEAK if target.weak_reference else STB.GLOBAL  # Rule import.weak-stays-weak.
+    bind = STB.WEAK if resolved.weak_reference else STB.GLOBAL  # Rule import.weak-stays-weak.
     return symbol._replace(bind=bind, size=0, special_section=SHN.UNDEF)
 
 
@@ -80,7 +78,7 @@ def write_symbols(
 ) -> None:
     """The local ones must come first."""
     offsets = [names.add(symbol.name) for symbol in symbols]
-    elf, tls_start = link.plan.arch.elf, link.mark(TLS_START)
+    elf, tls_start = link.plan.arch.elf, link.linker_symbol(TLS_START)
 
     def entry(name: int, symbol: OutputSymbol) -> bytes:
         value, section = symbol.place.value, symbol.special_section

@@ -50,8 +50,8 @@ def _needs(link: Link) -> dict[str, list[str]]:
     for library in link.plan.needed:
         if ".relr.dyn" in link.tables:  # glibc insists, so that an older one refuses the file.
             wanted.add((library.needed_name, _RELR_VERSION))
-        offered = [v.name for v in library.image.versions.values() if v.library is None]
-        if names := [name for name in offered if (library.needed_name, name) in wanted]:
+        defined = [v.name for v in library.image.versions.values() if v.library is None]
+        if names := [name for name in defined if (library.needed_name, name) in wanted]:
             needs[library.needed_name] = names
     return needs
 

@@ -73,7 +73,7 @@ class Cutter:
         holes += [(slack.start, slack.end) for slack in slacks]
         piece = self._cut(section, (0, section.size), relocations, holes)
         if self._shrinking:
-            markers, unit = self._shrinking.markers, self._shrinking.unit
+            markers, unit = self.plan.arch.encoding.deletion_marks, self._shrinking.unit
             fields = (field for field in fields if field[0].type not in markers)
             piece.relaxable = RelaxableSection(piece.pattern, slacks, unit) if slacks else None
         return piece, fields
