@@ -45,17 +45,9 @@ def check_plan(plan: Plan) -> None:
     """Of the plan's doubts, these have no right output. The phases judge the others."""
     if plan.command.sort_common and plan.script.lays_out:
         raise Unsupported("--sort-common together with SECTIONS")
-    hopeless = [
-        permitted_error
-        for permitted_error in plan.permitted_errors
-        if permitted_error.kind is ErrorKind.TLS_MISMATCH
-    ]
+    hopeless = [error for error in plan.permitted_errors if error.kind is ErrorKind.TLS_MISMATCH]
     if plan.copied and not plan.command.copy_relocations:
         names = {target.name for target in plan.copied}
-        hopeless += [
-            permitted_error
-            for permitted_error in plan.permitted_errors
-            if permitted_error.symbol in names
-        ]
+        hopeless += [error for error in plan.permitted_errors if error.symbol in names]
     if plan.errors or hopeless:
         raise LinkFailed(*plan.errors, *hopeless)

@@ -1,4 +1,4 @@
-"""An archive as an input to a link: members that wait until a name calls for them."""
+"""An archive as an input to a link. Its members are extracted only when a name needs them."""
 
 from collections import Counter
 from dataclasses import dataclass

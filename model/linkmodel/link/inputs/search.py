@@ -124,9 +124,8 @@ class Inputs:
                         PermittedError(**vars(bad_input(f"{path} is for another CPU")))
                     )
                     continue
-                self.permitted_errors += (
-                    [] if folder in folders else [PermittedError(**vars(missing))]
-                )
+                if folder not in folders:
+                    self.permitted_errors.append(PermittedError(**vars(missing)))
                 return path, data
         raise LinkFailed(missing)
 
