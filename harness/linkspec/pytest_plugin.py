@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from linkspec.report.result import Result, Verdict
+from linkspec.report.result import Result
 from linkspec.report.text import describe
+from linkspec.results import Verdict
 from linkspec.spec.address import JOIN, split_address, with_variants
 from linkspec.spec.discover import SpecFile, cases_in, is_spec_name
 from linkspec.spec.errors import SpecError
@@ -19,7 +20,7 @@ from linkspec.spec.load import foreign_spec
 from linkspec.toolchain.host import HOST_ARCH
 
 if TYPE_CHECKING:
-    from linkspec.suite.job import Job
+    from linkspec.spec.job import Job
     from linkspec.suite.suite import Suite
     from linkspec.suite.workers import Workers
 
@@ -118,6 +119,13 @@ class Specs:
             linker = str(stated["linker"])
             self.judged[linker] = self.judged.get(linker, False) or stated[_VERDICT] != "skip"
 
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_report_teststatus(self, report: pytest.TestReport) -> tuple[str, str, str] | None:
+        """pytest has no such outcome, so it is a skip that is counted under its own name."""
+        stated = dict(getattr(report, "user_properties", ()))
+        is_partial = report.when == "call" and stated.get(_VERDICT) == Verdict.PARTIAL
+        return ("partial", "p", "PARTIAL") if is_partial else None
+
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         is_part_of_a_run = hasattr(self.config, "workerinput")
         if not all(self.judged.values()) and not is_part_of_a_run:
@@ -152,10 +160,12 @@ class SpecItem(pytest.Item):
     def runtest(self) -> None:
         result = self.parent.specs.run(self.spec, self.linker, self.cpu)
         self.user_properties += [(_VERDICT, result.verdict.value), ("linker", self.linker)]
-        if result.verdict is Verdict.SKIP:
-            raise pytest.skip.Exception("; ".join(result.reasons), _use_item_location=True)
+        if result.verdict in (Verdict.SKIP, Verdict.PARTIAL):
+            why = "; ".join(result.why)
+            why = f"partial: {why}" if result.verdict is Verdict.PARTIAL else why
+            raise pytest.skip.Exception(why, _use_item_location=True)
         if result.verdict is Verdict.XFAIL:
-            pytest.xfail("; ".join(result.reasons))
+            pytest.xfail("; ".join(result.why))
         if result.verdict is not Verdict.PASS:
             pytest.fail(describe(result), pytrace=False)
 

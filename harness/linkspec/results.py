@@ -1,7 +1,18 @@
-"""What the checks of a case report."""
+"""What checks report, and the one function that turns it into a verdict."""
 
-from collections.abc import Iterable, Mapping
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from typing import Self
+
+_ADDRESS = re.compile(r"(?<![\w+])0x[0-9a-f]+\b")  # After a plus sign it is an offset in an input.
+
+
+def mask_addresses(text: str) -> str:
+    """Addresses are the linker's to choose, so they do not tell two findings apart."""
+    return _ADDRESS.sub("0x...", text)
 
 
 @dataclass(frozen=True)
@@ -16,40 +27,183 @@ class Finding:
     """Further lines, such as `reaches ...` and `should ...`."""
     fact: str | None = None
     """The spec's statement that it contradicts, such as `app.resolves.level` or `run.exit`."""
+    subjects: tuple[str, ...] = field(default=(), compare=False)
+    """One finding may stand for many instances. This names each, whatever the layout."""
+
+    @property
+    def instances(self) -> set[tuple[str, str]]:
+        subjects = self.subjects or (self.fact or mask_addresses(self.message),)
+        return {(self.rule, subject) for subject in subjects}
+
+    def is_among(self, others: Iterable["Finding"]) -> bool:
+        """Whether the others have every one of its instances, by rule and subject."""
+        return self.instances <= {instance for other in others for instance in other.instances}
 
 
-@dataclass
+class Verdict(StrEnum):
+    PASS = "pass"
+    PARTIAL = "partial"
+    FAIL = "fail"
+    XFAIL = "xfail"
+    XPASS = "xpass"
+    ERROR = "error"
+    SKIP = "skip"
+
+
+class Code(StrEnum):
+    """The kinds of reason. docs/commands.md describes each."""
+
+    BAD_INPUT = "bad-input"
+    SPEC_CONTRADICTED = "spec-contradicted"
+    INTERNAL_ERROR = "internal-error"
+    DISAGREEMENT = "disagreement"
+
+    KNOWN_FAILURE = "known-failure"
+    NO_LONGER_FOUND = "no-longer-found"
+
+    OTHER_CPU = "other-cpu"
+    MISSING_TOOL = "missing-tool"
+    MISSING_OPTION = "missing-option"
+    PERMITTED_REFUSAL = "permitted-refusal"
+    NOT_JUDGED = "not-judged"
+    UNCHECKED_FACT = "unchecked-fact"
+    NO_SECTION_HEADERS = "no-section-headers"
+    NO_SYMBOL_TABLE = "no-symbol-table"
+
+    NO_PLAN = "no-plan"
+    UNCHECKED_RELOCATIONS = "unchecked-relocations"
+    UNCHECKED_SECTION = "unchecked-section"
+    UNCHECKED_TABLE = "unchecked-table"
+    UNCHECKED_OPTION = "unchecked-option"
+    UNCHECKED_SCRIPT = "unchecked-script"
+    AMBIGUOUS_SYMBOL = "ambiguous-symbol"
+    UNBLAMED_FINDING = "unblamed-finding"
+
+    UNCONFIRMED_SPEC = "unconfirmed-spec"
+    REQUIRED_REFUSAL = "required-refusal"
+    EXEMPTION = "exemption"
+    UNCONFIRMED_RUN = "unconfirmed-run"
+    NOTE = "note"
+
+
+FACT_CODES = (Code.UNCHECKED_FACT, Code.NO_SECTION_HEADERS, Code.NO_SYMBOL_TABLE)
+"""The subject of such a reason is a stated fact that could not be checked."""
+_NOT_THE_LINKERS = (Code.BAD_INPUT, Code.SPEC_CONTRADICTED, Code.INTERNAL_ERROR)
+
+CODES: Mapping[Verdict, tuple[Code, ...]] = {
+    Verdict.ERROR: (*_NOT_THE_LINKERS, Code.DISAGREEMENT),
+    Verdict.XPASS: (Code.NO_LONGER_FOUND,),
+    Verdict.XFAIL: (Code.KNOWN_FAILURE,),
+    Verdict.SKIP: (
+        *(Code.OTHER_CPU, Code.MISSING_TOOL, Code.MISSING_OPTION),
+        *(Code.PERMITTED_REFUSAL, Code.NOT_JUDGED, *FACT_CODES),
+    ),
+    Verdict.PARTIAL: (
+        *(Code.NO_PLAN, Code.UNCHECKED_RELOCATIONS, Code.UNCHECKED_SECTION, Code.UNCHECKED_TABLE),
+        *(Code.UNCHECKED_OPTION, Code.UNCHECKED_SCRIPT, Code.AMBIGUOUS_SYMBOL),
+        Code.UNBLAMED_FINDING,
+    ),
+}
+"""The codes that lead to each verdict, in order of precedence. The other codes only inform."""
+
+
+@dataclass(frozen=True)
+class Reason:
+    """Anything that is said of a link, other than a finding. Only its code affects the verdict."""
+
+    code: Code
+    message: str
+    subject: str = ""
+    """What it is about: a stated fact, an option, a symbol, an output or an exemption's id."""
+
+    def __str__(self) -> str:
+        return f"unchecked: {self.message}" if self.code in FACT_CODES else self.message
+
+
+def decide(
+    findings: Collection[Finding], reasons: Iterable[Reason], known: Collection[int] = ()
+) -> Verdict:
+    """Every verdict comes from here. `known` has the positions of the known failures."""
+    codes = {reason.code for reason in reasons}
+    if len(known) < len(findings) and codes.isdisjoint(_NOT_THE_LINKERS):
+        return Verdict.FAIL
+    return next((verdict for verdict, own in CODES.items() if codes & {*own}), Verdict.PASS)
+
+
+@dataclass(eq=False)
 class Observations:
     """What some checks saw. Who is to blame for a finding is decided later."""
 
     findings: list[Finding] = field(default_factory=list)
-    unchecked_facts: list[str] = field(default_factory=list)
-    """Stated facts that nothing could check, each with the reason. The case cannot pass."""
-    disagreements: list[str] = field(default_factory=list)
-    """Our own witnesses contradict each other, as when the emulator and the CPU differ."""
-    notes: list[str] = field(default_factory=list)
-    """Checks beyond the stated facts that were not made, each with the reason."""
+    reasons: list[Reason] = field(default_factory=list)
 
     def add(self, other: "Observations") -> None:
         self.findings += other.findings
-        self.unchecked_facts += other.unchecked_facts
-        self.disagreements += other.disagreements
-        self.notes += other.notes
+        self.reasons += other.reasons
 
-    def add_audit(
-        self,
-        output: str,
-        findings: Iterable[Finding],
-        notes: Iterable[str],
-        unchecked: Mapping[str, int],
-        is_one_of_several: bool,
-    ) -> None:
-        for finding in findings:
-            is_vague = is_one_of_several and output not in finding.message
-            self.findings.append(
-                replace(finding, message=f"{output}: {finding.message}") if is_vague else finding
-            )
-        self.notes += (f"{output}: {note}" for note in notes)
-        self.notes += (
-            f"{output}: {n} relocations unchecked: {why}" for why, n in unchecked.items()
-        )
+    def note(self, code: Code, message: str, subject: str = "") -> Self:
+        self.reasons.append(Reason(code, message, subject))
+        return self
+
+    def leave_fact(self, fact: str, why: str, code: Code = Code.UNCHECKED_FACT) -> Self:
+        """Record that a stated fact could not be checked."""
+        return self.note(code, f"{fact}: {why}", fact)
+
+    def messages(self, *codes: Code) -> list[str]:
+        return [reason.message for reason in self.reasons if reason.code in codes]
+
+    @property
+    def unchecked_facts(self) -> list[str]:
+        return self.messages(*FACT_CODES)
+
+    def about(self, output: str, is_one_of_several: bool) -> "Observations":
+        """The same, for a case that may have other outputs too."""
+        findings = []
+        for finding in self.findings:
+            subjects = tuple(f"{output}: {subject}" for _, subject in sorted(finding.instances))
+            message = finding.message
+            if is_one_of_several and output not in message:
+                message = f"{output}: {message}"
+            findings.append(replace(finding, message=message, subjects=subjects))
+        reasons = [replace(each, message=f"{output}: {each.message}") for each in self.reasons]
+        return Observations(findings, reasons)
+
+
+@dataclass(eq=False)
+class AuditResult(Observations):
+    """The audit of one output. Each backend adds the layout that it recovered."""
+
+    checked: int = 0
+    """How many relocations of live, loaded sections were judged, right or wrong."""
+    unchecked: Counter[str] = field(default_factory=Counter)
+    """The other relocations, by cause."""
+
+    def observations(self) -> Observations:
+        """With a reason for each group of unchecked relocations."""
+        seen = Observations([*self.findings], [*self.reasons])
+        for why, count in (+self.unchecked).items():
+            seen.note(Code.UNCHECKED_RELOCATIONS, f"{count:,} relocations unchecked: {why}", why)
+        return seen
+
+
+@dataclass(frozen=True, kw_only=True)
+class Judgement:
+    """All that is concluded about one case or one captured link."""
+
+    findings: tuple[Finding, ...] = ()
+    reasons: tuple[Reason, ...] = ()
+    checked: int = 0
+    unchecked: int = 0
+    """Relocations."""
+    dialect: Mapping[str, str] = field(default_factory=dict)
+    """The linker's answers that it depended on."""
+    assumed: Mapping[str, str] = field(default_factory=dict)
+    """The answers that it depended on, and that were assumed because the linker's are unknown."""
+
+    @classmethod
+    def because(cls, code: Code, *messages: str, subject: str = "") -> Self:
+        return cls(reasons=tuple(Reason(code, message, subject) for message in messages))
+
+    @property
+    def verdict(self) -> Verdict:
+        return decide(self.findings, self.reasons)

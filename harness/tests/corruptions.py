@@ -15,6 +15,7 @@ from linkmodel.formats.elf.abi import DT, SHT
 from linkmodel.link.resolve.linker_defined import ifunc_bounds
 from linkmodel.link.symbols import Kind
 from linkspec.backends.elf.audit.output import audit_output
+from reasons import notes_of
 
 FAR = 0x1000000
 """Further than any of the outputs reaches."""
@@ -234,7 +235,7 @@ class Output:
         result = audit_output(self.plan, data)
         findings, is_doubted = result.findings, result.checked < self.audit.checked
         if corruption.may_be_unchecked and (
-            findings or is_doubted or result.notes != self.audit.notes
+            findings or is_doubted or notes_of(result) != notes_of(self.audit)
         ):
             return None
         lines = [line + " " for f in findings for line in (f.message, *f.details)]

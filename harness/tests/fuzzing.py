@@ -16,7 +16,7 @@ from linkspec.generate.render import render
 from linkspec.generate.stage import Stage
 from linkspec.generate.trial import Bench
 from linkspec.judge.probe import Probes
-from linkspec.report.result import Verdict
+from linkspec.results import Verdict
 from linkspec.toolchain.compiler import find_compiler
 from linkspec.toolchain.host import gnu_tool
 from linkspec.toolchain.linker import find_linker

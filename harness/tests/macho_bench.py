@@ -3,11 +3,11 @@
 import tempfile
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
 import pytest
 
-from linkspec.judge.blame import judge_foreign
+from judging import Judged
+from linkspec.judge.case import Case, judge
 from linkspec.spec.load import parse_spec
 from linkspec.suite.toolchains import Bench, Benches
 
@@ -57,18 +57,6 @@ def sample_text(options=""):
     return _SAMPLE.replace("OPTIONS", options)
 
 
-class Judged(NamedTuple):
-    verdict: str
-    findings: tuple
-    reasons: tuple
-    found: object
-
-    @property
-    def text(self):
-        lines = (" ".join((f.rule, f.message, *f.details)) for f in self.findings)
-        return "\n".join((*lines, *self.reasons))
-
-
 def spec_of(text, folder):
     return parse_spec((HEAD + text).encode(), folder / "case.yaml")
 
@@ -76,8 +64,7 @@ def spec_of(text, folder):
 def judged(text, folder, cpu="x86_64", linker=LLD):
     bench = _BENCHES.find("macho", str(linker), cpu)
     assert isinstance(bench, Bench), bench
-    ruling, found = judge_foreign(spec_of(text, folder), *bench, folder, lambda _: False)
-    return Judged(ruling[0].value, *ruling[1:], found)
+    return Judged.of(judge(Case(spec_of(text, folder), *bench), folder))
 
 
 @cache
@@ -87,7 +74,7 @@ def _built(cpu, options):
 
 
 def sample(cpu="x86_64", form="-no_fixup_chains", signed=False):
-    """The inquiry into it, made once. A signature would give any damage away."""
+    """Its examination, made once. A signature would give any damage away."""
     result, _ = _built(cpu, f"{form} -{'no_' * (not signed)}adhoc_codesign")
     assert result.verdict == "pass", result.text
     return result.found

@@ -97,7 +97,7 @@ class Bench:
     def findings(self, name, change, planned_with=""):
         """What the audit says of that link after the change. Before it, it says nothing."""
         plan, data = self.link(LINKS[name])
-        assert audit_output(plan, data).findings == ()
+        assert audit_output(plan, data).findings == []
         patch = Patch(data)
         change(patch)
         plan = self.shop.plan(f"{LINKS[name]} {planned_with}") if planned_with else plan

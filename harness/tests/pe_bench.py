@@ -3,11 +3,11 @@
 import tempfile
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
 import pytest
 
-from linkspec.judge.blame import judge_foreign
+from judging import Judged
+from linkspec.judge.case import Case, judge
 from linkspec.spec.load import parse_spec
 from linkspec.suite.toolchains import Bench, Benches
 
@@ -60,24 +60,11 @@ RUNS = "run: {exit: 55}\n"
 _BENCHES = Benches("gcc", 20)
 
 
-class Judged(NamedTuple):
-    verdict: str
-    findings: tuple
-    reasons: tuple
-    found: object
-
-    @property
-    def text(self):
-        lines = (" ".join((f.rule, f.message, *f.details)) for f in self.findings)
-        return "\n".join((*lines, *self.reasons))
-
-
 def judged(text, folder, linker=LLD):
     bench = _BENCHES.find("pe", str(linker), "x86_64")
     assert isinstance(bench, Bench), bench
     spec = parse_spec((HEAD + text).encode(), folder / "case.yaml")
-    (verdict, findings, reasons), found = judge_foreign(spec, *bench, folder, lambda _: False)
-    return Judged(verdict.value, findings, reasons, found)
+    return Judged.of(judge(Case(spec, *bench), folder))
 
 
 @cache
@@ -87,7 +74,7 @@ def _built(linker):
 
 
 def sample(linker):
-    """The inquiry into it, made once."""
+    """Its examination, made once."""
     result, _ = _built(linker)
     assert result.verdict == "pass", result.text
     return result.found

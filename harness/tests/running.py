@@ -14,6 +14,7 @@ from linkspec.run.launch import Launch, Limits
 from linkspec.run.native.process import run_natively
 from linkspec.spec.format import Run
 from linkspec.toolchain.host import HOST_ARCH, gnu_tool
+from reasons import disagreements_of
 
 INTERPRETER = "-dynamic-linker /lib64/ld-linux-x86-64.so.2"
 RUNTIME = Path(__file__).parents[2] / "corpus/runtime"
@@ -39,7 +40,7 @@ def check(shop, plans, native=True, located=True, **statements):
 
     run = Run.model_validate_json(json.dumps(statements))
     seen = check_run(run, Subject(shop.folder, "app", plans, locate, native)).observations
-    assert not seen.disagreements
+    assert not disagreements_of(seen)
     return seen
 
 

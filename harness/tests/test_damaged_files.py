@@ -27,6 +27,7 @@ from linkspec.spec.discover import find_specs
 from linkspec.spec.load import SpecError, load_spec, parse_spec
 from linkspec.suite.alarm import TimeIsUp, alarm
 from linkspec.toolchain.process import run_process
+from reasons import notes_of
 
 SECONDS, MEMORY = 60, 2 << 30
 SOURCES = {
@@ -261,7 +262,11 @@ def test_outputs(shop, name, line, count):
             result.confirms_resolution(symbol)
         for section in plan.live:
             result.sites(section)
-        if (result.findings, result.unchecked, result.notes) == ((), sound.unchecked, sound.notes):
+        if (result.findings, result.unchecked, notes_of(result)) == (
+            [],
+            sound.unchecked,
+            notes_of(sound),
+        ):
             changes = {hex(at): hex(byte) for at, byte in enumerate(damaged) if byte != data[at]}
             assert (seen := behaviour(damaged)) == expected, (changes, len(damaged), seen)
 

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from linkspec.report.result import Verdict
+from linkspec.results import Verdict
 from linkspec.shipped import SPECS
 from linkspec.toolchain.linker import ModelLinker
 from mutants import FOLDER, MUTANTS

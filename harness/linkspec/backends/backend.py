@@ -1,58 +1,47 @@
-"""All that the judge needs to know of a format, as one record. Each is found by its name."""
+"""All that the judge knows of a file format, as one record, and what it gathers about a case."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import os
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Generic
 
-from linkmodel.link.errors import LinkError, LinkFailed, PermittedError, Unsupported
+from linkmodel.link.errors import LinkError, LinkFailed, Unsupported
+from linkmodel.link.options.command import read_from_disk
+from linkmodel.link.variance.dialect import Dialect
+from linkspec.backends.auditor import NO_OUTPUT, Audit, Auditor, Plan, Request
 from linkspec.results import Finding, Observations
 from linkspec.run.trace import Trace
 from linkspec.spec.format import Spec
 from linkspec.toolchain.build import Build, Step
-from linkspec.toolchain.compiler import Compiler
+from linkspec.toolchain.compiler import SECONDS, Compiler
+from linkspec.toolchain.consulted import consult
+from linkspec.toolchain.errors import BuildError
 from linkspec.toolchain.linker import Linker
-from linkspec.toolchain.links import Link
+from linkspec.toolchain.links import Link, make_links
+from linkspec.toolchain.process import run_process
+
+CONTROL_SPEC = {
+    "title": "A sound link of the same sort",
+    "sources": {
+        "control-main.c": "int control(void);\nint main(void) { return control() + 2; }\n",
+        "control-part.c": "int control(void) { return 40; }\n",
+    },
+}
+"""What the control specs of all formats share."""
 
 
-class Planned(Protocol):
-    @property
-    def errors(self) -> Sequence[LinkError]: ...
+@dataclass(eq=False)
+class Examination(Generic[Plan, Audit]):
+    """What the spec, the model and the toolchain say of one linker's links, under one dialect."""
 
-    @property
-    def permitted_errors(self) -> Sequence[PermittedError]: ...
-
-
-class Audited(Protocol):
-    @property
-    def findings(self) -> Sequence[Finding]: ...
-
-    @property
-    def checked(self) -> int: ...
-
-    @property
-    def unchecked(self) -> Mapping[str, int]:
-        """Relocations, by reason."""
-
-    @property
-    def notes(self) -> Sequence[str]:
-        """Other checks that were not made. An audit with none, and nothing unchecked, vouches
-        for all that a run can depend on."""
-
-
-Plan = TypeVar("Plan", bound=Planned)
-Audit = TypeVar("Audit", bound=Audited)
-
-
-@dataclass
-class Inquiry(Generic[Plan, Audit]):
-    """What each witness said of one linker's links."""
-
-    spec: Spec
+    spec: Spec[Any]
+    """As it reads under the dialect."""
     build: Build
-    cpu: str
     links: Mapping[str, Link]
+    native: bool = True
+    """Run the program on a real CPU too, where the format allows it."""
     predictions: dict[str, Plan | LinkFailed | Unsupported] = field(default_factory=dict)
     audits: dict[str, Audit] = field(default_factory=dict)
     trace: Trace | None = None
@@ -60,8 +49,10 @@ class Inquiry(Generic[Plan, Audit]):
     """The model, or a compiled object, contradicts the spec."""
     seen: Observations = field(default_factory=Observations)
     """Of the linker's work."""
+    reached: set[str] = field(default_factory=set)
+    """The linked files, and `run`, whose stated facts were looked at."""
     refused: str | None = None
-    """The output that the linker refused, as it had to."""
+    """The output that the linker refused, as it had to or was free to."""
 
     @property
     def plans(self) -> dict[str, Plan]:
@@ -70,42 +61,81 @@ class Inquiry(Generic[Plan, Audit]):
 
 
 @dataclass(frozen=True)
-class Format(Generic[Plan, Audit]):
+class Backend(Generic[Plan, Audit]):
     """`Any` stands for the format's own record of the facts about one file."""
 
     title: str
     magic: bytes
-    linkers: tuple[str, ...]
-    """Those to look for if the user names none, the best first."""
-    package: str
-    """Debian's, with the first of them."""
-    compilers: tuple[Callable[[str, str], Compiler], ...]
-    """Each takes `--cc` and the CPU, or raises MissingTool. The first with which the linker makes
-    the control link is used."""
-    prepare: Callable[[Spec, Path, Compiler], Build]
+    auditor: Auditor[Plan, Audit]
+    prepare: Callable[[Spec[Any], Path, Compiler], Build]
     archive_command: Callable[[Step, Path], Sequence[str]]
-    control: Callable[[Sequence[str]], Spec[Any]]
-    """A small sound link, as like one with these arguments as it can be without their inputs."""
-    predict: Callable[[Step, Build, str], Plan]
-    """For a CPU. It may raise LinkFailed or Unsupported."""
-    check_plan: Callable[[str, Any, Plan], list[Finding]]
+    controls: Callable[[Sequence[str], Spec[Any] | None, Path], Sequence[Spec[Any]]]
+    """Small sound links that are like a spec's link with these arguments, the closest first."""
+    plan: Callable[[Step, Build, Dialect], Plan]
+    """It may raise LinkFailed or Unsupported."""
+    check_plan: Callable[[str, Any, Plan, Collection[str]], list[Finding]]
     """The stated facts that a plan without errors contradicts, which is the spec's fault."""
     check_file: Callable[[str, Any, Path], Observations]
     """The facts that are read off a file of the build folder."""
-    audit: Callable[[Plan, bytes], Audit]
-    unconfirmed: Callable[[Any, Plan, Audit], Mapping[str, str]]
+    unconfirmed: Callable[[Any, Plan, Audit, Collection[str]], Mapping[str, str]]
     """Facts such as `resolves.x` that the audit could not see in the output, each with why."""
     spellings: Callable[[str], Sequence[str]]
     """The ways in which a linker's error may name a symbol."""
-    run: Callable[[Inquiry[Plan, Audit]], tuple[Observations, Trace]]
-    chapters: Callable[[Inquiry[Plan, Audit], Linker], Iterator[tuple[str, Iterator[str]]]]
-    """For `explain`: each chapter's title and lines."""
-    dump: tuple[str, ...]
-    """For `repro`: a command that prints a linked file's tables."""
+    run: Callable[[Examination[Plan, Audit]], tuple[Observations, Trace]]
+    model_errors: Callable[[Plan], Sequence[LinkError]] | None = None
+    """The permitted errors that stop the model's own linker. None if it cannot write the format."""
     write_archive: Callable[[Step, Path], None] | None = None
-    """Does what `archive_command` would, where no archiver comes with the compiler."""
+    """Takes the place of running `archive_command`."""
+    linkers: tuple[str, ...] = ()
+    """Those to look for if the user names none, the best first."""
+    package: str = ""
+    """Debian's, with the first of them."""
+    compilers: tuple[Callable[[str, str], Compiler], ...] = ()
+    """Each takes `--cc` and the CPU, or raises MissingTool. The first with which the linker makes
+    the control link is used."""
+    dump: tuple[str, ...] = ()
+    """For `repro`: a command that prints a linked file's tables."""
+
+    def predict(
+        self, step: Step, build: Build, dialect: Dialect
+    ) -> Plan | LinkFailed | Unsupported:
+        try:
+            return self.plan(step, build, dialect)
+        except (LinkFailed, Unsupported) as stop:
+            return stop
+
+    def link(self, build: Build, linker: Linker) -> dict[str, Link]:
+        return make_links(build, linker, self.write_archive or self._run_archiver)
+
+    def _run_archiver(self, step: Step, folder: Path) -> None:
+        (folder / step.output).unlink(missing_ok=True)
+        command = self.archive_command(step, folder)
+        done = run_process(command, folder, seconds=SECONDS)
+        if done.status != 0:
+            why = f"{command[0]} {done.ending}\n{done.text}"
+            raise BuildError(f"{step.output} cannot be made: {why}")
 
 
-def format_of(name: str) -> Format[Any, Any]:
-    record: Format[Any, Any] = import_module(f"linkspec.backends.{name}.backend").FORMAT
+def backend_of(format_name: str) -> Backend[Any, Any]:
+    record: Backend[Any, Any] = import_module(f"linkspec.backends.{format_name}.backend").BACKEND
     return record
+
+
+def request_of(step: Step, build: Build) -> Request:
+    """The link saw nothing that a later step makes, though it may be in the folder by now."""
+    later = {build.folder / each.output for each in build.steps[build.steps.index(step) :]}
+
+    def read(path: Path) -> bytes | None:
+        consult(path, build.folder)
+        return None if Path(os.path.normpath(path)) in later else read_from_disk(path)
+
+    return Request(step.arguments, build.folder, read)
+
+
+def check_magic(magic: bytes, rule: str, _: Request, output: bytes | None) -> Observations:
+    """All that can be said of a Mach-O or PE output that has no plan."""
+    if output is None:
+        return Observations([NO_OUTPUT])
+    if not output.startswith(magic):
+        return Observations([Finding(rule, "the output is not a file of the format asked for")])
+    return Observations()

@@ -27,7 +27,7 @@ def check_statements(
                 if complaint := getattr(checks, key)(*statement):
                     seen.findings.append(Finding(rule, f"{name} {complaint}", fact=fact))
             except (UnsupportedFormat, Unsupported) as reason:
-                seen.unchecked_facts.append(f"{fact}: beyond the model: {reason}")
+                seen.leave_fact(fact, f"beyond the model: {reason}")
             except FormatError as damage:
                 seen.findings.append(Finding(rule, str(damage), fact=fact))
     return seen

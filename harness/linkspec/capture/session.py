@@ -16,13 +16,17 @@ from linkmodel.formats.elf.read import load_demangler
 from linkmodel.link.errors import LinkFailed, Unsupported
 from linkmodel.link.options.command import read_from_disk
 from linkmodel.link.options.parse import parse_command
+from linkspec.backends.auditor import Request
 from linkspec.capture.build import run_build
-from linkspec.capture.judge import Judged, RealLink, judge_link
 from linkspec.capture.snapshot import CaptureError, Snapshot, read_snapshots
-from linkspec.report.result import Result, Verdict
+from linkspec.judge.captured import CapturedLink, judge_captured
+from linkspec.report.record import LinkerRecord, record_linker
+from linkspec.report.result import Result
+from linkspec.results import Judgement
 from linkspec.suite.workers import Lost, Workers
 from linkspec.toolchain.compiler import Compiler, find_compiler
 from linkspec.toolchain.errors import BuildError, MissingTool
+from linkspec.toolchain.identity import ask_version
 from linkspec.toolchain.linker import Linker, ModelLinker
 from linkspec.toolchain.room import require_room
 
@@ -30,6 +34,7 @@ if TYPE_CHECKING:
     from linkspec.judge.probe import Probes
 
 UNKNOWN_LINKER = "(existing)"
+_CONTROL_SECONDS = 300  # A control link may repeat the whole of a large link.
 
 
 @dataclass(frozen=True)
@@ -38,7 +43,7 @@ class Named:
 
     id: str
     linker: str
-    link: RealLink
+    link: CapturedLink
 
 
 class Session:
@@ -46,6 +51,7 @@ class Session:
         self.linker, self.scratch = linker, scratch
         self._compiler = cache(partial(_probe_compiler, cc))
         self._probes: dict[tuple[Linker, Arch], Probes] = {}
+        self._linkers: dict[str, Linker] = {}
 
     def watch(self, command: Sequence[str]) -> tuple[int, list[Named]]:
         """Run the build. Returns how it ended, and its links."""
@@ -63,17 +69,21 @@ class Session:
         return status, links
 
     def _captured(self, name: str, snapshot: Snapshot) -> Named:
-        linker = self.linker or Linker(os.path.basename(snapshot.linker[0]), snapshot.linker)
-        link = RealLink(
-            snapshot.arguments,
-            Path(snapshot.directory),
-            snapshot.read,
+        linker = self.linker or self._linker_of(snapshot.linker)
+        link = CapturedLink(
+            Request(snapshot.arguments, Path(snapshot.directory), snapshot.read),
             snapshot.finished,
             snapshot.read_output,
             linker,
             self._answers(linker),
         )
         return Named(name, linker.name, link)
+
+    def _linker_of(self, words: tuple[str, ...]) -> Linker:
+        """It goes by its base name, unless another of the build's linkers has that."""
+        name = os.path.basename(words[0])
+        linker = self._linkers.setdefault(name, Linker(name, words, _CONTROL_SECONDS))
+        return linker if linker.words == words else Linker(words[0], words, _CONTROL_SECONDS)
 
     def existing(self, arguments: Sequence[str]) -> Named:
         here = Path.cwd()
@@ -84,8 +94,8 @@ class Session:
             data = command.file(command.output_path)
         except LinkFailed as failure:
             raise CaptureError(str(failure)) from None
-        answers = self._answers(self.linker)
-        link = RealLink(arguments, here, read_from_disk, None, lambda: data, self.linker, answers)
+        request, answers = Request(arguments, here, read_from_disk), self._answers(self.linker)
+        link = CapturedLink(request, None, lambda: data, self.linker, answers)
         name = self.linker.name if self.linker else UNKNOWN_LINKER
         return Named(_shown(here / command.output_path), name, link)
 
@@ -105,54 +115,53 @@ class Session:
         return answer
 
 
-def judge_all(links: Sequence[Named], jobs: int, seconds: float) -> Iterator[tuple[int, Judged]]:
-    """Each link's position with its judgement, as they finish."""
+def judge_all(links: Sequence[Named], jobs: int, seconds: float) -> Iterator[tuple[int, Result]]:
+    """Each link's position with its result, as they finish."""
 
-    def judge(number: int) -> Judged:
+    def judge(number: int) -> Result:
         link = links[number].link
         gc.collect()  # An audit keeps nearly all that it makes, so only the last one left garbage.
         gc.disable()
-        judged = judge_link(link)
-        if link.finished and (judged.findings or not judged.was_audited):
-            _require_room_for(link)
-        return judged
+        judgement = judge_captured(link)
+        if link.finished and (judgement.findings or link.finished.status):
+            _require_room_for(link.request)
+        return _result(links[number], judgement, judgement.arch)
 
     if min(jobs, len(links)) > 1:
         load_demangler()  # Once, not in each worker.
     with Workers(judge, jobs, seconds) as workers:
         for number, value in workers.map(range(len(links))):
             if isinstance(value, Lost):
-                reasons = (f"the audit failed: {value.why}",)
-                yield number, Judged(Verdict.ERROR, reasons=reasons, notes=(value.traceback,))
-            else:
-                yield number, value
+                value = _result(links[number], value.judgement, "")
+            yield number, value
 
 
-def _require_room_for(link: RealLink) -> None:
+def _result(named: Named, judgement: Judgement, arch: str) -> Result:
+    (arguments, directory, _), linker = named.link.request, named.link.linker
+    command = tuple(linker.command(arguments) if linker else ["ld", *arguments])
+    return Result.of(
+        judgement, named.id, named.linker, arch, command=command, directory=str(directory)
+    )
+
+
+def record_linkers(links: Sequence[Named], results: Sequence[Result]) -> dict[str, LinkerRecord]:
+    linkers = {named.linker: named.link.linker for named in links}
+    return {
+        name: record_linker(linker, ask_version(linker), [r for r in results if r.linker == name])
+        for name, linker in linkers.items()
+        if linker
+    }
+
+
+def _require_room_for(link: Request) -> None:
     """What the linker said is not known, so its output is taken to be as large as its inputs."""
     output, size = link.directory / "a.out", 0
     with suppress(LinkFailed, Unsupported):
-        command = parse_command(link.arguments, link.directory, link.read)
+        command = parse_command(*link)
         output = link.directory / command.output_path
         size = sum(len(command.find(i.name) or b"") for i in command.inputs if not i.is_library)
     if output.is_file() or not output.exists():  # /dev/null needs no room.
         require_room(next(folder for folder in output.parents if folder.exists()), size)
-
-
-def as_result(named: Named, judged: Judged) -> Result:
-    unchecked = (f"{n:,} relocations unchecked: {why}" for why, n in judged.unchecked.items())
-    return Result(
-        named.id,
-        named.linker,
-        judged.arch,
-        judged.verdict,
-        judged.findings,
-        judged.reasons,
-        tuple(filter(None, (*unchecked, *judged.notes))),
-        dialect=judged.dialect,
-        checked=judged.checked,
-        unchecked=sum(judged.unchecked.values()),
-    )
 
 
 def _is_link(snapshot: Snapshot) -> bool:

@@ -1,18 +1,18 @@
 """`linkspec audit`."""
 
 import tempfile
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from linkmodel import __version__
 from linkspec.cli import options
 from linkspec.cli.options import refuse
-from linkspec.report.record import Report
-from linkspec.report.result import Result, Verdict, exit_status
+from linkspec.report.record import BuildRecord, Report
+from linkspec.report.result import Result, audit_status, excess_unchecked
+from linkspec.report.text import assumption
 
 CONTEXT = {"allow_interspersed_args": False}
 """Whatever follows the command's first word is the command's own."""
@@ -53,7 +53,7 @@ def audit(
     verbose: options.Verbose = False,
 ) -> None:
     """Run a build, and audit the links that it makes."""
-    from linkspec.capture.session import Session, as_result, judge_all
+    from linkspec.capture.session import Session, judge_all, record_linkers
     from linkspec.capture.snapshot import CaptureError
     from linkspec.report.files import write_reports
     from linkspec.report.terminal import Terminal
@@ -64,9 +64,6 @@ def audit(
 
     terminal = Terminal(verbose)
     done: dict[int, Result] = {}
-    unchecked: Counter[str] = Counter()
-    notes: dict[int, Sequence[str]] = {}
-    had_to_fail = False
     with tempfile.TemporaryDirectory(prefix="linkspec-", ignore_cleanup_errors=True) as scratch:
         try:
             session = Session(None if linker is None else find_linker(linker), cc, Path(scratch))
@@ -74,53 +71,40 @@ def audit(
         except (BuildError, CaptureError, MissingTool) as error:
             refuse(error)
         with terminal.progress(len(links)) as step:
-            for number, judged in judge_all(links, jobs or usable_cores(), timeout):
-                done[number] = as_result(links[number], judged)
-                unchecked.update(judged.unchecked)
-                had_to_fail |= judged.was_rightly_refused
-                if not verbose and judged.verdict is not Verdict.ERROR:
-                    notes[number] = judged.notes
-                terminal.show(done[number])
-                step(links[number].id)
+            for number, result in judge_all(links, jobs or usable_cores(), timeout):
+                done[number] = result
+                terminal.show(result)
+                step(result.id)
     results = [done[number] for number in sorted(done)]
-    terminal.say(
-        f"{len(results)} link{'s' * (len(results) != 1)} seen. {_UNSEEN * (not results)}".strip()
-    )
+    seen = "1 link seen." if len(results) == 1 else f"{len(results)} links seen."
+    terminal.say(seen if results else f"{seen} {_UNSEEN}")
     terminal.summarise(results)
-    for why, count in unchecked.most_common():
-        terminal.say(f"  {count:,} unchecked: {why}", "yellow")
-    for line in _note_lines([(done[n].id, note) for n in sorted(notes) for note in notes[n]]):
-        terminal.say(f"  {line}", "yellow")
-    # A build may use several linkers, and need not have each of them judged.
-    status = exit_status([replace(result, linker="") for result in results])
-    if max_unchecked is not None and (excess := _excess(results, max_unchecked)):
+    if not verbose:
+        for line in _note_lines(results):
+            terminal.say(f"  {line}", "yellow")
+    if max_unchecked is not None and (excess := excess_unchecked(results, max_unchecked)):
         terminal.say(f"{excess}, which --max-unchecked {max_unchecked} does not allow.", "bold red")
-        status = status or 1
+    failure = ""
     if ending:
-        how = f"died of {signal_name(-ending)}" if ending < 0 else f"exited with {ending}"
-        terminal.say(f"The command {how}.", "bold red")
-        status = status or (0 if had_to_fail and ending > 0 else 2)
-    write_reports(Report(results), json, junit, html)
-    raise typer.Exit(status)
+        failure = f"died of {signal_name(-ending)}" if ending < 0 else f"exited with {ending}"
+    build = BuildRecord(tuple(command), failure, audit_status(results, bool(ending), max_unchecked))
+    linkers = record_linkers(links, results) if json or html else {}
+    report = Report(results, {"linkspec": __version__}, linkers, builds=[build])
+    terminal.tell_failed_builds(report)
+    write_reports(report, json, junit, html)
+    raise typer.Exit(report.exit_status)
 
 
-def _note_lines(notes: Sequence[tuple[str, str]]) -> list[str]:
-    """A pass is not shown, so without these a link that was half checked would look clean."""
+def _note_lines(results: Sequence[Result]) -> list[str]:
+    """A pass is not shown, so without these it would not say what it has assumed."""
     links: dict[str, list[str]] = {}
-    for link, note in notes:
-        links.setdefault(note, []).append(link)
+    for result in results:
+        for note in [assumption(result), *result.notes] if result.assumed else result.notes:
+            links.setdefault(note, []).append(result.id)
     lines = [
-        f"{first}{f' and {len(rest)} more' * bool(rest)}: {note}"
+        f"{first} and {len(rest)} more: {note}" if rest else f"{first}: {note}"
         for note, (first, *rest) in links.items()
     ]
     if len(lines) > _MOST_NOTES:
         lines[_MOST_NOTES:] = [f"and {len(lines) - _MOST_NOTES} more notes, which -v shows"]
     return lines
-
-
-def _excess(results: Sequence[Result], most: int) -> str | None:
-    total = sum(result.unchecked for result in results)
-    if total > most:
-        return f"{total:,} relocations are unchecked"
-    skipped = (result for result in results if result.verdict is Verdict.SKIP)
-    return next((f"All of {result.id} is unchecked" for result in skipped), None)

@@ -10,7 +10,7 @@ import typer
 from linkspec.cli import options
 from linkspec.cli.options import refuse
 from linkspec.report.record import BadReport, Report
-from linkspec.report.result import Verdict, exit_status
+from linkspec.results import Verdict
 
 if TYPE_CHECKING:
     from linkspec.report.compare import Change
@@ -120,5 +120,6 @@ def merge(
     for result in report.results:
         terminal.show(result)
     terminal.summarise(report.results)
+    terminal.tell_failed_builds(report)
     write_reports(report, json, junit, html)
-    raise typer.Exit(exit_status(report.results))
+    raise typer.Exit(report.exit_status)

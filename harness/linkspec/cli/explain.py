@@ -23,8 +23,8 @@ def explain(
     from linkspec.report.text import describe
     from linkspec.spec.address import without_suffix
     from linkspec.spec.discover import SpecFile
+    from linkspec.spec.job import Job
     from linkspec.spec.load import SpecError, load_spec
-    from linkspec.suite.job import Job
     from linkspec.suite.suite import Settings, Suite
     from linkspec.suite.workers import Lost
 
@@ -49,7 +49,7 @@ def explain(
         def tell(job: Job) -> tuple[str, Result]:
             judgement = suite.judge(case, Path(tempfile.mkdtemp(dir=scratch)))
             result = suite.report(job, judgement, spec.title, spec.rule)
-            return tell_story(result, judgement.found, case.linker), result
+            return tell_story(result, judgement.examination, case.linker), result
 
         with suite.pool(tell, 1) as worker:
             ((_, told),) = worker.map([job])

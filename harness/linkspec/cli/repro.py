@@ -25,17 +25,17 @@ def repro(
     ] = False,
 ) -> None:
     """Write sources and a shell script that show a case without linkspec."""
-    from linkspec.backends.backend import format_of
+    from linkspec.backends.backend import backend_of
     from linkspec.judge.case import Case
     from linkspec.report.repro import reproduce
     from linkspec.report.repro_link_only import reproduce_foreign
     from linkspec.spec.address import without_suffix
     from linkspec.spec.discover import SpecFile
+    from linkspec.spec.job import Job
     from linkspec.spec.load import SpecError, load_spec
-    from linkspec.suite.job import Job
     from linkspec.suite.suite import Settings, Suite
     from linkspec.suite.workers import Lost
-    from linkspec.toolchain.build import BuildError, MissingTool, prepare
+    from linkspec.toolchain.build import BuildError, MissingTool
 
     if path.is_dir():
         refuse(f"{path} is a folder, and `repro` takes one spec")
@@ -58,11 +58,10 @@ def repro(
         if not isinstance(case, Case):
             refuse(case)
         is_elf = spec.format == "elf"
-        lay_out = prepare if is_elf else format_of(spec.format).prepare
 
         def make(job: Job) -> dict[str, bytes] | str:
             try:
-                build = lay_out(spec, Path(scratch, "repro"), case.compiler)
+                build = backend_of(spec.format).prepare(spec, Path(scratch, "repro"), case.compiler)
             except (BuildError, MissingTool) as error:
                 return str(error)
             judgement = suite.judge(case, Path(tempfile.mkdtemp(dir=scratch)))

@@ -9,7 +9,8 @@ import typer
 
 from linkspec.cli import options
 from linkspec.cli.options import refuse
-from linkspec.report.result import Result, Verdict, exit_status
+from linkspec.report.result import Result, exit_status
+from linkspec.results import Verdict
 from linkspec.shipped import SPECS
 
 
@@ -70,7 +71,7 @@ def run(
     from linkspec.report.terminal import Terminal
     from linkspec.spec.discover import find_specs
     from linkspec.spec.errors import SpecError
-    from linkspec.suite.job import Job
+    from linkspec.spec.job import Job
     from linkspec.suite.suite import Settings, Suite
     from linkspec.suite.workers import usable_cores
 
@@ -128,7 +129,7 @@ def run(
             problem = error
     report = suite.record(list(done.values()), part)
     terminal.summarise(report.results)
-    terminal.doubt_identities(report)
+    terminal.warn_of_foreign_marks(report)
     write_reports(report, json, junit, html)
     if problem:
         refuse(problem)

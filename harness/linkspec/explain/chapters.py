@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from linkspec.backends.backend import Inquiry
+from linkspec.backends.backend import Examination
 from linkspec.explain.layout import Lines, command, paragraph, table
 from linkspec.explain.stages import tell_stages
 from linkspec.run.trace import Snapshot, Trace
@@ -12,7 +12,7 @@ from linkspec.toolchain.build import Step
 
 
 def tell_chapters(
-    found: Inquiry[Any, Any],
+    found: Examination[Any, Any],
     objects: Lines,
     archive_command: Callable[[Step, Path], Sequence[str]],
     tell_link: Callable[[Step], Lines],

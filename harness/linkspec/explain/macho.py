@@ -10,7 +10,7 @@ from linkmodel.macho.file import read_macho
 from linkmodel.macho.indirect import indirect_entries
 from linkmodel.macho.plan import Plan
 from linkmodel.macho.references import read_object
-from linkspec.backends.backend import Inquiry
+from linkspec.backends.backend import Examination
 from linkspec.backends.elf.facts.wording import word_for
 from linkspec.backends.macho.archive import archive_command
 from linkspec.backends.macho.audit import Audit
@@ -28,7 +28,7 @@ from linkspec.spec.macho import COMMANDS, SECTION_TYPES
 from linkspec.toolchain.build import Build, Step
 from linkspec.toolchain.linker import Linker
 
-Found = Inquiry[Plan, Audit]
+Found = Examination[Plan, Audit]
 
 
 def chapters(found: Found, linker: Linker) -> Iterator[tuple[str, Lines]]:

@@ -11,7 +11,7 @@ from linkmodel.pe.plan import Plan
 from linkmodel.pe.read_coff import read_coff
 from linkmodel.pe.symbols import Definition, Kind
 from linkmodel.pe.tables import read_base_relocations, read_exports
-from linkspec.backends.backend import Inquiry
+from linkspec.backends.backend import Examination
 from linkspec.backends.pe.build import RUNTIME_LIBRARY, SYSTEM_LIBRARY, archive_command
 from linkspec.backends.pe.file_facts import selection, symbol_traits
 from linkspec.backends.pe.plan_facts import own_members
@@ -26,7 +26,7 @@ from linkspec.spec.pe import BASED_NAMES
 from linkspec.toolchain.build import Build, Step
 from linkspec.toolchain.linker import Linker
 
-Found = Inquiry[Plan, Audit]
+Found = Examination[Plan, Audit]
 _RUNTIME = (RUNTIME_LIBRARY, SYSTEM_LIBRARY)
 
 

@@ -2,21 +2,20 @@
 
 from collections.abc import Iterator
 
-from linkspec.backends.backend import format_of
+from linkspec.explain import macho, pe
 from linkspec.explain.elf.links import tell_archive, tell_link
 from linkspec.explain.elf.objects import tell_objects
 from linkspec.explain.elf.running import tell_run
 from linkspec.explain.layout import Lines, counted, indented, paragraph, prose
 from linkspec.explain.stages import tell_stages
-from linkspec.judge.examine import Examination
-from linkspec.judge.inquire import AnyInquiry
+from linkspec.judge.examine import AnyExamination
 from linkspec.report.result import Result
 from linkspec.report.text import describe, printable
 from linkspec.rules import RULES
 from linkspec.toolchain.linker import Linker
 
 
-def tell_story(result: Result, found: Examination | AnyInquiry | None, linker: Linker) -> str:
+def tell_story(result: Result, found: AnyExamination | None, linker: Linker) -> str:
     lines = prose(result.title)
     if result.rule:
         lines += prose(f"rule {result.rule}: {RULES[result.rule].says}")
@@ -27,9 +26,9 @@ def tell_story(result: Result, found: Examination | AnyInquiry | None, linker: L
     return printable("\n".join(lines))
 
 
-def _chapters(found: Examination | AnyInquiry, linker: Linker) -> Iterator[tuple[str, Lines]]:
-    if not isinstance(found, Examination):
-        yield from format_of(found.spec.format).chapters(found, linker)
+def _chapters(found: AnyExamination, linker: Linker) -> Iterator[tuple[str, Lines]]:
+    if found.spec.format != "elf":
+        yield from {"macho": macho, "pe": pe}[found.spec.format].chapters(found, linker)
         return
     yield "Preprocess, compile, assemble", tell_stages(found.build)
     yield "Inside the objects", tell_objects(found.build)

@@ -7,8 +7,9 @@ from linkspec.generate.bugs import Bugs
 from linkspec.generate.confirm import Failure
 from linkspec.generate.failure_log import Tally
 from linkspec.generate.saved_specs import save
-from linkspec.report.result import Result, Verdict
+from linkspec.report.result import Result
 from linkspec.report.terminal import Terminal
+from linkspec.results import Code, Reason, Verdict, decide
 from linkspec.toolchain.host import HOST_ARCH
 
 _PREFIXES = {Verdict.XFAIL: "known-", Verdict.ERROR: "error-", None: "unconfirmed-"}
@@ -28,8 +29,9 @@ class Account:
             if verdict is None:  # It is counted, and only lacks a spec.
                 return
             if verdict is Verdict.FAIL:
-                verdict, rule = Verdict.XFAIL, bug
-                reasons = (f"known: {' '.join(self.bugs[bug].reason.split())}",)
+                why = f"known: {' '.join(self.bugs[bug].reason.split())}"
+                reasons, rule = (Reason(Code.KNOWN_FAILURE, why, bug),), bug
+                verdict = decide(failure.findings, reasons, range(len(failure.findings)))
         self.verdicts.append(verdict)
         name, again = rule, ""
         if failure.text:

@@ -50,7 +50,9 @@ def assemble(spec: Spec, folder: Path, compiler: Compiler) -> Build:
         (folder / step.output).write_bytes(archive(members, "--thin" in step.own_arguments))
     links = tuple(step for step in steps if not step.is_archive)
     read = (name for name in spec.sources if not name.endswith(".s"))
-    return Build(folder, (), links, frozenset([*read, *spec.objects, *spec.steps]))
+    return Build(
+        folder, (), links, frozenset([*read, *spec.objects, *spec.steps]), compiler.arch_name
+    )
 
 
 @cache

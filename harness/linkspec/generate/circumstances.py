@@ -14,7 +14,7 @@ from linkmodel.formats.script.version_script import Pattern, read_version_script
 from linkmodel.link.inputs.objects import global_symbols, read_object
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import Definition, Kind, ResolvedSymbol
-from linkspec.judge.examine import Prediction
+from linkspec.backends.elf.backend import Prediction
 from linkspec.results import Finding
 
 Words = frozenset[str]

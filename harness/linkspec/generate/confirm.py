@@ -11,9 +11,8 @@ from linkspec.generate.render import Document, as_yaml, last_output
 from linkspec.generate.stage import Stage
 from linkspec.generate.trial import Bench, Outcome, stated
 from linkspec.judge.case import Case, judge
-from linkspec.report.result import Verdict
 from linkspec.report.text import printable
-from linkspec.results import Finding
+from linkspec.results import Code, Finding, Reason, Verdict, decide
 from linkspec.rules import RULES
 from linkspec.spec.load import parse_spec
 
@@ -27,7 +26,7 @@ class Failure:
     verdict: Verdict | None = None
     """`fail` if the linker is to blame, `error` if we are. None if the judge has not seen it."""
     findings: tuple[Finding, ...] = ()
-    reasons: tuple[str, ...] = ()
+    reasons: tuple[Reason, ...] = ()
 
 
 def finding_of(outcome: Outcome, cause: Cause) -> Finding | None:
@@ -84,8 +83,9 @@ def _judged(bench: Bench, outcome: Outcome, cause: Cause, document: Document) ->
             # What follows from a known bug is not thereby known.
             return replace(failure, cause=first)
     if verdict is not Verdict.ERROR and not same:
-        reasons = (f"it did not fail in the same way again: the verdict is {verdict}", *reasons)
-        verdict = Verdict.ERROR
+        message = f"it did not fail in the same way again: the verdict is {verdict}"
+        reasons = (Reason(Code.INTERNAL_ERROR, message), *reasons)
+        verdict = decide(judgement.findings, reasons)
     return replace(
         draft, verdict=verdict, findings=judgement.findings or draft.findings, reasons=reasons
     )

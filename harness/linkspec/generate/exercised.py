@@ -6,7 +6,7 @@ from linkmodel.formats.elf.abi import SHF, STT, STV
 from linkmodel.link.errors import Unsupported
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import Kind, ResolvedSymbol
-from linkspec.judge.examine import Prediction
+from linkspec.backends.elf.backend import Prediction
 
 _OF_PLAN: dict[str, Callable[[Plan], object]] = {
     "archive.needed-member": lambda plan: any(member.symbol for member in plan.members),

@@ -18,7 +18,6 @@ from linkspec.generate.render import as_yaml, render
 from linkspec.generate.scenario import Scenario
 from linkspec.generate.shrink import Shrinking
 from linkspec.generate.trial import Outcome
-from linkspec.report.result import Verdict
 from linkspec.suite.workers import Lost, Workers
 
 LOST = "linkspec-failed"
@@ -93,6 +92,5 @@ class Search:
         text = ""
         if not isinstance(job, Draw):
             text = as_yaml(render(job.scenario if isinstance(job, Try) else job.outcome.scenario))
-        reasons = (f"linkspec itself failed: {lost.why}", *lost.traceback.splitlines()[-12:])
-        cause = Cause(LOST, lost.why.partition(":")[0])
-        book.add(Failure(cause, frozenset(), text, Verdict.ERROR, reasons=reasons))
+        cause, judgement = Cause(LOST, lost.why.partition(":")[0]), lost.judgement
+        book.add(Failure(cause, frozenset(), text, judgement.verdict, reasons=judgement.reasons))

@@ -12,10 +12,10 @@ from pathlib import Path
 
 from linkmodel.link.plan import Plan
 from linkmodel.link.variance.dialect import Dialect
+from linkspec.backends.elf.backend import BACKEND, Prediction
 from linkspec.generate.assemble import assemble
 from linkspec.generate.render import render
 from linkspec.generate.scenario import Scenario
-from linkspec.judge.examine import Prediction, predict
 from linkspec.spec.format import Spec
 from linkspec.toolchain.build import Step
 from linkspec.toolchain.compiler import Compiler
@@ -42,7 +42,9 @@ class Stage:
             if all(dialect(choice) == answer for choice, answer in answers.items()):
                 return replace(plan, dialect=dialect)
         asked: dict[str, str] = {}
-        made = predict(step, self.build, lambda choice: asked.setdefault(choice, dialect(choice)))
+        made = BACKEND.predict(
+            step, self.build, lambda choice: asked.setdefault(choice, dialect(choice))
+        )
         if not isinstance(made, Plan):
             return made
         if not made.libraries and all(file.name not in self.spec.steps for file in made.objects):

@@ -17,6 +17,7 @@ from linkmodel.link.options.command import Command
 from linkmodel.link.plan import Plan
 from linkmodel.link.resolve.uses import distinct_uses
 from linkmodel.link.variance.dialect import Dialect
+from linkspec.backends.elf.backend import ElfExamination, Prediction
 from linkspec.generate.behaviour import predict_output
 from linkspec.generate.bugs import Bugs, suspects
 from linkspec.generate.cause import Cause, Traits, cause_of, causes, traits_of
@@ -27,11 +28,11 @@ from linkspec.generate.render import Document, last_output
 from linkspec.generate.scenario import Scenario
 from linkspec.generate.scripts import script_text
 from linkspec.generate.stage import Stage
-from linkspec.judge.dialects import CandidateDialect, candidate_dialects
-from linkspec.judge.examine import Examination, Prediction, examine
-from linkspec.judge.option_control import Control
+from linkspec.judge.control.links import OptionControl
+from linkspec.judge.dialects import CandidateDialect, candidate_dialects, choose_dialect
+from linkspec.judge.examine import examine
 from linkspec.judge.probe import Probes
-from linkspec.results import Finding
+from linkspec.results import Finding, Judgement
 from linkspec.run.behaviour_facts import check_behaviour
 from linkspec.run.emulator.emulate import emulate
 from linkspec.run.launch import LIMITS, Launch
@@ -46,15 +47,13 @@ _NAMED = ("undefined", "duplicate")
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Outcome(Judgement):
     scenario: Scenario
     document: Document
     """The spec, with the outcome that the model predicts under this linker's dialect."""
-    findings: tuple[Finding, ...] = ()
     rules: frozenset[str] = frozenset()
     ending: str = "audited"
     """How far it was checked: `ran`, `audited`, `refused` or `unjudged`."""
-    dialect: Mapping[str, str] = field(default_factory=dict)
     circumstances: Mapping[Finding, Circumstances] = field(default_factory=dict)
     known: Mapping[Finding, str] = field(default_factory=dict)
     """The findings that a known bug explains, each with its name."""
@@ -91,7 +90,7 @@ class Bench:
     def takes(self, option: str) -> bool:
         if option not in self._takes:
             command = own_command(tuple(shlex.split(option)), Path())
-            control = Control(self.probes.linker.link, self.probes.compiler.arch, command)
+            control = OptionControl(self.probes.linker.link, self.probes.compiler.arch, command)
             self._takes[option] = not (control.refused_options() or control.ignored_options())
         return self._takes[option]
 
@@ -99,7 +98,9 @@ class Bench:
         if "-T" not in self._takes:
             with tempfile.NamedTemporaryFile("w", dir=self.scratch) as script:
                 print(script_text(["plain"]), file=script, flush=True)
-                control = Control(self.probes.linker.link, self.probes.compiler.arch, Command())
+                control = OptionControl(
+                    self.probes.linker.link, self.probes.compiler.arch, Command()
+                )
                 self._takes["-T"] = control.works("-T", script.name) or not control.works()
         return self._takes["-T"]
 
@@ -122,13 +123,13 @@ class Bench:
     def try_on(self, stage: Stage) -> Outcome:
         links = stage.link(self.probes.linker)
         # As in the judge, a linker that hangs is not probed.
-        hung = any(link.finished.stopped for link in links.values())
-        outcomes = []
-        for reading in candidate_dialects((lambda _: None) if hung else self.answer):
-            outcomes.append(_examine(stage, links, reading).explained(self.bugs))
-            if hung or not outcomes[-1].findings:
-                return outcomes[-1]
-        return min(outcomes, key=lambda outcome: len(outcome.known) < len(set(outcome.findings)))
+        has_hung = any(link.finished.stopped for link in links.values())
+        return choose_dialect(
+            candidate_dialects((lambda _: None) if has_hung else self.answer),
+            lambda dialect: _examine(stage, links, dialect).explained(self.bugs),
+            lambda outcome, finding: finding in outcome.known,
+            has_hung,
+        )
 
 
 def try_on_all(benches: Sequence[Bench], scenario: Scenario) -> list[list[Outcome]]:
@@ -153,6 +154,8 @@ def stated(
     predictions: dict[str, Prediction] = {}
     for step in stage.build.steps:
         prediction = predictions[step.output] = stage.predict(step, dialect)
+        if isinstance(prediction, Plan) and prediction.unknowns:
+            return {}, predictions
         if isinstance(prediction, Plan | LinkFailed) and prediction.errors:
             first, *others = prediction.errors
             # A linker may stop at the first error that it meets, so one of several is not named.
@@ -182,16 +185,16 @@ def _gone(plan: Plan) -> dict[str, str]:
     return {name: "absent" for name in UNWANTED if name in gone}
 
 
-def _examine(stage: Stage, links: Mapping[str, Link], reading: CandidateDialect) -> Outcome:
+def _examine(stage: Stage, links: Mapping[str, Link], dialect: CandidateDialect) -> Outcome:
     scenario, build, document = stage.scenario, stage.build, stage.document
-    facts, predictions = stated(stage, links, reading)
+    facts, predictions = stated(stage, links, dialect)
     # A link that must fail is a spec's last.
     steps = list(document["link"].items())
     steps = steps[: list(document["link"]).index(list(predictions)[-1]) + 1]
     document = document | {"link": dict(steps)} | facts
     unrun = Spec.model_validate(document | {"run": None}) if "expect" in facts else stage.spec
     made = {name: link for name, link in links.items() if name in predictions}
-    found = examine(unrun, build, made, reading, predicted=predictions, is_known=lambda _: True)
+    found = examine(unrun, build, made, dialect, predicted=predictions, is_known=lambda _: True)
     findings, program = [*found.contradictions, *found.seen.findings], last_output(scenario)
     must_fail = any(each.error for each in unrun.expect.values())
     ending = "audited" if program in found.audits else "refused" if must_fail else "unjudged"
@@ -199,10 +202,10 @@ def _examine(stage: Stage, links: Mapping[str, Link], reading: CandidateDialect)
         ending, findings = _run(Run.model_validate(facts["run"]), program, stage)
     rules = frozenset(rule for each in predictions.values() for rule in exercised(each))
     around = {finding: _circumstances(finding, found) for finding in findings}
-    return Outcome(scenario, document, tuple(findings), rules, ending, reading.answered, around)
+    return Outcome(scenario, document, rules, ending, around, findings=tuple(findings))
 
 
-def _circumstances(finding: Finding, found: Examination) -> Circumstances:
+def _circumstances(finding: Finding, found: ElfExamination) -> Circumstances:
     """A finding that is of no audit and no stated fact is about the last link that was examined."""
     audited = (
         name

@@ -13,10 +13,12 @@ from pathlib import Path
 from linkmodel.formats.elf.abi import ELF_MAGIC, ET
 from linkmodel.formats.elf.elf_class import class_of, read_header
 from linkmodel.formats.errors import FormatError
-from linkmodel.link.variance.dialect import pinned
+from linkmodel.link.variance.dialect import Dialect, pinned
+from linkspec.backends.elf.backend import BACKEND, Prediction
 from linkspec.grade.outcome import Outcome, Status
-from linkspec.judge.examine import Examination, Prediction, examine, predict
-from linkspec.results import Finding
+from linkspec.judge.dialects import CandidateDialect, choose_dialect
+from linkspec.judge.examine import CaseJudgement, conclude, examine
+from linkspec.results import CODES, Code, Finding, Judgement, Verdict
 from linkspec.spec.format import Spec
 from linkspec.toolchain.build import Build
 from linkspec.toolchain.linker import Linker
@@ -52,7 +54,9 @@ class Exercise:
         if reading not in self.predictions:
             plans = self.predictions[reading] = {}
             for step in (step for step in self.build.steps if not step.is_archive):
-                plans[step.output] = predict(step, self.build, pinned(self.dialects[reading]))
+                plans[step.output] = BACKEND.predict(
+                    step, self.build, pinned(self.dialects[reading])
+                )
                 if step.output not in self.given:
                     break
         return self.predictions[reading]
@@ -109,42 +113,54 @@ def judge_linker(exercise: Exercise, linker: Linker, scratch: Path) -> Outcome:
     with tempfile.TemporaryDirectory(dir=scratch, ignore_cleanup_errors=True) as name:
         links = link_exercise(exercise, linker, Path(name))
         build = replace(exercise.build, folder=Path(name))
-        outcomes = []
-        for reading, answers in enumerate(exercise.dialects):
-            dialect = pinned(answers)
+
+        def judge_under(dialect: CandidateDialect) -> CaseJudgement:
             spec = exercise.spec.under(dialect)
-            assert spec, "qualifying has shown that the spec speaks of every reading"
-            found = examine(
-                spec,
-                build,
-                links,
-                dialect,
-                native=False,
-                predicted=exercise.predicted(reading),
-                counts=lambda finding: counts(finding, exercise.ignored),
-            )
-            outcomes.append(conclude(found))
-            if outcomes[-1].status is Status.PASS:
-                return outcomes[-1]
-    # The reading that it comes nearest to gives the most useful findings.
-    return min(outcomes, key=lambda outcome: len(outcome.findings))
+            assert spec, "qualifying has shown that the spec speaks of every dialect"
+            predicted = exercise.predicted(candidates.index(dialect))
+            return judge_exercise(exercise, spec, build, links, dialect, predicted)
+
+        candidates = [CandidateDialect(answers.get, {}) for answers in exercise.dialects]
+        outcome = outcome_of(choose_dialect(candidates, judge_under))
+    outputs = (link.output for link in links.values() if link.output is not None)
+    return replace(outcome, wrote_no_elf=not all(data.startswith(ELF_MAGIC) for data in outputs))
 
 
-def counts(finding: Finding, ignored: frozenset[str]) -> bool:
-    return finding.rule not in ignored
+def judge_exercise(
+    exercise: Exercise,
+    spec: Spec,
+    build: Build,
+    links: Mapping[str, Link],
+    dialect: Dialect,
+    predicted: Mapping[str, Prediction] | None = None,
+) -> CaseJudgement:
+    """A submission is called only for the case's own links, so there are no control links."""
+    found = examine(
+        spec,
+        build,
+        links,
+        dialect,
+        native=False,
+        predicted=predicted,
+        counts=lambda finding: finding.rule not in exercise.ignored,
+    )
+    # The rubric has asked for these tables, so an output that lacks one is at fault.
+    for reason in found.seen.reasons:
+        if reason.code in (Code.NO_SECTION_HEADERS, Code.NO_SYMBOL_TABLE):
+            key = "symbols" if ".symbols." in reason.subject else "sections"
+            found.seen.findings.append(Finding(TABLE_FACTS[key], reason.message))
+    return conclude(found)
 
 
-def conclude(found: Examination) -> Outcome:
-    """The spec has passed on the model, so a finding is the linker's, and a doubt is ours."""
-    findings, doubts = list(found.seen.findings), []
-    for reason in found.seen.unchecked_facts:
-        lacks_tables = reason.endswith(("has no section headers", "has no symbol table"))
-        if lacks_tables:
-            rule = TABLE_FACTS["symbols" if ".symbols." in reason else "sections"]
-            findings.append(Finding(rule, reason))
-        else:
-            doubts.append(f"unchecked: {reason}")
-    if findings:
-        return Outcome(Status.FAIL, tuple(dict.fromkeys(findings)))
-    doubts += [*found.seen.disagreements, *(f.message for f in found.contradictions)]
-    return Outcome(Status.UNGRADED, reason="; ".join(doubts)) if doubts else Outcome(Status.PASS)
+def outcome_of(judgement: Judgement) -> Outcome:
+    """The spec has passed on the model, so a finding is the linker's, and anything else is ours.
+
+    What the audit leaves unchecked costs no points, as every stated fact has been seen to hold."""
+    verdict = judgement.verdict
+    if verdict is Verdict.FAIL:
+        return Outcome(Status.FAIL, judgement.findings)
+    if verdict in (Verdict.PASS, Verdict.PARTIAL):
+        return Outcome(Status.PASS)
+    why = [str(reason) for reason in judgement.reasons if reason.code in CODES[verdict]]
+    why += (finding.message for finding in judgement.findings)
+    return Outcome(Status.UNGRADED, reason="; ".join(why))

@@ -9,10 +9,10 @@ from linkmodel.formats.elf.abi import SHN, STB
 from linkmodel.formats.elf.file import ElfFile
 from linkmodel.link.options.parse import parse_command
 from linkmodel.link.plan import Plan
+from linkspec.backends.elf.backend import ElfExamination
 from linkspec.grade.exercise import Exercise
 from linkspec.grade.format import Promise
 from linkspec.grade.rubric import Assignment
-from linkspec.judge.examine import Examination
 
 Demands = frozenset[tuple[str, str]]
 """Each is a heading's key and an item under it."""
@@ -30,7 +30,7 @@ _HEADINGS = {
 _SPECIAL_SECTIONS: dict[int, str] = {SHN.ABS: "absolute", SHN.COMMON: "COMMON"}
 
 
-def demands_of(found: Examination, exercise: Exercise, pins: Mapping[str, str]) -> Demands:
+def demands_of(found: ElfExamination, exercise: Exercise, pins: Mapping[str, str]) -> Demands:
     demands = {("dialect", f"{choice}: {answer}") for choice, answer in pins.items()}
     for name, prediction in found.predictions.items():
         if name in exercise.given:

@@ -38,6 +38,8 @@ class Outcome:
     reason: str = ""
     calls: tuple[Call, ...] = ()
     hung: bool = False
+    wrote_no_elf: bool = False
+    """A link succeeded, and its output is not an ELF file."""
     lacked: bool = False
     """It missed a program, a library or a module, which may yet be installed."""
     cpu_seconds: float = 0

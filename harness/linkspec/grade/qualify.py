@@ -15,17 +15,16 @@ from linkmodel.link.variance.dialect import CHOICES
 from linkspec.grade.exercise import (
     TABLE_FACTS,
     Exercise,
-    conclude,
-    counts,
+    judge_exercise,
     judge_linker,
     lay_files,
     link_exercise,
+    outcome_of,
 )
 from linkspec.grade.handout import Demands, broken_promises, demands_of
 from linkspec.grade.outcome import Outcome, Status
 from linkspec.grade.rubric import Assignment, Entry
 from linkspec.judge.dialects import candidate_dialects
-from linkspec.judge.examine import examine
 from linkspec.spec.consistency import FileKind, built_files
 from linkspec.spec.errors import Problem, SpecError
 from linkspec.spec.format import FileFacts, Spec
@@ -141,27 +140,26 @@ def _without_table_facts(spec: Spec, ignored: frozenset[str]) -> Spec:
 def _try_model(assignment: Assignment, exercise: Exercise, home: Path) -> tuple[Exercise, Demands]:
     dialects: list[dict[str, str]] = []
     demands: Demands = frozenset()
-    for reading in candidate_dialects(assignment.rubric.dialect.get):
-        spec = exercise.spec.under(reading)
+    for dialect in candidate_dialects(assignment.rubric.dialect.get):
+        spec = exercise.spec.under(dialect)
         folder = Path(tempfile.mkdtemp(dir=home))
         if spec is None:
             outcome = Outcome(Status.UNGRADED, reason="the spec states no outcome")
         else:
-            links = link_exercise(exercise, ModelLinker(dialect=reading), folder)
+            links = link_exercise(exercise, ModelLinker(dialect=dialect), folder)
             # Facts about compile stages are checked here alone, where those files are.
             stages = exercise.spec.stated_files - {*exercise.files, *exercise.spec.steps}
             lay_files({n: (exercise.build.folder / n).read_bytes() for n in stages}, folder)
             build = replace(exercise.build, folder=folder)
-            found = examine(
-                spec, build, links, reading, False, counts=lambda f: counts(f, exercise.ignored)
-            )
-            outcome = conclude(found)
-            demands |= demands_of(found, exercise, reading.answered)
-        answers = {choice: reading(choice) for choice in (*reading.answered, *reading.guessed)}
-        who = ", ".join(f"{choice}: {answer}" for choice, answer in answers.items())
+            judgement = judge_exercise(exercise, spec, build, links, dialect)
+            assert judgement.examination
+            outcome = outcome_of(judgement)
+            demands |= demands_of(judgement.examination, exercise, dialect.answered)
         advice = "\n  pin the choice under `dialect`, or give the spec a `when`" * bool(dialects)
-        _require_pass(f"the model with {who}" if who else "the model", outcome, advice)
-        dialects.append(answers)
+        _require_pass(
+            f"the model with {dialect}" if dialect.answers else "the model", outcome, advice
+        )
+        dialects.append(dialect.answers)
     return replace(exercise, dialects=tuple(dialects)), demands
 
 

@@ -137,8 +137,6 @@ def _mark(entry: Entry, outcomes: Mapping[str, Outcome], earlier: Mapping[str, M
 
 def _shows_no_elf(mark: Mark) -> bool:
     return all(
-        finding.rule == "link.sound-link-succeeds"
-        or finding.message.endswith("is not an ELF file")
-        or mark.entry.twin
+        finding.rule == "link.sound-link-succeeds" or mark.outcome.wrote_no_elf or mark.entry.twin
         for finding in mark.outcome.findings
     )

@@ -8,6 +8,7 @@ from dataclasses import asdict
 
 from linkspec.grade.grading_run import GradingRun
 from linkspec.grade.score import Grade, Mark, by_stage, tidy, total
+from linkspec.report.files import finding_entry
 from linkspec.report.text import printable
 
 FORMAT = 1
@@ -78,6 +79,6 @@ def _case(mark: Mark) -> dict[str, object]:
         "max_points": tidy(mark.entry.points),
         "hidden": mark.entry.hidden,
         "reason": mark.outcome.reason,
-        "findings": [asdict(finding) for finding in mark.outcome.findings],
+        "findings": [*map(finding_entry, mark.outcome.findings)],
         "calls": [asdict(call) for call in mark.outcome.calls],
     }

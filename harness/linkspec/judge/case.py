@@ -1,214 +1,158 @@
 """One spec with one linker: who, if anyone, is to blame.
 
 The linker is never blamed for our fault or the spec's. So before a case fails or is skipped, the
-model links it too, and faces the same checks. What its output gets wrong is held against no other.
+model links it too, and faces the same checks. For a format that the model cannot write, the audit
+stands in: a program whose every byte and relocation is as planned does what its sources say.
 """
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+import tempfile
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
-from linkmodel.link.errors import ErrorKind
-from linkspec.judge.blame import judge_foreign
-from linkspec.judge.control import why_refusal_is_worthless
-from linkspec.judge.dialects import CandidateDialect, candidate_dialects
-from linkspec.judge.ending import quote
-from linkspec.judge.examine import Examination, examine
-from linkspec.judge.inquire import AnyInquiry
-from linkspec.judge.needs import missing_option
-from linkspec.report.result import FOR_OTHER_CPUS, Verdict
-from linkspec.results import Finding
+from linkspec.backends.auditor import REFUSED
+from linkspec.backends.backend import backend_of
+from linkspec.judge.control.specs import missing_option, why_refusal_is_worthless
+from linkspec.judge.dialects import CandidateDialect, NoOutcome, candidate_dialects, choose_dialect
+from linkspec.judge.examine import AnyExamination, CaseJudgement, conclude, examine
+from linkspec.results import FACT_CODES, Code, Finding, Reason
 from linkspec.spec.format import Spec
-from linkspec.toolchain.build import Build, BuildError, MissingTool, prepare
+from linkspec.toolchain.build import Build, BuildError, MissingTool
 from linkspec.toolchain.compiler import Compiler
 from linkspec.toolchain.linker import Linker, ModelLinker
-from linkspec.toolchain.links import Link, make_links
-
-_REFUSED = "link.sound-link-succeeds"
-_REACH = 1 << 31
-# Of the readings of a dialect that is partly unknown, the kindest counts.
-_PREFERENCE = (Verdict.PASS, Verdict.SKIP, Verdict.FAIL, Verdict.ERROR)
+from linkspec.toolchain.links import Link
 
 
 @dataclass(frozen=True)
 class Case:
-    spec: Spec
+    spec: Spec[Any]
     linker: Linker
     compiler: Compiler
-    answers: Callable[[str], str | None]
+    answers: Callable[[str], str | None] = lambda _: None
     """The linker's answer to a choice, or None if it is unknown."""
     native: bool = True
     is_known: Callable[[Finding], bool] = lambda _: False
-    has_passed: Callable[[Build, Mapping[str, Link]], bool] = lambda *_: False
-    """These very links are known to pass."""
+    recall: Callable[[Build, Mapping[str, Link]], CaseJudgement | None] = lambda *_: None
+    """The judgement of these very links, if they have passed before."""
 
 
-@dataclass(frozen=True)
-class Judgement:
-    verdict: Verdict
-    findings: tuple[Finding, ...] = ()
-    reasons: tuple[str, ...] = ()
-    """Why it is a skip or an error."""
-    examination: Examination | None = None
-    dialect: dict[str, str] = field(default_factory=dict)
-    """The linker's answers that the case depended on."""
-    inquiry: AnyInquiry | None = None
-    """In place of the examination, for Mach-O and PE."""
-
-    @property
-    def found(self) -> Examination | AnyInquiry | None:
-        return self.examination or self.inquiry
-
-
-def judge(case: Case, scratch: Path) -> Judgement:
+def judge(case: Case, scratch: Path) -> CaseJudgement:
     """The files of the case are left in `scratch`, which must be empty."""
     if case.compiler.arch_name not in case.spec.arch:
-        return Judgement(Verdict.SKIP, reasons=(FOR_OTHER_CPUS + ", ".join(case.spec.arch),))
+        return CaseJudgement.because(Code.OTHER_CPU, f"the spec is for {', '.join(case.spec.arch)}")
     try:
-        if case.spec.format == "elf":
-            return _judge(case, scratch)
-        ruling, inquiry = judge_foreign(
-            case.spec, case.linker, case.compiler, scratch / "build", case.is_known
-        )
-        return Judgement(*ruling, inquiry=inquiry)
+        return _judge(case, scratch)
     except MissingTool as missing:
-        return Judgement(Verdict.SKIP, reasons=(str(missing),))
+        return CaseJudgement.because(Code.MISSING_TOOL, str(missing))
+    except NoOutcome as error:
+        return replace(CaseJudgement.because(Code.NOT_JUDGED, str(error)), dialect=error.answers)
     except BuildError as error:
-        return Judgement(Verdict.ERROR, reasons=(str(error),))
+        return CaseJudgement.because(Code.BAD_INPUT, str(error))
 
 
-def _judge(case: Case, scratch: Path) -> Judgement:
-    build = prepare(case.spec, scratch / "build", case.compiler)
-    if option := missing_option(case.spec, build, case.linker, case.compiler.arch):
-        return Judgement(Verdict.SKIP, reasons=(f"the linker does not take {option}",))
-    links = make_links(build, case.linker)
-    if case.has_passed(build, links):
-        return Judgement(Verdict.PASS)
+def _judge(case: Case, scratch: Path) -> CaseJudgement:
+    backend, linker = backend_of(case.spec.format), case.linker
+    build = backend.prepare(case.spec, scratch / "build", case.compiler)
+    if option := missing_option(case.spec, build, linker, case.compiler):
+        message = f"the linker does not take {option}"
+        return CaseJudgement.because(Code.MISSING_OPTION, message, subject=option)
+    links = backend.link(build, linker)
+    if recalled := case.recall(build, links):
+        return recalled
+
+    def judge_under(dialect: CandidateDialect) -> CaseJudgement | None:
+        if (spec := case.spec.under(dialect)) is None:
+            return None
+        found = examine(
+            spec, build, links, dialect, native=case.native, linker=linker, is_known=case.is_known
+        )
+        return blame(case, found, dialect, scratch)
+
     # A linker that hangs would hang in each probe too, and has failed whatever it answers.
-    hung = any(link.finished.stopped for link in links.values())
-    judgements = []
-    for number, reading in enumerate(
-        candidate_dialects((lambda _: None) if hung else case.answers)
-    ):
-        spec = case.spec.under(reading)
-        if spec is None:
-            reason = "the spec states no outcome for " + _describe(reading)
-            judgement = Judgement(Verdict.SKIP, reasons=(reason,))
-        else:
-            found = examine(spec, build, links, reading, case.native, is_known=case.is_known)
-            judgement = _blame(case, found, reading, scratch / f"model-{number}")
-        judgements.append(replace(judgement, dialect=reading.answered))
-        if judgement.verdict is Verdict.PASS or (hung and judgement.verdict is Verdict.FAIL):
-            break
-    # A guess of which the spec says nothing excuses nothing.
-    examined = [judgement for judgement in judgements if judgement.examination] or judgements
-    return min(examined, key=lambda judgement: _PREFERENCE.index(judgement.verdict))
+    has_hung = any(link.finished.stopped for link in links.values())
+    candidates = candidate_dialects((lambda _: None) if has_hung else case.answers)
+    return choose_dialect(candidates, judge_under, lambda _, f: case.is_known(f), has_hung)
 
 
-def _blame(case: Case, found: Examination, reading: CandidateDialect, scratch: Path) -> Judgement:
-    def error(findings: list[Finding], *reasons: str) -> Judgement:
-        return Judgement(Verdict.ERROR, tuple(findings), reasons, found)
+def blame(
+    case: Case, found: AnyExamination, dialect: CandidateDialect, scratch: Path
+) -> CaseJudgement:
+    """The conclusion, once control links and the model's own link have had their say."""
+    plain, seen = conclude(found), found.seen
+    advice = [f"if that depends on {dialect}, say so under `when`"] if dialect.answers else []
 
-    contradicted = ["the spec is contradicted, so the linker is not judged"]
-    if reading.answered or reading.guessed:
-        contradicted.append(f"if that depends on {_describe(reading)}, say so under `when`")
+    def adding(code: Code, findings: Iterable[Finding], *messages: str) -> CaseJudgement:
+        reasons = (*plain.reasons, *(Reason(code, message) for message in messages))
+        return replace(plain, findings=tuple(findings), reasons=reasons)
+
     if found.contradictions:
-        return error(found.contradictions, *contradicted)
-    findings = list(found.seen.findings)
+        return adding(Code.SPEC_CONTRADICTED, plain.findings, *advice)
+    findings = list(plain.findings)
     if found.refused and all(map(case.is_known, findings)):
-        findings += _check_control(case, found)
-    if found.refused and not findings:
-        findings += _check_relaxation(case, found, reading, scratch / "unrelaxed")
-    caveats: tuple[str, ...] = ()
-    if found.seen.findings or found.seen.unchecked_facts:
-        model = _second_opinion(case, found, reading, scratch)
+        findings += _check_control(case, found, found.refused)
+    is_confirmed = False
+    if backend_of(case.spec.format).model_errors is None:
+        if findings and _is_vouched_for(found):
+            why = (
+                "the audit found every byte and relocation as planned, so the linker is not blamed"
+            )
+            return adding(Code.SPEC_CONTRADICTED, findings, why)
+    elif seen.findings or seen.unchecked_facts:
+        model = _second_opinion(case, found, dialect, scratch)
         if false := model.contradictions + _false_statements(found, model):
-            limits = (note for note in model.seen.notes if note.startswith("run: "))
             why = "the model's own link contradicts the spec too"
-            return error(false, why, *contradicted[1:], *limits)
-        shared = set(map(_subject, model.seen.findings))
-        own = [finding for finding in findings if _subject(finding) not in shared]
+            limits = model.seen.messages(Code.UNCONFIRMED_RUN)
+            return adding(Code.SPEC_CONTRADICTED, false, why, *advice, *limits)
+        own = [finding for finding in findings if not finding.is_among(model.seen.findings)]
         if findings and not own:
-            return error(findings, "the model's own link draws the same finding")
-        findings = own
-        if found.reached - model.reached and all(finding.fact for finding in findings):
-            caveats = ("the model cannot make this link, so nothing confirms what the spec states",)
-    if findings:
-        return Judgement(Verdict.FAIL, tuple(dict.fromkeys(findings)), caveats, found)
-    if found.seen.disagreements:
-        return error([], *found.seen.disagreements)
-    if found.seen.unchecked_facts:
-        reasons = tuple(f"unchecked: {reason}" for reason in found.seen.unchecked_facts)
-        return Judgement(Verdict.SKIP, (), reasons, found)
-    return Judgement(Verdict.PASS, (), (), found)
+            why = "the model's own link draws the same finding"
+            return adding(Code.INTERNAL_ERROR, findings, why)
+        findings, is_confirmed = own, found.reached <= model.reached
+    if findings and not is_confirmed and all(finding.fact for finding in findings):
+        why = "the model cannot make this link, so nothing confirms what the spec states"
+        return adding(Code.UNCONFIRMED_SPEC, findings, why)
+    return replace(plain, findings=tuple(findings))
 
 
-def _check_control(case: Case, found: Examination) -> list[Finding]:
-    assert found.refused
-    why = why_refusal_is_worthless(
-        case.spec, found.build, found.refused, case.linker, case.compiler
+def _check_control(case: Case, found: AnyExamination, output: str) -> list[Finding]:
+    why = why_refusal_is_worthless(case.spec, found.build, output, case.linker, case.compiler)
+    message = f"refusing {output} does not count, as a sound link of the same sort fails too"
+    return [Finding(REFUSED, message, (why,))] if why else []
+
+
+def _is_vouched_for(found: AnyExamination) -> bool:
+    """Only the run went wrong, and the audit left out nothing that a run can depend on."""
+    return (
+        all((f.fact or "").startswith("run.") for f in found.seen.findings)
+        and found.trace is not None
+        and found.trace.ending.kind in ("exit", "signal")
+        and set(found.audits) == set(found.links)
+        and not any(audit.observations().reasons for audit in found.audits.values())
     )
-    message = f"refusing {found.refused} does not count, as a sound link of the same sort fails too"
-    return [Finding(_REFUSED, message, (why,))] if why else []
-
-
-def _check_relaxation(
-    case: Case, found: Examination, reading: CandidateDialect, folder: Path
-) -> list[Finding]:
-    """An output of over 2 GiB may be refused, as some layouts cannot serve it. But if the same
-    linker makes it rightly with `--no-relax`, only its own rewriting was out of reach."""
-    assert found.refused
-    plan = found.plans.get(found.refused)
-    if plan is None or plan.errors or not plan.command.relax:
-        return []
-    is_huge = sum(section.size for section in plan.live if section.is_loaded) >= _REACH
-    if not is_huge or any(doubt.kind is not ErrorKind.OVERFLOW for doubt in plan.permitted_errors):
-        return []
-    build = prepare(case.spec, folder, case.compiler)
-    steps = tuple(
-        replace(step, arguments=(*step.arguments, "--no-relax"))
-        if step.output == found.refused
-        else step
-        for step in build.steps
-    )
-    build = replace(build, steps=steps)
-    again = examine(found.spec, build, make_links(build, case.linker), reading, case.native)
-    if again.refused or again.contradictions or again.seen.findings or again.seen.unchecked_facts:
-        return []
-    message = f"{found.refused} was refused, though with --no-relax it is linked rightly"
-    return [Finding("relocation.relaxation", message, quote(found.links[found.refused].finished))]
 
 
 def _second_opinion(
-    case: Case, found: Examination, reading: CandidateDialect, folder: Path
-) -> Examination:
-    build = prepare(case.spec, folder, case.compiler)
-    links = make_links(build, ModelLinker(dialect=reading))
-    model = examine(found.spec, build, links, reading, case.native)
+    case: Case, found: AnyExamination, dialect: CandidateDialect, scratch: Path
+) -> AnyExamination:
+    backend = backend_of(case.spec.format)
+    build = backend.prepare(case.spec, Path(tempfile.mkdtemp(dir=scratch)), case.compiler)
+    links = backend.link(build, ModelLinker(dialect=dialect))
+    model = examine(found.spec, build, links, dialect, native=case.native)
     # The model refuses options that it cannot carry out, which says nothing of another linker.
-    model.seen.findings[:] = (f for f in model.seen.findings if f.rule != _REFUSED)
+    model.seen.findings[:] = (f for f in model.seen.findings if f.rule != REFUSED)
     return model
 
 
-def _subject(finding: Finding) -> str:
-    """What two outputs have in common if both draw this finding."""
-    return finding.fact or finding.rule
-
-
-def _false_statements(found: Examination, model: Examination) -> list[Finding]:
+def _false_statements(found: AnyExamination, model: AnyExamination) -> list[Finding]:
     """The stated facts that fail on the model's output, unless they held on the linker's."""
     if not all(finding.fact for finding in model.seen.findings):
-        return []  # An output that the audit faults is no witness.
-    in_doubt = {finding.fact for finding in found.seen.findings}
-    in_doubt |= {reason.partition(": ")[0] for reason in found.seen.unchecked_facts}
+        return []  # An output that the audit faults proves nothing about the spec.
+    open_facts = {finding.fact for finding in found.seen.findings}
+    open_facts |= {reason.subject for reason in found.seen.reasons if reason.code in FACT_CODES}
 
     def held(fact: str) -> bool:
         was_checked = any(fact == name or fact.startswith(name + ".") for name in found.reached)
-        return was_checked and fact not in in_doubt
+        return was_checked and fact not in open_facts
 
     return [f for f in model.seen.findings if f.fact and not held(f.fact)]
-
-
-def _describe(reading: CandidateDialect) -> str:
-    choices = [*reading.answered, *reading.guessed]
-    return ", ".join(f"{choice}: {reading(choice)}" for choice in choices)

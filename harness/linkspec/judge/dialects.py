@@ -1,12 +1,17 @@
 """Where a linker's answer is unknown, any sound one passes, so each has to be tried."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
 from linkmodel.link.variance.dialect import CHOICES
+from linkspec.results import Finding, Judgement, Verdict
 
-MOST_READINGS = 64
+MOST_CANDIDATES = 64
+_BEST_FIRST = (Verdict.PASS, Verdict.PARTIAL, Verdict.SKIP, Verdict.FAIL, Verdict.ERROR)
+
+J = TypeVar("J", bound=Judgement)
 
 
 @dataclass
@@ -25,18 +30,66 @@ class CandidateDialect:
             self.guessed.append(choice)
         return self.guesses.get(choice, CHOICES[choice].answers[0])
 
+    @property
+    def answers(self) -> dict[str, str]:
+        """All that it was asked."""
+        return {choice: self(choice) for choice in (*self.answered, *self.guessed)}
+
+    def __str__(self) -> str:
+        return ", ".join(f"{choice}: {answer}" for choice, answer in self.answers.items())
+
 
 def candidate_dialects(known: Callable[[str], str | None]) -> Iterator[CandidateDialect]:
     """Those nearest to GNU ld first. Use each before taking the next, which depends on what the
     one before was asked. If nothing had to be guessed, there is only one."""
     waiting: deque[dict[str, str]] = deque([{}])
-    for _ in range(MOST_READINGS):
+    for _ in range(MOST_CANDIDATES):
         if not waiting:
             return
-        reading = CandidateDialect(known, waiting.popleft())
-        yield reading
-        fixed = dict(reading.guesses)
-        for choice in (choice for choice in reading.guessed if choice not in reading.guesses):
+        candidate = CandidateDialect(known, waiting.popleft())
+        yield candidate
+        fixed = dict(candidate.guesses)
+        for choice in (choice for choice in candidate.guessed if choice not in candidate.guesses):
             first, *others = CHOICES[choice].answers
             waiting.extend(fixed | {choice: other} for other in others)
             fixed[choice] = first
+
+
+def choose_dialect(
+    candidates: Iterable[CandidateDialect],
+    judge_under: Callable[[CandidateDialect], J | None],
+    is_known: Callable[[J, Finding], bool] = lambda judgement, finding: False,
+    has_failed: bool = False,
+) -> J:
+    """The judgement under the dialect that fits the links best, with the answers that it used.
+
+    `judge_under` gives None for a dialect of which the spec says nothing. Such a dialect excuses
+    nothing, and NoOutcome is raised if there is no other. With `has_failed`, the linker has failed
+    whatever its dialect is, so the first finding ends the search."""
+    tried: list[J] = []
+    silent = []
+    for candidate in candidates:
+        if (judgement := judge_under(candidate)) is None:
+            silent.append(candidate)
+            continue
+        assumed = {choice: candidate(choice) for choice in candidate.guessed}
+        tried.append(replace(judgement, dialect=candidate.answered, assumed=assumed))
+        is_clean = judgement.verdict in (Verdict.PASS, Verdict.PARTIAL)
+        if is_clean or (has_failed and judgement.verdict is Verdict.FAIL):
+            break
+    if not tried:
+        raise NoOutcome(silent[0])
+
+    def badness(judgement: J) -> tuple[int, bool, bool, int]:
+        new = sum(not is_known(judgement, finding) for finding in judgement.findings)
+        # A dialect under which an output could be audited gives the more useful findings.
+        is_unaudited = not (judgement.checked or judgement.unchecked)
+        return _BEST_FIRST.index(judgement.verdict), new > 0, is_unaudited, new
+
+    return min(tried, key=badness)
+
+
+class NoOutcome(Exception):
+    def __init__(self, dialect: CandidateDialect) -> None:
+        super().__init__(f"the spec states no outcome for {dialect}")
+        self.answers = dialect.answered

@@ -1,235 +1,205 @@
-"""Holding one linker's links against the spec and the model, under one dialect.
+"""One linker's links for a spec, held against the spec and the model under one dialect.
 
-This gathers what each witness says. `case` decides who is to blame.
+This gathers the evidence, for every format. `case` decides who is to blame.
 """
 
-import os
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
 
-from linkmodel.link.emit.phases import link_output
-from linkmodel.link.errors import ErrorKind, LinkFailed, Unsupported
-from linkmodel.link.options.command import read_from_disk
-from linkmodel.link.options.parse import parse_command
-from linkmodel.link.plan import Plan
-from linkmodel.link.planner import make_plan
+from linkmodel.formats.elf.read import demangle
+from linkmodel.link.errors import ErrorKind, LinkError, LinkFailed, Unsupported
 from linkmodel.link.variance.dialect import Dialect
-from linkspec.backends.elf.audit.output import audit_output
-from linkspec.backends.elf.audit.result import Audit
-from linkspec.backends.elf.facts.file_facts import check_file_facts
-from linkspec.backends.elf.facts.plan_facts import check_error_fact, check_plan_facts, resolved_name
-from linkspec.judge.ending import check_ending, names_symbol, quote
-from linkspec.results import Finding, Observations
-from linkspec.run.check import Subject, check_run
-from linkspec.run.trace import Trace
-from linkspec.spec.format import FileFacts, Spec
-from linkspec.toolchain.build import Build, Step
-from linkspec.toolchain.consulted import consult
+from linkspec.backends.auditor import REFUSED, Attempt
+from linkspec.backends.backend import Backend, Examination, backend_of, request_of
+from linkspec.judge.link import LinkEvidence, examine_link
+from linkspec.judge.messages import names_symbol, quote
+from linkspec.results import Code, Finding, Judgement, Observations, Reason
+from linkspec.spec.file_facts import CommonFacts, ErrorFacts
+from linkspec.spec.format import Spec
+from linkspec.toolchain.build import Build
+from linkspec.toolchain.linker import Linker
 from linkspec.toolchain.links import Link
 
-Prediction = Plan | LinkFailed | Unsupported
+AnyExamination = Examination[Any, Any]
+
+_AUDITED_FACTS = ("resolves", "members", "order")
 
 
-@dataclass
-class Examination:
-    spec: Spec
-    """As it reads under the dialect."""
-    build: Build
-    links: Mapping[str, Link]
-    predictions: dict[str, Prediction] = field(default_factory=dict)
-    audits: dict[str, Audit] = field(default_factory=dict)
-    trace: Trace | None = None
-    contradictions: list[Finding] = field(default_factory=list)
-    """The model, or a compiled object, contradicts the spec."""
-    seen: Observations = field(default_factory=Observations)
-    """Of the linker's work."""
-    reached: set[str] = field(default_factory=set)
-    """The linked files, and `run`, whose stated facts were looked at."""
-    refused: str | None = None
-    """The output that the linker refused, as it had to or was free to."""
-
-    @property
-    def plans(self) -> dict[str, Plan]:
-        return {name: p for name, p in self.predictions.items() if isinstance(p, Plan)}
+@dataclass(frozen=True, kw_only=True)
+class CaseJudgement(Judgement):
+    examination: AnyExamination | None = None
 
 
 def examine(
-    spec: Spec,
+    spec: Spec[Any],
     build: Build,
     links: Mapping[str, Link],
     dialect: Dialect,
-    native: bool = True,
     *,
-    predicted: Mapping[str, Prediction] | None = None,
+    native: bool = True,
+    linker: Linker | None = None,
+    predicted: Mapping[str, Any] | None = None,
     counts: Callable[[Finding], bool] = lambda _: True,
     is_known: Callable[[Finding], bool] = lambda _: False,
-) -> Examination:
-    """`predicted` has the links that are planned already. Only findings that count are kept.
+) -> AnyExamination:
+    """`linker` makes the control links, and `predicted` has the links that are planned already.
 
-    One that is known is kept too, but does not keep later links from being examined."""
-    found = Examination(spec, build, links)
+    Only findings that count are kept. A known one does not keep later links from being examined."""
+    backend = backend_of(spec.format)
+    found: AnyExamination = Examination(spec, build, links, native)
     linked = {step.output for step in build.steps if not step.is_archive}
+    by_products = {name for output in linked for name in spec.by_products(output)}
     for name, facts in spec.expect.items():
-        if name not in linked and (build.folder / name).exists():
-            inputs = check_file_facts(name, facts, build.folder)
+        if name not in linked | by_products and (build.folder / name).exists():
+            inputs = backend.check_file(name, facts, build.folder)
             found.contradictions += inputs.findings
-            found.seen.unchecked_facts += inputs.unchecked_facts
-    for link in links.values():
-        prediction = (predicted or {}).get(link.step.output) or predict(link.step, build, dialect)
+            found.seen.reasons += inputs.reasons
+    for name, link in links.items():
+        found.predictions[name] = (predicted or {}).get(name) or backend.predict(
+            link.step, build, dialect
+        )
         follows_fault, sound = any(map(counts, found.seen.findings)), len(found.contradictions)
-        has_output = _examine_link(found, link, prediction)
+        has_output = _examine_step(backend, found, link, linker)
         # After a faulty output, what the model says of later links is not about the spec.
         if follows_fault and found.contradictions[sound:]:
             del found.contradictions[sound:]
-            found.seen.notes.append(f"{link.step.output} was not examined: an input is faulty")
+            found.seen.note(Code.NOT_JUDGED, f"{name} was not examined: an input is faulty", name)
         if not has_output or not all(map(is_known, filter(counts, found.seen.findings))):
             break
     is_complete = all(name in links and links[name].output is not None for name in linked)
     if spec.run and is_complete and not found.contradictions:
-        _examine_run(found, native)
+        ran, found.trace = backend.run(found)
+        found.seen.add(ran)
+        found.reached.add("run")
     found.seen.findings[:] = filter(counts, found.seen.findings)
     return found
 
 
-def predict(step: Step, build: Build, dialect: Dialect) -> Prediction:
-    """The link saw nothing that a later step makes, though it may be in the folder by now."""
-    later = {build.folder / each.output for each in build.steps[build.steps.index(step) :]}
+def conclude(found: AnyExamination) -> CaseJudgement:
+    """What the evidence says, before any control link or second opinion."""
+    findings, reasons = found.seen.findings, found.seen.reasons
+    if found.contradictions:
+        message = "the spec is contradicted, so the linker is not judged"
+        findings, reasons = found.contradictions, [Reason(Code.SPEC_CONTRADICTED, message)]
+    return CaseJudgement(
+        findings=tuple(dict.fromkeys(findings)),
+        reasons=tuple(dict.fromkeys(reasons)),
+        checked=sum(audit.checked for audit in found.audits.values()),
+        unchecked=sum(audit.unchecked.total() for audit in found.audits.values()),
+        examination=found,
+    )
 
-    def read(path: Path) -> bytes | None:
-        consult(path, build.folder)
-        return None if Path(os.path.normpath(path)) in later else read_from_disk(path)
 
-    try:
-        return make_plan(parse_command(step.arguments, build.folder, read), dialect)
-    except (LinkFailed, Unsupported) as stop:
-        return stop
-
-
-def _examine_link(found: Examination, link: Link, prediction: Prediction) -> bool:
+def _examine_step(
+    backend: Backend[Any, Any], found: AnyExamination, link: Link, linker: Linker | None
+) -> bool:
     """True if there is an output to go on with."""
-    name, seen = link.step.output, found.seen
+    name, seen, build = link.step.output, found.seen, found.build
     facts = found.spec.expect.get(name)
-    found.predictions[name] = prediction
     if link.damaged:
         message = f"the link of {name} changed its inputs: {', '.join(link.damaged)}"
         seen.findings.append(Finding("link.ends-cleanly", message))
-    if isinstance(prediction, Unsupported):
-        return _examine_unplanned(found, link, facts, prediction)
-    if isinstance(prediction, Plan) and facts and facts.error and not prediction.errors:
-        laid_out = _with_overflow(prediction)
-        if laid_out.errors and link.output is not None:
-            seen.unchecked_facts.append(f"{name}.error: the overflow depends on the layout")
-            _audit(found, name, prediction, link.output, None)
-            return False
-        prediction = laid_out
-    if isinstance(prediction, LinkFailed) or (facts and facts.error):
-        stated = check_error_fact(name, facts, prediction.errors)
-    else:
-        stated = check_plan_facts(name, facts, prediction, found.build.own_files)
+    prediction, stated = _hold_spec_against_model(backend, found, link, facts)
     found.contradictions += stated.findings
-    seen.unchecked_facts += stated.unchecked_facts
+    seen.reasons += stated.reasons
     if stated.findings:
         return False
-    ending = check_ending(prediction, link.finished, link.output is not None)
-    seen.add(ending.seen)
-    if ending.excused:
+
+    request = request_of(link.step, build)
+    attempt = Attempt(backend.auditor, request, link.finished, link.output, linker)
+    evidence = examine_link(attempt, prediction)
+    seen.add(evidence.about(name, len(found.links) > 1 and evidence.audit is not None))
+    if link.was_refused and not evidence.findings:
         found.refused = name
-        why = (ending.excused, *quote(link.finished)[:1])
-        seen.unchecked_facts.append(f"{name} was refused, as it may be: {'; '.join(why)}")
-    elif facts and facts.error and link.was_refused:
-        found.refused = name
-        symbol = facts.error.symbol
-        if symbol and not names_symbol(link.finished, symbol, found.build.own_files):
-            message = f"the link of {name} was refused, but not in words that name {symbol}"
-            seen.findings.append(Finding("link.error-names-symbol", message, quote(link.finished)))
-    if not ending.has_output:
+    if facts and facts.error and evidence.messages(Code.REQUIRED_REFUSAL):
+        seen.findings += _check_wording(backend, link, facts.error.symbol, build)
+    elif facts and facts.error and not (evidence.findings or stated.reasons):
+        seen.leave_fact(f"{name}.error", evidence.reasons[0].message)
+    if evidence.audit:
+        found.audits[name] = evidence.audit
+    has_no_plan = bool(evidence.messages(Code.NO_PLAN))
+    if link.output is None or not (evidence.audit or has_no_plan) or (facts and facts.error):
         return False
-    assert isinstance(prediction, Plan)
-    assert link.output is not None
-    _audit(found, name, prediction, link.output, facts)
-    _check_facts(found, name, facts)
-    return True
-
-
-def _with_overflow(plan: Plan) -> Plan:
-    """A plan has no addresses, so it takes the model's own layout to show some overflows."""
-    if any(
-        doubt.kind in (ErrorKind.OVERFLOW, ErrorKind.ASSERTION) for doubt in plan.permitted_errors
-    ):
-        try:
-            link_output(plan)
-        except LinkFailed as failure:
-            return replace(plan, errors=failure.errors)
-        except Unsupported:
-            pass
-    return plan
-
-
-def _examine_unplanned(
-    found: Examination, link: Link, facts: FileFacts | None, why: Unsupported
-) -> bool:
-    """Without a plan, only what can be read off the output, or seen in a run, is checked."""
-    name, seen = link.step.output, found.seen
-    reason = f"beyond the model: {why}"
-    if link.finished.status is None:
-        message = f"the linker {link.finished.ending}"
-        seen.findings.append(Finding("link.ends-cleanly", message, quote(link.finished)))
-        return False
-    if link.output is None and not link.was_refused:
-        message = "the linker exited with 0 but wrote no output"
-        seen.findings.append(Finding("link.sound-link-succeeds", message, quote(link.finished)))
-        return False
-    if link.output is None or (facts and facts.error):
-        seen.unchecked_facts.append(f"whether {name} should link: {reason}")
-        return False
-    seen.notes.append(f"{name} was not audited: {reason}")
-    if facts and (facts.resolves or facts.members is not None):
-        seen.unchecked_facts.append(f"{name}.resolves and {name}.members: {reason}")
-    if not facts and not found.spec.run:
-        seen.unchecked_facts.append(f"{name}: {reason}")
-    _check_facts(found, name, facts)
-    return True
-
-
-def _audit(
-    found: Examination, name: str, plan: Plan, output: bytes, facts: FileFacts | None
-) -> None:
-    audit = found.audits[name] = audit_output(plan, output)
-    seen = found.seen
-    seen.add_audit(name, audit.findings, audit.notes, audit.unchecked, len(found.links) > 1)
-    if facts is None:
-        return
-    doubts = {
-        f"resolves.{symbol}": audit.confirms_resolution(resolved_name(plan, symbol))
-        for symbol in facts.resolves
-    }
-    if facts.members is not None:
-        taken = {member.file.name for member in plan.members}
-        own = (
-            members
-            for archive, members in plan.archives.items()
-            if archive in found.build.own_files
-        )
-        for member in (member for members in own for member in members):
-            doubts[f"members.{member}"] = audit.confirms_member(member, member in taken)
-    seen.unchecked_facts += (f"{name}.{fact}: {why}" for fact, why in doubts.items() if why)
-
-
-def _check_facts(found: Examination, name: str, facts: FileFacts | None) -> None:
-    found.reached.add(name)
     if facts:
-        found.seen.add(check_file_facts(name, facts, found.build.folder))
+        _confirm_resolution(backend, found, name, facts, evidence)
+    found.reached.add(name)
+    for each in (name, *found.spec.by_products(name)):
+        if each in found.spec.expect:
+            seen.add(backend.check_file(each, found.spec.expect[each], build.folder))
+    return True
 
 
-def _examine_run(found: Examination, native: bool) -> None:
-    def locate(file: str, symbol: str) -> int | None:
-        return found.audits[file].address_of(symbol) if file in found.audits else None
+def _hold_spec_against_model(
+    backend: Backend[Any, Any], found: AnyExamination, link: Link, facts: CommonFacts | None
+) -> tuple[Any, Observations]:
+    """The prediction to judge the link by, and the findings against the spec."""
+    name, stated = link.step.output, Observations()
+    prediction, demanded = found.predictions[name], facts.error if facts else None
+    if isinstance(prediction, Unsupported):
+        return prediction, stated
+    if isinstance(prediction, LinkFailed):
+        return prediction, Observations(check_error_fact(name, demanded, prediction.errors))
+    errors = prediction.errors
+    if demanded and not errors and prediction.permitted_errors:
+        # A spec may demand a permitted error where the model's own linker cannot avoid it.
+        errors = backend.model_errors(prediction) if backend.model_errors else ()
+        is_certain = any(error.kind is ErrorKind.TLS_MISMATCH for error in errors)
+        if backend.model_errors is None or (errors and not is_certain and not link.was_refused):
+            why = f"linkers may differ: {prediction.permitted_errors[0].message}"
+            return prediction, stated.leave_fact(f"{name}.error", why)
+    contradictions = check_error_fact(name, demanded, errors)
+    if facts and not contradictions and not errors:
+        contradictions = backend.check_plan(name, facts, prediction, found.build.own_files)
+    for finding in contradictions:
+        if not backend.auditor.could_explain(prediction, finding):
+            stated.findings.append(finding)
+        elif demanded or finding.fact != f"{name}.error":
+            why = backend.auditor.unknowns(prediction)[0].message
+            stated.leave_fact(finding.fact or name, why)
+    return (LinkFailed(*errors) if errors and not prediction.errors else prediction), stated
 
-    assert found.spec.run
-    program = found.build.steps[-1].output
-    subject = Subject(found.build.folder, program, found.plans, locate, native)
-    ran = check_run(found.spec.run, subject)
-    found.seen.add(ran.observations)
-    found.trace = ran.trace
-    found.reached.add("run")
+
+def check_error_fact(
+    name: str, stated: ErrorFacts | None, errors: Sequence[LinkError]
+) -> list[Finding]:
+    """The link must fail as stated, and must not if nothing is stated."""
+    if not (stated or errors) or (stated and any(_is_stated(e, stated) for e in errors)):
+        return []
+    expected = "it to link"
+    if stated:
+        expected = f"the error `{stated.kind}`" + (f" for {stated.symbol}" if stated.symbol else "")
+    rule, says = REFUSED, f"need not fail, but the spec expects {expected}"
+    if errors:
+        rule = errors[0].rule
+        says = f"fails ({errors[0].kind}): {errors[0].message}; the spec expects {expected}"
+    return [Finding(rule, f"by the model, {name} {says}", fact=f"{name}.error")]
+
+
+def _is_stated(error: LinkError, stated: ErrorFacts) -> bool:
+    names = (error.symbol, demangle(error.symbol)) if error.symbol else ()
+    return error.kind is stated.kind and (stated.symbol is None or stated.symbol in names)
+
+
+def _check_wording(
+    backend: Backend[Any, Any], link: Link, symbol: str | None, build: Build
+) -> list[Finding]:
+    spellings = backend.spellings(symbol) if symbol else ()
+    if not spellings or any(names_symbol(link.finished, s, build.own_files) for s in spellings):
+        return []
+    message = f"the link of {link.step.output} was refused, but not in words that name {symbol}"
+    return [Finding("link.error-names-symbol", message, quote(link.finished))]
+
+
+def _confirm_resolution(
+    backend: Backend[Any, Any], found: AnyExamination, name: str, facts: Any, link: LinkEvidence
+) -> None:
+    """Facts such as `resolves` hold only if the audit has seen them in the output's bytes."""
+    if link.audit and not link.messages(Code.UNBLAMED_FINDING):
+        plan, own_files = found.plans[name], found.build.own_files
+        unconfirmed = backend.unconfirmed(facts, plan, link.audit, own_files)
+    else:
+        keys = (key for key in _AUDITED_FACTS if key in facts.model_fields_set)
+        unconfirmed = dict.fromkeys(keys, link.reasons[0].message)
+    for fact, why in unconfirmed.items():
+        found.seen.leave_fact(f"{name}.{fact}", why)

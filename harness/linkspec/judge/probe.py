@@ -11,8 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from linkmodel.link.variance.dialect import CHOICES, pinned
-from linkspec.judge.control import why_refusal_is_worthless
-from linkspec.judge.mismatch import first_mismatch
+from linkspec.judge.control.specs import first_mismatch, why_refusal_is_worthless
 from linkspec.shipped import SPECS
 from linkspec.spec.load import load_spec
 from linkspec.toolchain.build import prepare

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from linkspec.known.book import Entry
-from linkspec.report.result import Result, Verdict
+from linkspec.report.result import Result
 from linkspec.report.signature import names, pair_off, signature
-from linkspec.results import Finding
+from linkspec.results import Code, Finding, Reason, Verdict, decide
 
 
 def is_known(entries: Sequence[Entry], finding: Finding) -> bool:
@@ -23,22 +23,20 @@ def listed(entries: Sequence[Entry]) -> list[tuple[str, Entry]]:
     return pairs
 
 
-def excuse(result: Result, entries: Sequence[Entry], disagreements: Sequence[str] = ()) -> Result:
-    """`disagreements` are those between our own witnesses, which only a `fail` outranks."""
-    expected = listed(entries)
-    if not expected or result.verdict not in (Verdict.PASS, Verdict.FAIL):
+def excuse(result: Result, entries: Sequence[Entry]) -> Result:
+    """The result as these entries have it, whatever was known of it before."""
+    if result.verdict in (Verdict.SKIP, Verdict.ERROR):
         return result
+    own = (Code.KNOWN_FAILURE, Code.NO_LONGER_FOUND)
+    reasons = [reason for reason in result.reasons if reason.code not in own]
+    expected = listed(entries)
     pairs = pair_off([pattern for pattern, _ in expected], [*map(signature, result.findings)])
     known = {line: expected[index][1].reason for line, index in sorted(pairs.items())}
-    result = replace(result, known=known)
-    if len(pairs) < len(result.findings):
-        return result
-    if disagreements:
-        return replace(result, verdict=Verdict.ERROR, reasons=tuple(disagreements))
-    gone = [pair for index, pair in enumerate(expected) if index not in pairs.values()]
-    if not gone:
-        reasons = [f"known: {reason}" for reason in known.values()]
-        return replace(result, verdict=Verdict.XFAIL, reasons=tuple(dict.fromkeys(reasons)))
-    reasons = [f"no longer found: {pattern}" for pattern, _ in gone]
-    reasons += [f"it was known as: {entry.reason}" for _, entry in gone]
-    return replace(result, verdict=Verdict.XPASS, reasons=tuple(dict.fromkeys(reasons)))
+    if len(known) == len(result.findings):
+        gone = [pair for index, pair in enumerate(expected) if index not in pairs.values()]
+        messages = [f"no longer found: {pattern}" for pattern, _ in gone]
+        messages += [f"it was known as: {entry.reason}" for _, entry in gone]
+        reasons += [Reason(Code.NO_LONGER_FOUND, message) for message in messages]
+        reasons += [Reason(Code.KNOWN_FAILURE, f"known: {reason}") for reason in known.values()]
+    verdict = decide(result.findings, reasons, known)
+    return replace(result, verdict=verdict, reasons=tuple(dict.fromkeys(reasons)), known=known)

@@ -9,7 +9,6 @@ import io
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from copy import copy
-from dataclasses import replace
 from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
@@ -33,12 +32,13 @@ from linkspec.known.excuse import excuse, listed
 from linkspec.known.format import FORMAT, parse_known
 from linkspec.known.names import case_name
 from linkspec.report.files import write_report
-from linkspec.report.result import Result, Verdict
+from linkspec.report.result import Result
 from linkspec.report.signature import pair_off, signature
+from linkspec.results import Verdict
 from linkspec.spec.discover import SpecFile
 from linkspec.spec.errors import Problem, SpecError
+from linkspec.spec.job import Job
 from linkspec.spec.load import read_text
-from linkspec.suite.job import Job
 
 UNEXPLAINED = "Not explained yet."
 MENDED = "These pass here, whatever a wider entry says."
@@ -69,13 +69,8 @@ def update_known(
     finally:
         os.close(lock)
     books = {toolchain: Book(sources, toolchain) for toolchain in toolchains}
-    excused = dict(results)
-    for job, result in results.items():
-        if result.verdict not in _UNJUDGED:
-            verdict = Verdict.FAIL if result.findings else Verdict.PASS
-            plain = replace(result, verdict=verdict, reasons=(), known={})
-            excused[job] = excuse(plain, books[used[job]].entries(job.spec))
-    return changed, excused
+    excused = {job: excuse(results[job], books[used[job]].entries(job.spec)) for job in used}
+    return changed, {**results, **excused}
 
 
 class Update:

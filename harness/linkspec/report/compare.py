@@ -2,6 +2,7 @@
 
 This compares what the linkers did, whatever was known of it: a pass that became an `xfail` is
 broken, and a `fail` that became one is not mended. Nor is anything that is no longer judged.
+A case that has a new kind of unchecked part, as when `pass` becomes `partial`, is broken too.
 """
 
 from collections import Counter
@@ -10,9 +11,9 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from linkspec.report.record import UNKNOWN, BadReport, Report
-from linkspec.report.result import Result, Verdict
+from linkspec.report.result import Result
 from linkspec.report.signature import signature
-from linkspec.results import Finding
+from linkspec.results import CODES, Code, Finding, Verdict
 from linkspec.toolchain.versions import name_and_version
 
 
@@ -98,16 +99,25 @@ def _change(case: str, old: Result | None, new: Result | None) -> Change | None:
             return None
         is_lost = was is not None or Verdict.ERROR in (before, after)
         turn = Turn.BROKEN if is_lost else Turn.CHANGED
-        return Change(turn, case, before, after, new_findings, (), new.reasons if new else ())
+        return Change(turn, case, before, after, new_findings, (), new.why if new else ())
     appeared, gone = _beyond(new_findings, old_findings), _beyond(old_findings, new_findings)
     reasons = []
+    assert new
+    is_partial, gaps = new.verdict is Verdict.PARTIAL, _gaps(new) - _gaps(old)
     if now and was is None:
         turn = Turn.BROKEN if after == Verdict.FAIL else Turn.CHANGED
     elif appeared or (now and not was):
         turn = Turn.BROKEN
-    elif gone or (not now and was is not False and old):
+    elif is_partial and gaps and was is False:
+        turn, reasons = Turn.BROKEN, new.why
+    elif is_partial and (was is None or gaps & {Code.NO_PLAN, Code.UNBLAMED_FINDING}):
+        turn, reasons = (
+            Turn.CHANGED,
+            new.why,
+        )  # A finding may have gone only as it is not looked for.
+    elif gone or (not now and old and (was is not False or _gaps(old) > _gaps(new))):
         turn = Turn.MENDED
-    elif old and new and new.unchecked > old.unchecked:
+    elif old and new.unchecked > old.unchecked:
         turn = Turn.CHANGED
         reasons = [f"unchecked relocations: {old.unchecked:,} -> {new.unchecked:,}"]
     elif [*map(signature, old_findings)] != [*map(signature, new_findings)]:
@@ -117,6 +127,12 @@ def _change(case: str, old: Result | None, new: Result | None) -> Change | None:
     else:
         return None
     return Change(turn, case, before, after, appeared, gone, reasons)
+
+
+def _gaps(result: Result | None) -> set[Code]:
+    """The kinds of thing that were left unchecked."""
+    codes = (reason.code for reason in result.reasons) if result else ()
+    return set(CODES[Verdict.PARTIAL]).intersection(codes)
 
 
 def _beyond(findings: Sequence[Finding], others: Sequence[Finding]) -> list[Finding]:

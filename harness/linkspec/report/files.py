@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import shutil
 from collections.abc import Sequence
 from dataclasses import asdict, replace
@@ -9,8 +10,9 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from linkspec.report.record import Report
-from linkspec.report.result import Result, Verdict
+from linkspec.report.result import Result
 from linkspec.report.text import describe, printable
+from linkspec.results import Code, Finding, Judgement, Verdict
 
 FORMAT = 1
 
@@ -20,6 +22,7 @@ _JUNIT_ELEMENTS = {
     Verdict.ERROR: "error",
     Verdict.SKIP: "skipped",
     Verdict.XFAIL: "skipped",
+    Verdict.PARTIAL: "skipped",
 }
 
 
@@ -29,7 +32,7 @@ def write_reports(
     if json:
         write_report(json, as_json(report))
     if junit:
-        write_report(junit, as_junit(report.results))
+        write_report(junit, as_junit(report))
     if html:
         from linkspec.report.page import as_html
 
@@ -48,14 +51,31 @@ def as_json(report: Report | Sequence[Result]) -> str:
 
 def _entry(result: Result) -> dict[str, object]:
     entry = asdict(result)
+    entry["findings"] = [*map(finding_entry, result.findings)]
+    entry["causes"] = entry["reasons"]
+    entry["reasons"], entry["exemptions"] = result.why, result.exemptions
+    # In format 1, `notes` has all that was left unchecked, even if it is the reason too.
+    entry["notes"] = (
+        result.why + result.notes if result.verdict is Verdict.PARTIAL else result.notes
+    )
     entry["dialect"] = dict(sorted(result.dialect.items()))
     entry["relocations"] = {count: entry.pop(count) for count in ("checked", "unchecked")}
     entry["pictures"] = entry.pop("pictures")  # Last, as it is long.
     return entry
 
 
-def as_junit(results: Sequence[Result]) -> str:
-    """One test suite for each linker."""
+def finding_entry(finding: Finding) -> dict[str, object]:
+    """Without its subjects, of which there may be thousands."""
+    return {key: value for key, value in vars(finding).items() if key != "subjects"}
+
+
+def as_junit(report: Report) -> str:
+    """One test suite for each linker. An audited command that failed is an error of its own."""
+    results = list(report.results)
+    for build in report.builds:
+        if problem := build.failure or (not report.results and "made no link that was seen"):
+            judgement = Judgement.because(Code.BAD_INPUT, f"the command {problem}")
+            results.append(Result.of(judgement, shlex.join(build.command), "build", ""))
     root = ElementTree.Element("testsuites", _counts(results), name="linkspec")
     for linker in dict.fromkeys(result.linker for result in results):
         own = [result for result in results if result.linker == linker]
@@ -64,13 +84,18 @@ def as_junit(results: Sequence[Result]) -> str:
             names = {"name": printable(result.label), "classname": printable(linker)}
             case = ElementTree.SubElement(suite, "testcase", names)
             if tag := _JUNIT_ELEMENTS.get(result.verdict):
-                causes = [*(finding.message for finding in result.findings), *result.reasons]
-                if result.verdict in (Verdict.XFAIL, Verdict.XPASS):
-                    causes = list(result.reasons)
-                message = printable(causes[0] if causes else result.verdict)
-                ElementTree.SubElement(case, tag, message=message).text = describe(result)
+                element = ElementTree.SubElement(case, tag, type=result.verdict.value)
+                element.set("message", printable(_summary(result)))
+                element.text = describe(result)
     ElementTree.indent(root)
     return ElementTree.tostring(root, encoding="unicode") + "\n"
+
+
+def _summary(result: Result) -> str:
+    if result.findings and result.verdict in (Verdict.FAIL, Verdict.ERROR):
+        return result.findings[0].message
+    why = next(iter(result.why), result.verdict.value)
+    return f"partial: {why}" if result.verdict is Verdict.PARTIAL else why
 
 
 def _counts(results: Sequence[Result]) -> dict[str, str]:

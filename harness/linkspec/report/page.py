@@ -6,6 +6,7 @@ case's pictures when the case is opened: drawn beforehand, they would be most of
 
 import base64
 import hashlib
+import shlex
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -15,8 +16,9 @@ from linkmodel.link.variance.dialect import CHOICES
 from linkspec.report.markup import TEMPLATES, environment
 from linkspec.report.pictures import GotHistory, MemoryMap, Span
 from linkspec.report.record import Report
-from linkspec.report.result import Result, Verdict
+from linkspec.report.result import Result
 from linkspec.report.text import printable, says, tally
+from linkspec.results import Verdict
 from linkspec.toolchain.versions import name_and_version
 
 NO_RULE = "(none)"
@@ -26,6 +28,7 @@ _WORST_FIRST = (
     Verdict.XPASS,
     Verdict.XFAIL,
     Verdict.SKIP,
+    Verdict.PARTIAL,
     Verdict.PASS,
 )
 _DRAWING = "drawing.js", "report.js"
@@ -50,7 +53,7 @@ class CaseRow:
         """Linkers of which the same is said are shown together."""
         groups: dict[str, list[Result]] = {}
         for result in sorted(self.results.values(), key=lambda r: _badness([r])):
-            told = (result.verdict, result.findings, result.reasons, result.notes, result.known)
+            told = (result.verdict, result.findings, result.reasons, result.assumed, result.known)
             counts = result.checked, result.unchecked
             groups.setdefault(repr((told, counts, sorted(result.dialect.items()))), []).append(
                 result
@@ -84,6 +87,7 @@ def as_html(report: Report) -> str:
         script_digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         says=says,
         tally=tally,
+        join=shlex.join,
     )
 
 

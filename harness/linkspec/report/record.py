@@ -3,8 +3,11 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Literal
 
-from linkspec.report.result import Result
+from linkspec.report.result import Result, exit_status
+from linkspec.toolchain.identity import program_files
+from linkspec.toolchain.linker import Linker
 
 UNKNOWN = "unknown"
 """In place of an answer: the probe was made, and could not tell."""
@@ -41,6 +44,17 @@ class Shard:
 
 
 @dataclass(frozen=True)
+class BuildRecord:
+    """One call of `linkspec audit`."""
+
+    command: tuple[str, ...]
+    failure: str
+    """How the command failed, such as `exited with 2`. Empty if it did not."""
+    exit_status: Literal[0, 1, 2, 3]
+    """That of the audit."""
+
+
+@dataclass(frozen=True)
 class Report:
     results: Sequence[Result]
     tools: Mapping[str, str] = field(default_factory=dict)
@@ -49,6 +63,16 @@ class Report:
     seed: str = ""
     pins: Mapping[str, str] = field(default_factory=dict)
     shard: Shard | None = None
+    builds: Sequence[BuildRecord] = ()
+
+    @property
+    def exit_status(self) -> int:
+        """A merged report may have both cases and audited builds. The most serious status wins."""
+        statuses: list[int] = [build.exit_status for build in self.builds]
+        cases = [result for result in self.results if not result.command]
+        if cases or not statuses:
+            statuses.append(exit_status(cases))
+        return min(statuses, key=(1, 2, 3, 0).index)
 
     @property
     def linker_names(self) -> list[str]:
@@ -63,6 +87,19 @@ class Report:
     def dialect(self, linker: str) -> dict[str, str]:
         answers = {c: a for result in self.results_of(linker) for c, a in result.dialect.items()}
         return answers | dict(self.linker(linker).dialect)
+
+
+def record_linker(linker: Linker, version: str, results: Sequence[Result]) -> LinkerRecord:
+    """`results` are the linker's own."""
+    dialect = {choice: UNKNOWN for result in results for choice in result.unanswered}
+    dialect |= {c: answer for result in results for c, answer in result.dialect.items()}
+    return LinkerRecord(
+        command=linker.words,
+        files=program_files(linker),
+        version=version,
+        marks=tuple(sorted({mark for result in results for mark in result.marks})),
+        dialect=dict(sorted(dialect.items())),
+    )
 
 
 class BadReport(Exception):

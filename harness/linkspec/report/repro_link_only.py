@@ -3,7 +3,7 @@
 import os
 from shlex import join, quote
 
-from linkspec.backends.backend import format_of
+from linkspec.backends.backend import backend_of
 from linkspec.report.repro import command_line, opening_comment, wrong_line
 from linkspec.report.result import Result
 from linkspec.report.text import printable
@@ -28,7 +28,7 @@ wrong() { printf 'WRONG: %s\\n' "$1"; exit 1; }
 
 def reproduce_foreign(spec: Spec, build: Build, linker: Linker, result: Result) -> dict[str, bytes]:
     """The files by name, the script's first. `build` is fresh, so it holds no output."""
-    form = format_of(spec.format)
+    form = backend_of(spec.format)
     made = {compilation.object for compilation in build.compilations}
     paths = {p.relative_to(build.folder).as_posix(): p for p in sorted(build.folder.rglob("*"))}
     files = {name: p.read_bytes() for name, p in paths.items() if p.is_file() and name not in made}

@@ -1,23 +1,11 @@
-"""The result of one case or one audited link, and what a run's results add up to."""
+"""The result of one case or one audited link, and the exit status that a run's results give."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from enum import StrEnum
+from typing import Any, Literal
 
 from linkspec.report.pictures import Pictures
-from linkspec.results import Finding
-
-FOR_OTHER_CPUS = "the spec is for "
-"""How the reason for such a skip starts."""
-
-
-class Verdict(StrEnum):
-    PASS = "pass"
-    FAIL = "fail"
-    XFAIL = "xfail"
-    XPASS = "xpass"
-    ERROR = "error"
-    SKIP = "skip"
+from linkspec.results import CODES, Code, Finding, Judgement, Reason, Verdict
 
 
 @dataclass(frozen=True)
@@ -27,16 +15,18 @@ class Result:
     arch: str
     verdict: Verdict
     findings: tuple[Finding, ...] = ()
-    reasons: tuple[str, ...] = ()
-    """Why it is a skip, an error, an xfail or an xpass."""
-    notes: tuple[str, ...] = ()
-    """What was left unchecked, beyond the stated facts."""
+    reasons: tuple[Reason, ...] = ()
     title: str = ""
     rule: str | None = None
     again: str = ""
-    """The command that repeats it."""
+    """The command that repeats a case."""
+    command: tuple[str, ...] = ()
+    directory: str = ""
+    """For an audited link: the linker with its arguments, and where it ran."""
     dialect: Mapping[str, str] = field(default_factory=dict)
     """The linker's answers that it depended on."""
+    assumed: Mapping[str, str] = field(default_factory=dict)
+    """The answers that it depended on, and that were assumed because the linker's are unknown."""
     checked: int = 0
     unchecked: int = 0
     """Relocations."""
@@ -49,10 +39,35 @@ class Result:
     pictures: Pictures | None = None
     format: str = "elf"
 
+    @staticmethod
+    def of(judgement: Judgement, id: str, linker: str, arch: str, **others: Any) -> "Result":
+        shared = {name: getattr(judgement, name) for name in Judgement.__dataclass_fields__}
+        return Result(id, linker, arch, judgement.verdict, **shared, **others)
+
+    def has(self, *codes: Code) -> bool:
+        return any(reason.code in codes for reason in self.reasons)
+
+    @property
+    def why(self) -> list[str]:
+        """The reasons that bear on this verdict."""
+        codes = CODES.get(self.verdict, (Code.UNCONFIRMED_SPEC,))
+        if self.verdict is Verdict.SKIP:
+            codes += (Code.NO_PLAN,)
+        return [str(reason) for reason in self.reasons if reason.code in codes]
+
+    @property
+    def notes(self) -> list[str]:
+        """The other reasons."""
+        return [text for text in map(str, self.reasons) if text not in self.why]
+
+    @property
+    def exemptions(self) -> list[str]:
+        return sorted({reason.subject for reason in self.reasons if reason.code is Code.EXEMPTION})
+
     @property
     def is_for_other_cpus(self) -> bool:
         """Nothing is missing, so it is counted apart from the skips that a user could mend."""
-        return self.verdict is Verdict.SKIP and "".join(self.reasons).startswith(FOR_OTHER_CPUS)
+        return self.has(Code.OTHER_CPU)
 
     @property
     def label(self) -> str:
@@ -72,7 +87,32 @@ def idle_linkers(results: Sequence[Result]) -> list[str]:
 
 
 def exit_status(results: Sequence[Result]) -> int:
+    """Of `run`, which `partial` does not change."""
     verdicts = {result.verdict for result in results}
     if Verdict.ERROR in verdicts or not results or idle_linkers(results):
         return 2
     return 1 if verdicts & {Verdict.FAIL, Verdict.XPASS} else 0
+
+
+def audit_status(
+    results: Sequence[Result], command_failed: bool, most: int | None
+) -> Literal[0, 1, 2, 3]:
+    """Of `audit`. `most` is the value of `--max-unchecked`."""
+    verdicts = {result.verdict for result in results}
+    if Verdict.FAIL in verdicts or (most is not None and excess_unchecked(results, most)):
+        return 1
+    if command_failed or Verdict.ERROR in verdicts or not results:
+        return 2
+    gaps = {*CODES[Verdict.SKIP], *CODES[Verdict.PARTIAL]}
+    if most is not None:
+        gaps.remove(Code.UNCHECKED_RELOCATIONS)
+    return 3 if any(result.has(*gaps) for result in results) else 0
+
+
+def excess_unchecked(results: Sequence[Result], most: int) -> str | None:
+    total = sum(result.unchecked for result in results)
+    if total > most:
+        return f"{total:,} relocations are unchecked"
+    # A link with no plan has relocations too, though nothing has counted them.
+    whole = (r for r in results if r.verdict is Verdict.SKIP or r.has(Code.NO_PLAN))
+    return next((f"No relocation of {result.id} is checked" for result in whole), None)

@@ -8,11 +8,10 @@ import re
 from collections.abc import Sequence
 
 from linkspec.report.text import printable
-from linkspec.results import Finding
+from linkspec.results import Finding, mask_addresses
 
 ANY = "..."
 _NEXT = " | "
-_ADDRESS = re.compile(r"(?<![\w+])0x[0-9a-f]+\b")  # After a plus sign it is an offset in an input.
 _OTHERS = re.compile(r"also at |and \d+ more|writes |stderr: ")
 _SPEAKER = re.compile(r"^it said: (\S+: )?")
 
@@ -25,7 +24,7 @@ def signature(finding: Finding, quoting: bool = True) -> str:
     if finding.rule == "link.sound-link-succeeds" and said and quoting:
         parts.append(f"it said: {' '.join(said[:2])}")
     texts = (" ".join(printable(part).split()).replace("|", "/") for part in parts)
-    return _ADDRESS.sub(f"0x{ANY}", _NEXT.join(texts))
+    return mask_addresses(_NEXT.join(texts))
 
 
 def names(pattern: str, line: str) -> bool:

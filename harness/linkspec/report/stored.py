@@ -12,8 +12,15 @@ from pydantic import TypeAdapter, ValidationError
 
 from linkspec.report.files import FORMAT
 from linkspec.report.record import BadReport, Report
+from linkspec.results import Code
 
 _REPORT = TypeAdapter(Report)
+_CODE_OF_VERDICT = {
+    "error": Code.INTERNAL_ERROR,
+    "skip": Code.NOT_JUDGED,
+    "xfail": Code.KNOWN_FAILURE,
+    "xpass": Code.NO_LONGER_FOUND,
+}
 
 
 def read_report(path: Path) -> Report:
@@ -38,6 +45,19 @@ def read_report(path: Path) -> Report:
 
 
 def _as_fields(entry: Any) -> Any:
-    if isinstance(entry, dict) and isinstance(entry.get("relocations"), dict):
-        return entry["relocations"] | entry
-    return entry
+    """Whatever is malformed is left as it is, for validation to report."""
+    if not isinstance(entry, dict):
+        return entry
+    if isinstance(entry.get("relocations"), dict):
+        entry = entry["relocations"] | entry
+    if "causes" in entry:
+        return entry | {"reasons": entry["causes"]}
+    reasons, notes = entry.get("reasons", []), entry.get("notes", [])
+    if not (isinstance(reasons, list) and isinstance(notes, list)):
+        return entry
+    # The report is from before reasons had codes, so each gets the one that gives its verdict.
+    code = _CODE_OF_VERDICT.get(str(entry.get("verdict")), Code.UNCONFIRMED_SPEC)
+    if code is Code.NOT_JUDGED and reasons and str(reasons[0]).startswith("the spec is for "):
+        code = Code.OTHER_CPU
+    causes = [{"code": code, "message": message} for message in reasons]
+    return entry | {"reasons": causes + [{"code": Code.NOTE, "message": note} for note in notes]}

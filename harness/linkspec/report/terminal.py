@@ -8,11 +8,13 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from rich.text import Text
 
 from linkspec.report.record import Report
-from linkspec.report.result import Result, Verdict, idle_linkers
+from linkspec.report.result import Result, exit_status, idle_linkers
 from linkspec.report.text import body, headline, printable, tally
+from linkspec.results import Verdict
 
 _COLOURS = {
     Verdict.PASS: "green",
+    Verdict.PARTIAL: "yellow",
     Verdict.FAIL: "bold red",
     Verdict.XFAIL: "yellow",
     Verdict.XPASS: "bold yellow",
@@ -33,7 +35,7 @@ class Terminal:
         self.console.print(Text(shown, style))
 
     def show(self, result: Result) -> None:
-        is_quiet = result.verdict in (Verdict.PASS, Verdict.SKIP, Verdict.XFAIL)
+        is_quiet = result.verdict in (Verdict.PASS, Verdict.PARTIAL, Verdict.SKIP, Verdict.XFAIL)
         if is_quiet and not self.verbose:
             return
         self.say(headline(result), _COLOURS[result.verdict])
@@ -66,17 +68,16 @@ class Terminal:
     def summarise(self, results: Sequence[Result]) -> None:
         idle = idle_linkers(results)
         listed = [r for r in results if not r.is_for_other_cpus or r.linker in idle]
-        for verdict in (Verdict.XFAIL, Verdict.SKIP):
+        for verdict in (Verdict.XFAIL, Verdict.SKIP, Verdict.PARTIAL):
             self._list_by_reason([result for result in listed if result.verdict is verdict])
         for linker in dict.fromkeys(result.linker for result in results):
             own = [result for result in results if result.linker == linker]
             checked, unchecked = sum(r.checked for r in own), sum(r.unchecked for r in own)
             relocations = f"{checked:,} relocations checked, {unchecked:,} unchecked"
-            is_green = not any(
-                r.verdict in (Verdict.FAIL, Verdict.XPASS, Verdict.ERROR) for r in own
+            colour = "yellow" if any(r.verdict is Verdict.PARTIAL for r in own) else "green"
+            self.say(
+                f"{linker}: {tally(own)}; {relocations}", "bold red" if exit_status(own) else colour
             )
-            is_green &= not idle_linkers(own)
-            self.say(f"{linker}: {tally(own)}; {relocations}", "green" if is_green else "bold red")
         if not results:
             self.say("Nothing was judged.", "bold red")
         for linker in idle:
@@ -85,15 +86,21 @@ class Terminal:
     def _list_by_reason(self, results: Sequence[Result]) -> None:
         cases: dict[str, list[str]] = {}
         for result in results:
-            for reason in result.reasons[: 1 if result.verdict is Verdict.SKIP else None]:
+            for reason in result.why[: 1 if result.verdict is Verdict.SKIP else None]:
                 cases.setdefault(f"{result.linker}: {reason}", []).append(result.label)
         for reason, names in cases.items():
-            more = f" and {len(names) - _NAMED_CASES} more" * (len(names) > _NAMED_CASES)
-            listed = ", ".join(names[:_NAMED_CASES]) + more
+            listed = ", ".join(names[:_NAMED_CASES])
+            if len(names) > _NAMED_CASES:
+                listed += f" and {len(names) - _NAMED_CASES} more"
             self.say(f"{results[0].verdict.upper()} {listed}   {reason}", "yellow")
 
-    def doubt_identities(self, report: Report) -> None:
+    def warn_of_foreign_marks(self, report: Report) -> None:
         for name, linker in report.linkers.items():
             if marks := linker.foreign_marks:
                 claim = f"{name} says that it is `{linker.version}`"
                 self.say(f"{claim}, but its outputs are marked `{marks[0]}`.", "yellow")
+
+    def tell_failed_builds(self, report: Report) -> None:
+        for build in report.builds:
+            if build.failure:
+                self.say(f"The command {build.failure}.", "bold red")

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from linkspec.report.result import Result, Verdict
+from linkspec.report.result import Result
+from linkspec.results import Verdict
 
 
 def printable(text: str) -> str:
@@ -33,10 +34,17 @@ def body(result: Result) -> list[str]:
         )
         if is_last_of_rule and result.verdict is not Verdict.ERROR:
             lines.append(f"rule {finding.rule}: {says(finding.rule)}".removesuffix(": "))
-    lines += result.reasons
+    lines += result.why
+    if result.assumed:
+        lines.append(assumption(result))
     if result.again and result.verdict not in (Verdict.PASS, Verdict.SKIP):
         lines.append(f"again: {result.again}")
     return [f"  {part}" for line in lines for part in printable(line).splitlines()]
+
+
+def assumption(result: Result) -> str:
+    answers = ", ".join(f"{choice}: {answer}" for choice, answer in result.assumed.items())
+    return f"assumed, as the linker's own answer is unknown: {answers}"
 
 
 def describe(result: Result) -> str:
@@ -47,6 +55,7 @@ def tally(results: Sequence[Result]) -> str:
     counts = Counter(result.verdict for result in results if not result.is_for_other_cpus)
     words = {
         Verdict.PASS: "passed",
+        Verdict.PARTIAL: "partial",
         Verdict.FAIL: "failed",
         Verdict.XFAIL: "known to fail",
         Verdict.XPASS: "no longer failing",
@@ -56,4 +65,4 @@ def tally(results: Sequence[Result]) -> str:
     always = (Verdict.PASS, Verdict.FAIL)
     parts = [f"{counts[v]} {word}" for v, word in words.items() if counts[v] or v in always]
     elsewhere = len(results) - counts.total()
-    return ", ".join(parts + [f"{elsewhere} for other CPUs"] * bool(elsewhere))
+    return ", ".join([*parts, f"{elsewhere} for other CPUs"] if elsewhere else parts)

@@ -29,8 +29,8 @@ def check_behaviour(run: Run, program: str, trace: Trace, folder: Path) -> Obser
         stated = Ending("exit", run.exit)
     fact = f"run.{stated.kind}" if stated else "run"
     if trace.abstained:
-        facts = [fact] + ["run.stdout"] * (run.stdout is not None)
-        seen.unchecked_facts += [f"{f}: {program} could not be run: {trace.ending}" for f in facts]
+        for each in [fact] if run.stdout is None else [fact, "run.stdout"]:
+            seen.leave_fact(each, f"{program} could not be run: {trace.ending}")
         return seen
 
     is_sound = trace.ending.kind == "exit" and not loader_refused(trace)

@@ -53,7 +53,7 @@ def check_run(run: Run, subject: Subject) -> RunResult:
             seen = check_behaviour(run, subject.program, trace, launch.folder)
             return RunResult(seen, trace)
     except CannotReplace as error:
-        unchecked = Observations(unchecked_facts=[f"run.replace: {error}"])
+        unchecked = Observations().leave_fact("run.replace", str(error))
         return RunResult(unchecked, Trace(Ending("abstained", str(error)), untraced=str(error)))
 
 
@@ -83,7 +83,7 @@ def _check_program(run: Run, subject: Subject, launch: Launch, image: Image) -> 
     check_rebinding(tables)
     if tables.seen.findings or tables.seen.unchecked_facts:
         # All else that is stated is about a run in which the slots were rebound.
-        tables.seen.unchecked_facts.append("run: its slots were not rebound as stated")
+        tables.seen.leave_fact("run", "its slots were not rebound as stated")
         seen.add(tables.seen)
     else:
         seen.add(behaviour)

@@ -68,7 +68,7 @@ def check_rebinding(got: GotCheck) -> None:
         is_mixed = plan and plan.arch.dynamic.glob_dat == plan.arch.dynamic.word
         if is_mixed and are_words_slots(plan, swap.slot) is None:
             why = f"{swap.module}'s slot for {swap.slot} cannot be told from a pointer variable"
-            got.seen.unchecked_facts.append(f"{fact}: {why}")
+            got.seen.leave_fact(fact, why)
         elif outcome != ("refused" if stated.refused else "done"):
             what, excuse = _departure(got, stated, swap.module, outcome)
             got.unless(excuse, Finding(RULE, f"at `{swap.moment}`, {what}", (), fact))

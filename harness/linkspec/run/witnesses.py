@@ -8,7 +8,7 @@ qemu-user is not right by definition: where it differs from the emulator, only w
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from linkspec.results import Observations
+from linkspec.results import Code, Observations
 from linkspec.run.emulator.emulate import Process, emulate, under_system_loader
 from linkspec.run.got.tracer import Watch
 from linkspec.run.launch import Launch, Limits
@@ -52,13 +52,14 @@ def run_both_ways(
         return Witnesses(real, real, real, seen)  # The emulator would only double the wait.
     emulated = emulate(launch, watch, limits, start)
     if real and real.abstained:
-        seen.notes.append(f"run: not run natively: {real.ending}")
+        seen.note(Code.UNCONFIRMED_RUN, f"run: not run natively: {real.ending}")
     if real is None or real.abstained or _is_refusal_final(emulated, real):
         return Witnesses(emulated, emulated, emulated, seen, emulated)
 
     if emulated.abstained or emulated.ending.kind == "stopped":
         other = f"run under {real.stand_in}" if real.stand_in else "native run"
-        seen.notes.append(f"run: only the {other} counts, as in the emulator {_why(emulated)}")
+        message = f"run: only the {other} counts, as in the emulator {_why(emulated)}"
+        seen.note(Code.UNCONFIRMED_RUN, message)
         tables = max((real, emulated), key=lambda t: (not t.untraced, len(t.moments)))
         return Witnesses(real, emulated if real.stand_in else tables, real, seen, emulated)
 
@@ -72,10 +73,13 @@ def run_both_ways(
             how = "native run"
         for aspect, _ in differences(*twins):
             if differing.pop(aspect, None):
-                seen.notes.append(f"run: its {aspect} differs from one {how} to the next")
-    seen.disagreements += [f"run: the {aspect} is {text}" for aspect, text in differing.items()]
+                message = f"run: its {aspect} differs from one {how} to the next"
+                seen.note(Code.UNCONFIRMED_RUN, message)
+    for aspect, text in differing.items():
+        seen.note(Code.DISAGREEMENT, f"run: the {aspect} is {text}", aspect)
     if traced and real.untraced:
-        seen.notes.append(f"run: the GOT was not confirmed natively: {real.untraced}")
+        message = f"run: the GOT was not confirmed natively: {real.untraced}"
+        seen.note(Code.UNCONFIRMED_RUN, message)
     agree = (emulated.ending, emulated.stdout) == (real.ending, real.stdout)
     behaviour = emulated if agree or real.stand_in else real
     dissent = real if differing and real.stand_in else None

@@ -1,8 +1,8 @@
 """Remembering that the same bytes passed the same checks.
 
 The linker always links and answers its probes, and the program always runs on the real CPU. What
-may be spared is the rest: the plan, the audit and the emulated run. Only a plain pass is kept, so
-whatever is wrong or doubtful is worked out anew each time.
+may be spared is the rest: the plan, the audit and the emulated run. Only a result with no finding
+is kept, so whatever is wrong or doubtful is worked out anew each time.
 """
 
 import json
@@ -19,8 +19,9 @@ from pydantic import TypeAdapter
 import linkmodel
 import linkspec
 from linkspec.judge.case import Case
-from linkspec.judge.examine import Examination
-from linkspec.report.result import Result, Verdict
+from linkspec.judge.examine import AnyExamination, CaseJudgement
+from linkspec.report.result import Result
+from linkspec.results import Code, Verdict
 from linkspec.run.native.process import run_natively
 from linkspec.run.subject import Subject, launching
 from linkspec.run.trace import Trace
@@ -73,11 +74,11 @@ class ResultCache:
     recalled: Result | None = None
     _key: str | None = None
 
-    def recalls(self, build: Build, links: Mapping[str, Link]) -> bool:
+    def recall(self, build: Build, links: Mapping[str, Link]) -> CaseJudgement | None:
         """To be asked once the links are made, and before anything is run."""
         self._key = self._key_of(build, links)
         if not self._key or not (stored := store.fetch(self._key)):
-            return False
+            return None
         entry = _ENTRY.validate_python(json.loads(stored))
         if (
             all(stamp(path) == then for path, then in entry.files.items())
@@ -85,16 +86,22 @@ class ResultCache:
             and self._behaviour_now(entry.answers, build) == entry.behaviour
         ):
             self.recalled = entry.result
-        return self.recalled is not None
+            return CaseJudgement(reasons=entry.result.reasons)
+        return None
 
     def keep(
-        self, result: Result, found: Examination, answers: Mapping[str, str | None], read: Consulted
+        self,
+        result: Result,
+        found: AnyExamination,
+        answers: Mapping[str, str | None],
+        read: Consulted,
     ) -> None:
         run = found.spec.run
-        # Such a note says that the emulator and a real run did not both see it to its end, alike.
-        is_unconfirmed = any(note.startswith("run: ") for note in result.notes)
         asks_the_kernel = run and (run.pages or run.rebind)
-        is_plain = result.verdict is Verdict.PASS and not is_unconfirmed and not asks_the_kernel
+        is_clean = result.verdict in (Verdict.PASS, Verdict.PARTIAL)
+        # The result of a link with unknowns may rest on control links, which the key lacks.
+        is_unsure = result.has(Code.UNCONFIRMED_RUN, Code.UNBLAMED_FINDING)
+        is_plain = is_clean and not is_unsure and not asks_the_kernel
         if self._key and is_plain and read.is_settled and all(answers.values()):
             behaviour = _behaviour(found.trace) if found.trace else None
             entry = _Entry(replace(result, id="", again=""), answers, read.stamps, behaviour)

@@ -10,18 +10,19 @@ from pathlib import Path
 from linkmodel.arch import ARCHES
 from linkmodel.formats.elf.read import load_demangler
 from linkspec.explain.elf.sketch import sketch
-from linkspec.judge.case import Case, Judgement, judge
+from linkspec.judge.case import Case, judge
+from linkspec.judge.examine import CaseJudgement
 from linkspec.judge.probe import Probes
 from linkspec.known.book import Book, Source, Toolchain
 from linkspec.known.excuse import excuse, is_known
-from linkspec.report.record import UNKNOWN, LinkerRecord, Report, Shard
-from linkspec.report.result import Result, Verdict
-from linkspec.results import Finding
+from linkspec.report.record import Report, Shard, record_linker
+from linkspec.report.result import Result
+from linkspec.results import Code, Finding
 from linkspec.spec.address import split_address
 from linkspec.spec.discover import SpecFile
 from linkspec.spec.format import Spec
+from linkspec.spec.job import Job
 from linkspec.spec.load import SpecError, foreign_spec, may_have_cxx, parse_spec, read_text
-from linkspec.suite.job import Job
 from linkspec.suite.result_cache import ResultCache, own_state
 from linkspec.suite.toolchains import Bench, Benches, Unusable
 from linkspec.suite.workers import Item, Lost, Value, Workers
@@ -29,7 +30,7 @@ from linkspec.toolchain.compiler import Compiler, find_compiler
 from linkspec.toolchain.consulted import recording
 from linkspec.toolchain.errors import BuildError, MissingTool
 from linkspec.toolchain.host import HOST_ARCH
-from linkspec.toolchain.identity import ask_version, marks_in, program_files, stamps, tool_versions
+from linkspec.toolchain.identity import ask_version, marks_in, stamps, tool_versions
 from linkspec.toolchain.linker import DEFAULT_SECONDS, Linker, find_linker
 from linkspec.toolchain.store import digest_bytes
 
@@ -152,8 +153,7 @@ class Suite:
     def result(self, job: Job, value: Result | Lost) -> Result:
         if isinstance(value, Result):
             return value
-        reasons = (f"linkspec itself failed: {value.why}", *value.traceback.splitlines()[-12:])
-        return self.report(job, Judgement(Verdict.ERROR, reasons=reasons))
+        return self.report(job, CaseJudgement(reasons=value.judgement.reasons))
 
     def case(
         self, job: Job, spec: Spec, is_known: Callable[[Finding], bool] = lambda _: False
@@ -168,14 +168,19 @@ class Suite:
 
         return Case(spec, *bench, answer, is_known=is_known)
 
-    def judge(self, case: Case, folder: Path) -> Judgement:
+    def judge(self, case: Case, folder: Path) -> CaseJudgement:
         """A linker that makes only another format is not held to ELF's specs."""
         judgement = judge(case, folder)
         found = judgement.examination
-        if found and judgement.findings and not any(link.output for link in found.links.values()):
+        if (
+            case.spec.format == "elf"
+            and found
+            and judgement.findings
+            and not any(link.output for link in found.links.values())
+        ):
             is_refusal = all(link.was_refused for link in found.links.values())
             if is_refusal and (other := self.benches.only_format(case.linker, self.settings.arch)):
-                return Judgement(Verdict.SKIP, reasons=(f"the linker makes {other}, not ELF",))
+                return CaseJudgement.because(Code.NOT_JUDGED, f"the linker makes {other}, not ELF")
         return judgement
 
     def _run(self, job: Job) -> Result:
@@ -184,7 +189,7 @@ class Suite:
             spec = parse_spec(text := read_text(file), file, self.settings.seed, variants)
         except SpecError as error:
             problems = tuple(map(str, error.problems))
-            return self.report(job, Judgement(Verdict.ERROR, reasons=problems))
+            return self.report(job, CaseJudgement.because(Code.BAD_INPUT, *problems))
         toolchain = self.toolchain(job)
         if toolchain and toolchain not in self._books:
             self._books[toolchain] = Book(self.settings.known, toolchain)
@@ -193,38 +198,37 @@ class Suite:
             job, spec, lambda finding: self.settings.is_thorough or is_known(entries, finding)
         )
         if not isinstance(found_case, Case):
-            reasons = (str(found_case),)
-            return self.report(job, Judgement(Verdict.SKIP, reasons=reasons), spec.title, spec.rule)
+            skip = CaseJudgement.because(Code.MISSING_TOOL, str(found_case))
+            return self.report(job, skip, spec.title, spec.rule)
         question = digest_bytes(text), variants, self.settings.seed, self.settings.pictures
-        result, disagreements = self._try(job, found_case, ResultCache(found_case, question))
-        return excuse(result, entries, disagreements)
+        return excuse(self._try(job, found_case, ResultCache(found_case, question)), entries)
 
-    def _try(self, job: Job, given: Case, memory: ResultCache) -> tuple[Result, Sequence[str]]:
-        """With the disagreements between our own witnesses."""
+    def _try(self, job: Job, given: Case, cache: ResultCache) -> Result:
         asked: dict[str, str | None] = {}
         case = replace(given, answers=lambda c: asked.setdefault(c, given.answers(c)))
-        if self.settings.remembers:
-            case = replace(case, has_passed=memory.recalls)
+        is_elf = job.format == "elf"  # The cache and the pictures know only ELF programs.
+        if self.settings.remembers and is_elf:
+            case = replace(case, recall=cache.recall)
         with (
             tempfile.TemporaryDirectory(dir=self.scratch, ignore_cleanup_errors=True) as folder,
             recording() as consulted,
         ):
             judgement = self.judge(case, Path(folder))
-            examined, found = judgement.examination, judgement.found
+            examined = judgement.examination if is_elf else None
             pictures = sketch(examined) if examined and self.settings.pictures else None
         if changed := self._changed_files(case.linker):
-            reasons = (f"the linker changed during the run: {', '.join(changed)}",)
-            judgement = Judgement(Verdict.ERROR, reasons=reasons)
+            why = f"the linker changed during the run: {', '.join(changed)}"
+            judgement = CaseJudgement.because(Code.BAD_INPUT, why)
         result = replace(
             self.report(job, judgement, case.spec.title, case.spec.rule),
             unanswered=tuple(sorted(choice for choice, answer in asked.items() if not answer)),
             pictures=pictures,
         )
-        if memory.recalled and not changed:
-            result = replace(memory.recalled, id=result.id, again=result.again)
-        elif examined:
-            memory.keep(result, examined, asked, consulted)
-        return result, found.seen.disagreements if found else ()
+        if cache.recalled and not changed:
+            return replace(cache.recalled, id=result.id, again=result.again)
+        if examined:
+            cache.keep(result, examined, asked, consulted)
+        return result
 
     def _changed_files(self, linker: Linker) -> list[str]:
         now, before = stamps(linker), self._stamps[linker.name]
@@ -234,43 +238,29 @@ class Suite:
         linkers = {}
         for name, toolchain in self.toolchains.items():
             own = [result for result in results if result.linker == name]
-            dialect = {choice: UNKNOWN for result in own for choice in result.unanswered}
-            dialect |= {c: answer for result in own for c, answer in result.dialect.items()}
-            linkers[name] = LinkerRecord(
-                command=toolchain.linker.words,
-                files=program_files(toolchain.linker),
-                unchanged=not self._changed_files(toolchain.linker),
-                version=toolchain.version,
-                marks=tuple(sorted({mark for result in own for mark in result.marks})),
-                dialect=dict(sorted(dialect.items())),
-            )
+            record = record_linker(toolchain.linker, toolchain.version, own)
+            linkers[name] = replace(record, unchanged=not self._changed_files(toolchain.linker))
         tools = tool_versions(next((probes.compiler for probes in self.probes.values()), None))
         return Report(results, tools, linkers, self.settings.seed, self.settings.pins, shard)
 
     def report(
-        self, job: Job, judgement: Judgement, title: str = "", rule: str | None = None
+        self, job: Job, judgement: CaseJudgement, title: str = "", rule: str | None = None
     ) -> Result:
-        found = judgement.found
-        audits = list(found.audits.values()) if found else []
+        found = judgement.examination
         outputs = [link.output or b"" for link in found.links.values()] if found else []
         path = job.spec.path
         shown = os.path.relpath(path) if path.is_relative_to(Path.cwd()) else str(path)
         again = ["linkspec", "run", shown, "--linker", job.linker, *self.settings.again]
-        again += ("--arch", job.cpu) if job.cpu and "--arch" not in again else ()
-        return Result(
-            id=job.spec.id,
-            linker=job.linker,
-            arch=job.cpu or self.settings.arch,
+        if job.cpu and "--arch" not in again:
+            again += ("--arch", job.cpu)
+        return Result.of(
+            judgement,
+            job.spec.id,
+            job.linker,
+            job.cpu or self.settings.arch,
             format=job.format,
-            verdict=judgement.verdict,
-            findings=judgement.findings,
-            reasons=judgement.reasons,
-            notes=tuple(dict.fromkeys(found.seen.notes)) if found else (),
             title=title,
             rule=rule,
             again=shlex.join(again),
-            dialect=judgement.dialect,
-            checked=sum(audit.checked for audit in audits),
-            unchecked=sum(sum(audit.unchecked.values()) for audit in audits),
             marks=tuple(sorted({mark for output in outputs for mark in marks_in(output)})),
         )

@@ -1,17 +1,28 @@
-"""The tools of one run for Mach-O and PE, each found once and only if a spec calls for it."""
+"""The tools of one run for Mach-O and PE, each found once and only if a spec calls for it.
 
-from typing import NamedTuple
+Which format a linker makes is tried, never guessed from its name. One that cannot make a trivial
+file of a format is not judged on that format's specs at all.
+"""
+
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from linkmodel.arch import ARCHES
 from linkmodel.link.options.command import Command
-from linkspec.backends.backend import format_of
-from linkspec.judge.option_control import Control
-from linkspec.judge.tools import OtherFormat, fitting_compiler, installed_linkers
+from linkspec.backends.backend import Backend, backend_of
+from linkspec.judge.control.links import OptionControl
+from linkspec.judge.control.specs import control_failure
 from linkspec.spec.foreign import spec_record
 from linkspec.spec.format import FORMATS
 from linkspec.toolchain.compiler import Compiler
 from linkspec.toolchain.errors import BuildError, MissingTool
-from linkspec.toolchain.linker import Linker, find_linker
+from linkspec.toolchain.host import find_llvm_tool
+from linkspec.toolchain.linker import Linker, ModelLinker, find_linker
+
+
+class OtherFormat(Exception):
+    """The linker is not one for the spec's format. The case is skipped."""
+
 
 Unusable = MissingTool | BuildError | OtherFormat
 
@@ -38,23 +49,41 @@ class Benches:
         return self._found[key]
 
     def _search(self, format_name: str, linker: str | None, cpu: str) -> Bench | Unusable:
-        form, problems = format_of(format_name), list[Unusable]()
+        backend, problems = backend_of(format_name), list[Unusable]()
         if cpu not in spec_record(format_name).model_fields["arch"].default:
-            return OtherFormat(f"{form.title} is not modelled for {cpu}")
-        for name in [linker] if linker else installed_linkers(form):
+            return OtherFormat(f"{backend.title} is not modelled for {cpu}")
+        for name in [linker] if linker else filter(None, map(find_llvm_tool, backend.linkers)):
             try:
                 tool = find_linker(name, self.seconds)
-                return Bench(tool, fitting_compiler(form, tool, self.cc, cpu))
+                return Bench(tool, _fitting_compiler(backend, tool, self.cc, cpu))
             except (MissingTool, BuildError, OtherFormat) as problem:
                 problems.append(problem)
-        return problems[0] if problems else MissingTool(form.linkers[0], form.package)
+        return problems[0] if problems else MissingTool(backend.linkers[0], backend.package)
 
     def only_format(self, linker: Linker, cpu: str) -> str | None:
         """The format of a linker that makes no ELF, if it makes another."""
-        if Control(linker.link, ARCHES[cpu], Command()).works():
+        if OptionControl(linker.link, ARCHES[cpu], Command()).works():
             return None
         for name in FORMATS[1:]:
             cpus = spec_record(name).model_fields["arch"].default
             if any(isinstance(self.find(name, linker.name, each), Bench) for each in cpus):
-                return format_of(name).title
+                return backend_of(name).title
         return None
+
+
+def _fitting_compiler(backend: Backend[Any, Any], linker: Linker, cc: str, cpu: str) -> Compiler:
+    """Raises MissingTool, BuildError or OtherFormat."""
+    if isinstance(linker, ModelLinker):
+        raise OtherFormat(f"the model writes no {backend.title}")
+    problems: list[Exception] = []
+    for find in backend.compilers:
+        try:
+            compiler = find(cc, cpu)
+            if (
+                why := control_failure(backend.controls((), None, Path()), linker, compiler)
+            ) is None:
+                return compiler
+            problems.append(OtherFormat(f"the linker makes no {backend.title} for {cpu}: {why}"))
+        except MissingTool as missing:
+            problems.append(missing)
+    raise problems[0]

@@ -20,6 +20,7 @@ from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from typing import Any, Generic, NamedTuple, Self, TypeVar
 
+from linkspec.results import Code, Judgement
 from linkspec.toolchain.process import signal_name
 from linkspec.toolchain.room import is_disk_full
 
@@ -35,6 +36,11 @@ class Lost(NamedTuple):
 
     why: str
     traceback: str = ""
+
+    @property
+    def judgement(self) -> Judgement:
+        lines = (f"linkspec itself failed: {self.why}", *self.traceback.splitlines()[-12:])
+        return Judgement.because(Code.INTERNAL_ERROR, *lines)
 
 
 @dataclass(eq=False)

@@ -54,6 +54,7 @@ class Build:
     steps: tuple[Step, ...]
     own_files: frozenset[str]
     """The spec's sources, objects and outputs, as against the runtime's files."""
+    cpu: str
 
 
 def prepare(spec: Spec, folder: Path, compiler: Compiler, *, names_cpu: bool = True) -> Build:
@@ -86,7 +87,7 @@ def prepare(spec: Spec, folder: Path, compiler: Compiler, *, names_cpu: bool = T
         for command in (compilation.command, *map(compilation.stage_command, stages)):
             compile_cached(compiler, command, folder, beside | {source: files[source]})
         compilations.append(compilation)
-    return Build(folder, tuple(compilations), steps, own_files)
+    return Build(folder, tuple(compilations), steps, own_files, compiler.arch_name)
 
 
 @cache

@@ -1,6 +1,10 @@
 """Which CPU this machine has, and what the tools for any other are called."""
 
+import glob
+import os
 import platform
+import re
+import shutil
 import sys
 
 from linkmodel.arch import ARCHES
@@ -31,3 +35,18 @@ def gnu_tool(name: str, arch: Arch) -> str:
 def gnu_package(name: str, arch: Arch) -> str:
     """The Debian package `gcc`, `g++` or `binutils` that serves this CPU."""
     return name if arch.name == HOST_ARCH else f"{name}-{arch.triple.replace('_', '-')}"
+
+
+def find_llvm_tool(name: str) -> str | None:
+    """Debian may have a tool only as `name-19`, or in /usr/lib/llvm-19/bin. The newest is taken."""
+    if shutil.which(name):
+        return name
+    folders = map(glob.escape, filter(None, os.get_exec_path()))
+    on_path = [path for folder in folders for path in glob.glob(f"{folder}/{name}-[0-9]*")]
+    choices = [*map(os.path.basename, on_path), *glob.glob(f"/usr/lib/llvm-*/bin/{name}")]
+    numbered = {
+        choice: int(number[1])
+        for choice in choices
+        if (number := re.search(r"-(\d+)(/bin/[^/]+)?$", choice)) and shutil.which(choice)
+    }
+    return max(numbered, key=numbered.__getitem__, default=None)

@@ -8,7 +8,8 @@ from xml.etree import ElementTree
 import pytest
 
 from bench import DUPLICATE, RESOLVES, invoke, run_specs, script, without
-from linkspec.report.result import Result, Verdict, exit_status
+from linkspec.report.result import Result, exit_status
+from linkspec.results import Verdict
 from linkspec.toolchain import identity
 
 

@@ -12,8 +12,7 @@ from linkspec.generate.saved_specs import folders_for, save
 from linkspec.generate.scenario import Definition, File, Input, Scenario, Settings, Use
 from linkspec.generate.shrink import Shrinking, step
 from linkspec.generate.trial import try_on_all
-from linkspec.report.result import Verdict
-from linkspec.results import Finding
+from linkspec.results import Finding, Verdict
 
 
 def defining(file, name, tag, kind="objects", **more):

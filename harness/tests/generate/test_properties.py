@@ -16,10 +16,10 @@ from linkmodel.formats.elf.elf_class import class_of
 from linkmodel.formats.elf.records import SectionHeader
 from linkmodel.formats.elf.write import write_elf
 from linkmodel.link.variance.dialect import pinned
+from linkspec.backends.elf.backend import BACKEND
 from linkspec.generate.assemble import assemble
 from linkspec.generate.render import as_yaml, render
 from linkspec.generate.strategies import scenarios
-from linkspec.judge.examine import predict
 from linkspec.spec.format import Spec
 from linkspec.spec.load import parse_spec
 from linkspec.toolchain.host import HOST_ARCH
@@ -62,7 +62,10 @@ def test_the_models_output_survives_a_write_and_a_read(model, data):
                 continue
             assert rewritten(name, link.output) == link.output
             if not name.endswith(".o"):
-                plan, image = predict(link.step, build, pinned()), read_image(name, link.output)
+                plan, image = (
+                    BACKEND.plan(link.step, build, pinned()),
+                    read_image(name, link.output),
+                )
                 assert list(image.needed) == [library.needed_name for library in plan.needed]
                 defined = {symbol.name for symbol in image.symbols if symbol.is_defined}
                 assert defined >= {target.name for target in plan.exports}

@@ -7,9 +7,9 @@ from bench import RESOLVES, invoke, run_specs, script
 from linkspec.known import book
 from linkspec.known.book import Entry, Standing
 from linkspec.known.excuse import excuse
-from linkspec.report.result import Result, Verdict
+from linkspec.report.result import Result
 from linkspec.report.signature import names, pair_off, signature
-from linkspec.results import Finding
+from linkspec.results import Finding, Verdict
 from linkspec.shipped import SPECS
 from linkspec.toolchain.versions import in_range, is_called, name_and_version
 

@@ -15,9 +15,9 @@ from typing import NamedTuple
 import yaml
 
 from linkmodel.arch import ARCHES
-from linkspec.judge.case import Case, Judgement, judge
+from linkspec.judge.case import Case, judge
 from linkspec.judge.probe import Probes
-from linkspec.report.result import Verdict
+from linkspec.results import Judgement, Verdict
 from linkspec.shipped import SPECS
 from linkspec.spec.address import split_address
 from linkspec.spec.discover import cases_in, find_specs

@@ -7,9 +7,9 @@ from bench import invoke
 from linkspec.report.page import as_html
 from linkspec.report.pictures import GotHistory, MemoryMap, Pictures, SlotHistory, Span
 from linkspec.report.record import LinkerRecord, Report
-from linkspec.report.result import Result, Verdict
+from linkspec.report.result import Result
 from linkspec.report.stored import read_report
-from linkspec.results import Finding
+from linkspec.results import Finding, Verdict
 from linkspec.shipped import SPECS
 
 pytestmark = pytest.mark.needs("chromium")

@@ -11,6 +11,7 @@ from linkspec.run.native import qemu
 from linkspec.run.native.process import run_natively
 from linkspec.run.trace import Ending, Trace
 from linkspec.spec.format import Run
+from reasons import disagreements_of, notes_of
 from running import (
     OTHER_CPUS,
     TIGHT,
@@ -150,7 +151,9 @@ def test_lazy_binding(shop, name):
     got = [{"at": "leave work", "slots": slots, "reserved": RESERVED[name]}]
     seen = check(shop, plans, exit=11, got=got, binds={"first": 1, "second": 1})
     assert holds(seen)
-    assert seen.notes == [f"run: the GOT was not confirmed natively: qemu-{name} cannot be traced"]
+    assert notes_of(seen) == [
+        f"run: the GOT was not confirmed natively: qemu-{name} cannot be traced"
+    ]
     slots = {"first": "lib.so", "second": "lazy", "number": "app", "other": "zero"}
     got = [{"at": "leave work", "slots": slots, "reserved": RESERVED[name][::-1]}]
     failed, unchecked = outcome(check(shop, plans, False, exit=11, got=got, binds={"second": 2}))
@@ -177,7 +180,7 @@ def test_the_model_alone_answers_for_pages(shop, name):
     pages = [{"at": "leave main", "holding": {"a": "shared", "b": "copied"}}]
     seen = check(shop, plans, pages=pages)
     assert holds(seen)
-    assert "the kernel gave no account: this host cannot run" in seen.notes[0]
+    assert "the kernel gave no account: this host cannot run" in notes_of(seen)[0]
     pages = [{"at": "leave main", "holding": {"b": "shared"}}]
     assert outcome(check(shop, plans, False, pages=pages)) == (["run.pages.0.holding.b"], [])
 
@@ -211,7 +214,7 @@ def test_without_qemu_the_emulators_word_stands_alone(five, monkeypatch):
     monkeypatch.setattr(qemu.shutil, "which", lambda _: None)
     seen = five(exit=5).observations
     assert holds(seen)
-    assert seen.notes[0].startswith("run: not run natively: this host cannot run")
+    assert notes_of(seen)[0].startswith("run: not run natively: this host cannot run")
     assert outcome(five(exit=6).observations) == (["run.exit"], [])
 
 
@@ -223,7 +226,8 @@ def test_against_qemu_only_what_both_see_is_a_finding(five, monkeypatch, stated,
     seen = five(exit=stated).observations
     assert outcome(seen) == (failed, [])
     assert (
-        "`exited with 6` in the emulator, and `exited with 5` under qemu-" in seen.disagreements[0]
+        "`exited with 6` in the emulator, and `exited with 5` under qemu-"
+        in disagreements_of(seen)[0]
     )
 
 
@@ -232,7 +236,7 @@ def test_where_the_emulator_abstains_qemu_decides(shop, name):
     plans = ResolvedSymbol(shop, name).assemble(".arch armv8.1-a; ldadd x0, x0, [sp]")
     seen = check(shop, plans, exit=1)
     assert holds(seen)
-    assert seen.notes[0].startswith("run: only the run under qemu-aarch64 counts")
+    assert notes_of(seen)[0].startswith("run: only the run under qemu-aarch64 counts")
     assert outcome(check(shop, plans, exit=2)) == (["run.exit"], [])
     assert outcome(check(shop, plans, False, exit=1)) == ([], ["run.exit"])
 

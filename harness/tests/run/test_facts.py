@@ -10,6 +10,7 @@ from linkspec.run.emulator.emulate import emulate
 from linkspec.run.native.process import run_natively
 from linkspec.run.trace import Ending, Trace
 from linkspec.spec.format import Run
+from reasons import disagreements_of
 from running import TIGHT, build_assembly, build_bare, build_c, check, holds, launch, link, outcome
 
 WAYS = pytest.mark.parametrize("native", [True, False])
@@ -92,7 +93,7 @@ def test_a_wrong_emulator_is_a_disagreement_and_no_finding(shop, monkeypatch):
     monkeypatch.setattr(witnesses, "emulate", lambda *_: Trace(Ending("exit", 6), untraced="no"))
     seen = check_run(Run(exit=5), Subject(shop.folder, "app", plans, lambda *_: None)).observations
     assert not seen.findings
-    assert seen.disagreements == [
+    assert disagreements_of(seen) == [
         "run: the ending is `exited with 6` in the emulator, and `exited with 5` on the CPU"
     ]
 

@@ -12,6 +12,7 @@ from linkspec.run.emulator.emulate import emulate
 from linkspec.run.got.tracer import Watch
 from linkspec.run.native import process as native
 from linkspec.run.trace import Moment
+from reasons import notes_of
 from running import build_c, check, holds, launch, link, outcome
 from workshop import LINKERS
 
@@ -252,14 +253,14 @@ def test_a_breakpoint_that_cannot_be_set_is_no_missed_moment(shop, monkeypatch):
     monkeypatch.setattr(os, "pwrite", refuse)
     seen = check(shop, plans, exit=24, got=[{"at": "enter main", "slots": {"greet": "lazy"}}])
     assert holds(seen)
-    assert any("not confirmed natively" in note for note in seen.notes)
+    assert any("not confirmed natively" in note for note in notes_of(seen))
 
 
 def test_without_ptrace_the_emulator_answers_and_a_note_says_so(shop, monkeypatch):
     monkeypatch.setattr(native, "TRACEME", 0x7FFF)  # The kernel refuses it, as a policy would.
     seen = check(shop, build(shop), exit=24, binds={"greet": 1, "rate": 2})
     assert outcome(seen) == (["run.binds.rate"], [])
-    assert f"run: the GOT was not confirmed natively: {native.NO_PTRACE}" in seen.notes
+    assert f"run: the GOT was not confirmed natively: {native.NO_PTRACE}" in notes_of(seen)
 
 
 def test_the_c_library_s_functions_ifuncs_and_own_slots(shop):

@@ -17,6 +17,7 @@ from linkspec.run.loader.compare import check_against_model
 from linkspec.run.loader.observer import Witness
 from linkspec.run.loader.start import under_model_loader
 from linkspec.run.trace import Ending, Moment
+from reasons import disagreements_of, notes_of
 from workshop import LINKERS
 
 GLIBC, MUSL = "/lib64/ld-linux-x86-64.so.2", "/lib/ld-musl-x86_64.so.1"
@@ -52,7 +53,7 @@ def compare(shop, **env):
 def agreed_status(shop, **env):
     """The exit status, which the CPU and the model's loader must agree on in every respect."""
     seen, launch = compare(shop, **env), launch_of(shop, **env)
-    assert (seen.disagreements, seen.notes) == ([], [])
+    assert (disagreements_of(seen), notes_of(seen)) == ([], [])
     status = shop.run("./app", check=False, env=launch.env).returncode
     ours = emulate(launch, start=under_model_loader).ending
     assert ours == (Ending("exit", status) if status >= 0 else Ending("signal", "SIGSEGV"))
@@ -153,7 +154,7 @@ def build_with_libc(shop, compiler="gcc", linker="ld.bfd"):
 def test_every_slot_of_a_program_with_libc_is_predicted(shop, linker, compiler):
     build_with_libc(shop, compiler, linker)
     seen = compare(shop)
-    assert (seen.disagreements, seen.notes) == ([], [])
+    assert (disagreements_of(seen), notes_of(seen)) == ([], [])
 
 
 def test_the_prediction_covers_libc_and_ld_so_and_later_bindings(shop):
@@ -186,7 +187,7 @@ def test_a_cxx_program_with_unique_symbols_is_predicted(shop):
     shop.run("g++ -shared -fPIC -Wl,-Bsymbolic lib.cc -o liba.so")
     shop.run("g++ main.cc -L. -la -o app")
     seen = compare(shop)
-    assert (seen.disagreements, seen.notes) == ([], [])
+    assert (disagreements_of(seen), notes_of(seen)) == ([], [])
 
 
 RIVALS = {
@@ -338,8 +339,8 @@ def spoil(monkeypatch, is_chosen):
 def test_a_wrong_slot_is_a_disagreement(mixture, monkeypatch, name):
     spoil(monkeypatch, lambda fixup: fixup.name == name)
     seen = compare(mixture)
-    assert seen.disagreements
-    assert all(f"{name})" in text for text in seen.disagreements)
+    assert disagreements_of(seen)
+    assert all(f"{name})" in text for text in disagreements_of(seen))
     assert not seen.findings
 
 
@@ -347,13 +348,13 @@ def test_a_wrong_slot_is_a_disagreement(mixture, monkeypatch, name):
 def test_a_wrong_slot_of_a_system_library_is_a_disagreement(shop, monkeypatch, module):
     build_with_libc(shop)
     spoil(monkeypatch, lambda fixup: str(fixup.module) == module and fixup.action is not Action.ASK)
-    assert f"in {module}+" in compare(shop).disagreements[0]
+    assert f"in {module}+" in disagreements_of(compare(shop))[0]
 
 
 def test_a_wrong_ifunc_resolver_is_a_disagreement(shop, monkeypatch):
     build_with_libc(shop)
     spoil(monkeypatch, lambda fixup: fixup.name == "strlen")
-    assert "the model what the resolver at libc.so.6+" in compare(shop).disagreements[0]
+    assert "the model what the resolver at libc.so.6+" in disagreements_of(compare(shop))[0]
 
 
 @pytest.mark.parametrize(
@@ -366,7 +367,7 @@ def test_a_wrong_ifunc_resolver_is_a_disagreement(shop, monkeypatch):
 )
 def test_a_wrong_dialect_is_a_disagreement(mixture, monkeypatch, change, complaint):
     monkeypatch.setattr(dialect, "GLIBC", dataclasses.replace(dialect.GLIBC, **change))
-    assert complaint in compare(mixture).disagreements[0]
+    assert complaint in disagreements_of(compare(mixture))[0]
 
 
 def test_a_wrong_order_of_initialisers_is_a_disagreement(shop, monkeypatch):
@@ -377,7 +378,7 @@ def test_a_wrong_order_of_initialisers_is_a_disagreement(shop, monkeypatch):
     monkeypatch.setattr(
         dialect, "GLIBC", dataclasses.replace(dialect.GLIBC, starts_from_last=False)
     )
-    assert "an initialiser of libb.so" in compare(shop).disagreements[0]
+    assert "an initialiser of libb.so" in disagreements_of(compare(shop))[0]
 
 
 @pytest.mark.parametrize(
@@ -390,13 +391,13 @@ def test_a_refusal_that_the_model_misses_is_a_disagreement(shop, monkeypatch, en
     shop.run("ld -shared none.o -o liba.so")
     assert agreed_status(shop, **env) == 127
     monkeypatch.setattr(bind.Binder, "bind", lambda *_: None)
-    assert complaint in compare(shop, **env).disagreements[0]
+    assert complaint in disagreements_of(compare(shop, **env))[0]
 
 
 def test_what_the_model_does_not_know_is_a_note(mixture):
     seen = compare(mixture, LD_DYNAMIC_WEAK="1")
-    assert seen.notes == ["loader: not compared with the model: LD_DYNAMIC_WEAK is set"]
-    assert not seen.disagreements
+    assert notes_of(seen) == ["loader: not compared with the model: LD_DYNAMIC_WEAK is set"]
+    assert not disagreements_of(seen)
 
 
 def test_a_program_that_reads_the_loaders_records_is_not_held_against_the_model(shop):
@@ -405,8 +406,8 @@ def test_a_program_that_reads_the_loaders_records_is_not_held_against_the_model(
     shop.compile({"main.c": source}, "-fPIE")
     link(shop, GLIBC, "-pie main.o")
     seen = compare(shop)
-    assert not seen.disagreements
-    assert seen.notes[0].endswith("it reads the loader's own records")
+    assert not disagreements_of(seen)
+    assert notes_of(seen)[0].endswith("it reads the loader's own records")
 
 
 @pytest.mark.needs(MUSL)
@@ -415,14 +416,14 @@ def test_an_initialiser_that_is_never_called_is_a_disagreement(shop, monkeypatch
     shop.compile({"lib.c": source, "main.c": CALLER}, "-fPIC")
     link(shop, MUSL, "liba.so lib.o", "-pie main.o liba.so")
     monkeypatch.setattr(dialect, "MUSL", dataclasses.replace(dialect.MUSL, initialises=True))
-    assert "an initialiser of liba.so" in compare(shop).disagreements[0]
+    assert "an initialiser of liba.so" in disagreements_of(compare(shop))[0]
 
 
 @pytest.mark.parametrize("tag", [DT.SYMTAB, DT.STRTAB, DT.GNU_HASH, DT.PLTGOT, DT.PLTRELSZ])
 def test_a_damaged_dynamic_section_raises_nothing(mixture, tag):
     value = mixture.image("app").tags[tag]
     patch(mixture, "app", ELF64.dyn.pack(tag, value), ELF64.dyn.pack(0x6000_1234, value))
-    assert not compare(mixture).disagreements
+    assert not disagreements_of(compare(mixture))
 
 
 def test_copies_of_variables_that_the_runtime_changes(shop):
@@ -432,7 +433,7 @@ def test_copies_of_variables_that_the_runtime_changes(shop):
     shop.write({"main.c": source})
     shop.run("gcc -fno-pic -no-pie main.c -o app")
     seen = compare(shop)
-    assert (seen.disagreements, seen.notes) == ([], [])
+    assert (disagreements_of(seen), notes_of(seen)) == ([], [])
 
 
 def test_a_library_that_is_opened_later_may_meet_a_lazy_reference(shop):
@@ -445,8 +446,8 @@ def test_a_library_that_is_opened_later_may_meet_a_lazy_reference(shop):
     (shop / "liba.so").rename(shop / "liblate.so")
     shop.run("gcc -shared none.o -o liba.so")
     seen = compare(shop)
-    assert not seen.disagreements
-    assert "the program loads more libraries" in seen.notes[0]
+    assert not disagreements_of(seen)
+    assert "the program loads more libraries" in notes_of(seen)[0]
 
 
 @pytest.mark.needs("ld.lld")
@@ -455,7 +456,7 @@ def test_packed_relocations_need_their_version_of_libc(shop):
     shop.run("gcc -fuse-ld=lld -fPIE -pie -Wl,--pack-dyn-relocs=relr main.c -o app")
     assert "GLIBC_ABI_DT_RELR" in shop.run("./app", check=False).stderr
     seen = compare(shop)
-    assert (seen.disagreements, seen.notes) == ([], [])
+    assert (disagreements_of(seen), notes_of(seen)) == ([], [])
 
 
 def test_relro_may_not_cover_a_gap_in_the_program(shop):
@@ -471,4 +472,4 @@ def test_relro_may_not_cover_a_gap_in_the_program(shop):
     )
     assert shop.run("./app", check=False).returncode == 127
     seen = compare(shop)
-    assert (seen.disagreements, seen.notes) == ([], [])
+    assert (disagreements_of(seen), notes_of(seen)) == ([], [])

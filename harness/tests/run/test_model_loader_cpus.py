@@ -6,6 +6,7 @@ from linkmodel.load import tls
 from linkspec.run.emulator.emulate import emulate
 from linkspec.run.loader.start import under_model_loader
 from linkspec.run.trace import Ending
+from reasons import disagreements_of, notes_of
 from run.test_model_loader import GENERAL_DYNAMIC, IFUNC, LIBC_SOURCES, compare, spoil
 from running import OTHER_CPUS, ResolvedSymbol, cpu, launch
 
@@ -32,7 +33,7 @@ MAIN = """
 
 def agreed_ending(shop, **env):
     seen = compare(shop, **env)
-    assert (seen.disagreements, seen.notes) == ([], [])
+    assert (disagreements_of(seen), notes_of(seen)) == ([], [])
     return emulate(launch(shop, **env), start=under_model_loader).ending
 
 
@@ -65,10 +66,10 @@ def test_a_wrong_slot_or_block_is_a_disagreement(shop, name, monkeypatch):
     build_mixture(shop, name)
     with monkeypatch.context() as patch:
         spoil(patch, lambda fixup: fixup.name == "deep")
-        assert "JUMP_SLOT deep)" in compare(shop).disagreements[0]
+        assert "JUMP_SLOT deep)" in disagreements_of(compare(shop))[0]
     right = tls._past
     monkeypatch.setattr(tls, "_past", lambda used, *rest: right(used + 64, *rest))
-    assert "_TLS" in compare(shop).disagreements[0]
+    assert "_TLS" in disagreements_of(compare(shop))[0]
 
 
 @OTHER_CPUS
@@ -78,7 +79,7 @@ def test_every_slot_of_a_program_with_libc_is_predicted(shop, name):
     shop.run(f"{gcc} -Wl,-z,lazy -shared -fPIC lib.c -o liba.so")
     shop.run(f"{gcc} -Wl,-z,lazy main.c -L. -la -o app")
     seen = compare(shop)
-    assert (seen.disagreements, seen.notes) == ([], [])
+    assert (disagreements_of(seen), notes_of(seen)) == ([], [])
 
 
 @pytest.mark.parametrize(

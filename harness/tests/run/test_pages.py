@@ -14,6 +14,7 @@ from linkspec.run.pages.facts import check_pages
 from linkspec.run.pages.table import page_table
 from linkspec.run.subject import Subject
 from linkspec.spec.format import Run
+from reasons import disagreements_of, notes_of
 from workshop import LINKERS
 
 LIBRARY = """
@@ -80,7 +81,9 @@ def in_library(at="leave work", **facts):
 
 
 def is_clean(seen):
-    return (seen.findings, seen.unchecked_facts, seen.disagreements, seen.notes) == ([],) * 4
+    return (seen.findings, seen.unchecked_facts, disagreements_of(seen), notes_of(seen)) == (
+        [],
+    ) * 4
 
 
 @pytest.mark.parametrize("linker", LINKERS)
@@ -103,7 +106,7 @@ def test_every_false_statement_fails(built, word, native):
     seen = check(built, in_library(holding=false, **got), native=native)
     facts = {f"run.pages.0.holding.{place}" for place in false} | {f"run.pages.0.{k}" for k in got}
     assert {finding.fact for finding in seen.findings} == facts
-    assert (seen.unchecked_facts, seen.disagreements) == ([], [])
+    assert (seen.unchecked_facts, disagreements_of(seen)) == ([], [])
 
 
 def test_a_text_relocation_ends_the_sharing(shop):
@@ -144,7 +147,7 @@ def test_a_wrong_model_is_a_disagreement_and_the_kernel_decides(built, monkeypat
     monkeypatch.setattr(model, "AFTER_READ", {})
     seen = check(built, in_library(holding=AFTER_FIRST_CALL))
     assert not seen.findings
-    assert "is zero-page to the kernel, and untouched to the model" in seen.disagreements[0]
+    assert "is zero-page to the kernel, and untouched to the model" in disagreements_of(seen)[0]
 
 
 def test_a_page_that_one_process_has_to_itself_is_not_in_one_frame(tmp_path):
@@ -178,5 +181,5 @@ def test_the_kernel_alone_answers_where_the_emulator_abstains(shop):
     moment = in_library(holding={"data+4096": "copied", "data": "copied"})
     seen = check(shop, moment)
     assert [text.split(":")[0] for text in seen.unchecked_facts] == ["run.pages.0.holding.data"]
-    assert (seen.findings, seen.disagreements) == ([], [])
+    assert (seen.findings, disagreements_of(seen)) == ([], [])
     assert len(check(shop, moment, native=False).unchecked_facts) == 2

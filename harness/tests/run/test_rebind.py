@@ -4,6 +4,7 @@ import pytest
 
 from linkspec.run.native import process as native
 from linkspec.toolchain.host import HOST_ARCH
+from reasons import notes_of
 from running import EVERY_CPU, ResolvedSymbol, check, holds, outcome
 
 LIBRARY = """
@@ -42,7 +43,7 @@ def test_later_calls_go_to_the_replacement_which_can_call_the_original(shop, nam
     )
     assert holds(seen)
     cannot = f"run: not run natively: qemu-{name} cannot be traced"
-    assert seen.notes == [cannot] * (name != HOST_ARCH)
+    assert notes_of(seen) == [cannot] * (name != HOST_ARCH)
 
 
 @pytest.mark.parametrize("way", [True, False])
@@ -115,4 +116,4 @@ def test_a_native_run_that_cannot_be_traced_does_not_count(shop, monkeypatch):
     monkeypatch.setattr(native, "ptrace", refuse)
     seen = check(shop, build(shop), exit=21, rebind=[SWAP])
     assert holds(seen)
-    assert "its slots cannot be rebound" in seen.notes[0]
+    assert "its slots cannot be rebound" in notes_of(seen)[0]

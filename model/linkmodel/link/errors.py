@@ -1,7 +1,10 @@
 """The ways in which a link must, or may, be refused."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import NamedTuple
+
+from linkmodel.formats.elf.file import Section
 
 
 class ErrorKind(StrEnum):
@@ -26,10 +29,12 @@ class LinkError:
     message: str
     """Names every file involved."""
     symbol: str | None = None
+    section: Section | None = field(default=None, compare=False)
+    """The section with the relocation at fault, if a relocation is the cause."""
 
 
 class PermittedError(LinkError):
-    """A ground on which a sound linker may refuse a link, and another may carry it out."""
+    """A reason for which one sound linker may refuse a link that another carries out."""
 
 
 def not_found(message: str) -> LinkError:
@@ -51,3 +56,11 @@ class LinkFailed(Exception):
 
 class Unsupported(Exception):
     """The link may well be sound, but it uses what the model does not understand, named here."""
+
+
+class Unknown(NamedTuple):
+    """Something that the model does not understand, and has planned the link without."""
+
+    subject: str
+    """An option as it was typed."""
+    message: str

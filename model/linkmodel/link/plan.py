@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from linkmodel.arch.table import Arch
 from linkmodel.formats.elf.file import ElfFile, Section
-from linkmodel.link.errors import LinkError
+from linkmodel.link.errors import LinkError, Unknown
 from linkmodel.link.inputs.library import Library
 from linkmodel.link.options.command import Command
 from linkmodel.link.script_plan import ScriptPlan
@@ -78,6 +78,8 @@ class Plan:
     """If there is any, the link must fail."""
     permitted_errors: tuple[LinkError, ...] = ()
     """Grounds on which a sound linker may refuse. One that does not must get the meaning right."""
+    unknowns: tuple[Unknown, ...] = ()
+    """If there is any, the plan holds only as far as it does not depend on them."""
 
     @property
     def is_dynamic(self) -> bool:

@@ -19,6 +19,7 @@ from linkmodel.link.errors import (
     LinkError,
     LinkFailed,
     PermittedError,
+    Unknown,
     Unsupported,
     bad_input,
     not_found,
@@ -63,7 +64,11 @@ GNU_LD = pinned()
 def make_plan(command: Command, dialect: Dialect = GNU_LD) -> Plan:
     """Raises LinkFailed if the inputs cannot be gathered. Other errors are part of the plan."""
     if command.unknown:
-        raise Unsupported(f"the option {command.unknown[0]}")
+        unknowns = tuple(Unknown(typed, f"the option {typed}") for typed in command.unknown)
+        try:
+            return replace(make_plan(replace(command, unknown=()), dialect), unknowns=unknowns)
+        except LinkFailed:  # What looks like a missing input may be the option's value.
+            raise Unsupported(", ".join(unknown.message for unknown in unknowns)) from None
     if command.output is Output.RELOCATABLE and command.gc_sections:
         raise Unsupported("--gc-sections together with -r")
     try:

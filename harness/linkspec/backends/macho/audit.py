@@ -1,8 +1,8 @@
 """Holding a Mach-O output against its plan. The symbol table is checked, and never believed."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from linkmodel.formats.elf.records import encode_name
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
@@ -17,24 +17,20 @@ from linkspec.backends.macho.check_sites import Site, Sites
 from linkspec.backends.macho.check_structure import STRUCTURE, check_commands, check_structure
 from linkspec.backends.macho.layout import Layout
 from linkspec.backends.macho.pointers import Wrong
-from linkspec.results import Finding
+from linkspec.results import AuditResult, Code, Finding, Reason
 
 _MOST_FINDINGS = 20
 
 
-@dataclass(frozen=True, eq=False)
-class Audit:
-    findings: Sequence[Finding] = ()
-    checked: int = 0
-    unchecked: Mapping[str, int] = field(default_factory=dict)
-    notes: Sequence[str] = ()
+@dataclass(eq=False)
+class Audit(AuditResult):
     layout: Layout | None = None
     sites: Sequence[Site] = ()
 
 
 def audit_image(plan: Plan, output: bytes) -> Audit:
     total = len(plan.initialisers) + sum(len(atom.references) for atom in plan.live)
-    unread = {"the output could not be read": total} if total else {}
+    unread = +Counter({"the output could not be read": total})
     try:
         image = read_image(plan.command.output, output)
         if findings := list(check_structure(plan, image)):
@@ -74,7 +70,7 @@ def _audit(layout: Layout) -> Audit:
         {"unwind tables": sum(len(s.relocations) for s in unwind)}
     )
     notes = list(_notes(layout, has_unwind=bool(unwind)))
-    return Audit(findings[:_MOST_FINDINGS], sites.checked, unchecked, notes, layout, sites.sites)
+    return Audit(findings[:_MOST_FINDINGS], notes, sites.checked, unchecked, layout, sites.sites)
 
 
 def _check_initialisers(layout: Layout, sites: Sites) -> Iterator[Finding]:
@@ -93,16 +89,21 @@ def _check_initialisers(layout: Layout, sites: Sites) -> Iterator[Finding]:
         sites.check_initialiser(atom, reference, held)
 
 
-def _notes(layout: Layout, has_unwind: bool) -> Iterator[str]:
+def _notes(layout: Layout, has_unwind: bool) -> Iterator[Reason]:
     plan, image = layout.plan, layout.image
     if has_unwind:
-        yield "the unwind tables were not audited"
+        message = "the unwind tables were not audited"
+        yield Reason(Code.UNCHECKED_TABLE, message, "__unwind_info")
     if plan.command.folds:
-        yield "whether folded atoms needed addresses of their own was not checked"
+        message = "whether folded atoms needed addresses of their own was not checked"
+        yield Reason(Code.UNCHECKED_OPTION, message, "--icf")
     for option in filter(plan.command.has, UNCHECKED_OPTIONS):
-        yield f"whether {option} was obeyed was not checked"
+        message = f"whether {option} was obeyed was not checked"
+        yield Reason(Code.UNCHECKED_OPTION, message, option)
     weak = [encode_name(fixup.name) for fixup in image.fixups if fixup.kind == "weak-bind"]
     if weak != sorted(weak):  # loader.h says that it is, and lld goes by address.
-        yield "the weak bind table is not sorted by name; whether dyld minds was not checked"
+        message = "the weak bind table is not sorted by name; whether dyld minds was not checked"
+        yield Reason(Code.UNCHECKED_TABLE, message, "weak binds")
     if image.base and any(export.is_absolute for export in image.exports.values()):
-        yield "whether a program's absolute exports count from its header was not checked"
+        message = "whether a program's absolute exports count from its header was not checked"
+        yield Reason(Code.UNCHECKED_TABLE, message, "exports")

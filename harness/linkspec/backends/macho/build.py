@@ -6,8 +6,8 @@ from pathlib import Path
 
 from linkmodel.macho.abi import APPLE_NAMES
 from linkmodel.macho.options import VALUES
+from linkspec.backends.backend import CONTROL_SPEC
 from linkspec.backends.cross_compile import compile_sources
-from linkspec.judge.tools import find_llvm_tool
 from linkspec.shipped import CORPUS
 from linkspec.spec.format import Spec
 from linkspec.spec.macho import MachOSpec
@@ -15,6 +15,7 @@ from linkspec.spec.names import ARCHIVE_OPTIONS
 from linkspec.toolchain.build import Build, Step
 from linkspec.toolchain.compiler import Compiler, cross_compiler
 from linkspec.toolchain.errors import BuildError
+from linkspec.toolchain.host import find_llvm_tool
 
 SYSTEM_STUB = CORPUS / "runtime" / "macho" / "libSystem.tbd"
 # Each of these would call for a part of the C++ runtime, or for the unwinder.
@@ -23,10 +24,6 @@ _FLAGS = (
     *("-fno-unwind-tables", "-fno-asynchronous-unwind-tables", "-nostdlibinc"),
 )
 _PLATFORM = ("-platform_version", "macos", "11.0", "11.0")
-_CONTROL_SOURCES = {
-    "control-main.c": "int control(void);\nint main(void) { return control() + 2; }\n",
-    "control-part.c": "int control(void) { return 40; }\n",
-}
 _ABOUT_INPUTS = ("-e", "-u", "-L", "-order_file", "-exported", "-unexported")
 
 
@@ -44,7 +41,7 @@ def prepare(spec: Spec, folder: Path, compiler: Compiler) -> Build:
         shutil.copyfile(SYSTEM_STUB, folder / SYSTEM_STUB.name)
     steps = tuple(_step(output, own, compiler.arch_name) for output, own in spec.steps.items())
     own_files = frozenset([*spec.sources, *spec.objects, *spec.steps])
-    return Build(folder, tuple(compilations), steps, own_files)
+    return Build(folder, tuple(compilations), steps, own_files, compiler.arch_name)
 
 
 def _step(output: str, own: tuple[str, ...], cpu: str) -> Step:
@@ -73,8 +70,7 @@ def control(like: Sequence[str]) -> MachOSpec:
         elif _is_plain_option(word):
             options += (word, *values)
     link["control"] = [*options, "control-main.o", *(link or ["control-part.o"])]
-    stated = {"title": "A sound link of the same sort", "sources": _CONTROL_SOURCES, "link": link}
-    return MachOSpec.model_validate({"format": "macho", **stated})
+    return MachOSpec.model_validate({"format": "macho", "link": link, **CONTROL_SPEC})
 
 
 def _is_plain_option(word: str) -> bool:

@@ -26,7 +26,7 @@ Contradiction = tuple[str, str, str]
 """The fact, the rule, and what the model says."""
 
 
-def check_plan(name: str, facts: MachOFacts, plan: Plan) -> list[Finding]:
+def check_plan(name: str, facts: MachOFacts, plan: Plan, _own_files: object) -> list[Finding]:
     return [
         Finding(rule, f"by the model, {name} {says}", fact=f"{name}.{fact}")
         for check in (_resolves, _files, _header, _exports, _symbols)
@@ -115,7 +115,7 @@ def _is_mistaken(name: str, stated: object, plan: Plan) -> bool:
     return stated != "absent" or f"_{name}" in own
 
 
-def unconfirmed(facts: MachOFacts, plan: Plan, audit: Audit) -> dict[str, str]:
+def unconfirmed(facts: MachOFacts, plan: Plan, audit: Audit, _own_files: object) -> dict[str, str]:
     layout = audit.layout
     stated = [f"resolves.{name}" for name in facts.resolves]
     if layout is None:

@@ -3,7 +3,7 @@
 from linkmodel.arch import ARCHES
 from linkmodel.macho.abi import MH
 from linkmodel.macho.plan import Plan
-from linkspec.backends.backend import Inquiry
+from linkspec.backends.backend import Examination
 from linkspec.backends.macho.audit import Audit
 from linkspec.backends.macho.pointers import LAZY_RULE
 from linkspec.backends.macho.session import Session
@@ -15,13 +15,13 @@ from linkspec.run.freestanding.slot_facts import SlotCheck
 from linkspec.run.trace import Ending, Trace
 
 
-def check_run(found: Inquiry[Plan, Audit]) -> tuple[Observations, Trace]:
+def check_run(found: Examination[Plan, Audit]) -> tuple[Observations, Trace]:
     run, program, plans = found.spec.run, found.build.steps[-1].output, found.plans
     assert run
     if why := _unrunnable(found, program):
         trace = Trace(Ending("abstained", why), untraced=why)
-        return Observations(unchecked_facts=[f"run: {why}"]), trace
-    with Machine(CPUS[ARCHES[found.cpu].machine]) as machine:
+        return Observations().leave_fact("run", why), trace
+    with Machine(CPUS[ARCHES[found.build.cpu].machine]) as machine:
         session = Session(machine, found.build.folder, program, found.audits, run)
         trace = session.trace()
 
@@ -46,7 +46,7 @@ def check_run(found: Inquiry[Plan, Audit]) -> tuple[Observations, Trace]:
     return slots.check(check_behaviour(run, program, trace, found.build.folder)), trace
 
 
-def _unrunnable(found: Inquiry[Plan, Audit], program: str) -> str | None:
+def _unrunnable(found: Examination[Plan, Audit], program: str) -> str | None:
     if unplanned := [name for name in found.links if name not in found.audits]:
         return f"{unplanned[0]} is beyond the model, and so may be beyond its dyld"
     return None if found.plans[program].command.type is MH.EXECUTE else f"{program} is no program"

@@ -16,6 +16,7 @@ from linkspec.backends.pe.check_sites import Sites
 from linkspec.backends.pe.layout import Layout
 from linkspec.backends.pe.reading import Reader
 from linkspec.backends.pe.result import Audit
+from linkspec.results import Code
 
 _MOST_CHOICES = 64
 _DIRECTORIES = {
@@ -44,7 +45,7 @@ def audit_image(plan: Plan, data: bytes) -> Audit:
 
 
 def _audit(plan: Plan, data: bytes) -> Audit:
-    audit = Audit(plan)
+    audit = Audit(plan=plan)
     try:
         image = read_image(plan.command.output, data)
         if faults := list(structure_faults(image)):
@@ -122,4 +123,4 @@ def _audit_contents(audit: Audit, image: Image) -> None:
     sites.check_base_relocations(based)
     check_delay(audit, image, descriptors)
     if plan.command.folds:
-        audit.notes.append("whether all that could be folded was folded is not checked")
+        audit.note(Code.NOTE, "whether all that could be folded was folded is not checked")

@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from linkmodel.link.options.command import read_from_disk
+from linkmodel.link.variance.dialect import Dialect
 from linkmodel.pe.abi import IMPORT_PREFIX
 from linkmodel.pe.command import as_option, parse_command
 from linkmodel.pe.plan import Plan
 from linkmodel.pe.planner import make_plan
-from linkspec.backends.backend import Format
+from linkspec.backends.auditor import Auditor
+from linkspec.backends.backend import CONTROL_SPEC, Backend, check_magic
 from linkspec.backends.pe.audit import audit_image
 from linkspec.backends.pe.build import (
     PeStep,
@@ -23,18 +26,13 @@ from linkspec.backends.pe.file_facts import check_file
 from linkspec.backends.pe.plan_facts import check_plan
 from linkspec.backends.pe.result import Audit
 from linkspec.backends.pe.run import check_run
-from linkspec.explain.pe import chapters
 from linkspec.spec.pe import PeSpec
 from linkspec.toolchain.build import Build, Step
 
-_CONTROL_SOURCES = {
-    "control-main.c": "int control(void);\nint main(void) { return control() + 2; }\n",
-    "control-part.c": "int control(void) { return 40; }\n",
-}
 _NAME_INPUTS = ("def", "delayload", "entry", "export", "include", "wholearchive")
 
 
-def predict(step: Step, build: Build, cpu: str) -> Plan:
+def _plan(step: Step, build: Build, _: Dialect) -> Plan:
     """The link saw nothing that a later step makes, though it may be in the folder by now."""
     assert isinstance(step, PeStep)
     later = [each for each in build.steps[build.steps.index(step) :] if isinstance(each, PeStep)]
@@ -54,8 +52,7 @@ def control(like: Sequence[str]) -> PeSpec:
     options = [w for w in like if (o := as_option(w)) and o.name not in _NAME_INPUTS]
     link = {"control.lib": ["control-part.o"]} if any(w.endswith(".lib") for w in like) else {}
     link["control.exe"] = [*options, "control-main.o", *(link or ["control-part.o"])]
-    stated = {"title": "A sound link of the same sort", "sources": _CONTROL_SOURCES, "link": link}
-    return PeSpec.model_validate({"format": "pe", **stated})
+    return PeSpec.model_validate({"format": "pe", "link": link, **CONTROL_SPEC})
 
 
 def spellings(symbol: str) -> tuple[str, ...]:
@@ -64,7 +61,7 @@ def spellings(symbol: str) -> tuple[str, ...]:
     return (symbol, plain, *[plain[1:].partition("@")[0]] * plain.startswith("?"))
 
 
-FORMAT: Format[Plan, Audit] = Format(
+BACKEND: Backend[Plan, Audit] = Backend(
     title="PE",
     magic=b"MZ",
     linkers=("lld-link", "x86_64-w64-mingw32-ld"),
@@ -72,14 +69,13 @@ FORMAT: Format[Plan, Audit] = Format(
     compilers=(microsoft_compiler, gnu_compiler),
     prepare=prepare,
     archive_command=archive_command,
-    control=control,
-    predict=predict,
+    controls=lambda like, *_: [control(like)],
+    plan=_plan,
     check_plan=check_plan,
     check_file=check_file,
-    audit=audit_image,
+    auditor=Auditor(audit_image, partial(check_magic, b"MZ", "pe.structure")),
     unconfirmed=unconfirmed,
     spellings=spellings,
     run=check_run,
-    chapters=chapters,
     dump=("llvm-readobj", "--coff-imports", "--coff-exports", "--coff-basereloc"),
 )

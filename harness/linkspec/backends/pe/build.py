@@ -12,7 +12,6 @@ from pathlib import Path
 from linkmodel.pe.command import as_option
 from linkspec.backends.cross_compile import compile_sources
 from linkspec.backends.pe.gnu_style import NoSuchOption, translate
-from linkspec.judge.tools import find_llvm_tool
 from linkspec.shipped import CORPUS
 from linkspec.spec.format import Spec
 from linkspec.spec.names import ARCHIVE_OPTIONS, START_OBJECT
@@ -20,6 +19,7 @@ from linkspec.toolchain import store
 from linkspec.toolchain.build import Build, Compilation, Step
 from linkspec.toolchain.compiler import SECONDS, Compiler, cross_compiler
 from linkspec.toolchain.errors import BuildError, MissingTool
+from linkspec.toolchain.host import find_llvm_tool
 from linkspec.toolchain.object_cache import compile_cached
 from linkspec.toolchain.process import run_process
 
@@ -66,7 +66,11 @@ def prepare(spec: Spec, folder: Path, compiler: Compiler) -> Build:
     steps = tuple(_steps(spec, folder, _is_gnu(compiler)))
     made = (name for output in spec.steps for name in (output, *spec.by_products(output)))
     return Build(
-        folder, tuple(compilations), steps, frozenset([*spec.sources, *spec.objects, *made])
+        folder,
+        tuple(compilations),
+        steps,
+        frozenset([*spec.sources, *spec.objects, *made]),
+        compiler.arch_name,
     )
 
 

@@ -14,6 +14,7 @@ from linkmodel.pe.tables import Descriptor, ImportSlot
 from linkspec.backends.pe.build import RUNTIME_LIBRARY
 from linkspec.backends.pe.cpu import WINDOWS_CPU, EmulatedSpace
 from linkspec.backends.pe.result import Audit
+from linkspec.results import Code
 from linkspec.run.emulator.machine import Machine
 from linkspec.run.freestanding.process import Process
 from linkspec.run.launch import Limits
@@ -58,7 +59,8 @@ def check_delay(audit: Audit, image: Image, descriptors: Sequence[Descriptor]) -
         if image.word(descriptor.handle):
             audit.fault("pe.delay-load", f"the handle of {descriptor.dll} is not zero at first")
         if (helper := audit.address_of(DELAY_HELPER)) is None:
-            audit.notes.append(f"the stubs for {descriptor.dll} were not tried: no helper is found")
+            message = f"the stubs for {descriptor.dll} were not tried: no helper is found"
+            audit.note(Code.UNCHECKED_TABLE, message, descriptor.dll)
             continue
         for slot in filter(audit.is_used, descriptor.slots):
             _check_stub(audit, image, descriptor, slot, helper)
@@ -74,12 +76,14 @@ def _check_stub(
             audit.fault("pe.delay-load", f"{stub} {complaint}")
             return
         if trial.has_abstained:
-            audit.notes.append(f"{stub} was not followed to its end: {trial.ending}")
+            message = f"{stub} was not followed to its end: {trial.ending}"
+            audit.note(Code.UNCHECKED_TABLE, message, stub)
             return
     # Few helpers use their home space, and ours does not. Whether another does is left to the run.
     is_ours = audit.plan.symbols[DELAY_HELPER].definition.file.startswith(RUNTIME_LIBRARY)
     if not is_ours and _try(image, slot, helper, depth, uses_home=True) != trial:
-        audit.notes.append(f"{stub} is right only if the helper leaves its home space alone")
+        message = f"{stub} is right only if the helper leaves its home space alone"
+        audit.note(Code.EXEMPTION, message, "delay-stub-uses-home-space")
 
 
 def _complaint(trial: _Trial, request: tuple[int, int], is_gnu: bool) -> str | None:

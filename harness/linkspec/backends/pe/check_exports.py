@@ -8,6 +8,7 @@ from linkmodel.pe.exports import Export
 from linkmodel.pe.library import Import, read_library
 from linkmodel.pe.tables import Exported, ExportTable
 from linkspec.backends.pe.result import Audit
+from linkspec.results import Code
 from linkspec.toolchain.links import read_regular_file
 
 
@@ -54,7 +55,7 @@ def _library_faults(audit: Audit, entries: dict[Export, Exported]) -> Iterator[s
     try:
         library = read_library(name, data)
     except UnsupportedFormat as reason:
-        audit.notes.append(f"the import library was not checked: {reason}")
+        audit.note(Code.UNCHECKED_TABLE, f"the import library was not checked: {reason}", name)
         return
     except FormatError as damage:
         yield str(damage)

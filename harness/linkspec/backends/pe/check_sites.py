@@ -13,6 +13,7 @@ from linkspec.backends.pe.layout import Layout, piece_of, read_unwind_table
 from linkspec.backends.pe.reading import Reader
 from linkspec.backends.pe.result import Audit, Site
 from linkspec.recover.pieces import fits
+from linkspec.results import Code
 
 
 class Sites:
@@ -39,7 +40,8 @@ class Sites:
     def expect(self, name: str, address: int, site: str, rule: str) -> None:
         """The entry point, or an export, must be the name's address."""
         if self._judge(name, self._plan.symbols[name].definition, address, site, rule) is None:
-            self._audit.notes.append(f"{site} was not checked, as {name} has no known place")
+            message = f"{site} was not checked, as {name} has no known place"
+            self._audit.note(Code.UNCHECKED_TABLE, message, name)
 
     def _check_site(self, section: Section, reference: Reference) -> None:
         audit, reader, (relocation, name, definition) = self._audit, self._reader, reference

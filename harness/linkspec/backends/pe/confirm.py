@@ -11,7 +11,7 @@ from linkspec.recover.pieces import is_blank
 from linkspec.spec.pe import PeFacts
 
 
-def unconfirmed(facts: PeFacts, _: Plan, audit: Audit) -> dict[str, str]:
+def unconfirmed(facts: PeFacts, _plan: Plan, audit: Audit, _own_files: object) -> dict[str, str]:
     doubts = {
         f"resolves.{n}": _resolution(audit, n, stated) for n, stated in facts.resolves.items()
     }

@@ -19,7 +19,7 @@ Contradiction = tuple[str, str, str | None]
 """The fact, the rule, and what the model says against it, if anything."""
 
 
-def check_plan(name: str, facts: PeFacts, plan: Plan) -> list[Finding]:
+def check_plan(name: str, facts: PeFacts, plan: Plan, _own_files: object) -> list[Finding]:
     checks = (_header, _resolves, _members, _exports, _imports, _base_relocations, _order)
     return [
         Finding(rule, f"by the model, {name} {says}", fact=f"{name}.{fact}")

@@ -1,6 +1,5 @@
 """What the audit of a PE image found, and the layout that it recovered. Addresses are RVAs."""
 
-from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -11,7 +10,7 @@ from linkmodel.pe.plan import Plan, Reference
 from linkmodel.pe.symbols import Definition, Kind, definition_of
 from linkmodel.pe.tables import ImportSlot
 from linkspec.backends.pe.reading import serves
-from linkspec.results import Finding
+from linkspec.results import AuditResult, Finding
 
 Part = Section | Definition
 """What a linker places: a section, or a COMMON."""
@@ -27,15 +26,11 @@ class Site(NamedTuple):
     """The steps from the site to what it reaches."""
 
 
-@dataclass(eq=False)
-class Audit:
+@dataclass(eq=False, kw_only=True)
+class Audit(AuditResult):
     plan: Plan
     """With the choices that the linker made, where it was free to."""
     image: Image | None = None
-    findings: list[Finding] = field(default_factory=list)
-    checked: int = 0
-    unchecked: Counter[str] = field(default_factory=Counter)
-    notes: list[str] = field(default_factory=list)
     places: dict[Part, int] = field(default_factory=dict)
     guessed: set[Part] = field(default_factory=set)
     """Nothing reaches them, and other places would do as well."""

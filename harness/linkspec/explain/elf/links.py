@@ -8,11 +8,11 @@ from linkmodel.formats.errors import FormatError
 from linkmodel.link.errors import LinkError, LinkFailed, Unsupported
 from linkmodel.link.plan import Plan
 from linkspec.backends.elf.audit.result import Audit
+from linkspec.backends.elf.backend import ElfExamination
 from linkspec.explain.elf.relocations import own_sections, tell_layout, tell_relocations
 from linkspec.explain.elf.resolution import own_objects, tell_resolution
 from linkspec.explain.elf.stubs import tell_stubs
 from linkspec.explain.layout import Lines, command, indented, paragraph, prose, shortened
-from linkspec.judge.examine import Examination
 from linkspec.rules import RULES
 from linkspec.spec.names import START_OBJECT
 from linkspec.toolchain.build import Build, Step, archive_command
@@ -38,7 +38,7 @@ def tell_archive(step: Step) -> Lines:
     )
 
 
-def tell_link(step: Step, found: Examination, linker: Linker) -> Lines:
+def tell_link(step: Step, found: ElfExamination, linker: Linker) -> Lines:
     name, link = step.output, found.links[step.output]
     yield from ("", *command(linker.command(step.arguments)))
     if START_OBJECT in step.arguments:
@@ -89,7 +89,7 @@ def _tell_errors(lead: str, errors: Sequence[LinkError]) -> Lines:
         yield from prose(f"rule {error.rule}: {RULES[error.rule].says}", " " * 6)
 
 
-def _tell_output(name: str, data: bytes, plan: Plan, audit: Audit, found: Examination) -> Lines:
+def _tell_output(name: str, data: bytes, plan: Plan, audit: Audit, found: ElfExamination) -> Lines:
     if not plan.command.is_program and not plan.command.is_position_independent:
         yield from paragraph("The output is an object again. Its holes stay open for a later link.")
         return

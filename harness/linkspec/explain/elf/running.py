@@ -1,8 +1,8 @@
 """The run: what is loaded, the GOT, the output and the ending, and the pages."""
 
+from linkspec.backends.elf.backend import ElfExamination
 from linkspec.explain.elf.got import OwnSlots, tell_got
 from linkspec.explain.layout import Lines, command, indented, paragraph, shortened, table
-from linkspec.judge.examine import Examination
 from linkspec.run.got.facts import moment_of
 from linkspec.run.pages.table import page_table
 from linkspec.run.subject import ABSENT, CannotReplace, Subject, launching, loaded_files
@@ -19,7 +19,7 @@ PAGE_STATES = {
 }
 
 
-def tell_run(found: Examination, run: Run, trace: Trace) -> Lines:
+def tell_run(found: ElfExamination, run: Run, trace: Trace) -> Lines:
     program = found.build.steps[-1].output
     subject = Subject(found.build.folder, program, found.plans, lambda *_: None, native=False)
     env = {"LD_LIBRARY_PATH": "."} if len(trace.modules) > 1 else {}

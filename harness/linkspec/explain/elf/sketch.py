@@ -8,9 +8,9 @@ from linkmodel.formats.elf.abi import PT
 from linkmodel.formats.elf.image import Image
 from linkmodel.formats.errors import FormatError
 from linkmodel.load.map import PAGE
+from linkspec.backends.elf.backend import ElfExamination
 from linkspec.explain.elf.got import OwnSlots
 from linkspec.explain.elf.resolution import own_targets
-from linkspec.judge.examine import Examination
 from linkspec.report.pictures import GotHistory, MemoryMap, Pictures, SlotHistory, Span
 from linkspec.run.pages.table import PageRow, page_table
 from linkspec.run.subject import CannotReplace, Subject, launching, loaded_files
@@ -18,7 +18,7 @@ from linkspec.run.subject import CannotReplace, Subject, launching, loaded_files
 _MOST_ROWS = 32
 
 
-def sketch(found: Examination) -> Pictures | None:
+def sketch(found: ElfExamination) -> Pictures | None:
     subject = Subject(
         found.build.folder, found.build.steps[-1].output, found.plans, lambda *_: None, native=False
     )
@@ -35,7 +35,7 @@ def sketch(found: Examination) -> Pictures | None:
     return Pictures(tuple(maps), got) if maps or got else None
 
 
-def _contents(found: Examination, image: Image) -> Iterator[Span]:
+def _contents(found: ElfExamination, image: Image) -> Iterator[Span]:
     layout, own_files = found.audits[image.name].layout, found.build.own_files
     sections = [
         Span(address, section.size, str(section))
@@ -63,7 +63,7 @@ def _contents(found: Examination, image: Image) -> Iterator[Span]:
             yield Span(load.vaddr + load.filesz, load.memsz - load.filesz, "zero-filled")
 
 
-def _pages(found: Examination, subject: Subject) -> list[PageRow]:
+def _pages(found: ElfExamination, subject: Subject) -> list[PageRow]:
     """They cost another run, so they are for specs that are about pages."""
     run = found.spec.run
     if run and run.pages and found.trace and not found.seen.findings:
@@ -72,7 +72,7 @@ def _pages(found: Examination, subject: Subject) -> list[PageRow]:
     return []
 
 
-def _got_history(found: Examination, subject: Subject) -> GotHistory | None:
+def _got_history(found: ElfExamination, subject: Subject) -> GotHistory | None:
     trace = found.trace
     if trace is None or found.spec.run is None:
         return None

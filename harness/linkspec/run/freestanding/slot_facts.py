@@ -35,7 +35,7 @@ class SlotCheck:
         seen = Observations() if rebinds else behaviour
         for finding, excuse in rebinds or (*self._moments(), *self._binds()):
             if excuse:
-                seen.unchecked_facts.append(f"{finding.fact}: {finding.message}: {excuse}")
+                seen.leave_fact(finding.fact or "run", f"{finding.message}: {excuse}")
             else:
                 seen.findings.append(finding)
         return seen

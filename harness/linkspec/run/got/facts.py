@@ -62,7 +62,7 @@ class GotCheck:
 
     def unless(self, excuse: str | None, finding: Finding) -> None:
         if excuse:
-            self.seen.unchecked_facts.append(f"{finding.fact}: {finding.message}: {excuse}")
+            self.seen.leave_fact(finding.fact or "run", f"{finding.message}: {excuse}")
         else:
             self.seen.findings.append(finding)
 
@@ -112,7 +112,7 @@ class GotCheck:
             are_slots = are_words_slots(plan, name)
             if are_slots is None and len({slot.holds for slot in slots}) > 1:
                 doubt = f"its slot for {name} cannot be told from a pointer variable"
-                self.seen.unchecked_facts.append(f"{fact}: {where}: {doubt}")
+                self.seen.leave_fact(fact, f"{where}: {doubt}")
                 return
             slots = () if are_slots is False else slots[:1]
         if not slots:
@@ -183,7 +183,7 @@ class GotCheck:
         rule = "plt.bind-now" if is_eager and count > wanted else "plt.lazy"
         finding = Finding(rule, message, (f"should be visited {times(wanted)}",), fact)
         if self.trace.untraced:
-            self.seen.unchecked_facts.append(f"{fact}: {self.trace.untraced}")
+            self.seen.leave_fact(fact, self.trace.untraced)
         elif count < wanted:
             excuses = (
                 self._may_be_eager(module, got, name, slot)

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from linkmodel.load.relocate import Fixup
-from linkspec.results import Observations
+from linkspec.results import Code, Observations, Reason
 from linkspec.run.emulator.emulate import emulate
 from linkspec.run.got.tracer import Watch
 from linkspec.run.launch import LIMITS, Launch, Limits
@@ -28,7 +28,9 @@ def check_against_model(
 ) -> Observations:
     """`real` is of the emulated run that `witness` started, with the same `watch`."""
     if real.ending.kind == "refused":
-        return Observations(notes=[f"loader: not compared with the model, as it {real.ending}"])
+        return Observations().note(
+            Code.NOTE, f"loader: not compared with the model, as it {real.ending}"
+        )
     wrong, notes = witness.disagreements, list[str]()
     if witness.obstacle:
         notes.append(f"not compared with the model: {witness.obstacle}")
@@ -58,10 +60,8 @@ def check_against_model(
                 wrong += (f"the {what} is {how}" for what, how in differences(ours, real, names))
     if len(wrong) > MOST_REPORTED:
         wrong[MOST_REPORTED:] = [f"and {len(wrong) - MOST_REPORTED} more differences"]
-    return Observations(
-        disagreements=[f"loader: {text}" for text in wrong],
-        notes=[f"loader: {text}" for text in notes],
-    )
+    reasons = [Reason(Code.DISAGREEMENT, f"loader: {text}") for text in wrong]
+    return Observations([], reasons + [Reason(Code.NOTE, f"loader: {text}") for text in notes])
 
 
 def _missed_refusal(slots: Slots, real: Trace, launch: Launch) -> Iterator[str]:

@@ -12,7 +12,7 @@ from linkmodel.formats.elf.records import align_down
 from linkmodel.link.plan import Plan
 from linkmodel.load.map import PAGE
 from linkmodel.load.pages import PageState
-from linkspec.results import Finding, Observations
+from linkspec.results import Code, Finding, Observations
 from linkspec.run.emulator.emulate import emulate
 from linkspec.run.got.slot_freedom import are_words_slots, targets_named
 from linkspec.run.got.slots import places
@@ -76,7 +76,7 @@ class _PageCheck:
     def missed(self, moment: Moment, trace: Trace, fact: str) -> None:
         if trace.untraced or moment[:2] not in trace.passed:
             reason = trace.untraced or f"no function {moment.function} was found"
-            self.seen.unchecked_facts.append(f"{fact}: `{moment}` was not seen: {reason}")
+            self.seen.leave_fact(fact, f"`{moment}` was not seen: {reason}")
         else:
             message = f"the moment `{moment}` was not seen"
             self.seen.findings.append(Finding("load.behaviour", message, (), fact))
@@ -97,9 +97,13 @@ class _PageCheck:
             state = table.get(claim.page)
             message = f"at `{moment}`, the page of {name} that holds {claim.what} is {state}"
             if state is None:
-                self._unchecked(claim.fact, f"{name} has no page table that covers {claim.what}")
+                self.seen.leave_fact(
+                    claim.fact, f"{name} has no page table that covers {claim.what}"
+                )
             elif state is not claim.wanted and _is_layouts_doing(claim, state, history, name):
-                self._unchecked(claim.fact, f"{message}, but only for what else the page holds")
+                self.seen.leave_fact(
+                    claim.fact, f"{message}, but only for what else the page holds"
+                )
             elif state is not claim.wanted:
                 rule = "pages.shared" if claim.wanted in OF_FILE else "pages.on-demand"
                 details = (f"should be {claim.wanted}",)
@@ -112,14 +116,13 @@ class _PageCheck:
         name = stated.of or self.subject.program
         claims = list(self._claims(stated, earlier.modules[name], fact))
         table = self._ask_kernel(moment, name, claims).get(name, {})
-        self.seen.notes.append(f"pages: at `{moment}` the model was not asked: {why}")
+        self.seen.note(Code.NOTE, f"pages: at `{moment}` the model was not asked: {why}")
         for claim in claims:
             if (state := table.get(claim.page)) is not claim.wanted:
                 found = f"the page of {claim.what} is {state or 'not known'}"
-                self._unchecked(claim.fact, f"{found}, and the emulator cannot tell why: {why}")
-
-    def _unchecked(self, fact: str, reason: str) -> None:
-        self.seen.unchecked_facts.append(f"{fact}: {reason}")
+                self.seen.leave_fact(
+                    claim.fact, f"{found}, and the emulator cannot tell why: {why}"
+                )
 
     def _claims(self, stated: PageMoment, module: Module, fact: str) -> Iterator[Claim]:
         for place, word in stated.holding.items():
@@ -127,9 +130,9 @@ class _PageCheck:
             key = f"{fact}.holding.{place}"
             extent = self._extent(module, name)
             if extent is None:
-                self._unchecked(key, f"where {module.name} keeps {name} is not known")
+                self.seen.leave_fact(key, f"where {module.name} keeps {name} is not known")
             elif offset >= max(len(extent), 1) and extent:
-                self._unchecked(key, f"{name} has only {len(extent)} bytes")
+                self.seen.leave_fact(key, f"{name} has only {len(extent)} bytes")
             else:
                 page = align_down(extent.start + offset, PAGE)
                 yield Claim(key, place, page, extent or None, PageState(word))
@@ -141,7 +144,9 @@ class _PageCheck:
             )
             pages = sorted({align_down(offset, PAGE) for offset in slots})
             if not pages:
-                self._unchecked(f"{fact}.got", f"{module.name} has no slot that the loader fills")
+                self.seen.leave_fact(
+                    f"{fact}.got", f"{module.name} has no slot that the loader fills"
+                )
             for page in pages:
                 yield Claim(f"{fact}.got", "its GOT", page, None, PageState(stated.got))
 
@@ -166,16 +171,18 @@ class _PageCheck:
         try:
             return kernel_tables(self.launch, self.watch, moment, self.subject.limits, stated)
         except NoAccount as error:
-            self.seen.notes.append(f"pages: at `{moment}` the kernel gave no account: {error}")
+            message = f"pages: at `{moment}` the kernel gave no account: {error}"
+            self.seen.note(Code.NOTE, message)
             return {}
 
     def _compare(
         self, ours: Mapping[int, PageState], real: Mapping[int, PageState], where: str
     ) -> None:
         for page in [page for page in ours if ours[page] is not real.get(page)][:1]:
-            self.seen.disagreements.append(
+            self.seen.note(
+                Code.DISAGREEMENT,
                 f"pages: {where} the page at {page:#x} is {real.get(page, 'not mapped')} "
-                f"to the kernel, and {ours[page]} to the model"
+                f"to the kernel, and {ours[page]} to the model",
             )
 
 

@@ -253,7 +253,7 @@ def test_a_relocation_that_only_mentions_a_function_does_not_take_its_address(sh
     code = ".type f, @gnu_indirect_function\n.globl f\nmov $f, %eax\n.reloc ., R_X86_64_NONE, f\n"
     shop.compile({"main.s": f".globl main\nmain:\n{code}f: ret"})
     plan = shop.plan("start.o main.o")  # GNU ld refuses such a relocation.
-    assert audit_output(plan, link_output(plan)).findings == ()
+    assert audit_output(plan, link_output(plan)).findings == []
 
 
 @pytest.mark.needs("ld.gold")

@@ -14,7 +14,7 @@ DYNAMIC = f"-dynamic-linker {X86_64.interpreter}"
 
 def spoilt(shop, arguments, change):
     plan, data = link(shop, "ld", arguments)
-    assert audit_output(plan, data).findings == ()
+    assert audit_output(plan, data).findings == []
     patch = Patch(data)
     change(patch)
     return audit_output(plan, bytes(patch.data))

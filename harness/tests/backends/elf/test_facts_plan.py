@@ -4,6 +4,7 @@ import yaml
 from linkmodel.link.options.parse import parse_command
 from linkmodel.link.planner import make_plan
 from linkspec.backends.elf.facts.plan_facts import check_plan_facts
+from linkspec.judge.examine import check_error_fact
 from linkspec.spec.format import FileFacts
 from spec_bench import linked
 
@@ -75,7 +76,7 @@ def test_the_model_contradicts_only_false_statements(planned, row):
 
     def findings(text):
         facts = facts_of(f"{key}: {text}")
-        return check_plan_facts(name, facts, plans[name], build.own_files).findings
+        return check_plan_facts(name, facts, plans[name], build.own_files)
 
     assert findings(true) == []
     for text in false:
@@ -99,5 +100,5 @@ def test_the_model_contradicts_only_false_statements(planned, row):
 def test_an_error_is_stated_exactly_if_it_is_predicted(shop, inputs, stated, is_contradicted):
     shop.compile({"a.c": "int main(void) { return 0; }", "b.c": "int main, other;"})
     plan = shop.plan(f"start.o {inputs}")
-    findings = check_plan_facts("app", stated and facts_of(stated), plan, ()).findings
+    findings = check_error_fact("app", stated and facts_of(stated).error, plan.errors)
     assert [finding.fact for finding in findings] == ["app.error"] * is_contradicted

@@ -21,5 +21,5 @@ def test_a_real_program_audits_clean(shop, program):
     program.compile(shop.folder)
     plan = make_plan(parse_command(program.ld_arguments(shop.folder), shop.folder))
     audit = audit_output(plan, link_output(plan))
-    assert audit.findings == ()
+    assert audit.findings == []
     assert audit.checked > 10 * sum(audit.unchecked.values())

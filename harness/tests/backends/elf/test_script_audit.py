@@ -10,6 +10,7 @@ from linkmodel.formats.elf.abi import DT
 from linkmodel.formats.elf.elf_class import ELF64
 from linkmodel.link.emit.phases import link_output
 from linkspec.backends.elf.audit.output import audit_output
+from reasons import notes_of
 from scripted import FIRMWARE, HOSTED, HOSTED_MAIN, build_firmware
 
 SOUND = [
@@ -63,7 +64,7 @@ def test_a_program_with_libc(shop, linker, kind, base):
         f"gcc -### -fno-use-linker-plugin {kind} main.o -Wl,-z,norelro -T app.ld -o app"
     )
     (line,) = (line for line in said.stderr.splitlines() if "collect2" in line and "app.ld" in line)
-    assert link(shop, linker, shlex.join(shlex.split(line)[1:])).findings == ()
+    assert link(shop, linker, shlex.join(shlex.split(line)[1:])).findings == []
     assert shop.run("./app").stdout == "42\n"
 
 
@@ -118,7 +119,7 @@ def test_a_refusal_that_only_the_layout_shows_is_missed(shop, lax, strict, rule)
 
 
 def test_what_the_linker_may_choose_is_reported_as_unchecked(shop):
-    notes = "\n".join(link(shop, "ld", build_firmware(shop)).notes)
+    notes = "\n".join(notes_of(link(shop, "ld", build_firmware(shop))))
     assert "the value of bss_end" in notes
     assert "the value of last" not in notes
 
@@ -126,15 +127,15 @@ def test_what_the_linker_may_choose_is_reported_as_unchecked(shop):
 def test_a_script_that_cannot_run_is_not_the_linkers_fault(shop):
     script = "first = 0; last = 0; top = 0; data_load = 0; SECTIONS { .text : { *(.text) } }"
     audit = link(shop, "ld", build_firmware(shop, script))
-    assert audit.findings == ()
-    assert any("left to the script" in note and "page zero" in note for note in audit.notes)
+    assert audit.findings == []
+    assert any("left to the script" in note and "page zero" in note for note in notes_of(audit))
 
 
 def test_unwind_records_survive_collection_only_if_they_are_kept(shop):
     kept = "} > rom .eh_frame : { KEEP(*(.eh_frame)) } > rom\n  .data"
     script = FIRMWARE.replace("} > rom\n  .data", kept)
     lax = script.replace("KEEP(*(.eh_frame))", "*(.eh_frame)")
-    assert link(shop, "ld", f"--gc-sections {build_firmware(shop, lax)}").findings == ()
+    assert link(shop, "ld", f"--gc-sections {build_firmware(shop, lax)}").findings == []
     findings = audit_wrong(shop, script, lax, "--gc-sections", script).findings
     assert [finding.rule for finding in findings] == ["unwind.frames"]
 
@@ -155,7 +156,7 @@ def test_the_bounds_of_whole_sections(shop):
     shop.write({"app.ld": script})
     arguments = "-pie -T app.ld start.o main.o -o app"
     plan = shop.plan(arguments)
-    assert link(shop, "ld", arguments).findings == ()
+    assert link(shop, "ld", arguments).findings == []
     shop.write({"app.ld": script.replace("set : {", "__stop_set = . + 8; set : {")})
     shop.run(f"ld {arguments}")
     size = ELF64.dyn.pack(DT.INIT_ARRAYSZ, 8)

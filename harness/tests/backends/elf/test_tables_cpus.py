@@ -7,6 +7,7 @@ from crossing import audit_for, compile_for, link_for, on, pairs
 from linkmodel.formats.elf.abi import DT, EM, PT
 from linkspec.backends.elf.audit.output import audit_output
 from patching import Patch, assert_found, plus
+from reasons import notes_of
 
 SOURCES = {
     "main.c": """
@@ -160,7 +161,7 @@ def test_a_got_among_the_small_data_is_noted_unless_full_relro_is_asked(shop):
         for options in ("", "-z relro -z now")
     )
     assert "the GOT slot" not in text(plain)
-    assert any("the GOT is kept with the data" in note for note in plain.notes)
+    assert any("the GOT is kept with the data" in note for note in notes_of(plain))
     assert_found(full.findings, "structure.relro", "the GOT slot of")
 
 
@@ -195,4 +196,4 @@ def test_right_links_with_compressed_debug_sections(shop, cpu, linker):
     for name, arguments in LINKS.items():
         result = audit_for(shop, cpu, linker, arguments)
         assert (name, text(result), result.unchecked) == (name, "", {})
-        assert not [note for note in result.notes if "unchecked" in note]
+        assert not [note for note in notes_of(result) if "unchecked" in note]

@@ -6,6 +6,7 @@ import patching
 from linkmodel.formats.elf.abi import SHF, SHN, SHT, STV
 from linkspec.backends.elf.audit.output import audit_output
 from patching import LINKS, Patch, assert_found, cases, plus
+from reasons import notes_of
 from workshop import LINKERS
 
 bench = patching.bench
@@ -110,5 +111,5 @@ def test_a_pointer_past_the_last_string_is_unchecked(shop, kind):
     shop.compile({"a.s": strings + '.section .debug_info,""\n.long .debug_str + 2, 77'})
     shop.run(f"ld {kind} a.o -o out")
     audit = audit_output(shop.plan(f"{kind} a.o"), (shop / "out").read_bytes())
-    assert audit.findings == ()
-    assert "outside the entries" in " ".join((*audit.unchecked, *audit.notes))
+    assert audit.findings == []
+    assert "outside the entries" in " ".join((*audit.unchecked, *notes_of(audit)))

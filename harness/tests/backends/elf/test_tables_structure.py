@@ -194,4 +194,4 @@ def test_a_habit_that_harms_no_program_is_no_fault(bench, habit):
 @pytest.mark.parametrize("linker", LINKERS)
 @pytest.mark.parametrize("link", ["static", "big"])
 def test_right_linkers_draw_no_finding(bench, link, linker):
-    assert audit_output(*bench.link(LINKS[link], linker)).findings == ()
+    assert audit_output(*bench.link(LINKS[link], linker)).findings == []

@@ -6,6 +6,7 @@ import patching
 from linkmodel.formats.elf.abi import DT, PT, SHF, SHN, STB, STT, STV
 from linkspec.backends.elf.audit.output import audit_output
 from patching import LINKS, Patch, assert_found, cases, plus
+from reasons import notes_of
 from workshop import LINKERS
 
 bench = patching.bench
@@ -172,7 +173,7 @@ def test_packed_relocations_demand_their_version_of_glibc(shop):
     plan, patch = shop.plan(arguments), Patch((shop / "out").read_bytes())
     if not patch.image.relr:
         pytest.skip("this GNU ld does not pack relocations")
-    assert audit_output(plan, bytes(patch.data)).findings == ()
+    assert audit_output(plan, bytes(patch.data)).findings == []
     patch.rename("GLIBC_ABI_DT_RELR", "GLIBC_2.2.5")
     assert_found(audit_output(plan, bytes(patch.data)).findings, IMPORT, "is not demanded")
 
@@ -186,6 +187,6 @@ def test_one_cause_gives_one_finding(bench):
 @pytest.mark.parametrize("option", ["", "--compress-debug-sections=zlib"])
 def test_every_relocation_of_debug_data_is_checked(bench, option, linker):
     audit = audit_output(*bench.link(f"{LINKS['static']} {option}", linker))
-    (note,) = (note for note in audit.notes if note.startswith("unloaded"))
-    assert audit.findings == ()
+    (note,) = (note for note in notes_of(audit) if note.startswith("unloaded"))
+    assert audit.findings == []
     assert int(note.split()[2]) > 100

@@ -15,7 +15,7 @@ from linkmodel.macho.file import HEADER
 from linkmodel.macho.image import read_image
 from linkmodel.macho.indirect import indirect_entries
 from linkspec.backends.macho.audit import audit_image
-from linkspec.backends.macho.backend import predict
+from linkspec.backends.macho.backend import BACKEND
 from linkspec.backends.macho.file_facts import check_file
 from linkspec.backends.macho.run import check_run
 from linkspec.explain.macho import chapters
@@ -213,7 +213,7 @@ def test_a_damaged_input_gives_no_traceback(cpu, name, count, tmp_path):
     for damaged in damages((build.folder / name).read_bytes(), count, cpu + name):
         (build.folder / name).write_bytes(damaged)
         try:
-            plan = predict(build.steps[-1], build, cpu)
+            plan = BACKEND.plan(build.steps[-1], build, None)
         except (LinkFailed, Unsupported):
             refused += 1
         else:

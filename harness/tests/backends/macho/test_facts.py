@@ -1,14 +1,11 @@
 """Each fact of a Mach-O spec can be stated truly and falsely, and what is not checked is said."""
 
 import re
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from linkspec.backends.backend import format_of
-from linkspec.judge.blame import rule_on
-from linkspec.judge.inquire import inquire
+from judging import judged_again
 from linkspec.spec.errors import SpecError
 from macho_bench import CPUS, NEEDS, judged, sample, sample_text, spec_of
 
@@ -96,9 +93,8 @@ def verdict_on(statement, cpu):
     (other,) = set(CPUS) - {cpu}
     statement = statement.replace("CPU", cpu).replace("OTHER", other)
     spec = spec_of(sample_text() + statement, found.build.folder)
-    form = replace(format_of("macho"), audit=lambda plan, _: found.audits[plan.command.output])
-    verdict, *why = rule_on(inquire(form, spec, found.build, cpu, found.links))
-    return verdict.value, why
+    verdict, *why, _ = judged_again(spec, found)
+    return verdict, why
 
 
 @pytest.mark.parametrize("cpu", CPUS)

@@ -11,9 +11,9 @@ import pytest
 from bench import invoke, run_specs, script
 from linkspec.backends.pe import build
 from linkspec.backends.pe.audit import audit_image
-from linkspec.judge import tools
 from linkspec.shipped import SPECS
 from linkspec.spec.discover import find_specs
+from linkspec.suite import toolchains
 from pe_bench import BOTH, GNU, HEAD, LLD, NEEDS_GNU, NEEDS_LLD, RUNS, SAMPLE, judged, sample
 
 CASE = HEAD + SAMPLE + RUNS
@@ -27,8 +27,8 @@ def hide(monkeypatch, shop, pattern):
             if not re.search(pattern, name) and not os.path.lexists(shop / "bin" / name):
                 (shop / "bin" / name).symlink_to(Path(folder, name))
     monkeypatch.setenv("PATH", str(shop / "bin"))
-    find = tools.find_llvm_tool  # It also looks in LLVM's own folders.
-    for module in (tools, build):
+    find = toolchains.find_llvm_tool  # It also looks in LLVM's own folders.
+    for module in (toolchains, build):
         monkeypatch.setattr(
             module, "find_llvm_tool", lambda n: None if re.search(pattern, n) else find(n)
         )

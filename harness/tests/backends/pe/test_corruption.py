@@ -11,7 +11,7 @@ from linkmodel.pe.abi import DIRECTORY, SCN
 from linkmodel.pe.symbols import Kind
 from linkmodel.pe.tables import read_base_relocations
 from linkspec.backends.pe.audit import audit_image
-from linkspec.backends.pe.backend import FORMAT
+from linkspec.backends.pe.backend import BACKEND
 from linkspec.backends.pe.check_imports import find_descriptors
 from pe_bench import BOTH, LLD, NEEDS_LLD, file_offset, sample
 
@@ -285,7 +285,7 @@ def test_a_damaged_file_is_refused_or_judged(linker, name, rounds):
         for _ in range(rounds):
             path.write_bytes(damaged(sound, chance))
             try:
-                plan = FORMAT.predict(link.step, found.build, "x86_64")
+                plan = BACKEND.plan(link.step, found.build, None)
             except (LinkFailed, Unsupported):
                 noticed += 1
                 continue
@@ -313,7 +313,7 @@ def test_damage_that_the_audit_lets_pass_changes_no_run(linker, output):
             data = flipped(image.file.data, offset, 1 << offset % 7)
             if not (audit := audit_image(plan, data)).findings:
                 path.write_bytes(data)
-                seen, _ = FORMAT.run(replace(found, audits=found.audits | {output: audit}))
+                seen, _ = BACKEND.run(replace(found, audits=found.audits | {output: audit}))
                 harmful += [hex(offset)] * bool(seen.findings)
     finally:
         path.write_bytes(image.file.data)

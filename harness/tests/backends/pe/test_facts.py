@@ -2,9 +2,7 @@
 
 import pytest
 
-from linkspec.backends.pe.backend import FORMAT
-from linkspec.judge.blame import rule_on
-from linkspec.judge.inquire import inquire
+from judging import judged_again
 from linkspec.spec.load import SpecError, parse_spec
 from pe_bench import BOTH, HEAD, NEEDS_LLD, SAMPLE, judged, sample
 
@@ -86,8 +84,8 @@ def verdict_on(linker, statement):
     """Of the sample's links, as they are."""
     found = sample(linker)
     spec = parse_spec((HEAD + SAMPLE + statement).encode(), found.build.folder / "case.yaml")
-    verdict, findings, reasons = rule_on(inquire(FORMAT, spec, found.build, "x86_64", found.links))
-    return verdict.value, [finding.fact for finding in findings], reasons
+    verdict, findings, reasons, _ = judged_again(spec, found)
+    return verdict, [finding.fact for finding in findings], reasons
 
 
 @BOTH

@@ -114,7 +114,7 @@ class Inputs:
             is_static = given.static or self.command.output is Output.RELOCATABLE
             names = [f"lib{given.name}.{end}" for end in (["a"] if is_static else ["so", "a"])]
         missing = not_found(f"cannot find {'-l' * given.is_library}{given.name}")
-        for folder in (*folders, *(root + folder for folder in _built_in_folders(self._arch))):
+        for folder in (*folders, *(root + folder for folder in built_in_folders(self._arch))):
             for path in (os.path.join(folder, name) for name in names):
                 if (data := self.command.find(path)) is None:
                     continue
@@ -168,7 +168,7 @@ class Inputs:
         return library
 
 
-def _built_in_folders(arch: Arch | None) -> list[str]:
+def built_in_folders(arch: Arch | None) -> list[str]:
     """GNU ld looks here after the -L folders. Other linkers have no such list."""
     plain = ["/usr/local/lib", "/lib", "/usr/lib"]
     if arch is None:

@@ -30,7 +30,7 @@ def parse_command(
 ) -> Command:
     plain = Command(directory, read)
     parser = _Parser(plain)
-    words = _expand_response_files(arguments, plain)
+    words = expand_response_files(arguments, plain)
     for word in words:
         if word.startswith("-") and word != "-":
             parser.option(word, words)
@@ -40,7 +40,7 @@ def parse_command(
     return Command(**parser.settings)
 
 
-def _expand_response_files(words: Sequence[str], command: Command, depth: int = 0) -> Iterator[str]:
+def expand_response_files(words: Sequence[str], command: Command, depth: int = 0) -> Iterator[str]:
     """`@file` stands for the words in that file."""
     for word in words:
         if not word.startswith("@") or (text := command.find(word[1:])) is None:
@@ -52,7 +52,7 @@ def _expand_response_files(words: Sequence[str], command: Command, depth: int = 
                 inner = shlex.split(decode_name(text))
             except ValueError as error:
                 raise _refusal(f"cannot read {word}: {error}") from None
-            yield from _expand_response_files(inner, command, depth + 1)
+            yield from expand_response_files(inner, command, depth + 1)
 
 
 def _refusal(message: str) -> LinkFailed:

@@ -50,7 +50,7 @@ class Use(NamedTuple):
         message = f"{self.section}: {self.row.name} against {self.target.name}{where} {why}"
         symbol = None if definition.type == STT.SECTION else self.target.name or None
         return (LinkError if certain else PermittedError)(
-            kind, rule or _RULES[kind], message, symbol
+            kind, rule or _RULES[kind], message, symbol, self.section
         )
 
     def permitted_error(self, kind: ErrorKind, why: str, rule: str = "") -> LinkError:

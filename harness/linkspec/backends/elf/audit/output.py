@@ -1,6 +1,7 @@
 """The audit of one output, from its headers to its last relocation."""
 
 import gc
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -41,7 +42,7 @@ from linkspec.backends.elf.audit.sites.relocations import site_findings, wrong_s
 from linkspec.backends.elf.audit.tables.check import check_tables
 from linkspec.backends.elf.audit.tally import Tally, summarise
 from linkspec.backends.elf.audit.views import address_of, layout_of, sites_of
-from linkspec.results import Finding
+from linkspec.results import Code, Finding
 
 
 def audit_output(plan: Plan, data: bytes) -> Audit:
@@ -49,15 +50,12 @@ def audit_output(plan: Plan, data: bytes) -> Audit:
     if plan.command.output is Output.RELOCATABLE:
         tally = check_partial(plan, data)
         return Audit(
-            tuple(tally.findings),
-            tally.checked,
-            tally.unchecked,
-            tuple(tally.notes),
+            **vars(tally),
             confirms_resolution=partial(confirm_relocatable.confirm_resolution, plan, tally),
             confirms_member=partial(confirm_relocatable.confirm_member, plan, tally, data),
         )
     image, seen = load_output(plan, data)
-    tally = Tally(seen.findings, notes=seen.notes)
+    tally = Tally(seen.findings, seen.reasons)
     try:
         if image is not None:
             with _collector_paused():
@@ -65,7 +63,7 @@ def audit_output(plan: Plan, data: bytes) -> Audit:
     except FormatError as error:
         tally.findings.append(Finding("structure.dynamic", str(error)))
     count = sum(len(section.relocations) for section in plan.live if section.is_loaded)
-    return Audit(tuple(tally.findings), 0, {"the output cannot be loaded": count}, (*tally.notes,))
+    return Audit(tally.findings, tally.reasons, 0, Counter({"the output cannot be loaded": count}))
 
 
 @contextmanager
@@ -95,7 +93,8 @@ def _audit_image(plan: Plan, image: Image, tally: Tally) -> Audit:
         tally.unchecked["the section was not found"] += len(piece.references)
     blamed = {piece for piece, fault in lost.items() if fault}
     if unfound := [p for p in lost if p not in blamed and not p.is_blank and recovery.is_sought(p)]:
-        tally.notes.append(f"{len(unfound)} live sections were not found, such as {unfound[0]}")
+        message = f"{len(unfound)} live sections were not found, such as {unfound[0]}"
+        tally.note(Code.UNCHECKED_SECTION, message, str(unfound[0]))
     wrong = wrong_sites(recovery, tally.unchecked)
     tally.findings += site_findings(losers, [s for s in wrong if s.reference.goal not in blamed])
 
@@ -110,21 +109,21 @@ def _audit_image(plan: Plan, image: Image, tally: Tally) -> Audit:
         check_made_names(recovery),
         check_function_addresses(recovery, taken),
         check_copies(recovery),
-        check_dynamic(recovery, tally.notes),
-        check_left_out(losers, hints, tally.notes),
-        check_script(losers, hints, tally.notes),
+        check_dynamic(recovery, tally.reasons),
+        check_left_out(losers, hints, tally.reasons),
+        check_script(losers, hints, tally.reasons),
     )
-    tally.findings += summarise(spare_script(plan, faults, tally.notes))
+    tally.findings += summarise(spare_script(plan, faults, tally.reasons))
 
     layout = layout_of(recovery, taken)
     seen = check_tables(plan, image, layout)
     frames = {record for unwinding in recovery.inventory.unwindings for record in unwinding}
     count = sum(len(piece.references) for piece in (*recovery.inventory.live, *frames))
     return Audit(
-        findings=(*tally.findings, *seen.findings),
+        findings=tally.findings + seen.findings,
         checked=count - tally.unchecked.total(),
         unchecked=+tally.unchecked,
-        notes=tuple(dict.fromkeys((*tally.notes, *seen.notes))),
+        reasons=list(dict.fromkeys(tally.reasons + seen.reasons)),
         layout=layout,
         address_of=partial(address_of, recovery, hints),
         confirms_resolution=partial(confirm_resolution, losers),

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.elf.records import Relocation
 from linkmodel.link.symbols import Kind, ResolvedSymbol
-from linkspec.results import Finding
+from linkspec.results import AuditResult
 
 
 class Frame(NamedTuple):
@@ -81,15 +81,8 @@ def _not_audited(*_: object) -> str:
     return "the output's layout could not be recovered"
 
 
-@dataclass(frozen=True, eq=False)
-class Audit:
-    findings: tuple[Finding, ...] = ()
-    checked: int = 0
-    """How many relocations of live loaded sections were judged, right or wrong."""
-    unchecked: Mapping[str, int] = field(default_factory=dict)
-    """The other relocations, by reason."""
-    notes: tuple[str, ...] = ()
-    """Other checks that were not made, each with the reason."""
+@dataclass(eq=False)
+class Audit(AuditResult):
     layout: Layout = field(default_factory=Layout)
 
     address_of: Callable[[str], int | None] = lambda name: None

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from linkmodel.link.plan import Plan
 from linkmodel.link.script.matching import first_match
 from linkspec.backends.elf.audit.tally import Fault, Faults
+from linkspec.results import Code, Reason
 
 _UP_TO_THE_SCRIPT = {
     "structure.segments": ("null", "order"),
@@ -19,10 +20,12 @@ _UP_TO_THE_SCRIPT = {
 }
 
 
-def spare_script(plan: Plan, faults: Iterable[Fault], notes: list[str]) -> Faults:
+def spare_script(plan: Plan, faults: Iterable[Fault], notes: list[Reason]) -> Faults:
     for fault in faults:
         if plan.script.replaces_default and _is_scripts_doing(plan, fault):
-            notes.append(f"left to the script: {fault.message}")
+            notes.append(
+                Reason(Code.EXEMPTION, f"left to the script: {fault.message}", "left-to-the-script")
+            )
         else:
             yield fault
 

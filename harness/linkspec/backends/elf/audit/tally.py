@@ -1,11 +1,9 @@
 """Counting what a check judged, and saying once what went wrong many times."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from linkspec.results import Finding
+from linkspec.results import AuditResult, Finding, mask_addresses
 
 
 class Fault(NamedTuple):
@@ -16,20 +14,14 @@ class Fault(NamedTuple):
     """Faults of one rule and kind are taken to have one cause."""
     message: str
     details: tuple[str, ...] = ()
+    subject: str = ""
+    """What it is about. By default its message tells it from the others."""
 
 
 Faults = Iterator[Fault]
 
 
-@dataclass
-class Tally:
-    findings: list[Finding] = field(default_factory=list)
-    checked: int = 0
-    """Relocations that were judged, right or wrong."""
-    unchecked: Counter[str] = field(default_factory=Counter)
-    """The other relocations, by reason."""
-    notes: list[str] = field(default_factory=list)
-
+class Tally(AuditResult):
     def count(self, outcomes: Iterable[Fault | str | None]) -> list[Fault]:
         """Each relocation is wrong, unchecked for a reason, or right. The wrong are returned."""
         faults = []
@@ -45,14 +37,12 @@ class Tally:
 
 def summarise(faults: Iterable[Fault]) -> list[Finding]:
     """The first fault of each kind, with a count of the rest."""
-    first: dict[tuple[str, str], Finding] = {}
-    counts: Counter[tuple[str, str]] = Counter()
-    for rule, kind, message, details in faults:
-        first.setdefault((rule, kind), Finding(rule, message, details))
-        counts[rule, kind] += 1
-    return [
-        replace(finding, details=(*finding.details, f"and {counts[key] - 1} more like it"))
-        if counts[key] > 1
-        else finding
-        for key, finding in first.items()
-    ]
+    groups: dict[tuple[str, str], list[Fault]] = {}
+    for fault in faults:
+        groups.setdefault((fault.rule, fault.kind), []).append(fault)
+    findings = []
+    for first, *rest in groups.values():
+        details = (*first.details, f"and {len(rest)} more like it") if rest else first.details
+        subjects = tuple(each.subject or mask_addresses(each.message) for each in (first, *rest))
+        findings.append(Finding(first.rule, first.message, details, subjects=subjects))
+    return findings

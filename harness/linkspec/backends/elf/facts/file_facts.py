@@ -44,8 +44,10 @@ def check_file_facts(name: str, facts: FileFacts, folder: Path) -> Observations:
             try:
                 if complaint := kind.check(subject, *arguments):
                     seen.findings.append(Finding(rule, f"{name} {complaint}", fact=fact))
-            except (Unseen, UnsupportedFormat) as reason:
-                seen.unchecked_facts.append(f"{fact}: {reason}")
+            except Unseen as reason:
+                seen.leave_fact(fact, str(reason), reason.code)
+            except UnsupportedFormat as reason:
+                seen.leave_fact(fact, str(reason))
             except FormatError as damage:
                 seen.findings.append(Finding(rule, str(damage), fact=fact))
     return seen

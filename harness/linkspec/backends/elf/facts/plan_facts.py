@@ -5,17 +5,17 @@ A finding here means that the model contradicts the spec, so it is never the lin
 
 import difflib
 import os
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 
 from linkmodel.formats.elf.abi import STT
 from linkmodel.formats.elf.read import demangle
-from linkmodel.link.errors import LinkError
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import Kind, ResolvedSymbol
+from linkspec.backends.elf.audit.result import Audit
 from linkspec.backends.elf.facts.dynamic import export_complaint, version_mark
 from linkspec.backends.elf.facts.wording import listing, word_for
-from linkspec.results import Finding, Observations
-from linkspec.spec.file_facts import ErrorFacts, FileFacts, SymbolFacts
+from linkspec.results import Finding
+from linkspec.spec.file_facts import FileFacts, SymbolFacts
 from linkspec.spec.vocabulary import BINDINGS, VISIBILITIES
 
 Contradiction = tuple[str, str, str]
@@ -23,10 +23,8 @@ Contradiction = tuple[str, str, str]
 
 
 def check_plan_facts(
-    name: str, facts: FileFacts | None, plan: Plan, own_files: Collection[str]
-) -> Observations:
-    if facts is None or facts.error or plan.errors:
-        return check_error_fact(name, facts, plan.errors)
+    name: str, facts: FileFacts, plan: Plan, own_files: Collection[str]
+) -> list[Finding]:
     contradictions = (
         *_resolves(facts, plan, own_files),
         *_members(facts, plan, own_files),
@@ -34,37 +32,26 @@ def check_plan_facts(
         *_exports(facts, plan),
         *_symbols(facts, plan),
     )
-    return Observations([_finding(name, *contradiction) for contradiction in contradictions])
+    return [
+        Finding(rule, f"by the model, {name} {says}", fact=f"{name}.{fact}")
+        for fact, rule, says in contradictions
+    ]
 
 
-def check_error_fact(
-    name: str, facts: FileFacts | None, errors: Sequence[LinkError]
-) -> Observations:
-    """The link must fail as stated, and must not if nothing is stated."""
-    stated = facts.error if facts else None
-    if stated and any(_is_stated(error, stated) for error in errors):
-        return Observations()
-    if errors:
-        says = f"fails ({errors[0].kind}): {errors[0].message}"
-        says += f"; the spec expects {_error_text(stated) if stated else 'it to link'}"
-        return Observations([_finding(name, "error", errors[0].rule, says)])
-    if stated:
-        says = f"need not fail, but the spec expects {_error_text(stated)}"
-        return Observations([_finding(name, "error", "link.sound-link-succeeds", says)])
-    return Observations()
-
-
-def _finding(name: str, fact: str, rule: str, says: str) -> Finding:
-    return Finding(rule, f"by the model, {name} {says}", fact=f"{name}.{fact}")
-
-
-def _is_stated(error: LinkError, stated: ErrorFacts) -> bool:
-    names = (error.symbol, demangle(error.symbol)) if error.symbol else ()
-    return error.kind is stated.kind and (stated.symbol is None or stated.symbol in names)
-
-
-def _error_text(stated: ErrorFacts) -> str:
-    return f"the error `{stated.kind}`" + (f" for {stated.symbol}" if stated.symbol else "")
+def unconfirmed(
+    facts: FileFacts, plan: Plan, audit: Audit, own_files: Collection[str]
+) -> dict[str, str]:
+    """The facts about resolution that the audit could not see in the output, each with why."""
+    answers = {
+        f"resolves.{symbol}": audit.confirms_resolution(resolved_name(plan, symbol))
+        for symbol in facts.resolves
+    }
+    if facts.members is not None:
+        taken = {member.file.name for member in plan.members}
+        for archive in filter(own_files.__contains__, plan.archives):
+            for member in plan.archives[archive]:
+                answers[f"members.{member}"] = audit.confirms_member(member, member in taken)
+    return {fact: why for fact, why in answers.items() if why}
 
 
 def resolved_name(plan: Plan, name: str) -> str:

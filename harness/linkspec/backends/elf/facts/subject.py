@@ -18,10 +18,15 @@ from linkmodel.formats.elf.file import ElfFile, Section, Symbol
 from linkmodel.formats.elf.image import Image
 from linkmodel.formats.elf.records import Header
 from linkmodel.formats.errors import FormatError
+from linkspec.results import Code
 
 
 class Unseen(Exception):
     """Why the file cannot show whether a fact holds."""
+
+    def __init__(self, why: str, code: Code = Code.UNCHECKED_FACT) -> None:
+        super().__init__(why)
+        self.code = code
 
 
 @dataclass(frozen=True)
@@ -68,7 +73,7 @@ class Subject:
     def sections(self) -> tuple[Section, ...]:
         sections = tuple(section for file in self.files for section in file.sections[1:])
         if self.is_linked and not sections:
-            raise Unseen(f"{self.name} has no section headers")
+            raise Unseen(f"{self.name} has no section headers", Code.NO_SECTION_HEADERS)
         return sections
 
     def declarations(self, name: str) -> Iterator[Symbol]:

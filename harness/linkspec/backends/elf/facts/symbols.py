@@ -12,6 +12,7 @@ from linkmodel.formats.elf.file import ElfFile, Symbol
 from linkmodel.formats.elf.image import DynamicSymbol
 from linkspec.backends.elf.facts import wording
 from linkspec.backends.elf.facts.subject import Subject, Unseen
+from linkspec.results import Code
 from linkspec.spec.file_facts import SymbolFacts
 from linkspec.spec.vocabulary import BINDINGS, SYMBOL_TYPES, VISIBILITIES
 
@@ -46,7 +47,7 @@ def find_symbols(subject: Subject, name: str) -> list[Entry]:
     if found := [Entry(symbol, None) for symbol in dynamic if name in spellings(symbol)]:
         return found
     if subject.is_linked and not subject.files[0].symbols[1:]:
-        raise Unseen(f"{subject.name} has no symbol table")
+        raise Unseen(f"{subject.name} has no symbol table", Code.NO_SYMBOL_TABLE)
     found = [
         Entry(symbol, file)
         for file in subject.files

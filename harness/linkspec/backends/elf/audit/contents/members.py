@@ -13,6 +13,7 @@ from linkspec.backends.elf.audit.layout.losing_definitions import MOST_MEMBERS, 
 from linkspec.backends.elf.audit.layout.search import TooCostly
 from linkspec.backends.elf.audit.layout.solver import TELLING_BYTES
 from linkspec.backends.elf.audit.tally import Fault, Faults
+from linkspec.results import Code, Reason
 
 _MOST_PLACES = 16
 
@@ -39,11 +40,17 @@ def free_places(losers: LosingDefinitions, piece: Piece) -> list[int]:
     return list(islice(found, _MOST_PLACES))
 
 
-def check_left_out(losers: LosingDefinitions, hints: Hints, notes: list[str]) -> Faults:
+def check_left_out(losers: LosingDefinitions, hints: Hints, notes: list[Reason]) -> Faults:
     losers.recovery.finder.refresh()
     for archive, members in losers.untaken.items():
         if len(members) > MOST_MEMBERS and not archive.startswith("/"):
-            notes.append(f"the members that {archive} should not give were not looked for")
+            notes.append(
+                Reason(
+                    Code.UNCHECKED_SECTION,
+                    f"the members that {archive} should not give were not looked for",
+                    archive,
+                )
+            )
     for file in losers.left_out:
         with suppress(TooCostly):
             if proof := _proof_of_presence(losers, hints, file):

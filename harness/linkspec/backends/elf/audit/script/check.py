@@ -18,11 +18,12 @@ from linkspec.backends.elf.audit.layout.solver import TELLING_BYTES
 from linkspec.backends.elf.audit.script.comparison import Comparison
 from linkspec.backends.elf.audit.script.observed import Witness
 from linkspec.backends.elf.audit.tally import Fault, Faults
+from linkspec.results import Code, Reason
 
 _MOST_NAMED = 8
 
 
-def check_script(losers: LosingDefinitions, hints: Hints, notes: list[str]) -> Faults:
+def check_script(losers: LosingDefinitions, hints: Hints, notes: list[Reason]) -> Faults:
     plan = losers.plan
     if not plan.script.lays_out:
         return
@@ -31,7 +32,12 @@ def check_script(losers: LosingDefinitions, hints: Hints, notes: list[str]) -> F
     try:
         outcome = walk(plan, plan.script.source.statements, comparison)
     except Unsupported as what:
-        notes.append(f"the rest of the script is unchecked, as the output leads to {what}")
+        notes.append(
+            Reason(
+                Code.UNCHECKED_SCRIPT,
+                f"the rest of the script is unchecked, as the output leads to {what}",
+            )
+        )
         outcome = Outcome()
     yield from comparison.faults
     for error in (error for error in outcome.errors if not isinstance(error, PermittedError)):
@@ -40,17 +46,28 @@ def check_script(losers: LosingDefinitions, hints: Hints, notes: list[str]) -> F
     yield from _check_noload(witness, outcome)
     yield from _check_bounds(witness, outcome)
     unchecked = [what for what, is_checked in comparison.is_checked.items() if not is_checked]
-    _note(notes, "left to the linker, and checked only for their order", unchecked)
-    _note(notes, "assertions that are unchecked", outcome.undecided)
+    _note(notes, Code.NOTE, "left to the linker, and checked only for their order", unchecked)
+    _note(notes, Code.UNCHECKED_SCRIPT, "assertions that are unchecked", outcome.undecided)
     if not witness.has_headers:
-        notes.append("script: without section headers, the output sections' names are unchecked")
+        notes.append(
+            Reason(
+                Code.NOTE,
+                "script: without section headers, the output sections' names are unchecked",
+            )
+        )
     yield from _check_discarded(losers, hints, notes)
 
 
-def _note(notes: list[str], why: str, things: list[str]) -> None:
+def _note(notes: list[Reason], code: Code, why: str, things: list[str]) -> None:
     if things:
         rest = f" and {len(things) - _MOST_NAMED} more" * (len(things) > _MOST_NAMED)
-        notes.append(f"script: {why}: {', '.join(things[:_MOST_NAMED])}{rest}")
+        notes.append(
+            Reason(
+                code,
+                f"script: {why}: {', '.join(things[:_MOST_NAMED])}{rest}",
+                things[0],
+            )
+        )
 
 
 def _check_homes(witness: Witness) -> Faults:
@@ -94,7 +111,7 @@ def _check_bounds(witness: Witness, outcome: Outcome) -> Faults:
                     yield Fault("layout.init-order", name, message)
 
 
-def _check_discarded(losers: LosingDefinitions, hints: Hints, notes: list[str]) -> Faults:
+def _check_discarded(losers: LosingDefinitions, hints: Hints, notes: list[Reason]) -> Faults:
     plan, unseen = losers.plan, []
     losers.recovery.finder.refresh()
     for file in plan.objects:
@@ -104,7 +121,12 @@ def _check_discarded(losers: LosingDefinitions, hints: Hints, notes: list[str]) 
                 yield Fault("script.discard", "kept", f"{section} was not discarded: {proof}")
             elif symbols and hints.file is None:
                 unseen.append(str(section))
-    _note(notes, "discarded sections whose absence only their bytes show", unseen)
+    _note(
+        notes,
+        Code.UNCHECKED_SCRIPT,
+        "discarded sections whose absence only their bytes show",
+        unseen,
+    )
 
 
 def _proof_of_presence(losers: LosingDefinitions, hints: Hints, section: Section) -> str | None:

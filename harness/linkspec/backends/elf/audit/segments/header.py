@@ -21,7 +21,7 @@ from linkspec.backends.elf.audit.segments.program_headers import (
     sets_addresses,
 )
 from linkspec.backends.elf.audit.tally import Fault, Faults, summarise
-from linkspec.results import Observations
+from linkspec.results import Observations, Reason
 
 OUTPUT = "the output"
 
@@ -55,8 +55,8 @@ def load_output(plan: Plan, data: bytes) -> tuple[Image | None, Observations]:
         faults += check_options(plan, image)
     except FormatError as error:
         return _unloadable([*faults, Fault(rule, "damaged", str(error))])
-    notes: list[str] = []
-    return image, Observations(summarise(spare_script(plan, faults, notes)), notes=notes)
+    notes: list[Reason] = []
+    return image, Observations(summarise(spare_script(plan, faults, notes)), notes)
 
 
 def check_header(plan: Plan, header: Header) -> Faults:

@@ -18,6 +18,7 @@ from linkspec.backends.elf.audit.hints import Hints
 from linkspec.backends.elf.audit.result import Layout
 from linkspec.backends.elf.audit.segments.program_headers import describe, page_size, page_sizes
 from linkspec.backends.elf.audit.tally import Fault, Faults
+from linkspec.results import Code, Reason
 
 _RELRO = "structure.relro"
 _IDLE = "RELRO covers the first words of the data, but there is no loader or libc to apply it"
@@ -70,12 +71,14 @@ def _needs(section: Section) -> int:
     )
 
 
-def check_relro(plan: Plan, image: Image, layout: Layout, notes: list[str]) -> Faults:
+def check_relro(plan: Plan, image: Image, layout: Layout, notes: list[Reason]) -> Faults:
     for page in page_sizes(plan, image):
         yield from _check_relro(plan, image, layout, page, notes)
 
 
-def _check_relro(plan: Plan, image: Image, layout: Layout, page: int, notes: list[str]) -> Faults:
+def _check_relro(
+    plan: Plan, image: Image, layout: Layout, page: int, notes: list[Reason]
+) -> Faults:
     is_large = page != page_size(plan)
     relro = next((s for s in reversed(image.segments) if s.type == PT.GNU_RELRO), None)
     start, end = (align_down(relro.vaddr, page), align_down(relro.end, page)) if relro else (0, 0)
@@ -93,7 +96,7 @@ def _check_relro(plan: Plan, image: Image, layout: Layout, page: int, notes: lis
             continue
         message = f"{span.what} at {span.start:#x} is made read-only by RELRO"
         if span.start >= end - _idle_overreach(plan, image):
-            notes += [_IDLE] * (_IDLE not in notes)
+            notes.append(Reason(Code.EXEMPTION, _IDLE, "relro-over-idle-data"))
         else:
             yield Fault(_RELRO, "too-much", message, details)
     if is_large or not (relro or plan.command.relro):
@@ -103,7 +106,13 @@ def _check_relro(plan: Plan, image: Image, layout: Layout, page: int, notes: lis
     # Where a register points into the small data, the whole GOT may be kept there.
     is_asked = plan.command.relro and plan.command.bind_now
     if slots and plan.arch.global_pointer and not (is_claimed or is_asked):
-        notes.append("the GOT is kept with the data, outside RELRO, so its slots stay writable")
+        notes.append(
+            Reason(
+                Code.EXEMPTION,
+                "the GOT is kept with the data, outside RELRO, so its slots stay writable",
+                "got-outside-relro",
+            )
+        )
         slots = []
     for span in (*_constant(image, layout), *slots):
         load = image.load_at(span.start)

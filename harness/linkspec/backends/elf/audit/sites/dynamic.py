@@ -19,12 +19,13 @@ from linkspec.backends.elf.audit.inputs.pieces import Reference, Role
 from linkspec.backends.elf.audit.layout import describe
 from linkspec.backends.elf.audit.layout.recover import Recovery
 from linkspec.backends.elf.audit.tally import Fault, Faults
+from linkspec.results import Code, Reason
 
 _VALID = "relocation.dynamic-is-valid"
 _GLIBC_RELOCATOR = "_dl_relocate_static_pie"
 
 
-def check_dynamic(recovery: Recovery, notes: list[str]) -> Faults:
+def check_dynamic(recovery: Recovery, notes: list[Reason]) -> Faults:
     memory, solver = recovery.memory, recovery.solver
     fields = {
         solver.address(reference.piece, reference.offset): reference
@@ -130,7 +131,7 @@ def _check_lazy_table(recovery: Recovery, used: Mapping[int, Reference]) -> Faul
             yield Fault(_VALID, "lazy", message, _user(recovery, used.get(patch.offset)))
 
 
-def _check_lazy_slots(recovery: Recovery, notes: list[str]) -> Faults:
+def _check_lazy_slots(recovery: Recovery, notes: list[Reason]) -> Faults:
     memory, solver = recovery.memory, recovery.solver
     image, jump_slot = memory.image, memory.arch.dynamic.jump_slot
     lazy = {r.offset: n for n, r in enumerate(image.plt_relocations) if r.type == jump_slot}
@@ -155,7 +156,9 @@ def _check_lazy_slots(recovery: Recovery, notes: list[str]) -> Faults:
             message = f"the PLT entry of {site.target.name} at {address:#x} cannot be bound lazily"
             yield Fault(broken.rule, "path", message, (str(broken), *_user(recovery, site)))
         except Unreadable as reason:
-            notes.append(f"lazy binding was not checked: {reason}")
+            notes.append(
+                Reason(Code.UNCHECKED_TABLE, f"lazy binding was not checked: {reason}", ".plt")
+            )
 
 
 def _check_variant_calls(recovery: Recovery) -> Faults:

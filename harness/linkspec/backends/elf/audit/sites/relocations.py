@@ -216,7 +216,8 @@ def _finding(losers: LosingDefinitions, rule: str, group: list[WrongSite]) -> Fi
     if others := [str(site.reference) for site in group[1 : 1 + _MOST_SITES_NAMED]]:
         rest = len(group) - 1 - len(others)
         details.append(f"also at  {', '.join(others)}" + f" and {rest} more" * bool(rest))
-    return Finding(rule, describe.site(solver, reference), tuple(details))
+    subjects = tuple(str(site.reference) for site in group)
+    return Finding(rule, describe.site(solver, reference), tuple(details), subjects=subjects)
 
 
 def _anchor(solver: PlacementSolver, reference: Reference, trace: Trace) -> str | None:

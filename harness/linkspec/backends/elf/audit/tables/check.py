@@ -19,12 +19,12 @@ from linkspec.backends.elf.audit.tables.unloaded import check_unloaded
 from linkspec.backends.elf.audit.tables.unwind import check_search_table
 from linkspec.backends.elf.audit.tables.versions import check_versions
 from linkspec.backends.elf.audit.tally import summarise
-from linkspec.results import Finding, Observations
+from linkspec.results import Code, Finding, Observations, Reason
 
 
 def check_tables(plan: Plan, image: Image, layout: Layout) -> Observations:
     """For an image that `load_output` gave."""
-    notes: list[str] = []
+    notes: list[Reason] = []
     faults = chain(
         check_shared_pages(plan, image, layout),
         check_relro(plan, image, layout, notes),
@@ -43,7 +43,7 @@ def check_tables(plan: Plan, image: Image, layout: Layout) -> Observations:
         output = None
         findings.append(Finding("table.sections", str(error)))
     if output is None:
-        return Observations(findings, notes=notes)
+        return Observations(findings, notes)
     findings += summarise(spare_script(plan, check_section_headers(plan, image, output), notes))
     findings += summarise(check_attributes(plan, image, output))
     if not any(finding.rule == "export.attributes" for finding in findings):  # It would echo them.
@@ -51,5 +51,7 @@ def check_tables(plan: Plan, image: Image, layout: Layout) -> Observations:
     unloaded = check_unloaded(plan, image, layout, output)
     if unloaded.checked or unloaded.unchecked:
         reasons = "".join(f"; {n} unchecked, as {why}" for why, n in unloaded.unchecked.items())
-        notes.append(f"unloaded sections: {unloaded.checked} relocations checked{reasons}")
-    return Observations(findings + unloaded.findings, notes=notes + unloaded.notes)
+        notes.append(
+            Reason(Code.NOTE, f"unloaded sections: {unloaded.checked} relocations checked{reasons}")
+        )
+    return Observations(findings + unloaded.findings, notes + unloaded.reasons)

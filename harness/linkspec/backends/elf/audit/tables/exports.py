@@ -21,11 +21,12 @@ from linkspec.backends.elf.audit.symbol_attributes import (
     versioned,
 )
 from linkspec.backends.elf.audit.tally import Fault, Faults
+from linkspec.results import Code, Reason
 
 _RULE = "export.attributes"
 
 
-def check_exports(plan: Plan, image: Image, layout: Layout, notes: list[str]) -> Faults:
+def check_exports(plan: Plan, image: Image, layout: Layout, notes: list[Reason]) -> Faults:
     if image.segment(PT.DYNAMIC) is None:
         return
     offered: dict[str, list[DynamicSymbol]] = defaultdict(list)
@@ -53,7 +54,13 @@ def check_exports(plan: Plan, image: Image, layout: Layout, notes: list[str]) ->
             yield from _check_spare(plan, image, layout, symbol, namesakes)
     yield from _check_file_locals(plan, offered)
     if unplaced:
-        notes.append(f"the addresses of {unplaced} exports are unchecked: they were not placed")
+        notes.append(
+            Reason(
+                Code.UNCHECKED_TABLE,
+                f"the addresses of {unplaced} exports are unchecked: they were not placed",
+                ".dynsym",
+            )
+        )
 
 
 def _is_offer(plan: Plan, symbol: DynamicSymbol) -> bool:

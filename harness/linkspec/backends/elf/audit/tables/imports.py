@@ -8,12 +8,13 @@ from linkmodel.link.symbols import Kind, ResolvedSymbol
 from linkspec.backends.elf.audit.result import Layout
 from linkspec.backends.elf.audit.symbol_attributes import is_linkers_name, versioned, word_for
 from linkspec.backends.elf.audit.tally import Fault, Faults
+from linkspec.results import Code, Reason
 
 _LOOKED_UP = (STB.GLOBAL, STB.WEAK, STB.GNU_UNIQUE)
 _VALID = "relocation.dynamic-is-valid"
 
 
-def check_imports(plan: Plan, image: Image, layout: Layout, notes: list[str]) -> Faults:
+def check_imports(plan: Plan, image: Image, layout: Layout, notes: list[Reason]) -> Faults:
     used = {r.symbol for r in (*image.relocations, *image.plt_relocations)}
     for index, symbol in enumerate(image.symbols):
         target = _imported(plan, symbol) if index else None
@@ -47,7 +48,7 @@ def _check_definition(plan: Plan, target: ResolvedSymbol, symbol: DynamicSymbol)
         yield Fault("export.attributes", "invented", message)
 
 
-def _check_value(image: Image, layout: Layout, index: int, notes: list[str]) -> Faults:
+def _check_value(image: Image, layout: Layout, index: int, notes: list[Reason]) -> Faults:
     """The loader gives an undefined symbol's value to all who take its address."""
     name, address = image.symbols[index].name, image.symbols[index].value
     slot, load = layout.stub_slot(address), image.load_at(address)
@@ -56,7 +57,13 @@ def _check_value(image: Image, layout: Layout, index: int, notes: list[str]) -> 
         return
     is_input = any(0 <= address - at < section.size for section, at in layout.sections.items())
     if slot is None and load and load.flags & PF.X and not is_input:
-        notes.append(f"the address of the import {name} is unchecked: its code cannot be read")
+        notes.append(
+            Reason(
+                Code.UNCHECKED_TABLE,
+                f"the address of the import {name} is unchecked: its code cannot be read",
+                name,
+            )
+        )
     else:
         message = f"the import {name} has the address {address:#x}, which is not its PLT entry"
         yield Fault("relocation.one-address", "import", message)
@@ -80,7 +87,7 @@ def _check_version(
 
 
 def _check_binding(
-    plan: Plan, target: ResolvedSymbol, symbol: DynamicSymbol, notes: list[str]
+    plan: Plan, target: ResolvedSymbol, symbol: DynamicSymbol, notes: list[Reason]
 ) -> Faults:
     rule = "import.weak-stays-weak"
     if symbol.bind == STB.LOCAL:
@@ -101,7 +108,13 @@ def _check_binding(
             message = f"{symbol.name} is imported weakly, though a reference to it is strong"
         # The loader refuses a library that lacks the version, and one that has it has the name.
         if symbol.version:
-            notes.append(f"{message}; no program can tell, as {symbol.version} is demanded")
+            notes.append(
+                Reason(
+                    Code.EXEMPTION,
+                    f"{message}; no program can tell, as {symbol.version} is demanded",
+                    "versioned-import-strength",
+                )
+            )
         else:
             yield Fault(rule, str(target.weak_reference), message)
 

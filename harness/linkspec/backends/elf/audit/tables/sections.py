@@ -11,6 +11,7 @@ from linkmodel.formats.elf.records import align_up
 from linkmodel.formats.errors import UnsupportedFormat
 from linkmodel.link.plan import Plan
 from linkspec.backends.elf.audit.tally import Fault, Faults
+from linkspec.results import Code, Reason
 
 _RULE = "table.sections"
 _TAGS: dict[int, DT] = {
@@ -31,7 +32,7 @@ _NEAR = 1 << 30
 _PERMISSIONS = {SHF.WRITE: PF.W, SHF.EXECINSTR: PF.X}
 
 
-def read_section_view(image: Image, notes: list[str]) -> ElfFile | None:
+def read_section_view(image: Image, notes: list[Reason]) -> ElfFile | None:
     """None if there are no section headers. Fields that were never filled in count as none.
 
     Raises FormatError if they are there and damaged."""
@@ -48,7 +49,9 @@ def read_section_view(image: Image, notes: list[str]) -> ElfFile | None:
             return read_elf(image.name, image.data)
         except UnsupportedFormat as error:
             why = str(error)
-    notes.append(f"section headers, .symtab and unloaded sections are unchecked: {why}")
+    notes.append(
+        Reason(Code.NOTE, f"section headers, .symtab and unloaded sections are unchecked: {why}")
+    )
     return None
 
 

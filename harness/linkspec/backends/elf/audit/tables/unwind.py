@@ -13,6 +13,7 @@ from linkmodel.formats.errors import FormatError
 from linkmodel.link.plan import Plan
 from linkspec.backends.elf.audit.result import Frame, Layout
 from linkspec.backends.elf.audit.tally import Fault, Faults
+from linkspec.results import Code, Reason
 
 _RULE = "unwind.search-table"
 _HEADER = Struct("<BBBBi")
@@ -23,7 +24,7 @@ _FDE = Struct("<IIiI")  # Length, distance back to the CIE, function and its siz
 _PCREL_SDATA4, _UDATA4, _DATAREL_SDATA4, _OMIT = 0x1B, 0x03, 0x3B, 0xFF
 
 
-def check_search_table(plan: Plan, image: Image, layout: Layout, notes: list[str]) -> Faults:
+def check_search_table(plan: Plan, image: Image, layout: Layout, notes: list[Reason]) -> Faults:
     segment = image.segment(PT.GNU_EH_FRAME)
     if segment and segment.memsz:
         try:
@@ -34,7 +35,7 @@ def check_search_table(plan: Plan, image: Image, layout: Layout, notes: list[str
         yield Fault(_RULE, "missing", "there is no PT_GNU_EH_FRAME, despite --eh-frame-hdr")
 
 
-def _check(image: Image, segment: Segment, layout: Layout, notes: list[str]) -> Faults:
+def _check(image: Image, segment: Segment, layout: Layout, notes: list[Reason]) -> Faults:
     base = segment.vaddr
     version, pointer_form, count_form, entry_form, pointer = image.unpack(_HEADER, base)
     if version != 1:
@@ -43,7 +44,13 @@ def _check(image: Image, segment: Segment, layout: Layout, notes: list[str]) -> 
     has_table = _OMIT not in (count_form, entry_form)
     is_usual = not has_table or (count_form, entry_form) == (_UDATA4, _DATAREL_SDATA4)
     if pointer_form != _PCREL_SDATA4 or not is_usual:
-        notes.append(".eh_frame_hdr is unchecked: it uses an unusual encoding")
+        notes.append(
+            Reason(
+                Code.UNCHECKED_TABLE,
+                ".eh_frame_hdr is unchecked: it uses an unusual encoding",
+                ".eh_frame_hdr",
+            )
+        )
         return
     start = base + 4 + pointer
     records = _walk(image, start, max((frame.address for frame in layout.frames), default=0))

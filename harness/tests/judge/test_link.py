@@ -3,10 +3,16 @@
 import pytest
 
 from linkmodel.arch import ARCHES
-from linkmodel.link.errors import LinkFailed
+from linkmodel.link.emit.phases import link_output
+from linkmodel.link.errors import LinkFailed, Unsupported
+from linkmodel.link.options.command import read_from_disk
 from linkmodel.link.options.parse import parse_command
-from linkspec.judge.ending import check_ending, names_symbol
-from linkspec.judge.option_control import Control
+from linkmodel.link.planner import make_plan
+from linkspec.backends.auditor import Attempt, Request
+from linkspec.backends.elf.auditor import AUDITOR
+from linkspec.judge.control.links import OptionControl
+from linkspec.judge.link import examine_link
+from linkspec.judge.messages import names_symbol, quote
 from linkspec.toolchain.linker import find_linker
 from linkspec.toolchain.process import Finished
 from workshop import LINKERS
@@ -18,49 +24,57 @@ SOURCES = {
 }
 
 
-def rules(ending):
-    return [finding.rule for finding in ending.seen.findings]
+def ended(shop, inputs, finished, writes=False):
+    """The rules that are broken, and the codes of the reasons."""
+    shop.compile(SOURCES)
+    request = Request(inputs.split(), shop.folder, read_from_disk)
+    try:
+        prediction = make_plan(parse_command(*request))
+    except LinkFailed as failure:
+        prediction = failure
+    output = None
+    if writes:
+        output = b"" if prediction.errors else link_output(prediction)
+    seen = examine_link(Attempt(AUDITOR, request, finished, output), prediction)
+    return [finding.rule for finding in seen.findings] + [reason.code for reason in seen.reasons]
 
 
 def test_a_sound_link_must_succeed_and_write(shop):
-    shop.compile(SOURCES)
-    plan = shop.plan("start.o main.o level.o")
-    assert check_ending(plan, LINKED, True).has_output
-    assert rules(check_ending(plan, LINKED, False)) == ["link.sound-link-succeeds"]
-    (finding,) = check_ending(plan, REFUSED, False).seen.findings
-    assert (finding.rule, finding.details) == ("link.sound-link-succeeds", ("it said: ld: no",))
+    sound = "start.o main.o level.o"
+    assert ended(shop, sound, LINKED, writes=True) == []
+    assert ended(shop, sound, LINKED) == ["link.sound-link-succeeds"]
+    assert ended(shop, sound, REFUSED) == ["link.sound-link-succeeds"]
+    assert quote(REFUSED) == ("it said: ld: no",)
 
 
 def test_an_unsound_link_must_be_refused(shop):
-    shop.compile(SOURCES)
-    plan = shop.plan("start.o main.o")
-    accepted = check_ending(plan, LINKED, True)
-    assert (rules(accepted), accepted.has_output) == (["resolution.no-undefined"], False)
-    assert rules(check_ending(plan, REFUSED, True)) == []
-    with pytest.raises(LinkFailed) as failure:
-        shop.plan("start.o absent.o")
-    assert rules(check_ending(failure.value, LINKED, True)) == ["link.input-exists"]
+    assert ended(shop, "start.o main.o", LINKED, writes=True) == ["resolution.no-undefined"]
+    assert ended(shop, "start.o main.o", REFUSED) == ["required-refusal"]
+    assert ended(shop, "start.o absent.o", LINKED, writes=True) == ["link.input-exists"]
 
 
+@pytest.mark.parametrize("inputs", ["start.o main.o", "start.o --no-such", "-r --gc-sections a.o"])
 @pytest.mark.parametrize(
     "finished",
     [Finished(None, "SIGABRT", b"", b""), Finished(None, None, b"", b"", "ran for more than 1 s")],
 )
-def test_a_signal_or_a_time_out_is_no_refusal(shop, finished):
+def test_a_signal_or_a_time_out_is_no_refusal(shop, finished, inputs):
+    request = Request(inputs.split(), shop.folder, read_from_disk)
     shop.compile(SOURCES)
-    assert rules(check_ending(shop.plan("start.o main.o"), finished, False)) == [
-        "link.ends-cleanly"
-    ]
+    try:
+        prediction = make_plan(parse_command(*request))
+    except Unsupported as unknown:
+        prediction = unknown
+    seen = examine_link(Attempt(AUDITOR, request, finished, None), prediction)
+    assert [finding.rule for finding in seen.findings] == ["link.ends-cleanly"]
 
 
-def test_what_excuses_a_refusal(shop):
-    shop.compile(SOURCES)
-    doubtful = check_ending(shop.plan("main.o level.o"), REFUSED, False)
-    assert (rules(doubtful), doubtful.excused) == ([], "no entry symbol _start")
-    for inputs in ("start.o main.o level.o", "start.o main.o"):
-        unknown = check_ending(shop.plan(inputs), REFUSED, False, lambda: ["--icf=all"])
-        assert rules(unknown) == []
-        assert unknown.seen.unchecked_facts == ["the linker does not take --icf=all"]
+@pytest.mark.parametrize(
+    "inputs",
+    ["main.o level.o", "start.o main.o level.o --fatal-warnings", "start.o main.o --no-such"],
+)
+def test_a_refusal_that_is_not_required_is_no_pass(shop, inputs):
+    assert ended(shop, inputs, REFUSED) == ["permitted-refusal"]
 
 
 @pytest.mark.parametrize(
@@ -88,7 +102,7 @@ def test_whether_a_refusal_names_the_symbol(text, symbol, is_named, stream):
 
 def control(linker, arguments, folder):
     command = parse_command(arguments.split(), folder)
-    return Control(find_linker(linker).link, ARCHES["x86_64"], command)
+    return OptionControl(find_linker(linker).link, ARCHES["x86_64"], command)
 
 
 @pytest.mark.parametrize("linker", [*LINKERS, "model"])

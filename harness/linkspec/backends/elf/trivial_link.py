@@ -1,24 +1,14 @@
-"""Control links: asking a linker which options it takes, without reading what it says.
-
-The link that was refused is made again with the same options and a trivial input. If that fails
-too, the options are at fault, and they are added one by one to see which.
-"""
+"""A link of one trivial object, on which a linker's options can be tried."""
 
 import re
-import tempfile
-from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from linkmodel.arch.table import Arch
 from linkmodel.formats.elf.abi import ELF_MAGIC, ET, SHF, SHT, STB, STT
 from linkmodel.formats.elf.records import ELFDATA2LSB
-from linkmodel.link.options.command import Command
 from linkmodel.link.options.parse import parse_command
-from linkspec.toolchain.process import Finished
 
 Option = tuple[str, ...]
-Link = Callable[[Sequence[str], Path], Finished]
-"""Runs the linker on these arguments, in this folder."""
 
 _ENTRY, _OBJECT, _SCRIPT = "_start", "control.o", "control.script"
 _LAYOUT = "control.ld"
@@ -37,44 +27,16 @@ _PAIRS = {"start-group": "--end-group", "(": "-)", "push-state": "--pop-state"}
 _LEFT_OUT = ("end-group", ")", "pop-state", "plugin-opt", "M", "print-map")
 
 
-class Control:
-    def __init__(self, link: Link, arch: Arch, command: Command) -> None:
-        self._link, self._object = link, _trivial_object(arch)
-        options = {typed: _for_control(typed) for typed in command.options}
-        self._options = {typed: words for typed, words in options.items() if words is not None}
-
-    def works(self, *words: str) -> bool:
-        """A crash is no way to say that an option is unknown, so only a refusal counts against."""
-        with tempfile.TemporaryDirectory(prefix="linkspec-control-") as name:
-            folder = Path(name)
-            (folder / _OBJECT).write_bytes(self._object)
-            (folder / _SCRIPT).write_text(f"{{ {_ENTRY}; }};\n")
-            (folder / _LAYOUT).write_text("SECTIONS { . = 0x400000; .text : { *(.text) } }\n")
-            return not self._link(["-o", "control", _OBJECT, *words], folder).status
-
-    def refused_options(self) -> list[str]:
-        """Those that it does not take, alone or with the ones before. None, if it links nothing."""
-        everything = [word for words in self._options.values() for word in words]
-        if self.works(*everything) or not self.works():
-            return []
-        taken: list[str] = []
-        refused = []
-        for typed, words in self._options.items():
-            if self.works(*taken, *words):
-                taken += words
-            else:
-                refused.append(" ".join(typed))
-        return refused
-
-    def ignored_options(self) -> list[Option]:
-        """Linkers pass over a `-z` word that they do not know, with only a warning."""
-        keywords = [typed for typed in self._options if typed[0].startswith("-z")]
-        if not keywords or not self.works("--fatal-warnings"):
-            return []
-        return [typed for typed in keywords if not self.works("--fatal-warnings", *typed)]
+def write_trivial_link(arch: Arch, folder: Path) -> list[str]:
+    """Returns its arguments."""
+    (folder / _OBJECT).write_bytes(_trivial_object(arch))
+    (folder / _SCRIPT).write_text(f"{{ {_ENTRY}; }};\n")
+    (folder / _LAYOUT).write_text("SECTIONS { . = 0x400000; .text : { *(.text) } }\n")
+    return ["-o", "control", _OBJECT]
 
 
-def _for_control(typed: Option) -> Option | None:
+def for_trivial_link(typed: Option) -> Option | None:
+    """The option, with a value that suits this link. None if it is only about the inputs."""
     name = typed[0].lstrip("-").partition("=")[0]
     if name in _LEFT_OUT:
         return None

@@ -1,0 +1,75 @@
+"""ELF, as the judge of a single link sees it."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+
+from linkmodel.arch import ARCHES
+from linkmodel.arch.table import Arch
+from linkmodel.formats.elf.abi import ELF_MAGIC, STT
+from linkmodel.formats.elf.elf_class import read_header
+from linkmodel.formats.elf.records import Header
+from linkmodel.formats.errors import FormatError
+from linkmodel.link.errors import LinkFailed, Unsupported
+from linkmodel.link.inputs.archive import InputArchive
+from linkmodel.link.inputs.library import Library
+from linkmodel.link.inputs.machine import arch_named, is_for
+from linkmodel.link.inputs.search import Inputs
+from linkmodel.link.options.command import Command
+from linkmodel.link.plan import Plan
+from linkspec.backends.auditor import Auditor
+from linkspec.backends.elf.audit.output import audit_output
+from linkspec.backends.elf.audit.result import Audit
+from linkspec.backends.elf.replay import copy_link
+from linkspec.backends.elf.unknowns import audit_without_plan, could_explain, unknowns
+from linkspec.toolchain.host import HOST_ARCH
+
+AUDITOR: Auditor[Plan, Audit] = Auditor(
+    audit_output,
+    audit_without_plan,
+    unknowns,
+    could_explain,
+    lambda plan: plan.command.fatal_warnings,
+    copy_link,
+)
+
+
+def arch_of_link(command: Command) -> Arch:
+    """That of `-m`, or else of the first file that is for any CPU, as it is to a linker.
+
+    Another CPU's inputs, or another format's, must not be taken for damaged ones."""
+    if command.emulation:
+        if arch := arch_named(command.emulation):
+            return arch
+        raise Unsupported(f"links for {command.emulation}")
+    with suppress(LinkFailed, FormatError):
+        for header in _headers(command):
+            if arch := next((arch for arch in ARCHES.values() if is_for(arch, header)), None):
+                return arch
+    return ARCHES.get(HOST_ARCH) or next(iter(ARCHES.values()))
+
+
+def _headers(command: Command) -> Iterator[Header]:
+    """The files that are named come first, as they can be read though a library is missing."""
+    for given in command.inputs:
+        data = None if given.is_library else command.find(given.name)
+        if data and data.startswith(ELF_MAGIC):
+            yield read_header(given.name, data)
+    for file, _ in Inputs(command).found:
+        if isinstance(file, InputArchive):
+            members = (m for m in file.archive.members if m.data.startswith(ELF_MAGIC))
+            yield from (read_header(member.name, member.data) for member in members)
+        else:
+            yield file.image.header if isinstance(file, Library) else file.header
+
+
+def temporary_names(plan: Plan) -> dict[str, str]:
+    """A driver's temporary object has a random name and is gone, so it goes by its source's."""
+    members = {member.file for member in plan.members}
+    return {
+        file.name: f"<{os.path.basename(symbol.name)}>"
+        for file in plan.objects
+        if os.path.isabs(file.name) and file not in members and not os.path.exists(file.name)
+        for symbol in file.symbols[1:2]
+        if symbol.type == STT.FILE
+    }

@@ -1,0 +1,71 @@
+"""ELF, as the judge sees it."""
+
+from collections.abc import Sequence
+
+from linkmodel.formats.elf.abi import ELF_MAGIC
+from linkmodel.link.emit.phases import link_output
+from linkmodel.link.errors import ErrorKind, LinkError, LinkFailed, Unsupported
+from linkmodel.link.options.parse import parse_command
+from linkmodel.link.plan import Plan
+from linkmodel.link.planner import make_plan
+from linkmodel.link.variance.dialect import Dialect
+from linkspec.backends.backend import Backend, Examination, request_of
+from linkspec.backends.elf.audit.result import Audit
+from linkspec.backends.elf.auditor import AUDITOR
+from linkspec.backends.elf.control_spec import control_specs
+from linkspec.backends.elf.facts.file_facts import check_file_facts
+from linkspec.backends.elf.facts.plan_facts import check_plan_facts, unconfirmed
+from linkspec.run.check import RunResult, Subject, check_run
+from linkspec.toolchain.build import Build, Step, archive_command, make_archive, prepare
+
+ElfExamination = Examination[Plan, Audit]
+Prediction = Plan | LinkFailed | Unsupported
+
+_MAY_BE_DEMANDED = (ErrorKind.OVERFLOW, ErrorKind.ASSERTION, ErrorKind.TLS_MISMATCH)
+
+
+def _plan(step: Step, build: Build, dialect: Dialect) -> Plan:
+    return make_plan(parse_command(*request_of(step, build)), dialect)
+
+
+def _model_errors(plan: Plan) -> Sequence[LinkError]:
+    """A plan has no addresses, so it takes the model's own layout to show some overflows."""
+    if any(error.kind in _MAY_BE_DEMANDED for error in plan.permitted_errors):
+        try:
+            link_output(plan)
+        except LinkFailed as failure:
+            return failure.errors
+        except Unsupported:
+            pass
+    return ()
+
+
+def _run(found: ElfExamination) -> RunResult:
+    def locate(file: str, symbol: str) -> int | None:
+        return found.audits[file].address_of(symbol) if file in found.audits else None
+
+    assert found.spec.run
+    plans = {name: plan for name, plan in found.plans.items() if not plan.unknowns}
+    folder, program = found.build.folder, found.build.steps[-1].output
+    # A probe or a control link consults no part of the model, not even its loader.
+    against_model = bool(found.predictions)
+    subject = Subject(folder, program, plans, locate, found.native, against_model=against_model)
+    return check_run(found.spec.run, subject)
+
+
+BACKEND: Backend[Plan, Audit] = Backend(
+    title="ELF",
+    magic=ELF_MAGIC,
+    auditor=AUDITOR,
+    prepare=prepare,
+    archive_command=lambda step, _: archive_command(step),
+    write_archive=make_archive,
+    controls=control_specs,
+    plan=_plan,
+    check_plan=check_plan_facts,
+    check_file=check_file_facts,
+    unconfirmed=unconfirmed,
+    spellings=lambda symbol: (symbol,),
+    run=_run,
+    model_errors=_model_errors,
+)

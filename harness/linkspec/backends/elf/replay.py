@@ -1,0 +1,164 @@
+"""A copy of a link with one change, for use as a control link.
+
+The copy is planned again from the files that were written. So whatever is concluded from it rests
+on exactly what the linker was given, and a change that does not work only loses the control.
+"""
+
+import os
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from linkmodel.formats.elf.abi import SHT
+from linkmodel.formats.elf.elf_class import class_of
+from linkmodel.formats.elf.file import ElfFile, Section
+from linkmodel.link.errors import ErrorKind, LinkError, LinkFailed, Unsupported
+from linkmodel.link.inputs.search import built_in_folders
+from linkmodel.link.options.command import read_from_disk
+from linkmodel.link.options.parse import expand_response_files, parse_command
+from linkmodel.link.plan import Plan
+from linkmodel.link.planner import make_plan
+from linkspec.backends.auditor import Change, LinkCopy, Request
+
+_REACH = 1 << 31
+_MOST_ROUNDS = 3
+# The options that take away a permitted error, by its rule.
+_WAIVERS = {
+    "structure.entry": ("-e", "0"),
+    "library.undefined-in-library": ("--allow-shlib-undefined",),
+    "version.is-defined": ("--undefined-version",),
+    "resolution.no-duplicates": ("--allow-multiple-definition",),
+    "structure.stack-from-objects": ("-z", "execstack"),
+}
+
+
+def copy_link(request: Request, plan: Plan, change: Change, folder: Path) -> LinkCopy | None:
+    """None if the change does not apply, or leaves something that excuses the linker."""
+    # In an output this large, the linker's own tables may be out of reach, whatever is removed.
+    is_huge = sum(section.size for section in plan.live if section.is_loaded) >= _REACH
+    dropped, added = {unknown.subject for unknown in plan.unknowns}, []
+    if change is Change.WITHOUT_RELAXATION:
+        only_overflows = all(e.kind is ErrorKind.OVERFLOW for e in plan.permitted_errors)
+        if not (is_huge and only_overflows and plan.command.relax):
+            return None
+        added.append("--no-relax")
+    elif change is Change.WITHOUT_EXCUSES:
+        if is_huge:
+            return None
+        dropped |= {"--fatal-warnings", "-fatal-warnings"}
+    with suppress(LinkFailed, Unsupported, OSError):
+        words = [*without_options(request, dropped).arguments, *added]
+        copy = _write_copy(request._replace(arguments=words), plan, folder)
+        for _ in range(_MOST_ROUNDS):
+            control = make_plan(parse_command(*copy), plan.dialect)
+            if control.unknowns:
+                break
+            errors = (*control.errors, *control.permitted_errors)
+            if change is not Change.WITHOUT_EXCUSES or not errors:
+                return LinkCopy(copy, control, copy.directory / control.command.output_path)
+            copy = _without_errors(copy, control, errors, folder)
+    return None
+
+
+def without_options(request: Request, dropped: Collection[str]) -> Request:
+    """`dropped` has each option as it was typed, with its value."""
+    kept = (each for each in _arguments(request) if " ".join(each) not in dropped)
+    return request._replace(arguments=[word for each in kept for word in each])
+
+
+def _arguments(request: Request) -> Iterator[tuple[str, ...]]:
+    """Each input, and each option with its value, in order and with response files expanded."""
+    command = parse_command(*request)
+    words, options = expand_response_files(request.arguments, command), iter(command.options)
+    for word in words:
+        if word.startswith("-") and word != "-":
+            yield (word, *(next(words) for _ in next(options)[1:]))
+        else:
+            yield (word,)
+
+
+def _write_copy(request: Request, plan: Plan, root: Path) -> Request:
+    """Each file that the link reads goes under `root`, at its own absolute path."""
+    files: dict[Path, bytes] = {}
+
+    def read(path: Path) -> bytes | None:
+        if (data := request.read(path)) is not None:
+            files[path] = data
+        return data
+
+    def moved(path: Path | str) -> Path:
+        if not Path(os.path.normpath(f"{root}{path}")).is_relative_to(root):
+            raise Unsupported(f"a path that leads above the root: {path}")
+        return Path(f"{root}{path}")
+
+    make_plan(parse_command(request.arguments, request.directory, read), plan.dialect)
+    moved(request.directory).mkdir(parents=True, exist_ok=True)
+    for path in (*files, request.directory / plan.command.output_path):
+        moved(path).parent.mkdir(parents=True, exist_ok=True)
+    for path, data in files.items():
+        moved(path).write_bytes(data)
+
+    words: list[str] = []
+    for argument in _arguments(request):
+        asked = parse_command(["-o", "", *argument], Path())
+        if asked.map_path or asked.dependency_file:
+            continue  # A control link must not write over the user's files.
+        names = [given.name for given in asked.inputs if not given.is_library]
+        names += [
+            asked.output_path,
+            *asked.library_paths,
+            *asked.version_scripts,
+            *asked.dynamic_lists,
+        ]
+        last = argument[-1]
+        for name in names:
+            if os.path.isabs(name) and (name == asked.output_path or moved(name).exists()):
+                last = last.removesuffix(name) + str(moved(name))
+        words += (*argument[:-1], last)
+    return Request(words, moved(request.directory), read_from_disk)
+
+
+def _without_errors(copy: Request, plan: Plan, errors: Sequence[LinkError], root: Path) -> Request:
+    """An error at a relocation goes with that relocation. For the others an option is added."""
+    words = list(copy.arguments)
+    for rule in dict.fromkeys(error.rule for error in errors if error.section is None):
+        if rule == "link.input-exists":  # Only GNU ld has search paths of its own.
+            words += (f"-L{folder}" for folder in built_in_folders(plan.arch))
+        words += _WAIVERS.get(rule, ())
+    at_fault: dict[Section, set[str | None]] = {}
+    for error in errors:
+        if error.section:
+            at_fault.setdefault(error.section, set()).add(error.symbol)
+    for file in {plan.live[section] for section in at_fault}:
+        archive = next((member.archive for member in plan.members if member.file is file), None)
+        path = Path(os.path.normpath(copy.directory / (archive or file.name)))
+        if path.is_relative_to(root):  # A script may name a file of the system by its own path.
+            original = plan.archives[archive][file.name] if archive else path.read_bytes()
+            changed = _drop_relocations(plan, file, original, at_fault)
+            path.write_bytes(path.read_bytes().replace(original, changed))
+    return copy._replace(arguments=words)
+
+
+def _drop_relocations(
+    plan: Plan, file: ElfFile, data: bytes, at_fault: Mapping[Section, Collection[str | None]]
+) -> bytes:
+    """The object, of the same size, without the relocations against the symbols at fault."""
+    elf, changed = class_of(file.header), bytearray(data)
+    for table in (section for section in file.sections if section.type in (SHT.REL, SHT.RELA)):
+        section = file.sections[table.info]
+        if section not in at_fault:
+            continue
+        names, targets = at_fault[section], plan.targets[file]
+        # A TLS sequence is malformed if it lacks one of its relocations, so all of them go.
+        operands = (plan.arch.relocations[each.type].operand for each in section.relocations)
+        drops_all = None in names or any(operand.is_thread_local for operand in operands)
+        places = {r.offset for r in section.relocations if targets[r.symbol].name in names}
+        form = elf.rela if table.type == SHT.RELA else elf.rel
+        kept = (r for r in form.unpack(table.data) if not drops_all and r.offset not in places)
+        entries = b"".join(map(form.pack, kept))
+        changed[table.offset : table.offset + len(entries)] = entries
+        at = file.header.shoff + table.number * elf.shdr.size
+        *before, _, link, info, align, entry_size = elf.shdr.unpack_from(data, at)
+        header = elf.shdr.pack(*before, len(entries), link, info, align, entry_size)
+        changed[at : at + len(header)] = header
+    return bytes(changed)

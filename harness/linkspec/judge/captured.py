@@ -1,0 +1,117 @@
+"""A link of a real build, which has no spec: plan it, see how it ended, and audit what it wrote.
+
+A build does not say which options it needs, so here a linker is not blamed for lacking one.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from linkmodel.arch.table import Arch
+from linkmodel.link.errors import ErrorKind, LinkFailed, Unsupported
+from linkmodel.link.options.parse import parse_command
+from linkmodel.link.plan import Plan
+from linkmodel.link.planner import make_plan
+from linkspec.backends.auditor import Attempt, Request
+from linkspec.backends.elf.auditor import AUDITOR, arch_of_link, temporary_names
+from linkspec.backends.elf.replay import without_options
+from linkspec.judge.control.links import OptionControl
+from linkspec.judge.dialects import CandidateDialect, candidate_dialects, choose_dialect
+from linkspec.judge.link import examine_link
+from linkspec.results import Code, Judgement, Reason
+from linkspec.toolchain.linker import Linker
+from linkspec.toolchain.process import Finished
+
+
+@dataclass(frozen=True)
+class CapturedLink:
+    request: Request
+    finished: Finished | None
+    """None if the link was made earlier. Then a missing input is not its fault."""
+    output: Callable[[], bytes | None]
+    """Raises Unsupported if the output could not be copied."""
+    linker: Linker | None
+    """None if it is not known which linker wrote the output."""
+    answers: Callable[[Arch, str], str | None]
+    """The linker's answer to a choice of dialect on a CPU, or None if that is unknown."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class LinkJudgement(Judgement):
+    arch: str = ""
+
+
+def judge_captured(link: CapturedLink) -> LinkJudgement:
+    try:
+        command = parse_command(*link.request)
+        arch = arch_of_link(command)
+    except (LinkFailed, Unsupported) as stop:
+        return _conclude(link, link.request, stop)
+    control = OptionControl(link.linker.link, arch, command) if link.linker else None
+    was_refused = link.finished and link.finished.status
+    if control and was_refused and (refused := ", ".join(control.refused_options())):
+        message = f"the linker does not take {refused}"
+        return LinkJudgement.because(Code.MISSING_OPTION, message, subject=refused)
+
+    judgement = _under_best_dialect(link, link.request, arch)
+    if control and was_refused and not judgement.findings and not control.works():
+        return LinkJudgement.because(Code.NOT_JUDGED, "the linker refuses a sound link too")
+    if not (judgement.findings and control and (ignored := control.ignored_options())):
+        return judgement
+    # What goes wrong only if the linker knew these options is not its fault.
+    names = [" ".join(typed) for typed in ignored]
+    second = _under_best_dialect(link, without_options(link.request, names), arch)
+    rules = {finding.rule for finding in second.findings}
+    unknown = (Reason(Code.UNCHECKED_OPTION, f"the linker does not know {n}", n) for n in names)
+    findings = tuple(finding for finding in judgement.findings if finding.rule in rules)
+    if second.findings and not findings:
+        return LinkJudgement.because(Code.MISSING_OPTION, *map(str, unknown))
+    return replace(second, findings=findings, reasons=(*unknown, *second.reasons))
+
+
+def _under_best_dialect(link: CapturedLink, request: Request, arch: Arch) -> LinkJudgement:
+    def judge_under(dialect: CandidateDialect) -> LinkJudgement:
+        try:
+            plan = make_plan(parse_command(*request), dialect)
+        except (LinkFailed, Unsupported) as stop:
+            return _conclude(link, request, stop)
+        return replace(_conclude(link, request, plan), arch=plan.arch.name)
+
+    candidates = candidate_dialects(lambda choice: link.answers(arch, choice))
+    return choose_dialect(candidates, judge_under)
+
+
+def _conclude(
+    link: CapturedLink, request: Request, prediction: Plan | LinkFailed | Unsupported
+) -> LinkJudgement:
+    stop = prediction.errors[0].kind if isinstance(prediction, LinkFailed) else None
+    if stop is ErrorKind.NOT_FOUND and link.finished is None:
+        return LinkJudgement.because(Code.BAD_INPUT, str(prediction))
+    finished = link.finished or Finished(0, None, b"", b"")
+    try:
+        output = link.output() if finished.status == 0 else None
+    except Unsupported as error:
+        # It takes no output to see that the link should have been refused.
+        if isinstance(prediction, Unsupported) or not prediction.errors:
+            return LinkJudgement.because(Code.NOT_JUDGED, f"beyond the model: {error}")
+        output = b""
+    try:
+        seen = examine_link(Attempt(AUDITOR, request, finished, output, link.linker), prediction)
+    except Unsupported as error:  # A file that the audit reads may have changed since the link.
+        return _conclude(link, request, error)
+    names = temporary_names(prediction) if isinstance(prediction, Plan) else {}
+
+    def rename(text: str) -> str:
+        for temporary, source in names.items():
+            text = text.replace(temporary, source)
+        return text
+
+    hint = ["whatever it said is in the build's own output"] if finished.status != 0 else []
+    return LinkJudgement(
+        findings=tuple(
+            replace(f, message=rename(f.message), details=(*map(rename, f.details), *hint))
+            for f in seen.findings
+        ),
+        reasons=tuple(replace(each, message=rename(each.message)) for each in seen.reasons),
+        checked=seen.audit.checked if seen.audit else 0,
+        unchecked=seen.audit.unchecked.total() if seen.audit else 0,
+    )

@@ -1,0 +1,73 @@
+"""Control links for a single link: its options on a trivial object, and a repeat with one change.
+
+Nothing here reads what the linker says, as the wording of its errors is free.
+"""
+
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from linkmodel.arch.table import Arch
+from linkmodel.link.options.command import Command, read_from_disk
+from linkspec.backends.auditor import Attempt, Change
+from linkspec.backends.elf.trivial_link import Option, for_trivial_link, write_trivial_link
+from linkspec.toolchain.process import Finished
+
+
+class OptionControl:
+    """Asks an ELF linker which of a command's options it takes."""
+
+    def __init__(
+        self, link: Callable[[Sequence[str], Path], Finished], arch: Arch, command: Command
+    ) -> None:
+        self._link, self._arch = link, arch
+        options = {typed: for_trivial_link(typed) for typed in command.options}
+        self._options = {typed: words for typed, words in options.items() if words is not None}
+
+    def works(self, *words: str) -> bool:
+        """A crash is no way to say that an option is unknown, so only a refusal counts against."""
+        with tempfile.TemporaryDirectory(prefix="linkspec-control-") as name:
+            arguments = write_trivial_link(self._arch, Path(name))
+            return not self._link([*arguments, *words], Path(name)).status
+
+    def refused_options(self) -> list[str]:
+        """Those that it does not take, alone or with the ones before. None, if it links nothing."""
+        everything = [word for words in self._options.values() for word in words]
+        if self.works(*everything) or not self.works():
+            return []
+        taken: list[str] = []
+        refused = []
+        for typed, words in self._options.items():
+            if self.works(*taken, *words):
+                taken += words
+            else:
+                refused.append(" ".join(typed))
+        return refused
+
+    def ignored_options(self) -> list[Option]:
+        """Linkers pass over a `-z` word that they do not know, with only a warning."""
+        keywords = [typed for typed in self._options if typed[0].startswith("-z")]
+        if not keywords or not self.works("--fatal-warnings"):
+            return []
+        return [typed for typed in keywords if not self.works("--fatal-warnings", *typed)]
+
+
+@contextmanager
+def repeat(attempt: Attempt, plan: Any, change: Change) -> Iterator[tuple[Attempt, Any] | None]:
+    """The link made again from a copy of its inputs, with its plan. None if that shows nothing."""
+    linker = attempt.linker
+    with tempfile.TemporaryDirectory(prefix="linkspec-", ignore_cleanup_errors=True) as folder:
+        copy = linker and attempt.auditor.copy_link(attempt.request, plan, change, Path(folder))
+        if not (linker and copy):
+            yield None
+            return
+        finished = linker.link(copy.request.arguments, copy.request.directory)
+        # The change may have added an option, and a linker is free to lack that.
+        control = OptionControl(linker.link, copy.plan.arch, copy.plan.command)
+        if finished.status and (control.refused_options() or not control.works()):
+            yield None
+            return
+        output = read_from_disk(copy.output) if finished.status == 0 else None
+        yield Attempt(attempt.auditor, copy.request, finished, output, root=folder), copy.plan

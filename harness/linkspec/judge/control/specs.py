@@ -1,0 +1,139 @@
+"""Control links for a spec: a small sound link of the same sort, and the options that it `needs`.
+
+A linker that always fails refuses every bad link, and one that lacks an option refuses every link
+that has it. So a refusal counts only beside a sound link of the same sort that works.
+"""
+
+import re
+import shlex
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from linkmodel.link.errors import LinkFailed
+from linkmodel.link.options.command import Command
+from linkmodel.link.variance.dialect import pinned
+from linkspec.backends.backend import Backend, Examination, backend_of
+from linkspec.backends.elf.trivial_link import Option
+from linkspec.judge.control.links import OptionControl
+from linkspec.judge.messages import names_symbol
+from linkspec.spec.format import Spec
+from linkspec.spec.names import object_name
+from linkspec.toolchain.build import Build, BuildError
+from linkspec.toolchain.compiler import Compiler
+from linkspec.toolchain.linker import Linker, ModelLinker
+from linkspec.toolchain.links import Link
+from linkspec.toolchain.process import Finished
+from linkspec.toolchain.usage import own_command
+
+_PASSED_OVER = re.compile("ignor|unknown|undocumented|not yet implemented|not supported")
+
+
+def first_mismatch(spec: Spec[Any], build: Build, links: Mapping[str, Link]) -> str | None:
+    """The first way in which the links are not what the spec says. No plan is consulted."""
+    backend = backend_of(spec.format)
+    for name, link in links.items():
+        facts = spec.expect.get(name)
+        if facts and facts.error:
+            if not link.was_refused:
+                return f"the link of {name} was not refused"
+            symbol = facts.error.symbol
+            if symbol and not names_symbol(link.finished, symbol, build.own_files):
+                return f"the refusal of {name} does not name {symbol}"
+            return None
+        if link.output is None:
+            said = link.finished.text.partition("\n")[0][:200]
+            return f"the linker {link.finished.ending} and made no {name}" + (said and f": {said}")
+        if not link.output.startswith(backend.magic):
+            return f"{name} is no {backend.title} file"
+    seen = [backend.check_file(name, facts, build.folder) for name, facts in spec.expect.items()]
+    if spec.run:
+        seen.append(backend.run(Examination(spec, build, links, native=False))[0])
+    reasons = (r for s in seen for r in (*(f.message for f in s.findings), *s.unchecked_facts))
+    return next(reasons, None)
+
+
+def control_failure(controls: Sequence[Spec[Any]], linker: Linker, cc: Compiler) -> str | None:
+    """Why the linker cannot make a control link, if it cannot.
+
+    The first control that the model shows to be sound is used, or else the last."""
+    backend = backend_of(controls[0].format)
+    with tempfile.TemporaryDirectory(prefix="linkspec-", ignore_cleanup_errors=True) as scratch:
+        for number, control in enumerate(controls):
+            build = backend.prepare(control, Path(scratch, str(number)), cc)
+            if control is controls[-1] or _is_sound(backend, control, build):
+                break
+        return first_mismatch(control, build, backend.link(build, linker))
+
+
+def _is_sound(backend: Backend[Any, Any], control: Spec[Any], build: Build) -> bool:
+    if first_mismatch(control, build, backend.link(build, ModelLinker())):
+        return False
+    return not backend.plan(build.steps[-1], build, pinned()).permitted_errors
+
+
+def why_refusal_is_worthless(
+    spec: Spec[Any], build: Build, output: str, linker: Linker, compiler: Compiler
+) -> str | None:
+    """None if the linker can make a sound link like that of `output`: its kind of output, its
+    kinds of input, and its options as far as they make sense without its symbols."""
+    controls = backend_of(spec.format).controls(spec.steps[output], spec, build.folder)
+    return control_failure(controls, linker, compiler)
+
+
+def missing_option(spec: Spec[Any], build: Build, linker: Linker, cc: Compiler) -> str | None:
+    """The first of `needs` that the linker refuses, or says that it ignores."""
+    takes = _takes_elf_option if spec.format == "elf" else _takes_option
+    for need in spec.needs:
+        try:
+            if not takes(need, spec, build, linker, cc):
+                return need
+        except LinkFailed as failure:
+            raise BuildError(f"needs: {failure}, and no link of the spec gives it one") from None
+    return None
+
+
+def _takes_option(need: str, spec: Spec[Any], _: Build, linker: Linker, cc: Compiler) -> bool:
+    """A crash is no way to say that an option is unknown, so only a refusal counts against."""
+    backend, option = backend_of(spec.format), shlex.split(need)
+    with tempfile.TemporaryDirectory(prefix="linkspec-", ignore_cleanup_errors=True) as scratch:
+        build = backend.prepare(backend.controls(option, spec, Path())[-1], Path(scratch), cc)
+        done = list(backend.link(build, linker).values())[-1].finished
+    name = re.split("[:=]", option[0].lstrip("-/"))[0].lower()
+    lines = done.text.lower().splitlines()
+    return not done.status and not any(name in line and _PASSED_OVER.search(line) for line in lines)
+
+
+def _takes_elf_option(need: str, spec: Spec, build: Build, linker: Linker, cc: Compiler) -> bool:
+    """A linker that fails without the option too is not excused by it."""
+    option, said = _as_used(need, build), []
+
+    def link(arguments: Sequence[str], folder: Path) -> Finished:
+        for name, source in spec.sources.items():
+            if not object_name(name):  # The option may name it, as it may a script.
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                (folder / name).write_bytes(source.content())
+        finished = linker.link(arguments, folder)
+        said.append(finished.text)
+        return finished
+
+    control = OptionControl(link, cc.arch, Command(options=(option,)))
+    if any(given.is_script for given in own_command(option, Path()).inputs):
+        # What is needed is the script's language, so no other script can stand in for it.
+        return control.works(*option) or not control.works()
+    if control.refused_options():
+        return False
+    complains = _PASSED_OVER.search(said[0].lower()) and _name(option[-1]) in said[0]
+    return not (complains and control.works())
+
+
+def _as_used(need: str, build: Build) -> Option:
+    """`--wrap` stands for the spec's own `--wrap=price`."""
+    links = (step for step in build.steps if not step.is_archive)
+    used = (o for step in links for o in own_command(step.own_arguments, build.folder).options)
+    return next((o for o in used if _name(o[0]) == need.lstrip("-")), tuple(shlex.split(need)))
+
+
+def _name(word: str) -> str:
+    return word.lstrip("-").partition("=")[0]

@@ -1,0 +1,133 @@
+"""One call of a linker, held against the model's prediction. Every command judges a link here."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from linkmodel.link.errors import ErrorKind, LinkError, LinkFailed, Unsupported
+from linkspec.backends.auditor import NO_OUTPUT, REFUSED, Attempt, Change
+from linkspec.judge.control.links import repeat
+from linkspec.judge.messages import quote
+from linkspec.results import AuditResult, Code, Finding, Observations, Verdict, decide
+
+
+@dataclass(eq=False)
+class LinkEvidence(Observations):
+    audit: AuditResult | None = None
+    """Its findings are to be taken from this record, where the doubtful ones are left out."""
+
+
+def examine_link(attempt: Attempt, prediction: Any) -> LinkEvidence:
+    """`prediction` is the backend's plan, a LinkFailed or an Unsupported."""
+    finished = attempt.finished
+    if finished.status is None:  # No input excuses a crash.
+        message = f"the linker {finished.ending}"
+        return LinkEvidence([Finding("link.ends-cleanly", message, quote(finished))])
+    if isinstance(prediction, Unsupported):
+        seen = LinkEvidence()
+        if finished.status == 0:
+            seen.add(attempt.auditor.audit_without_plan(attempt.request, attempt.output))
+        code = Code.NOT_JUDGED if finished.status else Code.NO_PLAN
+        return seen.note(code, f"beyond the model: {prediction}")
+    if finished.status:
+        return _examine_refusal(attempt, prediction)
+    if not isinstance(prediction, LinkFailed) and attempt.auditor.unknowns(prediction):
+        return _examine_despite_unknowns(attempt, prediction)
+    return _examine_success(attempt, prediction)
+
+
+def _examine_success(attempt: Attempt, prediction: Any) -> LinkEvidence:
+    if prediction.errors:
+        return LinkEvidence(_wrongly_accepted(prediction.errors))
+    if attempt.output is None:
+        return LinkEvidence([replace(NO_OUTPUT, details=quote(attempt.finished))])
+    seen = LinkEvidence(audit=(audit := attempt.auditor.audit(prediction, attempt.output)))
+    seen.add(audit.observations())
+    for error in prediction.permitted_errors:
+        if error.kind is ErrorKind.TLS_MISMATCH:
+            message = f"no value is right for this relocation: {error.message}"
+            seen.note(Code.UNCHECKED_SECTION, message, error.symbol or "")
+    return seen
+
+
+def _examine_despite_unknowns(attempt: Attempt, plan: Any) -> LinkEvidence:
+    """A finding that an unknown could explain is blamed only if it shows without the unknown."""
+    auditor = attempt.auditor
+    certain = auditor.audit_without_plan(attempt.request, attempt.output)
+    unknowns = list(auditor.unknowns(plan))
+    if decide([], certain.reasons) is Verdict.SKIP:
+        return LinkEvidence(certain.findings, certain.reasons + unknowns)
+    seen = _examine_success(attempt, plan)
+    others = [finding for finding in seen.findings if not finding.is_among(certain.findings)]
+    doubtful = [finding for finding in others if auditor.could_explain(plan, finding)]
+    if doubtful:
+        repeated = _findings_without_unknowns(attempt, plan)
+        doubtful = [finding for finding in doubtful if not finding.is_among(repeated)]
+    seen.findings = certain.findings + [finding for finding in others if finding not in doubtful]
+    seen.reasons = unknowns + certain.reasons + seen.reasons
+    if seen.audit is None:
+        seen.note(Code.NO_PLAN, "the output was not audited, as the model finds no way to link it")
+    for finding in doubtful:
+        lines = (f"not blamed: {finding.rule}: {finding.message}", *finding.details)
+        seen.note(Code.UNBLAMED_FINDING, "\n  ".join(lines), finding.rule)
+    return seen
+
+
+def _findings_without_unknowns(attempt: Attempt, plan: Any) -> list[Finding]:
+    with repeat(attempt, plan, Change.WITHOUT_UNKNOWNS) as control:
+        if control is None:
+            return []
+        findings, root = examine_link(*control).findings, control[0].root
+    return [
+        replace(f, subjects=tuple(s.replace(root, "") for _, s in f.instances)) for f in findings
+    ]
+
+
+def _examine_refusal(attempt: Attempt, prediction: Any) -> LinkEvidence:
+    auditor, seen = attempt.auditor, LinkEvidence()
+    is_plan = not isinstance(prediction, LinkFailed)
+    for error in prediction.errors:
+        if not (is_plan and auditor.could_explain(prediction, _wrongly_accepted([error])[0])):
+            why = error.message.partition("\n")[0]
+            return seen.note(Code.REQUIRED_REFUSAL, f"rightly refused: {why}", error.rule)
+    excuses = [reason.message for reason in auditor.unknowns(prediction)]
+    excuses += (error.message for error in prediction.permitted_errors)
+    if auditor.has_fatal_warnings(prediction):
+        excuses.append("under --fatal-warnings a linker may warn of anything")
+    if not excuses:
+        return LinkEvidence([_wrongly_refused(attempt)])
+    # An excuse covers only the refusal that it explains.
+    with repeat(attempt, prediction, Change.WITHOUT_EXCUSES) as control:
+        if control and control[0].finished.status:
+            why = f"a control link is refused too, though it lacks the excuse: {excuses[0]}"
+            return LinkEvidence([_wrongly_refused(control[0], why)])
+    # If the linker is right without relaxation, only its own rewriting was out of reach.
+    with repeat(attempt, prediction, Change.WITHOUT_RELAXATION) as control:
+        if control and control[0].output and not examine_link(*control).findings:
+            message = "the link was refused, though with --no-relax it is made rightly"
+            return LinkEvidence(
+                [Finding("relocation.relaxation", message, quote(attempt.finished))]
+            )
+    why = "; ".join((excuses[0], *quote(attempt.finished)[:1]))
+    return seen.note(Code.PERMITTED_REFUSAL, f"refused, as it may be: {why}")
+
+
+def _wrongly_refused(attempt: Attempt, *details: str) -> Finding:
+    message = f"a sound link was refused: the linker {attempt.finished.ending}"
+    return Finding(REFUSED, message, (*quote(attempt.finished), *details))
+
+
+def _wrongly_accepted(errors: Sequence[LinkError]) -> list[Finding]:
+    """One finding for each rule, however many symbols break it."""
+    by_rule: dict[str, list[LinkError]] = {}
+    for error in errors:
+        by_rule.setdefault(error.rule, []).append(error)
+    findings = []
+    for rule, own in by_rule.items():
+        first, *details = own[0].message.splitlines()
+        if len(own) > 1:
+            details.append(f"and {len(own) - 1} more like it")
+        subjects = tuple(error.symbol or error.message for error in own)
+        message = f"the link should have been refused: {first}"
+        findings.append(Finding(rule, message, (*details,), subjects=subjects))
+    return findings
