@@ -120,6 +120,11 @@ class Reason:
         return f"unchecked: {self.message}" if self.code in FACT_CODES else self.message
 
 
+def exempt(exemption: str, rule: str, message: str) -> Reason:
+    """The output breaks a rule in a way that an entry of specs/exemptions.toml tolerates."""
+    return Reason(Code.EXEMPTION, f"exemption {exemption}: {rule}: {message}", exemption)
+
+
 def decide(
     findings: Collection[Finding], reasons: Iterable[Reason], known: Collection[int] = ()
 ) -> Verdict:

@@ -14,7 +14,7 @@ from linkmodel.pe.tables import Descriptor, ImportSlot
 from linkspec.backends.pe.build import RUNTIME_LIBRARY
 from linkspec.backends.pe.cpu import WINDOWS_CPU, EmulatedSpace
 from linkspec.backends.pe.result import Audit
-from linkspec.results import Code
+from linkspec.results import Code, exempt
 from linkspec.run.emulator.machine import Machine
 from linkspec.run.freestanding.process import Process
 from linkspec.run.launch import Limits
@@ -83,7 +83,7 @@ def _check_stub(
     is_ours = audit.plan.symbols[DELAY_HELPER].definition.file.startswith(RUNTIME_LIBRARY)
     if not is_ours and _try(image, slot, helper, depth, uses_home=True) != trial:
         message = f"{stub} is right only if the helper leaves its home space alone"
-        audit.note(Code.EXEMPTION, message, "delay-stub-uses-home-space")
+        audit.reasons.append(exempt("delay-stub-uses-home-space", "pe.delay-load", message))
 
 
 def _complaint(trial: _Trial, request: tuple[int, int], is_gnu: bool) -> str | None:

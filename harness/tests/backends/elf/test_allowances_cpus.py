@@ -19,7 +19,7 @@ def test_relro_over_the_first_data_is_a_fault_only_if_it_can_be_applied(shop, na
     compile_for(shop, name, MAIN | {"libc.c": "void __libc_start_main(void) {}"})
     bare = audit_for(shop, name, "ld", "-z relro start.o main.o")
     assert text(bare) == ""
-    if not any("no loader or libc to apply it" in note for note in notes_of(bare)):
+    if not any("relro-over-idle-data" in note for note in notes_of(bare)):
         pytest.skip("this GNU ld keeps RELRO off the data")
     assert "structure.relro" in rules(audit_for(shop, name, "ld", "-z relro start.o main.o libc.o"))
 

@@ -109,11 +109,11 @@ def _audit_image(plan: Plan, image: Image, tally: Tally) -> Audit:
         check_made_names(recovery),
         check_function_addresses(recovery, taken),
         check_copies(recovery),
-        check_dynamic(recovery, tally.reasons),
-        check_left_out(losers, hints, tally.reasons),
-        check_script(losers, hints, tally.reasons),
+        check_dynamic(recovery),
+        check_left_out(losers, hints),
+        check_script(losers, hints),
     )
-    tally.findings += summarise(spare_script(plan, faults, tally.reasons))
+    tally.add(summarise(spare_script(plan, faults)))
 
     layout = layout_of(recovery, taken)
     seen = check_tables(plan, image, layout)

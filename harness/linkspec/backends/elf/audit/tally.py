@@ -1,13 +1,13 @@
-"""Counting what a check judged, and saying once what went wrong many times."""
+"""What the checks yield, and how it is counted and summarised."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from linkspec.results import AuditResult, Finding, mask_addresses
+from linkspec.results import AuditResult, Finding, Observations, Reason, exempt, mask_addresses
 
 
 class Fault(NamedTuple):
-    """One instance of what may be a thousand."""
+    """One instance of a broken rule. A finding may stand for thousands."""
 
     rule: str
     kind: str
@@ -15,10 +15,16 @@ class Fault(NamedTuple):
     message: str
     details: tuple[str, ...] = ()
     subject: str = ""
-    """What it is about. By default its message tells it from the others."""
+    """Names the instance, whatever the layout. By default the message does, less its addresses."""
+    exemption: str = ""
+
+    def exempt(self, exemption: str, when: object = True) -> "Fault":
+        """If the condition holds, this entry of specs/exemptions.toml tolerates the fault."""
+        return self._replace(exemption=exemption) if when else self
 
 
-Faults = Iterator[Fault]
+Faults = Iterator[Fault | Reason]
+"""A check yields a Reason for whatever it leaves unchecked."""
 
 
 class Tally(AuditResult):
@@ -35,14 +41,22 @@ class Tally(AuditResult):
         return faults
 
 
-def summarise(faults: Iterable[Fault]) -> list[Finding]:
-    """The first fault of each kind, with a count of the rest."""
-    groups: dict[tuple[str, str], list[Fault]] = {}
+def summarise(faults: Iterable[Fault | Reason]) -> Observations:
+    """One finding for each kind of fault, and one reason for each exemption that was needed."""
+    seen = Observations()
+    groups: dict[object, list[Fault]] = {}
     for fault in faults:
-        groups.setdefault((fault.rule, fault.kind), []).append(fault)
-    findings = []
+        if isinstance(fault, Reason):
+            seen.reasons.append(fault)
+        else:
+            groups.setdefault(fault.exemption or (fault.rule, fault.kind), []).append(fault)
     for first, *rest in groups.values():
-        details = (*first.details, f"and {len(rest)} more like it") if rest else first.details
+        more = [f"and {len(rest)} more like it"] if rest else []
+        if first.exemption:
+            message = ", ".join((first.message, *more))
+            seen.reasons.append(exempt(first.exemption, first.rule, message))
+            continue
+        details = (*first.details, *more)
         subjects = tuple(each.subject or mask_addresses(each.message) for each in (first, *rest))
-        findings.append(Finding(first.rule, first.message, details, subjects=subjects))
-    return findings
+        seen.findings.append(Finding(first.rule, first.message, details, subjects=subjects))
+    return seen

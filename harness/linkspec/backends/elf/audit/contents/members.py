@@ -40,17 +40,12 @@ def free_places(losers: LosingDefinitions, piece: Piece) -> list[int]:
     return list(islice(found, _MOST_PLACES))
 
 
-def check_left_out(losers: LosingDefinitions, hints: Hints, notes: list[Reason]) -> Faults:
+def check_left_out(losers: LosingDefinitions, hints: Hints) -> Faults:
     losers.recovery.finder.refresh()
     for archive, members in losers.untaken.items():
         if len(members) > MOST_MEMBERS and not archive.startswith("/"):
-            notes.append(
-                Reason(
-                    Code.UNCHECKED_SECTION,
-                    f"the members that {archive} should not give were not looked for",
-                    archive,
-                )
-            )
+            message = f"the members that {archive} should not give were not looked for"
+            yield Reason(Code.UNCHECKED_SECTION, message, archive)
     for file in losers.left_out:
         with suppress(TooCostly):
             if proof := _proof_of_presence(losers, hints, file):

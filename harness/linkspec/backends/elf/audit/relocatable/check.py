@@ -40,7 +40,8 @@ def check_partial(plan: Plan, data: bytes) -> Tally:
         return Tally(unchecked=Counter({str(error): max(count, 1)}))
     except FormatError as error:
         faults = [Fault(RULE, "damaged", str(error))]
-    tally.findings, tally.unchecked = summarise(faults), +tally.unchecked
+    tally.add(summarise(faults))
+    tally.unchecked = +tally.unchecked
     return tally
 
 

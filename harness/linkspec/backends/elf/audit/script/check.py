@@ -23,7 +23,7 @@ from linkspec.results import Code, Reason
 _MOST_NAMED = 8
 
 
-def check_script(losers: LosingDefinitions, hints: Hints, notes: list[Reason]) -> Faults:
+def check_script(losers: LosingDefinitions, hints: Hints) -> Faults:
     plan = losers.plan
     if not plan.script.lays_out:
         return
@@ -32,12 +32,8 @@ def check_script(losers: LosingDefinitions, hints: Hints, notes: list[Reason]) -
     try:
         outcome = walk(plan, plan.script.source.statements, comparison)
     except Unsupported as what:
-        notes.append(
-            Reason(
-                Code.UNCHECKED_SCRIPT,
-                f"the rest of the script is unchecked, as the output leads to {what}",
-            )
-        )
+        message = f"the rest of the script is unchecked, as the output leads to {what}"
+        yield Reason(Code.UNCHECKED_SCRIPT, message)
         outcome = Outcome()
     yield from comparison.faults
     for error in (error for error in outcome.errors if not isinstance(error, PermittedError)):
@@ -46,28 +42,18 @@ def check_script(losers: LosingDefinitions, hints: Hints, notes: list[Reason]) -
     yield from _check_noload(witness, outcome)
     yield from _check_bounds(witness, outcome)
     unchecked = [what for what, is_checked in comparison.is_checked.items() if not is_checked]
-    _note(notes, Code.NOTE, "left to the linker, and checked only for their order", unchecked)
-    _note(notes, Code.UNCHECKED_SCRIPT, "assertions that are unchecked", outcome.undecided)
+    yield from _listed(Code.NOTE, "left to the linker, and checked only for their order", unchecked)
+    yield from _listed(Code.UNCHECKED_SCRIPT, "assertions that are unchecked", outcome.undecided)
     if not witness.has_headers:
-        notes.append(
-            Reason(
-                Code.NOTE,
-                "script: without section headers, the output sections' names are unchecked",
-            )
-        )
-    yield from _check_discarded(losers, hints, notes)
+        message = "script: without section headers, the output sections' names are unchecked"
+        yield Reason(Code.NOTE, message)
+    yield from _check_discarded(losers, hints)
 
 
-def _note(notes: list[Reason], code: Code, why: str, things: list[str]) -> None:
+def _listed(code: Code, why: str, things: list[str]) -> Faults:
     if things:
-        rest = f" and {len(things) - _MOST_NAMED} more" * (len(things) > _MOST_NAMED)
-        notes.append(
-            Reason(
-                code,
-                f"script: {why}: {', '.join(things[:_MOST_NAMED])}{rest}",
-                things[0],
-            )
-        )
+        rest = f" and {len(things) - _MOST_NAMED} more" if len(things) > _MOST_NAMED else ""
+        yield Reason(code, f"script: {why}: {', '.join(things[:_MOST_NAMED])}{rest}", things[0])
 
 
 def _check_homes(witness: Witness) -> Faults:
@@ -111,7 +97,7 @@ def _check_bounds(witness: Witness, outcome: Outcome) -> Faults:
                     yield Fault("layout.init-order", name, message)
 
 
-def _check_discarded(losers: LosingDefinitions, hints: Hints, notes: list[Reason]) -> Faults:
+def _check_discarded(losers: LosingDefinitions, hints: Hints) -> Faults:
     plan, unseen = losers.plan, []
     losers.recovery.finder.refresh()
     for file in plan.objects:
@@ -121,12 +107,8 @@ def _check_discarded(losers: LosingDefinitions, hints: Hints, notes: list[Reason
                 yield Fault("script.discard", "kept", f"{section} was not discarded: {proof}")
             elif symbols and hints.file is None:
                 unseen.append(str(section))
-    _note(
-        notes,
-        Code.UNCHECKED_SCRIPT,
-        "discarded sections whose absence only their bytes show",
-        unseen,
-    )
+    why = "discarded sections whose absence only their bytes show"
+    yield from _listed(Code.UNCHECKED_SCRIPT, why, unseen)
 
 
 def _proof_of_presence(losers: LosingDefinitions, hints: Hints, section: Section) -> str | None:

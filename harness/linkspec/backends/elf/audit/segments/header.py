@@ -37,38 +37,37 @@ _LINUX_OSABIS = (0, 3)  # System V and GNU
 
 def load_output(plan: Plan, data: bytes) -> tuple[Image | None, Observations]:
     """The image, whose tables are all known to parse, or None if the output cannot be loaded."""
-    faults: list[Fault] = []
+    faults: list[Fault | Reason] = []
     rule = "structure.header"
     try:
         faults += check_header(plan, read_header(OUTPUT, data))
-        if faults:
-            return _unloadable(faults)
+        if (seen := summarise(faults)).findings:
+            return None, seen
         rule = "structure.segments"
         image = read_image(OUTPUT, data)
         faults += check_loads(plan, image)
-        if faults:
-            return _unloadable(faults)
+        if (seen := summarise(faults)).findings:
+            return None, seen
         faults += check_flags(plan, image.header)
         faults += check_other_segments(plan, image)
         rule = "structure.dynamic"
         faults += check_dynamic(plan, image)
         faults += check_options(plan, image)
     except FormatError as error:
-        return _unloadable([*faults, Fault(rule, "damaged", str(error))])
-    notes: list[Reason] = []
-    return image, Observations(summarise(spare_script(plan, faults, notes)), notes)
+        return None, summarise([*faults, Fault(rule, "damaged", str(error))])
+    return image, summarise(spare_script(plan, faults))
 
 
 def check_header(plan: Plan, header: Header) -> Faults:
     command, rule = plan.command, "structure.header"
-    # GNU ld marks a PIE that is given a base as fixed there.
     is_based = command.output is Output.PIE and (
         command.image_base or sets_addresses(command) or plan.script.lays_out
     )
     wanted = _FILE_TYPES[command.output]
-    if header.type != wanted and not (is_based and header.type == ET.EXEC):
+    if header.type != wanted:
         message = f"e_type is {header.type}, but a {command.output.value} has ET_{wanted.name}"
-        yield Fault(rule, "type", message)
+        is_fixed = is_based and header.type == ET.EXEC
+        yield Fault(rule, "type", message).exempt("based-pie-marked-fixed", when=is_fixed)
     if header.machine != plan.arch.machine:
         yield Fault(rule, "cpu", f"e_machine is {header.machine}, which is not {plan.arch.name}")
     elif class_of(header) is not plan.arch.elf:
@@ -82,7 +81,3 @@ def check_header(plan: Plan, header: Header) -> Faults:
         yield Fault(rule, "version", "the header's ELF version is not 1")
     if header.ident[_EI_OSABI] not in _LINUX_OSABIS:
         yield Fault(rule, "abi", f"the header names OS ABI {header.ident[_EI_OSABI]}")
-
-
-def _unloadable(faults: list[Fault]) -> tuple[None, Observations]:
-    return None, Observations(summarise(faults))

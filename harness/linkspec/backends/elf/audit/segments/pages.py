@@ -18,10 +18,8 @@ from linkspec.backends.elf.audit.hints import Hints
 from linkspec.backends.elf.audit.result import Layout
 from linkspec.backends.elf.audit.segments.program_headers import describe, page_size, page_sizes
 from linkspec.backends.elf.audit.tally import Fault, Faults
-from linkspec.results import Code, Reason
 
 _RELRO = "structure.relro"
-_IDLE = "RELRO covers the first words of the data, but there is no loader or libc to apply it"
 _ARRAYS = (SHT.INIT_ARRAY, SHT.FINI_ARRAY, SHT.PREINIT_ARRAY)
 _MAY_BE_PROTECTED = (
     *(".init_array", ".fini_array", ".preinit_array", ".ctors", ".dtors", ".jcr", ".got", ".toc"),
@@ -45,7 +43,8 @@ def check_shared_pages(plan: Plan, image: Image, layout: Layout) -> Faults:
         if not start < low.end <= high.vaddr:
             continue
         where = f"{describe(high)} is mapped over the end of {describe(low)}"
-        where += f" if pages have {size:#x} bytes" * (size != page_size(plan))
+        if size != page_size(plan):
+            where += f" if pages have {size:#x} bytes"
         if image.read(start, low.end - start) != _mapped_before(image, high, start, low.end):
             yield Fault("layout.contents", "page", f"{where}, and changes its bytes")
         needs = [(span, _needs(s)) for s, span in _placed(layout) if span.meets(start, low.end)]
@@ -71,21 +70,20 @@ def _needs(section: Section) -> int:
     )
 
 
-def check_relro(plan: Plan, image: Image, layout: Layout, notes: list[Reason]) -> Faults:
+def check_relro(plan: Plan, image: Image, layout: Layout) -> Faults:
     for page in page_sizes(plan, image):
-        yield from _check_relro(plan, image, layout, page, notes)
+        yield from _check_relro(plan, image, layout, page)
 
 
-def _check_relro(
-    plan: Plan, image: Image, layout: Layout, page: int, notes: list[Reason]
-) -> Faults:
+def _check_relro(plan: Plan, image: Image, layout: Layout, page: int) -> Faults:
     is_large = page != page_size(plan)
     relro = next((s for s in reversed(image.segments) if s.type == PT.GNU_RELRO), None)
     start, end = (align_down(relro.vaddr, page), align_down(relro.end, page)) if relro else (0, 0)
     protected = (
         f"the loader protects {start:#x}..{end:#x}" if start < end else "nothing is protected"
     )
-    protected += f" if pages have {page:#x} bytes" * is_large
+    if is_large:
+        protected += f" if pages have {page:#x} bytes"
     details = (
         (f"PT_GNU_RELRO is {relro.vaddr:#x}..{relro.end:#x}, so {protected}",) if relro else ()
     )
@@ -95,10 +93,8 @@ def _check_relro(
         if not span.meets(start, end):
             continue
         message = f"{span.what} at {span.start:#x} is made read-only by RELRO"
-        if span.start >= end - _idle_overreach(plan, image):
-            notes.append(Reason(Code.EXEMPTION, _IDLE, "relro-over-idle-data"))
-        else:
-            yield Fault(_RELRO, "too-much", message, details)
+        is_idle = span.start >= end - _idle_overreach(plan, image)
+        yield Fault(_RELRO, "too-much", message, details).exempt("relro-over-idle-data", is_idle)
     if is_large or not (relro or plan.command.relro):
         return  # With large pages, linkers trade protection for room.
     slots = list(_constant_slots(plan, image, layout))
@@ -106,13 +102,8 @@ def _check_relro(
     # Where a register points into the small data, the whole GOT may be kept there.
     is_asked = plan.command.relro and plan.command.bind_now
     if slots and plan.arch.global_pointer and not (is_claimed or is_asked):
-        notes.append(
-            Reason(
-                Code.EXEMPTION,
-                "the GOT is kept with the data, outside RELRO, so its slots stay writable",
-                "got-outside-relro",
-            )
-        )
+        message = "the GOT is kept with the data, outside RELRO, so its slots stay writable"
+        yield Fault(_RELRO, "got", message).exempt("got-outside-relro")
         slots = []
     for span in (*_constant(image, layout), *slots):
         load = image.load_at(span.start)

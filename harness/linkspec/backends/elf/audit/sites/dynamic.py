@@ -25,7 +25,7 @@ _VALID = "relocation.dynamic-is-valid"
 _GLIBC_RELOCATOR = "_dl_relocate_static_pie"
 
 
-def check_dynamic(recovery: Recovery, notes: list[Reason]) -> Faults:
+def check_dynamic(recovery: Recovery) -> Faults:
     memory, solver = recovery.memory, recovery.solver
     fields = {
         solver.address(reference.piece, reference.offset): reference
@@ -39,7 +39,7 @@ def check_dynamic(recovery: Recovery, notes: list[Reason]) -> Faults:
     yield from _check_repeats(recovery, used)
     yield from _check_without_loader(recovery, used)
     yield from _check_lazy_table(recovery, used)
-    yield from _check_lazy_slots(recovery, notes)
+    yield from _check_lazy_slots(recovery)
     yield from _check_variant_calls(recovery)
     yield from _check_startup_table(recovery)
 
@@ -131,7 +131,7 @@ def _check_lazy_table(recovery: Recovery, used: Mapping[int, Reference]) -> Faul
             yield Fault(_VALID, "lazy", message, _user(recovery, used.get(patch.offset)))
 
 
-def _check_lazy_slots(recovery: Recovery, notes: list[Reason]) -> Faults:
+def _check_lazy_slots(recovery: Recovery) -> Faults:
     memory, solver = recovery.memory, recovery.solver
     image, jump_slot = memory.image, memory.arch.dynamic.jump_slot
     lazy = {r.offset: n for n, r in enumerate(image.plt_relocations) if r.type == jump_slot}
@@ -156,9 +156,7 @@ def _check_lazy_slots(recovery: Recovery, notes: list[Reason]) -> Faults:
             message = f"the PLT entry of {site.target.name} at {address:#x} cannot be bound lazily"
             yield Fault(broken.rule, "path", message, (str(broken), *_user(recovery, site)))
         except Unreadable as reason:
-            notes.append(
-                Reason(Code.UNCHECKED_TABLE, f"lazy binding was not checked: {reason}", ".plt")
-            )
+            yield Reason(Code.UNCHECKED_TABLE, f"lazy binding was not checked: {reason}", ".plt")
 
 
 def _check_variant_calls(recovery: Recovery) -> Faults:

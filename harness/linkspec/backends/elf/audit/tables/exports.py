@@ -26,7 +26,7 @@ from linkspec.results import Code, Reason
 _RULE = "export.attributes"
 
 
-def check_exports(plan: Plan, image: Image, layout: Layout, notes: list[Reason]) -> Faults:
+def check_exports(plan: Plan, image: Image, layout: Layout) -> Faults:
     if image.segment(PT.DYNAMIC) is None:
         return
     offered: dict[str, list[DynamicSymbol]] = defaultdict(list)
@@ -54,13 +54,8 @@ def check_exports(plan: Plan, image: Image, layout: Layout, notes: list[Reason])
             yield from _check_spare(plan, image, layout, symbol, namesakes)
     yield from _check_file_locals(plan, offered)
     if unplaced:
-        notes.append(
-            Reason(
-                Code.UNCHECKED_TABLE,
-                f"the addresses of {unplaced} exports are unchecked: they were not placed",
-                ".dynsym",
-            )
-        )
+        message = f"the addresses of {unplaced} exports are unchecked: they were not placed"
+        yield Reason(Code.UNCHECKED_TABLE, message, ".dynsym")
 
 
 def _is_offer(plan: Plan, symbol: DynamicSymbol) -> bool:

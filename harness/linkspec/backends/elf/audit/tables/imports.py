@@ -11,10 +11,10 @@ from linkspec.backends.elf.audit.tally import Fault, Faults
 from linkspec.results import Code, Reason
 
 _LOOKED_UP = (STB.GLOBAL, STB.WEAK, STB.GNU_UNIQUE)
-_VALID = "relocation.dynamic-is-valid"
+_VALID, _WEAK = "relocation.dynamic-is-valid", "import.weak-stays-weak"
 
 
-def check_imports(plan: Plan, image: Image, layout: Layout, notes: list[Reason]) -> Faults:
+def check_imports(plan: Plan, image: Image, layout: Layout) -> Faults:
     used = {r.symbol for r in (*image.relocations, *image.plt_relocations)}
     for index, symbol in enumerate(image.symbols):
         target = _imported(plan, symbol) if index else None
@@ -23,13 +23,13 @@ def check_imports(plan: Plan, image: Image, layout: Layout, notes: list[Reason])
         if symbol.is_defined:
             yield from _check_definition(plan, target, symbol)
         elif symbol.value and symbol.type != STT.TLS and target not in layout.symbols:
-            yield from _check_value(image, layout, index, notes)
+            yield from _check_value(image, layout, index)
         if index not in used:
             continue
         if target.definition.kind is Kind.SHARED:
             yield from _check_version(plan, image, target, symbol)
         if not symbol.is_defined:
-            yield from _check_binding(plan, target, symbol, notes)
+            yield from _check_binding(plan, target, symbol)
 
 
 def _imported(plan: Plan, symbol: DynamicSymbol) -> ResolvedSymbol | None:
@@ -48,7 +48,7 @@ def _check_definition(plan: Plan, target: ResolvedSymbol, symbol: DynamicSymbol)
         yield Fault("export.attributes", "invented", message)
 
 
-def _check_value(image: Image, layout: Layout, index: int, notes: list[Reason]) -> Faults:
+def _check_value(image: Image, layout: Layout, index: int) -> Faults:
     """The loader gives an undefined symbol's value to all who take its address."""
     name, address = image.symbols[index].name, image.symbols[index].value
     slot, load = layout.stub_slot(address), image.load_at(address)
@@ -57,13 +57,8 @@ def _check_value(image: Image, layout: Layout, index: int, notes: list[Reason]) 
         return
     is_input = any(0 <= address - at < section.size for section, at in layout.sections.items())
     if slot is None and load and load.flags & PF.X and not is_input:
-        notes.append(
-            Reason(
-                Code.UNCHECKED_TABLE,
-                f"the address of the import {name} is unchecked: its code cannot be read",
-                name,
-            )
-        )
+        message = f"the address of the import {name} is unchecked: its code cannot be read"
+        yield Reason(Code.UNCHECKED_TABLE, message, name)
     else:
         message = f"the import {name} has the address {address:#x}, which is not its PLT entry"
         yield Fault("relocation.one-address", "import", message)
@@ -86,37 +81,33 @@ def _check_version(
         yield Fault("version.import", "library", f"{message}, not of {library.needed_name}")
 
 
-def _check_binding(
-    plan: Plan, target: ResolvedSymbol, symbol: DynamicSymbol, notes: list[Reason]
-) -> Faults:
-    rule = "import.weak-stays-weak"
+def _check_binding(plan: Plan, target: ResolvedSymbol, symbol: DynamicSymbol) -> Faults:
     if symbol.bind == STB.LOCAL:
-        yield Fault(rule, "local", f"the import {symbol.name} is local, so it is never looked up")
+        yield Fault(_WEAK, "local", f"the import {symbol.name} is local, so it is never looked up")
     elif symbol.bind not in _LOOKED_UP:
-        yield Fault(rule, "unknown", f"the import {symbol.name} has the binding {symbol.bind}")
+        yield Fault(_WEAK, "unknown", f"the import {symbol.name} has the binding {symbol.bind}")
     elif symbol.visibility != STV.DEFAULT and target.visibility == STV.DEFAULT:
         message = f"the import {symbol.name} is {word_for(STV, symbol.visibility)}"
         yield Fault(_VALID, "visibility", f"{message}, so no other module may define it")
     elif (symbol.bind == STB.WEAK) != target.weak_reference:
-        if target.weak_reference and target.name in plan.command.undefined:
-            return  # To some linkers, -u is a strong reference.
-        if target.weak_reference:
-            message = f"{symbol.name} is imported strongly, though every reference to it is weak"
-        elif plan.command.gc_sections and not _is_used_strongly(plan, target):
-            return
-        else:
-            message = f"{symbol.name} is imported weakly, though a reference to it is strong"
-        # The loader refuses a library that lacks the version, and one that has it has the name.
-        if symbol.version:
-            notes.append(
-                Reason(
-                    Code.EXEMPTION,
-                    f"{message}; no program can tell, as {symbol.version} is demanded",
-                    "versioned-import-strength",
-                )
-            )
-        else:
-            yield Fault(rule, str(target.weak_reference), message)
+        yield _wrong_strength(plan, target, symbol)
+
+
+def _wrong_strength(plan: Plan, target: ResolvedSymbol, symbol: DynamicSymbol) -> Fault:
+    if target.weak_reference:
+        message = f"{symbol.name} is imported strongly, though every reference to it is weak"
+    else:
+        message = f"{symbol.name} is imported weakly, though a reference to it is strong"
+    fault = Fault(_WEAK, str(target.weak_reference), message)
+    if target.weak_reference and target.name in plan.command.undefined:
+        return fault.exempt("undefined-option-is-strong")
+    if (
+        not target.weak_reference
+        and plan.command.gc_sections
+        and not _is_used_strongly(plan, target)
+    ):
+        return fault.exempt("collected-reference-ignored")
+    return fault.exempt("versioned-import-strength", when=symbol.version)
 
 
 def _is_used_strongly(plan: Plan, target: ResolvedSymbol) -> bool:

@@ -11,7 +11,6 @@ from linkmodel.formats.elf.records import align_up
 from linkmodel.formats.errors import UnsupportedFormat
 from linkmodel.link.plan import Plan
 from linkspec.backends.elf.audit.tally import Fault, Faults
-from linkspec.results import Code, Reason
 
 _RULE = "table.sections"
 _TAGS: dict[int, DT] = {
@@ -32,27 +31,18 @@ _NEAR = 1 << 30
 _PERMISSIONS = {SHF.WRITE: PF.W, SHF.EXECINSTR: PF.X}
 
 
-def read_section_view(image: Image, notes: list[Reason]) -> ElfFile | None:
-    """None if there are no section headers. Fields that were never filled in count as none.
+def read_section_view(image: Image) -> ElfFile | None:
+    """None if there are no section headers.
 
-    Raises FormatError if they are there and damaged."""
+    Raises UnsupportedFormat if the fields were never filled in, and FormatError for damage."""
     header = image.header
     if not header.shoff:
         return None
     # A file that was cut short has its table near the end. A stray value lies anywhere.
-    is_filled_in = (
-        header.shentsize == image.elf.shdr.size and header.shoff < len(image.data) + _NEAR
-    )
-    why = "e_shoff, e_shnum and e_shentsize lead to no table"
-    if header.shnum and is_filled_in:
-        try:
-            return read_elf(image.name, image.data)
-        except UnsupportedFormat as error:
-            why = str(error)
-    notes.append(
-        Reason(Code.NOTE, f"section headers, .symtab and unloaded sections are unchecked: {why}")
-    )
-    return None
+    is_near = header.shoff < len(image.data) + _NEAR
+    if not (header.shnum and header.shentsize == image.elf.shdr.size and is_near):
+        raise UnsupportedFormat("e_shoff, e_shnum and e_shentsize lead to no table")
+    return read_elf(image.name, image.data)
 
 
 def check_section_headers(plan: Plan, image: Image, output: ElfFile) -> Faults:
@@ -114,14 +104,14 @@ def _check_loaded(image: Image, section: Section) -> Faults:
     name, address = section.name, section.address
     load = image.load_at(address)
     if load is None or address + section.size > load.end:
-        yield Fault(_RULE, "place", f"the header of {name} puts it outside the loaded segments")
+        message = f"the header of {name} puts it outside the loaded segments"
+        yield Fault(_RULE, "place", message, subject=name)
         return
     if section.type != SHT.NOBITS and section.offset - address != load.offset - load.vaddr:
         yield Fault(_RULE, "offset", f"{name} is not loaded from the offset that its header gives")
     if address % section.align:
-        yield Fault(
-            _RULE, "align", f"{name} at {address:#x} lacks its own alignment {section.align}"
-        )
+        message = f"{name} at {address:#x} lacks its own alignment {section.align}"
+        yield Fault(_RULE, "align", message, subject=name)
     for flag, permission in _PERMISSIONS.items():
         if section.flags & flag and not load.flags & permission:
             message = f"{name} has SHF_{flag.name}, but its segment is {load.permissions}"

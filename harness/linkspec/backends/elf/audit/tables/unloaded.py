@@ -62,7 +62,8 @@ def check_unloaded(plan: Plan, image: Image, layout: Layout, output: ElfFile) ->
             faults.append(Fault(_RULE, "bytes", f"the output's {section.name} lacks {section}"))
             outcomes = ["their section was not found"] * len(section.relocations)
         faults += tally.count(outcomes)
-    tally.findings, tally.unchecked = summarise(faults), +tally.unchecked
+    tally.add(summarise(faults))
+    tally.unchecked = +tally.unchecked
     return tally
 
 

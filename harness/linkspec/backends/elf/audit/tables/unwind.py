@@ -24,18 +24,18 @@ _FDE = Struct("<IIiI")  # Length, distance back to the CIE, function and its siz
 _PCREL_SDATA4, _UDATA4, _DATAREL_SDATA4, _OMIT = 0x1B, 0x03, 0x3B, 0xFF
 
 
-def check_search_table(plan: Plan, image: Image, layout: Layout, notes: list[Reason]) -> Faults:
+def check_search_table(plan: Plan, image: Image, layout: Layout) -> Faults:
     segment = image.segment(PT.GNU_EH_FRAME)
     if segment and segment.memsz:
         try:
-            yield from _check(image, segment, layout, notes)
+            yield from _check(image, segment, layout)
         except FormatError as error:
             yield Fault(_RULE, "damaged", f".eh_frame_hdr is damaged: {error}")
     elif plan.command.eh_frame_hdr and layout.frames:
         yield Fault(_RULE, "missing", "there is no PT_GNU_EH_FRAME, despite --eh-frame-hdr")
 
 
-def _check(image: Image, segment: Segment, layout: Layout, notes: list[Reason]) -> Faults:
+def _check(image: Image, segment: Segment, layout: Layout) -> Faults:
     base = segment.vaddr
     version, pointer_form, count_form, entry_form, pointer = image.unpack(_HEADER, base)
     if version != 1:
@@ -44,13 +44,8 @@ def _check(image: Image, segment: Segment, layout: Layout, notes: list[Reason]) 
     has_table = _OMIT not in (count_form, entry_form)
     is_usual = not has_table or (count_form, entry_form) == (_UDATA4, _DATAREL_SDATA4)
     if pointer_form != _PCREL_SDATA4 or not is_usual:
-        notes.append(
-            Reason(
-                Code.UNCHECKED_TABLE,
-                ".eh_frame_hdr is unchecked: it uses an unusual encoding",
-                ".eh_frame_hdr",
-            )
-        )
+        message = ".eh_frame_hdr is unchecked: it uses an unusual encoding"
+        yield Reason(Code.UNCHECKED_TABLE, message, ".eh_frame_hdr")
         return
     start = base + 4 + pointer
     records = _walk(image, start, max((frame.address for frame in layout.frames), default=0))
