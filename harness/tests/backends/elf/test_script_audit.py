@@ -42,7 +42,7 @@ def audit_wrong(shop, right, wrong, options="", script=FIRMWARE):
 @pytest.mark.parametrize("linker", SOUND)
 def test_a_right_link_draws_no_finding(shop, linker, options):
     audit = link(shop, linker, f"{options} {build_firmware(shop)}")
-    assert (audit.findings, dict(audit.unchecked)) == ((), {})
+    assert (audit.findings, dict(audit.unchecked)) == ([], {})
     assert shop.run("./app", check=False).returncode == 42
 
 

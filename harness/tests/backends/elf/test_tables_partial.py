@@ -101,7 +101,7 @@ def test_two_variables_in_one_place_are_found(shop):
 def test_right_linkers_draw_no_finding(bench, linker):
     plan, data = bench.link(LINKS["part"], linker)
     audit = audit_output(plan, data)
-    assert (audit.findings, audit.unchecked) == ((), {})
+    assert (audit.findings, audit.unchecked) == ([], {})
     assert audit.checked == sum(len(section.relocations) for section in plan.live)
 
 
