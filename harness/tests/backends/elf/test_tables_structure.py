@@ -188,7 +188,7 @@ def test_segments_that_share_a_large_page_are_found(bench):
     ],
 )
 def test_a_habit_that_harms_no_program_is_no_fault(bench, habit):
-    assert bench.findings("static", habit) == ()
+    assert bench.findings("static", habit) == []
 
 
 @pytest.mark.parametrize("linker", LINKERS)

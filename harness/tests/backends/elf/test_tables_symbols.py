@@ -160,7 +160,7 @@ def test_a_changed_output_is_found(bench, link, rule, words, change):
 
 
 def test_a_versioned_import_of_the_wrong_strength_harms_nothing(bench):
-    assert bench.findings("lib", lambda p: p.symbol("in_v1", info=0x22)) == ()
+    assert bench.findings("lib", lambda p: p.symbol("in_v1", info=0x22)) == []
 
 
 def test_packed_relocations_demand_their_version_of_glibc(shop):
