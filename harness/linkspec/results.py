@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Self
@@ -29,6 +29,8 @@ class Finding:
     """The spec's statement that it contradicts, such as `app.resolves.level` or `run.exit`."""
     subjects: tuple[str, ...] = field(default=(), compare=False)
     """One finding may stand for many instances. This names each, whatever the layout."""
+    others: tuple["Finding", ...] = field(default=(), compare=False)
+    """The instances after the first, each described in full. They may have other causes."""
 
     @property
     def instances(self) -> set[tuple[str, str]]:
@@ -38,6 +40,14 @@ class Finding:
     def is_among(self, others: Iterable["Finding"]) -> bool:
         """Whether the others have every one of its instances, by rule and subject."""
         return self.instances <= {instance for other in others for instance in other.instances}
+
+
+def summary_of(instances: Sequence[Finding]) -> Finding:
+    """One finding for several that are alike: the first, with a count of the rest."""
+    first, *rest = instances
+    details = (*first.details, f"and {len(rest)} more like it") if rest else first.details
+    subjects = tuple(subject for each in instances for _, subject in each.instances)
+    return replace(first, details=details, subjects=subjects, others=tuple(rest))
 
 
 class Verdict(StrEnum):
@@ -163,15 +173,17 @@ class Observations:
 
     def about(self, output: str, is_one_of_several: bool) -> "Observations":
         """The same, for a case that may have other outputs too."""
-        findings = []
-        for finding in self.findings:
+
+        def located(finding: Finding) -> Finding:
             subjects = tuple(f"{output}: {subject}" for _, subject in sorted(finding.instances))
             message = finding.message
             if is_one_of_several and output not in message:
                 message = f"{output}: {message}"
-            findings.append(replace(finding, message=message, subjects=subjects))
+            others = tuple(map(located, finding.others))
+            return replace(finding, message=message, subjects=subjects, others=others)
+
         reasons = [replace(each, message=f"{output}: {each.message}") for each in self.reasons]
-        return Observations(findings, reasons)
+        return Observations([*map(located, self.findings)], reasons)
 
 
 @dataclass(eq=False)

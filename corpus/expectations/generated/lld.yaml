@@ -6,115 +6,111 @@ bugs:
     reason: "`R_X86_64_32` against a library's symbol is accepted in a PIE."
     versions: ">=14, <=22"
     case: reach/refused+unsigned+pie+library
-    signs:
+    signatures:
       pie imported:
         - "relocation.needs-pic: the link should have been refused: ...R_X86_64_32...cannot be made right"
-        - "relocation.text-is-marked: the link should have been refused"
-        - "relocation.text: the link should have been refused"
+        - "relocation.text|relocation.text-is-marked: the link should have been refused: ...patch a read-only section"
   dropped-strong-definition:
     reason: A strong definition in a dropped COMDAT group does not become a reference to the kept group's weak one.
     versions: ">=19, <=22"
     case: comdat/dropped-strong-definition
-    signs:
-      weak|unique rival:dropped rival:strong:
+    signatures:
+      weak|unique loser:discarded loser:strong:
         - "link.sound-link-succeeds: ...relocation refers to a symbol in a discarded section"
         - "table.symbols: ...is undefined, though"
         - "export.defined: ...is not exported"
         - "partial.keeps-meaning: ...is no longer a global definition"
-      rival:dropped:
+      loser:discarded:
         - "link.sound-link-succeeds: ...relocation refers to a symbol in a discarded section"
-      rival:dropped assigned-from:
+      loser:discarded assigned-from:
         - "link.sound-link-succeeds: ...symbol not found"
-      rival:dropped script:exact:
+      loser:discarded script:exact:
         - "link.sound-link-succeeds: ...symbol not defined"
   real-name-alone:
     reason: "`__real_f` is not diverted if nothing mentions `f`."
-    signs:
+    signatures:
       wrapped undefined:
-        - "plt.call: ...reaches __real_"
-        - "got.slot: ...reaches __real_"
-        - "relocation.value: ...reaches __real_"
-        - "resolution.weak-undefined-is-zero: ...reaches __real_"
+        - "relocation.value|got.slot|plt.call|resolution.weak-undefined-is-zero: ...reaches __real_... as the loader finds it"
   traps-in-init:
     reason: The padding between fragments of `.init` is `int3`.
-    signs:
+    signatures:
       has:.init:
         - "layout.init-order: ...in .init, something else lies between"
   wrapped-weak-reference:
     reason: "`--wrap` makes a weak reference strong."
-    signs:
+    signatures:
       wrapped weak-reference:
         - "link.sound-link-succeeds: ...undefined symbol: __wrap_"
         - "import.weak-stays-weak: ...is imported strongly"
   copy-takes-namesake:
     reason: A copy of `f@V` also stands for the library's default `f`, which is another variable.
-    signs:
+    signatures:
       copied symver:
         - "relocation.copy: ...overlaps the copy of"
         - "relocation.copy: ...no copy relocation fills"
         - "relocation.copy: ...is another variable, but is exported"
   symbolic-module-index:
     reason: Under `--dynamic-list`, a thread-local variable that the library binds itself gets its offset from the linker and its module from the loader's search.
-    signs:
+    signatures:
       shared tls exported !preemptible:
         - "relocation.tls: ...a value that depends on: tls block"
   real-name-takes-no-member:
     reason: '`__real_f` takes no member from an archive, if a weak reference to `f` comes first.'
-    signs:
+    signatures:
       wrapped member:
         - "link.sound-link-succeeds: ...undefined symbol: fn"
   wrapped-strong-reference:
     reason: "`--wrap` makes a strong reference weak, if the wrapped name's own definition is weak."
-    signs:
+    signatures:
       wrapped undefined:
         - "resolution.no-undefined: the link should have been refused: undefined symbol __wrap_"
         - "import.weak-stays-weak: ...is imported weakly"
   two-copies-of-one-variable:
     reason: A program that reaches both `f` and `f@V` directly gets two copies, though `V` is the default version.
-    signs:
+    signatures:
       copied symver:
-        - "relocation.copy: ...+0x"
+        - "relocation.copy: ...reaches 0x... no part of any input should 0x"
   weak-reference-keeps-member-out:
     reason: A library's reference takes no member from an archive, if the program refers to the name weakly.
-    signs:
-      anywhere member weak-reference library-wants: any
+    signatures:
+      member weak-reference library-uses:
+        - "export.defined: ...is not exported"
+        - "layout.contents|gc.keeps-reachable: ....a(...is not in the output"
+        - "link.sound-link-succeeds: ...cannot be used against symbol ...defined in <internal>"
   headers-not-loaded:
     reason: If a script's first section is aligned past the page that holds the headers, they are not loaded, and a dynamic program cannot start.
-    signs:
+    signatures:
       -T dynamic:
         - "structure.segments: ...the program headers are not loaded"
   dropped-weak-definition:
     reason: A weak definition in a dropped COMDAT group makes other files' strong references weak.
-    signs:
-      anywhere rival:dropped rival:weak undefined|imported:
+    signatures:
+      loser:discarded loser:weak undefined|imported:
         - "import.weak-stays-weak: ...is imported weakly"
-        - "resolution.no-undefined: the link should have been refused"
-        - "visibility.hidden-is-defined-here: the link should have been refused"
+        - "resolution.no-undefined: the link should have been refused: undefined symbol"
+        - "visibility.hidden-is-defined-here: the link should have been refused: undefined hidden symbol"
   hidden-weak-reference-wins:
     reason: After a library that defines a name, a hidden weak reference makes an earlier strong one weak, and it becomes zero.
-    signs:
-      hidden|internal|protected undefined library-offers:
-        - "visibility.hidden-is-defined-here: the link should have been refused"
+    signatures:
+      hidden|internal|protected undefined library-defines:
+        - "visibility.hidden-is-defined-here: the link should have been refused: undefined hidden symbol"
   padded-call-relaxed:
     reason: Where a library binds `__tls_get_addr` itself, the padded call through the GOT is relaxed with a prefix after its padding. AMD's CPUs take that for a 16-bit call.
-    signs:
-      anywhere shared R_X86_64_TLSGD:
-        - "relocation.relaxation: ...__tls_get_addr...the new code traps, or goes elsewhere"
+    signatures:
+      shared:
+        - "relocation.relaxation: ...call __tls_get_addr...the new code traps, or goes elsewhere"
   folding-loses-frame:
     reason: A function is folded into a twin that has no unwind record, and loses its own.
-    signs:
-      --icf twin:
+    signatures:
+      --icf identical:
         - "unwind.frames: ...no FDE describes"
   real-name-changes-binding:
     reason: Under `--wrap`, the definition of `f` takes the binding of a reference to `__real_f`.
-    signs:
+    signatures:
       wrapped in-section:
-        - "table.symbols: ...has binding"
-        - "export.attributes: ...has binding"
+        - "table.symbols|export.attributes: ...has binding"
   weak-name-of-dropped-library:
     reason: A weak name is zero if the first library that has it is dropped by `--as-needed`, though a needed one has it too.
-    signs:
+    signatures:
       --as-needed imported weak-reference:
-        - "relocation.copy: ...reaches 0x0 "
-        - "relocation.value: ...reaches 0x0 "
-        - "got.slot: ...reaches 0x0 "
+        - "relocation.value|relocation.copy|got.slot: ...reaches 0x0 "

@@ -88,11 +88,11 @@ def fuzz(
             refuse(problem)
         terminal, accounts, books, benches = Terminal(verbose=True), [], [], []
         for name, folder in zip(names, folders_for(names, out), strict=True):
-            own = Known(sources, suite.toolchains[name])
+            own = Known.of(sources, suite.toolchains[name])
             bugs = {} if strict else bugs_of(suite.toolchains[name])
-            benches.append(Bench(suite.probes[name], Path(scratch), bugs))
+            benches.append(Bench(suite.probes[name], Path(scratch), bugs, own))
             accounts.append(account := Account(name, arch, folder, bugs, terminal))
-            books.append(FailureLog(own.reason, account.keep, account.tally))
+            books.append(FailureLog(account.keep, account.tally))
         progress = Progress(terminal, [book.tally for book in books], started)
         terminal.say(f"Fuzzing {', '.join(names)} with seed {seed}.\n")
         prepare_to_draw(arch)

@@ -1,31 +1,58 @@
-"""The bugs that are known of a linker, and how each shows in a generated link.
+"""The known bugs of each linker, and the findings that each causes in a generated link.
 
-A finding is put down to a bug only if it has one of the bug's forms of words, and the link and the
-symbol at fault have all that sets the bug off. Each finding is matched on its own.
+A bug excuses a finding only if one of its signatures describes the finding, and the link and the
+symbol at fault meet that signature's conditions. Each finding is matched on its own.
 """
 
+import re
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, BeforeValidator
 
-from linkspec.generate.circumstances import Circumstances, Words
+from linkspec.generate.circumstances import WRONG_REFUSAL, Circumstances, Properties
 from linkspec.known.book import EXPECTATIONS, Toolchain
-from linkspec.known.format import Cpus, Findings
+from linkspec.known.format import Cpus
 from linkspec.report.signature import ANY, fits
 from linkspec.results import Finding
+from linkspec.rules import RULES
 from linkspec.spec.document import read_document
 from linkspec.spec.load import read_text, validate
-from linkspec.spec.values import NOT_EMPTY, Name, Record
+from linkspec.spec.values import NOT_EMPTY, Name, Record, one_or_more, unknown
 from linkspec.toolchain.versions import check_range, in_range, is_called, name_and_version
 
 FOLDER = EXPECTATIONS / "generated"
 _ANYWHERE = "anywhere"
-_REFUSED, _UNNAMED = "link.sound-link-succeeds", "link.error-names-symbol"
+_REFUSED = "link.sound-link-succeeds"
+# Text that nearly all findings of a rule have, whatever went wrong.
+_COMMONPLACE = re.compile(
+    r"a sound link was refused|the link should have been refused|as the loader finds it"
+    r"|the linker( exited with \d+| died)?|it said|should|R_\w+|0x\b"
+)
+
+
+def _check_pattern(pattern: str) -> str:
+    rules, _, text = pattern.partition(": ")
+    for rule in rules.split("|"):
+        if rule not in RULES:
+            raise ValueError(unknown("rule", rule, RULES) + " (write `rule: message`, in quotes)")
+    if len(re.findall(r"\w\w+", _COMMONPLACE.sub("", text))) < 2:
+        raise ValueError("say what is wrong in two words or more, or it could hide another bug")
+    return pattern
+
+
+def _check_conditions(conditions: str) -> str:
+    if all(word == _ANYWHERE or word.startswith("!") for word in conditions.split()):
+        raise ValueError("name something that the link or the symbol must have")
+    return conditions
+
 
 Versions = Annotated[Name, AfterValidator(check_range)]
+Conditions = Annotated[Name, AfterValidator(_check_conditions)]
+Pattern = Annotated[Name, AfterValidator(_check_pattern)]
+Patterns = Annotated[tuple[Pattern, ...], NOT_EMPTY, BeforeValidator(one_or_more)]
 
 
 class Bug(Record):
@@ -34,14 +61,12 @@ class Bug(Record):
     """Default: the file's."""
     case: Name | None = None
     """The shipped spec that shows it. Otherwise the tests keep a spec with the bug's name."""
-    signs: Annotated[dict[Name, Literal["any"] | Findings], NOT_EMPTY]
-    """From circumstances to how the findings begin, as `rule: message details`.
+    signatures: Annotated[dict[Conditions, Patterns], NOT_EMPTY]
+    """From conditions to how the findings begin, as `rule|rule: message details`.
 
-    Every word must hold, of the link or of one symbol that the finding is about. `a|b` is either,
-    and `!a` is not. With `anywhere`, any symbol of the link will do.
-
-    `any` finding is for circumstances in which the bug always strikes, and leaves the symbol, or
-    the link, so far from the plan that nothing more can be learnt of it."""
+    Each condition is a property of the link or of one symbol that the finding is about. `a|b` is
+    either, and `!a` is not. With `anywhere`, a finding that is about no symbol, such as a crash,
+    is matched against every symbol of the link."""
 
 
 class BugFile(Record):
@@ -74,30 +99,33 @@ def bugs_of(toolchain: Toolchain) -> Bugs:
 
 def suspects(bugs: Bugs, finding: Finding, circumstances: Circumstances) -> Iterator[str]:
     """The names of the bugs that explain the finding."""
-    text = " ".join(" ".join([f"{finding.rule}:", finding.message, *finding.details]).split())
-    if finding.rule == _UNNAMED:  # A bug's own refusal may come before the one that is due.
-        refusal = Finding(_REFUSED, "", finding.details)
-        yield from suspects(bugs, refusal, circumstances._replace(subjects=(frozenset(),)))
+    # A bug that refuses sound links may also stop an unsound one before its real error.
+    rule = _REFUSED if finding.rule == WRONG_REFUSAL else finding.rule
+    text = " ".join(" ".join([finding.message, *finding.details]).split())
     for name, bug in bugs.items():
         if any(
-            (forms == "any" or any(fits(text, f"{form}{ANY}".split(ANY)) for form in forms))
-            and _hold(wanted.split(), circumstances, may_guess=forms != "any")
-            for wanted, forms in bug.signs.items()
+            any(_matches(pattern, rule, text) for pattern in patterns)
+            and _hold(conditions.split(), circumstances)
+            for conditions, patterns in bug.signatures.items()
         ):
             yield name
 
 
-def _hold(wanted: list[str], circumstances: Circumstances, may_guess: bool) -> bool:
-    """`may_guess`: a finding that points to no symbol may be about any."""
-    link, subjects, everything = circumstances
+def _matches(pattern: str, rule: str, text: str) -> bool:
+    rules, _, start = pattern.partition(": ")
+    return rule in rules.split("|") and fits(text, f"{start}{ANY}".split(ANY))
 
-    def has_all(symbol: Words) -> bool:
+
+def _hold(conditions: list[str], circumstances: Circumstances) -> bool:
+    link, symbols, all_symbols = circumstances
+
+    def hold_for(symbol: Properties) -> bool:
         true = {*link, *symbol, _ANYWHERE}
         return all(
             true.isdisjoint(word.removeprefix("!").split("|")) == word.startswith("!")
-            for word in wanted
+            for word in conditions
         )
 
-    unnamed = everything if may_guess else frozenset()
-    groups = [everything] if _ANYWHERE in wanted else [each or unnamed for each in subjects]
-    return all(any(map(has_all, symbols)) for symbols in groups)
+    if not symbols and _ANYWHERE in conditions:
+        symbols = all_symbols
+    return any(map(hold_for, symbols or [Properties()]))

@@ -1,6 +1,6 @@
 """Telling failures apart: by the rule, and by the finding's words without this scenario's names.
 
-One bug mostly draws several findings. Those about the same symbol are taken for its symptoms.
+One bug usually gives several findings. Those about the same symbol are taken for its symptoms.
 """
 
 import re
@@ -13,7 +13,7 @@ from linkspec.results import Finding
 from linkspec.run.behaviour_facts import RULE as BEHAVIOUR
 
 _SYMBOL = r"\b(?:__wrap_|__real_)?(?:fn|var|tls|abs)\d"
-_PARTICULAR = re.compile(
+_NAMES_AND_NUMBERS = re.compile(
     rf"{_SYMBOL}\w*(@+V\d)?|\b(use|many|größe|text|half)_\w+|_ZN\w+(@+V\d)?"  # Symbols
     r"|__st(art|op)_set|\bV\d\b"
     r"|\blib\w+\.(so|a)(\(\w+\.o\))?|[\w-]+\.o\b|\b(app|main)\b"  # Files
@@ -27,8 +27,8 @@ _ERROR = re.compile("error|fatal")
 # These rules are so wide that the type of relocation is what tells their bugs apart.
 _BY_TYPE = ("relocation.", "got.", "plt.")
 _ANY_SITE = f"{ANY}+{ANY}(R_{ANY})"
-_OPTION = re.compile(r"(?<!\S)(?:-z [\w-]+|-[\w-]+)")
-_EVERYDAY = re.compile(r"-(pie|static|soname|[lL].*)")
+OPTION = re.compile(r"(?<!\S)(?:-z [\w-]+|-[\w-]+)")
+_USUAL_OPTIONS = re.compile(r"-(pie|static|soname|[lL].*)")
 _SYMBOL_TRAITS = {  # As C and as assembly spell them.
     "ifunc": r"ifunc|gnu_indirect_function",
     "tls": r"__thread|tls_object|awT|[@:%]\w*(tpoff|tprel|tls)",
@@ -39,7 +39,7 @@ _SYMBOL_TRAITS = {  # As C and as assembly spell them.
 }
 
 Traits = frozenset[str]
-"""A spec's options and kinds of symbol, but for everyday ones. They part bugs with one cause."""
+"""A spec's options and kinds of symbol, except the usual ones. They tell similar bugs apart."""
 
 
 class Cause(NamedTuple):
@@ -48,6 +48,8 @@ class Cause(NamedTuple):
     """`...` stands where a name or a number was."""
     bug: str = ""
     """The name of the known bug that explains it."""
+    is_set_aside: bool = False
+    """It is one of the user's known failures."""
 
     @property
     def parts(self) -> list[str]:
@@ -58,7 +60,7 @@ class Cause(NamedTuple):
         """While it shrinks, a failure may move to a plainer way of reaching its symbol."""
         if self.bug:
             return self._replace(words="")
-        return Cause(self.rule, _ANY_SITE) if self.words.startswith(f"{ANY}+") else self
+        return self._replace(words=_ANY_SITE) if self.words.startswith(f"{ANY}+") else self
 
 
 def cause_of(finding: Finding) -> Cause:
@@ -73,14 +75,14 @@ def cause_of(finding: Finding) -> Cause:
         lines = [_SPEAKER.sub("", line) for line in finding.details]
         lines.sort(key=lambda line: (not _ERROR.search(line), "warning" in line))
         said = [f"it said: {ANY}{' '.join(line.split())}{ANY}" for line in lines]
-    words = _PARTICULAR.sub(ANY, " | ".join([first.partition(": ")[2], *said[:1]]))
+    words = _NAMES_AND_NUMBERS.sub(ANY, " | ".join([first.partition(": ")[2], *said[:1]]))
     if "should have been refused" in words:
         words = re.sub(r"R_\w+", ANY, words)
     return Cause(finding.rule, re.sub(r"\.\.\.((\W|and in)*\.\.\.)+", ANY, words))
 
 
 def causes(findings: Sequence[Finding]) -> list[Cause]:
-    """Without the symptoms."""
+    """One for each rule, leaving out findings that look like symptoms of an earlier one."""
     found: list[Cause] = []
     named: set[str] = set()
     for finding in findings:
@@ -94,9 +96,9 @@ def causes(findings: Sequence[Finding]) -> list[Cause]:
 
 def traits_of(links: Iterable[str], sources: Iterable[str]) -> Traits:
     """From the arguments of each link, and from the sources and their flags."""
-    found = (option for words in links for option in _OPTION.findall(words))
+    found = (option for words in links for option in OPTION.findall(words))
     text = "\n".join(sources)
     return frozenset(
-        [option for option in found if not _EVERYDAY.fullmatch(option)]
+        [option for option in found if not _USUAL_OPTIONS.fullmatch(option)]
         + [name for name, spellings in _SYMBOL_TRAITS.items() if re.search(spellings, text)]
     )

@@ -1,4 +1,4 @@
-"""What a search has learnt of one linker, and which of its failures are news.
+"""What a search has learnt of one linker, and which of its failures are new.
 
 A new cause is shrunk and confirmed, and so is a known bug's first instance. The rest are counted.
 """
@@ -11,7 +11,7 @@ from linkspec.generate.cause import Cause, Traits
 from linkspec.generate.confirm import Failure, unconfirmed
 from linkspec.generate.trial import Outcome
 
-_SPECS_A_CAUSE = 3
+_MOST_SPECS_PER_CAUSE = 3
 """A cause is shrunk again when it comes without the options that it seemed to need."""
 
 
@@ -30,8 +30,6 @@ class Tally:
 
 @dataclass
 class FailureLog:
-    excuse: Callable[[Cause, Traits], str | None]
-    """The reason for which a failure is set aside."""
     keep: Callable[[Failure], None]
     tally: Tally
     open: dict[Cause, Outcome] = field(default_factory=dict)
@@ -42,16 +40,15 @@ class FailureLog:
         """Yields the causes that are to be shrunk."""
         self.tally.endings[outcome.ending] += 1
         self.tally.rules |= outcome.rules
+        self.tally.set_aside.update(dict.fromkeys(outcome.set_aside.values(), 1))
         for cause in outcome.causes:
             if cause.bug:
                 self.tally.bugs[cause.bug] += 1
                 if self.tally.bugs[cause.bug] > 1:
                     continue
             earlier = self._shrunk.setdefault(cause, [])
-            is_met = cause in self.open or any(traits <= outcome.traits for traits in earlier)
-            if reason := self.excuse(cause, outcome.traits):
-                self.tally.set_aside[reason] += 1
-            elif not is_met and len(earlier) < _SPECS_A_CAUSE:
+            is_seen = cause in self.open or any(traits <= outcome.traits for traits in earlier)
+            if not is_seen and len(earlier) < _MOST_SPECS_PER_CAUSE:
                 earlier.append(outcome.traits)
                 self.open[cause] = outcome
                 yield cause
@@ -67,15 +64,13 @@ class FailureLog:
             self.add(unconfirmed(outcome, cause))
 
     def add(self, failure: Failure) -> None:
-        """Two suspicions may have shrunk to one failure."""
+        """Keep a failure, unless another cause has already shrunk to the same one."""
         is_repeat = any(
             earlier.cause == failure.cause
             and earlier.traits <= failure.traits
             and failure.verdict in (None, earlier.verdict)
             for earlier in self.tally.failures
         )
-        if reason := self.excuse(failure.cause, failure.traits):
-            self.tally.set_aside[reason] += 1
-        elif not is_repeat:
+        if not is_repeat:
             self.keep(failure)
             self.tally.failures.append(failure)

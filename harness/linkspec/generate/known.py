@@ -7,8 +7,10 @@ must also have every option and every kind of symbol that the recorded case has.
 import glob
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Self
 
 from linkspec.generate.cause import Cause, Traits, traits_of
 from linkspec.known.book import Source, Toolchain, applies
@@ -22,9 +24,14 @@ from linkspec.spec.format import Spec
 from linkspec.spec.load import SpecError, load_spec
 
 
+@dataclass(frozen=True)
 class Known:
-    def __init__(self, sources: Sequence[Source], toolchain: Toolchain) -> None:
-        self._lines = [
+    lines: Sequence[tuple[str, Path, str, str]] = ()
+    """Each recorded finding, with the folder and the name of its case, and its reason."""
+
+    @classmethod
+    def of(cls, sources: Sequence[Source], toolchain: Toolchain) -> Self:
+        lines = [
             (line, source.folder if source.folder and is_path(case) else SPECS, case, fault.reason)
             for source in sources
             for fault in source.known.faults
@@ -33,9 +40,10 @@ class Known:
             # A wrong run beside another finding is a symptom.
             for line in [line for line in lines if not line.startswith(BEHAVIOUR)] or lines
         ]
+        return cls(lines)
 
     def reason(self, cause: Cause, traits: Traits) -> str | None:
-        for line, folder, case, reason in self._lines:
+        for line, folder, case, reason in self.lines:
             if is_instance(line, cause) and any(own <= traits for own in _traits(folder, case)):
                 return " ".join(reason.split())
         return None
@@ -43,8 +51,8 @@ class Known:
 
 @cache
 def _traits(folder: Path, case: str) -> list[Traits]:
-    """A case whose file has gone can ask for no option."""
-    return list(_traits_of_cases(folder, case)) or [frozenset()]
+    """A case whose file has gone excuses nothing, since its conditions are unknown."""
+    return list(_traits_of_cases(folder, case))
 
 
 def _traits_of_cases(folder: Path, case: str) -> Iterator[Traits]:

@@ -24,6 +24,7 @@ from linkspec.generate.cause import Cause, Traits, cause_of, causes, traits_of
 from linkspec.generate.circumstances import Circumstances, circumstances_of
 from linkspec.generate.contents import UNWANTED
 from linkspec.generate.exercised import exercised
+from linkspec.generate.known import Known
 from linkspec.generate.render import Document, last_output
 from linkspec.generate.scenario import Scenario
 from linkspec.generate.scripts import script_text
@@ -57,19 +58,28 @@ class Outcome(Judgement):
     circumstances: Mapping[Finding, Circumstances] = field(default_factory=dict)
     known: Mapping[Finding, str] = field(default_factory=dict)
     """The findings that a known bug explains, each with its name."""
+    set_aside: Mapping[Finding, str] = field(default_factory=dict)
+    """The findings that are the user's known failures, each with its reason."""
 
-    def explained(self, bugs: Bugs) -> "Outcome":
-        names = ((f, next(suspects(bugs, f, c), None)) for f, c in self.circumstances.items())
-        return replace(self, known={finding: name for finding, name in names if name})
+    def explained(self, bugs: Bugs, users: Known) -> "Outcome":
+        traits = self.traits if self.findings else Traits()
+        set_aside = {f: why for f in self.findings if (why := users.reason(cause_of(f), traits))}
+        rest = ((f, c) for f, c in self.circumstances.items() if f not in set_aside)
+        known = {f: name for f, c in rest if (name := next(suspects(bugs, f, c), None))}
+        return replace(self, known=known, set_aside=set_aside)
+
+    def is_excused(self, finding: Finding) -> bool:
+        return finding in self.known or finding in self.set_aside
 
     def cause_of(self, finding: Finding) -> Cause:
-        return cause_of(finding)._replace(bug=self.known.get(finding, ""))
+        bug, is_set_aside = self.known.get(finding, ""), finding in self.set_aside
+        return cause_of(finding)._replace(bug=bug, is_set_aside=is_set_aside)
 
     @property
     def causes(self) -> list[Cause]:
         """The new ones, then one for each known bug. None passes for a known one's symptom."""
         firsts = {bug: finding for finding, bug in reversed(list(self.known.items()))}
-        new = causes([finding for finding in self.findings if finding not in self.known])
+        new = causes([finding for finding in self.findings if not self.is_excused(finding)])
         return [*new, *map(self.cause_of, firsts.values())]
 
     @property
@@ -80,8 +90,11 @@ class Outcome(Judgement):
 class Bench:
     """One linker, and what has been learnt of it."""
 
-    def __init__(self, probes: Probes, scratch: Path, bugs: Bugs | None = None) -> None:
-        self.probes, self.scratch, self.bugs = probes, scratch, bugs or {}
+    def __init__(
+        self, probes: Probes, scratch: Path, bugs: Bugs | None = None, known: Known | None = None
+    ) -> None:
+        self.probes, self.scratch = probes, scratch
+        self.bugs, self.known = bugs or {}, known or Known()
         self._takes: dict[str, bool] = {}
 
     def answer(self, choice: str) -> str | None:
@@ -126,8 +139,8 @@ class Bench:
         has_hung = any(link.finished.stopped for link in links.values())
         return choose_dialect(
             candidate_dialects((lambda _: None) if has_hung else self.answer),
-            lambda dialect: _examine(stage, links, dialect).explained(self.bugs),
-            lambda outcome, finding: finding in outcome.known,
+            lambda dialect: _examine(stage, links, dialect).explained(self.bugs, self.known),
+            Outcome.is_excused,
             has_hung,
         )
 
@@ -201,11 +214,11 @@ def _examine(stage: Stage, links: Mapping[str, Link], dialect: CandidateDialect)
     if "run" in facts and ending == "audited" and not findings:
         ending, findings = _run(Run.model_validate(facts["run"]), program, stage)
     rules = frozenset(rule for each in predictions.values() for rule in exercised(each))
-    around = {finding: _circumstances(finding, found) for finding in findings}
-    return Outcome(scenario, document, rules, ending, around, findings=tuple(findings))
+    around = dict(pair for finding in findings for pair in _circumstances(finding, found).items())
+    return Outcome(scenario, document, rules, ending, around, findings=tuple(around))
 
 
-def _circumstances(finding: Finding, found: ElfExamination) -> Circumstances:
+def _circumstances(finding: Finding, found: ElfExamination) -> dict[Finding, Circumstances]:
     """A finding that is of no audit and no stated fact is about the last link that was examined."""
     audited = (
         name

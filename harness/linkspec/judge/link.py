@@ -8,7 +8,7 @@ from linkmodel.link.errors import ErrorKind, LinkError, LinkFailed, Unsupported
 from linkspec.backends.auditor import NO_OUTPUT, REFUSED, Attempt, Change
 from linkspec.judge.control.links import repeat
 from linkspec.judge.messages import quote
-from linkspec.results import AuditResult, Code, Finding, Observations, Verdict, decide
+from linkspec.results import AuditResult, Code, Finding, Observations, Verdict, decide, summary_of
 
 
 @dataclass(eq=False)
@@ -119,15 +119,13 @@ def _wrongly_refused(attempt: Attempt, *details: str) -> Finding:
 
 def _wrongly_accepted(errors: Sequence[LinkError]) -> list[Finding]:
     """One finding for each rule, however many symbols break it."""
-    by_rule: dict[str, list[LinkError]] = {}
+    by_rule: dict[str, list[Finding]] = {}
     for error in errors:
-        by_rule.setdefault(error.rule, []).append(error)
-    findings = []
-    for rule, own in by_rule.items():
-        first, *details = own[0].message.splitlines()
-        if len(own) > 1:
-            details.append(f"and {len(own) - 1} more like it")
-        subjects = tuple(error.symbol or error.message for error in own)
-        message = f"the link should have been refused: {first}"
-        findings.append(Finding(rule, message, (*details,), subjects=subjects))
-    return findings
+        first, *details = error.message.splitlines()
+        message, subject = (
+            f"the link should have been refused: {first}",
+            error.symbol or error.message,
+        )
+        finding = Finding(error.rule, message, (*details,), subjects=(subject,))
+        by_rule.setdefault(error.rule, []).append(finding)
+    return [*map(summary_of, by_rule.values())]

@@ -65,8 +65,8 @@ def _entry(result: Result) -> dict[str, object]:
 
 
 def finding_entry(finding: Finding) -> dict[str, object]:
-    """Without its subjects, of which there may be thousands."""
-    return {key: value for key, value in vars(finding).items() if key != "subjects"}
+    """Without its instances, of which there may be thousands."""
+    return {key: value for key, value in vars(finding).items() if key not in ("subjects", "others")}
 
 
 def as_junit(report: Report) -> str:

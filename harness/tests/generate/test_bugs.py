@@ -13,7 +13,7 @@ from linkspec.generate.circumstances import circumstances_of
 from linkspec.generate.confirm import confirm, finding_of
 from linkspec.generate.scenario import Definition, File, Input, Scenario, Use
 from linkspec.report.terminal import Terminal
-from linkspec.results import Finding
+from linkspec.results import Finding, summary_of
 from linkspec.shipped import SPECS
 
 SOURCES = {
@@ -23,51 +23,69 @@ SOURCES = {
 ARGUMENTS = "-pie -z now start.o main.o other.o"
 
 
-def bugs(where, form="relocation.value: ...R_X86_64_64"):
-    return {"bug": Bug(reason="It is wrong.", signs={where: form})}
+def bugs(conditions, pattern="got.slot|relocation.value: ...leads astray"):
+    return {"bug": Bug(reason="It is wrong.", signatures={conditions: pattern})}
+
+
+def explained(shop, known, finding):
+    shop.compile(SOURCES)
+    instances = circumstances_of(finding, ARGUMENTS.split(), shop.plan(ARGUMENTS))
+    return [bool(list(suspects(known, *instance))) for instance in instances.items()]
 
 
 @pytest.mark.parametrize(
-    ("where", "site", "also", "is_known"),
+    ("conditions", "subject", "is_known"),
     [
-        ("pie -z:now common rival:weak", 0, None, True),
-        ("shared|pie !--gc-sections common", 0, None, True),
-        ("shared common", 0, None, False),
-        ("common !rival:weak", 0, None, False),
-        ("common", 8, None, False),
-        ("common", 0, 8, False),
-        ("anywhere common", 8, None, True),
-        ("anywhere common in-section", 8, None, False),
+        ("pie -z:now common loser:weak", "main.o:.data+0x0", True),
+        ("shared|pie !--gc-sections common", "main.o:.data+0x0", True),
+        ("shared common", "main.o:.data+0x0", False),
+        ("common !loser:weak", "main.o:.data+0x0", False),
+        ("common", "main.o:.data+0x8", False),
+        ("anywhere common", "main.o:.data+0x8", False),
+        ("common", "shared", True),
+        ("common", "plain", False),
+        ("anywhere common", "plain", False),
+        ("common", "something", False),
+        ("pie", "something", True),
+        ("anywhere common", "something", True),
+        ("anywhere common in-section", "something", False),
     ],
 )
-def test_the_symbol_at_each_site_must_have_all_that_the_bug_needs(
-    shop, where, site, also, is_known
-):
-    shop.compile(SOURCES)
-    details = (f"also at  main.o:.data+{also:#x}",) if also else ()
-    finding = Finding("relocation.value", f"main.o:.data+{site:#x}  x  (R_X86_64_64)", details)
-    around = circumstances_of(finding, ARGUMENTS.split(), shop.plan(ARGUMENTS))
-    assert bool(list(suspects(bugs(where), finding, around))) == is_known
-    assert not list(suspects(bugs(where, "relocation.value: ...PC32"), finding, around))
+def test_the_symbol_at_fault_must_meet_all_the_conditions(shop, conditions, subject, is_known):
+    finding = Finding("relocation.value", f"{subject} leads astray")
+    assert explained(shop, bugs(conditions), finding) == [is_known]
+    assert explained(shop, bugs(conditions), replace(finding, rule="plt.call")) == [False]
+    assert explained(shop, bugs(conditions, "relocation.value: ...is odd"), finding) == [False]
 
 
-def test_any_finding_means_any_that_points_to_the_symbol(shop):
-    shop.compile(SOURCES)
+def test_each_instance_of_a_finding_is_matched_on_its_own(shop):
+    texts = ("shared leads astray", "plain leads astray", "shared is odd", "0 leads astray, shared")
+    finding = summary_of([Finding("relocation.value", text) for text in texts])
+    assert explained(shop, bugs("common"), finding) == [True, False, False, True]
 
-    def is_known(where, message):
-        finding = Finding("table.symbols", message)
-        around = circumstances_of(finding, ARGUMENTS.split(), shop.plan(ARGUMENTS))
-        return bool(list(suspects(bugs(where, "any"), finding, around)))
 
-    assert is_known("common", "shared is wrong")
-    assert not is_known("common", "plain is wrong")
-    assert not is_known("common", "something is wrong")
-    assert is_known("anywhere common", "something is wrong")
+@pytest.mark.parametrize(
+    ("conditions", "pattern", "complaint"),
+    [
+        ("common", "any", "rule"),
+        ("common", "got.slot|nonsense: ...leads astray", "rule"),
+        ("common", [], "empty|at least"),
+        ("common", "got.slot: ...", "say what is wrong"),
+        ("common", "got.slot: ...+0x", "say what is wrong"),
+        ("common", "got.slot: ...(R_X86_64_64)...should ...as the loader finds it", "say what"),
+        ("common", "link.sound-link-succeeds: a sound link was refused: the linker", "say what"),
+        ("common", "relocation.overflow: the link should have been refused", "say what is wrong"),
+        ("anywhere !common", "got.slot: ...leads astray", "name something"),
+    ],
+)
+def test_a_signature_that_says_nothing_is_refused(conditions, pattern, complaint):
+    with pytest.raises(ValueError, match=complaint):
+        bugs(conditions, pattern)
 
 
 def test_a_new_failure_beside_a_known_one_is_still_new_and_cannot_shrink_into_it(shop):
     bench = bench_for(script(shop, 'exec ld "$@" -z execstack -e main'), shop.folder)
-    bench.bugs = bugs("program", "structure.stack: ...stack")
+    bench.bugs = bugs("program", "structure.stack: ...is executable")
     inputs = (Input((File("a", (Definition("fn1", "a"),)),)),)
     outcome = bench.try_one(Scenario(File("main", uses=(Use("fn1"),)), inputs))
     new, known = outcome.causes

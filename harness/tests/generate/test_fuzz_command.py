@@ -72,7 +72,7 @@ def test_a_known_bug_is_saved_once_and_is_no_news(shop, monkeypatch, plain):
     linker = script(shop, '[ "$1" = --version ] && exec echo my-ld 1.0; kill -SEGV $$')
     (shop / "shipped").mkdir()
     monkeypatch.setattr("linkspec.generate.bugs.FOLDER", shop / "shipped")
-    bug = "{reason: It crashes., signs: {program: 'link.ends-cleanly: the linker died of SIGSEGV'}}"
+    bug = "{reason: It crashes., signatures: {program: 'link.ends-cleanly: ...died of SIGSEGV'}}"
     text = f"linker: my-ld\nversions: 1\narch: x86_64\nbugs: {{crash: {bug}}}"
     shop.write({"shipped/my.yaml": text})
     done = fuzz(shop, linker)

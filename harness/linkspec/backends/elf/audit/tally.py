@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from linkspec.results import AuditResult, Finding, Observations, Reason, exempt, mask_addresses
+from linkspec.results import AuditResult, Finding, Observations, Reason, exempt, summary_of
 
 
 class Fault(NamedTuple):
@@ -51,12 +51,13 @@ def summarise(faults: Iterable[Fault | Reason]) -> Observations:
         else:
             groups.setdefault(fault.exemption or (fault.rule, fault.kind), []).append(fault)
     for first, *rest in groups.values():
-        more = [f"and {len(rest)} more like it"] if rest else []
         if first.exemption:
-            message = ", ".join((first.message, *more))
+            message = f"{first.message}, and {len(rest)} more like it" if rest else first.message
             seen.reasons.append(exempt(first.exemption, first.rule, message))
-            continue
-        details = (*first.details, *more)
-        subjects = tuple(each.subject or mask_addresses(each.message) for each in (first, *rest))
-        seen.findings.append(Finding(first.rule, first.message, details, subjects=subjects))
+        else:
+            instances = [
+                Finding(f.rule, f.message, f.details, subjects=(f.subject,) if f.subject else ())
+                for f in (first, *rest)
+            ]
+            seen.findings.append(summary_of(instances))
     return seen

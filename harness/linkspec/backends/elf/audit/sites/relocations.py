@@ -28,6 +28,7 @@ from linkspec.results import Finding
 
 GUESSED = "the section could lie in several places"
 _MOST_SITES_NAMED = 3
+_MOST_SITES_DESCRIBED = 1000
 _MOST_TARGETS = 400
 
 
@@ -217,7 +218,10 @@ def _finding(losers: LosingDefinitions, rule: str, group: list[WrongSite]) -> Fi
         rest = len(group) - 1 - len(others)
         details.append(f"also at  {', '.join(others)}" + f" and {rest} more" * bool(rest))
     subjects = tuple(str(site.reference) for site in group)
-    return Finding(rule, describe.site(solver, reference), tuple(details), subjects=subjects)
+    described = [_finding(losers, rule, [site]) for site in group[1:_MOST_SITES_DESCRIBED]]
+    described += (Finding(rule, subject) for subject in subjects[_MOST_SITES_DESCRIBED:])
+    message = describe.site(solver, reference)
+    return Finding(rule, message, tuple(details), subjects=subjects, others=tuple(described))
 
 
 def _anchor(solver: PlacementSolver, reference: Reference, trace: Trace) -> str | None:
