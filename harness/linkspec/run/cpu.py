@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import Any, Generic, NamedTuple, Protocol
+
+from typing_extensions import TypeVar
 
 from linkmodel.arch.table import Arch
 
-if TYPE_CHECKING:
-    from linkspec.run.emulator.machine import Machine
-
 Callback = Callable[[], None]
+Emulator = TypeVar("Emulator", default=Any)
+"""The emulated machine that a CPU's hooks act on. Code that calls no hook need not name it."""
 
 
 class BadAddress(Exception):
@@ -36,7 +37,7 @@ class Debuggee(Protocol):
     def untrap(self, address: int, callback: Callback) -> None: ...
 
 
-class Linux(NamedTuple):
+class Linux(NamedTuple, Generic[Emulator]):
     """The kernel's interface on a CPU."""
 
     platform: str
@@ -47,7 +48,7 @@ class Linux(NamedTuple):
     number: str
     """The register that holds a system call's."""
     arguments: tuple[str, ...]
-    own_calls: Mapping[str, Callable[["Machine", int, int], int]]
+    own_calls: Mapping[str, Callable[[Emulator, int, int], int]]
     """Those that only this CPU has."""
     pack_stat: Callable[[int, int, int], bytes]
     """A `struct stat` from an inode number, a mode and a size."""
@@ -58,7 +59,7 @@ class Linux(NamedTuple):
     """For a program without PT_GNU_STACK, which may date from before pages had a bit for that."""
 
 
-class LoaderCalls(NamedTuple):
+class LoaderCalls(NamedTuple, Generic[Emulator]):
     """How a program's code gets into its loader, and back out."""
 
     resolver_request: Callable[[Debuggee], tuple[int, int]]
@@ -69,7 +70,7 @@ class LoaderCalls(NamedTuple):
     """The register with `__tls_get_addr`'s argument."""
     descriptor_function: bytes
     """Code that returns a TLS descriptor's second word."""
-    set_thread_pointer: Callable[["Machine", int], None]
+    set_thread_pointer: Callable[[Emulator, int], None]
     finaliser: str
     """The register in which a program is handed the function to call as it exits."""
     global_pointer: tuple[str, str] | None = None
@@ -91,7 +92,7 @@ class Debugging(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Cpu:
+class Cpu(Generic[Emulator]):
     arch: Arch
     unicorn: tuple[int, int]
     """Unicorn's architecture and mode."""
@@ -104,19 +105,19 @@ class Cpu:
     """The registers of a function's first arguments."""
     nop: bytes
 
-    prepare: Callable[["Machine"], None]
+    prepare: Callable[[Emulator], None]
     """Put a new machine into the state of a user's process, and hook its system calls."""
-    inspect: Callable[["Machine", int, bytes], None] | None
+    inspect: Callable[[Emulator, int, bytes], None] | None
     """Given code that is about to run for the first time, trap what Unicorn would get wrong."""
-    interrupt: Callable[["Machine", int], None]
-    invalid_instruction: Callable[["Machine"], None]
-    push_return: Callable[["Machine", int, Sequence[int]], None]
+    interrupt: Callable[[Emulator, int], None]
+    invalid_instruction: Callable[[Emulator], None]
+    push_return: Callable[[Emulator, int, Sequence[int]], None]
     """Set up a call that returns to this address, with the arguments that have no register."""
     return_point: Callable[[Debuggee], tuple[int, int]]
     """At a function's first instruction: the pc and sp with which it will have returned."""
 
-    linux: Linux
-    loader: LoaderCalls
+    linux: Linux[Emulator]
+    loader: LoaderCalls[Emulator]
     debugging: Debugging
     qemu: tuple[str, ...]
     """The command of qemu-user."""

@@ -10,8 +10,8 @@ from linkspec.backends.macho.session import Session
 from linkspec.results import Observations
 from linkspec.run.behaviour_facts import check_behaviour
 from linkspec.run.cpus import CPUS
-from linkspec.run.emulator.machine import Machine
 from linkspec.run.freestanding.slot_facts import SlotCheck
+from linkspec.run.machine import Machine
 from linkspec.run.trace import Ending, Trace
 
 

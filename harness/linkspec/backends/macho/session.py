@@ -16,9 +16,9 @@ from linkmodel.macho.opcodes import Fixup
 from linkspec.backends.macho.audit import Audit
 from linkspec.backends.macho.check_structure import unloadable
 from linkspec.backends.macho.system import SYSTEM_LIBRARY, System
-from linkspec.run.emulator.machine import Ended, Machine, abstain, fault
 from linkspec.run.freestanding.process import Process
 from linkspec.run.freestanding.tracer import SlotTracer
+from linkspec.run.machine import Ended, Machine, abstain, fault
 from linkspec.run.subject import ABSENT
 from linkspec.run.trace import LAZY, ZERO, Ending, Got, Meaning, Slot, Snapshot, Trace, Visit
 from linkspec.spec.run_facts import Run

@@ -8,8 +8,8 @@ from linkmodel.macho.abi import PAGE_SIZES
 from linkmodel.macho.dyld import Module
 from linkmodel.macho.exports import Export
 from linkspec.backends.macho.pointers import BINDER
-from linkspec.run.emulator.machine import Ended, abstain, fault
 from linkspec.run.freestanding.process import Process
+from linkspec.run.machine import Ended, abstain, fault
 from linkspec.run.trace import Ending
 
 SYSTEM_LIBRARY = "/usr/lib/libSystem.B.dylib"

@@ -15,9 +15,9 @@ from linkspec.backends.pe.build import RUNTIME_LIBRARY
 from linkspec.backends.pe.cpu import WINDOWS_CPU, EmulatedSpace
 from linkspec.backends.pe.result import Audit
 from linkspec.results import Code, exempt
-from linkspec.run.emulator.machine import Machine
 from linkspec.run.freestanding.process import Process
 from linkspec.run.launch import Limits
+from linkspec.run.machine import Machine
 from linkspec.run.trace import Ending
 
 _FLOATS = ("xmm0", "xmm1", "xmm2", "xmm3")

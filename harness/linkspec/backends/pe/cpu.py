@@ -7,8 +7,8 @@ from unicorn import x86_const
 
 from linkmodel.formats.elf.abi import EM
 from linkspec.run.cpus import CPUS
-from linkspec.run.emulator.machine import Machine
-from linkspec.run.emulator.memory import EXECUTE, READ, WRITE
+from linkspec.run.machine import Machine
+from linkspec.run.memory import EXECUTE, READ, WRITE
 
 _LINUX_CPU = CPUS[EM.X86_64]
 _VECTORS = {f"xmm{n}": getattr(x86_const, f"UC_X86_REG_XMM{n}") for n in range(16)}

@@ -7,9 +7,9 @@ from typing import NoReturn
 from linkmodel.formats.elf.records import align_down, align_up, decode_name
 from linkmodel.pe.loader import Loader, LoadFailed
 from linkspec.backends.pe.file_facts import SYSTEM_DLL
-from linkspec.run.emulator.machine import Ended, abstain
-from linkspec.run.emulator.memory import EXECUTE, READ, WRITE
 from linkspec.run.freestanding.process import Process
+from linkspec.run.machine import Ended, abstain
+from linkspec.run.memory import EXECUTE, READ, WRITE
 from linkspec.run.trace import Ending
 
 _HANDLE = 0x7FFE_0001_0000

@@ -11,9 +11,9 @@ from linkspec.backends.pe.file_facts import SYSTEM_DLL
 from linkspec.backends.pe.kernel32 import Kernel32
 from linkspec.backends.pe.result import Audit
 from linkspec.run.behaviour_facts import LOADER_STATUS
-from linkspec.run.emulator.machine import Ended, Machine, abstain
 from linkspec.run.freestanding.process import Process
 from linkspec.run.freestanding.tracer import SlotTracer
+from linkspec.run.machine import Ended, Machine, abstain
 from linkspec.run.subject import ABSENT
 from linkspec.run.trace import LAZY, ZERO, Got, Meaning, Slot, Snapshot, Trace, Visit
 from linkspec.spec.run_facts import Run

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from struct import Struct
 
 from linkspec.run.cpu import Debuggee
-from linkspec.run.emulator.machine import Machine
+from linkspec.run.machine import Machine
 
 SYSTEM_CALLS = {
     17: "getcwd",

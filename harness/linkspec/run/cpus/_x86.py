@@ -7,8 +7,8 @@ import unicorn
 from unicorn import x86_const
 
 from linkspec.run.cpu import Callback, Debuggee
-from linkspec.run.emulator.machine import NEVER, Machine
-from linkspec.run.native.ptrace import ptrace
+from linkspec.run.libc import ptrace
+from linkspec.run.machine import NEVER, Machine
 
 USER_DATA = 0x2B
 DATA_DESCRIPTOR = 0xCFF3000000FFFF

@@ -11,8 +11,8 @@ from typing import Any
 from unicorn import x86_const
 
 from linkspec.run.cpu import BadAddress
-from linkspec.run.emulator.machine import Machine, abstain, fault
-from linkspec.run.emulator.memory import EXECUTE
+from linkspec.run.machine import Machine, abstain, fault
+from linkspec.run.memory import EXECUTE
 
 _EXCEPTIONS = {
     0: ("SIGFPE", "a division by zero or its overflow"),

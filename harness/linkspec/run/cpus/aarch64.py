@@ -11,8 +11,8 @@ from unicorn import arm64_const
 from linkmodel.arch.aarch64 import ARCH
 from linkspec.run.cpu import Cpu, Debuggee, Debugging, Linux, LoaderCalls
 from linkspec.run.cpus import _generic
-from linkspec.run.emulator.machine import Machine, abstain, fault
-from linkspec.run.emulator.memory import EXECUTE
+from linkspec.run.machine import Machine, abstain, fault
+from linkspec.run.memory import EXECUTE
 
 _PRSTATUS = (*(f"x{n}" for n in range(31)), "sp", "pc", "pstate")
 _UNDEFINED, _SUPERVISOR_CALL, _BREAKPOINT = 1, 2, 7
@@ -71,7 +71,7 @@ def _resolver_request(program: Debuggee) -> tuple[int, int]:
     return program.word(resolver_word - 8), (slot - resolver_word - 8) % 2**64 // 8
 
 
-CPU = Cpu(
+CPU: Cpu[Machine] = Cpu(
     arch=ARCH,
     unicorn=(unicorn.UC_ARCH_ARM64, unicorn.UC_MODE_ARM),
     registers={

@@ -14,8 +14,8 @@ from unicorn import x86_const
 from linkmodel.arch.i386 import ARCH
 from linkspec.run.cpu import Cpu, Debuggee, Debugging, Linux, LoaderCalls
 from linkspec.run.cpus import _x86, _x86_guards
-from linkspec.run.emulator.machine import Machine, abstain
-from linkspec.run.emulator.memory import EXECUTE, READ
+from linkspec.run.machine import Machine, abstain
+from linkspec.run.memory import EXECUTE, READ
 
 _PRSTATUS = (
     *("ebx", "ecx", "edx", "esi", "edi", "ebp", "eax", "ds", "es", "fs", "gs", "orig_eax"),
@@ -139,7 +139,7 @@ def _pack_stat(inode: int, mode: int, size: int) -> bytes:
     return _STAT64.pack(1, inode, mode, 1, size, 4096, -(-size // 512), inode)
 
 
-CPU = Cpu(
+CPU: Cpu[Machine] = Cpu(
     arch=ARCH,
     unicorn=(unicorn.UC_ARCH_X86, unicorn.UC_MODE_32),
     registers=_x86.registers(_PRSTATUS),

@@ -13,7 +13,7 @@ from unicorn import riscv_const
 from linkmodel.arch.riscv64 import ARCH
 from linkspec.run.cpu import Cpu, Debuggee, Debugging, Linux, LoaderCalls
 from linkspec.run.cpus import _generic
-from linkspec.run.emulator.machine import Machine, abstain, fault
+from linkspec.run.machine import Machine, abstain, fault
 
 _ARGUMENTS = tuple(f"a{n}" for n in range(8))
 _PRSTATUS = (
@@ -67,7 +67,7 @@ def _flush_icache(machine: Machine, start: int, end: int) -> int:
     return 0
 
 
-CPU = Cpu(
+CPU: Cpu[Machine] = Cpu(
     arch=ARCH,
     unicorn=(unicorn.UC_ARCH_RISCV, unicorn.UC_MODE_RISCV64),
     registers={

@@ -9,8 +9,8 @@ from unicorn import x86_const
 from linkmodel.arch.x86_64 import ARCH
 from linkspec.run.cpu import Cpu, Debuggee, Debugging, Linux, LoaderCalls
 from linkspec.run.cpus import _x86, _x86_guards
-from linkspec.run.emulator.machine import Machine, abstain
-from linkspec.run.emulator.memory import EXECUTE, WRITE
+from linkspec.run.machine import Machine, abstain
+from linkspec.run.memory import EXECUTE, WRITE
 
 _PRSTATUS = (
     *("r15", "r14", "r13", "r12", "rbp", "rbx", "r11", "r10", "r9", "r8", "rax", "rcx", "rdx"),
@@ -106,7 +106,7 @@ def _arch_prctl(machine: Machine, code: int, address: int) -> int:
     return 0
 
 
-CPU = Cpu(
+CPU: Cpu[Machine] = Cpu(
     arch=ARCH,
     unicorn=(unicorn.UC_ARCH_X86, unicorn.UC_MODE_64),
     registers=_x86.registers(_PRSTATUS),

@@ -1,1 +1,1 @@
-"""A Linux process in Unicorn: its memory, `execve` and system calls."""
+"""A Linux process in Unicorn: `execve`, files and system calls."""

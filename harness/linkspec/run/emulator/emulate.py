@@ -17,13 +17,13 @@ from linkspec.run.emulator.kernel_exec import (
     reads_imply_execution,
     refuse,
 )
-from linkspec.run.emulator.machine import Ended, Machine, abstain
-from linkspec.run.emulator.memory import OutOfRoom
 from linkspec.run.emulator.system_calls import SystemCalls
 from linkspec.run.emulator.validate import read_program
 from linkspec.run.got.tracer import NOTHING_MORE, Tracer, Watch
 from linkspec.run.host import system_root
 from linkspec.run.launch import LIMITS, Launch, Limits
+from linkspec.run.machine import Ended, Machine, abstain
+from linkspec.run.memory import OutOfRoom
 from linkspec.run.modules import MODULES_CHANGE, Mapped, Module, find_modules
 from linkspec.run.trace import Ending, Trace
 

@@ -10,8 +10,8 @@ from struct import Struct
 from linkmodel.arch.immediate import signed
 from linkmodel.formats.elf.records import decode_name, encode_name
 from linkspec.run.emulator.files import File, Files
-from linkspec.run.emulator.machine import Ended, Machine, abstain
 from linkspec.run.launch import Launch
+from linkspec.run.machine import Ended, Machine, abstain
 from linkspec.run.trace import Ending
 
 AT_FDCWD, AT_EMPTY_PATH = -100, 0x1000

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from linkmodel.formats.elf.abi import ELF_MAGIC
 from linkmodel.load.module import TOP, host_path
-from linkspec.run.emulator.machine import abstain
+from linkspec.run.machine import abstain
 from linkspec.toolchain.consulted import consult
 
 # Without these a loader falls back on its built-in folders.

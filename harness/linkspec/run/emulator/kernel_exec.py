@@ -12,9 +12,9 @@ from linkmodel.formats.elf.abi import ET, PF, PT
 from linkmodel.formats.elf.image import Image
 from linkmodel.formats.elf.records import Segment, align_down, align_up, encode_name
 from linkspec.run.cpu import Cpu
-from linkspec.run.emulator.machine import Ended, Machine
-from linkspec.run.emulator.memory import EXECUTE, READ, WRITE, Memory
 from linkspec.run.launch import Launch
+from linkspec.run.machine import Ended, Machine
+from linkspec.run.memory import EXECUTE, READ, WRITE, Memory
 from linkspec.run.trace import Ending
 
 STACK_SIZE = 8 << 20

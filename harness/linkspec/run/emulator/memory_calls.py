@@ -5,8 +5,8 @@ import errno
 from linkmodel.formats.elf.records import align_up
 from linkspec.run.emulator.file_calls import FileCalls, failure
 from linkspec.run.emulator.kernel_exec import MMAP_GAP, map_file
-from linkspec.run.emulator.machine import Machine, abstain
-from linkspec.run.emulator.memory import EXECUTE, READ, WRITE
+from linkspec.run.machine import Machine, abstain
+from linkspec.run.memory import EXECUTE, READ, WRITE
 
 MAP_SHARED, MAP_PRIVATE, MAP_FIXED, MAP_ANONYMOUS = 0x1, 0x2, 0x10, 0x20
 MAP_WITHOUT_EFFECT = 0x800 | 0x4000 | 0x8000 | 0x20000  # DENYWRITE, NORESERVE, POPULATE, STACK

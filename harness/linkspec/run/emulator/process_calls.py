@@ -10,7 +10,7 @@ from struct import pack
 
 from linkspec.run.emulator.file_calls import as_int, failure
 from linkspec.run.emulator.kernel_exec import STACK_SIZE
-from linkspec.run.emulator.machine import Ended, Machine, abstain, fault
+from linkspec.run.machine import Ended, Machine, abstain, fault
 from linkspec.run.trace import Ending
 from linkspec.toolchain.process import signal_name
 

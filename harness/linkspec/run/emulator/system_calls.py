@@ -11,10 +11,10 @@ from functools import partial
 from linkspec.run.cpu import BadAddress
 from linkspec.run.emulator.file_calls import FileCalls
 from linkspec.run.emulator.files import Files
-from linkspec.run.emulator.machine import Machine, abstain
 from linkspec.run.emulator.memory_calls import MemoryCalls
 from linkspec.run.emulator.process_calls import ProcessCalls
 from linkspec.run.launch import Launch
+from linkspec.run.machine import Machine, abstain
 
 
 class SystemCalls:

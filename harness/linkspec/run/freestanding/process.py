@@ -8,8 +8,8 @@ from dataclasses import replace
 from functools import cached_property
 
 from linkspec.run.cpu import BadAddress
-from linkspec.run.emulator.machine import Ended, Machine, fault
-from linkspec.run.emulator.memory import EXECUTE, READ, WRITE, OutOfRoom
+from linkspec.run.machine import Ended, Machine, fault
+from linkspec.run.memory import EXECUTE, READ, WRITE, OutOfRoom
 from linkspec.run.trace import Ending, Trace, Visit
 
 _STACK_TOP, _STACK_SIZE = 0x7FFF_0000_0000, 8 << 20

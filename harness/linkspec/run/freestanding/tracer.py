@@ -6,9 +6,9 @@ from dataclasses import replace
 from functools import partial
 from typing import Protocol
 
-from linkspec.run.emulator.memory import EXECUTE, WRITE
 from linkspec.run.freestanding.process import Process
 from linkspec.run.got.facts import moment_of
+from linkspec.run.memory import EXECUTE, WRITE
 from linkspec.run.trace import Moment, Slot, Snapshot, Trace
 from linkspec.spec.run_facts import Rebind, Run
 

@@ -6,7 +6,7 @@ from linkmodel.formats.elf.hash_tables import look_up
 from linkmodel.load.bind import Definition
 from linkmodel.load.loader import Loader
 from linkspec.run.cpu import Callback
-from linkspec.run.emulator.machine import Machine
+from linkspec.run.machine import Machine
 
 
 def connect(machine: Machine, loader: Loader, guarded: Callable[[Callback], Callback]) -> None:

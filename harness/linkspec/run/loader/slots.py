@@ -16,7 +16,7 @@ from linkmodel.load.errors import Refused, Unmodelled
 from linkmodel.load.module import Module
 from linkmodel.load.relocate import Action, Fixup, Relocator
 from linkspec.run.cpu import BadAddress
-from linkspec.run.emulator.machine import Machine
+from linkspec.run.machine import Machine
 
 
 class Slots:

@@ -22,10 +22,10 @@ from linkmodel.load.scope import Scope, build_scope
 from linkspec.run.cpu import BadAddress
 from linkspec.run.emulator.emulate import Process
 from linkspec.run.emulator.kernel_exec import build_stack
-from linkspec.run.emulator.machine import Ended, Machine, abstain
-from linkspec.run.emulator.memory import EXECUTE, READ, WRITE
 from linkspec.run.launch import Launch
 from linkspec.run.loader.entries import connect
+from linkspec.run.machine import Ended, Machine, abstain
+from linkspec.run.memory import EXECUTE, READ, WRITE
 from linkspec.run.modules import Module
 from linkspec.run.trace import Ending
 

@@ -21,14 +21,15 @@ from linkspec.run.cpu import Cpu
 from linkspec.run.cpus import CPUS
 from linkspec.run.emulator.files import Files
 from linkspec.run.emulator.kernel_exec import AT_BASE, STACK_SIZE
-from linkspec.run.emulator.machine import Ended
 from linkspec.run.emulator.validate import read_program
 from linkspec.run.got.tracer import Tracer, Watch
 from linkspec.run.host import is_host
 from linkspec.run.launch import LIMITS, Launch, Limits
+from linkspec.run.libc import LIBC, ptrace
+from linkspec.run.machine import Ended
 from linkspec.run.modules import MODULES_CHANGE, find_modules
 from linkspec.run.native import qemu
-from linkspec.run.native.ptrace import LIBC, TRACEME, Tracee, next_stop, ptrace
+from linkspec.run.native.ptrace import TRACEME, Tracee, next_stop
 from linkspec.run.native.watchdog import TOO_SLOW_TO_TRACE, Child, supervised
 from linkspec.run.trace import Ending, Trace
 from linkspec.toolchain.process import signal_name

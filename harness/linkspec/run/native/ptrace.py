@@ -13,24 +13,16 @@ from pathlib import Path
 
 from linkmodel.formats.elf.records import decode_name
 from linkspec.run.cpu import BadAddress, Callback, Cpu
+from linkspec.run.libc import ptrace
 from linkspec.run.modules import Mapped
 
-TRACEME, CONT, SINGLESTEP, DETACH, SYSCALL = 0, 7, 9, 17, 24
+TRACEME, SINGLESTEP, DETACH, SYSCALL = 0, 9, 17, 24
 SETOPTIONS, GETREGSET, SETREGSET = 0x4200, 0x4204, 0x4205
 O_TRACESYSGOOD, O_TRACEEXIT, O_EXITKILL = 0x1, 0x40, 0x100000
 NT_PRSTATUS = 1
 SYSTEM_CALL_STOP = signal.SIGTRAP | 0x80
 EXIT_STOP = signal.SIGTRAP | 6 << 8
 LEAVES_THE_TRACER = ("clone", "clone3", "fork", "vfork", "execve")
-
-LIBC = ctypes.CDLL(None, use_errno=True)
-LIBC.ptrace.argtypes = (ctypes.c_long, ctypes.c_long, ctypes.c_void_p, ctypes.c_void_p)
-LIBC.ptrace.restype = ctypes.c_long
-
-
-def ptrace(request: int, pid: int = 0, address: int = 0, data: int = 0) -> None:
-    if LIBC.ptrace(request, pid, address, data) == -1:
-        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
 
 
 def next_stop(pid: int) -> int | None:

@@ -15,7 +15,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from linkspec.run.launch import Limits
-from linkspec.run.native.ptrace import DETACH, next_stop, ptrace
+from linkspec.run.libc import ptrace
+from linkspec.run.native.ptrace import DETACH, next_stop
 
 TOO_SLOW_TO_TRACE = "it stops too often to be traced"
 WAITS_FOR_US = (b"R", b"t")  # For a CPU, or for the tracer.

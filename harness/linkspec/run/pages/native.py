@@ -11,9 +11,10 @@ from linkspec.run.emulator.validate import read_program
 from linkspec.run.got.tracer import Tracer, Watch
 from linkspec.run.host import is_host
 from linkspec.run.launch import Launch, Limits
+from linkspec.run.libc import LIBC
 from linkspec.run.modules import Module
 from linkspec.run.native.process import run_natively
-from linkspec.run.native.ptrace import LIBC, Tracee
+from linkspec.run.native.ptrace import Tracee
 from linkspec.run.native.ptrace_untouched import UntouchedTracee
 from linkspec.run.native.smaps import NoAccount, in_one_frame, page_states
 from linkspec.run.pages.emulated import MOST_PAGES, Tables, span

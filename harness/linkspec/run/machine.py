@@ -16,8 +16,8 @@ import unicorn
 from unicorn.unicorn_py3.unicorn import Uc, UcError
 
 from linkspec.run.cpu import Callback, Cpu
-from linkspec.run.emulator.memory import EXECUTE, WRITE, Memory, OutOfRoom
 from linkspec.run.launch import LIMITS, Limits
+from linkspec.run.memory import EXECUTE, WRITE, Memory, OutOfRoom
 from linkspec.run.trace import Ending
 
 NEVER = 2**64 - 1  # Unicorn takes the `until` address for a clean stop, even if it is NULL.
@@ -55,7 +55,7 @@ def _resident_bytes() -> int:
 class Machine:
     """Use it in a `with` block, within which the limits are enforced."""
 
-    def __init__(self, cpu: Cpu, limits: Limits = LIMITS) -> None:
+    def __init__(self, cpu: Cpu["Machine"], limits: Limits = LIMITS) -> None:
         self.cpu = cpu
         self.limits = limits
         self.uc = Uc(*cpu.unicorn)
