@@ -51,6 +51,8 @@ class LinkCopy(NamedTuple):
     request: Request
     plan: Any
     output: Path
+    added: Sequence[str]
+    """The options that the original link did not have."""
 
 
 @dataclass(frozen=True)

@@ -8,24 +8,20 @@ import marshal
 import os
 import re
 import shlex
-import signal
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 
 import linkspec
 from linkspec.capture.shim import LINKER_FILE, VARIABLE
 from linkspec.capture.shim_search import FOR_DRIVERS, FOR_PATH, MARK
 from linkspec.capture.snapshot import CaptureError
+from linkspec.capture.supervisor import supervise
 from linkspec.toolchain.store import cache_folder, digest
 
 _LINKER_NAME = re.compile(r"(?!wasm-)([\w.]+-)*(ld(\.(?!so\b)\w+)?|mold|wild)(-[\d.]+)?")
 _ASKED_FOR_BY_DRIVERS = ("ld", "ld.bfd", "ld.gold", "ld.lld", "ld.mold")
-_GRACE_SECONDS = 5
 _START = "import sys; sys.path.append(sys.argv[1]); from linkspec.capture.shim import main"
 
 
@@ -50,45 +46,7 @@ def run_build(command: Sequence[str], folder: Path, linker: Sequence[str] | None
     for variable, kind in (("PATH", FOR_PATH), ("COMPILER_PATH", FOR_DRIVERS)):
         before = os.environ.get(variable, os.defpath if kind == FOR_PATH else "")
         environment[variable] = ":".join(filter(None, (str(shims / kind), before)))
-    try:
-        build = subprocess.Popen(command, env=environment, close_fds=False)
-    except OSError as error:
-        raise CaptureError(f"cannot run {command[0]}: {error.strerror}") from None
-    try:
-        return build.wait()
-    finally:
-        if build.poll() is None:
-            _end(build)
-
-
-def _end(build: "subprocess.Popen[bytes]") -> None:
-    """Gently at first, so that `make` can remove what it has half made. The build shares our
-    process group, for the terminal's sake, so its processes are told one by one."""
-    family = _family(build.pid)
-    for pid in family:
-        with suppress(ProcessLookupError, PermissionError):
-            os.kill(pid, signal.SIGTERM)
-    # A shim may outlive the shell that started it, and still write to the folder.
-    deadline = time.monotonic() + _GRACE_SECONDS
-    while any(map(_is_running, family)) and time.monotonic() < deadline:
-        time.sleep(0.01)
-    build.kill()
-    build.wait()
-
-
-def _is_running(pid: int) -> bool:
-    try:
-        return Path(f"/proc/{pid}/stat").read_bytes().rpartition(b") ")[2][:1] != b"Z"
-    except OSError:
-        return False
-
-
-def _family(pid: int) -> list[int]:
-    family = [pid]
-    with suppress(OSError):
-        for listing in Path(f"/proc/{pid}/task").glob("*/children"):
-            family += (each for kid in listing.read_text().split() for each in _family(int(kid)))
-    return family
+    return supervise(command, environment, folder)
 
 
 def _installed_linkers() -> list[str]:

@@ -89,7 +89,7 @@ def audit(
         failure = f"died of {signal_name(-ending)}" if ending < 0 else f"exited with {ending}"
     build = BuildRecord(tuple(command), failure, audit_status(results, bool(ending), max_unchecked))
     linkers = record_linkers(links, results) if json or html else {}
-    report = Report(results, {"linkspec": __version__}, linkers, builds=[build])
+    report = Report(results, {"linkspec": __version__}, linkers, builds=(build,))
     terminal.tell_failed_builds(report)
     write_reports(report, json, junit, html)
     raise typer.Exit(report.exit_status)

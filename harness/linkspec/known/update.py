@@ -7,12 +7,14 @@ entry is true of more than this run saw, so it stays, and an exact one overrules
 import fcntl
 import io
 import os
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
 
+import yaml
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
@@ -129,21 +131,55 @@ class Update:
             if not self.faults[number]["cases"]:
                 del self.faults[number]
         self.data["faults"].fa.set_block_style()
+        if not self.faults:  # ruamel would put the `[]` below a comment, where it is no value.
+            self.data["faults"] = []
+            self.data.ca.items.pop("faults", None)
         dumped = io.StringIO()
         self.yaml.dump(self.data, dumped)
-        text = "".join(_with_comments(self.before.decode(errors="replace"), dumped.getvalue()))
+        before = self.before.decode(yaml.reader.Reader(self.before).encoding or "utf-8")
+        text = "".join(_with_comments(before, dumped.getvalue()))
         parse_known(text.encode(), self.path)
         write_report(self.path, text)
 
 
 def _with_comments(old: str, new: str) -> Iterator[str]:
-    """ruamel hangs a comment on the line above it, and drops the two together."""
-    olds, news = ((text.rstrip("\n") + "\n").splitlines(keepends=True) for text in (old, new))
-    present = set(map(str.strip, news))
-    for _, start, end, new_start, new_end in SequenceMatcher(None, olds, news).get_opcodes():
-        yield from news[new_start:new_end]
-        lines = map(str.strip, olds[start:end])
-        yield from (f"{line}\n" for line in lines if line.startswith("#") and line not in present)
+    """ruamel drops a comment with the item that it follows, so each lost one is put back.
+
+    It goes at the end of its own line if that is still there, and else on a line of its own."""
+    olds, news = _split_comments(old), _split_comments(new)
+    lost = Counter(comment for _, comment in olds) - Counter(comment for _, comment in news)
+    old_code, new_code = ([code.strip() for code, _ in lines] for lines in (olds, news))
+    changes = SequenceMatcher(None, old_code, new_code).get_opcodes()
+    for tag, start, end, new_start, new_end in changes:
+        lines = [[*line] for line in news[new_start:new_end]]
+        kept = [comment for _, comment in lines]
+        for number, (_, comment) in enumerate(olds[start:end]):
+            if comment and lost[comment] and comment not in kept:
+                lost[comment] -= 1
+                if tag == "equal" and not lines[number][1]:
+                    lines[number] = [lines[number][0].rstrip() + "  ", comment]
+                else:
+                    lines.append(["", comment])
+        yield from (f"{code}{comment}\n" for code, comment in lines)
+
+
+def _split_comments(text: str) -> list[tuple[str, str]]:
+    """Each line up to its comment, and the comment. A `#` within a scalar starts none."""
+    in_scalars: set[int] = set()
+    for token in yaml.scan(text):
+        if isinstance(token, yaml.ScalarToken) and token.start_mark and token.end_mark:
+            first = token.start_mark.index
+            is_block = token.style in ("|", ">")  # Its text begins on the next line.
+            in_scalars.update(
+                range(text.find("\n", first) if is_block else first, token.end_mark.index)
+            )
+    lines, start = [], 0
+    for line in text.rstrip("\n").split("\n"):
+        marks = (at for at, character in enumerate(line) if character == "#")
+        at = next((at for at in marks if start + at not in in_scalars), len(line))
+        lines.append((line[:at], line[at:].rstrip()))
+        start += len(line) + 1
+    return lines
 
 
 def _says_just(entries: Sequence[Entry], lines: Sequence[str]) -> bool:

@@ -42,7 +42,7 @@ def merge(reports: Sequence[Report]) -> Report:
     for (name, linker_name, _), count in Counter((r.id, r.linker, r.arch) for r in results).items():
         if count > 1:
             raise BadReport(f"there are {count} results for {name} with {linker_name}")
-    builds = [build for report in reports for build in report.builds]
+    builds = tuple(build for report in reports for build in report.builds)
     return Report(results, tools, linkers, first.seed, first.pins, builds=builds)
 
 

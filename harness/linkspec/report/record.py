@@ -63,7 +63,7 @@ class Report:
     seed: str = ""
     pins: Mapping[str, str] = field(default_factory=dict)
     shard: Shard | None = None
-    builds: Sequence[BuildRecord] = ()
+    builds: tuple[BuildRecord, ...] = ()
 
     @property
     def exit_status(self) -> int:

@@ -5,7 +5,6 @@ pickled. The parent starts no thread. Each worker leads a session, by which all 
 found and ended, however the worker itself ended.
 """
 
-import ctypes
 import gc
 import multiprocessing
 import os
@@ -21,14 +20,13 @@ from multiprocessing.process import BaseProcess
 from typing import Any, Generic, NamedTuple, Self, TypeVar
 
 from linkspec.results import Code, Judgement
-from linkspec.toolchain.process import signal_name
+from linkspec.toolchain.process import PR_SET_PDEATHSIG, prctl, signal_name
 from linkspec.toolchain.room import is_disk_full
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
 
 _GRACE_SECONDS = 1.0
-_PR_SET_PDEATHSIG = 1
 
 
 class Lost(NamedTuple):
@@ -125,7 +123,7 @@ def _serve(
     signal.signal(signal.SIGINT, lambda *_: None)  # The parent decides what Ctrl-C means.
     signal.signal(signal.SIGTERM, _unwind)
     os.setsid()
-    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
+    prctl(PR_SET_PDEATHSIG, signal.SIGTERM)
     gc.freeze()  # Or the collector would walk, and so copy, all that it inherits.
     try:
         _work(function, pipe)

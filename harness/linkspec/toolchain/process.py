@@ -1,6 +1,7 @@
 """Running a program that may hang, flood its output or leave children behind."""
 
 import contextlib
+import ctypes
 import os
 import selectors
 import signal
@@ -11,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 OUTPUT_LIMIT = 1 << 20
+PR_SET_PDEATHSIG, PR_SET_CHILD_SUBREAPER = 1, 36
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,10 @@ class Finished:
         if self.stopped:
             return self.stopped
         return f"died of {self.signal}" if self.signal else f"exited with {self.status}"
+
+
+def prctl(option: int, value: int) -> None:
+    ctypes.CDLL(None).prctl(option, ctypes.c_ulong(value))
 
 
 def signal_name(number: int) -> str:

@@ -14,6 +14,18 @@ SOURCES = {
     "other.c": "int unrelated = 4; int level(void) { return 44 + unrelated; }",
 }
 SOUND = "start.o main.o level.o -o app"
+ABSOLUTE_FRAME = """
+    .text
+f:  ret
+    .section .eh_frame, "a", @progbits
+0:  .long 16, 0
+    .byte 1, 'z, 'R, 0, 1, 0x78, 16, 1, 0, 0, 0, 0
+    .long 24
+1:  .long 1b - 0b
+    .quad f, 1
+    .long 0
+    .section .note.GNU-stack, "", @progbits
+"""
 
 
 @pytest.fixture
@@ -61,7 +73,10 @@ def test_a_cross_driver_gets_its_prefixed_linker(built, monkeypatch):
     monkeypatch.setenv("PATH", f"{built / 'bin'}:{os.environ['PATH']}")
     done = audit(built, "-- clang --target=powerpc64le-linux-gnu -nostdlib main.o -o app")
     assert (built / "seen").read_text() == "cross\n"
-    assert (done.status, done.verdicts) == (2, {"app": "skip"})
+    assert (done.status, done.verdicts) == (
+        1,
+        {"app": "fail"},
+    )  # The CPU is unknown, but that is no ELF.
 
 
 @pytest.mark.parametrize("how", ["-- ld", f"-- {shutil.which('ld')}", "--linker model -- ld"])
@@ -144,9 +159,10 @@ def test_a_build_that_fails_for_no_fault_of_a_link_is_not_green(built):
 
 def test_a_link_that_is_rightly_refused_passes(built):
     done = build(built, f"ld {SOUND}; ld start.o main.o -o bad")
-    assert (done.status, done.verdicts) == (0, {"app": "pass", "bad": "pass"})
-    assert "exited with 1" in done.text
+    assert (done.status, done.verdicts) == (2, {"app": "pass", "bad": "pass"})
+    assert "The command exited with 1" in done.text
     assert "bad: rightly refused: " in done.text
+    assert build(built, f"ld start.o main.o -o probe || true; ld {SOUND}").status == 0
 
 
 def test_a_pass_that_was_checked_in_part_says_so(built):
@@ -193,35 +209,57 @@ def test_a_finding_names_a_temporary_object_by_its_source(built):
 
 
 @pytest.mark.parametrize(
-    ("command", "words"),
+    ("command", "verdict", "words"),
     [
-        ("-- gcc -flto main.c level.c -o app", "LTO"),
-        (f"-- ld {SOUND} --no-warn-mismatch", "--no-warn-mismatch"),
-        (f"-- ld {SOUND} layout", "beyond the model: "),
-        (f"-- ld {SOUND} --icf=all", "does not take --icf=all"),
-        ("--linker false -- ld start.o main.o -o app", "refuses a sound link too"),
-        ("-- ld start.o main.o level.o -o /dev/null", "not a regular file"),
+        ("gcc -flto main.c level.c -o app", "partial", "LTO"),
+        (f"ld {SOUND} --no-warn-mismatch", "partial", "--no-warn-mismatch"),
+        (f"ld {SOUND} layout", "partial", "beyond the model: "),
+        (f"ld {SOUND} --icf=all || true", "skip", "does not take --icf=all"),
+        ("ld start.o main.o level.o -o /dev/null", "skip", "not a regular file"),
     ],
 )
-def test_what_cannot_be_judged_is_a_skip(built, command, words):
+def test_what_is_not_wholly_judged_is_not_green(built, command, verdict, words):
     built.write({"layout": "SECTIONS { .text 0x500000 : { *(.text) } }"})
-    done = audit(built, command)
-    assert (done.status, list(done.verdicts.values())) == (2, ["skip"])
+    done = build(built, f"ld {SOUND} -o probe; {command}")
+    assert (done.status, list(done.verdicts.values())) == (3, ["pass", verdict])
     assert words in done.text
+
+
+def test_a_refusal_is_worth_nothing_from_a_linker_that_refuses_all(built):
+    done = audit(built, "--linker false -- ld start.o main.o -o app")
+    assert (done.status, done.verdicts) == (2, {"app": "skip"})
+    assert "refuses a sound link too" in done.text
 
 
 def test_a_keyword_that_the_linker_does_not_know_is_no_fault(built):
     script(built, "deaf", 'exec ld $(echo "$@" | sed s/nodelete/nosuch/)')
     done = audit(built, "-v --linker ./deaf -- ld -shared level.o -z nodelete")
-    assert (done.status, done.rules) == (0, [])
+    assert (done.status, done.rules) == (3, [])
     assert "does not know -z nodelete" in done.text
 
 
 def test_max_unchecked(built):
     assert build(built, f"ld {SOUND}", "--max-unchecked 0").status == 0
-    mixed = f"ld {SOUND}; ld {SOUND} --no-warn-mismatch"
-    assert build(built, mixed).status == 0
-    assert build(built, mixed, "--max-unchecked 1000").status == 1
+    # A linker may re-encode the absolute pointer of this unwind record, so it is not followed.
+    built.compile({"frame.s": ABSOLUTE_FRAME})
+    gaps = "ld -shared frame.o"
+    (result,) = build(built, gaps).results
+    count = result["relocations"]["unchecked"]
+    assert (result["verdict"], count > 0) == ("partial", True)
+    statuses = [build(built, gaps, f"--max-unchecked {n}").status for n in (count - 1, count)]
+    assert (build(built, gaps).status, statuses) == (3, [1, 0])
+
+
+@pytest.mark.parametrize(
+    ("command", "status"),
+    [
+        (f"ld {SOUND} --no-warn-mismatch", 3),
+        ("gcc -flto main.c level.c -o app", 1),
+        (f"ld {SOUND} --icf=all || true", 1),
+    ],
+)
+def test_max_unchecked_allows_only_relocations_to_be_unchecked(built, command, status):
+    assert build(built, command, "--max-unchecked 1000").status == status
 
 
 def test_an_existing_output_is_judged_as_it_is(built):

@@ -189,12 +189,15 @@ def test_a_failure_says_so_if_the_model_cannot_confirm_the_spec(shop):
 def test_what_the_model_does_not_understand_is_unchecked(shop):
     link = "link: {app: --unique main.o weak.o strong.o}\n"
     ran = run_specs(shop, RESOLVES + link)
-    assert ran.verdicts == ["skip"]
-    assert "--unique" in ran.text
+    (result,) = ran.results
+    assert (ran.status, result["verdict"]) == (0, "partial")
+    assert result["relocations"]["checked"] > 0
+    assert [(c["code"], c["subject"]) for c in result["causes"]] == [
+        ("unchecked-option", "--unique")
+    ]
+    assert "PARTIAL case   ld: app: beyond the model: the option --unique" in ran.text
+    assert "0 passed, 1 partial" in ran.text
     assert run_specs(shop, RESOLVES + link, "--linker", "true").verdicts == ["fail"]
-    (result,) = run_specs(shop, WEAK_THEN_STRONG + link + "run: {exit: 22}").results
-    assert (result["verdict"], result["relocations"]["checked"]) == ("pass", 0)
-    assert "not audited" in result["notes"][0]
 
 
 def test_a_link_is_predicted_without_the_files_of_later_steps(shop):

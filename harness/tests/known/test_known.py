@@ -1,4 +1,6 @@
+import re
 import shutil
+from dataclasses import replace
 
 import pytest
 import yaml
@@ -9,7 +11,7 @@ from linkspec.known.book import Entry, Standing
 from linkspec.known.excuse import excuse
 from linkspec.report.result import Result
 from linkspec.report.signature import names, pair_off, signature
-from linkspec.results import Finding, Verdict
+from linkspec.results import Code, Finding, Reason, Verdict
 from linkspec.shipped import SPECS
 from linkspec.toolchain.versions import in_range, is_called, name_and_version
 
@@ -111,7 +113,10 @@ def test_a_disagreement_of_our_own_outlasts_a_known_finding():
     result = Result("a", "ld", "x86_64", Verdict.FAIL, (finding,))
     entries = [Entry(Standing.OWN, 0, "a", "why", (WRONG_EXIT,))]
     assert excuse(result, entries).verdict is Verdict.XFAIL
-    assert excuse(result, entries, ["the emulator differs"]).verdict is Verdict.ERROR
+    assert (
+        excuse(replace(result, reasons=(Reason(Code.DISAGREEMENT, "differs"),)), entries).verdict
+        is Verdict.ERROR
+    )
     partly = [Entry(Standing.OWN, 0, "a", "why", (WRONG_EXIT, "got.slot: another"))]
     assert excuse(result, partly).verdict is Verdict.XPASS
 
@@ -251,3 +256,21 @@ def test_a_line_drops_addresses_and_keeps_sites():
 def test_each_pattern_excuses_one_finding():
     assert len(pair_off(["r: a..."], ["r: a1", "r: a2"])) == 1
     assert pair_off(["r: a...", "r: a1"], ["r: a1", "r: a2"]) == {0: 1, 1: 0}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("later", ['exec ld "$@" -z execstack -e main', SOUND])
+def test_update_keeps_every_comment(shop, run, later, encoding):
+    """The case gains a finding, or loses its only one, and with it the whole entry."""
+    run('exec ld "$@" -z execstack', "--update")
+    text = (shop / "k.yaml").read_text().replace("Not explained yet.", "'bug #7'")
+    lines = [f"{line}  # end {n}\n# after {n}\n" for n, line in enumerate(text.splitlines())]
+    (shop / "k.yaml").write_text("# same\n" + "".join(lines) + "# same\n", encoding=encoding)
+    assert run(later, "--update").status == 0
+    now = (shop / "k.yaml").read_text()
+    for number in range(len(lines)):
+        assert (now.count(f"# end {number}\n"), now.count(f"# after {number}\n")) == (1, 1), now
+    assert (now.count("# same"), now.count("#7")) == (2, int(later != SOUND))
+    if later != SOUND:
+        assert re.search(r"structure.stack.* # end", now)
+    assert run(later).status == 0

@@ -6,10 +6,10 @@ import pytest
 from bench import invoke
 from linkspec.report.page import as_html
 from linkspec.report.pictures import GotHistory, MemoryMap, Pictures, SlotHistory, Span
-from linkspec.report.record import LinkerRecord, Report
+from linkspec.report.record import BuildRecord, LinkerRecord, Report
 from linkspec.report.result import Result
 from linkspec.report.stored import read_report
-from linkspec.results import Finding, Verdict
+from linkspec.results import Code, Finding, Reason, Verdict
 from linkspec.shipped import SPECS
 
 pytestmark = pytest.mark.needs("chromium")
@@ -66,12 +66,17 @@ def test_every_word_stays_text(page, shop):
     span = Span(1 << 63, 8, bad)
     got = GotHistory((bad,), (SlotHistory(bad, bad, bad, (bad,)),), (bad,))
     pictures = Pictures((MemoryMap(bad, (span,), (span,), (span,)),), got)
-    texts = {"reasons": (bad,), "notes": (bad,), "title": bad, "rule": bad, "again": bad}
+    reasons = (Reason(Code.UNCONFIRMED_SPEC, bad), Reason(Code.NOTE, bad))
+    texts = {"reasons": reasons, "command": (bad,), "title": bad, "rule": bad, "again": bad}
     findings = (Finding(bad, bad, (bad,)),)
     result = Result(bad, bad, bad, Verdict.FAIL, findings, known={0: bad}, **texts)
-    result = replace(result, dialect={bad: bad}, pictures=pictures)
+    result = replace(result, dialect={bad: bad}, assumed={bad: bad}, pictures=pictures)
     linker = LinkerRecord((bad,), {bad: bad}, False, bad, (bad,))
-    show(page, shop, Report([result], {bad: bad}, {bad: linker}, bad))
+    show(
+        page,
+        shop,
+        Report([result], {bad: bad}, {bad: linker}, bad, builds=(BuildRecord((bad,), bad, 2),)),
+    )
     page.click("#rules button")
     assert "0x8000000000000008" in page.inner_text(".pictures")
     assert "<img src=x" in page.inner_text("pre")

@@ -59,6 +59,7 @@ def environment(shop, **more):
         ("run", signal.SIGINT),
         ("run", signal.SIGKILL),
         ("audit", signal.SIGTERM),
+        ("audit", signal.SIGKILL),
         pytest.param("run", signal.SIGHUP, marks=slow),
         pytest.param("audit", signal.SIGINT, marks=slow),
         pytest.param("fuzz", signal.SIGINT, marks=slow),
@@ -140,7 +141,7 @@ def test_a_disk_that_is_full_from_the_start_is_named(shop, name):
 def test_a_report_that_does_not_fit_leaves_the_old_one(shop):
     code = """if True:
         import pathlib, pytest
-        from linkspec.generate.shelf import save
+        from linkspec.generate.saved_specs import save
         from linkspec.report.files import write_report
         write_report(old := pathlib.Path("tmp/old"), "old")
         pytest.raises(OSError, write_report, old, "new" * 9999)
@@ -174,3 +175,17 @@ def test_two_runs_at_once_share_a_cache_and_a_report(shop):
     assert [run.wait() for run in runs] == [0, 0]
     assert len(json.loads((shop / "out").read_text())["results"]) == 2
     assert not list(shop.folder.rglob(".*"))
+
+
+def test_a_killed_audit_ends_even_the_orphans_of_its_build(shop):
+    orphan = "(trap '' TERM; sleep 600 & echo $! > orphan)"
+    build = f"{orphan}; echo $$ $(cat orphan) > new; mv new pids; exec sleep 600"
+    words = [*LINKSPEC, "audit", "--", "sh", "-c", build]
+    with subprocess.Popen(words, cwd=shop.folder, env=environment(shop)) as process:
+        pids = pids_of(shop, process)
+        process.kill()
+    deadline = time.monotonic() + 30
+    while any((shop / "tmp").iterdir()) and time.monotonic() < deadline:
+        time.sleep(0.1)
+    assert all(map(has_ended, pids))
+    assert not any((shop / "tmp").iterdir())

@@ -47,16 +47,18 @@ def copy_link(request: Request, plan: Plan, change: Change, folder: Path) -> Lin
             return None
         dropped |= {"--fatal-warnings", "-fatal-warnings"}
     with suppress(LinkFailed, Unsupported, OSError):
-        words = [*without_options(request, dropped).arguments, *added]
-        copy = _write_copy(request._replace(arguments=words), plan, folder)
+        copy = _write_copy(without_options(request, dropped), plan, folder)
         for _ in range(_MOST_ROUNDS):
-            control = make_plan(parse_command(*copy), plan.dialect)
+            changed = copy._replace(arguments=[*copy.arguments, *added])
+            control = make_plan(parse_command(*changed), plan.dialect)
             if control.unknowns:
                 break
             errors = (*control.errors, *control.permitted_errors)
             if change is not Change.WITHOUT_EXCUSES or not errors:
-                return LinkCopy(copy, control, copy.directory / control.command.output_path)
-            copy = _without_errors(copy, control, errors, folder)
+                output = copy.directory / control.command.output_path
+                return LinkCopy(changed, control, output, added)
+            added += _waivers(control, errors)
+            _drop_faulty_relocations(control, errors, folder)
     return None
 
 
@@ -118,25 +120,27 @@ def _write_copy(request: Request, plan: Plan, root: Path) -> Request:
     return Request(words, moved(request.directory), read_from_disk)
 
 
-def _without_errors(copy: Request, plan: Plan, errors: Sequence[LinkError], root: Path) -> Request:
-    """An error at a relocation goes with that relocation. For the others an option is added."""
-    words = list(copy.arguments)
+def _waivers(plan: Plan, errors: Sequence[LinkError]) -> Iterator[str]:
+    """The options that take away the errors that no relocation causes."""
     for rule in dict.fromkeys(error.rule for error in errors if error.section is None):
         if rule == "link.input-exists":  # Only GNU ld has search paths of its own.
-            words += (f"-L{folder}" for folder in built_in_folders(plan.arch))
-        words += _WAIVERS.get(rule, ())
+            yield from (f"-L{folder}" for folder in built_in_folders(plan.arch))
+        yield from _WAIVERS.get(rule, ())
+
+
+def _drop_faulty_relocations(plan: Plan, errors: Sequence[LinkError], root: Path) -> None:
     at_fault: dict[Section, set[str | None]] = {}
     for error in errors:
-        if error.section:
+        # GNU ld finds a TLS mismatch in the symbol tables, so it would outlast its relocations.
+        if error.section and error.kind is not ErrorKind.TLS_MISMATCH:
             at_fault.setdefault(error.section, set()).add(error.symbol)
     for file in {plan.live[section] for section in at_fault}:
         archive = next((member.archive for member in plan.members if member.file is file), None)
-        path = Path(os.path.normpath(copy.directory / (archive or file.name)))
+        path = Path(os.path.normpath(plan.command.directory / (archive or file.name)))
         if path.is_relative_to(root):  # A script may name a file of the system by its own path.
             original = plan.archives[archive][file.name] if archive else path.read_bytes()
             changed = _drop_relocations(plan, file, original, at_fault)
             path.write_bytes(path.read_bytes().replace(original, changed))
-    return copy._replace(arguments=words)
 
 
 def _drop_relocations(

@@ -66,7 +66,7 @@ def repeat(attempt: Attempt, plan: Any, change: Change) -> Iterator[tuple[Attemp
         finished = linker.link(copy.request.arguments, copy.request.directory)
         # The change may have added an option, and a linker is free to lack that.
         control = OptionControl(linker.link, copy.plan.arch, copy.plan.command)
-        if finished.status and (control.refused_options() or not control.works()):
+        if finished.status and (control.refused_options() or not control.works(*copy.added)):
             yield None
             return
         output = read_from_disk(copy.output) if finished.status == 0 else None

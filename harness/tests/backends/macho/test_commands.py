@@ -10,9 +10,9 @@ import pytest
 
 from bench import invoke, run_specs, script
 from linkspec.backends.macho.audit import audit_image
-from linkspec.judge import tools
 from linkspec.shipped import SPECS
 from linkspec.spec.discover import find_specs
+from linkspec.toolchain import host
 from macho_bench import CPUS, HEAD, LLD, NEEDS, RUNS, sample, sample_text
 
 pytestmark = NEEDS
@@ -28,7 +28,7 @@ def only(monkeypatch, shop, *programs):
     on_path = SimpleNamespace(  # Without LLVM's own folders.
         escape=glob.escape, glob=lambda pattern: [] if "/llvm-" in pattern else glob.glob(pattern)
     )
-    monkeypatch.setattr(tools, "glob", on_path)
+    monkeypatch.setattr(host, "glob", on_path)
 
 
 @pytest.mark.needs("ld64.lld-14")

@@ -170,7 +170,7 @@ def test_what_cannot_be_checked_is_skipped(text, says, tmp_path):
 
 def test_unwind_tables_are_counted_as_unchecked(tmp_path):
     result = judged(MAIN + "cflags: -funwind-tables", tmp_path)
-    assert result.verdict == "pass", result.text
+    assert result.verdict == "partial", result.text
     assert result.found.audits["app"].unchecked["unwind tables"] > 0
 
 

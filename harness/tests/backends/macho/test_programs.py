@@ -1,5 +1,6 @@
 """Sound links of code that a compiler has optimised are audited whole, and run."""
 
+import re
 from itertools import product
 
 import pytest
@@ -94,7 +95,8 @@ _ALL = [
 def test_it_passes_with_every_relocation_checked(cpu, level, options, linker, tmp_path):
     text = PROGRAM.replace("LEVEL", level).replace("OPTIONS", options)
     result = judged(text, tmp_path, cpu, linker)
-    assert result.verdict == "pass", result.text
+    assert result.verdict in ("pass", "partial"), result.text
+    assert all(re.search("unwind tables|weak bind table", why) for why in result.reasons)
     for audit in result.found.audits.values():
         assert audit.checked > 8
         assert set(audit.unchecked) <= {"unwind tables"}
@@ -243,4 +245,5 @@ def test_an_unusual_sound_link_passes(name, cpu, linker, form, tmp_path):
         sources, link = sources | {"lib.c": _LIBRARY}, {"lib.dylib": "-dylib lib.o"} | link
     spec = {"cflags": "-fcommon", "sources": sources, "link": link, "run": {"exit": 7}}
     result = judged(yaml.safe_dump(spec, sort_keys=False), tmp_path, cpu, linker)
-    assert result.verdict == "pass", result.text
+    assert result.verdict in ("pass", "partial"), result.text
+    assert all(re.search("was obeyed|weak bind table|folded", why) for why in result.reasons)

@@ -42,7 +42,7 @@ def check_options(command: Command, arch: Arch) -> None:
 
 
 def check_plan(plan: Plan) -> None:
-    """Of the plan's doubts, these have no right output. The phases judge the others."""
+    """Of the plan's permitted errors, these have no right output. The phases judge the others."""
     if plan.unknowns:
         raise Unsupported(plan.unknowns[0].message)
     if plan.command.sort_common and plan.script.lays_out:

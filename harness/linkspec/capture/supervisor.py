@@ -1,0 +1,86 @@
+"""Running a build so that it ends when the audit does, even if the audit is killed.
+
+A killed process can do nothing, so a child of the audit starts the build, and the kernel tells it
+when its parent has gone. The build shares our process group, for the terminal's sake, so its
+processes have to be found and signalled one by one.
+"""
+
+import os
+import shutil
+import signal
+import subprocess
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from linkspec.capture.snapshot import CaptureError
+from linkspec.toolchain.process import PR_SET_CHILD_SUBREAPER, PR_SET_PDEATHSIG, prctl
+
+_GRACE_SECONDS = 5
+_STOP = signal.SIGUSR1
+_AWAITED = {_STOP, signal.SIGCHLD}
+_LEFT_TO_THE_AUDIT = {signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM}
+
+
+def supervise(command: Sequence[str], environment: Mapping[str, str], scratch: Path) -> int:
+    """Returns the exit status, or minus the signal. `scratch` is removed if we are killed."""
+    audit, (reading, writing) = os.getpid(), os.pipe()
+    if (supervisor := os.fork()) == 0:
+        try:
+            os.write(writing, _run(command, environment, audit).encode())
+            if os.getppid() != audit:
+                shutil.rmtree(scratch, ignore_errors=True)
+        finally:
+            os._exit(0)
+    os.close(writing)
+    try:
+        with open(reading, encoding="utf-8") as pipe:
+            answer = pipe.read()
+    finally:
+        os.kill(supervisor, _STOP)
+        os.waitpid(supervisor, 0)
+    if not answer.removeprefix("-").isdigit():
+        raise CaptureError(f"cannot run {command[0]}: {answer or 'it was interrupted'}")
+    return int(answer)
+
+
+def _run(command: Sequence[str], environment: Mapping[str, str], audit: int) -> str:
+    """The build's status, or why it could not start. Empty if it had to be stopped."""
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, _AWAITED | _LEFT_TO_THE_AUDIT)
+    prctl(PR_SET_CHILD_SUBREAPER, 1)  # A process that loses its parent stays our descendant.
+    prctl(PR_SET_PDEATHSIG, _STOP)
+    try:
+        build = subprocess.Popen(
+            command,
+            env=environment,
+            close_fds=False,
+            preexec_fn=lambda: signal.pthread_sigmask(signal.SIG_SETMASK, mask),
+        )
+    except OSError as error:
+        return str(error.strerror)
+    while os.getppid() == audit and signal.sigwait(_AWAITED) == signal.SIGCHLD:
+        while (ended := os.waitpid(-1, os.WNOHANG))[0]:
+            if ended[0] == build.pid:
+                return str(os.waitstatus_to_exitcode(ended[1]))
+    # Gently at first, so that `make` can remove what it has half made.
+    _signal_descendants(signal.SIGTERM)
+    deadline = time.monotonic() + _GRACE_SECONDS
+    with suppress(ChildProcessError):
+        while time.monotonic() < deadline + _GRACE_SECONDS:
+            if time.monotonic() > deadline:
+                _signal_descendants(signal.SIGKILL)
+            if not os.waitpid(-1, os.WNOHANG)[0]:
+                time.sleep(0.01)
+    return ""
+
+
+def _signal_descendants(number: int) -> None:
+    family = [os.getpid()]
+    for pid in family:
+        with suppress(OSError):
+            for listing in Path(f"/proc/{pid}/task").glob("*/children"):
+                family += map(int, listing.read_text().split())
+    for pid in family[1:]:
+        with suppress(ProcessLookupError, PermissionError):
+            os.kill(pid, number)
