@@ -6,12 +6,13 @@ from pathlib import Path
 import pytest
 
 from linkmodel.arch import ARCHES
-from linkspec.run.check import Subject, check_run
+from linkspec.run.check import check_run
 from linkspec.run.cpus import CPUS
 from linkspec.run.emulator.emulate import emulate
 from linkspec.run.host import system_root
 from linkspec.run.launch import Launch, Limits
 from linkspec.run.native.process import run_natively
+from linkspec.run.subject import Subject
 from linkspec.spec.format import Run
 from linkspec.toolchain.host import HOST_ARCH, gnu_tool
 from reasons import disagreements_of

@@ -6,8 +6,9 @@ from functools import cache
 
 from linkmodel.arch.x86_64 import X86_64
 from linkspec.spec.load import parse_spec
-from linkspec.toolchain.build import make_archive, prepare
+from linkspec.toolchain.build import prepare
 from linkspec.toolchain.compiler import find_compiler
+from linkspec.toolchain.steps import make_archive
 
 MAIN = "sources: {main.c: 'int main(void) { return 7; }'}\n"
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any, Generic
@@ -14,13 +15,12 @@ from linkspec.backends.auditor import NO_OUTPUT, Audit, Auditor, Plan, Request
 from linkspec.results import Finding, Observations
 from linkspec.run.trace import Trace
 from linkspec.spec.format import Spec
-from linkspec.toolchain.build import Build, Step
-from linkspec.toolchain.compiler import SECONDS, Compiler
+from linkspec.toolchain.build import Build
+from linkspec.toolchain.compiler import Compiler
 from linkspec.toolchain.consulted import consult
-from linkspec.toolchain.errors import BuildError
 from linkspec.toolchain.linker import Linker
 from linkspec.toolchain.links import Link, make_links
-from linkspec.toolchain.process import run_process
+from linkspec.toolchain.steps import Step, make_archive
 
 CONTROL_SPEC = {
     "title": "A sound link of the same sort",
@@ -68,7 +68,7 @@ class Backend(Generic[Plan, Audit]):
     magic: bytes
     auditor: Auditor[Plan, Audit]
     prepare: Callable[[Spec[Any], Path, Compiler], Build]
-    archive_command: Callable[[Step, Path], Sequence[str]]
+    archive_command: Callable[[Step], Sequence[str]]
     controls: Callable[[Sequence[str], Spec[Any] | None, Path], Sequence[Spec[Any]]]
     """Small sound links that are like a spec's link with these arguments, the closest first."""
     plan: Callable[[Step, Build, Dialect], Plan]
@@ -105,15 +105,8 @@ class Backend(Generic[Plan, Audit]):
             return stop
 
     def link(self, build: Build, linker: Linker) -> dict[str, Link]:
-        return make_links(build, linker, self.write_archive or self._run_archiver)
-
-    def _run_archiver(self, step: Step, folder: Path) -> None:
-        (folder / step.output).unlink(missing_ok=True)
-        command = self.archive_command(step, folder)
-        done = run_process(command, folder, seconds=SECONDS)
-        if done.status != 0:
-            why = f"{command[0]} {done.ending}\n{done.text}"
-            raise BuildError(f"{step.output} cannot be made: {why}")
+        archive = self.write_archive or partial(make_archive, command=self.archive_command)
+        return make_links(build, linker, archive)
 
 
 def backend_of(format_name: str) -> Backend[Any, Any]:
@@ -123,7 +116,8 @@ def backend_of(format_name: str) -> Backend[Any, Any]:
 
 def request_of(step: Step, build: Build) -> Request:
     """The link saw nothing that a later step makes, though it may be in the folder by now."""
-    later = {build.folder / each.output for each in build.steps[build.steps.index(step) :]}
+    steps = build.steps[build.steps.index(step) :]
+    later = {build.folder / name for each in steps for name in (each.output, *each.by_products)}
 
     def read(path: Path) -> bytes | None:
         consult(path, build.folder)

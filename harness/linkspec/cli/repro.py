@@ -35,7 +35,7 @@ def repro(
     from linkspec.spec.load import SpecError, load_spec
     from linkspec.suite.suite import Settings, Suite
     from linkspec.suite.workers import Lost
-    from linkspec.toolchain.build import BuildError, MissingTool
+    from linkspec.toolchain.errors import BuildError, MissingTool
 
     if path.is_dir():
         refuse(f"{path} is a folder, and `repro` takes one spec")

@@ -1,20 +1,19 @@
 """The part of `explain` that Mach-O and PE share: its chapters, and a program's slots."""
 
 from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 from linkspec.backends.backend import Examination
 from linkspec.explain.layout import Lines, command, paragraph, table
 from linkspec.explain.stages import tell_stages
 from linkspec.run.trace import Snapshot, Trace
-from linkspec.toolchain.build import Step
+from linkspec.toolchain.steps import Step
 
 
 def tell_chapters(
     found: Examination[Any, Any],
     objects: Lines,
-    archive_command: Callable[[Step, Path], Sequence[str]],
+    archive_command: Callable[[Step], Sequence[str]],
     tell_link: Callable[[Step], Lines],
     tell_run: Callable[[Trace], Lines],
 ) -> Iterator[tuple[str, Lines]]:
@@ -23,7 +22,7 @@ def tell_chapters(
     yield "Inside the objects", objects
     for step in found.build.steps:
         if step.is_archive:
-            words = archive_command(step, found.build.folder)
+            words = archive_command(step)
             yield f"Archive {step.output}", iter(["", *command(words)])
         elif step.output in found.links:
             yield f"Link {step.output}", tell_link(step)

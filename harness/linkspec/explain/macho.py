@@ -25,8 +25,9 @@ from linkspec.explain.layout import Lines, command, paragraph, prose, table
 from linkspec.rules import RULES
 from linkspec.run.trace import Trace
 from linkspec.spec.macho import COMMANDS, SECTION_TYPES
-from linkspec.toolchain.build import Build, Step
+from linkspec.toolchain.build import Build
 from linkspec.toolchain.linker import Linker
+from linkspec.toolchain.steps import Step
 
 Found = Examination[Plan, Audit]
 

@@ -23,8 +23,9 @@ from linkspec.explain.layout import Lines, command, paragraph, prose, spelled, t
 from linkspec.rules import RULES
 from linkspec.run.trace import Trace
 from linkspec.spec.pe import BASED_NAMES
-from linkspec.toolchain.build import Build, Step
+from linkspec.toolchain.build import Build
 from linkspec.toolchain.linker import Linker
+from linkspec.toolchain.steps import Step
 
 Found = Examination[Plan, Audit]
 _RUNTIME = (RUNTIME_LIBRARY, SYSTEM_LIBRARY)

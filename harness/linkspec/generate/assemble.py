@@ -19,8 +19,9 @@ from linkspec.generate.snippets import snippets_of
 from linkspec.shipped import CORPUS
 from linkspec.spec.format import Spec
 from linkspec.spec.names import START_OBJECT
-from linkspec.toolchain.build import Build, BuildError
+from linkspec.toolchain.build import Build
 from linkspec.toolchain.compiler import SECONDS, Compiler
+from linkspec.toolchain.errors import BuildError
 from linkspec.toolchain.host import gnu_tool
 from linkspec.toolchain.process import run_process
 from linkspec.toolchain.steps import make_step

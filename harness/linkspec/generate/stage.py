@@ -17,10 +17,10 @@ from linkspec.generate.assemble import assemble
 from linkspec.generate.render import render
 from linkspec.generate.scenario import Scenario
 from linkspec.spec.format import Spec
-from linkspec.toolchain.build import Step
 from linkspec.toolchain.compiler import Compiler
 from linkspec.toolchain.linker import Linker
 from linkspec.toolchain.links import Link, make_links
+from linkspec.toolchain.steps import Step
 
 
 class Stage:

@@ -29,10 +29,12 @@ from linkspec.spec.consistency import FileKind, built_files
 from linkspec.spec.errors import Problem, SpecError
 from linkspec.spec.format import FileFacts, Spec
 from linkspec.spec.load import load_spec
-from linkspec.toolchain.build import BuildError, MissingTool, make_archive, prepare
+from linkspec.toolchain.build import prepare
 from linkspec.toolchain.compiler import Compiler, run_compiler
+from linkspec.toolchain.errors import BuildError, MissingTool
 from linkspec.toolchain.host import gnu_package, gnu_tool
 from linkspec.toolchain.linker import Linker, ModelLinker
+from linkspec.toolchain.steps import make_archive
 from linkspec.toolchain.store import digest, digest_bytes
 
 

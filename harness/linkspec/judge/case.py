@@ -18,8 +18,9 @@ from linkspec.judge.dialects import CandidateDialect, NoOutcome, candidate_diale
 from linkspec.judge.examine import AnyExamination, CaseJudgement, conclude, examine
 from linkspec.results import FACT_CODES, Code, Finding, Reason
 from linkspec.spec.format import Spec
-from linkspec.toolchain.build import Build, BuildError, MissingTool
+from linkspec.toolchain.build import Build
 from linkspec.toolchain.compiler import Compiler
+from linkspec.toolchain.errors import BuildError, MissingTool
 from linkspec.toolchain.linker import Linker, ModelLinker
 from linkspec.toolchain.links import Link
 

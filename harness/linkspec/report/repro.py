@@ -20,8 +20,9 @@ from linkspec.run.native.qemu import SYSTEM_FOLDERS
 from linkspec.run.subject import ABSENT
 from linkspec.spec.format import FileFacts, Run, Spec
 from linkspec.spec.names import CPU_HEADER
-from linkspec.toolchain.build import START_SOURCE, Build, Step, archive_command
+from linkspec.toolchain.build import START_SOURCE, Build
 from linkspec.toolchain.linker import Linker
+from linkspec.toolchain.steps import Step, archive_command
 
 _OPENING = """\
 #

@@ -43,7 +43,7 @@ def reproduce_foreign(spec: Spec, build: Build, linker: Linker, result: Result) 
         output, facts = quote(step.output), spec.expect.get(step.output)
         lines += ["", f"rm -f -- {output}"]
         if step.is_archive:
-            command = command_line(form.archive_command(step, build.folder))
+            command = command_line(form.archive_command(step))
             lines.append(f"show {command} || exit 125")
             continue
         lines += (

@@ -24,8 +24,6 @@ from linkspec.run.trace import Ending, Trace
 from linkspec.run.witnesses import Witnesses, run_both_ways
 from linkspec.spec.format import Run
 
-__all__ = ["RunResult", "Subject", "check_run", "watch_for"]
-
 
 class RunResult(NamedTuple):
     observations: Observations

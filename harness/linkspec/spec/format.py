@@ -17,7 +17,7 @@ from linkspec.spec.beside import Beside
 from linkspec.spec.file_facts import ArchName, CommonFacts, FileFacts
 from linkspec.spec.matrix import Matrix
 from linkspec.spec.names import FileName, object_name
-from linkspec.spec.run_facts import GotMoment, Run
+from linkspec.spec.run_facts import Run
 from linkspec.spec.values import (
     NOT_EMPTY,
     Misstated,
@@ -33,7 +33,7 @@ from linkspec.spec.values import (
 from linkspec.spec.vary import Vary
 from linkspec.spec.vocabulary import MACHINES
 
-__all__ = ["Branch", "FileFacts", "GotMoment", "Run", "Source", "Spec"]
+__all__ = ["Branch", "FileFacts", "Run", "Source", "Spec"]
 
 FORMATS = ("elf", "macho", "pe")
 
@@ -138,6 +138,12 @@ class Spec(Record, Generic[Facts]):
     def by_products(self, output: str) -> tuple[str, ...]:
         """The other files that the link of `output` writes."""
         return ()
+
+    @property
+    def own_files(self) -> frozenset[str]:
+        """Its sources, objects and outputs."""
+        by_products = (name for output in self.steps for name in self.by_products(output))
+        return frozenset([*self.sources, *self.objects, *self.steps, *by_products])
 
     @property
     def stated_files(self) -> set[str]:

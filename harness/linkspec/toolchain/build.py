@@ -1,6 +1,6 @@
 """From a spec to a folder in which its links can be made: sources laid out, objects compiled."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -14,19 +14,8 @@ from linkspec.toolchain.compiler import Compiler, find_compiler
 from linkspec.toolchain.errors import BuildError, MissingTool
 from linkspec.toolchain.host import HOST_ARCH, gnu_package
 from linkspec.toolchain.object_cache import compile_cached
-from linkspec.toolchain.steps import Step, archive_command, make_archive, make_step
+from linkspec.toolchain.steps import Step, make_step
 from linkspec.toolchain.usage import Usage, step_usage
-
-__all__ = [
-    "Build",
-    "BuildError",
-    "Compilation",
-    "MissingTool",
-    "Step",
-    "archive_command",
-    "make_archive",
-    "prepare",
-]
 
 PINNED_FLAGS = ("-O0", "-fno-common", "-fno-stack-protector")
 """Compilers and distributions differ in these, and a spec must mean the same everywhere."""
@@ -65,29 +54,22 @@ def prepare(spec: Spec, folder: Path, compiler: Compiler, *, names_cpu: bool = T
         raise MissingTool(f"musl for {compiler.arch_name}", "musl, on a machine with that CPU")
     if (spec.loader, spec.runtime) == ("musl", "libc"):
         compiler = _musl_compiler(compiler.arch_name)
-    if not compiler.has_cxx and any(suffix(name) == ".cc" for name in spec.sources):
-        raise MissingTool("the C++ compiler (g++, cc1plus)", gnu_package("g++", compiler.arch))
-    files = lay_sources(spec, folder)
+    files = lay_sources(spec, folder, compiler, gnu_package("g++", compiler.arch))
     usage = step_usage(spec, folder)
     steps = tuple(
         make_step(spec, output, used, compiler, names_cpu=names_cpu)
         for output, used in usage.items()
     )
-    compilations = []
+    runtime, compilations = CORPUS / "runtime" / compiler.arch_name, []
     if any(START_OBJECT in step.arguments for step in steps):
-        compilations.append(_compile_start(folder, compiler))
-    beside = {name: data for name, data in files.items() if not object_name(name)}
+        compilations.append(compile_runtime(runtime / "start.s", folder, compiler))
     if CPU_HEADER not in files and any(CPU_HEADER.encode() in data for data in files.values()):
-        beside[CPU_HEADER] = _lay_runtime_file("cpu.h", folder / CPU_HEADER, compiler)
-    own_files = frozenset([*files, *spec.objects, *spec.steps])
-    for made, source in spec.objects.items():
-        flags = (*PINNED_FLAGS, _pic_flag(made, usage), *spec.cflags, *spec.sources[source].cflags)
-        compilation = Compilation(source, made, (*compiler.argv, *flags, "-c", source, "-o", made))
-        stages = sorted(spec.stated_files.intersection(stage_names(source)) - own_files)
-        for command in (compilation.command, *map(compilation.stage_command, stages)):
-            compile_cached(compiler, command, folder, beside | {source: files[source]})
-        compilations.append(compilation)
-    return Build(folder, tuple(compilations), steps, own_files, compiler.arch_name)
+        files[CPU_HEADER] = (runtime / "cpu.h").read_bytes()
+        (folder / CPU_HEADER).write_bytes(files[CPU_HEADER])
+    compilations += compile_sources(
+        spec, folder, compiler, files, lambda made: [_pic_flag(made, usage)]
+    )
+    return Build(folder, tuple(compilations), steps, spec.own_files, compiler.arch_name)
 
 
 @cache
@@ -95,7 +77,10 @@ def _musl_compiler(arch_name: str) -> Compiler:
     return find_compiler("musl-gcc", ARCHES[arch_name])
 
 
-def lay_sources(spec: Spec, folder: Path) -> dict[str, bytes]:
+def lay_sources(spec: Spec, folder: Path, compiler: Compiler, cxx_package: str) -> dict[str, bytes]:
+    """Write the sources into the folder, if the compiler has their languages, and return them."""
+    if not compiler.has_cxx and any(suffix(name) == ".cc" for name in spec.sources):
+        raise MissingTool("the C++ compiler (g++, cc1plus)", cxx_package)
     try:
         files = {name: source.content() for name, source in spec.sources.items()}
     except OSError as error:
@@ -107,17 +92,33 @@ def lay_sources(spec: Spec, folder: Path) -> dict[str, bytes]:
     return files
 
 
-def _lay_runtime_file(name: str, path: Path, compiler: Compiler) -> bytes:
-    text = (CORPUS / "runtime" / compiler.arch_name / name).read_bytes()
-    path.write_bytes(text)
-    return text
+def compile_sources(
+    spec: Spec,
+    folder: Path,
+    compiler: Compiler,
+    files: Mapping[str, bytes],
+    flags_for: Callable[[str], Sequence[str]] = lambda made: (),
+) -> list[Compilation]:
+    """`files` are those in the folder. An object's `flags_for` come before the spec's own."""
+    beside = {name: data for name, data in files.items() if not object_name(name)}
+    compilations = []
+    for made, source in spec.objects.items():
+        flags = (*PINNED_FLAGS, *flags_for(made), *spec.cflags, *spec.sources[source].cflags)
+        compilation = Compilation(source, made, (*compiler.argv, *flags, "-c", source, "-o", made))
+        stages = sorted(spec.stated_files.intersection(stage_names(source)) - spec.own_files)
+        for command in (compilation.command, *map(compilation.stage_command, stages)):
+            compile_cached(compiler, command, folder, beside | {source: files[source]})
+        compilations.append(compilation)
+    return compilations
 
 
-def _compile_start(folder: Path, compiler: Compiler) -> Compilation:
-    text = _lay_runtime_file("start.s", folder / START_SOURCE, compiler)
-    command = (*compiler.argv, "-c", START_SOURCE, "-o", START_OBJECT)
-    compile_cached(compiler, command, folder, {START_SOURCE: text})
-    return Compilation(START_SOURCE, START_OBJECT, command)
+def compile_runtime(path: Path, folder: Path, compiler: Compiler, *flags: str) -> Compilation:
+    """Copy one of linkspec's own sources into the folder, under a prefix, and compile it."""
+    source, made, text = f"linkspec-{path.name}", f"linkspec-{path.stem}.o", path.read_bytes()
+    (folder / source).write_bytes(text)
+    command = (*compiler.argv, *flags, "-c", source, "-o", made)
+    compile_cached(compiler, command, folder, {source: text})
+    return Compilation(source, made, command)
 
 
 def _pic_flag(made: str, usage: Mapping[str, Usage]) -> str:

@@ -8,9 +8,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from signal import SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGKILL, SIGSEGV, SIGTRAP
 
-from linkspec.toolchain.build import Build, Step, make_archive
+from linkspec.toolchain.build import Build
 from linkspec.toolchain.linker import Linker
 from linkspec.toolchain.process import Finished
+from linkspec.toolchain.steps import Step, make_archive
 
 LARGEST_OUTPUT = 256 << 20
 _CRASHES = (SIGILL, SIGTRAP, SIGABRT, SIGBUS, SIGFPE, SIGKILL, SIGSEGV)

@@ -2,7 +2,8 @@
 
 import os
 import shutil
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from linkmodel.link.options.command import Command, Output
@@ -24,6 +25,8 @@ class Step:
     """All that the linker is given, or an archive's members."""
     own_arguments: tuple[str, ...]
     """As the spec wrote them."""
+    by_products: tuple[str, ...] = field(default=(), kw_only=True)
+    """The other files that it writes."""
 
 
 def make_step(
@@ -31,7 +34,8 @@ def make_step(
 ) -> Step:
     own = spec.steps[output]
     if usage.command is None:
-        _find_ar()
+        if shutil.which("ar") is None:
+            raise MissingTool("ar", "binutils")
         return Step(output, True, tuple(w for w in own if w not in ARCHIVE_OPTIONS), own)
     command = usage.command
     static = _is_static(own)
@@ -73,12 +77,6 @@ def _interpreter(spec: Spec, compiler: Compiler) -> str:
     return musl
 
 
-def _find_ar() -> str:
-    if (ar := shutil.which("ar")) is None:
-        raise MissingTool("ar", "binutils")
-    return os.path.abspath(ar)
-
-
 def archive_command(step: Step) -> tuple[str, ...]:
     """`q` keeps two members of one name, and `D` leaves out dates and owners."""
     index = "S" if "--no-index" in step.own_arguments else "s"
@@ -86,8 +84,12 @@ def archive_command(step: Step) -> tuple[str, ...]:
     return ("ar", f"qcD{index}{thin}", step.output, *step.arguments)
 
 
-def make_archive(step: Step, folder: Path) -> None:
+def make_archive(
+    step: Step, folder: Path, command: Callable[[Step], Sequence[str]] = archive_command
+) -> None:
     (folder / step.output).unlink(missing_ok=True)
-    done = run_process([_find_ar(), *archive_command(step)[1:]], folder, seconds=SECONDS)
+    name, *arguments = command(step)
+    program = os.path.abspath(shutil.which(name) or name)
+    done = run_process([program, *arguments], folder, seconds=SECONDS)
     if done.status != 0:
-        raise BuildError(f"{step.output} cannot be made: ar {done.ending}\n{done.text}")
+        raise BuildError(f"{step.output} cannot be made: {name} {done.ending}\n{done.text}")

@@ -23,8 +23,9 @@ from linkspec.spec.address import split_address
 from linkspec.spec.discover import cases_in, find_specs
 from linkspec.spec.format import Spec
 from linkspec.spec.load import load_spec
-from linkspec.toolchain.build import Build, MissingTool, prepare
+from linkspec.toolchain.build import Build, prepare
 from linkspec.toolchain.compiler import find_compiler
+from linkspec.toolchain.errors import MissingTool
 from linkspec.toolchain.linker import Linker
 from linkspec.toolchain.links import make_links
 from mutants import FOLDER, Mutant

@@ -5,10 +5,11 @@ import platform
 import pytest
 
 from linkspec.run import witnesses
-from linkspec.run.check import Subject, check_run
+from linkspec.run.check import check_run
 from linkspec.run.emulator.emulate import emulate
 from linkspec.run.native import qemu
 from linkspec.run.native.process import run_natively
+from linkspec.run.subject import Subject
 from linkspec.run.trace import Ending, Trace
 from linkspec.spec.format import Run
 from reasons import disagreements_of, notes_of

@@ -7,8 +7,10 @@ import pytest
 from linkmodel.arch.read import read_image
 from linkmodel.arch.x86_64 import X86_64
 from linkmodel.formats.archive import read_archive
-from linkspec.toolchain.build import BuildError, MissingTool, make_archive, prepare
+from linkspec.toolchain.build import prepare
 from linkspec.toolchain.compiler import find_compiler
+from linkspec.toolchain.errors import BuildError, MissingTool
+from linkspec.toolchain.steps import make_archive
 from spec_bench import MAIN, compiler, exit_status, linked, prepared, spec_of
 
 COMPILERS = ["gcc", pytest.param("clang", marks=pytest.mark.needs("clang"))]

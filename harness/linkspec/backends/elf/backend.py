@@ -15,8 +15,10 @@ from linkspec.backends.elf.auditor import AUDITOR
 from linkspec.backends.elf.control_spec import control_specs
 from linkspec.backends.elf.facts.file_facts import check_file_facts
 from linkspec.backends.elf.facts.plan_facts import check_plan_facts, unconfirmed
-from linkspec.run.check import RunResult, Subject, check_run
-from linkspec.toolchain.build import Build, Step, archive_command, make_archive, prepare
+from linkspec.run.check import RunResult, check_run
+from linkspec.run.subject import Subject
+from linkspec.toolchain.build import Build, prepare
+from linkspec.toolchain.steps import Step, archive_command
 
 ElfExamination = Examination[Plan, Audit]
 Prediction = Plan | LinkFailed | Unsupported
@@ -58,8 +60,7 @@ BACKEND: Backend[Plan, Audit] = Backend(
     magic=ELF_MAGIC,
     auditor=AUDITOR,
     prepare=prepare,
-    archive_command=lambda step, _: archive_command(step),
-    write_archive=make_archive,
+    archive_command=archive_command,
     controls=control_specs,
     plan=_plan,
     check_plan=check_plan_facts,

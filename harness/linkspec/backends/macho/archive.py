@@ -9,14 +9,14 @@ from pathlib import Path
 from linkmodel.formats.elf.records import encode_name
 from linkmodel.formats.errors import FormatError
 from linkmodel.macho.file import PAIR, U32, read_macho
-from linkspec.toolchain.build import Step
+from linkspec.toolchain.steps import Step
 
 _MAGIC = b"!<arch>\n"
 _HEADER_SIZE = 60
 _INDEX = "__.SYMDEF"
 
 
-def archive_command(step: Step, folder: Path) -> list[str]:
+def archive_command(step: Step) -> list[str]:
     """It makes the same archive as `write_archive`, for those who do it by hand."""
     return ["llvm-ar", "--format=darwin", "qcsD", step.output, *step.arguments]
 

@@ -3,14 +3,13 @@
 from functools import partial
 
 from linkmodel.formats.elf.read import demangle
-from linkmodel.link.options.command import read_from_disk
 from linkmodel.link.variance.dialect import Dialect
 from linkmodel.macho.abi import MAGIC
 from linkmodel.macho.options import parse_command
 from linkmodel.macho.plan import Plan
 from linkmodel.macho.planner import make_plan
 from linkspec.backends.auditor import Auditor
-from linkspec.backends.backend import Backend, check_magic
+from linkspec.backends.backend import Backend, check_magic, request_of
 from linkspec.backends.macho.archive import archive_command, write_archive
 from linkspec.backends.macho.audit import Audit, audit_image
 from linkspec.backends.macho.build import control, find_clang, prepare
@@ -18,17 +17,13 @@ from linkspec.backends.macho.check_structure import STRUCTURE
 from linkspec.backends.macho.file_facts import check_file
 from linkspec.backends.macho.plan_facts import check_plan, unconfirmed
 from linkspec.backends.macho.run import check_run
-from linkspec.toolchain.build import Build, Step
+from linkspec.toolchain.build import Build
+from linkspec.toolchain.steps import Step
 
 
 def _plan(step: Step, build: Build, _: Dialect) -> Plan:
-    """The link saw nothing that a later step makes, though it may be in the folder by now."""
-    later = {each.output for each in build.steps[build.steps.index(step) :]}
-
-    def read(path: str) -> bytes | None:
-        return None if path in later else read_from_disk(build.folder / path)
-
-    return make_plan(parse_command(step.arguments), read, build.cpu)
+    read = request_of(step, build).read
+    return make_plan(parse_command(step.arguments), lambda f: read(build.folder / f), build.cpu)
 
 
 def spellings(symbol: str) -> tuple[str, ...]:

@@ -7,15 +7,15 @@ from pathlib import Path
 from linkmodel.macho.abi import APPLE_NAMES
 from linkmodel.macho.options import VALUES
 from linkspec.backends.backend import CONTROL_SPEC
-from linkspec.backends.cross_compile import compile_sources
 from linkspec.shipped import CORPUS
 from linkspec.spec.format import Spec
 from linkspec.spec.macho import MachOSpec
 from linkspec.spec.names import ARCHIVE_OPTIONS
-from linkspec.toolchain.build import Build, Step
+from linkspec.toolchain.build import Build, compile_sources, lay_sources
 from linkspec.toolchain.compiler import Compiler, cross_compiler
 from linkspec.toolchain.errors import BuildError
 from linkspec.toolchain.host import find_llvm_tool
+from linkspec.toolchain.steps import Step
 
 SYSTEM_STUB = CORPUS / "runtime" / "macho" / "libSystem.tbd"
 # Each of these would call for a part of the C++ runtime, or for the unwinder.
@@ -36,12 +36,12 @@ def find_clang(cc: str, cpu: str) -> Compiler:
 
 
 def prepare(spec: Spec, folder: Path, compiler: Compiler) -> Build:
-    compilations = compile_sources(spec, folder, compiler, _FLAGS, "clang")
+    files = lay_sources(spec, folder, compiler, "clang")
+    compilations = compile_sources(spec, folder, compiler, files, lambda made: _FLAGS)
     if SYSTEM_STUB.name not in spec.sources:
         shutil.copyfile(SYSTEM_STUB, folder / SYSTEM_STUB.name)
     steps = tuple(_step(output, own, compiler.arch_name) for output, own in spec.steps.items())
-    own_files = frozenset([*spec.sources, *spec.objects, *spec.steps])
-    return Build(folder, tuple(compilations), steps, own_files, compiler.arch_name)
+    return Build(folder, tuple(compilations), steps, spec.own_files, compiler.arch_name)
 
 
 def _step(output: str, own: tuple[str, ...], cpu: str) -> Step:
@@ -50,10 +50,13 @@ def _step(output: str, own: tuple[str, ...], cpu: str) -> Step:
             raise BuildError(f"{output}: a Mach-O archive is neither thin nor without an index")
         return Step(output, True, own, own)
     options = ["-o", output]
-    options += ("-arch", APPLE_NAMES[cpu]) * ("-arch" not in own)
-    options += _PLATFORM * (_PLATFORM[0] not in own)
+    if "-arch" not in own:
+        options += ("-arch", APPLE_NAMES[cpu])
+    if _PLATFORM[0] not in own:
+        options += _PLATFORM
     system = "-L." if "-lSystem" in own else SYSTEM_STUB.name
-    return Step(output, False, (*options, *own, *[system] * (system not in own)), own)
+    after = () if system in own else (system,)
+    return Step(output, False, (*options, *own, *after), own)
 
 
 def control(like: Sequence[str]) -> MachOSpec:

@@ -3,16 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
-from linkmodel.link.options.command import read_from_disk
 from linkmodel.link.variance.dialect import Dialect
 from linkmodel.pe.abi import IMPORT_PREFIX
 from linkmodel.pe.command import as_option, parse_command
 from linkmodel.pe.plan import Plan
 from linkmodel.pe.planner import make_plan
 from linkspec.backends.auditor import Auditor
-from linkspec.backends.backend import CONTROL_SPEC, Backend, check_magic
+from linkspec.backends.backend import CONTROL_SPEC, Backend, check_magic, request_of
 from linkspec.backends.pe.audit import audit_image
 from linkspec.backends.pe.build import (
     PeStep,
@@ -27,22 +25,18 @@ from linkspec.backends.pe.plan_facts import check_plan
 from linkspec.backends.pe.result import Audit
 from linkspec.backends.pe.run import check_run
 from linkspec.spec.pe import PeSpec
-from linkspec.toolchain.build import Build, Step
+from linkspec.toolchain.build import Build
+from linkspec.toolchain.steps import Step
 
 _NAME_INPUTS = ("def", "delayload", "entry", "export", "include", "wholearchive")
 
 
 def _plan(step: Step, build: Build, _: Dialect) -> Plan:
-    """The link saw nothing that a later step makes, though it may be in the folder by now."""
     assert isinstance(step, PeStep)
-    later = [each for each in build.steps[build.steps.index(step) :] if isinstance(each, PeStep)]
-    unmade = {each.output for each in later}
-    unmade |= {
-        w.partition(":")[2] for each in later for w in each.meant if w.startswith("/implib:")
-    }
+    request = request_of(step, build)
 
     def read(name: str) -> bytes | None:
-        return None if str(Path(name)) in unmade else read_from_disk(build.folder / name)
+        return request.read(build.folder / name)
 
     command = replace(parse_command(step.meant, read, step.is_gnu), folder=build.folder)
     return make_plan(command, read)
@@ -58,7 +52,9 @@ def control(like: Sequence[str]) -> PeSpec:
 def spellings(symbol: str) -> tuple[str, ...]:
     """lld-link writes `__declspec(dllimport) f` for `__imp_f`, and demangles Microsoft's `?f@@`."""
     plain = symbol.removeprefix(IMPORT_PREFIX)
-    return (symbol, plain, *[plain[1:].partition("@")[0]] * plain.startswith("?"))
+    if plain.startswith("?"):
+        return symbol, plain, plain[1:].partition("@")[0]
+    return symbol, plain
 
 
 BACKEND: Backend[Plan, Audit] = Backend(

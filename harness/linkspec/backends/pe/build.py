@@ -10,18 +10,22 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from linkmodel.pe.command import as_option
-from linkspec.backends.cross_compile import compile_sources
 from linkspec.backends.pe.gnu_style import NoSuchOption, translate
 from linkspec.shipped import CORPUS
 from linkspec.spec.format import Spec
 from linkspec.spec.names import ARCHIVE_OPTIONS, START_OBJECT
 from linkspec.toolchain import store
-from linkspec.toolchain.build import Build, Compilation, Step
-from linkspec.toolchain.compiler import SECONDS, Compiler, cross_compiler
+from linkspec.toolchain.build import (
+    Build,
+    Compilation,
+    compile_runtime,
+    compile_sources,
+    lay_sources,
+)
+from linkspec.toolchain.compiler import Compiler, cross_compiler
 from linkspec.toolchain.errors import BuildError, MissingTool
 from linkspec.toolchain.host import find_llvm_tool
-from linkspec.toolchain.object_cache import compile_cached
-from linkspec.toolchain.process import run_process
+from linkspec.toolchain.steps import Step, make_archive
 
 RUNTIME_LIBRARY, SYSTEM_LIBRARY = "linkspec-runtime.lib", "linkspec-kernel32.lib"
 
@@ -59,19 +63,13 @@ def _is_gnu(compiler: Compiler) -> bool:
 
 
 def prepare(spec: Spec, folder: Path, compiler: Compiler) -> Build:
-    compilations = compile_sources(spec, folder, compiler, (), "g++-mingw-w64-x86-64-win32")
+    files = lay_sources(spec, folder, compiler, "g++-mingw-w64-x86-64-win32")
+    compilations = compile_sources(spec, folder, compiler, files)
     if spec.runtime == "bare":
         compilations.insert(0, _compile_runtime("start.s", folder, compiler))
         _lay_libraries(folder, compiler)
     steps = tuple(_steps(spec, folder, _is_gnu(compiler)))
-    made = (name for output in spec.steps for name in (output, *spec.by_products(output)))
-    return Build(
-        folder,
-        tuple(compilations),
-        steps,
-        frozenset([*spec.sources, *spec.objects, *made]),
-        compiler.arch_name,
-    )
+    return Build(folder, tuple(compilations), steps, spec.own_files, compiler.arch_name)
 
 
 def _steps(spec: Spec, folder: Path, is_gnu: bool) -> Iterator[PeStep]:
@@ -82,16 +80,21 @@ def _steps(spec: Spec, folder: Path, is_gnu: bool) -> Iterator[PeStep]:
                 raise BuildError(f"{output}: a library for PE is neither thin nor without an index")
             yield PeStep(output, True, own, own, is_gnu)
             continue
-        is_dll, has_runtime = bool(spec.by_products(output)), spec.runtime == "bare"
-        meant = [f"/out:{output}", *(f"/implib:{name}" for name in spec.by_products(output))]
+        libraries, has_runtime = spec.by_products(output), spec.runtime == "bare"
+        is_dll = bool(libraries)
+        meant = [f"/out:{output}", *(f"/implib:{name}" for name in libraries)]
         if not any(word.lower()[1:].startswith(("entry:", "noentry")) for word in own):
             meant.append("/entry:_DllMainCRTStartup" if is_dll else "/entry:mainCRTStartup")
-            meant += [START_OBJECT] * (has_runtime and not is_dll)
-        meant += [*_PINNED, *own, *(RUNTIME_LIBRARY, SYSTEM_LIBRARY) * has_runtime]
-        arguments = _for_gnu(spec, output, meant, folder) if is_gnu else meant
+            if has_runtime and not is_dll:
+                meant.append(START_OBJECT)
+        meant += [*_PINNED, *own]
+        if has_runtime:
+            meant += [RUNTIME_LIBRARY, SYSTEM_LIBRARY]
+        words = _for_gnu(spec, output, meant, folder) if is_gnu else meant
         is_delayed = os.path.basename(output).lower() in delayed
-        arguments += ["--output-def", f"{output}.def"] * is_delayed
-        yield PeStep(output, False, tuple(arguments), own, is_gnu, tuple(meant))
+        if is_delayed:
+            words += ["--output-def", f"{output}.def"]
+        yield PeStep(output, False, tuple(words), own, is_gnu, tuple(meant), by_products=libraries)
         if is_delayed:
             how = ("-d", f"{output}.def", "-D", os.path.basename(output), "-y")
             yield PeStep(_delay_library(output), True, how, (), is_gnu)
@@ -119,7 +122,7 @@ def _for_gnu(spec: Spec, output: str, meant: Sequence[str], folder: Path) -> lis
     return arguments
 
 
-def archive_command(step: Step, folder: Path) -> list[str]:
+def archive_command(step: Step) -> list[str]:
     """A library whose one member is a `.def` file is an import library, made with no DLL."""
     assert isinstance(step, PeStep)
     words, output = step.arguments, step.output
@@ -142,12 +145,7 @@ def _tool(package: str, *names: str) -> str:
 
 
 def _compile_runtime(name: str, folder: Path, compiler: Compiler) -> Compilation:
-    source, text = f"linkspec-{name}", (_RUNTIME / name).read_bytes()
-    made = source.rpartition(".")[0] + ".o"
-    (folder / source).write_bytes(text)
-    command = (*compiler.argv, "-O1", "-fno-stack-protector", "-c", source, "-o", made)
-    compile_cached(compiler, command, folder, {source: text})
-    return Compilation(source, made, command)
+    return compile_runtime(_RUNTIME / name, folder, compiler, "-O1", "-fno-stack-protector")
 
 
 def _lay_libraries(folder: Path, compiler: Compiler) -> None:
@@ -163,7 +161,5 @@ def _lay_libraries(folder: Path, compiler: Compiler) -> None:
         else:
             members = ("linkspec-kernel32.def",)
             (folder / members[0]).write_text(texts[-1])
-        command = archive_command(PeStep(name, True, members, (), _is_gnu(compiler)), folder)
-        if (done := run_process(command, folder, seconds=SECONDS)).status != 0:
-            raise BuildError(f"{name} cannot be made: {command[0]} {done.ending}\n{done.text}")
+        make_archive(PeStep(name, True, members, (), _is_gnu(compiler)), folder, archive_command)
         store.keep(key, (folder / name).read_bytes())

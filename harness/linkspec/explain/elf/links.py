@@ -15,9 +15,10 @@ from linkspec.explain.elf.stubs import tell_stubs
 from linkspec.explain.layout import Lines, command, indented, paragraph, prose, shortened
 from linkspec.rules import RULES
 from linkspec.spec.names import START_OBJECT
-from linkspec.toolchain.build import Build, Step, archive_command
+from linkspec.toolchain.build import Build
 from linkspec.toolchain.linker import Linker
 from linkspec.toolchain.links import Link
+from linkspec.toolchain.steps import Step, archive_command
 
 
 class _AnyPlan(Protocol):

@@ -20,8 +20,9 @@ from linkspec.judge.control.links import OptionControl
 from linkspec.judge.messages import names_symbol
 from linkspec.spec.format import Spec
 from linkspec.spec.names import object_name
-from linkspec.toolchain.build import Build, BuildError
+from linkspec.toolchain.build import Build
 from linkspec.toolchain.compiler import Compiler
+from linkspec.toolchain.errors import BuildError
 from linkspec.toolchain.linker import Linker, ModelLinker
 from linkspec.toolchain.links import Link
 from linkspec.toolchain.process import Finished

@@ -156,7 +156,7 @@ def test_segments_sections_symbols_and_relocations(cpu, name):
 def test_our_archive_has_the_members_and_the_index_of_llvm_ars():
     found = sample()
     (step,) = (step for step in found.build.steps if step.is_archive)
-    command = archive_command(step, found.build.folder)
+    command = archive_command(step)
     said(found, *(word.replace(step.output, "theirs.a") for word in command))
     ours, theirs = (said(found, "llvm-nm", "--print-armap", a) for a in (step.output, "theirs.a"))
     assert ours == theirs.replace("theirs.a", step.output)
