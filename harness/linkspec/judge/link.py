@@ -64,7 +64,7 @@ def _examine_despite_unknowns(attempt: Attempt, plan: Any) -> LinkEvidence:
         repeated = _findings_without_unknowns(attempt, plan)
         doubtful = [finding for finding in doubtful if not finding.is_among(repeated)]
     seen.findings = certain.findings + [finding for finding in others if finding not in doubtful]
-    seen.reasons = unknowns + certain.reasons + seen.reasons
+    seen.reasons = unknowns + seen.reasons
     if seen.audit is None:
         seen.note(Code.NO_PLAN, "the output was not audited, as the model finds no way to link it")
     for finding in doubtful:

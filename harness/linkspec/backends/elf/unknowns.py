@@ -1,13 +1,34 @@
 """What can be judged of a link that the model does not wholly understand."""
 
-from linkmodel.arch.read import read_image
-from linkmodel.formats.elf.abi import PF, PT
-from linkmodel.formats.errors import FormatError, UnsupportedFormat
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from linkmodel.arch import arch_for
+from linkmodel.formats.elf.abi import ELF_MAGIC
+from linkmodel.formats.elf.elf_class import EI_DATA, read_header
+from linkmodel.formats.elf.records import decode_name
+from linkmodel.formats.errors import FormatError
 from linkmodel.link.errors import LinkFailed, Unsupported
+from linkmodel.link.inputs.machine import arch_named
+from linkmodel.link.inputs.search import Inputs, is_script
+from linkmodel.link.options.command import Command, Input, Output
 from linkmodel.link.options.parse import parse_command
 from linkmodel.link.plan import Plan
 from linkspec.backends.auditor import NO_OUTPUT, Request
+from linkspec.backends.elf.audit.relocatable.check import check_partial
+from linkspec.backends.elf.audit.segments.expected import (
+    ANY_OUTPUT,
+    Expected,
+    excused_by_options,
+    excused_by_script,
+)
+from linkspec.backends.elf.audit.segments.header import load_output
+from linkspec.backends.elf.audit.tables.hash import check_hash_tables
+from linkspec.backends.elf.audit.tally import summarise
 from linkspec.results import Code, Finding, Observations, Reason
+
+_BIG_ENDIAN = b"\2"
 
 
 def unknowns(plan: Plan) -> list[Reason]:
@@ -24,22 +45,52 @@ def could_explain(plan: Plan, finding: Finding) -> bool:
 def audit_without_plan(request: Request, output: bytes | None) -> Observations:
     try:
         command = parse_command(*request)
+        files = _input_files(command)
     except (LinkFailed, Unsupported) as stop:
         return Observations().note(Code.NOT_JUDGED, f"beyond the model: {stop}")
-    asked = [typed for typed in command.unknown if "oformat" in typed]
-    if command.emulation and not any(word in command.emulation for word in ("elf", "linux")):
-        asked.append(f"-m {command.emulation}")
-    if asked:
-        return Observations().note(Code.NOT_JUDGED, f"{asked[0]} may ask for another format")
+    expected, emulation = _expected(command, files), command.emulation or ""
+    if emulation:
+        is_for_elf = "elf" in emulation or "linux" in emulation
+    else:
+        is_for_elf = any(ELF_MAGIC in data for data in files)  # It may be in an archive.
+    is_elf = output is not None and output.startswith(ELF_MAGIC)
+    if ANY_OUTPUT in expected.excused or not (is_for_elf or is_elf):
+        return Observations().note(Code.NOT_JUDGED, "the link need not give an ELF file")
     if output is None:
         return Observations([NO_OUTPUT])
-    try:
-        stack = read_image("the output", output).segment(PT.GNU_STACK)
-    except UnsupportedFormat as error:
-        return Observations().note(Code.NOT_JUDGED, f"beyond the model: {error}")
-    except FormatError as error:
-        return Observations([Finding("structure.header", str(error))])
-    if command.executable_stack is False and stack and stack.flags & PF.X:
-        message = "the stack is executable, though -z noexecstack was given"
-        return Observations([Finding("structure.stack", message)])
-    return Observations()
+    if is_elf and not expected.arch and output.startswith(_BIG_ENDIAN, EI_DATA):
+        return Observations().note(Code.NOT_JUDGED, "beyond the model: a big-endian output")
+    if command.output is Output.RELOCATABLE:
+        return check_partial(expected, output)
+    image, seen = load_output(expected, output)
+    if image and expected.arch:
+        seen.add(summarise(expected.excuse(check_hash_tables(image))))
+    return seen
+
+
+def _expected(command: Command, files: list[bytes]) -> Expected:
+    excused, first = excused_by_options(command), None
+    for data in filter(is_script, files):
+        excused |= excused_by_script(decode_name(data))
+    with suppress(FormatError):
+        first = read_header("", next((data for data in files if data.startswith(ELF_MAGIC)), b""))
+    arch = arch_named(command.emulation) if command.emulation else first and arch_for(first)
+    return Expected(command, arch or None, None, first, excused)
+
+
+def _input_files(command: Command) -> list[bytes]:
+    """With those that scripts name. Each input is opened alone, so that none hides the others."""
+    files = []
+
+    def read(path: Path) -> bytes | None:
+        if (data := command.read(path)) is not None:
+            files.append(data)
+        return data
+
+    options = (typed.replace("=", " ", 1).partition(" ") for typed in command.unknown)
+    defaults = (path for name, _, path in options if name.lstrip("-") in ("dT", "default-script"))
+    inputs = dict.fromkeys((*command.inputs, *(Input(path, is_script=True) for path in defaults)))
+    for given in sorted(inputs, key=lambda given: given.is_library):
+        with suppress(LinkFailed, FormatError):
+            Inputs(replace(command, inputs=(given,), read=read))
+    return files

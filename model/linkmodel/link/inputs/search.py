@@ -59,7 +59,7 @@ class Inputs:
         name = os.path.normpath(path)
         if self._arch is None and data.startswith(ELF_MAGIC):
             self._arch = BY_MACHINE.get(read_header(name, data).machine)
-        if given.is_script or not (is_archive(data) or _is_binary(data)):
+        if given.is_script or is_script(data):
             yield from self._script(name, data, given, (*scripts, path))
         elif is_archive(data):
             yield Found(self._archive(name, path, data), given)
@@ -178,8 +178,8 @@ def built_in_folders(arch: Arch | None) -> list[str]:
     return [*own, *sized, *plain, f"/usr/{arch.triple}/lib"]
 
 
-def _is_binary(data: bytes) -> bool:
-    return data.startswith(ELF_MAGIC) or is_bitcode(data)
+def is_script(data: bytes) -> bool:
+    return not (data.startswith(ELF_MAGIC) or is_archive(data) or is_bitcode(data))
 
 
 @lru_cache(maxsize=16)  # Most links of a run share libc.

@@ -28,6 +28,7 @@ from linkspec.backends.elf.audit.relocatable.check import check_partial
 from linkspec.backends.elf.audit.result import Audit
 from linkspec.backends.elf.audit.script.check import check_script
 from linkspec.backends.elf.audit.script_allowances import spare_script
+from linkspec.backends.elf.audit.segments.expected import Expected
 from linkspec.backends.elf.audit.segments.header import load_output
 from linkspec.backends.elf.audit.sites.dynamic import check_dynamic
 from linkspec.backends.elf.audit.sites.frames import check_frames
@@ -48,13 +49,13 @@ from linkspec.results import Code, Finding
 def audit_output(plan: Plan, data: bytes) -> Audit:
     """Whatever the data is, what is wrong with it comes back as findings."""
     if plan.command.output is Output.RELOCATABLE:
-        tally = check_partial(plan, data)
+        tally = check_partial(Expected.of(plan), data)
         return Audit(
             **vars(tally),
             confirms_resolution=partial(confirm_relocatable.confirm_resolution, plan, tally),
             confirms_member=partial(confirm_relocatable.confirm_member, plan, tally, data),
         )
-    image, seen = load_output(plan, data)
+    image, seen = load_output(Expected.of(plan), data)
     tally = Tally(seen.findings, seen.reasons)
     try:
         if image is not None:

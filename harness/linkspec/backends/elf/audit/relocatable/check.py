@@ -19,6 +19,7 @@ from linkspec.backends.elf.audit.relocatable.frames import frame_outcomes
 from linkspec.backends.elf.audit.relocatable.relocations import RULE, PartialReader
 from linkspec.backends.elf.audit.relocatable.symbols import check_groups, check_symbols
 from linkspec.backends.elf.audit.segments.cpu import check_flags
+from linkspec.backends.elf.audit.segments.expected import Expected
 from linkspec.backends.elf.audit.segments.header import OUTPUT, check_header
 from linkspec.backends.elf.audit.tables.sections import check_links
 from linkspec.backends.elf.audit.tables.unloaded import is_copied_whole
@@ -30,17 +31,19 @@ _UNASKED_FLAGS = (SHF.MERGE, SHF.TLS, SHF.EXCLUDE)
 _ARRAYS = (SHT.INIT_ARRAY, SHT.FINI_ARRAY, SHT.PREINIT_ARRAY)
 
 
-def check_partial(plan: Plan, data: bytes) -> Tally:
-    tally = Tally()
+def check_partial(link: Expected, data: bytes) -> Tally:
+    tally, plan = Tally(), link.plan
     try:
-        faults = list(check_header(plan, read_header(OUTPUT, data)))
-        faults = faults or list(_check(plan, read_elf(OUTPUT, data), tally))
+        faults = list(check_header(link, read_header(OUTPUT, data)))
+        if link.arch and not faults:
+            output = read_elf(OUTPUT, data)
+            faults += _check(plan, output, tally) if plan else check_links(output)
     except UnsupportedFormat as error:
-        count = sum(len(section.relocations) for section in plan.live)
+        count = sum(len(section.relocations) for section in plan.live) if plan else 0
         return Tally(unchecked=Counter({str(error): max(count, 1)}))
     except FormatError as error:
         faults = [Fault(RULE, "damaged", str(error))]
-    tally.add(summarise(faults))
+    tally.add(summarise(link.excuse(faults)))
     tally.unchecked = +tally.unchecked
     return tally
 

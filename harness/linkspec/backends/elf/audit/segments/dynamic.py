@@ -8,6 +8,7 @@ from linkmodel.formats.elf.image import Image
 from linkmodel.link.options.command import Output
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import Kind
+from linkspec.backends.elf.audit.segments.expected import Expected
 from linkspec.backends.elf.audit.segments.program_headers import check_readable
 from linkspec.backends.elf.audit.tally import Fault, Faults
 
@@ -34,33 +35,38 @@ _TABLES = (
 )
 
 
-def check_dynamic(plan: Plan, image: Image) -> Faults:
+def check_dynamic(link: Expected, image: Image) -> Faults:
     """Raises FormatError if a table does not parse."""
-    segment = image.segment(PT.DYNAMIC)
+    command, arch, plan, segment = link.command, link.arch, link.plan, image.segment(PT.DYNAMIC)
     if segment is None:
         # A static PIE with nothing to relocate can do without.
         # glibc's loader crashes without it, even if every library has been dropped.
-        is_dynamic = plan.is_dynamic or bool(plan.libraries)
+        is_dynamic = command.is_position_independent or (plan and plan.libraries)
         is_loaded_by_loader = is_dynamic and image.interpreter is not None
-        if plan.needed or plan.command.output is Output.SHARED or is_loaded_by_loader:
+        if (plan and plan.needed) or command.output is Output.SHARED or is_loaded_by_loader:
             yield Fault(_RULE, "missing", "there is no PT_DYNAMIC")
         return
     if len(image.dynamic) * image.elf.dyn.size >= segment.memsz:
         yield Fault(_RULE, "end", "the dynamic section has no DT_NULL within PT_DYNAMIC")
-    yield from _check_tags(plan.arch, image)
-    _parse_tables(image)
+    yield from _check_tags(image)
+    _parse_names(image)
     for tag in _TABLES:
         if image.tags.get(tag):
             yield from check_readable(image, f"the table at DT_{tag.name}", image.tags[tag])
-    yield from _check_unasked_calls(plan, image)
+    if plan:
+        yield from _check_unasked_calls(plan, image)
+    if arch is None:
+        return  # The rest depends on the CPU's ABI.
+    yield from _check_formats(arch, image)
+    _ = image.symbols, image.relr, image.relocations, image.plt_relocations
     if segment.flags & PF.W or (DT.DEBUG in image.tags and image.interpreter):
         yield from _check_writable(image, "the dynamic section", segment.vaddr, segment.memsz)
-    yield from _check_relative_count(plan, image)
-    is_lazy = any(r.type == plan.arch.dynamic.jump_slot for r in image.plt_relocations)
-    may_be_lazy = not image.binds_now and (image.interpreter or not plan.command.is_program)
+    yield from _check_relative_count(arch, image)
+    is_lazy = any(r.type == arch.dynamic.jump_slot for r in image.plt_relocations)
+    may_be_lazy = not image.binds_now and (image.interpreter or not command.is_program)
     if is_lazy and not image.binds_now:
         if DT.PLTGOT in image.tags:
-            size = plan.arch.reserved_words.total * plan.arch.word_size
+            size = arch.reserved_words.total * arch.word_size
             yield from _check_writable(image, "the start of the GOT", image.tags[DT.PLTGOT], size)
         else:
             yield Fault("got.reserved", "missing", "there are lazy slots, but no DT_PLTGOT")
@@ -69,7 +75,7 @@ def check_dynamic(plan: Plan, image: Image) -> Faults:
         yield Fault(_RULE, "lacks", "there is a lazy DT_JMPREL, but no DT_PLTGOT", details)
 
 
-def _check_tags(arch: Arch, image: Image) -> Faults:
+def _check_tags(image: Image) -> Faults:
     tags = image.tags
     for number, count in Counter(tag for tag, _ in set(image.dynamic)).items():
         if count > 1 and number in _SINGLE:
@@ -80,10 +86,19 @@ def _check_tags(arch: Arch, image: Image) -> Faults:
         for needed in companions:
             if tag in tags and needed not in tags:
                 yield Fault(_RULE, "lacks", f"there is a DT_{tag.name}, but no DT_{needed.name}")
-    for tag, value in _fixed_values(arch).items():
+
+
+def _check_formats(arch: Arch, image: Image) -> Faults:
+    tags, own = image.tags, arch.relocation_format
+    fixed = {
+        DT.SYMENT: arch.elf.sym.size,
+        own.entry_size_tag: own.record.size,
+        DT.RELRENT: arch.word_size,
+        DT.PLTREL: int(own.table_tag),
+    }
+    for tag, value in fixed.items():
         if tags.get(tag, value) != value:
             yield Fault(_RULE, "value", f"DT_{tag.name} is {tags[tag]}, not {value}")
-    own = arch.relocation_format
     other = arch.elf.rel if own.has_addends else arch.elf.rela
     if other.table_tag in tags and tags.get(other.size_tag) != 0:
         message = f"there is a DT_{other.table_tag.name}, but {arch.name} has only"
@@ -91,19 +106,8 @@ def _check_tags(arch: Arch, image: Image) -> Faults:
         yield Fault(_RULE, "format", f"{message} DT_{own.table_tag.name}", details)
 
 
-def _fixed_values(arch: Arch) -> dict[DT, int]:
-    form = arch.relocation_format
-    return {
-        DT.SYMENT: arch.elf.sym.size,
-        form.entry_size_tag: form.record.size,
-        DT.RELRENT: arch.word_size,
-        DT.PLTREL: int(form.table_tag),
-    }
-
-
-def _parse_tables(image: Image) -> None:
-    _ = image.needed, image.versions, image.symbols, image.relr
-    _ = image.relocations, image.plt_relocations
+def _parse_names(image: Image) -> None:
+    _ = image.needed, image.versions
     for tag in (DT.SONAME, DT.RPATH, DT.RUNPATH):
         image.tag_string(tag)
 
@@ -122,14 +126,16 @@ def _check_unasked_calls(plan: Plan, image: Image) -> Faults:
 def _check_writable(image: Image, what: str, address: int, size: int) -> Faults:
     load = image.load_at(address)
     if load is None or not load.flags & PF.W or address + size > load.end:
-        yield Fault(_RULE, what, f"the loader writes to {what}, which is not in writable memory")
+        yield Fault(
+            _RULE, "writable", f"the loader writes to {what}, which is not in writable memory"
+        )
 
 
-def _check_relative_count(plan: Plan, image: Image) -> Faults:
+def _check_relative_count(arch: Arch, image: Image) -> Faults:
     """glibc applies that many entries as RELATIVE without a look at their types."""
-    tag = plan.arch.relocation_format.count_tag
+    tag = arch.relocation_format.count_tag
     count = image.tags.get(tag, 0)
-    relative = sum(r.type == plan.arch.dynamic.relative for r in image.relocations[:count])
+    relative = sum(r.type == arch.dynamic.relative for r in image.relocations[:count])
     if relative < count:
         message = f"DT_{tag.name} is {count}, but only {relative} of the first {count} are RELATIVE"
         yield Fault(_RULE, "count", message)

@@ -10,10 +10,10 @@ from linkmodel.formats.elf.image import Image
 from linkmodel.formats.elf.records import Header
 from linkmodel.formats.errors import FormatError
 from linkmodel.link.options.command import Output
-from linkmodel.link.plan import Plan
 from linkspec.backends.elf.audit.script_allowances import spare_script
 from linkspec.backends.elf.audit.segments.cpu import check_flags
 from linkspec.backends.elf.audit.segments.dynamic import check_dynamic
+from linkspec.backends.elf.audit.segments.expected import Expected
 from linkspec.backends.elf.audit.segments.options import check_options
 from linkspec.backends.elf.audit.segments.program_headers import (
     check_loads,
@@ -35,46 +35,50 @@ _EI_VERSION, _EI_OSABI = 6, 7
 _LINUX_OSABIS = (0, 3)  # System V and GNU
 
 
-def load_output(plan: Plan, data: bytes) -> tuple[Image | None, Observations]:
+def load_output(link: Expected, data: bytes) -> tuple[Image | None, Observations]:
     """The image, whose tables are all known to parse, or None if the output cannot be loaded."""
     faults: list[Fault | Reason] = []
-    rule = "structure.header"
+    plan, rule = link.plan, "structure.header"
     try:
-        faults += check_header(plan, read_header(OUTPUT, data))
-        if (seen := summarise(faults)).findings:
+        faults += check_header(link, read_header(OUTPUT, data))
+        if (seen := summarise(link.excuse(faults))).findings:
             return None, seen
         rule = "structure.segments"
         image = read_image(OUTPUT, data)
-        faults += check_loads(plan, image)
-        if (seen := summarise(faults)).findings:
+        faults += check_loads(link, image)
+        if (seen := summarise(link.excuse(faults))).findings:
             return None, seen
-        faults += check_flags(plan, image.header)
-        faults += check_other_segments(plan, image)
+        if plan:
+            faults += check_flags(plan, image.header)
+        faults += check_other_segments(link, image)
         rule = "structure.dynamic"
-        faults += check_dynamic(plan, image)
-        faults += check_options(plan, image)
+        faults += check_dynamic(link, image)
+        faults += check_options(link.command, image)
     except FormatError as error:
-        return None, summarise([*faults, Fault(rule, "damaged", str(error))])
-    return image, summarise(spare_script(plan, faults))
+        return None, summarise(link.excuse([*faults, Fault(rule, "damaged", str(error))]))
+    return image, summarise(link.excuse(spare_script(plan, faults) if plan else faults))
 
 
-def check_header(plan: Plan, header: Header) -> Faults:
-    command, rule = plan.command, "structure.header"
-    is_based = command.output is Output.PIE and (
-        command.image_base or sets_addresses(command) or plan.script.lays_out
-    )
+def check_header(link: Expected, header: Header) -> Faults:
+    command, arch, rule = link.command, link.arch, "structure.header"
+    has_sections = link.plan and link.plan.script.source.has_sections
+    is_based = command.image_base or sets_addresses(command) or has_sections
     wanted = _FILE_TYPES[command.output]
     if header.type != wanted:
         message = f"e_type is {header.type}, but a {command.output.value} has ET_{wanted.name}"
-        is_fixed = is_based and header.type == ET.EXEC
-        yield Fault(rule, "type", message).exempt("based-pie-marked-fixed", when=is_fixed)
-    if header.machine != plan.arch.machine:
-        yield Fault(rule, "cpu", f"e_machine is {header.machine}, which is not {plan.arch.name}")
-    elif class_of(header) is not plan.arch.elf:
-        bits = 8 * plan.arch.word_size
-        yield Fault(
-            rule, "class", f"the output is not ELF{bits}, as a file for {plan.arch.name} is"
-        )
+        if command.output is Output.PIE and header.type == ET.EXEC:
+            yield Fault(rule, "based", message).exempt("based-pie-marked-fixed", when=is_based)
+        else:
+            yield Fault(rule, "type", message)
+    if arch is None:
+        if link.first_object and header.machine != link.first_object.machine:
+            yield Fault(rule, "cpu", f"e_machine is {header.machine}, unlike the first object's")
+        return
+    if header.machine != arch.machine:
+        yield Fault(rule, "cpu", f"e_machine is {header.machine}, which is not {arch.name}")
+    elif class_of(header) is not arch.elf:
+        message = f"the output is not ELF{8 * arch.word_size}, as a file for {arch.name} is"
+        yield Fault(rule, "class", message)
     if command.is_program:
         return  # The kernel reads neither of the rest.
     if (header.ident[_EI_VERSION], header.version) != (1, 1):

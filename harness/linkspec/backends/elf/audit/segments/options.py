@@ -9,7 +9,6 @@ from linkmodel.formats.elf.image import Image
 from linkmodel.formats.elf.records import align_up
 from linkmodel.link.options.command import Command, Output
 from linkmodel.link.options.table import Z_DYNAMIC_FLAGS
-from linkmodel.link.plan import Plan
 from linkspec.backends.elf.audit.segments.program_headers import describe, sets_addresses
 from linkspec.backends.elf.audit.tally import Fault, Faults
 
@@ -20,8 +19,7 @@ _NOTE_HEADER = Struct("<III")
 _NT_GNU_BUILD_ID = 3
 
 
-def check_options(plan: Plan, image: Image) -> Faults:
-    command = plan.command
+def check_options(command: Command, image: Image) -> Faults:
     if image.segment(PT.DYNAMIC):
         yield from _check_binding(command, image)
         yield from _check_names(command, image)

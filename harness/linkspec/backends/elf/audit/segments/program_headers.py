@@ -4,14 +4,17 @@ How many segments there are, where, and with what spare permissions is the linke
 """
 
 from collections import Counter
+from contextlib import suppress
 from itertools import pairwise
 
-from linkmodel.formats.elf.abi import ET, PF, PT, SHF
+from linkmodel.formats.elf.abi import DT, ET, PF, PT, SHF
 from linkmodel.formats.elf.image import Image
 from linkmodel.formats.elf.records import Segment
+from linkmodel.formats.errors import FormatError
 from linkmodel.link.options.command import Command, Output
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import Kind
+from linkspec.backends.elf.audit.segments.expected import Expected
 from linkspec.backends.elf.audit.tally import Fault, Faults
 
 _RULE = "structure.segments"
@@ -27,16 +30,17 @@ def describe(load: Segment) -> str:
     return f"the {load.permissions or 'inaccessible'} segment at {load.vaddr:#x}"
 
 
-def page_size(plan: Plan) -> int:
+def page_size(link: Plan | Expected) -> int:
     """A link that names a smaller page than the CPU's is for another kind of loader."""
-    return min(plan.arch.page_size, plan.command.max_page_size or plan.arch.page_size)
+    own = link.arch.page_size if link.arch else 1
+    return min(own, link.command.max_page_size or own)
 
 
-def page_sizes(plan: Plan, image: Image) -> list[int]:
+def page_sizes(link: Plan | Expected, image: Image) -> list[int]:
     """With the largest that the CPU may use, as far as the segments' p_align promises it."""
     promised = min((load.align for load in image.loads), default=0)
-    largest = min(promised & -promised, plan.arch.max_page_size)
-    return sorted({page_size(plan), max(largest, page_size(plan))})
+    largest = min(promised & -promised, link.arch.max_page_size if link.arch else promised)
+    return sorted({page_size(link), max(largest, page_size(link))})
 
 
 def sets_addresses(command: Command) -> bool:
@@ -44,16 +48,16 @@ def sets_addresses(command: Command) -> bool:
     return bool(command.section_starts)
 
 
-def check_loads(plan: Plan, image: Image) -> Faults:
+def check_loads(link: Expected, image: Image) -> Faults:
     """Faults that leave it open what memory holds."""
-    if not image.loads and any(s.is_loaded and s.size for s in plan.live):
+    if not image.loads and link.plan and any(s.is_loaded and s.size for s in link.plan.live):
         yield Fault(_RULE, "none", "the output has no loadable segment")
     for load in image.loads:
-        is_mapped_from_file = load.filesz or plan.command.output is Output.SHARED
-        if is_mapped_from_file and (load.vaddr - load.offset) % page_size(plan):
+        is_mapped_from_file = load.filesz or link.command.output is Output.SHARED
+        if is_mapped_from_file and (load.vaddr - load.offset) % page_size(link):
             message = f"{describe(load)} has file offset {load.offset:#x}, so it cannot be mapped"
             yield Fault(_RULE, "congruence", message, ("both must lie equally far into a page",))
-        if load.end > 1 << 8 * plan.arch.word_size:
+        if load.end > 1 << 8 * image.elf.addr.size:
             yield Fault(_RULE, "wraps", f"{describe(load)} runs past the last address")
     for low, high in pairwise(sorted(image.loads, key=lambda load: load.vaddr)):
         if low.end > high.vaddr:
@@ -61,20 +65,21 @@ def check_loads(plan: Plan, image: Image) -> Faults:
             yield Fault(_RULE, "overlap", message)
 
 
-def check_other_segments(plan: Plan, image: Image) -> Faults:
+def check_other_segments(link: Expected, image: Image) -> Faults:
     yield from _check_order(image)
-    yield from _check_base(plan, image)
-    yield from _check_large_pages(plan, image)
-    yield from _check_zeros(plan, image)
+    yield from _check_base(link, image)
+    yield from _check_large_pages(link, image)
+    if link.plan:
+        yield from _check_zeros(link.plan, image)
     for segment in image.segments:
         if segment.type in _READ_FROM_MEMORY and segment.filesz and not _is_loaded(image, segment):
             message = f"PT_{PT(segment.type).name} at {segment.vaddr:#x} is not loaded"
             yield Fault(_RULE, "unloaded", f"{message} from its offset {segment.offset:#x}")
         elif segment.type in _READ_FROM_MEMORY and segment.filesz:
             yield from check_readable(image, f"PT_{PT(segment.type).name}", segment.vaddr)
-    yield from _check_program_headers(plan, image)
-    yield from _check_interpreter(plan, image)
-    yield from _check_stack(plan, image)
+    yield from _check_program_headers(link.command, image)
+    yield from _check_interpreter(link, image)
+    yield from _check_stack(link, image)
 
 
 def check_readable(image: Image, what: str, address: int) -> Faults:
@@ -97,22 +102,24 @@ def _check_order(image: Image) -> Faults:
             yield Fault(_RULE, "late", f"PT_{early.name} comes after a PT_LOAD")
 
 
-def _check_base(plan: Plan, image: Image) -> Faults:
-    command = plan.command
+def _check_base(link: Expected, image: Image) -> Faults:
+    command, arch = link.command, link.arch
     for load in image.loads:
         if load.align & (load.align - 1):
             message = f"{describe(load)} has p_align {load.align:#x}, which is no power of two"
             yield Fault(_RULE, "align", message)
+    if arch is None:
+        return
     if image.header.type == ET.EXEC:
         is_asked = command.image_base is not None or sets_addresses(command)
-        if not is_asked and any(load.vaddr < plan.arch.page_size for load in image.loads):
+        if not is_asked and any(load.vaddr < arch.page_size for load in image.loads):
             yield Fault(_RULE, "null", "the program is fixed at page zero, which is never mapped")
         return
     # A section is aligned at run time only if the base is, and p_align alone asks for that.
-    promised = max([plan.arch.page_size, *(load.align for load in image.loads)])
-    if promised >= 1 << min(_WIDEST_BASE, 8 * plan.arch.word_size - 1):
+    promised = max([arch.page_size, *(load.align for load in image.loads)])
+    if promised >= 1 << min(_WIDEST_BASE, 8 * arch.word_size - 1):
         yield Fault(_RULE, "align", f"no load base can be a multiple of p_align {promised:#x}")
-    for section in plan.live:
+    for section in link.plan.live if link.plan else ():
         is_in_place = section.is_loaded and section.size and not section.flags & SHF.TLS
         if is_in_place and section.align > promised:
             message = f"{section} needs alignment {section.align:#x}"
@@ -120,8 +127,8 @@ def _check_base(plan: Plan, image: Image) -> Faults:
             yield Fault("layout.alignment", "base", message)
 
 
-def _check_large_pages(plan: Plan, image: Image) -> Faults:
-    for page in page_sizes(plan, image)[1:]:
+def _check_large_pages(link: Expected, image: Image) -> Faults:
+    for page in page_sizes(link, image)[1:]:
         for load in image.loads:
             if load.filesz and (load.vaddr - load.offset) % page:
                 message = (
@@ -160,12 +167,12 @@ def _is_loaded(image: Image, part: Segment) -> bool:
     )
 
 
-def _check_program_headers(plan: Plan, image: Image) -> Faults:
+def _check_program_headers(command: Command, image: Image) -> Faults:
     start, size = image.header.phoff, image.header.phnum * image.elf.phdr.size
     own = image.segment(PT.PHDR)
     if own and own.offset != start:
         yield Fault(_RULE, "phdr", f"PT_PHDR has offset {own.offset:#x}, but e_phoff is {start:#x}")
-    if not plan.command.is_program or image.interpreter is None:
+    if not command.is_program or image.interpreter is None:
         return
     if not any(s.offset <= start and start + size <= s.offset + s.filesz for s in image.loads):
         yield Fault(_RULE, "phdr", "the program headers are not loaded, and the loader reads them")
@@ -173,12 +180,14 @@ def _check_program_headers(plan: Plan, image: Image) -> Faults:
         yield Fault(_RULE, "phdr", "there is no PT_PHDR, from which the loader learns the base")
 
 
-def _check_interpreter(plan: Plan, image: Image) -> Faults:
-    command, rule = plan.command, "structure.interpreter"
+def _check_interpreter(link: Expected, image: Image) -> Faults:
+    command, plan, rule = link.command, link.plan, "structure.interpreter"
+    is_static = command.no_interpreter or (plan and not plan.is_dynamic)
     asked = None if command.no_interpreter else command.interpreter
     segment = image.segment(PT.INTERP)
     if segment is None:
-        if asked and command.is_program and plan.is_dynamic:
+        is_dynamic = command.is_position_independent or _needs_libraries(link, image)
+        if asked and command.is_program and is_dynamic:
             yield Fault(rule, "missing", f"there is no PT_INTERP, though {asked} was asked for")
     elif not image.contents(segment).endswith(b"\0"):
         yield Fault(rule, "damaged", "PT_INTERP does not end in a zero byte")
@@ -186,29 +195,39 @@ def _check_interpreter(plan: Plan, image: Image) -> Faults:
         yield Fault(rule, "damaged", f"PT_INTERP cannot have {segment.filesz} bytes")
     elif asked and image.interpreter != asked:
         yield Fault(rule, "wrong", f"the interpreter is {image.interpreter}, not {asked}")
-    elif not asked and command.is_program and (command.no_interpreter or not plan.is_dynamic):
+    elif not asked and command.is_program and is_static:
         yield Fault(rule, "unasked", f"a static program names the interpreter {image.interpreter}")
     elif command.is_program and image.load_at(segment.vaddr) is None:
         message = f"PT_INTERP at {segment.vaddr:#x} is not loaded, and the loader reads it there"
         yield Fault(rule, "unloaded", message)
 
 
-def _check_stack(plan: Plan, image: Image) -> Faults:
-    rule, option = "structure.stack", plan.command.executable_stack
+def _needs_libraries(link: Expected, image: Image) -> bool:
+    if link.plan:
+        return bool(link.plan.needed)
+    with suppress(FormatError):  # The check of the dynamic section reports that.
+        return DT.NEEDED in image.tags
+    return False
+
+
+def _check_stack(link: Expected, image: Image) -> Faults:
+    plan, rule, option = link.plan, "structure.stack", link.command.executable_stack
     stack = image.segment(PT.GNU_STACK)
     is_executable = bool(stack and stack.flags & PF.X)
     if option:
         if not is_executable:
             yield Fault(rule, "ignored", "the stack is not executable, despite -z execstack")
         return
-    if option is None and _some_object_may_need_executable_stack(plan):
+    if option is None and (plan is None or _some_object_may_need_executable_stack(plan)):
         return
     why = "no object asks for that" if option is None else "-z noexecstack was given"
     if is_executable:
         yield Fault(rule, "executable", f"the stack is executable, though {why}")
-    elif stack is None and (option is False or plan.needed or not plan.command.is_program):
+    elif stack is None and (
+        option is False or (plan and plan.needed) or not link.command.is_program
+    ):
         message = f"without PT_GNU_STACK the loader makes stacks executable, though {why}"
-        yield Fault(rule, "executable", message)
+        yield Fault(rule, "absent", message)
 
 
 def _some_object_may_need_executable_stack(plan: Plan) -> bool:

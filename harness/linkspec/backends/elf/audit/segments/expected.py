@@ -1,0 +1,109 @@
+"""What the checks of the headers know of a link. They run even if it could not be planned.
+
+An option that the model does not know, or a script that it has not carried out, may rightly change
+what they would find. The table here says which. One that is not in it excuses nothing.
+"""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from linkmodel.arch.table import Arch
+from linkmodel.formats.elf.records import Header
+from linkmodel.link.options import table
+from linkmodel.link.options.command import Command
+from linkmodel.link.plan import Plan
+from linkspec.backends.elf.audit.tally import Fault, Faults
+from linkspec.results import Code, Reason
+
+ANY_OUTPUT = "any-output"
+"""There may be none, or it may be in another format."""
+
+_LAYOUT = "structure.segments structure.header:based structure.options:base structure.options:page"
+_TABLES = "structure.dynamic structure.interpreter got.reserved layout.permissions"
+_NAMES = "library.soname export.hashed structure.options:build-id"
+_FLAGS = "plt.bind-now plt.lazy relocation.text-is-marked structure.options"
+_STACK = "structure.stack:absent structure.stack:ignored structure.stack:size"
+_CPU = "structure.header:cpu structure.header:class structure.header:abi"
+_ALL = f"structure.header:type structure.relro {_STACK} {_LAYOUT} {_TABLES} {_NAMES} {_FLAGS}"
+
+# The names of options, or the words of a script, and the rules or `rule:kind`s that they excuse.
+_OPTIONS = {
+    "oformat c mri-script flavor run help target-help version print-output-format print-sysroot"
+    " thinlto-index-only thinlto-single-module lto-emit-asm lto-emit-llvm"
+    " emit-asm emit-llvm disable-output": ANY_OUTPUT,
+    "b format": "structure.header",
+    "EB A architecture": f"{_CPU} structure.header:damaged",
+    "Ur task-link no-shared no-pic-executable": _ALL,
+    "N omagic n nmagic": f"{_LAYOUT} {_TABLES}",
+    "section-order physical-image-base Trodata-segment Tldata-segment": _LAYOUT,
+    "no-check-sections noinhibit-exec": "structure.segments:overlap",
+    "nognustack": _STACK,
+    "execstack-if-needed": "structure.stack",
+    "rel rela": "structure.dynamic",
+    "R just-symbols": "library.soname:rpath",
+    "hash-style": "export.hashed",
+    "no-build-id": "structure.options:build-id",
+}
+_SCRIPTS = {
+    r'OUTPUT|TARGET|OUTPUT_FORMAT(?!\s*\(\s*"?elf)': ANY_OUTPUT,
+    "OUTPUT_ARCH|OUTPUT_FORMAT": _CPU,
+    "SECTIONS": f"{_LAYOUT} structure.dynamic:writable structure.interpreter:unloaded",
+    "DISCARD|NOLOAD|INFO|COPY|DSECT|OVERLAY|TYPE|PHDRS": f"{_TABLES} {_NAMES}",
+    "PHDRS": f"{_STACK} structure.relro",
+    "PT_GNU_STACK|0x6474[eE]551": "structure.stack",
+}
+
+
+class Expected(NamedTuple):
+    command: Command
+    arch: Arch | None
+    """None for a CPU that the model does not know."""
+    plan: Plan | None = None
+    first_object: Header | None = None
+    """It tells the CPU, even if the model does not know that."""
+    excused: frozenset[str] = frozenset()
+
+    @classmethod
+    def of(cls, plan: Plan) -> "Expected":
+        excused = excused_by_options(plan.command) if plan.unknowns else frozenset()
+        return cls(plan.command, plan.arch, plan, excused=excused)
+
+    def excuse(self, faults: Iterable[Fault | Reason]) -> Faults:
+        """The first fault of each kind that is excused is shown, and not blamed."""
+        shown = set()
+        for fault in faults:
+            if isinstance(fault, Reason) or self.excused.isdisjoint(
+                (fault.rule, kind := f"{fault.rule}:{fault.kind}")
+            ):
+                yield fault
+            elif kind not in shown:
+                shown.add(kind)
+                message = f"not blamed: {fault.rule}: {fault.message}"
+                yield Reason(Code.UNBLAMED_FINDING, message, fault.rule)
+
+
+def excused_by_options(command: Command) -> frozenset[str]:
+    effects = {name: effect for names, effect in _OPTIONS.items() for name in names.split()}
+    plugin = (" ".join(option) for option in command.options if "-plugin-opt" in option[0])
+    found = [ANY_OUTPUT] if command.query in ("version", "help") else []
+    for typed in (*command.unknown, *plugin):
+        name = re.split("[= ]", re.sub("^-+(z ?|plugin-opt[= ])?", "", typed))[0]
+        if re.match("-+oformat[= ]elf", typed):
+            found.append(_CPU)
+        elif name in effects or re.match("-[ARbc][^-=]*$|-R", typed):
+            found.append(effects.get(name) or effects[name[0]])
+        elif len(name) > 1 and typed in command.unknown and not typed.startswith("-z"):
+            # GNU ld takes any prefix of an option's name for that option.
+            found += (effect for known, effect in effects.items() if known.startswith(name))
+            found += (_ALL for known in (*table.FLAGS, *table.VALUES) if known.startswith(name))
+    return _split(found)
+
+
+def excused_by_script(text: str) -> frozenset[str]:
+    text = re.sub(r"/\*.*?\*/", " ", text, flags=re.DOTALL)
+    return _split(each for words, each in _SCRIPTS.items() if re.search(rf"\b({words})\b", text))
+
+
+def _split(effects: Iterable[str]) -> frozenset[str]:
+    return frozenset(word for effect in effects for word in effect.split())
