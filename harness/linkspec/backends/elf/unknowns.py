@@ -75,7 +75,9 @@ def _expected(command: Command, files: list[bytes]) -> Expected:
     with suppress(FormatError):
         first = read_header("", next((data for data in files if data.startswith(ELF_MAGIC)), b""))
     arch = arch_named(command.emulation) if command.emulation else first and arch_for(first)
-    return Expected(command, arch or None, None, first, excused)
+    if not arch:  # No control link can show whether the linker has this option.
+        excused |= {"structure.stack:size"}
+    return Expected(command, arch, None, first, excused)
 
 
 def _input_files(command: Command) -> list[bytes]:
