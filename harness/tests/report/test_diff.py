@@ -8,7 +8,7 @@ from linkspec.report.files import as_json
 from linkspec.report.stored import read_report
 from linkspec.shipped import SPECS
 
-STORED = Path(__file__).parents[1] / "stored" / "format-1.json"
+STORED = Path(__file__).parents[1] / "stored/0.1.0/reports/two-linkers.json"
 
 
 def result(text, case="a", linker="ld", **more):

@@ -13,7 +13,7 @@ from linkspec.results import Code, Finding, Reason, Verdict
 from linkspec.shipped import SPECS
 
 pytestmark = pytest.mark.needs("chromium")
-STORED = read_report(Path(__file__).parents[1] / "stored" / "format-1.json")
+STORED = read_report(Path(__file__).parents[1] / "stored/0.1.0/reports/two-linkers.json")
 VISIBLE = ".case:not([hidden])"
 
 

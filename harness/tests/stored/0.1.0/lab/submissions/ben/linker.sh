@@ -1,0 +1,2 @@
+#!/bin/sh
+exec ld.bfd --allow-multiple-definition -o "$@"
