@@ -128,3 +128,14 @@ def test_a_finding_is_cancelled_only_if_all_of_its_instances_are():
 
     assert at("r", "a", "b").is_among([at("r", "b"), at("r", "a", "c")])
     assert not at("r", "a", "b").is_among([at("r", "a"), at("other", "b")])
+
+
+@pytest.mark.parametrize("mode", ["-pie", "-static", "-shared", "-r"])
+def test_a_drivers_link_can_be_repeated(shop, mode):
+    """Its objects are gone by then, and it has a plugin, scripts and the system's libraries."""
+    shop.write({"main.c": "int main(void) { return 0; }", "all.map": "{ global: *; };"})
+    build = f"gcc -fPIC {mode} main.c -Wl,--version-script=all.map,--fatal-warnings -o app"
+    for pattern, verdict in (("*--fatal-warnings*", "skip"), ("*", "fail")):
+        body = f'case "$*" in *"-o app"{pattern}) exit 1;; esac; exec ld "$@"'
+        done = audit(shop, f"--cc none --linker {script(shop, body)} -- {build}")
+        assert done.verdicts == {"app": verdict}, done.text

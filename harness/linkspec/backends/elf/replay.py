@@ -93,7 +93,9 @@ def _write_copy(request: Request, plan: Plan, root: Path) -> Request:
             raise Unsupported(f"a path that leads above the root: {path}")
         return Path(f"{root}{path}")
 
-    make_plan(parse_command(request.arguments, request.directory, read), plan.dialect)
+    command = make_plan(parse_command(*request._replace(read=read)), plan.dialect).command
+    for name in (*command.version_scripts, *command.dynamic_lists):
+        command.find(name)  # A linker opens it even if the plan has no use for it.
     moved(request.directory).mkdir(parents=True, exist_ok=True)
     for path in (*files, request.directory / plan.command.output_path):
         moved(path).parent.mkdir(parents=True, exist_ok=True)
@@ -102,9 +104,12 @@ def _write_copy(request: Request, plan: Plan, root: Path) -> Request:
 
     words: list[str] = []
     for argument in _arguments(request):
-        asked = parse_command(["-o", "", *argument], Path())
+        # On its own, an argument shows which of the link's files it names.
+        asked = parse_command(["-o", "", "--push-state", *argument], Path())
         if asked.map_path or asked.dependency_file:
             continue  # A control link must not write over the user's files.
+        if argument[0].lstrip("-").startswith("plugin"):
+            continue  # It needs the driver's environment, and a link with a plan has no LTO.
         names = [given.name for given in asked.inputs if not given.is_library]
         names += [
             asked.output_path,
