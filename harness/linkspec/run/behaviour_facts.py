@@ -3,6 +3,7 @@
 import re
 from itertools import zip_longest
 from pathlib import Path
+from typing import NamedTuple
 
 from linkspec.results import Finding, Observations
 from linkspec.run.trace import Ending, Trace
@@ -12,6 +13,15 @@ RULE = "load.behaviour"
 LOADER_STATUS = 127
 MISSING_VERSION = re.compile(rb"version `.*' not found")
 """The one refusal for which glibc's loader exits with 1."""
+
+
+class RunResult(NamedTuple):
+    observations: Observations
+    trace: Trace
+
+    @classmethod
+    def not_run(cls, why: str, fact: str = "run") -> "RunResult":
+        return cls(Observations().leave_fact(fact, why), Trace.not_run(Ending("abstained", why)))
 
 
 def loader_refused(trace: Trace) -> bool:
@@ -40,7 +50,7 @@ def check_behaviour(run: Run, program: str, trace: Trace, folder: Path) -> Obser
         how = "was refused by the loader" if loader_refused(trace) else trace.ending
         details = (trace.cause, f"should {wanted}", *_complaint(trace.stderr, folder))
         seen.findings.append(Finding(RULE, f"{program} {how}", tuple(filter(None, details)), fact))
-    if run.stdout is not None and trace.ending.kind in ("exit", "signal"):
+    if run.stdout is not None and not trace.ending.is_cut_short:
         seen.findings += _check_output(program, run.stdout.encode(), trace.stdout)
     return seen
 
@@ -71,4 +81,4 @@ def _show(line: bytes | None, other: bytes | None) -> str:
     pairs = enumerate(zip_longest(line, other or b""))
     start = max(0, next(n for n, (ours, theirs) in pairs if ours != theirs) - 60)
     text = repr(line[start : start + 120].decode(errors="backslashreplace"))
-    return "..." * bool(start) + text + "..." * (len(line) > start + 120)
+    return ("..." if start else "") + text + ("..." if len(line) > start + 120 else "")

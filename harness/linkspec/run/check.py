@@ -2,32 +2,28 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import NamedTuple
 
 from linkmodel.formats.elf.image import Image
 from linkmodel.link.plan import Plan
 from linkspec.results import Observations
-from linkspec.run.behaviour_facts import check_behaviour
+from linkspec.run.behaviour_facts import RunResult, check_behaviour
 from linkspec.run.cpus import CPUS
 from linkspec.run.emulator.emulate import under_system_loader
 from linkspec.run.emulator.validate import read_program
-from linkspec.run.got.facts import GotCheck, moment_of, replacement_in
+from linkspec.run.got.facts import GotCheck
 from linkspec.run.got.tracer import Watch
 from linkspec.run.host import system_root
 from linkspec.run.launch import Launch
 from linkspec.run.loader.compare import check_against_model
 from linkspec.run.loader.observer import Witness
+from linkspec.run.moments import moment_of
 from linkspec.run.pages.facts import check_pages
-from linkspec.run.rebind_facts import check_rebinding, swaps_for
+from linkspec.run.slot_facts import replacement_in
 from linkspec.run.subject import CannotReplace, Subject, addresses_of, launching, loaded_files
-from linkspec.run.trace import Ending, Trace
+from linkspec.run.swaps import swaps_for
+from linkspec.run.trace import Trace
 from linkspec.run.witnesses import Witnesses, run_both_ways
 from linkspec.spec.format import Run
-
-
-class RunResult(NamedTuple):
-    observations: Observations
-    trace: Trace
 
 
 def watch_for(run: Run, subject: Subject) -> Watch:
@@ -47,12 +43,11 @@ def check_run(run: Run, subject: Subject) -> RunResult:
             image = read_program(launch)
             if isinstance(image, Image):
                 return _check_program(run, subject, launch, image)
-            trace = Trace(image, untraced=str(image))
+            trace = Trace.not_run(image)
             seen = check_behaviour(run, subject.program, trace, launch.folder)
             return RunResult(seen, trace)
     except CannotReplace as error:
-        unchecked = Observations().leave_fact("run.replace", str(error))
-        return RunResult(unchecked, Trace(Ending("abstained", str(error)), untraced=str(error)))
+        return RunResult.not_run(str(error), "run.replace")
 
 
 def _plans(run: Run, subject: Subject) -> Mapping[str, Plan]:
@@ -77,17 +72,14 @@ def _check_program(run: Run, subject: Subject, launch: Launch, image: Image) -> 
     if ran.behaviour.ending.kind in ("refused", "stopped"):
         seen.add(behaviour)
         return RunResult(seen, ran.fullest)
-    tables = GotCheck(run, subject.program, cpu.arch, plans, watch, ran.tables)
-    check_rebinding(tables)
-    if tables.seen.findings or tables.seen.unchecked_facts:
-        # All else that is stated is about a run in which the slots were rebound.
-        tables.seen.leave_fact("run", "its slots were not rebound as stated")
-        seen.add(tables.seen)
-    else:
+    slots = GotCheck(run, subject.program, ran.tables, cpu.arch, plans, watch)
+    if slots.check_rebinding():
         seen.add(behaviour)
-        seen.add(tables.check())
+        seen.add(slots.check())
         if run.pages:
             seen.add(check_pages(run, launch, subject, watch))
+    else:
+        seen.add(slots.seen.leave_fact("run", "its slots were not rebound as stated"))
     if witness and ran.emulated:
         seen.add(check_against_model(launch, watch, witness, ran.emulated, subject.limits))
     return RunResult(seen, ran.fullest)

@@ -37,6 +37,18 @@ class Debuggee(Protocol):
     def untrap(self, address: int, callback: Callback) -> None: ...
 
 
+def on_return(program: Debuggee, action: Callback) -> None:
+    """At a function's first instruction: do the action once, when this call returns."""
+    address, sp = program.cpu.return_point(program)
+
+    def returned() -> None:
+        if program.get(program.cpu.sp) == sp:  # This tells the frames of a recursion apart.
+            program.untrap(address, returned)
+            action()
+
+    program.trap(address, returned)
+
+
 class Linux(NamedTuple, Generic[Emulator]):
     """The kernel's interface on a CPU."""
 

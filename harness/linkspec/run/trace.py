@@ -16,6 +16,10 @@ class Ending(NamedTuple):
     value: int | str
     """The exit status, the signal's name, or else the reason as a phrase."""
 
+    @property
+    def is_cut_short(self) -> bool:
+        return self.kind not in ("exit", "signal")
+
     def __str__(self) -> str:
         lead = {"exit": "exited with ", "signal": "died of ", "refused": "cannot be started: "}
         return f"{lead.get(self.kind, '')}{self.value}"
@@ -120,6 +124,10 @@ class Trace:
     """What came of each rebinding whose moment came, by its number."""
     stand_in: str = ""
     """The program that took the real CPU's place, if one did."""
+
+    @classmethod
+    def not_run(cls, ending: Ending) -> "Trace":
+        return cls(ending, untraced=str(ending))
 
     @property
     def abstained(self) -> bool:

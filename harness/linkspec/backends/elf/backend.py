@@ -15,7 +15,8 @@ from linkspec.backends.elf.auditor import AUDITOR
 from linkspec.backends.elf.control_spec import control_specs
 from linkspec.backends.elf.facts.file_facts import check_file_facts
 from linkspec.backends.elf.facts.plan_facts import check_plan_facts, unconfirmed
-from linkspec.run.check import RunResult, check_run
+from linkspec.run.behaviour_facts import RunResult
+from linkspec.run.check import check_run
 from linkspec.run.subject import Subject
 from linkspec.toolchain.build import Build, prepare
 from linkspec.toolchain.steps import Step, archive_command

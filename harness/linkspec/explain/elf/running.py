@@ -3,7 +3,7 @@
 from linkspec.backends.elf.backend import ElfExamination
 from linkspec.explain.elf.got import OwnSlots, tell_got
 from linkspec.explain.layout import Lines, command, indented, paragraph, shortened, table
-from linkspec.run.got.facts import moment_of
+from linkspec.run.moments import moment_of
 from linkspec.run.pages.table import page_table
 from linkspec.run.subject import ABSENT, CannotReplace, Subject, launching, loaded_files
 from linkspec.run.trace import Trace

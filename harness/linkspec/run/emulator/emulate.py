@@ -99,7 +99,7 @@ def emulate(
     All that the kernel places goes `shift` bytes lower, as it may in any real run."""
     image = read_program(launch)
     if isinstance(image, Ending):
-        return Trace(image, untraced=str(image))
+        return Trace.not_run(image)
     cpu = CPUS[image.header.machine]
     top, base = cpu.linux.address_limit - shift, cpu.linux.pie_base - shift
     cpu = replace(cpu, linux=cpu.linux._replace(address_limit=top, pie_base=base))
@@ -120,7 +120,7 @@ def emulate(
             ending, cause = ended.ending, _cause(ended, tracer.reader.modules)
         if ending.kind == "signal" and system.process.handles(str(ending.value)):
             ending, cause = Ending("abstained", f"it handles {ending.value}"), ""
-        if ending.kind in ("abstained", "stopped", "refused"):
+        if ending.is_cut_short:
             tracer.untraced = tracer.untraced or str(ending)
         output = bytes(system.files.stdout), bytes(system.files.stderr)
         return tracer.finish(Trace(ending, *output, cause))

@@ -10,7 +10,7 @@ from functools import cached_property
 from linkspec.run.cpu import BadAddress
 from linkspec.run.machine import Ended, Machine, fault
 from linkspec.run.memory import EXECUTE, READ, WRITE, OutOfRoom
-from linkspec.run.trace import Ending, Trace, Visit
+from linkspec.run.trace import Ending, Trace
 
 _STACK_TOP, _STACK_SIZE = 0x7FFF_0000_0000, 8 << 20
 _HOST_FUNCTION_SIZE = 16
@@ -22,9 +22,7 @@ class Process:
         self.streams = {1: bytearray(), 2: bytearray()}
         """Standard output and standard error."""
         self.modules: dict[str, tuple[range, int]] = {}
-        """The loader enters each: its addresses, and how far they are from those in its file."""
-        self.visits: list[Visit] = []
-        """The loader enters each lazy binding."""
+        """The addresses of each loaded module, and how far they are from those in its file."""
         self._hosted = 0
         self.memory.map(_STACK_TOP - _STACK_SIZE, _STACK_SIZE, READ | WRITE)
         machine.sp = _STACK_TOP - self.memory.page_size
@@ -36,7 +34,7 @@ class Process:
 
         def called() -> None:
             if (result := function()) is not None:
-                machine.pc, machine.sp = machine.cpu.return_point(machine)
+                machine.leave()
                 machine.set(machine.cpu.result, result)
 
         machine.trap(address, called)
@@ -69,14 +67,12 @@ class Process:
             trace = Trace(Ending("abstained", str(error)))
         except Ended as ended:
             trace = Trace(ended.ending, cause=ended.cause + self._place(ended.address))
-        is_cut_short = trace.ending.kind not in ("exit", "signal")
         return replace(
             trace,
             stdout=bytes(self.streams[1]),
             stderr=bytes(self.streams[2]),
             modules=tuple(self.modules),
-            visits=tuple(self.visits),
-            untraced=str(trace.ending) if is_cut_short else None,
+            untraced=str(trace.ending) if trace.ending.is_cut_short else None,
         )
 
     def _place(self, address: int | None) -> str:

@@ -3,18 +3,18 @@
 The same tracer serves the emulator under either loader, and a real process under ptrace.
 """
 
-from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 
 from linkmodel.formats.elf.abi import STT
 from linkmodel.formats.errors import FormatError
-from linkspec.run.cpu import BadAddress, Callback, Debuggee
+from linkspec.run.cpu import BadAddress, Callback, Debuggee, on_return
 from linkspec.run.got.rebind import Swap, address_in, carry_out
 from linkspec.run.got.slots import Place, SlotReader, lazy_target, places
 from linkspec.run.modules import Module
+from linkspec.run.moments import MomentTracer
 from linkspec.run.trace import Meaning, Moment, Rebound, Slot, Snapshot, Trace, Visit
 
 
@@ -38,23 +38,17 @@ class Watch:
 NOTHING_MORE = Watch()
 
 
-class Tracer:
+class Tracer(MomentTracer):
     def __init__(self, program: Debuggee, watch: Watch, name: str) -> None:
-        self._program, self._watch, self._name = program, watch, name
+        super().__init__(program, watch.moments, [swap.moment for swap in watch.swaps])
+        self._watch, self._name = watch, name
         self.reader = SlotReader(program)
-        self.on_moment: Callable[[Moment], None] = lambda moment: None
         self.untraced: str | None = None
-        self._asked = tuple(dict.fromkeys((*watch.moments, *(swap.moment for swap in watch.swaps))))
-        self._rebound: dict[int, Rebound] = {}
         self._seen: dict[str, None] = {}
         self._traps: dict[tuple[str, int], Callback] = {}
         """By purpose and address."""
-        self._start: Snapshot | None = None
-        self._moments: dict[Moment, Snapshot] = {}
-        self._passed: Counter[tuple[str, str]] = Counter()
         self._implements: dict[int, set[str]] = {}
         """The asked functions that are IFUNCs, by resolver."""
-        self._visits: list[Visit] = []
         self._unsettled: list[tuple[int, Module, Place]] = []
 
     def update(self, modules: Sequence[Module], loader: range) -> None:
@@ -76,19 +70,7 @@ class Tracer:
             self.untraced = str(error)
 
     def finish(self, trace: Trace) -> Trace:
-        """Call it while the program's memory is still there."""
-        end = None if self.untraced else self._snapshot()
-        return replace(
-            trace,
-            modules=tuple(self._seen),
-            start=self._start,
-            end=end,
-            moments=self._moments,
-            passed=dict(self._passed),
-            visits=tuple(self._visits),
-            untraced=self.untraced,
-            rebound=self._rebound,
-        )
+        return super().finish(replace(trace, modules=tuple(self._seen), untraced=self.untraced))
 
     def _set(self, purpose: str, address: int, action: Callback) -> None:
         def callback() -> None:
@@ -102,17 +84,6 @@ class Tracer:
 
     def _clear(self, purpose: str, address: int) -> None:
         self._program.untrap(address, self._traps.pop((purpose, address)))
-
-    def _on_return(self, action: Callback) -> None:
-        """From a function's entry. The stack pointer tells a recursion's frames apart."""
-        address, sp = self._program.cpu.return_point(self._program)
-
-        def returned() -> None:
-            if self._program.get(self._program.cpu.sp) == sp:
-                self._program.untrap(address, returned)
-                action()
-
-        self._program.trap(address, returned)
 
     @property
     def _watched(self) -> list[Module]:
@@ -134,7 +105,7 @@ class Tracer:
                 target = lazy_target(module, place) if place.kind == "plt" else None
                 if target and module.runs(target):
                     self._set("lazy", target, self._find_resolver)
-        for function in {moment.function for moment in self._asked}:
+        for function in self._functions:
             self._watch_function(module, function)
         for name in self._watch.replacements:
             if address := address_in(module, name, self._watch.addresses):
@@ -154,39 +125,22 @@ class Tracer:
             ifuncs = (p for p in places(module.image).values() if p.kind == "ifunc")
             resolvers |= addresses & {module.base + place.addend for place in ifuncs}
         for address in filter(module.runs, addresses):
-            self._passed.update({("enter", name): 0, ("leave", name): 0})
+            self._found(name)
             if address in resolvers:
                 self._implements.setdefault(address, set()).add(name)
                 self._set("ifunc", address, partial(self._choosing, address))
             else:
-                self._set(f"enter {name}", address, partial(self._entered, name, address))
+                self._set(f"enter {name}", address, partial(self._entered_at, name, address))
 
-    def _is_awaited(self, edge: str, name: str) -> bool:
-        asked = (m.nth for m in self._asked if (m.edge, m.function) == (edge, name))
-        return max(asked, default=0) > self._passed[edge, name]
-
-    def _entered(self, name: str, address: int) -> None:
-        self._pass("enter", name)
-        if self._is_awaited("leave", name):
-            self._on_return(partial(self._pass, "leave", name))
-        elif not self._is_awaited("enter", name):
+    def _entered_at(self, name: str, address: int) -> None:
+        self._entered(name)
+        if not self._is_awaited("enter", name) and not self._is_awaited("leave", name):
             self._clear(f"enter {name}", address)
 
-    def _pass(self, edge: str, name: str) -> None:
-        if self._is_awaited(edge, name):
-            self._passed[edge, name] += 1
-            for moment in self._asked:
-                if moment == (edge, name, self._passed[edge, name]):
-                    self._moments[moment] = self._snapshot()
-                    self.on_moment(moment)
-                    self._rebind(moment)
-
-    def _rebind(self, moment: Moment) -> None:
-        for number, swap in enumerate(self._watch.swaps):
-            if swap.moment == moment:
-                self._unsettled = [v for v in self._unsettled if v[2].name != swap.slot]
-                context = (self._program, self.reader, self._name, self._watch.addresses)
-                self._rebound[number] = carry_out(swap, *context)
+    def _rebind(self, number: int) -> Rebound:
+        swap = self._watch.swaps[number]
+        self._unsettled = [visit for visit in self._unsettled if visit[2].name != swap.slot]
+        return carry_out(swap, self._program, self.reader, self._name, self._watch.addresses)
 
     def _watch_ifuncs(self) -> None:
         """A slot for an IFUNC is right if it holds what the resolver returned."""
@@ -213,9 +167,9 @@ class Tracer:
             address = self._program.get(self._program.cpu.result)
             self.reader.chosen.setdefault(resolver, set()).add(address)
             for name in self._implements.get(resolver, ()):
-                self._set(f"enter {name}", address, partial(self._entered, name, address))
+                self._set(f"enter {name}", address, partial(self._entered_at, name, address))
 
-        self._on_return(chosen)
+        on_return(self._program, chosen)
 
     def _find_resolver(self) -> None:
         index = self._program.cpu.arch.reserved_words.resolver

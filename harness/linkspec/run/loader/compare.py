@@ -20,7 +20,6 @@ from linkspec.run.trace import LAZY, Trace
 from linkspec.run.witnesses import differences
 
 MOST_REPORTED = 5
-UNFINISHED = ("abstained", "stopped", "refused")
 
 
 def check_against_model(
@@ -37,7 +36,7 @@ def check_against_model(
     elif witness.refusal and witness.is_loaded:
         wrong.append(f"ld.so starts the program, and the model says that {witness.refusal}")
     elif not witness.is_loaded:
-        if real.ending.kind in UNFINISHED or (real.ending.kind == "signal" and not witness.refusal):
+        if real.ending.is_cut_short or (real.ending.kind == "signal" and not witness.refusal):
             notes.append(f"not compared with the model, as ld.so did not finish: {real.ending}")
         elif not witness.refusal:
             wrong.append(f"ld.so gives up, and the model does not: {_complaint(real, launch)}")
@@ -49,11 +48,11 @@ def check_against_model(
             wrong += witness.slots.wrong_bindings()
             wrong += _missed_refusal(witness.slots, real, launch)
             notes += witness.slots.unknown_bindings()
-        if real.ending.kind in UNFINISHED:
+        if real.ending.is_cut_short:
             notes.append(f"compared only as far as the emulator went: {real.ending}")
         elif witness.is_freestanding and not wrong:
             ours = emulate(launch, watch, limits, partial(under_model_loader, bases=witness.bases))
-            if ours.ending.kind in UNFINISHED:
+            if ours.ending.is_cut_short:
                 notes.append(f"not run under the model's loader: {ours.ending}")
             else:
                 names = ("under the model's loader", "under ld.so")

@@ -15,7 +15,7 @@ import unicorn
 from linkmodel.load.errors import Refused, Unmodelled
 from linkmodel.load.module import Module
 from linkmodel.load.relocate import Action, Fixup, Relocator
-from linkspec.run.cpu import BadAddress
+from linkspec.run.cpu import BadAddress, on_return
 from linkspec.run.machine import Machine
 
 
@@ -43,14 +43,9 @@ class Slots:
             machine.trap(resolver, partial(self._asked, resolver))
 
     def _asked(self, resolver: int) -> None:
-        def returned() -> None:
-            if self._machine.sp == sp:
-                self._machine.untrap(address, returned)
-                self._answers[resolver].add(self._machine.get(self._machine.cpu.result))
-
+        machine, answers = self._machine, self._answers[resolver]
         with suppress(BadAddress):
-            address, sp = self._machine.cpu.return_point(self._machine)
-            self._machine.trap(address, returned)
+            on_return(machine, lambda: answers.add(machine.get(machine.cpu.result)))
 
     def differences(self, held: Set[tuple[int, int]]) -> Iterator[str]:
         """`held` has each address and value that was ever stored. A variable may have changed

@@ -52,7 +52,7 @@ def run_natively(
     """With a `watch` it is traced, and `observe` is called before its first instruction."""
     image = read_program(launch)
     if isinstance(image, Ending):
-        return Trace(image, untraced=str(image))
+        return Trace.not_run(image)
     cpu = CPUS[image.header.machine]
     if not is_host(cpu):
         return _run_in_qemu(cpu, image, launch, watch, limits)
@@ -67,7 +67,7 @@ def _run_in_qemu(
     cpu: Cpu, image: Image, launch: Launch, watch: Watch | None, limits: Limits
 ) -> Trace:
     if why := qemu.obstacle(cpu, launch, must_be_traced=bool(watch and watch.swaps)):
-        return _not_run(Ending("abstained", why))
+        return Trace.not_run(Ending("abstained", why))
     with qemu.command(cpu, launch) as argv:
         # qemu writes a core file of its own for any limit but 0.
         trace = _run(argv, replace(launch, env={}), limits, core=0)
@@ -81,7 +81,7 @@ def _run(
     follow: Callable[[int], Trace] | None = None,
     core: int = 1,  # Too small for a file, and unlike 0 it stops a piped dump too.
 ) -> Trace:
-    trace, lost = _not_run(Ending("abstained", "it was not traced")), None
+    trace, lost = Trace.not_run(Ending("abstained", "it was not traced")), None
     with _stream() as stdout, _stream() as stderr:
         try:
             with _to_be_inherited(limits, core):
@@ -102,7 +102,7 @@ def _run(
         except OSError as error:
             refusal = Ending("refused", f"execve fails with {errno.errorcode[error.errno or 0]}")
             is_ours = error.errno in HOST_AT_FAULT
-            return _not_run(refusal._replace(kind="abstained") if is_ours else refusal)
+            return Trace.not_run(refusal._replace(kind="abstained") if is_ours else refusal)
         with supervised(process, limits) as child:
             with suppress(ProcessLookupError):  # As our own limit, this one would end us.
                 cpu = _soft_limit(resource.RLIMIT_CPU, limits.cpu_seconds)
@@ -111,7 +111,7 @@ def _run(
                 try:
                     trace = follow(child.pid)
                 except OSError as error:
-                    trace = _not_run(Ending("abstained", f"ptrace failed: {error.strerror}"))
+                    trace = Trace.not_run(Ending("abstained", f"ptrace failed: {error.strerror}"))
                     lost = None if child.stopped else trace.untraced
                     child.kill()  # It may have breakpoints in it.
         output = [_read(stream, limits) for stream in (stdout, stderr)]
@@ -120,10 +120,6 @@ def _run(
     ending = _ending(child, any(len(text) > limits.output for text in output), limits)
     untraced = str(ending) if ending.kind == "stopped" else trace.untraced
     return replace(trace, ending=ending, stdout=output[0], stderr=output[1], untraced=untraced)
-
-
-def _not_run(ending: Ending) -> Trace:
-    return Trace(ending, untraced=str(ending))
 
 
 def _stream() -> IO[bytes]:

@@ -19,6 +19,7 @@ from linkspec.run.got.slots import places
 from linkspec.run.got.tracer import NOTHING_MORE, Watch
 from linkspec.run.launch import Launch
 from linkspec.run.modules import Module
+from linkspec.run.moments import moment_of
 from linkspec.run.native.smaps import NoAccount
 from linkspec.run.pages.emulated import History, Recorder, Tables
 from linkspec.run.pages.native import kernel_tables
@@ -44,7 +45,7 @@ def check_pages(
     run: Run, launch: Launch, subject: Subject, also: Watch = NOTHING_MORE
 ) -> Observations:
     """`also` has the slots to rebind on the way."""
-    moments = [Moment(stated.event, stated.function, stated.nth) for stated in run.pages]
+    moments = [moment_of(stated) for stated in run.pages]
     names = {split_place(place)[0] for stated in run.pages for place in stated.holding}
     addresses = addresses_of(names | {moment.function for moment in moments}, run, subject)
     watch = Watch(
