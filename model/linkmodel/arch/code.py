@@ -96,8 +96,6 @@ class Cpu:
     """A short cut for the commonest rewrite: from old and new bytes, to a distance from them."""
     thread_register: int | None = None
     global_pointer: GlobalPointer | None = None
-    negated_tp_offset: int | None = None
-    """The type of a dynamic relocation that gives the distance to the thread pointer."""
     attributes_segment: int | None = None
     """The type of the program header for the section of attributes."""
     weak_distance_is_free: bool = False

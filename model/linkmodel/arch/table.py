@@ -6,9 +6,9 @@ fit. One row says so for one type, and serves the linker, the audit and `explain
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from enum import Enum
+from enum import Enum, IntEnum
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 from linkmodel.arch.immediate import Immediate, signed
 from linkmodel.formats.elf.elf_class import ElfClass, RelocationFormat
@@ -159,6 +159,24 @@ class RelocationType(NamedTuple):
         return int.from_bytes(field, "little", signed=self.range is Range.SIGNED)
 
 
+class RelocationTable(IntEnum):
+    """A CPU's relocation types, as `NAME = number, size, operand, base, range, immediate, effect`.
+
+    A type that only loaders see, or that the model does not understand, has only its number.
+    """
+
+    row: tuple[Any, ...]
+
+    def __new__(cls, number: int, *row: Any) -> Self:
+        member = int.__new__(cls, number)
+        member._value_, member.row = number, row
+        return member
+
+    @classmethod
+    def rows(cls, names: Mapping[int, str]) -> dict[int, RelocationType]:
+        return {int(r): RelocationType(names[r], *r.row) for r in cls if r.row}
+
+
 class DynamicTypes(NamedTuple):
     """The numbers of the relocations that are left to the loader, by what they ask of it."""
 
@@ -198,6 +216,28 @@ class TlsLayout(NamedTuple):
         return -(self.gap + -self.gap % align) if self.is_above else size + -size % align
 
 
+class Loading(NamedTuple):
+    """What loaders do differently from one CPU to the next."""
+
+    first_base: int
+    """Where Linux puts a position-independent program when it does not randomise."""
+    own_pages: int
+    """Where the model's loader keeps its entry points and its data, out of any program's way."""
+    field_types: Mapping[str, frozenset[int]] = {}
+    """By loader: an object's relocations that it will apply too, beside the dynamic ones."""
+    unmodelled_types: frozenset[int] = frozenset()
+    """Relocations that some loaders apply and others refuse."""
+    unmodelled_tags: Mapping[int, str] = {}
+    negated_tp_offset: int | None = None
+    """The relocation for the distance from a variable to the thread pointer."""
+    always_reserves: bool = False
+    """The resolver's words are filled in even where nothing is lazy."""
+    may_drop_addend: bool = False
+    """For an undefined weak name, glibc 2.36 stores zero and ignores the addend."""
+    arrays_only: frozenset[str] = frozenset()
+    """The loaders that call neither DT_INIT nor DT_FINI: their ports came after the arrays."""
+
+
 @dataclass(frozen=True, eq=False)
 class Arch:
     name: str
@@ -217,6 +257,7 @@ class Arch:
     """Of every type, dynamic ones too."""
     reserved_words: ReservedWords
     tls: TlsLayout
+    loading: Loading
     tls_get_addr: str = "__tls_get_addr"
     page_size: int = 0x1000
     max_page_size: int = 0x1000

@@ -6,7 +6,6 @@ order of unrelated libraries open, and the two loaders choose opposite ones.
 
 from collections.abc import Callable, Iterator, Mapping
 
-from linkmodel.arch.loading import loading_of
 from linkmodel.formats.elf.abi import DF_1, DT
 from linkmodel.load.module import Module
 from linkmodel.load.scope import Scope
@@ -68,7 +67,7 @@ def _wants_to_be_first(module: Module) -> bool:
 
 
 def _calls(scope: Scope, module: Module, tag: DT) -> bool:
-    return tag in module.image.tags and scope.dialect.name not in loading_of(scope.arch).arrays_only
+    return tag in module.image.tags and scope.dialect.name not in scope.arch.loading.arrays_only
 
 
 def _constructors(

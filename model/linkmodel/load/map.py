@@ -7,7 +7,6 @@ shares its first and last page, and the end of its last page must be cleared whe
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from linkmodel.arch.loading import loading_of
 from linkmodel.formats.elf.abi import ET, PT
 from linkmodel.formats.elf.image import Image
 from linkmodel.formats.elf.records import align_down, align_up
@@ -77,7 +76,7 @@ def check_relro(image: Image, *, by_kernel: bool) -> None:
 
 def choose_bases(modules: Sequence[Module]) -> dict[Module, int]:
     """A module's base is added to all its addresses, so any that keeps its alignment will do."""
-    bases, free = {}, loading_of(modules[0].arch).first_base
+    bases, free = {}, modules[0].arch.loading.first_base
     for module in modules:
         loads = module.image.loads
         if module.image.header.type == ET.EXEC or not loads:

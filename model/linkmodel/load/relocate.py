@@ -8,7 +8,6 @@ from collections.abc import Iterator, Mapping
 from enum import Enum, auto
 from typing import NamedTuple
 
-from linkmodel.arch.loading import loading_of
 from linkmodel.arch.table import Operand
 from linkmodel.formats.elf.abi import DT, PF, SHN, STT
 from linkmodel.formats.elf.records import Relocation
@@ -56,7 +55,7 @@ class Fixup(NamedTuple):
 class Relocator:
     def __init__(self, scope: Scope, bases: Mapping[Module, int]) -> None:
         self.scope, self.dialect, self.bases = scope, scope.dialect, bases
-        self.arch, self.types, self.loading = scope.arch, scope.arch.dynamic, loading_of(scope.arch)
+        self.arch, self.types, self.loading = scope.arch, scope.arch.dynamic, scope.arch.loading
         self.blocks = place_blocks(scope)
         self._binder = Binder(scope)
         self._tls_types = {

@@ -9,7 +9,6 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
-from linkmodel.arch.loading import loading_of
 from linkmodel.arch.table import Arch
 from linkmodel.formats.elf.abi import DF_1, DT
 from linkmodel.load.dialect import LoaderDialect, dialect_of
@@ -134,7 +133,7 @@ def _check_modelled(module: Module) -> None:
     module.image.required(DT.SYMTAB)
     form = module.arch.relocation_format
     other_form = {tag: f"DT_{tag.name}" for tag in (DT.REL, DT.RELA) if tag != form.table_tag}
-    unmodelled = {**UNMODELLED_TAGS, **loading_of(module.arch).unmodelled_tags}
+    unmodelled = {**UNMODELLED_TAGS, **module.arch.loading.unmodelled_tags}
     for tag, name in (*other_form.items(), *unmodelled.items()):
         if tag in module.image.tags:
             raise Unmodelled(f"{module} has {name}")

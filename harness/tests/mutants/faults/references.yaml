@@ -3,28 +3,28 @@ relocations:
   signed-32-takes-unsigned:
     fault: R_X86_64_32S does not overflow until 2**32.
     file: arch/x86_64/__init__.py
-    old: 'R.ABS32S: (4, Operand.SYMBOL, Base.ZERO, Range.SIGNED)'
-    new: 'R.ABS32S: (4, Operand.SYMBOL, Base.ZERO, Range.EITHER)'
+    old: 'ABS32S = 11, 4, Operand.SYMBOL, Base.ZERO, Range.SIGNED'
+    new: 'ABS32S = 11, 4, Operand.SYMBOL, Base.ZERO, Range.EITHER'
   unsigned-32-takes-negative:
     fault: A negative value does not overflow R_X86_64_32.
     file: arch/x86_64/__init__.py
-    old: 'R.ABS32: (4, Operand.SYMBOL, Base.ZERO, Range.UNSIGNED)'
-    new: 'R.ABS32: (4, Operand.SYMBOL, Base.ZERO, Range.EITHER)'
+    old: 'ABS32 = 10, 4, Operand.SYMBOL, Base.ZERO, Range.UNSIGNED'
+    new: 'ABS32 = 10, 4, Operand.SYMBOL, Base.ZERO, Range.EITHER'
   call-overflow-unchecked:
     fault: A call whose distance overflows R_X86_64_PLT32 is cut short without a word.
     file: arch/x86_64/__init__.py
-    old: 'R.PLT32: (4, Operand.CALL, Base.PLACE, Range.SIGNED)'
-    new: 'R.PLT32: (4, Operand.CALL, Base.PLACE, Range.WRAPS)'
+    old: 'PLT32 = 4, 4, Operand.CALL, Base.PLACE, Range.SIGNED'
+    new: 'PLT32 = 4, 4, Operand.CALL, Base.PLACE, Range.WRAPS'
   word-16-written-as-byte:
     fault: R_X86_64_16 is handled as R_X86_64_8, so its boundary values do not fit.
     file: arch/x86_64/__init__.py
-    old: 'R.ABS16: (2,'
-    new: 'R.ABS16: (1,'
+    old: 'ABS16 = 12, 2,'
+    new: 'ABS16 = 12, 1,'
   distance-64-written-as-32:
     fault: R_X86_64_PC64 fills half of its field, which is wrong for a negative distance.
     file: arch/x86_64/__init__.py
-    old: 'R.PC64: (8,'
-    new: 'R.PC64: (4,'
+    old: 'PC64 = 24, 8,'
+    new: 'PC64 = 24, 4,'
   got-offsets-from-wrong-table:
     fault: The large code model's GOTOFF64 and GOT64 count from .got, and the GOT's address is .got.plt.
     file: link/emit/relocate/apply.py

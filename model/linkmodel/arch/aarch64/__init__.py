@@ -15,108 +15,159 @@ from linkmodel.arch.aarch64.immediates import (
     TEST_BRANCH,
     low12,
     move,
+    only12,
+    signed_move,
 )
-from linkmodel.arch.aarch64.numbers import R
-from linkmodel.arch.immediate import Immediate
 from linkmodel.arch.table import (
     Arch,
     Base,
     BranchStub,
     DynamicTypes,
+    Loading,
     Operand,
     Range,
-    RelocationType,
+    RelocationTable,
     ReservedWords,
     TlsLayout,
 )
 from linkmodel.formats.elf.abi import EM
 from linkmodel.formats.elf.elf_class import ELF64
 
-__all__ = ["ARCH", "R"]
 
-_Row = tuple[Operand, Base, Range, Immediate]
-_ACCESS_BITS = (8, 16, 32, 64, 128)
+class R(RelocationTable):
+    """R_AARCH64_*."""
+
+    NONE = 0, 0, Operand.NONE, Base.ZERO, Range.WRAPS
+    ABS64 = 257, 8, Operand.SYMBOL, Base.ZERO, Range.WRAPS
+    ABS32 = 258, 4, Operand.SYMBOL, Base.ZERO, Range.EITHER
+    ABS16 = 259, 2, Operand.SYMBOL, Base.ZERO, Range.EITHER
+    PREL64 = 260, 8, Operand.SYMBOL, Base.PLACE, Range.WRAPS
+    PREL32 = 261, 4, Operand.SYMBOL, Base.PLACE, Range.SIGNED
+    PREL16 = 262, 2, Operand.SYMBOL, Base.PLACE, Range.SIGNED
+    MOVW_UABS_G0 = 263, 4, Operand.SYMBOL, Base.ZERO, Range.UNSIGNED, move(0, is_part=False)
+    MOVW_UABS_G0_NC = 264, 4, Operand.SYMBOL, Base.ZERO, Range.WRAPS, move(0)
+    MOVW_UABS_G1 = 265, 4, Operand.SYMBOL, Base.ZERO, Range.UNSIGNED, move(1)
+    MOVW_UABS_G1_NC = 266, 4, Operand.SYMBOL, Base.ZERO, Range.WRAPS, move(1)
+    MOVW_UABS_G2 = 267, 4, Operand.SYMBOL, Base.ZERO, Range.UNSIGNED, move(2)
+    MOVW_UABS_G2_NC = 268, 4, Operand.SYMBOL, Base.ZERO, Range.WRAPS, move(2)
+    MOVW_UABS_G3 = 269, 4, Operand.SYMBOL, Base.ZERO, Range.WRAPS, move(3)
+    MOVW_SABS_G0 = 270, 4, Operand.SYMBOL, Base.ZERO, Range.SIGNED, signed_move(0)
+    MOVW_SABS_G1 = 271, 4, Operand.SYMBOL, Base.ZERO, Range.SIGNED, signed_move(1)
+    MOVW_SABS_G2 = 272, 4, Operand.SYMBOL, Base.ZERO, Range.SIGNED, signed_move(2)
+    LD_PREL_LO19 = 273, 4, Operand.SYMBOL, Base.PLACE, Range.SIGNED, LITERAL
+    ADR_PREL_LO21 = 274, 4, Operand.SYMBOL, Base.PLACE, Range.SIGNED, ADR
+    ADR_PREL_PG_HI21 = 275, 4, Operand.SYMBOL, Base.PAGE, Range.SIGNED, ADRP
+    ADR_PREL_PG_HI21_NC = 276, 4, Operand.SYMBOL, Base.PAGE, Range.WRAPS, ADRP
+    ADD_ABS_LO12_NC = 277, 4, Operand.SYMBOL, Base.ZERO, Range.WRAPS, low12(1)
+    LDST8_ABS_LO12_NC = 278, 4, Operand.SYMBOL, Base.ZERO, Range.WRAPS, low12(1)
+    TSTBR14 = 279, 4, Operand.CALL, Base.PLACE, Range.SIGNED, TEST_BRANCH
+    CONDBR19 = 280, 4, Operand.CALL, Base.PLACE, Range.SIGNED, CONDITIONAL_BRANCH
+    JUMP26 = 282, 4, Operand.CALL, Base.PLACE, Range.SIGNED, BRANCH
+    CALL26 = 283, 4, Operand.CALL, Base.PLACE, Range.SIGNED, BRANCH
+    LDST16_ABS_LO12_NC = 284, 4, Operand.SYMBOL, Base.ZERO, Range.WRAPS, low12(2)
+    LDST32_ABS_LO12_NC = 285, 4, Operand.SYMBOL, Base.ZERO, Range.WRAPS, low12(4)
+    LDST64_ABS_LO12_NC = 286, 4, Operand.SYMBOL, Base.ZERO, Range.WRAPS, low12(8)
+    MOVW_PREL_G0 = 287, 4, Operand.SYMBOL, Base.PLACE, Range.SIGNED, signed_move(0)
+    MOVW_PREL_G0_NC = 288, 4, Operand.SYMBOL, Base.PLACE, Range.WRAPS, move(0)
+    MOVW_PREL_G1 = 289, 4, Operand.SYMBOL, Base.PLACE, Range.SIGNED, signed_move(1)
+    MOVW_PREL_G1_NC = 290, 4, Operand.SYMBOL, Base.PLACE, Range.WRAPS, move(1)
+    MOVW_PREL_G2 = 291, 4, Operand.SYMBOL, Base.PLACE, Range.SIGNED, signed_move(2)
+    MOVW_PREL_G2_NC = 292, 4, Operand.SYMBOL, Base.PLACE, Range.WRAPS, move(2)
+    MOVW_PREL_G3 = 293, 4, Operand.SYMBOL, Base.PLACE, Range.WRAPS, signed_move(3)
+    LDST128_ABS_LO12_NC = 299, 4, Operand.SYMBOL, Base.ZERO, Range.WRAPS, low12(16)
+    MOVW_GOTOFF_G0 = 300
+    MOVW_GOTOFF_G0_NC = 301
+    MOVW_GOTOFF_G1 = 302
+    MOVW_GOTOFF_G1_NC = 303
+    MOVW_GOTOFF_G2 = 304
+    MOVW_GOTOFF_G2_NC = 305
+    MOVW_GOTOFF_G3 = 306
+    GOTREL64 = 307
+    GOTREL32 = 308
+    GOT_LD_PREL19 = 309, 4, Operand.GOT_SLOT, Base.PLACE, Range.SIGNED, LITERAL
+    LD64_GOTOFF_LO15 = 310
+    ADR_GOT_PAGE = 311, 4, Operand.GOT_SLOT, Base.PAGE, Range.SIGNED, ADRP
+    LD64_GOT_LO12_NC = 312, 4, Operand.GOT_SLOT, Base.ZERO, Range.WRAPS, low12(8)
+    LD64_GOTPAGE_LO15 = 313, 4, Operand.GOT_SLOT, Base.GOT_PAGE, Range.UNSIGNED, LOW15
+    PLT32 = 314, 4, Operand.CALL, Base.PLACE, Range.SIGNED
+    GOTPCREL32 = 315, 4, Operand.GOT_SLOT, Base.PLACE, Range.SIGNED
+    TLSGD_ADR_PREL21 = 512
+    TLSGD_ADR_PAGE21 = 513, 4, Operand.TLS_INDEX_SLOTS, Base.PAGE, Range.SIGNED, ADRP
+    TLSGD_ADD_LO12_NC = 514, 4, Operand.TLS_INDEX_SLOTS, Base.ZERO, Range.WRAPS, low12(1)
+    TLSGD_MOVW_G1 = 515
+    TLSGD_MOVW_G0_NC = 516
+    TLSLD_ADR_PREL21 = 517
+    TLSLD_ADR_PAGE21 = 518, 4, Operand.TLS_MODULE_SLOTS, Base.PAGE, Range.SIGNED, ADRP
+    TLSLD_ADD_LO12_NC = 519, 4, Operand.TLS_MODULE_SLOTS, Base.ZERO, Range.WRAPS, low12(1)
+    TLSLD_MOVW_G1 = 520
+    TLSLD_MOVW_G0_NC = 521
+    TLSLD_LD_PREL19 = 522
+    TLSLD_MOVW_DTPREL_G2 = 523, 4, Operand.DTP_OFFSET, Base.ZERO, Range.SIGNED, signed_move(2)
+    TLSLD_MOVW_DTPREL_G1 = 524, 4, Operand.DTP_OFFSET, Base.ZERO, Range.SIGNED, signed_move(1)
+    TLSLD_MOVW_DTPREL_G1_NC = 525, 4, Operand.DTP_OFFSET, Base.ZERO, Range.WRAPS, move(1)
+    TLSLD_MOVW_DTPREL_G0 = 526, 4, Operand.DTP_OFFSET, Base.ZERO, Range.SIGNED, signed_move(0)
+    TLSLD_MOVW_DTPREL_G0_NC = 527, 4, Operand.DTP_OFFSET, Base.ZERO, Range.WRAPS, move(0)
+    TLSLD_ADD_DTPREL_HI12 = 528, 4, Operand.DTP_OFFSET, Base.ZERO, Range.UNSIGNED, HIGH12
+    TLSLD_ADD_DTPREL_LO12 = 529, 4, Operand.DTP_OFFSET, Base.ZERO, Range.UNSIGNED, only12(1)
+    TLSLD_ADD_DTPREL_LO12_NC = 530, 4, Operand.DTP_OFFSET, Base.ZERO, Range.WRAPS, low12(1)
+    TLSLD_LDST8_DTPREL_LO12 = 531, 4, Operand.DTP_OFFSET, Base.ZERO, Range.UNSIGNED, only12(1)
+    TLSLD_LDST8_DTPREL_LO12_NC = 532, 4, Operand.DTP_OFFSET, Base.ZERO, Range.WRAPS, low12(1)
+    TLSLD_LDST16_DTPREL_LO12 = 533, 4, Operand.DTP_OFFSET, Base.ZERO, Range.UNSIGNED, only12(2)
+    TLSLD_LDST16_DTPREL_LO12_NC = 534, 4, Operand.DTP_OFFSET, Base.ZERO, Range.WRAPS, low12(2)
+    TLSLD_LDST32_DTPREL_LO12 = 535, 4, Operand.DTP_OFFSET, Base.ZERO, Range.UNSIGNED, only12(4)
+    TLSLD_LDST32_DTPREL_LO12_NC = 536, 4, Operand.DTP_OFFSET, Base.ZERO, Range.WRAPS, low12(4)
+    TLSLD_LDST64_DTPREL_LO12 = 537, 4, Operand.DTP_OFFSET, Base.ZERO, Range.UNSIGNED, only12(8)
+    TLSLD_LDST64_DTPREL_LO12_NC = 538, 4, Operand.DTP_OFFSET, Base.ZERO, Range.WRAPS, low12(8)
+    TLSIE_MOVW_GOTTPREL_G1 = 539
+    TLSIE_MOVW_GOTTPREL_G0_NC = 540
+    TLSIE_ADR_GOTTPREL_PAGE21 = 541, 4, Operand.TP_OFFSET_SLOT, Base.PAGE, Range.SIGNED, ADRP
+    TLSIE_LD64_GOTTPREL_LO12_NC = 542, 4, Operand.TP_OFFSET_SLOT, Base.ZERO, Range.WRAPS, low12(8)
+    TLSIE_LD_GOTTPREL_PREL19 = 543, 4, Operand.TP_OFFSET_SLOT, Base.PLACE, Range.SIGNED, LITERAL
+    TLSLE_MOVW_TPREL_G2 = 544, 4, Operand.TP_OFFSET, Base.ZERO, Range.SIGNED, signed_move(2)
+    TLSLE_MOVW_TPREL_G1 = 545, 4, Operand.TP_OFFSET, Base.ZERO, Range.SIGNED, signed_move(1)
+    TLSLE_MOVW_TPREL_G1_NC = 546, 4, Operand.TP_OFFSET, Base.ZERO, Range.WRAPS, move(1)
+    TLSLE_MOVW_TPREL_G0 = 547, 4, Operand.TP_OFFSET, Base.ZERO, Range.SIGNED, signed_move(0)
+    TLSLE_MOVW_TPREL_G0_NC = 548, 4, Operand.TP_OFFSET, Base.ZERO, Range.WRAPS, move(0)
+    TLSLE_ADD_TPREL_HI12 = 549, 4, Operand.TP_OFFSET, Base.ZERO, Range.UNSIGNED, HIGH12
+    TLSLE_ADD_TPREL_LO12 = 550, 4, Operand.TP_OFFSET, Base.ZERO, Range.UNSIGNED, only12(1)
+    TLSLE_ADD_TPREL_LO12_NC = 551, 4, Operand.TP_OFFSET, Base.ZERO, Range.WRAPS, low12(1)
+    TLSLE_LDST8_TPREL_LO12 = 552, 4, Operand.TP_OFFSET, Base.ZERO, Range.UNSIGNED, only12(1)
+    TLSLE_LDST8_TPREL_LO12_NC = 553, 4, Operand.TP_OFFSET, Base.ZERO, Range.WRAPS, low12(1)
+    TLSLE_LDST16_TPREL_LO12 = 554, 4, Operand.TP_OFFSET, Base.ZERO, Range.UNSIGNED, only12(2)
+    TLSLE_LDST16_TPREL_LO12_NC = 555, 4, Operand.TP_OFFSET, Base.ZERO, Range.WRAPS, low12(2)
+    TLSLE_LDST32_TPREL_LO12 = 556, 4, Operand.TP_OFFSET, Base.ZERO, Range.UNSIGNED, only12(4)
+    TLSLE_LDST32_TPREL_LO12_NC = 557, 4, Operand.TP_OFFSET, Base.ZERO, Range.WRAPS, low12(4)
+    TLSLE_LDST64_TPREL_LO12 = 558, 4, Operand.TP_OFFSET, Base.ZERO, Range.UNSIGNED, only12(8)
+    TLSLE_LDST64_TPREL_LO12_NC = 559, 4, Operand.TP_OFFSET, Base.ZERO, Range.WRAPS, low12(8)
+    TLSDESC_LD_PREL19 = 560
+    TLSDESC_ADR_PREL21 = 561
+    TLSDESC_ADR_PAGE21 = 562, 4, Operand.TLS_DESCRIPTOR, Base.PAGE, Range.SIGNED, ADRP
+    TLSDESC_LD64_LO12 = 563, 4, Operand.TLS_DESCRIPTOR, Base.ZERO, Range.WRAPS, low12(8)
+    TLSDESC_ADD_LO12 = 564, 4, Operand.TLS_DESCRIPTOR, Base.ZERO, Range.WRAPS, low12(1)
+    TLSDESC_OFF_G1 = 565
+    TLSDESC_OFF_G0_NC = 566
+    TLSDESC_LDR = 567
+    TLSDESC_ADD = 568
+    TLSDESC_CALL = 569, 0, Operand.TLS_DESCRIPTOR_CALL, Base.ZERO, Range.WRAPS
+    # Neither GNU ld nor lld knows 570, 572 or 573, so nothing could show a row to be right.
+    TLSLE_LDST128_TPREL_LO12 = 570
+    TLSLE_LDST128_TPREL_LO12_NC = 571, 4, Operand.TP_OFFSET, Base.ZERO, Range.WRAPS, low12(16)
+    TLSLD_LDST128_DTPREL_LO12 = 572
+    TLSLD_LDST128_DTPREL_LO12_NC = 573
+    COPY = 1024
+    GLOB_DAT = 1025
+    JUMP_SLOT = 1026
+    RELATIVE = 1027
+    TLS_DTPMOD = 1028
+    TLS_DTPREL = 1029
+    TLS_TPREL = 1030
+    TLSDESC = 1031
+    IRELATIVE = 1032
+
+
 _WITH_ADDEND = (Operand.SYMBOL, Operand.CALL, Operand.TP_OFFSET, Operand.DTP_OFFSET)
-
-_DATA = {
-    R.NONE: (0, Operand.NONE, Base.ZERO, Range.WRAPS),
-    R.ABS64: (8, Operand.SYMBOL, Base.ZERO, Range.WRAPS),
-    R.ABS32: (4, Operand.SYMBOL, Base.ZERO, Range.EITHER),
-    R.ABS16: (2, Operand.SYMBOL, Base.ZERO, Range.EITHER),
-    R.PREL64: (8, Operand.SYMBOL, Base.PLACE, Range.WRAPS),
-    R.PREL32: (4, Operand.SYMBOL, Base.PLACE, Range.SIGNED),
-    R.PREL16: (2, Operand.SYMBOL, Base.PLACE, Range.SIGNED),
-    R.PLT32: (4, Operand.CALL, Base.PLACE, Range.SIGNED),
-    R.GOTPCREL32: (4, Operand.GOT_SLOT, Base.PLACE, Range.SIGNED),
-    R.TLSDESC_CALL: (0, Operand.TLS_DESCRIPTOR_CALL, Base.ZERO, Range.WRAPS),
-}
-
-
-def _pair(operand: Operand, page: R, offset: R, size: int) -> dict[R, _Row]:
-    return {
-        page: (operand, Base.PAGE, Range.SIGNED, ADRP),
-        offset: (operand, Base.ZERO, Range.WRAPS, low12(size)),
-    }
-
-
-def _moves(prefix: str, operand: Operand, base: Base, range_: Range) -> dict[R, _Row]:
-    """The first of a run of moves is checked, and sets the sign. The others are `_NC`."""
-    rows: dict[R, _Row] = {}
-    for group in range(4):
-        name, check = f"{prefix}_G{group}", range_ if group < 3 else Range.WRAPS
-        if name in R.__members__:
-            rows[R[name]] = operand, base, check, move(group, group > 0, range_ is Range.SIGNED)
-        if name + "_NC" in R.__members__:
-            rows[R[name + "_NC"]] = operand, base, Range.WRAPS, move(group)
-    return rows
-
-
-def _tls_offsets(model: str, offset: str, operand: Operand) -> dict[R, _Row]:
-    rows = _moves(f"{model}_MOVW_{offset}", operand, Base.ZERO, Range.SIGNED)
-    rows[R[f"{model}_ADD_{offset}_HI12"]] = operand, Base.ZERO, Range.UNSIGNED, HIGH12
-    for instruction, size in (("ADD", 1), *((f"LDST{n}", n // 8) for n in _ACCESS_BITS)):
-        name = f"{model}_{instruction}_{offset}_LO12"
-        rows[R[name]] = operand, Base.ZERO, Range.UNSIGNED, low12(size, is_part=False)
-        rows[R[name + "_NC"]] = operand, Base.ZERO, Range.WRAPS, low12(size)
-    return rows
-
-
-_CODE: dict[R, _Row] = {
-    R.CALL26: (Operand.CALL, Base.PLACE, Range.SIGNED, BRANCH),
-    R.JUMP26: (Operand.CALL, Base.PLACE, Range.SIGNED, BRANCH),
-    R.CONDBR19: (Operand.CALL, Base.PLACE, Range.SIGNED, CONDITIONAL_BRANCH),
-    R.TSTBR14: (Operand.CALL, Base.PLACE, Range.SIGNED, TEST_BRANCH),
-    R.ADR_PREL_LO21: (Operand.SYMBOL, Base.PLACE, Range.SIGNED, ADR),
-    R.LD_PREL_LO19: (Operand.SYMBOL, Base.PLACE, Range.SIGNED, LITERAL),
-    R.ADR_PREL_PG_HI21_NC: (Operand.SYMBOL, Base.PAGE, Range.WRAPS, ADRP),
-    **_pair(Operand.SYMBOL, R.ADR_PREL_PG_HI21, R.ADD_ABS_LO12_NC, 1),
-    **{
-        R[f"LDST{bits}_ABS_LO12_NC"]: (Operand.SYMBOL, Base.ZERO, Range.WRAPS, low12(bits // 8))
-        for bits in _ACCESS_BITS
-    },
-    **_moves("MOVW_UABS", Operand.SYMBOL, Base.ZERO, Range.UNSIGNED),
-    **_moves("MOVW_SABS", Operand.SYMBOL, Base.ZERO, Range.SIGNED),
-    **_moves("MOVW_PREL", Operand.SYMBOL, Base.PLACE, Range.SIGNED),
-    R.GOT_LD_PREL19: (Operand.GOT_SLOT, Base.PLACE, Range.SIGNED, LITERAL),
-    R.LD64_GOTPAGE_LO15: (Operand.GOT_SLOT, Base.GOT_PAGE, Range.UNSIGNED, LOW15),
-    **_pair(Operand.GOT_SLOT, R.ADR_GOT_PAGE, R.LD64_GOT_LO12_NC, 8),
-    **_tls_offsets("TLSLE", "TPREL", Operand.TP_OFFSET),
-    **_tls_offsets("TLSLD", "DTPREL", Operand.DTP_OFFSET),
-    R.TLSIE_LD_GOTTPREL_PREL19: (Operand.TP_OFFSET_SLOT, Base.PLACE, Range.SIGNED, LITERAL),
-    **_pair(Operand.TP_OFFSET_SLOT, R.TLSIE_ADR_GOTTPREL_PAGE21, R.TLSIE_LD64_GOTTPREL_LO12_NC, 8),
-    **_pair(Operand.TLS_INDEX_SLOTS, R.TLSGD_ADR_PAGE21, R.TLSGD_ADD_LO12_NC, 1),
-    **_pair(Operand.TLS_MODULE_SLOTS, R.TLSLD_ADR_PAGE21, R.TLSLD_ADD_LO12_NC, 1),
-    **_pair(Operand.TLS_DESCRIPTOR, R.TLSDESC_ADR_PAGE21, R.TLSDESC_LD64_LO12, 8),
-    R.TLSDESC_ADD_LO12: (Operand.TLS_DESCRIPTOR, Base.ZERO, Range.WRAPS, low12(1)),
-}
-
-# Neither GNU ld nor lld knows these, so nothing could show their rows to be right.
-del _CODE[R.TLSLE_LDST128_TPREL_LO12]
-del _CODE[R.TLSLD_LDST128_DTPREL_LO12], _CODE[R.TLSLD_LDST128_DTPREL_LO12_NC]
-
 _NAMES = {int(r): "R_AARCH64_" + r.name for r in R}
-_TYPES = {int(r): RelocationType(_NAMES[r], *row) for r, row in _DATA.items()}
-_TYPES |= {int(r): RelocationType(_NAMES[r], 4, *row) for r, row in _CODE.items()}
+_TYPES = R.rows(_NAMES)
 _TYPES |= {
     int(r): _TYPES[r]._replace(branch_stub=BranchStub.THUNK) for r in (R.CALL26, R.JUMP26, R.PLT32)
 }
@@ -146,7 +197,16 @@ ARCH = Arch(
     relocation_names=_NAMES,
     reserved_words=ReservedWords(total=3, link_map=1, resolver=2, dynamic=None),
     tls=TlsLayout(is_above=True, gap=16),
-    without_addend=frozenset(r for r, row in _CODE.items() if row[0] not in _WITH_ADDEND),
+    loading=Loading(
+        first_base=0xAAAA_AAAA_A000,
+        own_pages=0xFF00_0000_0000,
+        unmodelled_types=frozenset({R.ABS32}),
+        unmodelled_tags={0x70000005: "DT_AARCH64_VARIANT_PCS"},
+        arrays_only=frozenset({"musl"}),
+    ),
+    without_addend=frozenset(
+        r for r, row in _TYPES.items() if row.immediate and row.operand not in _WITH_ADDEND
+    ),
     other_emulations=("aarch64elf",),
     gnu_names=("__data_start", "__bss_start__", "_bss_end__", "__bss_end__", "__end__"),
 )

@@ -13,16 +13,25 @@ def _address(low: int, is_part: bool) -> Immediate:
     return Immediate(runs, low + 21, is_part=is_part)
 
 
-def low12(size: int, is_part: bool = True) -> Immediate:
+def low12(size: int) -> Immediate:
     """An offset in a page, for ADD or for a load or store. Those count in what they move."""
     scale = size.bit_length() - 1
-    return Immediate((Bits(scale, 12 - scale, 10),), 12, align=size, is_part=is_part)
+    return Immediate((Bits(scale, 12 - scale, 10),), 12, align=size, is_part=True)
 
 
-def move(group: int, is_part: bool = True, picks_sign: bool = False) -> Immediate:
-    """Sixteen bits, for MOVZ or MOVK. A signed relocation makes it MOVZ or MOVN."""
-    runs, width = (Bits(16 * group, 16, 5),), 16 * group + 16 + picks_sign
-    return Immediate(runs, width, is_part=is_part, positive_bit=picks_sign << 30)
+def only12(size: int) -> Immediate:
+    """The same field, where no other instruction supplies higher bits."""
+    return low12(size)._replace(is_part=False)
+
+
+def move(group: int, is_part: bool = True) -> Immediate:
+    """Sixteen bits, for MOVZ or MOVK."""
+    return Immediate((Bits(16 * group, 16, 5),), 16 * group + 16, is_part=is_part)
+
+
+def signed_move(group: int) -> Immediate:
+    """The first of a run of moves sets the sign, by being MOVZ or MOVN. The others are `_NC`."""
+    return move(group, is_part=group > 0)._replace(width=16 * group + 17, positive_bit=1 << 30)
 
 
 BRANCH = _distance(26, at=0)

@@ -72,5 +72,4 @@ CPU = Cpu(
     call_clobbers=frozenset({_EAX, _ECX, _EDX}),
     follows={R.TLS_DESC_CALL: (R.TLS_GOTDESC,)},
     is_branch=_is_branch,
-    negated_tp_offset=R.TLS_TPOFF32,
 )

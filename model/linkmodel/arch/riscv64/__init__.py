@@ -5,9 +5,6 @@ signed. A linker may delete instructions that turn out not to be needed, so the 
 even local branches and the distances between labels to it.
 """
 
-from enum import IntEnum
-
-from linkmodel.arch.immediate import Immediate
 from linkmodel.arch.riscv64.immediates import (
     B_TYPE,
     CB_TYPE,
@@ -25,8 +22,10 @@ from linkmodel.arch.table import (
     Base,
     DynamicTypes,
     Effect,
+    Loading,
     Operand,
     Range,
+    RelocationTable,
     RelocationType,
     ReservedWords,
     TlsLayout,
@@ -37,58 +36,59 @@ from linkmodel.formats.elf.encoding import RelocationEncoding
 from linkmodel.formats.elf.records import Relocation
 
 
-class R(IntEnum):
+class R(RelocationTable):
     """R_RISCV_*. Names that would start with a digit get `ABS` in front, or are turned round."""
 
-    NONE = 0
-    ABS32 = 1
-    ABS64 = 2
+    NONE = 0, 0, Operand.NONE, Base.ZERO, Range.WRAPS
+    ABS32 = 1, 4, Operand.SYMBOL, Base.ZERO, Range.EITHER
+    ABS64 = 2, 8, Operand.SYMBOL, Base.ZERO, Range.WRAPS
     RELATIVE = 3
     COPY = 4
     JUMP_SLOT = 5
     TLS_DTPMOD64 = 7
-    TLS_DTPREL32 = 8
-    TLS_DTPREL64 = 9
+    TLS_DTPREL32 = 8, 4, Operand.DTP_OFFSET, Base.ZERO, Range.SIGNED
+    TLS_DTPREL64 = 9, 8, Operand.DTP_OFFSET, Base.ZERO, Range.WRAPS
     TLS_TPREL64 = 11
     TLSDESC = 12
-    BRANCH = 16
-    JAL = 17
-    CALL = 18
-    CALL_PLT = 19
-    GOT_HI20 = 20
-    TLS_GOT_HI20 = 21
-    TLS_GD_HI20 = 22
-    PCREL_HI20 = 23
-    PCREL_LO12_I = 24
-    PCREL_LO12_S = 25
-    HI20 = 26
-    LO12_I = 27
-    LO12_S = 28
-    TPREL_HI20 = 29
-    TPREL_LO12_I = 30
-    TPREL_LO12_S = 31
-    TPREL_ADD = 32
-    ADD8 = 33
-    ADD16 = 34
-    ADD32 = 35
-    ADD64 = 36
-    SUB8 = 37
-    SUB16 = 38
-    SUB32 = 39
-    SUB64 = 40
-    GOT32_PCREL = 41
-    ALIGN = 43
-    RVC_BRANCH = 44
-    RVC_JUMP = 45
-    RELAX = 51
-    SUB6 = 52
-    SET6 = 53
-    SET8 = 54
-    SET16 = 55
-    SET32 = 56
-    PCREL32 = 57
+    BRANCH = 16, 4, Operand.CALL, Base.PLACE, Range.SIGNED, B_TYPE
+    JAL = 17, 4, Operand.CALL, Base.PLACE, Range.SIGNED, J_TYPE
+    CALL = 18, 8, Operand.CALL, Base.PLACE, Range.SIGNED, U_AND_I_TYPE
+    CALL_PLT = 19, 8, Operand.CALL, Base.PLACE, Range.SIGNED, U_AND_I_TYPE
+    GOT_HI20 = 20, 4, Operand.GOT_SLOT, Base.PLACE, Range.SIGNED, U_TYPE
+    TLS_GOT_HI20 = 21, 4, Operand.TP_OFFSET_SLOT, Base.PLACE, Range.SIGNED, U_TYPE
+    TLS_GD_HI20 = 22, 4, Operand.TLS_INDEX_SLOTS, Base.PLACE, Range.SIGNED, U_TYPE
+    PCREL_HI20 = 23, 4, Operand.SYMBOL, Base.PLACE, Range.SIGNED, U_TYPE
+    PCREL_LO12_I = 24, 4, Operand.PAIRED, Base.ZERO, Range.WRAPS, I_TYPE
+    PCREL_LO12_S = 25, 4, Operand.PAIRED, Base.ZERO, Range.WRAPS, S_TYPE
+    HI20 = 26, 4, Operand.SYMBOL, Base.ZERO, Range.SIGNED, U_TYPE
+    LO12_I = 27, 4, Operand.SYMBOL, Base.ZERO, Range.WRAPS, I_TYPE
+    LO12_S = 28, 4, Operand.SYMBOL, Base.ZERO, Range.WRAPS, S_TYPE
+    TPREL_HI20 = 29, 4, Operand.TP_OFFSET, Base.ZERO, Range.SIGNED, U_TYPE
+    TPREL_LO12_I = 30, 4, Operand.TP_OFFSET, Base.ZERO, Range.WRAPS, I_TYPE
+    TPREL_LO12_S = 31, 4, Operand.TP_OFFSET, Base.ZERO, Range.WRAPS, S_TYPE
+    TPREL_ADD = 32, 0, Operand.NONE, Base.ZERO, Range.WRAPS
+    # Each of the ADD, SUB and SET types is one label of a difference between two.
+    ADD8 = 33, 1, Operand.SYMBOL, Base.ZERO, Range.WRAPS, None, Effect.ADD
+    ADD16 = 34, 2, Operand.SYMBOL, Base.ZERO, Range.WRAPS, None, Effect.ADD
+    ADD32 = 35, 4, Operand.SYMBOL, Base.ZERO, Range.WRAPS, None, Effect.ADD
+    ADD64 = 36, 8, Operand.SYMBOL, Base.ZERO, Range.WRAPS, None, Effect.ADD
+    SUB8 = 37, 1, Operand.SYMBOL, Base.ZERO, Range.WRAPS, None, Effect.SUBTRACT
+    SUB16 = 38, 2, Operand.SYMBOL, Base.ZERO, Range.WRAPS, None, Effect.SUBTRACT
+    SUB32 = 39, 4, Operand.SYMBOL, Base.ZERO, Range.WRAPS, None, Effect.SUBTRACT
+    SUB64 = 40, 8, Operand.SYMBOL, Base.ZERO, Range.WRAPS, None, Effect.SUBTRACT
+    GOT32_PCREL = 41, 4, Operand.GOT_SLOT, Base.PLACE, Range.SIGNED
+    ALIGN = 43, 0, Operand.NONE, Base.ZERO, Range.WRAPS
+    RVC_BRANCH = 44, 2, Operand.CALL, Base.PLACE, Range.SIGNED, CB_TYPE
+    RVC_JUMP = 45, 2, Operand.CALL, Base.PLACE, Range.SIGNED, CJ_TYPE
+    RELAX = 51, 0, Operand.NONE, Base.ZERO, Range.WRAPS
+    SUB6 = 52, 1, Operand.SYMBOL, Base.ZERO, Range.WRAPS, WORD6, Effect.SUBTRACT
+    SET6 = 53, 1, Operand.SYMBOL, Base.ZERO, Range.WRAPS, WORD6, Effect.START
+    SET8 = 54, 1, Operand.SYMBOL, Base.ZERO, Range.WRAPS, None, Effect.START
+    SET16 = 55, 2, Operand.SYMBOL, Base.ZERO, Range.WRAPS, None, Effect.START
+    SET32 = 56, 4, Operand.SYMBOL, Base.ZERO, Range.WRAPS, None, Effect.START
+    PCREL32 = 57, 4, Operand.SYMBOL, Base.PLACE, Range.SIGNED
     IRELATIVE = 58
-    PLT32 = 59
+    PLT32 = 59, 4, Operand.CALL, Base.PLACE, Range.SIGNED
     SET_ULEB128 = 60
     SUB_ULEB128 = 61
     TLSDESC_HI20 = 62
@@ -100,61 +100,17 @@ class R(IntEnum):
 _NAMES = {int(r): "R_RISCV_" + r.name.removeprefix("ABS") for r in R}
 _NAMES[R.PCREL32] = "R_RISCV_32_PCREL"
 
-_ROWS: dict[R, tuple[int, Operand, Base, Range, Immediate | None]] = {
-    **dict.fromkeys(
-        (R.NONE, R.RELAX, R.ALIGN, R.TPREL_ADD), (0, Operand.NONE, Base.ZERO, Range.WRAPS, None)
-    ),
-    R.ABS64: (8, Operand.SYMBOL, Base.ZERO, Range.WRAPS, None),
-    R.ABS32: (4, Operand.SYMBOL, Base.ZERO, Range.EITHER, None),
-    R.PCREL32: (4, Operand.SYMBOL, Base.PLACE, Range.SIGNED, None),
-    R.PLT32: (4, Operand.CALL, Base.PLACE, Range.SIGNED, None),
-    R.GOT32_PCREL: (4, Operand.GOT_SLOT, Base.PLACE, Range.SIGNED, None),
-    R.BRANCH: (4, Operand.CALL, Base.PLACE, Range.SIGNED, B_TYPE),
-    R.JAL: (4, Operand.CALL, Base.PLACE, Range.SIGNED, J_TYPE),
-    R.RVC_BRANCH: (2, Operand.CALL, Base.PLACE, Range.SIGNED, CB_TYPE),
-    R.RVC_JUMP: (2, Operand.CALL, Base.PLACE, Range.SIGNED, CJ_TYPE),
-    R.CALL: (8, Operand.CALL, Base.PLACE, Range.SIGNED, U_AND_I_TYPE),
-    R.CALL_PLT: (8, Operand.CALL, Base.PLACE, Range.SIGNED, U_AND_I_TYPE),
-    R.HI20: (4, Operand.SYMBOL, Base.ZERO, Range.SIGNED, U_TYPE),
-    R.LO12_I: (4, Operand.SYMBOL, Base.ZERO, Range.WRAPS, I_TYPE),
-    R.LO12_S: (4, Operand.SYMBOL, Base.ZERO, Range.WRAPS, S_TYPE),
-    R.PCREL_HI20: (4, Operand.SYMBOL, Base.PLACE, Range.SIGNED, U_TYPE),
-    R.GOT_HI20: (4, Operand.GOT_SLOT, Base.PLACE, Range.SIGNED, U_TYPE),
-    R.TLS_GOT_HI20: (4, Operand.TP_OFFSET_SLOT, Base.PLACE, Range.SIGNED, U_TYPE),
-    R.TLS_GD_HI20: (4, Operand.TLS_INDEX_SLOTS, Base.PLACE, Range.SIGNED, U_TYPE),
-    R.PCREL_LO12_I: (4, Operand.PAIRED, Base.ZERO, Range.WRAPS, I_TYPE),
-    R.PCREL_LO12_S: (4, Operand.PAIRED, Base.ZERO, Range.WRAPS, S_TYPE),
-    R.TPREL_HI20: (4, Operand.TP_OFFSET, Base.ZERO, Range.SIGNED, U_TYPE),
-    R.TPREL_LO12_I: (4, Operand.TP_OFFSET, Base.ZERO, Range.WRAPS, I_TYPE),
-    R.TPREL_LO12_S: (4, Operand.TP_OFFSET, Base.ZERO, Range.WRAPS, S_TYPE),
-    R.TLS_DTPREL32: (4, Operand.DTP_OFFSET, Base.ZERO, Range.SIGNED, None),
-    R.TLS_DTPREL64: (8, Operand.DTP_OFFSET, Base.ZERO, Range.WRAPS, None),
-}
-
-
-def _term(r: R, bits: int, effect: Effect) -> RelocationType:
-    """One label of a difference between two."""
-    field = WORD6 if bits == WORD6.width else None
-    size = max(bits // 8, 1)
-    return RelocationType(_NAMES[r], size, Operand.SYMBOL, Base.ZERO, Range.WRAPS, field, effect)
-
-
-_TERMS = {
-    int(R[name]): _term(R[name], bits, effect)
-    for prefix, effect in (("SET", Effect.START), ("ADD", Effect.ADD), ("SUB", Effect.SUBTRACT))
-    for bits in (6, 8, 16, 32, 64)
-    if (name := f"{prefix}{bits}") in R.__members__
-}
-
 # A ULEB128 number has a row for each length. That lies above a file's bits for the type.
 _LENGTH_SHIFT, _LONGEST = 32, 10
 _ULEB128 = {R.SET_ULEB128: Effect.START, R.SUB_ULEB128: Effect.SUBTRACT}
-_TERMS |= {
-    size << _LENGTH_SHIFT | r: _term(r, 8 * size, effect)._replace(immediate=uleb128(size))
+_TYPES = R.rows(_NAMES) | {
+    size << _LENGTH_SHIFT | r: RelocationType(
+        _NAMES[r], size, Operand.SYMBOL, Base.ZERO, Range.WRAPS, uleb128(size), effect
+    )
     for r, effect in _ULEB128.items()
     for size in range(1, _LONGEST + 1)
 }
-_NAMES |= {number: row.name for number, row in _TERMS.items()}
+_NAMES |= {number: row.name for number, row in _TYPES.items()}
 
 
 def _measure(data: bytes, entry: Relocation) -> Relocation:
@@ -175,7 +131,7 @@ ARCH = Arch(
     output_format="elf64-littleriscv",
     elf=ELF64,
     interpreter="/lib/ld-linux-riscv64-lp64d.so.1",
-    relocations={int(r): RelocationType(_NAMES[r], *row) for r, row in _ROWS.items()} | _TERMS,
+    relocations=_TYPES,
     dynamic=DynamicTypes(
         word=R.ABS64,
         copy=R.COPY,
@@ -191,6 +147,15 @@ ARCH = Arch(
     relocation_names=_NAMES,
     reserved_words=ReservedWords(total=2, link_map=1, resolver=0, dynamic=None),
     tls=TlsLayout(is_above=True, dtp_bias=0x800),
+    loading=Loading(
+        first_base=0x2A_AAAA_A000,
+        own_pages=0x3F_0000_0000,
+        unmodelled_types=frozenset({R.TLSDESC}),
+        unmodelled_tags={0x70000001: "DT_RISCV_VARIANT_CC"},
+        always_reserves=True,
+        may_drop_addend=True,
+        arrays_only=frozenset({"glibc"}),
+    ),
     encoding=RelocationEncoding(measure=_measure, deletion_marks=frozenset((R.RELAX, R.ALIGN))),
     without_addend=frozenset(
         (R.GOT_HI20, R.TLS_GOT_HI20, R.TLS_GD_HI20, R.PCREL_LO12_I, R.PCREL_LO12_S)

@@ -1,14 +1,13 @@
 """x86-64's relocations, after the psABI's table of relocation types."""
 
-from enum import IntEnum
-
 from linkmodel.arch.table import (
     Arch,
     Base,
     DynamicTypes,
+    Loading,
     Operand,
     Range,
-    RelocationType,
+    RelocationTable,
     ReservedWords,
     TlsLayout,
 )
@@ -16,86 +15,50 @@ from linkmodel.formats.elf.abi import EM
 from linkmodel.formats.elf.elf_class import ELF64
 
 
-class R(IntEnum):
+class R(RelocationTable):
     """R_X86_64_*. Names that would start with a digit get `ABS` in front."""
 
-    NONE = 0
-    ABS64 = 1
-    PC32 = 2
-    GOT32 = 3
-    PLT32 = 4
+    NONE = 0, 0, Operand.NONE, Base.ZERO, Range.WRAPS
+    ABS64 = 1, 8, Operand.SYMBOL, Base.ZERO, Range.WRAPS
+    PC32 = 2, 4, Operand.SYMBOL, Base.PLACE, Range.SIGNED
+    GOT32 = 3, 4, Operand.GOT_SLOT, Base.GOT, Range.SIGNED
+    PLT32 = 4, 4, Operand.CALL, Base.PLACE, Range.SIGNED
     COPY = 5
     GLOB_DAT = 6
     JUMP_SLOT = 7
     RELATIVE = 8
-    GOTPCREL = 9
-    ABS32 = 10
-    ABS32S = 11
-    ABS16 = 12
-    PC16 = 13
-    ABS8 = 14
-    PC8 = 15
+    GOTPCREL = 9, 4, Operand.GOT_SLOT, Base.PLACE, Range.SIGNED
+    ABS32 = 10, 4, Operand.SYMBOL, Base.ZERO, Range.UNSIGNED
+    ABS32S = 11, 4, Operand.SYMBOL, Base.ZERO, Range.SIGNED
+    ABS16 = 12, 2, Operand.SYMBOL, Base.ZERO, Range.EITHER
+    PC16 = 13, 2, Operand.SYMBOL, Base.PLACE, Range.SIGNED
+    ABS8 = 14, 1, Operand.SYMBOL, Base.ZERO, Range.EITHER
+    PC8 = 15, 1, Operand.SYMBOL, Base.PLACE, Range.SIGNED
     DTPMOD64 = 16
-    DTPOFF64 = 17
-    TPOFF64 = 18
-    TLSGD = 19
-    TLSLD = 20
-    DTPOFF32 = 21
-    GOTTPOFF = 22
-    TPOFF32 = 23
-    PC64 = 24
-    GOTOFF64 = 25
-    GOTPC32 = 26
-    GOT64 = 27
-    GOTPCREL64 = 28
-    GOTPC64 = 29
-    GOTPLT64 = 30
-    PLTOFF64 = 31
-    SIZE32 = 32
-    SIZE64 = 33
-    GOTPC32_TLSDESC = 34
-    TLSDESC_CALL = 35
+    DTPOFF64 = 17, 8, Operand.DTP_OFFSET, Base.ZERO, Range.WRAPS
+    TPOFF64 = 18, 8, Operand.TP_OFFSET, Base.ZERO, Range.WRAPS
+    TLSGD = 19, 4, Operand.TLS_INDEX_SLOTS, Base.PLACE, Range.SIGNED
+    TLSLD = 20, 4, Operand.TLS_MODULE_SLOTS, Base.PLACE, Range.SIGNED
+    DTPOFF32 = 21, 4, Operand.DTP_OFFSET, Base.ZERO, Range.SIGNED
+    GOTTPOFF = 22, 4, Operand.TP_OFFSET_SLOT, Base.PLACE, Range.SIGNED
+    TPOFF32 = 23, 4, Operand.TP_OFFSET, Base.ZERO, Range.SIGNED
+    PC64 = 24, 8, Operand.SYMBOL, Base.PLACE, Range.WRAPS
+    GOTOFF64 = 25, 8, Operand.SYMBOL, Base.GOT, Range.WRAPS
+    GOTPC32 = 26, 4, Operand.GOT, Base.PLACE, Range.SIGNED
+    GOT64 = 27, 8, Operand.GOT_SLOT, Base.GOT, Range.WRAPS
+    GOTPCREL64 = 28, 8, Operand.GOT_SLOT, Base.PLACE, Range.WRAPS
+    GOTPC64 = 29, 8, Operand.GOT, Base.PLACE, Range.WRAPS
+    GOTPLT64 = 30, 8, Operand.GOT_SLOT, Base.GOT, Range.WRAPS
+    PLTOFF64 = 31, 8, Operand.CALL, Base.GOT, Range.WRAPS
+    SIZE32 = 32, 4, Operand.SIZE, Base.ZERO, Range.UNSIGNED
+    SIZE64 = 33, 8, Operand.SIZE, Base.ZERO, Range.WRAPS
+    GOTPC32_TLSDESC = 34, 4, Operand.TLS_DESCRIPTOR, Base.PLACE, Range.SIGNED
+    TLSDESC_CALL = 35, 0, Operand.TLS_DESCRIPTOR_CALL, Base.ZERO, Range.WRAPS
     TLSDESC = 36
     IRELATIVE = 37
-    GOTPCRELX = 41
-    REX_GOTPCRELX = 42
+    GOTPCRELX = 41, 4, Operand.GOT_SLOT, Base.PLACE, Range.SIGNED
+    REX_GOTPCRELX = 42, 4, Operand.GOT_SLOT, Base.PLACE, Range.SIGNED
 
-
-_ROWS = {
-    R.NONE: (0, Operand.NONE, Base.ZERO, Range.WRAPS),
-    R.ABS64: (8, Operand.SYMBOL, Base.ZERO, Range.WRAPS),
-    R.ABS32: (4, Operand.SYMBOL, Base.ZERO, Range.UNSIGNED),
-    R.ABS32S: (4, Operand.SYMBOL, Base.ZERO, Range.SIGNED),
-    R.ABS16: (2, Operand.SYMBOL, Base.ZERO, Range.EITHER),
-    R.ABS8: (1, Operand.SYMBOL, Base.ZERO, Range.EITHER),
-    R.PC64: (8, Operand.SYMBOL, Base.PLACE, Range.WRAPS),
-    R.PC32: (4, Operand.SYMBOL, Base.PLACE, Range.SIGNED),
-    R.PC16: (2, Operand.SYMBOL, Base.PLACE, Range.SIGNED),
-    R.PC8: (1, Operand.SYMBOL, Base.PLACE, Range.SIGNED),
-    R.GOTOFF64: (8, Operand.SYMBOL, Base.GOT, Range.WRAPS),
-    R.PLT32: (4, Operand.CALL, Base.PLACE, Range.SIGNED),
-    R.PLTOFF64: (8, Operand.CALL, Base.GOT, Range.WRAPS),
-    R.GOTPCREL: (4, Operand.GOT_SLOT, Base.PLACE, Range.SIGNED),
-    R.GOTPCRELX: (4, Operand.GOT_SLOT, Base.PLACE, Range.SIGNED),
-    R.REX_GOTPCRELX: (4, Operand.GOT_SLOT, Base.PLACE, Range.SIGNED),
-    R.GOTPCREL64: (8, Operand.GOT_SLOT, Base.PLACE, Range.WRAPS),
-    R.GOT32: (4, Operand.GOT_SLOT, Base.GOT, Range.SIGNED),
-    R.GOT64: (8, Operand.GOT_SLOT, Base.GOT, Range.WRAPS),
-    R.GOTPLT64: (8, Operand.GOT_SLOT, Base.GOT, Range.WRAPS),
-    R.GOTPC32: (4, Operand.GOT, Base.PLACE, Range.SIGNED),
-    R.GOTPC64: (8, Operand.GOT, Base.PLACE, Range.WRAPS),
-    R.SIZE32: (4, Operand.SIZE, Base.ZERO, Range.UNSIGNED),
-    R.SIZE64: (8, Operand.SIZE, Base.ZERO, Range.WRAPS),
-    R.TPOFF32: (4, Operand.TP_OFFSET, Base.ZERO, Range.SIGNED),
-    R.TPOFF64: (8, Operand.TP_OFFSET, Base.ZERO, Range.WRAPS),
-    R.DTPOFF32: (4, Operand.DTP_OFFSET, Base.ZERO, Range.SIGNED),
-    R.DTPOFF64: (8, Operand.DTP_OFFSET, Base.ZERO, Range.WRAPS),
-    R.GOTTPOFF: (4, Operand.TP_OFFSET_SLOT, Base.PLACE, Range.SIGNED),
-    R.TLSGD: (4, Operand.TLS_INDEX_SLOTS, Base.PLACE, Range.SIGNED),
-    R.TLSLD: (4, Operand.TLS_MODULE_SLOTS, Base.PLACE, Range.SIGNED),
-    R.GOTPC32_TLSDESC: (4, Operand.TLS_DESCRIPTOR, Base.PLACE, Range.SIGNED),
-    R.TLSDESC_CALL: (0, Operand.TLS_DESCRIPTOR_CALL, Base.ZERO, Range.WRAPS),
-}
 
 _NAMES = {int(r): "R_X86_64_" + r.name.removeprefix("ABS") for r in R}
 
@@ -107,7 +70,7 @@ ARCH = X86_64 = Arch(
     output_format="elf64-x86-64",
     elf=ELF64,
     interpreter="/lib64/ld-linux-x86-64.so.2",
-    relocations={int(r): RelocationType(_NAMES[r], *row) for r, row in _ROWS.items()},
+    relocations=R.rows(_NAMES),
     dynamic=DynamicTypes(
         word=R.ABS64,
         copy=R.COPY,
@@ -123,6 +86,14 @@ ARCH = X86_64 = Arch(
     relocation_names=_NAMES,
     reserved_words=ReservedWords(total=3, link_map=1, resolver=2, dynamic=0),
     tls=TlsLayout(is_above=False),
+    loading=Loading(
+        first_base=0x5555_5555_4000,
+        own_pages=0x7F00_0000_0000,
+        field_types={
+            "glibc": frozenset({R.ABS32, R.PC32, R.SIZE32, R.SIZE64}),
+            "musl": frozenset({R.PC32}),
+        },
+    ),
     copies_in_pie=True,
 )
 

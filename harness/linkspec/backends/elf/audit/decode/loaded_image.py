@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from linkmodel.arch.code import cpu_of
 from linkmodel.arch.table import Arch
 from linkmodel.formats.elf.abi import DF, DT, ET, PF, PT, SHN, STB, STT, STV
 from linkmodel.formats.elf.image import DynamicSymbol, Image
@@ -133,7 +132,7 @@ class LoadedImage:
             return variable.minus(block).shifted(-self.arch.tls.dtp_bias)
         if kind in (types.tls_tp_offset, types.tls_descriptor):
             return variable.minus(self.thread_pointer)
-        if kind == cpu_of(self.arch).negated_tp_offset:
+        if kind == self.arch.loading.negated_tp_offset:
             return self.thread_pointer.minus(variable).shifted(2 * addend)
         name = self.arch.relocation_name(kind)
         raise Broken("relocation.dynamic-is-valid", f"is patched by {name} at {patch.offset:#x}")
