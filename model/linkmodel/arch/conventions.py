@@ -79,15 +79,6 @@ class Erratum(NamedTuple):
     """Another first instruction that does the same, if there is one. Then nothing need move."""
 
 
-class VariantCalls(NamedTuple):
-    """Functions that take arguments in registers which lazy binding would spoil."""
-
-    symbol_flag: int
-    """In st_other."""
-    tag: int
-    """Tells the loader to look for that flag."""
-
-
 class Conventions(NamedTuple):
     image_base: int
     reach: int
@@ -113,7 +104,6 @@ class Conventions(NamedTuple):
     """Marks more no-ops than an alignment can need. The linker must delete the rest."""
     thunks: Thunks | None = None
     erratum: Erratum | None = None
-    variant_calls: VariantCalls | None = None
     merge_attributes: Callable[[Sequence[tuple[str, bytes]]], bytes] | None = None
     """From each file's name and section. Raises FormatError if they are at odds."""
 

@@ -1,8 +1,7 @@
 """Reading an ELF file, with its relocations decoded for the CPU that its header names."""
 
 from linkmodel.arch import arch_for
-from linkmodel.formats.elf.elf_class import read_header
-from linkmodel.formats.elf.encoding import RelocationEncoding
+from linkmodel.formats.elf.elf_class import RelocationEncoding, read_header
 from linkmodel.formats.elf.file import ElfFile
 from linkmodel.formats.elf.image import Image, parse_image
 from linkmodel.formats.elf.read import parse_elf

@@ -11,8 +11,12 @@ from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 from linkmodel.arch.immediate import Immediate, signed
-from linkmodel.formats.elf.elf_class import ElfClass, RelocationFormat
-from linkmodel.formats.elf.encoding import ImplicitAddends, RelocationEncoding
+from linkmodel.formats.elf.elf_class import (
+    ElfClass,
+    ImplicitAddends,
+    RelocationEncoding,
+    RelocationFormat,
+)
 
 _PAGE = ~0xFFF
 
@@ -216,6 +220,16 @@ class TlsLayout(NamedTuple):
         return -(self.gap + -self.gap % align) if self.is_above else size + -size % align
 
 
+class VariantCalls(NamedTuple):
+    """Functions that take arguments in registers which lazy binding would spoil."""
+
+    symbol_flag: int
+    """In st_other."""
+    tag: int
+    """Tells the loader to look for that flag."""
+    tag_name: str
+
+
 class Loading(NamedTuple):
     """What loaders do differently from one CPU to the next."""
 
@@ -227,7 +241,6 @@ class Loading(NamedTuple):
     """By loader: an object's relocations that it will apply too, beside the dynamic ones."""
     unmodelled_types: frozenset[int] = frozenset()
     """Relocations that some loaders apply and others refuse."""
-    unmodelled_tags: Mapping[int, str] = {}
     negated_tp_offset: int | None = None
     """The relocation for the distance from a variable to the thread pointer."""
     always_reserves: bool = False
@@ -265,6 +278,7 @@ class Arch:
     encoding: RelocationEncoding = RelocationEncoding()  # noqa: RUF009
     without_addend: frozenset[int] = frozenset()
     """The types whose addend must be zero. Linkers make different things of any other."""
+    variant_calls: VariantCalls | None = None
     copies_in_pie: bool = False
     """Compilers count on copy relocations in a PIE too."""
     other_emulations: tuple[str, ...] = ()

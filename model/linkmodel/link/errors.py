@@ -1,10 +1,13 @@
 """The ways in which a link must, or may, be refused."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
 from linkmodel.formats.elf.file import Section
+from linkmodel.formats.errors import FormatError, UnsupportedFormat
 
 
 class ErrorKind(StrEnum):
@@ -56,6 +59,17 @@ class LinkFailed(Exception):
 
 class Unsupported(Exception):
     """The link may well be sound, but it uses what the model does not understand, named here."""
+
+
+@contextmanager
+def refusing_bad_files() -> Iterator[None]:
+    """A damaged file fails the link. One that the model cannot read makes it unsupported."""
+    try:
+        yield
+    except UnsupportedFormat as error:
+        raise Unsupported(str(error)) from None
+    except FormatError as error:
+        raise LinkFailed(bad_input(str(error))) from None
 
 
 class Unknown(NamedTuple):

@@ -6,7 +6,6 @@ from functools import partial
 
 from linkmodel.arch.table import Arch
 from linkmodel.formats.elf.file import Section
-from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkmodel.link.check.abi_flags import check_abi_flags
 from linkmodel.link.check.ambiguous import refuse_ambiguous_names, refuse_ambiguous_uses
 from linkmodel.link.check.library_references import check_library_references
@@ -21,8 +20,8 @@ from linkmodel.link.errors import (
     PermittedError,
     Unknown,
     Unsupported,
-    bad_input,
     not_found,
+    refusing_bad_files,
 )
 from linkmodel.link.inputs.archive import InputArchive
 from linkmodel.link.inputs.library import Library
@@ -71,12 +70,8 @@ def make_plan(command: Command, dialect: Dialect = GNU_LD) -> Plan:
             raise Unsupported(", ".join(unknown.message for unknown in unknowns)) from None
     if command.output is Output.RELOCATABLE and command.gc_sections:
         raise Unsupported("--gc-sections together with -r")
-    try:
+    with refusing_bad_files():
         return _plan(command, dialect)
-    except UnsupportedFormat as error:
-        raise Unsupported(str(error)) from None
-    except FormatError as error:
-        raise LinkFailed(bad_input(str(error))) from None
 
 
 def _plan(command: Command, dialect: Dialect) -> Plan:

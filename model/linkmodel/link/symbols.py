@@ -4,8 +4,7 @@ from dataclasses import field
 from enum import Enum
 
 from linkmodel.formats.elf.abi import SHF, STB, STT, STV
-from linkmodel.formats.elf.file import Section
-from linkmodel.formats.unguarded import frozen_by_type
+from linkmodel.formats.elf.file import Section, frozen_by_type
 
 
 class Kind(Enum):

@@ -133,8 +133,9 @@ def _check_modelled(module: Module) -> None:
     module.image.required(DT.SYMTAB)
     form = module.arch.relocation_format
     other_form = {tag: f"DT_{tag.name}" for tag in (DT.REL, DT.RELA) if tag != form.table_tag}
-    unmodelled = {**UNMODELLED_TAGS, **module.arch.loading.unmodelled_tags}
-    for tag, name in (*other_form.items(), *unmodelled.items()):
+    variant = module.arch.variant_calls
+    own_tags = {variant.tag: variant.tag_name} if variant else {}
+    for tag, name in (*other_form.items(), *UNMODELLED_TAGS.items(), *own_tags.items()):
         if tag in module.image.tags:
             raise Unmodelled(f"{module} has {name}")
     for tag, usual in ((DT.PLTREL, form.table_tag), (form.entry_size_tag, form.record.size)):

@@ -104,7 +104,6 @@ class S(IntEnum):
 class S_ATTR(IntEnum):
     SOME_INSTRUCTIONS = 0x400
     DEBUG = 0x02000000
-    LIVE_SUPPORT = 0x08000000
     NO_DEAD_STRIP = 0x10000000
     PURE_INSTRUCTIONS = 0x80000000
 
@@ -155,7 +154,6 @@ class Ordinal(IntEnum):
 
 
 class EXPORT(IntEnum):
-    THREAD_LOCAL = 0x1
     ABSOLUTE = 0x2
     WEAK_DEFINITION = 0x4
     REEXPORT = 0x8

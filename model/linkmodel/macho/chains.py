@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from linkmodel.arch.immediate import signed
+from linkmodel.formats.stream import Stream
 from linkmodel.macho.abi import WORD
 from linkmodel.macho.file import Segment
 from linkmodel.macho.opcodes import Fixup
-from linkmodel.macho.stream import Stream
 
 _PTR_64, _PTR_64_OFFSET = 2, 6
 _IMPORT, _IMPORT_ADDEND, _IMPORT_ADDEND64 = 1, 2, 3

@@ -3,8 +3,8 @@
 from itertools import pairwise
 from typing import NamedTuple
 
+from linkmodel.formats.stream import Stream
 from linkmodel.macho.abi import EXPORT
-from linkmodel.macho.stream import Stream
 
 
 class Export(NamedTuple):

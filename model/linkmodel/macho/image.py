@@ -7,12 +7,12 @@ from struct import Struct
 from typing import NamedTuple
 
 from linkmodel.formats.errors import FormatError
+from linkmodel.formats.stream import Stream
 from linkmodel.macho.abi import LC, WORD, S
 from linkmodel.macho.chains import read_chains
 from linkmodel.macho.exports import Export, read_exports
 from linkmodel.macho.file import LINKEDIT_DATA, MachO, Segment, read_macho
 from linkmodel.macho.opcodes import Fixup, read_binds, read_rebases
-from linkmodel.macho.stream import Stream
 
 LIBRARY_COMMANDS = (LC.LOAD_DYLIB, LC.LOAD_WEAK_DYLIB, LC.REEXPORT_DYLIB, LC.LOAD_UPWARD_DYLIB)
 _TABLES = ("rebase table", "bind table", "weak bind table", "lazy bind table", "export trie")

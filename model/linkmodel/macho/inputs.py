@@ -8,7 +8,7 @@ from typing import NamedTuple
 from linkmodel.formats.archive import is_archive, read_archive
 from linkmodel.formats.elf.records import decode_name
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
-from linkmodel.link.errors import LinkFailed, Unsupported, bad_input, not_found
+from linkmodel.link.errors import LinkFailed, Unsupported, not_found
 from linkmodel.macho.abi import MH
 from linkmodel.macho.file import MachO, read_macho
 from linkmodel.macho.image import Image
@@ -36,12 +36,7 @@ def read_inputs(command: Command, read: Read, cpu: str) -> list[Found]:
     libraries: dict[str, MachO | InputArchive | Library] = {}
     for given in command.inputs:
         name, data = _find(given, command, read)
-        try:
-            file = libraries.get(name) or _read(name, data, read, cpu)
-        except UnsupportedFormat as error:
-            raise Unsupported(str(error)) from None
-        except FormatError as error:
-            raise LinkFailed(bad_input(str(error))) from None
+        file = libraries.get(name) or _read(name, data, read, cpu)
         expected = InputArchive if given.manner == "whole" else Library
         if given.manner and not isinstance(file, expected):
             raise Unsupported(f"an option that is for another kind of file than {name}")

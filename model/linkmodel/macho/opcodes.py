@@ -10,9 +10,9 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from linkmodel.arch.immediate import signed
+from linkmodel.formats.stream import Stream
 from linkmodel.macho.abi import WORD, Ordinal
 from linkmodel.macho.file import Segment
-from linkmodel.macho.stream import Stream
 
 Kind = Literal["rebase", "bind", "lazy-bind", "weak-bind"]
 _POINTER = 1

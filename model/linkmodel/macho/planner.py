@@ -5,15 +5,14 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from linkmodel.formats.elf.records import decode_name
-from linkmodel.formats.errors import FormatError
 from linkmodel.link.errors import (
     ErrorKind,
     LinkError,
     LinkFailed,
     PermittedError,
     Unsupported,
-    bad_input,
     not_found,
+    refusing_bad_files,
 )
 from linkmodel.link.symbols import Kind
 from linkmodel.macho.abi import APPLE_NAMES
@@ -28,6 +27,7 @@ from linkmodel.macho.references import read_object
 from linkmodel.macho.resolve import ResolvedSymbol, duplicates, resolve
 
 
+@refusing_bad_files()
 def make_plan(command: Command, read: Read, cpu: str) -> Plan:
     """Raises LinkFailed or Unsupported."""
     if set(command.values("-arch")) - {APPLE_NAMES[cpu]}:
@@ -38,11 +38,8 @@ def make_plan(command: Command, read: Read, cpu: str) -> Plan:
     dylibs = (f for f, _ in inputs if isinstance(f, Library) and not f.name.endswith(".tbd"))
     if command.is_flat and (dylib := next(dylibs, None)):
         raise Unsupported(f"-flat_namespace, under which the libraries of {dylib.name} count too")
-    try:
-        files, members, providers = collect(command, inputs)
-        objects = [read_object(file) for file in files]
-    except FormatError as error:
-        raise LinkFailed(bad_input(str(error))) from None
+    files, members, providers = collect(command, inputs)
+    objects = [read_object(file) for file in files]
     symbols = resolve(command, objects, providers)
     archives = dict.fromkeys(file for file, _ in inputs if isinstance(file, InputArchive))
     left = [member for archive in archives for member in archive.members if member not in members]

@@ -8,12 +8,12 @@ from collections.abc import Iterator
 
 from linkmodel.arch.immediate import signed
 from linkmodel.formats.errors import FormatError
+from linkmodel.formats.stream import Stream
 from linkmodel.link.errors import Unsupported
 from linkmodel.macho.abi import LC, RELOCATION_NAMES
 from linkmodel.macho.atoms import Object, Reference, Spot, Use
 from linkmodel.macho.cpus import CODE
 from linkmodel.macho.file import LINKEDIT_DATA, MachO, Relocation, Section
-from linkmodel.macho.stream import Stream
 
 
 def read_object(file: MachO) -> Object:

@@ -27,7 +27,6 @@ class DLLCHARACTERISTICS(IntEnum):
 
 class SCN(IntEnum):
     CNT_CODE = 0x20
-    CNT_INITIALIZED_DATA = 0x40
     CNT_UNINITIALIZED_DATA = 0x80
     LNK_INFO = 0x200
     LNK_REMOVE = 0x800
@@ -52,7 +51,6 @@ class SYM(IntEnum):
 
 class CLASS(IntEnum):
     EXTERNAL = 2
-    STATIC = 3
     FILE = 103
     WEAK_EXTERNAL = 105
 

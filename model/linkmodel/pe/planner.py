@@ -5,15 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
 from linkmodel.formats.archive import is_archive
-from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkmodel.link.errors import (
     ErrorKind,
     LinkError,
     LinkFailed,
     PermittedError,
     Unsupported,
-    bad_input,
     not_found,
+    refusing_bad_files,
 )
 from linkmodel.pe.abi import DELAY_HELPER
 from linkmodel.pe.coff import CoffFile, Section
@@ -40,6 +39,7 @@ _SPECIAL_GROUPS = {
 _SPECIAL_NAMES = ("_tls_used", "_load_config_used")
 
 
+@refusing_bad_files()
 def make_plan(command: Command, read: Read) -> Plan:
     files = {given.name: _read_input(given.name, read) for given in command.inputs}
     inputs: list[Found] = [(files[given.name], given.is_whole) for given in command.inputs]
@@ -59,12 +59,7 @@ def _read_input(name: str, read: Read) -> CoffFile | Library:
         raise LinkFailed(not_found(f"there is no file {name}"))
     if is_image(data) or name.endswith(".def"):
         raise Unsupported(f"{name} as an input, which only GNU linkers take")
-    try:
-        return read_library(name, data) if is_archive(data) else read_coff(name, data)
-    except UnsupportedFormat as error:
-        raise Unsupported(str(error)) from None
-    except FormatError as error:
-        raise LinkFailed(bad_input(str(error))) from None
+    return read_library(name, data) if is_archive(data) else read_coff(name, data)
 
 
 def _check_supported(found: Collection) -> None:

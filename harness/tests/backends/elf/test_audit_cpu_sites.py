@@ -6,7 +6,6 @@ from audited import patched, rules, text
 from cpu_samplers import KINDS, build_sampler, linkers_of
 from crossing import audit_for, compile_for, far_section, link_for, on, tool
 from linkmodel.arch import ARCHES
-from linkmodel.arch.conventions import conventions_of
 from linkmodel.arch.read import read_image
 from linkmodel.formats.elf.abi import DT
 from linkmodel.link.emit.phases import link_output
@@ -350,7 +349,7 @@ def test_the_plt_header_hands_the_resolver_what_it_needs(shop, cpu, call, at, bi
 @pytest.mark.parametrize("linker", ["ld", LLD])
 def test_a_function_with_its_own_convention_is_not_bound_lazily(shop, cpu, code, linker):
     linked = Linked(shop, cpu, code, "-shared", linker)
-    tag, data = conventions_of(ARCHES[cpu]).variant_calls.tag, linked.image.data
+    tag, data = ARCHES[cpu].variant_calls.tag, linked.image.data
     for patch in (Patch(data).drop(tag), Patch(data).symbol("f", other=0)):
         assert rules(audit_output(linked.plan, bytes(patch.data))) == ["plt.lazy"]
 

@@ -29,6 +29,7 @@ from linkmodel.arch.table import (
     RelocationTable,
     ReservedWords,
     TlsLayout,
+    VariantCalls,
 )
 from linkmodel.formats.elf.abi import EM
 from linkmodel.formats.elf.elf_class import ELF64
@@ -201,12 +202,12 @@ ARCH = Arch(
         first_base=0xAAAA_AAAA_A000,
         own_pages=0xFF00_0000_0000,
         unmodelled_types=frozenset({R.ABS32}),
-        unmodelled_tags={0x70000005: "DT_AARCH64_VARIANT_PCS"},
         arrays_only=frozenset({"musl"}),
     ),
     without_addend=frozenset(
         r for r, row in _TYPES.items() if row.immediate and row.operand not in _WITH_ADDEND
     ),
+    variant_calls=VariantCalls(symbol_flag=0x80, tag=0x70000005, tag_name="DT_AARCH64_VARIANT_PCS"),
     other_emulations=("aarch64elf",),
     gnu_names=("__data_start", "__bss_start__", "_bss_end__", "__bss_end__", "__end__"),
 )

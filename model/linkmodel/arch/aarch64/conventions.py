@@ -4,9 +4,7 @@ from linkmodel.arch.aarch64.assemble import nops
 from linkmodel.arch.aarch64.erratum import ERRATUM_843419
 from linkmodel.arch.aarch64.plt import PLT, THUNKS
 from linkmodel.arch.aarch64.rewrites import to_initial_exec, to_local_exec, without_target
-from linkmodel.arch.conventions import Conventions, VariantCalls
-
-_STO_AARCH64_VARIANT_PCS, _DT_AARCH64_VARIANT_PCS = 0x80, 0x70000005
+from linkmodel.arch.conventions import Conventions
 
 CONVENTIONS = Conventions(
     image_base=0x400000,
@@ -20,5 +18,4 @@ CONVENTIONS = Conventions(
     without_target=without_target,
     thunks=THUNKS,
     erratum=ERRATUM_843419,
-    variant_calls=VariantCalls(_STO_AARCH64_VARIANT_PCS, _DT_AARCH64_VARIANT_PCS),
 )

@@ -17,8 +17,7 @@ from linkmodel.arch.table import (
     TlsLayout,
 )
 from linkmodel.formats.elf.abi import EM
-from linkmodel.formats.elf.elf_class import ELF32
-from linkmodel.formats.elf.encoding import ImplicitAddends, RelocationEncoding
+from linkmodel.formats.elf.elf_class import ELF32, ImplicitAddends, RelocationEncoding
 from linkmodel.formats.elf.records import Relocation
 
 

@@ -29,10 +29,10 @@ from linkmodel.arch.table import (
     RelocationType,
     ReservedWords,
     TlsLayout,
+    VariantCalls,
 )
 from linkmodel.formats.elf.abi import EM
-from linkmodel.formats.elf.elf_class import ELF64
-from linkmodel.formats.elf.encoding import RelocationEncoding
+from linkmodel.formats.elf.elf_class import ELF64, RelocationEncoding
 from linkmodel.formats.elf.records import Relocation
 
 
@@ -151,7 +151,6 @@ ARCH = Arch(
         first_base=0x2A_AAAA_A000,
         own_pages=0x3F_0000_0000,
         unmodelled_types=frozenset({R.TLSDESC}),
-        unmodelled_tags={0x70000001: "DT_RISCV_VARIANT_CC"},
         always_reserves=True,
         may_drop_addend=True,
         arrays_only=frozenset({"glibc"}),
@@ -160,6 +159,7 @@ ARCH = Arch(
     without_addend=frozenset(
         (R.GOT_HI20, R.TLS_GOT_HI20, R.TLS_GD_HI20, R.PCREL_LO12_I, R.PCREL_LO12_S)
     ),
+    variant_calls=VariantCalls(symbol_flag=0x80, tag=0x70000001, tag_name="DT_RISCV_VARIANT_CC"),
     other_emulations=("elf64lriscv_lp64", "elf64lriscv_lp64f"),
     abi_flags=_FLOAT_ABI | _RVE,
     attributes=".riscv.attributes",

@@ -7,8 +7,9 @@ string, and an even one a ULEB128 number.
 import re
 from collections.abc import Iterator, Sequence
 
-from linkmodel.formats.elf.records import WORD
+from linkmodel.formats.elf.records import WORD, encode_name
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
+from linkmodel.formats.stream import Stream
 
 _VERSION, _VENDOR, _TAG_FILE = b"A", b"riscv\0", b"\x01"
 _ARCH, _UNALIGNED_ACCESS, _ATOMIC_ABI = 5, 6, 14
@@ -17,7 +18,6 @@ _ANY_IF_ZERO = (8, 10, 12, _ATOMIC_ABI, 16)
 _A6S = 2
 """The mapping of atomics that goes with both of the others."""
 
-_NUMBER = rb"[\x80-\xff]*[\x00-\x7f]"
 _EXTENSION = re.compile(r"([a-z]|[zsx][a-z0-9]*[a-z])(\d{1,9})p(\d{1,9})")
 _LETTERS = "iemafdqlcbkjtpvh"
 
@@ -74,24 +74,13 @@ def _read(name: str, data: bytes) -> Iterator[tuple[int, _Value]]:
     start = re.match(_VERSION + b"(....)" + _VENDOR + _TAG_FILE + b"(....)", data, re.S)
     if not start or WORD.unpack(start[2])[0] != len(data) - start.start(2) + len(_TAG_FILE):
         raise UnsupportedFormat(f"{name} has attributes that are not RISC-V's, for the whole file")
-    at = start.end()
-
-    def take(pattern: bytes) -> bytes:
-        nonlocal at
-        if not (found := re.compile(pattern).match(data, at)):
-            raise FormatError(f"{name} ends inside an attribute")
-        at = found.end()
-        return found[0]
-
-    def number() -> int:
-        return sum((byte & 0x7F) << 7 * n for n, byte in enumerate(take(_NUMBER)))
-
-    while at < len(data):
-        tag = number()
-        yield tag, take(rb"[^\0]*\0")[:-1].decode("latin-1") if tag % 2 else number()
+    table = Stream(f"{name}: the table of attributes", data, start.end())
+    while table.has_more:
+        tag = table.leb()
+        yield tag, table.string() if tag % 2 else table.leb()
 
 
 def _write(value: _Value) -> bytes:
     if isinstance(value, str):
-        return value.encode("latin-1") + b"\0"
+        return encode_name(value) + b"\0"
     return bytes([value]) if value < 0x80 else bytes([value & 0x7F | 0x80]) + _write(value >> 7)

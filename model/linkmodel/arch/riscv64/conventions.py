@@ -1,6 +1,6 @@
 """How the model writes code for RISC-V. It shortens no instruction, as that is never required."""
 
-from linkmodel.arch.conventions import Conventions, Rewrite, VariantCalls
+from linkmodel.arch.conventions import Conventions, Rewrite
 from linkmodel.arch.riscv64 import R
 from linkmodel.arch.riscv64.attributes import merge_attributes
 from linkmodel.arch.riscv64.plt import PLT
@@ -8,7 +8,6 @@ from linkmodel.formats.elf.records import Relocation
 
 _NOP, _SHORT_NOP = bytes.fromhex("13 00 00 00"), bytes.fromhex("01 00")
 _OPCODE, _AUIPC, _LUI = 0x7F, 0x17, 0x37
-_STO_RISCV_VARIANT_CC, _DT_RISCV_VARIANT_CC = 0x80, 0x70000001
 
 
 def _nops(size: int) -> bytes:
@@ -36,6 +35,5 @@ CONVENTIONS = Conventions(
     got_start=".got",
     without_target=_without_target,
     padding_type=R.ALIGN,
-    variant_calls=VariantCalls(_STO_RISCV_VARIANT_CC, _DT_RISCV_VARIANT_CC),
     merge_attributes=merge_attributes,
 )

@@ -4,14 +4,13 @@ The two classes also order some fields differently. Here every record is packed 
 ELF64's order, so that nothing else needs to know.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from operator import itemgetter
 from struct import Struct
 from typing import Any, NamedTuple
 
 from linkmodel.formats.elf.abi import DT, ELF_MAGIC, SHT
-from linkmodel.formats.elf.bulk import as_records
-from linkmodel.formats.elf.records import ELFDATA2LSB, Header, Relocation
+from linkmodel.formats.elf.records import ELFDATA2LSB, Header, Relocation, as_records
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
 
 EI_CLASS, EI_DATA = 4, 5
@@ -79,6 +78,25 @@ class RelocationFormat(NamedTuple):
 
 _REL = (".rel", SHT.REL, DT.REL, DT.RELSZ, DT.RELENT, DT.RELCOUNT)
 _RELA = (".rela", SHT.RELA, DT.RELA, DT.RELASZ, DT.RELAENT, DT.RELACOUNT)
+
+
+class ImplicitAddends(NamedTuple):
+    """A REL entry has no addend: that is kept in the place which it patches."""
+
+    complete: Callable[[bytes, Relocation], Relocation]
+    """Adds the addend to an object's entry, given its section's bytes."""
+    dynamic: Mapping[int, int]
+    """For each dynamic type that has an addend, how far past the place its word is."""
+
+
+class RelocationEncoding(NamedTuple):
+    """What the readers must be told of a CPU's relocations. The defaults are for plain RELA."""
+
+    implicit_addends: ImplicitAddends | None = None
+    measure: Callable[[bytes, Relocation], Relocation] | None = None
+    """Where one type serves fields of several sizes: the entry with the row for its own size."""
+    deletion_marks: frozenset[int] = frozenset()
+    """The types that allow a linker to delete bytes."""
 
 
 class ElfClass(NamedTuple):

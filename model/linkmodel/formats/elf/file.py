@@ -4,15 +4,25 @@ A linker reads its objects this way. A loader never does: its view is in `image`
 """
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar, cast
+
+from typing_extensions import dataclass_transform
 
 from linkmodel.formats.elf.abi import SHF, SHN, STT
 from linkmodel.formats.elf.records import Header, Relocation
-from linkmodel.formats.unguarded import frozen_by_type
 
 # Naming a member of an enum takes as long as a call, and these are asked for the most.
 _COMMON = frozenset((SHN.COMMON, SHN.X86_64_LCOMMON))
 _ALLOC, _EXECINSTR, _LORESERVE = SHF.ALLOC.value, SHF.EXECINSTR.value, SHN.LORESERVE.value
+
+_Class = TypeVar("_Class", bound=type)
+
+
+@dataclass_transform(eq_default=False, frozen_default=True, field_specifiers=(field,))
+def frozen_by_type(cls: _Class) -> _Class:
+    """A dataclass that is equal only to itself, and frozen for the type checker only. Python's
+    own guard would treble the cost of making one, and a link makes one for each section or name."""
+    return cast(_Class, dataclass(slots=True, eq=False)(cls))
 
 
 class Symbol(NamedTuple):

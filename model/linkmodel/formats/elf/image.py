@@ -12,9 +12,13 @@ from struct import Struct
 from typing import Any, NamedTuple
 
 from linkmodel.formats.elf.abi import DF, DF_1, DT, ET, PT, SHN, VER_FLG_BASE, VERSYM_HIDDEN
-from linkmodel.formats.elf.bulk import as_records
-from linkmodel.formats.elf.elf_class import ElfClass, RelocationFormat, class_of
-from linkmodel.formats.elf.encoding import ImplicitAddends, RelocationEncoding
+from linkmodel.formats.elf.elf_class import (
+    ElfClass,
+    ImplicitAddends,
+    RelocationEncoding,
+    RelocationFormat,
+    class_of,
+)
 from linkmodel.formats.elf.records import (
     HALF,
     VERDAUX,
@@ -25,6 +29,7 @@ from linkmodel.formats.elf.records import (
     Header,
     Relocation,
     Segment,
+    as_records,
     decode_name,
 )
 from linkmodel.formats.errors import FormatError

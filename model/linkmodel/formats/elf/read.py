@@ -9,12 +9,17 @@ from operator import attrgetter
 from types import ModuleType
 
 from linkmodel.formats.elf.abi import ET, GRP_COMDAT, SHF, SHN, SHT
-from linkmodel.formats.elf.bulk import as_records, names_at
 from linkmodel.formats.elf.compressed import inflate
-from linkmodel.formats.elf.elf_class import class_of
-from linkmodel.formats.elf.encoding import RelocationEncoding
+from linkmodel.formats.elf.elf_class import RelocationEncoding, class_of
 from linkmodel.formats.elf.file import ElfFile, Group, Section, Symbol
-from linkmodel.formats.elf.records import WORD, Header, Relocation, SectionHeader
+from linkmodel.formats.elf.records import (
+    WORD,
+    Header,
+    Relocation,
+    SectionHeader,
+    as_records,
+    names_at,
+)
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
 
 _WITHOUT_CONTENTS = frozenset((SHT.NULL, SHT.NOBITS))

@@ -1,7 +1,9 @@
 """ELF's fixed-size records. Those whose layout depends on the file's class are in `elf_class`."""
 
+from collections.abc import Iterable
+from itertools import repeat
 from struct import Struct
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from linkmodel.formats.elf.abi import PF
 
@@ -13,6 +15,8 @@ HALF = Struct("<H")
 WORD = Struct("<I")
 
 ELFDATA2LSB = 1
+
+_Record = TypeVar("_Record", bound=tuple[Any, ...])
 
 
 class Header(NamedTuple):
@@ -71,6 +75,19 @@ class Relocation(NamedTuple):
     symbol: int
     """An index into the file's symbol table (the dynamic one, for a dynamic relocation)."""
     addend: int
+
+
+def as_records(kind: type[_Record], rows: Iterable[tuple[Any, ...]]) -> list[_Record]:
+    """Each row has every field of the named tuple. This spares a call of `kind` for each, and a
+    large link has hundreds of thousands."""
+    return list(map(tuple.__new__, repeat(kind), rows))
+
+
+def names_at(table: bytes, offsets: Iterable[int]) -> list[str]:
+    """From a string table. A name that lies outside it is empty."""
+    text = table.decode("latin-1") + "\0"  # One character a byte, so that the offsets hold.
+    names = [text[at : text.find("\0", at)] for at in offsets]
+    return names if text.isascii() else [decode_name(name.encode("latin-1")) for name in names]
 
 
 def decode_name(raw: bytes) -> str:

@@ -7,7 +7,6 @@ in. `places` and `state` define the types that they share.
 from typing import NamedTuple
 
 from linkmodel.arch.conventions import conventions_of
-from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkmodel.link.emit.compress import compress_debug_sections
 from linkmodel.link.emit.contents.errata import mend_errata
 from linkmodel.link.emit.contents.frames import add_frame_header
@@ -33,7 +32,7 @@ from linkmodel.link.emit.tables.dynamic_section import add_dynamic_section, add_
 from linkmodel.link.emit.tables.dynamic_symbols import add_dynamic_symbols
 from linkmodel.link.emit.tables.symbol_table import add_symbol_table
 from linkmodel.link.emit.tables.versions import add_versions
-from linkmodel.link.errors import LinkFailed, Unsupported, bad_input
+from linkmodel.link.errors import refusing_bad_files
 from linkmodel.link.options.command import Output
 from linkmodel.link.plan import Plan
 
@@ -53,7 +52,7 @@ def carry_out(plan: Plan) -> Linked:
     check_options(plan.command, plan.arch)
     check_plan(plan)
     link = Link(plan, conventions_of(plan.arch))
-    try:
+    with refusing_bad_files():
         if plan.command.output is Output.RELOCATABLE:
             link_partially(link)
         else:
@@ -61,10 +60,6 @@ def carry_out(plan: Plan) -> Linked:
                 link = Link(plan, link.cpu, island_sizes)
         compress_debug_sections(link)
         return Linked(write_file(link), link)
-    except UnsupportedFormat as error:
-        raise Unsupported(str(error)) from error
-    except FormatError as error:
-        raise LinkFailed(bad_input(str(error))) from error
 
 
 def _link_module(link: Link) -> dict[Island, int]:

@@ -7,15 +7,9 @@ whole sequence, so it is judged by what it computes.
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from linkmodel.arch.immediate import signed
+from linkmodel.arch.aarch64.immediates import ADRP, BRANCH, LITERAL, low12
 from linkmodel.macho.atoms import Atom, Reference, Use
-from linkmodel.macho.cpus.aarch64_sequences import (
-    NOP,
-    Effect,
-    is_add,
-    offset_of,
-    operation,
-)
+from linkmodel.macho.cpus.aarch64_sequences import NOP, Effect, is_add, offset_of, operation
 from linkmodel.macho.cpus.code import Helper, Misread, Reach, Row, Unpaired
 from linkmodel.macho.image import Image
 
@@ -29,10 +23,10 @@ RELOCATIONS = {
     "ARM64_RELOC_POINTER_TO_GOT": Row(Use.GOT, False),
 }
 _FREE_BITS = {
-    "ARM64_RELOC_BRANCH26": 0x03FFFFFF,
-    "ARM64_RELOC_PAGE21": 0x60FFFFE0,
-    "ARM64_RELOC_PAGEOFF12": 0x003FFC00,
-    "ARM64_RELOC_GOT_LOAD_PAGE21": 0x60FFFFE0,
+    "ARM64_RELOC_BRANCH26": BRANCH.mask,
+    "ARM64_RELOC_PAGE21": ADRP.mask,
+    "ARM64_RELOC_PAGEOFF12": low12(1).mask,
+    "ARM64_RELOC_GOT_LOAD_PAGE21": ADRP.mask,
     "ARM64_RELOC_GOT_LOAD_PAGEOFF12": 0xFFFFFC00,
 }
 _SAME_PAGE = 1
@@ -95,7 +89,7 @@ def _pair(atom: Atom, half: Reference) -> tuple[Reference, Reference]:
 def reach(image: Image, atom: Atom, address: int, reference: Reference) -> Reach:
     place = address + reference.offset
     if reference.use is Use.CALL:
-        return Reach(place + signed(image.number(place, 4), 26) * 4)
+        return Reach(place + BRANCH.extract(image.number(place, 4)))
     if "PAGE" not in reference.type:
         return Reach(place + image.number(place, 4, signed=True), is_slot=True)
     sequence = next((each for each in _hints(atom) if reference.offset in each[:2]), None)
@@ -169,7 +163,7 @@ def stub(image: Image, address: int) -> Reach | None:
 def helper(image: Image, address: int) -> Helper | None:
     """An entry is `ldr w16, offset; b head`. The head pushes x16 and the cookie, and jumps."""
     load, jump = image.number(address, 4), image.number(address + 4, 4)
-    head = address + 4 + signed(jump, 26) * 4
+    head = address + 4 + BRANCH.extract(jump)
     cookie, binder = _straight(image, head, 2), stub(image, head + 12)
     if (
         (load & 0xFF00001F, jump >> 26) == (0x18000010, 0b000101)
@@ -178,7 +172,7 @@ def helper(image: Image, address: int) -> Helper | None:
         and binder
         and binder.is_slot
     ):
-        offset = image.number(address + signed(load >> 5, 19) * 4, 4)
+        offset = image.number(address + LITERAL.extract(load), 4)
         return Helper(offset, cookie[17].address, binder.address)
     return None
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from linkmodel.arch.immediate import signed
+from linkmodel.arch.aarch64.immediates import ADR, ADRP, LITERAL
 from linkmodel.macho.cpus.code import Misread, Reach
 
 NOP = 0xD503201F
@@ -18,10 +18,6 @@ _LITERAL_LOADS = {
     0x5C: 0xFD400000,
     0x9C: 0x3DC00000,
 }
-
-
-def is_adrp(word: int) -> bool:
-    return word & 0x9F000000 == 0x90000000
 
 
 def is_add(word: int) -> bool:
@@ -67,12 +63,12 @@ class Effect:
 
     def _step(self, address: int, word: int) -> None:
         target, base = word & 31, self.registers.get(word >> 5 & 31)
-        if word & 0x1F000000 == 0x10000000:  # adr, adrp
-            distance = signed((word >> 5 & 0x7FFFF) << 2 | word >> 29 & 3, 21)
-            reached = (address >> 12) + distance << 12 if is_adrp(word) else address + distance
-            self.registers[target] = Reach(reached)
+        if word & 0x9F000000 == 0x10000000:  # adr
+            self.registers[target] = Reach(address + ADR.extract(word))
+        elif word & 0x9F000000 == 0x90000000:  # adrp
+            self.registers[target] = Reach((address & ~0xFFF) + ADRP.extract(word))
         elif word >> 24 in _LITERAL_LOADS:
-            literal = Reach(address + signed(word >> 5, 19) * 4)
+            literal = Reach(address + LITERAL.extract(word))
             self._access(Access(_LITERAL_LOADS[word >> 24] | target, literal, 0))
         elif is_add(word) and base and not base.is_slot:
             self.registers[target] = Reach(base.address + offset_of(word))

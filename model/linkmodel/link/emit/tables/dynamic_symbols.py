@@ -1,8 +1,8 @@
 """The dynamic symbol table: the names that the loader looks up for this module, or finds in it."""
 
 from linkmodel.formats.elf.abi import SHN, SHT, STB
+from linkmodel.formats.elf.hash_tables import gnu_bucket, write_gnu_hash, write_sysv_hash
 from linkmodel.formats.elf.records import WORD
-from linkmodel.formats.elf.write_hash_tables import gnu_bucket, write_gnu_hash, write_sysv_hash
 from linkmodel.link.emit.state import Link, OutputSymbol, key_of
 from linkmodel.link.emit.tables.symbol_table import describe, write_symbols
 from linkmodel.link.symbols import Kind, ResolvedSymbol

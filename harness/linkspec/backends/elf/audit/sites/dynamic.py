@@ -6,7 +6,6 @@ The sites have shown that the relocations which they need are there. Any other m
 from collections import Counter
 from collections.abc import Mapping
 
-from linkmodel.arch.conventions import conventions_of
 from linkmodel.arch.table import Operand
 from linkmodel.formats.elf.abi import DT, PF, PT
 from linkmodel.formats.elf.records import Relocation
@@ -162,7 +161,7 @@ def _check_lazy_slots(recovery: Recovery) -> Faults:
 def _check_variant_calls(recovery: Recovery) -> Faults:
     """The lazy resolver keeps only the usual arguments, so the loader must be told of others."""
     plan, image = recovery.plan, recovery.memory.image
-    variant = conventions_of(plan.arch).variant_calls if image.plt_relocations else None
+    variant = plan.arch.variant_calls if image.plt_relocations else None
     if variant is None or image.binds_now:
         return
     symbols = (symbol for file in plan.objects for symbol in global_symbols(file))

@@ -1,4 +1,4 @@
-"""Reading the byte streams in which dyld's tables are written."""
+"""Reading a table whose entries have no fixed size, such as dyld's, with every bound checked."""
 
 from dataclasses import dataclass
 from typing import NoReturn
