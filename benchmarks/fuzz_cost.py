@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 from linkmodel.arch import ARCHES
 from linkmodel.link.variance.dialect import CHOICES
 from linkspec.generate.draw import BATCH, draw_batch, prepare_to_draw
-from linkspec.generate.trial import Bench
+from linkspec.generate.trial import FuzzTarget
 from linkspec.judge.probe import Probes
 from linkspec.toolchain.compiler import find_compiler
 from linkspec.toolchain.linker import Linker, find_linker
@@ -42,15 +42,17 @@ def main():
     linker = TimedLinker("ld.bfd", find_linker("ld.bfd").words)
     prepare_to_draw()
     with TemporaryDirectory() as scratch:
-        bench = Bench(Probes(linker, find_compiler("gcc", ARCHES["x86_64"])), Path(scratch))
+        target = FuzzTarget(Probes(linker, find_compiler("gcc", ARCHES["x86_64"])), Path(scratch))
         for choice in CHOICES:
-            bench.answer(choice)
+            target.answer(choice)
         for scenario in (each for batch in batches for each in draw_batch(0, batch)):
             for option in filter(None, (*scenario.options, scenario.change)):
-                bench.takes(option)
+                target.takes(option)
         spent.clear()
         before = cpu_seconds(*everyone)
-        cases = sum(len(bench.try_both(each)) for batch in batches for each in draw_batch(0, batch))
+        cases = sum(
+            len(target.try_both(each)) for batch in batches for each in draw_batch(0, batch)
+        )
         total = cpu_seconds(*everyone) - before
     ratio = total / spent["linker"]
     print(f"{cases} cases, {spent['links']} links")

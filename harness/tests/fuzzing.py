@@ -1,4 +1,4 @@
-"""What the generator's tests share: a bench for a linker, and a hunt for faulty linkers."""
+"""What the generator's tests share: a linker to fuzz, and a hunt for faulty linkers."""
 
 import math
 import re
@@ -10,11 +10,11 @@ from pathlib import Path
 import pytest
 
 from linkmodel.arch import ARCHES
+from linkspec.generate.build import ScenarioBuild
 from linkspec.generate.confirm import confirm
 from linkspec.generate.draw import BATCH, draw_batch
 from linkspec.generate.render import render
-from linkspec.generate.stage import Stage
-from linkspec.generate.trial import Bench
+from linkspec.generate.trial import FuzzTarget
 from linkspec.judge.probe import Probes
 from linkspec.results import Verdict
 from linkspec.toolchain.compiler import find_compiler
@@ -27,9 +27,9 @@ CPUS = [
 ]
 
 
-def bench_for(linker, scratch, arch="x86_64"):
+def target_for(linker, scratch, arch="x86_64"):
     linker = find_linker(linker, arch=ARCHES[arch]) if isinstance(linker, str) else linker
-    return Bench(Probes(linker, find_compiler("gcc", ARCHES[arch])), Path(scratch))
+    return FuzzTarget(Probes(linker, find_compiler("gcc", ARCHES[arch])), Path(scratch))
 
 
 def scenarios_of(seed, count, arch="x86_64"):
@@ -47,21 +47,21 @@ class Hunt:
         self.scenarios, self.scratch = scenarios, scratch
         self.likeliest, self.first = likeliest, min(first, len(scenarios))
         self._words = [_words(f"{render(each)} {_oddities(each)}") for each in scenarios]
-        self._sound = cache(lambda linker: bench_for(linker, scratch))
-        self._stage = cache(lambda scenario, compiler: Stage(scenario, scratch, compiler))
+        self._sound = cache(lambda linker: target_for(linker, scratch))
+        self._build = cache(lambda scenario, compiler: ScenarioBuild(scenario, scratch, compiler))
         self._sound_links = cache(_fingerprint)
 
     def catch(self, mutant):
         """The number of a scenario whose spec fails it, but not its sound original."""
-        faulty, sound = bench_for(mutant.linker, self.scratch), self._sound(mutant.sound)
+        faulty, sound = target_for(mutant.linker, self.scratch), self._sound(mutant.sound)
         for number in dict.fromkeys([*self._likeliest(mutant), *range(self.first)]):
-            stage = self._stage(sound.fitted(self.scenarios[number]), sound.probes.compiler)
-            if _is_untouched(stage, mutant):
+            built = self._build(sound.fitted(self.scenarios[number]), sound.probes.compiler)
+            if _is_untouched(built, mutant):
                 continue
-            if _fingerprint(stage, mutant.linker) == self._sound_links(stage, mutant.sound):
+            if _fingerprint(built, mutant.linker) == self._sound_links(built, mutant.sound):
                 continue
-            outcome = faulty.try_on(stage)
-            if outcome.findings and not sound.try_on(stage).findings:
+            outcome = faulty.try_on(built)
+            if outcome.findings and not sound.try_on(built).findings:
                 failure = confirm(faulty, outcome, outcome.causes[0])
                 if failure.verdict is Verdict.FAIL:
                     return number
@@ -75,16 +75,16 @@ class Hunt:
         return sorted(range(len(scores)), key=lambda number: -scores[number])[: self.likeliest]
 
 
-def _is_untouched(stage, mutant):
+def _is_untouched(built, mutant):
     """An option is to be dropped, and no link has it."""
     return isinstance(mutant.change, Tampering) and all(
-        mutant.change.apply(step.arguments, stage.build.folder) == list(step.arguments)
-        for step in stage.build.steps
+        mutant.change.apply(step.arguments, built.build.folder) == list(step.arguments)
+        for step in built.build.steps
     )
 
 
-def _fingerprint(stage, linker):
-    return hash(tuple((link.finished, link.output) for link in stage.link(linker).values()))
+def _fingerprint(built, linker):
+    return hash(tuple((link.finished, link.output) for link in built.link(linker).values()))
 
 
 def _oddities(value):

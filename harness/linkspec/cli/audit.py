@@ -74,7 +74,7 @@ def audit(
             for number, result in judge_all(links, jobs or usable_cores(), timeout):
                 done[number] = result
                 terminal.show(result)
-                step(result.id)
+                step(result.id, 1)
     results = [done[number] for number in sorted(done)]
     seen = "1 link seen." if len(results) == 1 else f"{len(results)} links seen."
     terminal.say(seen if results else f"{seen} {_UNSEEN}")

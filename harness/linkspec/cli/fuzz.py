@@ -55,16 +55,13 @@ def fuzz(
     seed = secrets.randbelow(10**6) if seed is None else seed
 
     from linkmodel.arch import ARCHES
-    from linkspec.generate.account import Account
     from linkspec.generate.bugs import bugs_of
     from linkspec.generate.draw import prepare_to_draw
-    from linkspec.generate.failure_log import FailureLog
     from linkspec.generate.jobs import do
     from linkspec.generate.known import Known
-    from linkspec.generate.progress import Progress
-    from linkspec.generate.saved_specs import folders_for
+    from linkspec.generate.reporter import Reporter, folders_for
     from linkspec.generate.search import Search
-    from linkspec.generate.trial import Bench
+    from linkspec.generate.trial import FuzzTarget
     from linkspec.known.book import Source
     from linkspec.known.format import load_known
     from linkspec.report.terminal import Terminal
@@ -86,31 +83,29 @@ def fuzz(
         suite = Suite(Settings(names, gcc, arch, seconds=timeout), Path(scratch))
         for problem in suite.unusable.values():
             refuse(problem)
-        terminal, accounts, books, benches = Terminal(verbose=True), [], [], []
+        terminal, reporters, targets = Terminal(verbose=True), [], []
         for name, folder in zip(names, folders_for(names, out), strict=True):
             own = Known.of(sources, suite.toolchains[name])
             bugs = {} if strict else bugs_of(suite.toolchains[name])
-            benches.append(Bench(suite.probes[name], Path(scratch), bugs, own))
-            accounts.append(account := Account(name, arch, folder, bugs, terminal))
-            books.append(FailureLog(account.keep, account.tally))
-        progress = Progress(terminal, [book.tally for book in books], started)
+            targets.append(FuzzTarget(suite.probes[name], Path(scratch), bugs, own))
+            reporters.append(Reporter(name, arch, folder, bugs, terminal))
         terminal.say(f"Fuzzing {', '.join(names)} with seed {seed}.\n")
         prepare_to_draw(arch)
-        end = started + seconds
-        search = Search(seed, scenarios, end, end - min(3.0, seconds / 10), books)
+        end, logs = started + seconds, [reporter.log for reporter in reporters]
+        search = Search(seed, scenarios, end, end - min(3.0, seconds / 10), logs, started)
         gc.freeze()  # The workers need never look through all that has been imported.
         try:
             with (
-                suite.pool(partial(do, benches), jobs or usable_cores()) as workers,
-                progress.live,
+                suite.pool(partial(do, targets), jobs or usable_cores()) as workers,
+                terminal.progress(None, in_logs=True) as advance,
                 suppress(TimeIsUp),
                 alarm(end + _GRACE_SECONDS - time.monotonic()),  # A linker may hang.
             ):
-                search.run(workers, progress.tick)
+                search.run(workers, advance)
         finally:
-            for book in books:
-                book.keep_unfinished()
-            terminal.say(progress.line())
-            for account in accounts:
-                account.summarise(seed)
-    raise typer.Exit(max(account.exit_status for account in accounts))
+            for log in logs:
+                log.keep_unfinished()
+            terminal.say(search.status())
+            for reporter in reporters:
+                reporter.summarise(seed)
+    raise typer.Exit(max(reporter.exit_status for reporter in reporters))

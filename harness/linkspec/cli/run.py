@@ -116,7 +116,7 @@ def run(
             for job, value in workers.map(work):
                 result = done[job] = suite.result(job, value)
                 terminal.show(result)
-                step(result.id)
+                step(result.id, 1)
                 if stop_early and result.verdict in (Verdict.FAIL, Verdict.ERROR):
                     break
     done = {job: done[job] for job in work if job in done}

@@ -16,7 +16,7 @@ from linkspec.generate.snippets import snippets_of
 from linkspec.generate.source import is_shown
 
 
-class _Open(Exception):
+class _Unpredictable(Exception):
     """The program may not run at all, or sound linkers may make it do different things."""
 
 
@@ -27,7 +27,7 @@ def predict_output(scenario: Scenario, plans: Mapping[str, Plan]) -> str | None:
     try:
         process = _Process(scenario, plans)
         return "".join(process.shown(file, use) for file in scenario.called for use in file.uses)
-    except _Open:
+    except _Unpredictable:
         return None
 
 
@@ -47,19 +47,19 @@ class _Process:
             if given.kind == "library"
         }
         has_aliases = any(d.alias for file in scenario.files for d in file.definitions)
-        is_open = (
+        is_unpredictable = (
             any(plan.permitted_errors or plan.optional for plan in plans.values())
             or self.program.command.entry is not None
             or any(map(_may_be_exported, (t for p in self.scope for t in p.symbols.values())))
             # Linkers differ in what they export for a library that the program does not list.
             or any(each.needed_name not in needed for plan in self.scope for each in plan.needed)
-            # A copy takes its aliases with it, and they then hide those of another library.
+            # A copy relocation moves the aliases too, which then preempt another library's.
             or (self.program.copied and has_aliases and len(needed) > 1)
-            # So does its version, for references that name none.
+            # A copied symbol's version can likewise capture unversioned references.
             or (any(target.version for target in self.program.copied) and len(needed) > 1)
         )
-        if is_open:
-            raise _Open
+        if is_unpredictable:
+            raise _Unpredictable
         for plan in self.scope:  # The loader binds names that no executed code uses, too.
             for target in plan.symbols.values():
                 self._bind(plan, target)
@@ -69,7 +69,7 @@ class _Process:
         own = None if use.version else file.definition(use.name)
         needs_loader = sort is Sort.THREAD_LOCAL or (own and own.is_indirect)
         if plan not in self.scope or (needs_loader and not self.program.is_dynamic):
-            raise _Open
+            raise _Unpredictable
         if not is_shown(self.cpu, use):
             return ""
         if own and own.bind == "local":
@@ -77,12 +77,12 @@ class _Process:
         definition = self._bind(plan, _target(plan, file, use))
         is_untyped = sort is Sort.FUNCTION and definition.type == STT.NOTYPE
         if is_untyped and _target(plan, file, use).definition.kind is Kind.SHARED:
-            raise _Open  # A program may take it for a variable, and copy it.
+            raise _Unpredictable  # A program may take it for a variable, and copy it.
         if sort is Sort.ABSOLUTE:
             return str(definition.value & 7)
         if definition.kind is Kind.UNDEFINED:
             if not use.weak or self.cpu.way(use.way, sort).gives != "address":
-                raise _Open
+                raise _Unpredictable
             return " "
         return self._tag(definition, sort)
 
@@ -91,21 +91,21 @@ class _Process:
         if not target.preemptible and own.kind is not Kind.UNDEFINED:
             return own
         for module in self.scope:
-            offers = self.exports[module, target.name]
+            exports = self.exports[module, target.name]
             if target.version:
-                offers = [offer for offer in offers if offer.version in (None, target.version)]
-            if not offers:
+                exports = [each for each in exports if each.version in (None, target.version)]
+            if not exports:
                 continue
-            found = offers[0].definition
-            is_unclear = len(offers) > 1 or (offers[0].hidden_version and not target.version)
+            found = exports[0].definition
+            is_unclear = len(exports) > 1 or (exports[0].hidden_version and not target.version)
             # glibc will not run the program's resolver for a library, which it relocates first.
             is_early = module is self.program and found.type == STT.GNU_IFUNC
             is_unclear |= found.bind == STB.GNU_UNIQUE  # The first lookup in the process decides.
             if is_unclear or is_early or not target.preemptible:
-                raise _Open
+                raise _Unpredictable
             return found
         if own.kind is not Kind.UNDEFINED or not target.weak_reference:
-            raise _Open
+            raise _Unpredictable
         return own
 
     def _tag(self, definition: Definition, sort: Sort) -> str:
@@ -114,18 +114,18 @@ class _Process:
             return " "
         is_indirect = definition.type == STT.GNU_IFUNC
         if section is None or (is_indirect and not self.program.is_dynamic):
-            raise _Open
+            raise _Unpredictable
         bit = 0
         if sort is Sort.FUNCTION:
             byte, bit = divmod(self.cpu.function.tag_bit, 8)
-            at += byte + self.cpu.function.resolver_size * is_indirect
+            at += byte + (self.cpu.function.resolver_size if is_indirect else 0)
         if at >= len(section.data) or any(r.offset == at for r in section.relocations):
-            raise _Open
+            raise _Unpredictable
         return chr(int.from_bytes(section.data[at : at + 2], "little") >> bit & 0xFF | ord(" "))
 
 
 def _may_be_exported(target: ResolvedSymbol) -> bool:
-    """Its version and the script's patterns contradict each other."""
+    """Whether the symbol's own version and the version script's patterns conflict."""
     own = target.definition
     return bool(own.version and own.is_in_output and not (target.exported or target.is_local))
 
@@ -137,4 +137,4 @@ def _target(plan: Plan, file: File, use: Use) -> ResolvedSymbol:
         for symbol, target in zip(found.symbols, plan.targets[found], strict=True):
             if symbol.name.replace("@@", "@") == wanted and symbol.bind != STB.LOCAL:
                 return target
-    raise _Open
+    raise _Unpredictable

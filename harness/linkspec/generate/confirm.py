@@ -1,4 +1,4 @@
-"""From a suspicion to a spec, and the verdict that `linkspec run` gives on that very text."""
+"""Writing a suspected failure as a spec, and judging that text as `linkspec run` would."""
 
 import tempfile
 from collections.abc import Iterator
@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from linkmodel.link.variance.dialect import CHOICES, pinned
+from linkspec.generate.build import ScenarioBuild
 from linkspec.generate.cause import Cause, Traits, cause_of
 from linkspec.generate.render import Document, as_yaml, last_output
-from linkspec.generate.stage import Stage
-from linkspec.generate.trial import Bench, Outcome, stated
+from linkspec.generate.trial import FuzzTarget, Trial, stated
 from linkspec.judge.case import Case, judge
 from linkspec.report.text import printable
 from linkspec.results import Code, Finding, Reason, Verdict, decide
@@ -29,33 +29,33 @@ class Failure:
     reasons: tuple[Reason, ...] = ()
 
 
-def finding_of(outcome: Outcome, cause: Cause) -> Finding | None:
-    """So a new failure cannot shrink into a known one, nor a known one into another."""
-    return next((f for f in outcome.findings if outcome.cause_of(f).loosely == cause.loosely), None)
+def finding_of(trial: Trial, cause: Cause) -> Finding | None:
+    """The finding that has this cause. Shrinking must keep it, and not drift to another bug."""
+    return next((f for f in trial.findings if trial.cause_of(f).loosely == cause.loosely), None)
 
 
-def unconfirmed(outcome: Outcome, cause: Cause, document: Document | None = None) -> Failure:
-    finding = finding_of(outcome, cause)
+def unconfirmed(trial: Trial, cause: Cause, document: Document | None = None) -> Failure:
+    finding = finding_of(trial, cause)
     assert finding
-    body = dict(document or outcome.document)
+    body = dict(document or trial.document)
     says = RULES[cause.rule].says.partition(". ")[0].rstrip(".")
     head = {"title": says[0].upper() + says[1:], "rule": cause.rule}
-    needs = [option for option in outcome.scenario.options if "{output}" not in option]
+    needs = [option for option in trial.scenario.options if "{output}" not in option]
     needs += [f"-T {name}" for name in body["sources"] if name.endswith(".ld")]
     head_and_needs = head | ({"needs": needs} if needs else {})
     comment = " ".join(printable(finding.message).split())
     del body["title"]
     text = f"# linkspec fuzz found: {comment}\n" + as_yaml(head_and_needs | body)
-    return Failure(outcome.cause_of(finding), outcome.traits, text, findings=(finding,))
+    return Failure(trial.cause_of(finding), trial.traits, text, findings=(finding,))
 
 
-def confirm(bench: Bench, outcome: Outcome, cause: Cause) -> Failure:
-    """What is stated of a later link may rest on this linker's own earlier output, and be false
-    of any other's. The fault may then still show in the earlier links alone."""
-    failure = _judged(bench, outcome, cause, _for_any_dialect(bench, outcome))
+def confirm(target: FuzzTarget, trial: Trial, cause: Cause) -> Failure:
+    """A fact about a later link may depend on this linker's earlier output, and so be false for
+    the model. If the whole spec does not fail, its earlier links are tried alone."""
+    failure = _judged(target, trial, cause, _for_any_dialect(target, trial))
     if failure.verdict is Verdict.FAIL:
         return failure
-    shorter = (_judged(bench, outcome, cause, each) for each in _first_links(outcome.document))
+    shorter = (_judged(target, trial, cause, each) for each in _first_links(trial.document))
     return next((each for each in shorter if each.verdict is not Verdict.ERROR), failure)
 
 
@@ -65,11 +65,11 @@ def _first_links(document: Document) -> Iterator[Document]:
     return (bare | {"link": dict(steps[:count])} for count in range(1, len(steps)))
 
 
-def _judged(bench: Bench, outcome: Outcome, cause: Cause, document: Document) -> Failure:
-    draft = unconfirmed(outcome, cause, document)
+def _judged(target: FuzzTarget, trial: Trial, cause: Cause, document: Document) -> Failure:
+    draft = unconfirmed(trial, cause, document)
     spec = parse_spec(draft.text.encode(), Path("generated.yaml"))
-    case = Case(spec, bench.probes.linker, bench.probes.compiler, bench.answer)
-    with tempfile.TemporaryDirectory(dir=bench.scratch, ignore_cleanup_errors=True) as folder:
+    case = Case(spec, target.probes.linker, target.probes.compiler, target.answer)
+    with tempfile.TemporaryDirectory(dir=target.scratch, ignore_cleanup_errors=True) as folder:
         judgement = judge(case, Path(folder))
     verdict, reasons = judgement.verdict, judgement.reasons
     # The judge stops at the first faulty link, so it may blame the linker for an earlier fault.
@@ -78,9 +78,9 @@ def _judged(bench: Bench, outcome: Outcome, cause: Cause, document: Document) ->
         if cause.bug:
             return draft  # The linker is at fault, but this is no spec of the known bug.
         first = cause_of(judgement.findings[0])
-        if earlier := next((f for f in outcome.findings if cause_of(f) == first), None):
-            failure = confirm(bench, outcome, outcome.cause_of(earlier))
-            # What follows from a known bug is not thereby known.
+        if earlier := next((f for f in trial.findings if cause_of(f) == first), None):
+            failure = confirm(target, trial, trial.cause_of(earlier))
+            # A consequence of a known bug is still reported as new.
             return replace(failure, cause=first)
     if verdict is not Verdict.ERROR and not same:
         message = f"it did not fail in the same way again: the verdict is {verdict}"
@@ -91,24 +91,24 @@ def _judged(bench: Bench, outcome: Outcome, cause: Cause, document: Document) ->
     )
 
 
-def _for_any_dialect(bench: Bench, outcome: Outcome) -> Document:
+def _for_any_dialect(target: FuzzTarget, trial: Trial) -> Document:
     """An outcome that another sound linker need not share is put under `when`."""
-    scenario, document = outcome.scenario, dict(outcome.document)
+    scenario, document = trial.scenario, dict(trial.document)
     facts = {key: document[key] for key in ("expect", "run") if key in document}
-    if not outcome.dialect:
+    if not trial.dialect:
         return document
-    with tempfile.TemporaryDirectory(dir=bench.scratch, ignore_cleanup_errors=True) as folder:
-        stage = Stage(scenario, Path(folder), bench.probes.compiler)
-        links = stage.link(bench.probes.linker)
+    with tempfile.TemporaryDirectory(dir=target.scratch, ignore_cleanup_errors=True) as folder:
+        built = ScenarioBuild(scenario, Path(folder), target.probes.compiler)
+        links = built.link(target.probes.linker)
         deciding = {
             choice: answer
-            for choice, answer in outcome.dialect.items()
+            for choice, answer in trial.dialect.items()
             for other in CHOICES[choice].answers
-            if stated(stage, links, pinned({**outcome.dialect, choice: other}))[0] != facts
+            if stated(built, links, pinned({**trial.dialect, choice: other}))[0] != facts
         }
     if not deciding:
         return document
-    # A branch has to state something. That the link succeeds is the least.
+    # A branch must state some fact, so it states at least the output's type.
     last = list(document["link"])[-1]
     is_fixed = last == last_output(scenario) and scenario.output == "program"
     kind = "rel" if last.endswith(".o") else "exec" if is_fixed else "dyn"

@@ -4,19 +4,19 @@ from functools import cache
 
 from linkspec.generate.scenario import Sort
 from linkspec.generate.snippets import Place, snippets_of
+from linkspec.generate.themes import ARRAYS
 
 _DIGITS = r"\i\j\k"
-_ARRAYS = (".init_array", ".init_array.200", ".init_array.1000", ".fini_array", ".fini_array.300")
 _STRINGS = '.section .rodata.str1.1,"aMS",@progbits,1; .string "shared"; 1: .string "{tag} shared"'
 
 UNWANTED = (".private", ".spare")
-"""Sections that no name leads to. The audit lets a linker keep more than it must, so where the plan
-leaves one of these out, the spec says so."""
+"""Sections that nothing refers to. The audit lets a linker keep more than it must, so where the
+plan leaves one of these out, the spec says so."""
 
 
 @cache
 def places_of(arch: str) -> dict[Sort, dict[str, Place]]:
-    """The first for each sort is its plainest."""
+    """The first for each sort is the default."""
     return {
         Sort.FUNCTION: {
             "": (".text", "ax", "progbits"),
@@ -52,7 +52,7 @@ def _crowd(each: str, hundreds: str) -> str:
 
 @cache
 def fragments_of(arch: str) -> dict[str, str]:
-    """{tag} is a character that tells one from its like."""
+    """{tag} is a character that tells two fragments of one kind apart."""
     cpu = snippets_of(arch)
     word, align = cpu.word, f".balign {cpu.arch.word_size}"
     # A section of pointers alone could be nearly anywhere, and the audit would try each place.
@@ -61,19 +61,19 @@ def fragments_of(arch: str) -> dict[str, str]:
     announced = f'.section .init_array,"aw"; {align}; {word} 1b'
 
     def tagged(number: int = 0) -> str:
-        """Code has bytes of its own, so that the audit can tell which is where."""
-        return cpu.idle.number.format(n="'{tag}'" + f"+{256 * number}" * bool(number))
+        """Each piece of code gets distinct bytes, so that the audit can locate it."""
+        return cpu.idle.number.format(n=f"'{{tag}}'+{256 * number}" if number else "'{tag}'")
 
     def code(section: str) -> str:
-        needed = cpu.function.align
-        return f'.section {section},"ax"' + f"; .balign {needed}" * (needed > 1)
+        directive, needed = f'.section {section},"ax"', cpu.function.align
+        return f"{directive}; .balign {needed}" if needed > 1 else directive
 
     def entries(section: str, count: int = 1) -> str:
         entry = f'ret; .section {section},"aw"; {align}; {word} 1b'
         return "\n".join(f".text; 1: {tagged(number)}; {entry}" for number in range(count))
 
     return {
-        **{name: entries(name) for name in (*_ARRAYS, ".preinit_array")},
+        **{name: entries(name) for name in (*ARRAYS, ".preinit_array")},
         ".ctors": entries(".ctors", 2),
         "init": f'.section .init,"ax"; .balign 8; {tagged()}',
         "string": _STRINGS + pointer + "1b",

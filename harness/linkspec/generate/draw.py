@@ -29,10 +29,10 @@ def draw_batch(seed: int, number: int, arch: str = HOST_ARCH) -> list[Scenario]:
         drawn.append(scenario)
 
     collect()
-    return drawn[2:]  # It starts with the plainest, and one that is nearly so.
+    return drawn[2:]  # The first two are nearly trivial.
 
 
 def prepare_to_draw(arch: str = HOST_ARCH) -> None:
-    """Hypothesis keeps notes, by default in the working folder. It reads them at its first draw."""
+    """Move Hypothesis's files out of the working folder, and load them before workers fork."""
     set_hypothesis_home_dir(cache_folder() / "hypothesis")
     draw_batch(0, 0, arch)

@@ -9,14 +9,15 @@ from dataclasses import dataclass, field
 
 from linkspec.generate.cause import Cause, Traits
 from linkspec.generate.confirm import Failure, unconfirmed
-from linkspec.generate.trial import Outcome
+from linkspec.generate.trial import Trial
 
 _MOST_SPECS_PER_CAUSE = 3
 """A cause is shrunk again when it comes without the options that it seemed to need."""
 
 
 @dataclass
-class Tally:
+class FailureLog:
+    keep: Callable[[Failure], None]
     scenarios: int = 0
     endings: Counter[str] = field(default_factory=Counter)
     """Of the cases: the scenarios, and those that were tried again with a change."""
@@ -26,31 +27,25 @@ class Tally:
     bugs: Counter[str] = field(default_factory=Counter)
     """In how many cases each known bug showed."""
     failures: list[Failure] = field(default_factory=list)
-
-
-@dataclass
-class FailureLog:
-    keep: Callable[[Failure], None]
-    tally: Tally
-    open: dict[Cause, Outcome] = field(default_factory=dict)
+    open: dict[Cause, Trial] = field(default_factory=dict)
     """What is being shrunk, and the smallest so far."""
     _shrunk: dict[Cause, list[Traits]] = field(default_factory=dict)
 
-    def note(self, outcome: Outcome) -> Iterator[Cause]:
+    def note(self, trial: Trial) -> Iterator[Cause]:
         """Yields the causes that are to be shrunk."""
-        self.tally.endings[outcome.ending] += 1
-        self.tally.rules |= outcome.rules
-        self.tally.set_aside.update(dict.fromkeys(outcome.set_aside.values(), 1))
-        for cause in outcome.causes:
+        self.endings[trial.ending] += 1
+        self.rules |= trial.rules
+        self.set_aside.update(dict.fromkeys(trial.set_aside.values(), 1))
+        for cause in trial.causes:
             if cause.bug:
-                self.tally.bugs[cause.bug] += 1
-                if self.tally.bugs[cause.bug] > 1:
+                self.bugs[cause.bug] += 1
+                if self.bugs[cause.bug] > 1:
                     continue
             earlier = self._shrunk.setdefault(cause, [])
-            is_seen = cause in self.open or any(traits <= outcome.traits for traits in earlier)
+            is_seen = cause in self.open or any(traits <= trial.traits for traits in earlier)
             if not is_seen and len(earlier) < _MOST_SPECS_PER_CAUSE:
-                earlier.append(outcome.traits)
-                self.open[cause] = outcome
+                earlier.append(trial.traits)
+                self.open[cause] = trial
                 yield cause
 
     def close(self, cause: Cause, failure: Failure) -> None:
@@ -60,8 +55,8 @@ class FailureLog:
 
     def keep_unfinished(self) -> None:
         while self.open:
-            cause, outcome = self.open.popitem()
-            self.add(unconfirmed(outcome, cause))
+            cause, trial = self.open.popitem()
+            self.add(unconfirmed(trial, cause))
 
     def add(self, failure: Failure) -> None:
         """Keep a failure, unless another cause has already shrunk to the same one."""
@@ -69,8 +64,8 @@ class FailureLog:
             earlier.cause == failure.cause
             and earlier.traits <= failure.traits
             and failure.verdict in (None, earlier.verdict)
-            for earlier in self.tally.failures
+            for earlier in self.failures
         )
         if not is_repeat:
             self.keep(failure)
-            self.tally.failures.append(failure)
+            self.failures.append(failure)

@@ -9,7 +9,7 @@ from linkspec.generate.confirm import Failure, confirm, finding_of
 from linkspec.generate.draw import draw_batch
 from linkspec.generate.scenario import Scenario
 from linkspec.generate.shrink import Shrinking, step
-from linkspec.generate.trial import Bench, Outcome, try_on_all
+from linkspec.generate.trial import FuzzTarget, Trial, try_on_all
 from linkspec.toolchain.errors import BuildError
 
 _SLICE_SECONDS = 1.0
@@ -31,7 +31,7 @@ class Try:
 class Shrink:
     linker: int
     cause: Cause
-    outcome: Outcome
+    trial: Trial
     """The smallest so far."""
     state: Shrinking
 
@@ -40,38 +40,38 @@ class Shrink:
 class Confirm:
     linker: int
     cause: Cause
-    outcome: Outcome
+    trial: Trial
 
 
 Job = Draw | Try | Shrink | Confirm
-Done = list[Scenario] | list[list[Outcome]] | Shrink | Failure
+Done = list[Scenario] | list[list[Trial]] | Shrink | Failure
 
 
-def do(benches: Sequence[Bench], job: Job) -> Done:
+def do(targets: Sequence[FuzzTarget], job: Job) -> Done:
     match job:
         case Draw(seed, batch):
-            return draw_batch(seed, batch, benches[0].probes.compiler.arch_name)
+            return draw_batch(seed, batch, targets[0].probes.compiler.arch_name)
         case Try(_, scenario):
-            return try_on_all(benches, scenario)
+            return try_on_all(targets, scenario)
         case Shrink(linker):
-            return _shrink_a_while(benches[linker], job)
-        case Confirm(linker, cause, outcome):
-            return confirm(benches[linker], outcome, cause)
+            return _shrink_a_while(targets[linker], job)
+        case Confirm(linker, cause, trial):
+            return confirm(targets[linker], trial, cause)
 
 
-def _shrink_a_while(bench: Bench, job: Shrink) -> Shrink:
-    best, state = job.outcome, job.state
+def _shrink_a_while(target: FuzzTarget, job: Shrink) -> Shrink:
+    best, state = job.trial, job.state
 
     def still_fails(scenario: Scenario) -> bool:
         nonlocal best
         try:
-            outcome = bench.try_one(scenario)
+            trial = target.try_one(scenario)
         except BuildError:  # Not every simplification assembles.
             return False
-        best = outcome if finding_of(outcome, job.cause) else best
-        return best is outcome
+        best = trial if finding_of(trial, job.cause) else best
+        return best is trial
 
     deadline = time.monotonic() + _SLICE_SECONDS
     while not state.is_done and time.monotonic() < deadline:
         state = step(state, still_fails)
-    return replace(job, outcome=best, state=state)
+    return replace(job, trial=best, state=state)

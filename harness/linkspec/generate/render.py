@@ -1,4 +1,4 @@
-"""A scenario in the words of a spec: its sources and its links, and as yet no outcome."""
+"""A scenario as a spec with sources and links, but with no stated outcome."""
 
 from collections.abc import Iterable, Mapping
 from itertools import takewhile
@@ -17,6 +17,7 @@ Document = dict[str, Any]
 ASSEMBLER_OPTION = "--noexecstack"
 PARTIAL = "partial.o"
 VERSIONS = ("V1", "V2")
+_YAML_OPTIONS: dict[str, Any] = {"sort_keys": False, "allow_unicode": True, "width": 1000}
 _KINDS = {"program": [], "pie": ["-pie"], "shared": ["-shared"]}
 
 
@@ -36,15 +37,18 @@ def render(scenario: Scenario) -> Document:
     later: list[str] = []
     for given in reversed(inputs):
         if given.kind == "archive":
-            links[output_of(given)] = ["--thin"] * given.is_thin + _objects(given.files)
+            members = _objects(given.files)
+            links[output_of(given)] = ["--thin", *members] if given.is_thin else members
             if given.decoy:
                 sources["decoy.s"] = "nop\n"
-                folder = "later/" * (given.decoy == "later")
+                folder = "later/" if given.decoy == "later" else ""
                 links[f"{folder}lib{given.files[0].name}.so"] = ["-shared", "decoy.o"]
         elif given.kind == "library":
             name = output_of(given)
             words = _settings(cpu, given.settings, name, given.files, sources, is_shared=True)
-            links[name] = ["-shared", *words, *_objects(given.files), *later * given.needs_later]
+            links[name] = ["-shared", *words, *_objects(given.files)]
+            if given.needs_later:
+                links[name] += later
             later.insert(0, name)
     before = [given for given in inputs if given.is_before_main]
     after = [given for given in inputs if not given.is_before_main]
@@ -59,8 +63,10 @@ def render(scenario: Scenario) -> Document:
     own = [scenario.main, *(f for given in inputs if given.kind != "library" for f in given.files)]
     name, is_shared = last_output(scenario), scenario.output == "shared"
     words = _settings(cpu, scenario.settings, name, own, sources, is_shared)
-    words += ["-L."] * any(given.is_searched or given.decoy for given in inputs)
-    words += ["-Llater"] * any(given.decoy == "later" for given in inputs)
+    if any(given.is_searched or given.decoy for given in inputs):
+        words.append("-L.")
+    if any(given.decoy == "later" for given in inputs):
+        words.append("-Llater")
     links[name] = [*_KINDS[scenario.output], *words, *files]
     return {
         "title": "A generated link",
@@ -136,19 +142,9 @@ _Dumper.add_representer(str, _Dumper.represent_text)
 
 def as_yaml(document: Mapping[str, Any]) -> str:
     """Sources and links get a line each, and facts are kept short."""
-    return "".join(
-        yaml.dump(
-            {key: value},
-            Dumper=_Dumper,
-            default_flow_style=None
-            if isinstance(value, dict | list) and key not in _LONG
-            else False,
-            sort_keys=False,
-            allow_unicode=True,
-            width=1000,
-        )
-        for key, value in document.items()
-    )
-
-
-_LONG = ("sources", "link")
+    text = ""
+    for key, value in document.items():
+        is_short = isinstance(value, dict | list) and key not in ("sources", "link")
+        style = None if is_short else False
+        text += yaml.dump({key: value}, Dumper=_Dumper, default_flow_style=style, **_YAML_OPTIONS)
+    return text

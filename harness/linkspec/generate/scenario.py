@@ -19,8 +19,8 @@ class Sort(StrEnum):
     VARIABLE = "var"
     THREAD_LOCAL = "tls"
     ABSOLUTE = "abs"
-    MARK = ""
-    """Made by the linker, as `_end` is."""
+    LINKER_DEFINED = ""
+    """Such as `_end`."""
 
 
 def sort_of(name: str) -> Sort:

@@ -1,4 +1,4 @@
-"""Linker scripts for scenarios: one frame, with clauses that may each be there or not."""
+"""Linker scripts for scenarios: one template, with optional clauses."""
 
 from collections.abc import Sequence
 
@@ -15,9 +15,9 @@ CLAUSES = {
     "true": ("end", 'ASSERT(SIZEOF(.text) > 0, "no code")'),
     "false": ("end", 'ASSERT(SIZEOF(.text) == 0, "some code")'),
 }
-"""Where each stands in the frame, and its text."""
+"""Where each stands in the template, and its text."""
 
-_FRAME = """\
+_TEMPLATE = """\
 ENTRY(_start) SECTIONS {{
   . = 0x400000 + SIZEOF_HEADERS; .text : {{ {code} *(.text .text.*) }}
   . = 0x500000; .rodata : {{ *(.rodata .rodata.*) }}
@@ -34,4 +34,4 @@ def script_text(clauses: Sequence[str]) -> str:
         slot: " ".join(text for where, text in chosen if where == slot)
         for slot in ("code", "load", "data", "end")
     }
-    return "".join(line + "\n" for line in _FRAME.format(**slots).splitlines() if line.strip())
+    return "".join(line + "\n" for line in _TEMPLATE.format(**slots).splitlines() if line.strip())

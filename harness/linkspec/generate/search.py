@@ -5,7 +5,7 @@ Each scenario goes to every linker. A new cause is shrunk and confirmed before m
 
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import cast
 
@@ -17,7 +17,8 @@ from linkspec.generate.jobs import Confirm, Done, Draw, Job, Shrink, Try
 from linkspec.generate.render import as_yaml, render
 from linkspec.generate.scenario import Scenario
 from linkspec.generate.shrink import Shrinking
-from linkspec.generate.trial import Outcome
+from linkspec.generate.trial import Trial
+from linkspec.report.terminal import Advance
 from linkspec.suite.workers import Lost, Workers
 
 LOST = "linkspec-failed"
@@ -33,16 +34,27 @@ class Search:
     """By `time.monotonic`. After it, what is being shrunk is confirmed as it stands."""
     last_try: float
     """Somewhat earlier, so that the last failure has time to shrink."""
-    books: Sequence[FailureLog]
+    logs: Sequence[FailureLog]
     """One for each linker. A job names a linker by its place here."""
+    started: float
     _batches: int = 0
     _waiting: deque[Job] = field(default_factory=deque)
 
-    def run(self, workers: Workers[Job, Done], tick: Callable[[], None] = lambda: None) -> None:
-        while self._waiting or self._wants_more():  # The last jobs may have left others.
+    def run(self, workers: Workers[Job, Done], advance: Advance) -> None:
+        while self._waiting or self._wants_more():  # Finished jobs may have queued others.
             for job, done in workers.map(self._jobs()):
                 self._take(job, done)
-                tick()
+                advance(self.status(), 0)
+
+    def status(self) -> str:
+        seconds = time.monotonic() - self.started
+        cases = sum(log.endings.total() for log in self.logs)
+        rules = {rule for log in self.logs for rule in log.rules}
+        findings = sum(len(log.failures) for log in self.logs)
+        return (
+            f"{seconds:.0f} s: {cases:,} cases, {cases / seconds:.1f} a second; "
+            f"{len(rules)} rules exercised; {findings} findings"
+        )
 
     def _wants_more(self) -> bool:
         is_enough = self.most is not None and self._batches * BATCH >= self.most
@@ -56,7 +68,7 @@ class Search:
                 continue
             job, now = self._waiting.popleft(), time.monotonic()
             if isinstance(job, Shrink) and (now >= self.deadline or job.state.is_done):
-                yield Confirm(job.linker, job.cause, job.outcome)
+                yield Confirm(job.linker, job.cause, job.trial)
             elif now < self.last_try or not isinstance(job, Try):
                 yield job
 
@@ -67,30 +79,30 @@ class Search:
             numbered = enumerate(cast(list[Scenario], done), job.batch * BATCH)
             self._waiting += (Try(n, s) for n, s in numbered if self.most is None or n < self.most)
         elif isinstance(job, Try):
-            for linker, outcomes in enumerate(cast(list[list[Outcome]], done)):
-                self._note(linker, outcomes)
+            for linker, trials in enumerate(cast(list[list[Trial]], done)):
+                self._note(linker, trials)
         elif isinstance(done, Shrink):
-            self.books[done.linker].open[done.cause] = done.outcome
+            self.logs[done.linker].open[done.cause] = done.trial
             self._waiting.appendleft(done)
         elif isinstance(done, Failure):
-            self.books[job.linker].close(job.cause, done)
+            self.logs[job.linker].close(job.cause, done)
 
-    def _note(self, linker: int, outcomes: list[Outcome]) -> None:
-        book = self.books[linker]
-        book.tally.scenarios += 1
-        for outcome in outcomes:
-            start = Shrinking(outcome.scenario)
-            self._waiting.extendleft(Shrink(linker, c, outcome, start) for c in book.note(outcome))
+    def _note(self, linker: int, trials: list[Trial]) -> None:
+        log = self.logs[linker]
+        log.scenarios += 1
+        for trial in trials:
+            start = Shrinking(trial.scenario)
+            self._waiting.extendleft(Shrink(linker, c, trial, start) for c in log.note(trial))
 
     def _lose(self, job: Job, lost: Lost) -> None:
-        """It is our fault, and is reported once with the scenario that met it."""
-        book = self.books[job.linker if isinstance(job, Shrink | Confirm) else 0]
+        """A lost job is our fault. It is reported once, with the scenario that caused it."""
+        log = self.logs[job.linker if isinstance(job, Shrink | Confirm) else 0]
         if isinstance(job, Shrink):
-            self._waiting.appendleft(Confirm(job.linker, job.cause, book.open[job.cause]))
+            self._waiting.appendleft(Confirm(job.linker, job.cause, log.open[job.cause]))
         elif isinstance(job, Confirm):
-            del book.open[job.cause]
+            del log.open[job.cause]
         text = ""
         if not isinstance(job, Draw):
-            text = as_yaml(render(job.scenario if isinstance(job, Try) else job.outcome.scenario))
+            text = as_yaml(render(job.scenario if isinstance(job, Try) else job.trial.scenario))
         cause, judgement = Cause(LOST, lost.why.partition(":")[0]), lost.judgement
-        book.add(Failure(cause, frozenset(), text, judgement.verdict, reasons=judgement.reasons))
+        log.add(Failure(cause, frozenset(), text, judgement.verdict, reasons=judgement.reasons))

@@ -32,7 +32,7 @@ def step(state: Shrinking, still_fails: Callable[[Scenario], bool]) -> Shrinking
 
 
 def simpler(value: Any) -> Iterator[Any]:
-    """Each value that is one step simpler. Parts go before details are touched."""
+    """Each value that is one step simpler. Removing a part comes before resetting a field."""
     yield from _edits(value, is_cut=True)
     yield from _edits(value, is_cut=False)
 
@@ -45,9 +45,10 @@ def _edits(value: Any, is_cut: bool) -> Iterator[Any]:
                 parts = _edits_of_list(part, is_cut)
             elif is_dataclass(part):
                 parts = _edits(part, is_cut)
+            elif not is_cut and field.default not in (MISSING, part):
+                parts = iter([field.default])
             else:
-                can_reset = not is_cut and field.default not in (MISSING, part)
-                parts = iter([field.default] * can_reset)
+                continue
             yield from (replace(value, **{field.name: edited}) for edited in parts)
 
 

@@ -20,7 +20,7 @@ from linkspec.shipped import CORPUS
 Place = tuple[str, str, str]
 """A section's name, flags and type. {name} is the symbol's, and {align} its alignment."""
 
-_PLACED = (Sort.FUNCTION, Sort.VARIABLE, Sort.MARK)
+_PLACED = (Sort.FUNCTION, Sort.VARIABLE, Sort.LINKER_DEFINED)
 _SORTS = {
     "function": (Sort.FUNCTION,),
     "variable": (Sort.VARIABLE,),
@@ -48,7 +48,7 @@ class _Record(BaseModel):
 
 
 class Way(_Record):
-    """To reach a symbol."""
+    """A code sequence that refers to a symbol."""
 
     to: Literal["function", "variable", "tls", "number", "placed", "plain"]
     """What is `placed` has an address in a module. What is `plain` is that, or a number."""
@@ -58,7 +58,7 @@ class Way(_Record):
     gives: Literal["address", "tag", "nothing"] = "address"
     """What it leaves in the result."""
     odds: Literal["usual", "even", "rare"] = "even"
-    """Some linker refuses a `rare` one, and then shows nothing of the rest of the scenario."""
+    """Some linkers refuse a `rare` one, and the rest of the scenario then goes untested."""
     for_local: str = ""
     """The way to take instead, if the assembler cannot write this one for a local symbol."""
 
@@ -91,13 +91,13 @@ class Function(_Record):
     """Starts a function that may make calls."""
     leave: tuple[str, ...] = ("ret",)
     align: int = 1
-    """What code needs, if the assembler does not see to it."""
+    """The alignment that code needs, if the assembler does not apply it."""
     returning: str
     """A whole function that returns {tag}."""
     tag_bit: int
-    """Where in that the tag starts."""
+    """The bit of `returning` at which the tag starts."""
     resolver: str
-    """An IFUNC's, which returns the address of what follows it."""
+    """An IFUNC resolver that returns the address just after itself."""
     resolver_size: int
 
 
@@ -126,7 +126,7 @@ class Snippets(_Record):
     tls_get_addr: str
     """Its body. glibc's own would bring in all of libc."""
     ways: dict[str, Way]
-    """The first for each sort is its plainest."""
+    """The first for each sort is the default."""
     addends: tuple[int, ...]
     numbers: tuple[int, ...]
     """Absolute values, at the limits of the fields."""

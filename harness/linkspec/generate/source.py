@@ -39,7 +39,7 @@ def tls_source(cpu: Snippets) -> str:
 
 def is_shown(cpu: Snippets, use: Use) -> bool:
     sort = sort_of(use.name)
-    return sort is not Sort.MARK and cpu.way(use.way, sort).gives != "nothing"
+    return sort is not Sort.LINKER_DEFINED and cpu.way(use.way, sort).gives != "nothing"
 
 
 def _with_macros(cpu: Snippets, lines: list[str]) -> str:
@@ -53,7 +53,7 @@ def _function(name: str, body: list[str]) -> list[str]:
 
 
 def _symbol(name: str, version: str) -> str:
-    """What the assembler knows it by."""
+    """The assembler's name for a symbol."""
     return f"{name}_{version.lstrip('@')}" if version else name
 
 
@@ -61,9 +61,12 @@ def _declarations(file: File) -> list[str]:
     words = []
     for use in (use for use in file.all_uses if use.version or not file.definition(use.name)):
         symbol = _symbol(use.name, use.version and f"of_{use.version}")
-        words += [f".weak {symbol}"] * use.weak
-        words += [f".{use.visibility} {symbol}"] * bool(use.visibility)
-        words += [f".symver {symbol},{use.name}@{use.version}"] * bool(use.version)
+        if use.weak:
+            words.append(f".weak {symbol}")
+        if use.visibility:
+            words.append(f".{use.visibility} {symbol}")
+        if use.version:
+            words.append(f".symver {symbol},{use.name}@{use.version}")
     return ["; ".join(dict.fromkeys(words))] if words else []
 
 
@@ -91,21 +94,25 @@ def _plus(symbol: str, addend: int) -> str:
 def _definition(cpu: Snippets, file: File, definition: Definition) -> Iterator[str]:
     sort, symbol = sort_of(definition.name), _symbol(definition.name, definition.version)
     bind = "globl" if definition.bind == "unique" else definition.bind
-    marks = [f".{bind} {symbol}"] * (bind in ("globl", "weak"))
-    marks += [f".{definition.visibility} {symbol}"] * bool(definition.visibility)
+    words = [f".{bind} {symbol}"] if bind in ("globl", "weak") else []
+    if definition.visibility:
+        words.append(f".{definition.visibility} {symbol}")
     if definition.bind == "common":
-        yield "; ".join([*marks, f".comm {symbol},{definition.size},{definition.align}"])
+        yield "; ".join([*words, f".comm {symbol},{definition.size},{definition.align}"])
         return
     if definition.version:
-        marks.append(f".symver {symbol},{definition.name}{definition.version},remove")
+        words.append(f".symver {symbol},{definition.name}{definition.version},remove")
     if sort is Sort.ABSOLUTE:
-        yield "; ".join([*marks, f".set {symbol},{definition.value:#x}"])
+        yield "; ".join([*words, f".set {symbol},{definition.value:#x}"])
         return
     kind = "gnu_indirect_function" if definition.is_indirect else _TYPES[sort]
     kind = "gnu_unique_object" if definition.bind == "unique" else kind
-    marks += [f".type {symbol},@{kind}"] * (not definition.is_untyped)
+    if not definition.is_untyped:
+        words.append(f".type {symbol},@{kind}")
     align = max(definition.align, cpu.function.align if sort is Sort.FUNCTION else 1)
-    yield "; ".join([_section(cpu, definition), *[f".balign {align}"] * (align > 1), *marks])
+    if align > 1:
+        words.insert(0, f".balign {align}")
+    yield "; ".join([_section(cpu, definition), *words])
     contents = _code(cpu, file, definition) if sort is Sort.FUNCTION else _data(cpu, definition)
     yield f"{symbol}: {'; '.join(contents)}; .size {symbol},.-{symbol}"
     if definition.alias:
@@ -120,11 +127,12 @@ def _section(cpu: Snippets, definition: Definition) -> str:
     if name in (".text", ".data", ".bss"):
         return name
     # One file may hold both kinds of `.odd`, which the assembler has to keep apart.
-    return f'.section {name},"{flags}",@{kind}' + ",unique,1" * (definition.place == "orphan-zeros")
+    unique = ",unique,1" if definition.place == "orphan-zeros" else ""
+    return f'.section {name},"{flags}",@{kind}{unique}'
 
 
 def _code(cpu: Snippets, file: File, definition: Definition) -> list[str]:
-    resolver = cpu.function.resolver * definition.is_indirect
+    resolver = cpu.function.resolver if definition.is_indirect else ""
     code = [resolver + cpu.function.returning.format(tag=definition.tag)]
     code += (_use(cpu, file, use) for use in definition.refers)
     return [".cfi_startproc", *code, ".cfi_endproc"] if definition.has_frame else code

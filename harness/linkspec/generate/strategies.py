@@ -1,7 +1,7 @@
 """Hypothesis strategies for whole scenarios.
 
-Each scenario has a few themes, and is plain in everything else. Were every feature allowed in every
-scenario, nearly all would be refused for some reason, and the rare meeting of two would never come.
+Each scenario has a few themes, and is plain in everything else. If every scenario could have every
+feature, nearly all links would be refused, and rare combinations would never be linked.
 """
 
 from collections.abc import Sequence
@@ -70,7 +70,7 @@ class _Drawing:
         names = [name for theme in self.ordered for name in self.known[theme].names]
         self.names = self.some(names, 1, 3) + self.some(pools.NAMES, 0 if names else 1, 2)
         self.chain = pools.CHAIN[: self.pick(range(1, 6))] if "chains" in self.themes else ()
-        """Each of these names is wanted by the definition of the one before it, and by no other."""
+        """Each of these is referred to only by the definition of the one before it."""
         self.names = list(dict.fromkeys([*self.names, *self.chain]))
         self.definitions: dict[str, list[Definition]] = {}
         self.spent: tuple[str, ...] = ()
@@ -113,7 +113,7 @@ class _Drawing:
         )
 
     def inputs(self) -> list[Input]:
-        """As yet their files have only names."""
+        """Their files have only names so far, and `fill` adds the contents."""
         kinds = [kind for theme in self.ordered for kind in self.known[theme].inputs]
         usual = pools.KINDS[:-1] if "script" in self.themes else pools.KINDS
         kinds += [self.pick(usual) for _ in range(self.pick((0, 1, 1)) + (not kinds))]
@@ -129,8 +129,8 @@ class _Drawing:
         return inputs
 
     def define(self, name: str) -> None:
-        """Mostly there is one definition. A rival is mostly one that may lose without an error."""
-        if sort_of(name) is Sort.MARK or name.startswith("__real_"):
+        """Most names get one definition. A further one is usually weak or in an archive."""
+        if sort_of(name) is Sort.LINKER_DEFINED or name.startswith("__real_"):
             return
         if self.one_in(3, "weak") or self.one_in(5, "mistakes"):
             return
@@ -201,14 +201,14 @@ class _Drawing:
         given = replace(given, files=tuple(self.file(f.name, given.kind) for f in given.files))
         given = replace(given, is_before_main=self.one_in(8))
         if given.kind == "archive":
-            switch = "whole-archive" * self.one_in(5)
+            switch = "whole-archive" if self.one_in(5) else ""
             given = replace(given, decoy=self.pick(("beside", "later")) if self.one_in(8) else "")
             return replace(given, switch=switch, is_searched=self.one_in(4), is_thin=self.one_in(8))
         if given.kind == "library":
             return replace(
                 given,
                 settings=self.settings("shared"),
-                switch="as-needed" * self.one_in(2, "libraries"),
+                switch="as-needed" if self.one_in(2, "libraries") else "",
                 is_searched=self.one_in(4),
                 needs_later=self.one_in(3),
             )
@@ -216,11 +216,13 @@ class _Drawing:
 
     def file(self, name: str, kind: str) -> File:
         own = self.definitions.get(name, [])
-        # The assembler itself works out an absolute name of the same file.
+        # The assembler itself resolves references to the file's own absolute symbols.
         names = [n for n in self.names if sort_of(n) != "abs" or all(d.name != n for d in own)]
         names += [d.alias for each in self.definitions.values() for d in each if d.alias]
         if self.chain:
-            names = [n for n in names if n not in self.chain[1:]] + ["fn1"] * (name == "main")
+            names = [n for n in names if n not in self.chain[1:]]
+            if name == "main":
+                names.append("fn1")
         count = self.pick((2, 3, 4) if name == "main" else (0, 1, 2)) if names else 0
         uses = tuple(self.use(self.pick(names), name) for _ in range(count))
         pool = [kind for theme in self.ordered for kind in self.known[theme].fragments]
@@ -247,7 +249,8 @@ class _Drawing:
             return definition
         if is_code:
             return replace(definition, refers=(self.use(self.pick(names), file),))
-        return replace(definition, refers=(Use(self.pick(names)),) * can_point)
+        use = Use(self.pick(names))
+        return replace(definition, refers=(use,) if can_point else ())
 
     def use(self, name: str, file: str) -> Use:
         sort, output = sort_of(name), self.kind_of(file)
@@ -264,7 +267,7 @@ class _Drawing:
             reaches |= {Reach.NEAR, Reach.PROGRAM}
         elif (
             (output != "shared" and rivals and sort is not Sort.THREAD_LOCAL)
-            or (sort is Sort.MARK and output != "shared")
+            or (sort is Sort.LINKER_DEFINED and output != "shared")
             or any(d.visibility for d in own)
         ):
             reaches |= {Reach.NEAR}
@@ -279,7 +282,9 @@ class _Drawing:
         apt = (self.known[theme] for theme in self.ordered if output in self.known[theme].outputs)
         liked = [key for theme in apt for key in theme.ways if sort in self.cpu.ways[key].sorts]
         ways = liked if liked and self.one_in(2) else ways
-        is_missing = not rivals and sort is not Sort.MARK and not name.startswith("__real_")
+        is_missing = (
+            not rivals and sort is not Sort.LINKER_DEFINED and not name.startswith("__real_")
+        )
         versions = [d.version.lstrip("@") for _, d in rivals if d.version and not own]
         return Use(
             name,
@@ -297,7 +302,7 @@ class _Drawing:
         for theme in (self.known[name] for name in self.ordered):
             if (is_last or theme.is_for_libraries) and theme.options and not self.one_in(3):
                 options.append(self.pick(theme.options))
-        names = [name for name in self.names if sort_of(name) is not Sort.MARK] or ["fn1"]
+        names = [name for name in self.names if sort_of(name) is not Sort.LINKER_DEFINED] or ["fn1"]
         options = [o.replace("{name}", self.pick(names)) if "{name}" in o else o for o in options]
         versions = []
         if output == "shared" and "versions" in self.themes:

@@ -1,4 +1,4 @@
-"""What scenarios are drawn from. Values lean to edges, and a repeated entry is likelier."""
+"""What scenarios are drawn from. Values favour edge cases. A repeated entry is likelier."""
 
 from typing import Literal, NamedTuple
 
@@ -18,11 +18,11 @@ class Theme(NamedTuple):
     """Its options are for every link, and not only the last."""
     has_rivals: bool = False
     ways: tuple[str, ...] = ()
-    """In such `outputs`, half of the uses take one, whether or not the link stays sound."""
+    """In the `outputs`, half of the references use one of these, even if the link then fails."""
     outputs: tuple[Output, ...] = ()
-    """The kinds of output in which it means most."""
+    """The kinds of output for which the theme matters most."""
     places: tuple[str, ...] = ()
-    """Most of the definitions that can go to one do."""
+    """Most of the definitions that can be put in one of these are put there."""
 
     def plus(self, more: "Theme") -> "Theme":
         return self._replace(
@@ -34,7 +34,7 @@ class Theme(NamedTuple):
 
 
 _FUNCTIONS = ("fn1", "fn2", "fn3")
-_ARRAYS = (".init_array", ".init_array.200", ".init_array.1000", ".fini_array", ".fini_array.300")
+ARRAYS = (".init_array", ".init_array.200", ".init_array.1000", ".fini_array", ".fini_array.300")
 _MARKS = ("_end", "_edata", "__bss_start", "__ehdr_start", "__start_set", "__stop_set")
 _COLLECT = ("--gc-sections",) * 4
 CROWDS = ("many-slots", "many-calls")
@@ -96,7 +96,7 @@ THEMES = {
         ),
         options=("--strip-debug",),
     ),
-    "constructors": Theme(fragments=(*_ARRAYS, ".preinit_array", ".ctors", "init")),
+    "constructors": Theme(fragments=(*ARRAYS, ".preinit_array", ".ctors", "init")),
     "frames": Theme(names=_FUNCTIONS, fragments=("exception-table",), options=("--eh-frame-hdr",)),
     "garbage": Theme(
         3,
@@ -143,7 +143,7 @@ THEMES = {
         has_rivals=True,
     ),
 }
-"""Of every CPU. Its snippets may add to them."""
+"""These are for all CPUs. A CPU's snippets may add to them."""
 
 NAMES = ("fn1", "var1", "fn2", "var2")
 KINDS: tuple[Kind, ...] = ("objects", "objects", "archive", "library")
@@ -171,4 +171,4 @@ OPTIONS_OF = {
     "shared": ("-soname={output}", "-soname={output}", "-Bsymbolic", "-Bsymbolic-functions"),
 }
 CHANGES = ("--gc-sections", "--icf=all", "--icf=safe", "-r", "-z now", "--no-relax", "--strip-all")
-"""Under these a program behaves as it did, unless the plan says that it can tell."""
+"""These options keep a program's behaviour, unless the plan predicts a difference."""

@@ -20,6 +20,7 @@ from linkmodel.link.variance.dialect import Dialect
 from linkspec.backends.elf.backend import ElfExamination, Prediction
 from linkspec.generate.behaviour import predict_output
 from linkspec.generate.bugs import Bugs, suspects
+from linkspec.generate.build import ScenarioBuild
 from linkspec.generate.cause import Cause, Traits, cause_of, causes, traits_of
 from linkspec.generate.circumstances import Circumstances, circumstances_of
 from linkspec.generate.contents import UNWANTED
@@ -28,7 +29,6 @@ from linkspec.generate.known import Known
 from linkspec.generate.render import Document, last_output
 from linkspec.generate.scenario import Scenario
 from linkspec.generate.scripts import script_text
-from linkspec.generate.stage import Stage
 from linkspec.judge.control.links import OptionControl
 from linkspec.judge.dialects import CandidateDialect, candidate_dialects, choose_dialect
 from linkspec.judge.examine import examine
@@ -48,7 +48,7 @@ _NAMED = ("undefined", "duplicate")
 
 
 @dataclass(frozen=True)
-class Outcome(Judgement):
+class Trial(Judgement):
     scenario: Scenario
     document: Document
     """The spec, with the outcome that the model predicts under this linker's dialect."""
@@ -61,7 +61,7 @@ class Outcome(Judgement):
     set_aside: Mapping[Finding, str] = field(default_factory=dict)
     """The findings that are the user's known failures, each with its reason."""
 
-    def explained(self, bugs: Bugs, users: Known) -> "Outcome":
+    def explained(self, bugs: Bugs, users: Known) -> "Trial":
         traits = self.traits if self.findings else Traits()
         set_aside = {f: why for f in self.findings if (why := users.reason(cause_of(f), traits))}
         rest = ((f, c) for f, c in self.circumstances.items() if f not in set_aside)
@@ -87,7 +87,7 @@ class Outcome(Judgement):
         return traits_of(self.document["link"].values(), self.document["sources"].values())
 
 
-class Bench:
+class FuzzTarget:
     """One linker, and what has been learnt of it."""
 
     def __init__(
@@ -117,13 +117,15 @@ class Bench:
                 self._takes["-T"] = control.works("-T", script.name) or not control.works()
         return self._takes["-T"]
 
-    def try_both(self, scenario: Scenario) -> list[Outcome]:
+    def try_both(self, scenario: Scenario) -> list[Trial]:
         return try_on_all([self], scenario)[0]
 
-    def try_one(self, scenario: Scenario) -> Outcome:
+    def try_one(self, scenario: Scenario) -> Trial:
         """Raises BuildError if it does not assemble."""
         with tempfile.TemporaryDirectory(dir=self.scratch, ignore_cleanup_errors=True) as folder:
-            return self.try_on(Stage(self.fitted(scenario), Path(folder), self.probes.compiler))
+            return self.try_on(
+                ScenarioBuild(self.fitted(scenario), Path(folder), self.probes.compiler)
+            )
 
     def fitted(self, scenario: Scenario) -> Scenario:
         """Without the options that the linker lacks."""
@@ -133,40 +135,40 @@ class Bench:
             scenario = replace(scenario, settings=replace(scenario.settings, script=()))
         return scenario
 
-    def try_on(self, stage: Stage) -> Outcome:
-        links = stage.link(self.probes.linker)
+    def try_on(self, built: ScenarioBuild) -> Trial:
+        links = built.link(self.probes.linker)
         # As in the judge, a linker that hangs is not probed.
         has_hung = any(link.finished.stopped for link in links.values())
         return choose_dialect(
             candidate_dialects((lambda _: None) if has_hung else self.answer),
-            lambda dialect: _examine(stage, links, dialect).explained(self.bugs, self.known),
-            Outcome.is_excused,
+            lambda dialect: _examine(built, links, dialect).explained(self.bugs, self.known),
+            Trial.is_excused,
             has_hung,
         )
 
 
-def try_on_all(benches: Sequence[Bench], scenario: Scenario) -> list[list[Outcome]]:
+def try_on_all(targets: Sequence[FuzzTarget], scenario: Scenario) -> list[list[Trial]]:
     """For each linker: the scenario, and if it ran as predicted, the same with its change."""
-    scratch, compiler = benches[0].scratch, benches[0].probes.compiler
+    scratch, compiler = targets[0].scratch, targets[0].probes.compiler
     with tempfile.TemporaryDirectory(dir=scratch, ignore_cleanup_errors=True) as folder:
-        stage = cache(lambda fitted: Stage(fitted, Path(folder), compiler))
+        built = cache(lambda fitted: ScenarioBuild(fitted, Path(folder), compiler))
 
-        def outcomes(bench: Bench) -> list[Outcome]:
-            first, change = bench.try_on(stage(bench.fitted(scenario))), scenario.change
-            if first.ending != "ran" or first.findings or not change or not bench.takes(change):
+        def trials(target: FuzzTarget) -> list[Trial]:
+            first, change = target.try_on(built(target.fitted(scenario))), scenario.change
+            if first.ending != "ran" or first.findings or not change or not target.takes(change):
                 return [first]
-            return [first, bench.try_on(stage(bench.fitted(scenario.changed())))]
+            return [first, target.try_on(built(target.fitted(scenario.changed())))]
 
-        return [outcomes(bench) for bench in benches]
+        return [trials(target) for target in targets]
 
 
 def stated(
-    stage: Stage, links: Mapping[str, Link], dialect: Dialect
+    built: ScenarioBuild, links: Mapping[str, Link], dialect: Dialect
 ) -> tuple[Document, dict[str, Prediction]]:
     """A spec's `expect` or `run`, and the predictions up to the first link that gives nothing."""
     predictions: dict[str, Prediction] = {}
-    for step in stage.build.steps:
-        prediction = predictions[step.output] = stage.predict(step, dialect)
+    for step in built.build.steps:
+        prediction = predictions[step.output] = built.predict(step, dialect)
         if isinstance(prediction, Plan) and prediction.unknowns:
             return {}, predictions
         if isinstance(prediction, Plan | LinkFailed) and prediction.errors:
@@ -187,7 +189,7 @@ def stated(
     plans = {name: plan for name, plan in predictions.items() if isinstance(plan, Plan)}
     absent = {name: {"sections": gone} for name, plan in plans.items() if (gone := _gone(plan))}
     facts: Document = {"expect": absent} if absent else {}
-    if (output := predict_output(stage.scenario, plans)) is not None:
+    if (output := predict_output(built.scenario, plans)) is not None:
         facts["run"] = {"exit": 0, "stdout": output}
     return facts, predictions
 
@@ -198,24 +200,24 @@ def _gone(plan: Plan) -> dict[str, str]:
     return {name: "absent" for name in UNWANTED if name in gone}
 
 
-def _examine(stage: Stage, links: Mapping[str, Link], dialect: CandidateDialect) -> Outcome:
-    scenario, build, document = stage.scenario, stage.build, stage.document
-    facts, predictions = stated(stage, links, dialect)
+def _examine(built: ScenarioBuild, links: Mapping[str, Link], dialect: CandidateDialect) -> Trial:
+    scenario, build, document = built.scenario, built.build, built.document
+    facts, predictions = stated(built, links, dialect)
     # A link that must fail is a spec's last.
     steps = list(document["link"].items())
     steps = steps[: list(document["link"]).index(list(predictions)[-1]) + 1]
     document = document | {"link": dict(steps)} | facts
-    unrun = Spec.model_validate(document | {"run": None}) if "expect" in facts else stage.spec
+    unrun = Spec.model_validate(document | {"run": None}) if "expect" in facts else built.spec
     made = {name: link for name, link in links.items() if name in predictions}
     found = examine(unrun, build, made, dialect, predicted=predictions, is_known=lambda _: True)
     findings, program = [*found.contradictions, *found.seen.findings], last_output(scenario)
     must_fail = any(each.error for each in unrun.expect.values())
     ending = "audited" if program in found.audits else "refused" if must_fail else "unjudged"
     if "run" in facts and ending == "audited" and not findings:
-        ending, findings = _run(Run.model_validate(facts["run"]), program, stage)
+        ending, findings = _run(Run.model_validate(facts["run"]), program, built)
     rules = frozenset(rule for each in predictions.values() for rule in exercised(each))
     around = dict(pair for finding in findings for pair in _circumstances(finding, found).items())
-    return Outcome(scenario, document, rules, ending, around, findings=tuple(around))
+    return Trial(scenario, document, rules, ending, around, findings=tuple(around))
 
 
 def _circumstances(finding: Finding, found: ElfExamination) -> dict[Finding, Circumstances]:
@@ -231,11 +233,11 @@ def _circumstances(finding: Finding, found: ElfExamination) -> dict[Finding, Cir
     return circumstances_of(finding, found.links[name].step.own_arguments, found.predictions[name])
 
 
-def _run(run: Run, program: str, stage: Stage) -> tuple[str, list[Finding]]:
+def _run(run: Run, program: str, built: ScenarioBuild) -> tuple[str, list[Finding]]:
     """The full runner copies this whole process, so it is kept for a run that goes wrong."""
-    folder = stage.build.folder
+    folder = built.build.folder
     launch = Launch(folder, program, {"LD_LIBRARY_PATH": "."})
-    if stage.scenario.arch == HOST_ARCH:
+    if built.scenario.arch == HOST_ARCH:
         done = run_process(launch.argv, folder, seconds=LIMITS.cpu_seconds, env=launch.env)
         if (done.status, done.stdout) == (run.exit, (run.stdout or "").encode()):
             return "ran", []

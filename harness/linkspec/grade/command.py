@@ -10,14 +10,13 @@ from linkspec.grade.grading_run import GradingRun
 from linkspec.grade.handout import items
 from linkspec.grade.ledger import new_seed, open_ledger
 from linkspec.grade.outcome import Status
-from linkspec.grade.progress import showing_progress
 from linkspec.grade.publish import publish
 from linkspec.grade.score import Grade, tidy
 from linkspec.grade.submissions import Submission
 from linkspec.report.files import write_report
 from linkspec.report.terminal import Terminal
+from linkspec.report.text import abridged
 
-_NAMED_CASES = 3
 _CAVEATS = {
     "fixed": "no `vary`, so a stored output could pass",
     "unmarked": "facts about an output's sections and symbols go unmarked, as table.* is ignored",
@@ -34,7 +33,7 @@ def try_rubric(
     entries = grading.assignment.entries
     with (
         tempfile.TemporaryDirectory(prefix="linkspec-") as scratch,
-        showing_progress(terminal, len(entries)) as grading.advance,
+        terminal.progress(len(entries), in_logs=True) as grading.advance,
     ):
         cases = grading.qualify(new_seed() if seed is None else seed, Path(scratch))
     terminal.say(grading.handout)
@@ -61,7 +60,7 @@ def grade_class(
         grading.enrol(submissions, ledger, seed)
         rounds = len(submissions) + len({paper.seed for paper in grading.papers})
         steps = rounds * len(grading.assignment.entries)
-        with showing_progress(terminal, steps) as grading.advance:
+        with terminal.progress(steps, in_logs=True) as grading.advance:
             grading.hold(ledger, mechanism, deadline)
         if not grading.has_recalled and ledger.published():
             terminal.say(
@@ -84,8 +83,7 @@ def grade_class(
 def _warn(grading: GradingRun, terminal: Terminal) -> None:
     for key, caveat in _CAVEATS.items():
         if cases := items(grading.demands, key):
-            more = f" and {len(cases) - _NAMED_CASES} more" * (len(cases) > _NAMED_CASES)
-            terminal.say(f"note: {', '.join(cases[:_NAMED_CASES])}{more}: {caveat}", "yellow")
+            terminal.say(f"note: {abridged(cases)}: {caveat}", "yellow")
 
 
 def _summarise(grade: Grade, terminal: Terminal) -> None:

@@ -15,6 +15,7 @@ from linkspec.grade.qualify import Qualified, find_gnu_ld, qualify
 from linkspec.grade.rubric import Assignment
 from linkspec.grade.score import Grade, grade_paper
 from linkspec.grade.submissions import Submission
+from linkspec.report.terminal import Advance
 from linkspec.sandbox.session import open_confinement
 from linkspec.spec.errors import Problem, SpecError
 from linkspec.spec.load import may_have_cxx
@@ -24,9 +25,6 @@ from linkspec.toolchain.compiler import find_compiler
 from linkspec.toolchain.errors import BuildError
 
 _SECONDS_TO_QUALIFY_A_CASE = 600
-
-Advance = Callable[[str, int], None]
-"""Told what is being worked on, and how many more cases are done."""
 
 
 @dataclass
@@ -127,7 +125,7 @@ class GradingRun:
                     confinement,
                     ledger,
                     scratch,
-                    lambda paper, cases: self.advance(paper.submission.name, cases),
+                    lambda paper, cases: self.advance(paper.submission.name[:40], cases),
                 )
                 for seed in dict.fromkeys(paper.seed for paper in self.papers)
             ]

@@ -1,15 +1,16 @@
 """Results on a terminal: failures as they come, a progress bar, and a summary."""
 
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 from rich.text import Text
 
 from linkspec.report.record import Report
 from linkspec.report.result import Result, exit_status, idle_linkers
-from linkspec.report.text import body, headline, printable, tally
+from linkspec.report.text import abridged, body, headline, printable, tally
 from linkspec.results import Verdict
 
 _COLOURS = {
@@ -21,7 +22,11 @@ _COLOURS = {
     Verdict.ERROR: "bold magenta",
     Verdict.SKIP: "yellow",
 }
-_NAMED_CASES = 3
+_SECONDS_BETWEEN_DRAWINGS = 0.2
+_SECONDS_BETWEEN_LINES = 10
+
+Advance = Callable[[str, int], None]
+"""It is told what is being worked on, and how many more cases are done."""
 
 
 class Terminal:
@@ -47,23 +52,35 @@ class Terminal:
             self.say("")
 
     @contextmanager
-    def progress(self, total: int) -> Iterator[Callable[[str], None]]:
-        """Yields a function that counts one step. It draws by itself, so that no thread has to."""
-        columns = (BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
+    def progress(self, total: int | None, in_logs: bool = False) -> Iterator[Advance]:
+        """With `in_logs`, a line is printed now and then if there is no terminal to draw on."""
+        is_live = self.console.is_terminal
+        pause = _SECONDS_BETWEEN_DRAWINGS if is_live else _SECONDS_BETWEEN_LINES
+        done, shown = 0, time.monotonic()
+        counters = (BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()) if total else ()
         with Progress(
-            *columns,
+            *counters,
             TextColumn("{task.description}", markup=False),
             console=self.console,
-            auto_refresh=False,
+            auto_refresh=False,  # It would start a thread, and workers are forked.
             transient=True,
             redirect_stdout=False,
             redirect_stderr=False,
-            disable=not self.console.is_terminal,
+            disable=not is_live,
         ) as bar:
             task = bar.add_task("", total=total)
-            yield lambda text: bar.update(
-                task, advance=1, description=printable(text), refresh=True
-            )
+
+            def advance(what: str, cases: int) -> None:
+                nonlocal done, shown
+                done += cases
+                is_due = time.monotonic() - shown >= pause
+                bar.update(task, completed=done, description=printable(what), refresh=is_due)
+                if is_due:
+                    shown = time.monotonic()
+                    if in_logs and not is_live:
+                        self.say(f"{done} of {total} cases: {what!r}" if total else what)
+
+            yield advance
 
     def summarise(self, results: Sequence[Result]) -> None:
         idle = idle_linkers(results)
@@ -89,10 +106,7 @@ class Terminal:
             for reason in result.why[: 1 if result.verdict is Verdict.SKIP else None]:
                 cases.setdefault(f"{result.linker}: {reason}", []).append(result.label)
         for reason, names in cases.items():
-            listed = ", ".join(names[:_NAMED_CASES])
-            if len(names) > _NAMED_CASES:
-                listed += f" and {len(names) - _NAMED_CASES} more"
-            self.say(f"{results[0].verdict.upper()} {listed}   {reason}", "yellow")
+            self.say(f"{results[0].verdict.upper()} {abridged(names)}   {reason}", "yellow")
 
     def warn_of_foreign_marks(self, report: Report) -> None:
         for name, linker in report.linkers.items():

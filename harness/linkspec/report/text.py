@@ -12,6 +12,11 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() or c in "\n\t" else ascii(c)[1:-1] for c in text)
 
 
+def abridged(names: Sequence[str], most: int = 3) -> str:
+    listed = ", ".join(names[:most])
+    return f"{listed} and {len(names) - most} more" if len(names) > most else listed
+
+
 def says(rule: str) -> str:
     """A stored report may cite a rule that this release does not have."""
     from linkspec.rules import RULES  # A run with no finding need not read the catalogue.

@@ -6,11 +6,11 @@ import pytest
 
 from bench import script
 from found_page import FOUND, found_page
-from fuzzing import bench_for
-from linkspec.generate.account import Account
+from fuzzing import target_for
 from linkspec.generate.bugs import FOLDER, Bug, load_bugs, suspects
 from linkspec.generate.circumstances import circumstances_of
 from linkspec.generate.confirm import confirm, finding_of
+from linkspec.generate.reporter import Reporter
 from linkspec.generate.scenario import Definition, File, Input, Scenario, Use
 from linkspec.report.terminal import Terminal
 from linkspec.results import Finding, summary_of
@@ -84,10 +84,10 @@ def test_a_signature_that_says_nothing_is_refused(conditions, pattern, complaint
 
 
 def test_a_new_failure_beside_a_known_one_is_still_new_and_cannot_shrink_into_it(shop):
-    bench = bench_for(script(shop, 'exec ld "$@" -z execstack -e main'), shop.folder)
-    bench.bugs = bugs("program", "structure.stack: ...is executable")
+    target = target_for(script(shop, 'exec ld "$@" -z execstack -e main'), shop.folder)
+    target.bugs = bugs("program", "structure.stack: ...is executable")
     inputs = (Input((File("a", (Definition("fn1", "a"),)),)),)
-    outcome = bench.try_one(Scenario(File("main", uses=(Use("fn1"),)), inputs))
+    outcome = target.try_one(Scenario(File("main", uses=(Use("fn1"),)), inputs))
     new, known = outcome.causes
     assert (new.rule, new.bug, known.bug) == ("structure.entry", "", "bug")
     assert finding_of(outcome, new)
@@ -114,18 +114,21 @@ def test_a_spec_leaves_out_the_links_that_rest_on_a_faulty_output(tmp_path):
     """mold's `-r` makes the reference weak, and only so can the program be linked at all."""
     strong = Input((File("z", uses=(Use("fn1"),)),))
     scenario = Scenario(File("main", uses=(Use("fn1", weak=True),)), (strong,), is_partial=True)
-    bench = bench_for("ld.mold", tmp_path)
-    outcome = bench.try_one(scenario)
-    failure = confirm(bench, outcome, outcome.causes[0])
+    target = target_for("ld.mold", tmp_path)
+    outcome = target.try_one(scenario)
+    failure = confirm(target, outcome, outcome.causes[0])
     assert (failure.verdict, failure.cause.rule) == ("fail", "partial.keeps-meaning")
     assert failure.text.endswith("partial.o: -r main.o z.o\n")
 
 
 def test_a_fault_of_ours_is_an_error_though_it_looks_like_a_known_bug(shop, monkeypatch):
     monkeypatch.setattr("linkspec.generate.trial.predict_output", lambda *_: "wrong")
-    bench, inputs = bench_for("ld", shop.folder), (Input((File("a", (Definition("fn1", "a"),)),)),)
-    outcome = bench.try_one(Scenario(File("main", uses=(Use("fn1"),)), inputs))
+    target, inputs = (
+        target_for("ld", shop.folder),
+        (Input((File("a", (Definition("fn1", "a"),)),)),),
+    )
+    outcome = target.try_one(Scenario(File("main", uses=(Use("fn1"),)), inputs))
     outcome = replace(outcome, known=dict.fromkeys(outcome.findings, "bug"))
-    account = Account("ld", "x86_64", shop.folder, bugs("program"), Terminal())
-    account.keep(confirm(bench, outcome, outcome.causes[0]))
-    assert (outcome.causes[0].bug, account.verdicts) == ("bug", ["error"])
+    reporter = Reporter("ld", "x86_64", shop.folder, bugs("program"), Terminal())
+    reporter.keep(confirm(target, outcome, outcome.causes[0]))
+    assert (outcome.causes[0].bug, reporter.verdicts) == ("bug", ["error"])

@@ -7,11 +7,11 @@ from dataclasses import replace
 import pytest
 
 from bench import invoke, script
-from fuzzing import bench_for
+from fuzzing import target_for
 from linkmodel.formats.elf.abi import PT
 from linkspec.generate.bugs import FOLDER, load_bugs
+from linkspec.generate.build import ScenarioBuild
 from linkspec.generate.scenario import Definition, File, Input, Scenario, Settings, Use
-from linkspec.generate.stage import Stage
 from linkspec.toolchain.process import run_process
 from linkspec.toolchain.versions import in_range, name_and_version
 from patching import Patch, plus
@@ -113,17 +113,17 @@ FAULTS = {
 def test_a_planted_fault_beside_a_known_bug_is_new(
     tmp_path, monkeypatch, linker, bug, scenario, damage
 ):
-    bench, link = bench_for(f"ld.{linker}", tmp_path), Stage.link
-    bench.bugs = shipped_bugs(linker, tmp_path)
-    assert [cause.bug for cause in bench.try_one(scenario).causes] == [bug]
+    target, link = target_for(f"ld.{linker}", tmp_path), ScenarioBuild.link
+    target.bugs = shipped_bugs(linker, tmp_path)
+    assert [cause.bug for cause in target.try_one(scenario).causes] == [bug]
 
-    def damaged(stage, linker):
-        links = link(stage, linker)
+    def damaged(built, linker):
+        links = link(built, linker)
         damage(patch := Patch(links["libmain.so"].output))
         return links | {"libmain.so": replace(links["libmain.so"], output=bytes(patch.data))}
 
-    monkeypatch.setattr(Stage, "link", damaged)
-    assert {cause.bug for cause in bench.try_one(scenario).causes} == {"", bug}
+    monkeypatch.setattr(ScenarioBuild, "link", damaged)
+    assert {cause.bug for cause in target.try_one(scenario).causes} == {"", bug}
 
 
 MOVE_FN1 = """

@@ -3,7 +3,7 @@
 import pytest
 
 from bench import invoke
-from fuzzing import bench_for
+from fuzzing import target_for
 from linkspec.generate.scenario import Definition, File, Input, Scenario, Settings, Use
 
 
@@ -48,7 +48,7 @@ SCENARIOS = {
     ("linker", "name"), [pytest.param(*key, marks=pytest.mark.needs(key[0])) for key in SCENARIOS]
 )
 def test_the_linker_is_not_blamed(tmp_path, linker, name):
-    outcome = bench_for(linker, tmp_path).try_one(SCENARIOS[linker, name])
+    outcome = target_for(linker, tmp_path).try_one(SCENARIOS[linker, name])
     assert outcome.ending == "audited"
     assert not outcome.findings
 

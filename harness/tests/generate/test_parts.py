@@ -3,12 +3,12 @@ from dataclasses import replace
 import pytest
 
 from bench import script
-from fuzzing import bench_for
-from linkspec.generate.assemble import archive
+from fuzzing import target_for
+from linkspec.generate.build import archive
 from linkspec.generate.cause import cause_of, causes, traits_of
 from linkspec.generate.confirm import confirm
 from linkspec.generate.known import is_instance
-from linkspec.generate.saved_specs import folders_for, save
+from linkspec.generate.reporter import folders_for, save
 from linkspec.generate.scenario import Definition, File, Input, Scenario, Settings, Use
 from linkspec.generate.shrink import Shrinking, step
 from linkspec.generate.trial import try_on_all
@@ -25,11 +25,11 @@ def using(*uses, inputs=(), **more):
 
 @pytest.fixture(scope="module")
 def model(tmp_path_factory):
-    return bench_for("model", tmp_path_factory.mktemp("model"))
+    return target_for("model", tmp_path_factory.mktemp("model"))
 
 
-def written(bench, scenario):
-    outcome = bench.try_one(scenario)
+def written(target, scenario):
+    outcome = target.try_one(scenario)
     assert (outcome.findings, outcome.ending) == ((), "ran")
     return outcome.document["run"]["stdout"]
 
@@ -51,7 +51,7 @@ def test_a_link_that_must_be_refused_ends_the_spec(model):
 def test_a_fault_that_only_a_change_shows_is_found(shop):
     faulty = script(shop, 'case "$*" in *--no-relax*) set -- "$@" -e main;; esac; exec ld "$@"')
     scenario = using(Use("fn1"), inputs=[defining("a", "fn1", "a")], change="--no-relax")
-    plain, changed = bench_for(faulty, shop.folder).try_both(scenario)
+    plain, changed = target_for(faulty, shop.folder).try_both(scenario)
     assert not plain.findings
     assert changed.findings[0].rule == "structure.entry"
 
@@ -59,15 +59,15 @@ def test_a_fault_that_only_a_change_shows_is_found(shop):
 def test_an_option_that_the_linker_lacks_is_left_out(shop):
     limited = script(shop, 'case "$*" in *--icf*|*-T*) exit 1;; esac; exec ld "$@"')
     settings = Settings(("--icf=all",), script=("plain",))
-    outcome = bench_for(limited, shop.folder).try_one(using(settings=settings))
+    outcome = target_for(limited, shop.folder).try_one(using(settings=settings))
     assert (outcome.findings, outcome.document["link"]) == ((), {"app": "main.o"})
 
 
 @pytest.mark.needs("ld.lld")
 def test_linkers_share_a_plan_only_where_their_dialects_agree(shop):
     early = replace(defining("a", "fn1", "a", "archive"), is_before_main=True)
-    benches = [bench_for(name, shop.folder) for name in ("ld", "ld.lld", "model")]
-    outcomes = [first for (first,) in try_on_all(benches, using(Use("fn1"), inputs=[early]))]
+    targets = [target_for(name, shop.folder) for name in ("ld", "ld.lld", "model")]
+    outcomes = [first for (first,) in try_on_all(targets, using(Use("fn1"), inputs=[early]))]
     assert [(each.ending, each.findings, each.dialect["archive-search"]) for each in outcomes] == [
         ("refused", (), "earlier"),
         ("ran", (), "all"),
@@ -77,17 +77,17 @@ def test_linkers_share_a_plan_only_where_their_dialects_agree(shop):
 
 def test_a_wrong_prediction_is_not_held_against_the_linker(shop, monkeypatch):
     monkeypatch.setattr("linkspec.generate.trial.predict_output", lambda *_: "wrong")
-    bench = bench_for("ld", shop.folder)
-    outcome = bench.try_one(using(Use("fn1"), inputs=[defining("a", "fn1", "a")]))
-    assert confirm(bench, outcome, causes(outcome.findings)[0]).verdict is Verdict.ERROR
+    target = target_for("ld", shop.folder)
+    outcome = target.try_one(using(Use("fn1"), inputs=[defining("a", "fn1", "a")]))
+    assert confirm(target, outcome, causes(outcome.findings)[0]).verdict is Verdict.ERROR
 
 
 def test_an_outcome_that_depends_on_the_dialect_says_so(shop):
     early = replace(defining("a", "fn1", "a", "archive"), is_before_main=True)
     crashing = script(shop, 'case "$*" in *liba.a\\ main.o*) kill -SEGV $$;; esac; exec ld "$@"')
-    bench = bench_for(crashing, shop.folder)
-    outcome = bench.try_one(using(Use("fn1"), inputs=[early]))
-    failure = confirm(bench, outcome, causes(outcome.findings)[0])
+    target = target_for(crashing, shop.folder)
+    outcome = target.try_one(using(Use("fn1"), inputs=[early]))
+    failure = confirm(target, outcome, causes(outcome.findings)[0])
     assert failure.verdict is Verdict.FAIL
     assert "when:\n- dialect: {archive-search: earlier}" in failure.text
 

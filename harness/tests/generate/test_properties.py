@@ -8,7 +8,7 @@ import pytest
 from hypothesis import HealthCheck, Phase, given, seed, settings
 from hypothesis import strategies as st
 
-from fuzzing import CPUS, bench_for, scenarios_of
+from fuzzing import CPUS, scenarios_of, target_for
 from linkmodel.arch import ARCHES
 from linkmodel.arch.read import read_elf, read_image
 from linkmodel.formats.elf.abi import SHT
@@ -17,7 +17,7 @@ from linkmodel.formats.elf.records import SectionHeader
 from linkmodel.formats.elf.write import write_elf
 from linkmodel.link.variance.dialect import pinned
 from linkspec.backends.elf.backend import BACKEND
-from linkspec.generate.assemble import assemble
+from linkspec.generate.build import assemble
 from linkspec.generate.render import as_yaml, render
 from linkspec.generate.strategies import scenarios
 from linkspec.spec.format import Spec
@@ -36,7 +36,7 @@ QUICK = settings(
 
 @pytest.fixture(scope="module", params=CPUS)
 def model(request, tmp_path_factory):
-    return bench_for("model", tmp_path_factory.mktemp("model"), request.param)
+    return target_for("model", tmp_path_factory.mktemp("model"), request.param)
 
 
 def test_the_models_output_passes_the_audit_and_runs_as_predicted(model):

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from fuzzing import CPUS, bench_for
+from fuzzing import CPUS, target_for
 from linkspec.generate.contents import fragments_of, places_of
 from linkspec.generate.scenario import Definition, File, Fragment, Input, Scenario, Sort, Use
 from linkspec.generate.shrink import simpler
@@ -16,7 +16,7 @@ TAGS = {"fn": "f", "var": "v", "tls": "t", "abs": "1"}
 
 @pytest.fixture(scope="module", params=CPUS)
 def model(request, tmp_path_factory):
-    return bench_for("model", tmp_path_factory.mktemp("model"), request.param)
+    return target_for("model", tmp_path_factory.mktemp("model"), request.param)
 
 
 @pytest.fixture
@@ -30,8 +30,8 @@ def using(cpu, uses, definitions, fragments=()):
     return Scenario(File("main", uses=tuple(uses)), inputs, shows_tags=True, arch=cpu.name)
 
 
-def written(bench, scenario):
-    outcome = bench.try_one(scenario)
+def written(target, scenario):
+    outcome = target.try_one(scenario)
     assert (outcome.findings, outcome.ending) == ((), "ran")
     return outcome.document["run"]["stdout"]
 

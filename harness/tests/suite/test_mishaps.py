@@ -141,7 +141,7 @@ def test_a_disk_that_is_full_from_the_start_is_named(shop, name):
 def test_a_report_that_does_not_fit_leaves_the_old_one(shop):
     code = """if True:
         import pathlib, pytest
-        from linkspec.generate.saved_specs import save
+        from linkspec.generate.reporter import save
         from linkspec.report.files import write_report
         write_report(old := pathlib.Path("tmp/old"), "old")
         pytest.raises(OSError, write_report, old, "new" * 9999)

@@ -1,11 +1,16 @@
-"""A generated spec's build folder, made as cheaply as can be.
+"""A scenario's build folder, made as cheaply as possible.
 
 `prepare` goes through the compiler's driver and a cache on disk, which one-off sources would only
-fill. `ar` loads every compiler plugin that is installed, and can cost ten links.
+fill. `ar` loads every compiler plugin that is installed, and can take as long as ten links. So this
+calls the assembler directly, and writes archives itself.
 """
 
 import struct
+import tempfile
+from collections import defaultdict
 from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
 from functools import cache, lru_cache
 from itertools import accumulate
 from pathlib import Path
@@ -14,7 +19,11 @@ from linkmodel.formats.archive import MAGIC, THIN_MAGIC
 from linkmodel.formats.elf.abi import SHN
 from linkmodel.formats.elf.records import encode_name
 from linkmodel.link.inputs.objects import global_symbols, read_object
-from linkspec.generate.render import ASSEMBLER_OPTION
+from linkmodel.link.plan import Plan
+from linkmodel.link.variance.dialect import Dialect
+from linkspec.backends.elf.backend import BACKEND, Prediction
+from linkspec.generate.render import ASSEMBLER_OPTION, render
+from linkspec.generate.scenario import Scenario
 from linkspec.generate.snippets import snippets_of
 from linkspec.shipped import CORPUS
 from linkspec.spec.format import Spec
@@ -23,13 +32,47 @@ from linkspec.toolchain.build import Build
 from linkspec.toolchain.compiler import SECONDS, Compiler
 from linkspec.toolchain.errors import BuildError
 from linkspec.toolchain.host import gnu_tool
+from linkspec.toolchain.linker import Linker
+from linkspec.toolchain.links import Link, make_links
 from linkspec.toolchain.process import run_process
-from linkspec.toolchain.steps import make_step
+from linkspec.toolchain.steps import Step, make_step
 from linkspec.toolchain.usage import step_usage
 
 _REMEMBERED = 512
 _objects: dict[tuple[str, bytes], bytes] = {}
 """By CPU and source. While a scenario shrinks, most of its files stay the same."""
+
+
+class ScenarioBuild:
+    """Several linkers use one folder in turn, and share its objects. They also share the plan of a
+    link that reads no linker's output, if their dialects give the same answers for it."""
+
+    def __init__(self, scenario: Scenario, scratch: Path, compiler: Compiler) -> None:
+        """It makes a folder in `scratch`, and leaves it there. Raises BuildError."""
+        self.scenario, self.document = scenario, render(scenario)
+        self.spec = Spec.model_validate(self.document)
+        self.build = assemble(self.spec, Path(tempfile.mkdtemp(dir=scratch)).resolve(), compiler)
+        self._plans: dict[Step, list[tuple[dict[str, str], Plan]]] = defaultdict(list)
+
+    def link(self, linker: Linker) -> dict[str, Link]:
+        for step in self.build.steps:  # Otherwise `-l` might find the last linker's output.
+            with suppress(OSError):
+                (self.build.folder / step.output).unlink()
+        return make_links(self.build, linker)
+
+    def predict(self, step: Step, dialect: Dialect) -> Prediction:
+        for answers, plan in self._plans[step]:
+            if all(dialect(choice) == answer for choice, answer in answers.items()):
+                return replace(plan, dialect=dialect)
+        asked: dict[str, str] = {}
+        made = BACKEND.predict(
+            step, self.build, lambda choice: asked.setdefault(choice, dialect(choice))
+        )
+        if not isinstance(made, Plan):
+            return made
+        if not made.libraries and all(file.name not in self.spec.steps for file in made.objects):
+            self._plans[step].append((asked, made))
+        return replace(made, dialect=dialect)
 
 
 def assemble(spec: Spec, folder: Path, compiler: Compiler) -> Build:
@@ -51,9 +94,7 @@ def assemble(spec: Spec, folder: Path, compiler: Compiler) -> Build:
         (folder / step.output).write_bytes(archive(members, "--thin" in step.own_arguments))
     links = tuple(step for step in steps if not step.is_archive)
     read = (name for name in spec.sources if not name.endswith(".s"))
-    return Build(
-        folder, (), links, frozenset([*read, *spec.objects, *spec.steps]), compiler.arch_name
-    )
+    return Build(folder, (), links, frozenset([*read, *spec.objects, *spec.steps]), arch)
 
 
 @cache

@@ -1,12 +1,15 @@
-"""What the user sees of one linker: each failure as it is kept, and a summary."""
+"""What the user gets for one linker: a spec file for each failure, and a summary."""
 
+import re
 import shlex
+from collections.abc import Sequence
+from itertools import count
 from pathlib import Path
 
 from linkspec.generate.bugs import Bugs
 from linkspec.generate.confirm import Failure
-from linkspec.generate.failure_log import Tally
-from linkspec.generate.saved_specs import save
+from linkspec.generate.failure_log import FailureLog
+from linkspec.report.files import write_report
 from linkspec.report.result import Result
 from linkspec.report.terminal import Terminal
 from linkspec.results import Code, Reason, Verdict, decide
@@ -15,18 +18,18 @@ from linkspec.toolchain.host import HOST_ARCH
 _PREFIXES = {Verdict.XFAIL: "known-", Verdict.ERROR: "error-", None: "unconfirmed-"}
 
 
-class Account:
+class Reporter:
     def __init__(
         self, linker: str, arch: str, folder: Path, bugs: Bugs, terminal: Terminal
     ) -> None:
         self.linker, self.folder, self.bugs, self.terminal = linker, folder, bugs, terminal
-        self.arch, self.tally = arch, Tally()
+        self.arch, self.log = arch, FailureLog(self.keep)
         self.verdicts: list[Verdict | None] = []
 
     def keep(self, failure: Failure) -> None:
         verdict, reasons, rule = failure.verdict, failure.reasons, failure.cause.rule
         if bug := failure.cause.bug:
-            if verdict is None:  # It is counted, and only lacks a spec.
+            if verdict is None:  # The known bug has been counted, and needs no spec.
                 return
             if verdict is Verdict.FAIL:
                 why = f"known: {' '.join(self.bugs[bug].reason.split())}"
@@ -36,7 +39,7 @@ class Account:
         name, again = rule, ""
         if failure.text:
             path = save(failure.text, self.folder, _PREFIXES.get(verdict, "") + rule)
-            name, cpu = str(path), ["--arch", self.arch] * (self.arch != HOST_ARCH)
+            name, cpu = str(path), [] if self.arch == HOST_ARCH else ["--arch", self.arch]
             again = shlex.join(["linkspec", "run", name, "--linker", self.linker, *cpu])
         if verdict is None:
             self.terminal.say(f"UNCONFIRMED {name}   {self.linker}\n  try: {again}\n", "yellow")
@@ -49,23 +52,24 @@ class Account:
             self.terminal.say("")
 
     def summarise(self, seed: int) -> None:
-        say, tally, count = self.terminal.say, self.tally, self.verdicts.count
-        for bug, times in tally.bugs.most_common():
+        say, log, verdicts = self.terminal.say, self.log, self.verdicts
+        for bug, times in log.bugs.most_common():
             say(f"known, met {times:,} times: {bug}", "yellow")
-        for reason, times in tally.set_aside.items():
+        for reason, times in log.set_aside.items():
             say(f"set aside, met {times:,} times: {reason}", "yellow")
-        endings = tally.endings
+        endings = log.endings
         say(
             f"{endings['ran']:,} ran, {endings['audited']:,} were only audited, "
             f"{endings['refused']:,} had to be refused, {endings['unjudged']:,} were unjudged"
         )
         kinds = (Verdict.FAIL, "new"), (Verdict.XFAIL, "known"), (Verdict.ERROR, "errors")
-        counts = [f"{count(verdict)} {word}" for verdict, word in kinds]
-        counts += [f"{count(None)} unconfirmed"] * (None in self.verdicts)
-        rules = {f.cause.rule for f in tally.failures if f.verdict is Verdict.FAIL}
+        counts = [f"{verdicts.count(verdict)} {word}" for verdict, word in kinds]
+        if None in verdicts:
+            counts.append(f"{verdicts.count(None)} unconfirmed")
+        rules = {f.cause.rule for f in log.failures if f.verdict is Verdict.FAIL}
         say(
             f"{self.linker}: {', '.join(counts)}; {len(rules)} rules broken in "
-            f"{tally.scenarios:,} scenarios of seed {seed}",
+            f"{log.scenarios:,} scenarios of seed {seed}",
             "bold red" if self.exit_status else "green",
         )
         if not self._has_judged:
@@ -73,13 +77,43 @@ class Account:
 
     @property
     def _has_judged(self) -> bool:
-        """A linker that does nothing refuses every link that it must."""
-        tally, endings = self.tally, self.tally.endings
-        return any((self.verdicts, tally.set_aside, tally.bugs, endings["ran"], endings["audited"]))
+        """Refusals alone prove nothing, as a linker that always fails makes them too."""
+        log, endings = self.log, self.log.endings
+        return any((self.verdicts, log.set_aside, log.bugs, endings["ran"], endings["audited"]))
 
     @property
     def exit_status(self) -> int:
-        """A suspicion that the judge has not seen blames nobody, but the run is not clean."""
+        """An unconfirmed failure is not held against the linker, but the run is not clean."""
         if Verdict.ERROR in self.verdicts or not self._has_judged:
             return 2
         return 1 if Verdict.FAIL in self.verdicts else 2 if None in self.verdicts else 0
+
+
+def folders_for(linkers: Sequence[str], out: Path) -> list[Path]:
+    """Several linkers get a folder each, named after the command."""
+    if len(linkers) == 1:
+        return [out]
+    names = [re.sub(r"[^\w.]+", "-", linker)[-80:].strip("-.") or "linker" for linker in linkers]
+    return [
+        out / (name if names.count(name) == 1 else f"{name}-{n}") for n, name in enumerate(names, 1)
+    ]
+
+
+def save(text: str, folder: Path, stem: str) -> Path:
+    """No file is ever replaced. One that has this very text already is the one that is meant."""
+    folder.mkdir(parents=True, exist_ok=True)
+    data = text.encode()
+    for number in count(1):
+        path = folder / (f"{stem}.yaml" if number == 1 else f"{stem}-{number}.yaml")
+        try:
+            path.touch(exist_ok=False)
+            break
+        except FileExistsError:
+            if path.is_file() and path.read_bytes() == data:
+                return path
+    try:
+        write_report(path, data)
+    except BaseException:  # A full disk, or Ctrl-C.
+        path.unlink()
+        raise
+    return path
