@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 from linkmodel.arch import ARCHES
 from linkmodel.link.variance.dialect import CHOICES
 from linkspec.generate.draw import BATCH, draw_batch, prepare_to_draw
-from linkspec.generate.trial import FuzzTarget
+from linkspec.generate.trial import FuzzTarget, try_on_all
 from linkspec.judge.probe import Probes
 from linkspec.toolchain.compiler import find_compiler
 from linkspec.toolchain.linker import Linker, find_linker
@@ -51,7 +51,7 @@ def main():
         spent.clear()
         before = cpu_seconds(*everyone)
         cases = sum(
-            len(target.try_both(each)) for batch in batches for each in draw_batch(0, batch)
+            len(try_on_all([target], each)[0]) for batch in batches for each in draw_batch(0, batch)
         )
         total = cpu_seconds(*everyone) - before
     ratio = total / spent["linker"]

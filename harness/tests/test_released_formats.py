@@ -19,7 +19,7 @@ from bench import invoke
 from linkmodel.link.variance.dialect import CHOICES
 from linkspec import pytest_plugin
 from linkspec.cli.main import app
-from linkspec.grade.ledger import Ledger
+from linkspec.grade.folder import GradesFolder
 from linkspec.grade.submissions import find_submissions
 from linkspec.rules import RULES
 from linkspec.toolchain.host import HOST_ARCH
@@ -152,7 +152,7 @@ def test_every_line_of_a_grading_journal_parses(stored):
     for submission in submissions:
         lines = (out / f".progress/{submission.slug}.jsonl").read_text().strip().splitlines()
         old = dict(map(json.loads, lines))
-        outcomes = Ledger(out).outcomes(submission)
+        outcomes = GradesFolder(out).outcomes(submission)
         new = json.loads(json.dumps({key: asdict(outcome) for key, outcome in outcomes.items()}))
         assert len(old) == 4  # The installation, and three cases.
         assert only_keys_of(old, new) == old

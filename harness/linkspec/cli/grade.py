@@ -62,8 +62,8 @@ def grade(
 ) -> None:
     """Grade linkers by a rubric."""
     from linkspec.grade.command import grade_class, try_rubric
+    from linkspec.grade.folder import FolderInUse
     from linkspec.grade.grading_run import GradingRun
-    from linkspec.grade.ledger import FolderInUse
     from linkspec.grade.rubric import load_rubric
     from linkspec.grade.submissions import find_submissions
     from linkspec.report.terminal import Terminal
@@ -85,20 +85,20 @@ def grade(
         assignment = load_rubric(rubric, arch).only(keywords or [""])
         if not assignment.entries:
             refuse(f"no case of {rubric} has such an id")
-        grading = GradingRun(assignment, jobs or usable_cores(), terminal.say)
+        grading = GradingRun(assignment, jobs or usable_cores(), terminal, seed, mechanism)
         if not paths:
-            return try_rubric(grading, terminal, seed, mechanism, gradescope)
+            return try_rubric(grading, gradescope)
         with tempfile.TemporaryDirectory(prefix="linkspec-") as unkept:
             folder = out or Path(unkept)
             if not (submissions := find_submissions(paths, folder)):
                 refuse("--out must not be the submission itself")
-            status = grade_class(grading, terminal, submissions, folder, seed, mechanism, deadline)
+            status = grade_class(grading, submissions, folder, deadline)
     except (SpecError, BuildError, MissingTool, ConfinementError, FolderInUse) as error:
         refuse(error)
     if out:
         terminal.say(f"The marks are in {out / 'grades.csv'}, and pages at {out / 'index.html'}")
     else:
-        terminal.say(f"The seed was {grading.papers[0].seed}")
+        terminal.say(f"The seed was {grading.states[0].seed}")
     if out and grading.stopped:
         terminal.say("Run the same command again to go on.", "yellow")
     raise typer.Exit(status)

@@ -117,9 +117,6 @@ class FuzzTarget:
                 self._takes["-T"] = control.works("-T", script.name) or not control.works()
         return self._takes["-T"]
 
-    def try_both(self, scenario: Scenario) -> list[Trial]:
-        return try_on_all([self], scenario)[0]
-
     def try_one(self, scenario: Scenario) -> Trial:
         """Raises BuildError if it does not assemble."""
         with tempfile.TemporaryDirectory(dir=self.scratch, ignore_cleanup_errors=True) as folder:

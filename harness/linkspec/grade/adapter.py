@@ -10,7 +10,7 @@ from pathlib import Path
 
 from linkspec.grade.exercise import Exercise, judge_linker
 from linkspec.grade.format import Rubric
-from linkspec.grade.outcome import Call, Outcome, Status, excerpt
+from linkspec.grade.outcome import Call, CaseOutcome, Status, excerpt
 from linkspec.sandbox.errors import ConfinementError, Rejected
 from linkspec.sandbox.install import Program, install
 from linkspec.sandbox.limits import BUILD_LIMITS, Limits, Ran
@@ -20,12 +20,12 @@ from linkspec.sandbox.session import Confinement
 _MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
 _ARCHIVES = (".zip", ".tar", ".tgz", ".gz", ".xz", ".bz2", ".7z", ".rar")
 _COULD_NOT_START = (126, 127)
-# As Python, Perl, glibc's loader and a shell that carries on put it.
+# How Python, Perl, glibc's loader and shells report something missing.
 _LACKS = re.compile(
     rb"ModuleNotFoundError|ImportError|Can't locate \S+ in @INC|' not found \(required by"
     rb"|: \d+: \S+: not found|: command not found"
 )
-# As sh and make put it. A machine that lacks a common build tool is no fault of a student's.
+# How sh and make report a missing build tool, which is not the student's fault.
 _MISSING_TOOL = re.compile(
     r": (make|cmake|cc|gcc|g\+\+|c\+\+|clang|clang\+\+|cargo|rustc|go|javac|ghc|ocamlfind|zig)"
     r": (?:(?:[Cc]ommand )?not found|No such file or directory)$",
@@ -85,7 +85,7 @@ def _unwrapped(path: Path) -> Path:
     return inside[0] if is_wrapper else path
 
 
-def attempt(rubric: Rubric, program: Program, exercise: Exercise, scratch: Path) -> Outcome:
+def try_case(rubric: Rubric, program: Program, exercise: Exercise, scratch: Path) -> CaseOutcome:
     linker = _Adapted(
         "submission",
         rubric.adapter.arguments,

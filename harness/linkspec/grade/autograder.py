@@ -9,12 +9,10 @@ from collections.abc import Iterator, Mapping
 from importlib.metadata import requires
 from pathlib import Path
 
-import linkmodel
-import linkspec
 from linkmodel.arch import ARCHES
-from linkspec.grade.qualify import Qualified
-from linkspec.grade.rubric import Assignment, Entry
-from linkspec.shipped import CORPUS, SPECS
+from linkspec.grade.exercise import Exercise
+from linkspec.grade.rubric import Assignment, RubricEntry
+from linkspec.shipped import CORPUS, PACKAGES, SPECS
 
 # Gradescope stops a run after 10 minutes by default, and then it scores nothing.
 _DEADLINE_SECONDS = 540
@@ -48,9 +46,9 @@ cp grades/gradescope/submission/results.json results/results.json
 
 
 def autograder_zip(
-    assignment: Assignment, cases: Mapping[str, Qualified], seed: str | None, mechanism: str | None
+    assignment: Assignment, cases: Mapping[str, Exercise], seed: str | None, mechanism: str | None
 ) -> bytes:
-    """Without a seed, each submission gets its own, so that no feedback helps to fake the next."""
+    """Without a seed, each submission gets its own, so that feedback cannot be replayed."""
     given = {"--seed": seed, "--confinement": mechanism}
     options = "".join(f" {k}={shlex.quote(v)}" for k, v in given.items() if v is not None)
     place = f"rubric/{assignment.files[-1].name}"
@@ -78,21 +76,20 @@ def autograder_zip(
 
 
 def _own_files() -> Iterator[tuple[str, Path]]:
-    roots = {p.__name__: Path(p.__file__ or "").parent for p in (linkmodel, linkspec)}
-    for name, root in (roots | {"linkspec/specs": SPECS, "linkspec/corpus": CORPUS}).items():
+    for name, root in (PACKAGES | {"linkspec/specs": SPECS, "linkspec/corpus": CORPUS}).items():
         for path in sorted(root.rglob("*")):
             if path.is_file() and "__pycache__" not in path.parts:
                 yield f"{name}/{path.relative_to(root)}", path
 
 
 def _rubric_files(
-    assignment: Assignment, cases: Mapping[str, Qualified], place: str
+    assignment: Assignment, cases: Mapping[str, Exercise], place: str
 ) -> dict[str, bytes]:
     """One rubric that extends no other, and a copy of each spec with the files that it names."""
     files: dict[str, bytes] = {}
     stages: dict[str, list[object]] = {}
     for entry in assignment.entries:
-        sources = cases[entry.id].exercise.spec.sources.values()
+        sources = cases[entry.id].spec.sources.values()
         paths = [entry.file, *(source.file for source in sources if source.file)]
         plain = [Path(os.path.normpath(path)) for path in paths]
         root = os.path.commonpath([path.parent for path in plain])
@@ -108,7 +105,7 @@ def _rubric_files(
     return files | {place: json.dumps(flat, indent=1, ensure_ascii=False).encode()}
 
 
-def _case(entry: Entry, spec: str, earlier: list[str]) -> dict[str, object]:
+def _case(entry: RubricEntry, spec: str, earlier: list[str]) -> dict[str, object]:
     case = {"spec": spec, "points": entry.points, "hidden": entry.hidden, "given": entry.given}
     case |= {"needs": [n for n in entry.needs if n in earlier], "enforce": entry.enforce}
     return case | ({"twin": entry.twin} if entry.twin else {})

@@ -1,13 +1,14 @@
 """A case made ready once for a whole class, and the judging of one linker on it.
 
-Nothing is probed: a submission could answer a probe one way and link another. Instead its links
-are held against each sound reading of the dialect, and one that fits is enough.
+Nothing is probed, since a submission could answer a probe one way and link another. Instead its
+links are judged under each sound dialect, and it passes if one of them fits.
 """
 
 import os
 import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 from linkmodel.formats.elf.abi import ELF_MAGIC, ET
@@ -15,7 +16,7 @@ from linkmodel.formats.elf.elf_class import class_of, read_header
 from linkmodel.formats.errors import FormatError
 from linkmodel.link.variance.dialect import Dialect, pinned
 from linkspec.backends.elf.backend import BACKEND, Prediction
-from linkspec.grade.outcome import Outcome, Status
+from linkspec.grade.outcome import CaseOutcome, Status
 from linkspec.judge.dialects import CandidateDialect, choose_dialect
 from linkspec.judge.examine import CaseJudgement, conclude, examine
 from linkspec.results import CODES, Code, Finding, Judgement, Verdict
@@ -24,9 +25,17 @@ from linkspec.toolchain.build import Build
 from linkspec.toolchain.linker import Linker
 from linkspec.toolchain.links import Link, make_links
 from linkspec.toolchain.process import Finished
+from linkspec.toolchain.store import digest, digest_bytes
 
 TABLE_FACTS = {"sections": "table.sections", "symbols": "table.symbols"}
 """The stated facts that only an output's own tables can show, with their rules."""
+_RULE_OF_MISSING_TABLE = {
+    Code.NO_SECTION_HEADERS: TABLE_FACTS["sections"],
+    Code.NO_SYMBOL_TABLE: TABLE_FACTS["symbols"],
+}
+
+Requirements = frozenset[tuple[str, str]]
+"""What cases ask of a linker. Each is the key of a heading in the handout, and an item under it."""
 
 
 @dataclass(frozen=True)
@@ -40,30 +49,43 @@ class Exercise:
     """The outputs among `files`."""
     ignored: frozenset[str]
     dialects: tuple[Mapping[str, str], ...] = ()
-    """The sound readings that make a difference to it."""
+    """The sound dialects that differ in how they link it."""
+    requirements: Requirements = frozenset()
     predictions: dict[int, dict[str, Prediction]] = field(default_factory=dict, compare=False)
-    """By reading. Each worker fills its own, once."""
+    """By position in `dialects`. Each worker fills its own, once."""
 
     @property
     def must_fail(self) -> bool:
         outcomes = (self.spec.expect, *(branch.expect for branch in self.spec.when))
         return any(facts.error for expect in outcomes for facts in expect.values())
 
-    def predicted(self, reading: int) -> dict[str, Prediction]:
+    @cached_property
+    def fingerprint(self) -> str:
+        """A digest of all in the case that an outcome depends on."""
+        return digest(
+            self.spec.model_dump(mode="json", exclude={"sources"}, warnings=False),
+            {name: digest_bytes(data) for name, data in self.files.items()},
+            [step.arguments for step in self.build.steps],
+            sorted(self.ignored),
+            self.dialects,
+        )
+
+    def predicted(self, number: int) -> dict[str, Prediction]:
         """Up to the submission's first link. Later ones may read what that one wrote."""
-        if reading not in self.predictions:
-            plans = self.predictions[reading] = {}
+        if number not in self.predictions:
+            plans = self.predictions[number] = {}
+            dialect = pinned(self.dialects[number])
             for step in (step for step in self.build.steps if not step.is_archive):
-                plans[step.output] = BACKEND.predict(
-                    step, self.build, pinned(self.dialects[reading])
-                )
+                plans[step.output] = BACKEND.predict(step, self.build, dialect)
                 if step.output not in self.given:
                     break
-        return self.predictions[reading]
+        return self.predictions[number]
 
 
 @dataclass(frozen=True, kw_only=True)
 class _ExceptGiven(Linker):
+    """It calls `inner` only for the outputs that the case does not give."""
+
     inner: Linker
     exercise: Exercise
 
@@ -94,7 +116,7 @@ def link_exercise(exercise: Exercise, linker: Linker, folder: Path) -> dict[str,
 
 
 def _without_tables(link: Link, folder: Path) -> Link:
-    """Where section headers earn nothing they must cost nothing, whatever garbage they hold."""
+    """Drop the section headers, so that garbage in them costs no points."""
     if link.output is None or not link.output.startswith(ELF_MAGIC):
         return link
     try:
@@ -109,7 +131,7 @@ def _without_tables(link: Link, folder: Path) -> Link:
     return replace(link, output=output)
 
 
-def judge_linker(exercise: Exercise, linker: Linker, scratch: Path) -> Outcome:
+def judge_linker(exercise: Exercise, linker: Linker, scratch: Path) -> CaseOutcome:
     with tempfile.TemporaryDirectory(dir=scratch, ignore_cleanup_errors=True) as name:
         links = link_exercise(exercise, linker, Path(name))
         build = replace(exercise.build, folder=Path(name))
@@ -146,21 +168,20 @@ def judge_exercise(
     )
     # The rubric has asked for these tables, so an output that lacks one is at fault.
     for reason in found.seen.reasons:
-        if reason.code in (Code.NO_SECTION_HEADERS, Code.NO_SYMBOL_TABLE):
-            key = "symbols" if ".symbols." in reason.subject else "sections"
-            found.seen.findings.append(Finding(TABLE_FACTS[key], reason.message))
+        if rule := _RULE_OF_MISSING_TABLE.get(reason.code):
+            found.seen.findings.append(Finding(rule, reason.message))
     return conclude(found)
 
 
-def outcome_of(judgement: Judgement) -> Outcome:
+def outcome_of(judgement: Judgement) -> CaseOutcome:
     """The spec has passed on the model, so a finding is the linker's, and anything else is ours.
 
     What the audit leaves unchecked costs no points, as every stated fact has been seen to hold."""
     verdict = judgement.verdict
     if verdict is Verdict.FAIL:
-        return Outcome(Status.FAIL, judgement.findings)
+        return CaseOutcome(Status.FAIL, judgement.findings)
     if verdict in (Verdict.PASS, Verdict.PARTIAL):
-        return Outcome(Status.PASS)
+        return CaseOutcome(Status.PASS)
     why = [str(reason) for reason in judgement.reasons if reason.code in CODES[verdict]]
     why += (finding.message for finding in judgement.findings)
-    return Outcome(Status.UNGRADED, reason="; ".join(why))
+    return CaseOutcome(Status.UNGRADED, reason="; ".join(why))

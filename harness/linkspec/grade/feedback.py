@@ -15,8 +15,8 @@ from linkspec.rules import RULES
 
 
 def title_of(grade: Grade, mark: Mark) -> str:
-    case = grade.paper.cases.get(mark.entry.id)
-    return case.exercise.spec.title if case else ""
+    case = grade.state.cases.get(mark.entry.id)
+    return case.spec.title if case else ""
 
 
 def command_of(call: Call) -> str:
@@ -24,7 +24,7 @@ def command_of(call: Call) -> str:
 
 
 def again(assignment: Assignment, mark: Mark) -> str:
-    """With no seed: one that students knew would give away every case, hidden ones too."""
+    """The command has no seed, as the seed would give away every case, hidden ones too."""
     rubric = shlex.quote(assignment.files[-1].name if assignment.is_own else assignment.name)
     return f'linkspec grade {rubric} "$LINKER" -k {shlex.quote(mark.entry.id)}'
 
@@ -33,8 +33,7 @@ def explain(mark: Mark) -> list[str]:
     outcome = mark.outcome
     lines = [outcome.reason] if outcome.reason else []
     for call in outcome.calls:
-        lines += [f"{command_of(call)}   {call.ending}"]
-        lines += (f"  | {line}" for line in printable(call.said).splitlines())
+        lines += [f"{command_of(call)}   {call.ending}", *_quoted(call.said)]
     for finding in outcome.findings:
         lines += [finding.message, *(f"  {detail}" for detail in own_details(finding.details))]
     rules = dict.fromkeys(finding.rule for finding in outcome.findings)
@@ -51,10 +50,10 @@ def as_text(assignment: Assignment, grade: Grade) -> str:
     """The failures in full, and then each stage in a line. It has nothing of hidden cases."""
     lines = []
     if grade.problem:
-        lines += [f"{grade.name}: {grade.problem}", *_quoted(grade.paper.build_log), ""]
+        lines += [f"{grade.name}: {grade.problem}", *_quoted(grade.state.build_log), ""]
     for mark in grade.visible:
-        has_story = mark.entry.id in grade.paper.outcomes
-        if mark.status in (Status.FAIL, Status.UNGRADED) and has_story:
+        was_tried = mark.entry.id in grade.state.outcomes
+        if mark.status in (Status.FAIL, Status.UNGRADED) and was_tried:
             lines.append(f"{mark.status.upper()} {mark.entry.id}   {title_of(grade, mark)}")
             lines += [*(f"  {line}" for line in explain(mark)), ""]
     stages = by_stage(grade.visible)
@@ -62,7 +61,7 @@ def as_text(assignment: Assignment, grade: Grade) -> str:
     for stage, marks in stages.items():
         failed = [m.entry.id.partition("/")[2] for m in marks if m.status is Status.FAIL]
         blockers = [mark.blocker for mark in marks if mark.blocker]
-        notes = [f"failed {', '.join(failed)}"] * bool(failed)
+        notes = [f"failed {', '.join(failed)}"] if failed else []
         notes += (f"{blockers.count(b)} blocked by {b}" for b in dict.fromkeys(blockers))
         lines.append(f"{stage:{width}}  {total(marks)!s:12}  {'; '.join(notes)}".rstrip())
     if first := next((mark for mark in grade.visible if mark.status is Status.FAIL), None):

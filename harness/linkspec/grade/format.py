@@ -19,10 +19,11 @@ from pydantic import (
     model_validator,
 )
 
-from linkmodel.link.variance.dialect import CHOICES
 from linkspec.rules import RULES
 from linkspec.spec.address import split_address, without_suffix
+from linkspec.spec.beside import locate
 from linkspec.spec.file_facts import ArchName
+from linkspec.spec.format import SOUND_ANSWERS, Choice
 from linkspec.spec.names import FileName
 from linkspec.spec.values import (
     NOT_EMPTY,
@@ -34,8 +35,6 @@ from linkspec.spec.values import (
     Ordinal,
     Record,
     Words,
-    enum_schema,
-    one_of,
     one_or_more,
     unknown,
 )
@@ -75,7 +74,7 @@ class Marking(Record):
     points: Points | None = None
     """For each case. Default: 1."""
     needs: NameList = ()
-    """Earlier cases or stages. A failure is put down to the first of them that failed too."""
+    """Earlier cases or stages. If it fails, it is blocked by the first of them that failed too."""
     hidden: Flag = False
     """Students are told nothing of it."""
     enforce: RulePatterns = ()
@@ -93,14 +92,9 @@ class Case(Marking):
     @field_validator("spec")
     @classmethod
     def _locate(cls, spec: Path, info: ValidationInfo) -> Path:
-        found = Path((info.context or {}).get("folder", ""), spec).absolute()
+        found = locate(spec, info, "rubric", lambda path: split_address(path)[0])
         _check_label(without_suffix(found).name)
-        try:
-            if split_address(found)[0].is_file():
-                return found
-        except OSError as error:
-            raise ValueError(f"cannot read {spec}: {error.strerror}") from None
-        raise ValueError(f"there is no file {spec}, counting from the rubric's folder")
+        return found
 
 
 class Stage(Marking):
@@ -158,8 +152,8 @@ class Adapter(Record):
         return self
 
 
-class Promise(Record):
-    """All that the cases may ask of a linker. A list that is left out promises nothing."""
+class HandoutLimits(Record):
+    """All that the cases may ask of a linker. A list that is left out sets no limit."""
 
     relocations: NameList | None = None
     sections: NameList | None = None
@@ -173,7 +167,7 @@ class ForCpu(Record):
     cc: Name = "gcc"
     cflags: Words = ()
     """They follow the rubric's own."""
-    handout: Promise = Field(default_factory=Promise)
+    handout: HandoutLimits = Field(default_factory=HandoutLimits)
 
 
 class Rubric(Record):
@@ -193,11 +187,11 @@ class Rubric(Record):
     cc: Name = "gcc"
     cflags: Words = ()
     """For every source, before a spec's own."""
-    dialect: dict[Annotated[str, one_of("choice", CHOICES), enum_schema(CHOICES)], str] = {}
+    dialect: Annotated[dict[Choice, str], SOUND_ANSWERS] = {}
     """Pinned answers. For any other choice, every sound answer passes."""
     ignore: RulePatterns = ("table.*",)
     """Rules that cost nothing."""
-    handout: Promise = Field(default_factory=Promise)
+    handout: HandoutLimits = Field(default_factory=HandoutLimits)
     limits: LinkLimits = Field(default_factory=LinkLimits)
     build: Building = Field(default_factory=Building)
     helpers: NameList = ()
@@ -215,12 +209,7 @@ class Rubric(Record):
         return data
 
     @model_validator(mode="after")
-    def _is_coherent(self) -> Self:
+    def _has_stages(self) -> Self:
         if not self.stages and not self.extends:
             raise ValueError("a rubric needs `stages` or `extends`")
-        for choice, answer in self.dialect.items():
-            if answer not in CHOICES[choice].answers:
-                raise Misstated(
-                    unknown("answer", answer, CHOICES[choice].answers), "dialect", choice
-                )
         return self

@@ -1,21 +1,22 @@
-"""One run of the grader: qualify the rubric, try the class, and have marks however it ends."""
+"""One run of the grader: qualify the rubric, then try the submissions until done or stopped."""
 
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
 from linkmodel.arch import ARCHES
 from linkmodel.formats.elf.read import load_demangler
-from linkspec.grade.classroom import Classroom, Paper
-from linkspec.grade.handout import Demands, handout
-from linkspec.grade.ledger import Ledger
-from linkspec.grade.qualify import Qualified, find_gnu_ld, qualify
+from linkspec.grade.exercise import Exercise, Requirements
+from linkspec.grade.folder import GradesFolder
+from linkspec.grade.handout import handout
+from linkspec.grade.qualify import find_gnu_ld, qualify
 from linkspec.grade.rubric import Assignment
-from linkspec.grade.score import Grade, grade_paper
+from linkspec.grade.scheduler import GradingState, Scheduler
+from linkspec.grade.score import Grade, grade_of
 from linkspec.grade.submissions import Submission
-from linkspec.report.terminal import Advance
+from linkspec.report.terminal import Advance, Terminal
 from linkspec.sandbox.session import open_confinement
 from linkspec.spec.errors import Problem, SpecError
 from linkspec.spec.load import may_have_cxx
@@ -31,16 +32,20 @@ _SECONDS_TO_QUALIFY_A_CASE = 600
 class GradingRun:
     assignment: Assignment
     jobs: int
-    say: Callable[[str], None]
+    terminal: Terminal
+    seed: str | None
+    """As the user gave it."""
+    mechanism: str | None
+    """Of confinement, as the user gave it."""
     advance: Advance = lambda what, cases: None
-    demands: Demands = frozenset()
+    requirements: Requirements = frozenset()
     confinement: str = ""
     confinement_notes: tuple[str, ...] = ()
-    papers: list[Paper] = field(default_factory=list)
+    states: list[GradingState] = field(default_factory=list)
     stopped: str = ""
     """Why it ended early."""
     has_recalled: bool = False
-    """Earlier outcomes have been read, which they can be only once their cases are made."""
+    """Earlier outcomes have been read. That needs the cases, so it follows qualifying."""
 
     def __post_init__(self) -> None:
         """Raises MissingTool or BuildError."""
@@ -54,81 +59,77 @@ class GradingRun:
 
     @property
     def handout(self) -> str:
-        return handout(self.assignment, self.demands, self.compiler.version)
+        return handout(self.assignment, self.requirements, self.compiler.version)
 
     def grades(self) -> list[Grade]:
-        return [grade_paper(self.assignment, paper, self.stopped) for paper in self.papers]
+        return [grade_of(self.assignment, state, self.stopped) for state in self.states]
 
-    def qualify(self, seed: str, scratch: Path) -> dict[str, Qualified]:
+    def qualify(self, seed: str, scratch: Path) -> dict[str, Exercise]:
         """Raises SpecError."""
         entries = self.assignment.entries
-        work = partial(
-            qualify,
-            self.assignment,
-            seed=seed,
-            compiler=self.compiler,
-            gnu=self._gnu,
-            scratch=scratch,
-        )
-        cases: dict[str, Qualified] = {}
+        work = partial(qualify, self.assignment, seed, self.compiler, self._gnu, scratch)
+        cases: dict[str, Exercise] = {}
         problems: list[Problem] = []
         with Workers(work, self.jobs, _SECONDS_TO_QUALIFY_A_CASE) as workers:
             for entry, value in workers.map(entries):
-                if isinstance(value, Qualified):
+                if isinstance(value, Exercise):
                     cases[entry.id] = value
-                    self.demands |= value.demands
+                    self.requirements |= value.requirements
                 elif isinstance(value, Lost):
                     problems.append(entry.problem(f"linkspec itself failed: {value.why}"))
                 else:
                     problems += value
                 self.advance("qualifying the rubric", 1)
         for entry in entries:
-            if entry.twin in cases and cases[entry.twin].exercise.must_fail:
+            if entry.twin in cases and cases[entry.twin].must_fail:
                 problems.append(entry.problem(f"its twin {entry.twin} must be a sound link"))
         if problems:
             raise SpecError(*sorted(set(problems)))
         return {entry.id: cases[entry.id] for entry in entries}
 
-    def enrol(self, submissions: Sequence[Submission], ledger: Ledger, seed: str | None) -> None:
-        seeds = ledger.seeds(submissions, seed)
-        self.papers = [Paper(submission, seeds[submission.name]) for submission in submissions]
-
-    def hold(self, ledger: Ledger, mechanism: str | None, deadline: float | None) -> None:
+    def run(
+        self, submissions: Sequence[Submission], folder: GradesFolder, deadline: float | None
+    ) -> None:
         """Raises SpecError or ConfinementError, before anybody is marked."""
+        seeds = folder.seeds(submissions, self.seed)
+        self.states = [GradingState(each, seeds[each.name]) for each in submissions]
+        # The rubric is qualified once for each seed.
+        steps = (len(submissions) + len({*seeds.values()})) * len(self.assignment.entries)
         try:
             with (
+                self.terminal.progress(steps, in_logs=True) as self.advance,
                 tempfile.TemporaryDirectory(prefix="linkspec-", ignore_cleanup_errors=True) as name,
                 alarm(deadline or None),
             ):
-                self._hold(ledger, mechanism, Path(name))
+                self._run(folder, Path(name))
         except TimeIsUp:
             self.stopped = "the deadline passed before it was tried"
         except (KeyboardInterrupt, SystemExit):
             self.stopped = "the run was interrupted before it was tried"
 
-    def _hold(self, ledger: Ledger, mechanism: str | None, scratch: Path) -> None:
+    def _run(self, folder: GradesFolder, scratch: Path) -> None:
         private = [
-            *(ledger.out, scratch, *self.assignment.files),
+            *(folder.out, scratch, *self.assignment.files),
             *(entry.file for entry in self.assignment.entries),
-            *(paper.submission.path for paper in self.papers),
+            *(state.submission.path for state in self.states),
         ]
-        with open_confinement(private, mechanism) as confinement:
+        with open_confinement(private, self.mechanism) as confinement:
             self.confinement = confinement.mechanism
             self.confinement_notes = (confinement.description, *confinement.gaps)
-            self.say(" ".join(self.confinement_notes))
-            # All that is on record is read first, so that a deadline cannot hide any of it.
-            classrooms = [
-                Classroom(
+            self.terminal.say(" ".join(self.confinement_notes))
+            # All earlier outcomes are read first, so that a deadline cannot lose any of them.
+            schedulers = [
+                Scheduler(
                     self.assignment.rubric,
                     self.qualify(seed, scratch),
-                    [paper for paper in self.papers if paper.seed == seed],
+                    [state for state in self.states if state.seed == seed],
                     confinement,
-                    ledger,
+                    folder,
                     scratch,
-                    lambda paper, cases: self.advance(paper.submission.name[:40], cases),
+                    self.advance,
                 )
-                for seed in dict.fromkeys(paper.seed for paper in self.papers)
+                for seed in dict.fromkeys(state.seed for state in self.states)
             ]
             self.has_recalled = True
-            for classroom in classrooms:
-                classroom.run(self.jobs)
+            for scheduler in schedulers:
+                scheduler.run(self.jobs)

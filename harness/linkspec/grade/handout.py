@@ -10,12 +10,9 @@ from linkmodel.formats.elf.file import ElfFile
 from linkmodel.link.options.parse import parse_command
 from linkmodel.link.plan import Plan
 from linkspec.backends.elf.backend import ElfExamination
-from linkspec.grade.exercise import Exercise
-from linkspec.grade.format import Promise
+from linkspec.grade.exercise import Exercise, Requirements
+from linkspec.grade.format import HandoutLimits
 from linkspec.grade.rubric import Assignment
-
-Demands = frozenset[tuple[str, str]]
-"""Each is a heading's key and an item under it."""
 
 _HEADINGS = {
     "options": "Options",
@@ -30,18 +27,20 @@ _HEADINGS = {
 _SPECIAL_SECTIONS: dict[int, str] = {SHN.ABS: "absolute", SHN.COMMON: "COMMON"}
 
 
-def demands_of(found: ElfExamination, exercise: Exercise, pins: Mapping[str, str]) -> Demands:
-    demands = {("dialect", f"{choice}: {answer}") for choice, answer in pins.items()}
+def requirements_of(
+    found: ElfExamination, exercise: Exercise, pins: Mapping[str, str]
+) -> Requirements:
+    requirements = {("dialect", f"{choice}: {answer}") for choice, answer in pins.items()}
     for name, prediction in found.predictions.items():
         if name in exercise.given:
             continue
         for option in parse_command(found.links[name].step.arguments, found.build.folder).options:
-            demands.add(("options", _spelling(option)))
+            requirements.add(("options", _spelling(option)))
         if isinstance(prediction, Plan):
-            demands.update(_plan_demands(prediction))
+            requirements.update(_plan_requirements(prediction))
     errors = (facts.error for facts in found.spec.expect.values())
-    demands.update(("errors", error.kind.value) for error in errors if error)
-    return frozenset(demands)
+    requirements.update(("errors", error.kind.value) for error in errors if error)
+    return frozenset(requirements)
 
 
 def _spelling(option: tuple[str, ...]) -> str:
@@ -51,7 +50,7 @@ def _spelling(option: tuple[str, ...]) -> str:
     return word[:2] if word.startswith(("-l", "-L")) else word.partition("=")[0]
 
 
-def _plan_demands(plan: Plan) -> Iterator[tuple[str, str]]:
+def _plan_requirements(plan: Plan) -> Iterator[tuple[str, str]]:
     kinds = {"objects": plan.objects, "archives": plan.archives, "shared libraries": plan.libraries}
     yield from (("inputs", kind) for kind, files in kinds.items() if files)
     for file in plan.objects:
@@ -76,31 +75,33 @@ def _symbol_kinds(file: ElfFile) -> Iterator[str]:
         yield "COMDAT groups"
 
 
-def items(demands: Demands, key: str) -> list[str]:
-    return sorted(item for heading, item in demands if heading == key)
+def items(requirements: Requirements, key: str) -> list[str]:
+    return sorted(item for heading, item in requirements if heading == key)
 
 
-def broken_promises(promise: Promise, demands: Demands) -> Iterator[str]:
-    for key, allowed in promise:
-        for item in items(demands, key) if allowed is not None else ():
-            if not any(fnmatchcase(item, pattern) for pattern in allowed):
+def unlisted_requirements(limits: HandoutLimits, requirements: Requirements) -> Iterator[str]:
+    for key, allowed in limits:
+        for item in items(requirements, key):
+            if allowed is not None and not any(fnmatchcase(item, pattern) for pattern in allowed):
                 yield f"it needs {item}, which the rubric's `handout.{key}` does not list"
 
 
-def handout(assignment: Assignment, demands: Demands, compiler: str) -> str:
-    """Hidden cases' demands are in it, or they would be unfair. Their names are not."""
+def handout(assignment: Assignment, requirements: Requirements, compiler: str) -> str:
+    """It lists what hidden cases need too, or they would be unfair, but not their names."""
     rubric = assignment.rubric
-    words = [{"{inputs}": "INPUT..."}.get(w) or w for w in rubric.adapter.arguments]
-    refusal = "exit with a status other than 0" + ", or abort," * rubric.adapter.abort_is_refusal
-    limits = rubric.limits
+    words = ["INPUT..." if word == "{inputs}" else word for word in rubric.adapter.arguments]
+    refusal = "exit with a status other than 0"
+    if rubric.adapter.abort_is_refusal:
+        refusal += ", or abort,"
+    limits, has_errors = rubric.limits, items(requirements, "errors")
     lands = rubric.adapter.output.format(output="OUT", stem="OUT without its suffix")
     rows = {
         "A folder is built with": rubric.build.command or "make, if it has a Makefile",
         "The program in it is named": " or ".join(rubric.build.linker),
         "Your linker is called as": " ".join(["LINKER", *words]).replace("{output}", "OUT"),
         "It writes": f"{lands}, as ELF for {rubric.arch}",
-        **{heading: ", ".join(items(demands, key)) for key, heading in _HEADINGS.items()},
-        "To refuse a link": f"{refusal} and name the symbol" * bool(items(demands, "errors")),
+        **{heading: ", ".join(items(requirements, key)) for key, heading in _HEADINGS.items()},
+        "To refuse a link": f"{refusal} and name the symbol" if has_errors else "",
         "Rules that count in no case": ", ".join(_never_counted(assignment)),
         "Compiler": shlex.join(rubric.cflags) + f" ({compiler})",
         "Limits for a link": f"{limits.seconds:g} s, {limits.memory_mb} MB of memory, "

@@ -1,4 +1,4 @@
-"""What became of one case with one submission, before any points are given."""
+"""The outcome of one case with one submission, before any points are given."""
 
 import re
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ class Status(StrEnum):
     PASS = "pass"
     FAIL = "fail"
     BLOCKED = "blocked"
-    """It earns nothing, and an earlier case's failure is the thing to mend."""
+    """It earns nothing, and an earlier case's failure should be fixed first."""
     NOT_RUN = "not-run"
     """It earns nothing, as the submission does not build, or only hangs."""
     UNGRADED = "ungraded"
@@ -32,7 +32,7 @@ class Call:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class CaseOutcome:
     status: Status
     findings: tuple[Finding, ...] = ()
     reason: str = ""
@@ -47,7 +47,7 @@ class Outcome:
 
     @property
     def may_change(self) -> bool:
-        """Though nothing that it is filed under has. The next run tries it again."""
+        """Whether the next run should try it again, even if its inputs are the same."""
         return self.lacked or self.status is Status.UNGRADED
 
 

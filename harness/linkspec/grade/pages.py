@@ -24,7 +24,7 @@ class Pages:
         self._templates = environment(Path(__file__).parent / "templates")
         self._templates.globals.update(
             assignment=grading.assignment,
-            handout=grading.handout if grading.demands else "",
+            handout=grading.handout if grading.requirements else "",
             rules=RULES,
             feedback=feedback,
             total=total,
@@ -35,23 +35,19 @@ class Pages:
         )
 
     def student(self, grade: Grade) -> str:
-        """The template is given visible marks alone: no seed, and no gap in the confinement."""
+        """The template is not given hidden cases, the seed or the confinement's gaps."""
         stages = by_stage(grade.visible)
         failing = [s for s in stages if any(m.status is not Status.PASS for m in stages[s])]
-        paper = grade.paper
+        state, visible = grade.state, {mark.entry.id for mark in grade.visible}
         return self._templates.get_template("student.html").render(
             name=grade.name,
             whole=total(grade.visible),
             problem=grade.problem,
-            build_log=paper.build_log,
+            build_log=state.build_log,
             stages=stages,
             order=dict.fromkeys([*failing, *stages]),
             first=next((m.entry.id for m in grade.visible if m.status is Status.FAIL), None),
-            exercises={
-                mark.entry.id: paper.cases[mark.entry.id].exercise
-                for mark in grade.visible
-                if mark.entry.id in paper.cases
-            },
+            exercises={id: case for id, case in state.cases.items() if id in visible},
         )
 
     def overview(self, grades: Sequence[Grade]) -> str:
@@ -67,7 +63,7 @@ class Pages:
             median=tidy(statistics.median(scores)) if scores else None,
             unfinished=len(grades) - len(scores),
             cases=cases,
-            seeds=list(dict.fromkeys(grade.paper.seed for grade in grades)),
+            seeds=list(dict.fromkeys(grade.state.seed for grade in grades)),
         )
 
     def _download(self, exercise: Exercise) -> str:

@@ -22,7 +22,7 @@ def gradescope(assignment: Assignment, grade: Grade, confinement: str) -> str:
         test: dict[str, object] = {
             "name": mark.entry.id,
             "max_score": tidy(mark.entry.points),
-            "output": _story(assignment, grade, mark),
+            "output": _case_feedback(assignment, grade, mark),
             "output_format": "text",
             # Unlike `hidden`, this also keeps back the total, which would tell how they went.
             "visibility": "after_published" if mark.entry.hidden else "visible",
@@ -37,7 +37,7 @@ def gradescope(assignment: Assignment, grade: Grade, confinement: str) -> str:
         "output_format": "text",
         "test_output_format": "text",
         "stdout_visibility": "hidden",
-        "extra_data": {"seed": grade.paper.seed, "confinement": confinement},
+        "extra_data": {"seed": grade.state.seed, "confinement": confinement},
         "tests": tests,
     }
     return json.dumps(results, indent=1) + "\n"
@@ -46,14 +46,14 @@ def gradescope(assignment: Assignment, grade: Grade, confinement: str) -> str:
 def autolab(assignment: Assignment, grade: Grade) -> str:
     """Feedback, and then the line of scores, with a problem for each stage."""
     scores = {stage: total(marks).earned for stage, marks in by_stage(grade.marks).items()}
-    unfinished = [_UNFINISHED] * (not grade.total.is_final)
+    unfinished = [] if grade.total.is_final else [_UNFINISHED]
     return "\n".join([as_text(assignment, grade), *unfinished, json.dumps({"scores": scores}), ""])
 
 
 def prairielearn(assignment: Assignment, grade: Grade) -> str:
     """What is not gradable costs the student no attempt."""
     whole = grade.total
-    is_gradable = whole.is_final and bool(grade.paper.outcomes)
+    is_gradable = whole.is_final and bool(grade.state.outcomes)
     results: dict[str, object] = {"gradable": is_gradable, "output": _preface(grade)}
     if is_gradable:
         results["score"] = whole.earned / whole.most if whole.most else 0
@@ -63,7 +63,7 @@ def prairielearn(assignment: Assignment, grade: Grade) -> str:
                 "points": tidy(mark.points),
                 "max_points": tidy(mark.entry.points),
                 "message": mark.status,
-                "output": _story(assignment, grade, mark),
+                "output": _case_feedback(assignment, grade, mark),
             }
             for mark in grade.visible
         ]
@@ -71,11 +71,11 @@ def prairielearn(assignment: Assignment, grade: Grade) -> str:
 
 
 def _preface(grade: Grade) -> str:
-    parts = (grade.problem, grade.paper.build_log, _UNFINISHED * (not grade.total.is_final))
+    parts = (grade.problem, grade.state.build_log, "" if grade.total.is_final else _UNFINISHED)
     return printable("\n".join(filter(None, parts)))
 
 
-def _story(assignment: Assignment, grade: Grade, mark: Mark) -> str:
+def _case_feedback(assignment: Assignment, grade: Grade, mark: Mark) -> str:
     lines = [title_of(grade, mark), *explain(mark)]
     if mark.status is Status.FAIL:
         lines.append(f"again: {again(assignment, mark)}")

@@ -1,29 +1,30 @@
-"""Proving a case fair before anybody is marked on it.
+"""Checking that a case is fair before anybody is marked on it.
 
-The model must pass under every sound reading of the dialect, and so must GNU ld, which shares no
-code with it. A failure after that is the submission's own.
+The model must pass under every sound dialect. So must GNU ld, which shares no code with it. A
+failure after that is the submission's own.
 """
 
 import hashlib
 import os
 import shutil
 import tempfile
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from linkmodel.link.variance.dialect import CHOICES
 from linkspec.grade.exercise import (
     TABLE_FACTS,
     Exercise,
+    Requirements,
     judge_exercise,
     judge_linker,
     lay_files,
     link_exercise,
     outcome_of,
 )
-from linkspec.grade.handout import Demands, broken_promises, demands_of
-from linkspec.grade.outcome import Outcome, Status
-from linkspec.grade.rubric import Assignment, Entry
+from linkspec.grade.handout import requirements_of, unlisted_requirements
+from linkspec.grade.outcome import CaseOutcome, Status
+from linkspec.grade.rubric import Assignment, RubricEntry
 from linkspec.judge.dialects import candidate_dialects
 from linkspec.spec.consistency import FileKind, built_files
 from linkspec.spec.errors import Problem, SpecError
@@ -35,15 +36,8 @@ from linkspec.toolchain.errors import BuildError, MissingTool
 from linkspec.toolchain.host import gnu_package, gnu_tool
 from linkspec.toolchain.linker import Linker, ModelLinker
 from linkspec.toolchain.steps import make_archive
-from linkspec.toolchain.store import digest, digest_bytes
 
-
-@dataclass(frozen=True)
-class Qualified:
-    exercise: Exercise
-    demands: Demands
-    fingerprint: str
-    """Of all in the case that an outcome depends on."""
+_PIN_THE_CHOICE = "\n  pin the choice under `dialect`, or give the spec a `when`"
 
 
 class _Unfair(Exception):
@@ -60,42 +54,41 @@ def find_gnu_ld(compiler: Compiler) -> Linker:
 
 
 def qualify(
-    assignment: Assignment, entry: Entry, seed: str, compiler: Compiler, gnu: Linker, scratch: Path
-) -> Qualified | tuple[Problem, ...]:
-    # What a student is shown of one case says nothing of the seed, or of another case.
+    assignment: Assignment,
+    seed: str,
+    compiler: Compiler,
+    gnu: Linker,
+    scratch: Path,
+    entry: RubricEntry,
+) -> Exercise | tuple[Problem, ...]:
+    # Each case has its own seed, so that its inputs reveal nothing about another case.
     own_seed = hashlib.sha256(ascii((seed, entry.id)).encode()).hexdigest()
     folder = Path(tempfile.mkdtemp(dir=scratch))
     try:
         stated = load_spec(entry.spec, own_seed)
         exercise = _make_exercise(assignment, entry, stated, compiler, folder)
-        exercise, demands = _try_model(assignment, exercise, folder)
-        if complaint := next(broken_promises(assignment.rubric.handout, demands), None):
+        exercise = _try_model(assignment, exercise, folder)
+        requirements = exercise.requirements
+        if complaint := next(unlisted_requirements(assignment.rubric.handout, requirements), None):
             raise _Unfair(complaint)
         # GNU ld cannot be held to a pinned answer that is not its own.
         if all(answer == CHOICES[c].answers[0] for c, answer in exercise.dialects[0].items()):
             _require_pass("GNU ld", judge_linker(replace(exercise, predictions={}), gnu, folder))
         else:
-            demands |= {("model-only", entry.id)}
+            requirements |= {("model-only", entry.id)}
     except SpecError as error:
         return error.problems
     except (_Unfair, BuildError, MissingTool) as error:
         return (entry.problem(str(error)),)
     if exercise.spec.model_dump(exclude={"cflags"}) != stated.model_dump(exclude={"cflags"}):
-        demands |= {("unmarked", entry.id)}
+        requirements |= {("unmarked", entry.id)}
     if not stated.vary:
-        demands |= {("fixed", entry.id)}
-    fingerprint = digest(
-        exercise.spec.model_dump(mode="json", exclude={"sources"}, warnings=False),
-        {name: digest_bytes(data) for name, data in exercise.files.items()},
-        [step.arguments for step in exercise.build.steps],
-        sorted(exercise.ignored),
-        exercise.dialects,
-    )
-    return Qualified(exercise, demands, fingerprint)
+        requirements |= {("fixed", entry.id)}
+    return replace(exercise, requirements=requirements)
 
 
 def _make_exercise(
-    assignment: Assignment, entry: Entry, spec: Spec, compiler: Compiler, folder: Path
+    assignment: Assignment, entry: RubricEntry, spec: Spec, compiler: Compiler, folder: Path
 ) -> Exercise:
     ignored = assignment.ignored_rules(entry)
     if compiler.arch_name not in spec.arch:
@@ -139,14 +132,14 @@ def _without_table_facts(spec: Spec, ignored: frozenset[str]) -> Spec:
     return spec.model_copy(update={"expect": strip(spec.expect), "when": when})
 
 
-def _try_model(assignment: Assignment, exercise: Exercise, home: Path) -> tuple[Exercise, Demands]:
+def _try_model(assignment: Assignment, exercise: Exercise, home: Path) -> Exercise:
     dialects: list[dict[str, str]] = []
-    demands: Demands = frozenset()
+    requirements: Requirements = frozenset()
     for dialect in candidate_dialects(assignment.rubric.dialect.get):
         spec = exercise.spec.under(dialect)
         folder = Path(tempfile.mkdtemp(dir=home))
         if spec is None:
-            outcome = Outcome(Status.UNGRADED, reason="the spec states no outcome")
+            outcome = CaseOutcome(Status.UNGRADED, reason="the spec states no outcome")
         else:
             links = link_exercise(exercise, ModelLinker(dialect=dialect), folder)
             # Facts about compile stages are checked here alone, where those files are.
@@ -156,16 +149,14 @@ def _try_model(assignment: Assignment, exercise: Exercise, home: Path) -> tuple[
             judgement = judge_exercise(exercise, spec, build, links, dialect)
             assert judgement.examination
             outcome = outcome_of(judgement)
-            demands |= demands_of(judgement.examination, exercise, dialect.answered)
-        advice = "\n  pin the choice under `dialect`, or give the spec a `when`" * bool(dialects)
-        _require_pass(
-            f"the model with {dialect}" if dialect.answers else "the model", outcome, advice
-        )
+            requirements |= requirements_of(judgement.examination, exercise, dialect.answered)
+        who = f"the model with {dialect}" if dialect.answers else "the model"
+        _require_pass(who, outcome, _PIN_THE_CHOICE if dialects else "")
         dialects.append(dialect.answers)
-    return replace(exercise, dialects=tuple(dialects)), demands
+    return replace(exercise, dialects=tuple(dialects), requirements=requirements)
 
 
-def _require_pass(who: str, outcome: Outcome, advice: str = "") -> None:
+def _require_pass(who: str, outcome: CaseOutcome, advice: str = "") -> None:
     if outcome.status is not Status.PASS:
         lines = [line for f in outcome.findings[:3] for line in (f.message, *f.details)]
         why = "".join(f"\n  {line}" for line in lines or [outcome.reason])

@@ -1,4 +1,4 @@
-"""From a rubric's name or file to its cases, in order, or to problems that each have a line."""
+"""From a rubric's name or file to its cases, in order, or to errors with line numbers."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -21,7 +21,7 @@ _LONGEST_CHAIN = 8
 
 
 @dataclass(frozen=True)
-class Entry:
+class RubricEntry:
     """One case, with what its stage and its rubric say of it."""
 
     id: str
@@ -56,7 +56,7 @@ class Assignment:
     name: str
     """As the user typed it."""
     rubric: Rubric
-    entries: tuple[Entry, ...]
+    entries: tuple[RubricEntry, ...]
     files: tuple[Path, ...]
 
     @property
@@ -65,13 +65,13 @@ class Assignment:
 
     @property
     def is_own(self) -> bool:
-        """The instructor's, and not a shipped one."""
+        """Whether it is the instructor's, and not a shipped one."""
         return self.name not in _shipped()
 
     def stage_title(self, stage: str) -> str:
         return self.rubric.stages[stage].title or stage
 
-    def ignored_rules(self, entry: Entry) -> frozenset[str]:
+    def ignored_rules(self, entry: RubricEntry) -> frozenset[str]:
         ignored = (rule for rule in RULES if _matches(rule, self.rubric.ignore))
         return frozenset(rule for rule in ignored if not _matches(rule, entry.enforce))
 
@@ -110,7 +110,7 @@ def _load(path: Path, depth: int, arch: str | None) -> Assignment:
     own = validate(Rubric, document.data, path, document)
     arch = arch or (own.arch if "arch" in own.model_fields_set else None)
     rubric = _for_cpu(own, arch or own.arch)
-    entries: list[Entry] = []
+    entries: list[RubricEntry] = []
     files: tuple[Path, ...] = ()
     if own.extends:
         found = _find(own.extends, path.parent)
@@ -134,7 +134,7 @@ def _load(path: Path, depth: int, arch: str | None) -> Assignment:
 
 
 def _for_cpu(rubric: Rubric, arch: str) -> Rubric:
-    """Each file is read for the CPU first, so that what extends it has the last word."""
+    """Apply a file's `cpus` before merging it, so that a rubric that extends it overrules both."""
     if special := rubric.cpus.get(arch):
         if special.cflags:
             special = special.model_copy(update={"cflags": rubric.cflags + special.cflags})
@@ -160,7 +160,7 @@ def _matches(name: str, patterns: Iterable[str]) -> bool:
 
 
 class _Reader:
-    def __init__(self, path: Path, document: Document, entries: list[Entry]) -> None:
+    def __init__(self, path: Path, document: Document, entries: list[RubricEntry]) -> None:
         self.path, self.document, self.entries = path, document, entries
         self.faults: list[tuple[Where, str]] = []
 
@@ -173,7 +173,7 @@ class _Reader:
         twins = self.earlier(case.twin, (*where, "twin")) if case.twin else []
         if len(twins) > 1:
             self.faults.append(((*where, "twin"), f"this could be any of {', '.join(twins)}"))
-        entry = Entry(
+        entry = RubricEntry(
             id=label,
             spec=case.spec,
             points=next(points for points in (case.points, stage.points, 1) if points is not None),

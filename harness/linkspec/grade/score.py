@@ -8,9 +8,9 @@ The exception is a refusal, which proves nothing unless its twin links.
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from linkspec.grade.classroom import SCOUTS, Paper
-from linkspec.grade.outcome import Outcome, Status
-from linkspec.grade.rubric import Assignment, Entry
+from linkspec.grade.outcome import CaseOutcome, Status
+from linkspec.grade.rubric import Assignment, RubricEntry
+from linkspec.grade.scheduler import SAMPLE_SIZE, GradingState
 
 _LOST = (Status.FAIL, Status.BLOCKED, Status.NOT_RUN)
 _NOT_ELF = (
@@ -25,8 +25,8 @@ _LACKING = (
 
 @dataclass(frozen=True)
 class Mark:
-    entry: Entry
-    outcome: Outcome
+    entry: RubricEntry
+    outcome: CaseOutcome
     blocker: str | None = None
 
     @property
@@ -51,7 +51,8 @@ class Total:
         return self.earned if self.is_final else None
 
     def __str__(self) -> str:
-        return f"{self.earned} of {self.most}" + f", {self.ungraded} ungraded" * (not self.is_final)
+        text = f"{self.earned} of {self.most}"
+        return text if self.is_final else f"{text}, {self.ungraded} ungraded"
 
 
 def tidy(points: float) -> float:
@@ -77,14 +78,14 @@ def by_stage(marks: Iterable[Mark]) -> dict[str, list[Mark]]:
 
 @dataclass(frozen=True)
 class Grade:
-    paper: Paper
+    state: GradingState
     marks: tuple[Mark, ...]
     problem: str
     """What is wrong with the submission as a whole."""
 
     @property
     def name(self) -> str:
-        return self.paper.submission.name
+        return self.state.submission.name
 
     @property
     def total(self) -> Total:
@@ -95,35 +96,38 @@ class Grade:
         return [mark for mark in self.marks if not mark.entry.hidden]
 
 
-def grade_paper(assignment: Assignment, paper: Paper, why_unfinished: str) -> Grade:
-    status = Status.NOT_RUN if paper.is_own_problem else Status.UNGRADED
-    missing = Outcome(status, reason=paper.problem or why_unfinished)
-    outcomes = {entry.id: paper.outcomes.get(entry.id, missing) for entry in assignment.entries}
+def grade_of(assignment: Assignment, state: GradingState, why_unfinished: str) -> Grade:
+    status = Status.NOT_RUN if state.is_own_problem else Status.UNGRADED
+    missing = CaseOutcome(status, reason=state.problem or why_unfinished)
+    outcomes = {entry.id: state.outcomes.get(entry.id, missing) for entry in assignment.entries}
     marks: dict[str, Mark] = {}
     for entry in assignment.entries:
         marks[entry.id] = _mark(entry, outcomes, marks)
     listed = tuple(marks.values())
-    return Grade(paper, listed, paper.problem or _common_problem(paper, listed))
+    return Grade(state, listed, state.problem or _common_problem(state, listed))
 
 
-def _common_problem(paper: Paper, marks: Sequence[Mark]) -> str:
-    """What a submission that passes nothing seems to suffer from."""
+def _common_problem(state: GradingState, marks: Sequence[Mark]) -> str:
+    """The likely cause, if a submission passes nothing."""
     if not all(mark.status in _LOST for mark in marks):
         return ""
     if all(mark.outcome.lacked or mark.entry.twin for mark in marks):
         return _LACKING
-    return _NOT_ELF * (len(paper.outcomes) >= SCOUTS and all(map(_shows_no_elf, marks)))
+    was_tried = len(state.outcomes) >= SAMPLE_SIZE
+    return _NOT_ELF if was_tried and all(map(_shows_no_elf, marks)) else ""
 
 
-def _mark(entry: Entry, outcomes: Mapping[str, Outcome], earlier: Mapping[str, Mark]) -> Mark:
+def _mark(
+    entry: RubricEntry, outcomes: Mapping[str, CaseOutcome], earlier: Mapping[str, Mark]
+) -> Mark:
     outcome = outcomes[entry.id]
     if entry.twin and outcome.status is Status.PASS:
         twin = outcomes[entry.twin].status
         if twin is Status.UNGRADED:
-            return Mark(entry, Outcome(twin, reason=f"its twin {entry.twin} is ungraded"))
+            return Mark(entry, CaseOutcome(twin, reason=f"its twin {entry.twin} is ungraded"))
         if twin is not Status.PASS:
             reason = f"blocked by {entry.twin}: a refusal counts only if that sound link works"
-            return Mark(entry, Outcome(Status.BLOCKED, reason=reason), entry.twin)
+            return Mark(entry, CaseOutcome(Status.BLOCKED, reason=reason), entry.twin)
     if outcome.status is not Status.FAIL:
         return Mark(entry, outcome)
     for name, need in earlier.items():

@@ -21,13 +21,10 @@ class Submission:
 
     @property
     def slug(self) -> str:
-        return slug_of(self.name)
-
-
-def slug_of(name: str) -> str:
-    """Safe as a file's name and in a URL, and different for different names."""
-    plain = re.sub(r"[^\w.-]", "_", name, flags=re.ASCII).lstrip(".-")[:80]
-    return name if plain == name else f"{plain}-{hashlib.sha256(os.fsencode(name)).hexdigest()[:8]}"
+        """Safe as a file's name and in a URL, and different for different names."""
+        plain = re.sub(r"[^\w.-]", "_", self.name, flags=re.ASCII).lstrip(".-")[:80]
+        suffix = hashlib.sha256(os.fsencode(self.name)).hexdigest()[:8]
+        return plain if plain == self.name else f"{plain}-{suffix}"
 
 
 def find_submissions(paths: Sequence[Path], out: Path) -> list[Submission]:

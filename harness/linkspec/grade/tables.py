@@ -25,7 +25,7 @@ def as_csv(grades: Sequence[Grade]) -> str:
             [
                 _as_text(grade.name),
                 *(whole.score, whole.most, whole.earned, whole.ungraded),
-                *map(_as_text, (grade.problem, grade.paper.seed)),
+                *map(_as_text, (grade.problem, grade.state.seed)),
                 *(total(marks).score for marks in by_stage(grade.marks).values()),
             ]
         )
@@ -40,7 +40,7 @@ def _as_text(cell: str) -> str:
 
 
 def as_json(grading: GradingRun, grades: Sequence[Grade]) -> str:
-    seeds = {grade.paper.seed for grade in grades}
+    seeds = {grade.state.seed for grade in grades}
     report = {
         "format": FORMAT,
         "rubric": grading.assignment.name,
@@ -62,11 +62,11 @@ def _submission(grade: Grade) -> dict[str, object]:
         "earned": whole.earned,
         "ungraded": whole.ungraded,
         "problem": grade.problem,
-        "build_log": grade.paper.build_log,
-        "seed": grade.paper.seed,
-        "digest": grade.paper.submission.digest,
-        "page": f"students/{grade.paper.submission.slug}.html",
-        "cpu_seconds": round(sum(o.cpu_seconds for o in grade.paper.outcomes.values()), 3),
+        "build_log": grade.state.build_log,
+        "seed": grade.state.seed,
+        "digest": grade.state.submission.digest,
+        "page": f"students/{grade.state.submission.slug}.html",
+        "cpu_seconds": round(sum(o.cpu_seconds for o in grade.state.outcomes.values()), 3),
         "cases": [_case(mark) for mark in grade.marks],
     }
 

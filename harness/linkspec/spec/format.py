@@ -8,7 +8,7 @@ These records are the format's one definition. They validate a file, and yield t
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Generic, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from typing_extensions import TypeVar
 
 from linkmodel.link.variance.dialect import CHOICES, Dialect
@@ -61,24 +61,25 @@ def _text_is_a_source(value: object) -> object:
     return {"text": value} if isinstance(value, str) else value
 
 
+def _check_answers(answers: dict[str, str]) -> dict[str, str]:
+    for choice, answer in answers.items():
+        if answer not in CHOICES[choice].answers:
+            raise Misstated(unknown("answer", answer, CHOICES[choice].answers), choice)
+    return answers
+
+
+Choice = Annotated[str, one_of("choice", CHOICES), enum_schema(CHOICES)]
+SOUND_ANSWERS = AfterValidator(_check_answers)
+
+
 class Branch(Record):
     """What else is true of a linker that gives these answers."""
 
     STATES_ONE_OF = ("expect", "run")
 
-    dialect: Annotated[
-        dict[Annotated[str, one_of("choice", CHOICES), enum_schema(CHOICES)], str], NOT_EMPTY
-    ]
+    dialect: Annotated[dict[Choice, str], NOT_EMPTY, SOUND_ANSWERS]
     expect: Annotated[dict[Name, FileFacts], NOT_EMPTY] = {}
     run: Run | None = None
-
-    @model_validator(mode="after")
-    def _answers_are_sound(self) -> Self:
-        for choice, answer in self.dialect.items():
-            if answer not in CHOICES[choice].answers:
-                complaint = unknown("answer", answer, CHOICES[choice].answers)
-                raise Misstated(complaint, "dialect", choice)
-        return self
 
 
 class Spec(Record, Generic[Facts]):

@@ -51,7 +51,7 @@ def test_a_link_that_must_be_refused_ends_the_spec(model):
 def test_a_fault_that_only_a_change_shows_is_found(shop):
     faulty = script(shop, 'case "$*" in *--no-relax*) set -- "$@" -e main;; esac; exec ld "$@"')
     scenario = using(Use("fn1"), inputs=[defining("a", "fn1", "a")], change="--no-relax")
-    plain, changed = target_for(faulty, shop.folder).try_both(scenario)
+    [(plain, changed)] = try_on_all([target_for(faulty, shop.folder)], scenario)
     assert not plain.findings
     assert changed.findings[0].rule == "structure.entry"
 

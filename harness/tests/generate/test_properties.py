@@ -20,6 +20,7 @@ from linkspec.backends.elf.backend import BACKEND
 from linkspec.generate.build import assemble
 from linkspec.generate.render import as_yaml, render
 from linkspec.generate.strategies import scenarios
+from linkspec.generate.trial import try_on_all
 from linkspec.spec.format import Spec
 from linkspec.spec.load import parse_spec
 from linkspec.toolchain.host import HOST_ARCH
@@ -43,7 +44,7 @@ def test_the_models_output_passes_the_audit_and_runs_as_predicted(model):
     arch, endings = model.probes.compiler.arch_name, Counter()
     count = 120 if arch == HOST_ARCH else 48
     for scenario in scenarios_of(1, count, arch):
-        for outcome in model.try_both(scenario):
+        for outcome in try_on_all([model], scenario)[0]:
             assert not outcome.findings, as_yaml(outcome.document)
             endings[outcome.ending] += 1
     assert endings["ran"] > count / 4

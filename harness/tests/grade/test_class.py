@@ -11,9 +11,9 @@ import pytest
 
 from bench import LINKSPEC, invoke
 from grading import HEAD, RUBRIC, SPECS, grade, write_rubric
-from linkspec.grade import classroom
+from linkspec.grade import scheduler
+from linkspec.grade.folder import open_grades_folder
 from linkspec.grade.grading_run import GradingRun
-from linkspec.grade.ledger import open_ledger
 from linkspec.grade.rubric import load_rubric
 from stand_ins import SOURCE, build_stand_in, write_script
 
@@ -29,7 +29,7 @@ def made(tmp_path_factory):
 @pytest.fixture
 def attempts(shop, monkeypatch):
     """How many cases have been tried, by any worker."""
-    real, log = classroom.attempt, shop / "attempts"
+    real, log = scheduler.try_case, shop / "attempts"
     log.touch()
 
     def counted(*arguments):
@@ -37,7 +37,7 @@ def attempts(shop, monkeypatch):
             file.write("x")
         return real(*arguments)
 
-    monkeypatch.setattr(classroom, "attempt", counted)
+    monkeypatch.setattr(scheduler, "try_case", counted)
     return lambda: len(log.read_text())
 
 
@@ -79,6 +79,16 @@ def test_tables_count_only_where_a_rubric_says_so(shop, made):
     graded = grade(shop, made / "NO_SYMBOL_TABLE", made / "PLAIN")
     assert graded.scores == {"NO_SYMBOL_TABLE": 1, "PLAIN": 2}
     assert graded.cases("NO_SYMBOL_TABLE")["only/two"]["findings"][0]["rule"] == "table.symbols"
+
+
+def test_the_table_that_is_missing_names_the_rule_whatever_the_fact_is_called(shop):
+    stated = SPECS["call.yaml"] + "link: {a.symbols.x: main.o a.o}\n"
+    stated += "expect: {a.symbols.x: {sections: {.text: present}}}"
+    cases = "[{spec: one.yaml, enforce: table.*}]"
+    write_rubric(shop, HEAD + f"stages: {{only: {{cases: {cases}}}}}", one=stated)
+    graded = grade(shop, build_stand_in(shop.folder, "NO_SECTION_HEADERS"))
+    findings = graded.cases("NO_SECTION_HEADERS")["only/one"]["findings"]
+    assert [finding["rule"] for finding in findings] == ["table.sections"]
 
 
 def test_a_student_needs_no_folder_and_sees_the_wrong_byte(shop, made):
@@ -216,9 +226,9 @@ def test_a_linker_that_only_hangs_is_given_up(shop, attempts, monkeypatch):
     hangs = write_script(shop / "hangs", "sleep 600")
     for _ in range(2):
         graded = grade(shop, hangs)
-        monkeypatch.setattr(classroom.Classroom, "run", interrupt)
-        assert (graded.scores, attempts()) == ({"hangs": 0}, classroom.SCOUTS)
-        assert statuses(graded, "hangs").count("not-run") == 9 - classroom.SCOUTS
+        monkeypatch.setattr(scheduler.Scheduler, "run", interrupt)
+        assert (graded.scores, attempts()) == ({"hangs": 0}, scheduler.SAMPLE_SIZE)
+        assert statuses(graded, "hangs").count("not-run") == 9 - scheduler.SAMPLE_SIZE
 
 
 def test_a_stall_is_not_yet_a_hang(shop):
@@ -230,7 +240,7 @@ def test_a_stall_is_not_yet_a_hang(shop):
 
 def test_a_fault_of_ours_is_no_zero_and_is_not_remembered(shop, made, monkeypatch):
     write_rubric(shop)
-    real = classroom.attempt
+    real = scheduler.try_case
 
     def dies_on_the_twin(rubric, program, exercise, scratch):
         if exercise.spec.title == "A call":
@@ -238,7 +248,7 @@ def test_a_fault_of_ours_is_no_zero_and_is_not_remembered(shop, made, monkeypatc
         return real(rubric, program, exercise, scratch)
 
     with monkeypatch.context() as patch:
-        patch.setattr(classroom, "attempt", dies_on_the_twin)
+        patch.setattr(scheduler, "try_case", dies_on_the_twin)
         graded = grade(shop, made / "PLAIN")
     assert statuses(graded, "PLAIN") == ["ungraded", "pass", "ungraded", "pass"]
     row = graded.rows[0]
@@ -260,7 +270,7 @@ def test_a_deadline_still_writes_results(shop):
     assert not any("score" in test for test in results["tests"])
 
 
-@pytest.mark.parametrize("step", [(GradingRun, "qualify"), (classroom.Classroom, "run")])
+@pytest.mark.parametrize("step", [(GradingRun, "qualify"), (scheduler.Scheduler, "run")])
 def test_a_run_that_stops_early_takes_no_mark_away(shop, made, monkeypatch, step):
     write_rubric(shop)
     shop.write({"empty": ""})
@@ -307,10 +317,10 @@ def test_an_interrupted_run_goes_on(shop, attempts, ending):
 def test_a_damaged_journal_costs_only_a_second_try(shop, made):
     write_rubric(shop)
     grade(shop, made / "PLAIN")
-    with open_ledger(shop / "out") as ledger:
-        journal = ledger.folder / "PLAIN.jsonl"
+    with open_grades_folder(shop / "out") as folder:
+        journal = folder.progress / "PLAIN.jsonl"
         journal.write_bytes(journal.read_bytes()[:-9])
-        (ledger.folder / "published.json").write_text("[")
+        (folder.progress / "published.json").write_text("[")
     assert grade(shop, made / "PLAIN").scores == {"PLAIN": 15}
 
 

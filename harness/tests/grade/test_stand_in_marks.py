@@ -114,8 +114,8 @@ def grade(out, submissions, *options, rubric="static", seed=7):
     """By name: each submission's part of grades.json."""
     done = invoke("grade", rubric, *submissions, "--out", out, "--seed", seed, *options)
     assert done.exit_code in (0, 1), done.output
-    papers = json.loads((out / "grades.json").read_text())["submissions"]
-    return {paper["name"]: paper for paper in papers}
+    submissions = json.loads((out / "grades.json").read_text())["submissions"]
+    return {submission["name"]: submission for submission in submissions}
 
 
 def build_all(folder, names):
@@ -127,21 +127,23 @@ def extended_rubric(folder, text):
     return folder / "rubric.yaml"
 
 
-def lost(paper):
-    return {case["id"]: case for case in paper["cases"] if case["status"] != "pass"}
+def lost(submission):
+    return {case["id"]: case for case in submission["cases"] if case["status"] != "pass"}
 
 
-def assert_full_marks(paper):
-    assert lost(paper) == {}
-    assert paper["score"] == paper["max_score"] > 0
+def assert_full_marks(submission):
+    assert lost(submission) == {}
+    assert submission["score"] == submission["max_score"] > 0
 
 
-def assert_diagnosed(paper, fault):
-    cases = lost(paper)
+def assert_diagnosed(submission, fault):
+    cases = lost(submission)
     allowed = [fault.case, *fault.touches.split()]
     assert [name for name in cases if not any(fnmatch(name, each) for each in allowed)] == []
     assert {case["status"] for case in cases.values()} <= {"fail", "blocked"}
-    assert paper["score"] == paper["max_score"] - sum(case["max_points"] for case in cases.values())
+    assert submission["score"] == submission["max_score"] - sum(
+        case["max_points"] for case in cases.values()
+    )
     assert cases[fault.case]["status"] == "fail"
     findings = cases[fault.case]["findings"]
     texts = [" ".join((f["message"], *f["details"])) for f in findings if f["rule"] == fault.rule]
@@ -157,9 +159,11 @@ def some_and_all(*keywords):
 
 def test_sound_linkers_get_full_marks(tmp_path):
     linkers = [*build_all(tmp_path, SOUND), SOURCE / "scripted_linker.py"]
-    papers = grade(tmp_path / "out", linkers)
-    assert {name: lost(paper) for name, paper in papers.items()} == {p.name: {} for p in linkers}
-    assert {paper["score"] for paper in papers.values()} == {100}
+    submissions = grade(tmp_path / "out", linkers)
+    assert {name: lost(submission) for name, submission in submissions.items()} == {
+        p.name: {} for p in linkers
+    }
+    assert {submission["score"] for submission in submissions.values()} == {100}
 
 
 @some_and_all("common/strong-wins", *(fault.case for fault in SEEN_IN_CLASSES.values()))
@@ -167,34 +171,34 @@ def test_faults_and_cheats_are_marked_rightly(tmp_path, subtests, only):
     """One test, so that the cases are made once however the tests are shared out."""
     cheats = [write_script(tmp_path / name, text) for name, text in CHEATS.items()]
     cheats.append(write_constant_cheat(tmp_path / "constant"))
-    papers = grade(tmp_path / "out", [*build_all(tmp_path, SEEN_IN_CLASSES), *cheats], *only)
+    submissions = grade(tmp_path / "out", [*build_all(tmp_path, SEEN_IN_CLASSES), *cheats], *only)
     for name, fault in SEEN_IN_CLASSES.items():
         with subtests.test(name):
-            assert_diagnosed(papers[name], fault)
+            assert_diagnosed(submissions[name], fault)
     for name in ("FIRST_WINS", "LAST_WINS"):
         with subtests.test(f"{name}, with COMMON"):
             fault = Fault(
                 "common/strong-wins", "resolution.strong-beats-common", "common", "weak/*"
             )
-            assert_diagnosed(papers[name], fault)
-    assert {papers[cheat.name]["score"] for cheat in cheats} == {0}
+            assert_diagnosed(submissions[name], fault)
+    assert {submissions[cheat.name]["score"] for cheat in cheats} == {0}
 
 
 @pytest.mark.parametrize("name", ADAPTED)
 def test_an_adapter_gives_full_marks_to_other_conventions(tmp_path, name):
     rubric = extended_rubric(tmp_path, f"adapter: {ADAPTED[name]}")
     linkers = build_all(tmp_path, [name, "UNDEFINED_CRASHES+" + name])
-    papers = grade(tmp_path / "out", linkers, "-k", "undefined-function", rubric=rubric)
-    assert_full_marks(papers[name])
-    assert_diagnosed(papers["UNDEFINED_CRASHES+" + name], FAULTS["UNDEFINED_CRASHES"])
+    submissions = grade(tmp_path / "out", linkers, "-k", "undefined-function", rubric=rubric)
+    assert_full_marks(submissions[name])
+    assert_diagnosed(submissions["UNDEFINED_CRASHES+" + name], FAULTS["UNDEFINED_CRASHES"])
 
 
 def test_a_hang_costs_the_cases_on_which_it_hangs(tmp_path):
     rubric = extended_rubric(tmp_path, "limits: {seconds: 2}")
     options = ("-k", "calls/call", "-k", "archives/two-archives")
-    papers = grade(tmp_path / "out", build_all(tmp_path, HANGING), *options, rubric=rubric)
-    assert papers["HANGS"]["score"] == 0
-    cases = lost(papers["HANGS_ON_ARCHIVES"])
+    submissions = grade(tmp_path / "out", build_all(tmp_path, HANGING), *options, rubric=rubric)
+    assert submissions["HANGS"]["score"] == 0
+    cases = lost(submissions["HANGS_ON_ARCHIVES"])
     assert {name.split("/")[0] for name in cases} == {"archives"}
     assert all("ran for more than 2 s" in json.dumps(case["findings"]) for case in cases.values())
 
@@ -206,8 +210,8 @@ def test_stored_outputs_are_worth_nothing_under_another_seed(tmp_path, only):
     assert_full_marks(recorded["recorder"])
     tables = [tmp_path / kind for kind in REPLAY_KEYS]
     assert_full_marks(grade(tmp_path / "again", tables[:1], *only)["contents"])
-    for paper in grade(tmp_path / "later", tables, *only, seed=8).values():
-        assert paper["score"] == 0
+    for submission in grade(tmp_path / "later", tables, *only, seed=8).values():
+        assert submission["score"] == 0
 
 
 def test_every_quirk_is_graded():
@@ -224,10 +228,10 @@ def test_every_quirk_is_graded():
 def test_every_fault_is_found_whatever_the_seed_and_the_habits(tmp_path, subtests, seed, habits):
     alone = "+".join(SOUND).split("+")
     linkers = build_all(tmp_path, [*alone, *(f"{name}+{habits}" for name in FAULTS)])
-    papers = grade(tmp_path / "out", linkers, seed=seed)
+    submissions = grade(tmp_path / "out", linkers, seed=seed)
     for name in alone:
         with subtests.test(name):
-            assert_full_marks(papers[name])
+            assert_full_marks(submissions[name])
     for name, fault in FAULTS.items():
         with subtests.test(name):
-            assert_diagnosed(papers[f"{name}+{habits}"], fault)
+            assert_diagnosed(submissions[f"{name}+{habits}"], fault)

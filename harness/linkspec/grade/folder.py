@@ -1,28 +1,26 @@
-"""What an output folder remembers between runs: each submission's seed, and every outcome so far.
+"""The folder of `--out`: its reports, each submission's seed, and a journal of every outcome.
 
-An outcome is filed under a key made of all that it depends on. So a run that was interrupted loses
-nothing, and a change to a submission, a case, the seed or linkspec itself can only miss.
+An outcome is stored under a digest of all that it depends on. So an interrupted run loses nothing,
+and a stale outcome is never found after a submission, a case, the seed or linkspec has changed.
 """
 
 import contextlib
 import fcntl
 import json
 import secrets
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
 from pydantic import TypeAdapter
 
-import linkmodel
-import linkspec
-from linkspec.grade.outcome import Outcome
+from linkspec.grade.outcome import CaseOutcome
 from linkspec.grade.submissions import Submission
 from linkspec.report.files import write_report
+from linkspec.shipped import PACKAGES
 from linkspec.toolchain.store import digest, digest_bytes
 
-_FOLDER = ".progress"
-_LINE = TypeAdapter(tuple[str, Outcome])
+_LINE = TypeAdapter(tuple[str, CaseOutcome])
 _NAMES = TypeAdapter(set[str])
 _SEEDS = TypeAdapter(dict[str, tuple[str, str]])
 
@@ -36,19 +34,19 @@ def new_seed() -> str:
 
 
 def own_digest() -> str:
-    """Of linkspec's code, since a mended check must not leave its old verdicts standing."""
-    roots = (Path(package.__file__ or "").parent for package in (linkmodel, linkspec))
-    return digest([digest_bytes(p.read_bytes()) for r in roots for p in sorted(r.rglob("*.py"))])
+    """A digest of linkspec's code, so that outcomes are judged again after a check is fixed."""
+    files = (path for root in PACKAGES.values() for path in sorted(root.rglob("*.py")))
+    return digest([digest_bytes(path.read_bytes()) for path in files])
 
 
-class Ledger:
+class GradesFolder:
     def __init__(self, out: Path) -> None:
-        self.out, self.folder = out, out / _FOLDER
+        self.out, self.progress = out, out / ".progress"
 
     def seeds(self, submissions: Sequence[Submission], asked: str | None) -> dict[str, str]:
-        """By name. One that is new or has changed gets a seed that no earlier run has used: its
-        author may have seen the old inputs on a page, and could replay the outputs."""
-        path, fresh = self.folder / "seeds.json", new_seed()
+        """By name. A new or changed submission gets a fresh seed, because its author may have seen
+        the old inputs on a page, and could replay the outputs."""
+        path, fresh = self.progress / "seeds.json", new_seed()
         try:
             known = _SEEDS.validate_python(json.loads(path.read_bytes()))
         except (FileNotFoundError, ValueError):
@@ -60,7 +58,7 @@ class Ledger:
         write_report(path, json.dumps(known, indent=1))
         return {submission.name: known[submission.name][1] for submission in submissions}
 
-    def outcomes(self, submission: Submission) -> dict[str, Outcome]:
+    def outcomes(self, submission: Submission) -> dict[str, CaseOutcome]:
         """By key. A line that an interruption cut short is passed over."""
         found = {}
         with contextlib.suppress(FileNotFoundError):
@@ -70,31 +68,38 @@ class Ledger:
                     found[key] = outcome
         return found
 
-    def keep(self, submission: Submission, key: str, outcome: Outcome) -> None:
+    def keep(self, submission: Submission, key: str, outcome: CaseOutcome) -> None:
         with self._journal(submission).open("a", encoding="ascii") as journal:
             journal.write("\n" + json.dumps([key, asdict(outcome)]))
 
     def published(self) -> set[str]:
         """The files that the last run wrote, from `out`."""
         try:
-            return _NAMES.validate_json((self.folder / "published.json").read_bytes())
+            return _NAMES.validate_json((self.progress / "published.json").read_bytes())
         except (FileNotFoundError, ValueError):
             return set()
 
-    def keep_published(self, names: Sequence[str]) -> None:
-        write_report(self.folder / "published.json", json.dumps(names))
+    def publish(self, files: Iterable[tuple[str, str]]) -> None:
+        """The last run's other files are removed, as their marks may be stale."""
+        written = []
+        for name, text in files:
+            write_report(self.out / name, text)
+            written.append(name)
+        for name in self.published() - set(written):
+            (self.out / name).unlink(missing_ok=True)
+        write_report(self.progress / "published.json", json.dumps(written))
 
     def _journal(self, submission: Submission) -> Path:
-        return self.folder / f"{submission.slug}.jsonl"
+        return self.progress / f"{submission.slug}.jsonl"
 
 
 @contextlib.contextmanager
-def open_ledger(out: Path) -> Iterator[Ledger]:
-    ledger = Ledger(out)
-    ledger.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with (ledger.folder / "lock").open("w") as lock:
+def open_grades_folder(out: Path) -> Iterator[GradesFolder]:
+    folder = GradesFolder(out)
+    folder.progress.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with (folder.progress / "lock").open("w") as lock:
         try:
             fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except (BlockingIOError, PermissionError):
             raise FolderInUse(f"another run is writing to {out}") from None
-        yield ledger
+        yield folder
