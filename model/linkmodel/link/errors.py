@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
 from typing import NamedTuple
 
 from linkmodel.formats.elf.file import Section
@@ -60,6 +60,17 @@ class LinkFailed(Exception):
 class Unsupported(Exception):
     """The link may well be sound, but it uses what the model does not understand, named here."""
 
+    def __str__(self) -> str:
+        return "; ".join(self.args)
+
+
+class UnknownKind(Enum):
+    OPTION = auto()
+    SYMBOL = auto()
+    """Sound linkers differ on what some symbols stand for."""
+    SCRIPT = auto()
+    """The plan has no layout from the scripts."""
+
 
 @contextmanager
 def refusing_bad_files() -> Iterator[None]:
@@ -75,6 +86,13 @@ def refusing_bad_files() -> Iterator[None]:
 class Unknown(NamedTuple):
     """Something that the model does not understand, and has planned the link without."""
 
-    subject: str
-    """An option as it was typed."""
+    kind: UnknownKind
     message: str
+    subjects: tuple[str, ...] = ()
+    """The option as it was typed, or the names of the symbols."""
+    is_confined: bool = True
+    """It affects only these symbols, or only the layout. If not, it may affect anything."""
+
+
+def ambiguous(message: str, *names: str, is_confined: bool = True) -> Unknown:
+    return Unknown(UnknownKind.SYMBOL, message, names, is_confined)

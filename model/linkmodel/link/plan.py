@@ -6,11 +6,13 @@ output against it, and the model's own linker gives it addresses.
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from linkmodel.arch.table import Arch
+from linkmodel.formats.elf.abi import STB
 from linkmodel.formats.elf.file import ElfFile, Section
-from linkmodel.link.errors import LinkError, Unknown
+from linkmodel.link.errors import LinkError, Unknown, UnknownKind
 from linkmodel.link.inputs.library import Library
 from linkmodel.link.options.command import Command
 from linkmodel.link.script_plan import ScriptPlan
@@ -80,6 +82,15 @@ class Plan:
     """Grounds on which a sound linker may refuse. One that does not must get the meaning right."""
     unknowns: tuple[Unknown, ...] = ()
     """If there is any, the plan holds only as far as it does not depend on them."""
+
+    @cached_property
+    def ambiguous(self) -> frozenset[str]:
+        """The global names whose entries in `symbols` are only one of several sound readings."""
+        unknowns = (each for each in self.unknowns if each.kind is UnknownKind.SYMBOL)
+        return frozenset(name for each in unknowns for name in each.subjects)
+
+    def is_ambiguous(self, target: ResolvedSymbol) -> bool:
+        return target.name in self.ambiguous and target.definition.bind != STB.LOCAL
 
     @property
     def is_dynamic(self) -> bool:

@@ -7,7 +7,7 @@ from functools import partial
 from linkmodel.arch.table import Arch
 from linkmodel.formats.elf.file import Section
 from linkmodel.link.check.abi_flags import check_abi_flags
-from linkmodel.link.check.ambiguous import refuse_ambiguous_names, refuse_ambiguous_uses
+from linkmodel.link.check.ambiguous import ambiguous_names, ambiguous_uses, widen
 from linkmodel.link.check.library_references import check_library_references
 from linkmodel.link.check.options import check_oddities, check_options
 from linkmodel.link.check.overflow import check_overflow
@@ -19,6 +19,7 @@ from linkmodel.link.errors import (
     LinkFailed,
     PermittedError,
     Unknown,
+    UnknownKind,
     Unsupported,
     not_found,
     refusing_bad_files,
@@ -37,17 +38,19 @@ from linkmodel.link.resolve.linker_defined import (
     assign,
     is_made_by_linker,
     made_by_linker,
-    refuse_taken_names,
+    taken_names,
 )
 from linkmodel.link.resolve.liveness import collect_garbage, contents
 from linkmodel.link.resolve.precedence import resolve
 from linkmodel.link.resolve.references import check_relocation_entries, link_symbol_tables
 from linkmodel.link.resolve.uses import distinct_uses
+from linkmodel.link.script.limits import text_limits
 from linkmodel.link.script.matching import match_all
 from linkmodel.link.script.planning import (
     arrange,
     check_script,
     discarded_sections,
+    drop_layout,
     kept_sections,
     with_script,
 )
@@ -62,20 +65,40 @@ GNU_LD = pinned()
 
 def make_plan(command: Command, dialect: Dialect = GNU_LD) -> Plan:
     """Raises LinkFailed if the inputs cannot be gathered. Other errors are part of the plan."""
-    if command.unknown:
-        unknowns = tuple(Unknown(typed, f"the option {typed}") for typed in command.unknown)
-        try:
-            return replace(make_plan(replace(command, unknown=()), dialect), unknowns=unknowns)
-        except LinkFailed:  # What looks like a missing input may be the option's value.
-            raise Unsupported(", ".join(unknown.message for unknown in unknowns)) from None
-    if command.output is Output.RELOCATABLE and command.gc_sections:
-        raise Unsupported("--gc-sections together with -r")
-    with refusing_bad_files():
-        return _plan(command, dialect)
+    options = [Unknown(UnknownKind.OPTION, f"the option {o}", (o,), False) for o in command.unknown]
+    named = [option.message for option in options]
+    try:
+        if command.output is Output.RELOCATABLE and command.gc_sections:
+            raise Unsupported("--gc-sections together with -r")
+        with refusing_bad_files():
+            plan = _plan_with_scripts(command, dialect)
+    except Unsupported as error:
+        raise Unsupported(*named, *error.args) from None
+    except LinkFailed:
+        if options:  # What looks like a missing input may be an option's value.
+            raise Unsupported(*named) from None
+        raise
+    return replace(plan, unknowns=(*options, *plan.unknowns))
 
 
-def _plan(command: Command, dialect: Dialect) -> Plan:
+def _plan_with_scripts(command: Command, dialect: Dialect) -> Plan:
+    """If the scripts cannot be carried out, the link is planned without their layout."""
     inputs = Inputs(command)
+    obstacles = list(text_limits(command, inputs.script))
+    if not (obstacles or inputs.script.skipped):
+        try:
+            return _plan(command, inputs, dialect)
+        except Unsupported as error:
+            obstacles += error.args  # If the scripts are not the cause, it is raised again.
+    inputs.script = drop_layout(inputs.script, obstacles)
+    try:
+        with refusing_bad_files():
+            return _plan(command, inputs, dialect)
+    except (Unsupported, LinkFailed) as error:  # What was dropped may be the cause.
+        raise Unsupported(*dict.fromkeys((*inputs.script.skipped.values(), str(error)))) from None
+
+
+def _plan(command: Command, inputs: Inputs, dialect: Dialect) -> Plan:
     if not inputs.found:
         raise LinkFailed(not_found("no input files"))
     script = inputs.script
@@ -91,7 +114,6 @@ def _plan(command: Command, dialect: Dialect) -> Plan:
     for section in live:
         check_relocation_entries(arch, section)
     resolved, duplicates = resolve(command, files.objects, discarded, dialect)
-    refuse_taken_names(command, resolved)
     exports = Exports(command, files.members, resolved, dialect)
 
     complete = partial(_complete, command, arch, inputs, files, resolved, exports, dialect)
@@ -127,34 +149,43 @@ def _plan(command: Command, dialect: Dialect) -> Plan:
         discarded=discarded,
     )
     plan = arrange(plan, script, matches, scripted)
-    errors = [*inputs.permitted_errors, *files.errors, *duplicates, *check_options(plan)]
+    errors = [*plan.unknowns, *inputs.permitted_errors, *files.errors, *duplicates]
+    errors += [*taken_names(command, resolved), *exports.unknowns, *check_options(plan)]
     errors += [*check_oddities(plan), *check_stack_requests(plan), *check_abi_flags(plan)]
     if command.output is Output.RELOCATABLE:
-        return _with_errors(plan, errors)
-    return _check_uses(plan, [*errors, *exports.check(symbols)])
+        return _with_errors(plan, inputs, errors)
+    return _check_uses(plan, inputs, [*errors, *exports.check(symbols)])
 
 
-def _check_uses(plan: Plan, errors: list[LinkError]) -> Plan:
+def _check_uses(plan: Plan, inputs: Inputs, errors: list[LinkError | Unknown]) -> Plan:
     uses = list(distinct_uses(plan))
-    refuse_ambiguous_names(plan, uses)
     met = [use for use in uses if use.is_at_run_time and not is_missing(plan.command, use.target)]
     demands = RelocationScan(plan, met)
-    errors = [*errors, *check_undefined(plan.command, uses), *demands.errors]
+    errors = [
+        *errors,
+        *ambiguous_names(plan, uses),
+        *check_undefined(plan.command, uses),
+        *demands.errors,
+    ]
     prechecked, scripted_end = precheck(plan)
     errors += [*check_script(plan, uses), *prechecked]
     errors += [*check_overflow(plan, met, scripted_end), *check_library_references(plan)]
-    if all(isinstance(error, PermittedError) for error in errors):
-        refuse_ambiguous_uses(plan, met)
+    if not _with_errors(plan, inputs, errors).errors:
+        errors += ambiguous_uses(plan, met)
     return replace(
-        _with_errors(plan, errors),
+        _with_errors(plan, inputs, errors),
         copied=frozenset(demands.copied),
         canonical=frozenset(demands.canonical),
         text_relocations=demands.text_relocations,
     )
 
 
-def _with_errors(plan: Plan, errors: list[LinkError]) -> Plan:
-    distinct = dict.fromkeys(errors)
+def _with_errors(plan: Plan, inputs: Inputs, found: list[LinkError | Unknown]) -> Plan:
+    """An error about an ambiguous symbol holds only for one reading, so it is left out."""
+    unknowns = (each for each in dict.fromkeys(found) if isinstance(each, Unknown))
+    plan = replace(plan, unknowns=widen(unknowns, plan, inputs.found))
+    errors = (each for each in dict.fromkeys(found) if isinstance(each, LinkError))
+    distinct = [e for e in errors if (e.symbol or "").partition("@")[0] not in plan.ambiguous]
     return replace(
         plan,
         errors=tuple(error for error in distinct if not isinstance(error, PermittedError)),

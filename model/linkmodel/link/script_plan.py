@@ -53,7 +53,7 @@ class ScriptPlan:
 
     @property
     def lays_out(self) -> bool:
-        return self.source.has_sections
+        return self.source.has_sections and not self.source.skipped
 
     @property
     def leaves_room_for_headers(self) -> bool:

@@ -8,6 +8,7 @@ from linkmodel.formats.errors import FormatError
 from linkmodel.formats.script.read import read_script
 from linkmodel.formats.script.syntax import Script
 from linkmodel.ld import run
+from linkmodel.link.emit.phases import link_output
 from linkmodel.link.errors import LinkFailed, Unsupported
 from linkmodel.link.symbols import Kind
 from scripted import FIRMWARE, build_firmware
@@ -121,7 +122,7 @@ def test_what_lies_beyond_the_core_is_refused_by_name(firmware, old, new, named)
 def test_sections_need_the_option(firmware):
     shop, arguments = firmware()
     with pytest.raises(Unsupported, match="not given with -T"):
-        shop.plan(arguments.removeprefix("-T"))
+        link_output(shop.plan(arguments.removeprefix("-T")))
     with pytest.raises(LinkFailed, match="cannot find none"):
         shop.plan("-Tnone.ld main.o")
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from linkmodel.link.emit.phases import link_output
 from linkmodel.link.errors import LinkFailed, Unsupported
 
 
@@ -31,7 +32,7 @@ def test_defsym_to_a_librarys_name_is_not_called_undefined(shop):
     shop.compile({"main.s": ".globl main; main:", "lib.c": "int v = 1;"}, "-fPIC")
     shop.run("ld -shared lib.o -o lib.so")
     with pytest.raises(Unsupported, match="shared library"):
-        shop.plan("--defsym=w=v start.o main.o lib.so")
+        link_output(shop.plan("--defsym=w=v start.o main.o lib.so"))
     with pytest.raises(LinkFailed):
         shop.plan("--defsym=w=v start.o main.o")
 
@@ -40,7 +41,7 @@ def test_an_own_reference_that_is_diverted_to_no_wrapper_is_left_open(shop):
     shop.compile({"main.s": ".globl main, f; main: call f@PLT; .data; f:"})
     assert not shop.plan("--wrap=f start.o main.o").errors
     with pytest.raises(Unsupported, match="no wrapper"):
-        shop.plan("--wrap=f start.o main.o", wrap_own_references="wrapped")
+        link_output(shop.plan("--wrap=f start.o main.o", wrap_own_references="wrapped"))
 
 
 def test_a_use_of_a_name_that_its_own_version_makes_local_is_left_open(shop):
@@ -48,7 +49,7 @@ def test_a_use_of_a_name_that_its_own_version_makes_local_is_left_open(shop):
     shop.write({"local.map": "V { local: f*; };", "plain.map": "V { };"})
     assert shop.plan("-shared --version-script=plain.map lib.o").symbols["f"].preemptible
     with pytest.raises(Unsupported, match="local"):
-        shop.plan("-shared --version-script=local.map lib.o")
+        link_output(shop.plan("-shared --version-script=local.map lib.o"))
 
 
 def test_a_librarys_reference_is_in_doubt_if_wrap_would_divert_it(shop):
@@ -105,7 +106,7 @@ def test_what_sound_linkers_read_differently_is_named(shop, clear, ambiguous, na
     shop.write({"s.ld": "SECTIONS { .text : { *(.text) } }", "empty.ld": "", "l": "{ main; };"})
     assert shop.plan(clear).errors == ()
     with pytest.raises(Unsupported, match=named):
-        shop.plan(ambiguous)
+        link_output(shop.plan(ambiguous))
 
 
 def test_a_weak_variable_of_a_library_that_comes_first_counts_as_initialised(shop):
@@ -151,7 +152,7 @@ def test_rivals_in_different_versions_are_left_open_unless_all_are_strong(shop):
     assert not shop.plan("-shared --version-script=v weak.o strong.o").errors
     assert shop.plan("-shared --version-script=v strong.o other.o").errors
     with pytest.raises(Unsupported, match="different versions"):
-        shop.plan("-shared --version-script=v weak.o other.o")
+        link_output(shop.plan("-shared --version-script=v weak.o other.o"))
 
 
 def test_a_library_may_be_kept_for_a_common_name_that_a_later_object_defines(shop):
@@ -198,4 +199,4 @@ def test_an_open_link_is_named_and_its_plain_neighbour_is_planned(shop, clear, a
     shop.run("ld -shared plain.o f.so -o top.so")
     assert shop.plan(f"start.o main.o {clear}").errors == ()
     with pytest.raises(Unsupported, match=named):
-        shop.plan(f"start.o main.o {ambiguous}")
+        link_output(shop.plan(f"start.o main.o {ambiguous}"))

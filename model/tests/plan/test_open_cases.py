@@ -2,6 +2,7 @@
 
 import pytest
 
+from linkmodel.link.emit.phases import link_output
 from linkmodel.link.errors import Unsupported
 
 MAIN = ".globl main; main: call level@PLT\n"
@@ -60,4 +61,4 @@ def test_the_size_of_a_common_variable_that_a_library_has_larger(shop):
     shop.run("ld -shared wide.o -o wide.so")
     assert shop.plan("start.o main.o").symbols["v"].definition.size == 4
     with pytest.raises(Unsupported, match="the size of COMMON v"):
-        shop.plan("start.o main.o wide.so", common_vs_library="common")
+        link_output(shop.plan("start.o main.o wide.so", common_vs_library="common"))

@@ -1,5 +1,6 @@
 import pytest
 
+from linkmodel.link.emit.phases import link_output
 from linkmodel.link.errors import LinkFailed, Unsupported
 
 MAIN = "extern int level; int main(void) { return level; }"
@@ -141,7 +142,7 @@ def test_what_the_model_does_not_understand_is_named(shop):
     with pytest.raises(Unsupported, match=r"a\.o is an LTO object"):
         shop.plan("a.o")
     with pytest.raises(Unsupported, match="--frob"):
-        shop.plan("--frob start.o")
+        link_output(shop.plan("--frob start.o"))
 
 
 def test_a_versioned_reference_needs_a_library_even_in_a_library(shop):
@@ -167,4 +168,4 @@ def test_an_oddity_is_a_doubt(shop, source):
 def test_what_linkers_read_differently_is_not_guessed(shop, line):
     shop.compile({"end.c": "int _end;", "main.c": "int main(void) { return 0; }"})
     with pytest.raises(Unsupported):
-        shop.plan(f"start.o main.o {line}")
+        link_output(shop.plan(f"start.o main.o {line}"))

@@ -36,7 +36,9 @@ def copy_link(request: Request, plan: Plan, change: Change, folder: Path) -> Lin
     """None if the change does not apply, or leaves something that excuses the linker."""
     # In an output this large, the linker's own tables may be out of reach, whatever is removed.
     is_huge = sum(section.size for section in plan.live if section.is_loaded) >= _REACH
-    dropped, added = {unknown.subject for unknown in plan.unknowns}, []
+    dropped, added = set(plan.command.unknown), []
+    if change is Change.WITHOUT_UNKNOWNS and not dropped:
+        return None  # Only an option can be taken away.
     if change is Change.WITHOUT_RELAXATION:
         only_overflows = all(e.kind is ErrorKind.OVERFLOW for e in plan.permitted_errors)
         if not (is_huge and only_overflows and plan.command.relax):
@@ -51,7 +53,7 @@ def copy_link(request: Request, plan: Plan, change: Change, folder: Path) -> Lin
         for _ in range(_MOST_ROUNDS):
             changed = copy._replace(arguments=[*copy.arguments, *added])
             control = make_plan(parse_command(*changed), plan.dialect)
-            if control.unknowns:
+            if control.unknowns and change is not Change.WITHOUT_UNKNOWNS:
                 break
             errors = (*control.errors, *control.permitted_errors)
             if change is not Change.WITHOUT_EXCUSES or not errors:

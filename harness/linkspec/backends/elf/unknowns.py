@@ -9,7 +9,7 @@ from linkmodel.formats.elf.abi import ELF_MAGIC
 from linkmodel.formats.elf.elf_class import EI_DATA, read_header
 from linkmodel.formats.elf.records import decode_name
 from linkmodel.formats.errors import FormatError
-from linkmodel.link.errors import LinkFailed, Unsupported
+from linkmodel.link.errors import LinkFailed, UnknownKind, Unsupported
 from linkmodel.link.inputs.machine import arch_named
 from linkmodel.link.inputs.search import Inputs, is_script
 from linkmodel.link.options.command import Command, Input, Output
@@ -29,17 +29,44 @@ from linkspec.backends.elf.audit.tally import summarise
 from linkspec.results import Code, Finding, Observations, Reason
 
 _BIG_ENDIAN = b"\2"
+_CODES = {
+    UnknownKind.OPTION: Code.UNCHECKED_OPTION,
+    UnknownKind.SYMBOL: Code.AMBIGUOUS_SYMBOL,
+    UnknownKind.SCRIPT: Code.UNCHECKED_SCRIPT,
+}
+# The rules, and areas of rules, that hold under any script, and the exceptions in those areas.
+_WHATEVER_THE_LAYOUT = {
+    *("resolution", "archive", "comdat", "visibility", "import", "version"),
+    *("link.sound-link-succeeds", "library.needed", "library.as-needed", "export.defined"),
+    *("relocation.value", "relocation.overflow", "relocation.relaxation", "got.slot", "plt.call"),
+}
+_DEPEND_ON_LAYOUT = {
+    *("resolution.linker-made", "resolution.common-alignment", "resolution.common-largest"),
+}
+# What a linker does for one symbol may show in these, where the finding does not name the symbol.
+_DEPEND_ON_ANY_SYMBOL = {"relocation.dynamic-is-valid", "relocation.text-is-marked"}
 
 
 def unknowns(plan: Plan) -> list[Reason]:
     return [
-        Reason(Code.UNCHECKED_OPTION, f"beyond the model: {each.message}", each.subject)
+        Reason(_CODES[each.kind], f"beyond the model: {each.message}", " ".join(each.subjects))
         for each in plan.unknowns
     ]
 
 
 def could_explain(plan: Plan, finding: Finding) -> bool:
-    return bool(plan.unknowns)
+    """The audit has left out the ambiguous symbols' own sites and table entries already."""
+    if not plan.unknowns:
+        return False
+    is_confined = all(each.is_confined for each in plan.unknowns)
+    if not is_confined or finding.fact or plan.command.output is Output.RELOCATABLE:
+        return True
+    if any(each.kind is UnknownKind.SCRIPT for each in plan.unknowns):
+        area = finding.rule.partition(".")[0]
+        return finding.rule in _DEPEND_ON_LAYOUT or _WHATEVER_THE_LAYOUT.isdisjoint(
+            (area, finding.rule)
+        )
+    return bool(plan.ambiguous) and finding.rule in _DEPEND_ON_ANY_SYMBOL
 
 
 def audit_without_plan(request: Request, output: bytes | None) -> Observations:

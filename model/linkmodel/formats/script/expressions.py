@@ -29,6 +29,18 @@ def unsupported(tokens: Tokens, what: str) -> UnsupportedFormat:
     return UnsupportedFormat(f"{what} in a linker script ({tokens.where})")
 
 
+def note(tokens: Tokens, what: str) -> None:
+    tokens.skipped.setdefault(what, str(unsupported(tokens, what)))
+
+
+def skip(tokens: Tokens, what: str = "") -> int:
+    """Passes over a word and its arguments, which affect only the layout. Any value will do."""
+    note(tokens, what or tokens.peek())
+    tokens.take()
+    tokens.skip_group()
+    return 0
+
+
 def read_statement(tokens: Tokens) -> Assignment | Assertion | None:
     """The statements that may stand anywhere. None if another comes next."""
     where, first = tokens.where, tokens.peek()
@@ -99,7 +111,7 @@ def _primary(tokens: Tokens) -> Expression:
     if word[:1].isdigit():
         # To GNU ld `010` is eight, and to others it is ten.
         if not (number := _NUMBER.fullmatch(word)):
-            raise unsupported(tokens, f"the number {word}")
+            return skip(tokens, f"the number {word}")
         tokens.take()
         return int(number[1], 0) * _SCALES[number[2].lower()] % 2**64
     if tokens.accept("SIZEOF_HEADERS"):
@@ -111,7 +123,7 @@ def _primary(tokens: Tokens) -> Expression:
 
 def _call(tokens: Tokens, function: str) -> Expression:
     if function not in (*_QUERIES, *_OPERAND_COUNTS):
-        raise unsupported(tokens, function)
+        return skip(tokens)
     tokens.expect(function, "(")
     if function in _QUERIES:
         query = Query(function, tokens.take(NAME).strip('"'))
@@ -133,5 +145,5 @@ def _symbol(tokens: Tokens) -> str:
         raise tokens.unexpected("a symbol or a number")
     # To GNU ld `a-b` is one name, and to others it is a difference.
     if word in _KEYWORDS_OF_MEMORY or re.match(r'[^"]*[-/]', word):
-        raise unsupported(tokens, f"the unquoted name {word}")
+        note(tokens, f"the unquoted name {word}")
     return tokens.take().strip('"')

@@ -1,14 +1,17 @@
 """Reads a linker script: one that lays out the output, or one like `libc.so` that lists inputs.
 
-The language is large, and this is its common core. Whatever else a script says is refused by name.
+The language is large, and this is its common core. What else affects only the layout is skipped and
+named in `Script.skipped`. Anything more is refused by name.
 """
 
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkmodel.formats.script.expressions import (
     NAME,
     WORD,
+    note,
     read_expression,
     read_statement,
+    skip,
     unsupported,
 )
 from linkmodel.formats.script.sections import read_output_rule
@@ -40,10 +43,19 @@ def read_script(name: str, data: bytes, script: Script) -> list[InputList]:
             elif not tokens.accept(";"):
                 _command(tokens, script)
     except UnexpectedWord as error:  # Another linker's grammar may well take it.
-        raise UnsupportedFormat(f"a linker script's syntax ({error})") from None
+        raise _together(tokens, f"a linker script's syntax ({error})") from None
+    except FormatError as error:
+        if not (tokens.skipped or script.skipped):
+            raise
+        raise _together(tokens, str(error)) from None
     except RecursionError:
         raise unsupported(tokens, "an expression this deep") from None
+    script.skipped |= tokens.skipped
     return lists
+
+
+def _together(tokens: Tokens, last: str) -> UnsupportedFormat:
+    return UnsupportedFormat("; ".join((*tokens.skipped.values(), last)))
 
 
 def _not_a_script(tokens: Tokens) -> FormatError:
@@ -54,7 +66,7 @@ def _command(tokens: Tokens, script: Script) -> None:
     command = tokens.peek()
     if statement := read_statement(tokens):
         if DOT in terms(statement) or (isinstance(statement, Assignment) and statement.name == DOT):
-            raise unsupported(tokens, "the location counter outside SECTIONS")
+            note(tokens, "the location counter outside SECTIONS")
         script.statements.append(statement)
     elif tokens.accept("SECTIONS"):
         _sections(tokens, script)
@@ -72,7 +84,16 @@ def _command(tokens: Tokens, script: Script) -> None:
         for entry in _inputs(tokens):
             if not entry.name.startswith(("elf32-", "elf64-")):
                 raise unsupported(tokens, f"OUTPUT_FORMAT({entry.name})")
-    elif command in ("INCLUDE", "INSERT") or (command.isupper() and tokens.peek(1) in ("(", "{")):
+    elif command in ("PHDRS", "REGION_ALIAS", "NOCROSSREFS", "NOCROSSREFS_TO"):
+        skip(tokens)
+        tokens.skip_group("{", "}")
+    elif command == "INSERT":
+        skip(tokens)
+        tokens.take()
+        tokens.take(NAME)
+    elif command.endswith("_COMMON_ALLOCATION") or (
+        command.isupper() and tokens.peek(1) in ("(", "{")
+    ):
         raise unsupported(tokens, command)
     else:
         raise _not_a_script(tokens)

@@ -3,9 +3,11 @@
 from linkmodel.formats.script.expressions import (
     NAME,
     SECTION_TYPES,
+    note,
     read_expression,
     read_parenthesised,
     read_statement,
+    skip,
     unsupported,
 )
 from linkmodel.formats.script.syntax import (
@@ -21,6 +23,7 @@ from linkmodel.formats.script.tokens import Tokens, run_of
 
 _WILDCARD = run_of(r'[^\s(){},;="]')
 _DATA_SIZES = {"BYTE": 1, "SHORT": 2, "LONG": 4, "QUAD": 8}
+_MADE_CONTENTS = ("FILL", "SQUAD", "CONSTRUCTORS", "CREATE_OBJECT_SYMBOLS", "LINKER_VERSION")
 _SORTS = {
     "SORT": "name",
     "SORT_BY_NAME": "name",
@@ -31,31 +34,39 @@ _SORTS = {
 
 def read_output_rule(tokens: Tokens) -> OutputRule:
     where = tokens.where
-    if tokens.peek() in ("OVERLAY", "INCLUDE"):
-        raise unsupported(tokens, tokens.peek())
+    if tokens.peek() == "OVERLAY":
+        raise unsupported(tokens, "OVERLAY")
     name = tokens.take(NAME).strip('"')
     has_address = tokens.peek() != ":" and not _is_at_type(tokens)
     address = read_expression(tokens) if has_address else None
-    if is_noload := _is_at_type(tokens):
-        if tokens.peek(1) != "NOLOAD":
-            raise unsupported(tokens, f"the section type {tokens.peek(1)}")
-        tokens.expect("(", "NOLOAD", ")")
+    is_noload = _is_at_type(tokens) and tokens.peek(1) not in ("READONLY", "TYPE")
+    if _is_at_type(tokens):
+        tokens.expect("(")
+        if not tokens.accept("NOLOAD"):
+            skip(tokens, f"the section type {tokens.peek()}")
+        if tokens.accept("="):
+            read_expression(tokens)
+        tokens.expect(")")
     tokens.expect(":")
     load_address, align = _attribute(tokens, "AT"), _attribute(tokens, "ALIGN")
-    if tokens.peek().isupper():
-        raise unsupported(tokens, tokens.peek())
+    while tokens.peek().isupper():
+        skip(tokens)
     tokens.expect("{")
     body = []
     while not tokens.accept("}"):
-        if not tokens.accept(";"):
+        if tokens.peek() in _MADE_CONTENTS:
+            skip(tokens)
+        elif not tokens.accept(";"):
             body.append(_content(tokens))
     region = tokens.take(NAME) if tokens.accept(">") else None
     load_region = None
     if tokens.accept("AT"):
         tokens.expect(">")
         load_region = tokens.take(NAME)
-    if tokens.peek() in (":", "="):
-        raise unsupported(tokens, "PHDRS" if tokens.peek() == ":" else "a fill pattern")
+    while tokens.accept(":"):
+        skip(tokens, "PHDRS")
+    if tokens.accept("="):
+        skip(tokens, "a fill pattern")
     tokens.accept(",")
     return OutputRule(
         where, name, tuple(body), address, is_noload, load_address, align, region, load_region
@@ -87,9 +98,15 @@ def _content(tokens: Tokens) -> Assignment | Assertion | Data | InputRule:
 def _input_rule(tokens: Tokens, keeps: bool) -> InputRule:
     where, excluded = tokens.where, _excluded_files(tokens)
     keyword = tokens.peek(word=_WILDCARD)
-    if keyword.isidentifier() and keyword.isupper():
-        raise unsupported(tokens, f"{keyword} of files" if keyword in _SORTS else keyword)
-    file = _wildcard(tokens)
+    if keyword in _SORTS:
+        file = tokens.peek(2, _WILDCARD)
+        skip(tokens, "CONSTRUCTORS" if file == "CONSTRUCTORS" else f"{keyword} of files")
+        if file == "CONSTRUCTORS":
+            return InputRule(where, "*", ())
+    elif keyword.isidentifier() and keyword.isupper():
+        raise unsupported(tokens, keyword)
+    else:
+        file = _wildcard(tokens)
     if not tokens.accept("("):
         return InputRule(where, file, (SectionPattern("*", excluded),), keeps)
     patterns = []
@@ -106,8 +123,8 @@ def _section_pattern(
     if not tokens.accept("("):
         return SectionPattern(word, excluded, sorts)
     if word not in _SORTS or len(sorts) > 1 or (sorts and "priority" in (*sorts, _SORTS[word])):
-        raise unsupported(tokens, f"a nested {word}" if word in _SORTS else word)
-    pattern = _section_pattern(tokens, excluded, (*sorts, _SORTS[word]))
+        note(tokens, f"a nested {word}" if word in _SORTS else word)
+    pattern = _section_pattern(tokens, excluded, (*sorts, _SORTS.get(word, "name")))
     tokens.expect(")")
     return pattern
 

@@ -118,6 +118,8 @@ class Script:
     externs: list[str] = field(default_factory=list)
     library_paths: list[str] = field(default_factory=list)
     has_sections: bool = False
+    skipped: dict[str, str] = field(default_factory=dict)
+    """What was left out because the model cannot carry it out, each with a message."""
 
     @property
     def outputs(self) -> list[OutputRule]:

@@ -27,6 +27,8 @@ class Tokens:
     def __init__(self, name: str, data: bytes, word: str) -> None:
         self.name, self._text, self._word = name, decode_name(data), word
         self._at = self._skip_blanks(0)
+        self.skipped: dict[str, str] = {}
+        """What the reader has passed over, each with a message."""
 
     @property
     def where(self) -> str:
@@ -57,6 +59,12 @@ class Tokens:
         for token in tokens:
             if not self.accept(token):
                 raise self.unexpected(repr(token))
+
+    def skip_group(self, opening: str = "(", closing: str = ")") -> None:
+        """Whatever stands in these brackets, if they come next."""
+        depth = int(self.accept(opening))
+        while depth:
+            depth += {opening: 1, closing: -1}.get(self.take(), 0)
 
     def unexpected(self, wanted: str) -> UnexpectedWord:
         return UnexpectedWord(f"{self.where}: expected {wanted} before {self.take()!r}")

@@ -1,18 +1,23 @@
 """Links that sound linkers carry out in different ways, and that no dialect choice covers.
 
-The model names each as unsupported, so that no linker is blamed for reading it the other way.
+The plan names each with the symbols that it affects, so
+that no linker is blamed for another reading.
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cache
 from itertools import chain
 
 from linkmodel.arch.table import Operand
 from linkmodel.formats.elf.abi import SHN, STB, STT, STV
-from linkmodel.formats.elf.file import Section
+from linkmodel.formats.elf.file import ElfFile, Section, Symbol
 from linkmodel.link.check.undefined import is_missing
-from linkmodel.link.errors import Unsupported
-from linkmodel.link.inputs.objects import global_symbols
+from linkmodel.link.errors import Unknown, ambiguous
+from linkmodel.link.inputs.archive import InputArchive
+from linkmodel.link.inputs.library import Library
+from linkmodel.link.inputs.objects import defined_key, global_symbols
+from linkmodel.link.inputs.search import Found
 from linkmodel.link.options.command import Output
 from linkmodel.link.options.defsym import parse_defsym
 from linkmodel.link.plan import Plan
@@ -22,10 +27,10 @@ from linkmodel.link.script.symbols import assignments
 from linkmodel.link.symbols import Kind, ResolvedSymbol
 
 
-def refuse_ambiguous_names(plan: Plan, uses: Collection[Use]) -> None:
+def ambiguous_names(plan: Plan, uses: Collection[Use]) -> Iterator[Unknown]:
     """Here it is open what a name stands for, and so even whether the link is sound."""
     targets = dict.fromkeys(use.target for use in uses)
-    for why in chain(
+    return chain(
         _wrapping(plan),
         _versions(plan, targets),
         _assignments(plan),
@@ -33,11 +38,41 @@ def refuse_ambiguous_names(plan: Plan, uses: Collection[Use]) -> None:
         _symbolic(plan, targets),
         _imports(plan, targets),
         _ways(plan, uses),
-    ):
-        raise Unsupported(why)
+    )
 
 
-def _wrapping(plan: Plan) -> Iterator[str]:
+def widen(unknowns: Iterable[Unknown], plan: Plan, inputs: Sequence[Found]) -> tuple[Unknown, ...]:
+    """Adds the symbols that go with the named ones, and sees whether more may depend on them."""
+    widened, decisive = [], cache(lambda: _decisive_names(plan, inputs))
+    for unknown in unknowns:
+        names = set(unknown.subjects)
+        for name in plan.command.wrap:
+            if names & (family := {name, f"__wrap_{name}", f"__real_{name}"}):
+                names |= family
+        for library in plan.libraries:  # The names of one variable share its copy.
+            found = filter(None, map(library.definition, tuple(names)))
+            names |= {a.name for d in found if d.type != STT.FUNC for a in library.aliases(d)}
+        is_confined = unknown.is_confined and names.isdisjoint(decisive())
+        widened.append(unknown._replace(subjects=tuple(sorted(names)), is_confined=is_confined))
+    return tuple(widened)
+
+
+def _decisive_names(plan: Plan, inputs: Sequence[Found]) -> set[str]:
+    """Another reading of one may change other symbols, or the members, libraries or sections."""
+    command = plan.command
+    names = [*plan.script.symbols.before, *(parse_defsym(d).symbol or "" for d in command.defsym)]
+    for file, options in inputs:
+        if isinstance(file, InputArchive):
+            names += (key for key, _ in file.index)
+        elif isinstance(file, Library) and options.as_needed:
+            names += file.exports
+    if command.gc_sections or command.icf != "none":
+        targets = plan.symbols.values()
+        names += (t.name for t in targets if any(d.section for d in (t.definition, *t.losers)))
+    return {name.partition("@")[0] for name in names}
+
+
+def _wrapping(plan: Plan) -> Iterator[Unknown]:
     """--wrap is said to divert undefined references, and no more is said."""
     wrapped = {*plan.command.wrap, *(f"__real_{name}" for name in plan.command.wrap)}
     for file in plan.objects if wrapped else ():
@@ -46,79 +81,106 @@ def _wrapping(plan: Plan) -> Iterator[str]:
             if name not in wrapped:
                 continue
             if name in plan.command.undefined:
-                yield f"-u {name}, which --wrap may or may not divert"
+                yield ambiguous(f"-u {name}, which --wrap may or may not divert", name)
             if at:
-                yield f"--wrap of {name}, which has a version"
+                yield ambiguous(f"--wrap of {name}, which has a version", name)
             if symbol.shndx == SHN.UNDEF and symbol.visibility != STV.DEFAULT:
-                yield f"--wrap of a reference to {name} that has a visibility"
+                yield ambiguous(f"--wrap of a reference to {name} that has a visibility", name)
+            if symbol.shndx != SHN.UNDEF and _lacks_wrapper(plan, file, symbol):
+                yield ambiguous(f"{file.name}'s use of its own {name}, which has no wrapper", name)
             if file.section_of(symbol) in plan.discarded:
-                yield f"--wrap of {name}, which a dropped COMDAT group defines"
+                yield ambiguous(f"--wrap of {name}, which a dropped COMDAT group defines", name)
 
 
-def _versions(plan: Plan, used: Collection[ResolvedSymbol]) -> Iterator[str]:
+def _lacks_wrapper(plan: Plan, file: ElfFile, symbol: Symbol) -> bool:
+    name = defined_key(symbol.name)
+    if name not in plan.command.wrap or f"__wrap_{name}" in plan.symbols:
+        return False
+    is_used = any(file.symbols[r.symbol] is symbol for s in file.sections for r in s.relocations)
+    return is_used and plan.dialect("wrap-own-references") == "wrapped"
+
+
+def _versions(plan: Plan, used: Collection[ResolvedSymbol]) -> Iterator[Unknown]:
     wanted = {k: t for k, t in plan.symbols.items() if "@" in k and not t.definition.is_in_output}
     namesakes = Counter(target.name for target in plan.symbols.values() if wanted)
     for key, target in wanted.items():
         plain = plan.symbols.get(target.name)
         if plain and plain.definition.is_in_output:
-            yield f"a reference to {key}, when an object defines {target.name} itself"
+            why = f"a reference to {key}, when an object defines {target.name} itself"
+            yield ambiguous(why, target.name)
         is_unmet = target.definition.kind is Kind.UNDEFINED and target.weak_reference
         if is_unmet and namesakes[target.name] > 1:
-            yield f"a weak reference to {key}, which nothing has, beside another to {target.name}"
+            why = f"a weak reference to {key}, which nothing has, beside another to {target.name}"
+            yield ambiguous(why, target.name)
     for target in used:
         # Whether a use goes through the loader depends on whether the name is exported.
         if target.preemptible and target.definition.is_in_output and not target.exported:
-            yield f"a use of {target.name}, whose own version would make it local"
+            why = f"a use of {target.name}, whose own version would make it local"
+            yield ambiguous(why, target.name)
 
 
-def _assignments(plan: Plan) -> Iterator[str]:
+def _assignments(plan: Plan) -> Iterator[Unknown]:
     command = plan.command
     for name, source, _ in map(parse_defsym, command.defsym):
-        if source and plan.is_dynamic and plan.symbols[source].visibility == STV.PROTECTED:
-            yield f"--defsym {name} to a protected symbol, whose visibility it may or may not take"
+        if (text := plan.symbols[name].definition.anchor) in command.defsym:
+            why = f"--defsym {text}, whose symbol is COMMON, in a shared library or assigned later"
+            yield ambiguous(why, name, is_confined=False)
+        elif source and plan.is_dynamic and plan.symbols[source].visibility == STV.PROTECTED:
+            why = f"--defsym {name} to a protected symbol, whose visibility it may or may not take"
+            yield ambiguous(why, name)
         if plan.symbols[name].definition.file in excluded_files(command, plan.members):
-            yield f"--defsym {name} to a symbol of a member, which --exclude-libs may hide too"
+            why = f"--defsym {name} to a symbol of a member, which --exclude-libs may hide too"
+            yield ambiguous(why, name)
         if name in command.undefined and plan.archives:
-            yield f"-u {name} beside a --defsym of it, which may or may not take a member"
+            why = f"-u {name} beside a --defsym of it, which may or may not take a member"
+            yield ambiguous(why, name)
     for assignment in assignments(plan.script.source):
         if assignment.is_provided and assignment.name in command.undefined:
-            yield f"-u {assignment.name}, which a script's PROVIDE may meet before any object does"
+            why = f"-u {assignment.name}, which a script's PROVIDE may meet before any object does"
+            yield ambiguous(why, assignment.name, is_confined=False)
 
 
-def _members(plan: Plan) -> Iterator[str]:
+def _members(plan: Plan) -> Iterator[Unknown]:
     dropped = {library.name for library in plan.libraries if library not in plan.needed}
     for member in (member for member in plan.members if member.wanted_by in dropped):
-        yield f"{member.file.name}, which only a library wants that is itself not needed"
+        why = f"{member.file.name}, which only a library wants that is itself not needed"
+        yield ambiguous(why, is_confined=False)
     # Some linkers apply these options only when they have read every object.
     diverted = {*plan.command.wrap, *(f"__wrap_{name}" for name in plan.command.wrap)}
     for member in (m for m in plan.members if m.wanted_by == "--defsym" or m.symbol in diverted):
         rivals = plan.symbols[member.symbol or ""].losers
         if member.symbol in diverted and rivals:
-            yield f"--wrap to {member.symbol}, which both a member and another file define"
+            why = f"--wrap to {member.symbol}, which both a member and another file define"
+            yield ambiguous(why, is_confined=False)
         elif any(rival.is_in_output for rival in rivals):
-            yield f"--defsym to {member.symbol}, which both a member and another object define"
+            why = f"--defsym to {member.symbol}, which both a member and another object define"
+            yield ambiguous(why, is_confined=False)
     for target in plan.symbols.values() if plan.archives and plan.discarded else ():
         is_dropped = any(loser.section in plan.discarded for loser in target.losers)
         if is_dropped and not target.definition.is_in_output:
-            yield f"{target.name}, whose definition is dropped, and may then call for a member"
+            why = f"{target.name}, whose definition is dropped, and may then call for a member"
+            yield ambiguous(why, target.name)
     # Some linkers make such a symbol hidden, and the strictest visibility wins.
     excluded = excluded_files(plan.command, plan.members)
     for target in plan.exports if excluded else ():
         if any(loser.file in excluded for loser in target.losers):
-            yield f"{target.name}, of which --exclude-libs hides a definition that loses"
+            why = f"{target.name}, of which --exclude-libs hides a definition that loses"
+            yield ambiguous(why, target.name)
 
 
-def _symbolic(plan: Plan, used: Collection[ResolvedSymbol]) -> Iterator[str]:
+def _symbolic(plan: Plan, used: Collection[ResolvedSymbol]) -> Iterator[Unknown]:
     command = plan.command
     has_both = {("-Bsymbolic",), ("-Bsymbolic-functions",)} <= set(command.options)
     for target in (t for t in used if t.exported and command.output is Output.SHARED):
         if has_both and target.preemptible:
-            yield f"a use of {target.name} under -Bsymbolic and a later -Bsymbolic-functions"
+            why = f"a use of {target.name} under -Bsymbolic and a later -Bsymbolic-functions"
+            yield ambiguous(why, target.name)
         if command.symbolic == "all" and command.dynamic_lists and target.preemptible:
-            yield f"a use of {target.name}, which is both in a dynamic list and symbolic"
+            why = f"a use of {target.name}, which is both in a dynamic list and symbolic"
+            yield ambiguous(why, target.name)
 
 
-def _imports(plan: Plan, used: Collection[ResolvedSymbol]) -> Iterator[str]:
+def _imports(plan: Plan, used: Collection[ResolvedSymbol]) -> Iterator[Unknown]:
     listed = {name for library in plan.needed for name in library.image.needed}
     scripted = {assignment.name for assignment in assignments(plan.script.source)}
     indirect = [x for x in plan.libraries if x.needed_name in listed and x not in plan.needed]
@@ -127,7 +189,8 @@ def _imports(plan: Plan, used: Collection[ResolvedSymbol]) -> Iterator[str]:
         is_open = definition.kind is Kind.UNDEFINED and target.weak_reference
         is_offered = is_open and any(target.name in library.exports for library in indirect)
         if is_offered and not target.preemptible:
-            yield f"a use of {target.name}, from a library that only another library keeps"
+            why = f"a use of {target.name}, from a library that only another library keeps"
+            yield ambiguous(why, target.name)
         if definition.kind is Kind.SHARED and definition.type not in (STT.FUNC, STT.GNU_IFUNC):
             # Some linkers keep the names of one variable together, even so.
             for alias in plan.library(definition.file).aliases(definition):
@@ -135,45 +198,53 @@ def _imports(plan: Plan, used: Collection[ResolvedSymbol]) -> Iterator[str]:
                 is_other = alias.name != target.name and alias.shndx != SHN.ABS
                 is_taken = own and own.definition.file not in ("", definition.file)
                 if is_other and (is_taken or alias.name in scripted):
-                    yield f"a use of {target.name}, whose alias {alias.name} is another file's"
+                    why = f"a use of {target.name}, whose alias {alias.name} is another file's"
+                    yield ambiguous(why, target.name, alias.name)
     for target in plan.symbols.values() if plan.command.output is Output.SHARED else ():
         if target.rule == "resolution.common-vs-library" and target.definition.bind == STB.WEAK:
-            yield f"COMMON {target.name} in a library, beside another library's weak one"
+            why = f"COMMON {target.name} in a library, beside another library's weak one"
+            yield ambiguous(why, target.name)
 
 
-def _ways(plan: Plan, uses: Collection[Use]) -> Iterator[str]:
+def _ways(plan: Plan, uses: Collection[Use]) -> Iterator[Unknown]:
     called = {use.target for use in uses if use.row.operand is Operand.CALL}
     firm = {use.target for use in uses if not use.is_weak and use.row.operand is not Operand.NONE}
     for target in (use.target for use in uses if use.is_weak and use.target not in firm):
         if is_missing(plan.command, target):
-            yield f"undefined {target.name}, whose value only weak references need"
+            why = f"undefined {target.name}, whose value only weak references need"
+            yield ambiguous(why, target.name)
     for use in (use for use in uses if use.target.preemptible and use.is_at_run_time):
         target, definition, operand = use.target, use.target.definition, use.row.operand
         if operand is Operand.DTP_OFFSET and not definition.is_in_output:
-            yield f"a local-dynamic access to {target.name}, which is not in its module"
+            why = f"a local-dynamic access to {target.name}, which is not in its module"
+            yield ambiguous(why, target.name)
         is_untyped = definition.kind is Kind.SHARED and definition.type == STT.NOTYPE
         is_direct = operand is Operand.SYMBOL and plan.command.is_program and not use.is_writable
         if is_untyped and is_direct and target in called:
-            yield f"{target.name}, which has no type, and is both called and reached as data"
+            why = f"{target.name}, which has no type, and is both called and reached as data"
+            yield ambiguous(why, target.name)
 
 
-def refuse_ambiguous_uses(plan: Plan, uses: Collection[Use]) -> None:
+def ambiguous_uses(plan: Plan, uses: Collection[Use]) -> Iterator[Unknown]:
     """The link is sound, but what it gives is open."""
     command = plan.command
     for target in dict.fromkeys(use.target for use in uses if use.row.operand is Operand.SIZE):
         own = target.definition
         if own.kind is Kind.COMMON and any(other.size > own.size for other in target.losers):
             # Some linkers make room for the library's code too, which will use this variable.
-            raise Unsupported(f"the size of COMMON {target.name}, which another file has larger")
+            why = f"the size of COMMON {target.name}, which another file has larger"
+            yield ambiguous(why, target.name)
     for target in plan.symbols.values() if plan.script.lays_out else ():
         is_shared = any(loser.kind is Kind.SHARED for loser in target.losers)
         if target.definition.kind is Kind.COMMON and is_shared:
-            raise Unsupported(f"where a script puts COMMON {target.name}, which may be a copy")
+            why = f"where a script puts COMMON {target.name}, which may be a copy"
+            yield ambiguous(why, target.name, is_confined=False)
     lacks_bss = command.output is Output.SHARED and not any(s.name == ".bss" for s in plan.live)
     if lacks_bss and any(use.target.definition.anchor == "__bss_start" for use in uses):
-        raise Unsupported("__bss_start in a library that has no .bss")
+        yield ambiguous("__bss_start in a library that has no .bss", "__bss_start")
     if plan.script.replaces_default and command.entry is None and not _enters_at_text(plan):
-        raise Unsupported("a script that has no ENTRY, and does not put _start first in .text")
+        why = "a script that has no ENTRY, and does not put _start first in .text"
+        yield ambiguous(why, is_confined=not command.gc_sections)
 
 
 def _enters_at_text(plan: Plan) -> bool:

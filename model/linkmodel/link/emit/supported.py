@@ -44,7 +44,7 @@ def check_options(command: Command, arch: Arch) -> None:
 def check_plan(plan: Plan) -> None:
     """Of the plan's permitted errors, these have no right output. The phases judge the others."""
     if plan.unknowns:
-        raise Unsupported(plan.unknowns[0].message)
+        raise Unsupported(*(unknown.message for unknown in plan.unknowns))
     if plan.command.sort_common and plan.script.lays_out:
         raise Unsupported("--sort-common together with SECTIONS")
     hopeless = [error for error in plan.permitted_errors if error.kind is ErrorKind.TLS_MISMATCH]

@@ -6,6 +6,7 @@ A script is replaced by the inputs that it lists. Whatever else it says is gathe
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from itertools import count
@@ -18,6 +19,7 @@ from linkmodel.formats.archive import is_archive, read_archive
 from linkmodel.formats.elf.abi import DF_1, DT, ELF_MAGIC, ET
 from linkmodel.formats.elf.elf_class import read_header
 from linkmodel.formats.elf.file import ElfFile
+from linkmodel.formats.elf.records import decode_name
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkmodel.formats.script.read import read_script
 from linkmodel.formats.script.syntax import Script
@@ -36,6 +38,7 @@ from linkmodel.link.inputs.objects import is_bitcode, read_object, read_object_a
 from linkmodel.link.options.command import Command, Input, Output
 
 _MOST_NESTED_SCRIPTS = 32
+_COMMENT = rb"(?s:/\*.*?\*/)|#[^\n]*"
 
 
 class Found(NamedTuple):
@@ -77,10 +80,10 @@ class Inputs:
         if len(scripts) > _MOST_NESTED_SCRIPTS or scripts[-1] in scripts[:-1]:
             raise FormatError(f"{name} includes itself")
         outputs = len(self.script.outputs), self.script.has_sections
-        lists = read_script(name, data, self.script)
+        lists = read_script(name, self._with_includes(data, scripts), self.script)
         if not given.is_script and outputs != (len(self.script.outputs), self.script.has_sections):
             # GNU ld adds it to its built-in script, lld puts that aside, and gold refuses.
-            raise UnsupportedFormat(f"SECTIONS in {name}, which is not given with -T")
+            self.script.skipped["SECTIONS"] = f"SECTIONS in {name}, which is not given with -T"
         for listed in lists:
             group = given.group or (next(self._script_groups) if listed.is_group else 0)
             for entry in listed.inputs:
@@ -93,6 +96,23 @@ class Inputs:
                     group=group,
                 )
                 yield from self._open(inner, scripts)
+
+    def _with_includes(self, text: bytes, scripts: tuple[str, ...]) -> bytes:
+        """Each included file becomes one line, so that the other lines keep their numbers."""
+
+        def included(match: re.Match[bytes]) -> bytes:
+            if not match[1]:
+                return match[0]
+            name = decode_name(match[1])
+            what = self.script.skipped["INCLUDE"] = f"INCLUDE {name} in a linker script"
+            with suppress(LinkFailed):  # Linkers search in different folders.
+                path, data = self._find(Input(name, is_script=True), scripts)
+                if path not in scripts:
+                    inner = self._with_includes(data, (*scripts, path))
+                    return re.sub(_COMMENT + rb"|\n", b" ", inner)
+            raise UnsupportedFormat(what)
+
+        return re.sub(_COMMENT + rb'|"[^"]*"|\bINCLUDE\s+"?([^\s";]+)"?', included, text)
 
     def _find(self, given: Input, scripts: tuple[str, ...]) -> tuple[str, bytes]:
         if not (given.is_script or given.is_library or scripts):

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from linkmodel.formats.elf.abi import STT, STV
 from linkmodel.formats.script.version_script import VersionNode, pattern, read_version_script
-from linkmodel.link.errors import ErrorKind, LinkError, PermittedError, Unsupported
+from linkmodel.link.errors import ErrorKind, LinkError, PermittedError, Unknown, ambiguous
 from linkmodel.link.inputs.library import Library
 from linkmodel.link.options.command import Command, Output
 from linkmodel.link.plan import Member, VersionDefinition
@@ -32,6 +32,7 @@ class Exports:
         self.listed = [p for n in _read_nodes(command, command.dynamic_lists) for p in n.patterns]
         self.listed += map(pattern, command.export_symbols)
         self.excluded_files = excluded_files(command, members)
+        self.unknowns: list[Unknown] = []
         # version.script: an exact name, then a pattern, then `*`. Global beats local, and among
         # patterns the later version wins.
         rules = [(p, node.name) for node in self.nodes for p in node.patterns]
@@ -93,7 +94,8 @@ class Exports:
                     and other.text != "*"
                     and order.index(version) > order.index(rule[1])
                 ):
-                    raise Unsupported(f"{target.name}, which a later version's pattern makes local")
+                    why = f"{target.name}, which a later version's pattern makes local"
+                    self.unknowns.append(ambiguous(why, target.name))
         return (rule[1], rule[0].is_local) if rule else (None, False)
 
     def _is_displaced(self, target: ResolvedSymbol, version: str | None) -> bool:

@@ -1,14 +1,14 @@
 """Names that no input defines: the linker's own, and those of `--defsym`."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
 
 from linkmodel.arch import ARCHES
 from linkmodel.arch.table import Arch
 from linkmodel.formats.elf.abi import STB
-from linkmodel.link.errors import ErrorKind, LinkError, LinkFailed, Unsupported
+from linkmodel.link.errors import ErrorKind, LinkError, LinkFailed, Unknown, ambiguous
 from linkmodel.link.inputs.library import Library
 from linkmodel.link.options.command import Command, Output
 from linkmodel.link.options.defsym import parse_defsym
@@ -71,13 +71,13 @@ def is_made_by_only_some(name: str, command: Command) -> bool:
     return name in _BY_ONLY_SOME
 
 
-def refuse_taken_names(command: Command, symbols: Mapping[str, ResolvedSymbol]) -> None:
+def taken_names(command: Command, symbols: Mapping[str, ResolvedSymbol]) -> Iterator[Unknown]:
     """If an object defines one of these, some linkers keep it, some replace it and some refuse."""
     for name in (
         ("_end", "_edata", "__bss_start") if command.output is not Output.RELOCATABLE else ()
     ):
         if name in symbols and symbols[name].definition.is_in_output:
-            raise Unsupported(f"{symbols[name].definition.file}'s own definition of {name}")
+            yield ambiguous(f"{symbols[name].definition.file}'s own definition of {name}", name)
 
 
 def made_by_linker(target: ResolvedSymbol) -> ResolvedSymbol:
@@ -92,8 +92,6 @@ def assign(
     symbols = dict(symbols)
     assignments = [parse_defsym(text) for text in command.defsym]
     for at, (name, symbol, number) in enumerate(assignments):
-        if any(later.name == symbol for later in assignments[at:]):
-            raise Unsupported(f"--defsym {name} to {symbol}, which is assigned after it")
         base = Definition(Kind.ABSOLUTE, "")
         if symbol is not None:
             base = (
@@ -101,11 +99,12 @@ def assign(
             )
         if base.kind is Kind.UNDEFINED and any(symbol in each.exports for each in libraries):
             base = Definition(Kind.SHARED, "")
+        is_early = any(later.name == symbol for later in assignments[at:])
+        if is_early or base.kind in (Kind.COMMON, Kind.SHARED):
+            base = Definition(Kind.LINKER, "", anchor=command.defsym[at])  # See check/ambiguous.
         if base.kind is Kind.UNDEFINED:
             message = f"undefined symbol {symbol}, used by --defsym {name}"
             raise LinkFailed(LinkError(ErrorKind.UNDEFINED, "resolution.defsym", message, symbol))
-        if base.kind in (Kind.COMMON, Kind.SHARED):
-            raise Unsupported(f"--defsym {name} to a symbol that is {base.kind.value}")
         value = (base.value + number) % 2**64
         definition = replace(base, bind=STB.GLOBAL, value=value, size=0, version=None)
         old = symbols.get(name) or ResolvedSymbol(name, definition, "")

@@ -1,11 +1,11 @@
 """Who wins each global name among the objects. Shared libraries get their turn in `imports`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from linkmodel.formats.elf.abi import SHN, STB, STT, STV
 from linkmodel.formats.elf.file import ElfFile, Section, Symbol
-from linkmodel.link.errors import ErrorKind, LinkError, PermittedError, Unsupported
+from linkmodel.link.errors import ErrorKind, LinkError, PermittedError, Unknown, ambiguous
 from linkmodel.link.inputs.objects import defined_key, global_symbols, referenced_key
 from linkmodel.link.options.command import Command
 from linkmodel.link.options.defsym import parse_defsym
@@ -30,14 +30,14 @@ class _Name:
 
 def resolve(
     command: Command, objects: Sequence[ElfFile], discarded: frozenset[Section], dialect: Dialect
-) -> tuple[dict[str, ResolvedSymbol], list[LinkError]]:
+) -> tuple[dict[str, ResolvedSymbol], list[LinkError | Unknown]]:
     names = _gather(command, objects, discarded)
-    errors: list[LinkError] = []
+    errors: list[LinkError | Unknown] = []
     symbols = {}
     for key, name in names.items():
         ranked = sorted(name.candidates, key=lambda candidate: -candidate[0])
         if len(ranked) > 1:
-            _refuse_rival_versions(key, ranked)
+            errors += _rival_versions(key, ranked)
         best = [definition for rank, definition in ranked if rank == ranked[0][0]]
         if len(best) > 1 and ranked[0][0] is Rank.STRONG:
             errors += _duplicates(command, key, best, dialect)
@@ -107,12 +107,13 @@ def _gather(
     return names
 
 
-def _refuse_rival_versions(key: str, ranked: list[tuple[Rank, Definition]]) -> None:
+def _rival_versions(key: str, ranked: list[tuple[Rank, Definition]]) -> Iterator[Unknown]:
     """Some linkers take a weak `f@@V` and another `f` for one name, and some keep both."""
     versions = {definition.version for _, definition in ranked}
     places = {(definition.file, definition.section, definition.value) for _, definition in ranked}
     if len(versions) > 1 and len(places) > 1 and ranked[-1][0] is not Rank.STRONG:
-        raise Unsupported(f"definitions of {key} in different versions, not all of them strong")
+        why = f"definitions of {key} in different versions, not all of them strong"
+        yield ambiguous(why, key.partition("@")[0])
 
 
 def _winner(equals: list[Definition], dialect: Dialect) -> Definition:

@@ -10,7 +10,6 @@ from linkmodel.formats.elf.abi import SHN, STB
 from linkmodel.formats.elf.file import ElfFile, Section
 from linkmodel.formats.elf.records import Relocation
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
-from linkmodel.link.errors import Unsupported
 from linkmodel.link.inputs.objects import defined_key, referenced_key
 from linkmodel.link.options.command import Command
 from linkmodel.link.resolve.precedence import definition_of
@@ -39,11 +38,9 @@ def link_symbol_tables(
             key = referenced_key(symbol.name, command.wrap)
         else:
             key = defined_key(symbol.name)
-            if key in command.wrap and dialect("wrap-own-references") == "wrapped":
-                if "__wrap_" + key in symbols:
-                    key = "__wrap_" + key
-                elif any(r.symbol == index for s in file.sections for r in s.relocations):
-                    raise Unsupported(f"{file.name}'s use of its own {key}, which has no wrapper")
+            is_diverted = key in command.wrap and dialect("wrap-own-references") == "wrapped"
+            if is_diverted and "__wrap_" + key in symbols:
+                key = "__wrap_" + key
         return symbols.get(key) or symbols[key.partition("@")[0]]  # `f@V` may be `f@@V`.
 
     return {file: tuple(target(file, n) for n in range(len(file.symbols))) for file in objects}

@@ -1,4 +1,4 @@
-"""Scripts that can be read, but that linkers carry out in different ways: refused by name."""
+"""Scripts that can be read, but that linkers carry out in different ways. Each is named."""
 
 from collections.abc import Iterator, Mapping
 
@@ -6,7 +6,7 @@ from linkmodel.formats.elf.abi import SHF, SHT
 from linkmodel.formats.elf.eh_frame import is_eh_frame
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.script.syntax import Assertion, InputRule, Query, Script, terms, terms_of
-from linkmodel.link.errors import LinkFailed, Unsupported, bad_input
+from linkmodel.link.errors import LinkFailed, Unknown, UnknownKind, bad_input
 from linkmodel.link.options.command import Command, Output
 from linkmodel.link.options.defsym import parse_defsym
 from linkmodel.link.plan import Plan
@@ -23,58 +23,80 @@ _ARRAYS: dict[int, str] = {SHT[f"{a.upper()}_ARRAY"]: a for a in ("preinit", "in
 _MADE_WITHOUT_A_SCRIPT = ("_GLOBAL_OFFSET_TABLE_", "_DYNAMIC", "_TLS_MODULE_BASE_")
 
 
-def check_text(command: Command, script: Script) -> None:
+def text_limits(command: Command, script: Script) -> Iterator[str]:
     """What can be told from the script alone."""
     if command.output is Output.RELOCATABLE and (script.statements or script.has_sections):
-        raise Unsupported("a linker script together with -r")
+        yield "a linker script together with -r"
     if script.has_sections and command.image_base is not None:
-        raise Unsupported("an image base together with SECTIONS")
+        yield "an image base together with SECTIONS"
     if script.has_sections and command.section_starts:
-        raise Unsupported(f"an address for {command.section_starts[0][0]} together with SECTIONS")
+        yield f"an address for {command.section_starts[0][0]} together with SECTIONS"
     if script.regions and not script.has_sections:
-        raise Unsupported("MEMORY without SECTIONS")
+        yield "MEMORY without SECTIONS"
     assigned = {assignment.name for assignment in assignments(script)}
     for name, symbol, _ in map(parse_defsym, command.defsym):
         if symbol in assigned:
-            raise Unsupported(f"--defsym {name} to {symbol}, which a script assigns")
+            yield f"--defsym {name} to {symbol}, which a script assigns"
     names = [output.name for output in script.outputs if not output.discards]
     for statement, output in script.flattened():
         asked = [term for term in terms(statement) if isinstance(term, Query)]
         if output and output.discards:
-            raise Unsupported(f"{statement.where} is a statement inside /DISCARD/")
+            yield f"{statement.where} is a statement inside /DISCARD/"
         for function, name in asked:
             is_unknown = function == "CONSTANT" and name not in ("MAXPAGESIZE", "COMMONPAGESIZE")
             if is_unknown or (function in ("ADDR", "SIZEOF", "LOADADDR") and name not in names):
-                raise Unsupported(f"{statement.where} asks for {function}({name}), not described")
+                yield f"{statement.where} asks for {function}({name}), not described"
             if function in ("ORIGIN", "LENGTH"):
-                _check_region(script, statement.where, name)
+                yield from _of_region(script, statement.where, name)
     for described in script.outputs:
         if names.count(described.name) > 1:
-            raise Unsupported(f"{described.where} describes {described.name} more than once")
+            yield f"{described.where} describes {described.name} more than once"
         for name in filter(None, (described.region, described.load_region)):
-            _check_region(script, described.where, name)
+            yield from _of_region(script, described.where, name)
     earlier: list[Query] = []
     for name, region in script.regions.items():
         if any(term not in earlier for bound in region for term in terms_of(bound)):
-            raise Unsupported(f"the region {name}, whose bounds are not plain numbers")
+            yield f"the region {name}, whose bounds are not plain numbers"
         earlier += [Query("ORIGIN", name), Query("LENGTH", name)]
 
 
-def _check_region(script: Script, where: str, name: str) -> None:
+def _of_region(script: Script, where: str, name: str) -> Iterator[str]:
     if name not in script.regions:  # GNU ld only warns.
-        raise Unsupported(f"{where} names the region {name}, which is not declared")
+        yield f"{where} names the region {name}, which is not declared"
 
 
-def check_use(plan: Plan, matches: Mapping[Member, Match]) -> None:
+def use_limits(plan: Plan, matches: Mapping[Member, Match]) -> Iterator[Unknown]:
+    for what in _of_liveness(plan, matches):
+        yield Unknown(UnknownKind.SCRIPT, what, is_confined=False)
     for what in (*_of_names(plan), *_of_inputs(plan, matches), *_of_outputs(plan, matches)):
-        raise Unsupported(what)
+        yield Unknown(UnknownKind.SCRIPT, what)
+
+
+def _of_liveness(plan: Plan, matches: Mapping[Member, Match]) -> Iterator[str]:
+    """These leave it open what is in the output at all."""
+    script, command = plan.script, plan.command
+    for member in plan.members:
+        if (late := script.symbols.final.get(member.symbol or "")) and not late.is_provided:
+            yield f"{late.where} assigns {late.name}, which {member.file.name} defines too"
+    for target in plan.exports if script.discarded else ():
+        if target.definition.section in script.discarded:
+            yield f"the export of {target.name} from a section that the script discards"
+    for file in sorted(named_files(script.source) - {file.name for file in plan.objects}):
+        yield f"a script's pattern for {file}, which is not among the objects"
+    if not (command.gc_sections and script.replaces_default):
+        return
+    if command.is_program and not command.entry:
+        yield "--gc-sections under a script without ENTRY"
+    for section in plan.live:
+        is_run = (
+            section.type in _ARRAYS or is_reversed(section) or section.name in (".init", ".fini")
+        )
+        if is_run and not (section in matches and matches[section].rule.keeps):
+            yield f"{section} under --gc-sections and -T, without KEEP"
 
 
 def _of_names(plan: Plan) -> Iterator[str]:
     script = plan.script
-    for member in plan.members:
-        if (late := script.symbols.final.get(member.symbol or "")) and not late.is_provided:
-            yield f"{late.where} assigns {late.name}, which {member.file.name} defines too"
     for statement in () if script.lays_out else script.source.statements:
         is_placed = (script.symbols.before.get(name) for name in used_names(statement))
         if isinstance(statement, Assertion) and any(t and not t.is_constant for t in is_placed):
@@ -83,8 +105,6 @@ def _of_names(plan: Plan) -> Iterator[str]:
         if target.definition.is_thread_local or target.definition.section in script.discarded:
             yield f"a script's use of {name}, which is thread-local or discarded"
     for name, target in plan.symbols.items():
-        if target.exported and target.definition.section in script.discarded:
-            yield f"the export of {name} from a section that the script discards"
         is_made = target.definition.kind is Kind.LINKER and target.rule not in SYMBOL_RULES
         if not (is_made and script.replaces_default) or name in _MADE_WITHOUT_A_SCRIPT:
             continue
@@ -100,18 +120,11 @@ def _of_names(plan: Plan) -> Iterator[str]:
 
 def _of_inputs(plan: Plan, matches: Mapping[Member, Match]) -> Iterator[str]:
     script, command = plan.script, plan.command
-    if command.gc_sections and script.replaces_default and command.is_program and not command.entry:
-        yield "--gc-sections under a script without ENTRY"
-    for file in sorted(named_files(script.source) - {file.name for file in plan.objects}):
-        yield f"a script's pattern for {file}, which is not among the objects"
     if len({matches[s].rule if s in matches else None for s in plan.live if is_eh_frame(s)}) > 1:
         yield "a script that parts the .eh_frame sections"
     for section in plan.live if script.replaces_default else ():
         match, array = matches.get(section), _ARRAYS.get(section.type)
         home = match.output.name if match else section.name
-        is_run = array or is_reversed(section) or section.name in (".init", ".fini")
-        if is_run and command.gc_sections and not (match and match.rule.keeps):
-            yield f"{section} under --gc-sections and -T, without KEEP"
         if is_reversed(section) and (not match or home in (".init_array", ".fini_array")):
             yield f"{section}, which only some linkers turn round into an array"
         if array and home != f".{array}_array" and (plan.is_dynamic or not match):

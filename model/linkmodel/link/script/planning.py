@@ -1,26 +1,42 @@
 """The script's part in each phase of planning."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from linkmodel.formats.elf.abi import SHF
 from linkmodel.formats.elf.file import Section
-from linkmodel.formats.script.syntax import Script
-from linkmodel.link.errors import ErrorKind, LinkError, PermittedError
+from linkmodel.formats.script.syntax import DOT, OutputRule, Script
+from linkmodel.link.errors import (
+    ErrorKind,
+    LinkError,
+    PermittedError,
+    Unknown,
+    UnknownKind,
+    Unsupported,
+    ambiguous,
+)
 from linkmodel.link.options.command import Command
 from linkmodel.link.plan import Plan
 from linkmodel.link.resolve.uses import Use
-from linkmodel.link.script.limits import check_text, check_use
-from linkmodel.link.script.matching import Match, fill_rules, match_all, name_of, table_names
+from linkmodel.link.script.limits import use_limits
+from linkmodel.link.script.matching import (
+    Match,
+    fill_rules,
+    first_match,
+    match_all,
+    name_of,
+    table_names,
+)
 from linkmodel.link.script.sorts import check_sorts
-from linkmodel.link.script.symbols import used_names, wanted_names
+from linkmodel.link.script.symbols import assignments, used_names, wanted_names
 from linkmodel.link.script_plan import Member, ScriptPlan, ScriptSymbols
 from linkmodel.link.symbols import Kind
+
+_NOT_REACHED = (".eh_frame", ".note")
 
 
 def with_script(command: Command, script: Script) -> Command:
     """ENTRY is `-e`, unless that is given too (rule script.entry). EXTERN is `--undefined`."""
-    check_text(command, script)
     entry, wanted = command.entry or script.entry, tuple(wanted_names(script))
     if entry == command.entry and not wanted:
         return command
@@ -66,9 +82,48 @@ def arrange(
         discarded=discarded_sections(matches),
     )
     plan = replace(plan, script=arranged)
-    check_use(plan, matches)
+    limits = tuple(use_limits(plan, matches))
+    if script.skipped:
+        return replace(plan, unknowns=(*_without_layout(plan), *limits))
+    if limits:
+        raise Unsupported(*(limit.message for limit in limits))
     check_sorts(plan)
     return plan
+
+
+def drop_layout(script: Script, obstacles: Iterable[str]) -> Script:
+    """What is left says which sections are kept, discarded or not loaded, and which names are
+    defined. It gives no address and no value."""
+    names = (replace(assignment, value=DOT) for assignment in assignments(script))
+    outputs = (
+        OutputRule(output.where, output.name, (*output.input_rules,), is_noload=output.is_noload)
+        for output in script.outputs
+    )
+    return replace(
+        script,
+        statements=[*names, *outputs],
+        regions={},
+        externs=wanted_names(script),
+        skipped={obstacle: obstacle for obstacle in obstacles} | script.skipped,
+    )
+
+
+def _without_layout(plan: Plan) -> Iterator[Unknown]:
+    script = plan.script.source
+    # Relocations go through the linker's tables, which a script may leave out of memory.
+    tables = (name for name in table_names(plan.is_dynamic) if not name.startswith(_NOT_REACHED))
+    homes = filter(None, (first_match(script, "", table) for table in tables))
+    has_tables = not any(home.output.discards or home.output.is_noload for home in homes)
+    # Linkers differ on whether a name in an expression extracts a member.
+    extracts = any(member.symbol in script.externs for member in plan.members)
+    is_confined = has_tables and not extracts
+    for message in script.skipped.values():
+        yield Unknown(UnknownKind.SCRIPT, message, is_confined=is_confined)
+    # Any value serves for these two, which are only bases to count from.
+    bases = ("_GLOBAL_OFFSET_TABLE_", plan.arch.global_pointer)
+    made = (t.name for t in plan.symbols.values() if t.definition.kind is Kind.LINKER)
+    if names := [name for name in made if name not in bases]:
+        yield ambiguous("the values of the symbols that the script or the linker defines", *names)
 
 
 def check_script(plan: Plan, uses: list[Use]) -> Iterator[LinkError]:

@@ -30,6 +30,8 @@ class Precheck(NamedTuple):
 
 def precheck(plan: Plan) -> Precheck:
     statements = plan.script.source.statements
+    if plan.script.source.skipped:
+        return Precheck([], 1 << 63)
     if not statements:
         return Precheck([], 0)
     sure, least, most = (

@@ -4,6 +4,7 @@ import gc
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 
@@ -58,13 +59,23 @@ def audit_output(plan: Plan, data: bytes) -> Audit:
     image, seen = load_output(Expected.of(plan), data)
     tally = Tally(seen.findings, seen.reasons)
     try:
-        if image is not None:
+        # A script with PHDRS may leave out PT_DYNAMIC, and with it what the loader is to do.
+        is_hidden = plan.script.source.skipped and plan.is_dynamic and image and not image.dynamic
+        if image is not None and not is_hidden:
             with _collector_paused():
                 return _audit_image(plan, image, tally)
     except FormatError as error:
         tally.findings.append(Finding("structure.dynamic", str(error)))
     count = sum(len(section.relocations) for section in plan.live if section.is_loaded)
     return Audit(tally.findings, tally.reasons, 0, Counter({"the output cannot be loaded": count}))
+
+
+def _without_ambiguous(plan: Plan) -> Plan:
+    if not plan.ambiguous:
+        return plan
+    return replace(
+        plan, symbols={k: t for k, t in plan.symbols.items() if not plan.is_ambiguous(t)}
+    )
 
 
 @contextmanager
@@ -117,7 +128,7 @@ def _audit_image(plan: Plan, image: Image, tally: Tally) -> Audit:
     tally.add(summarise(spare_script(plan, faults)))
 
     layout = layout_of(recovery, taken)
-    seen = check_tables(plan, image, layout)
+    seen = check_tables(_without_ambiguous(plan), image, layout)
     frames = {record for unwinding in recovery.inventory.unwindings for record in unwinding}
     count = sum(len(piece.references) for piece in (*recovery.inventory.live, *frames))
     return Audit(

@@ -20,7 +20,7 @@ from typing import NamedTuple
 
 from linkmodel.formats.elf.abi import STB
 from linkmodel.formats.elf.file import ElfFile
-from linkmodel.link.errors import LinkError
+from linkmodel.link.errors import LinkError, Unknown
 from linkmodel.link.inputs.archive import LazyMember
 from linkmodel.link.inputs.library import Library, Mention
 from linkmodel.link.inputs.search import Found
@@ -36,7 +36,7 @@ class Collected(NamedTuple):
     objects: tuple[ElfFile, ...]
     members: tuple[Member, ...]
     mentions: tuple[Mention, ...]
-    errors: tuple[LinkError, ...]
+    errors: tuple[LinkError | Unknown, ...]
 
 
 def collect(command: Command, inputs: Sequence[Found], dialect: Dialect) -> Collected:

@@ -7,7 +7,7 @@ member at once, so `libx.a main.o` links and groups are not needed.
 
 from collections.abc import Iterable, Iterator
 
-from linkmodel.link.errors import Unsupported
+from linkmodel.link.errors import ambiguous
 from linkmodel.link.inputs.archive import InputArchive, LazyMember
 from linkmodel.link.resolve.extraction.left_to_right import LeftToRight
 from linkmodel.link.resolve.extraction.table import SymbolTable
@@ -35,7 +35,8 @@ class LazySymbols(LeftToRight):
             key = stack.pop()
             if member := self.lazy_member(key):
                 if key in table.hidden and any(key in m.library.exports for m in table.mentions):
-                    raise Unsupported(f"a hidden {key} that a library and a passed member offer")
+                    why = f"a hidden {key} that a library and a passed member offer"
+                    table.errors.append(ambiguous(why, key, is_confined=False))
                 stack += reversed(table.extract(member, key))
 
     def lazy_member(self, key: str) -> LazyMember | None:

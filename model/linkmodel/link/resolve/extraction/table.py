@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from linkmodel.formats.elf.abi import SHN, STB, STT, STV
 from linkmodel.formats.elf.file import ElfFile, Symbol
-from linkmodel.link.errors import LinkError
+from linkmodel.link.errors import LinkError, Unknown
 from linkmodel.link.inputs.archive import InputArchive, LazyMember, answers_to
 from linkmodel.link.inputs.library import Library, Mention
 from linkmodel.link.inputs.objects import global_symbols, referenced_key
@@ -25,7 +25,7 @@ class SymbolTable:
         self.objects: list[ElfFile] = []
         self.extracted: dict[LazyMember, Member] = {}
         self.mentions: list[Mention] = []
-        self.errors: list[LinkError] = []
+        self.errors: list[LinkError | Unknown] = []
         self.defined: dict[str, tuple[Symbol, Definer]] = {}  # The best definition so far.
         self.wanted: dict[str, str] = {}  # Each strongly referenced name, and who first asked.
         self.wanted_by_objects: set[str] = set()

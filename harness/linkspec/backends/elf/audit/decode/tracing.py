@@ -125,6 +125,8 @@ class SiteTracer:
         return trace
 
     def _follow(self, fields: Fields, reference: Reference) -> Trace:
+        if self.plan.unknowns and self.plan.is_ambiguous(reference.target):
+            return Trace(trouble=Unreadable("the symbol is ambiguous"))
         reading = None
         try:
             reading = self.reader.read(fields, reference)

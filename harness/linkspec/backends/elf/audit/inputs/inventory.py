@@ -174,6 +174,8 @@ class Inventory:
 
     def _goal(self, target: ResolvedSymbol) -> tuple[Piece | None, int]:
         definition, section = target.definition, target.definition.section
+        if self.plan.is_ambiguous(target):
+            return None, 0
         if section in self._split:
             return self.entry(definition, 0)
         if section and is_eh_frame(section):

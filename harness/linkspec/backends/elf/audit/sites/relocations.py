@@ -48,6 +48,8 @@ def wrong_sites(recovery: Recovery, unchecked: Counter[str]) -> Iterator[WrongSi
             unchecked["a thunk that the audit cannot evaluate"] += 1
         elif reference.piece in solver.guessed or _may_be_right(solver, reference, trace):
             unchecked[GUESSED] += 1
+        elif _may_be_unloaded(solver, reference, trace):
+            unchecked["the script may have left the target out of memory"] += 1
         else:
             yield WrongSite(reference, trace)
 
@@ -55,6 +57,13 @@ def wrong_sites(recovery: Recovery, unchecked: Counter[str]) -> Iterator[WrongSi
 def _may_be_right(solver: PlacementSolver, reference: Reference, trace: Trace) -> bool:
     goal, claim = reference.goal, solver.claimed(reference, trace)
     return bool(goal in solver.guessed and goal and claim is not None and solver.fits(goal, claim))
+
+
+def _may_be_unloaded(solver: PlacementSolver, reference: Reference, trace: Trace) -> bool:
+    goal = reference.goal
+    if not solver.plan.script.source.skipped or goal is None or goal in solver.places:
+        return False
+    return goal.role is not Role.ENTRY or not solver.memory.load_at(trace.claim or 0)
 
 
 def _may_be_thunk(solver: PlacementSolver, reference: Reference, trace: Trace) -> bool:
