@@ -91,7 +91,7 @@ def test_scripts():
     text = b"/* (x) */ OUTPUT_FORMAT(elf64-x86-64) GROUP ( /a.so, -lb AS_NEEDED(c) )"
     (listed,) = read_script("s", text, Script())
     assert listed == (True, (("/a.so", False), ("-lb", False), ("c", True)))
-    with pytest.raises(UnsupportedFormat, match="PHDRS.*; STARTUP"):
+    with pytest.raises(UnsupportedFormat, match=r"PHDRS.*; STARTUP"):
         read_script("s", b"PHDRS { } STARTUP(a.o)", Script())
     with pytest.raises(FormatError, match="not an object") as caught:
         read_script("s", b"plain words", Script())
