@@ -14,7 +14,8 @@ from linkspec.backends.elf.audit.tally import Fault, Faults
 def check_commons(recovery: Recovery, hints: Hints) -> Faults:
     solver = recovery.solver
     for target in recovery.plan.symbols.values():
-        if target.definition.kind is not Kind.COMMON or not target.losers:
+        is_common = target.definition.kind is Kind.COMMON and not recovery.plan.is_ambiguous(target)
+        if not (is_common and target.losers):
             continue
         piece = recovery.inventory.commons[target.definition]
         symbols = [] if piece.is_thread_local else hints.symbols(target.name)
