@@ -116,9 +116,8 @@ def _without_layout(plan: Plan) -> Iterator[Unknown]:
     has_tables = not any(home.output.discards or home.output.is_noload for home in homes)
     # Linkers differ on whether a name in an expression extracts a member.
     extracts = any(member.symbol in script.externs for member in plan.members)
-    is_confined = has_tables and not extracts
-    for message in script.skipped.values():
-        yield Unknown(UnknownKind.SCRIPT, message, is_confined=is_confined)
+    message = "; ".join(script.skipped.values())
+    yield Unknown(UnknownKind.SCRIPT, message, is_confined=has_tables and not extracts)
     # Any value serves for these two, which are only bases to count from.
     bases = ("_GLOBAL_OFFSET_TABLE_", plan.arch.global_pointer)
     made = (t.name for t in plan.symbols.values() if t.definition.kind is Kind.LINKER)
