@@ -166,6 +166,13 @@ def test_an_ambiguous_common_variable_need_not_be_found(built):
     assert (seen.findings, seen.audit.unchecked.total()) == ([], 1)
 
 
+def test_a_local_that_was_not_placed_is_no_sign_of_a_member(built):
+    own = "mov v@GOTPCREL(%rip), %rax\n.data; .globl v; v: .long 1\n.bss; w: .zero 1"
+    built.compile({"own.s": own, "member.s": ".bss; .globl w; w: .zero 1"})
+    built.run("ar rcs member.a member.o")
+    assert examined(built, "-shared -Bsymbolic -Bsymbolic-functions own.o member.a").findings == []
+
+
 def test_every_obstacle_is_named_at_once(built):
     built.compile({"end.s": ".globl _end; _end:\n"})
     sections = ".text BLOCK(4K) : SUBALIGN(4) { *(.text) FILL(1) } :all =0 x = SIZEOF(.none);"

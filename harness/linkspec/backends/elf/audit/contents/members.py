@@ -8,6 +8,7 @@ from linkmodel.formats.elf.eh_frame import is_eh_frame
 from linkmodel.formats.elf.file import ElfFile, Section
 from linkmodel.formats.elf.mergeable import is_mergeable
 from linkspec.backends.elf.audit.hints import Hints
+from linkspec.backends.elf.audit.inputs.inventory import local_targets
 from linkspec.backends.elf.audit.inputs.pieces import Piece
 from linkspec.backends.elf.audit.layout.losing_definitions import MOST_MEMBERS, LosingDefinitions
 from linkspec.backends.elf.audit.layout.search import TooCostly
@@ -69,7 +70,11 @@ def _proof_of_presence(losers: LosingDefinitions, hints: Hints, file: ElfFile) -
         names = (s for s in file.symbols if s.shndx == section.number and s.bind != STB.LOCAL)
         for symbol in names if addresses else ():
             target = losers.plan.symbols.get(symbol.name)
-            for hint in () if target and target.definition.file else hints.symbols(symbol.name):
+            if target and target.definition.file:
+                continue
+            for hint in hints.symbols(symbol.name):
+                if local_targets(losers.plan, symbol.name):
+                    break  # The entry may be that of another file's local symbol.
                 address = solver.start_of(piece, symbol.value, hint.value)
                 if solver.fits(piece, address) and not solver.clashes(piece, address):
                     return f"its {section.name} is at {address:#x}, with {symbol.name}"
