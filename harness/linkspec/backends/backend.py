@@ -12,6 +12,8 @@ from linkmodel.link.errors import LinkError, LinkFailed, Unsupported
 from linkmodel.link.options.command import read_from_disk
 from linkmodel.link.variance.dialect import Dialect
 from linkspec.backends.auditor import NO_OUTPUT, Audit, Auditor, Plan, Request
+from linkspec.facts.check import check_facts
+from linkspec.facts.reader import Reader
 from linkspec.results import Finding, Observations
 from linkspec.run.trace import Trace
 from linkspec.spec.format import Spec
@@ -75,8 +77,7 @@ class Backend(Generic[Plan, Audit]):
     """It may raise LinkFailed or Unsupported."""
     check_plan: Callable[[str, Any, Plan, Collection[str]], list[Finding]]
     """The stated facts that a plan without errors contradicts, which is the spec's fault."""
-    check_file: Callable[[str, Any, Path], Observations]
-    """The facts that are read off a file of the build folder."""
+    reader: type[Reader]
     unconfirmed: Callable[[Any, Plan, Audit, Collection[str]], Mapping[str, str]]
     """Facts such as `resolves.x` that the audit could not see in the output, each with why."""
     spellings: Callable[[str], Sequence[str]]
@@ -103,6 +104,12 @@ class Backend(Generic[Plan, Audit]):
             return self.plan(step, build, dialect)
         except (LinkFailed, Unsupported) as stop:
             return stop
+
+    def check_file(
+        self, name: str, facts: Any, folder: Path, *, is_probe: bool = False
+    ) -> Observations:
+        """The facts that are read off a file of the build folder."""
+        return check_facts(self.reader(name, folder, is_probe), facts)
 
     def link(self, build: Build, linker: Linker) -> dict[str, Link]:
         archive = self.write_archive or partial(make_archive, command=self.archive_command)

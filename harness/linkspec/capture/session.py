@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from linkmodel.arch.table import Arch
-from linkmodel.formats.elf.read import load_demangler
+from linkmodel.formats.elf.read import load_lief
 from linkmodel.link.errors import LinkFailed, Unsupported
 from linkmodel.link.options.command import read_from_disk
 from linkmodel.link.options.parse import parse_command
@@ -127,8 +127,9 @@ def judge_all(links: Sequence[Named], jobs: int, seconds: float) -> Iterator[tup
             _require_room_for(link.request)
         return _result(links[number], judgement, judgement.arch)
 
-    if min(jobs, len(links)) > 1:
-        load_demangler()  # Once, not in each worker.
+    has_cxx = any("c++" in word for named in links for word in named.link.request.arguments)
+    if has_cxx and min(jobs, len(links)) > 1:
+        load_lief()  # Once, not in each worker.
     with Workers(judge, jobs, seconds) as workers:
         for number, value in workers.map(range(len(links))):
             if isinstance(value, Lost):

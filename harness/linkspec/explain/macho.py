@@ -11,17 +11,16 @@ from linkmodel.macho.indirect import indirect_entries
 from linkmodel.macho.plan import Plan
 from linkmodel.macho.references import read_object
 from linkspec.backends.backend import Examination
-from linkspec.backends.elf.facts.wording import word_for
 from linkspec.backends.macho.archive import archive_command
 from linkspec.backends.macho.audit import Audit
 from linkspec.backends.macho.build import SYSTEM_STUB
 from linkspec.backends.macho.check_atoms import letters
-from linkspec.backends.macho.file_facts import symbol_traits
 from linkspec.backends.macho.layout import Layout
 from linkspec.explain.chapters import tell_chapters, tell_slots
 from linkspec.explain.elf.links import tell_prediction, tell_words
 from linkspec.explain.elf.running import tell_ending
 from linkspec.explain.layout import Lines, command, paragraph, prose, table
+from linkspec.facts.wording import word_for
 from linkspec.rules import RULES
 from linkspec.run.trace import Trace
 from linkspec.spec.macho import COMMANDS, SECTION_TYPES
@@ -60,8 +59,12 @@ def _tell_object(name: str, data: bytes) -> Lines:
     file = read_macho(name, data)
     sections = [(s, word_for(s.type, SECTION_TYPES), s.size, s.align) for s in file.sections]
     yield from table(("section", "type", "size", "align"), sections)
-    named = ((s.name, symbol_traits(file, s)) for s in file.symbols if s.name[:4] != "ltmp")
-    symbols = [(traits["section"], traits["bind"], _spelled(name)) for name, traits in named]
+    symbols = []
+    for symbol in (symbol for symbol in file.symbols if not symbol.name.startswith("ltmp")):
+        where = "common" if symbol.is_common else "undefined" if symbol.is_undefined else "absolute"
+        where = file.sections[symbol.section - 1].name if symbol.section else where
+        bind = ("weak" if symbol.is_weak else "global") if symbol.is_external else "local"
+        symbols.append((where, bind, _spelled(symbol.name)))
     yield from table(("where", "binding", "symbol"), symbols)
     holes = [
         (f"{section.name}+{atom.start + r.offset:#x}", r.type, r.addend, _spelled(r.label))

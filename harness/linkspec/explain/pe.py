@@ -13,16 +13,16 @@ from linkmodel.pe.symbols import Definition, Kind
 from linkmodel.pe.tables import read_base_relocations, read_exports
 from linkspec.backends.backend import Examination
 from linkspec.backends.pe.build import RUNTIME_LIBRARY, SYSTEM_LIBRARY, archive_command
-from linkspec.backends.pe.file_facts import selection, symbol_traits
 from linkspec.backends.pe.plan_facts import own_members
 from linkspec.backends.pe.result import Audit
 from linkspec.explain.chapters import tell_chapters, tell_slots
 from linkspec.explain.elf.links import tell_prediction, tell_words
 from linkspec.explain.elf.running import tell_ending
 from linkspec.explain.layout import Lines, command, paragraph, prose, spelled, table
+from linkspec.facts.wording import word_for
 from linkspec.rules import RULES
 from linkspec.run.trace import Trace
-from linkspec.spec.pe import BASED_NAMES
+from linkspec.spec.pe import BASED_NAMES, SELECTIONS
 from linkspec.toolchain.build import Build
 from linkspec.toolchain.linker import Linker
 from linkspec.toolchain.steps import Step
@@ -53,16 +53,20 @@ def _tell_objects(build: Build) -> Lines:
 def _tell_object(file: CoffFile) -> Lines:
     shown = [s for s in file.sections if s.is_loaded and s.size]
     shown = [section for section in shown if section.group not in (".pdata", ".xdata")]
-    rows = [(s.name, permissions(s.flags), s.size, s.align, selection(s)) for s in shown]
+    kinds = {s: word_for(s.comdat.selection, SELECTIONS) if s.comdat else "none" for s in shown}
+    rows = [(s.name, permissions(s.flags), s.size, s.align, kinds[s]) for s in shown]
     yield from table(("section", "flags", "size", "align", "COMDAT"), rows)
     symbols = []
     for symbol in file.symbols.values():
-        section, traits = file.section_of(symbol), symbol_traits(file, symbol)
+        section = file.section_of(symbol)
         is_own = section in shown and section and symbol.name != section.name
         if symbol.storage != CLASS.FILE and (symbol.is_global or is_own):
-            where = f"{section.name}+{symbol.value:#x}" if section else traits["section"]
-            fallback = f", or else {traits['fallback']}" if traits["fallback"] else ""
-            symbols.append((where, traits["bind"], spelled(symbol.name) + fallback))
+            where = "common" if symbol.is_common else "absolute" if symbol.section else "undefined"
+            where = f"{section.name}+{symbol.value:#x}" if section else where
+            bind, name = "global" if symbol.is_global else "local", spelled(symbol.name)
+            if symbol.fallback is not None:
+                bind, name = "weak", f"{name}, or else {file.symbols[symbol.fallback].name}"
+            symbols.append((where, bind, name))
     yield from table(("where", "binding", "symbol"), symbols)
     holes = [
         (f"{s.name}+{r.offset:#x}", r.type.name, r.addend, spelled(file.symbols[r.symbol].name))

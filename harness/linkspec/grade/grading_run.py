@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from linkmodel.arch import ARCHES
-from linkmodel.formats.elf.read import load_demangler
+from linkmodel.formats.elf.read import load_lief
 from linkspec.grade.exercise import Exercise, Requirements
 from linkspec.grade.folder import GradesFolder
 from linkspec.grade.handout import handout
@@ -19,7 +19,7 @@ from linkspec.grade.submissions import Submission
 from linkspec.report.terminal import Advance, Terminal
 from linkspec.sandbox.session import open_confinement
 from linkspec.spec.errors import Problem, SpecError
-from linkspec.spec.load import may_have_cxx
+from linkspec.spec.load import may_need_lief
 from linkspec.suite.alarm import TimeIsUp, alarm
 from linkspec.suite.workers import Lost, Workers
 from linkspec.toolchain.compiler import find_compiler
@@ -54,8 +54,8 @@ class GradingRun:
             raise BuildError(f"the CPU must be one of {', '.join(ARCHES)}, not {rubric.arch}")
         self.compiler = find_compiler(rubric.cc, ARCHES[rubric.arch])
         self._gnu = find_gnu_ld(self.compiler)
-        if any(may_have_cxx(entry.spec) for entry in self.assignment.entries):
-            load_demangler()  # Once, not in each worker.
+        if any(may_need_lief(entry.spec) for entry in self.assignment.entries):
+            load_lief()  # Once, not in each worker.
 
     @property
     def handout(self) -> str:

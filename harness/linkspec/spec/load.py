@@ -24,7 +24,9 @@ __all__ = ["Problem", "SpecError", "load_spec", "parse_spec"]
 
 AnyRecord = TypeVar("AnyRecord", bound=Record)
 _NAMES_A_FORMAT = re.compile(rf"\b({'|'.join(FORMATS[1:])})\b".encode())
-_HINT_OF_CXX = re.compile(rb"\.cc\b|_Z|stdc\+\+")
+_NEEDS_LIEF = re.compile(
+    rb"\.cc\b|_Z|stdc\+\+|\b(sections|symbols|relocations|needed|exports|imports|holds|entry)\"?:"
+)
 
 # pydantic speaks of Python's types, and a spec's author of YAML's.
 _WORDING = {
@@ -54,10 +56,10 @@ def foreign_spec(file: SpecFile, seed: str) -> Spec | None:
     return None
 
 
-def may_have_cxx(path: Path) -> bool:
-    """A guess, by which a run imports LIEF for C++ names before it forks, or spares itself that."""
+def may_need_lief(path: Path) -> bool:
+    """A guess at C++ names or facts about tables, for which a run imports LIEF before it forks."""
     with suppress(SpecError):
-        return bool(_HINT_OF_CXX.search(read_text(split_address(path)[0])))
+        return bool(_NEEDS_LIEF.search(read_text(split_address(path)[0])))
     return False
 
 

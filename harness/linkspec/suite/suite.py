@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from linkmodel.arch import ARCHES
-from linkmodel.formats.elf.read import load_demangler
+from linkmodel.formats.elf.read import load_lief
 from linkspec.explain.elf.sketch import sketch
 from linkspec.judge.case import Case, judge
 from linkspec.judge.examine import CaseJudgement
@@ -22,7 +22,7 @@ from linkspec.spec.address import split_address
 from linkspec.spec.discover import SpecFile
 from linkspec.spec.format import Spec
 from linkspec.spec.job import Job
-from linkspec.spec.load import SpecError, foreign_spec, may_have_cxx, parse_spec, read_text
+from linkspec.spec.load import SpecError, foreign_spec, may_need_lief, parse_spec, read_text
 from linkspec.suite.result_cache import ResultCache, own_state
 from linkspec.suite.toolchains import Bench, Benches, Unusable
 from linkspec.suite.workers import Item, Lost, Value, Workers
@@ -75,7 +75,7 @@ class Suite:
         self._toolchains: dict[tuple[Linker, Compiler], Toolchain] = {}
         self._books: dict[Toolchain, Book] = {}
         self._stamps: dict[str, dict[str, tuple[int, ...]]] = {}
-        self._has_cxx = False
+        self._needs_lief = False
         try:
             if settings.arch not in ARCHES:
                 raise BuildError(f"the CPU must be one of {', '.join(ARCHES)}, not {settings.arch}")
@@ -94,7 +94,7 @@ class Suite:
     def jobs(self, file: SpecFile, linker: str) -> list[Job]:
         """One for each CPU on which the spec is to run."""
         spec, settings = foreign_spec(file, self.settings.seed), self.settings
-        self._has_cxx = self._has_cxx or may_have_cxx(file.path)
+        self._needs_lief = self._needs_lief or may_need_lief(file.path)
         if spec is None:
             return [Job(file, linker)]
         named = None if settings.picks_linker else linker
@@ -141,13 +141,13 @@ class Suite:
         self._books |= {t: Book(self.settings.known, t) for t in self.toolchains.values()}
         if self.settings.remembers:
             own_state()  # Once, not in each worker.
-        return self.pool(self._run, jobs, has_cxx=self._has_cxx)
+        return self.pool(self._run, jobs, needs_lief=self._needs_lief)
 
     def pool(
-        self, function: Callable[[Item], Value], jobs: int, *, has_cxx: bool = True
+        self, function: Callable[[Item], Value], jobs: int, *, needs_lief: bool = True
     ) -> Workers[Item, Value]:
-        if has_cxx and jobs > 1:
-            load_demangler()  # Once, not in each worker.
+        if needs_lief and jobs > 1:
+            load_lief()  # Once, not in each worker.
         return Workers(function, jobs, max(120, _LINKS_A_CASE * self.settings.seconds))
 
     def result(self, job: Job, value: Result | Lost) -> Result:

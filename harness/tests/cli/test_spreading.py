@@ -17,7 +17,7 @@ HEAVY = ("lief", "unicorn", "hypothesis", "numpy")
 @pytest.fixture
 def specs(shop):
     (shop / "specs").mkdir()
-    mangled = DUPLICATE.replace("limit", "_ZN1a5limitE")  # Only such names need LIEF.
+    mangled = DUPLICATE.replace("limit", "_ZN1a5limitE")  # Such names need LIEF.
     texts = (mangled, mangled, RESOLVES, "runtime: libc\n" + RESOLVES)
     shop.write({f"specs/{number}.yaml": text for number, text in enumerate(texts)})
     return shop / "specs"

@@ -13,8 +13,8 @@ from linkspec.backends.backend import Backend, Examination, request_of
 from linkspec.backends.elf.audit.result import Audit
 from linkspec.backends.elf.auditor import AUDITOR
 from linkspec.backends.elf.control_spec import control_specs
-from linkspec.backends.elf.facts.file_facts import check_file_facts
-from linkspec.backends.elf.facts.plan_facts import check_plan_facts, unconfirmed
+from linkspec.backends.elf.plan_facts import check_plan_facts, unconfirmed
+from linkspec.facts.elf import ElfReader
 from linkspec.run.behaviour_facts import RunResult
 from linkspec.run.check import check_run
 from linkspec.run.subject import Subject
@@ -65,7 +65,7 @@ BACKEND: Backend[Plan, Audit] = Backend(
     controls=control_specs,
     plan=_plan,
     check_plan=check_plan_facts,
-    check_file=check_file_facts,
+    reader=ElfReader,
     unconfirmed=unconfirmed,
     spellings=lambda symbol: (symbol,),
     run=_run,

@@ -14,9 +14,9 @@ from linkspec.backends.macho.archive import archive_command, write_archive
 from linkspec.backends.macho.audit import Audit, audit_image
 from linkspec.backends.macho.build import control, find_clang, prepare
 from linkspec.backends.macho.check_structure import STRUCTURE
-from linkspec.backends.macho.file_facts import check_file
 from linkspec.backends.macho.plan_facts import check_plan, unconfirmed
 from linkspec.backends.macho.run import check_run
+from linkspec.facts.macho import MachOReader
 from linkspec.toolchain.build import Build
 from linkspec.toolchain.steps import Step
 
@@ -44,7 +44,7 @@ BACKEND: Backend[Plan, Audit] = Backend(
     controls=lambda like, *_: [control(like)],
     plan=_plan,
     check_plan=check_plan,
-    check_file=check_file,
+    reader=MachOReader,
     auditor=Auditor(audit_image, partial(check_magic, MAGIC, STRUCTURE)),
     unconfirmed=unconfirmed,
     spellings=spellings,

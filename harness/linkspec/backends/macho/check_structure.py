@@ -7,7 +7,7 @@ from linkmodel.macho.abi import LC, MH, MH_FLAG, PAGE_SIZES, REQUIRED_BY_DYLD, V
 from linkmodel.macho.file import HEADER
 from linkmodel.macho.image import LIBRARY_COMMANDS, Image
 from linkmodel.macho.plan import Plan
-from linkspec.backends.elf.facts.wording import listing
+from linkspec.facts.wording import listing
 from linkspec.results import Finding
 
 STRUCTURE = "macho.structure"

@@ -1,8 +1,5 @@
 """Holding a spec against the plan, which shows the spec's faults, and asking what the audit saw."""
 
-import os
-from collections.abc import Iterator
-
 from linkmodel.formats.errors import FormatError
 from linkmodel.link.errors import Unsupported
 from linkmodel.link.resolve.rank import Rank
@@ -11,39 +8,29 @@ from linkmodel.macho.file import MachO
 from linkmodel.macho.plan import Plan
 from linkmodel.macho.references import read_object
 from linkmodel.macho.resolve import HEADER_NAMES, ResolvedSymbol
-from linkspec.backends.elf.facts.wording import listing
 from linkspec.backends.macho.audit import Audit
 from linkspec.backends.macho.build import SYSTEM_STUB
 from linkspec.backends.macho.layout import Layout
 from linkspec.backends.macho.pointers import BINDER
+from linkspec.facts.plan import Contradictions, check_members, contradicted, plain
+from linkspec.facts.wording import needs
 from linkspec.recover.pieces import fits, is_blank, occurrences
 from linkspec.results import Finding
 from linkspec.spec.macho import MachOFacts, MachOSymbol
 
 _TELLING_SIZE = 4
 
-Contradiction = tuple[str, str, str]
-"""The fact, the rule, and what the model says."""
-
 
 def check_plan(name: str, facts: MachOFacts, plan: Plan, _own_files: object) -> list[Finding]:
-    return [
-        Finding(rule, f"by the model, {name} {says}", fact=f"{name}.{fact}")
-        for check in (_resolves, _files, _header, _exports, _symbols)
-        for fact, rule, says in check(facts, plan)
-    ]
-
-
-def _plain(file: str) -> str:
-    path, bracket, member = file.partition("(")
-    return os.path.normpath(path) + bracket + member
+    checks = (_resolves, _files, _header, _exports, _symbols)
+    return contradicted(name, *(check(facts, plan) for check in checks))
 
 
 def _unmentioned(name: str, plan: Plan) -> str:
     return f"never mentions {name}" + f"; did you mean `_{name}`?" * (f"_{name}" in plan.symbols)
 
 
-def _resolves(facts: MachOFacts, plan: Plan) -> Iterator[Contradiction]:
+def _resolves(facts: MachOFacts, plan: Plan) -> Contradictions:
     for name, stated in facts.resolves.items():
         if (target := plan.symbols.get(name)) is None:
             yield f"resolves.{name}", "resolution.only-definition", _unmentioned(name, plan)
@@ -51,22 +38,19 @@ def _resolves(facts: MachOFacts, plan: Plan) -> Iterator[Contradiction]:
         origins = {target.origin}
         if target.kind is Kind.SHARED and target.library:
             origins |= {target.library.install_name, target.library.exports[name].home}
-        if _plain(stated) not in map(_plain, origins):
+        if plain(stated) not in map(plain, origins):
             says = f"resolves {name} to {target.origin}, not {stated}"
             yield f"resolves.{name}", target.rule, says
 
 
-def _files(facts: MachOFacts, plan: Plan) -> Iterator[Contradiction]:
-    taken = sorted(member.name for member in plan.members)
-    if facts.members is not None and taken != sorted(map(_plain, facts.members)):
-        says = f"takes {listing(taken)}, not {listing(sorted(facts.members))}"
-        yield "members", "archive.needed-member", says
+def _files(facts: MachOFacts, plan: Plan) -> Contradictions:
+    yield from check_members(facts, (member.name for member in plan.members))
     own = [library.install_name for library in plan.needed if library.name != SYSTEM_STUB.name]
     if facts.needed is not None and tuple(dict.fromkeys(own)) != facts.needed:
-        yield "needed", "macho.dylibs", f"needs {listing(own)}, not {listing(facts.needed)}"
+        yield "needed", "macho.dylibs", needs(own, facts.needed)
 
 
-def _header(facts: MachOFacts, plan: Plan) -> Iterator[Contradiction]:
+def _header(facts: MachOFacts, plan: Plan) -> Contradictions:
     if (stated := facts.header) is None:
         return
     kind, entry = plan.command.type.name.lower(), plan.command.entry or "none"
@@ -80,7 +64,7 @@ def _header(facts: MachOFacts, plan: Plan) -> Iterator[Contradiction]:
         yield "header", "structure.entry", f"starts at {entry}, not at {stated.entry}"
 
 
-def _exports(facts: MachOFacts, plan: Plan) -> Iterator[Contradiction]:
+def _exports(facts: MachOFacts, plan: Plan) -> Contradictions:
     for name, stated in facts.exports.items():
         if stated and name not in plan.exports and not name.startswith("__mh_"):
             says = f"does not export {name}" if name in plan.symbols else _unmentioned(name, plan)
@@ -91,7 +75,7 @@ def _exports(facts: MachOFacts, plan: Plan) -> Iterator[Contradiction]:
             yield f"exports.{name}", "macho.exports", _unmentioned(name, plan)
 
 
-def _symbols(facts: MachOFacts, plan: Plan) -> Iterator[Contradiction]:
+def _symbols(facts: MachOFacts, plan: Plan) -> Contradictions:
     for name, stated in facts.symbols.items():
         target = plan.symbols.get(name)
         if target is None and _is_mistaken(name, stated, plan):

@@ -18,7 +18,8 @@ from linkspec.backends.backend import Examination
 from linkspec.backends.macho.audit import Audit
 from linkspec.backends.macho.check_structure import unloadable
 from linkspec.backends.macho.pointers import LAZY_RULE
-from linkspec.backends.macho.system import SYSTEM_LIBRARY, System
+from linkspec.backends.macho.system import System
+from linkspec.facts.macho import SYSTEM_LIBRARY
 from linkspec.run.behaviour_facts import RunResult
 from linkspec.run.cpus import CPUS
 from linkspec.run.freestanding.run import ModelRun

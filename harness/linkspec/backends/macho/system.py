@@ -12,7 +12,6 @@ from linkspec.run.freestanding.process import Process
 from linkspec.run.machine import Ended, abstain, fault
 from linkspec.run.trace import Ending
 
-SYSTEM_LIBRARY = "/usr/lib/libSystem.B.dylib"
 _LARGEST_COPY = 64 << 20
 
 

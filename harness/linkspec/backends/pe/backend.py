@@ -20,10 +20,10 @@ from linkspec.backends.pe.build import (
     prepare,
 )
 from linkspec.backends.pe.confirm import unconfirmed
-from linkspec.backends.pe.file_facts import check_file
 from linkspec.backends.pe.plan_facts import check_plan
 from linkspec.backends.pe.result import Audit
 from linkspec.backends.pe.run import check_run
+from linkspec.facts.pe import PeReader
 from linkspec.spec.pe import PeSpec
 from linkspec.toolchain.build import Build
 from linkspec.toolchain.steps import Step
@@ -68,7 +68,7 @@ BACKEND: Backend[Plan, Audit] = Backend(
     controls=lambda like, *_: [control(like)],
     plan=_plan,
     check_plan=check_plan,
-    check_file=check_file,
+    reader=PeReader,
     auditor=Auditor(audit_image, partial(check_magic, b"MZ", "pe.structure")),
     unconfirmed=unconfirmed,
     spellings=spellings,

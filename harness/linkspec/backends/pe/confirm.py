@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from linkmodel.pe.plan import Plan
 from linkmodel.pe.symbols import Kind
 from linkspec.backends.pe.layout import piece_of
-from linkspec.backends.pe.plan_facts import own_members, plain
+from linkspec.backends.pe.plan_facts import own_members
 from linkspec.backends.pe.result import Audit
+from linkspec.facts.plan import plain
 from linkspec.recover.pieces import is_blank
 from linkspec.spec.pe import PeFacts
 

@@ -6,7 +6,7 @@ from typing import NoReturn
 
 from linkmodel.formats.elf.records import align_down, align_up, decode_name
 from linkmodel.pe.loader import Loader, LoadFailed
-from linkspec.backends.pe.file_facts import SYSTEM_DLL
+from linkspec.facts.pe import SYSTEM_DLL
 from linkspec.run.freestanding.process import Process
 from linkspec.run.machine import Ended, abstain
 from linkspec.run.memory import EXECUTE, READ, WRITE

@@ -1,6 +1,5 @@
 """Holding a spec against the plan of a PE link. A finding here is the spec's fault."""
 
-import os
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -8,31 +7,18 @@ from linkmodel.pe.coff import CoffFile, Section
 from linkmodel.pe.library import Import
 from linkmodel.pe.plan import Plan, Reference
 from linkmodel.pe.symbols import Kind
-from linkspec.backends.elf.facts import wording
 from linkspec.backends.pe.build import RUNTIME_LIBRARY
-from linkspec.backends.pe.file_facts import matching, needs
-from linkspec.backends.statements import among
+from linkspec.facts.pe import dlls
+from linkspec.facts.plan import Contradictions, check_members, contradicted, plain
+from linkspec.facts.reader import Entry
+from linkspec.facts.wording import complaint, needs, stated_export
 from linkspec.results import Finding
 from linkspec.spec.pe import BASED_NAMES, PeFacts
-
-Contradiction = tuple[str, str, str | None]
-"""The fact, the rule, and what the model says against it, if anything."""
 
 
 def check_plan(name: str, facts: PeFacts, plan: Plan, _own_files: object) -> list[Finding]:
     checks = (_header, _resolves, _members, _exports, _imports, _base_relocations, _order)
-    return [
-        Finding(rule, f"by the model, {name} {says}", fact=f"{name}.{fact}")
-        for check in checks
-        for fact, rule, says in check(facts, plan)
-        if says
-    ]
-
-
-def plain(file: str) -> str:
-    """`./x.lib(m.o)` is `x.lib(m.o)`."""
-    path, bracket, member = file.partition("(")
-    return os.path.normpath(path) + bracket + member
+    return contradicted(name, *(check(facts, plan) for check in checks))
 
 
 def own_members(plan: Plan) -> list[CoffFile]:
@@ -49,22 +35,20 @@ def moving_fields(plan: Plan) -> Iterator[tuple[Section, Reference]]:
                 yield section, reference
 
 
-def _header(facts: PeFacts, plan: Plan) -> Iterator[Contradiction]:
+def _header(facts: PeFacts, plan: Plan) -> Contradictions:
     if facts.header:
         command = plan.command
-        found = {"type": "dll" if command.is_dll else "exe", "entry": command.entry or "none"}
-        traits = {
-            "machine": "x86_64",
-            "movable": not command.is_fixed,
-            "base": command.base,
-            **found,
+        found: dict[str, object] = {
+            "type": "dll" if command.is_dll else "exe",
+            "entry": command.entry or "none",
         }
-        stated = wording.stated_traits(facts.header, *["base"] * (command.base is None))
-        wrong = wording.differences(stated, traits)
-        yield "header", "pe.structure", among("a header", facts.header, [wrong])
+        found |= {"machine": "x86_64", "movable": not command.is_fixed}
+        found["base"] = facts.header.base if command.base is None else command.base
+        says = complaint("pe", "header", "", facts.header, [Entry(found)], what="a header")
+        yield "header", "pe.structure", says
 
 
-def _resolves(facts: PeFacts, plan: Plan) -> Iterator[Contradiction]:
+def _resolves(facts: PeFacts, plan: Plan) -> Contradictions:
     for name, stated in facts.resolves.items():
         fact = f"resolves.{name}"
         if target := plan.symbols.get(name):
@@ -75,25 +59,18 @@ def _resolves(facts: PeFacts, plan: Plan) -> Iterator[Contradiction]:
             yield fact, "resolution.only-definition", f"never mentions a global {name}"
 
 
-def _members(facts: PeFacts, plan: Plan) -> Iterator[Contradiction]:
-    taken = sorted(plain(member.name) for member in own_members(plan) if member in plan.objects)
-    if facts.members is not None and taken != sorted(map(plain, facts.members)):
-        says = f"takes {wording.listing(taken)}, not {wording.listing(sorted(facts.members))}"
-        yield "members", "archive.needed-member", says
+def _members(facts: PeFacts, plan: Plan) -> Contradictions:
+    return check_members(facts, (m.name for m in own_members(plan) if m in plan.objects))
 
 
-def _exports(facts: PeFacts, plan: Plan) -> Iterator[Contradiction]:
+def _exports(facts: PeFacts, plan: Plan) -> Contradictions:
     for name, stated in facts.exports.items():
-        candidates = []
+        entries = []
         for export in (export for export in plan.exports if export.name == name):
             found = {"ordinal": export.ordinal, "noname": export.noname, "data": export.is_data}
-            traits = {"forward": export.forward or "none", **found}
-            wanted: dict[str, object] = {"noname": False}
-            if not isinstance(stated, bool):
-                wanted |= wording.stated_traits(stated)
-            candidates.append(wording.differences(wanted, traits))
-        says = among(f"an export {name}", stated or "absent", candidates)
-        yield f"exports.{name}", "pe.export", says
+            entries.append(Entry({"forward": export.forward or "none", **found}))
+        wanted = {"noname": False, **stated_export(stated)} if stated else "absent"
+        yield f"exports.{name}", "pe.export", complaint("pe", "export", name, wanted, entries)
 
 
 def import_traits(plan: Plan, imported: Import) -> dict[str, object]:
@@ -102,16 +79,14 @@ def import_traits(plan: Plan, imported: Import) -> dict[str, object]:
     return {"ordinal": None, "name": None, **traits}
 
 
-def _imports(facts: PeFacts, plan: Plan) -> Iterator[Contradiction]:
+def _imports(facts: PeFacts, plan: Plan) -> Contradictions:
     live = [imported for imported in plan.imports if imported in plan.live]
     for name, stated in facts.imports.items():
-        wanted = {} if isinstance(stated, str) else wording.stated_traits(stated)
-        found = (import_traits(plan, imported) for imported in live if imported.symbol == name)
-        candidates = [wording.differences(wanted, traits) for traits in found]
-        yield f"imports.{name}", "pe.import", among(f"an import {name}", stated, candidates)
-    if facts.needed is not None:
-        dlls = {imported.dll for imported in live if not plan.is_delayed(imported)}
-        yield "needed", "pe.import", needs(dlls, facts.needed)
+        found = (Entry(import_traits(plan, each)) for each in live if each.symbol == name)
+        yield f"imports.{name}", "pe.import", complaint("pe", "import", name, stated, found)
+    needed = dlls([imported.dll for imported in live if not plan.is_delayed(imported)])
+    if facts.needed is not None and needed != dlls(facts.needed):
+        yield "needed", "pe.import", needs(needed, facts.needed)
 
 
 def _spellings(plan: Plan, reference: Reference) -> Iterator[tuple[str, int]]:
@@ -127,7 +102,7 @@ def _spellings(plan: Plan, reference: Reference) -> Iterator[tuple[str, int]]:
         yield from ((symbol.name, addend - nearest) for symbol in own if symbol.value == nearest)
 
 
-def _base_relocations(facts: PeFacts, plan: Plan) -> Iterator[Contradiction]:
+def _base_relocations(facts: PeFacts, plan: Plan) -> Contradictions:
     entries: list[dict[str, object]] = [
         {"section": section.group, "type": BASED_NAMES[reference.relocation.type.based or 0]}
         | {"symbol": symbol, "addend": addend}
@@ -139,11 +114,12 @@ def _base_relocations(facts: PeFacts, plan: Plan) -> Iterator[Contradiction]:
             is_known = not stated.symbol or any(
                 stated.symbol == s.name for file in plan.objects for s in file.symbols.values()
             )
-            says = matching(stated, entries) if is_known else f"never mentions {stated.symbol}"
+            says = complaint("pe", "relocation", "", stated, map(Entry, entries))
+            says = says if is_known else f"never mentions {stated.symbol}"
             yield f"relocations.{number}", "pe.base-relocation", says
 
 
-def _order(facts: PeFacts, plan: Plan) -> Iterator[Contradiction]:
+def _order(facts: PeFacts, plan: Plan) -> Contradictions:
     places = []
     for name in facts.order:
         target = plan.symbols.get(name)

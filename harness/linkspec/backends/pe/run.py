@@ -11,9 +11,9 @@ from linkmodel.pe.plan import Plan
 from linkmodel.pe.tables import ImportSlot
 from linkspec.backends.backend import Examination
 from linkspec.backends.pe.cpu import THREAD_BLOCK, WINDOWS_CPU, EmulatedSpace, prepare_thread
-from linkspec.backends.pe.file_facts import SYSTEM_DLL
 from linkspec.backends.pe.kernel32 import Kernel32
 from linkspec.backends.pe.result import Audit
+from linkspec.facts.pe import SYSTEM_DLL
 from linkspec.run.behaviour_facts import LOADER_STATUS, RunResult
 from linkspec.run.cpu import on_return
 from linkspec.run.freestanding.run import ModelRun

@@ -5,8 +5,8 @@ from linkmodel.arch.read import read_elf
 from linkmodel.formats.elf.abi import SHN, STT, STV
 from linkmodel.formats.elf.file import ElfFile, Section, Symbol
 from linkmodel.formats.errors import FormatError
-from linkspec.backends.elf.facts.wording import letters_for, word_for
 from linkspec.explain.layout import Lines, paragraph, spelled, table
+from linkspec.facts.wording import letters_for, word_for
 from linkspec.spec import vocabulary
 from linkspec.toolchain.build import Build
 

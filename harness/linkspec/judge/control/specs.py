@@ -48,7 +48,10 @@ def first_mismatch(spec: Spec[Any], build: Build, links: Mapping[str, Link]) -> 
             return f"the linker {link.finished.ending} and made no {name}" + (said and f": {said}")
         if not link.output.startswith(backend.magic):
             return f"{name} is no {backend.title} file"
-    seen = [backend.check_file(name, facts, build.folder) for name, facts in spec.expect.items()]
+    seen = [
+        backend.check_file(n, facts, build.folder, is_probe=True)
+        for n, facts in spec.expect.items()
+    ]
     if spec.run:
         seen.append(backend.run(Examination(spec, build, links, native=False))[0])
     reasons = (r for s in seen for r in (*(f.message for f in s.findings), *s.unchecked_facts))

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 import yaml
 
-from linkspec.backends.elf.facts.file_facts import check_file_facts
+from linkspec.backends.elf.backend import BACKEND
 from linkspec.spec.format import FileFacts
 from spec_bench import linked
 from workshop import LINKERS
@@ -125,7 +125,7 @@ STATEMENTS = [
 
 def check(folder, name, key, text):
     facts = FileFacts.model_validate({key: yaml.load(text, yaml.BaseLoader)})
-    return check_file_facts(name, facts, folder)
+    return BACKEND.check_file(name, facts, folder)
 
 
 @pytest.fixture(scope="module")

@@ -3,7 +3,7 @@ import yaml
 
 from linkmodel.link.options.parse import parse_command
 from linkmodel.link.planner import make_plan
-from linkspec.backends.elf.facts.plan_facts import check_plan_facts
+from linkspec.backends.elf.plan_facts import check_plan_facts
 from linkspec.judge.examine import check_error_fact
 from linkspec.spec.format import FileFacts
 from spec_bench import linked

@@ -16,7 +16,6 @@ from linkmodel.macho.image import read_image
 from linkmodel.macho.indirect import indirect_entries
 from linkspec.backends.macho.audit import audit_image
 from linkspec.backends.macho.backend import BACKEND
-from linkspec.backends.macho.file_facts import check_file
 from linkspec.backends.macho.run import check_run
 from linkspec.explain.macho import chapters
 from linkspec.toolchain.linker import find_linker
@@ -196,7 +195,7 @@ def test_a_damaged_output_gives_no_traceback(cpu, form, count, tmp_path):
     for number, damaged in enumerate(damages(found.links["app"].output, count, cpu + form)):
         (found.build.folder / "app").write_bytes(damaged)
         found.audits = found.audits | {"app": audit_image(found.plans["app"], damaged)}
-        seen = check_file("app", facts, found.build.folder)
+        seen = BACKEND.check_file("app", facts, found.build.folder)
         assert seen.findings or seen.unchecked_facts
         if number % 4 == 0:
             _, found.trace = check_run(found)

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from linkmodel.formats.elf.read import load_demangler
+from linkmodel.formats.elf.read import load_lief
 from linkmodel.macho.file import read_macho
 from linkmodel.macho.indirect import indirect_entries
 from linkmodel.macho.references import type_name
@@ -84,7 +84,7 @@ def test_chained_fixups_are_those_that_the_same_link_has_as_opcodes(cpu):
 
 @pytest.mark.parametrize("cpu", CPUS)
 def test_chained_fixups_are_those_that_lief_reads(cpu):
-    load_demangler()
+    load_lief()
     import lief
 
     found = sample(cpu, "-fixup_chains")

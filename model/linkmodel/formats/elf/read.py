@@ -60,8 +60,8 @@ def parse_elf(name: str, data: bytes, header: Header, encoding: RelocationEncodi
 
 
 @cache
-def load_demangler() -> ModuleType:
-    """LIEF takes longer to import than most links take, so by default it waits for first use."""
+def load_lief() -> ModuleType:
+    """LIEF, silenced. It takes longer to import than most links take, so it is loaded late."""
     import lief
 
     lief.logging.disable()
@@ -74,7 +74,7 @@ def demangle(name: str) -> str:
     """A C++ name as its source spells it. Any other name is returned as it is."""
     if not name.startswith("_Z") or not name.isascii():
         return name
-    symbol = load_demangler().ELF.Symbol()
+    symbol = load_lief().ELF.Symbol()
     symbol.name = name
     return str(symbol.demangled_name or name)
 

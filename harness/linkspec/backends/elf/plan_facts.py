@@ -1,41 +1,32 @@
-"""Holding a spec against the model's plan, before any linker is asked.
-
-A finding here means that the model contradicts the spec, so it is never the linker's fault.
-"""
+"""Holding a spec against the plan of an ELF link, and asking what the audit saw."""
 
 import difflib
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 
 from linkmodel.formats.elf.abi import STT
 from linkmodel.formats.elf.read import demangle
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import Kind, ResolvedSymbol
 from linkspec.backends.elf.audit.result import Audit
-from linkspec.backends.elf.facts.dynamic import export_complaint, version_mark
-from linkspec.backends.elf.facts.wording import listing, word_for
+from linkspec.facts.plan import Contradictions, check_members, contradicted, plain
+from linkspec.facts.wording import complaint, export, listing, needs, stated_export, word_for
 from linkspec.results import Finding
 from linkspec.spec.file_facts import FileFacts, SymbolFacts
 from linkspec.spec.vocabulary import BINDINGS, VISIBILITIES
-
-Contradiction = tuple[str, str, str]
-"""The fact, the rule, and what the model says."""
 
 
 def check_plan_facts(
     name: str, facts: FileFacts, plan: Plan, own_files: Collection[str]
 ) -> list[Finding]:
-    contradictions = (
-        *_resolves(facts, plan, own_files),
-        *_members(facts, plan, own_files),
-        *_needed(facts, plan, own_files),
-        *_exports(facts, plan),
-        *_symbols(facts, plan),
+    return contradicted(
+        name,
+        _resolves(facts, plan, own_files),
+        check_members(facts, (m.file.name for m in plan.members if plain(m.archive) in own_files)),
+        _needed(facts, plan, own_files),
+        _exports(facts, plan),
+        _symbols(facts, plan),
     )
-    return [
-        Finding(rule, f"by the model, {name} {says}", fact=f"{name}.{fact}")
-        for fact, rule, says in contradictions
-    ]
 
 
 def unconfirmed(
@@ -70,19 +61,13 @@ def _targets(plan: Plan, name: str) -> list[ResolvedSymbol]:
     return [t for t in everything if t.name == name and t.definition.type != STT.FILE]
 
 
-def _plain(file: str) -> str:
-    """`./libx.a(m.o)`, as a search path spells it, is `libx.a(m.o)`."""
-    path, bracket, member = file.partition("(")
-    return os.path.normpath(path) + bracket + member
-
-
-def _resolves(facts: FileFacts, plan: Plan, own_files: Collection[str]) -> Iterator[Contradiction]:
+def _resolves(facts: FileFacts, plan: Plan, own_files: Collection[str]) -> Contradictions:
     for name, stated in facts.resolves.items():
         targets = _targets(plan, resolved_name(plan, name))
         if not targets:
             says = f"never mentions {name}{_suggestion(plan, name)}"
             yield f"resolves.{name}", "resolution.only-definition", says
-        elif not any(_plain(stated) in _origins(plan, t, own_files) for t in targets):
+        elif not any(plain(stated) in _origins(plan, t, own_files) for t in targets):
             says = f"resolves {name} to {listing(t.origin for t in targets)}, not {stated}"
             yield f"resolves.{name}", targets[0].rule, says
 
@@ -96,7 +81,7 @@ def _suggestion(plan: Plan, name: str) -> str:
 
 def _origins(plan: Plan, target: ResolvedSymbol, own_files: Collection[str]) -> set[str]:
     """A file of the system goes by its base name, and a library by its SONAME too."""
-    origin = _plain(target.origin)
+    origin = plain(target.origin)
     names = {origin}
     if origin.partition("(")[0] not in own_files:
         names.add(os.path.basename(origin))
@@ -105,39 +90,31 @@ def _origins(plan: Plan, target: ResolvedSymbol, own_files: Collection[str]) -> 
     return names
 
 
-def _members(facts: FileFacts, plan: Plan, own_files: Collection[str]) -> Iterator[Contradiction]:
-    taken = sorted(_plain(m.file.name) for m in plan.members if _plain(m.archive) in own_files)
-    if facts.members is not None and taken != sorted(map(_plain, facts.members)):
-        says = f"takes {listing(taken)}, not {listing(sorted(facts.members))}"
-        yield "members", "archive.needed-member", says
-
-
-def _needed(facts: FileFacts, plan: Plan, own_files: Collection[str]) -> Iterator[Contradiction]:
+def _needed(facts: FileFacts, plan: Plan, own_files: Collection[str]) -> Contradictions:
     if facts.needed is None:
         return
-    own = [library for library in plan.needed if _plain(library.name) in own_files]
+    own = [library for library in plan.needed if plain(library.name) in own_files]
     if len(own) != len(facts.needed) or any(
-        _plain(name) not in (_plain(library.name), _plain(library.needed_name))
+        plain(name) not in (plain(library.name), plain(library.needed_name))
         for name, library in zip(facts.needed, own, strict=True)
     ):
-        says = f"needs {listing(each.needed_name for each in own)}, not {listing(facts.needed)}"
-        yield "needed", "library.needed", says
+        yield "needed", "library.needed", needs((each.needed_name for each in own), facts.needed)
 
 
-def _exports(facts: FileFacts, plan: Plan) -> Iterator[Contradiction]:
-    exports = {(t.name, version_mark(t.version, t.hidden_version)) for t in plan.exports}
+def _exports(facts: FileFacts, plan: Plan) -> Contradictions:
+    exports = {(t.name, t.version, t.hidden_version) for t in plan.exports}
     for copy in (target.definition for target in plan.copied):
         aliases = plan.library(copy.file).aliases(copy)
-        exports |= {(a.name, version_mark(a.version, a.is_hidden_version)) for a in aliases}
+        exports |= {(a.name, a.version, a.is_hidden_version) for a in aliases}
     for name, stated in facts.exports.items():
         if name in plan.symbols and plan.symbols[name].definition.kind is Kind.LINKER:
             continue  # Linkers differ on which of their own names they export.
-        marks = sorted(mark for exported, mark in exports if exported == name)
-        if complaint := export_complaint(name, stated, marks):
-            yield f"exports.{name}", "export.defined", complaint
+        found = sorted((export(*e) for e in exports if e[0] == name), key=lambda e: e.label)
+        says = complaint("elf", "export", name, stated_export(stated), found)
+        yield f"exports.{name}", "export.defined", says
 
 
-def _symbols(facts: FileFacts, plan: Plan) -> Iterator[Contradiction]:
+def _symbols(facts: FileFacts, plan: Plan) -> Contradictions:
     """An output need not keep a name's binding and visibility, so only the plan can deny them."""
     for name, stated in facts.symbols.items():
         target = plan.symbols.get(name)

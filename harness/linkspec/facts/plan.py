@@ -1,0 +1,36 @@
+"""What the formats share in holding a spec against the model's plan.
+
+A finding here means that the model contradicts the spec, so it is never the linker's fault.
+"""
+
+import os
+from collections.abc import Iterable, Iterator
+
+from linkspec.facts.wording import listing
+from linkspec.results import Finding
+from linkspec.spec.file_facts import CommonFacts
+
+Contradictions = Iterator[tuple[str, str, str | None]]
+"""Each has the fact, the rule, and what the model says against the fact, if anything."""
+
+
+def contradicted(name: str, *checks: Contradictions) -> list[Finding]:
+    return [
+        Finding(rule, f"by the model, {name} {says}", fact=f"{name}.{fact}")
+        for check in checks
+        for fact, rule, says in check
+        if says
+    ]
+
+
+def plain(file: str) -> str:
+    """`./libx.a(m.o)`, as a search path spells it, is `libx.a(m.o)`."""
+    path, bracket, member = file.partition("(")
+    return os.path.normpath(path) + bracket + member
+
+
+def check_members(facts: CommonFacts, members: Iterable[str]) -> Contradictions:
+    taken = sorted(map(plain, members))
+    if facts.members is not None and taken != sorted(map(plain, facts.members)):
+        says = f"takes {listing(taken)}, not {listing(sorted(facts.members))}"
+        yield "members", "archive.needed-member", says
