@@ -69,11 +69,12 @@ class ElfReader(Reader):
                 views.append((file, self.parse("ELF", bare, **options)))
         return views
 
-    def _sections(self) -> list[Any]:
+    @cached_property
+    def _sections(self) -> list[Traits]:
         if self._is_linked and not self._linking_views:
             raise Unseen(f"{self.name} has no section headers", Code.NO_SECTION_HEADERS)
-        views = self._linking_views
-        return [s for f, b in views for s in self.complete("sections", f.sections, b.sections)[1:]]
+        tables = (self.complete("sections", f.sections, b.sections) for f, b in self._linking_views)
+        return [_section(section) for table in tables for section in table[1:]]
 
     def header(self, _: str, stated: Traits) -> list[Entry]:
         header = read_header(self.name, self.data)
@@ -91,7 +92,7 @@ class ElfReader(Reader):
         return [Entry(found, deferred={"entry": defer(entry, stated.get("entry", "0"))})]
 
     def sections(self, name: str, _: Traits) -> list[Entry]:
-        return [Entry(_section(s)) for s in self._sections() if text(s.name) == name]
+        return [Entry(section) for section in self._sections if section["name"] == name]
 
     @cached_property
     def _dynamic_symbols(self) -> list[Traits]:
@@ -159,7 +160,7 @@ class ElfReader(Reader):
         name = _PLACES.get(index) or symbol.get("in")
         # A dynamic symbol's section has a name only in the section headers.
         if not name and "in" not in symbol and stated not in (None, *_PLACES.values()):
-            name = next((text(s.name) for s in self._sections()[index - 1 :]), None)
+            name = next((section["name"] for section in self._sections[index - 1 :]), None)
         return name or f"number {index}"
 
     def relocations(self, _: str, stated: Traits) -> Iterator[Entry]:
@@ -212,7 +213,7 @@ class ElfReader(Reader):
         """A static program has no loader, but its start-up code may apply a table for its IFUNCs.
         Our parser reads it, because LIEF does not tell it from the tables of `--emit-relocs`."""
         irelative = (None, "irelative", arch.relocation_name(arch.dynamic.irelative))
-        if "symbol" in stated or stated.get("type") not in irelative or not self._sections():
+        if "symbol" in stated or stated.get("type") not in irelative or not self._sections:
             return []
         sections = self._linking_views[0][0].sections
         tables = [s for s in sections if s.type in (SHT.REL, SHT.RELA) and s.is_loaded]
@@ -220,13 +221,8 @@ class ElfReader(Reader):
         return [entry._replace(symbol=0) for entry in entries]
 
     def _section_at(self, address: int) -> str:
-        for section in self._sections():
-            if 0 <= address - section.virtual_address < section.size:
-                found = _section(section)
-                is_tbss = "T" in found["flags"] and found["type"] == "nobits"  # It takes no room.
-                if "A" in found["flags"] and not is_tbss:
-                    return text(section.name)
-        return ""
+        loaded = (s for s in self._sections if "A" in s["flags"] and not _is_tbss(s))
+        return next((s["name"] for s in loaded if 0 <= address - s["address"] < s["size"]), "")
 
     def segments(self, facts: SegmentFacts) -> dict[int, str]:
         kind = words.SEGMENT_TYPES[facts.type]
@@ -234,22 +230,20 @@ class ElfReader(Reader):
 
     def holders(self, name: str) -> set[int] | None:
         """The segments in which a section, or else a symbol, lies. None for an unknown name."""
-        sections = self.sections(name, {}) if self._linking_views else []
-        if not sections and not (symbols := self._listed(name)):
-            return None
+        sections = [s for s in self._sections if s["name"] == name] if self._linking_views else []
+        symbols = [] if sections else self._listed(name)
         holders = set()
         for index, segment in enumerate(self._image.segments):
-            # PT_TLS is a template, whose zeroed part shares its addresses with other data.
             is_tls, spans = segment.type == PT.TLS, []
-            for s in (entry.traits for entry in sections if "A" in entry.traits["flags"]):
-                if is_tls == ("T" in s["flags"]) or (not is_tls and s["type"] != "nobits"):
+            for s in sections:
+                if "A" in s["flags"] and ("T" in s["flags"] if is_tls else not _is_tbss(s)):
                     spans.append((s["address"], s["size"]))
-            for s in () if sections else symbols:
+            for s in symbols:
                 if 0 < s["shndx"] < SHN.LORESERVE and is_tls == (s["type"] == "tls"):
                     spans.append((s["value"] + (segment.vaddr if is_tls else 0), s["size"]))
             if any(segment.vaddr <= start <= segment.end - size for start, size in spans):
                 holders.add(index)
-        return holders
+        return holders if sections or symbols else None
 
     def dynamic(self, word: str, _: Traits) -> list[Entry]:
         image, tag = self._image, words.TAGS[word]
@@ -314,6 +308,7 @@ def _word(constant: Any) -> str:
 def _section(section: Any) -> Traits:
     kind, named = _word(section.type), {flag.name for flag in section.flags_list}
     return {
+        "name": text(section.name),
         "address": section.virtual_address,
         "size": section.size,
         "type": kind if kind in words.SECTION_TYPES else hex(number(section.type) & 0xFFFFFFFF),
@@ -321,6 +316,11 @@ def _section(section: Any) -> Traits:
         "align": section.alignment or 1,
         "contains": b"" if kind == "nobits" else bytes(section.content),
     }
+
+
+def _is_tbss(section: Traits) -> bool:
+    """It lies only in PT_TLS, and shares its addresses with other data."""
+    return "T" in section["flags"] and section["type"] == "nobits"
 
 
 def _symbol(symbol: Any) -> dict[str, Any]:

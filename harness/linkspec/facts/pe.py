@@ -127,7 +127,7 @@ class PeReader(Reader):
 
     def exports(self, name: str, stated: Traits) -> Iterator[Entry]:
         ours, table = read_exports(self._image), self._binary.get_export()
-        used = [entry for entry in (table.entries if table else ()) if entry.function_rva]
+        used = [entry for entry in table.entries if entry.function_rva] if table else []
         # LIEF loses the name of an export whose forwarder names no DLL.
         sound = (e for e in used if e.forward_information.library or not e.is_forwarded)
         entries = self.complete("exports", ours.entries, sound)

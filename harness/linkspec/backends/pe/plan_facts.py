@@ -38,11 +38,8 @@ def moving_fields(plan: Plan) -> Iterator[tuple[Section, Reference]]:
 def _header(facts: PeFacts, plan: Plan) -> Contradictions:
     if facts.header:
         command = plan.command
-        found: dict[str, object] = {
-            "type": "dll" if command.is_dll else "exe",
-            "entry": command.entry or "none",
-        }
-        found |= {"machine": "x86_64", "movable": not command.is_fixed}
+        found: dict[str, object] = {"type": "dll" if command.is_dll else "exe", "machine": "x86_64"}
+        found |= {"entry": command.entry or "none", "movable": not command.is_fixed}
         found["base"] = facts.header.base if command.base is None else command.base
         says = complaint("pe", "header", "", facts.header, [Entry(found)], what="a header")
         yield "header", "pe.structure", says
