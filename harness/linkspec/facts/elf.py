@@ -14,7 +14,7 @@ from linkmodel.arch import BY_MACHINE
 from linkmodel.arch.read import read_elf, read_image
 from linkmodel.arch.table import Arch
 from linkmodel.formats import archive
-from linkmodel.formats.elf.abi import DF, DT, ET, PT, SHN, SHT, STV
+from linkmodel.formats.elf.abi import DF, DT, ET, PT, SHN, SHT, STV, VER_FLG_BASE
 from linkmodel.formats.elf.elf_class import class_of, read_header
 from linkmodel.formats.elf.file import ElfFile
 from linkmodel.formats.elf.image import Image
@@ -97,9 +97,14 @@ class ElfReader(Reader):
     @cached_property
     def _dynamic_symbols(self) -> list[Traits]:
         """Without the null symbol, which LIEF leaves out if it is the only one."""
-        ours = self._image.symbols[1:]
-        symbols = list(self._loader_view.dynamic_symbols)[1:] if ours else []
-        return [_symbol(symbol) for symbol in self.complete("dynamic symbols", ours, symbols)]
+        if not (ours := self._image.symbols[1:]):
+            return []
+        # LIEF reads no versions without DT_VERDEFNUM or DT_VERNEEDNUM, which a loader ignores.
+        view = self._loader_view
+        needed = (v for so in view.symbols_version_requirement for v in so.get_auxiliary_symbols())
+        defined = (v for v in view.symbols_version_definition if not v.flags & VER_FLG_BASE)
+        self.complete("versions", self._image.versions, (*needed, *defined))
+        return self.complete("dynamic symbols", ours, map(_symbol, [*view.dynamic_symbols][1:]))
 
     @cached_property
     def _symtab(self) -> list[Traits]:

@@ -16,6 +16,7 @@ import macho_bench
 import pe_bench
 from crossing import compile_for, on, tool
 from linkmodel.arch import ARCHES
+from linkmodel.formats.elf.abi import DT
 from linkmodel.formats.elf.read import load_lief
 from linkspec.backends.backend import backend_of
 from linkspec.facts.elf import ElfReader
@@ -158,6 +159,14 @@ def test_a_table_that_the_readers_count_differently_is_unchecked(shop):
     path = library(shop, linker="ld.lld", options="--pack-dyn-relocs=android")
     (why,) = check(path, "relocations: [{symbol: table, absent: true}]").unchecked_facts
     assert "LIEF reads 3 dynamic relocations in lib.so, not 1" in why
+
+
+def test_versions_that_lief_does_not_find_are_unchecked(shop):
+    shop.write({"lib.map": "V1 { global: get; };"})
+    path, text = library(shop, options="--version-script lib.map"), "exports: {get: '@@V1'}"
+    assert outcome(path, text) == "true"
+    patch(path, path.read_bytes().index(DT.VERDEFNUM.to_bytes(8, "little")), DT.DEBUG, 8)
+    assert outcome(path, text) == "unchecked"
 
 
 def test_lief_is_silent_about_constants_that_it_does_not_know(shop, capfd):
