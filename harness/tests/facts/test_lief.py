@@ -183,6 +183,13 @@ def test_lief_is_silent_about_constants_that_it_does_not_know(shop, capfd):
     assert capfd.readouterr() == ("", "")
 
 
+def test_lief_logs_nothing(shop, capfd):
+    """It would complain of the header table that is hidden from it."""
+    path = library(shop)
+    assert outcome(path, "{exports: {get: true}, sections: {.text: present}}") == "true"
+    assert capfd.readouterr() == ("", "")
+
+
 def test_lief_sees_nothing_that_failed_validation(shop, monkeypatch):
     path, given = library(shop), []
     sound, parse = path.read_bytes(), load_lief().ELF.parse
