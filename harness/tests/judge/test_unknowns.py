@@ -29,9 +29,11 @@ SOURCES = {
 }
 LAYOUT = ". = 0x500000; .text : { *(.text) } %s . = ALIGN(0x1000); .data : { *(.data) }"
 SCRIPTS = {
+    "empty.a": "!<arch>\n",
     "fill.ld": "ENTRY(_start) SECTIONS { %s }" % (LAYOUT % "=0xcccccccc"),
     "octal.ld": "ENTRY(_start) SECTIONS { %s }" % (LAYOUT % "f = other + 010;"),
     "inside.ld": "ENTRY(_start) SECTIONS { %s }" % (LAYOUT % ".pad : { . = 0x40; }"),
+    "list.ld": "OUTPUT_FORMAT(elf64-x86-64) GROUP(empty.a)",
     "outer.ld": "/* INCLUDE none.ld */ INCLUDE fill.ld",
     "overlay.ld": "ENTRY(_start) SECTIONS { %s }" % (LAYOUT % "OVERLAY : { .one { *(.one) } }"),
 }
@@ -251,6 +253,7 @@ def test_what_an_unknown_option_asks_for_is_not_blamed(built, linker, option):
     [
         ("", lambda p: p.header(type=ET.DYN), "structure.header"),
         ("", lambda p: p.header(machine=183), "structure.header"),
+        ("list.ld -cref", lambda p: p.header(machine=183), "structure.header"),
         ("-r", lambda p: p.header(type=ET.EXEC), "structure.header"),
         ("-r", lambda p: p.header(shoff=1 << 30), "partial.keeps-meaning"),
         ("", lambda p: p.segment("RX", vaddr=lambda at: at + 1), "structure.segments"),

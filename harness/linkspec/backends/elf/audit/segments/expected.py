@@ -47,7 +47,7 @@ _OPTIONS = {
 }
 _SCRIPTS = {
     r'OUTPUT|TARGET|OUTPUT_FORMAT(?!\s*\(\s*"?elf)': ANY_OUTPUT,
-    "OUTPUT_ARCH|OUTPUT_FORMAT": _CPU,
+    r"OUTPUT_ARCH|OUTPUT_FORMAT(?![^{]*GROUP[^{]*\Z)": _CPU,  # Not that of a script like libc.so.
     "SECTIONS": f"{_LAYOUT} structure.dynamic:writable structure.interpreter:unloaded",
     "DISCARD|NOLOAD|INFO|COPY|DSECT|OVERLAY|TYPE|PHDRS": f"{_TABLES} {_NAMES}",
     "PHDRS": f"{_STACK} structure.relro",
@@ -91,7 +91,7 @@ def excused_by_options(command: Command) -> frozenset[str]:
         name = re.split("[= ]", re.sub("^-+(z ?|plugin-opt[= ])?", "", typed))[0]
         if re.match("-+oformat[= ]elf", typed):
             found.append(_CPU)
-        elif name in effects or re.match("-[ARbc][^-=]*$|-R", typed):
+        elif name in effects or re.match("-[Ab][^-=]*$|-R", typed):
             found.append(effects.get(name) or effects[name[0]])
         elif len(name) > 1 and typed in command.unknown and not typed.startswith("-z"):
             # GNU ld takes any prefix of an option's name for that option.
