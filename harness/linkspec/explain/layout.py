@@ -35,6 +35,11 @@ def shortened(lines: Sequence[str], most: int = MOST_ROWS) -> list[str]:
     return [*lines] if len(lines) <= most + 1 else [*lines[:most], f"({len(lines) - most} more)"]
 
 
+def quoted(text: str, most: int) -> list[str]:
+    """What a program wrote."""
+    return indented(shortened([f"| {line[:300]}" for line in text.splitlines()], most))
+
+
 def columns(rows: Sequence[Sequence[object]]) -> list[str]:
     cells = [[str(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
@@ -57,7 +62,7 @@ def command(argv: Sequence[str]) -> list[str]:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def spelled(name: str) -> str:

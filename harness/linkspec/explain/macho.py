@@ -1,58 +1,27 @@
 """The chapters of `explain` for a Mach-O case: objects, each link, and the pointers over time."""
 
-from collections.abc import Iterator
-from functools import partial
-
 from linkmodel.formats.elf.read import demangle
-from linkmodel.formats.errors import FormatError
-from linkmodel.link.errors import Unsupported
 from linkmodel.macho.file import read_macho
 from linkmodel.macho.indirect import indirect_entries
 from linkmodel.macho.plan import Plan
 from linkmodel.macho.references import read_object
 from linkspec.backends.backend import Examination
-from linkspec.backends.macho.archive import archive_command
 from linkspec.backends.macho.audit import Audit
 from linkspec.backends.macho.build import SYSTEM_STUB
 from linkspec.backends.macho.check_atoms import letters
-from linkspec.backends.macho.layout import Layout
-from linkspec.explain.chapters import tell_chapters, tell_slots
-from linkspec.explain.elf.links import tell_prediction, tell_words
-from linkspec.explain.elf.running import tell_ending
-from linkspec.explain.layout import Lines, command, paragraph, prose, table
+from linkspec.explain.chapters import Chapters, Winners, tell_ending, tell_slots
+from linkspec.explain.layout import Lines, paragraph, table
 from linkspec.facts.wording import word_for
-from linkspec.rules import RULES
 from linkspec.run.trace import Trace
 from linkspec.spec.macho import COMMANDS, SECTION_TYPES
-from linkspec.toolchain.build import Build
-from linkspec.toolchain.linker import Linker
 from linkspec.toolchain.steps import Step
 
 Found = Examination[Plan, Audit]
 
 
-def chapters(found: Found, linker: Linker) -> Iterator[tuple[str, Lines]]:
-    tell_link, tell_run = partial(_tell_link, found=found, linker=linker), partial(_tell_run, found)
-    return tell_chapters(found, _tell_objects(found.build), archive_command, tell_link, tell_run)
-
-
 def _spelled(name: str) -> str:
     plain = demangle(name[1:])
     return name if plain == name[1:] else f"{name} [{plain}]"
-
-
-def _tell_objects(build: Build) -> Lines:
-    yield from paragraph(
-        "A section's name has two parts: the segment that it will go to, and its own. Every name "
-        "of C or C++ gets an underscore in front. Each symbol starts an atom, which the linker may "
-        "move or drop on its own, and each relocation marks a hole in one."
-    )
-    for name in (compilation.object for compilation in build.compilations):
-        yield from ("", name)
-        try:
-            yield from _tell_object(name, (build.folder / name).read_bytes())
-        except (FormatError, Unsupported) as error:
-            yield from paragraph(f"The model can say no more of it: {error}.")
 
 
 def _tell_object(name: str, data: bytes) -> Lines:
@@ -75,39 +44,31 @@ def _tell_object(name: str, data: bytes) -> Lines:
     yield from table(("hole", "relocation", "addend", "symbol"), holes)
 
 
-def _tell_link(step: Step, found: Found, linker: Linker) -> Lines:
-    yield from ("", *command(linker.command(step.arguments)))
+def _tell_additions(found: Found, step: Step) -> Lines:
     yield from paragraph(f"{SYSTEM_STUB.name} lists the names of the system's library, as text.")
-    prediction, audit = found.predictions.get(step.output), found.audits.get(step.output)
-    yield from tell_prediction(prediction, _tell_resolution)
-    yield from tell_words(found.links[step.output], found.build)
-    try:
-        yield from _tell_image(audit, audit.layout) if audit and audit.layout else ()
-    except FormatError as error:
-        yield from paragraph(f"The output cannot be read any further: {error}.")
 
 
-def _tell_resolution(plan: Plan) -> Lines:
+def _tell_resolution(found: Found, output: str) -> Lines:
+    plan, winners = found.plans[output], Winners()
     fates = [(member.name, f"taken for {_spelled(why)}") for member, why in plan.members.items()]
     yield from table(("archive member", "fate"), fates + [(m.name, "left out") for m in plan.left])
-    yield from paragraph("By the rules, each global name goes to one definition:")
-    told = set()
+    yield from paragraph(winners.HEADING)
     for name, target in plan.symbols.items():
         if any(error.symbol == name for error in plan.errors):
-            yield from ("", f"  {_spelled(name)} -> an error, see below")
-            continue
-        places = [f"{d.file} ({d.rank.name.lower()})" for d in target.definitions]
-        yield from ("", f"  {_spelled(name)} -> {places[0] if places else target.origin}")
-        yield from prose(f"not {', nor '.join(places[1:])}", " " * 6) if places[1:] else ()
-        says = "as above." if target.rule in told else RULES[target.rule].says
-        yield from prose(f"rule {target.rule}: {says}", " " * 6)
-        told.add(target.rule)
+            yield from winners.tell_error(_spelled(name))
+        else:
+            places = [f"{d.file} ({d.rank.name.lower()})" for d in target.definitions]
+            winner, *losers = places or [target.origin]
+            yield from winners.tell(_spelled(name), winner, losers, target.rule)
     kept = {*plan.live, *(atom for atom, _ in plan.initialisers)}
     atoms = (atom for made in plan.objects for own in made.atoms.values() for atom in own)
     yield from table(("not needed",), [(atom,) for atom in atoms if atom.size and atom not in kept])
 
 
-def _tell_image(audit: Audit, layout: Layout) -> Lines:
+def _tell_image(found: Found, output: str) -> Lines:
+    audit = found.audits[output]
+    if (layout := audit.layout) is None:
+        return
     image, library_of = layout.image, layout.pointers.library_of
     kinds = ", ".join(word_for(c.kind, COMMANDS) for c in image.file.commands)
     yield from paragraph(f"The output has a header and these load commands: {kinds}.")
@@ -141,7 +102,9 @@ def _tell_image(audit: Audit, layout: Layout) -> Lines:
         )
     named = [(e.section.name, hex(e.address), e.position, e.name or "(local)") for e in entries]
     yield from table(("section", "address", "position", "symbol"), named)
-    exports = [(_spelled(n), hex(e.value), "weak" * e.is_weak) for n, e in image.exports.items()]
+    exports = [
+        (_spelled(n), hex(e.value), "weak" if e.is_weak else "") for n, e in image.exports.items()
+    ]
     yield from table(("export", "offset", ""), sorted(exports))
 
 
@@ -162,3 +125,17 @@ def _tell_run(found: Found, trace: Trace) -> Lines:
         "lazy bind table. That writes the pointer, so later calls go straight through the stub.",
     )
     yield from tell_ending(trace, found.build)
+
+
+CHAPTERS: Chapters[Plan, Audit] = Chapters(
+    about_objects=(
+        "A section's name has two parts: the segment that it will go to, and its own. Every name "
+        "of C or C++ gets an underscore in front. Each symbol starts an atom, which the linker may "
+        "move or drop on its own, and each relocation marks a hole in one."
+    ),
+    tell_object=_tell_object,
+    tell_additions=_tell_additions,
+    tell_plan=_tell_resolution,
+    tell_output=_tell_image,
+    tell_run=_tell_run,
+)

@@ -1,56 +1,29 @@
 """The chapters of `explain` for a PE case: objects, each link, and the import tables over time."""
 
-from collections.abc import Iterator
-from functools import partial
-
-from linkmodel.formats.errors import FormatError
 from linkmodel.pe.abi import CLASS, permissions
-from linkmodel.pe.coff import CoffFile
 from linkmodel.pe.library import Import
 from linkmodel.pe.plan import Plan
 from linkmodel.pe.read_coff import read_coff
 from linkmodel.pe.symbols import Definition, Kind
 from linkmodel.pe.tables import read_base_relocations, read_exports
 from linkspec.backends.backend import Examination
-from linkspec.backends.pe.build import RUNTIME_LIBRARY, SYSTEM_LIBRARY, archive_command
+from linkspec.backends.pe.build import RUNTIME_LIBRARY, SYSTEM_LIBRARY
 from linkspec.backends.pe.plan_facts import own_members
 from linkspec.backends.pe.result import Audit
-from linkspec.explain.chapters import tell_chapters, tell_slots
-from linkspec.explain.elf.links import tell_prediction, tell_words
-from linkspec.explain.elf.running import tell_ending
-from linkspec.explain.layout import Lines, command, paragraph, prose, spelled, table
+from linkspec.explain.chapters import Chapters, Winners, tell_ending, tell_slots
+from linkspec.explain.layout import Lines, paragraph, prose, spelled, table
 from linkspec.facts.wording import word_for
-from linkspec.rules import RULES
 from linkspec.run.trace import Trace
 from linkspec.spec.pe import BASED_NAMES, SELECTIONS
 from linkspec.toolchain.build import Build
-from linkspec.toolchain.linker import Linker
 from linkspec.toolchain.steps import Step
 
 Found = Examination[Plan, Audit]
 _RUNTIME = (RUNTIME_LIBRARY, SYSTEM_LIBRARY)
 
 
-def chapters(found: Found, linker: Linker) -> Iterator[tuple[str, Lines]]:
-    tell_link, tell_run = partial(_tell_link, found=found, linker=linker), partial(_tell_run, found)
-    return tell_chapters(found, _tell_objects(found.build), archive_command, tell_link, tell_run)
-
-
-def _tell_objects(build: Build) -> Lines:
-    yield from paragraph(
-        "A COFF object has sections, symbols and relocations, as an ELF one has. A relocation's "
-        "addend is in the hole itself. A name that begins with __imp_ means the slot that holds "
-        "an import's address. Empty sections, unwind tables and debug data are left out here."
-    )
-    for name in (c.object for c in build.compilations if c.object in build.own_files):
-        yield from ("", name)
-        try:
-            yield from _tell_object(read_coff(name, (build.folder / name).read_bytes()))
-        except FormatError as error:
-            yield f"  {error}"
-
-
-def _tell_object(file: CoffFile) -> Lines:
+def _tell_object(name: str, data: bytes) -> Lines:
+    file = read_coff(name, data)
     shown = [s for s in file.sections if s.is_loaded and s.size]
     shown = [section for section in shown if section.group not in (".pdata", ".xdata")]
     kinds = {s: word_for(s.comdat.selection, SELECTIONS) if s.comdat else "none" for s in shown}
@@ -79,28 +52,20 @@ def _tell_object(file: CoffFile) -> Lines:
         yield from ("", *prose(f"It gives the linker these options: {options}", "  "))
 
 
-def _tell_link(step: Step, found: Found, linker: Linker) -> Lines:
-    yield from ("", *command(linker.command(step.arguments)))
+def _tell_additions(found: Found, step: Step) -> Lines:
     yield from paragraph(
         f"The spec says `{' '.join(step.own_arguments)}`. The rest pins the linker's defaults and "
         "adds the start-up code, whose own names are not shown here."
     )
-    prediction, audit = found.predictions.get(step.output), found.audits.get(step.output)
-    yield from tell_prediction(
-        prediction, lambda plan: _tell_resolution(audit.plan if audit else plan, found.build)
-    )
-    yield from tell_words(found.links[step.output], found.build)
-    try:
-        yield from _tell_image(audit, found.build) if audit else ()
-    except FormatError as error:
-        yield from paragraph(f"The output cannot be read as a loader would read it: {error}.")
 
 
 def _is_own(file: str, build: Build) -> bool:
     return file.partition("(")[0] in build.own_files
 
 
-def _tell_resolution(plan: Plan, build: Build) -> Lines:
+def _tell_resolution(found: Found, output: str) -> Lines:
+    plan = found.audits[output].plan if output in found.audits else found.plans[output]
+    build, winners = found.build, Winners()
     rows = [
         (
             f"{m.library}({m.member.symbol})" if isinstance(m.member, Import) else m.member.name,
@@ -111,20 +76,15 @@ def _tell_resolution(plan: Plan, build: Build) -> Lines:
     ]
     rows += [(m.name, "left out") for m in own_members(plan) if m not in plan.objects]
     yield from table(("library member", "fate"), rows)
-    yield from paragraph("By the rules, each global name goes to one definition:")
+    yield from paragraph(winners.HEADING)
     own = (s.name for file in plan.objects if _is_own(file.name, build) for s in file.globals)
-    told = set()
     for name in dict.fromkeys(name for name in own if not name.startswith(".")):
         target = plan.symbols[name]
         if any(error.symbol == name for error in plan.errors):
-            yield from ("", f"  {spelled(name)} -> an error, see below")
+            yield from winners.tell_error(spelled(name))
         elif not target.definition.file.startswith(_RUNTIME):
-            yield from ("", f"  {spelled(name)} -> {_describe(target.definition)}")
-            if target.losers:
-                yield from prose(f"not {', nor '.join(map(_describe, target.losers))}", " " * 6)
-            says = "as above." if target.rule in told else RULES[target.rule].says
-            yield from prose(f"rule {target.rule}: {says}", " " * 6)
-            told.add(target.rule)
+            winner, *losers = map(_describe, (target.definition, *target.losers))
+            yield from winners.tell(spelled(name), winner, losers, target.rule)
     dropped = [
         (
             section,
@@ -146,7 +106,8 @@ def _describe(definition: Definition) -> str:
     return definition.file if definition.section else definition.kind.value
 
 
-def _tell_image(audit: Audit, build: Build) -> Lines:
+def _tell_image(found: Found, output: str) -> Lines:
+    audit, build = found.audits[output], found.build
     if (image := audit.image) is None:
         return
     yield from paragraph(
@@ -197,3 +158,17 @@ def _tell_run(found: Found, trace: Trace) -> Lines:
         "looks the name up and writes the slot. Later calls go straight to the function.",
     )
     yield from tell_ending(trace, found.build)
+
+
+CHAPTERS: Chapters[Plan, Audit] = Chapters(
+    about_objects=(
+        "A COFF object has sections, symbols and relocations, as an ELF one has. A relocation's "
+        "addend is in the hole itself. A name that begins with __imp_ means the slot that holds "
+        "an import's address. Empty sections, unwind tables and debug data are left out here."
+    ),
+    tell_object=_tell_object,
+    tell_additions=_tell_additions,
+    tell_plan=_tell_resolution,
+    tell_output=_tell_image,
+    tell_run=_tell_run,
+)

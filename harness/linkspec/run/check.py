@@ -31,7 +31,7 @@ def watch_for(run: Run, subject: Subject) -> Watch:
     replacements = (*filter(None, stated), *(rebind.to for rebind in run.rebind))
     names = {name for moment in run.got for name in (moment.function, *moment.slots)}
     names |= {name for rebind in run.rebind for name in (rebind.function, rebind.keep) if name}
-    files = loaded_files(run, subject)
+    files = loaded_files(run, subject.plans)
     others = tuple(moment.of for moment in run.got if moment.of and moment.of not in files)
     addresses = addresses_of(names | set(replacements), run, subject)
     return Watch(tuple(map(moment_of, run.got)), others, addresses, replacements=replacements)
@@ -51,7 +51,7 @@ def check_run(run: Run, subject: Subject) -> RunResult:
 
 
 def _plans(run: Run, subject: Subject) -> Mapping[str, Plan]:
-    files = loaded_files(run, subject).items()
+    files = loaded_files(run, subject.plans).items()
     return {module: subject.plans[file] for module, file in files if file in subject.plans}
 
 

@@ -37,16 +37,16 @@ class CannotReplace(Exception):
     """A `replace` names a file that the build folder does not have or cannot have."""
 
 
-def loaded_files(run: Run, subject: Subject) -> dict[str, str]:
+def loaded_files(run: Run, linked: Iterable[str]) -> dict[str, str]:
     """From the name under which each linked file would be loaded to the name of its link."""
-    names = {name: name for name in subject.plans} | run.replace
+    names = {name: name for name in linked} | run.replace
     return {name: file for name, file in names.items() if file != ABSENT}
 
 
 def addresses_of(names: Iterable[str], run: Run, subject: Subject) -> dict[tuple[str, str], int]:
     """Link-time addresses by module and name, in each module that has the name."""
     addresses, wanted = {}, sorted(names)
-    for module, file in loaded_files(run, subject).items():
+    for module, file in loaded_files(run, subject.plans).items():
         symbols = subject.plans[file].symbols if file in subject.plans else {}
         for name in wanted:
             definition = symbols[name].definition if name in symbols else None

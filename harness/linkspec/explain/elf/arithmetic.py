@@ -32,5 +32,5 @@ def tell_storing(row: RelocationType, place: int, stored: bytes) -> list[str]:
     lines = []
     if row.is_part:
         lines.append(f"of that, this instruction supplies {row.decode(stored):#x}")
-    inside = " among the instruction's own bits" * bool(row.immediate)
+    inside = " among the instruction's own bits" if row.immediate else ""
     return [*lines, f"stored at {place:#x}{inside}, low byte first: {stored.hex(' ')}"]

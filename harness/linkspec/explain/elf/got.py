@@ -4,9 +4,13 @@ from collections.abc import Mapping
 
 from linkmodel.link.plan import Plan
 from linkspec.backends.elf.audit.result import Layout
+from linkspec.backends.elf.backend import ElfExamination
+from linkspec.explain.chapters import tell_changes
 from linkspec.explain.elf.resolution import own_targets
 from linkspec.explain.layout import Lines, paragraph, spelled, table
+from linkspec.run.subject import loaded_files
 from linkspec.run.trace import LAZY, Meaning, Slot, Snapshot, Trace
+from linkspec.spec.run_facts import Run
 
 RESERVED = {
     "dynamic": "the address of the module's dynamic section",
@@ -38,6 +42,15 @@ class OwnSlots:
         return name if name in self._names else None
 
 
+def own_slots(found: ElfExamination, run: Run) -> dict[str, OwnSlots]:
+    """By the name under which each module is loaded."""
+    return {
+        module: OwnSlots(found.plans[file], found.audits[file].layout, found.build.own_files)
+        for module, file in loaded_files(run, found.audits).items()
+        if file in found.audits
+    }
+
+
 def _holds(meaning: Meaning, name: str) -> str:
     return str(meaning._replace(name=spelled(meaning.name or name)))
 
@@ -61,8 +74,8 @@ def tell_got(trace: Trace, own: Mapping[str, OwnSlots]) -> Lines:
         ]
         return table(("module", "slot", "relocation", "for", "holds"), rows)
 
-    if last := tell(trace.start):
-        yield from (*paragraph("The GOT when the loader hands over to the program:"), *last)
+    if first := tell(trace.start):
+        yield from (*paragraph("The GOT when the loader hands over to the program:"), *first)
     lazy = [
         got.reserved
         for module, got in (trace.start or {}).items()
@@ -84,10 +97,6 @@ def tell_got(trace: Trace, own: Mapping[str, OwnSlots]) -> Lines:
         )
     numbered = [(number, *visit) for number, visit in enumerate(visits, 1)]
     yield from table(("visit", "module", "slot", "for", "before", "after"), numbered)
-    later = [(f"At `{moment}`", snapshot) for moment, snapshot in trace.moments.items()]
-    for time, snapshot in [*later, ("At the end", trace.end or {})]:
-        if (now := tell(snapshot)) and now != last:
-            yield from (*paragraph(f"{time}:"), *now)
-            last = now
+    yield from tell_changes(trace, tell)
     if trace.untraced and len(trace.modules) > 1:
         yield from paragraph(f"The GOT was not followed to the end: {trace.untraced}.")

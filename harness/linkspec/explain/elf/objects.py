@@ -4,11 +4,9 @@ from linkmodel.arch import BY_MACHINE
 from linkmodel.arch.read import read_elf
 from linkmodel.formats.elf.abi import SHN, STT, STV
 from linkmodel.formats.elf.file import ElfFile, Section, Symbol
-from linkmodel.formats.errors import FormatError
-from linkspec.explain.layout import Lines, paragraph, spelled, table
+from linkspec.explain.layout import Lines, spelled, table
 from linkspec.facts.wording import letters_for, word_for
 from linkspec.spec import vocabulary
-from linkspec.toolchain.build import Build
 
 
 def is_of_interest(section: Section) -> bool:
@@ -16,24 +14,8 @@ def is_of_interest(section: Section) -> bool:
     return section.is_loaded and not section.name.startswith((".eh_frame", ".note"))
 
 
-def tell_objects(build: Build) -> Lines:
-    yield from paragraph(
-        "An object's bytes lie in sections, which have no addresses yet (flags: A loaded, "
-        "W writable, X executable, T thread-local, G in a group, M and S mergeable strings). "
-        "Symbols name places in them, or are undefined: wanted from "
-        "another file. Wherever an address is needed the assembler leaves a hole, and a relocation "
-        "that says how to fill it. Empty sections, unwind tables and debug data are left out here."
-    )
-    for compilation in build.compilations:
-        if (name := compilation.object) in build.own_files:
-            yield from ("", name)
-            try:
-                yield from _tell_object(read_elf(name, (build.folder / name).read_bytes()))
-            except FormatError as error:
-                yield f"  {error}"
-
-
-def _tell_object(file: ElfFile) -> Lines:
+def tell_object(name: str, data: bytes) -> Lines:
+    file = read_elf(name, data)
     sections = [section for section in file.sections if is_of_interest(section) and section.size]
     yield from table(
         ("section", "type", "flags", "size", "align"),

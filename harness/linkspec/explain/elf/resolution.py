@@ -5,8 +5,8 @@ from linkmodel.formats.elf.file import ElfFile
 from linkmodel.link.errors import ErrorKind
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import Definition, Kind, ResolvedSymbol
+from linkspec.explain.chapters import Winners
 from linkspec.explain.layout import Lines, counted, paragraph, prose, short, spelled, table
-from linkspec.rules import RULES
 
 NO_WINNER = (ErrorKind.DUPLICATE, ErrorKind.UNDEFINED)
 
@@ -29,19 +29,15 @@ def own_targets(plan: Plan, own_files: frozenset[str]) -> list[ResolvedSymbol]:
 
 def tell_resolution(plan: Plan, own_files: frozenset[str]) -> Lines:
     yield from _tell_members(plan, own_files)
-    yield from paragraph("By the rules, each global name goes to one definition:")
-    told = set()
+    winners = Winners()
+    yield from paragraph(winners.HEADING)
     for target in own_targets(plan, own_files):
         if any(error.symbol == target.name and error.kind in NO_WINNER for error in plan.errors):
-            yield from ("", f"  {spelled(target.name)} -> an error, see below")
+            yield from winners.tell_error(spelled(target.name))
             continue
-        yield from ("", f"  {spelled(target.name)} -> {_winner(target)}")
-        if target.losers:
-            yield from prose(f"not {', nor '.join(map(_definition, target.losers))}", " " * 6)
-        says = "as above." if target.rule in told else RULES[target.rule].says
-        yield from prose(f"rule {target.rule}: {says}", " " * 6)
+        losers = [*map(_definition, target.losers)]
+        yield from winners.tell(spelled(target.name), _winner(target), losers, target.rule)
         yield from (line for remark in _remarks(plan, target) for line in prose(remark, " " * 6))
-        told.add(target.rule)
     dropped = [
         (section, "a COMDAT group that came earlier has the same signature")
         if section in plan.discarded
@@ -87,7 +83,7 @@ def _winner(target: ResolvedSymbol) -> str:
     if target.definition.kind is not Kind.UNDEFINED:
         return _definition(target.definition)
     if target.preemptible:
-        return "whatever the loader finds" + ", or else zero" * target.weak_reference
+        return "whatever the loader finds" + (", or else zero" if target.weak_reference else "")
     return "zero" if target.weak_reference else "nothing"
 
 

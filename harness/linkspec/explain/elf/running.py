@@ -1,14 +1,16 @@
 """The run: what is loaded, the GOT, the output and the ending, and the pages."""
 
+from contextlib import suppress
+
 from linkspec.backends.elf.backend import ElfExamination
-from linkspec.explain.elf.got import OwnSlots, tell_got
-from linkspec.explain.layout import Lines, command, indented, paragraph, shortened, table
+from linkspec.explain.chapters import tell_ending
+from linkspec.explain.elf.got import own_slots, tell_got
+from linkspec.explain.layout import Lines, command, paragraph, table
 from linkspec.run.moments import moment_of
-from linkspec.run.pages.table import page_table
-from linkspec.run.subject import ABSENT, CannotReplace, Subject, launching, loaded_files
+from linkspec.run.pages.table import PageRow, page_table
+from linkspec.run.subject import ABSENT, CannotReplace, Subject, launching
 from linkspec.run.trace import Trace
 from linkspec.spec.format import Run
-from linkspec.toolchain.build import Build
 
 PAGE_STATES = {
     "shared": "still the file's page, one for all processes",
@@ -19,36 +21,34 @@ PAGE_STATES = {
 }
 
 
-def tell_run(found: ElfExamination, run: Run, trace: Trace) -> Lines:
+def final_pages(found: ElfExamination, run: Run) -> list[PageRow]:
+    """The program is run again to learn them."""
     program = found.build.steps[-1].output
     subject = Subject(found.build.folder, program, found.plans, lambda *_: None, native=False)
+    with suppress(CannotReplace), launching(run, subject) as launch:
+        return page_table(launch)
+    return []
+
+
+def tell_run(found: ElfExamination, trace: Trace) -> Lines:
+    run, program = found.spec.run, found.build.steps[-1].output
+    assert run
     env = {"LD_LIBRARY_PATH": "."} if len(trace.modules) > 1 else {}
     words = [f"{name}={value}" for name, value in (env | run.env).items()]
     yield from ("", *(command(["env", *words, f"./{program}"]) if words else [f"  $ ./{program}"]))
     for library, stand_in in run.replace.items():
-        yield from paragraph(
-            f"For this run {library} is {'replaced by ' * (stand_in != ABSENT)}{stand_in}."
-        )
+        fate = ABSENT if stand_in == ABSENT else f"replaced by {stand_in}"
+        yield from paragraph(f"For this run {library} is {fate}.")
     if len(trace.modules) > 1:
         others = ", ".join(module for module in trace.modules if module != program)
         yield from paragraph(f"Besides {program}, the kernel and the loader map {others}.")
-    own = {
-        module: OwnSlots(found.plans[file], found.audits[file].layout, found.build.own_files)
-        for module, file in loaded_files(run, subject).items()
-        if file in found.audits
-    }
-    yield from tell_got(trace, own)
+    yield from tell_got(trace, own_slots(found, run))
     yield from _tell_rebinding(run, trace, program)
     yield from tell_ending(trace, found.build)
-    try:
-        with launching(run, subject) as launch:
-            pages = [] if run.rebind else page_table(launch)  # That run would rebind nothing.
-    except CannotReplace:
-        return
-    if pages:
+    if not run.rebind and (pages := final_pages(found, run)):  # That run rebinds nothing.
         yield from paragraph("Its pages at the end, with the permissions of their segments:")
         rows = [
-            (p.module, f"{p.start:#x}", p.pages, p.permissions, p.state, "GOT" * p.holds_got)
+            (p.module, hex(p.start), p.pages, p.permissions, p.state, "GOT" if p.holds_got else "")
             for p in pages
         ]
         yield from table(("module", "address", "pages", "segment", "state", "holds"), rows)
@@ -68,15 +68,3 @@ def _tell_rebinding(run: Run, trace: Trace, program: str) -> Lines:
         }
         what = told.get(outcome, f"{slot} was not rebound: there is {outcome}")
         yield from paragraph(f"At `{moment_of(stated)}`, {what}.")
-
-
-def tell_ending(trace: Trace, build: Build) -> Lines:
-    for stream, data in (("standard output", trace.stdout), ("standard error", trace.stderr)):
-        if data:
-            text = data.decode(errors="replace").replace(str(build.folder), ".")
-            yield from paragraph(f"On {stream}:")
-            yield from indented(shortened([f"| {line[:300]}" for line in text.splitlines()], 20))
-    if trace.abstained:
-        yield from paragraph(f"How the program ends is not known: {trace.ending}.")
-    else:
-        yield from paragraph(f"The program {trace.ending}{': ' * bool(trace.cause)}{trace.cause}.")

@@ -1,6 +1,6 @@
 """Taking the pictures of a case while its files are still there. Only its own names are shown."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
 from linkmodel.arch.read import read_image
@@ -9,20 +9,19 @@ from linkmodel.formats.elf.image import Image
 from linkmodel.formats.errors import FormatError
 from linkmodel.load.map import PAGE
 from linkspec.backends.elf.backend import ElfExamination
-from linkspec.explain.elf.got import OwnSlots
+from linkspec.explain.elf.got import OwnSlots, own_slots
 from linkspec.explain.elf.resolution import own_targets
+from linkspec.explain.elf.running import final_pages
 from linkspec.report.pictures import GotHistory, MemoryMap, Pictures, SlotHistory, Span
-from linkspec.run.pages.table import PageRow, page_table
-from linkspec.run.subject import CannotReplace, Subject, launching, loaded_files
+from linkspec.run.trace import Trace
 
 _MOST_ROWS = 32
 
 
 def sketch(found: ElfExamination) -> Pictures | None:
-    subject = Subject(
-        found.build.folder, found.build.steps[-1].output, found.plans, lambda *_: None, native=False
-    )
-    pages = _pages(found, subject)
+    run, trace, pages = found.spec.run, found.trace, []
+    if run and run.pages and trace and not found.seen.findings:
+        pages = final_pages(found, run)  # They cost another run, so only such a spec gets them.
     maps = []
     for name in found.audits:
         with suppress(FormatError):
@@ -31,7 +30,7 @@ def sketch(found: ElfExamination) -> Pictures | None:
             states = [Span(p.start, p.pages * PAGE, p.state) for p in pages if p.module == name]
             contents = sorted(_contents(found, image))
             maps.append(MemoryMap(name, (*segments,), (*contents,), (*states[:_MOST_ROWS],)))
-    got = _got_history(found, subject)
+    got = _got_history(trace, own_slots(found, run)) if run and trace else None
     return Pictures(tuple(maps), got) if maps or got else None
 
 
@@ -63,24 +62,7 @@ def _contents(found: ElfExamination, image: Image) -> Iterator[Span]:
             yield Span(load.vaddr + load.filesz, load.memsz - load.filesz, "zero-filled")
 
 
-def _pages(found: ElfExamination, subject: Subject) -> list[PageRow]:
-    """They cost another run, so they are for specs that are about pages."""
-    run = found.spec.run
-    if run and run.pages and found.trace and not found.seen.findings:
-        with suppress(CannotReplace), launching(run, subject) as launch:
-            return page_table(launch)
-    return []
-
-
-def _got_history(found: ElfExamination, subject: Subject) -> GotHistory | None:
-    trace = found.trace
-    if trace is None or found.spec.run is None:
-        return None
-    own = {
-        module: OwnSlots(found.plans[file], found.audits[file].layout, found.build.own_files)
-        for module, file in loaded_files(found.spec.run, subject).items()
-        if file in found.audits
-    }
+def _got_history(trace: Trace, own: Mapping[str, OwnSlots]) -> GotHistory | None:
     moments = {str(moment): snapshot for moment, snapshot in trace.moments.items()}
     times = {t: s for t, s in ({"start": trace.start} | moments | {"end": trace.end}).items() if s}
     held: dict[tuple[str, int, str, str], dict[str, str]] = {}

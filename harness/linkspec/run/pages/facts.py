@@ -152,7 +152,8 @@ class _PageCheck:
                 yield Claim(f"{fact}.got", "its GOT", page, None, PageState(stated.got))
 
     def _plan(self, module: Module) -> Plan | None:
-        return self.subject.plans.get(loaded_files(self.run, self.subject).get(module.name, ""))
+        plans = self.subject.plans
+        return plans.get(loaded_files(self.run, plans).get(module.name, ""))
 
     def _extent(self, module: Module, name: str) -> range | None:
         """Empty if the size is not known. A thread-local variable is in no module's pages."""

@@ -17,7 +17,7 @@ from linkmodel.macho.indirect import indirect_entries
 from linkspec.backends.macho.audit import audit_image
 from linkspec.backends.macho.backend import BACKEND
 from linkspec.backends.macho.run import check_run
-from linkspec.explain.macho import chapters
+from linkspec.explain.macho import CHAPTERS
 from linkspec.toolchain.linker import find_linker
 from macho_bench import CPUS, EVERY_FORM, LLD, NEEDS, sample, sample_text, spec_of
 
@@ -199,7 +199,7 @@ def test_a_damaged_output_gives_no_traceback(cpu, form, count, tmp_path):
         assert seen.findings or seen.unchecked_facts
         if number % 4 == 0:
             _, found.trace = check_run(found)
-            _, *after_compiling = chapters(found, linker)
+            _, *after_compiling = CHAPTERS.tell(found, linker)
             assert [line for _, lines in after_compiling for line in lines]
 
 
