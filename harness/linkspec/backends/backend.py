@@ -94,8 +94,10 @@ class Backend(Generic[Plan, Audit]):
     compilers: tuple[Callable[[str, str], Compiler], ...] = ()
     """Each takes `--cc` and the CPU, or raises MissingTool. The first with which the linker makes
     the control link is used."""
-    dump: tuple[str, ...] = ()
-    """For `repro`: a command that prints a linked file's tables."""
+    dump: Callable[[Collection[str]], Sequence[str]] = lambda keys: ()
+    """For `repro`: a command that prints a linked file's tables, given the keys stated of it."""
+    runs_on_linux: bool = False
+    """Whether the script of `repro` can start its programs."""
 
     def predict(
         self, step: Step, build: Build, dialect: Dialect

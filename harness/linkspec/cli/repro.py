@@ -28,7 +28,6 @@ def repro(
     from linkspec.backends.backend import backend_of
     from linkspec.judge.case import Case
     from linkspec.report.repro import reproduce
-    from linkspec.report.repro_link_only import reproduce_foreign
     from linkspec.spec.address import without_suffix
     from linkspec.spec.discover import SpecFile
     from linkspec.spec.job import Job
@@ -57,7 +56,6 @@ def repro(
         case = suite.case(job, spec)
         if not isinstance(case, Case):
             refuse(case)
-        is_elf = spec.format == "elf"
 
         def make(job: Job) -> dict[str, bytes] | str:
             try:
@@ -66,8 +64,7 @@ def repro(
                 return str(error)
             judgement = suite.judge(case, Path(tempfile.mkdtemp(dir=scratch)))
             stated = judgement.examination.spec if judgement.examination else spec
-            write = reproduce if is_elf else reproduce_foreign
-            return write(stated, build, case.linker, suite.report(job, judgement))
+            return reproduce(stated, build, case.linker, suite.report(job, judgement))
 
         with suite.pool(make, 1) as worker:
             ((_, files),) = worker.map([job])

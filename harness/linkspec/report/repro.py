@@ -8,8 +8,10 @@ import shutil
 import signal
 from collections.abc import Iterator, Sequence
 from shlex import join, quote
+from typing import Any
 
 from linkmodel.arch import ARCHES
+from linkspec.backends.backend import Backend, backend_of
 from linkspec.report.result import Result
 from linkspec.report.text import body, printable
 from linkspec.run.behaviour_facts import LOADER_STATUS
@@ -18,11 +20,12 @@ from linkspec.run.cpus import CPUS
 from linkspec.run.host import is_host, system_root
 from linkspec.run.native.qemu import SYSTEM_FOLDERS
 from linkspec.run.subject import ABSENT
-from linkspec.spec.format import FileFacts, Run, Spec
-from linkspec.spec.names import CPU_HEADER
-from linkspec.toolchain.build import START_SOURCE, Build
+from linkspec.spec.file_facts import CommonFacts
+from linkspec.spec.format import Run, Spec
+from linkspec.spec.names import stage_names
+from linkspec.toolchain.build import Build
 from linkspec.toolchain.linker import Linker
-from linkspec.toolchain.steps import Step, archive_command
+from linkspec.toolchain.steps import Step
 
 _OPENING = """\
 #
@@ -44,45 +47,40 @@ link_to() {{
   if [ -z "$LD" ]; then
     show {command}
   elif [ -f "$from$LD" ]; then
-    show "$from$LD" -o "$output" "$@"
+    show "$from$LD" {arguments}
   else
-    show "$from"$LD -o "$output" "$@"
+    show "$from"$LD {arguments}
   fi
   status=$?
   case $status in 126 | 127) exit 125 ;; esac
 }}
 """
-_READELF = {
-    "sections": "-S",
-    "segments": "-l",
-    "relocations": "-r",
-    "needed": "-d",
-    "exports": "--dyn-syms",
-}
 
 
 def reproduce(spec: Spec, build: Build, linker: Linker, result: Result) -> dict[str, bytes]:
-    """The files by name, the script's first. `spec` is as it reads under the linker's dialect."""
-    files = {name: source.content() for name, source in spec.sources.items()}
-    for name in (name for name in (START_SOURCE, CPU_HEADER) if (build.folder / name).is_file()):
-        files[name] = (build.folder / name).read_bytes()
+    """The files by name, the script's first. `spec` is as it reads under the linker's dialect, and
+    `build` is fresh, so that it holds no output."""
+    backend, files = backend_of(spec.format), _inputs(spec, build)
     stem = "repro"
     while any(name.startswith(f"{stem}.") for name in build.own_files):
         stem += "_"
-    if spec.run and spec.run.stdout is not None:
-        files[f"{stem}.expected"] = spec.run.stdout.encode()
-    lines = ["#!/bin/sh", *opening_comment(spec, result)]
-    lines.append(_OPENING.format(script=f"{stem}.sh", command=_linker_command(linker)))
-    folders = sorted({os.path.dirname(step.output) for step in build.steps} - {""})
-    lines += [f"mkdir -p -- {join(folders)}"] * bool(folders)
-    lines += (f"show {command_line(c.command)} || exit 125" for c in build.compilations)
+    run = spec.run if backend.runs_on_linux else None
+    if run and run.stdout is not None:
+        files[f"{stem}.expected"] = run.stdout.encode()
+    lines = ["#!/bin/sh", *_opening_comment(spec, result)]
+    lines.append(_opening(f"{stem}.sh", build, linker))
+    if folders := sorted({os.path.dirname(step.output) for step in build.steps} - {""}):
+        lines.append(f"mkdir -p -- {join(folders)}")
+    lines += (f"show {_command_line(c.command)} || exit 125" for c in build.compilations)
     for step in build.steps:
-        lines += ["", *_step(step, spec.expect.get(step.output))]
-    if spec.run and spec.run.rebind:
+        lines += ["", *_step(backend, step, spec.expect.get(step.output))]
+    if run and run.rebind:
         lines += ["", "echo 'The program is not run: it takes linkspec to rebind its slots.'"]
-    elif spec.run:
+    elif run:
         cpu = CPUS[ARCHES[result.arch].machine]
-        lines += ["", *_run(spec.run, build.steps[-1].output, stem, cpu)]
+        lines += ["", *_run(run, build.steps[-1].output, stem, cpu)]
+    elif spec.run:
+        lines += ["", "echo 'The program is not run: it takes linkspec to load it.'"]
     lines += [
         "",
         "echo 'Everything ended as it should. The contents of the files were not checked.'",
@@ -90,54 +88,68 @@ def reproduce(spec: Spec, build: Build, linker: Linker, result: Result) -> dict[
     return {f"{stem}.sh": os.fsencode("\n".join(lines) + "\n")} | files
 
 
-def opening_comment(spec: Spec, result: Result) -> list[str]:
+def _inputs(spec: Spec, build: Build) -> dict[str, bytes]:
+    """The sources and the runtime's files: all in the folder that the compiler did not write."""
+    compiled = {name for c in build.compilations for name in (c.object, *stage_names(c.source))}
+    paths = {p.relative_to(build.folder).as_posix(): p for p in sorted(build.folder.rglob("*"))}
+    names = (name for name in paths if name in spec.sources or name not in compiled)
+    return {name: paths[name].read_bytes() for name in names if paths[name].is_file()}
+
+
+def _opening_comment(spec: Spec, result: Result) -> list[str]:
     lines = [spec.title, "", f"With {result.linker}, linkspec's verdict was: {result.verdict}"]
     lines += (line for line in body(result) if not line.startswith("  again: "))
     if result.dialect:
         answers = ", ".join(f"{choice}: {answer}" for choice, answer in result.dialect.items())
         lines += ["", f"Sound linkers may differ here. This script expects {answers}."]
-    return _comment(lines)
+    return [f"# {line}".rstrip() for line in printable("\n".join(lines)).split("\n")]
 
 
-def _comment(texts: Sequence[str]) -> list[str]:
-    return [f"# {line}".rstrip() for line in printable("\n".join(texts)).split("\n")]
-
-
-def command_line(words: Sequence[str]) -> str:
+def _command_line(words: Sequence[str]) -> str:
     """A program on PATH goes by its name, which also means something on another machine."""
     name = os.path.basename(words[0])
     return join([name if shutil.which(name) == words[0] else words[0], *words[1:]])
 
 
-def _linker_command(linker: Linker) -> str:
-    words = [command_line(linker.words[:1])]
-    places_output = any("{output}" in word for word in linker.words)
-    inputs = '"$@"' if places_output else '-o "$output" "$@"'
-    for word in linker.words[1:]:
-        pieces = (quote(piece) if piece else "" for piece in word.split("{output}"))
-        words.append(inputs if word == "{inputs}" else '"$output"'.join(pieces) or "''")
-    return " ".join(words if "{inputs}" in linker.words else [*words, inputs])
+def _opening(script: str, build: Build, linker: Linker) -> str:
+    """It defines `link_to OUTPUT ARGUMENTS...`, which adds `-o` if the linker takes that option."""
+
+    def for_shell(line: str) -> str:
+        """`join` has put every word with a placeholder in single quotes."""
+        line = line.replace("'{inputs}'", '"$@"').replace("'{output}'", '"$output"')
+        return line.replace("{output}'", '\'"$output"').replace("{output}", "'\"$output\"'")
+
+    takes_o = any("-o" in step.arguments for step in build.steps if not step.is_archive)
+    words = ["-o", "{output}", "{inputs}"] if takes_o else ["{inputs}"]
+    command, arguments = map(for_shell, (_command_line(linker.command(words)), join(words)))
+    return _OPENING.format(script=script, command=command, arguments=arguments)
 
 
-def wrong_line(message: str) -> str:
+def _wrong_line(message: str) -> str:
     return f"wrong {quote(printable(message))}"
 
 
-def _step(step: Step, facts: FileFacts | None) -> Iterator[str]:
+def _step(backend: Backend[Any, Any], step: Step, facts: CommonFacts | None) -> Iterator[str]:
     output = quote(step.output)
     if step.is_archive:
-        yield from (f"rm -f -- {output}", f"show {join(archive_command(step))} || exit 125")
+        yield f"rm -f -- {output}"
+        yield f"show {_command_line(backend.archive_command(step))} || exit 125"
         return
-    yield f"link_to {join(step.arguments[1:])}"  # The first is -o.
+    words = list(step.arguments)
+    if "-o" in words:
+        at = words.index("-o")
+        del words[at : at + 2]
+    yield f"link_to {output} {join(words)}"
     if facts and facts.error:
         about = f" ({facts.error.symbol})" if facts.error.symbol else ""
         message = f"the link of {step.output} should be refused: {facts.error.kind}{about}"
-        yield f'[ "$status" -gt 0 ] && [ "$status" -lt 128 ] || {wrong_line(message)}'
+        yield f'[ "$status" -gt 0 ] && [ "$status" -lt 128 ] || {_wrong_line(message)}'
         return
-    yield f'[ "$status" = 0 ] && [ -f {output} ] || {wrong_line(f"{step.output} should link")}'
-    if facts and (stated := facts.model_dump_json(exclude_unset=True, warnings=False)) != "{}":
-        views = dict.fromkeys(_READELF.get(key, "-s") for key in sorted(facts.model_fields_set))
-        yield f"show readelf -W {' '.join(views)} {output}"
+    yield f'[ "$status" = 0 ] && [ -f {output} ] || {_wrong_line(f"{step.output} should link")}'
+    if dump := backend.dump(facts.model_fields_set if facts else ()):
+        yield f"show {join(dump)} {output}"
+    if facts:
+        stated = facts.model_dump_json(exclude_unset=True, warnings=False)
         yield f"printf '%s\\n' {quote(printable(f'{step.output} should have {stated}'))}"
 
 
@@ -154,7 +166,7 @@ def _start(program: str, variables: Sequence[str], cpu: Cpu) -> str:
         settings = (word for variable in variables for word in ("-E", variable))
         return f'env -i "$qemu" -L "$root" {join([*cpu.qemu[1:], *settings, f"./{program}"])}'
     # env would take a name that holds an equals sign for one more variable.
-    starter = ["/bin/sh", "-c", 'exec "$0"'] * ("=" in program)
+    starter = ["/bin/sh", "-c", 'exec "$0"'] if "=" in program else []
     return join(["env", "-i", *variables, *starter, f"./{program}"])
 
 
@@ -193,9 +205,9 @@ def _run(run: Run, program: str, stem: str, cpu: Cpu) -> Iterator[str]:
         test, should = f"= {run.exit}", f"exit with {run.exit}"
     else:
         test, should = f"-lt {LOADER_STATUS}", "run to its end"
-    yield f'[ "$status" {test} ] || {wrong_line(f"{program} should {should}")}'
+    yield f'[ "$status" {test} ] || {_wrong_line(f"{program} should {should}")}'
     if run.stdout is not None:
         message = f"{program} should write what {stem}.expected holds"
-        yield f'diff "$here/{stem}.expected" "$here/{stem}.stdout" || {wrong_line(message)}'
+        yield f'diff "$here/{stem}.expected" "$here/{stem}.stdout" || {_wrong_line(message)}'
     if run.got or run.binds or run.pages:
         yield "echo 'What the spec says of the GOT, bindings or pages is not checked here.'"

@@ -19,7 +19,6 @@ from linkspec.toolchain.usage import Usage, step_usage
 
 PINNED_FLAGS = ("-O0", "-fno-common", "-fno-stack-protector")
 """Compilers and distributions differ in these, and a spec must mean the same everywhere."""
-START_SOURCE = START_OBJECT.removesuffix(".o") + ".s"
 
 
 @dataclass(frozen=True)

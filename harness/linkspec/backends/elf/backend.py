@@ -1,6 +1,6 @@
 """ELF, as the judge sees it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from linkmodel.formats.elf.abi import ELF_MAGIC
 from linkmodel.link.emit.phases import link_output
@@ -25,6 +25,13 @@ ElfExamination = Examination[Plan, Audit]
 Prediction = Plan | LinkFailed | Unsupported
 
 _MAY_BE_DEMANDED = (ErrorKind.OVERFLOW, ErrorKind.ASSERTION, ErrorKind.TLS_MISMATCH)
+_READELF = {
+    "sections": "-S",
+    "segments": "-l",
+    "relocations": "-r",
+    "needed": "-d",
+    "exports": "--dyn-syms",
+}
 
 
 def _plan(step: Step, build: Build, dialect: Dialect) -> Plan:
@@ -56,6 +63,11 @@ def _run(found: ElfExamination) -> RunResult:
     return check_run(found.spec.run, subject)
 
 
+def _dump(keys: Collection[str]) -> Sequence[str]:
+    views = dict.fromkeys(_READELF.get(key, "-s") for key in sorted(keys))
+    return ("readelf", "-W", *views) if views else ()
+
+
 BACKEND: Backend[Plan, Audit] = Backend(
     title="ELF",
     magic=ELF_MAGIC,
@@ -69,5 +81,7 @@ BACKEND: Backend[Plan, Audit] = Backend(
     unconfirmed=unconfirmed,
     spellings=lambda symbol: (symbol,),
     run=_run,
+    runs_on_linux=True,
+    dump=_dump,
     model_errors=_model_errors,
 )

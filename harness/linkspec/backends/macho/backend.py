@@ -49,7 +49,7 @@ BACKEND: Backend[Plan, Audit] = Backend(
     unconfirmed=unconfirmed,
     spellings=spellings,
     run=check_run,
-    dump=(
+    dump=lambda keys: (
         *("llvm-objdump", "--macho", "--section-headers", "--syms", "--indirect-symbols"),
         *("--rebase", "--bind", "--lazy-bind", "--weak-bind", "--exports-trie"),
     ),

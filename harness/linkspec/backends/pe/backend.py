@@ -73,5 +73,5 @@ BACKEND: Backend[Plan, Audit] = Backend(
     unconfirmed=unconfirmed,
     spellings=spellings,
     run=check_run,
-    dump=("llvm-readobj", "--coff-imports", "--coff-exports", "--coff-basereloc"),
+    dump=lambda keys: ("llvm-readobj", "--coff-imports", "--coff-exports", "--coff-basereloc"),
 )
