@@ -59,6 +59,14 @@ class Pattern:
         )
         return sorted((run for run in runs if run[1]), key=lambda run: -len(set(run[1])))
 
+    def anchor(self) -> Needle:
+        """Its longest run of fixed bytes, by which it is searched for. Zeros at the ends of a run
+        do not count towards its length."""
+        runs = (
+            (run.start(), self.data[run.start() : run.end()]) for run in _RUN.finditer(self.mask)
+        )
+        return max(runs, key=lambda run: len(run[1].strip(b"\0")), default=(0, b""))
+
     def expression(self, size: int) -> re.Pattern[bytes]:
         """Finds each start of the first so many bytes, for a pattern whose needles say little."""
         return re.compile(b"(?=%s)" % b"".join(map(_byte_class, self.data[:size], self.mask)))

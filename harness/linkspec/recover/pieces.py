@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Protocol
 
+from linkspec.recover.pattern import Pattern
+
 
 class Piece(Protocol):
     @property
@@ -39,10 +41,9 @@ def first_difference(piece: Piece, address: int, regions: Sequence[Region]) -> i
     for region in regions:
         start = address - region.address
         if 0 <= start <= region.size - piece.size:
-            there = region.data[start : start + piece.size]
-            wrong = int.from_bytes(there, "little") ^ int.from_bytes(piece.data, "little")
-            wrong &= int.from_bytes(piece.mask, "little") if piece.data else -1
-            return ((wrong & -wrong).bit_length() - 1) // 8 if wrong else None
+            stored = region.data[start : start + piece.size]
+            wrong = Pattern(piece.data, piece.mask).differences(stored)
+            return len(wrong) - len(rest) if (rest := wrong.lstrip(b"\0")) else None
     return piece.size
 
 
@@ -51,10 +52,9 @@ def fits(piece: Piece, address: int, regions: Sequence[Region]) -> bool:
 
 
 def occurrences(piece: Piece, regions: Sequence[Region]) -> Iterator[int]:
-    """Where it fits among the stored bytes. They are searched for its longest fixed run."""
-    runs = (found.span() for found in re.finditer(rb"\xff+", piece.mask))
-    start, end = max(runs, key=lambda run: run[1] - run[0], default=(0, 0))
-    pattern = re.compile(b"(?=" + re.escape(piece.data[start:end]) + b")")
+    """Where it fits among the stored bytes."""
+    start, anchor = Pattern(piece.data, piece.mask).anchor()
+    pattern = re.compile(b"(?=" + re.escape(anchor) + b")")
     for region in regions:
         for found in pattern.finditer(region.data):
             if fits(piece, address := region.address + found.start() - start, [region]):

@@ -3,7 +3,7 @@
 # ruff: noqa: RUF012  (pydantic copies a default for each record)
 
 import re
-from typing import Annotated, ClassVar, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -138,8 +138,11 @@ class ErrorFacts(Record):
     symbol: Name | None = None
 
 
-SectionStatement = Annotated[Presence | Annotated[SectionFacts, Tag("<map>")], BY_SHAPE]
-SymbolStatement = Annotated[Presence | Annotated[SymbolFacts, Tag("<map>")], BY_SHAPE]
+Stated = TypeVar("Stated")
+Statements = Annotated[
+    dict[Name, Annotated[Presence | Annotated[Stated, Tag("<map>")], BY_SHAPE]], NOT_EMPTY
+]
+"""By name: `present`, `absent`, or a record of facts."""
 Export = Annotated[
     bool | str,
     BeforeValidator(words.check_export),
@@ -168,8 +171,8 @@ class CommonFacts(Record):
 
 
 class FileFacts(CommonFacts):
-    sections: Annotated[dict[Name, SectionStatement], NOT_EMPTY] = {}
-    symbols: Annotated[dict[Name, SymbolStatement], NOT_EMPTY] = {}
+    sections: Statements[SectionFacts] = {}
+    symbols: Statements[SymbolFacts] = {}
     """In a linked file the dynamic table is asked first."""
     relocations: Annotated[tuple[RelocationFacts, ...], NOT_EMPTY] = ()
     """Entries that must exist. For a linked file, its dynamic relocations."""

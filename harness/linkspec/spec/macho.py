@@ -4,10 +4,15 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Tag
+from pydantic import BeforeValidator
 
 from linkmodel.macho.abi import CPUS, LC, MH, MH_FLAG, RELOCATION_NAMES, S
-from linkspec.spec.file_facts import BY_SHAPE, CommonFacts, Presence, RelocationFacts, SegmentFacts
+from linkspec.spec.file_facts import (
+    CommonFacts,
+    RelocationFacts,
+    SegmentFacts,
+    Statements,
+)
 from linkspec.spec.foreign import ForeignRun, ForeignSection, ForeignSpec, ForeignSymbol
 from linkspec.spec.values import NOT_EMPTY, Flag, Name, Record, enum_schema, one_of, one_or_more
 
@@ -79,13 +84,9 @@ class MachOFacts(CommonFacts):
     commands: Annotated[dict[Command, Name], NOT_EMPTY] = {}
     """A load command to `present`, `absent` or its string."""
     segments: Annotated[tuple[MachOSegment, ...], NOT_EMPTY] = ()
-    sections: Annotated[
-        dict[Name, Annotated[Presence | Annotated[MachOSection, Tag("<map>")], BY_SHAPE]], NOT_EMPTY
-    ] = {}
+    sections: Statements[MachOSection] = {}
     """By `__text`, or by `__TEXT,__text`."""
-    symbols: Annotated[
-        dict[Name, Annotated[Presence | Annotated[MachOSymbol, Tag("<map>")], BY_SHAPE]], NOT_EMPTY
-    ] = {}
+    symbols: Statements[MachOSymbol] = {}
     relocations: Annotated[tuple[MachORelocation, ...], NOT_EMPTY] = ()
     """Entries that must exist. For a linked file, its rebases and binds."""
     needed: tuple[Name, ...] | None = None

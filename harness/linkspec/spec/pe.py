@@ -8,7 +8,13 @@ from pydantic import BeforeValidator, Tag, model_validator
 
 from linkmodel.pe.abi import BASED, BASED_SIZES, PERMISSIONS, SELECT
 from linkmodel.pe.x86_64 import RELOCATIONS
-from linkspec.spec.file_facts import BY_SHAPE, ArchName, CommonFacts, Presence, RelocationFacts
+from linkspec.spec.file_facts import (
+    BY_SHAPE,
+    ArchName,
+    CommonFacts,
+    RelocationFacts,
+    Statements,
+)
 from linkspec.spec.foreign import ForeignRun, ForeignSection, ForeignSpec, ForeignSymbol
 from linkspec.spec.values import (
     NOT_EMPTY,
@@ -107,12 +113,8 @@ class PeFacts(CommonFacts):
     )
 
     header: PeHeader | None = None
-    sections: Annotated[
-        dict[Name, Annotated[Presence | Annotated[PeSection, Tag("<map>")], BY_SHAPE]], NOT_EMPTY
-    ] = {}
-    symbols: Annotated[
-        dict[Name, Annotated[Presence | Annotated[PeSymbol, Tag("<map>")], BY_SHAPE]], NOT_EMPTY
-    ] = {}
+    sections: Statements[PeSection] = {}
+    symbols: Statements[PeSymbol] = {}
     """Of an object or a library. An image needs no symbol table."""
     relocations: Annotated[tuple[PeRelocation, ...], NOT_EMPTY] = ()
     """Entries that must exist. For an image, its base relocations."""
@@ -127,9 +129,7 @@ class PeFacts(CommonFacts):
         ],
         NOT_EMPTY,
     ] = {}
-    imports: Annotated[
-        dict[Name, Annotated[Presence | Annotated[ImportFacts, Tag("<map>")], BY_SHAPE]], NOT_EMPTY
-    ] = {}
+    imports: Statements[ImportFacts] = {}
     """By the symbol's name, without `__imp_`."""
     order: Names = ()
     """Symbols that the names of their `$` sections put in this order."""

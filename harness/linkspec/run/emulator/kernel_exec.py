@@ -10,7 +10,7 @@ from typing import NoReturn
 
 from linkmodel.formats.elf.abi import ET, PF, PT
 from linkmodel.formats.elf.image import Image
-from linkmodel.formats.elf.records import Segment, align_down, align_up, encode_name
+from linkmodel.formats.elf.records import align_down, align_up, encode_name
 from linkspec.run.cpu import Cpu
 from linkspec.run.launch import Launch
 from linkspec.run.machine import Ended, Machine
@@ -30,9 +30,9 @@ def refuse(reason: str) -> NoReturn:
     raise Ended(Ending("refused", reason))
 
 
-def protection(segment: Segment) -> int:
-    bits = ((PF.R, READ), (PF.W, WRITE), (PF.X, EXECUTE))
-    return sum(bit for flag, bit in bits if segment.flags & flag)
+def protection(flags: int) -> int:
+    """From a segment's flags."""
+    return sum(bit for flag, bit in ((PF.R, READ), (PF.W, WRITE), (PF.X, EXECUTE)) if flags & flag)
 
 
 def reads_imply_execution(cpu: Cpu, image: Image) -> bool:
@@ -92,13 +92,13 @@ def map_image(machine: Machine, image: Image, path: str, base: int) -> None:
             if (load.vaddr - load.offset) % page:
                 refuse(f"{where} and its file offset differ within a page")
             size, offset = align_up(file_end, page) - start, align_down(load.offset, page)
-            map_file(memory, start, size, protection(load), image.data, path, offset)
+            map_file(memory, start, size, protection(load.flags), image.data, path, offset)
             start += size
             # The rest of the last page is cleared whole, but only if the segment is writable.
             if load.memsz > load.filesz and load.flags & PF.W:
                 memory.write(file_end, bytes(start - file_end))
         if start < end:
-            memory.map(start, end - start, READ | WRITE | protection(load) & EXECUTE)
+            memory.map(start, end - start, READ | WRITE | protection(load.flags) & EXECUTE)
 
 
 def build_stack(
@@ -107,7 +107,7 @@ def build_stack(
     """Map the stack, and leave the stack pointer at argc, with argv, envp and auxv above it."""
     stack = image.segment(PT.GNU_STACK)
     top = machine.sp = machine.cpu.linux.address_limit
-    allowed = READ | WRITE | (protection(stack) & EXECUTE if stack else 0)
+    allowed = READ | WRITE | (protection(stack.flags) & EXECUTE if stack else 0)
     machine.memory.map(top - STACK_SIZE, STACK_SIZE, allowed)
     word = machine.cpu.arch.word_size
 

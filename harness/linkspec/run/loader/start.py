@@ -11,7 +11,7 @@ from pathlib import Path
 
 import unicorn
 
-from linkmodel.formats.elf.abi import DT, PF, PT
+from linkmodel.formats.elf.abi import DT, PT
 from linkmodel.formats.elf.records import encode_name
 from linkmodel.formats.errors import FormatError
 from linkmodel.load import module as model
@@ -21,11 +21,10 @@ from linkmodel.load.map import PAGE
 from linkmodel.load.scope import Scope, build_scope
 from linkspec.run.cpu import BadAddress
 from linkspec.run.emulator.emulate import Process
-from linkspec.run.emulator.kernel_exec import build_stack
+from linkspec.run.emulator.kernel_exec import build_stack, protection
 from linkspec.run.launch import Launch
 from linkspec.run.loader.entries import connect
 from linkspec.run.machine import Ended, Machine, abstain
-from linkspec.run.memory import EXECUTE, READ, WRITE
 from linkspec.run.modules import Module
 from linkspec.run.trace import Ending
 
@@ -47,10 +46,10 @@ class _Emulator:
     machine: Machine
 
     def map(self, address: int, size: int, flags: int, data: bytes) -> None:
-        self.machine.memory.map(address, size, _protection(flags), data)
+        self.machine.memory.map(address, size, protection(flags), data)
 
     def protect(self, address: int, size: int, flags: int) -> None:
-        self.machine.memory.protect(address, size, _protection(flags))
+        self.machine.memory.protect(address, size, protection(flags))
 
     def read(self, address: int, size: int) -> bytes:
         return self.machine.memory.read(address, size)
@@ -60,10 +59,6 @@ class _Emulator:
 
     def call(self, address: int, *arguments: int) -> int:
         return self.machine.call(address, *arguments)
-
-
-def _protection(flags: int) -> int:
-    return sum(bit for flag, bit in ((PF.R, READ), (PF.W, WRITE), (PF.X, EXECUTE)) if flags & flag)
 
 
 def under_model_loader(process: Process, bases: Mapping[Path, int] | None = None) -> None:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
-from itertools import islice, pairwise
+from itertools import islice
 from typing import NamedTuple
 
 from linkmodel.arch.shrinking import shrinking_of
@@ -84,7 +84,6 @@ class Search:
         self.fits = cache(self._fits)
         self._arch, self._is_relocatable = arch, output.header.type == ET.REL
         self._padded = {s.number: padded_to(arch, s) for s in output.sections if s.is_code}
-        self._fields = cache(self._relocated_fields)
         self._pattern = cache(self._pattern_of)
         self.named: dict[str, list[Section]] = defaultdict(list)
         for section in filter(None, map(self.expand, output.sections)):
@@ -92,13 +91,6 @@ class Search:
 
     def _input(self, section: Section) -> Section:
         return self.expand(section) or section
-
-    def _relocated_fields(self, section: Section) -> list[tuple[int, int]]:
-        types = self._arch.relocations
-        return [
-            (r.offset, types[r.type].size if r.type in types else self._arch.word_size)
-            for r in section.relocations
-        ]
 
     def _pattern_of(self, section: Section) -> Pattern:
         rows = self._arch.relocations
@@ -125,10 +117,7 @@ class Search:
     def places(self, section: Section, first: int = 0) -> Iterator[Place]:
         """Wherever it fits: from the offset `first` to the end, and then from the start."""
         own = self._input(section)
-        edges = [(0, 0), *sorted(self._fields(section)), (len(own.data), 0)]
-        runs = ((a + size, b) for (a, size), (b, _) in pairwise(edges))
-        start, end = max(runs, key=lambda run: len(own.data[slice(*run)].strip(b"\0")))
-        anchor = own.data[start:end]  # Its longest run of bytes that no relocation patches.
+        start, anchor = self._pattern(section).anchor()
         tries = min(_MOST_GLANCES, _MOST_BYTES // (len(own.data) + 1) + 2)
         for lowest, highest in ((first, 2**64), (0, first - 1)):
             for host in self.named[own.name]:
