@@ -11,9 +11,9 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from linkspec.sandbox.confinement import MECHANISMS, open_confinement
 from linkspec.sandbox.install import install
 from linkspec.sandbox.linker import ConfinedLinker
-from linkspec.sandbox.session import MECHANISMS, open_confinement
 
 RUNS = 300
 

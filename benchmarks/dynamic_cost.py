@@ -14,7 +14,7 @@ import unicorn
 
 from linkspec.run.emulator.emulate import emulate, under_system_loader
 from linkspec.run.got.tracer import Watch
-from linkspec.run.launch import Launch, Limits
+from linkspec.run.launch import Launch, RunLimits
 from linkspec.run.trace import Ending
 
 CALLS = 1000
@@ -46,7 +46,7 @@ def count(folder, arguments):
         process.machine.uc.hook_add(unicorn.UC_HOOK_CODE, step)
 
     launch = Launch(folder, "app", {"LD_LIBRARY_PATH": "."})
-    trace = emulate(launch, Watch(tables=False), Limits(cpu_seconds=60), start)
+    trace = emulate(launch, Watch(tables=False), RunLimits(cpu_seconds=60), start)
     if trace.ending != Ending("exit", 0):
         raise SystemExit(f"{arguments}: {trace.ending}")
     return total

@@ -15,12 +15,12 @@ from pathlib import Path
 import pytest
 
 from linkspec.sandbox import supervisor as supervisor
+from linkspec.sandbox.confinement import open_confinement
 from linkspec.sandbox.errors import ConfinementError
 from linkspec.sandbox.files import remove_folder
 from linkspec.sandbox.install import install
 from linkspec.sandbox.limits import Limits
 from linkspec.sandbox.linker import ConfinedLinker
-from linkspec.sandbox.session import open_confinement
 from stand_ins import SOURCE, write_script
 
 NOBODY = 65534

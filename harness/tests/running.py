@@ -10,7 +10,7 @@ from linkspec.run.check import check_run
 from linkspec.run.cpus import CPUS
 from linkspec.run.emulator.emulate import emulate
 from linkspec.run.host import system_root
-from linkspec.run.launch import Launch, Limits
+from linkspec.run.launch import Launch, RunLimits
 from linkspec.run.native.process import run_natively
 from linkspec.run.subject import Subject
 from linkspec.spec.format import Run
@@ -19,7 +19,7 @@ from reasons import disagreements_of
 
 INTERPRETER = "-dynamic-linker /lib64/ld-linux-x86-64.so.2"
 RUNTIME = Path(__file__).parents[2] / "corpus/runtime"
-TIGHT = Limits(cpu_seconds=1, sleep_seconds=1, output=4096, memory=64 << 20)
+TIGHT = RunLimits(cpu_seconds=1, sleep_seconds=1, output=4096, memory=64 << 20)
 
 
 def link(shop, steps, linker="ld.bfd", interpreter=None):

@@ -11,11 +11,11 @@ from pathlib import Path
 from linkspec.grade.exercise import Exercise, judge_linker
 from linkspec.grade.format import Rubric
 from linkspec.grade.outcome import Call, CaseOutcome, Status, excerpt
+from linkspec.sandbox.confinement import Confinement
 from linkspec.sandbox.errors import ConfinementError, Rejected
 from linkspec.sandbox.install import Program, install
 from linkspec.sandbox.limits import BUILD_LIMITS, Limits, Ran
 from linkspec.sandbox.linker import ConfinedLinker
-from linkspec.sandbox.session import Confinement
 
 _MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
 _ARCHIVES = (".zip", ".tar", ".tgz", ".gz", ".xz", ".bz2", ".7z", ".rar")

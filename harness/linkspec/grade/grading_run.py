@@ -17,7 +17,7 @@ from linkspec.grade.scheduler import GradingState, Scheduler
 from linkspec.grade.score import Grade, grade_of
 from linkspec.grade.submissions import Submission
 from linkspec.report.terminal import Advance, Terminal
-from linkspec.sandbox.session import open_confinement
+from linkspec.sandbox.confinement import open_confinement
 from linkspec.spec.errors import Problem, SpecError
 from linkspec.spec.load import may_need_lief
 from linkspec.suite.alarm import TimeIsUp, alarm

@@ -16,9 +16,9 @@ from linkspec.grade.format import Rubric
 from linkspec.grade.outcome import Call, CaseOutcome, Status, excerpt
 from linkspec.grade.submissions import Submission, digest_of
 from linkspec.report.terminal import Advance
+from linkspec.sandbox.confinement import Confinement
 from linkspec.sandbox.errors import ConfinementError, Rejected
 from linkspec.sandbox.install import Program
-from linkspec.sandbox.session import Confinement
 from linkspec.suite.workers import Lost, Workers
 from linkspec.toolchain.store import digest
 

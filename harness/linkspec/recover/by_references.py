@@ -17,7 +17,7 @@ _BUCKET = 4096
 
 
 @dataclass
-class Recovery(Generic[P]):
+class ReferenceSearch(Generic[P]):
     regions: Sequence[Region]
     targets: Callable[[P], Iterable[P]]
     """The pieces to which one refers."""

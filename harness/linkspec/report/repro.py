@@ -15,7 +15,7 @@ from linkspec.backends.backend import Backend, backend_of
 from linkspec.report.result import Result
 from linkspec.report.text import body, printable
 from linkspec.run.behaviour_facts import LOADER_STATUS
-from linkspec.run.cpu import Cpu
+from linkspec.run.cpu import RuntimeCpu
 from linkspec.run.cpus import CPUS
 from linkspec.run.host import is_host, system_root
 from linkspec.run.native.qemu import SYSTEM_FOLDERS
@@ -153,7 +153,7 @@ def _step(backend: Backend[Any, Any], step: Step, facts: CommonFacts | None) -> 
         yield f"printf '%s\\n' {quote(printable(f'{step.output} should have {stated}'))}"
 
 
-def _qemu_root(cpu: Cpu) -> Iterator[str]:
+def _qemu_root(cpu: RuntimeCpu) -> Iterator[str]:
     yield f"qemu=$(command -v {cpu.qemu[0]}) || {{ echo 'Install qemu-user.'; exit 125; }}"
     yield "# The CPU's libraries, with no loader's cache that could lead to the host's."
     yield 'root=$scratch/root && mkdir -p "$root/etc" && : >"$root/etc/ld.so.cache" || exit 125'
@@ -161,7 +161,7 @@ def _qemu_root(cpu: Cpu) -> Iterator[str]:
     yield "ulimit -c 0"
 
 
-def _start(program: str, variables: Sequence[str], cpu: Cpu) -> str:
+def _start(program: str, variables: Sequence[str], cpu: RuntimeCpu) -> str:
     if not is_host(cpu):
         settings = (word for variable in variables for word in ("-E", variable))
         return f'env -i "$qemu" -L "$root" {join([*cpu.qemu[1:], *settings, f"./{program}"])}'
@@ -170,7 +170,7 @@ def _start(program: str, variables: Sequence[str], cpu: Cpu) -> str:
     return join(["env", "-i", *variables, *starter, f"./{program}"])
 
 
-def _run(run: Run, program: str, stem: str, cpu: Cpu) -> Iterator[str]:
+def _run(run: Run, program: str, stem: str, cpu: RuntimeCpu) -> Iterator[str]:
     variables = [f"{name}={value}" for name, value in {"LD_LIBRARY_PATH": ".", **run.env}.items()]
     if not is_host(cpu) and "," in "".join(variables):
         yield "echo 'The program is not run: qemu cannot pass on a variable that holds a comma.'"

@@ -8,6 +8,7 @@ from linkmodel.link.plan import Plan
 from linkspec.results import Observations
 from linkspec.run.behaviour_facts import RunResult, check_behaviour
 from linkspec.run.cpus import CPUS
+from linkspec.run.cross_check import Runs, run_both_ways
 from linkspec.run.emulator.emulate import under_system_loader
 from linkspec.run.emulator.validate import read_program
 from linkspec.run.got.facts import GotCheck
@@ -15,14 +16,13 @@ from linkspec.run.got.tracer import Watch
 from linkspec.run.host import system_root
 from linkspec.run.launch import Launch
 from linkspec.run.loader.compare import check_against_model
-from linkspec.run.loader.observer import Witness
+from linkspec.run.loader.observer import LoaderObserver
 from linkspec.run.moments import moment_of
 from linkspec.run.pages.facts import check_pages
 from linkspec.run.slot_facts import replacement_in
 from linkspec.run.subject import CannotReplace, Subject, addresses_of, launching, loaded_files
 from linkspec.run.swaps import swaps_for
 from linkspec.run.trace import Trace
-from linkspec.run.witnesses import Witnesses, run_both_ways
 from linkspec.spec.format import Run
 
 
@@ -59,14 +59,14 @@ def _check_program(run: Run, subject: Subject, launch: Launch, image: Image) -> 
     cpu, plans = CPUS[image.header.machine], _plans(run, subject)
     swaps = tuple(swaps_for(run, launch, plans, system_root(cpu))) if run.rebind else ()
     watch = replace(watch_for(run, subject), swaps=swaps)
-    witness = Witness() if image.interpreter is not None and subject.against_model else None
+    observer = LoaderObserver() if image.interpreter is not None and subject.against_model else None
     ran = run_both_ways(
         launch,
         watch,
         subject.limits,
         native=subject.native,
         confirm_tables=bool(run.got or run.binds),
-        start=witness.start if witness else under_system_loader,
+        start=observer.start if observer else under_system_loader,
     )
     seen, behaviour = ran.observations, _behaviour(run, launch, ran)
     if ran.behaviour.ending.kind in ("refused", "stopped"):
@@ -80,16 +80,16 @@ def _check_program(run: Run, subject: Subject, launch: Launch, image: Image) -> 
             seen.add(check_pages(run, launch, subject, watch))
     else:
         seen.add(slots.seen.leave_fact("run", "its slots were not rebound as stated"))
-    if witness and ran.emulated:
-        seen.add(check_against_model(launch, watch, witness, ran.emulated, subject.limits))
+    if observer and ran.emulated:
+        seen.add(check_against_model(launch, watch, observer, ran.emulated, subject.limits))
     return RunResult(seen, ran.fullest)
 
 
-def _behaviour(run: Run, launch: Launch, ran: Witnesses) -> Observations:
+def _behaviour(run: Run, launch: Launch, ran: Runs) -> Observations:
     seen = check_behaviour(run, launch.program, ran.behaviour, launch.folder)
     if (
-        ran.dissent
-        and not check_behaviour(run, launch.program, ran.dissent, launch.folder).findings
+        ran.differing_qemu
+        and not check_behaviour(run, launch.program, ran.differing_qemu, launch.folder).findings
     ):
         seen.findings.clear()
     return seen

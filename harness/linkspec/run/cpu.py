@@ -20,7 +20,7 @@ class BadAddress(Exception):
 class Debuggee(Protocol):
     """A stopped program, emulated or real."""
 
-    cpu: "Cpu"
+    cpu: "RuntimeCpu"
 
     def get(self, register: str) -> int: ...
 
@@ -104,7 +104,7 @@ class Debugging(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Cpu(Generic[Emulator]):
+class RuntimeCpu(Generic[Emulator]):
     arch: Arch
     unicorn: tuple[int, int]
     """Unicorn's architecture and mode."""

@@ -8,14 +8,14 @@ from pathlib import Path
 
 from linkmodel.arch.table import Arch
 from linkmodel.load.module import TOP
-from linkspec.run.cpu import Cpu
+from linkspec.run.cpu import RuntimeCpu
 
 
-def is_host(cpu: Cpu) -> bool:
+def is_host(cpu: RuntimeCpu) -> bool:
     return (platform.system(), platform.machine()) == ("Linux", cpu.linux.platform)
 
 
-def system_root(cpu: Cpu) -> Path:
+def system_root(cpu: RuntimeCpu) -> Path:
     """The folder that stands for `/`. As under qemu-user, what it lacks is the host's own."""
     return TOP if is_host(cpu) else _cross_root(cpu.arch)
 

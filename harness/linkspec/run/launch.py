@@ -23,7 +23,7 @@ class Launch:
 
 
 @dataclass(frozen=True)
-class Limits:
+class RunLimits:
     cpu_seconds: int = 2
     """CPU time, so that a busy host does not make a sound program look hung."""
     sleep_seconds: int = 3
@@ -47,4 +47,4 @@ class Limits:
         return f"used more than {self.memory >> 20} MiB of memory"
 
 
-LIMITS = Limits()
+LIMITS = RunLimits()

@@ -15,8 +15,8 @@ from typing import Any, NoReturn, Self
 import unicorn
 from unicorn.unicorn_py3.unicorn import Uc, UcError
 
-from linkspec.run.cpu import Callback, Cpu
-from linkspec.run.launch import LIMITS, Limits
+from linkspec.run.cpu import Callback, RuntimeCpu
+from linkspec.run.launch import LIMITS, RunLimits
 from linkspec.run.memory import EXECUTE, WRITE, Memory, OutOfRoom
 from linkspec.run.trace import Ending
 
@@ -55,7 +55,7 @@ def _resident_bytes() -> int:
 class Machine:
     """Use it in a `with` block, within which the limits are enforced."""
 
-    def __init__(self, cpu: Cpu["Machine"], limits: Limits = LIMITS) -> None:
+    def __init__(self, cpu: RuntimeCpu["Machine"], limits: RunLimits = LIMITS) -> None:
         self.cpu = cpu
         self.limits = limits
         self.uc = Uc(*cpu.unicorn)

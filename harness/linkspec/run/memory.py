@@ -13,7 +13,7 @@ from unicorn.unicorn_py3.unicorn import Uc
 
 from linkmodel.formats.elf.records import align_down
 from linkspec.run.cpu import BadAddress
-from linkspec.run.launch import Limits
+from linkspec.run.launch import RunLimits
 
 # Linux's PROT_ bits, which are Unicorn's too.
 READ, WRITE, EXECUTE = 1, 2, 4
@@ -24,7 +24,7 @@ class OutOfRoom(Exception):
     """A mapping would pass the emulator's limits."""
 
 
-class Region(NamedTuple):
+class MappedRegion(NamedTuple):
     start: int
     end: int
     protection: int
@@ -37,7 +37,7 @@ class Region(NamedTuple):
     origin: int
     """The address that the store's first byte has."""
 
-    def cut(self, start: int, end: int) -> "Region":
+    def cut(self, start: int, end: int) -> "MappedRegion":
         start, end = max(start, self.start), min(end, self.end)
         return self._replace(start=start, end=end, offset=self.offset + start - self.start)
 
@@ -48,12 +48,12 @@ class Region(NamedTuple):
 
 
 class Memory:
-    def __init__(self, uc: Uc, page_size: int, limits: Limits) -> None:
+    def __init__(self, uc: Uc, page_size: int, limits: RunLimits) -> None:
         self._uc = uc
         self._limits = limits
         self.page_size = page_size
-        self.regions: list[Region] = []
-        self._recent: Region | None = None
+        self.regions: list[MappedRegion] = []
+        self._recent: MappedRegion | None = None
         self.reads_imply_execution = False
         """For all that is mapped or protected from now on."""
         self.listeners: list[Callable[[int, int, bool], None]] = []
@@ -63,12 +63,12 @@ class Memory:
         """Give the host its memory back, once Unicorn is closed."""
         self.regions, self._recent = [], None
 
-    def at(self, address: int) -> Region | None:
+    def at(self, address: int) -> MappedRegion | None:
         if not (self._recent and self._recent.start <= address < self._recent.end):
             self._recent = next((r for r in self.regions if r.start <= address < r.end), None)
         return self._recent
 
-    def within(self, start: int, end: int) -> list[Region]:
+    def within(self, start: int, end: int) -> list[MappedRegion]:
         return [r for r in self.regions if r.start < end and start < r.end]
 
     def free_range(self, size: int, below: int, alignment: int = 0) -> int:
@@ -102,9 +102,11 @@ class Memory:
             raise OutOfRoom(f"the host cannot map {size} bytes for it") from error
         store[: len(data)] = data
         protection = self._implied(protection)
-        self._add(Region(start, start + size, protection, path, offset, past_file, store, start))
+        self._add(
+            MappedRegion(start, start + size, protection, path, offset, past_file, store, start)
+        )
 
-    def unmap(self, start: int, size: int) -> list[Region]:
+    def unmap(self, start: int, size: int) -> list[MappedRegion]:
         """Returns the parts that were removed."""
         removed = []
         for region in self.within(start, start + size):
@@ -125,7 +127,7 @@ class Memory:
     def _implied(self, protection: int) -> int:
         return protection | (EXECUTE if self.reads_imply_execution and protection & READ else 0)
 
-    def _add(self, region: Region) -> None:
+    def _add(self, region: MappedRegion) -> None:
         if len(self.regions) >= self._limits.mappings:
             raise OutOfRoom(f"it makes more than {self._limits.mappings} mappings")
         host = ctypes.addressof(ctypes.c_char.from_buffer(region.store))
@@ -139,7 +141,7 @@ class Memory:
             if region.access & EXECUTE:
                 self._uc.ctl_remove_cache(max(start, region.start), min(end, region.end))
 
-    def _pieces(self, address: int, size: int, needs: int) -> Iterator[tuple[Region, slice]]:
+    def _pieces(self, address: int, size: int, needs: int) -> Iterator[tuple[MappedRegion, slice]]:
         end = address + size
         while address < end:
             region = self.at(address)

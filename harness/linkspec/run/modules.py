@@ -24,7 +24,7 @@ class Mapped(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Module:
+class MappedModule:
     name: str
     """Its path from the build folder, or a system library's SONAME."""
     image: Image
@@ -72,7 +72,7 @@ def _image(name: str, data: bytes) -> Image | None:
 
 def find_modules(
     mappings: Iterable[Mapped], folder: Path, read: Callable[[str], bytes], page_size: int
-) -> list[Module]:
+) -> list[MappedModule]:
     """A file is a module at a base if its first and last segments are mapped there."""
     by_file: dict[str, list[Mapped]] = {}
     for mapped in mappings:
@@ -95,6 +95,6 @@ def find_modules(
                 for load in (loads[0], loads[-1])
             ):
                 soname = None if own else image.tag_string(DT.SONAME)
-                modules.append(Module(soname or name, image, base, own))
+                modules.append(MappedModule(soname or name, image, base, own))
                 break
     return modules

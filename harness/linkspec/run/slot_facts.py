@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from linkspec.results import Finding, Observations
 from linkspec.run.moments import moment_of
-from linkspec.run.trace import Got, Meaning, Rebound, Slot, Trace
+from linkspec.run.trace import Meaning, Rebound, Slot, SlotTable, Trace
 from linkspec.spec.page_facts import StatedMoment
 from linkspec.spec.run_facts import GotMoment, Rebind, Run
 
@@ -53,7 +53,7 @@ class SlotCheck(ABC):
         """Why a module's definition may have been missed. `is_found`: another one was seen."""
 
     @abstractmethod
-    def _why_eager(self, module: str, got: Got, name: str, slot: Slot) -> str | None:
+    def _why_eager(self, module: str, got: SlotTable, name: str, slot: Slot) -> str | None:
         """Why the linker was free to have the slot bound at load time."""
 
     @abstractmethod
@@ -133,12 +133,14 @@ class SlotCheck(ABC):
         finding = Finding("load.rebind", f"at `{moment_of(stated)}`, {what}", (), fact)
         self._report(finding, self._why_not_rebound(stated, module, outcome))
 
-    def _check_table(self, stated: GotMoment, got: Got, module: str, where: str, fact: str) -> None:
+    def _check_table(
+        self, stated: GotMoment, got: SlotTable, module: str, where: str, fact: str
+    ) -> None:
         for name, wanted in stated.slots.items():
             slot = StatedSlot(module, name, os.path.normpath(wanted), where, f"{fact}.slots.{name}")
             self._check_slots(slot, got, got.named(name))
 
-    def _check_slots(self, stated: StatedSlot, got: Got, slots: Sequence[Slot]) -> None:
+    def _check_slots(self, stated: StatedSlot, got: SlotTable, slots: Sequence[Slot]) -> None:
         module, name, wanted, where, fact = stated
         if not slots:
             self._report_no_slot(stated)

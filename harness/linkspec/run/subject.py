@@ -11,7 +11,7 @@ from pathlib import Path
 from linkmodel.formats.elf.abi import STT
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import Kind
-from linkspec.run.launch import LIMITS, Launch, Limits
+from linkspec.run.launch import LIMITS, Launch, RunLimits
 from linkspec.spec.format import Run
 
 ABSENT = "absent"
@@ -28,7 +28,7 @@ class Subject:
     """From a file and a symbol to its link-time address, as the audit recovered it."""
     native: bool = True
     """Run it on the host's CPU too, or under qemu-user."""
-    limits: Limits = LIMITS
+    limits: RunLimits = LIMITS
     against_model: bool = True
     """Hold ld.so against the model's loader, which can only give a disagreement or a note."""
 

@@ -59,7 +59,7 @@ class Slot(NamedTuple):
     holds: Meaning
 
 
-class Got(NamedTuple):
+class SlotTable(NamedTuple):
     """One module's table at one time."""
 
     slots: tuple[Slot, ...]
@@ -74,7 +74,7 @@ class Got(NamedTuple):
         return tuple([s for s in slots if s.kind == "plt"] or slots)
 
 
-Snapshot = Mapping[str, Got]
+Snapshot = Mapping[str, SlotTable]
 """The tables of the watched modules, by module."""
 
 

@@ -9,6 +9,8 @@ from pathlib import Path
 
 from linkspec.sandbox import interpreters
 from linkspec.sandbox.build_view import build_view, is_system_program, trusted_view
+from linkspec.sandbox.config import SandboxConfig
+from linkspec.sandbox.confinement import Confinement
 from linkspec.sandbox.errors import ConfinementError, Rejected
 from linkspec.sandbox.files import (
     TooBig,
@@ -22,8 +24,6 @@ from linkspec.sandbox.limits import BUILD_LIMITS, Limits
 from linkspec.sandbox.link_view import allows_a_linker, find_helper, helpers_view
 from linkspec.sandbox.linkers import find_real_linker
 from linkspec.sandbox.sandbox import open_sandbox
-from linkspec.sandbox.session import Confinement
-from linkspec.sandbox.site import Site
 from linkspec.sandbox.view import View
 
 _ELF = b"\x7fELF"
@@ -31,14 +31,14 @@ _ELF = b"\x7fELF"
 
 @dataclass(frozen=True)
 class Program:
-    site: Site
+    config: SandboxConfig
     command: tuple[str, ...]
     """As a sandbox sees it."""
     build_log: str = ""
 
     def remove(self) -> None:
-        if self.site.submission:
-            remove_folder(self.site.submission)
+        if self.config.submission:
+            remove_folder(self.config.submission)
 
 
 def install(
@@ -54,7 +54,7 @@ def install(
     """`entry` names the program in a folder; without a match, it is the folder's only program."""
     path = path.absolute()
     if path.is_file() and (trusted or is_system_program(path)):
-        return Program(confinement.site(str(path), lambda: trusted_view(path)), (str(path),))
+        return Program(confinement.config(str(path), lambda: trusted_view(path)), (str(path),))
     log, copy = "", Path(tempfile.mkdtemp(prefix="submission-", dir=confinement.scratch))
     try:
         copy.chmod(0o755)
@@ -103,8 +103,8 @@ def _build(
     confinement: Confinement, copy: Path, command: str, helpers: Sequence[str], limits: Limits
 ) -> str:
     """Replaces the contents of `copy` with what the build leaves, and returns what it printed."""
-    site = confinement.site(("build", *helpers), lambda: helpers_view(helpers) + build_view())
-    with open_sandbox(site, ["/bin/sh", "-c", command], limits, "build") as sandbox:
+    config = confinement.config(("build", *helpers), lambda: helpers_view(helpers) + build_view())
+    with open_sandbox(config, ["/bin/sh", "-c", command], limits, "build") as sandbox:
         with opened(copy) as source:
             copy_folder(source, sandbox.folder, limits.disk_mb << 20, sandbox.owner)
         ran = sandbox.run()
@@ -172,9 +172,9 @@ def _program(confinement: Confinement, copy: Path, entry: str, helpers: Sequence
         return sum(map(interpreters.interpreter_view, needed), View()) + helpers_view(helpers)
 
     key = ("link", [str(path) for path in needed], list(helpers))
-    site = confinement.site(key, view) if needed or helpers else confinement.plain_site()
-    site = site.showing(copy)
-    return Program(site, (*words, site.place_of(entry)))
+    config = confinement.config(key, view) if needed or helpers else confinement.plain_config()
+    config = config.showing(copy)
+    return Program(config, (*words, config.place_of(entry)))
 
 
 def _interpreter(confinement: Confinement, asked: str, helpers: Sequence[str]) -> Path:

@@ -36,7 +36,7 @@ class ConfinedLinker(Linker):
         command = [*self.program.command, *self.command(words)]
         most = self.limits.disk_mb << 20
         with (
-            open_sandbox(self.program.site, command, self.limits) as sandbox,
+            open_sandbox(self.program.config, command, self.limits) as sandbox,
             opened(folder.resolve()) as ours,
         ):
             try:
@@ -54,7 +54,7 @@ class ConfinedLinker(Linker):
 
     def _tidy(self, said: bytes) -> bytes:
         """The same words under every mechanism and on every run, with none of our paths."""
-        scratch = re.escape(os.fsencode(self.program.site.scratch))
+        scratch = re.escape(os.fsencode(self.program.config.scratch))
         said = re.sub(scratch + rb"/submission-\w+", os.fsencode(bubblewrap.SUBMISSION), said)
         return re.sub(scratch + rb"/sandbox-\w+", os.fsencode(bubblewrap.ROOT), said)
 

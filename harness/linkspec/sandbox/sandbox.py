@@ -20,11 +20,11 @@ from pathlib import Path
 from typing import Literal
 
 from linkspec.sandbox import bubblewrap
+from linkspec.sandbox.config import SandboxConfig
 from linkspec.sandbox.errors import ConfinementError
 from linkspec.sandbox.files import make_folder, opened, remove_folder
 from linkspec.sandbox.limits import Limit, Limits, Ran
 from linkspec.sandbox.meter import Meter
-from linkspec.sandbox.site import Site
 from linkspec.sandbox.users import borrowed_user, tasks_of_others
 from linkspec.toolchain.process import signal_name
 from linkspec.toolchain.room import require_room
@@ -115,26 +115,29 @@ class Sandbox:
 
 @contextlib.contextmanager
 def open_sandbox(
-    site: Site, command: Sequence[str], limits: Limits, task: Literal["link", "build"] = "link"
+    config: SandboxConfig,
+    command: Sequence[str],
+    limits: Limits,
+    task: Literal["link", "build"] = "link",
 ) -> Iterator[Sandbox]:
-    user = None if site.mechanism == "none" else borrowed_user()
+    user = None if config.mechanism == "none" else borrowed_user()
     with contextlib.ExitStack() as stack:
         try:
             root = bubblewrap.ROOT
-            if site.mechanism != "bubblewrap":
-                root = Path(tempfile.mkdtemp(prefix="sandbox-", dir=site.scratch))
+            if config.mechanism != "bubblewrap":
+                root = Path(tempfile.mkdtemp(prefix="sandbox-", dir=config.scratch))
                 stack.callback(remove_folder, root)
                 if user:
                     os.chown(root, user, user)
             channel, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
             stack.enter_context(channel)
-            backstops = _backstops(limits, tasks_of_others(user, site.mechanism))
-            settings = (theirs.fileno(), site.mechanism, task, user or 0, *backstops)
-            words = (*map(str, settings), str(root), *site.grants, "--", *command)
+            backstops = _backstops(limits, tasks_of_others(user, config.mechanism))
+            settings = (theirs.fileno(), config.mechanism, task, user or 0, *backstops)
+            words = (*map(str, settings), str(root), *config.grants, "--", *command)
             with theirs:
                 supervisor = subprocess.Popen(
-                    [*site.supervisor_command(limits, user), *words],
-                    env=site.environment(root, builds_as_us=task == "build" and not user),
+                    [*config.supervisor_command(limits, user), *words],
+                    env=config.environment(root, builds_as_us=task == "build" and not user),
                     stdin=subprocess.DEVNULL,
                     stdout=subprocess.PIPE,
                     stderr=subprocess.PIPE,
@@ -151,7 +154,7 @@ def open_sandbox(
             stack.callback(os.close, proc)
             make_folder("work", top, user)
             folder = stack.enter_context(opened("work", top))
-            meter = Meter(limits, top, proc, site.mechanism == "bubblewrap")
+            meter = Meter(limits, top, proc, config.mechanism == "bubblewrap")
             yield Sandbox(
                 folder, user, supervisor, channel, meter, None if root == bubblewrap.ROOT else root
             )

@@ -4,7 +4,7 @@ import platform
 
 import pytest
 
-from linkspec.run import witnesses
+from linkspec.run import cross_check
 from linkspec.run.check import check_run
 from linkspec.run.emulator.emulate import emulate
 from linkspec.run.native import qemu
@@ -223,7 +223,7 @@ def test_without_qemu_the_emulators_word_stands_alone(five, monkeypatch):
 @pytest.mark.parametrize(("stated", "failed"), [(5, []), (6, []), (7, ["run.exit"])])
 def test_against_qemu_only_what_both_see_is_a_finding(five, monkeypatch, stated, failed):
     wrong = Trace(Ending("exit", 6), b"1 (null)", untraced="no")
-    monkeypatch.setattr(witnesses, "emulate", lambda *_, **__: wrong)
+    monkeypatch.setattr(cross_check, "emulate", lambda *_, **__: wrong)
     seen = five(exit=stated).observations
     assert outcome(seen) == (failed, [])
     assert (

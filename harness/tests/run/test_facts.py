@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from linkspec.run import witnesses
+from linkspec.run import cross_check
 from linkspec.run.check import check_run
 from linkspec.run.emulator.emulate import emulate
 from linkspec.run.native.process import run_natively
@@ -91,7 +91,7 @@ def test_where_the_emulator_abstains_the_cpu_decides_or_nothing_does(shop):
 
 def test_a_wrong_emulator_is_a_disagreement_and_no_finding(shop, monkeypatch):
     plans = build_bare(shop, "int main(void) { return 5; }")
-    monkeypatch.setattr(witnesses, "emulate", lambda *_: Trace(Ending("exit", 6), untraced="no"))
+    monkeypatch.setattr(cross_check, "emulate", lambda *_: Trace(Ending("exit", 6), untraced="no"))
     seen = check_run(Run(exit=5), Subject(shop.folder, "app", plans, lambda *_: None)).observations
     assert not seen.findings
     assert disagreements_of(seen) == [

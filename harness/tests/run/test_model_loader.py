@@ -14,7 +14,7 @@ from linkspec.run.emulator.emulate import emulate
 from linkspec.run.got.tracer import Watch
 from linkspec.run.launch import Launch
 from linkspec.run.loader.compare import check_against_model
-from linkspec.run.loader.observer import Witness
+from linkspec.run.loader.observer import LoaderObserver
 from linkspec.run.loader.start import under_model_loader
 from linkspec.run.trace import Ending, Moment
 from reasons import disagreements_of, notes_of
@@ -46,8 +46,10 @@ def launch_of(shop, **env):
 
 
 def compare(shop, **env):
-    launch, witness = launch_of(shop, **env), Witness()
-    return check_against_model(launch, WATCH, witness, emulate(launch, WATCH, start=witness.start))
+    launch, observer = launch_of(shop, **env), LoaderObserver()
+    return check_against_model(
+        launch, WATCH, observer, emulate(launch, WATCH, start=observer.start)
+    )
 
 
 def agreed_status(shop, **env):
@@ -159,9 +161,9 @@ def test_every_slot_of_a_program_with_libc_is_predicted(shop, linker, compiler):
 
 def test_the_prediction_covers_libc_and_ld_so_and_later_bindings(shop):
     build_with_libc(shop)
-    witness = Witness()
-    assert emulate(launch_of(shop), start=witness.start).ending == Ending("exit", 8)
-    slots = witness.slots
+    observer = LoaderObserver()
+    assert emulate(launch_of(shop), start=observer.start).ending == Ending("exit", 8)
+    slots = observer.fixup_check
     assert {str(fixup.module) for fixup in slots.fixups.values()} == {
         "app",
         "liba.so",

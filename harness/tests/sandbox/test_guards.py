@@ -87,7 +87,7 @@ def test_it_makes_no_namespace_of_its_own(bench):
 
 
 def test_it_sees_no_specs_no_model_and_no_other_submission(bench):
-    other = bench.script("exit 0").site.submission / "linker"
+    other = bench.script("exit 0").config.submission / "linker"
     ours = (SPECS / "rules.yaml", CORPUS / "rubrics/static.yaml", Path(linkmodel.__file__), other)
     assert all(path.is_file() for path in ours)
     assert [path for path in ours if bench.can("read", path)] == []

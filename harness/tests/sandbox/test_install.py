@@ -16,11 +16,11 @@ import pytest
 
 import linkmodel
 from confining import in_child
+from linkspec.sandbox.confinement import open_confinement
 from linkspec.sandbox.errors import ConfinementError, Rejected
 from linkspec.sandbox.install import install
 from linkspec.sandbox.limits import BUILD_LIMITS
 from linkspec.sandbox.linkers import find_real_linker
-from linkspec.sandbox.session import open_confinement
 from stand_ins import build_stand_in, write_script
 from workshop import LINKERS
 

@@ -14,7 +14,7 @@ from linkmodel.macho.cpus.code import Misread, Unpaired
 from linkmodel.macho.image import Image
 from linkmodel.macho.plan import Plan
 from linkspec.backends.macho.pointers import Held, Pointers, Wrong
-from linkspec.recover.by_references import Recovery
+from linkspec.recover.by_references import ReferenceSearch
 from linkspec.recover.pieces import Region, fits
 
 _CONSTANT_DATA = ("__const", "__got", "__mod_init_func")
@@ -40,7 +40,7 @@ class Layout:
         self.plan, self.image, self.pointers = plan, image, Pointers(image)
         self._code = CODE[plan.cpu]
         self.regions = [Region(s.address, s.size, s.data) for s in image.segments]
-        self.recovery = Recovery(
+        self.recovery = ReferenceSearch(
             self.regions, plan.referred, self._proposals, self._may_share, self.suits, self._hints()
         )
         self.places = self.recovery.places

@@ -25,7 +25,7 @@ from linkspec.run.cpus import CPUS
 from linkspec.run.freestanding.run import ModelRun
 from linkspec.run.machine import Ended, Machine, abstain, fault
 from linkspec.run.subject import ABSENT
-from linkspec.run.trace import LAZY, ZERO, Ending, Got, Meaning, Slot, Snapshot, Visit
+from linkspec.run.trace import LAZY, ZERO, Ending, Meaning, Slot, SlotTable, Snapshot, Visit
 from linkspec.spec.run_facts import Run
 from linkspec.toolchain.links import read_regular_file
 
@@ -167,7 +167,7 @@ class DyldRun(ModelRun[Audit]):
     def _snapshot(self) -> Snapshot:
         """The slots are those that the indirect symbol table names."""
         return {
-            module.name: Got(tuple(self._slots(module)), (), image.is_chained)
+            module.name: SlotTable(tuple(self._slots(module)), (), image.is_chained)
             for module, image in self._images.items()
         }
 

@@ -8,7 +8,7 @@ from linkmodel.macho.abi import PAGE_SIZES
 from linkmodel.macho.dyld import Module
 from linkmodel.macho.exports import Export
 from linkspec.backends.macho.pointers import BINDER
-from linkspec.run.freestanding.process import Process
+from linkspec.run.freestanding.process import BareProcess
 from linkspec.run.machine import Ended, abstain, fault
 from linkspec.run.trace import Ending
 
@@ -16,7 +16,7 @@ _LARGEST_COPY = 64 << 20
 
 
 class System:
-    def __init__(self, process: Process, binder: Callable[[], None], others: set[str]) -> None:
+    def __init__(self, process: BareProcess, binder: Callable[[], None], others: set[str]) -> None:
         """`others` are the names that a spec's own stub of libSystem promises."""
         self._process, self._memory = process, process.memory
         self._at_exit: list[tuple[int, int]] = []

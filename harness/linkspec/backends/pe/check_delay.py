@@ -15,8 +15,8 @@ from linkspec.backends.pe.build import RUNTIME_LIBRARY
 from linkspec.backends.pe.cpu import WINDOWS_CPU, EmulatedSpace
 from linkspec.backends.pe.result import Audit
 from linkspec.results import Code, exempt
-from linkspec.run.freestanding.process import Process
-from linkspec.run.launch import Limits
+from linkspec.run.freestanding.process import BareProcess
+from linkspec.run.launch import RunLimits
 from linkspec.run.machine import Machine
 from linkspec.run.trace import Ending
 
@@ -103,8 +103,8 @@ def _complaint(trial: _Trial, request: tuple[int, int], is_gnu: bool) -> str | N
 def _try(image: Image, slot: ImportSlot, helper: int, depth: int, uses_home: bool) -> _Trial:
     trial, at_stub = _Trial(), dict[str, int]()
     passed_on = (*_ARGUMENTS, *_PRESERVED, *_PRESERVED_VECTORS)
-    with Machine(WINDOWS_CPU, Limits(cpu_seconds=1)) as machine:
-        process, space = Process(machine), EmulatedSpace(machine)
+    with Machine(WINDOWS_CPU, RunLimits(cpu_seconds=1)) as machine:
+        process, space = BareProcess(machine), EmulatedSpace(machine)
 
         def caller() -> None:
             for number, register in enumerate(passed_on, 1):

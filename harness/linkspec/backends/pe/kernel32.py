@@ -7,7 +7,7 @@ from typing import NoReturn
 from linkmodel.formats.elf.records import align_down, align_up, decode_name
 from linkmodel.pe.loader import Loader, LoadFailed
 from linkspec.facts.pe import SYSTEM_DLL
-from linkspec.run.freestanding.process import Process
+from linkspec.run.freestanding.process import BareProcess
 from linkspec.run.machine import Ended, abstain
 from linkspec.run.memory import EXECUTE, READ, WRITE
 from linkspec.run.trace import Ending
@@ -20,7 +20,7 @@ _DWORD = 0xFFFFFFFF
 
 
 class Kernel32:
-    def __init__(self, process: Process, loader: Callable[[], Loader]) -> None:
+    def __init__(self, process: BareProcess, loader: Callable[[], Loader]) -> None:
         self._process, self._memory, self._loader = process, process.memory, loader
         functions: dict[str, Callable[[], int]] = {
             "ExitProcess": lambda: self.exit(process.argument(0)),

@@ -16,7 +16,7 @@ from linkmodel.pe.symbols import Definition, Kind
 from linkmodel.pe.x86_64 import UNWIND_ENTRY_SIZE
 from linkspec.backends.pe.reading import Reader
 from linkspec.backends.pe.result import Part
-from linkspec.recover.by_references import Recovery
+from linkspec.recover.by_references import ReferenceSearch
 from linkspec.recover.pieces import Region
 
 _COMMON_ALIGNMENT = 16
@@ -75,7 +75,7 @@ class Layout:
             self._unwinding[entry.begin.definition.section].append(entry)
         self._unwind_data = {(begin, end): at for begin, end, at in read_unwind_table(self._image)}
         regions = [Region(s.address, s.size, s.data) for s in self._image.segments]
-        self.recovery = Recovery(
+        self.recovery = ReferenceSearch(
             regions, self._targets, self._proposals, self._may_share, self.suits
         )
 

@@ -19,7 +19,7 @@ from linkspec.run.cpu import on_return
 from linkspec.run.freestanding.run import ModelRun
 from linkspec.run.machine import Ended, Machine, abstain
 from linkspec.run.subject import ABSENT
-from linkspec.run.trace import LAZY, ZERO, Got, Meaning, Slot, Snapshot, Visit
+from linkspec.run.trace import LAZY, ZERO, Meaning, Slot, SlotTable, Snapshot, Visit
 from linkspec.spec.pe import PeRun
 from linkspec.toolchain.links import read_regular_file
 
@@ -119,7 +119,7 @@ class WindowsRun(ModelRun[Audit], EmulatedSpace):
 
     def _snapshot(self) -> Snapshot:
         return {
-            module.name: Got(tuple(self._read_slots(module)), (), binds_now=False)
+            module.name: SlotTable(tuple(self._read_slots(module)), (), binds_now=False)
             for module in self._loader.modules.values()
         }
 

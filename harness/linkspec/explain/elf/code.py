@@ -25,7 +25,7 @@ class Line(NamedTuple):
     jumps_directly: bool
 
 
-class Reader:
+class StubReader:
     def __init__(self, plan: Plan, image: Image) -> None:
         self.image, self.cpu = image, cpu_of(plan.arch)
         self._memory = LoadedImage(image, plan.arch, plan.command.is_program, image.data)

@@ -7,9 +7,9 @@ from linkmodel.formats.elf.abi import DT
 from linkmodel.formats.elf.image import Image
 from linkmodel.link.plan import Plan
 from linkspec.backends.elf.audit.result import Layout, Site
-from linkspec.explain.elf.code import Line, Reader
+from linkspec.explain.elf.code import Line, StubReader
 from linkspec.explain.layout import Lines, columns, indented, paragraph, spelled
-from linkspec.run.got.slots import Place, places
+from linkspec.run.got.slots import FileSlot, places
 
 MOST_STUBS = 8
 
@@ -18,7 +18,7 @@ def tell_stubs(
     sites: Iterable[Site], calls_itself: set[int], layout: Layout, plan: Plan, image: Image
 ) -> Lines:
     """`calls_itself` has the addresses of real functions, which may also just jump."""
-    slots, stubs, reader = places(image), [], Reader(plan, image)
+    slots, stubs, reader = places(image), [], StubReader(plan, image)
     for address, name in {_destination(s, plan, reader): s.symbol for s in sites}.items():
         if address is not None and address not in calls_itself:
             slot = slots.get(layout.stub_slot(address) or 0)
@@ -43,7 +43,7 @@ def tell_stubs(
         yield from ("", f"  ({len(stubs) - MOST_STUBS} more)")
 
 
-def _destination(site: Site, plan: Plan, reader: Reader) -> int | None:
+def _destination(site: Site, plan: Plan, reader: StubReader) -> int | None:
     """A call that was shortened has no operand, but still says where it goes."""
     is_call = plan.arch.relocations[site.relocation.type].operand is Operand.CALL
     if site.operand is None and is_call and (code := reader.until_jump(site.span[0])):
@@ -69,7 +69,9 @@ def _listing(code: list[Line], labels: dict[int, str]) -> list[str]:
     return indented(columns(rows), 3)
 
 
-def _tell_lazy_path(slot: Place, reader: Reader, labels: dict[int, str], shown: set[int]) -> Lines:
+def _tell_lazy_path(
+    slot: FileSlot, reader: StubReader, labels: dict[int, str], shown: set[int]
+) -> Lines:
     image = reader.image
     index = next((n for n, r in enumerate(image.plt_relocations) if r.offset == slot.offset), None)
     address = image.word(slot.offset)

@@ -9,7 +9,7 @@ import unicorn
 from unicorn import arm64_const
 
 from linkmodel.arch.aarch64 import ARCH
-from linkspec.run.cpu import Cpu, Debuggee, Debugging, Linux, LoaderCalls
+from linkspec.run.cpu import Debuggee, Debugging, Linux, LoaderCalls, RuntimeCpu
 from linkspec.run.cpus import _generic
 from linkspec.run.machine import Machine, abstain, fault
 from linkspec.run.memory import EXECUTE
@@ -71,7 +71,7 @@ def _resolver_request(program: Debuggee) -> tuple[int, int]:
     return program.word(resolver_word - 8), (slot - resolver_word - 8) % 2**64 // 8
 
 
-CPU: Cpu[Machine] = Cpu(
+CPU: RuntimeCpu[Machine] = RuntimeCpu(
     arch=ARCH,
     unicorn=(unicorn.UC_ARCH_ARM64, unicorn.UC_MODE_ARM),
     registers={

@@ -12,7 +12,7 @@ import unicorn
 from unicorn import x86_const
 
 from linkmodel.arch.i386 import ARCH
-from linkspec.run.cpu import Cpu, Debuggee, Debugging, Linux, LoaderCalls
+from linkspec.run.cpu import Debuggee, Debugging, Linux, LoaderCalls, RuntimeCpu
 from linkspec.run.cpus import _x86, _x86_guards
 from linkspec.run.machine import Machine, abstain
 from linkspec.run.memory import EXECUTE, READ
@@ -139,7 +139,7 @@ def _pack_stat(inode: int, mode: int, size: int) -> bytes:
     return _STAT64.pack(1, inode, mode, 1, size, 4096, -(-size // 512), inode)
 
 
-CPU: Cpu[Machine] = Cpu(
+CPU: RuntimeCpu[Machine] = RuntimeCpu(
     arch=ARCH,
     unicorn=(unicorn.UC_ARCH_X86, unicorn.UC_MODE_32),
     registers=_x86.registers(_PRSTATUS),

@@ -11,7 +11,7 @@ import unicorn
 from unicorn import riscv_const
 
 from linkmodel.arch.riscv64 import ARCH
-from linkspec.run.cpu import Cpu, Debuggee, Debugging, Linux, LoaderCalls
+from linkspec.run.cpu import Debuggee, Debugging, Linux, LoaderCalls, RuntimeCpu
 from linkspec.run.cpus import _generic
 from linkspec.run.machine import Machine, abstain, fault
 
@@ -67,7 +67,7 @@ def _flush_icache(machine: Machine, start: int, end: int) -> int:
     return 0
 
 
-CPU: Cpu[Machine] = Cpu(
+CPU: RuntimeCpu[Machine] = RuntimeCpu(
     arch=ARCH,
     unicorn=(unicorn.UC_ARCH_RISCV, unicorn.UC_MODE_RISCV64),
     registers={

@@ -7,7 +7,7 @@ import unicorn
 from unicorn import x86_const
 
 from linkmodel.arch.x86_64 import ARCH
-from linkspec.run.cpu import Cpu, Debuggee, Debugging, Linux, LoaderCalls
+from linkspec.run.cpu import Debuggee, Debugging, Linux, LoaderCalls, RuntimeCpu
 from linkspec.run.cpus import _x86, _x86_guards
 from linkspec.run.machine import Machine, abstain
 from linkspec.run.memory import EXECUTE, WRITE
@@ -106,7 +106,7 @@ def _arch_prctl(machine: Machine, code: int, address: int) -> int:
     return 0
 
 
-CPU: Cpu[Machine] = Cpu(
+CPU: RuntimeCpu[Machine] = RuntimeCpu(
     arch=ARCH,
     unicorn=(unicorn.UC_ARCH_X86, unicorn.UC_MODE_64),
     registers=_x86.registers(_PRSTATUS),

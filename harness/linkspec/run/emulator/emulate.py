@@ -19,17 +19,17 @@ from linkspec.run.emulator.kernel_exec import (
 )
 from linkspec.run.emulator.system_calls import SystemCalls
 from linkspec.run.emulator.validate import read_program
-from linkspec.run.got.tracer import NOTHING_MORE, Tracer, Watch
+from linkspec.run.got.tracer import NOTHING_MORE, GotTracer, Watch
 from linkspec.run.host import system_root
-from linkspec.run.launch import LIMITS, Launch, Limits
+from linkspec.run.launch import LIMITS, Launch, RunLimits
 from linkspec.run.machine import Ended, Machine, abstain
 from linkspec.run.memory import OutOfRoom
-from linkspec.run.modules import MODULES_CHANGE, Mapped, Module, find_modules
+from linkspec.run.modules import MODULES_CHANGE, Mapped, MappedModule, find_modules
 from linkspec.run.trace import Ending, Trace
 
 
 @dataclass(frozen=True)
-class Process:
+class LinuxProcess:
     """An empty machine with its kernel and its tracer, for a loader to fill."""
 
     launch: Launch
@@ -37,9 +37,9 @@ class Process:
     machine: Machine
     files: Files
     system: SystemCalls
-    tracer: Tracer
+    tracer: GotTracer
 
-    def modules(self) -> list[Module]:
+    def modules(self) -> list[MappedModule]:
         memory = self.machine.memory
         mapped = [Mapped(r.start, r.end, r.path, r.offset) for r in memory.regions if r.path]
         return find_modules(
@@ -54,7 +54,7 @@ class Process:
         return base
 
 
-def under_system_loader(process: Process) -> None:
+def under_system_loader(process: LinuxProcess) -> None:
     """Start as the kernel does: at the interpreter that the program names, if it names one."""
     machine, image = process.machine, process.image
     base = process.map_program()
@@ -76,7 +76,7 @@ def under_system_loader(process: Process) -> None:
         loader_base = choose_base(machine, interpreter, is_main=False)
         map_image(machine, interpreter, file.path, loader_base)
         machine.pc = loader_base + interpreter.header.entry
-        loader = Module(image.interpreter, interpreter, loader_base, own=False).code
+        loader = MappedModule(image.interpreter, interpreter, loader_base, own=False).code
     build_stack(machine, process.launch, image, base, loader_base)
 
     def after(system_call: str) -> None:
@@ -90,8 +90,8 @@ def under_system_loader(process: Process) -> None:
 def emulate(
     launch: Launch,
     watch: Watch = NOTHING_MORE,
-    limits: Limits = LIMITS,
-    start: Callable[[Process], None] = under_system_loader,
+    limits: RunLimits = LIMITS,
+    start: Callable[[LinuxProcess], None] = under_system_loader,
     shift: int = 0,
 ) -> Trace:
     """`start` loads the program and sets the pc. It may run code, and may raise Ended.
@@ -108,8 +108,8 @@ def emulate(
         machine.memory.reads_imply_execution = reads_imply_execution(cpu, image)
         machine.trusts = files.is_system
         system = SystemCalls(machine, launch, files)
-        tracer = Tracer(machine, watch, launch.program)
-        process = Process(launch, image, machine, files, system, tracer)
+        tracer = GotTracer(machine, watch, launch.program)
+        process = LinuxProcess(launch, image, machine, files, system, tracer)
         try:
             check_headers(image)
             start(process)
@@ -126,7 +126,7 @@ def emulate(
         return tracer.finish(Trace(ending, *output, cause))
 
 
-def _cause(ended: Ended, modules: list[Module]) -> str:
+def _cause(ended: Ended, modules: list[MappedModule]) -> str:
     """With a link-time address where there is one, as that is what a disassembly shows."""
     if ended.address is None:
         return ended.cause

@@ -11,7 +11,7 @@ from typing import NoReturn
 from linkmodel.formats.elf.abi import ET, PF, PT
 from linkmodel.formats.elf.image import Image
 from linkmodel.formats.elf.records import align_down, align_up, encode_name
-from linkspec.run.cpu import Cpu
+from linkspec.run.cpu import RuntimeCpu
 from linkspec.run.launch import Launch
 from linkspec.run.machine import Ended, Machine
 from linkspec.run.memory import EXECUTE, READ, WRITE, Memory
@@ -35,7 +35,7 @@ def protection(flags: int) -> int:
     return sum(bit for flag, bit in ((PF.R, READ), (PF.W, WRITE), (PF.X, EXECUTE)) if flags & flag)
 
 
-def reads_imply_execution(cpu: Cpu, image: Image) -> bool:
+def reads_imply_execution(cpu: RuntimeCpu, image: Image) -> bool:
     return cpu.linux.reads_imply_execution and image.segment(PT.GNU_STACK) is None
 
 

@@ -16,7 +16,7 @@ _STACK_TOP, _STACK_SIZE = 0x7FFF_0000_0000, 8 << 20
 _HOST_FUNCTION_SIZE = 16
 
 
-class Process:
+class BareProcess:
     def __init__(self, machine: Machine) -> None:
         self.machine, self.memory = machine, machine.memory
         self.streams = {1: bytearray(), 2: bytearray()}

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import ClassVar, Generic, TypeVar
 
 from linkspec.run.behaviour_facts import RunResult, check_behaviour
-from linkspec.run.freestanding.process import Process
+from linkspec.run.freestanding.process import BareProcess
 from linkspec.run.freestanding.slot_facts import ImportCheck
 from linkspec.run.machine import Machine
 from linkspec.run.memory import EXECUTE
@@ -30,7 +30,7 @@ class ModelRun(MomentTracer, Generic[Audit]):
     ) -> None:
         """`audits` has every linked file, and the program last."""
         super().__init__(machine, [*map(moment_of, run.got)], [*map(moment_of, run.rebind)])
-        self._machine, self._memory, self._process = machine, machine.memory, Process(machine)
+        self._machine, self._memory, self._process = machine, machine.memory, BareProcess(machine)
         self._folder, self._audits, self._run, self._name = folder, audits, run, list(audits)[-1]
 
     @abstractmethod

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from linkspec.results import Finding
 from linkspec.run.slot_facts import SlotCheck, StatedSlot
-from linkspec.run.trace import Got, Meaning, Rebound, Slot
+from linkspec.run.trace import Meaning, Rebound, Slot, SlotTable
 from linkspec.spec.run_facts import Rebind
 
 
@@ -19,7 +19,7 @@ class ImportCheck(SlotCheck):
     def _why_unlocated(self, name: str, is_found: bool = False) -> str | None:
         return self.why_unlocated(name)
 
-    def _why_eager(self, module: str, got: Got, name: str, slot: Slot) -> str | None:
+    def _why_eager(self, module: str, got: SlotTable, name: str, slot: Slot) -> str | None:
         return self.why_no_lazy_slot(module, name)
 
     def _why_not_rebound(self, stated: Rebind, module: str, outcome: Rebound) -> str | None:

@@ -11,7 +11,7 @@ from linkspec.run.got import slot_freedom as freedom
 from linkspec.run.got.slot_freedom import are_words_slots, targets_named
 from linkspec.run.got.tracer import Watch
 from linkspec.run.slot_facts import SlotCheck, StatedSlot
-from linkspec.run.trace import Got, Meaning, Rebound, Slot
+from linkspec.run.trace import Meaning, Rebound, Slot, SlotTable
 from linkspec.spec.run_facts import GotMoment, Rebind
 
 
@@ -36,7 +36,7 @@ class GotCheck(SlotCheck):
                 return f"the model has no plan for {module}"
         return None
 
-    def _why_eager(self, module: str, got: Got, name: str, slot: Slot) -> str | None:
+    def _why_eager(self, module: str, got: SlotTable, name: str, slot: Slot) -> str | None:
         if self._asks_for_now(module):
             return None
         return freedom.may_be_eager(self.plans.get(module), name, slot, got.binds_now)
@@ -74,11 +74,13 @@ class GotCheck(SlotCheck):
         else:
             super()._check_rebound(stated, module, outcome, fact)
 
-    def _check_table(self, stated: GotMoment, got: Got, module: str, where: str, fact: str) -> None:
+    def _check_table(
+        self, stated: GotMoment, got: SlotTable, module: str, where: str, fact: str
+    ) -> None:
         super()._check_table(stated, got, module, where, fact)
         self._check_reserved(got, module, stated.reserved, where, f"{fact}.reserved")
 
-    def _check_slots(self, stated: StatedSlot, got: Got, slots: Sequence[Slot]) -> None:
+    def _check_slots(self, stated: StatedSlot, got: SlotTable, slots: Sequence[Slot]) -> None:
         if slots and slots[0].kind == "word":
             are_slots = are_words_slots(self.plans.get(stated.module), stated.name)
             if are_slots is None and len({slot.holds for slot in slots}) > 1:
@@ -105,7 +107,7 @@ class GotCheck(SlotCheck):
         self._report(finding, freedom.may_lack_slot(plan, name) if is_possible else None)
 
     def _check_reserved(
-        self, got: Got, module: str, wanted: tuple[str, ...], where: str, fact: str
+        self, got: SlotTable, module: str, wanted: tuple[str, ...], where: str, fact: str
     ) -> None:
         if got.reserved[: len(wanted)] == wanted:
             return

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from linkmodel.formats.elf.abi import STT
 from linkspec.run.cpu import Debuggee
 from linkspec.run.got.slots import SlotReader, lazy_target, places
-from linkspec.run.modules import Module
+from linkspec.run.modules import MappedModule
 from linkspec.run.trace import Moment, Rebound
 
 Addresses = Mapping[tuple[str, str], int]
@@ -31,7 +31,7 @@ class Swap(NamedTuple):
     """An address written there would spill into whatever the linker has put next."""
 
 
-def address_in(module: Module, name: str, addresses: Addresses) -> int | None:
+def address_in(module: MappedModule, name: str, addresses: Addresses) -> int | None:
     """An IFUNC's own address is its resolver's, which is of no use to a caller."""
     symbols = [symbol for symbol in module.definitions(name) if symbol.is_defined]
     resolvers = {p.addend for p in places(module.image).values() if p.kind == "ifunc"}

@@ -13,11 +13,11 @@ from linkmodel.formats.elf.abi import DT, PT, STT
 from linkmodel.formats.elf.image import Image
 from linkmodel.formats.errors import FormatError
 from linkspec.run.cpu import BadAddress, Debuggee
-from linkspec.run.modules import Module
-from linkspec.run.trace import LAZY, ZERO, Got, Meaning, Slot, SlotKind
+from linkspec.run.modules import MappedModule
+from linkspec.run.trace import LAZY, ZERO, Meaning, Slot, SlotKind, SlotTable
 
 
-class Place(NamedTuple):
+class FileSlot(NamedTuple):
     """A slot as the file describes it."""
 
     name: str
@@ -28,7 +28,7 @@ class Place(NamedTuple):
 
 
 @lru_cache(maxsize=32)
-def places(image: Image) -> dict[int, Place]:
+def places(image: Image) -> dict[int, FileSlot]:
     """By link-time address, ascending."""
     types = BY_MACHINE[image.header.machine].dynamic
     kinds: dict[int, SlotKind] = {types.jump_slot: "plt", types.irelative: "ifunc"}
@@ -38,14 +38,14 @@ def places(image: Image) -> dict[int, Place]:
         if number in kinds and (kinds[number] != "word" or (index and not addend)):
             symbol = image.symbols[index] if index < len(image.symbols) else None
             name, version = (symbol.name, symbol.version) if symbol else ("", None)
-            found[offset] = Place(name, version, kinds[number], offset, addend)
+            found[offset] = FileSlot(name, version, kinds[number], offset, addend)
     return found
 
 
 class SlotReader:
     def __init__(self, program: Debuggee) -> None:
         self._program = program
-        self.modules: list[Module] = []
+        self.modules: list[MappedModule] = []
         self.loader = range(0)
         self.chosen: dict[int, set[int]] = {}
         """What each IFUNC resolver has returned, by its address."""
@@ -59,13 +59,13 @@ class SlotReader:
         except BadAddress:
             return None
 
-    def table(self, module: Module) -> Got:
+    def table(self, module: MappedModule) -> SlotTable:
         slots = tuple(self.slot(module, place) for place in places(module.image).values())
         count = self._program.cpu.arch.reserved_words.total if DT.PLTGOT in module.image.tags else 0
         reserved = tuple(self._reserved(module, n) for n in range(count))
-        return Got(slots, reserved, module.image.binds_now)
+        return SlotTable(slots, reserved, module.image.binds_now)
 
-    def slot(self, module: Module, place: Place) -> Slot:
+    def slot(self, module: MappedModule, place: FileSlot) -> Slot:
         name = place.name
         value = self._word(module.base + place.offset)
         if place.kind == "ifunc":
@@ -73,7 +73,7 @@ class SlotReader:
         meaning = self._meaning(module, place._replace(name=name), value)
         return Slot(name, place.version, place.kind, place.offset, meaning)
 
-    def _meaning(self, module: Module, place: Place, value: int | None) -> Meaning:
+    def _meaning(self, module: MappedModule, place: FileSlot, value: int | None) -> Meaning:
         if value is None:
             return Meaning("other")
         if value == 0:
@@ -90,7 +90,7 @@ class SlotReader:
             return self.replacements[value]
         return Meaning("other", file=next((m.name for m in self.modules if m.holds(value)), ""))
 
-    def _definitions(self, place: Place, value: int) -> Iterator[Meaning]:
+    def _definitions(self, place: FileSlot, value: int) -> Iterator[Meaning]:
         for module in self.modules:
             for symbol in module.definitions(place.name):
                 address = module.address(symbol)
@@ -98,13 +98,13 @@ class SlotReader:
                 if value in (self.chosen.get(address, ()) if is_ifunc else (address,)):
                     yield Meaning("definition", place.name, module.name, symbol.version)
 
-    def reserved_word(self, module: Module, index: int) -> int | None:
+    def reserved_word(self, module: MappedModule, index: int) -> int | None:
         if DT.PLTGOT not in module.image.tags:
             return None
         size = self._program.cpu.arch.word_size
         return self._word(module.base + module.image.tags[DT.PLTGOT] + index * size)
 
-    def _reserved(self, module: Module, index: int) -> str:
+    def _reserved(self, module: MappedModule, index: int) -> str:
         value, size = self.reserved_word(module, index), self._program.cpu.arch.word_size
         segment = module.image.segment(PT.DYNAMIC)
         if value is None or segment is None:
@@ -119,7 +119,7 @@ class SlotReader:
         return "resolver" if value in self.loader else "other"
 
 
-def lazy_target(module: Module, place: Place) -> int | None:
+def lazy_target(module: MappedModule, place: FileSlot) -> int | None:
     """Where a PLT slot leads until it is bound: what the linker put there, moved with the base."""
     try:
         initial = module.image.word(place.offset)

@@ -12,8 +12,8 @@ from linkmodel.formats.elf.abi import STT
 from linkmodel.formats.errors import FormatError
 from linkspec.run.cpu import BadAddress, Callback, Debuggee, on_return
 from linkspec.run.got.rebind import Swap, address_in, carry_out
-from linkspec.run.got.slots import Place, SlotReader, lazy_target, places
-from linkspec.run.modules import Module
+from linkspec.run.got.slots import FileSlot, SlotReader, lazy_target, places
+from linkspec.run.modules import MappedModule
 from linkspec.run.moments import MomentTracer
 from linkspec.run.trace import Meaning, Moment, Rebound, Slot, Snapshot, Trace, Visit
 
@@ -38,7 +38,7 @@ class Watch:
 NOTHING_MORE = Watch()
 
 
-class Tracer(MomentTracer):
+class GotTracer(MomentTracer):
     def __init__(self, program: Debuggee, watch: Watch, name: str) -> None:
         super().__init__(program, watch.moments, [swap.moment for swap in watch.swaps])
         self._watch, self._name = watch, name
@@ -49,9 +49,9 @@ class Tracer(MomentTracer):
         """By purpose and address."""
         self._implements: dict[int, set[str]] = {}
         """The asked functions that are IFUNCs, by resolver."""
-        self._unsettled: list[tuple[int, Module, Place]] = []
+        self._unsettled: list[tuple[int, MappedModule, FileSlot]] = []
 
-    def update(self, modules: Sequence[Module], loader: range) -> None:
+    def update(self, modules: Sequence[MappedModule], loader: range) -> None:
         """Hear of the modules that are mapped now, before any code of the new ones runs."""
         self.reader.loader = loader
         if set(modules) == set(self.reader.modules) or self.untraced:
@@ -86,7 +86,7 @@ class Tracer(MomentTracer):
         self._program.untrap(address, self._traps.pop((purpose, address)))
 
     @property
-    def _watched(self) -> list[Module]:
+    def _watched(self) -> list[MappedModule]:
         modules = self.reader.modules if self._watch.tables else []
         return [module for module in modules if module.own or module.name in self._watch.modules]
 
@@ -94,7 +94,7 @@ class Tracer(MomentTracer):
         self._settle()
         return {module.name: self.reader.table(module) for module in self._watched}
 
-    def _watch_module(self, module: Module) -> None:
+    def _watch_module(self, module: MappedModule) -> None:
         entry = module.base + module.image.header.entry
         if module in self._watched and module.name == self._name and module.runs(entry):
             self._set("start", entry, partial(self._started, entry))
@@ -116,7 +116,7 @@ class Tracer(MomentTracer):
         self._find_resolver()
         self._start = self._snapshot()
 
-    def _watch_function(self, module: Module, name: str) -> None:
+    def _watch_function(self, module: MappedModule, name: str) -> None:
         symbols = [symbol for symbol in module.definitions(name) if symbol.is_defined]
         addresses = {module.address(symbol) for symbol in symbols}
         resolvers = {module.address(s) for s in symbols if s.type == STT.GNU_IFUNC}

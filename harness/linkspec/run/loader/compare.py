@@ -10,48 +10,48 @@ from functools import partial
 
 from linkmodel.load.relocate import Fixup
 from linkspec.results import Code, Observations, Reason
+from linkspec.run.cross_check import differences
 from linkspec.run.emulator.emulate import emulate
 from linkspec.run.got.tracer import Watch
-from linkspec.run.launch import LIMITS, Launch, Limits
-from linkspec.run.loader.observer import Witness
-from linkspec.run.loader.slots import Slots
+from linkspec.run.launch import LIMITS, Launch, RunLimits
+from linkspec.run.loader.fixups import FixupCheck
+from linkspec.run.loader.observer import LoaderObserver
 from linkspec.run.loader.start import GAVE_UP, under_model_loader
 from linkspec.run.trace import LAZY, Trace
-from linkspec.run.witnesses import differences
 
 MOST_REPORTED = 5
 
 
 def check_against_model(
-    launch: Launch, watch: Watch, witness: Witness, real: Trace, limits: Limits = LIMITS
+    launch: Launch, watch: Watch, observer: LoaderObserver, real: Trace, limits: RunLimits = LIMITS
 ) -> Observations:
     """`real` is of the emulated run that `witness` started, with the same `watch`."""
     if real.ending.kind == "refused":
         return Observations().note(
             Code.NOTE, f"loader: not compared with the model, as it {real.ending}"
         )
-    wrong, notes = witness.disagreements, list[str]()
-    if witness.obstacle:
-        notes.append(f"not compared with the model: {witness.obstacle}")
-    elif witness.refusal and witness.is_loaded:
-        wrong.append(f"ld.so starts the program, and the model says that {witness.refusal}")
-    elif not witness.is_loaded:
-        if real.ending.is_cut_short or (real.ending.kind == "signal" and not witness.refusal):
+    wrong, notes = observer.disagreements, list[str]()
+    if observer.obstacle:
+        notes.append(f"not compared with the model: {observer.obstacle}")
+    elif observer.refusal and observer.is_loaded:
+        wrong.append(f"ld.so starts the program, and the model says that {observer.refusal}")
+    elif not observer.is_loaded:
+        if real.ending.is_cut_short or (real.ending.kind == "signal" and not observer.refusal):
             notes.append(f"not compared with the model, as ld.so did not finish: {real.ending}")
-        elif not witness.refusal:
+        elif not observer.refusal:
             wrong.append(f"ld.so gives up, and the model does not: {_complaint(real, launch)}")
-    elif witness.slots and not wrong:
-        wrong += witness.order_of_initialisers(reached_entry=real.start is not None)
-        if len(real.modules) > len(witness.slots.relocator.bases):
+    elif observer.fixup_check and not wrong:
+        wrong += observer.order_of_initialisers(reached_entry=real.start is not None)
+        if len(real.modules) > len(observer.fixup_check.relocator.bases):
             notes.append("lazy bindings were not compared, as the program loads more libraries")
         else:
-            wrong += witness.slots.wrong_bindings()
-            wrong += _missed_refusal(witness.slots, real, launch)
-            notes += witness.slots.unknown_bindings()
+            wrong += observer.fixup_check.wrong_bindings()
+            wrong += _missed_refusal(observer.fixup_check, real, launch)
+            notes += observer.fixup_check.unknown_bindings()
         if real.ending.is_cut_short:
             notes.append(f"compared only as far as the emulator went: {real.ending}")
-        elif witness.is_freestanding and not wrong:
-            ours = emulate(launch, watch, limits, partial(under_model_loader, bases=witness.bases))
+        elif observer.is_freestanding and not wrong:
+            ours = emulate(launch, watch, limits, partial(under_model_loader, bases=observer.bases))
             if ours.ending.is_cut_short:
                 notes.append(f"not run under the model's loader: {ours.ending}")
             else:
@@ -63,12 +63,14 @@ def check_against_model(
     return Observations([], reasons + [Reason(Code.NOTE, f"loader: {text}") for text in notes])
 
 
-def _missed_refusal(slots: Slots, real: Trace, launch: Launch) -> Iterator[str]:
+def _missed_refusal(fixup_check: FixupCheck, real: Trace, launch: Launch) -> Iterator[str]:
     """A program that ended inside the resolver must have called what the model cannot bind."""
     last = real.visits[-1] if real.visits else None
     if last and last.after == LAZY and real.ending == GAVE_UP and b"lookup error" in real.stderr:
-        unbound = (place for place, end in slots.deferred.items() if not isinstance(end, Fixup))
-        if last.slot.name not in {slots.fixups[place].name for place in unbound}:
+        unbound = (
+            place for place, end in fixup_check.deferred.items() if not isinstance(end, Fixup)
+        )
+        if last.slot.name not in {fixup_check.fixups[place].name for place in unbound}:
             complaint = _complaint(real, launch)
             yield f"the model binds {last.slot.name}, and ld.so does not: {complaint}"
 

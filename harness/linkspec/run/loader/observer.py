@@ -20,8 +20,8 @@ from linkmodel.load.module import Module
 from linkmodel.load.relocate import Relocator
 from linkmodel.load.scope import Scope
 from linkspec.run.cpu import BadAddress, Callback
-from linkspec.run.emulator.emulate import Process, under_system_loader
-from linkspec.run.loader.slots import Slots
+from linkspec.run.emulator.emulate import LinuxProcess, under_system_loader
+from linkspec.run.loader.fixups import FixupCheck
 from linkspec.run.loader.start import scope_of
 from linkspec.run.modules import MODULES_CHANGE
 
@@ -32,7 +32,7 @@ L_LD, L_NEXT = 2, 3
 MOST_MODULES = 500
 
 
-class Witness:
+class LoaderObserver:
     def __init__(self) -> None:
         self.disagreements: list[str] = []
         self.scope: Scope | None = None
@@ -41,7 +41,7 @@ class Witness:
         """The model's, if it expects the loader to give up before the program starts."""
         self.obstacle: str | None = None
         """Why the model has no opinion."""
-        self.slots: Slots | None = None
+        self.fixup_check: FixupCheck | None = None
         self.bases: dict[Path, int] = {}
         self.is_loaded = False
         """The real loader has relocated everything."""
@@ -49,7 +49,7 @@ class Witness:
         self._due_before_entry = 0
         self._called: list[int] = []
 
-    def start(self, process: Process) -> None:
+    def start(self, process: LinuxProcess) -> None:
         """For `emulate`."""
         self._process, self._machine = process, process.machine
         self._word_size = process.machine.cpu.arch.word_size
@@ -100,12 +100,12 @@ class Witness:
 
     def _predict(self) -> None:
         """As soon as the last module has its address, for the IFUNC resolvers must be watched."""
-        if not self.scope or self.slots or self.refusal or self.obstacle:
+        if not self.scope or self.fixup_check or self.refusal or self.obstacle:
             return
         paths = {module: module.path.resolve() for module in self.scope.in_memory}
         if set(paths.values()) <= set(self.bases):
             bases = {module: self.bases[path] for module, path in paths.items()}
-            self.slots = Slots(self._machine, Relocator(self.scope, bases))
+            self.fixup_check = FixupCheck(self._machine, Relocator(self.scope, bases))
 
     def _state_changed(self) -> None:
         self._consult(self._compare)
@@ -121,14 +121,14 @@ class Witness:
             return
         loaded = list(self._link_map(record))
         predicted = [module.path.resolve() for module in self.scope.modules]
-        if loaded != predicted or not self.slots:
+        if loaded != predicted or not self.fixup_check:
             self.disagreements.append(
                 f"ld.so loads {self._listed(loaded)}, the model {self._listed(predicted)}"
             )
             return
-        self.disagreements += self.slots.differences(self._held)
-        self.slots.watch_bindings()
-        bases, word = self.slots.relocator.bases, self._machine.word
+        self.disagreements += self.fixup_check.differences(self._held)
+        self.fixup_check.watch_bindings()
+        bases, word = self.fixup_check.relocator.bases, self._machine.word
         self._awaited += initialisers(self.scope, bases, word, by_libc=False)
         self._due_before_entry = len(self._awaited)
         self._awaited += initialisers(self.scope, bases, word, by_libc=True)

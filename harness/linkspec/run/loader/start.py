@@ -20,12 +20,12 @@ from linkmodel.load.loader import LINK_MAP_WORDS, Loader
 from linkmodel.load.map import PAGE
 from linkmodel.load.scope import Scope, build_scope
 from linkspec.run.cpu import BadAddress
-from linkspec.run.emulator.emulate import Process
+from linkspec.run.emulator.emulate import LinuxProcess
 from linkspec.run.emulator.kernel_exec import build_stack, protection
 from linkspec.run.launch import Launch
 from linkspec.run.loader.entries import connect
 from linkspec.run.machine import Ended, Machine, abstain
-from linkspec.run.modules import Module
+from linkspec.run.modules import MappedModule
 from linkspec.run.trace import Ending
 
 GAVE_UP = Ending("exit", 127)
@@ -61,7 +61,7 @@ class _Emulator:
         return self.machine.call(address, *arguments)
 
 
-def under_model_loader(process: Process, bases: Mapping[Path, int] | None = None) -> None:
+def under_model_loader(process: LinuxProcess, bases: Mapping[Path, int] | None = None) -> None:
     """`bases` has each module's, by its real path. Without it the model chooses them."""
     machine, launch = process.machine, process.launch
     guard = _ending_as_a_loader_would
@@ -84,7 +84,7 @@ def under_model_loader(process: Process, bases: Mapping[Path, int] | None = None
 
 
 @contextmanager
-def _ending_as_a_loader_would(process: Process) -> Iterator[None]:
+def _ending_as_a_loader_would(process: LinuxProcess) -> Iterator[None]:
     try:
         yield
     except Refused as refusal:
@@ -111,8 +111,10 @@ def _forbid_introspection(machine: Machine, loader: Loader) -> None:
         machine.uc.hook_add(unicorn.UC_HOOK_MEM_READ, noticed, None, note[0], note[-1])
 
 
-def as_traced(module: model.Module, base: int, folder: Path) -> Module:
+def as_traced(module: model.Module, base: int, folder: Path) -> MappedModule:
     path = module.path.resolve()
     if path.is_relative_to(folder):
-        return Module(str(path.relative_to(folder)), module.image, base, own=True)
-    return Module(module.image.tag_string(DT.SONAME) or path.name, module.image, base, own=False)
+        return MappedModule(str(path.relative_to(folder)), module.image, base, own=True)
+    return MappedModule(
+        module.image.tag_string(DT.SONAME) or path.name, module.image, base, own=False
+    )

@@ -17,14 +17,14 @@ from dataclasses import replace
 from typing import IO
 
 from linkmodel.formats.elf.image import Image
-from linkspec.run.cpu import Cpu
+from linkspec.run.cpu import RuntimeCpu
 from linkspec.run.cpus import CPUS
 from linkspec.run.emulator.files import Files
 from linkspec.run.emulator.kernel_exec import AT_BASE, STACK_SIZE
 from linkspec.run.emulator.validate import read_program
-from linkspec.run.got.tracer import Tracer, Watch
+from linkspec.run.got.tracer import GotTracer, Watch
 from linkspec.run.host import is_host
-from linkspec.run.launch import LIMITS, Launch, Limits
+from linkspec.run.launch import LIMITS, Launch, RunLimits
 from linkspec.run.libc import LIBC, ptrace
 from linkspec.run.machine import Ended
 from linkspec.run.modules import MODULES_CHANGE, find_modules
@@ -45,9 +45,9 @@ _INHERITED_IF_IGNORED = signal.valid_signals() - {signal.SIGPIPE, signal.SIGXFSZ
 def run_natively(
     launch: Launch,
     watch: Watch | None = None,
-    limits: Limits = LIMITS,
-    tracee: Callable[[int, Cpu], Tracee] = Tracee,
-    observe: Callable[[Tracee, Tracer], None] = lambda tracee, tracer: None,
+    limits: RunLimits = LIMITS,
+    tracee: Callable[[int, RuntimeCpu], Tracee] = Tracee,
+    observe: Callable[[Tracee, GotTracer], None] = lambda tracee, tracer: None,
 ) -> Trace:
     """With a `watch` it is traced, and `observe` is called before its first instruction."""
     image = read_program(launch)
@@ -64,7 +64,7 @@ def run_natively(
 
 
 def _run_in_qemu(
-    cpu: Cpu, image: Image, launch: Launch, watch: Watch | None, limits: Limits
+    cpu: RuntimeCpu, image: Image, launch: Launch, watch: Watch | None, limits: RunLimits
 ) -> Trace:
     if why := qemu.obstacle(cpu, launch, must_be_traced=bool(watch and watch.swaps)):
         return Trace.not_run(Ending("abstained", why))
@@ -77,7 +77,7 @@ def _run_in_qemu(
 def _run(
     argv: Sequence[str],
     launch: Launch,
-    limits: Limits,
+    limits: RunLimits,
     follow: Callable[[int], Trace] | None = None,
     core: int = 1,  # Too small for a file, and unlike 0 it stops a piped dump too.
 ) -> Trace:
@@ -138,7 +138,7 @@ def _soft_limit(kind: int, limit: int) -> tuple[int, int]:
 
 
 @contextmanager
-def _to_be_inherited(limits: Limits, core: int) -> Iterator[None]:
+def _to_be_inherited(limits: RunLimits, core: int) -> Iterator[None]:
     """We take on the program's limits and signals for a moment. To set them in the child would
     take a fork of this large process, which costs more than most runs."""
     with ExitStack() as undo:
@@ -163,9 +163,9 @@ def _ask_to_be_traced() -> None:
 
 
 def _follow(
-    tracee: Tracee, launch: Launch, watch: Watch, observe: Callable[[Tracee, Tracer], None]
+    tracee: Tracee, launch: Launch, watch: Watch, observe: Callable[[Tracee, GotTracer], None]
 ) -> Trace:
-    tracer, files = Tracer(tracee, watch, launch.program), Files(launch.folder)
+    tracer, files = GotTracer(tracee, watch, launch.program), Files(launch.folder)
 
     def read(path: str) -> bytes:
         with suppress(OSError, Ended):
@@ -188,12 +188,12 @@ def _follow(
         tracee.close()
 
 
-def _read(stream: IO[bytes], limits: Limits) -> bytes:
+def _read(stream: IO[bytes], limits: RunLimits) -> bytes:
     stream.seek(0)
     return stream.read(limits.output + 1)
 
 
-def _ending(child: Child, flooded: bool, limits: Limits) -> Ending:
+def _ending(child: Child, flooded: bool, limits: RunLimits) -> Ending:
     if flooded:
         return Ending("stopped", limits.too_loud)
     if child.status == -signal.SIGXCPU:

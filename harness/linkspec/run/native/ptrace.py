@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from linkmodel.formats.elf.records import decode_name
-from linkspec.run.cpu import BadAddress, Callback, Cpu
+from linkspec.run.cpu import BadAddress, Callback, RuntimeCpu
 from linkspec.run.libc import ptrace
 from linkspec.run.modules import Mapped
 
@@ -34,7 +34,7 @@ def next_stop(pid: int) -> int | None:
 class Tracee:
     """Made at the stop that follows `execve`."""
 
-    def __init__(self, pid: int, cpu: Cpu) -> None:
+    def __init__(self, pid: int, cpu: RuntimeCpu) -> None:
         self.pid, self.cpu = pid, cpu
         self.proc = Path(f"/proc/{pid}")
         word = ctypes.c_uint64 if cpu.arch.word_size == 8 else ctypes.c_uint32

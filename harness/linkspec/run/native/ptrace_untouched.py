@@ -6,12 +6,12 @@ of its page. The CPU's debug registers stop a program and leave its memory as it
 
 import errno
 
-from linkspec.run.cpu import Cpu
+from linkspec.run.cpu import RuntimeCpu
 from linkspec.run.native.ptrace import Tracee
 
 
 class UntouchedTracee(Tracee):
-    def __init__(self, pid: int, cpu: Cpu) -> None:
+    def __init__(self, pid: int, cpu: RuntimeCpu) -> None:
         super().__init__(pid, cpu)
         self._armed: list[int] = []
 

@@ -17,7 +17,7 @@ from linkmodel.formats.elf.abi import PT
 from linkmodel.formats.elf.image import Image
 from linkmodel.formats.elf.records import align_down, align_up
 from linkmodel.load.map import PAGE
-from linkspec.run.cpu import Cpu
+from linkspec.run.cpu import RuntimeCpu
 from linkspec.run.emulator.kernel_exec import STACK_SIZE, reads_imply_execution
 from linkspec.run.host import system_root
 from linkspec.run.launch import Launch
@@ -29,7 +29,7 @@ EMPTY_SEGMENT = b"cannot make segment writable for relocation: Cannot allocate m
 """ld.so's words when qemu 7.2 refuses to protect no bytes, which Linux allows."""
 
 
-def obstacle(cpu: Cpu, launch: Launch, must_be_traced: bool) -> str | None:
+def obstacle(cpu: RuntimeCpu, launch: Launch, must_be_traced: bool) -> str | None:
     if shutil.which(cpu.qemu[0]) is None:
         return f"this host cannot run {cpu.arch.name} programs, and has no {cpu.qemu[0]}"
     if must_be_traced:
@@ -40,7 +40,7 @@ def obstacle(cpu: Cpu, launch: Launch, must_be_traced: bool) -> str | None:
 
 
 @contextmanager
-def command(cpu: Cpu, launch: Launch) -> Iterator[list[str]]:
+def command(cpu: RuntimeCpu, launch: Launch) -> Iterator[list[str]]:
     """For an empty environment: LD_PRELOAD and the like must not reach qemu's own loader."""
     with tempfile.TemporaryDirectory(prefix="linkspec-root-") as root:
         for folder in SYSTEM_FOLDERS:
@@ -53,7 +53,7 @@ def command(cpu: Cpu, launch: Launch) -> Iterator[list[str]]:
         yield [program, *cpu.qemu[1:], "-L", root, "-s", str(STACK_SIZE), *settings, *launch.argv]
 
 
-def as_the_programs(trace: Trace, cpu: Cpu, image: Image) -> Trace:
+def as_the_programs(trace: Trace, cpu: RuntimeCpu, image: Image) -> Trace:
     """Without qemu's own words. If it has a complaint, the ending is not the program's."""
     name, stderr = cpu.qemu[0], SIGNAL_REPORT.sub(b"", trace.stderr)
     if complaint := re.search(rb"^(?:\S*/)?qemu[-\w]*: (.*)", stderr, re.M):

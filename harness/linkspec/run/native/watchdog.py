@@ -14,7 +14,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from linkspec.run.launch import Limits
+from linkspec.run.launch import RunLimits
 from linkspec.run.libc import ptrace
 from linkspec.run.native.ptrace import DETACH, next_stop
 
@@ -44,7 +44,7 @@ class Child:
 
 
 @contextmanager
-def supervised(process: "subprocess.Popen[bytes]", limits: Limits) -> Iterator[Child]:
+def supervised(process: "subprocess.Popen[bytes]", limits: RunLimits) -> Iterator[Child]:
     """After the block, wait for the child and end its group."""
     child, done = Child(process.pid), threading.Event()
     clock = time.pthread_getcpuclockid(threading.get_ident())
@@ -61,7 +61,7 @@ def supervised(process: "subprocess.Popen[bytes]", limits: Limits) -> Iterator[C
         child.status = process.wait()
 
 
-def _enforce(child: Child, limits: Limits, tracer_clock: int, done: threading.Event) -> None:
+def _enforce(child: Child, limits: RunLimits, tracer_clock: int, done: threading.Event) -> None:
     asleep, pause = 0.0, 0.02
     tracer_deadline = time.clock_gettime(tracer_clock) + limits.cpu_seconds
     while not child.stopped and not done.wait(pause):

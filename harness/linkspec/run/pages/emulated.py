@@ -9,8 +9,8 @@ import unicorn
 
 from linkmodel.load.errors import Refused
 from linkmodel.load.pages import PageState, page_table, pages_of
-from linkspec.run.emulator.emulate import Process, under_system_loader
-from linkspec.run.modules import Module
+from linkspec.run.emulator.emulate import LinuxProcess, under_system_loader
+from linkspec.run.modules import MappedModule
 from linkspec.run.trace import Moment
 
 Tables = Mapping[str, Mapping[int, PageState]]
@@ -19,7 +19,7 @@ MOST_PAGES = 1 << 18
 """A larger module gets an empty table."""
 
 
-def span(module: Module) -> range:
+def span(module: MappedModule) -> range:
     start = module.base + min(load.vaddr for load in module.image.loads)
     return pages_of(start, module.base + max(load.end for load in module.image.loads) - start)
 
@@ -28,7 +28,7 @@ def span(module: Module) -> range:
 class History:
     """The modules at one time, and each address and size that was accessed until then."""
 
-    modules: Mapping[str, Module]
+    modules: Mapping[str, MappedModule]
     by_kernel: frozenset[str]
     """The modules that `execve` mapped."""
     read: frozenset[tuple[int, int]]
@@ -61,11 +61,11 @@ class History:
 class Recorder:
     def __init__(self) -> None:
         self.moments: dict[Moment, History] = {}
-        self._process: Process | None = None
+        self._process: LinuxProcess | None = None
         self._by_kernel = frozenset[str]()
         self._accesses: tuple[set[tuple[int, int]], set[tuple[int, int]]] = (set(), set())
 
-    def start(self, process: Process) -> None:
+    def start(self, process: LinuxProcess) -> None:
         """For `emulate`."""
         under_system_loader(process)
         self._process, machine = process, process.machine

@@ -18,7 +18,7 @@ from linkspec.run.got.slot_freedom import are_words_slots, targets_named
 from linkspec.run.got.slots import places
 from linkspec.run.got.tracer import NOTHING_MORE, Watch
 from linkspec.run.launch import Launch
-from linkspec.run.modules import Module
+from linkspec.run.modules import MappedModule
 from linkspec.run.moments import moment_of
 from linkspec.run.native.smaps import NoAccount
 from linkspec.run.pages.emulated import History, Recorder, Tables
@@ -125,7 +125,7 @@ class _PageCheck:
                     claim.fact, f"{found}, and the emulator cannot tell why: {why}"
                 )
 
-    def _claims(self, stated: PageMoment, module: Module, fact: str) -> Iterator[Claim]:
+    def _claims(self, stated: PageMoment, module: MappedModule, fact: str) -> Iterator[Claim]:
         for place, word in stated.holding.items():
             name, offset = split_place(place)
             key = f"{fact}.holding.{place}"
@@ -151,11 +151,11 @@ class _PageCheck:
             for page in pages:
                 yield Claim(f"{fact}.got", "its GOT", page, None, PageState(stated.got))
 
-    def _plan(self, module: Module) -> Plan | None:
+    def _plan(self, module: MappedModule) -> Plan | None:
         plans = self.subject.plans
         return plans.get(loaded_files(self.run, plans).get(module.name, ""))
 
-    def _extent(self, module: Module, name: str) -> range | None:
+    def _extent(self, module: MappedModule, name: str) -> range | None:
         """Empty if the size is not known. A thread-local variable is in no module's pages."""
         plan = self._plan(module)
         definitions = [target.definition for target in targets_named(plan, name)] if plan else []

@@ -8,11 +8,11 @@ from linkmodel.formats.elf.image import Image
 from linkmodel.load.pages import PageState
 from linkspec.run.cpus import CPUS
 from linkspec.run.emulator.validate import read_program
-from linkspec.run.got.tracer import Tracer, Watch
+from linkspec.run.got.tracer import GotTracer, Watch
 from linkspec.run.host import is_host
-from linkspec.run.launch import Launch, Limits
+from linkspec.run.launch import Launch, RunLimits
 from linkspec.run.libc import LIBC
-from linkspec.run.modules import Module
+from linkspec.run.modules import MappedModule
 from linkspec.run.native.process import run_natively
 from linkspec.run.native.ptrace import Tracee
 from linkspec.run.native.ptrace_untouched import UntouchedTracee
@@ -24,7 +24,7 @@ PR_SET_THP_DISABLE, PR_GET_THP_DISABLE = 41, 42
 
 
 def kernel_tables(
-    launch: Launch, watch: Watch, moment: Moment, limits: Limits, stated: Mapping[str, Set[int]]
+    launch: Launch, watch: Watch, moment: Moment, limits: RunLimits, stated: Mapping[str, Set[int]]
 ) -> Tables:
     """Raises NoAccount. Each of the `stated` pages that is called shared has been seen to be one
     frame in both processes."""
@@ -34,10 +34,10 @@ def kernel_tables(
     watch = replace(watch, moments=(moment,))
     found: list[Tables] = []
 
-    def stop_at_moment(action: Callable[[int, dict[str, Module]], None]) -> None:
+    def stop_at_moment(action: Callable[[int, dict[str, MappedModule]], None]) -> None:
         failures: list[str] = []
 
-        def observe(tracee: Tracee, tracer: Tracer) -> None:
+        def observe(tracee: Tracee, tracer: GotTracer) -> None:
             def stopped(now: Moment) -> None:
                 if now != moment:  # It is one at which a slot is rebound.
                     return
@@ -52,10 +52,10 @@ def kernel_tables(
         if not found:
             raise NoAccount(next(iter(failures), trace.untraced or "the moment did not come"))
 
-    def first(pid: int, modules: dict[str, Module]) -> None:
+    def first(pid: int, modules: dict[str, MappedModule]) -> None:
         tables = {name: _table(pid, m) for name, m in modules.items() if m.own or name in stated}
 
-        def second(other: int, twins: dict[str, Module]) -> None:
+        def second(other: int, twins: dict[str, MappedModule]) -> None:
             for name in stated.keys() & tables.keys() & twins.keys():
                 for page in stated[name]:
                     both = {pid: modules[name].base + page, other: twins[name].base + page}
@@ -70,7 +70,7 @@ def kernel_tables(
     return found[0]
 
 
-def _table(pid: int, module: Module) -> dict[int, PageState]:
+def _table(pid: int, module: MappedModule) -> dict[int, PageState]:
     pages = span(module)
     if len(pages) > MOST_PAGES:
         return {}

@@ -8,8 +8,8 @@ from linkmodel.load.pages import PageState
 from linkspec.run.emulator.emulate import emulate
 from linkspec.run.got.slots import places
 from linkspec.run.got.tracer import Watch
-from linkspec.run.launch import LIMITS, Launch, Limits
-from linkspec.run.modules import Module
+from linkspec.run.launch import LIMITS, Launch, RunLimits
+from linkspec.run.modules import MappedModule
 from linkspec.run.pages.emulated import Recorder
 
 
@@ -26,7 +26,7 @@ class PageRow(NamedTuple):
     holds_got: bool
 
 
-def page_table(launch: Launch, limits: Limits = LIMITS) -> list[PageRow]:
+def page_table(launch: Launch, limits: RunLimits = LIMITS) -> list[PageRow]:
     """Of the build's own modules. Empty if the emulator cannot follow the program to its end."""
     recorder = Recorder()
     if emulate(launch, Watch(tables=False), limits, recorder.start).untraced:
@@ -37,7 +37,7 @@ def page_table(launch: Launch, limits: Limits = LIMITS) -> list[PageRow]:
     return [row for module in own for row in _rows(module, history.table(module.name))]
 
 
-def _rows(module: Module, table: dict[int, PageState]) -> list[PageRow]:
+def _rows(module: MappedModule, table: dict[int, PageState]) -> list[PageRow]:
     got = {
         offset - offset % PAGE
         for offset, slot in places(module.image).items()

@@ -11,12 +11,12 @@ from typing import TypeVar
 
 from linkspec.sandbox import landlock
 from linkspec.sandbox.build_view import is_system_program
+from linkspec.sandbox.config import SandboxConfig, make_config
 from linkspec.sandbox.errors import ConfinementError
 from linkspec.sandbox.files import remove_folder
 from linkspec.sandbox.limits import Limits
 from linkspec.sandbox.link_view import base_view
 from linkspec.sandbox.sandbox import open_sandbox
-from linkspec.sandbox.site import Site, make_site
 from linkspec.sandbox.supervisor import make_supervisor
 from linkspec.sandbox.users import borrowed_user
 from linkspec.sandbox.view import View
@@ -62,17 +62,17 @@ class Confinement:
         value: Value = pickle.loads(data)
         return value
 
-    def site(self, key: object, extra: Callable[[], View]) -> Site:
+    def config(self, key: object, extra: Callable[[], View]) -> SandboxConfig:
         """For sandboxes that see the base view and `extra`."""
 
-        def make() -> Site:
+        def make() -> SandboxConfig:
             view = self.once("base", base_view) + extra() + View(hidden=self.private)
-            return make_site(self.mechanism, self.scratch, view)
+            return make_config(self.mechanism, self.scratch, view)
 
         return self.once((self.mechanism, key), make)
 
-    def plain_site(self) -> Site:
-        return self.site("plain", View)
+    def plain_config(self) -> SandboxConfig:
+        return self.config("plain", View)
 
 
 @contextlib.contextmanager
@@ -100,7 +100,7 @@ def _first_that_works(
         confinement = Confinement(mechanism, scratch, private, tuple(reasons))
         try:
             command = ["/bin/sh", "-c", "echo works > probe && cat probe"]
-            with open_sandbox(confinement.plain_site(), command, Limits(seconds=60)) as sandbox:
+            with open_sandbox(confinement.plain_config(), command, Limits(seconds=60)) as sandbox:
                 ran = sandbox.run()
             if ran.stdout == b"works\n":
                 return confinement

@@ -22,7 +22,7 @@ _VARIABLES = {
 
 
 @dataclass(frozen=True)
-class Site:
+class SandboxConfig:
     mechanism: str
     scratch: Path
     variables: tuple[tuple[str, str], ...]
@@ -31,7 +31,7 @@ class Site:
     grants: tuple[str, ...] = ()
     submission: Path | None = None
 
-    def showing(self, submission: Path) -> "Site":
+    def showing(self, submission: Path) -> "SandboxConfig":
         grants = (*self.grants, f"r{submission}") if self.mechanism == "landlock" else ()
         return replace(self, submission=submission, grants=grants)
 
@@ -53,15 +53,17 @@ class Site:
         return variables
 
 
-def make_site(mechanism: str, scratch: Path, view: View) -> Site:
+def make_config(mechanism: str, scratch: Path, view: View) -> SandboxConfig:
     search = [*map(str, view.search), *SYSTEM_PATH.split(":")]
     if mechanism == "none":
         search += [folder for folder in os.get_exec_path() if os.path.isabs(folder)]
-    site = Site(mechanism, scratch, (("PATH", ":".join(dict.fromkeys(search))), *view.variables))
+    config = SandboxConfig(
+        mechanism, scratch, (("PATH", ":".join(dict.fromkeys(search))), *view.variables)
+    )
     if mechanism == "bubblewrap":
         image = Path(tempfile.mkdtemp(prefix="image-", dir=scratch))
         mounts = bubblewrap.make_image(view, scratch / SUPERVISOR_NAME, image)
-        return replace(site, image=image, mounts=mounts)
+        return replace(config, image=image, mounts=mounts)
     if mechanism == "landlock":
-        return replace(site, grants=landlock.grants(view + View((scratch / CHMOD_NAME,))))
-    return site
+        return replace(config, grants=landlock.grants(view + View((scratch / CHMOD_NAME,))))
+    return config

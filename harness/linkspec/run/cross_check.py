@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from linkspec.results import Code, Observations
-from linkspec.run.emulator.emulate import Process, emulate, under_system_loader
+from linkspec.run.emulator.emulate import LinuxProcess, emulate, under_system_loader
 from linkspec.run.got.tracer import Watch
-from linkspec.run.launch import Launch, Limits
+from linkspec.run.launch import Launch, RunLimits
 from linkspec.run.native.process import run_natively
 from linkspec.run.trace import Ending, Snapshot, Trace
 
@@ -21,7 +21,7 @@ SHIFT = 0x123_5000
 """Moves every address that the kernel chooses, as a second real run would."""
 
 
-class Witnesses(NamedTuple):
+class Runs(NamedTuple):
     behaviour: Trace
     """Answers for the ending and the output."""
     tables: Trace
@@ -30,38 +30,38 @@ class Witnesses(NamedTuple):
     """The emulator's, unless it could not follow the program to its end."""
     observations: Observations
     emulated: Trace | None = None
-    dissent: Trace | None = None
+    differing_qemu: Trace | None = None
     """qemu's, where it differs from `behaviour`."""
 
 
 def run_both_ways(
     launch: Launch,
     watch: Watch,
-    limits: Limits,
+    limits: RunLimits,
     *,
     native: bool,
     confirm_tables: bool,
-    start: Callable[[Process], None] = under_system_loader,
-) -> Witnesses:
+    start: Callable[[LinuxProcess], None] = under_system_loader,
+) -> Runs:
     seen = Observations()
     traced = watch if confirm_tables or watch.swaps else None
     real = run_natively(launch, traced, limits) if native else None
     if real and not real.abstained and real.untraced and len(real.rebound) < len(watch.swaps):
         real = Trace(Ending("abstained", f"its slots cannot be rebound: {real.untraced}"))
     if real and real.ending.kind == "stopped" and not real.stand_in:
-        return Witnesses(real, real, real, seen)  # The emulator would only double the wait.
+        return Runs(real, real, real, seen)  # The emulator would only double the wait.
     emulated = emulate(launch, watch, limits, start)
     if real and real.abstained:
         seen.note(Code.UNCONFIRMED_RUN, f"run: not run natively: {real.ending}")
     if real is None or real.abstained or _is_refusal_final(emulated, real):
-        return Witnesses(emulated, emulated, emulated, seen, emulated)
+        return Runs(emulated, emulated, emulated, seen, emulated)
 
     if emulated.abstained or emulated.ending.kind == "stopped":
         other = f"run under {real.stand_in}" if real.stand_in else "native run"
         message = f"run: only the {other} counts, as in the emulator {_why(emulated)}"
         seen.note(Code.UNCONFIRMED_RUN, message)
         tables = max((real, emulated), key=lambda t: (not t.untraced, len(t.moments)))
-        return Witnesses(real, emulated if real.stand_in else tables, real, seen, emulated)
+        return Runs(real, emulated if real.stand_in else tables, real, seen, emulated)
 
     there = f"under {real.stand_in}" if real.stand_in else "on the CPU"
     differing = dict(differences(emulated, real, ("in the emulator", there)))
@@ -82,9 +82,9 @@ def run_both_ways(
         seen.note(Code.UNCONFIRMED_RUN, message)
     agree = (emulated.ending, emulated.stdout) == (real.ending, real.stdout)
     behaviour = emulated if agree or real.stand_in else real
-    dissent = real if differing and real.stand_in else None
+    differing_qemu = real if differing and real.stand_in else None
     tables = emulated if real.untraced else real
-    return Witnesses(behaviour, tables, emulated, seen, emulated, dissent)
+    return Runs(behaviour, tables, emulated, seen, emulated, differing_qemu)
 
 
 def _why(trace: Trace) -> str:

@@ -19,7 +19,7 @@ from linkspec.run.cpu import BadAddress, on_return
 from linkspec.run.machine import Machine
 
 
-class Slots:
+class FixupCheck:
     def __init__(self, machine: Machine, relocator: Relocator) -> None:
         self._machine, self.relocator = machine, relocator
         self._pack, self._modulus = relocator.arch.elf.addr.pack, 1 << 8 * relocator.arch.word_size
