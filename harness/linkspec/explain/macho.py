@@ -114,7 +114,8 @@ def _tell_run(found: Found, trace: Trace) -> Lines:
             f"The model of dyld maps {', '.join(trace.modules)}, each slid to another address. It "
             "rebases and binds their pointers, runs their initialisers, and calls the entry point."
         )
-    for stated in found.spec.run.rebind if found.spec.run else ():
+    assert found.spec.run
+    for stated in found.spec.run.rebind:
         yield from paragraph(
             f"At `{stated.at}`, the spec has {stated.slot} looked up in the indirect symbol table, "
             f"and its pointers overwritten with the address of {stated.to}."

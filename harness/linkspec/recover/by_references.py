@@ -22,7 +22,7 @@ class ReferenceSearch(Generic[P]):
     targets: Callable[[P], Iterable[P]]
     """The pieces to which one refers."""
     proposals: Callable[[P, int], Iterable[tuple[P, int | None]]]
-    """Where they would be, were it at this address. None where a reference leads nowhere."""
+    """Where its targets would be if it were at this address. None for a broken reference."""
     may_share: Callable[[P, int, P, int], bool]
     """Whether two pieces at these addresses may overlap, as folded code and merged strings do."""
     suits: Callable[[P, int], bool]
@@ -32,9 +32,9 @@ class ReferenceSearch(Generic[P]):
 
     places: dict[P, int] = field(default_factory=dict)
     suggested: dict[P, int] = field(default_factory=dict)
-    """Where references said that a piece is, and it does not fit or another is."""
+    """Where references put a piece that does not fit there, or that overlaps another there."""
     guessed: set[P] = field(default_factory=set)
-    """Nothing reaches them, and other places would do as well."""
+    """The pieces that nothing refers to, and that fit equally well in several places."""
     _buckets: defaultdict[int, list[P]] = field(default_factory=lambda: defaultdict(list))
 
     def recover(self, roots: Iterable[tuple[P, int]], pieces: Sequence[P]) -> None:
@@ -68,16 +68,18 @@ class ReferenceSearch(Generic[P]):
     def _spread(self, claims: Iterable[tuple[P, int | None]]) -> tuple[list[P], int]:
         """The pieces that it placed, and how many claims it could not honour."""
         placed, conflicts = list[P](), 0
-        # Blank pieces fit almost anywhere, so they wait until the others have had their say.
-        telling: dict[P, Counter[int]] = {}
+        # Blank pieces fit almost anywhere, so they are placed after all the others.
+        distinctive: dict[P, Counter[int]] = {}
         blank: dict[P, Counter[int]] = {}
         while True:
             for piece, at in claims:
                 if at is None or piece in self.places:
                     conflicts += at is None or self.places[piece] != at
                 else:
-                    (blank if is_blank(piece) else telling).setdefault(piece, Counter())[at] += 1
-            if not (waiting := telling or blank):
+                    (blank if is_blank(piece) else distinctive).setdefault(piece, Counter())[
+                        at
+                    ] += 1
+            if not (waiting := distinctive or blank):
                 return placed, conflicts
             votes = waiting.pop(piece := next(iter(waiting)))
             ranked = sorted(votes, key=lambda at: (-votes[at], at != self.hints.get(piece)))

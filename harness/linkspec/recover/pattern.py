@@ -51,7 +51,7 @@ class Pattern:
         return bits.to_bytes(len(self.data), "little")
 
     def needles(self) -> list[Needle]:
-        """Short ones, the most telling first. A pattern with any weight has one."""
+        """Short runs of fixed bytes, the most distinctive first. A pattern with weight has one."""
         runs = (
             (start, self.data[start : min(start + 64, run.end())].rstrip(b"\0"))
             for run in _RUN.finditer(self.mask)
@@ -68,7 +68,7 @@ class Pattern:
         return max(runs, key=lambda run: len(run[1].strip(b"\0")), default=(0, b""))
 
     def expression(self, size: int) -> re.Pattern[bytes]:
-        """Finds each start of the first so many bytes, for a pattern whose needles say little."""
+        """Matches the first `size` bytes. It is for a pattern with no distinctive needle."""
         return re.compile(b"(?=%s)" % b"".join(map(_byte_class, self.data[:size], self.mask)))
 
 

@@ -1,4 +1,4 @@
-"""What running must know of a CPU and of Linux on it. Its module in `cpus` fills these in."""
+"""What it takes to run programs for a CPU under Linux. Each module in `cpus` fills these in."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -58,17 +58,17 @@ class Linux(NamedTuple, Generic[Emulator]):
     pie_base: int
     system_calls: Mapping[int, str]
     number: str
-    """The register that holds a system call's."""
+    """The register that holds a system call's number."""
     arguments: tuple[str, ...]
     own_calls: Mapping[str, Callable[[Emulator, int, int], int]]
-    """Those that only this CPU has."""
+    """The system calls that only this CPU has."""
     pack_stat: Callable[[int, int, int], bytes]
     """A `struct stat` from an inode number, a mode and a size."""
     sigaction_size: int
     hwcap: int = 0
     """What the emulated CPU can do, where a program cannot ask the CPU itself."""
     reads_imply_execution: bool = False
-    """For a program without PT_GNU_STACK, which may date from before pages had a bit for that."""
+    """Whether Linux makes readable pages executable in a program that lacks PT_GNU_STACK."""
 
 
 class LoaderCalls(NamedTuple, Generic[Emulator]):
@@ -100,7 +100,7 @@ class Debugging(NamedTuple):
     breakpoint_advance: int = 0
     """How far past a breakpoint the pc is when it has been hit."""
     set_hardware_breakpoints: Callable[[int, Sequence[int]], None] | None = None
-    """From a process and all the addresses to stop it at. Raises OSError if they are too many."""
+    """Takes a process id and all the addresses to stop at. Raises OSError if they are too many."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,8 +1,8 @@
-"""Running a program both ways, and deciding which run answers for what.
+"""Running a program in the emulator and natively, and choosing the run that each fact is judged by.
 
-The real CPU is right by definition, so where it ran, a spec is judged by it. A fault of the
-emulator is then a disagreement between our witnesses, and never a finding against the linker.
-qemu-user is not right by definition: where it differs from the emulator, only what both see counts.
+A spec is judged by the run on the real CPU, if there is one. A fault of the emulator then shows as
+a disagreement between the two runs, and never as a finding against the linker. qemu-user may be
+wrong too, so where it differs from the emulator, the linker is blamed only if both runs fail.
 """
 
 from collections.abc import Callable, Iterator
@@ -16,22 +16,22 @@ from linkspec.run.native.process import run_natively
 from linkspec.run.trace import Ending, Snapshot, Trace
 
 KILLED_IN_EXEC = Ending("signal", "SIGSEGV")
-"""Once the old program is gone, `execve` has no other way to fail."""
+"""How `execve` fails once it has unmapped the calling program."""
 SHIFT = 0x123_5000
 """Moves every address that the kernel chooses, as a second real run would."""
 
 
 class Runs(NamedTuple):
     behaviour: Trace
-    """Answers for the ending and the output."""
+    """The run by which the ending and the output are judged."""
     tables: Trace
-    """Answers for the GOT and the resolver."""
+    """The run by which the GOT and the lazy bindings are judged."""
     fullest: Trace
     """The emulator's, unless it could not follow the program to its end."""
     observations: Observations
     emulated: Trace | None = None
     differing_qemu: Trace | None = None
-    """qemu's, where it differs from `behaviour`."""
+    """The run under qemu, if it differs from `behaviour`."""
 
 
 def run_both_ways(
@@ -100,7 +100,7 @@ def _is_refusal_final(emulated: Trace, real: Trace) -> bool:
 def differences(
     one: Trace, other: Trace, names: tuple[str, str] = ("in the emulator", "on the CPU")
 ) -> Iterator[tuple[str, str]]:
-    """Each aspect that differs, and how. Of those in the tables, only the first."""
+    """Each aspect in which the runs differ, and how. Of the GOT's, only the first is given."""
     aspects = [("ending", f"`{one.ending}`", f"`{other.ending}`")]
     aspects += [("output", repr(one.stdout), repr(other.stdout))]
     if not one.untraced and not other.untraced:

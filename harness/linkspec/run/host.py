@@ -22,7 +22,7 @@ def system_root(cpu: RuntimeCpu) -> Path:
 
 @cache
 def _cross_root(arch: Arch) -> Path:
-    """Any loader looks in its multiarch folder first, and works only with its own libc."""
+    """A loader works only with its own libc, and looks in the multiarch folder first."""
     if Path("/lib", arch.multiarch, "libc.so.6").exists():
         return TOP
     usual = Path("/usr", arch.triple)

@@ -64,14 +64,14 @@ class Machine:
         self.memory = Memory(self.uc, cpu.arch.page_size, limits)
         self.on_system_call: Callback = partial(abstain, "it makes a system call")
         self.trusts: Callable[[str], bool] = lambda path: False
-        """Which files' code need not be inspected, as it asks CPUID what it may use."""
+        """The files whose code is not inspected: system libraries ask CPUID what they may use."""
         self._traps: dict[int, tuple[int, list[Callback]]] = {}
         self._event: Callback | None = None
         self._handled: int | None = None
         """A trap whose callbacks have run, and whose instruction has not."""
         self._depth = 0
         self._inspected: dict[int, bytes] = {}
-        """Blocks of code by their ends, as a trap makes a new block of the rest of one."""
+        """Blocks of code by their end addresses, since a trap splits off the tail of a block."""
         self._over_limit: Ending | None = None
         self._closing = threading.Event()
         self.uc.hook_add(unicorn.UC_HOOK_INTR, self._interrupted)
@@ -187,7 +187,7 @@ class Machine:
 
     @cached_property
     def _return_page(self) -> int:
-        """Unicorn calls no hook for an instruction that it finds illegal."""
+        """It is filled with nops, because Unicorn calls no hook at an illegal instruction."""
         size = self.memory.page_size
         page = self.memory.free_range(size, self.cpu.linux.pie_base // 2)
         self.memory.map(page, size, EXECUTE, self.cpu.nop * (size // len(self.cpu.nop)))

@@ -40,7 +40,7 @@ class MappedModule:
         return bool(load and load.flags & PF.X)
 
     def definitions(self, name: str) -> list[DynamicSymbol]:
-        """With a program's canonical PLT entry, which is an undefined symbol that has a value."""
+        """They include a canonical PLT entry, which is an undefined symbol that has a value."""
         return _definitions(self.image).get(name, [])
 
     def address(self, symbol: DynamicSymbol) -> int:

@@ -15,7 +15,7 @@ from linkspec.run.launch import LIMITS, Launch, RunLimits
 from linkspec.spec.format import Run
 
 ABSENT = "absent"
-"""As a library's stand-in: it is missing at run time."""
+"""In `replace`, this means that the library is missing at run time."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Subject:
     """Run it on the host's CPU too, or under qemu-user."""
     limits: RunLimits = LIMITS
     against_model: bool = True
-    """Hold ld.so against the model's loader, which can only give a disagreement or a note."""
+    """Compare ld.so with the model's loader. That never gives a finding against the linker."""
 
 
 class CannotReplace(Exception):

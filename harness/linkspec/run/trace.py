@@ -116,14 +116,14 @@ class Trace:
     moments: Mapping[Moment, Snapshot] = field(default_factory=dict)
     """The asked moments that came, in the order in which they did."""
     passed: Mapping[tuple[str, str], int] = field(default_factory=dict)
-    """How often each asked edge of each function that was found came, up to the last asked time."""
+    """How often each function was entered and left, counted up to the last moment asked for."""
     visits: tuple[Visit, ...] = ()
     untraced: str | None = None
     """Why the tables were not watched to the end. What was recorded until then is true."""
     rebound: Mapping[int, Rebound] = field(default_factory=dict)
     """What came of each rebinding whose moment came, by its number."""
     stand_in: str = ""
-    """The program that took the real CPU's place, if one did."""
+    """The name of qemu-user, if the program ran under that and not on a real CPU."""
 
     @classmethod
     def not_run(cls, ending: Ending) -> "Trace":

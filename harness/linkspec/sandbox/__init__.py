@@ -1,1 +1,1 @@
-"""Running a linker that nobody has vouched for, and its build, where they can do no harm."""
+"""Building and running an untrusted linker in a sandbox."""

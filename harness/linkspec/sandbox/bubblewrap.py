@@ -25,8 +25,8 @@ def command(
 ) -> list[str]:
     # Root needs no user namespace, and its supervisor needs the right to become somebody else.
     rights = ["--cap-drop", "ALL"]
-    for capability in ("CAP_SETUID", "CAP_SETGID", "CAP_KILL") if as_root else ():
-        rights += ["--cap-add", capability]
+    if as_root:
+        rights += ["--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID", "--cap-add", "CAP_KILL"]
     return [
         _program(os.environ.get("PATH")),
         *(rights if as_root else ["--unshare-user", *rights]),

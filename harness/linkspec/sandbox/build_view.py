@@ -19,7 +19,7 @@ _OWN_PACKAGES = tuple(Path(package.__path__[0]) for package in (linkmodel, links
 
 
 def is_system_program(path: Path) -> bool:
-    """By where it stands, not where it leads: a student's symbolic link to ld is not one."""
+    """Symbolic links are not followed, so a student's link to ld does not count."""
     folders = (*matching(*_PROGRAM_FOLDERS), Path(sysconfig.get_path("scripts")))
     return os.path.isfile(path) and path.absolute().parent in folders
 

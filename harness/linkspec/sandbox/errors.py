@@ -2,11 +2,11 @@
 
 
 class ConfinementError(Exception):
-    """Ours or the machine's, so never a student's zero."""
+    """A fault of linkspec or of the machine. It never costs a student marks."""
 
 
 class Rejected(Exception):
-    """The submission's. `log` is what its build printed."""
+    """A fault of the submission. `log` is what its build printed."""
 
     def __init__(self, reason: str, log: str = "") -> None:
         super().__init__(reason, log)

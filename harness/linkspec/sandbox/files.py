@@ -1,4 +1,4 @@
-"""Reading, copying and removing what a stranger has written.
+"""Reading, copying and removing untrusted files.
 
 Every name is opened from its folder's descriptor and no symbolic link is followed, so nothing in
 a folder can lead outside it. A pipe is never waited for, and sizes are checked before reading.
@@ -95,7 +95,7 @@ def _copy_file(old: int, new: int, status: os.stat_result, owner: int | None) ->
 
 
 def measure(folder: int, budget: int, depth: int = 0) -> int:
-    """What is left of `budget` bytes in a changing folder. What is hidden from us is too big."""
+    """What is left of `budget` bytes in a changing folder. An unreadable entry raises TooBig."""
     with os.scandir(folder) as entries:
         for entry in entries:
             try:

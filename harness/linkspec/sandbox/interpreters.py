@@ -44,12 +44,12 @@ def asked_interpreter(script: Path) -> list[str]:
 
 
 def wrapped_interpreters(wrapper: Path, files: Iterable[Path]) -> list[str]:
-    """A shell script is most often there to start one in Python or Perl."""
+    """A shell script usually just starts a script in Python or Perl, so those are looked for."""
     named = (os.fsdecode(word) for word in re.findall(rb"[\w./-]+", wrapper.read_bytes()))
     asked = dict.fromkeys((*named, *(w for file in files for w in asked_interpreter(file)[:1])))
     pythons = [word for word in asked if is_python(os.path.basename(word))]
     has_perl = "perl" in map(os.path.basename, asked) and shutil.which("perl", path=os.defpath)
-    return pythons[:_MOST_PYTHONS] + ["perl"] * bool(has_perl)
+    return pythons[:_MOST_PYTHONS] + (["perl"] if has_perl else [])
 
 
 def choose_interpreter(asked: str, helpers: Mapping[str, Path]) -> Path:
@@ -67,7 +67,7 @@ def choose_interpreter(asked: str, helpers: Mapping[str, Path]) -> Path:
 
 
 def _choose_python(asked: Path, helpers: Mapping[str, Path]) -> Path:
-    """The very one if it is the instructor's; else the rubric's; else the one on PATH."""
+    """The one asked for, if the instructor has it. Otherwise the rubric's, or the one on PATH."""
     on_path = [folder for folder in os.get_exec_path() if os.path.isabs(folder)]
     pyenv = Path(os.environ.get("PYENV_ROOT") or os.path.expanduser("~/.pyenv"))
     versions = matching("versions/*/bin", under=pyenv)

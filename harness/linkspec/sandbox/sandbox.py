@@ -145,9 +145,7 @@ def open_sandbox(
                     start_new_session=True,
                 )
             stack.enter_context(supervisor)
-            stack.callback(
-                channel.close
-            )  # Before the supervisor is waited for, since this ends it.
+            stack.callback(channel.close)  # This ends the supervisor, so it precedes the wait.
             channel.settimeout(_PATIENCE)
             _, (top, proc) = _receive(channel, supervisor)
             stack.callback(os.close, top)

@@ -138,13 +138,16 @@ def _bad_statements(
             yield Misstated(complaint, *where, "expect", name)
             continue
         possible = {*FACTS_OF.get(kinds[name], facts.model_fields_set)}
-        possible.update(spec.OBJECT_FACTS if kinds[name] is FileKind.OBJECT else ())
+        if kinds[name] is FileKind.OBJECT:
+            possible.update(spec.OBJECT_FACTS)
         for fact in facts.model_fields_set - possible:
             complaint = f"`{fact}` cannot be stated of {name}, which is {kinds[name].value}"
             yield Misstated(complaint, *where, "expect", name, fact)
+    if outcome.run is None:
+        return
     files = [*spec.sources, *spec.objects, *spec.steps]
     sonames = {word.rpartition("=")[2] for words in spec.steps.values() for word in words}
-    for library, stand_in in outcome.run.replace.items() if outcome.run else ():
+    for library, stand_in in outcome.run.replace.items():
         for name in ({library} - sonames | {stand_in} - {"absent"}) - set(files):
             yield Misstated(unknown("file", name, files), *where, "run", "replace", library)
 

@@ -36,8 +36,9 @@ def find_specs(paths: Iterable[Path]) -> list[SpecFile]:
             raise SpecError(Problem(given, 1, "there is no such file or folder"))
         root, files = (given, sorted(_walk(given))) if given.is_dir() else (given.parent, [given])
         for path in files:
-            for spec in cases_in(path, root, wanted) if path.name != CATALOGUE else ():
-                found.setdefault((os.path.realpath(path), split_address(spec.path)[1]), spec)
+            if path.name != CATALOGUE:
+                for spec in cases_in(path, root, wanted):
+                    found.setdefault((os.path.realpath(path), split_address(spec.path)[1]), spec)
     specs = _tell_apart(list(found.values()), keep_suffix=False)
     return _tell_apart(specs, keep_suffix=True)
 

@@ -45,7 +45,7 @@ class ForeignSpec(Spec[Facts], Generic[Facts]):
 
 
 def spec_record(format_name: object) -> type[Spec[Any]]:
-    """ELF's for a name that is no format, so that it reports the mistake."""
+    """An unknown format gets ELF's record, whose validation then reports the mistake."""
     if format_name not in FORMATS[1:]:
         return Spec
     record: type[Spec[Any]] = import_module(f"linkspec.spec.{format_name}").RECORD

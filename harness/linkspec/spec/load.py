@@ -48,7 +48,7 @@ def load_spec(path: Path, seed: str = "") -> Spec:
 
 
 def foreign_spec(file: SpecFile, seed: str) -> Spec | None:
-    """None for ELF's, which need not be loaded to see that, and for one that is broken."""
+    """A Mach-O or PE spec. None for a broken one, and for an ELF spec, which is seldom loaded."""
     with suppress(SpecError):
         if _NAMES_A_FORMAT.search(without_nuls(read_text(split_address(file.path)[0]))):
             spec = load_spec(file.path, seed)

@@ -51,7 +51,9 @@ class Record(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _knows_its_keys(cls, data: object) -> object:
-        for key in data if isinstance(data, dict) else ():
+        if not isinstance(data, dict):
+            return data
+        for key in data:
             if key in cls.LACKS:
                 raise Misstated(f"`{key}` cannot be stated in this `format`", key)
             if key not in cls.model_fields:

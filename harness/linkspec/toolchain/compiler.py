@@ -124,7 +124,7 @@ def _described(
 
 
 def _arch_of_objects(argv: Sequence[str]) -> Arch | None:
-    """What it calls its target has many spellings, and an option such as `-m32` overrules it."""
+    """Assemble an empty file: `-dumpmachine` has many spellings, and ignores `-m32`."""
     with tempfile.TemporaryDirectory(prefix="linkspec-") as scratch:
         made = os.path.join(scratch, "empty.o")
         done = run_compiler([*argv, "-c", "-xassembler", os.devnull, "-o", made], Path(scratch))

@@ -53,7 +53,7 @@ def stamp(path: str) -> str:
 
 
 def _look(path: str) -> tuple[str, int]:
-    """A stamp, and the time of the last change. No program can set that time back."""
+    """A stamp, and the ctime, which unlike the mtime no program can set back."""
     try:
         found = os.stat(path)
     except OSError as error:

@@ -25,7 +25,7 @@ _MARKS = [
 
 
 def ask_version(linker: Linker) -> str:
-    """Its first line. Empty if it fails, hangs or floods, none of which counts against it."""
+    """The first line of `--version`. Empty if that fails, which is no fault of the linker."""
     if isinstance(linker, ModelLinker):
         return f"ld.linkspec {__version__}"
     hurried = replace(linker, seconds=min(linker.seconds, _SECONDS))

@@ -53,7 +53,7 @@ def _compile(command: Sequence[str], folder: Path) -> tuple[list[str], list[str]
     tracing = () if source.endswith(".s") else ("-MD", "-MF", "-", "-MT", "x", "-Wp,-v")
     done = run_compiler([*command, *tracing], folder)
     if done.status != 0 and not done.stopped:
-        done = run_compiler(command, folder)  # For its own words, without the search list.
+        done = run_compiler(command, folder)  # Again, for errors without the search list.
     if done.status != 0:
         raise BuildError(f"{source} does not compile: the compiler {done.ending}\n{done.text}")
     if not (folder / command[-1]).is_file():

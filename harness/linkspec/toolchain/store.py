@@ -74,7 +74,7 @@ def keep(key: str, value: bytes) -> None:
 
 
 def _trim(folder: Path) -> None:
-    """Those that were used last stay. So a draft that a killed run left goes in its turn."""
+    """Keep the entries that were used most recently. That also removes drafts of killed runs."""
     room = LIMIT // _FOLDERS
     files = [(path, path.lstat()) for path in folder.iterdir()]
     for path, status in sorted(files, key=lambda file: -max(file[1].st_atime, file[1].st_mtime)):

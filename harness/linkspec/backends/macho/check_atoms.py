@@ -1,4 +1,4 @@
-"""Every atom is there, unchanged, where it can be used, and no fixup scribbles on it."""
+"""Every atom is in the output, unchanged, with the right permissions and with no stray fixup."""
 
 from collections.abc import Collection, Iterator
 
@@ -64,7 +64,7 @@ def _misfit(layout: Layout, atom: Atom, address: int) -> Finding:
 
 
 def check_fixups(layout: Layout) -> Iterator[Finding]:
-    """The references have been judged by theirs. These are the faults of any other."""
+    """The faults of fixups that following the references does not find."""
     image, fixups, end = layout.image, layout.pointers.fixups, 0
     pointers = {
         address + reference.offset

@@ -39,16 +39,16 @@ class Sites:
     slots: set[int] = field(default_factory=set)
     """The pointers that code reads or jumps through."""
     misresolved: set[Atom] = field(default_factory=set)
-    """Winners in whose place a loser was found."""
+    """The winning definitions whose references reach a losing definition instead."""
 
     def check_atom(self, atom: Atom, address: int) -> None:
         for reference in atom.references:
             try:
                 path = self.layout.follow(atom, address, reference)
-                self.slots.update([path.slot] if path.slot else ())
-                self.sites.append(
-                    Site(atom, reference, address + reference.offset, self._tell(path))
-                )
+                if path.slot:
+                    self.slots.add(path.slot)
+                place = address + reference.offset
+                self.sites.append(Site(atom, reference, place, self._tell(path)))
                 self._judge(reference, path)
             except Unpaired:
                 self.unchecked["half of an address, with no other half in its function"] += 1
@@ -87,8 +87,8 @@ class Sites:
         # A distance cannot follow dyld's choice, so the compiler uses one only where it need not.
         is_open = reference.use is not Use.ADDRESS and not is_initialiser
         if target and is_open and plan.is_interposable(target):
-            ways = (Ordinal.FLAT_LOOKUP, *[Ordinal.WEAK_LOOKUP] * target.is_weak)
-            if any(_binds(held.bind, target, addend, way) for way in ways):
+            is_coalesced = target.is_weak and _binds(held.bind, target, addend, Ordinal.WEAK_LOOKUP)
+            if is_coalesced or _binds(held.bind, target, addend, Ordinal.FLAT_LOOKUP):
                 return None
             if not target.is_weak:
                 raise Wrong(self._tell(path), "macho.flat-namespace")
@@ -111,7 +111,8 @@ class Sites:
             raise Wrong(self._tell(path), target.rule if target else "relocation.value")
         is_right = should is not None and (should + addend - held.value) % _WORDS == 0
         if target and not is_right and (loser := self._loser_at(target, held.value - addend)):
-            self.misresolved.update([spot.atom] if spot and spot.atom else ())
+            if spot and spot.atom:
+                self.misresolved.add(spot.atom)
             raise Wrong(f"{held.value:#x}  {target.name} in {loser.file}", target.rule)
         if should is None:
             raise _Unchecked("its target was not found")
@@ -174,33 +175,30 @@ class Sites:
         target = layout.plan.symbols[name]
         if target.kind not in (Kind.SHARED, Kind.UNDEFINED):
             is_coalesced = target.is_weak and layout.plan.exports.get(name)
-            how = ", unless dyld finds another" * bool(is_coalesced)
-            how += ", by a flat look-up" * layout.plan.is_interposable(target)
+            how = ", unless dyld finds another" if is_coalesced else ""
+            how += ", by a flat look-up" if layout.plan.is_interposable(target) else ""
             return f"{at}{name}{plus} in {target.origin}{how}"
-        how = (
-            ", a weak import" * layout.plan.is_weak_import(target) + ", coalesced" * target.is_weak
-        )
+        how = ", a weak import" if layout.plan.is_weak_import(target) else ""
+        how += ", coalesced" if target.is_weak else ""
         return f"{name}{plus} from {self._home(target)}{how}"
 
     def _tell(self, path: Path) -> str:
         value, moves, bind, weak_bind = path.held
         steps = [f"{what} {at:#x}" for what, at in (("stub", path.stub), ("slot", path.slot)) if at]
         if bind:
-            plus = f"{bind.addend:+#x}" * bool(bind.addend)
+            plus = f"{bind.addend:+#x}" if bind.addend else ""
             library = self.layout.pointers.library_of(bind.ordinal)
-            how = ", lazily" * (bind.kind == "lazy-bind") + ", a weak import" * bind.weak_import
+            how = ", lazily" if bind.kind == "lazy-bind" else ""
+            how += ", a weak import" if bind.weak_import else ""
             steps.append(f"{bind.name}{plus} from {library}{how}")
         elif moves and (atom := self.layout.recovery.piece_at(value)):
             offset = value - self.layout.places[atom]
-            steps.append(f"{value:#x}  {f'{offset:#x} into ' * bool(offset)}{atom}")
+            steps.append(f"{value:#x}  {f'{offset:#x} into ' if offset else ''}{atom}")
         else:
             steps.append(f"{value:#x}" if moves else f"the constant {value:#x}")
         return " -> ".join(steps) + (f", coalesced as {weak_bind.name}" if weak_bind else "")
 
 
 def _binds(fixup: Fixup | None, target: ResolvedSymbol, addend: int, ordinal: int) -> bool:
-    return fixup is not None and (fixup.name, fixup.addend, fixup.ordinal) == (
-        target.name,
-        addend,
-        ordinal,
-    )
+    wanted = target.name, addend, ordinal
+    return fixup is not None and (fixup.name, fixup.addend, fixup.ordinal) == wanted

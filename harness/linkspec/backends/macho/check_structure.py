@@ -63,7 +63,7 @@ def check_structure(plan: Plan, image: Image) -> Iterator[Finding]:
 
 def check_commands(plan: Plan, image: Image) -> Iterator[Finding]:
     file, command = image.file, plan.command
-    is_program = command.type is MH.EXECUTE
+    is_program, is_dylib = command.type is MH.EXECUTE, command.type is MH.DYLIB
     flags = {MH_FLAG.DYLDLINK: True, MH_FLAG.TWOLEVEL: not command.is_flat}
     if is_program and not command.has("-no_pie"):
         flags[MH_FLAG.PIE] = True
@@ -73,8 +73,8 @@ def check_commands(plan: Plan, image: Image) -> Iterator[Finding]:
         rule = "macho.weak-coalescing" if flag is MH_FLAG.WEAK_DEFINES else STRUCTURE
         yield Finding(rule, f"{file.name} {'lacks' if flags[flag] else 'has'} MH_{flag.name}")
     paths = {
-        LC.LOAD_DYLINKER: (STRUCTURE, [_DYLD] * is_program),
-        LC.ID_DYLIB: ("macho.install-name", [command.install_name] * (command.type is MH.DYLIB)),
+        LC.LOAD_DYLINKER: (STRUCTURE, [_DYLD] if is_program else []),
+        LC.ID_DYLIB: ("macho.install-name", [command.install_name] if is_dylib else []),
         LC.RPATH: ("macho.install-name", list(dict.fromkeys(command.values("-rpath")))),
     }
     for kind, (rule, should) in paths.items():

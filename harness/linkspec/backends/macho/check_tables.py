@@ -70,7 +70,8 @@ def _wrong_export(layout: Layout, name: str, export: Export) -> str | None:
     address = export.value + (0 if export.is_absolute else layout.image.base)
     if export.is_weak != target.is_weak:
         return f"is exported as {'weak' if export.is_weak else 'strong'}"
-    if export.flags & ~EXPORT.WEAK_DEFINITION != EXPORT.ABSOLUTE * (target.kind is Kind.ABSOLUTE):
+    kind = EXPORT.ABSOLUTE if target.kind is Kind.ABSOLUTE else 0
+    if export.flags & ~EXPORT.WEAK_DEFINITION != kind:
         return f"is exported as the wrong kind of thing (flags {export.flags:#x})"
     if export.is_absolute and should == (address + layout.image.base) % (1 << 64):
         return None  # lld counts these from the header too, and llvm-objdump reads them so.

@@ -27,7 +27,7 @@ class Path(NamedTuple):
 
 
 def permissions(atom: Atom) -> tuple[int, int]:
-    """Those that it needs, and those that it must not have."""
+    """The permissions that it needs, and those that it must not have."""
     section = atom.section
     if section.segment == "__TEXT":
         return VM_PROT.EXECUTE if section.is_code else VM_PROT.READ, VM_PROT.WRITE
@@ -112,7 +112,7 @@ class Layout:
         return segment is not None and segment.final_protection & (needed | forbidden) == needed
 
     def _may_share(self, one: Atom, at: int, other: Atom, other_at: int) -> bool:
-        """Their bytes are known to agree."""
+        """Whether two atoms whose bytes agree may overlap."""
         if one.is_literal and other.is_literal:
             return True
         pair = (one, other)
@@ -136,7 +136,8 @@ class Layout:
             if plan.command.entry and (entry := self.entry()) and entry.moves:
                 named.append((plan.command.entry, entry.value))
             for (_, reference), held in zip(plan.initialisers, self.initialisers(), strict=False):
-                named += [(reference.target, held.value - reference.addend)] * held.moves
+                if held.moves:
+                    named.append((reference.target, held.value - reference.addend))
         return ((atom, at) for each in named for atom, at in self._claim(*each) if at is not None)
 
     def _proposals(self, atom: Atom, address: int) -> Iterator[tuple[Atom, int | None]]:

@@ -36,8 +36,8 @@ def audit_image(plan: Plan, data: bytes) -> Audit:
     best, choices = _audit(plan, data), dict[str, str]()
     others = [(name, file) for name, files in plan.free.items() for file in files[1:]]
     last = dict(others)
-    for trial in [last, *({name: file} for name, file in others[:_MOST_CHOICES])] if others else ():
-        if best.findings:
+    for trial in [last, *({name: file} for name, file in others[:_MOST_CHOICES])]:
+        if trial and best.findings:
             audit = _audit(plan.choosing(choices | trial), data)
             if len(audit.findings) < len(best.findings):
                 best, choices = audit, choices | trial

@@ -29,7 +29,7 @@ _HOME_SPACE = 4 * WORD
 """Above a function's return address. Its caller sets it aside, and it is the function's to use."""
 _STACK_ALIGNMENT = 16
 _DEPTHS = (0, 64)
-"""Of the stack, since wrong arithmetic on its pointer can come out right at one."""
+"""Two stack depths, since wrong arithmetic on the stack pointer can come out right at one."""
 _RESULT = 0x5A
 
 

@@ -38,7 +38,7 @@ def check_exports(audit: Audit, table: ExportTable) -> dict[Export, Exported]:
     own_names = (plan.command.name.lower(), Path(plan.command.output).name.lower())
     if table.entries and table.dll.lower() not in own_names:
         audit.fault("pe.export", f"its export table calls it {table.dll}")
-    for complaint in _library_faults(audit, found) if plan.exports else ():
+    for complaint in _library_faults(audit, found):
         audit.fault("pe.import-library", complaint)
     return {
         export: entry for export, entry in found.items() if not entry.forward and not export.forward
@@ -47,7 +47,7 @@ def check_exports(audit: Audit, table: ExportTable) -> dict[Export, Exported]:
 
 def _library_faults(audit: Audit, entries: dict[Export, Exported]) -> Iterator[str]:
     command = audit.plan.command
-    if (name := command.import_library) is None:
+    if (name := command.import_library) is None or not audit.plan.exports:
         return
     if (data := read_regular_file(command.folder / name)) is None:
         yield f"the import library {name} was not written"
@@ -66,7 +66,7 @@ def _library_faults(audit: Audit, entries: dict[Export, Exported]) -> Iterator[s
         yield f"{name} offers {symbol}, which is private or not exported"
     for export in (export for export in public if export in entries):
         # Given an ordinal and a name, link.exe imports by the one and lld-link by the other.
-        ways = (export.ordinal, *[export.name] * (not export.noname))
+        ways = (export.ordinal,) if export.noname else (export.ordinal, export.name)
         if (imported := imports.get(export.name)) is None:
             yield f"{name} does not offer {export.name}"
         elif imported.dll.lower() != command.name.lower() or imported.wanted not in ways:

@@ -10,8 +10,8 @@ from linkspec.backends.pe.plan_facts import own_members
 from linkspec.backends.pe.result import Audit
 from linkspec.recover.pieces import first_difference, is_blank, occurrences
 
-_TELLING_BYTES = 4
-"""With fewer of its own, a section may be found by chance, or be what a linker makes."""
+_DISTINCTIVE_BYTES = 4
+"""A section with fewer fixed bytes may match by chance, or match what a linker generates."""
 _ORDINARY_GROUPS = (".text", ".rdata", ".data", ".bss")
 """In these, GNU tools use what follows a COMDAT section's `$` only as a name."""
 
@@ -38,7 +38,7 @@ def _check_place(audit: Audit, layout: Layout, piece: Piece, address: int) -> No
     elif segment and "W" in piece.needs:
         asked = piece.part.flags if isinstance(piece.part, Section) else 0
         if (segment.flags ^ asked) & SCN.MEM_SHARED:
-            how = "not " * bool(asked & SCN.MEM_SHARED)
+            how = "not " if asked & SCN.MEM_SHARED else ""
             message = f"{piece} lies in {segment.name}, which is {how}shared between processes"
             audit.fault("layout.permissions", message)
 
@@ -86,15 +86,15 @@ def _check_order(audit: Audit, layout: Layout) -> None:
             if name == later_name:
                 continue
             gap = range(address + section.size, later)
-            stranger = next((s for at, n, s in sure if n and at in gap and s.group != group), None)
+            intruder = next((s for at, n, s in sure if n and at in gap and s.group != group), None)
             homes = {
                 audit.image.segment_at(at, s.size)
                 for at, s in ((address, section), (later, follower))
             }
             if gap.start > later:
                 audit.fault("pe.grouped-sections", f"{section} does not come before {follower}")
-            elif "$" in name and (stranger or len(homes) > 1):
-                between = stranger or "the end of a section"
+            elif "$" in name and (intruder or len(homes) > 1):
+                between = intruder or "the end of a section"
                 audit.fault("pe.grouped-sections", f"{between} parts {section} from {follower}")
 
 
@@ -112,14 +112,16 @@ def _check_members(audit: Audit, layout: Layout) -> None:
 
     for member in (member for member in own_members(plan) if member not in plan.objects):
         pieces = (piece_of(s) for s in member.sections if s.is_loaded and s.group != ".pdata")
-        telling = [
+        distinctive = [
             piece
             for piece in pieces
             if sum(bool(d & m) for d, m in zip(piece.data, piece.mask, strict=True))
-            >= _TELLING_BYTES
+            >= _DISTINCTIVE_BYTES
             if not any(piece.data in other.data for other in unplaced)
         ]
-        found = [any(is_spare(p, at) for at in occurrences(p, recovery.regions)) for p in telling]
+        found = [
+            any(is_spare(p, at) for at in occurrences(p, recovery.regions)) for p in distinctive
+        ]
         if found and all(found):
             message = f"{member.name} is in the image, though nothing calls for it"
             audit.fault("archive.needed-member", message)

@@ -23,7 +23,7 @@ class Sites:
         self.moving: dict[int, tuple[BASED, str]] = {}
         """The fields that need a base relocation, each with what it is."""
         self.unused: set[int] = set()
-        """Those that nothing will read, and that may have one or not."""
+        """The fields that nothing will read, for which a base relocation is optional."""
         places = ((audit.place_of(t.definition), n) for n, t in self._plan.symbols.items())
         self._names = sorted((at, name) for at, name in places if at is not None)
 
@@ -90,7 +90,8 @@ class Sites:
             should = definition.kind.value + (f", for {definition}" if definition.imported else "")
         target = self._plan.symbols.get(name)
         if is_right:
-            audit.confirmed.update([name] if target and target.definition == meant else ())
+            if target and target.definition == meant:
+                audit.confirmed.add(name)
             return chain
         if target and (meant.imported or address in map(audit.place_of, target.losers)):
             rule = target.rule

@@ -57,7 +57,7 @@ def translate(arguments: Sequence[str], def_file: str) -> Translation:
             words += (w for each in option.value.split(",") for w in _spell(Option("opt", each)))
         elif not is_without_effect(option):
             words += _spell(option)
-    return Translation([*words, *[def_file] * bool(exports)], "".join(exports))
+    return Translation([*words, def_file] if exports else words, "".join(exports))
 
 
 def _is_known(option: Option) -> bool:

@@ -102,12 +102,12 @@ class Layout:
         return allows and not self.table_at(address, piece.size)
 
     def references(self, piece: Piece) -> Sequence[Reference]:
-        """Those that must lead somewhere."""
+        """The piece's references, except those to dropped or undefined symbols."""
         references = self._plan.kept[piece.part] if isinstance(piece.part, Section) else ()
         return [r for r in references if r.definition.kind not in (Kind.DROPPED, Kind.UNDEFINED)]
 
     def _targets(self, piece: Piece) -> Iterator[Piece]:
-        """A reference to what the linker makes counts as one to the piece itself: it tells too."""
+        """A reference to a slot or a thunk helps to place a piece, so it counts as one to it."""
         for reference in (*self.references(piece), *(e.data for e in self._unwinding[piece.part])):
             yield self.piece_for(reference.definition) or piece
 

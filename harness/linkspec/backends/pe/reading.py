@@ -1,4 +1,4 @@
-"""Where a field of an image leads, and whether that is what a definition without a place means."""
+"""Where a field of an image leads, and whether the slot or thunk there is the right one."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -48,7 +48,7 @@ class Reader:
         return self.slots.get(thunk_slot(self.image.peek(address, LONGEST_THUNK), address) or 0)
 
     def pointee(self, definition: Definition, address: int) -> tuple[Definition, int]:
-        """Past the pointer that a linker makes for an import that is none."""
+        """Follow the pointer that a linker makes for `__imp_x` when the image defines `x`."""
         if definition.kind is Kind.POINTER and self.image.segment_at(address, WORD):
             target = self.plan.symbols[definition.name].definition
             return target, self.image.word(address) - self.image.base

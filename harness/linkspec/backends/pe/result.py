@@ -33,7 +33,7 @@ class Audit(AuditResult):
     image: Image | None = None
     places: dict[Part, int] = field(default_factory=dict)
     guessed: set[Part] = field(default_factory=set)
-    """Nothing reaches them, and other places would do as well."""
+    """The parts that nothing refers to, and that fit equally well in several places."""
     slots: dict[ImportSlot, Import | None] = field(default_factory=dict)
     """Every slot, with the import that it serves."""
     sites: list[Site] = field(default_factory=list)

@@ -15,12 +15,12 @@ MOST_STUBS = 8
 
 
 def tell_stubs(
-    sites: Iterable[Site], calls_itself: set[int], layout: Layout, plan: Plan, image: Image
+    sites: Iterable[Site], functions: set[int], layout: Layout, plan: Plan, image: Image
 ) -> Lines:
-    """`calls_itself` has the addresses of real functions, which may also just jump."""
+    """`functions` has the addresses of real functions, which may also just jump."""
     slots, stubs, reader = places(image), [], StubReader(plan, image)
     for address, name in {_destination(s, plan, reader): s.symbol for s in sites}.items():
-        if address is not None and address not in calls_itself:
+        if address is not None and address not in functions:
             slot = slots.get(layout.stub_slot(address) or 0)
             if slot and (code := reader.until_jump(address)):
                 stubs.append((code, slot._replace(name=name)))

@@ -58,7 +58,7 @@ class Files:
         return bool(path) and not self.is_own(path)
 
     def find(self, name: str) -> File:
-        """Raises OSError. For a file that exists but is out of bounds there is no true answer."""
+        """Raises OSError. The emulator abstains if the file exists and may not be read."""
         if not name or name.startswith(LOADER_SETTINGS):
             raise OSError(errno.ENOENT, os.strerror(errno.ENOENT))
         path = host_path(name, self.folder, self.root)

@@ -144,7 +144,7 @@ def build_stack(
 
 
 def _program_headers(image: Image) -> int:
-    """Where a segment happens to load them. The kernel does not look at PT_PHDR."""
+    """Their address in the segment that contains them. The kernel does not look at PT_PHDR."""
     offset = image.header.phoff
     holders = [s for s in image.loads if s.offset <= offset < s.offset + s.filesz]
     return holders[-1].vaddr + offset - holders[-1].offset if holders else 0

@@ -1,6 +1,6 @@
 """Swapping an imported function for another in a running program, by rewriting its GOT slots.
 
-Only calls that go through those slots are turned aside: not those of other modules, nor the ones
+Only calls that go through those slots are redirected: not those of other modules, nor the ones
 that the defining library makes directly. Like a program that does this to itself, it cannot write
 to a read-only page, which is what RELRO is for.
 """
@@ -28,7 +28,7 @@ class Swap(NamedTuple):
     in_words: bool
     """The plain words that are relocated against the name are slots, and not variables."""
     keep_is_narrow: bool
-    """An address written there would spill into whatever the linker has put next."""
+    """`keep` is smaller than a pointer, so an address would overwrite the next variable."""
 
 
 def address_in(module: MappedModule, name: str, addresses: Addresses) -> int | None:

@@ -16,7 +16,7 @@ NO_PLAN = "the model has no plan for that link"
 
 
 def targets_named(plan: Plan, name: str) -> set[ResolvedSymbol]:
-    """Those that the link's objects mention, local ones too."""
+    """The symbols of this name that the link's objects mention, including local ones."""
     return {
         target
         for targets in plan.targets.values()

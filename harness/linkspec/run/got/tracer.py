@@ -52,7 +52,7 @@ class GotTracer(MomentTracer):
         self._unsettled: list[tuple[int, MappedModule, FileSlot]] = []
 
     def update(self, modules: Sequence[MappedModule], loader: range) -> None:
-        """Hear of the modules that are mapped now, before any code of the new ones runs."""
+        """Call this with the modules that are mapped now, before any code of the new ones runs."""
         self.reader.loader = loader
         if set(modules) == set(self.reader.modules) or self.untraced:
             return

@@ -1,4 +1,4 @@
-"""The model's loader as a third witness of every dynamic program.
+"""Comparing the model's loader with the real one, on every dynamic program.
 
 While the program runs under the real ld.so, the model predicts all that it does. A freestanding
 program is then run again with the model in ld.so's place. Both load the same files, so a difference
@@ -25,7 +25,7 @@ MOST_REPORTED = 5
 def check_against_model(
     launch: Launch, watch: Watch, observer: LoaderObserver, real: Trace, limits: RunLimits = LIMITS
 ) -> Observations:
-    """`real` is of the emulated run that `witness` started, with the same `watch`."""
+    """`real` is the trace of the emulated run that `observer` started, with the same `watch`."""
     if real.ending.kind == "refused":
         return Observations().note(
             Code.NOTE, f"loader: not compared with the model, as it {real.ending}"

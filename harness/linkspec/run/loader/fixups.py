@@ -1,7 +1,7 @@
-"""Holding each word that the real loader relocates against the model's prediction for it.
+"""Comparing each word that the real loader relocates with the model's prediction for it.
 
-Which function an IFUNC chooses is its own affair. The model names the resolver, and the slot must
-hold what that very resolver was seen to return.
+The model cannot predict which function an IFUNC chooses. It names the resolver, and the slot must
+hold what that resolver was seen to return.
 """
 
 from collections import defaultdict
@@ -26,7 +26,7 @@ class FixupCheck:
         # Where two relocations patch one place, the later one counts.
         self.fixups = {f.place: f for m in relocator.order() for f in relocator.at_start(m)}
         self.deferred: dict[int, Fixup | Refused | Unmodelled] = {}
-        """What the first call through each lazy slot will come to."""
+        """The predicted result of the first call through each lazy slot."""
         for place, fixup in self.fixups.items():
             if fixup.action is Action.DEFER:
                 try:

@@ -1,4 +1,4 @@
-"""Watching the real ld.so at work in the emulator, with the model's predictions in hand.
+"""Watching the real ld.so in the emulator, and comparing what it does with the model's predictions.
 
 Both loaders call `_dl_debug_state` for a debugger's sake when all is relocated and no initialiser
 has run. There the list of modules and every relocated word are compared. From then on each lazy
@@ -38,9 +38,9 @@ class LoaderObserver:
         self.scope: Scope | None = None
         self.is_freestanding = False
         self.refusal: Refused | None = None
-        """The model's, if it expects the loader to give up before the program starts."""
+        """Set if the model expects the loader to give up before the program starts."""
         self.obstacle: str | None = None
-        """Why the model has no opinion."""
+        """Why the model can make no prediction."""
         self.fixup_check: FixupCheck | None = None
         self.bases: dict[Path, int] = {}
         self.is_loaded = False
@@ -99,7 +99,7 @@ class LoaderObserver:
             self._consult(self._predict)
 
     def _predict(self) -> None:
-        """As soon as the last module has its address, for the IFUNC resolvers must be watched."""
+        """This runs once every module has an address, so that no IFUNC resolver is missed."""
         if not self.scope or self.fixup_check or self.refusal or self.obstacle:
             return
         paths = {module: module.path.resolve() for module in self.scope.in_memory}
@@ -158,7 +158,7 @@ class LoaderObserver:
         return " ".join(str(path).removeprefix(f"{folder}/") for path in paths)
 
     def _entered(self, function: int) -> None:
-        """The build's own code may call an initialiser too, whenever it likes."""
+        """Only calls from the system's code count, as the program may call an initialiser too."""
         try:
             caller = self._machine.memory.at(self._machine.cpu.return_point(self._machine)[0])
         except BadAddress:

@@ -41,7 +41,7 @@ def scope_of(launch: Launch, root: Path) -> Scope:
 
 @dataclass(frozen=True)
 class _Emulator:
-    """The machine as the model asks for it."""
+    """The emulated machine, behind the interface that the model's loader uses."""
 
     machine: Machine
 
@@ -62,7 +62,7 @@ class _Emulator:
 
 
 def under_model_loader(process: LinuxProcess, bases: Mapping[Path, int] | None = None) -> None:
-    """`bases` has each module's, by its real path. Without it the model chooses them."""
+    """`bases` has each module's base by its real path. By default the model chooses them."""
     machine, launch = process.machine, process.launch
     guard = _ending_as_a_loader_would
     with guard(process):

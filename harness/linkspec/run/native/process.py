@@ -104,7 +104,7 @@ def _run(
             is_ours = error.errno in HOST_AT_FAULT
             return Trace.not_run(refusal._replace(kind="abstained") if is_ours else refusal)
         with supervised(process, limits) as child:
-            with suppress(ProcessLookupError):  # As our own limit, this one would end us.
+            with suppress(ProcessLookupError):  # Set before the fork, it would apply to us too.
                 cpu = _soft_limit(resource.RLIMIT_CPU, limits.cpu_seconds)
                 resource.prlimit(child.pid, resource.RLIMIT_CPU, cpu)
             if follow and next_stop(child.pid) == signal.SIGTRAP:
@@ -139,8 +139,8 @@ def _soft_limit(kind: int, limit: int) -> tuple[int, int]:
 
 @contextmanager
 def _to_be_inherited(limits: RunLimits, core: int) -> Iterator[None]:
-    """We take on the program's limits and signals for a moment. To set them in the child would
-    take a fork of this large process, which costs more than most runs."""
+    """Give this process the program's limits and signal state for a moment, for it to inherit.
+    Setting them in the child would take a fork of this large process, which is slow."""
     with ExitStack() as undo:
         for kind, limit in (
             (resource.RLIMIT_CORE, core),

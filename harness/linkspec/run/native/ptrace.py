@@ -114,7 +114,7 @@ class Tracee:
         return address
 
     def follow(self, on_system_call: Callable[[str], None]) -> str | None:
-        """Run until it is about to end, while its memory is still there. Else say why not."""
+        """Run until it is about to exit, with its memory intact. Otherwise return why not."""
         stepping_over, deliver = None, 0
         while True:
             ptrace(SYSCALL if stepping_over is None else SINGLESTEP, self.pid, 0, deliver)

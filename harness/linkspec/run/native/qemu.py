@@ -41,7 +41,7 @@ def obstacle(cpu: RuntimeCpu, launch: Launch, must_be_traced: bool) -> str | Non
 
 @contextmanager
 def command(cpu: RuntimeCpu, launch: Launch) -> Iterator[list[str]]:
-    """For an empty environment: LD_PRELOAD and the like must not reach qemu's own loader."""
+    """Run it with an empty environment, so that LD_PRELOAD does not reach qemu's own loader."""
     with tempfile.TemporaryDirectory(prefix="linkspec-root-") as root:
         for folder in SYSTEM_FOLDERS:
             Path(root, folder).symlink_to(system_root(cpu) / folder)
@@ -54,7 +54,7 @@ def command(cpu: RuntimeCpu, launch: Launch) -> Iterator[list[str]]:
 
 
 def as_the_programs(trace: Trace, cpu: RuntimeCpu, image: Image) -> Trace:
-    """Without qemu's own words. If it has a complaint, the ending is not the program's."""
+    """Remove qemu's own messages, and abstain where the ending is qemu's and not the program's."""
     name, stderr = cpu.qemu[0], SIGNAL_REPORT.sub(b"", trace.stderr)
     if complaint := re.search(rb"^(?:\S*/)?qemu[-\w]*: (.*)", stderr, re.M):
         said = complaint[1].decode(errors="replace")[:200]

@@ -20,7 +20,7 @@ AREA = re.compile(rb"^(\w+)-(\w+) \S+ \w+ \S+ (\d+) .*?^Anonymous: +(\d+) kB", r
 
 
 class NoAccount(Exception):
-    """This kernel does not tell, or not credibly."""
+    """The kernel gives no page states, or inconsistent ones."""
 
 
 class Area(NamedTuple):

@@ -1,7 +1,7 @@
 """A spec's `pages`, against the kernel's account and the model's page table.
 
-The kernel is right by definition, so where it could be asked it decides. Where it differs from the
-model, on any page of the build's own modules, that is a disagreement between our witnesses.
+The kernel decides wherever it can be asked. If it differs from the model on any page of the build's
+own modules, that is reported as a disagreement, and is not blamed on the linker.
 """
 
 from collections.abc import Iterator, Mapping
@@ -35,7 +35,7 @@ class Claim(NamedTuple):
     fact: str
     what: str
     page: int
-    """A link-time address, like the next."""
+    """A link-time address, as are those in `extent`."""
     extent: range | None
     """The symbol's own bytes."""
     wanted: PageState
@@ -44,7 +44,7 @@ class Claim(NamedTuple):
 def check_pages(
     run: Run, launch: Launch, subject: Subject, also: Watch = NOTHING_MORE
 ) -> Observations:
-    """`also` has the slots to rebind on the way."""
+    """`also` has the slots that must be rebound during this run too."""
     moments = [moment_of(stated) for stated in run.pages]
     names = {split_place(place)[0] for stated in run.pages for place in stated.holding}
     addresses = addresses_of(names | {moment.function for moment in moments}, run, subject)
@@ -101,7 +101,7 @@ class _PageCheck:
                 self.seen.leave_fact(
                     claim.fact, f"{name} has no page table that covers {claim.what}"
                 )
-            elif state is not claim.wanted and _is_layouts_doing(claim, state, history, name):
+            elif state is not claim.wanted and _depends_on_layout(claim, state, history, name):
                 self.seen.leave_fact(
                     claim.fact, f"{message}, but only for what else the page holds"
                 )
@@ -113,7 +113,7 @@ class _PageCheck:
     def kernel_alone(
         self, stated: PageMoment, moment: Moment, earlier: History, fact: str, why: str
     ) -> None:
-        """It can confirm a fact, but only the accesses tell whose doing a false one is."""
+        """The kernel can confirm a fact. Blaming the linker takes the emulator's accesses."""
         name = stated.of or self.subject.program
         claims = list(self._claims(stated, earlier.modules[name], fact))
         table = self._ask_kernel(moment, name, claims).get(name, {})
@@ -188,7 +188,7 @@ class _PageCheck:
             )
 
 
-def _is_layouts_doing(claim: Claim, state: PageState, history: History, name: str) -> bool:
+def _depends_on_layout(claim: Claim, state: PageState, history: History, name: str) -> bool:
     """What shares a page with a symbol is the linker's choice, and so is where the file ends."""
     if claim.extent is None:
         return False
