@@ -277,10 +277,10 @@ def test_root_in_a_container_is_confined_by_landlock(benches, tmp_path, rights):
     program = f"""
 from linkspec.sandbox.sandbox import open_sandbox
 from linkspec.sandbox.limits import Limits
-from linkspec.sandbox.session import open_confinement
+from linkspec.sandbox.confinement import open_confinement
 with open_confinement() as confinement:
     command = ["/bin/sh", "-c", "cat {tmp_path}/secret || echo refused"]
-    with open_sandbox(confinement.plain_site(), command, Limits()) as sandbox:
+    with open_sandbox(confinement.plain_config(), command, Limits()) as sandbox:
         print(confinement.mechanism, sandbox.run().stdout.decode())
 """
     command = ["setpriv", f"--bounding-set=-all,{rights}", sys.executable, "-c", program]
