@@ -6,7 +6,7 @@ from linkmodel.macho.indirect import indirect_entries
 from linkmodel.macho.plan import Plan
 from linkmodel.macho.references import read_object
 from linkspec.backends.backend import Examination
-from linkspec.backends.macho.audit import Audit
+from linkspec.backends.macho.audit import MachOAudit
 from linkspec.backends.macho.build import SYSTEM_STUB
 from linkspec.backends.macho.check_atoms import letters
 from linkspec.explain.chapters import Chapters, Winners, tell_ending, tell_slots
@@ -16,7 +16,7 @@ from linkspec.run.trace import Trace
 from linkspec.spec.macho import COMMANDS, SECTION_TYPES
 from linkspec.toolchain.steps import Step
 
-Found = Examination[Plan, Audit]
+Found = Examination[Plan, MachOAudit]
 
 
 def _spelled(name: str) -> str:
@@ -128,7 +128,7 @@ def _tell_run(found: Found, trace: Trace) -> Lines:
     yield from tell_ending(trace, found.build)
 
 
-CHAPTERS: Chapters[Plan, Audit] = Chapters(
+CHAPTERS: Chapters[Plan, MachOAudit] = Chapters(
     about_objects=(
         "A section's name has two parts: the segment that it will go to, and its own. Every name "
         "of C or C++ gets an underscore in front. Each symbol starts an atom, which the linker may "

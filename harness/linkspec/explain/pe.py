@@ -9,7 +9,7 @@ from linkmodel.pe.tables import read_base_relocations, read_exports
 from linkspec.backends.backend import Examination
 from linkspec.backends.pe.build import RUNTIME_LIBRARY, SYSTEM_LIBRARY
 from linkspec.backends.pe.plan_facts import own_members
-from linkspec.backends.pe.result import Audit
+from linkspec.backends.pe.result import PeAudit
 from linkspec.explain.chapters import Chapters, Winners, tell_ending, tell_slots
 from linkspec.explain.layout import Lines, paragraph, prose, spelled, table
 from linkspec.facts.wording import word_for
@@ -18,7 +18,7 @@ from linkspec.spec.pe import BASED_NAMES, SELECTIONS
 from linkspec.toolchain.build import Build
 from linkspec.toolchain.steps import Step
 
-Found = Examination[Plan, Audit]
+Found = Examination[Plan, PeAudit]
 _RUNTIME = (RUNTIME_LIBRARY, SYSTEM_LIBRARY)
 
 
@@ -160,7 +160,7 @@ def _tell_run(found: Found, trace: Trace) -> Lines:
     yield from tell_ending(trace, found.build)
 
 
-CHAPTERS: Chapters[Plan, Audit] = Chapters(
+CHAPTERS: Chapters[Plan, PeAudit] = Chapters(
     about_objects=(
         "A COFF object has sections, symbols and relocations, as an ELF one has. A relocation's "
         "addend is in the hole itself. A name that begins with __imp_ means the slot that holds "

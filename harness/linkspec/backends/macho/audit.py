@@ -13,35 +13,35 @@ from linkspec.backends.macho import check_tables
 from linkspec.backends.macho.check_atoms import check_atoms, check_fixups
 from linkspec.backends.macho.check_options import UNCHECKED_OPTIONS, check_options
 from linkspec.backends.macho.check_signature import check_signature
-from linkspec.backends.macho.check_sites import Site, Sites
+from linkspec.backends.macho.check_sites import MachOSite, MachOSites
 from linkspec.backends.macho.check_structure import STRUCTURE, check_commands, check_structure
-from linkspec.backends.macho.layout import Layout
-from linkspec.backends.macho.pointers import Wrong
+from linkspec.backends.macho.layout import MachOLayout
+from linkspec.backends.macho.pointers import WrongTarget
 from linkspec.results import AuditResult, Code, Finding, Reason
 
 _MOST_FINDINGS = 20
 
 
 @dataclass(eq=False)
-class Audit(AuditResult):
-    layout: Layout | None = None
-    sites: Sequence[Site] = ()
+class MachOAudit(AuditResult):
+    layout: MachOLayout | None = None
+    sites: Sequence[MachOSite] = ()
 
 
-def audit_image(plan: Plan, output: bytes) -> Audit:
+def audit_image(plan: Plan, output: bytes) -> MachOAudit:
     total = len(plan.initialisers) + sum(len(atom.references) for atom in plan.live)
     unread = +Counter({"the output could not be read": total})
     try:
         image = read_image(plan.command.output, output)
         if findings := list(check_structure(plan, image)):
-            return Audit(findings, unchecked=unread)
-        return _audit(Layout(plan, image))
+            return MachOAudit(findings, unchecked=unread)
+        return _audit(MachOLayout(plan, image))
     except (FormatError, UnsupportedFormat) as damage:
-        return Audit([Finding(STRUCTURE, str(damage))], unchecked=unread)
+        return MachOAudit([Finding(STRUCTURE, str(damage))], unchecked=unread)
 
 
-def _audit(layout: Layout) -> Audit:
-    plan, sites = layout.plan, Sites(layout)
+def _audit(layout: MachOLayout) -> MachOAudit:
+    plan, sites = layout.plan, MachOSites(layout)
     for atom in dict.fromkeys([*plan.live, *layout.places]):
         if atom in layout.places:
             sites.check_atom(atom, layout.places[atom])
@@ -70,14 +70,16 @@ def _audit(layout: Layout) -> Audit:
         {"unwind tables": sum(len(s.relocations) for s in unwind)}
     )
     notes = list(_notes(layout, has_unwind=bool(unwind)))
-    return Audit(findings[:_MOST_FINDINGS], notes, sites.checked, unchecked, layout, sites.sites)
+    return MachOAudit(
+        findings[:_MOST_FINDINGS], notes, sites.checked, unchecked, layout, sites.sites
+    )
 
 
-def _check_initialisers(layout: Layout, sites: Sites) -> Iterator[Finding]:
+def _check_initialisers(layout: MachOLayout, sites: MachOSites) -> Iterator[Finding]:
     should = layout.plan.initialisers
     try:
         found = list(layout.initialisers())
-    except Wrong as wrong:
+    except WrongTarget as wrong:
         found = []
         yield Finding("macho.initialisers", f"an initialiser is {wrong}")
     if len(found) != len(should):
@@ -89,7 +91,7 @@ def _check_initialisers(layout: Layout, sites: Sites) -> Iterator[Finding]:
         sites.check_initialiser(atom, reference, held)
 
 
-def _notes(layout: Layout, has_unwind: bool) -> Iterator[Reason]:
+def _notes(layout: MachOLayout, has_unwind: bool) -> Iterator[Reason]:
     plan, image = layout.plan, layout.image
     if has_unwind:
         message = "the unwind tables were not audited"

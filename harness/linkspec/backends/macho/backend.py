@@ -11,7 +11,7 @@ from linkmodel.macho.planner import make_plan
 from linkspec.backends.auditor import Auditor
 from linkspec.backends.backend import Backend, check_magic, request_of
 from linkspec.backends.macho.archive import archive_command, write_archive
-from linkspec.backends.macho.audit import Audit, audit_image
+from linkspec.backends.macho.audit import MachOAudit, audit_image
 from linkspec.backends.macho.build import control, find_clang, prepare
 from linkspec.backends.macho.check_structure import STRUCTURE
 from linkspec.backends.macho.plan_facts import check_plan, unconfirmed
@@ -32,7 +32,7 @@ def spellings(symbol: str) -> tuple[str, ...]:
     return symbol, bare, demangle(bare)
 
 
-BACKEND: Backend[Plan, Audit] = Backend(
+BACKEND: Backend[Plan, MachOAudit] = Backend(
     title="Mach-O",
     magic=MAGIC,
     linkers=("ld64.lld",),

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from linkmodel.macho.abi import VM_PROT, WORD
 from linkmodel.macho.atoms import Atom, Use
 from linkmodel.macho.opcodes import Fixup
-from linkspec.backends.macho.layout import Layout
+from linkspec.backends.macho.layout import MachOLayout
 from linkspec.backends.macho.pointers import BINDER
 from linkspec.recover.pieces import first_difference, is_blank
 from linkspec.results import Finding
@@ -21,7 +21,7 @@ def letters(protection: int) -> str:
     return "".join(letter for letter, bit in zip("RWX", VM_PROT, strict=True) if protection & bit)
 
 
-def check_atoms(layout: Layout, misresolved: Collection[Atom]) -> Iterator[Finding]:
+def check_atoms(layout: MachOLayout, misresolved: Collection[Atom]) -> Iterator[Finding]:
     image, recovery = layout.image, layout.recovery
     for atom in dict.fromkeys([*layout.plan.live, *recovery.suggested]):
         if atom in layout.places or atom in misresolved:
@@ -47,7 +47,7 @@ def _keeps_its_section(atom: Atom) -> bool:
     return not atom.is_literal and atom.section.name not in _COMPILERS_SECTIONS
 
 
-def _misfit(layout: Layout, atom: Atom, address: int) -> Finding:
+def _misfit(layout: MachOLayout, atom: Atom, address: int) -> Finding:
     lead = f"{atom} is used as if it were at {address:#x}"
     offset = first_difference(atom, address, layout.regions)
     if offset == atom.size:
@@ -63,7 +63,7 @@ def _misfit(layout: Layout, atom: Atom, address: int) -> Finding:
     return Finding("layout.no-overlap", f"{lead}, where it overlaps {others}")
 
 
-def check_fixups(layout: Layout) -> Iterator[Finding]:
+def check_fixups(layout: MachOLayout) -> Iterator[Finding]:
     """The faults of fixups that following the references does not find."""
     image, fixups, end = layout.image, layout.pointers.fixups, 0
     pointers = {
@@ -94,7 +94,7 @@ def check_fixups(layout: Layout) -> Iterator[Finding]:
         end = address + WORD
 
 
-def _wrong_binder(layout: Layout, bind: Fixup) -> str | None:
+def _wrong_binder(layout: MachOLayout, bind: Fixup) -> str | None:
     named, libraries = layout.pointers.library_of(bind.ordinal), layout.plan.libraries
     homes = [library for library in libraries if BINDER in library.exports]
     if bind.weak_import and not any("weak" in libraries[home] for home in homes):

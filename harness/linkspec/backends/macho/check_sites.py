@@ -10,15 +10,15 @@ from linkmodel.macho.atoms import Atom, Reference, Spot, Use
 from linkmodel.macho.cpus.code import Unpaired
 from linkmodel.macho.opcodes import Fixup
 from linkmodel.macho.resolve import Definition, ResolvedSymbol
-from linkspec.backends.macho.layout import Layout, Path
-from linkspec.backends.macho.pointers import Held, Wrong
+from linkspec.backends.macho.layout import MachOLayout, Route
+from linkspec.backends.macho.pointers import PointerValue, WrongTarget
 from linkspec.recover.pieces import fits
 from linkspec.results import Finding
 
 _WORDS = 1 << 64
 
 
-class Site(NamedTuple):
+class MachOSite(NamedTuple):
     atom: Atom
     reference: Reference
     place: int
@@ -30,12 +30,12 @@ class _Unchecked(Exception):
 
 
 @dataclass
-class Sites:
-    layout: Layout
+class MachOSites:
+    layout: MachOLayout
     findings: list[Finding] = field(default_factory=list)
     checked: int = 0
     unchecked: Counter[str] = field(default_factory=Counter)
-    sites: list[Site] = field(default_factory=list)
+    sites: list[MachOSite] = field(default_factory=list)
     slots: set[int] = field(default_factory=set)
     """The pointers that code reads or jumps through."""
     misresolved: set[Atom] = field(default_factory=set)
@@ -48,35 +48,35 @@ class Sites:
                 if path.slot:
                     self.slots.add(path.slot)
                 place = address + reference.offset
-                self.sites.append(Site(atom, reference, place, self._tell(path)))
+                self.sites.append(MachOSite(atom, reference, place, self._tell(path)))
                 self._judge(reference, path)
             except Unpaired:
                 self.unchecked["half of an address, with no other half in its function"] += 1
             except _Unchecked as why:
                 self.unchecked[str(why)] += 1
-            except Wrong as wrong:
+            except WrongTarget as wrong:
                 self._blame(atom, reference, wrong)
             else:
                 self.checked += 1
 
-    def check_initialiser(self, atom: Atom, reference: Reference, held: Held) -> None:
+    def check_initialiser(self, atom: Atom, reference: Reference, held: PointerValue) -> None:
         try:
-            self._judge(reference, Path(held), is_initialiser=True)
+            self._judge(reference, Route(held), is_initialiser=True)
         except _Unchecked as why:
             self.unchecked[str(why)] += 1
-        except Wrong as wrong:
-            self._blame(atom, reference, Wrong(str(wrong), "macho.initialisers"))
+        except WrongTarget as wrong:
+            self._blame(atom, reference, WrongTarget(str(wrong), "macho.initialisers"))
         else:
             self.checked += 1
 
-    def _blame(self, atom: Atom, reference: Reference, wrong: Wrong) -> None:
+    def _blame(self, atom: Atom, reference: Reference, wrong: WrongTarget) -> None:
         self.checked += 1
         where = f"{atom.file}:{atom.section.name}+{atom.start + reference.offset:#x}"
         details = (f"reaches  {wrong}", f"should   {self._should(reference)}")
         message = f"{where}  {reference.label}  ({reference.type})"
         self.findings.append(Finding(wrong.rule, message, details))
 
-    def _judge(self, reference: Reference, path: Path, is_initialiser: bool = False) -> None:
+    def _judge(self, reference: Reference, path: Route, is_initialiser: bool = False) -> None:
         plan, held, name = self.layout.plan, path.held, reference.target
         target = plan.symbols[name] if isinstance(name, str) else None
         if reference.use is Use.DIFFERENCE:
@@ -91,7 +91,7 @@ class Sites:
             if is_coalesced or _binds(held.bind, target, addend, Ordinal.FLAT_LOOKUP):
                 return None
             if not target.is_weak:
-                raise Wrong(self._tell(path), "macho.flat-namespace")
+                raise WrongTarget(self._tell(path), "macho.flat-namespace")
         may_coalesce = bool(target and target.is_weak and target.name in self.layout.image.exports)
         if target and may_coalesce and _binds(held.bind, target, addend, Ordinal.WEAK_LOOKUP):
             return None
@@ -99,45 +99,45 @@ class Sites:
         must_coalesce = is_open and may_coalesce and plan.exports.get(str(name))
         coalesces = target and _binds(held.weak_bind, target, addend, Ordinal.WEAK_LOOKUP)
         if (held.weak_bind or must_coalesce) and not coalesces:
-            raise Wrong(self._tell(path), "macho.weak-coalescing")
+            raise WrongTarget(self._tell(path), "macho.weak-coalescing")
         return None
 
     def _judge_own(
-        self, reference: Reference, addend: int, path: Path, target: ResolvedSymbol | None
+        self, reference: Reference, addend: int, path: Route, target: ResolvedSymbol | None
     ) -> None:
         layout, held = self.layout, path.held
         spot, should = layout.plan.spot_of(reference.target), layout.address_of(reference.target)
         if held.bind:
-            raise Wrong(self._tell(path), target.rule if target else "relocation.value")
+            raise WrongTarget(self._tell(path), target.rule if target else "relocation.value")
         is_right = should is not None and (should + addend - held.value) % _WORDS == 0
         if target and not is_right and (loser := self._loser_at(target, held.value - addend)):
             if spot and spot.atom:
                 self.misresolved.add(spot.atom)
-            raise Wrong(f"{held.value:#x}  {target.name} in {loser.file}", target.rule)
+            raise WrongTarget(f"{held.value:#x}  {target.name} in {loser.file}", target.rule)
         if should is None:
             raise _Unchecked("its target was not found")
         if not is_right:
-            raise Wrong(self._tell(path))
+            raise WrongTarget(self._tell(path))
         is_absolute = spot is not None and spot.atom is None
         if held.moves == is_absolute and not layout.pointers.is_fixed:
             if is_absolute:
-                raise Wrong(f"{self._tell(path)} plus the slide", "relocation.absolute-stays")
-            raise Wrong(f"{self._tell(path)}, as it is not rebased", "macho.rebase")
+                raise WrongTarget(f"{self._tell(path)} plus the slide", "relocation.absolute-stays")
+            raise WrongTarget(f"{self._tell(path)}, as it is not rebased", "macho.rebase")
 
-    def _judge_import(self, target: ResolvedSymbol, addend: int, path: Path) -> None:
+    def _judge_import(self, target: ResolvedSymbol, addend: int, path: Route) -> None:
         plan, (_, _, bind, weak_bind) = self.layout.plan, path.held
         if bind is None or (bind.name, bind.addend) != (target.name, addend):
-            raise Wrong(self._tell(path), "macho.bind")
+            raise WrongTarget(self._tell(path), "macho.bind")
         is_coalesced = bind.ordinal == Ordinal.WEAK_LOOKUP
         library = self.layout.pointers.library_of(bind.ordinal)
         if not is_coalesced and library != self._home(target):
-            raise Wrong(self._tell(path), "macho.two-level-namespace")
+            raise WrongTarget(self._tell(path), "macho.two-level-namespace")
         if weak_bind and not _binds(weak_bind, target, addend, Ordinal.WEAK_LOOKUP):
-            raise Wrong(self._tell(path), "macho.weak-coalescing")
+            raise WrongTarget(self._tell(path), "macho.weak-coalescing")
         if (is_coalesced or bool(weak_bind)) != target.is_weak:
-            raise Wrong(self._tell(path), "macho.weak-coalescing")
+            raise WrongTarget(self._tell(path), "macho.weak-coalescing")
         if bind.weak_import != plan.is_weak_import(target):
-            raise Wrong(self._tell(path), "macho.weak-import")
+            raise WrongTarget(self._tell(path), "macho.weak-import")
 
     def _judge_difference(self, reference: Reference, value: int) -> None:
         assert reference.minus is not None
@@ -149,7 +149,7 @@ class Sites:
             spots = filter(None, map(layout.plan.spot_of, ends))
             if any(spot.atom in layout.recovery.guessed for spot in spots):
                 raise _Unchecked("an end of a difference could be in several places")
-            raise Wrong(f"the distance {value:#x}")
+            raise WrongTarget(f"the distance {value:#x}")
 
     def _loser_at(self, target: ResolvedSymbol, address: int) -> Definition | None:
         for loser in target.definitions[1:]:
@@ -182,7 +182,7 @@ class Sites:
         how += ", coalesced" if target.is_weak else ""
         return f"{name}{plus} from {self._home(target)}{how}"
 
-    def _tell(self, path: Path) -> str:
+    def _tell(self, path: Route) -> str:
         value, moves, bind, weak_bind = path.held
         steps = [f"{what} {at:#x}" for what, at in (("stub", path.stub), ("slot", path.slot)) if at]
         if bind:

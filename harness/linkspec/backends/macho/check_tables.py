@@ -10,23 +10,23 @@ from linkmodel.macho.exports import Export
 from linkmodel.macho.indirect import Entry, indirect_entries
 from linkmodel.macho.nlist import Symbol
 from linkmodel.macho.resolve import HEADER_NAMES
-from linkspec.backends.macho.layout import Layout
-from linkspec.backends.macho.pointers import Wrong
+from linkspec.backends.macho.layout import MachOLayout
+from linkspec.backends.macho.pointers import WrongTarget
 from linkspec.results import Finding
 
 INDIRECT = "macho.indirect-symbols"
 _GROUPS = Struct("<8x6I")
 
 
-def check_entry(layout: Layout) -> Iterator[Finding]:
+def check_entry(layout: MachOLayout) -> Iterator[Finding]:
     if (name := layout.plan.command.entry) and (why := _wrong_entry(layout, name)):
         yield Finding("structure.entry", f"{layout.image.file.name} {why}")
 
 
-def _wrong_entry(layout: Layout, name: str) -> str | None:
+def _wrong_entry(layout: MachOLayout, name: str) -> str | None:
     try:
         held = layout.entry()
-    except Wrong as wrong:
+    except WrongTarget as wrong:
         return f"starts at a stub for {wrong}"
     if held is None:
         return "has no LC_MAIN"
@@ -40,7 +40,7 @@ def _wrong_entry(layout: Layout, name: str) -> str | None:
     return f"starts at {held.value:#x}, not at {name}"
 
 
-def check_exports(layout: Layout) -> Iterator[Finding]:
+def check_exports(layout: MachOLayout) -> Iterator[Finding]:
     plan, image = layout.plan, layout.image
     wanted = [name for name, must in plan.exports.items() if must]
     if plan.command.entry and not any("exported_" in each[0] for each in plan.command.options):
@@ -65,7 +65,7 @@ def check_exports(layout: Layout) -> Iterator[Finding]:
             yield Finding("macho.exports", f"{name} {why}")
 
 
-def _wrong_export(layout: Layout, name: str, export: Export) -> str | None:
+def _wrong_export(layout: MachOLayout, name: str, export: Export) -> str | None:
     target, should = layout.plan.symbols[name], layout.address_of(name)
     address = export.value + (0 if export.is_absolute else layout.image.base)
     if export.is_weak != target.is_weak:
@@ -78,7 +78,7 @@ def _wrong_export(layout: Layout, name: str, export: Export) -> str | None:
     return None if should in (None, address) else f"is exported at {address:#x}, not {should:#x}"
 
 
-def check_symbols(layout: Layout) -> Iterator[Finding]:
+def check_symbols(layout: MachOLayout) -> Iterator[Finding]:
     plan, file = layout.plan, layout.image.file
     external = [symbol for symbol in file.symbols if symbol.is_external]
     wanted = {*(name for name, must in plan.exports.items() if must), *plan.imported_names}
@@ -95,7 +95,7 @@ def check_symbols(layout: Layout) -> Iterator[Finding]:
             yield Finding("table.symbols", f"LC_DYSYMTAB does not delimit the {what} symbols")
 
 
-def _wrong_symbol(layout: Layout, symbol: Symbol) -> str | None:
+def _wrong_symbol(layout: MachOLayout, symbol: Symbol) -> str | None:
     plan = layout.plan
     target, should = plan.symbols[symbol.name], layout.address_of(symbol.name)
     if target.kind in (Kind.SHARED, Kind.UNDEFINED):
@@ -120,7 +120,7 @@ def _wrong_symbol(layout: Layout, symbol: Symbol) -> str | None:
     return None
 
 
-def check_indirect(layout: Layout, slots: Collection[int]) -> Iterator[Finding]:
+def check_indirect(layout: MachOLayout, slots: Collection[int]) -> Iterator[Finding]:
     entries = list(indirect_entries(layout.image.file))
     pointers = {e.address: e for e in entries if e.section.type != S.SYMBOL_STUBS}
     for slot in sorted(set(slots) - set(pointers)):
@@ -139,7 +139,7 @@ def check_indirect(layout: Layout, slots: Collection[int]) -> Iterator[Finding]:
             yield Finding(INDIRECT, message, (f"it is for {truth}",))
 
 
-def _contradiction(layout: Layout, entry: Entry, slot: int) -> str | None:
+def _contradiction(layout: MachOLayout, entry: Entry, slot: int) -> str | None:
     fixups = layout.pointers.fixups.get(slot, [])
     if bound := next((fixup.name for fixup in fixups if fixup.name), None):
         return None if entry.name == bound else bound

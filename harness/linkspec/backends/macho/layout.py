@@ -13,15 +13,15 @@ from linkmodel.macho.cpus import CODE
 from linkmodel.macho.cpus.code import Misread, Unpaired
 from linkmodel.macho.image import Image
 from linkmodel.macho.plan import Plan
-from linkspec.backends.macho.pointers import Held, Pointers, Wrong
+from linkspec.backends.macho.pointers import Pointers, PointerValue, WrongTarget
 from linkspec.recover.by_references import ReferenceSearch
 from linkspec.recover.pieces import Region, fits
 
 _CONSTANT_DATA = ("__const", "__got", "__mod_init_func")
 
 
-class Path(NamedTuple):
-    held: Held
+class Route(NamedTuple):
+    held: PointerValue
     stub: int | None = None
     slot: int | None = None
 
@@ -35,7 +35,7 @@ def permissions(atom: Atom) -> tuple[int, int]:
     return VM_PROT.READ if is_constant else VM_PROT.WRITE, 0
 
 
-class Layout:
+class MachOLayout:
     def __init__(self, plan: Plan, image: Image) -> None:
         self.plan, self.image, self.pointers = plan, image, Pointers(image)
         self._code = CODE[plan.cpu]
@@ -62,39 +62,39 @@ class Layout:
         own = ((atom, s) for atom in self.plan.live for s in atom.symbols if s.name == name)
         return next((self.address_of(Spot(a, s.value - a.address)) for a, s in own), None)
 
-    def entry(self) -> Held | None:
-        """An entry point that dyld may replace is reached through a stub. Raises Wrong."""
+    def entry(self) -> PointerValue | None:
+        """An entry point that dyld may replace is reached through a stub. Raises WrongTarget."""
         if (entry := self.image.entry) is None:
             return None
         stub = self._code.stub(self.image, entry) if self._is_among_stubs(entry) else None
-        return self.pointers.held(stub.address, True) if stub else Held(entry, True)
+        return self.pointers.held(stub.address, True) if stub else PointerValue(entry, True)
 
-    def initialisers(self) -> Iterator[Held]:
+    def initialisers(self) -> Iterator[PointerValue]:
         for address, is_pointer in self.image.initialisers():
-            offset = Held(self.image.base + self.image.number(address, 4), True)
+            offset = PointerValue(self.image.base + self.image.number(address, 4), True)
             yield self.pointers.held(address) if is_pointer else offset
 
-    def follow(self, atom: Atom, address: int, reference: Reference) -> Path:
-        """Raises Wrong or Unpaired."""
+    def follow(self, atom: Atom, address: int, reference: Reference) -> Route:
+        """Raises WrongTarget or Unpaired."""
         place = address + reference.offset
         if reference.use is Use.POINTER:
-            return Path(self.pointers.held(place))
+            return Route(self.pointers.held(place))
         if reference.use is Use.DIFFERENCE:
-            return Path(Held(self.image.number(place, reference.size, signed=True)))
+            return Route(PointerValue(self.image.number(place, reference.size, signed=True)))
         try:
             reached, is_slot = self._code.reach(self.image, atom, address, reference)
         except Misread as error:
-            raise Wrong(str(error), "relocation.relaxation") from None
+            raise WrongTarget(str(error), "relocation.relaxation") from None
         if is_slot:
-            return Path(self.pointers.held(reached), slot=reached)
+            return Route(self.pointers.held(reached), slot=reached)
         stub = self._code.stub(self.image, reached) if reference.use is Use.CALL else None
         if not stub or self._is_callee(reference, reached):
-            return Path(Held(reached, True))
+            return Route(PointerValue(reached, True))
         if not self.pointers.allows(reached, VM_PROT.EXECUTE):
-            raise Wrong(f"a stub at {reached:#x}, which cannot be executed")
+            raise WrongTarget(f"a stub at {reached:#x}, which cannot be executed")
         if stub.is_slot:
-            return Path(self.pointers.held(stub.address, True), reached, stub.address)
-        return Path(Held(stub.address, True), reached)
+            return Route(self.pointers.held(stub.address, True), reached, stub.address)
+        return Route(PointerValue(stub.address, True), reached)
 
     def _is_callee(self, reference: Reference, address: int) -> bool:
         """A function may begin just as a stub does."""
@@ -132,7 +132,7 @@ class Layout:
             for name, export in image.exports.items()
             if name in plan.exports
         ]
-        with suppress(Wrong):
+        with suppress(WrongTarget):
             if plan.command.entry and (entry := self.entry()) and entry.moves:
                 named.append((plan.command.entry, entry.value))
             for (_, reference), held in zip(plan.initialisers, self.initialisers(), strict=False):
@@ -146,7 +146,7 @@ class Layout:
                 held = self.follow(atom, address, reference).held
             except Unpaired:
                 continue
-            except Wrong:
+            except WrongTarget:
                 yield from self._claim(reference.target, None)
                 continue
             value = held.value - reference.addend

@@ -8,9 +8,9 @@ from linkmodel.macho.file import MachO
 from linkmodel.macho.plan import Plan
 from linkmodel.macho.references import read_object
 from linkmodel.macho.resolve import HEADER_NAMES, ResolvedSymbol
-from linkspec.backends.macho.audit import Audit
+from linkspec.backends.macho.audit import MachOAudit
 from linkspec.backends.macho.build import SYSTEM_STUB
-from linkspec.backends.macho.layout import Layout
+from linkspec.backends.macho.layout import MachOLayout
 from linkspec.backends.macho.pointers import BINDER
 from linkspec.facts.plan import Contradictions, check_members, contradicted, plain
 from linkspec.facts.wording import needs
@@ -18,7 +18,7 @@ from linkspec.recover.pieces import fits, is_blank, occurrences
 from linkspec.results import Finding
 from linkspec.spec.macho import MachOFacts, MachOSymbol
 
-_TELLING_SIZE = 4
+_DISTINCTIVE_SIZE = 4
 
 
 def check_plan(name: str, facts: MachOFacts, plan: Plan, _own_files: object) -> list[Finding]:
@@ -99,22 +99,25 @@ def _is_mistaken(name: str, stated: object, plan: Plan) -> bool:
     return stated != "absent" or f"_{name}" in own
 
 
-def unconfirmed(facts: MachOFacts, plan: Plan, audit: Audit, _own_files: object) -> dict[str, str]:
+def unconfirmed(
+    facts: MachOFacts, plan: Plan, audit: MachOAudit, _own_files: object
+) -> dict[str, str]:
     layout = audit.layout
     stated = [f"resolves.{name}" for name in facts.resolves]
     if layout is None:
-        stated += ["members"] * (facts.members is not None)
+        if facts.members is not None:
+            stated.append("members")
         return dict.fromkeys(stated, "the output's layout could not be recovered")
-    doubts = {
-        fact: _doubt(plan.symbols[name], layout)
+    reasons = {
+        fact: _why_unconfirmed(plan.symbols[name], layout)
         for fact, name in zip(stated, facts.resolves, strict=True)
     }
     if facts.members is not None:
-        doubts |= _member_doubts(layout)
-    return {fact: why for fact, why in doubts.items() if why}
+        reasons |= _unconfirmed_members(layout)
+    return {fact: why for fact, why in reasons.items() if why}
 
 
-def _doubt(target: ResolvedSymbol, layout: Layout) -> str | None:
+def _why_unconfirmed(target: ResolvedSymbol, layout: MachOLayout) -> str | None:
     if not target.definitions:
         is_used = target.name in layout.plan.imported_names or target.kind is Kind.LINKER
         return None if is_used else "nothing that is kept refers to it"
@@ -133,23 +136,23 @@ def _doubt(target: ResolvedSymbol, layout: Layout) -> str | None:
     return None
 
 
-def _member_doubts(layout: Layout) -> dict[str, str | None]:
+def _unconfirmed_members(layout: MachOLayout) -> dict[str, str | None]:
     """A member that is taken shows by its atoms. One that is not shows by their absence."""
-    plan, doubts = layout.plan, dict[str, str | None]()
+    plan, reasons = layout.plan, dict[str, str | None]()
     for member in plan.members:
         is_seen = any(atom.file == member.name for atom in layout.places)
-        doubts[f"members.{member.name}"] = None if is_seen else "none of it is kept"
+        reasons[f"members.{member.name}"] = None if is_seen else "none of it is kept"
     for member in plan.left:
-        doubts[f"members.{member.name}"] = _trace_of(member, layout)
-    return doubts
+        reasons[f"members.{member.name}"] = _why_not_absent(member, layout)
+    return reasons
 
 
-def _trace_of(member: MachO, layout: Layout) -> str | None:
+def _why_not_absent(member: MachO, layout: MachOLayout) -> str | None:
     try:
         atoms = [atom for own in read_object(member).atoms.values() for atom in own]
     except (FormatError, Unsupported) as why:
         return f"it could not be looked for: {why}"
-    for atom in (atom for atom in atoms if not is_blank(atom) and atom.size >= _TELLING_SIZE):
+    for atom in (atom for atom in atoms if not is_blank(atom) and atom.size >= _DISTINCTIVE_SIZE):
         places = occurrences(atom, layout.regions)
         homes = [s for s in layout.image.file.sections if s.name == atom.section.name]
         for at in (at for at in places if any(0 <= at - s.address < s.size for s in homes)):

@@ -12,7 +12,7 @@ BINDER = "dyld_stub_binder"
 LAZY_RULE = "macho.lazy-pointer"
 
 
-class Wrong(Exception):
+class WrongTarget(Exception):
     """What a reference reaches, as a phrase, when that is nothing sound."""
 
     def __init__(self, reaches: str, rule: str = "relocation.value") -> None:
@@ -20,7 +20,7 @@ class Wrong(Exception):
         self.rule = rule
 
 
-class Held(NamedTuple):
+class PointerValue(NamedTuple):
     value: int = 0
     moves: bool = False
     """It is an address in the image, and follows the slide."""
@@ -37,23 +37,25 @@ class Pointers:
         for fixup in (*image.fixups, *image.lazy_binds):
             self.fixups[fixup.address].append(fixup)
 
-    def held(self, slot: int, is_jumped_through: bool = False) -> Held:
-        """Only a pointer that is jumped through may be lazy. Raises Wrong."""
+    def held(self, slot: int, is_jumped_through: bool = False) -> PointerValue:
+        """Only a pointer that is jumped through may be lazy. Raises WrongTarget."""
         if not self.image.segment_at(slot, WORD):
-            raise Wrong(f"the word at {slot:#x}, which is not mapped")
+            raise WrongTarget(f"the word at {slot:#x}, which is not mapped")
         own = {fixup.kind: fixup for fixup in self.fixups.get(slot, ())}
         rebase, lazy = own.get("rebase"), own.get("lazy-bind")
         value = rebase.addend if rebase else self.image.number(slot, WORD)
-        held = Held(value, bool(rebase), own.get("bind"), own.get("weak-bind"))
+        held = PointerValue(value, bool(rebase), own.get("bind"), own.get("weak-bind"))
         if lazy is None:
             return held
         if held.bind or not is_jumped_through:
-            raise Wrong(f"the lazy pointer for {lazy.name}, which is for stubs alone", LAZY_RULE)
+            raise WrongTarget(
+                f"the lazy pointer for {lazy.name}, which is for stubs alone", LAZY_RULE
+            )
         if why := self._unbindable(held, lazy):
-            raise Wrong(f"the lazy pointer for {lazy.name} at {slot:#x}, {why}", LAZY_RULE)
+            raise WrongTarget(f"the lazy pointer for {lazy.name} at {slot:#x}, {why}", LAZY_RULE)
         return held._replace(bind=lazy)
 
-    def _unbindable(self, held: Held, lazy: Fixup) -> str | None:
+    def _unbindable(self, held: PointerValue, lazy: Fixup) -> str | None:
         image = self.image
         if not held.moves and not self.is_fixed:
             return "which is not rebased"

@@ -15,7 +15,7 @@ from linkmodel.macho.indirect import POINTER_TYPES, Entry, indirect_entries
 from linkmodel.macho.opcodes import Fixup
 from linkmodel.macho.plan import Plan
 from linkspec.backends.backend import Examination
-from linkspec.backends.macho.audit import Audit
+from linkspec.backends.macho.audit import MachOAudit
 from linkspec.backends.macho.check_structure import unloadable
 from linkspec.backends.macho.pointers import LAZY_RULE
 from linkspec.backends.macho.system import System
@@ -30,7 +30,7 @@ from linkspec.spec.run_facts import Run
 from linkspec.toolchain.links import read_regular_file
 
 
-def check_run(found: Examination[Plan, Audit]) -> RunResult:
+def check_run(found: Examination[Plan, MachOAudit]) -> RunResult:
     assert found.spec.run
     program = found.build.steps[-1].output
     if unplanned := [name for name in found.links if name not in found.audits]:
@@ -43,10 +43,10 @@ def check_run(found: Examination[Plan, Audit]) -> RunResult:
         return DyldRun(machine, found, found.spec.run).check()
 
 
-class DyldRun(ModelRun[Audit]):
+class DyldRun(ModelRun[MachOAudit]):
     RULES = ("macho.bind", LAZY_RULE)
 
-    def __init__(self, machine: Machine, found: Examination[Plan, Audit], run: Run) -> None:
+    def __init__(self, machine: Machine, found: Examination[Plan, MachOAudit], run: Run) -> None:
         super().__init__(machine, found.build.folder, found.audits, run)
         self._cpu, self._plans = machine.cpu.arch.name, found.plans
         self._images: dict[Module, Image] = {}

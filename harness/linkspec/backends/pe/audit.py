@@ -12,10 +12,10 @@ from linkspec.backends.pe.check_delay import check_delay
 from linkspec.backends.pe.check_exports import check_exports
 from linkspec.backends.pe.check_imports import check_imports, find_descriptors, import_tables
 from linkspec.backends.pe.check_pieces import check_pieces
-from linkspec.backends.pe.check_sites import Sites
-from linkspec.backends.pe.layout import Layout
-from linkspec.backends.pe.reading import Reader
-from linkspec.backends.pe.result import Audit
+from linkspec.backends.pe.check_sites import PeSites
+from linkspec.backends.pe.layout import PeLayout
+from linkspec.backends.pe.reading import FieldReader
+from linkspec.backends.pe.result import PeAudit
 from linkspec.results import Code
 
 _MOST_CHOICES = 64
@@ -31,7 +31,7 @@ _UNASKED = (
 )
 
 
-def audit_image(plan: Plan, data: bytes) -> Audit:
+def audit_image(plan: Plan, data: bytes) -> PeAudit:
     """Where a linker may choose among definitions, the choices that explain the image count."""
     best, choices = _audit(plan, data), dict[str, str]()
     others = [(name, file) for name, files in plan.free.items() for file in files[1:]]
@@ -44,8 +44,8 @@ def audit_image(plan: Plan, data: bytes) -> Audit:
     return best
 
 
-def _audit(plan: Plan, data: bytes) -> Audit:
-    audit = Audit(plan=plan)
+def _audit(plan: Plan, data: bytes) -> PeAudit:
+    audit = PeAudit(plan=plan)
     try:
         image = read_image(plan.command.output, data)
         if faults := list(structure_faults(image)):
@@ -92,7 +92,7 @@ def _header_faults(plan: Plan, image: Image) -> Iterator[str]:
             yield f"its {kind.name} directory is not within a section that can be read"
 
 
-def _audit_contents(audit: Audit, image: Image) -> None:
+def _audit_contents(audit: PeAudit, image: Image) -> None:
     plan = audit.plan
     descriptors, based = find_descriptors(plan, image), read_base_relocations(image)
     check_imports(audit, image, descriptors)
@@ -104,13 +104,13 @@ def _audit_contents(audit: Audit, image: Image) -> None:
     if plan.command.entry:
         roots.insert(0, (plan.command.entry, image.entry, "the entry point", "pe.structure"))
 
-    reader = Reader(plan, image, {slot.address: slot for slot in audit.slots}, dict(based))
+    reader = FieldReader(plan, image, {slot.address: slot for slot in audit.slots}, dict(based))
     tables = [(image.directory(kind), name) for kind, name in _DIRECTORIES.items()]
-    layout = Layout(reader, [*tables, *import_tables(descriptors)])
+    layout = PeLayout(reader, [*tables, *import_tables(descriptors)])
     audit.places = layout.recover((plan.symbols[name].definition, at) for name, at, _, _ in roots)
     audit.guessed = {piece.part for piece in layout.recovery.guessed}
 
-    sites = Sites(audit, reader, layout)
+    sites = PeSites(audit, reader, layout)
     for root in roots:
         sites.expect(*root)
     sites.check()

@@ -21,7 +21,7 @@ from linkspec.backends.pe.build import (
 )
 from linkspec.backends.pe.confirm import unconfirmed
 from linkspec.backends.pe.plan_facts import check_plan
-from linkspec.backends.pe.result import Audit
+from linkspec.backends.pe.result import PeAudit
 from linkspec.backends.pe.run import check_run
 from linkspec.facts.pe import PeReader
 from linkspec.spec.pe import PeSpec
@@ -57,7 +57,7 @@ def spellings(symbol: str) -> tuple[str, ...]:
     return symbol, plain
 
 
-BACKEND: Backend[Plan, Audit] = Backend(
+BACKEND: Backend[Plan, PeAudit] = Backend(
     title="PE",
     magic=b"MZ",
     linkers=("lld-link", "x86_64-w64-mingw32-ld"),

@@ -4,7 +4,6 @@ link.exe's style goes with clang for Microsoft's ABI, and GNU ld's with MinGW's 
 """
 
 import os
-import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -141,7 +140,7 @@ def _tool(package: str, *names: str) -> str:
     found = next(filter(None, map(find_llvm_tool, names)), None)
     if found is None:
         raise MissingTool(names[0], package)
-    return os.path.abspath(shutil.which(found) or found)
+    return found
 
 
 def _compile_runtime(name: str, folder: Path, compiler: Compiler) -> Compilation:

@@ -13,7 +13,7 @@ from linkmodel.pe.loader import choose_base, map_image
 from linkmodel.pe.tables import Descriptor, ImportSlot
 from linkspec.backends.pe.build import RUNTIME_LIBRARY
 from linkspec.backends.pe.cpu import WINDOWS_CPU, EmulatedSpace
-from linkspec.backends.pe.result import Audit
+from linkspec.backends.pe.result import PeAudit
 from linkspec.results import Code, exempt
 from linkspec.run.freestanding.process import BareProcess
 from linkspec.run.launch import RunLimits
@@ -47,7 +47,7 @@ class _Trial:
         return self.ending is not None and self.ending.kind == "abstained"
 
 
-def check_delay(audit: Audit, image: Image, descriptors: Sequence[Descriptor]) -> None:
+def check_delay(audit: PeAudit, image: Image, descriptors: Sequence[Descriptor]) -> None:
     for descriptor in (each for each in descriptors if each.handle is not None):
         assert descriptor.handle is not None
         for address in (descriptor.handle, *(slot.address for slot in descriptor.slots)):
@@ -67,7 +67,7 @@ def check_delay(audit: Audit, image: Image, descriptors: Sequence[Descriptor]) -
 
 
 def _check_stub(
-    audit: Audit, image: Image, descriptor: Descriptor, slot: ImportSlot, helper: int
+    audit: PeAudit, image: Image, descriptor: Descriptor, slot: ImportSlot, helper: int
 ) -> None:
     stub, is_gnu = f"the stub in the slot for {slot}", audit.plan.command.is_gnu
     for depth in _DEPTHS:

@@ -7,12 +7,12 @@ from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkmodel.pe.exports import Export
 from linkmodel.pe.library import Import, read_library
 from linkmodel.pe.tables import Exported, ExportTable
-from linkspec.backends.pe.result import Audit
+from linkspec.backends.pe.result import PeAudit
 from linkspec.results import Code
 from linkspec.toolchain.links import read_regular_file
 
 
-def check_exports(audit: Audit, table: ExportTable) -> dict[Export, Exported]:
+def check_exports(audit: PeAudit, table: ExportTable) -> dict[Export, Exported]:
     """Returns the entries that are there, so that their addresses can be checked."""
     plan, names, found = audit.plan, [name for name, _ in table.names], {}
     if names != sorted(set(names), key=lambda name: name.encode(errors="surrogateescape")):
@@ -45,7 +45,7 @@ def check_exports(audit: Audit, table: ExportTable) -> dict[Export, Exported]:
     }
 
 
-def _library_faults(audit: Audit, entries: dict[Export, Exported]) -> Iterator[str]:
+def _library_faults(audit: PeAudit, entries: dict[Export, Exported]) -> Iterator[str]:
     command = audit.plan.command
     if (name := command.import_library) is None or not audit.plan.exports:
         return

@@ -14,7 +14,7 @@ from linkmodel.pe.tables import (
     read_imports,
 )
 from linkspec.backends.pe.reading import serves
-from linkspec.backends.pe.result import Audit
+from linkspec.backends.pe.result import PeAudit
 
 _DESCRIPTOR_SIZE = 20
 
@@ -53,7 +53,7 @@ def import_tables(descriptors: Sequence[Descriptor]) -> Iterator[tuple[range, st
             yield range(handle, handle + WORD), f"the handle of {dll}"
 
 
-def check_imports(audit: Audit, image: Image, descriptors: Sequence[Descriptor]) -> None:
+def check_imports(audit: PeAudit, image: Image, descriptors: Sequence[Descriptor]) -> None:
     plan = audit.plan
     for descriptor in descriptors:
         if all(imported.dll.lower() != descriptor.dll.lower() for imported in plan.imports):
@@ -81,7 +81,7 @@ def check_imports(audit: Audit, image: Image, descriptors: Sequence[Descriptor])
             audit.fault("pe.import", f"{name} and {other} overlap")
 
 
-def _check_address_table(audit: Audit, image: Image, descriptor: Descriptor) -> None:
+def _check_address_table(audit: PeAudit, image: Image, descriptor: Descriptor) -> None:
     """Until it is bound it is a copy of the lookup table, with the zero that ends it."""
     if not descriptor.slots:
         return

@@ -5,9 +5,9 @@ from itertools import pairwise
 
 from linkmodel.pe.abi import SCN, permissions
 from linkmodel.pe.coff import Section
-from linkspec.backends.pe.layout import Layout, Piece, piece_of
+from linkspec.backends.pe.layout import PeLayout, PePiece, piece_of
 from linkspec.backends.pe.plan_facts import own_members
-from linkspec.backends.pe.result import Audit
+from linkspec.backends.pe.result import PeAudit
 from linkspec.recover.pieces import first_difference, is_blank, occurrences
 
 _DISTINCTIVE_BYTES = 4
@@ -16,7 +16,7 @@ _ORDINARY_GROUPS = (".text", ".rdata", ".data", ".bss")
 """In these, GNU tools use what follows a COMDAT section's `$` only as a name."""
 
 
-def check_pieces(audit: Audit, layout: Layout) -> None:
+def check_pieces(audit: PeAudit, layout: PeLayout) -> None:
     for part, piece in layout.pieces.items():
         if part in audit.places and piece.size:
             _check_place(audit, layout, piece, audit.places[part])
@@ -26,7 +26,7 @@ def check_pieces(audit: Audit, layout: Layout) -> None:
     _check_members(audit, layout)
 
 
-def _check_place(audit: Audit, layout: Layout, piece: Piece, address: int) -> None:
+def _check_place(audit: PeAudit, layout: PeLayout, piece: PePiece, address: int) -> None:
     assert audit.image
     segment = audit.image.segment_at(address, piece.size)
     if table := layout.table_at(address, piece.size):
@@ -43,7 +43,7 @@ def _check_place(audit: Audit, layout: Layout, piece: Piece, address: int) -> No
             audit.fault("layout.permissions", message)
 
 
-def _report_lost(audit: Audit, layout: Layout, piece: Piece) -> None:
+def _report_lost(audit: PeAudit, layout: PeLayout, piece: PePiece) -> None:
     recovery = layout.recovery
     address = recovery.suggested.get(piece)
     if address is None:
@@ -64,7 +64,7 @@ def _report_lost(audit: Audit, layout: Layout, piece: Piece) -> None:
         audit.fault("layout.no-overlap", f"{where}, where it overlaps {other}")
 
 
-def _check_order(audit: Audit, layout: Layout) -> None:
+def _check_order(audit: PeAudit, layout: PeLayout) -> None:
     """Nothing can depend on the order of unwind data, or of sections that may be folded."""
     assert audit.image
     sure = [
@@ -98,7 +98,7 @@ def _check_order(audit: Audit, layout: Layout) -> None:
                 audit.fault("pe.grouped-sections", f"{between} parts {section} from {follower}")
 
 
-def _check_members(audit: Audit, layout: Layout) -> None:
+def _check_members(audit: PeAudit, layout: PeLayout) -> None:
     """A member that was not to be taken is looked for where nothing else is known to lie."""
     recovery, plan = layout.recovery, audit.plan
     unplaced = [
@@ -106,7 +106,7 @@ def _check_members(audit: Audit, layout: Layout) -> None:
     ]
     unplaced += map(piece_of, plan.discarded)
 
-    def is_spare(piece: Piece, address: int) -> bool:
+    def is_spare(piece: PePiece, address: int) -> bool:
         is_empty = not any(True for _ in recovery.neighbours(piece, address))
         return is_empty and not recovery.piece_at(address) and layout.suits(piece, address)
 

@@ -9,15 +9,15 @@ from linkmodel.pe.coff import Section
 from linkmodel.pe.plan import Reference
 from linkmodel.pe.symbols import Definition, Kind
 from linkmodel.pe.x86_64 import Origin
-from linkspec.backends.pe.layout import Layout, piece_of, read_unwind_table
-from linkspec.backends.pe.reading import Reader
-from linkspec.backends.pe.result import Audit, Site
+from linkspec.backends.pe.layout import PeLayout, piece_of, read_unwind_table
+from linkspec.backends.pe.reading import FieldReader
+from linkspec.backends.pe.result import PeAudit, PeSite
 from linkspec.recover.pieces import fits
 from linkspec.results import Code
 
 
-class Sites:
-    def __init__(self, audit: Audit, reader: Reader, layout: Layout) -> None:
+class PeSites:
+    def __init__(self, audit: PeAudit, reader: FieldReader, layout: PeLayout) -> None:
         self._audit, self._reader, self._layout = audit, reader, layout
         self._plan, self._image = audit.plan, reader.image
         self.moving: dict[int, tuple[BASED, str]] = {}
@@ -66,7 +66,7 @@ class Sites:
             audit.unchecked["their target could not be placed"] += 1
         else:
             audit.checked += 1
-            audit.sites.append(Site(section, reference, place, chain))
+            audit.sites.append(PeSite(section, reference, place, chain))
 
     def _judge(
         self, name: str, meant: Definition, reached: int, site: str, rule: str

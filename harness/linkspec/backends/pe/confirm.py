@@ -6,28 +6,28 @@ from linkmodel.pe.plan import Plan
 from linkmodel.pe.symbols import Kind
 from linkspec.backends.pe.layout import piece_of
 from linkspec.backends.pe.plan_facts import own_members
-from linkspec.backends.pe.result import Audit
+from linkspec.backends.pe.result import PeAudit
 from linkspec.facts.plan import plain
 from linkspec.recover.pieces import is_blank
 from linkspec.spec.pe import PeFacts
 
 
-def unconfirmed(facts: PeFacts, _plan: Plan, audit: Audit, _own_files: object) -> dict[str, str]:
-    doubts = {
+def unconfirmed(facts: PeFacts, _plan: Plan, audit: PeAudit, _own_files: object) -> dict[str, str]:
+    reasons = {
         f"resolves.{n}": _resolution(audit, n, stated) for n, stated in facts.resolves.items()
     }
-    doubts |= dict(_members(audit)) if facts.members is not None else {}
-    doubts["order"] = _order(audit, facts.order)
+    reasons |= dict(_members(audit)) if facts.members is not None else {}
+    reasons["order"] = _order(audit, facts.order)
     for name, export in facts.exports.items():
         if not isinstance(export, bool) and export.data is not None and name not in audit.offered:
-            doubts[f"exports.{name}"] = "only an import library could show whether it is data"
+            reasons[f"exports.{name}"] = "only an import library could show whether it is data"
     kept = {imported.symbol for imported in audit.slots.values() if imported}
     for name in (n for n, stated in facts.imports.items() if stated == "absent" and n in kept):
-        doubts[f"imports.{name}"] = "nothing needs it, but the linker kept it, as it may"
-    return {fact: why for fact, why in doubts.items() if why}
+        reasons[f"imports.{name}"] = "nothing needs it, but the linker kept it, as it may"
+    return {fact: why for fact, why in reasons.items() if why}
 
 
-def _order(audit: Audit, names: Sequence[str]) -> str | None:
+def _order(audit: PeAudit, names: Sequence[str]) -> str | None:
     last = -1
     for name in names:
         definition = audit.plan.symbols[name].definition
@@ -41,7 +41,7 @@ def _order(audit: Audit, names: Sequence[str]) -> str | None:
     return None
 
 
-def _resolution(audit: Audit, name: str, stated: str) -> str | None:
+def _resolution(audit: PeAudit, name: str, stated: str) -> str | None:
     target = audit.plan.symbols[name]
     if name not in audit.confirmed:
         return "no reference to it was followed"
@@ -58,7 +58,7 @@ def _resolution(audit: Audit, name: str, stated: str) -> str | None:
     return None
 
 
-def _members(audit: Audit) -> Iterator[tuple[str, str]]:
+def _members(audit: PeAudit) -> Iterator[tuple[str, str]]:
     for member in own_members(audit.plan):
         sections = (s for s in member.sections if s.size and s not in audit.guessed)
         if member not in audit.plan.objects:

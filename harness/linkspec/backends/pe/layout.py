@@ -14,7 +14,7 @@ from linkmodel.pe.liveness import RUN_AT_START
 from linkmodel.pe.plan import Reference, UnwindEntry
 from linkmodel.pe.symbols import Definition, Kind
 from linkmodel.pe.x86_64 import UNWIND_ENTRY_SIZE
-from linkspec.backends.pe.reading import Reader
+from linkspec.backends.pe.reading import FieldReader
 from linkspec.backends.pe.result import Part
 from linkspec.recover.by_references import ReferenceSearch
 from linkspec.recover.pieces import Region
@@ -23,7 +23,7 @@ _COMMON_ALIGNMENT = 16
 
 
 @dataclass(frozen=True, eq=False)
-class Piece:
+class PePiece:
     part: Part
     size: int
     align: int
@@ -36,7 +36,7 @@ class Piece:
         return str(self.part) if isinstance(self.part, Section) else f"the COMMON {self.part}"
 
 
-def piece_of(section: Section) -> Piece:
+def piece_of(section: Section) -> PePiece:
     mask = bytearray(b"\xff" * len(section.data))
     for relocation in section.relocations:
         mask[relocation.offset : relocation.offset + relocation.type.size] = bytes(
@@ -45,7 +45,7 @@ def piece_of(section: Section) -> Piece:
     needs = permissions(section.flags)
     if section.group in RUN_AT_START:  # Linkers make these tables read-only.
         needs = needs.replace("W", "")
-    return Piece(section, section.size, section.align, section.data, bytes(mask), needs)
+    return PePiece(section, section.size, section.align, section.data, bytes(mask), needs)
 
 
 def read_unwind_table(image: Image) -> list[tuple[int, int, int]]:
@@ -55,21 +55,21 @@ def read_unwind_table(image: Image) -> list[tuple[int, int, int]]:
     return list(iter_unpack("<III", image.read(span.start, len(span), "the table of functions")))
 
 
-class Layout:
+class PeLayout:
     """`tables` are the linker's own, with their names. No piece may lie in one."""
 
-    def __init__(self, reader: Reader, tables: Sequence[tuple[range, str]]) -> None:
+    def __init__(self, reader: FieldReader, tables: Sequence[tuple[range, str]]) -> None:
         self._reader, self._plan, self._image = reader, reader.plan, reader.image
         self.tables = tables
         plan = self._plan
-        self.pieces: dict[Part, Piece] = {section: piece_of(section) for section in plan.kept}
+        self.pieces: dict[Part, PePiece] = {section: piece_of(section) for section in plan.kept}
         for common in (
             t.definition for t in plan.symbols.values() if t.definition.kind is Kind.COMMON
         ):
             # Compilers ask GNU ld for alignment with -aligncomm, and link.exe only by the size.
             by_size = 1 if plan.command.is_gnu else gcd(common.value, _COMMON_ALIGNMENT)
             align = plan.command.common_alignments.get(common.name, by_size)
-            self.pieces[common] = Piece(common, common.value, align, b"", b"", "RW")
+            self.pieces[common] = PePiece(common, common.value, align, b"", b"", "RW")
         self._unwinding: dict[Part | None, list[UnwindEntry]] = defaultdict(list)
         for entry in plan.unwind:
             self._unwinding[entry.begin.definition.section].append(entry)
@@ -85,7 +85,7 @@ class Layout:
         self.recovery.recover([(piece, at) for piece, at in claims if self.suits(piece, at)], live)
         return {piece.part: address for piece, address in self.recovery.places.items()}
 
-    def piece_for(self, definition: Definition) -> Piece | None:
+    def piece_for(self, definition: Definition) -> PePiece | None:
         return self.pieces.get(definition.section or definition)
 
     def table_at(self, address: int, size: int = 1) -> str | None:
@@ -96,27 +96,27 @@ class Layout:
         )
         return next(overlapped, None)
 
-    def suits(self, piece: Piece, address: int) -> bool:
+    def suits(self, piece: PePiece, address: int) -> bool:
         segment = self._image.segment_at(address, piece.size)
         allows = segment is not None and set(piece.needs) <= set(permissions(segment.flags))
         return allows and not self.table_at(address, piece.size)
 
-    def references(self, piece: Piece) -> Sequence[Reference]:
+    def references(self, piece: PePiece) -> Sequence[Reference]:
         """The piece's references, except those to dropped or undefined symbols."""
         references = self._plan.kept[piece.part] if isinstance(piece.part, Section) else ()
         return [r for r in references if r.definition.kind not in (Kind.DROPPED, Kind.UNDEFINED)]
 
-    def _targets(self, piece: Piece) -> Iterator[Piece]:
+    def _targets(self, piece: PePiece) -> Iterator[PePiece]:
         """A reference to a slot or a thunk helps to place a piece, so it counts as one to it."""
         for reference in (*self.references(piece), *(e.data for e in self._unwinding[piece.part])):
             yield self.piece_for(reference.definition) or piece
 
-    def _claims(self, definition: Definition, address: int) -> Iterator[tuple[Piece, int]]:
+    def _claims(self, definition: Definition, address: int) -> Iterator[tuple[PePiece, int]]:
         definition, address = self._reader.pointee(definition, address)
         if piece := self.piece_for(definition):
             yield piece, address - (definition.value if definition.section else 0)
 
-    def _proposals(self, piece: Piece, start: int) -> Iterator[tuple[Piece, int | None]]:
+    def _proposals(self, piece: PePiece, start: int) -> Iterator[tuple[PePiece, int | None]]:
         reader = self._reader
         for reference in self.references(piece):
             place, definition = start + reference.relocation.offset, reference.definition
@@ -136,7 +136,7 @@ class Layout:
             if (at := self._unwind_data.get((span[0], span[1]))) is not None:
                 yield from self._claims(data.definition, at - data.relocation.addend)
 
-    def _may_share(self, piece: Piece, _: int, other: Piece, __: int) -> bool:
+    def _may_share(self, piece: PePiece, _: int, other: PePiece, __: int) -> bool:
         """icf.folds-equals. Each one's bytes and references are checked there all the same."""
         parts = piece.part, other.part
         is_foldable = (

@@ -29,8 +29,10 @@ def own_members(plan: Plan) -> list[CoffFile]:
 
 def moving_fields(plan: Plan) -> Iterator[tuple[Section, Reference]]:
     """The fields that need a base relocation."""
-    for section, references in plan.kept.items() if not plan.command.is_fixed else ():
-        for reference in references if section in plan.live else ():
+    if plan.command.is_fixed:
+        return
+    for section in filter(plan.live.__contains__, plan.kept):
+        for reference in plan.kept[section]:
             if reference.relocation.type.based and reference.definition.kind is not Kind.ABSOLUTE:
                 yield section, reference
 
@@ -100,10 +102,12 @@ def _spellings(plan: Plan, reference: Reference) -> Iterator[tuple[str, int]]:
 
 
 def _base_relocations(facts: PeFacts, plan: Plan) -> Contradictions:
+    if not facts.relocations:
+        return
     entries: list[dict[str, object]] = [
         {"section": section.group, "type": BASED_NAMES[reference.relocation.type.based or 0]}
         | {"symbol": symbol, "addend": addend}
-        for section, reference in (moving_fields(plan) if facts.relocations else ())
+        for section, reference in moving_fields(plan)
         for symbol, addend in _spellings(plan, reference)
     ]
     for number, stated in enumerate(facts.relocations):

@@ -18,7 +18,7 @@ def serves(slot: ImportSlot, imported: Import, plan: Plan) -> bool:
 
 
 @dataclass(frozen=True)
-class Reader:
+class FieldReader:
     plan: Plan
     image: Image
     slots: Mapping[int, ImportSlot]

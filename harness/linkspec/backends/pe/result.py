@@ -16,7 +16,7 @@ Part = Section | Definition
 """What a linker places: a section, or a COMMON."""
 
 
-class Site(NamedTuple):
+class PeSite(NamedTuple):
     """One relocation, as the image carries it out."""
 
     section: Section
@@ -27,7 +27,7 @@ class Site(NamedTuple):
 
 
 @dataclass(eq=False, kw_only=True)
-class Audit(AuditResult):
+class PeAudit(AuditResult):
     plan: Plan
     """With the choices that the linker made, where it was free to."""
     image: Image | None = None
@@ -36,7 +36,7 @@ class Audit(AuditResult):
     """The parts that nothing refers to, and that fit equally well in several places."""
     slots: dict[ImportSlot, Import | None] = field(default_factory=dict)
     """Every slot, with the import that it serves."""
-    sites: list[Site] = field(default_factory=list)
+    sites: list[PeSite] = field(default_factory=list)
     confirmed: set[str] = field(default_factory=set)
     """The names that were seen to lead to their definitions."""
     offered: set[str] = field(default_factory=set)

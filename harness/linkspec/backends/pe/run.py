@@ -12,7 +12,7 @@ from linkmodel.pe.tables import ImportSlot
 from linkspec.backends.backend import Examination
 from linkspec.backends.pe.cpu import THREAD_BLOCK, WINDOWS_CPU, EmulatedSpace, prepare_thread
 from linkspec.backends.pe.kernel32 import Kernel32
-from linkspec.backends.pe.result import Audit
+from linkspec.backends.pe.result import PeAudit
 from linkspec.facts.pe import SYSTEM_DLL
 from linkspec.run.behaviour_facts import LOADER_STATUS, RunResult
 from linkspec.run.cpu import on_return
@@ -24,7 +24,7 @@ from linkspec.spec.pe import PeRun
 from linkspec.toolchain.links import read_regular_file
 
 
-def check_run(found: Examination[Plan, Audit]) -> RunResult:
+def check_run(found: Examination[Plan, PeAudit]) -> RunResult:
     run = found.spec.run
     assert isinstance(run, PeRun)
     if unplanned := [name for name in found.links if name not in found.audits]:
@@ -43,7 +43,7 @@ def check_run(found: Examination[Plan, Audit]) -> RunResult:
     return RunResult(seen, trace)
 
 
-def _run_once(found: Examination[Plan, Audit], run: PeRun, moves: bool) -> RunResult:
+def _run_once(found: Examination[Plan, PeAudit], run: PeRun, moves: bool) -> RunResult:
     sections = (section for audit in found.audits.values() for section in audit.plan.kept)
     remarks = [reason.message for audit in found.audits.values() for reason in audit.reasons]
     if table := next((section for section in sections if section.group in RUN_AT_START), None):
@@ -52,13 +52,13 @@ def _run_once(found: Examination[Plan, Audit], run: PeRun, moves: bool) -> RunRe
         return WindowsRun(machine, found, run, moves).check(remarks)
 
 
-class WindowsRun(ModelRun[Audit], EmulatedSpace):
+class WindowsRun(ModelRun[PeAudit], EmulatedSpace):
     """Its public methods are what the model's loader asks of its host."""
 
     RULES = ("pe.import", "pe.delay-load")
 
     def __init__(
-        self, machine: Machine, found: Examination[Plan, Audit], run: PeRun, moves: bool
+        self, machine: Machine, found: Examination[Plan, PeAudit], run: PeRun, moves: bool
     ) -> None:
         ModelRun.__init__(self, machine, found.build.folder, found.audits, run)
         EmulatedSpace.__init__(self, machine)
