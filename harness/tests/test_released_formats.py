@@ -21,6 +21,8 @@ from linkspec import pytest_plugin
 from linkspec.cli.main import app
 from linkspec.grade.folder import GradesFolder
 from linkspec.grade.submissions import find_submissions
+from linkspec.report.signature import signature
+from linkspec.report.stored import read_report
 from linkspec.rules import RULES
 from linkspec.toolchain.host import HOST_ARCH
 
@@ -29,9 +31,18 @@ REPORTS = {
     "shards": (["shard-1.json", "shard-2.json"], 2),
     "two-linkers": (["two-linkers.json"], 0),
     "macho-and-pe": (["macho-and-pe.json"], 0),
+    "false-facts": (["false-facts.json"], 2),
     "audit": (["audit.json"], 1),
 }
 """The files of each run, and the status with which the release merged them."""
+REWORDED = {
+    "macho+rebinding": [
+        "load.rebind: at `enter _main`, app has no slot for _none",
+        "load.rebind: at `enter _main`, no module has a function _none",
+        "load.rebind: at `enter _main`, no module has a writable pointer variable _none",
+    ]
+}
+"""Today's findings, for the cases in which the wording has changed since the release."""
 
 on_x86_64 = pytest.mark.skipif(HOST_ARCH != "x86_64", reason="the stored specs are for x86-64")
 
@@ -143,6 +154,20 @@ def test_a_sound_linker_passes_the_specs_under_the_stored_dialect(stored):
 def test_macho_and_pe_specs_still_pass(stored):
     done, results = run("specs/macho.yaml", "specs/pe.yaml")
     assert [result["verdict"] for result in results.values()] == ["pass"] * 2, done.output
+
+
+@on_x86_64
+@pytest.mark.needs("clang", "ld64.lld-22", "lld-link")
+def test_findings_about_stated_facts_keep_their_wording(stored):
+    """Files of known failures name findings by their words, in any order."""
+
+    def signatures(path):
+        return {r.id: sorted(map(signature, r.findings)) for r in read_report(path).results}
+
+    run("false-facts")
+    released = signatures(stored / "reports/false-facts.json")
+    assert all(released.values())
+    assert signatures(stored / "today.json") == released | REWORDED
 
 
 def test_every_line_of_a_grading_journal_parses(stored):

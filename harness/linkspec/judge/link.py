@@ -104,10 +104,9 @@ def _examine_refusal(attempt: Attempt, prediction: Any) -> LinkEvidence:
     # If the linker is right without relaxation, only its own rewriting was out of reach.
     with repeat(attempt, prediction, Change.WITHOUT_RELAXATION) as control:
         if control and control[0].output and not examine_link(*control).findings:
-            message = "the link was refused, though with --no-relax it is made rightly"
-            return LinkEvidence(
-                [Finding("relocation.relaxation", message, quote(attempt.finished))]
-            )
+            name, details = prediction.command.output_path, quote(attempt.finished)
+            message = f"{name} was refused, though with --no-relax it is linked rightly"
+            return LinkEvidence([Finding("relocation.relaxation", message, details)])
     why = "; ".join((excuses[0], *quote(attempt.finished)[:1]))
     return seen.note(Code.PERMITTED_REFUSAL, f"refused, as it may be: {why}")
 

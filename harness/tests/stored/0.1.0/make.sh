@@ -14,6 +14,7 @@ for shard in 1 2; do
 done
 rm outdated.yaml
 linkspec run specs/macho.yaml specs/pe.yaml --json reports/macho-and-pe.json
+linkspec run false-facts --json reports/false-facts.json
 
 mkdir build
 echo 'int main(void) { return 0; }' > build/main.c
