@@ -1,7 +1,13 @@
-"""The rule catalogue as a page of the manual. Run as a module, this prints docs/rules.md."""
+"""The catalogues of rules and of exemptions, as pages of the manual.
 
+Run as a module, this prints docs/rules.md, or docs/exemptions.md if it is given `exemptions`.
+"""
+
+import sys
+import tomllib
 from collections import defaultdict
 from itertools import groupby
+from typing import Any
 
 from linkspec.rules import RULES
 from linkspec.shipped import SPECS
@@ -24,6 +30,34 @@ from [`specs/rules.yaml`](../specs/rules.yaml) and the specs by
 
 A rule's specs are those that are about it. The audit holds every output against all the rules.
 """
+_EXEMPTIONS_HEAD = """\
+# Exemptions
+
+An exemption lets an output pass that breaks a rule in one particular way, because a real linker
+does so. A result names each exemption that it needed, under `exemptions` in JSON and in a note
+with `-v`. To add one, see [how the audit works](audit-method.md#exemptions).
+
+This page is made from [`specs/exemptions.toml`](../specs/exemptions.toml) by
+`python -m linkspec.rules_page exemptions > docs/exemptions.md`.
+
+| Exemption | Relaxes | Reason | Source | Linkers | Spec |
+|---|---|---|---|---|---|"""
+
+
+def load_exemptions() -> dict[str, dict[str, Any]]:
+    """The checks name exemptions by id, so no audit has to read this file."""
+    return tomllib.loads((SPECS / "exemptions.toml").read_text())
+
+
+def exemptions_page() -> str:
+    lines = [_EXEMPTIONS_HEAD]
+    for name, entry in load_exemptions().items():
+        rules = ", ".join(f"`{rule}`" for rule in entry["rules"])
+        linkers = f"{', '.join(entry['linkers'])} ({entry.get('arch', 'x86_64')})"
+        spec = f"[{entry['spec']}](../specs/{entry['spec'].partition('+')[0]}.yaml)"
+        cells = f"`{name}`", rules, _plain(entry["reason"]), _plain(entry["source"]), linkers, spec
+        lines.append(f"| {' | '.join(cells)} |")
+    return "\n".join(lines) + "\n"
 
 
 def specs_by_rule() -> dict[str | None, list[str]]:
@@ -62,4 +96,4 @@ def _plain(text: str) -> str:
 
 
 if __name__ == "__main__":
-    print(rules_page(specs_by_rule()), end="")
+    print(exemptions_page() if "exemptions" in sys.argv else rules_page(specs_by_rule()), end="")

@@ -48,7 +48,7 @@ def _audit(layout: MachOLayout) -> MachOAudit:
         else:
             sites.unchecked["its atom was not found"] += len(atom.references)
     of_initialisers = list(_check_initialisers(layout, sites))
-    findings = [
+    seen: list[Finding | Reason] = [
         *sites.findings,
         *of_initialisers,
         *check_atoms(layout, sites.misresolved),
@@ -58,6 +58,7 @@ def _audit(layout: MachOLayout) -> MachOAudit:
         *check_tables.check_entry(layout),
         *check_tables.check_exports(layout),
     ]
+    findings = [each for each in seen if isinstance(each, Finding)]
     if not findings:  # Against a faulty layout, these tables would only repeat its faults.
         try:
             findings += check_tables.check_indirect(layout, sites.slots)
@@ -69,7 +70,8 @@ def _audit(layout: MachOLayout) -> MachOAudit:
     unchecked = sites.unchecked + Counter(
         {"unwind tables": sum(len(s.relocations) for s in unwind)}
     )
-    notes = list(_notes(layout, has_unwind=bool(unwind)))
+    notes = [each for each in seen if isinstance(each, Reason)]
+    notes += _notes(layout, has_unwind=bool(unwind))
     return MachOAudit(
         findings[:_MOST_FINDINGS], notes, sites.checked, unchecked, layout, sites.sites
     )

@@ -30,7 +30,7 @@ def check_options(plan: Plan, image: Image) -> Iterator[Finding]:
     for on, off, kind, rule in _SWITCHES:
         given = command.last(on, off)
         if given and (given == on) != bool(file.all(kind)):
-            if given == "-fixup_chains" and command.has("-no_pie"):  # Chains need a slide.
+            if given == "-fixup_chains" and command.has("-no_pie"):  # They contradict.
                 continue
             verb = "lacks" if given == on else "has"
             yield Finding(rule, f"{file.name} {verb} LC_{kind.name}, despite {given}")

@@ -12,7 +12,7 @@ from linkmodel.macho.nlist import Symbol
 from linkmodel.macho.resolve import HEADER_NAMES
 from linkspec.backends.macho.layout import MachOLayout
 from linkspec.backends.macho.pointers import WrongTarget
-from linkspec.results import Finding
+from linkspec.results import Finding, Reason, exempt
 
 INDIRECT = "macho.indirect-symbols"
 _GROUPS = Struct("<8x6I")
@@ -40,7 +40,7 @@ def _wrong_entry(layout: MachOLayout, name: str) -> str | None:
     return f"starts at {held.value:#x}, not at {name}"
 
 
-def check_exports(layout: MachOLayout) -> Iterator[Finding]:
+def check_exports(layout: MachOLayout) -> Iterator[Finding | Reason]:
     plan, image = layout.plan, layout.image
     wanted = [name for name, must in plan.exports.items() if must]
     if plan.command.entry and not any("exported_" in each[0] for each in plan.command.options):
@@ -49,8 +49,9 @@ def check_exports(layout: MachOLayout) -> Iterator[Finding]:
         yield Finding("macho.exports", f"{name} is not exported")
     for name, export in image.exports.items():
         if name in plan.exports:
-            why = _wrong_export(layout, name, export)
-        elif name in HEADER_NAMES:
+            yield from _check_export(layout, name, export)
+            continue
+        if name in HEADER_NAMES:
             why = "is not exported as the header" if export != Export(0) else None
         else:
             homes = [
@@ -65,17 +66,21 @@ def check_exports(layout: MachOLayout) -> Iterator[Finding]:
             yield Finding("macho.exports", f"{name} {why}")
 
 
-def _wrong_export(layout: MachOLayout, name: str, export: Export) -> str | None:
-    target, should = layout.plan.symbols[name], layout.address_of(name)
+def _check_export(layout: MachOLayout, name: str, export: Export) -> Iterator[Finding | Reason]:
+    target, should, rule = layout.plan.symbols[name], layout.address_of(name), "macho.exports"
     address = export.value + (0 if export.is_absolute else layout.image.base)
-    if export.is_weak != target.is_weak:
-        return f"is exported as {'weak' if export.is_weak else 'strong'}"
     kind = EXPORT.ABSOLUTE if target.kind is Kind.ABSOLUTE else 0
-    if export.flags & ~EXPORT.WEAK_DEFINITION != kind:
-        return f"is exported as the wrong kind of thing (flags {export.flags:#x})"
-    if export.is_absolute and should == (address + layout.image.base) % (1 << 64):
-        return None  # lld counts these from the header too, and llvm-objdump reads them so.
-    return None if should in (None, address) else f"is exported at {address:#x}, not {should:#x}"
+    if export.is_weak != target.is_weak:
+        yield Finding(rule, f"{name} is exported as {'weak' if export.is_weak else 'strong'}")
+    elif export.flags & ~EXPORT.WEAK_DEFINITION != kind:
+        message = f"{name} is exported as the wrong kind of thing (flags {export.flags:#x})"
+        yield Finding(rule, message)
+    elif should not in (None, address):
+        message = f"{name} is exported at {address:#x}, not {should:#x}"
+        if export.is_absolute and should == (address + layout.image.base) % (1 << 64):
+            yield exempt("absolute-export-counts-from-header", rule, message)
+        else:
+            yield Finding(rule, message)
 
 
 def check_symbols(layout: MachOLayout) -> Iterator[Finding]:

@@ -72,6 +72,9 @@ def _check_stub(
     stub, is_gnu = f"the stub in the slot for {slot}", audit.plan.command.is_gnu
     for depth in _DEPTHS:
         trial = _try(image, slot, helper, depth, uses_home=False)
+        if is_gnu and (lost := [name for name in trial.spoiled or () if name in _FLOATS]):
+            message = f"{stub} goes on to the function with {', '.join(lost)} changed"
+            audit.reasons.append(exempt("dlltool-stub-loses-floats", "pe.delay-load", message))
         if complaint := _complaint(trial, (descriptor.address, slot.address), is_gnu):
             audit.fault("pe.delay-load", f"{stub} {complaint}")
             return
@@ -87,7 +90,6 @@ def _check_stub(
 
 
 def _complaint(trial: _Trial, request: tuple[int, int], is_gnu: bool) -> str | None:
-    # dlltool 2.40 writes stubs that lose floating-point arguments, which is no linker's doing.
     spoiled = [name for name in trial.spoiled or () if not (is_gnu and name in _FLOATS)]
     if trial.request != request and (trial.request or not trial.has_abstained):
         return "does not call the helper with its descriptor and slot"

@@ -11,7 +11,6 @@ from linkmodel.formats.elf.abi import DT
 from linkmodel.link.emit.phases import link_output
 from linkspec.backends.elf.audit.output import audit_output
 from patching import Patch
-from reasons import notes_of
 
 LLD = "ld.lld-22"
 I386, AARCH64, RISCV = on("i386"), on("aarch64"), on("riscv64")
@@ -63,7 +62,9 @@ def test_every_site_of_the_sampler_is_checked_and_right(shop, cpu, kind):
     if kind != "guarded":  # The model does not take its options.
         links.append((links[0][0], link_output(links[0][0])))
     for result in (audit_output(*link) for link in links):
-        assert (text(result), result.unchecked, notes_of(result)) == ("", {}, [])
+        # GNU ld leaves the hidden __x86.get_pc_thunk functions global.
+        others = [reason for reason in result.reasons if reason.subject != "hidden-stays-global"]
+        assert (text(result), result.unchecked, others) == ("", {}, [])
         assert result.checked > 50
 
 

@@ -128,7 +128,7 @@ def test_a_script_that_cannot_run_is_not_the_linkers_fault(shop):
     script = "first = 0; last = 0; top = 0; data_load = 0; SECTIONS { .text : { *(.text) } }"
     audit = link(shop, "ld", build_firmware(shop, script))
     assert audit.findings == []
-    assert any("script-places-segments" in note and "page zero" in note for note in notes_of(audit))
+    assert any("script-starts-at-zero" in note and "page zero" in note for note in notes_of(audit))
 
 
 def test_unwind_records_survive_collection_only_if_they_are_kept(shop):

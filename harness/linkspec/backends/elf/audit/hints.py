@@ -1,11 +1,12 @@
 """What the output's own section headers and symbol table say. They may be missing or wrong, so
 they only ever add to what the loaded bytes have already shown."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 
 from linkmodel.arch.read import read_elf
-from linkmodel.formats.elf.file import ElfFile, Symbol
+from linkmodel.formats.elf.file import ElfFile, Section, Symbol
 from linkmodel.formats.elf.image import Image
 from linkmodel.formats.errors import FormatError
 
@@ -20,11 +21,15 @@ class Hints:
             return read_elf(self._image.name, self._image.data)
         return None
 
+    @property
+    def sections(self) -> Sequence[Section]:
+        return self.file.sections if self.file else ()
+
     @cached_property
     def _named(self) -> dict[str, list[Symbol]]:
         named: dict[str, list[Symbol]] = {}
-        for symbol in self.file.symbols if self.file else ():
-            if symbol.shndx:
+        if self.file:
+            for symbol in (symbol for symbol in self.file.symbols if symbol.shndx):
                 named.setdefault(symbol.name, []).append(symbol)
         return named
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.elf.records import Relocation
 from linkmodel.link.symbols import Kind, ResolvedSymbol
+from linkspec.backends.elf.audit.inputs.pieces import Piece
 from linkspec.results import AuditResult
 
 
@@ -29,7 +30,7 @@ class Layout:
     symbols: Mapping[ResolvedSymbol, int] = field(default_factory=dict)
     """What lies in no such section: COMMON, copied variables, canonical PLT entries, linker-made
     names, and global names of merged entries."""
-    frames: tuple[Frame, ...] = ()
+    frames: Mapping[Frame, Piece] = field(default_factory=dict)
     """The FDEs of live code that were found and are right. The linker may have more."""
     slots: Mapping[int, str] = field(default_factory=dict)
     """The GOT words that relocated code reads directly, each with its symbol's name."""

@@ -21,10 +21,11 @@ def spare_script(plan: Plan, faults: Iterable[Fault | Reason]) -> Faults:
 
 def _spare(plan: Plan, fault: Fault) -> Fault:
     script = plan.script
-    named = [output for output in script.source.outputs if output.name == fault.subject]
     match fault.rule, fault.kind:
-        case "structure.segments", "null" | "order":
-            return fault.exempt("script-places-segments")
+        case "structure.segments", "null":
+            return fault.exempt("script-starts-at-zero")
+        case "structure.segments", "order":
+            return fault.exempt("script-unsorts-segments")
         case "structure.segments", "phdr":
             return fault.exempt("script-omits-headers", when=not script.leaves_room_for_headers)
         case "structure.options" | "layout.permissions" | "layout.contents", "page":
@@ -34,8 +35,7 @@ def _spare(plan: Plan, fault: Fault) -> Fault:
         case "unwind.frames", "missing" if plan.command.gc_sections:
             match = first_match(script.source, "", ".eh_frame")
             return fault.exempt("unkept-eh-frame-collected", when=not (match and match.rule.keeps))
-        case "table.sections", "align" if any(output.address is not None for output in named):
-            return fault.exempt("script-misaligns-section")
-        case "table.sections", "place" if any(output.is_noload for output in named):
-            return fault.exempt("noload-outside-segments")
+        case "table.sections", "align":
+            stated = (output.name for output in script.source.outputs if output.address is not None)
+            return fault.exempt("script-misaligns-section", when=fault.subject in stated)
     return fault

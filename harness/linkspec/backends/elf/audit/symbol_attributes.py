@@ -1,11 +1,8 @@
 """Whether a symbol table's entry describes a definition truly. Every kind of table shares this."""
 
-from collections.abc import Iterator
-from dataclasses import replace
 from enum import IntEnum
 
 from linkmodel.arch.shrinking import shrinking_of
-from linkmodel.arch.table import Arch
 from linkmodel.formats.elf.abi import PT, STB, STT, STV
 from linkmodel.formats.elf.file import Symbol
 from linkmodel.formats.elf.image import DynamicSymbol, Image
@@ -14,15 +11,13 @@ from linkmodel.link.resolve.linker_defined import is_made_by_linker
 from linkmodel.link.script_plan import SYMBOL_RULES
 from linkmodel.link.symbols import Kind, ResolvedSymbol
 from linkspec.backends.elf.audit.result import Layout
+from linkspec.backends.elf.audit.tally import Fault
 
 IN_OBJECTS = (Kind.SECTION, Kind.COMMON, Kind.ABSOLUTE)
 INVISIBLE = (STV.HIDDEN, STV.INTERNAL)
 
-_ALSO_RIGHT_TYPES: dict[int, tuple[int, ...]] = {
-    STT.COMMON: (STT.OBJECT,),
-    STT.GNU_IFUNC: (STT.FUNC,),  # At a stub.
-    STT.NOTYPE: (STT.OBJECT, STT.FUNC),  # Taken over from a reference or a losing definition.
-}
+_ALSO_RIGHT_TYPES = {(STT.COMMON, STT.OBJECT), (STT.GNU_IFUNC, STT.FUNC)}
+"""Pairs of a definition's type and an entry's. An IFUNC may be listed at its PLT entry."""
 
 
 def versioned(name: str, version: str | None, is_hidden: bool) -> str:
@@ -34,7 +29,7 @@ def word_for(names: type[IntEnum], value: int) -> str:
 
 
 def is_linkers_name(plan: Plan, name: str) -> bool:
-    """A table may list the linker's own `_end`, whatever else goes by that name."""
+    """The linker may define such a name, as it does `_end`, even if an input has one too."""
     is_scripts = name in plan.script.symbols.final
     return (
         is_made_by_linker(name, plan.command, (), is_dynamic=True, arch=plan.arch)
@@ -42,16 +37,12 @@ def is_linkers_name(plan: Plan, name: str) -> bool:
     )
 
 
-def is_other_visibility(found: int, wanted: int) -> bool:
-    return found != wanted and not (found in INVISIBLE and wanted in INVISIBLE)
-
-
 def symbol_value(image: Image, layout: Layout, target: ResolvedSymbol) -> int | None:
     """What st_value should be: a thread-local symbol counts from the start of the template."""
     address, tls = layout.address_of(target), image.segment(PT.TLS)
-    if address is None or target.definition.type != STT.TLS:
-        return address
-    return address - tls.vaddr if tls else None
+    if address is not None and target.definition.type == STT.TLS:
+        address = address - tls.vaddr if tls else None
+    return None if address is None else address % 256**image.elf.addr.size
 
 
 def symbol_size(plan: Plan, layout: Layout, target: ResolvedSymbol) -> int | None:
@@ -66,47 +57,38 @@ def symbol_size(plan: Plan, layout: Layout, target: ResolvedSymbol) -> int | Non
 
 
 def compare_attributes(
-    arch: Arch,
+    rule: str,
+    what: str,
     target: ResolvedSymbol,
     symbol: Symbol | DynamicSymbol,
     value: int | None,
     size: int | None,
-) -> Iterator[tuple[str, str]]:
-    """If they differ: in which attributes, and a phrase that can follow the symbol's name.
-
-    The value and the size are those that it should have, where they are known."""
-    value = None if value is None else value % 256**arch.word_size
-    if differences := dict(_differences(target, symbol, value, size)):
-        yield " ".join(differences), "; ".join(differences.values())
-
-
-def _other_bindings(target: ResolvedSymbol, bind: int) -> tuple[int, ...]:
-    """A linker may know nothing of GNU_UNIQUE, or take it over from a losing definition."""
-    if bind == STB.GNU_UNIQUE:
-        return (STB.GLOBAL,)
-    return tuple(loser.bind for loser in target.losers if loser.bind == STB.GNU_UNIQUE)
-
-
-def _differences(
-    target: ResolvedSymbol, symbol: Symbol | DynamicSymbol, value: int | None, size: int | None
-) -> Iterator[tuple[str, str]]:
-    definition = target.definition
-    if target.rule in ("resolution.defsym", *SYMBOL_RULES):  # An expression has only a value.
-        definition = replace(definition, type=symbol.type, bind=symbol.bind)
-        size = None
+) -> list[Fault]:
+    """`what` names the entry. It should have this value and this size, where they are known."""
+    definition, faults = target.definition, []
+    is_expression = target.rule in ("resolution.defsym", *SYMBOL_RULES)  # It has only a value.
     if symbol.type != definition.type and not (
-        symbol.type in _ALSO_RIGHT_TYPES.get(definition.type, ())
+        is_expression
+        or (definition.type, symbol.type) in _ALSO_RIGHT_TYPES
         or (definition.kind is Kind.COMMON and symbol.type == STT.COMMON)
     ):
-        yield "type", f"has type {word_for(STT, symbol.type)}, not {word_for(STT, definition.type)}"
-    if symbol.bind not in (STB.LOCAL, definition.bind, *_other_bindings(target, definition.bind)):
+        found, wanted = word_for(STT, symbol.type), word_for(STT, definition.type)
+        is_adopted = definition.type == STT.NOTYPE and symbol.type in (STT.OBJECT, STT.FUNC)
+        fault = Fault(rule, "type", f"{what} has type {found}, not {wanted}")
+        faults.append(fault.exempt("untyped-symbol-gains-type", when=is_adopted))
+    if symbol.bind not in (STB.LOCAL, definition.bind) and not is_expression:
         found, wanted = word_for(STB, symbol.bind), word_for(STB, definition.bind)
-        yield "binding", f"has binding {found}, not {wanted}"
-    if definition.type == STT.GNU_IFUNC and symbol.type == STT.FUNC:
-        return
+        is_lost = (definition.bind, symbol.bind) == (STB.GNU_UNIQUE, STB.GLOBAL)
+        fault = Fault(rule, "binding", f"{what} has binding {found}, not {wanted}")
+        faults.append(fault.exempt("unique-binding-lost", when=is_lost))
+    if definition.type == STT.GNU_IFUNC and symbol.type == STT.FUNC and not is_expression:
+        return faults
     if value is not None and symbol.value != value:
-        yield "value", f"has value {symbol.value:#x}, but its definition is at {value:#x}"
+        message = f"{what} has value {symbol.value:#x}, but its definition is at {value:#x}"
+        faults.append(Fault(rule, "value", message))
     # A COMMON variable may grow to the size that a library gives the same name.
     may_grow = definition.kind is Kind.COMMON or not definition.size
-    if size is not None and (symbol.size < size or (symbol.size > size and not may_grow)):
-        yield "size", f"has size {symbol.size}, not {size}"
+    is_grown = may_grow and size is not None and symbol.size > size
+    if size not in (None, symbol.size) and not (is_expression or is_grown):
+        faults.append(Fault(rule, "size", f"{what} has size {symbol.size}, not {size}"))
+    return faults

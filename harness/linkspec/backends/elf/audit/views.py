@@ -26,7 +26,7 @@ def layout_of(recovery: Recovery, taken: Addresses) -> Layout:
         if goal and goal in sure and goal.role is not Role.SECTION:
             symbols[target] = sure[goal] + distance
     frames = {
-        Frame(function, sure[unwinding.fde]): None
+        Frame(function, sure[unwinding.fde]): unwinding.fde
         for unwinding in inventory.unwindings
         if unwinding.fde in sure
         if (function := recovery.frames.function_address(unwinding)) is not None
@@ -39,7 +39,7 @@ def layout_of(recovery: Recovery, taken: Addresses) -> Layout:
     return Layout(
         sections={section: sure[p] for section, p in inventory.sections.items() if p in sure},
         symbols=symbols,
-        frames=tuple(frames),
+        frames=frames,
         slots={slot: site.target.name for slot, site in recovery.slots.items()},
         plt_slots={slot: site.target.name for slot, site in recovery.plt_slots.items()},
         stub_slot=stub_slot,

@@ -34,4 +34,4 @@ def check_commons(recovery: Recovery, hints: Hints) -> Faults:
         rule = common_rule(recovery, piece)
         if rule and room is not None and room < piece.size:
             message = f"{piece} at {symbol.value:#x} has {room} bytes, and needs {piece.size}"
-            yield Fault(rule, "room", message)
+            yield Fault(rule, "room", message, subject=str(piece))

@@ -1,6 +1,6 @@
 """Whether the loaded bytes establish a stated fact, or merely do not contradict it.
 
-Each function gives None for the first, and for the second the reason.
+Each function returns None if they establish it, and otherwise the reason why they do not.
 """
 
 from collections.abc import Iterator
@@ -43,16 +43,16 @@ def confirm_resolution(losers: LosingDefinitions, name: str) -> str | None:
     if goal not in solver.places:
         return f"{goal} was not found"
     try:
-        for rival in losers.of(target):
-            if _could_be(losers, target, goal, solver.address(goal, distance), rival):
-                return f"its definition in {rival.definition.file} would give the same bytes"
+        for loser in losers.of(target):
+            if _could_be(losers, target, goal, solver.address(goal, distance), loser):
+                return f"its definition in {loser.definition.file} would give the same bytes"
     except TooCostly:
         return _TOO_COSTLY
     return None
 
 
 def _confirm_local(losers: LosingDefinitions, name: str) -> str | None:
-    """A local has no rival, and its references may name its section in its place."""
+    """A local symbol has no losers, and its references may name its section instead."""
     solver, inventory = losers.solver, losers.recovery.inventory
     goals = {inventory.goal(target)[0] for target in local_targets(losers.plan, name)}
     if not goals:
@@ -91,7 +91,7 @@ def _voters(losers: LosingDefinitions, piece: Piece) -> Iterator[Reference | str
 
 
 def _is_pinned(losers: LosingDefinitions, target: ResolvedSymbol, piece: Piece) -> bool:
-    """References to its other symbols, which have no rival, show where the piece is."""
+    """References to its other symbols, which are defined only once, show where the piece is."""
     return piece not in losers.solver.guessed and any(
         isinstance(voter, Reference)
         and voter.piece is not piece
@@ -107,20 +107,16 @@ def _could_be(
     target: ResolvedSymbol,
     goal: Piece,
     address: int,
-    rival: LosingDefinition,
+    loser: LosingDefinition,
 ) -> bool:
-    """Would the output be just as it is, had the linker chosen the rival?"""
-    solver, piece = losers.solver, rival.piece
+    """Would the output be just as it is, had the linker chosen the loser?"""
+    solver, piece = losers.solver, loser.piece
     if piece is goal:
-        return solver.address(goal, rival.distance) == address
-    start = solver.start_of(piece, rival.distance, address)
+        return solver.address(goal, loser.distance) == address
+    start = solver.start_of(piece, loser.distance, address)
     if solver.places.get(piece) == start and piece not in solver.guessed:
         return True  # The two were merged or folded.
-    if (
-        start % piece.align
-        or not solver.fits(piece, start)
-        or not _could_hold(losers, piece, start)
-    ):
+    if start % piece.align or not (solver.fits(piece, start) and _could_hold(losers, piece, start)):
         return False
     if set(solver.clashes(piece, start)) - solver.guessed - {goal}:
         return False
@@ -131,20 +127,20 @@ def _could_be(
     return _could_be_elsewhere(losers, goal, start, piece)
 
 
-def _could_be_elsewhere(losers: LosingDefinitions, goal: Piece, start: int, rival: Piece) -> bool:
-    """With the rival in its place, the winner is dropped, or has a place of its own."""
+def _could_be_elsewhere(losers: LosingDefinitions, goal: Piece, start: int, loser: Piece) -> bool:
+    """With the loser in its place, the winner is dropped, or has a place of its own."""
     solver, plan = losers.solver, losers.plan
-    place, end = solver.places[goal], start + solver.size_at(rival, start)
+    place, end = solver.places[goal], start + solver.size_at(loser, start)
     before, after = max(start - place, 0), max(end - place, 0)
     after += goal.size - solver.size_at(goal, place)
     if any(goal.pattern.data[:before]) or any(goal.pattern.data[after:]):
         outside = goal.pattern.data[:before] + goal.pattern.data[after:]
         if len(outside) - outside.count(0) >= 4:
-            return False  # More of the winner is here than the rival accounts for.
-    may_be_dropped = plan.command.gc_sections or rival.section in plan.discarded
+            return False  # More of the winner is here than the loser accounts for.
+    may_be_dropped = plan.command.gc_sections or loser.section in plan.discarded
     if not goal.section or may_be_dropped or goal.section.file in losers.taken:
         return True
-    finder, taken = losers.recovery.finder, {goal, rival} | solver.guessed
+    finder, taken = losers.recovery.finder, {goal, loser} | solver.guessed
     spans = [
         (low, high)
         for segment in finder.segments(goal)
@@ -176,12 +172,9 @@ def _confirm_taken(losers: LosingDefinitions, file: ElfFile) -> str | None:
     for piece in (p for p in pieces if p and p.pattern.weight and p in solver.places):
         lookalikes = (losers.piece(s) for other in losers.left_out for s in own_sections(other))
         place = solver.places[piece]
-        is_alone = not solver.clashes(piece, place) and not any(
-            other is not piece and solver.places[other] == place
-            for other in solver.occupancy.within(
-                place, solver.end(piece) - place, piece.is_thread_local
-            )
-        )
+        there = solver.occupancy.within(place, solver.end(piece) - place, piece.is_thread_local)
+        is_folded = any(other is not piece and solver.places[other] == place for other in there)
+        is_alone = not (is_folded or solver.clashes(piece, place))
         if is_alone and not any(p.size == piece.size and solver.fits(p, place) for p in lookalikes):
             return None
     return f"no loaded byte can only have come from {file.name}"
@@ -196,8 +189,8 @@ def _confirm_left_out(losers: LosingDefinitions, name: str) -> str | None:
         return None  # It is no object, so no linker has taken it.
     for symbol in (s for s in file.symbols if file.section_of(s) and s.bind):
         target = losers.plan.symbols.get(symbol.name)
-        is_rival = target and target.definition.file in losers.taken
-        if target and is_rival and name in (confirm_resolution(losers, symbol.name) or ""):
+        is_contested = target and target.definition.file in losers.taken
+        if target and is_contested and name in (confirm_resolution(losers, symbol.name) or ""):
             return f"{name} and {target.definition.file} would give the same bytes"
     command = losers.plan.command
     losers.recovery.finder.refresh()

@@ -63,14 +63,16 @@ def _proof_of_presence(losers: LosingDefinitions, hints: Hints, file: ElfFile) -
     if not all(places.values()) and not (command.gc_sections or command.icf != "none"):
         return None
     for section, addresses in places.items():
+        if not addresses:
+            continue
         piece = losers.piece(section)
         for address in (a for a in addresses if not solver.clashes(piece, a)):
             if piece.pattern.weight >= TELLING_BYTES and not _is_explained(losers, piece):
                 return f"its {section.name} is at {address:#x}"
-        names = (s for s in file.symbols if s.shndx == section.number and s.bind != STB.LOCAL)
-        for symbol in names if addresses else ():
+        for symbol in file.symbols:
             target = losers.plan.symbols.get(symbol.name)
-            if target and target.definition.file:
+            is_own = symbol.shndx == section.number and symbol.bind != STB.LOCAL
+            if not is_own or (target and target.definition.file):
                 continue
             for hint in hints.symbols(symbol.name):
                 if local_targets(losers.plan, symbol.name):
@@ -90,7 +92,5 @@ def _is_explained(losers: LosingDefinitions, piece: Piece) -> bool:
         for file in losers.plan.objects
         for section in file.sections
         if section.is_loaded
-        if section not in live
-        or live[section] not in solver.places
-        or live[section] in solver.guessed
+        if live.get(section) not in solver.places or live[section] in solver.guessed
     )

@@ -20,9 +20,8 @@ def why_lost(losers: LosingDefinitions, piece: Piece) -> Fault | None:
     recovery, solver = losers.recovery, losers.solver
     votes = _sure_votes(solver, piece)
     for address, voter in votes:
-        if isinstance(voter, Reference) and losers.at(
-            voter.target, _reached(solver, voter, address)
-        ):
+        site = voter if isinstance(voter, Reference) else None
+        if site and losers.at(site.target, _reached(solver, site, address)):
             return None
     if piece.section and (piece.section.type == SHT.NOTE or piece.section.name == ".sframe"):
         return None  # A linker that knows the format may write it anew.
@@ -42,9 +41,8 @@ def why_lost(losers: LosingDefinitions, piece: Piece) -> Fault | None:
             return damage
     rule = "gc.keeps-reachable" if command.gc_sections else "layout.contents"
     if not piece.pattern.weight:
-        if any(
-            r.goal in recovery.absent and r.goal and r.goal.pattern.weight for r in piece.references
-        ):
+        goals = filter(None, (reference.goal for reference in piece.references))
+        if any(goal in recovery.absent and goal.pattern.weight for goal in goals):
             return None  # It points at a section that is damaged or gone, which is the cause.
         message = f"no place in the output holds {piece} with its relocations right"
         sites = [describe.site(solver, reference) for reference in piece.references[:3]]
@@ -105,7 +103,8 @@ def _damage(recovery: Recovery, piece: Piece, voted: list[int]) -> Fault | None:
         at = address + piece.relaxable.unfold(code, address)[1].moved(offset)
     message = f"{piece.at(offset)} at {at:#x} was changed, and no relocation asks it"
     details = [f"holds    {holds:02x}", f"should   {holds ^ differences[offset]:02x}"]
-    details += [f"and {count - 1} more bytes of the section"] * (count > 1)
+    if count > 1:
+        details.append(f"and {count - 1} more bytes of the section")
     if piece.relaxable and count > 1:
         details.append("as if bytes were deleted that have to stay")
     return Fault("layout.contents", "changed", message, tuple(details))
@@ -144,15 +143,16 @@ def _blank(
         message = f"{piece} ({piece.size} bytes at {address:#x}) runs past its segment's end"
         return Fault(common_rule(recovery, piece) or rule, "end", message, lines)
     if any(0 <= address - segment.end <= reach for segment in segments):
-        return Fault(
-            rule, "end", f"{piece}, put at {address:#x}, lies in no segment's p_memsz", lines
-        )
+        message = f"{piece}, put at {address:#x}, lies in no segment's p_memsz"
+        return Fault(rule, "end", message, lines)
     return None
 
 
 def common_rule(recovery: Recovery, piece: Piece) -> str | None:
     """For a COMMON variable with too little room: which smaller definition was believed."""
-    for target in recovery.plan.symbols.values() if piece.role is Role.COMMON else ():
+    if piece.role is not Role.COMMON:
+        return None
+    for target in recovery.plan.symbols.values():
         if recovery.inventory.commons.get(target.definition) is piece:
             smaller = [loser for loser in target.losers if loser.size < piece.size]
             if smaller:

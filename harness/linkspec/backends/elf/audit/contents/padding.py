@@ -22,9 +22,8 @@ def _check(solver: PlacementSolver, piece: Piece, start: int, end: int, align: i
         details = (f"of the {end - start} bytes of padding before it, {after - first} were kept",)
         yield Fault("layout.alignment", "padding", message, details)
     kept = solver.memory.read(first, after - first)
-    is_after_data = (
-        piece.relaxable and first % piece.relaxable.unit
-    )  # So control never comes this way.
+    # Padding that follows data is never executed.
+    is_after_data = piece.relaxable and first % piece.relaxable.unit
     is_as_it_was = piece.section and kept == piece.section.data[start:end]
     if not (is_after_data or is_as_it_was or solver.tracer.cpu.is_padding(kept)):
         message = f"the padding at {piece.at(start)}, at {first:#x}, is not made of no-ops"

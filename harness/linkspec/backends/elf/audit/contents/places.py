@@ -19,19 +19,15 @@ def check_places(losers: LosingDefinitions) -> Faults:
         if piece in solver.guessed or piece.role in (Role.TABLE, Role.COPY) or not piece.size:
             continue
         if address % piece.align:
-            rule = (
-                "resolution.common-alignment" if piece.role is Role.COMMON else "layout.alignment"
-            )
+            is_common = piece.role is Role.COMMON
+            rule = "resolution.common-alignment" if is_common else "layout.alignment"
             message = f"{piece} is at {address:#x}, which is no multiple of {piece.align}"
-            yield Fault(rule, "address", message, _placed_by(solver, piece))
+            yield Fault(rule, "address", message, _reached_by(solver, piece))
         if not solver.is_permitted(piece, address) and (load := solver.memory.load_at(address)):
-            lacking = "".join(
-                flag.name for flag in PF if needed_permissions(piece) & ~load.flags & flag
-            )
-            message = (
-                f"{piece} at {address:#x} needs {lacking}, but its segment is {load.permissions}"
-            )
-            yield Fault("layout.permissions", lacking, message, describe.witnesses(solver, piece))
+            lacking = "".join(f.name for f in PF if needed_permissions(piece) & ~load.flags & f)
+            where = f"{piece} at {address:#x}"
+            message = f"{where} needs {lacking}, but its segment is {load.permissions}"
+            yield Fault("layout.permissions", lacking, message, describe.placed_by(solver, piece))
     for piece, votes in solver.votes.items():
         if piece.role is Role.ENTRY and piece not in solver.places:
             for field in (v for voters in votes.values() for v in voters if isinstance(v, str)):
@@ -42,13 +38,13 @@ def check_places(losers: LosingDefinitions) -> Faults:
     yield from _check_safe_folding(solver)
 
 
-def _placed_by(solver: PlacementSolver, piece: Piece) -> tuple[str, ...]:
+def _reached_by(solver: PlacementSolver, piece: Piece) -> tuple[str, ...]:
     """Merged entries have bytes, but equal ones may lie elsewhere."""
     voters = solver.votes.get(piece, {}).get(solver.places[piece], {})
     site = next((voter for voter in voters if isinstance(voter, Reference)), None)
     if piece.pattern.weight and site:
         return (f"reached by {describe.site(solver, site)}",)
-    return describe.witnesses(solver, piece)
+    return describe.placed_by(solver, piece)
 
 
 def _check_overlaps(losers: LosingDefinitions) -> Faults:
@@ -77,14 +73,14 @@ def _wrong_winner(losers: LosingDefinitions, piece: Piece, other: Piece) -> Faul
             continue
         target = site.target
         reached = solver.address(piece, site.distance)
-        rival = losers.at(target, reached) if target.losers else None
-        if rival and rival.piece is other:
-            lost, won = rival.definition, target.definition
+        loser = losers.at(target, reached) if target.losers else None
+        if loser and loser.piece is other:
+            lost, won = loser.definition, target.definition
             details = (
                 f"reaches  {reached:#x}  {describe.definition(target.name, lost)}  {lost.strength}",
                 f"should   {describe.definition(target.name, won)}  {won.strength}",
             )
-            return Fault(rival.rule, "loser", describe.site(solver, site), details)
+            return Fault(loser.rule, "loser", describe.site(solver, site), details)
     return None
 
 
@@ -92,18 +88,17 @@ def _overlap(losers: LosingDefinitions, piece: Piece, other: Piece) -> Fault:
     solver = losers.solver
     first, second = sorted((piece, other), key=solver.places.__getitem__)
     start = solver.places[first]
-    details = (*_placed_by(solver, first), *_placed_by(solver, second))
+    details = (*_reached_by(solver, first), *_reached_by(solver, second))
+    pair = " and ".join(sorted(map(str, (piece, other))))
     is_twin = (start, first.size) == (solver.places[second], second.size)
     if is_twin and first.pattern.weight and second.pattern.weight:
         message = f"{first} and {second} were folded at {start:#x}, which no option allows"
-        return Fault("icf.folds-equals", "unasked", message, details)
+        return Fault("icf.folds-equals", "unasked", message, details, pair)
     rule = common_rule(losers.recovery, first) if start < solver.places[second] else None
     rule = rule or ("relocation.copy" if first.role is Role.COPY else "layout.no-overlap")
-    size = solver.end(first) - start
-    message = (
-        f"{first} ({size} bytes at {start:#x}) overlaps {second} at {solver.places[second]:#x}"
-    )
-    return Fault(rule, "overlap", message, details)
+    message = f"{first} ({solver.end(first) - start} bytes at {start:#x}) overlaps {second}"
+    message += f" at {solver.places[second]:#x}"
+    return Fault(rule, "overlap", message, details, pair)
 
 
 def _check_safe_folding(solver: PlacementSolver) -> Faults:
@@ -113,12 +108,12 @@ def _check_safe_folding(solver: PlacementSolver) -> Faults:
     taken: dict[int, Reference] = {}
     for reference, trace in solver.sites():
         goal, section = reference.goal, reference.goal and reference.goal.section
-        is_own_business = reference.piece.role is Role.FRAME or goal is reference.piece
-        if is_own_business or trace.claim is None or not takes_address(reference):
+        is_internal = reference.piece.role is Role.FRAME or goal is reference.piece
+        if is_internal or trace.claim is None or not takes_address(reference):
             continue
         if not (goal and section and section.is_code and solver.agrees(reference, trace)):
             continue
-        # C++ has functions whose address means nothing, and clang lists what it knows to matter.
+        # Some C++ functions have no significant address, and .llvm_addrsig can say so of others.
         is_listed = any(s.type == SHT.LLVM_ADDRSIG for s in solver.plan.live[section].sections)
         is_named = reference.target.name != section.name and not reference.distance
         if is_listed or not is_named or reference.target.name.startswith("_Z"):

@@ -23,11 +23,11 @@ class Anchors:
         self.votes: Votes = {}
         self.got_name: Piece | None = None
 
-    def agreed_got(self, witnesses: int) -> int | None:
+    def agreed_got(self, least_votes: int) -> int | None:
         """Where most of the placed code takes the GOT to be, if so many sites say so."""
         votes = self.votes.get(self.got_name, {}) if self.got_name else {}
         best = max(votes, key=lambda address: len(votes[address]), default=None)
-        return best if best is not None and len(votes[best]) >= witnesses else None
+        return best if best is not None and len(votes[best]) >= least_votes else None
 
     def filled_in(self, value: Value) -> Value:
         """With the values of the registers that hold one thing throughout."""

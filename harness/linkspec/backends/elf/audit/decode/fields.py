@@ -95,7 +95,7 @@ class Fields:
         """Where other code agrees that it is, or else wherever this piece's own takes it to be."""
         anchors = self.anchors
         if self._got is None:
-            self._got = anchors.agreed_got(witnesses=2)
+            self._got = anchors.agreed_got(least_votes=2)
         if self._got is None:
             own = [r for r in self.piece.references if r.type.operand is Operand.GOT]
             anchors.got_name = own[0].goal if own else anchors.got_name
@@ -104,5 +104,5 @@ class Fields:
             if claims and self._got not in claims:
                 self._got = claims.most_common(1)[0][0]
             elif not claims:
-                self._got = anchors.agreed_got(witnesses=1) or self._got
+                self._got = anchors.agreed_got(least_votes=1) or self._got
         return self._got

@@ -112,7 +112,7 @@ def _hand_on(machine: Evaluator, before: list[list[Instruction]], old: list[Inst
 def _run(machine: Evaluator, step: Step, operand: Operand, may_change: set[int | None]) -> None:
     """What is surely wrong further on outweighs an instruction that cannot be evaluated."""
     machine.address, has_called = step.start, False
-    doubt: Unreadable | None = None
+    unreadable: Unreadable | None = None
     while machine.address < step.end:
         instruction = machine.fetch()
         if instruction is None or machine.address > step.end:
@@ -125,16 +125,16 @@ def _run(machine: Evaluator, step: Step, operand: Operand, may_change: set[int |
             case [Clobber(register)] if register not in may_change:
                 raise changed("the new code changes something that the old did not")
         try:
-            if doubt is None:
+            if unreadable is None:
                 machine.execute(_operations(instruction, operand))
         except Unreadable as reason:
-            doubt = reason
+            unreadable = reason
         if instruction.operations and isinstance(jump := instruction.operations[-1], Jump):
             if jump.link is None:
                 break
             has_called = True
-    if doubt:
-        raise doubt
+    if unreadable:
+        raise unreadable
 
 
 def _result(machine: Evaluator, is_descriptor: bool) -> Value:

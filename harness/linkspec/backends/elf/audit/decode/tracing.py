@@ -245,7 +245,7 @@ class SiteTracer:
         if self._names(reference, value):
             return Trace(None, reading, stub)
         if stub is None and value.terms == self.memory.here and reference.is_call:
-            self._doubt_unknown_stub(reference, value.number)
+            self._check_for_unknown_stub(reference, value.number)
         is_bound = stub is None and value.terms in (self.memory.here, THREAD_LOCAL)
         is_bound |= value.key_of(Unknown.IFUNC) is not None
         if is_bound and reference.goal and not self.memory.is_program:
@@ -254,7 +254,7 @@ class SiteTracer:
             rule, why = "", "does not lead to its symbol"
         return Trace(None, reading, stub, Broken(rule, why))
 
-    def _doubt_unknown_stub(self, reference: Reference, address: int) -> None:
+    def _check_for_unknown_stub(self, reference: Reference, address: int) -> None:
         """A slot for the target that no plain jump uses may belong to a PLT of another shape."""
         slots = self._slots_by_name.get(reference.target.name, ())
         if slots and self._jump_slots.isdisjoint(slots):

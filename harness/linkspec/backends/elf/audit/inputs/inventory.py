@@ -59,7 +59,7 @@ class Inventory:
         """Of `.ctors` and `.dtors`, whose entries a linker may turn round."""
         self.unwindings: list[Unwinding] = []
         self.names: dict[str, Piece] = {}
-        self.frame_marks: dict[Section, Piece] = {}
+        self.frame_starts: dict[Section, Piece] = {}
         """Where code takes an object's `.eh_frame` to begin."""
         self.commons: dict[Definition, Piece] = {}
         self.copies: dict[tuple[str, int], Piece] = {}
@@ -179,8 +179,8 @@ class Inventory:
         if section in self._split:
             return self.entry(definition, 0)
         if section and is_eh_frame(section):
-            mark = self.frame_marks.setdefault(section, Piece(Role.NAME, str(section)))
-            return (None if definition.value else mark), 0
+            start = self.frame_starts.setdefault(section, Piece(Role.NAME, str(section)))
+            return (None if definition.value else start), 0
         if section:
             return self.sections.get(section), definition.value
         if definition.anchor or target.name in self._startup_bounds:

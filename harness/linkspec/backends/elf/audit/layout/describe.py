@@ -81,7 +81,7 @@ def _symbol_at(solver: PlacementSolver, piece: Piece, offset: int) -> str | None
     symbol = _symbol_before(solver, piece, offset)
     if symbol is None or (inside := offset - symbol.value) >= max(symbol.size, 1):
         return None
-    return demangle(symbol.name) + f"+{inside:#x}" * bool(inside)
+    return demangle(symbol.name) + (f"+{inside:#x}" if inside else "")
 
 
 def _symbol_before(solver: PlacementSolver, piece: Piece, offset: int) -> Symbol | None:
@@ -112,7 +112,7 @@ def definition(name: str, found: Definition) -> str:
 
 
 def quoted(data: bytes) -> str:
-    return repr(data[:_LONGEST_QUOTE])[1:] + "..." * (len(data) > _LONGEST_QUOTE)
+    return repr(data[:_LONGEST_QUOTE])[1:] + ("..." if len(data) > _LONGEST_QUOTE else "")
 
 
 def input_offset(solver: PlacementSolver, piece: Piece, address: int) -> int:
@@ -190,8 +190,8 @@ def _slot(solver: PlacementSolver, address: int) -> str:
     return f"{address:#x}  GOT slot, with {filler}"
 
 
-def witnesses(solver: PlacementSolver, *pieces: Piece) -> tuple[str, ...]:
-    """For pieces that have no bytes to be known by: on whose word each is where it is."""
+def placed_by(solver: PlacementSolver, *pieces: Piece) -> tuple[str, ...]:
+    """Which references placed each of these pieces, if it has no bytes to identify it."""
     lines = []
     for piece in pieces:
         voters = list(solver.votes.get(piece, {}).get(solver.places.get(piece, -1), ()))

@@ -15,7 +15,7 @@ from linkspec.backends.elf.audit.inputs.inventory import Inventory, Unwinding
 from linkspec.backends.elf.audit.inputs.pieces import Piece
 from linkspec.backends.elf.audit.layout.solver import PlacementSolver
 
-_MOST_RIVALS = 16
+_MOST_CANDIDATES = 16
 
 
 class Frames:
@@ -70,7 +70,7 @@ class Frames:
                 value = row.decode(self.memory.read(field, row.size))
                 value = field + signed(value, 8 * row.size) if is_relative else value
                 index[value & self.memory.mask].append(address)
-        return self._by_function[kind].get(function, [])[:_MOST_RIVALS]
+        return self._by_function[kind].get(function, [])[:_MOST_CANDIDATES]
 
     def fits(self, record: Piece, address: int) -> bool:
         spare = WORD.size + self._number(address) - record.size

@@ -63,21 +63,23 @@ class LosingDefinitions:
         return list(filter(None, files))
 
     @cached_property
-    def _offers(self) -> dict[str, list[Definition]]:
-        offers: dict[str, list[Definition]] = {}
+    def _unextracted(self) -> dict[str, list[Definition]]:
+        unextracted: dict[str, list[Definition]] = {}
         for file in self.left_out:
             for symbol in file.symbols:
                 if symbol.bind != STB.LOCAL and file.section_of(symbol):
-                    offers.setdefault(symbol.name, []).append(definition_of(file, symbol))
-        return offers
+                    unextracted.setdefault(symbol.name, []).append(definition_of(file, symbol))
+        return unextracted
 
     def of(self, target: ResolvedSymbol) -> Iterator[LosingDefinition]:
         """Those that would take room of their own in the output."""
-        offers = () if target.definition.bind == STB.LOCAL else self._offers.get(target.name, ())
+        unextracted = (
+            () if target.definition.bind == STB.LOCAL else self._unextracted.get(target.name, ())
+        )
         member_rule = "archive.needed-member"
         if target.definition.file in self.taken:
             member_rule = "archive.first-wins"
-        for loser in (*target.losers, *offers):
+        for loser in (*target.losers, *unextracted):
             if loser.section and loser.section.is_loaded:
                 rule = target.rule if loser in target.losers else member_rule
                 entry, distance = self.recovery.inventory.entry(loser, 0)
@@ -90,8 +92,8 @@ class LosingDefinitions:
     def at(self, target: ResolvedSymbol, address: int) -> LosingDefinition | None:
         """The loser that is known to lie at a symbol's address, or whose bytes do."""
         solver = self.solver
-        for rival in self.of(target):
-            piece, start = rival.piece, solver.start_of(rival.piece, rival.distance, address)
+        for loser in self.of(target):
+            piece, start = loser.piece, solver.start_of(loser.piece, loser.distance, address)
             if piece in solver.places and piece not in solver.guessed:
                 is_there = solver.places[piece] == start
             else:
@@ -100,5 +102,5 @@ class LosingDefinitions:
                     is_free and solver.fits(piece, start) and solver.is_permitted(piece, start)
                 )
             if is_there:
-                return rival
+                return loser
         return None

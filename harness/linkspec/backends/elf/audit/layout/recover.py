@@ -64,13 +64,13 @@ class Recovery:
             self._follow_votes()
             if not self._mend():
                 self.frames.place()
-                if not self.solver.waiting:
+                if not self.solver.pending:
                     return
 
     def _follow_votes(self) -> None:
         solver = self.solver
-        while solver.waiting:
-            piece, address = solver.waiting.popleft()
+        while solver.pending:
+            piece, address = solver.pending.popleft()
             is_free = piece not in solver.places and piece.role is not Role.COPY
             if is_free and address in solver.votes[piece] and solver.fits(piece, address):
                 solver.put(piece, address)
@@ -95,19 +95,21 @@ class Recovery:
 
     def _move(self, piece: Piece) -> bool:
         solver, place = self.solver, self.solver.places[piece]
-        losers: Iterator[int] = (at for at in solver.best_voted(piece) if solver.fits(piece, at))
+        candidates: Iterator[int] = (
+            at for at in solver.best_voted(piece) if solver.fits(piece, at)
+        )
         if piece.role is Role.SECTION and not piece.is_blank:
             near = self.finder.within(piece, [(place - piece.size, place + 2 * piece.size)])
-            losers = chain(losers, near, self.finder.free(piece))
+            candidates = chain(candidates, near, self.finder.free(piece))
         best, least = place, None
         with suppress(TooCostly):
-            for rival in (address for address in losers if address != place):
+            for candidate in (address for address in candidates if address != place):
                 if least is None:
                     self.finder.spend(len(piece.references))
                     least = solver.cost(piece, place)
-                cost = solver.cost(piece, rival, least)
+                cost = solver.cost(piece, candidate, least)
                 if cost < least:
-                    best, least = rival, cost
+                    best, least = candidate, cost
         if best != place:
             solver.lift(piece)
             solver.put(piece, best)
@@ -166,7 +168,9 @@ class Recovery:
             return None
         is_telling = piece.pattern.weight >= TELLING_BYTES
         searches = list(self._searches(piece, if_right=False))
-        for search in (*searches, self.finder.anywhere(piece) if is_telling else ()):
+        if is_telling:
+            searches.append(self.finder.anywhere(piece))
+        for search in searches:
             costs = []
             for address in search:
                 if all(is_telling and other.is_blank for other in solver.clashes(piece, address)):

@@ -13,7 +13,7 @@ from linkmodel.link.resolve.linker_defined import bounded_section
 from linkmodel.link.symbols import ResolvedSymbol
 from linkspec.backends.elf.audit.inputs.inventory import Inventory
 from linkspec.backends.elf.audit.inputs.pieces import Piece, Span
-from linkspec.backends.elf.audit.layout.describe import witnesses
+from linkspec.backends.elf.audit.layout.describe import placed_by
 from linkspec.backends.elf.audit.layout.solver import PlacementSolver
 from linkspec.backends.elf.audit.tally import Fault, Faults
 
@@ -94,41 +94,44 @@ def check_run(run: Run, solver: PlacementSolver) -> Faults:
     if any(piece.size and (piece not in places or piece in solver.guessed) for piece in run.pieces):
         yield from _check_room(run, solver)
         return
+    laid = sorted((p for p in run.pieces if p in places), key=lambda p: (places[p], p.size))
+    align = max((piece.align for piece in run.pieces), default=1)
+    if fault := next(_check_order(run, laid, align, solver), None):
+        yield fault
+    elif filled := [piece for piece in laid if piece.size]:
+        yield from _check_bounds(run, (places[filled[0]], solver.end(filled[-1])), align, solver)
+    else:
+        yield from _check_room(run, solver)
+
+
+def _check_order(run: Run, laid: list[Piece], align: int, solver: PlacementSolver) -> Faults:
+    """`laid` has the placed pieces in order of address."""
+    places = solver.places
     for first, second in pairwise(piece for piece in run.ordered if piece in places):
         if solver.end(first) > places[second]:
             message = f"in {run.name}, {second} does not come after {first}"
-            yield Fault(run.rule, run.name, message, witnesses(solver, first, second))
-            return
-    for first, second in pairwise(run.pieces[len(run.ordered) :] if run.tags else ()):
-        is_told_apart = _callees(first) != _callees(second)
-        if first.section is second.section and is_told_apart and places[first] < places[second]:
-            message = f"in {run.name}, the entries of {first.section} were not turned round"
-            yield Fault(run.rule, run.name, message)
-            return
-    laid = sorted((p for p in run.pieces if p in places), key=lambda p: (places[p], p.size))
-    for first, second in pairwise(laid if run.tags else ()):
-        if first.section and second.section and priority(first.section) > priority(second.section):
-            message = f"in {run.name}, {first} comes before {second}, against their priorities"
-            yield Fault(run.rule, run.name, message)
-            return
-    align = max((piece.align for piece in run.pieces), default=1)
-    for first, second in pairwise(laid if run.is_exact else ()):
+            yield Fault(run.rule, run.name, message, placed_by(solver, first, second))
+    if run.tags:
+        for first, second in pairwise(run.pieces[len(run.ordered) :]):
+            is_told_apart = _callees(first) != _callees(second)
+            if first.section is second.section and is_told_apart and places[first] < places[second]:
+                message = f"in {run.name}, the entries of {first.section} were not turned round"
+                yield Fault(run.rule, run.name, message)
+        for first, second in pairwise(laid):
+            low, high = first.section, second.section
+            if low and high and priority(low) > priority(high):
+                message = f"in {run.name}, {first} comes before {second}, against their priorities"
+                yield Fault(run.rule, run.name, message)
+    for first, second in pairwise(laid):
         end = solver.end(first)
         if run.name in (".init", ".fini"):
             gap = solver.memory.read(end, min(max(places[second] - end, 0), 1 << 16))
             is_joined = solver.tracer.cpu.is_padding(gap)
         else:
             is_joined = places[second] <= align_up(end, align)
-        if not is_joined:
+        if run.is_exact and not is_joined:
             message = f"in {run.name}, something else lies between {first} and {second}"
-            yield Fault(run.rule, run.name, message, witnesses(solver, first, second))
-            return
-    filled = [piece for piece in laid if piece.size]
-    if filled:
-        span = places[filled[0]], solver.end(filled[-1])
-        yield from _check_bounds(run, span, align, solver)
-    else:
-        yield from _check_room(run, solver)
+            yield Fault(run.rule, run.name, message, placed_by(solver, first, second))
 
 
 def _callees(word: Piece) -> list[tuple[ResolvedSymbol, int]]:
@@ -148,15 +151,13 @@ def _check_bounds(run: Run, span: Span, align: int, solver: PlacementSolver) -> 
             has_empty = any(not piece.size and piece.align > 1 for piece in run.pieces)
             if beyond < 0 or (run.is_exact and beyond > (allowed if has_empty else 0)):
                 message = f"{where}, but {name} is {solver.places[name]:#x}"
-                yield Fault(run.rule, run.name, message, witnesses(solver, name))
+                yield Fault(run.rule, run.name, message, placed_by(solver, name))
 
 
 def _check_room(run: Run, solver: PlacementSolver) -> Faults:
     """All that can be said when the pieces' own places are not certain."""
     least = sum(piece.least_size for piece in run.pieces)
-    most = sum(piece.size for piece in run.pieces) + sum(
-        piece.align - 1 for piece in run.pieces[1:]
-    )
+    most = sum(p.size for p in run.pieces) + sum(p.align - 1 for p in run.pieces[1:])
     if run.tags and least and solver.memory.image.dynamic and not run.tagged(solver):
         yield Fault(run.rule, run.name, f"there is no DT_{run.tags[0].name} for {run.name}")
     if solver.guessed & {run.start, run.end}:
@@ -164,6 +165,5 @@ def _check_room(run: Run, solver: PlacementSolver) -> Faults:
     for start, end in filter(None, dict.fromkeys((run.span(solver), run.tagged(solver)))):
         if end - start < least or (run.is_exact and end - start > most):
             message = f"{run.name} has {least} bytes, but its bounds are {start:#x}..{end:#x}"
-            yield Fault(
-                run.rule, run.name, message, witnesses(solver, *filter(None, (run.start, run.end)))
-            )
+            bounds = filter(None, (run.start, run.end))
+            yield Fault(run.rule, run.name, message, placed_by(solver, *bounds))

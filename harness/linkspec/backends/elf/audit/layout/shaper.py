@@ -4,7 +4,7 @@ A site tells where a label is. How far that lies from the start of its section d
 deleted before it, so the start is looked for: it is the one whose shape puts the label there.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from linkmodel.formats.elf.records import align_up
 from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage
@@ -43,20 +43,19 @@ class Shaper:
             yield from (at for gone in spread if first <= (at := found - offset + gone) <= last)
 
     def start(
-        self, relaxable: RelaxableSection, align: int, labels: Sequence[Label], likely: int | None
+        self, relaxable: RelaxableSection, align: int, label: Label, likely: int | None
     ) -> int:
-        """A start that puts one of the labels right: `likely`, if that does. If none does, it is
-        one at which the section is not, and is as far from `likely` as the first label is out."""
+        """A start that puts the label at its address, and `likely` if that does. If none does,
+        the result is as far from `likely` as the label is from where it should be."""
+        offset, address = label
         shape = None if likely is None else self.at(relaxable, likely)
-        starts = [address - (shape.moved(at) if shape else at) for at, address in labels]
-        if shape and likely is not None and likely in starts:
-            return likely
-        for label in labels:
-            if (relaxable, label) not in self._starts:
-                self._starts[relaxable, label] = self._search(relaxable, align, label)
-            if (found := self._starts[relaxable, label]) is not None:
-                return found
-        return starts[0]
+        implied = address - (shape.moved(offset) if shape else offset)
+        if shape and implied == likely:
+            return implied
+        if (relaxable, label) not in self._starts:
+            self._starts[relaxable, label] = self._search(relaxable, align, label)
+        found = self._starts[relaxable, label]
+        return implied if found is None else found
 
     def _search(self, relaxable: RelaxableSection, align: int, label: Label) -> int | None:
         offset, address = label

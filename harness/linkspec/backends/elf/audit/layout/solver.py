@@ -9,7 +9,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
 from heapq import nlargest
 
-from linkmodel.formats.elf.abi import PF, SHF, STT
+from linkmodel.formats.elf.abi import PF, SHF
 from linkmodel.link.plan import Plan
 from linkspec.backends.elf.audit.decode.tracing import SiteTracer, Trace
 from linkspec.backends.elf.audit.decode.values import Broken
@@ -27,7 +27,7 @@ TELLING_BYTES = 6
 _MISPLACED, _OWN_SITE_WRONG, _VOTE_AGAINST, _OVERLAP = 9, 9, 10, 15
 _ODD_SHAPE = 4
 _CONSTANT_AFTER_RELOCATION = (".data.rel.ro", ".ctors", ".dtors", ".init_array", ".fini_array")
-_MOST_RIVALS = 8
+_MOST_CANDIDATES = 8
 
 
 def needed_permissions(piece: Piece) -> int:
@@ -48,27 +48,27 @@ class PlacementSolver:
         self._indirect: dict[Piece, list[int]] = {}
         """Which of a piece's traces are not direct."""
         self.votes: defaultdict[Piece, dict[int, dict[Voter, object]]] = defaultdict(dict)
-        """Each voter has a witness. Sites that read one slot are one witness."""
+        """Each voter has a source. Sites that read one GOT slot share a source, and count once."""
         tracer.votes = self.votes
         self._cast: dict[Reference, int] = {}
         """The votes for goals that may shrink, which a claim alone does not tell."""
-        self.waiting: deque[tuple[Piece, int]] = deque()
+        self.pending: deque[tuple[Piece, int]] = deque()
         """New votes for pieces with no place, those that bytes can confirm first."""
         self.troubled: dict[Piece, None] = {}
-        """Pieces that were out of line, overlapped or had a broken site when they were put down."""
+        """Pieces that were misaligned, overlapped or had a broken site when they were placed."""
         self.sites_described = 0
         self.is_guessing = False
         self.guessed: set[Piece] = set()
-        """Put down where another place would have done, or on the word of such a piece."""
+        """Pieces that would fit elsewhere too, or that only such a piece has placed."""
 
-    def vote(self, goal: Piece, address: int, voter: Voter, witness: object) -> None:
+    def vote(self, goal: Piece, address: int, voter: Voter, source: object) -> None:
         votes = self.votes[goal]
         if (voters := votes.get(address)) is None:
             voters = votes[address] = {}
             if goal not in self.places:
                 is_telling = goal.pattern.weight >= TELLING_BYTES
-                (self.waiting.appendleft if is_telling else self.waiting.append)((goal, address))
-        voters[voter] = witness
+                (self.pending.appendleft if is_telling else self.pending.append)((goal, address))
+        voters[voter] = source
 
     def put(self, piece: Piece, address: int) -> None:
         clashes = self.clashes(piece, address)
@@ -118,7 +118,7 @@ class PlacementSolver:
                     is_movable = goal.role is not Role.COPY and goal not in lifted
                     if self.places.get(goal) == claim and is_movable:
                         lifted.append(goal)
-                        self.waiting += [(goal, address) for address in self.votes[goal]]
+                        self.pending += [(goal, address) for address in self.votes[goal]]
 
     def sites(self) -> Iterator[tuple[Reference, Trace]]:
         for piece, traces in self.traces.items():
@@ -165,20 +165,15 @@ class PlacementSolver:
         goal, claim, distance = reference.goal, trace.claim, reference.distance
         if claim is None or goal is None or goal.relaxable is None:
             return claim
-        labels = [(distance, claim + distance)]
-        if reference.target.definition.type == STT.SECTION:
-            # The formula leaves an addend as it is, but a linker may take this one for a label.
-            addend = reference.relocation.addend
-            labels.append((distance + addend, claim + distance + addend))
         likely = self.places.get(goal) if likely is None else likely
-        return self.shaper.start(goal.relaxable, goal.align, labels, likely)
+        return self.shaper.start(goal.relaxable, goal.align, (distance, claim + distance), likely)
 
     def start_of(self, piece: Piece, offset: int, address: int) -> int:
         """Where a piece starts, if what was at this offset of it lies at this address."""
         if piece.relaxable is None:
             return address - offset
-        labels = [(offset, address)]
-        return self.shaper.start(piece.relaxable, piece.align, labels, self.places.get(piece))
+        label = offset, address
+        return self.shaper.start(piece.relaxable, piece.align, label, self.places.get(piece))
 
     def moved(self, piece: Piece) -> Callable[[int], int] | None:
         """For a placed piece that may shrink: from offsets in the input to those in the output."""
@@ -234,14 +229,14 @@ class PlacementSolver:
 
     def best_voted(self, piece: Piece) -> list[int]:
         votes = self.votes.get(piece, {})
-        return nlargest(_MOST_RIVALS, votes, key=lambda address: len(votes[address]))
+        return nlargest(_MOST_CANDIDATES, votes, key=lambda address: len(votes[address]))
 
     def cost(self, piece: Piece, address: int, limit: int = 1 << 30) -> int:
         """For a piece that fits. Counting stops at the limit."""
         if address % piece.align and limit <= _MISPLACED:
             return _MISPLACED
         cost = _VOTE_AGAINST * sum(
-            len({witness for voter, witness in voters.items() if not _is_own(voter, piece)})
+            len({source for voter, source in voters.items() if not _is_own(voter, piece)})
             for voted, voters in self.votes.get(piece, {}).items()
             if voted != address
         )

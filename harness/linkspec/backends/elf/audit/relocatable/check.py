@@ -28,6 +28,7 @@ from linkspec.backends.elf.audit.tally import Fault, Faults, Tally, summarise
 
 _KEPT_FLAGS = (SHF.ALLOC, SHF.WRITE, SHF.EXECINSTR, SHF.TLS)
 _UNASKED_FLAGS = (SHF.MERGE, SHF.TLS, SHF.EXCLUDE)
+_ARRAY_FOR = {".ctors": ".init_array", ".dtors": ".fini_array"}
 _ARRAYS = (SHT.INIT_ARRAY, SHT.FINI_ARRAY, SHT.PREINIT_ARRAY)
 
 
@@ -58,9 +59,13 @@ def _check(plan: Plan, output: ElfFile, tally: Tally) -> Faults:
     for section in plan.live:
         if not _is_carried_over(plan, section):
             continue
-        # mold turns .ctors into .init_array at once.
-        may_be_absent = not section.is_loaded or section.name.startswith((".ctors", ".dtors"))
-        if search.expand(section) is None or (may_be_absent and not search.named[section.name]):
+        is_absent = not search.named[section.name]
+        array = _ARRAY_FOR.get(section.name[:6])
+        is_converted = is_absent and array and search.named[array]
+        if is_converted:
+            message = f"{section} is missing, and is taken to have joined {array}"
+            yield Fault(RULE, "bytes", message).exempt("ctors-converted-early")
+        if search.expand(section) is None or is_converted or (is_absent and not section.is_loaded):
             reason = "the output lacks their section, or it is not compressed with zlib"
             tally.unchecked[reason] += len(section.relocations)
         else:

@@ -1,4 +1,4 @@
-"""Stated facts about an output of `-r`, whose symbol table is its meaning.
+"""Stated facts about an output of `-r`, where the symbol table decides resolution.
 
 The check of such an output has compared each definition with the symbol that stands for it. What
 is left to ask is whether a loser, or a member that was left out, would have passed as well.

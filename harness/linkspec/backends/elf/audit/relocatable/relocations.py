@@ -105,9 +105,8 @@ class PartialReader:
             for offset in offsets[bisect_left(offsets, start) : bisect_left(offsets, start + size)]:
                 own[offset - start] -= 1
                 if own[offset - start] < 0:
-                    yield Fault(
-                        RULE, "stray", f"{section}+{offset - start:#x} has gained a relocation"
-                    )
+                    message = f"{section}+{offset - start:#x} has gained a relocation"
+                    yield Fault(RULE, "stray", message)
 
 
 def _splitting(section: Section) -> tuple[int, int]:

@@ -8,7 +8,6 @@ from linkspec.backends.elf.audit.relocatable.relocations import RULE, PartialRea
 from linkspec.backends.elf.audit.symbol_attributes import (
     compare_attributes,
     is_linkers_name,
-    is_other_visibility,
     versioned,
 )
 from linkspec.backends.elf.audit.tables.unloaded_search import Search
@@ -19,7 +18,7 @@ def check_symbols(plan: Plan, output: ElfFile, reader: PartialReader) -> Faults:
     """A definition also says where its section is, which makes that section firm."""
     by_name = {symbol.name: symbol for symbol in output.symbols if symbol.bind != STB.LOCAL}
     defaults = {name.partition("@@")[0]: s for name, s in by_name.items() if "@@" in name}
-    yield from _check_strangers(plan, output)
+    yield from _check_new_definitions(plan, output)
     for target in dict.fromkeys(plan.symbols.values()):
         definition = target.definition
         name = versioned(target.name, definition.version, definition.hidden_version)
@@ -37,12 +36,14 @@ def check_symbols(plan: Plan, output: ElfFile, reader: PartialReader) -> Faults:
             yield Fault(RULE, "undefined", f"{name} is no longer a global definition")
         else:
             yield from _check_definition(plan, reader, target, symbol)
-        if symbol and is_other_visibility(symbol.visibility, target.visibility):
+        if symbol and symbol.visibility != target.visibility:
             found, wanted = STV(symbol.visibility).name, STV(target.visibility).name
-            yield Fault(RULE, "visibility", f"{name} has visibility {found}, not {wanted}")
+            fault = Fault(RULE, "visibility", f"{name} has visibility {found}, not {wanted}")
+            is_hidden = (target.visibility, symbol.visibility) == (STV.INTERNAL, STV.HIDDEN)
+            yield fault.exempt("internal-becomes-hidden", when=is_hidden)
 
 
-def _check_strangers(plan: Plan, output: ElfFile) -> Faults:
+def _check_new_definitions(plan: Plan, output: ElfFile) -> Faults:
     """A new definition would win over, or clash with, one in a later link."""
     own = {t.name for t in plan.symbols.values() if t.definition.kind is not Kind.UNDEFINED}
     for symbol in output.symbols:
@@ -56,11 +57,9 @@ def _check_definition(
     plan: Plan, reader: PartialReader, target: ResolvedSymbol, symbol: Symbol
 ) -> Faults:
     definition = target.definition
-    for kind, difference in compare_attributes(plan.arch, target, symbol, None, definition.size):
-        yield Fault(RULE, kind, f"{symbol.name} {difference}")
-    moved = Fault(
-        RULE, "moved", f"{symbol.name} no longer stands for its definition in {definition.file}"
-    )
+    yield from compare_attributes(RULE, symbol.name, target, symbol, None, definition.size)
+    message = f"{symbol.name} no longer stands for its definition in {definition.file}"
+    moved = Fault(RULE, "moved", message)
     if definition.section:
         before = symbol._replace(value=definition.value)
         outcome = reader.compare(definition.section, (before, 0), (symbol, 0), moved)
@@ -82,10 +81,8 @@ def check_groups(plan: Plan, output: ElfFile, search: Search) -> Faults:
     for file in plan.objects:
         grouped = {s: g.signature for g in file.groups if g.is_comdat for s in g.sections}
         for section in (s for s in file.sections if s in search.firm):
-            wanted, found = (
-                grouped.get(section),
-                signatures.get(search.firm[section].section.number),
-            )
+            wanted = grouped.get(section)
+            found = signatures.get(search.firm[section].section.number)
             if wanted and found != wanted:
                 yield Fault(RULE, "group", f"{section} has left its group {wanted}")
             elif found and not wanted:

@@ -16,7 +16,7 @@ from linkspec.backends.elf.audit.layout.losing_definitions import LosingDefiniti
 from linkspec.backends.elf.audit.layout.search import TooCostly
 from linkspec.backends.elf.audit.layout.solver import TELLING_BYTES
 from linkspec.backends.elf.audit.script.comparison import Comparison
-from linkspec.backends.elf.audit.script.observed import Witness
+from linkspec.backends.elf.audit.script.observed import ObservedLayout
 from linkspec.backends.elf.audit.tally import Fault, Faults
 from linkspec.results import Code, Reason
 
@@ -27,8 +27,8 @@ def check_script(losers: LosingDefinitions, hints: Hints) -> Faults:
     plan = losers.plan
     if not plan.script.lays_out:
         return
-    witness = Witness(losers.recovery, hints)
-    comparison = Comparison(witness)
+    observed = ObservedLayout(losers.recovery, hints)
+    comparison = Comparison(observed)
     try:
         outcome = walk(plan, plan.script.source.statements, comparison)
     except Unsupported as what:
@@ -38,13 +38,13 @@ def check_script(losers: LosingDefinitions, hints: Hints) -> Faults:
     yield from comparison.faults
     for error in (error for error in outcome.errors if not isinstance(error, PermittedError)):
         yield Fault(error.rule, "refuse", f"the link should have been refused: {error.message}")
-    yield from _check_homes(witness)
-    yield from _check_noload(witness, outcome)
-    yield from _check_bounds(witness, outcome)
+    yield from _check_homes(observed)
+    yield from _check_noload(observed, outcome)
+    yield from _check_bounds(observed, outcome)
     unchecked = [what for what, is_checked in comparison.is_checked.items() if not is_checked]
     yield from _listed(Code.NOTE, "left to the linker, and checked only for their order", unchecked)
     yield from _listed(Code.UNCHECKED_SCRIPT, "assertions that are unchecked", outcome.undecided)
-    if not witness.has_headers:
+    if not observed.has_headers:
         message = "script: without section headers, the output sections' names are unchecked"
         yield Reason(Code.NOTE, message)
     yield from _check_discarded(losers, hints)
@@ -56,41 +56,41 @@ def _listed(code: Code, why: str, things: list[str]) -> Faults:
         yield Reason(code, f"script: {why}: {', '.join(things[:_MOST_NAMED])}{rest}", things[0])
 
 
-def _check_homes(witness: Witness) -> Faults:
+def _check_homes(observed: ObservedLayout) -> Faults:
     """Each input lies within the section that it was sent to, whatever its order there."""
-    whole = [(witness.piece(m), home) for m, home in witness.plan.script.homes.items()]
-    for piece, home in (*whole, *witness.scattered()):
-        header, place = witness.header(home), witness.place(piece)
+    whole = [(observed.piece(m), home) for m, home in observed.plan.script.homes.items()]
+    for piece, home in (*whole, *observed.scattered()):
+        header, place = observed.header(home), observed.place(piece)
         if not (header and piece and piece.size) or place is None:
             continue
-        if place < header.address or witness.solver.end(piece) > header.address + header.size:
+        if place < header.address or observed.solver.end(piece) > header.address + header.size:
             message = f"{home.where}: {piece} is at {place:#x}, outside {home.name}"
             yield Fault("script.placement", "script", message)
 
 
-def _check_noload(witness: Witness, outcome: Outcome) -> Faults:
-    script, memory = witness.plan.script, witness.solver.memory
+def _check_noload(observed: ObservedLayout, outcome: Outcome) -> Faults:
+    script, memory = observed.plan.script, observed.solver.memory
     for output in (output for output in script.source.outputs if output.is_noload):
         start, size, _ = outcome.sections.get(output.name, Extent())
         loaded = memory.stored(start, size) if start is not None and size else None
-        for member in script.members(output) if loaded else ():
+        for member in script.members(output):
             text = member.data.strip(b"\0") if isinstance(member, Section) else b""
             if loaded and text and text in loaded:
                 yield Fault("script.noload", "script", f"{output.where}: {member} is loaded")
 
 
-def _check_bounds(witness: Witness, outcome: Outcome) -> Faults:
+def _check_bounds(observed: ObservedLayout, outcome: Outcome) -> Faults:
     """The dynamic section's arrays, and `__start_x` and `__stop_x`, span whole output sections."""
-    plan, image = witness.plan, witness.solver.memory.image
+    plan, image = observed.plan, observed.solver.memory.image
     for name, (start, size, _) in outcome.sections.items():
         if start is None or not size:
             continue
         for bound, wanted in ((f"__start_{name}", start), (f"__stop_{name}", start + size)):
-            found = witness.place(witness.inventory.names.get(bound))
+            found = observed.place(observed.inventory.names.get(bound))
             if found not in (None, wanted):
                 yield Fault("layout.start-stop", name, f"{bound} is {found:#x}, not {wanted:#x}")
-        for array in ("preinit", "init", "fini") if image.dynamic else ():
-            if name == f".{array}_array" and init_sections(plan, array):
+        for array in ("preinit", "init", "fini"):
+            if image.dynamic and name == f".{array}_array" and init_sections(plan, array):
                 tags = DT[f"{array.upper()}_ARRAY"], DT[f"{array.upper()}_ARRAYSZ"]
                 if tuple(map(image.tags.get, tags)) != (start, size):
                     message = f"DT_{tags[0].name} and its size do not describe {name}"
@@ -118,7 +118,7 @@ def _proof_of_presence(losers: LosingDefinitions, hints: Hints, section: Section
     if section.name not in {*described, *(other.name for other in others)}:
         # A linker may write a `.comment` or an `.eh_frame` of its own.
         is_own = not section.is_loaded or is_eh_frame(section)
-        for header in hints.file.sections if hints.file else ():
+        for header in hints.sections:
             is_copy = section.data.strip(b"\0") in header.data
             if header.name == section.name and header.size and (is_copy or not is_own):
                 return f"the output has a section {section.name}"
@@ -128,11 +128,8 @@ def _proof_of_presence(losers: LosingDefinitions, hints: Hints, section: Section
     if piece.pattern.weight < TELLING_BYTES:
         return None
     _, text = piece.pattern.needles()[0]
-    sure = {
-        p.section
-        for p in losers.solver.places.keys() - losers.solver.guessed
-        if p.role is Role.SECTION
-    }
+    placed = losers.solver.places.keys() - losers.solver.guessed
+    sure = {piece.section for piece in placed if piece.role is Role.SECTION}
     unplaced = (other for other in others if other.is_loaded and other not in sure)
     with suppress(TooCostly):
         places = [at for at in free_places(losers, piece) if not losers.solver.clashes(piece, at)]

@@ -17,36 +17,43 @@ from linkmodel.link.script.walk import full_room
 from linkmodel.link.script_plan import Member
 from linkmodel.link.symbols import Kind, ResolvedSymbol
 from linkspec.backends.elf.audit.inputs.pieces import Piece
-from linkspec.backends.elf.audit.script.observed import Witness
+from linkspec.backends.elf.audit.script.observed import ObservedLayout
 from linkspec.backends.elf.audit.tally import Fault
 
 
 class Comparison(LayoutProvider):
-    def __init__(self, witness: Witness) -> None:
-        self.witness, self.script = witness, witness.plan.script
+    def __init__(self, observed: ObservedLayout) -> None:
+        self.observed, self.script = observed, observed.plan.script
         self.faults: dict[Fault, None] = {}
         self.is_checked: dict[str, bool] = {}
-        self._may_have_orphans = unplaced_room(witness.plan) > 0
+        self._may_have_orphans = unplaced_room(observed.plan) > 0
         self._output: OutputRule | None = None
         self._start: Number = None
         self._floor = 0
         """Whatever comes next lies here or later."""
 
     def after_orphans(self, dot: Number) -> Number:
-        witness, self._floor = self.witness, dot or 0
-        if dot is None or not witness.has_headers:
+        observed, self._floor = self.observed, dot or 0
+        if dot is None or not observed.has_headers:
             return None if self._may_have_orphans else dot
-        return None if witness.has_orphan_at(dot) else dot
+        if observed.has_orphan_at(dot):
+            return None
+        if observed.has_unloaded_orphan_at(dot):
+            message = f"a section that is not loaded has moved the location counter from {dot:#x}"
+            fault = Fault("script.address", "script", message)
+            self.faults[fault.exempt("unloaded-orphan-moves-counter")] = None
+            return None
+        return dot
 
     def start(self, output: OutputRule, implied: Number) -> Number:
-        witness, where = self.witness, output.where
-        header = witness.header(output)
+        observed, where = self.observed, output.where
+        header = observed.header(output)
         found = header.address if header else None
         members = self.script.members(output)
-        if witness.plan.command.gc_sections:  # A COMMON variable may have been collected.
+        if observed.plan.command.gc_sections:  # A COMMON variable may have been collected.
             members = [member for member in members if isinstance(member, Section)]
         is_solid = any(member.size and not is_flexible(member) for member in members)
-        if is_solid and witness.has_headers and not witness.headers(output):
+        if is_solid and observed.has_headers and not observed.headers(output):
             self._fault("script.placement", where, f"there is no section {output.name}")
         rule = "script.memory" if output.region and output.address is None else "script.address"
         if output.address is not None:
@@ -64,34 +71,34 @@ class Comparison(LayoutProvider):
         name = "script.sort" if any(p.sorts for p in rule.patterns) else "script.placement"
         floor = end = self._floor if dot is None else dot
         for member in members:
-            piece = self.witness.piece(member)
+            piece = self.observed.piece(member)
             implied = apply("ALIGN", dot, member.align) if is_exact else None
             if not member.size:  # Not every linker aligns what is empty.
                 dot = dot if implied == dot else None
             elif piece:
-                found = self.witness.place(piece)
+                found = self.observed.place(piece)
                 if found is None and implied is not None:
                     self._check_bytes(name, rule, piece, implied)
                 self._floor = end if is_ordered else floor
                 found = self._compare(name, rule.where, str(piece), found, implied, is_noted=False)
-                dot = apply("+", found, self.witness.size(piece, member.size, found))
+                dot = apply("+", found, self.observed.size(piece, member.size, found))
                 end = dot or end if is_ordered else max(end, dot or 0)
         self._floor = end
         return dot if is_exact else None
 
     def _may_take_thunks(self, members: Iterable[Member]) -> bool:
         has_code = any(isinstance(member, Section) and member.is_code for member in members)
-        return has_code and self.witness.may_have_thunks
+        return has_code and self.observed.may_have_thunks
 
     def _check_bytes(self, name: str, rule: InputRule, piece: Piece, address: int) -> None:
-        if not self.witness.solver.fits(piece, address):
+        if not self.observed.solver.fits(piece, address):
             self._fault(name, rule.where, f"{piece} is not at {address:#x}")
 
     def store(self, data: Data, address: Number, value: Number) -> None:
         assert self._output
         what, stored = f"the data of {data.where}", None
         if address is not None and value is not None and not self._output.is_noload:
-            stored = self.witness.solver.memory.read(address, data.size)
+            stored = self.observed.solver.memory.read(address, data.size)
             # Whether data alone makes a section one that is loaded is left open.
             if stored or self.script.members(self._output):
                 wanted = value.to_bytes(8, "little")[: data.size]
@@ -101,14 +108,14 @@ class Comparison(LayoutProvider):
         self.is_checked[what] = bool(stored)
 
     def symbol(self, assignment: Assignment, implied: Number) -> Number:
-        name, symbols = assignment.name, self.witness.plan.symbols
+        name, symbols = assignment.name, self.observed.plan.symbols
         is_final = self.script.symbols.final[name] is assignment
         if not is_final or symbols[name].definition.kind is not Kind.LINKER:
             return implied  # A constant, or another symbol's place, is checked as any symbol is.
         floor, is_dot = self._floor, assignment.value == DOT
         self._floor = floor if is_dot else 0
         value, was_known = implied, implied is not None
-        for source, found in self.witness.values(name).items():
+        for source, found in self.observed.values(name).items():
             what = f"{name}, {source},"
             self._compare(symbols[name].rule, assignment.where, what, found, value, is_noted=False)
             value = found if value is None else value
@@ -117,7 +124,7 @@ class Comparison(LayoutProvider):
         return value
 
     def end(self, output: OutputRule, implied: Number) -> Number:
-        header = self.witness.header(output)
+        header = self.observed.header(output)
         found = header.address + header.size if header else None
         if output in self.script.open_ended:
             self._floor, implied = implied or self._floor, None
@@ -129,7 +136,7 @@ class Comparison(LayoutProvider):
         is_in_file = full_room(output, self.room(output)) is Room.IN_FILE
         if not (is_stated and is_in_file) or self._start is None:
             return implied
-        self._floor, found = 0, self.witness.load_address(self._start)
+        self._floor, found = 0, self.observed.load_address(self._start)
         what = f"the load address of {output.name}"
         return self._compare("script.load-address", output.where, what, found, implied)
 
@@ -140,18 +147,18 @@ class Comparison(LayoutProvider):
         if is_sure and self.script.is_exact(output) and not self._may_take_thunks(members):
             return align
         # The linker knows what else it holds. TLS may be aligned beyond what its header says.
-        header = self.witness.header(output)
+        header = self.observed.header(output)
         return header.align if header and not header.flags & SHF.TLS else None
 
     def room(self, output: OutputRule) -> Room:
         room = room_of(self.script.members(output))
         if room is Room.NONE and not self.script.is_exact(output):
-            may_have_more = self.witness.header(output) or not self.witness.has_headers
+            may_have_more = self.observed.header(output) or not self.observed.has_headers
             return Room.IN_FILE if may_have_more else room
         return room
 
     def address_of(self, target: ResolvedSymbol) -> Number:
-        return self.witness.address_of(target)
+        return self.observed.address_of(target)
 
     def headers_size(self) -> Number:
         return None  # A linker may leave room for more headers than it writes.

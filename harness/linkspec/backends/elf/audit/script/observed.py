@@ -1,4 +1,4 @@
-"""Where an output has the things that a script speaks of.
+"""Where an output has the sections and symbols that a script names.
 
 Inputs lie where the layout was recovered. An output section is known only by its header, and a
 symbol that nothing refers to only by `.symtab`, so each is held against the inputs round it.
@@ -27,11 +27,11 @@ def _past(dot: int, section: Section) -> int:
     return align_up(dot, section.align) + section.size
 
 
-class Witness:
+class ObservedLayout:
     def __init__(self, recovery: Recovery, hints: Hints) -> None:
         self.plan, self.solver, self.inventory = recovery.plan, recovery.solver, recovery.inventory
         self._hints = hints
-        headers = [section for section in hints.file.sections if section.size] if hints.file else []
+        headers = [section for section in hints.sections if section.size]
         self.has_headers = any(header.is_loaded for header in headers)
         self._headers = defaultdict(list)
         for header in headers:
@@ -42,19 +42,16 @@ class Witness:
 
     @cached_property
     def may_have_thunks(self) -> bool:
-        """The linker had cause to put code of its own among the inputs'. It decides that before
-        the layout is final, so half of a branch's reach is cause enough."""
+        """Whether the linker may have put thunks among the inputs. It decides that before the
+        layout is final, so code that spans half of a branch's range is enough."""
         plan, rows = self.plan, self.plan.arch.relocations.values()
         reaches = [1 << row.width - 1 for row in rows if row.branch_stub is BranchStub.THUNK]
         if not reaches:
             return False
         code = (load for load in self.solver.memory.image.loads if load.flags & PF.X)
         places = [edge for load in code for edge in (load.vaddr, load.end)]
-        called = (
-            u.target.definition
-            for u in distinct_uses(plan)
-            if u.row.branch_stub is BranchStub.THUNK
-        )
+        calls = (use for use in distinct_uses(plan) if use.row.branch_stub is BranchStub.THUNK)
+        called = (use.target.definition for use in calls)
         places += (definition.value for definition in called if definition.kind is Kind.ABSOLUTE)
         is_spread = max(places, default=0) - min(places, default=0) >= min(reaches) // 2
         return is_spread or any("-fix-" in word for word in plan.command.layout_options)
@@ -73,7 +70,10 @@ class Witness:
             for address in {orphan.address, self.load_address(orphan.address) or orphan.address}:
                 if dot <= address <= align_up(dot, orphan.align) or address == align_up(dot, page):
                     return True
-        # gold moves the counter past the orphans that are not loaded, too.
+        return False
+
+    def has_unloaded_orphan_at(self, dot: int) -> bool:
+        """The next section lies as if orphans that are not loaded had moved the counter."""
         unloaded = [o for o in self.orphans if not o.is_loaded and o.type not in _TABLES]
         for first in range(len(unloaded)):
             ends = list(accumulate(unloaded[first:], _past, initial=dot))
@@ -91,9 +91,7 @@ class Witness:
         return self.inventory.commons.get(member)
 
     def place(self, piece: Piece | None) -> int | None:
-        return (
-            None if piece is None or piece in self.solver.guessed else self.solver.places.get(piece)
-        )
+        return self.solver.places.get(piece) if piece and piece not in self.solver.guessed else None
 
     def size(self, piece: Piece, stated: int, address: int | None) -> int | None:
         """What is left of an input's stated size. Only its bytes tell, if it may shrink."""
@@ -124,7 +122,7 @@ class Witness:
         return None if load is None else load.paddr + address - load.vaddr
 
     def values(self, name: str) -> dict[str, int]:
-        """Of a script's symbol, by who says so."""
+        """The values of a script's symbol, keyed by where each was seen."""
         values = {}
         if (used := self.place(self.inventory.names.get(anchor_of(name)))) is not None:
             values["where it is used"] = used
@@ -133,6 +131,7 @@ class Witness:
             for file in self.plan.objects
             for symbol in file.symbols
         )
-        for symbol in () if has_namesake else self._hints.symbols(name):
-            values["in .symtab"] = symbol.value
+        if not has_namesake:
+            for symbol in self._hints.symbols(name):
+                values["in .symtab"] = symbol.value
         return values

@@ -31,8 +31,8 @@ def check_flags(plan: Plan, header: Header) -> Faults:
 def check_attributes(plan: Plan, image: Image, output: ElfFile) -> Faults:
     """The segment is optional, and is how a reader of program headers comes to the section."""
     name, kind = plan.arch.attributes, cpu_of(plan.arch).attributes_segment
-    section = next((section for section in output.sections if section.name == name), None)
-    for segment in image.segments if name else ():
+    section = next((section for section in output.sections if name and section.name == name), None)
+    for segment in image.segments:
         described = segment.offset, segment.filesz
         if segment.type == kind and section and described != (section.offset, section.size):
             message = f"the program header for {name} disagrees with its section header"

@@ -77,10 +77,10 @@ def _check_flags(command: Command, image: Image) -> Faults:
     if image.tags.get(DT.FLAGS, 0) & DF.ORIGIN:
         flags |= DF_1.ORIGIN
     for word, bit in Z_DYNAMIC_FLAGS.items():
-        if command.is_program and bit in _FOR_LIBRARIES_ONLY:
-            continue
         if word in command.dynamic_flags and not flags & bit:
-            yield Fault(_RULE, word, f"DF_1_{bit.name} is not set, despite -z {word}")
+            is_idle = command.is_program and bit in _FOR_LIBRARIES_ONLY
+            fault = Fault(_RULE, word, f"DF_1_{bit.name} is not set, despite -z {word}")
+            yield fault.exempt("library-flag-ignored", when=is_idle)
     if command.output is Output.SHARED:
         for bit in (DF_1.PIE, DF_1.NOOPEN):
             if flags & bit and "nodlopen" not in command.dynamic_flags:

@@ -59,15 +59,13 @@ def check_shared_pages(plan: Plan, image: Image, layout: Layout) -> Faults:
 def _mapped_before(image: Image, load: Segment, start: int, end: int) -> bytes:
     """What mapping a segment puts in the part of its first page that lies before it."""
     offset = load.offset - (load.vaddr - start)
-    return image.data[offset : offset + (end - start if load.filesz else 0)].ljust(
-        end - start, b"\0"
-    )
+    size = end - start
+    return image.data[offset : offset + size].ljust(size, b"\0") if load.filesz else bytes(size)
 
 
 def _needs(section: Section) -> int:
-    return (PF.W if section.flags & SHF.WRITE else 0) | (
-        PF.X if section.flags & SHF.EXECINSTR else 0
-    )
+    writes = PF.W if section.flags & SHF.WRITE else 0
+    return writes | (PF.X if section.flags & SHF.EXECINSTR else 0)
 
 
 def check_relro(plan: Plan, image: Image, layout: Layout) -> Faults:
@@ -96,10 +94,9 @@ def _check_relro(plan: Plan, image: Image, layout: Layout, page: int) -> Faults:
         is_idle = span.start >= end - _idle_overreach(plan, image)
         yield Fault(_RELRO, "too-much", message, details).exempt("relro-over-idle-data", is_idle)
     if is_large or not (relro or plan.command.relro):
-        return  # With large pages, linkers trade protection for room.
+        return  # RELRO need only end on a boundary of the common page size.
     slots = list(_constant_slots(plan, image, layout))
     is_claimed = relro and any(slot.meets(relro.vaddr, relro.end) for slot in slots)
-    # Where a register points into the small data, the whole GOT may be kept there.
     is_asked = plan.command.relro and plan.command.bind_now
     if slots and plan.arch.global_pointer and not (is_claimed or is_asked):
         message = "the GOT is kept with the data, outside RELRO, so its slots stay writable"
@@ -114,8 +111,8 @@ def _check_relro(plan: Plan, image: Image, layout: Layout, page: int) -> Faults:
 
 
 def _idle_overreach(plan: Plan, image: Image) -> int:
-    """GNU ld's script for AArch64 extends RELRO over the GOT's reserved words even if there are
-    none, and so over what follows. That is harmless only while nobody applies it."""
+    """How far RELRO may reach into the data: as far as the GOT's reserved words would, and only
+    if there is no loader or libc to apply it."""
     is_applied = image.dynamic or "__libc_start_main" in plan.symbols
     return 0 if is_applied else plan.arch.reserved_words.total * plan.arch.word_size
 
@@ -157,8 +154,8 @@ def _constant_slots(plan: Plan, image: Image, layout: Layout) -> Iterator[_Span]
     patches = (*image.relocations, *image.plt_relocations)
     named = {r.offset for r in patches if r.type not in (types.relative, types.tls_tp_offset)}
     named |= {r.offset + plan.arch.word_size for r in patches if r.type == types.tls_descriptor}
-    for slot, name in layout.slots.items() if image.dynamic else ():
-        if slot not in named:
+    for slot, name in layout.slots.items():
+        if image.dynamic and slot not in named:
             yield _Span(f"the GOT slot of {name}", slot, plan.arch.word_size)
     bound_at_start = (
         (types.glob_dat, types.jump_slot) if plan.command.bind_now else (types.glob_dat,)
@@ -184,8 +181,8 @@ def _used_later(plan: Plan, image: Image, layout: Layout) -> Iterator[_Span]:
             plan.library(definition.file).image, definition.value
         ):
             yield _Span(f"the copy of {target.name}", address, definition.size)
-    for relocation in () if image.binds_now else image.plt_relocations:
-        if relocation.type == plan.arch.dynamic.jump_slot and image.symbols:
+    for relocation in image.plt_relocations:
+        if relocation.type == plan.arch.dynamic.jump_slot and image.symbols and not image.binds_now:
             name = image.symbols[relocation.symbol].name
             yield _Span(f"the lazy slot of {name}", relocation.offset, plan.arch.word_size)
 
@@ -194,6 +191,6 @@ def _is_variable(library: Image, address: int) -> bool:
     load, relro = library.load_at(address), library.segment(PT.GNU_RELRO)
     if not (load and load.flags & PF.W) or (relro and relro.vaddr <= address < relro.end):
         return False
-    file = Hints(library).file  # A library without RELRO has constants too.
-    sections = (s for s in (file.sections if file else ()) if ".rel.ro" in s.name)
+    # A library without RELRO has constants too.
+    sections = (s for s in Hints(library).sections if ".rel.ro" in s.name)
     return not any(0 <= address - section.address < section.size for section in sections)

@@ -43,8 +43,14 @@ def check_dynamic(recovery: Recovery) -> Faults:
     yield from _check_startup_table(recovery)
 
 
-def _user(recovery: Recovery, site: Reference | None) -> tuple[str, ...]:
-    return (f"used by  {describe.site(recovery.solver, site)}",) if site else ()
+def _user(recovery: Recovery, site: Reference) -> str:
+    return f"used by  {describe.site(recovery.solver, site)}"
+
+
+def _at(recovery: Recovery, site: Reference | None, rule: str, kind: str, message: str) -> Fault:
+    """A dynamic relocation has only an address, so the site that uses it names the fault."""
+    details = (_user(recovery, site),) if site else ()
+    return Fault(rule, kind, message, details, f"{site}: {kind}" if site else "")
 
 
 def _check_patch(recovery: Recovery, patch: Relocation, site: Reference | None) -> Faults:
@@ -64,17 +70,17 @@ def _check_patch(recovery: Recovery, patch: Relocation, site: Reference | None) 
         yield Fault(_VALID, "outside", f"{what} patches memory that is not loaded")
     elif not load.flags & PF.W and not memory.image.has_text_relocations:
         message = f"{what} patches read-only memory, and there is no DT_TEXTREL"
-        yield Fault("relocation.text-is-marked", "text", message, _user(recovery, site))
+        yield _at(recovery, site, "relocation.text-is-marked", "text", message)
     elif patch != last and not (is_copy and last.type == patch.type):
         message = f"{what} and {arch.relocation_name(last.type)} patch one place differently"
-        yield Fault(_VALID, "twice", message, _user(recovery, site))
+        yield _at(recovery, site, _VALID, "twice", message)
     elif not site and not is_copy:
         for piece in solver.occupancy.within(place, size):
             if piece not in solver.guessed and piece.role is not Role.NAME:
                 offset = place - solver.places[piece]
                 where = piece.at(offset) if piece.section else piece
                 message = f"{what} patches {where}, which nothing asks for"
-                yield Fault(_VALID, "stray", message, describe.witnesses(solver, piece))
+                yield Fault(_VALID, "stray", message, describe.placed_by(solver, piece))
                 break
 
 
@@ -84,16 +90,14 @@ def _check_repeats(recovery: Recovery, used: Mapping[int, Reference]) -> Faults:
     for place, count in Counter(image.relr).items():
         if count > 1:
             message = f"DT_RELR adds the load base to {place:#x} {count} times"
-            yield Fault(
-                "relocation.moves-with-base", "twice", message, _user(recovery, used.get(place))
-            )
+            yield _at(recovery, used.get(place), "relocation.moves-with-base", "twice", message)
     if arch.implicit_addends is None:
         return
     for patch, count in Counter(recovery.memory.relocations).items():
         is_listed = count > 1 and count > image.relr.count(patch.offset)
         if is_listed and patch.type in arch.implicit_addends.dynamic:
             message = f"{arch.relocation_name(patch.type)} adds to {patch.offset:#x} {count} times"
-            yield Fault(_VALID, "again", message, _user(recovery, used.get(patch.offset)))
+            yield _at(recovery, used.get(patch.offset), _VALID, "again", message)
 
 
 def _check_without_loader(recovery: Recovery, used: Mapping[int, Reference]) -> Faults:
@@ -112,10 +116,10 @@ def _check_without_loader(recovery: Recovery, used: Mapping[int, Reference]) -> 
             if cannot_look_up and not is_fixed and site and not site.is_call:
                 message = f"{what} leaves {symbol.name} to a loader, and this program has none"
                 rule = "resolution.weak-undefined-is-zero"
-                yield Fault(rule, "static", message, _user(recovery, site))
+                yield _at(recovery, site, rule, "static", message)
         elif is_fixed and site and patch.type != plan.arch.dynamic.irelative:
             message = f"{what} is never applied, as this program has no loader"
-            yield Fault(_VALID, "static", message, _user(recovery, site))
+            yield _at(recovery, site, _VALID, "static", message)
 
 
 def _check_lazy_table(recovery: Recovery, used: Mapping[int, Reference]) -> Faults:
@@ -123,11 +127,11 @@ def _check_lazy_table(recovery: Recovery, used: Mapping[int, Reference]) -> Faul
     image, arch = recovery.memory.image, recovery.plan.arch
     allowed = (arch.dynamic.jump_slot, arch.dynamic.irelative, arch.dynamic.tls_descriptor)
     is_lazy = not image.binds_now and (image.interpreter or not recovery.memory.is_program)
-    for patch in image.plt_relocations if is_lazy else ():
-        if patch.type not in allowed:
+    for patch in image.plt_relocations:
+        if is_lazy and patch.type not in allowed:
             what = f"{arch.relocation_name(patch.type)} at {patch.offset:#x}"
             message = f"{what} is in DT_JMPREL, but cannot be bound lazily"
-            yield Fault(_VALID, "lazy", message, _user(recovery, used.get(patch.offset)))
+            yield _at(recovery, used.get(patch.offset), _VALID, "lazy", message)
 
 
 def _check_lazy_slots(recovery: Recovery) -> Faults:
@@ -139,10 +143,8 @@ def _check_lazy_slots(recovery: Recovery) -> Faults:
     dynamic, table = image.segment(PT.DYNAMIC), image.tags.get(DT.PLTGOT)
     is_read = memory.arch.reserved_words.dynamic is not None
     if is_read and dynamic and table is not None and memory.number(table) != dynamic.vaddr:
-        message = (
-            f"the first word at DT_PLTGOT is not the dynamic section's address, {dynamic.vaddr:#x}"
-        )
-        yield Fault("got.reserved", "first", message)
+        message = "the first word at DT_PLTGOT is not the dynamic section's address"
+        yield Fault("got.reserved", "first", f"{message}, {dynamic.vaddr:#x}")
     sites = solver.indirect_sites()
     stubs = {t.stub: r for r, t in sites if t.stub is not None and solver.agrees(r, t)}
     for address, site in stubs.items():
@@ -153,7 +155,7 @@ def _check_lazy_slots(recovery: Recovery) -> Faults:
                 solver.tracer.stubs.check_lazy_path(address, got, lazy[stub.slot])
         except Broken as broken:
             message = f"the PLT entry of {site.target.name} at {address:#x} cannot be bound lazily"
-            yield Fault(broken.rule, "path", message, (str(broken), *_user(recovery, site)))
+            yield Fault(broken.rule, "path", message, (str(broken), _user(recovery, site)))
         except Unreadable as reason:
             yield Reason(Code.UNCHECKED_TABLE, f"lazy binding was not checked: {reason}", ".plt")
 
@@ -166,7 +168,7 @@ def _check_variant_calls(recovery: Recovery) -> Faults:
         return
     symbols = (symbol for file in plan.objects for symbol in global_symbols(file))
     marked = {s.name.partition("@")[0] for s in symbols if s.cpu_flags & variant.symbol_flag}
-    for patch in image.plt_relocations if marked else ():
+    for patch in image.plt_relocations:
         symbol = image.symbols[patch.symbol]
         if patch.type != plan.arch.dynamic.jump_slot or symbol.name not in marked:
             continue
@@ -186,19 +188,18 @@ def _check_startup_table(recovery: Recovery) -> Faults:
     if len(known) < 2 or memory.image.interpreter:
         return
     start, end = (solver.places[piece] for piece in known)
-    witnesses = describe.witnesses(solver, *known)
+    placed_by = describe.placed_by(solver, *known)
     where = f"{names[0]}..{names[1]} ({start:#x}..{end:#x})"
     if memory.image.dynamic and memory.here:
         if start != end:
             message = f"{where} is not empty, in a program that relocates itself"
-            yield Fault("relocation.ifunc", "table", message, witnesses)
+            yield Fault("relocation.ifunc", "table", message, placed_by)
         return
     try:
         records = memory.image.relocations_at(start, end - start & memory.mask)
     except FormatError:
-        yield Fault(
-            "relocation.ifunc", "table", f"{where} is not a table of relocations", witnesses
-        )
+        message = f"{where} is not a table of relocations"
+        yield Fault("relocation.ifunc", "table", message, placed_by)
         return
     used = recovery.slots | recovery.plt_slots
     for reference, _ in solver.indirect_sites():
@@ -209,17 +210,16 @@ def _check_startup_table(recovery: Recovery) -> Faults:
         site = used.get(place)
         if site and site.is_to_ifunc and listed.get(place) != record:
             message = f"{where} leaves out the record at {address:#x}"
-            yield Fault("relocation.ifunc", "table", message, (*witnesses, *_user(recovery, site)))
+            yield Fault("relocation.ifunc", "table", message, (*placed_by, _user(recovery, site)))
             return
     for number, record in enumerate(records):
         load, site = memory.load_at(record.offset), used.get(record.offset)
         is_asked = site and site.is_to_ifunc
         lying_there = solver.occupancy.within(record.offset, memory.word_size)
         is_free = is_asked or not set(lying_there) - solver.guessed
-        if record.type != memory.arch.dynamic.irelative or not (
-            load and load.flags & PF.W and is_free
-        ):
+        is_writable = load and load.flags & PF.W
+        if record.type != memory.arch.dynamic.irelative or not (is_writable and is_free):
             address = start + number * memory.arch.relocation_format.record.size
             message = f"the record at {address:#x} in {where} is no sound IRELATIVE"
-            yield Fault("relocation.ifunc", "table", message, witnesses)
+            yield Fault("relocation.ifunc", "table", message, placed_by)
             return

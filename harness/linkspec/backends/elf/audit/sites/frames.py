@@ -40,7 +40,7 @@ def check_frames(recovery: Recovery, unchecked: Counter[str]) -> Faults:
             unchecked["an unwind record of folded code that only aborts"] += len(fde.references)
         elif _covers_code(unwinding):  # Any other may be dropped.
             yield _lost(recovery, unwinding, function)
-    yield from _check_marks(recovery)
+    yield from _check_registration(recovery)
 
 
 def _covers_code(unwinding: Unwinding) -> bool:
@@ -70,22 +70,22 @@ def _lost(recovery: Recovery, unwinding: Unwinding, function: int) -> Fault:
     return Fault("icf.folds-equals" if is_fold else _RULE, "changed", message, details)
 
 
-def _check_marks(recovery: Recovery) -> Faults:
-    """A static program registers the records from a mark on, and needs the later objects'."""
+def _check_registration(recovery: Recovery) -> Faults:
+    """A static program registers the records from the start of one object's `.eh_frame` onwards."""
     solver, plan = recovery.solver, recovery.plan
     position = {file: number for number, file in enumerate(plan.objects)}
-    for section, mark in recovery.inventory.frame_marks.items():
-        if mark not in solver.places or mark in solver.guessed or section not in plan.live:
+    for section, start in recovery.inventory.frame_starts.items():
+        if start not in solver.places or start in solver.guessed or section not in plan.live:
             continue
         has_end = any(is_eh_frame(s) and s.data == _TERMINATOR for s in plan.live)
-        if has_end and not recovery.frames.is_terminated(solver.places[mark]):
+        if has_end and not recovery.frames.is_terminated(solver.places[start]):
             message = f"reading on from the start of {section} comes to no terminator"
-            yield Fault(_RULE, "end", message, describe.witnesses(solver, mark))
-        reachable = set(recovery.frames.walk(solver.places[mark]))
+            yield Fault(_RULE, "end", message, describe.placed_by(solver, start))
+        reachable = set(recovery.frames.walk(solver.places[start]))
         for fde, _ in recovery.inventory.unwindings:
             if fde.section and fde in solver.places and fde not in solver.guessed:
                 is_later = position[plan.live[fde.section]] >= position[plan.live[section]]
                 if is_later and solver.places[fde] not in reachable:
                     message = f"reading on from the start of {section} does not come to {fde}"
-                    yield Fault(_RULE, "mark", message, describe.witnesses(solver, mark))
+                    yield Fault(_RULE, "unregistered", message, describe.placed_by(solver, start))
                     break

@@ -1,7 +1,7 @@
 """One symbol has one address, even where the linker has to make that address up.
 
-A program copies a library's variable, and stands a PLT entry in for a function. Other modules
-learn of either only through the dynamic symbol table, so it must tell the same story as the sites.
+A program copies a library's variable, and uses a canonical PLT entry as a function's address. Other
+modules learn of these only through the dynamic symbol table, so it must agree with the sites.
 """
 
 from linkmodel.arch.table import Operand
@@ -35,12 +35,8 @@ def function_addresses(recovery: Recovery) -> Addresses:
         target = reference.target
         may_have_stub = target.preemptible or reference.is_to_ifunc
         is_sure = may_have_stub and reference.piece not in solver.guessed
-        if (
-            is_sure
-            and trace.reading
-            and takes_address(reference)
-            and solver.agrees(reference, trace)
-        ):
+        is_taken = is_sure and trace.reading and takes_address(reference)
+        if is_taken and solver.agrees(reference, trace):
             taken.setdefault(target, {}).setdefault(trace.stub, reference)
     return taken
 
@@ -53,7 +49,8 @@ def check_function_addresses(recovery: Recovery, taken: Addresses) -> Faults:
         lines = tuple(_takes(solver, site, stub) for stub, site in list(sites.items())[:3])
         if target.definition.type == STT.GNU_IFUNC and not target.preemptible:
             if len(sites) > 1:
-                yield Fault(_ONE, "ifunc", f"{target.name} has {len(sites)} addresses", lines)
+                message = f"{target.name} has {len(sites)} addresses"
+                yield Fault(_ONE, "ifunc", message, lines, subject=target.name)
             symbol = exported_as(memory, target) if None not in sites else None
             if symbol and (symbol.type == STT.GNU_IFUNC or symbol.value not in sites):
                 message = f"other modules are given another address for {target.name}"
@@ -73,11 +70,8 @@ def check_function_addresses(recovery: Recovery, taken: Addresses) -> Faults:
                 yield Fault(_ONE, "resolver", message, lines)
     for slot, site in recovery.plt_slots.items():
         index = memory.word(slot).key_of(Unknown.IMPORT)
-        if (
-            index
-            and memory.is_program
-            and memory.patches[slot].type != memory.arch.dynamic.jump_slot
-        ):
+        jump_slot = memory.arch.dynamic.jump_slot
+        if index and memory.is_program and memory.patches[slot].type != jump_slot:
             stub = solver.tracer.stub_at(memory.image.symbols[index].value)
             if stub and stub.slot == slot:
                 message = f"the PLT entry of {site.target.name} is its address, and jumps to itself"
@@ -102,8 +96,8 @@ def check_copies(recovery: Recovery) -> Faults:
     for place, patch in copies.items():
         size = max(memory.image.symbols[patch.symbol].size, 1)
         for piece in set(solver.occupancy.within(place, size)) - solver.guessed:
-            if not _copies_zeros(recovery, patch, piece):
-                yield Fault(_COPY, "stray", f"a copy relocation at {place:#x} overwrites {piece}")
+            fault = Fault(_COPY, "stray", f"a copy relocation at {place:#x} overwrites {piece}")
+            yield fault.exempt("zeros-copied-to-common", when=_copies_zeros(recovery, patch, piece))
 
 
 def _copies_zeros(recovery: Recovery, patch: Relocation, piece: Piece) -> bool:
@@ -128,23 +122,20 @@ def _check_copy(
     where = f"{copy} at {address:#x}"
     if symbol is None or symbol.name not in (alias.name for alias in aliases):
         message = f"no copy relocation fills {where}"
-        yield Fault(_COPY, "missing", message, describe.witnesses(solver, copy))
+        yield Fault(_COPY, "missing", message, describe.placed_by(solver, copy))
         return
     if symbol.size < definition.size or memory.stored(address, definition.size) is None:
         yield Fault(_COPY, "size", f"{where} does not get all its {definition.size} bytes")
-    is_doubtful = address % (definition.value & -definition.value or 1)
-    if is_doubtful and address % (align := _alignment(recovery, target)):
+    is_less_aligned = address % (definition.value & -definition.value or 1)
+    if is_less_aligned and address % (align := _alignment(recovery, target)):
         yield Fault(_COPY, "alignment", f"{where} is no multiple of {align}, as in its library")
-    offers = plan.library(definition.file).exports
+    exports = plan.library(definition.file).exports
     for namesake in memory.named.get(target.name, ()):
-        other = offers.get(
-            f"{namesake.name}@{namesake.version}" if namesake.version else namesake.name
-        )
+        other = exports.get(versioned(namesake.name, namesake.version, is_hidden=True))
         if namesake.is_defined and namesake.value == address and other and other not in aliases:
             shown = versioned(other.name, other.version, other.is_hidden_version)
-            yield Fault(
-                _COPY, "namesake", f"{shown} is another variable, but is exported at {where}"
-            )
+            message = f"{shown} is another variable, but is exported at {where}"
+            yield Fault(_COPY, "namesake", message)
     used = {
         (library.image.symbols[relocation.symbol].name)
         for library in (plan.libraries if len(aliases) > 1 else ())
@@ -166,7 +157,7 @@ def _check_copy(
 def _alignment(recovery: Recovery, target: ResolvedSymbol) -> int:
     """What a library's variable may need: its section's alignment, as far as its address has it."""
     definition = target.definition
-    file = Hints(recovery.plan.library(definition.file).image).file
-    loaded = (s for s in (file.sections if file else ()) if s.is_loaded and not s.flags & SHF.TLS)
+    sections = Hints(recovery.plan.library(definition.file).image).sections
+    loaded = (s for s in sections if s.is_loaded and not s.flags & SHF.TLS)
     own = (s.align for s in loaded if s.address <= definition.value < s.address + s.size)
     return min(definition.value & -definition.value or 1, next(own, 1))

@@ -25,11 +25,8 @@ def check_header_fields(recovery: Recovery) -> Faults:
         if goal is None or goal not in solver.places:
             continue
         address = solver.address(goal, distance)
-        if holds == address or (
-            goal in solver.guessed
-            and holds
-            and solver.fits(goal, solver.start_of(goal, distance, holds))
-        ):
+        start = solver.start_of(goal, distance, holds) if holds and goal in solver.guessed else None
+        if holds == address or (start is not None and solver.fits(goal, start)):
             continue
         rule = "layout.init-order" if field.startswith("DT_") else "structure.entry"
         is_at = (
@@ -43,16 +40,13 @@ def check_header_fields(recovery: Recovery) -> Faults:
 def check_made_names(recovery: Recovery) -> Faults:
     solver = recovery.solver
     for name, piece in recovery.inventory.names.items():
-        bounds = _bounds(recovery, name) if piece in solver.places else None
-        if (
-            bounds
-            and piece not in solver.guessed
-            and not bounds[0] <= solver.places[piece] <= bounds[1]
-        ):
+        is_placed = piece in solver.places and piece not in solver.guessed
+        bounds = _bounds(recovery, name) if is_placed else None
+        if bounds and not bounds[0] <= solver.places[piece] <= bounds[1]:
             low, high = bounds
             wanted = f"{low:#x}" if low == high else f"between {low:#x} and {high:#x}"
             message = f"{name} is {solver.places[piece]:#x}, and should be {wanted}"
-            yield Fault(_RULE, name, message, describe.witnesses(solver, piece))
+            yield Fault(_RULE, name, message, describe.placed_by(solver, piece))
 
 
 def _bounds(recovery: Recovery, name: str) -> Span | None:
@@ -96,9 +90,7 @@ def _bounds(recovery: Recovery, name: str) -> Span | None:
             zeros = spans(lambda s: s.name == ".bss" and s.type == SHT.NOBITS)
             return (lowest, min(zeros)[0]) if zeros else None
         case "end" | "_end":
-            places = recovery.solver.places
-            commons = (
-                places[p] + p.size for p in recovery.inventory.commons.values() if p in places
-            )
+            places, pieces = recovery.solver.places, recovery.inventory.commons.values()
+            commons = (places[piece] + piece.size for piece in pieces if piece in places)
             return max(end_of(lambda s: s.name.startswith((".bss", ".data"))), *commons, 0), highest
     return None

@@ -81,9 +81,8 @@ def _sum(solver: PlacementSolver, sites: list[Reference]) -> Trace:
         return Trace()
     # A distance within one section is the same wherever that lies.
     is_inside = all(site.goal is goal and site.goal and site.goal.size for site in sites)
-    if not all(_is_sure(solver, site) for site in sites) and not (
-        is_inside and goal and not goal.relaxable
-    ):
+    is_fixed = is_inside and goal and not goal.relaxable
+    if not (is_fixed or all(_is_sure(solver, site) for site in sites)):
         return Trace(trouble=Unreadable(_UNPLACED))
     return Trace(trouble=Broken("", f"holds {holds:#x}, and its labels add up to {wanted:#x}"))
 
@@ -145,11 +144,12 @@ class _Halves:
     def _check_high_half_is_there(self, low: Reference) -> None:
         """A compiler may share one among low halves whose addends differ a little."""
         kinds, steps = self.cpu.follows.get(low.relocation.type, ()), low.piece.references
-        old = original(self.cpu, low)
-        for site in reversed(steps[: steps.index(low)] if kinds and old else ()):
+        if not (kinds and (old := original(self.cpu, low))):
+            return
+        for site in reversed(steps[: steps.index(low)]):
             if site.target is low.target and site.relocation.type in kinds and site.window:
                 high = original(self.cpu, site)
-                if high and old and high.destination == old.base:
+                if high and high.destination == old.base:
                     start, end = (self.solver.address(low.piece, at) for at in site.window[:2])
                     is_gone = self.cpu.is_padding(self.solver.memory.read(start, end - start))
                     if is_gone and site.type.operand is not Operand.TP_OFFSET:
@@ -182,9 +182,7 @@ class _Halves:
                 raise Unreadable(_UNPLACED)
             solver.vote(goal, claim, high, high)
             solver.put(goal, claim)
-        if not solver.agrees(high, trace) and not solver.guessed.isdisjoint(
-            (high.piece, low.piece)
-        ):
+        if not solver.agrees(high, trace) and solver.guessed & {high.piece, low.piece}:
             raise Unreadable("a half whose partner's section could lie in several places")
         return trace
 
@@ -194,17 +192,13 @@ class _Halves:
         if self._right is None:
             self._right = defaultdict(set)
             wanted = {(site.relocation.type, *value_key(site)) for site in self.parts}
-            for piece, traces in solver.traces.items():
-                fields = None
-                for reference, trace in zip(piece.references, traces, strict=True):
-                    reading = trace.reading
-                    for step in reading.steps if reading and not reading.is_rewritten else ():
-                        key = (step.relocation.type, *value_key(step))
-                        if key in wanted and solver.agrees(reference, trace):
-                            fields = fields or reader.fields(
-                                piece, solver.places[piece], solver.moved(piece)
-                            )
-                            self._right[key].add(
-                                reader.share(fields, step, fields.is_rewritten(step))
-                            )
+            for reference, trace in solver.sites():
+                piece, reading = reference.piece, trace.reading
+                if reading is None or reading.is_rewritten:
+                    continue
+                for step in reading.steps:
+                    key = (step.relocation.type, *value_key(step))
+                    if key in wanted and solver.agrees(reference, trace):
+                        fields = reader.fields(piece, solver.places[piece], solver.moved(piece))
+                        self._right[key].add(reader.share(fields, step, fields.is_rewritten(step)))
         return self._right.get((site.relocation.type, *value_key(site)), set())

@@ -113,18 +113,18 @@ def site_findings(losers: LosingDefinitions, sites: list[WrongSite]) -> list[Fin
         by_target.setdefault(key, []).append(site)
     causes: dict[tuple[str, object], list[WrongSite]] = {}
     for count, group in enumerate(by_target.values()):
-        rival = _rival(losers, group[0]) if count < _MOST_TARGETS else None
-        rule = rival.rule if rival else _rule(losers.solver, group[0], count < _MOST_TARGETS)
-        causes.setdefault((rule, None if rival else group[0].reference.type), []).extend(group)
+        loser = _loser_reached(losers, group[0]) if count < _MOST_TARGETS else None
+        rule = loser.rule if loser else _rule(losers.solver, group[0], count < _MOST_TARGETS)
+        causes.setdefault((rule, None if loser else group[0].reference.type), []).extend(group)
     return [_finding(losers, rule, group) for (rule, _), group in causes.items()]
 
 
-def _rival(losers: LosingDefinitions, site: WrongSite) -> LosingDefinition | None:
+def _loser_reached(losers: LosingDefinitions, site: WrongSite) -> LosingDefinition | None:
     value = describe.reached(losers.solver, *site)
     if value is None or site.reference.target.definition.bind == STB.LOCAL:
         return None
-    rival = losers.at(site.reference.target, value.number)
-    return None if rival and rival.piece is site.reference.goal else rival
+    loser = losers.at(site.reference.target, value.number)
+    return None if loser and loser.piece is site.reference.goal else loser
 
 
 def is_folded(solver: PlacementSolver, piece: Piece) -> bool:
@@ -142,22 +142,13 @@ def _is_namesake(solver: PlacementSolver, site: WrongSite) -> bool:
     target, reading = site.reference.target, site.trace.reading
     address = reading.value.number if reading else 0
     for piece in solver.occupancy.within(address, 1, target.definition.is_thread_local):
-        if (
-            piece.role is Role.SECTION
-            and piece.section
-            and piece.section.file != target.definition.file
-        ):
-            file, offset = (
-                solver.plan.live[piece.section],
-                describe.input_offset(solver, piece, address),
-            )
-            here = (
-                n
-                for n, s in enumerate(file.symbols)
-                if (s.shndx, s.value) == (piece.section.number, offset)
-            )
-            names = {*map(file.symbol_name, here), *[piece.section.name] * (offset == 0)}
-            return target.name in names
+        section = piece.section
+        if piece.role is Role.SECTION and section and section.file != target.definition.file:
+            file, offset = solver.plan.live[section], describe.input_offset(solver, piece, address)
+            symbols = enumerate(file.symbols)
+            here = (n for n, s in symbols if (s.shndx, s.value) == (section.number, offset))
+            is_sections_name = offset == 0 and target.name == section.name
+            return is_sections_name or target.name in map(file.symbol_name, here)
     return False
 
 
@@ -202,30 +193,30 @@ def _finding(losers: LosingDefinitions, rule: str, group: list[WrongSite]) -> Fi
     details = [f"via      {step}" for step in describe.steps(solver, reference, trace)]
     partners = (s for s in (trace.reading.steps if trace.reading else ()) if s is not reference)
     details[:0] = (f"with     {describe.site(solver, partner)}" for partner in partners)
-    value, rival = describe.reached(solver, reference, trace), _rival(losers, group[0])
+    value, loser = describe.reached(solver, reference, trace), _loser_reached(losers, group[0])
     should = _should(solver, reference)
-    if value is not None and rival:
+    if value is not None and loser:
         reaches = (
-            f"{value.number:#x}  {describe.definition(reference.target.name, rival.definition)}"
+            f"{value.number:#x}  {describe.definition(reference.target.name, loser.definition)}"
         )
         width = max(len(reaches), len(should))
-        details.append(f"reaches  {reaches:{width}}  {rival.definition.strength}")
+        details.append(f"reaches  {reaches:{width}}  {loser.definition.strength}")
         should = f"{should:{width}}  {reference.target.definition.strength}"
     elif value is not None:
         details.append(f"reaches  {describe.value(solver, value)}")
     if reference.type.effect is Effect.SET and reference.type.operand is not Operand.PAIRED:
         details.append(f"should   {should}")
-    if isinstance(trace.trouble, Broken) and not rival and (trace.trouble.rule or value is None):
+    if isinstance(trace.trouble, Broken) and not loser and (trace.trouble.rule or value is None):
         details.append(f"it {trace.trouble}")
     if reference.goal and trace.claim is not None:
-        details += describe.witnesses(solver, reference.goal)
+        details += describe.placed_by(solver, reference.goal)
     if anchor := losers.recovery.inventory.names.get(_anchor(solver, reference, trace) or ""):
-        details += describe.witnesses(solver, anchor)
+        details += describe.placed_by(solver, anchor)
     if reference.piece.role is Role.SECTION:
-        details += describe.witnesses(solver, reference.piece)
+        details += describe.placed_by(solver, reference.piece)
     if others := [str(site.reference) for site in group[1 : 1 + _MOST_SITES_NAMED]]:
         rest = len(group) - 1 - len(others)
-        details.append(f"also at  {', '.join(others)}" + f" and {rest} more" * bool(rest))
+        details.append(f"also at  {', '.join(others)}" + (f" and {rest} more" if rest else ""))
     subjects = tuple(str(site.reference) for site in group)
     described = [_finding(losers, rule, [site]) for site in group[1:_MOST_SITES_DESCRIBED]]
     described += (Finding(rule, subject) for subject in subjects[_MOST_SITES_DESCRIBED:])

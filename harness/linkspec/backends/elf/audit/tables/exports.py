@@ -23,43 +23,43 @@ from linkspec.backends.elf.audit.symbol_attributes import (
 from linkspec.backends.elf.audit.tally import Fault, Faults
 from linkspec.results import Code, Reason
 
-_RULE = "export.attributes"
+_RULE, _HIDDEN = "export.attributes", "visibility.hidden-not-exported"
 
 
 def check_exports(plan: Plan, image: Image, layout: Layout) -> Faults:
     if image.segment(PT.DYNAMIC) is None:
         return
-    offered: dict[str, list[DynamicSymbol]] = defaultdict(list)
+    exported: dict[str, list[DynamicSymbol]] = defaultdict(list)
     for symbol in image.symbols:
-        if symbol.is_defined and symbol.bind != STB.LOCAL and _is_offer(plan, symbol):
-            offered[symbol.name].append(symbol)
+        if symbol.is_defined and symbol.bind != STB.LOCAL and _is_export(plan, symbol):
+            exported[symbol.name].append(symbol)
     targets: dict[str, list[ResolvedSymbol]] = defaultdict(list)
     for target in dict.fromkeys(plan.symbols.values()):
         targets[target.name].append(target)
 
     unplaced = 0
     for name, namesakes in targets.items():
-        spare = offered.pop(name, [])
+        spare = exported.pop(name, [])
         for target in (t for t in namesakes if t.exported and t.definition.kind is not Kind.SHARED):
             export = _take(spare, target, namesakes)
-            if export is None and _has_versioned_twin(target, namesakes):
-                continue
             if export is None:
                 shown = versioned(name, target.version, target.hidden_version)
-                yield Fault("export.defined", "missing", f"{shown} is not exported")
+                fault = Fault("export.defined", "missing", f"{shown} is not exported")
+                yield fault.exempt("symver-replaces-name", _has_versioned_alias(target, namesakes))
             elif target.definition.kind in IN_OBJECTS:
                 yield from _check_export(plan, image, layout, target, export)
                 unplaced += layout.address_of(target) is None
         for symbol in spare:
             yield from _check_spare(plan, image, layout, symbol, namesakes)
-    yield from _check_file_locals(plan, offered)
+    yield from _check_file_locals(plan, exported)
     if unplaced:
         message = f"the addresses of {unplaced} exports are unchecked: they were not placed"
         yield Reason(Code.UNCHECKED_TABLE, message, ".dynsym")
 
 
-def _is_offer(plan: Plan, symbol: DynamicSymbol) -> bool:
-    """glibc passes over a hidden entry and musl does not, so it is no export and no secret."""
+def _is_export(plan: Plan, symbol: DynamicSymbol) -> bool:
+    """glibc ignores a hidden entry and musl binds to it. So it does not satisfy a demand for an
+    export, but it does expose a name that should be local."""
     target = plan.symbols.get(symbol.name)
     return symbol.visibility not in INVISIBLE or bool(target and target.is_local)
 
@@ -68,11 +68,11 @@ def _version(symbol: DynamicSymbol) -> tuple[str | None, bool]:
     return symbol.version, symbol.is_hidden_version
 
 
-def _has_versioned_twin(target: ResolvedSymbol, namesakes: Sequence[ResolvedSymbol]) -> bool:
-    """After `.symver f, f@V`, most linkers take `f` to be only `f@V`."""
+def _has_versioned_alias(target: ResolvedSymbol, namesakes: Sequence[ResolvedSymbol]) -> bool:
+    """As `f` has after `.symver f, f@V`."""
     own = target.definition
-    twins = (t.definition for t in namesakes if t.definition.version and not own.version)
-    return any((twin.section, twin.value) == (own.section, own.value) for twin in twins)
+    aliases = (t.definition for t in namesakes if t.definition.version and not own.version)
+    return any((alias.section, alias.value) == (own.section, own.value) for alias in aliases)
 
 
 def _take(
@@ -101,9 +101,8 @@ def _check_export(
         message = f"the export {name} has version index 0, which makes it local to a later link"
         yield Fault("version.script", "index", message)
     value, size = symbol_value(image, layout, target), symbol_size(plan, layout, target)
-    for kind, difference in compare_attributes(plan.arch, target, symbol, value, size):
-        yield Fault(_RULE, kind, f"the export {name} {difference}")
-    # In a program nothing is preempted, so there it makes no difference.
+    yield from compare_attributes(_RULE, f"the export {name}", target, symbol, value, size)
+    # A program's definitions are never preempted, so their visibility makes no difference.
     if symbol.visibility != target.visibility and not plan.command.is_program:
         found, wanted = STV(symbol.visibility).name, STV(target.visibility).name
         yield Fault(_RULE, "visibility", f"the export {name} has visibility {found}, not {wanted}")
@@ -148,21 +147,20 @@ def _check_spare(
     elif not target.is_local:
         yield from _check_export(plan, image, layout, target, symbol)
     elif target.visibility in INVISIBLE:
-        yield Fault("visibility.hidden-not-exported", "hidden", f"{shown} is hidden, yet exported")
+        yield Fault(_HIDDEN, "hidden", f"{shown} is hidden, yet exported")
     else:
-        rule = (
-            "version.script" if plan.command.version_scripts else "visibility.hidden-not-exported"
-        )
+        rule = "version.script" if plan.command.version_scripts else _HIDDEN
         yield Fault(rule, "local", f"{shown} is exported, though the link makes it local")
 
 
-def _check_file_locals(plan: Plan, strangers: dict[str, list[DynamicSymbol]]) -> Faults:
+def _check_file_locals(plan: Plan, unplanned: dict[str, list[DynamicSymbol]]) -> Faults:
     """Of the names that the plan lacks, most are the linker's own, or aliases of a copy."""
-    names = strangers.keys() - {version.name for version in plan.versions}
+    names = unplanned.keys() - {version.name for version in plan.versions}
     names = {name for name in names if not is_linkers_name(plan, name)}
     names = {name for name in names if not any(name in lib.exports for lib in plan.libraries)}
-    for file in plan.objects if names else ():
-        for symbol in file.symbols:
-            if symbol.bind == STB.LOCAL and symbol.name in names:
-                message = f"{symbol.name} is local to {file.name}, yet exported"
-                yield Fault("visibility.hidden-not-exported", "local", message)
+    if not names:
+        return
+    for file in plan.objects:
+        for symbol in (s for s in file.symbols if s.bind == STB.LOCAL and s.name in names):
+            message = f"{symbol.name} is local to {file.name}, yet exported"
+            yield Fault(_HIDDEN, "local", message)

@@ -143,6 +143,5 @@ def check_needed(plan: Plan, image: Image) -> Faults:
             message = f"DT_NEEDED lists {name}, which is not the name of a library of the link"
             yield Fault("library.needed", "missing", message, details)
     if [name for name in found if name in wanted] != [name for name in wanted if name in found]:
-        yield Fault(
-            "library.needed", "order", "DT_NEEDED is out of order, or repeats itself", details
-        )
+        message = "DT_NEEDED is out of order, or repeats itself"
+        yield Fault("library.needed", "order", message, details)

@@ -23,19 +23,20 @@ def is_mapping_symbol(symbol: Symbol) -> bool:
 
 
 def check_mapping_symbols(plan: Plan, layout: Layout, output: ElfFile) -> Faults:
-    listed = list(filter(is_mapping_symbol, output.symbols))
-    marks: dict[Section, set[tuple[int | None, str]]] = {}
-    for file in plan.objects if listed else ():
+    if not (listed := list(filter(is_mapping_symbol, output.symbols))):
+        return
+    declared: dict[Section, set[tuple[int | None, str]]] = {}
+    for file in plan.objects:
         for symbol in filter(is_mapping_symbol, file.symbols):
             if (section := file.section_of(symbol)) and section.is_code:
-                mark = layout.address(section, symbol.value), symbol.name[1]
-                marks.setdefault(section, set()).add(mark)
-    true = set().union(*marks.values())
-    placed = sorted((s for s in marks if s in layout.sections), key=layout.sections.__getitem__)
+                entry = layout.address(section, symbol.value), symbol.name[1]
+                declared.setdefault(section, set()).add(entry)
+    expected = set().union(*declared.values())
+    placed = sorted((s for s in declared if s in layout.sections), key=layout.sections.__getitem__)
     starts = [layout.sections[section] for section in placed]
     for symbol in listed:
         host, before = output.section_of(symbol), bisect_right(starts, symbol.value)
-        if not (before and host and host.is_code) or (symbol.value, symbol.name[1]) in true:
+        if not (before and host and host.is_code) or (symbol.value, symbol.name[1]) in expected:
             continue
         section = placed[before - 1]
         if starts[before - 1] < symbol.value < (layout.address(section, section.size) or 0):

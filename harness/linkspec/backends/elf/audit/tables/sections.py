@@ -48,8 +48,9 @@ def read_section_view(image: Image) -> ElfFile | None:
 def check_section_headers(plan: Plan, image: Image, output: ElfFile) -> Faults:
     yield from check_links(output)
     in_memory = [s for s in output.sections if s.is_loaded and s.size and not _is_tbss(s)]
+    noload = {output.name for output in plan.script.source.outputs if output.is_noload}
     for section in in_memory:
-        yield from _check_loaded(image, section)
+        yield from _check_loaded(image, section, needs_segment=section.name not in noload)
     yield from _check_starts(plan, image, in_memory)
     for low, high in pairwise(sorted(in_memory, key=lambda section: section.address)):
         if low.address + low.size > high.address:
@@ -67,14 +68,13 @@ def check_section_headers(plan: Plan, image: Image, output: ElfFile) -> Faults:
 
 
 def _check_starts(plan: Plan, image: Image, sections: list[Section]) -> Faults:
-    """gold takes `-Ttext` and its kin for the address of the section's segment."""
     for name, start in dict(plan.command.section_starts).items():
         named = [section for section in sections if section.name == name]
-        loads = [image.load_at(section.address) for section in named]
-        is_there = any(start <= s.address <= align_up(start, s.align) for s in named)
-        if named and not (is_there or any(load and load.vaddr == start for load in loads)):
+        if named and not any(start <= s.address <= align_up(start, s.align) for s in named):
+            loads = filter(None, (image.load_at(section.address) for section in named))
             message = f"{name} is at {named[0].address:#x}, though {start:#x} was asked for"
-            yield Fault("structure.options", "start", message)
+            fault = Fault("structure.options", "start", message)
+            yield fault.exempt("address-applies-to-segment", any(s.vaddr == start for s in loads))
 
 
 def check_links(output: ElfFile) -> Faults:
@@ -100,12 +100,12 @@ def _is_tbss(section: Section) -> bool:
     return section.type == SHT.NOBITS and bool(section.flags & SHF.TLS)
 
 
-def _check_loaded(image: Image, section: Section) -> Faults:
+def _check_loaded(image: Image, section: Section, needs_segment: bool) -> Faults:
     name, address = section.name, section.address
     load = image.load_at(address)
     if load is None or address + section.size > load.end:
-        message = f"the header of {name} puts it outside the loaded segments"
-        yield Fault(_RULE, "place", message, subject=name)
+        if needs_segment:
+            yield Fault(_RULE, "place", f"the header of {name} puts it outside the loaded segments")
         return
     if section.type != SHT.NOBITS and section.offset - address != load.offset - load.vaddr:
         yield Fault(_RULE, "offset", f"{name} is not loaded from the offset that its header gives")

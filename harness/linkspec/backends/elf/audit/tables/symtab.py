@@ -37,14 +37,14 @@ def check_symbol_table(plan: Plan, image: Image, layout: Layout, output: ElfFile
 
     @cache
     def by_value(name: str, is_local: bool) -> dict[int | None, list[ResolvedSymbol]]:
-        """Empty if there is no telling. An assembler may give thousands of labels one name."""
+        """Empty if an address is unknown. An assembler may give thousands of labels one name."""
         found = defaultdict(list)
-        for target in () if is_linkers_name(plan, name) else namesakes.get(name, ()):
+        for target in namesakes.get(name, ()):
             if is_local or target.definition.bind != STB.LOCAL:
                 is_known = target.definition.kind in IN_OBJECTS
                 found[symbol_value(image, layout, target) if is_known else None].append(target)
         # One that was not placed may be the very one that is meant.
-        return {} if None in found else found
+        return {} if None in found or is_linkers_name(plan, name) else found
 
     yield from _check_undefined(plan, layout, output)
     yield from check_mapping_symbols(plan, layout, output)
@@ -55,16 +55,11 @@ def check_symbol_table(plan: Plan, image: Image, layout: Layout, output: ElfFile
         if not known or is_mapping_symbol(symbol):
             continue
         values = [symbol.value] if symbol.value in known else list(islice(known, _MOST_NAMESAKES))
-        readings = (
-            [
-                *compare_attributes(plan.arch, t, symbol, value, symbol_size(plan, layout, t)),
-                *_misplacement(layout, output, t, symbol),
-            ]
+        yield from _best_match(
+            _compare(plan, layout, output, target, symbol, value)
             for value in values
-            for t in known[value]
+            for target in known[value]
         )
-        for kind, difference in _kindest(readings):
-            yield Fault(_RULE, kind, f"in .symtab, {symbol.name} {difference}")
 
 
 def _plain_entries(layout: Layout, namesakes: dict[str, list[ResolvedSymbol]]) -> set[_Entry]:
@@ -72,9 +67,10 @@ def _plain_entries(layout: Layout, namesakes: dict[str, list[ResolvedSymbol]]) -
     homes = {s: address for s, address in layout.sections.items() if s not in layout.moved}
     entries = set()
     for name, targets in namesakes.items():
-        for target in targets if "@" not in name else ():
+        for target in targets:
             own = target.definition
-            if own.section and own.section in homes and own.type in _AT_THEIR_ADDRESS:
+            is_plain = own.type in _AT_THEIR_ADDRESS and "@" not in name
+            if is_plain and own.section and own.section in homes:
                 bind = STB.LOCAL if target.visibility in INVISIBLE else own.bind
                 entries.add((name, homes[own.section] + own.value, own.size, bind, own.type))
     return entries
@@ -85,19 +81,19 @@ def _is_plain(entries: set[_Entry], output: ElfFile, symbol: Symbol) -> bool:
     return section is not None and 0 <= symbol.value - section.address < section.size
 
 
-def _kindest(readings: Iterable[list[tuple[str, str]]]) -> list[tuple[str, str]]:
+def _best_match(candidates: Iterable[list[Fault]]) -> list[Fault]:
+    """Of several definitions with its name, an entry stands for the one that it describes best."""
     wrong = []
-    for differences in readings:
-        if not differences:
+    for faults in candidates:
+        if not faults:
             return []
-        wrong.append(differences)
-    return min(wrong, key=len)
+        wrong.append(faults)
+    return min(wrong, key=lambda faults: sum(not fault.exemption for fault in faults))
 
 
 def _check_undefined(plan: Plan, layout: Layout, output: ElfFile) -> Faults:
-    """A name may be listed twice, and one that `--wrap` diverts may be left over."""
     defined = {s.name.partition("@")[0] for s in output.symbols if s.shndx}
-    for symbol in () if plan.command.wrap else output.symbols:
+    for symbol in output.symbols:
         target = None if symbol.name in defined else plan.symbols.get(symbol.name)
         if target and target.name not in defined and target.definition.section in layout.sections:
             message = f"in .symtab, {symbol.name} is undefined, though {target.origin} defines it"
@@ -117,22 +113,29 @@ def _definitions_by_name(plan: Plan) -> dict[str, list[ResolvedSymbol]]:
     return by_name
 
 
-def _misplacement(
-    layout: Layout, output: ElfFile, target: ResolvedSymbol, symbol: Symbol
-) -> list[tuple[str, str]]:
-    differences = []
-    is_visible = symbol.bind != STB.LOCAL and symbol.visibility not in INVISIBLE
-    if is_visible and target.visibility in INVISIBLE:
-        differences.append(("hidden", "is global and visible, though it is hidden"))
+def _compare(
+    plan: Plan,
+    layout: Layout,
+    output: ElfFile,
+    target: ResolvedSymbol,
+    symbol: Symbol,
+    value: int | None,
+) -> list[Fault]:
+    what, size = f"in .symtab, {symbol.name}", symbol_size(plan, layout, target)
+    faults = compare_attributes(_RULE, what, target, symbol, value, size)
+    if symbol.bind != STB.LOCAL and target.visibility in INVISIBLE:
+        is_marked = symbol.visibility in INVISIBLE
+        message = f"{what} is global{'' if is_marked else ' and visible'}, though it is hidden"
+        faults.append(Fault(_RULE, "hidden", message).exempt("hidden-stays-global", is_marked))
     section, home = output.section_of(symbol), target.definition.section
     is_inside_home = home is not None and target.definition.value < home.size
     if home in layout.moved and home:  # All that followed it may have been deleted.
         is_inside_home = layout.address_of(target) != layout.address(home, home.size)
     is_outside = section and not 0 <= symbol.value - section.address < section.size
-    # An IFUNC may be listed at its stub, under its resolver's section.
-    has_plain_address = target.definition.type not in (STT.TLS, STT.GNU_IFUNC)
-    if section and is_outside and is_inside_home and has_plain_address:
-        differences.append(("section", f"lies outside its section {section.name}"))
+    if section and is_outside and is_inside_home and target.definition.type != STT.TLS:
+        fault = Fault(_RULE, "section", f"{what} lies outside its section {section.name}")
+        faults.append(fault.exempt("ifunc-keeps-section", target.definition.type == STT.GNU_IFUNC))
     if is_inside_home and symbol.shndx == SHN.ABS and output.header.type == ET.DYN:
-        differences.append(("absolute", "is absolute, though it moves with the load base"))
-    return differences
+        message = f"{what} is absolute, though it moves with the load base"
+        faults.append(Fault(_RULE, "absolute", message))
+    return faults

@@ -26,6 +26,8 @@ from linkspec.backends.elf.audit.tables.unloaded_search import (
 from linkspec.backends.elf.audit.tally import Fault, Tally, summarise
 
 _RULE = "table.unloaded"
+_NO_MEANING = "their type has no settled meaning outside memory"
+_UNPLACED = "their target was dropped or not placed"
 _REWRITTEN = (".stab", ".ctf", ".gnu.build.attributes", ".note.GNU-", ".gnu.warning", ".comment")
 
 
@@ -45,13 +47,13 @@ def check_unloaded(plan: Plan, image: Image, layout: Layout, output: ElfFile) ->
     with_code = {plan.live[s] for s in layout.sections if s.size and s.type != SHT.NOTE}
     sections = []
     for section in filter(is_copied_whole, plan.live):
-        # GNU ld drops the debug sections of an object of which it keeps nothing else.
-        is_spare = plan.live[section] not in with_code or section.flags & (
-            SHF.GROUP | SHF.LINK_ORDER
-        )
+        # --gc-sections may drop a debug section with its group, or with the rest of its object.
+        is_grouped = section.flags & (SHF.GROUP | SHF.LINK_ORDER)
+        is_spare = is_grouped or plan.live[section] not in with_code
         if not search.named[section.name] or search.expand(section) is None:
             reason = "the output lacks their section, or it is not compressed with zlib"
-            tally.unchecked[reason] += len(section.relocations) * (plan.command.strip == "none")
+            if plan.command.strip == "none":
+                tally.unchecked[reason] += len(section.relocations)
         elif plan.command.gc_sections and is_spare:
             tally.unchecked["--gc-sections may drop their section"] += len(section.relocations)
         else:
@@ -80,36 +82,27 @@ class _Reader:
             return None
         if kind and kind.effect is not Effect.SET:
             return self._read_sum(section, place, relocation.offset)
-        operands = (Operand.SYMBOL, Operand.DTP_OFFSET)
-        if (
-            kind is None
-            or kind.base is not Base.ZERO
-            or kind.immediate
-            or kind.operand not in operands
-        ):
-            return "their type has no settled meaning outside memory"
+        is_plain = kind and kind.base is Base.ZERO and not kind.immediate
+        if not (kind and is_plain and kind.operand in (Operand.SYMBOL, Operand.DTP_OFFSET)):
+            return _NO_MEANING
         target = self.plan.targets[self.plan.live[section]][relocation.symbol]
         at = place.offset + relocation.offset
         value = int.from_bytes(place.section.data[at : at + kind.size], "little")
-        site = (
-            f"{section}+{relocation.offset:#x}  {target.name}{relocation.addend:+#x}  ({kind.name})"
-        )
+        site = f"{section}+{relocation.offset:#x}  {target.name}{relocation.addend:+#x}"
+        site += f"  ({kind.name})"
         home = target.definition.section
         if home and not home.is_loaded:
             return self._read_offset(site, target, home, relocation.addend, value)
         address = self.layout.address_of(target)
         if address is None or target.definition.type == STT.GNU_IFUNC or (home and not home.size):
-            return "their target was dropped or not placed"
+            return _UNPLACED
         if kind.operand.is_thread_local != target.definition.is_thread_local:
-            return "their type has no settled meaning outside memory"
+            return _NO_MEANING
         if kind.operand is Operand.DTP_OFFSET:
             address -= (self.tls.vaddr if self.tls else 0) + self.plan.arch.tls.dtp_bias
         wanted = (address + relocation.addend) % (1 << 8 * kind.size)
         if value == wanted:
             return None
-        label = home and self.layout.address(home, target.definition.value + relocation.addend)
-        if target.definition.type == STT.SECTION and home in self.layout.moved and value == label:
-            return None  # The linker has let the addend follow the bytes that it deleted.
         if self._is_folded(home):
             return "their target was folded"
         return Fault(_RULE, "address", site, (f"holds   {value:#x}", f"should  {wanted:#x}"))
@@ -129,7 +122,7 @@ class _Reader:
             if home and not home.is_loaded and len(homes) == 1 and len(terms) == 2:
                 address = target.definition.value  # Wherever the section lies, that cancels out.
             if address is None or row.size != size or (home and not home.size):
-                return "their target was dropped or not placed"
+                return _UNPLACED
             wanted = row.encode(address + addend, wanted)
         stored = place.section.data[place.offset + offset : place.offset + offset + size]
         if stored == wanted:
@@ -153,14 +146,12 @@ class _Reader:
         """An unloaded section has address zero, so the value is an offset in it."""
         own, hosts = self.search.expand(home), self.search.named[home.name]
         if own is None or not hosts or home not in self.plan.live:
-            return "their target was dropped or not placed"
+            return _UNPLACED
         offset = target.definition.value + addend
         if not is_mergeable(own):
-            host = next(
-                (h for h in hosts if self.search.fits(home, Place(h, value - offset))), None
-            )
+            places = (Place(host, value - offset) for host in hosts)
+            place = next((place for place in places if self.search.fits(home, place)), None)
             details = (f"holds {value:#x}, which is not where {home}+{offset:#x} is",)
-            place = Place(host, value - offset) if host else None
             return Reaches(home, place, Fault(_RULE, "offset", site, details))
         wanted = merged_entry(own, offset)
         if not wanted:

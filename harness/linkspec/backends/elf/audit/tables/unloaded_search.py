@@ -137,18 +137,18 @@ class Search:
         self, sections: Iterable[Section], read: Reader
     ) -> Iterator[tuple[Section, list[Fault | str | None] | None]]:
         """Each section with the outcomes of its relocations, or with None if it fits nowhere."""
-        waiting = dict.fromkeys(sections)
-        for section in waiting:
+        pending = dict.fromkeys(sections)
+        for section in pending:
             if section not in self.firm and self._input(section).data:
                 with suppress(TooCostly):
                     if len(places := list(islice(self.places(section), 2))) == 1:
                         self.firm[section] = places[0]
-        while ready := [section for section in waiting if section in self.firm]:
+        while ready := [section for section in pending if section in self.firm]:
             for section in ready:
-                del waiting[section]
+                del pending[section]
                 place = self.firm[section]
                 yield section, [self.settle(read(section, place, r)) for r in section.relocations]
-        for section in waiting:
+        for section in pending:
             outcomes: list[Fault | str | None] | None
             try:
                 outcomes = self._best_outcomes(section, read)

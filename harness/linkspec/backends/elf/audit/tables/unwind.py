@@ -52,11 +52,12 @@ def _check(image: Image, segment: Segment, layout: Layout) -> Faults:
     lost = next((frame for frame in layout.frames if frame.address not in records), None)
     if lost:
         message = f".eh_frame_hdr says that .eh_frame starts at {start:#x}"
-        yield Fault(
-            _RULE, "start", f"{message}, from where the FDE at {lost.address:#x} is not reached"
-        )
-    if not has_table:
-        return  # The unwinder then walks .eh_frame itself.
+        message += f", from where the FDE at {lost.address:#x} is not reached"
+        yield Fault(_RULE, "start", message)
+    if not has_table:  # The unwinder then walks .eh_frame itself, as far as the first terminator.
+        if 0 in records.values():
+            yield Fault(_RULE, "terminator", ".eh_frame has a terminator before its last FDE")
+        return
     (count,) = image.unpack(WORD, base + _HEADER.size)
     rows = image.table(_ENTRY, base + _HEADER.size + WORD.size, count * _ENTRY.size)
     limit = 256**image.elf.addr.size
@@ -64,14 +65,14 @@ def _check(image: Image, segment: Segment, layout: Layout) -> Faults:
     yield from _check_entries(image, table, layout)
 
 
-def _walk(image: Image, address: int, last: int) -> set[int]:
-    """Where records start, up to `last`. Some linkers leave zero words between them."""
-    starts = set()
+def _walk(image: Image, address: int, last: int) -> dict[int, int]:
+    """The length of each record by its address, up to `last`."""
+    lengths = {}
     load = image.load_at(address)
     while load and address <= min(last, load.vaddr + load.filesz - WORD.size):
-        starts.add(address)
-        address += WORD.size + image.unpack(WORD, address)[0]
-    return starts
+        (lengths[address],) = image.unpack(WORD, address)
+        address += WORD.size + lengths[address]
+    return lengths
 
 
 def _check_entries(image: Image, table: list[Frame], layout: Layout) -> Faults:
@@ -85,15 +86,15 @@ def _check_entries(image: Image, table: list[Frame], layout: Layout) -> Faults:
         if right.get(entry.address) != entry.function and not _describes(image, entry):
             message = f"the search table sends {entry.function:#x} to {entry.address:#x}"
             yield Fault(_RULE, "wrong", f"{message}, which is not that function's FDE")
-    for frame in layout.frames:
+    for frame, fde in layout.frames.items():
         is_empty = not image.unpack(_FDE, frame.address)[3]
         if frame.function not in listed and not is_empty:
             message = f"the search table lacks the function at {frame.function:#x}"
-            yield Fault(_RULE, "lacks", message, (f"its FDE is at {frame.address:#x}",))
+            yield Fault(_RULE, "lacks", message, (f"its FDE is at {frame.address:#x}",), str(fde))
 
 
 def _describes(image: Image, entry: Frame) -> bool:
-    """For FDEs that the plan does not hold, such as the PLT's. Any pointer form will do."""
+    """For FDEs that the plan does not hold, such as the PLT's. Any pointer encoding is accepted."""
     if image.load_at(entry.address) is None:
         return False
     length, back, _, _ = image.unpack(_FDE, entry.address)

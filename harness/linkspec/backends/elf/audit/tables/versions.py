@@ -20,9 +20,8 @@ def check_versions(plan: Plan, image: Image) -> Faults:
     for version in image.versions.values():
         rule = _NEEDED if version.library else _DEFINED
         if version.hash != sysv_hash(version.name):
-            yield Fault(
-                rule, "hash", f"version {version.name} has a wrong hash, so it never matches"
-            )
+            message = f"version {version.name} has a wrong hash, so it never matches"
+            yield Fault(rule, "hash", message)
         if version.library is None:
             continue
         demand = f"version {version.name} is demanded of {version.library}"
@@ -54,9 +53,8 @@ def _check_records(image: Image) -> Faults:
     needs = list(image.chain(VERNEED, tags.get(DT.VERNEED)))
     for tag, count in ((DT.VERDEFNUM, len(definitions)), (DT.VERNEEDNUM, len(needs))):
         if tags.get(tag, count) != count:
-            yield Fault(
-                rule, "count", f"DT_{tag.name} is {tags[tag]}, but there are {count} records"
-            )
+            message = f"DT_{tag.name} is {tags[tag]}, but there are {count} records"
+            yield Fault(rule, "count", message)
     if any(fields[0] != 1 for fields in (*definitions, *(fields for _, fields in needs))):
         yield Fault(rule, "revision", "a version record's own revision is not 1")
     indices = Counter(index for _, _, index, *_ in definitions)
