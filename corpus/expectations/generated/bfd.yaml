@@ -187,6 +187,7 @@ bugs:
         - "table.symbols: ...sh_info of .dynsym"
         - "relocation.dynamic-is-valid: ...R_X86_64_NONE at 0x... is in DT_JMPREL"
       imported shadowed:
+        - "plt.call: ...reaches ... as the loader finds it should ...@... in"
         - "link.sound-link-succeeds: ...unresolvable R_X86_64_... relocation against symbol"
         - "plt.call|relocation.copy|relocation.tls: ...no part of any input should ...@...as the loader finds it"
   export-takes-library-size:

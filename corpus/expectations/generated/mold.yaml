@@ -8,6 +8,7 @@ bugs:
     case: common/after-weak
     signatures:
       common|loser:common loser:weak loser:in-section:
+        - "relocation.value: ...should 0x... the size of"
         - "resolution.common-beats-weak|resolution.common-vs-library: ...reaches 0x... in ... weak should"
         - "table.symbols|export.attributes|partial.keeps-meaning: ...has binding WEAK, not GLOBAL"
         - "resolution.common-beats-weak|layout.bss: ...runs past its segment's end"
@@ -50,6 +51,7 @@ bugs:
     case: common/smaller-in-library+initialised
     signatures:
       common library-smaller:
+        - "version.script: ...@... is exported, and should be"
         - "resolution.object-beats-library: ...bytes, and needs"
         - "structure.relro: ...is made read-only by RELRO"
         - "library.as-needed: ...meets no reference"
@@ -239,6 +241,7 @@ bugs:
     reason: "`R_X86_64_GOTOFF64` against a name that the loader binds is accepted, and is wrong."
     signatures:
       R_X86_64_GOTOFF64 preemptible:
+        - "relocation.one-address: ...does not give ... as its address ...(R_X86_64_GOTOFF64) takes the PLT"
         - "export.preemptible: ...(R_X86_64_GOTOFF64)...it does not go through the loader"
         - "relocation.value|relocation.copy|relocation.ifunc: ...(R_X86_64_GOTOFF64) reaches 0x...should ... in lib"
         - "relocation.value: ...(R_X86_64_GOTOFF64) reaches 0x0 the ELF header"

@@ -7,22 +7,49 @@ from dataclasses import replace
 import pytest
 
 from bench import invoke, script
+from found_page import FOUND
 from fuzzing import target_for
 from linkmodel.formats.elf.abi import PT
-from linkspec.generate.bugs import FOLDER, load_bugs
+from linkspec.generate.bugs import FOLDER, load_bugs, suspects
 from linkspec.generate.build import ScenarioBuild
 from linkspec.generate.scenario import Definition, File, Input, Scenario, Settings, Use
+from linkspec.generate.trial import _circumstances
+from linkspec.judge.case import Case, judge
+from linkspec.spec.load import load_spec
 from linkspec.toolchain.process import run_process
 from linkspec.toolchain.versions import in_range, name_and_version
 from patching import Patch, plus
 
+SLOW = ("-hang", "-explode")
+
 
 def shipped_bugs(linker, folder):
-    file = load_bugs(FOLDER / f"{linker}.yaml")
+    file = load_bugs(FOLDER / f"{linker.partition('-')[0]}.yaml")
     said = run_process([f"ld.{linker}", "--version"], folder, seconds=10).text
     if not in_range(name_and_version(said.splitlines()[0])[1], file.versions):
         pytest.skip(f"the bugs are those of {file.linker} {file.versions}")
     return file.bugs
+
+
+@pytest.mark.parametrize(
+    "folder",
+    [
+        pytest.param(f, id=f.name, marks=pytest.mark.needs(f"ld.{f.name}"))
+        for f in sorted(FOUND.iterdir())
+    ],
+)
+def test_each_bug_explains_a_finding_of_its_own_spec(tmp_path, folder):
+    """A signature quotes messages, so it has to follow when they are reworded."""
+    target, bugs = target_for(f"ld.{folder.name}", tmp_path), shipped_bugs(folder.name, tmp_path)
+    unexplained = {}
+    for path in (path for path in folder.iterdir() if not path.stem.endswith(SLOW)):
+        (tmp_path / path.stem).mkdir()
+        case = Case(load_spec(path), target.probes.linker, target.probes.compiler, target.answer)
+        found = judge(case, tmp_path / path.stem).examination
+        instances = [each for f in found.seen.findings for each in _circumstances(f, found).items()]
+        if not any(path.stem in suspects(bugs, *instance) for instance in instances):
+            unexplained[path.stem] = found.seen.findings
+    assert not unexplained
 
 
 def library(*definitions, uses=(), inputs=(), **settings):
