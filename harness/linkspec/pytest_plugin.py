@@ -17,10 +17,9 @@ from linkspec.spec.address import JOIN, split_address, with_variants
 from linkspec.spec.discover import SpecFile, cases_in, is_spec_name
 from linkspec.spec.errors import SpecError
 from linkspec.spec.load import foreign_spec
-from linkspec.toolchain.host import HOST_ARCH
 
 if TYPE_CHECKING:
-    from linkspec.spec.job import Job
+    from linkspec.spec.discover import Job
     from linkspec.suite.suite import Suite
     from linkspec.suite.workers import Workers
 
@@ -77,28 +76,21 @@ class Specs:
                 known = () if option.strict_specs else load_sources(self.known)
             except SpecError as error:
                 raise pytest.fail.Exception(str(error), pytrace=False) from None
-            seed = option.seed_specs
-            again = ("--cc", option.cc) * (option.cc != "gcc") + ("--seed", seed) * bool(seed)
-            again += ("--known", str(self.known)) * bool(self.known)
-            again += ("--strict",) * option.strict_specs
-            arch = option.arch or HOST_ARCH
-            again += ("--arch", arch) * (arch != HOST_ARCH)
+            again = ("--known", str(self.known)) if self.known else ()
             settings = Settings(
-                *(self.linkers, option.cc, arch),
-                again=again,
+                *(self.named, option.cc, option.arch),
+                again=(*again, "--strict") if option.strict_specs else again,
                 known=known,
-                seed=seed,
-                picks_linker=not self.named,
-                picks_cpus=not option.arch,
+                seed=option.seed_specs,
                 remembers=not option.fresh_specs,
             )
             suite = Suite(settings, self._scratch())
             self._running = suite, suite.workers(jobs=1)
             self.config.add_cleanup(self._running[1].close)
         suite, workers = self._running
-        found = suite.benches.count
+        found = suite.finder.count
         job = next(job for job in suite.jobs(spec, linker) if cpu in (None, job.cpu))
-        if suite.benches.count != found:
+        if suite.finder.count != found:
             workers.close()  # The next worker inherits the new tools.
         ((_, value),) = workers.map([job])
         return suite.result(job, value)

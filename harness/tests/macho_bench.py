@@ -9,7 +9,7 @@ import pytest
 from judging import Judged
 from linkspec.judge.case import Case, judge
 from linkspec.spec.load import parse_spec
-from linkspec.suite.toolchains import Bench, Benches
+from linkspec.suite.toolchains import ToolFinder, Tools
 
 LLD = "ld64.lld-22"
 NEEDS = pytest.mark.needs("clang", LLD)
@@ -50,7 +50,7 @@ link:
 """
 RUNS = "run: {exit: 51}\n"
 
-_BENCHES = Benches("gcc", 20)
+_FINDER = ToolFinder("gcc", 20)
 
 
 def sample_text(options=""):
@@ -62,9 +62,9 @@ def spec_of(text, folder):
 
 
 def judged(text, folder, cpu="x86_64", linker=LLD):
-    bench = _BENCHES.find("macho", str(linker), cpu)
-    assert isinstance(bench, Bench), bench
-    return Judged.of(judge(Case(spec_of(text, folder), *bench), folder))
+    tools = _FINDER.find("macho", str(linker), cpu)
+    assert isinstance(tools, Tools), tools
+    return Judged.of(judge(Case(spec_of(text, folder), *tools), folder))
 
 
 @cache

@@ -9,7 +9,7 @@ import pytest
 from judging import Judged
 from linkspec.judge.case import Case, judge
 from linkspec.spec.load import parse_spec
-from linkspec.suite.toolchains import Bench, Benches
+from linkspec.suite.toolchains import ToolFinder, Tools
 
 LLD, GNU = "lld-link", "x86_64-w64-mingw32-ld"
 NEEDS_LLD = pytest.mark.needs("clang", LLD)
@@ -57,14 +57,14 @@ link:
 """
 RUNS = "run: {exit: 55}\n"
 
-_BENCHES = Benches("gcc", 20)
+_FINDER = ToolFinder("gcc", 20)
 
 
 def judged(text, folder, linker=LLD):
-    bench = _BENCHES.find("pe", str(linker), "x86_64")
-    assert isinstance(bench, Bench), bench
+    tools = _FINDER.find("pe", str(linker), "x86_64")
+    assert isinstance(tools, Tools), tools
     spec = parse_spec((HEAD + text).encode(), folder / "case.yaml")
-    return Judged.of(judge(Case(spec, *bench), folder))
+    return Judged.of(judge(Case(spec, *tools), folder))
 
 
 @cache

@@ -19,8 +19,7 @@ def probe(
 ) -> None:
     """Print a linker's dialect, in the form that `run --dialect` reads."""
     from linkmodel.link.variance.dialect import CHOICES
-    from linkspec.judge.pins import format_dialect
-    from linkspec.judge.probe import Answer
+    from linkspec.judge.probe import Answer, format_dialect
     from linkspec.suite.suite import Settings, Suite
     from linkspec.suite.workers import Lost, usable_cores
 

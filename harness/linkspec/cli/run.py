@@ -63,15 +63,14 @@ def run(
     verbose: options.Verbose = False,
 ) -> None:
     """Run specs against one or more linkers."""
-    from linkspec.judge.pins import load_pins
+    from linkspec.judge.probe import load_pins
     from linkspec.known.book import load_sources
     from linkspec.known.update import Update, update_known
     from linkspec.report.files import write_reports
     from linkspec.report.merge import take_shard
     from linkspec.report.terminal import Terminal
-    from linkspec.spec.discover import find_specs
+    from linkspec.spec.discover import Job, find_specs
     from linkspec.spec.errors import SpecError
-    from linkspec.spec.job import Job
     from linkspec.suite.suite import Settings, Suite
     from linkspec.suite.workers import usable_cores
 
@@ -90,20 +89,15 @@ def run(
     specs = [spec for spec in specs if not known or spec.path.resolve() != known.resolve()]
     specs = [spec for spec in specs if any(word in spec.id for word in keywords or [""])]
     specs, part = take_shard(specs, names, *_parse_shard(shard)) if shard else (specs, None)
-    given = {
-        "--cc": cc != "gcc" and cc,
-        "--arch": arch != options.HOST_ARCH and arch,
-        "--seed": seed,
-        "--dialect": dialect,
-        "--known": known,
-    }
-    again = tuple(word for name, value in given.items() if value for word in (name, str(value)))
-    again += ("--strict",) * strict
+    files = {"--dialect": dialect, "--known": known}
+    again = [word for name, file in files.items() if file for word in (name, str(file))]
     settings = Settings(
-        *(names, cc, arch or options.HOST_ARCH, timeout, pins, again, sources, update, seed),
+        *(linkers or (), cc, arch, timeout, pins),
+        again=(*again, "--strict") if strict else tuple(again),
+        known=sources,
+        is_thorough=update,
+        seed=seed,
         pictures=bool(json or html),
-        picks_linker=not linkers,
-        picks_cpus=not arch,
         remembers=not fresh,
     )
 

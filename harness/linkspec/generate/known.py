@@ -13,8 +13,7 @@ from pathlib import Path
 from typing import Self
 
 from linkspec.generate.cause import Cause, Traits, traits_of
-from linkspec.known.book import Source, Toolchain, applies
-from linkspec.known.names import is_path
+from linkspec.known.book import Source, Toolchain, applies, is_path
 from linkspec.report.signature import ANY, fits
 from linkspec.run.behaviour_facts import RULE as BEHAVIOUR
 from linkspec.shipped import SPECS

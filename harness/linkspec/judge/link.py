@@ -14,7 +14,7 @@ from linkspec.results import AuditResult, Code, Finding, Observations, Verdict, 
 @dataclass(eq=False)
 class LinkEvidence(Observations):
     audit: AuditResult | None = None
-    """Its findings are to be taken from this record, where the doubtful ones are left out."""
+    """For its counts and layout. Its findings are above, less those that are not blamed."""
 
 
 def examine_link(attempt: Attempt, prediction: Any) -> LinkEvidence:
@@ -121,10 +121,7 @@ def _wrongly_accepted(errors: Sequence[LinkError]) -> list[Finding]:
     by_rule: dict[str, list[Finding]] = {}
     for error in errors:
         first, *details = error.message.splitlines()
-        message, subject = (
-            f"the link should have been refused: {first}",
-            error.symbol or error.message,
-        )
-        finding = Finding(error.rule, message, (*details,), subjects=(subject,))
+        message = f"the link should have been refused: {first}"
+        finding = Finding(error.rule, message, (*details,), subjects=(error.symbol or first,))
         by_rule.setdefault(error.rule, []).append(finding)
     return [*map(summary_of, by_rule.values())]

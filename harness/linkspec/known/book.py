@@ -4,19 +4,21 @@ Of the entries that apply, only those of the highest standing count. So a user's
 a shipped one, and `--update` can record one toolchain without touching what is said of others.
 """
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from linkmodel.arch import ARCHES
 from linkspec.known.format import Fault, KnownFile, load_known
-from linkspec.known.names import case_name, is_path
 from linkspec.report.signature import fits
-from linkspec.shipped import CORPUS
-from linkspec.spec.discover import SpecFile
+from linkspec.shipped import CORPUS, SPECS
+from linkspec.spec.address import JOIN, split_address
+from linkspec.spec.discover import CATALOGUE, SpecFile
 from linkspec.toolchain.errors import BuildError, MissingTool
 from linkspec.toolchain.linker import Linker, find_linker
 from linkspec.toolchain.versions import in_range, is_called, name_and_version
@@ -120,3 +122,36 @@ def _is_command(text: str, toolchain: Toolchain) -> bool:
     with suppress(MissingTool, BuildError):
         return text == linker.name or find_linker(text, arch=arch).words == linker.words
     return False
+
+
+def case_name(spec: SpecFile, folder: Path | None) -> str | None:
+    """What a file of known failures calls a case. An id depends on the folder that was given.
+
+    A shipped case goes by its id within the shipped specs, and any other by its path from
+    `folder`, which is that of the user's file. A shipped file has none, and names only its own."""
+    file, variants = split_address(spec.path)
+    name = _file_name(file.resolve(), folder)
+    return name and JOIN.join((name, *variants))
+
+
+def _file_name(path: Path, folder: Path | None) -> str | None:
+    if name := _shipped_id(path):
+        return name
+    if folder is None:
+        return None
+    name = os.path.relpath(path.with_suffix("") if path.suffix == ".yaml" else path, folder)
+    return name if name.startswith("../") else f"./{name}"
+
+
+def is_path(name: str) -> bool:
+    return name.startswith(("./", "../"))
+
+
+@cache
+def _shipped_id(path: Path) -> str | None:
+    """A checkout's specs are the shipped ones too, where they equal those that are installed."""
+    for root in (folder for folder in path.parents if os.path.isfile(folder / CATALOGUE)):
+        twin = SPECS / path.relative_to(root)
+        if twin.is_file() and path.is_file() and twin.read_bytes() == path.read_bytes():
+            return path.relative_to(root).with_suffix("").as_posix()
+    return None

@@ -26,20 +26,19 @@ from linkspec.known.book import (
     Standing,
     Toolchain,
     applies,
+    case_name,
     highest,
     is_exact,
     load_sources,
 )
 from linkspec.known.excuse import excuse, listed
 from linkspec.known.format import FORMAT, parse_known
-from linkspec.known.names import case_name
 from linkspec.report.files import write_report
 from linkspec.report.result import Result
 from linkspec.report.signature import pair_off, signature
 from linkspec.results import Verdict
-from linkspec.spec.discover import SpecFile
+from linkspec.spec.discover import Job, SpecFile
 from linkspec.spec.errors import Problem, SpecError
-from linkspec.spec.job import Job
 from linkspec.spec.load import read_text
 
 UNEXPLAINED = "Not explained yet."

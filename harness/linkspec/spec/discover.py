@@ -79,3 +79,11 @@ def _walk(root: Path) -> Iterator[Path]:
 
 def _unreadable(error: OSError) -> NoReturn:
     raise SpecError(Problem(Path(error.filename), 1, f"cannot read it: {error.strerror}"))
+
+
+class Job(NamedTuple):
+    spec: SpecFile
+    linker: str
+    format: str = "elf"
+    cpu: str | None = None
+    """For Mach-O and PE. ELF's is the run's."""

@@ -19,12 +19,11 @@ from linkspec.report.record import Report, Shard, record_linker
 from linkspec.report.result import Result
 from linkspec.results import Code, Finding
 from linkspec.spec.address import split_address
-from linkspec.spec.discover import SpecFile
+from linkspec.spec.discover import Job, SpecFile
 from linkspec.spec.format import Spec
-from linkspec.spec.job import Job
 from linkspec.spec.load import SpecError, foreign_spec, may_need_lief, parse_spec, read_text
 from linkspec.suite.result_cache import ResultCache, own_state
-from linkspec.suite.toolchains import Bench, Benches, Unusable
+from linkspec.suite.toolchains import ToolFinder, Tools, Unusable
 from linkspec.suite.workers import Item, Lost, Value, Workers
 from linkspec.toolchain.compiler import Compiler, find_compiler
 from linkspec.toolchain.consulted import recording
@@ -41,23 +40,21 @@ _LINKS_A_CASE = 30
 
 @dataclass(frozen=True)
 class Settings:
-    linkers: Sequence[str] = ("ld",)
+    linkers: Sequence[str] = ()
+    """If the user names none, ELF gets `ld`, and Mach-O and PE each get one of their own."""
     cc: str = "gcc"
-    arch: str = HOST_ARCH
+    arch: str | None = None
+    """If the user names none, ELF is for the host, and Mach-O and PE for each of their CPUs."""
     seconds: float = DEFAULT_SECONDS
     """For one link."""
     pins: Mapping[str, str] = field(default_factory=dict)
     again: tuple[str, ...] = ()
-    """The options, besides the linker, that it takes to run a case again."""
+    """The options, besides those here, that it takes to run a case again."""
     known: Sequence[Source] = ()
     is_thorough: bool = False
     """Go on to a case's later links after any finding, as if it were known."""
     seed: str = ""
     pictures: bool = False
-    picks_linker: bool = False
-    """The user named none, so Mach-O and PE get one of their own."""
-    picks_cpus: bool = False
-    """Likewise, so Mach-O and PE run for each of their CPUs."""
     remembers: bool = False
     """Outputs that have passed before need not be audited and emulated again."""
 
@@ -67,23 +64,25 @@ class Suite:
 
     def __init__(self, settings: Settings, scratch: Path) -> None:
         self.settings, self.scratch = settings, scratch
+        self.linkers = tuple(dict.fromkeys(settings.linkers or ["ld"]))
+        self.arch = settings.arch or HOST_ARCH
         self.probes: dict[str, Probes] = {}
         self.unusable: dict[str, MissingTool | BuildError] = {}
         """By linker: why none of its cases can be judged."""
-        self.benches = Benches(settings.cc, settings.seconds)
-        self._foreign: dict[tuple[str, str, str | None], Bench | Unusable] = {}
+        self.finder = ToolFinder(settings.cc, settings.seconds)
+        self._foreign: dict[tuple[str, str, str | None], Tools | Unusable] = {}
         self._toolchains: dict[tuple[Linker, Compiler], Toolchain] = {}
         self._books: dict[Toolchain, Book] = {}
         self._stamps: dict[str, dict[str, tuple[int, ...]]] = {}
         self._needs_lief = False
         try:
-            if settings.arch not in ARCHES:
-                raise BuildError(f"the CPU must be one of {', '.join(ARCHES)}, not {settings.arch}")
-            compiler = find_compiler(settings.cc, ARCHES[settings.arch])
+            if self.arch not in ARCHES:
+                raise BuildError(f"the CPU must be one of {', '.join(ARCHES)}, not {self.arch}")
+            compiler = find_compiler(settings.cc, ARCHES[self.arch])
         except (MissingTool, BuildError) as problem:
-            self.unusable = dict.fromkeys(settings.linkers, problem)
+            self.unusable = dict.fromkeys(self.linkers, problem)
             return
-        for name in settings.linkers:
+        for name in self.linkers:
             try:
                 linker = find_linker(name, settings.seconds, compiler.arch)
                 self.probes[name] = Probes(linker, compiler, scratch, settings.pins)
@@ -97,43 +96,43 @@ class Suite:
         self._needs_lief = self._needs_lief or may_need_lief(file.path)
         if spec is None:
             return [Job(file, linker)]
-        named = None if settings.picks_linker else linker
+        named = linker if settings.linkers else None
         jobs = []
-        for cpu in spec.arch if settings.picks_cpus else (settings.arch,):
-            bench = self.benches.find(spec.format, named, cpu)
-            name = bench.linker.name if isinstance(bench, Bench) else linker
-            self._foreign[name, spec.format, cpu] = bench
-            if isinstance(bench, Bench) and name not in self._stamps:
-                self._stamps[name] = stamps(bench.linker)
+        for cpu in (settings.arch,) if settings.arch else spec.arch:
+            tools = self.finder.find(spec.format, named, cpu)
+            name = tools.linker.name if isinstance(tools, Tools) else linker
+            self._foreign[name, spec.format, cpu] = tools
+            if isinstance(tools, Tools) and name not in self._stamps:
+                self._stamps[name] = stamps(tools.linker)
             jobs.append(Job(file, name, spec.format, cpu))
         return jobs
 
-    def bench(self, job: Job) -> Bench | Unusable:
+    def tools(self, job: Job) -> Tools | Unusable:
         if job.format != "elf":
             return self._foreign[job.linker, job.format, job.cpu]
         probes = self.probes.get(job.linker)
-        return Bench(probes.linker, probes.compiler) if probes else self.unusable[job.linker]
+        return Tools(probes.linker, probes.compiler) if probes else self.unusable[job.linker]
 
     def toolchain(self, job: Job) -> Toolchain | None:
-        bench = self.bench(job)
-        return self._toolchain(bench) if isinstance(bench, Bench) else None
+        tools = self.tools(job)
+        return self._toolchain(tools) if isinstance(tools, Tools) else None
 
-    def _toolchain(self, bench: Bench) -> Toolchain:
-        if bench not in self._toolchains:
-            linker, compiler = bench
+    def _toolchain(self, tools: Tools) -> Toolchain:
+        if tools not in self._toolchains:
+            linker, compiler = tools
             kind = "clang" if "clang" in compiler.version else "gcc"
             version = ask_version(linker)
-            self._toolchains[bench] = Toolchain(linker, version, compiler.arch_name, kind)
-        return self._toolchains[bench]
+            self._toolchains[tools] = Toolchain(linker, version, compiler.arch_name, kind)
+        return self._toolchains[tools]
 
     @property
     def toolchains(self) -> dict[str, Toolchain]:
         """By linker, of those found so far."""
-        benches = [Bench(probes.linker, probes.compiler) for probes in self.probes.values()]
-        benches += (bench for bench in self._foreign.values() if isinstance(bench, Bench))
+        benches = [Tools(probes.linker, probes.compiler) for probes in self.probes.values()]
+        benches += (tools for tools in self._foreign.values() if isinstance(tools, Tools))
         named: dict[str, Toolchain] = {}
-        for bench in benches:
-            named.setdefault(bench.linker.name, self._toolchain(bench))
+        for tools in benches:
+            named.setdefault(tools.linker.name, self._toolchain(tools))
         return named
 
     def workers(self, jobs: int) -> Workers[Job, Result]:
@@ -158,15 +157,15 @@ class Suite:
     def case(
         self, job: Job, spec: Spec, is_known: Callable[[Finding], bool] = lambda _: False
     ) -> Case | Unusable:
-        bench = self.bench(job)
-        if not isinstance(bench, Bench):
-            return bench
+        tools = self.tools(job)
+        if not isinstance(tools, Tools):
+            return tools
 
         def answer(choice: str) -> str | None:
             with recording():  # What a probe reads is no part of the case.
                 return self.probes[job.linker].answer(choice).value
 
-        return Case(spec, *bench, answer, is_known=is_known)
+        return Case(spec, *tools, answer, is_known=is_known)
 
     def judge(self, case: Case, folder: Path) -> CaseJudgement:
         """A linker that makes only another format is not held to ELF's specs."""
@@ -179,7 +178,7 @@ class Suite:
             and not any(link.output for link in found.links.values())
         ):
             is_refusal = all(link.was_refused for link in found.links.values())
-            if is_refusal and (other := self.benches.only_format(case.linker, self.settings.arch)):
+            if is_refusal and (other := self.finder.only_format(case.linker, self.arch)):
                 return CaseJudgement.because(Code.NOT_JUDGED, f"the linker makes {other}, not ELF")
         return judgement
 
@@ -250,17 +249,21 @@ class Suite:
         outputs = [link.output or b"" for link in found.links.values()] if found else []
         path = job.spec.path
         shown = os.path.relpath(path) if path.is_relative_to(Path.cwd()) else str(path)
-        again = ["linkspec", "run", shown, "--linker", job.linker, *self.settings.again]
-        if job.cpu and "--arch" not in again:
-            again += ("--arch", job.cpu)
+        settings, again = self.settings, ["linkspec", "run", shown, "--linker", job.linker]
+        given = {
+            "--cc": settings.cc != "gcc" and settings.cc,
+            "--arch": job.cpu or (self.arch != HOST_ARCH and self.arch),
+            "--seed": settings.seed,
+        }
+        again += (word for name, value in given.items() if value for word in (name, value))
         return Result.of(
             judgement,
             job.spec.id,
             job.linker,
-            job.cpu or self.settings.arch,
+            job.cpu or self.arch,
             format=job.format,
             title=title,
             rule=rule,
-            again=shlex.join(again),
+            again=shlex.join([*again, *settings.again]),
             marks=tuple(sorted({mark for output in outputs for mark in marks_in(output)})),
         )

@@ -27,35 +27,35 @@ class OtherFormat(Exception):
 Unusable = MissingTool | BuildError | OtherFormat
 
 
-class Bench(NamedTuple):
+class Tools(NamedTuple):
     linker: Linker
     compiler: Compiler
 
 
-class Benches:
+class ToolFinder:
     def __init__(self, cc: str, seconds: float) -> None:
         self.cc, self.seconds = cc, seconds
-        self._found: dict[tuple[str, str | None, str], Bench | Unusable] = {}
+        self._found: dict[tuple[str, str | None, str], Tools | Unusable] = {}
 
     @property
     def count(self) -> int:
         return len(self._found)
 
-    def find(self, format_name: str, linker: str | None, cpu: str) -> Bench | Unusable:
+    def find(self, format_name: str, linker: str | None, cpu: str) -> Tools | Unusable:
         """With no linker named, it is the first for which there is a compiler too."""
         key = format_name, linker, cpu
         if key not in self._found:
             self._found[key] = self._search(*key)
         return self._found[key]
 
-    def _search(self, format_name: str, linker: str | None, cpu: str) -> Bench | Unusable:
+    def _search(self, format_name: str, linker: str | None, cpu: str) -> Tools | Unusable:
         backend, problems = backend_of(format_name), list[Unusable]()
         if cpu not in spec_record(format_name).model_fields["arch"].default:
             return OtherFormat(f"{backend.title} is not modelled for {cpu}")
         for name in [linker] if linker else filter(None, map(find_llvm_tool, backend.linkers)):
             try:
                 tool = find_linker(name, self.seconds)
-                return Bench(tool, _fitting_compiler(backend, tool, self.cc, cpu))
+                return Tools(tool, _fitting_compiler(backend, tool, self.cc, cpu))
             except (MissingTool, BuildError, OtherFormat) as problem:
                 problems.append(problem)
         return problems[0] if problems else MissingTool(backend.linkers[0], backend.package)
@@ -66,7 +66,7 @@ class Benches:
             return None
         for name in FORMATS[1:]:
             cpus = spec_record(name).model_fields["arch"].default
-            if any(isinstance(self.find(name, linker.name, each), Bench) for each in cpus):
+            if any(isinstance(self.find(name, linker.name, each), Tools) for each in cpus):
                 return backend_of(name).title
         return None
 
@@ -79,9 +79,8 @@ def _fitting_compiler(backend: Backend[Any, Any], linker: Linker, cc: str, cpu: 
     for find in backend.compilers:
         try:
             compiler = find(cc, cpu)
-            if (
-                why := control_failure(backend.controls((), None, Path()), linker, compiler)
-            ) is None:
+            why = control_failure(backend.controls((), None, Path()), linker, compiler)
+            if why is None:
                 return compiler
             problems.append(OtherFormat(f"the linker makes no {backend.title} for {cpu}: {why}"))
         except MissingTool as missing:
