@@ -175,6 +175,20 @@ def test_a_local_that_was_not_placed_is_no_sign_of_a_member(built):
     assert examined(built, "-shared -Bsymbolic -Bsymbolic-functions own.o member.a").findings == []
 
 
+def test_a_local_namesake_does_not_make_an_ambiguous_export_wrong(built):
+    built.compile({"local.s": "__wrap_f: ret"})
+    assert examined(built, f"-shared main.o other.o f.o local.o {AMBIGUOUS}").findings == []
+
+
+def test_the_call_goes_with_a_relaxed_sequence_for_an_ambiguous_symbol(built):
+    use = "data16 lea f@tlsgd(%rip), %rdi; .value 0x6666; rex64 call __tls_get_addr@PLT"
+    tls = '.globl f, __wrap_f; .section .tdata,"awT"; f: .long 1; __wrap_f: .long 2'
+    main = f".globl main, __tls_get_addr; main: {use}; __tls_get_addr: ret"
+    built.compile({"main.s": main, "tls.s": tls})
+    seen = examined(built, f"start.o main.o tls.o {AMBIGUOUS}")
+    assert (seen.findings, seen.audit.unchecked.total()) == ([], 1)
+
+
 def test_every_obstacle_is_named_at_once(built):
     built.compile({"end.s": ".globl _end; _end:\n"})
     sections = ".text BLOCK(4K) : SUBALIGN(4) { *(.text) FILL(1) } :all =0 x = SIZEOF(.none);"

@@ -5,6 +5,7 @@ once. For any other, the site makes a claim: the piece that holds the target sta
 """
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cache, cached_property
 from struct import Struct
 from typing import NamedTuple
@@ -126,6 +127,8 @@ class SiteTracer:
 
     def _follow(self, fields: Fields, reference: Reference) -> Trace:
         if self.plan.unknowns and self.plan.is_ambiguous(reference.target):
+            with suppress(Broken, Unreadable):  # This notes how far a rewritten sequence reaches.
+                self.reader.read(fields, reference)
             return Trace(trouble=Unreadable("the symbol is ambiguous"))
         reading = None
         try:
