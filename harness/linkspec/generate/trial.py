@@ -40,6 +40,7 @@ from linkspec.run.launch import LIMITS, Launch
 from linkspec.run.native.process import run_natively
 from linkspec.spec.format import Run, Spec
 from linkspec.toolchain.host import HOST_ARCH
+from linkspec.toolchain.linker import Linker
 from linkspec.toolchain.links import Link
 from linkspec.toolchain.process import run_process
 from linkspec.toolchain.usage import own_command
@@ -133,12 +134,14 @@ class FuzzTarget:
         return scenario
 
     def try_on(self, built: ScenarioBuild) -> Trial:
-        links = built.link(self.probes.linker)
+        links = built.link(linker := self.probes.linker)
         # As in the judge, a linker that hangs is not probed.
         has_hung = any(link.finished.stopped for link in links.values())
         return choose_dialect(
             candidate_dialects((lambda _: None) if has_hung else self.answer),
-            lambda dialect: _examine(built, links, dialect).explained(self.bugs, self.known),
+            lambda dialect: _examine(built, links, dialect, linker).explained(
+                self.bugs, self.known
+            ),
             Trial.is_excused,
             has_hung,
         )
@@ -197,7 +200,9 @@ def _gone(plan: Plan) -> dict[str, str]:
     return {name: "absent" for name in UNWANTED if name in gone}
 
 
-def _examine(built: ScenarioBuild, links: Mapping[str, Link], dialect: CandidateDialect) -> Trial:
+def _examine(
+    built: ScenarioBuild, links: Mapping[str, Link], dialect: CandidateDialect, linker: Linker
+) -> Trial:
     scenario, build, document = built.scenario, built.build, built.document
     facts, predictions = stated(built, links, dialect)
     # A link that must fail is a spec's last.
@@ -206,7 +211,9 @@ def _examine(built: ScenarioBuild, links: Mapping[str, Link], dialect: Candidate
     document = document | {"link": dict(steps)} | facts
     unrun = Spec.model_validate(document | {"run": None}) if "expect" in facts else built.spec
     made = {name: link for name, link in links.items() if name in predictions}
-    found = examine(unrun, build, made, dialect, predicted=predictions, is_known=lambda _: True)
+    found = examine(
+        unrun, build, made, dialect, linker=linker, predicted=predictions, is_known=lambda _: True
+    )
     findings, program = [*found.contradictions, *found.seen.findings], last_output(scenario)
     must_fail = any(each.error for each in unrun.expect.values())
     ending = "audited" if program in found.audits else "refused" if must_fail else "unjudged"

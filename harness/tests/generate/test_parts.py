@@ -149,3 +149,13 @@ def test_saving_replaces_nothing(tmp_path):
     assert save("new", tmp_path, "x") == save("new", tmp_path, "x") == tmp_path / "x-3.yaml"
     assert (tmp_path / "x.yaml").read_text() == "mine"
     assert not (tmp_path / "elsewhere").exists()
+
+
+@pytest.mark.parametrize(("refused", "count"), [("*main.o*", 1), ("*--fatal-warnings*main.o*", 0)])
+def test_an_excuse_covers_only_the_refusal_that_it_explains(shop, refused, count):
+    target = target_for(
+        script(shop, f'case "$*" in {refused}) exit 1;; esac; exec ld "$@"'), shop.folder
+    )
+    inputs, settings = [defining("a", "fn1", "a")], Settings(("--fatal-warnings",))
+    trial = target.try_one(using(Use("fn1"), inputs=inputs, settings=settings))
+    assert [finding.rule for finding in trial.findings] == ["link.sound-link-succeeds"] * count
