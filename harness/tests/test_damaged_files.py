@@ -252,7 +252,7 @@ def test_outputs(shop, name, line, count):
         return done.ending, done.text
 
     sound, expected = audit_output(plan, data), behaviour(data)
-    assert (sound.findings, expected) == ((), ("exited with 81", ""))
+    assert (sound.findings, expected) == ([], ("exited with 81", ""))
 
     def attempt(draw):
         damaged = damaged_bytes(draw, data)
