@@ -19,3 +19,9 @@ def arch_for(header: Header) -> Arch | None:
     """None for a CPU, or a word size of it, that the model does not know."""
     arch = BY_MACHINE.get(header.machine)
     return arch if arch and arch.elf is class_of(header) else None
+
+
+def arch_named(emulation: str | None) -> Arch | None:
+    return next(
+        (a for a in ARCHES.values() if emulation in (a.emulation, *a.other_emulations)), None
+    )

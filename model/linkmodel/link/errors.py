@@ -35,6 +35,9 @@ class LinkError:
     section: Section | None = field(default=None, compare=False)
     """The section with the relocation at fault, if a relocation is the cause."""
 
+    def permitted(self) -> "PermittedError":
+        return PermittedError(**vars(self))
+
 
 class PermittedError(LinkError):
     """A reason for which one sound linker may refuse a link that another carries out."""

@@ -8,12 +8,11 @@ from linkmodel.arch.table import Arch
 from linkmodel.formats.elf.file import Section
 from linkmodel.link.check.abi_flags import check_abi_flags
 from linkmodel.link.check.ambiguous import ambiguous_names, ambiguous_uses, widen
-from linkmodel.link.check.library_references import check_library_references
 from linkmodel.link.check.options import check_oddities, check_options
 from linkmodel.link.check.overflow import check_overflow
 from linkmodel.link.check.relocation_scan import RelocationScan
 from linkmodel.link.check.stack import check_stack_requests
-from linkmodel.link.check.undefined import check_undefined, is_missing
+from linkmodel.link.check.undefined import check_library_references, check_undefined, is_missing
 from linkmodel.link.errors import (
     LinkError,
     LinkFailed,
@@ -26,35 +25,21 @@ from linkmodel.link.errors import (
 )
 from linkmodel.link.inputs.archive import InputArchive
 from linkmodel.link.inputs.library import Library
-from linkmodel.link.inputs.machine import arch_of
-from linkmodel.link.inputs.search import Inputs
+from linkmodel.link.inputs.search import Inputs, arch_of
 from linkmodel.link.options.command import Command, Output
 from linkmodel.link.plan import Plan
-from linkmodel.link.resolve.comdat import discard_duplicate_groups
+from linkmodel.link.resolve import linker_defined
 from linkmodel.link.resolve.exports import Exports
 from linkmodel.link.resolve.extraction.collect import Collected, collect
 from linkmodel.link.resolve.imports import bind_to_libraries, needed_libraries, optional_libraries
-from linkmodel.link.resolve.linker_defined import (
-    assign,
-    is_made_by_linker,
-    made_by_linker,
-    taken_names,
-)
-from linkmodel.link.resolve.liveness import collect_garbage, contents
+from linkmodel.link.resolve.liveness import collect_garbage, contents, discard_duplicate_groups
 from linkmodel.link.resolve.precedence import resolve
 from linkmodel.link.resolve.references import check_relocation_entries, link_symbol_tables
 from linkmodel.link.resolve.uses import distinct_uses
+from linkmodel.link.script import planning
 from linkmodel.link.script.limits import text_limits
 from linkmodel.link.script.matching import match_all
-from linkmodel.link.script.planning import (
-    arrange,
-    check_script,
-    discarded_sections,
-    drop_layout,
-    kept_sections,
-    with_script,
-)
-from linkmodel.link.script.precheck import precheck
+from linkmodel.link.script.precheck import check_script, precheck
 from linkmodel.link.script.symbols import define_symbols
 from linkmodel.link.script_plan import ScriptSymbols
 from linkmodel.link.symbols import Kind, ResolvedSymbol
@@ -90,7 +75,7 @@ def _plan_with_scripts(command: Command, dialect: Dialect) -> Plan:
             return _plan(command, inputs, dialect)
         except Unsupported as error:
             obstacles += error.args  # If the scripts are not the cause, it is raised again.
-    inputs.script = drop_layout(inputs.script, obstacles)
+    inputs.script = planning.drop_layout(inputs.script, obstacles)
     try:
         with refusing_bad_files():
             return _plan(command, inputs, dialect)
@@ -102,14 +87,14 @@ def _plan(command: Command, inputs: Inputs, dialect: Dialect) -> Plan:
     if not inputs.found:
         raise LinkFailed(not_found("no input files"))
     script = inputs.script
-    command = with_script(command, script)
+    command = planning.with_script(command, script)
     files = collect(command, inputs.found, dialect)
     libraries = tuple(dict.fromkeys(mention.library for mention in files.mentions))
     arch = arch_of(command, files.objects, libraries)
     discarded = discard_duplicate_groups(files.objects, dialect)
     live = contents(command, files.objects, discarded)
     matches = match_all(script, live)
-    unwanted = discarded_sections(matches)
+    unwanted = planning.discarded_sections(matches)
     live = {section: file for section, file in live.items() if section not in unwanted}
     for section in live:
         check_relocation_entries(arch, section)
@@ -122,7 +107,7 @@ def _plan(command: Command, inputs: Inputs, dialect: Dialect) -> Plan:
     if command.gc_sections:
         roots = [*_roots(command, symbols), *scripted.before.values()]
         live, reached = collect_garbage(
-            command, live, targets, [*roots, *kept_sections(matches)], dialect
+            command, live, targets, [*roots, *planning.kept_sections(matches)], dialect
         )
         # What is left may need fewer libraries, and have fewer sections to mark the bounds of.
         used = {key for key, target in symbols.items() if target in reached}
@@ -148,10 +133,11 @@ def _plan(command: Command, inputs: Inputs, dialect: Dialect) -> Plan:
         live=live,
         discarded=discarded,
     )
-    plan = arrange(plan, script, matches, scripted)
+    plan = planning.arrange(plan, script, matches, scripted)
     errors = [*plan.unknowns, *inputs.permitted_errors, *files.errors, *duplicates]
-    errors += [*taken_names(command, resolved), *exports.unknowns, *check_options(plan)]
-    errors += [*check_oddities(plan), *check_stack_requests(plan), *check_abi_flags(plan)]
+    errors += [*linker_defined.taken_names(command, resolved), *exports.unknowns]
+    errors += [*check_options(plan), *check_oddities(plan)]
+    errors += [*check_stack_requests(plan), *check_abi_flags(plan)]
     if command.output is Output.RELOCATABLE:
         return _with_errors(plan, inputs, errors)
     return _check_uses(plan, inputs, [*errors, *exports.check(symbols)])
@@ -207,17 +193,11 @@ def _complete(
     """After the objects, the linker, `--defsym`, scripts and libraries define names, in turn."""
     section_names = {section.name for section in sections if section.is_loaded}
     is_dynamic = command.is_position_independent or bool(files.mentions)
-    own = assign(
-        command,
-        {
-            key: made_by_linker(target)
-            if target.definition.kind is Kind.UNDEFINED
-            and is_made_by_linker(key, command, section_names, is_dynamic, arch)
-            else target
-            for key, target in resolved.items()
-        },
-        [mention.library for mention in files.mentions],
-    )
+    own = dict(resolved)
+    for key in (key for key, t in resolved.items() if t.definition.kind is Kind.UNDEFINED):
+        if linker_defined.is_made_by_linker(key, command, arch, section_names, is_dynamic):
+            own[key] = linker_defined.made_by_linker(own[key])
+    own = linker_defined.assign(command, own, [mention.library for mention in files.mentions])
     own, scripted = define_symbols(inputs, own)
     bound = {key: bind_to_libraries(key, t, files.mentions, dialect) for key, t in own.items()}
     needed = needed_libraries(files.mentions, bound, used, dialect)

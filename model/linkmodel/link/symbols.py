@@ -54,7 +54,7 @@ class Definition:
 
 @frozen_by_type
 class ResolvedSymbol:
-    """What a relocation's symbol denotes. All references to one global name share one Target."""
+    """What a relocation's symbol denotes. All references to one global name share one."""
 
     name: str
     """Without a version. A section symbol has its section's name."""

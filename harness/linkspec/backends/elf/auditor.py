@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 
-from linkmodel.arch import ARCHES
+from linkmodel.arch import ARCHES, arch_for, arch_named
 from linkmodel.arch.table import Arch
 from linkmodel.formats.elf.abi import ELF_MAGIC, STT
 from linkmodel.formats.elf.elf_class import read_header
@@ -13,7 +13,6 @@ from linkmodel.formats.errors import FormatError
 from linkmodel.link.errors import LinkFailed, Unsupported
 from linkmodel.link.inputs.archive import InputArchive
 from linkmodel.link.inputs.library import Library
-from linkmodel.link.inputs.machine import arch_named, is_for
 from linkmodel.link.inputs.search import Inputs
 from linkmodel.link.options.command import Command
 from linkmodel.link.plan import Plan
@@ -44,7 +43,7 @@ def arch_of_link(command: Command) -> Arch:
         raise Unsupported(f"links for {command.emulation}")
     with suppress(LinkFailed, FormatError):
         for header in _headers(command):
-            if arch := next((arch for arch in ARCHES.values() if is_for(arch, header)), None):
+            if arch := arch_for(header):
                 return arch
     return ARCHES.get(HOST_ARCH) or next(iter(ARCHES.values()))
 

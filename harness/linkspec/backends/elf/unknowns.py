@@ -4,13 +4,12 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from linkmodel.arch import arch_for
+from linkmodel.arch import arch_for, arch_named
 from linkmodel.formats.elf.abi import ELF_MAGIC
 from linkmodel.formats.elf.elf_class import EI_DATA, read_header
 from linkmodel.formats.elf.records import decode_name
 from linkmodel.formats.errors import FormatError
 from linkmodel.link.errors import LinkFailed, UnknownKind, Unsupported
-from linkmodel.link.inputs.machine import arch_named
 from linkmodel.link.inputs.search import Inputs, is_script
 from linkmodel.link.options.command import Command, Input, Output
 from linkmodel.link.options.parse import parse_command

@@ -102,8 +102,8 @@ segments:
   segment-aligned-to-page-only:
     fault: A segment's p_align is a page, though a section's alignment is above a page.
     file: link/emit/layout/default.py
-    old: max([page_size(link), *(section.align for section in run[1])])
-    new: page_size(link)
+    old: max([link.page_size, *(section.align for section in run[1])])
+    new: link.page_size
   zeros-swallow-bytes:
     fault: An output section that starts with zeros is SHT_NOBITS, and loses later inputs' bytes.
     file: link/emit/sections.py
@@ -111,7 +111,7 @@ segments:
     new: kind = first.type
   data-is-executable:
     fault: Writable data is mapped as code too.
-    file: link/emit/layout/default.py
+    file: link/emit/layout/segments.py
     old: writable = PF.W if
     new: writable = PF.W | PF.X if
   ignores-z-noexecstack:
@@ -127,7 +127,7 @@ relro:
   relro-ends-inside-a-page:
     fault: PT_GNU_RELRO is not padded to a page, so the loader protects none of its last page.
     file: link/emit/layout/segments.py
-    old: align_up(relro.end, page_size(link)) - relro.vaddr
+    old: align_up(relro.end, link.page_size) - relro.vaddr
     new: relro.end - relro.vaddr
   bound-slots-stay-writable:
     fault: Under -z now -z relro, .got.plt is not protected.
@@ -159,17 +159,17 @@ tables:
 partial:
   partial-addend-not-moved:
     fault: -r does not add an input section's new offset to a relocation against its section symbol.
-    file: link/emit/relocatable/sections.py
+    file: link/emit/relocatable.py
     old: addend=meant.offset + relocation.addend
     new: addend=relocation.addend
   partial-groups-lose-comdat:
     fault: -r writes groups without GRP_COMDAT.
-    file: link/emit/relocatable/sections.py
+    file: link/emit/relocatable.py
     old: GRP_COMDAT if group.is_comdat else 0
     new: '0'
   partial-makes-hidden-local:
     fault: -r makes hidden names local, so that a later link cannot use them.
-    file: link/emit/relocatable/symbols.py
+    file: link/emit/relocatable.py
     old: symbol._replace(bind=definition.bind)
     new: symbol._replace(bind=STB.LOCAL if resolved.visibility == 2 else definition.bind)
   partial-allocates-common:
@@ -179,7 +179,7 @@ scripts:
   keep-ignored:
     fault: KEEP does not save a section from --gc-sections.
     file: link/planner.py
-    old: ', *kept_sections(matches)]'
+    old: ', *planning.kept_sections(matches)]'
     new: ']'
   provide-overrides:
     fault: PROVIDE replaces an object's definition.

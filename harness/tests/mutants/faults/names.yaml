@@ -86,17 +86,17 @@ search:
 comdat:
   group-dropped-in-part:
     fault: Only the first section of a duplicate COMDAT group is dropped.
-    file: link/resolve/comdat.py
+    file: link/resolve/liveness.py
     old: .append(group.sections)
     new: .append(group.sections[:1])
   plain-groups-deduplicated:
     fault: A group without the GRP_COMDAT flag is dropped as a duplicate too.
-    file: link/resolve/comdat.py
+    file: link/resolve/liveness.py
     old: ' if group.is_comdat)'
     new: )
   group-known-by-section-name:
     fault: COMDAT groups are matched by the name of their section, not by their signature.
-    file: link/resolve/comdat.py
+    file: link/resolve/liveness.py
     old: copies.setdefault(group.signature, [])
     new: copies.setdefault(group.sections[0].name, [])
 visibility:
@@ -167,7 +167,7 @@ versions:
   old-version-not-hidden:
     fault: A retired name@VERSION is exported as a default version.
     file: link/emit/tables/versions.py
-    old: VERSYM_HIDDEN if symbol.hidden_version else 0
+    old: abi.VERSYM_HIDDEN if symbol.hidden_version else 0
     new: '0'
   reference-binds-to-old-version:
     fault: A plain reference binds to a library's first version of the name, though it is retired.

@@ -46,7 +46,7 @@ relocations:
     old: "elif needs_resolver(link, target):  # Rule relocation.ifunc."
     new: |-
       elif link.plan.command.is_position_independent and target.definition.kind is Kind.ABSOLUTE:
-              _ask_loader(link, place, types.relative, link.address_of(target).plus(addend))
+              link.ask_loader(place, types.relative, link.address_of(target).plus(addend))
           elif needs_resolver(link, target):
   packed-bitmap-one-too-long:
     fault: A packed RELR bitmap is taken to cover 64 words, not 63.
@@ -86,7 +86,7 @@ got:
     old: "elif needs_resolver(link, target):  # Rule relocation.ifunc."
     new: |-
       elif link.plan.command.is_position_independent and target.definition.kind is Kind.UNDEFINED:
-              _ask_loader(link, place, types.relative, link.address_of(target).plus(addend))
+              link.ask_loader(place, types.relative, link.address_of(target).plus(addend))
           elif needs_resolver(link, target):
   first-word-not-dynamic:
     fault: The first of the GOT's reserved words does not hold _DYNAMIC.
@@ -132,8 +132,8 @@ ifunc:
   static-resolvers-never-run:
     fault: In a static program __rela_iplt_end is at the table's start, so no IFUNC is resolved.
     file: link/emit/layout/linker_defined_symbols.py
-    old: '"__rela_iplt_end": (".rela.iplt", "end")'
-    new: '"__rela_iplt_end": (".rela.iplt", "start")'
+    old: _edge(link.tables[table], edge)
+    new: _edge(link.tables[table], "start" if table == ".rela.iplt" else edge)
   ifunc-has-two-addresses:
     fault: A pointer to an IFUNC gets the resolver's result, while code takes the address of a stub.
     file: link/emit/relocate/words.py
@@ -158,8 +158,8 @@ tls:
   local-initial-exec-at-zero:
     fault: A library's initial-exec slot for a hidden thread-local variable lacks its offset.
     file: link/emit/relocate/words.py
-    old: _ask_loader(link, place, type, tls_offset(link, target, TLS_START, addend))
-    new: _ask_loader(link, place, type, constant(addend))
+    old: link.ask_loader(place, type, tls_offset(link, target, TLS_START, addend))
+    new: link.ask_loader(place, type, constant(addend))
   models-share-a-slot:
     fault: General-dynamic and initial-exec models of one thread-local variable share a GOT slot.
     file: link/emit/relocate/got.py

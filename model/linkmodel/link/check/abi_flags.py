@@ -1,11 +1,13 @@
 """Whether the inputs can run together: their e_flags and attribute sections must agree."""
 
 from collections.abc import Iterator
+from functools import reduce
+from operator import or_
 
 from linkmodel.arch.conventions import conventions_of
 from linkmodel.formats.elf.file import ElfFile, Section
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
-from linkmodel.link.errors import LinkError, PermittedError, bad_input
+from linkmodel.link.errors import LinkError, bad_input
 from linkmodel.link.plan import Plan
 
 
@@ -21,22 +23,23 @@ def check_abi_flags(plan: Plan) -> Iterator[LinkError]:
     for name, flags, is_certain in files[1:]:
         if (flags ^ files[0][1]) & plan.arch.abi_flags:
             error = bad_input(f"{name} and {files[0][0]} are for different calling conventions")
-            yield error if is_certain else PermittedError(**vars(error))
-    yield from _check_attributes(plan)
+            yield error if is_certain else error.permitted()
+    try:
+        merged_attributes(plan)
+    except (FormatError, UnsupportedFormat) as error:
+        yield bad_input(str(error)).permitted()  # Linkers differ in which conflicts they look for.
 
 
-def attribute_sections(plan: Plan) -> list[Section]:
-    sections = (section for file in plan.objects for section in file.sections)
-    return [
-        section for section in sections if section.name == plan.arch.attributes and section.data
-    ]
+def merged_flags(plan: Plan) -> int:
+    """The output needs all that any input does. Those with code agree where they must."""
+    objects = [file for file in plan.objects if has_code(file)] or plan.objects[:1]
+    return reduce(or_, (file.header.flags for file in objects), 0)
 
 
-def _check_attributes(plan: Plan) -> Iterator[LinkError]:
-    """Linkers differ in which conflicts they look for."""
-    sections = attribute_sections(plan)
-    if sections and (merge := conventions_of(plan.arch).merge_attributes):
-        try:
-            merge([(section.file, section.data) for section in sections])
-        except (FormatError, UnsupportedFormat) as error:
-            yield PermittedError(**vars(bad_input(str(error))))
+def merged_attributes(plan: Plan) -> tuple[Section, bytes] | None:
+    """The first attribute section, if there is any, and the contents that stand for them all."""
+    name, merge = plan.arch.attributes, conventions_of(plan.arch).merge_attributes
+    sections = [s for file in plan.objects for s in file.sections if s.name == name and s.data]
+    if not (sections and merge):
+        return None
+    return sections[0], merge([(section.file, section.data) for section in sections])

@@ -4,10 +4,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from linkmodel.arch.table import Operand
-from linkmodel.formats.elf.abi import STV
+from linkmodel.formats.elf.abi import STB, STV
 from linkmodel.link.errors import ErrorKind, LinkError, PermittedError
+from linkmodel.link.inputs.objects import referenced_key
 from linkmodel.link.options.command import Command, Output
-from linkmodel.link.resolve.linker_defined import is_made_by_only_some
+from linkmodel.link.plan import Plan
+from linkmodel.link.resolve.linker_defined import is_made_by_linker, is_made_by_only_some
 from linkmodel.link.resolve.uses import Use
 from linkmodel.link.symbols import Kind, ResolvedSymbol
 
@@ -21,10 +23,6 @@ def is_missing(command: Command, target: ResolvedSymbol) -> bool:
     allowed = command.allow_undefined
     may_wait = command.output is Output.SHARED if allowed is None else allowed
     return target.visibility != STV.DEFAULT or not may_wait
-
-
-def _needs_value(use: Use) -> bool:
-    return use.is_at_run_time and use.row.operand is not Operand.NONE
 
 
 def check_undefined(command: Command, uses: Iterable[Use]) -> Iterator[LinkError]:
@@ -44,8 +42,60 @@ def check_undefined(command: Command, uses: Iterable[Use]) -> Iterator[LinkError
         is_hidden = target.visibility != STV.DEFAULT
         message = f"undefined {'hidden ' * is_hidden}symbol {target.name}, used by {files}"
         rule = "visibility.hidden-is-defined-here" if is_hidden else "resolution.no-undefined"
-        is_certain = any(map(_needs_value, own)) and not target.weak_reference
+        needs_value = any(use.is_at_run_time and use.row.operand is not Operand.NONE for use in own)
+        is_certain = needs_value and not target.weak_reference
         is_certain &= not is_made_by_only_some(target.name, command)
-        yield (LinkError if is_certain else PermittedError)(
-            ErrorKind.UNDEFINED, rule, message, target.name
-        )
+        error = LinkError(ErrorKind.UNDEFINED, rule, message, target.name)
+        yield error if is_certain else error.permitted()
+
+
+def check_library_references(plan: Plan) -> Iterator[LinkError]:
+    """A program's link is the last chance to notice that one of its libraries will not load."""
+    rule = "library.undefined-in-library"
+    allowed = plan.command.allow_shlib_undefined
+    if allowed is not False and not plan.command.is_program:
+        return
+    sections = {section.name for file in plan.objects for section in file.sections}
+    wished = {s.name for library in plan.libraries for s in library.undefined if s.bind == STB.WEAK}
+    wished.update(plan.command.undefined)
+    on_command_line = {library.needed_name for library in plan.libraries}
+    loaded = {
+        name for library in plan.needed for name in (library.needed_name, *library.image.needed)
+    }
+    for library in plan.libraries:
+        for want in (want for want in library.undefined if want.bind != STB.WEAK):
+            key = f"{want.name}@{want.version}" if want.version else want.name
+            servers = [other for other in plan.libraries if key in other.exports]
+            target = plan.symbols.get(want.name)
+            is_defined = target is not None and target.definition.is_in_output
+            section = target.definition.section if target else None
+            is_kept = is_defined and (section is None or section in plan.live)
+            if allowed and not is_defined:
+                continue
+            if referenced_key(want.name, plan.command.wrap) != want.name:
+                message = f"some linkers let --wrap divert {want.name}, used by {library.name}"
+                yield PermittedError(ErrorKind.UNDEFINED, rule, message, want.name)
+                continue
+            if any(server.needed_name in loaded for server in servers):
+                continue
+            if target and is_defined and not target.is_local:
+                continue
+            message = f"undefined symbol {want.name}, used by {library.name}"
+            if target and is_defined:
+                message += f": {target.definition.file} defines it, but it is not exported"
+            choice = "library-needs-hidden" if is_defined else "library-undefined"
+            error = LinkError(ErrorKind.UNDEFINED, rule, message, want.name)
+            if is_made_by_linker(want.name, plan.command, plan.arch, sections, is_dynamic=True):
+                # Some linkers make such a name for a library's sake, and export it.
+                yield error.permitted()
+            elif servers or want.version or not on_command_line.issuperset(library.image.needed):
+                # The answer lies in a library that some linkers read and others do not.
+                yield error.permitted()
+            elif allowed or library not in plan.needed:
+                # Some linkers object to a hidden name even so, or look before they drop a library.
+                yield error.permitted()
+            elif allowed is None and not is_kept and (target or want.name in wished):
+                # Some linkers go by another file's symbol, which may be weak or collected.
+                yield error.permitted()
+            elif allowed is False or plan.dialect(choice) == "refused":
+                yield error

@@ -1,11 +1,12 @@
 """The last step: section headers, the ELF header, and all of it in one run of bytes."""
 
 from linkmodel.formats.elf.abi import ET, PT, SHF, SHT
+from linkmodel.formats.elf.compressed import deflate
 from linkmodel.formats.elf.records import SectionHeader, align_up
 from linkmodel.formats.elf.write import StringTable, write_elf
+from linkmodel.link.check.abi_flags import merged_flags
 from linkmodel.link.emit.places import OutputSection
 from linkmodel.link.emit.state import Link
-from linkmodel.link.emit.tables.attributes import header_flags
 from linkmodel.link.emit.tables.build_id import fill_build_id
 from linkmodel.link.options.command import Output
 from linkmodel.link.symbols import Kind
@@ -24,6 +25,21 @@ def number_sections(link: Link) -> None:
             part.number = number
 
 
+def _compress_debug_sections(link: Link) -> None:
+    """`--compress-debug-sections`: a debug section becomes a header and a zlib stream.
+
+    It comes last, as places in such a section are offsets in its plain contents."""
+    if link.plan.command.compress_debug not in ("zlib", "zlib-gabi"):
+        return
+    for section in link.sections:
+        if section.name.startswith(".debug_") and not section.is_loaded:
+            packed = deflate(link.plan.arch.elf, section.data, section.align)
+            if len(packed) < section.size:
+                section.data, section.size = packed, len(packed)
+                section.flags |= SHF.COMPRESSED
+                section.align = link.plan.arch.word_size
+
+
 def _join_parts(section: OutputSection) -> None:
     """Code may run on from one part into the next, as in `.init`, so its gaps are filled."""
     section.data = bytearray()
@@ -35,6 +51,7 @@ def _join_parts(section: OutputSection) -> None:
 
 def write_file(link: Link) -> bytes:
     """Rules structure.header and table.sections."""
+    _compress_debug_sections(link)
     names = StringTable()
     name_table = link.add_section(".shstrtab", SHT.STRTAB, 0)
     name_offsets = [names.add(section.name) for section in link.sections]
@@ -54,7 +71,7 @@ def write_file(link: Link) -> bytes:
 
     image = write_elf(
         elf=link.plan.arch.elf,
-        flags=header_flags(link),
+        flags=merged_flags(link.plan),
         file_type=_FILE_TYPES[link.plan.command.output],
         machine=link.plan.arch.machine,
         entry=_entry(link),

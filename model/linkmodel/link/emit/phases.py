@@ -4,28 +4,22 @@
 in. `places` and `state` define the types that they share.
 """
 
-from typing import NamedTuple
-
 from linkmodel.arch.conventions import conventions_of
-from linkmodel.link.emit.compress import compress_debug_sections
-from linkmodel.link.emit.contents.errata import mend_errata
 from linkmodel.link.emit.contents.frames import add_frame_header
-from linkmodel.link.emit.contents.thunks import Islands, add_thunks
+from linkmodel.link.emit.contents.thunks import Islands, add_thunks, mend_errata
 from linkmodel.link.emit.file import number_sections, write_file
 from linkmodel.link.emit.layout.default import lay_out
 from linkmodel.link.emit.layout.linker_defined_symbols import assign_linker_defined_symbols
 from linkmodel.link.emit.layout.pinned import lay_out_with_pins
 from linkmodel.link.emit.layout.scripted import lay_out_by_script
-from linkmodel.link.emit.relocatable.sections import link_partially
+from linkmodel.link.emit.relocatable import link_partially
 from linkmodel.link.emit.relocate.apply import apply_patches, fill_tables
 from linkmodel.link.emit.relocate.copies import add_copies
 from linkmodel.link.emit.relocate.relax import relax
-from linkmodel.link.emit.relocate.scan import scan_references
-from linkmodel.link.emit.relocate.weak import leave_weak_names_open
-from linkmodel.link.emit.sections import place_sections
+from linkmodel.link.emit.relocate.scan import leave_weak_names_open, scan_references
+from linkmodel.link.emit.sections import add_attributes, place_sections
 from linkmodel.link.emit.state import Island, Link
 from linkmodel.link.emit.supported import check_options, check_plan
-from linkmodel.link.emit.tables.attributes import add_attributes
 from linkmodel.link.emit.tables.build_id import add_build_id
 from linkmodel.link.emit.tables.dynamic_relocations import add_dynamic_relocations
 from linkmodel.link.emit.tables.dynamic_section import add_dynamic_section, add_interpreter
@@ -37,29 +31,23 @@ from linkmodel.link.options.command import Output
 from linkmodel.link.plan import Plan
 
 
-class Linked(NamedTuple):
-    data: bytes
-    link: Link
-    """Where everything went, for the map."""
-
-
 def link_output(plan: Plan) -> bytes:
     """The output file. Raises `LinkFailed` or `Unsupported`."""
-    return carry_out(plan).data
+    return carry_out(plan)[0]
 
 
-def carry_out(plan: Plan) -> Linked:
-    check_options(plan.command, plan.arch)
-    check_plan(plan)
+def carry_out(plan: Plan) -> tuple[bytes, Link]:
+    """The output file, and where everything went, for the map."""
     link = Link(plan, conventions_of(plan.arch))
+    check_options(link)
+    check_plan(plan)
     with refusing_bad_files():
         if plan.command.output is Output.RELOCATABLE:
             link_partially(link)
         else:
             while (island_sizes := _link_module(link)) != link.island_sizes:
                 link = Link(plan, link.cpu, island_sizes)
-        compress_debug_sections(link)
-        return Linked(write_file(link), link)
+        return write_file(link), link
 
 
 def _link_module(link: Link) -> dict[Island, int]:

@@ -11,6 +11,7 @@ from linkmodel.formats.elf.abi import SHF, SHT, STT
 from linkmodel.formats.elf.eh_frame import is_eh_frame
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.elf.mergeable import is_mergeable
+from linkmodel.link.check.abi_flags import merged_attributes
 from linkmodel.link.emit.contents.copy import copy_section, note_references
 from linkmodel.link.emit.contents.frames import add_frames
 from linkmodel.link.emit.contents.merge import merge_sections
@@ -44,7 +45,7 @@ def place_sections(link: Link) -> None:
     for (name, _), members in families.items():
         output = _output_for(link, name, members)
         # What `__start_x` and `__stop_x` enclose is an array, in which every entry counts.
-        merged = [] if name.isidentifier() else [s for s in members if _may_merge(s)]
+        merged = [] if name.isidentifier() else [s for s in members if is_mergeable(s) and s.size]
         merge_sections(link, output, merged)
         for section in _in_order(link, members):
             if section not in link.placements:
@@ -59,10 +60,6 @@ def _family(section: Section) -> tuple[str, int]:
         return section.name, section.flags & (SHF.ALLOC | SHF.TLS)
     family = _FAMILY.match(section.name)
     return family[0] if family else section.name, section.flags & _ACCESS
-
-
-def _may_merge(section: Section) -> bool:
-    return is_mergeable(section) and section.size > 0
 
 
 def _output_for(link: Link, name: str, members: list[Section]) -> OutputSection:
@@ -120,11 +117,15 @@ def add_commons(link: Link) -> None:
         commons.sort(key=lambda symbol: symbol.definition.align, reverse=order == "descending")
     for symbol in commons:
         definition = symbol.definition
-        bss = _zeroed_section(link, thread_local=definition.type == STT.TLS)
+        is_tls = definition.type == STT.TLS
+        name, flags = (".tbss", WRITABLE | SHF.TLS) if is_tls else (".bss", WRITABLE)
+        found = (s for s in link.sections if (s.name, s.flags) == (name, flags))
+        bss = next(found, None) or link.add_section(name, SHT.NOBITS, flags)
         link.homes[symbol] = bss.reserve(definition.size, definition.align)
 
 
-def _zeroed_section(link: Link, thread_local: bool) -> OutputSection:
-    name, flags = (".tbss", WRITABLE | SHF.TLS) if thread_local else (".bss", WRITABLE)
-    found = (s for s in link.sections if (s.name, s.flags) == (name, flags))
-    return next(found, None) or link.add_section(name, SHT.NOBITS, flags)
+def add_attributes(link: Link) -> None:
+    """What the output says that it needs of the CPU: all that any of its inputs does."""
+    if merged := merged_attributes(link.plan):
+        first, contents = merged
+        link.table(first.name, first.type, 0).append(contents)

@@ -88,8 +88,8 @@ def key_of(target: ResolvedSymbol) -> SymbolKey:
 class DynamicRelocation(NamedTuple):
     place: Place
     type: int
-    symbol: SymbolKey | None = None
-    addend: Value = constant(0)
+    symbol: SymbolKey | None
+    addend: Value
 
 
 @dataclass(eq=False, repr=False)
@@ -150,6 +150,11 @@ class Link:
         return {defined_key(symbol.name): symbol.cpu_flags for symbol in flagged}
 
     @property
+    def page_size(self) -> int:
+        """The largest with which the output may be run."""
+        return self.plan.command.max_page_size or self.plan.arch.max_page_size
+
+    @property
     def got(self) -> Place:
         """The psABI's GOT, which `_GLOBAL_OFFSET_TABLE_` names."""
         return Place(self.tables.get(self.cpu.got_start) or self.tables[".got.plt"])
@@ -160,10 +165,9 @@ class Link:
 
     def add_section(self, name: str, type: int, flags: int, entsize: int = 0) -> OutputSection:
         fill = self.cpu.nops if flags & SHF.EXECINSTR else bytes
-        self.sections.append(
-            OutputSection(name, type=type, flags=flags, entsize=entsize, fill=fill)
-        )
-        return self.sections[-1]
+        section = OutputSection(name, type=type, flags=flags, entsize=entsize, fill=fill)
+        self.sections.append(section)
+        return section
 
     def table(
         self, name: str, type: int = SHT.PROGBITS, flags: int = READ_ONLY, entsize: int = 0
@@ -191,6 +195,11 @@ class Link:
     def store_later(self, place: Place, word: Value) -> None:
         elf = self.plan.arch.elf
         self.late_writes.append((place, lambda: elf.addr.pack(elf.wrap(word.value))))
+
+    def ask_loader(
+        self, place: Place, type: int, addend: Value, symbol: SymbolKey | None = None
+    ) -> None:
+        self.dynamic_relocations.append(DynamicRelocation(place, type, symbol, addend))
 
     def is_dropped(self, target: ResolvedSymbol) -> bool:
         section = target.definition.section

@@ -1,9 +1,8 @@
 """What the model plans but does not write. It refuses by name, rather than write something else."""
 
-from linkmodel.arch.conventions import conventions_of
-from linkmodel.arch.table import Arch
+from linkmodel.link.emit.state import Link
 from linkmodel.link.errors import ErrorKind, LinkFailed, Unsupported, bad_input
-from linkmodel.link.options.command import Command, Output
+from linkmodel.link.options.command import Output
 from linkmodel.link.plan import Plan
 
 # Layout options that ask for what is done anyway.
@@ -16,10 +15,10 @@ _AS_IT_IS = {
 }
 
 
-def check_options(command: Command, arch: Arch) -> None:
-    page = command.max_page_size or arch.max_page_size
+def check_options(link: Link) -> None:
+    command, arch, page = link.plan.command, link.plan.arch, link.page_size
     done = {*_AS_IT_IS, f"-z common-page-size={page}"}
-    if erratum := conventions_of(arch).erratum:
+    if erratum := link.cpu.erratum:
         done.add(erratum.option)
     refused = [option for option in command.layout_options if option not in done]
     if command.icf != "none" and command.output is Output.RELOCATABLE:

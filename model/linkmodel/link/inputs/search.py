@@ -5,14 +5,14 @@ A script is replaced by the inputs that it lists. Whatever else it says is gathe
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from itertools import count
 from typing import NamedTuple
 
-from linkmodel.arch import BY_MACHINE
+from linkmodel.arch import ARCHES, BY_MACHINE, arch_for, arch_named
 from linkmodel.arch.read import read_image
 from linkmodel.arch.table import Arch
 from linkmodel.formats.archive import is_archive, read_archive
@@ -23,17 +23,9 @@ from linkmodel.formats.elf.records import decode_name
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkmodel.formats.script.read import read_script
 from linkmodel.formats.script.syntax import Script
-from linkmodel.link.errors import (
-    ErrorKind,
-    LinkError,
-    LinkFailed,
-    PermittedError,
-    bad_input,
-    not_found,
-)
+from linkmodel.link.errors import ErrorKind, LinkError, LinkFailed, bad_input, not_found
 from linkmodel.link.inputs.archive import InputArchive
 from linkmodel.link.inputs.library import Library
-from linkmodel.link.inputs.machine import arch_named, is_for
 from linkmodel.link.inputs.objects import is_bitcode, read_object, read_object_again
 from linkmodel.link.options.command import Command, Input, Output
 
@@ -140,12 +132,11 @@ class Inputs:
                     continue
                 if given.is_library and self._is_foreign(path, data):
                     # GNU ld searches on, and lld stops here.
-                    self.permitted_errors.append(
-                        PermittedError(**vars(bad_input(f"{path} is for another CPU")))
-                    )
+                    foreign = bad_input(f"{path} is for another CPU")
+                    self.permitted_errors.append(foreign.permitted())
                     continue
                 if folder not in folders:
-                    self.permitted_errors.append(PermittedError(**vars(missing)))
+                    self.permitted_errors.append(missing.permitted())
                 return path, data
         raise LinkFailed(missing)
 
@@ -158,7 +149,7 @@ class Inputs:
         if self._arch is None or not data.startswith(ELF_MAGIC):
             return False
         try:
-            return not is_for(self._arch, read_header(path, data))
+            return arch_for(read_header(path, data)) is not self._arch
         except FormatError:
             return False  # Reading it will tell what is wrong, if it is needed.
 
@@ -182,9 +173,7 @@ class Inputs:
             )
         if library.image.tags.get(DT.FLAGS_1, 0) & DF_1.PIE:
             message = f"{name} is a program, not a shared library"
-            self.permitted_errors.append(
-                PermittedError(ErrorKind.BAD_INPUT, "link.input-is-valid", message)
-            )
+            self.permitted_errors.append(bad_input(message).permitted())
         return library
 
 
@@ -208,3 +197,19 @@ def _read_library(name: str, found_as: str, data: bytes) -> Library:
     if image.header.type != ET.DYN or not image.dynamic:
         raise FormatError(f"{name} is a program, not an object or a shared library")
     return Library(name, image.tag_string(DT.SONAME) or found_as, image)
+
+
+def arch_of(command: Command, objects: Sequence[ElfFile], libraries: Sequence[Library]) -> Arch:
+    """That of `-m`, or else of the first input. With neither, any will do."""
+    headers = [(file.name, file.header) for file in objects]
+    headers += [(library.name, library.image.header) for library in libraries]
+    if command.emulation:
+        arch = arch_named(command.emulation)
+    else:
+        arch = arch_for(headers[0][1]) if headers else next(iter(ARCHES.values()))
+    if arch is None:
+        raise UnsupportedFormat(f"the CPU of {command.emulation or headers[0][0]}")
+    for name, header in headers:
+        if arch_for(header) is not arch:
+            raise FormatError(f"{name} is not for {arch.name}")
+    return arch

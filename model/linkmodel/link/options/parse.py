@@ -46,17 +46,13 @@ def expand_response_files(words: Sequence[str], command: Command, depth: int = 0
         if not word.startswith("@") or (text := command.find(word[1:])) is None:
             yield word
         elif depth == _MOST_NESTED_FILES:
-            raise _refusal(f"{word} includes itself")
+            raise LinkFailed(bad_input(f"{word} includes itself"))
         else:
             try:
                 inner = shlex.split(decode_name(text))
             except ValueError as error:
-                raise _refusal(f"cannot read {word}: {error}") from None
+                raise LinkFailed(bad_input(f"cannot read {word}: {error}")) from None
             yield from expand_response_files(inner, command, depth + 1)
-
-
-def _refusal(message: str) -> LinkFailed:
-    return LinkFailed(bad_input(message))
 
 
 def _split(word: str, rest: Iterator[str]) -> tuple[str, str | None, tuple[str, ...]]:
@@ -71,7 +67,7 @@ def _split(word: str, rest: Iterator[str]) -> tuple[str, str | None, tuple[str, 
     if not equals and name in _TAKES_VALUE:
         following = next(rest, None)
         if following is None:
-            raise _refusal(f"{word} needs a value")
+            raise LinkFailed(bad_input(f"{word} needs a value"))
         return name, following, (word, following)
     # `-lc` is `-l c`, but `-emit-foo` is more likely a long option that we do not know.
     if word[1] in _TAKES_VALUE and not re.match(r"-[eu][a-z]+[-=]|-T[a-z-]+=", word):
@@ -101,24 +97,25 @@ class _Parser:
         elif name == "z":
             self._keyword(value, typed)
         elif name == "pack-dyn-relocs" and value in ("relr", "none"):
-            self._set(pack_relative_relocations=value == "relr")
+            self.settings["pack_relative_relocations"] = value == "relr"
         elif name in table.VALUES:
             self._store(table.VALUES[name], value, typed)
         elif name in table.SECTION_STARTS:
             section, _, address = (table.SECTION_STARTS[name] + value).rpartition("=")
             if not section:
-                raise _refusal(f"{typed} needs a section's name, then = and an address")
+                raise LinkFailed(
+                    bad_input(f"{typed} needs a section's name, then = and an address")
+                )
             start = section, _number(address, typed, is_hexadecimal=True)
-            self._set(section_starts=(*self.settings["section_starts"], start))
+            self.settings["section_starts"] += (start,)
         elif name not in table.IGNORED_VALUES:
             self._store("unknown", typed, typed)
 
     def _flag(self, name: str, typed: str) -> None:
         if name in table.FLAGS:
-            self._set(**table.FLAGS[name])
+            self.settings |= table.FLAGS[name]
         elif name in table.POSITIONAL:
-            settings: dict[str, Any] = table.POSITIONAL[name]
-            self.position = replace(self.position, **settings)
+            self.position = replace(self.position, **table.POSITIONAL[name])
         elif name in ("(", "start-group"):
             self.groups += 1
             self.position = replace(self.position, group=self.position.group or self.groups)
@@ -126,18 +123,18 @@ class _Parser:
             self.pushed.append(self.position)
         elif name == "pop-state":
             if not self.pushed:
-                raise _refusal(f"{typed} has no --push-state before it")
+                raise LinkFailed(bad_input(f"{typed} has no --push-state before it"))
             self.position = replace(self.pushed.pop(), group=self.position.group)
         elif name == "no-pie":
             if self.settings["output"] is Output.PIE:
-                self._set(output=Output.PROGRAM)
+                self.settings["output"] = Output.PROGRAM
         elif name not in table.IGNORED_FLAGS:
             self._store("layout_options" if name in table.LAYOUT_FLAGS else "unknown", typed, typed)
 
     def _keyword(self, keyword: str, typed: str) -> None:
         name, _, value = keyword.partition("=")
         if keyword in table.Z_FLAGS:
-            self._set(**table.Z_FLAGS[keyword])
+            self.settings |= table.Z_FLAGS[keyword]
         elif name in table.Z_VALUES:
             self._store(table.Z_VALUES[name], value, typed)
         elif keyword in table.Z_DYNAMIC_FLAGS:
@@ -146,18 +143,14 @@ class _Parser:
             self._store("layout_options" if name in table.Z_LAYOUT else "unknown", typed, typed)
 
     def _store(self, field: str, value: str, typed: str) -> None:
-        current = self.settings[field]
-        if isinstance(current, tuple):
-            self._set(**{field: (*current, value)})
+        if isinstance(self.settings[field], tuple):
+            self.settings[field] += (value,)
         elif field in table.NUMBERS:
-            self._set(**{field: _number(value, typed, is_hexadecimal="Ttext" in typed)})
+            self.settings[field] = _number(value, typed, is_hexadecimal="Ttext" in typed)
         elif value not in table.ONE_OF.get(field, (value,)):
             self._store("unknown", typed, typed)
         else:
-            self._set(**{field: None if (field, value) == ("build_id", "none") else value})
-
-    def _set(self, **settings: Any) -> None:
-        self.settings |= settings
+            self.settings[field] = None if (field, value) == ("build_id", "none") else value
 
 
 def _number(text: str, typed: str, is_hexadecimal: bool) -> int:
@@ -165,5 +158,5 @@ def _number(text: str, typed: str, is_hexadecimal: bool) -> int:
     hexadecimal = "0*[0-9a-fA-F]{1,16}"
     plain = hexadecimal if is_hexadecimal else "[0-9]{1,20}"
     if not re.fullmatch(f"0[xX]{hexadecimal}|{plain}", text):
-        raise _refusal(f"{typed} needs a number of at most 64 bits")
+        raise LinkFailed(bad_input(f"{typed} needs a number of at most 64 bits"))
     return int(text, 16 if is_hexadecimal or text[1:2] in ("x", "X") else 10)

@@ -1,13 +1,19 @@
 """GNU ld's options, by what they do. Names are without dashes: a long one takes one or two."""
 
+from typing import Any
+
 from linkmodel.formats.elf.abi import DF_1
 from linkmodel.link.options.command import Output
 
-Settings = dict[str, object]
+Settings = dict[str, Any]
 
 
 def _each(names: str, **settings: object) -> dict[str, Settings]:
     return dict.fromkeys(names.split(), settings)
+
+
+def _switch(field: str, on: str, off: str) -> dict[str, Settings]:
+    return _each(on, **{field: True}) | _each(off, **{field: False})
 
 
 def _words(names: str) -> frozenset[str]:
@@ -22,33 +28,24 @@ FLAGS: dict[str, Settings] = {
     **_each("d dc dp", define_common=True),
     **_each("allow-multiple-definition", allow_multiple_definition=True),
     **_each("no-undefined", allow_undefined=False),
-    **_each("allow-shlib-undefined", allow_shlib_undefined=True),
-    **_each("no-allow-shlib-undefined", allow_shlib_undefined=False),
-    **_each("fortran-common", fortran_common=True),
-    **_each("no-fortran-common", fortran_common=False),
-    **_each("gc-sections", gc_sections=True),
-    **_each("no-gc-sections", gc_sections=False),
+    **_switch("allow_shlib_undefined", on="allow-shlib-undefined", off="no-allow-shlib-undefined"),
+    **_switch("fortran_common", on="fortran-common", off="no-fortran-common"),
+    **_switch("gc_sections", on="gc-sections", off="no-gc-sections"),
     **_each("s strip-all", strip="all"),
     **_each("S strip-debug", strip="debug"),
     **_each("no-dynamic-linker", no_interpreter=True),
-    **_each("enable-new-dtags", new_dtags=True),
-    **_each("disable-new-dtags", new_dtags=False),
-    **_each("E export-dynamic", export_dynamic=True),
-    **_each("no-export-dynamic", export_dynamic=False),
-    **_each("undefined-version", undefined_version=True),
-    **_each("no-undefined-version", undefined_version=False),
+    **_switch("new_dtags", on="enable-new-dtags", off="disable-new-dtags"),
+    **_switch("export_dynamic", on="E export-dynamic", off="no-export-dynamic"),
+    **_switch("undefined_version", on="undefined-version", off="no-undefined-version"),
     **_each("Bsymbolic", symbolic="all"),
     **_each("Bsymbolic-functions", symbolic="functions"),
     **_each("Bno-symbolic", symbolic="none"),
-    **_each("eh-frame-hdr", eh_frame_hdr=True),
-    **_each("no-eh-frame-hdr", eh_frame_hdr=False),
+    **_switch("eh_frame_hdr", on="eh-frame-hdr", off="no-eh-frame-hdr"),
     **_each("build-id", build_id="sha1"),
     **_each("sort-common", sort_common="descending"),
-    **_each("relax", relax=True),
-    **_each("no-relax", relax=False),
+    **_switch("relax", on="relax", off="no-relax"),
     **_each("M print-map", map_path="-"),
-    **_each("fatal-warnings", fatal_warnings=True),
-    **_each("no-fatal-warnings", fatal_warnings=False),
+    **_switch("fatal_warnings", on="fatal-warnings", off="no-fatal-warnings"),
     **_each("version", query="version"),
     **_each("v V", query="version-and-link"),
     **_each("help", query="help"),
@@ -56,34 +53,25 @@ FLAGS: dict[str, Settings] = {
 
 Z_FLAGS: dict[str, Settings] = {
     **_each("muldefs", allow_multiple_definition=True),
-    **_each("defs", allow_undefined=False),
-    **_each("undefs", allow_undefined=True),
-    **_each("start-stop-gc", start_stop_gc=True),
-    **_each("nostart-stop-gc", start_stop_gc=False),
-    **_each("now", bind_now=True),
-    **_each("lazy", bind_now=False),
-    **_each("text", text_relocations=False),
-    **_each("notext textoff", text_relocations=True),
+    **_switch("allow_undefined", on="undefs", off="defs"),
+    **_switch("start_stop_gc", on="start-stop-gc", off="nostart-stop-gc"),
+    **_switch("bind_now", on="now", off="lazy"),
+    **_switch("text_relocations", on="notext textoff", off="text"),
     **_each("nocopyreloc", copy_relocations=False),
-    **_each("dynamic-undefined-weak", dynamic_undefined_weak=True),
-    **_each("nodynamic-undefined-weak", dynamic_undefined_weak=False),
-    **_each("pack-relative-relocs", pack_relative_relocations=True),
-    **_each("nopack-relative-relocs", pack_relative_relocations=False),
-    **_each("relro", relro=True),
-    **_each("norelro", relro=False),
-    **_each("execstack", executable_stack=True),
-    **_each("noexecstack", executable_stack=False),
+    **_switch(
+        "dynamic_undefined_weak", on="dynamic-undefined-weak", off="nodynamic-undefined-weak"
+    ),
+    **_switch("pack_relative_relocations", on="pack-relative-relocs", off="nopack-relative-relocs"),
+    **_switch("relro", on="relro", off="norelro"),
+    **_switch("executable_stack", on="execstack", off="noexecstack"),
     **_each("combreloc nocombreloc"),
 }
 
 # Options that apply to the inputs after them, and the fields of Input that they set.
 POSITIONAL: dict[str, Settings] = {
-    **_each("as-needed", as_needed=True),
-    **_each("no-as-needed", as_needed=False),
-    **_each("whole-archive", whole_archive=True),
-    **_each("no-whole-archive", whole_archive=False),
-    **_each("static Bstatic dn non_shared", static=True),
-    **_each("Bdynamic dy call_shared", static=False),
+    **_switch("as_needed", on="as-needed", off="no-as-needed"),
+    **_switch("whole_archive", on="whole-archive", off="no-whole-archive"),
+    **_switch("static", on="static Bstatic dn non_shared", off="Bdynamic dy call_shared"),
     **_each(") end-group", group=0),
 }
 

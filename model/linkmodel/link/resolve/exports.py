@@ -148,9 +148,8 @@ class Exports:
             if name not in names:
                 is_certain = self.command.undefined_version is False and not rule.is_local
                 message = f"the version script names {name}, which nothing defines"
-                yield (LinkError if is_certain else PermittedError)(
-                    ErrorKind.VERSION, "version.script", message, name
-                )
+                error = LinkError(ErrorKind.VERSION, "version.script", message, name)
+                yield error if is_certain else error.permitted()
         for parent in (p for v in self.versions for p in v.parents if p not in declared):
             message = f"the version script builds on {parent}, which it does not declare"
             yield PermittedError(ErrorKind.VERSION, "version.is-defined", message)

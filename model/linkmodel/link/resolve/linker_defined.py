@@ -45,11 +45,7 @@ def bounded_section(name: str) -> str | None:
 
 
 def is_made_by_linker(
-    name: str,
-    command: Command,
-    section_names: Collection[str],
-    is_dynamic: bool,
-    arch: Arch,
+    name: str, command: Command, arch: Arch, section_names: Collection[str], is_dynamic: bool
 ) -> bool:
     """resolution.linker-made"""
     if command.output is Output.RELOCATABLE:
@@ -73,9 +69,9 @@ def is_made_by_only_some(name: str, command: Command) -> bool:
 
 def taken_names(command: Command, symbols: Mapping[str, ResolvedSymbol]) -> Iterator[Unknown]:
     """If an object defines one of these, some linkers keep it, some replace it and some refuse."""
-    for name in (
-        ("_end", "_edata", "__bss_start") if command.output is not Output.RELOCATABLE else ()
-    ):
+    if command.output is Output.RELOCATABLE:
+        return
+    for name in ("_end", "_edata", "__bss_start"):
         if name in symbols and symbols[name].definition.is_in_output:
             yield ambiguous(f"{symbols[name].definition.file}'s own definition of {name}", name)
 

@@ -1,4 +1,4 @@
-"""Which sections the output must hold: all of them, or under `--gc-sections` the reachable ones."""
+"""Which sections the output must hold: no duplicate group, and under `--gc-sections` no garbage."""
 
 import re
 from collections import defaultdict
@@ -29,6 +29,25 @@ _DEBUG = (".debug", ".zdebug", ".stab")
 # These are used without being referred to.
 _ROOT_TYPES = frozenset((SHT.INIT_ARRAY, SHT.FINI_ARRAY, SHT.PREINIT_ARRAY))
 _ROOT_NAMES = re.compile(r"\.(init|fini)|\.(ctors|dtors|(preinit|init|fini)_array)(\..*)?")
+
+
+def discard_duplicate_groups(objects: Sequence[ElfFile], dialect: Dialect) -> frozenset[Section]:
+    """An inline function or a template is compiled into every object that uses it.
+
+    Each copy is a COMDAT group: sections with a signature. The link keeps one group for each
+    signature (rule comdat.one-group-kept)."""
+    copies: dict[str, list[tuple[Section, ...]]] = {}
+    for file in objects:
+        grouped = {section for group in file.groups for section in group.sections}
+        for group in (group for group in file.groups if group.is_comdat):
+            copies.setdefault(group.signature, []).append(group.sections)
+        for section in file.sections:  # Before groups, a section's name was its signature.
+            if section.name.startswith(".gnu.linkonce.") and section not in grouped:
+                copies.setdefault(section.name, []).append((section,))
+    discarded: set[Section] = set()
+    for groups in (groups for groups in copies.values() if len(groups) > 1):
+        discarded.update(*(groups[1:] if dialect("comdat") == "first" else groups[:-1]))
+    return frozenset(discarded)
 
 
 def contents(

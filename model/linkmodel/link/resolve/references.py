@@ -1,4 +1,4 @@
-"""From a relocation to the Target that it denotes."""
+"""From a relocation to the symbol that it denotes."""
 
 from collections.abc import Mapping, Sequence
 from functools import cache
@@ -25,7 +25,7 @@ def link_symbol_tables(
     symbols: Mapping[str, ResolvedSymbol],
     dialect: Dialect,
 ) -> dict[ElfFile, tuple[ResolvedSymbol, ...]]:
-    """For each object, the Target of each of its symbols."""
+    """For each object, what each of its symbols resolves to."""
 
     def target(file: ElfFile, index: int) -> ResolvedSymbol:
         symbol = file.symbols[index]

@@ -8,7 +8,7 @@ from linkmodel.arch.table import Arch, Base, Range, RelocationType
 from linkmodel.formats.elf.abi import SHF, STB, STT
 from linkmodel.formats.elf.eh_frame import is_eh_frame
 from linkmodel.formats.elf.file import Section
-from linkmodel.link.errors import ErrorKind, LinkError, PermittedError
+from linkmodel.link.errors import ErrorKind, LinkError
 from linkmodel.link.plan import Plan
 from linkmodel.link.resolve.references import references
 from linkmodel.link.symbols import Kind, ResolvedSymbol
@@ -44,17 +44,16 @@ class Use(NamedTuple):
         return bool(self.section.flags & SHF.WRITE)
 
     def error(self, kind: ErrorKind, why: str, certain: bool = True, rule: str = "") -> LinkError:
-        """It is certain only if no output could be right. Otherwise it is a Doubt."""
+        """It is certain only if no output could be right. Otherwise it is permitted."""
         definition = self.target.definition
         where = f" in {definition.file}" if definition.file not in ("", self.section.file) else ""
         message = f"{self.section}: {self.row.name} against {self.target.name}{where} {why}"
         symbol = None if definition.type == STT.SECTION else self.target.name or None
-        return (LinkError if certain else PermittedError)(
-            kind, rule or _RULES[kind], message, symbol, self.section
-        )
+        error = LinkError(kind, rule or _RULES[kind], message, symbol, self.section)
+        return error if certain else error.permitted()
 
-    def permitted_error(self, kind: ErrorKind, why: str, rule: str = "") -> LinkError:
-        return self.error(kind, why, False, rule)
+    def permitted_error(self, kind: ErrorKind, why: str) -> LinkError:
+        return self.error(kind, why, certain=False)
 
 
 def distinct_uses(plan: Plan) -> Iterator[Use]:

@@ -6,29 +6,13 @@ from dataclasses import replace
 from linkmodel.formats.elf.abi import SHF
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.script.syntax import DOT, OutputRule, Script
-from linkmodel.link.errors import (
-    ErrorKind,
-    LinkError,
-    PermittedError,
-    Unknown,
-    UnknownKind,
-    Unsupported,
-    ambiguous,
-)
+from linkmodel.link.errors import Unknown, UnknownKind, Unsupported, ambiguous
 from linkmodel.link.options.command import Command
 from linkmodel.link.plan import Plan
-from linkmodel.link.resolve.uses import Use
+from linkmodel.link.script import matching
 from linkmodel.link.script.limits import use_limits
-from linkmodel.link.script.matching import (
-    Match,
-    fill_rules,
-    first_match,
-    match_all,
-    name_of,
-    table_names,
-)
 from linkmodel.link.script.sorts import check_sorts
-from linkmodel.link.script.symbols import assignments, used_names, wanted_names
+from linkmodel.link.script.symbols import assignments, wanted_names
 from linkmodel.link.script_plan import Member, ScriptPlan, ScriptSymbols
 from linkmodel.link.symbols import Kind
 
@@ -43,28 +27,26 @@ def with_script(command: Command, script: Script) -> Command:
     return replace(command, entry=entry, undefined=(*command.undefined, *wanted))
 
 
-def discarded_sections(matches: Mapping[Member, Match]) -> frozenset[Section]:
+def discarded_sections(matches: Mapping[Member, matching.Match]) -> frozenset[Section]:
     """Rule script.discard."""
     return frozenset(s for s, m in matches.items() if m.output.discards and isinstance(s, Section))
 
 
-def kept_sections(matches: Mapping[Member, Match]) -> list[Section]:
+def kept_sections(matches: Mapping[Member, matching.Match]) -> list[Section]:
     """Rule script.keep."""
     return [s for s, match in matches.items() if match.rule.keeps and isinstance(s, Section)]
 
 
 def arrange(
-    plan: Plan, script: Script, matches: Mapping[Member, Match], symbols: ScriptSymbols
+    plan: Plan, script: Script, matches: Mapping[Member, matching.Match], symbols: ScriptSymbols
 ) -> Plan:
     """Adds what goes where, now that it is known what is live."""
     commons = [t.definition for t in plan.symbols.values() if t.definition.kind is Kind.COMMON]
-    matches = {**matches, **match_all(script, commons)}
+    matches = {**matches, **matching.match_all(script, commons)}
     loaded: set[Member] = {*(section for section in plan.live if section.is_loaded), *commons}
     homes = {member: match.output for member, match in matches.items() if member in loaded}
-    tables = table_names(plan.is_dynamic)
-    orphans = {
-        name_of(member) for member in loaded - homes.keys() if member.size or member.align > 1
-    }
+    tables = matching.table_names(plan.is_dynamic)
+    orphans = {matching.name_of(m) for m in loaded - homes.keys() if m.size or m.align > 1}
     joiners = {*tables, *orphans, *[".bss"] * ("COMMON" in orphans)}
     # The thread-local sections are aligned and padded as one block.
     joiners |= {o.name for s, o in homes.items() if isinstance(s, Section) and s.flags & SHF.TLS}
@@ -72,7 +54,7 @@ def arrange(
         source=script,
         replaces_default=any(given.is_script for given in plan.command.inputs),
         symbols=symbols,
-        contents=fill_rules(script, matches, loaded, tables, plan.command.icf != "none"),
+        contents=matching.fill_rules(script, matches, loaded, tables, plan.command.icf != "none"),
         homes=homes,
         open_ended=frozenset(
             output
@@ -111,8 +93,8 @@ def drop_layout(script: Script, obstacles: Iterable[str]) -> Script:
 def _without_layout(plan: Plan) -> Iterator[Unknown]:
     script = plan.script.source
     # Relocations go through the linker's tables, which a script may leave out of memory.
-    tables = (name for name in table_names(plan.is_dynamic) if not name.startswith(_NOT_REACHED))
-    homes = filter(None, (first_match(script, "", table) for table in tables))
+    tables = (n for n in matching.table_names(plan.is_dynamic) if not n.startswith(_NOT_REACHED))
+    homes = filter(None, (matching.first_match(script, "", table) for table in tables))
     has_tables = not any(home.output.discards or home.output.is_noload for home in homes)
     # Linkers differ on whether a name in an expression extracts a member.
     extracts = any(member.symbol in script.externs for member in plan.members)
@@ -123,15 +105,3 @@ def _without_layout(plan: Plan) -> Iterator[Unknown]:
     made = (t.name for t in plan.symbols.values() if t.definition.kind is Kind.LINKER)
     if names := [name for name in made if name not in bases]:
         yield ambiguous("the values of the symbols that the script or the linker defines", *names)
-
-
-def check_script(plan: Plan, uses: list[Use]) -> Iterator[LinkError]:
-    for use in uses if plan.script.discarded else ():
-        if use.is_at_run_time and use.target.definition.section in plan.script.discarded:
-            why = "is in a section that the script discards"
-            yield use.error(ErrorKind.DISCARDED, why, rule="script.discard")
-    for name, assignment in plan.script.symbols.final.items():
-        # The manual calls this a duplicate, though today's linkers let the script win.
-        if (losers := plan.symbols[name].losers) and name not in used_names(assignment):
-            message = f"{assignment.where} assigns {name}, which {losers[0].file} defines"
-            yield PermittedError(ErrorKind.DUPLICATE, "script.assignment", message, name)

@@ -4,16 +4,18 @@ The script is walked three times. The first walk takes all that a linker may cho
 its errors are certain. The others suppose a linker that takes the least room and the most.
 """
 
-from typing import NamedTuple
+from collections.abc import Iterator
 
 from linkmodel.arch.table import Operand
 from linkmodel.formats.elf.abi import STT
 from linkmodel.formats.script.syntax import InputRule, OutputRule
-from linkmodel.link.errors import LinkError, PermittedError
+from linkmodel.link.errors import ErrorKind, LinkError, PermittedError
 from linkmodel.link.plan import Plan
+from linkmodel.link.resolve.uses import Use
 from linkmodel.link.script.evaluate import Number, apply
 from linkmodel.link.script.layout_provider import LayoutProvider, Room, room_of
 from linkmodel.link.script.matching import is_flexible
+from linkmodel.link.script.symbols import used_names
 from linkmodel.link.script.walk import walk
 from linkmodel.link.script_plan import Member
 from linkmodel.link.symbols import Kind, ResolvedSymbol
@@ -22,30 +24,35 @@ _HEADERS_SIZES = (0x78, 0x400)
 _TABLE_ROOM, _ROOM_PER_ENTRY = 0x400, 0x80
 
 
-class Precheck(NamedTuple):
-    errors: list[LinkError]
-    highest: int
-    """No address, and no value of a script's symbol, is likely to be larger."""
-
-
-def precheck(plan: Plan) -> Precheck:
+def precheck(plan: Plan) -> tuple[list[LinkError], int]:
+    """The errors, and a bound that no address and no script's symbol is likely to exceed."""
     statements = plan.script.source.statements
     if plan.script.source.skipped:
-        return Precheck([], 1 << 63)
+        return [], 1 << 63
     if not statements:
-        return Precheck([], 0)
+        return [], 0
     sure, least, most = (
         walk(plan, statements, _Sketch(plan, slack, is_roomy))
         for slack, is_roomy in ((None, False), (0, False), (unplaced_room(plan), True))
     )
     full = [e for e in least.errors if e.rule == "script.memory" and e in most.errors]
     certain = [*sure.errors, *(full if plan.command.icf == "none" else ())]
-    permitted_errors = [
-        PermittedError(**vars(e)) for e in (*least.errors, *most.errors) if e not in certain
-    ]
+    permitted_errors = [e.permitted() for e in (*least.errors, *most.errors) if e not in certain]
     values = [apply("+", start, size) for start, size, _ in most.sections.values()]
     values += [v for n, v in most.symbols.items() if plan.symbols[n].definition.kind is Kind.LINKER]
-    return Precheck([*certain, *permitted_errors], max(filter(None, values), default=0))
+    return [*certain, *permitted_errors], max(filter(None, values), default=0)
+
+
+def check_script(plan: Plan, uses: list[Use]) -> Iterator[LinkError]:
+    for use in uses if plan.script.discarded else ():
+        if use.is_at_run_time and use.target.definition.section in plan.script.discarded:
+            why = "is in a section that the script discards"
+            yield use.error(ErrorKind.DISCARDED, why, rule="script.discard")
+    for name, assignment in plan.script.symbols.final.items():
+        # The manual calls this a duplicate, though today's linkers let the script win.
+        if (losers := plan.symbols[name].losers) and name not in used_names(assignment):
+            message = f"{assignment.where} assigns {name}, which {losers[0].file} defines"
+            yield PermittedError(ErrorKind.DUPLICATE, "script.assignment", message, name)
 
 
 def unplaced_room(plan: Plan) -> int:

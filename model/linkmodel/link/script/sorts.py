@@ -6,14 +6,7 @@ long as an address is only moved by a number, so anything else there is refused 
 
 from enum import Enum, auto
 
-from linkmodel.formats.script.syntax import (
-    DOT,
-    Assignment,
-    Expression,
-    Operation,
-    Query,
-    expressions,
-)
+from linkmodel.formats.script import syntax
 from linkmodel.link.errors import Unsupported
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import Kind
@@ -39,14 +32,14 @@ def check_sorts(plan: Plan) -> None:
     }
     for is_last_pass in (False, True):  # A name may be used before it is assigned.
         for statement, output in plan.script.source.flattened():
-            name = statement.name if isinstance(statement, Assignment) else None
-            if name not in (None, DOT) and statement not in symbols.in_force:
+            name = statement.name if isinstance(statement, syntax.Assignment) else None
+            if name not in (None, syntax.DOT) and statement not in symbols.in_force:
                 continue
             inside = statement.where if output and is_last_pass else None
-            for sort in [_sort(value, sorts, inside) for value in expressions(statement)]:
+            for sort in [_sort(value, sorts, inside) for value in syntax.expressions(statement)]:
                 if name and inside and sort is Sort.NUMBER:
                     raise Unsupported(f"{inside} assigns a plain number to {name} {_DIFFERS}")
-                if name and name != DOT:
+                if name and name != syntax.DOT:
                     sorts[name] = sort if output or sort is Sort.ADDRESS else Sort.NUMBER
     for name, assignment in symbols.final.items():
         waits = plan.symbols[name].definition.kind is Kind.LINKER
@@ -56,10 +49,10 @@ def check_sorts(plan: Plan) -> None:
             raise Unsupported(f"{assignment.where} makes {name} a number in an output that moves")
 
 
-def _sort(expression: Expression, sorts: dict[str, Sort], inside: str | None) -> Sort:
-    if isinstance(expression, Query):
+def _sort(expression: syntax.Expression, sorts: dict[str, Sort], inside: str | None) -> Sort:
+    if isinstance(expression, syntax.Query):
         return _ANSWERS.get(expression.function, Sort.NUMBER)
-    if not isinstance(expression, Operation):
+    if not isinstance(expression, syntax.Operation):
         return sorts.get(expression, Sort.ADDRESS) if isinstance(expression, str) else Sort.NUMBER
     operator = expression.operator
     operands = [_sort(operand, sorts, inside) for operand in expression.operands]

@@ -64,6 +64,7 @@ def define_symbols(
     offered |= {
         n for file, _ in inputs.found if isinstance(file, InputArchive) for n, _ in file.index
     }
+    offered |= {name for name, target in symbols.items() if target.definition.kind is Kind.LINKER}
     own = {name: target for name, target in symbols.items() if target.definition.kind in _OWN}
     idle = _idle_provides(script, own, {*symbols, *wanted, *script.externs})
     in_force = [assignment for assignment in assignments(script) if assignment not in idle]
@@ -76,7 +77,7 @@ def define_symbols(
         for name in (*used_names(statement), *asked):
             if name in own:
                 before[name] = own[name]
-            elif name not in final and (name in offered or _is_linkers(symbols.get(name))):
+            elif name not in final and name in offered:
                 raise Unsupported(f"{statement.where} uses {name}, which no object defines")
             elif name not in final and name in _needed_names(statement):
                 message = f"undefined symbol {name}, used by {statement.where}"
@@ -97,10 +98,6 @@ def define_symbols(
             visibility=STV.HIDDEN if assignment.is_hidden else old.visibility,
         )
     return defined, ScriptSymbols(frozenset(in_force), final, before)
-
-
-def _is_linkers(target: ResolvedSymbol | None) -> bool:
-    return target is not None and target.definition.kind is Kind.LINKER
 
 
 def _idle_provides(script: Script, own: Collection[str], wanted: set[str]) -> set[Assignment]:

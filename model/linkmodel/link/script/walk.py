@@ -1,7 +1,7 @@
 """Runs a script from top to bottom, with its location counter.
 
-The walk knows what the script demands. Its `Ground` knows the inputs, and answers for what the
-script leaves to the linker. Any number may be unknown, and then so is all that depends on it.
+The walk knows what the script demands. Its `LayoutProvider` knows the inputs, and answers for
+what the script leaves to the linker. Any number may be unknown, and then so is what depends on it.
 """
 
 from collections.abc import Sequence
@@ -52,7 +52,8 @@ class _Pass:
     def __init__(self, plan: Plan, provider: LayoutProvider, earlier: Outcome) -> None:
         self.plan, self.provider, self.earlier = plan, provider, earlier
         self.symbols, self.outcome = plan.script.symbols, Outcome()
-        self.regions = Regions(plan.script.source, self._value, provider, self.outcome.errors)
+        self.errors = self.outcome.errors
+        self.regions = Regions(plan.script.source, self._value, provider, self.errors)
         self.dot: Number = 0
         self.taken: list[tuple[int, int, str]] = []
 
@@ -73,7 +74,7 @@ class _Pass:
         for (_, end, low), (start, _, high) in pairwise(sorted(self.taken)):
             if start < end:
                 message = f"the sections {low} and {high} overlap"
-                self._refuse(LinkError(ErrorKind.OVERFLOW, "layout.no-overlap", message))
+                self.errors.append(LinkError(ErrorKind.OVERFLOW, "layout.no-overlap", message))
         return self.outcome
 
     def _output(self, output: OutputRule) -> None:
@@ -130,7 +131,7 @@ class _Pass:
         self.dot = self._value(statement.value)
         if apply("<", self.dot, before):
             message = f"{statement.where}: the location counter cannot move backwards"
-            self._refuse(refusal(ErrorKind.OVERFLOW, "script.location-counter", message))
+            self.errors.append(refusal(ErrorKind.OVERFLOW, "script.location-counter", message))
 
     def _state(self, statement: Assignment | Assertion) -> None:
         if isinstance(statement, Assertion):
@@ -138,13 +139,10 @@ class _Pass:
                 self.outcome.undecided.append(statement.where)
             elif not holds:
                 message = f"{statement.where}: {statement.message}"
-                self._refuse(LinkError(ErrorKind.ASSERTION, "script.assert", message))
+                self.errors.append(LinkError(ErrorKind.ASSERTION, "script.assert", message))
         elif statement in self.symbols.in_force:
             value = self._value(statement.value)
             self.outcome.symbols[statement.name] = self.provider.symbol(statement, value)
-
-    def _refuse(self, error: LinkError) -> None:
-        self.outcome.errors.append(error)
 
     def _value(self, expression: Expression) -> Number:
         return evaluate(expression, self._term)

@@ -30,7 +30,7 @@ def word_for(names: type[IntEnum], value: int) -> str:
 
 def is_linkers_name(plan: Plan, name: str) -> bool:
     """The linker may define such a name, as it does `_end`, even if an input has one too."""
-    is_made = is_made_by_linker(name, plan.command, (), is_dynamic=True, arch=plan.arch)
+    is_made = is_made_by_linker(name, plan.command, plan.arch, (), is_dynamic=True)
     return (is_made and name not in plan.script.symbols.final) or name in plan.ambiguous
 
 

@@ -62,7 +62,7 @@ def add_thunks(link: Link, islands: Islands) -> None:
             try:
                 thunk.write(far_jump(thunk.value, destination, is_fixed))
             except OverflowError:
-                raise out_of_reach(link, reference) from None
+                raise _out_of_reach(link, reference) from None
     link.patches = patches
 
 
@@ -73,6 +73,32 @@ def _may_take_thunk(patch: Patch) -> bool:
     return patch.row.branch_stub is BranchStub.THUNK and section.is_code and not is_own_label
 
 
-def out_of_reach(link: Link, reference: Reference) -> LinkFailed:
+def mend_errata(link: Link, islands: Islands) -> None:
+    """Works round a fault of some processors, where an option asks for it.
+
+    It depends on the code's addresses and final bytes, so it follows the filling in of fields."""
+    erratum, thunks = link.cpu.erratum, link.cpu.thunks
+    if not (erratum and thunks and erratum.option in link.plan.command.layout_options):
+        return
+    for reference, _, _ in link.patches:
+        place = reference.place
+        code = place.read(erratum.length) if reference.section.is_code else b""
+        if (offset := erratum.find(code, place.value)) is None:
+            continue
+        if harmless := erratum.avoid(code, place.value):
+            place.write(harmless)
+        elif thunk := islands.room_near(reference, place):
+            # The instruction changes places with a jump, and is followed by a jump back.
+            old = place.plus(offset)
+            try:
+                jump = thunks.jump(old.value, thunk.value)
+                back = thunks.jump(thunk.value + len(jump), old.value + len(jump))
+            except OverflowError:
+                raise _out_of_reach(link, reference) from None
+            thunk.write(old.read(len(jump)) + back)
+            old.write(jump)
+
+
+def _out_of_reach(link: Link, reference: Reference) -> LinkFailed:
     why = "overflows: it is too far even for a thunk"
     return LinkFailed(link.refusal(reference, ErrorKind.OVERFLOW, "relocation.overflow", why))

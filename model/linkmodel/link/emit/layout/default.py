@@ -9,18 +9,10 @@ from math import gcd
 
 from linkmodel.formats.elf.abi import PF, PT, SHF
 from linkmodel.formats.elf.records import Segment, align_up
+from linkmodel.link.emit.layout import segments
 from linkmodel.link.emit.layout.order import Region, region_of, sort_sections
-from linkmodel.link.emit.layout.segments import (
-    align_tls_template,
-    describe_segments,
-    page_size,
-    relro_sections,
-    size_of_headers,
-    tls_sections,
-)
 from linkmodel.link.emit.places import OutputSection
 from linkmodel.link.emit.state import Link
-from linkmodel.link.errors import ErrorKind, LinkError, LinkFailed
 
 _Run = tuple[int, list[OutputSection]]
 """Permissions, and the sections that have them."""
@@ -28,23 +20,17 @@ _Run = tuple[int, list[OutputSection]]
 
 def lay_out(link: Link) -> None:
     sort_sections(link)
-    align_tls_template(link)
+    segments.align_tls_template(link)
     runs = _runs(link)
     # How many program headers there are does not depend on the addresses in them.
     no_load = Segment(PT.LOAD, 0, 0, 0, 0, 0, 0, 0)
-    header_count = len(describe_segments(link, [no_load] * len(runs)))
+    header_count = len(segments.describe_segments(link, [no_load] * len(runs)))
 
-    loads = [_first_segment(link, runs[0], size_of_headers(link, header_count))]
+    loads = [_first_segment(link, runs[0], segments.size_of_headers(link, header_count))]
     for run in runs[1:]:
         loads.append(_next_segment(link, run, loads[-1]))
-    link.segments = describe_segments(link, loads)
-    check_address_space(link)
-
-
-def check_address_space(link: Link) -> None:
-    if any(max(s.vaddr, s.paddr) + s.memsz >> 8 * link.plan.arch.word_size for s in link.segments):
-        message = "the sections do not fit in the address space"
-        raise LinkFailed(LinkError(ErrorKind.OVERFLOW, "layout.no-overlap", message))
+    link.segments = segments.describe_segments(link, loads)
+    segments.check_address_space(link)
 
 
 def _runs(link: Link) -> list[_Run]:
@@ -52,7 +38,7 @@ def _runs(link: Link) -> list[_Run]:
     runs: list[_Run] = [(PF.R, [])]
     loaded = [section for section in link.sections if section.is_loaded]
     for (permissions, _), members in groupby(
-        loaded, lambda s: (permissions_of(s), region_of(link, s) > Region.LARGE_ZEROS)
+        loaded, lambda s: (segments.permissions_of(s), region_of(link, s) > Region.LARGE_ZEROS)
     ):
         sections = list(members)
         joins_headers = permissions == PF.R and sections[0] is loaded[0]
@@ -63,14 +49,9 @@ def _runs(link: Link) -> list[_Run]:
     return runs
 
 
-def permissions_of(section: OutputSection) -> int:
-    writable = PF.W if section.flags & SHF.WRITE else 0
-    return PF.R | writable | (PF.X if section.flags & SHF.EXECINSTR else 0)
-
-
 def _alignment(link: Link, run: _Run) -> int:
     """The loader keeps a section aligned by keeping its segment so (rule layout.alignment)."""
-    return max([page_size(link), *(section.align for section in run[1])])
+    return max([link.page_size, *(section.align for section in run[1])])
 
 
 def _first_segment(link: Link, run: _Run, headers_size: int) -> Segment:
@@ -85,7 +66,7 @@ def _first_segment(link: Link, run: _Run, headers_size: int) -> Segment:
 
 def _next_segment(link: Link, run: _Run, previous: Segment) -> Segment:
     align = _alignment(link, run)
-    address = align_up(previous.end, max(page_size(link), run[1][0].align))
+    address = align_up(previous.end, max(link.page_size, run[1][0].align))
     offset = previous.offset + previous.filesz
     offset += (address - offset) % align  # So that the file's pages can be mapped as they are.
     start = Segment(PT.LOAD, run[0], offset, address, address, 0, 0, align)
@@ -93,20 +74,20 @@ def _next_segment(link: Link, run: _Run, previous: Segment) -> Segment:
 
 
 def _fill(link: Link, segment: Segment, sections: list[OutputSection], start: int) -> Segment:
-    relro = relro_sections(link)
+    relro = segments.relro_sections(link)
     free = file_end = tls_free = start
     for section in sections:
         if region_of(link, section) is Region.TLS_ZEROS:
             # Only the threads' copies exist, so the next section may have these addresses.
             section.address = align_up(max(free, tls_free), section.align)
             tls_free = section.end
-            if section is tls_sections(link)[0]:
+            if section is segments.tls_sections(link)[0]:
                 free = section.address
         else:
             section.address = align_up(free, section.align)
             free = section.end
         if relro and section is relro[-1]:
-            free = file_end = align_up(free, page_size(link))  # Only whole pages can be protected.
+            free = file_end = align_up(free, link.page_size)  # Only whole pages can be protected.
         if section.data:
             file_end = free
         in_file = section.address if section.flags & SHF.TLS else min(section.address, file_end)

@@ -10,18 +10,13 @@ from linkmodel.link.emit.places import OutputSection, Place, constant
 from linkmodel.link.emit.state import DTP_ORIGIN, IMAGE_START, THREAD_POINTER, TLS_START, Link
 from linkmodel.link.errors import Unsupported
 
-_TABLE_BOUNDS = {
-    "_DYNAMIC": (".dynamic", "start"),
-    "__preinit_array_start": (".preinit_array", "start"),
-    "__preinit_array_end": (".preinit_array", "end"),
-    "__init_array_start": (".init_array", "start"),
-    "__init_array_end": (".init_array", "end"),
-    "__fini_array_start": (".fini_array", "start"),
-    "__fini_array_end": (".fini_array", "end"),
-    "__rela_iplt_start": (".rela.iplt", "start"),
-    "__rela_iplt_end": (".rela.iplt", "end"),
-    "__rel_iplt_start": (".rel.iplt", "start"),
-    "__rel_iplt_end": (".rel.iplt", "end"),
+# `__init_array_start` and `__init_array_end` enclose `.init_array`, and so on.
+_ENCLOSED = {
+    "__preinit_array": ".preinit_array",
+    "__init_array": ".init_array",
+    "__fini_array": ".fini_array",
+    "__rela_iplt": ".rela.iplt",
+    "__rel_iplt": ".rel.iplt",
 }
 
 
@@ -43,14 +38,14 @@ def _place_of(link: Link, name: str) -> Place:
         before = [s for s in loaded if region_of(link, s) <= last and not s.flags & SHF.TLS]
         return _edge(before[-1], "end") if before else image_start
 
-    if name == "_DYNAMIC" and not link.plan.is_dynamic:
-        return constant(0)  # This is how start-up code learns that it is in a static program.
+    if name == "_DYNAMIC":  # A zero tells start-up code that it is in a static program.
+        return Place(link.tables[".dynamic"]) if link.plan.is_dynamic else constant(0)
     if name == "_GLOBAL_OFFSET_TABLE_":
         return link.got
     if name == link.plan.arch.global_pointer:  # Only code that a linker has shortened uses it.
         return end_of(Region.DATA)
-    if name in _TABLE_BOUNDS:
-        table, edge = _TABLE_BOUNDS[name]
+    stem, _, edge = name.rpartition("_")
+    if table := _ENCLOSED.get(stem):
         # An array that is missing is an empty one, which can be anywhere.
         return _edge(link.tables[table], edge) if table in link.tables else Place(loaded[0])
     for prefix, edge in (("__start_", "start"), ("__stop_", "end")):  # Rule layout.start-stop.

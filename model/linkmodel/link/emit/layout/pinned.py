@@ -8,14 +8,12 @@ from collections.abc import Mapping
 from itertools import pairwise
 
 from linkmodel.formats.elf.records import align_down, align_up
-from linkmodel.link.emit.layout.default import check_address_space, permissions_of
 from linkmodel.link.emit.layout.order import Region, region_of, sort_sections
-from linkmodel.link.emit.layout.script_segments import load_segments
+from linkmodel.link.emit.layout.script_segments import header_sizes, make_segments
 from linkmodel.link.emit.layout.segments import (
     align_tls_template,
-    describe_segments,
-    page_size,
-    size_of_headers,
+    check_address_space,
+    permissions_of,
 )
 from linkmodel.link.emit.places import OutputSection
 from linkmodel.link.emit.state import Link
@@ -37,15 +35,18 @@ def lay_out_with_pins(link: Link) -> None:
     taken = [_place(link, run, pins[run[0]]) for run in runs if run[0] in pins]
     command = link.plan.command
     base = command.image_base or (0 if command.is_position_independent else link.cpu.image_base)
-    free = base + page_size(link)  # The headers go in the page before the first section.
+    free = base + link.page_size  # The headers go in the page before the first section.
     for run in runs:
         if run[0] not in pins:
             pages = _place(link, run, free)
             while obstacle := next((each for each in taken if _overlap(each, pages)), None):
                 pages = _place(link, run, obstacle.stop)
             taken.append(pages)
-        free = align_up(_end(run), page_size(link))
-    _make_segments(link, runs)
+        free = align_up(_end(run), link.page_size)
+    sections = _by_address(runs)
+    for size in header_sizes(link):
+        make_segments(link, sections, size)
+    check_address_space(link)
 
 
 def _check_pins(link: Link, pins: Mapping[OutputSection, int]) -> None:
@@ -82,7 +83,7 @@ def _place(link: Link, run: _Run, start: int) -> range:
         is_zeros = region_of(link, section) is Region.TLS_ZEROS
         free = run[at - 1].end if at and is_zeros else _end(run[:at]) if at else start
         section.address = section.load_address = align_up(free, section.align)
-    page = page_size(link)
+    page = link.page_size
     return range(align_down(start, page), align_up(_end(run), page))
 
 
@@ -94,17 +95,11 @@ def _overlap(one: range, other: range) -> bool:
     return max(one.start, other.start) < min(one.stop, other.stop)
 
 
-def _make_segments(link: Link, runs: list[_Run]) -> None:
+def _by_address(runs: list[_Run]) -> list[OutputSection]:
     filled = [run for run in runs if any(section.size for section in run)]
     filled.sort(key=lambda run: run[0].address)
     for low, high in pairwise(filled):
         if _end(low) > high[0].address:
             message = f"{low[-1].name} runs into {high[0].name}, at {high[0].address:#x}"
             raise LinkFailed(LinkError(ErrorKind.OVERFLOW, "layout.no-overlap", message))
-    sections = [section for run in filled for section in run]
-    count = 0
-    while count < max(len(link.segments), 1):  # The headers take room that depends on their number.
-        count = max(len(link.segments), 1)
-        loads = load_segments(link, sections, size_of_headers(link, count))
-        link.segments = describe_segments(link, loads)
-    check_address_space(link)
+    return [section for run in filled for section in run]

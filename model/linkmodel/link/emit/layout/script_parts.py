@@ -9,23 +9,15 @@ from dataclasses import replace
 from linkmodel.formats.elf.abi import SHF, SHT, STT
 from linkmodel.formats.elf.eh_frame import is_eh_frame
 from linkmodel.formats.elf.file import Section
-from linkmodel.formats.script.syntax import (
-    DOT,
-    Assignment,
-    InputRule,
-    Operation,
-    OutputRule,
-    Statement,
-)
+from linkmodel.formats.script import syntax
 from linkmodel.link.emit.contents.copy import copy_section
 from linkmodel.link.emit.layout.order import region_of, sort_sections
-from linkmodel.link.emit.layout.segments import page_size
 from linkmodel.link.emit.places import OutputSection, Placement
 from linkmodel.link.emit.state import WRITABLE, Link
 from linkmodel.link.errors import Unsupported
 from linkmodel.link.script.matching import first_match
 
-Parts = dict[InputRule, list[OutputSection]]
+Parts = dict[syntax.InputRule, list[OutputSection]]
 
 _ORPHAN = "an orphan"
 
@@ -47,7 +39,7 @@ def place_members(link: Link) -> None:
             copy_section(link, link.parts[member], member)
 
 
-def assign_parts(link: Link) -> tuple[list[Statement], Parts]:
+def assign_parts(link: Link) -> tuple[list[syntax.Statement], Parts]:
     """The script with a rule added for each orphan, and the parts that each rule lays."""
     script = link.plan.script
     parts = {
@@ -75,15 +67,17 @@ def assign_parts(link: Link) -> tuple[list[Statement], Parts]:
     return statements, parts
 
 
-def parts_of(output: OutputRule, parts: Parts) -> list[OutputSection]:
+def parts_of(output: syntax.OutputRule, parts: Parts) -> list[OutputSection]:
     return [part for rule in output.input_rules for part in parts[rule]]
 
 
-def _adopt(link: Link, statements: list[Statement], parts: Parts, orphan: OutputSection) -> None:
+def _adopt(
+    link: Link, statements: list[syntax.Statement], parts: Parts, orphan: OutputSection
+) -> None:
     """Rule script.orphan: it joins the section of its name, or follows the most similar one."""
-    rule = InputRule(_ORPHAN, "*", ())
+    rule = syntax.InputRule(_ORPHAN, "*", ())
     parts[rule] = [orphan]
-    outputs = {at: s for at, s in enumerate(statements) if isinstance(s, OutputRule)}
+    outputs = {at: s for at, s in enumerate(statements) if isinstance(s, syntax.OutputRule)}
     likeness = []
     for at, output in outputs.items():
         if output.name == orphan.name:
@@ -95,7 +89,7 @@ def _adopt(link: Link, statements: list[Statement], parts: Parts, orphan: Output
             distance = region_of(link, orphan) - region_of(link, filled[0])
             likeness.append((is_alike, distance >= 0, -abs(distance), at))
     is_alike, _, _, at = max(likeness, default=(False, False, 0, len(statements)))
-    adopted = OutputRule(_ORPHAN, orphan.name, (rule,))
+    adopted = syntax.OutputRule(_ORPHAN, orphan.name, (rule,))
     if at in outputs:
         adopted = replace(adopted, region=outputs[at].region, load_region=outputs[at].load_region)
     if is_alike:
@@ -103,12 +97,12 @@ def _adopt(link: Link, statements: list[Statement], parts: Parts, orphan: Output
         later = (n for n, s in enumerate(statements) if n > at and _starts_section(s))
         statements.insert(next(later, len(statements)), adopted)
     elif orphan.size:
-        new_page = Assignment(_ORPHAN, DOT, Operation("ALIGN", (DOT, page_size(link))))
-        statements += [new_page, adopted]
+        new_page = syntax.Operation("ALIGN", (syntax.DOT, link.page_size))
+        statements += [syntax.Assignment(_ORPHAN, syntax.DOT, new_page), adopted]
     else:
         statements.append(adopted)
 
 
-def _starts_section(statement: Statement) -> bool:
-    is_move = isinstance(statement, Assignment) and statement.name == DOT
-    return is_move or isinstance(statement, OutputRule)
+def _starts_section(statement: syntax.Statement) -> bool:
+    is_move = isinstance(statement, syntax.Assignment) and statement.name == syntax.DOT
+    return is_move or isinstance(statement, syntax.OutputRule)

@@ -4,33 +4,43 @@ A page has one set of permissions and one place in the file. So sections that sh
 loaded together, with all the permissions that any of them needs (rule layout.permissions).
 """
 
+from collections.abc import Iterator
 from itertools import groupby
 from math import gcd
 
 from linkmodel.formats.elf.abi import PF, PT, SHF, SHT
 from linkmodel.formats.elf.records import Segment, align_down
-from linkmodel.link.emit.layout.default import permissions_of
-from linkmodel.link.emit.layout.segments import page_size
+from linkmodel.link.emit.layout.segments import describe_segments, permissions_of, size_of_headers
 from linkmodel.link.emit.places import OutputSection
 from linkmodel.link.emit.state import IMAGE_START, READ_ONLY, Link
 from linkmodel.link.errors import Unsupported
 
 
-def load_segments(link: Link, sections: list[OutputSection], headers_size: int) -> list[Segment]:
+def header_sizes(link: Link) -> Iterator[int]:
+    """The headers' size depends on the number of segments, which may depend on that size.
+
+    So the caller makes the segments again for each size, until the headers have room enough."""
+    count = 0
+    while count < max(len(link.segments), 1):
+        count = max(len(link.segments), 1)
+        yield size_of_headers(link, count)
+
+
+def make_segments(link: Link, sections: list[OutputSection], headers_size: int) -> None:
     """`sections` go by address. Each gets its place in the file."""
     _check_thread_local(sections)
     headers = _headers(link, sections[0], headers_size)
     loads: list[Segment] = []
     free = 0 if headers else headers_size
     for group in _groups(link, [*headers, *sections]):
-        align = max(page_size(link), *(section.align for section in group))
+        align = max(link.page_size, *(section.align for section in group))
         start = group[0].address
         offset = free + (start - free) % align if free else 0
         for part in (part for section in group for part in (section, *section.parts)):
             part.file_offset = max(offset + part.address - start, 0)
         loads += _loads(group, gcd(start - offset, align))
         free = loads[-1].offset + loads[-1].filesz
-    return loads
+    link.segments = describe_segments(link, loads)
 
 
 def _check_thread_local(sections: list[OutputSection]) -> None:
@@ -46,9 +56,9 @@ def _check_thread_local(sections: list[OutputSection]) -> None:
 def _headers(link: Link, first: OutputSection, size: int) -> list[OutputSection]:
     """They are loaded if there is room for them in the first page, or if they are needed."""
     is_needed = link.plan.is_dynamic or IMAGE_START in link.linker_defined_symbols
-    has_room = first.address % page_size(link) >= size and not link.plan.script.source.regions
+    has_room = first.address % link.page_size >= size and not link.plan.script.source.regions
     if first.address >= size and (has_room or is_needed):
-        start = align_down(first.address - size, page_size(link))
+        start = align_down(first.address - size, link.page_size)
         return [OutputSection("", start, flags=READ_ONLY, size=size, load_address=start)]
     if is_needed and (link.plan.command.is_program or IMAGE_START in link.linker_defined_symbols):
         raise Unsupported("a layout that leaves no room for the headers, which this link needs")
@@ -56,7 +66,7 @@ def _headers(link: Link, first: OutputSection, size: int) -> list[OutputSection]
 
 
 def _groups(link: Link, sections: list[OutputSection]) -> list[list[OutputSection]]:
-    groups, page = [sections[:1]], page_size(link)
+    groups, page = [sections[:1]], link.page_size
     for section in sections[1:]:
         last = groups[-1][-1]
         pages_on = section.address // page - (max(s.mapped_end for s in groups[-1]) - 1) // page

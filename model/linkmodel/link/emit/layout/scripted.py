@@ -4,10 +4,11 @@ from linkmodel.formats.elf.abi import SHF, SHT
 from linkmodel.formats.elf.records import align_up
 from linkmodel.formats.elf.write import check_file_size
 from linkmodel.formats.script.syntax import Data, InputRule, OutputRule, Statement
-from linkmodel.link.emit.layout.default import check_address_space
 from linkmodel.link.emit.layout.script_parts import Parts, assign_parts, parts_of
-from linkmodel.link.emit.layout.script_segments import load_segments
-from linkmodel.link.emit.layout.segments import describe_segments, size_of_headers
+from linkmodel.link.emit.layout.script_segments import header_sizes, make_segments
+from linkmodel.link.emit.layout.segments import (
+    check_address_space,
+)
 from linkmodel.link.emit.places import OutputSection, Place, constant
 from linkmodel.link.emit.state import READ_ONLY, WRITABLE, Link
 from linkmodel.link.errors import LinkFailed, PermittedError, Unsupported
@@ -24,17 +25,12 @@ _ACCESS = WRITABLE | SHF.EXECINSTR | SHF.TLS
 def lay_out_by_script(link: Link) -> None:
     statements, parts = assign_parts(link)
     unloaded = [section for section in link.sections if not section.is_loaded]
-    # SIZEOF_HEADERS depends on how many segments there are, and that on the addresses.
-    count = 0
-    while count < max(len(link.segments), 1):
-        count = max(len(link.segments), 1)
-        provider = _LinkLayout(link, parts, size_of_headers(link, count))
+    for size in header_sizes(link):  # Addresses may depend on it, through SIZEOF_HEADERS.
+        provider = _LinkLayout(link, parts, size)
         outcome = walk(link.plan, statements, provider)
         wholes = provider.join(statements, outcome)
         link.sections = [*wholes, *unloaded]
-        link.segments = describe_segments(
-            link, load_segments(link, wholes, provider.headers_size())
-        )
+        make_segments(link, wholes, size)
     if errors := [error for error in outcome.errors if not isinstance(error, PermittedError)]:
         raise LinkFailed(*errors)
     check_address_space(link)

@@ -6,13 +6,14 @@ from linkmodel.link.check.stack import wants_executable_stack
 from linkmodel.link.emit.layout.order import Region, region_of
 from linkmodel.link.emit.places import OutputSection
 from linkmodel.link.emit.state import Link
+from linkmodel.link.errors import ErrorKind, LinkError, LinkFailed
 
 _STACK_ALIGN = 16
 
 
-def page_size(link: Link) -> int:
-    """The largest with which the output may be run."""
-    return link.plan.command.max_page_size or link.plan.arch.max_page_size
+def permissions_of(section: OutputSection) -> int:
+    writable = PF.W if section.flags & SHF.WRITE else 0
+    return PF.R | writable | (PF.X if section.flags & SHF.EXECINSTR else 0)
 
 
 def size_of_headers(link: Link, segment_count: int) -> int:
@@ -51,7 +52,7 @@ def describe_segments(link: Link, loads: list[Segment]) -> list[Segment]:
     after.append(_stack(link))
     if sections := relro_sections(link):
         relro = _cover(PT.GNU_RELRO, sections)
-        size = align_up(relro.end, page_size(link)) - relro.vaddr
+        size = align_up(relro.end, link.page_size) - relro.vaddr
         after.append(relro._replace(filesz=size, memsz=size, align=1))
 
     interpreter = link.section_named(".interp")
@@ -84,3 +85,9 @@ def _stack(link: Link) -> Segment:
     permissions = PF.R | PF.W | (PF.X if wants_executable_stack(link.plan) else 0)
     size = link.plan.command.stack_size or 0
     return Segment(PT.GNU_STACK, permissions, 0, 0, 0, 0, size, _STACK_ALIGN)
+
+
+def check_address_space(link: Link) -> None:
+    if any(max(s.vaddr, s.paddr) + s.memsz >> 8 * link.plan.arch.word_size for s in link.segments):
+        message = "the sections do not fit in the address space"
+        raise LinkFailed(LinkError(ErrorKind.OVERFLOW, "layout.no-overlap", message))

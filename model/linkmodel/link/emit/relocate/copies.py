@@ -9,8 +9,8 @@ from math import gcd
 
 from linkmodel.formats.elf.abi import PF, PT, SHT
 from linkmodel.formats.elf.image import DynamicSymbol, Image
-from linkmodel.link.emit.places import Place
-from linkmodel.link.emit.state import WRITABLE, DynamicRelocation, Link, OutputSymbol
+from linkmodel.link.emit.places import Place, constant
+from linkmodel.link.emit.state import WRITABLE, Link, OutputSymbol
 from linkmodel.link.errors import ErrorKind, LinkError, LinkFailed
 from linkmodel.link.symbols import Kind, ResolvedSymbol
 
@@ -60,8 +60,8 @@ def _copy(link: Link, symbol: ResolvedSymbol) -> Place:
             version=alias.version,
             library=library.needed_name,
         )
-    copy = DynamicRelocation(place, link.plan.arch.dynamic.copy, (largest.name, largest.version))
-    link.dynamic_relocations.append(copy)
+    named = largest.name, largest.version
+    link.ask_loader(place, link.plan.arch.dynamic.copy, constant(0), named)
     return place
 
 

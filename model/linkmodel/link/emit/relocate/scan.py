@@ -4,23 +4,24 @@ Most become a patch, which the linker applies once it has addresses. On the way 
 slots and PLT entries that they go through. The rest are left to the loader, or cannot be met.
 """
 
+from dataclasses import replace
+
 from linkmodel.arch.table import Base, BranchStub, Effect, Operand, RelocationType
-from linkmodel.formats.elf.abi import SHF, STT
+from linkmodel.formats.elf.abi import SHF, STT, STV
 from linkmodel.formats.elf.eh_frame import is_eh_frame
 from linkmodel.link.emit.places import Place, Value, constant
 from linkmodel.link.emit.relocate import words
-from linkmodel.link.emit.relocate.function_addresses import fix_function_addresses
 from linkmodel.link.emit.relocate.got import SLOT_WORDS, Got
 from linkmodel.link.emit.relocate.plt import Plt
 from linkmodel.link.emit.relocate.unloaded import patch_unloaded
-from linkmodel.link.emit.state import DTP_ORIGIN, THREAD_POINTER, Link, Patch, Reference
+from linkmodel.link.emit.state import DTP_ORIGIN, THREAD_POINTER, Link, Patch, Reference, key_of
 from linkmodel.link.errors import ErrorKind, LinkFailed
 from linkmodel.link.symbols import Kind, ResolvedSymbol
 
 
 def scan_references(link: Link) -> None:
     got, plt = Got(link), Plt(link)
-    fix_function_addresses(link, plt)
+    _fix_function_addresses(link, plt)
     rows = link.plan.arch.relocations
     # Many relocations share a symbol, a type and an addend, and so have the same operand.
     operands: dict[tuple[ResolvedSymbol, int, int], Value | None] = {}
@@ -148,3 +149,76 @@ def _patch_at_load_time(link: Link, reference: Reference) -> None:
     if asked is None and not link.has_text_relocations:
         link.warnings.append(problem.message)
     link.has_text_relocations = True
+
+
+def _fix_function_addresses(link: Link, plt: Plt) -> None:
+    """Gives an address to the functions that need one before the loader can say what it is.
+
+    Pointers to one function must be equal. So where code has a function's address built in, a PLT
+    entry stands for that function everywhere, in other modules too (rule relocation.one-address).
+    """
+    plan = link.plan
+    canonical = {key_of(target) for target in plan.canonical}
+    for target in plan.symbols.values():
+        if target.preemptible and key_of(target) in canonical and plt.serves_anyone:
+            link.homes[target] = plt.entry(target)
+
+    ifuncs = [
+        target
+        for targets in (*plan.targets.values(), plan.symbols.values())
+        for target in targets
+        if words.needs_resolver(link, target) and not link.is_dropped(target)
+    ]
+    known = set(ifuncs)
+    fixed = [r.target for r in link.references if r.target in known and _builds_in(link, r)]
+    if plan.command.is_program:
+        # Libraries are relocated before the program is, when its resolvers cannot run yet.
+        fixed += [target for target in ifuncs if target.exported]
+    stubs = {link.definition_of(target): plt.stub(target, is_prepared=False) for target in fixed}
+    for target in ifuncs:
+        if stub := stubs.get(link.definition_of(target)):
+            link.homes[target] = stub
+
+
+def _builds_in(link: Link, reference: Reference) -> bool:
+    """It needs the address at link time: the loader cannot put a resolver's result there."""
+    section, relocation, _, _ = reference
+    row = link.plan.arch.relocations[relocation.type]
+    is_pointer = link.plan.arch.holds_address(row)
+    is_patchable = is_pointer and section.flags & SHF.WRITE and relocation.addend == 0
+    is_address = row.operand is Operand.SYMBOL and row.effect is not Effect.SUBTRACT
+    return section.is_loaded and is_address and not is_patchable
+
+
+def leave_weak_names_open(link: Link) -> None:
+    """Leaves a program's undefined weak names to the loader (rule resolution.weak-left-to-loader).
+
+    A newer library may define such a name. The plan demands only that it is zero if none does, so
+    the dialect chooses. It is possible only where every reference goes through the GOT or the PLT.
+    """
+    plan = link.plan
+    if not plan.needed or plan.command.dynamic_undefined_weak is not None:
+        return
+    uses: dict[ResolvedSymbol, set[Operand]] = {
+        target: set()
+        for target in plan.symbols.values()
+        if target.definition.kind is Kind.UNDEFINED
+        and target.weak_reference
+        and target.visibility == STV.DEFAULT
+        and not target.preemptible
+    }
+    if not uses:
+        return
+    for section, relocation, target, _ in link.references:
+        if target in uses and section.is_loaded:
+            uses[target].add(plan.arch.relocations[relocation.type].operand)
+    opened = {
+        target: replace(target, preemptible=True)
+        for target, operands in uses.items()
+        if operands - {Operand.CALL} == {Operand.GOT_SLOT}
+    }
+    if opened and plan.dialect("undefined-weak") == "loader":
+        link.references = [
+            r._replace(target=opened[r.target]) if r.target in opened else r
+            for r in link.references
+        ]

@@ -5,14 +5,7 @@ A GOT slot and a pointer in a variable are the same problem, so both come here.
 
 from linkmodel.formats.elf.abi import STT
 from linkmodel.link.emit.places import Distance, Place, Value, constant
-from linkmodel.link.emit.state import (
-    DTP_ORIGIN,
-    THREAD_POINTER,
-    TLS_START,
-    DynamicRelocation,
-    Link,
-    key_of,
-)
+from linkmodel.link.emit.state import DTP_ORIGIN, THREAD_POINTER, TLS_START, Link, key_of
 from linkmodel.link.symbols import Kind, ResolvedSymbol
 
 _PROGRAM_MODULE = 1
@@ -34,12 +27,7 @@ def import_symbol(
     link: Link, place: Place, type: int, target: ResolvedSymbol, addend: int = 0
 ) -> None:
     link.imports[target] = None
-    relocation = DynamicRelocation(place, type, key_of(target), constant(addend))
-    link.dynamic_relocations.append(relocation)
-
-
-def _ask_loader(link: Link, place: Place, type: int, addend: Value) -> None:
-    link.dynamic_relocations.append(DynamicRelocation(place, type, None, addend))
+    link.ask_loader(place, type, constant(addend), key_of(target))
 
 
 def store_address(link: Link, place: Place, target: ResolvedSymbol, addend: int = 0) -> None:
@@ -47,7 +35,7 @@ def store_address(link: Link, place: Place, target: ResolvedSymbol, addend: int 
     if is_left_to_loader(link, target):  # Rule export.preemptible.
         import_symbol(link, place, types.word, target, addend)
     elif needs_resolver(link, target):  # Rule relocation.ifunc.
-        _ask_loader(link, place, types.irelative, link.definition_of(target))
+        link.ask_loader(place, types.irelative, link.definition_of(target))
     else:
         store_place(link, place, link.address_of(target, addend).plus(addend))
 
@@ -56,7 +44,7 @@ def store_place(link: Link, place: Place, address: Place) -> None:
     """Rule relocation.moves-with-base."""
     link.store_later(place, address)
     if link.plan.command.is_position_independent and not address.is_absolute:
-        _ask_loader(link, place, link.plan.arch.dynamic.relative, address)
+        link.ask_loader(place, link.plan.arch.dynamic.relative, address)
 
 
 def tls_offset(link: Link, target: ResolvedSymbol, origin: str, addend: int = 0) -> Value:
@@ -90,7 +78,7 @@ def store_module(link: Link, place: Place, target: ResolvedSymbol | None) -> Non
     elif link.plan.command.is_program:
         link.store_later(place, constant(_PROGRAM_MODULE))
     else:
-        _ask_loader(link, place, type, constant(0))
+        link.ask_loader(place, type, constant(0))
 
 
 def store_by_loader(
@@ -100,4 +88,4 @@ def store_by_loader(
     if target.preemptible:
         import_symbol(link, place, type, target, addend)
     else:
-        _ask_loader(link, place, type, tls_offset(link, target, TLS_START, addend))
+        link.ask_loader(place, type, tls_offset(link, target, TLS_START, addend))

@@ -6,13 +6,7 @@ Every version gets a small number, and a table beside the dynamic symbols gives 
 
 from pathlib import PurePath
 
-from linkmodel.formats.elf.abi import (
-    SHT,
-    VER_FLG_BASE,
-    VER_NDX_GLOBAL,
-    VER_NDX_LOCAL,
-    VERSYM_HIDDEN,
-)
+from linkmodel.formats.elf import abi
 from linkmodel.formats.elf.hash_tables import sysv_hash
 from linkmodel.formats.elf.records import HALF, VERDAUX, VERDEF, VERNAUX, VERNEED
 from linkmodel.link.emit.places import OutputSection
@@ -31,11 +25,11 @@ def add_versions(link: Link) -> None:
     needs = _needs(link)
     versions: list[tuple[str | None, str]] = [(None, own.name) for own in link.plan.versions]
     versions += [(library, name) for library, names in needs.items() for name in names]
-    numbers = {version: n for n, version in enumerate(versions, VER_NDX_GLOBAL + 1)}
-    symbols = [VER_NDX_LOCAL, *(_number(s, numbers) for s in link.dynamic_symbols.values())]
+    numbers = {version: n for n, version in enumerate(versions, abi.VER_NDX_GLOBAL + 1)}
+    symbols = [abi.VER_NDX_LOCAL, *(_number(s, numbers) for s in link.dynamic_symbols.values())]
     if not numbers:
         return
-    table = link.table(".gnu.version", SHT.GNU_VERSYM, entsize=HALF.size)
+    table = link.table(".gnu.version", abi.SHT.GNU_VERSYM, entsize=HALF.size)
     table.append(b"".join(map(HALF.pack, symbols)), HALF.size)
     table.link = link.tables[".dynsym"]
     if link.plan.versions:
@@ -58,11 +52,12 @@ def _needs(link: Link) -> dict[str, list[str]]:
 
 def _number(symbol: OutputSymbol, numbers: _Numbers) -> int:
     if symbol.version is None:
-        return VER_NDX_GLOBAL
+        return abi.VER_NDX_GLOBAL
     if (symbol.library, symbol.version) not in numbers:
         message = f"`{symbol.name}` has the version {symbol.version}, which nothing declares"
         raise LinkFailed(LinkError(ErrorKind.VERSION, "version.is-defined", message, symbol.name))
-    return numbers[symbol.library, symbol.version] | (VERSYM_HIDDEN if symbol.hidden_version else 0)
+    hidden = abi.VERSYM_HIDDEN if symbol.hidden_version else 0
+    return numbers[symbol.library, symbol.version] | hidden
 
 
 def _list_section(link: Link, name: str, type: int, count: int) -> OutputSection:
@@ -76,10 +71,10 @@ def _add_definitions(link: Link) -> None:
     command = link.plan.command
     base = VersionDefinition(command.soname or PurePath(command.output_path).name, ())
     definitions = [base, *link.plan.versions]
-    table = _list_section(link, ".gnu.version_d", SHT.GNU_VERDEF, len(definitions))
-    for number, definition in enumerate(definitions, VER_NDX_GLOBAL):
+    table = _list_section(link, ".gnu.version_d", abi.SHT.GNU_VERDEF, len(definitions))
+    for number, definition in enumerate(definitions, abi.VER_NDX_GLOBAL):
         names = [definition.name, *definition.parents]
-        flags = VER_FLG_BASE if definition is base else 0
+        flags = abi.VER_FLG_BASE if definition is base else 0
         step = VERDEF.size + VERDAUX.size * len(names) if number < len(definitions) else 0
         hashed = sysv_hash(definition.name)
         table.append(VERDEF.pack(_REVISION, flags, number, len(names), hashed, VERDEF.size, step))
@@ -90,7 +85,7 @@ def _add_definitions(link: Link) -> None:
 
 def _add_needs(link: Link, needs: dict[str, list[str]], numbers: _Numbers) -> None:
     string = link.dynamic_strings.add
-    table = _list_section(link, ".gnu.version_r", SHT.GNU_VERNEED, len(needs))
+    table = _list_section(link, ".gnu.version_r", abi.SHT.GNU_VERNEED, len(needs))
     for position, (library, names) in enumerate(needs.items(), 1):
         step = VERNEED.size + VERNAUX.size * len(names) if position < len(needs) else 0
         table.append(VERNEED.pack(_REVISION, len(names), string(library), VERNEED.size, step))

@@ -6,11 +6,11 @@ drop or to merge stays as it is.
 """
 
 from collections import defaultdict
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 
 from linkmodel.arch.immediate import signed
 from linkmodel.arch.table import Range
-from linkmodel.formats.elf.abi import GRP_COMDAT, SHF, SHT, STT
+from linkmodel.formats.elf.abi import GRP_COMDAT, SHF, SHN, SHT, STB, STT
 from linkmodel.formats.elf.eh_frame import is_eh_frame
 from linkmodel.formats.elf.file import Group, Section
 from linkmodel.formats.elf.records import WORD, Relocation
@@ -18,17 +18,17 @@ from linkmodel.link.check.stack import NOTE, is_marked, wants_executable_stack
 from linkmodel.link.emit.contents.copy import copy_section
 from linkmodel.link.emit.contents.frames import add_frames
 from linkmodel.link.emit.file import number_sections
-from linkmodel.link.emit.places import Anchor, OutputSection
-from linkmodel.link.emit.relocatable.symbols import PartialSymbols
+from linkmodel.link.emit.places import Anchor, OutputSection, Place, constant
 from linkmodel.link.emit.relocate.apply import fill_tables
 from linkmodel.link.emit.relocate.got import SLOT_WORDS
 from linkmodel.link.emit.relocate.unloaded import kept_twin, tombstone
-from linkmodel.link.emit.sections import add_commons
-from linkmodel.link.emit.state import Link, Reference
-from linkmodel.link.emit.tables.attributes import add_attributes
+from linkmodel.link.emit.sections import add_attributes, add_commons
+from linkmodel.link.emit.state import Link, OutputSymbol, Reference
 from linkmodel.link.emit.tables.build_id import add_build_id
+from linkmodel.link.emit.tables.symbol_table import add_symtab, describe, local_symbols
 from linkmodel.link.errors import ErrorKind, LinkFailed
 from linkmodel.link.resolve.init_arrays import is_reversed
+from linkmodel.link.symbols import Kind, ResolvedSymbol
 
 
 def link_partially(link: Link) -> None:
@@ -46,7 +46,7 @@ def link_partially(link: Link) -> None:
     add_attributes(link)
     _add_stack_note(link)
 
-    symbols = PartialSymbols(link, groups)
+    symbols = _Symbols(link, groups)
     relocation_tables = _add_relocations(link, symbols)
     number_sections(link)
     for group, table in groups.items():
@@ -105,25 +105,73 @@ def _with_slots(link: Link) -> set[Section | None]:
 
 def _must_stay_apart(section: Section) -> bool:
     """Padding would become an entry of these, and a later link reverses each `.ctors` alone."""
-    if is_reversed(section):
-        return True
-    return bool(
-        section.entsize and section.size % section.align and not section.flags & SHF.STRINGS
-    )
+    has_entries = section.entsize > 0 and not section.flags & SHF.STRINGS
+    return is_reversed(section) or (has_entries and section.size % section.align != 0)
 
 
 def _add_stack_note(link: Link) -> None:
     """Some linkers take a missing note to ask for an executable stack, so that is passed on."""
     is_executable = wants_executable_stack(link.plan)
-    if (
-        is_executable
-        or link.plan.command.executable_stack is False
-        or all(map(is_marked, link.plan.objects))
-    ):
+    is_forbidden = link.plan.command.executable_stack is False
+    if is_executable or is_forbidden or all(map(is_marked, link.plan.objects)):
         link.add_section(NOTE, SHT.PROGBITS, SHF.EXECINSTR if is_executable else 0)
 
 
-def _add_relocations(link: Link, symbols: PartialSymbols) -> dict[Anchor, OutputSection]:
+class _Symbols:
+    """The symbol table, which a later link depends on.
+
+    Names keep what that link needs in order to resolve them again: a hidden one is still global,
+    COMMON is still COMMON, and a version is still spelled in the name."""
+
+    def __init__(self, link: Link, groups: Mapping[Group, OutputSection]) -> None:
+        symbols: dict[ResolvedSymbol | Anchor | Group, OutputSymbol] = {}
+        for section in link.sections:
+            if section.type != SHT.GROUP:
+                symbols[section] = OutputSymbol("", STB.LOCAL, STT.SECTION, place=Place(section))
+        symbols.update(local_symbols(link))
+        named = {_spelling(name, symbol): symbol for name, symbol in link.plan.symbols.items()}
+        for group, table in groups.items():
+            if group.signature not in named:  # A group is known by the name of some symbol.
+                symbols[group] = OutputSymbol(
+                    group.signature, STB.LOCAL, STT.NOTYPE, place=Place(table)
+                )
+        # There is more than one kind of COMMON, and the section index tells which.
+        commons = {s.name: s.shndx for f in link.plan.objects for s in f.symbols if s.is_common}
+        for name, symbol in named.items():
+            symbols[symbol] = _global(link, symbol, commons)._replace(name=name)
+
+        self.table = add_symtab(link, list(symbols.values()))
+        self.indices = {key: index for index, key in enumerate(symbols, 1)}
+        self.signatures = {g: self.indices[named.get(g.signature, g)] for g in groups}
+
+
+def _spelling(name: str, symbol: ResolvedSymbol) -> str:
+    version = symbol.definition.version
+    return f"{name}@@{version}" if version and "@" not in name else name
+
+
+def _global(link: Link, resolved: ResolvedSymbol, commons: Mapping[str, int]) -> OutputSymbol:
+    definition = resolved.definition
+    if link.is_dropped(resolved):
+        return OutputSymbol(
+            resolved.name,
+            definition.bind,
+            STT.NOTYPE,
+            resolved.visibility,
+            special_section=SHN.UNDEF,
+        )
+    symbol = describe(link, resolved)
+    if definition.kind is Kind.UNDEFINED:
+        return symbol
+    symbol = symbol._replace(bind=definition.bind)
+    if definition.kind is Kind.COMMON and resolved not in link.homes:
+        return symbol._replace(
+            place=constant(definition.align), special_section=commons.get(resolved.name, SHN.COMMON)
+        )
+    return symbol
+
+
+def _add_relocations(link: Link, symbols: _Symbols) -> dict[Anchor, OutputSection]:
     arch, form = link.plan.arch, link.plan.arch.relocation_format
     by_section: dict[Anchor, list[Relocation]] = defaultdict(list)
     for reference in link.references:
@@ -150,7 +198,7 @@ def _store_addend(link: Link, reference: Reference, addend: int) -> None:
     reference.place.write(row.encode(addend))
 
 
-def _restate(link: Link, symbols: PartialSymbols, reference: Reference) -> Relocation:
+def _restate(link: Link, symbols: _Symbols, reference: Reference) -> Relocation:
     section, relocation, target, place = reference
     moved = relocation._replace(offset=place.offset)
     if relocation.symbol == 0:
