@@ -4,14 +4,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from linkmodel.arch.code import cpu_of
 from linkmodel.arch.operations import Here, Jump, Load, Operation, Push, Set
 from linkmodel.formats.elf.abi import DT, PF
 from linkmodel.formats.elf.image import Image
 from linkmodel.link.plan import Plan
 from linkspec.backends.elf.audit.decode.evaluator import Evaluator
 from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage
-from linkspec.backends.elf.audit.decode.values import Unknown, Unreadable, Value
+from linkspec.backends.elf.audit.decode.values import Unknown, Unreadable
 
 LONGEST_STUB = 12
 
@@ -27,14 +26,13 @@ class Line(NamedTuple):
 
 class StubReader:
     def __init__(self, plan: Plan, image: Image) -> None:
-        self.image, self.cpu = image, cpu_of(plan.arch)
-        self._memory = LoadedImage(image, plan.arch, plan.command.is_program, image.data)
+        self._memory = LoadedImage(plan, image, image.data)
+        self.image, self.cpu = image, self._memory.cpu
 
     def until_jump(self, address: int) -> list[Line]:
         """Empty if there is no jump."""
-        machine, lines = Evaluator(self._memory, self.cpu, address), list[Line]()
-        if (register := self.cpu.linkage.got_register) is not None and DT.PLTGOT in self.image.tags:
-            machine.registers[register] = Value(self.image.tags[DT.PLTGOT], self._memory.here)
+        machine = Evaluator(self._memory, address, self.image.tags.get(DT.PLTGOT))
+        lines: list[Line] = []
         while len(lines) < LONGEST_STUB:
             load = self.image.load_at(machine.address)
             instruction = machine.fetch() if load and load.flags & PF.X else None

@@ -8,7 +8,6 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain
 
-from linkmodel.arch.code import cpu_of
 from linkmodel.formats.elf.image import Image
 from linkmodel.formats.errors import FormatError
 from linkmodel.link.options.command import Output
@@ -91,11 +90,7 @@ def _collector_paused() -> Iterator[None]:
 
 
 def _audit_image(plan: Plan, image: Image, tally: Tally) -> Audit:
-    cpu = cpu_of(plan.arch)
-    memory = LoadedImage(
-        image, plan.arch, plan.command.is_program, without_veneers(plan, image, cpu)
-    )
-    recovery = Recovery(plan, memory, cpu)
+    recovery = Recovery(plan, LoadedImage(plan, image, without_veneers(plan, image)))
     solver, losers, hints = recovery.solver, LosingDefinitions(recovery), Hints(image)
 
     settle_parts(solver)

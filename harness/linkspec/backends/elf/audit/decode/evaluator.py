@@ -7,26 +7,10 @@ in place of matching it against a list, is fair to a linker that nobody has seen
 from collections.abc import Callable
 from typing import NamedTuple
 
-from linkmodel.arch.code import Cpu
-from linkmodel.arch.operations import (
-    Exchange,
-    Expression,
-    Here,
-    Instruction,
-    Jump,
-    Load,
-    Operation,
-    Popped,
-    Push,
-    Register,
-    Set,
-    SomeBits,
-    Sum,
-    ThreadPointer,
-    Use,
-)
+from linkmodel.arch import operations as op
+from linkmodel.arch.operations import Expression, Instruction, Operation
 from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage
-from linkspec.backends.elf.audit.decode.values import WORD_MASK, Unknown, Unreadable, Value, once
+from linkspec.backends.elf.audit.decode.values import WORD_MASK, Unknown, Unreadable, Value
 
 _UNKNOWN_FORM = "an instruction that the audit cannot evaluate"
 _PAGE = ~0xFFF
@@ -35,29 +19,32 @@ _PAGE = ~0xFFF
 class Consumed(NamedTuple):
     """A value that an instruction jumped to or worked with, and left in no register."""
 
-    operation: Jump | Use
+    operation: op.Jump | op.Use
     value: Value
 
 
 def initial(register: int) -> Value:
-    return Value(0, once(Unknown.REGISTER, register))
+    return Value.of(Unknown.REGISTER, register)
 
 
 class Evaluator:
     """A word that is read stays an unknown, so that the caller can see which slot it was."""
 
-    def __init__(self, memory: LoadedImage, cpu: Cpu, address: int) -> None:
-        self.memory, self.cpu = memory, cpu
+    def __init__(self, memory: LoadedImage, address: int, got: int | None = None) -> None:
+        """`got` is what the CPU's GOT register holds at the start, if it has one."""
+        self.memory, self.cpu = memory, memory.cpu
         self.address = self.start = address
         """Of the next instruction, and of the last that was fetched."""
         self.registers: dict[int, Value] = {}
+        if got is not None and self.cpu.linkage.got_register is not None:
+            self.registers[self.cpu.linkage.got_register] = Value(got, memory.here)
         self.written: set[int] = set()
         self.truncated: set[int] = set()
         """Registers that hold only the low half of what `registers` says."""
         self.stack: list[Value] = []
         self.consumed: list[Consumed] = []
         self.filled_in: Callable[[Value], Value] = lambda value: value
-        """Says what registers held at the start, where more than a sum is made of them."""
+        """Supplies the initial values of registers, which a load or a mask needs."""
 
     def fetch(self) -> Instruction | None:
         instruction = self.cpu.decode(self.memory.read(self.address, self.cpu.longest))
@@ -71,23 +58,23 @@ class Evaluator:
             raise Unreadable(_UNKNOWN_FORM)
         for operation in operations:
             match operation:
-                case Set(register, expression, is_narrow):
+                case op.Set(register, expression, is_narrow):
                     value = self.value(expression)
                     if is_narrow and not value.terms:
                         value = Value(value.number & 0xFFFFFFFF)
                     elif is_narrow:
                         self.truncated.add(register)
                     self._write(register, value)
-                case Push(expression):
+                case op.Push(expression):
                     self.stack.append(self.value(expression))
-                case Exchange(register) if self.stack:
+                case op.Exchange(register) if self.stack:
                     top, self.stack[-1] = self.stack[-1], self.register(register)
                     self._write(register, top)
-                case Jump(target, link):
+                case op.Jump(target, link):
                     self.consumed.append(Consumed(operation, self.value(target)))
                     if link is not None:
                         self._write(link, Value(self.address, self.memory.here))
-                case Use(_, expression, register):
+                case op.Use(_, expression, register):
                     self.consumed.append(Consumed(operation, self.value(expression)))
                     if register is not None:
                         self.written.add(register)
@@ -109,21 +96,19 @@ class Evaluator:
         match expression:
             case int():
                 return Value(expression & memory.mask)
-            case Sum(left, int(number), sign):
-                return memory.wrapped(self.value(left).shifted(sign * number))
-            case Sum(left, right, sign):
+            case op.Sum(left, right, sign):
                 return memory.wrapped(self.value(left).plus(self.value(right), sign))
-            case Register(number):
+            case op.Register(number):
                 return self.register(number)
-            case Here(distance, is_from_page):
+            case op.Here(distance, is_from_page):
                 start = self.start & _PAGE if is_from_page else self.start
                 return Value(start + distance & memory.mask, memory.here)
-            case Popped() if self.stack:
+            case op.Popped() if self.stack:
                 return self.stack.pop()
-            case ThreadPointer(offset) if self.value(offset) == Value(0):
+            case op.ThreadPointer(offset) if self.value(offset) == Value(0):
                 return memory.thread_pointer
-            case Load(inner) if (address := self._known(inner)).terms == memory.here:
-                return Value(0, once(Unknown.WORD, address.number))
-            case SomeBits(inner, mask, shift) if not (whole := self._known(inner)).terms:
+            case op.Load(inner) if (address := self._known(inner)).terms == memory.here:
+                return Value.of(Unknown.WORD, address.number)
+            case op.SomeBits(inner, mask, shift) if not (whole := self._known(inner)).terms:
                 return Value((whole.number & mask & WORD_MASK) >> shift)
         raise Unreadable(_UNKNOWN_FORM)

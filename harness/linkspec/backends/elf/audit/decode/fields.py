@@ -1,19 +1,93 @@
 """Runs one field's formula backwards, for a piece that is supposed to lie at some address."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sized
+from contextlib import suppress
+from functools import cached_property
+from typing import NamedTuple
 
+from linkmodel.arch.code import GlobalPointer
 from linkmodel.arch.table import Base, BranchStub, Operand
 from linkmodel.formats.elf.abi import DT
-from linkspec.backends.elf.audit.decode.anchors import Anchors
-from linkspec.backends.elf.audit.decode.rewrites import Step
-from linkspec.backends.elf.audit.decode.values import FIXED, Broken, Unreadable, Value
+from linkspec.backends.elf.audit.decode.evaluator import Evaluator, initial
+from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage
+from linkspec.backends.elf.audit.decode.values import FIXED, Broken, Unknown, Unreadable, Value
 from linkspec.backends.elf.audit.inputs.pieces import Piece, Reference
 
 Moved = Callable[[int], int] | None
 """From offsets in the input to those in the output. None if nothing was deleted."""
 
 _ZERO, _PLACE = Base.ZERO, Base.PLACE
+
+
+class Step(NamedTuple):
+    site: Reference
+    old: bytes
+    start: int
+    end: int
+    """The addresses between which the new instructions lie."""
+
+
+def changed(why: str) -> Broken:
+    return Broken("relocation.relaxation", f"was rewritten, but {why}")
+
+
+class Anchors:
+    """The addresses that code keeps in a register and counts from: the GOT's, and the global
+    pointer. Each is taken from the output's own code, whatever a symbol table says."""
+
+    def __init__(self, memory: LoadedImage) -> None:
+        self.memory, self.cpu = memory, memory.cpu
+        self.votes: Mapping[Piece, Mapping[int, Sized]] = {}
+        self.got_name: Piece | None = None
+
+    def agreed_got(self, least_votes: int) -> int | None:
+        """Where most of the placed code takes the GOT to be, if so many sites say so."""
+        votes = self.votes.get(self.got_name, {}) if self.got_name else {}
+        best = max(votes, key=lambda address: len(votes[address]), default=None)
+        return best if best is not None and len(votes[best]) >= least_votes else None
+
+    def filled_in(self, value: Value) -> Value:
+        """Substitutes the values of the thread pointer's and the global pointer's registers."""
+        pointer = self.cpu.global_pointer
+        for unknown, key, count in value.terms:
+            if unknown is not Unknown.REGISTER:
+                continue
+            if key == self.cpu.thread_register:
+                held = self.memory.thread_pointer
+            elif pointer and key == pointer.register:
+                held = self._global_pointer(pointer)
+            else:
+                raise changed("the new code counts from a register that nothing has set for it")
+            value = value.plus(held.minus(initial(key)), count)
+        return value
+
+    def uses_pointer(self, value: Value) -> bool:
+        pointer = self.cpu.global_pointer
+        return bool(pointer and initial(pointer.register).terms <= value.terms)
+
+    def _global_pointer(self, pointer: GlobalPointer) -> Value:
+        if not self.memory.is_program:
+            why = f"counts from {pointer.name}, which is the program's"
+            raise Broken("relocation.relaxation", why)
+        if len(self._loaded) != 1:
+            why = "which the program does not load with one value"
+            raise Unreadable(f"a distance from {pointer.name}, {why}")
+        return next(iter(self._loaded))
+
+    @cached_property
+    def _loaded(self) -> set[Value]:
+        assert self.cpu.global_pointer
+        register, _, pattern = self.cpu.global_pointer
+        values = set()
+        for code in self.memory.find_code(pattern):
+            machine = Evaluator(self.memory, code.start)
+            with suppress(Broken, Unreadable):
+                while machine.address < code.stop:
+                    instruction = machine.fetch()
+                    machine.execute(instruction.operations if instruction else None)
+                values.add(self.memory.with_words(machine.register(register)))
+        return values
 
 
 class Fields:
@@ -92,7 +166,7 @@ class Fields:
         return got
 
     def known_got(self) -> int | None:
-        """Where other code agrees that it is, or else wherever this piece's own takes it to be."""
+        """The GOT's address as other code agrees on it, or else as this piece's code implies."""
         anchors = self.anchors
         if self._got is None:
             self._got = anchors.agreed_got(least_votes=2)

@@ -1,33 +1,27 @@
 """The output as it will be in memory, and what each word means once the loader has patched it."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from linkmodel.arch.table import Arch
+from linkmodel.arch.code import cpu_of
 from linkmodel.formats.elf.abi import DF, DT, ET, PF, PT, SHN, STB, STT, STV
 from linkmodel.formats.elf.image import DynamicSymbol, Image
 from linkmodel.formats.elf.records import Relocation, Segment, align_down, align_up
-from linkspec.backends.elf.audit.decode.values import (
-    FIXED,
-    MOVING,
-    THREAD_LOCAL,
-    Broken,
-    Unknown,
-    Value,
-    once,
-)
+from linkmodel.link.plan import Plan
+from linkspec.backends.elf.audit.decode.values import FIXED, THREAD_LOCAL, Broken, Unknown, Value
 
 
 class LoadedImage:
-    def __init__(self, image: Image, arch: Arch, is_program: bool, data: bytes) -> None:
-        self.image = image
-        self.data = data
-        """The file, with any instruction that was moved to a veneer back in its place."""
-        self.arch = arch
+    def __init__(self, plan: Plan, image: Image, data: bytes) -> None:
+        """`data` is the file's bytes, or what `without_veneers` makes of them."""
+        self.image, self.data = image, data
+        self.arch = arch = plan.arch
+        self.cpu = cpu_of(arch)
         self.word_size = arch.word_size
         self.mask = (1 << 8 * arch.word_size) - 1
-        self.is_program = is_program
-        self.here = MOVING if image.header.type == ET.DYN else FIXED
+        self.is_program = plan.command.is_program
+        self.here = Value.of(Unknown.BASE).terms if image.header.type == ET.DYN else FIXED
         """The terms of an address in this module."""
         self.tls = image.segment(PT.TLS)
         self.tls_block = Value(self.tls.vaddr if self.tls else 0, THREAD_LOCAL)
@@ -54,7 +48,7 @@ class LoadedImage:
         return load
 
     def stored(self, address: int, size: int, thread_local: bool = False) -> bytes | None:
-        """The part that comes from the file, which zeros follow. None unless all is loaded."""
+        """The bytes that the file supplies; the rest are zeros. None unless all are loaded."""
         first, end, shift = self._filled
         if first <= address < address + size <= end and not thread_local:
             return self.data[address + shift : address + shift + size]
@@ -67,11 +61,13 @@ class LoadedImage:
         start = load.offset + address - load.vaddr
         return self.data[start : start + in_file]
 
-    def code(self) -> Iterator[tuple[int, bytes]]:
-        """Each executable segment's address and bytes."""
+    def find_code(self, pattern: bytes) -> Iterator[range]:
+        """The addresses of each match of a regular expression in the executable segments."""
         for load in self.image.loads:
             if load.flags & PF.X:
-                yield load.vaddr, self.data[load.offset : load.offset + load.filesz]
+                code = self.data[load.offset : load.offset + load.filesz]
+                for match in re.finditer(pattern, code, re.DOTALL):
+                    yield range(load.vaddr + match.start(), load.vaddr + match.end())
 
     def wrapped(self, value: Value) -> Value:
         """As a register of this CPU would hold it."""
@@ -106,10 +102,10 @@ class LoadedImage:
         return Value(number)
 
     def with_words(self, value: Value, is_for_ifunc: bool = False) -> Value:
-        """With what each word that it was loaded from holds."""
+        """Replaces each word that the value was loaded from with that word's contents."""
         for unknown, key, count in value.terms:
             if unknown is Unknown.WORD:
-                held = self.word(key, is_for_ifunc).minus(Value(0, once(unknown, key)))
+                held = self.word(key, is_for_ifunc).minus(Value.of(unknown, key))
                 value = value.plus(held, count)
         return self.wrapped(value)
 
@@ -121,10 +117,11 @@ class LoadedImage:
         if kind == types.relative:
             return Value(0, self.here).shifted(addend)
         if kind == types.irelative:
-            return Value(0, once(Unknown.IFUNC, addend & self.mask))
+            return Value.of(Unknown.IFUNC, addend & self.mask)
         if kind in (types.word, types.glob_dat, types.jump_slot):
             return self.symbol(index).shifted(addend)
-        block = self._tls_block_of(index)
+        is_own = index == 0 or self._binds_here(self.image.symbols[index])
+        block = self.tls_block if is_own else Value.of(Unknown.TLS_BLOCK, index)
         variable = (self.symbol(index) if index else block).shifted(addend)
         if kind == types.tls_module:
             return block
@@ -143,14 +140,14 @@ class LoadedImage:
             return Value(0, self.here)
         symbol = self.image.symbols[index]
         if not self._binds_here(symbol):
-            return Value(0, once(Unknown.IMPORT, index))
+            return Value.of(Unknown.IMPORT, index)
         return self.definition(symbol)
 
     def definition(self, symbol: DynamicSymbol) -> Value:
         if symbol.shndx == SHN.ABS:
             return Value(symbol.value)
         if symbol.type == STT.GNU_IFUNC:
-            return Value(0, once(Unknown.IFUNC, symbol.value))
+            return Value.of(Unknown.IFUNC, symbol.value)
         if symbol.type == STT.TLS:
             return self.tls_block.shifted(symbol.value)
         return Value(symbol.value, self.here)
@@ -161,20 +158,15 @@ class LoadedImage:
         private = symbol.bind == STB.LOCAL or symbol.visibility != STV.DEFAULT
         return symbol.is_defined and (self.is_program or symbolic or private)
 
-    def _tls_block_of(self, index: int) -> Value:
-        if index == 0 or self._binds_here(self.image.symbols[index]):
-            return self.tls_block
-        return Value(0, once(Unknown.TLS_BLOCK, index))
-
     @cached_property
     def thread_pointer(self) -> Value:
-        """A program's block lies next to it, and it is aligned. A library's could be anywhere."""
+        """In a program it is aligned, and next to the TLS block. A library cannot know it."""
         layout, tls = self.arch.tls, self.tls
         if self.is_program and tls:
             below = align_down(tls.vaddr - layout.gap, max(tls.align, 1))
             address = below if layout.is_above else align_up(tls.end, tls.align)
             return Value(address & self.mask, THREAD_LOCAL)
-        return Value(0, once(Unknown.THREAD_POINTER))
+        return Value.of(Unknown.THREAD_POINTER)
 
     def tls_index(self, address: int) -> Value:
         """What `__tls_get_addr` returns for the module and the offset at this address."""

@@ -1,22 +1,21 @@
-"""From what a site holds, to what it takes its symbol to be.
+"""Works out, from the contents of a site, the value that it implies for its symbol.
 
 A site is read from its field alone, or with the other sites that build its value, or by
 evaluating its instructions if the linker rewrote any of them.
 """
 
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from linkmodel.arch.code import Cpu
 from linkmodel.arch.immediate import signed
 from linkmodel.arch.table import Arch, Base, Effect, Operand
 from linkmodel.link.symbols import Kind
-from linkspec.backends.elf.audit.decode.anchors import Anchors
 from linkspec.backends.elf.audit.decode.evaluator import initial
-from linkspec.backends.elf.audit.decode.fields import Fields, Moved
+from linkspec.backends.elf.audit.decode.fields import Anchors, Fields, Moved, changed
 from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage
-from linkspec.backends.elf.audit.decode.rewrites import changed, evaluate
+from linkspec.backends.elf.audit.decode.rewrites import evaluate
 from linkspec.backends.elf.audit.decode.sequences import Sequences, Steps, original, successors
 from linkspec.backends.elf.audit.decode.values import Broken, Unknown, Unreadable, Value
 from linkspec.backends.elf.audit.inputs.pieces import Piece, Reference
@@ -57,23 +56,24 @@ def _staged_types(arch: Arch, cpu: Cpu) -> frozenset[int]:
 
 @cache
 def plain_types(arch: Arch, cpu: Cpu) -> frozenset[int]:
-    """Those whose field tells by itself where a symbol is."""
+    """The types whose field alone gives the address of the symbol."""
     rows, operands = arch.relocations.items(), (Operand.SYMBOL, Operand.CALL)
     kinds = frozenset(kind for kind, row in rows if row.operand in operands)
     return kinds - _staged_types(arch, cpu)
 
 
 class Reader:
-    def __init__(self, memory: LoadedImage, cpu: Cpu) -> None:
-        self.memory, self.cpu, self.anchors = memory, cpu, Anchors(memory, cpu)
+    def __init__(self, memory: LoadedImage) -> None:
+        self.memory, self.cpu, self.anchors = memory, memory.cpu, Anchors(memory)
         self._tls_base: Value | None = None
-        self._sequences: dict[Piece, Sequences] = {}
-        self._staged, self._plain = _staged_types(memory.arch, cpu), plain_types(memory.arch, cpu)
+        self._sequences = cache(partial(Sequences, self.cpu))
+        self._staged = _staged_types(memory.arch, self.cpu)
+        self._plain = plain_types(memory.arch, self.cpu)
 
     def read(self, fields: Fields, reference: Reference) -> Reading | None:
         """A piece's references are read in order. Raises Broken or Unreadable.
 
-        None for a relocation that has nothing to say for itself, such as one of type NONE."""
+        None for a relocation that implies no value of its own, such as one of type NONE."""
         window = reference.window
         if reference.offset < fields.rewritten_to:
             return None  # The call of a TLS sequence that is now gone.
@@ -91,9 +91,7 @@ class Reader:
         if reference.relocation.type in self._staged:
             if row.effect is not Effect.SET:
                 return self._term(fields, reference)
-            if fields.piece not in self._sequences:
-                self._sequences[fields.piece] = Sequences(self.cpu, fields.piece)
-            sequences = self._sequences[fields.piece].of
+            sequences = self._sequences(fields.piece).of
             if steps := sequences.get(reference):
                 reading = self._together(fields, steps, reference)
                 if row.operand is not Operand.PAIRED:
@@ -101,7 +99,7 @@ class Reader:
                 first = sequences[steps[0]]
                 if first is not steps and self._together(fields, first, first[1])[0] != reading[0]:
                     raise Broken("", f"does not complete its high half as {first[1]} does")
-                return None  # The high half speaks for both.
+                return None  # The pair is judged at its high half.
             if row.operand is Operand.PAIRED:
                 raise Unreadable("a low half whose label marks no high half in its section")
             if not (row.size or is_rewritten):
@@ -120,9 +118,8 @@ class Reader:
         head, last = steps[0], steps[-1]
         subject = last if last.type.base is Base.GOT_PAGE else head
         is_head_rewritten = fields.is_rewritten(head)
-        if any(map(fields.is_rewritten, steps[1:])) or (
-            is_head_rewritten and not head.type.is_part
-        ):
+        is_rest_rewritten = any(map(fields.is_rewritten, steps[1:]))
+        if is_rest_rewritten or (is_head_rewritten and not head.type.is_part):
             is_call = last.type.operand is Operand.TLS_DESCRIPTOR_CALL and not head.type.is_part
             if is_call and is_head_rewritten != fields.is_rewritten(last):
                 raise Broken(_TLS, "was not relaxed together with the load of its descriptor")
@@ -155,26 +152,22 @@ class Reader:
         if not is_rewritten:
             return fields.part(head)
         operand = head.type.operand if head.type.operand not in SLOT_OPERANDS else Operand.SYMBOL
-        return evaluate(self.anchors, [fields.step(head)], operand, fields.got)
+        return evaluate(fields, [fields.step(head)], operand)
 
     def _alone(self, fields: Fields, site: Reference, is_rewritten: bool) -> Reading:
         """For a step whose partners are not in this piece, or have other addends."""
-        row = site.type
-        if is_rewritten and not row.size:
-            raise Unreadable("a rewritten instruction whose sequence is not in its section")
         if not is_rewritten:
             return _LATER._replace(value=fields.part(site))
-        if site.relocation.type not in self.cpu.follows:
-            return _LATER._replace(value=self.share(fields, site, True), is_rewritten=True)
-        if row.operand in SLOT_OPERANDS:
+        is_first = site.relocation.type not in self.cpu.follows
+        if not site.type.size or (site.type.operand in SLOT_OPERANDS and not is_first):
             raise Unreadable("a rewritten instruction whose sequence is not in its section")
+        if is_first:
+            return _LATER._replace(value=self.share(fields, site, True), is_rewritten=True)
         return self._rewritten(fields, (site,), site, is_whole=False)
 
     def _term(self, fields: Fields, site: Reference) -> Reading | None:
-        """Of a sum. A distance from a label in this very piece tells where its other end is."""
-        if fields.piece not in self._sequences:
-            self._sequences[fields.piece] = Sequences(self.cpu, fields.piece)
-        steps = self._sequences[fields.piece].of.get(site)
+        """Reads a term of a sum. A distance from a label in this piece locates the other label."""
+        steps = self._sequences(fields.piece).of.get(site)
         if steps is None:
             return _LATER
         plus, minus = steps
@@ -185,10 +178,8 @@ class Reader:
         old = row.decode(fields.piece.section.data[start : start + row.size])
         distance = fields.part(plus).number - old * (row.effect is Effect.ADD)
         origin = fields.at(minus.distance) + minus.relocation.addend - plus.relocation.addend
-        value = Value(fields.address, self.memory.here).shifted(
-            origin + signed(distance, row.width)
-        )
-        return Reading(value, steps=steps)
+        label = Value(fields.address + origin, self.memory.here)
+        return Reading(label.shifted(signed(distance, row.width)), steps=steps)
 
     def _rewritten(
         self, fields: Fields, sites: Steps, subject: Reference, is_whole: bool = True
@@ -207,7 +198,7 @@ class Reader:
             distance = cpu.plain_address(steps[0].old, fields.new_code(steps[0]))
             if distance is not None:
                 return Reading(Value(steps[0].start, memory.here).shifted(distance), None, True)
-        value = evaluate(self.anchors, steps, operand, fields.got)
+        value = evaluate(fields, steps, operand)
         window = sites[-1].window
         if self.anchors.uses_pointer(value) and not (window and window.may_use_pointer):
             raise changed("it is not marked as code that may count from the global pointer")
@@ -224,7 +215,7 @@ class Reader:
         return Reading(value, slot, True)
 
     def denoted(self, fields: Fields, reference: Reference, value: Value) -> Reading:
-        """From the operand of a site's formula."""
+        """What the symbol is, given the operand of a site's formula."""
         operand, memory = reference.type.operand, self.memory
         if operand in SLOT_OPERANDS:
             reading = self._through_slot(reference, value)

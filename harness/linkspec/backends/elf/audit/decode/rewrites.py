@@ -4,26 +4,14 @@ The old instructions say which registers may change, and what is done with the v
 ones are evaluated. They must do the same, and the value with which they do it is the answer.
 """
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
+from linkmodel.arch import operations as op
 from linkmodel.arch.code import Cpu
-from linkmodel.arch.operations import (
-    Clobber,
-    Instruction,
-    Jump,
-    Load,
-    Operation,
-    Push,
-    Register,
-    Set,
-    Stop,
-    Sum,
-    Use,
-)
+from linkmodel.arch.operations import Instruction, Operation
 from linkmodel.arch.table import Base, Operand
-from linkspec.backends.elf.audit.decode.anchors import Anchors
 from linkspec.backends.elf.audit.decode.evaluator import Evaluator, initial
+from linkspec.backends.elf.audit.decode.fields import Fields, Step, changed
 from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage
 from linkspec.backends.elf.audit.decode.values import Broken, Unknown, Unreadable, Value
 from linkspec.backends.elf.audit.inputs.pieces import Reference
@@ -33,33 +21,19 @@ _OFFSETS = (Operand.TP_OFFSET, Operand.DTP_OFFSET)
 _ADDRESSES = (Operand.SYMBOL, *_OFFSETS)
 
 
-class Step(NamedTuple):
-    site: Reference
-    old: bytes
-    start: int
-    end: int
-    """The addresses between which the new instructions lie."""
-
-
-def changed(why: str) -> Broken:
-    return Broken("relocation.relaxation", f"was rewritten, but {why}")
-
-
-def evaluate(
-    anchors: Anchors, steps: Sequence[Step], operand: Operand, got: Callable[[], int]
-) -> Value:
+def evaluate(fields: Fields, steps: Sequence[Step], operand: Operand) -> Value:
     """The value in place of the address, the offset or the slot's contents that the old code had.
 
     What lies between the steps is taken to hand each one's result on to the next."""
-    memory, cpu = anchors.memory, anchors.cpu
+    memory, cpu = fields.memory, fields.memory.cpu
     is_tls_call = operand in _CALLS_TLS_GET_ADDR and steps[-1].site.type.base is not Base.PAGE
     is_descriptor = steps[-1].site.type.operand is Operand.TLS_DESCRIPTOR_CALL
     olds = [_decode(cpu, step.old, operand) for step in steps]
-    machine = Evaluator(memory, cpu, steps[0].start)
-    machine.filled_in = anchors.filled_in
+    machine = Evaluator(memory, steps[0].start)
+    machine.filled_in = fields.anchors.filled_in
     base = olds[0][0].base
     if steps[0].site.type.base is Base.GOT and base is not None:
-        machine.registers[base] = Value(got(), memory.here)
+        machine.registers[base] = Value(fields.got(), memory.here)
     for number, (step, old) in enumerate(zip(steps, olds, strict=True)):
         _hand_on(machine, olds[:number], old)
         may_change = {instruction.destination for instruction in old}
@@ -76,7 +50,7 @@ def evaluate(
     if is_tls_call or is_descriptor:
         return _result(machine, is_descriptor)
     value = _operand(olds[-1][-1], machine, steps[-1].site)
-    return value.minus(_added_to(memory, cpu, olds)) if operand in _OFFSETS else value
+    return value.minus(_added_to(memory, olds)) if operand in _OFFSETS else value
 
 
 def _decode(cpu: Cpu, code: bytes, operand: Operand) -> list[Instruction]:
@@ -95,8 +69,8 @@ def _decode(cpu: Cpu, code: bytes, operand: Operand) -> list[Instruction]:
 def _operations(instruction: Instruction, operand: Operand) -> tuple[Operation, ...] | None:
     """Where the symbol's own bytes are loaded, it is the address that matters."""
     match instruction.operations:
-        case [Set(register, Load(address))] if operand in _ADDRESSES:
-            return (Use(f"load {register}", address, register),)
+        case [op.Set(register, op.Load(address))] if operand in _ADDRESSES:
+            return (op.Use(f"load {register}", address, register),)
     return instruction.operations
 
 
@@ -110,7 +84,7 @@ def _hand_on(machine: Evaluator, before: list[list[Instruction]], old: list[Inst
 
 
 def _run(machine: Evaluator, step: Step, operand: Operand, may_change: set[int | None]) -> None:
-    """What is surely wrong further on outweighs an instruction that cannot be evaluated."""
+    """A definite fault later in the code is reported even after an unreadable instruction."""
     machine.address, has_called = step.start, False
     unreadable: Unreadable | None = None
     while machine.address < step.end:
@@ -120,16 +94,16 @@ def _run(machine: Evaluator, step: Step, operand: Operand, may_change: set[int |
         if has_called and instruction.operations != () and operand not in _CALLS_TLS_GET_ADDR:
             raise changed("the new code does more after its call")
         match instruction.operations:
-            case [Stop()]:
+            case [op.Stop()]:
                 raise changed("the new code traps, or goes elsewhere")
-            case [Clobber(register)] if register not in may_change:
+            case [op.Clobber(register)] if register not in may_change:
                 raise changed("the new code changes something that the old did not")
         try:
             if unreadable is None:
                 machine.execute(_operations(instruction, operand))
         except Unreadable as reason:
             unreadable = reason
-        if instruction.operations and isinstance(jump := instruction.operations[-1], Jump):
+        if instruction.operations and isinstance(jump := instruction.operations[-1], op.Jump):
             if jump.link is None:
                 break
             has_called = True
@@ -152,28 +126,27 @@ def _operand(old: Instruction, machine: Evaluator, site: Reference) -> Value:
     """What the old instruction would have had to work with, to do what the machine did."""
     consumed, stack = machine.consumed, machine.stack
     match old.operations, [done.operation for done in consumed]:
-        case [Push()], [] if len(stack) == 1:
+        case [op.Push()], [] if len(stack) == 1:
             return stack[0]
-        case [Set(register, value, is_narrow)], [] if not stack:
+        case [op.Set(register, value, is_narrow)], [] if not stack:
             if is_narrow or not machine.truncated:
                 match value:
-                    case Sum(Register(), Load(), sign):
-                        return Value(0).plus(
-                            machine.register(register).minus(initial(register)), sign
-                        )
+                    case op.Sum(op.Register(), op.Load(), sign):
+                        change = machine.register(register).minus(initial(register))
+                        return Value(0).plus(change, sign)
                 return machine.register(register)
-        case [Jump(_, link)], [Jump(_, new_link)] if link == new_link and not stack:
+        case [op.Jump(_, link)], [op.Jump(_, new_link)] if link == new_link and not stack:
             return consumed[0].value
-        case [Jump()], [] if site.window and site.window.if_undefined and not machine.written:
+        case [op.Jump()], [] if site.window and site.window.if_undefined and not machine.written:
             return Value(0)
-        case [Use(form)], [Use(new_form)] if form == new_form and not stack:
+        case [op.Use(form)], [op.Use(new_form)] if form == new_form and not stack:
             return consumed[0].value
     raise _differs(old)
 
 
-def _added_to(memory: LoadedImage, cpu: Cpu, olds: list[list[Instruction]]) -> Value:
+def _added_to(memory: LoadedImage, olds: list[list[Instruction]]) -> Value:
     """The registers to which the old code adds its offset."""
-    machine = Evaluator(memory, cpu, 0)
+    machine = Evaluator(memory, 0)
     for number, old in enumerate(olds):
         _hand_on(machine, olds[:number], old)
         machine.execute(old[0].operations)

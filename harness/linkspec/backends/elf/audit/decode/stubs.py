@@ -5,18 +5,16 @@ anything that a call passes on. A lazy slot first leads on to a jump to the load
 which is handed what the CPU's ABI says.
 """
 
-import re
-from collections.abc import Iterator
+from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
-from linkmodel.arch.code import Cpu
 from linkmodel.arch.operations import MEMORY, Here, Jump, Push, Stop
 from linkmodel.formats.elf.abi import DT, PF
 from linkmodel.formats.elf.records import align_down
 from linkspec.backends.elf.audit.decode.evaluator import Evaluator, initial
 from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage
-from linkspec.backends.elf.audit.decode.values import Broken, Unknown, Unreadable, Value, once
+from linkspec.backends.elf.audit.decode.values import Broken, Unknown, Unreadable, Value
 
 _LONGEST_STUB = 10
 _ENTRY_SIZE = 16
@@ -45,20 +43,16 @@ def _refuse_unset(value: Value) -> Value:
 
 
 class Stubs:
-    def __init__(self, memory: LoadedImage, cpu: Cpu) -> None:
-        self.memory, self.cpu, self.linkage = memory, cpu, cpu.linkage
-        self._found: dict[tuple[int, int | None], Stub | None] = {}
-        self._thunks: dict[int, Value | None] = {}
+    def __init__(self, memory: LoadedImage) -> None:
+        self.memory, self.linkage = memory, memory.cpu.linkage
+        self._stub, self._thunk = cache(self._read_stub), cache(self._read_thunk)
 
     def at(self, address: int, got: int | None) -> Stub | None:
         """`got` is what callers keep in the CPU's GOT register, if it has one."""
-        if (address, got) not in self._found:
-            plain = self._stub(address, None) if got is None else self.at(address, None)
-            self._found[address, got] = plain or (None if got is None else self._stub(address, got))
-        return self._found[address, got]
+        return self._stub(address, None) or self._stub(address, got)
 
-    def _stub(self, address: int, got: int | None) -> Stub | None:
-        machine = self._machine(address, got)
+    def _read_stub(self, address: int, got: int | None) -> Stub | None:
+        machine = Evaluator(self.memory, address, got)
         leaving = self._run_to_jump(machine)
         if leaving is None or machine.stack or not self._keeps_arguments(machine):
             return None
@@ -69,7 +63,7 @@ class Stubs:
         if not leaving.is_understood and start != address:
             whole = self.at(start, got)
             if whole and whole.slot == slot and whole.is_understood:
-                return None  # This is the middle of an entry, read out of step.
+                return None  # The address is in the middle of an entry.
         return Stub(slot, leaving.is_understood, got is not None)
 
     def _is_literal(self, address: int) -> bool:
@@ -79,14 +73,10 @@ class Stubs:
 
     def thunk_at(self, address: Value) -> Value | None:
         """Where the thunk at an address leads, if there is one."""
-        if address.terms != self.memory.here:
-            return None
-        if address.number not in self._thunks:
-            self._thunks[address.number] = self._thunk(address.number)
-        return self._thunks[address.number]
+        return self._thunk(address.number) if address.terms == self.memory.here else None
 
-    def _thunk(self, address: int) -> Value | None:
-        machine = self._machine(address, None)
+    def _read_thunk(self, address: int) -> Value | None:
+        machine = Evaluator(self.memory, address)
         leaving = None if self.at(address, None) else self._run_to_jump(machine)
         if not (leaving and leaving.is_understood and self._keeps_arguments(machine)):
             return None
@@ -98,12 +88,12 @@ class Stubs:
 
     def may_be_thunk(self, address: int) -> bool:
         """The code soon jumps, but after an instruction whose effect is not known."""
-        leaving = self._run_to_jump(self._machine(address, None))
+        leaving = self._run_to_jump(Evaluator(self.memory, address))
         return bool(leaving and not leaving.is_understood)
 
     def is_dead_end(self, address: int, got: int | None) -> bool:
-        """Control traps, or goes by a register that nothing has set, before anything unknown."""
-        machine = self._machine(address, got)
+        """Control traps, or uses a register that is not set, before any unknown instruction."""
+        machine = Evaluator(self.memory, address, got)
         machine.filled_in = _refuse_unset
         for _ in range(_LONGEST_STUB):
             instruction = machine.fetch()
@@ -122,13 +112,8 @@ class Stubs:
 
     def slots_in_use(self, got: int | None) -> frozenset[int]:
         """Every word that something which looks like a plain PLT entry jumps through."""
-        found = (self.at(address, got) for address in islice(self._starts(), _MOST_ENTRIES))
-        return frozenset(stub.slot for stub in found if stub)
-
-    def _starts(self) -> Iterator[int]:
-        start = re.compile(self.linkage.usual_start, re.DOTALL)
-        for address, code in self.memory.code():
-            yield from (address + match.start() for match in start.finditer(code))
+        matches = islice(self.memory.find_code(self.linkage.usual_start), _MOST_ENTRIES)
+        return frozenset(stub.slot for code in matches if (stub := self.at(code.start, got)))
 
     def check_lazy_path(self, stub: int, got: int | None, index: int) -> None:
         """Given the index of the slot's relocation. Raises Unreadable or Broken."""
@@ -137,9 +122,9 @@ class Stubs:
         if table is None:
             raise Broken("plt.lazy", "its slot is lazy, and there is no DT_PLTGOT")
         word = memory.arch.reserved_words.resolver
-        resolver = Value(0, once(Unknown.WORD, table + word * memory.arch.word_size))
+        resolver = Value.of(Unknown.WORD, table + word * memory.word_size)
         first = Value(memory.number(memory.image.plt_relocations[index].offset) or 0, memory.here)
-        machine = self._machine(stub, got)
+        machine = Evaluator(self.memory, stub, got)
         leaving = self._run_to_jump(machine)
         loaded = (n for n, held in machine.registers.items() if leaving and held == leaving[0])
         machine.registers |= dict.fromkeys(loaded, first)
@@ -156,17 +141,11 @@ class Stubs:
         if destination != resolver:
             raise Broken("plt.lazy", f"{path} does not reach the resolver in GOT[{word}]")
         stack, registers, words = self.linkage.handover(index)
-        wanted = Evaluator(memory, self.cpu, table).value
+        wanted = Evaluator(memory, table).value
         machine.written -= registers.keys()
         is_right = machine.stack == list(map(wanted, stack)) and self._keeps_arguments(machine)
         if not is_right or any(machine.register(n) != wanted(e) for n, e in registers.items()):
             raise Broken("plt.lazy", f"{path} does not hand the resolver just {words}")
-
-    def _machine(self, address: int, got: int | None) -> Evaluator:
-        machine = Evaluator(self.memory, self.cpu, address)
-        if got is not None and self.linkage.got_register is not None:
-            machine.registers[self.linkage.got_register] = Value(got, self.memory.here)
-        return machine
 
     def _keeps_arguments(self, machine: Evaluator) -> bool:
         changed = machine.written - self.linkage.scratch

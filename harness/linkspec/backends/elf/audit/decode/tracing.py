@@ -1,4 +1,4 @@
-"""Follows each site to what it denotes, and holds that against the kind of its target.
+"""Follows each site to what it denotes, and checks that against the kind of its target.
 
 A target outside the module's pieces, such as an import or an absolute value, can be judged at
 once. For any other, the site makes a claim: the piece that holds the target starts here.
@@ -16,19 +16,11 @@ from linkmodel.arch.table import Arch, Base, BranchStub, Operand, Range
 from linkmodel.formats.elf.abi import DT, STB, STT, STV
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import Kind, ResolvedSymbol
-from linkspec.backends.elf.audit.decode.anchors import Votes
 from linkspec.backends.elf.audit.decode.fields import Fields, Moved
 from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage
 from linkspec.backends.elf.audit.decode.reading import Reader, Reading, gives_tls_base, plain_types
 from linkspec.backends.elf.audit.decode.stubs import Stub, Stubs
-from linkspec.backends.elf.audit.decode.values import (
-    FIXED,
-    THREAD_LOCAL,
-    Broken,
-    Unknown,
-    Unreadable,
-    Value,
-)
+from linkspec.backends.elf.audit.decode.values import FIXED, Broken, Unknown, Unreadable, Value
 from linkspec.backends.elf.audit.inputs.inventory import STARTUP_BOUNDS
 from linkspec.backends.elf.audit.inputs.pieces import Piece, Reference, Role
 
@@ -51,12 +43,12 @@ class Trace(NamedTuple):
 
 
 def has_same_low_bits(reference: Reference, reading: Reading, error: int) -> bool:
-    """A value is off by so much that its fields could not hold the difference."""
+    """The error lies wholly in bits that the site's fields are too narrow to hold."""
     width = max(site.type.width for site in reading.steps or (reference,))
     return bool(width) and not error % (1 << width)
 
 
-_Saying = tuple[ResolvedSymbol, Piece | None, int, bool]
+_DirectSite = tuple[ResolvedSymbol, Piece | None, int, bool]
 """A site's target and goal, the operand that its field implies, and whether it is a call."""
 
 _Form = tuple[Callable[[bytes, int], tuple[int, ...]], int, bool]
@@ -79,28 +71,20 @@ def _direct_forms(arch: Arch, cpu: Cpu, is_moving: bool) -> dict[int, _Form]:
 
 
 class SiteTracer:
-    def __init__(self, plan: Plan, memory: LoadedImage, cpu: Cpu) -> None:
-        self.plan, self.memory, self.cpu = plan, memory, cpu
-        self.reader, self.stubs = Reader(memory, cpu), Stubs(memory, cpu)
+    def __init__(self, plan: Plan, memory: LoadedImage) -> None:
+        self.plan, self.memory, self.cpu = plan, memory, memory.cpu
+        self.reader, self.stubs = Reader(memory), Stubs(memory)
         self._fields: Fields | None = None
         """Of the piece whose sites are being followed."""
-        self._forms = _direct_forms(plan.arch, cpu, is_moving=bool(memory.here))
-        self._direct: dict[_Saying, Trace] = {}
-
-    @property
-    def votes(self) -> Votes:
-        return self.reader.anchors.votes
-
-    @votes.setter
-    def votes(self, votes: Votes) -> None:
-        self.reader.anchors.votes = votes
+        self._forms = _direct_forms(plan.arch, self.cpu, is_moving=bool(memory.here))
+        self._direct: dict[_DirectSite, Trace] = {}
 
     def trace(self, piece: Piece, address: int, moved: Moved = None) -> Iterator[Trace]:
         fields = self._fields = self.reader.fields(piece, address, moved)
         stored, patches, mask = fields.stored, self.memory.patches, self.memory.mask
         forms, known, end = {} if moved else self._forms, self._direct, len(stored)
         for reference in piece.references:
-            # Nearly every site of a large link is direct, and says what an earlier one has said.
+            # Nearly every site of a large link is direct, and repeats an earlier site's claim.
             relocation, offset, trace = reference.relocation, reference.offset, None
             form = forms.get(relocation.type)
             if form and reference.window is None and address + offset not in patches:
@@ -113,7 +97,7 @@ class SiteTracer:
             yield trace or self._follow(fields, reference)
         self._fields = None
 
-    def _confirm_direct(self, reference: Reference, key: _Saying) -> Trace | None:
+    def _confirm_direct(self, reference: Reference, key: _DirectSite) -> Trace | None:
         """What `_follow` would give, for a site that needs no more than its formula."""
         target, goal, number, is_call = key
         if goal is None or goal.is_thread_local or target.preemptible or reference.is_to_ifunc:
@@ -139,11 +123,11 @@ class SiteTracer:
         except (Broken, Unreadable) as trouble:
             return Trace(None, reading, None, trouble.with_traceback(None))
 
-    def stub_at(self, address: int) -> Stub | None:
-        return self.stubs.at(address, self.got_register())
+    def stub_at(self, address: int | None) -> Stub | None:
+        return None if address is None else self.stubs.at(address, self.got_register())
 
     def got_register(self) -> int | None:
-        """What callers of the PLT keep in it, on a CPU that has one."""
+        """The GOT address that callers of the PLT keep in a register, if the CPU has one."""
         if self.cpu.linkage.got_register is None:
             return None
         if self._fields:
@@ -188,7 +172,7 @@ class SiteTracer:
         return goal.pattern.matches_part(offset, self.memory.read(address.number, 8))
 
     def _needs_loader(self, reference: Reference, reading: Reading) -> bool:
-        """Whether the site must name its target to the loader, or else does so of its own will."""
+        """Whether the site must go through a dynamic symbol, or does so though it need not."""
         definition = reference.target.definition
         if reading.value.key_of(Unknown.IMPORT) is not None:
             return True
@@ -222,18 +206,18 @@ class SiteTracer:
         return self.memory.word(stub.slot, reference.is_to_ifunc), value.number
 
     def _check_got_register_is_set(self, reference: Reference) -> None:
-        """Only a call that asks for the PLT promises that. Whoever calls a pointer does not."""
+        """Only a call with a PLT relocation must set it. A call through a pointer need not."""
         row = reference.type
         if row.operand is Operand.CALL and row.branch_stub is not BranchStub.FIXED_PLT:
             return
-        # A distance in a module that moves leaves a linker nothing but its usual PLT.
+        # For a relative site in a module that moves, a linker has only its usual PLT.
         is_distance = row.base is not Base.ZERO and row.operand is not Operand.GOT_SLOT
         what = "a PLT entry that counts on a register which its caller may not set"
         if self.memory.here and (is_distance or reference.is_call):
             raise Unreadable(what)
         raise Broken("plt.call", f"leads to {what}")
 
-    def _names(self, reference: Reference, value: Value) -> bool:
+    def _is_imported(self, reference: Reference, value: Value) -> bool:
         index, target = value.key_of(Unknown.IMPORT), reference.target
         symbol = None if index is None or value.number else self.memory.image.symbols[index]
         if symbol is None or symbol.name != target.name:
@@ -245,11 +229,11 @@ class SiteTracer:
         value, stub = reading.value, None
         if reference.is_call or self.memory.is_program:
             value, stub = self._through_stub(reference, value)
-        if self._names(reference, value):
+        if self._is_imported(reference, value):
             return Trace(None, reading, stub)
         if stub is None and value.terms == self.memory.here and reference.is_call:
             self._check_for_unknown_stub(reference, value.number)
-        is_bound = stub is None and value.terms in (self.memory.here, THREAD_LOCAL)
+        is_bound = stub is None and value.terms in (self.memory.here, self.memory.tls_block.terms)
         is_bound |= value.key_of(Unknown.IFUNC) is not None
         if is_bound and reference.goal and not self.memory.is_program:
             rule, why = "export.preemptible", "does not go through the loader"
@@ -278,17 +262,15 @@ class SiteTracer:
         return slots
 
     def _claim(self, reference: Reference, reading: Reading, goal: Piece) -> Trace:
-        memory, value, stub = self.memory, reading.value, None
+        memory, target, value, stub = self.memory, reference.target, reading.value, None
         if reference.is_to_ifunc:
             return self._claim_resolver(reference, reading)
         if reference.is_call and not self._starts_like(goal, reference.distance, value):
             value, stub = self._through_stub(reference, value)
-        if value.terms != (THREAD_LOCAL if goal.is_thread_local else memory.here):
+        if value.terms != (memory.tls_block.terms if goal.is_thread_local else memory.here):
             if goal.role is Role.NAME:
                 value = self._linker_made(reference, value)
-            elif (
-                self._names(reference, value) and reference.target.definition.bind == STB.GNU_UNIQUE
-            ):
+            elif self._is_imported(reference, value) and target.definition.bind == STB.GNU_UNIQUE:
                 return Trace(None, reading, stub)
             else:
                 return Trace(None, reading, stub, self._wrong_kind(reference, value))
@@ -305,7 +287,7 @@ class SiteTracer:
     def _linker_made(self, reference: Reference, value: Value) -> Value:
         """Linkers differ on whether a library exports these, and on where an empty table is."""
         index = value.key_of(Unknown.IMPORT)
-        if index is not None and self._names(reference, value):
+        if index is not None and self._is_imported(reference, value):
             value = self.memory.definition(self.memory.image.symbols[index])
         may_be_zero = value == Value(0) and reference.target.name.endswith(_MAY_BE_ZERO)
         if value.terms != self.memory.here and not may_be_zero:
@@ -313,9 +295,9 @@ class SiteTracer:
         return value
 
     def _wrong_kind(self, reference: Reference, value: Value) -> Broken:
-        if self._names(reference, value) and self.memory.is_program:
+        if self._is_imported(reference, value) and self.memory.is_program:
             return Broken(reference.target.rule, "is imported, though the program defines it")
-        if self._names(reference, value):
+        if self._is_imported(reference, value):
             is_hidden = reference.target.is_local
             rule = "visibility.hidden-not-exported" if is_hidden else "export.symbolic"
             return Broken(rule, "goes through the loader, which may choose another module's")
@@ -324,13 +306,11 @@ class SiteTracer:
         return Broken("", "does not lead to its symbol")
 
     def _constant(self, reference: Reference, reading: Reading, wanted: int) -> Trace:
-        value, row = reading.value, reference.type
-        if value == Value(wanted):
-            return Trace(None, reading)
-        if reference.is_call:
+        value, row, stub = reading.value, reference.type, None
+        if reference.is_call and value != Value(wanted):
             value, stub = self._through_stub(reference, value)
-            if value == Value(wanted):
-                return Trace(None, reading, stub)
+        if value == Value(wanted):
+            return Trace(None, reading, stub)
         if value.number == wanted:
             raise Broken("relocation.absolute-stays", "moves with the load base")
         if reading.slot is None and has_same_low_bits(reference, reading, value.number - wanted):
@@ -349,10 +329,10 @@ class SiteTracer:
             return Trace(None, reading)  # There is no such variable, so no value is wrong.
         value, stub = reading.value, None
         if reference.is_call and target.name not in self.memory.named:
-            return Trace()  # The name is zero for good, so a right program never makes this call.
+            return Trace()  # The symbol is always zero, so a right program never makes this call.
         if reference.is_call:
             value, stub = self._through_stub(reference, value)
-        is_left_to_loader = self._names(reference, value) and target.visibility == STV.DEFAULT
+        is_left_to_loader = self._is_imported(reference, value) and target.visibility == STV.DEFAULT
         if value == Value(0) or is_left_to_loader:
             return Trace(None, reading, stub)
         is_narrow = row.base is Base.ZERO and not row.immediate and reading.slot is None
@@ -366,6 +346,5 @@ class SiteTracer:
         is_free = self.memory.here or self.cpu.weak_distance_is_free
         if is_distance and row.operand is Operand.SYMBOL and is_free:
             raise Unreadable("a distance to an undefined weak name, which no value makes zero")
-        return Trace(
-            None, reading, stub, Broken("resolution.weak-undefined-is-zero", "is not zero")
-        )
+        trouble = Broken("resolution.weak-undefined-is-zero", "is not zero")
+        return Trace(None, reading, stub, trouble)

@@ -28,19 +28,16 @@ Terms = frozenset[tuple[Unknown, int, int]]
 """Each is an unknown, its key, and how many times it is added."""
 
 FIXED: Terms = frozenset()
-
-
-def once(unknown: Unknown, key: int = 0) -> Terms:
-    return frozenset({(unknown, key, 1)})
-
-
-MOVING = once(Unknown.BASE)
-THREAD_LOCAL = once(Unknown.TLS)
+THREAD_LOCAL: Terms = frozenset({(Unknown.TLS, 0, 1)})
 
 
 class Value(NamedTuple):
     number: int
     terms: Terms = FIXED
+
+    @staticmethod
+    def of(unknown: Unknown, key: int = 0) -> "Value":
+        return Value(0, frozenset({(unknown, key, 1)}))
 
     def shifted(self, distance: int) -> "Value":
         return Value((self.number + distance) & WORD_MASK, self.terms)

@@ -5,19 +5,19 @@ did. With it back in its place, the rest of the audit need not know. A faulty ve
 is, and so shows as a change to its section's bytes.
 """
 
-from linkmodel.arch.code import Cpu
+from linkmodel.arch.code import cpu_of
 from linkmodel.formats.elf.abi import PF
 from linkmodel.formats.elf.image import Image
 from linkmodel.link.plan import Plan
 
 
-def without_veneers(plan: Plan, image: Image, cpu: Cpu) -> bytes:
-    if cpu.veneers is None:
+def without_veneers(plan: Plan, image: Image) -> bytes:
+    if (find_veneers := cpu_of(plan.arch).veneers) is None:
         return image.data
     data, inputs = bytearray(image.data), None
     for load in image.loads:
         code = image.contents(load) if load.flags & PF.X else b""
-        for home, veneer, size in cpu.veneers(code):
+        for home, veneer, size in find_veneers(code):
             inputs = inputs or b"".join(section.data for section in plan.live if section.is_code)
             there, back = code[home : home + size], code[veneer + size : veneer + 2 * size]
             if not _holds(inputs, there, veneer + size - home, back):

@@ -160,7 +160,7 @@ def reached(solver: PlacementSolver, reference: Reference, trace: Trace) -> Valu
     """What the site denotes in the end."""
     if trace.reading is None:
         return None
-    stub = None if trace.stub is None else solver.tracer.stub_at(trace.stub)
+    stub = solver.tracer.stub_at(trace.stub)
     try:
         value = (
             solver.memory.word(stub.slot, reference.is_to_ifunc) if stub else trace.reading.value
@@ -175,7 +175,7 @@ def steps(solver: PlacementSolver, reference: Reference, trace: Trace) -> list[s
     found = [f"{thunk:#x}  thunk" for thunk in (trace.reading.thunks if trace.reading else ())]
     if trace.reading and trace.reading.slot is not None:
         found.append(_slot(solver, trace.reading.slot))
-    if trace.stub is not None and (stub := solver.tracer.stub_at(trace.stub)):
+    if stub := solver.tracer.stub_at(trace.stub):
         found += [f"{trace.stub:#x}  PLT entry", _slot(solver, stub.slot)]
     if reference.type.operand is Operand.SYMBOL:
         field = solver.address(reference.piece, reference.offset)

@@ -11,7 +11,6 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
 
-from linkmodel.arch.code import Cpu
 from linkmodel.arch.table import Operand
 from linkmodel.link.plan import Plan
 from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage
@@ -29,10 +28,10 @@ _PAIRS = (Operand.TLS_INDEX_SLOTS, Operand.TLS_MODULE_SLOTS, Operand.TLS_DESCRIP
 
 
 class Recovery:
-    def __init__(self, plan: Plan, memory: LoadedImage, cpu: Cpu) -> None:
-        self.plan, self.memory, self.cpu = plan, memory, cpu
-        self.inventory = Inventory(plan, cpu)
-        self.solver = PlacementSolver(plan, SiteTracer(plan, memory, cpu))
+    def __init__(self, plan: Plan, memory: LoadedImage) -> None:
+        self.plan, self.memory = plan, memory
+        self.inventory = Inventory(plan, memory.cpu)
+        self.solver = PlacementSolver(plan, SiteTracer(plan, memory))
         self.finder = Finder(self.solver, len(self.inventory.sections))
         self.frames = Frames(self.inventory, self.solver)
         scripted = plan.script.homes.keys()  # A script orders and bounds these as it likes.
@@ -192,7 +191,7 @@ class Recovery:
                 continue
             if reference.piece in solver.guessed or not solver.agrees(reference, trace):
                 continue
-            stub = None if trace.stub is None else solver.tracer.stub_at(trace.stub)
+            stub = solver.tracer.stub_at(trace.stub)
             words = [(stub.slot, self.plt_slots)] if stub else []
             if reading.slot is not None:
                 is_pair = reference.type.operand in _PAIRS and not reading.is_rewritten

@@ -49,7 +49,7 @@ class PlacementSolver:
         """Which of a piece's traces are not direct."""
         self.votes: defaultdict[Piece, dict[int, dict[Voter, object]]] = defaultdict(dict)
         """Each voter has a source. Sites that read one GOT slot share a source, and count once."""
-        tracer.votes = self.votes
+        tracer.reader.anchors.votes = self.votes
         self._cast: dict[Reference, int] = {}
         """The votes for goals that may shrink, which a claim alone does not tell."""
         self.pending: deque[tuple[Piece, int]] = deque()
