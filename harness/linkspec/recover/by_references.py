@@ -48,7 +48,7 @@ class ReferenceSearch(Generic[P]):
                 self._search(piece, is_leaf[piece])
 
     def neighbours(self, piece: P, address: int) -> Iterator[P]:
-        """The placed pieces that it may not overlap, and there would."""
+        """The placed pieces that it would overlap there, and must not."""
         for bucket in _buckets(piece, address):
             for other in self._buckets.get(bucket, ()):
                 at = self.places[other]
@@ -76,9 +76,8 @@ class ReferenceSearch(Generic[P]):
                 if at is None or piece in self.places:
                     conflicts += at is None or self.places[piece] != at
                 else:
-                    (blank if is_blank(piece) else distinctive).setdefault(piece, Counter())[
-                        at
-                    ] += 1
+                    waiting = blank if is_blank(piece) else distinctive
+                    waiting.setdefault(piece, Counter())[at] += 1
             if not (waiting := distinctive or blank):
                 return placed, conflicts
             votes = waiting.pop(piece := next(iter(waiting)))

@@ -33,7 +33,7 @@ class Pattern:
         """How much a match says: the number of bytes that are wholly fixed and not zero."""
 
     def matches(self, stored: bytes) -> bool:
-        """Both sides are taken to go on in zeros."""
+        """The shorter side is taken to be padded with zeros."""
         if not self.data:
             return stored.count(0) == len(stored)
         return int.from_bytes(stored, "little") & self._mask_bits == self._bits

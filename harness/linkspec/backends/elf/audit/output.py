@@ -17,8 +17,7 @@ from linkspec.backends.elf.audit.contents.confirm import confirm_member, confirm
 from linkspec.backends.elf.audit.contents.members import check_left_out
 from linkspec.backends.elf.audit.contents.missing import why_lost
 from linkspec.backends.elf.audit.contents.places import check_places
-from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage
-from linkspec.backends.elf.audit.decode.veneers import without_veneers
+from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage, without_veneers
 from linkspec.backends.elf.audit.hints import Hints
 from linkspec.backends.elf.audit.layout.losing_definitions import LosingDefinitions
 from linkspec.backends.elf.audit.layout.recover import Recovery

@@ -8,18 +8,17 @@ from linkspec.backends.elf.audit.decode.fields import Fields
 from linkspec.backends.elf.audit.decode.tracing import Trace
 from linkspec.backends.elf.audit.hints import Hints
 from linkspec.backends.elf.audit.inputs.inventory import local_targets
-from linkspec.backends.elf.audit.inputs.pieces import Piece, Reference, Role
+from linkspec.backends.elf.audit.inputs.pieces import Reference, Role
 from linkspec.backends.elf.audit.layout import describe
 from linkspec.backends.elf.audit.layout.recover import Recovery
+from linkspec.backends.elf.audit.layout.solver import PlacementSolver
 from linkspec.backends.elf.audit.result import Frame, Layout, Site
 from linkspec.backends.elf.audit.sites.identity import Addresses
 
 
 def layout_of(recovery: Recovery, taken: Addresses) -> Layout:
     solver, inventory = recovery.solver, recovery.inventory
-    sure = {
-        piece: address for piece, address in solver.places.items() if piece not in solver.guessed
-    }
+    sure = {piece: at for piece, at in solver.places.items() if piece not in solver.guessed}
     symbols = {target: stub for target, stubs in taken.items() for stub in stubs if stub}
     for target in recovery.plan.symbols.values():
         goal, distance = inventory.goal(target)
@@ -57,16 +56,13 @@ def address_of(recovery: Recovery, hints: Hints, name: str) -> int | None:
     goal, distance = recovery.inventory.goal(target)
     if goal is None:
         return None
-    if goal in solver.places and goal not in solver.guessed:
+    if solver.is_certain(goal):
         return solver.address(goal, distance)
-    hinted = (symbol.value for symbol in hints.symbols(name) if not goal.is_thread_local)
-    starts = ((at, solver.start_of(goal, distance, at)) for at in hinted)
-    return next((at for at, start in starts if _could_lie_at(recovery, goal, start)), None)
-
-
-def _could_lie_at(recovery: Recovery, piece: Piece, address: int) -> bool:
-    solver = recovery.solver
-    return solver.fits(piece, address) and not set(solver.clashes(piece, address)) - solver.guessed
+    for symbol in hints.symbols(name):
+        start = solver.start_of(goal, distance, symbol.value)
+        if not goal.is_thread_local and solver.fits(goal, start) and solver.is_free(goal, start):
+            return symbol.value
+    return None
 
 
 def sites_of(recovery: Recovery, section: Section) -> tuple[Site, ...]:
@@ -76,24 +72,21 @@ def sites_of(recovery: Recovery, section: Section) -> tuple[Site, ...]:
         own = (unwinding for unwinding in inventory.unwindings if unwinding.fde.section is section)
         pieces = list({record for unwinding in own for record in unwinding})
     return tuple(
-        _site(recovery, fields, reference, trace)
+        _site(solver, fields, reference, trace)
         for piece in sorted(pieces, key=lambda piece: piece.offset)
         if piece in solver.traces
-        for fields in [
-            solver.tracer.reader.fields(piece, solver.places[piece], solver.moved(piece))
-        ]
+        for fields in [solver.fields(piece)]
         for reference, trace in zip(piece.references, solver.traces[piece], strict=True)
     )
 
 
-def _site(recovery: Recovery, fields: Fields, reference: Reference, trace: Trace) -> Site:
-    solver, row, reading = recovery.solver, reference.type, trace.reading
+def _site(solver: PlacementSolver, fields: Fields, reference: Reference, trace: Trace) -> Site:
+    row, reading = reference.type, trace.reading
     place = solver.address(reference.piece, reference.offset)
     field = row.decode(solver.memory.read(place, row.size))
     operand = None
-    is_plain = reading and not (reading.is_rewritten or reading.is_part)
     is_changed = fields.is_rewritten(reference) or place in solver.memory.patches
-    if reading and is_plain and not is_changed:
+    if reading and not (is_changed or reading.is_rewritten or reading.is_part):
         if row.base is Base.GOT or reading.steps:
             operand = reading.value.number if reading.slot is None else reading.slot
             if row.operand is Operand.TP_OFFSET or row.operand is Operand.DTP_OFFSET:

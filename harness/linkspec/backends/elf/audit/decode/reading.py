@@ -13,12 +13,12 @@ from linkmodel.arch.immediate import signed
 from linkmodel.arch.table import Arch, Base, Effect, Operand
 from linkmodel.link.symbols import Kind
 from linkspec.backends.elf.audit.decode.evaluator import initial
-from linkspec.backends.elf.audit.decode.fields import Anchors, Fields, Moved, changed
+from linkspec.backends.elf.audit.decode.fields import Anchors, Fields, changed
 from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage
 from linkspec.backends.elf.audit.decode.rewrites import evaluate
 from linkspec.backends.elf.audit.decode.sequences import Sequences, Steps, original, successors
 from linkspec.backends.elf.audit.decode.values import Broken, Unknown, Unreadable, Value
-from linkspec.backends.elf.audit.inputs.pieces import Piece, Reference
+from linkspec.backends.elf.audit.inputs.pieces import Reference
 
 
 class Reading(NamedTuple):
@@ -82,9 +82,6 @@ class Reader:
         is_rewritten = fields.is_rewritten(reference)
         fields.rewritten_to = window.end if window and is_rewritten else 0
         return self._site(fields, reference, is_rewritten)
-
-    def fields(self, piece: Piece, address: int, moved: Moved) -> Fields:
-        return Fields(self.anchors, piece, address, moved)
 
     def _site(self, fields: Fields, reference: Reference, is_rewritten: bool) -> Reading | None:
         row = reference.type

@@ -79,8 +79,8 @@ class SiteTracer:
         self._forms = _direct_forms(plan.arch, self.cpu, is_moving=bool(memory.here))
         self._direct: dict[_DirectSite, Trace] = {}
 
-    def trace(self, piece: Piece, address: int, moved: Moved = None) -> Iterator[Trace]:
-        fields = self._fields = self.reader.fields(piece, address, moved)
+    def trace(self, piece: Piece, address: int, moved: Moved) -> Iterator[Trace]:
+        fields = self._fields = Fields(self.reader.anchors, piece, address, moved)
         stored, patches, mask = fields.stored, self.memory.patches, self.memory.mask
         forms, known, end = {} if moved else self._forms, self._direct, len(stored)
         for reference in piece.references:

@@ -36,7 +36,7 @@ def pattern_of(
     holes: Iterable[Span],
     start: int = 0,
 ) -> Pattern:
-    """For bytes that lie at `start` in their section, from where the relocations count."""
+    """`data` begins at offset `start` of the section to which the relocations apply."""
     mask, blanks, is_ragged = bytearray(b"\xff") * len(data), _blanks(arch), False
     for first, end in holes:
         mask[first:end] = bytes(end - first)
@@ -51,6 +51,19 @@ def pattern_of(
     return Pattern(data, bytes(mask[: len(data)]), is_ragged)
 
 
+def cut(
+    arch: Arch, section: Section, span: Span, relocations: Sequence[Relocation], holes: list[Span]
+) -> Piece:
+    start, end = span
+    role, flags = Role.SECTION, section.flags
+    align = min(section.align, start & -start or section.align)
+    if is_eh_frame(section):
+        role, align, flags = Role.FRAME, 1, 0
+        holes = [*holes, (0, PC_BEGIN_OFFSET)]  # The length and the CIE pointer may change.
+    pattern = pattern_of(arch, section.data[start:end], relocations, holes, start)
+    return Piece(role, str(section), end - start, align, flags, pattern, section, start)
+
+
 class Cutter:
     def __init__(self, plan: Plan, cpu: Cpu) -> None:
         self.plan, self.cpu = plan, cpu
@@ -59,7 +72,7 @@ class Cutter:
         self._flags = reduce(or_, (file.header.flags for file in plan.objects), 0)
 
     def whole(self, section: Section) -> tuple[Piece, Iterator[Field]]:
-        """With no references yet, and the fields to make them of."""
+        """The piece, with no references yet, and the fields from which they are made."""
         relocations = sorted(section.relocations, key=_OFFSET)  # Terms of a sum keep their order.
         windows = {
             n: window
@@ -71,18 +84,12 @@ class Cutter:
         slacks = self._slacks(section, relocations)
         holes = [(window.start, window.end) for window in windows.values()]
         holes += [(slack.start, slack.end) for slack in slacks]
-        piece = self._cut(section, (0, section.size), relocations, holes)
+        piece = cut(self.plan.arch, section, (0, section.size), relocations, holes)
         if self._shrinking:
             markers, unit = self.plan.arch.encoding.deletion_marks, self._shrinking.unit
             fields = (field for field in fields if field[0].type not in markers)
             piece.relaxable = RelaxableSection(piece.pattern, slacks, unit) if slacks else None
         return piece, fields
-
-    def part(
-        self, section: Section, span: Span, relocations: Sequence[Relocation]
-    ) -> tuple[Piece, list[Field]]:
-        """Of data."""
-        return self._cut(section, span, relocations, []), [(r, None) for r in relocations]
 
     def _window(self, section: Section, relocations: list[Relocation], index: int) -> Window | None:
         window = self.cpu.window(section.data, relocations, index)
@@ -101,15 +108,3 @@ class Cutter:
             if slack.end <= len(section.data) and not (slacks and slack.start < slacks[-1].end):
                 slacks.append(slack)
         return slacks
-
-    def _cut(
-        self, section: Section, span: Span, relocations: Sequence[Relocation], holes: list[Span]
-    ) -> Piece:
-        start, end = span
-        role, flags = Role.SECTION, section.flags
-        align = min(section.align, start & -start or section.align)
-        if is_eh_frame(section):
-            role, align, flags = Role.FRAME, 1, 0
-            holes = [*holes, (0, PC_BEGIN_OFFSET)]  # The length and the way to the CIE may change.
-        pattern = pattern_of(self.plan.arch, section.data[start:end], relocations, holes, start)
-        return Piece(role, str(section), end - start, align, flags, pattern, section, start)

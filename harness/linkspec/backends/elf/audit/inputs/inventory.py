@@ -16,7 +16,7 @@ from linkmodel.link.plan import Plan
 from linkmodel.link.resolve.init_arrays import init_sections, is_reversed
 from linkmodel.link.resolve.linker_defined import ifunc_bounds
 from linkmodel.link.symbols import Definition, Kind, ResolvedSymbol
-from linkspec.backends.elf.audit.inputs.cutting import Cutter, Field
+from linkspec.backends.elf.audit.inputs.cutting import Cutter, Field, cut
 from linkspec.backends.elf.audit.inputs.pieces import Piece, Reference, Role, Span
 from linkspec.recover.pattern import Pattern
 
@@ -56,7 +56,7 @@ class Inventory:
         self.plan, self.cpu, self.cutter = plan, cpu, Cutter(plan, cpu)
         self.sections: dict[Section, Piece] = {}
         self.words: dict[Section, list[Piece]] = {}
-        """Of `.ctors` and `.dtors`, whose entries a linker may turn round."""
+        """The entries of `.ctors` and `.dtors`, whose order a linker may reverse."""
         self.unwindings: list[Unwinding] = []
         self.names: dict[str, Piece] = {}
         self.frame_starts: dict[Section, Piece] = {}
@@ -69,24 +69,22 @@ class Inventory:
         self._goals: dict[ResolvedSymbol, tuple[Piece | None, int]] = {}
 
         loaded = [section for section in plan.live if section.is_loaded]
-        turned = {s for a in ("init", "fini") for s in init_sections(plan, a) if is_reversed(s)}
-        unlinked = []
+        backwards = {s for a in ("init", "fini") for s in init_sections(plan, a) if is_reversed(s)}
+        unlinked: dict[Section, Iterable[Field]] = {}
         for section in loaded:
             if plan.script.is_noload(section):  # It has an address, and need have no memory.
                 self.sections[section] = Piece(Role.SECTION, str(section), section=section)
             elif is_mergeable(section):
                 entries = split_mergeable(section)
                 self._split[section] = [at for at, _ in entries], [data for _, data in entries]
-            elif section not in turned and not is_eh_frame(section):
-                piece, fields = self.cutter.whole(section)
-                self.sections[section] = piece
-                unlinked.append((piece, fields))
-        for piece, fields in unlinked:
-            self._link(piece, fields)
+            elif section not in backwards and not is_eh_frame(section):
+                self.sections[section], unlinked[section] = self.cutter.whole(section)
+        for section, fields in unlinked.items():
+            self._link(self.sections[section], fields)
         for section in loaded:
             if is_eh_frame(section):
                 self._add_unwindings(section)
-            elif section in turned:
+            elif section in backwards:
                 size = plan.arch.word_size
                 starts = range(0, section.size, size)
                 self.words[section] = [self.part(section, at, at + size) for at in starts]
@@ -109,8 +107,8 @@ class Inventory:
         if len(relocations) > 1:
             last = Effect.SUBTRACT
             in_order = sorted(relocations, key=lambda r: (r.offset, rows[r.type].effect is last))
-        piece, fields = self.cutter.part(section, span, in_order)
-        self._link(piece, fields)
+        piece = cut(self.plan.arch, section, span, in_order, [])
+        self._link(piece, ((relocation, None) for relocation in in_order))
         return piece
 
     def _link(self, piece: Piece, fields: Iterable[Field]) -> None:
@@ -191,9 +189,8 @@ class Inventory:
             return self.commons.setdefault(definition, common_piece(target.name, definition)), 0
         is_variable = definition.type not in (STT.FUNC, STT.GNU_IFUNC, STT.TLS)
         if definition.kind is Kind.SHARED and is_variable and self.plan.command.is_program:
-            copy = Piece(
-                Role.COPY, f"the copy of {target.name} in {definition.file}", definition.size
-            )
+            label = f"the copy of {target.name} in {definition.file}"
+            copy = Piece(Role.COPY, label, definition.size)
             return self.copies.setdefault((definition.file, definition.value), copy), 0
         return None, 0
 

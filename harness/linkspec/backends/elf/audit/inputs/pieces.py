@@ -53,7 +53,7 @@ class Piece:
     """Where bytes may be deleted, if anywhere."""
     is_thread_local: bool = field(init=False)
     is_shareable: bool = field(init=False)
-    """It may lie on any equal bytes that are constant."""
+    """It may overlap any read-only piece that has the same bytes."""
 
     def __post_init__(self) -> None:
         self.is_thread_local = self.flags & _TLS != 0
@@ -61,7 +61,7 @@ class Piece:
 
     @property
     def is_blank(self) -> bool:
-        """Nothing in it says where it is: only references to it can."""
+        """It has no bytes or relocations to be found by, so only references can place it."""
         return not self.pattern.weight and not self.references
 
     @property
@@ -85,7 +85,7 @@ class Reference:
     """Of the field, in `piece`."""
     window: Window | None
     is_call: bool
-    """Control goes to the target, and its address is not kept."""
+    """The site branches to the target, and does not take its address."""
     goal: Piece | None
     """The piece that holds the target, if this module has one."""
     distance: int

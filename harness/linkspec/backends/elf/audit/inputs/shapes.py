@@ -6,15 +6,17 @@ place of every label and every field follows, with no symbol table.
 """
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
-from functools import cached_property
-from itertools import accumulate
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, cached_property
+from itertools import accumulate, islice
 
 from linkmodel.arch.shrinking import Slack
+from linkmodel.formats.elf.records import align_up
 from linkspec.recover.pattern import Needle, Pattern
 
 _STEPS, _STEPS_PER_SLACK = 4096, 4
 _MOST_SPREAD = 1 << 12
+_MOST_TRIALS = 4096
 
 
 class Shape:
@@ -113,6 +115,59 @@ class RelaxableSection:
         first = _number(code)
         yield from ((length, False) for length, bits, mask in forms if first & mask == bits)
         yield from ((form.length, True) for form in forms)
+
+
+class Shaper:
+    """The shapes that one output gives to such sections, and where each one starts.
+
+    A site tells where a label is. How far that lies from the start of its section depends on what
+    was deleted before it, so the start is looked for: its shape must put the label there."""
+
+    def __init__(
+        self, read: Callable[[int, int], bytes], find: Callable[[bytes, int, int], Iterator[int]]
+    ) -> None:
+        self._read, self._find = read, find
+        self.at, self._start = cache(self._fit), cache(self._search)
+
+    def _fit(self, relaxable: RelaxableSection, address: int) -> Shape | None:
+        """None if the bytes there are not the section's."""
+        return relaxable.fit(self._read(address, len(relaxable.pattern.data)), address)
+
+    def hits(
+        self, relaxable: RelaxableSection, needle: Needle, first: int, last: int
+    ) -> Iterator[int]:
+        """The starts within these bounds from which a needle could lie where a copy of it does."""
+        offset, text = needle
+        spread = relaxable.spread(offset)
+        for found in self._find(text, first + offset - spread[-1], last + offset + len(text)):
+            yield from (at for gone in spread if first <= (at := found - offset + gone) <= last)
+
+    def start(
+        self, relaxable: RelaxableSection, align: int, offset: int, address: int, likely: int | None
+    ) -> int:
+        """A start that puts the label at `offset` at `address`, preferably `likely`. If none does,
+        the result is as far from `likely` as the label is from where it should be."""
+        shape = None if likely is None else self.at(relaxable, likely)
+        implied = address - (shape.moved(offset) if shape else offset)
+        if shape and implied == likely:
+            return implied
+        found = self._start(relaxable, align, offset, address)
+        return implied if found is None else found
+
+    def _search(self, relaxable: RelaxableSection, align: int, offset: int, at: int) -> int | None:
+        first, spread = at - offset, relaxable.spread(offset)
+        starts: Iterable[int] = (first + gone for gone in spread)
+        if len(spread) > 1 and relaxable.needles:
+            starts = self.hits(relaxable, relaxable.needles[0], first, first + spread[-1])
+        if len(spread) > _MOST_TRIALS:  # In long padding most starts fit, but few are aligned.
+            aligned = range(align_up(first, align), first + spread[-1] + 1, align)
+            starts = aligned if len(aligned) <= _MOST_TRIALS else starts
+        found = [
+            (shape.oddities, start % align, start)
+            for start in islice(starts, _MOST_TRIALS)
+            if (shape := self.at(relaxable, start)) and start + shape.moved(offset) == at
+        ]
+        return min(found)[-1] if found else None
 
 
 def _number(data: bytes) -> int:

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from functools import lru_cache
+from operator import attrgetter
 
 from linkmodel.arch.immediate import signed
 from linkmodel.arch.table import Base, Operand
@@ -18,6 +19,7 @@ from linkspec.backends.elf.audit.symbol_attributes import versioned
 _LONGEST_SWEEP = 1 << 16
 _LONGEST_QUOTE = 24
 _MOST_DISASSEMBLED = 500
+_POSITION = attrgetter("shndx", "value")
 
 
 def site(solver: PlacementSolver, reference: Reference) -> str:
@@ -36,7 +38,7 @@ def site(solver: PlacementSolver, reference: Reference) -> str:
 
 
 def aim(solver: PlacementSolver, reference: Reference) -> int:
-    """An assembler puts a section and an offset for a local name. This is that offset."""
+    """An assembler refers to a local symbol by section and offset. This is that offset."""
     if reference.target.definition.type != STT.SECTION:
         return 0
     is_from_end = reference.type.base is Base.PLACE and not reference.type.immediate
@@ -89,21 +91,17 @@ def _symbol_before(solver: PlacementSolver, piece: Piece, offset: int) -> Symbol
     if piece.section is None or piece.section not in solver.plan.live:
         return None
     symbols, number = _in_order(solver.plan.live[piece.section]), piece.section.number
-    index = bisect_right(symbols, (number, offset), key=_position)
+    index = bisect_right(symbols, (number, offset), key=_POSITION)
     return symbols[index - 1] if index and symbols[index - 1].shndx == number else None
-
-
-def _position(symbol: Symbol) -> tuple[int, int]:
-    return symbol.shndx, symbol.value
 
 
 @lru_cache(maxsize=256)
 def _in_order(file: ElfFile) -> list[Symbol]:
-    return sorted((s for s in reversed(file.symbols) if _is_name(s)), key=_position)
+    return sorted((s for s in reversed(file.symbols) if _is_name(s)), key=_POSITION)
 
 
 def _is_name(symbol: Symbol) -> bool:
-    """Not a section, an assembler's own label, or a mark of where code and data change places."""
+    """Not a section symbol, a mapping symbol, or an assembler's own label."""
     return symbol.type != STT.SECTION and not symbol.name.startswith(("$x", "$d", ".L0 "))
 
 
@@ -160,14 +158,12 @@ def reached(solver: PlacementSolver, reference: Reference, trace: Trace) -> Valu
     """What the site denotes in the end."""
     if trace.reading is None:
         return None
-    stub = solver.tracer.stub_at(trace.stub)
+    memory, stub = solver.memory, solver.tracer.stub_at(trace.stub)
     try:
-        value = (
-            solver.memory.word(stub.slot, reference.is_to_ifunc) if stub else trace.reading.value
-        )
+        value = memory.word(stub.slot, reference.is_to_ifunc) if stub else trace.reading.value
     except Broken:
         return None
-    return solver.memory.wrapped(value.shifted(aim(solver, reference)))
+    return memory.wrapped(value.shifted(aim(solver, reference)))
 
 
 def steps(solver: PlacementSolver, reference: Reference, trace: Trace) -> list[str]:

@@ -25,7 +25,7 @@ class Frames:
         self._sought: dict[Piece, int] = {}
 
     def place(self) -> None:
-        """Bring the records into line with their functions' places."""
+        """Places the FDE and CIE of each function that was placed or moved since last time."""
         solver = self.solver
         for unwinding in self.inventory.unwindings:
             fde, cie = unwinding

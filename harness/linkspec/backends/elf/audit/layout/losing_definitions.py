@@ -5,7 +5,7 @@ They explain a wrong reference, and they are what a right one has to be told apa
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from linkmodel.arch.read import read_elf
@@ -34,7 +34,7 @@ class LosingDefinition(NamedTuple):
 class LosingDefinitions:
     def __init__(self, recovery: Recovery) -> None:
         self.recovery, self.plan, self.solver = recovery, recovery.plan, recovery.solver
-        self._pieces: dict[Section, Piece] = {}
+        self._cut = cache(recovery.inventory.cutter.whole)
         self.taken = {member.file.name for member in self.plan.members}
         self.untaken = {
             archive: {name: data for name, data in members.items() if name not in self.taken}
@@ -42,11 +42,7 @@ class LosingDefinitions:
         }
 
     def piece(self, section: Section) -> Piece:
-        if section in self.recovery.inventory.sections:
-            return self.recovery.inventory.sections[section]
-        if section not in self._pieces:
-            self._pieces[section] = self.recovery.inventory.cutter.whole(section)[0]
-        return self._pieces[section]
+        return self.recovery.inventory.sections.get(section) or self._cut(section)[0]
 
     def read_member(self, name: str, data: bytes) -> ElfFile | None:
         with suppress(FormatError):
@@ -73,9 +69,8 @@ class LosingDefinitions:
 
     def of(self, target: ResolvedSymbol) -> Iterator[LosingDefinition]:
         """Those that would take room of their own in the output."""
-        unextracted = (
-            () if target.definition.bind == STB.LOCAL else self._unextracted.get(target.name, ())
-        )
+        is_local = target.definition.bind == STB.LOCAL
+        unextracted = () if is_local else self._unextracted.get(target.name, ())
         member_rule = "archive.needed-member"
         if target.definition.file in self.taken:
             member_rule = "archive.first-wins"
@@ -94,13 +89,11 @@ class LosingDefinitions:
         solver = self.solver
         for loser in self.of(target):
             piece, start = loser.piece, solver.start_of(loser.piece, loser.distance, address)
-            if piece in solver.places and piece not in solver.guessed:
+            if solver.is_certain(piece):
                 is_there = solver.places[piece] == start
             else:
-                is_free = not set(solver.clashes(piece, start)) - solver.guessed
-                is_there = (
-                    is_free and solver.fits(piece, start) and solver.is_permitted(piece, start)
-                )
+                fits = solver.is_free(piece, start) and solver.fits(piece, start)
+                is_there = fits and solver.is_permitted(piece, start)
             if is_there:
                 return loser
         return None

@@ -3,7 +3,6 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Container, Iterator
-from itertools import product
 
 from linkmodel.formats.elf.records import Segment
 from linkspec.backends.elf.audit.inputs.pieces import Piece, Span
@@ -19,9 +18,7 @@ class Occupancy:
     def __init__(self) -> None:
         self.places: dict[Piece, int] = {}
         self.spans: dict[Piece, Span] = {}
-        self._buckets: dict[tuple[bool, ...], _Buckets] = {
-            kind: defaultdict(dict) for kind in product((False, True), repeat=2)
-        }
+        self._buckets: dict[tuple[bool, bool], _Buckets] = defaultdict(lambda: defaultdict(dict))
         """By whether their pieces are thread-local, and whether they are shareable."""
 
     def add(self, piece: Piece, address: int, size: int) -> None:

@@ -94,9 +94,8 @@ class Recovery:
 
     def _move(self, piece: Piece) -> bool:
         solver, place = self.solver, self.solver.places[piece]
-        candidates: Iterator[int] = (
-            at for at in solver.best_voted(piece) if solver.fits(piece, at)
-        )
+        voted = solver.best_voted(piece)
+        candidates: Iterator[int] = (at for at in voted if solver.fits(piece, at))
         if piece.role is Role.SECTION and not piece.is_blank:
             near = self.finder.within(piece, [(place - piece.size, place + 2 * piece.size)])
             candidates = chain(candidates, near, self.finder.free(piece))
@@ -116,7 +115,7 @@ class Recovery:
         return best != place
 
     def _each_lost(self, choose: Callable[[Piece], int | None]) -> bool:
-        """Place what `choose` finds a place for, the most telling pieces first."""
+        """Place what `choose` finds a place for, those with most fixed bytes first."""
         solver = self.solver
         lost = [p for p in self.inventory.live if p not in solver.places and self.is_sought(p)]
         self.finder.refresh()
@@ -130,7 +129,7 @@ class Recovery:
         return has_placed
 
     def is_sought(self, piece: Piece) -> bool:
-        """A folded function's exception table may go with it."""
+        """The exception table of a folded function may be dropped."""
         is_table = piece.section and piece.section.name.startswith(".gcc_except_table")
         return not piece.is_blank and not (is_table and self.plan.command.icf != "none")
 

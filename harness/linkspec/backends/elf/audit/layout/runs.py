@@ -91,7 +91,7 @@ def runs_of(inventory: Inventory) -> Iterator[Run]:
 
 def check_run(run: Run, solver: PlacementSolver) -> Faults:
     places = solver.places
-    if any(piece.size and (piece not in places or piece in solver.guessed) for piece in run.pieces):
+    if any(piece.size and not solver.is_certain(piece) for piece in run.pieces):
         yield from _check_room(run, solver)
         return
     laid = sorted((p for p in run.pieces if p in places), key=lambda p: (places[p], p.size))
@@ -146,7 +146,7 @@ def _check_bounds(run: Run, span: Span, align: int, solver: PlacementSolver) -> 
         yield Fault(run.rule, run.name, f"{where}, but {names} do not say so")
     slack = 0 if run.rule == _ORDER else align_up(end, align) - end
     for name, wanted, outwards, allowed in ((run.start, start, -1, 0), (run.end, end, 1, slack)):
-        if name and name in solver.places and name not in solver.guessed:
+        if name and solver.is_certain(name):
             beyond = (solver.places[name] - wanted) * outwards
             has_empty = any(not piece.size and piece.align > 1 for piece in run.pieces)
             if beyond < 0 or (run.is_exact and beyond > (allowed if has_empty else 0)):

@@ -26,13 +26,17 @@ class TooCostly(Exception):
     """The search was given up, so it proves nothing."""
 
 
+def _best_needles(piece: Piece) -> list[Needle]:
+    return (piece.relaxable.needles if piece.relaxable else piece.pattern.needles())[:8]
+
+
 class Finder:
     def __init__(self, solver: PlacementSolver, pieces: int) -> None:
         self.solver, self.memory = solver, solver.memory
         self._allowance = _ALLOWANCE + _ALLOWANCE_PER_PIECE * pieces
         self._gaps: dict[Segment, list[Span]] = {}
         self._taken = cache(partial(solver.occupancy.taken, unless=solver.guessed))
-        self._needles: dict[Piece, list[Needle]] = {}
+        self.needles = cache(_best_needles)
         self._by_size: dict[int, dict[int, None]] | None = None
 
     def refresh(self) -> None:
@@ -51,24 +55,23 @@ class Finder:
             return [self.memory.tls] if self.memory.tls else []
         return self.memory.image.loads
 
-    def _permits(self, segment: Segment, piece: Piece) -> bool:
-        return not needed_permissions(piece) & ~segment.flags
+    def _permitted(self, piece: Piece) -> list[Segment]:
+        return [s for s in self.segments(piece) if not needed_permissions(piece) & ~s.flags]
 
     def gaps(self, piece: Piece) -> list[Span]:
         """Where nothing else is known to lie, in pages that would do for this piece."""
         solver, size = self.solver, piece.least_size
         gaps = []
-        for segment in self.segments(piece):
-            if self._permits(segment, piece):
-                if segment not in self._gaps:
-                    self._gaps[segment] = list(gaps_in(segment, self._taken(piece.is_thread_local)))
-                    self.spend(len(solver.places) // _SPANS_PER_TRIAL)
-                self.spend(len(self._gaps[segment]) // _SPANS_PER_TRIAL**2)
-                gaps += [gap for gap in self._gaps[segment] if gap[1] - gap[0] >= size]
+        for segment in self._permitted(piece):
+            if segment not in self._gaps:
+                self._gaps[segment] = list(gaps_in(segment, self._taken(piece.is_thread_local)))
+                self.spend(len(solver.places) // _SPANS_PER_TRIAL)
+            self.spend(len(self._gaps[segment]) // _SPANS_PER_TRIAL**2)
+            gaps += [gap for gap in self._gaps[segment] if gap[1] - gap[0] >= size]
         return gaps
 
     def free(self, piece: Piece, if_right: bool = False) -> Iterator[int]:
-        """Where a right linker could have put it: in a gap, or folded into its like.
+        """Where a right linker could have put it: in a gap, or folded into an equal section.
 
         With `if_right`, places where one of the piece's pointers would be wrong may be left out."""
         is_table = if_right and not (piece.pattern.weight or piece.relaxable)
@@ -99,12 +102,11 @@ class Finder:
         site = piece.references[min(known)[1]]
         assert site.goal
         pointer = solver.address(site.goal, site.distance) + site.relocation.addend
-        words = list(memory.patched_to.get(pointer, ()))
-        if not memory.here:
-            spans = [(s.vaddr, s.end) for s in self.segments(piece) if self._permits(s, piece)]
-            needle = site.offset, site.type.encode(pointer)
-            return chain((word - site.offset for word in words), self.hits(piece, needle, spans))
-        return (word - site.offset for word in words)
+        starts = (word - site.offset for word in memory.patched_to.get(pointer, ()))
+        if memory.here:
+            return starts
+        spans = [(segment.vaddr, segment.end) for segment in self._permitted(piece)]
+        return chain(starts, self.hits(piece, (site.offset, site.type.encode(pointer)), spans))
 
     def anywhere(self, piece: Piece) -> Iterator[int]:
         return self.within(piece, [(s.vaddr, s.end) for s in self.segments(piece)])
@@ -128,12 +130,6 @@ class Finder:
             self.spend(len(stored) // _BYTES_PER_TRIAL)
             found = (start + match.start() for match in expression.finditer(stored))
             yield from (at for at in found if at + piece.size <= end and not at % align)
-
-    def needles(self, piece: Piece) -> list[Needle]:
-        if piece not in self._needles:
-            needles = piece.relaxable.needles if piece.relaxable else piece.pattern.needles()
-            self._needles[piece] = needles[:8]
-        return self._needles[piece]
 
     def hits(self, piece: Piece, needle: Needle | None, spans: Sequence[Span]) -> Iterator[int]:
         self.spend(len(spans) // _SPANS_PER_TRIAL)

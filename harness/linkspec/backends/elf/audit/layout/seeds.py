@@ -47,7 +47,7 @@ def exported_as(memory: LoadedImage, target: ResolvedSymbol) -> DynamicSymbol | 
         return None
     defined = [symbol for symbol in memory.named.get(target.name, ()) if symbol.is_defined]
     has_namesakes = len(defined) > 1 or any(symbol.is_hidden_version for symbol in defined)
-    # A copy is of one version, and so is a name from `.symver`.
+    # A copied variable has one particular version, and so has a name from `.symver`.
     if has_namesakes or target.definition.version or target.definition.kind is Kind.SHARED:
         defined = [symbol for symbol in defined if symbol.version == target.version]
     return defined[0] if defined else None
@@ -73,11 +73,8 @@ def _tables(image: Image, arch: Arch) -> Iterator[tuple[str, int, int]]:
     ):
         load = next((s for s in image.loads if 0 <= offset - s.offset < s.filesz), None)
         if load:
-            yield (
-                name,
-                load.vaddr + offset - load.offset,
-                min(size, load.offset + load.filesz - offset),
-            )
+            start = offset - load.offset
+            yield name, load.vaddr + start, min(size, load.filesz - start)
     if dynamic := image.segment(PT.DYNAMIC):
         yield "the dynamic section", dynamic.vaddr, (len(image.dynamic) + 1) * elf.dyn.size
     for start, length in _SIZED_TABLES.items():

@@ -1,21 +1,22 @@
-"""The places that are believed so far, the votes behind them, and what a belief costs.
+"""The places chosen so far, the votes for them, and the cost of a candidate place.
 
-Putting a piece down traces its references, and each claim is a vote for its goal's place. The
+Placing a piece traces its references, and each claim is a vote for its goal's place. The
 cost of a place counts what would be wrong with the output if the piece lay there. In a right
 output the true place costs nothing.
 """
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from heapq import nlargest
 
 from linkmodel.formats.elf.abi import PF, SHF
 from linkmodel.link.plan import Plan
+from linkspec.backends.elf.audit.decode.fields import Fields, Moved
 from linkspec.backends.elf.audit.decode.tracing import SiteTracer, Trace
 from linkspec.backends.elf.audit.decode.values import Broken
 from linkspec.backends.elf.audit.inputs.pieces import Piece, Reference, Role
+from linkspec.backends.elf.audit.inputs.shapes import Shape, Shaper
 from linkspec.backends.elf.audit.layout.occupancy import Occupancy
-from linkspec.backends.elf.audit.layout.shaper import Shaper
 
 Voter = Reference | str
 """A site, or the name of a header's field."""
@@ -43,7 +44,7 @@ class PlacementSolver:
         self.plan, self.tracer, self.memory = plan, tracer, tracer.memory
         self.occupancy = Occupancy()
         self.places = self.occupancy.places
-        self.shaper = Shaper(self.memory)
+        self.shaper = Shaper(self.memory.read, self.memory.find)
         self.traces: dict[Piece, list[Trace]] = {}
         self._indirect: dict[Piece, list[int]] = {}
         """Which of a piece's traces are not direct."""
@@ -100,7 +101,7 @@ class PlacementSolver:
             self._indirect[piece] = indirect
 
     def lift(self, piece: Piece) -> None:
-        """Take a piece back, with its votes and whatever stood on them alone."""
+        """Removes a piece and its votes, and any piece that only those votes had placed."""
         lifted = [piece]
         while lifted:
             piece = lifted.pop()
@@ -125,7 +126,7 @@ class PlacementSolver:
             yield from zip(piece.references, traces, strict=True)
 
     def indirect_sites(self) -> Iterator[tuple[Reference, Trace]]:
-        """Among them is every site that has to do with a slot, a stub, an IFUNC or the loader."""
+        """These include every site that involves a slot, a stub, an IFUNC or the loader."""
         for piece, numbers in self._indirect.items():
             traces = self.traces[piece]
             yield from ((piece.references[number], traces[number]) for number in numbers)
@@ -154,34 +155,38 @@ class PlacementSolver:
         claim = self.claimed(reference, trace) if reference.goal.relaxable else trace.claim
         return self.places.get(reference.goal) == claim
 
+    def shape_at(self, piece: Piece, address: int) -> Shape | None:
+        """None if the piece cannot shrink, or does not fit there."""
+        return self.shaper.at(piece.relaxable, address) if piece.relaxable else None
+
     def trace(self, piece: Piece, address: int) -> Iterator[Trace]:
-        """Of each of its references, if it lay there."""
-        if piece.relaxable and (shape := self.shaper.at(piece.relaxable, address)):
-            return self.tracer.trace(piece, address, shape.moved)
-        return self.tracer.trace(piece, address)
+        """The traces that the piece's references would have if it lay there."""
+        shape = self.shape_at(piece, address)
+        return self.tracer.trace(piece, address, shape.moved if shape else None)
 
     def claimed(self, reference: Reference, trace: Trace, likely: int | None = None) -> int | None:
         """Where a site takes its goal to start. That is its claim, unless the goal has shrunk."""
         goal, claim, distance = reference.goal, trace.claim, reference.distance
-        if claim is None or goal is None or goal.relaxable is None:
+        if claim is None or goal is None:
             return claim
-        likely = self.places.get(goal) if likely is None else likely
-        return self.shaper.start(goal.relaxable, goal.align, (distance, claim + distance), likely)
+        return self.start_of(goal, distance, claim + distance, likely)
 
-    def start_of(self, piece: Piece, offset: int, address: int) -> int:
+    def start_of(self, piece: Piece, offset: int, address: int, likely: int | None = None) -> int:
         """Where a piece starts, if what was at this offset of it lies at this address."""
         if piece.relaxable is None:
             return address - offset
-        label = offset, address
-        return self.shaper.start(piece.relaxable, piece.align, label, self.places.get(piece))
+        likely = self.places.get(piece) if likely is None else likely
+        return self.shaper.start(piece.relaxable, piece.align, offset, address, likely)
 
-    def moved(self, piece: Piece) -> Callable[[int], int] | None:
-        """For a placed piece that may shrink: from offsets in the input to those in the output."""
-        shape = piece.relaxable and self.shaper.at(piece.relaxable, self.places[piece])
+    def moved(self, piece: Piece) -> Moved:
+        shape = self.shape_at(piece, self.places[piece])
         return shape.moved if shape else None
 
+    def fields(self, piece: Piece) -> Fields:
+        return Fields(self.tracer.reader.anchors, piece, self.places[piece], self.moved(piece))
+
     def address(self, piece: Piece, offset: int) -> int:
-        """Of what was at an offset of a placed piece."""
+        """The address of what was at an input offset of a placed piece."""
         moved = piece.relaxable and self.moved(piece)
         return self.places[piece] + (moved(offset) if moved else offset)
 
@@ -194,7 +199,7 @@ class PlacementSolver:
         return (self.shaper.at(piece.relaxable, address) or piece.relaxable.shortest).size
 
     def _is_odd(self, piece: Piece, address: int) -> bool:
-        shape = piece.relaxable and self.shaper.at(piece.relaxable, address)
+        shape = self.shape_at(piece, address)
         return bool(shape and shape.oddities)
 
     def fits(self, piece: Piece, address: int) -> bool:
@@ -217,6 +222,13 @@ class PlacementSolver:
         if not near:
             return near
         return [p for p in near if p is not piece and not self._may_share(piece, address, p)]
+
+    def is_free(self, piece: Piece, address: int) -> bool:
+        """The piece would clash there with nothing but guessed pieces."""
+        return self.guessed.issuperset(self.clashes(piece, address))
+
+    def is_certain(self, piece: Piece) -> bool:
+        return piece in self.places and piece not in self.guessed
 
     def _may_share(self, piece: Piece, address: int, other: Piece) -> bool:
         """Both are known to fit, so their fixed bytes agree."""
@@ -263,7 +275,7 @@ class PlacementSolver:
         """Sites that break one rule wherever their targets lie have one cause: the rule."""
         traces = self.trace(piece, address) if piece.references else ()
         for reference, trace in zip(piece.references, traces, strict=True):
-            # Where little else is known, bytes that cannot be read are no sign of the piece.
+            # For a piece with few fixed bytes, unreadable code counts against the place.
             is_noise = trace.trouble and not trace.reading and piece.pattern.weight < TELLING_BYTES
             is_broken = isinstance(trace.trouble, Broken) or (is_noise and reference.window)
             if isinstance(trace.trouble, Broken) and trace.trouble.rule:
@@ -276,9 +288,8 @@ class PlacementSolver:
         if goal is None or claim is None:
             return True
         if goal.relaxable:
-            claim = (
-                self.claimed(reference, trace, address if goal is reference.piece else None) or 0
-            )
+            likely = address if goal is reference.piece else None
+            claim = self.claimed(reference, trace, likely) or 0
         if goal is reference.piece:
             return claim == address
         if goal in self.places and (self.places[goal] == claim or goal.role is not Role.ENTRY):

@@ -170,7 +170,7 @@ class _Halves:
     def _with_partner(self, high: Reference, low: Reference) -> Trace:
         solver, reader = self.solver, self.solver.tracer.reader
         value = self.parts[high].value.shifted(self.parts[low].value.number - low.relocation.addend)
-        fields = reader.fields(high.piece, solver.places[high.piece], solver.moved(high.piece))
+        fields = solver.fields(high.piece)
         try:
             reading = reader.denoted(fields, high, reader.anchors.filled_in(value))
             trace = solver.tracer.settle(high, reading._replace(steps=(high, low)))
@@ -199,6 +199,6 @@ class _Halves:
                 for step in reading.steps:
                     key = (step.relocation.type, *value_key(step))
                     if key in wanted and solver.agrees(reference, trace):
-                        fields = reader.fields(piece, solver.places[piece], solver.moved(piece))
+                        fields = solver.fields(piece)
                         self._right[key].add(reader.share(fields, step, fields.is_rewritten(step)))
         return self._right.get((site.relocation.type, *value_key(site)), set())
