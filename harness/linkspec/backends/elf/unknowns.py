@@ -23,7 +23,7 @@ from linkspec.backends.elf.audit.segments.expected import (
     excused_by_script,
 )
 from linkspec.backends.elf.audit.segments.header import load_output
-from linkspec.backends.elf.audit.tables.hash import check_hash_tables
+from linkspec.backends.elf.audit.tables.exports import check_hash_tables
 from linkspec.backends.elf.audit.tally import summarise
 from linkspec.results import Code, Finding, Observations, Reason
 

@@ -1,6 +1,8 @@
 """Whether a symbol table's entry describes a definition truly. Every kind of table shares this."""
 
+from collections import defaultdict
 from enum import IntEnum
+from typing import NamedTuple
 
 from linkmodel.arch.shrinking import shrinking_of
 from linkmodel.formats.elf.abi import PT, STB, STT, STV
@@ -24,7 +26,7 @@ def versioned(name: str, version: str | None, is_hidden: bool) -> str:
     return f"{name}{'@' if is_hidden else '@@'}{version}" if version else name
 
 
-def word_for(names: type[IntEnum], value: int) -> str:
+def _word_for(names: type[IntEnum], value: int) -> str:
     return next((member.name for member in names if member == value), str(value))
 
 
@@ -34,26 +36,7 @@ def is_linkers_name(plan: Plan, name: str) -> bool:
     return (is_made and name not in plan.script.symbols.final) or name in plan.ambiguous
 
 
-def symbol_value(image: Image, layout: Layout, target: ResolvedSymbol) -> int | None:
-    """What st_value should be: a thread-local symbol counts from the start of the template."""
-    address, tls = layout.address_of(target), image.segment(PT.TLS)
-    if address is not None and target.definition.type == STT.TLS:
-        address = address - tls.vaddr if tls else None
-    return None if address is None else address % 256**image.elf.addr.size
-
-
-def symbol_size(plan: Plan, layout: Layout, target: ResolvedSymbol) -> int | None:
-    """What st_size should be: less whatever the linker deleted within the definition."""
-    definition = target.definition
-    section = definition.section
-    if section is None or not section.relocations or not shrinking_of(plan.arch):
-        return definition.size
-    if (moved := layout.moved.get(section)) is None:
-        return definition.size if section in layout.sections or not section.is_code else None
-    return moved(definition.value + definition.size) - moved(definition.value)
-
-
-def compare_attributes(
+def compare(
     rule: str,
     what: str,
     target: ResolvedSymbol,
@@ -69,12 +52,12 @@ def compare_attributes(
         or (definition.type, symbol.type) in _ALSO_RIGHT_TYPES
         or (definition.kind is Kind.COMMON and symbol.type == STT.COMMON)
     ):
-        found, wanted = word_for(STT, symbol.type), word_for(STT, definition.type)
+        found, wanted = _word_for(STT, symbol.type), _word_for(STT, definition.type)
         is_adopted = definition.type == STT.NOTYPE and symbol.type in (STT.OBJECT, STT.FUNC)
         fault = Fault(rule, "type", f"{what} has type {found}, not {wanted}")
         faults.append(fault.exempt("untyped-symbol-gains-type", when=is_adopted))
     if symbol.bind not in (STB.LOCAL, definition.bind) and not is_expression:
-        found, wanted = word_for(STB, symbol.bind), word_for(STB, definition.bind)
+        found, wanted = _word_for(STB, symbol.bind), _word_for(STB, definition.bind)
         is_lost = (definition.bind, symbol.bind) == (STB.GNU_UNIQUE, STB.GLOBAL)
         fault = Fault(rule, "binding", f"{what} has binding {found}, not {wanted}")
         faults.append(fault.exempt("unique-binding-lost", when=is_lost))
@@ -89,3 +72,34 @@ def compare_attributes(
     if size not in (None, symbol.size) and not (is_expression or is_grown):
         faults.append(Fault(rule, "size", f"{what} has size {symbol.size}, not {size}"))
     return faults
+
+
+class Linked(NamedTuple):
+    """A program or library, with its plan and its recovered layout."""
+
+    plan: Plan
+    image: Image
+    layout: Layout
+
+    def globals_by_name(self) -> defaultdict[str, list[ResolvedSymbol]]:
+        """One name may have several versions."""
+        by_name = defaultdict(list)
+        for target in dict.fromkeys(self.plan.symbols.values()):
+            by_name[target.name].append(target)
+        return by_name
+
+    def value_of(self, target: ResolvedSymbol) -> int | None:
+        """What st_value should be: a thread-local symbol counts from the start of the template."""
+        address, tls = self.layout.address_of(target), self.image.segment(PT.TLS)
+        if address is not None and target.definition.type == STT.TLS:
+            address = address - tls.vaddr if tls else None
+        return None if address is None else address % 256**self.image.elf.addr.size
+
+    def size_of(self, target: ResolvedSymbol) -> int | None:
+        """What st_size should be: less whatever the linker deleted within the definition."""
+        definition, section, layout = target.definition, target.definition.section, self.layout
+        if section is None or not section.relocations or not shrinking_of(self.plan.arch):
+            return definition.size
+        if (moved := layout.moved.get(section)) is None:
+            return definition.size if section in layout.sections or not section.is_code else None
+        return moved(definition.value + definition.size) - moved(definition.value)

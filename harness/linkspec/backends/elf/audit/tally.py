@@ -1,9 +1,9 @@
-"""What the checks yield, and how it is counted and summarised."""
+"""What the checks yield, and how it is summarised."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from linkspec.results import AuditResult, Finding, Observations, Reason, exempt, summary_of
+from linkspec.results import Finding, Observations, Reason, exempt, summary_of
 
 
 class Fault(NamedTuple):
@@ -25,20 +25,6 @@ class Fault(NamedTuple):
 
 Faults = Iterator[Fault | Reason]
 """A check yields a Reason for whatever it leaves unchecked."""
-
-
-class Tally(AuditResult):
-    def count(self, outcomes: Iterable[Fault | str | None]) -> list[Fault]:
-        """Each relocation is wrong, unchecked for a reason, or right. The wrong are returned."""
-        faults = []
-        for outcome in outcomes:
-            if isinstance(outcome, str):
-                self.unchecked[outcome] += 1
-                continue
-            self.checked += 1
-            if outcome:
-                faults.append(outcome)
-        return faults
 
 
 def summarise(faults: Iterable[Fault | Reason]) -> Observations:

@@ -1,8 +1,8 @@
-"""Checks the places themselves: alignment, permissions, overlap, and folding."""
+"""Checks the places themselves: alignment, permissions, padding, overlap and folding."""
 
+from linkmodel.arch.shrinking import Slack
 from linkmodel.formats.elf.abi import PF, SHT, STB
 from linkspec.backends.elf.audit.contents.missing import common_rule
-from linkspec.backends.elf.audit.contents.padding import check_padding
 from linkspec.backends.elf.audit.inputs.pieces import Piece, Reference, Role
 from linkspec.backends.elf.audit.layout import describe
 from linkspec.backends.elf.audit.layout.losing_definitions import LosingDefinitions
@@ -11,6 +11,7 @@ from linkspec.backends.elf.audit.sites.identity import takes_address
 from linkspec.backends.elf.audit.tally import Fault, Faults
 
 _MOST_OVERLAPS = 200
+_LONGEST_QUOTE = 16
 
 
 def check_places(losers: LosingDefinitions) -> Faults:
@@ -33,7 +34,10 @@ def check_places(losers: LosingDefinitions) -> Faults:
             for field in (v for voters in votes.values() for v in voters if isinstance(v, str)):
                 message = f"{field} does not lead to {describe.quoted(piece.pattern.data)}"
                 yield Fault("layout.merged", "export", message)
-    yield from check_padding(solver)
+    for piece in solver.places:
+        if piece.relaxable and piece not in solver.guessed:
+            for slack in (slack for slack in piece.relaxable.slacks if slack.align):
+                yield from _check_padding(solver, piece, slack)
     yield from _check_overlaps(losers)
     yield from _check_safe_folding(solver)
 
@@ -124,3 +128,21 @@ def _check_safe_folding(solver: PlacementSolver) -> Faults:
                 message = f"{first.goal} and {goal} were folded, though both addresses are taken"
                 sites = describe.site(solver, first), describe.site(solver, reference)
                 yield Fault("icf.folds-equals", "safe", message, sites)
+
+
+def _check_padding(solver: PlacementSolver, piece: Piece, slack: Slack) -> Faults:
+    """A linker cuts it to size. What is left must reach its alignment, and do nothing."""
+    start, end, _, align = slack
+    first, after = solver.address(piece, start), solver.address(piece, end)
+    if after % align:
+        message = f"{piece.at(end)} is at {after:#x}, which is no multiple of {align}"
+        details = (f"of the {end - start} bytes of padding before it, {after - first} were kept",)
+        yield Fault("layout.alignment", "padding", message, details)
+    kept = solver.memory.read(first, after - first)
+    # Padding that follows data is never executed.
+    is_after_data = piece.relaxable and first % piece.relaxable.unit
+    is_as_it_was = piece.section and kept == piece.section.data[start:end]
+    if not (is_after_data or is_as_it_was or solver.tracer.cpu.is_padding(kept)):
+        message = f"the padding at {piece.at(start)}, at {first:#x}, is not made of no-ops"
+        details = (f"holds    {kept[:_LONGEST_QUOTE].hex(' ')}",)
+        yield Fault("layout.contents", "padding", message, details)

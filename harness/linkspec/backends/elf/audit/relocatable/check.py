@@ -18,13 +18,13 @@ from linkmodel.link.plan import Plan
 from linkspec.backends.elf.audit.relocatable.frames import frame_outcomes
 from linkspec.backends.elf.audit.relocatable.relocations import RULE, PartialReader
 from linkspec.backends.elf.audit.relocatable.symbols import check_groups, check_symbols
-from linkspec.backends.elf.audit.segments.cpu import check_flags
 from linkspec.backends.elf.audit.segments.expected import Expected
-from linkspec.backends.elf.audit.segments.header import OUTPUT, check_header
+from linkspec.backends.elf.audit.segments.header import OUTPUT, check_flags, check_header
 from linkspec.backends.elf.audit.tables.sections import check_links
 from linkspec.backends.elf.audit.tables.unloaded import is_copied_whole
-from linkspec.backends.elf.audit.tables.unloaded_search import Search
-from linkspec.backends.elf.audit.tally import Fault, Faults, Tally, summarise
+from linkspec.backends.elf.audit.tables.unloaded_search import UNREADABLE, Search
+from linkspec.backends.elf.audit.tally import Fault, Faults, summarise
+from linkspec.results import AuditResult
 
 _KEPT_FLAGS = (SHF.ALLOC, SHF.WRITE, SHF.EXECINSTR, SHF.TLS)
 _UNASKED_FLAGS = (SHF.MERGE, SHF.TLS, SHF.EXCLUDE)
@@ -32,29 +32,29 @@ _ARRAY_FOR = {".ctors": ".init_array", ".dtors": ".fini_array"}
 _ARRAYS = (SHT.INIT_ARRAY, SHT.FINI_ARRAY, SHT.PREINIT_ARRAY)
 
 
-def check_partial(link: Expected, data: bytes) -> Tally:
-    tally, plan = Tally(), link.plan
+def check_partial(link: Expected, data: bytes) -> AuditResult:
+    result, plan = AuditResult(), link.plan
     try:
         faults = list(check_header(link, read_header(OUTPUT, data)))
         if link.arch and not faults:
             output = read_elf(OUTPUT, data)
-            faults += _check(plan, output, tally) if plan else check_links(output)
+            faults += _check(plan, output, result) if plan else check_links(output)
     except UnsupportedFormat as error:
         count = sum(len(section.relocations) for section in plan.live) if plan else 0
-        return Tally(unchecked=Counter({str(error): max(count, 1)}))
+        return AuditResult(unchecked=Counter({str(error): max(count, 1)}))
     except FormatError as error:
         faults = [Fault(RULE, "damaged", str(error))]
-    tally.add(summarise(link.excuse(faults)))
-    tally.unchecked = +tally.unchecked
-    return tally
+    result.add(summarise(link.excuse(faults)))
+    result.unchecked = +result.unchecked
+    return result
 
 
-def _check(plan: Plan, output: ElfFile, tally: Tally) -> Faults:
-    search = Search(plan.arch, output)
+def _check(plan: Plan, output: ElfFile, result: AuditResult) -> Faults:
+    search = Search(plan.arch, output, result)
     reader = PartialReader(plan, output, search)
     yield from check_flags(plan, output.header)
     yield from check_links(output)
-    yield from check_symbols(plan, output, reader)
+    yield from check_symbols(reader)
     sections = []
     for section in plan.live:
         if not _is_carried_over(plan, section):
@@ -66,16 +66,11 @@ def _check(plan: Plan, output: ElfFile, tally: Tally) -> Faults:
             message = f"{section} is missing, and is taken to have joined {array}"
             yield Fault(RULE, "bytes", message).exempt("ctors-converted-early")
         if search.expand(section) is None or is_converted or (is_absent and not section.is_loaded):
-            reason = "the output lacks their section, or it is not compressed with zlib"
-            tally.unchecked[reason] += len(section.relocations)
+            search.leave(section, UNREADABLE)
         else:
             sections.append(section)
-    for section, outcomes in search.judge(sections, reader.read):
-        if outcomes is None:
-            yield Fault(RULE, "bytes", f"{section} is missing, changed or misaligned")
-            outcomes = ["their section was not found"] * len(section.relocations)
-        yield from tally.count(outcomes)
-    yield from tally.count(frame_outcomes(plan, reader))
+    yield from search.judge(sections, reader.read, RULE, "{0} is missing, changed or misaligned")
+    yield from search.count(frame_outcomes(reader))
     yield from reader.strays()
     yield from _check_places(search)
     yield from _check_arrays(plan, search)
@@ -92,7 +87,7 @@ def _is_carried_over(plan: Plan, section: Section) -> bool:
 
 def _check_places(search: Search) -> Faults:
     for section, (host, _) in search.firm.items():
-        own = search.expand(section) or section
+        own = search.plain(section)
         if host.align < own.align:
             message = (
                 f"{section} needs alignment {own.align}, but its output section has {host.align}"

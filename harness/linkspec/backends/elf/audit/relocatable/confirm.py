@@ -10,16 +10,15 @@ from linkmodel.formats.errors import FormatError
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import Definition
 from linkspec.backends.elf.audit.inputs.inventory import local_targets
-from linkspec.backends.elf.audit.tally import Tally
 
 _WRONG = "the output is not what was planned"
 
 
-def confirm_resolution(plan: Plan, tally: Tally, name: str) -> str | None:
+def confirm_resolution(plan: Plan, is_wrong: bool, name: str) -> str | None:
     target = plan.symbols.get(name) or next(iter(local_targets(plan, name)), None)
     if target is None:
         return f"no input of the link mentions {name}"
-    if tally.findings:
+    if is_wrong:
         return _WRONG
     twins = (loser for loser in target.losers if _looks(loser) == _looks(target.definition))
     return next(
@@ -33,15 +32,15 @@ def _looks(definition: Definition) -> tuple[object, ...]:
     return definition.kind, definition.bind, definition.size, own
 
 
-def confirm_member(plan: Plan, tally: Tally, output: bytes, name: str, taken: bool) -> str | None:
+def confirm_member(plan: Plan, is_wrong: bool, output: bytes, name: str, taken: bool) -> str | None:
     data = next((members[name] for members in plan.archives.values() if name in members), None)
     if data is None or taken != any(member.file.name == name for member in plan.members):
         return f"the plan does not say that {name} is {'taken' if taken else 'left out'}"
-    if tally.findings:
+    if is_wrong:
         return _WRONG
     if taken:
         own = (key for key, target in plan.symbols.items() if target.definition.file == name)
-        is_shown = any(confirm_resolution(plan, tally, key) is None for key in own)
+        is_shown = any(confirm_resolution(plan, is_wrong, key) is None for key in own)
     else:
         is_shown = bool(_defined(name, data) - _defined("the output", output))
     return None if is_shown else f"no symbol of the output tells whether it holds {name}"

@@ -7,15 +7,15 @@ from linkmodel.formats.elf.eh_frame import PC_BEGIN_OFFSET, FrameRecord, split_e
 from linkmodel.formats.elf.file import Section
 from linkmodel.link.plan import Plan
 from linkspec.backends.elf.audit.relocatable.relocations import RULE, PartialReader
-from linkspec.backends.elf.audit.tables.unloaded_search import Place
+from linkspec.backends.elf.audit.tables.unloaded_search import Place, Settled
 from linkspec.backends.elf.audit.tally import Fault
 
 _Record = tuple[Section, FrameRecord]
 
 
-def frame_outcomes(plan: Plan, reader: PartialReader) -> Iterator[Fault | str | None]:
+def frame_outcomes(reader: PartialReader) -> Iterator[Settled]:
     """One for each relocation of an FDE of live code, and of its CIE."""
-    kept = _frames_by_function(reader)
+    plan, kept = reader.plan, _frames_by_function(reader)
     for section, file in plan.live.items():
         if section.name != ".eh_frame":
             continue
@@ -37,7 +37,7 @@ def frame_outcomes(plan: Plan, reader: PartialReader) -> Iterator[Fault | str | 
                 yield Fault(RULE, "frame", f"{code}+{offset:#x} has lost its unwind record")
                 continue
             for own, new in zip((fde, records[fde.cie]), pair, strict=True):
-                yield from _compare(plan, reader, (section, own), new)
+                yield from _compare(reader, (section, own), new)
 
 
 def _frames_by_function(reader: PartialReader) -> dict[tuple[int, int], tuple[_Record, _Record]]:
@@ -55,11 +55,9 @@ def _frames_by_function(reader: PartialReader) -> dict[tuple[int, int], tuple[_R
     return frames
 
 
-def _compare(
-    plan: Plan, reader: PartialReader, before: _Record, after: _Record
-) -> Iterator[Fault | str | None]:
+def _compare(reader: PartialReader, before: _Record, after: _Record) -> Iterator[Settled]:
     (section, own), (host, new) = before, after
-    if _body(plan, *before) != _body(plan, *after):
+    if _body(reader.plan, *before) != _body(reader.plan, *after):
         yield Fault(RULE, "frame", f"the unwind record at {section}+{own.offset:#x} has changed")
         return
     place = Place(host, new.offset - own.offset)

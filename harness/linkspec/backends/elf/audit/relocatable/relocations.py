@@ -14,14 +14,8 @@ from linkmodel.formats.elf.file import ElfFile, Section, Symbol
 from linkmodel.formats.elf.mergeable import is_mergeable
 from linkmodel.formats.elf.records import Relocation
 from linkmodel.link.plan import Plan
-from linkspec.backends.elf.audit.tables.unloaded_search import (
-    OUTSIDE_ENTRIES,
-    Outcome,
-    Place,
-    Reaches,
-    Search,
-    merged_entry,
-)
+from linkspec.backends.elf.audit.tables import unloaded_search
+from linkspec.backends.elf.audit.tables.unloaded_search import Outcome, Place, Reaches, Search
 from linkspec.backends.elf.audit.tally import Fault, Faults
 
 RULE = "partial.keeps-meaning"
@@ -86,8 +80,8 @@ class PartialReader:
             new_offset, new_beyond = new_offset + new_beyond - beyond, beyond
         elif _splitting(host) != _splitting(own):
             return fault._replace(details=(f"a later link would split {host.name} differently",))
-        if not (entry := merged_entry(own, offset)):
-            return OUTSIDE_ENTRIES
+        if not (entry := unloaded_search.merged_entry(own, offset)):
+            return unloaded_search.OUTSIDE_ENTRIES
         is_same = new_offset >= 0 and host.data.startswith(entry, new_offset)
         return None if is_same and beyond == new_beyond else fault
 
@@ -100,7 +94,7 @@ class PartialReader:
         patched = [sorted(r.offset for r in s.relocations if r.type) for s in self.output.sections]
         for section, (host, start) in self.search.firm.items():
             own = Counter(relocation.offset for relocation in section.relocations)
-            size = (self.search.expand(section) or section).size
+            size = self.search.plain(section).size
             offsets = patched[host.number]
             for offset in offsets[bisect_left(offsets, start) : bisect_left(offsets, start + size)]:
                 own[offset - start] -= 1

@@ -4,26 +4,23 @@ from linkmodel.formats.elf.abi import SHN, STB, STV
 from linkmodel.formats.elf.file import ElfFile, Symbol
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import Kind, ResolvedSymbol
+from linkspec.backends.elf.audit import symbol_attributes as attributes
 from linkspec.backends.elf.audit.relocatable.relocations import RULE, PartialReader
-from linkspec.backends.elf.audit.symbol_attributes import (
-    compare_attributes,
-    is_linkers_name,
-    versioned,
-)
 from linkspec.backends.elf.audit.tables.unloaded_search import Search
 from linkspec.backends.elf.audit.tally import Fault, Faults
 
 
-def check_symbols(plan: Plan, output: ElfFile, reader: PartialReader) -> Faults:
+def check_symbols(reader: PartialReader) -> Faults:
     """A definition also says where its section is, which makes that section firm."""
+    plan, output = reader.plan, reader.output
     by_name = {symbol.name: symbol for symbol in output.symbols if symbol.bind != STB.LOCAL}
     defaults = {name.partition("@@")[0]: s for name, s in by_name.items() if "@@" in name}
     yield from _check_new_definitions(plan, output)
     for target in dict.fromkeys(plan.symbols.values()):
         definition = target.definition
-        name = versioned(target.name, definition.version, definition.hidden_version)
+        name = attributes.versioned(target.name, definition.version, definition.hidden_version)
         if definition.kind is Kind.UNDEFINED:
-            name = versioned(target.name, target.version, is_hidden=True)
+            name = attributes.versioned(target.name, target.version, is_hidden=True)
         symbol = by_name.get(name) or defaults.get(name)
         is_dropped = definition.section is not None and definition.section not in plan.live
         if definition.kind is Kind.LINKER or is_dropped:
@@ -35,7 +32,7 @@ def check_symbols(plan: Plan, output: ElfFile, reader: PartialReader) -> Faults:
         elif symbol is None or symbol.shndx == SHN.UNDEF:
             yield Fault(RULE, "undefined", f"{name} is no longer a global definition")
         else:
-            yield from _check_definition(plan, reader, target, symbol)
+            yield from _check_definition(reader, target, symbol)
         if symbol and symbol.visibility != target.visibility:
             found, wanted = STV(symbol.visibility).name, STV(target.visibility).name
             fault = Fault(RULE, "visibility", f"{name} has visibility {found}, not {wanted}")
@@ -49,15 +46,13 @@ def _check_new_definitions(plan: Plan, output: ElfFile) -> Faults:
     for symbol in output.symbols:
         name = symbol.name.partition("@")[0]
         is_new = symbol.bind != STB.LOCAL and symbol.shndx != SHN.UNDEF and name not in own
-        if is_new and not is_linkers_name(plan, name):
+        if is_new and not attributes.is_linkers_name(plan, name):
             yield Fault(RULE, "new", f"{symbol.name} has become a global definition")
 
 
-def _check_definition(
-    plan: Plan, reader: PartialReader, target: ResolvedSymbol, symbol: Symbol
-) -> Faults:
-    definition = target.definition
-    yield from compare_attributes(RULE, symbol.name, target, symbol, None, definition.size)
+def _check_definition(reader: PartialReader, target: ResolvedSymbol, symbol: Symbol) -> Faults:
+    plan, definition = reader.plan, target.definition
+    yield from attributes.compare(RULE, symbol.name, target, symbol, None, definition.size)
     message = f"{symbol.name} no longer stands for its definition in {definition.file}"
     moved = Fault(RULE, "moved", message)
     if definition.section:

@@ -3,23 +3,23 @@
 These checks need no layout and come first: nothing more can be said of a file that does not load.
 """
 
+from functools import reduce
+from operator import or_
+
 from linkmodel.arch.read import read_image
 from linkmodel.formats.elf.abi import ET
 from linkmodel.formats.elf.elf_class import class_of, read_header
 from linkmodel.formats.elf.image import Image
 from linkmodel.formats.elf.records import Header
 from linkmodel.formats.errors import FormatError
+from linkmodel.link.check.abi_flags import has_code
 from linkmodel.link.options.command import Output
+from linkmodel.link.plan import Plan
 from linkspec.backends.elf.audit.script_allowances import spare_script
-from linkspec.backends.elf.audit.segments.cpu import check_flags
+from linkspec.backends.elf.audit.segments import program_headers
 from linkspec.backends.elf.audit.segments.dynamic import check_dynamic
 from linkspec.backends.elf.audit.segments.expected import Expected
 from linkspec.backends.elf.audit.segments.options import check_options
-from linkspec.backends.elf.audit.segments.program_headers import (
-    check_loads,
-    check_other_segments,
-    sets_addresses,
-)
 from linkspec.backends.elf.audit.tally import Fault, Faults, summarise
 from linkspec.results import Observations, Reason
 
@@ -45,12 +45,12 @@ def load_output(link: Expected, data: bytes) -> tuple[Image | None, Observations
             return None, seen
         rule = "structure.segments"
         image = read_image(OUTPUT, data)
-        faults += check_loads(link, image)
+        faults += program_headers.check_loads(link, image)
         if (seen := summarise(link.excuse(faults))).findings:
             return None, seen
         if plan:
             faults += check_flags(plan, image.header)
-        faults += check_other_segments(link, image)
+        faults += program_headers.check_other_segments(link, image)
         rule = "structure.dynamic"
         faults += check_dynamic(link, image)
         faults += check_options(link.command, image)
@@ -62,7 +62,7 @@ def load_output(link: Expected, data: bytes) -> tuple[Image | None, Observations
 def check_header(link: Expected, header: Header) -> Faults:
     command, arch, rule = link.command, link.arch, "structure.header"
     has_sections = link.plan and link.plan.script.source.has_sections
-    is_based = command.image_base or sets_addresses(command) or has_sections
+    is_based = command.image_base or program_headers.sets_addresses(command) or has_sections
     wanted = _FILE_TYPES[command.output]
     if header.type != wanted:
         message = f"e_type is {header.type}, but a {command.output.value} has ET_{wanted.name}"
@@ -85,3 +85,19 @@ def check_header(link: Expected, header: Header) -> Faults:
         yield Fault(rule, "version", "the header's ELF version is not 1")
     if header.ident[_EI_OSABI] not in _LINUX_OSABIS:
         yield Fault(rule, "abi", f"the header names OS ABI {header.ident[_EI_OSABI]}")
+
+
+def check_flags(plan: Plan, header: Header) -> Faults:
+    """A loader and a later link refuse a file for another calling convention. Of a program's
+    flags only tools take notice, as they do of its section headers."""
+    rule = "table.sections" if plan.command.is_program else "structure.header"
+    stated = [file.header.flags for file in plan.objects if has_code(file)]
+    if not (stated and plan.arch.abi_flags):
+        return
+    wanted = reduce(or_, stated)
+    allowed = reduce(or_, (file.header.flags for file in plan.objects))
+    allowed |= reduce(or_, (library.image.header.flags for library in plan.libraries), 0)
+    is_other_abi = (header.flags ^ wanted) & plan.arch.abi_flags
+    if is_other_abi or wanted & ~header.flags or header.flags & ~allowed:
+        message = f"e_flags is {header.flags:#x}, but the objects' code has {wanted:#x}"
+        yield Fault(rule, "e_flags", message)

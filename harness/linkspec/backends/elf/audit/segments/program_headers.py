@@ -235,3 +235,20 @@ def _some_object_may_need_executable_stack(plan: Plan) -> bool:
         any(s.name == ".note.GNU-stack" and not s.flags & SHF.EXECINSTR for s in file.sections)
         for file in plan.objects
     )
+
+
+def check_tls(plan: Plan, image: Image) -> Faults:
+    """The template from which each thread's block is made, with its size and alignment."""
+    sections = [s for s in plan.live if s.is_loaded and s.flags & SHF.TLS and s.size]
+    tls, rule = image.segment(PT.TLS), "structure.tls"
+    if not sections:
+        return
+    if tls is None:
+        yield Fault(rule, "missing", f"there is no PT_TLS for {sections[0]}")
+        return
+    if tls.filesz > tls.memsz:
+        yield Fault(rule, "size", "PT_TLS has p_filesz above p_memsz")
+    strictest = max(sections, key=lambda section: section.align)
+    if max(tls.align, 1) < strictest.align or tls.align & (tls.align - 1):
+        message = f"PT_TLS has p_align {tls.align:#x}, but {strictest} needs {strictest.align:#x}"
+        yield Fault(rule, "align", message)

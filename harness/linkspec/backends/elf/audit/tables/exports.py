@@ -4,41 +4,32 @@ A program may export more than it has to, but never what the link made local.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
 
 from linkmodel.formats.elf.abi import DT, ET, PT, SHN, STB, STT, STV, VER_NDX_GLOBAL
-from linkmodel.formats.elf.image import DynamicSymbol, Image
+from linkmodel.formats.elf.hash_tables import look_up
+from linkmodel.formats.elf.image import GNU_HASH_HEADER, DynamicSymbol, Image
+from linkmodel.formats.errors import FormatError
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import Kind, ResolvedSymbol
-from linkspec.backends.elf.audit.result import Layout
-from linkspec.backends.elf.audit.symbol_attributes import (
-    IN_OBJECTS,
-    INVISIBLE,
-    compare_attributes,
-    is_linkers_name,
-    symbol_size,
-    symbol_value,
-    versioned,
-)
+from linkspec.backends.elf.audit import symbol_attributes as attributes
+from linkspec.backends.elf.audit.symbol_attributes import IN_OBJECTS, INVISIBLE, Linked, versioned
 from linkspec.backends.elf.audit.tally import Fault, Faults
 from linkspec.results import Code, Reason
 
-_RULE, _HIDDEN = "export.attributes", "visibility.hidden-not-exported"
+_RULE, _HASHED, _HIDDEN = "export.attributes", "export.hashed", "visibility.hidden-not-exported"
 
 
-def check_exports(plan: Plan, image: Image, layout: Layout) -> Faults:
+def check_exports(linked: Linked) -> Faults:
+    plan, image, layout = linked
     if image.segment(PT.DYNAMIC) is None:
         return
     exported: dict[str, list[DynamicSymbol]] = defaultdict(list)
     for symbol in image.symbols:
         if symbol.is_defined and symbol.bind != STB.LOCAL and _is_export(plan, symbol):
             exported[symbol.name].append(symbol)
-    targets: dict[str, list[ResolvedSymbol]] = defaultdict(list)
-    for target in dict.fromkeys(plan.symbols.values()):
-        targets[target.name].append(target)
 
     unplaced = 0
-    for name, namesakes in targets.items():
+    for name, namesakes in linked.globals_by_name().items():
         spare = exported.pop(name, [])
         for target in (t for t in namesakes if t.exported and t.definition.kind is not Kind.SHARED):
             export = _take(spare, target, namesakes)
@@ -47,10 +38,10 @@ def check_exports(plan: Plan, image: Image, layout: Layout) -> Faults:
                 fault = Fault("export.defined", "missing", f"{shown} is not exported")
                 yield fault.exempt("symver-replaces-name", _has_versioned_alias(target, namesakes))
             elif target.definition.kind in IN_OBJECTS:
-                yield from _check_export(plan, image, layout, target, export)
+                yield from _check_export(linked, target, export)
                 unplaced += layout.address_of(target) is None
         for symbol in spare:
-            yield from _check_spare(plan, image, layout, symbol, namesakes)
+            yield from _check_spare(linked, symbol, namesakes)
     yield from _check_file_locals(plan, exported)
     if unplaced:
         message = f"the addresses of {unplaced} exports are unchecked: they were not placed"
@@ -68,7 +59,7 @@ def _version(symbol: DynamicSymbol) -> tuple[str | None, bool]:
     return symbol.version, symbol.is_hidden_version
 
 
-def _has_versioned_alias(target: ResolvedSymbol, namesakes: Sequence[ResolvedSymbol]) -> bool:
+def _has_versioned_alias(target: ResolvedSymbol, namesakes: list[ResolvedSymbol]) -> bool:
     """As `f` has after `.symver f, f@V`."""
     own = target.definition
     aliases = (t.definition for t in namesakes if t.definition.version and not own.version)
@@ -76,7 +67,7 @@ def _has_versioned_alias(target: ResolvedSymbol, namesakes: Sequence[ResolvedSym
 
 
 def _take(
-    spare: list[DynamicSymbol], target: ResolvedSymbol, namesakes: Sequence[ResolvedSymbol]
+    spare: list[DynamicSymbol], target: ResolvedSymbol, namesakes: list[ResolvedSymbol]
 ) -> DynamicSymbol | None:
     """The symbol in the planned version, or else one in a version that was not planned at all."""
     planned = {(t.version, t.hidden_version) for t in namesakes if t.exported}
@@ -87,10 +78,8 @@ def _take(
     return symbol
 
 
-def _check_export(
-    plan: Plan, image: Image, layout: Layout, target: ResolvedSymbol, symbol: DynamicSymbol
-) -> Faults:
-    name = target.name
+def _check_export(linked: Linked, target: ResolvedSymbol, symbol: DynamicSymbol) -> Faults:
+    plan, image, name = linked.plan, linked.image, target.name
     if target.exported and _version(symbol) != (target.version, target.hidden_version):
         found = versioned(name, *_version(symbol))
         wanted = versioned(name, target.version, target.hidden_version)
@@ -100,8 +89,8 @@ def _check_export(
     if DT.VERSYM in image.tags and symbol.versym < VER_NDX_GLOBAL and not plan.command.is_program:
         message = f"the export {name} has version index 0, which makes it local to a later link"
         yield Fault("version.script", "index", message)
-    value, size = symbol_value(image, layout, target), symbol_size(plan, layout, target)
-    yield from compare_attributes(_RULE, f"the export {name}", target, symbol, value, size)
+    value, size = linked.value_of(target), linked.size_of(target)
+    yield from attributes.compare(_RULE, f"the export {name}", target, symbol, value, size)
     # A program's definitions are never preempted, so their visibility makes no difference.
     if symbol.visibility != target.visibility and not plan.command.is_program:
         found, wanted = STV(symbol.visibility).name, STV(target.visibility).name
@@ -111,13 +100,12 @@ def _check_export(
         does = "moves with the load base" if is_absolute else "does not move with the load base"
         yield Fault(_RULE, "absolute", f"the export {name} {does}")
     if target.definition.type == STT.GNU_IFUNC and symbol.type == STT.FUNC:
-        yield from _check_ifunc_stub(plan, image, layout, target, symbol)
+        yield from _check_ifunc_stub(linked, target, symbol)
 
 
-def _check_ifunc_stub(
-    plan: Plan, image: Image, layout: Layout, target: ResolvedSymbol, symbol: DynamicSymbol
-) -> Faults:
+def _check_ifunc_stub(linked: Linked, target: ResolvedSymbol, symbol: DynamicSymbol) -> Faults:
     """Exported as a plain function, an IFUNC must be a stub that jumps to the resolver's choice."""
+    plan, image, layout = linked
     slot, resolver = layout.stub_slot(symbol.value), layout.address_of(target)
     if not any(
         (r.offset, r.type) == (slot, plan.arch.dynamic.irelative)
@@ -128,35 +116,29 @@ def _check_ifunc_stub(
         yield Fault("relocation.ifunc", "export", f"{message}, which does not lead to its choice")
 
 
-def _check_spare(
-    plan: Plan,
-    image: Image,
-    layout: Layout,
-    symbol: DynamicSymbol,
-    namesakes: Sequence[ResolvedSymbol],
-) -> Faults:
+def _check_spare(linked: Linked, symbol: DynamicSymbol, namesakes: list[ResolvedSymbol]) -> Faults:
     """An export that the plan does not demand."""
     shown = versioned(symbol.name, *_version(symbol))
     own = [t for t in namesakes if t.definition.kind in IN_OBJECTS]
     same = [t for t in own if (t.version, t.hidden_version) == _version(symbol)]
-    at_value = [t for t in own if symbol_value(image, layout, t) in (symbol.value, None)]
+    at_value = [t for t in own if linked.value_of(t) in (symbol.value, None)]
     target = next((t for t in (*same, *at_value, *own) if not t.exported), None)
     if target is None:
         if own and not same:
             yield Fault("version.script", "extra", f"{shown} is exported, but nothing defines it")
     elif not target.is_local:
-        yield from _check_export(plan, image, layout, target, symbol)
+        yield from _check_export(linked, target, symbol)
     elif target.visibility in INVISIBLE:
         yield Fault(_HIDDEN, "hidden", f"{shown} is hidden, yet exported")
     else:
-        rule = "version.script" if plan.command.version_scripts else _HIDDEN
+        rule = "version.script" if linked.plan.command.version_scripts else _HIDDEN
         yield Fault(rule, "local", f"{shown} is exported, though the link makes it local")
 
 
 def _check_file_locals(plan: Plan, unplanned: dict[str, list[DynamicSymbol]]) -> Faults:
     """Of the names that the plan lacks, most are the linker's own, or aliases of a copy."""
     names = unplanned.keys() - {version.name for version in plan.versions}
-    names = {name for name in names if not is_linkers_name(plan, name)}
+    names = {name for name in names if not attributes.is_linkers_name(plan, name)}
     names = {name for name in names if not any(name in lib.exports for lib in plan.libraries)}
     if not names:
         return
@@ -164,3 +146,25 @@ def _check_file_locals(plan: Plan, unplanned: dict[str, list[DynamicSymbol]]) ->
         for symbol in (s for s in file.symbols if s.bind == STB.LOCAL and s.name in names):
             message = f"{symbol.name} is local to {file.name}, yet exported"
             yield Fault(_HIDDEN, "local", message)
+
+
+def check_hash_tables(image: Image) -> Faults:
+    """A loader finds a name only through a hash table, so each must lead to every export."""
+    # An undefined symbol with a value is a canonical PLT entry, which other modules look up.
+    offered = [s for s in image.symbols if s.bind != STB.LOCAL and (s.is_defined or s.value)]
+    tables = [tag for tag in (DT.HASH, DT.GNU_HASH) if tag in image.tags]
+    if offered and not tables:
+        yield Fault(_HASHED, "none", f"there is no hash table in which to find {offered[0].name}")
+    if DT.GNU_HASH in tables:
+        bloom_size = image.unpack(GNU_HASH_HEADER, image.tags[DT.GNU_HASH])[2]
+        if bloom_size & (bloom_size - 1):
+            message = f"DT_GNU_HASH's filter has {bloom_size} words, which is no power of two"
+            yield Fault(_HASHED, "bloom", message)
+    for table in tables:
+        try:
+            for symbol in offered:
+                if symbol not in look_up(image, symbol.name, table):
+                    message = f"DT_{table.name} does not lead to {symbol.name}"
+                    yield Fault(_HASHED, table.name, message)
+        except FormatError as error:
+            yield Fault(_HASHED, table.name, str(error))

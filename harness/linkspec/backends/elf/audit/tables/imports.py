@@ -6,7 +6,7 @@ from linkmodel.link.plan import Plan
 from linkmodel.link.resolve.linker_defined import bounded_section
 from linkmodel.link.symbols import Kind, ResolvedSymbol
 from linkspec.backends.elf.audit.result import Layout
-from linkspec.backends.elf.audit.symbol_attributes import is_linkers_name, versioned, word_for
+from linkspec.backends.elf.audit.symbol_attributes import Linked, is_linkers_name, versioned
 from linkspec.backends.elf.audit.tally import Fault, Faults
 from linkspec.results import Code, Reason
 
@@ -14,7 +14,8 @@ _LOOKED_UP = (STB.GLOBAL, STB.WEAK, STB.GNU_UNIQUE)
 _VALID, _WEAK = "relocation.dynamic-is-valid", "import.weak-stays-weak"
 
 
-def check_imports(plan: Plan, image: Image, layout: Layout) -> Faults:
+def check_imports(linked: Linked) -> Faults:
+    plan, image, layout = linked
     used = {r.symbol for r in (*image.relocations, *image.plt_relocations)}
     for index, symbol in enumerate(image.symbols):
         target = _imported(plan, symbol) if index else None
@@ -27,7 +28,7 @@ def check_imports(plan: Plan, image: Image, layout: Layout) -> Faults:
         if index not in used:
             continue
         if target.definition.kind is Kind.SHARED:
-            yield from _check_version(plan, image, target, symbol)
+            yield from _check_version(linked, target, symbol)
         if not symbol.is_defined:
             yield from _check_binding(plan, target, symbol)
 
@@ -64,10 +65,8 @@ def _check_value(image: Image, layout: Layout, index: int) -> Faults:
         yield Fault("relocation.one-address", "import", message)
 
 
-def _check_version(
-    plan: Plan, image: Image, target: ResolvedSymbol, symbol: DynamicSymbol
-) -> Faults:
-    library = plan.library(target.definition.file)
+def _check_version(linked: Linked, target: ResolvedSymbol, symbol: DynamicSymbol) -> Faults:
+    image, library = linked.image, linked.plan.library(target.definition.file)
     record = image.versions.get(symbol.versym & ~VERSYM_HIDDEN)
     if library.needed_name not in image.needed:
         return  # Nothing can be demanded of a library that is not listed.
@@ -75,10 +74,9 @@ def _check_version(
         found, wanted = (versioned(symbol.name, v, True) for v in (symbol.version, target.version))
         yield Fault("version.import", "name", f"{found} is imported, and should be {wanted}")
     elif record and record.library != library.needed_name:
-        message = (
-            f"{symbol.name}@{record.name} is demanded of {record.library or 'the output itself'}"
-        )
-        yield Fault("version.import", "library", f"{message}, not of {library.needed_name}")
+        whom = record.library or "the output itself"
+        message = f"{symbol.name}@{record.name} is demanded of {whom}, not of {library.needed_name}"
+        yield Fault("version.import", "library", message)
 
 
 def _check_binding(plan: Plan, target: ResolvedSymbol, symbol: DynamicSymbol) -> Faults:
@@ -87,7 +85,7 @@ def _check_binding(plan: Plan, target: ResolvedSymbol, symbol: DynamicSymbol) ->
     elif symbol.bind not in _LOOKED_UP:
         yield Fault(_WEAK, "unknown", f"the import {symbol.name} has the binding {symbol.bind}")
     elif symbol.visibility != STV.DEFAULT and target.visibility == STV.DEFAULT:
-        message = f"the import {symbol.name} is {word_for(STV, symbol.visibility)}"
+        message = f"the import {symbol.name} is {STV(symbol.visibility).name}"
         yield Fault(_VALID, "visibility", f"{message}, so no other module may define it")
     elif (symbol.bind == STB.WEAK) != target.weak_reference:
         yield _wrong_strength(plan, target, symbol)
@@ -101,11 +99,8 @@ def _wrong_strength(plan: Plan, target: ResolvedSymbol, symbol: DynamicSymbol) -
     fault = Fault(_WEAK, str(target.weak_reference), message)
     if target.weak_reference and target.name in plan.command.undefined:
         return fault.exempt("undefined-option-is-strong")
-    if (
-        not target.weak_reference
-        and plan.command.gc_sections
-        and not _is_used_strongly(plan, target)
-    ):
+    may_be_collected = plan.command.gc_sections and not target.weak_reference
+    if may_be_collected and not _is_used_strongly(plan, target):
         return fault.exempt("collected-reference-ignored")
     return fault.exempt("versioned-import-strength", when=symbol.version)
 

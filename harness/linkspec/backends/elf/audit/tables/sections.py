@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 
+from linkmodel.arch.code import cpu_of
 from linkmodel.arch.read import read_elf
 from linkmodel.formats.elf.abi import DT, PF, SHF, SHT, STB
 from linkmodel.formats.elf.elf_class import class_of
@@ -65,6 +66,7 @@ def check_section_headers(plan: Plan, image: Image, output: ElfFile) -> Faults:
             yield Fault(_RULE, "strip", f"{section.name} was not stripped, as an option asked")
         if plan.command.strip == "all" and section.type == SHT.SYMTAB:
             yield Fault("table.symbols", "strip", f"{section.name} was not stripped, despite -s")
+    yield from _check_attributes(plan, image, output)
 
 
 def _check_starts(plan: Plan, image: Image, sections: list[Section]) -> Faults:
@@ -116,3 +118,14 @@ def _check_loaded(image: Image, section: Section, needs_segment: bool) -> Faults
         if section.flags & flag and not load.flags & permission:
             message = f"{name} has SHF_{flag.name}, but its segment is {load.permissions}"
             yield Fault(_RULE, "flags", message)
+
+
+def _check_attributes(plan: Plan, image: Image, output: ElfFile) -> Faults:
+    """The CPU attributes' segment is optional. If there is one, it must describe their section."""
+    name, kind = plan.arch.attributes, cpu_of(plan.arch).attributes_segment
+    section = next((section for section in output.sections if name and section.name == name), None)
+    for segment in image.segments:
+        described = segment.offset, segment.filesz
+        if segment.type == kind and section and described != (section.offset, section.size):
+            message = f"the program header for {name} disagrees with its section header"
+            yield Fault(_RULE, "attributes", message)

@@ -15,15 +15,10 @@ from linkmodel.formats.elf.records import Relocation
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import ResolvedSymbol
 from linkspec.backends.elf.audit.result import Layout
-from linkspec.backends.elf.audit.tables.unloaded_search import (
-    OUTSIDE_ENTRIES,
-    Outcome,
-    Place,
-    Reaches,
-    Search,
-    merged_entry,
-)
-from linkspec.backends.elf.audit.tally import Fault, Tally, summarise
+from linkspec.backends.elf.audit.tables import unloaded_search
+from linkspec.backends.elf.audit.tables.unloaded_search import Outcome, Place, Reaches, Search
+from linkspec.backends.elf.audit.tally import Fault, Faults
+from linkspec.results import AuditResult, Code, Reason
 
 _RULE = "table.unloaded"
 _NO_MEANING = "their type has no settled meaning outside memory"
@@ -42,8 +37,9 @@ def is_copied_whole(section: Section) -> bool:
     )
 
 
-def check_unloaded(plan: Plan, image: Image, layout: Layout, output: ElfFile) -> Tally:
-    tally, search = Tally(), Search(plan.arch, output)
+def check_unloaded(plan: Plan, image: Image, layout: Layout, output: ElfFile) -> Faults:
+    result = AuditResult()
+    search = Search(plan.arch, output, result)
     with_code = {plan.live[s] for s in layout.sections if s.size and s.type != SHT.NOTE}
     sections = []
     for section in filter(is_copied_whole, plan.live):
@@ -51,22 +47,17 @@ def check_unloaded(plan: Plan, image: Image, layout: Layout, output: ElfFile) ->
         is_grouped = section.flags & (SHF.GROUP | SHF.LINK_ORDER)
         is_spare = is_grouped or plan.live[section] not in with_code
         if not search.named[section.name] or search.expand(section) is None:
-            reason = "the output lacks their section, or it is not compressed with zlib"
             if plan.command.strip == "none":
-                tally.unchecked[reason] += len(section.relocations)
+                search.leave(section, unloaded_search.UNREADABLE)
         elif plan.command.gc_sections and is_spare:
-            tally.unchecked["--gc-sections may drop their section"] += len(section.relocations)
+            search.leave(section, "--gc-sections may drop their section")
         else:
             sections.append(section)
-    faults = []
-    for section, outcomes in search.judge(sections, _Reader(plan, image, layout, search).read):
-        if outcomes is None:
-            faults.append(Fault(_RULE, "bytes", f"the output's {section.name} lacks {section}"))
-            outcomes = ["their section was not found"] * len(section.relocations)
-        faults += tally.count(outcomes)
-    tally.add(summarise(faults))
-    tally.unchecked = +tally.unchecked
-    return tally
+    read = _Reader(plan, image, layout, search).read
+    yield from search.judge(sections, read, _RULE, "the output's {0.name} lacks {0}")
+    if result.checked or +result.unchecked:
+        reasons = "".join(f"; {n} unchecked, as {why}" for why, n in result.unchecked.items() if n)
+        yield Reason(Code.NOTE, f"unloaded sections: {result.checked} relocations checked{reasons}")
 
 
 class _Reader:
@@ -116,7 +107,7 @@ class _Reader:
         terms = [(rows[r.type], targets[r.symbol], r.addend) for r in self._terms(section)[offset]]
         homes = {target.definition.section for _, target, _ in terms}
         size = terms[0][0].size
-        wanted = (self.search.expand(section) or section).data[offset : offset + size]
+        wanted = self.search.plain(section).data[offset : offset + size]
         for row, target, addend in terms:
             home, address = target.definition.section, self.layout.address_of(target)
             if home and not home.is_loaded and len(homes) == 1 and len(terms) == 2:
@@ -153,9 +144,9 @@ class _Reader:
             place = next((place for place in places if self.search.fits(home, place)), None)
             details = (f"holds {value:#x}, which is not where {home}+{offset:#x} is",)
             return Reaches(home, place, Fault(_RULE, "offset", site, details))
-        wanted = merged_entry(own, offset)
+        wanted = unloaded_search.merged_entry(own, offset)
         if not wanted:
-            return OUTSIDE_ENTRIES
+            return unloaded_search.OUTSIDE_ENTRIES
         if any(host.data.startswith(wanted, value) for host in hosts):
             return None
         found = hosts[0].data[value : value + len(wanted)]

@@ -23,9 +23,11 @@ from linkmodel.formats.elf.records import Relocation
 from linkmodel.formats.errors import FormatError
 from linkspec.backends.elf.audit.inputs.cutting import pattern_of
 from linkspec.backends.elf.audit.layout.search import TooCostly
-from linkspec.backends.elf.audit.tally import Fault
+from linkspec.backends.elf.audit.tally import Fault, Faults
 from linkspec.recover.pattern import Pattern
+from linkspec.results import AuditResult
 
+UNREADABLE = "the output lacks their section, or it is not compressed with zlib"
 OUTSIDE_ENTRIES = "they point outside the entries of a merged section"
 
 _MOST_TRIES = 20_000
@@ -49,8 +51,9 @@ class Reaches(NamedTuple):
     otherwise: Fault
 
 
-Outcome = Reaches | Fault | str | None
-"""For one relocation: right on a condition, wrong, unchecked for this reason, or right."""
+Settled = Fault | str | None
+"""For one relocation: wrong, unchecked for this reason, or right."""
+Outcome = Reaches | Settled
 
 Reader = Callable[[Section, Place, Relocation], Outcome]
 
@@ -75,7 +78,9 @@ def padded_to(arch: Arch, section: Section) -> dict[int, int]:
 
 
 class Search:
-    def __init__(self, arch: Arch, output: ElfFile) -> None:
+    def __init__(self, arch: Arch, output: ElfFile, result: AuditResult) -> None:
+        self._result = result
+        """Where the relocations are counted, as checked or not."""
         self.firm: dict[Section, Place] = {}
         self.likely: dict[Section, Place] = {}
         """For the others, the first place after the one before at which all is well."""
@@ -89,7 +94,7 @@ class Search:
         for section in filter(None, map(self.expand, output.sections)):
             self.named[section.name].append(section)
 
-    def _input(self, section: Section) -> Section:
+    def plain(self, section: Section) -> Section:
         return self.expand(section) or section
 
     def _pattern_of(self, section: Section) -> Pattern:
@@ -99,10 +104,10 @@ class Search:
             known = [r for r in known if rows[r.type].effect in (Effect.SET, Effect.START)]
         size = self._arch.word_size
         others = [(r.offset, r.offset + size) for r in section.relocations if r.type not in rows]
-        return pattern_of(self._arch, self._input(section).data, known, others)
+        return pattern_of(self._arch, self.plain(section).data, known, others)
 
     def _fits(self, section: Section, place: Place) -> bool:
-        own, (host, offset) = self._input(section), place
+        own, (host, offset) = self.plain(section), place
         if host.name != own.name or not 0 <= offset <= host.size - own.size:
             return False
         if offset % own.align and self._padded.get(host.number, {}).get(offset, 0) < own.align:
@@ -116,7 +121,7 @@ class Search:
 
     def places(self, section: Section, first: int = 0) -> Iterator[Place]:
         """Wherever it fits: from the offset `first` to the end, and then from the start."""
-        own = self._input(section)
+        own = self.plain(section)
         start, anchor = self._pattern(section).anchor()
         tries = min(_MOST_GLANCES, _MOST_BYTES // (len(own.data) + 1) + 2)
         for lowest, highest in ((first, 2**64), (0, first - 1)):
@@ -133,13 +138,24 @@ class Search:
                     step = 1 if self._padded.get(host.number) else own.align
                     at += step - at % step
 
-    def judge(
-        self, sections: Iterable[Section], read: Reader
-    ) -> Iterator[tuple[Section, list[Fault | str | None] | None]]:
-        """Each section with the outcomes of its relocations, or with None if it fits nowhere."""
+    def leave(self, section: Section, why: str) -> None:
+        """Count the section's relocations as unchecked."""
+        self._result.unchecked[why] += len(section.relocations)
+
+    def count(self, outcomes: Iterable[Settled]) -> Faults:
+        for outcome in outcomes:
+            if isinstance(outcome, str):
+                self._result.unchecked[outcome] += 1
+                continue
+            self._result.checked += 1
+            if outcome:
+                yield outcome
+
+    def judge(self, sections: Iterable[Section], read: Reader, rule: str, lost: str) -> Faults:
+        """Their wrong relocations. `lost` formats the message for a section that fits nowhere."""
         pending = dict.fromkeys(sections)
         for section in pending:
-            if section not in self.firm and self._input(section).data:
+            if section not in self.firm and self.plain(section).data:
                 with suppress(TooCostly):
                     if len(places := list(islice(self.places(section), 2))) == 1:
                         self.firm[section] = places[0]
@@ -147,16 +163,21 @@ class Search:
             for section in ready:
                 del pending[section]
                 place = self.firm[section]
-                yield section, [self.settle(read(section, place, r)) for r in section.relocations]
+                outcomes = [self.settle(read(section, place, r)) for r in section.relocations]
+                yield from self.count(outcomes)
         for section in pending:
-            outcomes: list[Fault | str | None] | None
             try:
-                outcomes = self._best_outcomes(section, read)
+                best = self._best_outcomes(section, read)
             except TooCostly:
-                outcomes = ["their section fits in too many places"] * len(section.relocations)
-            yield section, outcomes
+                self.leave(section, "their section fits in too many places")
+                continue
+            if best is None:
+                self.leave(section, "their section was not found")
+                yield Fault(rule, "bytes", lost.format(section))
+            else:
+                yield from self.count(best)
 
-    def settle(self, outcome: Outcome, is_firm: bool = True) -> Fault | str | None:
+    def settle(self, outcome: Outcome, is_firm: bool = True) -> Settled:
         if not isinstance(outcome, Reaches):
             return outcome
         section, place, otherwise = outcome
@@ -166,9 +187,9 @@ class Search:
             self.firm[section] = place
         return None
 
-    def _best_outcomes(self, section: Section, read: Reader) -> list[Fault | str | None] | None:
+    def _best_outcomes(self, section: Section, read: Reader) -> list[Settled] | None:
         """For a section that is not firm, any place at which all is well will do."""
-        best: list[Fault | str | None] | None = None
+        best: list[Settled] | None = None
         for tries, place in enumerate(self.places(section, self._next[section.name])):
             if tries == _MOST_TRIES or tries * len(section.relocations) > _MOST_READINGS:
                 raise TooCostly
@@ -177,7 +198,7 @@ class Search:
                 best = outcomes
             if not _wrong(best):
                 self.likely[section] = place
-                self._next[section.name] = place.offset + self._input(section).size
+                self._next[section.name] = place.offset + self.plain(section).size
                 break
         return best
 
