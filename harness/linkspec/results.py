@@ -27,15 +27,18 @@ class Finding:
     """Further lines, such as `reaches ...` and `should ...`."""
     fact: str | None = None
     """The spec's statement that it contradicts, such as `app.resolves.level` or `run.exit`."""
-    subjects: tuple[str, ...] = field(default=(), compare=False)
-    """One finding may stand for many instances. This names each, whatever the layout."""
+    subject: str = field(default="", compare=False)
+    """Names this instance, whatever the layout. By default the fact or the message does."""
     others: tuple["Finding", ...] = field(default=(), compare=False)
-    """The instances after the first, each described in full. They may have other causes."""
+    """One finding may stand for many instances. These are the rest, which may have other causes."""
+
+    @property
+    def key(self) -> str:
+        return self.subject or self.fact or mask_addresses(self.message)
 
     @property
     def instances(self) -> set[tuple[str, str]]:
-        subjects = self.subjects or (self.fact or mask_addresses(self.message),)
-        return {(self.rule, subject) for subject in subjects}
+        return {(self.rule, each.key) for each in (self, *self.others)}
 
     def is_among(self, others: Iterable["Finding"]) -> bool:
         """Whether the others have every one of its instances, by rule and subject."""
@@ -46,8 +49,7 @@ def summary_of(instances: Sequence[Finding]) -> Finding:
     """One finding for several that are alike: the first, with a count of the rest."""
     first, *rest = instances
     details = (*first.details, f"and {len(rest)} more like it") if rest else first.details
-    subjects = tuple(subject for each in instances for _, subject in each.instances)
-    return replace(first, details=details, subjects=subjects, others=tuple(rest))
+    return replace(first, details=details, others=tuple(rest))
 
 
 class Verdict(StrEnum):
@@ -175,12 +177,13 @@ class Observations:
         """The same, for a case that may have other outputs too."""
 
         def located(finding: Finding) -> Finding:
-            subjects = tuple(f"{output}: {subject}" for _, subject in sorted(finding.instances))
             message = finding.message
             if is_one_of_several and output not in message:
                 message = f"{output}: {message}"
             others = tuple(map(located, finding.others))
-            return replace(finding, message=message, subjects=subjects, others=others)
+            return replace(
+                finding, message=message, subject=f"{output}: {finding.key}", others=others
+            )
 
         reasons = [replace(each, message=f"{output}: {each.message}") for each in self.reasons]
         return Observations([*map(located, self.findings)], reasons)

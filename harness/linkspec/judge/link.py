@@ -78,9 +78,8 @@ def _findings_without_unknowns(attempt: Attempt, plan: Any) -> list[Finding]:
         if control is None:
             return []
         findings, root = examine_link(*control).findings, control[0].root
-    return [
-        replace(f, subjects=tuple(s.replace(root, "") for _, s in f.instances)) for f in findings
-    ]
+    instances = (instance for finding in findings for instance in finding.instances)
+    return [Finding(rule, "", subject=subject.replace(root, "")) for rule, subject in instances]
 
 
 def _examine_refusal(attempt: Attempt, prediction: Any) -> LinkEvidence:
@@ -122,6 +121,6 @@ def _wrongly_accepted(errors: Sequence[LinkError]) -> list[Finding]:
     for error in errors:
         first, *details = error.message.splitlines()
         message = f"the link should have been refused: {first}"
-        finding = Finding(error.rule, message, (*details,), subjects=(error.symbol or first,))
+        finding = Finding(error.rule, message, (*details,), subject=error.symbol or first)
         by_rule.setdefault(error.rule, []).append(finding)
     return [*map(summary_of, by_rule.values())]

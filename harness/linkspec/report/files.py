@@ -66,7 +66,7 @@ def _entry(result: Result) -> dict[str, object]:
 
 def finding_entry(finding: Finding) -> dict[str, object]:
     """Without its instances, of which there may be thousands."""
-    return {key: value for key, value in vars(finding).items() if key not in ("subjects", "others")}
+    return {key: value for key, value in vars(finding).items() if key not in ("subject", "others")}
 
 
 def as_junit(report: Report) -> str:

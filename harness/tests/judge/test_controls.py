@@ -7,7 +7,7 @@ import pytest
 from auditing import audit
 from bench import WEAK_THEN_STRONG, run_specs, script
 from linkspec.judge import case
-from linkspec.results import Finding
+from linkspec.results import Finding, summary_of
 
 STACK_NOTE = '\n.section .note.GNU-stack, "", @progbits\n'
 SOURCES = {
@@ -124,7 +124,7 @@ def test_the_models_finding_cancels_only_the_same_finding(shop, monkeypatch, own
 
 def test_a_finding_is_cancelled_only_if_all_of_its_instances_are():
     def at(rule, *sites):
-        return Finding(rule, sites[0], subjects=sites)
+        return summary_of([Finding(rule, "wrong", subject=site) for site in sites])
 
     assert at("r", "a", "b").is_among([at("r", "b"), at("r", "a", "c")])
     assert not at("r", "a", "b").is_among([at("r", "a"), at("other", "b")])

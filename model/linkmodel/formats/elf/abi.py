@@ -49,6 +49,9 @@ class SHT(IntEnum):
     X86_64_UNWIND = 0x70000001
 
 
+ARRAY_TYPES = frozenset((SHT.INIT_ARRAY, SHT.FINI_ARRAY, SHT.PREINIT_ARRAY))
+
+
 class SHF(IntEnum):
     WRITE = 0x1
     ALLOC = 0x2

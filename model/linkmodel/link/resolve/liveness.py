@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from linkmodel.arch import ARCHES
-from linkmodel.formats.elf.abi import SHF, SHT
+from linkmodel.formats.elf.abi import ARRAY_TYPES, SHF, SHT
 from linkmodel.formats.elf.eh_frame import is_eh_frame, split_eh_frame
 from linkmodel.formats.elf.file import ElfFile, Section
 from linkmodel.link.options.command import Command, Output
@@ -27,7 +27,6 @@ _MESSAGES = re.compile(
 _DEBUG = (".debug", ".zdebug", ".stab")
 
 # These are used without being referred to.
-_ROOT_TYPES = frozenset((SHT.INIT_ARRAY, SHT.FINI_ARRAY, SHT.PREINIT_ARRAY))
 _ROOT_NAMES = re.compile(r"\.(init|fini)|\.(ctors|dtors|(preinit|init|fini)_array)(\..*)?")
 
 
@@ -110,7 +109,7 @@ def collect_garbage(
 
 def _is_root(section: Section) -> bool:
     return section.is_loaded and bool(
-        section.type in _ROOT_TYPES
+        section.type in ARRAY_TYPES
         or section.flags & SHF.GNU_RETAIN
         or (section.type == SHT.NOTE and not section.flags & SHF.GROUP)
         or _ROOT_NAMES.fullmatch(section.name)

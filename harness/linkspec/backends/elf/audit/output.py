@@ -12,9 +12,8 @@ from linkmodel.formats.elf.image import Image
 from linkmodel.formats.errors import FormatError
 from linkmodel.link.options.command import Output
 from linkmodel.link.plan import Plan
-from linkspec.backends.elf.audit.contents import commons, confirm, members, missing, places
+from linkspec.backends.elf.audit.contents import confirm, members, missing, places
 from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage, without_veneers
-from linkspec.backends.elf.audit.hints import Hints
 from linkspec.backends.elf.audit.layout.losing_definitions import LosingDefinitions
 from linkspec.backends.elf.audit.layout.recover import Recovery
 from linkspec.backends.elf.audit.layout.runs import check_run
@@ -78,7 +77,7 @@ def _collector_paused() -> Iterator[None]:
 
 def _audit_image(plan: Plan, image: Image, seen: Observations) -> Audit:
     recovery = Recovery(plan, LoadedImage(plan, image, without_veneers(plan, image)))
-    solver, losers, hints = recovery.solver, LosingDefinitions(recovery), Hints(image)
+    solver, losers = recovery.solver, LosingDefinitions(recovery)
 
     settle_parts(solver)
     recovery.finder.refresh()
@@ -99,7 +98,6 @@ def _audit_image(plan: Plan, image: Image, seen: Observations) -> Audit:
     faults = chain(
         filter(None, lost.values()),
         places.check_places(losers),
-        commons.check_commons(recovery, hints),
         frames.check_frames(recovery, unchecked),
         *(check_run(run, solver) for run in recovery.runs),
         names.check_header_fields(recovery),
@@ -107,8 +105,8 @@ def _audit_image(plan: Plan, image: Image, seen: Observations) -> Audit:
         identity.check_function_addresses(recovery, taken),
         identity.check_copies(recovery),
         dynamic.check_dynamic(recovery),
-        members.check_left_out(losers, hints),
-        check_script(losers, hints),
+        members.check_left_out(losers),
+        check_script(losers),
     )
     seen.add(summarise(spare_script(plan, faults)))
 
@@ -122,7 +120,7 @@ def _audit_image(plan: Plan, image: Image, seen: Observations) -> Audit:
         unchecked=+unchecked,
         reasons=list(dict.fromkeys(seen.reasons)),
         layout=layout,
-        address_of=partial(address_of, recovery, hints),
+        address_of=partial(address_of, recovery),
         confirms_resolution=partial(confirm.confirm_resolution, losers),
         confirms_member=partial(confirm.confirm_member, losers),
         sites=partial(sites_of, recovery),

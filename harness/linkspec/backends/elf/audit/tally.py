@@ -36,14 +36,12 @@ def summarise(faults: Iterable[Fault | Reason]) -> Observations:
             seen.reasons.append(fault)
         else:
             groups.setdefault(fault.exemption or (fault.rule, fault.kind), []).append(fault)
-    for first, *rest in groups.values():
+    for group in groups.values():
+        first, *rest = group
         if first.exemption:
             message = f"{first.message}, and {len(rest)} more like it" if rest else first.message
             seen.reasons.append(exempt(first.exemption, first.rule, message))
         else:
-            instances = [
-                Finding(f.rule, f.message, f.details, subjects=(f.subject,) if f.subject else ())
-                for f in (first, *rest)
-            ]
+            instances = [Finding(f.rule, f.message, f.details, subject=f.subject) for f in group]
             seen.findings.append(summary_of(instances))
     return seen

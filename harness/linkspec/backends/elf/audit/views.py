@@ -6,7 +6,6 @@ from linkmodel.formats.elf.file import Section
 from linkmodel.link.symbols import Kind, ResolvedSymbol
 from linkspec.backends.elf.audit.decode.fields import Fields
 from linkspec.backends.elf.audit.decode.tracing import Trace
-from linkspec.backends.elf.audit.hints import Hints
 from linkspec.backends.elf.audit.inputs.inventory import local_targets
 from linkspec.backends.elf.audit.inputs.pieces import Reference, Role
 from linkspec.backends.elf.audit.layout import describe
@@ -46,7 +45,7 @@ def layout_of(recovery: Recovery, taken: Addresses) -> Layout:
     )
 
 
-def address_of(recovery: Recovery, hints: Hints, name: str) -> int | None:
+def address_of(recovery: Recovery, name: str) -> int | None:
     plan, solver = recovery.plan, recovery.solver
     target: ResolvedSymbol | None = plan.symbols.get(name)
     if target is None or target.definition.kind is Kind.UNDEFINED:
@@ -58,7 +57,7 @@ def address_of(recovery: Recovery, hints: Hints, name: str) -> int | None:
         return None
     if solver.is_certain(goal):
         return solver.address(goal, distance)
-    for symbol in hints.symbols(name):
+    for symbol in recovery.hints.symbols(name):
         start = solver.start_of(goal, distance, symbol.value)
         if not goal.is_thread_local and solver.fits(goal, start) and solver.is_free(goal, start):
             return symbol.value

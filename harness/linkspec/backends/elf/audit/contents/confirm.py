@@ -3,9 +3,7 @@
 Each function returns None if they establish it, and otherwise the reason why they do not.
 """
 
-from collections.abc import Iterator
-
-from linkmodel.formats.elf.abi import SHT
+from linkmodel.formats.elf.abi import ARRAY_TYPES
 from linkmodel.formats.elf.file import ElfFile
 from linkmodel.link.symbols import Kind, ResolvedSymbol
 from linkspec.backends.elf.audit.contents.members import free_places, own_sections
@@ -18,8 +16,8 @@ from linkspec.backends.elf.audit.layout.losing_definitions import (
 )
 from linkspec.backends.elf.audit.layout.occupancy import gaps_in
 from linkspec.backends.elf.audit.layout.search import TooCostly
+from linkspec.backends.elf.audit.layout.solver import PlacementSolver
 
-_ROOT_TYPES = (SHT.INIT_ARRAY, SHT.FINI_ARRAY, SHT.PREINIT_ARRAY)
 _TOO_COSTLY = "the output has too many places to try"
 
 
@@ -33,9 +31,9 @@ def confirm_resolution(losers: LosingDefinitions, name: str) -> str | None:
         return f"a section that refers to {name} was not found"
     if wrong := next((site for site, trace in sites if not solver.agrees(site, trace)), None):
         return f"the reference at {wrong} was not shown to reach it"
-    goal, distance = losers.recovery.inventory.goal(target)
+    goal, _ = losers.recovery.inventory.goal(target)
     is_own = target.definition.kind in (Kind.SECTION, Kind.COMMON)
-    is_named = is_own and goal and any(isinstance(v, str) for v in _voters(losers, goal))
+    is_named = is_own and goal and any(isinstance(v, str) for v in solver.voters(goal))
     if not sites and not (is_named and (target.exported or target is losers.plan.entry)):
         return f"nothing that is loaded refers to {name}"
     if goal is None or not is_own:
@@ -44,7 +42,7 @@ def confirm_resolution(losers: LosingDefinitions, name: str) -> str | None:
         return f"{goal} was not found"
     try:
         for loser in losers.of(target):
-            if _could_be(losers, target, goal, solver.address(goal, distance), loser):
+            if _could_be(losers, target, loser):
                 return f"its definition in {loser.definition.file} would give the same bytes"
     except TooCostly:
         return _TOO_COSTLY
@@ -69,59 +67,49 @@ def _confirm_local(losers: LosingDefinitions, name: str) -> str | None:
     return None
 
 
-def _could_hold(losers: LosingDefinitions, piece: Piece, address: int) -> bool:
+def _could_hold(solver: PlacementSolver, piece: Piece, address: int) -> bool:
     """Whatever only this piece led to would move with it."""
-    solver = losers.solver
     for site, trace in zip(piece.references, solver.trace(piece, address), strict=True):
         if isinstance(trace.trouble, Broken):
             return False
         claim = solver.claimed(site, trace)
         if site.goal and claim is not None and solver.places.get(site.goal) != claim:
-            others = (v for v in _voters(losers, site.goal) if isinstance(v, Reference))
+            others = (v for v in solver.voters(site.goal) if isinstance(v, Reference))
             is_held = any(v.piece is not piece and v.piece.role is not Role.FRAME for v in others)
             if (is_held and site.goal is not piece) or not solver.fits(site.goal, claim):
                 return False
     return True
 
 
-def _voters(losers: LosingDefinitions, piece: Piece) -> Iterator[Reference | str]:
-    solver = losers.solver
-    if piece in solver.places:
-        yield from solver.votes.get(piece, {}).get(solver.places[piece], ())
-
-
-def _is_pinned(losers: LosingDefinitions, target: ResolvedSymbol, piece: Piece) -> bool:
+def _is_pinned(solver: PlacementSolver, target: ResolvedSymbol, piece: Piece) -> bool:
     """References to its other symbols, which are defined only once, show where the piece is."""
-    return piece not in losers.solver.guessed and any(
+    return piece not in solver.guessed and any(
         isinstance(voter, Reference)
         and voter.piece is not piece
         and voter.target is not target
         and not voter.target.losers
         and voter.piece.role is not Role.FRAME
-        for voter in _voters(losers, piece)
+        for voter in solver.voters(piece)
     )
 
 
-def _could_be(
-    losers: LosingDefinitions,
-    target: ResolvedSymbol,
-    goal: Piece,
-    address: int,
-    loser: LosingDefinition,
-) -> bool:
+def _could_be(losers: LosingDefinitions, target: ResolvedSymbol, loser: LosingDefinition) -> bool:
     """Would the output be just as it is, had the linker chosen the loser?"""
     solver, piece = losers.solver, loser.piece
+    goal, distance = losers.recovery.inventory.goal(target)
+    assert goal
+    address = solver.address(goal, distance)
     if piece is goal:
         return solver.address(goal, loser.distance) == address
     start = solver.start_of(piece, loser.distance, address)
     if solver.places.get(piece) == start and piece not in solver.guessed:
         return True  # The two were merged or folded.
-    if start % piece.align or not (solver.fits(piece, start) and _could_hold(losers, piece, start)):
+    if start % piece.align or not (solver.fits(piece, start) and _could_hold(solver, piece, start)):
         return False
     if set(solver.clashes(piece, start)) - solver.guessed - {goal}:
         return False
-    if _is_pinned(losers, target, piece) or (
-        _is_pinned(losers, target, goal) and goal in solver.clashes(piece, start)
+    if _is_pinned(solver, target, piece) or (
+        _is_pinned(solver, target, goal) and goal in solver.clashes(piece, start)
     ):
         return False
     return _could_be_elsewhere(losers, goal, start, piece)
@@ -148,7 +136,7 @@ def _could_be_elsewhere(losers: LosingDefinitions, goal: Piece, start: int, lose
         for low, high in ((gap[0], min(gap[1], start)), (max(gap[0], end), gap[1]))
     ]
     return any(
-        not at % goal.align and solver.is_permitted(goal, at) and _could_hold(losers, goal, at)
+        not at % goal.align and solver.is_permitted(goal, at) and _could_hold(solver, goal, at)
         for at in finder.within(goal, spans)
     )
 
@@ -196,7 +184,7 @@ def _confirm_left_out(losers: LosingDefinitions, name: str) -> str | None:
     losers.recovery.finder.refresh()
     sections = own_sections(file)
     if command.gc_sections or command.icf != "none":
-        sections = [section for section in sections if section.type in _ROOT_TYPES]
+        sections = [section for section in sections if section.type in ARRAY_TYPES]
     if any(not free_places(losers, losers.piece(section)) for section in sections):
         return None
     return f"the loaded bytes could be the same with {name}"

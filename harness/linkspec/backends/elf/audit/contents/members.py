@@ -7,7 +7,6 @@ from linkmodel.formats.elf.abi import SHF, SHT, STB
 from linkmodel.formats.elf.eh_frame import is_eh_frame
 from linkmodel.formats.elf.file import ElfFile, Section
 from linkmodel.formats.elf.mergeable import is_mergeable
-from linkspec.backends.elf.audit.hints import Hints
 from linkspec.backends.elf.audit.inputs.inventory import local_targets
 from linkspec.backends.elf.audit.inputs.pieces import Piece
 from linkspec.backends.elf.audit.layout.losing_definitions import MOST_MEMBERS, LosingDefinitions
@@ -41,7 +40,7 @@ def free_places(losers: LosingDefinitions, piece: Piece) -> list[int]:
     return list(islice(found, _MOST_PLACES))
 
 
-def check_left_out(losers: LosingDefinitions, hints: Hints) -> Faults:
+def check_left_out(losers: LosingDefinitions) -> Faults:
     losers.recovery.finder.refresh()
     for archive, members in losers.untaken.items():
         if len(members) > MOST_MEMBERS and not archive.startswith("/"):
@@ -49,14 +48,14 @@ def check_left_out(losers: LosingDefinitions, hints: Hints) -> Faults:
             yield Reason(Code.UNCHECKED_SECTION, message, archive)
     for file in losers.left_out:
         with suppress(TooCostly):
-            if proof := _proof_of_presence(losers, hints, file):
+            if proof := _proof_of_presence(losers, file):
                 weak = (losers.plan.symbols.get(s.name) for s in file.symbols if s.shndx)
                 is_weak = any(t and t.weak_reference and not t.definition.file for t in weak)
                 rule = "archive.weak-takes-nothing" if is_weak else "archive.needed-member"
                 yield Fault(rule, "taken", f"{file.name} was taken, but nothing needs it", (proof,))
 
 
-def _proof_of_presence(losers: LosingDefinitions, hints: Hints, file: ElfFile) -> str | None:
+def _proof_of_presence(losers: LosingDefinitions, file: ElfFile) -> str | None:
     """Every section must be there, unless the linker was asked to drop some."""
     solver, command = losers.solver, losers.plan.command
     places = {s: free_places(losers, losers.piece(s)) for s in own_sections(file)}
@@ -74,7 +73,7 @@ def _proof_of_presence(losers: LosingDefinitions, hints: Hints, file: ElfFile) -
             is_own = symbol.shndx == section.number and symbol.bind != STB.LOCAL
             if not is_own or (target and target.definition.file):
                 continue
-            for hint in hints.symbols(symbol.name):
+            for hint in losers.recovery.hints.symbols(symbol.name):
                 if local_targets(losers.plan, symbol.name):
                     break  # The entry may be that of another file's local symbol.
                 address = solver.start_of(piece, symbol.value, hint.value)

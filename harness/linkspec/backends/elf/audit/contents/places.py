@@ -2,10 +2,12 @@
 
 from linkmodel.arch.shrinking import Slack
 from linkmodel.formats.elf.abi import PF, SHT, STB
+from linkmodel.link.symbols import Kind
 from linkspec.backends.elf.audit.contents.missing import common_rule
 from linkspec.backends.elf.audit.inputs.pieces import Piece, Reference, Role
 from linkspec.backends.elf.audit.layout import describe
 from linkspec.backends.elf.audit.layout.losing_definitions import LosingDefinitions
+from linkspec.backends.elf.audit.layout.recover import Recovery
 from linkspec.backends.elf.audit.layout.solver import PlacementSolver, needed_permissions
 from linkspec.backends.elf.audit.sites.identity import takes_address
 from linkspec.backends.elf.audit.tally import Fault, Faults
@@ -40,12 +42,12 @@ def check_places(losers: LosingDefinitions) -> Faults:
                 yield from _check_padding(solver, piece, slack)
     yield from _check_overlaps(losers)
     yield from _check_safe_folding(solver)
+    yield from _check_commons(losers.recovery)
 
 
 def _reached_by(solver: PlacementSolver, piece: Piece) -> tuple[str, ...]:
     """Merged entries have bytes, but equal ones may lie elsewhere."""
-    voters = solver.votes.get(piece, {}).get(solver.places[piece], {})
-    site = next((voter for voter in voters if isinstance(voter, Reference)), None)
+    site = next((voter for voter in solver.voters(piece) if isinstance(voter, Reference)), None)
     if piece.pattern.weight and site:
         return (f"reached by {describe.site(solver, site)}",)
     return describe.placed_by(solver, piece)
@@ -71,8 +73,8 @@ def _check_overlaps(losers: LosingDefinitions) -> Faults:
 
 def _wrong_winner(losers: LosingDefinitions, piece: Piece, other: Piece) -> Fault | None:
     """The references that placed one piece really lead to a loser in the other."""
-    solver, address = losers.solver, losers.solver.places[piece]
-    for site in solver.votes.get(piece, {}).get(address, ()):
+    solver = losers.solver
+    for site in solver.voters(piece):
         if not isinstance(site, Reference) or site.target.definition.bind == STB.LOCAL:
             continue
         target = site.target
@@ -146,3 +148,33 @@ def _check_padding(solver: PlacementSolver, piece: Piece, slack: Slack) -> Fault
         message = f"the padding at {piece.at(start)}, at {first:#x}, is not made of no-ops"
         details = (f"holds    {kept[:_LONGEST_QUOTE].hex(' ')}",)
         yield Fault("layout.contents", "padding", message, details)
+
+
+def _check_commons(recovery: Recovery) -> Faults:
+    """A COMMON variable with too little room or alignment, where no byte happens to show it.
+
+    The output's tables are believed only if they put the variable where the references do, or, for
+    one that nothing refers to, in zeroed memory that nothing else takes."""
+    solver, hints = recovery.solver, recovery.hints
+    for target in recovery.plan.symbols.values():
+        is_common = target.definition.kind is Kind.COMMON and not recovery.plan.is_ambiguous(target)
+        if not (is_common and target.losers):
+            continue
+        piece = recovery.inventory.commons[target.definition]
+        symbols = [] if piece.is_thread_local else hints.symbols(target.name)
+        if len(symbols) != 1:
+            continue
+        (symbol,) = symbols
+        if solver.votes.get(piece):
+            is_verified = solver.places.get(piece) == symbol.value and piece not in solver.troubled
+        else:
+            is_free = not solver.occupancy.within(symbol.value, 1)
+            is_verified = is_free and solver.memory.read(symbol.value, 1) == b"\0"
+            if is_verified and symbol.value % piece.align:
+                message = f"{piece} is at {symbol.value:#x}, which is no multiple of {piece.align}"
+                yield Fault("resolution.common-alignment", "address", message)
+        room = hints.room_after(symbol) if is_verified and symbol.size < piece.size else None
+        rule = common_rule(recovery, piece)
+        if rule and room is not None and room < piece.size:
+            message = f"{piece} at {symbol.value:#x} has {room} bytes, and needs {piece.size}"
+            yield Fault(rule, "room", message, subject=str(piece))

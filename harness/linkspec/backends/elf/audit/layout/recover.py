@@ -15,6 +15,7 @@ from linkmodel.arch.table import Operand
 from linkmodel.link.plan import Plan
 from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage
 from linkspec.backends.elf.audit.decode.tracing import SiteTracer
+from linkspec.backends.elf.audit.hints import Hints
 from linkspec.backends.elf.audit.inputs.inventory import Inventory
 from linkspec.backends.elf.audit.inputs.pieces import Piece, Reference, Role
 from linkspec.backends.elf.audit.layout.frames import Frames
@@ -32,6 +33,7 @@ class Recovery:
         self.plan, self.memory = plan, memory
         self.inventory = Inventory(plan, memory.cpu)
         self.solver = PlacementSolver(plan, SiteTracer(plan, memory))
+        self.hints = Hints(memory.image)
         self.finder = Finder(self.solver, len(self.inventory.sections))
         self.frames = Frames(self.inventory, self.solver)
         scripted = plan.script.homes.keys()  # A script orders and bounds these as it likes.

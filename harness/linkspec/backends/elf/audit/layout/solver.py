@@ -6,7 +6,7 @@ output the true place costs nothing.
 """
 
 from collections import defaultdict, deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from heapq import nlargest
 
 from linkmodel.formats.elf.abi import PF, SHF
@@ -238,6 +238,10 @@ class PlacementSolver:
             return True
         is_twin = (address, piece.size) == (self.places[other], other.size)
         return is_twin and self.plan.command.icf != "none"
+
+    def voters(self, piece: Piece) -> Iterable[Voter]:
+        """Those that agree with the piece's place."""
+        return self.votes.get(piece, {}).get(self.places[piece], ()) if piece in self.places else ()
 
     def best_voted(self, piece: Piece) -> list[int]:
         votes = self.votes.get(piece, {})

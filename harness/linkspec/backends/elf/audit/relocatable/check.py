@@ -8,7 +8,7 @@ from collections import Counter
 from itertools import pairwise
 
 from linkmodel.arch.read import read_elf
-from linkmodel.formats.elf.abi import SHF, SHT
+from linkmodel.formats.elf.abi import ARRAY_TYPES, SHF, SHT
 from linkmodel.formats.elf.eh_frame import is_eh_frame
 from linkmodel.formats.elf.elf_class import read_header
 from linkmodel.formats.elf.file import ElfFile, Section
@@ -29,7 +29,6 @@ from linkspec.results import AuditResult
 _KEPT_FLAGS = (SHF.ALLOC, SHF.WRITE, SHF.EXECINSTR, SHF.TLS)
 _UNASKED_FLAGS = (SHF.MERGE, SHF.TLS, SHF.EXCLUDE)
 _ARRAY_FOR = {".ctors": ".init_array", ".dtors": ".fini_array"}
-_ARRAYS = (SHT.INIT_ARRAY, SHT.FINI_ARRAY, SHT.PREINIT_ARRAY)
 
 
 def check_partial(link: Expected, data: bytes) -> AuditResult:
@@ -111,7 +110,7 @@ def _check_arrays(plan: Plan, search: Search) -> Faults:
     places = search.likely | search.firm
     last: dict[str, Section] = {}
     members = {member.file for member in plan.members}
-    for section in (s for s in plan.live if s.type in _ARRAYS and s in places):
+    for section in (s for s in plan.live if s.type in ARRAY_TYPES and s in places):
         place = places[section]
         if place.section.type != section.type:
             yield Fault(RULE, "type", f"{section} has lost its type SHT_{SHT(section.type).name}")

@@ -48,9 +48,8 @@ class PartialReader:
         if symbol.bind != STB.LOCAL:
             is_same = became.bind != STB.LOCAL and became.name.partition("@")[0] == target.name
             return None if is_same and found.addend == relocation.addend else fault
-        if became.bind != STB.LOCAL or (became.type == STT.GNU_IFUNC) != (
-            symbol.type == STT.GNU_IFUNC
-        ):
+        is_alike = (became.type == STT.GNU_IFUNC) == (symbol.type == STT.GNU_IFUNC)
+        if became.bind != STB.LOCAL or not is_alike:
             return fault
         if home is None:
             is_same = became.value + found.addend == symbol.value + relocation.addend

@@ -10,7 +10,6 @@ from linkmodel.link.resolve.init_arrays import init_sections
 from linkmodel.link.script.layout_provider import Extent, Outcome
 from linkmodel.link.script.walk import walk
 from linkspec.backends.elf.audit.contents.members import free_places
-from linkspec.backends.elf.audit.hints import Hints
 from linkspec.backends.elf.audit.inputs.pieces import Role
 from linkspec.backends.elf.audit.layout.losing_definitions import LosingDefinitions
 from linkspec.backends.elf.audit.layout.search import TooCostly
@@ -23,11 +22,11 @@ from linkspec.results import Code, Reason
 _MOST_NAMED = 8
 
 
-def check_script(losers: LosingDefinitions, hints: Hints) -> Faults:
+def check_script(losers: LosingDefinitions) -> Faults:
     plan = losers.plan
     if not plan.script.lays_out:
         return
-    observed = ObservedLayout(losers.recovery, hints)
+    observed = ObservedLayout(losers.recovery)
     comparison = Comparison(observed)
     try:
         outcome = walk(plan, plan.script.source.statements, comparison)
@@ -47,7 +46,7 @@ def check_script(losers: LosingDefinitions, hints: Hints) -> Faults:
     if not observed.has_headers:
         message = "script: without section headers, the output sections' names are unchecked"
         yield Reason(Code.NOTE, message)
-    yield from _check_discarded(losers, hints)
+    yield from _check_discarded(losers)
 
 
 def _listed(code: Code, why: str, things: list[str]) -> Faults:
@@ -97,28 +96,28 @@ def _check_bounds(observed: ObservedLayout, outcome: Outcome) -> Faults:
                     yield Fault("layout.init-order", name, message)
 
 
-def _check_discarded(losers: LosingDefinitions, hints: Hints) -> Faults:
+def _check_discarded(losers: LosingDefinitions) -> Faults:
     plan, unseen = losers.plan, []
     losers.recovery.finder.refresh()
     for file in plan.objects:
         for section in (s for s in file.sections if s in plan.script.discarded and s.size):
             symbols = [s for s in file.symbols if s.name and file.section_of(s) is section]
-            if proof := _proof_of_presence(losers, hints, section):
+            if proof := _proof_of_presence(losers, section):
                 yield Fault("script.discard", "kept", f"{section} was not discarded: {proof}")
-            elif symbols and hints.file is None:
+            elif symbols and losers.recovery.hints.file is None:
                 unseen.append(str(section))
     why = "discarded sections whose absence only their bytes show"
     yield from _listed(Code.UNCHECKED_SCRIPT, why, unseen)
 
 
-def _proof_of_presence(losers: LosingDefinitions, hints: Hints, section: Section) -> str | None:
+def _proof_of_presence(losers: LosingDefinitions, section: Section) -> str | None:
     plan = losers.plan
     others = [s for f in plan.objects for s in f.sections if s not in plan.script.discarded]
     described = {output.name for output in plan.script.source.outputs}
     if section.name not in {*described, *(other.name for other in others)}:
         # A linker may write a `.comment` or an `.eh_frame` of its own.
         is_own = not section.is_loaded or is_eh_frame(section)
-        for header in hints.sections:
+        for header in losers.recovery.hints.sections:
             is_copy = section.data.strip(b"\0") in header.data
             if header.name == section.name and header.size and (is_copy or not is_own):
                 return f"the output has a section {section.name}"

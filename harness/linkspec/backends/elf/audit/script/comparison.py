@@ -16,14 +16,13 @@ from linkmodel.link.script.precheck import unplaced_room
 from linkmodel.link.script.walk import full_room
 from linkmodel.link.script_plan import Member
 from linkmodel.link.symbols import Kind, ResolvedSymbol
-from linkspec.backends.elf.audit.inputs.pieces import Piece
 from linkspec.backends.elf.audit.script.observed import ObservedLayout
 from linkspec.backends.elf.audit.tally import Fault
 
 
 class Comparison(LayoutProvider):
     def __init__(self, observed: ObservedLayout) -> None:
-        self.observed, self.script = observed, observed.plan.script
+        self.observed, self.script, self.solver = observed, observed.plan.script, observed.solver
         self.faults: dict[Fault, None] = {}
         self.is_checked: dict[str, bool] = {}
         self._may_have_orphans = unplaced_room(observed.plan) > 0
@@ -61,6 +60,7 @@ class Comparison(LayoutProvider):
         if found is not None and isinstance(output.align, int) and found % output.align:
             self._fault(rule, where, f"{output.name} is at {found:#x}, despite its ALIGN")
         what = f"the start of {output.name}"
+        self._note(what, found, implied)
         self._output, self._start = output, self._compare(rule, where, what, found, implied)
         self._floor = self._start or 0
         return self._start
@@ -77,10 +77,10 @@ class Comparison(LayoutProvider):
                 dot = dot if implied == dot else None
             elif piece:
                 found = self.observed.place(piece)
-                if found is None and implied is not None:
-                    self._check_bytes(name, rule, piece, implied)
+                if found is None and implied is not None and not self.solver.fits(piece, implied):
+                    self._fault(name, rule.where, f"{piece} is not at {implied:#x}")
                 self._floor = end if is_ordered else floor
-                found = self._compare(name, rule.where, str(piece), found, implied, is_noted=False)
+                found = self._compare(name, rule.where, str(piece), found, implied)
                 dot = apply("+", found, self.observed.size(piece, member.size, found))
                 end = dot or end if is_ordered else max(end, dot or 0)
         self._floor = end
@@ -90,15 +90,11 @@ class Comparison(LayoutProvider):
         has_code = any(isinstance(member, Section) and member.is_code for member in members)
         return has_code and self.observed.may_have_thunks
 
-    def _check_bytes(self, name: str, rule: InputRule, piece: Piece, address: int) -> None:
-        if not self.observed.solver.fits(piece, address):
-            self._fault(name, rule.where, f"{piece} is not at {address:#x}")
-
     def store(self, data: Data, address: Number, value: Number) -> None:
         assert self._output
         what, stored = f"the data of {data.where}", None
         if address is not None and value is not None and not self._output.is_noload:
-            stored = self.observed.solver.memory.read(address, data.size)
+            stored = self.solver.memory.read(address, data.size)
             # Whether data alone makes a section one that is loaded is left open.
             if stored or self.script.members(self._output):
                 wanted = value.to_bytes(8, "little")[: data.size]
@@ -117,7 +113,7 @@ class Comparison(LayoutProvider):
         value, was_known = implied, implied is not None
         for source, found in self.observed.values(name).items():
             what = f"{name}, {source},"
-            self._compare(symbols[name].rule, assignment.where, what, found, value, is_noted=False)
+            self._compare(symbols[name].rule, assignment.where, what, found, value)
             value = found if value is None else value
         self.is_checked[f"the value of {name}"] = was_known
         self._floor = value if is_dot and value is not None else floor
@@ -129,7 +125,7 @@ class Comparison(LayoutProvider):
         if output in self.script.open_ended:
             self._floor, implied = implied or self._floor, None
         what = f"the end of {output.name}"
-        return self._compare("script.location-counter", output.where, what, found, implied, False)
+        return self._compare("script.location-counter", output.where, what, found, implied)
 
     def load_address(self, output: OutputRule, implied: Number) -> Number:
         is_stated = output.load_address is not None or output.load_region
@@ -138,6 +134,7 @@ class Comparison(LayoutProvider):
             return implied
         self._floor, found = 0, self.observed.load_address(self._start)
         what = f"the load address of {output.name}"
+        self._note(what, found, implied)
         return self._compare("script.load-address", output.where, what, found, implied)
 
     def alignment(self, output: OutputRule) -> Number:
@@ -158,7 +155,11 @@ class Comparison(LayoutProvider):
         return room
 
     def address_of(self, target: ResolvedSymbol) -> Number:
-        return self.observed.address_of(target)
+        if target.definition.kind is Kind.ABSOLUTE:
+            return target.definition.value
+        goal, distance = self.observed.inventory.goal(target)
+        is_placed = self.observed.place(goal) is not None
+        return self.solver.address(goal, distance) if goal and is_placed else None
 
     def headers_size(self) -> Number:
         return None  # A linker may leave room for more headers than it writes.
@@ -166,17 +167,11 @@ class Comparison(LayoutProvider):
     def choice(self, ours: Number) -> Number:
         return None
 
-    def _compare(
-        self,
-        rule: str,
-        where: str,
-        what: str,
-        found: Number,
-        implied: Number,
-        is_noted: bool = True,
-    ) -> Number:
-        if is_noted and (found is not None or what in self.is_checked):
+    def _note(self, what: str, found: Number, implied: Number) -> None:
+        if found is not None or what in self.is_checked:
             self.is_checked[what] = implied is not None
+
+    def _compare(self, rule: str, where: str, what: str, found: Number, implied: Number) -> Number:
         if found is None:
             return implied
         if implied is not None and found != implied:

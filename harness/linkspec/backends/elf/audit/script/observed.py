@@ -15,8 +15,7 @@ from linkmodel.formats.elf.records import align_up
 from linkmodel.formats.script.syntax import OutputRule
 from linkmodel.link.resolve.uses import distinct_uses
 from linkmodel.link.script_plan import Member, anchor_of
-from linkmodel.link.symbols import Kind, ResolvedSymbol
-from linkspec.backends.elf.audit.hints import Hints
+from linkmodel.link.symbols import Kind
 from linkspec.backends.elf.audit.inputs.pieces import Piece, Role
 from linkspec.backends.elf.audit.layout.recover import Recovery
 
@@ -28,10 +27,10 @@ def _past(dot: int, section: Section) -> int:
 
 
 class ObservedLayout:
-    def __init__(self, recovery: Recovery, hints: Hints) -> None:
+    def __init__(self, recovery: Recovery) -> None:
         self.plan, self.solver, self.inventory = recovery.plan, recovery.solver, recovery.inventory
-        self._hints = hints
-        headers = [section for section in hints.sections if section.size]
+        self._hints = recovery.hints
+        headers = [section for section in self._hints.sections if section.size]
         self.has_headers = any(header.is_loaded for header in headers)
         self._headers = defaultdict(list)
         for header in headers:
@@ -108,14 +107,6 @@ class ObservedLayout:
             for piece in self.solver.places
             if piece.role in (Role.ENTRY, Role.FRAME) and piece.section and piece.section in homes
         ]
-
-    def address_of(self, target: ResolvedSymbol) -> int | None:
-        if target.definition.kind is Kind.ABSOLUTE:
-            return target.definition.value
-        goal, distance = self.inventory.goal(target)
-        return (
-            self.solver.address(goal, distance) if goal and self.place(goal) is not None else None
-        )
 
     def load_address(self, address: int) -> int | None:
         load = self.solver.memory.load_at(address)

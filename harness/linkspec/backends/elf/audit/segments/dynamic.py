@@ -7,7 +7,6 @@ from linkmodel.formats.elf.abi import DT, PF, PT
 from linkmodel.formats.elf.image import Image
 from linkmodel.link.options.command import Output
 from linkmodel.link.plan import Plan
-from linkmodel.link.symbols import Kind
 from linkspec.backends.elf.audit.segments.expected import Expected
 from linkspec.backends.elf.audit.segments.program_headers import check_readable
 from linkspec.backends.elf.audit.tally import Fault, Faults
@@ -49,7 +48,7 @@ def check_dynamic(link: Expected, image: Image) -> Faults:
     if len(image.dynamic) * image.elf.dyn.size >= segment.memsz:
         yield Fault(_RULE, "end", "the dynamic section has no DT_NULL within PT_DYNAMIC")
     yield from _check_tags(image)
-    _parse_names(image)
+    _ = image.needed, image.versions, *map(image.tag_string, (DT.SONAME, DT.RPATH, DT.RUNPATH))
     for tag in _TABLES:
         if image.tags.get(tag):
             yield from check_readable(image, f"the table at DT_{tag.name}", image.tags[tag])
@@ -106,17 +105,11 @@ def _check_formats(arch: Arch, image: Image) -> Faults:
         yield Fault(_RULE, "format", f"{message} DT_{own.table_tag.name}", details)
 
 
-def _parse_names(image: Image) -> None:
-    _ = image.needed, image.versions
-    for tag in (DT.SONAME, DT.RPATH, DT.RUNPATH):
-        image.tag_string(tag)
-
-
 def _check_unasked_calls(plan: Plan, image: Image) -> Faults:
     """The loader calls whatever these tags hold."""
     for tag, name in ((DT.INIT, plan.command.init), (DT.FINI, plan.command.fini)):
         target = plan.symbols.get(name)
-        is_defined = target and target.definition.kind not in (Kind.SHARED, Kind.UNDEFINED)
+        is_defined = target and target.definition.is_in_output
         has_section = any(section.name == f".{tag.name.lower()}" for section in plan.live)
         if tag in image.tags and not (is_defined or has_section):
             message = f"there is a DT_{tag.name}, though no object defines {name}"
@@ -126,9 +119,8 @@ def _check_unasked_calls(plan: Plan, image: Image) -> Faults:
 def _check_writable(image: Image, what: str, address: int, size: int) -> Faults:
     load = image.load_at(address)
     if load is None or not load.flags & PF.W or address + size > load.end:
-        yield Fault(
-            _RULE, "writable", f"the loader writes to {what}, which is not in writable memory"
-        )
+        message = f"the loader writes to {what}, which is not in writable memory"
+        yield Fault(_RULE, "writable", message)
 
 
 def _check_relative_count(arch: Arch, image: Image) -> Faults:

@@ -62,7 +62,7 @@ def load_output(link: Expected, data: bytes) -> tuple[Image | None, Observations
 def check_header(link: Expected, header: Header) -> Faults:
     command, arch, rule = link.command, link.arch, "structure.header"
     has_sections = link.plan and link.plan.script.source.has_sections
-    is_based = command.image_base or program_headers.sets_addresses(command) or has_sections
+    is_based = command.image_base or command.section_starts or has_sections
     wanted = _FILE_TYPES[command.output]
     if header.type != wanted:
         message = f"e_type is {header.type}, but a {command.output.value} has ET_{wanted.name}"

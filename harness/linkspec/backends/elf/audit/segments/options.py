@@ -9,7 +9,7 @@ from linkmodel.formats.elf.image import Image
 from linkmodel.formats.elf.records import align_up
 from linkmodel.link.options.command import Command, Output
 from linkmodel.link.options.table import Z_DYNAMIC_FLAGS
-from linkspec.backends.elf.audit.segments.program_headers import describe, sets_addresses
+from linkspec.backends.elf.audit.segments.program_headers import describe
 from linkspec.backends.elf.audit.tally import Fault, Faults
 
 _RULE = "structure.options"
@@ -30,7 +30,7 @@ def check_options(command: Command, image: Image) -> Faults:
     if command.stack_size and (stack is None or stack.memsz != command.stack_size):
         message = f"PT_GNU_STACK does not have the size of -z stack-size={command.stack_size:#x}"
         yield Fault("structure.stack", "size", message)
-    if not sets_addresses(command):
+    if not command.section_starts:
         yield from _check_addresses(command, image)
     yield from _check_build_id(command, image)
 
@@ -84,9 +84,8 @@ def _check_flags(command: Command, image: Image) -> Faults:
     if command.output is Output.SHARED:
         for bit in (DF_1.PIE, DF_1.NOOPEN):
             if flags & bit and "nodlopen" not in command.dynamic_flags:
-                yield Fault(
-                    _RULE, "closed", f"DF_1_{bit.name} is set, so dlopen refuses the library"
-                )
+                message = f"DF_1_{bit.name} is set, so dlopen refuses the library"
+                yield Fault(_RULE, "closed", message)
 
 
 def _check_addresses(command: Command, image: Image) -> Faults:

@@ -8,19 +8,18 @@ from collections.abc import Iterator
 from itertools import pairwise, product
 from typing import NamedTuple
 
-from linkmodel.formats.elf.abi import PF, PT, SHF, SHT
+from linkmodel.formats.elf.abi import ARRAY_TYPES, PF, PT, SHF
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.elf.image import Image
 from linkmodel.formats.elf.records import Segment, align_down, align_up
 from linkmodel.link.plan import Plan
-from linkmodel.link.symbols import Kind
+from linkmodel.link.symbols import Definition, Kind
 from linkspec.backends.elf.audit.hints import Hints
 from linkspec.backends.elf.audit.result import Layout
 from linkspec.backends.elf.audit.segments.program_headers import describe, page_size, page_sizes
 from linkspec.backends.elf.audit.tally import Fault, Faults
 
 _RELRO = "structure.relro"
-_ARRAYS = (SHT.INIT_ARRAY, SHT.FINI_ARRAY, SHT.PREINIT_ARRAY)
 _MAY_BE_PROTECTED = (
     *(".init_array", ".fini_array", ".preinit_array", ".ctors", ".dtors", ".jcr", ".got", ".toc"),
     *(".eh_frame", ".gcc_except_table", ".gnu_extab", ".exception_ranges", ".openbsd.randomdata"),
@@ -77,14 +76,10 @@ def _check_relro(plan: Plan, image: Image, layout: Layout, page: int) -> Faults:
     is_large = page != page_size(plan)
     relro = next((s for s in reversed(image.segments) if s.type == PT.GNU_RELRO), None)
     start, end = (align_down(relro.vaddr, page), align_down(relro.end, page)) if relro else (0, 0)
-    protected = (
-        f"the loader protects {start:#x}..{end:#x}" if start < end else "nothing is protected"
-    )
+    effect = f"the loader protects {start:#x}..{end:#x}" if start < end else "nothing is protected"
     if is_large:
-        protected += f" if pages have {page:#x} bytes"
-    details = (
-        (f"PT_GNU_RELRO is {relro.vaddr:#x}..{relro.end:#x}, so {protected}",) if relro else ()
-    )
+        effect += f" if pages have {page:#x} bytes"
+    details = (f"PT_GNU_RELRO is {relro.vaddr:#x}..{relro.end:#x}, so {effect}",) if relro else ()
     if (hole := _first_unmapped(image, start, end, page)) is not None:
         yield Fault(_RELRO, "hole", f"RELRO covers {hole:#x}, which is not mapped", details)
     for span in _used_later(plan, image, layout):
@@ -139,7 +134,7 @@ def _variables(layout: Layout) -> Iterator[_Span]:
 
 
 def _is_relro(section: Section) -> bool:
-    return section.type in _ARRAYS or f"{section.name}.".startswith(".data.rel.ro.")
+    return section.type in ARRAY_TYPES or f"{section.name}.".startswith(".data.rel.ro.")
 
 
 def _constant(image: Image, layout: Layout) -> Iterator[_Span]:
@@ -157,13 +152,11 @@ def _constant_slots(plan: Plan, image: Image, layout: Layout) -> Iterator[_Span]
     for slot, name in layout.slots.items():
         if image.dynamic and slot not in named:
             yield _Span(f"the GOT slot of {name}", slot, plan.arch.word_size)
-    bound_at_start = (
-        (types.glob_dat, types.jump_slot) if plan.command.bind_now else (types.glob_dat,)
-    )
+    eager = (types.glob_dat, types.jump_slot) if plan.command.bind_now else (types.glob_dat,)
     for relocation in patches:
         # Where one type fills slots and other words, only the code that reads a slot tells.
         is_any_word = relocation.type == types.word and relocation.offset not in layout.slots
-        if relocation.type in bound_at_start and not is_any_word:
+        if relocation.type in eager and not is_any_word:
             name = image.symbols[relocation.symbol].name if image.symbols else "?"
             yield _Span(f"the GOT slot of {name}", relocation.offset, plan.arch.word_size)
 
@@ -176,18 +169,16 @@ def _used_later(plan: Plan, image: Image, layout: Layout) -> Iterator[_Span]:
             yield span
     yield from _variables(layout)
     for target, address in layout.symbols.items():
-        definition = target.definition
-        if target in plan.copied and _is_variable(
-            plan.library(definition.file).image, definition.value
-        ):
-            yield _Span(f"the copy of {target.name}", address, definition.size)
+        if target in plan.copied and _is_variable(plan, target.definition):
+            yield _Span(f"the copy of {target.name}", address, target.definition.size)
     for relocation in image.plt_relocations:
         if relocation.type == plan.arch.dynamic.jump_slot and image.symbols and not image.binds_now:
             name = image.symbols[relocation.symbol].name
             yield _Span(f"the lazy slot of {name}", relocation.offset, plan.arch.word_size)
 
 
-def _is_variable(library: Image, address: int) -> bool:
+def _is_variable(plan: Plan, definition: Definition) -> bool:
+    library, address = plan.library(definition.file).image, definition.value
     load, relro = library.load_at(address), library.segment(PT.GNU_RELRO)
     if not (load and load.flags & PF.W) or (relro and relro.vaddr <= address < relro.end):
         return False

@@ -43,11 +43,6 @@ def page_sizes(link: Plan | Expected, image: Image) -> list[int]:
     return sorted({page_size(link), max(largest, page_size(link))})
 
 
-def sets_addresses(command: Command) -> bool:
-    """An option such as `-Ttext` puts a section at an address of the user's choice."""
-    return bool(command.section_starts)
-
-
 def check_loads(link: Expected, image: Image) -> Faults:
     """Faults that leave it open what memory holds."""
     if not image.loads and link.plan and any(s.is_loaded and s.size for s in link.plan.live):
@@ -55,8 +50,7 @@ def check_loads(link: Expected, image: Image) -> Faults:
     for load in image.loads:
         is_mapped_from_file = load.filesz or link.command.output is Output.SHARED
         if is_mapped_from_file and (load.vaddr - load.offset) % page_size(link):
-            message = f"{describe(load)} has file offset {load.offset:#x}, so it cannot be mapped"
-            yield Fault(_RULE, "congruence", message, ("both must lie equally far into a page",))
+            yield _incongruent(load, "both must lie equally far into a page")
         if load.end > 1 << 8 * image.elf.addr.size:
             yield Fault(_RULE, "wraps", f"{describe(load)} runs past the last address")
     for low, high in pairwise(sorted(image.loads, key=lambda load: load.vaddr)):
@@ -111,7 +105,7 @@ def _check_base(link: Expected, image: Image) -> Faults:
     if arch is None:
         return
     if image.header.type == ET.EXEC:
-        is_asked = command.image_base is not None or sets_addresses(command)
+        is_asked = command.image_base is not None or command.section_starts
         if not is_asked and any(load.vaddr < arch.page_size for load in image.loads):
             yield Fault(_RULE, "null", "the program is fixed at page zero, which is never mapped")
         return
@@ -131,11 +125,13 @@ def _check_large_pages(link: Expected, image: Image) -> Faults:
     for page in page_sizes(link, image)[1:]:
         for load in image.loads:
             if load.filesz and (load.vaddr - load.offset) % page:
-                message = (
-                    f"{describe(load)} has file offset {load.offset:#x}, so it cannot be mapped"
-                )
-                details = (f"with the pages of {page:#x} bytes that its p_align allows",)
-                yield Fault(_RULE, "congruence", message, details)
+                why = f"with the pages of {page:#x} bytes that its p_align allows"
+                yield _incongruent(load, why)
+
+
+def _incongruent(load: Segment, why: str) -> Fault:
+    message = f"{describe(load)} has file offset {load.offset:#x}, so it cannot be mapped"
+    return Fault(_RULE, "congruence", message, (why,))
 
 
 def _check_zeros(plan: Plan, image: Image) -> Faults:
@@ -143,7 +139,7 @@ def _check_zeros(plan: Plan, image: Image) -> Faults:
     page = max(plan.arch.max_page_size, plan.command.max_page_size or 0)
     segments = (segment for segment in image.segments if segment.type in (PT.LOAD, PT.TLS))
     large = [each for each in segments if each.memsz - each.filesz > _SPARE_ZEROS + 2 * page]
-    if not large or sets_addresses(plan.command) or plan.script.source.outputs:
+    if not large or plan.command.section_starts or plan.script.source.outputs:
         return
     needed = sum(s.size + s.align for file in plan.objects for s in file.sections if s.is_loaded)
     for target in plan.symbols.values():

@@ -5,6 +5,7 @@ The sites have shown that the relocations which they need are there. Any other m
 
 from collections import Counter
 from collections.abc import Mapping
+from functools import partial
 
 from linkmodel.arch.table import Operand
 from linkmodel.formats.elf.abi import DT, PF, PT
@@ -190,16 +191,15 @@ def _check_startup_table(recovery: Recovery) -> Faults:
     start, end = (solver.places[piece] for piece in known)
     placed_by = describe.placed_by(solver, *known)
     where = f"{names[0]}..{names[1]} ({start:#x}..{end:#x})"
+    fault = partial(Fault, "relocation.ifunc", "table", details=placed_by)
     if memory.image.dynamic and memory.here:
         if start != end:
-            message = f"{where} is not empty, in a program that relocates itself"
-            yield Fault("relocation.ifunc", "table", message, placed_by)
+            yield fault(f"{where} is not empty, in a program that relocates itself")
         return
     try:
         records = memory.image.relocations_at(start, end - start & memory.mask)
     except FormatError:
-        message = f"{where} is not a table of relocations"
-        yield Fault("relocation.ifunc", "table", message, placed_by)
+        yield fault(f"{where} is not a table of relocations")
         return
     used = recovery.slots | recovery.plt_slots
     for reference, _ in solver.indirect_sites():
@@ -210,7 +210,7 @@ def _check_startup_table(recovery: Recovery) -> Faults:
         site = used.get(place)
         if site and site.is_to_ifunc and listed.get(place) != record:
             message = f"{where} leaves out the record at {address:#x}"
-            yield Fault("relocation.ifunc", "table", message, (*placed_by, _user(recovery, site)))
+            yield fault(message, details=(*placed_by, _user(recovery, site)))
             return
     for number, record in enumerate(records):
         load, site = memory.load_at(record.offset), used.get(record.offset)
@@ -220,6 +220,5 @@ def _check_startup_table(recovery: Recovery) -> Faults:
         is_writable = load and load.flags & PF.W
         if record.type != memory.arch.dynamic.irelative or not (is_writable and is_free):
             address = start + number * memory.arch.relocation_format.record.size
-            message = f"the record at {address:#x} in {where} is no sound IRELATIVE"
-            yield Fault("relocation.ifunc", "table", message, placed_by)
+            yield fault(f"the record at {address:#x} in {where} is no sound IRELATIVE")
             return

@@ -69,7 +69,8 @@ def _sum(solver: PlacementSolver, sites: list[Reference]) -> Trace:
         if (address := _address(solver, site)) is None:
             return Trace(trouble=Unreadable(_UNPLACED))
         address = address.shifted(site.relocation.addend)
-        total = address if effect is Effect.START else total.plus(address, _sign(effect))
+        sign = -1 if effect is Effect.SUBTRACT else 1
+        total = address if effect is Effect.START else total.plus(address, sign)
     if total.terms or any(site.type.width != row.width for site in sites):
         return Trace(trouble=Unreadable("a sum of labels that is no distance between them"))
     place = solver.address(first.piece, first.offset)
@@ -85,10 +86,6 @@ def _sum(solver: PlacementSolver, sites: list[Reference]) -> Trace:
     if not (is_fixed or all(_is_sure(solver, site) for site in sites)):
         return Trace(trouble=Unreadable(_UNPLACED))
     return Trace(trouble=Broken("", f"holds {holds:#x}, and its labels add up to {wanted:#x}"))
-
-
-def _sign(effect: Effect) -> int:
-    return -1 if effect is Effect.SUBTRACT else 1
 
 
 def _is_gone(part: Reading) -> bool:

@@ -140,7 +140,9 @@ def is_folded(solver: PlacementSolver, piece: Piece) -> bool:
 def _is_namesake(solver: PlacementSolver, site: WrongSite) -> bool:
     """A reference to a local has come to another file's symbol or section of the same name."""
     target, reading = site.reference.target, site.trace.reading
-    address = reading.value.number if reading else 0
+    if reading is None or target.definition.bind != STB.LOCAL:
+        return False
+    address = reading.value.number
     for piece in solver.occupancy.within(address, 1, target.definition.is_thread_local):
         section = piece.section
         if piece.role is Role.SECTION and section and section.file != target.definition.file:
@@ -164,12 +166,9 @@ def _rule(solver: PlacementSolver, site: WrongSite, is_studied: bool) -> str:
         is_narrow = row.size < solver.plan.arch.word_size and goal in solver.places
         if is_narrow and has_same_low_bits(reference, reading, claim - solver.places[goal]):
             return "relocation.overflow"
-        if (
-            is_studied
-            and reference.target.definition.bind == STB.LOCAL
-            and _is_namesake(solver, site)
-        ):
+        if is_studied and _is_namesake(solver, site):
             return reference.target.rule
+    is_preemptible_call = reference.is_call and reference.target.preemptible
     kinds = (
         ("relocation.tls", row.operand.is_thread_local),
         ("relocation.ifunc", reference.is_to_ifunc),
@@ -178,10 +177,7 @@ def _rule(solver: PlacementSolver, site: WrongSite, is_studied: bool) -> str:
         ("relocation.copy", goal and goal.role is Role.COPY),
         (reference.target.rule, goal and goal.role is Role.NAME and not goal.name.count(":")),
         ("relocation.relaxation", reading and reading.is_rewritten),
-        (
-            "plt.call",
-            trace.stub is not None or (reference.is_call and reference.target.preemptible),
-        ),
+        ("plt.call", trace.stub is not None or is_preemptible_call),
         ("got.slot", row.operand is Operand.GOT_SLOT),
     )
     return next((rule for rule, applies in kinds if applies), "relocation.value")
@@ -217,11 +213,11 @@ def _finding(losers: LosingDefinitions, rule: str, group: list[WrongSite]) -> Fi
     if others := [str(site.reference) for site in group[1 : 1 + _MOST_SITES_NAMED]]:
         rest = len(group) - 1 - len(others)
         details.append(f"also at  {', '.join(others)}" + (f" and {rest} more" if rest else ""))
-    subjects = tuple(str(site.reference) for site in group)
     described = [_finding(losers, rule, [site]) for site in group[1:_MOST_SITES_DESCRIBED]]
-    described += (Finding(rule, subject) for subject in subjects[_MOST_SITES_DESCRIBED:])
+    named = (str(site.reference) for site in group[_MOST_SITES_DESCRIBED:])
+    described += (Finding(rule, name, subject=name) for name in named)
     message = describe.site(solver, reference)
-    return Finding(rule, message, tuple(details), subjects=subjects, others=tuple(described))
+    return Finding(rule, message, tuple(details), subject=str(reference), others=tuple(described))
 
 
 def _anchor(solver: PlacementSolver, reference: Reference, trace: Trace) -> str | None:
@@ -256,8 +252,6 @@ def _should(solver: PlacementSolver, reference: Reference) -> str:
     address = solver.address(goal, reference.distance) + describe.aim(solver, reference)
     if goal.is_thread_local:
         return f"TLS+{Value(address).minus(solver.memory.tls_block).number:#x}  {name}"
-    return (
-        f"what {address:#x} returns"
-        if definition.type == STT.GNU_IFUNC
-        else f"{address:#x}  {name}"
-    )
+    if definition.type == STT.GNU_IFUNC:
+        return f"what {address:#x} returns"
+    return f"{address:#x}  {name}"

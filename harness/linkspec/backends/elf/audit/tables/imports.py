@@ -37,7 +37,7 @@ def _imported(plan: Plan, symbol: DynamicSymbol) -> ResolvedSymbol | None:
     if symbol.is_defined and symbol.bind == STB.LOCAL:  # A file's own, of the same name.
         return None
     target = plan.symbols.get(f"{symbol.name}@{symbol.version}") or plan.symbols.get(symbol.name)
-    return target if target and target.definition.kind in (Kind.SHARED, Kind.UNDEFINED) else None
+    return target if target and not target.definition.is_in_output else None
 
 
 def _check_definition(plan: Plan, target: ResolvedSymbol, symbol: DynamicSymbol) -> Faults:
