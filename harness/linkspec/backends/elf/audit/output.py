@@ -12,7 +12,8 @@ from linkmodel.formats.elf.image import Image
 from linkmodel.formats.errors import FormatError
 from linkmodel.link.options.command import Output
 from linkmodel.link.plan import Plan
-from linkspec.backends.elf.audit.contents import confirm, members, missing, places
+from linkspec.backends.elf.audit.contents import confirm, members, places
+from linkspec.backends.elf.audit.contents.missing import why_lost
 from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage, without_veneers
 from linkspec.backends.elf.audit.layout.losing_definitions import LosingDefinitions
 from linkspec.backends.elf.audit.layout.recover import Recovery
@@ -58,9 +59,8 @@ def audit_output(plan: Plan, data: bytes) -> Audit:
 def _without_ambiguous(plan: Plan) -> Plan:
     if not plan.ambiguous:
         return plan
-    return replace(
-        plan, symbols={k: t for k, t in plan.symbols.items() if not plan.is_ambiguous(t)}
-    )
+    certain = {key: target for key, target in plan.symbols.items() if not plan.is_ambiguous(target)}
+    return replace(plan, symbols=certain)
 
 
 @contextmanager
@@ -81,18 +81,15 @@ def _audit_image(plan: Plan, image: Image, seen: Observations) -> Audit:
 
     settle_parts(solver)
     recovery.finder.refresh()
-    lost = {
-        p: missing.why_lost(losers, p) for p in recovery.inventory.live if p not in solver.places
-    }
+    lost = {p: why_lost(losers, p) for p in recovery.inventory.live if p not in solver.places}
     unchecked = Counter({"the section was not found": sum(len(p.references) for p in lost)})
     blamed = {piece for piece, fault in lost.items() if fault}
     if unfound := [p for p in lost if p not in blamed and not p.is_blank and recovery.is_sought(p)]:
         message = f"{len(unfound)} live sections were not found, such as {unfound[0]}"
         seen.note(Code.UNCHECKED_SECTION, message, str(unfound[0]))
     wrong = relocations.wrong_sites(recovery, unchecked)
-    seen.findings += relocations.site_findings(
-        losers, [s for s in wrong if s.reference.goal not in blamed]
-    )
+    unexplained = [site for site in wrong if site.reference.goal not in blamed]
+    seen.findings += relocations.site_findings(losers, unexplained)
 
     taken = identity.function_addresses(recovery)
     faults = chain(

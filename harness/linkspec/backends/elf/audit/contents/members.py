@@ -35,7 +35,7 @@ def free_places(losers: LosingDefinitions, piece: Piece) -> list[int]:
     found = (
         address
         for address in finder.within(piece, finder.gaps(piece))
-        if not address % piece.align and not set(solver.clashes(piece, address)) - solver.guessed
+        if not address % piece.align and solver.is_free(piece, address)
     )
     return list(islice(found, _MOST_PLACES))
 
@@ -91,5 +91,5 @@ def _is_explained(losers: LosingDefinitions, piece: Piece) -> bool:
         for file in losers.plan.objects
         for section in file.sections
         if section.is_loaded
-        if live.get(section) not in solver.places or live[section] in solver.guessed
+        if section not in live or not solver.is_certain(live[section])
     )

@@ -86,7 +86,7 @@ def _damage(recovery: Recovery, piece: Piece, voted: list[int]) -> Fault | None:
     near = []
     for address in dict.fromkeys((*voted, *found)):
         stored = _stored(solver, piece, address)
-        if stored is not None and not set(solver.clashes(piece, address)) - solver.guessed:
+        if stored is not None and solver.is_free(piece, address):
             differences = pattern.differences(stored)
             near.append((len(differences) - differences.count(0), address, differences, stored))
     if not near:

@@ -57,7 +57,7 @@ def _check_overlaps(losers: LosingDefinitions) -> Faults:
     solver = losers.solver
     done: set[Piece] = set()
     for piece in solver.troubled:
-        if piece not in solver.places or piece in solver.guessed or len(done) > _MOST_OVERLAPS:
+        if not solver.is_certain(piece) or len(done) > _MOST_OVERLAPS:
             continue
         for other in solver.clashes(piece, solver.places[piece]):
             if other in solver.guessed or other in done or piece in done:
@@ -124,7 +124,7 @@ def _check_safe_folding(solver: PlacementSolver) -> Faults:
         is_named = reference.target.name != section.name and not reference.distance
         if is_listed or not is_named or reference.target.name.startswith("_Z"):
             continue
-        if goal in solver.places and goal not in solver.guessed:
+        if solver.is_certain(goal):
             first = taken.setdefault(solver.places[goal], reference)
             if first.goal is not goal and goal.size and first.goal and first.goal.size:
                 message = f"{first.goal} and {goal} were folded, though both addresses are taken"

@@ -185,7 +185,7 @@ def _check_startup_table(recovery: Recovery) -> Faults:
     memory, solver = recovery.memory, recovery.solver
     names = ifunc_bounds(memory.arch)
     bounds = [recovery.inventory.names.get(name) for name in names]
-    known = [p for p in bounds if p and p in solver.places and p not in solver.guessed]
+    known = [p for p in bounds if p and solver.is_certain(p)]
     if len(known) < 2 or memory.image.interpreter:
         return
     start, end = (solver.places[piece] for piece in known)

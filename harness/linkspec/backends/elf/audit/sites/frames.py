@@ -75,7 +75,7 @@ def _check_registration(recovery: Recovery) -> Faults:
     solver, plan = recovery.solver, recovery.plan
     position = {file: number for number, file in enumerate(plan.objects)}
     for section, start in recovery.inventory.frame_starts.items():
-        if start not in solver.places or start in solver.guessed or section not in plan.live:
+        if not solver.is_certain(start) or section not in plan.live:
             continue
         has_end = any(is_eh_frame(s) and s.data == _TERMINATOR for s in plan.live)
         if has_end and not recovery.frames.is_terminated(solver.places[start]):
@@ -83,7 +83,7 @@ def _check_registration(recovery: Recovery) -> Faults:
             yield Fault(_RULE, "end", message, describe.placed_by(solver, start))
         reachable = set(recovery.frames.walk(solver.places[start]))
         for fde, _ in recovery.inventory.unwindings:
-            if fde.section and fde in solver.places and fde not in solver.guessed:
+            if fde.section and solver.is_certain(fde):
                 is_later = position[plan.live[fde.section]] >= position[plan.live[section]]
                 if is_later and solver.places[fde] not in reachable:
                     message = f"reading on from the start of {section} does not come to {fde}"

@@ -40,8 +40,7 @@ def check_header_fields(recovery: Recovery) -> Faults:
 def check_made_names(recovery: Recovery) -> Faults:
     solver = recovery.solver
     for name, piece in recovery.inventory.names.items():
-        is_placed = piece in solver.places and piece not in solver.guessed
-        bounds = _bounds(recovery, name) if is_placed else None
+        bounds = _bounds(recovery, name) if solver.is_certain(piece) else None
         if bounds and not bounds[0] <= solver.places[piece] <= bounds[1]:
             low, high = bounds
             wanted = f"{low:#x}" if low == high else f"between {low:#x} and {high:#x}"
