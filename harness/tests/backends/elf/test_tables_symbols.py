@@ -190,3 +190,37 @@ def test_every_relocation_of_debug_data_is_checked(bench, option, linker):
     (note,) = (note for note in notes_of(audit) if note.startswith("unloaded"))
     assert audit.findings == []
     assert int(note.split()[2]) > 100
+
+
+@pytest.mark.parametrize(("table", "rule"), [(".dynsym", EXPORT), (".symtab", SYMBOLS)])
+@pytest.mark.parametrize("linker", LINKERS)
+@pytest.mark.parametrize("assignment", ["made=0x10", "made=main", "made=fallback", "fallback=main"])
+def test_a_defsym_is_global_even_if_it_copies_or_replaces_a_weak_symbol(
+    bench, assignment, linker, table, rule
+):
+    name = assignment.partition("=")[0]
+    plan, data = bench.link(f"-shared main.o helper.o --defsym {assignment}", linker)
+    assert audit_output(plan, data).findings == []
+    weakened = Patch(data).symbol(name, table, info=lambda old: info(STB.WEAK, old & 15))
+    findings = audit_output(plan, bytes(weakened.data)).findings
+    assert_found(findings, rule, f"{name} has binding WEAK, not GLOBAL")
+
+
+def test_a_symbol_that_a_script_assigns_is_global(bench):
+    bench.shop.write({"made.ld": "made = fallback;"})
+    plan, data = bench.link("-shared main.o helper.o made.ld")
+    assert audit_output(plan, data).findings == []
+    weakened = Patch(data).symbol("made", info=info(STB.WEAK, STT.FUNC))
+    findings = audit_output(plan, bytes(weakened.data)).findings
+    assert_found(findings, EXPORT, "made has binding WEAK, not GLOBAL")
+
+
+@pytest.mark.parametrize("linker", LINKERS)
+def test_a_defsym_may_stay_unique_only_if_it_replaces_a_unique_definition(bench, linker):
+    bench.shop.compile({"once.s": ".data\n.globl once\n.type once, @gnu_unique_object\nonce:\n"})
+    assignments = "--defsym once=counter --defsym made=counter"
+    plan, data = bench.link(f"-shared main.o helper.o once.o {assignments}", linker)
+    assert audit_output(plan, data).findings == []
+    patch = Patch(data).symbol("made", info=info(STB.GNU_UNIQUE, STT.OBJECT))
+    findings = audit_output(plan, bytes(patch.data)).findings
+    assert_found(findings, EXPORT, "made has binding GNU_UNIQUE, not GLOBAL")

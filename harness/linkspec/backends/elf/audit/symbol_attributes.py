@@ -46,7 +46,8 @@ def compare(
 ) -> list[Fault]:
     """`what` names the entry. It should have this value and this size, where they are known."""
     definition, faults = target.definition, []
-    is_expression = target.rule in ("resolution.defsym", *SYMBOL_RULES)  # It has only a value.
+    # Linkers differ on the type and size of an assigned symbol, but none makes it weak.
+    is_expression = target.rule in ("resolution.defsym", *SYMBOL_RULES)
     if symbol.type != definition.type and not (
         is_expression
         or (definition.type, symbol.type) in _ALSO_RIGHT_TYPES
@@ -56,7 +57,10 @@ def compare(
         is_adopted = definition.type == STT.NOTYPE and symbol.type in (STT.OBJECT, STT.FUNC)
         fault = Fault(rule, "type", f"{what} has type {found}, not {wanted}")
         faults.append(fault.exempt("untyped-symbol-gains-type", when=is_adopted))
-    if symbol.bind not in (STB.LOCAL, definition.bind) and not is_expression:
+    # GNU ld keeps a name unique if an assignment replaces its unique definition. Others do not.
+    may_be_unique = is_expression and any(loser.bind == STB.GNU_UNIQUE for loser in target.losers)
+    stays_unique = may_be_unique and symbol.bind == STB.GNU_UNIQUE
+    if symbol.bind not in (STB.LOCAL, definition.bind) and not stays_unique:
         found, wanted = _word_for(STB, symbol.bind), _word_for(STB, definition.bind)
         is_lost = (definition.bind, symbol.bind) == (STB.GNU_UNIQUE, STB.GLOBAL)
         fault = Fault(rule, "binding", f"{what} has binding {found}, not {wanted}")
