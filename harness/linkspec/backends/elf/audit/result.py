@@ -59,7 +59,7 @@ class Layout:
 
 
 class Site(NamedTuple):
-    """One relocation, as the output carries it out."""
+    """One relocation, as the linker applied it."""
 
     relocation: Relocation
     type: str
@@ -87,7 +87,7 @@ class Audit(AuditResult):
     layout: Layout = field(default_factory=Layout)
 
     address_of: Callable[[str], int | None] = lambda name: None
-    """Of the winning definition of a name, or else of a local symbol with that name."""
+    """The address of a name's winning definition, or else of a local symbol of that name."""
     confirms_resolution: Callable[[str], str | None] = _not_audited
     """None if the loaded bytes establish that a name resolves as planned. Otherwise, why not."""
     confirms_member: Callable[[str, bool], str | None] = _not_audited

@@ -42,7 +42,7 @@ class Anchors:
         self.got_name: Piece | None = None
 
     def agreed_got(self, least_votes: int) -> int | None:
-        """Where most of the placed code takes the GOT to be, if so many sites say so."""
+        """The GOT address that most placed sites imply, if it has at least so many votes."""
         votes = self.votes.get(self.got_name, {}) if self.got_name else {}
         best = max(votes, key=lambda address: len(votes[address]), default=None)
         return best if best is not None and len(votes[best]) >= least_votes else None
@@ -143,7 +143,7 @@ class Fields:
         return Value(number + origin & memory.mask, memory.here)
 
     def part(self, reference: Reference) -> Value:
-        """What a field adds to the operand and the addend, with the address that it counts from."""
+        """A partial field's share of operand plus addend, with the origin added back."""
         row, offset = reference.type, self.at(reference.offset)
         place = self.address + offset
         self._refuse_patch(reference, place)

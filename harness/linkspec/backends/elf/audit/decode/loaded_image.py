@@ -200,8 +200,8 @@ class LoadedImage:
     def startup_patches(self) -> dict[int, tuple[int, Relocation]]:
         """What look like IRELATIVE records in a static program, by place, each with its address.
 
-        No header leads to them: the start-up code finds them between two linker-made names. So
-        they serve only references to an IFUNC, and are held against those names afterwards."""
+        No header points to them: start-up code finds them between two linker-defined symbols. So
+        they are used only for IFUNC references, and checked against those symbols afterwards."""
         if self.image.dynamic:
             return {}
         form, word = self.arch.relocation_format, self.word_size

@@ -90,11 +90,11 @@ class Reader:
                 return self._term(fields, reference)
             sequences = self._sequences(fields.piece).of
             if steps := sequences.get(reference):
-                reading = self._together(fields, steps, reference)
+                reading = self._sequence(fields, steps, reference)
                 if row.operand is not Operand.PAIRED:
                     return reading
                 first = sequences[steps[0]]
-                if first is not steps and self._together(fields, first, first[1])[0] != reading[0]:
+                if first is not steps and self._sequence(fields, first, first[1])[0] != reading[0]:
                     raise Broken("", f"does not complete its high half as {first[1]} does")
                 return None  # The pair is judged at its high half.
             if row.operand is Operand.PAIRED:
@@ -111,7 +111,7 @@ class Reader:
             self.anchors.got_name = reference.goal
         return self.denoted(fields, reference, fields.whole(reference))
 
-    def _together(self, fields: Fields, steps: Steps, own: Reference) -> Reading:
+    def _sequence(self, fields: Fields, steps: Steps, own: Reference) -> Reading:
         head, last = steps[0], steps[-1]
         subject = last if last.type.base is Base.GOT_PAGE else head
         is_head_rewritten = fields.is_rewritten(head)
@@ -120,12 +120,12 @@ class Reader:
             is_call = last.type.operand is Operand.TLS_DESCRIPTOR_CALL and not head.type.is_part
             if is_call and is_head_rewritten != fields.is_rewritten(last):
                 raise Broken(_TLS, "was not relaxed together with the load of its descriptor")
-            if own is head and self._is_passed_over(fields, steps):
+            if own is head and self._skips_high_half(fields, steps):
                 return self._alone(fields, head, is_head_rewritten)
             return self._rewritten(fields, steps, subject)._replace(steps=steps)
         if head.type.is_part:
             value = self.share(fields, head, is_head_rewritten)
-            # Of two that hold the same bits, as in a descriptor's sequence, either must do.
+            # Two sites of a TLS descriptor's sequence hold the same bits. Count them once.
             lows = {step.type.width: step for step in (*steps, own) if step is not head}
             for step in lows.values():
                 value = value.shifted(fields.part(step).number if step.type.size else 0)
@@ -135,8 +135,8 @@ class Reader:
         reading = self.denoted(fields, subject, self.anchors.filled_in(value))
         return Reading(reading.value, reading.slot, False, steps)
 
-    def _is_passed_over(self, fields: Fields, steps: Steps) -> bool:
-        """The high half is still there, for other sites to use, though this one needs none."""
+    def _skips_high_half(self, fields: Fields, steps: Steps) -> bool:
+        """The low half no longer uses its high half, which was kept for other sites."""
         head, last = steps[0], steps[-1]
         if head.type.operand in SLOT_OPERANDS or last.type.operand is Operand.PAIRED:
             return False
@@ -145,7 +145,7 @@ class Reader:
         return bool(old and new and old.base != new.base and not is_gone)
 
     def share(self, fields: Fields, head: Reference, is_rewritten: bool) -> Value:
-        """What a high half leaves in its register, however it now does that."""
+        """What a high half leaves in its register, whether or not it was rewritten."""
         if not is_rewritten:
             return fields.part(head)
         operand = head.type.operand if head.type.operand not in SLOT_OPERANDS else Operand.SYMBOL

@@ -1,4 +1,4 @@
-"""What instructions that a linker rewrote or deleted take their symbol to be.
+"""Works out a symbol's value from instructions that a linker rewrote or deleted.
 
 The old instructions say which registers may change, and what is done with the value. The new
 ones are evaluated. They must do the same, and the value with which they do it is the answer.
@@ -24,7 +24,7 @@ _ADDRESSES = (Operand.SYMBOL, *_OFFSETS)
 def evaluate(fields: Fields, steps: Sequence[Step], operand: Operand) -> Value:
     """The value in place of the address, the offset or the slot's contents that the old code had.
 
-    What lies between the steps is taken to hand each one's result on to the next."""
+    The code between the steps is assumed to pass each one's result to the next."""
     memory, cpu = fields.memory, fields.memory.cpu
     is_tls_call = operand in _CALLS_TLS_GET_ADDR and steps[-1].site.type.base is not Base.PAGE
     is_descriptor = steps[-1].site.type.operand is Operand.TLS_DESCRIPTOR_CALL
@@ -123,7 +123,7 @@ def _result(machine: Evaluator, is_descriptor: bool) -> Value:
 
 
 def _operand(old: Instruction, machine: Evaluator, site: Reference) -> Value:
-    """What the old instruction would have had to work with, to do what the machine did."""
+    """The operand with which the old instruction would do what the new code did."""
     consumed, stack = machine.consumed, machine.stack
     match old.operations, [done.operation for done in consumed]:
         case [op.Push()], [] if len(stack) == 1:

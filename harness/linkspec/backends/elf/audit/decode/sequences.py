@@ -1,8 +1,8 @@
 """Finds, in a piece's input, the sites that build one value between them.
 
-A PAIRED low half names its high half by a label. Any other halves that name one symbol and
-addend must fit each other, whichever of them control happens to pass through. So each takes
-the likeliest partner: the nearest before it that sets the register which it goes on from.
+A PAIRED low half names its high half by a label. Any other halves with the same symbol and addend
+must agree, whichever path control takes. So each is given its likeliest partner: the nearest
+earlier site that sets its base register.
 """
 
 from bisect import bisect_left
@@ -76,7 +76,7 @@ class Sequences:
         """A site that is not here has no partners in this piece."""
         self._setters, self._users, self._closed_users = _Index(), _Index(), _Index()
         self._registers: dict[Reference, tuple[int | None, int | None]] = {}
-        """The one that each site goes on from, and the one that it sets."""
+        """Each site's base register and destination register."""
         self._pair_by_label(piece)
         self._pair_terms(piece)
         for site in piece.references:
@@ -105,7 +105,7 @@ class Sequences:
                 self.of.setdefault(highs[low.distance], self.of[low])
 
     def _pair_terms(self, piece: Piece) -> None:
-        """A label less one in this piece, in a field that is wide enough to tell the distance."""
+        """Pairs the terms of `A - B`, if B is in this piece and the field is wide enough."""
         terms = (site for site in piece.references if site.type.effect is not Effect.SET)
         for _, group in groupby(terms, key=lambda site: site.offset):
             match list(group):
@@ -147,7 +147,7 @@ class Sequences:
             last = steps[-1]
             key = value_key(last)
             same = (*key, self._registers[last][1])
-            # With no other user in sight, control must come into a closed pair half way.
+            # If there is no other user, control must enter a closed pair at its low half.
             tries = (self._users, same), (self._users, key), (self._closed_users, same)
             found = (index.nearest(later_kinds, k, last.offset, False) for index, k in tries)
             if (later := next(filter(None, found), None)) is None:

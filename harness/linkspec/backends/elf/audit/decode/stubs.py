@@ -111,7 +111,7 @@ class Stubs:
         return False
 
     def slots_in_use(self, got: int | None) -> frozenset[int]:
-        """Every word that something which looks like a plain PLT entry jumps through."""
+        """The slots of all code that looks like a plain PLT entry."""
         matches = islice(self.memory.find_code(self.linkage.usual_start), _MOST_ENTRIES)
         return frozenset(stub.slot for code in matches if (stub := self.at(code.start, got)))
 
@@ -160,7 +160,7 @@ class Stubs:
                 return None
             operations, following = instruction.operations, Here(instruction.size)
             if operations == (Jump(following, MEMORY),):
-                operations = (Push(following),)  # By this call, code learns where it is.
+                operations = (Push(following),)  # This call only gets the program counter.
             last = operations[-1] if operations else None
             is_jump = isinstance(last, Jump)
             is_call = isinstance(last, Jump) and last.link not in (None, *self.linkage.scratch)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from linkmodel.arch import ARCHES
-from linkmodel.arch.code import Cpu
+from linkmodel.arch.code import cpu_of
 from linkmodel.arch.table import Effect, Operand
 from linkmodel.formats.elf.abi import SHF, STB, STT
 from linkmodel.formats.elf.eh_frame import PC_BEGIN_OFFSET, FrameRecord, is_eh_frame, split_eh_frame
@@ -16,9 +16,8 @@ from linkmodel.link.plan import Plan
 from linkmodel.link.resolve.init_arrays import init_sections, is_reversed
 from linkmodel.link.resolve.linker_defined import ifunc_bounds
 from linkmodel.link.symbols import Definition, Kind, ResolvedSymbol
-from linkspec.backends.elf.audit.inputs.cutting import Cutter, Field, cut
-from linkspec.backends.elf.audit.inputs.pieces import Piece, Reference, Role, Span
-from linkspec.recover.pattern import Pattern
+from linkspec.backends.elf.audit.inputs.pieces import Cutter, Field, Piece, Reference, Role, cut
+from linkspec.recover.pattern import Pattern, Span
 
 GOT = "_GLOBAL_OFFSET_TABLE_"
 STARTUP_BOUNDS = tuple({name: None for arch in ARCHES.values() for name in ifunc_bounds(arch)})
@@ -52,15 +51,15 @@ def local_targets(plan: Plan, name: str) -> list[ResolvedSymbol]:
 
 
 class Inventory:
-    def __init__(self, plan: Plan, cpu: Cpu) -> None:
-        self.plan, self.cpu, self.cutter = plan, cpu, Cutter(plan, cpu)
+    def __init__(self, plan: Plan) -> None:
+        self.plan, self.cpu, self.cutter = plan, cpu_of(plan.arch), Cutter(plan)
         self.sections: dict[Section, Piece] = {}
         self.words: dict[Section, list[Piece]] = {}
         """The entries of `.ctors` and `.dtors`, whose order a linker may reverse."""
         self.unwindings: list[Unwinding] = []
         self.names: dict[str, Piece] = {}
         self.frame_starts: dict[Section, Piece] = {}
-        """Where code takes an object's `.eh_frame` to begin."""
+        """The start of an object's `.eh_frame`, where code refers to it."""
         self.commons: dict[Definition, Piece] = {}
         self.copies: dict[tuple[str, int], Piece] = {}
         self._split: dict[Section, tuple[list[int], list[bytes]]] = {}
@@ -72,7 +71,7 @@ class Inventory:
         backwards = {s for a in ("init", "fini") for s in init_sections(plan, a) if is_reversed(s)}
         unlinked: dict[Section, Iterable[Field]] = {}
         for section in loaded:
-            if plan.script.is_noload(section):  # It has an address, and need have no memory.
+            if plan.script.is_noload(section):  # It has an address, but may not be loaded.
                 self.sections[section] = Piece(Role.SECTION, str(section), section=section)
             elif is_mergeable(section):
                 entries = split_mergeable(section)

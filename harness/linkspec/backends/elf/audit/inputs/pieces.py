@@ -1,25 +1,33 @@
-"""The units whose places are recovered, and the references between them.
+"""The units whose places are recovered, and how they are cut from a section's bytes.
 
 A piece is what a linker moves as one: a section, a COMMON variable, a merged string, an unwind
-record. Its pattern is its bytes with holes wherever a linker may write.
+record. Its pattern is its bytes with holes wherever a linker may write or delete.
 """
 
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
+from functools import cache, reduce
+from itertools import count
+from operator import attrgetter, or_
 
-from linkmodel.arch.code import Window
-from linkmodel.arch.table import RelocationType
+from linkmodel.arch.code import Window, cpu_of
+from linkmodel.arch.shrinking import Slack, shrinking_of
+from linkmodel.arch.table import Arch, RelocationType
 from linkmodel.formats.elf.abi import SHF, STT
+from linkmodel.formats.elf.eh_frame import PC_BEGIN_OFFSET, is_eh_frame
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.elf.records import Relocation
-from linkmodel.link.symbols import ResolvedSymbol
+from linkmodel.link.plan import Plan
+from linkmodel.link.symbols import Kind, ResolvedSymbol
 from linkspec.backends.elf.audit.inputs.shapes import RelaxableSection
 from linkspec.recover.pattern import ZEROS, Pattern, Span
 
-__all__ = ["Piece", "Reference", "Role", "Span", "Window"]
-
 # Looking up a member of an enum is slow, and these are asked for often.
 _IFUNC, _TLS = STT.GNU_IFUNC.value, SHF.TLS.value
+_OFFSET = attrgetter("offset")
+
+Field = tuple[Relocation, Window | None]
 
 
 class Role(Enum):
@@ -97,3 +105,91 @@ class Reference:
 
     def __str__(self) -> str:
         return self.piece.at(self.offset)
+
+
+@cache
+def _blanks(arch: Arch) -> dict[int, bytearray]:
+    """An all-zero mask for each relocation type whose field is whole bytes."""
+    rows = arch.relocations.items()
+    return {kind: bytearray(row.size) for kind, row in rows if not row.immediate}
+
+
+def pattern_of(
+    arch: Arch,
+    data: bytes,
+    relocations: Sequence[Relocation],
+    holes: Iterable[Span],
+    start: int = 0,
+) -> Pattern:
+    """`data` begins at offset `start` of the section to which the relocations apply."""
+    mask, blanks, is_ragged = bytearray(b"\xff") * len(data), _blanks(arch), False
+    for first, end in holes:
+        mask[first:end] = bytes(end - first)
+    for relocation in relocations:
+        first, blank = relocation.offset - start, blanks.get(relocation.type)
+        if blank is not None:
+            mask[first : first + len(blank)] = blank
+            continue
+        is_ragged, free = True, arch.relocations[relocation.type].mask
+        for at, bits in enumerate(free[: max(len(data) - first, 0)], first):
+            mask[at] &= ~bits
+    return Pattern(data, bytes(mask[: len(data)]), is_ragged)
+
+
+def cut(
+    arch: Arch, section: Section, span: Span, relocations: Sequence[Relocation], holes: list[Span]
+) -> Piece:
+    start, end = span
+    role, flags = Role.SECTION, section.flags
+    align = min(section.align, start & -start or section.align)
+    if is_eh_frame(section):
+        role, align, flags = Role.FRAME, 1, 0
+        holes = [*holes, (0, PC_BEGIN_OFFSET)]  # The length and the CIE pointer may change.
+    pattern = pattern_of(arch, section.data[start:end], relocations, holes, start)
+    return Piece(role, str(section), end - start, align, flags, pattern, section, start)
+
+
+class Cutter:
+    def __init__(self, plan: Plan) -> None:
+        self.plan, self.cpu = plan, cpu_of(plan.arch)
+        self._shrinking = shrinking_of(plan.arch)
+        self._windowed = plan.arch.relocations if self.cpu.windowed is None else self.cpu.windowed
+        self._flags = reduce(or_, (file.header.flags for file in plan.objects), 0)
+
+    def whole(self, section: Section) -> tuple[Piece, Iterator[Field]]:
+        """The piece, with no references yet, and the fields from which they are made."""
+        relocations = sorted(section.relocations, key=_OFFSET)  # Terms of a sum keep their order.
+        windows = {
+            n: window
+            for n, relocation in enumerate(relocations)
+            if relocation.type in self._windowed
+            if (window := self._window(section, relocations, n))
+        }
+        fields: Iterator[Field] = zip(relocations, map(windows.get, count()), strict=False)
+        slacks = self._slacks(section, relocations)
+        holes = [(window.start, window.end) for window in windows.values()]
+        holes += [(slack.start, slack.end) for slack in slacks]
+        piece = cut(self.plan.arch, section, (0, section.size), relocations, holes)
+        if self._shrinking:
+            markers, unit = self.plan.arch.encoding.deletion_marks, self._shrinking.unit
+            fields = (field for field in fields if field[0].type not in markers)
+            piece.relaxable = RelaxableSection(piece.pattern, slacks, unit) if slacks else None
+        return piece, fields
+
+    def _window(self, section: Section, relocations: list[Relocation], index: int) -> Window | None:
+        window = self.cpu.window(section.data, relocations, index)
+        if window is None or window.end > section.size:
+            return None
+        if window.if_undefined and section in self.plan.live:
+            target = self.plan.targets[self.plan.live[section]][relocations[index].symbol]
+            return window if target.definition.kind is Kind.UNDEFINED else None
+        return window
+
+    def _slacks(self, section: Section, relocations: Sequence[Relocation]) -> list[Slack]:
+        if self._shrinking is None:
+            return []
+        slacks: list[Slack] = []
+        for slack in self._shrinking.slacks(section.data, relocations, self._flags):
+            if slack.end <= len(section.data) and not (slacks and slack.start < slacks[-1].end):
+                slacks.append(slack)
+        return slacks

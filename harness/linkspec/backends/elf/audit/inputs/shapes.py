@@ -62,7 +62,7 @@ class RelaxableSection:
 
     @cached_property
     def needles(self) -> list[Needle]:
-        """A needle that comes early leaves fewer starts to try, and a rare one fewer hits."""
+        """Best first: an early needle leaves fewer starts to try, and a rare one has fewer hits."""
 
         def trials(needle: Needle) -> int:
             return len(self.spread(needle[0])) * (1 + (_MOST_SPREAD >> len(set(needle[1]))))
@@ -105,7 +105,7 @@ class RelaxableSection:
         return b"".join(runs), Shape(self, lengths)
 
     def _lengths(self, slack: Slack, code: bytes, address: int) -> Iterator[tuple[int, bool]]:
-        """Every legal one, the likely ones first. The others are odd."""
+        """Every legal length, likely ones first, each with whether it is an odd choice."""
         start, end, forms, align = slack
         if align:
             if -address % align <= end - start:
@@ -136,7 +136,7 @@ class Shaper:
     def hits(
         self, relaxable: RelaxableSection, needle: Needle, first: int, last: int
     ) -> Iterator[int]:
-        """The starts within these bounds from which a needle could lie where a copy of it does."""
+        """The starts within these bounds that would put the needle on one of its copies."""
         offset, text = needle
         spread = relaxable.spread(offset)
         for found in self._find(text, first + offset - spread[-1], last + offset + len(text)):

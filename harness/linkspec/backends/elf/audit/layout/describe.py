@@ -1,4 +1,4 @@
-"""Words for sites, addresses and values, as findings and `explain` show them."""
+"""Describes sites, addresses and values for findings and for `explain`."""
 
 from bisect import bisect_right
 from functools import lru_cache
@@ -12,9 +12,10 @@ from linkmodel.formats.elf.read import demangle
 from linkmodel.link.symbols import Definition
 from linkspec.backends.elf.audit.decode.tracing import Trace
 from linkspec.backends.elf.audit.decode.values import FIXED, THREAD_LOCAL, Broken, Unknown, Value
-from linkspec.backends.elf.audit.inputs.pieces import Piece, Reference, Role, Span
+from linkspec.backends.elf.audit.inputs.pieces import Piece, Reference, Role
 from linkspec.backends.elf.audit.layout.solver import PlacementSolver
 from linkspec.backends.elf.audit.symbol_attributes import versioned
+from linkspec.recover.pattern import Span
 
 _LONGEST_SWEEP = 1 << 16
 _LONGEST_QUOTE = 24

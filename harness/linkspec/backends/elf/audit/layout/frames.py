@@ -109,7 +109,7 @@ class Frames:
             address += WORD.size + length
 
     def is_terminated(self, address: int) -> bool:
-        """Reading on from here comes to a zero length, by way of true records alone."""
+        """Valid records lead from this address to a zero terminator."""
         for record in self.walk(address):
             address = record + WORD.size + self._number(record)
             if self._number(record + WORD.size) and not self._is_cie(self.cie_of(record)):

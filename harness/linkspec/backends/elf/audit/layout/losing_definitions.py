@@ -1,6 +1,6 @@
 """The definitions that lost, and the archive members that should have stayed out.
 
-They explain a wrong reference, and they are what a right one has to be told apart from.
+They explain a wrong reference, and a right one must be shown not to reach them.
 """
 
 from collections.abc import Iterator
@@ -68,7 +68,7 @@ class LosingDefinitions:
         return unextracted
 
     def of(self, target: ResolvedSymbol) -> Iterator[LosingDefinition]:
-        """Those that would take room of their own in the output."""
+        """The target's losers that would have an address of their own in the output."""
         is_local = target.definition.bind == STB.LOCAL
         unextracted = () if is_local else self._unextracted.get(target.name, ())
         member_rule = "archive.needed-member"

@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Container, Iterator
 
 from linkmodel.formats.elf.records import Segment
-from linkspec.backends.elf.audit.inputs.pieces import Piece, Span
+from linkspec.backends.elf.audit.inputs.pieces import Piece
+from linkspec.recover.pattern import Span
 
 _BUCKET_BITS = 8
 _MOST_BUCKETS = 1 << 12

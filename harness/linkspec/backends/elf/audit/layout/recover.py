@@ -31,7 +31,7 @@ _PAIRS = (Operand.TLS_INDEX_SLOTS, Operand.TLS_MODULE_SLOTS, Operand.TLS_DESCRIP
 class Recovery:
     def __init__(self, plan: Plan, memory: LoadedImage) -> None:
         self.plan, self.memory = plan, memory
-        self.inventory = Inventory(plan, memory.cpu)
+        self.inventory = Inventory(plan)
         self.solver = PlacementSolver(plan, SiteTracer(plan, memory))
         self.hints = Hints(memory.image)
         self.finder = Finder(self.solver, len(self.inventory.sections))
@@ -138,7 +138,7 @@ class Recovery:
     def _searches(self, piece: Piece, if_right: bool) -> Iterator[Iterator[int]]:
         """The piece's own array or set first, where it has one."""
         if run := self._run_of.get(piece):
-            for span in filter(None, (run.turn_of(piece, self.solver), run.span(self.solver))):
+            for span in filter(None, (run.span_of(piece, self.solver), run.span(self.solver))):
                 yield self.finder.within(piece, [span])
         yield self.finder.free(piece, if_right)
 

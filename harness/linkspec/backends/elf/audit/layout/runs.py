@@ -1,4 +1,4 @@
-"""Sections that mean something only side by side: init arrays, `__start_` sets, `.init`."""
+"""Sections that must be contiguous: init arrays, `__start_` sets, `.init`."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -12,10 +12,11 @@ from linkmodel.link.resolve.init_arrays import ArrayName, init_sections, priorit
 from linkmodel.link.resolve.linker_defined import bounded_section
 from linkmodel.link.symbols import ResolvedSymbol
 from linkspec.backends.elf.audit.inputs.inventory import Inventory
-from linkspec.backends.elf.audit.inputs.pieces import Piece, Span
+from linkspec.backends.elf.audit.inputs.pieces import Piece
 from linkspec.backends.elf.audit.layout.describe import placed_by
 from linkspec.backends.elf.audit.layout.solver import PlacementSolver
 from linkspec.backends.elf.audit.tally import Fault, Faults
+from linkspec.recover.pattern import Span
 
 _ARRAY_TAGS: dict[ArrayName, tuple[DT, DT]] = {
     "preinit": (DT.PREINIT_ARRAY, DT.PREINIT_ARRAYSZ),
@@ -46,8 +47,8 @@ class Run(NamedTuple):
             return None
         return tags[self.tags[0]], tags[self.tags[0]] + tags.get(self.tags[1], 0)
 
-    def turn_of(self, piece: Piece, solver: PlacementSolver) -> Span | None:
-        """Where the order puts a piece, once the one before it is placed."""
+    def span_of(self, piece: Piece, solver: PlacementSolver) -> Span | None:
+        """The span that the order gives a piece, once the one before it is placed."""
         if len(self.ordered) < len(self.pieces):
             return None
         before = reversed(self.ordered[: self.ordered.index(piece)])
@@ -155,7 +156,7 @@ def _check_bounds(run: Run, span: Span, align: int, solver: PlacementSolver) -> 
 
 
 def _check_room(run: Run, solver: PlacementSolver) -> Faults:
-    """All that can be said when the pieces' own places are not certain."""
+    """Checks only the run's total size, for when its pieces' places are not certain."""
     least = sum(piece.least_size for piece in run.pieces)
     most = sum(p.size for p in run.pieces) + sum(p.align - 1 for p in run.pieces[1:])
     if run.tags and least and solver.memory.image.dynamic and not run.tagged(solver):

@@ -1,6 +1,6 @@
 """Looks for a piece by its bytes, or by its relocations where it has no bytes of its own.
 
-All searches of one audit draw on one allowance, so that no output can make them take long.
+All searches of one audit share one budget, so that no output can make them take long.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,13 +9,13 @@ from itertools import chain
 
 from linkmodel.arch.table import Operand
 from linkmodel.formats.elf.records import Segment, align_up
-from linkspec.backends.elf.audit.inputs.pieces import Piece, Role, Span
+from linkspec.backends.elf.audit.inputs.pieces import Piece, Role
 from linkspec.backends.elf.audit.layout.occupancy import gaps_in
 from linkspec.backends.elf.audit.layout.solver import PlacementSolver, needed_permissions
-from linkspec.recover.pattern import Needle
+from linkspec.recover.pattern import Needle, Span
 
-_ALLOWANCE = 40_000
-_ALLOWANCE_PER_PIECE = 200
+_BUDGET = 40_000
+_BUDGET_PER_PIECE = 200
 _MOST_TRIALS = 16_000
 _BYTES_PER_TRIAL = 4096
 _SPANS_PER_TRIAL = 16
@@ -33,7 +33,7 @@ def _best_needles(piece: Piece) -> list[Needle]:
 class Finder:
     def __init__(self, solver: PlacementSolver, pieces: int) -> None:
         self.solver, self.memory = solver, solver.memory
-        self._allowance = _ALLOWANCE + _ALLOWANCE_PER_PIECE * pieces
+        self._budget = _BUDGET + _BUDGET_PER_PIECE * pieces
         self._gaps: dict[Segment, list[Span]] = {}
         self._taken = cache(partial(solver.occupancy.taken, unless=solver.guessed))
         self.needles = cache(_best_needles)
@@ -46,8 +46,8 @@ class Finder:
         self._by_size = None
 
     def spend(self, trials: int) -> None:
-        self._allowance -= trials
-        if self._allowance < 0:
+        self._budget -= trials
+        if self._budget < 0:
             raise TooCostly
 
     def segments(self, piece: Piece) -> Sequence[Segment]:

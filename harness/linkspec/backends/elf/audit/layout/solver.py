@@ -24,7 +24,7 @@ Voter = Reference | str
 TELLING_BYTES = 6
 """So many fixed bytes that are not zero do not match by chance."""
 
-# Of two explanations the one with fewer faults wins. The odd points break ties.
+# Of two explanations the one with fewer faults wins. The differences in cost break ties.
 _MISPLACED, _OWN_SITE_WRONG, _VOTE_AGAINST, _OVERLAP = 9, 9, 10, 15
 _ODD_SHAPE = 4
 _CONSTANT_AFTER_RELOCATION = (".data.rel.ro", ".ctors", ".dtors", ".init_array", ".fini_array")

@@ -9,11 +9,12 @@ from linkmodel.formats.elf.abi import PT, SHF, SHT
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.elf.records import align_down, align_up
 from linkspec.backends.elf.audit.decode.values import Value
-from linkspec.backends.elf.audit.inputs.pieces import Role, Span
+from linkspec.backends.elf.audit.inputs.pieces import Role
 from linkspec.backends.elf.audit.layout import describe
 from linkspec.backends.elf.audit.layout.recover import Recovery
 from linkspec.backends.elf.audit.layout.seeds import header_fields
 from linkspec.backends.elf.audit.tally import Fault, Faults
+from linkspec.recover.pattern import Span
 
 _RULE = "resolution.linker-made"
 

@@ -21,7 +21,7 @@ from linkmodel.formats.elf.elf_class import ElfClass
 from linkmodel.formats.elf.file import ElfFile, Section
 from linkmodel.formats.elf.records import Relocation
 from linkmodel.formats.errors import FormatError
-from linkspec.backends.elf.audit.inputs.cutting import pattern_of
+from linkspec.backends.elf.audit.inputs.pieces import pattern_of
 from linkspec.backends.elf.audit.layout.search import TooCostly
 from linkspec.backends.elf.audit.tally import Fault, Faults
 from linkspec.recover.pattern import Pattern
