@@ -76,6 +76,7 @@ class Session:
             snapshot.read_output,
             linker,
             self._answers(linker),
+            snapshot.obstacle,
         )
         return Named(name, linker.name, link)
 
@@ -166,13 +167,12 @@ def _require_room_for(link: Request) -> None:
 
 
 def _is_link(snapshot: Snapshot) -> bool:
-    """`ld --version` and the like are none. Nor is one that the build itself cut short."""
+    """`ld --version` and the like are none."""
     try:
         command = parse_command(snapshot.arguments, Path(snapshot.directory), snapshot.read)
     except (LinkFailed, Unsupported):
         return True
-    is_question = command.query in ("version", "help") or not (command.inputs or snapshot.output)
-    return not is_question and not snapshot.was_interrupted
+    return command.query not in ("version", "help") and bool(command.inputs or snapshot.output)
 
 
 def _probe_compiler(cc: str, arch: Arch) -> Compiler | None:

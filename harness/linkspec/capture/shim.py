@@ -40,7 +40,8 @@ def main(shim: str, *arguments: str) -> int:
     stamp = shim_files.stamp(output)
     inputs = shim_files.keep_inputs(folder, words)
     argv = [own_name, *_fill_in(linker[1:], list(arguments), words, output)]
-    code, was_interrupted = _link(program, argv, environment)
+    can_write = os.access(os.path.dirname(output) or ".", os.W_OK) and not os.path.isdir(output)
+    code, obstacle = _link(program, argv, environment)
     is_new = shim_files.stamp(output) != stamp
     record = {
         "started": started,
@@ -48,7 +49,7 @@ def main(shim: str, *arguments: str) -> int:
         "linker": tuple(linker),
         "arguments": arguments,
         "code": code,
-        "was_interrupted": was_interrupted,
+        "obstacle": obstacle or ("" if code <= 0 or can_write else "its output cannot be created"),
         "inputs": inputs,
         "output_name": output,
         "output": shim_files.keep(folder, output) if is_new or not os.path.isfile(output) else None,
@@ -82,14 +83,14 @@ def _fill_in(template: list[str], arguments: list[str], words: list[str], output
     return filled
 
 
-def _link(program: str, argv: list[str], environment: dict[str, str]) -> tuple[int, bool]:
-    """The exit status, or minus the signal, and whether the build itself asked for an end."""
+def _link(program: str, argv: list[str], environment: dict[str, str]) -> tuple[int, str]:
+    """The exit status, or minus the signal, and what kept the linker from ending by itself."""
     received = []
     try:
         child = os.posix_spawn(program, argv, environment, setsigdef=_IGNORED_BY_PYTHON)
     except OSError as error:
         print(f"{argv[0]}: {error.strerror}", file=sys.stderr)
-        return _NOT_FOUND, True
+        return _NOT_FOUND, "the linker could not start"
 
     def pass_on(number: int, _: object) -> None:
         received.append(number)
@@ -99,7 +100,8 @@ def _link(program: str, argv: list[str], environment: dict[str, str]) -> tuple[i
     os.waitid(os.P_PID, child, os.WEXITED | os.WNOWAIT)  # Until it is reaped, the id is its own.
     for number, handler in before.items():
         signal.signal(number, handler)
-    return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), bool(received)
+    code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    return code, "the build ended the linker" if received else ""
 
 
 def _end_as(code: int) -> int:

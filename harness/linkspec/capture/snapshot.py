@@ -27,8 +27,8 @@ class Snapshot:
     arguments: tuple[str, ...]
     code: int
     """The exit status, or minus the signal."""
-    was_interrupted: bool
-    """The linker could not start, or the build ended it."""
+    obstacle: str
+    """Why its ending says nothing about the linker, if that is so."""
     inputs: Kept
     output_name: str
     output: str | None

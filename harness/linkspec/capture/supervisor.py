@@ -28,41 +28,48 @@ def supervise(command: Sequence[str], environment: Mapping[str, str], scratch: P
     audit, (reading, writing) = os.getpid(), os.pipe()
     if (supervisor := os.fork()) == 0:
         try:
-            os.write(writing, _run(command, environment, audit).encode())
+            _run(command, environment, audit, writing)
             if os.getppid() != audit:
                 shutil.rmtree(scratch, ignore_errors=True)
         finally:
             os._exit(0)
     os.close(writing)
+    answer = ""
     try:
-        with open(reading, encoding="utf-8") as pipe:
-            answer = pipe.read()
+        answer = os.read(reading, 4096).decode()
     finally:
-        os.kill(supervisor, _STOP)
+        os.close(reading)
+        # A daemon that a finished build has left, such as a compiler's cache, may stay.
+        os.kill(supervisor, signal.SIGKILL if answer else _STOP)
         os.waitpid(supervisor, 0)
     if not answer.removeprefix("-").isdigit():
         raise CaptureError(f"cannot run {command[0]}: {answer or 'it was interrupted'}")
     return int(answer)
 
 
-def _run(command: Sequence[str], environment: Mapping[str, str], audit: int) -> str:
-    """The build's status, or why it could not start. Empty if it had to be stopped."""
+def _run(command: Sequence[str], environment: Mapping[str, str], audit: int, pipe: int) -> None:
+    """Writes the build's status, or why it could not start. Ends the build when told to stop."""
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, _AWAITED | _LEFT_TO_THE_AUDIT)
     prctl(PR_SET_CHILD_SUBREAPER, 1)  # A process that loses its parent stays our descendant.
     prctl(PR_SET_PDEATHSIG, _STOP)
+    group = os.getpgrp()
+    os.setpgid(0, 0)  # Or a signal to the audit's whole group would end us with it.
     try:
         build = subprocess.Popen(
             command,
             env=environment,
             close_fds=False,
+            process_group=group,
             preexec_fn=lambda: signal.pthread_sigmask(signal.SIG_SETMASK, mask),
         )
     except OSError as error:
-        return str(error.strerror)
+        os.write(pipe, str(error.strerror).encode())
+        return
     while os.getppid() == audit and signal.sigwait(_AWAITED) == signal.SIGCHLD:
-        while (ended := os.waitpid(-1, os.WNOHANG))[0]:
-            if ended[0] == build.pid:
-                return str(os.waitstatus_to_exitcode(ended[1]))
+        with suppress(ChildProcessError, BrokenPipeError):
+            while (ended := os.waitpid(-1, os.WNOHANG))[0]:
+                if ended[0] == build.pid:
+                    os.write(pipe, b"%d" % os.waitstatus_to_exitcode(ended[1]))
     # Gently at first, so that `make` can remove what it has half made.
     _signal_descendants(signal.SIGTERM)
     deadline = time.monotonic() + _GRACE_SECONDS
@@ -72,7 +79,6 @@ def _run(command: Sequence[str], environment: Mapping[str, str], audit: int) -> 
                 _signal_descendants(signal.SIGKILL)
             if not os.waitpid(-1, os.WNOHANG)[0]:
                 time.sleep(0.01)
-    return ""
 
 
 def _signal_descendants(number: int) -> None:

@@ -17,7 +17,7 @@ from linkspec.report.text import assumption
 CONTEXT = {"allow_interspersed_args": False}
 """Whatever follows the command's first word is the command's own."""
 
-_UNSEEN = "A linker that a build names by its path, by -B or by --ld-path is not seen."
+_UNSEEN = "No link was seen. One whose linker is named by a path, -B or --ld-path is missed."
 _MOST_NOTES = 10
 
 
@@ -76,21 +76,24 @@ def audit(
                 terminal.show(result)
                 step(result.id, 1)
     results = [done[number] for number in sorted(done)]
-    seen = "1 link seen." if len(results) == 1 else f"{len(results)} links seen."
-    terminal.say(seen if results else f"{seen} {_UNSEEN}")
+    terminal.say("1 link seen." if len(results) == 1 else f"{len(results)} links seen.")
     terminal.summarise(results)
     if not verbose:
         for line in _note_lines(results):
             terminal.say(f"  {line}", "yellow")
+    problems = [] if results else [_UNSEEN]
     if max_unchecked is not None and (excess := excess_unchecked(results, max_unchecked)):
-        terminal.say(f"{excess}, which --max-unchecked {max_unchecked} does not allow.", "bold red")
-    failure = ""
+        problems.append(f"{excess}, which --max-unchecked {max_unchecked} does not allow.")
     if ending:
-        failure = f"died of {signal_name(-ending)}" if ending < 0 else f"exited with {ending}"
-    build = BuildRecord(tuple(command), failure, audit_status(results, bool(ending), max_unchecked))
+        how = f"died of {signal_name(-ending)}" if ending < 0 else f"exited with {ending}"
+        problems.append(f"The command {how}.")
+    for problem in problems:
+        terminal.say(problem, "bold red")
+    build = BuildRecord(
+        (*command,), (*problems,), audit_status(results, bool(ending), max_unchecked)
+    )
     linkers = record_linkers(links, results) if json or html else {}
     report = Report(results, {"linkspec": __version__}, linkers, builds=(build,))
-    terminal.tell_failed_builds(report)
     write_reports(report, json, junit, html)
     raise typer.Exit(report.exit_status)
 

@@ -60,7 +60,10 @@ def diff(
             _show(terminal, change)
         counts = Counter(change.turn for change in changes)
         terminal.say(", ".join(f"{counts[turn]} {turn}" for turn in Turn))
-    if any(change.turn is Turn.BROKEN for changes in sections.values() for change in changes):
+    problems, before = ([p for build in r.builds for p in build.problems] for r in (new, old))
+    if is_worse := bool(problems and not before):
+        terminal.say(f"BROKEN the build   {' '.join(problems)}", _COLOURS["broken"])
+    if is_worse or any(c.turn is Turn.BROKEN for changes in sections.values() for c in changes):
         raise typer.Exit(1)
     if all(result.verdict in (Verdict.SKIP, Verdict.ERROR) for result in new.results):
         refuse(f"nothing was judged in {new_path}")
@@ -120,6 +123,7 @@ def merge(
     for result in report.results:
         terminal.show(result)
     terminal.summarise(report.results)
-    terminal.tell_failed_builds(report)
+    for problem in (problem for build in report.builds for problem in build.problems):
+        terminal.say(problem, "bold red")
     write_reports(report, json, junit, html)
     raise typer.Exit(report.exit_status)

@@ -60,6 +60,7 @@ class Reporter:
         endings = log.endings
         say(
             f"{endings['ran']:,} ran, {endings['audited']:,} were only audited, "
+            f"{endings['partial']:,} were checked in part, "
             f"{endings['refused']:,} had to be refused, {endings['unjudged']:,} were unjudged"
         )
         kinds = (Verdict.FAIL, "new"), (Verdict.XFAIL, "known"), (Verdict.ERROR, "errors")

@@ -33,7 +33,7 @@ from linkspec.judge.control.links import OptionControl
 from linkspec.judge.dialects import CandidateDialect, candidate_dialects, choose_dialect
 from linkspec.judge.examine import examine
 from linkspec.judge.probe import Probes
-from linkspec.results import Finding, Judgement
+from linkspec.results import Finding, Judgement, Verdict, decide
 from linkspec.run.behaviour_facts import check_behaviour
 from linkspec.run.emulator.emulate import emulate
 from linkspec.run.launch import LIMITS, Launch
@@ -55,7 +55,7 @@ class Trial(Judgement):
     """The spec, with the outcome that the model predicts under this linker's dialect."""
     rules: frozenset[str] = frozenset()
     ending: str = "audited"
-    """How far it was checked: `ran`, `audited`, `refused` or `unjudged`."""
+    """How far it was checked: `ran`, `audited`, `partial`, `refused` or `unjudged`."""
     circumstances: Mapping[Finding, Circumstances] = field(default_factory=dict)
     known: Mapping[Finding, str] = field(default_factory=dict)
     """The findings that a known bug explains, each with its name."""
@@ -219,6 +219,8 @@ def _examine(
     ending = "audited" if program in found.audits else "refused" if must_fail else "unjudged"
     if "run" in facts and ending == "audited" and not findings:
         ending, findings = _run(Run.model_validate(facts["run"]), program, built)
+    if ending in ("ran", "audited") and decide([], found.seen.reasons) is Verdict.PARTIAL:
+        ending = "partial"
     rules = frozenset(rule for each in predictions.values() for rule in exercised(each))
     around = dict(pair for finding in findings for pair in _circumstances(finding, found).items())
     return Trial(scenario, document, rules, ending, around, findings=tuple(around))

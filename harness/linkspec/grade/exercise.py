@@ -176,12 +176,11 @@ def judge_exercise(
 def outcome_of(judgement: Judgement) -> CaseOutcome:
     """The spec has passed on the model, so a finding is the linker's, and anything else is ours.
 
-    What the audit leaves unchecked costs no points, as every stated fact has been seen to hold."""
+    What the audit leaves unchecked is named. It costs no points, as every stated fact holds."""
     verdict = judgement.verdict
     if verdict is Verdict.FAIL:
         return CaseOutcome(Status.FAIL, judgement.findings)
-    if verdict in (Verdict.PASS, Verdict.PARTIAL):
-        return CaseOutcome(Status.PASS)
-    why = [str(reason) for reason in judgement.reasons if reason.code in CODES[verdict]]
+    why = [str(reason) for reason in judgement.reasons if reason.code in CODES.get(verdict, ())]
     why += (finding.message for finding in judgement.findings)
-    return CaseOutcome(Status.UNGRADED, reason="; ".join(why))
+    is_earned = verdict in (Verdict.PASS, Verdict.PARTIAL)
+    return CaseOutcome(Status.PASS if is_earned else Status.UNGRADED, reason="; ".join(why))

@@ -33,6 +33,8 @@ class CapturedLink:
     """None if it is not known which linker wrote the output."""
     answers: Callable[[Arch, str], str | None]
     """The linker's answer to a choice of dialect on a CPU, or None if that is unknown."""
+    obstacle: str = ""
+    """Why its ending says nothing about the linker, if that is so."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,6 +43,8 @@ class LinkJudgement(Judgement):
 
 
 def judge_captured(link: CapturedLink) -> LinkJudgement:
+    if link.obstacle:
+        return LinkJudgement.because(Code.NOT_JUDGED, link.obstacle)
     try:
         command = parse_command(*link.request)
         arch = arch_of_link(command)

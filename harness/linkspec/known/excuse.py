@@ -34,6 +34,7 @@ def excuse(result: Result, entries: Sequence[Entry]) -> Result:
     known = {line: expected[index][1].reason for line, index in sorted(pairs.items())}
     if len(known) == len(result.findings):
         gone = [pair for index, pair in enumerate(expected) if index not in pairs.values()]
+        gone = [] if result.may_hide_findings else gone
         messages = [f"no longer found: {pattern}" for pattern, _ in gone]
         messages += [f"it was known as: {entry.reason}" for _, entry in gone]
         reasons += [Reason(Code.NO_LONGER_FOUND, message) for message in messages]

@@ -104,6 +104,10 @@ class Update:
         for spec, result in results:
             entries = book.all_entries(spec)
             lines = [*map(signature, result.findings)]
+            if result.may_hide_findings:  # What is known of the case stays known.
+                patterns = [pattern for pattern, _ in listed(highest(entries))]
+                seen = pair_off(patterns, lines).values()
+                lines += (pattern for at, pattern in enumerate(patterns) if at not in seen)
             if result.verdict in _UNJUDGED or _says_just(highest(entries), lines):
                 continue
             self.changed += 1
@@ -151,9 +155,10 @@ def _with_comments(old: str, new: str) -> Iterator[str]:
     changes = SequenceMatcher(None, old_code, new_code).get_opcodes()
     for tag, start, end, new_start, new_end in changes:
         lines = [[*line] for line in news[new_start:new_end]]
-        kept = [comment for _, comment in lines]
+        kept = Counter(comment for _, comment in lines)
         for number, (_, comment) in enumerate(olds[start:end]):
-            if comment and lost[comment] and comment not in kept:
+            kept[comment] -= 1
+            if comment and lost[comment] and kept[comment] < 0:
                 lost[comment] -= 1
                 if tag == "equal" and not lines[number][1]:
                     lines[number] = [lines[number][0].rstrip() + "  ", comment]

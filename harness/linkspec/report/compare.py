@@ -110,11 +110,8 @@ def _change(case: str, old: Result | None, new: Result | None) -> Change | None:
         turn = Turn.BROKEN
     elif is_partial and gaps and was is False:
         turn, reasons = Turn.BROKEN, new.why
-    elif is_partial and (was is None or gaps & {Code.NO_PLAN, Code.UNBLAMED_FINDING}):
-        turn, reasons = (
-            Turn.CHANGED,
-            new.why,
-        )  # A finding may have gone only as it is not looked for.
+    elif (is_partial and was is None) or (gone and new.may_hide_findings):
+        turn, reasons = Turn.CHANGED, new.why
     elif gone or (not now and old and (was is not False or _gaps(old) > _gaps(new))):
         turn = Turn.MENDED
     elif old and new.unchecked > old.unchecked:

@@ -70,11 +70,11 @@ def finding_entry(finding: Finding) -> dict[str, object]:
 
 
 def as_junit(report: Report) -> str:
-    """One test suite for each linker. An audited command that failed is an error of its own."""
+    """One test suite for each linker. A build with problems is an error of its own."""
     results = list(report.results)
     for build in report.builds:
-        if problem := build.failure or (not report.results and "made no link that was seen"):
-            judgement = Judgement.because(Code.BAD_INPUT, f"the command {problem}")
+        if build.problems:
+            judgement = Judgement.because(Code.BAD_INPUT, *build.problems)
             results.append(Result.of(judgement, shlex.join(build.command), "build", ""))
     root = ElementTree.Element("testsuites", _counts(results), name="linkspec")
     for linker in dict.fromkeys(result.linker for result in results):

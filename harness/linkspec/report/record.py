@@ -48,8 +48,8 @@ class BuildRecord:
     """One call of `linkspec audit`."""
 
     command: tuple[str, ...]
-    failure: str
-    """How the command failed, such as `exited with 2`. Empty if it did not."""
+    problems: tuple[str, ...]
+    """What is wrong with it as a whole: the command failed, or too little was checked."""
     exit_status: Literal[0, 1, 2, 3]
     """That of the audit."""
 

@@ -48,6 +48,11 @@ class Result:
         return any(reason.code in codes for reason in self.reasons)
 
     @property
+    def may_hide_findings(self) -> bool:
+        """A finding that it lacks may be there all the same, unseen or not blamed."""
+        return self.has(Code.NO_PLAN, Code.UNBLAMED_FINDING, Code.AMBIGUOUS_SYMBOL)
+
+    @property
     def why(self) -> list[str]:
         """The reasons that bear on this verdict."""
         codes = CODES.get(self.verdict, (Code.UNCONFIRMED_SPEC,))

@@ -113,8 +113,3 @@ class Terminal:
             if marks := linker.foreign_marks:
                 claim = f"{name} says that it is `{linker.version}`"
                 self.say(f"{claim}, but its outputs are marked `{marks[0]}`.", "yellow")
-
-    def tell_failed_builds(self, report: Report) -> None:
-        for build in report.builds:
-            if build.failure:
-                self.say(f"The command {build.failure}.", "bold red")

@@ -216,6 +216,14 @@ def test_a_finding_names_a_temporary_object_by_its_source(built):
         (f"ld {SOUND} layout", "partial", "beyond the model: "),
         (f"ld {SOUND} --icf=all || true", "skip", "does not take --icf=all"),
         ("ld start.o main.o level.o -o /dev/null", "skip", "not a regular file"),
+        (f"ld {SOUND} -o absent/app || true", "skip", "its output cannot be created"),
+        (f"ld {SOUND} -q", "partial", "the effect of -q was not checked"),
+        (f"ld {SOUND} -z ibt", "partial", "the effect of -z ibt was not checked"),
+        (
+            f"ld {SOUND} -Ttext=0x401000 -Tdata=0x401000 other.o -z muldefs || true",
+            "skip",
+            "may run into",
+        ),
     ],
 )
 def test_what_is_not_wholly_judged_is_not_green(built, command, verdict, words):
@@ -298,3 +306,43 @@ def test_bad_input(built, arguments, words):
     done = audit(built, arguments)
     assert done.status == 2
     assert words in done.text
+
+
+def test_a_link_that_the_build_cuts_short_is_a_skip(built):
+    script(built, "slow", 'case "$*" in *hung*) exec sleep 60;; esac; exec ld "$@"')
+    done = build(built, f"ld {SOUND}; timeout 2 ld {SOUND} -o hung || true", "--linker ./slow")
+    assert (done.status, done.verdicts) == (3, {"app": "pass", "hung": "skip"})
+
+
+def test_a_control_link_writes_to_no_path_that_an_unknown_option_names(built):
+    build(built, f"ld start.o main.o -o app --out-implib={built / 'mine'} || echo mine > mine")
+    assert (built / "mine").read_text() == "mine\n"
+
+
+@pytest.mark.parametrize("option", ["--spare-dynamic-tags=3", "--spare-dynamic-tags 3"])
+def test_the_value_of_an_unknown_option_is_no_input(built, option):
+    script(built, "wrong", 'exec ld "$@" -e main')
+    assert audit(built, f"--linker ./wrong -- ld {option} {SOUND}").rules == ["structure.entry"]
+
+
+def test_a_number_with_a_leading_zero_is_octal(built):
+    assert audit(built, f"-- ld {SOUND} -z stack-size=010000").status == 0
+
+
+@pytest.mark.parametrize(("output", "verdict"), [("-o app", "fail"), ("", "skip")])
+def test_a_script_names_the_output_only_if_the_command_does_not(built, output, verdict):
+    built.write({"named.ld": "OUTPUT(app)"})
+    script(built, "junk", "echo junk > app")
+    done = audit(built, f"--linker ./junk -- ld start.o main.o level.o -T named.ld {output}")
+    assert list(done.verdicts.values()) == [verdict]
+
+
+@pytest.mark.needs("aarch64-linux-gnu-as", "aarch64-linux-gnu-ld")
+def test_an_erratum_that_may_be_left_makes_a_link_partial(shop):
+    code = "adrp x0, v; ldr x1, [x2]; ldr x3, [x0, :lo12:v]; ret; .data; .balign 8; v: .quad 1"
+    shop.write({"a.s": f".globl _start; .balign 4096; _start: .fill 1022, 4, 0xd503201f; {code}\n"})
+    shop.run("aarch64-linux-gnu-as a.s -o a.o")
+    option = "--fix-cortex-a53-843419"
+    for given, verdict in ((option, "pass"), ("", "partial")):
+        shop.run(f"aarch64-linux-gnu-ld a.o -o app {given}")
+        assert audit(shop, f"--existing -- a.o -o app {option}").verdicts == {"app": verdict}

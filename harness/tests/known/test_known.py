@@ -274,3 +274,14 @@ def test_update_keeps_every_comment(shop, run, later, encoding):
     if later != SOUND:
         assert re.search(r"structure.stack.* # end", now)
     assert run(later).status == 0
+
+
+def test_a_known_failure_that_is_merely_not_blamed_has_not_gone(shop, run):
+    spec = RESOLVES + "link: {app: --no-warn-mismatch main.o weak.o strong.o}\n"
+    spec = spec.replace("expect: {app: {resolves: {level: strong.o}}}\nrun: {exit: 22}\n", "")
+    assert run('exec ld "$@" -e main', "--update", spec=spec).verdicts == ["xfail"]
+    before, old = (shop / "k.yaml").read_text(), (shop / "report.json").rename(shop / "old.json")
+    only_with_option = 'case "$*" in *mismatch*) set -- "$@" -e main;; esac; exec ld "$@"'
+    assert run(only_with_option, "--update", spec=spec).verdicts == ["partial"]
+    assert (shop / "k.yaml").read_text() == before
+    assert "0 mended, 1 changed" in invoke("diff", old, shop / "report.json").output

@@ -75,7 +75,7 @@ def test_every_word_stays_text(page, shop):
     show(
         page,
         shop,
-        Report([result], {bad: bad}, {bad: linker}, bad, builds=(BuildRecord((bad,), bad, 2),)),
+        Report([result], {bad: bad}, {bad: linker}, bad, builds=(BuildRecord((bad,), (bad,), 2),)),
     )
     page.click("#rules button")
     assert "0x8000000000000008" in page.inner_text(".pictures")

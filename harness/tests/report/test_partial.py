@@ -106,6 +106,15 @@ def test_an_audits_status_outlasts_a_merge(built, build, status):
     assert f"has exit status {status}" in (built / "r.html").read_text()
 
 
+def test_diff_takes_a_build_that_now_fails_for_broken(built):
+    for name, ending in (("old", "true"), ("new", "false")):
+        audit(built, f"-- sh -c '{SOUND} app; {ending}'")
+        built.folder.with_suffix(".json").rename(built / name)
+    worse = invoke("diff", built / "old", built / "new")
+    assert (worse.exit_code, invoke("diff", built / "new", built / "old").exit_code) == (1, 0)
+    assert "BROKEN the build   The command exited with 1." in worse.output
+
+
 def test_an_audits_report_names_the_linker_and_the_link(built):
     (result,) = audit(built, f"-- {SOUND} app").results
     report = json.loads(built.folder.with_suffix(".json").read_text())
@@ -114,7 +123,7 @@ def test_an_audits_report_names_the_linker_and_the_link(built):
     assert result["command"] == [*linker["command"], "start.o", "main.o", "-o", "app"]
     assert (result["directory"], len(linker["files"])) == (str(built.folder), 1)
     assert report["builds"] == [
-        {"command": [*SOUND.split(), "app"], "failure": "", "exit_status": 0}
+        {"command": [*SOUND.split(), "app"], "problems": [], "exit_status": 0}
     ]
 
 

@@ -177,13 +177,16 @@ def test_two_runs_at_once_share_a_cache_and_a_report(shop):
     assert not list(shop.folder.rglob(".*"))
 
 
-def test_a_killed_audit_ends_even_the_orphans_of_its_build(shop):
-    orphan = "(trap '' TERM; sleep 600 & echo $! > orphan)"
+@pytest.mark.parametrize("kill", [os.kill, os.killpg])
+def test_a_killed_audit_ends_even_the_orphans_of_its_build(shop, kill):
+    orphan = "(trap '' TERM; setsid sleep 600 & echo $! > orphan)"
     build = f"{orphan}; echo $$ $(cat orphan) > new; mv new pids; exec sleep 600"
     words = [*LINKSPEC, "audit", "--", "sh", "-c", build]
-    with subprocess.Popen(words, cwd=shop.folder, env=environment(shop)) as process:
+    with subprocess.Popen(
+        words, cwd=shop.folder, env=environment(shop), process_group=0
+    ) as process:
         pids = pids_of(shop, process)
-        process.kill()
+        kill(process.pid, signal.SIGKILL)
     deadline = time.monotonic() + 30
     while any((shop / "tmp").iterdir()) and time.monotonic() < deadline:
         time.sleep(0.1)

@@ -43,6 +43,8 @@ def for_trivial_link(typed: Option) -> Option | None:
     if name in _PAIRS:
         return (*typed, _PAIRS[name])
     plain, asked = (parse_command(["-o", "", *words], Path()) for words in ((), typed))
+    if asked.unknown:  # Its value may be the path of a file that the linker would write.
+        return tuple(word.replace("/", "_") for word in typed)
     if any(given.is_script for given in asked.inputs):
         return "-T", _LAYOUT
     if asked.inputs or asked.library_paths or asked.output_path != plain.output_path:

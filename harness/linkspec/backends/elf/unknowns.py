@@ -1,5 +1,6 @@
 """What can be judged of a link that the model does not wholly understand."""
 
+import re
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -98,6 +99,8 @@ def _expected(command: Command, files: list[bytes]) -> Expected:
     excused, first = excused_by_options(command), None
     for data in filter(is_script, files):
         excused |= excused_by_script(decode_name(data))
+        if command.output_path == Command.output_path and re.search(rb"\bOUTPUT\b", data):
+            excused |= {ANY_OUTPUT}  # Without -o, the script names the output.
     with suppress(FormatError):
         first = read_header("", next((data for data in files if data.startswith(ELF_MAGIC)), b""))
     arch = arch_named(command.emulation) if command.emulation else first and arch_for(first)

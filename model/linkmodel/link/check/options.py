@@ -1,6 +1,8 @@
 """Refusals that come from the options, or from an oddity of an object, and not from a use."""
 
 from collections.abc import Iterator
+from itertools import pairwise
+from operator import itemgetter
 
 from linkmodel.formats.elf.abi import SHN, STT
 from linkmodel.link.errors import ErrorKind, LinkError, PermittedError
@@ -19,6 +21,11 @@ def check_options(plan: Plan) -> Iterator[LinkError]:
     if plan.libraries and ("-static",) in command.options:
         message = f"{plan.libraries[0].name} is given after -static, which -Bdynamic may not undo"
         yield PermittedError(ErrorKind.BAD_INPUT, "link.static-takes-no-library", message)
+    for (low, start), (high, end) in pairwise(sorted(command.section_starts, key=itemgetter(1))):
+        inputs = (s for s in plan.live if f"{s.name}.".startswith(f"{low}."))
+        if low != high and start + sum(s.size + s.align - 1 for s in inputs) > end:
+            message = f"{low} at {start:#x} may run into {high} at {end:#x}"
+            yield PermittedError(ErrorKind.OVERFLOW, "layout.no-overlap", message)
     if plan.entry is None and command.is_program and not (command.entry or "_")[0].isdigit():
         name = command.entry or "_start"
         yield PermittedError(

@@ -30,14 +30,23 @@ def parse_command(
 ) -> Command:
     plain = Command(directory, read)
     parser = _Parser(plain)
-    words = expand_response_files(arguments, plain)
+    words, previous = expand_response_files(arguments, plain), ""
     for word in words:
         if word.startswith("-") and word != "-":
             parser.option(word, words)
+        elif previous in parser.settings["unknown"] and _is_no_file(word, plain):
+            # It is the value of the unknown option before it.
+            parser.options[-1] += (word,)
+            parser.settings["unknown"] = (*parser.settings["unknown"][:-1], f"{previous} {word}")
         else:
             parser.inputs.append(replace(parser.position, name=word))
+        previous = word
     parser.settings |= {"inputs": tuple(parser.inputs), "options": tuple(parser.options)}
     return Command(**parser.settings)
+
+
+def _is_no_file(word: str, command: Command) -> bool:
+    return "." not in word and command.find(word) is None
 
 
 def expand_response_files(words: Sequence[str], command: Command, depth: int = 0) -> Iterator[str]:
@@ -159,4 +168,6 @@ def _number(text: str, typed: str, is_hexadecimal: bool) -> int:
     plain = hexadecimal if is_hexadecimal else "[0-9]{1,20}"
     if not re.fullmatch(f"0[xX]{hexadecimal}|{plain}", text):
         raise LinkFailed(bad_input(f"{typed} needs a number of at most 64 bits"))
-    return int(text, 16 if is_hexadecimal or text[1:2] in ("x", "X") else 10)
+    if is_hexadecimal or text[1:2] in ("x", "X"):
+        return int(text, 16)
+    return int(text, 8 if re.fullmatch("0[0-7]+", text) else 10)

@@ -25,6 +25,7 @@ from linkspec.backends.elf.audit.script.check import check_script
 from linkspec.backends.elf.audit.script_allowances import spare_script
 from linkspec.backends.elf.audit.segments.expected import Expected
 from linkspec.backends.elf.audit.segments.header import load_output
+from linkspec.backends.elf.audit.segments.options import unchecked_options
 from linkspec.backends.elf.audit.sites import dynamic, frames, identity, names, relocations
 from linkspec.backends.elf.audit.sites.partial_fields import settle_parts
 from linkspec.backends.elf.audit.tables.check import check_tables
@@ -48,6 +49,7 @@ def audit_output(plan: Plan, data: bytes) -> Audit:
         # A script with PHDRS may leave out PT_DYNAMIC, and with it what the loader is to do.
         is_hidden = plan.script.source.skipped and plan.is_dynamic and image and not image.dynamic
         if image is not None and not is_hidden:
+            seen.reasons += unchecked_options(plan, image)
             with _collector_paused():
                 return _audit_image(plan, image, seen)
     except FormatError as error:

@@ -46,7 +46,7 @@ _OPTIONS = {
     "no-build-id": "structure.options:build-id",
 }
 _SCRIPTS = {
-    r'OUTPUT|TARGET|OUTPUT_FORMAT(?!\s*\(\s*"?elf)': ANY_OUTPUT,
+    r'TARGET|OUTPUT_FORMAT(?!\s*\(\s*"?elf)': ANY_OUTPUT,
     r"OUTPUT_ARCH|OUTPUT_FORMAT(?![^{]*GROUP[^{]*\Z)": _CPU,  # Not that of a script like libc.so.
     "SECTIONS": f"{_LAYOUT} structure.dynamic:writable structure.interpreter:unloaded",
     "DISCARD|NOLOAD|INFO|COPY|DSECT|OVERLAY|TYPE|PHDRS": f"{_TABLES} {_NAMES}",

@@ -4,15 +4,23 @@ from collections.abc import Iterator
 from itertools import pairwise
 from struct import Struct
 
-from linkmodel.formats.elf.abi import DF, DF_1, DT, PT
+from linkmodel.arch.conventions import conventions_of
+from linkmodel.formats.elf.abi import DF, DF_1, DT, PF, PT
 from linkmodel.formats.elf.image import Image
 from linkmodel.formats.elf.records import align_up
 from linkmodel.link.options.command import Command, Output
 from linkmodel.link.options.table import Z_DYNAMIC_FLAGS
+from linkmodel.link.plan import Plan
 from linkspec.backends.elf.audit.segments.program_headers import describe
 from linkspec.backends.elf.audit.tally import Fault, Faults
+from linkspec.results import Code, Reason
 
 _RULE = "structure.options"
+_UNCHECKED = {
+    *("q", "emit-relocs", "ibt", "force-ibt", "shstk", "force-bti", "pac-plt"),
+    *("apply-dynamic-relocs", "fix-cortex-a53-835769"),
+}
+_PAGE = 0x1000
 _HASH_TAGS = {"sysv": (DT.HASH,), "gnu": (DT.GNU_HASH,), "both": (DT.HASH, DT.GNU_HASH)}
 _FOR_LIBRARIES_ONLY = (DF_1.NODELETE, DF_1.INITFIRST, DF_1.NOOPEN)
 _NOTE_HEADER = Struct("<III")
@@ -128,3 +136,23 @@ def _build_ids(image: Image) -> Iterator[bytes]:
             if kind == _NT_GNU_BUILD_ID and notes[name : name + name_size] == b"GNU\0":
                 yield notes[content : content + size]
             at = align_up(content + size, padding)
+
+
+def unchecked_options(plan: Plan, image: Image) -> Iterator[Reason]:
+    """The options that the model can plan for, but whose effect no check looks at."""
+    for typed in dict.fromkeys(plan.command.layout_options):
+        is_unchecked = typed.removeprefix("-z").strip(" -") in _UNCHECKED
+        if is_unchecked or (typed.endswith("843419") and _may_have_erratum(plan, image)):
+            yield Reason(Code.UNCHECKED_OPTION, f"the effect of {typed} was not checked", typed)
+
+
+def _may_have_erratum(plan: Plan, image: Image) -> bool:
+    """The sequence can start only in the last two words of a page. The test is a wide one."""
+    erratum = conventions_of(plan.arch).erratum
+    for load in (load for load in image.loads if load.flags & PF.X):
+        code = image.contents(load)
+        for end in range(-load.vaddr % _PAGE or _PAGE, len(code), _PAGE):
+            for at in (at for at in (end - 8, end - 4) if at >= 0):
+                if erratum and erratum.find(code[at : at + erratum.length], load.vaddr + at):
+                    return True
+    return False
