@@ -177,8 +177,7 @@ def _confirm_left_out(losers: LosingDefinitions, name: str) -> str | None:
         return None  # It is no object, so no linker has taken it.
     for symbol in (s for s in file.symbols if file.section_of(s) and s.bind):
         target = losers.plan.symbols.get(symbol.name)
-        is_contested = target and target.definition.file in losers.taken
-        if target and is_contested and name in (confirm_resolution(losers, symbol.name) or ""):
+        if target and target.definition.file in losers.taken and _is_alike(losers, target, name):
             return f"{name} and {target.definition.file} would give the same bytes"
     command = losers.plan.command
     losers.recovery.finder.refresh()
@@ -188,3 +187,12 @@ def _confirm_left_out(losers: LosingDefinitions, name: str) -> str | None:
     if any(not free_places(losers, losers.piece(section)) for section in sections):
         return None
     return f"the loaded bytes could be the same with {name}"
+
+
+def _is_alike(losers: LosingDefinitions, target: ResolvedSymbol, member: str) -> bool:
+    """Whether the member's definition could be what the output has in place of the winner's."""
+    goal, _ = losers.recovery.inventory.goal(target)
+    if goal not in losers.solver.places or not target.referrers:
+        return False
+    own = (loser for loser in losers.of(target) if loser.definition.file == member)
+    return any(_could_be(losers, target, loser) for loser in own)
