@@ -9,7 +9,6 @@ from linkmodel.arch import ARCHES
 from linkspec.run.check import check_run
 from linkspec.run.cpus import CPUS
 from linkspec.run.emulator.emulate import emulate
-from linkspec.run.host import system_root
 from linkspec.run.launch import Launch, RunLimits
 from linkspec.run.native.process import run_natively
 from linkspec.run.subject import Subject
@@ -87,7 +86,7 @@ class ResolvedSymbol:
     def __init__(self, shop, name):
         self.shop, self.arch, self.name = shop, ARCHES[name], name
         self.gcc, self.ld = (gnu_tool(tool, self.arch) for tool in ("gcc", "ld"))
-        self.root = system_root(CPUS[self.arch.machine])
+        self.root = CPUS[self.arch.machine].system_root
 
     def compile(self, sources, flags="-fno-pic"):
         self.shop.write(sources)

@@ -17,7 +17,6 @@ from linkspec.report.text import body, printable
 from linkspec.run.behaviour_facts import LOADER_STATUS
 from linkspec.run.cpu import RuntimeCpu
 from linkspec.run.cpus import CPUS
-from linkspec.run.host import is_host, system_root
 from linkspec.run.native.qemu import SYSTEM_FOLDERS
 from linkspec.run.subject import ABSENT
 from linkspec.spec.file_facts import CommonFacts
@@ -157,12 +156,12 @@ def _qemu_root(cpu: RuntimeCpu) -> Iterator[str]:
     yield f"qemu=$(command -v {cpu.qemu[0]}) || {{ echo 'Install qemu-user.'; exit 125; }}"
     yield "# The CPU's libraries, with no loader's cache that could lead to the host's."
     yield 'root=$scratch/root && mkdir -p "$root/etc" && : >"$root/etc/ld.so.cache" || exit 125'
-    yield f'ln -s {join(str(system_root(cpu) / name) for name in SYSTEM_FOLDERS)} "$root"'
+    yield f'ln -s {join(str(cpu.system_root / name) for name in SYSTEM_FOLDERS)} "$root"'
     yield "ulimit -c 0"
 
 
 def _start(program: str, variables: Sequence[str], cpu: RuntimeCpu) -> str:
-    if not is_host(cpu):
+    if not cpu.is_host:
         settings = (word for variable in variables for word in ("-E", variable))
         return f'env -i "$qemu" -L "$root" {join([*cpu.qemu[1:], *settings, f"./{program}"])}'
     # env would take a name that holds an equals sign for one more variable.
@@ -172,14 +171,14 @@ def _start(program: str, variables: Sequence[str], cpu: RuntimeCpu) -> str:
 
 def _run(run: Run, program: str, stem: str, cpu: RuntimeCpu) -> Iterator[str]:
     variables = [f"{name}={value}" for name, value in {"LD_LIBRARY_PATH": ".", **run.env}.items()]
-    if not is_host(cpu) and "," in "".join(variables):
+    if not cpu.is_host and "," in "".join(variables):
         yield "echo 'The program is not run: qemu cannot pass on a variable that holds a comma.'"
         return
     yield "here=$PWD"
-    if run.replace or not is_host(cpu):
+    if run.replace or not cpu.is_host:
         yield "scratch=$(mktemp -d) || exit 125"
         yield "trap 'rm -rf -- \"$scratch\"' EXIT"
-    if not is_host(cpu):
+    if not cpu.is_host:
         yield from _qemu_root(cpu)
     if run.replace:
         yield 'cp -R . "$scratch/copy" && cd "$scratch/copy" || exit 125'

@@ -10,10 +10,9 @@ from linkspec.run.behaviour_facts import RunResult, check_behaviour
 from linkspec.run.cpus import CPUS
 from linkspec.run.cross_check import Runs, run_both_ways
 from linkspec.run.emulator.emulate import under_system_loader
-from linkspec.run.emulator.validate import read_program
+from linkspec.run.emulator.kernel_exec import read_program
 from linkspec.run.got.facts import GotCheck
 from linkspec.run.got.tracer import Watch
-from linkspec.run.host import system_root
 from linkspec.run.launch import Launch
 from linkspec.run.loader.compare import check_against_model
 from linkspec.run.loader.observer import LoaderObserver
@@ -57,7 +56,7 @@ def _plans(run: Run, subject: Subject) -> Mapping[str, Plan]:
 
 def _check_program(run: Run, subject: Subject, launch: Launch, image: Image) -> RunResult:
     cpu, plans = CPUS[image.header.machine], _plans(run, subject)
-    swaps = tuple(swaps_for(run, launch, plans, system_root(cpu))) if run.rebind else ()
+    swaps = tuple(swaps_for(run, launch, plans, cpu.system_root)) if run.rebind else ()
     watch = replace(watch_for(run, subject), swaps=swaps)
     observer = LoaderObserver() if image.interpreter is not None and subject.against_model else None
     ran = run_both_ways(

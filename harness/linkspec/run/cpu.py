@@ -1,12 +1,18 @@
 """What it takes to run programs for a CPU under Linux. Each module in `cpus` fills these in."""
 
+import platform
+import shutil
+import subprocess
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 from typing import Any, Generic, NamedTuple, Protocol
 
 from typing_extensions import TypeVar
 
 from linkmodel.arch.table import Arch
+from linkmodel.load.module import TOP
 
 Callback = Callable[[], None]
 Emulator = TypeVar("Emulator", default=Any)
@@ -135,3 +141,26 @@ class RuntimeCpu(Generic[Emulator]):
     """The command of qemu-user."""
     tag_bits: int = 0
     """The bits of an address that the CPU ignores, and Unicorn does not."""
+
+    @property
+    def is_host(self) -> bool:
+        return (platform.system(), platform.machine()) == ("Linux", self.linux.platform)
+
+    @property
+    def system_root(self) -> Path:
+        """The folder that stands for `/`. As under qemu-user, what it lacks is the host's own."""
+        return TOP if self.is_host else _cross_root(self.arch)
+
+
+@cache
+def _cross_root(arch: Arch) -> Path:
+    """A loader works only with its own libc, and looks in the multiarch folder first."""
+    if Path("/lib", arch.multiarch, "libc.so.6").exists():
+        return TOP
+    usual = Path("/usr", arch.triple)
+    if (usual / arch.interpreter.lstrip("/")).exists():
+        return usual
+    if compiler := shutil.which(f"{arch.triple}-gcc"):
+        said = subprocess.run([compiler, "-print-sysroot"], capture_output=True, text=True).stdout
+        return (TOP / said.strip()).resolve()
+    return TOP

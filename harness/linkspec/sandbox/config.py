@@ -1,15 +1,20 @@
-"""A view made ready for one mechanism, so that each link has only to start a process."""
+"""What is made ready once, so that each link has only to start a process: the supervisor, and a
+view in the terms of one mechanism."""
 
 import os
+import platform
+import shutil
 import tempfile
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from linkspec.sandbox import bubblewrap, landlock
+from linkspec.sandbox.errors import ConfinementError
 from linkspec.sandbox.limits import Limits
 from linkspec.sandbox.link_view import SYSTEM_PATH
-from linkspec.sandbox.supervisor import CHMOD_NAME, SUPERVISOR_NAME
 from linkspec.sandbox.view import View
+from linkspec.toolchain import store
+from linkspec.toolchain.process import run_process
 
 _VARIABLES = {
     "LC_ALL": "C",
@@ -18,6 +23,14 @@ _VARIABLES = {
     "PYTHONHASHSEED": "0",
     # The leak check needs ptrace, and a leak is no fault in a linker.
     "ASAN_OPTIONS": "detect_leaks=0:verify_asan_link_order=0",
+}
+SUPERVISOR_NAME = "supervisor"
+CHMOD_NAME = "chmod.so"
+SOURCES = Path(__file__).parent
+
+_RECIPES = {
+    SUPERVISOR_NAME: ("supervisor.c",),
+    CHMOD_NAME: ("supervisor_chmod.c", "-shared", "-fPIC"),
 }
 
 
@@ -67,3 +80,21 @@ def make_config(mechanism: str, scratch: Path, view: View) -> SandboxConfig:
     if mechanism == "landlock":
         return replace(config, grants=landlock.grants(view + View((scratch / CHMOD_NAME,))))
     return config
+
+
+def make_supervisor(folder: Path) -> None:
+    """Compile the parts that are in C, once for each machine. Grading needs a compiler anyway."""
+    texts = [source.read_text() for source in sorted(SOURCES.glob("supervisor*.[ch]"))]
+    for name, recipe in _RECIPES.items():
+        path = folder / name
+        key = store.digest(recipe, texts, platform.machine(), platform.libc_ver())
+        if program := store.fetch(key):
+            path.write_bytes(program)
+        else:
+            compiler = shutil.which("gcc") or "cc"
+            done = run_process([compiler, "-O1", "-o", str(path), *recipe], SOURCES, seconds=120)
+            if done.status != 0:
+                problem = f"confinement needs a C compiler, and {compiler} {done.ending}"
+                raise ConfinementError(f"{problem}\n{done.text}".strip())
+            store.keep(key, path.read_bytes())
+        path.chmod(0o755)

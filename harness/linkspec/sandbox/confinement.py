@@ -11,13 +11,12 @@ from typing import TypeVar
 
 from linkspec.sandbox import landlock
 from linkspec.sandbox.build_view import is_system_program
-from linkspec.sandbox.config import SandboxConfig, make_config
+from linkspec.sandbox.config import SandboxConfig, make_config, make_supervisor
 from linkspec.sandbox.errors import ConfinementError
 from linkspec.sandbox.files import remove_folder
 from linkspec.sandbox.limits import Limits
 from linkspec.sandbox.link_view import base_view
 from linkspec.sandbox.sandbox import open_sandbox
-from linkspec.sandbox.supervisor import make_supervisor
 from linkspec.sandbox.users import borrowed_user
 from linkspec.sandbox.view import View
 from linkspec.shipped import CORPUS, SPECS

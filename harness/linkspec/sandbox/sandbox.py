@@ -23,8 +23,7 @@ from linkspec.sandbox import bubblewrap
 from linkspec.sandbox.config import SandboxConfig
 from linkspec.sandbox.errors import ConfinementError
 from linkspec.sandbox.files import make_folder, opened, remove_folder
-from linkspec.sandbox.limits import Limit, Limits, Ran
-from linkspec.sandbox.meter import Meter
+from linkspec.sandbox.limits import Limit, Limits, Meter, Ran
 from linkspec.sandbox.users import borrowed_user, tasks_of_others
 from linkspec.toolchain.process import signal_name
 from linkspec.toolchain.room import require_room

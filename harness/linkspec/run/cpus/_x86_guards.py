@@ -5,6 +5,7 @@ they had no VEX prefix, with wrong results. Each of these would let a broken pro
 """
 
 import re
+from contextlib import suppress
 from functools import cache, partial
 from typing import Any
 
@@ -107,11 +108,9 @@ def interrupt(machine: Machine, number: int) -> None:
 def invalid_instruction(machine: Machine) -> None:
     """Unicorn's CPU is old: what it does not know may be sound on a real one."""
     code = b""
-    try:
+    with suppress(BadAddress):
         while len(code) < 15:
             code += machine.memory.read(machine.pc + len(code), 1, needs=EXECUTE)
-    except BadAddress:
-        pass
     decoder = _decoder(machine.cpu.arch.word_size, False)
     mnemonic = next((m for _, _, m, _ in decoder.disasm_lite(code, 0, 1)), "")
     escapes = code.lstrip(_LEGACY_PREFIXES + bytes(range(0x40, 0x50))).startswith(b"\x0f")

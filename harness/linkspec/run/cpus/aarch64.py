@@ -10,11 +10,12 @@ from unicorn import arm64_const
 
 from linkmodel.arch.aarch64 import ARCH
 from linkspec.run.cpu import Debuggee, Debugging, Linux, LoaderCalls, RuntimeCpu
-from linkspec.run.cpus import _generic
+from linkspec.run.cpus import _generic, _system_calls
 from linkspec.run.machine import Machine, abstain, fault
 from linkspec.run.memory import EXECUTE
 
 _PRSTATUS = (*(f"x{n}" for n in range(31)), "sp", "pc", "pstate")
+_REGISTERS = (*_PRSTATUS, "tpidr_el0")
 _UNDEFINED, _SUPERVISOR_CALL, _BREAKPOINT = 1, 2, 7
 """Unicorn's numbers for exceptions."""
 _HWCAP_FP, _HWCAP_ASIMD = 1, 2
@@ -74,10 +75,7 @@ def _resolver_request(program: Debuggee) -> tuple[int, int]:
 CPU: RuntimeCpu[Machine] = RuntimeCpu(
     arch=ARCH,
     unicorn=(unicorn.UC_ARCH_ARM64, unicorn.UC_MODE_ARM),
-    registers={
-        name: getattr(arm64_const, f"UC_ARM64_REG_{name.upper()}")
-        for name in (*_PRSTATUS, "tpidr_el0")
-    },
+    registers={n: getattr(arm64_const, f"UC_ARM64_REG_{n.upper()}") for n in _REGISTERS},
     pc="pc",
     sp="sp",
     result="x0",
@@ -93,7 +91,7 @@ CPU: RuntimeCpu[Machine] = RuntimeCpu(
         platform="aarch64",
         address_limit=1 << 48,
         pie_base=0xAAAA_AAAA_A000,
-        system_calls=_generic.SYSTEM_CALLS,
+        system_calls=_system_calls.GENERIC,
         number="x8",
         arguments=_PRSTATUS[:6],
         own_calls={},

@@ -13,7 +13,7 @@ from unicorn import x86_const
 
 from linkmodel.arch.i386 import ARCH
 from linkspec.run.cpu import Debuggee, Debugging, Linux, LoaderCalls, RuntimeCpu
-from linkspec.run.cpus import _x86, _x86_guards
+from linkspec.run.cpus import _system_calls, _x86, _x86_guards
 from linkspec.run.machine import Machine, abstain
 from linkspec.run.memory import EXECUTE, READ
 
@@ -21,54 +21,6 @@ _PRSTATUS = (
     *("ebx", "ecx", "edx", "esi", "edi", "ebp", "eax", "ds", "es", "fs", "gs", "orig_eax"),
     *("eip", "cs", "eflags", "esp", "ss"),
 )
-_SYSTEM_CALLS = {
-    1: "exit",
-    2: "fork",
-    3: "read",
-    4: "write",
-    5: "open",
-    6: "close",
-    11: "execve",
-    19: "lseek",
-    20: "getpid",
-    33: "access",
-    37: "kill",
-    45: "brk",
-    54: "ioctl",
-    85: "readlink",
-    91: "munmap",
-    120: "clone",
-    125: "mprotect",
-    140: "llseek",
-    146: "writev",
-    174: "rt_sigaction",
-    175: "rt_sigprocmask",
-    180: "pread64",
-    183: "getcwd",
-    190: "vfork",
-    191: "ugetrlimit",
-    192: "mmap2",
-    195: "stat",
-    197: "fstat",
-    221: "fcntl",
-    224: "gettid",
-    238: "tkill",
-    240: "futex",
-    243: "set_thread_area",
-    252: "exit_group",
-    258: "set_tid_address",
-    270: "tgkill",
-    295: "openat",
-    300: "newfstatat",
-    305: "readlinkat",
-    307: "faccessat",
-    311: "set_robust_list",
-    340: "prlimit64",
-    355: "getrandom",
-    383: "statx",
-    386: "rseq",
-    435: "clone3",
-}
 _STAT64 = Struct("<Q4xIII20xqIQ24xQ")
 _TABLE = _ADDRESS_LIMIT = 0xFFFF_E000
 _KERNEL_STACK, _USER_CS, _TLS_ENTRY = 0x18, 0x23, 12
@@ -158,7 +110,7 @@ CPU: RuntimeCpu[Machine] = RuntimeCpu(
         platform="i686",
         address_limit=_ADDRESS_LIMIT,
         pie_base=0x5655_5000,
-        system_calls=_SYSTEM_CALLS,
+        system_calls=_system_calls.I386 | {243: "set_thread_area"},
         number="eax",
         arguments=("ebx", "ecx", "edx", "esi", "edi", "ebp"),
         own_calls={"set_thread_area": _set_thread_area},

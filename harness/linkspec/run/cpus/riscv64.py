@@ -12,7 +12,7 @@ from unicorn import riscv_const
 
 from linkmodel.arch.riscv64 import ARCH
 from linkspec.run.cpu import Debuggee, Debugging, Linux, LoaderCalls, RuntimeCpu
-from linkspec.run.cpus import _generic
+from linkspec.run.cpus import _generic, _system_calls
 from linkspec.run.machine import Machine, abstain, fault
 
 _ARGUMENTS = tuple(f"a{n}" for n in range(8))
@@ -21,6 +21,7 @@ _PRSTATUS = (
     *(f"s{n}" for n in range(2, 12)),
     *("t3", "t4", "t5", "t6"),
 )
+_REGISTERS = (*_PRSTATUS, "mstatus", "priv")
 _ILLEGAL, _ECALL = 2, 8
 """Causes of exceptions."""
 _USER_MODE, _FLOATING_POINT = 0, 0x6000
@@ -70,10 +71,7 @@ def _flush_icache(machine: Machine, start: int, end: int) -> int:
 CPU: RuntimeCpu[Machine] = RuntimeCpu(
     arch=ARCH,
     unicorn=(unicorn.UC_ARCH_RISCV, unicorn.UC_MODE_RISCV64),
-    registers={
-        name: getattr(riscv_const, f"UC_RISCV_REG_{name.upper()}")
-        for name in (*_PRSTATUS, "mstatus", "priv")
-    },
+    registers={n: getattr(riscv_const, f"UC_RISCV_REG_{n.upper()}") for n in _REGISTERS},
     pc="pc",
     sp="sp",
     result="a0",
@@ -89,7 +87,7 @@ CPU: RuntimeCpu[Machine] = RuntimeCpu(
         platform="riscv64",
         address_limit=1 << 38,  # Sv39, which every such CPU has.
         pie_base=0x2A_AAAA_A000,
-        system_calls=_generic.SYSTEM_CALLS | {258: "riscv_hwprobe", 259: "riscv_flush_icache"},
+        system_calls=_system_calls.GENERIC | {258: "riscv_hwprobe", 259: "riscv_flush_icache"},
         number="a7",
         arguments=_ARGUMENTS[:6],
         own_calls={

@@ -8,7 +8,7 @@ from unicorn import x86_const
 
 from linkmodel.arch.x86_64 import ARCH
 from linkspec.run.cpu import Debuggee, Debugging, Linux, LoaderCalls, RuntimeCpu
-from linkspec.run.cpus import _x86, _x86_guards
+from linkspec.run.cpus import _system_calls, _x86, _x86_guards
 from linkspec.run.machine import Machine, abstain
 from linkspec.run.memory import EXECUTE, WRITE
 
@@ -17,50 +17,6 @@ _PRSTATUS = (
     *("rsi", "rdi", "orig_rax", "rip", "cs", "eflags", "rsp", "ss", "fs_base", "gs_base"),
     *("ds", "es", "fs", "gs"),
 )
-_SYSTEM_CALLS = {
-    0: "read",
-    1: "write",
-    2: "open",
-    3: "close",
-    4: "stat",
-    5: "fstat",
-    8: "lseek",
-    9: "mmap",
-    10: "mprotect",
-    11: "munmap",
-    12: "brk",
-    13: "rt_sigaction",
-    14: "rt_sigprocmask",
-    16: "ioctl",
-    17: "pread64",
-    20: "writev",
-    21: "access",
-    39: "getpid",
-    56: "clone",
-    57: "fork",
-    58: "vfork",
-    59: "execve",
-    60: "exit",
-    62: "kill",
-    72: "fcntl",
-    79: "getcwd",
-    89: "readlink",
-    158: "arch_prctl",
-    186: "gettid",
-    200: "tkill",
-    202: "futex",
-    218: "set_tid_address",
-    231: "exit_group",
-    234: "tgkill",
-    257: "openat",
-    262: "newfstatat",
-    267: "readlinkat",
-    273: "set_robust_list",
-    302: "prlimit64",
-    318: "getrandom",
-    334: "rseq",
-    435: "clone3",
-}
 _STAT = Struct("<QQQI20xqqq72x")
 _ARCH_SET_FS, _ARCH_GET_FS, _ARCH_CET_STATUS, _EINVAL = 0x1002, 0x1003, 0x3001, 22
 _USER_CS, _CODE_DESCRIPTOR = 0x33, 0xAFFB000000FFFF
@@ -125,7 +81,7 @@ CPU: RuntimeCpu[Machine] = RuntimeCpu(
         platform="x86_64",
         address_limit=0x7FFF_FFFF_F000,
         pie_base=0x5555_5555_4000,
-        system_calls=_SYSTEM_CALLS,
+        system_calls=_system_calls.X86_64 | {158: "arch_prctl"},
         number="rax",
         arguments=("rdi", "rsi", "rdx", "r10", "r8", "r9"),
         own_calls={"arch_prctl": _arch_prctl},

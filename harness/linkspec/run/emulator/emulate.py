@@ -8,19 +8,11 @@ from linkmodel.arch.read import read_image
 from linkmodel.formats.elf.image import Image
 from linkmodel.formats.errors import FormatError
 from linkspec.run.cpus import CPUS
+from linkspec.run.emulator import kernel_exec
 from linkspec.run.emulator.files import Files
-from linkspec.run.emulator.kernel_exec import (
-    build_stack,
-    check_headers,
-    choose_base,
-    map_image,
-    reads_imply_execution,
-    refuse,
-)
+from linkspec.run.emulator.kernel_exec import read_program, refuse
 from linkspec.run.emulator.system_calls import SystemCalls
-from linkspec.run.emulator.validate import read_program
 from linkspec.run.got.tracer import NOTHING_MORE, GotTracer, Watch
-from linkspec.run.host import system_root
 from linkspec.run.launch import LIMITS, Launch, RunLimits
 from linkspec.run.machine import Ended, Machine, abstain
 from linkspec.run.memory import OutOfRoom
@@ -48,8 +40,8 @@ class LinuxProcess:
 
     def map_program(self) -> int:
         """Returns its base."""
-        base = choose_base(self.machine, self.image, is_main=True)
-        map_image(self.machine, self.image, str(self.launch.path), base)
+        base = kernel_exec.choose_base(self.machine, self.image, is_main=True)
+        kernel_exec.map_image(self.machine, self.image, str(self.launch.path), base)
         self.system.memory.place_heap(base + max(load.end for load in self.image.loads))
         return base
 
@@ -72,12 +64,12 @@ def under_system_loader(process: LinuxProcess) -> None:
             refuse(f"its interpreter {error}")
         if arch_for(interpreter.header) is not arch_for(image.header):
             refuse(f"its interpreter {image.interpreter} is for another CPU")
-        check_headers(interpreter)
-        loader_base = choose_base(machine, interpreter, is_main=False)
-        map_image(machine, interpreter, file.path, loader_base)
+        kernel_exec.check_headers(interpreter)
+        loader_base = kernel_exec.choose_base(machine, interpreter, is_main=False)
+        kernel_exec.map_image(machine, interpreter, file.path, loader_base)
         machine.pc = loader_base + interpreter.header.entry
         loader = MappedModule(image.interpreter, interpreter, loader_base, own=False).code
-    build_stack(machine, process.launch, image, base, loader_base)
+    kernel_exec.build_stack(machine, process.launch, image, base, loader_base)
 
     def after(system_call: str) -> None:
         if system_call in MODULES_CHANGE:
@@ -104,14 +96,14 @@ def emulate(
     top, base = cpu.linux.address_limit - shift, cpu.linux.pie_base - shift
     cpu = replace(cpu, linux=cpu.linux._replace(address_limit=top, pie_base=base))
     with Machine(cpu, limits) as machine:
-        files = Files(launch.folder, system_root(cpu))
-        machine.memory.reads_imply_execution = reads_imply_execution(cpu, image)
+        files = Files(launch.folder, cpu.system_root)
+        machine.memory.reads_imply_execution = kernel_exec.reads_imply_execution(cpu, image)
         machine.trusts = files.is_system
         system = SystemCalls(machine, launch, files)
         tracer = GotTracer(machine, watch, launch.program)
         process = LinuxProcess(launch, image, machine, files, system, tracer)
         try:
-            check_headers(image)
+            kernel_exec.check_headers(image)
             start(process)
             machine.resume()
         except OutOfRoom as error:

@@ -1,17 +1,24 @@
-"""What Linux's `execve` does with an ELF program: map its segments and build its stack.
+"""What Linux's `execve` does with an ELF program: check it, map its segments and build its stack.
 
 The kernel maps whole pages of the file, so bytes next to a segment are loaded too, and where two
 segments share a page the later one decides its contents and permissions. An emulator that loads
 exact bytes would run programs that the kernel cannot.
 """
 
+import os
+import stat
 from collections.abc import Mapping
 from typing import NoReturn
 
+from linkmodel.arch import arch_for
+from linkmodel.arch.read import read_image
 from linkmodel.formats.elf.abi import ET, PF, PT
 from linkmodel.formats.elf.image import Image
 from linkmodel.formats.elf.records import align_down, align_up, encode_name
+from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkspec.run.cpu import RuntimeCpu
+from linkspec.run.cpus import CPUS
+from linkspec.run.emulator.files import LARGEST_FILE
 from linkspec.run.launch import Launch
 from linkspec.run.machine import Ended, Machine
 from linkspec.run.memory import EXECUTE, READ, WRITE, Memory
@@ -37,6 +44,29 @@ def protection(flags: int) -> int:
 
 def reads_imply_execution(cpu: RuntimeCpu, image: Image) -> bool:
     return cpu.linux.reads_imply_execution and image.segment(PT.GNU_STACK) is None
+
+
+def read_program(launch: Launch) -> Image | Ending:
+    """The program, or else how every attempt to run it ends.
+
+    A linker under test can write anything. Linux would hand a script to a shell, and a symbolic
+    link could name any program on the host, so only a regular ELF file gets as far as being run."""
+    try:
+        status = os.lstat(launch.path)
+        if not stat.S_ISREG(status.st_mode):
+            return Ending("refused", f"{launch.program} is not a regular file")
+        if status.st_size > LARGEST_FILE:
+            return Ending("abstained", f"it is larger than {LARGEST_FILE >> 20} MiB")
+        image = read_image(launch.program, launch.path.read_bytes())
+    except OSError as error:
+        return Ending("refused", f"{launch.program}: {error.strerror}")
+    except UnsupportedFormat as error:
+        return Ending("abstained", str(error))
+    except FormatError as error:
+        return Ending("refused", str(error))
+    if arch_for(image.header) is None or image.header.machine not in CPUS:
+        return Ending("refused", f"{launch.program} is for an unknown CPU")
+    return image
 
 
 def check_headers(image: Image) -> None:

@@ -2,19 +2,20 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import ClassVar, Generic, TypeVar
 
+from linkspec.results import Finding
 from linkspec.run.behaviour_facts import RunResult, check_behaviour
 from linkspec.run.freestanding.process import BareProcess
-from linkspec.run.freestanding.slot_facts import ImportCheck
 from linkspec.run.machine import Machine
 from linkspec.run.memory import EXECUTE
 from linkspec.run.moments import MomentTracer, moment_of
-from linkspec.run.trace import LAZY, Rebound, Slot
-from linkspec.spec.run_facts import Run
+from linkspec.run.slot_facts import SlotCheck, StatedSlot
+from linkspec.run.trace import LAZY, Meaning, Rebound, Slot, SlotTable
+from linkspec.spec.run_facts import Rebind, Run
 
 Audit = TypeVar("Audit")
 
@@ -60,7 +61,7 @@ class ModelRun(MomentTracer, Generic[Audit]):
         seen.findings[:] = (replace(f, details=(*f.details, *remarks)) for f in seen.findings)
         if trace.ending.kind not in ("stopped", "refused"):
             reasons = self._why_unlocated, self._why_no_lazy_slot
-            slots = ImportCheck(self._run, self._name, trace, *self.RULES, *reasons)
+            slots = _ImportCheck(self._run, self._name, trace, *self.RULES, *reasons)
             if not slots.check_rebinding():
                 return RunResult(slots.seen, trace)
             seen.add(slots.check())
@@ -103,3 +104,43 @@ class ModelRun(MomentTracer, Generic[Audit]):
             address = self._process.modules[module][1] + slot.offset
             self._memory.write(address, replacement.to_bytes(8, "little"), needs=0)
         return "done"
+
+
+@dataclass
+class _ImportCheck(SlotCheck):
+    """What Mach-O and PE have in common in `got`, `binds` and `rebind`."""
+
+    slot_rule: str
+    lazy_rule: str
+    why_unlocated: Callable[[str], str | None]
+    why_no_lazy_slot: Callable[[str, str], str | None]
+
+    def _why_unlocated(self, name: str, is_found: bool = False) -> str | None:
+        return self.why_unlocated(name)
+
+    def _why_eager(self, module: str, got: SlotTable, name: str, slot: Slot) -> str | None:
+        return self.why_no_lazy_slot(module, name)
+
+    def _why_not_rebound(self, stated: Rebind, module: str, outcome: Rebound) -> str | None:
+        if outcome == "no original" and self.trace.untraced:
+            return self.trace.untraced
+        why = self.why_unlocated(stated.to)
+        return self.why_unlocated(stated.keep) if stated.keep and not why else why
+
+    def _slot_rule(self, stated: StatedSlot, holds: Meaning) -> str:
+        return self.lazy_rule if "lazy" in (stated.wanted, holds.kind) else self.slot_rule
+
+    def _report_no_slot(self, stated: StatedSlot) -> None:
+        module, name, _, where, fact = stated
+        finding = Finding(self.slot_rule, f"{where} has no slot for {name}", (), fact)
+        self._report(finding, self.why_no_lazy_slot(module, name))
+
+    def _check_binds(self, name: str, wanted: int, fact: str) -> None:
+        count = self.trace.binds(name)
+        holders = [module for module, got in (self.trace.end or {}).items() if got.named(name)]
+        reasons = (self.why_no_lazy_slot(module, name) for module in holders or [self.program])
+        why = next(filter(None, reasons), None) if count <= wanted else None
+        if count != wanted:
+            self._report(self._wrong_count(self.lazy_rule, name, wanted, fact), why)
+        elif not holders:
+            self._report(Finding(self.lazy_rule, f"no module has a slot for {name}", (), fact), why)

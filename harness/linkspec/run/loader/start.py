@@ -3,7 +3,7 @@
 `emulate(launch, start=under_model_loader)` gives a trace in the same terms as any other run.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -12,18 +12,19 @@ from pathlib import Path
 import unicorn
 
 from linkmodel.formats.elf.abi import DT, PT
+from linkmodel.formats.elf.hash_tables import look_up
 from linkmodel.formats.elf.records import encode_name
 from linkmodel.formats.errors import FormatError
 from linkmodel.load import module as model
+from linkmodel.load.bind import Definition
 from linkmodel.load.errors import Refused, Unmodelled
 from linkmodel.load.loader import LINK_MAP_WORDS, Loader
 from linkmodel.load.map import PAGE
 from linkmodel.load.scope import Scope, build_scope
-from linkspec.run.cpu import BadAddress
+from linkspec.run.cpu import BadAddress, Callback
 from linkspec.run.emulator.emulate import LinuxProcess
 from linkspec.run.emulator.kernel_exec import build_stack, protection
 from linkspec.run.launch import Launch
-from linkspec.run.loader.entries import connect
 from linkspec.run.machine import Ended, Machine, abstain
 from linkspec.run.modules import MappedModule
 from linkspec.run.trace import Ending
@@ -75,7 +76,7 @@ def under_model_loader(process: LinuxProcess, bases: Mapping[Path, int] | None =
         build_stack(machine, launch, process.image, base, loader.bases[scope.interpreter])
         traced = [as_traced(m, loader.bases[m], launch.folder) for m in scope.in_memory]
         process.tracer.update(traced, loader=range(loader.code, loader.code + PAGE))
-        connect(machine, loader, guard(process))
+        _connect(machine, loader, guard(process))
         _forbid_introspection(machine, loader)
         loader.relocate()
         argc, word = machine.word(machine.sp), machine.cpu.arch.word_size
@@ -118,3 +119,38 @@ def as_traced(module: model.Module, base: int, folder: Path) -> MappedModule:
     return MappedModule(
         module.image.tag_string(DT.SONAME) or path.name, module.image, base, own=False
     )
+
+
+def _connect(machine: Machine, loader: Loader, guarded: Callable[[Callback], Callback]) -> None:
+    """Set up the ways by which a program's code gets into the model's loader, and back out."""
+    calls, entries = machine.cpu.loader, loader.entries
+
+    def resolve() -> None:
+        """The function is entered as if the call had gone straight to it."""
+        target = loader.bind_lazily(*calls.resolver_request(machine))
+        machine.pc, machine.sp = target, machine.sp + calls.resolver_frame
+
+    def tls_get_addr() -> None:
+        machine.set(machine.cpu.result, loader.thread_local_address(machine.get(calls.tls_index)))
+        machine.leave()
+
+    def finalise() -> None:
+        loader.finalise()
+        machine.leave()
+
+    for address, work in (
+        (entries.resolver, resolve),
+        (entries.tls_get_addr, tls_get_addr),
+        (entries.finaliser, finalise),
+    ):
+        # The first `nop` lets whoever watches the entry see the registers and the stack unchanged.
+        # The return is never reached. Without it Unicorn would translate on past the page's end.
+        machine.memory.write(address, machine.cpu.nop * 2 + calls.descriptor_function, needs=0)
+        machine.trap(address + len(machine.cpu.nop), guarded(work))
+    machine.memory.write(entries.descriptor_function, calls.descriptor_function, needs=0)
+    calls.set_thread_pointer(machine, loader.thread_pointer)
+    machine.set(calls.finaliser, entries.finaliser if loader.scope.dialect.initialises else 0)
+    if calls.global_pointer:
+        (register, name), program = calls.global_pointer, loader.scope.program
+        for symbol in look_up(program.image, name):
+            machine.set(register, loader.relocator.address(Definition(program, symbol)))

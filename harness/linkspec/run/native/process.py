@@ -20,10 +20,8 @@ from linkmodel.formats.elf.image import Image
 from linkspec.run.cpu import RuntimeCpu
 from linkspec.run.cpus import CPUS
 from linkspec.run.emulator.files import Files
-from linkspec.run.emulator.kernel_exec import AT_BASE, STACK_SIZE
-from linkspec.run.emulator.validate import read_program
+from linkspec.run.emulator.kernel_exec import AT_BASE, STACK_SIZE, read_program
 from linkspec.run.got.tracer import GotTracer, Watch
-from linkspec.run.host import is_host
 from linkspec.run.launch import LIMITS, Launch, RunLimits
 from linkspec.run.libc import LIBC, ptrace
 from linkspec.run.machine import Ended
@@ -54,7 +52,7 @@ def run_natively(
     if isinstance(image, Ending):
         return Trace.not_run(image)
     cpu = CPUS[image.header.machine]
-    if not is_host(cpu):
+    if not cpu.is_host:
         return _run_in_qemu(cpu, image, launch, watch, limits)
     if watch is None:
         return _run(launch.argv, launch, limits)

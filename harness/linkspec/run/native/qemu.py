@@ -19,7 +19,6 @@ from linkmodel.formats.elf.records import align_down, align_up
 from linkmodel.load.map import PAGE
 from linkspec.run.cpu import RuntimeCpu
 from linkspec.run.emulator.kernel_exec import STACK_SIZE, reads_imply_execution
-from linkspec.run.host import system_root
 from linkspec.run.launch import Launch
 from linkspec.run.trace import Ending, Trace
 
@@ -44,7 +43,7 @@ def command(cpu: RuntimeCpu, launch: Launch) -> Iterator[list[str]]:
     """Run it with an empty environment, so that LD_PRELOAD does not reach qemu's own loader."""
     with tempfile.TemporaryDirectory(prefix="linkspec-root-") as root:
         for folder in SYSTEM_FOLDERS:
-            Path(root, folder).symlink_to(system_root(cpu) / folder)
+            Path(root, folder).symlink_to(cpu.system_root / folder)
         # The host's cache may name another build of libc than the loader's own.
         Path(root, "etc").mkdir()
         Path(root, "etc/ld.so.cache").touch()

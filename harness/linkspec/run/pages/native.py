@@ -7,15 +7,13 @@ from dataclasses import replace
 from linkmodel.formats.elf.image import Image
 from linkmodel.load.pages import PageState
 from linkspec.run.cpus import CPUS
-from linkspec.run.emulator.validate import read_program
+from linkspec.run.emulator.kernel_exec import read_program
 from linkspec.run.got.tracer import GotTracer, Watch
-from linkspec.run.host import is_host
 from linkspec.run.launch import Launch, RunLimits
 from linkspec.run.libc import LIBC
 from linkspec.run.modules import MappedModule
 from linkspec.run.native.process import run_natively
-from linkspec.run.native.ptrace import Tracee
-from linkspec.run.native.ptrace_untouched import UntouchedTracee
+from linkspec.run.native.ptrace import Tracee, UntouchedTracee
 from linkspec.run.native.smaps import NoAccount, in_one_frame, page_states
 from linkspec.run.pages.emulated import MOST_PAGES, Tables, span
 from linkspec.run.trace import Moment
@@ -29,7 +27,7 @@ def kernel_tables(
     """Raises NoAccount. Each of the `stated` pages that is called shared has been seen to be one
     frame in both processes."""
     image = read_program(launch)
-    if isinstance(image, Image) and not is_host(cpu := CPUS[image.header.machine]):
+    if isinstance(image, Image) and not (cpu := CPUS[image.header.machine]).is_host:
         raise NoAccount(f"this host cannot run {cpu.arch.name} programs")
     watch = replace(watch, moments=(moment,))
     found: list[Tables] = []
