@@ -9,7 +9,7 @@ from linkmodel.link.errors import Unsupported
 from linkmodel.link.options.command import read_from_disk
 from linkspec.capture.shim import RECORD_SUFFIX
 from linkspec.capture.shim_files import UNREADABLE, Kept, key_of
-from linkspec.toolchain.process import Finished, signal_name
+from linkspec.toolchain.process import Finished, status_and_signal
 
 
 class CaptureError(Exception):
@@ -37,9 +37,7 @@ class Snapshot:
     @property
     def finished(self) -> Finished:
         """What the linker printed went to the build, and is not known."""
-        if self.code < 0:
-            return Finished(None, signal_name(-self.code), b"", b"")
-        return Finished(self.code, None, b"", b"")
+        return Finished(*status_and_signal(self.code), b"", b"")
 
     def read(self, path: Path) -> bytes | None:
         """A file that was not copied serves only if it has not changed since the link began."""

@@ -86,9 +86,7 @@ def _check_program(run: Run, subject: Subject, launch: Launch, image: Image) -> 
 
 def _behaviour(run: Run, launch: Launch, ran: Runs) -> Observations:
     seen = check_behaviour(run, launch.program, ran.behaviour, launch.folder)
-    if (
-        ran.differing_qemu
-        and not check_behaviour(run, launch.program, ran.differing_qemu, launch.folder).findings
-    ):
+    qemu = ran.differing_qemu
+    if qemu and not check_behaviour(run, launch.program, qemu, launch.folder).findings:
         seen.findings.clear()
     return seen

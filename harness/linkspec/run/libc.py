@@ -8,6 +8,11 @@ LIBC.ptrace.argtypes = (ctypes.c_long, ctypes.c_long, ctypes.c_void_p, ctypes.c_
 LIBC.ptrace.restype = ctypes.c_long
 
 
-def ptrace(request: int, pid: int = 0, address: int = 0, data: int = 0) -> None:
-    if LIBC.ptrace(request, pid, address, data) == -1:
+def checked(result: int) -> int:
+    if result == -1:
         raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    return result
+
+
+def ptrace(request: int, pid: int = 0, address: int = 0, data: int = 0) -> None:
+    checked(LIBC.ptrace(request, pid, address, data))

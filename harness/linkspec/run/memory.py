@@ -101,10 +101,8 @@ class Memory:
         except OSError as error:
             raise OutOfRoom(f"the host cannot map {size} bytes for it") from error
         store[: len(data)] = data
-        protection = self._implied(protection)
-        self._add(
-            MappedRegion(start, start + size, protection, path, offset, past_file, store, start)
-        )
+        end, protection = start + size, self._implied(protection)
+        self._add(MappedRegion(start, end, protection, path, offset, past_file, store, start))
 
     def unmap(self, start: int, size: int) -> list[MappedRegion]:
         """Returns the parts that were removed."""

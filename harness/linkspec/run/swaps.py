@@ -41,10 +41,8 @@ def _original(asker: str, name: str, launch: Launch, root: Path) -> tuple[str, i
             for symbol in module.image.symbols:
                 if name in (symbol.name, f"{symbol.name}@{symbol.version}"):
                     found = Binder(scope).bind(module, symbol, Purpose.DEFINITION)
-                    if (
-                        found
-                        and found.symbol.type != STT.GNU_IFUNC
-                        and found.symbol.shndx != SHN.ABS
-                    ):
+                    if not found or found.symbol.type == STT.GNU_IFUNC:
+                        continue
+                    if found.symbol.shndx != SHN.ABS:
                         return names[found.module], found.symbol.value
     return None

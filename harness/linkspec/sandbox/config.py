@@ -11,7 +11,7 @@ from pathlib import Path
 from linkspec.sandbox import bubblewrap, landlock
 from linkspec.sandbox.errors import ConfinementError
 from linkspec.sandbox.limits import Limits
-from linkspec.sandbox.link_view import SYSTEM_PATH
+from linkspec.sandbox.policy import SYSTEM_PATH
 from linkspec.sandbox.view import View
 from linkspec.toolchain import store
 from linkspec.toolchain.process import run_process
@@ -70,9 +70,8 @@ def make_config(mechanism: str, scratch: Path, view: View) -> SandboxConfig:
     search = [*map(str, view.search), *SYSTEM_PATH.split(":")]
     if mechanism == "none":
         search += [folder for folder in os.get_exec_path() if os.path.isabs(folder)]
-    config = SandboxConfig(
-        mechanism, scratch, (("PATH", ":".join(dict.fromkeys(search))), *view.variables)
-    )
+    variables = (("PATH", ":".join(dict.fromkeys(search))), *view.variables)
+    config = SandboxConfig(mechanism, scratch, variables)
     if mechanism == "bubblewrap":
         image = Path(tempfile.mkdtemp(prefix="image-", dir=scratch))
         mounts = bubblewrap.make_image(view, scratch / SUPERVISOR_NAME, image)

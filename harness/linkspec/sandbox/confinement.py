@@ -10,12 +10,11 @@ from pathlib import Path
 from typing import TypeVar
 
 from linkspec.sandbox import landlock
-from linkspec.sandbox.build_view import is_system_program
 from linkspec.sandbox.config import SandboxConfig, make_config, make_supervisor
 from linkspec.sandbox.errors import ConfinementError
 from linkspec.sandbox.files import remove_folder
 from linkspec.sandbox.limits import Limits
-from linkspec.sandbox.link_view import base_view
+from linkspec.sandbox.policy import base_view, is_system_program
 from linkspec.sandbox.sandbox import open_sandbox
 from linkspec.sandbox.users import borrowed_user
 from linkspec.sandbox.view import View

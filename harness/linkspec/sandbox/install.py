@@ -7,21 +7,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from linkspec.sandbox import interpreters
-from linkspec.sandbox.build_view import build_view, is_system_program, trusted_view
+from linkspec.sandbox import files, interpreters, policy
 from linkspec.sandbox.config import SandboxConfig
 from linkspec.sandbox.confinement import Confinement
 from linkspec.sandbox.errors import ConfinementError, Rejected
-from linkspec.sandbox.files import (
-    TooBig,
-    copy_folder,
-    drop_outward_links,
-    opened,
-    regular_files,
-    remove_folder,
-)
 from linkspec.sandbox.limits import BUILD_LIMITS, Limits
-from linkspec.sandbox.link_view import allows_a_linker, find_helper, helpers_view
 from linkspec.sandbox.linkers import find_real_linker
 from linkspec.sandbox.sandbox import open_sandbox
 from linkspec.sandbox.view import View
@@ -38,7 +28,7 @@ class Program:
 
     def remove(self) -> None:
         if self.config.submission:
-            remove_folder(self.config.submission)
+            files.remove_folder(self.config.submission)
 
 
 def install(
@@ -53,8 +43,9 @@ def install(
 ) -> Program:
     """`entry` names the program in a folder; without a match, it is the folder's only program."""
     path = path.absolute()
-    if path.is_file() and (trusted or is_system_program(path)):
-        return Program(confinement.config(str(path), lambda: trusted_view(path)), (str(path),))
+    if path.is_file() and (trusted or policy.is_system_program(path)):
+        config = confinement.config(str(path), lambda: policy.trusted_view(path))
+        return Program(config, (str(path),))
     log, copy = "", Path(tempfile.mkdtemp(prefix="submission-", dir=confinement.scratch))
     try:
         copy.chmod(0o755)
@@ -63,19 +54,18 @@ def install(
             entry = [path.name]
         elif build:
             log = _build(confinement, copy, build, helpers, build_limits)
-        drop_outward_links(copy)
-        if not (trusted or allows_a_linker(helpers)) and (found := find_real_linker(copy)):
+        files.drop_outward_links(copy)
+        if not (trusted or policy.allows_a_linker(helpers)) and (found := find_real_linker(copy)):
             raise Rejected(f"its file {found[0]} holds a copy of {found[1]}")
-        return replace(
-            _program(confinement, copy, _find_entry(copy, entry), helpers), build_log=log
-        )
-    except TooBig:
+        program = _program(confinement, copy, _find_entry(copy, entry), helpers)
+        return replace(program, build_log=log)
+    except files.TooBig:
         failure: Exception = Rejected(f"it is larger than {build_limits.disk_mb} MiB, or too deep")
     except Rejected as rejected:
         failure = Rejected(rejected.reason, rejected.log or log)
     except OSError as error:
         failure = ConfinementError(f"cannot install {path.name}: {error}")
-    remove_folder(copy)
+    files.remove_folder(copy)
     raise failure
 
 
@@ -89,12 +79,12 @@ def _take(path: Path, copy: Path, most: int, private: Sequence[Path]) -> None:
         return is_venv or any(os.path.samestat(status, other) for other in ours)
 
     if path.is_dir():
-        with opened(path.resolve()) as source, opened(copy) as target:
-            copy_folder(source, target, most, leave_out=leave_out)
+        with files.opened(path.resolve()) as source, files.opened(copy) as target:
+            files.copy_folder(source, target, most, leave_out=leave_out)
     elif not path.is_file():
         raise Rejected("it is neither a file nor a folder")
     elif path.stat().st_size > most:
-        raise TooBig
+        raise files.TooBig
     else:
         shutil.copyfile(path, copy / path.name)
 
@@ -103,19 +93,19 @@ def _build(
     confinement: Confinement, copy: Path, command: str, helpers: Sequence[str], limits: Limits
 ) -> str:
     """Replaces the contents of `copy` with what the build leaves, and returns what it printed."""
-    config = confinement.config(("build", *helpers), lambda: helpers_view(helpers) + build_view())
+    config = confinement.config(("build", *helpers), lambda: policy.build_view(helpers))
     with open_sandbox(config, ["/bin/sh", "-c", command], limits, "build") as sandbox:
-        with opened(copy) as source:
-            copy_folder(source, sandbox.folder, limits.disk_mb << 20, sandbox.owner)
+        with files.opened(copy) as source:
+            files.copy_folder(source, sandbox.folder, limits.disk_mb << 20, sandbox.owner)
         ran = sandbox.run()
         if ran.status != 0:
             raise Rejected(f"its build {ran.ending}", ran.text)
-        remove_folder(copy)
+        files.remove_folder(copy)
         copy.mkdir()
         copy.chmod(0o755)
         try:
-            with opened(copy) as target:
-                copy_folder(sandbox.folder, target, limits.disk_mb << 20)
+            with files.opened(copy) as target:
+                files.copy_folder(sandbox.folder, target, limits.disk_mb << 20)
         except PermissionError as error:
             raise Rejected(f"its build left {error.filename} unreadable", ran.text) from None
     return ran.text
@@ -156,20 +146,21 @@ def _program(confinement: Confinement, copy: Path, entry: str, helpers: Sequence
     if not _is_program(copy / entry):
         what = "neither an ELF executable nor a script" if _start(copy / entry) else "empty"
         raise Rejected(f"its file {entry} is {what}")
-    files = sorted(regular_files(copy))
-    for file in files:  # An upload loses its exec bits, also those of what the program starts.
+    contents = sorted(files.regular_files(copy))
+    for file in contents:  # An upload loses its exec bits, also those of what the program starts.
         file.chmod(0o755)
     words = interpreters.asked_interpreter(copy / entry)
     needed: list[Path] = []
     if words:
         asked = [words[0]]
         if not interpreters.is_python(os.path.basename(words[0])):
-            asked += interpreters.wrapped_interpreters(copy / entry, files)
+            asked += interpreters.wrapped_interpreters(copy / entry, contents)
         needed = list(dict.fromkeys(_interpreter(confinement, name, helpers) for name in asked))
         words[0] = str(needed[0])
 
     def view() -> View:
-        return sum(map(interpreters.interpreter_view, needed), View()) + helpers_view(helpers)
+        interpreted = sum(map(interpreters.interpreter_view, needed), View())
+        return interpreted + policy.helpers_view(helpers)
 
     key = ("link", [str(path) for path in needed], list(helpers))
     config = confinement.config(key, view) if needed or helpers else confinement.plain_config()
@@ -179,7 +170,7 @@ def _program(confinement: Confinement, copy: Path, entry: str, helpers: Sequence
 
 def _interpreter(confinement: Confinement, asked: str, helpers: Sequence[str]) -> Path:
     def choose() -> Path:
-        found = {os.path.basename(helper): find_helper(helper) for helper in helpers}
+        found = {os.path.basename(helper): policy.find_helper(helper) for helper in helpers}
         return interpreters.choose_interpreter(asked, found)
 
     return confinement.once(("interpreter", asked, *helpers), choose)

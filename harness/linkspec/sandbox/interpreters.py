@@ -103,14 +103,10 @@ def python_view(python: Path) -> View:
     program, prefix, library = map(Path, described[:3])
     packages = [Path(folder) for folder in described[3]]
     aliases = [path for path in program.parent.glob("python*") if is_python(path.name)]
+    same = [path for path in aliases if path.resolve() == program.resolve()]
     hidden = [path for folder in packages for path in _linkers_within(folder)]
     return with_libraries([program, *library.glob("lib-dynload/*.so")]) + View(
-        paths=(
-            *(path for path in aliases if path.resolve() == program.resolve()),
-            prefix / "pyvenv.cfg",
-            library,
-            *packages,
-        ),
+        paths=(*same, prefix / "pyvenv.cfg", library, *packages),
         # A venv's library holds the packages of the Python that it was made from.
         hidden=(*hidden, library / "site-packages"),
         search=(program.parent,),

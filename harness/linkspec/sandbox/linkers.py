@@ -53,9 +53,8 @@ def find_real_linker(folder: Path) -> tuple[str, str] | None:
 
 
 def _marked(data: bytes | mmap.mmap) -> str | None:
-    return next(
-        (name for name, pair in _MARKS.items() if all(data.find(m) >= 0 for m in pair)), None
-    )
+    found = (name for name, pair in _MARKS.items() if all(data.find(m) >= 0 for m in pair))
+    return next(found, None)
 
 
 def _unpacked(data: mmap.mmap) -> Iterator[bytes]:

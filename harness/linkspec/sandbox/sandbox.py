@@ -25,7 +25,7 @@ from linkspec.sandbox.errors import ConfinementError
 from linkspec.sandbox.files import make_folder, opened, remove_folder
 from linkspec.sandbox.limits import Limit, Limits, Meter, Ran
 from linkspec.sandbox.users import borrowed_user, tasks_of_others
-from linkspec.toolchain.process import signal_name
+from linkspec.toolchain.process import output_buffers, status_and_signal
 from linkspec.toolchain.room import require_room
 
 _PATIENCE = 120.0
@@ -53,12 +53,7 @@ class Sandbox:
         word, number = _receive(self._channel, self._supervisor)[0].split()
         if word == "unstarted":
             return Ran(None, None, b"", b"", f"could not start: {os.strerror(int(number))}")
-        assert self._supervisor.stdout
-        assert self._supervisor.stderr
-        streams = {
-            pipe.fileno(): bytearray()
-            for pipe in (self._supervisor.stdout, self._supervisor.stderr)
-        }
+        streams = output_buffers(self._supervisor)
         limit = self._watch(int(number), streams)
         self._channel.shutdown(socket.SHUT_WR)
         ending = _receive(self._channel, self._supervisor)[0]
@@ -77,9 +72,7 @@ class Sandbox:
         seconds = microseconds / 1e6
         if limit:
             return Ran(None, None, stdout, stderr, limits.phrase(limit), seconds, limit)
-        if code < 0:
-            return Ran(None, signal_name(-code), stdout, stderr, None, seconds)
-        return Ran(code, None, stdout, stderr, None, seconds)
+        return Ran(*status_and_signal(code), stdout, stderr, None, seconds)
 
     def _watch(self, group: int, streams: dict[int, bytearray]) -> Limit | None:
         """Until the supervisor has reported and the streams are empty, or a limit is met."""
@@ -152,9 +145,8 @@ def open_sandbox(
             make_folder("work", top, user)
             folder = stack.enter_context(opened("work", top))
             meter = Meter(limits, top, proc, config.mechanism == "bubblewrap")
-            yield Sandbox(
-                folder, user, supervisor, channel, meter, None if root == bubblewrap.ROOT else root
-            )
+            disk = None if root == bubblewrap.ROOT else root
+            yield Sandbox(folder, user, supervisor, channel, meter, disk)
         except OSError as error:
             raise ConfinementError(f"the sandbox failed: {error}") from None
 
@@ -182,7 +174,6 @@ def _receive(
         assert supervisor.stderr
         os.set_blocking(supervisor.stderr.fileno(), False)
         said = (supervisor.stderr.read(400) or b"").decode(errors="replace").strip()
-        raise ConfinementError(
-            said or f"the sandbox's supervisor ended with status {supervisor.returncode}"
-        )
+        status = supervisor.returncode
+        raise ConfinementError(said or f"the sandbox's supervisor ended with status {status}")
     return text, descriptors

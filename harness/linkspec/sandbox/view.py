@@ -10,6 +10,7 @@ import subprocess
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
+from operator import add
 from pathlib import Path
 
 
@@ -26,13 +27,7 @@ class View:
     variables: tuple[tuple[str, str], ...] = ()
 
     def __add__(self, other: "View") -> "View":
-        return View(
-            self.paths + other.paths,
-            self.hidden + other.hidden,
-            self.run_only + other.run_only,
-            self.search + other.search,
-            self.variables + other.variables,
-        )
+        return View(*map(add, vars(self).values(), vars(other).values()))
 
     @property
     def folders(self) -> list[Path]:

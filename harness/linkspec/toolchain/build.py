@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from linkmodel.arch import ARCHES
@@ -65,9 +65,7 @@ def prepare(spec: Spec, folder: Path, compiler: Compiler, *, names_cpu: bool = T
     if CPU_HEADER not in files and any(CPU_HEADER.encode() in data for data in files.values()):
         files[CPU_HEADER] = (runtime / "cpu.h").read_bytes()
         (folder / CPU_HEADER).write_bytes(files[CPU_HEADER])
-    compilations += compile_sources(
-        spec, folder, compiler, files, lambda made: [_pic_flag(made, usage)]
-    )
+    compilations += compile_sources(spec, folder, compiler, files, partial(_pic_flags, usage))
     return Build(folder, tuple(compilations), steps, spec.own_files, compiler.arch_name)
 
 
@@ -120,8 +118,8 @@ def compile_runtime(path: Path, folder: Path, compiler: Compiler, *flags: str) -
     return Compilation(source, made, command)
 
 
-def _pic_flag(made: str, usage: Mapping[str, Usage]) -> str:
+def _pic_flags(usage: Mapping[str, Usage], made: str) -> list[str]:
     outputs = {u.command.output for u in usage.values() if u.command and made in u.objects}
     if Output.SHARED in outputs:
-        return "-fPIC"
-    return "-fPIE" if Output.PIE in outputs else "-fno-pic"
+        return ["-fPIC"]
+    return ["-fPIE" if Output.PIE in outputs else "-fno-pic"]

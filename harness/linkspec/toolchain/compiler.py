@@ -11,7 +11,6 @@ import shutil
 import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 from linkmodel.arch import ARCHES
@@ -60,21 +59,18 @@ def find_compiler(cc: str, arch: Arch) -> Compiler:
         cross = gnu_tool(name, arch)
         name = "clang" if not shutil.which(cross) and shutil.which("clang") else cross
     argv: tuple[str, ...] = (_program(name, _package(Path(name).name)), *options)
-    ask = partial(_ask, cc, argv)
-    version = ask("--version")
+    version = _ask(cc, argv, "--version")
     is_clang = "clang" in version
     if is_clang and arch.name != HOST_ARCH and not any("-target" in word for word in options):
         argv += (f"--target={arch.triple}",)
-        ask = partial(_ask, cc, argv)
-    target = ask("-dumpmachine")
-    parts = {part: shutil.which(ask(f"-print-prog-name={part}")) for part in _PARTS}
+    target = _ask(cc, argv, "-dumpmachine")
+    parts = {p: shutil.which(_ask(cc, argv, f"-print-prog-name={p}")) for p in _PARTS}
     if not is_clang and not parts["as"]:
         raise MissingTool(gnu_tool("as", arch), gnu_package("binutils", arch))
     if (made := _arch_of_objects(argv)) is not arch:
         other = made.name if made else target
-        raise MissingTool(
-            f"a compiler for {arch.name} (`{cc}` is for {other})", gnu_package("gcc", arch)
-        )
+        wanted = f"a compiler for {arch.name} (`{cc}` is for {other})"
+        raise MissingTool(wanted, gnu_package("gcc", arch))
     return _described(argv, arch.name, f"{version}\n{target}", parts)
 
 

@@ -45,13 +45,18 @@ def signal_name(number: int) -> str:
     return next((s.name for s in signal.Signals if s == number), f"signal {number}")
 
 
+def status_and_signal(code: int) -> tuple[int | None, str | None]:
+    """From an exit status, or minus a signal."""
+    return (None, signal_name(-code)) if code < 0 else (code, None)
+
+
+def output_buffers(process: "subprocess.Popen[bytes]") -> dict[int, bytearray]:
+    """For standard output and standard error, by descriptor."""
+    return {pipe.fileno(): bytearray() for pipe in (process.stdout, process.stderr) if pipe}
+
+
 def run_process(
-    argv: Sequence[str],
-    folder: Path,
-    *,
-    seconds: float,
-    env: Mapping[str, str] | None = None,
-    output_limit: int = OUTPUT_LIMIT,
+    argv: Sequence[str], folder: Path, *, seconds: float, env: Mapping[str, str] | None = None
 ) -> Finished:
     """Run without a shell. `env` is the whole environment; by default ours, in the C locale."""
     try:
@@ -68,26 +73,19 @@ def run_process(
         return Finished(None, None, b"", b"", f"could not start: {error.strerror}")
     with process:
         try:
-            stdout, stderr, stopped = _watch(process, seconds, output_limit)
+            stdout, stderr, stopped = _watch(process, seconds)
         finally:
             # It is not reaped yet, so its id still names its own group and no other.
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
-    code = process.returncode
     if stopped:
         return Finished(None, None, stdout, stderr, stopped)
-    if code < 0:
-        return Finished(None, signal_name(-code), stdout, stderr)
-    return Finished(code, None, stdout, stderr)
+    return Finished(*status_and_signal(process.returncode), stdout, stderr)
 
 
-def _watch(
-    process: "subprocess.Popen[bytes]", seconds: float, output_limit: int
-) -> tuple[bytes, bytes, str | None]:
+def _watch(process: "subprocess.Popen[bytes]", seconds: float) -> tuple[bytes, bytes, str | None]:
     """Read both streams until the process ends. A child that holds them open is not waited for."""
-    assert process.stdout
-    assert process.stderr
-    streams = {process.stdout.fileno(): bytearray(), process.stderr.fileno(): bytearray()}
+    streams = output_buffers(process)
     deadline = time.monotonic() + seconds
     stopped = None
     with selectors.PollSelector() as selector:
@@ -103,11 +101,11 @@ def _watch(
                 streams[key.fd] += chunk
                 if not chunk:
                     selector.unregister(key.fd)
-            if sum(map(len, streams.values())) > output_limit:
-                stopped = f"wrote more than {output_limit >> 10} KiB of output"
+            if sum(map(len, streams.values())) > OUTPUT_LIMIT:
+                stopped = f"wrote more than {OUTPUT_LIMIT >> 10} KiB of output"
             elif ended and not ready:
                 break
             elif time.monotonic() > deadline:
                 stopped = f"ran for more than {seconds:g} s"
-    stdout, stderr = (bytes(data[:output_limit]) for data in streams.values())
+    stdout, stderr = (bytes(data[:OUTPUT_LIMIT]) for data in streams.values())
     return stdout, stderr, stopped

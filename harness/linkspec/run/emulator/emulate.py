@@ -34,9 +34,8 @@ class LinuxProcess:
     def modules(self) -> list[MappedModule]:
         memory = self.machine.memory
         mapped = [Mapped(r.start, r.end, r.path, r.offset) for r in memory.regions if r.path]
-        return find_modules(
-            mapped, self.launch.folder, lambda path: self.files.find(path).data, memory.page_size
-        )
+        folder, find = self.launch.folder, self.files.find
+        return find_modules(mapped, folder, lambda path: find(path).data, memory.page_size)
 
     def map_program(self) -> int:
         """Returns its base."""

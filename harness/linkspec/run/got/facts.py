@@ -28,9 +28,8 @@ class GotCheck(SlotCheck):
                 continue
             if plan := self.plans.get(module):
                 for target in targets_named(plan, name):
-                    if target.definition.section in plan.live and not (
-                        is_found and target.exported
-                    ):
+                    is_seen = is_found and target.exported
+                    if target.definition.section in plan.live and not is_seen:
                         return f"the audit could not tell where {module} has {name}"
             elif not is_found:
                 return f"the model has no plan for {module}"
@@ -53,9 +52,7 @@ class GotCheck(SlotCheck):
             case "no slot":
                 return freedom.may_lack_slot(plan, stated.slot)
             case "no replacement":
-                targets = (
-                    t for each in self.plans.values() for t in targets_named(each, stated.to)
-                )
+                targets = (t for p in self.plans.values() for t in targets_named(p, stated.to))
                 if any(target.definition.type == STT.GNU_IFUNC for target in targets):
                     return "it is an IFUNC, and only its resolver knows the function"
                 return self._why_unlocated(stated.to)

@@ -27,9 +27,8 @@ def check_against_model(
 ) -> Observations:
     """`real` is the trace of the emulated run that `observer` started, with the same `watch`."""
     if real.ending.kind == "refused":
-        return Observations().note(
-            Code.NOTE, f"loader: not compared with the model, as it {real.ending}"
-        )
+        message = f"loader: not compared with the model, as it {real.ending}"
+        return Observations().note(Code.NOTE, message)
     wrong, notes = observer.disagreements, list[str]()
     if observer.obstacle:
         notes.append(f"not compared with the model: {observer.obstacle}")
@@ -67,9 +66,7 @@ def _missed_refusal(fixup_check: FixupCheck, real: Trace, launch: Launch) -> Ite
     """A program that ended inside the resolver must have called what the model cannot bind."""
     last = real.visits[-1] if real.visits else None
     if last and last.after == LAZY and real.ending == GAVE_UP and b"lookup error" in real.stderr:
-        unbound = (
-            place for place, end in fixup_check.deferred.items() if not isinstance(end, Fixup)
-        )
+        unbound = (at for at, end in fixup_check.deferred.items() if not isinstance(end, Fixup))
         if last.slot.name not in {fixup_check.fixups[place].name for place in unbound}:
             complaint = _complaint(real, launch)
             yield f"the model binds {last.slot.name}, and ld.so does not: {complaint}"

@@ -37,9 +37,8 @@ class FixupCheck:
         """The place and the value of each lazy binding so far."""
         self._answers: defaultdict[int, set[int]] = defaultdict(set)
         every = (*self.fixups.values(), *self.deferred.values())
-        for resolver in {
-            f.source for f in every if isinstance(f, Fixup) and f.action is Action.ASK
-        }:
+        resolvers = {f.source for f in every if isinstance(f, Fixup) and f.action is Action.ASK}
+        for resolver in resolvers:
             machine.trap(resolver, partial(self._asked, resolver))
 
     def _asked(self, resolver: int) -> None:

@@ -122,9 +122,8 @@ class LoaderObserver:
         loaded = list(self._link_map(record))
         predicted = [module.path.resolve() for module in self.scope.modules]
         if loaded != predicted or not self.fixup_check:
-            self.disagreements.append(
-                f"ld.so loads {self._listed(loaded)}, the model {self._listed(predicted)}"
-            )
+            message = f"ld.so loads {self._listed(loaded)}, the model {self._listed(predicted)}"
+            self.disagreements.append(message)
             return
         self.disagreements += self.fixup_check.differences(self._held)
         self.fixup_check.watch_bindings()

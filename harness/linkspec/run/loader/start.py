@@ -116,9 +116,8 @@ def as_traced(module: model.Module, base: int, folder: Path) -> MappedModule:
     path = module.path.resolve()
     if path.is_relative_to(folder):
         return MappedModule(str(path.relative_to(folder)), module.image, base, own=True)
-    return MappedModule(
-        module.image.tag_string(DT.SONAME) or path.name, module.image, base, own=False
-    )
+    name = module.image.tag_string(DT.SONAME) or path.name
+    return MappedModule(name, module.image, base, own=False)
 
 
 def _connect(machine: Machine, loader: Loader, guarded: Callable[[Callback], Callback]) -> None:

@@ -4,10 +4,8 @@ A program for another CPU runs under qemu-user. This is not a sandbox: the progr
 rights. It is only kept within limits.
 """
 
-import ctypes
 import errno
 import mmap
-import os
 import resource
 import signal
 import subprocess
@@ -23,17 +21,16 @@ from linkspec.run.emulator.files import Files
 from linkspec.run.emulator.kernel_exec import AT_BASE, STACK_SIZE, read_program
 from linkspec.run.got.tracer import GotTracer, Watch
 from linkspec.run.launch import LIMITS, Launch, RunLimits
-from linkspec.run.libc import LIBC, ptrace
+from linkspec.run.libc import LIBC, checked, ptrace
 from linkspec.run.machine import Ended
 from linkspec.run.modules import MODULES_CHANGE, find_modules
 from linkspec.run.native import qemu
 from linkspec.run.native.ptrace import TRACEME, Tracee, next_stop
 from linkspec.run.native.watchdog import TOO_SLOW_TO_TRACE, Child, supervised
 from linkspec.run.trace import Ending, Trace
-from linkspec.toolchain.process import signal_name
+from linkspec.toolchain.process import PR_SET_PDEATHSIG, signal_name
 
 _MFD_CLOEXEC = 1
-PR_SET_PDEATHSIG = 1
 HOST_AT_FAULT = (errno.EACCES, errno.EPERM, errno.ENOMEM, errno.EAGAIN, errno.ETXTBSY, errno.E2BIG)
 NO_PTRACE = "ptrace is not allowed here"
 # Python ignores these two for itself, and `subprocess` gives them back.
@@ -124,10 +121,7 @@ def _stream() -> IO[bytes]:
     """In memory, so that a full disk loses none of the program's output.
 
     conda's Python is built without `os.memfd_create`."""
-    descriptor = LIBC.memfd_create(b"output", _MFD_CLOEXEC)
-    if descriptor < 0:
-        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
-    return open(descriptor, "w+b")
+    return open(checked(LIBC.memfd_create(b"output", _MFD_CLOEXEC)), "w+b")
 
 
 def _soft_limit(kind: int, limit: int) -> tuple[int, int]:

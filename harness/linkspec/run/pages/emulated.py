@@ -49,10 +49,9 @@ class History:
             return {page for access in near for page in pages_of(*access)}
 
         touched = pages(self.read), pages(self.written)
+        by_kernel = name in self.by_kernel
         try:
-            table = page_table(
-                module.image, module.base, *touched, by_kernel=name in self.by_kernel
-            )
+            table = page_table(module.image, module.base, *touched, by_kernel=by_kernel)
         except Refused:
             return {}
         return {page - module.base: state for page, state in table.items()}
@@ -71,9 +70,8 @@ class Recorder:
         self._process, machine = process, process.machine
         self._by_kernel = frozenset(module.name for module in process.modules())
         stack = machine.memory.at(machine.sp)
-        for hook, accesses in zip(
-            (unicorn.UC_HOOK_MEM_READ, unicorn.UC_HOOK_MEM_WRITE), self._accesses, strict=True
-        ):
+        hooks = unicorn.UC_HOOK_MEM_READ, unicorn.UC_HOOK_MEM_WRITE
+        for hook, accesses in zip(hooks, self._accesses, strict=True):
             machine.uc.hook_add(hook, _note, accesses, 0, stack.start if stack else 0)
         machine.memory.listeners.append(self._kernel_access)
         process.tracer.on_moment = lambda moment: self.moments.update({moment: self.now()})

@@ -48,21 +48,19 @@ def check_pages(
     moments = [moment_of(stated) for stated in run.pages]
     names = {split_place(place)[0] for stated in run.pages for place in stated.holding}
     addresses = addresses_of(names | {moment.function for moment in moments}, run, subject)
-    watch = Watch(
-        moments, addresses={**also.addresses, **addresses}, tables=False, swaps=also.swaps
-    )
+    addresses = {**also.addresses, **addresses}
+    watch = Watch(moments, addresses=addresses, tables=False, swaps=also.swaps)
     recorder = Recorder()
     trace = emulate(launch, watch, subject.limits, recorder.start)
     check = _PageCheck(run, launch, subject, watch)
     for number, (stated, moment) in enumerate(zip(run.pages, moments, strict=True)):
+        fact = f"run.pages.{number}"
         if moment in recorder.moments:
-            check.moment(stated, moment, recorder.moments[moment], f"run.pages.{number}")
+            check.moment(stated, moment, recorder.moments[moment], fact)
         elif trace.untraced and (stated.of or subject.program) in recorder.now().modules:
-            check.kernel_alone(
-                stated, moment, recorder.now(), f"run.pages.{number}", trace.untraced
-            )
+            check.kernel_alone(stated, moment, recorder.now(), fact, trace.untraced)
         else:
-            check.missed(moment, trace, f"run.pages.{number}.at")
+            check.missed(moment, trace, f"{fact}.at")
     return check.seen
 
 
@@ -98,13 +96,11 @@ class _PageCheck:
             state = table.get(claim.page)
             message = f"at `{moment}`, the page of {name} that holds {claim.what} is {state}"
             if state is None:
-                self.seen.leave_fact(
-                    claim.fact, f"{name} has no page table that covers {claim.what}"
-                )
+                reason = f"{name} has no page table that covers {claim.what}"
+                self.seen.leave_fact(claim.fact, reason)
             elif state is not claim.wanted and _depends_on_layout(claim, state, history, name):
-                self.seen.leave_fact(
-                    claim.fact, f"{message}, but only for what else the page holds"
-                )
+                reason = f"{message}, but only for what else the page holds"
+                self.seen.leave_fact(claim.fact, reason)
             elif state is not claim.wanted:
                 rule = "pages.shared" if claim.wanted in OF_FILE else "pages.on-demand"
                 details = (f"should be {claim.wanted}",)
@@ -121,9 +117,8 @@ class _PageCheck:
         for claim in claims:
             if (state := table.get(claim.page)) is not claim.wanted:
                 found = f"the page of {claim.what} is {state or 'not known'}"
-                self.seen.leave_fact(
-                    claim.fact, f"{found}, and the emulator cannot tell why: {why}"
-                )
+                reason = f"{found}, and the emulator cannot tell why: {why}"
+                self.seen.leave_fact(claim.fact, reason)
 
     def _claims(self, stated: PageMoment, module: MappedModule, fact: str) -> Iterator[Claim]:
         for place, word in stated.holding.items():
@@ -145,9 +140,8 @@ class _PageCheck:
             )
             pages = sorted({align_down(offset, PAGE) for offset in slots})
             if not pages:
-                self.seen.leave_fact(
-                    f"{fact}.got", f"{module.name} has no slot that the loader fills"
-                )
+                reason = f"{module.name} has no slot that the loader fills"
+                self.seen.leave_fact(f"{fact}.got", reason)
             for page in pages:
                 yield Claim(f"{fact}.got", "its GOT", page, None, PageState(stated.got))
 

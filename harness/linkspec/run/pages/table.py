@@ -38,11 +38,8 @@ def page_table(launch: Launch, limits: RunLimits = LIMITS) -> list[PageRow]:
 
 
 def _rows(module: MappedModule, table: dict[int, PageState]) -> list[PageRow]:
-    got = {
-        offset - offset % PAGE
-        for offset, slot in places(module.image).items()
-        if slot.kind != "word"
-    }
+    slots = places(module.image).values()
+    got = {slot.offset - slot.offset % PAGE for slot in slots if slot.kind != "word"}
 
     def likeness(numbered: tuple[int, int]) -> tuple[int, str, PageState, bool]:
         number, page = numbered
