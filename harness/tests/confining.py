@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 
-from linkspec.sandbox import supervisor as supervisor
+from linkspec.sandbox import config as sandbox_config
 from linkspec.sandbox.confinement import open_confinement
 from linkspec.sandbox.errors import ConfinementError
 from linkspec.sandbox.files import remove_folder
@@ -53,7 +53,7 @@ class Bench:
     def __init__(self, home, mechanism, as_nobody):
         self.home, self.mechanism, self.as_nobody = home, mechanism, as_nobody
         shutil.copytree(
-            supervisor.SOURCES, home / "sources", ignore=shutil.ignore_patterns("*.py*")
+            sandbox_config.SOURCES, home / "sources", ignore=shutil.ignore_patterns("*.py*")
         )
         command = ["gcc", "-w", "-pthread", "-o", home / "prowler", SOURCE / "prowler.c"]
         subprocess.run(command, check=True)
@@ -70,7 +70,7 @@ class Bench:
             os.setuid(NOBODY)
             os.environ.update(HOME=str(self.home), LINKSPEC_CACHE=str(self.home / "cache"))
             os.environ["PATH"] = "/usr/local/bin:/usr/bin:/bin"
-            supervisor.SOURCES = self.home / "sources"
+            sandbox_config.SOURCES = self.home / "sources"
         return action()
 
     def call(self, action):

@@ -59,14 +59,9 @@ def _check_program(run: Run, subject: Subject, launch: Launch, image: Image) -> 
     swaps = tuple(swaps_for(run, launch, plans, cpu.system_root)) if run.rebind else ()
     watch = replace(watch_for(run, subject), swaps=swaps)
     observer = LoaderObserver() if image.interpreter is not None and subject.against_model else None
-    ran = run_both_ways(
-        launch,
-        watch,
-        subject.limits,
-        native=subject.native,
-        confirm_tables=bool(run.got or run.binds),
-        start=observer.start if observer else under_system_loader,
-    )
+    start = observer.start if observer else under_system_loader
+    confirm_tables = bool(run.got or run.binds)
+    ran = run_both_ways(launch, watch, subject, confirm_tables=confirm_tables, start=start)
     seen, behaviour = ran.observations, _behaviour(run, launch, ran)
     if ran.behaviour.ending.kind in ("refused", "stopped"):
         seen.add(behaviour)

@@ -9,10 +9,11 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from linkspec.results import Code, Observations
-from linkspec.run.emulator.emulate import LinuxProcess, emulate, under_system_loader
+from linkspec.run.emulator.emulate import LinuxProcess, emulate
 from linkspec.run.got.tracer import Watch
-from linkspec.run.launch import Launch, RunLimits
+from linkspec.run.launch import Launch
 from linkspec.run.native.process import run_natively
+from linkspec.run.subject import Subject
 from linkspec.run.trace import Ending, Snapshot, Trace
 
 KILLED_IN_EXEC = Ending("signal", "SIGSEGV")
@@ -37,15 +38,14 @@ class Runs(NamedTuple):
 def run_both_ways(
     launch: Launch,
     watch: Watch,
-    limits: RunLimits,
+    subject: Subject,
     *,
-    native: bool,
     confirm_tables: bool,
-    start: Callable[[LinuxProcess], None] = under_system_loader,
+    start: Callable[[LinuxProcess], None],
 ) -> Runs:
-    seen = Observations()
+    seen, limits = Observations(), subject.limits
     traced = watch if confirm_tables or watch.swaps else None
-    real = run_natively(launch, traced, limits) if native else None
+    real = run_natively(launch, traced, limits) if subject.native else None
     if real and not real.abstained and real.untraced and len(real.rebound) < len(watch.swaps):
         real = Trace(Ending("abstained", f"its slots cannot be rebound: {real.untraced}"))
     if real and real.ending.kind == "stopped" and not real.stand_in:

@@ -17,8 +17,8 @@ from unicorn.unicorn_py3.unicorn import Uc, UcError
 
 from linkspec.run.cpu import Callback, RuntimeCpu
 from linkspec.run.launch import LIMITS, RunLimits
-from linkspec.run.memory import EXECUTE, WRITE, Memory, OutOfRoom
-from linkspec.run.trace import Ending
+from linkspec.run.memory import EXECUTE, WRITE, Memory
+from linkspec.run.trace import Ended, Ending
 
 NEVER = 2**64 - 1  # Unicorn takes the `until` address for a clean stop, even if it is NULL.
 ACCESSES = {
@@ -29,15 +29,6 @@ ACCESSES = {
     unicorn.UC_MEM_WRITE_PROT: "a write to read-only memory",
     unicorn.UC_MEM_FETCH_PROT: "a jump to memory that is not executable",
 }
-
-
-class Ended(Exception):
-    """The program will run no further."""
-
-    def __init__(self, ending: Ending, cause: str = "", address: int | None = None) -> None:
-        self.ending = ending
-        self.cause = cause
-        self.address = address
 
 
 def abstain(reason: str) -> NoReturn:
@@ -211,11 +202,8 @@ class Machine:
         event, self._event = self._event, None
         if event is None and not self._over_limit:
             abstain("Unicorn halted")
-        try:
-            if event is not None:
-                event()
-        except OutOfRoom as error:
-            abstain(str(error))
+        if event is not None:
+            event()
 
     def _trapped(self, _uc: Uc, address: int, _size: int, _data: None) -> None:
         if self._handled == address:

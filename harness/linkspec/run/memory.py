@@ -14,14 +14,16 @@ from unicorn.unicorn_py3.unicorn import Uc
 from linkmodel.formats.elf.records import align_down
 from linkspec.run.cpu import BadAddress
 from linkspec.run.launch import RunLimits
+from linkspec.run.trace import Ended, Ending
 
 # Linux's PROT_ bits, which are Unicorn's too.
 READ, WRITE, EXECUTE = 1, 2, 4
 MAP_NORESERVE = 0x4000
 
 
-class OutOfRoom(Exception):
-    """A mapping would pass the emulator's limits."""
+def _out_of_room(reason: str) -> Ended:
+    """A mapping that would pass the emulator's limits makes it abstain."""
+    return Ended(Ending("abstained", reason))
 
 
 class MappedRegion(NamedTuple):
@@ -79,7 +81,7 @@ class Memory:
             if region.start < start + size and start < region.end:
                 start = align_down(region.start - size, alignment)
         if start <= 0:
-            raise OutOfRoom(f"there is no room for {size} bytes")
+            raise _out_of_room(f"there is no room for {size} bytes")
         return start
 
     def map(
@@ -95,11 +97,11 @@ class Memory:
         """Map whole pages, which hold `data` and then zeros."""
         self.unmap(start, size)
         if size + sum(r.end - r.start for r in self.regions) > self._limits.address_space:
-            raise OutOfRoom(f"it maps more than {self._limits.address_space >> 30} GiB")
+            raise _out_of_room(f"it maps more than {self._limits.address_space >> 30} GiB")
         try:
             store = mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE | MAP_NORESERVE)
         except OSError as error:
-            raise OutOfRoom(f"the host cannot map {size} bytes for it") from error
+            raise _out_of_room(f"the host cannot map {size} bytes for it") from error
         store[: len(data)] = data
         end, protection = start + size, self._implied(protection)
         self._add(MappedRegion(start, end, protection, path, offset, past_file, store, start))
@@ -127,7 +129,7 @@ class Memory:
 
     def _add(self, region: MappedRegion) -> None:
         if len(self.regions) >= self._limits.mappings:
-            raise OutOfRoom(f"it makes more than {self._limits.mappings} mappings")
+            raise _out_of_room(f"it makes more than {self._limits.mappings} mappings")
         host = ctypes.addressof(ctypes.c_char.from_buffer(region.store))
         host += region.start - region.origin
         self._uc.mem_map_ptr(region.start, region.end - region.start, region.access, host)

@@ -25,6 +25,15 @@ class Ending(NamedTuple):
         return f"{lead.get(self.kind, '')}{self.value}"
 
 
+class Ended(Exception):
+    """The program will run no further."""
+
+    def __init__(self, ending: Ending, cause: str = "", address: int | None = None) -> None:
+        self.ending = ending
+        self.cause = cause
+        self.address = address
+
+
 class Meaning(NamedTuple):
     kind: Literal["lazy", "zero", "definition", "other"]
     name: str = ""

@@ -9,8 +9,8 @@ import pytest
 from linkmodel.load import pages as model
 from linkmodel.load.pages import PageState
 from linkspec.run.launch import Launch
-from linkspec.run.native.smaps import in_one_frame
 from linkspec.run.pages.facts import check_pages
+from linkspec.run.pages.native import in_one_frame
 from linkspec.run.pages.table import page_table
 from linkspec.run.subject import Subject
 from linkspec.spec.format import Run

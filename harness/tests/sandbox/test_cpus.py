@@ -5,7 +5,7 @@ import pytest
 from confining import benches  # noqa: F401
 from grading import HEAD, grade, write_rubric
 from linkspec.run.native import process as native
-from linkspec.sandbox import supervisor as supervisor
+from linkspec.sandbox import config as sandbox_config
 from running import OTHER_CPUS, ResolvedSymbol, cpu
 from stand_ins import write_script
 
@@ -44,5 +44,5 @@ def test_a_submissions_programs_run_only_in_the_emulator(shop, name, monkeypatch
 
 @pytest.mark.parametrize("name", [cpu("aarch64"), cpu("riscv64")])
 def test_the_supervisor_compiles_for_other_hosts(shop, name):
-    source = supervisor.SOURCES / "supervisor.c"
+    source = sandbox_config.SOURCES / "supervisor.c"
     shop.run([ResolvedSymbol(shop, name).gcc, "-fsyntax-only", "-Werror", source])

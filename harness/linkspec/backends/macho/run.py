@@ -23,9 +23,9 @@ from linkspec.facts.macho import SYSTEM_LIBRARY
 from linkspec.run.behaviour_facts import RunResult
 from linkspec.run.cpus import CPUS
 from linkspec.run.freestanding.run import ModelRun
-from linkspec.run.machine import Ended, Machine, abstain, fault
+from linkspec.run.machine import Machine, abstain, fault
 from linkspec.run.subject import ABSENT
-from linkspec.run.trace import LAZY, ZERO, Ending, Meaning, Slot, SlotTable, Snapshot, Visit
+from linkspec.run.trace import LAZY, ZERO, Ended, Ending, Meaning, Slot, SlotTable, Snapshot, Visit
 from linkspec.spec.run_facts import Run
 from linkspec.toolchain.links import read_regular_file
 

@@ -9,8 +9,8 @@ from linkmodel.macho.dyld import Module
 from linkmodel.macho.exports import Export
 from linkspec.backends.macho.pointers import BINDER
 from linkspec.run.freestanding.process import BareProcess
-from linkspec.run.machine import Ended, abstain, fault
-from linkspec.run.trace import Ending
+from linkspec.run.machine import abstain, fault
+from linkspec.run.trace import Ended, Ending
 
 _LARGEST_COPY = 64 << 20
 

@@ -8,9 +8,9 @@ from linkmodel.formats.elf.records import align_down, align_up, decode_name
 from linkmodel.pe.loader import Loader, LoadFailed
 from linkspec.facts.pe import SYSTEM_DLL
 from linkspec.run.freestanding.process import BareProcess
-from linkspec.run.machine import Ended, abstain
+from linkspec.run.machine import abstain
 from linkspec.run.memory import EXECUTE, READ, WRITE
-from linkspec.run.trace import Ending
+from linkspec.run.trace import Ended, Ending
 
 _HANDLE = 0x7FFE_0001_0000
 _STREAMS = {0xFFFFFFF5: 1, 0xFFFFFFF4: 2}

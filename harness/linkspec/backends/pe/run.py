@@ -17,9 +17,9 @@ from linkspec.facts.pe import SYSTEM_DLL
 from linkspec.run.behaviour_facts import LOADER_STATUS, RunResult
 from linkspec.run.cpu import on_return
 from linkspec.run.freestanding.run import ModelRun
-from linkspec.run.machine import Ended, Machine, abstain
+from linkspec.run.machine import Machine, abstain
 from linkspec.run.subject import ABSENT
-from linkspec.run.trace import LAZY, ZERO, Meaning, Slot, SlotTable, Snapshot, Visit
+from linkspec.run.trace import LAZY, ZERO, Ended, Meaning, Slot, SlotTable, Snapshot, Visit
 from linkspec.spec.pe import PeRun
 from linkspec.toolchain.links import read_regular_file
 

@@ -14,10 +14,9 @@ from linkspec.run.emulator.kernel_exec import read_program, refuse
 from linkspec.run.emulator.system_calls import SystemCalls
 from linkspec.run.got.tracer import NOTHING_MORE, GotTracer, Watch
 from linkspec.run.launch import LIMITS, Launch, RunLimits
-from linkspec.run.machine import Ended, Machine, abstain
-from linkspec.run.memory import OutOfRoom
+from linkspec.run.machine import Machine, abstain
 from linkspec.run.modules import MODULES_CHANGE, Mapped, MappedModule, find_modules
-from linkspec.run.trace import Ending, Trace
+from linkspec.run.trace import Ended, Ending, Trace
 
 
 @dataclass(frozen=True)
@@ -105,8 +104,6 @@ def emulate(
             kernel_exec.check_headers(image)
             start(process)
             machine.resume()
-        except OutOfRoom as error:
-            ending, cause = Ending("abstained", str(error)), ""
         except Ended as ended:
             ending, cause = ended.ending, _cause(ended, tracer.reader.modules)
         if ending.kind == "signal" and system.process.handles(str(ending.value)):

@@ -11,8 +11,8 @@ from linkmodel.arch.immediate import signed
 from linkmodel.formats.elf.records import decode_name, encode_name
 from linkspec.run.emulator.files import File, Files
 from linkspec.run.launch import Launch
-from linkspec.run.machine import Ended, Machine, abstain
-from linkspec.run.trace import Ending
+from linkspec.run.machine import Machine, abstain
+from linkspec.run.trace import Ended, Ending
 
 AT_FDCWD, AT_EMPTY_PATH = -100, 0x1000
 O_CHANGES = 0o3 | 0o100 | 0o1000  # O_WRONLY or O_RDWR, O_CREAT, O_TRUNC

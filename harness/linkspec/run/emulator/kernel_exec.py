@@ -20,9 +20,9 @@ from linkspec.run.cpu import RuntimeCpu
 from linkspec.run.cpus import CPUS
 from linkspec.run.emulator.files import LARGEST_FILE
 from linkspec.run.launch import Launch
-from linkspec.run.machine import Ended, Machine
+from linkspec.run.machine import Machine
 from linkspec.run.memory import EXECUTE, READ, WRITE, Memory
-from linkspec.run.trace import Ending
+from linkspec.run.trace import Ended, Ending
 
 STACK_SIZE = 8 << 20
 MMAP_GAP = 128 << 20

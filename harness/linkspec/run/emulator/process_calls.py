@@ -10,8 +10,8 @@ from struct import pack
 
 from linkspec.run.emulator.file_calls import as_int, failure
 from linkspec.run.emulator.kernel_exec import STACK_SIZE
-from linkspec.run.machine import Ended, Machine, abstain, fault
-from linkspec.run.trace import Ending
+from linkspec.run.machine import Machine, abstain, fault
+from linkspec.run.trace import Ended, Ending
 from linkspec.toolchain.process import signal_name
 
 PID = 4242

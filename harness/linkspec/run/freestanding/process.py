@@ -8,9 +8,9 @@ from dataclasses import replace
 from functools import cached_property
 
 from linkspec.run.cpu import BadAddress
-from linkspec.run.machine import Ended, Machine, fault
-from linkspec.run.memory import EXECUTE, READ, WRITE, OutOfRoom
-from linkspec.run.trace import Ending, Trace
+from linkspec.run.machine import Machine, fault
+from linkspec.run.memory import EXECUTE, READ, WRITE
+from linkspec.run.trace import Ended, Ending, Trace
 
 _STACK_TOP, _STACK_SIZE = 0x7FFF_0000_0000, 8 << 20
 _HOST_FUNCTION_SIZE = 16
@@ -63,8 +63,6 @@ class BareProcess:
                 trace = Trace(Ending("exit", start() & 0xFF))
             except BadAddress as address:
                 fault("SIGSEGV", f"it gives the system the bad address {address}")
-        except OutOfRoom as error:
-            trace = Trace(Ending("abstained", str(error)))
         except Ended as ended:
             trace = Trace(ended.ending, cause=ended.cause + self._place(ended.address))
         return replace(

@@ -25,9 +25,9 @@ from linkspec.run.cpu import BadAddress, Callback
 from linkspec.run.emulator.emulate import LinuxProcess
 from linkspec.run.emulator.kernel_exec import build_stack, protection
 from linkspec.run.launch import Launch
-from linkspec.run.machine import Ended, Machine, abstain
+from linkspec.run.machine import Machine, abstain
 from linkspec.run.modules import MappedModule
-from linkspec.run.trace import Ending
+from linkspec.run.trace import Ended, Ending
 
 GAVE_UP = Ending("exit", 127)
 OTHER_REFUSALS = {

@@ -22,12 +22,11 @@ from linkspec.run.emulator.kernel_exec import AT_BASE, STACK_SIZE, read_program
 from linkspec.run.got.tracer import GotTracer, Watch
 from linkspec.run.launch import LIMITS, Launch, RunLimits
 from linkspec.run.libc import LIBC, checked, ptrace
-from linkspec.run.machine import Ended
 from linkspec.run.modules import MODULES_CHANGE, find_modules
 from linkspec.run.native import qemu
 from linkspec.run.native.ptrace import TRACEME, Tracee, next_stop
 from linkspec.run.native.watchdog import TOO_SLOW_TO_TRACE, Child, supervised
-from linkspec.run.trace import Ending, Trace
+from linkspec.run.trace import Ended, Ending, Trace
 from linkspec.toolchain.process import PR_SET_PDEATHSIG, signal_name
 
 _MFD_CLOEXEC = 1

@@ -20,9 +20,8 @@ from linkspec.run.got.tracer import NOTHING_MORE, Watch
 from linkspec.run.launch import Launch
 from linkspec.run.modules import MappedModule
 from linkspec.run.moments import moment_of
-from linkspec.run.native.smaps import NoAccount
 from linkspec.run.pages.emulated import History, Recorder, Tables
-from linkspec.run.pages.native import kernel_tables
+from linkspec.run.pages.native import NoAccount, kernel_tables
 from linkspec.run.subject import Subject, addresses_of, loaded_files
 from linkspec.run.trace import Moment, Trace
 from linkspec.spec.format import Run
