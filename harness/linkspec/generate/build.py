@@ -86,9 +86,8 @@ def assemble(spec: Spec, folder: Path, compiler: Compiler) -> Build:
             _assemble(arch, source.content(), (folder / name).with_suffix(".o"))
         else:
             (folder / name).write_bytes(source.content())
-    steps = [
-        make_step(spec, name, used, compiler) for name, used in step_usage(spec, folder).items()
-    ]
+    usage = step_usage(spec, folder)
+    steps = [make_step(spec, name, used, compiler) for name, used in usage.items()]
     for step in (step for step in steps if step.is_archive):
         members = {name: (folder / name).read_bytes() for name in step.arguments}
         (folder / step.output).write_bytes(archive(members, "--thin" in step.own_arguments))

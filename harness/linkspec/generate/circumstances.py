@@ -84,9 +84,8 @@ def _subjects(
     """The symbols that a finding is about. The most exact reference in its message decides."""
     if finding.rule == "link.ends-cleanly":
         return set()  # What a linker said before it crashed need not be about the crash.
-    if (site := _SITE.search(finding.message)) and (
-        used := _used_by(plan, site[1], int(site[2], 16))
-    ):
+    site = _SITE.search(finding.message)
+    if site and (used := _used_by(plan, site[1], int(site[2], 16))):
         return used
     details = " ".join(line for line in finding.details if "warning:" not in line)
     # The message of a wrong refusal names the symbol that the linker did not complain of.
@@ -228,9 +227,8 @@ def _of_scripts(plan: Plan, name: str) -> Iterator[str]:
     if matches(plan.command.dynamic_lists):
         yield "listed"
     for pattern in (patterns := matches(plan.command.version_scripts)):
-        yield (
-            "script:c++" if pattern.is_cxx else "script:glob" if pattern.is_glob else "script:exact"
-        )
+        kind = "c++" if pattern.is_cxx else "glob" if pattern.is_glob else "exact"
+        yield f"script:{kind}"
         yield "script:local" if pattern.is_local else "script:global"
     if len(patterns) > 1:
         yield "script:several"

@@ -86,9 +86,8 @@ def _judged(target: FuzzTarget, trial: Trial, cause: Cause, document: Document) 
         message = f"it did not fail in the same way again: the verdict is {verdict}"
         reasons = (Reason(Code.INTERNAL_ERROR, message), *reasons)
         verdict = decide(judgement.findings, reasons)
-    return replace(
-        draft, verdict=verdict, findings=judgement.findings or draft.findings, reasons=reasons
-    )
+    findings = judgement.findings or draft.findings
+    return replace(draft, verdict=verdict, findings=findings, reasons=reasons)
 
 
 def _for_any_dialect(target: FuzzTarget, trial: Trial) -> Document:

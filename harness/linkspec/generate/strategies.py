@@ -273,18 +273,16 @@ class _Drawing:
             reaches |= {Reach.NEAR}
         if self.one_in(3, "mistakes"):
             reaches = set(Reach) - {Reach.ANY}
-        ways = [
-            key for key, way in self.cpu.ways.items() if sort in way.sorts and way.reach in reaches
-        ]
+        known = self.cpu.ways.items()
+        ways = [key for key, way in known if sort in way.sorts and way.reach in reaches]
         ways += [key for key in ways if self.cpu.ways[key].odds == "usual"] * 2
         if not self.one_in(4):
             ways = [key for key in ways if self.cpu.ways[key].odds != "rare"]
         apt = (self.known[theme] for theme in self.ordered if output in self.known[theme].outputs)
         liked = [key for theme in apt for key in theme.ways if sort in self.cpu.ways[key].sorts]
         ways = liked if liked and self.one_in(2) else ways
-        is_missing = (
-            not rivals and sort is not Sort.LINKER_DEFINED and not name.startswith("__real_")
-        )
+        is_supplied = sort is Sort.LINKER_DEFINED or name.startswith("__real_")
+        is_missing = not rivals and not is_supplied
         versions = [d.version.lstrip("@") for _, d in rivals if d.version and not own]
         return Use(
             name,

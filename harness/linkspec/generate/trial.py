@@ -101,10 +101,12 @@ class FuzzTarget:
     def answer(self, choice: str) -> str | None:
         return self.probes.answer(choice).value
 
+    def _control(self, command: Command) -> OptionControl:
+        return OptionControl(self.probes.linker.link, self.probes.compiler.arch, command)
+
     def takes(self, option: str) -> bool:
         if option not in self._takes:
-            command = own_command(tuple(shlex.split(option)), Path())
-            control = OptionControl(self.probes.linker.link, self.probes.compiler.arch, command)
+            control = self._control(own_command(tuple(shlex.split(option)), Path()))
             self._takes[option] = not (control.refused_options() or control.ignored_options())
         return self._takes[option]
 
@@ -112,18 +114,15 @@ class FuzzTarget:
         if "-T" not in self._takes:
             with tempfile.NamedTemporaryFile("w", dir=self.scratch) as script:
                 print(script_text(["plain"]), file=script, flush=True)
-                control = OptionControl(
-                    self.probes.linker.link, self.probes.compiler.arch, Command()
-                )
+                control = self._control(Command())
                 self._takes["-T"] = control.works("-T", script.name) or not control.works()
         return self._takes["-T"]
 
     def try_one(self, scenario: Scenario) -> Trial:
         """Raises BuildError if it does not assemble."""
         with tempfile.TemporaryDirectory(dir=self.scratch, ignore_cleanup_errors=True) as folder:
-            return self.try_on(
-                ScenarioBuild(self.fitted(scenario), Path(folder), self.probes.compiler)
-            )
+            built = ScenarioBuild(self.fitted(scenario), Path(folder), self.probes.compiler)
+            return self.try_on(built)
 
     def fitted(self, scenario: Scenario) -> Scenario:
         """Without the options that the linker lacks."""
@@ -249,9 +248,8 @@ def _run(run: Run, program: str, built: ScenarioBuild) -> tuple[str, list[Findin
             return "ran", []
     trace = run_natively(launch)
     # The host may have no qemu-user for this CPU, and qemu's word alone blames nobody.
-    if trace.abstained or (
-        trace.stand_in and check_behaviour(run, program, trace, folder).findings
-    ):
+    is_in_doubt = trace.stand_in and not trace.abstained
+    if trace.abstained or (is_in_doubt and check_behaviour(run, program, trace, folder).findings):
         trace = emulate(launch)
     seen = check_behaviour(run, program, trace, folder)
     return "audited" if trace.abstained else "ran", seen.findings

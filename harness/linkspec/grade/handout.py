@@ -109,13 +109,9 @@ def handout(assignment: Assignment, requirements: Requirements, compiler: str) -
         "Helpers that it may use": ", ".join(rubric.helpers),
     }
     lines = [assignment.title, ""]
+    wrapper = textwrap.TextWrapper(96, subsequent_indent="    ", break_on_hyphens=False)
     for heading, text in rows.items():
-        lines += textwrap.wrap(
-            text and f"{heading}: {text.strip()}",
-            96,
-            subsequent_indent="    ",
-            break_on_hyphens=False,
-        )
+        lines += wrapper.wrap(text and f"{heading}: {text.strip()}")
     return "\n".join(lines) + "\n"
 
 

@@ -110,12 +110,10 @@ def _make_exercise(
             raise _Unfair(f"the model cannot link {step.output}")
     sources = {compilation.source for compilation in build.compilations}
     names = {*build.own_files, *(c.object for c in build.compilations)} - sources
-    files = {
-        n: (build.folder / n).read_bytes() for n in sorted(names) if (build.folder / n).exists()
-    }
-    exercise = Exercise(
-        spec, replace(build, steps=tuple(steps)), files, frozenset(entry.given), ignored
-    )
+    paths = {name: build.folder / name for name in sorted(names)}
+    files = {name: path.read_bytes() for name, path in paths.items() if path.exists()}
+    build = replace(build, steps=tuple(steps))
+    exercise = Exercise(spec, build, files, frozenset(entry.given), ignored)
     if exercise.must_fail and not entry.twin:
         raise _Unfair("its link must fail, so it needs a `twin`, or failing always would pass it")
     return exercise

@@ -198,11 +198,8 @@ class _Reader:
     def narrow(self, own: Rubric) -> None:
         gone = {n for pattern in own.without for n in self.earlier(pattern, ("without",))}
         hidden = {n for pattern in own.hide for n in self.earlier(pattern, ("hide",))}
-        kept = {
-            e.id: replace(e, hidden=e.hidden or e.id in hidden)
-            for e in self.entries
-            if e.id not in gone
-        }
+        left = (entry for entry in self.entries if entry.id not in gone)
+        kept = {e.id: replace(e, hidden=e.hidden or e.id in hidden) for e in left}
         for entry in (entry for entry in kept.values() if entry.twin):
             if entry.twin not in kept:
                 self.faults.append((("without",), f"{entry.id} needs its twin {entry.twin}"))

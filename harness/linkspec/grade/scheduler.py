@@ -72,9 +72,8 @@ class Scheduler:
         how = self.rubric.model_dump(mode="json", include=_HOW_IT_IS_RUN)
         self._setup_digest = digest(own_digest(), how, self.confinement.mechanism)
         names = list(self.cases)
-        self._sample = list(
-            dict.fromkeys(names[n * len(names) // SAMPLE_SIZE] for n in range(SAMPLE_SIZE))
-        )
+        spread = (names[n * len(names) // SAMPLE_SIZE] for n in range(SAMPLE_SIZE))
+        self._sample = list(dict.fromkeys(spread))
         for state in self.states:
             self._recall(state)
 

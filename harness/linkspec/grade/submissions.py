@@ -33,14 +33,8 @@ def find_submissions(paths: Sequence[Path], out: Path) -> list[Submission]:
     wanted = [path for path in given if path != Path(os.path.abspath(out))]
     uses = Counter(path.name for path in wanted)
     common = os.path.commonpath([path.parent for path in wanted]) if wanted else ""
-    return [
-        Submission(
-            os.path.relpath(path, common) if uses[path.name] > 1 else path.name or "root",
-            path,
-            digest_of(path, out),
-        )
-        for path in wanted
-    ]
+    names = {p: os.path.relpath(p, common) if uses[p.name] > 1 else p.name for p in wanted}
+    return [Submission(name or "root", p, digest_of(p, out)) for p, name in names.items()]
 
 
 def digest_of(path: Path, out: Path) -> str:

@@ -21,14 +21,10 @@ def as_csv(grades: Sequence[Grade]) -> str:
     table.writerow([*_COLUMNS, *(f"stage:{stage}" for stage in by_stage(grades[0].marks))])
     for grade in grades:
         whole = grade.total
-        table.writerow(
-            [
-                _as_text(grade.name),
-                *(whole.score, whole.most, whole.earned, whole.ungraded),
-                *map(_as_text, (grade.problem, grade.state.seed)),
-                *(total(marks).score for marks in by_stage(grade.marks).values()),
-            ]
-        )
+        points = whole.score, whole.most, whole.earned, whole.ungraded
+        notes = map(_as_text, (grade.problem, grade.state.seed))
+        stages = (total(marks).score for marks in by_stage(grade.marks).values())
+        table.writerow([_as_text(grade.name), *points, *notes, *stages])
     return text.getvalue()
 
 

@@ -61,9 +61,8 @@ class ReferenceSearch(Generic[P]):
         return next((p for p in near if 0 <= address - self.places[p] < p.size), None)
 
     def _is_free(self, piece: P, address: int) -> bool:
-        return fits(piece, address, self.regions) and not any(
-            True for _ in self.neighbours(piece, address)
-        )
+        overlaps = (True for _ in self.neighbours(piece, address))
+        return fits(piece, address, self.regions) and not any(overlaps)
 
     def _spread(self, claims: Iterable[tuple[P, int | None]]) -> tuple[list[P], int]:
         """The pieces that it placed, and how many claims it could not honour."""

@@ -62,9 +62,7 @@ class Pattern:
     def anchor(self) -> Needle:
         """Its longest run of fixed bytes, by which it is searched for. Zeros at the ends of a run
         do not count towards its length."""
-        runs = (
-            (run.start(), self.data[run.start() : run.end()]) for run in _RUN.finditer(self.mask)
-        )
+        runs = ((run.start(), self.data[slice(*run.span())]) for run in _RUN.finditer(self.mask))
         return max(runs, key=lambda run: len(run[1].strip(b"\0")), default=(0, b""))
 
     def expression(self, size: int) -> re.Pattern[bytes]:

@@ -22,6 +22,5 @@ def arch_for(header: Header) -> Arch | None:
 
 
 def arch_named(emulation: str | None) -> Arch | None:
-    return next(
-        (a for a in ARCHES.values() if emulation in (a.emulation, *a.other_emulations)), None
-    )
+    named = (a for a in ARCHES.values() if emulation in (a.emulation, *a.other_emulations))
+    return next(named, None)

@@ -147,12 +147,8 @@ def _check_uses(plan: Plan, inputs: Inputs, errors: list[LinkError | Unknown]) -
     uses = list(distinct_uses(plan))
     met = [use for use in uses if use.is_at_run_time and not is_missing(plan.command, use.target)]
     demands = RelocationScan(plan, met)
-    errors = [
-        *errors,
-        *ambiguous_names(plan, uses),
-        *check_undefined(plan.command, uses),
-        *demands.errors,
-    ]
+    errors = [*errors, *ambiguous_names(plan, uses)]
+    errors += [*check_undefined(plan.command, uses), *demands.errors]
     prechecked, scripted_end = precheck(plan)
     errors += [*check_script(plan, uses), *prechecked]
     errors += [*check_overflow(plan, met, scripted_end), *check_library_references(plan)]

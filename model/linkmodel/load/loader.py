@@ -53,9 +53,8 @@ def is_freestanding(scope: Scope) -> bool:
         if relocation.symbol
     }
     runtime = [module.image for module in scope.modules if module in scope.runtime]
-    return not any(
-        look_up(image, name) for name in wanted - {scope.arch.tls_get_addr} for image in runtime
-    )
+    names = wanted - {scope.arch.tls_get_addr}
+    return not any(look_up(image, name) for name in names for image in runtime)
 
 
 class Loader:
@@ -77,9 +76,8 @@ class Loader:
         blocks = self.relocator.blocks.values()
         lowest = self._data + len(self.modules) * size - min([0, *(b.offset for b in blocks)])
         self.thread_pointer = align_up(lowest, max([TCB_SIZE, *(b.segment.align for b in blocks)]))
-        self._end = self.thread_pointer + max(
-            [TCB_SIZE, *(b.offset + b.segment.memsz for b in blocks)]
-        )
+        ends = (block.offset + block.segment.memsz for block in blocks)
+        self._end = self.thread_pointer + max([TCB_SIZE, *ends])
         # The runtime is never mapped. Its file is only asked where this function would be.
         symbol = look_up(scope.interpreter.image, scope.arch.tls_get_addr)[0]
         tls_get_addr = self.bases[scope.interpreter] + symbol.value
@@ -174,9 +172,8 @@ class Loader:
             case Action.COPY:
                 return self.machine.read(fixup.source, fixup.size)
             case Action.DESCRIBE:
-                return (
-                    self.scope.arch.elf.addr.pack(self.entries.descriptor_function) + fixup.encode()
-                )
+                function = self.scope.arch.elf.addr.pack(self.entries.descriptor_function)
+                return function + fixup.encode()
         return fixup.encode()
 
     def _word(self, address: int) -> int:

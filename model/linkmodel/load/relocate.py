@@ -85,14 +85,11 @@ class Relocator:
         if self.arch.implicit_addends and len(set(patched)) < len(patched):
             raise Unmodelled(f"in {module} one relocation's result is another's addend")
         for address in image.relr:
-            yield self.fixup(
-                module, Relocation(address, self.types.relative, 0, image.word(address))
-            )
+            relative = Relocation(address, self.types.relative, 0, image.word(address))
+            yield self.fixup(module, relative)
         allowed_in_plt = self.types.irelative, self.types.tls_descriptor
-        for table, is_lazy in (
-            (image.relocations, False),
-            (image.plt_relocations, self.is_lazy(module)),
-        ):
+        tables = (image.relocations, False), (image.plt_relocations, self.is_lazy(module))
+        for table, is_lazy in tables:
             # An IFUNC's resolver may itself need the other relocations.
             for relocation in sorted(table, key=lambda r: r.type == self.types.irelative):
                 if is_lazy and relocation.type == self.types.jump_slot:
@@ -145,9 +142,8 @@ class Relocator:
     def _symbolic(self, fixup: Fixup) -> Fixup:
         _, kind, index, addend = fixup.relocation
         if not index:
-            raise Unmodelled(
-                f"{fixup.module} has an {self.arch.relocation_name(kind)} of no symbol"
-            )
+            name = self.arch.relocation_name(kind)
+            raise Unmodelled(f"{fixup.module} has an {name} of no symbol")
         if addend and not fixup.definition and self.loading.may_drop_addend:
             raise Unmodelled(f"{fixup.module} adds to a missing name, which only some loaders do")
         row = self.arch.relocations[self.types.word if fixup.is_slot else kind]

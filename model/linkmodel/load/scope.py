@@ -71,9 +71,8 @@ def build_scope(start: Start) -> Scope:
     path = start.path(interpreter)
     if not path.is_file():
         raise Refused("structure.interpreter", f"the interpreter {interpreter} is not found")
-    builder = _ScopeBuilder(
-        Search(start, dialect, program), Module(interpreter, path, open_image(path))
-    )
+    search = Search(start, dialect, program)
+    builder = _ScopeBuilder(search, Module(interpreter, path, open_image(path)))
     scope = builder.finish()
     if dialect.versions:
         _check_versions(scope)

@@ -32,9 +32,8 @@ class Search:
         for path, source in self._candidates(name, asker):
             if os.path.isfile(path) and (library := self._open(name, path, asker, source)):
                 return library
-        raise Refused(
-            "load.libraries-at-start", f"{name}, which {asker or 'LD_PRELOAD'} needs, is not found"
-        )
+        message = f"{name}, which {asker or 'LD_PRELOAD'} needs, is not found"
+        raise Refused("load.libraries-at-start", message)
 
     def _candidates(self, name: str, asker: Module | None) -> Iterator[tuple[Path, str]]:
         if self.dialect.expands_everywhere:

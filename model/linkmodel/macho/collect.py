@@ -53,9 +53,8 @@ class _Walk:
                 self._add(file)
             elif isinstance(file, Library):
                 for name, export in file.exports.items():
-                    if name not in self.providers or (
-                        self._is_weak_in_dylib(name) and not export.is_weak
-                    ):
+                    is_new = name not in self.providers
+                    if is_new or (self._is_weak_in_dylib(name) and not export.is_weak):
                         self.providers[name] = file
             else:
                 option = "-force_load" if manner == "whole" else command.last("-all_load")

@@ -195,9 +195,8 @@ def read_macho(name: str, data: bytes) -> MachO:
 
 def _relocation(offset: int, info: int) -> Relocation:
     is_relative, size, is_external = info >> 24 & 1, 1 << (info >> 25 & 3), info >> 27 & 1
-    return Relocation(
-        offset, info & 0xFFFFFF, bool(is_relative), size, bool(is_external), info >> 28
-    )
+    symbol, kind = info & 0xFFFFFF, info >> 28
+    return Relocation(offset, symbol, bool(is_relative), size, bool(is_external), kind)
 
 
 def _text(label: bytes) -> str:

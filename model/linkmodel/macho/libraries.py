@@ -55,9 +55,7 @@ def library_of(image: Image, read: Read, within: tuple[str, ...] = ()) -> Librar
     name = image.file.name
     if len(own_names := image.paths(LC.ID_DYLIB)) != 1:
         raise FormatError(f"{name} does not have one install name")
-    exports = {
-        symbol: LibraryExport(export.is_weak, name) for symbol, export in image.exports.items()
-    }
+    exports = {symbol: LibraryExport(e.is_weak, name) for symbol, e in image.exports.items()}
     for inner, command in image.libraries:
         if command == LC.REEXPORT_DYLIB:
             paths = candidates(inner, name, name, image.paths(LC.RPATH))

@@ -30,9 +30,7 @@ def initialisers(plan: Plan, inputs: Sequence[Found]) -> list[tuple[Atom, Refere
     last_object = max((listed.index(f.name) for f, _ in inputs if isinstance(f, MachO)), default=0)
     is_plain = len(called_for) < 2 and all(listed.index(m.name) > last_object for m in called_for)
     if len(files) > 1 and not (is_plain and files == sorted(files, key=listed.index)):
-        raise Unsupported(
-            "the order of the initialisers of archive members, on which linkers differ"
-        )
+        raise Unsupported("linkers differ on the order of archive members' initialisers")
     return found
 
 

@@ -83,9 +83,8 @@ def _add_reference(
     else:
         raise Unsupported(f"{name} against a section, in {file.name}")
     atom, offset = made.spot(number, place)
-    atom.references.append(
-        Reference(offset, size, name, use, target, label, addend, minus, row.bias)
-    )
+    reference = Reference(offset, size, name, use, target, label, addend, minus, row.bias)
+    atom.references.append(reference)
 
 
 def _named(made: Object, relocation: Relocation) -> tuple[Spot | str, str]:

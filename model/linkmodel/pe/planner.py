@@ -79,9 +79,8 @@ def _check_supported(found: Collection) -> None:
     for dll in command.delayed:
         own = [imported for imported in imports if imported.dll.lower() == dll]
         if not own or any(imported.is_data for imported in own):
-            raise Unsupported(
-                f"/delayload:{dll}, from which {'data' if own else 'nothing'} is used"
-            )
+            what = "data" if own else "nothing"
+            raise Unsupported(f"/delayload:{dll}, from which {what} is used")
 
 
 def _plan(
@@ -93,9 +92,7 @@ def _plan(
     command, selection = found.command, select(found.objects, choices)
     resolution = Resolution(found, selection, choices)
     symbols = resolution.symbols
-    errors = (
-        resolution.errors if command.allows_duplicates else selection.errors + resolution.errors
-    )
+    errors = ([] if command.allows_duplicates else selection.errors) + resolution.errors
     kept, unwind = {}, list[UnwindEntry]()
     for file in found.objects:
         for section in (s for s in file.sections if s.is_loaded and s not in selection.discarded):
@@ -123,9 +120,8 @@ def _plan(
             errors.append(error(ErrorKind.UNDEFINED, symbol.rule, message, name))
         elif name in missed:
             message = f"the library that has {name} comes before {asker}, which wants it"
-            errors.append(
-                PermittedError(ErrorKind.UNDEFINED, "archive.search-order", message, name)
-            )
+            rule = "archive.search-order"
+            errors.append(PermittedError(ErrorKind.UNDEFINED, rule, message, name))
     return Plan(
         command,
         tuple(found.objects),

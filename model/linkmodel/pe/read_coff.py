@@ -39,9 +39,8 @@ def read_coff(name: str, data: bytes) -> CoffFile:
         comdat = _comdat(file, number, symbols, auxiliary) if h.flags & SCN.LNK_COMDAT else None
         if comdat and comdat.parent > len(headers):
             raise FormatError(f"{name}: {title} is associated with a section that does not exist")
-        sections.append(
-            Section(name, number, title, h.flags, h.raw_size, contents, relocations, comdat)
-        )
+        section = Section(name, number, title, h.flags, h.raw_size, contents, relocations, comdat)
+        sections.append(section)
     return CoffFile(name, tuple(sections), symbols)
 
 

@@ -17,6 +17,7 @@ from linkmodel.pe.comdat import Selection
 from linkmodel.pe.library import Import
 from linkmodel.pe.symbols import Definition, Kind, ResolvedSymbol, definition_of
 
+_WEAK = "pe.weak-external"
 _MADE_BY_SOME_LINKERS = re.compile(
     r"_*(end|etext|image_base__|(data|bss|IAT|tls|crt_x.)_(start|end)__|[CD]TOR_LIST__"
     r"|RUNTIME_PSEUDO_RELOC_LIST.*|guard_.*|safe_se_.*|buildid)"
@@ -90,9 +91,8 @@ class Resolution:
         if not self._command.allows_duplicates:
             files = " and in ".join(definition.file for definition in strong)
             message = f"duplicate symbol {name}: defined in {files}"
-            self.errors.append(
-                LinkError(ErrorKind.DUPLICATE, "resolution.no-duplicates", message, name)
-            )
+            rule = "resolution.no-duplicates"
+            self.errors.append(LinkError(ErrorKind.DUPLICATE, rule, message, name))
 
     def _without_definition(self, name: str) -> ResolvedSymbol:
         if pairs := self._weak.get(name):
@@ -102,17 +102,13 @@ class Resolution:
             if losers:
                 self.free[name] = tuple(fallbacks)
                 message = f"the weak external {name} has a fallback in {' and '.join(fallbacks)}"
-                self.errors.append(
-                    PermittedError(ErrorKind.DUPLICATE, "pe.weak-external", message, name)
-                )
+                self.errors.append(PermittedError(ErrorKind.DUPLICATE, _WEAK, message, name))
             if name in self._borrowed:
                 message = f"the fallback for {name} need serve only the file with the weak external"
-                self.errors.append(
-                    PermittedError(ErrorKind.UNDEFINED, "pe.weak-external", message, name)
-                )
-            return ResolvedSymbol(name, winner, "pe.weak-external", losers)
+                self.errors.append(PermittedError(ErrorKind.UNDEFINED, _WEAK, message, name))
+            return ResolvedSymbol(name, winner, _WEAK, losers)
         if alternate := self._command.alternates.get(name):
-            return ResolvedSymbol(name, self._resolve(alternate).definition, "pe.weak-external")
+            return ResolvedSymbol(name, self._resolve(alternate).definition, _WEAK)
         if name == "__ImageBase":
             base = Definition(Kind.IMAGE_BASE, name=name)
             return ResolvedSymbol(name, base, "resolution.linker-made")

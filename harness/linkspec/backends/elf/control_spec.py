@@ -29,10 +29,8 @@ def _carrier(spec: Spec, command: Command) -> str | None:
     """The kind of file, beyond objects, that the link reads: `.so` or `.a`."""
     made = set(map(os.path.basename, spec.steps))
     for kind in (".so", ".a"):
-        names = [
-            os.path.basename(f"lib{i.name}{kind}" if i.is_library else i.name)
-            for i in command.inputs
-        ]
+        paths = (f"lib{i.name}{kind}" if i.is_library else i.name for i in command.inputs)
+        names = [os.path.basename(name) for name in paths]
         is_static = any(given.static for given in command.inputs)
         is_possible = kind == ".a" or not (is_static or command.output is Output.RELOCATABLE)
         if is_possible and any(kind in name and name in made for name in names):
@@ -47,17 +45,10 @@ def _control(spec: Spec, options: Sequence[str], carrier: str | None) -> Spec:
     output = parse_command(options, Path()).output
     stated: dict[str, object] = {"run": {"exit": 42}}
     if output in (Output.SHARED, Output.RELOCATABLE):
-        stated = {
-            "expect": {"control": {"header": {"type": "dyn" if output is Output.SHARED else "rel"}}}
-        }
-    control = Spec.model_validate(
-        {
-            **CONTROL_SPEC,
-            "runtime": "libc" if spec.runtime == "libc" else "bare",
-            "loader": spec.loader,
-            "link": link,
-            **stated,
-        }
-    )
+        file_type = "dyn" if output is Output.SHARED else "rel"
+        stated = {"expect": {"control": {"header": {"type": file_type}}}}
+    runtime = "libc" if spec.runtime == "libc" else "bare"
+    own = {"runtime": runtime, "loader": spec.loader, "link": link}
+    control = Spec.model_validate({**CONTROL_SPEC, **own, **stated})
     beside = {name: s for name, s in spec.sources.items() if name not in spec.objects.values()}
     return control.model_copy(update={"sources": beside | control.sources})

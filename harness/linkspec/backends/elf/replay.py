@@ -113,12 +113,8 @@ def _write_copy(request: Request, plan: Plan, root: Path) -> Request:
         if argument[0].lstrip("-").startswith("plugin"):
             continue  # It needs the driver's environment, and a link with a plan has no LTO.
         names = [given.name for given in asked.inputs if not given.is_library]
-        names += [
-            asked.output_path,
-            *asked.library_paths,
-            *asked.version_scripts,
-            *asked.dynamic_lists,
-        ]
+        names += [asked.output_path, *asked.library_paths]
+        names += [*asked.version_scripts, *asked.dynamic_lists]
         last = argument[-1]
         for name in names:
             if os.path.isabs(name) and (name == asked.output_path or moved(name).exists()):

@@ -73,9 +73,8 @@ def _trivial_object(arch: Arch) -> bytes:
     body, table = b"", bytes(shdr.size)
     for name, kind, flags, data, link, info, entry_size in sections:
         place = ehdr.size + len(body), len(data)
-        table += shdr.pack(
-            names.index(name), kind, flags, 0, *place, link, info, arch.word_size, entry_size
-        )
+        fields = kind, flags, 0, *place, link, info, arch.word_size, entry_size
+        table += shdr.pack(names.index(name), *fields)
         body += data
     ident = ELF_MAGIC + bytes((arch.elf.number, ELFDATA2LSB, 1))
     shape = ehdr.size + len(body), 0, ehdr.size, 0, 0, shdr.size, len(sections) + 1, 3

@@ -63,9 +63,8 @@ def could_explain(plan: Plan, finding: Finding) -> bool:
         return True
     if any(each.kind is UnknownKind.SCRIPT for each in plan.unknowns):
         area = finding.rule.partition(".")[0]
-        return finding.rule in _DEPEND_ON_LAYOUT or _WHATEVER_THE_LAYOUT.isdisjoint(
-            (area, finding.rule)
-        )
+        is_independent = not _WHATEVER_THE_LAYOUT.isdisjoint((area, finding.rule))
+        return finding.rule in _DEPEND_ON_LAYOUT or not is_independent
     return bool(plan.ambiguous) and finding.rule in _DEPEND_ON_ANY_SYMBOL
 
 

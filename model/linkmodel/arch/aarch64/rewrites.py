@@ -27,9 +27,8 @@ _ADD_THREAD_POINTER = word(0xD53BD041) + word(0x8B000020)  # mrs x1, tpidr_el0; 
 def _is_general_dynamic(code: bytes, start: int) -> bool:
     """adrp x0, :tlsgd:x; add x0, x0, :tlsgd_lo12:x; bl __tls_get_addr; nop"""
     add, call = instruction_at(code, start + 4), instruction_at(code, start + 8)
-    return (
-        add & 0xFFC003FF == 0x91000000 and call >> 26 == 0x25 and code.startswith(NOP, start + 12)
-    )
+    is_add, is_call = add & 0xFFC003FF == 0x91000000, call >> 26 == 0x25
+    return is_add and is_call and code.startswith(NOP, start + 12)
 
 
 def _replacing_by(pair: _Pair) -> Rewriter:
@@ -47,10 +46,8 @@ def _replacing_by(pair: _Pair) -> Rewriter:
 
 def _put(old: Relocation, instructions: tuple[tuple[int, R], ...], tail: bytes = b"") -> Rewrite:
     code = b"".join(word(instruction) for instruction, _ in instructions)
-    new = (
-        old._replace(offset=old.offset + 4 * n, type=type)
-        for n, (_, type) in enumerate(instructions)
-    )
+    types = (type for _, type in instructions)
+    new = (old._replace(offset=old.offset + 4 * n, type=type) for n, type in enumerate(types))
     return Rewrite(old.offset, code + tail, tuple(new))
 
 

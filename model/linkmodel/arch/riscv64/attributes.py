@@ -58,9 +58,8 @@ def _join_extensions(old: str, new: str) -> str | None:
             raise UnsupportedFormat(f"the RISC-V extension `{word}`")
         version = int(found[2]), int(found[3])
         versions[found[1]] = max(version, versions.get(found[1], version))
-    words = (
-        f"{name}{versions[name][0]}p{versions[name][1]}" for name in sorted(versions, key=_rank)
-    )
+    ordered = sorted(versions, key=_rank)
+    words = (f"{name}{versions[name][0]}p{versions[name][1]}" for name in ordered)
     return old[:4] + "_".join(words) if old[:4] == new[:4] else None
 
 

@@ -56,9 +56,8 @@ def split_eh_frame(section: Section) -> list[FrameRecord]:
                 cies.add(offset)
             elif cie not in cies:
                 raise FormatError(f"{section}: the FDE at {offset:#x} does not point at a CIE")
-            own = relocations[
-                bisect_left(relocations, (offset,)) : bisect_left(relocations, (end,))
-            ]
+            first = bisect_left(relocations, (offset,))
+            own = relocations[first : bisect_left(relocations, (end,))]
             records.append(FrameRecord(offset, end - offset, cie, tuple(own)))
         offset = end
     return records

@@ -241,9 +241,8 @@ class Image:
     def versions(self) -> dict[int, Version]:
         """Defined and needed versions by index. The base version only names the file."""
         versions = {}
-        for address, (_, flags, index, _, hashed, aux, _) in self.chain(
-            VERDEF, self.tags.get(DT.VERDEF)
-        ):
+        definitions = self.chain(VERDEF, self.tags.get(DT.VERDEF))
+        for address, (_, flags, index, _, hashed, aux, _) in definitions:
             if not flags & VER_FLG_BASE:
                 name = self.string(self.unpack(VERDAUX, address + aux)[0])
                 versions[index] = Version(name, None, hashed, flags)

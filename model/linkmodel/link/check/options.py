@@ -28,9 +28,8 @@ def check_options(plan: Plan) -> Iterator[LinkError]:
             yield PermittedError(ErrorKind.OVERFLOW, "layout.no-overlap", message)
     if plan.entry is None and command.is_program and not (command.entry or "_")[0].isdigit():
         name = command.entry or "_start"
-        yield PermittedError(
-            ErrorKind.UNDEFINED, "structure.entry", f"no entry symbol {name}", name
-        )
+        message = f"no entry symbol {name}"
+        yield PermittedError(ErrorKind.UNDEFINED, "structure.entry", message, name)
 
 
 def check_oddities(plan: Plan) -> Iterator[LinkError]:
@@ -40,14 +39,12 @@ def check_oddities(plan: Plan) -> Iterator[LinkError]:
         for symbol in (s for s in global_symbols(file) if s.shndx != SHN.UNDEF):
             if symbol.is_common and symbol.type == STT.TLS:
                 message = f"{file.name} has a thread-local COMMON, {symbol.name}"
-                yield PermittedError(
-                    ErrorKind.BAD_INPUT, "link.input-is-valid", message, symbol.name
-                )
+                rule = "link.input-is-valid"
+                yield PermittedError(ErrorKind.BAD_INPUT, rule, message, symbol.name)
             if symbol.name in versioned:
                 message = f"{file.name} defines {symbol.name} both with and without a version"
-                yield PermittedError(
-                    ErrorKind.DUPLICATE, "resolution.no-duplicates", message, symbol.name
-                )
+                rule = "resolution.no-duplicates"
+                yield PermittedError(ErrorKind.DUPLICATE, rule, message, symbol.name)
         for symbol, target in zip(file.symbols, plan.targets[file], strict=True):
             is_unmet = target.definition.kind is Kind.UNDEFINED and target.weak_reference
             if is_unmet and "@" in symbol.name and plan.command.output is not Output.RELOCATABLE:

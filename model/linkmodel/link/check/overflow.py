@@ -51,9 +51,8 @@ def _check_alignment(use: Use, align: int) -> Iterator[LinkError]:
         is_promised = definition.kind is not Kind.COMMON or definition.align >= align
     if not is_promised or (definition.value + use.addend) % align:
         why = f"overflows: the field can only hold a multiple of {align}"
-        is_certain = (
-            is_promised and use.row.base is Base.ZERO and definition.kind is not Kind.LINKER
-        )
+        is_absolute = use.row.base is Base.ZERO
+        is_certain = is_promised and is_absolute and definition.kind is not Kind.LINKER
         yield use.error(ErrorKind.OVERFLOW, why, certain=is_certain)
 
 

@@ -36,18 +36,16 @@ class RelocationScan:
             return
         if self._is_rare(use):
             yield use.permitted_error(ErrorKind.BAD_INPUT, "is a use that not every linker takes")
-        is_typed = (
-            definition.kind not in (Kind.UNDEFINED, Kind.LINKER) and operand is not Operand.SIZE
-        )
+        has_type = definition.kind not in (Kind.UNDEFINED, Kind.LINKER)
+        is_typed = has_type and operand is not Operand.SIZE
         if definition.section in self.plan.discarded:
             yield use.permitted_error(ErrorKind.DISCARDED, "is in a dropped COMDAT group")
         elif is_typed and operand.is_thread_local != definition.is_thread_local:
             yield use.permitted_error(ErrorKind.TLS_MISMATCH, "mixes thread-local with ordinary")
         elif operand is Operand.TP_OFFSET:  # Only a program knows where its own TLS will be.
             if self.command.output is Output.SHARED or use.target.preemptible:
-                yield _needs_pic(
-                    use, certain=not (self._is_word(use) and _may_patch(self.plan, use))
-                )
+                may_be_patched = self._is_word(use) and _may_patch(self.plan, use)
+                yield _needs_pic(use, certain=not may_be_patched)
                 self.text_relocations |= self._is_word(use) and not use.is_writable
         elif operand in (Operand.SYMBOL, Operand.CALL) and use.target.is_constant:
             yield from self._check_constant(use)
@@ -167,9 +165,8 @@ class RelocationScan:
             why = "would give a protected symbol a second address"
             yield use.error(ErrorKind.PROTECTED, why, certain=not loader_could_patch)
             return
-        can_be_copied = (
-            self.command.copy_relocations and definition.type == STT.OBJECT and definition.size
-        )
+        is_variable = definition.type == STT.OBJECT and definition.size
+        can_be_copied = self.command.copy_relocations and is_variable
         is_usual = not self.command.is_position_independent or (
             self.plan.arch.copies_in_pie and not is_function
         )
@@ -201,12 +198,8 @@ def _has_a_way_out(plan: Plan, use: Use) -> bool:
     if use.row.is_absolute:
         return definition.kind is Kind.ABSOLUTE
     is_function = definition.type in (STT.FUNC, STT.GNU_IFUNC)
-    return (
-        is_function
-        or not use.section.is_code
-        or use.row.is_page_offset
-        or _could_be_patched(plan, use)
-    )
+    is_data = not use.section.is_code
+    return is_function or is_data or use.row.is_page_offset or _could_be_patched(plan, use)
 
 
 def _needs_pic(use: Use, certain: bool) -> LinkError:

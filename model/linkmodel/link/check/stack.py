@@ -38,9 +38,8 @@ def check_stack_requests(plan: Plan) -> Iterator[LinkError]:
     for file in () if command.executable_stack else filter(asks, plan.objects):
         if plan.dialect("stack-request") == "refused":
             # Such a linker may refuse under -z noexecstack too, as the object would then crash.
-            is_certain = (
-                command.executable_stack is None and command.output is not Output.RELOCATABLE
-            )
+            is_final = command.output is not Output.RELOCATABLE
+            is_certain = is_final and command.executable_stack is None
             certainty = LinkError if is_certain else PermittedError
             message = f"{file.name} asks for an executable stack; give -z execstack to allow it"
             yield certainty(ErrorKind.BAD_INPUT, "structure.stack-from-objects", message)

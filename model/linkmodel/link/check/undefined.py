@@ -33,9 +33,8 @@ def check_undefined(command: Command, uses: Iterable[Use]) -> Iterator[LinkError
         # To GNU ld and lld, -u is a strong reference.
         is_demanded = target.definition.kind is Kind.UNDEFINED and target.name in command.undefined
         strictest = replace(target, weak_reference=False) if is_demanded else target
-        if is_missing(command, strictest) or (
-            is_at_risk and is_made_by_only_some(target.name, command)
-        ):
+        may_be_missing = is_at_risk and is_made_by_only_some(target.name, command)
+        if is_missing(command, strictest) or may_be_missing:
             users.setdefault(target, []).append(use)
     for target, own in users.items():
         files = ", ".join(dict.fromkeys(use.section.file for use in own))
@@ -59,9 +58,7 @@ def check_library_references(plan: Plan) -> Iterator[LinkError]:
     wished = {s.name for library in plan.libraries for s in library.undefined if s.bind == STB.WEAK}
     wished.update(plan.command.undefined)
     on_command_line = {library.needed_name for library in plan.libraries}
-    loaded = {
-        name for library in plan.needed for name in (library.needed_name, *library.image.needed)
-    }
+    loaded = {name for lib in plan.needed for name in (lib.needed_name, *lib.image.needed)}
     for library in plan.libraries:
         for want in (want for want in library.undefined if want.bind != STB.WEAK):
             key = f"{want.name}@{want.version}" if want.version else want.name

@@ -132,9 +132,8 @@ class _Symbols:
         named = {_spelling(name, symbol): symbol for name, symbol in link.plan.symbols.items()}
         for group, table in groups.items():
             if group.signature not in named:  # A group is known by the name of some symbol.
-                symbols[group] = OutputSymbol(
-                    group.signature, STB.LOCAL, STT.NOTYPE, place=Place(table)
-                )
+                place = Place(table)
+                symbols[group] = OutputSymbol(group.signature, STB.LOCAL, STT.NOTYPE, place=place)
         # There is more than one kind of COMMON, and the section index tells which.
         commons = {s.name: s.shndx for f in link.plan.objects for s in f.symbols if s.is_common}
         for name, symbol in named.items():
@@ -153,13 +152,8 @@ def _spelling(name: str, symbol: ResolvedSymbol) -> str:
 def _global(link: Link, resolved: ResolvedSymbol, commons: Mapping[str, int]) -> OutputSymbol:
     definition = resolved.definition
     if link.is_dropped(resolved):
-        return OutputSymbol(
-            resolved.name,
-            definition.bind,
-            STT.NOTYPE,
-            resolved.visibility,
-            special_section=SHN.UNDEF,
-        )
+        attributes = definition.bind, STT.NOTYPE, resolved.visibility
+        return OutputSymbol(resolved.name, *attributes, special_section=SHN.UNDEF)
     symbol = describe(link, resolved)
     if definition.kind is Kind.UNDEFINED:
         return symbol

@@ -32,9 +32,8 @@ def trace_symbols(plan: Plan) -> Iterator[str]:
                 yield f"{library.name}: definition of {name} (shared), which no object uses"
         for symbol in symbols:
             objects = {file.name for file in plan.objects}
-            yield from (
-                f"{file}: reference to {name}" for file in symbol.referrers if file in objects
-            )
+            referrers = (file for file in symbol.referrers if file in objects)
+            yield from (f"{file}: reference to {name}" for file in referrers)
             yield from (_why_taken(member) for member in plan.members if member.symbol == name)
             yield from _why_chosen(symbol)
 

@@ -43,9 +43,8 @@ class InputArchive:
         for member in self.archive.members:
             seen[member.name] += 1
             label = member.name + (f"#{seen[member.name]}" if seen[member.name] > 1 else "")
-            members.append(
-                LazyMember(f"{self.archive.name}({label})", self.archive.name, member.data)
-            )
+            full_name = f"{self.archive.name}({label})"
+            members.append(LazyMember(full_name, self.archive.name, member.data))
         return tuple(members)
 
     @cached_property

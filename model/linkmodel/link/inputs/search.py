@@ -143,9 +143,8 @@ class Inputs:
     def _is_foreign(self, path: str, data: bytes) -> bool:
         """An archive goes by its first member."""
         if is_archive(data):
-            data = next(
-                (m.data for m in self._archive(os.path.normpath(path), path, data).members), b""
-            )
+            nested = self._archive(os.path.normpath(path), path, data)
+            data = next((member.data for member in nested.members), b"")
         if self._arch is None or not data.startswith(ELF_MAGIC):
             return False
         try:
@@ -168,9 +167,8 @@ class Inputs:
         library = _read_library(name, os.path.basename(path) if given.is_library else path, data)
         if given.static or self.command.output is Output.RELOCATABLE:
             message = f"{name} is a shared library, which a static link cannot use"
-            raise LinkFailed(
-                LinkError(ErrorKind.BAD_INPUT, "link.static-takes-no-library", message)
-            )
+            rule = "link.static-takes-no-library"
+            raise LinkFailed(LinkError(ErrorKind.BAD_INPUT, rule, message))
         if library.image.tags.get(DT.FLAGS_1, 0) & DF_1.PIE:
             message = f"{name} is a program, not a shared library"
             self.permitted_errors.append(bad_input(message).permitted())

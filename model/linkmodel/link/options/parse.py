@@ -112,9 +112,8 @@ class _Parser:
         elif name in table.SECTION_STARTS:
             section, _, address = (table.SECTION_STARTS[name] + value).rpartition("=")
             if not section:
-                raise LinkFailed(
-                    bad_input(f"{typed} needs a section's name, then = and an address")
-                )
+                message = f"{typed} needs a section's name, then = and an address"
+                raise LinkFailed(bad_input(message))
             start = section, _number(address, typed, is_hexadecimal=True)
             self.settings["section_starts"] += (start,)
         elif name not in table.IGNORED_VALUES:

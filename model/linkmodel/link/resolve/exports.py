@@ -89,11 +89,8 @@ class Exports:
         if rule and rule[0].is_glob and not rule[0].is_local and rule[0].text != "*":
             order = [node.name for node in self.nodes]
             for other, version in matches:  # Some linkers let the later version win even so.
-                if (
-                    other.is_local
-                    and other.text != "*"
-                    and order.index(version) > order.index(rule[1])
-                ):
+                is_later = order.index(version) > order.index(rule[1])
+                if other.is_local and other.text != "*" and is_later:
                     why = f"{target.name}, which a later version's pattern makes local"
                     self.unknowns.append(ambiguous(why, target.name))
         return (rule[1], rule[0].is_local) if rule else (None, False)
@@ -140,13 +137,12 @@ class Exports:
                 yield certainty(ErrorKind.VERSION, "version.is-defined", message, target.name)
         for target in (t for t in defined if self._is_displaced(t, self._version(t)[0])):
             message = f"{target.name} has one version both from the script and from .symver"
-            yield PermittedError(
-                ErrorKind.DUPLICATE, "resolution.no-duplicates", message, target.name
-            )
+            rule = "resolution.no-duplicates"
+            yield PermittedError(ErrorKind.DUPLICATE, rule, message, target.name)
         names = {target.name for target in defined}
-        for name, (rule, _) in self.exact.items() if not self.command.undefined_version else ():
+        for name, (pattern, _) in self.exact.items() if not self.command.undefined_version else ():
             if name not in names:
-                is_certain = self.command.undefined_version is False and not rule.is_local
+                is_certain = self.command.undefined_version is False and not pattern.is_local
                 message = f"the version script names {name}, which nothing defines"
                 error = LinkError(ErrorKind.VERSION, "version.script", message, name)
                 yield error if is_certain else error.permitted()

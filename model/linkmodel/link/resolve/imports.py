@@ -14,9 +14,8 @@ def bind_to_libraries(
     key: str, target: ResolvedSymbol, mentions: Sequence[Mention], dialect: Dialect
 ) -> ResolvedSymbol:
     """The target, with a library's definition if that is the one that it gets."""
-    libraries = dict.fromkeys(
-        m.library for m in mentions if key in m.library.exports and m.takes_part(dialect)
-    )
+    exporters = (m for m in mentions if key in m.library.exports)
+    libraries = dict.fromkeys(m.library for m in exporters if m.takes_part(dialect))
     offers = [offer for library in libraries if (offer := library.definition(key))]
     if not offers:
         return target

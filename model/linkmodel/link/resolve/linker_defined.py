@@ -90,9 +90,8 @@ def assign(
     for at, (name, symbol, number) in enumerate(assignments):
         base = Definition(Kind.ABSOLUTE, "")
         if symbol is not None:
-            base = (
-                symbols[symbol].definition if symbol in symbols else Definition(Kind.UNDEFINED, "")
-            )
+            known = symbols.get(symbol)
+            base = known.definition if known else Definition(Kind.UNDEFINED, "")
         if base.kind is Kind.UNDEFINED and any(symbol in each.exports for each in libraries):
             base = Definition(Kind.SHARED, "")
         is_early = any(later.name == symbol for later in assignments[at:])

@@ -89,11 +89,8 @@ def _gather(
     for file in objects:
         for symbol in global_symbols(file):
             is_defined = symbol.shndx != SHN.UNDEF
-            key = (
-                defined_key(symbol.name)
-                if is_defined
-                else referenced_key(symbol.name, command.wrap)
-            )
+            written = symbol.name
+            key = defined_key(written) if is_defined else referenced_key(written, command.wrap)
             name = names.setdefault(defaults.get(key, key), _Name())
             # visibility.strictest-wins
             name.visibility = max(name.visibility, symbol.visibility, key=_BY_STRICTNESS.index)

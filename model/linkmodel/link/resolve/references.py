@@ -31,9 +31,8 @@ def link_symbol_tables(
         symbol = file.symbols[index]
         if symbol.bind == STB.LOCAL:
             own = definition_of(file, symbol)
-            return ResolvedSymbol(
-                file.symbol_name(index), own, "resolution.local-stays-local", is_local=True
-            )
+            name = file.symbol_name(index)
+            return ResolvedSymbol(name, own, "resolution.local-stays-local", is_local=True)
         if symbol.shndx == SHN.UNDEF:
             key = referenced_key(symbol.name, command.wrap)
         else:

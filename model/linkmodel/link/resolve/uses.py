@@ -66,9 +66,8 @@ def distinct_uses(plan: Plan) -> Iterator[Use]:
         for offset, number, index, addend in references(plan.arch, file, section):
             kind = table[index].definition.kind
             if is_loaded or kind is undefined:
-                addend_matters = (
-                    kind is absolute or kind is undefined or abs(addend) >= LARGE_ADDEND
-                )
+                is_large = abs(addend) >= LARGE_ADDEND
+                addend_matters = kind is absolute or kind is undefined or is_large
                 key = number, index, addend_matters and addend, number in particular and offset
                 if key not in seen:
                     seen.add(key)

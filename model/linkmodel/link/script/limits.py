@@ -88,9 +88,8 @@ def _of_liveness(plan: Plan, matches: Mapping[Member, Match]) -> Iterator[str]:
     if command.is_program and not command.entry:
         yield "--gc-sections under a script without ENTRY"
     for section in plan.live:
-        is_run = (
-            section.type in _ARRAYS or is_reversed(section) or section.name in (".init", ".fini")
-        )
+        is_table = section.type in _ARRAYS or is_reversed(section)
+        is_run = is_table or section.name in (".init", ".fini")
         if is_run and not (section in matches and matches[section].rule.keeps):
             yield f"{section} under --gc-sections and -T, without KEEP"
 

@@ -47,9 +47,8 @@ def wanted_names(script: Script) -> list[str]:
     """Those that call for an archive's member, as `--undefined` does."""
     assigned = {assignment.name for assignment in assignments(script)}
     sure = (s for s, _ in script.flattened() if not (isinstance(s, Assignment) and s.is_provided))
-    return script.externs + [
-        name for s in sure for name in _needed_names(s) if name not in assigned
-    ]
+    needed = (name for statement in sure for name in _needed_names(statement))
+    return script.externs + [name for name in needed if name not in assigned]
 
 
 def define_symbols(
@@ -61,9 +60,8 @@ def define_symbols(
     libraries = [file for file, _ in inputs.found if isinstance(file, Library)]
     wanted = {symbol.name for library in libraries for symbol in library.undefined}
     offered = {name for library in libraries for name in library.exports}
-    offered |= {
-        n for file, _ in inputs.found if isinstance(file, InputArchive) for n, _ in file.index
-    }
+    archives = (file for file, _ in inputs.found if isinstance(file, InputArchive))
+    offered |= {name for archive in archives for name, _ in archive.index}
     offered |= {name for name, target in symbols.items() if target.definition.kind is Kind.LINKER}
     own = {name: target for name, target in symbols.items() if target.definition.kind in _OWN}
     idle = _idle_provides(script, own, {*symbols, *wanted, *script.externs})
@@ -71,9 +69,8 @@ def define_symbols(
     final = {assignment.name: assignment for assignment in in_force}
     before = {}
     for statement in (s for s, _ in script.flattened() if s not in idle):
-        asked = (
-            t.name for t in terms(statement) if isinstance(t, Query) and t.function == "DEFINED"
-        )
+        queries = (term for term in terms(statement) if isinstance(term, Query))
+        asked = (query.name for query in queries if query.function == "DEFINED")
         for name in (*used_names(statement), *asked):
             if name in own:
                 before[name] = own[name]

@@ -55,9 +55,8 @@ def _copy_with_exact_padding(link: Link, output: OutputSection, section: Section
     There the assembler cannot know how much padding an alignment will need. It writes the most that
     could be needed, and marks it. Even a linker that shortens nothing else must delete the surplus.
     The section starts as strictly aligned as anything in it, so no address is needed."""
-    runs = sorted(
-        (r.offset, r.addend) for r in section.relocations if r.type == link.cpu.padding_type
-    )
+    padding = link.cpu.padding_type
+    runs = sorted((r.offset, r.addend) for r in section.relocations if r.type == padding)
     strictest = max([section.align, *(_alignment(size) for _, size in runs)])
     placement = Placement([0], [output.reserve(0, strictest)])
     for offset, size in runs:

@@ -73,9 +73,8 @@ def _references(link: Link, section: Section, record: FrameRecord, at: Place) ->
         symbol = file.symbols[relocation.symbol]
         if relocation is record.function and symbol.bind != STB.LOCAL:
             # An FDE describes the code in its own file, whichever definition won the name.
-            target = ResolvedSymbol(
-                symbol.name, definition_of(file, symbol), "unwind.frames", is_local=True
-            )
+            definition = definition_of(file, symbol)
+            target = ResolvedSymbol(symbol.name, definition, "unwind.frames", is_local=True)
         place = at.plus(relocation.offset - record.offset)
         references.append(Reference(section, relocation, target, place))
     return references

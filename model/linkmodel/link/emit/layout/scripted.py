@@ -109,9 +109,8 @@ class _LinkLayout(LayoutProvider):
         """The output sections, by address. An empty one is left out."""
         outputs = [s for s in statements if isinstance(s, OutputRule) and not s.discards]
         wholes = [self._whole(output, outcome) for output in outputs]
-        filled = sorted(
-            (w for w in wholes if w.size), key=lambda w: (w.address, ~w.flags & SHF.TLS)
-        )
+        filled = [whole for whole in wholes if whole.size]
+        filled.sort(key=lambda whole: (whole.address, ~whole.flags & SHF.TLS))
         if not filled:
             raise Unsupported("a script that leaves nothing to load")
         for empty in (whole for whole in wholes if not whole.size):

@@ -34,9 +34,8 @@ def local_symbols(link: Link) -> Iterator[tuple[ResolvedSymbol, OutputSymbol]]:
             if symbol.bind != STB.LOCAL or symbol.type == STT.SECTION or link.is_dropped(target):
                 continue
             place, size = link.definition_of(target), link.size_of(target)
-            own = OutputSymbol(
-                symbol.name, symbol.bind, symbol.type, symbol.visibility, place, size
-            )
+            attributes = symbol.bind, symbol.type, symbol.visibility
+            own = OutputSymbol(symbol.name, *attributes, place, size)
             yield target, own._replace(cpu_flags=symbol.cpu_flags)
 
 
@@ -91,9 +90,8 @@ def write_symbols(
 
     table.reserve(elf.sym.size, link.plan.arch.word_size)
     table.info = 1 + sum(symbol.bind == STB.LOCAL for symbol in symbols)
-    link.append_later(
-        table, elf.sym.size * len(symbols), 1, lambda: b"".join(map(entry, offsets, symbols))
-    )
+    size = elf.sym.size * len(symbols)
+    link.append_later(table, size, 1, lambda: b"".join(map(entry, offsets, symbols)))
     link.uses_gnu_symbols |= any(
         symbol.bind == STB.GNU_UNIQUE or symbol.type == STT.GNU_IFUNC for symbol in symbols
     )

@@ -91,6 +91,5 @@ def _add_needs(link: Link, needs: dict[str, list[str]], numbers: _Numbers) -> No
         table.append(VERNEED.pack(_REVISION, len(names), string(library), VERNEED.size, step))
         for count, name in enumerate(names, 1):
             step = VERNAUX.size if count < len(names) else 0
-            table.append(
-                VERNAUX.pack(sysv_hash(name), 0, numbers[library, name], string(name), step)
-            )
+            number = numbers[library, name]
+            table.append(VERNAUX.pack(sysv_hash(name), 0, number, string(name), step))

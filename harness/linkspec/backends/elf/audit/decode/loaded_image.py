@@ -29,10 +29,8 @@ class LoadedImage:
         self._filled = 0, 0, 0
         """The part of that segment which comes from the file: start, end, and distance there."""
 
-        packed = (
-            Relocation(place, arch.dynamic.relative, 0, self.number(place) or 0)
-            for place in image.relr
-        )
+        relative = arch.dynamic.relative
+        packed = (Relocation(at, relative, 0, self.number(at) or 0) for at in image.relr)
         listed = (*packed, *image.relocations, *image.plt_relocations)
         self.relocations = [relocation for relocation in listed if relocation.type]
         self.patches = {relocation.offset: relocation for relocation in self.relocations}
@@ -211,9 +209,8 @@ class LoadedImage:
             for load in self.image.loads
             for address in self.find(info, load.vaddr, load.end)
         )
-        unpacked = (
-            (at, form.unpack(raw)[0]) for at, raw in records if len(raw) == form.record.size
-        )
+        size = form.record.size
+        unpacked = ((at, form.unpack(raw)[0]) for at, raw in records if len(raw) == size)
         return {
             record.offset: (at, record if form.has_addends else record._replace(addend=stored))
             for at, record in unpacked

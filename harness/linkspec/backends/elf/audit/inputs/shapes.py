@@ -29,9 +29,8 @@ class Shape:
         self.lengths = lengths
         self.oddities = oddities
         """How many slacks have a length that their first bytes do not suggest."""
-        lost = (
-            end - start - n for (start, end, _, _), n in zip(self._slacks, lengths, strict=True)
-        )
+        pairs = zip(self._slacks, lengths, strict=True)
+        lost = (end - start - length for (start, end, _, _), length in pairs)
         self._lost = list(accumulate(lost, initial=0))
         self.size = len(relaxable.pattern.data) - self._lost[-1]
 

@@ -21,9 +21,8 @@ def confirm_resolution(plan: Plan, is_wrong: bool, name: str) -> str | None:
     if is_wrong:
         return _WRONG
     twins = (loser for loser in target.losers if _looks(loser) == _looks(target.definition))
-    return next(
-        (f"its definition in {twin.file} would give the same bytes" for twin in twins), None
-    )
+    reasons = (f"its definition in {twin.file} would give the same bytes" for twin in twins)
+    return next(reasons, None)
 
 
 def _looks(definition: Definition) -> tuple[object, ...]:

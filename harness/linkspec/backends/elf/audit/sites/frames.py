@@ -45,9 +45,8 @@ def check_frames(recovery: Recovery, unchecked: Counter[str]) -> Faults:
 
 def _covers_code(unwinding: Unwinding) -> bool:
     """Where code may shrink, the size of the function is a difference of two labels."""
-    labels = {
-        site.distance for site in unwinding.fde.references if site.goal is unwinding.function.goal
-    }
+    function = unwinding.function.goal
+    labels = {site.distance for site in unwinding.fde.references if site.goal is function}
     return len(labels) > 1 or any(unwinding.fde.pattern.data[PC_BEGIN_OFFSET:])
 
 

@@ -30,9 +30,8 @@ def check_header_fields(recovery: Recovery) -> Faults:
         if holds == address or (start is not None and solver.fits(goal, start)):
             continue
         rule = "layout.init-order" if field.startswith("DT_") else "structure.entry"
-        is_at = (
-            "nothing" if holds is None else describe.value(solver, Value(holds, solver.memory.here))
-        )
+        here = solver.memory.here
+        is_at = "nothing" if holds is None else describe.value(solver, Value(holds, here))
         should = f"{address:#x}  {describe.definition(target.name, target.definition)}"
         details = f"reaches  {is_at}", f"should   {should}"
         yield Fault(rule, field, f"{field} is not {target.name}", details)

@@ -53,9 +53,8 @@ def _address(solver: PlacementSolver, site: Reference) -> Value | None:
 
 def _is_sure(solver: PlacementSolver, site: Reference) -> bool:
     """Of equal strings, a site may have taken another than the one that was placed."""
-    return site.goal is None or (
-        site.goal not in solver.guessed and site.goal.role is not Role.ENTRY
-    )
+    goal = site.goal
+    return goal is None or (goal not in solver.guessed and goal.role is not Role.ENTRY)
 
 
 def _sum(solver: PlacementSolver, sites: list[Reference]) -> Trace:

@@ -87,9 +87,8 @@ def _is_other_copy(recovery: Recovery, reference: Reference, trace: Trace) -> bo
     if goal is None or claim is None or goal.section is None:
         return False
     if goal.role is Role.ENTRY and reference.target.is_local:
-        return (
-            solver.fits(goal, claim) and not claim % goal.align and not solver.clashes(goal, claim)
-        )
+        is_aligned = claim % goal.align == 0
+        return is_aligned and solver.fits(goal, claim) and not solver.clashes(goal, claim)
     if reference.piece.role is not Role.FRAME or recovery.plan.command.icf == "none":
         return False
     start = reference.distance + reference.relocation.addend
@@ -132,9 +131,8 @@ def is_folded(solver: PlacementSolver, piece: Piece) -> bool:
         function = piece.references[0].goal
         return bool(function and function in solver.places and is_folded(solver, function))
     here = solver.occupancy.within(solver.places[piece], piece.size, piece.is_thread_local)
-    return (
-        sum(p.role is Role.SECTION and solver.places[p] == solver.places[piece] for p in here) > 1
-    )
+    address = solver.places[piece]
+    return sum(p.role is Role.SECTION and solver.places[p] == address for p in here) > 1
 
 
 def _is_namesake(solver: PlacementSolver, site: WrongSite) -> bool:
@@ -192,9 +190,8 @@ def _finding(losers: LosingDefinitions, rule: str, group: list[WrongSite]) -> Fi
     value, loser = describe.reached(solver, reference, trace), _loser_reached(losers, group[0])
     should = _should(solver, reference)
     if value is not None and loser:
-        reaches = (
-            f"{value.number:#x}  {describe.definition(reference.target.name, loser.definition)}"
-        )
+        definition = describe.definition(reference.target.name, loser.definition)
+        reaches = f"{value.number:#x}  {definition}"
         width = max(len(reaches), len(should))
         details.append(f"reaches  {reaches:{width}}  {loser.definition.strength}")
         should = f"{should:{width}}  {reference.target.definition.strength}"
@@ -226,9 +223,8 @@ def _anchor(solver: PlacementSolver, reference: Reference, trace: Trace) -> str 
     if reference.type.base is Base.GOT or (stub and stub.needs_got):
         return GOT
     cpu, last = solver.tracer.cpu, (reference, *(trace.reading.steps if trace.reading else ()))[-1]
-    instruction = cpu.decode(
-        solver.memory.read(solver.address(last.piece, last.offset), cpu.longest)
-    )
+    code = solver.memory.read(solver.address(last.piece, last.offset), cpu.longest)
+    instruction = cpu.decode(code)
     if instruction and cpu.global_pointer and instruction.base == cpu.global_pointer.register:
         return solver.plan.arch.global_pointer
     return None

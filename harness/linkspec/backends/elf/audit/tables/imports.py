@@ -121,10 +121,8 @@ def check_needed(plan: Plan, image: Image) -> Faults:
     wanted = list(dict.fromkeys(library.needed_name for library in plan.needed))
     found = list(image.needed)
     given = {library.needed_name for library in plan.libraries}
-    details = (
-        f"lists   {' '.join(found) or 'nothing'}",
-        f"should  {' '.join(wanted) or 'nothing'}",
-    )
+    lists, should = (" ".join(names) or "nothing" for names in (found, wanted))
+    details = f"lists   {lists}", f"should  {should}"
     missing = [name for name in wanted if name not in found]
     free = {library.needed_name for library in plan.optional}
     extra = [name for name in found if name not in wanted and name not in free]
