@@ -24,6 +24,9 @@ from linkspec.toolchain.errors import BuildError, MissingTool
 from linkspec.toolchain.linker import Linker, ModelLinker
 from linkspec.toolchain.links import Link
 
+_FAULTS_OF_INPUTS = {"dlltool-stub-loses-floats"}
+"""The exemptions for code that a linker only copies. A run that they spoil is not its fault."""
+
 
 @dataclass(frozen=True)
 class Case:
@@ -124,12 +127,13 @@ def _check_control(case: Case, found: AnyExamination, output: str) -> list[Findi
 
 def _is_vouched_for(found: AnyExamination) -> bool:
     """Only the run went wrong, and the audit left out nothing that a run can depend on."""
+    reasons = (reason for audit in found.audits.values() for reason in audit.observations().reasons)
     return (
         all((f.fact or "").startswith("run.") for f in found.seen.findings)
         and found.trace is not None
         and found.trace.ending.kind in ("exit", "signal")
         and set(found.audits) == set(found.links)
-        and not any(audit.observations().reasons for audit in found.audits.values())
+        and all(reason.subject in _FAULTS_OF_INPUTS for reason in reasons)
     )
 
 
