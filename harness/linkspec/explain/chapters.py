@@ -63,15 +63,13 @@ class Chapters(Generic[Plan, Audit]):
         if prediction is None:
             yield from paragraph("This link was not examined, as an earlier one went wrong.")
         elif isinstance(prediction, Unsupported):
-            yield from paragraph(
-                f"This link is beyond the model, so it cannot say more: {prediction}."
-            )
+            text = f"This link is beyond the model, so it cannot say more: {prediction}."
+            yield from paragraph(text)
         else:
             if not isinstance(prediction, LinkFailed):
                 yield from self.tell_plan(found, name)
-                yield from _tell_errors(
-                    "A linker may refuse this link:", prediction.permitted_errors
-                )
+                permitted = prediction.permitted_errors
+                yield from _tell_errors("A linker may refuse this link:", permitted)
             yield from _tell_errors("This link must fail:", prediction.errors)
         if (finished := found.links[name].finished).status != 0 or finished.text:
             said = finished.text.replace(f"{found.build.folder}/", "")
@@ -116,13 +114,11 @@ def tell_slots(trace: Trace, about_lazy_binding: str) -> Lines:
     """Every slot of a Mach-O or PE program, over time."""
     if first := _slot_table(trace.start):
         yield from (*paragraph("The slots when the program starts:"), *first)
-    if trace.visits:
-        yield from paragraph(about_lazy_binding)
     visits = [
         (number, module, slot.name, slot.holds, after)
         for number, (module, slot, after) in enumerate(trace.visits, 1)
     ]
-    yield from table(("visit", "module", "for", "before", "after"), visits)
+    yield from table(("visit", "module", "for", "before", "after"), visits, about_lazy_binding)
     yield from tell_changes(trace, _slot_table)
 
 

@@ -13,14 +13,8 @@ MOST_ROWS = 60
 
 
 def prose(text: str, indent: str = "") -> list[str]:
-    return textwrap.wrap(
-        text,
-        WIDTH,
-        initial_indent=indent,
-        subsequent_indent=indent,
-        break_long_words=False,
-        break_on_hyphens=False,
-    )
+    lines = textwrap.wrap(text, WIDTH - len(indent), break_long_words=False, break_on_hyphens=False)
+    return [indent + line for line in lines]
 
 
 def paragraph(text: str) -> list[str]:
@@ -46,9 +40,10 @@ def columns(rows: Sequence[Sequence[object]]) -> list[str]:
     return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
 
 
-def table(head: Sequence[str], rows: Sequence[Sequence[object]]) -> list[str]:
-    """Nothing, if there are no rows."""
-    return ["", *indented(shortened(columns([head, *rows])))] if rows else []
+def table(head: Sequence[str], rows: Sequence[Sequence[object]], lead: str = "") -> list[str]:
+    """Nothing if there are no rows, not even the paragraph that leads up to them."""
+    about = paragraph(lead) if lead else []
+    return [*about, "", *indented(shortened(columns([head, *rows])))] if rows else []
 
 
 def command(argv: Sequence[str]) -> list[str]:
@@ -65,10 +60,10 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def spelled(name: str) -> str:
-    """With its C++ meaning, if it has one."""
-    plain = demangle(name)
-    return name if plain == name else f"{name} [{plain}]"
+def spelled(name: str, prefix: int = 0) -> str:
+    """With its C++ meaning, if it has one. `prefix` counts the characters that a format adds."""
+    plain = demangle(name[prefix:])
+    return name if plain == name[prefix:] else f"{name} [{plain}]"
 
 
 def short(file: str) -> str:

@@ -1,6 +1,7 @@
 """The chapters of `explain` for a Mach-O case: objects, each link, and the pointers over time."""
 
-from linkmodel.formats.elf.read import demangle
+from functools import partial
+
 from linkmodel.macho.file import read_macho
 from linkmodel.macho.indirect import indirect_entries
 from linkmodel.macho.plan import Plan
@@ -8,20 +9,16 @@ from linkmodel.macho.references import read_object
 from linkspec.backends.backend import Examination
 from linkspec.backends.macho.audit import MachOAudit
 from linkspec.backends.macho.build import SYSTEM_STUB
-from linkspec.backends.macho.check_atoms import letters
 from linkspec.explain.chapters import Chapters, Winners, tell_ending, tell_slots
-from linkspec.explain.layout import Lines, paragraph, table
+from linkspec.explain.layout import Lines, paragraph, spelled, table
+from linkspec.facts.macho import letters
 from linkspec.facts.wording import word_for
 from linkspec.run.trace import Trace
 from linkspec.spec.macho import COMMANDS, SECTION_TYPES
 from linkspec.toolchain.steps import Step
 
 Found = Examination[Plan, MachOAudit]
-
-
-def _spelled(name: str) -> str:
-    plain = demangle(name[1:])
-    return name if plain == name[1:] else f"{name} [{plain}]"
+_spelled = partial(spelled, prefix=1)
 
 
 def _tell_object(name: str, data: bytes) -> Lines:
@@ -83,18 +80,13 @@ def _tell_image(found: Found, output: str) -> Lines:
     sites = sorted(audit.sites, key=lambda site: site.place)
     rows = [(hex(at), r.type.partition("_RELOC_")[2], r.label, chain) for _, r, at, chain in sites]
     yield from table(("hole", "relocation", "symbol", "reaches"), rows)
-    if fixups := [*image.fixups, *image.lazy_binds]:
-        form = "chained through the pointers themselves" if image.is_chained else "as opcodes"
-        yield from paragraph(f"What is left for dyld, {form}. A rebase adds the image's slide:")
-    left = [
-        (
-            hex(f.address),
-            f.kind,
-            f"{f.name} from {library_of(f.ordinal)}" if f.name else hex(f.addend),
-        )
-        for f in fixups
-    ]
-    yield from table(("pointer", "fixup", "to"), left)
+    left = []
+    for fixup in (*image.fixups, *image.lazy_binds):
+        to = f"{fixup.name} from {library_of(fixup.ordinal)}" if fixup.name else hex(fixup.addend)
+        left.append((hex(fixup.address), fixup.kind, to))
+    form = "chained through the pointers themselves" if image.is_chained else "as opcodes"
+    lead = f"What is left for dyld, {form}. A rebase adds the image's slide:"
+    yield from table(("pointer", "fixup", "to"), left, lead)
     if entries := list(indirect_entries(image.file)):
         yield from paragraph(
             "The indirect symbol table names each stub and symbol pointer. A section's reserved1 "
@@ -102,10 +94,9 @@ def _tell_image(found: Found, output: str) -> Lines:
         )
     named = [(e.section.name, hex(e.address), e.position, e.name or "(local)") for e in entries]
     yield from table(("section", "address", "position", "symbol"), named)
-    exports = [
-        (_spelled(n), hex(e.value), "weak" if e.is_weak else "") for n, e in image.exports.items()
-    ]
-    yield from table(("export", "offset", ""), sorted(exports))
+    exports = image.exports.items()
+    exported = [(_spelled(n), hex(e.value), "weak" if e.is_weak else "") for n, e in exports]
+    yield from table(("export", "offset", ""), sorted(exported))
 
 
 def _tell_run(found: Found, trace: Trace) -> Lines:

@@ -85,11 +85,9 @@ def _tell_resolution(found: Found, output: str) -> Lines:
         elif not target.definition.file.startswith(_RUNTIME):
             winner, *losers = map(_describe, (target.definition, *target.losers))
             yield from winners.tell(spelled(name), winner, losers, target.rule)
+    lost = "another COMDAT section was chosen"
     dropped = [
-        (
-            section,
-            "another COMDAT section was chosen" if section in plan.discarded else "not needed",
-        )
+        (section, lost if section in plan.discarded else "not needed")
         for file in plan.objects
         for section in file.sections
         if section in plan.discarded or (section in plan.kept and section not in plan.live)
@@ -114,10 +112,8 @@ def _tell_image(found: Found, output: str) -> Lines:
         f"The image would like to be loaded at {image.base:#x}. Addresses count from there. "
         "The audit found each section by its bytes and by the references to it:"
     )
-    places = sorted(
-        (at, str(part)) for part, at in audit.places.items() if _is_own(part.file, build)
-    )
-    homes = ((at, name, image.segment_at(at)) for at, name in places)
+    places = ((at, str(part)) for part, at in audit.places.items() if _is_own(part.file, build))
+    homes = ((at, name, image.segment_at(at)) for at, name in sorted(places))
     rows = [(hex(at), home.name, permissions(home.flags), name) for at, name, home in homes if home]
     yield from table(("address", "in", "flags", "part"), rows)
     sites = [
@@ -138,11 +134,9 @@ def _tell_image(found: Found, output: str) -> Lines:
         for slot in audit.slots
     ]
     yield from table(("slot", "import", "filled"), slots)
-    if fields := read_base_relocations(image):
-        yield from paragraph("If the loader moves the image, it adds the distance to these fields:")
-        yield from table(
-            ("field", "base relocation"), [(hex(at), BASED_NAMES[k]) for at, k in fields]
-        )
+    fields = [(hex(at), BASED_NAMES[kind]) for at, kind in read_base_relocations(image)]
+    lead = "If the loader moves the image, it adds the distance to these fields:"
+    yield from table(("field", "base relocation"), fields, lead)
 
 
 def _tell_run(found: Found, trace: Trace) -> Lines:

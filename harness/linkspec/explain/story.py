@@ -38,9 +38,8 @@ def _tell_verdict(result: Result) -> Lines:
     if result.checked or result.unchecked:
         total = counted(result.checked + result.unchecked, "relocation")
         verb = "was" if result.checked == 1 else "were"
-        yield from paragraph(
-            f"Of {total} in all, the runtime's too, {result.checked:,} {verb} checked."
-        )
+        text = f"Of {total} in all, the runtime's too, {result.checked:,} {verb} checked."
+        yield from paragraph(text)
     if result.notes:
         yield from ("", "Notes:", *indented(result.notes))
     yield from ("", *describe(result).splitlines())

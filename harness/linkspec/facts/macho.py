@@ -17,7 +17,6 @@ from linkspec.spec import macho as words
 
 SYSTEM_LIBRARY = "/usr/lib/libSystem.B.dylib"
 _WITH_PATHS = (*LIBRARY_COMMANDS, LC.ID_DYLIB, LC.LOAD_DYLINKER, LC.RPATH)
-_PROTECTIONS = dict(zip("RWX", VM_PROT, strict=True))
 _PLACES = {"ABSOLUTE_SYM": "absolute", "UNDEFINED": "undefined"}
 _BINDS = {"STANDARD": "bind", "LAZY": "lazy-bind", "WEAK": "weak-bind"}
 
@@ -83,7 +82,7 @@ class MachOReader(Reader):
 
     def segments(self, facts: words.MachOSegment) -> dict[int, str]:
         named = ((n, s) for n, s in enumerate(self._file.segments) if facts.name in (None, s.name))
-        return {n: letters_for(s.protection, _PROTECTIONS) for n, s in named}
+        return {n: letters(s.protection) for n, s in named}
 
     def holders(self, name: str) -> set[int] | None:
         addresses = [s.virtual_address for s in self._sections if name == _name(s, name)]
@@ -161,6 +160,10 @@ class MachOReader(Reader):
         ours, symbols = self._image.exports, self._universal[0].symbols
         names = {text(symbol.name) for symbol in symbols if symbol.has_export_info}
         return [Entry() for each in self.complete("exports", ours, names) if each == name]
+
+
+def letters(protection: int) -> str:
+    return letters_for(protection, dict(zip("RWX", VM_PROT, strict=True)))
 
 
 def _name(section: Any, stated: str | None) -> str:

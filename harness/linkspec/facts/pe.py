@@ -5,22 +5,18 @@ from functools import cached_property
 from typing import Any
 
 from linkmodel.formats.archive import is_archive, read_archive
+from linkmodel.pe import tables
 from linkmodel.pe.abi import SCN, permissions
 from linkmodel.pe.coff import CoffFile
 from linkmodel.pe.image import Image, is_image, read_image
 from linkmodel.pe.library import Import, read_library
 from linkmodel.pe.read_coff import ANONYMOUS, read_coff
-from linkmodel.pe.tables import (
-    read_base_relocations,
-    read_delay_imports,
-    read_exports,
-    read_imports,
-)
+from linkmodel.pe.tables import read_base_relocations, read_exports, read_imports
 from linkspec.facts.reader import Entry, Reader, Traits, spelled, text
 from linkspec.spec.pe import PeHeader, PeSymbol
 
 SYSTEM_DLL = "kernel32.dll"
-_TABLES = (read_exports, read_imports, read_delay_imports, read_base_relocations)
+_TABLES = (read_exports, read_imports, tables.read_delay_imports, read_base_relocations)
 _BINDS = {"EXTERNAL": "global", "WEAK_EXTERNAL": "weak"}
 
 
@@ -140,7 +136,7 @@ class PeReader(Reader):
             yield Entry({"ordinal": entry.ordinal, "noname": not entry.name, "forward": forward})
 
     def imports(self, name: str, _: Traits) -> list[Entry]:
-        descriptors = (*read_imports(self._image), *read_delay_imports(self._image))
+        descriptors = (*read_imports(self._image), *tables.read_delay_imports(self._image))
         ours, binary = [slot for each in descriptors for slot in each.slots], self._binary
         slots = (slot for each in (*binary.imports, *binary.delay_imports) for slot in each.entries)
         return [Entry() for s in self.complete("imports", ours, slots) if text(s.name) == name]

@@ -21,10 +21,9 @@ from pydantic import (
 
 from linkspec.rules import RULES
 from linkspec.spec.address import split_address, without_suffix
-from linkspec.spec.beside import locate
 from linkspec.spec.file_facts import ArchName
 from linkspec.spec.format import SOUND_ANSWERS, Choice
-from linkspec.spec.names import FileName
+from linkspec.spec.names import FileName, locate
 from linkspec.spec.values import (
     NOT_EMPTY,
     SCALARS,

@@ -8,7 +8,7 @@ from functools import partial
 
 from linkspec.run.cpu import Debuggee, on_return
 from linkspec.run.trace import Moment, Rebound, Snapshot, Trace, Visit
-from linkspec.spec.page_facts import StatedMoment
+from linkspec.spec.run_facts import StatedMoment
 
 
 def moment_of(stated: StatedMoment) -> Moment:

@@ -9,8 +9,7 @@ from typing import NamedTuple
 from linkspec.results import Finding, Observations
 from linkspec.run.moments import moment_of
 from linkspec.run.trace import Meaning, Rebound, Slot, SlotTable, Trace
-from linkspec.spec.page_facts import StatedMoment
-from linkspec.spec.run_facts import GotMoment, Rebind, Run
+from linkspec.spec.run_facts import GotMoment, Rebind, Run, StatedMoment
 
 
 def replacement_in(wanted: str) -> str | None:

@@ -102,9 +102,8 @@ def _bad_steps(spec: Spec) -> Iterator[Misstated]:
             yield Misstated("a link needs inputs", "link", output)
         for name in _written(arguments):
             if name.startswith("/") or ".." in name.split("/"):
-                yield Misstated(
-                    f"`{name}` would be written outside the build folder", "link", output
-                )
+                complaint = f"`{name}` would be written outside the build folder"
+                yield Misstated(complaint, "link", output)
         for word in arguments:
             if word.partition("=")[0] in ("-o", "--output"):
                 yield Misstated(f"the key names the output; leave out `{word}`", "link", output)

@@ -57,10 +57,8 @@ def cases_in(path: Path, root: Path, wanted: tuple[str, ...] = ()) -> list[SpecF
 def _tell_apart(specs: list[SpecFile], *, keep_suffix: bool) -> list[SpecFile]:
     uses = Counter(spec.id for spec in specs)
     return [
-        SpecFile(str(path if keep_suffix else without_suffix(path)), path)
-        if uses[name] > 1
-        else SpecFile(name, path)
-        for name, path in specs
+        SpecFile(name if uses[name] == 1 else str(at if keep_suffix else without_suffix(at)), at)
+        for name, at in specs
     ]
 
 

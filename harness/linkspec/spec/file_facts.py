@@ -5,36 +5,17 @@
 import re
 from typing import Annotated, ClassVar, Literal, Self, TypeVar
 
-from pydantic import (
-    AfterValidator,
-    BeforeValidator,
-    Discriminator,
-    Tag,
-    WithJsonSchema,
-    model_validator,
-)
+import pydantic
+from pydantic import AfterValidator, BeforeValidator, Tag, WithJsonSchema, model_validator
 
 from linkmodel.link.errors import ErrorKind
+from linkspec.spec import values
 from linkspec.spec import vocabulary as words
-from linkspec.spec.values import (
-    NOT_EMPTY,
-    SCALAR,
-    Count,
-    Flag,
-    Misstated,
-    Name,
-    Names,
-    Number,
-    Record,
-    Text,
-    enum_schema,
-    one_of,
-    one_or_more,
-)
+from linkspec.spec.values import NOT_EMPTY, Count, Flag, Misstated, Name, Record, Statement, keyword
 
 
 class Hex(Record):
-    hex: Annotated[Text, AfterValidator(words.check_hex)]
+    hex: Annotated[values.Text, AfterValidator(words.check_hex)]
     """Bytes as pairs of digits, such as `e8 00 00 00 00`."""
 
 
@@ -43,36 +24,25 @@ def _shape(value: object) -> str:
     return "<text>" if isinstance(value, str) else "<map>"
 
 
-BY_SHAPE = Discriminator(_shape)
-_NEEDLE = {"anyOf": [SCALAR, {"type": "object", "required": ["hex"], "maxProperties": 1}]}
+_Text = TypeVar("_Text")
+_Map = TypeVar("_Map")
+TextOrMap = Annotated[
+    Annotated[_Text, Tag("<text>")] | Annotated[_Map, Tag("<map>")], pydantic.Discriminator(_shape)
+]
 
-Presence = Annotated[Literal["absent", "present"], Tag("<text>")]
-Needle = Annotated[
-    Annotated[str, NOT_EMPTY, Tag("<text>")] | Annotated[Hex, Tag("<map>")], BY_SHAPE
-]
-Needles = Annotated[
-    tuple[Needle, ...],
-    NOT_EMPTY,
-    BeforeValidator(one_or_more),
-    WithJsonSchema({"anyOf": [_NEEDLE, {"type": "array", "items": _NEEDLE}]}),
-]
-ArchName = Annotated[str, one_of("CPU", words.MACHINES), enum_schema(words.MACHINES)]
-SectionType = Annotated[
-    str, one_of("section type", words.SECTION_TYPES), enum_schema(words.SECTION_TYPES)
-]
-SegmentType = Annotated[
-    str, one_of("segment type", words.SEGMENT_TYPES), enum_schema(words.SEGMENT_TYPES)
-]
-SymbolType = Annotated[
-    str, one_of("symbol type", words.SYMBOL_TYPES), enum_schema(words.SYMBOL_TYPES)
-]
-DynamicTag = Annotated[str, one_of("dynamic tag", words.TAGS), enum_schema(words.TAGS)]
+_NEEDLE = {"anyOf": [values.SCALAR, {"type": "object", "required": ["hex"], "maxProperties": 1}]}
+_NEEDLES = WithJsonSchema({"anyOf": [_NEEDLE, {"type": "array", "items": _NEEDLE}]})
+Needle = TextOrMap[Annotated[str, NOT_EMPTY], Hex]
+Needles = Annotated[tuple[Needle, ...], NOT_EMPTY, BeforeValidator(values.one_or_more), _NEEDLES]
+ArchName = Annotated[str, *keyword("CPU", words.MACHINES)]
+SectionType = Annotated[str, *keyword("section type", words.SECTION_TYPES)]
+SegmentType = Annotated[str, *keyword("segment type", words.SEGMENT_TYPES)]
+SymbolType = Annotated[str, *keyword("symbol type", words.SYMBOL_TYPES)]
+DynamicTag = Annotated[str, *keyword("dynamic tag", words.TAGS)]
 SegmentFlags = Annotated[str, words.letters_of(words.SEGMENT_FLAGS)]
 
 
-class SectionFacts(Record):
-    STATES_ONE_OF = ("size", "type", "flags", "align", "contains")
-
+class SectionFacts(Statement):
     size: Count | None = None
     type: SectionType | None = None
     flags: Annotated[str, words.letters_of(words.SECTION_FLAGS)] | None = None
@@ -81,9 +51,7 @@ class SectionFacts(Record):
     contains: Needles = ()
 
 
-class SymbolFacts(Record):
-    STATES_ONE_OF = ("bind", "type", "visibility", "size", "section", "value")
-
+class SymbolFacts(Statement):
     bind: Literal["local", "global", "weak", "unique"] | None = None
     type: SymbolType | None = None
     visibility: Literal["default", "internal", "hidden", "protected"] | None = None
@@ -99,7 +67,7 @@ class RelocationFacts(Record):
     """The section that is patched."""
     type: Annotated[str, AfterValidator(words.check_relocation_type)] | None = None
     symbol: Name | None = None
-    addend: Number | None = None
+    addend: values.Number | None = None
     absent: Flag = False
     """No entry may match."""
 
@@ -112,7 +80,7 @@ class RelocationFacts(Record):
 
 class SegmentFacts(Record):
     type: SegmentType = "load"
-    holds: Names = ()
+    holds: values.Names = ()
     """Sections or symbols that lie wholly in this one segment."""
     flags: SegmentFlags | None = None
     """Exactly these of R, W and X."""
@@ -124,9 +92,7 @@ class SegmentFacts(Record):
     STATES_ONE_OF: ClassVar[tuple[str, ...]] = ("type", "holds", "flags", "without")
 
 
-class HeaderFacts(Record):
-    STATES_ONE_OF = ("type", "machine", "entry")
-
+class HeaderFacts(Statement):
     type: Literal["rel", "exec", "dyn"] | None = None
     machine: ArchName | None = None
     entry: Name | None = None
@@ -139,15 +105,10 @@ class ErrorFacts(Record):
 
 
 Stated = TypeVar("Stated")
-Statements = Annotated[
-    dict[Name, Annotated[Presence | Annotated[Stated, Tag("<map>")], BY_SHAPE]], NOT_EMPTY
-]
+Statements = Annotated[dict[Name, TextOrMap[Literal["absent", "present"], Stated]], NOT_EMPTY]
 """By name: `present`, `absent`, or a record of facts."""
-Export = Annotated[
-    bool | str,
-    BeforeValidator(words.check_export),
-    WithJsonSchema({"type": ["boolean", "string"], "pattern": "^@"}),
-]
+_EXPORT = WithJsonSchema({"type": ["boolean", "string"], "pattern": "^@"})
+Export = Annotated[bool | str, BeforeValidator(words.check_export), _EXPORT]
 
 
 class CommonFacts(Record):

@@ -13,23 +13,12 @@ from typing_extensions import TypeVar
 
 from linkmodel.link.variance.dialect import CHOICES, Dialect
 from linkspec.rules import RULES
-from linkspec.spec.beside import Beside
+from linkspec.spec import values
 from linkspec.spec.file_facts import ArchName, CommonFacts, FileFacts
 from linkspec.spec.matrix import Matrix
-from linkspec.spec.names import FileName, object_name
+from linkspec.spec.names import Beside, FileName, object_name
 from linkspec.spec.run_facts import Run
-from linkspec.spec.values import (
-    NOT_EMPTY,
-    Misstated,
-    Name,
-    Options,
-    Record,
-    Words,
-    enum_schema,
-    one_of,
-    one_or_more,
-    unknown,
-)
+from linkspec.spec.values import NOT_EMPTY, Misstated, Name, Record, Words, keyword, unknown
 from linkspec.spec.vary import Vary
 from linkspec.spec.vocabulary import MACHINES
 
@@ -68,7 +57,8 @@ def _check_answers(answers: dict[str, str]) -> dict[str, str]:
     return answers
 
 
-Choice = Annotated[str, one_of("choice", CHOICES), enum_schema(CHOICES)]
+Choice = Annotated[str, *keyword("choice", CHOICES)]
+_OR_TEXT = BeforeValidator(_text_is_a_source, json_schema_input_type=str | Source)
 SOUND_ANSWERS = AfterValidator(_check_answers)
 
 
@@ -93,15 +83,11 @@ class Spec(Record, Generic[Facts]):
 
     title: Name
     """One sentence."""
-    format: Annotated[str, one_of("format", FORMATS), enum_schema(FORMATS)] = "elf"
-    rule: Annotated[str, one_of("rule", RULES)] | None = None
+    format: Annotated[str, *keyword("format", FORMATS)] = "elf"
+    rule: Annotated[str, values.one_of("rule", RULES)] | None = None
     """An id in the rule catalogue."""
-    arch: Annotated[
-        tuple[ArchName, ...],
-        NOT_EMPTY,
-        BeforeValidator(one_or_more, json_schema_input_type=list[ArchName] | ArchName),
-    ] = tuple(MACHINES)
-    needs: Options = ()
+    arch: Annotated[tuple[ArchName, ...], NOT_EMPTY, values.or_just_one(ArchName)] = tuple(MACHINES)
+    needs: values.Options = ()
     """Linker options without which the case is skipped."""
     runtime: Literal["bare", "libc", "none"] = "bare"
     loader: Literal["glibc", "musl"] = "glibc"
@@ -110,15 +96,7 @@ class Spec(Record, Generic[Facts]):
     vary: Vary | None = None
     matrix: Matrix = ()
     """Axes of variants, with a case for each combination. A loaded spec is one of the cases."""
-    sources: Annotated[
-        dict[
-            FileName,
-            Annotated[
-                Source, BeforeValidator(_text_is_a_source, json_schema_input_type=str | Source)
-            ],
-        ],
-        NOT_EMPTY,
-    ]
+    sources: Annotated[dict[FileName, Annotated[Source, _OR_TEXT]], NOT_EMPTY]
     link: Annotated[dict[FileName, Words], NOT_EMPTY] = {}
     """Output name to arguments, in order. By default `app`, from all objects."""
     expect: Annotated[dict[Name, Facts], NOT_EMPTY] = {}

@@ -81,14 +81,11 @@ def parse_spec(text: bytes, path: Path, seed: str = "", variants: Sequence[str] 
             document = pick_case(document, variants)
         elif variants:
             raise Misstated(f"there is no `matrix`, and so no variant `{variants[0]}`")
+        if isinstance(document.data, dict) and "vary" in document.data:
+            vary = validate(Vary, document.data["vary"], path, document, ("vary",))
+            document = varied(document, vary, seed)
     except Misstated as fault:
         raise refusal(path, document, [(fault.where, str(fault))]) from None
-    if isinstance(document.data, dict) and "vary" in document.data:
-        vary = validate(Vary, document.data["vary"], path, document, ("vary",))
-        try:
-            document = varied(document, vary, seed)
-        except Misstated as fault:
-            raise refusal(path, document, [(fault.where, str(fault))]) from None
     record = spec_record(document.data.get("format") if isinstance(document.data, dict) else None)
     spec = validate(record, document.data, path, document)
     if faults := [(fault.where, str(fault)) for fault in inconsistencies(spec)]:
@@ -103,17 +100,13 @@ def validate(
     try:
         return record.model_validate(data, context={"folder": path.parent})
     except ValidationError as error:
-        faults = map(_fault, _causes(error.errors()))
+        # A list whose entries were all refused is also reported as empty, which it is not.
+        faults = (_fault(e) for e in error.errors() if e["type"] != "too_short" or not e["input"])
         raise refusal(path, document, (((*at, *where), why) for where, why in faults)) from None
 
 
 def refusal(path: Path, document: Document, faults: Iterable[tuple[Where, str]]) -> SpecError:
     return SpecError(*sorted({_problem(path, document, where, why) for where, why in faults}))
-
-
-def _causes(errors: list[ErrorDetails]) -> list[ErrorDetails]:
-    """A list whose entries were all refused is also reported as empty, which it is not."""
-    return [e for e in errors if not (e["type"] == "too_short" and e["input"])]
 
 
 def _fault(details: ErrorDetails) -> tuple[Where, str]:

@@ -4,17 +4,10 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator
-
 from linkmodel.macho.abi import CPUS, LC, MH, MH_FLAG, RELOCATION_NAMES, S
-from linkspec.spec.file_facts import (
-    CommonFacts,
-    RelocationFacts,
-    SegmentFacts,
-    Statements,
-)
+from linkspec.spec.file_facts import CommonFacts, RelocationFacts, SegmentFacts, Statements
 from linkspec.spec.foreign import ForeignRun, ForeignSection, ForeignSpec, ForeignSymbol
-from linkspec.spec.values import NOT_EMPTY, Flag, Name, Record, enum_schema, one_of, one_or_more
+from linkspec.spec.values import NOT_EMPTY, Flag, Name, Statement, keyword, or_just_one
 
 FILE_TYPES = {kind.name.lower(): kind for kind in MH}
 HEADER_FLAGS = {flag.name.lower(): flag for flag in MH_FLAG}
@@ -23,17 +16,15 @@ COMMANDS = {command.name.lower(): command for command in LC}
 FIXUPS = ("rebase", "bind", "lazy-bind", "weak-bind")
 _RELOCATIONS = (*FIXUPS, *(name for names in RELOCATION_NAMES.values() for name in names))
 
-Cpu = Annotated[str, one_of("Mach-O CPU", CPUS), enum_schema(CPUS)]
-FileType = Annotated[str, one_of("file type", FILE_TYPES), enum_schema(FILE_TYPES)]
-HeaderFlag = Annotated[str, one_of("header flag", HEADER_FLAGS), enum_schema(HEADER_FLAGS)]
-SectionType = Annotated[str, one_of("section type", SECTION_TYPES), enum_schema(SECTION_TYPES)]
-Command = Annotated[str, one_of("load command", COMMANDS), enum_schema(COMMANDS)]
-RelocationType = Annotated[str, one_of("relocation type", _RELOCATIONS), enum_schema(_RELOCATIONS)]
+Cpu = Annotated[str, *keyword("Mach-O CPU", CPUS)]
+FileType = Annotated[str, *keyword("file type", FILE_TYPES)]
+HeaderFlag = Annotated[str, *keyword("header flag", HEADER_FLAGS)]
+SectionType = Annotated[str, *keyword("section type", SECTION_TYPES)]
+Command = Annotated[str, *keyword("load command", COMMANDS)]
+RelocationType = Annotated[str, *keyword("relocation type", _RELOCATIONS)]
 
 
-class MachOHeader(Record):
-    STATES_ONE_OF = ("type", "machine", "entry", "flags")
-
+class MachOHeader(Statement):
     type: FileType | None = None
     machine: Cpu | None = None
     entry: Name | None = None
@@ -98,11 +89,7 @@ class MachOSpec(ForeignSpec[MachOFacts]):
     LACKS = (*ForeignSpec.LACKS, "runtime")
     OBJECT_FACTS = ("header", "commands", "segments")
 
-    arch: Annotated[
-        tuple[Cpu, ...],
-        NOT_EMPTY,
-        BeforeValidator(one_or_more, json_schema_input_type=list[Cpu] | Cpu),
-    ] = tuple(CPUS)
+    arch: Annotated[tuple[Cpu, ...], NOT_EMPTY, or_just_one(Cpu)] = tuple(CPUS)
     run: ForeignRun | None = None
 
 

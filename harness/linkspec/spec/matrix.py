@@ -110,10 +110,8 @@ def _read_axes(document: Document) -> list[list[_Variant]]:
         raise Misstated(f"its axes may multiply to at most {MAX_CASES} cases", "matrix")
     axes = [list(_read_axis(axis, number)) for number, axis in enumerate(given)]
     names: set[str] = set()
-    spoken = set(
-        _words_in({k: v for k, v in document.data.items() if k not in ("matrix", "title")})
-    )
-    spoken.update(word for axis in axes for v in axis for word in _words_in(v.keys))
+    rest = {key: value for key, value in document.data.items() if key not in ("matrix", "title")}
+    spoken = set(_words_in([rest, *(variant.keys for axis in axes for variant in axis)]))
     taken: set[str] = set()
     for axis in axes:
         others = [v.name for other in axes if other is not axis for v in other]
@@ -125,9 +123,8 @@ def _read_axes(document: Document) -> list[list[_Variant]]:
                 for name in (name for name in listed if name not in others):
                     raise Misstated(unknown("variant", name, others), *variant.where, key)
         for word in axis[0].words:
-            where = next(
-                w for v in axis if (w := (*v.where, word)) in document.lines or v is axis[-1]
-            )
+            places = [(*variant.where, word) for variant in axis]
+            where = next((place for place in places if place in document.lines), places[-1])
             if word in taken:
                 raise Misstated("an earlier axis gives this word", *where)
             if word not in spoken:

@@ -1,10 +1,11 @@
-"""The names of the files in a build folder, and what each name says about its file."""
+"""The names of files: in a build folder, where each says what its file is, and beside a spec."""
 
+from collections.abc import Callable
 from functools import lru_cache
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Annotated
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, ValidationInfo
 
 from linkspec.spec.values import Name
 
@@ -19,6 +20,7 @@ STAGES = {".c": (".i", ".s"), ".cc": (".i", ".s"), ".S": (".s",), ".s": ()}
 
 ARCHIVE_OPTIONS = ("--no-index", "--thin")
 """What an archive's step may hold beside its members."""
+MAX_FILE_SIZE = 64 << 20
 
 
 @lru_cache(maxsize=4096)
@@ -53,3 +55,20 @@ def _check_file_name(name: str) -> str:
 
 
 FileName = Annotated[Name, AfterValidator(_check_file_name)]
+
+
+def locate(name: Path, info: ValidationInfo, owner: str, file_of: Callable[[Path], Path]) -> Path:
+    """`file_of` takes off whatever follows the file's own name, such as a matrix's variants."""
+    found = Path((info.context or {}).get("folder", ""), name).absolute()
+    try:
+        if not (file := file_of(found)).is_file():
+            raise ValueError(f"there is no file {name}, counting from the {owner}'s folder")
+        if file.stat().st_size > MAX_FILE_SIZE:
+            raise ValueError(f"{name} has more than {MAX_FILE_SIZE >> 20} MiB")
+        file.open("rb").close()
+    except OSError as error:
+        raise ValueError(f"cannot read {name}: {error.strerror}") from None
+    return found
+
+
+Beside = Annotated[Path, AfterValidator(lambda name, info: locate(name, info, "spec", Path))]

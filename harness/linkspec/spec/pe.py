@@ -4,30 +4,14 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Tag, model_validator
+from pydantic import model_validator
 
 from linkmodel.pe.abi import BASED, BASED_SIZES, PERMISSIONS, SELECT
 from linkmodel.pe.x86_64 import RELOCATIONS
-from linkspec.spec.file_facts import (
-    BY_SHAPE,
-    ArchName,
-    CommonFacts,
-    RelocationFacts,
-    Statements,
-)
+from linkspec.spec import values
+from linkspec.spec.file_facts import ArchName, CommonFacts, RelocationFacts, Statements, TextOrMap
 from linkspec.spec.foreign import ForeignRun, ForeignSection, ForeignSpec, ForeignSymbol
-from linkspec.spec.values import (
-    NOT_EMPTY,
-    Count,
-    Flag,
-    Misstated,
-    Name,
-    Names,
-    Record,
-    enum_schema,
-    one_of,
-    one_or_more,
-)
+from linkspec.spec.values import NOT_EMPTY, Count, Flag, Misstated, Name, Names, Statement, keyword
 from linkspec.spec.vocabulary import letters_of
 
 SELECTIONS = {kind.name.lower().replace("_", "-"): kind for kind in SELECT}
@@ -35,13 +19,11 @@ BASED_NAMES = {kind: f"IMAGE_REL_BASED_{BASED(kind).name}" for kind in BASED_SIZ
 _TYPES = (*(kind.name for kind in RELOCATIONS.values()), *BASED_NAMES.values())
 _COMDATS = (*SELECTIONS, "none")
 
-Comdat = Annotated[str, one_of("COMDAT selection", _COMDATS), enum_schema(_COMDATS)]
-RelocationType = Annotated[str, one_of("relocation type", _TYPES), enum_schema(_TYPES)]
+Comdat = Annotated[str, *keyword("COMDAT selection", _COMDATS)]
+RelocationType = Annotated[str, *keyword("relocation type", _TYPES)]
 
 
-class PeHeader(Record):
-    STATES_ONE_OF = ("type", "machine", "entry", "base", "movable")
-
+class PeHeader(Statement):
     type: Literal["object", "exe", "dll"] | None = None
     machine: ArchName | None = None
     entry: Name | None = None
@@ -76,9 +58,7 @@ class PeRelocation(RelocationFacts):
     type: RelocationType | None = None
 
 
-class ExportFacts(Record):
-    STATES_ONE_OF = ("ordinal", "noname", "data", "forward")
-
+class ExportFacts(Statement):
     ordinal: Count | None = None
     noname: Flag = False
     """Only its ordinal finds it."""
@@ -94,9 +74,7 @@ class ExportFacts(Record):
         return self
 
 
-class ImportFacts(Record):
-    STATES_ONE_OF = ("dll", "ordinal", "name", "delayed")
-
+class ImportFacts(Statement):
     dll: Name | None = None
     ordinal: Count | None = None
     """It is imported by this ordinal."""
@@ -120,15 +98,7 @@ class PeFacts(CommonFacts):
     """Entries that must exist. For an image, its base relocations."""
     needed: tuple[Name, ...] | None = None
     """Exactly the DLLs that the loader is asked for, but kernel32.dll, in any order."""
-    exports: Annotated[
-        dict[
-            Name,
-            Annotated[
-                Annotated[Flag, Tag("<text>")] | Annotated[ExportFacts, Tag("<map>")], BY_SHAPE
-            ],
-        ],
-        NOT_EMPTY,
-    ] = {}
+    exports: Annotated[dict[Name, TextOrMap[Flag, ExportFacts]], NOT_EMPTY] = {}
     imports: Statements[ImportFacts] = {}
     """By the symbol's name, without `__imp_`."""
     order: Names = ()
@@ -144,18 +114,14 @@ class PeSpec(ForeignSpec[PeFacts]):
     PROGRAM = "app.exe"
     ARCHIVES = (".a", ".lib")
 
-    arch: Annotated[
-        tuple[Literal["x86_64"], ...],
-        NOT_EMPTY,
-        BeforeValidator(one_or_more, json_schema_input_type=list[str] | str),
-    ] = ("x86_64",)
+    arch: Annotated[tuple[Literal["x86_64"], ...], NOT_EMPTY, values.or_just_one(str)] = ("x86_64",)
     runtime: Literal["bare", "none"] = "bare"
     run: PeRun | None = None
 
     def by_products(self, output: str) -> tuple[str, ...]:
         """A DLL's import library."""
         is_dll = {"/dll", "-dll"} & {word.lower() for word in self.steps.get(output, ())}
-        return (import_library(output),) if is_dll else ()
+        return (output.removesuffix(".dll") + ".lib",) if is_dll else ()
 
     @model_validator(mode="after")
     def _is_coherent(self) -> Self:
@@ -171,10 +137,6 @@ class PeSpec(ForeignSpec[PeFacts]):
                 complaint = "an image needs no symbol table; state `resolves` or `exports`"
                 raise Misstated(complaint, "expect", name, "symbols")
         return self
-
-
-def import_library(dll: str) -> str:
-    return dll.removesuffix(".dll") + ".lib"
 
 
 RECORD = PeSpec

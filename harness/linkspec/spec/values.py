@@ -9,15 +9,8 @@ import shlex
 from collections.abc import Collection
 from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    WithJsonSchema,
-    model_validator,
-)
+import pydantic
+from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema, model_validator
 
 
 class Misstated(ValueError):
@@ -38,8 +31,8 @@ def unknown(what: str, word: str, known: Collection[str]) -> str:
     return f"unknown {what} `{word}`{listed}"
 
 
-class Record(BaseModel):
-    model_config = ConfigDict(
+class Record(pydantic.BaseModel):
+    model_config = pydantic.ConfigDict(
         frozen=True, extra="forbid", use_attribute_docstrings=True, defer_build=True
     )
 
@@ -66,6 +59,14 @@ class Record(BaseModel):
             keys = (key for key in self.STATES_ONE_OF if key not in self.LACKS)
             raise ValueError(f"this checks nothing; give any of: {', '.join(keys)}")
         return self
+
+
+class Statement(Record):
+    """A record in which every key is a fact, so that any one of them is enough."""
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **_: Any) -> None:
+        cls.STATES_ONE_OF = tuple(cls.model_fields)
 
 
 def _number(value: object) -> int:
@@ -116,8 +117,14 @@ def one_of(what: str, known: Collection[str]) -> AfterValidator:
     return AfterValidator(check)
 
 
-def enum_schema(known: Collection[str]) -> WithJsonSchema:
-    return WithJsonSchema({"type": "string", "enum": list(known)})
+def keyword(what: str, known: Collection[str]) -> tuple[AfterValidator, WithJsonSchema]:
+    """As `one_of`, and the schema lists the words."""
+    return one_of(what, known), WithJsonSchema({"type": "string", "enum": list(known)})
+
+
+def or_just_one(item: Any) -> BeforeValidator:
+    """Lets a single item stand for a list of one."""
+    return BeforeValidator(one_or_more, json_schema_input_type=list[item] | item)
 
 
 # An editor reads YAML in the usual way, so to the schema `1` and `on` are not strings.
@@ -132,11 +139,8 @@ Flag = Annotated[bool, BeforeValidator(_flag)]
 Text = Annotated[str, WithJsonSchema(SCALAR)]
 Word = Annotated[Text, AfterValidator(_no_nul)]
 Name = Annotated[str, Field(min_length=1), AfterValidator(_no_nul), WithJsonSchema(SCALAR)]
-Options = Annotated[
-    tuple[Annotated[Name, AfterValidator(_check_option)], ...],
-    BeforeValidator(one_or_more),
-    SCALARS,
-]
+_Option = Annotated[Name, AfterValidator(_check_option)]
+Options = Annotated[tuple[_Option, ...], BeforeValidator(one_or_more), SCALARS]
 Names = Annotated[tuple[Name, ...], Field(min_length=1), BeforeValidator(one_or_more), SCALARS]
 Words = Annotated[tuple[Word, ...], BeforeValidator(_words), SCALARS]
 """A command's words: a list, or one line that is split as a shell would, with no expansion."""

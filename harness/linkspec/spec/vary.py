@@ -15,7 +15,7 @@ from pydantic import AfterValidator
 
 from linkspec.spec.document import Document, Where
 from linkspec.spec.substitute import WORD, substitute
-from linkspec.spec.values import NOT_EMPTY, Misstated, Name, Record, Words, unknown
+from linkspec.spec.values import NOT_EMPTY, Misstated, Name, Statement, Words, unknown
 
 _LARGEST = 1 << 64
 _LONGEST_FORMULA = 200
@@ -40,10 +40,8 @@ def _check_identifier(word: str) -> str:
 Identifier = Annotated[Name, AfterValidator(_check_identifier)]
 
 
-class Vary(Record):
+class Vary(Statement):
     """Words of the spec that a seed replaces."""
-
-    STATES_ONE_OF = ("names", "numbers", "orders")
 
     names: Annotated[tuple[Identifier, ...], NOT_EMPTY] = ()
     """Each gains a random ending: `level` becomes `level_3f9a2c`."""

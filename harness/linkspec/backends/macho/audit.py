@@ -9,12 +9,10 @@ from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkmodel.macho.atoms import UNWIND
 from linkmodel.macho.image import read_image
 from linkmodel.macho.plan import Plan
-from linkspec.backends.macho import check_tables
+from linkspec.backends.macho import check_structure, check_tables
 from linkspec.backends.macho.check_atoms import check_atoms, check_fixups
-from linkspec.backends.macho.check_options import UNCHECKED_OPTIONS, check_options
 from linkspec.backends.macho.check_signature import check_signature
 from linkspec.backends.macho.check_sites import MachOSite, MachOSites
-from linkspec.backends.macho.check_structure import STRUCTURE, check_commands, check_structure
 from linkspec.backends.macho.layout import MachOLayout
 from linkspec.backends.macho.pointers import WrongTarget
 from linkspec.results import AuditResult, Code, Finding, Reason
@@ -33,11 +31,11 @@ def audit_image(plan: Plan, output: bytes) -> MachOAudit:
     unread = +Counter({"the output could not be read": total})
     try:
         image = read_image(plan.command.output, output)
-        if findings := list(check_structure(plan, image)):
+        if findings := list(check_structure.check_loadable(plan, image)):
             return MachOAudit(findings, unchecked=unread)
         return _audit(MachOLayout(plan, image))
     except (FormatError, UnsupportedFormat) as damage:
-        return MachOAudit([Finding(STRUCTURE, str(damage))], unchecked=unread)
+        return MachOAudit([Finding(check_structure.STRUCTURE, str(damage))], unchecked=unread)
 
 
 def _audit(layout: MachOLayout) -> MachOAudit:
@@ -53,8 +51,8 @@ def _audit(layout: MachOLayout) -> MachOAudit:
         *of_initialisers,
         *check_atoms(layout, sites.misresolved),
         *check_fixups(layout),
-        *check_commands(plan, layout.image),
-        *check_options(plan, layout.image),
+        *check_structure.check_commands(plan, layout.image),
+        *check_structure.check_options(plan, layout.image),
         *check_tables.check_entry(layout),
         *check_tables.check_exports(layout),
     ]
@@ -67,14 +65,11 @@ def _audit(layout: MachOLayout) -> MachOAudit:
             findings.append(Finding("table.symbols", str(damage)))
     findings += check_signature(plan.command, layout.image.file)
     unwind = [s for made in plan.objects for s in made.file.sections if s.name in UNWIND]
-    unchecked = sites.unchecked + Counter(
-        {"unwind tables": sum(len(s.relocations) for s in unwind)}
-    )
+    sites.unchecked["unwind tables"] += sum(len(s.relocations) for s in unwind)
     notes = [each for each in seen if isinstance(each, Reason)]
     notes += _notes(layout, has_unwind=bool(unwind))
-    return MachOAudit(
-        findings[:_MOST_FINDINGS], notes, sites.checked, unchecked, layout, sites.sites
-    )
+    del findings[_MOST_FINDINGS:]
+    return MachOAudit(findings, notes, sites.checked, +sites.unchecked, layout, sites.sites)
 
 
 def _check_initialisers(layout: MachOLayout, sites: MachOSites) -> Iterator[Finding]:
@@ -101,7 +96,7 @@ def _notes(layout: MachOLayout, has_unwind: bool) -> Iterator[Reason]:
     if plan.command.folds:
         message = "whether folded atoms needed addresses of their own was not checked"
         yield Reason(Code.UNCHECKED_OPTION, message, "--icf")
-    for option in filter(plan.command.has, UNCHECKED_OPTIONS):
+    for option in filter(plan.command.has, check_structure.UNCHECKED_OPTIONS):
         message = f"whether {option} was obeyed was not checked"
         yield Reason(Code.UNCHECKED_OPTION, message, option)
     weak = [encode_name(fixup.name) for fixup in image.fixups if fixup.kind == "weak-bind"]

@@ -7,18 +7,14 @@ from linkmodel.macho.atoms import Atom, Use
 from linkmodel.macho.opcodes import Fixup
 from linkspec.backends.macho.layout import MachOLayout
 from linkspec.backends.macho.pointers import BINDER
+from linkspec.facts.macho import letters
 from linkspec.recover.pieces import first_difference, is_blank
 from linkspec.results import Finding
 
-_FIXUP_RULES = {"rebase": "macho.rebase"}
 _COMPILERS_SECTIONS = (
     *("__text", "__const", "__data", "__bss", "__common", "__StaticInit", "__gcc_except_tab"),
     *("__textcoal_nt", "__const_coal", "__datacoal_nt", "__ustring", "__got", "__cfstring"),
 )
-
-
-def letters(protection: int) -> str:
-    return "".join(letter for letter, bit in zip("RWX", VM_PROT, strict=True) if protection & bit)
 
 
 def check_atoms(layout: MachOLayout, misresolved: Collection[Atom]) -> Iterator[Finding]:
@@ -89,7 +85,7 @@ def check_fixups(layout: MachOLayout) -> Iterator[Finding]:
         elif BINDER in (fixup.name for fixup in own):
             why = _wrong_binder(layout, own[-1])
         if why:
-            rule = _FIXUP_RULES.get(kinds[-1], "macho.bind")
+            rule = "macho.rebase" if kinds[-1] == "rebase" else "macho.bind"
             yield Finding(rule, f"the {kinds[-1]} at {address:#x} {why}")
         end = address + WORD
 

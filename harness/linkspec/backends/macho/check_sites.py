@@ -132,9 +132,8 @@ class MachOSites:
         library = self.layout.pointers.library_of(bind.ordinal)
         if not is_coalesced and library != self._home(target):
             raise WrongTarget(self._tell(path), "macho.two-level-namespace")
-        if weak_bind and not _binds(weak_bind, target, addend, Ordinal.WEAK_LOOKUP):
-            raise WrongTarget(self._tell(path), "macho.weak-coalescing")
-        if (is_coalesced or bool(weak_bind)) != target.is_weak:
+        is_stray = weak_bind and not _binds(weak_bind, target, addend, Ordinal.WEAK_LOOKUP)
+        if is_stray or (is_coalesced or bool(weak_bind)) != target.is_weak:
             raise WrongTarget(self._tell(path), "macho.weak-coalescing")
         if bind.weak_import != plan.is_weak_import(target):
             raise WrongTarget(self._tell(path), "macho.weak-import")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
+from struct import Struct
 
 from linkmodel.macho.abi import LC, MH, MH_FLAG, PAGE_SIZES, REQUIRED_BY_DYLD, VM_PROT, S
 from linkmodel.macho.file import HEADER
@@ -12,6 +13,20 @@ from linkspec.results import Finding
 
 STRUCTURE = "macho.structure"
 _DYLD = "/usr/lib/dyld"
+UNCHECKED_OPTIONS = (
+    *("-order_file", "-headerpad", "-headerpad_max_install_names", "-pagezero_size", "-map"),
+    *("-data_const", "-no_data_const", "-no_pie", "-x", "-S"),
+)
+"""The plan allows for them, and nothing checks that they were obeyed."""
+_MACOS = 1
+_BUILD_VERSION, _VERSION_MIN = Struct("<8xII"), Struct("<8xI")
+# An option, the one that undoes it, the load command that it calls for, and the rule.
+_SWITCHES = (
+    ("-fixup_chains", "-no_fixup_chains", LC.DYLD_CHAINED_FIXUPS, "macho.chained-fixups"),
+    ("-adhoc_codesign", "-no_adhoc_codesign", LC.CODE_SIGNATURE, "macho.code-signature"),
+    ("", "-no_uuid", LC.UUID, STRUCTURE),
+    ("", "-no_function_starts", LC.FUNCTION_STARTS, STRUCTURE),
+)
 
 
 def unloadable(image: Image) -> Iterator[str]:
@@ -53,7 +68,7 @@ def unloadable(image: Image) -> Iterator[str]:
                 yield f"has {name} and {other} overlapping"
 
 
-def check_structure(plan: Plan, image: Image) -> Iterator[Finding]:
+def check_loadable(plan: Plan, image: Image) -> Iterator[Finding]:
     name, command = image.file.name, plan.command
     if (image.file.cpu, image.file.type) != (plan.cpu, command.type):
         yield Finding(STRUCTURE, f"{name} is not an MH_{command.type.name} for {plan.cpu}")
@@ -112,3 +127,25 @@ def _libraries(plan: Plan, image: Image) -> Iterator[str]:
             yield f"cannot start without {library.name}, which was given as weak"
         elif is_required and commands == {LC.LOAD_WEAK_DYLIB}:
             yield f"names {library.name} as weak, and cannot do without it"
+
+
+def check_options(plan: Plan, image: Image) -> Iterator[Finding]:
+    """The forms that a command line asks for by name, where a linker could otherwise choose."""
+    command, file = plan.command, image.file
+    for on, off, kind, rule in _SWITCHES:
+        given = command.last(on, off)
+        if given and (given == on) != bool(file.all(kind)):
+            if given == "-fixup_chains" and command.has("-no_pie"):  # They contradict.
+                continue
+            verb = "lacks" if given == on else "has"
+            yield Finding(rule, f"{file.name} {verb} LC_{kind.name}, despite {given}")
+    if command.has("-init_offsets") and any(is_pointer for _, is_pointer in image.initialisers()):
+        kind_name = S.MOD_INIT_FUNC_POINTERS.name
+        yield Finding("macho.initialisers", f"{file.name} has S_{kind_name}, despite -init_offsets")
+    older = file.fields(_VERSION_MIN, LC.VERSION_MIN_MACOSX)
+    platform = (_MACOS, *older) if older else file.fields(_BUILD_VERSION, LC.BUILD_VERSION)
+    if command.oldest_system and platform != (_MACOS, command.oldest_system):
+        yield Finding(STRUCTURE, f"{file.name} is not marked for the macOS of -platform_version")
+    guards_null = any(s.holds(0) and not s.protection for s in file.segments)
+    if command.type is MH.EXECUTE and not guards_null and not command.has("-pagezero_size"):
+        yield Finding(STRUCTURE, f"{file.name} has no __PAGEZERO")

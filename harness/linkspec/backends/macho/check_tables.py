@@ -50,20 +50,16 @@ def check_exports(layout: MachOLayout) -> Iterator[Finding | Reason]:
     for name, export in image.exports.items():
         if name in plan.exports:
             yield from _check_export(layout, name, export)
-            continue
-        if name in HEADER_NAMES:
-            why = "is not exported as the header" if export != Export(0) else None
+        elif name in HEADER_NAMES:
+            if export != Export(0):
+                yield Finding("macho.exports", f"{name} is not exported as the header")
         else:
-            homes = [
-                m.name for m in plan.left if any(s.name == name for s in m.symbols if s.section)
-            ]
+            homes = [m for m in plan.left if any(s.name == name for s in m.symbols if s.section)]
             if homes and name not in plan.symbols:
-                message = f"{homes[0]} was taken, though nothing calls for it: {name} is exported"
-                yield Finding("archive.needed-member", message)
-                continue
-            why = "is exported, and must not be"
-        if why:
-            yield Finding("macho.exports", f"{name} {why}")
+                taken = f"{homes[0].name} was taken, though nothing calls for it"
+                yield Finding("archive.needed-member", f"{taken}: {name} is exported")
+            else:
+                yield Finding("macho.exports", f"{name} is exported, and must not be")
 
 
 def _check_export(layout: MachOLayout, name: str, export: Export) -> Iterator[Finding | Reason]:

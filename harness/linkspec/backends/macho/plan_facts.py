@@ -102,18 +102,18 @@ def _is_mistaken(name: str, stated: object, plan: Plan) -> bool:
 def unconfirmed(
     facts: MachOFacts, plan: Plan, audit: MachOAudit, _own_files: object
 ) -> dict[str, str]:
-    layout = audit.layout
-    stated = [f"resolves.{name}" for name in facts.resolves]
-    if layout is None:
-        if facts.members is not None:
-            stated.append("members")
+    names = {f"resolves.{name}": name for name in facts.resolves}
+    if (layout := audit.layout) is None:
+        stated = [*names] if facts.members is None else [*names, "members"]
         return dict.fromkeys(stated, "the output's layout could not be recovered")
-    reasons = {
-        fact: _why_unconfirmed(plan.symbols[name], layout)
-        for fact, name in zip(stated, facts.resolves, strict=True)
-    }
+    reasons = {fact: _why_unconfirmed(plan.symbols[name], layout) for fact, name in names.items()}
     if facts.members is not None:
-        reasons |= _unconfirmed_members(layout)
+        # A member that is taken shows by its atoms. One that is not shows by their absence.
+        for member in plan.members:
+            is_seen = any(atom.file == member.name for atom in layout.places)
+            reasons[f"members.{member.name}"] = None if is_seen else "none of it is kept"
+        for member in plan.left:
+            reasons[f"members.{member.name}"] = _why_not_absent(member, layout)
     return {fact: why for fact, why in reasons.items() if why}
 
 
@@ -134,17 +134,6 @@ def _why_unconfirmed(target: ResolvedSymbol, layout: MachOLayout) -> str | None:
         if atom and not is_told_apart and fits(atom, address - offset, layout.regions):
             return f"the definition in {loser.file} has the same bytes"
     return None
-
-
-def _unconfirmed_members(layout: MachOLayout) -> dict[str, str | None]:
-    """A member that is taken shows by its atoms. One that is not shows by their absence."""
-    plan, reasons = layout.plan, dict[str, str | None]()
-    for member in plan.members:
-        is_seen = any(atom.file == member.name for atom in layout.places)
-        reasons[f"members.{member.name}"] = None if is_seen else "none of it is kept"
-    for member in plan.left:
-        reasons[f"members.{member.name}"] = _why_not_absent(member, layout)
-    return reasons
 
 
 def _why_not_absent(member: MachO, layout: MachOLayout) -> str | None:

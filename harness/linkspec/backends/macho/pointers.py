@@ -48,9 +48,8 @@ class Pointers:
         if lazy is None:
             return held
         if held.bind or not is_jumped_through:
-            raise WrongTarget(
-                f"the lazy pointer for {lazy.name}, which is for stubs alone", LAZY_RULE
-            )
+            reaches = f"the lazy pointer for {lazy.name}, which is for stubs alone"
+            raise WrongTarget(reaches, LAZY_RULE)
         if why := self._unbindable(held, lazy):
             raise WrongTarget(f"the lazy pointer for {lazy.name} at {slot:#x}, {why}", LAZY_RULE)
         return held._replace(bind=lazy)

@@ -10,6 +10,7 @@ from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkmodel.macho.abi import MH, PAGE_SIZES, WORD, S
 from linkmodel.macho.cpus import CODE
 from linkmodel.macho.dyld import Dyld, Halted, Module
+from linkmodel.macho.file import Segment
 from linkmodel.macho.image import Image
 from linkmodel.macho.indirect import POINTER_TYPES, Entry, indirect_entries
 from linkmodel.macho.opcodes import Fixup
@@ -34,9 +35,8 @@ def check_run(found: Examination[Plan, MachOAudit]) -> RunResult:
     assert found.spec.run
     program = found.build.steps[-1].output
     if unplanned := [name for name in found.links if name not in found.audits]:
-        return RunResult.not_run(
-            f"{unplanned[0]} is beyond the model, and so may be beyond its dyld"
-        )
+        why = f"{unplanned[0]} is beyond the model, and so may be beyond its dyld"
+        return RunResult.not_run(why)
     if found.plans[program].command.type is not MH.EXECUTE:
         return RunResult.not_run(f"{program} is no program")
     with Machine(CPUS[ARCHES[found.build.cpu].machine]) as machine:
@@ -74,8 +74,7 @@ class DyldRun(ModelRun[MachOAudit]):
             for fixup in image.fixups:
                 self._apply(module, fixup)
             for segment in image.segments:
-                span = segment.address + module.slide, self._whole_pages(segment.size)
-                self._memory.protect(*span, segment.final_protection)
+                self._memory.protect(*self._pages(module, segment), segment.final_protection)
             self._watch(partial(self._locate, module))
         program = self._dyld.program
         if (entry := images[program].entry) is None:
@@ -105,22 +104,19 @@ class DyldRun(ModelRun[MachOAudit]):
             return None
         return read_regular_file(self._folder / file)
 
-    def _whole_pages(self, size: int) -> int:
-        return size + -size % PAGE_SIZES[self._cpu]
+    def _pages(self, module: Module, segment: Segment) -> tuple[int, int]:
+        return segment.address + module.slide, segment.size + -segment.size % PAGE_SIZES[self._cpu]
 
     def _map(self, module: Module, image: Image) -> None:
         why = "is for another CPU" if image.file.cpu != self._cpu else next(unloadable(image), None)
         if why:
             raise FormatError(f"{module.name} {why}")
         entries = indirect_entries(image.file)
-        pointers = [
-            entry for entry in entries if entry.section.type in POINTER_TYPES and entry.name
-        ]
+        pointers = [each for each in entries if each.section.type in POINTER_TYPES and each.name]
         if not all(image.segment_at(entry.address, WORD) for entry in pointers):
             raise FormatError(f"{module.name} has symbol pointers that are not mapped")
         for segment in (segment for segment in image.segments if segment.size):
-            span = segment.address + module.slide, self._whole_pages(segment.size)
-            self._memory.map(*span, segment.protection, segment.data)
+            self._memory.map(*self._pages(module, segment), segment.protection, segment.data)
         end = max(segment.address + segment.size for segment in image.segments)
         span_of_all = range(image.base + module.slide, end + module.slide)
         self._process.modules[module.name] = span_of_all, module.slide
@@ -177,10 +173,8 @@ class DyldRun(ModelRun[MachOAudit]):
             yield self._slot(module, address, name or "", "plt" if is_lazy else "got")
 
     def _slot(self, module: Module, address: int, name: str, kind: Literal["plt", "got"]) -> Slot:
-        word = self._slot_value(module.name, address)
-        is_lazy = kind == "plt" and CODE[self._cpu].helper(
-            self._images[module], word - module.slide
-        )
+        word, image = self._slot_value(module.name, address), self._images[module]
+        is_lazy = kind == "plt" and CODE[self._cpu].helper(image, word - module.slide)
         return Slot(name, None, kind, address, LAZY if is_lazy else self._meaning(word, name))
 
     def _meaning(self, word: int, likeliest: str) -> Meaning:
@@ -211,9 +205,7 @@ class DyldRun(ModelRun[MachOAudit]):
     def _why_no_lazy_slot(self, module: str, name: str) -> str | None:
         plan = self._plans.get(self._run.replace.get(module, module))
         is_chained = any(m.name == module and image.is_chained for m, image in self._images.items())
-        is_chosen = (
-            plan and is_chained and not plan.command.has("-fixup_chains", "-no_fixup_chains")
-        )
-        if plan and is_chosen and name in plan.imported_names:
+        is_asked = plan and plan.command.has("-fixup_chains", "-no_fixup_chains")
+        if plan and is_chained and not is_asked and name in plan.imported_names:
             return "the linker chose chained fixups, which have no lazy pointers"
         return None

@@ -13,8 +13,7 @@ from linkspec.backends.pe.check_exports import check_exports
 from linkspec.backends.pe.check_imports import check_imports, find_descriptors, import_tables
 from linkspec.backends.pe.check_pieces import check_pieces
 from linkspec.backends.pe.check_sites import PeSites
-from linkspec.backends.pe.layout import PeLayout
-from linkspec.backends.pe.reading import FieldReader
+from linkspec.backends.pe.layout import FieldReader, PeLayout
 from linkspec.backends.pe.result import PeAudit
 from linkspec.results import Code
 
@@ -75,9 +74,7 @@ def _header_faults(plan: Plan, image: Image) -> Iterator[str]:
         yield f"it has {'an' if image.entry else 'no'} entry point"
     is_willing = bool(image.dll_flags & DLLCHARACTERISTICS.DYNAMIC_BASE)
     if (image.can_move, is_willing) != (not command.is_fixed,) * 2:
-        yield (
-            "it is marked as movable, though fixed" if command.is_fixed else "it is marked as fixed"
-        )
+        yield f"it is marked as {'movable, though fixed' if command.is_fixed else 'fixed'}"
     marks = {
         "nxcompat": image.dll_flags & DLLCHARACTERISTICS.NX_COMPAT,
         "largeaddressaware": image.header.flags & FILE.LARGE_ADDRESS_AWARE,
@@ -97,10 +94,7 @@ def _audit_contents(audit: PeAudit, image: Image) -> None:
     descriptors, based = find_descriptors(plan, image), read_base_relocations(image)
     check_imports(audit, image, descriptors)
     exports = check_exports(audit, read_exports(image))
-    roots = [
-        (e.source, entry.address, f"the export {e.name}", "pe.export")
-        for e, entry in exports.items()
-    ]
+    roots = [(e.source, to.address, f"the export {e.name}", "pe.export") for e, to in exports]
     if plan.command.entry:
         roots.insert(0, (plan.command.entry, image.entry, "the entry point", "pe.structure"))
 
@@ -110,7 +104,7 @@ def _audit_contents(audit: PeAudit, image: Image) -> None:
     audit.places = layout.recover((plan.symbols[name].definition, at) for name, at, _, _ in roots)
     audit.guessed = {piece.part for piece in layout.recovery.guessed}
 
-    sites = PeSites(audit, reader, layout)
+    sites = PeSites(audit, layout)
     for root in roots:
         sites.expect(*root)
     sites.check()

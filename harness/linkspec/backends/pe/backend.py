@@ -11,16 +11,9 @@ from linkmodel.pe.plan import Plan
 from linkmodel.pe.planner import make_plan
 from linkspec.backends.auditor import Auditor
 from linkspec.backends.backend import CONTROL_SPEC, Backend, check_magic, request_of
+from linkspec.backends.pe import build
 from linkspec.backends.pe.audit import audit_image
-from linkspec.backends.pe.build import (
-    PeStep,
-    archive_command,
-    gnu_compiler,
-    microsoft_compiler,
-    prepare,
-)
-from linkspec.backends.pe.confirm import unconfirmed
-from linkspec.backends.pe.plan_facts import check_plan
+from linkspec.backends.pe.plan_facts import check_plan, unconfirmed
 from linkspec.backends.pe.result import PeAudit
 from linkspec.backends.pe.run import check_run
 from linkspec.facts.pe import PeReader
@@ -31,14 +24,14 @@ from linkspec.toolchain.steps import Step
 _NAME_INPUTS = ("def", "delayload", "entry", "export", "include", "wholearchive")
 
 
-def _plan(step: Step, build: Build, _: Dialect) -> Plan:
-    assert isinstance(step, PeStep)
-    request = request_of(step, build)
+def _plan(step: Step, built: Build, _: Dialect) -> Plan:
+    assert isinstance(step, build.PeStep)
+    request = request_of(step, built)
 
     def read(name: str) -> bytes | None:
-        return request.read(build.folder / name)
+        return request.read(built.folder / name)
 
-    command = replace(parse_command(step.meant, read, step.is_gnu), folder=build.folder)
+    command = replace(parse_command(step.meant, read, step.is_gnu), folder=built.folder)
     return make_plan(command, read)
 
 
@@ -62,9 +55,9 @@ BACKEND: Backend[Plan, PeAudit] = Backend(
     magic=b"MZ",
     linkers=("lld-link", "x86_64-w64-mingw32-ld"),
     package="lld",
-    compilers=(microsoft_compiler, gnu_compiler),
-    prepare=prepare,
-    archive_command=archive_command,
+    compilers=(build.microsoft_compiler, build.gnu_compiler),
+    prepare=build.prepare,
+    archive_command=build.archive_command,
     controls=lambda like, *_: [control(like)],
     plan=_plan,
     check_plan=check_plan,

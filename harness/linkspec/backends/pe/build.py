@@ -13,14 +13,8 @@ from linkspec.backends.pe.gnu_style import NoSuchOption, translate
 from linkspec.shipped import CORPUS
 from linkspec.spec.format import Spec
 from linkspec.spec.names import ARCHIVE_OPTIONS, START_OBJECT
-from linkspec.toolchain import store
-from linkspec.toolchain.build import (
-    Build,
-    Compilation,
-    compile_runtime,
-    compile_sources,
-    lay_sources,
-)
+from linkspec.toolchain import build, store
+from linkspec.toolchain.build import Build, Compilation
 from linkspec.toolchain.compiler import Compiler, cross_compiler
 from linkspec.toolchain.errors import BuildError, MissingTool
 from linkspec.toolchain.host import find_llvm_tool
@@ -62,8 +56,8 @@ def _is_gnu(compiler: Compiler) -> bool:
 
 
 def prepare(spec: Spec, folder: Path, compiler: Compiler) -> Build:
-    files = lay_sources(spec, folder, compiler, "g++-mingw-w64-x86-64-win32")
-    compilations = compile_sources(spec, folder, compiler, files)
+    files = build.lay_sources(spec, folder, compiler, "g++-mingw-w64-x86-64-win32")
+    compilations = build.compile_sources(spec, folder, compiler, files)
     if spec.runtime == "bare":
         compilations.insert(0, _compile_runtime("start.s", folder, compiler))
         _lay_libraries(folder, compiler)
@@ -144,7 +138,7 @@ def _tool(package: str, *names: str) -> str:
 
 
 def _compile_runtime(name: str, folder: Path, compiler: Compiler) -> Compilation:
-    return compile_runtime(_RUNTIME / name, folder, compiler, "-O1", "-fno-stack-protector")
+    return build.compile_runtime(_RUNTIME / name, folder, compiler, "-O1", "-fno-stack-protector")
 
 
 def _lay_libraries(folder: Path, compiler: Compiler) -> None:

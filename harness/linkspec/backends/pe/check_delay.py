@@ -12,8 +12,8 @@ from linkmodel.pe.image import Image
 from linkmodel.pe.loader import choose_base, map_image
 from linkmodel.pe.tables import Descriptor, ImportSlot
 from linkspec.backends.pe.build import RUNTIME_LIBRARY
-from linkspec.backends.pe.cpu import WINDOWS_CPU, EmulatedSpace
 from linkspec.backends.pe.result import PeAudit
+from linkspec.backends.pe.system import WINDOWS_CPU, EmulatedSpace
 from linkspec.results import Code, exempt
 from linkspec.run.freestanding.process import BareProcess
 from linkspec.run.launch import RunLimits

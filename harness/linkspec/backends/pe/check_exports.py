@@ -12,7 +12,7 @@ from linkspec.results import Code
 from linkspec.toolchain.links import read_regular_file
 
 
-def check_exports(audit: PeAudit, table: ExportTable) -> dict[Export, Exported]:
+def check_exports(audit: PeAudit, table: ExportTable) -> list[tuple[Export, Exported]]:
     """Returns the entries that are there, so that their addresses can be checked."""
     plan, names, found = audit.plan, [name for name, _ in table.names], {}
     if names != sorted(set(names), key=lambda name: name.encode(errors="surrogateescape")):
@@ -20,9 +20,8 @@ def check_exports(audit: PeAudit, table: ExportTable) -> dict[Export, Exported]:
     for name in set(names) - {export.name for export in plan.exports if not export.noname}:
         audit.fault("pe.export", f"it exports the name {name}, which nothing asks for")
     for export in plan.exports:
-        entry = (
-            table.entries.get(export.ordinal or 0) if export.noname else table.named(export.name)
-        )
+        ordinal = export.ordinal or 0
+        entry = table.entries.get(ordinal) if export.noname else table.named(export.name)
         if entry is None:
             audit.fault("pe.export", f"it does not export {export.name}")
             continue
@@ -40,9 +39,7 @@ def check_exports(audit: PeAudit, table: ExportTable) -> dict[Export, Exported]:
         audit.fault("pe.export", f"its export table calls it {table.dll}")
     for complaint in _library_faults(audit, found):
         audit.fault("pe.import-library", complaint)
-    return {
-        export: entry for export, entry in found.items() if not entry.forward and not export.forward
-    }
+    return [(export, to) for export, to in found.items() if not to.forward and not export.forward]
 
 
 def _library_faults(audit: PeAudit, entries: dict[Export, Exported]) -> Iterator[str]:

@@ -7,22 +7,15 @@ from struct import pack
 from linkmodel.pe.abi import DIRECTORY, SCN, WORD
 from linkmodel.pe.image import Image
 from linkmodel.pe.plan import Plan
-from linkmodel.pe.tables import (
-    Descriptor,
-    read_delay_descriptor,
-    read_delay_imports,
-    read_imports,
-)
-from linkspec.backends.pe.reading import serves
-from linkspec.backends.pe.result import PeAudit
+from linkmodel.pe.tables import Descriptor, read_delay_descriptor, read_delay_imports, read_imports
+from linkspec.backends.pe.result import PeAudit, serves
 
 _DESCRIPTOR_SIZE = 20
 
 
 def find_descriptors(plan: Plan, image: Image) -> tuple[Descriptor, ...]:
-    delayed = (
-        _unlisted_descriptors(plan, image) if plan.command.is_gnu else read_delay_imports(image)
-    )
+    is_gnu = plan.command.is_gnu
+    delayed = _unlisted_descriptors(plan, image) if is_gnu else read_delay_imports(image)
     return (*read_imports(image), *delayed)
 
 
@@ -30,9 +23,8 @@ def _unlisted_descriptors(plan: Plan, image: Image) -> Iterator[Descriptor]:
     """To GNU ld a delay-load descriptor is just data from dlltool. It begins with 1 and a name."""
     for dll in sorted({imported.dll for imported in plan.imports if plan.is_delayed(imported)}):
         for name in _find(image, dll.encode(errors="surrogateescape") + b"\0"):
-            yield from (
-                read_delay_descriptor(image, at) for at in _find(image, pack("<II", 1, name))
-            )
+            for address in _find(image, pack("<II", 1, name)):
+                yield read_delay_descriptor(image, address)
 
 
 def _find(image: Image, text: bytes) -> Iterator[int]:
@@ -57,9 +49,8 @@ def check_imports(audit: PeAudit, image: Image, descriptors: Sequence[Descriptor
     plan = audit.plan
     for descriptor in descriptors:
         if all(imported.dll.lower() != descriptor.dll.lower() for imported in plan.imports):
-            audit.fault(
-                "pe.import", f"it asks for {descriptor.dll}, from which nothing is imported"
-            )
+            message = f"it asks for {descriptor.dll}, from which nothing is imported"
+            audit.fault("pe.import", message)
         if descriptor.is_bound:
             audit.fault("pe.import", f"the slots for {descriptor.dll} are marked as bound already")
         if descriptor.handle is None:
@@ -71,9 +62,8 @@ def check_imports(audit: PeAudit, image: Image, descriptors: Sequence[Descriptor
                 audit.fault("pe.import", f"it {how} {slot}, which nothing calls for")
     for imported in (imported for imported in plan.imports if imported in plan.live):
         if not any(serves(slot, imported, plan) for slot in audit.slots):
-            rule, kind = (
-                ("pe.delay-load", "delayed ") if plan.is_delayed(imported) else ("pe.import", "")
-            )
+            is_delayed = plan.is_delayed(imported)
+            rule, kind = ("pe.delay-load", "delayed ") if is_delayed else ("pe.import", "")
             audit.fault(rule, f"it has no {kind}slot for {imported.symbol} from {imported.dll}")
     tables = sorted(import_tables(descriptors), key=lambda table: table[0].start)
     for (span, name), (later, other) in pairwise(tables):

@@ -48,9 +48,8 @@ def _report_lost(audit: PeAudit, layout: PeLayout, piece: PePiece) -> None:
     address = recovery.suggested.get(piece)
     if address is None:
         if not is_blank(piece) or layout.references(piece):
-            rule = (
-                "gc.keeps-reachable" if audit.plan.command.drops_unreachable else "layout.contents"
-            )
+            drops = audit.plan.command.drops_unreachable
+            rule = "gc.keeps-reachable" if drops else "layout.contents"
             audit.fault(rule, f"{piece} is nowhere in the image with its bytes unchanged")
         return
     where = f"references put {piece} at {address:#x}"
@@ -77,23 +76,19 @@ def _check_order(audit: PeAudit, layout: PeLayout) -> None:
         may_fold = audit.plan.command.folds and not section.flags & SCN.MEM_WRITE
         is_free = section.comdat and (may_fold or section.group in _ORDINARY_GROUPS)
         if not is_free and section.group != ".xdata" and (size or "$" in section.name):
-            groups[section.group, permissions(section.flags)].append(
-                (section.name, address, section)
-            )
+            groups[section.group, permissions(section.flags)].append((address, section))
     for (group, _), members in groups.items():
-        members.sort(key=lambda member: member[:2])
-        for (name, address, section), (later_name, later, follower) in pairwise(members):
-            if name == later_name:
+        members.sort(key=lambda member: (member[1].name, member[0]))
+        for (address, section), (later, follower) in pairwise(members):
+            if section.name == follower.name:
                 continue
             gap = range(address + section.size, later)
             intruder = next((s for at, n, s in sure if n and at in gap and s.group != group), None)
-            homes = {
-                audit.image.segment_at(at, s.size)
-                for at, s in ((address, section), (later, follower))
-            }
+            home = audit.image.segment_at(address, section.size)
+            is_apart = home != audit.image.segment_at(later, follower.size)
             if gap.start > later:
                 audit.fault("pe.grouped-sections", f"{section} does not come before {follower}")
-            elif "$" in name and (intruder or len(homes) > 1):
+            elif "$" in section.name and (intruder or is_apart):
                 between = intruder or "the end of a section"
                 audit.fault("pe.grouped-sections", f"{between} parts {section} from {follower}")
 
@@ -101,27 +96,24 @@ def _check_order(audit: PeAudit, layout: PeLayout) -> None:
 def _check_members(audit: PeAudit, layout: PeLayout) -> None:
     """A member that was not to be taken is looked for where nothing else is known to lie."""
     recovery, plan = layout.recovery, audit.plan
-    unplaced = [
-        p for part, p in layout.pieces.items() if p in recovery.guessed or part not in audit.places
-    ]
+    sure = audit.places.keys() - audit.guessed
+    unplaced = [piece for part, piece in layout.pieces.items() if part not in sure]
     unplaced += map(piece_of, plan.discarded)
 
-    def is_spare(piece: PePiece, address: int) -> bool:
-        is_empty = not any(True for _ in recovery.neighbours(piece, address))
-        return is_empty and not recovery.piece_at(address) and layout.suits(piece, address)
+    def is_distinctive(piece: PePiece) -> bool:
+        fixed = sum(bool(byte & mask) for byte, mask in zip(piece.data, piece.mask, strict=True))
+        return fixed >= _DISTINCTIVE_BYTES and not any(piece.data in p.data for p in unplaced)
+
+    def is_in_spare_place(piece: PePiece) -> bool:
+        return any(
+            not any(recovery.neighbours(piece, at)) and not recovery.piece_at(at)
+            for at in occurrences(piece, recovery.regions)
+            if layout.suits(piece, at)
+        )
 
     for member in (member for member in own_members(plan) if member not in plan.objects):
         pieces = (piece_of(s) for s in member.sections if s.is_loaded and s.group != ".pdata")
-        distinctive = [
-            piece
-            for piece in pieces
-            if sum(bool(d & m) for d, m in zip(piece.data, piece.mask, strict=True))
-            >= _DISTINCTIVE_BYTES
-            if not any(piece.data in other.data for other in unplaced)
-        ]
-        found = [
-            any(is_spare(p, at) for at in occurrences(p, recovery.regions)) for p in distinctive
-        ]
+        found = [is_in_spare_place(piece) for piece in pieces if is_distinctive(piece)]
         if found and all(found):
             message = f"{member.name} is in the image, though nothing calls for it"
             audit.fault("archive.needed-member", message)

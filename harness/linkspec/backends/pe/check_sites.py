@@ -10,16 +10,15 @@ from linkmodel.pe.plan import Reference
 from linkmodel.pe.symbols import Definition, Kind
 from linkmodel.pe.x86_64 import Origin
 from linkspec.backends.pe.layout import PeLayout, piece_of, read_unwind_table
-from linkspec.backends.pe.reading import FieldReader
 from linkspec.backends.pe.result import PeAudit, PeSite
 from linkspec.recover.pieces import fits
 from linkspec.results import Code
 
 
 class PeSites:
-    def __init__(self, audit: PeAudit, reader: FieldReader, layout: PeLayout) -> None:
-        self._audit, self._reader, self._layout = audit, reader, layout
-        self._plan, self._image = audit.plan, reader.image
+    def __init__(self, audit: PeAudit, layout: PeLayout) -> None:
+        self._audit, self._reader, self._layout = audit, layout.reader, layout
+        self._plan, self._image = audit.plan, layout.reader.image
         self.moving: dict[int, tuple[BASED, str]] = {}
         """The fields that need a base relocation, each with what it is."""
         self.unused: set[int] = set()
@@ -161,9 +160,8 @@ class PeSites:
     def _may_be_dead(self, place: int, kind: BASED) -> bool:
         """A linker may keep what nothing needs, and the audit does not look for that."""
         layout, plan, image, size = self._layout, self._plan, self._image, BASED_SIZES[kind]
-        is_address = (
-            0 <= int.from_bytes(image.read(place, size), "little") - image.base <= image.size
-        )
+        held = int.from_bytes(image.read(place, size), "little")
+        is_address = 0 <= held - image.base <= image.size
         if not is_address or layout.recovery.piece_at(place) or layout.table_at(place, size):
             return False
         unplaced = (s for s in (*plan.kept, *plan.discarded) if s not in self._audit.places)

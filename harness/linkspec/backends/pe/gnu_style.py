@@ -1,7 +1,6 @@
 """A link that is written for link.exe, in the words of GNU ld, so that one spec serves both."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 from linkmodel.link.errors import LinkFailed, Unsupported
 from linkmodel.pe.command import Option, as_option, is_without_effect
@@ -35,14 +34,10 @@ class NoSuchOption(MissingTool):
         return f"a linker in the style of GNU ld has nothing like {self.tool}"
 
 
-class Translation(NamedTuple):
-    arguments: list[str]
-    definitions: str
-    """The text of a `.def` file, which is the only way to ask GNU ld for an export."""
+def translate(arguments: Sequence[str], def_file: str) -> tuple[list[str], str]:
+    """The arguments, and the text of `def_file`, which is the only way to ask GNU ld for an export.
 
-
-def translate(arguments: Sequence[str], def_file: str) -> Translation:
-    """Raises NoSuchOption. An option that link.exe lacks is passed on as it is."""
+    Raises NoSuchOption. An option that link.exe lacks is passed on as it is."""
     words, exports = [*_PINNED], []
     for word in arguments:
         option = as_option(word)
@@ -57,7 +52,7 @@ def translate(arguments: Sequence[str], def_file: str) -> Translation:
             words += (w for each in option.value.split(",") for w in _spell(Option("opt", each)))
         elif not is_without_effect(option):
             words += _spell(option)
-    return Translation([*words, def_file] if exports else words, "".join(exports))
+    return [*words, def_file] if exports else words, "".join(exports)
 
 
 def _is_known(option: Option) -> bool:

@@ -1,21 +1,21 @@
-"""Recovering where the linker put each section and COMMON, from the mapped bytes alone."""
+"""Following references through an image, and from that, where each section and COMMON lies."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from math import gcd
 from struct import iter_unpack
 
 from linkmodel.formats.errors import FormatError
-from linkmodel.pe.abi import DIRECTORY, SCN, permissions
+from linkmodel.pe.abi import BASED, DIRECTORY, SCN, WORD, permissions
 from linkmodel.pe.coff import Section
 from linkmodel.pe.image import Image
 from linkmodel.pe.liveness import RUN_AT_START
-from linkmodel.pe.plan import Reference, UnwindEntry
+from linkmodel.pe.plan import Plan, Reference, UnwindEntry
 from linkmodel.pe.symbols import Definition, Kind
-from linkmodel.pe.x86_64 import UNWIND_ENTRY_SIZE
-from linkspec.backends.pe.reading import FieldReader
-from linkspec.backends.pe.result import Part
+from linkmodel.pe.tables import ImportSlot
+from linkmodel.pe.x86_64 import LONGEST_THUNK, UNWIND_ENTRY_SIZE, Origin, thunk_slot
+from linkspec.backends.pe.result import Part, serves
 from linkspec.recover.by_references import ReferenceSearch
 from linkspec.recover.pieces import Region
 
@@ -39,9 +39,8 @@ class PePiece:
 def piece_of(section: Section) -> PePiece:
     mask = bytearray(b"\xff" * len(section.data))
     for relocation in section.relocations:
-        mask[relocation.offset : relocation.offset + relocation.type.size] = bytes(
-            relocation.type.size
-        )
+        start, size = relocation.offset, relocation.type.size
+        mask[start : start + size] = bytes(size)
     needs = permissions(section.flags)
     if section.group in RUN_AT_START:  # Linkers make these tables read-only.
         needs = needs.replace("W", "")
@@ -55,17 +54,63 @@ def read_unwind_table(image: Image) -> list[tuple[int, int, int]]:
     return list(iter_unpack("<III", image.read(span.start, len(span), "the table of functions")))
 
 
+@dataclass(frozen=True)
+class FieldReader:
+    """Where a field of an image leads, and whether the slot or thunk there is the right one."""
+
+    plan: Plan
+    image: Image
+    slots: Mapping[int, ImportSlot]
+    based: Mapping[int, BASED]
+
+    def field(self, reference: Reference, place: int) -> int:
+        """What it holds, less the addend."""
+        kind = reference.relocation.type
+        value = kind.read(self.image.read(place, kind.size)) - reference.relocation.addend
+        return value % (1 << 8 * kind.size) if kind.origin is Origin.ZERO else value
+
+    def reached(self, reference: Reference, place: int) -> int | None:
+        """The symbol's address that the field implies. None if it implies none by itself."""
+        kind, value = reference.relocation.type, self.field(reference, place)
+        starts = {Origin.ZERO: -self.image.base, Origin.IMAGE: 0, Origin.PLACE: place + kind.beyond}
+        return value + starts[kind.origin] if kind.origin in starts else None
+
+    def needs_base_relocation(self, reference: Reference) -> BASED | None:
+        moves = self.image.can_move and reference.definition.kind is not Kind.ABSOLUTE
+        return reference.relocation.type.based if moves else None
+
+    def slot_behind(self, address: int) -> ImportSlot | None:
+        """The one that the thunk at this address jumps through."""
+        code = self.image.segment_at(address)
+        if not code or not code.flags & SCN.MEM_EXECUTE:
+            return None
+        return self.slots.get(thunk_slot(self.image.peek(address, LONGEST_THUNK), address) or 0)
+
+    def pointee(self, definition: Definition, address: int) -> tuple[Definition, int]:
+        """Follow the pointer that a linker makes for `__imp_x` when the image defines `x`."""
+        if definition.kind is Kind.POINTER and self.image.segment_at(address, WORD):
+            target = self.plan.symbols[definition.name].definition
+            return target, self.image.word(address) - self.image.base
+        return definition, address
+
+    def is_made_for(self, definition: Definition, address: int) -> bool:
+        """Whether what the linker made there is the slot, the thunk or the base that is meant."""
+        if definition.imported is None:
+            return definition.kind is Kind.IMAGE_BASE and address == 0
+        find = self.slots.get if definition.kind is Kind.SLOT else self.slot_behind
+        slot = find(address)
+        return slot is not None and serves(slot, definition.imported, self.plan)
+
+
 class PeLayout:
     """`tables` are the linker's own, with their names. No piece may lie in one."""
 
     def __init__(self, reader: FieldReader, tables: Sequence[tuple[range, str]]) -> None:
-        self._reader, self._plan, self._image = reader, reader.plan, reader.image
-        self.tables = tables
-        plan = self._plan
+        self.reader, self._plan, self._image = reader, reader.plan, reader.image
+        self.tables, plan = tables, reader.plan
         self.pieces: dict[Part, PePiece] = {section: piece_of(section) for section in plan.kept}
-        for common in (
-            t.definition for t in plan.symbols.values() if t.definition.kind is Kind.COMMON
-        ):
+        definitions = (target.definition for target in plan.symbols.values())
+        for common in (each for each in definitions if each.kind is Kind.COMMON):
             # Compilers ask GNU ld for alignment with -aligncomm, and link.exe only by the size.
             by_size = 1 if plan.command.is_gnu else gcd(common.value, _COMMON_ALIGNMENT)
             align = plan.command.common_alignments.get(common.name, by_size)
@@ -89,12 +134,10 @@ class PeLayout:
         return self.pieces.get(definition.section or definition)
 
     def table_at(self, address: int, size: int = 1) -> str | None:
-        overlapped = (
-            n
-            for span, n in self.tables
-            if max(span.start, address) < min(span.stop, address + size)
-        )
-        return next(overlapped, None)
+        for span, name in self.tables:
+            if max(span.start, address) < min(span.stop, address + size):
+                return name
+        return None
 
     def suits(self, piece: PePiece, address: int) -> bool:
         segment = self._image.segment_at(address, piece.size)
@@ -112,12 +155,12 @@ class PeLayout:
             yield self.piece_for(reference.definition) or piece
 
     def _claims(self, definition: Definition, address: int) -> Iterator[tuple[PePiece, int]]:
-        definition, address = self._reader.pointee(definition, address)
+        definition, address = self.reader.pointee(definition, address)
         if piece := self.piece_for(definition):
             yield piece, address - (definition.value if definition.section else 0)
 
     def _proposals(self, piece: PePiece, start: int) -> Iterator[tuple[PePiece, int | None]]:
-        reader = self._reader
+        reader = self.reader
         for reference in self.references(piece):
             place, definition = start + reference.relocation.offset, reference.definition
             if reader.based.get(place) != reader.needs_base_relocation(reference):
@@ -138,8 +181,7 @@ class PeLayout:
 
     def _may_share(self, piece: PePiece, _: int, other: PePiece, __: int) -> bool:
         """icf.folds-equals. Each one's bytes and references are checked there all the same."""
-        parts = piece.part, other.part
-        is_foldable = (
-            isinstance(p, Section) and p.comdat and not p.flags & SCN.MEM_WRITE for p in parts
+        return self._plan.command.folds and all(
+            isinstance(part, Section) and part.comdat and not part.flags & SCN.MEM_WRITE
+            for part in (piece.part, other.part)
         )
-        return self._plan.command.folds and all(is_foldable)

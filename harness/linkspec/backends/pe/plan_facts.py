@@ -1,17 +1,20 @@
-"""Holding a spec against the plan of a PE link. A finding here is the spec's fault."""
+"""Holding a spec against the plan, which shows the spec's faults, and asking what the audit saw."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from linkmodel.pe.coff import CoffFile, Section
+from linkmodel.pe.coff import CoffFile
 from linkmodel.pe.library import Import
 from linkmodel.pe.plan import Plan, Reference
 from linkmodel.pe.symbols import Kind
 from linkspec.backends.pe.build import RUNTIME_LIBRARY
+from linkspec.backends.pe.layout import piece_of
+from linkspec.backends.pe.result import PeAudit
 from linkspec.facts.pe import dlls
 from linkspec.facts.plan import Contradictions, check_members, contradicted, plain
 from linkspec.facts.reader import Entry
 from linkspec.facts.wording import complaint, needs, stated_export
+from linkspec.recover.pieces import is_blank
 from linkspec.results import Finding
 from linkspec.spec.pe import BASED_NAMES, PeFacts
 
@@ -25,16 +28,6 @@ def own_members(plan: Plan) -> list[CoffFile]:
     """The objects in the spec's own libraries, taken or not."""
     own = (library for library in plan.libraries if library.name != RUNTIME_LIBRARY)
     return [member for each in own for member in each.members if isinstance(member, CoffFile)]
-
-
-def moving_fields(plan: Plan) -> Iterator[tuple[Section, Reference]]:
-    """The fields that need a base relocation."""
-    if plan.command.is_fixed:
-        return
-    for section in filter(plan.live.__contains__, plan.kept):
-        for reference in plan.kept[section]:
-            if reference.relocation.type.based and reference.definition.kind is not Kind.ABSOLUTE:
-                yield section, reference
 
 
 def _header(facts: PeFacts, plan: Plan) -> Contradictions:
@@ -72,7 +65,7 @@ def _exports(facts: PeFacts, plan: Plan) -> Contradictions:
         yield f"exports.{name}", "pe.export", complaint("pe", "export", name, wanted, entries)
 
 
-def import_traits(plan: Plan, imported: Import) -> dict[str, object]:
+def _import_traits(plan: Plan, imported: Import) -> dict[str, object]:
     key = "ordinal" if isinstance(imported.wanted, int) else "name"
     traits = {"dll": imported.dll, "delayed": plan.is_delayed(imported), key: imported.wanted}
     return {"ordinal": None, "name": None, **traits}
@@ -81,7 +74,7 @@ def import_traits(plan: Plan, imported: Import) -> dict[str, object]:
 def _imports(facts: PeFacts, plan: Plan) -> Contradictions:
     live = [imported for imported in plan.imports if imported in plan.live]
     for name, stated in facts.imports.items():
-        found = (Entry(import_traits(plan, each)) for each in live if each.symbol == name)
+        found = (Entry(_import_traits(plan, each)) for each in live if each.symbol == name)
         yield f"imports.{name}", "pe.import", complaint("pe", "import", name, stated, found)
     needed = dlls([imported.dll for imported in live if not plan.is_delayed(imported)])
     if facts.needed is not None and needed != dlls(facts.needed):
@@ -94,9 +87,8 @@ def _spellings(plan: Plan, reference: Reference) -> Iterator[tuple[str, int]]:
     yield reference.name, addend
     if section and reference.name == section.name:
         file = next(file for file in plan.objects if section in file.sections)
-        own = [
-            s for s in file.symbols.values() if s.section == section.number and s.value <= addend
-        ]
+        inside = (s for s in file.symbols.values() if s.section == section.number)
+        own = [symbol for symbol in inside if symbol.value <= addend]
         nearest = max((symbol.value for symbol in own), default=0)
         yield from ((symbol.name, addend - nearest) for symbol in own if symbol.value == nearest)
 
@@ -104,19 +96,20 @@ def _spellings(plan: Plan, reference: Reference) -> Iterator[tuple[str, int]]:
 def _base_relocations(facts: PeFacts, plan: Plan) -> Contradictions:
     if not facts.relocations:
         return
-    entries: list[dict[str, object]] = [
-        {"section": section.group, "type": BASED_NAMES[reference.relocation.type.based or 0]}
-        | {"symbol": symbol, "addend": addend}
-        for section, reference in moving_fields(plan)
-        for symbol, addend in _spellings(plan, reference)
+    entries = [
+        Entry({"section": section.group, "type": BASED_NAMES[kind], "symbol": name, "addend": plus})
+        for section, references in plan.kept.items()
+        if section in plan.live and not plan.command.is_fixed
+        for reference in references
+        if (kind := reference.relocation.type.based) and reference.definition.kind != Kind.ABSOLUTE
+        for name, plus in _spellings(plan, reference)
     ]
+    known = {symbol.name for file in plan.objects for symbol in file.symbols.values()}
     for number, stated in enumerate(facts.relocations):
         if stated.symbol or stated.addend is not None:
-            is_known = not stated.symbol or any(
-                stated.symbol == s.name for file in plan.objects for s in file.symbols.values()
-            )
-            says = complaint("pe", "relocation", "", stated, map(Entry, entries))
-            says = says if is_known else f"never mentions {stated.symbol}"
+            says = complaint("pe", "relocation", "", stated, entries)
+            if stated.symbol and stated.symbol not in known:
+                says = f"never mentions {stated.symbol}"
             yield f"relocations.{number}", "pe.base-relocation", says
 
 
@@ -135,3 +128,57 @@ def _order(facts: PeFacts, plan: Plan) -> Contradictions:
         if not (offset < later if first is second else is_sorted):
             says = f"need not put {name} ({first.name}) before {other} ({second.name})"
             yield "order", "pe.grouped-sections", says
+
+
+def unconfirmed(facts: PeFacts, _plan: Plan, audit: PeAudit, _own_files: object) -> dict[str, str]:
+    reasons = {f"resolves.{n}": _why_unconfirmed(audit, n, to) for n, to in facts.resolves.items()}
+    if facts.members is not None:
+        reasons.update(_unconfirmed_members(audit))
+    reasons["order"] = _unconfirmed_order(audit, facts.order)
+    for name, export in facts.exports.items():
+        if not isinstance(export, bool) and export.data is not None and name not in audit.offered:
+            reasons[f"exports.{name}"] = "only an import library could show whether it is data"
+    kept = {imported.symbol for imported in audit.slots.values() if imported}
+    for name in (n for n, stated in facts.imports.items() if stated == "absent" and n in kept):
+        reasons[f"imports.{name}"] = "nothing needs it, but the linker kept it, as it may"
+    return {fact: why for fact, why in reasons.items() if why}
+
+
+def _unconfirmed_order(audit: PeAudit, names: Sequence[str]) -> str | None:
+    last = -1
+    for name in names:
+        definition = audit.plan.symbols[name].definition
+        if (address := audit.place_of(definition)) is None or definition.section in audit.guessed:
+            return f"{name} has no sure place"
+        if address < last:
+            why = "the audit holds no linker to the order of its section"
+            return f"{name} comes earlier, and {why}"
+        last = address
+    return None
+
+
+def _why_unconfirmed(audit: PeAudit, name: str, stated: str) -> str | None:
+    target = audit.plan.symbols[name]
+    if name not in audit.confirmed:
+        return "no reference to it was followed"
+    if plain(target.origin) != plain(stated):
+        return f"the linker may take it from {target.origin}, and its image is as if it had"
+    section = target.definition.section
+    if section is None or name in audit.plan.free:
+        return None
+    for loser in target.losers:
+        if loser.kind is Kind.COMMON and is_blank(piece_of(section)):
+            return f"its zeros cannot be told from those of the COMMON in {loser.file}"
+        if loser.section and loser.section.data == section.data:
+            return f"its section cannot be told from {loser.section}"
+    return None
+
+
+def _unconfirmed_members(audit: PeAudit) -> Iterator[tuple[str, str]]:
+    for member in own_members(audit.plan):
+        sections = (s for s in member.sections if s.size and s not in audit.guessed)
+        if member not in audit.plan.objects:
+            if member.name not in audit.absent:
+                yield f"members.{member.name}", "it has too few bytes of its own to look for"
+        elif not any(section in audit.places for section in sections):
+            yield f"members.{member.name}", "none of its sections has a sure place"

@@ -9,11 +9,15 @@ from linkmodel.pe.library import Import
 from linkmodel.pe.plan import Plan, Reference
 from linkmodel.pe.symbols import Definition, Kind, definition_of
 from linkmodel.pe.tables import ImportSlot
-from linkspec.backends.pe.reading import serves
 from linkspec.results import AuditResult, Finding
 
 Part = Section | Definition
 """What a linker places: a section, or a COMMON."""
+
+
+def serves(slot: ImportSlot, imported: Import, plan: Plan) -> bool:
+    meant = imported.dll.lower(), imported.wanted, plan.is_delayed(imported)
+    return (slot.dll.lower(), slot.wanted, slot.is_delayed) == meant
 
 
 class PeSite(NamedTuple):

@@ -10,9 +10,8 @@ from linkmodel.pe.loader import Loader, LoadFailed, Module, wants_to_move
 from linkmodel.pe.plan import Plan
 from linkmodel.pe.tables import ImportSlot
 from linkspec.backends.backend import Examination
-from linkspec.backends.pe.cpu import THREAD_BLOCK, WINDOWS_CPU, EmulatedSpace, prepare_thread
-from linkspec.backends.pe.kernel32 import Kernel32
 from linkspec.backends.pe.result import PeAudit
+from linkspec.backends.pe.system import THREAD_BLOCK, WINDOWS_CPU, EmulatedSpace, Kernel32
 from linkspec.facts.pe import SYSTEM_DLL
 from linkspec.run.behaviour_facts import LOADER_STATUS, RunResult
 from linkspec.run.cpu import on_return
@@ -36,9 +35,8 @@ def check_run(found: Examination[Plan, PeAudit]) -> RunResult:
         seen.leave_fact("run.base", "no image of this run lets itself be moved")
     if run.base is None and not seen.findings and not seen.unchecked_facts:
         seen, moved = _run_once(found, run, moves=True)
-        seen.findings[:] = (
-            replace(f, message=f"at a moved base, {f.message}") for f in seen.findings
-        )
+        lead = "at a moved base, "
+        seen.findings[:] = (replace(f, message=lead + f.message) for f in seen.findings)
         trace = moved if seen.findings else trace
     return RunResult(seen, trace)
 
@@ -66,7 +64,7 @@ class WindowsRun(ModelRun[PeAudit], EmulatedSpace):
         self._loader: Loader = Loader(self, self._system.find, moves)
 
     def _load_and_call(self) -> int:
-        prepare_thread(self._machine)
+        self._machine.set("gs_base", THREAD_BLOCK.start)
         try:
             program = self._loader.load(self._name)
             if program.image.is_dll:
@@ -135,10 +133,8 @@ class WindowsRun(ModelRun[PeAudit], EmulatedSpace):
             return Meaning("definition", name, SYSTEM_DLL)
         for module in self._loader.modules.values():
             if word in self._process.modules[module.name][0]:
-                audit, exported = (
-                    self._audit_of(module.name),
-                    (name for name, _ in module.exports.names),
-                )
+                audit = self._audit_of(module.name)
+                exported = (name for name, _ in module.exports.names)
                 asked = (likeliest, *(rebind.to for rebind in self._run.rebind))
                 names = (*asked, *exported, *(audit.plan.symbols if audit else ()))
                 found = next((name for name in names if word in self._places(module, name)), None)

@@ -27,12 +27,8 @@ class OwnSlots:
         self._names = {target.name for target in own_targets(plan, own_files)}
         self._by_offset = {**layout.slots, **layout.plt_slots}
         word = plan.arch.relocation_name(plan.arch.dynamic.word)
-        self.relocations = {
-            "plt": "JUMP_SLOT",
-            "got": "GLOB_DAT",
-            "ifunc": "IRELATIVE",
-            "word": word,
-        }
+        fixed = {"plt": "JUMP_SLOT", "got": "GLOB_DAT", "ifunc": "IRELATIVE"}
+        self.relocations = fixed | {"word": word}
         """By the kind of slot."""
 
     def name(self, slot: Slot) -> str | None:
@@ -60,18 +56,12 @@ def tell_got(trace: Trace, own: Mapping[str, OwnSlots]) -> Lines:
         return own[module].name(slot) if module in own else None
 
     def tell(snapshot: Snapshot | None) -> list[str]:
-        rows = [
-            (
-                module,
-                hex(s.offset),
-                own[module].relocations[s.kind],
-                spelled(name),
-                _holds(s.holds, name),
-            )
-            for module, got in (snapshot or {}).items()
-            for s in got.slots
-            if (name := name_of(module, s))
-        ]
+        rows = []
+        for module, got in (snapshot or {}).items():
+            for slot in got.slots:
+                if name := name_of(module, slot):
+                    kind, holds = own[module].relocations[slot.kind], _holds(slot.holds, name)
+                    rows.append((module, hex(slot.offset), kind, spelled(name), holds))
         return table(("module", "slot", "relocation", "for", "holds"), rows)
 
     if first := tell(trace.start):

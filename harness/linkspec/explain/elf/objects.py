@@ -17,37 +17,25 @@ def is_of_interest(section: Section) -> bool:
 def tell_object(name: str, data: bytes) -> Lines:
     file = read_elf(name, data)
     sections = [section for section in file.sections if is_of_interest(section) and section.size]
-    yield from table(
-        ("section", "type", "flags", "size", "align"),
-        [
-            (
-                section.name,
-                word_for(section.type, vocabulary.SECTION_TYPES),
-                letters_for(section.flags, vocabulary.SECTION_FLAGS),
-                section.size,
-                section.align,
-            )
-            for section in sections
-        ],
-    )
+    rows = [_section_row(section) for section in sections]
+    yield from table(("section", "type", "flags", "size", "align"), rows)
     symbols = [s for s in file.symbols if s.name and s.type not in (STT.FILE, STT.SECTION)]
-    yield from table(
-        ("where", "size", "binding", "type", "symbol"), [_symbol_row(file, s) for s in symbols]
-    )
+    rows = [_symbol_row(file, symbol) for symbol in symbols]
+    yield from table(("where", "size", "binding", "type", "symbol"), rows)
     arch = BY_MACHINE.get(file.header.machine)
-    yield from table(
-        ("hole", "relocation", "addend", "symbol"),
-        [
-            (
-                f"{section.name}+{relocation.offset:#x}",
-                arch.relocation_name(relocation.type) if arch else relocation.type,
-                relocation.addend,
-                spelled(file.symbol_name(relocation.symbol)),
-            )
-            for section in sections
-            for relocation in section.relocations
-        ],
-    )
+    kind = arch.relocation_name if arch else str
+    rows = [
+        (f"{s.name}+{r.offset:#x}", kind(r.type), r.addend, spelled(file.symbol_name(r.symbol)))
+        for s in sections
+        for r in s.relocations
+    ]
+    yield from table(("hole", "relocation", "addend", "symbol"), rows)
+
+
+def _section_row(section: Section) -> tuple[object, ...]:
+    kind = word_for(section.type, vocabulary.SECTION_TYPES)
+    flags = letters_for(section.flags, vocabulary.SECTION_FLAGS)
+    return section.name, kind, flags, section.size, section.align
 
 
 def _symbol_row(file: ElfFile, symbol: Symbol) -> tuple[object, ...]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from linkmodel.arch import immediate
 from linkmodel.arch.code import Window, cpu_of
 from linkmodel.arch.table import Base, Effect, Operand, RelocationType
 from linkmodel.formats.elf.file import ElfFile, Section
@@ -9,7 +10,6 @@ from linkmodel.formats.elf.image import Image
 from linkmodel.formats.elf.records import Relocation
 from linkmodel.link.plan import Plan
 from linkspec.backends.elf.audit.result import Audit, Site
-from linkspec.explain.elf.arithmetic import signed, tell_storing, worked
 from linkspec.explain.elf.objects import is_of_interest
 from linkspec.explain.layout import MOST_ROWS, Lines, indented, paragraph, spelled, table
 
@@ -34,17 +34,14 @@ def own_sections(plan: Plan, files: Sequence[ElfFile]) -> list[Section]:
 
 def tell_layout(sections: Sequence[Section], audit: Audit, plan: Plan, image: Image) -> Lines:
     placed = [(at, s) for s in sections if (at := audit.layout.address(s)) is not None]
-    if placed:
-        moves = plan.command.is_position_independent
-        yield from paragraph(
-            "The linker gave the sections these addresses"
-            + (", which count from wherever the loader puts the file:" if moves else ":")
-        )
+    lead = "The linker gave the sections these addresses"
+    if plan.command.is_position_independent:
+        lead += ", which count from wherever the loader puts the file"
     rows = [
         (f"{at:#x}", _size(s, audit), load.permissions if (load := image.load_at(at)) else "", s)
         for at, s in sorted(placed, key=lambda pair: pair[0])
     ]
-    yield from table(("address", "size", "segment", "section"), rows)
+    yield from table(("address", "size", "segment", "section"), rows, f"{lead}:")
 
 
 def _size(section: Section, audit: Audit) -> str:
@@ -106,7 +103,7 @@ def _tell_site(
     dynamic = next((r for r in image.relocations if r.offset == site.place), None)
     if dynamic:
         named = image.symbols[dynamic.symbol].name if dynamic.symbol else ""
-        value = f"{spelled(named) or 'the load address'} + {signed(dynamic.addend)}"
+        value = f"{spelled(named) or 'the load address'} + {_signed(dynamic.addend)}"
         if dynamic.type == plan.arch.dynamic.irelative:
             value = f"what the resolver at {dynamic.addend:#x} returns"
         kind = plan.arch.relocation_name(dynamic.type)
@@ -117,7 +114,7 @@ def _tell_site(
         yield "relaxed: the linker rewrote the instruction, so the formula no longer applies"
         yield f"was:  {_as_compiled(section, site, plan)}"
     elif row.effect is not Effect.SET:
-        yield f"{row.formula}: one term of a distance, which comes to {signed(site.field)} in all"
+        yield f"{row.formula}: one term of a distance, which comes to {_signed(site.field)} in all"
     elif row.size:
         yield from _tell_sum(section, site, others, plan, image)
     if site.instruction:
@@ -129,18 +126,23 @@ def _tell_site(
 def _tell_sum(
     section: Section, site: Site, others: Sequence[Site], plan: Plan, image: Image
 ) -> Lines:
+    """A sum is shown only if it gives the bytes."""
     rows, bits = plan.arch.relocations, 8 * plan.arch.word_size
     row = rows[site.relocation.type]
-    equation, stored = worked(site, row, bits), image.read(site.place, row.size)
+    equation, stored = _worked(site, row, bits), image.read(site.place, row.size)
     if row.operand is Operand.PAIRED:
         label = plan.live[section].symbols[site.relocation.symbol].value
         first = next((other for other in others if other.relocation.offset == label), None)
-        if first and (equation := worked(first, rows[first.relocation.type], bits)):
+        if first and (equation := _worked(first, rows[first.relocation.type], bits)):
             equation = f"the result for {section}+{label:#x} was {equation[1]:#x}", equation[1]
     if equation and row.encode(equation[1], stored) == stored:
-        yield from (equation[0], *tell_storing(row, site.place, stored))
+        yield equation[0]
+        if row.is_part:
+            yield f"of that, this instruction supplies {row.decode(stored):#x}"
+        inside = " among the instruction's own bits" if row.immediate else ""
+        yield f"stored at {site.place:#x}{inside}, low byte first: {stored.hex(' ')}"
     else:
-        yield f"{row.formula}: it holds {signed(site.field)}, which could not be traced"
+        yield f"{row.formula}: it holds {_signed(site.field)}, which could not be traced"
 
 
 def _window(section: Section, site: Site, plan: Plan) -> Window | None:
@@ -163,3 +165,26 @@ def _is_rewritten(section: Section, site: Site, plan: Plan, image: Image) -> boo
         return True
     new = image.read(start, len(old))
     return bool((int.from_bytes(old, "little") ^ int.from_bytes(new, "little")) & window.opcodes)
+
+
+def _signed(value: int, bits: int = 64) -> str:
+    value = immediate.signed(value, bits)
+    return f"({value:#x})" if value < 0 else f"{value:#x}"
+
+
+def _worked(site: Site, row: RelocationType, bits: int) -> tuple[str, int] | None:
+    """The equation and its result, where an address has so many bits."""
+    if site.operand is None:
+        return None
+    addend, modulus = site.relocation.addend, 1 << bits
+    operand = site.operand % modulus
+    got = (operand + addend - site.field) % modulus  # The field itself tells what it counts from.
+    result = row.compute(operand, addend, site.place, got)
+    is_offset = row.operand.is_thread_local and row.base is Base.ZERO
+    terms = f"{_signed(operand, bits if is_offset else 64)} + {_signed(addend)}"
+    if row.base is Base.PAGE:
+        terms = f"Page({terms}) - Page({site.place:#x})"
+    elif row.base is not Base.ZERO:
+        terms += f" - {_signed(row.origin(site.place, got))}"
+    result = immediate.signed(result, bits if is_offset or row.base is not Base.ZERO else 64)
+    return f"{row.formula} = {terms} = {result:#x}", result

@@ -38,10 +38,9 @@ def tell_resolution(plan: Plan, own_files: frozenset[str]) -> Lines:
         losers = [*map(_definition, target.losers)]
         yield from winners.tell(spelled(target.name), _winner(target), losers, target.rule)
         yield from (line for remark in _remarks(plan, target) for line in prose(remark, " " * 6))
+    lost = "a COMDAT group that came earlier has the same signature"
     dropped = [
-        (section, "a COMDAT group that came earlier has the same signature")
-        if section in plan.discarded
-        else (section, "nothing that is kept refers to it")
+        (section, lost if section in plan.discarded else "nothing that is kept refers to it")
         for file in own_objects(plan, own_files)
         for section in file.sections
         if section.is_loaded and section.size and section not in plan.live

@@ -25,7 +25,7 @@ from linkspec.run.pages.native import NoAccount, kernel_tables
 from linkspec.run.subject import Subject, addresses_of, loaded_files
 from linkspec.run.trace import Moment, Trace
 from linkspec.spec.format import Run
-from linkspec.spec.page_facts import PageMoment, split_place
+from linkspec.spec.run_facts import PageMoment, split_place
 
 OF_FILE = (PageState.SHARED, PageState.COPIED)
 

@@ -1,22 +1,54 @@
-"""All of Windows that a freestanding program is given: seven functions of kernel32.dll."""
+"""All of Windows that a program is given: its calling convention, memory, and a small kernel32."""
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from typing import NoReturn
 
+from unicorn import x86_const
+
+from linkmodel.formats.elf.abi import EM
 from linkmodel.formats.elf.records import align_down, align_up, decode_name
 from linkmodel.pe.loader import Loader, LoadFailed
 from linkspec.facts.pe import SYSTEM_DLL
+from linkspec.run.cpus import CPUS
 from linkspec.run.freestanding.process import BareProcess
-from linkspec.run.machine import abstain
+from linkspec.run.machine import Machine, abstain
 from linkspec.run.memory import EXECUTE, READ, WRITE
 from linkspec.run.trace import Ended, Ending
 
+_LINUX_CPU = CPUS[EM.X86_64]
+_VECTORS = {f"xmm{n}": getattr(x86_const, f"UC_X86_REG_XMM{n}") for n in range(16)}
+_ACCESS = {"R": READ, "W": WRITE, "X": EXECUTE}
+
+# Machine.call leaves a red zone above the return address, which serves as the home space.
+WINDOWS_CPU = replace(
+    _LINUX_CPU, arguments=("rcx", "rdx", "r8", "r9"), registers={**_LINUX_CPU.registers, **_VECTORS}
+)
+THREAD_BLOCK = range(0x7FFE_0000_0000, 0x7FFE_0001_0000)
+"""Where `gs` points. The model has nothing there, so a program that looks is not judged."""
 _HANDLE = 0x7FFE_0001_0000
 _STREAMS = {0xFFFFFFF5: 1, 0xFFFFFFF4: 2}
 """STD_OUTPUT_HANDLE and STD_ERROR_HANDLE, whose handles here are their numbers."""
 _PROTECTIONS = {1: 0, 2: READ, 4: READ | WRITE, 0x20: READ | EXECUTE, 0x40: READ | WRITE | EXECUTE}
 _DWORD = 0xFFFFFFFF
+
+
+class EmulatedSpace:
+    """The emulator's memory, as the model loader asks for it."""
+
+    def __init__(self, machine: Machine) -> None:
+        self._memory = machine.memory
+
+    def is_free(self, span: range) -> bool:
+        return not self._memory.within(span.start, span.stop)
+
+    def map(self, address: int, size: int, permissions: str, data: bytes) -> None:
+        self._memory.map(address, size, sum(_ACCESS[letter] for letter in permissions), data)
+
+    def patch(self, address: int, size: int, change: Callable[[int], int]) -> None:
+        old = int.from_bytes(self._memory.read(address, size, needs=0), "little")
+        self._memory.write(address, (change(old) % (1 << 8 * size)).to_bytes(size, "little"), 0)
 
 
 class Kernel32:
