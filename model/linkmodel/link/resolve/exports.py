@@ -140,9 +140,9 @@ class Exports:
             rule = "resolution.no-duplicates"
             yield PermittedError(ErrorKind.DUPLICATE, rule, message, target.name)
         names = {target.name for target in defined}
-        for name, (pattern, _) in self.exact.items() if not self.command.undefined_version else ():
+        for name, (listed, _) in self.exact.items() if not self.command.undefined_version else ():
             if name not in names:
-                is_certain = self.command.undefined_version is False and not pattern.is_local
+                is_certain = self.command.undefined_version is False and not listed.is_local
                 message = f"the version script names {name}, which nothing defines"
                 error = LinkError(ErrorKind.VERSION, "version.script", message, name)
                 yield error if is_certain else error.permitted()
