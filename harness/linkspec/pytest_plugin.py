@@ -14,12 +14,11 @@ from linkspec.report.result import Result
 from linkspec.report.text import describe
 from linkspec.results import Verdict
 from linkspec.spec.address import JOIN, split_address, with_variants
-from linkspec.spec.discover import SpecFile, cases_in, is_spec_name
+from linkspec.spec.discover import Job, SpecFile, cases_in, is_spec_name
 from linkspec.spec.errors import SpecError
 from linkspec.spec.load import foreign_spec
 
 if TYPE_CHECKING:
-    from linkspec.spec.discover import Job
     from linkspec.suite.suite import Suite
     from linkspec.suite.workers import Workers
 
@@ -61,9 +60,8 @@ class Specs:
         root = next((folder for folder in self.folders if path.is_relative_to(folder)), None)
         if root is None or not is_spec_name(path.name) or path.resolve() == self.known:
             return None
-        return SpecCollector.from_parent(
-            parent, path=file_path, specs=self, cases=cases_in(path, root)
-        )
+        cases = cases_in(path, root)
+        return SpecCollector.from_parent(parent, path=file_path, specs=self, cases=cases)
 
     def run(self, spec: SpecFile, linker: str, cpu: str | None) -> Result:
         """In a worker process, which lives until the session ends or a case kills it."""
@@ -82,16 +80,16 @@ class Specs:
                 again=(*again, "--strict") if option.strict_specs else again,
                 known=known,
                 seed=option.seed_specs,
-                remembers=not option.fresh_specs,
+                uses_cache=not option.fresh_specs,
             )
             suite = Suite(settings, self._scratch())
             self._running = suite, suite.workers(jobs=1)
             self.config.add_cleanup(self._running[1].close)
         suite, workers = self._running
-        found = suite.finder.count
+        searches = suite.finder.find.cache_info().misses
         job = next(job for job in suite.jobs(spec, linker) if cpu in (None, job.cpu))
-        if suite.finder.count != found:
-            workers.close()  # The next worker inherits the new tools.
+        if suite.finder.find.cache_info().misses != searches:
+            workers.close()  # New tools were looked for, and the next worker inherits them.
         ((_, value),) = workers.map([job])
         return suite.result(job, value)
 

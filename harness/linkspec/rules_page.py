@@ -73,11 +73,7 @@ def rules_page(specs: dict[str | None, list[str]]) -> str:
     areas = list(dict.fromkeys(map(_area, RULES)))
     lines = [_HEAD]
     for area, names in groupby(sorted(RULES, key=lambda name: areas.index(_area(name))), _area):
-        lines += [
-            f"## {area}\n",
-            "| Rule | Level | Says | Source | Specs |",
-            "|---|---|---|---|---|",
-        ]
+        lines += [f"## {area}\n", "| Rule | Level | Says | Source | Specs |\n|---|---|---|---|---|"]
         for rule in (RULES[name] for name in names):
             links = ", ".join(f"[{name}](../specs/{name}.yaml)" for name in specs.get(rule.id, ()))
             says, source = _plain(rule.says), _plain(rule.source)

@@ -57,6 +57,10 @@ class Examination(Generic[Plan, Audit]):
     """The output that the linker refused, as it had to or was free to."""
 
     @property
+    def backend(self) -> "Backend[Plan, Audit]":
+        return backend_of(self.spec.format)
+
+    @property
     def plans(self) -> dict[str, Plan]:
         stops = (LinkFailed, Unsupported)
         return {name: p for name, p in self.predictions.items() if not isinstance(p, stops)}

@@ -4,12 +4,10 @@ import gc
 import os
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from linkmodel.arch.table import Arch
 from linkmodel.formats.elf.read import load_lief
@@ -20,8 +18,7 @@ from linkspec.backends.auditor import Request
 from linkspec.capture.build import run_build
 from linkspec.capture.snapshot import CaptureError, Snapshot, read_snapshots
 from linkspec.judge.captured import CapturedLink, judge_captured
-from linkspec.report.record import LinkerRecord, record_linker
-from linkspec.report.result import Result
+from linkspec.report.result import LinkerRecord, Result, record_linker
 from linkspec.results import Judgement
 from linkspec.suite.workers import Lost, Workers
 from linkspec.toolchain.compiler import Compiler, find_compiler
@@ -30,30 +27,18 @@ from linkspec.toolchain.identity import ask_version
 from linkspec.toolchain.linker import Linker, ModelLinker
 from linkspec.toolchain.room import require_room
 
-if TYPE_CHECKING:
-    from linkspec.judge.probe import Probes
-
 UNKNOWN_LINKER = "(existing)"
 _CONTROL_SECONDS = 300  # A control link may repeat the whole of a large link.
-
-
-@dataclass(frozen=True)
-class Named:
-    """A link, with what its result is called."""
-
-    id: str
-    linker: str
-    link: CapturedLink
 
 
 class Session:
     def __init__(self, linker: Linker | None, cc: str, scratch: Path) -> None:
         self.linker, self.scratch = linker, scratch
         self._compiler = cache(partial(_probe_compiler, cc))
-        self._probes: dict[tuple[Linker, Arch], Probes] = {}
+        self._answer = cache(self._probe)
         self._linkers: dict[str, Linker] = {}
 
-    def watch(self, command: Sequence[str]) -> tuple[int, list[Named]]:
+    def watch(self, command: Sequence[str]) -> tuple[int, list[CapturedLink]]:
         """Run the build. Returns how it ended, and its links."""
         words = self.linker.words if self.linker else None
         if isinstance(self.linker, ModelLinker):
@@ -68,17 +53,17 @@ class Session:
             links.append(self._captured(f"{name}#{count[name]}".removesuffix("#1"), snapshot))
         return status, links
 
-    def _captured(self, name: str, snapshot: Snapshot) -> Named:
+    def _captured(self, name: str, snapshot: Snapshot) -> CapturedLink:
         linker = self.linker or self._linker_of(snapshot.linker)
-        link = CapturedLink(
+        return CapturedLink(
+            name,
             Request(snapshot.arguments, Path(snapshot.directory), snapshot.read),
             snapshot.finished,
             snapshot.read_output,
             linker,
-            self._answers(linker),
+            partial(self._answer, linker),
             snapshot.obstacle,
         )
-        return Named(name, linker.name, link)
 
     def _linker_of(self, words: tuple[str, ...]) -> Linker:
         """It goes by its base name, unless another of the build's linkers has that."""
@@ -86,7 +71,7 @@ class Session:
         linker = self._linkers.setdefault(name, Linker(name, words, _CONTROL_SECONDS))
         return linker if linker.words == words else Linker(words[0], words, _CONTROL_SECONDS)
 
-    def existing(self, arguments: Sequence[str]) -> Named:
+    def existing(self, arguments: Sequence[str]) -> CapturedLink:
         here = Path.cwd()
         try:
             command = parse_command(arguments, here)
@@ -95,40 +80,35 @@ class Session:
             data = command.file(command.output_path)
         except LinkFailed as failure:
             raise CaptureError(str(failure)) from None
-        request, answers = Request(arguments, here, read_from_disk), self._answers(self.linker)
-        link = CapturedLink(request, None, lambda: data, self.linker, answers)
-        name = self.linker.name if self.linker else UNKNOWN_LINKER
-        return Named(_shown(here / command.output_path), name, link)
+        name, request = _shown(here / command.output_path), Request(arguments, here, read_from_disk)
+        answers = partial(self._answer, self.linker)
+        return CapturedLink(name, request, None, lambda: data, self.linker, answers)
 
-    def _answers(self, linker: Linker | None) -> Callable[[Arch, str], str | None]:
-        def answer(arch: Arch, choice: str) -> str | None:
-            compiler = self._compiler(arch) if linker else None
-            if linker is None or compiler is None:
-                return None
-            from linkspec.judge.probe import Probes  # With it come the spec format and Unicorn.
+    def _probe(self, linker: Linker | None, arch: Arch, choice: str) -> str | None:
+        if linker is None or (compiler := self._compiler(arch)) is None:
+            return None
+        from linkspec.judge.probe import Probes  # With it come the spec format and Unicorn.
 
-            probes = self._probes.setdefault((linker, arch), Probes(linker, compiler, self.scratch))
-            try:
-                return probes.answer(choice).value
-            except (BuildError, MissingTool):
-                return None
-
-        return answer
+        with suppress(BuildError, MissingTool):
+            return Probes(linker, compiler, self.scratch).answer(choice).value
+        return None
 
 
-def judge_all(links: Sequence[Named], jobs: int, seconds: float) -> Iterator[tuple[int, Result]]:
+def judge_all(
+    links: Sequence[CapturedLink], jobs: int, seconds: float
+) -> Iterator[tuple[int, Result]]:
     """Each link's position with its result, as they finish."""
 
     def judge(number: int) -> Result:
-        link = links[number].link
+        link = links[number]
         gc.collect()  # An audit keeps nearly all that it makes, so only the last one left garbage.
         gc.disable()
         judgement = judge_captured(link)
         if link.finished and (judgement.findings or link.finished.status):
             _require_room_for(link.request)
-        return _result(links[number], judgement, judgement.arch)
+        return _result(link, judgement, judgement.arch)
 
-    has_cxx = any("c++" in word for named in links for word in named.link.request.arguments)
+    has_cxx = any("c++" in word for link in links for word in link.request.arguments)
     if has_cxx and min(jobs, len(links)) > 1:
         load_lief()  # Once, not in each worker.
     with Workers(judge, jobs, seconds) as workers:
@@ -138,36 +118,31 @@ def judge_all(links: Sequence[Named], jobs: int, seconds: float) -> Iterator[tup
             yield number, value
 
 
-def _result(named: Named, judgement: Judgement, arch: str) -> Result:
-    (arguments, directory, _), linker = named.link.request, named.link.linker
+def _result(link: CapturedLink, judgement: Judgement, arch: str) -> Result:
+    (arguments, directory, _), linker = link.request, link.linker
+    name = linker.name if linker else UNKNOWN_LINKER
     command = tuple(linker.command(arguments) if linker else ["ld", *arguments])
-    return Result.of(
-        judgement, named.id, named.linker, arch, command=command, directory=str(directory)
-    )
+    return Result.of(judgement, link.id, name, arch, command=command, directory=str(directory))
 
 
-def record_linkers(links: Sequence[Named], results: Sequence[Result]) -> dict[str, LinkerRecord]:
-    linkers = {named.linker: named.link.linker for named in links}
-    return {
-        name: record_linker(linker, ask_version(linker), [r for r in results if r.linker == name])
-        for name, linker in linkers.items()
-        if linker
-    }
+def record_linkers(links: Sequence[CapturedLink], results: list[Result]) -> dict[str, LinkerRecord]:
+    linkers = {link.linker.name: link.linker for link in links if link.linker}
+    return {name: record_linker(each, ask_version(each), results) for name, each in linkers.items()}
 
 
-def _require_room_for(link: Request) -> None:
+def _require_room_for(request: Request) -> None:
     """What the linker said is not known, so its output is taken to be as large as its inputs."""
-    output, size = link.directory / "a.out", 0
+    output, size = request.directory / "a.out", 0
     with suppress(LinkFailed, Unsupported):
-        command = parse_command(*link)
-        output = link.directory / command.output_path
+        command = parse_command(*request)
+        output = request.directory / command.output_path
         size = sum(len(command.find(i.name) or b"") for i in command.inputs if not i.is_library)
     if output.is_file() or not output.exists():  # /dev/null needs no room.
         require_room(next(folder for folder in output.parents if folder.exists()), size)
 
 
 def _is_link(snapshot: Snapshot) -> bool:
-    """`ld --version` and the like are none."""
+    """A call such as `ld --version` is not a link."""
     try:
         command = parse_command(snapshot.arguments, Path(snapshot.directory), snapshot.read)
     except (LinkFailed, Unsupported):

@@ -52,14 +52,14 @@ def output_of(words: Sequence[str]) -> str:
 
 
 def without_output(words: Sequence[str]) -> list[str]:
-    """Of expanded words: the others, less the `@file`s that they came from."""
+    """The expanded words, without `-o` and its value, and without the `@file`s themselves."""
     skipped = {at for _, positions in _values(words, "-o", "--output") for at in positions}
     is_spent = (word.startswith("@") and os.path.isfile(word[1:]) for word in words)
     return [words[at] for at, spent in enumerate(is_spent) if at not in skipped and not spent]
 
 
 def key_of(directory: str, name: str) -> str:
-    """`..` stays, as a link may stand before it."""
+    """`..` stays, as a symbolic link may come before it."""
     parts = os.path.join(directory, name).split("/")
     return "/" + "/".join(part for part in parts if part not in ("", "."))
 
@@ -72,7 +72,8 @@ def keep_inputs(folder: str, words: Sequence[str]) -> Kept:
     waiting = [word[1:] for word in words if word.startswith("@")]
     for word in without_output(words):
         waiting.append(word.partition("=")[2] if word.startswith("-") else word)
-    waiting += [p for name, _ in _values(words, "-l", "--library") for p in _offers(name, folders)]
+    for library, _ in _values(words, "-l", "--library"):
+        waiting += _library_paths(library, folders)
     scripts = [name for name, _ in _values(words, "-T", "--script")]
     waiting += [os.path.join(f, name) for name in scripts for f in ("", *folders)]
     kept: Kept = {}
@@ -92,14 +93,14 @@ def keep_inputs(folder: str, words: Sequence[str]) -> Kept:
         opened.add(identity)
         for inner in _named_in(path):
             if inner.startswith("-l"):
-                waiting += _offers(inner[2:], folders)
+                waiting += _library_paths(inner[2:], folders)
             else:
                 waiting += (os.path.join(f, inner) for f in (os.path.dirname(name), "", *folders))
                 waiting.append(root + inner)
     return kept
 
 
-def _offers(library: str, folders: Sequence[str]) -> list[str]:
+def _library_paths(library: str, folders: Sequence[str]) -> list[str]:
     names = [library[1:]] if library.startswith(":") else [f"lib{library}.so", f"lib{library}.a"]
     return [os.path.join(folder, name) for folder in folders for name in names]
 

@@ -5,13 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Argument, Exit, Option
 
 from linkmodel import __version__
 from linkspec.cli import options
-from linkspec.cli.options import refuse
-from linkspec.report.record import BuildRecord, Report
-from linkspec.report.result import Result, audit_status, excess_unchecked
+from linkspec.cli.options import refusing
+from linkspec.report.result import BuildRecord, Report, Result, audit_status, excess_unchecked
 from linkspec.report.text import assumption
 
 CONTEXT = {"allow_interspersed_args": False}
@@ -23,29 +22,28 @@ _MOST_NOTES = 10
 
 def audit(
     command: Annotated[
-        list[str], typer.Argument(metavar="-- COMMAND...", help="Such as ld ..., gcc ... or make.")
+        list[str], Argument(metavar="-- COMMAND...", help="Such as ld ..., gcc ... or make.")
     ],
     linker: Annotated[
-        str | None,
-        typer.Option(metavar="CMD", help=f"Link with this instead. {options.LINKER_HELP}"),
+        str | None, Option(metavar="CMD", help=f"Link with this instead. {options.LINKER_HELP}")
     ] = None,
     existing: Annotated[
         bool,
-        typer.Option(
+        Option(
             "--existing",
             help="Run nothing: the words are ld's arguments, and their output is judged as it is.",
         ),
     ] = False,
     max_unchecked: Annotated[
         int | None,
-        typer.Option(
+        Option(
             min=0, metavar="N", help="Exit with 1 if more relocations, or any link, go unchecked."
         ),
     ] = None,
-    cc: Annotated[str, typer.Option(metavar="CMD", help="Compiles the dialect probes.")] = "gcc",
-    jobs: options.Jobs = None,
+    cc: Annotated[str, Option(metavar="CMD", help="Compiles the dialect probes.")] = "gcc",
+    jobs: options.Jobs = options.CORES,
     timeout: Annotated[
-        float, typer.Option(min=0.01, metavar="SECONDS", help="How long one audit may take.")
+        float, Option(min=0.01, metavar="SECONDS", help="How long one audit may take.")
     ] = 900,
     json: options.JsonFile = None,
     junit: options.JunitFile = None,
@@ -57,7 +55,6 @@ def audit(
     from linkspec.capture.snapshot import CaptureError
     from linkspec.report.files import write_reports
     from linkspec.report.terminal import Terminal
-    from linkspec.suite.workers import usable_cores
     from linkspec.toolchain.errors import BuildError, MissingTool
     from linkspec.toolchain.linker import find_linker
     from linkspec.toolchain.process import signal_name
@@ -65,13 +62,11 @@ def audit(
     terminal = Terminal(verbose)
     done: dict[int, Result] = {}
     with tempfile.TemporaryDirectory(prefix="linkspec-", ignore_cleanup_errors=True) as scratch:
-        try:
+        with refusing(BuildError, CaptureError, MissingTool):
             session = Session(None if linker is None else find_linker(linker), cc, Path(scratch))
             ending, links = (0, [session.existing(command)]) if existing else session.watch(command)
-        except (BuildError, CaptureError, MissingTool) as error:
-            refuse(error)
         with terminal.progress(len(links)) as step:
-            for number, result in judge_all(links, jobs or usable_cores(), timeout):
+            for number, result in judge_all(links, jobs, timeout):
                 done[number] = result
                 terminal.show(result)
                 step(result.id, 1)
@@ -89,13 +84,12 @@ def audit(
         problems.append(f"The command {how}.")
     for problem in problems:
         terminal.say(problem, "bold red")
-    build = BuildRecord(
-        (*command,), (*problems,), audit_status(results, bool(ending), max_unchecked)
-    )
+    status = audit_status(results, bool(ending), max_unchecked)
+    build = BuildRecord(tuple(command), tuple(problems), status)
     linkers = record_linkers(links, results) if json or html else {}
     report = Report(results, {"linkspec": __version__}, linkers, builds=(build,))
     write_reports(report, json, junit, html)
-    raise typer.Exit(report.exit_status)
+    raise Exit(report.exit_status)
 
 
 def _note_lines(results: Sequence[Result]) -> list[str]:

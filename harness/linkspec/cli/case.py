@@ -7,10 +7,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeVar
 
-import typer
+from typer import Argument, Exit, Option, echo
 
 from linkspec.cli import options
-from linkspec.cli.options import refuse
+from linkspec.cli.options import refuse, refusing
 from linkspec.report.result import Result, exit_status
 from linkspec.report.text import printable
 from linkspec.toolchain.errors import BuildError, MissingTool
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from linkspec.judge.case import Case
     from linkspec.judge.examine import AnyExamination
 
-SpecPath = Annotated[Path, typer.Argument(metavar="SPEC", help="A spec file, and its +variants.")]
+SpecPath = Annotated[Path, Argument(metavar="SPEC", help="A spec file, and its +variants.")]
 Made = TypeVar("Made")
 
 
@@ -36,19 +36,19 @@ def explain(
         return tell_story(result, found, case.linker), result
 
     story, result = _with_case("explain", path, linker, cc, arch, "", tell)
-    typer.echo(story)
-    raise typer.Exit(exit_status([result]))
+    echo(story)
+    raise Exit(exit_status([result]))
 
 
 def repro(
     path: SpecPath,
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
+    folder: Annotated[Path, Argument(metavar="DIR", help="A new or empty folder.")],
     linker: options.AnyLinker = None,
     cc: options.Cc = "gcc",
     arch: options.AnyArch = None,
     seed: options.Seed = "",
     force: Annotated[
-        bool, typer.Option("--force", help="Write into a folder that has files, and over them.")
+        bool, Option("--force", help="Write into a folder that has files, and over them.")
     ] = False,
 ) -> None:
     """Write sources and a shell script that show a case without linkspec."""
@@ -71,7 +71,7 @@ def repro(
         (folder / name).write_bytes(data)
     script = folder / next(iter(files))
     script.chmod(0o755)
-    typer.echo(printable(f"To see the case: sh {shlex.quote(str(script))}"))
+    echo(printable(f"To see the case: sh {shlex.quote(str(script))}"))
 
 
 def _with_case(
@@ -93,10 +93,8 @@ def _with_case(
 
     if path.is_dir():
         refuse(f"{path} is a folder, and `{command}` takes one spec")
-    try:
+    with refusing(SpecError):
         spec = load_spec(path, seed)
-    except SpecError as error:
-        refuse(error)
     with tempfile.TemporaryDirectory(prefix="linkspec-", ignore_cleanup_errors=True) as scratch:
         suite = Suite(Settings([linker] if linker else [], cc, arch, seed=seed), Path(scratch))
         job = suite.jobs(SpecFile(without_suffix(path).name, path), suite.linkers[0])[0]
@@ -105,7 +103,7 @@ def _with_case(
 
         def work(job: Job) -> Made | BuildError:
             judgement = suite.judge(case, Path(tempfile.mkdtemp(dir=scratch)))
-            result = suite.report(job, judgement, spec.title, spec.rule)
+            result = suite.report(job, judgement, spec)
             try:
                 return use(case, judgement.examination, result)
             except (BuildError, MissingTool) as error:

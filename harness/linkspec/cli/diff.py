@@ -3,39 +3,34 @@
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
-import typer
+from typer import Argument, Exit, Option
 
 from linkspec.cli import options
-from linkspec.cli.options import refuse
-from linkspec.report.record import BadReport, Report
+from linkspec.cli.options import refuse, refusing
+from linkspec.report.result import BadReport, Report, elf_cpus
 from linkspec.results import Verdict
 
-if TYPE_CHECKING:
-    from linkspec.report.compare import Change
-    from linkspec.report.terminal import Terminal
-
 OnlyLinker = Annotated[
-    str | None, typer.Option(metavar="NAME", help="Of that report, only this linker's results.")
+    str | None, Option(metavar="NAME", help="Of that report, only this linker's results.")
 ]
 _COLOURS = {"broken": "bold red", "mended": "green", "changed": "yellow"}
 
 
 def diff(
-    old_path: Annotated[Path, typer.Argument(metavar="OLD.json")],
-    new_path: Annotated[Path, typer.Argument(metavar="NEW.json")],
+    old_path: Annotated[Path, Argument(metavar="OLD.json")],
+    new_path: Annotated[Path, Argument(metavar="NEW.json")],
     old_linker: OnlyLinker = None,
     new_linker: OnlyLinker = None,
 ) -> None:
     """Say what broke and what was mended between two reports."""
     from linkspec.report.compare import Turn, case_changes, dialect_changes, pair_linkers
-    from linkspec.report.result import elf_cpus
     from linkspec.report.terminal import Terminal
 
-    try:
+    with refusing(BadReport):
         old, new = _read(old_path, old_linker), _read(new_path, new_linker)
-        pairs = list(pair_linkers(old, new))
+        pairs = pair_linkers(old, new)
         for one, other in pairs:
             cpus = elf_cpus(old.results_of(one or "")), elf_cpus(new.results_of(other or ""))
             if all(cpus) and cpus[0].isdisjoint(cpus[1]):
@@ -47,8 +42,6 @@ def diff(
             ]
             for one, other in pairs
         }
-    except BadReport as error:
-        refuse(error)
     terminal = Terminal()
     settings = [{**r.tools, "seed": r.seed, "pinned dialect": r.pins} for r in (old, new)]
     for name in (name for name in settings[0] if name in settings[1]):
@@ -57,14 +50,17 @@ def diff(
     for (one, other), changes in sections.items():
         terminal.say(f"{_title(old, one)} -> {_title(new, other)}", "bold")
         for change in sorted(changes, key=lambda change: list(Turn).index(change.turn)):
-            _show(terminal, change)
+            headline = f"{change.turn.upper()} {change.subject}   {change.before} -> {change.after}"
+            terminal.say(headline, _COLOURS[change.turn])
+            for line in change.body():
+                terminal.say(line)
         counts = Counter(change.turn for change in changes)
         terminal.say(", ".join(f"{counts[turn]} {turn}" for turn in Turn))
     problems, before = ([p for build in r.builds for p in build.problems] for r in (new, old))
     if is_worse := bool(problems and not before):
         terminal.say(f"BROKEN the build   {' '.join(problems)}", _COLOURS["broken"])
     if is_worse or any(c.turn is Turn.BROKEN for changes in sections.values() for c in changes):
-        raise typer.Exit(1)
+        raise Exit(1)
     if all(result.verdict in (Verdict.SKIP, Verdict.ERROR) for result in new.results):
         refuse(f"nothing was judged in {new_path}")
 
@@ -89,21 +85,8 @@ def _title(report: Report, linker: str | None) -> str:
     return f"{linker} [{version}]" if version else linker
 
 
-def _show(terminal: "Terminal", change: "Change") -> None:
-    turn, subject, before, after, appeared, gone, reasons = change
-    terminal.say(f"{turn.upper()} {subject}   {before} -> {after}", _COLOURS[turn])
-    for finding in appeared:
-        terminal.say(f"  + {finding.rule}: {finding.message}")
-        for detail in finding.details:
-            terminal.say(f"      {detail}")
-    for finding in gone:
-        terminal.say(f"  - {finding.rule}: {finding.message}")
-    for reason in reasons:
-        terminal.say(f"  {reason}")
-
-
 def merge(
-    paths: Annotated[list[Path], typer.Argument(metavar="REPORT.json...")],
+    paths: Annotated[list[Path], Argument(metavar="REPORT.json...")],
     json: options.JsonFile = None,
     junit: options.JunitFile = None,
     html: options.HtmlFile = None,
@@ -115,10 +98,8 @@ def merge(
     from linkspec.report.stored import read_report
     from linkspec.report.terminal import Terminal
 
-    try:
+    with refusing(BadReport):
         report = merging.merge([read_report(path) for path in paths])
-    except BadReport as error:
-        refuse(error)
     terminal = Terminal(verbose)
     for result in report.results:
         terminal.show(result)
@@ -126,4 +107,4 @@ def merge(
     for problem in (problem for build in report.builds for problem in build.problems):
         terminal.say(problem, "bold red")
     write_reports(report, json, junit, html)
-    raise typer.Exit(report.exit_status)
+    raise Exit(report.exit_status)

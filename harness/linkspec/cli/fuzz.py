@@ -10,10 +10,10 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Exit, Option
 
 from linkspec.cli import options
-from linkspec.cli.options import refuse
+from linkspec.cli.options import refuse, refusing
 
 _MOST_SECONDS = 10**8
 _GRACE_SECONDS = 2.0
@@ -22,25 +22,25 @@ _GRACE_SECONDS = 2.0
 def fuzz(
     linkers: Annotated[
         list[str] | None,
-        typer.Option("--linker", metavar="CMD", help=f"{options.LINKER_HELP} Repeatable."),
+        Option("--linker", metavar="CMD", help=f"{options.LINKER_HELP} Repeatable."),
     ] = None,
     arch: options.Arch = options.HOST_ARCH,
     seconds: Annotated[
         float | None,
-        typer.Option(metavar="N", help="How long to go on. Default: 60, without --scenarios."),
+        Option(metavar="N", help="How long to go on. Default: 60, without --scenarios."),
     ] = None,
     scenarios: Annotated[
-        int | None, typer.Option(metavar="N", min=1, help="Stop after this many scenarios.")
+        int | None, Option(metavar="N", min=1, help="Stop after this many scenarios.")
     ] = None,
     seed: Annotated[
-        int | None, typer.Option(metavar="N", help="Decides the scenarios. Default: a new one.")
+        int | None, Option(metavar="N", help="Decides the scenarios. Default: a new one.")
     ] = None,
-    out: Annotated[Path, typer.Option(metavar="DIR", help="For the specs.")] = Path("findings"),
+    out: Annotated[Path, Option(metavar="DIR", help="For the specs.")] = Path("findings"),
     known: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Your own known failures, to set aside.")
+        Path | None, Option(metavar="FILE", help="Your own known failures, to set aside.")
     ] = None,
-    strict: Annotated[bool, typer.Option("--strict", help="Ignore all known failures.")] = False,
-    jobs: options.Jobs = None,
+    strict: options.Strict = False,
+    jobs: options.Jobs = options.CORES,
     timeout: options.Timeout = 10,
 ) -> None:
     """Generate links, and save each distinct failure, shrunk, as a spec."""
@@ -68,15 +68,10 @@ def fuzz(
     from linkspec.spec.errors import SpecError
     from linkspec.suite.alarm import TimeIsUp, alarm
     from linkspec.suite.suite import Settings, Suite
-    from linkspec.suite.workers import usable_cores
     from linkspec.toolchain.host import gnu_tool
 
-    try:
-        sources = (
-            [Source(load_known(known), known.resolve().parent)] if known and not strict else []
-        )
-    except SpecError as error:
-        refuse(error)
+    with refusing(SpecError):
+        own = [Source(load_known(known), known.resolve().parent)] if known and not strict else []
     with tempfile.TemporaryDirectory(prefix="linkspec-", ignore_cleanup_errors=True) as scratch:
         # The sources are for GNU as, so clang cannot stand in for a missing cross compiler.
         gcc = gnu_tool("gcc", ARCHES[arch]) if arch in ARCHES else "gcc"
@@ -85,9 +80,9 @@ def fuzz(
             refuse(problem)
         terminal, reporters, targets = Terminal(verbose=True), [], []
         for name, folder in zip(names, folders_for(names, out), strict=True):
-            own = Known.of(sources, suite.toolchains[name])
+            listed = Known.of(own, suite.toolchains[name])
             bugs = {} if strict else bugs_of(suite.toolchains[name])
-            targets.append(FuzzTarget(suite.probes[name], Path(scratch), bugs, own))
+            targets.append(FuzzTarget(suite.probes[name], Path(scratch), bugs, listed))
             reporters.append(Reporter(name, arch, folder, bugs, terminal))
         terminal.say(f"Fuzzing {', '.join(names)} with seed {seed}.\n")
         prepare_to_draw(arch)
@@ -96,7 +91,7 @@ def fuzz(
         gc.freeze()  # The workers need never look through all that has been imported.
         try:
             with (
-                suite.pool(partial(do, targets), jobs or usable_cores()) as workers,
+                suite.pool(partial(do, targets), jobs) as workers,
                 terminal.progress(None, in_logs=True) as advance,
                 suppress(TimeIsUp),
                 alarm(end + _GRACE_SECONDS - time.monotonic()),  # A linker may hang.
@@ -108,4 +103,4 @@ def fuzz(
             terminal.say(search.status())
             for reporter in reporters:
                 reporter.summarise(seed)
-    raise typer.Exit(max(reporter.exit_status for reporter in reporters))
+    raise Exit(max(reporter.exit_status for reporter in reporters))

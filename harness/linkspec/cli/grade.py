@@ -7,10 +7,10 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Argument, Exit, Option
 
 from linkspec.cli import options
-from linkspec.cli.options import refuse
+from linkspec.cli.options import refuse, refusing
 
 
 class Mechanism(StrEnum):
@@ -21,43 +21,36 @@ class Mechanism(StrEnum):
 
 def grade(
     rubric: Annotated[
-        str, typer.Argument(metavar="RUBRIC", help="'static', 'dynamic' or a rubric's file.")
+        str, Argument(metavar="RUBRIC", help="'static', 'dynamic' or a rubric's file.")
     ],
     paths: Annotated[
         list[Path] | None,
-        typer.Argument(
+        Argument(
             metavar="[SUBMISSION...]",
             help="Programs, scripts or folders. With none, check the rubric and print its handout.",
         ),
     ] = None,
     arch: Annotated[
         str | None,
-        typer.Option(metavar="CPU", help="The CPU to link for. Default: the rubric's, or ours."),
+        Option(metavar="CPU", help="The CPU to link for. Default: the rubric's, or ours."),
     ] = None,
     out: Annotated[
-        Path | None,
-        typer.Option(metavar="DIR", help="Write marks and pages here, or go on from here."),
+        Path | None, Option(metavar="DIR", help="Write marks and pages here, or go on from here.")
     ] = None,
     seed: Annotated[
-        str | None,
-        typer.Option(metavar="TEXT", help="Decides names and numbers. Default: a random one."),
+        str | None, Option(metavar="TEXT", help="Decides names and numbers. Default: a random one.")
     ] = None,
-    keywords: Annotated[
-        list[str] | None,
-        typer.Option("-k", metavar="TEXT", help="Only the cases whose id holds this. Repeatable."),
-    ] = None,
-    jobs: options.Jobs = None,
+    keywords: options.Keywords = None,
+    jobs: options.Jobs = options.CORES,
     deadline: Annotated[
         float | None,
-        typer.Option(
-            min=0.01, max=1e7, metavar="SECONDS", help="Stop then, and write what there is."
-        ),
+        Option(min=0.01, max=1e7, metavar="SECONDS", help="Stop then, and write what there is."),
     ] = None,
     confinement: Annotated[
-        Mechanism | None, typer.Option(help="Default: bubblewrap, or else Landlock.")
+        Mechanism | None, Option(help="Default: bubblewrap, or else Landlock.")
     ] = None,
     gradescope: Annotated[
-        Path | None, typer.Option(metavar="ZIP", help="Write an autograder for the rubric.")
+        Path | None, Option(metavar="ZIP", help="Write an autograder for the rubric.")
     ] = None,
 ) -> None:
     """Grade linkers by a rubric."""
@@ -69,7 +62,6 @@ def grade(
     from linkspec.report.terminal import Terminal
     from linkspec.sandbox.errors import ConfinementError
     from linkspec.spec.errors import SpecError
-    from linkspec.suite.workers import usable_cores
     from linkspec.toolchain.errors import BuildError, MissingTool
 
     for path in (path for path in paths or () if not os.path.lexists(path)):
@@ -81,11 +73,11 @@ def grade(
     if deadline and math.isnan(deadline):
         refuse("--deadline takes a number of seconds")
     terminal, mechanism = Terminal(), confinement.value if confinement else None
-    try:
+    with refusing(SpecError, BuildError, MissingTool, ConfinementError, FolderInUse):
         assignment = load_rubric(rubric, arch).only(keywords or [""])
         if not assignment.entries:
             refuse(f"no case of {rubric} has such an id")
-        grading = GradingRun(assignment, jobs or usable_cores(), terminal, seed, mechanism)
+        grading = GradingRun(assignment, jobs, terminal, seed, mechanism)
         if not paths:
             return try_rubric(grading, gradescope)
         with tempfile.TemporaryDirectory(prefix="linkspec-") as unkept:
@@ -93,12 +85,10 @@ def grade(
             if not (submissions := find_submissions(paths, folder)):
                 refuse("--out must not be the submission itself")
             status = grade_class(grading, submissions, folder, deadline)
-    except (SpecError, BuildError, MissingTool, ConfinementError, FolderInUse) as error:
-        refuse(error)
     if out:
         terminal.say(f"The marks are in {out / 'grades.csv'}, and pages at {out / 'index.html'}")
     else:
         terminal.say(f"The seed was {grading.states[0].seed}")
     if out and grading.stopped:
         terminal.say("Run the same command again to go on.", "yellow")
-    raise typer.Exit(status)
+    raise Exit(status)

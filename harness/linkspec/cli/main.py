@@ -6,7 +6,7 @@ import signal
 import sys
 from typing import Annotated
 
-import typer
+from typer import Exit, Option, Typer, echo
 
 from linkmodel import __version__
 from linkspec.cli.audit import CONTEXT, audit
@@ -19,7 +19,7 @@ from linkspec.cli.run import run
 
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
-app = typer.Typer(
+app = Typer(
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
@@ -29,28 +29,28 @@ app = typer.Typer(
 
 def _print_version(asked: bool) -> None:
     if asked:
-        typer.echo(f"linkspec {__version__}")
-        raise typer.Exit
+        echo(f"linkspec {__version__}")
+        raise Exit
 
 
 @app.callback()
 def linkspec(
     _: Annotated[
-        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+        bool, Option("--version", callback=_print_version, help="Print the version.")
     ] = False,
 ) -> None:
     """Is this link right, and if not, which rule broke, where?"""
 
 
 def schema(
-    rubric: Annotated[bool, typer.Option("--rubric", help="That of rubric files.")] = False,
+    rubric: Annotated[bool, Option("--rubric", help="That of rubric files.")] = False,
 ) -> None:
     """Print the JSON Schema of spec files, for an editor."""
     from linkspec.grade.format import Rubric
     from linkspec.spec.format import Spec
     from linkspec.spec.schema import spec_schema
 
-    typer.echo(json.dumps(spec_schema(Rubric if rubric else Spec), indent=1))
+    echo(json.dumps(spec_schema(Rubric if rubric else Spec), indent=1))
 
 
 for command in (run, explain, audit, probe, diff, merge, repro, fuzz, grade, schema):
@@ -66,7 +66,7 @@ def main() -> None:
     try:
         app()
     except OSError as error:
-        typer.echo(f"linkspec: {error}", err=True)
+        echo(f"linkspec: {error}", err=True)
         sys.exit(2)
     finally:
         gc.freeze()  # Or Python would walk every object several times on its way out.

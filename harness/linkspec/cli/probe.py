@@ -3,7 +3,7 @@
 import tempfile
 from pathlib import Path
 
-import typer
+from typer import Exit, echo
 
 from linkspec.cli import options
 from linkspec.cli.options import refuse
@@ -14,28 +14,28 @@ def probe(
     linker: options.OneLinker = "ld",
     cc: options.Cc = "gcc",
     arch: options.Arch = options.HOST_ARCH,
-    jobs: options.Jobs = None,
+    jobs: options.Jobs = options.CORES,
     timeout: options.Timeout = 10,
 ) -> None:
     """Print a linker's dialect, in the form that `run --dialect` reads."""
     from linkmodel.link.variance.dialect import CHOICES
     from linkspec.judge.probe import Answer, format_dialect
     from linkspec.suite.suite import Settings, Suite
-    from linkspec.suite.workers import Lost, usable_cores
+    from linkspec.suite.workers import Lost
 
     with tempfile.TemporaryDirectory(prefix="linkspec-") as scratch:
         suite = Suite(Settings((linker,), cc, arch, timeout), Path(scratch))
         if linker in suite.unusable:
             refuse(suite.unusable[linker])
-        with suite.pool(suite.probes[linker].answer, jobs or usable_cores()) as workers:
+        with suite.pool(suite.probes[linker].answer, jobs) as workers:
             found = dict(workers.map(CHOICES))
     answers = {
         choice: Answer(None, f"linkspec itself failed: {a.why}") if isinstance(a, Lost) else a
         for choice, a in ((choice, found[choice]) for choice in CHOICES)
     }
-    typer.echo(printable(format_dialect(answers)), nl=False)
+    echo(printable(format_dialect(answers)), nl=False)
     if not any(answer.value for answer in answers.values()):
         refuse(f"no probe worked with {linker}")
     if any(isinstance(answer, Lost) for answer in found.values()):
-        raise typer.Exit(2)
-    raise typer.Exit(int(any(answer.is_unsound for answer in answers.values())))
+        raise Exit(2)
+    raise Exit(int(any(answer.is_unsound for answer in answers.values())))

@@ -5,10 +5,10 @@ import tempfile
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Argument, Exit, Option
 
 from linkspec.cli import options
-from linkspec.cli.options import refuse
+from linkspec.cli.options import refuse, refusing
 from linkspec.report.result import Result, exit_status
 from linkspec.results import Verdict
 from linkspec.shipped import SPECS
@@ -17,13 +17,11 @@ from linkspec.shipped import SPECS
 def run(
     paths: Annotated[
         list[Path] | None,
-        typer.Argument(
-            metavar="[PATH...]", help="Spec files or folders. Default: the shipped specs."
-        ),
+        Argument(metavar="[PATH...]", help="Spec files or folders. Default: the shipped specs."),
     ] = None,
     linkers: Annotated[
         list[str] | None,
-        typer.Option(
+        Option(
             "--linker",
             metavar="CMD",
             help=f"{options.LINKER_HELP} Repeatable. Default: one that fits.",
@@ -31,31 +29,24 @@ def run(
     ] = None,
     cc: options.Cc = "gcc",
     arch: options.AnyArch = None,
-    keywords: Annotated[
-        list[str] | None,
-        typer.Option("-k", metavar="TEXT", help="Only the specs whose id holds this. Repeatable."),
-    ] = None,
+    keywords: options.Keywords = None,
     shard: Annotated[
-        str | None, typer.Option(metavar="I/N", help="Only part I of N, counting from 1.")
+        str | None, Option(metavar="I/N", help="Only part I of N, counting from 1.")
     ] = None,
     seed: options.Seed = "",
-    stop_early: Annotated[
-        bool, typer.Option("-x", help="Stop at the first fail or error.")
-    ] = False,
-    jobs: options.Jobs = None,
+    stop_early: Annotated[bool, Option("-x", help="Stop at the first fail or error.")] = False,
+    jobs: options.Jobs = options.CORES,
     timeout: options.Timeout = 10,
     dialect: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Answers to use in place of probing.")
+        Path | None, Option(metavar="FILE", help="Answers to use in place of probing.")
     ] = None,
-    known: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Your own known failures.")
-    ] = None,
+    known: Annotated[Path | None, Option(metavar="FILE", help="Your own known failures.")] = None,
     update: Annotated[
-        bool, typer.Option("--update", help="Make the --known file say what this run finds.")
+        bool, Option("--update", help="Make the --known file say what this run finds.")
     ] = False,
-    strict: Annotated[bool, typer.Option("--strict", help="Ignore all known failures.")] = False,
+    strict: options.Strict = False,
     fresh: Annotated[
-        bool, typer.Option("--fresh", help="Audit and emulate even outputs that passed before.")
+        bool, Option("--fresh", help="Audit and emulate even outputs that passed before.")
     ] = False,
     json: options.JsonFile = None,
     junit: options.JunitFile = None,
@@ -72,18 +63,15 @@ def run(
     from linkspec.spec.discover import Job, find_specs
     from linkspec.spec.errors import SpecError
     from linkspec.suite.suite import Settings, Suite
-    from linkspec.suite.workers import usable_cores
 
     if update and (strict or not known):
         refuse("--update needs --known FILE to write to, and does not go with --strict")
     _check_outputs([json, junit, html], [known, dialect], known if update else None)
-    try:
+    with refusing(SpecError):
         specs = find_specs(paths or [SPECS])
         pins = load_pins(dialect) if dialect else {}
         sources = () if strict else Update(known).sources if update and known else None
         sources = load_sources(known) if sources is None else sources
-    except SpecError as error:
-        refuse(error)
     names = tuple(dict.fromkeys(linkers or ["ld"]))
     # The user's file of known failures may lie among the specs.
     specs = [spec for spec in specs if not known or spec.path.resolve() != known.resolve()]
@@ -98,7 +86,7 @@ def run(
         is_thorough=update,
         seed=seed,
         pictures=bool(json or html),
-        remembers=not fresh,
+        uses_cache=not fresh,
     )
 
     terminal = Terminal(verbose)
@@ -106,7 +94,7 @@ def run(
     with tempfile.TemporaryDirectory(prefix="linkspec-", ignore_cleanup_errors=True) as scratch:
         suite = Suite(settings, Path(scratch))
         work = [job for spec in specs for linker in names for job in suite.jobs(spec, linker)]
-        with suite.workers(jobs or usable_cores()) as workers, terminal.progress(len(work)) as step:
+        with suite.workers(jobs) as workers, terminal.progress(len(work)) as step:
             for job, value in workers.map(work):
                 result = done[job] = suite.result(job, value)
                 terminal.show(result)
@@ -118,7 +106,7 @@ def run(
     if update and known:
         try:
             changed, done = update_known(known, suite.toolchain, done)
-            terminal.say(f"{known}: {changed} case{'s' * (changed != 1)} updated")
+            terminal.say(f"{known}: {changed} {'case' if changed == 1 else 'cases'} updated")
         except (SpecError, OSError) as error:  # The reports are still worth having.
             problem = error
     report = suite.record(list(done.values()), part)
@@ -127,7 +115,7 @@ def run(
     write_reports(report, json, junit, html)
     if problem:
         refuse(problem)
-    raise typer.Exit(exit_status(report.results))
+    raise Exit(exit_status(report.results))
 
 
 def _parse_shard(text: str) -> tuple[int, int]:

@@ -24,6 +24,8 @@ from linkspec.toolchain.process import Finished
 
 @dataclass(frozen=True)
 class CapturedLink:
+    id: str
+    """What its result is called: the path of its output."""
     request: Request
     finished: Finished | None
     """None if the link was made earlier. Then a missing input is not its fault."""
@@ -61,7 +63,7 @@ def judge_captured(link: CapturedLink) -> LinkJudgement:
         return LinkJudgement.because(Code.NOT_JUDGED, "the linker refuses a sound link too")
     if not (judgement.findings and control and (ignored := control.ignored_options())):
         return judgement
-    # What goes wrong only if the linker knew these options is not its fault.
+    # The linker is not blamed for a finding that only these options bring about.
     names = [" ".join(typed) for typed in ignored]
     second = _under_best_dialect(link, without_options(link.request, names), arch)
     rules = {finding.rule for finding in second.findings}

@@ -26,6 +26,7 @@ from linkspec.toolchain.links import Link
 
 _FAULTS_OF_INPUTS = {"dlltool-stub-loses-floats"}
 """The exemptions for code that a linker only copies. A run that they spoil is not its fault."""
+_VOUCHED_FOR = "the audit found every byte and relocation as planned, so the linker is not blamed"
 
 
 @dataclass(frozen=True)
@@ -96,12 +97,9 @@ def blame(
     if found.refused and all(map(case.is_known, findings)):
         findings += _check_control(case, found, found.refused)
     is_confirmed = False
-    if backend_of(case.spec.format).model_errors is None:
+    if found.backend.model_errors is None:
         if findings and _is_vouched_for(found):
-            why = (
-                "the audit found every byte and relocation as planned, so the linker is not blamed"
-            )
-            return adding(Code.SPEC_CONTRADICTED, findings, why)
+            return adding(Code.SPEC_CONTRADICTED, findings, _VOUCHED_FOR)
     elif seen.findings or seen.unchecked_facts:
         model = _second_opinion(case, found, dialect, scratch)
         if false := model.contradictions + _false_statements(found, model):
@@ -140,9 +138,8 @@ def _is_vouched_for(found: AnyExamination) -> bool:
 def _second_opinion(
     case: Case, found: AnyExamination, dialect: CandidateDialect, scratch: Path
 ) -> AnyExamination:
-    backend = backend_of(case.spec.format)
-    build = backend.prepare(case.spec, Path(tempfile.mkdtemp(dir=scratch)), case.compiler)
-    links = backend.link(build, ModelLinker(dialect=dialect))
+    build = found.backend.prepare(case.spec, Path(tempfile.mkdtemp(dir=scratch)), case.compiler)
+    links = found.backend.link(build, ModelLinker(dialect=dialect))
     model = examine(found.spec, build, links, dialect, native=case.native)
     # The model refuses options that it cannot carry out, which says nothing of another linker.
     model.seen.findings[:] = (f for f in model.seen.findings if f.rule != REFUSED)

@@ -11,7 +11,7 @@ from linkmodel.formats.elf.read import demangle
 from linkmodel.link.errors import ErrorKind, LinkError, LinkFailed, Unsupported
 from linkmodel.link.variance.dialect import Dialect
 from linkspec.backends.auditor import REFUSED, Attempt
-from linkspec.backends.backend import Backend, Examination, backend_of, request_of
+from linkspec.backends.backend import Examination, request_of
 from linkspec.judge.link import LinkEvidence, examine_link
 from linkspec.judge.messages import names_symbol, quote
 from linkspec.results import Code, Finding, Judgement, Observations, Reason
@@ -46,30 +46,28 @@ def examine(
     """`linker` makes the control links, and `predicted` has the links that are planned already.
 
     Only findings that count are kept. A known one does not keep later links from being examined."""
-    backend = backend_of(spec.format)
     found: AnyExamination = Examination(spec, build, links, native)
     linked = {step.output for step in build.steps if not step.is_archive}
     by_products = {name for output in linked for name in spec.by_products(output)}
     for name, facts in spec.expect.items():
         if name not in linked | by_products and (build.folder / name).exists():
-            inputs = backend.check_file(name, facts, build.folder)
+            inputs = found.backend.check_file(name, facts, build.folder)
             found.contradictions += inputs.findings
             found.seen.reasons += inputs.reasons
     for name, link in links.items():
-        found.predictions[name] = (predicted or {}).get(name) or backend.predict(
-            link.step, build, dialect
-        )
-        follows_fault, sound = any(map(counts, found.seen.findings)), len(found.contradictions)
-        has_output = _examine_step(backend, found, link, linker)
+        planned = predicted.get(name) if predicted else None
+        found.predictions[name] = planned or found.backend.predict(link.step, build, dialect)
+        follows_fault, earlier = any(map(counts, found.seen.findings)), len(found.contradictions)
+        has_output = _examine_step(found, link, linker)
         # After a faulty output, what the model says of later links is not about the spec.
-        if follows_fault and found.contradictions[sound:]:
-            del found.contradictions[sound:]
+        if follows_fault and found.contradictions[earlier:]:
+            del found.contradictions[earlier:]
             found.seen.note(Code.NOT_JUDGED, f"{name} was not examined: an input is faulty", name)
         if not has_output or not all(map(is_known, filter(counts, found.seen.findings))):
             break
     is_complete = all(name in links and links[name].output is not None for name in linked)
     if spec.run and is_complete and not found.contradictions:
-        ran, found.trace = backend.run(found)
+        ran, found.trace = found.backend.run(found)
         found.seen.add(ran)
         found.reached.add("run")
     found.seen.findings[:] = filter(counts, found.seen.findings)
@@ -91,16 +89,14 @@ def conclude(found: AnyExamination) -> CaseJudgement:
     )
 
 
-def _examine_step(
-    backend: Backend[Any, Any], found: AnyExamination, link: Link, linker: Linker | None
-) -> bool:
+def _examine_step(found: AnyExamination, link: Link, linker: Linker | None) -> bool:
     """True if there is an output to go on with."""
-    name, seen, build = link.step.output, found.seen, found.build
+    name, seen, build, backend = link.step.output, found.seen, found.build, found.backend
     facts = found.spec.expect.get(name)
     if link.damaged:
         message = f"the link of {name} changed its inputs: {', '.join(link.damaged)}"
         seen.findings.append(Finding("link.ends-cleanly", message))
-    prediction, stated = _hold_spec_against_model(backend, found, link, facts)
+    prediction, stated = _hold_spec_against_model(found, link, facts)
     found.contradictions += stated.findings
     seen.reasons += stated.reasons
     if stated.findings:
@@ -113,7 +109,7 @@ def _examine_step(
     if link.was_refused and not evidence.findings:
         found.refused = name
     if facts and facts.error and evidence.messages(Code.REQUIRED_REFUSAL):
-        seen.findings += _check_wording(backend, link, facts.error.symbol, build)
+        seen.findings += _check_wording(found, link, facts.error.symbol)
     elif facts and facts.error and not (evidence.findings or stated.reasons):
         seen.leave_fact(f"{name}.error", evidence.reasons[0].message)
     if evidence.audit:
@@ -122,7 +118,7 @@ def _examine_step(
     if link.output is None or not (evidence.audit or has_no_plan) or (facts and facts.error):
         return False
     if facts:
-        _confirm_resolution(backend, found, name, facts, evidence)
+        _confirm_resolution(found, name, facts, evidence)
     found.reached.add(name)
     for each in (name, *found.spec.by_products(name)):
         if each in found.spec.expect:
@@ -131,10 +127,10 @@ def _examine_step(
 
 
 def _hold_spec_against_model(
-    backend: Backend[Any, Any], found: AnyExamination, link: Link, facts: CommonFacts | None
+    found: AnyExamination, link: Link, facts: CommonFacts | None
 ) -> tuple[Any, Observations]:
     """The prediction to judge the link by, and the findings against the spec."""
-    name, stated = link.step.output, Observations()
+    name, stated, backend = link.step.output, Observations(), found.backend
     prediction, demanded = found.predictions[name], facts.error if facts else None
     if isinstance(prediction, Unsupported):
         return prediction, stated
@@ -181,23 +177,19 @@ def _is_stated(error: LinkError, stated: ErrorFacts) -> bool:
     return error.kind is stated.kind and (stated.symbol is None or stated.symbol in names)
 
 
-def _check_wording(
-    backend: Backend[Any, Any], link: Link, symbol: str | None, build: Build
-) -> list[Finding]:
-    spellings = backend.spellings(symbol) if symbol else ()
-    if not spellings or any(names_symbol(link.finished, s, build.own_files) for s in spellings):
+def _check_wording(found: AnyExamination, link: Link, symbol: str | None) -> list[Finding]:
+    spellings, files = found.backend.spellings(symbol) if symbol else (), found.build.own_files
+    if not spellings or any(names_symbol(link.finished, s, files) for s in spellings):
         return []
     message = f"the link of {link.step.output} was refused, but not in words that name {symbol}"
     return [Finding("link.error-names-symbol", message, quote(link.finished))]
 
 
-def _confirm_resolution(
-    backend: Backend[Any, Any], found: AnyExamination, name: str, facts: Any, link: LinkEvidence
-) -> None:
+def _confirm_resolution(found: AnyExamination, name: str, facts: Any, link: LinkEvidence) -> None:
     """Facts such as `resolves` hold only if the audit has seen them in the output's bytes."""
     if link.audit and not link.messages(Code.UNBLAMED_FINDING):
         plan, own_files = found.plans[name], found.build.own_files
-        unconfirmed = backend.unconfirmed(facts, plan, link.audit, own_files)
+        unconfirmed = found.backend.unconfirmed(facts, plan, link.audit, own_files)
     else:
         keys = (key for key in _AUDITED_FACTS if key in facts.model_fields_set)
         unconfirmed = dict.fromkeys(keys, link.reasons[0].message)

@@ -93,9 +93,8 @@ def format_dialect(answers: Mapping[str, Answer]) -> str:
     for choice, answer in answers.items():
         question, sound = CHOICES[choice]
         state = "UNSOUND" if answer.is_unsound else "unknown"
-        line = (
-            f"{choice}: {answer.value}" if answer.value else f"# {choice} is {state}: {answer.why}"
-        )
+        comment = f"# {choice} is {state}: {answer.why}"
+        line = f"{choice}: {answer.value}" if answer.value else comment
         entries.append(f"# {question} ({' | '.join(sound)})\n{line}\n")
     return "\n".join(entries)
 

@@ -1,4 +1,4 @@
-"""Which known failures apply to one case with one toolchain.
+"""Which known failures apply to one case with one toolchain, and what they excuse.
 
 Of the entries that apply, only those of the highest standing count. So a user's file can overrule
 a shipped one, and `--update` can record one toolchain without touching what is said of others.
@@ -7,7 +7,7 @@ a shipped one, and `--update` can record one toolchain without touching what is 
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cache
 from pathlib import Path
@@ -15,7 +15,9 @@ from typing import NamedTuple
 
 from linkmodel.arch import ARCHES
 from linkspec.known.format import Fault, KnownFile, load_known
-from linkspec.report.signature import fits
+from linkspec.report.result import Result
+from linkspec.report.signature import fits, names, pair_off, signature
+from linkspec.results import Code, Finding, Reason, Verdict, decide
 from linkspec.shipped import CORPUS, SPECS
 from linkspec.spec.address import JOIN, split_address
 from linkspec.spec.discover import CATALOGUE, SpecFile
@@ -67,18 +69,51 @@ class Book:
     """The faults of one toolchain."""
 
     def __init__(self, sources: Sequence[Source], toolchain: Toolchain) -> None:
-        self.toolchain = toolchain
-        self.pages = [(s.folder, list(_entries(s, toolchain))) for s in sources]
+        self.files = [(s.folder, list(_entries(s, toolchain))) for s in sources]
 
     def all_entries(self, spec: SpecFile) -> list[Entry]:
         found = []
-        for folder, entries in self.pages:
+        for folder, entries in self.files:
             if entries and (name := case_name(spec, folder)):
                 found += [entry for entry in entries if _covers(entry.case, name)]
         return found
 
     def entries(self, spec: SpecFile) -> list[Entry]:
         return highest(self.all_entries(spec))
+
+
+def is_known(entries: Sequence[Entry], finding: Finding) -> bool:
+    line = signature(finding)
+    return any(names(pattern, line) for entry in entries for pattern in entry.findings)
+
+
+def listed(entries: Sequence[Entry]) -> list[tuple[str, Entry]]:
+    """Each pattern with its entry. One that two entries give still stands for one finding."""
+    pairs: list[tuple[str, Entry]] = []
+    for entry in entries:
+        earlier = {pattern for pattern, _ in pairs}
+        pairs += [(pattern, entry) for pattern in entry.findings if pattern not in earlier]
+    return pairs
+
+
+def excuse(result: Result, entries: Sequence[Entry]) -> Result:
+    """Each pattern excuses at most one finding. Earlier excuses of the result are dropped."""
+    if result.verdict in (Verdict.SKIP, Verdict.ERROR):
+        return result
+    own = (Code.KNOWN_FAILURE, Code.NO_LONGER_FOUND)
+    reasons = [reason for reason in result.reasons if reason.code not in own]
+    expected = listed(entries)
+    pairs = pair_off([pattern for pattern, _ in expected], [*map(signature, result.findings)])
+    known = {line: expected[index][1].reason for line, index in sorted(pairs.items())}
+    if len(known) == len(result.findings):
+        gone = [pair for index, pair in enumerate(expected) if index not in pairs.values()]
+        gone = [] if result.may_hide_findings else gone
+        messages = [f"no longer found: {pattern}" for pattern, _ in gone]
+        messages += [f"it was known as: {entry.reason}" for _, entry in gone]
+        reasons += [Reason(Code.NO_LONGER_FOUND, message) for message in messages]
+        reasons += [Reason(Code.KNOWN_FAILURE, f"known: {reason}") for reason in known.values()]
+    verdict = decide(result.findings, reasons, known)
+    return replace(result, verdict=verdict, reasons=tuple(dict.fromkeys(reasons)), known=known)
 
 
 def highest(entries: Sequence[Entry]) -> list[Entry]:

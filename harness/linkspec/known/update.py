@@ -18,20 +18,8 @@ import yaml
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
-from linkspec.known.book import (
-    EXPECTATIONS,
-    Book,
-    Entry,
-    Source,
-    Standing,
-    Toolchain,
-    applies,
-    case_name,
-    highest,
-    is_exact,
-    load_sources,
-)
-from linkspec.known.excuse import excuse, listed
+from linkspec.known import book
+from linkspec.known.book import Book, Entry, Source, Standing, Toolchain, highest, listed
 from linkspec.known.format import FORMAT, parse_known
 from linkspec.report.files import write_report
 from linkspec.report.result import Result
@@ -66,11 +54,11 @@ def update_known(
             update.record(toolchain, [(j.spec, results[j]) for j in used if used[j] == toolchain])
             update.write()
             changed += update.changed
-        sources = load_sources(path) if toolchains else ()
+        sources = book.load_sources(path) if toolchains else ()
     finally:
         os.close(lock)
     books = {toolchain: Book(sources, toolchain) for toolchain in toolchains}
-    excused = {job: excuse(results[job], books[used[job]].entries(job.spec)) for job in used}
+    excused = {job: book.excuse(results[job], books[used[job]].entries(job.spec)) for job in used}
     return changed, {**results, **excused}
 
 
@@ -78,12 +66,12 @@ class Update:
     """Raises SpecError if the file is shipped, or cannot be read."""
 
     def __init__(self, path: Path) -> None:
-        if path.resolve().is_relative_to(EXPECTATIONS):
+        if path.resolve().is_relative_to(book.EXPECTATIONS):
             raise SpecError(Problem(path, 1, "this file is shipped; update one of your own"))
         self.path, self.folder = path, path.resolve().parent
         self.before = (read_text(path) if path.exists() else b"") or _EMPTY
         self.known = parse_known(self.before, path)
-        self.sources = (*load_sources(None), Source(self.known, self.folder))
+        self.sources = (*book.load_sources(None), Source(self.known, self.folder))
         self.yaml = YAML()  # It keeps comments.
         self.yaml.preserve_quotes, self.yaml.width = True, 1 << 16
         self.yaml.indent(mapping=2, sequence=4, offset=2)
@@ -95,14 +83,14 @@ class Update:
         self.changed = 0
 
     def record(self, toolchain: Toolchain, results: Iterable[tuple[SpecFile, Result]]) -> None:
-        book = Book(self.sources, toolchain)
+        known = Book(self.sources, toolchain)
         by_reason = {
             " ".join(fault.reason.split()): self.faults[number]
             for number, fault in enumerate(self.known.faults)
-            if is_exact(fault) and applies(fault, self.known, toolchain)
+            if book.is_exact(fault) and book.applies(fault, self.known, toolchain)
         }
         for spec, result in results:
-            entries = book.all_entries(spec)
+            entries = known.all_entries(spec)
             lines = [*map(signature, result.findings)]
             if result.may_hide_findings:  # What is known of the case stays known.
                 patterns = [pattern for pattern, _ in listed(highest(entries))]
@@ -119,7 +107,7 @@ class Update:
             for reason, findings in wanted.items():
                 if reason not in by_reason:
                     by_reason[reason] = self._add_fault(reason, toolchain)
-                _set(by_reason[reason], str(case_name(spec, self.folder)), findings)
+                _set(by_reason[reason], str(book.case_name(spec, self.folder)), findings)
 
     def _add_fault(self, reason: str, toolchain: Toolchain) -> dict[str, Any]:
         scope = {"arch": toolchain.arch, "compiler": toolchain.compiler}
@@ -174,9 +162,8 @@ def _split_comments(text: str) -> list[tuple[str, str]]:
         if isinstance(token, yaml.ScalarToken) and token.start_mark and token.end_mark:
             first = token.start_mark.index
             is_block = token.style in ("|", ">")  # Its text begins on the next line.
-            in_scalars.update(
-                range(text.find("\n", first) if is_block else first, token.end_mark.index)
-            )
+            start = text.find("\n", first) if is_block else first
+            in_scalars.update(range(start, token.end_mark.index))
     lines, start = [], 0
     for line in text.rstrip("\n").split("\n"):
         marks = (at for at, character in enumerate(line) if character == "#")

@@ -10,8 +10,7 @@ from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from linkspec.report.record import UNKNOWN, BadReport, Report
-from linkspec.report.result import Result
+from linkspec.report.result import UNKNOWN, BadReport, Report, Result
 from linkspec.report.signature import signature
 from linkspec.results import CODES, Code, Finding, Verdict
 from linkspec.toolchain.versions import name_and_version
@@ -33,6 +32,13 @@ class Change(NamedTuple):
     appeared: Sequence[Finding] = ()
     gone: Sequence[Finding] = ()
     reasons: Sequence[str] = ()
+
+    def body(self) -> Iterator[str]:
+        for finding in self.appeared:
+            yield f"  + {finding.rule}: {finding.message}"
+            yield from (f"      {detail}" for detail in finding.details)
+        yield from (f"  - {finding.rule}: {finding.message}" for finding in self.gone)
+        yield from (f"  {reason}" for reason in self.reasons)
 
 
 def pair_linkers(old: Report, new: Report) -> list[tuple[str | None, str | None]]:

@@ -9,8 +9,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from xml.etree import ElementTree
 
-from linkspec.report.record import Report
-from linkspec.report.result import Result
+from linkspec.report.result import Report, Result
 from linkspec.report.text import describe, printable
 from linkspec.results import Code, Finding, Judgement, Verdict
 
@@ -39,9 +38,8 @@ def write_reports(
         write_report(html, as_html(report))
 
 
-def as_json(report: Report | Sequence[Result]) -> str:
+def as_json(report: Report) -> str:
     """One line for each result, so that two reports can be compared as text too."""
-    report = report if isinstance(report, Report) else Report(report)
     head = asdict(replace(report, results=()))
     del head["results"]
     opening = json.dumps({"format": FORMAT, **head}, indent=1).removesuffix("\n}")
@@ -55,9 +53,8 @@ def _entry(result: Result) -> dict[str, object]:
     entry["causes"] = entry["reasons"]
     entry["reasons"], entry["exemptions"] = result.why, result.exemptions
     # In format 1, `notes` has all that was left unchecked, even if it is the reason too.
-    entry["notes"] = (
-        result.why + result.notes if result.verdict is Verdict.PARTIAL else result.notes
-    )
+    is_partial = result.verdict is Verdict.PARTIAL
+    entry["notes"] = result.why + result.notes if is_partial else result.notes
     entry["dialect"] = dict(sorted(result.dialect.items()))
     entry["relocations"] = {count: entry.pop(count) for count in ("checked", "unchecked")}
     entry["pictures"] = entry.pop("pictures")  # Last, as it is long.

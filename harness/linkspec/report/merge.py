@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain, groupby, zip_longest
 
-from linkspec.report.record import BadReport, LinkerRecord, Report, Shard
-from linkspec.report.result import elf_cpus
+from linkspec.report.result import BadReport, LinkerRecord, Report, Shard, elf_cpus
 from linkspec.spec.discover import SpecFile
 from linkspec.toolchain.store import digest
 
@@ -14,7 +13,7 @@ from linkspec.toolchain.store import digest
 def take_shard(
     specs: Sequence[SpecFile], linkers: Sequence[str], number: int, of: int
 ) -> tuple[list[SpecFile], Shard]:
-    """Cases are dealt out like cards, so that a slow area is spread over all shards."""
+    """Cases are assigned round-robin, so that a slow area is spread over all shards."""
     whole = digest([spec.id for spec in specs], list(linkers))
     return list(specs[number - 1 :: of]), Shard(number, of, whole)
 
@@ -37,8 +36,9 @@ def merge(reports: Sequence[Report]) -> Report:
             _check_same(f"the version of {tool}", tools.setdefault(tool, version), version)
         for name, linker in report.linkers.items():
             linkers[name] = _join(name, linkers.get(name, linker), linker)
-    hands = ([list(case) for _, case in groupby(r.results, lambda r: r.id)] for r in reports)
-    results = [r for case in chain(*zip_longest(*hands, fillvalue=[])) for r in case]
+    # Taking one case from each shard in turn restores the order of an unsharded run.
+    by_case = ([list(case) for _, case in groupby(r.results, lambda r: r.id)] for r in reports)
+    results = [r for case in chain(*zip_longest(*by_case, fillvalue=[])) for r in case]
     for (name, linker_name, _), count in Counter((r.id, r.linker, r.arch) for r in results).items():
         if count > 1:
             raise BadReport(f"there are {count} results for {name} with {linker_name}")
@@ -55,7 +55,9 @@ def _named_for_its_cpu(report: Report) -> Report:
     return replace(
         report,
         results=[replace(result, linker=result.linker + ending) for result in report.results],
-        tools={name + ending * (name != "linkspec"): v for name, v in report.tools.items()},
+        tools={
+            tool if tool == "linkspec" else tool + ending: v for tool, v in report.tools.items()
+        },
         linkers={name + ending: linker for name, linker in report.linkers.items()},
     )
 

@@ -15,8 +15,7 @@ from typing import NamedTuple
 from linkmodel.link.variance.dialect import CHOICES
 from linkspec.report.markup import TEMPLATES, environment
 from linkspec.report.pictures import GotHistory, MemoryMap, Span
-from linkspec.report.record import Report
-from linkspec.report.result import Result
+from linkspec.report.result import Report, Result
 from linkspec.report.text import printable, says, tally
 from linkspec.results import Verdict
 from linkspec.toolchain.versions import name_and_version
@@ -49,16 +48,14 @@ class CaseRow:
     results: dict[str, Result] = field(default_factory=dict)
 
     @property
-    def stories(self) -> list[tuple[list[Result], Result]]:
+    def groups(self) -> list[list[Result]]:
         """Linkers of which the same is said are shown together."""
         groups: dict[str, list[Result]] = {}
         for result in sorted(self.results.values(), key=lambda r: _badness([r])):
             told = (result.verdict, result.findings, result.reasons, result.assumed, result.known)
-            counts = result.checked, result.unchecked
-            groups.setdefault(repr((told, counts, sorted(result.dialect.items()))), []).append(
-                result
-            )
-        return [(group, group[0]) for group in groups.values()]
+            key = repr((told, result.checked, result.unchecked, sorted(result.dialect.items())))
+            groups.setdefault(key, []).append(result)
+        return list(groups.values())
 
 
 def as_html(report: Report) -> str:

@@ -80,10 +80,8 @@ def reproduce(spec: Spec, build: Build, linker: Linker, result: Result) -> dict[
         lines += ["", *_run(run, build.steps[-1].output, stem, cpu)]
     elif spec.run:
         lines += ["", "echo 'The program is not run: it takes linkspec to load it.'"]
-    lines += [
-        "",
-        "echo 'Everything ended as it should. The contents of the files were not checked.'",
-    ]
+    closing = "Everything ended as it should. The contents of the files were not checked."
+    lines += ["", f"echo '{closing}'"]
     return {f"{stem}.sh": os.fsencode("\n".join(lines) + "\n")} | files
 
 

@@ -1,11 +1,18 @@
-"""The result of one case or one audited link, and the exit status that a run's results give."""
+"""What a report holds: a result for each case or audited link, the tools and the exit status."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from linkspec.report.pictures import Pictures
 from linkspec.results import CODES, Code, Finding, Judgement, Reason, Verdict
+from linkspec.toolchain.identity import program_files
+from linkspec.toolchain.linker import Linker
+
+UNKNOWN = "unknown"
+"""In place of an answer: the probe was made, and could not tell."""
+_NUMBER = re.compile(r"\d+(?:\.\d+)+")
 
 
 @dataclass(frozen=True)
@@ -81,12 +88,12 @@ class Result:
 
 
 def elf_cpus(results: Sequence[Result]) -> set[str]:
-    """A run has one, whatever CPUs its Mach-O and PE cases are for."""
+    """One run has one ELF CPU, whatever CPUs its Mach-O and PE cases are for."""
     return {result.arch for result in results if result.format == "elf"} - {""}
 
 
 def idle_linkers(results: Sequence[Result]) -> list[str]:
-    """Those of which nothing was judged."""
+    """The linkers for which every result is a skip or an error."""
     judged = {r.linker for r in results if r.verdict not in (Verdict.SKIP, Verdict.ERROR)}
     return [name for name in dict.fromkeys(r.linker for r in results) if name not in judged]
 
@@ -121,3 +128,95 @@ def excess_unchecked(results: Sequence[Result], most: int) -> str | None:
     # A link with no plan has relocations too, though nothing has counted them.
     whole = (r for r in results if r.verdict is Verdict.SKIP or r.has(Code.NO_PLAN))
     return next((f"No relocation of {result.id} is checked" for result in whole), None)
+
+
+@dataclass(frozen=True)
+class LinkerRecord:
+    command: tuple[str, ...] = ()
+    files: Mapping[str, str] = field(default_factory=dict)
+    """The program, and each file that the command names, by real path, with its SHA-256."""
+    unchanged: bool = True
+    """None of those files was touched during the run."""
+    version: str = ""
+    """What it says of itself."""
+    marks: tuple[str, ...] = ()
+    """How it signed its outputs."""
+    dialect: Mapping[str, str] = field(default_factory=dict)
+    """Its answers to the choices on which some case depended."""
+
+    @property
+    def foreign_marks(self) -> list[str]:
+        """Those with a version number other than the one that it gives."""
+        own = set(_NUMBER.findall(self.version))
+        return [mark for mark in self.marks if own and set(_NUMBER.findall(mark)[:1]) - own]
+
+
+@dataclass(frozen=True)
+class Shard:
+    number: int
+    of: int
+    whole: str
+    """A digest of the cases of all shards, which shows that they belong together."""
+
+
+@dataclass(frozen=True)
+class BuildRecord:
+    """One call of `linkspec audit`."""
+
+    command: tuple[str, ...]
+    problems: tuple[str, ...]
+    """What is wrong with it as a whole: the command failed, or too little was checked."""
+    exit_status: Literal[0, 1, 2, 3]
+    """That of the audit."""
+
+
+@dataclass(frozen=True)
+class Report:
+    results: Sequence[Result]
+    tools: Mapping[str, str] = field(default_factory=dict)
+    """The versions of linkspec, the compiler and the C libraries."""
+    linkers: Mapping[str, LinkerRecord] = field(default_factory=dict)
+    seed: str = ""
+    pins: Mapping[str, str] = field(default_factory=dict)
+    shard: Shard | None = None
+    builds: tuple[BuildRecord, ...] = ()
+
+    @property
+    def exit_status(self) -> int:
+        """A merged report may have both cases and audited builds. The most serious status wins."""
+        statuses: list[int] = [build.exit_status for build in self.builds]
+        cases = [result for result in self.results if not result.command]
+        if cases or not statuses:
+            statuses.append(exit_status(cases))
+        return min(statuses, key=(1, 2, 3, 0).index)
+
+    @property
+    def linker_names(self) -> list[str]:
+        return list(dict.fromkeys(result.linker for result in self.results))
+
+    def linker(self, name: str) -> LinkerRecord:
+        return self.linkers.get(name, LinkerRecord())
+
+    def results_of(self, linker: str) -> list[Result]:
+        return [result for result in self.results if result.linker == linker]
+
+    def dialect(self, linker: str) -> dict[str, str]:
+        answers = {c: a for result in self.results_of(linker) for c, a in result.dialect.items()}
+        return answers | dict(self.linker(linker).dialect)
+
+
+def record_linker(linker: Linker, version: str, results: Sequence[Result]) -> LinkerRecord:
+    own = [result for result in results if result.linker == linker.name]
+    dialect = {choice: UNKNOWN for result in own for choice in result.unanswered}
+    dialect |= {c: answer for result in own for c, answer in result.dialect.items()}
+    return LinkerRecord(
+        command=linker.words,
+        files=program_files(linker),
+        version=version,
+        marks=tuple(sorted({mark for result in own for mark in result.marks})),
+        dialect=dict(sorted(dialect.items())),
+    )
+
+
+class BadReport(Exception):
+    """A report cannot be read, compared or merged."""

@@ -11,7 +11,7 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from linkspec.report.files import FORMAT
-from linkspec.report.record import BadReport, Report
+from linkspec.report.result import BadReport, Report
 from linkspec.results import Code
 
 _REPORT = TypeAdapter(Report)

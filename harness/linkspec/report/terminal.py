@@ -8,8 +8,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 from rich.text import Text
 
-from linkspec.report.record import Report
-from linkspec.report.result import Result, exit_status, idle_linkers
+from linkspec.report.result import Report, Result, exit_status, idle_linkers
 from linkspec.report.text import abridged, body, headline, printable, tally
 from linkspec.results import Verdict
 
@@ -92,9 +91,8 @@ class Terminal:
             checked, unchecked = sum(r.checked for r in own), sum(r.unchecked for r in own)
             relocations = f"{checked:,} relocations checked, {unchecked:,} unchecked"
             colour = "yellow" if any(r.verdict is Verdict.PARTIAL for r in own) else "green"
-            self.say(
-                f"{linker}: {tally(own)}; {relocations}", "bold red" if exit_status(own) else colour
-            )
+            style = "bold red" if exit_status(own) else colour
+            self.say(f"{linker}: {tally(own)}; {relocations}", style)
         if not results:
             self.say("Nothing was judged.", "bold red")
         for linker in idle:

@@ -34,9 +34,8 @@ def body(result: Result) -> list[str]:
         lines += [finding.message, *(f"  {detail}" for detail in finding.details)]
         if number in result.known and result.verdict is not Verdict.XFAIL:
             lines.append(f"  known: {result.known[number]}")
-        is_last_of_rule = all(
-            later.rule != finding.rule for later in result.findings[number + 1 :][:1]
-        )
+        following = result.findings[number + 1 : number + 2]
+        is_last_of_rule = not following or following[0].rule != finding.rule
         if is_last_of_rule and result.verdict is not Verdict.ERROR:
             lines.append(f"rule {finding.rule}: {says(finding.rule)}".removesuffix(": "))
     lines += result.why

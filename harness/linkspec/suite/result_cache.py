@@ -35,11 +35,13 @@ _LIBRARIES = ("capstone", "lief", "numpy", "pydantic", "pydantic_core", "unicorn
 # The real loader reads these, and the emulated one does not.
 _LOADER_SETTINGS = ("/etc/ld.so.cache", "/etc/ld.so.preload")
 
+Answers = Mapping[str, str | None]
+
 
 @dataclass(frozen=True)
 class _Entry:
     result: Result
-    answers: Mapping[str, str | None]
+    answers: Answers
     files: Mapping[str, str]
     """The stamps of those outside the build folder."""
     behaviour: str | None
@@ -51,7 +53,7 @@ _ENTRY = TypeAdapter(_Entry)
 
 @cache
 def own_state() -> str | None:
-    """Of linkspec and all that it runs on. None if some of that has changed under this process."""
+    """A digest of linkspec and all that it runs on. None if any of it changed after we started."""
     files = Consulted()
     for package in (linkmodel, linkspec):
         for folder, _, names in os.walk(package.__path__[0]):
@@ -66,7 +68,7 @@ def own_state() -> str | None:
 
 @dataclass
 class ResultCache:
-    """Of one case."""
+    """The cached result of one case."""
 
     case: Case
     question: object
@@ -89,22 +91,16 @@ class ResultCache:
             return CaseJudgement(reasons=entry.result.reasons)
         return None
 
-    def keep(
-        self,
-        result: Result,
-        found: AnyExamination,
-        answers: Mapping[str, str | None],
-        read: Consulted,
-    ) -> None:
+    def keep(self, result: Result, found: AnyExamination, asked: Answers, read: Consulted) -> None:
         run = found.spec.run
         asks_the_kernel = run and (run.pages or run.rebind)
         is_clean = result.verdict in (Verdict.PASS, Verdict.PARTIAL)
         # The result of a link with unknowns may rest on control links, which the key lacks.
         is_unsure = result.has(Code.UNCONFIRMED_RUN, Code.UNBLAMED_FINDING)
         is_plain = is_clean and not is_unsure and not asks_the_kernel
-        if self._key and is_plain and read.is_settled and all(answers.values()):
+        if self._key and is_plain and read.is_settled and all(asked.values()):
             behaviour = _behaviour(found.trace) if found.trace else None
-            entry = _Entry(replace(result, id="", again=""), answers, read.stamps, behaviour)
+            entry = _Entry(replace(result, id="", again=""), asked, read.stamps, behaviour)
             store.keep(self._key, json.dumps(asdict(entry)).encode())
 
     def _key_of(self, build: Build, links: Mapping[str, Link]) -> str | None:
@@ -121,7 +117,7 @@ class ResultCache:
         tools = case.linker.name, case.compiler.arch_name, case.native
         return store.digest("pass", state, self.question, tools, made, files)
 
-    def _behaviour_now(self, answers: Mapping[str, str | None], build: Build) -> str | None:
+    def _behaviour_now(self, answers: Answers, build: Build) -> str | None:
         spec = self.case.spec.under(lambda choice: answers[choice] or "")
         return _run_again(spec.run, build) if spec and spec.run else None
 

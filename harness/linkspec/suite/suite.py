@@ -5,6 +5,7 @@ import shlex
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from pathlib import Path
 
 from linkmodel.arch import ARCHES
@@ -13,10 +14,8 @@ from linkspec.explain.elf.sketch import sketch
 from linkspec.judge.case import Case, judge
 from linkspec.judge.examine import CaseJudgement
 from linkspec.judge.probe import Probes
-from linkspec.known.book import Book, Source, Toolchain
-from linkspec.known.excuse import excuse, is_known
-from linkspec.report.record import Report, Shard, record_linker
-from linkspec.report.result import Result
+from linkspec.known.book import Book, Source, Toolchain, excuse, is_known
+from linkspec.report.result import Report, Result, Shard, record_linker
 from linkspec.results import Code, Finding
 from linkspec.spec.address import split_address
 from linkspec.spec.discover import Job, SpecFile
@@ -25,7 +24,7 @@ from linkspec.spec.load import SpecError, foreign_spec, may_need_lief, parse_spe
 from linkspec.suite.result_cache import ResultCache, own_state
 from linkspec.suite.toolchains import ToolFinder, Tools, Unusable
 from linkspec.suite.workers import Item, Lost, Value, Workers
-from linkspec.toolchain.compiler import Compiler, find_compiler
+from linkspec.toolchain.compiler import find_compiler
 from linkspec.toolchain.consulted import recording
 from linkspec.toolchain.errors import BuildError, MissingTool
 from linkspec.toolchain.host import HOST_ARCH
@@ -33,8 +32,8 @@ from linkspec.toolchain.identity import ask_version, marks_in, stamps, tool_vers
 from linkspec.toolchain.linker import DEFAULT_SECONDS, Linker, find_linker
 from linkspec.toolchain.store import digest_bytes
 
-# Each link and run has its own limit. This one catches a fault of ours, so it allows for a case
-# in which the linker is slow at every step, probe and control.
+# A case may take as long as this many links. Each link has its own time limit, so this one only
+# catches a fault of ours, and allows for a linker that is slow at every step, probe and control.
 _LINKS_A_CASE = 30
 
 
@@ -55,8 +54,14 @@ class Settings:
     """Go on to a case's later links after any finding, as if it were known."""
     seed: str = ""
     pictures: bool = False
-    remembers: bool = False
+    uses_cache: bool = False
     """Outputs that have passed before need not be audited and emulated again."""
+
+
+def _toolchain_of(tools: Tools) -> Toolchain:
+    linker, compiler = tools
+    kind = "clang" if "clang" in compiler.version else "gcc"
+    return Toolchain(linker, ask_version(linker), compiler.arch_name, kind)
 
 
 class Suite:
@@ -71,8 +76,8 @@ class Suite:
         """By linker: why none of its cases can be judged."""
         self.finder = ToolFinder(settings.cc, settings.seconds)
         self._foreign: dict[tuple[str, str, str | None], Tools | Unusable] = {}
-        self._toolchains: dict[tuple[Linker, Compiler], Toolchain] = {}
-        self._books: dict[Toolchain, Book] = {}
+        self._toolchain = cache(_toolchain_of)
+        self._book = cache(partial(Book, settings.known))
         self._stamps: dict[str, dict[str, tuple[int, ...]]] = {}
         self._needs_lief = False
         try:
@@ -117,29 +122,22 @@ class Suite:
         tools = self.tools(job)
         return self._toolchain(tools) if isinstance(tools, Tools) else None
 
-    def _toolchain(self, tools: Tools) -> Toolchain:
-        if tools not in self._toolchains:
-            linker, compiler = tools
-            kind = "clang" if "clang" in compiler.version else "gcc"
-            version = ask_version(linker)
-            self._toolchains[tools] = Toolchain(linker, version, compiler.arch_name, kind)
-        return self._toolchains[tools]
-
     @property
     def toolchains(self) -> dict[str, Toolchain]:
         """By linker, of those found so far."""
-        benches = [Tools(probes.linker, probes.compiler) for probes in self.probes.values()]
-        benches += (tools for tools in self._foreign.values() if isinstance(tools, Tools))
+        found = [Tools(probes.linker, probes.compiler) for probes in self.probes.values()]
+        found += (tools for tools in self._foreign.values() if isinstance(tools, Tools))
         named: dict[str, Toolchain] = {}
-        for tools in benches:
+        for tools in found:
             named.setdefault(tools.linker.name, self._toolchain(tools))
         return named
 
     def workers(self, jobs: int) -> Workers[Job, Result]:
-        """They take only what `jobs()` has given by the time that they start."""
-        self._books |= {t: Book(self.settings.known, t) for t in self.toolchains.values()}
-        if self.settings.remembers:
-            own_state()  # Once, not in each worker.
+        """A worker knows only the tools that `jobs()` had found by the time that it was forked."""
+        for toolchain in self.toolchains.values():
+            self._book(toolchain)  # Once, not in each worker, and likewise below.
+        if self.settings.uses_cache:
+            own_state()
         return self.pool(self._run, jobs, needs_lief=self._needs_lief)
 
     def pool(
@@ -171,13 +169,8 @@ class Suite:
         """A linker that makes only another format is not held to ELF's specs."""
         judgement = judge(case, folder)
         found = judgement.examination
-        if (
-            case.spec.format == "elf"
-            and found
-            and judgement.findings
-            and not any(link.output for link in found.links.values())
-        ):
-            is_refusal = all(link.was_refused for link in found.links.values())
+        if case.spec.format == "elf" and found and judgement.findings:
+            is_refusal = all(link.was_refused and not link.output for link in found.links.values())
             if is_refusal and (other := self.finder.only_format(case.linker, self.arch)):
                 return CaseJudgement.because(Code.NOT_JUDGED, f"the linker makes {other}, not ELF")
         return judgement
@@ -190,24 +183,21 @@ class Suite:
             problems = tuple(map(str, error.problems))
             return self.report(job, CaseJudgement.because(Code.BAD_INPUT, *problems))
         toolchain = self.toolchain(job)
-        if toolchain and toolchain not in self._books:
-            self._books[toolchain] = Book(self.settings.known, toolchain)
-        entries = self._books[toolchain].entries(job.spec) if toolchain else []
-        found_case = self.case(
-            job, spec, lambda finding: self.settings.is_thorough or is_known(entries, finding)
-        )
-        if not isinstance(found_case, Case):
-            skip = CaseJudgement.because(Code.MISSING_TOOL, str(found_case))
-            return self.report(job, skip, spec.title, spec.rule)
+        entries = self._book(toolchain).entries(job.spec) if toolchain else []
+        is_thorough = self.settings.is_thorough
+        case = self.case(job, spec, lambda finding: is_thorough or is_known(entries, finding))
+        if not isinstance(case, Case):
+            skip = CaseJudgement.because(Code.MISSING_TOOL, str(case))
+            return self.report(job, skip, spec)
         question = digest_bytes(text), variants, self.settings.seed, self.settings.pictures
-        return excuse(self._try(job, found_case, ResultCache(found_case, question)), entries)
+        return excuse(self._try(job, case, ResultCache(case, question)), entries)
 
-    def _try(self, job: Job, given: Case, cache: ResultCache) -> Result:
+    def _try(self, job: Job, given: Case, results: ResultCache) -> Result:
         asked: dict[str, str | None] = {}
         case = replace(given, answers=lambda c: asked.setdefault(c, given.answers(c)))
         is_elf = job.format == "elf"  # The cache and the pictures know only ELF programs.
-        if self.settings.remembers and is_elf:
-            case = replace(case, recall=cache.recall)
+        if self.settings.uses_cache and is_elf:
+            case = replace(case, recall=results.recall)
         with (
             tempfile.TemporaryDirectory(dir=self.scratch, ignore_cleanup_errors=True) as folder,
             recording() as consulted,
@@ -219,14 +209,14 @@ class Suite:
             why = f"the linker changed during the run: {', '.join(changed)}"
             judgement = CaseJudgement.because(Code.BAD_INPUT, why)
         result = replace(
-            self.report(job, judgement, case.spec.title, case.spec.rule),
+            self.report(job, judgement, case.spec),
             unanswered=tuple(sorted(choice for choice, answer in asked.items() if not answer)),
             pictures=pictures,
         )
-        if cache.recalled and not changed:
-            return replace(cache.recalled, id=result.id, again=result.again)
+        if results.recalled and not changed:
+            return replace(results.recalled, id=result.id, again=result.again)
         if examined:
-            cache.keep(result, examined, asked, consulted)
+            results.keep(result, examined, asked, consulted)
         return result
 
     def _changed_files(self, linker: Linker) -> list[str]:
@@ -236,15 +226,12 @@ class Suite:
     def record(self, results: Sequence[Result], shard: Shard | None = None) -> Report:
         linkers = {}
         for name, toolchain in self.toolchains.items():
-            own = [result for result in results if result.linker == name]
-            record = record_linker(toolchain.linker, toolchain.version, own)
+            record = record_linker(toolchain.linker, toolchain.version, results)
             linkers[name] = replace(record, unchanged=not self._changed_files(toolchain.linker))
         tools = tool_versions(next((probes.compiler for probes in self.probes.values()), None))
         return Report(results, tools, linkers, self.settings.seed, self.settings.pins, shard)
 
-    def report(
-        self, job: Job, judgement: CaseJudgement, title: str = "", rule: str | None = None
-    ) -> Result:
+    def report(self, job: Job, judgement: CaseJudgement, spec: Spec | None = None) -> Result:
         found = judgement.examination
         outputs = [link.output or b"" for link in found.links.values()] if found else []
         path = job.spec.path
@@ -262,8 +249,8 @@ class Suite:
             job.linker,
             job.cpu or self.arch,
             format=job.format,
-            title=title,
-            rule=rule,
+            title=spec.title if spec else "",
+            rule=spec.rule if spec else None,
             again=shlex.join([*again, *settings.again]),
             marks=tuple(sorted({mark for output in outputs for mark in marks_in(output)})),
         )

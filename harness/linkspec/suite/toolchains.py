@@ -4,6 +4,7 @@ Which format a linker makes is tried, never guessed from its name. One that cann
 file of a format is not judged on that format's specs at all.
 """
 
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -35,20 +36,10 @@ class Tools(NamedTuple):
 class ToolFinder:
     def __init__(self, cc: str, seconds: float) -> None:
         self.cc, self.seconds = cc, seconds
-        self._found: dict[tuple[str, str | None, str], Tools | Unusable] = {}
-
-    @property
-    def count(self) -> int:
-        return len(self._found)
-
-    def find(self, format_name: str, linker: str | None, cpu: str) -> Tools | Unusable:
-        """With no linker named, it is the first for which there is a compiler too."""
-        key = format_name, linker, cpu
-        if key not in self._found:
-            self._found[key] = self._search(*key)
-        return self._found[key]
+        self.find = cache(self._search)
 
     def _search(self, format_name: str, linker: str | None, cpu: str) -> Tools | Unusable:
+        """With no linker named, it is the first for which there is a compiler too."""
         backend, problems = backend_of(format_name), list[Unusable]()
         if cpu not in spec_record(format_name).model_fields["arch"].default:
             return OtherFormat(f"{backend.title} is not modelled for {cpu}")

@@ -47,10 +47,6 @@ class _Worker:
     pipe: Connection
 
 
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0))
-
-
 class Workers(Generic[Item, Value]):
     def __init__(self, function: Callable[[Item], Value], jobs: int, seconds: float) -> None:
         self.function, self.jobs, self.seconds = function, jobs, seconds

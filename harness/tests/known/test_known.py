@@ -7,8 +7,7 @@ import yaml
 
 from bench import RESOLVES, invoke, run_specs, script
 from linkspec.known import book
-from linkspec.known.book import Entry, Standing
-from linkspec.known.excuse import excuse
+from linkspec.known.book import Entry, Standing, excuse
 from linkspec.report.result import Result
 from linkspec.report.signature import names, pair_off, signature
 from linkspec.results import Code, Finding, Reason, Verdict

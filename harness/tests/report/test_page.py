@@ -6,8 +6,7 @@ import pytest
 from bench import invoke
 from linkspec.report.page import as_html
 from linkspec.report.pictures import GotHistory, MemoryMap, Pictures, SlotHistory, Span
-from linkspec.report.record import BuildRecord, LinkerRecord, Report
-from linkspec.report.result import Result
+from linkspec.report.result import BuildRecord, LinkerRecord, Report, Result
 from linkspec.report.stored import read_report
 from linkspec.results import Code, Finding, Reason, Verdict
 from linkspec.shipped import SPECS

@@ -21,34 +21,33 @@ def control_specs(like: Sequence[str], spec: Spec | None, folder: Path) -> list[
     options = [each for each in command.options if not each[0].startswith(("-l", "--library="))]
     kind = [each for each in options if each[0].lstrip("-") in _KIND_OPTIONS]
     choices = [kind] if kind == options else [options, kind]
-    carrier = _carrier(spec, command)
-    return [_control(spec, [w for option in chosen for w in option], carrier) for chosen in choices]
+    suffix = _library_suffix(spec, command)
+    return [_control(spec, [w for option in chosen for w in option], suffix) for chosen in choices]
 
 
-def _carrier(spec: Spec, command: Command) -> str | None:
-    """The kind of file, beyond objects, that the link reads: `.so` or `.a`."""
+def _library_suffix(spec: Spec, command: Command) -> str | None:
+    """`.so` or `.a`, if the link reads such a library that the spec makes."""
     made = set(map(os.path.basename, spec.steps))
+    is_static = any(given.static for given in command.inputs)
     for kind in (".so", ".a"):
-        paths = (f"lib{i.name}{kind}" if i.is_library else i.name for i in command.inputs)
-        names = [os.path.basename(name) for name in paths]
-        is_static = any(given.static for given in command.inputs)
+        names = (f"lib{i.name}{kind}" if i.is_library else i.name for i in command.inputs)
         is_possible = kind == ".a" or not (is_static or command.output is Output.RELOCATABLE)
-        if is_possible and any(kind in name and name in made for name in names):
+        if is_possible and any(kind in name for name in made & {*map(os.path.basename, names)}):
             return kind
     return None
 
 
-def _control(spec: Spec, options: Sequence[str], carrier: str | None) -> Spec:
+def _control(spec: Spec, options: Sequence[str], suffix: str | None) -> Spec:
     part = {".so": "-shared control-part.o", ".a": "control-part.o"}
-    link = {f"libcontrol{carrier}": part[carrier]} if carrier else {}
+    link = {f"libcontrol{suffix}": part[suffix]} if suffix else {}
     link["control"] = shlex.join([*options, "control-main.o", *(link or ["control-part.o"])])
     output = parse_command(options, Path()).output
     stated: dict[str, object] = {"run": {"exit": 42}}
     if output in (Output.SHARED, Output.RELOCATABLE):
-        file_type = "dyn" if output is Output.SHARED else "rel"
-        stated = {"expect": {"control": {"header": {"type": file_type}}}}
+        header = {"type": "dyn" if output is Output.SHARED else "rel"}
+        stated = {"expect": {"control": {"header": header}}}
     runtime = "libc" if spec.runtime == "libc" else "bare"
-    own = {"runtime": runtime, "loader": spec.loader, "link": link}
-    control = Spec.model_validate({**CONTROL_SPEC, **own, **stated})
+    setup = {"runtime": runtime, "loader": spec.loader, "link": link}
+    control = Spec.model_validate({**CONTROL_SPEC, **setup, **stated})
     beside = {name: s for name, s in spec.sources.items() if name not in spec.objects.values()}
     return control.model_copy(update={"sources": beside | control.sources})

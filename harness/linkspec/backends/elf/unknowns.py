@@ -17,12 +17,7 @@ from linkmodel.link.options.parse import parse_command
 from linkmodel.link.plan import Plan
 from linkspec.backends.auditor import NO_OUTPUT, Request
 from linkspec.backends.elf.audit.relocatable.check import check_partial
-from linkspec.backends.elf.audit.segments.expected import (
-    ANY_OUTPUT,
-    Expected,
-    excused_by_options,
-    excused_by_script,
-)
+from linkspec.backends.elf.audit.segments import expected
 from linkspec.backends.elf.audit.segments.header import load_output
 from linkspec.backends.elf.audit.tables.exports import check_hash_tables
 from linkspec.backends.elf.audit.tally import summarise
@@ -74,38 +69,38 @@ def audit_without_plan(request: Request, output: bytes | None) -> Observations:
         files = _input_files(command)
     except (LinkFailed, Unsupported) as stop:
         return Observations().note(Code.NOT_JUDGED, f"beyond the model: {stop}")
-    expected, emulation = _expected(command, files), command.emulation or ""
+    wanted, emulation = _expected(command, files), command.emulation or ""
     if emulation:
         is_for_elf = "elf" in emulation or "linux" in emulation
     else:
         is_for_elf = any(ELF_MAGIC in data for data in files)  # It may be in an archive.
     is_elf = output is not None and output.startswith(ELF_MAGIC)
-    if ANY_OUTPUT in expected.excused or not (is_for_elf or is_elf):
+    if expected.ANY_OUTPUT in wanted.excused or not (is_for_elf or is_elf):
         return Observations().note(Code.NOT_JUDGED, "the link need not give an ELF file")
     if output is None:
         return Observations([NO_OUTPUT])
-    if is_elf and not expected.arch and output.startswith(_BIG_ENDIAN, EI_DATA):
+    if is_elf and not wanted.arch and output.startswith(_BIG_ENDIAN, EI_DATA):
         return Observations().note(Code.NOT_JUDGED, "beyond the model: a big-endian output")
     if command.output is Output.RELOCATABLE:
-        return check_partial(expected, output)
-    image, seen = load_output(expected, output)
-    if image and expected.arch:
-        seen.add(summarise(expected.excuse(check_hash_tables(image))))
+        return check_partial(wanted, output)
+    image, seen = load_output(wanted, output)
+    if image and wanted.arch:
+        seen.add(summarise(wanted.excuse(check_hash_tables(image))))
     return seen
 
 
-def _expected(command: Command, files: list[bytes]) -> Expected:
-    excused, first = excused_by_options(command), None
+def _expected(command: Command, files: list[bytes]) -> expected.Expected:
+    excused, first = expected.excused_by_options(command), None
     for data in filter(is_script, files):
-        excused |= excused_by_script(decode_name(data))
+        excused |= expected.excused_by_script(decode_name(data))
         if command.output_path == Command.output_path and re.search(rb"\bOUTPUT\b", data):
-            excused |= {ANY_OUTPUT}  # Without -o, the script names the output.
+            excused |= {expected.ANY_OUTPUT}  # Without -o, the script names the output.
     with suppress(FormatError):
         first = read_header("", next((data for data in files if data.startswith(ELF_MAGIC)), b""))
     arch = arch_named(command.emulation) if command.emulation else first and arch_for(first)
     if not arch:  # No control link can show whether the linker has this option.
         excused |= {"structure.stack:size"}
-    return Expected(command, arch, None, first, excused)
+    return expected.Expected(command, arch, None, first, excused)
 
 
 def _input_files(command: Command) -> list[bytes]:
