@@ -13,7 +13,7 @@ campaign: $(TOX)
 	$(TOX) run -e campaign
 
 clean:
-	rm -rf .venv .tox dist
+	rm -rf .venv .tox .tools dist
 
 $(TOX):
 	$(PYTHON) -m venv .venv
