@@ -9,6 +9,7 @@ import pytest
 from bench import DUPLICATE, LINKSPEC, RESOLVES, invoke, script, without
 from linkspec.shipped import SPECS
 from linkspec.spec.discover import find_specs
+from linkspec.spec.load import load_spec
 
 AWKWARD = r"""
 title: "One line\ntouch injected # `touch injected`"
@@ -82,7 +83,8 @@ def test_shipped_cases_replay_twice(shop, case):
 @pytest.mark.campaign
 @pytest.mark.parametrize("spec", find_specs([SPECS]), ids=lambda spec: spec.id)
 def test_every_case_that_passes_replays(shop, spec):
-    path = repro(shop, spec.path)
+    cpus = load_spec(spec.path).arch
+    path = repro(shop, spec.path, "--arch", "x86_64" if "x86_64" in cpus else cpus[0])
     if "verdict was: pass" not in Path(path).read_text():
         pytest.skip("it does not pass with ld")
     done = replay(shop, path)

@@ -13,6 +13,7 @@ from linkmodel.pe.tables import read_base_relocations
 from linkspec.backends.pe.audit import audit_image
 from linkspec.backends.pe.backend import BACKEND
 from linkspec.backends.pe.check_imports import find_descriptors
+from linkspec.results import Verdict, decide
 from pe_bench import BOTH, LLD, NEEDS_LLD, file_offset, sample
 
 
@@ -311,7 +312,8 @@ def test_damage_that_the_audit_lets_pass_changes_no_run(linker, output):
     try:
         for offset in offsets:
             data = flipped(image.file.data, offset, 1 << offset % 7)
-            if not (audit := audit_image(plan, data)).findings:
+            audit = audit_image(plan, data)
+            if decide(audit.findings, audit.observations().reasons) is Verdict.PASS:
                 path.write_bytes(data)
                 seen, _ = BACKEND.run(replace(found, audits=found.audits | {output: audit}))
                 harmful += [hex(offset)] * bool(seen.findings)
