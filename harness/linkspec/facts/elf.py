@@ -15,7 +15,7 @@ from linkmodel.arch.read import read_elf, read_image
 from linkmodel.arch.table import Arch
 from linkmodel.formats import archive
 from linkmodel.formats.elf.abi import DF, DT, ET, PT, SHN, SHT, STV, VER_FLG_BASE
-from linkmodel.formats.elf.elf_class import class_of, read_header
+from linkmodel.formats.elf.elf_class import read_header, with_header
 from linkmodel.formats.elf.file import ElfFile
 from linkmodel.formats.elf.image import Image
 from linkmodel.formats.elf.records import Relocation
@@ -50,7 +50,7 @@ class ElfReader(Reader):
 
     @cached_property
     def _loader_view(self) -> Any:
-        image, data = self._image, _with_header(self.data, shoff=0, shnum=0, shstrndx=0)
+        image, data = self._image, with_header(self.data, shoff=0, shnum=0, shstrndx=0)
         return self.parse("ELF", data, lambda: (image.symbols, image.relr), notes=False)
 
     @cached_property
@@ -65,7 +65,7 @@ class ElfReader(Reader):
             if (file := read_elf(name, data)).sections[1:]:
                 # Our parser has validated no notes, and only an object's relocations.
                 options = {"notes": False, "relocations": file.header.type == ET.REL}
-                bare = _with_header(data, phoff=0, phnum=0)
+                bare = with_header(data, phoff=0, phnum=0)
                 views.append((file, self.parse("ELF", bare, **options)))
         return views
 
@@ -297,12 +297,6 @@ class ElfReader(Reader):
             return os.path.normpath(entry) in (os.path.normpath(name), os.path.basename(name))
 
         return len(found) == len(stated) and all(map(is_named, found, stated))
-
-
-def _with_header(data: bytes, **fields: Any) -> bytes:
-    header = read_header("", data)
-    layout = class_of(header).ehdr
-    return layout.pack(*header._replace(**fields)) + data[layout.size :]
 
 
 def _word(constant: Any) -> str:

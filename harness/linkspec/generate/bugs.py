@@ -12,6 +12,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator
 
+from linkspec.backends.auditor import REFUSED
 from linkspec.generate.circumstances import WRONG_REFUSAL, Circumstances, Properties
 from linkspec.known.book import EXPECTATIONS, Toolchain
 from linkspec.known.format import Cpus
@@ -25,7 +26,6 @@ from linkspec.toolchain.versions import check_range, in_range, is_called, name_a
 
 FOLDER = EXPECTATIONS / "generated"
 _ANYWHERE = "anywhere"
-_REFUSED = "link.sound-link-succeeds"
 # Text that nearly all findings of a rule have, whatever went wrong.
 _COMMONPLACE = re.compile(
     r"a sound link was refused|the link should have been refused|as the loader finds it"
@@ -100,7 +100,7 @@ def bugs_of(toolchain: Toolchain) -> Bugs:
 def suspects(bugs: Bugs, finding: Finding, circumstances: Circumstances) -> Iterator[str]:
     """The names of the bugs that explain the finding."""
     # A bug that refuses sound links may also stop an unsound one before its real error.
-    rule = _REFUSED if finding.rule == WRONG_REFUSAL else finding.rule
+    rule = REFUSED if finding.rule == WRONG_REFUSAL else finding.rule
     text = " ".join(" ".join([finding.message, *finding.details]).split())
     for name, bug in bugs.items():
         if any(

@@ -12,7 +12,7 @@ from functools import cached_property
 from pathlib import Path
 
 from linkmodel.formats.elf.abi import ELF_MAGIC, ET
-from linkmodel.formats.elf.elf_class import class_of, read_header
+from linkmodel.formats.elf.elf_class import read_header, with_header
 from linkmodel.formats.errors import FormatError
 from linkmodel.link.variance.dialect import Dialect, pinned
 from linkspec.backends.elf.backend import BACKEND, Prediction
@@ -125,8 +125,7 @@ def _without_tables(link: Link, folder: Path) -> Link:
         return link
     if header.type == ET.REL:
         return link
-    ehdr = class_of(header).ehdr
-    output = ehdr.pack(*header._replace(shoff=0, shnum=0, shstrndx=0)) + link.output[ehdr.size :]
+    output = with_header(link.output, shoff=0, shnum=0, shstrndx=0)
     (folder / link.step.output).write_bytes(output)
     return replace(link, output=output)
 

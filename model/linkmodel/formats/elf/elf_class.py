@@ -163,3 +163,10 @@ def read_header(name: str, data: bytes) -> Header:
     if len(data) < ehdr.size:
         raise FormatError(f"{name} ends inside its ELF header")
     return Header._make(ehdr.unpack_from(data))
+
+
+def with_header(data: bytes, **fields: Any) -> bytes:
+    """The file, with these fields of its ELF header replaced."""
+    header = read_header("", data)
+    ehdr = class_of(header).ehdr
+    return ehdr.pack(*header._replace(**fields)) + data[ehdr.size :]
