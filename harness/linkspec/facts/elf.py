@@ -131,13 +131,17 @@ class ElfReader(Reader):
             self.require_listed(name)
         return found
 
-    def _declared(self, name: str) -> list[Traits]:
-        """What the objects in the build folder say of a name."""
+    @cached_property
+    def _object_symbols(self) -> list[Traits]:
         found: list[Traits] = []
         for path in sorted(self.folder.rglob("*.o")):
             with contextlib.suppress(FormatError):
-                found += (s for s in ElfReader(str(path), self.folder)._symtab if s["name"] == name)
+                found += ElfReader(str(path), self.folder)._symtab
         return found
+
+    def _declared(self, name: str) -> list[Traits]:
+        """What the objects in the build folder say of a name."""
+        return [symbol for symbol in self._object_symbols if symbol["name"] == name]
 
     def require_listed(self, name: str) -> None:
         declared = self._declared(name) if self._is_linked else []
