@@ -89,6 +89,8 @@ class Backend(Generic[Plan, Audit]):
     run: Callable[[Examination[Plan, Audit]], tuple[Observations, Trace]]
     model_errors: Callable[[Plan], Sequence[LinkError]] | None = None
     """The permitted errors that stop the model's own linker. None if it cannot write the format."""
+    input_exemptions: tuple[str, ...] = ()
+    """The exemptions for code that a linker only copies. A run that they spoil is not its fault."""
     write_archive: Callable[[Step, Path], None] | None = None
     """Takes the place of running `archive_command`."""
     linkers: tuple[str, ...] = ()

@@ -24,8 +24,6 @@ from linkspec.toolchain.errors import BuildError, MissingTool
 from linkspec.toolchain.linker import Linker, ModelLinker
 from linkspec.toolchain.links import Link
 
-_FAULTS_OF_INPUTS = {"dlltool-stub-loses-floats"}
-"""The exemptions for code that a linker only copies. A run that they spoil is not its fault."""
 _VOUCHED_FOR = "the audit found every byte and relocation as planned, so the linker is not blamed"
 
 
@@ -131,7 +129,7 @@ def _is_vouched_for(found: AnyExamination) -> bool:
         and found.trace is not None
         and found.trace.ending.kind in ("exit", "signal")
         and set(found.audits) == set(found.links)
-        and all(reason.subject in _FAULTS_OF_INPUTS for reason in reasons)
+        and all(reason.subject in found.backend.input_exemptions for reason in reasons)
     )
 
 

@@ -66,5 +66,6 @@ BACKEND: Backend[Plan, PeAudit] = Backend(
     unconfirmed=unconfirmed,
     spellings=spellings,
     run=check_run,
+    input_exemptions=("dlltool-stub-loses-floats",),
     dump=lambda keys: ("llvm-readobj", "--coff-imports", "--coff-exports", "--coff-basereloc"),
 )
