@@ -13,7 +13,7 @@ from linkmodel.pe.tables import read_base_relocations
 from linkspec.backends.pe.audit import audit_image
 from linkspec.backends.pe.backend import BACKEND
 from linkspec.backends.pe.check_imports import find_descriptors
-from linkspec.results import Verdict, decide
+from linkspec.results import Code
 from pe_bench import BOTH, LLD, NEEDS_LLD, file_offset, sample
 
 
@@ -302,7 +302,7 @@ def test_a_damaged_file_is_refused_or_judged(linker, name, rounds):
 @pytest.mark.parametrize("output", ["lib.dll", "app.exe"])
 def test_damage_that_the_audit_lets_pass_changes_no_run(linker, output):
     """A bit of each byte that the linker made itself, but for the zeros in the headers."""
-    found, harmful = sample(linker), []
+    found, harmful, runs = sample(linker), [], 0
     sound, path = found.audits[output], found.build.folder / output
     plan, image = sound.plan, sound.image
     copied = {at + n for part, at in sound.places.items() for n in range(part.size)}
@@ -313,10 +313,14 @@ def test_damage_that_the_audit_lets_pass_changes_no_run(linker, output):
         for offset in offsets:
             data = flipped(image.file.data, offset, 1 << offset % 7)
             audit = audit_image(plan, data)
-            if decide(audit.findings, audit.observations().reasons) is Verdict.PASS:
+            # Some damage to a delay-load stub stops the emulator, and is reported as unchecked.
+            unfollowed = any("not followed" in why for why in audit.messages(Code.UNCHECKED_TABLE))
+            if not audit.findings and not unfollowed:
+                runs += 1
                 path.write_bytes(data)
                 seen, _ = BACKEND.run(replace(found, audits=found.audits | {output: audit}))
                 harmful += [hex(offset)] * bool(seen.findings)
     finally:
         path.write_bytes(image.file.data)
+    assert runs
     assert harmful == []
