@@ -137,6 +137,7 @@ def test_a_result_names_the_answers_that_it_assumed(shop):
     assert audit(shop, "--existing --linker ld -- start.o a.o b.o -o app").status == 1
 
 
+@pytest.mark.needs("chromium")
 def test_the_page_shows_it(page, shop):
     run_specs(shop, {"a.yaml": RESOLVES, "b.yaml": PARTIAL}, "--html", shop / "r.html")
     page.goto((shop / "r.html").as_uri())
