@@ -17,6 +17,8 @@ handout:
     [R_X86_64_64, R_X86_64_PC32, R_X86_64_PLT32, R_X86_64_32, R_X86_64_32S, R_X86_64_GOTPCREL]
   sections: [.text, .data, .bss, .rodata, .data.rel*]
 
+# Every case has code, read-only data and data, as a program from plain gcc does, except the few
+# whose names say otherwise. Where a case needs none of a kind, a global named unused_* supplies it.
 stages:
   got:
     title: The GOT in a static program
@@ -25,8 +27,16 @@ stages:
       - dynamic/got/plain-call.yaml
       - {spec: dynamic/got/variable.yaml, needs: plain-call}
       - {spec: dynamic/got/several-slots.yaml, needs: variable}
-      - {spec: dynamic/got/call.yaml, needs: variable}
-      - {spec: dynamic/got/weak-is-zero.yaml, needs: variable}
+      - {spec: dynamic/got/call.yaml, points: 2, needs: variable}
+      - {spec: dynamic/got/weak-is-zero.yaml, points: 2, needs: variable}
+      - {spec: dynamic/got/code-only.yaml, points: 1, needs: plain-call}
+
+  form:
+    title: Well-formed headers
+    points: 2
+    needs: plain-call
+    cases:
+      - dynamic/form/headers.yaml
 
   pie:
     title: Position-independent programs
@@ -76,5 +86,6 @@ stages:
       - {spec: dynamic/libraries/calls-program.yaml, needs: export}
       - {spec: dynamic/libraries/interposed.yaml, needs: export}
       - {spec: dynamic/libraries/soname.yaml, needs: export}
-      - {spec: dynamic/libraries/stack.yaml, needs: export, enforce: structure.stack}
-      - {spec: dynamic/libraries/needs-pic.yaml, twin: own-variable}
+      - {spec: dynamic/libraries/stack.yaml, points: 2, needs: export, enforce: structure.stack}
+      - {spec: dynamic/libraries/needs-pic.yaml, points: 2, twin: own-variable}
+      - {spec: dynamic/libraries/code-only.yaml, points: 1, needs: export}

@@ -33,14 +33,24 @@ handout:
   options: [-o]
   sections: [.text, .data, .bss, .rodata]
 
+# Every case has code, read-only data and data, as a program from plain gcc does, except the few
+# whose names say otherwise. Where a case needs none of a kind, a global named unused_* supplies it.
 stages:
   one-object:
     title: One object
     points: 2
     cases:
       - static/one-object/exit.yaml
-      - {spec: static/one-object/long-code.yaml, needs: exit}
+      - {spec: static/one-object/long-code.yaml, points: 1, needs: exit}
       - {spec: static/one-object/entry-point.yaml, needs: exit}
+      - {spec: static/one-object/code-only.yaml, points: 1, needs: exit}
+
+  form:
+    title: Well-formed headers
+    points: 2
+    needs: exit
+    cases:
+      - static/form/headers.yaml
 
   calls:
     title: Calls between objects
@@ -51,15 +61,15 @@ stages:
       - {spec: static/calls/forward.yaml, needs: call}
       - {spec: static/calls/backward.yaml, needs: call}
       - {spec: static/calls/within-section.yaml, needs: call}
-      - {spec: static/calls/mutual.yaml, needs: backward}
+      - {spec: static/calls/mutual.yaml, points: 1, needs: backward}
       - {spec: static/calls/chain.yaml, needs: backward}
-      - {spec: static/calls/long-names.yaml, needs: call}
+      - {spec: static/calls/long-names.yaml, points: 1, needs: call}
 
   data:
     title: Data
     needs: call
     cases:
-      - {spec: static/data/read.yaml, points: 3}
+      - {spec: static/data/read.yaml, points: 2}
       - {spec: static/data/write.yaml, points: 2, needs: read}
       - {spec: static/data/other-object.yaml, needs: read}
       - {spec: static/data/addend.yaml, needs: write}
@@ -68,6 +78,8 @@ stages:
       - {spec: static/data/constant.yaml, needs: read}
       - {spec: static/data/several-objects.yaml, needs: read}
       - {spec: static/data/long.yaml, needs: read}
+      - {spec: static/data/no-constants.yaml, points: 0.5, needs: read}
+      - {spec: static/data/no-variables.yaml, points: 0.5, needs: constant}
 
   bss:
     title: Zeroed data
@@ -77,7 +89,8 @@ stages:
       - static/bss/zero.yaml
       - {spec: static/bss/large.yaml, needs: zero}
       - {spec: static/bss/after-data.yaml, needs: zero}
-      - {spec: static/bss/several-objects.yaml, needs: zero}
+      - {spec: static/bss/several-objects.yaml, points: 1, needs: zero}
+      - {spec: static/bss/no-data.yaml, points: 1, needs: zero}
 
   pointers:
     title: Pointers in data

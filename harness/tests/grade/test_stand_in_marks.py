@@ -43,10 +43,6 @@ class Fault(NamedTuple):
 
 
 HAS_BSS = "bss/* alignment/bss common/* locals/each-section"
-HAS_DATA = f"""
-    {HAS_BSS} data/* pointers/* alignment/data alignment/page weak/own-object errors/sound-variables
-    locals/*variable locals/beside-global errors/*-variable errors/static-serves-nobody
-"""
 IS_UNDEFINED = "errors/undefined-* errors/static-serves-nobody archives/still-undefined"
 HAS_TWO_LOCALS = "locals/same-* locals/beside-global"
 HAS_RIVALS = "weak/own-object common/strong-wins"
@@ -77,7 +73,7 @@ SEEN_IN_CLASSES = {
     "MEMSZ_WITHOUT_PADDING": Fault("bss/after-data", "layout.bss", "segment", HAS_BSS),
     "BSS_FROM_OUTPUT": Fault("bss/zero", "layout.bss", "zeros", HAS_BSS),
     "CODE_UNDER_HEADER": Fault("one-object/exit", "layout.contents", "ELF header", "*"),
-    "SHARED_PAGE": Fault("data/read", "layout.permissions", "cannot be executed", HAS_DATA),
+    "SHARED_PAGE": Fault("one-object/exit", "layout.permissions", "cannot be executed", "*"),
     "EVERY_MEMBER": Fault(
         "archives/unneeded-member",
         "link.sound-link-succeeds",
@@ -105,7 +101,7 @@ FAULTS = SEEN_IN_CLASSES | {
     ),
     "POINTERS_CUT_SHORT": Fault("pointers/all-64-bits", "relocation.value", "R_X86_64_64"),
     "OVERFLOW_IGNORED": Fault("errors/value-overflows", "relocation.overflow", "R_X86_64_32"),
-    "NO_PLT32": Fault("calls/call", "link.sound-link-succeeds", "unknown relocation", "[!o]*"),
+    "NO_PLT32": Fault("calls/call", "link.sound-link-succeeds", "unknown relocation", "[!of]*"),
 }
 HANGING = ("HANGS", "HANGS_ON_ARCHIVES")
 

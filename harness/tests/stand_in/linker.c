@@ -198,7 +198,7 @@ static void lay_out(void) {
   base = has(OWN_BASE) ? 0x8048000 : 0x400000 + dice(256) * PAGE;
   Elf64_Addr next = base + (has(CODE_UNDER_HEADER) ? 0 : has(ONE_SEGMENT) ? 0x200 : PAGE);
   for (int kind = TEXT; kind < KINDS; kind++) {
-    int packed = kind == BSS || has(ONE_SEGMENT) || (kind == DATA && has(SHARED_PAGE));
+    int packed = kind == BSS || has(ONE_SEGMENT) || (kind != TEXT && has(SHARED_PAGE));
     start[kind] = end[kind] = packed ? next : round_up(next, PAGE);
     for (int n = 0; n < object_count; n++) {
       Object *o = &objects[has(REVERSED_LAYOUT) ? object_count - 1 - n : n];

@@ -8,6 +8,7 @@ vary:
     A: 1000000..499999999
     B: 1000000..499999999
     C: 1000000..499999999
+    CONSTANT: 1000000..499999999
   orders: {INPUTS: main.o part.o}
 sources:
   main.c: |
@@ -17,6 +18,7 @@ sources:
       first = C;
       return second == B && total() == B + C ? 42 : 1;
     }
+    const int unused_constant = CONSTANT;
   part.c: |
     int first = A, second = B;
     int total(void) { return first + second; }

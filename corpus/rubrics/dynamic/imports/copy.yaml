@@ -6,6 +6,8 @@ vary:
   numbers:
     A: 1000000..499999999
     B: 1000000..499999999
+    CONSTANT: 1000000..499999999
+    VARIABLE: 1000000..499999999
 sources:
   main.c: |
     extern int level;
@@ -14,6 +16,8 @@ sources:
       level += B;
       return fetch() == A + B ? 42 : 1;
     }
+    const int unused_constant = CONSTANT;
+    int unused_variable = VARIABLE;
   lib.c: |
     int level = A;
     int fetch(void) { return level; }

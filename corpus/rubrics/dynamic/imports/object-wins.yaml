@@ -7,10 +7,14 @@ vary:
     A: 1000000..499999999
     B: 1000000..499999999
     C: 1000000..499999999
+    CONSTANT: 1000000..499999999
+    VARIABLE: 1000000..499999999
 sources:
   main.c: |
     int first(void), second(void);
     int main(void) { return first() == C && second() == B ? 42 : 1; }
+    const int unused_constant = CONSTANT;
+    int unused_variable = VARIABLE;
   own.c: |
     int first(void) { return C; }
   lib.c: |

@@ -5,11 +5,15 @@ vary:
   names: [compute, address]
   numbers:
     A: 1000000..499999999
+    CONSTANT: 1000000..499999999
+    VARIABLE: 1000000..499999999
 sources:
   main.c: |
     int compute(void);
     void *address(void);
     int main(void) { return address() == (void *)compute && compute() == A ? 42 : 1; }
+    const int unused_constant = CONSTANT;
+    int unused_variable = VARIABLE;
   lib.c: |
     int compute(void) { return A; }
     void *address(void) { return (void *)compute; }

@@ -6,11 +6,13 @@ vary:
   numbers:
     A: 1000000..499999999
     B: 1000000..499999999
+    CONSTANT: 1000000..499999999
 sources:
   main.c: |
     extern int table[];
     int *place = &table[1];
     int main(void) { return *place == B ? 42 : 1; }
+    const int unused_constant = CONSTANT;
   lib.c: |
     int table[] = {A, B};
 link:

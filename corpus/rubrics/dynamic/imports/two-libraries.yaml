@@ -6,11 +6,15 @@ vary:
   numbers:
     A: 1000000..499999999
     B: 1000000..499999999
+    CONSTANT: 1000000..499999999
+    VARIABLE: 1000000..499999999
   orders: {INPUTS: libone.so libtwo.so}
 sources:
   main.c: |
     int first(void), second(void);
     int main(void) { return first() == A && second() == B ? 42 : 1; }
+    const int unused_constant = CONSTANT;
+    int unused_variable = VARIABLE;
   a.c: |
     int first(void) { return A; }
   b.c: |

@@ -6,10 +6,14 @@ vary:
   names: [level]
   numbers:
     A: 1000000..499999999
+    CONSTANT: 1000000..499999999
+    VARIABLE: 1000000..499999999
 sources:
   main.c: |
     extern int level;
     int main(void) { return level == A ? 42 : 1; }
+    const int unused_constant = CONSTANT;
+    int unused_variable = VARIABLE;
   lib.c: |
     int level = A;
 link:

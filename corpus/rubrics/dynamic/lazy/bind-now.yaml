@@ -6,10 +6,14 @@ vary:
   numbers:
     A: 1000000..499999999
     B: 1000000..499999999
+    CONSTANT: 1000000..499999999
+    VARIABLE: 1000000..499999999
 sources:
   main.c: |
     int first(void), second(void);
     int main(void) { return first() == A && second() == B && first() == A ? 42 : 1; }
+    const int unused_constant = CONSTANT;
+    int unused_variable = VARIABLE;
   lib.c: |
     int first(void) { return A; }
     int second(void) { return B; }

@@ -8,14 +8,22 @@ vary:
     B: 1000000..499999999
     C: 1000000..499999999
     D: 1000000..499999999
+    LIBRARY_CONSTANT: 1000000..499999999
+    LIBRARY_VARIABLE: 1000000..499999999
+    CONSTANT: 1000000..499999999
+    VARIABLE: 1000000..499999999
   orders: {INPUTS: a.o b.o}
 sources:
   main.c: |
     int first(void), second(void), third(void), fourth(void);
     int main(void) { return first() == A && second() == B && third() == C && fourth() == D ? 42 : 1; }
+    const int unused_constant = CONSTANT;
+    int unused_variable = VARIABLE;
   a.c: |
     int first(void) { return A; }
     int second(void) { return B; }
+    const int unused_library_constant = LIBRARY_CONSTANT;
+    int unused_library_variable = LIBRARY_VARIABLE;
   b.c: |
     int third(void) { return C; }
     int fourth(void) { return D; }

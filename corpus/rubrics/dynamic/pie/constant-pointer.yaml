@@ -5,11 +5,13 @@ vary:
   names: [compute, hook]
   numbers:
     A: 1000000..499999999
+    CONSTANT: 1000000..499999999
   orders: {INPUTS: main.o part.o}
 sources:
   main.c: |
     extern int (*const hook)(void);
     int main(void) { return hook() == A ? 42 : 1; }
+    const int unused_constant = CONSTANT;
   part.c: |
     int compute(void) { return A; }
     int (*const hook)(void) = compute;

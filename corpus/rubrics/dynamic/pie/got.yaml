@@ -6,11 +6,13 @@ vary:
   names: [level]
   numbers:
     A: 1000000..499999999
+    CONSTANT: 1000000..499999999
   orders: {INPUTS: main.o part.o}
 sources:
   main.c: |
     extern int level;
     int main(void) { return level == A ? 42 : 1; }
+    const int unused_constant = CONSTANT;
   part.c: |
     int level = A;
 link:

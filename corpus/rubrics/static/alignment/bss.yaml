@@ -5,6 +5,8 @@ vary:
   numbers:
     A: 1000000..499999999
     B: 1000000..499999999
+    CONSTANT: 1000000..499999999
+    VARIABLE: 1000000..499999999
   orders: {INPUTS: main.o a.o b.o}
 sources:
   main.c: |
@@ -14,6 +16,8 @@ sources:
       first += A, second += B;
       return (p | q) % 256 == 0 && first == A && second == B ? 42 : 1;
     }
+    const int unused_constant = CONSTANT;
+    int unused_variable = VARIABLE;
   a.c: |
     _Alignas(256) int first;
   b.c: |

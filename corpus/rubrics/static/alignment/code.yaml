@@ -5,6 +5,8 @@ vary:
   numbers:
     A: 1000000..499999999
     B: 1000000..499999999
+    CONSTANT: 1000000..499999999
+    VARIABLE: 1000000..499999999
   orders: {INPUTS: main.o a.o b.o}
 sources:
   main.c: |
@@ -13,6 +15,8 @@ sources:
       volatile long p = (long)&first, q = (long)&second;
       return (p | q) % 128 == 0 && first() == A && second() == B ? 42 : 1;
     }
+    const int unused_constant = CONSTANT;
+    int unused_variable = VARIABLE;
   a.c: |
     __attribute__((aligned(128))) int first(void) { return A; }
   b.c: |

@@ -5,6 +5,7 @@ vary:
   numbers:
     A: 1000000..499999999
     B: 1000000..499999999
+    CONSTANT: 1000000..499999999
   orders: {INPUTS: main.o a.o b.o}
 sources:
   main.c: |
@@ -13,6 +14,7 @@ sources:
       volatile long p = (long)&first, q = (long)&second;
       return (p | q) % 4096 == 0 && first == A && second == B ? 42 : 1;
     }
+    const int unused_constant = CONSTANT;
   a.c: |
     _Alignas(4096) int first = A;
   b.c: |

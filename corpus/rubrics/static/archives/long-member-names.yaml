@@ -5,11 +5,15 @@ vary:
   numbers:
     A: 1000000..499999999
     B: 1000000..499999999
+    CONSTANT: 1000000..499999999
+    VARIABLE: 1000000..499999999
   orders: {INPUTS: a-member-with-a-long-name.o another-with-a-long-name.o}
 sources:
   main.c: |
     int compute(void), second(void);
     int main(void) { return compute() == A && second() == B ? 42 : 1; }
+    const int unused_constant = CONSTANT;
+    int unused_variable = VARIABLE;
   a-member-with-a-long-name.c: |
     int compute(void) { return A; }
   another-with-a-long-name.c: |

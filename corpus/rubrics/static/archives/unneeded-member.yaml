@@ -5,11 +5,15 @@ vary:
   numbers:
     A: 1000000..499999999
     B: 1000000..499999999
+    CONSTANT: 1000000..499999999
+    VARIABLE: 1000000..499999999
   orders: {INPUTS: a.o b.o}
 sources:
   main.c: |
     int compute(void);
     int main(void) { return compute() == A ? 42 : 1; }
+    const int unused_constant = CONSTANT;
+    int unused_variable = VARIABLE;
   a.c: |
     int compute(void) { return A; }
   b.c: |

@@ -5,12 +5,16 @@ vary:
   numbers:
     A: 1000000..499999999
     B: 1000000..499999999
+    CONSTANT: 1000000..499999999
+    VARIABLE: 1000000..499999999
   orders: {INPUTS: a.o b.o}
 sources:
   main.c: |
     int compute(void);
     void *where(void);
     int main(void) { return compute() == A && !where() ? 42 : 1; }
+    const int unused_constant = CONSTANT;
+    int unused_variable = VARIABLE;
   where.S: |
     #include "linkspec-cpu.h"
     .globl where

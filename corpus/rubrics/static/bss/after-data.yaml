@@ -5,6 +5,7 @@ vary:
   numbers:
     A: 1000000..499999999
     B: 1000000..499999999
+    CONSTANT: 1000000..499999999
   orders: {INPUTS: main.o part.o}
 sources:
   main.c: |
@@ -14,6 +15,7 @@ sources:
       block.tail += B;
       return level == A && block.tail == B ? 42 : 1;
     }
+    const int unused_constant = CONSTANT;
   part.c: |
     int level = A;
     char odd = 1;

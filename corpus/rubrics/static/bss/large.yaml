@@ -5,6 +5,8 @@ vary:
   numbers:
     A: 1000000..499999999
     LENGTH: 20000..30000
+    CONSTANT: 1000000..499999999
+    VARIABLE: 1000000..499999999
 sources:
   main.c: |
     struct { int head, middle[LENGTH], tail; } block;
@@ -12,4 +14,6 @@ sources:
       block.tail += A;
       return block.head + block.middle[1000] == 0 && block.tail == A ? 42 : 1;
     }
+    const int unused_constant = CONSTANT;
+    int unused_variable = VARIABLE;
 run: {exit: 42}

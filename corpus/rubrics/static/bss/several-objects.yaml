@@ -6,6 +6,8 @@ vary:
     A: 1000000..499999999
     B: 1000000..499999999
     C: 1000000..499999999
+    CONSTANT: 1000000..499999999
+    VARIABLE: 1000000..499999999
   orders: {INPUTS: main.o a.o b.o}
 sources:
   main.c: |
@@ -15,6 +17,8 @@ sources:
       first += A, second += B, third += C;
       return first == A && second == B && third == C ? 42 : 1;
     }
+    const int unused_constant = CONSTANT;
+    int unused_variable = VARIABLE;
   a.c: |
     int second;
   b.c: |

@@ -4,6 +4,8 @@ vary:
   names: [count]
   numbers:
     A: 1000000..499999999
+    CONSTANT: 1000000..499999999
+    VARIABLE: 1000000..499999999
 sources:
   main.c: |
     int count;
@@ -11,4 +13,6 @@ sources:
       count += A;
       return count == A ? 42 : 1;
     }
+    const int unused_constant = CONSTANT;
+    int unused_variable = VARIABLE;
 run: {exit: 42}

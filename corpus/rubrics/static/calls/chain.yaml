@@ -7,11 +7,15 @@ vary:
     B: 1000000..499999999
     C: 1000000..499999999
     D: 1000000..499999999
+    CONSTANT: 1000000..499999999
+    VARIABLE: 1000000..499999999
   orders: {INPUTS: main.o a.o b.o c.o d.o}
 sources:
   main.c: |
     int first(void);
     int main(void) { return first() == A + B + C + D ? 42 : 1; }
+    const int unused_constant = CONSTANT;
+    int unused_variable = VARIABLE;
   a.c: |
     int second(void);
     int first(void) { return second() + A; }

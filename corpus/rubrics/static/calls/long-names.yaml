@@ -5,6 +5,8 @@ vary:
   numbers:
     A: 1000000..499999999
     B: 1000000..499999999
+    CONSTANT: 1000000..499999999
+    VARIABLE: 1000000..499999999
   orders: {INPUTS: main.o part.o}
 sources:
   main.c: |
@@ -15,6 +17,8 @@ sources:
       int y = a_name_that_shares_its_first_fifty_letters_with_another_y();
       return x == A && y == B ? 42 : 1;
     }
+    const int unused_constant = CONSTANT;
+    int unused_variable = VARIABLE;
   part.c: |
     int a_name_that_shares_its_first_fifty_letters_with_another_x(void) { return A; }
     int a_name_that_shares_its_first_fifty_letters_with_another_y(void) { return B; }

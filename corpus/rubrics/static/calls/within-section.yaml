@@ -6,11 +6,15 @@ vary:
     A: 1000000..499999999
     B: 1000000..499999999
     C: 1000000..499999999
+    CONSTANT: 1000000..499999999
+    VARIABLE: 1000000..499999999
   orders: {INPUTS: main.o part.o}
 sources:
   main.c: |
     int second(void), third(void);
     int main(void) { return second() == B && third() == C ? 42 : 1; }
+    const int unused_constant = CONSTANT;
+    int unused_variable = VARIABLE;
   part.c: |
     int first(void) { return A; }
     int second(void) { return B; }

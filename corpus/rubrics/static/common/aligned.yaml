@@ -6,6 +6,8 @@ vary:
   numbers:
     A: 1000000..499999999
     B: 1000000..499999999
+    CONSTANT: 1000000..499999999
+    VARIABLE: 1000000..499999999
 sources:
   main.c: |
     _Alignas(256) int first, second;
@@ -14,4 +16,6 @@ sources:
       first += A, second += B;
       return (p | q) % 256 == 0 && first == A && second == B ? 42 : 1;
     }
+    const int unused_constant = CONSTANT;
+    int unused_variable = VARIABLE;
 run: {exit: 42}

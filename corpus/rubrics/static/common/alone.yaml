@@ -6,6 +6,8 @@ vary:
   numbers:
     A: 1000000..499999999
     B: 1000000..499999999
+    CONSTANT: 1000000..499999999
+    VARIABLE: 1000000..499999999
 sources:
   main.c: |
     int count, other;
@@ -13,4 +15,6 @@ sources:
       count += A, other += B;
       return count == A && other == B ? 42 : 1;
     }
+    const int unused_constant = CONSTANT;
+    int unused_variable = VARIABLE;
 run: {exit: 42}

@@ -7,6 +7,8 @@ vary:
     A: 1000000..499999999
     B: 1000000..499999999
     LENGTH: 3000..4000
+    CONSTANT: 1000000..499999999
+    VARIABLE: 1000000..499999999
 sources:
   part.c: |
     int before;
@@ -24,4 +26,6 @@ sources:
       block = B;
       return fill() == 0 && block == B ? 42 : 1;
     }
+    const int unused_constant = CONSTANT;
+    int unused_variable = VARIABLE;
 run: {exit: 42}

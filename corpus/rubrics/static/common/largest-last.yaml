@@ -7,6 +7,8 @@ vary:
     A: 1000000..499999999
     B: 1000000..499999999
     LENGTH: 3000..4000
+    CONSTANT: 1000000..499999999
+    VARIABLE: 1000000..499999999
 sources:
   main.c: |
     int block;
@@ -15,6 +17,8 @@ sources:
       block = B;
       return fill() == 0 && block == B ? 42 : 1;
     }
+    const int unused_constant = CONSTANT;
+    int unused_variable = VARIABLE;
   part.c: |
     int before;
     struct { int head, middle[LENGTH], tail; } block;

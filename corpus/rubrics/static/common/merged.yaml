@@ -6,6 +6,8 @@ vary:
   numbers:
     A: 1000000..499999999
     B: 1000000..499999999
+    CONSTANT: 1000000..499999999
+    VARIABLE: 1000000..499999999
   orders: {INPUTS: main.o part.o}
 sources:
   main.c: |
@@ -16,6 +18,8 @@ sources:
       bump();
       return count == A + B ? 42 : 1;
     }
+    const int unused_constant = CONSTANT;
+    int unused_variable = VARIABLE;
   part.c: |
     int count;
     void bump(void) { count += B; }

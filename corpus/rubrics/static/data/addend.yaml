@@ -7,6 +7,7 @@ vary:
     B: 1000000..499999999
     C: 1000000..499999999
     D: 1000000..499999999
+    CONSTANT: 1000000..499999999
 sources:
   main.c: |
     struct { int x, y, z; } pair = {A, B, C};
@@ -14,4 +15,5 @@ sources:
       pair.y = D;
       return pair.x == A && pair.y == D && pair.z == C ? 42 : 1;
     }
+    const int unused_constant = CONSTANT;
 run: {exit: 42}

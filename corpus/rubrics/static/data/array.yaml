@@ -6,6 +6,7 @@ vary:
     A: 1000000..499999999
     B: 1000000..499999999
     C: 1000000..499999999
+    CONSTANT: 1000000..499999999
 sources:
   main.c: |
     int table[] = {A, B, C};
@@ -13,4 +14,5 @@ sources:
       int i = 2;
       return table[i] == C ? 42 : 1;
     }
+    const int unused_constant = CONSTANT;
 run: {exit: 42}

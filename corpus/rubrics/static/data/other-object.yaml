@@ -5,11 +5,13 @@ vary:
   numbers:
     A: 1000000..499999999
     B: 1000000..499999999
+    CONSTANT: 1000000..499999999
   orders: {INPUTS: main.o part.o}
 sources:
   main.c: |
     extern int level;
     int main(void) { return level == B ? 42 : 1; }
+    const int unused_constant = CONSTANT;
   part.c: |
     int before = A;
     int level = B;

@@ -5,6 +5,7 @@ vary:
   numbers:
     A: 1000000..499999999
     B: 1000000..499999999
+    CONSTANT: 1000000..499999999
 sources:
   main.c: |
     int level = A;
@@ -12,4 +13,5 @@ sources:
       level += B;
       return level == A + B ? 42 : 1;
     }
+    const int unused_constant = CONSTANT;
 run: {exit: 42}

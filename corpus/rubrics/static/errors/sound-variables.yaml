@@ -6,11 +6,13 @@ vary:
     A: 1000000..499999999
     B: 1000000..499999999
     C: 1000000..499999999
+    CONSTANT: 1000000..499999999
   orders: {INPUTS: main.o a.o b.o}
 sources:
   main.c: |
     extern int first, second;
     int main(void) { return first == A && second == B ? 42 : 1; }
+    const int unused_constant = CONSTANT;
   a.c: |
     int first = A;
   b.c: |

@@ -4,6 +4,8 @@ vary:
   names: [limit]
   numbers:
     NUMBER: 0x80000000..0xfff00000
+    CONSTANT: 1000000..499999999
+    VARIABLE: 1000000..499999999
 sources:
   main.S: |
     #include "linkspec-cpu.h"
@@ -13,6 +15,12 @@ sources:
       equals NUMBER>>(32-NARROW_BITS)
       add_result 41
       ret
+    .section .rodata
+    .globl unused_constant
+    unused_constant: .long CONSTANT
+    .data
+    .globl unused_variable
+    unused_variable: .long VARIABLE
     .section .note.GNU-stack, "", @progbits
   part.S: |
     #include "linkspec-cpu.h"

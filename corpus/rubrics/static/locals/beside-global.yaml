@@ -6,6 +6,7 @@ vary:
     A: 1000000..499999999
     B: 1000000..499999999
     C: 1000000..499999999
+    CONSTANT: 1000000..499999999
 sources:
   a.c: |
     static int level = A;
@@ -14,6 +15,7 @@ sources:
     extern int level;
     int first(void), second(void);
     int main(void) { return first() == A && level == B && second() == C ? 42 : 1; }
+    const int unused_constant = CONSTANT;
   b.c: |
     int level = B;
   c.c: |

@@ -5,9 +5,11 @@ vary:
   numbers:
     A: 1000000..499999999
     B: 1000000..499999999
+    CONSTANT: 1000000..499999999
 sources:
   main.c: |
     static int first = A;
     static int second = B;
     int main(void) { return first == A && second == B ? 42 : 1; }
+    const int unused_constant = CONSTANT;
 run: {exit: 42}

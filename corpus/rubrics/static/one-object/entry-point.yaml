@@ -6,6 +6,8 @@ vary:
     A: 1000000..499999999
     STATUS: A % 256
     LENGTH: 10..200
+    CONSTANT: 1000000..499999999
+    VARIABLE: 1000000..499999999
 sources:
   only.S: |
     #include "linkspec-cpu.h"
@@ -13,5 +15,11 @@ sources:
       .rept LENGTH; trap; .endr
     _start:
       exit_with A
+    .section .rodata
+    .globl unused_constant
+    unused_constant: .long CONSTANT
+    .data
+    .globl unused_variable
+    unused_variable: .long VARIABLE
     .section .note.GNU-stack, "", @progbits
 run: {exit: STATUS}

@@ -1,11 +1,13 @@
 title: Code that is longer than a page is loaded whole
-rule: layout.contents
+rule: load.behaviour
 runtime: none
 vary:
   numbers:
     A: 1000000..499999999
     STATUS: A % 256
     LENGTH: 9000..12000
+    CONSTANT: 1000000..499999999
+    VARIABLE: 1000000..499999999
 sources:
   only.S: |
     #include "linkspec-cpu.h"
@@ -13,5 +15,11 @@ sources:
     _start:
       .rept LENGTH; nop; .endr
       exit_with A
+    .section .rodata
+    .globl unused_constant
+    unused_constant: .long CONSTANT
+    .data
+    .globl unused_variable
+    unused_variable: .long VARIABLE
     .section .note.GNU-stack, "", @progbits
 run: {exit: STATUS}

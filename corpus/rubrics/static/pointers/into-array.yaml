@@ -6,12 +6,14 @@ vary:
     A: 1000000..499999999
     B: 1000000..499999999
     C: 1000000..499999999
+    CONSTANT: 1000000..499999999
   orders: {INPUTS: main.o part.o}
 sources:
   main.c: |
     extern int table[];
     int *place = &table[2];
     int main(void) { return *place == C ? 42 : 1; }
+    const int unused_constant = CONSTANT;
   part.c: |
     int table[] = {A, B, C};
 link:

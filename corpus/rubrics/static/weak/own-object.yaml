@@ -6,10 +6,12 @@ vary:
     A: 1000000..499999999
     B: 1000000..499999999
     C: 1000000..499999999
+    CONSTANT: 1000000..499999999
 sources:
   main.c: |
     __attribute__((weak)) int level = B;
     int main(void) { return level == A ? 42 : 1; }
+    const int unused_constant = CONSTANT;
   a.c: |
     int level = A;
   b.c: |

@@ -5,10 +5,14 @@ vary:
   numbers:
     A: 1000000..499999999
     B: 1000000..499999999
+    CONSTANT: 1000000..499999999
+    VARIABLE: 1000000..499999999
 sources:
   main.c: |
     int level(void), other(void);
     int main(void) { return level() == other() ? 42 : 1; }
+    const int unused_constant = CONSTANT;
+    int unused_variable = VARIABLE;
   a.c: |
     __attribute__((weak)) int level(void) { return A; }
   b.c: |

@@ -1,0 +1,23 @@
+title: The file header and the program headers are well formed
+rule: structure.segments
+runtime: none
+vary:
+  numbers:
+    A: 1000000..499999999
+    STATUS: A % 256
+    CONSTANT: 1000000..499999999
+    VARIABLE: 1000000..499999999
+sources:
+  only.S: |
+    #include "linkspec-cpu.h"
+    .globl _start
+    _start:
+      exit_with A
+    .section .rodata
+    .globl unused_constant
+    unused_constant: .long CONSTANT
+    .data
+    .globl unused_variable
+    unused_variable: .long VARIABLE
+    .section .note.GNU-stack, "", @progbits
+run: {exit: STATUS}
