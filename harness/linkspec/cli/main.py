@@ -10,11 +10,12 @@ from typer import Exit, Option, Typer, echo
 
 from linkmodel import __version__
 from linkspec.cli.audit import CONTEXT, audit
-from linkspec.cli.case import explain, repro
 from linkspec.cli.diff import diff, merge
+from linkspec.cli.explain import explain
 from linkspec.cli.fuzz import fuzz
 from linkspec.cli.grade import grade
 from linkspec.cli.probe import probe
+from linkspec.cli.repro import repro
 from linkspec.cli.run import run
 
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000

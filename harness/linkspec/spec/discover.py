@@ -34,8 +34,8 @@ def find_specs(paths: Iterable[Path]) -> list[SpecFile]:
     for given, wanted in map(split_address, map(Path, paths)):
         if not os.path.exists(given):
             raise SpecError(Problem(given, 1, "there is no such file or folder"))
-        root, files = (given, sorted(_walk(given))) if given.is_dir() else (given.parent, [given])
-        for path in files:
+        root = given if given.is_dir() else given.parent
+        for path in sorted(spec_files(given)) if given.is_dir() else [given]:
             if path.name != CATALOGUE:
                 for spec in cases_in(path, root, wanted):
                     found.setdefault((os.path.realpath(path), split_address(spec.path)[1]), spec)
@@ -62,7 +62,7 @@ def _tell_apart(specs: list[SpecFile], *, keep_suffix: bool) -> list[SpecFile]:
     ]
 
 
-def _walk(root: Path) -> Iterator[Path]:
+def spec_files(root: Path) -> Iterator[Path]:
     """Hidden folders are left out. Links to folders are followed, to each folder once."""
     seen = {os.path.realpath(root)}
     for folder, subfolders, names in os.walk(root, onerror=_unreadable, followlinks=True):
