@@ -103,7 +103,7 @@ def try_case(rubric: Rubric, program: Program, exercise: Exercise, scratch: Path
     return replace(
         outcome,
         calls=() if outcome.status is Status.PASS else calls,
-        hung=any(ran.limit == "time" for ran in runs),
+        hung=any(ran.limit in ("time", "idle") for ran in runs),
         lacked=outcome.status is not Status.PASS and any(map(_lacked_something, runs)),
         cpu_seconds=sum(ran.cpu_seconds for ran in runs),
     )

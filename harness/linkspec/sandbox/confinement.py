@@ -60,17 +60,18 @@ class Confinement:
         value: Value = pickle.loads(data)
         return value
 
-    def config(self, key: object, extra: Callable[[], View]) -> SandboxConfig:
-        """For sandboxes that see the base view and `extra`."""
+    def whole_view(self, extra: View) -> View:
+        """All that a sandbox sees: the base view and `extra`, less what is private."""
+        return self.once("base", base_view) + extra + View(hidden=self.private)
 
+    def config(self, extra: View) -> SandboxConfig:
         def make() -> SandboxConfig:
-            view = self.once("base", base_view) + extra() + View(hidden=self.private)
-            return make_config(self.mechanism, self.scratch, view)
+            return make_config(self.mechanism, self.scratch, self.whole_view(extra))
 
-        return self.once((self.mechanism, key), make)
+        return self.once((self.mechanism, extra.key), make)
 
     def plain_config(self) -> SandboxConfig:
-        return self.config("plain", View)
+        return self.config(View())
 
 
 @contextlib.contextmanager

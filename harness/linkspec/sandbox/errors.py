@@ -1,12 +1,8 @@
 """The two ways in which a submission cannot be run. They differ in whose fault it is."""
 
 
-class ConfinementError(Exception):
-    """A fault of linkspec or of the machine. It never costs a student marks."""
-
-
-class Rejected(Exception):
-    """A fault of the submission. `log` is what its build printed."""
+class _CannotRun(Exception):
+    """`log` is what the submission's build printed, if it was built."""
 
     def __init__(self, reason: str, log: str = "") -> None:
         super().__init__(reason, log)
@@ -15,3 +11,11 @@ class Rejected(Exception):
 
     def __str__(self) -> str:
         return self.reason
+
+
+class ConfinementError(_CannotRun):
+    """A fault of linkspec, of the machine or of the set-up. It never costs a student marks."""
+
+
+class Rejected(_CannotRun):
+    """A fault of the submission."""

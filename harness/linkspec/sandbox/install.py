@@ -13,10 +13,11 @@ from linkspec.sandbox.confinement import Confinement
 from linkspec.sandbox.errors import ConfinementError, Rejected
 from linkspec.sandbox.limits import BUILD_LIMITS, Limits
 from linkspec.sandbox.linkers import find_real_linker
+from linkspec.sandbox.needs import Needs, build_view, chosen_interpreters, link_view
 from linkspec.sandbox.sandbox import open_sandbox
-from linkspec.sandbox.view import View
 
 _ELF = b"\x7fELF"
+_MOST_LISTED = 5
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class Program:
     config: SandboxConfig
     command: tuple[str, ...]
     """As a sandbox sees it."""
+    needs: Needs
     build_log: str = ""
 
     def remove(self) -> None:
@@ -41,30 +43,32 @@ def install(
     build_limits: Limits = BUILD_LIMITS,
     trusted: bool = False,
 ) -> Program:
-    """`entry` names the program in a folder; without a match, it is the folder's only program."""
+    """`entry` names the program in a folder; without a match, it is the folder's only program.
+
+    Raises Rejected, which is the student's fault, or ConfinementError, which is not."""
     path = path.absolute()
     if path.is_file() and (trusted or policy.is_system_program(path)):
-        config = confinement.config(str(path), lambda: policy.trusted_view(path))
-        return Program(config, (str(path),))
+        needs = Needs(system_program=str(path))
+        return Program(confinement.config(link_view(confinement, needs, ())), (str(path),), needs)
     log, copy = "", Path(tempfile.mkdtemp(prefix="submission-", dir=confinement.scratch))
     try:
         copy.chmod(0o755)
         _take(path, copy, build_limits.disk_mb << 20, confinement.private)
         if path.is_file() and (not build or _is_program(copy / path.name)):
-            entry = [path.name]
+            entry, build = [path.name], None
         elif build:
             log = _build(confinement, copy, build, helpers, build_limits)
         files.drop_outward_links(copy)
         if not (trusted or policy.allows_a_linker(helpers)) and (found := find_real_linker(copy)):
             raise Rejected(f"its file {found[0]} holds a copy of {found[1]}")
         program = _program(confinement, copy, _find_entry(copy, entry), helpers)
-        return replace(program, build_log=log)
+        return replace(program, needs=replace(program.needs, is_built=bool(build)), build_log=log)
     except files.TooBig:
         failure: Exception = Rejected(f"it is larger than {build_limits.disk_mb} MiB, or too deep")
-    except Rejected as rejected:
-        failure = Rejected(rejected.reason, rejected.log or log)
+    except (Rejected, ConfinementError) as error:
+        failure = type(error)(error.reason, error.log or log)
     except OSError as error:
-        failure = ConfinementError(f"cannot install {path.name}: {error}")
+        failure = ConfinementError(f"cannot install {path.name}: {error}", log)
     files.remove_folder(copy)
     raise failure
 
@@ -93,11 +97,16 @@ def _build(
     confinement: Confinement, copy: Path, command: str, helpers: Sequence[str], limits: Limits
 ) -> str:
     """Replaces the contents of `copy` with what the build leaves, and returns what it printed."""
-    config = confinement.config(("build", *helpers), lambda: policy.build_view(helpers))
+    config = confinement.config(build_view(confinement, helpers))
     with open_sandbox(config, ["/bin/sh", "-c", command], limits, "build") as sandbox:
         with files.opened(copy) as source:
             files.copy_folder(source, sandbox.folder, limits.disk_mb << 20, sandbox.owner)
         ran = sandbox.run()
+        if ran.killed:
+            why = "was killed from outside, as happens when the machine runs out of memory"
+            raise ConfinementError(f"its build {why}", ran.text)
+        if ran.limit == "starved":
+            raise ConfinementError(f"its build {ran.ending}", ran.text)
         if ran.status != 0:
             raise Rejected(f"its build {ran.ending}", ran.text)
         files.remove_folder(copy)
@@ -122,10 +131,19 @@ def _find_entry(copy: Path, names: Sequence[str]) -> str:
     for likely in (programs, marked, headed, mains):
         if len(likely) == 1:
             return likely[0].name
-    expected = f"none is called {' or '.join(names)}" if names else "the rubric names none"
+    called = " or ".join(names)
     if programs:
-        raise Rejected(f"it has {len(programs)} programs, and {expected}")
-    raise Rejected("it has no program" + (f" called {' or '.join(names)}" if names else ""))
+        listed = ", ".join(path.name for path in programs[:_MOST_LISTED])
+        if len(programs) > _MOST_LISTED:
+            listed += ", ..."
+        expected = f"none is called {called}" if names else "the rubric names none"
+        cause = f"it has {len(programs)} programs ({listed}), and {expected}"
+    else:
+        cause = f"it has no program called {called}" if names else "it has no program"
+    raise ConfinementError(
+        f"{cause}. Name the linker in the rubric's `build.linker`, "
+        "or give a `build.command` that makes it"
+    )
 
 
 def _start(path: Path) -> bytes:
@@ -150,27 +168,11 @@ def _program(confinement: Confinement, copy: Path, entry: str, helpers: Sequence
     for file in contents:  # An upload loses its exec bits, also those of what the program starts.
         file.chmod(0o755)
     words = interpreters.asked_interpreter(copy / entry)
-    needed: list[Path] = []
+    asked = words[:1]
+    if words and not interpreters.is_python(os.path.basename(words[0])):
+        asked += interpreters.wrapped_interpreters(copy / entry, contents)
+    needs = Needs(interpreters=tuple(dict.fromkeys(asked)))
     if words:
-        asked = [words[0]]
-        if not interpreters.is_python(os.path.basename(words[0])):
-            asked += interpreters.wrapped_interpreters(copy / entry, contents)
-        needed = list(dict.fromkeys(_interpreter(confinement, name, helpers) for name in asked))
-        words[0] = str(needed[0])
-
-    def view() -> View:
-        interpreted = sum(map(interpreters.interpreter_view, needed), View())
-        return interpreted + policy.helpers_view(helpers)
-
-    key = ("link", [str(path) for path in needed], list(helpers))
-    config = confinement.config(key, view) if needed or helpers else confinement.plain_config()
-    config = config.showing(copy)
-    return Program(config, (*words, config.place_of(entry)))
-
-
-def _interpreter(confinement: Confinement, asked: str, helpers: Sequence[str]) -> Path:
-    def choose() -> Path:
-        found = {os.path.basename(helper): policy.find_helper(helper) for helper in helpers}
-        return interpreters.choose_interpreter(asked, found)
-
-    return confinement.once(("interpreter", asked, *helpers), choose)
+        words[0] = str(chosen_interpreters(confinement, needs, helpers)[0])
+    config = confinement.config(link_view(confinement, needs, helpers)).showing(copy)
+    return Program(config, (*words, config.place_of(entry)), needs)

@@ -6,6 +6,7 @@ this protocol is supervisor.c.
 """
 
 import contextlib
+import errno
 import math
 import os
 import select
@@ -23,14 +24,15 @@ from linkspec.sandbox import bubblewrap
 from linkspec.sandbox.config import SandboxConfig
 from linkspec.sandbox.errors import ConfinementError
 from linkspec.sandbox.files import make_folder, opened, remove_folder
-from linkspec.sandbox.limits import Limit, Limits, Meter, Ran
+from linkspec.sandbox.limits import Limit, Limits, Ran
+from linkspec.sandbox.meter import Meter, oom_kills
 from linkspec.sandbox.users import borrowed_user, tasks_of_others
 from linkspec.toolchain.process import output_buffers, status_and_signal
 from linkspec.toolchain.room import require_room
 
 _PATIENCE = 120.0
-"""For the supervisor's answers, which only a machine in trouble delays."""
-_METER_SECONDS = 0.02
+"""For the supervisor's answers, which only a machine in trouble delays. It does not bound a run."""
+_OUT_OF_RESOURCES = (errno.EAGAIN, errno.ENOMEM, errno.ENFILE)
 _WALK_SECONDS = 0.1
 
 
@@ -48,17 +50,23 @@ class Sandbox:
 
     def run(self) -> Ran:
         """Once. When it returns, every process that the command started has ended."""
-        limits = self._meter.limits
+        limits, earlier_oom_kills = self._meter.limits, oom_kills()
         self._channel.send(b"!")
         word, number = _receive(self._channel, self._supervisor)[0].split()
         if word == "unstarted":
-            return Ran(None, None, b"", b"", f"could not start: {os.strerror(int(number))}")
+            why = f"could not start: {os.strerror(int(number))}"
+            if int(number) in _OUT_OF_RESOURCES:
+                raise ConfinementError(f"the machine is short of resources, and it {why}")
+            return Ran(None, None, b"", b"", why)
         streams = output_buffers(self._supervisor)
         limit = self._watch(int(number), streams)
         self._channel.shutdown(socket.SHUT_WR)
         ending = _receive(self._channel, self._supervisor)[0]
         status, microseconds, kilobytes = map(int, ending.split()[1:])
         code = os.waitstatus_to_exitcode(status)
+        seconds = microseconds / 1e6
+        # A shell reports the death of its child as 128 plus the signal.
+        got_sigkill = code in (-signal.SIGKILL, 128 + signal.SIGKILL)
         if self._disk:
             require_room(self._disk)
         # The last look makes the verdict on a short run the same, whenever the meter was read.
@@ -66,40 +74,38 @@ class Sandbox:
             "output": sum(map(len, streams.values())) > limits.output_kb << 10,
             "memory": kilobytes > limits.memory_mb << 10,
             "disk": code == -signal.SIGXFSZ or self._meter.is_full(),
+            "time": got_sigkill and self._meter.is_out_of_time(seconds),  # RLIMIT_CPU sends it.
         }
         limit = limit or next((name for name, passed in found.items() if passed), None)
         stdout, stderr = (bytes(data[: limits.output_kb << 10]) for data in streams.values())
-        seconds = microseconds / 1e6
         if limit:
             return Ran(None, None, stdout, stderr, limits.phrase(limit), seconds, limit)
-        return Ran(*status_and_signal(code), stdout, stderr, None, seconds)
+        # make and gcc report a killed child as an ordinary failure.
+        killed = got_sigkill or (code != 0 and oom_kills() > earlier_oom_kills)
+        return Ran(*status_and_signal(code), stdout, stderr, None, seconds, killed=killed)
 
     def _watch(self, group: int, streams: dict[int, bytearray]) -> Limit | None:
         """Until the supervisor has reported and the streams are empty, or a limit is met."""
         meter, poll = self._meter, select.poll()
         for descriptor in (*streams, self._channel.fileno()):
             poll.register(descriptor, select.POLLIN)
-        started = metered = walked = time.monotonic()
+        meter.start()
+        walked = time.monotonic()
         while True:
-            ready = [descriptor for descriptor, _ in poll.poll(_METER_SECONDS * 1000)]
+            ready = [descriptor for descriptor, _ in poll.poll(meter.seconds_to_reading * 1000)]
             if ready == [self._channel.fileno()]:
                 return None
             for descriptor in streams.keys() & ready:
                 streams[descriptor] += (chunk := os.read(descriptor, 1 << 16))
                 if not chunk:
                     poll.unregister(descriptor)
-            now = time.monotonic()
             if sum(map(len, streams.values())) > meter.limits.output_kb << 10:
                 return "output"
             if self._channel.fileno() in ready:
                 continue
-            if now - started > meter.limits.seconds:
-                return "time"
-            if now - metered >= _METER_SECONDS:
-                metered = now
-                if limit := meter.passed(group):
-                    return limit
-            if now - walked >= _WALK_SECONDS:
+            if not meter.seconds_to_reading and (limit := meter.read(group)):
+                return limit
+            if time.monotonic() - walked >= _WALK_SECONDS:
                 if meter.is_full():
                     return "disk"
                 walked = time.monotonic()
@@ -144,7 +150,10 @@ def open_sandbox(
             stack.callback(os.close, proc)
             make_folder("work", top, user)
             folder = stack.enter_context(opened("work", top))
-            meter = Meter(limits, top, proc, config.mechanism == "bubblewrap")
+            has_namespaces = config.mechanism == "bubblewrap"
+            meter = Meter(
+                limits, top, proc, has_namespaces, 1 if has_namespaces else supervisor.pid
+            )
             disk = None if root == bubblewrap.ROOT else root
             yield Sandbox(folder, user, supervisor, channel, meter, disk)
         except OSError as error:
@@ -154,6 +163,7 @@ def open_sandbox(
 def _backstops(limits: Limits, other_tasks: int) -> tuple[int, int, int]:
     """The kernel's limits, for the time between readings of the meter. They are a little looser."""
     processes = limits.tasks + 8 + other_tasks
+    # Even with every CPU, a process cannot use this much within `seconds` of elapsed time.
     cpu_seconds = math.ceil(limits.seconds + 1) * (os.cpu_count() or 1)
     return processes, (limits.disk_mb + 1) << 20, cpu_seconds
 

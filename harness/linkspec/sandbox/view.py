@@ -30,6 +30,11 @@ class View:
         return View(*map(add, vars(self).values(), vars(other).values()))
 
     @property
+    def key(self) -> str:
+        """Equal for equal views."""
+        return repr(self)
+
+    @property
     def folders(self) -> list[Path]:
         return sorted({path.resolve() for path in self.paths if os.path.isdir(path)})
 

@@ -146,7 +146,7 @@ def test_a_build_is_confined_too(bench):
     assert "secret" not in caught.value.log
     assert linkmodel.__doc__.splitlines()[0] not in caught.value.log
     assert secret.stat() == before
-    with pytest.raises(Rejected, match=r"its build ran for more than 0\.1 s"):
+    with pytest.raises(Rejected, match=r"its build ran for more than 0\.2 s waiting"):
         bench.build("sleep 20", build_limits=replace(BUILD_LIMITS, seconds=0.1))
     with pytest.raises(Rejected, match="it is larger than 2 MiB"):
         bench.build("truncate -s 2000K a b c", build_limits=replace(BUILD_LIMITS, disk_mb=2))
@@ -163,7 +163,8 @@ def test_a_build_is_confined_too(bench):
 )
 def test_a_build_cannot_bring_the_linker_along(bench, command):
     with pytest.raises(
-        Rejected, match=r"its build exited|holds a copy of GNU ld|no program called"
+        ConfinementError if command.startswith("ln") else Rejected,
+        match=r"its build exited|holds a copy of GNU ld|no program called",
     ):
         bench.build(command)
 
@@ -230,11 +231,32 @@ def test_a_students_own_folder_is_taken_without_its_results_or_its_venv(unconfin
     assert unconfined.run(program).stdout == b"linker\n"
 
 
-def test_what_is_missing_is_laid_at_the_right_door(unconfined):
-    with pytest.raises(Rejected, match="it has no program called linker"):
-        unconfined.build(None, {"notes.txt": ""})
-    with pytest.raises(Rejected, match="it has 2 programs, and none is called linker"):
-        unconfined.build(None, {"a.py": "", "b.py": ""})
+@pytest.mark.parametrize(
+    ("build", "files", "cause", "log"),
+    [
+        (None, {"notes.txt": ""}, "it has no program called linker", ""),
+        (None, {"a.py": "", "b.py": ""}, "2 programs (a.py, b.py), and none is called linker", ""),
+        ("echo made", {}, "it has no program called linker", "made"),
+    ],
+)
+def test_a_folder_without_one_program_is_a_fault_of_the_set_up(
+    unconfined, build, files, cause, log
+):
+    with pytest.raises(ConfinementError, match=r"`build\.linker`.*`build\.command`") as caught:
+        unconfined.build(build, files)
+    assert cause in str(caught.value)
+    assert caught.value.log == log
+
+
+@pytest.mark.parametrize(("text", "cause"), [("", "is empty"), ("notes", "is neither an ELF")])
+def test_a_file_that_is_no_program_is_the_students_fault(unconfined, text, cause):
+    folder = unconfined.folder({"linker": text})
+    for path in (folder, folder / "linker"):
+        with pytest.raises(Rejected, match=cause):
+            unconfined.install(path, entry=["linker"])
+
+
+def test_a_missing_helper_is_a_fault_of_the_set_up(unconfined):
     with pytest.raises(ConfinementError, match="`no-such-tool`, which is not installed"):
         unconfined.script("", helpers=["no-such-tool"])
 

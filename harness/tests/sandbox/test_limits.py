@@ -49,11 +49,6 @@ def test_a_hog_is_stopped_and_told_why(bench, act, limit):
     assert not list(bench.confinement.scratch.glob("cell-*"))
 
 
-@pytest.mark.parametrize("act", ["hang", "mute"])
-def test_a_hang_is_stopped(bench, act):
-    assert bench.run(bench.prowler, act, seconds=0.1).stopped == "ran for more than 0.1 s"
-
-
 def test_the_kernel_holds_the_process_limit_between_readings(bench):
     ran = bench.run(bench.script('exec bash -c "id -u; ulimit -Hu"'), **SMALL)
     user, most = map(int, ran.stdout.split())

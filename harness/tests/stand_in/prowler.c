@@ -14,6 +14,8 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/un.h>
+#include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 #include <utime.h>
 
@@ -22,6 +24,31 @@ enum { MIB = 1 << 20, LINGER = 20 };
 static void *linger(void *unused) {
   sleep(LINGER);
   return unused;
+}
+
+/* Until this thread has used that much CPU time. */
+static void *spin(void *milliseconds) {
+  struct timespec used = {0};
+  while (used.tv_sec * 1000 + used.tv_nsec / 1000000 < (long)milliseconds)
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+  return NULL;
+}
+
+/* One short-lived process after another, so that none has used much when it is seen. */
+static int spin_in_turn(int milliseconds, int as_orphans) {
+  for (int done[2]; milliseconds > 0; milliseconds -= 5) {
+    pipe(done);
+    if (!fork()) {
+      if (!as_orphans || !fork())
+        spin((void *)5);
+      _exit(0);
+    }
+    close(done[1]);
+    read(done[0], done + 1, 1);
+    close(done[0]);
+    wait(NULL);
+  }
+  return 0;
 }
 
 static void touch_memory(size_t size, int sharing) {
@@ -102,6 +129,20 @@ int main(int argc, char **argv) {
   ACT("many-files") return write_files(16, MIB), 0;
   ACT("empty-files") return write_files(3000, 0), 0;
   ACT("flood") for (int i = 0; i < MIB; i++) puts("chatter");
+  ACT("spin") return spin((void *)(long)number), 0;
+  ACT("spin-in-thread") pthread_create(&thread, NULL, spin, (void *)(long)number), pthread_exit(0);
+  ACT("spin-in-children") return spin_in_turn(number, 0);
+  ACT("spin-in-orphans") return spin_in_turn(number, 1);
+  ACT("spin-in-ignored-children") {
+    signal(SIGCHLD, SIG_IGN);
+    for (; number > 0; number -= 100, wait(NULL))
+      if (!fork())
+        return spin((void *)100), 0;
+    return 0;
+  }
+  ACT("nap") return usleep(number * 1000);
+  ACT("join") pthread_create(&thread, NULL, linger, NULL), pthread_join(thread, NULL);
+  ACT("zombie") if (!fork()) return 0;
   ACT("mute") close(1), close(2);
   linger(NULL);
 }
