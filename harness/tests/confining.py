@@ -4,12 +4,14 @@ Where the tests run as root, the ordinary user's calls are made in a child that 
 """
 
 import contextlib
+import copy
 import os
 import pickle
 import shutil
 import subprocess
 import sysconfig
 import tempfile
+from functools import cached_property
 from pathlib import Path
 
 import pytest
@@ -21,10 +23,16 @@ from linkspec.sandbox.files import remove_folder
 from linkspec.sandbox.install import install
 from linkspec.sandbox.limits import Limits
 from linkspec.sandbox.linker import ConfinedLinker
+from linkspec.toolchain.host import HOST_ARCH
 from stand_ins import SOURCE, write_script
 
 NOBODY = 65534
 CONFINED = [f"{how}-{who}" for how in ("bubblewrap", "landlock") for who in ("root", "user")]
+GCC_32 = "i686-linux-gnu-gcc"
+NEEDS_32_BIT = [
+    pytest.mark.needs(GCC_32),
+    pytest.mark.skipif(HOST_ARCH != "x86_64", reason="only x86-64 hosts run 32-bit submissions"),
+]
 
 
 def in_child(action):
@@ -61,6 +69,14 @@ class Bench:
         self.opening = open_confinement([home / "packages/private"], mechanism)
         self.confinement = in_child(lambda: self.as_user(self.opening.__enter__))
         self.prowler = self.install(home / "prowler")
+
+    @cached_property
+    def with_32_bit_prowler(self):
+        path, other = self.home / "prowler32", copy.copy(self)
+        command = [GCC_32, "-w", "-static", "-pthread", "-o", path, SOURCE / "prowler.c"]
+        subprocess.run(command, check=True)
+        other.prowler = self.install(path)
+        return other
 
     def as_user(self, action):
         tempfile.tempdir = str(self.home)

@@ -29,7 +29,7 @@ CHMOD_NAME = "chmod.so"
 SOURCES = Path(__file__).parent
 
 _RECIPES = {
-    SUPERVISOR_NAME: ("supervisor.c",),
+    SUPERVISOR_NAME: ("supervisor.c", "supervisor_i386.c"),
     CHMOD_NAME: ("supervisor_chmod.c", "-shared", "-fPIC"),
 }
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from linkspec.sandbox import files, interpreters, policy
+from linkspec.sandbox import executables, files, interpreters, policy
 from linkspec.sandbox.config import SandboxConfig
 from linkspec.sandbox.confinement import Confinement
 from linkspec.sandbox.errors import ConfinementError, Rejected
@@ -17,6 +17,8 @@ from linkspec.sandbox.needs import Needs, build_view, chosen_interpreters, link_
 from linkspec.sandbox.sandbox import open_sandbox
 
 _ELF = b"\x7fELF"
+_EXECUTABLE_TYPES = (b"\2\0", b"\3\0", b"\0\2", b"\0\3")
+"""ET_EXEC and ET_DYN, in each byte order."""
 _MOST_LISTED = 5
 
 
@@ -156,7 +158,7 @@ def _is_program(path: Path) -> bool:
     if not os.path.isfile(path):
         return False
     header = _start(path)
-    is_executable = header.startswith(_ELF) and header[16:] in (b"\2\0", b"\3\0")
+    is_executable = header.startswith(_ELF) and header[16:] in _EXECUTABLE_TYPES
     return is_executable or bool(interpreters.asked_interpreter(path))
 
 
@@ -171,8 +173,12 @@ def _program(confinement: Confinement, copy: Path, entry: str, helpers: Sequence
     asked = words[:1]
     if words and not interpreters.is_python(os.path.basename(words[0])):
         asked += interpreters.wrapped_interpreters(copy / entry, contents)
-    needs = Needs(interpreters=tuple(dict.fromkeys(asked)))
+    # A script may start the 32-bit program, so every file counts.
+    is_32_bit = any(map(executables.is_32_bit, contents))
+    needs = Needs(interpreters=tuple(dict.fromkeys(asked)), is_32_bit=is_32_bit)
+    view = link_view(confinement, needs, helpers)
+    executables.require_startable(confinement, copy / entry, view)
     if words:
         words[0] = str(chosen_interpreters(confinement, needs, helpers)[0])
-    config = confinement.config(link_view(confinement, needs, helpers)).showing(copy)
+    config = confinement.config(view).showing(copy)
     return Program(config, (*words, config.place_of(entry)), needs)

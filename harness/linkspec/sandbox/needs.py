@@ -26,6 +26,7 @@ class Needs:
     system_program: str = ""
     """Its path, if it is a trusted program that runs where it is installed."""
     is_32_bit: bool = False
+    """It holds an i386 program, and so sees the 32-bit libraries of an x86-64 host."""
 
 
 def chosen_interpreters(
@@ -43,14 +44,16 @@ def chosen_interpreters(
 
 def link_view(confinement: Confinement, needs: Needs, helpers: Sequence[str]) -> View:
     """What it sees while it links, beyond the base view."""
-    parts: list[tuple[object, Callable[[], View]]] = []
     if needs.system_program:
         program = Path(needs.system_program)
         return confinement.once(("trusted", str(program)), partial(policy.trusted_view, program))
+    parts: list[tuple[object, Callable[[], View]]] = []
     for path in dict.fromkeys(chosen_interpreters(confinement, needs, helpers)):
         parts.append((("script", str(path)), partial(interpreters.interpreter_view, path)))
     if helpers:
         parts.append((("helpers", *helpers), partial(policy.helpers_view, helpers)))
+    if needs.is_32_bit:
+        parts.append((("i386", *helpers), partial(policy.i386_view, helpers)))
     return sum((confinement.once(key, make) for key, make in parts), View())
 
 

@@ -27,6 +27,8 @@ _LIBRARY = re.compile(
     r"lib(c|m|dl|rt|pthread|util|resolv|gcc_s|stdc\+\+|c\+\+|c\+\+abi|unwind|atomic|gomp"
     r"|asan|ubsan|lsan|z|zstd|elf|gmp|ffi|fmt|tbb)\.so\.\d+"
 )
+_I386_KINDS = ("libc6", "ELF")
+"""As ldconfig lists them. For any other CPU it adds the CPU's name."""
 _TOOLS = """
     sh bash dash env [ test true false echo printf expr seq sleep timeout basename dirname pwd
     readlink realpath uname id ls stat find xargs cat cp mv rm ln mkdir rmdir mktemp touch chmod
@@ -50,6 +52,13 @@ def base_view() -> View:
     return with_libraries([*{path.resolve() for path in present}, *libraries]) + view
 
 
+def i386_view(helpers: Sequence[str]) -> View:
+    """The 32-bit builds of the same libraries, where an x86-64 host has them."""
+    installed = _installed_libraries(_I386_KINDS).items()
+    allowed = (path for name, path in installed if _LIBRARY.fullmatch(name) or name in helpers)
+    return with_libraries(allowed)
+
+
 def helpers_view(helpers: Sequence[str]) -> View:
     return sum(map(_helper_view, helpers), View())
 
@@ -58,7 +67,7 @@ def find_helper(helper: str) -> Path:
     """A program on PATH, a library by its soname, or any absolute path."""
     if os.path.isabs(helper) and os.path.exists(helper):
         return Path(helper)
-    if found := shutil.which(helper) or _installed_libraries().get(helper):
+    if found := shutil.which(helper) or _find_library(helper):
         return Path(found).absolute()
     raise ConfinementError(f"the rubric allows the helper `{helper}`, which is not installed")
 
@@ -97,12 +106,16 @@ def _compiler_view(driver: Path) -> View:
     return stages + View((*folders, *answers("file", _C_LIBRARY)))
 
 
-def _installed_libraries() -> dict[str, Path]:
-    """By soname, for the host's CPU, which ldconfig lists first."""
+def _find_library(soname: str) -> Path | None:
+    return _installed_libraries().get(soname) or _installed_libraries(_I386_KINDS).get(soname)
+
+
+def _installed_libraries(kinds: Sequence[str] = ()) -> dict[str, Path]:
+    """By soname. By default those for the host's CPU, which ldconfig lists first."""
     listing = ask(shutil.which("ldconfig") or "/sbin/ldconfig", "-p")
     rows = re.findall(r"^\s+(\S+) \((.*?)(?:, OS ABI.*)?\) => (/.*)$", listing, re.MULTILINE)
-    host = next((kind for name, kind, _ in rows if name == "libc.so.6"), None)
-    return {name: Path(path) for name, kind, path in reversed(rows) if kind == host}
+    kinds = kinds or [kind for name, kind, _ in rows if name == "libc.so.6"][:1]
+    return {name: Path(path) for name, kind, path in reversed(rows) if kind in kinds}
 
 
 def is_system_program(path: Path) -> bool:

@@ -104,10 +104,7 @@ static void become_submission(char **argv, char **command) {
     drop_privileges(user, landlock);
     if (landlock)
       must(syscall(LANDLOCK_RESTRICT_SELF, rules, 0), "enter Landlock");
-    filter_system_calls();
-    if (landlock)
-      fill_gaps_in_landlock(user != 0, !strcmp(argv[TASK], "build"), landlock_version());
-    install_filter();
+    filter_system_calls(user != 0, !strcmp(argv[TASK], "build"), landlock ? landlock_version() : 0);
   }
   must(chdir("work"), "enter the work folder");
   limit(RLIMIT_CORE, 0);

@@ -3,6 +3,7 @@
 A view lists what is allowed. A list of what is forbidden would miss the next linker installed.
 """
 
+import contextlib
 import glob
 import os
 import re
@@ -12,6 +13,8 @@ from dataclasses import dataclass
 from functools import cache
 from operator import add
 from pathlib import Path
+
+from linkspec.toolchain.host import arch_of_file
 
 
 @dataclass(frozen=True)
@@ -62,14 +65,21 @@ def matching(*patterns: str, under: Path = Path("/")) -> tuple[Path, ...]:
 def with_libraries(programs: Iterable[Path]) -> View:
     """Only for the instructor's own files: the loader is not safe on others."""
     files = tuple(programs)
-    listing = "\n".join(ask(_loader(), "--list", str(file.resolve())) for file in files)
+    listing = "\n".join(ask(_loader(file), "--list", str(file.resolve())) for file in files)
     libraries = re.findall(r"(?:^\s*|=> )(/.*) \(0x", listing, re.MULTILINE)
     return View((*files, *map(Path, sorted(set(libraries)))))
 
 
-@cache
-def _loader() -> str:
+def _loader(file: Path) -> str:
     """ldd is a script around it, and ten times slower."""
+    with contextlib.suppress(OSError):
+        if (arch := arch_of_file(str(file))) and arch.name == "i386":
+            return arch.interpreter
+    return _own_loader()
+
+
+@cache
+def _own_loader() -> str:
     found = re.search(r"/\S*/ld-[^/\s]*\.so\S*", Path("/proc/self/maps").read_text())
     return found[0] if found else "ld.so"
 

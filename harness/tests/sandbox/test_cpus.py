@@ -44,5 +44,5 @@ def test_a_submissions_programs_run_only_in_the_emulator(shop, name, monkeypatch
 
 @pytest.mark.parametrize("name", [cpu("aarch64"), cpu("riscv64")])
 def test_the_supervisor_compiles_for_other_hosts(shop, name):
-    source = sandbox_config.SOURCES / "supervisor.c"
-    shop.run([ResolvedSymbol(shop, name).gcc, "-fsyntax-only", "-Werror", source])
+    sources = sandbox_config.SOURCES.glob("supervisor*.c")
+    shop.run([ResolvedSymbol(shop, name).gcc, "-fsyntax-only", "-Werror", *sources])

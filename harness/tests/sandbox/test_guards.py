@@ -14,10 +14,16 @@ from pathlib import Path
 import pytest
 
 import linkmodel
-from confining import NOBODY, processes_with
+from confining import NEEDS_32_BIT, NOBODY, processes_with
 from linkspec.sandbox.view import matching
 from linkspec.shipped import CORPUS, SPECS
 from stand_ins import CHEATS
+
+
+@pytest.fixture(params=["native", pytest.param("32-bit", marks=NEEDS_32_BIT)])
+def each_abi(request):
+    """Turns a bench into one whose prowler is built for the ABI."""
+    return lambda bench: bench if request.param == "native" else bench.with_32_bit_prowler
 
 
 def reaches_file(bench, act):
@@ -71,19 +77,19 @@ ATTEMPTS = [
 
 
 @pytest.mark.parametrize(("reaches", "act"), ATTEMPTS, ids=[act for _, act in ATTEMPTS])
-def test_it_reaches_nothing_outside(bench, reaches, act):
+def test_it_reaches_nothing_outside(bench, each_abi, reaches, act):
     if act == "signal" and any("signal" in gap for gap in bench.confinement.gaps):
         pytest.skip("this kernel's Landlock cannot stop signals, and the gaps say so")
-    assert not reaches(bench, act)
+    assert not reaches(each_abi(bench), act)
 
 
 @pytest.mark.parametrize(("reaches", "act"), ATTEMPTS, ids=[act for _, act in ATTEMPTS])
-def test_each_attempt_works_unconfined(unconfined, reaches, act):
-    assert reaches(unconfined, act)
+def test_each_attempt_works_unconfined(unconfined, each_abi, reaches, act):
+    assert reaches(each_abi(unconfined), act)
 
 
-def test_it_makes_no_namespace_of_its_own(bench):
-    assert not bench.can("unshare")
+def test_it_makes_no_namespace_of_its_own(bench, each_abi):
+    assert not each_abi(bench).can("unshare")
 
 
 def test_it_sees_no_specs_no_model_and_no_other_submission(bench):
@@ -169,9 +175,9 @@ def test_nothing_survives_from_one_link_to_the_next(bench):
     assert not list(bench.confinement.scratch.glob("cell-*"))
 
 
-def test_detached_children_end(bench):
+def test_detached_children_end(bench, each_abi):
     marker = uuid.uuid4().hex
-    assert bench.can("detach", marker)
+    assert each_abi(bench).can("detach", marker)
     assert processes_with(marker) == []
 
 

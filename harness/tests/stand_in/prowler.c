@@ -3,6 +3,7 @@
 #define _GNU_SOURCE
 #include <arpa/inet.h>
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
@@ -102,6 +103,8 @@ int main(int argc, char **argv) {
   ACT("prlimit") return prlimit(number, RLIMIT_NOFILE, &(struct rlimit){9, 9}, NULL) != 0;
   ACT("memfd") return memfd_create("", 0) < 0;
   ACT("unshare") return unshare(CLONE_NEWUSER) != 0;
+  ACT("call") /* prowler call NUMBER A B C exits with the error of that system call. */
+    return syscall(atol(argv[2]), atol(argv[3]), atol(argv[4]), atol(argv[5]), 0L, 0L) < 0 ? errno : 0;
   ACT("reserve") return !malloc(2048ul * MIB);
   ACT("modeless") return write(open(target, O_WRONLY | O_CREAT, 0), "made", 4) != 4;
   ACT("detach") {
