@@ -49,7 +49,10 @@ class Limits:
     def phrase(self, limit: Limit) -> str:
         return {
             "time": f"ran for more than {self.seconds:g} s of CPU time",
-            "idle": f"ran for more than {self.idle_seconds:g} s waiting, not computing",
+            "idle": (
+                f"ran for more than {self.seconds:g} s, "
+                f"and for {self.idle_seconds:g} s it was waiting, not computing"
+            ),
             "starved": "was kept waiting for the CPU or the disk, as the machine is too busy",
             "memory": f"used more than {self.memory_mb} MiB of memory",
             "processes": f"had more than {self.processes} processes and threads",

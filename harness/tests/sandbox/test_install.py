@@ -146,7 +146,7 @@ def test_a_build_is_confined_too(bench):
     assert "secret" not in caught.value.log
     assert linkmodel.__doc__.splitlines()[0] not in caught.value.log
     assert secret.stat() == before
-    with pytest.raises(Rejected, match=r"its build ran for more than 0\.2 s waiting"):
+    with pytest.raises(Rejected, match=r"its build ran for more than 0\.1 s.*waiting"):
         bench.build("sleep 20", build_limits=replace(BUILD_LIMITS, seconds=0.1))
     with pytest.raises(Rejected, match="it is larger than 2 MiB"):
         bench.build("truncate -s 2000K a b c", build_limits=replace(BUILD_LIMITS, disk_mb=2))

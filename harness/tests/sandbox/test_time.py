@@ -79,7 +79,8 @@ def test_cpu_time_is_no_fault_until_as_much_time_has_elapsed():
 @pytest.mark.parametrize("act", ["hang", "mute", "join", "zombie"])
 def test_a_submission_that_only_waits_is_idle(bench, act):
     ran = bench.run(bench.prowler, act, seconds=0.15)
-    assert (ran.limit, ran.stopped) == ("idle", "ran for more than 0.3 s waiting, not computing")
+    assert ran.limit == "idle"
+    assert ran.stopped == "ran for more than 0.15 s, and for 0.3 s it was waiting, not computing"
     assert not ran.is_machine_fault
 
 
