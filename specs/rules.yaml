@@ -503,7 +503,7 @@ icf.folds-equals:
 
 structure.header:
   level: must
-  says: the output is an ELF file of the kind that was asked for, for its inputs' CPU.
+  says: the output is an ELF file with a well-formed header, of the kind that was asked for and for its inputs' CPU.
   source: gABI, Contents of the ELF Header
 
 structure.entry:
@@ -513,7 +513,7 @@ structure.entry:
 
 structure.segments:
   level: must
-  says: loadable segments ascend, do not overlap, and have addresses congruent to their offsets.
+  says: the program headers describe the file truly. Loadable segments ascend, do not overlap and have addresses congruent to their offsets, and others such as PT_PHDR have the offset from which they are loaded.
   source: gABI, Program Header Entry
 
 structure.interpreter:

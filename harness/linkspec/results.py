@@ -15,6 +15,16 @@ def mask_addresses(text: str) -> str:
     return _ADDRESS.sub("0x...", text)
 
 
+class Harm(StrEnum):
+    """What a finding's fault does. Only grading asks, so only its audit tells them apart."""
+
+    PROGRAM = "program"
+    FORM = "form"
+    """The file breaks a rule, but what is loaded from it is right."""
+    UNUSED_DATA = "unused-data"
+    """It touches only data that nothing refers to."""
+
+
 @dataclass(frozen=True)
 class Finding:
     """One broken rule, or one stated fact that does not hold."""
@@ -31,6 +41,9 @@ class Finding:
     """Names this instance, whatever the layout. By default the fact or the message does."""
     others: tuple["Finding", ...] = field(default=(), compare=False)
     """One finding may stand for many instances. These are the rest, which may have other causes."""
+    kind: str = field(default="", compare=False)
+    """Findings of one rule and kind are taken to have one cause, in any link."""
+    harm: Harm = field(default=Harm.PROGRAM, compare=False)
 
     @property
     def key(self) -> str:

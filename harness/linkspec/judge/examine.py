@@ -10,7 +10,7 @@ from typing import Any
 from linkmodel.formats.elf.read import demangle
 from linkmodel.link.errors import ErrorKind, LinkError, LinkFailed, Unsupported
 from linkmodel.link.variance.dialect import Dialect
-from linkspec.backends.auditor import REFUSED, Attempt
+from linkspec.backends.auditor import REFUSED, Attempt, Auditor
 from linkspec.backends.backend import Examination, request_of
 from linkspec.judge.link import LinkEvidence, examine_link
 from linkspec.judge.messages import names_symbol, quote
@@ -39,11 +39,13 @@ def examine(
     *,
     native: bool = True,
     linker: Linker | None = None,
+    auditor: Auditor[Any, Any] | None = None,
     predicted: Mapping[str, Any] | None = None,
     counts: Callable[[Finding], bool] = lambda _: True,
     is_known: Callable[[Finding], bool] = lambda _: False,
 ) -> AnyExamination:
-    """`linker` makes the control links, and `predicted` has the links that are planned already.
+    """`linker` makes the control links, `auditor` replaces the format's own, and `predicted` has
+    the links that are planned already.
 
     Only findings that count are kept. A known one does not keep later links from being examined."""
     found: AnyExamination = Examination(spec, build, links, native)
@@ -58,7 +60,7 @@ def examine(
         planned = predicted.get(name) if predicted else None
         found.predictions[name] = planned or found.backend.predict(link.step, build, dialect)
         follows_fault, earlier = any(map(counts, found.seen.findings)), len(found.contradictions)
-        has_output = _examine_step(found, link, linker)
+        has_output = _examine_step(found, link, auditor or found.backend.auditor, linker)
         # After a faulty output, what the model says of later links is not about the spec.
         if follows_fault and found.contradictions[earlier:]:
             del found.contradictions[earlier:]
@@ -89,7 +91,9 @@ def conclude(found: AnyExamination) -> CaseJudgement:
     )
 
 
-def _examine_step(found: AnyExamination, link: Link, linker: Linker | None) -> bool:
+def _examine_step(
+    found: AnyExamination, link: Link, auditor: Auditor[Any, Any], linker: Linker | None
+) -> bool:
     """True if there is an output to go on with."""
     name, seen, build, backend = link.step.output, found.seen, found.build, found.backend
     facts = found.spec.expect.get(name)
@@ -103,7 +107,7 @@ def _examine_step(found: AnyExamination, link: Link, linker: Linker | None) -> b
         return False
 
     request = request_of(link.step, build)
-    attempt = Attempt(backend.auditor, request, link.finished, link.output, linker)
+    attempt = Attempt(auditor, request, link.finished, link.output, linker)
     evidence = examine_link(attempt, prediction)
     seen.add(evidence.about(name, len(found.links) > 1 and evidence.audit is not None))
     if link.was_refused and not evidence.findings:

@@ -63,7 +63,7 @@ def _entry(result: Result) -> dict[str, object]:
 
 def finding_entry(finding: Finding) -> dict[str, object]:
     """Without its instances, of which there may be thousands."""
-    return {key: value for key, value in vars(finding).items() if key not in ("subject", "others")}
+    return {key: getattr(finding, key) for key in ("rule", "message", "details", "fact")}
 
 
 def as_junit(report: Report) -> str:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain
 
+from linkmodel.arch.read import read_image
 from linkmodel.formats.elf.image import Image
 from linkmodel.formats.errors import FormatError
 from linkmodel.link.options.command import Output
@@ -24,7 +25,7 @@ from linkspec.backends.elf.audit.result import Audit
 from linkspec.backends.elf.audit.script.check import check_script
 from linkspec.backends.elf.audit.script_allowances import spare_script
 from linkspec.backends.elf.audit.segments.expected import Expected
-from linkspec.backends.elf.audit.segments.header import load_output
+from linkspec.backends.elf.audit.segments.header import ImageReader, load_output
 from linkspec.backends.elf.audit.segments.options import unchecked_options
 from linkspec.backends.elf.audit.sites import dynamic, frames, identity, names, relocations
 from linkspec.backends.elf.audit.sites.partial_fields import settle_parts
@@ -34,7 +35,7 @@ from linkspec.backends.elf.audit.views import address_of, layout_of, sites_of
 from linkspec.results import Code, Finding, Observations
 
 
-def audit_output(plan: Plan, data: bytes) -> Audit:
+def audit_output(plan: Plan, data: bytes, read: ImageReader = read_image) -> Audit:
     """Whatever the data is, what is wrong with it comes back as findings."""
     if plan.command.output is Output.RELOCATABLE:
         result = check_partial(Expected.of(plan), data)
@@ -44,7 +45,7 @@ def audit_output(plan: Plan, data: bytes) -> Audit:
             confirms_resolution=partial(confirm_relocatable.confirm_resolution, plan, is_wrong),
             confirms_member=partial(confirm_relocatable.confirm_member, plan, is_wrong, data),
         )
-    image, seen = load_output(Expected.of(plan), data)
+    image, seen = load_output(Expected.of(plan), data, read)
     try:
         # A script with PHDRS may leave out PT_DYNAMIC, and with it what the loader is to do.
         is_hidden = plan.script.source.skipped and plan.is_dynamic and image and not image.dynamic

@@ -42,6 +42,8 @@ def summarise(faults: Iterable[Fault | Reason]) -> Observations:
             message = f"{first.message}, and {len(rest)} more like it" if rest else first.message
             seen.reasons.append(exempt(first.exemption, first.rule, message))
         else:
-            instances = [Finding(f.rule, f.message, f.details, subject=f.subject) for f in group]
+            instances = [
+                Finding(f.rule, f.message, f.details, subject=f.subject, kind=f.kind) for f in group
+            ]
             seen.findings.append(summary_of(instances))
     return seen

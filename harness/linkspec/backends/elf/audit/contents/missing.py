@@ -4,15 +4,18 @@ from contextlib import suppress
 from itertools import islice
 
 from linkmodel.formats.elf.abi import SHT
+from linkmodel.formats.elf.records import Segment
 from linkspec.backends.elf.audit.inputs.pieces import Piece, Reference, Role
 from linkspec.backends.elf.audit.layout import describe
 from linkspec.backends.elf.audit.layout.losing_definitions import LosingDefinitions
 from linkspec.backends.elf.audit.layout.recover import Recovery
 from linkspec.backends.elf.audit.layout.search import TooCostly
 from linkspec.backends.elf.audit.layout.solver import TELLING_BYTES, PlacementSolver
+from linkspec.backends.elf.audit.segments.program_headers import describe as describe_load
 from linkspec.backends.elf.audit.tally import Fault
 
 _MOST_HITS = 8
+_MOST_BYTES_CUT = 1 << 16
 
 
 def why_lost(losers: LosingDefinitions, piece: Piece) -> Fault | None:
@@ -36,6 +39,8 @@ def why_lost(losers: LosingDefinitions, piece: Piece) -> Fault | None:
         if other := next((p for p in sharing if solver.places[p] == votes[0][0]), None):
             message = f"{piece} was folded into {other}, whose bytes differ"
             return Fault("icf.folds-equals", "bytes", message, lines)
+    if short := _cut_short(solver, piece, [address for address, _ in votes]):
+        return short
     with suppress(TooCostly):
         if damage := _damage(recovery, piece, [address for address, _ in votes]):
             return damage
@@ -71,6 +76,29 @@ def _said(solver: PlacementSolver, address: int, voter: Reference | str) -> tupl
     who = voter if isinstance(voter, str) else describe.site(solver, voter)
     there = solver.occupancy.within(address, 1)
     return f"{who}  puts it at {address:#x}", *(f"{piece} is loaded there" for piece in there[:1])
+
+
+def _cut_short(solver: PlacementSolver, piece: Piece, voted: list[int]) -> Fault | None:
+    """The piece is in the file, where a segment would load it if its p_filesz were larger."""
+    image, pattern = solver.memory.image, piece.pattern
+    for load in sorted(image.loads, key=lambda load: -load.offset):
+        end = load.offset + load.filesz
+        offsets = [address - load.vaddr + load.offset for address in voted]
+        if pattern.weight >= TELLING_BYTES and not voted:
+            within, needle = pattern.needles()[0]
+            first = max(load.offset, end - piece.size + 1) + within
+            last = end + piece.size + _MOST_BYTES_CUT
+            offsets.append(image.data.find(needle, first, last) - within)
+        for offset in offsets:
+            stored = image.data[offset : offset + piece.size]
+            is_cut = load.offset <= offset < end + _MOST_BYTES_CUT and end < offset + piece.size
+            if is_cut and pattern.weight and len(stored) == piece.size and pattern.matches(stored):
+                message = f"{piece} ({piece.size} bytes) is in the file at {offset:#x}, but "
+                message += f"{describe_load(load)} has p_filesz {load.filesz:#x} and ends too soon"
+                needed = offset + piece.size - load.offset
+                details = (f"to hold it, p_filesz and p_memsz must be at least {needed:#x}",)
+                return Fault("layout.contents", "cut-short", message, details, f"{piece} is cut")
+    return None
 
 
 def _damage(recovery: Recovery, piece: Piece, voted: list[int]) -> Fault | None:
@@ -128,7 +156,8 @@ def _blank(
         with suppress(TooCostly):
             if piece.size and not (may_be_dropped or solver.votes.get(piece) or finder.gaps(piece)):
                 message = f"there is no room for the {piece.size} zero bytes of {piece}"
-                return Fault(common_rule(recovery, piece) or rule, "room", message)
+                details = ("the p_memsz of no writable segment leaves that much",)
+                return Fault(common_rule(recovery, piece) or rule, "room", message, details)
         return None
     address, voter = votes[0]
     lines = _said(solver, address, voter)
@@ -136,6 +165,9 @@ def _blank(
     reach = 2 * max(memory.arch.page_size, piece.align)
     if solver.occupancy.within(address, 1, piece.is_thread_local):
         return None
+    before = (segment for segment in finder.segments(piece) if segment.vaddr <= address)
+    if (load := max(before, key=lambda s: s.vaddr, default=None)) and not piece.is_thread_local:
+        lines += _wrong_field(load, address, piece.size)
     if memory.stored(address, piece.size, piece.is_thread_local) is not None:
         message = f"{piece} at {address:#x} is not loaded as zeros"
         return Fault(rule, "zero", message, lines) if solver.is_permitted(piece, address) else None
@@ -146,6 +178,16 @@ def _blank(
         message = f"{piece}, put at {address:#x}, lies in no segment's p_memsz"
         return Fault(rule, "end", message, lines)
     return None
+
+
+def _wrong_field(load: Segment, address: int, size: int) -> tuple[str, ...]:
+    """Which field of the segment keeps these bytes from being zeros."""
+    start, name = address - load.vaddr, describe_load(load)
+    if start + size > load.memsz:
+        return (f"{name} has p_memsz {load.memsz:#x}, and would need {start + size:#x}",)
+    if start < load.filesz:
+        return (f"{name} has p_filesz {load.filesz:#x}, so it is read from the file",)
+    return ()
 
 
 def common_rule(recovery: Recovery, piece: Piece) -> str | None:

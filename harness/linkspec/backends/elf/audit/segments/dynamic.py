@@ -84,7 +84,8 @@ def _check_tags(image: Image) -> Faults:
     for tag, companions in _COMPANIONS.items():
         for needed in companions:
             if tag in tags and needed not in tags:
-                yield Fault(_RULE, "lacks", f"there is a DT_{tag.name}, but no DT_{needed.name}")
+                message = f"there is a DT_{tag.name}, but no DT_{needed.name}"
+                yield Fault(_RULE, f"lacks DT_{needed.name}", message)
 
 
 def _check_formats(arch: Arch, image: Image) -> Faults:
@@ -97,7 +98,7 @@ def _check_formats(arch: Arch, image: Image) -> Faults:
     }
     for tag, value in fixed.items():
         if tags.get(tag, value) != value:
-            yield Fault(_RULE, "value", f"DT_{tag.name} is {tags[tag]}, not {value}")
+            yield Fault(_RULE, f"wrong DT_{tag.name}", f"DT_{tag.name} is {tags[tag]}, not {value}")
     other = arch.elf.rel if own.has_addends else arch.elf.rela
     if other.table_tag in tags and tags.get(other.size_tag) != 0:
         message = f"there is a DT_{other.table_tag.name}, but {arch.name} has only"

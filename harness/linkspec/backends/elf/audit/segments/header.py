@@ -3,6 +3,7 @@
 These checks need no layout and come first: nothing more can be said of a file that does not load.
 """
 
+from collections.abc import Callable
 from functools import reduce
 from operator import or_
 
@@ -35,7 +36,12 @@ _EI_VERSION, _EI_OSABI = 6, 7
 _LINUX_OSABIS = (0, 3)  # System V and GNU
 
 
-def load_output(link: Expected, data: bytes) -> tuple[Image | None, Observations]:
+ImageReader = Callable[[str, bytes], Image]
+
+
+def load_output(
+    link: Expected, data: bytes, read: ImageReader = read_image
+) -> tuple[Image | None, Observations]:
     """The image, whose tables are all known to parse, or None if the output cannot be loaded."""
     faults: list[Fault | Reason] = []
     plan, rule = link.plan, "structure.header"
@@ -44,10 +50,11 @@ def load_output(link: Expected, data: bytes) -> tuple[Image | None, Observations
         if (seen := summarise(link.excuse(faults))).findings:
             return None, seen
         rule = "structure.segments"
-        image = read_image(OUTPUT, data)
+        image = read(OUTPUT, data)
         faults += program_headers.check_loads(link, image)
         if (seen := summarise(link.excuse(faults))).findings:
             return None, seen
+        faults += _check_unread_fields(link, image.header)
         if plan:
             faults += check_flags(plan, image.header)
         faults += program_headers.check_other_segments(link, image)
@@ -81,10 +88,25 @@ def check_header(link: Expected, header: Header) -> Faults:
         yield Fault(rule, "class", message)
     if command.is_program:
         return  # The kernel reads neither of the rest.
-    if (header.ident[_EI_VERSION], header.version) != (1, 1):
-        yield Fault(rule, "version", "the header's ELF version is not 1")
+    yield from _check_version(header, "version")
     if header.ident[_EI_OSABI] not in _LINUX_OSABIS:
         yield Fault(rule, "abi", f"the header names OS ABI {header.ident[_EI_OSABI]}")
+
+
+def _check_version(header: Header, kind: str) -> Faults:
+    fields = {"e_ident[EI_VERSION]": header.ident[_EI_VERSION], "e_version": header.version}
+    for name, version in fields.items():
+        if version != 1:
+            message = f"the header's ELF version is not 1: {name} is {version}"
+            yield Fault("structure.header", kind, message)
+
+
+def _check_unread_fields(link: Expected, header: Header) -> Faults:
+    """Tools read these, but the file loads whatever they hold."""
+    if link.command.is_program:
+        yield from _check_version(header, "unread")
+    if header.ehsize != (size := class_of(header).ehdr.size):
+        yield Fault("structure.header", "unread", f"e_ehsize is {header.ehsize}, not {size}")
 
 
 def check_flags(plan: Plan, header: Header) -> Faults:

@@ -19,7 +19,7 @@ from linkspec.backends.elf.audit.tally import Fault, Faults
 
 _RULE = "structure.segments"
 _AT_MOST_ONE = (PT.PHDR, PT.INTERP, PT.DYNAMIC, PT.TLS, PT.GNU_EH_FRAME, PT.GNU_STACK)
-_READ_FROM_MEMORY = (PT.PHDR, PT.DYNAMIC, PT.TLS, PT.GNU_EH_FRAME)
+READ_FROM_MEMORY = (PT.PHDR, PT.DYNAMIC, PT.TLS, PT.GNU_EH_FRAME)
 _SPARE_ZEROS = 1 << 20
 _PATH_MAX = 4096
 _WIDEST_BASE = 38
@@ -66,10 +66,11 @@ def check_other_segments(link: Expected, image: Image) -> Faults:
     if link.plan:
         yield from _check_zeros(link.plan, image)
     for segment in image.segments:
-        if segment.type in _READ_FROM_MEMORY and segment.filesz and not _is_loaded(image, segment):
+        if segment.type in READ_FROM_MEMORY and segment.filesz and not _is_loaded(image, segment):
             message = f"PT_{PT(segment.type).name} at {segment.vaddr:#x} is not loaded"
-            yield Fault(_RULE, "unloaded", f"{message} from its offset {segment.offset:#x}")
-        elif segment.type in _READ_FROM_MEMORY and segment.filesz:
+            message += f" from its offset {segment.offset:#x}"
+            yield Fault(_RULE, "unloaded", message, (_why_unloaded(image, segment),))
+        elif segment.type in READ_FROM_MEMORY and segment.filesz:
             yield from check_readable(image, f"PT_{PT(segment.type).name}", segment.vaddr)
     yield from _check_program_headers(link.command, image)
     yield from _check_interpreter(link, image)
@@ -94,6 +95,10 @@ def _check_order(image: Image) -> Faults:
     for early in (PT.PHDR, PT.INTERP):
         if early in types and PT.LOAD in types[: types.index(early)]:
             yield Fault(_RULE, "late", f"PT_{early.name} comes after a PT_LOAD")
+    if image.interpreter and image.header.type == ET.DYN and PT.PHDR in types:
+        for kind in (PT.INTERP, PT.DYNAMIC, PT.TLS):
+            if kind in types[: types.index(PT.PHDR)]:
+                yield Fault(_RULE, "late", f"PT_PHDR comes after PT_{kind.name}")
 
 
 def _check_base(link: Expected, image: Image) -> Faults:
@@ -161,6 +166,15 @@ def _is_loaded(image: Image, part: Segment) -> bool:
         and part.vaddr + part.filesz <= load.vaddr + load.filesz
         and part.vaddr - part.offset == load.vaddr - load.offset
     )
+
+
+def _why_unloaded(image: Image, part: Segment) -> str:
+    load = image.load_at(part.vaddr)
+    if load is None:
+        return "no PT_LOAD holds its p_vaddr"
+    if (offset := part.vaddr - load.vaddr + load.offset) != part.offset:
+        return f"its p_offset should be {offset:#x}, from which {describe(load)} loads that address"
+    return f"its p_filesz {part.filesz:#x} runs past the p_filesz of {describe(load)}"
 
 
 def _check_program_headers(command: Command, image: Image) -> Faults:

@@ -214,7 +214,9 @@ def _finding(losers: LosingDefinitions, rule: str, group: list[WrongSite]) -> Fi
     named = (str(site.reference) for site in group[_MOST_SITES_DESCRIBED:])
     described += (Finding(rule, name, subject=name) for name in named)
     message = describe.site(solver, reference)
-    return Finding(rule, message, tuple(details), subject=str(reference), others=tuple(described))
+    kind = "loser" if loser else solver.plan.arch.relocation_name(reference.relocation.type)
+    subject = str(reference)
+    return Finding(rule, message, (*details,), subject=subject, others=(*described,), kind=kind)
 
 
 def _anchor(solver: PlacementSolver, reference: Reference, trace: Trace) -> str | None:
