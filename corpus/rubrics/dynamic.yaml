@@ -33,6 +33,7 @@ stages:
 
   form:
     title: Well-formed headers
+    form: true
     points: 2
     needs: plain-call
     cases:

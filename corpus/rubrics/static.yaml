@@ -27,7 +27,7 @@ cpus:
          R_RISCV_JAL, R_RISCV_RVC_BRANCH, R_RISCV_RVC_JUMP]
 
 # A fault that would show in most outputs is marked only where `enforce` says.
-ignore: [table.*, layout.alignment, resolution.common-alignment, structure.stack]
+ignore: [table.*, layout.alignment, resolution.common-alignment]
 
 handout:
   options: [-o]
@@ -47,6 +47,7 @@ stages:
 
   form:
     title: Well-formed headers
+    form: true
     points: 2
     needs: exit
     cases:

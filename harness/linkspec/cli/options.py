@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from enum import StrEnum
 from functools import partial
 from pathlib import Path
 from typing import Annotated, NoReturn
@@ -16,6 +17,12 @@ HOST_ARCH = host.HOST_ARCH
 CORES = len(os.sched_getaffinity(0))
 LINKER_HELP = "A name, a path, a quoted command that may hold {inputs} and {output}, or 'model'."
 _ARCH_HELP = "The CPU to build for. `gcc` and `ld` then mean its own."
+
+
+class Mechanism(StrEnum):
+    BUBBLEWRAP = "bubblewrap"
+    LANDLOCK = "landlock"
+    NONE = "none"
 
 
 def writable(path: Path | None) -> Path | None:
@@ -61,6 +68,7 @@ _report_file = partial(Option, metavar="FILE", callback=writable)
 JsonFile = Annotated[Path | None, _report_file("--json", help="Write the results as JSON.")]
 JunitFile = Annotated[Path | None, _report_file("--junit", help="Write them as JUnit XML.")]
 HtmlFile = Annotated[Path | None, _report_file("--html", help="Write them as a page.")]
+Confinement = Annotated[Mechanism | None, Option(help="Default: bubblewrap, or else Landlock.")]
 Seed = Annotated[str, Option(metavar="TEXT", help="Varies the specs that have `vary`.")]
 
 

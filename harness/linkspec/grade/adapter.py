@@ -7,24 +7,29 @@ import signal
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
-from linkspec.grade.exercise import Exercise, judge_linker
+from linkspec.grade.exercise import Exercise
 from linkspec.grade.format import Rubric
-from linkspec.grade.outcome import Call, CaseOutcome, Status, excerpt
+from linkspec.grade.judging import judge_linker
+from linkspec.grade.outcome import CaseOutcome, Refusal, Status, excerpt
 from linkspec.sandbox.confinement import Confinement
 from linkspec.sandbox.errors import ConfinementError, Rejected
 from linkspec.sandbox.install import Program, install
 from linkspec.sandbox.limits import BUILD_LIMITS, Limits, Ran
 from linkspec.sandbox.linker import ConfinedLinker
+from linkspec.toolchain.linker import Linker
+from linkspec.toolchain.process import Finished
 
 _MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
 _ARCHIVES = (".zip", ".tar", ".tgz", ".gz", ".xz", ".bz2", ".7z", ".rar")
 _COULD_NOT_START = (126, 127)
-# How Python, Perl, glibc's loader and shells report something missing.
-_LACKS = re.compile(
-    rb"ModuleNotFoundError|ImportError|Can't locate \S+ in @INC|' not found \(required by"
-    rb"|: \d+: \S+: not found|: command not found"
+# How Python, Perl and glibc's loader, and then shells, report something missing.
+_LACKS_LIBRARY = re.compile(
+    rb"No module named \S+|Can't locate \S+ in @INC|version \S+ not found(?= \(required by)"
+    rb"|(?<= )lib\S*\.so\S*: cannot open shared object file"
 )
+_LACKS_PROGRAM = re.compile(rb": \d+: \S+: not found|: command not found")
 # How sh and make report a missing build tool, which is not the student's fault.
 _MISSING_TOOL = re.compile(
     r": (make|cmake|cc|gcc|g\+\+|c\+\+|clang|clang\+\+|cargo|rustc|go|javac|ghc|ocamlfind|zig)"
@@ -36,22 +41,38 @@ _UPLOAD_LITTER = ("__MACOSX", ".")
 
 
 @dataclass(frozen=True)
-class _Adapted(ConfinedLinker):
+class AdaptedLinker(Linker):
+    confined: ConfinedLinker = field(kw_only=True)
     abort_is_refusal: bool = field(default=False, kw_only=True)
-    commands: list[list[str]] = field(default_factory=list, kw_only=True)
     runs: list[Ran] = field(default_factory=list, kw_only=True)
 
-    def command(self, arguments: Sequence[str]) -> list[str]:
-        self.commands.append(super().command(arguments))
-        return self.commands[-1]
-
-    def link(self, arguments: Sequence[str], folder: Path) -> Ran:
-        self.runs.append(ran := super().link(arguments, folder))
+    def link(self, arguments: Sequence[str], folder: Path) -> Finished:
+        self.runs.append(ran := self.confined.link(arguments, folder))
         aborted = ran.signal == signal.SIGABRT.name or ran.status == 128 + signal.SIGABRT
-        return replace(ran, status=1, signal=None) if self.abort_is_refusal and aborted else ran
+        if self.abort_is_refusal and aborted:
+            return Refusal(1, None, ran.stdout, ran.stderr, account="aborted, as it does to refuse")
+        return ran
 
 
-def install_submission(rubric: Rubric, confinement: Confinement, path: Path) -> Program:
+class Installed(NamedTuple):
+    program: Program
+    finisher: Program | None
+    """GNU ld, if gcc supplies the start-up code. It reads the student's file, so it is confined."""
+
+    def linkers(self, rubric: Rubric) -> tuple[AdaptedLinker, AdaptedLinker | None]:
+        adapter, limits = rubric.adapter, Limits(**dict(rubric.limits))
+        call = "LINKER", adapter.arguments
+        confined = ConfinedLinker(*call, program=self.program, limits=limits, lands=adapter.output)
+        own = AdaptedLinker(*call, confined=confined, abort_is_refusal=adapter.abort_is_refusal)
+        if self.finisher is None:
+            return own, None
+        gnu = ConfinedLinker("GNU ld", (), program=self.finisher)
+        return own, AdaptedLinker(gnu.name, (), confined=gnu, runs=own.runs)
+
+
+def install_submission(
+    rubric: Rubric, confinement: Confinement, path: Path, gnu: Linker
+) -> Installed:
     """Raises Rejected, which is the student's fault, or ConfinementError, which is not."""
     build = rubric.build
     if path.suffix in _ARCHIVES and path.is_file() and not build.command:
@@ -62,7 +83,7 @@ def install_submission(rubric: Rubric, confinement: Confinement, path: Path) -> 
     command = build.command or ("make" if has_makefile else "")
     limits = replace(BUILD_LIMITS, seconds=build.seconds, memory_mb=build.memory_mb)
     try:
-        return install(
+        program = install(
             confinement,
             path,
             entry=build.linker,
@@ -72,8 +93,12 @@ def install_submission(rubric: Rubric, confinement: Confinement, path: Path) -> 
         )
     except Rejected as rejected:
         if (tool := _MISSING_TOOL.search(rejected.log)) and not shutil.which(tool[1]):
-            raise ConfinementError(f"its build needs {tool[1]}, which is not installed") from None
+            reason = f"its build needs {tool[1]}, which is not installed"
+            raise ConfinementError(reason, rejected.log) from None
         raise
+    if rubric.startup == "given":
+        return Installed(program, None)
+    return Installed(program, install(confinement, Path(gnu.words[0]), trusted=True))
 
 
 def _unwrapped(path: Path) -> Path:
@@ -85,30 +110,35 @@ def _unwrapped(path: Path) -> Path:
     return inside[0] if is_wrapper else path
 
 
-def try_case(rubric: Rubric, program: Program, exercise: Exercise, scratch: Path) -> CaseOutcome:
-    linker = _Adapted(
-        "submission",
-        rubric.adapter.arguments,
-        program=program,
-        limits=Limits(**dict(rubric.limits)),
-        lands=rubric.adapter.output,
-        abort_is_refusal=rubric.adapter.abort_is_refusal,
-    )
-    outcome = judge_linker(exercise, linker, scratch)
+def try_case(
+    rubric: Rubric, installed: Installed, exercise: Exercise, scratch: Path
+) -> CaseOutcome:
+    linker, finisher = installed.linkers(rubric)
+    outcome = judge_linker(exercise, linker, scratch, finisher)
     runs = linker.runs
-    calls = tuple(
-        Call(tuple(words), ran.ending, excerpt(ran.stderr + ran.stdout))
-        for words, ran in zip(linker.commands, runs, strict=True)
-    )
+    if reason := machine_fault(runs):
+        return CaseOutcome(Status.UNGRADED, reason=reason, stalled=True)
+    failed = [ran for ran in runs if ran.status != 0]
+    libraries = (_LACKS_LIBRARY.search(ran.stderr[-_LAST_WORDS:]) for ran in failed)
     return replace(
         outcome,
-        calls=() if outcome.status is Status.PASS else calls,
         hung=any(ran.limit in ("time", "idle") for ran in runs),
-        lacked=outcome.status is not Status.PASS and any(map(_lacked_something, runs)),
+        stalled=any(ran.limit == "idle" for ran in runs),
+        lacked=any(map(_lacked_something, failed)),
+        lacked_library=next((excerpt(found[0]) for found in libraries if found), ""),
         cpu_seconds=sum(ran.cpu_seconds for ran in runs),
     )
 
 
+def machine_fault(runs: Sequence[Ran]) -> str:
+    """Why these runs say nothing of the submission, if that is so."""
+    for ran in (ran for ran in runs if ran.is_machine_fault):
+        killed = "was killed from outside, as happens when the machine runs out of memory"
+        return f"it {killed if ran.killed else ran.ending}"
+    return ""
+
+
 def _lacked_something(ran: Ran) -> bool:
     never_began = bool(ran.stopped and not ran.limit) or ran.status in _COULD_NOT_START
-    return never_began or bool(_LACKS.search(ran.stderr[-_LAST_WORDS:]))
+    words = ran.stderr[-_LAST_WORDS:]
+    return never_began or bool(_LACKS_LIBRARY.search(words) or _LACKS_PROGRAM.search(words))

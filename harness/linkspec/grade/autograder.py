@@ -1,8 +1,6 @@
 """The zip that Gradescope builds an autograder from. It carries this linkspec and the rubric."""
 
 import io
-import json
-import os
 import shlex
 import zipfile
 from collections.abc import Iterator, Mapping
@@ -10,8 +8,9 @@ from importlib.metadata import requires
 from pathlib import Path
 
 from linkmodel.arch import ARCHES
+from linkspec.grade.assignment import Assignment
 from linkspec.grade.exercise import Exercise
-from linkspec.grade.rubric import Assignment, RubricEntry
+from linkspec.grade.packing import packed_rubric
 from linkspec.shipped import CORPUS, PACKAGES, SPECS
 
 # Gradescope stops a run after 10 minutes by default, and then it scores nothing.
@@ -51,10 +50,10 @@ def autograder_zip(
     """Without a seed, each submission gets its own, so that feedback cannot be replayed."""
     given = {"--seed": seed, "--confinement": mechanism}
     options = "".join(f" {k}={shlex.quote(v)}" for k, v in given.items() if v is not None)
-    place = f"rubric/{assignment.files[-1].name}"
-    rubric = shlex.quote(f"source/{place}")
+    rubric, last = "source/rubric/rubric.yaml", assignment.rubric.up_to
     if not assignment.is_own:
         rubric = f"{assignment.name} --arch {assignment.rubric.arch}"
+        rubric += f" --up-to {last}" if last else ""
     triple = ARCHES[assignment.rubric.arch].triple
     needed = (line for line in requires("linkspec") or () if "extra ==" not in line)
     scripts = {
@@ -65,7 +64,8 @@ def autograder_zip(
     files["requirements.txt"] = "".join(f"{line}\n" for line in needed).encode()
     files |= {f"lib/{name}": path.read_bytes() for name, path in _own_files()}
     if assignment.is_own:
-        files |= _rubric_files(assignment, cases, place)
+        own = packed_rubric(assignment, cases, "rubric.yaml")
+        files |= {f"rubric/{name}": data for name, data in own.items()}
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
         for name, data in files.items():
@@ -80,32 +80,3 @@ def _own_files() -> Iterator[tuple[str, Path]]:
         for path in sorted(root.rglob("*")):
             if path.is_file() and "__pycache__" not in path.parts:
                 yield f"{name}/{path.relative_to(root)}", path
-
-
-def _rubric_files(
-    assignment: Assignment, cases: Mapping[str, Exercise], place: str
-) -> dict[str, bytes]:
-    """One rubric that extends no other, and a copy of each spec with the files that it names."""
-    files: dict[str, bytes] = {}
-    stages: dict[str, list[object]] = {}
-    for entry in assignment.entries:
-        sources = cases[entry.id].spec.sources.values()
-        paths = [entry.file, *(source.file for source in sources if source.file)]
-        plain = [Path(os.path.normpath(path)) for path in paths]
-        root = os.path.commonpath([path.parent for path in plain])
-        names = [f"specs/{entry.id}/{path.relative_to(root)}" for path in plain]
-        files |= {f"rubric/{n}": p.read_bytes() for n, p in zip(names, paths, strict=True)}
-        address = names[0] + entry.spec.name.removeprefix(entry.file.name)
-        earlier = [other.id for other in assignment.entries[: assignment.entries.index(entry)]]
-        stages.setdefault(entry.stage, []).append(_case(entry, address, earlier))
-    flat = assignment.rubric.model_dump(
-        mode="json", exclude={"extends", "without", "hide", "stages"}, exclude_none=True
-    )
-    flat["stages"] = {s: {"title": assignment.stage_title(s), "cases": stages[s]} for s in stages}
-    return files | {place: json.dumps(flat, indent=1, ensure_ascii=False).encode()}
-
-
-def _case(entry: RubricEntry, spec: str, earlier: list[str]) -> dict[str, object]:
-    case = {"spec": spec, "points": entry.points, "hidden": entry.hidden, "given": entry.given}
-    case |= {"needs": [n for n in entry.needs if n in earlier], "enforce": entry.enforce}
-    return case | ({"twin": entry.twin} if entry.twin else {})

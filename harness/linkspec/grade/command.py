@@ -2,87 +2,165 @@
 
 import tempfile
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from linkspec.explain.layout import counted, shortened
 from linkspec.grade import platforms
+from linkspec.grade.assignment import Assignment, ends_with
 from linkspec.grade.autograder import autograder_zip
+from linkspec.grade.causes import main_cause
+from linkspec.grade.commands import for_a_student, for_this_user
+from linkspec.grade.exercise import lay_files
 from linkspec.grade.feedback import as_text
-from linkspec.grade.folder import new_seed, open_grades_folder
+from linkspec.grade.folder import UnusableFolder, new_seed, open_grades_folder, require_empty
+from linkspec.grade.gradebook import Change, Gradebook
 from linkspec.grade.grading_run import GradingRun
-from linkspec.grade.handout import items
+from linkspec.grade.kit import kit_files, kit_seed
+from linkspec.grade.marking import grade_of
 from linkspec.grade.outcome import Status
 from linkspec.grade.pages import Pages
-from linkspec.grade.score import Grade, tidy
-from linkspec.grade.submissions import Submission
-from linkspec.grade.tables import as_csv, as_json
+from linkspec.grade.requirements import items, unannounced
+from linkspec.grade.score import Grade, shown
+from linkspec.grade.submissions import Submission, find_submissions
+from linkspec.grade.tables import as_csv, as_json, changes_as_csv
 from linkspec.report.files import write_report
 from linkspec.report.terminal import Terminal
 from linkspec.report.text import abridged
+from linkspec.spec.errors import SpecError
 
 _CAVEATS = {
     "fixed": "no `vary`, so a stored output could pass",
     "unmarked": "facts about an output's sections and symbols go unmarked, as table.* is ignored",
 }
+_CLASS_FILES = ("grades.csv", "grades.json", "changes.csv", "index.html", "handout.txt")
+_STUDENT_FILES = (
+    "students/{}.html",
+    "gradescope/{}/results.json",
+    "prairielearn/{}/results.json",
+    "autolab/{}.txt",
+)
+_MOST_CHANGES_TOLD = 8
 
 
-def try_rubric(grading: GradingRun, zip: Path | None) -> None:
-    entries, terminal, seed = grading.assignment.entries, grading.terminal, grading.seed
+@dataclass(frozen=True)
+class Request:
+    """What the user asked for."""
+
+    rubric: Assignment
+    """The whole of it."""
+    keywords: Sequence[str]
+    jobs: int
+    seed: str | None
+    mechanism: str | None
+    up_to: str | None
+    options: Sequence[str]
+    """Those that a suggested command must repeat."""
+
+    @property
+    def wanted(self) -> list[str]:
+        return [entry.id for entry in self.rubric.milestone().only(self.keywords or [""]).entries]
+
+    def grading(self, marked: Sequence[str] = ()) -> GradingRun:
+        """Its reports have the wanted cases, and those that the grades folder has marks for."""
+        assignment = self.rubric.milestone(marked).keeping({*self.wanted, *marked})
+        return GradingRun(assignment, self.jobs, Terminal(), self.seed, self.mechanism)
+
+
+def try_rubric(request: Request, zip: Path | None, kit: Path | None) -> None:
+    grading = request.grading()
+    assignment, terminal, entries = grading.assignment, grading.terminal, grading.assignment.entries
+    if kit:
+        require_empty(kit)
+        if not any(entry.points for entry in assignment.public().entries):
+            raise UnusableFolder("a kit needs a public case with points, and the rubric has none")
+    seed = new_seed() if request.seed is None else request.seed
     with (
         tempfile.TemporaryDirectory(prefix="linkspec-") as scratch,
         terminal.progress(len(entries), in_logs=True) as grading.advance,
     ):
-        cases = grading.qualify(new_seed() if seed is None else seed, Path(scratch))
+        cases = grading.qualify(kit_seed(seed) if kit else seed, Path(scratch))
+    if not request.keywords and (problems := list(unannounced(assignment, cases))):
+        raise SpecError(*problems)
     terminal.say(grading.handout)
     _warn(grading)
-    points = tidy(sum(entry.points for entry in entries))
+    if not (request.keywords or any(entry.form for entry in entries)):
+        terminal.say("note: no case has `form: true`, so faults of form cost nothing", "yellow")
+    points = shown(sum(entry.points for entry in entries))
     is_model_only = items(grading.requirements, "model-only")
     who = "The model earns" if is_model_only else "The model and GNU ld earn"
-    terminal.say(f"{who} {points} of {points} points, on {len(entries)} cases.", "green")
+    terminal.say(f"{who} {points} of {points} points, on {counted(len(entries), 'case')}.", "green")
     if zip:
-        write_report(zip, autograder_zip(grading.assignment, cases, seed, grading.mechanism))
+        write_report(zip, autograder_zip(assignment, cases, request.seed, request.mechanism))
         terminal.say(f"The autograder for Gradescope is {zip}")
+    if kit:
+        kit.mkdir(parents=True, exist_ok=True)
+        lay_files(kit_files(assignment, cases, grading.compiler), kit)
+        terminal.say(f"The student kit is in {kit}")
 
 
 def grade_class(
-    grading: GradingRun, submissions: Sequence[Submission], out: Path, deadline: float | None
-) -> int:
-    """Returns the exit status."""
-    terminal = grading.terminal
+    request: Request, paths: Sequence[Path], out: Path, deadline: float | None
+) -> tuple[GradingRun, int]:
+    """With the exit status, which is about the wanted cases of these submissions."""
     with open_grades_folder(out) as folder:
-        grading.run(submissions, folder, deadline)
-        if not grading.has_recalled and folder.published():
-            terminal.say(
-                "It stopped while qualifying the rubric. The reports are still the last run's.",
-                "yellow",
-            )
-            return 2
-        grades = grading.grades()
-        folder.publish(_reports(grading, grades))
+        before = folder.gradebook()
+        if not (submissions := find_submissions(paths, out, before.grades)):
+            raise UnusableFolder("--out must not be the submission itself")
+        grading = request.grading([mark.id for grade in before.grades for mark in grade.marks])
+        own = [name.format(each.slug) for each in submissions for name in _STUDENT_FILES]
+        folder.require_own([*_CLASS_FILES, *own])
+        grading.run(submissions, request.wanted, folder, deadline)
+        terminal = grading.terminal
+        if not grading.has_recalled and before.grades:
+            why = "It stopped while qualifying the rubric. The reports are still the last run's."
+            terminal.say(why, "yellow")
+            return grading, 2
+        grades = [
+            grade_of(grading.assignment, s, before.grade_of(s.submission.name), grading.stopped)
+            for s in grading.states
+        ]
+        book = before.updated(grades)
+        folder.require_own([*_CLASS_FILES, *own])
+        folder.publish(book, _reports(grading, book, grades))
     _warn(grading)
+    _warn_of_set_up(request, grading, book, submissions)
     if len(grades) == 1:
-        terminal.say("\n" + as_text(grading.assignment, grades[0]) + "\n")
+        commands = for_this_user(request.rubric, submissions[0], request.options, request.up_to)
+        tried = tuple(
+            mark for mark in grades[0].marks if mark.id in request.wanted or mark.shown_by
+        )
+        terminal.say("\n" + as_text(replace(grades[0], marks=tried), commands) + "\n")
+    changes = {change.name: change for change in book.changes[len(before.changes) :]}
     for grade in grades:
-        _summarise(grade, terminal)
-    if not all(grade.total.is_final for grade in grades):
-        return 2
-    return 0 if all(m.status is Status.PASS for grade in grades for m in grade.marks) else 1
+        _summarise(grade, changes.get(grade.name), terminal)
+    wanted = set(request.wanted)
+    statuses = {mark.status for grade in grades for mark in grade.marks if mark.id in wanted}
+    return grading, 2 if Status.UNGRADED in statuses else 0 if statuses == {Status.PASS} else 1
 
 
-def _reports(grading: GradingRun, grades: Sequence[Grade]) -> Iterator[tuple[str, str]]:
-    """Each file of the grades folder, with its text."""
+def _reports(
+    grading: GradingRun, book: Gradebook, grades: Sequence[Grade]
+) -> Iterator[tuple[str, str]]:
+    """The class's files, and those of the submissions that this run graded, with their texts."""
     assignment, pages = grading.assignment, Pages(grading)
-    yield "grades.csv", as_csv(grades)
-    yield "grades.json", as_json(grading, grades)
-    yield "index.html", pages.overview(grades)
-    if grading.requirements:
-        yield "handout.txt", grading.handout
-    for grade in grades:
-        slug = grade.state.submission.slug
-        yield f"students/{slug}.html", pages.student(grade)
-        results = platforms.gradescope(assignment, grade, grading.confinement)
-        yield f"gradescope/{slug}/results.json", results
-        yield f"prairielearn/{slug}/results.json", platforms.prairielearn(assignment, grade)
-        yield f"autolab/{slug}.txt", platforms.autolab(assignment, grade)
+    changes = changes_as_csv(book.changes) if book.changes else ""
+    tables = as_csv(book.grades), as_json(grading, book.grades), changes
+    files = zip(_CLASS_FILES, (*tables, pages.overview(book), grading.handout), strict=True)
+    yield from ((name, text) for name, text in files if text)
+    for state, grade in zip(grading.states, grades, strict=True):
+        on_page = for_a_student(assignment, state.submission.path, shows_inputs=True)
+        # A platform takes resubmissions, which a fixed seed would grade on the same inputs.
+        commands = replace(on_page, shows_inputs=grading.seed is None)
+        texts = (
+            pages.student(grade, state.cases, on_page),
+            platforms.gradescope(grade, commands, grading.confinement),
+            platforms.prairielearn(grade, commands),
+            platforms.autolab(grade, commands),
+        )
+        yield from zip(
+            (name.format(state.submission.slug) for name in _STUDENT_FILES), texts, strict=True
+        )
 
 
 def _warn(grading: GradingRun) -> None:
@@ -91,15 +169,36 @@ def _warn(grading: GradingRun) -> None:
             grading.terminal.say(f"note: {abridged(cases)}: {caveat}", "yellow")
 
 
-def _summarise(grade: Grade, terminal: Terminal) -> None:
+def _warn_of_set_up(
+    request: Request, grading: GradingRun, book: Gradebook, submissions: Sequence[Submission]
+) -> None:
+    """A rubric that was in use still grades a class. Its handout lists what hidden cases need."""
+    notes: list[str] = []
+    if grading.cases and not request.keywords:
+        notes += map(str, unannounced(grading.assignment, grading.cases))
+    paths = [*(each.path for each in submissions), *(Path(g.path or g.name) for g in book.grades)]
+    for name in request.rubric.rubric.submissions:
+        if len(paths) > 2 and not any(ends_with(path, name) for path in paths):
+            notes.append(f"the rubric has keys for the submission {name}, and there is none such")
+    for note in notes:
+        grading.terminal.say(f"note: {note}", "yellow")
+
+
+def _summarise(grade: Grade, change: Change | None, terminal: Terminal) -> None:
     whole = grade.total
-    first = {mark.status: mark for mark in reversed(grade.marks)}
-    failed = [mark.entry.id for mark in grade.visible if mark.status is Status.FAIL]
-    why = grade.problem
-    if Status.UNGRADED in first:
-        why = first[Status.UNGRADED].outcome.reason
-    elif failed and not why:
+    ungraded = [mark.reason for mark in grade.marks if mark.status is Status.UNGRADED]
+    failed = [mark.id for mark in grade.visible if mark.status is Status.FAIL]
+    why = next(iter(ungraded), grade.problem)
+    if not why and (cause := main_cause(replace(grade, marks=tuple(grade.visible)))):
+        why = f"mostly one cause: {cause.name}"
+    elif not why and failed:
         why = f"first failure: {failed[0]}"
     style = "yellow" if not whole.is_final else "green" if whole.earned == whole.most else ""
-    line = f"{grade.name}: {whole}   {why}" if why else f"{grade.name}: {whole}"
-    terminal.say(line.replace("\n", "\\n"), style)
+    was = f" (was {change.old})" if change else ""
+    terminal.say(f"{grade.name}: {whole}{was}   {why}".rstrip().replace("\n", "\\n"), style)
+    told = [f"{case}: was {old}, now {new}" for case, old, new in change.cases] if change else []
+    for line in shortened(told, _MOST_CHANGES_TOLD):
+        terminal.say(f"  {line}")
+    if kept := sum(mark.is_kept for mark in grade.marks):
+        note = f"{counted(kept, 'case')} not tried, and marked before it or the set-up changed"
+        terminal.say(f"  {note}", "yellow")

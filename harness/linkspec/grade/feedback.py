@@ -1,44 +1,63 @@
-"""What a student is told of a case, as text, and the files with which to repeat it."""
+"""What a student is told, as text. It starts with the cause that costs them most."""
 
-import gzip
-import io
-import shlex
-import tarfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 
-from linkspec.grade.exercise import Exercise
-from linkspec.grade.outcome import Call, Status
-from linkspec.grade.rubric import Assignment
-from linkspec.grade.score import Grade, Mark, by_stage, total
-from linkspec.report.text import printable
-from linkspec.rules import RULES
+from linkspec.explain.layout import counted, indented, prose
+from linkspec.grade.causes import Cause, leading_causes
+from linkspec.grade.commands import Commands, command_of
+from linkspec.grade.outcome import Status
+from linkspec.grade.score import Grade, Mark, by_stage, shown, total
+from linkspec.report.text import abridged, printable, says
+from linkspec.results import Finding
 
 
-def title_of(grade: Grade, mark: Mark) -> str:
-    case = grade.state.cases.get(mark.entry.id)
-    return case.spec.title if case else ""
+def likeliest_cause(grade: Grade) -> Cause | None:
+    """Of the public cases that were tried and failed."""
+    failed = (mark for mark in grade.visible if mark.status in (Status.FAIL, Status.BLOCKED))
+    return next((cause for cause in leading_causes(failed) if cause.marks[0].findings), None)
 
 
-def command_of(call: Call) -> str:
-    return shlex.join(["$LINKER", *call.arguments]).replace("'$LINKER'", '"$LINKER"', 1)
+def statement(cause: Cause) -> str:
+    """In terms of the student's own output."""
+    return cause.finding.message if cause.finding else f"your linker {cause.name}"
 
 
-def again(assignment: Assignment, mark: Mark) -> str:
-    """The command has no seed, as the seed would give away every case, hidden ones too."""
-    rubric = shlex.quote(assignment.files[-1].name if assignment.is_own else assignment.name)
-    return f'linkspec grade {rubric} "$LINKER" -k {shlex.quote(mark.entry.id)}'
+def cost(cause: Cause) -> str:
+    points = f"{shown(cause.points)} point{'' if cause.points == 1 else 's'}"
+    return f"{counted(len(cause.marks), 'case')}, {points}"
 
 
-def explain(mark: Mark) -> list[str]:
-    outcome = mark.outcome
-    lines = [outcome.reason] if outcome.reason else []
-    for call in outcome.calls:
-        lines += [f"{command_of(call)}   {call.ending}", *_quoted(call.said)]
-    for finding in outcome.findings:
-        lines += [finding.message, *(f"  {detail}" for detail in own_details(finding.details))]
-    rules = dict.fromkeys(finding.rule for finding in outcome.findings)
-    lines += (f"rule {rule}: {RULES[rule].says}" for rule in rules)
+def opening(grade: Grade) -> list[str]:
+    """What is wrong with the submission as a whole, and then the likeliest cause in full."""
+    lines = (
+        [f"{grade.name}: {grade.problem}", *_quoted(grade.build_log), ""] if grade.problem else []
+    )
+    if cause := likeliest_cause(grade):
+        lines += [f"Likeliest cause: {statement(cause)} ({cost(cause)})", ""]
+        lines += [*_in_full(grade, cause.marks[0]), ""]
     return [printable(line) for line in lines]
+
+
+def explain(grade: Grade, mark: Mark, with_headers: bool = True) -> list[str]:
+    """All that is known of one case."""
+    outcome = grade.source_of(mark).outcome
+    lines = [mark.reason] if mark.reason else []
+    lines += _findings(mark.findings)
+    if mark.hint:
+        lines.append(mark.hint)
+    if with_headers and mark.findings and outcome.headers:
+        lines += ["the program headers that your linker wrote:"]
+        lines += indented(outcome.headers.splitlines())
+    lines += (f"rule {rule}: {says(rule)}" for rule in dict.fromkeys(f.rule for f in mark.findings))
+    if formal := uncharged(mark):
+        lines += ["This fault of form costs nothing in this case:", *indented(_findings(formal))]
+    for call in outcome.calls if mark.findings else ():
+        lines += [f"{command_of(call, 'LINKER')}   {call.ending}", *_quoted(call.said)]
+    return [printable(line) for line in lines]
+
+
+def uncharged(mark: Mark) -> list[Finding]:
+    return [finding for finding in mark.outcome.of_form if finding not in mark.findings]
 
 
 def own_details(details: Iterable[str]) -> list[str]:
@@ -46,43 +65,64 @@ def own_details(details: Iterable[str]) -> list[str]:
     return [detail for detail in details if not detail.startswith("it said: ")]
 
 
-def as_text(assignment: Assignment, grade: Grade) -> str:
-    """The failures in full, and then each stage in a line. It has nothing of hidden cases."""
-    lines = []
-    if grade.problem:
-        lines += [f"{grade.name}: {grade.problem}", *_quoted(grade.state.build_log), ""]
-    for mark in grade.visible:
-        was_tried = mark.entry.id in grade.state.outcomes
-        if mark.status in (Status.FAIL, Status.UNGRADED) and was_tried:
-            lines.append(f"{mark.status.upper()} {mark.entry.id}   {title_of(grade, mark)}")
-            lines += [*(f"  {line}" for line in explain(mark)), ""]
+def as_text(grade: Grade, commands: Commands) -> str:
+    """The failures, and then each stage in a line. It has nothing of hidden cases."""
+    lines, cause = opening(grade), likeliest_cause(grade)
+    others = [mark for mark in grade.visible if not (cause and mark is cause.marks[0])]
+    told = {cause.name} if cause else set()
+    for mark in (mark for mark in others if mark.status is Status.FAIL):
+        lines += [*_in_full(grade, mark, with_headers=not told.issuperset(mark.causes)), ""]
+        told.update(mark.causes)
+    for status in (Status.BLOCKED, Status.UNGRADED):
+        lines += _in_brief([m for m in others if m.status is status and m.reason != grade.problem])
+    if not any(mark.shown_by or mark.findings for mark in grade.visible):
+        lines += _uncharged_form(grade)
+    lines += _stages(grade)
+    if cause:
+        lines += ["", f"Start with {cause.marks[0].id}: {statement(cause)}"]
+        lines += commands.both(grade.source_of(cause.marks[0]))
+    return printable("\n".join(lines))
+
+
+def _in_full(grade: Grade, mark: Mark, with_headers: bool = True) -> list[str]:
+    headline = f"{mark.status.upper()} {mark.id}   {mark.title}"
+    return [headline, *indented(explain(grade, mark, with_headers))]
+
+
+def _in_brief(marks: Sequence[Mark]) -> Iterator[str]:
+    """Each case's own findings. Cases of which there is the same to say are listed together."""
+    alike: dict[tuple[str, ...], list[str]] = {}
+    for mark in marks:
+        said = [call.said.rpartition("\n")[2] for call in mark.outcome.calls]
+        lines = (mark.reason, *(f.message for f in mark.findings), *_quoted("\n".join(said)))
+        alike.setdefault(lines, []).append(mark.id)
+    for lines, names in alike.items():
+        yield from prose(f"{marks[0].status.upper()} {', '.join(names)}")
+        yield from (*indented(lines), "")
+
+
+def _uncharged_form(grade: Grade) -> Iterator[str]:
+    """For a rubric, or a choice of cases, that has no form case."""
+    marks = [mark for mark in grade.visible if uncharged(mark)]
+    if marks:
+        yield f"NOTE {abridged([mark.id for mark in marks])}"
+        yield from (*indented(explain(grade, marks[0])), "")
+
+
+def _stages(grade: Grade) -> Iterator[str]:
     stages = by_stage(grade.visible)
     width = max(map(len, stages), default=0)
     for stage, marks in stages.items():
-        failed = [m.entry.id.partition("/")[2] for m in marks if m.status is Status.FAIL]
+        failed = [m.id.partition("/")[2] for m in marks if m.status is Status.FAIL]
         blockers = [mark.blocker for mark in marks if mark.blocker]
         notes = [f"failed {', '.join(failed)}"] if failed else []
         notes += (f"{blockers.count(b)} blocked by {b}" for b in dict.fromkeys(blockers))
-        lines.append(f"{stage:{width}}  {total(marks)!s:12}  {'; '.join(notes)}".rstrip())
-    if first := next((mark for mark in grade.visible if mark.status is Status.FAIL), None):
-        lines.append(f"to try one case: {again(assignment, first)}")
-    return printable("\n".join(lines))
+        yield f"{stage:{width}}  {total(marks)!s:12}  {'; '.join(notes)}".rstrip()
+
+
+def _findings(findings: Iterable[Finding]) -> list[str]:
+    return [line for f in findings for line in (f.message, *indented(own_details(f.details)))]
 
 
 def _quoted(text: str) -> list[str]:
     return [f"  | {line}" for line in printable(text).splitlines()]
-
-
-def sources_of(exercise: Exercise) -> dict[str, bytes]:
-    return {name: source.content() for name, source in exercise.spec.sources.items()}
-
-
-def inputs_archive(exercise: Exercise) -> bytes:
-    """The very bytes that the linker was given, with their sources, as a .tar.gz."""
-    packed = io.BytesIO()
-    with tarfile.open(fileobj=packed, mode="w") as archive:
-        for name, data in (sources_of(exercise) | dict(exercise.files)).items():
-            member = tarfile.TarInfo(name)
-            member.size = len(data)
-            archive.addfile(member, io.BytesIO(data))
-    return gzip.compress(packed.getvalue(), mtime=0)

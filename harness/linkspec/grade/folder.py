@@ -1,4 +1,4 @@
-"""The folder of `--out`: its reports, each submission's seed, and a journal of every outcome.
+"""The folder of `--out`: its reports, the gradebook, the seeds, and a journal of every outcome.
 
 An outcome is stored under a digest of all that it depends on. So an interrupted run loses nothing,
 and a stale outcome is never found after a submission, a case, the seed or linkspec has changed.
@@ -7,25 +7,27 @@ and a stale outcome is never found after a submission, a case, the seed or links
 import contextlib
 import fcntl
 import json
+import os
 import secrets
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict
 from pathlib import Path
 
 from pydantic import TypeAdapter
 
+from linkspec.grade.gradebook import Gradebook
 from linkspec.grade.outcome import CaseOutcome
 from linkspec.grade.submissions import Submission
 from linkspec.report.files import write_report
+from linkspec.report.text import abridged
 from linkspec.shipped import PACKAGES
 from linkspec.toolchain.store import digest, digest_bytes
 
 _LINE = TypeAdapter(tuple[str, CaseOutcome])
-_NAMES = TypeAdapter(set[str])
+_NAMES = TypeAdapter(list[str])
 _SEEDS = TypeAdapter(dict[str, tuple[str, str]])
 
 
-class FolderInUse(Exception):
+class UnusableFolder(Exception):
     pass
 
 
@@ -70,36 +72,78 @@ class GradesFolder:
 
     def keep(self, submission: Submission, key: str, outcome: CaseOutcome) -> None:
         with self._journal(submission).open("a", encoding="ascii") as journal:
-            journal.write("\n" + json.dumps([key, asdict(outcome)]))
+            journal.write("\n" + json.dumps([key, outcome], default=vars))
 
-    def published(self) -> set[str]:
-        """The files that the last run wrote, from `out`."""
+    def gradebook(self) -> Gradebook:
+        with contextlib.suppress(FileNotFoundError, ValueError):
+            return Gradebook.loads((self.progress / "gradebook.json").read_bytes())
+        try:
+            return Gradebook.from_report((self.out / "grades.json").read_bytes())
+        except FileNotFoundError:
+            return Gradebook()
+        except ValueError as error:
+            raise UnusableFolder(f"cannot read {self.out / 'grades.json'}: {error}") from None
+
+    def require_own(self, names: Iterable[str]) -> None:
+        """Raises UnusableFolder if writing these files would replace somebody else's work."""
+        versions: dict[str, set[str]] = {}
+        with contextlib.suppress(FileNotFoundError):
+            for line in (self.progress / "written").read_text().splitlines():
+                version, _, name = line.partition(" ")
+                versions.setdefault(name, set()).add(version)
+        published = self._published()
+
+        def is_own(name: str) -> bool:
+            path = self.out / name
+            if name not in versions:  # Format 1 records only the names.
+                return name in published
+            return path.is_file() and digest_bytes(path.read_bytes()) in versions[name]
+
+        if others := [name for name in names if (self.out / name).exists() and not is_own(name)]:
+            raise UnusableFolder(
+                f"linkspec would overwrite {abridged(others)} in {self.out}, which somebody else "
+                "has written or edited. Move that elsewhere; the marks do not depend on it"
+            )
+
+    def publish(self, book: Gradebook, files: Iterable[tuple[str, str]]) -> None:
+        """A file's digest is recorded first, so that an interruption leaves none unrecognised."""
+        published = dict.fromkeys(self._published())
+        write_report(self.progress / "gradebook.json", book.dumps())
+        with (self.progress / "written").open("a", buffering=1) as written:
+            for name, text in files:
+                written.write(f"{digest_bytes(text.encode())} {name}\n")
+                write_report(self.out / name, text)
+                published[name] = None
+        write_report(self.progress / "published.json", json.dumps(list(published)))
+
+    def _published(self) -> list[str]:
         try:
             return _NAMES.validate_json((self.progress / "published.json").read_bytes())
         except (FileNotFoundError, ValueError):
-            return set()
-
-    def publish(self, files: Iterable[tuple[str, str]]) -> None:
-        """The last run's other files are removed, as their marks may be stale."""
-        written = []
-        for name, text in files:
-            write_report(self.out / name, text)
-            written.append(name)
-        for name in self.published() - set(written):
-            (self.out / name).unlink(missing_ok=True)
-        write_report(self.progress / "published.json", json.dumps(written))
+            return []
 
     def _journal(self, submission: Submission) -> Path:
         return self.progress / f"{submission.slug}.jsonl"
 
 
+def require_empty(folder: Path) -> None:
+    """Raises UnusableFolder. Hidden files, such as a file manager leaves, do not count."""
+    if os.path.lexists(folder) and not folder.is_dir():
+        raise UnusableFolder(f"{folder} is not a folder")
+    if names := sorted(path.name for path in folder.glob("[!.]*")):
+        complaint = f"{folder} has files that linkspec did not write ({abridged(names)})"
+        raise UnusableFolder(f"{complaint}; name a new or empty folder")
+
+
 @contextlib.contextmanager
 def open_grades_folder(out: Path) -> Iterator[GradesFolder]:
     folder = GradesFolder(out)
+    if not folder.progress.is_dir():
+        require_empty(out)
     folder.progress.mkdir(mode=0o700, parents=True, exist_ok=True)
     with (folder.progress / "lock").open("w") as lock:
         try:
             fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except (BlockingIOError, PermissionError):
-            raise FolderInUse(f"another run is writing to {out}") from None
+            raise UnusableFolder(f"another run is writing to {out}") from None
         yield folder

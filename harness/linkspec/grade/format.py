@@ -8,7 +8,7 @@ These records are the format's one definition. They validate a file, and yield t
 import re
 from fnmatch import filter as matching
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -20,6 +20,7 @@ from pydantic import (
 )
 
 from linkspec.rules import RULES
+from linkspec.shipped import CORPUS
 from linkspec.spec.address import split_address, without_suffix
 from linkspec.spec.file_facts import ArchName
 from linkspec.spec.format import SOUND_ANSWERS, Choice
@@ -40,6 +41,11 @@ from linkspec.spec.values import (
 from linkspec.toolchain.host import HOST_ARCH
 
 FORMAT = 1
+SHIPPED = CORPUS / "rubrics"
+
+
+def shipped_rubrics() -> list[str]:
+    return sorted(path.stem for path in SHIPPED.glob("*.yaml"))
 
 
 def _check_label(label: str) -> str:
@@ -73,16 +79,19 @@ class Marking(Record):
     points: Points | None = None
     """For each case. Default: 1."""
     needs: NameList = ()
-    """Earlier cases or stages. If it fails, it is blocked by the first of them that failed too."""
+    """Earlier cases or stages. It is blocked by the first of them that fails for the same cause."""
     hidden: Flag = False
     """Students are told nothing of it."""
     enforce: RulePatterns = ()
-    """Rules that count here, though the rubric ignores them."""
+    """Rules that count here, though the rubric ignores them or they are broken only in form."""
+    form: Flag = False
+    """A fault of form, which leaves the program right, is charged here, whichever case shows it."""
 
 
 class Case(Marking):
     spec: Path
-    """Relative to the rubric. Its stem names the case."""
+    """Relative to the rubric, or shipped cases such as `static/calls/call` or `static/data/*`.
+    Its stem names the case."""
     twin: Name | None = None
     """Of a link that must fail: an earlier, sound link like it, without which it earns nothing."""
     given: NameList = ()
@@ -91,6 +100,9 @@ class Case(Marking):
     @field_validator("spec")
     @classmethod
     def _locate(cls, spec: Path, info: ValidationInfo) -> Path:
+        is_beside = split_address(Path((info.context or {}).get("folder", ""), spec))[0].is_file()
+        if not is_beside and spec.parts[1:] and spec.parts[0] in shipped_rubrics():
+            return spec  # Only a shipped case's name stays a relative path.
         found = locate(spec, info, "rubric", lambda path: split_address(path)[0])
         _check_label(without_suffix(found).name)
         return found
@@ -104,7 +116,8 @@ class Stage(Marking):
             ...,
         ],
         NOT_EMPTY,
-    ]
+    ] = ()
+    """Without any, the other keys change the cases that the stage has in the extended rubric."""
 
 
 class LinkLimits(Record):
@@ -158,6 +171,8 @@ class HandoutLimits(Record):
     sections: NameList | None = None
     """Loaded sections, as names or patterns."""
     options: NameList | None = None
+    also: NameList = ()
+    """What only hidden cases need, in the handout's words, such as `COMMON` or `archives`."""
 
 
 class ForCpu(Record):
@@ -169,17 +184,33 @@ class ForCpu(Record):
     handout: HandoutLimits = Field(default_factory=HandoutLimits)
 
 
-class Rubric(Record):
+class Calling(Record):
+    """How a submission is built and called."""
+
+    limits: LinkLimits = Field(default_factory=LinkLimits)
+    build: Building = Field(default_factory=Building)
+    helpers: NameList = ()
+    """Programs, libraries or absolute folders of this machine that a submission may use."""
+    adapter: Adapter = Field(default_factory=Adapter)
+
+
+class Rubric(Calling):
     """Stages of cases with their points, and how a submission is built and called."""
 
     format: Number
     title: Name | None = None
     extends: Name | None = None
     """A shipped rubric's name, or a path. Keys given here replace its own; stages are added."""
+    only: NameList = ()
+    """Stages, cases or patterns to keep of the extended rubric. Default: all."""
     without: NameList = ()
     """Stages, cases or patterns to leave out."""
     hide: NameList = ()
     """Stages, cases or patterns to make hidden."""
+    up_to: Label | None = None
+    """The last stage to grade. `--up-to` overrules it."""
+    total: Annotated[float, Field(gt=0, le=1e6, allow_inf_nan=False)] | None = None
+    """What the graded cases are worth together. Their points are scaled to it."""
     arch: ArchName = Field(default_factory=lambda: HOST_ARCH)
     """Default: this machine's. `--arch` overrules it."""
     cpus: dict[ArchName, ForCpu] = {}
@@ -191,11 +222,10 @@ class Rubric(Record):
     ignore: RulePatterns = ("table.*",)
     """Rules that cost nothing."""
     handout: HandoutLimits = Field(default_factory=HandoutLimits)
-    limits: LinkLimits = Field(default_factory=LinkLimits)
-    build: Building = Field(default_factory=Building)
-    helpers: NameList = ()
-    """Programs, libraries or absolute folders of this machine that a submission may use."""
-    adapter: Adapter = Field(default_factory=Adapter)
+    startup: Literal["given", "gcc", "gcc -pie", "gcc -static"] = "given"
+    """Whether start-up code is among the inputs, or gcc adds it to the submission's work."""
+    submissions: dict[Name, Calling] = {}
+    """By a submission's name: the keys that differ for it alone."""
     stages: Annotated[dict[Label, Stage], NOT_EMPTY] = {}
 
     @model_validator(mode="before")

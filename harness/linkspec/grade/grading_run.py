@@ -1,23 +1,22 @@
 """One run of the grader: qualify the rubric, then try the submissions until done or stopped."""
 
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 
 from linkmodel.arch import ARCHES
 from linkmodel.formats.elf.read import load_lief
+from linkspec.grade.assignment import Assignment, RubricEntry
 from linkspec.grade.exercise import Exercise, Requirements
 from linkspec.grade.folder import GradesFolder
 from linkspec.grade.handout import handout
-from linkspec.grade.qualify import find_gnu_ld, qualify
-from linkspec.grade.rubric import Assignment
+from linkspec.grade.qualify import case_seed, find_gnu_ld, qualify
 from linkspec.grade.scheduler import GradingState, Scheduler
-from linkspec.grade.score import Grade, grade_of
 from linkspec.grade.submissions import Submission
 from linkspec.report.terminal import Advance, Terminal
-from linkspec.sandbox.confinement import open_confinement
+from linkspec.sandbox.confinement import Confinement, open_confinement
 from linkspec.spec.errors import Problem, SpecError
 from linkspec.spec.load import may_need_lief
 from linkspec.suite.alarm import TimeIsUp, alarm
@@ -31,6 +30,7 @@ _SECONDS_TO_QUALIFY_A_CASE = 600
 @dataclass
 class GradingRun:
     assignment: Assignment
+    """The cases that its reports have."""
     jobs: int
     terminal: Terminal
     seed: str | None
@@ -38,7 +38,8 @@ class GradingRun:
     mechanism: str | None
     """Of confinement, as the user gave it."""
     advance: Advance = lambda what, cases: None
-    requirements: Requirements = frozenset()
+    cases: dict[str, Exercise] = field(default_factory=dict)
+    """Under the last seed that was qualified."""
     confinement: str = ""
     confinement_notes: tuple[str, ...] = ()
     states: list[GradingState] = field(default_factory=list)
@@ -53,28 +54,33 @@ class GradingRun:
         if rubric.arch not in ARCHES:
             raise BuildError(f"the CPU must be one of {', '.join(ARCHES)}, not {rubric.arch}")
         self.compiler = find_compiler(rubric.cc, ARCHES[rubric.arch])
-        self._gnu = find_gnu_ld(self.compiler)
+        self.gnu = find_gnu_ld(self.compiler)
         if any(may_need_lief(entry.spec) for entry in self.assignment.entries):
             load_lief()  # Once, not in each worker.
 
     @property
     def handout(self) -> str:
-        return handout(self.assignment, self.requirements, self.compiler.version)
+        """Empty until the rubric has been qualified."""
+        return handout(self.assignment, self.cases, self.compiler) if self.cases else ""
 
-    def grades(self) -> list[Grade]:
-        return [grade_of(self.assignment, state, self.stopped) for state in self.states]
+    @property
+    def requirements(self) -> Requirements:
+        return frozenset(need for case in self.cases.values() for need in case.requirements)
 
     def qualify(self, seed: str, scratch: Path) -> dict[str, Exercise]:
         """Raises SpecError."""
+
+        def work(entry: RubricEntry) -> Exercise | tuple[Problem, ...]:
+            own_seed = case_seed(seed, entry.id)
+            return qualify(self.assignment, self.compiler, self.gnu, scratch, entry, own_seed)
+
         entries = self.assignment.entries
-        work = partial(qualify, self.assignment, seed, self.compiler, self._gnu, scratch)
         cases: dict[str, Exercise] = {}
         problems: list[Problem] = []
         with Workers(work, self.jobs, _SECONDS_TO_QUALIFY_A_CASE) as workers:
             for entry, value in workers.map(entries):
                 if isinstance(value, Exercise):
                     cases[entry.id] = value
-                    self.requirements |= value.requirements
                 elif isinstance(value, Lost):
                     problems.append(entry.problem(f"linkspec itself failed: {value.why}"))
                 else:
@@ -85,16 +91,26 @@ class GradingRun:
                 problems.append(entry.problem(f"its twin {entry.twin} must be a sound link"))
         if problems:
             raise SpecError(*sorted(set(problems)))
-        return {entry.id: cases[entry.id] for entry in entries}
+        self.cases = {entry.id: cases[entry.id] for entry in entries}
+        return self.cases
 
     def run(
-        self, submissions: Sequence[Submission], folder: GradesFolder, deadline: float | None
+        self,
+        submissions: Sequence[Submission],
+        wanted: Sequence[str],
+        folder: GradesFolder,
+        deadline: float | None,
     ) -> None:
-        """Raises SpecError or ConfinementError, before anybody is marked."""
+        """Try the wanted cases. Raises SpecError or ConfinementError, before anybody is marked."""
         seeds = folder.seeds(submissions, self.seed)
-        self.states = [GradingState(each, seeds[each.name]) for each in submissions]
+        self.states = [
+            GradingState(each, seeds[each.name], self.assignment.rubric_for(each.path), wanted)
+            for each in submissions
+        ]
         # The rubric is qualified once for each seed.
-        steps = (len(submissions) + len({*seeds.values()})) * len(self.assignment.entries)
+        steps = len(submissions) * len(wanted) + len({*seeds.values()}) * len(
+            self.assignment.entries
+        )
         try:
             with (
                 self.terminal.progress(steps, in_logs=True) as self.advance,
@@ -107,23 +123,24 @@ class GradingRun:
         except (KeyboardInterrupt, SystemExit):
             self.stopped = "the run was interrupted before it was tried"
 
+    def confining(self, private: Iterable[Path]) -> AbstractContextManager[Confinement]:
+        """No submission sees these paths, or the rubric's files."""
+        rubric = (*self.assignment.files, *(entry.file for entry in self.assignment.entries))
+        return open_confinement([*private, *rubric], self.mechanism)
+
     def _run(self, folder: GradesFolder, scratch: Path) -> None:
-        private = [
-            *(folder.out, scratch, *self.assignment.files),
-            *(entry.file for entry in self.assignment.entries),
-            *(state.submission.path for state in self.states),
-        ]
-        with open_confinement(private, self.mechanism) as confinement:
+        submissions = (state.submission.path for state in self.states)
+        with self.confining([folder.out, scratch, *submissions]) as confinement:
             self.confinement = confinement.mechanism
             self.confinement_notes = (confinement.description, *confinement.gaps)
             self.terminal.say(" ".join(self.confinement_notes))
             # All earlier outcomes are read first, so that a deadline cannot lose any of them.
             schedulers = [
                 Scheduler(
-                    self.assignment.rubric,
                     self.qualify(seed, scratch),
                     [state for state in self.states if state.seed == seed],
                     confinement,
+                    self.gnu,
                     folder,
                     scratch,
                     self.advance,

@@ -1,20 +1,19 @@
-"""What a rubric's cases ask of a linker, read off their real inputs. That list is the handout."""
+"""The handout: the public stages with their points, and all that the cases ask of a linker."""
 
 import shlex
 import textwrap
 from collections.abc import Iterator, Mapping
-from fnmatch import fnmatchcase
 
-from linkmodel.formats.elf.abi import SHN, STB
-from linkmodel.formats.elf.file import ElfFile
-from linkmodel.link.options.parse import parse_command
-from linkmodel.link.plan import Plan
-from linkspec.backends.elf.backend import ElfExamination
+from linkspec.explain.layout import columns, indented
+from linkspec.grade.assignment import Assignment
 from linkspec.grade.exercise import Exercise, Requirements
-from linkspec.grade.format import HandoutLimits
-from linkspec.grade.rubric import Assignment
+from linkspec.grade.format import Rubric
+from linkspec.grade.requirements import items
+from linkspec.grade.score import shown
+from linkspec.toolchain.compiler import Compiler
 
 _HEADINGS = {
+    "entry": "A program starts at",
     "options": "Options",
     "inputs": "Inputs",
     "relocations": "Relocation types",
@@ -24,95 +23,82 @@ _HEADINGS = {
     "errors": "Errors to refuse",
     "dialect": "Pinned choices",
 }
-_SPECIAL_SECTIONS: dict[int, str] = {SHN.ABS: "absolute", SHN.COMMON: "COMMON"}
+_WRAPPER = textwrap.TextWrapper(96, subsequent_indent="    ", break_on_hyphens=False)
+_MARKING = (
+    "A case earns its points if the program is right as the kernel would load it, and the rule "
+    "that the case is about holds. Addresses and the order of sections are free"
+)
 
 
-def requirements_of(
-    found: ElfExamination, exercise: Exercise, pins: Mapping[str, str]
-) -> Requirements:
-    requirements = {("dialect", f"{choice}: {answer}") for choice, answer in pins.items()}
-    for name, prediction in found.predictions.items():
-        if name in exercise.given:
-            continue
-        for option in parse_command(found.links[name].step.arguments, found.build.folder).options:
-            requirements.add(("options", _spelling(option)))
-        if isinstance(prediction, Plan):
-            requirements.update(_plan_requirements(prediction))
-    errors = (facts.error for facts in found.spec.expect.values())
-    requirements.update(("errors", error.kind.value) for error in errors if error)
-    return frozenset(requirements)
-
-
-def _spelling(option: tuple[str, ...]) -> str:
-    word = option[0]
-    if word == "-z":
-        return " ".join(option)
-    return word[:2] if word.startswith(("-l", "-L")) else word.partition("=")[0]
-
-
-def _plan_requirements(plan: Plan) -> Iterator[tuple[str, str]]:
-    kinds = {"objects": plan.objects, "archives": plan.archives, "shared libraries": plan.libraries}
-    yield from (("inputs", kind) for kind, files in kinds.items() if files)
-    for file in plan.objects:
-        yield from (("symbols", kind) for kind in _symbol_kinds(file))
-        for section in file.sections:
-            if section.is_loaded:
-                yield "sections", section.name
-                types = {relocation.type for relocation in section.relocations}
-                yield from (("relocations", plan.arch.relocation_name(t)) for t in types)
-            elif section.name and not section.name.startswith((".rel", ".symtab", ".s")):
-                yield "unloaded", section.name
-
-
-def _symbol_kinds(file: ElfFile) -> Iterator[str]:
-    for symbol in file.symbols[1:]:
-        yield STB(symbol.bind).name.lower()
-        if symbol.bind != STB.LOCAL and symbol.shndx in _SPECIAL_SECTIONS:
-            yield _SPECIAL_SECTIONS[symbol.shndx]
-        if symbol.visibility:
-            yield ("internal", "hidden", "protected")[symbol.visibility - 1]
-    if file.groups:
-        yield "COMDAT groups"
-
-
-def items(requirements: Requirements, key: str) -> list[str]:
-    return sorted(item for heading, item in requirements if heading == key)
-
-
-def unlisted_requirements(limits: HandoutLimits, requirements: Requirements) -> Iterator[str]:
-    for key, allowed in limits:
-        for item in items(requirements, key):
-            if allowed is not None and not any(fnmatchcase(item, pattern) for pattern in allowed):
-                yield f"it needs {item}, which the rubric's `handout.{key}` does not list"
-
-
-def handout(assignment: Assignment, requirements: Requirements, compiler: str) -> str:
+def handout(assignment: Assignment, cases: Mapping[str, Exercise], compiler: Compiler) -> str:
     """It lists what hidden cases need too, or they would be unfair, but not their names."""
-    rubric = assignment.rubric
+    rubric, limits = assignment.rubric, assignment.rubric.limits
+    requirements = frozenset(need for case in cases.values() for need in case.requirements)
     words = ["INPUT..." if word == "{inputs}" else word for word in rubric.adapter.arguments]
     refusal = "exit with a status other than 0"
     if rubric.adapter.abort_is_refusal:
         refusal += ", or abort,"
-    limits, has_errors = rubric.limits, items(requirements, "errors")
-    lands = rubric.adapter.output.format(output="OUT", stem="OUT without its suffix")
+    listed = {item for _, item in requirements}
+    form = dict.fromkeys(entry.stage for entry in assignment.public().entries if entry.form)
     rows = {
         "A folder is built with": rubric.build.command or "make, if it has a Makefile",
         "The program in it is named": " or ".join(rubric.build.linker),
         "Your linker is called as": " ".join(["LINKER", *words]).replace("{output}", "OUT"),
-        "It writes": f"{lands}, as ELF for {rubric.arch}",
+        "It writes": _output(rubric),
         **{heading: ", ".join(items(requirements, key)) for key, heading in _HEADINGS.items()},
-        "To refuse a link": f"{refusal} and name the symbol" if has_errors else "",
+        "Also needed": ", ".join(item for item in rubric.handout.also if item not in listed),
+        "To refuse a link": f"{refusal} and name the symbol"
+        if items(requirements, "errors")
+        else "",
+        "Marking": _MARKING,
+        "A fault that leaves the program right is charged once, in": ", ".join(form),
         "Rules that count in no case": ", ".join(_never_counted(assignment)),
-        "Compiler": shlex.join(rubric.cflags) + f" ({compiler})",
-        "Limits for a link": f"{limits.seconds:g} s, {limits.memory_mb} MB of memory, "
+        "Limits for a link": f"{limits.seconds:g} s of CPU time, {limits.memory_mb} MB of memory, "
         f"{limits.disk_mb} MB of files",
         "Helpers that it may use": ", ".join(rubric.helpers),
     }
-    lines = [assignment.title, ""]
-    wrapper = textwrap.TextWrapper(96, subsequent_indent="    ", break_on_hyphens=False)
+    lines = [assignment.title, "", *_stages(assignment, cases), ""]
     for heading, text in rows.items():
-        lines += wrapper.wrap(text and f"{heading}: {text.strip()}")
-    return "\n".join(lines) + "\n"
+        lines += _WRAPPER.wrap(text and f"{heading}: {text.strip()}")
+    return "\n".join([*lines, *_compiler(requirements, compiler)]) + "\n"
+
+
+def _stages(assignment: Assignment, cases: Mapping[str, Exercise]) -> Iterator[str]:
+    public = assignment.public()
+    for stage in public.stages:
+        entries = [entry for entry in public.entries if entry.stage == stage]
+        title = "" if public.stage_title(stage) == stage else f": {public.stage_title(stage)}"
+        yield f"Stage {stage}{title} ({_points(sum(entry.points for entry in entries))})"
+        rows = [(shown(entry.points), entry.id, cases[entry.id].spec.title) for entry in entries]
+        yield from indented(columns(rows))
+    yield f"These cases are worth {_points(sum(entry.points for entry in public.entries))} in all."
+
+
+def _points(points: float) -> str:
+    return f"{shown(points)} point{'' if points == 1 else 's'}"
+
+
+def _output(rubric: Rubric) -> str:
+    lands = rubric.adapter.output.format(output="OUT", stem="OUT without its suffix")
+    text = f"{lands}, as ELF for {rubric.arch}"
+    if rubric.startup == "given":
+        return text
+    driver = "gcc -no-pie" if rubric.startup == "gcc" else rubric.startup
+    return (
+        f"{text}. The inputs have `main` and no start-up code. Write one relocatable object with "
+        f"each global name once, which is then linked by `{driver}`; or, if gcc is a helper, run "
+        "that command yourself and write the program"
+    )
+
+
+def _compiler(requirements: Requirements, compiler: Compiler) -> Iterator[str]:
+    """The lines are not wrapped, so that they can be copied into a command."""
+    used = [shlex.split(flags) for flags in items(requirements, "flags")]
+    common = [flag for flag in next(iter(used), []) if all(flag in flags for flags in used)]
+    yield f"Compiler: {shlex.join(common)} ({compiler.version})"
+    others = {shlex.join(flag for flag in flags if flag not in common) for flags in used} - {""}
+    if others:
+        yield f"Some sources have further flags: {'; '.join(sorted(others))}"
 
 
 def _never_counted(assignment: Assignment) -> list[str]:

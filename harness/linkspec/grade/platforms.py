@@ -6,26 +6,25 @@ they get what has been earned, and the text says that some cases were left ungra
 
 import json
 
-from linkspec.grade.feedback import again, as_text, explain, title_of
+from linkspec.grade.commands import Commands
+from linkspec.grade.feedback import as_text, explain, opening
 from linkspec.grade.outcome import Status
-from linkspec.grade.rubric import Assignment
 from linkspec.grade.score import Grade, Mark, by_stage, tidy, total
-from linkspec.report.text import printable
 
-_UNFINISHED = "Some cases were not graded, through no fault of yours. Please tell the course staff."
+_UNFINISHED = "Some cases were not graded. Please tell the course staff."
 
 
-def gradescope(assignment: Assignment, grade: Grade, confinement: str) -> str:
+def gradescope(grade: Grade, commands: Commands, confinement: str) -> str:
     """Gradescope renders output as HTML unless it is told that it is text."""
     tests = []
     for mark in grade.marks:
         test: dict[str, object] = {
-            "name": mark.entry.id,
-            "max_score": tidy(mark.entry.points),
-            "output": _case_feedback(assignment, grade, mark),
+            "name": mark.id,
+            "max_score": tidy(mark.most),
+            "output": _case_feedback(grade, mark, commands),
             "output_format": "text",
             # Unlike `hidden`, this also keeps back the total, which would tell how they went.
-            "visibility": "after_published" if mark.entry.hidden else "visible",
+            "visibility": "after_published" if mark.hidden else "visible",
         }
         if mark.status is not Status.UNGRADED:
             status = "passed" if mark.status is Status.PASS else "failed"
@@ -37,33 +36,33 @@ def gradescope(assignment: Assignment, grade: Grade, confinement: str) -> str:
         "output_format": "text",
         "test_output_format": "text",
         "stdout_visibility": "hidden",
-        "extra_data": {"seed": grade.state.seed, "confinement": confinement},
+        "extra_data": {"seed": grade.seed, "confinement": confinement},
         "tests": tests,
     }
     return json.dumps(results, indent=1) + "\n"
 
 
-def autolab(assignment: Assignment, grade: Grade) -> str:
+def autolab(grade: Grade, commands: Commands) -> str:
     """Feedback, and then the line of scores, with a problem for each stage."""
     scores = {stage: total(marks).earned for stage, marks in by_stage(grade.marks).items()}
     unfinished = [] if grade.total.is_final else [_UNFINISHED]
-    return "\n".join([as_text(assignment, grade), *unfinished, json.dumps({"scores": scores}), ""])
+    return "\n".join([as_text(grade, commands), *unfinished, json.dumps({"scores": scores}), ""])
 
 
-def prairielearn(assignment: Assignment, grade: Grade) -> str:
+def prairielearn(grade: Grade, commands: Commands) -> str:
     """What is not gradable costs the student no attempt."""
     whole = grade.total
-    is_gradable = whole.is_final and bool(grade.state.outcomes)
+    is_gradable = whole.is_final and any(mark.status is not Status.NOT_RUN for mark in grade.marks)
     results: dict[str, object] = {"gradable": is_gradable, "output": _preface(grade)}
     if is_gradable:
         results["score"] = whole.earned / whole.most if whole.most else 0
         results["tests"] = [
             {
-                "name": mark.entry.id,
+                "name": mark.id,
                 "points": tidy(mark.points),
-                "max_points": tidy(mark.entry.points),
+                "max_points": tidy(mark.most),
                 "message": mark.status,
-                "output": _case_feedback(assignment, grade, mark),
+                "output": _case_feedback(grade, mark, commands),
             }
             for mark in grade.visible
         ]
@@ -71,12 +70,12 @@ def prairielearn(assignment: Assignment, grade: Grade) -> str:
 
 
 def _preface(grade: Grade) -> str:
-    parts = (grade.problem, grade.state.build_log, "" if grade.total.is_final else _UNFINISHED)
-    return printable("\n".join(filter(None, parts)))
+    unfinished = [] if grade.total.is_final else [_UNFINISHED]
+    return "\n".join([*opening(grade), *unfinished]).strip()
 
 
-def _case_feedback(assignment: Assignment, grade: Grade, mark: Mark) -> str:
-    lines = [title_of(grade, mark), *explain(mark)]
-    if mark.status is Status.FAIL:
-        lines.append(f"again: {again(assignment, mark)}")
+def _case_feedback(grade: Grade, mark: Mark, commands: Commands) -> str:
+    lines = [mark.title, *explain(grade, mark)]
+    if mark.findings and not mark.hidden:  # The kit does not have a hidden case.
+        lines += commands.both(grade.source_of(mark))
     return "\n".join(filter(None, lines))

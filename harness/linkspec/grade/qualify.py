@@ -11,20 +11,16 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
+from linkmodel.link.plan import Plan
 from linkmodel.link.variance.dialect import CHOICES
-from linkspec.grade.exercise import (
-    TABLE_FACTS,
-    Exercise,
-    Requirements,
-    judge_exercise,
-    judge_linker,
-    lay_files,
-    link_exercise,
-    outcome_of,
-)
-from linkspec.grade.handout import requirements_of, unlisted_requirements
+from linkspec.grade.assignment import Assignment, RubricEntry
+from linkspec.grade.exercise import TABLE_FACTS, Exercise, Requirements, lay_files
+from linkspec.grade.features import features_of, names_in
+from linkspec.grade.judging import judge_linker, judge_links, outcome_of
+from linkspec.grade.linking import link_exercise
 from linkspec.grade.outcome import CaseOutcome, Status
-from linkspec.grade.rubric import Assignment, RubricEntry
+from linkspec.grade.requirements import requirements_of, unlisted_requirements
+from linkspec.grade.startup import with_gcc_startup
 from linkspec.judge.dialects import candidate_dialects
 from linkspec.spec.consistency import FileKind, built_files
 from linkspec.spec.errors import Problem, SpecError
@@ -53,20 +49,24 @@ def find_gnu_ld(compiler: Compiler) -> Linker:
     return Linker("GNU ld", (program,), seconds=60)
 
 
+def case_seed(seed: str, case: str) -> str:
+    """Each case has its own, so that its inputs reveal nothing about another case."""
+    return hashlib.sha256(ascii((seed, case)).encode()).hexdigest()
+
+
 def qualify(
     assignment: Assignment,
-    seed: str,
     compiler: Compiler,
     gnu: Linker,
     scratch: Path,
     entry: RubricEntry,
+    own_seed: str,
 ) -> Exercise | tuple[Problem, ...]:
-    # Each case has its own seed, so that its inputs reveal nothing about another case.
-    own_seed = hashlib.sha256(ascii((seed, entry.id)).encode()).hexdigest()
     folder = Path(tempfile.mkdtemp(dir=scratch))
     try:
         stated = load_spec(entry.spec, own_seed)
-        exercise = _make_exercise(assignment, entry, stated, compiler, folder)
+        marked = _without_table_facts(stated, assignment.ignored_rules(entry))
+        exercise = _make_exercise(assignment, entry, marked, own_seed, compiler, folder)
         exercise = _try_model(assignment, exercise, folder)
         requirements = exercise.requirements
         if complaint := next(unlisted_requirements(assignment.rubric.handout, requirements), None):
@@ -80,7 +80,7 @@ def qualify(
         return error.problems
     except (_Unfair, BuildError, MissingTool) as error:
         return (entry.problem(str(error)),)
-    if exercise.spec.model_dump(exclude={"cflags"}) != stated.model_dump(exclude={"cflags"}):
+    if marked.model_dump() != stated.model_dump():
         requirements |= {("unmarked", entry.id)}
     if not stated.vary:
         requirements |= {("fixed", entry.id)}
@@ -88,32 +88,46 @@ def qualify(
 
 
 def _make_exercise(
-    assignment: Assignment, entry: RubricEntry, spec: Spec, compiler: Compiler, folder: Path
+    assignment: Assignment,
+    entry: RubricEntry,
+    spec: Spec,
+    seed: str,
+    compiler: Compiler,
+    folder: Path,
 ) -> Exercise:
-    ignored = assignment.ignored_rules(entry)
     if compiler.arch_name not in spec.arch:
         raise _Unfair(f"the spec is for {', '.join(spec.arch)}")
-    spec = _without_table_facts(spec, ignored)
-    spec = spec.model_copy(update={"cflags": (*assignment.rubric.cflags, *spec.cflags)})
+    rubric = assignment.rubric
+    spec = spec.model_copy(update={"cflags": (*rubric.cflags, *spec.cflags)})
+    startup = None if rubric.startup == "given" else tuple(rubric.startup.split()[1:])
+    spec = spec if startup is None else with_gcc_startup(spec, startup)
     # A student's linker serves one CPU, and is called in the same way on every machine.
     build = prepare(spec, folder / "build", compiler, names_cpu=False)
     links = [step.output for step in build.steps if not step.is_archive]
     if set(entry.given) != set(links[: len(entry.given)]) or len(entry.given) >= len(links):
         raise _Unfair(f"`given` must name the first of {', '.join(links)}, and leave one to make")
-    steps, theirs = [], set(links) - set(entry.given)
+    theirs = set(links) - set(entry.given)
+    if startup is not None and theirs != {build.steps[-1].output}:
+        raise _Unfair("with gcc's start-up code, a submission can make only the last link")
     for step in build.steps:
         if step.is_archive and theirs.isdisjoint(step.arguments):
             make_archive(step, build.folder)
-            continue
-        steps.append(step)
         if step.output in entry.given and ModelLinker().link(step.arguments, build.folder).status:
             raise _Unfair(f"the model cannot link {step.output}")
     sources = {compilation.source for compilation in build.compilations}
     names = {*build.own_files, *(c.object for c in build.compilations)} - sources
     paths = {name: build.folder / name for name in sorted(names)}
-    files = {name: path.read_bytes() for name, path in paths.items() if path.exists()}
-    build = replace(build, steps=tuple(steps))
-    exercise = Exercise(spec, build, files, frozenset(entry.given), ignored)
+    exercise = Exercise(
+        spec,
+        seed,
+        build,
+        files={name: path.read_bytes() for name, path in paths.items() if path.exists()},
+        given=frozenset(entry.given),
+        ignored=assignment.ignored_rules(entry),
+        tested=entry.enforced_rules | {*filter(None, [spec.rule])},
+        charges_form=entry.form,
+        startup_options=startup,
+    )
     if exercise.must_fail and not entry.twin:
         raise _Unfair("its link must fail, so it needs a `twin`, or failing always would pass it")
     return exercise
@@ -133,29 +147,39 @@ def _without_table_facts(spec: Spec, ignored: frozenset[str]) -> Spec:
 def _try_model(assignment: Assignment, exercise: Exercise, home: Path) -> Exercise:
     dialects: list[dict[str, str]] = []
     requirements: Requirements = frozenset()
+    plans: list[Plan] = []
     for dialect in candidate_dialects(assignment.rubric.dialect.get):
         spec = exercise.spec.under(dialect)
         folder = Path(tempfile.mkdtemp(dir=home))
         if spec is None:
             outcome = CaseOutcome(Status.UNGRADED, reason="the spec states no outcome")
         else:
-            links = link_exercise(exercise, ModelLinker(dialect=dialect), folder)
+            linked = link_exercise(exercise, model := ModelLinker(dialect=dialect), folder)
             # Facts about compile stages are checked here alone, where those files are.
             stages = exercise.spec.stated_files - {*exercise.files, *exercise.spec.steps}
             lay_files({n: (exercise.build.folder / n).read_bytes() for n in stages}, folder)
-            build = replace(exercise.build, folder=folder)
-            judgement = judge_exercise(exercise, spec, build, links, dialect)
-            assert judgement.examination
-            outcome = outcome_of(judgement)
-            requirements |= requirements_of(judgement.examination, exercise, dialect.answered)
+            judgement = judge_links(exercise, spec, folder, linked, dialect)
+            found = judgement.examination
+            assert found
+            outcome = outcome_of(judgement, exercise, model)
+            requirements |= requirements_of(found, exercise, dialect.answered)
+            plans += (plan for name, plan in found.plans.items() if name not in exercise.given)
         who = f"the model with {dialect}" if dialect.answers else "the model"
         _require_pass(who, outcome, _PIN_THE_CHOICE if dialects else "")
         dialects.append(dialect.answers)
-    return replace(exercise, dialects=tuple(dialects), requirements=requirements)
+    return replace(
+        exercise,
+        dialects=tuple(dialects),
+        requirements=requirements,
+        features=features_of(exercise, plans, requirements),
+        names=names_in(exercise, plans),
+    )
 
 
 def _require_pass(who: str, outcome: CaseOutcome, advice: str = "") -> None:
-    if outcome.status is not Status.PASS:
-        lines = [line for f in outcome.findings[:3] for line in (f.message, *f.details)]
+    """A fault of form counts too, as a form case would charge every submission for it."""
+    if outcome.status is not Status.PASS or outcome.of_form:
+        findings = (*outcome.findings, *outcome.of_form)
+        lines = [line for f in findings[:3] for line in (f.message, *f.details)]
         why = "".join(f"\n  {line}" for line in lines or [outcome.reason])
         raise _Unfair(f"{who} does not pass it:{why}{advice}")

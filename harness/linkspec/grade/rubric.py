@@ -1,136 +1,73 @@
-"""From a rubric's name or file to its cases, in order, or to errors with line numbers."""
+"""From a rubric's name or file to an assignment, or to errors with line numbers."""
 
 import os
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from fnmatch import fnmatchcase
+from dataclasses import replace
 from pathlib import Path
 
-from linkspec.grade.format import Case, ForCpu, Rubric, Stage
-from linkspec.rules import RULES
-from linkspec.shipped import CORPUS
-from linkspec.spec.address import split_address, without_suffix
-from linkspec.spec.discover import cases_in
-from linkspec.spec.document import Document, Where, read_document
+from linkspec.grade.assignment import Assignment, merged
+from linkspec.grade.entries import EntryReader
+from linkspec.grade.format import SHIPPED, Rubric, shipped_rubrics
+from linkspec.spec.document import read_document
 from linkspec.spec.errors import Problem, SpecError
 from linkspec.spec.load import read_text, refusal, validate
-from linkspec.spec.values import Record, unknown
+from linkspec.spec.values import unknown
 
-SHIPPED = CORPUS / "rubrics"
 _LONGEST_CHAIN = 8
+_PART_OF_A_CASE = ("cc", "cflags", "ignore")
+"""A shipped case is fair only under these keys of its rubric."""
 
 
-@dataclass(frozen=True)
-class RubricEntry:
-    """One case, with what its stage and its rubric say of it."""
-
-    id: str
-    """`stage/case`."""
-    spec: Path
-    points: float
-    hidden: bool
-    needs: tuple[str, ...]
-    twin: str | None
-    given: tuple[str, ...]
-    enforce: tuple[str, ...]
-    place: tuple[Path, int]
-    """Where a rubric lists it."""
-
-    @property
-    def stage(self) -> str:
-        return self.id.partition("/")[0]
-
-    @property
-    def file(self) -> Path:
-        """`spec`, without the variants of a matrix."""
-        return split_address(self.spec)[0]
-
-    def problem(self, message: str) -> Problem:
-        return Problem(*self.place, f"{self.id}: {message}")
-
-
-@dataclass(frozen=True)
-class Assignment:
-    """A rubric, merged with those that it extends."""
-
-    name: str
-    """As the user typed it."""
-    rubric: Rubric
-    entries: tuple[RubricEntry, ...]
-    files: tuple[Path, ...]
-
-    @property
-    def title(self) -> str:
-        return self.rubric.title or self.files[-1].stem
-
-    @property
-    def is_own(self) -> bool:
-        """Whether it is the instructor's, and not a shipped one."""
-        return self.name not in _shipped()
-
-    def stage_title(self, stage: str) -> str:
-        return self.rubric.stages[stage].title or stage
-
-    def ignored_rules(self, entry: RubricEntry) -> frozenset[str]:
-        ignored = (rule for rule in RULES if _matches(rule, self.rubric.ignore))
-        return frozenset(rule for rule in ignored if not _matches(rule, entry.enforce))
-
-    def only(self, keywords: Sequence[str]) -> "Assignment":
-        """The cases whose id holds one of the words, with their twins."""
-        chosen = [e for e in self.entries if any(word in e.id for word in keywords)]
-        wanted = {name for entry in chosen for name in (entry.id, entry.twin)}
-        return replace(self, entries=tuple(e for e in self.entries if e.id in wanted))
-
-
-def load_rubric(name: str, arch: str | None = None) -> Assignment:
-    """`arch` overrules the rubric's own CPU. Raises SpecError."""
+def load_rubric(name: str, arch: str | None = None, up_to: str | None = None) -> Assignment:
+    """`arch` and `up_to` overrule the rubric's own. Raises SpecError."""
     path = _find(name, Path())
     if path is None:
         raise SpecError(Problem(Path(name), 1, _not_found(name)))
-    return replace(_load(path, _LONGEST_CHAIN, arch), name=name)
+    found = _load(path, _LONGEST_CHAIN, arch)
+    last = up_to or found.rubric.up_to
+    if last and last not in found.stages:
+        raise SpecError(
+            Problem(path, 1, f"cannot grade up to {unknown('stage', last, found.stages)}")
+        )
+    return replace(found, name=name, rubric=found.rubric.model_copy(update={"up_to": last}))
 
 
 def _find(name: str, folder: Path) -> Path | None:
     """A shipped rubric's name always means that rubric, whatever lies in the folder."""
-    if name in _shipped():
+    if name in shipped_rubrics():
         return SHIPPED / f"{name}.yaml"
     return folder / name if os.path.exists(folder / name) else None
 
 
-def _shipped() -> list[str]:
-    return sorted(path.stem for path in SHIPPED.glob("*.yaml"))
-
-
 def _not_found(name: str) -> str:
-    return f"there is no such file as {name}; the shipped rubrics are {', '.join(_shipped())}"
+    shipped = ", ".join(shipped_rubrics())
+    return f"there is no such file as {name}; the shipped rubrics are {shipped}"
 
 
 def _load(path: Path, depth: int, arch: str | None) -> Assignment:
     document = read_document(path, read_text(path))
     own = validate(Rubric, document.data, path, document)
     arch = arch or (own.arch if "arch" in own.model_fields_set else None)
-    rubric = _for_cpu(own, arch or own.arch)
-    entries: list[RubricEntry] = []
-    files: tuple[Path, ...] = ()
+    base = None
     if own.extends:
         found = _find(own.extends, path.parent)
         if found is None or not depth:
             why = "rubrics extend each other in a circle" if found else _not_found(own.extends)
             raise refusal(path, document, [(("extends",), why)])
         base = _load(found, depth - 1, arch)
-        rubric = _merge(base.rubric, _for_cpu(own, base.rubric.arch))
-        entries, files = list(base.entries), base.files
-    reader = _Reader(path, document, entries)
-    for name, stage in own.stages.items():
-        for number, case in enumerate(stage.cases):
-            file, variants = split_address(case.spec)
-            for each in cases_in(file, file.parent, variants):
-                one = case.model_copy(update={"spec": each.path})
-                reader.add(name, stage, one, ("stages", name, "cases", number))
-    reader.narrow(own)
+    arch = base.rubric.arch if base else arch or own.arch
+    specs = (case.spec for stage in own.stages.values() for case in stage.cases)
+    picked = sorted({spec.parts[0] for spec in specs if not spec.is_absolute()}, reverse=True)
+    shipped = {name: _load(SHIPPED / f"{name}.yaml", 0, arch) for name in picked}
+    rubric = _for_cpu(own, arch)
+    if base:
+        rubric = merged(base.rubric, rubric)
+    elif shipped:
+        rubric = _with_keys_of(rubric, [each.rubric for each in shipped.values()])
+    reader = EntryReader(path, document, base.entries if base else (), shipped)
+    entries = reader.read(own)
     if reader.faults:
         raise refusal(path, document, reader.faults)
-    return Assignment(str(path), rubric, tuple(reader.entries), (*files, path))
+    return Assignment(str(path), rubric, entries, (*(base.files if base else ()), path))
 
 
 def _for_cpu(rubric: Rubric, arch: str) -> Rubric:
@@ -138,75 +75,14 @@ def _for_cpu(rubric: Rubric, arch: str) -> Rubric:
     if special := rubric.cpus.get(arch):
         if special.cflags:
             special = special.model_copy(update={"cflags": rubric.cflags + special.cflags})
-        rubric = _merge(rubric, special)
+        rubric = merged(rubric, special)
     return rubric.model_copy(update={"arch": arch, "cpus": {}})
 
 
-def _merge(base: Rubric, own: Rubric | ForCpu) -> Rubric:
-    update = {key: getattr(own, key) for key in own.model_fields_set}
-    for key, new in update.items():
-        old = getattr(base, key)
-        if isinstance(new, Record):
-            update[key] = old.model_copy(update={k: getattr(new, k) for k in new.model_fields_set})
-        elif key == "dialect":
-            update[key] = old | new
-        elif key == "stages":
-            update[key] = old | {name: s for name, s in new.items() if s.title or name not in old}
-    return base.model_copy(update=update)
-
-
-def _matches(name: str, patterns: Iterable[str]) -> bool:
-    return any(fnmatchcase(name, pattern) for pattern in patterns)
-
-
-class _Reader:
-    def __init__(self, path: Path, document: Document, entries: list[RubricEntry]) -> None:
-        self.path, self.document, self.entries = path, document, entries
-        self.faults: list[tuple[Where, str]] = []
-
-    def add(self, name: str, stage: Stage, case: Case, where: Where) -> None:
-        label = f"{name}/{without_suffix(case.spec).name}"
-        if any(entry.id == label for entry in self.entries):
-            self.faults.append((where, f"there is a case `{label}` already"))
-        needs = [n for need in case.needs for n in self.earlier(need, (*where, "needs"))]
-        needs += [n for need in stage.needs for n in self.earlier(need, (*where[:2], "needs"))]
-        twins = self.earlier(case.twin, (*where, "twin")) if case.twin else []
-        if len(twins) > 1:
-            self.faults.append(((*where, "twin"), f"this could be any of {', '.join(twins)}"))
-        entry = RubricEntry(
-            id=label,
-            spec=case.spec,
-            points=next(points for points in (case.points, stage.points, 1) if points is not None),
-            hidden=case.hidden if "hidden" in case.model_fields_set else stage.hidden,
-            needs=tuple(dict.fromkeys(needs)),
-            twin=twins[0] if twins else None,
-            given=case.given,
-            enforce=(*stage.enforce, *case.enforce),
-            place=(self.path, self.document.locate(where)[1]),
-        )
-        self.entries.append(entry)
-
-    def earlier(self, pattern: str, where: Where) -> list[str]:
-        """The cases that an id, a stage, a case's own name or a pattern means."""
-        names = {e.id: (e.id, *e.id.split("/")) for e in self.entries}
-        found = [label for label in names if any(fnmatchcase(n, pattern) for n in names[label])]
-        if not found:
-            known = {name: None for spellings in names.values() for name in spellings}
-            self.faults.append((where, unknown("earlier case or stage", pattern, known)))
-        return found
-
-    def narrow(self, own: Rubric) -> None:
-        gone = {n for pattern in own.without for n in self.earlier(pattern, ("without",))}
-        hidden = {n for pattern in own.hide for n in self.earlier(pattern, ("hide",))}
-        left = (entry for entry in self.entries if entry.id not in gone)
-        kept = {e.id: replace(e, hidden=e.hidden or e.id in hidden) for e in left}
-        for entry in (entry for entry in kept.values() if entry.twin):
-            if entry.twin not in kept:
-                self.faults.append((("without",), f"{entry.id} needs its twin {entry.twin}"))
-            elif kept[entry.twin].hidden and not entry.hidden:
-                complaint = f"{entry.id} would give away its hidden twin {entry.twin}"
-                self.faults.append((("hide" if hidden else "stages",), complaint))
-        if not sum(entry.points for entry in kept.values()) and not self.faults:
-            self.faults.append(((), "there are no points to earn"))
-        stages = list(dict.fromkeys(entry.stage for entry in kept.values()))
-        self.entries = sorted(kept.values(), key=lambda entry: stages.index(entry.stage))
+def _with_keys_of(rubric: Rubric, shipped: list[Rubric]) -> Rubric:
+    """For a rubric that picks shipped cases. Its own keys stand."""
+    keys = {key: getattr(shipped[-1], key) for key in _PART_OF_A_CASE}
+    keys["ignore"] = tuple(dict.fromkeys(rule for each in shipped for rule in each.ignore))
+    return rubric.model_copy(
+        update={k: v for k, v in keys.items() if k not in rubric.model_fields_set}
+    )

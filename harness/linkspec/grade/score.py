@@ -1,41 +1,45 @@
-"""From outcomes to points.
+"""A submission's marks, as they are stored and reported."""
 
-A case that works earns its points whatever else has failed, so one bug costs only the cases that
-it touches. Prerequisites decide what a student is told: "blocked by call", and not ten failures.
-The exception is a refusal, which proves nothing unless its twin links.
-"""
-
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import dataclass
 
 from linkspec.grade.outcome import CaseOutcome, Status
-from linkspec.grade.rubric import Assignment, RubricEntry
-from linkspec.grade.scheduler import SAMPLE_SIZE, GradingState
+from linkspec.results import Finding
 
-_LOST = (Status.FAIL, Status.BLOCKED, Status.NOT_RUN)
-_NOT_ELF = (
-    "no link gave an ELF file. If it is a linker for another format, it cannot be graded; "
-    "if it takes other arguments, the rubric needs an adapter"
-)
-_LACKING = (
-    "it needs a program, a library or a module that it cannot find. While it links, it sees only "
-    "its own files, common libraries and tools, and the rubric's helpers"
-)
+LOST = (Status.FAIL, Status.BLOCKED, Status.NOT_RUN)
 
 
 @dataclass(frozen=True)
 class Mark:
-    entry: RubricEntry
+    id: str
+    most: float
+    hidden: bool
     outcome: CaseOutcome
+    """As the case was judged on its own."""
+    status: Status
+    reason: str = ""
+    findings: tuple[Finding, ...] = ()
+    title: str = ""
+    causes: tuple[str, ...] = ()
+    """Why it lost its points, in words that are the same for every submission with that fault."""
+    hint: str = ""
+    """What the case has that those which work lack."""
     blocker: str | None = None
+    shown_by: str | None = None
+    """Of a fault of form: the other case, whose output has the findings."""
+    seed: str = ""
+    is_kept: bool = False
+    """The last run left the case out, and the submission or the set-up has changed since."""
+    last_final: float | None = None
+    """Of an ungraded case: the points that an earlier run gave it."""
 
     @property
-    def status(self) -> Status:
-        return self.outcome.status
+    def stage(self) -> str:
+        return self.id.partition("/")[0]
 
     @property
     def points(self) -> float:
-        return self.entry.points if self.status is Status.PASS else 0
+        return self.most if self.status is Status.PASS else 0
 
 
 @dataclass(frozen=True)
@@ -51,8 +55,34 @@ class Total:
         return self.earned if self.is_final else None
 
     def __str__(self) -> str:
-        text = f"{self.earned} of {self.most}"
-        return text if self.is_final else f"{text}, {self.ungraded} ungraded"
+        text = f"{shown(self.earned)} of {shown(self.most)}"
+        return text if self.is_final else f"{text}, {shown(self.ungraded)} ungraded"
+
+
+@dataclass(frozen=True)
+class Grade:
+    name: str
+    digest: str
+    seed: str
+    marks: tuple[Mark, ...]
+    problem: str = ""
+    """What is wrong with the submission as a whole."""
+    build_log: str = ""
+    path: str = ""
+    """From the grades folder."""
+    cpu_seconds: float = 0
+
+    @property
+    def total(self) -> Total:
+        return total(self.marks)
+
+    @property
+    def visible(self) -> list[Mark]:
+        return [mark for mark in self.marks if not mark.hidden]
+
+    def source_of(self, mark: Mark) -> Mark:
+        """The case whose link shows a mark's findings."""
+        return next((other for other in self.marks if other.id == mark.shown_by), mark)
 
 
 def tidy(points: float) -> float:
@@ -61,10 +91,15 @@ def tidy(points: float) -> float:
     return int(rounded) if rounded == int(rounded) else rounded
 
 
+def shown(points: float) -> str:
+    """For a reader. Scaled points have more digits than one needs."""
+    return str(tidy(round(points, 3)))
+
+
 def total(marks: Iterable[Mark]) -> Total:
     listed = list(marks)
-    open_points = [mark.entry.points for mark in listed if mark.status is Status.UNGRADED]
-    sums = (sum(m.points for m in listed), sum(open_points), sum(m.entry.points for m in listed))
+    open_points = [mark.most for mark in listed if mark.status is Status.UNGRADED]
+    sums = (sum(m.points for m in listed), sum(open_points), sum(m.most for m in listed))
     earned, ungraded, most = map(tidy, sums)
     return Total(earned, ungraded, most, is_final=not open_points)
 
@@ -72,75 +107,5 @@ def total(marks: Iterable[Mark]) -> Total:
 def by_stage(marks: Iterable[Mark]) -> dict[str, list[Mark]]:
     stages: dict[str, list[Mark]] = {}
     for mark in marks:
-        stages.setdefault(mark.entry.stage, []).append(mark)
+        stages.setdefault(mark.stage, []).append(mark)
     return stages
-
-
-@dataclass(frozen=True)
-class Grade:
-    state: GradingState
-    marks: tuple[Mark, ...]
-    problem: str
-    """What is wrong with the submission as a whole."""
-
-    @property
-    def name(self) -> str:
-        return self.state.submission.name
-
-    @property
-    def total(self) -> Total:
-        return total(self.marks)
-
-    @property
-    def visible(self) -> list[Mark]:
-        return [mark for mark in self.marks if not mark.entry.hidden]
-
-
-def grade_of(assignment: Assignment, state: GradingState, why_unfinished: str) -> Grade:
-    status = Status.NOT_RUN if state.is_own_problem else Status.UNGRADED
-    missing = CaseOutcome(status, reason=state.problem or why_unfinished)
-    outcomes = {entry.id: state.outcomes.get(entry.id, missing) for entry in assignment.entries}
-    marks: dict[str, Mark] = {}
-    for entry in assignment.entries:
-        marks[entry.id] = _mark(entry, outcomes, marks)
-    listed = tuple(marks.values())
-    return Grade(state, listed, state.problem or _common_problem(state, listed))
-
-
-def _common_problem(state: GradingState, marks: Sequence[Mark]) -> str:
-    """The likely cause, if a submission passes nothing."""
-    if not all(mark.status in _LOST for mark in marks):
-        return ""
-    if all(mark.outcome.lacked or mark.entry.twin for mark in marks):
-        return _LACKING
-    was_tried = len(state.outcomes) >= SAMPLE_SIZE
-    return _NOT_ELF if was_tried and all(map(_shows_no_elf, marks)) else ""
-
-
-def _mark(
-    entry: RubricEntry, outcomes: Mapping[str, CaseOutcome], earlier: Mapping[str, Mark]
-) -> Mark:
-    outcome = outcomes[entry.id]
-    if entry.twin and outcome.status is Status.PASS:
-        twin = outcomes[entry.twin].status
-        if twin is Status.UNGRADED:
-            return Mark(entry, CaseOutcome(twin, reason=f"its twin {entry.twin} is ungraded"))
-        if twin is not Status.PASS:
-            reason = f"blocked by {entry.twin}: a refusal counts only if that sound link works"
-            return Mark(entry, CaseOutcome(Status.BLOCKED, reason=reason), entry.twin)
-    if outcome.status is not Status.FAIL:
-        return Mark(entry, outcome)
-    for name, need in earlier.items():
-        may_be_named = entry.hidden or not need.entry.hidden
-        if name in (*entry.needs, entry.twin) and need.status in _LOST and may_be_named:
-            blocker = need.blocker or name
-            reason = f"blocked by {blocker}"
-            return Mark(entry, replace(outcome, status=Status.BLOCKED, reason=reason), blocker)
-    return Mark(entry, outcome)
-
-
-def _shows_no_elf(mark: Mark) -> bool:
-    return all(
-        finding.rule == "link.sound-link-succeeds" or mark.outcome.wrote_no_elf or mark.entry.twin
-        for finding in mark.outcome.findings
-    )

@@ -9,6 +9,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from linkspec.grade.assignment import ends_with
+from linkspec.grade.score import Grade
 from linkspec.sandbox.limits import BUILD_LIMITS
 
 
@@ -18,23 +20,50 @@ class Submission:
     """A student may have chosen it, so it is text, and never a path or markup."""
     path: Path
     digest: str
+    place: str
+    """Its path from the grades folder, by which a later run knows it."""
+    typed: str
+    """Its path as the user gave it."""
 
     @property
     def slug(self) -> str:
-        """Safe as a file's name and in a URL, and different for different names."""
-        plain = re.sub(r"[^\w.-]", "_", self.name, flags=re.ASCII).lstrip(".-")[:80]
-        suffix = hashlib.sha256(os.fsencode(self.name)).hexdigest()[:8]
-        return plain if plain == self.name else f"{plain}-{suffix}"
+        return slug_of(self.name)
 
 
-def find_submissions(paths: Sequence[Path], out: Path) -> list[Submission]:
-    """Each goes by its own name, or, where names repeat, by its path from their common folder."""
-    given = dict.fromkeys(Path(os.path.abspath(path)) for path in paths)
-    wanted = [path for path in given if path != Path(os.path.abspath(out))]
-    uses = Counter(path.name for path in wanted)
-    common = os.path.commonpath([path.parent for path in wanted]) if wanted else ""
-    names = {p: os.path.relpath(p, common) if uses[p.name] > 1 else p.name for p in wanted}
-    return [Submission(name or "root", p, digest_of(p, out)) for p, name in names.items()]
+def slug_of(name: str) -> str:
+    """Safe as a file's name and in a URL, and different for different names."""
+    plain = re.sub(r"[^\w.-]", "_", name, flags=re.ASCII).lstrip(".-")[:80]
+    suffix = hashlib.sha256(os.fsencode(name)).hexdigest()[:8]
+    return plain if plain == name else f"{plain}-{suffix}"
+
+
+def find_submissions(
+    paths: Sequence[Path], out: Path, earlier: Sequence[Grade] = ()
+) -> list[Submission]:
+    """Each keeps the name that it has in the grades folder. A new one goes by its own name, or,
+    where names repeat, by its path from their common folder."""
+    typed = {Path(os.path.abspath(path)): str(path) for path in paths}
+    home = Path(os.path.abspath(out))
+    wanted = [path for path in typed if path != home]
+    places = {g.name: Path(os.path.normpath(home / g.path)) if g.path else None for g in earlier}
+    names = {place: name for name, place in places.items() if place and os.path.lexists(place)}
+    # A row whose submission is no longer where it was goes to one whose path ends in its name.
+    for name in sorted(places.keys() - set(names.values()), key=len, reverse=True):
+        heirs = [path for path in wanted if path not in names and ends_with(path, name)]
+        if len(heirs) == 1:
+            names[heirs[0]] = name
+    everybody = dict.fromkeys((*names, *wanted))
+    uses = Counter(path.name for path in everybody)
+    common = os.path.commonpath([path.parent for path in everybody]) if everybody else ""
+    for path in (path for path in wanted if path not in names):
+        name = os.path.relpath(path, common) if uses[path.name] > 1 else path.name or "root"
+        names[path] = str(path) if name in places or name in names.values() else name
+    return [
+        Submission(
+            names[path], path, digest_of(path, out), os.path.relpath(path, home), typed[path]
+        )
+        for path in wanted
+    ]
 
 
 def digest_of(path: Path, out: Path) -> str:

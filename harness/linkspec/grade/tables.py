@@ -3,11 +3,13 @@
 import csv
 import io
 import json
-from collections.abc import Sequence
-from dataclasses import asdict
+from collections.abc import Iterable, Iterator, Sequence
 
+from linkspec.grade.causes import leading_causes
+from linkspec.grade.gradebook import Change
 from linkspec.grade.grading_run import GradingRun
 from linkspec.grade.score import Grade, Mark, by_stage, tidy, total
+from linkspec.grade.submissions import slug_of
 from linkspec.report.files import finding_entry
 from linkspec.report.text import printable
 
@@ -16,15 +18,33 @@ _COLUMNS = ("submission", "score", "max_score", "earned", "ungraded", "problem",
 
 
 def as_csv(grades: Sequence[Grade]) -> str:
+    stages = dict.fromkeys(mark.stage for grade in grades for mark in grade.marks)
+
+    def row(grade: Grade) -> Iterator[object]:
+        whole, own = grade.total, by_stage(grade.marks)
+        yield from (grade.name, whole.score, whole.most, whole.earned, whole.ungraded)
+        yield from (grade.problem, grade.seed)
+        yield from (total(own[stage]).score if stage in own else None for stage in stages)
+
+    return _table([*_COLUMNS, *(f"stage:{stage}" for stage in stages)], map(row, grades))
+
+
+def changes_as_csv(changes: Sequence[Change]) -> str:
+    rows = (
+        (change.time, change.name, *cells)
+        for change in changes
+        for cells in (("(total)", change.old, change.new), *change.cases)
+    )
+    return _table(("time", "submission", "case", "old", "new"), rows)
+
+
+def _table(head: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
     text = io.StringIO()
     table = csv.writer(text, lineterminator="\n")
-    table.writerow([*_COLUMNS, *(f"stage:{stage}" for stage in by_stage(grades[0].marks))])
-    for grade in grades:
-        whole = grade.total
-        points = whole.score, whole.most, whole.earned, whole.ungraded
-        notes = map(_as_text, (grade.problem, grade.state.seed))
-        stages = (total(marks).score for marks in by_stage(grade.marks).values())
-        table.writerow([_as_text(grade.name), *points, *notes, *stages])
+    table.writerow(head)
+    table.writerows(
+        [_as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
+    )
     return text.getvalue()
 
 
@@ -36,7 +56,7 @@ def _as_text(cell: str) -> str:
 
 
 def as_json(grading: GradingRun, grades: Sequence[Grade]) -> str:
-    seeds = {grade.state.seed for grade in grades}
+    seeds = {grade.seed for grade in grades}
     report = {
         "format": FORMAT,
         "rubric": grading.assignment.name,
@@ -58,23 +78,32 @@ def _submission(grade: Grade) -> dict[str, object]:
         "earned": whole.earned,
         "ungraded": whole.ungraded,
         "problem": grade.problem,
-        "build_log": grade.state.build_log,
-        "seed": grade.state.seed,
-        "digest": grade.state.submission.digest,
-        "page": f"students/{grade.state.submission.slug}.html",
-        "cpu_seconds": round(sum(o.cpu_seconds for o in grade.state.outcomes.values()), 3),
-        "cases": [_case(mark) for mark in grade.marks],
+        "build_log": grade.build_log,
+        "seed": grade.seed,
+        "digest": grade.digest,
+        "page": f"students/{slug_of(grade.name)}.html",
+        "cpu_seconds": round(grade.cpu_seconds, 3),
+        "causes": [
+            {"cause": cause.name, "points": cause.points, "cases": [m.id for m in cause.marks]}
+            for cause in leading_causes(grade.marks)
+        ],
+        "cases": [_case(grade, mark) for mark in grade.marks],
     }
 
 
-def _case(mark: Mark) -> dict[str, object]:
+def _case(grade: Grade, mark: Mark) -> dict[str, object]:
+    calls = grade.source_of(mark).outcome.calls
     return {
-        "id": mark.entry.id,
+        "id": mark.id,
         "status": mark.status,
         "points": tidy(mark.points),
-        "max_points": tidy(mark.entry.points),
-        "hidden": mark.entry.hidden,
-        "reason": mark.outcome.reason,
-        "findings": [*map(finding_entry, mark.outcome.findings)],
-        "calls": [asdict(call) for call in mark.outcome.calls],
+        "max_points": tidy(mark.most),
+        "hidden": mark.hidden,
+        "reason": mark.reason,
+        "findings": [*map(finding_entry, mark.findings)],
+        "calls": [vars(call) for call in calls],
+        "causes": mark.causes,
+        "hint": mark.hint,
+        "faults_of_form": [*map(finding_entry, mark.outcome.of_form)],
+        "kept_from_seed": mark.seed if mark.is_kept else None,
     }

@@ -125,7 +125,7 @@ def test_what_students_hand_in(shop):
         "lonely": (0, "it needs a program, a library or a module th"),
         "empty": (0, "its file empty is empty"),
         "linker.c": (0, "its file linker.c is neither an ELF executab"),
-        "upload.zip": (None, "linkspec could not install it: it is an arch"),
+        "upload.zip": (None, "it is an archive, which must be unpacked fir"),
     }
 
 
@@ -134,7 +134,8 @@ def test_a_module_that_is_installed_later_mends_the_mark(shop):
     write_rubric(shop, RUBRIC + f"helpers: [{offered}]")
     python = (SOURCE / "scripted_linker.py").read_text()
     shop.write({"a.py": f"import sys; sys.path.append('{offered}'); import elfparts\n{python}"})
-    assert grade(shop, shop / "a.py", "-k", "call").scores == {"a.py": 0}
+    graded = grade(shop, shop / "a.py", "-k", "call")
+    assert (graded.scores, "No module named 'elfparts'" in graded.text) == ({"a.py": None}, True)
     (offered / "elfparts.py").touch()
     assert grade(shop, shop / "a.py", "-k", "call").scores == {"a.py": 1}
 

@@ -115,22 +115,14 @@ def test_the_pages_in_a_browser(graded, page):  # noqa: F811
         assert {"main.c", "main.o", "a.o", "b.o"} < set(inputs.getnames())
 
 
-def test_a_page_that_may_be_stale_is_removed(shop):
-    write_rubric(shop)
-    one, two = (write_script(shop / name, "exit 1") for name in ("one", "two"))
-    grade(shop, one, two, "-k", "call")
-    shop.write({"out/students/notes.txt": "the instructor's"})
-    grade(shop, two, "-k", "call")
-    assert sorted(os.listdir(shop / "out/students")) == ["notes.txt", "two.html"]
-
-
 def test_the_autograder_works_from_its_zip_alone(shop):
     (course := Workshop(shop / "course")).folder.mkdir()
     (course / "lab").mkdir()
     course.write({"part.c": "int spare = 1;"})
     call = SPECS["call.yaml"].replace("run:", "  part.c: {file: ../part.c}\nrun:")
     write_rubric(Workshop(course / "lab"), RUBRIC, call=call)
-    course.write({"mine.yaml": "format: 1\nextends: lab/lab.yaml\nhide: strong"})
+    mine = "format: 1\nextends: lab/lab.yaml\nhide: strong\nhandout: {also: weak}"
+    course.write({"mine.yaml": mine})
     assert invoke("grade", course / "mine.yaml", "--gradescope", shop / "a.zip").exit_code == 0
     shutil.rmtree(course.folder)
 

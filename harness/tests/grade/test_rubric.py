@@ -6,8 +6,8 @@ import yaml
 
 from bench import invoke
 from grading import HEAD, MAIN, RUBRIC, RUNS, SPECS, STRONG, VARY, WEAK, write_rubric
-from linkspec.grade.format import Rubric
-from linkspec.grade.rubric import SHIPPED, load_rubric
+from linkspec.grade.format import SHIPPED, Rubric
+from linkspec.grade.rubric import load_rubric
 from linkspec.spec.errors import SpecError
 from linkspec.spec.load import load_spec
 from linkspec.spec.schema import spec_schema

@@ -1,0 +1,78 @@
+"""The commands that feedback suggests, which must work for whoever reads it."""
+
+import json
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from linkspec.grade.assignment import Assignment
+from linkspec.grade.outcome import Call
+from linkspec.grade.qualify import case_seed
+from linkspec.grade.score import Mark
+from linkspec.grade.submissions import Submission
+
+KIT_RUBRIC = "rubric.yaml"
+_OWN_RUBRIC = "mine.yaml"
+_LINKER = '"$LINKER"'
+
+
+@dataclass(frozen=True)
+class Commands:
+    rubric: str
+    linker: str
+    """Quoted for a shell."""
+    options: Sequence[str] = ()
+    """Those that `grade` and `explain` both take."""
+    grade_options: Sequence[str] = ()
+    where: str = ""
+    """What the reader must do first."""
+    first: tuple[str, ...] = ()
+    """Commands that the others depend on."""
+    shows_inputs: bool = True
+    """Whether the reader may learn the very inputs that were graded."""
+
+    def explain(self, mark: Mark) -> str:
+        seed = ("--case-seed", case_seed(mark.seed, mark.id)) if self.shows_inputs else ()
+        start = shlex.join(["linkspec", "explain", mark.id, "--rubric", self.rubric, "--linker"])
+        return f"{start} {self.linker} {shlex.join([*self.options, *seed])}".rstrip()
+
+    def grade(self, mark: Mark) -> str:
+        """It has no seed, as the seed would give away every case, hidden ones too."""
+        options = shlex.join(["-k", mark.id, *self.options, *self.grade_options])
+        return f"linkspec grade {shlex.quote(self.rubric)} {self.linker} {options}"
+
+    def both(self, mark: Mark) -> list[str]:
+        """With the sentence that leads up to them."""
+        lead = f"{self.where} To see the link step by step, and grade the case again:".lstrip()
+        return [
+            lead,
+            *(f"  {line}" for line in (*self.first, self.explain(mark), self.grade(mark))),
+        ]
+
+
+def for_this_user(
+    assignment: Assignment, submission: Submission, options: Sequence[str], up_to: str | None
+) -> Commands:
+    """For the terminal: the rubric, the submission and the options as they were typed."""
+    milestone = ("--up-to", up_to) if up_to else ()
+    return Commands(assignment.name, shlex.quote(submission.typed), options, milestone)
+
+
+def for_a_student(assignment: Assignment, submission: Path, shows_inputs: bool) -> Commands:
+    """For pages and platforms. A student has a shipped rubric, or else the kit."""
+    where = "Set LINKER to the full path of your submission."
+    if not assignment.is_own:
+        arch = ("--arch", assignment.rubric.arch)
+        return Commands(assignment.name, _LINKER, arch, where=where, shows_inputs=shows_inputs)
+    rubric, first = KIT_RUBRIC, []
+    if name := assignment.own_keys(submission):
+        own = assignment.rubric.submissions[name].model_dump(mode="json", exclude_unset=True)
+        text = json.dumps({"format": 1, "extends": KIT_RUBRIC, **own})
+        rubric, first = _OWN_RUBRIC, [f"printf '%s\\n' {shlex.quote(text)} > {_OWN_RUBRIC}"]
+    where += " Go to the folder of the student kit."
+    return Commands(rubric, _LINKER, where=where, first=tuple(first), shows_inputs=shows_inputs)
+
+
+def command_of(call: Call, linker: str = _LINKER) -> str:
+    return f"{linker} {shlex.join(call.arguments)}"

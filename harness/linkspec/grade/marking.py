@@ -1,0 +1,148 @@
+"""From one submission's outcomes to its marks.
+
+A case that works earns its points whatever else has failed, so one bug costs only the cases that
+it touches. There are two exceptions. A refusal proves nothing unless its twin links, and a form
+case is charged for the faults of form in every case.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from linkspec.backends.auditor import REFUSED
+from linkspec.grade.assignment import Assignment, RubricEntry
+from linkspec.grade.causes import Diagnosis, causes_of, diagnose
+from linkspec.grade.outcome import CaseOutcome, Status
+from linkspec.grade.scheduler import SAMPLE_SIZE, GradingState
+from linkspec.grade.score import LOST, Grade, Mark
+
+_NOT_ELF = (
+    "no link gave an ELF file. If it is a linker for another format, it cannot be graded; "
+    "if it takes other arguments, the rubric needs an adapter"
+)
+_SEES = (
+    "While it links, it sees only its own files, common libraries and tools, and the rubric's "
+    "helpers"
+)
+_LEFT_OUT = "no run has tried this case yet"
+
+
+def grade_of(
+    assignment: Assignment, state: GradingState, earlier: Grade | None, why_unfinished: str
+) -> Grade:
+    """`earlier` is the submission's row in the grades folder, which supplies the cases left out."""
+    old = {mark.id: mark for mark in earlier.marks} if earlier else {}
+    judged, problem = _unless_lacking(state)
+    status = Status.NOT_RUN if state.is_own_problem else Status.UNGRADED
+    marks: dict[str, Mark] = {}
+    for entry in assignment.entries:
+        before, is_wanted = old.get(entry.id), entry.id in state.wanted
+        kept = before if entry.id not in judged and not is_wanted else None
+        if kept:
+            outcome = kept.outcome
+        elif is_wanted:
+            outcome = judged.get(entry.id) or CaseOutcome(status, reason=problem or why_unfinished)
+        else:
+            outcome = judged.get(entry.id) or CaseOutcome(Status.UNGRADED, reason=_LEFT_OUT)
+        marks[entry.id] = Mark(
+            entry.id,
+            entry.points,
+            entry.hidden,
+            outcome,
+            outcome.status,
+            outcome.reason,
+            outcome.findings,
+            title=state.cases[entry.id].spec.title if entry.id in state.cases else "",
+            seed=kept.seed if kept else state.seed,
+            is_kept=bool(kept and outcome.status is not Status.UNGRADED),
+        )
+    outcomes = {name: mark.outcome for name, mark in marks.items()}
+    public = [entry.id for entry in assignment.entries if not entry.hidden]
+    diagnoses = diagnose(outcomes, state.cases, public)
+    for entry in assignment.entries:
+        marks[entry.id] = _remembering(_marked(entry, marks, diagnoses), old.get(entry.id))
+    listed = tuple(marks.values())
+    return Grade(
+        state.submission.name,
+        state.submission.digest,
+        state.seed,
+        listed,
+        problem or _common_problem(assignment, state, listed),
+        state.build_log,
+        state.submission.place,
+        sum(outcome.cpu_seconds for outcome in outcomes.values()),
+    )
+
+
+def _unless_lacking(state: GradingState) -> tuple[Mapping[str, CaseOutcome], str]:
+    """The outcomes, and the problem. A library that is missing in every link may be the student's
+    to hand in or the staff's to install, so nobody is blamed."""
+    lacks = [outcome.lacked_library for outcome in state.outcomes.values()]
+    if not (lacks and all(lacks)):
+        return state.outcomes, state.problem
+    problem = f"it needs a library or a module that it cannot find ({lacks[0]}). {_SEES}"
+    return dict.fromkeys(state.outcomes, CaseOutcome(Status.UNGRADED, reason=problem)), problem
+
+
+def _marked(
+    entry: RubricEntry, marks: Mapping[str, Mark], diagnoses: Mapping[str, Diagnosis]
+) -> Mark:
+    """The earlier ones of `marks` are finished, and the rest have only their own outcomes."""
+    mark = marks[entry.id]
+    if mark.status is Status.NOT_RUN:
+        return replace(mark, causes=(mark.reason,))
+    if mark.status is Status.PASS and entry.twin:
+        return _by_twin(mark, marks[entry.twin])
+    if mark.status is Status.PASS and entry.form:
+        return _by_form(mark, [each for each in marks.values() if entry.hidden or not each.hidden])
+    if mark.status is not Status.FAIL:
+        return mark
+    causes, hint = diagnoses.get(entry.id) or Diagnosis(causes_of(mark.findings))
+    mark = replace(mark, causes=causes, hint=hint)
+    for name, need in marks.items():
+        may_be_named = entry.hidden or not need.hidden
+        if name in (*entry.needs, entry.twin) and may_be_named and set(causes) <= set(need.causes):
+            blocker = need.blocker or name
+            return replace(
+                mark, status=Status.BLOCKED, reason=f"blocked by {blocker}", blocker=blocker
+            )
+    return mark
+
+
+def _by_twin(mark: Mark, twin: Mark) -> Mark:
+    if twin.status is Status.UNGRADED:
+        return replace(mark, status=twin.status, reason=f"its twin {twin.id} is ungraded")
+    if twin.outcome.status is Status.PASS:
+        return mark
+    reason = f"blocked by {twin.id}: a refusal counts only if that sound link works"
+    return replace(mark, status=Status.BLOCKED, reason=reason, blocker=twin.id, causes=twin.causes)
+
+
+def _by_form(mark: Mark, others: Sequence[Mark]) -> Mark:
+    """In a case that fails, a broken rule of form may be the cause, and is charged there."""
+    for other in others:
+        if other.outcome.status is Status.PASS and (findings := other.outcome.of_form):
+            reason = f"the output of {other.id} has a fault of form, which is charged here"
+            mark = replace(mark, status=Status.FAIL, reason=reason, shown_by=other.id)
+            return replace(mark, findings=findings, causes=causes_of(findings))
+    return mark
+
+
+def _remembering(mark: Mark, before: Mark | None) -> Mark:
+    """So that the run which does grade it can show the old mark beside the new."""
+    if mark.status is not Status.UNGRADED or before is None:
+        return mark
+    is_final = before.status is not Status.UNGRADED
+    return replace(mark, last_final=before.points if is_final else before.last_final)
+
+
+def _common_problem(assignment: Assignment, state: GradingState, marks: Sequence[Mark]) -> str:
+    """The likely cause, if a submission passes nothing."""
+    if not all(mark.status in LOST for mark in marks):
+        return ""
+    sound = [
+        m.outcome for m, entry in zip(marks, assignment.entries, strict=True) if not entry.twin
+    ]
+    if all(outcome.lacked for outcome in sound):
+        return f"it needs a program, a library or a module that it cannot find. {_SEES}"
+    shows_no_elf = all(f.rule == REFUSED or o.wrote_no_elf for o in sound for f in o.findings)
+    return _NOT_ELF if shows_no_elf and len(state.outcomes) >= SAMPLE_SIZE else ""
