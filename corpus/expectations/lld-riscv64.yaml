@@ -25,6 +25,7 @@ faults:
       loader/missing-function-called: *refused
       pages/lazy-binding-leaves-code-shared: *refused
       pages/pic-code-stays-shared: *refused
+      plt/lazy-binding: *refused
       reach/thread-local+riscv64-general+fixed+library: *refused
       reach/thread-local+riscv64-general+fixed+local: *refused
       reach/thread-local+riscv64-general+pie+global: *refused

@@ -23,4 +23,6 @@ def test_a_wheel_runs_the_shipped_specs_outside_the_checkout(shop, route):
     command = [sys.executable, "-m", "linkspec", "run", "-k", "strong-after-weak", "--linker"]
     done = shop.run([*command, "ld", "--linker", "false"], env=env, check=False)
     assert "ld: 1 passed" in done.stdout
-    assert "again: linkspec run site/linkspec/specs/" in done.stdout
+    again = done.stdout.partition("again: ")[2].splitlines()[0]
+    assert "linkspec run site/linkspec/specs/" in again
+    assert "FAIL strong-after-weak" in shop.run(["sh", "-c", again], env=env, check=False).stdout

@@ -1,6 +1,5 @@
 title: The first call through the PLT fills the GOT slot, and the second skips the resolver
 rule: plt.lazy
-arch: [x86_64]
 runtime: libc
 sources:
   greet.c: |
@@ -23,7 +22,7 @@ expect:
     needed: [libgreet.so]
     resolves: {greet: libgreet.so}
     relocations:
-      - {type: R_X86_64_JUMP_SLOT, symbol: greet}
+      - {type: jump_slot, symbol: greet}
 run:
   exit: 0
   stdout: |
@@ -31,7 +30,6 @@ run:
     hello 2
   got:
     - at: enter main
-      reserved: [dynamic, link-map, resolver]
       slots: {greet: lazy, part: lazy}
     - at: leave greet
       slots: {greet: libgreet.so, part: lazy}

@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from linkspec.spec.discover import SpecFile
     from linkspec.spec.format import Spec
     from linkspec.suite.suite import Settings
+    from linkspec.toolchain.compiler import Compiler
 
 SPEC_HELP = "A spec file or a shipped spec's id, and its +variants."
 Made = TypeVar("Made")
@@ -31,25 +33,32 @@ def load_case(name: Path, seed: str) -> "tuple[SpecFile, Spec]":
 
 def with_case(
     file: "SpecFile",
-    spec: "Spec",
+    spec: "Spec | Callable[[Compiler], Spec]",
     settings: "Settings",
     use: "Callable[[Case, AnyExamination | None, Result], Made]",
 ) -> Made:
-    """Judges the case in a worker process, and calls `use` there while its files exist."""
+    """Judges the case in a worker process, and calls `use` there while its files exist.
+
+    `spec` may be a function that makes it, once the compiler has been found."""
     from linkspec.judge.case import Case
     from linkspec.spec.discover import Job
     from linkspec.suite.suite import Suite
     from linkspec.suite.workers import Lost
 
     with tempfile.TemporaryDirectory(prefix="linkspec-", ignore_cleanup_errors=True) as scratch:
-        suite = Suite(settings, Path(scratch))
+        # No known failure is excused here, so the command that repeats the case must not either.
+        suite = Suite(replace(settings, again=("--strict",)), Path(scratch))
         job = suite.jobs(file, suite.linkers[0])[0]
-        if not isinstance(case := suite.case(job, spec), Case):
+        if isinstance(tools := suite.tools(job), Exception):
+            refuse(tools)
+        with refusing(BuildError, MissingTool):
+            spec = spec(tools.compiler) if callable(spec) else spec
+        if not isinstance(case := suite.case(job, spec, lambda _: settings.is_thorough), Case):
             refuse(case)
 
         def work(job: Job) -> Made | BuildError:
             judgement = suite.judge(case, Path(tempfile.mkdtemp(dir=scratch)))
-            result = suite.report(job, judgement, spec)
+            result = suite.report(job, judgement, case.spec)
             try:
                 return use(case, judgement.examination, result)
             except (BuildError, MissingTool) as error:

@@ -83,7 +83,7 @@ def fuzz(
             listed = Known.of(own, suite.toolchains[name])
             bugs = {} if strict else bugs_of(suite.toolchains[name])
             targets.append(FuzzTarget(suite.probes[name], Path(scratch), bugs, listed))
-            reporters.append(Reporter(name, arch, folder, bugs, terminal))
+            reporters.append(Reporter(name, suite, folder, bugs, terminal))
         terminal.say(f"Fuzzing {', '.join(names)} with seed {seed}.\n")
         prepare_to_draw(arch)
         end, logs = started + seconds, [reporter.log for reporter in reporters]

@@ -13,6 +13,7 @@ from linkspec.cli.case import SPEC_HELP, load_case, with_case
 from linkspec.cli.options import refuse
 from linkspec.report.result import Result
 from linkspec.report.text import printable
+from linkspec.toolchain.host import as_operand
 
 if TYPE_CHECKING:
     from linkspec.judge.case import Case
@@ -52,4 +53,4 @@ def repro(
         (folder / file).write_bytes(data)
     script = folder / next(iter(files))
     script.chmod(0o755)
-    echo(printable(f"To see the case: sh {shlex.quote(str(script))}"))
+    echo(printable(f"To see the case: sh {shlex.quote(as_operand(script))}"))

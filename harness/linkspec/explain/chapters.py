@@ -1,5 +1,6 @@
 """The chapters of `explain`, as far as they are alike in every format."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Generic
@@ -39,7 +40,7 @@ class Chapters(Generic[Plan, Audit]):
             if step.is_archive:
                 words = backend_of(found.spec.format).archive_command(step)
                 about = paragraph(self.about_archives) if self.about_archives else []
-                yield f"Archive {step.output}", iter(["", *command(words), *about])
+                yield f"Archive {step.output}", iter([*_tell_command(step, words), *about])
             elif step.output in found.links:
                 yield f"Link {step.output}", self._tell_link(found, step, linker)
             else:
@@ -58,7 +59,7 @@ class Chapters(Generic[Plan, Audit]):
 
     def _tell_link(self, found: Examination[Plan, Audit], step: Step, linker: Linker) -> Lines:
         name, prediction = step.output, found.predictions.get(step.output)
-        yield from ("", *command(linker.command(step.arguments)))
+        yield from _tell_command(step, linker.command(step.arguments))
         yield from self.tell_additions(found, step)
         if prediction is None:
             yield from paragraph("This link was not examined, as an earlier one went wrong.")
@@ -80,6 +81,13 @@ class Chapters(Generic[Plan, Audit]):
                 yield from self.tell_output(found, name)
         except FormatError as error:
             yield from paragraph(f"The output cannot be read as a loader would read it: {error}.")
+
+
+def _tell_command(step: Step, words: Sequence[str]) -> Lines:
+    yield ""
+    if folder := os.path.dirname(step.output):
+        yield from command(["mkdir", "-p", folder])
+    yield from command(words)
 
 
 def _tell_errors(lead: str, errors: Sequence[LinkError]) -> Lines:

@@ -6,6 +6,7 @@ import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 
 from linkmodel.formats.elf.read import demangle
+from linkspec.toolchain.host import as_typed
 
 Lines = Iterator[str]
 WIDTH = 100
@@ -48,7 +49,7 @@ def table(head: Sequence[str], rows: Sequence[Sequence[object]], lead: str = "")
 
 def command(argv: Sequence[str]) -> list[str]:
     """As it could be typed, over several lines if it is long."""
-    lines = [f"  $ {shlex.quote(os.path.basename(argv[0]))}"]
+    lines = [f"  $ {shlex.quote(as_typed(argv[0]))}"]
     for word in map(shlex.quote, argv[1:]):
         if len(lines[-1]) + len(word) + 3 > WIDTH:
             lines[-1:] = [lines[-1] + " \\", "     "]

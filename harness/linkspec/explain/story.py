@@ -1,10 +1,10 @@
 """The whole story, in the order in which it happened. It shows what the judge saw, and no more."""
 
+from collections.abc import Sequence
+from importlib import import_module
 from typing import Any
 
-from linkspec.explain import macho, pe
 from linkspec.explain.chapters import Chapters
-from linkspec.explain.elf import chapters as elf
 from linkspec.explain.layout import Lines, counted, indented, paragraph, prose
 from linkspec.judge.examine import AnyExamination
 from linkspec.report.result import Result
@@ -12,18 +12,26 @@ from linkspec.report.text import describe, printable
 from linkspec.rules import RULES
 from linkspec.toolchain.linker import Linker
 
-CHAPTERS: dict[str, Chapters[Any, Any]] = {
-    "elf": elf.CHAPTERS,
-    "macho": macho.CHAPTERS,
-    "pe": pe.CHAPTERS,
-}
+_MODULES = {"elf": "elf.chapters", "macho": "macho", "pe": "pe"}
 
 
-def tell_story(result: Result, found: AnyExamination | None, linker: Linker) -> str:
+def _chapters_of(format_name: str) -> Chapters[Any, Any]:
+    """Each imports its whole backend, so only the one that is needed is loaded."""
+    module = import_module(f"linkspec.explain.{_MODULES[format_name]}")
+    chapters: Chapters[Any, Any] = module.CHAPTERS
+    return chapters
+
+
+def tell_story(
+    result: Result, found: AnyExamination | None, linker: Linker, preface: Sequence[str] = ()
+) -> str:
+    """`preface` follows the title, and says where the story's commands can be typed."""
     lines = prose(result.title)
     if result.rule:
         lines += prose(f"rule {result.rule}: {RULES[result.rule].says}")
-    chapters = [*CHAPTERS[found.spec.format].tell(found, linker)] if found else []
+    if found:
+        lines += preface
+    chapters = [*_chapters_of(found.spec.format).tell(found, linker)] if found else []
     chapters.append(("Verdict", _tell_verdict(result)))
     for number, (title, chapter) in enumerate(chapters, 1):
         heading = f"{number}. {title}"

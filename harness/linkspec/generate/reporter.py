@@ -1,7 +1,6 @@
 """What the user gets for one linker: a spec file for each failure, and a summary."""
 
 import re
-import shlex
 from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
@@ -13,17 +12,17 @@ from linkspec.report.files import write_report
 from linkspec.report.result import Result
 from linkspec.report.terminal import Terminal
 from linkspec.results import Code, Reason, Verdict, decide
-from linkspec.toolchain.host import HOST_ARCH
+from linkspec.suite.suite import Suite
 
 _PREFIXES = {Verdict.XFAIL: "known-", Verdict.ERROR: "error-", None: "unconfirmed-"}
 
 
 class Reporter:
     def __init__(
-        self, linker: str, arch: str, folder: Path, bugs: Bugs, terminal: Terminal
+        self, linker: str, suite: Suite, folder: Path, bugs: Bugs, terminal: Terminal
     ) -> None:
         self.linker, self.folder, self.bugs, self.terminal = linker, folder, bugs, terminal
-        self.arch, self.log = arch, FailureLog(self.keep)
+        self.suite, self.log = suite, FailureLog(self.keep)
         self.verdicts: list[Verdict | None] = []
 
     def keep(self, failure: Failure) -> None:
@@ -39,14 +38,13 @@ class Reporter:
         name, again = rule, ""
         if failure.text:
             path = save(failure.text, self.folder, _PREFIXES.get(verdict, "") + rule)
-            name, cpu = str(path), [] if self.arch == HOST_ARCH else ["--arch", self.arch]
-            again = shlex.join(["linkspec", "run", name, "--linker", self.linker, *cpu])
+            name, again = str(path), self.suite.command_for(str(path), self.linker)
         if verdict is None:
             self.terminal.say(f"UNCONFIRMED {name}   {self.linker}\n  try: {again}\n", "yellow")
             return
         findings = failure.findings
         self.terminal.show(
-            Result(name, self.linker, self.arch, verdict, findings, reasons, again=again)
+            Result(name, self.linker, self.suite.arch, verdict, findings, reasons, again=again)
         )
         if verdict is Verdict.XFAIL:
             self.terminal.say("")

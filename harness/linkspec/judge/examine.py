@@ -136,7 +136,7 @@ def _hold_spec_against_model(
     """The prediction to judge the link by, and the findings against the spec."""
     name, stated, backend = link.step.output, Observations(), found.backend
     prediction, demanded = found.predictions[name], facts.error if facts else None
-    if isinstance(prediction, Unsupported):
+    if isinstance(prediction, Unsupported) or not found.spec.STATES_ERRORS:
         return prediction, stated
     if isinstance(prediction, LinkFailed):
         return prediction, Observations(check_error_fact(name, demanded, prediction.errors))

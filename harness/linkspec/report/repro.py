@@ -4,7 +4,6 @@ Every word of a spec reaches the script through `shlex.quote`, or as a comment l
 """
 
 import os
-import shutil
 import signal
 from collections.abc import Iterator, Sequence
 from shlex import join, quote
@@ -23,6 +22,7 @@ from linkspec.spec.file_facts import CommonFacts
 from linkspec.spec.format import Run, Spec
 from linkspec.spec.names import stage_names
 from linkspec.toolchain.build import Build
+from linkspec.toolchain.host import as_typed
 from linkspec.toolchain.linker import Linker
 from linkspec.toolchain.steps import Step
 
@@ -103,9 +103,7 @@ def _opening_comment(spec: Spec, result: Result) -> list[str]:
 
 
 def _command_line(words: Sequence[str]) -> str:
-    """A program on PATH goes by its name, which also means something on another machine."""
-    name = os.path.basename(words[0])
-    return join([name if shutil.which(name) == words[0] else words[0], *words[1:]])
+    return join([as_typed(words[0]), *words[1:]])
 
 
 def _opening(script: str, build: Build, linker: Linker) -> str:

@@ -1,12 +1,14 @@
 """What a report holds: a result for each case or audited link, the tools and the exit status."""
 
 import re
+import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from linkspec.report.pictures import Pictures
 from linkspec.results import CODES, Code, Finding, Judgement, Reason, Verdict
+from linkspec.toolchain.host import as_typed
 from linkspec.toolchain.identity import program_files
 from linkspec.toolchain.linker import Linker
 
@@ -80,6 +82,13 @@ class Result:
     def is_for_other_cpus(self) -> bool:
         """Nothing is missing, so it is counted apart from the skips that a user could mend."""
         return self.has(Code.OTHER_CPU)
+
+    @property
+    def link_line(self) -> str:
+        """An audited link as a shell command that works from any folder."""
+        program, *arguments = self.command
+        line = shlex.join([as_typed(program), *arguments])
+        return f"(cd {shlex.quote(self.directory)} && {line})" if self.directory else line
 
     @property
     def label(self) -> str:

@@ -11,7 +11,7 @@ from pathlib import PurePosixPath
 
 from linkspec.spec.document import Where
 from linkspec.spec.format import Branch, Spec
-from linkspec.spec.names import ARCHIVE_OPTIONS, START_OBJECT, object_name, stage_names
+from linkspec.spec.names import ARCHIVE_OPTIONS, START_OBJECT, stage_names
 from linkspec.spec.values import Misstated, unknown
 
 
@@ -70,7 +70,7 @@ def _clashes(spec: Spec) -> Iterator[Misstated]:
     claims: list[tuple[str, str, Where]] = [(START_OBJECT, "the start-up object", ())]
     claims += [(name, f"the source {name}", ("sources", name)) for name in spec.sources]
     for name in spec.sources:
-        if made := object_name(name):
+        if made := spec.object_of(name):
             claims.append((made, f"the object of {name}", ("sources", name)))
         stages = (stage for stage in stage_names(name) if stage in spec.stated_files)
         own = {*spec.sources, *spec.steps}
@@ -91,7 +91,7 @@ def _bad_steps(spec: Spec) -> Iterator[Misstated]:
     for name, source in spec.sources.items():
         if (spec.loader, spec.runtime) == ("musl", "libc") and name.endswith(".cc"):
             yield Misstated("musl-gcc has no C++ library", "sources", name)
-        if source.cflags and not object_name(name):
+        if source.cflags and not spec.object_of(name):
             yield Misstated(f"`{name}` is not compiled", "sources", name, "cflags")
     outcomes: tuple[Spec | Branch, ...] = (spec, *spec.when)
     must_fail = {name for each in outcomes for name, facts in each.expect.items() if facts.error}

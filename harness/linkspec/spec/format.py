@@ -80,6 +80,8 @@ class Spec(Record, Generic[Facts]):
     ARCHIVES: ClassVar[tuple[str, ...]] = (".a",)
     OBJECT_FACTS: ClassVar[tuple[str, ...]] = ("header",)
     """What can be stated of an object, besides its bytes, sections, symbols and relocations."""
+    STATES_ERRORS: ClassVar[bool] = True
+    """A link that must fail says so under `expect`, or else the spec is contradicted."""
 
     title: Name
     """One sentence."""
@@ -104,10 +106,14 @@ class Spec(Record, Generic[Facts]):
     when: Annotated[tuple[Branch, ...], Field(min_length=1, max_length=32)] = ()
     """Outcomes that depend on the linker's dialect."""
 
+    def object_of(self, source: str) -> str | None:
+        """None for a file that is not compiled, such as a header."""
+        return object_name(source)
+
     @property
     def objects(self) -> dict[str, str]:
         """Each compiled object's source, in order."""
-        return {made: name for name in self.sources if (made := object_name(name))}
+        return {made: name for name in self.sources if (made := self.object_of(name))}
 
     @property
     def steps(self) -> Mapping[str, tuple[str, ...]]:

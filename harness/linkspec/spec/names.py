@@ -16,7 +16,11 @@ CPU_HEADER = "linkspec-cpu.h"
 
 STAGES = {".c": (".i", ".s"), ".cc": (".i", ".s"), ".S": (".s",), ".s": ()}
 """For each kind of source that is compiled, the files that lie between it and its object."""
-
+CXX_SUFFIXES = (".cc", ".cpp", ".cxx", ".c++", ".C")
+"""A spec compiles only the first. `explain` takes plain sources with any of them."""
+SOURCE_SUFFIXES = tuple(dict.fromkeys([*STAGES, *CXX_SUFFIXES]))
+HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".hxx", ".inc", ".def")
+BUILT_SUFFIXES = (".o", ".a", ".so")
 
 ARCHIVE_OPTIONS = ("--no-index", "--thin")
 """What an archive's step may hold beside its members."""
@@ -35,6 +39,11 @@ def object_name(source: str) -> str | None:
 def stage_names(source: str) -> tuple[str, ...]:
     stem = source.removesuffix(suffix(source))
     return tuple(stem + stage for stage in STAGES.get(suffix(source), ()))
+
+
+def is_build_input(path: Path) -> bool:
+    """Its name is that of a compiler's or a linker's input, and so not of a spec."""
+    return path.suffix in (*SOURCE_SUFFIXES, *HEADER_SUFFIXES, *BUILT_SUFFIXES)
 
 
 def is_archive(output: str) -> bool:

@@ -27,7 +27,7 @@ from linkspec.suite.workers import Item, Lost, Value, Workers
 from linkspec.toolchain.compiler import find_compiler
 from linkspec.toolchain.consulted import recording
 from linkspec.toolchain.errors import BuildError, MissingTool
-from linkspec.toolchain.host import HOST_ARCH
+from linkspec.toolchain.host import HOST_ARCH, as_operand, as_typed
 from linkspec.toolchain.identity import ask_version, marks_in, stamps, tool_versions
 from linkspec.toolchain.linker import DEFAULT_SECONDS, Linker, find_linker
 from linkspec.toolchain.store import digest_bytes
@@ -57,6 +57,17 @@ class Settings:
     uses_cache: bool = False
     """Outputs that have passed before need not be audited and emulated again."""
 
+    def tool_options(self) -> list[str]:
+        """The options that give a command these settings. Defaults are left out."""
+        words = [word for linker in self.linkers for word in ("--linker", linker)]
+        given = {
+            "--cc": self.cc != "gcc" and self.cc,
+            "--arch": self.arch,
+            "--seed": self.seed,
+            "--timeout": self.seconds != DEFAULT_SECONDS and str(self.seconds),
+        }
+        return words + [word for name, value in given.items() if value for word in (name, value)]
+
 
 def _toolchain_of(tools: Tools) -> Toolchain:
     linker, compiler = tools
@@ -80,6 +91,7 @@ class Suite:
         self._book = cache(partial(Book, settings.known))
         self._stamps: dict[str, dict[str, tuple[int, ...]]] = {}
         self._needs_lief = False
+        self._program = as_typed("linkspec")
         try:
             if self.arch not in ARCHES:
                 raise BuildError(f"the CPU must be one of {', '.join(ARCHES)}, not {self.arch}")
@@ -231,18 +243,17 @@ class Suite:
         tools = tool_versions(next((probes.compiler for probes in self.probes.values()), None))
         return Report(results, tools, linkers, self.settings.seed, self.settings.pins, shard)
 
+    def command_for(self, path: str, linker: str, cpu: str | None = None) -> str:
+        """The shell command that runs one spec again. `cpu` is for Mach-O and PE."""
+        arch = cpu or (self.arch if self.arch != HOST_ARCH else None)
+        options = replace(self.settings, linkers=[linker], arch=arch).tool_options()
+        return shlex.join([self._program, "run", as_operand(path), *options, *self.settings.again])
+
     def report(self, job: Job, judgement: CaseJudgement, spec: Spec | None = None) -> Result:
         found = judgement.examination
         outputs = [link.output or b"" for link in found.links.values()] if found else []
         path = job.spec.path
         shown = os.path.relpath(path) if path.is_relative_to(Path.cwd()) else str(path)
-        settings, again = self.settings, ["linkspec", "run", shown, "--linker", job.linker]
-        given = {
-            "--cc": settings.cc != "gcc" and settings.cc,
-            "--arch": job.cpu or (self.arch != HOST_ARCH and self.arch),
-            "--seed": settings.seed,
-        }
-        again += (word for name, value in given.items() if value for word in (name, value))
         return Result.of(
             judgement,
             job.spec.id,
@@ -251,6 +262,6 @@ class Suite:
             format=job.format,
             title=spec.title if spec else "",
             rule=spec.rule if spec else None,
-            again=shlex.join([*again, *settings.again]),
+            again=self.command_for(shown, job.linker, job.cpu),
             marks=tuple(sorted({mark for output in outputs for mark in marks_in(output)})),
         )

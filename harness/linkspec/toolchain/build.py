@@ -9,7 +9,14 @@ from linkmodel.arch import ARCHES
 from linkmodel.link.options.command import Output
 from linkspec.shipped import CORPUS
 from linkspec.spec.format import Spec
-from linkspec.spec.names import CPU_HEADER, START_OBJECT, object_name, stage_names, suffix
+from linkspec.spec.names import (
+    CPU_HEADER,
+    CXX_SUFFIXES,
+    START_OBJECT,
+    object_name,
+    stage_names,
+    suffix,
+)
 from linkspec.toolchain.compiler import Compiler, find_compiler
 from linkspec.toolchain.errors import BuildError, MissingTool
 from linkspec.toolchain.host import HOST_ARCH, gnu_package
@@ -27,6 +34,8 @@ class Compilation:
     object: str
     command: tuple[str, ...]
     """To be run in the build folder."""
+    original: Path | None = None
+    """For one of linkspec's own sources, the file of which `source` is a copy."""
 
     def stage_command(self, stage: str) -> tuple[str, ...]:
         """The command that stops early, at one of `stage_names(source)`."""
@@ -76,7 +85,7 @@ def _musl_compiler(arch_name: str) -> Compiler:
 
 def lay_sources(spec: Spec, folder: Path, compiler: Compiler, cxx_package: str) -> dict[str, bytes]:
     """Write the sources into the folder, if the compiler has their languages, and return them."""
-    if not compiler.has_cxx and any(suffix(name) == ".cc" for name in spec.sources):
+    if not compiler.has_cxx and any(suffix(name) in CXX_SUFFIXES for name in spec.objects.values()):
         raise MissingTool("the C++ compiler (g++, cc1plus)", cxx_package)
     try:
         files = {name: source.content() for name, source in spec.sources.items()}
@@ -115,7 +124,7 @@ def compile_runtime(path: Path, folder: Path, compiler: Compiler, *flags: str) -
     (folder / source).write_bytes(text)
     command = (*compiler.argv, *flags, "-c", source, "-o", made)
     compile_cached(compiler, command, folder, {source: text})
-    return Compilation(source, made, command)
+    return Compilation(source, made, command, path)
 
 
 def _pic_flags(usage: Mapping[str, Usage], made: str) -> list[str]:

@@ -6,10 +6,12 @@ import platform
 import re
 import shutil
 import sys
+import sysconfig
 
 from linkmodel.arch import ARCHES
 from linkmodel.arch.table import Arch
 
+_OWN_SCRIPTS = ("linkspec", "ld.linkspec")
 _HEADER = 20  # Up to the end of e_machine, which lies in one place in both classes of ELF.
 _CLASS, _MACHINE = 4, slice(18, _HEADER)
 
@@ -50,3 +52,18 @@ def find_llvm_tool(name: str) -> str | None:
         if (number := re.search(r"-(\d+)(/bin/[^/]+)?$", choice)) and shutil.which(choice)
     }
     return max(numbered, key=numbered.__getitem__, default=None)
+
+
+def as_typed(program: str) -> str:
+    """A program on PATH goes by its name, which also means something on another machine."""
+    name = os.path.basename(program)
+    found, own = shutil.which(name), os.path.join(sysconfig.get_path("scripts"), name)
+    if program in _OWN_SCRIPTS and os.path.exists(own):  # Its environment need not be on PATH.
+        return name if found and os.path.samefile(found, own) else own
+    return name if found == program else program
+
+
+def as_operand(path: str | os.PathLike[str]) -> str:
+    """A relative path, spelled so that no command takes it for an option."""
+    text = os.fspath(path)
+    return f"./{text}" if text.startswith("-") else text

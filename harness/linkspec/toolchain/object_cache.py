@@ -62,12 +62,12 @@ def _compile(command: Sequence[str], folder: Path) -> tuple[list[str], list[str]
         raise BuildError(f"{command[-1]} has more than {LARGEST_OBJECT >> 20} MiB")
     if not tracing:
         return [source], []
-    read = _prerequisites(os.fsdecode(done.stdout))
+    read = prerequisites(os.fsdecode(done.stdout))
     listing = os.fsdecode(done.stderr).partition("End of search list.")[0]
     return read, [found or missing for found, missing in _SEARCHED.findall(listing)]
 
 
-def _prerequisites(rule: str) -> list[str]:
+def prerequisites(rule: str) -> list[str]:
     words = re.findall(r"(?:\\[ #]|\S)+", rule.replace("\\\n", " "))[1:]
     return [re.sub(r"\\([ #])", r"\1", word).replace("$$", "$") for word in words]
 

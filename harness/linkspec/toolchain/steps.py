@@ -8,7 +8,7 @@ from pathlib import Path
 
 from linkmodel.link.options.command import Command, Output
 from linkspec.spec.format import Spec
-from linkspec.spec.names import ARCHIVE_OPTIONS, START_OBJECT, suffix
+from linkspec.spec.names import ARCHIVE_OPTIONS, CXX_SUFFIXES, START_OBJECT, suffix
 from linkspec.toolchain.compiler import SECONDS, Compiler
 from linkspec.toolchain.driver import Runtime, driver_runtime
 from linkspec.toolchain.errors import BuildError, MissingTool
@@ -38,7 +38,7 @@ def make_step(
             raise MissingTool("ar", "binutils")
         return Step(output, True, tuple(w for w in own if w not in ARCHIVE_OPTIONS), own)
     command = usage.command
-    static = _is_static(own)
+    static = is_static(own)
     options = ["-o", output]
     if names_cpu and compiler.arch_name != HOST_ARCH and command.emulation is None:
         options += ["-m", compiler.arch.emulation]
@@ -50,17 +50,17 @@ def make_step(
     if spec.runtime == "bare" and command.is_program:
         runtime = Runtime(before=(START_OBJECT,))
     elif spec.runtime == "libc" and command.output is not Output.RELOCATABLE:
-        cxx = any(suffix(spec.objects[name]) == ".cc" for name in usage.objects)
-        runtime = driver_runtime(compiler, _driver_mode(command, static), cxx=cxx)
+        cxx = any(suffix(spec.objects[name]) in CXX_SUFFIXES for name in usage.objects)
+        runtime = driver_runtime(compiler, driver_mode(command, static), cxx=cxx)
     return Step(output, False, (*options, *runtime.before, *own, *runtime.after), own)
 
 
-def _is_static(arguments: tuple[str, ...]) -> bool:
+def is_static(arguments: tuple[str, ...]) -> bool:
     switches = [w for w in arguments if w in ("-static", "--static", "-Bdynamic", "-dy")]
     return bool(switches) and switches[-1].endswith("-static")
 
 
-def _driver_mode(command: Command, static: bool) -> str:
+def driver_mode(command: Command, static: bool) -> str:
     if command.output is Output.SHARED:
         return "-shared"
     if command.output is Output.PIE:

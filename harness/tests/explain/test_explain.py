@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 from linkmodel.arch import ARCHES
 from linkspec.cli.main import app
 from linkspec.toolchain.host import gnu_tool
-from running import OTHER_CPUS, RUNTIME, cpu
+from running import OTHER_CPUS, cpu
 from workshop import LINKERS
 
 LAZY = """
@@ -63,7 +63,8 @@ def repeat_build(shop, story):
     """Type the story's own commands, as a student would."""
     for name, text in re.findall(r"^(\w+\.c)\n((?:  \|.*\n)+)", story, re.MULTILINE):
         shop.write({name: re.sub(r"(?m)^  \| ?", "", text)})
-    for line in re.findall(r"^  \$ (.*)", story.replace("\\\n", ""), re.MULTILINE):
+    chapters = story.partition("1. Preprocess")[2].replace("\\\n", "")
+    for line in re.findall(r"^  \$ (.*)", chapters, re.MULTILINE):
         ran = shop.run(line, check="./app" not in line)
     return ran
 
@@ -131,9 +132,7 @@ run: {exit: 8, rebind: [{at: enter work, slot: greet, to: fake}]}
 @OTHER_CPUS
 def test_the_story_on_another_cpu(shop, name):
     story = explain(shop, PAIRS, "--arch", name)
-    shop.write({"linkspec-start.s": (RUNTIME / name / "start.s").read_text()})
     tool = partial(gnu_tool, arch=ARCHES[name])
-    shop.run(f"{tool('gcc')} -c linkspec-start.s")
     repeat_build(shop, story.partition("Load and run")[0])
     chapter, image = story.partition("Link app")[2], shop.image("app")
     assert "could not be traced" not in story

@@ -15,6 +15,7 @@ from linkspec.generate.scenario import Definition, File, Input, Scenario, Use
 from linkspec.report.terminal import Terminal
 from linkspec.results import Finding, summary_of
 from linkspec.shipped import SPECS
+from linkspec.suite.suite import Settings, Suite
 
 SOURCES = {
     "main.s": ".globl main; main: .data; .quad shared, plain; .comm shared,8",
@@ -129,6 +130,7 @@ def test_a_fault_of_ours_is_an_error_though_it_looks_like_a_known_bug(shop, monk
     )
     outcome = target.try_one(Scenario(File("main", uses=(Use("fn1"),)), inputs))
     outcome = replace(outcome, known=dict.fromkeys(outcome.findings, "bug"))
-    reporter = Reporter("ld", "x86_64", shop.folder, bugs("program"), Terminal())
+    suite = Suite(Settings(), shop.folder)
+    reporter = Reporter("ld", suite, shop.folder, bugs("program"), Terminal())
     reporter.keep(confirm(target, outcome, outcome.causes[0]))
     assert (outcome.causes[0].bug, reporter.verdicts) == ("bug", ["error"])

@@ -1,5 +1,7 @@
 """The chapters of `explain` for an ELF case."""
 
+import shlex
+
 from linkmodel.arch.read import read_image
 from linkmodel.link.plan import Plan
 from linkspec.backends.elf.audit.result import Audit
@@ -20,8 +22,8 @@ def _tell_additions(found: ElfExamination, step: Step) -> Lines:
         yield from paragraph(f"{START_OBJECT} is the start-up code: it calls main and exits.")
     elif found.spec.runtime == "libc":
         yield from paragraph(
-            f"The spec says only `{' '.join(step.own_arguments)}`. The rest is what the compiler "
-            "would add: start-up code and the C library, whose own names are not shown here."
+            f"Only `{shlex.join(step.own_arguments)}` belongs to this case. The rest is what the "
+            "compiler would add: start-up code and the C library, whose names are not shown here."
         )
 
 

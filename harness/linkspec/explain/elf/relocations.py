@@ -150,10 +150,15 @@ def _window(section: Section, site: Site, plan: Plan) -> Window | None:
     return cpu_of(plan.arch).window(section.data, relocations, relocations.index(site.relocation))
 
 
-def _as_compiled(section: Section, site: Site, plan: Plan) -> str:
+def instruction_offsets(section: Section, site: Site, plan: Plan) -> tuple[int, int]:
+    """Where the instructions with this hole start and end in the object's section."""
     cpu, window = cpu_of(plan.arch), _window(section, site, plan)
-    start, end = window[:2] if window else cpu.instruction_span(section, 0, site.relocation.offset)
-    return cpu.disassemble(section.data[start:end], start, "hole")
+    return window[:2] if window else cpu.instruction_span(section, 0, site.relocation.offset)
+
+
+def _as_compiled(section: Section, site: Site, plan: Plan) -> str:
+    start, end = instruction_offsets(section, site, plan)
+    return cpu_of(plan.arch).disassemble(section.data[start:end], start, "hole")
 
 
 def _is_rewritten(section: Section, site: Site, plan: Plan, image: Image) -> bool:

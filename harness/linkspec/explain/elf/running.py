@@ -1,16 +1,20 @@
 """The run: what is loaded, the GOT, the output and the ending, and the pages."""
 
-from contextlib import suppress
+import shlex
+from contextlib import AbstractContextManager, suppress
 
 from linkspec.backends.elf.backend import ElfExamination
 from linkspec.explain.chapters import tell_ending
 from linkspec.explain.elf.got import own_slots, tell_got
+from linkspec.explain.elf.lazy import tell_lazy_call
 from linkspec.explain.layout import Lines, command, paragraph, table
+from linkspec.run.launch import Launch
 from linkspec.run.moments import moment_of
 from linkspec.run.pages.table import PageRow, page_table
 from linkspec.run.subject import ABSENT, CannotReplace, Subject, launching
 from linkspec.run.trace import Trace
 from linkspec.spec.format import Run
+from linkspec.toolchain.host import HOST_ARCH
 
 PAGE_STATES = {
     "shared": "still the file's page, one for all processes",
@@ -21,11 +25,16 @@ PAGE_STATES = {
 }
 
 
-def final_pages(found: ElfExamination, run: Run) -> list[PageRow]:
-    """The program is run again to learn them."""
+def launch_of(found: ElfExamination, run: Run) -> AbstractContextManager[Launch]:
+    """For another run in the emulator. Entering it may raise CannotReplace."""
     program = found.build.steps[-1].output
     subject = Subject(found.build.folder, program, found.plans, lambda *_: None, native=False)
-    with suppress(CannotReplace), launching(run, subject) as launch:
+    return launching(run, subject)
+
+
+def final_pages(found: ElfExamination, run: Run) -> list[PageRow]:
+    """The program is run again to learn them."""
+    with suppress(CannotReplace), launch_of(found, run) as launch:
         return page_table(launch)
     return []
 
@@ -35,7 +44,12 @@ def tell_run(found: ElfExamination, trace: Trace) -> Lines:
     assert run
     env = {"LD_LIBRARY_PATH": "."} if len(trace.modules) > 1 else {}
     words = [f"{name}={value}" for name, value in (env | run.env).items()]
-    yield from ("", *(command(["env", *words, f"./{program}"]) if words else [f"  $ ./{program}"]))
+    if found.build.cpu != HOST_ARCH or run.replace or run.rebind or "=" in program:
+        # A shell could not repeat this run, so it is not shown as a command.
+        setting = f", with {shlex.join(words)}" if words else ""
+        yield from paragraph(f"{program} is started in the emulator{setting}.")
+    else:
+        yield from ("", *command(["env", *words, f"./{program}"] if words else [f"./{program}"]))
     for library, stand_in in run.replace.items():
         fate = ABSENT if stand_in == ABSENT else f"replaced by {stand_in}"
         yield from paragraph(f"For this run {library} is {fate}.")
@@ -45,7 +59,9 @@ def tell_run(found: ElfExamination, trace: Trace) -> Lines:
     yield from tell_got(trace, own_slots(found, run))
     yield from _tell_rebinding(run, trace, program)
     yield from tell_ending(trace, found.build)
-    if not run.rebind and (pages := final_pages(found, run)):  # That run rebinds nothing.
+    if run.rebind:  # The further runs rebind nothing, so they would tell of another program.
+        return
+    if not trace.ending.is_cut_short and (pages := final_pages(found, run)):
         yield from paragraph("Its pages at the end, with the permissions of their segments:")
         rows = [
             (p.module, hex(p.start), p.pages, p.permissions, p.state, "GOT" if p.holds_got else "")
@@ -55,6 +71,8 @@ def tell_run(found: ElfExamination, trace: Trace) -> Lines:
         states = {str(page.state) for page in pages}
         yield ""
         yield from (f"  {state}: {text}" for state, text in PAGE_STATES.items() if state in states)
+    with suppress(CannotReplace), launch_of(found, run) as launch:
+        yield from tell_lazy_call(found, run, trace, launch)
 
 
 def _tell_rebinding(run: Run, trace: Trace, program: str) -> Lines:

@@ -78,7 +78,7 @@ def tell_stubs(
 ) -> Lines:
     """`functions` has the addresses of real functions, which may also just jump."""
     slots, stubs, reader = places(image), [], StubReader(plan, image)
-    for address, name in {_destination(s, plan, reader): s.symbol for s in sites}.items():
+    for address, name in {destination(s, plan, reader): s.symbol for s in sites}.items():
         if address is not None and address not in functions:
             slot = slots.get(layout.stub_slot(address) or 0)
             if slot and (code := reader.until_jump(address)):
@@ -90,7 +90,9 @@ def tell_stubs(
         "PLT (procedure linkage table). That jumps through a slot in the GOT (global offset "
         "table), so the loader has to write only that slot, and never the code."
     )
-    labels = _labels(plan, image) | {slot.offset: f"the slot for {slot.name}" for _, slot in stubs}
+    labels = reserved_labels(plan, image) | {
+        slot.offset: f"the slot for {slot.name}" for _, slot in stubs
+    }
     shown: set[int] = set()
     for code, slot in stubs[:MOST_STUBS]:
         yield from ("", f"  the PLT entry for {spelled(slot.name)}", *_listing(code, labels))
@@ -102,7 +104,7 @@ def tell_stubs(
         yield from ("", f"  ({len(stubs) - MOST_STUBS} more)")
 
 
-def _destination(site: Site, plan: Plan, reader: StubReader) -> int | None:
+def destination(site: Site, plan: Plan, reader: StubReader) -> int | None:
     """A call that was shortened has no operand, but still says where it goes."""
     is_call = plan.arch.relocations[site.relocation.type].operand is Operand.CALL
     if site.operand is None and is_call and (code := reader.until_jump(site.span[0])):
@@ -110,7 +112,7 @@ def _destination(site: Site, plan: Plan, reader: StubReader) -> int | None:
     return site.operand
 
 
-def _labels(plan: Plan, image: Image) -> dict[int, str]:
+def reserved_labels(plan: Plan, image: Image) -> dict[int, str]:
     labels = {}
     if DT.PLTGOT in image.tags:
         words = plan.arch.reserved_words
