@@ -7,3 +7,4 @@ import linkmodel
 PACKAGES = {"linkmodel": Path(linkmodel.__path__[0]), "linkspec": Path(__file__).parent}
 SPECS = (Path(__file__).parent / "specs").resolve()
 CORPUS = (Path(__file__).parent / "corpus").resolve()
+RUBRICS = CORPUS / "rubrics"

@@ -11,7 +11,7 @@ from typer import Argument, Exit, Option, echo
 
 from linkspec.cli import options
 from linkspec.cli.case import SPEC_HELP, load_case, with_case
-from linkspec.cli.options import refuse
+from linkspec.cli.options import refuse, refusing
 from linkspec.report.result import Result, exit_status
 
 if TYPE_CHECKING:
@@ -23,7 +23,10 @@ _flags = partial(Option, metavar="FLAGS")
 def explain(
     names: Annotated[
         list[Path],
-        Argument(metavar="SPEC | SOURCE...", help=f"{SPEC_HELP} Or C, C++ and assembly files."),
+        Argument(
+            metavar="SPEC | CASE | SOURCE...",
+            help=f"{SPEC_HELP} Or a rubric's case, or C, C++ and assembly files.",
+        ),
     ],
     linker: options.AnyLinker = None,
     cc: options.Cc = "gcc",
@@ -31,22 +34,93 @@ def explain(
     seed: options.Seed = "",
     cflags: Annotated[list[str] | None, _flags(help="For sources: compiler flags.")] = None,
     ldflags: Annotated[list[str] | None, _flags(help="For sources: linker options.")] = None,
+    rubric: Annotated[
+        str | None,
+        Option("--rubric", metavar="RUBRIC", help="Link the case as this rubric grades it."),
+    ] = None,
+    case_seed: Annotated[
+        str | None,
+        Option(metavar="TEXT", help="For a rubric's case: the graded inputs, from its feedback."),
+    ] = None,
+    keep: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="For a rubric's case: put its inputs and outputs here."),
+    ] = None,
+    confinement: options.Confinement = None,
 ) -> None:
     """Tell one case's story: stages, resolution, relocations, and the GOT over time."""
     from linkspec.spec.names import is_build_input
     from linkspec.suite.suite import Settings
 
     settings = Settings([linker] if linker else [], cc, arch, is_thorough=True, seed=seed)
-    if any(map(is_build_input, names)):
+    is_sources = not rubric and any(map(is_build_input, names))
+    rubric = rubric or (None if is_sources else _shipped_rubric_of(names[0]))
+    for option, value in {
+        "--case-seed": case_seed,
+        "--keep": keep,
+        "--confinement": confinement,
+    }.items():
+        if value is not None and not rubric:
+            refuse(f"{option} is for a rubric's case")
+    if is_sources:
         story, result = _of_sources(names, _words(cflags), _words(ldflags), settings)
     elif len(names) > 1:
         refuse("explain takes one spec, or else the sources of one program")
     elif cflags or ldflags:
         refuse("--cflags and --ldflags are for plain sources; a spec has `cflags` and `link`")
+    elif rubric:
+        story, result = _of_rubric(names[0], rubric, settings, case_seed, keep, confinement)
     else:
         story, result = _of_spec(names[0], settings)
     echo(story)
     raise Exit(exit_status([result]))
+
+
+def _shipped_rubric_of(name: Path) -> str | None:
+    """Such a case means little without its rubric's flags. A file or a spec's id comes first."""
+    from linkspec.shipped import RUBRICS, SPECS
+
+    home = RUBRICS.resolve()
+    by_id = (folder / f"{name}.yaml" for folder in (home, *sorted(home.iterdir())))
+    path = next((each.resolve() for each in (name, *by_id) if os.path.isfile(each)), name)
+    if home not in path.parent.parents:
+        return None
+    rubric = path.relative_to(home).parts[0]
+    if not name.is_file() and os.path.isfile(SPECS / f"{name}.yaml"):
+        echo(f"note: this is the spec {name}; for the graded case, add --rubric {rubric}", err=True)
+        return None
+    return rubric
+
+
+def _of_rubric(
+    name: Path,
+    rubric: str,
+    settings: "Settings",
+    case_seed: str | None,
+    keep: Path | None,
+    confinement: options.Mechanism | None,
+) -> tuple[str, Result]:
+    from linkspec.grade.folder import UnusableFolder
+    from linkspec.grade.rubric import load_rubric
+    from linkspec.grade.story import find_entry, tell_case
+    from linkspec.sandbox.errors import ConfinementError
+    from linkspec.spec.errors import SpecError
+    from linkspec.spec.lookup import NoSuchCase
+    from linkspec.toolchain.errors import BuildError, MissingTool
+
+    if settings.cc != "gcc":
+        refuse("--cc is not for a rubric's case, as the rubric decides the compiler")
+    with refusing(SpecError, NoSuchCase, BuildError, MissingTool, ConfinementError, UnusableFolder):
+        assignment = load_rubric(rubric, settings.arch)
+        return tell_case(
+            assignment,
+            find_entry(assignment, name),
+            next(iter(settings.linkers), None),
+            seed=settings.seed,
+            own_seed=case_seed,
+            keep=keep,
+            mechanism=confinement.value if confinement else None,
+        )
 
 
 def _of_spec(name: Path, settings: "Settings") -> tuple[str, Result]:

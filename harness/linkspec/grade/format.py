@@ -20,7 +20,7 @@ from pydantic import (
 )
 
 from linkspec.rules import RULES
-from linkspec.shipped import CORPUS
+from linkspec.shipped import RUBRICS
 from linkspec.spec.address import split_address, without_suffix
 from linkspec.spec.file_facts import ArchName
 from linkspec.spec.format import SOUND_ANSWERS, Choice
@@ -41,11 +41,10 @@ from linkspec.spec.values import (
 from linkspec.toolchain.host import HOST_ARCH
 
 FORMAT = 1
-SHIPPED = CORPUS / "rubrics"
 
 
 def shipped_rubrics() -> list[str]:
-    return sorted(path.stem for path in SHIPPED.glob("*.yaml"))
+    return sorted(path.stem for path in RUBRICS.glob("*.yaml"))
 
 
 def _check_label(label: str) -> str:

@@ -36,7 +36,8 @@ _LONGEST_STOP = 100
 
 @dataclass(frozen=True, kw_only=True)
 class GradedJudgement(CaseJudgement):
-    of_form: tuple[Finding, ...] = ()
+    of_form: tuple[Finding, ...]
+    written: Mapping[str, bytes]
 
 
 def judge_linker(
@@ -94,7 +95,7 @@ def judge_links(
         if finding.harm is Harm.FORM and finding.rule not in exercise.ignored
         if not exercise.counts(finding)
     )
-    return GradedJudgement(**vars(conclude(found)), of_form=tuple(of_form))
+    return GradedJudgement(**vars(conclude(found)), of_form=tuple(of_form), written=linked.written)
 
 
 def outcome_of(judgement: GradedJudgement, exercise: Exercise, linker: Linker) -> CaseOutcome:
@@ -123,7 +124,7 @@ def outcome_of(judgement: GradedJudgement, exercise: Exercise, linker: Linker) -
         )
         for link in own
     )
-    outputs = {link.step.output: link.output for link in own if link.output is not None}
+    outputs = judgement.written
     shows_headers = any(map(is_about_headers, (*outcome.findings, *judgement.of_form)))
     tables = (program_header_table(*output) for output in outputs.items() if shows_headers)
     return replace(

@@ -29,6 +29,8 @@ class Linked(NamedTuple):
     links: dict[str, Link]
     findings: list[Finding]
     """What was wrong before the outputs could be audited."""
+    written: dict[str, bytes]
+    """The linker's own outputs, as it wrote them."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,14 +66,16 @@ def link_exercise(
         (folder / parent).mkdir(parents=True, exist_ok=True)
     caller = _Caller(linker.name, (), inner=linker, exercise=exercise, finisher=finisher)
     links = make_links(replace(exercise.build, folder=folder), caller, archive)
-    for name, link in links.items():
-        if link.output is not None and link.output.startswith(ELF_MAGIC):
-            output = _readable(link.output, ARCHES[exercise.build.cpu], caller.findings)
+    outputs = {name: link.output for name, link in links.items() if link.output is not None}
+    for name, data in outputs.items():
+        if data.startswith(ELF_MAGIC):
+            output = _readable(data, ARCHES[exercise.build.cpu], caller.findings)
             if exercise.ignored.issuperset(TABLE_FACTS.values()):
                 output = _without_tables(output)
             (folder / name).write_bytes(output)
-            links[name] = replace(link, output=output)
-    return Linked(links, caller.findings)
+            links[name] = replace(links[name], output=output)
+    written = {name: data for name, data in outputs.items() if name not in exercise.given}
+    return Linked(links, caller.findings, written)
 
 
 def _readable(data: bytes, arch: Arch, findings: list[Finding]) -> bytes:

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from linkspec.grade.assignment import Assignment, merged
 from linkspec.grade.entries import EntryReader
-from linkspec.grade.format import SHIPPED, Rubric, shipped_rubrics
+from linkspec.grade.format import Rubric, shipped_rubrics
+from linkspec.shipped import RUBRICS
 from linkspec.spec.document import read_document
 from linkspec.spec.errors import Problem, SpecError
 from linkspec.spec.load import read_text, refusal, validate
@@ -34,7 +35,7 @@ def load_rubric(name: str, arch: str | None = None, up_to: str | None = None) ->
 def _find(name: str, folder: Path) -> Path | None:
     """A shipped rubric's name always means that rubric, whatever lies in the folder."""
     if name in shipped_rubrics():
-        return SHIPPED / f"{name}.yaml"
+        return RUBRICS / f"{name}.yaml"
     return folder / name if os.path.exists(folder / name) else None
 
 
@@ -57,7 +58,7 @@ def _load(path: Path, depth: int, arch: str | None) -> Assignment:
     arch = base.rubric.arch if base else arch or own.arch
     specs = (case.spec for stage in own.stages.values() for case in stage.cases)
     picked = sorted({spec.parts[0] for spec in specs if not spec.is_absolute()}, reverse=True)
-    shipped = {name: _load(SHIPPED / f"{name}.yaml", 0, arch) for name in picked}
+    shipped = {name: _load(RUBRICS / f"{name}.yaml", 0, arch) for name in picked}
     rubric = _for_cpu(own, arch)
     if base:
         rubric = merged(base.rubric, rubric)

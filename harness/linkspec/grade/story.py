@@ -4,53 +4,94 @@ import contextlib
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from linkspec.explain.elf.headers import program_header_table
 from linkspec.explain.layout import indented, paragraph
 from linkspec.explain.story import tell_story
 from linkspec.grade.adapter import AdaptedLinker, install_submission, machine_fault
-from linkspec.grade.assignment import RubricEntry
-from linkspec.grade.exercise import Exercise
+from linkspec.grade.assignment import Assignment, RubricEntry
+from linkspec.grade.exercise import Exercise, lay_files
+from linkspec.grade.folder import require_empty
 from linkspec.grade.grading_run import GradingRun
 from linkspec.grade.judging import GradedJudgement, is_about_headers, judge_in
-from linkspec.grade.qualify import qualify
+from linkspec.grade.qualify import case_seed, qualify
 from linkspec.report.result import Result
+from linkspec.report.terminal import Terminal
 from linkspec.report.text import printable
 from linkspec.sandbox.errors import ConfinementError, Rejected
 from linkspec.spec.errors import SpecError
-from linkspec.toolchain.linker import Linker, find_linker
+from linkspec.spec.lookup import NoSuchCase
+from linkspec.spec.values import unknown
+from linkspec.toolchain.linker import Linker, ModelLinker, find_linker
+
+
+def find_entry(assignment: Assignment, name: Path) -> RubricEntry:
+    """By its id, which may follow the rubric's name, or by its spec's file. Raises NoSuchCase."""
+    entries = {entry.id: entry for entry in assignment.entries}
+    if entry := entries.get(str(name)) or entries.get(
+        str(name).removeprefix(f"{assignment.name}/")
+    ):
+        return entry
+    if entry := next((e for e in entries.values() if e.spec.resolve() == name.resolve()), None):
+        return entry
+    raise NoSuchCase(f"in the rubric {assignment.name}: {unknown('case', str(name), entries)}")
 
 
 def tell_case(
-    grading: GradingRun, entry: RubricEntry, own_seed: str, linker: str | None
+    assignment: Assignment,
+    entry: RubricEntry,
+    linker: str | None,
+    *,
+    seed: str,
+    own_seed: str | None,
+    keep: Path | None,
+    mechanism: str | None,
 ) -> tuple[str, Result]:
     """`linker` is a submission's path, or else a linker's name. Raises what grading would."""
+    if keep:
+        require_empty(keep)
+    grading = GradingRun(assignment.keeping({entry.id}), 1, Terminal(), seed, mechanism)
     with tempfile.TemporaryDirectory(prefix="linkspec-", ignore_cleanup_errors=True) as name:
-        scratch, assignment = Path(name), grading.assignment
+        scratch, own_seed = Path(name), own_seed or case_seed(seed, entry.id)
         exercise = qualify(assignment, grading.compiler, grading.gnu, scratch, entry, own_seed)
         if not isinstance(exercise, Exercise):
             raise SpecError(*exercise)
         (folder := scratch / "links").mkdir()
         with _linkers(grading, linker, scratch) as (own, finisher):
             judgement = judge_in(exercise, own, folder, finisher)
-        if isinstance(own, AdaptedLinker) and (fault := machine_fault(own.runs)):
-            raise ConfinementError(f"{linker} cannot be judged: {fault}")
+        if isinstance(own, AdaptedLinker) and linker:
+            if fault := machine_fault(own.runs):
+                raise ConfinementError(f"{linker} cannot be judged: {fault}")
+            own = _AsCalled(linker, (os.path.abspath(linker), *own.words), exercise=exercise)
         # The story starts from the sources, which the linker was not shown.
-        for path in exercise.build.folder.rglob("*"):
-            copy = folder / path.relative_to(exercise.build.folder)
-            if path.is_file() and not copy.exists():
-                copy.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(path, copy)
-        name, spec = linker or own.name, exercise.spec
-        result = Result.of(
-            judgement, entry.id, name, exercise.build.cpu, title=spec.title, rule=spec.rule
-        )
-        shown = replace(own, words=(name, *own.words)) if isinstance(own, AdaptedLinker) else own
-        story = tell_story(result, judgement.examination, shown)
-        return "\n".join([story, *map(printable, _in_grading(entry, exercise, judgement))]), result
+        shutil.copytree(exercise.build.folder, folder, dirs_exist_ok=True)
+        spec, cpu = exercise.spec, exercise.build.cpu
+        result = Result.of(judgement, entry.id, own.name, cpu, title=spec.title, rule=spec.rule)
+        advice = f"Its files are in {keep}." if keep else "`--keep DIR` keeps its files."
+        preface = paragraph(f"The commands below ran in a temporary folder. {advice}")
+        story = tell_story(result, judgement.examination, own, preface)
+        if keep:
+            shutil.copytree(folder, keep, dirs_exist_ok=True)
+            lay_files(judgement.written, keep)
+            for output in judgement.written:
+                (keep / output).chmod(0o755)
+        return "\n".join([story, *map(printable, _in_grading(entry, judgement))]), result
+
+
+@dataclass(frozen=True)
+class _AsCalled(Linker):
+    """For showing a submission's command, which lacks whatever gcc adds afterwards."""
+
+    exercise: Exercise = field(kw_only=True)
+
+    def command(self, arguments: Sequence[str]) -> list[str]:
+        steps = (step for step in self.exercise.asked_steps if step.arguments == arguments)
+        if step := next(steps, None):
+            return super().command(self.exercise.arguments_of(step))
+        return ModelLinker().command(arguments)  # The case gives this output.
 
 
 @contextlib.contextmanager
@@ -72,10 +113,7 @@ def _linkers(
             yield installed.linkers(rubric)
 
 
-def _in_grading(
-    entry: RubricEntry, exercise: Exercise, judgement: GradedJudgement
-) -> Iterator[str]:
-    assert judgement.examination
+def _in_grading(entry: RubricEntry, judgement: GradedJudgement) -> Iterator[str]:
     if judgement.of_form:
         yield from paragraph(
             "These faults leave the program right, so only a form case charges them:"
@@ -83,8 +121,7 @@ def _in_grading(
         for finding in judgement.of_form:
             yield from indented([finding.message, *indented(finding.details)])
     if any(map(is_about_headers, (*judgement.findings, *judgement.of_form))):
-        for name, link in judgement.examination.links.items():
-            if link.output and name not in exercise.given:
-                yield from ("", *indented(program_header_table(name, link.output)))
+        for name, data in judgement.written.items():
+            yield from ("", *indented(program_header_table(name, data)))
     if entry.twin:
         yield from paragraph(f"This refusal earns its points only if {entry.twin} passes too.")

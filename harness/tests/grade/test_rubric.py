@@ -6,8 +6,9 @@ import yaml
 
 from bench import invoke
 from grading import HEAD, MAIN, RUBRIC, RUNS, SPECS, STRONG, VARY, WEAK, write_rubric
-from linkspec.grade.format import SHIPPED, Rubric
+from linkspec.grade.format import Rubric
 from linkspec.grade.rubric import load_rubric
+from linkspec.shipped import RUBRICS
 from linkspec.spec.errors import SpecError
 from linkspec.spec.load import load_spec
 from linkspec.spec.schema import spec_schema
@@ -63,11 +64,11 @@ def test_a_rubric_extends_another(shop):
 
 @pytest.mark.parametrize("name", ["static", "dynamic"])
 def test_a_shipped_rubric_is_whole_and_seeded(name):
-    schema = json.loads((SHIPPED / "rubric.schema.json").read_text())
+    schema = json.loads((RUBRICS / "rubric.schema.json").read_text())
     assert schema == spec_schema(Rubric)
-    jsonschema.validate(yaml.safe_load((SHIPPED / f"{name}.yaml").read_text()), schema)
+    jsonschema.validate(yaml.safe_load((RUBRICS / f"{name}.yaml").read_text()), schema)
     entries = load_rubric(name).entries
-    assert {entry.spec for entry in entries} == set((SHIPPED / name).rglob("*.yaml"))
+    assert {entry.spec for entry in entries} == set((RUBRICS / name).rglob("*.yaml"))
     assert sum(entry.points for entry in entries) == 100
     for entry in entries:
         one, other = (load_spec(entry.spec, seed) for seed in "ab")
