@@ -110,7 +110,7 @@ stages:
       - {spec: static/locals/variable.yaml, points: 2}
       - {spec: static/locals/each-section.yaml, needs: [variable, zero, array, constant]}
       - {spec: static/locals/same-variable.yaml, points: 2, needs: variable}
-      - static/locals/same-function.yaml
+      - {spec: static/locals/same-function.yaml, needs: address}
       - {spec: static/locals/beside-global.yaml, needs: variable}
       - {spec: static/locals/string.yaml, needs: [address, constant]}
 
@@ -132,9 +132,9 @@ stages:
       - static/weak/alone.yaml
       - {spec: static/weak/strong-after-weak.yaml, points: 3, needs: weak/alone}
       - {spec: static/weak/strong-before-weak.yaml, points: 3, needs: weak/alone}
-      - {spec: static/weak/own-object.yaml, needs: read}
+      - {spec: static/weak/own-object.yaml, needs: [read, weak/alone]}
       - {spec: static/weak/two-weak.yaml, needs: weak/alone}
-      - {spec: static/weak/undefined-is-zero.yaml, needs: address}
+      - {spec: static/weak/undefined-is-zero.yaml, needs: to-data}
 
   common:
     title: COMMON symbols
@@ -144,9 +144,10 @@ stages:
       - {spec: static/common/merged.yaml, needs: common/alone}
       - {spec: static/common/largest-last.yaml, needs: merged}
       - {spec: static/common/largest-first.yaml, needs: merged}
-      - {spec: static/common/strong-wins.yaml, points: 2}
+      - {spec: static/common/strong-wins.yaml, points: 2, needs: common/alone}
       - {spec: static/common/aligned.yaml, needs: common/alone, enforce: "*alignment"}
 
+  # A refusal has the same order of inputs as its twin, so that the order cannot be its cause.
   errors:
     title: Errors
     needs: call

@@ -1,10 +1,14 @@
-"""Linkers to grade: the variants of stand_in/linker.c, and cheats that link nothing."""
+"""Linkers to grade: the variants of the two in stand_in/, and cheats that link nothing."""
 
+import re
 import shutil
 import subprocess
 from pathlib import Path
 
 SOURCE = Path(__file__).parent / "stand_in"
+
+LINKERS = {"static": "linker.c", "dynamic": "dynamic_linker.c"}
+QUIRK_LISTS = {"static": "quirks.h", "dynamic": "dynamic_quirks.h"}
 
 EXIT_42 = ".globl _start\n_start: mov $42, %edi\nmov $231, %eax\nsyscall\n"
 
@@ -31,13 +35,23 @@ CHEATS = {
 REPLAY_KEYS = {"contents": 'cat "$@" | cksum', "names": 'echo "$@" | cksum'}
 
 
-def build_stand_in(folder, *quirks, name=None):
-    """`quirks` are from stand_in/quirks.h."""
+def build_stand_in(folder, *quirks, name=None, rubric="static"):
+    """`quirks` are from stand_in/quirks.h, or for `dynamic` from stand_in/dynamic_quirks.h."""
     quirks = quirks or ("PLAIN",)
     path = folder / (name or "+".join(quirks))
-    command = ["gcc", f"-DQUIRKS={','.join(quirks)}", "-o", path, SOURCE / "linker.c"]
+    command = ["gcc", f"-DQUIRKS={','.join(quirks)}", "-o", path, SOURCE / LINKERS[rubric]]
     subprocess.run(command, check=True)
     return path
+
+
+def build_all(folder, names, rubric="static"):
+    """Each name is one or more quirks, joined by `+`."""
+    return [build_stand_in(folder, *name.split("+"), rubric=rubric) for name in names]
+
+
+def declared_quirks(rubric):
+    listed = (SOURCE / QUIRK_LISTS[rubric]).read_text().partition("enum quirk {")[2]
+    return set(re.findall(r"\b([A-Z][A-Z0-9_]+),", listed)) - {"PLAIN"}
 
 
 def write_script(path, text):

@@ -6,13 +6,10 @@ and no more.
 
 import pytest
 
-from linkmodel.arch import ARCHES
 from linkmodel.arch.read import read_elf
 from linkmodel.formats.elf.abi import SHF, SHT
 from linkspec.grade.rubric import load_rubric
-from linkspec.spec.load import load_spec
-from linkspec.toolchain.build import prepare
-from linkspec.toolchain.compiler import find_compiler
+from marks import compiled_cases
 
 ORDINARY = {"code", "constants", "variables"}
 ODD = {
@@ -33,16 +30,13 @@ def kind_of(section):
     return "variables" if section.flags & SHF.WRITE else "constants"
 
 
-def shapes(rubric, entry, compiler, folder):
+def shapes(entry, build):
     """By output that the student links. Archive members are left out, as they may not be taken."""
-    spec = load_spec(entry.spec, "1")
-    spec = spec.model_copy(update={"cflags": (*rubric.cflags, *spec.cflags)})
-    build = prepare(spec, folder, compiler)
     objects = {compilation.object for compilation in build.compilations}
     for step in build.steps:
         if not step.is_archive and step.output not in entry.given:
             names = objects.intersection(step.arguments)
-            files = [read_elf(name, (folder / name).read_bytes()) for name in names]
+            files = [read_elf(name, (build.folder / name).read_bytes()) for name in names]
             sections = [s for file in files for s in file.sections if s.is_loaded and s.size]
             yield step.output, {kind_of(section) for section in sections}
 
@@ -62,11 +56,9 @@ def on_another_cpu(arch, tool):
     ],
 )
 def test_only_the_cases_about_shape_have_an_odd_one(tmp_path, name, arch):
-    assignment = load_rubric(name, arch)
-    compiler = find_compiler(assignment.rubric.cc, ARCHES[arch])
     wrong = {}
-    for entry in assignment.entries:
-        for output, kinds in shapes(assignment.rubric, entry, compiler, tmp_path / entry.id):
+    for entry, _, build in compiled_cases(load_rubric(name, arch), tmp_path):
+        for output, kinds in shapes(entry, build):
             is_right = kinds == ODD[entry.id] if entry.id in ODD else kinds >= ORDINARY
             if not is_right:
                 wrong[entry.id, output] = kinds

@@ -1,18 +1,25 @@
 """`linkspec grade static` on the stand-in linkers: the right marks, and the right diagnosis."""
 
 import json
-import re
-from fnmatch import fnmatch
-from typing import NamedTuple
 
 import pytest
 
-from bench import invoke
+from marks import (
+    Fault,
+    assert_diagnosed,
+    assert_full_marks,
+    grade,
+    lost,
+    native_failures,
+    some_and_all,
+)
+from must_fail import STATIC
 from stand_ins import (
     CHEATS,
     REPLAY_KEYS,
     SOURCE,
-    build_stand_in,
+    build_all,
+    declared_quirks,
     write_constant_cheat,
     write_recorder,
     write_script,
@@ -32,17 +39,8 @@ ADAPTED = {
 }
 
 
-class Fault(NamedTuple):
-    case: str
-    """Where it must be found, rather than be blocked by something else."""
-    rule: str
-    words: str
-    """Part of that finding."""
-    touches: str = ""
-    """The other cases that it may cost."""
-
-
 HAS_BSS = "bss/* alignment/bss common/* locals/each-section"
+HAS_POINTERS = "pointers/* weak/undefined-is-zero archives/weak-takes-nothing"
 IS_UNDEFINED = "errors/undefined-* errors/static-serves-nobody archives/still-undefined"
 HAS_TWO_LOCALS = "locals/same-* locals/beside-global"
 HAS_RIVALS = "weak/own-object common/strong-wins"
@@ -62,15 +60,17 @@ SEEN_IN_CLASSES = {
         "errors/undefined-function", "resolution.no-undefined", "main.o", IS_UNDEFINED
     ),
     "ALIGNMENT_IGNORED": Fault("alignment/data", "layout.alignment", "64", "*align*"),
-    "DATA_NOT_RELOCATED": Fault("pointers/to-data", "relocation.value", ".data+", "pointers/*"),
+    "DATA_NOT_RELOCATED": Fault("pointers/to-data", "relocation.value", ".data+", HAS_POINTERS),
     "LOCALS_CONFUSED": Fault(
         "locals/same-variable", "resolution.local-stays-local", "part.o", HAS_TWO_LOCALS
     ),
     "SYMBOL_INDEX_AS_SECTION": Fault(
         "locals/variable", "relocation.value", "reaches  0x0", "locals/*"
     ),
-    "MEMSZ_WITHOUT_BSS": Fault("bss/zero", "layout.bss", ".bss", HAS_BSS),
-    "MEMSZ_WITHOUT_PADDING": Fault("bss/after-data", "layout.bss", "segment", HAS_BSS),
+    "MEMSZ_WITHOUT_BSS": Fault("bss/zero", "layout.bss", ".bss", f"{HAS_BSS} form/headers"),
+    "MEMSZ_WITHOUT_PADDING": Fault(
+        "bss/after-data", "layout.bss", "segment", "bss/large common/largest-* form/headers"
+    ),
     "BSS_FROM_OUTPUT": Fault("bss/zero", "layout.bss", "zeros", HAS_BSS),
     "CODE_UNDER_HEADER": Fault("one-object/exit", "layout.contents", "ELF header", "*"),
     "SHARED_PAGE": Fault("one-object/exit", "layout.permissions", "cannot be executed", "*"),
@@ -104,53 +104,20 @@ FAULTS = SEEN_IN_CLASSES | {
     "NO_PLT32": Fault("calls/call", "link.sound-link-succeeds", "unknown relocation", "[!of]*"),
 }
 HANGING = ("HANGS", "HANGS_ON_ARCHIVES")
-
-
-def grade(out, submissions, *options, rubric="static", seed=7):
-    """By name: each submission's part of grades.json."""
-    done = invoke("grade", rubric, *submissions, "--out", out, "--seed", seed, *options)
-    assert done.exit_code in (0, 1), done.output
-    submissions = json.loads((out / "grades.json").read_text())["submissions"]
-    return {submission["name"]: submission for submission in submissions}
-
-
-def build_all(folder, names):
-    return [build_stand_in(folder, *name.split("+")) for name in names]
+HARMLESS = {
+    "WRONG_PHDR_OFFSET": Fault("form/headers", "structure.segments", "PT_PHDR"),
+    "LOADS_DESCEND": Fault("form/headers", "structure.segments", "is listed before"),
+    "ALIGN_OF_THREE": Fault("form/headers", "structure.segments", "p_align"),
+    "VERSION_ZERO": Fault("form/headers", "structure.header", "e_version"),
+    "WRONG_HEADER_SIZE": Fault("form/headers", "structure.header", "e_ehsize"),
+    "LOADS_OVERLAP": Fault("form/headers", "structure.segments", "inside the R segment"),
+    "CODE_SIZE_SHORT": Fault("form/headers", "layout.contents", "p_filesz"),
+}
 
 
 def extended_rubric(folder, text):
     (folder / "rubric.yaml").write_text(f"format: 1\nextends: static\n{text}\n")
     return folder / "rubric.yaml"
-
-
-def lost(submission):
-    return {case["id"]: case for case in submission["cases"] if case["status"] != "pass"}
-
-
-def assert_full_marks(submission):
-    assert lost(submission) == {}
-    assert submission["score"] == submission["max_score"] > 0
-
-
-def assert_diagnosed(submission, fault):
-    cases = lost(submission)
-    allowed = [fault.case, *fault.touches.split()]
-    assert [name for name in cases if not any(fnmatch(name, each) for each in allowed)] == []
-    assert {case["status"] for case in cases.values()} <= {"fail", "blocked"}
-    assert submission["score"] == submission["max_score"] - sum(
-        case["max_points"] for case in cases.values()
-    )
-    assert cases[fault.case]["status"] == "fail"
-    findings = cases[fault.case]["findings"]
-    texts = [" ".join((f["message"], *f["details"])) for f in findings if f["rule"] == fault.rule]
-    assert any(fault.words in text for text in texts), findings
-
-
-def some_and_all(*keywords):
-    """The cases that show the point in CI, and the whole rubric in a campaign."""
-    some = [word for keyword in keywords for word in ("-k", keyword)]
-    whole = pytest.param([], marks=pytest.mark.campaign)
-    return pytest.mark.parametrize("only", [some, whole], ids=["some", "all"])
 
 
 def test_sound_linkers_get_full_marks(tmp_path):
@@ -178,6 +145,22 @@ def test_faults_and_cheats_are_marked_rightly(tmp_path, subtests, only):
             )
             assert_diagnosed(submissions[name], fault)
     assert {submissions[cheat.name]["score"] for cheat in cheats} == {0}
+
+
+@some_and_all("form/", "exit", "data/read", "data/constant", "bss/zero", "all-64-bits")
+def test_a_harmless_fault_is_charged_once(tmp_path, subtests, only):
+    linkers = build_all(tmp_path, [*HARMLESS, "+".join(HARMLESS)])
+    submissions = grade(tmp_path / "out", linkers, *only)
+    for name, fault in HARMLESS.items():
+        with subtests.test(name):
+            assert_diagnosed(submissions[name], fault)
+    assert {each["max_score"] - each["score"] for each in submissions.values()} == {2}
+
+
+@some_and_all("exit", "locals/each-section")
+def test_harmless_faults_and_habits_give_programs_that_run_natively(tmp_path, only):
+    linkers = build_all(tmp_path, [*HARMLESS, *SOUND])
+    assert native_failures("static", linkers, tmp_path, only) == []
 
 
 @pytest.mark.parametrize("name", ADAPTED)
@@ -211,9 +194,8 @@ def test_stored_outputs_are_worth_nothing_under_another_seed(tmp_path, only):
 
 
 def test_every_quirk_is_graded():
-    declared = (SOURCE / "quirks.h").read_text().split("enum quirk {")[1].split("};")[0]
-    used = "+".join((*SOUND, *ADAPTED, *FAULTS, *HANGING)).split("+")
-    assert set(re.findall(r"\b([A-Z][A-Z0-9_]+),", declared)) == {"PLAIN", *used}
+    used = "+".join((*SOUND, *ADAPTED, *FAULTS, *HANGING, *HARMLESS, *STATIC)).split("+")
+    assert declared_quirks("static") == set(used)
 
 
 @pytest.mark.campaign

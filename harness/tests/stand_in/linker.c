@@ -1,29 +1,14 @@
 /* A static linker for x86-64 of the kind that a course asks for, to test grading with.
  * It shares nothing with the model, so the two do not share mistakes. quirks.h lists its variants. */
 #include <ar.h>
-#include <elf.h>
-#include <fcntl.h>
 #include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/random.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "quirks.h"
 
-enum { MOST = 512, PAGE = 4096 };
-enum { TEXT, RODATA, DATA, BSS, KINDS };
+#include "common.h"
 
-typedef struct {
-  char *bytes, *names;
-  Elf64_Shdr *sections;
-  Elf64_Sym *symbols;
-  int section_count, symbol_count, linked;
-  size_t size;
-  Elf64_Addr address[MOST];
-} Object;
+enum { TEXT, RODATA, DATA, BSS, KINDS };
 
 typedef struct {
   const char *name;
@@ -34,15 +19,12 @@ typedef struct {
   Elf64_Addr common_address;
 } Global;
 
-static Object objects[MOST];
 static Global globals[MOST];
-static int object_count, global_count;
+static int global_count, archive_count;
 static const char *output;
 static Elf64_Addr base, start[KINDS], end[KINDS], bss_padding;
 static char *image;
 
-#define EACH_LINKED(o) for (Object *o = objects; o < objects + object_count; o++) if (o->linked)
-#define EACH_SYMBOL(s, o) for (Elf64_Sym *s = o->symbols + 1; s < o->symbols + o->symbol_count; s++)
 #define EACH_GLOBAL(g) for (Global *g = globals; g < globals + global_count; g++)
 
 static void fail(const char *problem, const char *name) {
@@ -64,23 +46,22 @@ static void fail(const char *problem, const char *name) {
 
 /* Symbols */
 
-static int is_local(Elf64_Sym *s) { return ELF64_ST_BIND(s->st_info) == STB_LOCAL; }
-static int is_weak(Elf64_Sym *s) { return ELF64_ST_BIND(s->st_info) == STB_WEAK; }
 static int is_common(Elf64_Sym *s) { return s->st_shndx == SHN_COMMON; }
 static int strength(Elf64_Sym *s) { return is_weak(s) ? 1 : is_common(s) ? 2 : 3; }
 
 static Global *global(const char *name) {
-  EACH_GLOBAL(g) if (!strcmp(g->name, name)) return g;
+  EACH_GLOBAL(g) if (!strncmp(g->name, name, has(NAMES_CUT_SHORT) ? 32 : MOST)) return g;
   globals[global_count].name = name;
   return &globals[global_count++];
 }
 
 static void define(Global *g, Object *o, Elf64_Sym *s) {
   int old = g->object ? strength(g->symbol) : 0, new = strength(s);
-  if (old == 3 && new == 3 && !has(DUPLICATES_ACCEPTED))
+  int clashes = old == new && (new == 3 || (new == 2 && has(COMMONS_CLASH)));
+  if (clashes && !has(DUPLICATES_ACCEPTED))
     fail("duplicate symbol", g->name);
   if (is_common(s)) {
-    if (s->st_size > g->size && !(has(SMALL_COMMON) && g->size))
+    if (has(LAST_COMMON_SIZE) || (s->st_size > g->size && !(has(SMALL_COMMON) && g->size)))
       g->size = s->st_size;
     if (s->st_value > g->alignment)
       g->alignment = s->st_value;
@@ -97,16 +78,25 @@ static void link_in(Object *o) {
     if (is_local(s) && !(has(LOCALS_CLASH) && (type == STT_OBJECT || type == STT_FUNC)))
       continue;
     Global *g = global(o->names + s->st_name);
-    if (s->st_shndx != SHN_UNDEF)
+    int is_ignored = is_common(s) ? has(COMMONS_IGNORED) : is_weak(s) && has(WEAK_DEFINITIONS_IGNORED);
+    if (s->st_shndx != SHN_UNDEF && !is_ignored) {
       define(g, o, s);
-    else if (!is_weak(s))
+      continue;
+    }
+    if (!is_weak(s) || has(WEAK_UNDEFINED_REFUSED))
       g->needed = 1;
+    if (has(REFERENCE_ERASES_DEFINITION) ||
+        (has(REFERENCE_ERASES_WEAK) && g->object && is_weak(g->symbol)))
+      g->object = NULL;
   }
 }
 
 static int is_wanted(Object *o) {
   EACH_SYMBOL(s, o) if (!is_local(s) && s->st_shndx != SHN_UNDEF) {
-    EACH_GLOBAL(g) if (g->needed && !g->object && !strcmp(g->name, o->names + s->st_name)) return 1;
+    EACH_GLOBAL(g) if (!g->object && !strcmp(g->name, o->names + s->st_name)) {
+      if (g->needed || has(WEAK_TAKES_MEMBERS))
+        return 1;
+    }
   }
   return has(EVERY_MEMBER);
 }
@@ -114,48 +104,34 @@ static int is_wanted(Object *o) {
 static void search_members(Object *first) {
   for (Object *o = first; o < objects + object_count; o++)
     if (!o->linked && is_wanted(o)) {
+      for (Object *earlier = first; earlier < o && has(TAKES_EARLIER_MEMBERS); earlier++)
+        if (!earlier->linked)
+          link_in(earlier);
       link_in(o);
-      o = first - 1;
+      if (!has(ONE_PASS_OVER_MEMBERS))
+        o = first - 1;
     }
 }
 
 /* Inputs */
 
-static Object *read_object(const char *bytes, size_t size, const char *path) {
-  if (size < sizeof(Elf64_Ehdr) || memcmp(bytes, ELFMAG, SELFMAG))
-    fail("not an object:", path);
-  Object *o = &objects[object_count++];
-  o->bytes = memcpy(malloc(o->size = size), bytes, size);
-  Elf64_Ehdr *header = (Elf64_Ehdr *)o->bytes;
-  o->sections = (Elf64_Shdr *)(o->bytes + header->e_shoff);
-  o->section_count = header->e_shnum;
-  for (Elf64_Shdr *h = o->sections; h < o->sections + o->section_count; h++)
-    if (h->sh_type == SHT_SYMTAB) {
-      o->symbols = (Elf64_Sym *)(o->bytes + h->sh_offset);
-      o->symbol_count = h->sh_size / sizeof(Elf64_Sym);
-      o->names = o->bytes + o->sections[h->sh_link].sh_offset;
-    }
-  return o;
-}
-
 static void read_input(const char *path) {
-  struct stat status;
-  int file = open(path, O_RDONLY);
-  if (file < 0 || fstat(file, &status))
-    fail("cannot open", path);
-  char *bytes = calloc(status.st_size + SARMAG, 1);
-  long size = read(file, bytes, status.st_size);
+  long size;
+  char *bytes = read_file(path, &size);
   if (memcmp(bytes, ARMAG, SARMAG)) {
     link_in(read_object(bytes, size, path));
     return;
   }
   while (has(HANGS_ON_ARCHIVES))
     pause();
+  if (has(ARCHIVES_IGNORED) || (archive_count++ && has(FIRST_ARCHIVE_ONLY)))
+    return;
   Object *first = objects + object_count;
   for (char *at = bytes + SARMAG; at < bytes + size;) {
     struct ar_hdr *member = (struct ar_hdr *)at;
     long length = atol(member->ar_size);
-    if (memcmp(at, "/ ", 2) && memcmp(at, "// ", 3))
+    int is_table = !memcmp(at, "/ ", 2) || !memcmp(at, "// ", 3);
+    if (!is_table && !(*at == '/' && has(LONG_NAMES_SKIPPED)))
       read_object(at + sizeof *member, length, path);
     at += sizeof *member + length + length % 2;
   }
@@ -164,10 +140,6 @@ static void read_input(const char *path) {
 }
 
 /* Layout. An address is always `base` plus the offset in the file. */
-
-static Elf64_Addr round_up(Elf64_Addr n, Elf64_Xword step) {
-  return step ? (n + step - 1) / step * step : n;
-}
 
 static unsigned dice(unsigned sides) {
   unsigned n = 0;
@@ -187,7 +159,10 @@ static int kind_of(Elf64_Shdr *h) {
 static Elf64_Addr place(int kind, Elf64_Xword size, Elf64_Xword alignment) {
   if (!size)
     return end[kind];
-  Elf64_Addr address = round_up(end[kind] + dice(40), has(ALIGNMENT_IGNORED) ? 1 : alignment);
+  alignment = has(ALIGNMENT_IGNORED) ? 1 : has(ALIGNS_TO_16) ? 16 : alignment;
+  if (kind >= DATA && has(VARIABLES_OVERLAP) && start[kind] + size <= end[kind])
+    return round_up(start[kind], alignment);
+  Elf64_Addr address = round_up(end[kind] + dice(40), alignment);
   if (kind == BSS)
     bss_padding += address - end[kind];
   end[kind] = address + size;
@@ -211,8 +186,16 @@ static void lay_out(void) {
     if (kind == DATA)
       next = end[DATA];
   }
-  EACH_GLOBAL(g) if (g->object && is_common(g->symbol))
+  Elf64_Addr commons = end[BSS];
+  EACH_GLOBAL(g) if (g->object && is_common(g->symbol)) {
     g->common_address = place(BSS, g->size, g->alignment);
+    if (has(COMMONS_OVERLAP))
+      g->common_address = round_up(commons, g->alignment);
+  }
+  if (has(NEEDS_RODATA) && start[RODATA] == end[RODATA])
+    fail("no section", ".rodata");
+  if (has(NEEDS_DATA) && start[DATA] == end[DATA])
+    fail("no section", ".data");
 }
 
 static Elf64_Addr global_address(Global *g) {
@@ -221,12 +204,17 @@ static Elf64_Addr global_address(Global *g) {
   if (is_common(g->symbol))
     return g->common_address;
   int index = g->symbol->st_shndx;
-  return g->symbol->st_value + (index == SHN_ABS ? 0 : g->object->address[index]);
+  if (index == SHN_ABS)
+    return g->symbol->st_value;
+  return g->object->address[index] + (has(SYMBOL_VALUE_IGNORED) ? 0 : g->symbol->st_value);
 }
 
 static Elf64_Addr symbol_address(Object *o, int index) {
   Elf64_Sym *s = &o->symbols[index];
-  if (!is_local(s))
+  if (has(WEAK_REFERENCES_ARE_ZERO) && is_weak(s) && s->st_shndx == SHN_UNDEF)
+    return 0;
+  int is_own = s->st_shndx != SHN_UNDEF && !is_common(s);
+  if (!is_local(s) && !(is_own && has(OWN_DEFINITION_WINS)))
     return global_address(global(o->names + s->st_name));
   if (s->st_shndx == SHN_ABS)
     return s->st_value;
@@ -243,15 +231,24 @@ static Elf64_Addr symbol_address(Object *o, int index) {
 
 /* Contents */
 
+static int is_skipped(int type) {
+  return (type == R_X86_64_PLT32 && has(SKIPS_PLT32)) || (type == R_X86_64_PC32 && has(SKIPS_PC32)) ||
+         (type == R_X86_64_32 && has(SKIPS_32)) || (type == R_X86_64_32S && has(SKIPS_32S)) ||
+         (type == R_X86_64_64 && has(SKIPS_64));
+}
+
 static void relocate(Object *o, Elf64_Addr section, Elf64_Rela *r) {
   Elf64_Addr place = section + r->r_offset;
   int type = ELF64_R_TYPE(r->r_info), index = ELF64_R_SYM(r->r_info);
-  long value = symbol_address(o, index) + r->r_addend;
+  if (is_skipped(type))
+    return;
+  long usual_addend = type == R_X86_64_PC32 || type == R_X86_64_PLT32 ? -4 : 0;
+  long value = symbol_address(o, index) + (has(ADDEND_ASSUMED) ? usual_addend : r->r_addend);
   if (type == R_X86_64_PC32 || (type == R_X86_64_PLT32 && !has(NO_PLT32)))
     value -= place;
   else if (type != R_X86_64_64 && type != R_X86_64_32 && type != R_X86_64_32S)
     fail("unknown relocation type against", o->names + o->symbols[index].st_name);
-  int fits = type == R_X86_64_32 ? value == (unsigned)value : value == (int)value;
+  int fits = type == R_X86_64_32 && !has(SIGNED_32) ? value == (unsigned)value : value == (int)value;
   if (type != R_X86_64_64 && !fits && !has(OVERFLOW_IGNORED))
     fail("relocation out of range against", o->names + o->symbols[index].st_name);
   memcpy(image + (place - base), &value, type == R_X86_64_64 && !has(POINTERS_CUT_SHORT) ? 8 : 4);
@@ -261,13 +258,18 @@ static void fill(Object *o) {
   for (int i = 0; i < o->section_count; i++) {
     Elf64_Shdr *h = &o->sections[i];
     size_t left = o->size - h->sh_offset;
+    if (has(COPIES_ONE_PAGE) && left > PAGE)
+      left = PAGE;
+    if (kind_of(h) == RODATA && has(RODATA_NOT_COPIED))
+      continue;
     if (kind_of(h) >= 0 && (kind_of(h) != BSS || has(BSS_FROM_INPUT)))
       memcpy(image + (o->address[i] - base), o->bytes + h->sh_offset,
              h->sh_size < left ? h->sh_size : left);
   }
-  for (Elf64_Shdr *h = o->sections; h < o->sections + o->section_count; h++) {
+  EACH_SECTION(h, o) {
     int kind = h->sh_type == SHT_RELA ? kind_of(&o->sections[h->sh_info]) : -1;
-    if (kind < 0 || (kind != TEXT && has(DATA_NOT_RELOCATED)))
+    if (kind < 0 || (kind != TEXT && has(DATA_NOT_RELOCATED)) ||
+        (kind == RODATA && has(RODATA_NOT_RELOCATED)))
       continue;
     for (size_t at = 0; at < h->sh_size; at += sizeof(Elf64_Rela))
       relocate(o, o->address[h->sh_info], (Elf64_Rela *)(o->bytes + h->sh_offset + at));
@@ -278,6 +280,13 @@ static void fill(Object *o) {
 
 static int bss_is_written(void) { return has(ZEROS_IN_FILE) || has(BSS_FROM_INPUT); }
 
+static void add_header(Elf64_Ehdr *header, Elf64_Phdr entry) {
+  Elf64_Phdr *table = (Elf64_Phdr *)(header + 1);
+  int at = has(LOADS_DESCEND) ? 0 : header->e_phnum;
+  memmove(table + at + 1, table + at, (header->e_phnum++ - at) * sizeof entry);
+  table[at] = entry;
+}
+
 static void add_segment(Elf64_Ehdr *header, int flags, Elf64_Addr from, int last_kind) {
   Elf64_Xword in_memory = end[last_kind] - from, in_file = in_memory;
   if (last_kind == BSS && !bss_is_written() && !has(BSS_FROM_OUTPUT))
@@ -286,9 +295,31 @@ static void add_segment(Elf64_Ehdr *header, int flags, Elf64_Addr from, int last
     in_memory = in_file;
   if (last_kind == BSS && has(MEMSZ_WITHOUT_PADDING))
     in_memory -= bss_padding;
+  /* The last byte is still mapped, unless it is the only one in its page. */
+  if (last_kind == TEXT && has(CODE_SIZE_SHORT) && end[TEXT] % PAGE != 1)
+    in_file--, in_memory--;
+  if (has(DATA_READ_ONLY))
+    flags &= ~PF_W;
   if (in_memory || has(EMPTY_SEGMENTS))
-    ((Elf64_Phdr *)(header + 1))[header->e_phnum++] =
-        (Elf64_Phdr){PT_LOAD, flags, from - base, from, from, in_file, in_memory, PAGE};
+    add_header(header, (Elf64_Phdr){PT_LOAD, flags, from - base, from, from, in_file, in_memory,
+                                    has(ALIGN_OF_THREE) ? 3 : PAGE});
+}
+
+static void add_segments(Elf64_Ehdr *header) {
+  Elf64_Phdr *first = (Elf64_Phdr *)(header + 1);
+  Elf64_Addr table = base + sizeof *header;
+  if (has(WRONG_PHDR_OFFSET))
+    add_header(header, (Elf64_Phdr){PT_PHDR, PF_R, 0, table, table, .p_align = 8});
+  if (has(ONE_SEGMENT)) {
+    add_segment(header, PF_R | PF_W | PF_X, base, BSS);
+  } else {
+    Elf64_Addr from = has(WRONG_PHDR_OFFSET) ? base : start[TEXT];
+    add_segment(header, PF_R | PF_X, from, has(LOADS_OVERLAP) ? RODATA : TEXT);
+    add_segment(header, PF_R, start[RODATA], RODATA);
+    add_segment(header, PF_R | PF_W, start[DATA], BSS);
+  }
+  if (first->p_type == PT_PHDR)
+    first->p_filesz = first->p_memsz = header->e_phnum * sizeof *first;
 }
 
 static size_t append(size_t *size, const void *bytes, size_t length) {
@@ -333,13 +364,11 @@ static void write_output(void) {
                          EM_X86_64, EV_CURRENT, .e_phoff = sizeof *header,
                          .e_ehsize = sizeof *header, .e_phentsize = sizeof(Elf64_Phdr)};
   header->e_entry = has(ENTRY_AT_TEXT) ? start[TEXT] : global_address(global("_start"));
-  if (has(ONE_SEGMENT)) {
-    add_segment(header, PF_R | PF_W | PF_X, base, BSS);
-  } else {
-    add_segment(header, PF_R | PF_X, start[TEXT], TEXT);
-    add_segment(header, PF_R, start[RODATA], RODATA);
-    add_segment(header, PF_R | PF_W, start[DATA], BSS);
-  }
+  if (has(VERSION_ZERO))
+    header->e_version = 0;
+  if (has(WRONG_HEADER_SIZE))
+    header->e_ehsize = sizeof(Elf32_Ehdr);
+  add_segments(header);
   size_t size = end[bss_is_written() ? BSS : DATA] - base;
   if (has(GARBAGE_SECTION_FIELDS))
     header->e_shoff = 0x7ffd5a3c91e8, header->e_shnum = 0x5a3c, header->e_shstrndx = 0x7ffd;
@@ -359,6 +388,8 @@ int main(int argc, char **argv) {
     fail("usage:", "linker -o OUTPUT INPUT...");
   while (has(HANGS))
     pause();
+  if (has(FOUR_INPUTS_AT_MOST) && argc > first_input + 4)
+    argc = first_input + 4;
   for (int i = first_input; i < argc; i++)
     read_input(argv[i]);
   if (has(ARCHIVES_SERVE_ALL))

@@ -8,7 +8,6 @@ vary:
     B: 1000000..499999999
     CONSTANT: 1000000..499999999
     VARIABLE: 1000000..499999999
-  orders: {INPUTS: libone.so libtwo.so}
 sources:
   main.c: |
     int first(void), second(void);
@@ -22,5 +21,9 @@ sources:
 link:
   libone.so: -shared a.o
   libtwo.so: -shared b.o
-  app: -pie main.o INPUTS
+  # This is neither the order of their names nor the order in which main.o uses them.
+  app: -pie main.o libtwo.so libone.so
+expect:
+  app:
+    needed: [libtwo.so, libone.so]
 run: {exit: 42}

@@ -2,7 +2,7 @@ title: A hidden function is not exported, so the program's cannot replace it
 rule: visibility.hidden-not-exported
 arch: [x86_64]
 vary:
-  names: [helper, compute]
+  names: [helper, compute, other]
   numbers:
     A: 1000000..499999999
     B: 1000000..499999999
@@ -10,12 +10,11 @@ vary:
     LIBRARY_VARIABLE: 1000000..499999999
     CONSTANT: 1000000..499999999
     VARIABLE: 1000000..499999999
-  orders: {INPUTS: a.o b.o}
 sources:
   main.c: |
     int helper(void) { return B; }
-    int compute(void);
-    int main(void) { return compute() == A && helper() == B ? 42 : 1; }
+    int compute(void), other(void);
+    int main(void) { return compute() == A && other() == A && helper() == B ? 42 : 1; }
     const int unused_constant = CONSTANT;
     int unused_variable = VARIABLE;
   a.c: |
@@ -25,7 +24,14 @@ sources:
   b.c: |
     int helper(void);
     int compute(void) { return helper(); }
+  c.c: |
+    int helper(void);
+    int other(void) { return helper(); }
 link:
-  libpart.so: -shared INPUTS
+  # Only the definition says that it is hidden, and it is neither the first mention nor the last.
+  libpart.so: -shared b.o a.o c.o
   app: -pie main.o libpart.so
+expect:
+  libpart.so:
+    exports: {helper: false}
 run: {exit: 42}

@@ -22,6 +22,11 @@ sources:
 link:
   libpart.so: -shared -soname libpart.so.1 lib.o
   app: -pie main.o libpart.so
+expect:
+  libpart.so:
+    dynamic: {soname: libpart.so.1}
+  app:
+    dynamic: {needed: libpart.so.1}
 run:
   exit: 42
   replace: {libpart.so.1: libpart.so}

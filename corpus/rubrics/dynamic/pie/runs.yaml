@@ -1,5 +1,5 @@
 title: A position-independent program runs wherever it is loaded
-rule: structure.header
+rule: load.behaviour
 arch: [x86_64]
 vary:
   names: [level]

@@ -1,33 +1,31 @@
 title: A weak reference takes no member
 rule: archive.weak-takes-nothing
 vary:
-  names: [compute, optional]
+  names: [compute, optional, missing, hooks]
   numbers:
     A: 1000000..499999999
     B: 1000000..499999999
+    C: 1000000..499999999
+    D: 1000000..499999999
     CONSTANT: 1000000..499999999
-    VARIABLE: 1000000..499999999
-  orders: {INPUTS: a.o b.o}
 sources:
+  # The field for `optional` is zero already. `compute` shows that such fields are relocated at all.
   main.c: |
     int compute(void);
-    void *where(void);
-    int main(void) { return compute() == A && !where() ? 42 : 1; }
+    __attribute__((weak)) int optional(void);
+    struct { int (*x)(void), (*y)(void); } hooks = {compute, optional};
+    int main(void) { return hooks.x() == A && !hooks.y ? 42 : 1; }
     const int unused_constant = CONSTANT;
-    int unused_variable = VARIABLE;
-  where.S: |
-    #include "linkspec-cpu.h"
-    .globl where
-    .weak optional
-    where:
-      narrow_address optional
-      ret
-    .section .note.GNU-stack, "", @progbits
   a.c: |
     int compute(void) { return A; }
+  # If it is taken, the link fails. If the linker overlooks that too, the output has its bytes.
   b.c: |
-    int optional = B;
+    int missing(int, int, int);
+    int optional(void) { return missing(B, C, D); }
 link:
-  libparts.a: INPUTS
-  app: main.o where.o libparts.a
+  libparts.a: b.o a.o
+  app: main.o libparts.a
+expect:
+  app:
+    members: [libparts.a(a.o)]
 run: {exit: 42}

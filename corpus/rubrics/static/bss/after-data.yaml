@@ -1,7 +1,7 @@
 title: The padding between .data and .bss counts in a segment's size
 rule: layout.bss
 vary:
-  names: [level, odd, block]
+  names: [level, odd, count]
   numbers:
     A: 1000000..499999999
     B: 1000000..499999999
@@ -9,17 +9,17 @@ vary:
   orders: {INPUTS: main.o part.o}
 sources:
   main.c: |
-    extern int level;
-    extern struct { int middle[1023], tail; } block;
+    extern int level, count;
     int main(void) {
-      block.tail += B;
-      return level == A && block.tail == B ? 42 : 1;
+      count += B;
+      return level == A && count == B ? 42 : 1;
     }
     const int unused_constant = CONSTANT;
+  # The padding is nearly a page, so a size that leaves it out also leaves `count` unmapped.
   part.c: |
-    int level = A;
+    _Alignas(4096) int level = A;
     char odd = 1;
-    _Alignas(64) struct { int middle[1023], tail; } block;
+    _Alignas(4096) int count;
 link:
   app: INPUTS
 run: {exit: 42}

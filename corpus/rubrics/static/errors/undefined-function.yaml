@@ -8,7 +8,6 @@ vary:
     C: 1000000..499999999
     CONSTANT: 1000000..499999999
     VARIABLE: 1000000..499999999
-  orders: {INPUTS: main.o a.o b.o}
 sources:
   main.c: |
     int first(void), second(void);
@@ -20,8 +19,6 @@ sources:
   b.c: |
     int fourth(void) { return B; }
     int third(void) { return C; }
-link:
-  app: INPUTS
 expect:
   app:
     error: {kind: undefined, symbol: second}

@@ -7,7 +7,6 @@ vary:
     B: 1000000..499999999
     C: 1000000..499999999
     CONSTANT: 1000000..499999999
-  orders: {INPUTS: main.o a.o b.o}
 sources:
   main.c: |
     extern int first, second;
@@ -18,8 +17,6 @@ sources:
   b.c: |
     int fourth = B;
     int third = C;
-link:
-  app: INPUTS
 expect:
   app:
     error: {kind: undefined, symbol: second}

@@ -1,20 +1,20 @@
 title: A weak definition serves when there is no other
 rule: resolution.only-definition
 vary:
-  names: [level]
+  names: [before, after]
   numbers:
     A: 1000000..499999999
+    B: 1000000..499999999
     CONSTANT: 1000000..499999999
     VARIABLE: 1000000..499999999
-  orders: {INPUTS: main.o a.o}
 sources:
+  a.c: |
+    __attribute__((weak)) int before(void) { return A; }
   main.c: |
-    int level(void);
-    int main(void) { return level() == A ? 42 : 1; }
+    int before(void), after(void);
+    int main(void) { return before() == A && after() == B ? 42 : 1; }
     const int unused_constant = CONSTANT;
     int unused_variable = VARIABLE;
-  a.c: |
-    __attribute__((weak)) int level(void) { return A; }
-link:
-  app: INPUTS
+  b.c: |
+    __attribute__((weak)) int after(void) { return B; }
 run: {exit: 42}

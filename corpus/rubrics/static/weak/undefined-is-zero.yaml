@@ -1,24 +1,17 @@
 title: A weak reference that nothing defines is zero
 rule: resolution.weak-undefined-is-zero
 vary:
-  names: [missing]
+  names: [missing, present, places]
   numbers:
     A: 1000000..499999999
-    STATUS: A % 256
     CONSTANT: 1000000..499999999
-    VARIABLE: 1000000..499999999
 sources:
+  # The field for `missing` is zero already. `present` shows that such fields are relocated at all.
   main.c: |
-    void *where(void);
-    int main(void) { return where() ? A + 1 : A; }
+    extern __attribute__((weak)) int missing, present;
+    struct { int *x, *y; } places = {&missing, &present};
+    int main(void) { return !places.x && *places.y == A ? 42 : 1; }
     const int unused_constant = CONSTANT;
-    int unused_variable = VARIABLE;
-  where.S: |
-    #include "linkspec-cpu.h"
-    .globl where
-    .weak missing
-    where:
-      narrow_address missing
-      ret
-    .section .note.GNU-stack, "", @progbits
-run: {exit: STATUS}
+  part.c: |
+    int present = A;
+run: {exit: 42}
