@@ -27,6 +27,7 @@ _OF_FORM = {
     ("structure.dynamic", "lacks DT_SYMENT"),
     ("structure.dynamic", "wrong DT_SYMENT"),
     ("got.reserved", "first"),
+    ("export.attributes", "function-size"),
 }
 _AS_MAPPED = "that is how the segments are mapped: in whole pages, and each over the earlier ones"
 

@@ -74,7 +74,8 @@ def compare(
     may_grow = definition.kind is Kind.COMMON or not definition.size
     is_grown = may_grow and size is not None and symbol.size > size
     if size not in (None, symbol.size) and not (is_expression or is_grown):
-        faults.append(Fault(rule, "size", f"{what} has size {symbol.size}, not {size}"))
+        kind = "function-size" if symbol.type == definition.type == STT.FUNC else "size"
+        faults.append(Fault(rule, kind, f"{what} has size {symbol.size}, not {size}"))
     return faults
 
 

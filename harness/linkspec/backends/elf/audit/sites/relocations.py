@@ -152,6 +152,15 @@ def _is_namesake(solver: PlacementSolver, site: WrongSite) -> bool:
     return False
 
 
+def _uses_copy(solver: PlacementSolver, reference: Reference) -> bool:
+    """A GOT slot, or a field that the loader fills, can reach a library's variable without one."""
+    goal = reference.goal
+    if goal is None or goal.role is not Role.COPY:
+        return False
+    is_patched = solver.address(reference.piece, reference.offset) in solver.memory.patches
+    return goal in solver.places or not (is_patched or reference.type.operand is Operand.GOT_SLOT)
+
+
 def _rule(solver: PlacementSolver, site: WrongSite, is_studied: bool) -> str:
     reference, trace = site
     goal, row, reading = reference.goal, reference.type, trace.reading
@@ -172,7 +181,7 @@ def _rule(solver: PlacementSolver, site: WrongSite, is_studied: bool) -> str:
         ("relocation.ifunc", reference.is_to_ifunc),
         ("unwind.frames", reference.piece.role is Role.FRAME),
         ("layout.merged", goal and goal.role is Role.ENTRY),
-        ("relocation.copy", goal and goal.role is Role.COPY),
+        ("relocation.copy", _uses_copy(solver, reference)),
         (reference.target.rule, goal and goal.role is Role.NAME and not goal.name.count(":")),
         ("relocation.relaxation", reading and reading.is_rewritten),
         ("plt.call", trace.stub is not None or is_preemptible_call),
