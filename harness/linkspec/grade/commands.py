@@ -11,6 +11,7 @@ from linkspec.grade.outcome import Call
 from linkspec.grade.qualify import case_seed
 from linkspec.grade.score import Mark
 from linkspec.grade.submissions import Submission
+from linkspec.toolchain.host import as_operand, as_typed
 
 KIT_RUBRIC = "rubric.yaml"
 _OWN_RUBRIC = "mine.yaml"
@@ -25,6 +26,7 @@ class Commands:
     options: Sequence[str] = ()
     """Those that `grade` and `explain` both take."""
     grade_options: Sequence[str] = ()
+    program: str = "linkspec"
     where: str = ""
     """What the reader must do first."""
     first: tuple[str, ...] = ()
@@ -34,13 +36,13 @@ class Commands:
 
     def explain(self, mark: Mark) -> str:
         seed = ("--case-seed", case_seed(mark.seed, mark.id)) if self.shows_inputs else ()
-        start = shlex.join(["linkspec", "explain", mark.id, "--rubric", self.rubric, "--linker"])
+        start = shlex.join([self.program, "explain", mark.id, "--rubric", self.rubric, "--linker"])
         return f"{start} {self.linker} {shlex.join([*self.options, *seed])}".rstrip()
 
     def grade(self, mark: Mark) -> str:
         """It has no seed, as the seed would give away every case, hidden ones too."""
         options = shlex.join(["-k", mark.id, *self.options, *self.grade_options])
-        return f"linkspec grade {shlex.quote(self.rubric)} {self.linker} {options}"
+        return f"{shlex.join([self.program, 'grade', self.rubric])} {self.linker} {options}"
 
     def both(self, mark: Mark) -> list[str]:
         """With the sentence that leads up to them."""
@@ -56,7 +58,13 @@ def for_this_user(
 ) -> Commands:
     """For the terminal: the rubric, the submission and the options as they were typed."""
     milestone = ("--up-to", up_to) if up_to else ()
-    return Commands(assignment.name, shlex.quote(submission.typed), options, milestone)
+    return Commands(
+        as_operand(assignment.name),
+        shlex.quote(as_operand(submission.typed)),
+        options,
+        milestone,
+        as_typed("linkspec"),
+    )
 
 
 def for_a_student(assignment: Assignment, submission: Path, shows_inputs: bool) -> Commands:

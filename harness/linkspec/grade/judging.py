@@ -137,7 +137,8 @@ def outcome_of(judgement: GradedJudgement, exercise: Exercise, linker: Linker) -
 
 
 def is_about_headers(finding: Finding) -> bool:
-    return finding.rule.startswith(("structure.", "layout.", "resolution.common-"))
+    area = finding.rule.partition(".")[0]
+    return area in ("structure", "layout") or finding.kind in ("end", "room")
 
 
 def _first_instances(findings: tuple[Finding, ...]) -> tuple[Finding, ...]:
