@@ -207,6 +207,22 @@ def test_grading_into_an_old_folder_keeps_its_seeds_marks_and_files(stored, monk
     assert only_keys_of(marks, read(new / "grades.json")) == marks
 
 
+@on_x86_64
+@pytest.mark.needs("ld.bfd", "bwrap")
+def test_a_narrower_run_into_an_old_folder_keeps_the_rest(stored, monkeypatch):
+    monkeypatch.chdir("lab")
+    done = invoke("grade", "lab.yaml", "submissions/ben", "-k", "call", "--out", "grades", "-j1")
+    assert done.exit_code == 0, done.output
+
+    old, new = RELEASE / "lab/grades", stored / "lab/grades"
+    for name in ("grades.csv", "students/ada.sh.html"):
+        assert (new / name).read_text() == (old / name).read_text()
+    rows = read(old / "grades.json")["submissions"]
+    del rows[1]["cpu_seconds"]
+    assert only_keys_of(rows, read(new / "grades.json")["submissions"]) == rows
+    assert "should have been refused" in (new / "students/ben.html").read_text()
+
+
 def command_options():
     root = typer.main.get_command(app)
     commands = {"linkspec": root} | {f"linkspec {name}": c for name, c in root.commands.items()}

@@ -16,6 +16,7 @@ from linkspec.grade.rubric import load_rubric
 from linkspec.spec.errors import SpecError
 from stand_ins import build_stand_in, write_script
 
+DOCS = Path(__file__).parents[3] / "docs"
 WEEK_1 = "format: 1\nextends: static\nonly: [one-object/exit, calls/*ward, calls/call]\n"
 
 
@@ -36,6 +37,16 @@ def entries(shop, text, up_to=None):
 )
 def test_points_can_be_changed(shop, text, points):
     assert [entry.points for entry in entries(shop, f"extends: week1.yaml\n{text}")] == points
+
+
+@pytest.mark.parametrize("page", ["grading.md", "rubrics.md"])
+def test_the_rubrics_in_the_docs_load(shop, page):
+    examples = re.findall(r"```yaml\n(.*?)```", (DOCS / page).read_text(), re.DOTALL)
+    rubrics = [text for text in examples if text.startswith("format: 1")]
+    shop.write({"two-steps.yaml": "".join(text for text in examples if text not in rubrics)})
+    assert rubrics
+    for text in rubrics:
+        assert entries(shop, text.removeprefix("format: 1\n"))
 
 
 def test_a_later_milestone_overrules_an_earlier_one(shop):
@@ -182,7 +193,7 @@ def test_a_student_repeats_their_failure_from_the_kit_alone(shop, in_shell):
 def test_the_terminals_commands_work_as_printed(shop, in_shell):
     write_script(shop / "my linker", 'echo "CPU $(od -An -j18 -N1 -tu1 "$3")"; exit 1')
     first = in_shell("linkspec grade static 'my linker' --arch riscv64 -k exit", shop.folder)
-    commands = re.findall(r"^  (linkspec .*)", first.stdout, re.MULTILINE)
+    commands = re.findall(r"^  (\S*linkspec .*)", first.stdout, re.MULTILINE)
     assert [command.split()[1] for command in commands] == ["explain", "grade"]
     for command in commands:
         done = in_shell(command, shop.folder)

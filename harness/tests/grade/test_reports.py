@@ -115,6 +115,30 @@ def test_the_pages_in_a_browser(graded, page):  # noqa: F811
         assert {"main.c", "main.o", "a.o", "b.o"} < set(inputs.getnames())
 
 
+@pytest.mark.needs("chromium")
+def test_the_pages_lead_with_causes_and_show_a_regrade(shop, page):  # noqa: F811
+    quirks = {"ann": "MEMSZ_WITHOUT_BSS", "bob": "MEMSZ_WITHOUT_BSS", "cy": "NO_PLT32"}
+    linkers = [build_stand_in(shop.folder, quirk, name=name) for name, quirk in quirks.items()]
+    options = ("-k", "one-object/exit", "-k", "calls/call", "-k", "bss/zero", "-k", "bss/large")
+    grade(shop, *linkers, *options, rubric="static")
+    late = build_stand_in(shop.folder, "PLAIN", name="cy")
+    graded = grade(shop, late, "-k", "calls/call", rubric="static")
+
+    def rows(table):
+        return [
+            " ".join(text.split()) for text in page.locator(f"#{table} tbody tr").all_inner_texts()
+        ]
+
+    page.goto((graded.out / "index.html").as_uri())
+    assert "One cause explains 4 of the 4 lost: a segment's p_filesz or p_memsz" in rows("marks")[0]
+    assert "3 of its marks are from before" in rows("marks")[2]
+    assert rows("changes")[0].startswith("cy 2 of 8 4 of 8 calls/call")
+    assert rows("causes")[0].endswith("2 ann (4), bob (4)")
+    page.get_by_role("link", name="ann").click()
+    first = page.inner_text("#likeliest-cause")
+    assert re.search(r"has p_memsz 0x\w+, and would need.*p_filesz +p_memsz", first, re.S)
+
+
 def test_the_autograder_works_from_its_zip_alone(shop):
     (course := Workshop(shop / "course")).folder.mkdir()
     (course / "lab").mkdir()

@@ -70,9 +70,12 @@ def _explained(of_file: Sequence[Finding], of_memory: Sequence[Finding]) -> list
     """What is wrong in memory is told by the findings about the file where there are such, as
     those name the segments that the linker wrote. The file's other findings are of form."""
     open_findings = [finding for finding in of_file if finding.harm is Harm.PROGRAM]
+    replacing = [finding for finding in open_findings if finding.kind in ("page", "overlap")]
     harmful: list[Finding] = []
     for finding in of_memory:
         alike = [f for f in open_findings if f.rule == finding.rule]
+        if not alike and finding.rule in ("layout.contents", "layout.permissions", "layout.bss"):
+            alike = replacing  # One segment is mapped over another, which accounts for these.
         same = [f for f in alike if f.kind == finding.kind]
         harmful += same or alike or [replace(finding, details=(*finding.details, _AS_MAPPED))]
     rest = (finding for finding in of_file if finding not in harmful)

@@ -223,7 +223,7 @@ def _finding(losers: LosingDefinitions, rule: str, group: list[WrongSite]) -> Fi
     named = (str(site.reference) for site in group[_MOST_SITES_DESCRIBED:])
     described += (Finding(rule, name, subject=name) for name in named)
     message = describe.site(solver, reference)
-    kind = "loser" if loser else solver.plan.arch.relocation_name(reference.relocation.type)
+    kind = "" if loser else solver.plan.arch.relocation_name(reference.relocation.type)
     subject = str(reference)
     return Finding(rule, message, (*details,), subject=subject, others=(*described,), kind=kind)
 
