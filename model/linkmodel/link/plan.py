@@ -12,6 +12,8 @@ from typing import NamedTuple
 from linkmodel.arch.table import Arch
 from linkmodel.formats.elf.abi import STB
 from linkmodel.formats.elf.file import ElfFile, Section
+from linkmodel.formats.elf.tables import Flags
+from linkmodel.link.columns import InputColumns, TargetColumns, target_columns
 from linkmodel.link.errors import LinkError, Unknown, UnknownKind
 from linkmodel.link.inputs.library import Library
 from linkmodel.link.options.command import Command
@@ -88,6 +90,19 @@ class Plan:
         """The global names whose entries in `symbols` are only one of several sound readings."""
         unknowns = (each for each in self.unknowns if each.kind is UnknownKind.SYMBOL)
         return frozenset(name for each in unknowns for name in each.subjects)
+
+    @cached_property
+    def inputs(self) -> InputColumns:
+        return InputColumns(self.objects)
+
+    @cached_property
+    def target_columns(self) -> TargetColumns:
+        return target_columns(self.inputs, self.targets)
+
+    @cached_property
+    def is_live(self) -> Flags:
+        """By the numbers of `inputs`."""
+        return self.inputs.among(self.live)
 
     def is_ambiguous(self, target: ResolvedSymbol) -> bool:
         return target.name in self.ambiguous and target.definition.bind != STB.LOCAL

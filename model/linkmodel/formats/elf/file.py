@@ -9,7 +9,8 @@ from typing import NamedTuple, TypeVar, cast
 from typing_extensions import dataclass_transform
 
 from linkmodel.formats.elf.abi import SHF, SHN, STT
-from linkmodel.formats.elf.records import Header, Relocation
+from linkmodel.formats.elf.records import Header
+from linkmodel.formats.elf.tables import Relocations, Tables
 
 # Naming a member of an enum takes as long as a call, and these are asked for the most.
 _COMMON = frozenset((SHN.COMMON, SHN.X86_64_LCOMMON))
@@ -61,7 +62,7 @@ class Section:
     info: int
     data: bytes = field(repr=False)
     """Empty for SHT_NOBITS."""
-    relocations: tuple[Relocation, ...] = field(repr=False)
+    relocations: Relocations = field(repr=False)
     """Those that patch this section, in the file's order. Read for objects only."""
     may_shrink: bool = False
     """Its relocations allow a linker to delete some of its bytes."""
@@ -100,6 +101,8 @@ class ElfFile:
     symbols: tuple[Symbol, ...] = field(repr=False)
     """`.symtab` by symbol index, so the null symbol comes first."""
     groups: tuple[Group, ...] = field(repr=False)
+    tables: Tables = field(default_factory=Tables, repr=False)
+    """The same sections, symbols and relocations, for work in bulk."""
 
     def section_of(self, symbol: Symbol) -> Section | None:
         return self.sections[symbol.shndx] if 0 < symbol.shndx < _LORESERVE else None

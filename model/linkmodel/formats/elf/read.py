@@ -3,10 +3,10 @@
 The tables are arrays of fixed-size records, so each is unpacked in bulk.
 """
 
-from collections import defaultdict
 from functools import cache
-from operator import attrgetter
 from types import ModuleType
+
+import numpy as np
 
 from linkmodel.formats.elf.abi import ET, GRP_COMDAT, SHF, SHN, SHT
 from linkmodel.formats.elf.compressed import inflate
@@ -15,10 +15,20 @@ from linkmodel.formats.elf.file import ElfFile, Group, Section, Symbol
 from linkmodel.formats.elf.records import (
     WORD,
     Header,
-    Relocation,
     SectionHeader,
     as_records,
     names_at,
+)
+from linkmodel.formats.elf.tables import (
+    NO_RELOCATIONS,
+    RELOCATION,
+    Relocations,
+    Table,
+    Tables,
+    joined,
+    relocation_table,
+    section_table,
+    symbol_table,
 )
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
 
@@ -31,7 +41,7 @@ def parse_elf(name: str, data: bytes, header: Header, encoding: RelocationEncodi
     if not headers:
         return ElfFile(name, header, (), (), ())
     names = names_at(_contents(data, headers[header.shstrndx]), [h.name for h in headers])
-    symbols = _symbols(name, data, header, headers)
+    symbols, listed = _symbols(name, data, header, headers)
     relocations = _relocations(name, data, header, headers, len(symbols), encoding)
     marks = encoding.deletion_marks
     sections = tuple(
@@ -49,14 +59,21 @@ def parse_elf(name: str, data: bytes, header: Header, encoding: RelocationEncodi
             link=h.link,
             info=h.info,
             data=_contents(data, h),
-            relocations=tuple(relocations.get(number, ())),
-            may_shrink=bool(marks) and any(r.type in marks for r in relocations.get(number, ())),
+            relocations=(own := relocations.get(number, NO_RELOCATIONS)),
+            may_shrink=bool(marks) and not marks.isdisjoint(own.table["type"].tolist()),
         )
         for number, h in enumerate(headers)
     )
-    ungrouped = ElfFile(name, header, sections, symbols, ())
+    end = header.shoff + len(headers) * header.shentsize
+    tables = Tables(
+        section_table(class_of(header), data[header.shoff : end]),
+        listed,
+        joined((relocations[number].table for number in sorted(relocations)), RELOCATION),
+        np.array([len(section.relocations) for section in sections], np.int64),
+    )
+    ungrouped = ElfFile(name, header, sections, symbols, (), tables)
     groups = tuple(_group(ungrouped, s) for s in sections if s.type == SHT.GROUP)
-    return ElfFile(name, header, sections, symbols, groups) if groups else ungrouped
+    return ElfFile(name, header, sections, symbols, groups, tables) if groups else ungrouped
 
 
 @cache
@@ -103,10 +120,10 @@ def _contents(data: bytes, h: SectionHeader) -> bytes:
 
 def _symbols(
     name: str, data: bytes, header: Header, headers: list[SectionHeader]
-) -> tuple[Symbol, ...]:
+) -> tuple[tuple[Symbol, ...], Table]:
     table = next((h for h in headers if h.type == SHT.SYMTAB), None)
     if table is None:
-        return ()
+        return (), Tables().symbols
     record = class_of(header).sym
     if table.link >= len(headers) or table.size % record.size:
         raise FormatError(f"{name} has a damaged symbol table")
@@ -121,7 +138,7 @@ def _symbols(
     for symbol in symbols:
         if symbol.shndx in missing:
             raise FormatError(f"{name}: symbol {symbol.name} is in a section that does not exist")
-    return tuple(symbols)
+    return tuple(symbols), symbol_table(class_of(header), _contents(data, table))
 
 
 def _relocations(
@@ -131,8 +148,8 @@ def _relocations(
     headers: list[SectionHeader],
     symbol_count: int,
     encoding: RelocationEncoding,
-) -> dict[int, list[Relocation]]:
-    by_section: dict[int, list[Relocation]] = defaultdict(list)
+) -> dict[int, Relocations]:
+    by_section: dict[int, Relocations] = {}
     if header.type != ET.REL:
         return by_section
     elf, implicit = class_of(header), encoding.implicit_addends
@@ -142,7 +159,7 @@ def _relocations(
         form = elf.rela if h.type == SHT.RELA else elf.rel
         if h.size % form.record.size or not 0 < h.info < len(headers):
             raise FormatError(f"{name} has a damaged relocation section")
-        entries = form.unpack(_contents(data, h))
+        entries = Relocations(relocation_table(form, _contents(data, h)))
         complete = encoding.measure
         if form is elf.rel:
             if implicit is None:
@@ -152,10 +169,12 @@ def _relocations(
             patched = _contents(data, headers[h.info])
             if headers[h.info].flags & SHF.COMPRESSED:
                 patched, _ = inflate(elf, f"{name}: section {h.info}", patched)
-            entries = [complete(patched, entry) for entry in entries]
-        if entries and max(map(attrgetter("symbol"), entries)) >= symbol_count:
+            entries = Relocations.of(complete(patched, entry) for entry in entries)
+        if entries and entries.table["symbol"].max() >= symbol_count:
             raise FormatError(f"{name}: a relocation names a symbol that does not exist")
-        by_section[h.info] += entries
+        if earlier := by_section.get(h.info):
+            entries = Relocations(joined((earlier.table, entries.table), RELOCATION))
+        by_section[h.info] = entries
     return by_section
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from linkmodel.formats.elf.eh_frame import PC_BEGIN_OFFSET, FrameRecord, split_eh_frame
 from linkmodel.formats.elf.file import Section
+from linkmodel.formats.elf.tables import Relocations
 from linkmodel.link.plan import Plan
 from linkspec.backends.elf.audit.relocatable.relocations import RULE, PartialReader
 from linkspec.backends.elf.audit.tables.unloaded_search import Place, Settled
@@ -45,7 +46,7 @@ def _frames_by_function(reader: PartialReader) -> dict[tuple[int, int], tuple[_R
     frames = {}
     for host in reader.search.named[".eh_frame"]:
         # GNU ld leaves the relocations of the records that it drops, with the type NONE.
-        in_force = replace(host, relocations=tuple(r for r in host.relocations if r.type))
+        in_force = replace(host, relocations=Relocations.of(r for r in host.relocations if r.type))
         records = {record.offset: record for record in split_eh_frame(in_force)}
         for fde in records.values():
             if fde.function and fde.cie is not None:

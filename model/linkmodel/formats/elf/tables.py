@@ -1,0 +1,113 @@
+"""ELF's tables as NumPy records, so that one field of every entry is one array.
+
+A large link has too many relocations and symbols to make an object of each. The fields have the
+names of the named tuples in `records`, in either class of file.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from linkmodel.formats.elf.elf_class import ELF32, ELF64, ElfClass, RelocationFormat
+from linkmodel.formats.elf.records import Relocation, SectionHeader, as_records
+
+Table = NDArray[np.void]
+Numbers = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+
+
+def _record(names: Iterable[str], types: str) -> np.dtype[Any]:
+    return np.dtype([(name, f"<{kind}") for name, kind in zip(names, types.split(), strict=True)])
+
+
+SECTION = _record(SectionHeader._fields, "u4 u4 u8 u8 u8 u8 u4 u4 u8 u8")
+SYMBOL = _record(("name", "info", "other", "shndx", "value", "size"), "u4 u1 u1 u2 u8 u8")
+RELOCATION = _record(Relocation._fields, "u8 u4 u4 i8")
+"""These are ELF64's layouts, with r_info taken as its two halves."""
+
+_SECTION32 = _record(SectionHeader._fields, "u4 " * 10)
+_SYMBOL32 = _record(("name", "value", "size", "info", "other", "shndx"), "u4 u4 u4 u1 u1 u2")
+_STORED_RELOCATIONS = {
+    ELF32.rel: _record(("offset", "info"), "u4 u4"),
+    ELF32.rela: _record(("offset", "info", "addend"), "u4 u4 i4"),
+    ELF64.rel: _record(("offset", "info"), "u8 u8"),
+}
+
+
+def section_table(elf: ElfClass, data: bytes) -> Table:
+    if elf is ELF64:
+        return np.frombuffer(data, SECTION)
+    return np.frombuffer(data, _SECTION32).astype(SECTION)
+
+
+def symbol_table(elf: ElfClass, data: bytes) -> Table:
+    if elf is ELF64:
+        return np.frombuffer(data, SYMBOL)
+    return np.frombuffer(data, _SYMBOL32)[list(SYMBOL.names or ())].astype(SYMBOL)
+
+
+def relocation_table(form: RelocationFormat, data: bytes) -> Table:
+    """An entry with no addend of its own gets zero."""
+    if form is ELF64.rela:
+        return np.frombuffer(data, RELOCATION)
+    stored = np.frombuffer(data, _STORED_RELOCATIONS[form])
+    table = np.zeros(len(stored), RELOCATION)
+    table["offset"] = stored["offset"]
+    table["symbol"], table["type"] = np.divmod(stored["info"], 1 << form.type_bits)
+    if form.has_addends:
+        table["addend"] = stored["addend"]
+    return table
+
+
+def joined(tables: Iterable[Table], record: np.dtype[Any]) -> Table:
+    """NumPy's own concatenation would compare the fields of each table with the others'."""
+    return np.frombuffer(b"".join(table.data for table in tables), record)
+
+
+class Relocations(Sequence[Relocation]):
+    """One section's. They become tuples only if somebody asks for them one at a time."""
+
+    __slots__ = ("_records", "table")
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self._records: tuple[Relocation, ...] | None = None
+
+    @classmethod
+    def of(cls, relocations: Iterable[Relocation]) -> "Relocations":
+        return cls(np.array(list(map(tuple, relocations)), RELOCATION))
+
+    @property
+    def records(self) -> tuple[Relocation, ...]:
+        if self._records is None:
+            self._records = tuple(as_records(Relocation, self.table.tolist()))
+        return self._records
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    def __iter__(self) -> Iterator[Relocation]:
+        return iter(self.records)
+
+    @overload
+    def __getitem__(self, index: int) -> Relocation: ...
+    @overload
+    def __getitem__(self, index: slice) -> tuple[Relocation, ...]: ...
+    def __getitem__(self, index: int | slice) -> Relocation | tuple[Relocation, ...]:
+        return self.records[index]
+
+
+NO_RELOCATIONS = Relocations.of(())
+
+
+class Tables(NamedTuple):
+    """Those of one file."""
+
+    sections: Table = np.zeros(0, SECTION)
+    symbols: Table = np.zeros(0, SYMBOL)
+    relocations: Table = NO_RELOCATIONS.table
+    """In order of the sections that they patch, and for each in the file's order."""
+    relocation_counts: Numbers = np.zeros(0, np.int64)
+    """By the index of the patched section."""

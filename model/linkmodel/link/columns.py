@@ -1,0 +1,160 @@
+"""A link's sections, symbols and relocations as columns: an array for each field, over all objects.
+
+The plan's mappings say what a link means, one thing at a time. These say the same of everything at
+once, for work that would be too slow in a loop. Each object's sections and symbols are numbered on
+from the previous object's, and those numbers index the columns. So `symbols.value[sites.symbol]`
+is the value of every relocation's symbol.
+
+Every column is of signed 64-bit numbers, whose arithmetic wraps as addresses do.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate, chain
+
+import numpy as np
+
+from linkmodel.formats.elf.abi import SHN, STB
+from linkmodel.formats.elf.file import ElfFile, Section
+from linkmodel.formats.elf.tables import RELOCATION, SECTION, SYMBOL, Flags, Numbers, Table, joined
+from linkmodel.link.symbols import ResolvedSymbol
+
+NONE = -1
+"""In a column of numbers of sections or of global names: there is none."""
+
+
+@dataclass(frozen=True)
+class SectionColumns:
+    file: Numbers
+    type: Numbers
+    flags: Numbers
+    size: Numbers
+    align: Numbers
+    first_site: Numbers
+    """With one more at the end, so that section n has the sites from [n] up to [n + 1]."""
+
+
+@dataclass(frozen=True)
+class SymbolColumns:
+    """As each object lists them, before resolution."""
+
+    section: Numbers
+    shndx: Numbers
+    value: Numbers
+    size: Numbers
+    bind: Numbers
+    type: Numbers
+
+
+@dataclass(frozen=True)
+class SiteColumns:
+    """The relocations, in order of section, and for each section in its file's order."""
+
+    section: Numbers
+    offset: Numbers
+    type: Numbers
+    symbol: Numbers
+    addend: Numbers
+
+
+class InputColumns:
+    def __init__(self, objects: Sequence[ElfFile]) -> None:
+        self.objects = objects
+        self.first_section = _starts(len(file.sections) for file in objects)
+        self.first_symbol = _starts(len(file.symbols) for file in objects)
+        """By object, with one more at the end."""
+
+    @cached_property
+    def all_sections(self) -> tuple[Section, ...]:
+        return tuple(chain.from_iterable(file.sections for file in self.objects))
+
+    @cached_property
+    def number_of(self) -> dict[Section, int]:
+        return {section: number for number, section in enumerate(self.all_sections)}
+
+    def among(self, sections: Iterable[Section]) -> Flags:
+        """For each section, whether it is one of these."""
+        flags = np.zeros(len(self.all_sections), bool)
+        flags[list(map(self.number_of.__getitem__, sections))] = True
+        return flags
+
+    @cached_property
+    def sections(self) -> SectionColumns:
+        table = joined((file.tables.sections for file in self.objects), SECTION)
+        counts = [np.zeros(1, np.int64), *(file.tables.relocation_counts for file in self.objects)]
+        kind, flags, size, align = _columns(table, "type", "flags", "size", "addralign")
+        align[align == 0] = 1
+        files = owners(self.first_section)
+        return SectionColumns(files, kind, flags, size, align, np.concatenate(counts).cumsum())
+
+    @cached_property
+    def symbols(self) -> SymbolColumns:
+        table = joined((file.tables.symbols for file in self.objects), SYMBOL)
+        shndx, value, size, info = _columns(table, "shndx", "value", "size", "info")
+        section = self.first_section[owners(self.first_symbol)] + shndx
+        section[(shndx == SHN.UNDEF) | (shndx >= SHN.LORESERVE)] = NONE
+        return SymbolColumns(section, shndx, value, size, info >> 4, info & 15)
+
+    @cached_property
+    def sites(self) -> SiteColumns:
+        table = joined((file.tables.relocations for file in self.objects), RELOCATION)
+        offset, kind, symbol, addend = _columns(table, "offset", "type", "symbol", "addend")
+        section = owners(self.sections.first_site)
+        symbol += self.first_symbol[self.sections.file[section]]
+        return SiteColumns(section, offset, kind, symbol, addend)
+
+
+@dataclass(frozen=True)
+class TargetColumns:
+    """By symbol: what it denotes after resolution. A local symbol denotes itself."""
+
+    names: tuple[ResolvedSymbol, ...]
+    """The global names, each once."""
+    name: Numbers
+    """Its position in `names`."""
+    section: Numbers
+    """That of the winning definition, if it lies in an object's section."""
+    value: Numbers
+    type: Numbers
+
+
+def target_columns(
+    inputs: InputColumns, targets: Mapping[ElfFile, Sequence[ResolvedSymbol]]
+) -> TargetColumns:
+    symbols = inputs.symbols
+    shared = np.flatnonzero(symbols.bind != STB.LOCAL)
+    files = owners(inputs.first_symbol)[shared]
+    indices = (shared - inputs.first_symbol[files]).tolist()
+    tables = [targets[file] for file in inputs.objects]
+    positions: dict[ResolvedSymbol, int] = {}
+    name = np.full(len(symbols.bind), NONE)
+    name[shared] = [
+        positions.setdefault(tables[file][index], len(positions))
+        for file, index in zip(files.tolist(), indices, strict=True)
+    ]
+    definitions = [target.definition for target in positions]
+    section, value, kind = symbols.section.copy(), symbols.value.copy(), symbols.type.copy()
+    homes = (inputs.number_of[each.section] if each.section else NONE for each in definitions)
+    section[shared] = numbers(homes)[name[shared]]
+    values = np.array([each.value % 2**64 for each in definitions], np.uint64).view(np.int64)
+    value[shared] = values[name[shared]]
+    kind[shared] = numbers(each.type for each in definitions)[name[shared]]
+    return TargetColumns(tuple(positions), name, section, value, kind)
+
+
+def numbers(values: Iterable[int]) -> Numbers:
+    return np.fromiter(values, np.int64)
+
+
+def owners(starts: Numbers) -> Numbers:
+    """For the items of consecutive groups that start at these positions: which group each is in."""
+    return np.repeat(np.arange(len(starts) - 1), starts[1:] - starts[:-1])
+
+
+def _starts(counts: Iterable[int]) -> Numbers:
+    return numbers(accumulate(counts, initial=0))
+
+
+def _columns(table: Table, *fields: str) -> list[Numbers]:
+    return [table[field].astype(np.int64) for field in fields]
