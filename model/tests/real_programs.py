@@ -85,12 +85,30 @@ PROGRAMS = {
         (f"{LIBRARIES}/libpython3.11.a",),
     ),
 }
+LLVM = "/usr/lib/llvm-14"
+_LLVM_PARTS = """
+    X86CodeGen CFGuard GlobalISel X86Desc X86Info MCDisassembler SelectionDAG Instrumentation
+    AsmPrinter DebugInfoMSF CodeGen Target ScalarOpts InstCombine AggressiveInstCombine
+    TransformUtils BitWriter Analysis ProfileData DebugInfoDWARF Object TextAPI MCParser MC
+    DebugInfoCodeView BitReader Core Remarks BitstreamReader BinaryFormat Support Demangle
+"""
+LARGE_PROGRAMS = {
+    "llvm": Program(
+        "g++",
+        "llvm.c",
+        f"-xc -fPIE -I{LLVM}/include",
+        "-pie -lz -ltinfo",
+        "it returns 42\n",
+        tuple(f"{LLVM}/lib/libLLVM{part}.a" for part in _LLVM_PARTS.split()),
+    ),
+}
+"""For campaigns and benchmarks, which name them. LLVM's archives are in Debian's llvm-14-dev."""
 
 
 def program_cases(*names):
     """Parameters for a test: the named programs, or all, each marked with what it needs."""
     return [
         pytest.param(program, id=name, marks=pytest.mark.needs(program.driver, *program.archives))
-        for name, program in PROGRAMS.items()
-        if name in names or not names
+        for name, program in (PROGRAMS | LARGE_PROGRAMS).items()
+        if name in names or (name in PROGRAMS and not names)
     ]

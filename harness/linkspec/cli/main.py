@@ -9,6 +9,7 @@ from typing import Annotated
 from typer import Exit, Option, Typer, echo
 
 from linkmodel import __version__
+from linkmodel.start import import_numpy
 from linkspec.cli.audit import CONTEXT, audit
 from linkspec.cli.diff import diff, merge
 from linkspec.cli.explain import explain
@@ -41,6 +42,7 @@ def linkspec(
     ] = False,
 ) -> None:
     """Is this link right, and if not, which rule broke, where?"""
+    import_numpy()
 
 
 def schema(
