@@ -2,9 +2,17 @@
 
 Instructions of a fixed size have no room for a whole address. They hold some of its bits, often
 scattered among the opcode's, and a pair of them builds the address between them.
+
+A `Number` is a Python int, or an array of signed 64-bit numbers with one for each of many sites.
+The same formulas serve both, and agree modulo 2**64. So they never branch on a value.
 """
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
+
+if TYPE_CHECKING:
+    from linkmodel.formats.elf.tables import Numbers
+
+Number = TypeVar("Number", int, "Numbers")
 
 
 class Bits(NamedTuple):
@@ -39,27 +47,38 @@ class Immediate(NamedTuple):
     def rounding(self) -> int:
         return max(run.rounding for run in self.runs)
 
-    def insert(self, value: int, instruction: int) -> int:
-        instruction &= ~self.mask
-        if self.positive_bit and value < 0:
-            value = ~value
-        else:
-            instruction |= self.positive_bit
+    def insert(self, value: Number, instruction: Number) -> Number:
+        if self.positive_bit:
+            sign = signed(value, 64) >> 63  # All ones for a negative value, and otherwise zero.
+            value = value ^ sign
+            instruction = (instruction | self.positive_bit) ^ (sign & self.positive_bit)
         for low, width, at, rounding, _ in self.runs:
-            instruction |= ((value + rounding) >> low) % (1 << width) << at
+            differences = (instruction >> at) ^ ((value + rounding) >> low)
+            instruction = instruction ^ (unsigned(differences, width) << at)
         return instruction
 
-    def extract(self, instruction: int) -> int:
+    def extract(self, instruction: Number) -> Number:
         """What the instruction contributes: the parts of a value add up to it."""
-        value = 0
+        value = instruction & 0
         for low, width, at, _, is_signed in self.runs:
-            bits = (instruction >> at) % (1 << width)
-            value += (signed(bits, width) if is_signed else bits) << low
-        if self.positive_bit and not instruction & self.positive_bit:
-            return -value - (1 << self.runs[0].low)
+            bits = (signed if is_signed else unsigned)(instruction >> at, width)
+            value = value + (bits << low)
+        if self.positive_bit:
+            sign = ((instruction & self.positive_bit) - 1) >> 63  # All ones if the bit is clear.
+            value = value ^ (sign << self.runs[0].low)
         return value
 
 
-def signed(value: int, width: int) -> int:
+def unsigned(value: Number, width: int) -> Number:
+    """The lowest bits. An array has only 64 of them, and keeps its sign if all are wanted."""
+    if width >= 64 and not isinstance(value, int):
+        return value
+    return value & ((1 << width) - 1)
+
+
+def signed(value: Number, width: int) -> Number:
+    """The lowest bits, of which the top one is the sign."""
+    if width >= 64 and not isinstance(value, int):
+        return value
     half = 1 << (width - 1)
-    return (value + half) % (2 * half) - half
+    return ((value + half) & (2 * half - 1)) - half

@@ -1,22 +1,26 @@
 """What the model must know of a CPU, as data.
 
 Nearly every relocation computes `operand + addend - base` and stores it in a field that it must
-fit. One row says so for one type, and serves the linker, the audit and `explain` alike.
+fit. One row says so for one type, and serves the linker, the audit and `explain` alike. Its
+formulas take one site's numbers, or arrays with those of many sites: see `immediate.Number`.
 """
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum, IntEnum
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, overload
 
-from linkmodel.arch.immediate import Immediate, signed
+from linkmodel.arch.immediate import Immediate, Number, signed, unsigned
 from linkmodel.formats.elf.elf_class import (
     ElfClass,
     ImplicitAddends,
     RelocationEncoding,
     RelocationFormat,
 )
+
+if TYPE_CHECKING:
+    from linkmodel.formats.elf.tables import Flags, Numbers
 
 _PAGE = ~0xFFF
 
@@ -127,40 +131,65 @@ class RelocationType(NamedTuple):
         """The field changes if the module moves. A distance, or a term of one, does not."""
         return self.base is Base.ZERO and self.effect is Effect.SET and not self.is_page_offset
 
-    def origin(self, place: int, got: int) -> int:
+    @property
+    def is_sum(self) -> bool:
+        """The value is added to what the field holds, or taken from it."""
+        return self.effect is Effect.ADD or self.effect is Effect.SUBTRACT
+
+    def origin(self, place: Number, got: int) -> Number | int:
         """What the value counts from."""
         base = self.base
         if base is Base.PLACE or base is Base.PAGE:
             return place if base is Base.PLACE else place & _PAGE
         return 0 if base is Base.ZERO else got if base is Base.GOT else got & _PAGE
 
-    def compute(self, operand: int, addend: int, place: int, got: int) -> int:
+    def compute(self, operand: Number, addend: Number | int, place: Number, got: int) -> Number:
+        """With arrays, a plain int among the arguments must be one that `signed(n, 64)` gives."""
         total = (operand + addend) & _PAGE if self.base is Base.PAGE else operand + addend
         return total - self.origin(place, got)
 
-    def is_aligned(self, value: int) -> bool:
-        return self.immediate is None or value % self.immediate.align == 0
+    @overload
+    def is_aligned(self, value: int) -> bool: ...
+    @overload
+    def is_aligned(self, value: "Numbers") -> "Flags": ...
+    def is_aligned(self, value: "int | Numbers") -> "bool | Flags":
+        align = self.immediate.align if self.immediate else 1
+        return value & (align - 1) == 0
 
-    def fits(self, value: int) -> bool:
+    @overload
+    def fits(self, value: int) -> bool: ...
+    @overload
+    def fits(self, value: "Numbers") -> "Flags": ...
+    def fits(self, value: Any) -> Any:
         if self.range is Range.WRAPS:
-            return True
-        value = signed(value + (self.immediate.rounding if self.immediate else 0), 64)
+            return value == value  # True, for each value if there are several.
+        value = signed(value + self.immediate.rounding if self.immediate else value, 64)
         half = 1 << (self.width - 1)
         lowest = 0 if self.range is Range.UNSIGNED else -half
-        return lowest <= value < (half if self.range is Range.SIGNED else 2 * half)
+        return (lowest <= value) & (value < (half if self.range is Range.SIGNED else 2 * half))
+
+    def insert(self, value: Number, word: Number) -> Number:
+        """The word to put in place of the old one, which matters to an instruction and to a sum.
+
+        A word is the `size` bytes at the site, read as an unsigned little-endian number.
+        """
+        if self.is_sum:
+            value = self.extract(word) + (value if self.effect is Effect.ADD else -value)
+        if self.immediate:
+            value = self.immediate.insert(signed(value, 64), word)
+        return unsigned(value, 8 * self.size)
+
+    def extract(self, word: Number) -> Number:
+        """The value that a word holds, or its share of it."""
+        if self.immediate:
+            return self.immediate.extract(word)
+        return signed(word, 8 * self.size) if self.range is Range.SIGNED else word
 
     def encode(self, value: int, old: bytes = b"") -> bytes:
-        """The bytes to put in place of `old`, which matter to an instruction and to a sum."""
-        if self.effect is Effect.ADD or self.effect is Effect.SUBTRACT:
-            value = self.decode(old) + (value if self.effect is Effect.ADD else -value)
-        if self.immediate:
-            value = self.immediate.insert(signed(value, 64), int.from_bytes(old, "little"))
-        return (value % (1 << 8 * self.size)).to_bytes(self.size, "little")
+        return self.insert(value, int.from_bytes(old, "little")).to_bytes(self.size, "little")
 
     def decode(self, field: bytes) -> int:
-        if self.immediate:
-            return self.immediate.extract(int.from_bytes(field, "little"))
-        return int.from_bytes(field, "little", signed=self.range is Range.SIGNED)
+        return self.extract(int.from_bytes(field, "little"))
 
 
 class RelocationTable(IntEnum):
