@@ -45,8 +45,7 @@ def tell_layout(sections: Sequence[Section], audit: Audit, plan: Plan, image: Im
 
 
 def _size(section: Section, audit: Audit) -> str:
-    moved = audit.layout.moved.get(section)
-    size = moved(section.size) if moved else section.size
+    size = audit.layout.size(section)
     return str(size) if size == section.size else f"{size}, from {section.size}"
 
 
@@ -61,7 +60,7 @@ def tell_relocations(sections: Sequence[Section], audit: Audit, plan: Plan, imag
     }
     sites = [(section, site) for section in sections for site in by_section[section]]
     if sites:
-        shrinks = any(section in audit.layout.moved for section in sections)
+        shrinks = any(map(audit.layout.may_have_shrunk, sections))
         remarks = _remarks([(row(s.relocation), s) for _, s in sites], shrinks)
         yield from paragraph(f"Then it filled the holes. {'. '.join(remarks)}.")
     for section, site in sites[:MOST_ROWS]:

@@ -38,7 +38,7 @@ def _contents(found: ElfExamination, image: Image) -> Iterator[Span]:
     layout, own_files = found.audits[image.name].layout, found.build.own_files
     sections = [
         Span(address, section.size, str(section))
-        for section, address in layout.sections.items()
+        for section, address in layout.placed_sections()
         if section.size and section.file.partition("(")[0] in own_files
     ]
     plan = found.plans[image.name]

@@ -11,6 +11,8 @@ from functools import cached_property
 from struct import Struct
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from linkmodel.formats.elf.abi import DF, DF_1, DT, ET, PT, SHN, VER_FLG_BASE, VERSYM_HIDDEN
 from linkmodel.formats.elf.elf_class import (
     ElfClass,
@@ -27,10 +29,23 @@ from linkmodel.formats.elf.records import (
     VERNEED,
     WORD,
     Header,
-    Relocation,
     Segment,
     as_records,
     decode_name,
+)
+from linkmodel.formats.elf.tables import (
+    NO_RELOCATIONS,
+    NONE,
+    RELOCATION,
+    Flags,
+    Numbers,
+    Relocations,
+    Table,
+    joined,
+    numbers_at,
+    relocation_table,
+    unsigned,
+    wrapped,
 )
 from linkmodel.formats.errors import FormatError
 
@@ -103,6 +118,32 @@ class Image:
                 return load
         return None
 
+    def loads_at(self, addresses: Numbers) -> Numbers:
+        """As `load_at`, for each address: a position in `loads`, or NONE."""
+        found, wanted = np.full(len(addresses), NONE), addresses.view(np.uint64)
+        for number, load in enumerate(self.loads):
+            first, last = np.uint64(load.vaddr), np.uint64(min(load.end, 2**64) - 1)
+            found[(first <= wanted) & (wanted <= last)] = number
+        return found
+
+    def numbers_at(self, addresses: Numbers, size: int, is_signed: bool = False) -> Numbers:
+        """The integer of this size at each address, as `read` would give it."""
+        loads = self.loads_at(addresses)
+        origins, stored, offsets = self._load_columns[:, loads]
+        distances = addresses - origins
+        is_stored: Flags = (distances >= 0) & (distances <= stored - size)
+        found = np.zeros(len(addresses), np.int64)
+        found[is_stored] = numbers_at(self.data, (offsets + distances)[is_stored], size, is_signed)
+        others = (self.read(unsigned(address), size) for address in addresses[~is_stored])
+        found[~is_stored] = wrapped(int.from_bytes(b, "little", signed=is_signed) for b in others)
+        return found
+
+    @cached_property
+    def _load_columns(self) -> Numbers:
+        """The last is for NONE, and has no bytes."""
+        fields = (n for load in self.loads for n in (load.vaddr, load.filesz, load.offset))
+        return wrapped((*fields, 0, 0, 0)).reshape(-1, 3).T
+
     def contents(self, segment: Segment) -> bytes:
         """What the file has of it, which is too little if the file is cut short."""
         return self.data[segment.offset : segment.offset + segment.filesz]
@@ -126,9 +167,9 @@ class Image:
         return int.from_bytes(self.read(address, self.elf.addr.size), "little")
 
     def table(self, record: Struct, address: int, size: int) -> Iterator[tuple[Any, ...]]:
-        return record.iter_unpack(self._table_bytes(record, address, size))
+        return record.iter_unpack(self.table_bytes(record, address, size))
 
-    def _table_bytes(self, record: Struct, address: int, size: int) -> bytes:
+    def table_bytes(self, record: Struct, address: int, size: int) -> bytes:
         if size > len(self.data) or size % record.size:
             raise FormatError(f"{self.name}: the table at {address:#x} has an impossible size")
         return self.read(address, size)
@@ -189,53 +230,68 @@ class Image:
         return DT.TEXTREL in self.tags or bool(self.tags.get(DT.FLAGS, 0) & DF.TEXTREL)
 
     @cached_property
-    def plt_relocations(self) -> tuple[Relocation, ...]:
+    def plt_relocations(self) -> Relocations:
         """DT_JMPREL, in the order that a PLT entry's index counts."""
         return self._relocation_table(DT.JMPREL, DT.PLTRELSZ)
 
     @cached_property
-    def relocations(self) -> tuple[Relocation, ...]:
+    def relocations(self) -> Relocations:
         """DT_RELA or DT_REL, without the DT_JMPREL entries that some linkers let it cover."""
         form = self.relocation_format
         eager = self._relocation_table(form.table_tag, form.size_tag)
         if not eager or not self.plt_relocations:
             return eager
         distance = self.tags[DT.JMPREL] - self.tags[form.table_tag]
-        ends_alike = distance + self.tags[DT.PLTRELSZ] == self.tags[form.size_tag]
-        return eager[: distance // form.record.size] if distance >= 0 and ends_alike else eager
+        if distance >= 0 and distance + self.tags[DT.PLTRELSZ] == self.tags[form.size_tag]:
+            return Relocations(eager.table[: distance // form.record.size])
+        return eager
 
-    def _relocation_table(self, start: DT, size: DT) -> tuple[Relocation, ...]:
+    @cached_property
+    def all_relocations(self) -> Table:
+        """`relocations` and then `plt_relocations`, as one table."""
+        return joined((self.relocations.table, self.plt_relocations.table), RELOCATION)
+
+    def _relocation_table(self, start: DT, size: DT) -> Relocations:
         if start not in self.tags:
-            return ()
+            return NO_RELOCATIONS
         return self.relocations_at(self.tags[start], self.required(size))
 
-    def relocations_at(self, address: int, size: int) -> tuple[Relocation, ...]:
+    def relocations_at(self, address: int, size: int) -> Relocations:
         """A REL entry is given the addend that its place holds."""
         form = self.relocation_format
-        entries = form.unpack(self._table_bytes(form.record, address, size))
+        table = relocation_table(form, self.table_bytes(form.record, address, size))
         if self.implicit_addends:
-            for at, entry in enumerate(entries):
-                if (distance := self.implicit_addends.dynamic.get(entry.type)) is not None:
-                    word = self.read(entry.offset + distance, self.elf.addr.size)
-                    entries[at] = entry._replace(addend=int.from_bytes(word, "little", signed=True))
-        return tuple(entries)
+            distances = np.full(len(table), NONE)
+            for kind, distance in self.implicit_addends.dynamic.items():
+                distances[table["type"] == kind] = distance
+            has_addend = distances != NONE
+            places = (table["offset"].astype(np.int64) + distances)[has_addend]
+            table["addend"][has_addend] = self.numbers_at(places, self.elf.addr.size, True)
+        return Relocations(table)
 
     @cached_property
     def relr(self) -> tuple[int, ...]:
-        """The words to which DT_RELR adds the base. It holds addresses, and bitmaps after them."""
+        """The words to which DT_RELR adds the base."""
+        return tuple(self.relr_places.view(np.uint64).tolist())
+
+    @cached_property
+    def relr_places(self) -> Numbers:
+        """The same as a column. The table holds addresses, and bitmaps of the words after them."""
         if DT.RELR not in self.tags:
-            return ()
-        addresses: list[int] = []
-        following, word = 0, self.elf.addr.size
-        bits = 8 * word - 1
-        for (entry,) in self.table(self.elf.addr, self.tags[DT.RELR], self.required(DT.RELRSZ)):
-            if entry & 1:
-                addresses += (following + n * word for n in range(bits) if entry >> (n + 1) & 1)
-                following += bits * word
-            else:
-                addresses.append(entry)
-                following = entry + word
-        return tuple(addresses)
+            return np.zeros(0, np.int64)
+        word = self.elf.addr.size
+        data = self.table_bytes(self.elf.addr, self.tags[DT.RELR], self.required(DT.RELRSZ))
+        # Bitmaps that come before any address count from zero.
+        entries = np.append(-word, np.frombuffer(data, f"<u{word}").astype(np.int64))
+        is_address, indices = entries & 1 == 0, np.arange(len(entries))
+        last_address = np.maximum.accumulate(np.where(is_address, indices, 0))
+        words_passed = np.maximum(indices - last_address - 1, 0) * (8 * word - 1)
+        origins = entries[last_address] + words_passed * word
+        bitmaps = np.where(is_address, 1, entries & ~1)[1:].astype(f"<u{word}")
+        bits = np.unpackbits(bitmaps.view(np.uint8), bitorder="little")
+        entry, bit = np.divmod(np.flatnonzero(bits), 8 * word)
+        places: Numbers = origins[entry + 1] + bit * word
+        return places
 
     @cached_property
     def versions(self) -> dict[int, Version]:
@@ -262,10 +318,10 @@ class Image:
     @cached_property
     def symbols(self) -> tuple[DynamicSymbol, ...]:
         """The dynamic symbols by index, as far as a hash table or a relocation reaches."""
-        used = [r.symbol + 1 for r in (*self.relocations, *self.plt_relocations) if r.symbol]
-        if DT.SYMTAB not in self.tags and not used:
+        last_used = int(self.all_relocations["symbol"].max(initial=0))
+        if DT.SYMTAB not in self.tags and not last_used:
             return ()
-        count = max(1, self._hashed_count(), *used)
+        count = max(self._hashed_count(), last_used + 1)
         rows = self.table(self.elf.sym, self.required(DT.SYMTAB), count * self.elf.sym.size)
         versyms = [1] * count
         if DT.VERSYM in self.tags:

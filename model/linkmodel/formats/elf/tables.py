@@ -5,7 +5,7 @@ names of the named tuples in `records`, in either class of file.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple, overload
+from typing import Any, NamedTuple, SupportsInt, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,9 @@ from linkmodel.formats.elf.records import Relocation, SectionHeader, as_records
 Table = NDArray[np.void]
 Numbers = NDArray[np.int64]
 Flags = NDArray[np.bool_]
+
+NONE = -1
+"""In a column of positions, such as numbers of sections: there is none."""
 
 
 def _record(names: Iterable[str], types: str) -> np.dtype[Any]:
@@ -66,8 +69,39 @@ def joined(tables: Iterable[Table], record: np.dtype[Any]) -> Table:
     return np.frombuffer(b"".join(table.data for table in tables), record)
 
 
+def unsigned(number: SupportsInt) -> int:
+    """One entry of a column, as the address or size that it stands for."""
+    return int(number) % 2**64
+
+
+def wrapped(values: Iterable[int]) -> Numbers:
+    """A column of any integers, modulo 2**64."""
+    return np.array([value % 2**64 for value in values], np.uint64).view(np.int64)
+
+
+def positions(values: Numbers, pool: Numbers) -> Numbers:
+    """For each value, where the pool first has it, or NONE."""
+    if not len(pool):
+        return np.full(len(values), NONE)
+    order = pool.argsort(kind="stable")
+    found = order.take(pool[order].searchsorted(values), mode="clip")
+    return np.where(pool[found] == values, found, NONE)
+
+
+def is_among(values: Numbers, pool: Numbers) -> Flags:
+    """As `np.isin`, which takes many times as long on short arrays."""
+    return np.not_equal(positions(values, pool), NONE)
+
+
+def numbers_at(data: bytes, offsets: Numbers, size: int, is_signed: bool = False) -> Numbers:
+    """The little-endian integers of one size at these offsets, which must all lie in the data."""
+    kind = f"<{'i' if is_signed else 'u'}{size}"
+    at_every_byte: Numbers = np.ndarray(max(len(data) - size + 1, 0), kind, data, strides=(1,))
+    return at_every_byte[offsets].astype(np.int64)
+
+
 class Relocations(Sequence[Relocation]):
-    """One section's. They become tuples only if somebody asks for them one at a time."""
+    """One table's. They become tuples only if somebody asks for them one at a time."""
 
     __slots__ = ("_records", "table")
 

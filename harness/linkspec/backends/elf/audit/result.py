@@ -3,59 +3,118 @@
 Addresses are link-time addresses. A thread-local one lies in the template that PT_TLS describes.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
+
+import numpy as np
 
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.elf.records import Relocation
+from linkmodel.formats.elf.tables import Flags, Numbers, unsigned
+from linkmodel.link.columns import InputColumns
 from linkmodel.link.symbols import Kind, ResolvedSymbol
-from linkspec.backends.elf.audit.inputs.pieces import Piece
 from linkspec.results import AuditResult
 
+_EMPTY = np.zeros(0, np.int64)
+_OFFSET_BITS = 36
 
-class Frame(NamedTuple):
-    """An FDE of the output."""
 
-    function: int
-    address: int
+class FrameColumns(NamedTuple):
+    """The FDEs of live code that were found and are right. The linker may have more."""
+
+    address: Numbers = _EMPTY
+    function: Numbers = _EMPTY
+    section: Numbers = _EMPTY
+    """The number of the input's `.eh_frame`."""
+    offset: Numbers = _EMPTY
+    """Of the record, in that section."""
+
+
+class Deletions:
+    """The runs of input bytes that the linker deleted, in order of section and offset. A run may
+    be empty, where the linker could have deleted bytes and did not."""
+
+    def __init__(self, section: Numbers, start: Numbers, size: Numbers) -> None:
+        self.section, self.start, self.size = section, start, size
+
+    @cached_property
+    def _keys(self) -> Numbers:
+        return self.section << _OFFSET_BITS | self.start
+
+    @cached_property
+    def _totals(self) -> Numbers:
+        return np.concatenate(([0], self.size.cumsum()))
+
+    def before(self, sections: Numbers, offsets: Numbers) -> Numbers:
+        """How many bytes of each section were deleted before the offset."""
+        origins = sections << _OFFSET_BITS
+        offsets = offsets.clip(0, (1 << _OFFSET_BITS) - 1)
+        first, past = self._keys.searchsorted(origins), self._keys.searchsorted(origins | offsets)
+        beyond = np.maximum(self.start[past - 1] + self.size[past - 1] - offsets, 0)
+        whole_runs: Numbers = self._totals[past] - self._totals[first]
+        return whole_runs - np.where(past > first, beyond, 0)
 
 
 @dataclass(frozen=True, eq=False)
 class Layout:
     """Where the linker put things. What is missing here could not be placed."""
 
-    sections: Mapping[Section, int] = field(default_factory=dict)
-    """Live sections that are loaded in one piece, so neither merged ones nor `.eh_frame`."""
+    inputs: InputColumns = field(default_factory=lambda: InputColumns(()))
+    """The plan's. Its numbers of sections index the next two columns."""
+    is_placed: Flags = field(default_factory=lambda: np.zeros(0, bool))
+    """Only for live sections that are loaded in one piece: neither merged ones nor `.eh_frame`."""
+    starts: Numbers = field(default_factory=lambda: _EMPTY)
+    """The address of each section that is placed. For any other it means nothing."""
+    deletions: Deletions = field(default_factory=lambda: Deletions(_EMPTY, _EMPTY, _EMPTY))
     symbols: Mapping[ResolvedSymbol, int] = field(default_factory=dict)
     """What lies in no such section: COMMON, copied variables, canonical PLT entries, linker-made
     names, and global names of merged entries."""
-    frames: Mapping[Frame, Piece] = field(default_factory=dict)
-    """The FDEs of live code that were found and are right. The linker may have more."""
+    frames: FrameColumns = field(default_factory=FrameColumns)
     slots: Mapping[int, str] = field(default_factory=dict)
     """The GOT words that relocated code reads directly, each with its symbol's name."""
     plt_slots: Mapping[int, str] = field(default_factory=dict)
     """The GOT words that PLT entries jump through, likewise."""
-
     stub_slot: Callable[[int], int | None] = lambda address: None
     """The word that the PLT entry at an address jumps through. None if there is no such entry."""
-    moved: Mapping[Section, Callable[[int], int]] = field(default_factory=dict)
-    """For the sections that may have shrunk: from offsets in the input to those in the output."""
+
+    def addresses(self, sections: Numbers, offsets: Numbers) -> Numbers:
+        """Of what was at these input offsets of these sections, which must be placed."""
+        found = self.starts[sections] + offsets
+        if len(self.deletions.section):
+            found -= self.deletions.before(sections, offsets)
+        return found
 
     def address(self, section: Section, offset: int = 0) -> int | None:
-        if section not in self.sections:
+        number = self.inputs.number_of.get(section)
+        if number is None or not self.is_placed[number]:
             return None
-        moved = self.moved.get(section)
-        return self.sections[section] + (moved(offset) if moved else offset)
+        if section.may_shrink and len(self.deletions.section):
+            inside = np.array([min(max(offset, 0), section.size)])
+            offset -= int(self.deletions.before(np.array([number]), inside)[0])
+        return unsigned(self.starts[number]) + offset
 
     def address_of(self, target: ResolvedSymbol) -> int | None:
         """Of the definition itself: for an IFUNC that is its resolver."""
         definition = target.definition
         if definition.kind is Kind.ABSOLUTE:
             return definition.value
-        if definition.section in self.sections and definition.section:
-            return self.address(definition.section, definition.value)
-        return self.symbols.get(target)
+        address = self.address(definition.section, definition.value) if definition.section else None
+        return self.symbols.get(target) if address is None else address
+
+    def size(self, section: Section) -> int:
+        """Less what the linker deleted."""
+        start, end = self.address(section), self.address(section, section.size)
+        return section.size if start is None or end is None else end - start
+
+    def may_have_shrunk(self, section: Section) -> bool:
+        return self.inputs.number_of.get(section, -1) in self.deletions.section
+
+    def placed_sections(self) -> Iterator[tuple[Section, int]]:
+        """Each with its address, in link order."""
+        for number in np.flatnonzero(self.is_placed).tolist():
+            yield self.inputs.all_sections[number], unsigned(self.starts[number])
 
 
 class Site(NamedTuple):

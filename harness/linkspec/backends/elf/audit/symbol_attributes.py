@@ -105,6 +105,8 @@ class Linked(NamedTuple):
         definition, section, layout = target.definition, target.definition.section, self.layout
         if section is None or not section.relocations or not shrinking_of(self.plan.arch):
             return definition.size
-        if (moved := layout.moved.get(section)) is None:
-            return definition.size if section in layout.sections or not section.is_code else None
-        return moved(definition.value + definition.size) - moved(definition.value)
+        start = layout.address(section, definition.value)
+        end = layout.address(section, definition.value + definition.size)
+        if start is None or end is None:
+            return None if section.is_code else definition.size
+        return end - start

@@ -1,8 +1,11 @@
 """The recovered layout, in the forms that other checks and `explain` ask for."""
 
+import numpy as np
+
 from linkmodel.arch.table import Base, Operand
 from linkmodel.formats.elf.eh_frame import is_eh_frame
 from linkmodel.formats.elf.file import Section
+from linkmodel.formats.elf.tables import wrapped
 from linkmodel.link.symbols import Kind, ResolvedSymbol
 from linkspec.backends.elf.audit.decode.fields import Fields
 from linkspec.backends.elf.audit.decode.tracing import Trace
@@ -11,7 +14,7 @@ from linkspec.backends.elf.audit.inputs.pieces import Reference, Role
 from linkspec.backends.elf.audit.layout import describe
 from linkspec.backends.elf.audit.layout.recover import Recovery
 from linkspec.backends.elf.audit.layout.solver import PlacementSolver
-from linkspec.backends.elf.audit.result import Frame, Layout, Site
+from linkspec.backends.elf.audit.result import Deletions, FrameColumns, Layout, Site
 from linkspec.backends.elf.audit.sites.identity import Addresses
 
 
@@ -23,25 +26,39 @@ def layout_of(recovery: Recovery, taken: Addresses) -> Layout:
         goal, distance = inventory.goal(target)
         if goal and goal in sure and goal.role is not Role.SECTION:
             symbols[target] = sure[goal] + distance
-    frames = {
-        Frame(function, sure[unwinding.fde]): unwinding.fde
+    number_of = recovery.plan.inputs.number_of
+    frames = [
+        (sure[fde], function, number_of[fde.section], fde.offset)
         for unwinding in inventory.unwindings
-        if unwinding.fde in sure
+        if (fde := unwinding.fde) in sure and fde.section
         if (function := recovery.frames.function_address(unwinding)) is not None
-    }
+    ]
+    placed = {section: piece for section, piece in inventory.sections.items() if piece in sure}
+    starts = np.zeros(len(number_of), np.int64)
+    starts[[number_of[section] for section in placed]] = wrapped(
+        map(sure.__getitem__, placed.values())
+    )
+    deletions = sorted(
+        (number_of[section], slack.start + kept, slack.end - slack.start - kept)
+        for section, piece in placed.items()
+        if piece.relaxable and (shape := solver.shape_at(piece, sure[piece]))
+        for slack, kept in zip(piece.relaxable.slacks, shape.lengths, strict=True)
+    )
 
     def stub_slot(address: int) -> int | None:
         stub = solver.tracer.stub_at(address)
         return stub.slot if stub else None
 
     return Layout(
-        sections={section: sure[p] for section, p in inventory.sections.items() if p in sure},
+        inputs=recovery.plan.inputs,
+        is_placed=recovery.plan.inputs.among(placed),
+        starts=starts,
+        deletions=Deletions(*(wrapped(row[n] for row in deletions) for n in range(3))),
         symbols=symbols,
-        frames=frames,
+        frames=FrameColumns(*(wrapped(row[n] for row in frames) for n in range(4))),
         slots={slot: site.target.name for slot, site in recovery.slots.items()},
         plt_slots={slot: site.target.name for slot, site in recovery.plt_slots.items()},
         stub_slot=stub_slot,
-        moved={s: m for s, p in inventory.sections.items() if p in sure and (m := solver.moved(p))},
     )
 
 

@@ -121,7 +121,7 @@ def _first_unmapped(image: Image, start: int, end: int, page: int) -> int | None
 
 def _placed(layout: Layout) -> Iterator[tuple[Section, _Span]]:
     """A thread uses its own copy of a thread-local section, so the template's pages are free."""
-    for section, address in layout.sections.items():
+    for section, address in layout.placed_sections():
         if not section.flags & SHF.TLS:
             end = layout.address(section, section.size) or address
             yield section, _Span(str(section), address, end - address)

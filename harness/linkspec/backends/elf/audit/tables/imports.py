@@ -56,7 +56,7 @@ def _check_value(image: Image, layout: Layout, index: int) -> Faults:
     patches = (*image.relocations, *image.plt_relocations)
     if any((patch.offset, patch.symbol) == (slot, index) for patch in patches):
         return
-    is_input = any(0 <= address - at < section.size for section, at in layout.sections.items())
+    is_input = any(0 <= address - at < section.size for section, at in layout.placed_sections())
     if slot is None and load and load.flags & PF.X and not is_input:
         message = f"the address of the import {name} is unchecked: its code cannot be read"
         yield Reason(Code.UNCHECKED_TABLE, message, name)

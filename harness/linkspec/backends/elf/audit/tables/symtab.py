@@ -57,7 +57,7 @@ def check_symbol_table(linked: Linked, output: ElfFile) -> Faults:
 
 def _plain_entries(layout: Layout, namesakes: dict[str, list[ResolvedSymbol]]) -> set[_Entry]:
     """What most linkers list for each definition. Such an entry needs no further comparing."""
-    homes = {s: address for s, address in layout.sections.items() if s not in layout.moved}
+    homes = {s: address for s, address in layout.placed_sections() if not s.may_shrink}
     entries = set()
     for name, targets in namesakes.items():
         for target in targets:
@@ -88,7 +88,8 @@ def _check_undefined(plan: Plan, layout: Layout, output: ElfFile) -> Faults:
     defined = {s.name.partition("@")[0] for s in output.symbols if s.shndx}
     for symbol in output.symbols:
         target = None if symbol.name in defined else plan.symbols.get(symbol.name)
-        if target and target.name not in defined and target.definition.section in layout.sections:
+        home = target and target.name not in defined and target.definition.section
+        if target and home and layout.address(home) is not None:
             message = f"in .symtab, {symbol.name} is undefined, though {target.origin} defines it"
             yield Fault(_RULE, "undefined", message)
 
@@ -114,7 +115,7 @@ def _compare(linked: Linked, file: ElfFile, target: ResolvedSymbol, symbol: Symb
         faults.append(Fault(_RULE, "hidden", message).exempt("hidden-stays-global", is_marked))
     section, home = file.section_of(symbol), target.definition.section
     is_inside_home = home is not None and target.definition.value < home.size
-    if home in layout.moved and home:  # All that followed it may have been deleted.
+    if home and layout.size(home) != home.size:  # All that followed it may have been deleted.
         is_inside_home = layout.address_of(target) != layout.address(home, home.size)
     is_outside = section and not 0 <= symbol.value - section.address < section.size
     if section and is_outside and is_inside_home and target.definition.type != STT.TLS:
@@ -144,8 +145,9 @@ def _check_mapping_symbols(plan: Plan, layout: Layout, output: ElfFile) -> Fault
                 entry = layout.address(section, symbol.value), symbol.name[1]
                 declared.setdefault(section, set()).add(entry)
     expected = set().union(*declared.values())
-    placed = sorted((s for s in declared if s in layout.sections), key=layout.sections.__getitem__)
-    starts = [layout.sections[section] for section in placed]
+    homes = dict(layout.placed_sections())
+    placed = sorted((s for s in declared if s in homes), key=homes.__getitem__)
+    starts = [homes[section] for section in placed]
     for symbol in listed:
         host, before = output.section_of(symbol), bisect_right(starts, symbol.value)
         if not (before and host and host.is_code) or (symbol.value, symbol.name[1]) in expected:

@@ -40,7 +40,7 @@ def is_copied_whole(section: Section) -> bool:
 def check_unloaded(plan: Plan, image: Image, layout: Layout, output: ElfFile) -> Faults:
     result = AuditResult()
     search = Search(plan.arch, output, result)
-    with_code = {plan.live[s] for s in layout.sections if s.size and s.type != SHT.NOTE}
+    with_code = {plan.live[s] for s, _ in layout.placed_sections() if s.size and s.type != SHT.NOTE}
     sections = []
     for section in filter(is_copied_whole, plan.live):
         # --gc-sections may drop a debug section with its group, or with the rest of its object.
@@ -65,7 +65,7 @@ class _Reader:
         self.plan, self.layout, self.search = plan, layout, search
         self.tls = image.segment(PT.TLS)
         self._terms = cache(self._terms_by_offset)
-        self.sharers = Counter(at for section, at in layout.sections.items() if section.size)
+        self.sharers = Counter(at for section, at in layout.placed_sections() if section.size)
 
     def read(self, section: Section, place: Place, relocation: Relocation) -> Outcome:
         kind = self.plan.arch.relocations.get(relocation.type)
@@ -99,7 +99,7 @@ class _Reader:
         return Fault(_RULE, "address", site, (f"holds   {value:#x}", f"should  {wanted:#x}"))
 
     def _is_folded(self, home: Section | None) -> bool:
-        return home is not None and self.sharers[self.layout.sections.get(home, -1)] > 1
+        return home is not None and self.sharers[self.layout.address(home) or 0] > 1
 
     def _read_sum(self, section: Section, place: Place, offset: int) -> Outcome:
         """A difference of labels, with code that may shrink between them."""
