@@ -32,7 +32,7 @@ from linkmodel.arch.table import (
     VariantCalls,
 )
 from linkmodel.formats.elf.abi import EM
-from linkmodel.formats.elf.elf_class import ELF64, RelocationEncoding
+from linkmodel.formats.elf.elf_class import ABI_TYPE_BITS, ELF64, RelocationEncoding
 from linkmodel.formats.elf.records import Relocation
 
 
@@ -100,8 +100,8 @@ class R(RelocationTable):
 _NAMES = {int(r): "R_RISCV_" + r.name.removeprefix("ABS") for r in R}
 _NAMES[R.PCREL32] = "R_RISCV_32_PCREL"
 
-# A ULEB128 number has a row for each length. That lies above a file's bits for the type.
-_LENGTH_SHIFT, _LONGEST = 32, 10
+# A ULEB128 number has a row for each length. That lies above the bits that any ABI's types use.
+_LENGTH_SHIFT, _LONGEST = ABI_TYPE_BITS, 10
 _ULEB128 = {R.SET_ULEB128: Effect.START, R.SUB_ULEB128: Effect.SUBTRACT}
 _TYPES = R.rows(_NAMES) | {
     size << _LENGTH_SHIFT | r: RelocationType(

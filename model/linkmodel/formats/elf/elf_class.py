@@ -15,6 +15,9 @@ from linkmodel.formats.errors import FormatError, UnsupportedFormat
 
 EI_CLASS, EI_DATA = 4, 5
 
+ABI_TYPE_BITS = 16
+"""The model may number variants of a relocation type above these. They are never written."""
+
 _RELA64 = Struct("<QIIq")
 """With r_info taken as its two halves, which are the type and the symbol."""
 
@@ -72,7 +75,7 @@ class RelocationFormat(NamedTuple):
         offset, kind, symbol, addend = relocation
         half = 1 << 8 * self.record.size // (3 if self.has_addends else 2) - 1
         addend = (addend + half) % (2 * half) - half
-        info = symbol << self.type_bits | kind % (1 << self.type_bits)
+        info = symbol << self.type_bits | kind % (1 << min(self.type_bits, ABI_TYPE_BITS))
         return self.record.pack(offset, info, *([addend] if self.has_addends else []))
 
 
