@@ -6,7 +6,7 @@ import shlex
 from typing import NamedTuple
 
 import lief  # noqa: F401
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 from linkspec.cli.main import app
 

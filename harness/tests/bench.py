@@ -4,7 +4,7 @@ import json
 import sys
 from typing import NamedTuple
 
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 from linkspec.cli.main import app
 

@@ -13,7 +13,6 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-import typer.main
 
 from bench import invoke
 from linkmodel.link.variance.dialect import CHOICES
@@ -224,8 +223,7 @@ def test_a_narrower_run_into_an_old_folder_keeps_the_rest(stored, monkeypatch):
 
 
 def command_options():
-    root = typer.main.get_command(app)
-    commands = {"linkspec": root} | {f"linkspec {name}": c for name, c in root.commands.items()}
+    commands = {"linkspec": app} | {f"linkspec {name}": c for name, c in app.commands.items()}
     return {
         name: [word for each in command.params for word in each.opts if word.startswith("-")]
         for name, command in commands.items()

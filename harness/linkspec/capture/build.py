@@ -11,13 +11,14 @@ import shlex
 import sys
 import tempfile
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 import linkspec
-from linkspec.capture.shim import LINKER_FILE, VARIABLE
+from linkspec.capture.shim import LINKER_FILE, RECORDS, VARIABLE
 from linkspec.capture.shim_search import FOR_DRIVERS, FOR_PATH, MARK
 from linkspec.capture.snapshot import CaptureError
-from linkspec.capture.supervisor import supervise
+from linkspec.capture.supervisor import RunningBuild, supervise
 from linkspec.toolchain.store import cache_folder, digest
 
 _LINKER_NAME = re.compile(r"(?!wasm-)([\w.]+-)*(ld(\.(?!so\b)\w+)?|mold|wild)(-[\d.]+)?")
@@ -25,8 +26,11 @@ _ASKED_FOR_BY_DRIVERS = ("ld", "ld.bfd", "ld.gold", "ld.lld", "ld.mold")
 _START = "import sys; sys.path.append(sys.argv[1]); from linkspec.capture.shim import main"
 
 
-def run_build(command: Sequence[str], folder: Path, linker: Sequence[str] | None) -> int:
-    """Each link leaves a snapshot in the folder. Returns the exit status, or minus the signal."""
+def start_build(
+    command: Sequence[str], folder: Path, linker: Sequence[str] | None
+) -> AbstractContextManager[RunningBuild]:
+    """Each link leaves a snapshot in the folder."""
+    (folder / RECORDS).mkdir()
     if "/" in command[0] and _LINKER_NAME.fullmatch(os.path.basename(command[0])):
         if not os.access(command[0], os.X_OK):
             raise CaptureError(f"cannot run {command[0]}: there is no such program")

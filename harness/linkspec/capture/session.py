@@ -3,20 +3,20 @@
 import gc
 import os
 import sys
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, deque
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
+from typing import NamedTuple
 
 from linkmodel.arch.table import Arch
-from linkmodel.formats.elf.read import load_lief
 from linkmodel.link.errors import LinkFailed, Unsupported
 from linkmodel.link.options.command import read_from_disk
 from linkmodel.link.options.parse import parse_command
 from linkspec.backends.auditor import Request
-from linkspec.capture.build import run_build
-from linkspec.capture.snapshot import CaptureError, Snapshot, read_snapshots
+from linkspec.capture.build import start_build
+from linkspec.capture.snapshot import CaptureError, Snapshot, take_snapshots
 from linkspec.judge.captured import CapturedLink, judge_captured
 from linkspec.report.result import LinkerRecord, Result, record_linker
 from linkspec.results import Judgement
@@ -29,32 +29,81 @@ from linkspec.toolchain.room import require_room
 
 UNKNOWN_LINKER = "(existing)"
 _CONTROL_SECONDS = 300  # A control link may repeat the whole of a large link.
+_SECONDS_BETWEEN_LOOKS = 0.1
+
+
+class _Seen(NamedTuple):
+    """A link of the build, as it is sent to a worker."""
+
+    name: str
+    snapshot: Snapshot
+    linker: Linker
+
+
+class Progress(NamedTuple):
+    results: Sequence[Result]
+    """In the order in which their audits ended."""
+    seen: int
+    is_building: bool
 
 
 class Session:
-    def __init__(self, linker: Linker | None, cc: str, scratch: Path) -> None:
-        self.linker, self.scratch = linker, scratch
+    def __init__(
+        self, linker: Linker | None, cc: str, scratch: Path, jobs: int, seconds: float
+    ) -> None:
+        self.linker, self.scratch, self.jobs, self.seconds = linker, scratch, jobs, seconds
+        self.results: list[Result] = []
+        """Once the audits are done, in the order in which the links began."""
+        self.ending = 0
+        """The build's exit status, or minus the signal."""
         self._compiler = cache(partial(_probe_compiler, cc))
         self._answer = cache(self._probe)
-        self._linkers: dict[str, Linker] = {}
+        self._linkers: dict[str, Linker] = {linker.name: linker} if linker else {}
+        self._links_of: Counter[str] = Counter()
 
-    def watch(self, command: Sequence[str]) -> tuple[int, list[CapturedLink]]:
-        """Run the build. Returns how it ended, and its links."""
+    def watch(self, command: Sequence[str]) -> Generator[Progress, None, None]:
+        """Run the build, and audit each link as soon as it is made and a worker is free."""
         words = self.linker.words if self.linker else None
         if isinstance(self.linker, ModelLinker):
             words = (sys.executable, "-P", "-c", "from linkmodel.ld import main; main()")
-        status = run_build(command, self.scratch, words)
-        require_room(self.scratch)  # Or a link may have gone unrecorded.
-        links = []
-        count: Counter[str] = Counter()
-        for snapshot in filter(_is_link, read_snapshots(self.scratch)):
-            name = _shown(Path(snapshot.directory, snapshot.output_name))
-            count[name] += 1
-            links.append(self._captured(f"{name}#{count[name]}".removesuffix("#1"), snapshot))
-        return status, links
+        waiting: deque[_Seen] = deque()
+        results: list[Result] = []
+        began: dict[str, int] = {}
+        with (
+            start_build(command, self.scratch, words) as build,
+            Workers(self._audit, self.jobs, self.seconds) as workers,
+        ):
+            is_building = True
+            while is_building or waiting or workers.is_busy:
+                if is_building:
+                    is_building = not build.has_ended()
+                    if not is_building:
+                        require_room(self.scratch)  # Or a link may have gone unrecorded.
+                    new = list(self._new_links(is_last_look=not is_building))
+                    began |= {seen.name: seen.snapshot.started for seen in new}
+                    waiting += new
+                while waiting and workers.has_room:
+                    workers.submit(waiting.popleft())
+                yield Progress(results, len(began), is_building)
+                if is_building or workers.is_busy:
+                    patience = (_SECONDS_BETWEEN_LOOKS, build.pipe) if is_building else ()
+                    for seen, value in workers.finished(*patience):
+                        results.append(_settled(self._captured(seen), value))
+            yield Progress(results, len(began), False)
+        self.ending, self.results = build.status or 0, sorted(results, key=lambda r: began[r.id])
 
-    def _captured(self, name: str, snapshot: Snapshot) -> CapturedLink:
-        linker = self.linker or self._linker_of(snapshot.linker)
+    def _new_links(self, is_last_look: bool) -> Iterator[_Seen]:
+        for snapshot in filter(_is_link, take_snapshots(self.scratch, is_last_look)):
+            name = _shown(Path(snapshot.directory, snapshot.output_name))
+            self._links_of[name] += 1
+            name = f"{name}#{self._links_of[name]}".removesuffix("#1")
+            yield _Seen(name, snapshot, self.linker or self._linker_of(snapshot.linker))
+
+    def _audit(self, seen: _Seen) -> Result:
+        return _judge(self._captured(seen))
+
+    def _captured(self, seen: _Seen) -> CapturedLink:
+        name, snapshot, linker = seen
         return CapturedLink(
             name,
             Request(snapshot.arguments, Path(snapshot.directory), snapshot.read),
@@ -68,10 +117,12 @@ class Session:
     def _linker_of(self, words: tuple[str, ...]) -> Linker:
         """It goes by its base name, unless another of the build's linkers has that."""
         name = os.path.basename(words[0])
-        linker = self._linkers.setdefault(name, Linker(name, words, _CONTROL_SECONDS))
-        return linker if linker.words == words else Linker(words[0], words, _CONTROL_SECONDS)
+        if name in self._linkers and self._linkers[name].words != words:
+            name = words[0]
+        return self._linkers.setdefault(name, Linker(name, words, _CONTROL_SECONDS))
 
-    def existing(self, arguments: Sequence[str]) -> CapturedLink:
+    def existing(self, arguments: Sequence[str]) -> Generator[Progress, None, None]:
+        """Audit the output of a link that was made before."""
         here = Path.cwd()
         try:
             command = parse_command(arguments, here)
@@ -82,7 +133,17 @@ class Session:
             raise CaptureError(str(failure)) from None
         name, request = _shown(here / command.output_path), Request(arguments, here, read_from_disk)
         answers = partial(self._answer, self.linker)
-        return CapturedLink(name, request, None, lambda: data, self.linker, answers)
+        link = CapturedLink(name, request, None, lambda: data, self.linker, answers)
+        with Workers[str, Result](lambda _: _judge(link), 1, self.seconds) as worker:
+            self.results = [_settled(link, value) for _, value in worker.map([name])]
+        yield Progress(self.results, 1, False)
+
+    def linker_records(self) -> dict[str, LinkerRecord]:
+        used = {result.linker for result in self.results}
+        linkers = {name: each for name, each in self._linkers.items() if name in used}
+        return {
+            n: record_linker(each, ask_version(each), self.results) for n, each in linkers.items()
+        }
 
     def _probe(self, linker: Linker | None, arch: Arch, choice: str) -> str | None:
         if linker is None or (compiler := self._compiler(arch)) is None:
@@ -94,28 +155,17 @@ class Session:
         return None
 
 
-def judge_all(
-    links: Sequence[CapturedLink], jobs: int, seconds: float
-) -> Iterator[tuple[int, Result]]:
-    """Each link's position with its result, as they finish."""
+def _judge(link: CapturedLink) -> Result:
+    gc.collect()  # An audit keeps nearly all that it makes, so only the last one left garbage.
+    gc.disable()
+    judgement = judge_captured(link)
+    if link.finished and (judgement.findings or link.finished.status):
+        _require_room_for(link.request)
+    return _result(link, judgement, judgement.arch)
 
-    def judge(number: int) -> Result:
-        link = links[number]
-        gc.collect()  # An audit keeps nearly all that it makes, so only the last one left garbage.
-        gc.disable()
-        judgement = judge_captured(link)
-        if link.finished and (judgement.findings or link.finished.status):
-            _require_room_for(link.request)
-        return _result(link, judgement, judgement.arch)
 
-    has_cxx = any("c++" in word for link in links for word in link.request.arguments)
-    if has_cxx and min(jobs, len(links)) > 1:
-        load_lief()  # Once, not in each worker.
-    with Workers(judge, jobs, seconds) as workers:
-        for number, value in workers.map(range(len(links))):
-            if isinstance(value, Lost):
-                value = _result(links[number], value.judgement, "")
-            yield number, value
+def _settled(link: CapturedLink, value: Result | Lost) -> Result:
+    return _result(link, value.judgement, "") if isinstance(value, Lost) else value
 
 
 def _result(link: CapturedLink, judgement: Judgement, arch: str) -> Result:
@@ -123,11 +173,6 @@ def _result(link: CapturedLink, judgement: Judgement, arch: str) -> Result:
     name = linker.name if linker else UNKNOWN_LINKER
     command = tuple(linker.command(arguments) if linker else ["ld", *arguments])
     return Result.of(judgement, link.id, name, arch, command=command, directory=str(directory))
-
-
-def record_linkers(links: Sequence[CapturedLink], results: list[Result]) -> dict[str, LinkerRecord]:
-    linkers = {link.linker.name: link.linker for link in links if link.linker}
-    return {name: record_linker(each, ask_version(each), results) for name, each in linkers.items()}
 
 
 def _require_room_for(request: Request) -> None:

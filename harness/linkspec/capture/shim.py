@@ -17,7 +17,8 @@ VARIABLE = "LINKSPEC_CAPTURE"
 """Names the folder for the snapshots. Without it a shim only forwards."""
 LINKER_FILE = "linker"
 """In that folder, if `--linker` was given: the words of its command."""
-RECORD_SUFFIX = ".link"
+RECORDS = "links"
+"""In that folder: the one with a record of each link."""
 
 _PASSED_ON = (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM)
 _IGNORED_BY_PYTHON = (signal.SIGPIPE, signal.SIGXFSZ)
@@ -54,7 +55,7 @@ def main(shim: str, *arguments: str) -> int:
         "output_name": output,
         "output": shim_files.keep(folder, output) if is_new or not os.path.isfile(output) else None,
     }
-    shim_files.publish(f"{folder}/{started}-{os.getpid()}{RECORD_SUFFIX}", marshal.dumps(record))
+    shim_files.publish(f"{folder}/{RECORDS}/{started}-{os.getpid()}", marshal.dumps(record))
     return _end_as(code)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from linkmodel.link.errors import Unsupported
 from linkmodel.link.options.command import read_from_disk
-from linkspec.capture.shim import RECORD_SUFFIX
+from linkspec.capture.shim import RECORDS
 from linkspec.capture.shim_files import UNREADABLE, Kept, key_of
 from linkspec.toolchain.process import Finished, status_and_signal
 
@@ -45,11 +45,12 @@ class Snapshot:
         if key in self.inputs:
             copy = self.inputs[key]
             return None if copy is None else self._read_copy(copy, path.name)
+        data = read_from_disk(path)  # First, since the build may still be running.
         existing = next(p for p in (path, *path.parents) if os.path.exists(p))
         is_changed = max(existing.stat().st_ctime_ns, existing.lstat().st_ctime_ns) > self.started
         if is_changed and existing in (path, path.parent):
             raise Unsupported(f"{path.name}, which may have changed after the link")
-        return read_from_disk(path)
+        return data
 
     def read_output(self) -> bytes | None:
         return None if self.output is None else self._read_copy(self.output, self.output_name)
@@ -60,10 +61,16 @@ class Snapshot:
         return (self.folder / copy).read_bytes()
 
 
-def read_snapshots(folder: Path) -> list[Snapshot]:
-    """In the order in which the links began."""
-    try:
-        records = [marshal.loads(path.read_bytes()) for path in folder.glob(f"*{RECORD_SUFFIX}")]
-    except (EOFError, ValueError):
-        raise CaptureError(f"a link could not be recorded; is {folder.parent} full?") from None
-    return sorted((Snapshot(folder, **record) for record in records), key=lambda s: s.started)
+def take_snapshots(folder: Path, is_last_look: bool) -> list[Snapshot]:
+    """Those that are new, in the order in which the links began."""
+    snapshots = []
+    for path in sorted((folder / RECORDS).iterdir()):
+        try:
+            snapshots.append(Snapshot(folder, **marshal.loads(path.read_bytes())))
+            path.unlink()
+        except (EOFError, ValueError):
+            if is_last_look:  # Until then, its shim may still be writing it.
+                raise CaptureError(
+                    f"a link could not be recorded; is {folder.parent} full?"
+                ) from None
+    return snapshots

@@ -6,12 +6,14 @@ processes have to be found and signalled one by one.
 """
 
 import os
+import select
 import shutil
 import signal
 import subprocess
 import time
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from linkspec.capture.snapshot import CaptureError
@@ -23,8 +25,29 @@ _AWAITED = {_STOP, signal.SIGCHLD}
 _LEFT_TO_THE_AUDIT = {signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM}
 
 
-def supervise(command: Sequence[str], environment: Mapping[str, str], scratch: Path) -> int:
-    """Returns the exit status, or minus the signal. `scratch` is removed if we are killed."""
+@dataclass
+class RunningBuild:
+    name: str
+    pipe: int
+    """It becomes readable when the build ends."""
+    status: int | None = None
+    """The exit status, or minus the signal, once `has_ended` has seen it."""
+
+    def has_ended(self) -> bool:
+        if self.status is None and select.select([self.pipe], [], [], 0)[0]:
+            answer = os.read(self.pipe, 4096).decode()
+            if not answer.removeprefix("-").isdigit():
+                raise CaptureError(f"cannot run {self.name}: {answer or 'it was interrupted'}")
+            self.status = int(answer)
+        return self.status is not None
+
+
+@contextmanager
+def supervise(
+    command: Sequence[str], environment: Mapping[str, str], scratch: Path
+) -> Iterator[RunningBuild]:
+    """A build that has not ended by the end of the block is stopped. `scratch` is removed if we
+    are killed."""
     audit, (reading, writing) = os.getpid(), os.pipe()
     if (supervisor := os.fork()) == 0:
         try:
@@ -34,17 +57,14 @@ def supervise(command: Sequence[str], environment: Mapping[str, str], scratch: P
         finally:
             os._exit(0)
     os.close(writing)
-    answer = ""
+    build = RunningBuild(command[0], reading)
     try:
-        answer = os.read(reading, 4096).decode()
+        yield build
     finally:
         os.close(reading)
         # A daemon that a finished build has left, such as a compiler's cache, may stay.
-        os.kill(supervisor, signal.SIGKILL if answer else _STOP)
+        os.kill(supervisor, _STOP if build.status is None else signal.SIGKILL)
         os.waitpid(supervisor, 0)
-    if not answer.removeprefix("-").isdigit():
-        raise CaptureError(f"cannot run {command[0]}: {answer or 'it was interrupted'}")
-    return int(answer)
 
 
 def _run(command: Sequence[str], environment: Mapping[str, str], audit: int, pipe: int) -> None:

@@ -1,57 +1,69 @@
 """`linkspec audit`."""
 
 import tempfile
-from collections.abc import Sequence
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from itertools import chain
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING
 
-from typer import Argument, Exit, Option
+import click
+from click.exceptions import Exit
 
 from linkmodel import __version__
 from linkspec.cli import options
 from linkspec.cli.options import refusing
 from linkspec.report.result import BuildRecord, Report, Result, audit_status, excess_unchecked
-from linkspec.report.text import assumption
+from linkspec.report.text import assumption, tally
 
-CONTEXT = {"allow_interspersed_args": False}
-"""Whatever follows the command's first word is the command's own."""
+if TYPE_CHECKING:
+    from linkspec.capture.session import Progress
+    from linkspec.report.terminal import Terminal
 
 _UNSEEN = "No link was seen. One whose linker is named by a path, -B or --ld-path is missed."
 _MOST_NOTES = 10
+_SECONDS_BETWEEN_LINES = 5
 
 
+# Whatever follows the command's first word is the command's own.
+@click.command(context_settings={"allow_interspersed_args": False})
+@click.argument("command", metavar="-- COMMAND...", nargs=-1, required=True)
+@click.option("--linker", metavar="CMD", help=f"Link with this instead. {options.LINKER_HELP}")
+@options.flag(
+    "--existing",
+    help="Run nothing: the words are ld's arguments, and their output is judged as it is.",
+)
+@click.option(
+    "--max-unchecked",
+    type=click.IntRange(0),
+    metavar="N",
+    help="Exit with 1 if more relocations, or any link, go unchecked.",
+)
+@click.option("--cc", metavar="CMD", default="gcc", help="Compiles the dialect probes.")
+@options.jobs
+@options.seconds("--timeout", default=900, help="How long one audit may take.")
+@options.json
+@options.junit
+@options.html
+@options.verbose
 def audit(
-    command: Annotated[
-        list[str], Argument(metavar="-- COMMAND...", help="Such as ld ..., gcc ... or make.")
-    ],
-    linker: Annotated[
-        str | None, Option(metavar="CMD", help=f"Link with this instead. {options.LINKER_HELP}")
-    ] = None,
-    existing: Annotated[
-        bool,
-        Option(
-            "--existing",
-            help="Run nothing: the words are ld's arguments, and their output is judged as it is.",
-        ),
-    ] = False,
-    max_unchecked: Annotated[
-        int | None,
-        Option(
-            min=0, metavar="N", help="Exit with 1 if more relocations, or any link, go unchecked."
-        ),
-    ] = None,
-    cc: Annotated[str, Option(metavar="CMD", help="Compiles the dialect probes.")] = "gcc",
-    jobs: options.Jobs = options.CORES,
-    timeout: Annotated[
-        float, Option(min=0.01, metavar="SECONDS", help="How long one audit may take.")
-    ] = 900,
-    json: options.JsonFile = None,
-    junit: options.JunitFile = None,
-    html: options.HtmlFile = None,
-    verbose: options.Verbose = False,
+    command: Sequence[str],
+    linker: str | None,
+    existing: bool,
+    max_unchecked: int | None,
+    cc: str,
+    jobs: int,
+    timeout: float,
+    json: Path | None,
+    junit: Path | None,
+    html: Path | None,
+    verbose: bool,
 ) -> None:
-    """Run a build, and audit the links that it makes."""
-    from linkspec.capture.session import Session, judge_all, record_linkers
+    """Run a build, and audit the links that it makes.
+
+    COMMAND is such as ld ..., gcc ... or make."""
+    from linkspec.capture.session import Session
     from linkspec.capture.snapshot import CaptureError
     from linkspec.report.files import write_reports
     from linkspec.report.terminal import Terminal
@@ -60,17 +72,15 @@ def audit(
     from linkspec.toolchain.process import signal_name
 
     terminal = Terminal(verbose)
-    done: dict[int, Result] = {}
-    with tempfile.TemporaryDirectory(prefix="linkspec-", ignore_cleanup_errors=True) as scratch:
-        with refusing(BuildError, CaptureError, MissingTool):
-            session = Session(None if linker is None else find_linker(linker), cc, Path(scratch))
-            ending, links = (0, [session.existing(command)]) if existing else session.watch(command)
-        with terminal.progress(len(links)) as step:
-            for number, result in judge_all(links, jobs, timeout):
-                done[number] = result
-                terminal.show(result)
-                step(result.id, 1)
-    results = [done[number] for number in sorted(done)]
+    with (
+        tempfile.TemporaryDirectory(prefix="linkspec-", ignore_cleanup_errors=True) as scratch,
+        refusing(BuildError, CaptureError, MissingTool),
+    ):
+        chosen = None if linker is None else find_linker(linker)
+        session = Session(chosen, cc, Path(scratch), jobs, timeout)
+        with closing(session.existing(command) if existing else session.watch(command)) as steps:
+            _show(steps, terminal)
+    results, ending = session.results, session.ending
     terminal.say("1 link seen." if len(results) == 1 else f"{len(results)} links seen.")
     terminal.summarise(results)
     if not verbose:
@@ -86,10 +96,30 @@ def audit(
         terminal.say(problem, "bold red")
     status = audit_status(results, bool(ending), max_unchecked)
     build = BuildRecord(tuple(command), tuple(problems), status)
-    linkers = record_linkers(links, results) if json or html else {}
+    linkers = session.linker_records() if json or html else {}
     report = Report(results, {"linkspec": __version__}, linkers, builds=(build,))
     write_reports(report, json, junit, html)
     raise Exit(report.exit_status)
+
+
+def _show(steps: "Iterator[Progress]", terminal: "Terminal") -> None:
+    """While the build runs the terminal is its own, so there is only a line now and then, on
+    standard error. Findings follow the build's last output, where they are not overlooked."""
+    told, due = 0, 0.0
+    step = next(steps)
+    while step.is_building:
+        if len(step.results) > told and time.monotonic() >= due:
+            told, due = len(step.results), time.monotonic() + _SECONDS_BETWEEN_LINES
+            line = f"linkspec: {told} of {step.seen} links audited so far: {tally(step.results)}"
+            click.echo(line, err=True)
+        step = next(steps)
+    shown = 0
+    with terminal.progress(step.seen, in_logs=True, noun="links") as advance:
+        for results, _, _ in chain([step], steps):
+            for result in results[shown:]:
+                terminal.show(result)
+                advance(result.id, 1)
+            shown = len(results)
 
 
 def _note_lines(results: Sequence[Result]) -> list[str]:

@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from linkspec.suite.suite import Settings
     from linkspec.toolchain.compiler import Compiler
 
-SPEC_HELP = "A spec file or a shipped spec's id, and its +variants."
 Made = TypeVar("Made")
 
 

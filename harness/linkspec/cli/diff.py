@@ -1,29 +1,28 @@
 """`linkspec diff` and `linkspec merge`, which work on stored reports."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
 
-from typer import Argument, Exit, Option
+import click
+from click.exceptions import Exit
 
 from linkspec.cli import options
 from linkspec.cli.options import refuse, refusing
 from linkspec.report.result import BadReport, Report, elf_cpus
 from linkspec.results import Verdict
 
-OnlyLinker = Annotated[
-    str | None, Option(metavar="NAME", help="Of that report, only this linker's results.")
-]
+_ONLY_LINKER = "Of that report, only this linker's results."
 _COLOURS = {"broken": "bold red", "mended": "green", "changed": "yellow"}
 
 
-def diff(
-    old_path: Annotated[Path, Argument(metavar="OLD.json")],
-    new_path: Annotated[Path, Argument(metavar="NEW.json")],
-    old_linker: OnlyLinker = None,
-    new_linker: OnlyLinker = None,
-) -> None:
+@click.command()
+@click.argument("old_path", metavar="OLD.json", type=options.PATH)
+@click.argument("new_path", metavar="NEW.json", type=options.PATH)
+@click.option("--old-linker", metavar="NAME", help=_ONLY_LINKER)
+@click.option("--new-linker", metavar="NAME", help=_ONLY_LINKER)
+def diff(old_path: Path, new_path: Path, old_linker: str | None, new_linker: str | None) -> None:
     """Say what broke and what was mended between two reports."""
     from linkspec.report.compare import Turn, case_changes, dialect_changes, pair_linkers
     from linkspec.report.terminal import Terminal
@@ -85,12 +84,14 @@ def _title(report: Report, linker: str | None) -> str:
     return f"{linker} [{version}]" if version else linker
 
 
+@click.command()
+@click.argument("paths", metavar="REPORT.json...", type=options.PATH, nargs=-1, required=True)
+@options.json
+@options.junit
+@options.html
+@options.verbose
 def merge(
-    paths: Annotated[list[Path], Argument(metavar="REPORT.json...")],
-    json: options.JsonFile = None,
-    junit: options.JunitFile = None,
-    html: options.HtmlFile = None,
-    verbose: options.Verbose = False,
+    paths: Sequence[Path], json: Path | None, junit: Path | None, html: Path | None, verbose: bool
 ) -> None:
     """Join the reports of shards, or of different linkers, into one."""
     from linkspec.report import merge as merging

@@ -2,53 +2,55 @@
 
 import os
 import shlex
+from collections.abc import Sequence
 from functools import partial
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-from typer import Argument, Exit, Option, echo
+import click
+from click.exceptions import Exit
 
 from linkspec.cli import options
-from linkspec.cli.case import SPEC_HELP, load_case, with_case
+from linkspec.cli.case import load_case, with_case
 from linkspec.cli.options import refuse, refusing
 from linkspec.report.result import Result, exit_status
 
 if TYPE_CHECKING:
     from linkspec.suite.suite import Settings
 
-_flags = partial(Option, metavar="FLAGS")
 
-
+@click.command()
+@click.argument(
+    "names", metavar="SPEC | CASE | SOURCE...", type=options.PATH, nargs=-1, required=True
+)
+@options.any_linker
+@options.cc
+@options.any_arch
+@options.seed
+@click.option("--cflags", metavar="FLAGS", multiple=True, help="For sources: compiler flags.")
+@click.option("--ldflags", metavar="FLAGS", multiple=True, help="For sources: linker options.")
+@click.option("--rubric", metavar="RUBRIC", help="Link the case as this rubric grades it.")
+@click.option("--case-seed", help="For a rubric's case: the graded inputs, from its feedback.")
+@options.path("--keep", metavar="DIR", help="For a rubric's case: put its inputs and outputs here.")
+@options.confinement
 def explain(
-    names: Annotated[
-        list[Path],
-        Argument(
-            metavar="SPEC | CASE | SOURCE...",
-            help=f"{SPEC_HELP} Or a rubric's case, or C, C++ and assembly files.",
-        ),
-    ],
-    linker: options.AnyLinker = None,
-    cc: options.Cc = "gcc",
-    arch: options.AnyArch = None,
-    seed: options.Seed = "",
-    cflags: Annotated[list[str] | None, _flags(help="For sources: compiler flags.")] = None,
-    ldflags: Annotated[list[str] | None, _flags(help="For sources: linker options.")] = None,
-    rubric: Annotated[
-        str | None,
-        Option("--rubric", metavar="RUBRIC", help="Link the case as this rubric grades it."),
-    ] = None,
-    case_seed: Annotated[
-        str | None,
-        Option(metavar="TEXT", help="For a rubric's case: the graded inputs, from its feedback."),
-    ] = None,
-    keep: Annotated[
-        Path | None,
-        Option(metavar="DIR", help="For a rubric's case: put its inputs and outputs here."),
-    ] = None,
-    confinement: options.Confinement = None,
+    names: Sequence[Path],
+    linker: str | None,
+    cc: str,
+    arch: str | None,
+    seed: str,
+    cflags: Sequence[str],
+    ldflags: Sequence[str],
+    rubric: str | None,
+    case_seed: str | None,
+    keep: Path | None,
+    confinement: str | None,
 ) -> None:
-    """Tell one case's story: stages, resolution, relocations, and the GOT over time."""
+    """Tell one case's story: stages, resolution, relocations, and the GOT over time.
+
+    Name a spec file or a shipped spec's id, with its +variants; a rubric's case; or the C, C++ and
+    assembly files of one program."""
     from linkspec.spec.names import is_build_input
     from linkspec.suite.suite import Settings
 
@@ -63,7 +65,7 @@ def explain(
         if value is not None and not rubric:
             refuse(f"{option} is for a rubric's case")
     if is_sources:
-        story, result = _of_sources(names, _words(cflags), _words(ldflags), settings)
+        story, result = _of_sources(list(names), _words(cflags), _words(ldflags), settings)
     elif len(names) > 1:
         refuse("explain takes one spec, or else the sources of one program")
     elif cflags or ldflags:
@@ -72,7 +74,7 @@ def explain(
         story, result = _of_rubric(names[0], rubric, settings, case_seed, keep, confinement)
     else:
         story, result = _of_spec(names[0], settings)
-    echo(story)
+    click.echo(story)
     raise Exit(exit_status([result]))
 
 
@@ -87,7 +89,9 @@ def _shipped_rubric_of(name: Path) -> str | None:
         return None
     rubric = path.relative_to(home).parts[0]
     if not name.is_file() and os.path.isfile(SPECS / f"{name}.yaml"):
-        echo(f"note: this is the spec {name}; for the graded case, add --rubric {rubric}", err=True)
+        click.echo(
+            f"note: this is the spec {name}; for the graded case, add --rubric {rubric}", err=True
+        )
         return None
     return rubric
 
@@ -98,7 +102,7 @@ def _of_rubric(
     settings: "Settings",
     case_seed: str | None,
     keep: Path | None,
-    confinement: options.Mechanism | None,
+    confinement: str | None,
 ) -> tuple[str, Result]:
     from linkspec.grade.folder import UnusableFolder
     from linkspec.grade.rubric import load_rubric
@@ -119,7 +123,7 @@ def _of_rubric(
             seed=settings.seed,
             own_seed=case_seed,
             keep=keep,
-            mechanism=confinement.value if confinement else None,
+            mechanism=confinement,
         )
 
 
@@ -162,9 +166,9 @@ def _of_sources(
     )
 
 
-def _words(values: list[str] | None) -> list[str]:
+def _words(values: Sequence[str]) -> list[str]:
     words = []
-    for value in values or ():
+    for value in values:
         try:
             words += shlex.split(value)
         except ValueError as error:

@@ -5,12 +5,13 @@ import os
 import secrets
 import tempfile
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Annotated
 
-from typer import Exit, Option
+import click
+from click.exceptions import Exit
 
 from linkspec.cli import options
 from linkspec.cli.options import refuse, refusing
@@ -19,29 +20,37 @@ _MOST_SECONDS = 10**8
 _GRACE_SECONDS = 2.0
 
 
+@click.command()
+@click.option(
+    "--linker", "linkers", metavar="CMD", multiple=True, help=f"{options.LINKER_HELP} Repeatable."
+)
+@options.arch
+@click.option(
+    "--seconds",
+    type=float,
+    metavar="N",
+    help="How long to go on. Default: 60, without --scenarios.",
+)
+@click.option(
+    "--scenarios", type=click.IntRange(1), metavar="N", help="Stop after this many scenarios."
+)
+@click.option("--seed", type=int, metavar="N", help="Decides the scenarios. Default: a new one.")
+@options.path("--out", metavar="DIR", default="findings", help="For the specs.")
+@options.path("--known", metavar="FILE", help="Your own known failures, to set aside.")
+@options.strict
+@options.jobs
+@options.timeout
 def fuzz(
-    linkers: Annotated[
-        list[str] | None,
-        Option("--linker", metavar="CMD", help=f"{options.LINKER_HELP} Repeatable."),
-    ] = None,
-    arch: options.Arch = options.HOST_ARCH,
-    seconds: Annotated[
-        float | None,
-        Option(metavar="N", help="How long to go on. Default: 60, without --scenarios."),
-    ] = None,
-    scenarios: Annotated[
-        int | None, Option(metavar="N", min=1, help="Stop after this many scenarios.")
-    ] = None,
-    seed: Annotated[
-        int | None, Option(metavar="N", help="Decides the scenarios. Default: a new one.")
-    ] = None,
-    out: Annotated[Path, Option(metavar="DIR", help="For the specs.")] = Path("findings"),
-    known: Annotated[
-        Path | None, Option(metavar="FILE", help="Your own known failures, to set aside.")
-    ] = None,
-    strict: options.Strict = False,
-    jobs: options.Jobs = options.CORES,
-    timeout: options.Timeout = 10,
+    linkers: Sequence[str],
+    arch: str,
+    seconds: float | None,
+    scenarios: int | None,
+    seed: int | None,
+    out: Path,
+    known: Path | None,
+    strict: bool,
+    jobs: int,
+    timeout: float,
 ) -> None:
     """Generate links, and save each distinct failure, shrunk, as a spec."""
     started = time.monotonic()

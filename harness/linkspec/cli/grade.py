@@ -3,55 +3,49 @@
 import math
 import os
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
 
-from typer import Argument, Exit, Option
+import click
+from click.exceptions import Exit
 
 from linkspec.cli import options
 from linkspec.cli.options import refuse, refusing
 
 
+@click.command()
+@click.argument("rubric")
+@click.argument("paths", metavar="[SUBMISSION...]", type=options.PATH, nargs=-1)
+@click.option("--arch", metavar="CPU", help="The CPU to link for. Default: the rubric's, or ours.")
+@options.path("--out", metavar="DIR", help="Write marks and pages here, or go on from here.")
+@click.option("--seed", help="Decides names and numbers. Default: a random one.")
+@options.keywords
+@click.option("--up-to", metavar="STAGE", help="Grade only as far as this stage.")
+@options.jobs
+@options.seconds(
+    "--deadline", type=click.FloatRange(0.01, 1e7), help="Stop then, and write what there is."
+)
+@options.confinement
+@options.path("--gradescope", metavar="ZIP", help="Write an autograder for the rubric.")
+@options.path("--kit", metavar="DIR", help="Write what students get: cases, rubric and handout.")
 def grade(
-    rubric: Annotated[
-        str, Argument(metavar="RUBRIC", help="'static', 'dynamic' or a rubric's file.")
-    ],
-    paths: Annotated[
-        list[Path] | None,
-        Argument(
-            metavar="[SUBMISSION...]",
-            help="Programs, scripts or folders. With none, check the rubric and print its handout.",
-        ),
-    ] = None,
-    arch: Annotated[
-        str | None,
-        Option(metavar="CPU", help="The CPU to link for. Default: the rubric's, or ours."),
-    ] = None,
-    out: Annotated[
-        Path | None, Option(metavar="DIR", help="Write marks and pages here, or go on from here.")
-    ] = None,
-    seed: Annotated[
-        str | None, Option(metavar="TEXT", help="Decides names and numbers. Default: a random one.")
-    ] = None,
-    keywords: options.Keywords = None,
-    up_to: Annotated[
-        str | None, Option(metavar="STAGE", help="Grade only as far as this stage.")
-    ] = None,
-    jobs: options.Jobs = options.CORES,
-    deadline: Annotated[
-        float | None,
-        Option(min=0.01, max=1e7, metavar="SECONDS", help="Stop then, and write what there is."),
-    ] = None,
-    confinement: options.Confinement = None,
-    gradescope: Annotated[
-        Path | None, Option(metavar="ZIP", help="Write an autograder for the rubric.")
-    ] = None,
-    kit: Annotated[
-        Path | None,
-        Option(metavar="DIR", help="Write what students get: public cases, rubric and handout."),
-    ] = None,
+    rubric: str,
+    paths: Sequence[Path],
+    arch: str | None,
+    out: Path | None,
+    seed: str | None,
+    keywords: Sequence[str],
+    up_to: str | None,
+    jobs: int,
+    deadline: float | None,
+    confinement: str | None,
+    gradescope: Path | None,
+    kit: Path | None,
 ) -> None:
-    """Grade linkers by a rubric."""
+    """Grade linkers by a rubric.
+
+    RUBRIC is 'static', 'dynamic' or a rubric's file. A SUBMISSION is a program, a script or a
+    folder. With none, check the rubric and print its handout."""
     from linkspec.grade.command import Request, grade_class, try_rubric
     from linkspec.grade.folder import UnusableFolder
     from linkspec.grade.rubric import load_rubric
@@ -68,12 +62,11 @@ def grade(
         refuse("--out is for marks, and no submission was given")
     if deadline and math.isnan(deadline):
         refuse("--deadline takes a number of seconds")
-    mechanism = confinement.value if confinement else None
-    given = {"--arch": arch, "--confinement": mechanism}
+    given = {"--arch": arch, "--confinement": confinement}
     repeated = [word for option, value in given.items() if value for word in (option, value)]
     with refusing(SpecError, BuildError, MissingTool, ConfinementError, UnusableFolder):
         whole = load_rubric(rubric, arch, up_to)
-        request = Request(whole, keywords or (), jobs, seed, mechanism, up_to, repeated)
+        request = Request(whole, keywords, jobs, seed, confinement, up_to, repeated)
         if not request.wanted:
             last = f" up to {whole.rubric.up_to}" if whole.rubric.up_to else ""
             refuse(f"no case of {rubric}{last} has such an id")

@@ -4,13 +4,13 @@ import gc
 import json
 import signal
 import sys
-from typing import Annotated
 
-from typer import Exit, Option, Typer, echo
+import click
+from click.exceptions import Exit
 
 from linkmodel import __version__
 from linkmodel.start import import_numpy
-from linkspec.cli.audit import CONTEXT, audit
+from linkspec.cli.audit import audit
 from linkspec.cli.diff import diff, merge
 from linkspec.cli.explain import explain
 from linkspec.cli.fuzz import fuzz
@@ -21,43 +21,38 @@ from linkspec.cli.run import run
 
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
-app = Typer(
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:  # Click would exit with 1, which here means a finding.
+            raise Exit(128 + signal.SIGINT) from None
 
 
-def _print_version(asked: bool) -> None:
-    if asked:
-        echo(f"linkspec {__version__}")
-        raise Exit
-
-
-@app.callback()
-def linkspec(
-    _: Annotated[
-        bool, Option("--version", callback=_print_version, help="Print the version.")
-    ] = False,
-) -> None:
+@click.group("linkspec", cls=_Commands, context_settings={"show_default": True})
+@click.version_option(__version__, message="linkspec %(version)s", help="Print the version.")
+def app() -> None:
     """Is this link right, and if not, which rule broke, where?"""
     import_numpy()
 
 
-def schema(
-    rubric: Annotated[bool, Option("--rubric", help="That of rubric files.")] = False,
-) -> None:
+@click.command()
+@click.option("--rubric", is_flag=True, help="That of rubric files.")
+def schema(rubric: bool) -> None:
     """Print the JSON Schema of spec files, for an editor."""
     from linkspec.grade.format import Rubric
     from linkspec.spec.format import Spec
     from linkspec.spec.schema import spec_schema
 
-    echo(json.dumps(spec_schema(Rubric if rubric else Spec), indent=1))
+    click.echo(json.dumps(spec_schema(Rubric if rubric else Spec), indent=1))
 
 
 for command in (run, explain, audit, probe, diff, merge, repro, fuzz, grade, schema):
-    app.command(context_settings=CONTEXT if command is audit else None)(command)
+    app.add_command(command)
 
 
 def main() -> None:
@@ -67,9 +62,9 @@ def main() -> None:
     gc.freeze()  # What has been imported is no garbage.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
-        app()
+        app(prog_name="linkspec")
     except OSError as error:
-        echo(f"linkspec: {error}", err=True)
+        click.echo(f"linkspec: {error}", err=True)
         sys.exit(2)
     finally:
         gc.freeze()  # Or Python would walk every object several times on its way out.

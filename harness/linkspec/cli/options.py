@@ -3,26 +3,18 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from enum import StrEnum
 from functools import partial
 from pathlib import Path
-from typing import Annotated, NoReturn
+from typing import NoReturn
 
-from typer import BadParameter, Exit, Option, echo
+import click
+from click.exceptions import Exit
 
 from linkspec.report.text import printable
-from linkspec.toolchain import host
+from linkspec.toolchain.host import HOST_ARCH
 
-HOST_ARCH = host.HOST_ARCH
-CORES = len(os.sched_getaffinity(0))
 LINKER_HELP = "A name, a path, a quoted command that may hold {inputs} and {output}, or 'model'."
 _ARCH_HELP = "The CPU to build for. `gcc` and `ld` then mean its own."
-
-
-class Mechanism(StrEnum):
-    BUBBLEWRAP = "bubblewrap"
-    LANDLOCK = "landlock"
-    NONE = "none"
 
 
 def writable(path: Path | None) -> Path | None:
@@ -31,49 +23,55 @@ def writable(path: Path | None) -> Path | None:
         nearest = next(p for p in (path, *path.absolute().parents) if os.path.exists(p))
         is_below_a_file = nearest != path and not nearest.is_dir()
         if path.is_dir() or is_below_a_file or not os.access(nearest, os.W_OK):
-            raise BadParameter(f"cannot write {path}")
+            raise click.BadParameter(f"cannot write {path}")
     return path
 
 
-OneLinker = Annotated[str, Option("--linker", metavar="CMD", help=LINKER_HELP)]
-Cc = Annotated[str, Option("--cc", metavar="CMD", help="The C compiler: gcc or clang.")]
-Arch = Annotated[str, Option("--arch", metavar="CPU", help=_ARCH_HELP)]
-AnyLinker = Annotated[
-    str | None, Option("--linker", metavar="CMD", help=f"{LINKER_HELP} Default: one that fits.")
-]
-AnyArch = Annotated[
-    str | None,
-    Option(
-        "--arch",
-        metavar="CPU",
-        help=f"{_ARCH_HELP} Default: the host's, or for Mach-O and PE the spec's.",
-    ),
-]
-Jobs = Annotated[
-    int,
-    Option(
-        "--jobs", "-j", min=1, show_default=False, help="Worker processes. Default: one a core."
-    ),
-]
-Keywords = Annotated[
-    list[str] | None,
-    Option("-k", metavar="TEXT", help="Only the cases whose id holds this. Repeatable."),
-]
-Strict = Annotated[bool, Option("--strict", help="Ignore all known failures.")]
-Timeout = Annotated[float, Option(min=0.01, metavar="SECONDS", help="How long one link may take.")]
-Verbose = Annotated[
-    bool, Option("--verbose", "-v", help="Show every result, and what was left unchecked.")
-]
-_report_file = partial(Option, metavar="FILE", callback=writable)
-JsonFile = Annotated[Path | None, _report_file("--json", help="Write the results as JSON.")]
-JunitFile = Annotated[Path | None, _report_file("--junit", help="Write them as JUnit XML.")]
-HtmlFile = Annotated[Path | None, _report_file("--html", help="Write them as a page.")]
-Confinement = Annotated[Mechanism | None, Option(help="Default: bubblewrap, or else Landlock.")]
-Seed = Annotated[str, Option(metavar="TEXT", help="Varies the specs that have `vary`.")]
+PATH = click.Path(path_type=Path)
+flag = partial(click.option, is_flag=True)
+path = partial(click.option, type=PATH)
+_report_file = partial(path, metavar="FILE", callback=lambda _, __, file: writable(file))
+
+one_linker = click.option("--linker", metavar="CMD", default="ld", help=LINKER_HELP)
+any_linker = click.option("--linker", metavar="CMD", help=f"{LINKER_HELP} Default: one that fits.")
+cc = click.option("--cc", metavar="CMD", default="gcc", help="The C compiler: gcc or clang.")
+arch = click.option("--arch", metavar="CPU", default=HOST_ARCH, help=_ARCH_HELP)
+any_arch = click.option(
+    "--arch",
+    metavar="CPU",
+    help=f"{_ARCH_HELP} Default: the host's, or for Mach-O and PE the spec's.",
+)
+jobs = click.option(
+    "--jobs",
+    "-j",
+    type=click.IntRange(1),
+    metavar="N",
+    default=len(os.sched_getaffinity(0)),
+    show_default=False,
+    help="Worker processes. Default: one a core.",
+)
+keywords = click.option(
+    "-k", "keywords", multiple=True, help="Only the cases whose id holds this. Repeatable."
+)
+strict = flag("--strict", help="Ignore all known failures.")
+seconds = partial(click.option, type=click.FloatRange(0.01), metavar="SECONDS")
+timeout = seconds("--timeout", default=10, help="How long one link may take.")
+verbose = flag("--verbose", "-v", help="Show every result, and what was left unchecked.")
+json = _report_file("--json", help="Write the results as JSON.")
+junit = _report_file("--junit", help="Write them as JUnit XML.")
+html = _report_file("--html", help="Write them as a page.")
+confinement = click.option(
+    "--confinement",
+    type=click.Choice(["bubblewrap", "landlock", "none"]),
+    help="Default: bubblewrap, or else Landlock.",
+)
+seed = click.option(
+    "--seed", default="", show_default=False, help="Varies the specs that have `vary`."
+)
 
 
 def refuse(problem: object) -> NoReturn:
-    echo(printable(f"linkspec: {problem}"), err=True)
+    click.echo(printable(f"linkspec: {problem}"), err=True)
     raise Exit(2)
 
 

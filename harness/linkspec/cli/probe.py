@@ -3,20 +3,21 @@
 import tempfile
 from pathlib import Path
 
-from typer import Exit, echo
+import click
+from click.exceptions import Exit
 
 from linkspec.cli import options
 from linkspec.cli.options import refuse
 from linkspec.report.text import printable
 
 
-def probe(
-    linker: options.OneLinker = "ld",
-    cc: options.Cc = "gcc",
-    arch: options.Arch = options.HOST_ARCH,
-    jobs: options.Jobs = options.CORES,
-    timeout: options.Timeout = 10,
-) -> None:
+@click.command()
+@options.one_linker
+@options.cc
+@options.arch
+@options.jobs
+@options.timeout
+def probe(linker: str, cc: str, arch: str, jobs: int, timeout: float) -> None:
     """Print a linker's dialect, in the form that `run --dialect` reads."""
     from linkmodel.link.variance.dialect import CHOICES
     from linkspec.judge.probe import Answer, format_dialect
@@ -33,7 +34,7 @@ def probe(
         choice: Answer(None, f"linkspec itself failed: {a.why}") if isinstance(a, Lost) else a
         for choice, a in ((choice, found[choice]) for choice in CHOICES)
     }
-    echo(printable(format_dialect(answers)), nl=False)
+    click.echo(printable(format_dialect(answers)), nl=False)
     if not any(answer.value for answer in answers.values()):
         refuse(f"no probe worked with {linker}")
     if any(isinstance(answer, Lost) for answer in found.values()):

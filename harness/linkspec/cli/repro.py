@@ -4,12 +4,12 @@ import os
 import shlex
 import tempfile
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-from typer import Argument, Option, echo
+import click
 
 from linkspec.cli import options
-from linkspec.cli.case import SPEC_HELP, load_case, with_case
+from linkspec.cli.case import load_case, with_case
 from linkspec.cli.options import refuse
 from linkspec.report.result import Result
 from linkspec.report.text import printable
@@ -20,18 +20,20 @@ if TYPE_CHECKING:
     from linkspec.judge.examine import AnyExamination
 
 
+@click.command()
+@click.argument("name", metavar="SPEC", type=options.PATH)
+@click.argument("folder", metavar="DIR", type=options.PATH)
+@options.any_linker
+@options.cc
+@options.any_arch
+@options.seed
+@options.flag("--force", help="Write into a folder that has files, and over them.")
 def repro(
-    name: Annotated[Path, Argument(metavar="SPEC", help=SPEC_HELP)],
-    folder: Annotated[Path, Argument(metavar="DIR", help="A new or empty folder.")],
-    linker: options.AnyLinker = None,
-    cc: options.Cc = "gcc",
-    arch: options.AnyArch = None,
-    seed: options.Seed = "",
-    force: Annotated[
-        bool, Option("--force", help="Write into a folder that has files, and over them.")
-    ] = False,
+    name: Path, folder: Path, linker: str | None, cc: str, arch: str | None, seed: str, force: bool
 ) -> None:
-    """Write sources and a shell script that show a case without linkspec."""
+    """Write sources and a shell script that show a case without linkspec.
+
+    SPEC is a spec file or a shipped spec's id, with its +variants. DIR is a new or empty folder."""
     from linkspec.backends.backend import backend_of
     from linkspec.report.repro import reproduce
     from linkspec.suite.suite import Settings
@@ -53,4 +55,4 @@ def repro(
         (folder / file).write_bytes(data)
     script = folder / next(iter(files))
     script.chmod(0o755)
-    echo(printable(f"To see the case: sh {shlex.quote(as_operand(script))}"))
+    click.echo(printable(f"To see the case: sh {shlex.quote(as_operand(script))}"))

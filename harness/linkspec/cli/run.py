@@ -2,10 +2,11 @@
 
 import re
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
 
-from typer import Argument, Exit, Option
+import click
+from click.exceptions import Exit
 
 from linkspec.cli import options
 from linkspec.cli.options import refuse, refusing
@@ -14,46 +15,56 @@ from linkspec.results import Verdict
 from linkspec.shipped import SPECS
 
 
+@click.command()
+@click.argument("paths", metavar="[PATH...]", type=options.PATH, nargs=-1)
+@click.option(
+    "--linker",
+    "linkers",
+    metavar="CMD",
+    multiple=True,
+    help=f"{options.LINKER_HELP} Repeatable. Default: one that fits.",
+)
+@options.cc
+@options.any_arch
+@options.keywords
+@click.option("--shard", metavar="I/N", help="Only part I of N, counting from 1.")
+@options.seed
+@options.flag("-x", "stop_early", help="Stop at the first fail or error.")
+@options.jobs
+@options.timeout
+@options.path("--dialect", metavar="FILE", help="Answers to use in place of probing.")
+@options.path("--known", metavar="FILE", help="Your own known failures.")
+@options.flag("--update", help="Make the --known file say what this run finds.")
+@options.strict
+@options.flag("--fresh", help="Audit and emulate even outputs that passed before.")
+@options.json
+@options.junit
+@options.html
+@options.verbose
 def run(
-    paths: Annotated[
-        list[Path] | None,
-        Argument(metavar="[PATH...]", help="Spec files or folders. Default: the shipped specs."),
-    ] = None,
-    linkers: Annotated[
-        list[str] | None,
-        Option(
-            "--linker",
-            metavar="CMD",
-            help=f"{options.LINKER_HELP} Repeatable. Default: one that fits.",
-        ),
-    ] = None,
-    cc: options.Cc = "gcc",
-    arch: options.AnyArch = None,
-    keywords: options.Keywords = None,
-    shard: Annotated[
-        str | None, Option(metavar="I/N", help="Only part I of N, counting from 1.")
-    ] = None,
-    seed: options.Seed = "",
-    stop_early: Annotated[bool, Option("-x", help="Stop at the first fail or error.")] = False,
-    jobs: options.Jobs = options.CORES,
-    timeout: options.Timeout = 10,
-    dialect: Annotated[
-        Path | None, Option(metavar="FILE", help="Answers to use in place of probing.")
-    ] = None,
-    known: Annotated[Path | None, Option(metavar="FILE", help="Your own known failures.")] = None,
-    update: Annotated[
-        bool, Option("--update", help="Make the --known file say what this run finds.")
-    ] = False,
-    strict: options.Strict = False,
-    fresh: Annotated[
-        bool, Option("--fresh", help="Audit and emulate even outputs that passed before.")
-    ] = False,
-    json: options.JsonFile = None,
-    junit: options.JunitFile = None,
-    html: options.HtmlFile = None,
-    verbose: options.Verbose = False,
+    paths: Sequence[Path],
+    linkers: Sequence[str],
+    cc: str,
+    arch: str | None,
+    keywords: Sequence[str],
+    shard: str | None,
+    seed: str,
+    stop_early: bool,
+    jobs: int,
+    timeout: float,
+    dialect: Path | None,
+    known: Path | None,
+    update: bool,
+    strict: bool,
+    fresh: bool,
+    json: Path | None,
+    junit: Path | None,
+    html: Path | None,
+    verbose: bool,
 ) -> None:
-    """Run specs against one or more linkers."""
+    """Run specs against one or more linkers.
+
+    Each PATH is a spec file or a folder. Default: the shipped specs."""
     from linkspec.judge.probe import load_pins
     from linkspec.known.book import load_sources
     from linkspec.known.update import Update, update_known
@@ -80,7 +91,7 @@ def run(
     files = {"--dialect": dialect, "--known": known}
     again = [word for name, file in files.items() if file for word in (name, str(file))]
     settings = Settings(
-        *(linkers or (), cc, arch, timeout, pins),
+        *(linkers, cc, arch, timeout, pins),
         again=(*again, "--strict") if strict else tuple(again),
         known=sources,
         is_thorough=update,

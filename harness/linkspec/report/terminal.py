@@ -1,16 +1,18 @@
 """Results on a terminal: failures as they come, a progress bar, and a summary."""
 
+import os
+import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
-from rich.text import Text
+from contextlib import contextmanager, nullcontext
+from typing import TYPE_CHECKING
 
 from linkspec.report.result import Report, Result, exit_status, idle_linkers
 from linkspec.report.text import abridged, body, headline, printable, tally
 from linkspec.results import Verdict
+
+if TYPE_CHECKING:
+    from rich.console import Console
 
 _COLOURS = {
     Verdict.PASS: "green",
@@ -31,12 +33,22 @@ Advance = Callable[[str, int], None]
 class Terminal:
     def __init__(self, verbose: bool = False) -> None:
         self.verbose = verbose
-        self.console = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
+        self._console: Console | None = None
+        """None where the output is a file or a pipe, which spares the time to import rich."""
+        if sys.stdout.isatty() or os.environ.get("FORCE_COLOR"):
+            import rich.console
+
+            self._console = rich.console.Console(
+                markup=False, emoji=False, highlight=False, soft_wrap=True
+            )
 
     def say(self, text: str, style: str = "") -> None:
-        encoding = self.console.encoding
+        encoding = sys.stdout.encoding
         shown = printable(text).encode(encoding, "backslashreplace").decode(encoding)
-        self.console.print(Text(shown, style))
+        if self._console:
+            self._console.print(shown, style=style)
+        else:
+            print(shown, flush=True)
 
     def show(self, result: Result) -> None:
         is_quiet = result.verdict in (Verdict.PASS, Verdict.PARTIAL, Verdict.SKIP, Verdict.XFAIL)
@@ -51,33 +63,23 @@ class Terminal:
             self.say("")
 
     @contextmanager
-    def progress(self, total: int | None, in_logs: bool = False) -> Iterator[Advance]:
+    def progress(
+        self, total: int | None, in_logs: bool = False, noun: str = "cases"
+    ) -> Iterator[Advance]:
         """With `in_logs`, a line is printed now and then if there is no terminal to draw on."""
-        is_live = self.console.is_terminal
-        pause = _SECONDS_BETWEEN_DRAWINGS if is_live else _SECONDS_BETWEEN_LINES
+        pause = _SECONDS_BETWEEN_DRAWINGS if self._console else _SECONDS_BETWEEN_LINES
         done, shown = 0, time.monotonic()
-        counters = (BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()) if total else ()
-        with Progress(
-            *counters,
-            TextColumn("{task.description}", markup=False),
-            console=self.console,
-            auto_refresh=False,  # It would start a thread, and workers are forked.
-            transient=True,
-            redirect_stdout=False,
-            redirect_stderr=False,
-            disable=not is_live,
-        ) as bar:
-            task = bar.add_task("", total=total)
+        with _bar(self._console, total) if self._console else nullcontext() as draw:
 
             def advance(what: str, cases: int) -> None:
                 nonlocal done, shown
                 done += cases
-                is_due = time.monotonic() - shown >= pause
-                bar.update(task, completed=done, description=printable(what), refresh=is_due)
-                if is_due:
+                if time.monotonic() - shown >= pause:
                     shown = time.monotonic()
-                    if in_logs and not is_live:
-                        self.say(f"{done} of {total} cases: {what!r}" if total else what)
+                    if draw:
+                        draw(what, done)
+                    elif in_logs:
+                        self.say(f"{done} of {total} {noun}: {what!r}" if total else what)
 
             yield advance
 
@@ -111,3 +113,24 @@ class Terminal:
             if marks := linker.foreign_marks:
                 claim = f"{name} says that it is `{linker.version}`"
                 self.say(f"{claim}, but its outputs are marked `{marks[0]}`.", "yellow")
+
+
+@contextmanager
+def _bar(console: "Console", total: int | None) -> Iterator[Callable[[str, int], None]]:
+    """Gives a function that draws it, with what is being worked on and how much is done."""
+    from rich import progress
+
+    counters = (progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn())
+    with progress.Progress(
+        *(counters if total else ()),
+        progress.TextColumn("{task.description}", markup=False),
+        console=console,
+        auto_refresh=False,  # It would start a thread, and workers are forked.
+        transient=True,
+        redirect_stdout=False,
+        redirect_stderr=False,
+    ) as bar:
+        task = bar.add_task("", total=total)
+        yield lambda what, done: bar.update(
+            task, completed=done, description=printable(what), refresh=True
+        )

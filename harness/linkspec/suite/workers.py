@@ -6,13 +6,14 @@ found and ended, however the worker itself ended.
 """
 
 import gc
+import math
 import multiprocessing
 import os
 import signal
 import sys
 import time
 import traceback
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
@@ -68,14 +69,41 @@ class Workers(Generic[Item, Value]):
     def map(self, items: Iterable[Item]) -> Generator[tuple[Item, Value | Lost], None, None]:
         """Each item with its result, as they finish."""
         for item in items:
-            if len(self._busy) == self.jobs:
-                yield self._next_finished()
-            worker = self._take_worker()
-            with suppress(ConnectionError):  # It has just died, which reading will show.
-                worker.pipe.send(item)
-            self._busy[worker] = item, time.monotonic() + self.seconds
+            if not self.has_room:
+                yield from self.finished()
+            self.submit(item)
         while self._busy:
-            yield self._next_finished()
+            yield from self.finished()
+
+    @property
+    def has_room(self) -> bool:
+        return len(self._busy) < self.jobs
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._busy)
+
+    def submit(self, item: Item) -> None:
+        """Only while there is room."""
+        worker = self._take_worker()
+        with suppress(ConnectionError):  # It has just died, which reading will show.
+            worker.pipe.send(item)
+        self._busy[worker] = item, time.monotonic() + self.seconds
+
+    def finished(self, most: float = math.inf, *others: int) -> Iterator[tuple[Item, Value | Lost]]:
+        """Waits for one item. There is none if `most` seconds pass first, or if one of the other
+        file descriptors becomes readable."""
+        oldest, (_, deadline) = next(iter(self._busy.items()), (None, (None, math.inf)))
+        left = deadline - time.monotonic()
+        ready = wait([*(worker.pipe for worker in self._busy), *others], min(left, most))
+        if worker := next((worker for worker in self._busy if worker.pipe in ready), None):
+            yield self._receive(worker)
+        elif oldest and not ready and left <= most:
+            _stop(oldest)
+            yield (
+                self._busy.pop(oldest)[0],
+                Lost(f"its worker was stopped after {self.seconds:g} s"),
+            )
 
     def _take_worker(self) -> _Worker:
         while self._idle:
@@ -91,14 +119,8 @@ class Workers(Generic[Item, Value]):
         theirs.close()
         return self._all[-1]
 
-    def _next_finished(self) -> tuple[Item, Value | Lost]:
-        oldest, (_, deadline) = next(iter(self._busy.items()))
-        ready = wait([worker.pipe for worker in self._busy], deadline - time.monotonic())
-        worker = next((worker for worker in self._busy if worker.pipe in ready), oldest)
+    def _receive(self, worker: _Worker) -> tuple[Item, Value | Lost]:
         item, _ = self._busy.pop(worker)
-        if not ready:
-            _stop(worker)
-            return item, Lost(f"its worker was stopped after {self.seconds:g} s")
         try:
             value: Value | Lost = worker.pipe.recv()
         except (EOFError, OSError):

@@ -88,8 +88,9 @@ def test_exit_status(verdicts, status):
 
 def test_help_imports_nothing_heavy(shop):
     imported = shop.run([sys.executable, "-X", "importtime", "-m", "linkspec", "--help"]).stderr
-    assert "typer" in imported
-    assert not [name for name in ("lief", "unicorn", "capstone", "hypothesis") if name in imported]
+    assert "click" in imported
+    heavy = ("lief", "unicorn", "capstone", "hypothesis", "numpy", "pydantic")
+    assert not [name for name in heavy if name in imported]
 
 
 def linker_record(shop):

@@ -6,7 +6,7 @@ import sys
 from functools import partial
 
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 from linkmodel.arch import ARCHES
 from linkspec.cli.main import app

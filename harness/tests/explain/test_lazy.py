@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 from linkmodel.arch import ARCHES
 from linkmodel.arch.read import read_image

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 from linkspec.cli.main import app
 from running import OTHER_CPUS
