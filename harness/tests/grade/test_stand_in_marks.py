@@ -71,7 +71,7 @@ SEEN_IN_CLASSES = {
     "MEMSZ_WITHOUT_PADDING": Fault(
         "bss/after-data", "layout.bss", "segment", "bss/large common/largest-* form/headers"
     ),
-    "BSS_FROM_OUTPUT": Fault("bss/zero", "layout.bss", "zeros", HAS_BSS),
+    "BSS_FROM_OUTPUT": Fault("bss/zero", "layout.bss", "zeros", f"{HAS_BSS} form/headers"),
     "CODE_UNDER_HEADER": Fault("one-object/exit", "layout.contents", "ELF header", "*"),
     "SHARED_PAGE": Fault("one-object/exit", "layout.permissions", "cannot be executed", "*"),
     "EVERY_MEMBER": Fault(
@@ -83,7 +83,7 @@ SEEN_IN_CLASSES = {
     "SMALL_COMMON": Fault("common/largest-last", "resolution.common-largest", "COMMON"),
 }
 FAULTS = SEEN_IN_CLASSES | {
-    "BSS_FROM_INPUT": Fault("bss/large", "layout.bss", "zeros", HAS_BSS),
+    "BSS_FROM_INPUT": Fault("bss/zero", "layout.bss", "zeros", HAS_BSS),
     "LOCALS_CLASH": Fault(
         "locals/same-variable",
         "link.sound-link-succeeds",
@@ -163,6 +163,14 @@ def test_harmless_faults_and_habits_give_programs_that_run_natively(tmp_path, on
     assert native_failures("static", linkers, tmp_path, only) == []
 
 
+@some_and_all("one-object/", "calls/call", "data/read", "data/constant")
+def test_a_linker_that_loads_only_code_earns_the_first_stages(tmp_path, only):
+    (submission,) = grade(tmp_path / "out", build_all(tmp_path, ["ONLY_TEXT"]), *only).values()
+    stages = {name.partition("/")[0] for name in lost(submission)}
+    assert "data" in stages
+    assert stages.isdisjoint({"one-object", "form", "calls"})
+
+
 @pytest.mark.parametrize("name", ADAPTED)
 def test_an_adapter_gives_full_marks_to_other_conventions(tmp_path, name):
     rubric = extended_rubric(tmp_path, f"adapter: {ADAPTED[name]}")
@@ -194,7 +202,9 @@ def test_stored_outputs_are_worth_nothing_under_another_seed(tmp_path, only):
 
 
 def test_every_quirk_is_graded():
-    used = "+".join((*SOUND, *ADAPTED, *FAULTS, *HANGING, *HARMLESS, *STATIC)).split("+")
+    used = "+".join((*SOUND, *ADAPTED, *FAULTS, *HANGING, *HARMLESS, *STATIC, "ONLY_TEXT")).split(
+        "+"
+    )
     assert declared_quirks("static") == set(used)
 
 

@@ -149,7 +149,7 @@ static unsigned dice(unsigned sides) {
 }
 
 static int kind_of(Elf64_Shdr *h) {
-  if (!(h->sh_flags & SHF_ALLOC))
+  if (!(h->sh_flags & (has(ONLY_TEXT) ? SHF_EXECINSTR : SHF_ALLOC)))
     return -1;
   if (h->sh_type == SHT_NOBITS)
     return BSS;
