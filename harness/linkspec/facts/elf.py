@@ -19,7 +19,7 @@ from linkmodel.formats.elf.elf_class import read_header, with_header
 from linkmodel.formats.elf.file import ElfFile
 from linkmodel.formats.elf.image import Image
 from linkmodel.formats.elf.records import Relocation
-from linkmodel.formats.errors import FormatError
+from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkspec.facts.reader import Entry, Reader, Traits, Unseen, defer, number, spelled, text
 from linkspec.facts.wording import export, word_for
 from linkspec.results import Code
@@ -63,6 +63,8 @@ class ElfReader(Reader):
             members = [(f"{self.name}({member.name})", member.data) for member in whole.members]
         for name, data in members:
             if (file := read_elf(name, data)).sections[1:]:
+                if len(file.sections) >= SHN.LORESERVE:  # LIEF gives 16-bit section indices.
+                    raise UnsupportedFormat(f"{name} has more than 65,279 sections")
                 # Our parser has validated no notes, and only an object's relocations.
                 options = {"notes": False, "relocations": file.header.type == ET.REL}
                 bare = with_header(data, phoff=0, phnum=0)

@@ -12,16 +12,22 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, chain
+from operator import attrgetter
 
 import numpy as np
 
-from linkmodel.formats.elf.abi import SHN, STB
+from linkmodel.formats.elf.abi import SHF, STB
+from linkmodel.formats.elf.eh_frame import EH_FRAME
 from linkmodel.formats.elf.file import ElfFile, Section
+from linkmodel.formats.elf.mergeable import is_mergeable
 from linkmodel.formats.elf.tables import RELOCATION, SECTION, SYMBOL, Flags, Numbers, Table, joined
 from linkmodel.link.symbols import ResolvedSymbol
 
 NONE = -1
 """In a column of numbers of sections or of global names: there is none."""
+
+_EMPTY = np.zeros(0, np.int64)
+_NAME = attrgetter("name")
 
 
 @dataclass(frozen=True)
@@ -41,6 +47,7 @@ class SymbolColumns:
 
     section: Numbers
     shndx: Numbers
+    """Only good for telling SHN_UNDEF, SHN_ABS and SHN_COMMON."""
     value: Numbers
     size: Numbers
     bind: Numbers
@@ -79,6 +86,29 @@ class InputColumns:
         flags[list(map(self.number_of.__getitem__, sections))] = True
         return flags
 
+    def listed(self, numbers: Numbers) -> list[Section]:
+        return list(map(self.all_sections.__getitem__, numbers.tolist()))
+
+    @cached_property
+    def is_loaded(self) -> Flags:
+        return (self.sections.flags & SHF.ALLOC.value).astype(bool)
+
+    @cached_property
+    def is_eh_frame(self) -> Flags:
+        return np.fromiter(map(EH_FRAME.__eq__, map(_NAME, self.all_sections)), bool)
+
+    @cached_property
+    def is_mergeable(self) -> Flags:
+        flags: Flags = self.sections.flags & SHF.MERGE.value != 0
+        marked = flags.nonzero()[0]
+        flags[marked] = list(map(is_mergeable, self.listed(marked)))
+        return flags
+
+    def sites_of(self, sections: Numbers) -> Numbers:
+        """The numbers of these sections' sites."""
+        first_site = self.sections.first_site
+        return spans(first_site[sections], first_site[sections + 1])
+
     @cached_property
     def sections(self) -> SectionColumns:
         table = joined((file.tables.sections for file in self.objects), SECTION)
@@ -92,8 +122,8 @@ class InputColumns:
     def symbols(self) -> SymbolColumns:
         table = joined((file.tables.symbols for file in self.objects), SYMBOL)
         shndx, value, size, info = _columns(table, "shndx", "value", "size", "info")
-        section = self.first_section[owners(self.first_symbol)] + shndx
-        section[(shndx == SHN.UNDEF) | (shndx >= SHN.LORESERVE)] = NONE
+        own = np.concatenate([_EMPTY, *(file.tables.symbol_sections for file in self.objects)])
+        section = np.where(own, self.first_section[owners(self.first_symbol)] + own, NONE)
         return SymbolColumns(section, shndx, value, size, info >> 4, info & 15)
 
     @cached_property
@@ -149,7 +179,14 @@ def numbers(values: Iterable[int]) -> Numbers:
 
 def owners(starts: Numbers) -> Numbers:
     """For the items of consecutive groups that start at these positions: which group each is in."""
-    return np.repeat(np.arange(len(starts) - 1), starts[1:] - starts[:-1])
+    return np.arange(len(starts) - 1).repeat(starts[1:] - starts[:-1])
+
+
+def spans(starts: Numbers, stops: Numbers) -> Numbers:
+    """The numbers of all these ranges, one range after another."""
+    counts = stops - starts
+    shifts: Numbers = (stops - counts.cumsum()).repeat(counts)
+    return shifts + np.arange(len(shifts))
 
 
 def _starts(counts: Iterable[int]) -> Numbers:

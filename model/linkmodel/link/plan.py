@@ -17,6 +17,7 @@ from linkmodel.link.columns import InputColumns, TargetColumns, target_columns
 from linkmodel.link.errors import LinkError, Unknown, UnknownKind
 from linkmodel.link.inputs.library import Library
 from linkmodel.link.options.command import Command
+from linkmodel.link.records import EntryColumns, FrameColumns, entry_columns, frame_columns
 from linkmodel.link.script_plan import ScriptPlan
 from linkmodel.link.symbols import ResolvedSymbol
 from linkmodel.link.variance.dialect import Dialect
@@ -103,6 +104,16 @@ class Plan:
     def is_live(self) -> Flags:
         """By the numbers of `inputs`."""
         return self.inputs.among(self.live)
+
+    @cached_property
+    def frames(self) -> FrameColumns:
+        """The records of the live `.eh_frame` sections, whether or not their code is live."""
+        return frame_columns(self.inputs, self.is_live)
+
+    @cached_property
+    def entries(self) -> EntryColumns:
+        """Those of the live mergeable sections that are loaded. `entry_columns` gives others."""
+        return entry_columns(self.inputs, self.is_live & self.inputs.is_loaded)
 
     def is_ambiguous(self, target: ResolvedSymbol) -> bool:
         return target.name in self.ambiguous and target.definition.bind != STB.LOCAL

@@ -87,7 +87,7 @@ def test_all_the_terms_of_a_sum_at_one_offset_count():
 
 
 @pytest.mark.parametrize("offset", [-1, -(2**63), 9, 2**63 - 1])
-@pytest.mark.parametrize("number", [R.ABS32, 5 << 32 | R.SET_ULEB128, 10 << 32 | R.SET_ULEB128])
+@pytest.mark.parametrize("number", [R.ABS32, 5 << 16 | R.SET_ULEB128, 10 << 16 | R.SET_ULEB128])
 def test_a_field_outside_the_buffer_is_refused(number, offset):
     row, buffer, offsets = RISCV.relocations[number], bytearray(12), column([0, offset])
     assert lie_within(buffer, offsets, row.size).tolist() == [True, False]

@@ -4,6 +4,8 @@ No instruction can refer to data relative to itself. Position-independent code k
 address in a register instead, and counts from there. Addends are kept in the patched fields.
 """
 
+from typing import TYPE_CHECKING
+
 from linkmodel.arch.table import (
     Arch,
     Base,
@@ -18,7 +20,9 @@ from linkmodel.arch.table import (
 )
 from linkmodel.formats.elf.abi import EM
 from linkmodel.formats.elf.elf_class import ELF32, ImplicitAddends, RelocationEncoding
-from linkmodel.formats.elf.records import Relocation
+
+if TYPE_CHECKING:  # The tables must load without NumPy.
+    from linkmodel.formats.elf.places import Places
 
 
 class R(RelocationTable):
@@ -76,19 +80,20 @@ _TYPES[R.PC32 | BRANCH] = _TYPES[R.PC32]._replace(
 )
 _NAMES |= {number: row.name for number, row in _TYPES.items()}
 
-_BRANCH_OPCODES = (b"\xe8", b"\xe9", *(bytes([0x0F, 0x80 + condition]) for condition in range(16)))
+_CALL, _JUMP, _TWO_BYTE_OPCODE, _JUMP_IF = 0xE8, 0xE9, 0x0F, 0x80
+_SIZES = {kind: row.size for kind, row in _TYPES.items()}
 
 
-def _complete(code: bytes, entry: Relocation) -> Relocation:
-    offset, kind, symbol, _ = entry
-    size = _TYPES[kind].size if kind in _TYPES else 0
-    has_no_base = 0 < offset <= len(code) and code[offset - 1] & 0xC7 == 0x05  # The ModRM byte.
-    if has_no_base and kind in (R.GOT32, R.GOT32X):
-        kind |= BASELESS
-    addend = int.from_bytes(code[offset : offset + size], "little", signed=True)
-    if kind == R.PC32 and addend == -size and code.endswith(_BRANCH_OPCODES, 0, offset):
-        kind |= BRANCH
-    return Relocation(offset, kind, symbol, addend)
+def _complete(places: "Places") -> None:
+    kind, size = places.entries["type"], places.by_type(_SIZES)
+    addend = places.entries["addend"] = places.numbers(size)
+
+    prefix, before = places.around(-2, 0).T
+    has_no_base = before & 0xC7 == 0x05  # The ModRM byte.
+    kind[has_no_base & ((kind == R.GOT32.value) | (kind == R.GOT32X.value))] |= BASELESS
+    is_conditional = (prefix == _TWO_BYTE_OPCODE) & (before & 0xF0 == _JUMP_IF)
+    is_branch = (before == _CALL) | (before == _JUMP) | is_conditional
+    kind[is_branch & (kind == R.PC32.value) & (addend == -size)] |= BRANCH
 
 
 _ADDS_TO_ITS_PLACE = (R.ABS32, R.PC32, R.RELATIVE, R.IRELATIVE, R.TLS_TPOFF, R.TLS_TPOFF32)

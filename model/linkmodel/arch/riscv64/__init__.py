@@ -5,6 +5,8 @@ signed. A linker may delete instructions that turn out not to be needed, so the 
 even local branches and the distances between labels to it.
 """
 
+from typing import TYPE_CHECKING
+
 from linkmodel.arch.riscv64.immediates import (
     B_TYPE,
     CB_TYPE,
@@ -33,7 +35,9 @@ from linkmodel.arch.table import (
 )
 from linkmodel.formats.elf.abi import EM
 from linkmodel.formats.elf.elf_class import ABI_TYPE_BITS, ELF64, RelocationEncoding
-from linkmodel.formats.elf.records import Relocation
+
+if TYPE_CHECKING:  # The tables must load without NumPy.
+    from linkmodel.formats.elf.places import Places
 
 
 class R(RelocationTable):
@@ -113,12 +117,15 @@ _TYPES = R.rows(_NAMES) | {
 _NAMES |= {number: row.name for number, row in _TYPES.items()}
 
 
-def _measure(data: bytes, entry: Relocation) -> Relocation:
-    if entry.type not in _ULEB128:
-        return entry
-    field = data[entry.offset : entry.offset + _LONGEST]
-    size = next((size for size, byte in enumerate(field, 1) if byte < 0x80), 0)
-    return entry._replace(type=size << _LENGTH_SHIFT | entry.type)
+def _measure(places: "Places") -> None:
+    kind = places.entries["type"]
+    kind[kind >> _LENGTH_SHIFT != 0] |= 1 << 31  # No such type exists, so it must not pick a row.
+    is_variable = (kind == R.SET_ULEB128.value) | (kind == R.SUB_ULEB128.value)
+    if is_variable.any():
+        field = places.around(0, _LONGEST)[is_variable]
+        is_last = (field >= 0) & (field < 0x80)
+        size = (is_last.argmax(axis=1) + 1) * is_last.any(axis=1)
+        kind[is_variable] |= size.astype(kind.dtype) << _LENGTH_SHIFT
 
 
 _FLOAT_ABI, _RVE = 0x6, 0x8

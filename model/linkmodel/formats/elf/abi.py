@@ -74,6 +74,7 @@ class SHN(IntEnum):
     X86_64_LCOMMON = 0xFF02
     ABS = 0xFFF1
     COMMON = 0xFFF2
+    XINDEX = 0xFFFF
 
 
 class STB(IntEnum):

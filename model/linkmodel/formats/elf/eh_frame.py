@@ -5,14 +5,19 @@ has the function's address as its first relocated field.
 """
 
 from bisect import bisect_left
+from struct import Struct
 from typing import NamedTuple
 
 from linkmodel.formats.elf.file import Section
-from linkmodel.formats.elf.records import WORD, Relocation
+from linkmodel.formats.elf.records import Relocation
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
 
+EH_FRAME = ".eh_frame"
 PC_BEGIN_OFFSET = 8
 _EXTENDED_LENGTH = 0xFFFFFFFF
+_WORD = 4
+_START = Struct("<II")
+"""A record's length, and how far back its CIE is."""
 
 
 class FrameRecord(NamedTuple):
@@ -32,32 +37,40 @@ class FrameRecord(NamedTuple):
 
 
 def is_eh_frame(section: Section) -> bool:
-    return section.name == ".eh_frame"
+    return section.name == EH_FRAME
 
 
 def split_eh_frame(section: Section) -> list[FrameRecord]:
     """The CIEs and FDEs, in order. Zero terminators are left out."""
     # The terms of a sum share an offset, and keep their order.
     relocations = sorted(section.relocations, key=lambda relocation: relocation.offset)
-    records: list[FrameRecord] = []
+    records = []
+    for offset, size, cie in frame_bounds(section):
+        first, stop = (bisect_left(relocations, (at,)) for at in (offset, offset + size))
+        own = tuple(relocations[first:stop])
+        records.append(FrameRecord(offset, size, None if cie == offset else cie, own))
+    return records
+
+
+def frame_bounds(section: Section) -> list[tuple[int, int, int]]:
+    """Each record's offset and size, and the offset of its CIE. A CIE has its own there."""
+    data, size, unpack = section.data + bytes(_WORD), len(section.data), _START.unpack_from
+    records = []
     cies = set()
     offset = 0
-    while offset + WORD.size <= len(section.data):
-        (length,) = WORD.unpack_from(section.data, offset)
+    while offset + _WORD <= size:
+        length, back = unpack(data, offset)
         if length == _EXTENDED_LENGTH:
             raise UnsupportedFormat(f"{section} has a record with a 64-bit length")
-        end = offset + WORD.size + length
-        if end > len(section.data) or 0 < length < WORD.size:
+        end = offset + _WORD + length
+        if end > size or 0 < length < _WORD:
             raise FormatError(f"{section}: the record at {offset:#x} has an impossible length")
         if length:
-            (back,) = WORD.unpack_from(section.data, offset + WORD.size)
-            cie = offset + WORD.size - back if back else None
-            if cie is None:
+            cie = offset + _WORD - back if back else offset
+            if not back:
                 cies.add(offset)
             elif cie not in cies:
                 raise FormatError(f"{section}: the FDE at {offset:#x} does not point at a CIE")
-            first = bisect_left(relocations, (offset,))
-            own = relocations[first : bisect_left(relocations, (end,))]
-            records.append(FrameRecord(offset, end - offset, cie, tuple(own)))
+            records.append((offset, end - offset, cie))
         offset = end
     return records

@@ -7,11 +7,14 @@ ELF64's order, so that nothing else needs to know.
 from collections.abc import Callable, Iterator, Mapping
 from operator import itemgetter
 from struct import Struct
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from linkmodel.formats.elf.abi import DT, ELF_MAGIC, SHT
 from linkmodel.formats.elf.records import ELFDATA2LSB, Header, Relocation, as_records
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
+
+if TYPE_CHECKING:  # The tables must load without NumPy.
+    from linkmodel.formats.elf.places import Places
 
 EI_CLASS, EI_DATA = 4, 5
 
@@ -86,8 +89,8 @@ _RELA = (".rela", SHT.RELA, DT.RELA, DT.RELASZ, DT.RELAENT, DT.RELACOUNT)
 class ImplicitAddends(NamedTuple):
     """A REL entry has no addend: that is kept in the place which it patches."""
 
-    complete: Callable[[bytes, Relocation], Relocation]
-    """Adds the addend to an object's entry, given its section's bytes."""
+    complete: Callable[["Places"], None]
+    """Fills in the addends of an object's entries."""
     dynamic: Mapping[int, int]
     """For each dynamic type that has an addend, how far past the place its word is."""
 
@@ -96,8 +99,8 @@ class RelocationEncoding(NamedTuple):
     """What the readers must be told of a CPU's relocations. The defaults are for plain RELA."""
 
     implicit_addends: ImplicitAddends | None = None
-    measure: Callable[[bytes, Relocation], Relocation] | None = None
-    """Where one type serves fields of several sizes: the entry with the row for its own size."""
+    measure: Callable[["Places"], None] | None = None
+    """Where one type serves fields of several sizes: gives each entry the row for its own size."""
     deletion_marks: frozenset[int] = frozenset()
     """The types that allow a linker to delete bytes."""
 

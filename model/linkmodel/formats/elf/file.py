@@ -14,7 +14,7 @@ from linkmodel.formats.elf.tables import Relocations, Tables
 
 # Naming a member of an enum takes as long as a call, and these are asked for the most.
 _COMMON = frozenset((SHN.COMMON, SHN.X86_64_LCOMMON))
-_ALLOC, _EXECINSTR, _LORESERVE = SHF.ALLOC.value, SHF.EXECINSTR.value, SHN.LORESERVE.value
+_ALLOC, _EXECINSTR, _SECTION = SHF.ALLOC.value, SHF.EXECINSTR.value, STT.SECTION.value
 
 _Class = TypeVar("_Class", bound=type)
 
@@ -35,8 +35,12 @@ class Symbol(NamedTuple):
     type: int
     visibility: int
     shndx: int
+    """As the entry has it: SHN_XINDEX if the index is too large. Use it to tell SHN_UNDEF, SHN_ABS
+    and SHN_COMMON, whose numbers a real section of a large file may have too."""
     cpu_flags: int = 0
     """The rest of st_other."""
+    section_number: int = 0
+    """The index of the section that it lies in, however large. Zero if it lies in none."""
 
     @property
     def is_common(self) -> bool:
@@ -105,10 +109,11 @@ class ElfFile:
     """The same sections, symbols and relocations, for work in bulk."""
 
     def section_of(self, symbol: Symbol) -> Section | None:
-        return self.sections[symbol.shndx] if 0 < symbol.shndx < _LORESERVE else None
+        return self.sections[symbol.section_number] if symbol.section_number else None
 
     def symbol_name(self, index: int) -> str:
         """A section symbol has no name of its own, and goes by its section's."""
         symbol = self.symbols[index]
-        section = self.section_of(symbol)
-        return section.name if section and symbol.type == STT.SECTION else symbol.name
+        if symbol.type == _SECTION and symbol.section_number:
+            return self.sections[symbol.section_number].name
+        return symbol.name

@@ -1,14 +1,22 @@
 """SHF_MERGE sections: runs of strings or constants, of which a linker need keep one copy each."""
 
+from itertools import pairwise
+
+import numpy as np
+
 from linkmodel.formats.elf.abi import SHF, SHT
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.errors import FormatError
+
+_MERGE, _STRINGS = SHF.MERGE.value, SHF.STRINGS.value
+_DECIDING_FLAGS = SHF.MERGE | SHF.WRITE | SHF.COMPRESSED
+_IS_ZERO = b"\1" + bytes(255)
 
 
 def is_mergeable(section: Section) -> bool:
     """Entries that are patched or written to are not what their bytes say, so they stay apart."""
     return (
-        section.flags & (SHF.MERGE | SHF.WRITE | SHF.COMPRESSED) == SHF.MERGE
+        section.flags & _DECIDING_FLAGS == _MERGE
         and section.type == SHT.PROGBITS
         and _width(section) > 0
         and section.size % _width(section) == 0
@@ -18,23 +26,26 @@ def is_mergeable(section: Section) -> bool:
 
 def _width(section: Section) -> int:
     """`mold -r` leaves strings with no width, and later merges them as strings of bytes."""
-    return section.entsize or int(bool(section.flags & SHF.STRINGS) and section.data[-1:] == b"\0")
+    return section.entsize or int(bool(section.flags & _STRINGS) and section.data[-1:] == b"\0")
 
 
 def split_mergeable(section: Section) -> list[tuple[int, bytes]]:
     """Each entry with its offset. A string includes its terminator."""
+    ends = (np.frombuffer(entry_ends(section), bool).nonzero()[0] + 1).tolist()
+    return [(start, section.data[start:end]) for start, end in pairwise((0, *ends))]
+
+
+def entry_ends(section: Section) -> bytes:
+    """For each of its bytes: one if an entry ends with it, and zero if not."""
     data, width = section.data, _width(section)
-    if not section.flags & SHF.STRINGS:
-        return [(start, data[start : start + width]) for start in range(0, len(data), width)]
-    terminator = bytes(width)
-    entries = []
-    start = 0
-    while start < len(data):
-        end = data.find(terminator, start)
-        while end >= 0 and end % width:
-            end = data.find(terminator, end + 1)
-        if end < 0:
-            raise FormatError(f"{section}: the last string has no terminator")
-        entries.append((start, data[start : end + width]))
-        start = end + width
-    return entries
+    if not data:
+        return b""
+    if not section.flags & _STRINGS:
+        return (bytes(width - 1) + b"\1") * (len(data) // width)
+    if any(data[-width:]):
+        raise FormatError(f"{section}: the last string has no terminator")
+    if width == 1:
+        return data.translate(_IS_ZERO)
+    ends = np.zeros(len(data), bool)
+    ends[width - 1 :: width] = ~np.frombuffer(data, np.uint8).reshape(-1, width).any(axis=1)
+    return ends.tobytes()

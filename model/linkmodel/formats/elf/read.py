@@ -3,8 +3,13 @@
 The tables are arrays of fixed-size records, so each is unpacked in bulk.
 """
 
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache
+from itertools import accumulate, compress, groupby, repeat
+from struct import unpack
 from types import ModuleType
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,16 +17,13 @@ from linkmodel.formats.elf.abi import ET, GRP_COMDAT, SHF, SHN, SHT
 from linkmodel.formats.elf.compressed import inflate
 from linkmodel.formats.elf.elf_class import RelocationEncoding, class_of
 from linkmodel.formats.elf.file import ElfFile, Group, Section, Symbol
-from linkmodel.formats.elf.records import (
-    WORD,
-    Header,
-    SectionHeader,
-    as_records,
-    names_at,
-)
+from linkmodel.formats.elf.places import Places
+from linkmodel.formats.elf.records import WORD, Header, SectionHeader, as_records, names_at
 from linkmodel.formats.elf.tables import (
     NO_RELOCATIONS,
     RELOCATION,
+    SYMBOL,
+    Numbers,
     Relocations,
     Table,
     Tables,
@@ -34,46 +36,31 @@ from linkmodel.formats.errors import FormatError, UnsupportedFormat
 
 _WITHOUT_CONTENTS = frozenset((SHT.NULL, SHT.NOBITS))
 _RELOCATION_TABLES = frozenset((SHT.REL, SHT.RELA))
+_LORESERVE, _XINDEX = SHN.LORESERVE.value, SHN.XINDEX.value
+
+
+class _Headers(NamedTuple):
+    """The section header table, with a column for each field."""
+
+    name: Sequence[int]
+    type: Sequence[int]
+    flags: Sequence[int]
+    addr: Sequence[int]
+    offset: Sequence[int]
+    size: Sequence[int]
+    link: Sequence[int]
+    info: Sequence[int]
+    addralign: Sequence[int]
+    entsize: Sequence[int]
+
+    def of_type(self, *types: int) -> Iterator[int]:
+        return compress(range(len(self.type)), map(frozenset(types).__contains__, self.type))
 
 
 def parse_elf(name: str, data: bytes, header: Header, encoding: RelocationEncoding) -> ElfFile:
-    headers = _section_headers(name, data, header)
-    if not headers:
+    if header.shoff == 0:
         return ElfFile(name, header, (), (), ())
-    names = names_at(_contents(data, headers[header.shstrndx]), [h.name for h in headers])
-    symbols, listed = _symbols(name, data, header, headers)
-    relocations = _relocations(name, data, header, headers, len(symbols), encoding)
-    marks = encoding.deletion_marks
-    sections = tuple(
-        Section(
-            file=name,
-            number=number,
-            name=names[number],
-            type=h.type,
-            flags=h.flags,
-            address=h.addr,
-            offset=h.offset,
-            size=h.size,
-            align=h.addralign or 1,
-            entsize=h.entsize,
-            link=h.link,
-            info=h.info,
-            data=_contents(data, h),
-            relocations=(own := relocations.get(number, NO_RELOCATIONS)),
-            may_shrink=bool(marks) and not marks.isdisjoint(own.table["type"].tolist()),
-        )
-        for number, h in enumerate(headers)
-    )
-    end = header.shoff + len(headers) * header.shentsize
-    tables = Tables(
-        section_table(class_of(header), data[header.shoff : end]),
-        listed,
-        joined((relocations[number].table for number in sorted(relocations)), RELOCATION),
-        np.array([len(section.relocations) for section in sections], np.int64),
-    )
-    ungrouped = ElfFile(name, header, sections, symbols, (), tables)
-    groups = tuple(_group(ungrouped, s) for s in sections if s.type == SHT.GROUP)
-    return ElfFile(name, header, sections, symbols, groups, tables) if groups else ungrouped
+    return _Reader(name, data, header, encoding).read()
 
 
 @cache
@@ -96,93 +83,158 @@ def demangle(name: str) -> str:
     return str(symbol.demangled_name or name)
 
 
-def _section_headers(name: str, data: bytes, header: Header) -> list[SectionHeader]:
-    if header.shoff == 0:
-        return []
-    if header.shnum == 0:
-        raise UnsupportedFormat(f"{name} has more than 65,279 sections")
-    shdr = class_of(header).shdr
-    end = header.shoff + header.shnum * shdr.size
-    if header.shentsize != shdr.size or end > len(data) or header.shstrndx >= header.shnum:
-        raise FormatError(f"{name} has a truncated or damaged section header table")
-    headers = as_records(SectionHeader, shdr.iter_unpack(data[header.shoff : end]))
-    for number, h in enumerate(headers):
-        if h.offset + h.size > len(data) and h.size and h.type not in _WITHOUT_CONTENTS:
-            raise FormatError(f"{name}: section {number} runs past the end of the file")
-        if h.addralign & (h.addralign - 1):
-            raise FormatError(f"{name}: the alignment of section {number} is not a power of two")
-    return headers
+class _Reader:
+    def __init__(
+        self, name: str, data: bytes, header: Header, encoding: RelocationEncoding
+    ) -> None:
+        self.name, self.header, self.encoding, self.elf = name, header, encoding, class_of(header)
+        self.count, self.names_index = self._numbering(data)
+        self.header_table = data[header.shoff : header.shoff + self.count * header.shentsize]
+        self.headers = _Headers(*zip(*self.elf.shdr.iter_unpack(self.header_table), strict=True))
+        self.contents = self._contents(data)
 
+    def read(self) -> ElfFile:
+        h = self.headers
+        symbols, listed, homes = self._symbols()
+        entries, counts = self._relocations(len(symbols))
+        relocations = [NO_RELOCATIONS] * self.count
+        for (number, count), end in zip(counts.items(), accumulate(counts.values()), strict=True):
+            relocations[number] = Relocations(entries, range(end - count, end))
+        relocation_counts = np.zeros(self.count, np.int64)
+        relocation_counts[list(counts)] = list(counts.values())
 
-def _contents(data: bytes, h: SectionHeader) -> bytes:
-    return b"" if h.type in _WITHOUT_CONTENTS else data[h.offset : h.offset + h.size]
+        names = names_at(self.contents[self.names_index], h.name)
+        aligns = [align or 1 for align in h.addralign]
+        columns = h.type, h.flags, h.addr, h.offset, h.size, aligns, h.entsize, h.link, h.info
+        shrinks = self._may_shrink(entries, relocation_counts)
+        identities = repeat(self.name), range(self.count), names
+        sections = tuple(map(Section, *identities, *columns, self.contents, relocations, shrinks))
 
+        headers = section_table(self.elf, self.header_table)
+        tables = Tables(headers, listed, entries, relocation_counts, homes)
+        file = ElfFile(self.name, self.header, sections, symbols, (), tables)
+        groups = tuple(_group(file, sections[number]) for number in h.of_type(SHT.GROUP))
+        return replace(file, groups=groups) if groups else file
 
-def _symbols(
-    name: str, data: bytes, header: Header, headers: list[SectionHeader]
-) -> tuple[tuple[Symbol, ...], Table]:
-    table = next((h for h in headers if h.type == SHT.SYMTAB), None)
-    if table is None:
-        return (), Tables().symbols
-    record = class_of(header).sym
-    if table.link >= len(headers) or table.size % record.size:
-        raise FormatError(f"{name} has a damaged symbol table")
-    rows = list(record.iter_unpack(_contents(data, table)))
-    names = names_at(_contents(data, headers[table.link]), [row[0] for row in rows])
-    fields = (
-        (text, value, size, info >> 4, info & 15, other & 3, shndx, other & ~3)
-        for text, (_, info, other, shndx, value, size) in zip(names, rows, strict=True)
-    )
-    symbols = as_records(Symbol, fields)
-    missing = range(len(headers), SHN.LORESERVE)
-    for symbol in symbols:
-        if symbol.shndx in missing:
-            raise FormatError(f"{name}: symbol {symbol.name} is in a section that does not exist")
-    return tuple(symbols), symbol_table(class_of(header), _contents(data, table))
+    def _numbering(self, data: bytes) -> tuple[int, int]:
+        """How many sections there are, and which has their names.
 
+        The ELF header has 16 bits for each. A larger number is kept in the null section's header.
+        """
+        header, record = self.header, self.elf.shdr
+        if header.shentsize == record.size and header.shoff + record.size <= len(data):
+            null = SectionHeader._make(record.unpack_from(data, header.shoff))
+            count = header.shnum or null.size
+            names_index = null.link if header.shstrndx == SHN.XINDEX else header.shstrndx
+            if count == 0:
+                raise UnsupportedFormat(f"{self.name} does not say how many sections it has")
+            if header.shoff + count * record.size <= len(data) and names_index < count:
+                return count, names_index
+        raise FormatError(f"{self.name} has a truncated or damaged section header table")
 
-def _relocations(
-    name: str,
-    data: bytes,
-    header: Header,
-    headers: list[SectionHeader],
-    symbol_count: int,
-    encoding: RelocationEncoding,
-) -> dict[int, Relocations]:
-    by_section: dict[int, Relocations] = {}
-    if header.type != ET.REL:
-        return by_section
-    elf, implicit = class_of(header), encoding.implicit_addends
-    for h in headers:
-        if h.type not in _RELOCATION_TABLES:
-            continue
-        form = elf.rela if h.type == SHT.RELA else elf.rel
-        if h.size % form.record.size or not 0 < h.info < len(headers):
-            raise FormatError(f"{name} has a damaged relocation section")
-        entries = Relocations(relocation_table(form, _contents(data, h)))
-        complete = encoding.measure
-        if form is elf.rel:
-            if implicit is None:
-                raise UnsupportedFormat(f"{name} has relocations without addends (SHT_REL)")
-            complete = implicit.complete
+    def _contents(self, data: bytes) -> list[bytes]:
+        h = self.headers
+        sizes = list(h.size)
+        for number in h.of_type(*_WITHOUT_CONTENTS):
+            sizes[number] = 0
+        contents = [data[at : at + size] for at, size in zip(h.offset, sizes, strict=True)]
+        if list(map(len, contents)) != sizes:
+            number = next(n for n, size in enumerate(sizes) if len(contents[n]) != size)
+            raise FormatError(f"{self.name}: section {number} runs past the end of the file")
+        if odd := [align for align in set(h.addralign) if align & (align - 1)]:
+            what = f"the alignment of section {min(map(h.addralign.index, odd))}"
+            raise FormatError(f"{self.name}: {what} is not a power of two")
+        return contents
+
+    def _symbols(self) -> tuple[tuple[Symbol, ...], Table, Numbers]:
+        number = next(self.headers.of_type(SHT.SYMTAB), None)
+        if number is None:
+            return (), np.zeros(0, SYMBOL), np.zeros(0, np.int64)
+        data, names_index = self.contents[number], self.headers.link[number]
+        if names_index >= self.count or len(data) % self.elf.sym.size:
+            raise FormatError(f"{self.name} has a damaged symbol table")
+        table = symbol_table(self.elf, data)
+        names = names_at(self.contents[names_index], table["name"].tolist())
+        homes = self._symbol_sections(number, table["shndx"])
+        info, other = table["info"], table["other"]
+        attributes = info >> 4, info & 15, other & 3, table["shndx"], other & 0xFC
+        columns = [each.tolist() for each in (table["value"], table["size"], *attributes, homes)]
+        if max(columns[-1], default=0) >= self.count:
+            lost = names[(homes >= self.count).argmax()]
+            raise FormatError(f"{self.name}: symbol {lost} is in a section that does not exist")
+        return tuple(as_records(Symbol, zip(names, *columns, strict=True))), table, homes
+
+    def _symbol_sections(self, symtab: int, shndx: Numbers) -> Numbers:
+        """An index that does not fit in st_shndx is in a table of words beside the symbols."""
+        homes = shndx.astype(np.int64)
+        is_extended = homes == _XINDEX
+        homes[homes >= _LORESERVE] = 0
+        if np.count_nonzero(is_extended):
+            tables = self.headers.of_type(SHT.SYMTAB_SHNDX)
+            words = next((self.contents[n] for n in tables if self.headers.link[n] == symtab), b"")
+            if len(words) < WORD.size * len(homes):
+                raise FormatError(f"{self.name} has a missing or short SHT_SYMTAB_SHNDX section")
+            homes[is_extended] = np.frombuffer(words, "<u4", len(homes))[is_extended]
+            if not homes[is_extended].all():
+                raise FormatError(f"{self.name}: a symbol's extended section index is zero")
+        return homes
+
+    def _relocations(self, symbol_count: int) -> tuple[Table, dict[int, int]]:
+        """All of an object's, in order of the sections that they patch, and how many each has."""
+        h = self.headers
+        tables = list(h.of_type(*_RELOCATION_TABLES)) if self.header.type == ET.REL else []
+        if not tables:
+            return NO_RELOCATIONS.table, {}
+        tables.sort(key=h.info.__getitem__)
+        counts: dict[int, int] = {}
+        runs = []
+        for kind, alike in groupby(tables, h.type.__getitem__):  # Nearly always, there is one run.
+            entries, own = self._entries(kind, list(alike))
+            runs.append(entries)
+            counts |= {number: counts.get(number, 0) + count for number, count in own.items()}
+        entries = runs[0] if len(runs) == 1 else joined(runs, RELOCATION)
+        if len(entries) and entries["symbol"].max() >= symbol_count:
+            raise FormatError(f"{self.name}: a relocation names a symbol that does not exist")
+        return entries, counts
+
+    def _entries(self, kind: int, tables: list[int]) -> tuple[Table, dict[int, int]]:
+        form = self.elf.rela if kind == SHT.RELA else self.elf.rel
+        sizes, patched, entry_size = self.headers.size, self.headers.info, form.record.size
+        counts: dict[int, int] = {}
+        for table in tables:
+            if sizes[table] % entry_size or not 0 < patched[table] < self.count:
+                raise FormatError(f"{self.name} has a damaged relocation section")
+            counts[patched[table]] = counts.get(patched[table], 0) + sizes[table] // entry_size
+        entries = relocation_table(form, b"".join(map(self.contents.__getitem__, tables)))
+        complete = self.encoding.measure
+        if not form.has_addends:
+            if self.encoding.implicit_addends is None:
+                raise UnsupportedFormat(f"{self.name} has relocations without addends (SHT_REL)")
+            complete = self.encoding.implicit_addends.complete
         if complete:
-            patched = _contents(data, headers[h.info])
-            if headers[h.info].flags & SHF.COMPRESSED:
-                patched, _ = inflate(elf, f"{name}: section {h.info}", patched)
-            entries = Relocations.of(complete(patched, entry) for entry in entries)
-        if entries and entries.table["symbol"].max() >= symbol_count:
-            raise FormatError(f"{name}: a relocation names a symbol that does not exist")
-        if earlier := by_section.get(h.info):
-            entries = Relocations(joined((earlier.table, entries.table), RELOCATION))
-        by_section[h.info] = entries
-    return by_section
+            entries = entries.copy()
+            complete(Places(entries, counts, self._plain_contents))
+        return entries, counts
+
+    def _plain_contents(self, number: int) -> bytes:
+        if self.headers.flags[number] & SHF.COMPRESSED:
+            return inflate(self.elf, f"{self.name}: section {number}", self.contents[number])[0]
+        return self.contents[number]
+
+    def _may_shrink(self, entries: Table, counts: Numbers) -> list[bool]:
+        flags = np.zeros(self.count, bool)
+        for mark in self.encoding.deletion_marks:
+            flags[np.arange(self.count).repeat(counts)[entries["type"] == mark]] = True
+        return list(flags.tolist())
 
 
 def _group(file: ElfFile, section: Section) -> Group:
-    if not section.size or section.size % WORD.size or section.info >= len(file.symbols):
+    count, rest = divmod(section.size, WORD.size)
+    if not count or rest or section.info >= len(file.symbols):
         raise FormatError(f"{file.name} has a damaged section group")
-    flags, *members = (word for (word,) in WORD.iter_unpack(section.data))
-    if any(member >= len(file.sections) for member in members):
-        raise FormatError(f"{file.name}: a group holds a section that does not exist")
-    sections = tuple(file.sections[member] for member in members)
-    return Group(file.symbol_name(section.info), bool(flags & GRP_COMDAT), sections)
+    flags, *members = unpack(f"<{count}I", section.data)
+    try:
+        sections = tuple(map(file.sections.__getitem__, members))
+    except IndexError:
+        raise FormatError(f"{file.name}: a group holds a section that does not exist") from None
+    return Group(file.symbol_name(section.info), flags & GRP_COMDAT != 0, sections)

@@ -103,11 +103,16 @@ def numbers_at(data: bytes, offsets: Numbers, size: int, is_signed: bool = False
 class Relocations(Sequence[Relocation]):
     """One table's. They become tuples only if somebody asks for them one at a time."""
 
-    __slots__ = ("_records", "table")
+    __slots__ = ("_records", "_span", "_whole")
 
-    def __init__(self, table: Table) -> None:
-        self.table = table
+    def __init__(self, whole: Table, span: range | None = None) -> None:
+        """`span` says which entries are this section's, if not all are."""
+        self._whole, self._span = whole, range(len(whole)) if span is None else span
         self._records: tuple[Relocation, ...] | None = None
+
+    @property
+    def table(self) -> Table:
+        return self._whole[self._span.start : self._span.stop]
 
     @classmethod
     def of(cls, relocations: Iterable[Relocation]) -> "Relocations":
@@ -120,7 +125,7 @@ class Relocations(Sequence[Relocation]):
         return self._records
 
     def __len__(self) -> int:
-        return len(self.table)
+        return len(self._span)
 
     def __iter__(self) -> Iterator[Relocation]:
         return iter(self.records)
@@ -145,3 +150,5 @@ class Tables(NamedTuple):
     """In order of the sections that they patch, and for each in the file's order."""
     relocation_counts: Numbers = np.zeros(0, np.int64)
     """By the index of the patched section."""
+    symbol_sections: Numbers = np.zeros(0, np.int64)
+    """Each symbol's `section_number`, which the field `shndx` is too narrow to hold."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from linkmodel.formats.elf.abi import ELF_MAGIC, SHN
+from linkmodel.formats.elf.abi import ELF_MAGIC, ET, SHN
 from linkmodel.formats.elf.elf_class import ElfClass
 from linkmodel.formats.elf.records import (
     ELFDATA2LSB,
@@ -52,8 +52,14 @@ def write_elf(
     sections: Sequence[tuple[SectionHeader, bytearray]],
 ) -> bytearray:
     """`sections` lacks the null section. Its last holds the sections' names, and ends the file."""
-    if len(sections) + 1 >= SHN.LORESERVE:
+    count, names_index = len(sections) + 1, len(sections)
+    if count >= SHN.LORESERVE and file_type != ET.REL:
         raise UnsupportedFormat("the output would have more than 65,279 sections")
+    # A number that is too large for the ELF header goes in the null section's header.
+    null = SectionHeader(*bytes(len(SectionHeader._fields)))._replace(
+        size=count if count >= SHN.LORESERVE else 0,
+        link=names_index if names_index >= SHN.LORESERVE else 0,
+    )
     names = sections[-1][0]
     table_offset = align_up(names.offset + names.size, elf.addr.size)
     check_file_size(table_offset, "the output")
@@ -71,10 +77,11 @@ def write_elf(
         phentsize=elf.phdr.size if segments else 0,
         phnum=len(segments),
         shentsize=elf.shdr.size,
-        shnum=len(sections) + 1,
-        shstrndx=len(sections),
+        shnum=0 if null.size else count,
+        shstrndx=SHN.XINDEX if null.link else names_index,
     )
-    image = bytearray(table_offset + elf.shdr.size)
+    image = bytearray(table_offset)
+    image += elf.shdr.pack(*null)
     headers = elf.ehdr.pack(*header) + b"".join(elf.phdr.pack(*segment) for segment in segments)
     image[: len(headers)] = headers
     for section, contents in sections:

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from linkmodel.formats.elf.abi import SHF, SHN, SHT
+from linkmodel.formats.elf.abi import SHF, SHT
 from linkmodel.formats.elf.records import align_up
 from linkmodel.formats.elf.write import check_file_size
 
@@ -20,8 +20,8 @@ class Anchor:
 
     name: str
     address: int = 0
-    number: int = SHN.ABS
-    """The section index of the symbols that are counted from it."""
+    number: int = 0
+    """The section index of the symbols that are counted from it. With zero they are absolute."""
 
 
 ZERO = Anchor("zero")

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from functools import lru_cache
+from operator import attrgetter
 
 from linkmodel.arch.read import read_elf
 from linkmodel.formats.elf.abi import ET, SHN, STB
@@ -9,7 +10,9 @@ from linkmodel.formats.elf.file import ElfFile, Symbol
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
 
 _BINDINGS = frozenset(STB)
-_LOCAL, _RESERVED = STB.LOCAL, SHN.LORESERVE
+_SPECIAL_INDICES = frozenset((SHN.UNDEF, SHN.ABS, SHN.COMMON, SHN.X86_64_LCOMMON))
+_LOCAL = STB.LOCAL.value
+_NAME = attrgetter("name")
 
 
 def is_bitcode(data: bytes) -> bool:
@@ -18,14 +21,14 @@ def is_bitcode(data: bytes) -> bool:
 
 def read_object_again(name: str, data: bytes) -> ElfFile:
     file = None if is_bitcode(data) else read_elf(name, data)
-    if file is None or any(s.name.startswith(".gnu.lto_") for s in file.sections):
+    if file is None or "\0.gnu.lto_" in "\0".join(["", *map(_NAME, file.sections)]):
         raise UnsupportedFormat(f"{name} is an LTO object")
     if file.header.type != ET.REL or not file.sections:
         raise FormatError(f"{name} is not a relocatable object")
     for symbol in file.symbols:
         if symbol.bind not in _BINDINGS:
             raise FormatError(f"{name}: symbol {symbol.name} has an unknown binding")
-        if symbol.shndx >= _RESERVED and symbol.shndx != SHN.ABS and not symbol.is_common:
+        if not symbol.section_number and symbol.shndx not in _SPECIAL_INDICES:
             raise FormatError(f"{name}: symbol {symbol.name} has an unknown section index")
     return file
 

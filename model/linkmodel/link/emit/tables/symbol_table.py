@@ -6,6 +6,7 @@ Nothing at run time reads `.symtab`. It is for debuggers and people, and `-s` le
 from collections.abc import Iterator, Sequence
 
 from linkmodel.formats.elf.abi import SHN, SHT, STB, STT
+from linkmodel.formats.elf.records import WORD
 from linkmodel.formats.elf.write import StringTable
 from linkmodel.link.emit.places import OutputSection
 from linkmodel.link.emit.state import TLS_START, Link, OutputSymbol
@@ -69,7 +70,22 @@ def add_symtab(link: Link, symbols: Sequence[OutputSymbol]) -> OutputSection:
     write_symbols(link, table, names, symbols)
     table.link = link.table(".strtab", SHT.STRTAB, 0)
     table.link.append(names.data)
+    if len(link.sections) > SHN.LORESERVE:
+        _add_large_indices(link, table, symbols)
     return table
+
+
+def _add_large_indices(link: Link, table: OutputSection, symbols: Sequence[OutputSymbol]) -> None:
+    """A symbol has 16 bits for its section's index. A larger one goes in a table of words."""
+
+    def word(symbol: OutputSymbol) -> bytes:
+        number = symbol.place.anchor.number if symbol.special_section is None else 0
+        return WORD.pack(number if number >= SHN.LORESERVE else 0)
+
+    words = link.table(".symtab_shndx", SHT.SYMTAB_SHNDX, 0, WORD.size)
+    words.link = table
+    words.reserve(WORD.size, WORD.size)
+    link.append_later(words, WORD.size * len(symbols), 1, lambda: b"".join(map(word, symbols)))
 
 
 def write_symbols(
@@ -82,7 +98,8 @@ def write_symbols(
     def entry(name: int, symbol: OutputSymbol) -> bytes:
         value, section = symbol.place.value, symbol.special_section
         if section is None:
-            section = symbol.place.anchor.number
+            number = symbol.place.anchor.number
+            section = SHN.XINDEX if number >= SHN.LORESERVE else number or SHN.ABS
             if symbol.type == STT.TLS:
                 value -= tls_start.value  # It has no one address, only an offset in each block.
         info, other = symbol.bind << 4 | symbol.type, symbol.cpu_flags | symbol.visibility

@@ -70,7 +70,7 @@ def _proof_of_presence(losers: LosingDefinitions, file: ElfFile) -> str | None:
                 return f"its {section.name} is at {address:#x}"
         for symbol in file.symbols:
             target = losers.plan.symbols.get(symbol.name)
-            is_own = symbol.shndx == section.number and symbol.bind != STB.LOCAL
+            is_own = symbol.section_number == section.number and symbol.bind != STB.LOCAL
             if not is_own or (target and target.definition.file):
                 continue
             for hint in losers.recovery.hints.symbols(symbol.name):

@@ -20,7 +20,7 @@ from linkspec.recover.pattern import Span
 _LONGEST_SWEEP = 1 << 16
 _LONGEST_QUOTE = 24
 _MOST_DISASSEMBLED = 500
-_POSITION = attrgetter("shndx", "value")
+_POSITION = attrgetter("section_number", "value")
 
 
 def site(solver: PlacementSolver, reference: Reference) -> str:
@@ -93,7 +93,7 @@ def _symbol_before(solver: PlacementSolver, piece: Piece, offset: int) -> Symbol
         return None
     symbols, number = _in_order(solver.plan.live[piece.section]), piece.section.number
     index = bisect_right(symbols, (number, offset), key=_POSITION)
-    return symbols[index - 1] if index and symbols[index - 1].shndx == number else None
+    return symbols[index - 1] if index and symbols[index - 1].section_number == number else None
 
 
 @lru_cache(maxsize=256)

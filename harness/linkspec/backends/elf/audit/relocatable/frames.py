@@ -51,7 +51,7 @@ def _frames_by_function(reader: PartialReader) -> dict[tuple[int, int], tuple[_R
         for fde in records.values():
             if fde.function and fde.cie is not None:
                 symbol = reader.output.symbols[fde.function.symbol]
-                function = symbol.shndx, symbol.value + fde.function.addend
+                function = symbol.section_number, symbol.value + fde.function.addend
                 frames[function] = (host, fde), (host, records[fde.cie])
     return frames
 

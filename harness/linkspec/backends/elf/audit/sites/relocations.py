@@ -93,7 +93,9 @@ def _is_other_copy(recovery: Recovery, reference: Reference, trace: Trace) -> bo
         return False
     start = reference.distance + reference.relocation.addend
     file, frames = recovery.plan.live[goal.section], reference.piece.section
-    own = {n: s.value for n, s in enumerate(file.symbols) if s.shndx == goal.section.number}
+    own = {
+        n: s.value for n, s in enumerate(file.symbols) if s.section_number == goal.section.number
+    }
     pointers = (r for r in (frames.relocations if frames else ()) if r.symbol in own)
     starts = (*own.values(), *(own[r.symbol] + r.addend for r in pointers))
     end = min((other for other in starts if other > start), default=goal.size)
@@ -146,7 +148,7 @@ def _is_namesake(solver: PlacementSolver, site: WrongSite) -> bool:
         if piece.role is Role.SECTION and section and section.file != target.definition.file:
             file, offset = solver.plan.live[section], describe.input_offset(solver, piece, address)
             symbols = enumerate(file.symbols)
-            here = (n for n, s in symbols if (s.shndx, s.value) == (section.number, offset))
+            here = (n for n, s in symbols if (file.section_of(s), s.value) == (section, offset))
             is_sections_name = offset == 0 and target.name == section.name
             return is_sections_name or target.name in map(file.symbol_name, here)
     return False

@@ -1,5 +1,6 @@
 """Section headers, where an output has them. No loader reads them, but every other tool does."""
 
+from contextlib import suppress
 from itertools import pairwise
 
 from linkmodel.arch.code import cpu_of
@@ -9,7 +10,7 @@ from linkmodel.formats.elf.elf_class import class_of
 from linkmodel.formats.elf.file import ElfFile, Section
 from linkmodel.formats.elf.image import Image
 from linkmodel.formats.elf.records import align_up
-from linkmodel.formats.errors import UnsupportedFormat
+from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkmodel.link.plan import Plan
 from linkspec.backends.elf.audit.tally import Fault, Faults
 
@@ -26,7 +27,7 @@ _LINKS: dict[int, SHT] = {
     **dict.fromkeys((SHT.SYMTAB, SHT.DYNSYM, SHT.DYNAMIC), SHT.STRTAB),
     **dict.fromkeys((SHT.GNU_VERDEF, SHT.GNU_VERNEED), SHT.STRTAB),
     **dict.fromkeys((SHT.HASH, SHT.GNU_HASH, SHT.GNU_VERSYM), SHT.DYNSYM),
-    SHT.GROUP: SHT.SYMTAB,
+    **dict.fromkeys((SHT.GROUP, SHT.SYMTAB_SHNDX), SHT.SYMTAB),
 }
 _NEAR = 1 << 30
 _PERMISSIONS = {SHF.WRITE: PF.W, SHF.EXECINSTR: PF.X}
@@ -41,9 +42,12 @@ def read_section_view(image: Image) -> ElfFile | None:
         return None
     # A file that was cut short has its table near the end. A stray value lies anywhere.
     is_near = header.shoff < len(image.data) + _NEAR
-    if not (header.shnum and header.shentsize == image.elf.shdr.size and is_near):
-        raise UnsupportedFormat("e_shoff, e_shnum and e_shentsize lead to no table")
-    return read_elf(image.name, image.data)
+    if header.shentsize == image.elf.shdr.size and is_near:
+        if header.shnum:
+            return read_elf(image.name, image.data)
+        with suppress(FormatError):  # A file with more than 65,279 sections has zero there too.
+            return read_elf(image.name, image.data)
+    raise UnsupportedFormat("e_shoff, e_shnum and e_shentsize lead to no table")
 
 
 def check_section_headers(plan: Plan, image: Image, output: ElfFile) -> Faults:
