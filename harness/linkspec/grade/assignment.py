@@ -90,11 +90,11 @@ class Assignment:
     def public(self) -> Self:
         return self.keeping({entry.id for entry in self.entries if not entry.hidden})
 
-    def milestone(self, also: Collection[str] = ()) -> Self:
-        """The stages as far as `up_to`, and these cases, with their points scaled to `total`."""
+    def milestone(self) -> Self:
+        """The stages as far as `up_to`, with their points scaled to `total`."""
         last, stages = self.rubric.up_to, self.stages
         reached = stages[: stages.index(last) + 1] if last else stages
-        kept = self.keeping({*also, *(e.id for e in self.entries if e.stage in reached)})
+        kept = self.keeping({entry.id for entry in self.entries if entry.stage in reached})
         points = sum(entry.points for entry in kept.entries)
         if not (self.rubric.total and points):
             return kept

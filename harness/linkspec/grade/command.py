@@ -1,5 +1,6 @@
 """The two things that `linkspec grade` does: try out a rubric, and grade submissions by it."""
 
+import os
 import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -63,7 +64,7 @@ class Request:
 
     def grading(self, marked: Sequence[str] = ()) -> GradingRun:
         """Its reports have the wanted cases, and those that the grades folder has marks for."""
-        assignment = self.rubric.milestone(marked).keeping({*self.wanted, *marked})
+        assignment = self.rubric.milestone().keeping({*self.wanted, *marked})
         return GradingRun(assignment, self.jobs, Terminal(), self.seed, self.mechanism)
 
 
@@ -97,6 +98,9 @@ def try_rubric(request: Request, zip: Path | None, kit: Path | None) -> None:
         kit.mkdir(parents=True, exist_ok=True)
         lay_files(kit_files(assignment, cases, grading.compiler), kit)
         terminal.say(f"The student kit is in {kit}")
+        if paths := [helper for helper in assignment.rubric.helpers if os.path.isabs(helper)]:
+            note = f"note: the kit names {abridged(paths)}, which students must have at that path"
+            terminal.say(note, "yellow")
 
 
 def grade_class(
@@ -107,6 +111,7 @@ def grade_class(
         before = folder.gradebook()
         if not (submissions := find_submissions(paths, out, before.grades)):
             raise UnusableFolder("--out must not be the submission itself")
+        _require_same_set_up(request, before, submissions, out)
         grading = request.grading([mark.id for grade in before.grades for mark in grade.marks])
         own = [name.format(each.slug) for each in submissions for name in _STUDENT_FILES]
         folder.require_own([*_CLASS_FILES, *own])
@@ -120,7 +125,7 @@ def grade_class(
             grade_of(grading.assignment, s, before.grade_of(s.submission.name), grading.stopped)
             for s in grading.states
         ]
-        book = before.updated(grades)
+        book = before.updated(grades, request.rubric.rubric)
         folder.require_own([*_CLASS_FILES, *own])
         folder.publish(book, _reports(grading, book, grades))
     _warn(grading)
@@ -137,6 +142,31 @@ def grade_class(
     wanted = set(request.wanted)
     statuses = {mark.status for grade in grades for mark in grade.marks if mark.id in wanted}
     return grading, 2 if Status.UNGRADED in statuses else 0 if statuses == {Status.PASS} else 1
+
+
+def _require_same_set_up(
+    request: Request, book: Gradebook, submissions: Sequence[Submission], out: Path
+) -> None:
+    """A run that would drop or rescale marks which it does not try again is most likely a slip."""
+    rubric, names = request.rubric.rubric, {submission.name for submission in submissions}
+    if book.arch not in (None, rubric.arch):
+        raise UnusableFolder(f"{out} has marks for {book.arch}; give that --arch, or another --out")
+    others = (grade for grade in book.grades if grade.name not in names)
+    is_partial = request.keywords or any(os.path.lexists(out / grade.path) for grade in others)
+    marked = {mark.id for grade in book.grades if grade.name in names for mark in grade.marks}
+    dropped = marked - {entry.id for entry in request.rubric.milestone().entries}
+    is_earlier = any(entry.id in dropped for entry in request.rubric.entries)
+    if book.grades and book.up_to != rubric.up_to and (is_partial or is_earlier):
+        graded = f"up to {book.up_to}" if book.up_to else "for every stage"
+        raise UnusableFolder(
+            f"{out} has marks {graded}. Grade to the same stage, or name another --out. "
+            "Only a run of the whole class, without -k, can go on to a later stage"
+        )
+    if dropped and is_partial:
+        raise UnusableFolder(
+            f"{out} has marks for {abridged(sorted(dropped))}, which this rubric lacks. "
+            "To drop them, grade the whole class without -k; or name another --out"
+        )
 
 
 def _reports(

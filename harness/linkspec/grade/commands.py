@@ -70,8 +70,8 @@ def for_this_user(
 def for_a_student(assignment: Assignment, submission: Path, shows_inputs: bool) -> Commands:
     """For pages and platforms. A student has a shipped rubric, or else the kit."""
     where = "Set LINKER to the full path of your submission."
+    arch = ("--arch", assignment.rubric.arch)
     if not assignment.is_own:
-        arch = ("--arch", assignment.rubric.arch)
         return Commands(assignment.name, _LINKER, arch, where=where, shows_inputs=shows_inputs)
     rubric, first = KIT_RUBRIC, []
     if name := assignment.own_keys(submission):
@@ -79,7 +79,9 @@ def for_a_student(assignment: Assignment, submission: Path, shows_inputs: bool) 
         text = json.dumps({"format": 1, "extends": KIT_RUBRIC, **own})
         rubric, first = _OWN_RUBRIC, [f"printf '%s\\n' {shlex.quote(text)} > {_OWN_RUBRIC}"]
     where += " Go to the folder of the student kit."
-    return Commands(rubric, _LINKER, where=where, first=tuple(first), shows_inputs=shows_inputs)
+    return Commands(
+        rubric, _LINKER, arch, where=where, first=tuple(first), shows_inputs=shows_inputs
+    )
 
 
 def command_of(call: Call, linker: str = _LINKER) -> str:

@@ -19,7 +19,11 @@ def likeliest_cause(grade: Grade) -> Cause | None:
 
 def statement(cause: Cause) -> str:
     """In terms of the student's own output."""
-    return cause.finding.message if cause.finding else f"your linker {cause.name}"
+    if cause.finding is None:
+        return f"your linker {cause.name}"
+    # A relocation's message is only its site.
+    values = (each for each in cause.finding.details if each.startswith(("reaches ", "should  ")))
+    return "; ".join([cause.finding.message, *(" ".join(each.split()) for each in values)])
 
 
 def cost(cause: Cause) -> str:

@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from linkspec.grade.causes import causes_of
+from linkspec.grade.format import Rubric
 from linkspec.grade.outcome import CaseOutcome, Status
 from linkspec.grade.score import Grade, Mark, shown
 
@@ -31,11 +32,15 @@ class Change:
 class Gradebook:
     grades: tuple[Grade, ...] = ()
     changes: tuple[Change, ...] = ()
+    arch: str | None = None
+    """None where format 1 did not record it."""
+    up_to: str | None = None
+    """The milestone that every row is graded to."""
 
     def grade_of(self, name: str) -> Grade | None:
         return next((grade for grade in self.grades if grade.name == name), None)
 
-    def updated(self, grades: Sequence[Grade]) -> "Gradebook":
+    def updated(self, grades: Sequence[Grade], rubric: Rubric) -> "Gradebook":
         """Every other submission keeps its row."""
         rows, time = {grade.name: grade for grade in self.grades}, datetime.now(UTC)
         changes = [
@@ -45,7 +50,7 @@ class Gradebook:
             if (change := _change(f"{time:%Y-%m-%d %H:%M} UTC", rows[grade.name], grade))
         ]
         rows |= {grade.name: grade for grade in grades}
-        return Gradebook(tuple(rows.values()), (*self.changes, *changes))
+        return Gradebook(tuple(rows.values()), (*self.changes, *changes), rubric.arch, rubric.up_to)
 
     def dumps(self) -> str:
         return json.dumps(self, default=vars)

@@ -20,6 +20,7 @@ _HEADINGS = {
     "sections": "Loaded sections",
     "unloaded": "Other sections, which may be dropped",
     "symbols": "Kinds of symbol",
+    "made": "Names that inputs may leave for the linker to define",
     "errors": "Errors to refuse",
     "dialect": "Pinned choices",
 }

@@ -126,7 +126,11 @@ def outcome_of(judgement: GradedJudgement, exercise: Exercise, linker: Linker) -
     )
     outputs = judgement.written
     shows_headers = any(map(is_about_headers, (*outcome.findings, *judgement.of_form)))
-    tables = (program_header_table(*output) for output in outputs.items() if shows_headers)
+    tables = (
+        program_header_table(name, data) or program_header_table(name, links[name].output or b"")
+        for name, data in outputs.items()
+        if shows_headers
+    )
     return replace(
         outcome,
         calls=tuple(calls),

@@ -16,8 +16,8 @@ from linkspec.grade.scheduler import SAMPLE_SIZE, GradingState
 from linkspec.grade.score import LOST, Grade, Mark
 
 _NOT_ELF = (
-    "no link gave an ELF file. If it is a linker for another format, it cannot be graded; "
-    "if it takes other arguments, the rubric needs an adapter"
+    "no link gave an ELF file. Check that it takes its arguments and writes its output as the "
+    "handout says; a linker for another format can earn nothing"
 )
 _SEES = (
     "While it links, it sees only its own files, common libraries and tools, and the rubric's "
@@ -31,7 +31,8 @@ def grade_of(
 ) -> Grade:
     """`earlier` is the submission's row in the grades folder, which supplies the cases left out."""
     old = {mark.id: mark for mark in earlier.marks} if earlier else {}
-    judged, problem = _unless_lacking(state)
+    public = [entry.id for entry in assignment.entries if not entry.hidden]
+    judged, problem = _unless_lacking(state, public)
     status = Status.NOT_RUN if state.is_own_problem else Status.UNGRADED
     marks: dict[str, Mark] = {}
     for entry in assignment.entries:
@@ -56,7 +57,6 @@ def grade_of(
             is_kept=bool(kept and outcome.status is not Status.UNGRADED),
         )
     outcomes = {name: mark.outcome for name, mark in marks.items()}
-    public = [entry.id for entry in assignment.entries if not entry.hidden]
     diagnoses = diagnose(outcomes, state.cases, public)
     for entry in assignment.entries:
         marks[entry.id] = _remembering(_marked(entry, marks, diagnoses), old.get(entry.id))
@@ -73,13 +73,18 @@ def grade_of(
     )
 
 
-def _unless_lacking(state: GradingState) -> tuple[Mapping[str, CaseOutcome], str]:
+def _unless_lacking(
+    state: GradingState, public: Sequence[str]
+) -> tuple[Mapping[str, CaseOutcome], str]:
     """The outcomes, and the problem. A library that is missing in every link may be the student's
     to hand in or the staff's to install, so nobody is blamed."""
     lacks = [outcome.lacked_library for outcome in state.outcomes.values()]
     if not (lacks and all(lacks)):
         return state.outcomes, state.problem
-    problem = f"it needs a library or a module that it cannot find ({lacks[0]}). {_SEES}"
+    # The submission chooses these words, so those of a hidden case could give it away.
+    said = (state.outcomes[name].lacked_library for name in public if name in state.outcomes)
+    quote = next((f" ({words})" for words in said), "")
+    problem = f"it needs a library or a module that it cannot find{quote}. {_SEES}"
     return dict.fromkeys(state.outcomes, CaseOutcome(Status.UNGRADED, reason=problem)), problem
 
 
@@ -119,7 +124,7 @@ def _by_twin(mark: Mark, twin: Mark) -> Mark:
 
 def _by_form(mark: Mark, others: Sequence[Mark]) -> Mark:
     """In a case that fails, a broken rule of form may be the cause, and is charged there."""
-    for other in others:
+    for other in (other for other in others if other.is_kept == mark.is_kept):
         if other.outcome.status is Status.PASS and (findings := other.outcome.of_form):
             reason = f"the output of {other.id} has a fault of form, which is charged here"
             mark = replace(mark, status=Status.FAIL, reason=reason, shown_by=other.id)
@@ -145,4 +150,5 @@ def _common_problem(assignment: Assignment, state: GradingState, marks: Sequence
     if all(outcome.lacked for outcome in sound):
         return f"it needs a program, a library or a module that it cannot find. {_SEES}"
     shows_no_elf = all(f.rule == REFUSED or o.wrote_no_elf for o in sound for f in o.findings)
-    return _NOT_ELF if shows_no_elf and len(state.outcomes) >= SAMPLE_SIZE else ""
+    is_telling = len(state.outcomes) >= SAMPLE_SIZE and assignment.rubric.startup == "given"
+    return _NOT_ELF if shows_no_elf and is_telling else ""

@@ -6,8 +6,10 @@ from fnmatch import fnmatchcase
 
 from linkmodel.formats.elf.abi import SHN, STB
 from linkmodel.formats.elf.file import ElfFile
+from linkmodel.link.inputs.objects import global_symbols
 from linkmodel.link.options.parse import parse_command
 from linkmodel.link.plan import Plan
+from linkmodel.link.symbols import Kind
 from linkspec.backends.elf.backend import ElfExamination
 from linkspec.grade.assignment import Assignment
 from linkspec.grade.exercise import Exercise, Requirements
@@ -16,7 +18,7 @@ from linkspec.spec.errors import Problem
 
 _LIMITED = ("relocations", "sections", "options")
 """The headings for which a rubric's `handout` has a list."""
-_NEEDED = (*_LIMITED, "inputs", "symbols", "errors", "entry")
+_NEEDED = (*_LIMITED, "inputs", "symbols", "errors", "entry", "made")
 _SPECIAL_SECTIONS: dict[int, str] = {SHN.ABS: "absolute", SHN.COMMON: "COMMON"}
 
 
@@ -61,6 +63,8 @@ def _plan_requirements(plan: Plan, exercise: Exercise) -> Iterator[tuple[str, st
     if is_all and plan.entry and plan.command.is_program:
         yield "entry", plan.command.entry or plan.entry.name
     for file in objects:
+        targets = (plan.symbols.get(symbol.name) for symbol in global_symbols(file))
+        yield from (("made", t.name) for t in targets if t and t.definition.kind is Kind.LINKER)
         yield from (("symbols", kind) for kind in _symbol_kinds(file))
         for section in file.sections:
             if section.is_loaded:

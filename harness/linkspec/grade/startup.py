@@ -17,21 +17,25 @@ from linkspec.backends.elf.audit.segments.header import OUTPUT
 from linkspec.grade.exercise import Exercise
 from linkspec.grade.outcome import Refusal
 from linkspec.results import Finding
-from linkspec.spec.format import Spec
+from linkspec.spec.format import Source, Spec
 from linkspec.toolchain.errors import BuildError
 from linkspec.toolchain.linker import Linker
 from linkspec.toolchain.links import read_regular_file
 from linkspec.toolchain.process import Finished
 
 _OBJECT = "linkspec-submitted.o"
+_CALLER = "linkspec-caller"
+_CALLS_MAIN = "int main(void);\nint linkspec_caller(void) { return main() + 123456789; }\n"
 
 
 def with_gcc_startup(spec: Spec, options: tuple[str, ...]) -> Spec:
     if spec.runtime == "none":
         raise BuildError("it has start-up code of its own, so leave it out with `without`")
     *earlier, (program, words) = spec.steps.items()
-    link = {**dict(earlier), program: (*options, *words)}
-    return spec.model_copy(update={"runtime": "libc", "link": link})
+    # It takes the start-up object's place as a second input. With one, `cp` would be a linker.
+    sources = {**spec.sources, f"{_CALLER}.c": Source(text=_CALLS_MAIN)}
+    link = {**dict(earlier), program: (*options, f"{_CALLER}.o", *words)}
+    return spec.model_copy(update={"runtime": "libc", "sources": sources, "link": link})
 
 
 def link_with_startup(

@@ -65,7 +65,7 @@ def tell_case(
         if isinstance(own, AdaptedLinker) and linker:
             if fault := machine_fault(own.runs):
                 raise ConfinementError(f"{linker} cannot be judged: {fault}")
-            own = _AsCalled(linker, (os.path.abspath(linker), *own.words), exercise=exercise)
+            own = _AsCalled(linker, (*_as_started(linker, own), *own.words), exercise=exercise)
         # The story starts from the sources, which the linker was not shown.
         shutil.copytree(exercise.build.folder, folder, dirs_exist_ok=True)
         spec, cpu = exercise.spec, exercise.build.cpu
@@ -79,6 +79,15 @@ def tell_case(
             for output in judgement.written:
                 (keep / output).chmod(0o755)
         return "\n".join([story, *map(printable, _in_grading(entry, judgement))]), result
+
+
+def _as_started(typed: str, linker: AdaptedLinker) -> list[str]:
+    """The command, with the submission's own path for that of its copy in the sandbox."""
+    program = linker.confined.program
+    *interpreter, entry = program.command
+    if program.config.submission and os.path.isdir(typed):
+        typed = os.path.join(typed, os.path.relpath(entry, program.config.place_of("")))
+    return [*interpreter, os.path.abspath(typed)]
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,8 @@ def find_submissions(
 ) -> list[Submission]:
     """Each keeps the name that it has in the grades folder. A new one goes by its own name, or,
     where names repeat, by its path from their common folder."""
-    typed = {Path(os.path.abspath(path)): str(path) for path in paths}
+    distinct = {_real(Path(os.path.abspath(path))): path for path in paths}.values()
+    typed = {Path(os.path.abspath(path)): str(path) for path in distinct}
     home = Path(os.path.abspath(out))
     wanted = [path for path in typed if path != home]
     places = {g.name: Path(os.path.normpath(home / g.path)) if g.path else None for g in earlier}
@@ -52,6 +53,8 @@ def find_submissions(
         heirs = [path for path in wanted if path not in names and ends_with(path, name)]
         if len(heirs) == 1:
             names[heirs[0]] = name
+    same = {_real(place): name for place, name in names.items()}
+    names |= {path: same[_real(path)] for path in wanted if _real(path) in same}
     everybody = dict.fromkeys((*names, *wanted))
     uses = Counter(path.name for path in everybody)
     common = os.path.commonpath([path.parent for path in everybody]) if everybody else ""
@@ -64,6 +67,11 @@ def find_submissions(
         )
         for path in wanted
     ]
+
+
+def _real(path: Path) -> Path:
+    """Two students' files may be links to one program, so only the folder is resolved."""
+    return Path(os.path.realpath(path.parent), path.name)
 
 
 def digest_of(path: Path, out: Path) -> str:

@@ -75,6 +75,8 @@ class Linux(NamedTuple, Generic[Emulator]):
     """What the emulated CPU can do, where a program cannot ask the CPU itself."""
     reads_imply_execution: bool = False
     """Whether Linux makes readable pages executable in a program that lacks PT_GNU_STACK."""
+    checks_class: bool = False
+    """Whether `execve` looks at e_ident[EI_CLASS], and not at e_machine alone."""
 
 
 class LoaderCalls(NamedTuple, Generic[Emulator]):

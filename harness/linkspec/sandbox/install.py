@@ -87,6 +87,8 @@ def _take(path: Path, copy: Path, most: int, private: Sequence[Path]) -> None:
     if path.is_dir():
         with files.opened(path.resolve()) as source, files.opened(copy) as target:
             files.copy_folder(source, target, most, leave_out=leave_out)
+    elif not path.exists():
+        raise ConfinementError("it is gone, or is a symbolic link to nothing")
     elif not path.is_file():
         raise Rejected("it is neither a file nor a folder")
     elif path.stat().st_size > most:

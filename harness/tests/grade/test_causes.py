@@ -1,11 +1,15 @@
 """What a grade says of why points were lost, and that each fault is charged in proportion."""
 
 import json
+from textwrap import dedent
 
 import pytest
 
 from bench import invoke
 from grading import HEAD, RUBRIC, SPECS, grade, write_rubric
+from linkmodel.arch import ARCHES
+from linkmodel.formats.elf.elf_class import with_header
+from linkspec.grade.readable import readable
 from stand_ins import SOURCE, build_stand_in, write_script
 
 SCRIPTED = (SOURCE / "scripted_linker.py").read_text()
@@ -102,15 +106,19 @@ def test_a_fault_of_form_is_charged_once(shop, statement, words):
     assert "p_type   p_flags  p_offset" in graded.text
 
 
-def test_a_segment_may_end_within_the_last_page_of_the_file(shop):
+@pytest.mark.parametrize(
+    ("sizes", "score"),
+    [("PAGE, PAGE", 2), ("9 * PAGE, 9 * PAGE", 2), ("2 * PAGE + 1, 9 * PAGE", 0)],
+)
+def test_a_segment_may_run_past_the_file_unless_the_kernel_must_clear_that(shop, sizes, score):
     """The stand-in puts the program headers last, so a segment is added that holds them."""
     statement = (
         "n = out[56]; at = len(out) - 56 * n; out[56] += 1; "
-        "out += struct.pack('<II6Q', 1, 4, at, 0x7BBCD000, 0, PAGE, PAGE, PAGE)"
+        f"out += struct.pack('<II6Q', 1, 6, at, 0x7BBCD000, 0, {sizes}, PAGE)"
     )
     linker = scripted(shop, "a.py", after_linking(statement))
     graded = grade(shop, linker, *keywords("form/", "calls/call"), rubric="static")
-    assert (graded.scores, "runs past the file's end" in graded.text) == ({"a.py": 2}, True)
+    assert (graded.scores, "runs past the file's end" in graded.text) == ({"a.py": score}, True)
 
 
 def test_the_form_case_is_charged_for_a_fault_that_only_another_case_shows(shop):
@@ -120,6 +128,48 @@ def test_the_form_case_is_charged_for_a_fault_that_only_another_case_shows(shop)
     assert (graded.scores, form["status"]) == ({"a.py": 2}, "fail")
     assert "the output of calls/call has a fault of form" in form["reason"]
     assert "linkspec explain calls/call --rubric static" in graded.text
+
+
+def test_the_kernel_keeps_the_tail_of_a_read_only_segment_and_so_does_the_model(shop):
+    """The model's loader must agree with the run, or the case would stay ungraded."""
+    code = """
+        import struct, subprocess, sys
+        subprocess.run(["ld.bfd", *sys.argv[1:]], check=True)
+        out = bytearray(open(sys.argv[2], "rb").read())
+        for at in range(64, 64 + 56 * out[56], 56):
+            kind, flags, _, _, _, size = struct.unpack_from("<IIQQQQ", out, at)
+            struct.pack_into("<Q", out, at + 32, size - ((kind, flags) == (1, 5)))
+        open(sys.argv[2], "wb").write(out)
+    """
+    shop.write({"a.py": dedent(code), "lab.yaml": "format: 1\nextends: dynamic\nhelpers: ld.bfd"})
+    cases = grade(shop, shop / "a.py", *keywords("form/", "pie/pointer")).cases("a.py")
+    assert [case["status"] for case in cases.values()] == ["fail", "pass"]
+
+
+def test_a_mended_fault_of_form_is_not_charged_from_kept_marks(shop):
+    linker = scripted(shop, "a.py", after_linking("out[20] = 0"))
+    assert grade(shop, linker, *keywords("form/", "calls/call"), rubric="static").scores == {
+        "a.py": 2
+    }
+    assert grade(shop, scripted(shop, "a.py"), "-k", "form/", rubric="static").scores == {"a.py": 4}
+
+
+def test_a_missing_module_is_quoted_only_from_a_public_case(shop):
+    cases = "[{spec: secret.yaml, hidden: true}, call.yaml]"
+    write_rubric(shop, HEAD + f"stages: {{only: {{cases: {cases}}}}}")
+    linker = write_script(
+        shop / "a", 'echo "No module named $*" | tr " " , | sed "s/,/ /;s/,/ /;s/,/ /" >&2; false'
+    )
+    problem = grade(shop, linker).submissions["a"]["problem"]
+    assert ("main.o,a.o" in problem, "unseen" in problem) == (True, False)
+
+
+@pytest.mark.parametrize(("cpu", "is_mended"), [("x86_64", True), ("riscv64", False)])
+def test_a_wrong_class_is_of_form_only_where_the_kernel_ignores_it(shop, cpu, is_mended):
+    shop.compile({"main.c": "int main(void) { return 0; }"})
+    shop.run("ld start.o main.o -o app")
+    data = with_header((shop / "app").read_bytes(), machine=ARCHES[cpu].machine)
+    assert (readable(data[:4] + b"\0" + data[5:], ARCHES[cpu], []) == data) is is_mended
 
 
 def test_without_a_form_case_a_fault_of_form_is_shown_and_counts_where_it_is_tested(shop):

@@ -249,10 +249,13 @@ def test_gcc_can_supply_the_start_up_code(shop, driver, script):
     rubric = GCC_LAB.replace("gcc", driver) + "helpers: [ld, gcc]\nhandout: {relocations: '*'}"
     shop.write({"lab.yaml": rubric})
     drops = write_script(shop / "drops", 'out=$2; shift 2; exec ld -r -o "$out" "$1"')
-    graded = grade(shop, write_script(shop / "sound", script), drops, *SOME)
-    assert graded.scores == {"sound": 9, "drops": 0}, graded.text
+    copies = write_script(shop / "copies", 'cp "$4" "$2"')
+    graded = grade(
+        shop, write_script(shop / "sound", script), drops, copies, *SOME, "-k", "calls/call"
+    )
+    assert graded.scores == {"sound": 11, "drops": 0, "copies": 0}, graded.text
     (call,) = graded.cases("drops")["archives/member"]["calls"]
-    assert call["arguments"] == ["-o", "app", "main.o", "libparts.a"]
+    assert call["arguments"] == ["-o", "app", "linkspec-caller.o", "main.o", "libparts.a"]
     assert call["ending"] == "exited with 0, but gcc's link of its object exited with 1"
     handout = " ".join((graded.out / "handout.txt").read_text().split())
     assert ("no start-up code" in handout, "_start" in handout, ".init" in handout) == (
@@ -267,7 +270,7 @@ def test_an_object_that_leaves_resolution_to_gcc_earns_nothing(shop):
     script = """
         name=$(nm a.o | sed -n 's/.* W //p')
         objcopy --redefine-sym $name=L${name#l} a.o renamed.o
-        ld -r -o merged.o main.o renamed.o b.o && sed s/Level_/level_/ merged.o > "$2"
+        ld -r -o merged.o "$3" main.o renamed.o b.o && sed s/Level_/level_/ merged.o > "$2"
     """
     write_rubric(shop, RUBRIC + "startup: gcc\nhelpers: [ld, nm, objcopy]")
     graded = grade(shop, write_script(shop / "lazy", script), "-k", "strong")

@@ -95,11 +95,34 @@ def test_a_new_submission_on_a_few_cases_has_no_score_yet(shop, hand_in):
     assert not json.loads((graded.out / "prairielearn/late/results.json").read_text())["gradable"]
 
 
-def test_an_earlier_milestone_takes_no_later_mark_away(shop, hand_in):
-    alice = hand_in("alice", "PLAIN")
-    assert grade(shop, alice, "--up-to", "basics").scores == {"alice": 1}
-    assert grade(shop, alice).scores == {"alice": 15}
-    assert grade(shop, alice, "--up-to", "basics").scores == {"alice": 15}
+def test_only_the_whole_class_goes_on_to_a_later_milestone(shop, hand_in):
+    everybody = alice, _ = hand_in("alice", "PLAIN"), hand_in("bob", "FIRST_WINS")
+    rows = grade(shop, *everybody, "--up-to", "basics").rows
+    for slip in ([alice], [*everybody, "-k", "strong"]):
+        graded = grade(shop, *slip)
+        assert (graded.status, graded.rows, "has marks up to basics" in graded.text) == (
+            2,
+            rows,
+            True,
+        )
+    assert grade(shop, *everybody).scores == {"alice": 15, "bob": 5}
+    graded = grade(shop, *everybody, "--up-to", "basics")
+    assert (graded.status, graded.scores) == (2, {"alice": 15, "bob": 5})
+
+
+def test_a_narrow_run_of_another_rubric_or_cpu_is_refused(shop, hand_in):
+    rows = grade(shop, alice := hand_in("alice", "PLAIN")).rows
+    graded = grade(shop, alice, "-k", "form/", rubric="static")
+    assert (graded.status, graded.rows, "which this rubric lacks" in graded.text) == (2, rows, True)
+    graded = grade(shop, alice, "--arch", "riscv64")
+    assert (graded.status, graded.rows, "has marks for x86_64" in graded.text) == (2, rows, True)
+
+
+def test_a_link_to_nothing_is_no_zero(shop, hand_in):
+    (shop / "alice").symlink_to(real := hand_in("real", "PLAIN"))
+    assert grade(shop, shop / "alice", "-k", "call").scores == {"alice": 1}
+    os.remove(real)
+    assert grade(shop, shop / "alice", "-k", "call").scores == {"alice": None}
 
 
 def test_a_submission_keeps_its_row_and_takes_nobody_elses(shop, hand_in):
@@ -108,6 +131,8 @@ def test_a_submission_keeps_its_row_and_takes_nobody_elses(shop, hand_in):
     assert grade(shop, ann, bob, "-k", "s").scores == grade(shop, bob, "-k", "s").scores == scores
     cy = hand_in("class/cy/linker", "FIRST_WINS")
     assert grade(shop, cy).scores == scores | {"cy/linker": 5}
+    (shop / "alias").symlink_to(shop / "class")
+    assert grade(shop, shop / "alias/bob/linker").scores == scores | {"cy/linker": 5}
     os.rename(shop / "class", shop / "moved")
     assert grade(shop, shop / "moved/ann/linker").scores == scores | {"cy/linker": 5}
 

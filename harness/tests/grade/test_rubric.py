@@ -79,6 +79,7 @@ def test_a_shipped_rubric_is_whole_and_seeded(name):
 def test_dynamic_qualifies():
     done = invoke("grade", "dynamic", "--seed", "1")
     assert "The model and GNU ld earn 100 of 100 points" in done.output
+    assert "for the linker to define: _GLOBAL_OFFSET_TABLE_" in done.output
     assert "R_X86_64_GOTPCREL" in done.output
     assert "GOTPCRELX" not in done.output
 

@@ -7,7 +7,7 @@ shares its first and last page, and the end of its last page must be cleared whe
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from linkmodel.formats.elf.abi import ET, PT
+from linkmodel.formats.elf.abi import ET, PF, PT
 from linkmodel.formats.elf.image import Image
 from linkmodel.formats.elf.records import align_down, align_up
 from linkmodel.load.errors import Refused, Unmodelled
@@ -44,7 +44,9 @@ def regions(image: Image, base: int, *, by_kernel: bool) -> list[Region]:
             message = f"{image.name}: the segment at {load.vaddr:#x} cannot be mapped by pages"
             raise Refused("structure.segments", message)
         file_end, end = align_up(data_end, PAGE), align_up(base + load.end, PAGE)
-        cleared = range(data_end, file_end if load.memsz > load.filesz else data_end)
+        # The kernel does not make a read-only page writable to clear it, as the interpreter does.
+        clears = load.memsz > load.filesz and (load.flags & PF.W or not by_kernel)
+        cleared = range(data_end, file_end if clears else data_end)
         offset = align_down(load.offset, PAGE)
         mapped.append(Region(start, file_end, end, offset, load.flags, cleared))
     return mapped

@@ -88,6 +88,7 @@ CPU: RuntimeCpu[Machine] = RuntimeCpu(
         address_limit=1 << 38,  # Sv39, which every such CPU has.
         pie_base=0x2A_AAAA_A000,
         system_calls=_system_calls.GENERIC | {258: "riscv_hwprobe", 259: "riscv_flush_icache"},
+        checks_class=True,
         number="a7",
         arguments=_ARGUMENTS[:6],
         own_calls={

@@ -84,6 +84,8 @@ def spoil_unused(patch):
         ("pie", lambda p: p.segment(PT.DYNAMIC, offset=0)),
         ("pie", lambda p: p.swap(PT.INTERP, PT.GNU_STACK)),
         ("pie", lambda p: p.drop(DT.SYMENT)),
+        ("pie", lambda p: p.segment(PT.DYNAMIC, filesz=32, memsz=32)),
+        ("pie", lambda p: p.swap(*p.image.loads[1:3])),
         ("pie", lambda p: p.poke(".got.plt", 0, 0, 8)),
     ],
 )
@@ -103,6 +105,7 @@ def test_a_fault_of_form(judge, link, change):
         ("static", lambda p: p.segment("RW", offset=plus(-0x1000))),
         ("static", lambda p: cover_the_rest(p, PF.R)),
         ("static", map_data_first),
+        ("static", lambda p: p.segment("RW", memsz=1 << 46)),
         ("static", lambda p: p.header(entry=plus(0x1000), version=0)),
         ("pie", lambda p: p.segment(PT.PHDR, vaddr=plus(0x1000))),
         ("pie", lambda p: p.swap(PT.PHDR, PT.GNU_STACK)),

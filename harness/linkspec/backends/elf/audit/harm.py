@@ -24,6 +24,7 @@ _OF_FORM = {
     ("structure.stack", "absent"),
     ("structure.stack", "executable"),
     ("structure.relro", "too-little"),
+    ("structure.dynamic", "end"),
     ("structure.dynamic", "lacks DT_SYMENT"),
     ("structure.dynamic", "wrong DT_SYMENT"),
     ("got.reserved", "first"),

@@ -92,7 +92,8 @@ def _cut_short(solver: PlacementSolver, piece: Piece, voted: list[int]) -> Fault
         for offset in offsets:
             stored = image.data[offset : offset + piece.size]
             is_cut = load.offset <= offset < end + _MOST_BYTES_CUT and end < offset + piece.size
-            if is_cut and pattern.weight and len(stored) == piece.size and pattern.matches(stored):
+            is_known = pattern.weight or offset <= end  # One with no fixed bytes is only voted for.
+            if is_cut and is_known and len(stored) == piece.size and pattern.matches(stored):
                 message = f"{piece} ({piece.size} bytes) is in the file at {offset:#x}, but "
                 message += f"{describe_load(load)} has p_filesz {load.filesz:#x} and ends too soon"
                 needed = offset + piece.size - load.offset

@@ -29,7 +29,9 @@ def check_places(losers: LosingDefinitions) -> Faults:
         if not solver.is_permitted(piece, address) and (load := solver.memory.load_at(address)):
             lacking = "".join(f.name for f in PF if needed_permissions(piece) & ~load.flags & f)
             where = f"{piece} at {address:#x}"
-            message = f"{where} needs {lacking}, but its segment is {load.permissions}"
+            message = (
+                f"{where} needs {lacking}, but its segment is {load.permissions or 'inaccessible'}"
+            )
             yield Fault("layout.permissions", lacking, message, describe.placed_by(solver, piece))
     for piece, votes in solver.votes.items():
         if piece.role is Role.ENTRY and piece not in solver.places:

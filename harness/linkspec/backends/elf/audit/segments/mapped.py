@@ -7,7 +7,6 @@ the same memory.
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
 
 from linkmodel.formats.elf.abi import ET, PF, PT
 from linkmodel.formats.elf.image import Image
@@ -23,9 +22,9 @@ def as_mapped(plan: Plan, image: Image) -> Image:
     page, loads = page_size(plan), image.loads
     is_congruent = not any(load.filesz and (load.vaddr - load.offset) % page for load in loads)
     # Room for a position-independent module is reserved from its first segment to its last.
-    is_ascending = all(low.vaddr <= high.vaddr for low, high in pairwise(loads))
+    is_bounded = all(loads[0].vaddr <= load.vaddr and load.end <= loads[-1].end for load in loads)
     is_fixed = image.header.type == ET.EXEC
-    if not (is_congruent and (is_fixed or is_ascending)) or len(loads) > _MOST_LOADS:
+    if not (is_congruent and (is_fixed or is_bounded)) or len(loads) > _MOST_LOADS:
         return image
     mapped: list[Segment] = []
     for load in loads:

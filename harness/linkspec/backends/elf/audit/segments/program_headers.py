@@ -21,6 +21,8 @@ _RULE = "structure.segments"
 _AT_MOST_ONE = (PT.PHDR, PT.INTERP, PT.DYNAMIC, PT.TLS, PT.GNU_EH_FRAME, PT.GNU_STACK)
 READ_FROM_MEMORY = (PT.PHDR, PT.DYNAMIC, PT.TLS, PT.GNU_EH_FRAME)
 _SPARE_ZEROS = 1 << 20
+_SURELY_GRANTED = 1 << 28
+"""So many zeros are a waste. With more, a machine may refuse to start the program."""
 _PATH_MAX = 4096
 _WIDEST_BASE = 38
 """In bits: the smallest address space of a 64-bit Linux process."""
@@ -156,7 +158,8 @@ def _check_zeros(plan: Plan, image: Image) -> Faults:
         if (zeros := load.memsz - load.filesz) > needed + _SPARE_ZEROS + 2 * page:
             name = "PT_TLS" if load.type == PT.TLS else describe(load)
             message = f"{name} has p_memsz {load.memsz:#x}, which is {zeros} bytes of zeros"
-            yield Fault(_RULE, "size", message, (f"all the inputs together need {needed}",))
+            kind = "size" if zeros <= _SURELY_GRANTED else "huge"
+            yield Fault(_RULE, kind, message, (f"all the inputs together need {needed}",))
 
 
 def _is_loaded(image: Image, part: Segment) -> bool:
