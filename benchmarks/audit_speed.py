@@ -1,55 +1,88 @@
 """How many times GNU ld's CPU time `linkspec audit` takes for one link, start-up included.
 
-    python benchmarks/audit_speed.py [PROGRAM...]
+    python benchmarks/audit_speed.py [LINK...]
 
-The names are those of model/tests/real_programs.py. The two take turns, so that a busy machine
-slows both.
+The names are those of links.py. Each is timed with its symbol table and stripped. The two commands
+take turns, so that a busy machine slows both. Then lld's and mold's outputs are audited once.
 """
 
+import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "model" / "tests"))
-
 from bytecode import compile_packages
+from links import LINKS
 
-from real_programs import PROGRAMS
+SECONDS, MOST_ROUNDS = 10, 15
+LIMITS = {"python": (7, 14), "llvm": (5, 10)}
+"""With a symbol table, and stripped."""
+MOST_MEGABYTES, MOST_UNCHECKED = 800, 20
+AUDIT = [sys.executable, "-m", "linkspec", "audit", "--existing"]
 
-ROUNDS = 15
-LIMITS = {"python": 15}
-AUDIT = [sys.executable, "-m", "linkspec", "audit", "--existing", "--"]
 
-
-def cost(command: list, folder: Path | str) -> tuple[float, int]:
+def cost(command: list, folder: Path) -> tuple[float, int]:
     """CPU seconds over all its processes, and the MB of the largest."""
     process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
-    if status:
+    if os.waitstatus_to_exitcode(status) not in (0, 3):  # An audit may be partial.
         sys.exit(f"{command[:4]} failed")
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss >> 10
 
 
-def is_within_limit(name: str, folder: str) -> bool:
-    PROGRAMS[name].compile(folder)
-    arguments = PROGRAMS[name].ld_arguments(folder)
-    commands = ["ld.bfd", *arguments], [*AUDIT, *arguments]
-    links, audits = zip(*([cost(c, folder) for c in commands] for _ in range(ROUNDS)), strict=True)
-    gnu, ours = (median(seconds for seconds, _ in each) for each in (links, audits))
-    peak = max(megabytes for _, megabytes in audits)
+def compare(gnu: list, ours: list, folder: Path) -> tuple[float, float, int]:
+    """The median CPU seconds of each command, and the most MB of ours."""
+    rounds: list[tuple[float, float, int]] = []
+    while len(rounds) < 3 or (len(rounds) < MOST_ROUNDS and sum(r[1] for r in rounds) < SECONDS):
+        rounds.append((cost(gnu, folder)[0], *cost(ours, folder)))
+    theirs, own, megabytes = zip(*rounds, strict=True)
+    return median(theirs), median(own), max(megabytes)
+
+
+def unchecked(command: list, folder: Path) -> int:
+    linker, *arguments = command
+    subprocess.run(command, cwd=folder, check=True)
+    audit = [*AUDIT, "--linker", linker, "--json", "report.json", "--", *arguments]
+    subprocess.run(audit, cwd=folder, stdout=subprocess.DEVNULL)
+    (result,) = json.loads((folder / "report.json").read_text())["results"]
+    counts = result["relocations"]
     print(
-        f"{name}: GNU ld {gnu:.2f} s, the audit {ours:.2f} s and {peak} MB: {ours / gnu:.1f} times"
+        f"  {linker}: {result['verdict']}, {counts['checked']:,} checked, {counts['unchecked']} not"
     )
-    return ours / gnu <= LIMITS.get(name, ours / gnu)
+    return counts["unchecked"]
+
+
+def is_within_limits(name: str, folder: Path) -> bool:
+    gnu, *plain = LINKS[name](folder)
+    verdicts = []
+    for options, limit in zip(([], ["-s"]), LIMITS.get(name, (None, None)), strict=True):
+        arguments = [*plain, *options]
+        theirs, ours, megabytes = compare([gnu, *arguments], [*AUDIT, "--", *arguments], folder)
+        print(
+            f"{' '.join([name, *options])}: GNU ld {theirs:.2f} s, the audit {ours:.2f} s "
+            f"and {megabytes} MB: {ours / theirs:.1f} times"
+        )
+        others = ("ld.lld", "ld.mold") if limit else ()
+        counts = [
+            unchecked([each, *arguments], folder) for each in (gnu, *filter(shutil.which, others))
+        ]
+        if limit:
+            verdicts += (
+                ours / theirs <= limit,
+                megabytes <= MOST_MEGABYTES,
+                max(counts) <= MOST_UNCHECKED,
+            )
+    return all(verdicts)
 
 
 if __name__ == "__main__":
     compile_packages()
-    verdicts = []
-    for program in sys.argv[1:] or LIMITS:
+    results = []
+    for link in sys.argv[1:] or LIMITS:
         with TemporaryDirectory() as scratch:
-            verdicts.append(is_within_limit(program, scratch))
-    sys.exit(not all(verdicts))
+            results.append(is_within_limits(link, Path(scratch)))
+    sys.exit(not all(results))

@@ -92,7 +92,7 @@ def against_the_script(folder: Path, count: int) -> None:
         plain = pending.result().cpu
     costs["warm"] = run_specs(folder, cold=False, cores=cores[-1:]).cpu
     print(f"the script  {plain / count * 1000:5.1f} CPU-ms a case")
-    for name, limit in (("cold", 1.4), ("warm", 0.3)):
+    for name, limit in (("cold", 1.3), ("warm", 0.2)):
         ratio = f"{costs[name] / plain:.2f} times; the limit is {limit}"
         print(f"{name} cache  {costs[name] / count * 1000:5.1f} CPU-ms a case, {ratio}")
 

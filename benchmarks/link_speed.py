@@ -1,51 +1,40 @@
-"""How many times GNU ld's CPU time `ld.linkspec` takes to link CPython, start-up included.
+"""How many times GNU ld's CPU time `ld.linkspec` takes for one link, start-up included.
 
-The two take turns, so that a busy machine slows both. Needs libpython3.11-dev.
+    python benchmarks/link_speed.py [PROGRAM...]
+
+The names are those of model/tests/real_programs.py. CPython needs Debian's libpython3.11-dev, and
+LLVM its llvm-14-dev.
 """
 
-import resource
 import subprocess
 import sys
 from pathlib import Path
-from statistics import median
 from tempfile import TemporaryDirectory
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "model" / "tests"))
-
+from audit_speed import compare
 from bytecode import compile_packages
+from links import LINKS, REAL
 
-from real_programs import PROGRAMS
-
-ROUNDS = 5
-LIMIT = 40
+LIMIT = 8
 MODEL = Path(sys.executable).with_name("ld.linkspec")
 
 
-def cpu_seconds(command: list[str | Path], folder: str) -> float:
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run(command, cwd=folder, check=True)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-
-
-def main() -> None:
-    program = PROGRAMS["python"]
-    with TemporaryDirectory() as folder:
-        program.compile(folder)
-        arguments = program.ld_arguments(folder)
-        rounds = [
-            [cpu_seconds([linker, *arguments], folder) for linker in ("ld.bfd", MODEL)]
-            for _ in range(ROUNDS)
-        ]
-        printed = subprocess.run(["./app"], cwd=folder, capture_output=True, text=True).stdout
-    if printed != program.stdout:
+def is_within_limit(name: str, folder: Path) -> bool:
+    gnu, *arguments = LINKS[name](folder)
+    theirs, ours, megabytes = compare([gnu, *arguments], [MODEL, *arguments], folder)
+    ran = subprocess.run(["./app"], cwd=folder, capture_output=True, text=True)
+    if ran.stdout != REAL[name].stdout:
         sys.exit("the program that ld.linkspec linked does not work")
-    gnu, model = (median(times) for times in zip(*rounds, strict=True))
-    print(f"CPU seconds, median of {ROUNDS}: GNU ld {gnu:.2f}, ld.linkspec {model:.2f}")
-    print(f"ratio {model / gnu:.1f} (limit {LIMIT})")
-    sys.exit(model / gnu >= LIMIT)
+    ratio = ours / theirs
+    costs = f"GNU ld {theirs:.2f} s, ld.linkspec {ours:.2f} s and {megabytes} MB"
+    print(f"{name}: {costs}: {ratio:.1f} times")
+    return ratio <= LIMIT
 
 
 if __name__ == "__main__":
     compile_packages()
-    main()
+    results = []
+    for program in sys.argv[1:] or ("python", "llvm"):
+        with TemporaryDirectory() as scratch:
+            results.append(is_within_limit(program, Path(scratch)))
+    sys.exit(not all(results))

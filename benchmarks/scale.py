@@ -1,6 +1,6 @@
-"""What ten times the specs, submissions, symbols and relocations cost in CPU time and in memory.
+"""What ten times the specs, submissions, symbols, relocations and sections cost in time and memory.
 
-    python benchmarks/scale.py [SPECS SUBMISSIONS SYMBOLS RELOCATIONS]
+    python benchmarks/scale.py [SPECS SUBMISSIONS SYMBOLS RELOCATIONS SECTIONS]
 
 Each must grow at most twelve times. Start-up hides some growth, so the time is also given without
 that of a job of one.
@@ -70,6 +70,12 @@ def relocations(folder: Path, count: int) -> list:
     )
 
 
+def sections(folder: Path, count: int) -> list:
+    """That look alike, and that nothing refers to."""
+    uses = (f'.section .text.f{n},"ax"; lea own+{n}(%rip),%rax; ret\n' for n in range(count))
+    return _library(folder, f".data; own: .zero {count}\n" + "".join(uses))
+
+
 def _library(folder: Path, text: str) -> list:
     place = Path(tempfile.mkdtemp(dir=folder))
     subprocess.run(["as", "--noexecstack", "-o", place / "a.o"], input=text.encode(), check=True)
@@ -94,10 +100,12 @@ def compare(folder: Path, job: Callable[[Path, int], list], count: int) -> None:
 
 if __name__ == "__main__":
     compile_packages()
-    counts = list(map(int, sys.argv[1:])) or [100, 8, 3000, 40_000]
+    counts = list(map(int, sys.argv[1:])) or [100, 8, 3000, 40_000, 10_000]
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         write_cases(scratch, 1)
         subprocess.run(["gcc", "-DQUIRKS=PLAIN", "-o", scratch / "linker", SOURCE], check=True)
-        for job, count in zip((specs, submissions, symbols, relocations), counts, strict=True):
+        for job, count in zip(
+            (specs, submissions, symbols, relocations, sections), counts, strict=True
+        ):
             compare(scratch, job, count)
