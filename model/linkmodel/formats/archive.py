@@ -5,6 +5,7 @@ A thin archive has the headers and the index only, and its members stay where th
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from struct import unpack_from
 
 from linkmodel.formats.elf.records import decode_name
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
@@ -60,9 +61,11 @@ def read_archive(
             members.append(ArchiveMember(member, body))
     if index is None:
         return Archive(name, tuple(members), None)
-    if any(offset not in positions for _, offset in index):
+    symbols, offsets = index
+    if not positions.keys() >= set(offsets):
         raise FormatError(f"{name}: the archive's index points at no member")
-    return Archive(name, tuple(members), tuple((symbol, positions[at]) for symbol, at in index))
+    listed = zip(symbols, map(positions.__getitem__, offsets), strict=True)
+    return Archive(name, tuple(members), tuple(listed))
 
 
 def _entries(name: str, data: bytes) -> Iterator[tuple[int, bytes, bytes]]:
@@ -80,13 +83,12 @@ def _entries(name: str, data: bytes) -> Iterator[tuple[int, bytes, bytes]]:
         offset = start + size + size % 2
 
 
-def _index(name: str, body: bytes, width: int) -> list[tuple[str, int]]:
+def _index(name: str, body: bytes, width: int) -> tuple[list[str], tuple[int, ...]]:
     """A count, that many offsets and that many names. The numbers are big-endian on every CPU."""
     count = int.from_bytes(body[:width], "big")
-    symbols = body[(count + 1) * width :].split(b"\0")
+    symbols = decode_name(body[(count + 1) * width :]).split("\0")
     if len(symbols) <= count:
         raise FormatError(f"{name}: the archive's index is truncated")
-    return [
-        (decode_name(symbols[n]), int.from_bytes(body[(n + 1) * width : (n + 2) * width], "big"))
-        for n in range(count)
-    ]
+    if not count:
+        return [], ()
+    return symbols[:count], unpack_from(f">{count}{'I' if width == 4 else 'Q'}", body, width)

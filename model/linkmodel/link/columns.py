@@ -8,15 +8,17 @@ is the value of every relocation's symbol.
 Every column is of signed 64-bit numbers, whose arithmetic wraps as addresses do.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import accumulate, chain
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, cached_property
+from itertools import accumulate, chain, count
 from operator import attrgetter
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from linkmodel.formats.elf.abi import SHF, STB
+from linkmodel.arch.table import Arch, RelocationType
+from linkmodel.formats.elf.abi import SHF
 from linkmodel.formats.elf.eh_frame import EH_FRAME
 from linkmodel.formats.elf.file import ElfFile, Section
 from linkmodel.formats.elf.mergeable import is_mergeable
@@ -27,11 +29,10 @@ NONE = -1
 """In a column of numbers of sections or of global names: there is none."""
 
 _EMPTY = np.zeros(0, np.int64)
-_NAME = attrgetter("name")
+_NAME, _DEFINITION = attrgetter("name"), attrgetter("definition")
 
 
-@dataclass(frozen=True)
-class SectionColumns:
+class SectionColumns(NamedTuple):
     file: Numbers
     type: Numbers
     flags: Numbers
@@ -41,8 +42,7 @@ class SectionColumns:
     """With one more at the end, so that section n has the sites from [n] up to [n + 1]."""
 
 
-@dataclass(frozen=True)
-class SymbolColumns:
+class SymbolColumns(NamedTuple):
     """As each object lists them, before resolution."""
 
     section: Numbers
@@ -52,10 +52,10 @@ class SymbolColumns:
     size: Numbers
     bind: Numbers
     type: Numbers
+    visibility: Numbers
 
 
-@dataclass(frozen=True)
-class SiteColumns:
+class SiteColumns(NamedTuple):
     """The relocations, in order of section, and for each section in its file's order."""
 
     section: Numbers
@@ -78,7 +78,7 @@ class InputColumns:
 
     @cached_property
     def number_of(self) -> dict[Section, int]:
-        return {section: number for number, section in enumerate(self.all_sections)}
+        return dict(zip(self.all_sections, count()))
 
     def among(self, sections: Iterable[Section]) -> Flags:
         """For each section, whether it is one of these."""
@@ -121,10 +121,10 @@ class InputColumns:
     @cached_property
     def symbols(self) -> SymbolColumns:
         table = joined((file.tables.symbols for file in self.objects), SYMBOL)
-        shndx, value, size, info = _columns(table, "shndx", "value", "size", "info")
+        shndx, value, size, info, other = _columns(table, "shndx", "value", "size", "info", "other")
         own = np.concatenate([_EMPTY, *(file.tables.symbol_sections for file in self.objects)])
         section = np.where(own, self.first_section[owners(self.first_symbol)] + own, NONE)
-        return SymbolColumns(section, shndx, value, size, info >> 4, info & 15)
+        return SymbolColumns(section, shndx, value, size, info >> 4, info & 15, other & 3)
 
     @cached_property
     def sites(self) -> SiteColumns:
@@ -135,42 +135,58 @@ class InputColumns:
         return SiteColumns(section, offset, kind, symbol, addend)
 
 
-@dataclass(frozen=True)
-class TargetColumns:
+class TargetColumns(NamedTuple):
     """By symbol: what it denotes after resolution. A local symbol denotes itself."""
 
     names: tuple[ResolvedSymbol, ...]
-    """The global names, each once."""
+    """The global names, in the order of the plan's `symbols`."""
     name: Numbers
     """Its position in `names`."""
     section: Numbers
     """That of the winning definition, if it lies in an object's section."""
     value: Numbers
     type: Numbers
+    visibility: Numbers
+    """The definition's own."""
 
 
 def target_columns(
-    inputs: InputColumns, targets: Mapping[ElfFile, Sequence[ResolvedSymbol]]
+    inputs: InputColumns, names: tuple[ResolvedSymbol, ...], positions: list[int]
 ) -> TargetColumns:
-    symbols = inputs.symbols
-    shared = np.flatnonzero(symbols.bind != STB.LOCAL)
-    files = owners(inputs.first_symbol)[shared]
-    indices = (shared - inputs.first_symbol[files]).tolist()
-    tables = [targets[file] for file in inputs.objects]
-    positions: dict[ResolvedSymbol, int] = {}
-    name = np.full(len(symbols.bind), NONE)
-    name[shared] = [
-        positions.setdefault(tables[file][index], len(positions))
-        for file, index in zip(files.tolist(), indices, strict=True)
+    """`positions` has the position in `names` of each symbol that is not local."""
+    symbols, number_of = inputs.symbols, inputs.number_of
+    rows = [
+        (
+            number,
+            number_of[each.section] if each.section else NONE,
+            (each.value + 2**63) % 2**64 - 2**63,
+            each.type,
+            each.visibility,
+        )
+        for number, each in enumerate(map(_DEFINITION, names))
     ]
-    definitions = [target.definition for target in positions]
-    section, value, kind = symbols.section.copy(), symbols.value.copy(), symbols.type.copy()
-    homes = (inputs.number_of[each.section] if each.section else NONE for each in definitions)
-    section[shared] = numbers(homes)[name[shared]]
-    values = np.array([each.value % 2**64 for each in definitions], np.uint64).view(np.int64)
-    value[shared] = values[name[shared]]
-    kind[shared] = numbers(each.type for each in definitions)[name[shared]]
-    return TargetColumns(tuple(positions), name, section, value, kind)
+    own = symbols.section, symbols.section, symbols.value, symbols.type, symbols.visibility
+    columns = np.array(own)
+    columns[0] = NONE
+    winners = numbers(chain.from_iterable(rows)).reshape(-1, len(columns))
+    columns[:, symbols.bind.nonzero()[0]] = winners.take(positions, axis=0).T  # STB_LOCAL is zero.
+    return TargetColumns(names, *columns)
+
+
+def of_types(
+    arch: Arch, trait: Callable[[RelocationType], int], types: Numbers
+) -> NDArray[np.int8]:
+    """A small number that `trait` takes from each type's row. It is zero if there is no row.
+
+    The table is kept for each `trait`, so pass a function and not a new lambda."""
+    return _trait_table(arch, trait).take(types, mode="clip")
+
+
+@cache
+def _trait_table(arch: Arch, trait: Callable[[RelocationType], int]) -> NDArray[np.int8]:
+    table = np.zeros(max(arch.relocations) + 2, np.int8)
+    table[list(arch.relocations)] = list(map(trait, arch.relocations.values()))
+    return table
 
 
 def numbers(values: Iterable[int]) -> Numbers:

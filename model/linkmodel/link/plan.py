@@ -4,7 +4,7 @@ Any right linker's output carries out the plan, whatever layout it chooses. The 
 output against it, and the model's own linker gives it addresses.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from linkmodel.arch.table import Arch
 from linkmodel.formats.elf.abi import STB
 from linkmodel.formats.elf.file import ElfFile, Section
 from linkmodel.formats.elf.tables import Flags
-from linkmodel.link.columns import InputColumns, TargetColumns, target_columns
+from linkmodel.link.columns import InputColumns, TargetColumns
 from linkmodel.link.errors import LinkError, Unknown, UnknownKind
 from linkmodel.link.inputs.library import Library
 from linkmodel.link.options.command import Command
@@ -47,6 +47,8 @@ class Plan:
 
     objects: tuple[ElfFile, ...]
     """In link order, with the members that were taken."""
+    inputs: InputColumns
+    """Their sections, symbols and relocations, for work in bulk."""
     members: tuple[Member, ...]
     archives: Mapping[str, Mapping[str, bytes]]
     """Every archive's members by full name, taken or not."""
@@ -56,8 +58,10 @@ class Plan:
 
     symbols: Mapping[str, ResolvedSymbol]
     """Global names. One with a version that is not the default goes by `name@VERSION`."""
-    targets: Mapping[ElfFile, tuple[ResolvedSymbol, ...]]
+    targets: Mapping[ElfFile, Sequence[ResolvedSymbol]]
     """For each object, by symbol index: what its relocations denote, after `--wrap`."""
+    target_columns: TargetColumns
+    """The same for all objects at once."""
     versions: tuple[VersionDefinition, ...]
     entry: ResolvedSymbol | None
     """None if there is no entry symbol, or if `-e` gave a number."""
@@ -91,14 +95,6 @@ class Plan:
         """The global names whose entries in `symbols` are only one of several sound readings."""
         unknowns = (each for each in self.unknowns if each.kind is UnknownKind.SYMBOL)
         return frozenset(name for each in unknowns for name in each.subjects)
-
-    @cached_property
-    def inputs(self) -> InputColumns:
-        return InputColumns(self.objects)
-
-    @cached_property
-    def target_columns(self) -> TargetColumns:
-        return target_columns(self.inputs, self.targets)
 
     @cached_property
     def is_live(self) -> Flags:

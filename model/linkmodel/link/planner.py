@@ -13,6 +13,7 @@ from linkmodel.link.check.overflow import check_overflow
 from linkmodel.link.check.relocation_scan import RelocationScan
 from linkmodel.link.check.stack import check_stack_requests
 from linkmodel.link.check.undefined import check_library_references, check_undefined, is_missing
+from linkmodel.link.columns import InputColumns
 from linkmodel.link.errors import (
     LinkError,
     LinkFailed,
@@ -34,7 +35,7 @@ from linkmodel.link.resolve.extraction.collect import Collected, collect
 from linkmodel.link.resolve.imports import bind_to_libraries, needed_libraries, optional_libraries
 from linkmodel.link.resolve.liveness import collect_garbage, contents, discard_duplicate_groups
 from linkmodel.link.resolve.precedence import resolve
-from linkmodel.link.resolve.references import check_relocation_entries, link_symbol_tables
+from linkmodel.link.resolve.references import check_sites, link_symbol_tables, targets_by_object
 from linkmodel.link.resolve.uses import distinct_uses
 from linkmodel.link.script import planning
 from linkmodel.link.script.limits import text_limits
@@ -95,24 +96,25 @@ def _plan(command: Command, inputs: Inputs, dialect: Dialect) -> Plan:
     live = contents(command, files.objects, discarded)
     matches = match_all(script, live)
     unwanted = planning.discarded_sections(matches)
-    live = {section: file for section, file in live.items() if section not in unwanted}
-    for section in live:
-        check_relocation_entries(arch, section)
+    for section in unwanted:
+        del live[section]
+    columns = InputColumns(files.objects)
+    check_sites(arch, columns, live)
     resolved, duplicates = resolve(command, files.objects, discarded, dialect)
     exports = Exports(command, files.members, resolved, dialect)
 
     complete = partial(_complete, command, arch, inputs, files, resolved, exports, dialect)
     symbols, needed, scripted = complete(live, None)
-    targets = link_symbol_tables(command, files.objects, symbols, dialect)
+    targets = link_symbol_tables(command, columns, symbols, dialect)
     if command.gc_sections:
         roots = [*_roots(command, symbols), *scripted.before.values()]
         live, reached = collect_garbage(
-            command, live, targets, [*roots, *planning.kept_sections(matches)], dialect
+            command, columns, live, targets, [*roots, *planning.kept_sections(matches)], dialect
         )
         # What is left may need fewer libraries, and have fewer sections to mark the bounds of.
         used = {key for key, target in symbols.items() if target in reached}
         symbols, needed, scripted = complete(live, used)
-        targets = link_symbol_tables(command, files.objects, symbols, dialect)
+        targets = link_symbol_tables(command, columns, symbols, dialect)
 
     entry = symbols.get(command.entry_name or "")
     archives = (found.file for found in inputs.found if isinstance(found.file, InputArchive))
@@ -121,13 +123,15 @@ def _plan(command: Command, inputs: Inputs, dialect: Dialect) -> Plan:
         dialect=dialect,
         arch=arch,
         objects=files.objects,
+        inputs=columns,
         members=files.members,
         archives={s.archive.name: {m.name: m.data for m in s.members} for s in archives},
         libraries=libraries,
         needed=needed,
         optional=optional_libraries(command, files.mentions, symbols, needed),
         symbols=symbols,
-        targets=targets,
+        targets=targets_by_object(columns, targets),
+        target_columns=targets,
         versions=exports.versions,
         entry=entry if entry and entry.definition.is_in_output else None,
         live=live,
@@ -144,8 +148,8 @@ def _plan(command: Command, inputs: Inputs, dialect: Dialect) -> Plan:
 
 
 def _check_uses(plan: Plan, inputs: Inputs, errors: list[LinkError | Unknown]) -> Plan:
-    uses = list(distinct_uses(plan))
-    met = [use for use in uses if use.is_at_run_time and not is_missing(plan.command, use.target)]
+    uses = distinct_uses(plan)
+    met = uses.where(lambda use: use.is_at_run_time and not is_missing(plan.command, use.target))
     demands = RelocationScan(plan, met)
     errors = [*errors, *ambiguous_names(plan, uses)]
     errors += [*check_undefined(plan.command, uses), *demands.errors]
@@ -190,23 +194,25 @@ def _complete(
     section_names = {section.name for section in sections if section.is_loaded}
     is_dynamic = command.is_position_independent or bool(files.mentions)
     own = dict(resolved)
-    for key in (key for key, t in resolved.items() if t.definition.kind is Kind.UNDEFINED):
+    for key in [key for key, target in resolved.items() if not target.definition.is_in_output]:
         if linker_defined.is_made_by_linker(key, command, arch, section_names, is_dynamic):
             own[key] = linker_defined.made_by_linker(own[key])
     own = linker_defined.assign(command, own, [mention.library for mention in files.mentions])
     own, scripted = define_symbols(inputs, own)
-    bound = {key: bind_to_libraries(key, t, files.mentions, dialect) for key, t in own.items()}
+    offered = bind_to_libraries(own, files.mentions, dialect)
+    bound = own | offered
     needed = needed_libraries(files.mentions, bound, used, dialect)
 
     # A library that is not needed serves nothing, not even a weak reference.
     kept = [mention for mention in files.mentions if mention.library in needed]
-    for key, target in bound.items():
-        is_stranded = target.definition.kind is Kind.SHARED and not any(
-            library.name == target.definition.file for library in needed
-        )
-        if is_stranded:
-            bound[key] = bind_to_libraries(key, own[key], kept, dialect)
-    return {key: exports.decide(target, needed) for key, target in bound.items()}, needed, scripted
+    names = {library.name for library in needed}
+    stranded = {
+        key: own[key]
+        for key, target in offered.items()
+        if target.definition.kind is Kind.SHARED and target.definition.file not in names
+    }
+    bound |= stranded | bind_to_libraries(stranded, kept, dialect)
+    return exports.decide(bound, needed), needed, scripted
 
 
 def _roots(command: Command, symbols: Mapping[str, ResolvedSymbol]) -> list[ResolvedSymbol]:

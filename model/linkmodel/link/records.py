@@ -4,8 +4,8 @@ These are the records of `.eh_frame` and the entries of mergeable sections. Sect
 their numbers in `InputColumns`.
 """
 
-from dataclasses import dataclass
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,8 +15,7 @@ from linkmodel.formats.elf.tables import Flags, Numbers
 from linkmodel.link.columns import NONE, InputColumns, numbers, spans
 
 
-@dataclass(frozen=True)
-class FrameColumns:
+class FrameColumns(NamedTuple):
     """CIEs and FDEs, in order of section and offset. Zero terminators are left out."""
 
     section: Numbers
@@ -45,11 +44,11 @@ def frame_columns(inputs: InputColumns, among: Flags) -> FrameColumns:
     section = hosts.repeat(list(map(len, bounds)))
     rows = numbers(chain.from_iterable(chain.from_iterable(bounds))).reshape(-1, 3)
     offset, size, cie_offset = rows.T.copy()
-    start = _position(section, offset)
-    cie = np.where(cie_offset == offset, NONE, start.searchsorted(_position(section, cie_offset)))
+    start = position(section, offset)
+    cie = np.where(cie_offset == offset, NONE, start.searchsorted(position(section, cie_offset)))
 
     sites = inputs.sites_of(hosts)
-    place = _position(inputs.sites.section[sites], inputs.sites.offset[sites])
+    place = position(inputs.sites.section[sites], inputs.sites.offset[sites])
     order = place.argsort(kind="stable")  # The terms of a sum share an offset, and stay in order.
     sites, place = sites[order], place[order]
     first, stop = place.searchsorted(start), place.searchsorted(start + size)
@@ -68,14 +67,13 @@ _OFFSET_BITS = 36
 """Enough for any section that can be read into memory."""
 
 
-def _position(section: Numbers, offset: Numbers) -> Numbers:
+def position(section: Numbers, offset: Numbers) -> Numbers:
     """One number that sorts places by section and then by offset."""
     bounded = np.minimum(offset.view(np.uint64), (1 << _OFFSET_BITS) - 1).view(np.int64)
     return section << _OFFSET_BITS | bounded
 
 
-@dataclass(frozen=True)
-class EntryColumns:
+class EntryColumns(NamedTuple):
     """Strings and constants, in order of section and offset. A string includes its terminator."""
 
     section: Numbers
@@ -94,7 +92,7 @@ class EntryColumns:
         """For each place, the number of the entry that holds it, or NONE."""
         if not len(self.section):
             return np.full(len(section), NONE)
-        starts, places = _position(self.section, self.offset), _position(section, offset)
+        starts, places = position(self.section, self.offset), position(section, offset)
         entry = starts.searchsorted(places, "right") - 1
         return np.where(places - starts[entry] < self.size[entry], entry, NONE)
 

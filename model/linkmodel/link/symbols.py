@@ -1,7 +1,8 @@
 """What a name can stand for, and what the link decided about it."""
 
-from dataclasses import field
+from dataclasses import field, fields
 from enum import Enum
+from operator import attrgetter
 
 from linkmodel.formats.elf.abi import SHF, STB, STT, STV
 from linkmodel.formats.elf.file import Section, frozen_by_type
@@ -14,6 +15,10 @@ class Kind(Enum):
     SHARED = "in a shared library"
     LINKER = "made by the linker"
     UNDEFINED = "undefined"
+
+
+# Naming a member of an enum takes as long as a call, and these are asked for the most.
+_CONSTANT, _ELSEWHERE = (Kind.ABSOLUTE, Kind.UNDEFINED), (Kind.SHARED, Kind.UNDEFINED)
 
 
 @frozen_by_type
@@ -38,7 +43,7 @@ class Definition:
 
     @property
     def is_in_output(self) -> bool:
-        return self.kind not in (Kind.SHARED, Kind.UNDEFINED)
+        return self.kind not in _ELSEWHERE
 
     @property
     def is_thread_local(self) -> bool:
@@ -83,10 +88,17 @@ class ResolvedSymbol:
     hidden_version: bool = False
     """Exported as `name@VERSION`, not as the default `name@@VERSION`."""
 
+    def but(self, **changes: object) -> "ResolvedSymbol":
+        """As `dataclasses.replace`, which is too slow to call for every name of a large link."""
+        changed = ResolvedSymbol(*_FIELDS(self))
+        for name, value in changes.items():
+            setattr(changed, name, value)
+        return changed
+
     @property
     def is_constant(self) -> bool:
         """Its value is known now, and does not move with the module: absolute, or zero."""
-        return self.definition.kind in (Kind.ABSOLUTE, Kind.UNDEFINED) and not self.preemptible
+        return self.definition.kind in _CONSTANT and not self.preemptible
 
     @property
     def origin(self) -> str:
@@ -94,3 +106,6 @@ class ResolvedSymbol:
         if self.definition.kind is Kind.UNDEFINED:
             return "zero" if self.weak_reference else "undefined"
         return self.definition.file or "linker"
+
+
+_FIELDS = attrgetter(*(each.name for each in fields(ResolvedSymbol)))

@@ -34,13 +34,13 @@ gc:
   none-relocation-keeps-nothing:
     fault: --gc-sections does not follow R_X86_64_NONE.
     file: link/resolve/liveness.py
-    old: for relocation in item.relocations]
-    new: for relocation in item.relocations if relocation.type]
+    old: "        functions, unwinding ="
+    new: "        sites = sites[inputs.sites.type[sites] != 0]\n        functions, unwinding ="
   exception-tables-dropped:
     fault: --gc-sections does not keep the exception table and personality that an FDE refers to.
     file: link/resolve/liveness.py
-    old: unwinding[item]
-    new: '[]'
+    old: is_other = sites != frames.function[owner]
+    new: is_other = sites == frames.function[owner]
   ignores-gc-sections:
     fault: Unused sections stay under --gc-sections.
     drops: gc-sections
@@ -151,7 +151,7 @@ tables:
   excluded-section-kept:
     fault: A section with SHF_EXCLUDE is copied to the output.
     file: link/resolve/liveness.py
-    old: section.flags & SHF.EXCLUDE and
+    old: section.flags & _EXCLUDE and
     new: False and
   ignores-strip-debug:
     fault: --strip-debug leaves the debug sections.

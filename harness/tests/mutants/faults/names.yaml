@@ -3,13 +3,13 @@ resolution:
   first-weak-beats-strong:
     fault: A weak definition is not replaced by a strong one that comes later.
     file: link/resolve/precedence.py
-    old: winner = _winner(best, dialect) if best
-    new: winner = name.candidates[0][1] if best and name.candidates[0][0] is Rank.WEAK and ranked[0][0] is Rank.STRONG else _winner(best, dialect) if best
+    old: winner = _winner(best, dialect)
+    new: winner = name.candidates[0][1] if name.candidates[0][0] is Rank.WEAK and ranked[0][0] is Rank.STRONG else _winner(best, dialect)
   weak-beats-common:
     fault: A weak definition wins over a COMMON one.
     file: link/resolve/precedence.py
-    old: winner = _winner(best, dialect) if best
-    new: winner = ranked[-1][1] if best and (ranked[0][0], ranked[-1][0]) == (Rank.COMMON, Rank.WEAK) else _winner(best, dialect) if best
+    old: winner = _winner(best, dialect)
+    new: winner = ranked[-1][1] if (ranked[0][0], ranked[-1][0]) == (Rank.COMMON, Rank.WEAK) else _winner(best, dialect)
   common-keeps-first-size:
     fault: Of several COMMON definitions the first gives the size, not the largest.
     file: link/resolve/precedence.py
@@ -23,8 +23,8 @@ resolution:
   one-weak-reference-weakens-all:
     fault: An undefined name is let through if any reference is weak, though another is strong.
     file: link/resolve/precedence.py
-    old: bool(name.references) and not strong_references
-    new: len(strong_references) < len(name.references)
+    old: name.references)) == _ONLY_WEAK
+    new: name.references)) >= _ONLY_WEAK
   last-duplicate-wins:
     fault: Under --allow-multiple-definition the last strong definition wins.
     file: link/resolve/precedence.py
@@ -113,8 +113,8 @@ visibility:
   internal-is-exported:
     fault: A name of internal visibility is exported.
     file: link/resolve/exports.py
-    old: target.visibility in (STV.HIDDEN, STV.INTERNAL)
-    new: target.visibility == STV.HIDDEN
+    old: _HIDDEN = (STV.HIDDEN, STV.INTERNAL)
+    new: _HIDDEN = (STV.HIDDEN,)
   hidden-reference-binds-to-library:
     fault: A shared library serves a hidden reference.
     file: link/resolve/imports.py

@@ -13,7 +13,7 @@ from linkmodel.formats.elf.records import Header
 from linkmodel.formats.elf.tables import Relocations, Tables
 
 # Naming a member of an enum takes as long as a call, and these are asked for the most.
-_COMMON = frozenset((SHN.COMMON, SHN.X86_64_LCOMMON))
+COMMON_INDICES = frozenset((SHN.COMMON, SHN.X86_64_LCOMMON))
 _ALLOC, _EXECINSTR, _SECTION = SHF.ALLOC.value, SHF.EXECINSTR.value, STT.SECTION.value
 
 _Class = TypeVar("_Class", bound=type)
@@ -44,7 +44,7 @@ class Symbol(NamedTuple):
 
     @property
     def is_common(self) -> bool:
-        return self.shndx in _COMMON
+        return self.shndx in COMMON_INDICES
 
 
 @frozen_by_type

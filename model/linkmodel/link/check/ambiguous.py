@@ -5,7 +5,7 @@ that no linker is blamed for another reading.
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import chain
 
@@ -22,21 +22,20 @@ from linkmodel.link.options.command import Output
 from linkmodel.link.options.defsym import parse_defsym
 from linkmodel.link.plan import Plan
 from linkmodel.link.resolve.exports import excluded_files
-from linkmodel.link.resolve.uses import Use
+from linkmodel.link.resolve.uses import Uses
 from linkmodel.link.script.symbols import assignments
 from linkmodel.link.symbols import Kind, ResolvedSymbol
 
 
-def ambiguous_names(plan: Plan, uses: Collection[Use]) -> Iterator[Unknown]:
+def ambiguous_names(plan: Plan, uses: Uses) -> Iterator[Unknown]:
     """Here it is open what a name stands for, and so even whether the link is sound."""
-    targets = dict.fromkeys(use.target for use in uses)
     return chain(
         _wrapping(plan),
-        _versions(plan, targets),
+        _versions(plan, uses),
         _assignments(plan),
         _members(plan),
-        _symbolic(plan, targets),
-        _imports(plan, targets),
+        _symbolic(plan, uses),
+        _imports(plan, uses),
         _ways(plan, uses),
     )
 
@@ -100,9 +99,9 @@ def _lacks_wrapper(plan: Plan, file: ElfFile, symbol: Symbol) -> bool:
     return is_used and plan.dialect("wrap-own-references") == "wrapped"
 
 
-def _versions(plan: Plan, used: Collection[ResolvedSymbol]) -> Iterator[Unknown]:
+def _versions(plan: Plan, uses: Uses) -> Iterator[Unknown]:
     wanted = {k: t for k, t in plan.symbols.items() if "@" in k and not t.definition.is_in_output}
-    namesakes = Counter(target.name for target in plan.symbols.values() if wanted)
+    namesakes = Counter(target.name for target in (plan.symbols.values() if wanted else ()))
     for key, target in wanted.items():
         plain = plan.symbols.get(target.name)
         if plain and plain.definition.is_in_output:
@@ -112,11 +111,16 @@ def _versions(plan: Plan, used: Collection[ResolvedSymbol]) -> Iterator[Unknown]
         if is_unmet and namesakes[target.name] > 1:
             why = f"a weak reference to {key}, which nothing has, beside another to {target.name}"
             yield ambiguous(why, target.name)
-    for target in used:
-        # Whether a use goes through the loader depends on whether the name is exported.
-        if target.preemptible and target.definition.is_in_output and not target.exported:
-            why = f"a use of {target.name}, whose own version would make it local"
-            yield ambiguous(why, target.name)
+    # Whether a use goes through the loader depends on whether the name is exported.
+    for target in _used(
+        uses, lambda t: t.preemptible and t.definition.is_in_output and not t.exported
+    ):
+        why = f"a use of {target.name}, whose own version would make it local"
+        yield ambiguous(why, target.name)
+
+
+def _used(uses: Uses, holds: Callable[[ResolvedSymbol], bool]) -> Iterable[ResolvedSymbol]:
+    return dict.fromkeys(use.target for use in uses.where(lambda use: holds(use.target)))
 
 
 def _assignments(plan: Plan) -> Iterator[Unknown]:
@@ -156,8 +160,9 @@ def _members(plan: Plan) -> Iterator[Unknown]:
             why = f"--defsym to {member.symbol}, which both a member and another object define"
             yield ambiguous(why, is_confined=False)
     for target in plan.symbols.values() if plan.archives and plan.discarded else ():
-        is_dropped = any(loser.section in plan.discarded for loser in target.losers)
-        if is_dropped and not target.definition.is_in_output:
+        if target.definition.is_in_output:
+            continue
+        if any(loser.section in plan.discarded for loser in target.losers):
             why = f"{target.name}, whose definition is dropped, and may then call for a member"
             yield ambiguous(why, target.name)
     # Some linkers make such a symbol hidden, and the strictest visibility wins.
@@ -168,23 +173,26 @@ def _members(plan: Plan) -> Iterator[Unknown]:
             yield ambiguous(why, target.name)
 
 
-def _symbolic(plan: Plan, used: Collection[ResolvedSymbol]) -> Iterator[Unknown]:
+def _symbolic(plan: Plan, uses: Uses) -> Iterator[Unknown]:
     command = plan.command
     has_both = {("-Bsymbolic",), ("-Bsymbolic-functions",)} <= set(command.options)
-    for target in (t for t in used if t.exported and command.output is Output.SHARED):
-        if has_both and target.preemptible:
+    has_list = command.symbolic == "all" and command.dynamic_lists
+    if command.output is not Output.SHARED or not (has_both or has_list):
+        return
+    for target in _used(uses, lambda target: target.exported and target.preemptible):
+        if has_both:
             why = f"a use of {target.name} under -Bsymbolic and a later -Bsymbolic-functions"
             yield ambiguous(why, target.name)
-        if command.symbolic == "all" and command.dynamic_lists and target.preemptible:
+        if has_list:
             why = f"a use of {target.name}, which is both in a dynamic list and symbolic"
             yield ambiguous(why, target.name)
 
 
-def _imports(plan: Plan, used: Collection[ResolvedSymbol]) -> Iterator[Unknown]:
+def _imports(plan: Plan, uses: Uses) -> Iterator[Unknown]:
     listed = {name for library in plan.needed for name in library.image.needed}
     scripted = {assignment.name for assignment in assignments(plan.script.source)}
     indirect = [x for x in plan.libraries if x.needed_name in listed and x not in plan.needed]
-    for target in used:
+    for target in dict.fromkeys(use.target for use in uses.examples):
         definition = target.definition
         is_open = definition.kind is Kind.UNDEFINED and target.weak_reference
         is_offered = is_open and any(target.name in library.exports for library in indirect)
@@ -206,14 +214,15 @@ def _imports(plan: Plan, used: Collection[ResolvedSymbol]) -> Iterator[Unknown]:
             yield ambiguous(why, target.name)
 
 
-def _ways(plan: Plan, uses: Collection[Use]) -> Iterator[Unknown]:
-    called = {use.target for use in uses if use.row.operand is Operand.CALL}
-    firm = {use.target for use in uses if not use.is_weak and use.row.operand is not Operand.NONE}
-    for target in (use.target for use in uses if use.is_weak and use.target not in firm):
-        if is_missing(plan.command, target):
-            why = f"undefined {target.name}, whose value only weak references need"
-            yield ambiguous(why, target.name)
-    for use in (use for use in uses if use.target.preemptible and use.is_at_run_time):
+def _ways(plan: Plan, uses: Uses) -> Iterator[Unknown]:
+    missing = list(uses.where(lambda use: is_missing(plan.command, use.target)))
+    firm = {u.target for u in missing if not u.is_weak and u.row.operand is not Operand.NONE}
+    for target in (use.target for use in missing if use.is_weak and use.target not in firm):
+        why = f"undefined {target.name}, whose value only weak references need"
+        yield ambiguous(why, target.name)
+    preemptible = [use for use in uses.examples if use.target.preemptible]
+    called = {use.target for use in preemptible if use.row.operand is Operand.CALL}
+    for use in (use for use in preemptible if use.is_at_run_time):
         target, definition, operand = use.target, use.target.definition, use.row.operand
         if operand is Operand.DTP_OFFSET and not definition.is_in_output:
             why = f"a local-dynamic access to {target.name}, which is not in its module"
@@ -225,10 +234,11 @@ def _ways(plan: Plan, uses: Collection[Use]) -> Iterator[Unknown]:
             yield ambiguous(why, target.name)
 
 
-def ambiguous_uses(plan: Plan, uses: Collection[Use]) -> Iterator[Unknown]:
+def ambiguous_uses(plan: Plan, uses: Uses) -> Iterator[Unknown]:
     """The link is sound, but what it gives is open."""
     command = plan.command
-    for target in dict.fromkeys(use.target for use in uses if use.row.operand is Operand.SIZE):
+    sized = uses.where(lambda use: use.row.operand is Operand.SIZE)
+    for target in dict.fromkeys(use.target for use in sized):
         own = target.definition
         if own.kind is Kind.COMMON and any(other.size > own.size for other in target.losers):
             # Some linkers make room for the library's code too, which will use this variable.
@@ -240,7 +250,7 @@ def ambiguous_uses(plan: Plan, uses: Collection[Use]) -> Iterator[Unknown]:
             why = f"where a script puts COMMON {target.name}, which may be a copy"
             yield ambiguous(why, target.name, is_confined=False)
     lacks_bss = command.output is Output.SHARED and not any(s.name == ".bss" for s in plan.live)
-    if lacks_bss and any(use.target.definition.anchor == "__bss_start" for use in uses):
+    if lacks_bss and any(use.target.definition.anchor == "__bss_start" for use in uses.examples):
         yield ambiguous("__bss_start in a library that has no .bss", "__bss_start")
     if plan.script.replaces_default and command.entry is None and not _enters_at_text(plan):
         why = "a script that has no ENTRY, and does not put _start first in .text"

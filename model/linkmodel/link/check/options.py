@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from itertools import pairwise
 from operator import itemgetter
 
-from linkmodel.formats.elf.abi import SHN, STT
+from linkmodel.formats.elf.abi import STT
+from linkmodel.formats.elf.file import COMMON_INDICES
 from linkmodel.link.errors import ErrorKind, LinkError, PermittedError
-from linkmodel.link.inputs.objects import defined_key, global_symbols
+from linkmodel.link.inputs.objects import defined_key, global_symbols, versioned_symbols
 from linkmodel.link.options.command import Output
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import Kind
@@ -34,23 +35,29 @@ def check_options(plan: Plan) -> Iterator[LinkError]:
 
 def check_oddities(plan: Plan) -> Iterator[LinkError]:
     """Each of these is valid, and some linker refuses it."""
+    symbols, rule = plan.inputs.symbols, "link.input-is-valid"
+    has_tls_common = not COMMON_INDICES.isdisjoint(
+        symbols.shndx[symbols.type == STT.TLS.value].tolist()
+    )
     for file in plan.objects:
-        versioned = {defined_key(s.name) for s in file.symbols if "@@" in s.name}
-        for symbol in (s for s in global_symbols(file) if s.shndx != SHN.UNDEF):
+        with_versions = versioned_symbols(file)
+        versioned = {defined_key(s.name) for _, s in with_versions if "@@" in s.name}
+        for symbol in global_symbols(file) if versioned or has_tls_common else ():
             if symbol.is_common and symbol.type == STT.TLS:
                 message = f"{file.name} has a thread-local COMMON, {symbol.name}"
-                rule = "link.input-is-valid"
                 yield PermittedError(ErrorKind.BAD_INPUT, rule, message, symbol.name)
-            if symbol.name in versioned:
+            if symbol.shndx and symbol.name in versioned:
                 message = f"{file.name} defines {symbol.name} both with and without a version"
-                rule = "resolution.no-duplicates"
-                yield PermittedError(ErrorKind.DUPLICATE, rule, message, symbol.name)
-        for symbol, target in zip(file.symbols, plan.targets[file], strict=True):
+                yield PermittedError(
+                    ErrorKind.DUPLICATE, "resolution.no-duplicates", message, symbol.name
+                )
+        for index, symbol in with_versions:
+            target = plan.targets[file][index]
             is_unmet = target.definition.kind is Kind.UNDEFINED and target.weak_reference
-            if is_unmet and "@" in symbol.name and plan.command.output is not Output.RELOCATABLE:
+            if is_unmet and plan.command.output is not Output.RELOCATABLE:
                 message = f"{file.name} refers weakly to {symbol.name}, which no library has"
                 yield PermittedError(ErrorKind.UNDEFINED, "version.import", message, target.name)
         for section in file.sections:
             if section.name.startswith(".zdebug"):
                 message = f"{section} is compressed in the old way"
-                yield PermittedError(ErrorKind.BAD_INPUT, "link.input-is-valid", message)
+                yield PermittedError(ErrorKind.BAD_INPUT, rule, message)

@@ -4,14 +4,19 @@ A constant either fits or does not. For the rest there is a bound that no sensib
 if the field holds that much, a linker has no excuse to refuse.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
 
 from linkmodel.arch.immediate import signed
 from linkmodel.arch.table import Base, BranchStub, Operand, Range
 from linkmodel.formats.elf.abi import SHF, STT
+from linkmodel.link.columns import NONE
 from linkmodel.link.errors import ErrorKind, LinkError
 from linkmodel.link.plan import Plan
-from linkmodel.link.resolve.uses import LARGE_ADDEND, Use
+from linkmodel.link.resolve.use_kinds import Extremes
+from linkmodel.link.resolve.uses import LARGE_ADDEND, Alike, Use, Uses
 from linkmodel.link.symbols import Kind
 
 # The small code model: a program lies in the low 2 GiB, unless an option moves it.
@@ -20,29 +25,52 @@ _ROOM_PER_NAME = 0x80
 """In the PLT, the GOT and the loader's tables together."""
 _SEGMENT_GAPS = 8
 _ADDRESSES = (Operand.SYMBOL, Operand.CALL)
+_TLS = SHF.TLS.value
 
 
-def check_overflow(plan: Plan, uses: Collection[Use], scripted_end: int) -> Iterator[LinkError]:
+def check_overflow(plan: Plan, uses: Uses, scripted_end: int) -> Iterator[LinkError]:
     """relocation.overflow. `scripted_end` is as high as a linker script puts anything."""
     bounds = _Bounds(plan, uses, scripted_end)
-    for use in uses:
-        if use.row.immediate and use.row.immediate.align > 1 and use.row.operand in _ADDRESSES:
-            yield from _check_alignment(use, use.row.immediate.align)
+    doubtful = [kind for kind in uses.kinds if _is_doubtful(kind, bounds)]
+    for use in Uses(plan, doubtful):
+        yield from _check_alignment(use)
         if use.row.range is Range.WRAPS:
             continue
-        if use.target.is_constant and use.row.operand in _ADDRESSES:
+        if _is_constant(use):
             yield from _check_constant(plan, use, bounds)
-        elif not bounds.surely_fits(use):
+        elif not bounds.surely_fits(use, _extremes_of(use)):
             yield _may_not_fit(use)
+
+
+def _is_doubtful(kind: Alike, bounds: "_Bounds") -> bool:
+    """Whether the uses of a kind must be checked one by one."""
+    use = kind.example
+    if any(_check_alignment(use)):
+        return True
+    if use.row.range is Range.WRAPS:
+        return False
+    return _is_constant(use) or not bounds.surely_fits(use, kind.extremes)
+
+
+def _is_constant(use: Use) -> bool:
+    return use.target.is_constant and use.row.operand in _ADDRESSES
+
+
+def _extremes_of(use: Use) -> Extremes:
+    offset = use.target.definition.value + use.addend
+    distance = offset - use.offset
+    return Extremes(abs(offset), abs(use.addend), use.section.size, distance, distance)
 
 
 def _may_not_fit(use: Use) -> LinkError:
     return use.permitted_error(ErrorKind.OVERFLOW, "may not fit, depending on the layout")
 
 
-def _check_alignment(use: Use, align: int) -> Iterator[LinkError]:
+def _check_alignment(use: Use) -> Iterator[LinkError]:
     """A field that counts in words cannot name an address between two."""
-    definition = use.target.definition
+    definition, align = use.target.definition, use.row.immediate.align if use.row.immediate else 1
+    if align == 1 or use.row.operand not in _ADDRESSES:
+        return
     if use.row.operand is Operand.CALL and (use.target.preemptible or not use.target.is_constant):
         is_promised = True  # Code is aligned, whatever its section says.
     elif definition.section:
@@ -74,45 +102,75 @@ def _check_constant(plan: Plan, use: Use, bounds: "_Bounds") -> Iterator[LinkErr
 
 
 class _Bounds:
-    def __init__(self, plan: Plan, uses: Collection[Use], scripted_end: int) -> None:
-        command, arch = plan.command, plan.arch
-        is_moved = bool(command.section_starts)
-        loaded = [section for section in plan.live if section.is_loaded]
-        commons = [t.definition for t in plan.symbols.values() if t.definition.kind is Kind.COMMON]
-        size = sum(s.size + s.align for s in loaded) + sum(c.size + c.align for c in commons)
-        tables = _ROOM_PER_NAME * len({use.target for use in uses if not use.target.is_local})
-        gaps = _SEGMENT_GAPS * (command.max_page_size or arch.max_page_size)
+    def __init__(self, plan: Plan, uses: Uses, scripted_end: int) -> None:
+        self._plan, self._uses, command, common = plan, uses, plan.command, Kind.COMMON
+        self._loaded = [section for section in plan.live if section.is_loaded]
+        self._commons = [t.definition for t in plan.symbols.values() if t.definition.kind is common]
+        self._size = sum([s.size + s.align for s in self._loaded])
+        self._size += sum(common.size + common.align for common in self._commons)
+        self._is_moved = bool(command.section_starts) or plan.script.lays_out
 
         starts = (address for _, address in command.section_starts)
         base = max([command.image_base or scripted_end, *starts])
-        self.extent = size + base + LARGE_ADDEND
+        self.extent = self._size + base + LARGE_ADDEND
         """The highest address."""
-        self.span = size + tables + gaps
-        """The longest distance."""
-        self.code = sum(s.size + s.align for s in loaded if s.is_code) + tables
-        if is_moved or plan.script.lays_out:
-            self.span = self.code = self.extent
-        self.tls = sum(s.size + 2 * s.align for s in loaded if s.flags & SHF.TLS) + arch.tls.gap
-        self.tls += sum(common.size + common.align for common in commons if common.is_thread_local)
-        slots = {(u.row.operand, u.target) for u in uses if u.row.operand not in _ADDRESSES}
-        self.got = arch.word_size * len(slots) + arch.page_size
 
-    def surely_fits(self, use: Use) -> bool:
+    @cached_property
+    def span(self) -> int:
+        """The longest distance."""
+        gaps = _SEGMENT_GAPS * (self._plan.command.max_page_size or self._plan.arch.max_page_size)
+        return self.extent if self._is_moved else self._size + self._tables + gaps
+
+    @cached_property
+    def code(self) -> int:
+        size = sum(s.size + s.align for s in self._loaded if s.is_code)
+        return self.extent if self._is_moved else size + self._tables
+
+    @cached_property
+    def tls(self) -> int:
+        size = sum(s.size + 2 * s.align for s in self._loaded if s.flags & _TLS)
+        size += sum(c.size + c.align for c in self._commons if c.is_thread_local)
+        return size + self._plan.arch.tls.gap
+
+    @cached_property
+    def got(self) -> int:
+        operands = {use.row.operand for use in self._uses.examples}.difference(_ADDRESSES)
+        slots = 0
+        for operand in operands:
+            kinds = [kind for kind in self._uses.kinds if kind.example.row.operand is operand]
+            slots += sum(map(len, _targets(Uses(self._plan, kinds))))
+        return self._plan.arch.word_size * slots + self._plan.arch.page_size
+
+    @cached_property
+    def _tables(self) -> int:
+        names = self._plan.target_columns.names
+        return _ROOM_PER_NAME * sum(not names[n].is_local for n in _targets(self._uses)[0])
+
+    def surely_fits(self, use: Use, extremes: Extremes) -> bool:
+        """This use, and any of its kind that keeps within the extremes."""
         row, definition = use.row, use.target.definition
-        offset = definition.value + use.addend
-        is_plain = not use.target.preemptible and definition.type != STT.GNU_IFUNC
         is_distance = row.base is Base.PLACE and row.operand in _ADDRESSES
-        if is_distance and is_plain and definition.section is use.section:
-            return row.fits(offset - use.offset)  # Relaxation only brings the two closer.
-        if row.branch_stub is BranchStub.THUNK:
-            return row.fits(use.section.size + use.section.size // 16)  # There is room for thunks.
+        is_near = is_distance and definition.section is use.section
+        if is_near and not use.target.preemptible and definition.type != STT.GNU_IFUNC:
+            # Relaxation only brings the two closer.
+            return row.fits(extremes.least_distance) and row.fits(extremes.greatest_distance)
+        if row.branch_stub is BranchStub.THUNK:  # There must be room for thunks.
+            return row.fits(extremes.section_size + extremes.section_size // 16)
         if row.operand in (Operand.TP_OFFSET, Operand.DTP_OFFSET):
-            return row.fits(self.tls + abs(use.addend))
+            return row.fits(self.tls + extremes.addend)
         if row.base is Base.GOT_PAGE:
             return row.fits(self.got)
         if row.width >= 32:
-            return self.extent + abs(offset) < 1 << (row.width - 1)
+            return self.extent + extremes.offset < 1 << (row.width - 1)
         if row.base is Base.ZERO:
             return False
         is_code = use.section.is_code and definition.section and definition.section.is_code
-        return row.fits((self.code if is_distance and is_code else self.span) + abs(use.addend))
+        return row.fits((self.code if is_distance and is_code else self.span) + extremes.addend)
+
+
+def _targets(uses: Uses) -> tuple[set[int], list[int]]:
+    """The positions of the global names that are used, and the numbers of the local symbols."""
+    name = uses.plan.target_columns.name
+    is_used = np.zeros(len(name), bool)
+    is_used[uses.plan.inputs.sites.symbol[uses.sites]] = True
+    return set(name[is_used].tolist()) - {NONE}, (is_used & (name == NONE)).nonzero()[0].tolist()

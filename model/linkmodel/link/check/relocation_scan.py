@@ -5,33 +5,36 @@ that moves or that lives in a library. A program can then copy the variable or f
 address at a PLT entry, and the loader can patch a whole word. Anything else must be refused.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from functools import cache
 
-from linkmodel.arch.table import Base, BranchStub, Effect, Operand
+import numpy as np
+
+from linkmodel.arch.table import Arch, Base, BranchStub, Effect, Operand, RelocationType
 from linkmodel.formats.elf.abi import STT, STV
-from linkmodel.formats.elf.file import Section
+from linkmodel.link.columns import of_types
 from linkmodel.link.errors import ErrorKind, LinkError
 from linkmodel.link.options.command import Output
 from linkmodel.link.plan import Plan
-from linkmodel.link.resolve.uses import Use
+from linkmodel.link.records import position
+from linkmodel.link.resolve.uses import Use, Uses, distinct_at
 from linkmodel.link.symbols import Kind, ResolvedSymbol
 
 
 class RelocationScan:
-    def __init__(self, plan: Plan, uses: Iterable[Use]) -> None:
+    def __init__(self, plan: Plan, uses: Uses) -> None:
         self.plan, self.command = plan, plan.command
         self.copied: set[ResolvedSymbol] = set()
         self.canonical: set[ResolvedSymbol] = set()
         self.text_relocations = False
-        bases = {row.base for row in plan.arch.relocations.values()}
-        self._counts_from_got = bool(bases & {Base.GOT, Base.GOT_PAGE})
-        self._high_parts: dict[Section, set[int]] = {}
-        self.errors = [error for use in uses for error in self._check(use)]
+        self._counts_from_got = _counts_from_got(plan.arch)
+        faulty = uses.where(lambda use: any(self._check(use)))
+        self.errors = [error for use in faulty for error in self._check(use)]
+        why = "does not name the high half of a distance"
+        self.errors += [use.error(ErrorKind.BAD_INPUT, why) for use in _without_high_part(uses)]
 
     def _check(self, use: Use) -> Iterator[LinkError]:
         operand, definition = use.row.operand, use.target.definition
-        if operand is Operand.PAIRED and not self._has_high_part(use):
-            yield use.error(ErrorKind.BAD_INPUT, "does not name the high half of a distance")
         if operand in (Operand.NONE, Operand.GOT, Operand.PAIRED):
             return
         if self._is_rare(use):
@@ -56,18 +59,6 @@ class RelocationScan:
             needs_slot = operand is Operand.GOT_SLOT and use.target.preemptible
             yield _needs_pic(use, certain=needs_slot and not _may_patch(self.plan, use))
             self.text_relocations |= not use.is_writable
-
-    def _has_high_part(self, use: Use) -> bool:
-        section, rows = use.target.definition.section, self.plan.arch.relocations
-        if section is None or section not in self.plan.live or not section.is_loaded:
-            return False
-        if section not in self._high_parts:
-            self._high_parts[section] = {
-                r.offset
-                for r in section.relocations
-                if rows[r.type].is_high_part and rows[r.type].base is Base.PLACE
-            }
-        return use.target.definition.value in self._high_parts[section]
 
     def _needs_fixed_table(self, use: Use) -> bool:
         """The code has a slot's address built in, or counts on a PLT entry that has."""
@@ -172,6 +163,29 @@ class RelocationScan:
         )
         if use.is_writable or not is_usual or not (is_function or can_be_copied):
             yield _needs_pic(use, certain=False)
+
+
+@cache
+def _counts_from_got(arch: Arch) -> bool:
+    return any(row.base in (Base.GOT, Base.GOT_PAGE) for row in arch.relocations.values())
+
+
+def _without_high_part(uses: Uses) -> Iterator[Use]:
+    """The symbol of a low half must be at the site of a high half."""
+    paired = uses.where(lambda use: use.row.operand is Operand.PAIRED)
+    if not paired.kinds:
+        return
+    plan, low = uses.plan, paired.sites
+    sites, targets = plan.inputs.sites, plan.target_columns
+    is_high = of_types(plan.arch, _is_high_part, sites.type) != 0
+    is_high &= (plan.is_live & plan.inputs.is_loaded)[sites.section]
+    high = position(sites.section[is_high], sites.offset[is_high])
+    named = position(targets.section[sites.symbol[low]], targets.value[sites.symbol[low]])
+    yield from distinct_at(plan, low[~np.isin(named, high)])
+
+
+def _is_high_part(row: RelocationType) -> bool:
+    return row.is_high_part and row.base is Base.PLACE
 
 
 def _fills_word(plan: Plan, use: Use) -> bool:

@@ -1,7 +1,7 @@
 """Undefined names. One counts only if a live section uses it: a symbol table entry is no use."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Iterator
+from functools import cache
 
 from linkmodel.arch.table import Operand
 from linkmodel.formats.elf.abi import STB, STV
@@ -10,7 +10,7 @@ from linkmodel.link.inputs.objects import referenced_key
 from linkmodel.link.options.command import Command, Output
 from linkmodel.link.plan import Plan
 from linkmodel.link.resolve.linker_defined import is_made_by_linker, is_made_by_only_some
-from linkmodel.link.resolve.uses import Use
+from linkmodel.link.resolve.uses import Use, Uses
 from linkmodel.link.symbols import Kind, ResolvedSymbol
 
 
@@ -25,17 +25,17 @@ def is_missing(command: Command, target: ResolvedSymbol) -> bool:
     return target.visibility != STV.DEFAULT or not may_wait
 
 
-def check_undefined(command: Command, uses: Iterable[Use]) -> Iterator[LinkError]:
+def _may_be_missing(command: Command, target: ResolvedSymbol) -> bool:
+    if target.definition.kind is Kind.LINKER:
+        return not target.weak_reference and is_made_by_only_some(target.name, command)
+    is_demanded = target.name in command.undefined  # To GNU ld and lld, -u is a strong reference.
+    return is_missing(command, target.but(weak_reference=False) if is_demanded else target)
+
+
+def check_undefined(command: Command, uses: Uses) -> Iterator[LinkError]:
     users: dict[ResolvedSymbol, list[Use]] = {}
-    for use in uses:
-        target = use.target
-        is_at_risk = target.definition.kind is Kind.LINKER and not target.weak_reference
-        # To GNU ld and lld, -u is a strong reference.
-        is_demanded = target.definition.kind is Kind.UNDEFINED and target.name in command.undefined
-        strictest = replace(target, weak_reference=False) if is_demanded else target
-        may_be_missing = is_at_risk and is_made_by_only_some(target.name, command)
-        if is_missing(command, strictest) or may_be_missing:
-            users.setdefault(target, []).append(use)
+    for use in uses.where(lambda use: _may_be_missing(command, use.target)):
+        users.setdefault(use.target, []).append(use)
     for target, own in users.items():
         files = ", ".join(dict.fromkeys(use.section.file for use in own))
         is_hidden = target.visibility != STV.DEFAULT
@@ -54,7 +54,7 @@ def check_library_references(plan: Plan) -> Iterator[LinkError]:
     allowed = plan.command.allow_shlib_undefined
     if allowed is not False and not plan.command.is_program:
         return
-    sections = {section.name for file in plan.objects for section in file.sections}
+    sections = cache(lambda: {section.name for section in plan.inputs.all_sections})
     wished = {s.name for library in plan.libraries for s in library.undefined if s.bind == STB.WEAK}
     wished.update(plan.command.undefined)
     on_command_line = {library.needed_name for library in plan.libraries}
@@ -82,7 +82,7 @@ def check_library_references(plan: Plan) -> Iterator[LinkError]:
                 message += f": {target.definition.file} defines it, but it is not exported"
             choice = "library-needs-hidden" if is_defined else "library-undefined"
             error = LinkError(ErrorKind.UNDEFINED, rule, message, want.name)
-            if is_made_by_linker(want.name, plan.command, plan.arch, sections, is_dynamic=True):
+            if is_made_by_linker(want.name, plan.command, plan.arch, sections(), is_dynamic=True):
                 # Some linkers make such a name for a library's sake, and export it.
                 yield error.permitted()
             elif servers or want.version or not on_command_line.issuperset(library.image.needed):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from linkmodel.formats.archive import Archive
-from linkmodel.formats.elf.abi import ELF_MAGIC, SHN
+from linkmodel.formats.elf.abi import ELF_MAGIC
 from linkmodel.formats.elf.file import ElfFile, Symbol
 from linkmodel.link.inputs.objects import defined_key, global_symbols, is_bitcode, read_object
 
@@ -24,8 +24,7 @@ class LazyMember:
 
     @cached_property
     def definitions(self) -> dict[str, Symbol]:
-        symbols = (s for s in global_symbols(self.file) if s.shndx != SHN.UNDEF)
-        return {key: symbol for symbol in symbols for key in answers_to(symbol.name)}
+        return {key: s for s in global_symbols(self.file) if s.shndx for key in answers_to(s.name)}
 
 
 def answers_to(name: str) -> tuple[str, ...]:
@@ -58,4 +57,5 @@ class InputArchive:
         index = self.archive.index
         if index is None:
             return tuple((key, member) for member in self.objects for key in member.definitions)
-        return tuple((key, self.members[at]) for name, at in index for key in answers_to(name))
+        members = self.members
+        return tuple([(key, members[at]) for name, at in index for key in answers_to(name)])

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from functools import lru_cache
 from operator import attrgetter
+from typing import NamedTuple
 
 from linkmodel.arch.read import read_elf
 from linkmodel.formats.elf.abi import ET, SHN, STB
@@ -11,8 +12,7 @@ from linkmodel.formats.errors import FormatError, UnsupportedFormat
 
 _BINDINGS = frozenset(STB)
 _SPECIAL_INDICES = frozenset((SHN.UNDEF, SHN.ABS, SHN.COMMON, SHN.X86_64_LCOMMON))
-_LOCAL = STB.LOCAL.value
-_NAME = attrgetter("name")
+_NAME, _BINDING = attrgetter("name"), attrgetter("bind")
 
 
 def is_bitcode(data: bytes) -> bool:
@@ -33,11 +33,33 @@ def read_object_again(name: str, data: bytes) -> ElfFile:
     return file
 
 
-read_object = lru_cache(maxsize=1024)(read_object_again)  # Most links of a run share start files.
+class _Contents(NamedTuple):
+    """A cache's key. Hashing every byte would take about as long as reading the object does."""
+
+    data: bytes
+
+    def __hash__(self) -> int:
+        return hash((len(self.data), self.data[:: len(self.data) // 1024 + 1]))
+
+
+def read_object(name: str, data: bytes) -> ElfFile:
+    return _read_cached(name, _Contents(data))
+
+
+@lru_cache(maxsize=1024)  # Most links of a run share start files.
+def _read_cached(name: str, contents: _Contents) -> ElfFile:
+    return read_object_again(name, contents.data)
 
 
 def global_symbols(file: ElfFile) -> Iterator[Symbol]:
-    return (symbol for symbol in file.symbols if symbol.bind != _LOCAL)
+    return filter(_BINDING, file.symbols)  # STB_LOCAL is zero.
+
+
+def versioned_symbols(file: ElfFile) -> list[tuple[int, Symbol]]:
+    """Those whose names have a version, each with its index."""
+    if "@" not in "".join(map(_NAME, file.symbols)):
+        return []
+    return [(index, symbol) for index, symbol in enumerate(file.symbols) if "@" in symbol.name]
 
 
 def defined_key(name: str) -> str:
@@ -49,6 +71,6 @@ def referenced_key(name: str, wrapped: Collection[str]) -> str:
     """The name that an undefined symbol asks for, after `--wrap`."""
     if name in wrapped:
         return "__wrap_" + name
-    if name.startswith("__real_") and name.removeprefix("__real_") in wrapped:
+    if wrapped and name.startswith("__real_") and name.removeprefix("__real_") in wrapped:
         return name.removeprefix("__real_")
     return name.replace("@@", "@")

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 
 from linkmodel.formats.elf.abi import STT, STV
 from linkmodel.formats.script.version_script import VersionNode, pattern, read_version_script
@@ -16,6 +15,8 @@ from linkmodel.link.symbols import Kind, ResolvedSymbol
 from linkmodel.link.variance.dialect import Dialect
 
 _MAYBE_FUNCTIONS: dict[int, str] = {STT.NOTYPE: "symbolic-untyped", STT.GNU_IFUNC: "symbolic-ifunc"}
+_HIDDEN = (STV.HIDDEN, STV.INTERNAL)
+_LINKER = Kind.LINKER
 
 
 class Exports:
@@ -27,6 +28,7 @@ class Exports:
         dialect: Dialect,
     ) -> None:
         self.command, self.resolved, self.dialect = command, resolved, dialect
+        self.is_library = command.output is Output.SHARED
         self.nodes = _read_nodes(command, command.version_scripts)
         self.versions = tuple(VersionDefinition(n.name, n.parents) for n in self.nodes if n.name)
         self.listed = [p for n in _read_nodes(command, command.dynamic_lists) for p in n.patterns]
@@ -42,47 +44,57 @@ class Exports:
             key=lambda rule: (rule[0].is_glob, rule[0].text == "*", rule[0].is_local),
         )
 
-    def decide(self, target: ResolvedSymbol, needed: Sequence[Library]) -> ResolvedSymbol:
-        definition, output = target.definition, self.command.output
-        is_hidden = target.visibility in (STV.HIDDEN, STV.INTERNAL)
+    def decide(
+        self, symbols: Mapping[str, ResolvedSymbol], needed: Sequence[Library]
+    ) -> dict[str, ResolvedSymbol]:
+        if self.command.output is Output.RELOCATABLE:
+            return dict(symbols)
         is_dynamic = self.command.is_position_independent or bool(needed)
-        is_linkers_own = definition.kind is Kind.LINKER and target.rule not in SYMBOL_RULES
-        if output is Output.RELOCATABLE or is_linkers_own:
-            return target
-        if definition.kind is Kind.SHARED:
-            return replace(target, preemptible=True)
-        if definition.kind is Kind.UNDEFINED:
-            target = replace(target, version=None) if target.weak_reference else target
-            may_be_found = is_dynamic
-            if target.weak_reference:
-                asked = self.command.dynamic_undefined_weak
-                may_be_found &= output is Output.SHARED if asked is None else asked
-            if not may_be_found or target.visibility != STV.DEFAULT:
-                return replace(target, is_local=is_hidden)
-            rule = target.rule if target.weak_reference else "library.may-leave-undefined"
-            return replace(target, preemptible=True, rule=rule)
+        names = {target.name for target in symbols.values()}
+        mentioned = {name for library in needed for name in names & library.mentioned}
+        return {
+            key: self._own(target, is_dynamic, target.name in mentioned)
+            if target.definition.is_in_output
+            else self._foreign(target, is_dynamic)
+            for key, target in symbols.items()
+        }
 
+    def _foreign(self, target: ResolvedSymbol, is_dynamic: bool) -> ResolvedSymbol:
+        if target.definition.kind is Kind.SHARED:
+            return target.but(preemptible=True)
+        may_be_found = is_dynamic
+        if target.weak_reference:
+            target = target.but(version=None)
+            asked = self.command.dynamic_undefined_weak
+            may_be_found &= self.is_library if asked is None else asked
+        if not may_be_found or target.visibility != STV.DEFAULT:
+            return target.but(is_local=target.visibility in _HIDDEN)
+        rule = target.rule if target.weak_reference else "library.may-leave-undefined"
+        return target.but(preemptible=True, rule=rule)
+
+    def _own(self, target: ResolvedSymbol, is_dynamic: bool, is_mentioned: bool) -> ResolvedSymbol:
+        definition = target.definition
+        if definition.kind is _LINKER and target.rule not in SYMBOL_RULES:
+            return target
         version, is_local = self._version(target)
         is_local |= self._is_displaced(target, version)
-        if is_local or is_hidden or definition.file in self.excluded_files:
-            return replace(target, is_local=True)  # visibility.hidden-not-exported
-        is_listed = any(p.matches(target.name) for p in self.listed)
+        if is_local or target.visibility in _HIDDEN or definition.file in self.excluded_files:
+            return target.but(is_local=True)  # visibility.hidden-not-exported
+        is_listed = bool(self.listed) and any(p.matches(target.name) for p in self.listed)
         exported = is_dynamic and (  # export.defined
-            output is Output.SHARED
-            or self.command.export_dynamic
-            or is_listed
-            or any(target.name in library.mentioned for library in needed)
+            self.is_library or self.command.export_dynamic or is_listed or is_mentioned
         )
-        return replace(
-            target,
+        if not (exported or version or target.version or definition.hidden_version):
+            return target  # As most names of a program are.
+        return target.but(
             exported=exported and not self._is_contested(target),
-            preemptible=output is Output.SHARED and self._is_preemptible(target, is_listed),
+            preemptible=self.is_library and self._is_preemptible(target, is_listed),
             version=version,
             hidden_version=definition.hidden_version,
         )
 
     def _version(self, target: ResolvedSymbol) -> tuple[str | None, bool]:
-        if target.definition.version:
+        if target.definition.version or not self.nodes:
             return target.definition.version, False
         matches = (rule for rule in self.patterns if rule[0].matches(target.name))
         rule = self.exact.get(target.name) or next(matches, None)
@@ -97,7 +109,7 @@ class Exports:
 
     def _is_displaced(self, target: ResolvedSymbol, version: str | None) -> bool:
         """A script would give `f` the version in which `.symver` has put an `f` already."""
-        twin = self.resolved.get(f"{target.name}@{version}")
+        twin = version is not None and self.resolved.get(f"{target.name}@{version}")
         return bool(twin and twin.definition.is_in_output and not target.definition.version)
 
     def _is_contested(self, target: ResolvedSymbol) -> bool:
@@ -127,7 +139,7 @@ class Exports:
     def check(self, symbols: Mapping[str, ResolvedSymbol]) -> Iterator[LinkError]:
         declared = {version.name for version in self.versions}
         defined = [t for t in symbols.values() if t.definition.is_in_output]
-        for target in defined if self.command.output is Output.SHARED else ():
+        for target in defined if self.is_library else ():
             if (version := target.definition.version) and version not in declared:
                 message = (
                     f"{target.name} in {target.definition.file} has the version {version},"
@@ -135,11 +147,12 @@ class Exports:
                 )
                 certainty = PermittedError if target.is_local else LinkError
                 yield certainty(ErrorKind.VERSION, "version.is-defined", message, target.name)
-        for target in (t for t in defined if self._is_displaced(t, self._version(t)[0])):
+        scripted = defined if self.nodes else ()
+        for target in (t for t in scripted if self._is_displaced(t, self._version(t)[0])):
             message = f"{target.name} has one version both from the script and from .symver"
             rule = "resolution.no-duplicates"
             yield PermittedError(ErrorKind.DUPLICATE, rule, message, target.name)
-        names = {target.name for target in defined}
+        names = {target.name for target in scripted}
         for name, (listed, _) in self.exact.items() if not self.command.undefined_version else ():
             if name not in names:
                 is_certain = self.command.undefined_version is False and not listed.is_local
@@ -153,6 +166,8 @@ class Exports:
 
 def excluded_files(command: Command, members: Sequence[Member]) -> set[str]:
     """The members whose names `--exclude-libs` hides."""
+    if not command.exclude_libs:
+        return set()
     archives = {name for names in command.exclude_libs for name in re.split("[,:]", names)}
     return {m.file.name for m in members if archives & {"ALL", os.path.basename(m.archive)}}
 

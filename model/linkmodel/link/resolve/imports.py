@@ -1,7 +1,6 @@
 """What the shared libraries contribute: definitions for the names that no object has."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
 
 from linkmodel.formats.elf.abi import STB, STT, STV
 from linkmodel.link.inputs.library import Library, Mention
@@ -11,18 +10,28 @@ from linkmodel.link.variance.dialect import Dialect
 
 
 def bind_to_libraries(
+    symbols: Mapping[str, ResolvedSymbol], mentions: Sequence[Mention], dialect: Dialect
+) -> dict[str, ResolvedSymbol]:
+    """Those of the names that a library offers, with its definition if that is what they get."""
+    offers: dict[str, list[Mention]] = {}
+    for mention in mentions:
+        for key in symbols.keys() & mention.library.exports.keys():
+            offers.setdefault(key, []).append(mention)
+    offered = filter(offers.__contains__, symbols)
+    return {key: _bind(key, symbols[key], offers[key], dialect) for key in offered}
+
+
+def _bind(
     key: str, target: ResolvedSymbol, mentions: Sequence[Mention], dialect: Dialect
 ) -> ResolvedSymbol:
-    """The target, with a library's definition if that is the one that it gets."""
-    exporters = (m for m in mentions if key in m.library.exports)
-    libraries = dict.fromkeys(m.library for m in exporters if m.takes_part(dialect))
+    libraries = {m.library: None for m in mentions if m.takes_part(dialect)}
     offers = [offer for library in libraries if (offer := library.definition(key))]
     if not offers:
         return target
     own = target.definition
     if target.visibility != STV.DEFAULT:
         rule = "visibility.hidden-is-defined-here" if own.kind is Kind.UNDEFINED else target.rule
-        return replace(target, rule=rule, losers=(*target.losers, *offers))
+        return target.but(rule=rule, losers=(*target.losers, *offers))
     offer = offers[0]
     strong = next((other for other in offers if other.bind != STB.WEAK), offer)
     if strong is not offer and dialect("weak-offer") == "strong":
@@ -31,13 +40,13 @@ def bind_to_libraries(
         rule, losers = "library.serves-references", target.losers
     elif own.kind is Kind.COMMON and _replaces_common(target, offer, mentions, dialect):
         rule, losers = "resolution.common-vs-library", (own, *target.losers)
-        target = replace(target, weak_reference=False)
+        target = target.but(weak_reference=False)
     else:
         is_plain = target.rule == "resolution.only-definition"
         rule = "resolution.object-beats-library" if is_plain else target.rule
-        return replace(target, rule=rule, losers=(*target.losers, *offers))
+        return target.but(rule=rule, losers=(*target.losers, *offers))
     losers += tuple(other for other in offers if other is not offer)
-    return replace(target, definition=offer, rule=rule, losers=losers, version=offer.version)
+    return target.but(definition=offer, rule=rule, losers=losers, version=offer.version)
 
 
 def _replaces_common(
@@ -62,8 +71,9 @@ def needed_libraries(
 ) -> tuple[Library, ...]:
     """library.needed, library.as-needed. `live_names` are those that survive --gc-sections."""
     used = {m.library.name for m in mentions if not m.as_needed}
+    shared = Kind.SHARED
     for key, target in symbols.items():
-        if target.definition.kind is not Kind.SHARED or target.definition.file in used:
+        if target.definition.kind is not shared or target.definition.file in used:
             continue
         if target.weak_reference and dialect("as-needed-weak") == "dropped":
             continue

@@ -3,17 +3,21 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import filterfalse
+
+import numpy as np
 
 from linkmodel.arch import ARCHES
 from linkmodel.formats.elf.abi import ARRAY_TYPES, SHF, SHT
-from linkmodel.formats.elf.eh_frame import is_eh_frame, split_eh_frame
+from linkmodel.formats.elf.eh_frame import is_eh_frame
 from linkmodel.formats.elf.file import ElfFile, Section
+from linkmodel.formats.elf.tables import Flags, Numbers
+from linkmodel.link.columns import NONE, InputColumns, TargetColumns
 from linkmodel.link.options.command import Command, Output
+from linkmodel.link.records import frame_columns
 from linkmodel.link.resolve.linker_defined import bounded_section
 from linkmodel.link.symbols import ResolvedSymbol
 from linkmodel.link.variance.dialect import Dialect
-
-Targets = Mapping[ElfFile, tuple[ResolvedSymbol, ...]]
 
 # These speak to the linker, and are not copied.
 _TABLE_TYPES = frozenset(
@@ -25,6 +29,7 @@ _MESSAGES = re.compile(
     r"|\.gnu\.warning.*|\.gnu_debuglink|\.gnu\.glibc-stub\..*"
 )
 _DEBUG = (".debug", ".zdebug", ".stab")
+_EXCLUDE, _LINK_ORDER = SHF.EXCLUDE.value, SHF.LINK_ORDER.value
 
 # These are used without being referred to.
 _ROOT_NAMES = re.compile(r"\.(init|fini)|\.(ctors|dtors|(preinit|init|fini)_array)(\..*)?")
@@ -37,11 +42,12 @@ def discard_duplicate_groups(objects: Sequence[ElfFile], dialect: Dialect) -> fr
     signature (rule comdat.one-group-kept)."""
     copies: dict[str, list[tuple[Section, ...]]] = {}
     for file in objects:
-        grouped = {section for group in file.groups for section in group.sections}
         for group in (group for group in file.groups if group.is_comdat):
             copies.setdefault(group.signature, []).append(group.sections)
-        for section in file.sections:  # Before groups, a section's name was its signature.
-            if section.name.startswith(".gnu.linkonce.") and section not in grouped:
+        # Before groups, a section's name was its signature.
+        if older := [s for s in file.sections if s.name.startswith(".gnu.linkonce.")]:
+            grouped = {section for group in file.groups for section in group.sections}
+            for section in filterfalse(grouped.__contains__, older):
                 copies.setdefault(section.name, []).append((section,))
     discarded: set[Section] = set()
     for groups in (groups for groups in copies.values() if len(groups) > 1):
@@ -58,29 +64,33 @@ def contents(
         for file in objects
         for section in file.sections
         if section.type not in _TABLE_TYPES
-        and section.name not in _MERGED
         and section not in discarded
+        and section.name not in _MERGED
         and not _MESSAGES.fullmatch(section.name)
-        and not (section.flags & SHF.EXCLUDE and command.output is not Output.RELOCATABLE)
+        and not (section.flags & _EXCLUDE and command.output is not Output.RELOCATABLE)
         and not (command.strip != "none" and section.name.startswith(_DEBUG))
     }
 
 
 def collect_garbage(
     command: Command,
+    inputs: InputColumns,
     sections: Mapping[Section, ElfFile],
-    targets: Targets,
+    targets: TargetColumns,
     roots: Iterable[ResolvedSymbol | Section],
     dialect: Dialect,
 ) -> tuple[dict[Section, ElfFile], set[ResolvedSymbol]]:
-    """gc.keeps-reachable: the live sections, and the targets that they and the roots refer to."""
-    by_name = defaultdict(list)
+    """gc.keeps-reachable: the live sections, and the targets outside any section that they and
+    the roots refer to."""
     followers = defaultdict(list)
     for section, file in sections.items():
-        by_name[section.name].append(section)
-        if section.flags & SHF.LINK_ORDER and section.link < len(file.sections):
+        if section.flags & _LINK_ORDER and section.link < len(file.sections):
             followers[file.sections[section.link]].append(section)
-    unwinding = _unwind_references(sections, targets)
+    by_name = defaultdict(list)
+    for section in sections:
+        if not section.name.startswith("."):  # No other can have a __start_ symbol.
+            by_name[section.name].append(section)
+    references = _References(inputs, targets, inputs.among(sections))
 
     reached: set[ResolvedSymbol] = set()
     live: set[Section] = set()
@@ -98,13 +108,35 @@ def collect_garbage(
         elif isinstance(item, Section) and item in sections and item not in live:
             live.add(item)
             if item.is_loaded and not is_eh_frame(item):
-                table = targets[sections[item]]
-                work += [table[relocation.symbol] for relocation in item.relocations]
-                work += unwinding[item]
-                if followers[item] and dialect("link-order-gc") == "kept":
+                work += references.first_made_by(item)
+                if item in followers and dialect("link-order-gc") == "kept":
                     work += followers[item]
     live.update(_companions(sections, live))
     return {section: file for section, file in sections.items() if section in live}, reached
+
+
+class _References:
+    """What each section keeps: its targets' sections, and the global names that lie in none."""
+
+    def __init__(self, inputs: InputColumns, targets: TargetColumns, among: Flags) -> None:
+        self._number_of = inputs.number_of
+        self._items: list[Section | ResolvedSymbol] = [*inputs.all_sections, *targets.names]
+        self._seen = {NONE}
+        sites = inputs.sites_of((among & inputs.is_loaded).nonzero()[0])
+        functions, unwinding = _unwind_references(inputs, among)
+        user = np.concatenate((inputs.sites.section[sites], functions))
+        order = user.argsort(kind="stable")
+        symbol = inputs.sites.symbol[np.concatenate((sites, unwinding))[order]]
+        name = np.where(targets.name == NONE, NONE, targets.name + len(among))
+        self._kept = np.where(targets.section == NONE, name, targets.section)[symbol].tolist()
+        self._starts = user[order].searchsorted(np.arange(len(among) + 1)).tolist()
+
+    def first_made_by(self, section: Section) -> Iterable[Section | ResolvedSymbol]:
+        """Those that no earlier call has given."""
+        number = self._number_of[section]
+        new = set(self._kept[self._starts[number] : self._starts[number + 1]]) - self._seen
+        self._seen |= new
+        return map(self._items.__getitem__, new)
 
 
 def _is_root(section: Section) -> bool:
@@ -123,20 +155,17 @@ def _bounds_keep(command: Command, name: str, dialect: Dialect) -> bool:
     return name.startswith("__libc_") or dialect("start-stop-gc") == "kept"
 
 
-def _unwind_references(
-    sections: Mapping[Section, ElfFile], targets: Targets
-) -> defaultdict[Section, list[ResolvedSymbol]]:
-    """An FDE does not keep its function. The function keeps its FDE's tables and personality."""
-    found: defaultdict[Section, list[ResolvedSymbol]] = defaultdict(list)
-    for section in filter(is_eh_frame, sections):
-        file = sections[section]
-        records = {record.offset: record for record in split_eh_frame(section)}
-        for record in records.values():
-            code = record.function and file.section_of(file.symbols[record.function.symbol])
-            if code and record.cie is not None:
-                used = (*record.relocations[1:], *records[record.cie].relocations)
-                found[code] += [targets[file][relocation.symbol] for relocation in used]
-    return found
+def _unwind_references(inputs: InputColumns, among: Flags) -> tuple[Numbers, Numbers]:
+    """An FDE does not keep its function. The function keeps its FDE's tables and personality.
+
+    These are the functions' sections, and beside each a site whose target it keeps."""
+    frames = frame_columns(inputs, among)
+    fdes = (frames.code != NONE).nonzero()[0]
+    records = np.concatenate((fdes, frames.cie[fdes]))
+    counts = frames.first_site[records + 1] - frames.first_site[records]
+    owner, sites = np.tile(fdes, 2).repeat(counts), frames.sites_of(records)
+    is_other = sites != frames.function[owner]
+    return frames.code[owner[is_other]], sites[is_other]
 
 
 def _companions(sections: Mapping[Section, ElfFile], live: set[Section]) -> Iterator[Section]:

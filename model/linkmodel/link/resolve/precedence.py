@@ -1,12 +1,19 @@
 """Who wins each global name among the objects. Shared libraries get their turn in `imports`."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from operator import attrgetter
 
-from linkmodel.formats.elf.abi import SHN, STB, STT, STV
+from linkmodel.formats.elf.abi import STB, STT, STV
 from linkmodel.formats.elf.file import ElfFile, Section, Symbol
 from linkmodel.link.errors import ErrorKind, LinkError, PermittedError, Unknown, ambiguous
-from linkmodel.link.inputs.objects import defined_key, global_symbols, referenced_key
+from linkmodel.link.inputs.objects import (
+    defined_key,
+    global_symbols,
+    referenced_key,
+    versioned_symbols,
+)
 from linkmodel.link.options.command import Command
 from linkmodel.link.options.defsym import parse_defsym
 from linkmodel.link.resolve.rank import RULES, Rank, symbol_rank
@@ -16,62 +23,75 @@ from linkmodel.link.variance.dialect import Dialect
 UNDEFINED = Definition(Kind.UNDEFINED, "")
 
 _BY_STRICTNESS: tuple[int, ...] = (STV.DEFAULT, STV.PROTECTED, STV.HIDDEN, STV.INTERNAL)
+_BINDING, _ONLY_WEAK = attrgetter("bind"), {STB.WEAK}
+_IN_SECTION, _COMMON_TYPE = Kind.SECTION, STT.COMMON
 
 
-@dataclass
 class _Name:
     """Everything that the objects say about one name."""
 
-    candidates: list[tuple[Rank, Definition]] = field(default_factory=list)
-    dropped: list[Definition] = field(default_factory=list)
-    references: list[tuple[str, Symbol]] = field(default_factory=list)
-    visibility: int = STV.DEFAULT
+    __slots__ = ("candidates", "dropped", "references", "referrers", "visibility")
+
+    def __init__(self) -> None:
+        self.candidates: list[tuple[Rank, Definition]] = []
+        self.dropped: list[Definition] = []
+        self.references: list[Symbol] = []
+        self.referrers: dict[str, None] = {}
+        self.visibility = 0  # STV_DEFAULT
 
 
 def resolve(
     command: Command, objects: Sequence[ElfFile], discarded: frozenset[Section], dialect: Dialect
 ) -> tuple[dict[str, ResolvedSymbol], list[LinkError | Unknown]]:
-    names = _gather(command, objects, discarded)
     errors: list[LinkError | Unknown] = []
     symbols = {}
-    for key, name in names.items():
-        ranked = sorted(name.candidates, key=lambda candidate: -candidate[0])
-        if len(ranked) > 1:
+    for key, name in _gather(command, objects, discarded).items():
+        plain, _, version = key.partition("@")
+        losers = name.dropped
+        if not name.candidates:
+            winner = _undefined(name)
+        elif len(name.candidates) == 1:
+            winner = name.candidates[0][1]
+        else:
+            ranked = sorted(name.candidates, key=lambda candidate: -candidate[0])
             errors += _rival_versions(key, ranked)
-        best = [definition for rank, definition in ranked if rank == ranked[0][0]]
-        if len(best) > 1 and ranked[0][0] is Rank.STRONG:
-            errors += _duplicates(command, key, best, dialect)
-        winner = _winner(best, dialect) if best else _undefined(name)
-        strong_references = [s for _, s in name.references if s.bind != STB.WEAK]
-        others = (d for _, d in ranked if (d.file, d.section) != (winner.file, winner.section))
+            best = [definition for rank, definition in ranked if rank == ranked[0][0]]
+            if len(best) > 1 and ranked[0][0] is Rank.STRONG:
+                errors += _duplicates(command, key, best, dialect)
+            winner = _winner(best, dialect)
+            others = [d for _, d in ranked if (d.file, d.section) != (winner.file, winner.section)]
+            losers = others + losers
+        is_weak = set(map(_BINDING, name.references)) == _ONLY_WEAK
         symbols[key] = ResolvedSymbol(
-            name=key.partition("@")[0],
-            definition=winner,
-            rule=_rule(name, [rank for rank, _ in ranked]),
-            losers=(*others, *name.dropped),
-            referrers=tuple(dict.fromkeys(file for file, _ in name.references)),
-            weak_reference=bool(name.references) and not strong_references,
-            visibility=name.visibility,
-            version=None if best else key.partition("@")[2] or None,
+            plain,
+            winner,
+            _rule(name, is_weak),
+            tuple(losers),
+            tuple(name.referrers),
+            is_weak,
+            name.visibility,
+            version=version if version and not name.candidates else None,
         )
     return symbols, errors
 
 
 def definition_of(file: ElfFile, symbol: Symbol) -> Definition:
-    kind = Kind.COMMON if symbol.is_common else Kind.SECTION
-    _, at, version = symbol.name.partition("@")
+    name, value, size, bind, type_, visibility, _, _, number = symbol
+    kind, section, align = _IN_SECTION, None, 1
+    if number:
+        section = file.sections[number]
+    elif symbol.is_common:
+        kind, value, align = Kind.COMMON, 0, max(value, 1)
+    else:
+        kind = Kind.ABSOLUTE
+    version, is_hidden = None, False
+    if "@" in name:
+        written = name.partition("@")[2]
+        version, is_hidden = written.lstrip("@") or None, not written.startswith("@")
+    if type_ == _COMMON_TYPE:
+        type_ = STT.OBJECT
     return Definition(
-        Kind.ABSOLUTE if symbol.shndx in (SHN.ABS, SHN.UNDEF) else kind,
-        file.name,
-        symbol.bind,
-        STT.OBJECT if symbol.type == STT.COMMON else symbol.type,
-        section=file.section_of(symbol),
-        value=0 if symbol.is_common else symbol.value,
-        size=symbol.size,
-        align=max(symbol.value, 1) if symbol.is_common else 1,
-        version=version.lstrip("@") or None,
-        hidden_version=bool(at) and not version.startswith("@"),
-        visibility=symbol.visibility,
+        kind, file.name, bind, type_, section, value, size, align, version, is_hidden, visibility
     )
 
 
@@ -82,25 +102,27 @@ def _gather(
     defaults = {
         s.name.replace("@@", "@"): defined_key(s.name)
         for file in objects
-        for s in file.symbols
-        if "@@" in s.name and s.shndx != SHN.UNDEF
+        for _, s in versioned_symbols(file)
+        if "@@" in s.name and s.shndx
     }
-    names: dict[str, _Name] = {}
+    names: defaultdict[str, _Name] = defaultdict(_Name)
     for file in objects:
         for symbol in global_symbols(file):
-            is_defined = symbol.shndx != SHN.UNDEF
-            written = symbol.name
-            key = defined_key(written) if is_defined else referenced_key(written, command.wrap)
-            name = names.setdefault(defaults.get(key, key), _Name())
-            # visibility.strictest-wins
-            name.visibility = max(name.visibility, symbol.visibility, key=_BY_STRICTNESS.index)
-            if not is_defined:
-                name.references.append((file.name, symbol))
-            elif file.section_of(symbol) in discarded:  # Its definition turns into a reference.
-                name.dropped.append(definition_of(file, symbol))
-                name.references.append((file.name, symbol))
-            else:
-                name.candidates.append((symbol_rank(symbol), definition_of(file, symbol)))
+            key, is_defined = symbol.name, symbol.shndx != 0
+            if command.wrap or "@" in key:
+                key = defined_key(key) if is_defined else referenced_key(key, command.wrap)
+                key = defaults.get(key, key)
+            name = names[key]
+            if symbol.visibility:  # visibility.strictest-wins
+                name.visibility = max(name.visibility, symbol.visibility, key=_BY_STRICTNESS.index)
+            if is_defined:
+                definition = definition_of(file, symbol)
+                if definition.section not in discarded:
+                    name.candidates.append((symbol_rank(symbol), definition))
+                    continue
+                name.dropped.append(definition)  # And it turns into a reference.
+            name.references.append(symbol)
+            name.referrers[file.name] = None
     return names
 
 
@@ -124,20 +146,19 @@ def _winner(equals: list[Definition], dialect: Dialect) -> Definition:
 
 
 def _undefined(name: _Name) -> Definition:
-    kind = next((symbol.type for _, symbol in name.references if symbol.type), STT.NOTYPE)
+    kind = next((symbol.type for symbol in name.references if symbol.type), STT.NOTYPE)
     return replace(UNDEFINED, type=kind) if kind else UNDEFINED
 
 
-def _rule(name: _Name, ranks: list[Rank]) -> str:
-    if len(ranks) > 1:
+def _rule(name: _Name, is_weakly_wanted: bool) -> str:
+    if len(name.candidates) > 1:
+        ranks = sorted((rank for rank, _ in name.candidates), reverse=True)
         # A weak definition that lost to COMMON says more than COMMON's own rivalry.
         runner_up = ranks[-1] if ranks[0] is Rank.COMMON else ranks[1]
         return RULES[ranks[0], runner_up]
-    if ranks:
+    if name.candidates:
         return "comdat.one-group-kept" if name.dropped else "resolution.only-definition"
-    if all(symbol.bind == STB.WEAK for _, symbol in name.references):
-        return "resolution.weak-undefined-is-zero"
-    return "resolution.no-undefined"
+    return "resolution.weak-undefined-is-zero" if is_weakly_wanted else "resolution.no-undefined"
 
 
 def _duplicates(

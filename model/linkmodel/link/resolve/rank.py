@@ -22,8 +22,8 @@ RULES = {
     (Rank.WEAK, Rank.WEAK): "resolution.weak-vs-weak",
 }
 
+_BY_BINDING = {bind.value: Rank.WEAK if bind is STB.WEAK else Rank.STRONG for bind in STB}
+
 
 def symbol_rank(symbol: Symbol) -> Rank:
-    if symbol.is_common:
-        return Rank.COMMON
-    return Rank.WEAK if symbol.bind == STB.WEAK else Rank.STRONG
+    return Rank.COMMON if symbol.is_common else _BY_BINDING[symbol.bind]

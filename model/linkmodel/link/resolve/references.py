@@ -1,58 +1,116 @@
 """From a relocation to the symbol that it denotes."""
 
-from collections.abc import Mapping, Sequence
-from functools import cache
-from itertools import pairwise
-from operator import attrgetter
+from collections.abc import Container, Iterator, Mapping, Sequence
+from typing import overload
 
-from linkmodel.arch.table import Arch, Operand
-from linkmodel.formats.elf.abi import SHN, STB
-from linkmodel.formats.elf.file import ElfFile, Section
-from linkmodel.formats.elf.records import Relocation
+import numpy as np
+
+from linkmodel.arch.table import Arch, RelocationType
+from linkmodel.formats.elf.abi import SHF, SHT
+from linkmodel.formats.elf.file import ElfFile, Section, Symbol
+from linkmodel.formats.elf.tables import Numbers
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
-from linkmodel.link.inputs.objects import defined_key, referenced_key
+from linkmodel.link.columns import (
+    NONE,
+    InputColumns,
+    TargetColumns,
+    of_types,
+    target_columns,
+)
+from linkmodel.link.inputs.objects import defined_key, global_symbols, referenced_key
 from linkmodel.link.options.command import Command
 from linkmodel.link.resolve.precedence import definition_of
 from linkmodel.link.symbols import ResolvedSymbol
 from linkmodel.link.variance.dialect import Dialect
 
-_OFFSET, _TYPE = attrgetter("offset"), attrgetter("type")
-
 
 def link_symbol_tables(
-    command: Command,
-    objects: Sequence[ElfFile],
-    symbols: Mapping[str, ResolvedSymbol],
-    dialect: Dialect,
-) -> dict[ElfFile, tuple[ResolvedSymbol, ...]]:
-    """For each object, what each of its symbols resolves to."""
+    command: Command, inputs: InputColumns, symbols: Mapping[str, ResolvedSymbol], dialect: Dialect
+) -> TargetColumns:
+    """What each symbol of each object resolves to."""
 
-    def target(file: ElfFile, index: int) -> ResolvedSymbol:
-        symbol = file.symbols[index]
-        if symbol.bind == STB.LOCAL:
-            own = definition_of(file, symbol)
-            name = file.symbol_name(index)
-            return ResolvedSymbol(name, own, "resolution.local-stays-local", is_local=True)
-        if symbol.shndx == SHN.UNDEF:
-            key = referenced_key(symbol.name, command.wrap)
-        else:
+    def key_of(symbol: Symbol) -> str:
+        if symbol.shndx:
             key = defined_key(symbol.name)
             is_diverted = key in command.wrap and dialect("wrap-own-references") == "wrapped"
             if is_diverted and "__wrap_" + key in symbols:
                 key = "__wrap_" + key
-        return symbols.get(key) or symbols[key.partition("@")[0]]  # `f@V` may be `f@@V`.
+        else:
+            key = referenced_key(symbol.name, command.wrap)
+        return key if key in symbols else key.partition("@")[0]  # `f@V` may be `f@@V`.
 
-    return {file: tuple(target(file, n) for n in range(len(file.symbols))) for file in objects}
+    position = {key: number for number, key in enumerate(symbols)}
+    positions = [
+        position[key_of(symbol) if command.wrap or "@" in symbol.name else symbol.name]
+        for file in inputs.objects
+        for symbol in global_symbols(file)
+    ]
+    return target_columns(inputs, tuple(symbols.values()), positions)
+
+
+class Targets(Sequence[ResolvedSymbol]):
+    """What one object's symbols denote. A local one is described when it is first asked for."""
+
+    def __init__(self, file: ElfFile, names: Sequence[ResolvedSymbol], positions: Numbers) -> None:
+        self._file, self._names, self._positions = file, names, positions
+        self._known: list[ResolvedSymbol | None] = [None] * len(file.symbols)
+
+    def __len__(self) -> int:
+        return len(self._known)
+
+    def __iter__(self) -> Iterator[ResolvedSymbol]:
+        return (target or self._find(index) for index, target in enumerate(self._known))
+
+    @overload
+    def __getitem__(self, index: int) -> ResolvedSymbol: ...
+    @overload
+    def __getitem__(self, index: slice) -> tuple[ResolvedSymbol, ...]: ...
+    def __getitem__(self, index: int | slice) -> ResolvedSymbol | tuple[ResolvedSymbol, ...]:
+        if isinstance(index, slice):
+            return tuple(self)[index]
+        return self._known[index] or self._find(index)
+
+    def _find(self, index: int) -> ResolvedSymbol:
+        file, position = self._file, self._positions.item(index)
+        if position == NONE:
+            name, own = file.symbol_name(index), definition_of(file, file.symbols[index])
+            target = ResolvedSymbol(name, own, "resolution.local-stays-local", is_local=True)
+        else:
+            target = self._names[position]
+        self._known[index] = target
+        return target
+
+
+def targets_by_object(inputs: InputColumns, columns: TargetColumns) -> dict[ElfFile, Targets]:
+    starts = inputs.first_symbol.tolist()
+    return {
+        file: Targets(file, columns.names, columns.name[start : start + len(file.symbols)])
+        for file, start in zip(inputs.objects, starts, strict=False)
+    }
+
+
+def check_sites(arch: Arch, inputs: InputColumns, among: Container[Section]) -> None:
+    """`check_relocation_entries` for these sections. Only a doubtful one is gone through."""
+    sections, sites = inputs.sections, inputs.sites
+    needed = of_types(arch, _room_needed, sites.type)
+    stored = np.where(sections.type == SHT.NOBITS.value, 0, sections.size)
+    stored[sections.flags & SHF.COMPRESSED.value != 0] = 2**62  # Its plain size is not known yet.
+    room = stored[sites.section] - sites.offset
+    is_doubtful = (needed == 0) | (needed > room + 1) | (sites.offset < 0)
+    for kind in arch.without_addend:
+        is_doubtful |= (sites.type == kind) & (sites.addend != 0)
+    for section in dict.fromkeys(inputs.listed(sites.section[is_doubtful])):
+        if section in among:
+            check_relocation_entries(arch, section)
+
+
+def _room_needed(row: RelocationType) -> int:
+    """One more than its size, as zero stands for a type that has no row."""
+    return row.size + 1
 
 
 def check_relocation_entries(arch: Arch, section: Section) -> None:
-    relocations = section.relocations
-    types = set(map(_TYPE, relocations))
-    if types <= arch.relocations.keys() and types.isdisjoint(arch.without_addend):
-        last = max(map(_OFFSET, relocations), default=0)
-        if all(last + arch.relocations[kind].size <= len(section.data) for kind in types):
-            return  # Nearly always, and without a step for each.
-    for relocation in relocations:
+    for relocation in section.relocations:
         row = arch.relocations.get(relocation.type)
         if row is None:
             raise UnsupportedFormat(f"{section} uses {arch.relocation_name(relocation.type)}")
@@ -60,25 +118,3 @@ def check_relocation_entries(arch: Arch, section: Section) -> None:
             raise UnsupportedFormat(f"{section} uses {row.name} with an addend")
         if relocation.offset + row.size > len(section.data) and not section.is_compressed:
             raise FormatError(f"{section}: a relocation lies outside the section")
-
-
-def references(arch: Arch, file: ElfFile, section: Section) -> Sequence[Relocation]:
-    """A section's relocations, less the call to `__tls_get_addr` that ends a TLS sequence.
-
-    That call is part of the relocation before it, and goes away when the sequence is relaxed.
-    """
-    relocations, starts = section.relocations, _sequence_starts(arch)
-    if starts.isdisjoint(map(_TYPE, relocations)):
-        return relocations
-    rest = (
-        relocation
-        for before, relocation in pairwise(relocations)
-        if not (before.type in starts and file.symbols[relocation.symbol].name == arch.tls_get_addr)
-    )
-    return (relocations[0], *rest)
-
-
-@cache
-def _sequence_starts(arch: Arch) -> frozenset[int]:
-    operands = (Operand.TLS_INDEX_SLOTS, Operand.TLS_MODULE_SLOTS)
-    return frozenset(number for number, row in arch.relocations.items() if row.operand in operands)

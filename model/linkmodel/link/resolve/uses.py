@@ -1,19 +1,28 @@
-"""A use: one way in which one section refers to one target. The checks of a plan work on these."""
+"""A use: one way in which one section refers to one target. The checks of a plan work on these.
 
-from collections.abc import Iterator
-from functools import cache
+A large link has hundreds of thousands of uses, but few kinds of them. So a check looks at one
+example of each kind, and goes through the others only if it finds fault with that.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from linkmodel.arch.table import Arch, Base, Range, RelocationType
+import numpy as np
+
+from linkmodel.arch.table import Base, Range, RelocationType
 from linkmodel.formats.elf.abi import SHF, STB, STT
 from linkmodel.formats.elf.eh_frame import is_eh_frame
 from linkmodel.formats.elf.file import Section
+from linkmodel.formats.elf.tables import Numbers
 from linkmodel.link.errors import ErrorKind, LinkError
 from linkmodel.link.plan import Plan
-from linkmodel.link.resolve.references import references
+from linkmodel.link.resolve.use_kinds import Extremes, sort_into_kinds
 from linkmodel.link.symbols import Kind, ResolvedSymbol
 
 LARGE_ADDEND = 2**24
+
+_NO_SITES = np.zeros(0, np.int64)
+_CONSTANT, _WEAK = (Kind.ABSOLUTE, Kind.UNDEFINED), STB.WEAK.value
 
 _RULES = {
     ErrorKind.NEEDS_PIC: "relocation.needs-pic",
@@ -56,28 +65,64 @@ class Use(NamedTuple):
         return self.error(kind, why, certain=False)
 
 
-def distinct_uses(plan: Plan) -> Iterator[Use]:
+class Alike(NamedTuple):
+    """The uses of one kind. `use_kinds` says what they have in common."""
+
+    example: Use
+    """The first of them."""
+    extremes: Extremes
+    sites: Numbers
+
+
+class Uses:
+    """Some kinds of use. Iterating gives every distinct use of those kinds, in link order."""
+
+    def __init__(self, plan: Plan, kinds: Sequence[Alike]) -> None:
+        self.plan, self.kinds = plan, kinds
+        self.examples = [kind.example for kind in kinds]
+
+    def where(self, holds: Callable[[Use], object]) -> "Uses":
+        """`holds` sees only examples, so it must go by what the uses of a kind have in common."""
+        return Uses(self.plan, [kind for kind in self.kinds if holds(kind.example)])
+
+    @property
+    def sites(self) -> Numbers:
+        return np.sort(np.concatenate([_NO_SITES, *(kind.sites for kind in self.kinds)]))
+
+    def __iter__(self) -> Iterator[Use]:
+        return distinct_at(self.plan, self.sites) if self.kinds else iter(())
+
+
+def distinct_uses(plan: Plan) -> Uses:
+    """Those of the live sections. Of a section that is not loaded, only undefined names count."""
+    firsts, extremes, sites = sort_into_kinds(plan)
+    examples = (use for use, _ in _uses_at(plan, firsts))
+    return Uses(plan, list(map(Alike, examples, extremes, sites)))
+
+
+def distinct_at(plan: Plan, sites: Numbers) -> Iterator[Use]:
     """A large section repeats its uses thousands of times, with addends that change nothing."""
-    rows, particular = plan.arch.relocations, _particular_types(plan.arch)
-    absolute, undefined = Kind.ABSOLUTE, Kind.UNDEFINED
-    for section, file in plan.live.items():
-        table, is_loaded = plan.targets[file], section.is_loaded
-        seen = set()
-        for offset, number, index, addend in references(plan.arch, file, section):
-            kind = table[index].definition.kind
-            if is_loaded or kind is undefined:
-                is_large = abs(addend) >= LARGE_ADDEND
-                addend_matters = kind is absolute or kind is undefined or is_large
-                key = number, index, addend_matters and addend, number in particular and offset
-                if key not in seen:
-                    seen.add(key)
-                    is_weak = file.symbols[index].bind == STB.WEAK
-                    yield Use(section, rows[number], table[index], addend, offset, is_weak)
+    seen = set()
+    for use, identity in _uses_at(plan, sites):
+        is_constant = use.target.definition.kind in _CONSTANT
+        addend_matters = is_constant or abs(use.addend) >= LARGE_ADDEND
+        key = identity, addend_matters and use.addend, _is_particular(use.row) and use.offset
+        if key not in seen:
+            seen.add(key)
+            yield use
 
 
-@cache
-def _particular_types(arch: Arch) -> frozenset[int]:
-    return frozenset(number for number, row in arch.relocations.items() if _is_particular(row))
+def _uses_at(plan: Plan, sites: Numbers) -> Iterator[tuple[Use, tuple[int, int, int]]]:
+    """Each with the numbers of its section, its type and its symbol."""
+    inputs, rows = plan.inputs, plan.arch.relocations
+    first_symbol = dict(zip(inputs.objects, inputs.first_symbol.tolist(), strict=False))
+    columns = (column[sites].tolist() for column in inputs.sites)
+    for number, offset, kind, symbol, addend in zip(*columns, strict=True):
+        section = inputs.all_sections[number]
+        file = plan.live[section]
+        index = symbol - first_symbol[file]
+        target, is_weak = plan.targets[file][index], file.symbols[index].bind == _WEAK
+        yield Use(section, rows[kind], target, addend, offset, is_weak), (number, kind, symbol)
 
 
 def _is_particular(row: RelocationType) -> bool:

@@ -57,6 +57,8 @@ def is_flexible(member: Member) -> bool:
 
 
 def match_all(script: Script, members: Iterable[Member]) -> dict[Member, Match]:
+    if not script.outputs:
+        return {}
     found = ((member, first_match(script, member.file, name_of(member))) for member in members)
     return {member: match for member, match in found if match}
 

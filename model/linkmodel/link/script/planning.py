@@ -41,6 +41,9 @@ def arrange(
     plan: Plan, script: Script, matches: Mapping[Member, matching.Match], symbols: ScriptSymbols
 ) -> Plan:
     """Adds what goes where, now that it is known what is live."""
+    replaces_default = any(given.is_script for given in plan.command.inputs)
+    if not (replaces_default or script.statements or script.has_sections or script.skipped):
+        return replace(plan, script=ScriptPlan(script))
     commons = [t.definition for t in plan.symbols.values() if t.definition.kind is Kind.COMMON]
     matches = {**matches, **matching.match_all(script, commons)}
     loaded: set[Member] = {*(section for section in plan.live if section.is_loaded), *commons}
@@ -52,7 +55,7 @@ def arrange(
     joiners |= {o.name for s, o in homes.items() if isinstance(s, Section) and s.flags & SHF.TLS}
     arranged = ScriptPlan(
         source=script,
-        replaces_default=any(given.is_script for given in plan.command.inputs),
+        replaces_default=replaces_default,
         symbols=symbols,
         contents=matching.fill_rules(script, matches, loaded, tables, plan.command.icf != "none"),
         homes=homes,

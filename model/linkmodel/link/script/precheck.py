@@ -11,7 +11,7 @@ from linkmodel.formats.elf.abi import STT
 from linkmodel.formats.script.syntax import InputRule, OutputRule
 from linkmodel.link.errors import ErrorKind, LinkError, PermittedError
 from linkmodel.link.plan import Plan
-from linkmodel.link.resolve.uses import Use
+from linkmodel.link.resolve.uses import Uses
 from linkmodel.link.script.evaluate import Number, apply
 from linkmodel.link.script.layout_provider import LayoutProvider, Room, room_of
 from linkmodel.link.script.matching import is_flexible
@@ -43,9 +43,9 @@ def precheck(plan: Plan) -> tuple[list[LinkError], int]:
     return [*certain, *permitted_errors], max(filter(None, values), default=0)
 
 
-def check_script(plan: Plan, uses: list[Use]) -> Iterator[LinkError]:
-    for use in uses if plan.script.discarded else ():
-        if use.is_at_run_time and use.target.definition.section in plan.script.discarded:
+def check_script(plan: Plan, uses: Uses) -> Iterator[LinkError]:
+    for use in uses.where(lambda use: use.target.definition.section in plan.script.discarded):
+        if use.is_at_run_time:
             why = "is in a section that the script discards"
             yield use.error(ErrorKind.DISCARDED, why, rule="script.discard")
     for name, assignment in plan.script.symbols.final.items():

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from linkmodel.formats.elf.abi import SHN, STB, STT, STV
+from linkmodel.formats.elf.abi import STB, STT, STV
 from linkmodel.formats.elf.file import ElfFile, Symbol
 from linkmodel.link.errors import LinkError, Unknown
 from linkmodel.link.inputs.archive import InputArchive, LazyMember, answers_to
@@ -17,6 +17,8 @@ from linkmodel.link.variance.dialect import Dialect
 
 Definer = ElfFile | LazyMember | Library
 """A file that defines a name. A member under --whole-archive counts as an object."""
+
+_WEAK, _DEFAULT = STB.WEAK.value, STV.DEFAULT.value
 
 
 class SymbolTable:
@@ -55,21 +57,21 @@ class SymbolTable:
         self.objects.append(file)
         references = []
         for symbol in global_symbols(file):
-            if symbol.shndx != SHN.UNDEF:
+            if symbol.shndx:
                 for key in answers_to(symbol.name):
                     best = self.defined.get(key)
                     if best is None or symbol_rank(symbol) > symbol_rank(best[0]):
                         self.defined[key] = symbol, definer
-                if symbol.is_common:
+                if not symbol.section_number and symbol.is_common:
                     references.append(symbol.name)
-            elif symbol.bind == STB.WEAK:  # archive.weak-takes-nothing
+            elif symbol.bind == _WEAK:  # archive.weak-takes-nothing
                 self.weak_references.add(symbol.name)
             else:
                 for key in self._referenced_keys(symbol.name):
                     self.wanted.setdefault(key, file.name)
                     self.wanted_by_objects.add(key)
                     references.append(key)
-                    if symbol.visibility != STV.DEFAULT:
+                    if symbol.visibility != _DEFAULT:
                         self.hidden.add(key)
         return references
 
@@ -103,8 +105,10 @@ class SymbolTable:
 
     def calls_for(self, key: str, member: LazyMember) -> bool:
         """archive.needed-member: only a strong reference or a COMMON symbol extracts a member."""
+        if member in self.extracted:
+            return False
         is_common = key in self.defined and self.defined[key][0].is_common
-        if not (is_common or key in self.wanted) or member in self.extracted:
+        if not (is_common or key in self.wanted):
             return False
         if key in self.assigned and self.dialect("defsym-vs-archive") == "left":
             return False

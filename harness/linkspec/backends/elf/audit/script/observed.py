@@ -49,7 +49,7 @@ class ObservedLayout:
             return False
         code = (load for load in self.solver.memory.image.loads if load.flags & PF.X)
         places = [edge for load in code for edge in (load.vaddr, load.end)]
-        calls = (use for use in distinct_uses(plan) if use.row.branch_stub is BranchStub.THUNK)
+        calls = (u for u in distinct_uses(plan).examples if u.row.branch_stub is BranchStub.THUNK)
         called = (use.target.definition for use in calls)
         places += (definition.value for definition in called if definition.kind is Kind.ABSOLUTE)
         is_spread = max(places, default=0) - min(places, default=0) >= min(reaches) // 2
