@@ -12,13 +12,11 @@ from typing import NamedTuple
 from linkmodel import __version__
 from linkmodel.arch import ARCHES
 from linkmodel.formats.elf.records import encode_name
-from linkmodel.link.emit.phases import carry_out
-from linkmodel.link.emit.reports import link_map, make_rules, trace_symbols
 from linkmodel.link.errors import LinkFailed, Unsupported, bad_input
 from linkmodel.link.options.command import Command, Output, read_from_disk
 from linkmodel.link.options.parse import parse_command
-from linkmodel.link.planner import GNU_LD, make_plan
-from linkmodel.link.variance.dialect import Dialect
+from linkmodel.link.variance.dialect import Dialect, pinned
+from linkmodel.start import import_numpy
 
 _NAME = "ld.linkspec"
 _VERSION = f"{_NAME} {__version__} (compatible with GNU linkers)"
@@ -46,16 +44,17 @@ def main() -> None:
     status, stdout, stderr = run(sys.argv[1:], Path())
     sys.stdout.buffer.write(encode_name(stdout))
     sys.stderr.buffer.write(encode_name(stderr))
+    gc.freeze()  # Or Python would walk every object several times on its way out.
     sys.exit(status)
 
 
-def run(arguments: Sequence[str], directory: Path, dialect: Dialect = GNU_LD) -> Outcome:
-    """One link, as if started in `directory`."""
+def run(arguments: Sequence[str], directory: Path, dialect: Dialect | None = None) -> Outcome:
+    """One link, as if started in `directory`. The dialect is GNU ld's unless one is given."""
     said: list[str] = []
     warnings: list[str] = []
     errors: list[str] = []
     try:
-        _link(arguments, directory, dialect, said, warnings)
+        _link(arguments, directory, dialect or pinned(), said, warnings)
     except LinkFailed as failure:
         errors = [error.message for error in failure.errors]
     except Unsupported as what:
@@ -88,6 +87,11 @@ def _link(
         said.append(_HELP if command.query == "help" else _VERSION)
         if command.query != "version-and-link" or not command.inputs:
             return
+    import_numpy()  # Before the modules that use it. `--version` needs none of them.
+    from linkmodel.link.emit.phases import carry_out
+    from linkmodel.link.emit.reports import link_map, make_rules, trace_symbols
+    from linkmodel.link.planner import make_plan
+
     plan = make_plan(command, dialect)
     said += trace_symbols(plan)
     data, link = carry_out(plan)

@@ -73,6 +73,9 @@ class Erratum(NamedTuple):
 
     option: str
     length: int
+    period: int
+    earliest: int
+    """The sequence is harmful only if its address, modulo `period`, is at least this."""
     find: Callable[[bytes, int], int | None]
     """From the code and its address: the offset of an instruction that must move elsewhere."""
     avoid: Callable[[bytes, int], bytes | None]
@@ -93,6 +96,7 @@ class Conventions(NamedTuple):
     """Marks the sections that may lie beyond `reach`."""
 
     bypass_got: Rewriter = never
+    """It is given only the field and the four bytes before it, once for each form of those."""
     to_local_exec: Rewriter = never
     to_initial_exec: Rewriter = never
     without_target: Rewriter = never

@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from linkmodel.formats.elf.file import Section
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
+
+if TYPE_CHECKING:  # It brings NumPy, which a command line can be refused without.
+    from linkmodel.formats.elf.file import Section
 
 
 class ErrorKind(StrEnum):
@@ -32,7 +34,7 @@ class LinkError:
     message: str
     """Names every file involved."""
     symbol: str | None = None
-    section: Section | None = field(default=None, compare=False)
+    section: "Section | None" = field(default=None, compare=False)
     """The section with the relocation at fault, if a relocation is the cause."""
 
     def permitted(self) -> "PermittedError":

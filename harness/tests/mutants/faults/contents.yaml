@@ -61,39 +61,39 @@ icf:
   folds-despite-exception-tables:
     fault: --icf folds functions that differ only in their exception tables.
     file: link/emit/fold.py
-    old: _meaning(plan, section, folds), *frames[section]
-    new: _meaning(plan, section, folds)
+    old: _meaning(plan, section, labels), *frames[section]
+    new: _meaning(plan, section, labels)
 merging:
   section-addend-picks-no-string:
     fault: A reference to a merged section plus an addend is counted from the section's first string.
     file: link/emit/state.py
-    old: 'if definition.type == STT.SECTION and len(placement.starts) > 1:'
-    new: 'if False:'
+    old: known.type[targets] == STT.SECTION.value
+    new: 'False'
   symbol-addend-picks-string:
     fault: The addend of a reference to a named string chooses among the merged strings.
     file: link/emit/state.py
-    old: 'if definition.type == STT.SECTION and len(placement.starts) > 1:'
-    new: 'if len(placement.starts) > 1:'
+    old: known.type[targets] == STT.SECTION.value
+    new: 'True'
   merged-copy-keeps-first-alignment:
     fault: A merged constant has the alignment of its first copy, not the strictest.
     file: link/emit/contents/merge.py
-    old: max(alignments.get(entry, 1), gcd(offset, section.align))
-    new: alignments.get(entry, gcd(offset, section.align))
+    old: np.maximum.at(alignments, copy_of_entry, had)
+    new: 'alignments[copy_of_entry[::-1]] = had[::-1]'
   debug-strings-not-remapped:
     fault: Debug information's offsets into .debug_str are not adjusted for merging.
     file: link/emit/relocate/unloaded.py
-    old: 'elif row.operand is Operand.SYMBOL and target.definition.section:'
-    new: "elif row.operand is Operand.SYMBOL and target.definition.section and section.name.startswith('.debug'):\n        operand = link.definition_of(target)\n    elif row.operand is Operand.SYMBOL and target.definition.section:"
+    old: '    others = chosen[~is_direct]'
+    new: "    debug = link.plan.inputs.among(s for s in link.plan.live if s.name.startswith('.debug'))\n    stale = chosen[is_direct & debug[references.section[chosen]]]\n    link.patch(stale, link.definitions_of(references.target[stale]))\n    others = chosen[~is_direct]"
 unwind:
   search-table-unsorted:
     fault: The table in .eh_frame_hdr is in the order of the inputs, not sorted.
     file: link/emit/contents/frames.py
-    old: rows = sorted(
-    new: rows = list(
+    old: np.lexsort((code_size.view(np.uint64), function.view(np.uint64)))
+    new: np.arange(len(function))
   cie-pointer-stale:
     fault: An FDE's pointer to its CIE is not adjusted when frames between them are dropped.
     file: link/emit/contents/frames.py
-    old: cie_pointer.write(WORD.pack(cie_pointer.offset - places[record.cie].offset))
+    old: write_words(output.data, cie_pointers, WORD.size, cie_pointers - placed[records.cie[fdes]])
     new: pass
   ignores-eh-frame-hdr:
     fault: --eh-frame-hdr makes no table, so no exception is caught.
@@ -146,8 +146,8 @@ tables:
   first-global-index-wrong:
     fault: The sh_info of a table of symbols does not count the hidden names that became local.
     file: link/emit/tables/symbol_table.py
-    old: 1 + sum(symbol.bind == STB.LOCAL for
-    new: 1 + sum(symbol.bind == STB.LOCAL and not symbol.visibility for
+    old: np.count_nonzero(bind == STB.LOCAL.value)
+    new: np.count_nonzero((bind == STB.LOCAL.value) & (entries["other"] & 3 == 0))
   excluded-section-kept:
     fault: A section with SHF_EXCLUDE is copied to the output.
     file: link/resolve/liveness.py
@@ -160,8 +160,8 @@ partial:
   partial-addend-not-moved:
     fault: -r does not add an input section's new offset to a relocation against its section symbol.
     file: link/emit/relocatable.py
-    old: addend=meant.offset + relocation.addend
-    new: addend=relocation.addend
+    old: addend[unnamed] += meant.offset
+    new: pass
   partial-groups-lose-comdat:
     fault: -r writes groups without GRP_COMDAT.
     file: link/emit/relocatable.py

@@ -63,7 +63,7 @@ relaxation:
     fault: A GOT load of an IFUNC is relaxed to the address of its resolver.
     file: link/emit/relocate/relax.py
     old: '    if target.preemptible or target.definition.type == STT.GNU_IFUNC or'
-    new: "    if target.definition.type == STT.GNU_IFUNC and not target.preemptible and (rewrite := link.cpu.bypass_got(section.data, relocation)):\n        link.homes[target] = link.definition_of(target)\n        return rewrite\n    if target.preemptible or"
+    new: "    if target.definition.type == STT.GNU_IFUNC and not target.preemptible:\n        link.homes[target] = link.definition_of(target)\n        return True\n    if target.preemptible or"
   relaxes-any-addend:
     fault: A load of the high half of a GOT slot, with another addend, is relaxed too.
     file: arch/byte_patterns.py

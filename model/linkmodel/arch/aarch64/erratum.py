@@ -10,6 +10,7 @@ from linkmodel.arch.aarch64.assemble import instruction_at, relocated
 from linkmodel.arch.conventions import Erratum
 
 _PAGE = 0x1000
+_EARLIEST = _PAGE - 8
 _REGISTER = 0x1F
 _ADR = 0x10000000
 
@@ -29,7 +30,7 @@ def _is_access_through(instruction: int, register: int) -> bool:
 
 def _find(code: bytes, address: int) -> int | None:
     first = instruction_at(code, 0)
-    if address % _PAGE < _PAGE - 8 or not _is_adrp(first):
+    if address % _PAGE < _EARLIEST or not _is_adrp(first):
         return None
     ends = (at for at in (8, 12) if _is_access_through(instruction_at(code, at), first & _REGISTER))
     return next(ends, None) if _is_access(instruction_at(code, 4)) else None
@@ -44,4 +45,4 @@ def _avoid(code: bytes, address: int) -> bytes | None:
         return None
 
 
-ERRATUM_843419 = Erratum("--fix-cortex-a53-843419", 16, _find, _avoid)
+ERRATUM_843419 = Erratum("--fix-cortex-a53-843419", 16, _PAGE, _EARLIEST, _find, _avoid)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, SupportsInt, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from linkmodel.formats.elf.elf_class import ELF32, ELF64, ElfClass, RelocationFormat
+from linkmodel.formats.elf.elf_class import ABI_TYPE_BITS, ELF32, ELF64, ElfClass, RelocationFormat
 from linkmodel.formats.elf.records import Relocation, SectionHeader, as_records
 
 Table = NDArray[np.void]
@@ -62,6 +62,22 @@ def relocation_table(form: RelocationFormat, data: bytes) -> Table:
     if form.has_addends:
         table["addend"] = stored["addend"]
     return table
+
+
+def symbol_bytes(elf: ElfClass, table: Table) -> bytes:
+    """The inverse of `symbol_table`."""
+    if elf is ELF64:
+        return table.tobytes()
+    return table[list(_SYMBOL32.names or ())].astype(_SYMBOL32).tobytes()
+
+
+def relocation_bytes(
+    form: RelocationFormat, offset: Numbers, type: Numbers, symbol: Numbers, addend: Numbers
+) -> bytes:
+    """A table as a file has it, from a column for each field."""
+    info = symbol << form.type_bits | type % (1 << min(form.type_bits, ABI_TYPE_BITS))
+    fields = (offset, info, addend) if form.has_addends else (offset, info)
+    return np.array(fields).T.astype(f"<u{form.record.size // len(fields)}").tobytes()
 
 
 def joined(tables: Iterable[Table], record: np.dtype[Any]) -> Table:

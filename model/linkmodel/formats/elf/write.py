@@ -1,6 +1,7 @@
 """Puts an ELF file together from headers and contents whose places are already decided."""
 
 from collections.abc import Sequence
+from itertools import accumulate, filterfalse
 
 from linkmodel.formats.elf.abi import ELF_MAGIC, ET, SHN
 from linkmodel.formats.elf.elf_class import ElfClass
@@ -33,6 +34,15 @@ class StringTable:
             self._offsets[name] = len(self.data)
             self.data += encode_name(name) + b"\0"
         return self._offsets[name]
+
+    def add_all(self, names: Sequence[str]) -> list[int]:
+        new = list(filterfalse(self._offsets.__contains__, dict.fromkeys(names)))
+        text = "\0".join((*new, ""))
+        lengths = map(len, new if text.isascii() else map(encode_name, new))
+        offsets = accumulate((length + 1 for length in lengths), initial=len(self.data))
+        self._offsets.update(zip(new, offsets, strict=False))
+        self.data += encode_name(text)
+        return list(map(self._offsets.__getitem__, names))
 
 
 def check_file_size(size: int, what: str) -> None:

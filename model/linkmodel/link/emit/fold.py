@@ -1,17 +1,19 @@
 """Identical code folding, `--icf`: of functions that do the same, one copy serves all.
 
 Equal bytes are not enough. The relocations must lead to the same places, and the unwind records
-must agree (rule icf.folds-equals). Folding two callees can make their callers equal, so the search
-is repeated until it finds nothing. Functions that are equal only through a cycle stay apart.
+must agree (rule icf.folds-equals). Folding two callees can make their callers equal, so those are
+compared again, until nothing changes. Functions that are equal only through a cycle stay apart.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping
 
 from linkmodel.arch.table import Operand
 from linkmodel.formats.elf.abi import SHF
 from linkmodel.formats.elf.eh_frame import PC_BEGIN_OFFSET, is_eh_frame, split_eh_frame
 from linkmodel.formats.elf.file import Section
+from linkmodel.formats.elf.tables import NONE
+from linkmodel.link.emit.references import rows_of
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import ResolvedSymbol
 
@@ -25,17 +27,41 @@ def find_folds(plan: Plan) -> dict[Section, Section]:
     # The most strictly aligned copy comes first, and so is the one that is kept.
     candidates = [s for s in plan.live if _is_foldable(s) and s not in pinned]
     candidates.sort(key=lambda section: -section.align)
-    folds: dict[Section, Section] = {}
-    while True:
-        first: dict[Hashable, Section] = {}
-        found = {}
-        for section in candidates:
-            meaning = _meaning(plan, section, folds), *frames[section]
-            if (kept := first.setdefault(meaning, section)) is not section:
-                found[section] = kept
-        if found == folds:
-            return folds
-        folds = found
+    copies = Counter(section.data for section in candidates)
+    candidates = [section for section in candidates if copies[section.data] > 1]
+    labels = _label_equals(plan, candidates, frames)
+    kept: dict[Section, Section] = {}
+    folds = {section: kept.setdefault(labels[section], section) for section in candidates}
+    return {section: other for section, other in folds.items() if other is not section}
+
+
+def _label_equals(
+    plan: Plan, candidates: list[Section], frames: Mapping[Section, list[Hashable]]
+) -> dict[Section, Section]:
+    """For each, one of its equals, which is the same for all of them."""
+    callers: dict[Section | None, list[Section]] = defaultdict(list)
+    for section in candidates:
+        targets = plan.targets[plan.live[section]]
+        for relocation in section.relocations:
+            callers[targets[relocation.symbol].definition.section].append(section)
+
+    labels = {section: section for section in candidates}
+    members = {section: [section] for section in candidates}
+    first: dict[Hashable, Section] = {}
+    pending = candidates
+    while pending:
+        relabelled = []
+        for section in pending:
+            meaning = _meaning(plan, section, labels), *frames[section]
+            pair = labels[section], labels[first.setdefault(meaning, section)]
+            fewer, more = sorted(pair, key=lambda label: len(members[label]))
+            if fewer is not more:  # The smaller class moves, so that no section moves often.
+                moved = members.pop(fewer)
+                members[more] += moved
+                labels.update(dict.fromkeys(moved, more))
+                relabelled += moved
+        pending = list(dict.fromkeys(caller for s in relabelled for caller in callers[s]))
+    return labels
 
 
 def _is_foldable(section: Section) -> bool:
@@ -44,12 +70,12 @@ def _is_foldable(section: Section) -> bool:
     return is_function and bool(section.data) and not section.flags & SHF.WRITE
 
 
-def _meaning(plan: Plan, section: Section, folds: Mapping[Section, Section]) -> Hashable:
+def _meaning(plan: Plan, section: Section, labels: Mapping[Section, Section]) -> Hashable:
     def denoted(target: ResolvedSymbol) -> Hashable:
         home = target.definition.section
         if target.preemptible or home is None:
             return target
-        where = None if home is section else folds.get(home, home)  # None is its own label.
+        where = None if home is section else labels.get(home, home)  # None is itself.
         return where, target.definition.value, target.definition.type
 
     targets = plan.targets[plan.live[section]]
@@ -80,12 +106,10 @@ def _unwind_records(plan: Plan) -> Mapping[Section, list[Hashable]]:
 def _addresses_taken(plan: Plan) -> set[Section | None]:
     """`--icf=safe` folds what no program can compare: what is only called, and not exported."""
     taken = {target.definition.section for target in plan.exports}
-    for section, file in plan.live.items():
-        if not section.is_loaded or is_eh_frame(section):
-            continue
-        for relocation in section.relocations:
-            operand = plan.arch.relocations[relocation.type].operand
-            is_call = operand in (Operand.CALL, Operand.PAIRED)
-            if not (is_call and section.is_code):
-                taken.add(plan.targets[file][relocation.symbol].definition.section)
-    return taken
+    inputs, rows = plan.inputs, rows_of(plan.arch)
+    sites = inputs.sites_of((plan.is_live & inputs.is_loaded & ~inputs.is_eh_frame).nonzero()[0])
+    is_branch = rows.where(lambda row: row.operand in (Operand.CALL, Operand.PAIRED))
+    is_code = inputs.sections.flags[inputs.sites.section[sites]] & SHF.EXECINSTR.value != 0
+    is_call = is_code & is_branch[rows.of_types(inputs.sites.type[sites])]
+    homes = plan.target_columns.section[inputs.sites.symbol[sites[~is_call]]]
+    return taken | set(inputs.listed(homes[homes != NONE]))

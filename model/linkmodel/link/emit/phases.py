@@ -1,7 +1,8 @@
 """The writing half of the linker: it gives a plan addresses and bytes.
 
 `_link_module` lists the phases in the order in which they run, which is also the order to read them
-in. `places` and `state` define the types that they share.
+in. `places`, `references` and `state` define the types that they share. A phase that few links need
+is imported where it is called, as a small link spends most of its time on imports.
 """
 
 from linkmodel.arch.conventions import conventions_of
@@ -10,9 +11,6 @@ from linkmodel.link.emit.contents.thunks import Islands, add_thunks, mend_errata
 from linkmodel.link.emit.file import number_sections, write_file
 from linkmodel.link.emit.layout.default import lay_out
 from linkmodel.link.emit.layout.linker_defined_symbols import assign_linker_defined_symbols
-from linkmodel.link.emit.layout.pinned import lay_out_with_pins
-from linkmodel.link.emit.layout.scripted import lay_out_by_script
-from linkmodel.link.emit.relocatable import link_partially
 from linkmodel.link.emit.relocate.apply import apply_patches, fill_tables
 from linkmodel.link.emit.relocate.copies import add_copies
 from linkmodel.link.emit.relocate.relax import relax
@@ -43,6 +41,8 @@ def carry_out(plan: Plan) -> tuple[bytes, Link]:
     check_plan(plan)
     with refusing_bad_files():
         if plan.command.output is Output.RELOCATABLE:
+            from linkmodel.link.emit.relocatable import link_partially
+
             link_partially(link)
         else:
             while (island_sizes := _link_module(link)) != link.island_sizes:
@@ -75,8 +75,12 @@ def _link_module(link: Link) -> dict[Island, int]:
 
     # Addresses, and what depends on them.
     if link.plan.script.lays_out:
+        from linkmodel.link.emit.layout.scripted import lay_out_by_script
+
         lay_out_by_script(link)
     elif link.plan.command.section_starts:
+        from linkmodel.link.emit.layout.pinned import lay_out_with_pins
+
         lay_out_with_pins(link)
     else:
         lay_out(link)

@@ -5,7 +5,7 @@ to what. So the early phases deal in places, each an offset from something that 
 """
 
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -101,9 +101,22 @@ class OutputSection(Anchor):
         return self.address if self.flags & SHF.TLS and self.type == SHT.NOBITS else self.end
 
     def append(self, data: bytes | bytearray, align: int = 1) -> Place:
-        place = self.reserve(len(data), align)
-        place.write(bytes(data))
-        return place
+        return Place(self, self.append_all([data], [align])[0])
+
+    def append_all(
+        self, pieces: Iterable[bytes | bytearray], alignments: Sequence[int]
+    ) -> list[int]:
+        """Returns the offset of each piece."""
+        self.align = max(self.align, *alignments) if alignments else self.align
+        offsets = []
+        for piece, align in zip(pieces, alignments, strict=True):
+            if gap := -self.size % align:
+                check_file_size(self.size + gap, self.name)
+                self.data += self.fill(gap)
+            offsets.append(self.size + gap)
+            self.data += piece
+            self.size += gap + len(piece)
+        return offsets
 
     def reserve(self, size: int, align: int = 1) -> Place:
         """Room for that many zeros (rules layout.alignment, layout.no-overlap and layout.bss)."""
@@ -119,11 +132,20 @@ class OutputSection(Anchor):
 class Placement(NamedTuple):
     """Where an input section went. Most stay in one piece; merging and pruning scatter others."""
 
+    anchor: Anchor
     starts: list[int]
-    """Each piece's offset in the input section, ascending."""
-    places: list[Place]
+    """Each piece's offset in the input section, ascending from zero."""
+    offsets: list[int]
+    """Each piece's offset from the anchor."""
+
+    @classmethod
+    def whole(cls, place: Place) -> "Placement":
+        return cls(place.anchor, [0], [place.offset])
 
     def locate(self, offset: int) -> Place:
         piece = bisect_right(self.starts, offset, lo=1) - 1
-        anchor, start = self.places[piece]
-        return Place(anchor, start + offset - self.starts[piece])
+        return Place(self.anchor, self.offsets[piece] + offset - self.starts[piece])
+
+    @property
+    def first(self) -> Place:
+        return Place(self.anchor, self.offsets[0])

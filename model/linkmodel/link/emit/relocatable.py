@@ -5,27 +5,39 @@ relocations are restated in terms of the joined sections. Whatever a later link 
 drop or to merge stays as it is.
 """
 
-from collections import defaultdict
 from collections.abc import Hashable, Mapping
+
+import numpy as np
 
 from linkmodel.arch.immediate import signed
 from linkmodel.arch.table import Range
 from linkmodel.formats.elf.abi import GRP_COMDAT, SHF, SHN, SHT, STB, STT
 from linkmodel.formats.elf.eh_frame import is_eh_frame
 from linkmodel.formats.elf.file import Group, Section
-from linkmodel.formats.elf.records import WORD, Relocation
+from linkmodel.formats.elf.records import WORD
+from linkmodel.formats.elf.tables import NONE, Numbers, relocation_bytes
 from linkmodel.link.check.stack import NOTE, is_marked, wants_executable_stack
-from linkmodel.link.emit.contents.copy import copy_section
+from linkmodel.link.columns import numbers
+from linkmodel.link.emit.columns import Places, by_label
+from linkmodel.link.emit.contents.copy import collect_references, copy_section
 from linkmodel.link.emit.contents.frames import add_frames
 from linkmodel.link.emit.file import number_sections
 from linkmodel.link.emit.places import Anchor, OutputSection, Place, constant
+from linkmodel.link.emit.references import Reference
 from linkmodel.link.emit.relocate.apply import fill_tables
+from linkmodel.link.emit.relocate.fields import write_fields
 from linkmodel.link.emit.relocate.got import SLOT_WORDS
 from linkmodel.link.emit.relocate.unloaded import kept_twin, tombstone
 from linkmodel.link.emit.sections import add_attributes, add_commons
-from linkmodel.link.emit.state import Link, OutputSymbol, Reference
+from linkmodel.link.emit.state import Link, OutputSymbol
 from linkmodel.link.emit.tables.build_id import add_build_id
-from linkmodel.link.emit.tables.symbol_table import add_symtab, describe, local_symbols
+from linkmodel.link.emit.tables.symbol_table import (
+    OutputSymbols,
+    add_symtab,
+    describe,
+    describe_locals,
+    local_symbols,
+)
 from linkmodel.link.errors import ErrorKind, LinkFailed
 from linkmodel.link.resolve.init_arrays import is_reversed
 from linkmodel.link.symbols import Kind, ResolvedSymbol
@@ -40,6 +52,7 @@ def link_partially(link: Link) -> None:
         if any(section in live for section in group.sections)
     }
     outputs = _join_sections(link, list(live), {s for group in groups for s in group.sections})
+    collect_references(link)
     if link.plan.command.define_common:
         add_commons(link)
     add_build_id(link)
@@ -90,17 +103,14 @@ def _join_sections(
     return outputs
 
 
-def _with_slots(link: Link) -> set[Section | None]:
+def _with_slots(link: Link) -> set[Section]:
     """Sections whose own symbol has a GOT slot. An addend would move the slot, not its contents."""
-    plan = link.plan
-    types = {n for n, row in plan.arch.relocations.items() if row.operand in SLOT_WORDS}
-    wanted = (
-        plan.targets[file][relocation.symbol].definition
-        for section, file in plan.live.items()
-        for relocation in section.relocations
-        if relocation.type in types
-    )
-    return {definition.section for definition in wanted if definition.type == STT.SECTION}
+    inputs, targets = link.plan.inputs, link.plan.target_columns
+    sites = inputs.sites_of(link.plan.is_live.nonzero()[0])
+    has_slot = link.rows.where(lambda row: row.operand in SLOT_WORDS)
+    symbols = inputs.sites.symbol[sites[has_slot[link.rows.of_types(inputs.sites.type[sites])]]]
+    sections = targets.section[symbols[targets.type[symbols] == STT.SECTION.value]]
+    return set(inputs.listed(sections[sections != NONE]))
 
 
 def _must_stay_apart(section: Section) -> bool:
@@ -124,11 +134,10 @@ class _Symbols:
     COMMON is still COMMON, and a version is still spelled in the name."""
 
     def __init__(self, link: Link, groups: Mapping[Group, OutputSection]) -> None:
-        symbols: dict[ResolvedSymbol | Anchor | Group, OutputSymbol] = {}
-        for section in link.sections:
-            if section.type != SHT.GROUP:
-                symbols[section] = OutputSymbol("", STB.LOCAL, STT.SECTION, place=Place(section))
-        symbols.update(local_symbols(link))
+        sections = [section for section in link.sections if section.type != SHT.GROUP]
+        first = [OutputSymbol("", STB.LOCAL, STT.SECTION, place=Place(s)) for s in sections]
+        own = local_symbols(link)
+        symbols: dict[ResolvedSymbol | Group, OutputSymbol] = {}
         named = {_spelling(name, symbol): symbol for name, symbol in link.plan.symbols.items()}
         for group, table in groups.items():
             if group.signature not in named:  # A group is known by the name of some symbol.
@@ -139,9 +148,17 @@ class _Symbols:
         for name, symbol in named.items():
             symbols[symbol] = _global(link, symbol, commons)._replace(name=name)
 
-        self.table = add_symtab(link, list(symbols.values()))
-        self.indices = {key: index for index, key in enumerate(symbols, 1)}
-        self.signatures = {g: self.indices[named.get(g.signature, g)] for g in groups}
+        last = OutputSymbols.of(link, list(symbols.values()))
+        parts = OutputSymbols.of(link, first), describe_locals(link, own), last
+        self.table = add_symtab(link, OutputSymbols.joined(*parts))
+        indices = {key: index for index, key in enumerate(symbols, 1 + len(first) + len(own))}
+        self.signatures = {g: indices[named.get(g.signature, g)] for g in groups}
+
+        self.of_sections: dict[object, int] = {s: index for index, s in enumerate(sections, 1)}
+        self.of_target = np.zeros_like(link.targets.section)
+        """Zero for a target that has no symbol in the output."""
+        self.of_target[own] = 1 + len(first) + np.arange(len(own))
+        self.of_target[link.targets.first_name :] = [indices.get(t, 0) for t in link.targets.names]
 
 
 def _spelling(name: str, symbol: ResolvedSymbol) -> str:
@@ -154,7 +171,7 @@ def _global(link: Link, resolved: ResolvedSymbol, commons: Mapping[str, int]) ->
     if link.is_dropped(resolved):
         attributes = definition.bind, STT.NOTYPE, resolved.visibility
         return OutputSymbol(resolved.name, *attributes, special_section=SHN.UNDEF)
-    symbol = describe(link, resolved)
+    symbol = describe(link, resolved, resolved.name)
     if definition.kind is Kind.UNDEFINED:
         return symbol
     symbol = symbol._replace(bind=definition.bind)
@@ -166,48 +183,66 @@ def _global(link: Link, resolved: ResolvedSymbol, commons: Mapping[str, int]) ->
 
 
 def _add_relocations(link: Link, symbols: _Symbols) -> dict[Anchor, OutputSection]:
-    arch, form = link.plan.arch, link.plan.arch.relocation_format
-    by_section: dict[Anchor, list[Relocation]] = defaultdict(list)
-    for reference in link.references:
-        restated = _restate(link, symbols, reference)
-        by_section[reference.place.anchor].append(restated)
-        if not form.has_addends:
-            _store_addend(link, reference, restated.addend)
+    arch, form, references = link.plan.arch, link.plan.arch.relocation_format, link.references
+    symbol, addend = _restate(link, symbols)
+    if not form.has_addends:
+        _store_addends(link, addend)
+    type = link.rows.types[references.row]
+    entries = relocation_bytes(form, references.position, type, symbol, addend)
+    listed = np.frombuffer(entries, f"V{form.record.size}")
+    by_section = {link.anchors.section(n): own for n, own in by_label(references.anchor)}
     tables: dict[Anchor, OutputSection] = {}
     for section in [s for s in link.sections if s in by_section]:
         name = form.prefix + section.name
         table = link.add_section(name, form.section_type, SHF.INFO_LINK, form.record.size)
-        table.append(b"".join(map(form.pack, by_section[section])), arch.word_size)
+        table.append(listed[by_section[section]].tobytes(), arch.word_size)
         table.link, table.info = symbols.table, section
         tables[section] = table
     return tables
 
 
-def _store_addend(link: Link, reference: Reference, addend: int) -> None:
-    """It is kept in the field, and read back as signed."""
-    row = link.plan.arch.relocations[reference.relocation.type]
-    if row.range is not Range.WRAPS and signed(addend, row.width) != addend:
-        why = f"overflows: the addend {addend:#x} does not fit in {row.width} bits"
-        raise LinkFailed(link.refusal(reference, ErrorKind.OVERFLOW, "relocation.overflow", why))
-    reference.place.write(row.encode(addend))
+def _store_addends(link: Link, addends: Numbers) -> None:
+    """Each is kept in its field, and read back as signed."""
+    chosen = link.has_row(lambda row: row.size > 0).nonzero()[0]
+    for row, own in link.by_row(chosen):
+        misfits = own[signed(addends[own], row.width) != addends[own]]
+        if row.range is not Range.WRAPS and len(misfits):
+            reference, addend = link.reference(misfits.item(0)), addends.item(misfits[0])
+            why = f"overflows: the addend {addend:#x} does not fit in {row.width} bits"
+            raise LinkFailed(
+                link.refusal(reference, ErrorKind.OVERFLOW, "relocation.overflow", why)
+            )
+    write_fields(link, chosen, addends[chosen])
 
 
-def _restate(link: Link, symbols: _Symbols, reference: Reference) -> Relocation:
-    section, relocation, target, place = reference
-    moved = relocation._replace(offset=place.offset)
-    if relocation.symbol == 0:
-        return moved
-    if target in symbols.indices:
-        return moved._replace(symbol=symbols.indices[target])
-    if section.is_loaded or not link.is_dropped(target):
-        meant = link.definition_of(target, relocation.addend)
-    elif twin := kept_twin(link, target):
-        meant = twin
-    else:
-        return moved._replace(symbol=0, addend=tombstone(section))
+def _restate(link: Link, symbols: _Symbols) -> tuple[Numbers, Numbers]:
+    """Each reference's symbol and addend in the output."""
+    references = link.references
+    symbol, addend = symbols.of_target[references.target], references.addend.copy()
+    unnamed = (symbol == 0).nonzero()[0]
+    meant = _places_meant(link, unnamed)
     # The symbol of the joined section is at its start, so the addend makes up the difference.
-    index = symbols.indices.get(meant.anchor, 0)
-    return moved._replace(symbol=index, addend=meant.offset + relocation.addend)
+    of_anchor = numbers(symbols.of_sections.get(anchor, 0) for anchor in link.anchors.listed)
+    symbol[unnamed] = of_anchor[meant.anchor]
+    addend[unnamed] += meant.offset
+    return symbol, addend
+
+
+def _places_meant(link: Link, chosen: Numbers) -> Places:
+    targets = link.references.target[chosen]
+    meant = link.definitions_of(targets, link.references.addend[chosen])
+    is_dropped = link.placed.is_dropped[link.targets.section[targets]]
+    stand_ins = [_stand_in(link, link.reference(number)) for number in chosen[is_dropped].tolist()]
+    meant.anchor[is_dropped], meant.offset[is_dropped] = link.anchors.column(stand_ins)
+    return meant
+
+
+def _stand_in(link: Link, reference: Reference) -> Place:
+    """For a target that was dropped. Only a section that is not loaded can do without it."""
+    section, relocation, target, _ = reference
+    if section.is_loaded:
+        return link.definition_of(target)  # This raises the error.
+    return kept_twin(link, target) or constant(tombstone(section) - relocation.addend)
 
 
 def _fill_group(group: Group, table: OutputSection, members: list[OutputSection]) -> None:

@@ -88,8 +88,8 @@ def _layout(link: Link) -> Iterator[str]:
     """Each output section, then the input sections and the global symbols in it, by address."""
     rows: dict[Anchor, list[tuple[int, str, str]]] = defaultdict(list)
     for section, placement in link.placements.items():
-        first = placement.places[0]
-        how = " (in pieces)" if len(placement.places) > 1 else ""
+        first = placement.first
+        how = " (in pieces)" if len(placement.starts) > 1 else ""
         if section.size:
             rows[first.anchor].append((first.value, f"{section.size:#x}", f"  {section}{how}"))
     for name, symbol in link.plan.symbols.items():

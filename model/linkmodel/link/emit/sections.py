@@ -12,7 +12,7 @@ from linkmodel.formats.elf.eh_frame import is_eh_frame
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.elf.mergeable import is_mergeable
 from linkmodel.link.check.abi_flags import merged_attributes
-from linkmodel.link.emit.contents.copy import copy_section, note_references
+from linkmodel.link.emit.contents.copy import collect_references, copy_section
 from linkmodel.link.emit.contents.frames import add_frames
 from linkmodel.link.emit.contents.merge import merge_sections
 from linkmodel.link.emit.layout.script_parts import place_members
@@ -52,6 +52,7 @@ def place_sections(link: Link) -> None:
                 copy_section(link, output, section)
     link.placements |= {section: link.placements[kept] for section, kept in link.folds.items()}
     add_commons(link)
+    collect_references(link)
 
 
 def _family(section: Section) -> tuple[str, int]:
@@ -81,8 +82,8 @@ def _in_order(link: Link, members: list[Section]) -> list[Section]:
     """SHF_LINK_ORDER sections follow the order of the sections that they describe."""
     if not all(section.flags & SHF.LINK_ORDER for section in members):
         return members
-    files = {file: position for position, file in enumerate(link.plan.objects)}
-    return sorted(members, key=lambda section: (files[link.plan.live[section]], section.link))
+    files, number_of = link.plan.inputs.sections.file, link.plan.inputs.number_of
+    return sorted(members, key=lambda section: (files.item(number_of[section]), section.link))
 
 
 def _add_init_arrays(link: Link) -> None:
@@ -91,14 +92,15 @@ def _add_init_arrays(link: Link) -> None:
     for array in ("preinit", "init", "fini"):
         for section in init_sections(link.plan, array):
             output = link.table(f".{array}_array", SHT[f"{array.upper()}_ARRAY"], WRITABLE, word)
-            starts = list(range(0, section.size, word)) or [0]
             if is_reversed(section):
+                starts = list(range(0, section.size, word)) or [0]
                 places = [output.append(section.data[s : s + word], word) for s in starts[::-1]]
-                link.placements[section] = Placement(starts, places[::-1])
+                offsets = [place.offset for place in places[::-1]]
+                link.placements[section] = Placement(output, starts, offsets)
             else:
                 # Align only to a word: padding would be an entry that calls address zero.
-                link.placements[section] = Placement([0], [output.append(section.data, word)])
-            note_references(link, section, section.relocations)
+                link.placements[section] = Placement.whole(output.append(section.data, word))
+            link.relocated.append(section)
 
 
 def _announce_init_arrays(link: Link) -> None:
@@ -115,13 +117,14 @@ def add_commons(link: Link) -> None:
     commons.sort(key=lambda symbol: symbol.definition.size)
     if order := link.plan.command.sort_common:
         commons.sort(key=lambda symbol: symbol.definition.align, reverse=order == "descending")
+    outputs = {(s.name, s.flags): s for s in reversed(link.sections)}
     for symbol in commons:
         definition = symbol.definition
         is_tls = definition.type == STT.TLS
         name, flags = (".tbss", WRITABLE | SHF.TLS) if is_tls else (".bss", WRITABLE)
-        found = (s for s in link.sections if (s.name, s.flags) == (name, flags))
-        bss = next(found, None) or link.add_section(name, SHT.NOBITS, flags)
-        link.homes[symbol] = bss.reserve(definition.size, definition.align)
+        if (name, flags) not in outputs:
+            outputs[name, flags] = link.add_section(name, SHT.NOBITS, flags)
+        link.homes[symbol] = outputs[name, flags].reserve(definition.size, definition.align)
 
 
 def add_attributes(link: Link) -> None:

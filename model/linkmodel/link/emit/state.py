@@ -1,20 +1,27 @@
 """The state of a link: what each phase leaves for the ones that follow."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
+from operator import attrgetter
 from typing import NamedTuple
+
+import numpy as np
 
 from linkmodel.arch.conventions import Conventions
 from linkmodel.arch.table import RelocationType
 from linkmodel.formats.elf.abi import SHF, SHT, STT, STV
-from linkmodel.formats.elf.file import Section
+from linkmodel.formats.elf.file import Section, Symbol
 from linkmodel.formats.elf.records import Relocation, Segment
+from linkmodel.formats.elf.tables import NONE, SYMBOL, Flags, Numbers, Table, joined
 from linkmodel.formats.elf.write import StringTable
+from linkmodel.link.emit.columns import Anchors, Placements, Places, by_label
 from linkmodel.link.emit.fold import find_folds
 from linkmodel.link.emit.places import Anchor, OutputSection, Place, Placement, Value, constant
+from linkmodel.link.emit.references import Reference, References, Rows, TargetTable, rows_of
 from linkmodel.link.errors import ErrorKind, LinkError, LinkFailed
-from linkmodel.link.inputs.objects import defined_key, global_symbols
+from linkmodel.link.inputs.objects import defined_key
 from linkmodel.link.plan import Plan
 from linkmodel.link.script_plan import Member
 from linkmodel.link.symbols import Kind, ResolvedSymbol
@@ -25,26 +32,28 @@ CODE = SHF.ALLOC | SHF.EXECINSTR
 
 # Linker-defined symbols that the phases use themselves, whether or not an input names them.
 IMAGE_START = "__ehdr_start"
-TLS_START = "_TLS_MODULE_BASE_"
 THREAD_POINTER = "the thread pointer"
 DTP_ORIGIN = "where offsets in the TLS block count from"
 
 
-class Reference(NamedTuple):
-    """An input's relocation, with what it denotes and where its field now lies."""
-
-    section: Section
-    relocation: Relocation
-    target: ResolvedSymbol
-    place: Place
+_NOTHING = np.zeros(0, np.int64)
 
 
-class Patch(NamedTuple):
-    """A field that can be filled in as soon as the layout is done."""
+class Patches(NamedTuple):
+    """By reference: the fields that can be filled in as soon as the layout is done."""
 
-    reference: Reference
-    row: RelocationType
-    operand: Value
+    is_wanted: Flags
+    operand: Places
+    """What the row's formula starts from."""
+
+
+class Pointers(NamedTuple):
+    """References whose fields hold an address in this module, and must move with it."""
+
+    place: Places = Places(_NOTHING, _NOTHING)
+    address: Places = Places(_NOTHING, _NOTHING)
+    turn: Numbers = _NOTHING
+    """How many of the link's other dynamic relocations come before it."""
 
 
 class Island(NamedTuple):
@@ -52,13 +61,6 @@ class Island(NamedTuple):
 
     section: Section
     is_after: bool
-
-
-class Frame(NamedTuple):
-    """An FDE that was kept."""
-
-    place: Place
-    function: Reference
 
 
 class OutputSymbol(NamedTuple):
@@ -111,9 +113,13 @@ class Link:
     """Under a script, each input that it places is at first a section of its own."""
     script_symbols: dict[str, Place] = field(default_factory=dict)
 
-    references: list[Reference] = field(default_factory=list)
-    frames: list[Frame] = field(default_factory=list)
-    patches: list[Patch] = field(default_factory=list)
+    relocated: list[Section] = field(default_factory=list)
+    """The input sections whose relocations are carried out, in the order of their placing."""
+    frames: Numbers = field(default_factory=_NOTHING.copy)
+    """The records of `.eh_frame` that were kept, by their numbers in the plan's `frames`."""
+    anchors: Anchors = field(default_factory=Anchors)
+    references: References = field(init=False)
+    patches: Patches = field(init=False)
     late_writes: list[tuple[Place, Callable[[], bytes]]] = field(default_factory=list)
 
     imports: dict[ResolvedSymbol, None] = field(default_factory=dict)
@@ -121,6 +127,7 @@ class Link:
     dynamic_symbols: dict[SymbolKey, OutputSymbol] = field(default_factory=dict)
     dynamic_strings: StringTable = field(default_factory=StringTable)
     dynamic_relocations: list[DynamicRelocation] = field(default_factory=list)
+    pointers: Pointers = field(default_factory=Pointers)
     has_text_relocations: bool = False
     uses_gnu_symbols: bool = False
 
@@ -146,8 +153,43 @@ class Link:
     @cached_property
     def cpu_flags(self) -> dict[str, int]:
         """A name has a flag if any of its references or definitions has."""
-        flagged = (s for file in self.plan.objects for s in global_symbols(file) if s.cpu_flags)
-        return {defined_key(symbol.name): symbol.cpu_flags for symbol in flagged}
+        entries = self.symbol_entries
+        flagged = (
+            (entries["other"] > STV.PROTECTED.value) & (entries["info"] >> 4 != 0)
+        ).nonzero()[0]
+        symbols = (self.input_symbols[number] for number in flagged.tolist())
+        return {defined_key(symbol.name): symbol.cpu_flags for symbol in symbols}
+
+    @cached_property
+    def input_symbols(self) -> list[Symbol]:
+        return list(chain.from_iterable(file.symbols for file in self.plan.objects))
+
+    @cached_property
+    def symbol_entries(self) -> Table:
+        """The objects' symbol tables, end to end."""
+        return joined((file.tables.symbols for file in self.plan.objects), SYMBOL)
+
+    @cached_property
+    def targets(self) -> TargetTable:
+        return TargetTable(self.plan)
+
+    @cached_property
+    def rows(self) -> Rows:
+        return rows_of(self.plan.arch)
+
+    @cached_property
+    def placed(self) -> Placements:
+        """`placements` as columns, for the phases that follow the placing of the last section."""
+        return Placements(self.plan.inputs, self.placements, self.anchors)
+
+    @cached_property
+    def is_plain(self) -> Flags:
+        """By target: its address is its place in a section of this module, and nothing else."""
+        targets = self.targets
+        is_placed = (targets.section != NONE) & ~self.placed.is_dropped[targets.section]
+        is_preemptible = targets.names_where(attrgetter("preemptible"))
+        is_plain: Flags = is_placed & ~is_preemptible & (targets.type != STT.GNU_IFUNC.value)
+        return is_plain
 
     @property
     def page_size(self) -> int:
@@ -205,11 +247,11 @@ class Link:
         section = target.definition.section
         return section is not None and section not in self.placements
 
-    def address_of(self, target: ResolvedSymbol, addend: int = 0) -> Place:
+    def address_of(self, target: ResolvedSymbol) -> Place:
         """The psABI's S (rule relocation.one-address)."""
-        return self.homes.get(target) or self.definition_of(target, addend)
+        return self.homes.get(target) or self.definition_of(target)
 
-    def definition_of(self, target: ResolvedSymbol, addend: int = 0) -> Place:
+    def definition_of(self, target: ResolvedSymbol) -> Place:
         definition = target.definition
         if definition.section is not None:
             placement = self.placements.get(definition.section)
@@ -217,14 +259,51 @@ class Link:
                 message = f"`{target.name}` is needed, but {definition.section} was dropped"
                 rule = "comdat.no-reference-to-dropped"
                 raise LinkFailed(LinkError(ErrorKind.DISCARDED, rule, message, target.name))
-            if definition.type == STT.SECTION and len(placement.starts) > 1:
-                # Only the addend tells which piece is meant (rule layout.merged).
-                return placement.locate(definition.value + addend).plus(-addend)
             return placement.locate(definition.value)
         if definition.anchor is not None:
             return self.linker_symbol(definition.anchor).plus(definition.value)
         # Rules relocation.absolute-stays and resolution.weak-undefined-is-zero.
         return constant(definition.value if definition.kind is Kind.ABSOLUTE else 0)
+
+    def definitions_of(self, targets: Numbers, addends: Numbers | int = 0) -> Places:
+        """`definition_of` for many targets, each of which is local or lies in a kept section.
+
+        For a section's own symbol, only the addend tells which piece of the section is meant
+        (rule layout.merged)."""
+        known = self.targets
+        ahead = np.where(known.type[targets] == STT.SECTION.value, addends, 0)
+        return self.placed.locate(known.section[targets], known.value[targets] + ahead).plus(-ahead)
+
+    def reference(self, number: int) -> Reference:
+        """One of `references`, to look at on its own."""
+        fields = (column.item(number) for column in self.references)
+        section, offset, row, target, addend, anchor, position = fields
+        return Reference(
+            self.plan.inputs.all_sections[section],
+            Relocation(offset, self.rows.types.item(row), target, addend),
+            self.targets[target],
+            Place(self.anchors.section(anchor), position),
+        )
+
+    def has_row(self, test: Callable[[RelocationType], bool]) -> Flags:
+        """By reference: whether the row of its type passes the test."""
+        return self.rows.where(test)[self.references.row]
+
+    def by_row(self, chosen: Numbers) -> Iterator[tuple[RelocationType, Numbers]]:
+        """These references, in a group for each type."""
+        for row, own in by_label(self.references.row[chosen]):
+            yield self.rows.listed[row], chosen[own]
+
+    def patch(self, chosen: Numbers, operands: Places) -> None:
+        """Has these references' fields filled in from these operands, when there are addresses."""
+        self.patches.is_wanted[chosen] = True
+        self.patches.operand.anchor[chosen], self.patches.operand.offset[chosen] = operands
+
+    def patch_from_definitions(self, chosen: Numbers) -> None:
+        references = self.references
+        self.patch(
+            chosen, self.definitions_of(references.target[chosen], references.addend[chosen])
+        )
 
     def size_of(self, target: ResolvedSymbol) -> int:
         """The symbol's size, less any padding that was deleted from it."""

@@ -1,15 +1,20 @@
-"""Copies one input section, and notes where each of its relocations now applies."""
+"""Copies the input sections, and finds where each of their relocations now applies."""
 
-from collections.abc import Iterable
+from itertools import groupby
+
+import numpy as np
 
 from linkmodel.formats.elf.abi import SHT
 from linkmodel.formats.elf.compressed import inflate
+from linkmodel.formats.elf.eh_frame import is_eh_frame
 from linkmodel.formats.elf.file import Section
-from linkmodel.formats.elf.records import Relocation
+from linkmodel.formats.elf.tables import NONE
 from linkmodel.formats.errors import FormatError
+from linkmodel.link.columns import numbers
 from linkmodel.link.emit.contents.thunks import reserve_island
 from linkmodel.link.emit.places import OutputSection, Placement
-from linkmodel.link.emit.state import Island, Link, Reference
+from linkmodel.link.emit.references import References
+from linkmodel.link.emit.state import Link
 from linkmodel.link.errors import Unsupported
 from linkmodel.link.options.command import Output
 
@@ -17,34 +22,47 @@ from linkmodel.link.options.command import Output
 def copy_section(link: Link, output: OutputSection, section: Section) -> None:
     if section.name.startswith(".zdebug"):
         raise Unsupported(f"{section} is compressed in GNU's old way")
-    reserve_island(link, output, Island(section, is_after=False))
+    reserve_island(link, output, section, is_after=False)
     if section.type == SHT.NOBITS:
-        placement = Placement([0], [output.reserve(section.size, section.align)])
+        placement = Placement.whole(output.reserve(section.size, section.align))
     elif section.is_compressed:
-        placement = Placement([0], [output.append(*_inflate(link, section))])
+        placement = Placement.whole(output.append(*_inflate(link, section)))
     elif section.may_shrink and link.plan.command.output is not Output.RELOCATABLE:
         placement = _copy_with_exact_padding(link, output, section)
     else:
-        placement = Placement([0], [output.append(section.data, section.align)])
-    reserve_island(link, output, Island(section, is_after=True))
+        placement = Placement.whole(output.append(section.data, section.align))
+    reserve_island(link, output, section, is_after=True)
     link.placements[section] = placement
-    note_references(link, section, section.relocations)
+    link.relocated.append(section)
 
 
-def note_references(link: Link, section: Section, relocations: Iterable[Relocation]) -> None:
-    targets = link.plan.targets[link.plan.live[section]]
-    locate = link.placements[section].locate
-    link.references += [
-        Reference(section, relocation, targets[relocation.symbol], locate(relocation.offset))
-        for relocation in relocations
-    ]
+def collect_references(link: Link) -> None:
+    """Makes a reference of each relocation in what was kept, once every section is placed."""
+    inputs, sites, frames = link.plan.inputs, link.plan.inputs.sites, link.plan.frames
+    runs = [numbers(())]
+    for is_frames, sections in groupby(link.relocated, is_eh_frame):
+        if is_frames:
+            runs.append(frames.sites_of(link.frames))
+        else:
+            runs.append(inputs.sites_of(numbers(map(inputs.number_of.__getitem__, sections))))
+    kept = np.concatenate(runs)
+
+    # An FDE describes the code in its own file, whichever definition won the name.
+    targets = link.targets.of_symbol[sites.symbol]
+    functions = frames.function[frames.function != NONE]
+    targets[functions] = sites.symbol[functions]
+
+    section, offset = sites.section[kept], sites.offset[kept]
+    row, place = link.rows.of_types(sites.type[kept]), link.placed.locate(section, offset)
+    link.references = References(section, offset, row, targets[kept], sites.addend[kept], *place)
 
 
 def _inflate(link: Link, section: Section) -> tuple[bytes, int]:
     data, align = inflate(link.plan.arch.elf, str(section), section.data)
-    rows = link.plan.arch.relocations
-    ends = (relocation.offset + rows[relocation.type].size for relocation in section.relocations)
-    if align & (align - 1) or max(ends, default=0) > len(data):
+    table = section.relocations.table
+    offsets = np.minimum(table["offset"], len(data) + 1).astype(np.int64)
+    ends = offsets + link.rows.sizes[link.rows.of_types(table["type"].astype(np.int64))]
+    if align & (align - 1) or (ends > len(data)).any():
         raise FormatError(f"{section} has a bad alignment, or a relocation outside it")
     return data, align
 
@@ -55,10 +73,11 @@ def _copy_with_exact_padding(link: Link, output: OutputSection, section: Section
     There the assembler cannot know how much padding an alignment will need. It writes the most that
     could be needed, and marks it. Even a linker that shortens nothing else must delete the surplus.
     The section starts as strictly aligned as anything in it, so no address is needed."""
-    padding = link.cpu.padding_type
-    runs = sorted((r.offset, r.addend) for r in section.relocations if r.type == padding)
+    table = section.relocations.table
+    marks = table[table["type"] == link.cpu.padding_type].tolist()
+    runs = sorted((offset, size) for offset, _, _, size in marks)
     strictest = max([section.align, *(_alignment(size) for _, size in runs)])
-    placement = Placement([0], [output.reserve(0, strictest)])
+    placement = Placement.whole(output.reserve(0, strictest))
     for offset, size in runs:
         if not placement.starts[-1] <= offset <= offset + size <= section.size:
             raise FormatError(f"{section}: the padding at {offset:#x} overlaps, or lies outside it")
@@ -68,7 +87,7 @@ def _copy_with_exact_padding(link: Link, output: OutputSection, section: Section
             raise FormatError(f"{section}: the padding at {offset:#x} is too short to align it")
         output.append(link.cpu.nops(needed))
         placement.starts.append(offset + size)
-        placement.places.append(output.reserve(0))
+        placement.offsets.append(output.size)
     output.append(section.data[placement.starts[-1] :])
     return placement
 

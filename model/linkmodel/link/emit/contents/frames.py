@@ -4,17 +4,21 @@ An object has one `.eh_frame` for all its functions, so when some are dropped th
 be cut out one by one (rule unwind.frames).
 """
 
+import numpy as np
+
+from linkmodel.arch.fields import read_words, write_words
 from linkmodel.arch.immediate import signed
-from linkmodel.formats.elf.abi import SHF, STB
-from linkmodel.formats.elf.eh_frame import FrameRecord, split_eh_frame
+from linkmodel.formats.elf.abi import SHF
+from linkmodel.formats.elf.eh_frame import PC_BEGIN_OFFSET
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.elf.records import WORD
+from linkmodel.formats.elf.tables import NONE, Flags, Numbers
 from linkmodel.formats.errors import FormatError
-from linkmodel.link.emit.places import OutputSection, Place, Placement
-from linkmodel.link.emit.state import Frame, Link, Reference
+from linkmodel.link.columns import numbers
+from linkmodel.link.emit.columns import by_label
+from linkmodel.link.emit.places import OutputSection, Placement
+from linkmodel.link.emit.state import Link
 from linkmodel.link.options.command import Output
-from linkmodel.link.resolve.precedence import definition_of
-from linkmodel.link.symbols import ResolvedSymbol
 
 # Version 1, then how the three kinds of field are encoded: DW_EH_PE_pcrel | sdata4, udata4, and
 # datarel | sdata4.
@@ -29,85 +33,104 @@ def add_frames(link: Link, sections: list[Section]) -> None:
     output.align = link.plan.arch.word_size
     for section in sections:
         output.flags |= section.flags & SHF.WRITE
-        _add_live_records(link, output, section)
+    _add_live_records(link, output, sections)
     if link.plan.command.output is not Output.RELOCATABLE:
         output.reserve(WORD.size)  # A length of zero ends the table.
 
 
-def _add_live_records(link: Link, output: OutputSection, section: Section) -> None:
-    records = split_eh_frame(section)
-    fdes = [record for record in records if _describes_live_code(link, section, record)]
-    kept = {fde.offset for fde in fdes} | {fde.cie for fde in fdes}
+def _add_live_records(link: Link, output: OutputSection, sections: list[Section]) -> None:
+    inputs, records = link.plan.inputs, link.plan.frames
+    is_kept = _describes_live_code(link) & inputs.among(sections)[records.section]
+    fdes = is_kept.nonzero()[0]
+    is_kept[records.cie[fdes]] = True
+    link.frames = kept = is_kept.nonzero()[0]
+    _check_relocations(link, kept)
 
-    places = {0: Place(output, output.size)}
-    for record in records:
-        places[record.offset] = place = Place(output, output.size)
-        if record.offset not in kept:
-            continue
-        output.append(section.data[record.offset : record.offset + record.size])
-        references = _references(link, section, record, place)
-        link.references += references
-        if record.cie is not None:
-            cie_pointer = place.plus(WORD.size)
-            cie_pointer.write(WORD.pack(cie_pointer.offset - places[record.cie].offset))
-            link.frames.append(Frame(place, references[0]))
-    link.placements[section] = Placement(list(places), list(places.values()))
+    # A record that is cut out takes no room, and so has the place of the one that follows it.
+    placed = np.concatenate(([output.size], records.size * is_kept)).cumsum()
+    starts, sizes = records.offset[kept].tolist(), records.size[kept].tolist()
+    copied = zip(inputs.listed(records.section[kept]), starts, sizes, strict=True)
+    output.append(b"".join([host.data[start : start + size] for host, start, size in copied]))
+    cie_pointers = placed[fdes] + WORD.size
+    write_words(output.data, cie_pointers, WORD.size, cie_pointers - placed[records.cie[fdes]])
+    _note_placements(link, output, sections, placed.tolist())
 
 
-def _describes_live_code(link: Link, section: Section, record: FrameRecord) -> bool:
-    if record.function is None:
-        return False
-    file = link.plan.live[section]
-    code = file.section_of(file.symbols[record.function.symbol])
-    return code in link.plan.live and code not in link.folds
+def _describes_live_code(link: Link) -> Flags:
+    """By record."""
+    code = link.plan.frames.code
+    is_copied = link.plan.is_live & ~link.plan.inputs.among(link.folds)
+    describes: Flags = (code != NONE) & is_copied[code]
+    return describes
 
 
-def _references(link: Link, section: Section, record: FrameRecord, at: Place) -> list[Reference]:
-    file = link.plan.live[section]
-    references = []
-    for relocation in record.relocations:
-        row = link.plan.arch.relocations[relocation.type]
-        if relocation.offset + row.size > record.offset + record.size:
-            raise FormatError(f"{section}: a relocation runs past the record at {record.offset:#x}")
-        target = link.plan.targets[file][relocation.symbol]
-        symbol = file.symbols[relocation.symbol]
-        if relocation is record.function and symbol.bind != STB.LOCAL:
-            # An FDE describes the code in its own file, whichever definition won the name.
-            definition = definition_of(file, symbol)
-            target = ResolvedSymbol(symbol.name, definition, "unwind.frames", is_local=True)
-        place = at.plus(relocation.offset - record.offset)
-        references.append(Reference(section, relocation, target, place))
-    return references
+def _check_relocations(link: Link, kept: Numbers) -> None:
+    inputs, records = link.plan.inputs, link.plan.frames
+    sites = records.sites_of(kept)
+    record = kept.repeat(records.first_site[kept + 1] - records.first_site[kept])
+    ends = (
+        inputs.sites.offset[sites] + link.rows.sizes[link.rows.of_types(inputs.sites.type[sites])]
+    )
+    overrun = record[ends > records.offset[record] + records.size[record]]
+    if len(overrun):
+        section, start = (
+            inputs.all_sections[records.section[overrun[0]]],
+            records.offset[overrun[0]],
+        )
+        raise FormatError(f"{section}: a relocation runs past the record at {start:#x}")
 
 
-def _code_size(link: Link, frame: Frame) -> int:
-    """It follows the function's address, and is as wide. It may have been relocated too."""
-    width = link.plan.arch.relocations[frame.function.relocation.type].size
-    return int.from_bytes(frame.function.place.plus(width).read(width), "little")
+def _note_placements(
+    link: Link, output: OutputSection, sections: list[Section], placed: list[int]
+) -> None:
+    """Each record is a piece. `placed` has the offset of each in the output, and then the end."""
+    records = link.plan.frames
+    hosts = numbers(map(link.plan.inputs.number_of.__getitem__, sections))
+    firsts, stops = (records.section.searchsorted(at).tolist() for at in (hosts, hosts + 1))
+    starts = records.offset.tolist()
+    for section, first, stop in zip(sections, firsts, stops, strict=True):
+        pieces = {0: placed[first]} | dict(zip(starts[first:stop], placed[first:stop], strict=True))
+        link.placements[section] = Placement(output, list(pieces), list(pieces.values()))
+    link.relocated += sections
 
 
 def add_frame_header(link: Link) -> None:
     """The unwinder bisects this table to find an address's FDE (rule unwind.search-table)."""
     if not link.plan.command.eh_frame_hdr or ".eh_frame" not in link.tables:
         return
-    header = link.table(".eh_frame_hdr")
+    header, frames = link.table(".eh_frame_hdr"), link.tables[".eh_frame"]
+    fdes = link.frames[link.plan.frames.cie[link.frames] != NONE]
 
-    def relative(address: int) -> bytes:
-        distance = signed(address - header.address, 8 * link.plan.arch.word_size)
-        return distance.to_bytes(WORD.size, "little", signed=True)
-
-    def function(frame: Frame) -> int:
-        addend = frame.function.relocation.addend
-        return link.definition_of(frame.function.target, addend).value + addend
+    def relative(addresses: Numbers) -> bytes:
+        distances = signed(addresses - signed(header.address, 64), 8 * link.plan.arch.word_size)
+        if (distances != signed(distances, 8 * WORD.size)).any():
+            raise OverflowError
+        return distances.astype("<i4").tobytes()
 
     def contents() -> bytes:
-        # The search ends at the last row for an address, so an empty function must come first.
-        rows = sorted((function(f), _code_size(link, f), f.place.value) for f in link.frames)
-        return (
-            _HEADER_START
-            + relative(link.tables[".eh_frame"].address - len(_HEADER_START))
-            + WORD.pack(len(rows))
-            + b"".join(relative(code) + relative(fde) for code, _, fde in rows)
-        )
+        start = numbers([signed(frames.address - len(_HEADER_START), 64)])
+        rows = _search_rows(link, fdes)
+        return _HEADER_START + relative(start) + WORD.pack(len(fdes)) + relative(rows)
 
-    link.append_later(header, _HEADER_SIZE + 2 * WORD.size * len(link.frames), WORD.size, contents)
+    link.append_later(header, _HEADER_SIZE + 2 * WORD.size * len(fdes), WORD.size, contents)
+
+
+def _search_rows(link: Link, fdes: Numbers) -> Numbers:
+    """For each FDE, the address of its function and its own, in order of the first."""
+    records, sites = link.plan.frames, link.plan.inputs.sites
+    site, place = (
+        records.function[fdes],
+        link.placed.locate(records.section[fdes], records.offset[fdes]),
+    )
+    addend = sites.addend[site]
+    function = link.anchors.values(link.definitions_of(sites.symbol[site], addend)) + addend
+
+    # The size of the code follows its address, and is as wide. It may have been relocated too.
+    code_size = np.zeros_like(function)
+    contents = link.tables[".eh_frame"].data + bytes(2 * int(link.rows.sizes.max()))
+    for width, own in by_label(link.rows.sizes[link.rows.of_types(sites.type[site])]):
+        code_size[own] = read_words(contents, place.offset[own] + PC_BEGIN_OFFSET + width, width)
+
+    # The search ends at the last row for an address, so an empty function must come first.
+    order = np.lexsort((code_size.view(np.uint64), function.view(np.uint64)))
+    return np.array((function, link.anchors.values(place))).T[order]

@@ -4,24 +4,31 @@ The compiler has promised that nothing depends on where such an entry lies, so e
 of its own, and equal pieces share a place.
 """
 
-from math import gcd
+import numpy as np
 
 from linkmodel.formats.elf.file import Section
-from linkmodel.formats.elf.mergeable import split_mergeable
+from linkmodel.link.columns import numbers
 from linkmodel.link.emit.places import OutputSection, Placement
 from linkmodel.link.emit.state import Link
+from linkmodel.link.records import entry_columns
 
 
 def merge_sections(link: Link, output: OutputSection, sections: list[Section]) -> None:
-    entries = {section: split_mergeable(section) for section in sections}
+    if not sections:
+        return
+    inputs = link.plan.inputs
+    entries = entry_columns(inputs, inputs.among(sections))
+    copies: dict[bytes, int] = {}
+    copy_of_entry = numbers(copies.setdefault(entry, len(copies)) for entry in entries.contents())
 
     # Code may rely on whatever alignment an entry had, so the one copy gets the strictest.
-    alignments: dict[bytes, int] = {}
-    for section, own in entries.items():
-        for offset, entry in own:
-            alignments[entry] = max(alignments.get(entry, 1), gcd(offset, section.align))
+    section_align = inputs.sections.align[entries.section].view(np.uint64)
+    had = np.gcd(entries.offset.view(np.uint64), section_align)
+    alignments = np.ones(len(copies), np.uint64)
+    np.maximum.at(alignments, copy_of_entry, had)
 
-    places = {entry: output.append(entry, align) for entry, align in alignments.items()}
-    for section, own in entries.items():
-        starts = [offset for offset, _ in own]
-        link.placements[section] = Placement(starts, [places[entry] for _, entry in own])
+    placed = numbers(output.append_all(copies, alignments.tolist()))
+    starts, offsets = entries.offset.tolist(), placed[copy_of_entry].tolist()
+    firsts = (entries.offset == 0).nonzero()[0].tolist()
+    for section, first, stop in zip(sections, firsts, [*firsts[1:], len(starts)], strict=True):
+        link.placements[section] = Placement(output, starts[first:stop], offsets[first:stop])

@@ -9,17 +9,23 @@ may run on from one section into the next.
 """
 
 from collections import defaultdict
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 
 from linkmodel.arch.table import BranchStub
 from linkmodel.formats.elf.abi import STT
+from linkmodel.formats.elf.file import Section
+from linkmodel.link.columns import numbers
 from linkmodel.link.emit.places import OutputSection, Place
-from linkmodel.link.emit.state import Island, Link, Patch, Reference
+from linkmodel.link.emit.references import Reference
+from linkmodel.link.emit.state import Island, Link
 from linkmodel.link.errors import ErrorKind, LinkFailed
 
 
-def reserve_island(link: Link, output: OutputSection, island: Island) -> None:
-    if (thunks := link.cpu.thunks) and (count := link.island_sizes.get(island)):
+def reserve_island(link: Link, output: OutputSection, section: Section, is_after: bool) -> None:
+    if not (link.island_sizes and (thunks := link.cpu.thunks)):
+        return
+    island = Island(section, is_after)
+    if count := link.island_sizes.get(island):
         size = thunks.size * (1 + count)
         link.islands[island] = start = output.append(link.cpu.nops(size), thunks.align)
         start.write(thunks.jump(0, size))
@@ -50,27 +56,38 @@ def add_thunks(link: Link, islands: Islands) -> None:
     if link.cpu.thunks is None:
         return
     far_jump, is_fixed = link.cpu.thunks.far_jump, not link.plan.command.is_position_independent
-    patches = []
-    for patch in link.patches:
-        reference, row, operand = patch
-        addend = reference.relocation.addend
-        destination = link.plan.arch.elf.wrap(operand.value + addend)
-        if not _may_take_thunk(patch) or row.fits(destination - reference.place.value):
-            patches.append(patch)
-        elif thunk := islands.room_near(reference, destination):
-            patches.append(patch._replace(operand=thunk.plus(-addend)))
+    diverted = {}
+    for number, destination in sorted(_far_branches(link)):
+        reference = link.reference(number)
+        if not _may_take_thunk(reference):
+            continue
+        if thunk := islands.room_near(reference, destination):
+            diverted[number] = thunk.plus(-reference.relocation.addend)
             try:
                 thunk.write(far_jump(thunk.value, destination, is_fixed))
             except OverflowError:
                 raise _out_of_reach(link, reference) from None
-    link.patches = patches
+        else:
+            link.patches.is_wanted[number] = False
+    link.patch(numbers(diverted), link.anchors.column(list(diverted.values())))
 
 
-def _may_take_thunk(patch: Patch) -> bool:
+def _far_branches(link: Link) -> Iterator[tuple[int, int]]:
+    """The references that do not reach and whose type allows a thunk, with their destinations."""
+    references, patches, values = link.references, link.patches, link.anchors.values
+    branches = patches.is_wanted & link.has_row(lambda row: row.branch_stub is BranchStub.THUNK)
+    for row, own in link.by_row(branches.nonzero()[0]):
+        destinations = values(patches.operand.take(own)) + references.addend[own]
+        is_far = ~row.fits(destinations - values(references.place.take(own)))
+        far = map(link.plan.arch.elf.wrap, destinations[is_far].tolist())
+        yield from zip(own[is_far].tolist(), far, strict=True)
+
+
+def _may_take_thunk(reference: Reference) -> bool:
     """A thunk clobbers registers, which the ABI allows only in a call to another function."""
-    section, _, target, _ = patch.reference
+    section, _, target, _ = reference
     is_own_label = target.definition.section is section and target.definition.type != STT.FUNC
-    return patch.row.branch_stub is BranchStub.THUNK and section.is_code and not is_own_label
+    return section.is_code and not is_own_label
 
 
 def mend_errata(link: Link, islands: Islands) -> None:
@@ -80,7 +97,10 @@ def mend_errata(link: Link, islands: Islands) -> None:
     erratum, thunks = link.cpu.erratum, link.cpu.thunks
     if not (erratum and thunks and erratum.option in link.plan.command.layout_options):
         return
-    for reference, _, _ in link.patches:
+    patched = link.patches.is_wanted.nonzero()[0]
+    addresses = link.anchors.values(link.references.place.take(patched))
+    at_risk = patched[addresses % erratum.period >= erratum.earliest]
+    for reference in map(link.reference, at_risk.tolist()):
         place = reference.place
         code = place.read(erratum.length) if reference.section.is_code else b""
         if (offset := erratum.find(code, place.value)) is None:

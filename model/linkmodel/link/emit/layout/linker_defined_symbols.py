@@ -7,7 +7,8 @@ from linkmodel.formats.elf.abi import PT, SHF
 from linkmodel.link.emit.layout.order import Region, region_of
 from linkmodel.link.emit.layout.segments import tls_sections
 from linkmodel.link.emit.places import OutputSection, Place, constant
-from linkmodel.link.emit.state import DTP_ORIGIN, IMAGE_START, THREAD_POINTER, TLS_START, Link
+from linkmodel.link.emit.references import TLS_START
+from linkmodel.link.emit.state import DTP_ORIGIN, IMAGE_START, THREAD_POINTER, Link
 from linkmodel.link.errors import Unsupported
 
 # `__init_array_start` and `__init_array_end` enclose `.init_array`, and so on.

@@ -79,10 +79,11 @@ def _runs(link: Link, pins: Mapping[OutputSection, int]) -> list[_Run]:
 
 def _place(link: Link, run: _Run, start: int) -> range:
     """Returns the pages that it takes."""
-    for at, section in enumerate(run):
-        is_zeros = region_of(link, section) is Region.TLS_ZEROS
-        free = run[at - 1].end if at and is_zeros else _end(run[:at]) if at else start
+    end = mapped_end = start
+    for section in run:
+        free = end if region_of(link, section) is Region.TLS_ZEROS else mapped_end
         section.address = section.load_address = align_up(free, section.align)
+        end, mapped_end = section.end, max(mapped_end, section.mapped_end)
     page = link.page_size
     return range(align_down(start, page), align_up(_end(run), page))
 

@@ -33,7 +33,7 @@ def place_members(link: Link) -> None:
             link.homes[commons[member]] = part.reserve(member.size, member.align)
         elif script.is_noload(member):  # Rule script.noload.
             link.parts[member] = part = link.add_section(str(member), SHT.NOBITS, member.flags)
-            link.placements[member] = Placement([0], [part.reserve(member.size, member.align)])
+            link.placements[member] = Placement.whole(part.reserve(member.size, member.align))
         elif not is_eh_frame(member):
             link.parts[member] = link.add_section(str(member), member.type, member.flags)
             copy_section(link, link.parts[member], member)

@@ -61,8 +61,8 @@ def _find_arrays(link: Link) -> None:
     for array in ("preinit", "init", "fini"):
         if table := link.tables.get(f".{array}_array"):
             first, *_, last = 2 * init_sections(link.plan, array)
-            table.address = link.placements[first].places[0].value
-            if link.placements[last].places[0].value + last.size != table.end:
+            table.address = link.placements[first].first.value
+            if link.placements[last].first.value + last.size != table.end:
                 raise Unsupported(f"a script that leaves gaps in {table.name}")
 
 

@@ -1,43 +1,59 @@
 """Now that there are addresses, fills in everything that waited for them."""
 
+import numpy as np
+
 from linkmodel.arch.immediate import signed
 from linkmodel.arch.table import Operand, RelocationType
-from linkmodel.link.emit.places import Value
-from linkmodel.link.emit.state import Link, Patch
+from linkmodel.formats.elf.tables import NONE, Numbers, positions, unsigned
+from linkmodel.link.emit.relocate.fields import write_fields
+from linkmodel.link.emit.state import Link
 from linkmodel.link.errors import ErrorKind, LinkError, LinkFailed
 
 
 def apply_patches(link: Link) -> None:
-    """Rules relocation.value and relocation.overflow."""
+    """Rules relocation.value and relocation.overflow.
+
+    A relocation's row computes a value from the operand (S, L or G + GOT, as the scan chose), the
+    addend A and the place P, checks that the value fits, and stores it in the field. Here each of
+    those is an array, with one number for each reference, so a row does all its references at once.
+    """
     got = link.got.value
-    high_parts = _high_parts(link)
+    operand = link.anchors.values(link.patches.operand)
+    addend, place = link.references.addend, link.anchors.values(link.references.place)
+    value = np.zeros_like(place)
 
-    def value_of(patch: Patch) -> int:
-        reference, row, operand = patch
-        start = value_of(high_parts[operand]) if row.operand is Operand.PAIRED else operand.value
-        return row.compute(start, reference.relocation.addend, reference.place.value, got)
-
-    errors = []
-    bits = 8 * link.plan.arch.word_size
-    for patch in link.patches:
-        reference, row, _ = patch
-        place, value = reference.place, value_of(patch)
-        if row.fits(signed(value, bits)) and row.is_aligned(value):
-            place.write(row.encode(value, place.read(row.size)))
-        else:
-            why = f"overflows: {value:#x} {_misfit(row, value)}"
-            errors.append(link.refusal(reference, ErrorKind.OVERFLOW, "relocation.overflow", why))
-    if errors:
-        raise LinkFailed(*errors)
+    patched, bits = link.patches.is_wanted.nonzero()[0], 8 * link.plan.arch.word_size
+    misfits: list[int] = []
+    for row, own in sorted(link.by_row(patched), key=lambda g: g[0].operand is Operand.PAIRED):
+        if row.operand is Operand.PAIRED:  # These come last, as they use the others' values.
+            operand[own] = value[_high_parts(link, own)]
+        value[own] = result = row.compute(operand[own], addend[own], place[own], signed(got, 64))
+        misfits += own[~(row.fits(signed(result, bits)) & row.is_aligned(result))].tolist()
+    if misfits:
+        raise LinkFailed(*(_overflow(link, n, operand.item(n), got) for n in sorted(misfits)))
+    write_fields(link, patched, value[patched])
 
 
-def _high_parts(link: Link) -> dict[Value, Patch]:
+def _high_parts(link: Link, low_parts: Numbers) -> Numbers:
     """The low half of a distance names the instruction with the high half, not the target."""
-    named = {operand for _, row, operand in link.patches if row.operand is Operand.PAIRED}
-    if not named:
-        return {}
-    high_parts = (patch for patch in link.patches if patch.row.is_high_part)
-    return {patch.reference.place: patch for patch in high_parts if patch.reference.place in named}
+    is_high_part = link.patches.is_wanted & link.has_row(lambda row: row.is_high_part)
+    high_parts = is_high_part.nonzero()[0][::-1]  # Of two at one place, the later one holds.
+    named = link.patches.operand.take(low_parts)
+    found = positions(named.keys, link.references.place.take(high_parts).keys)
+    if len(lost := low_parts[found == NONE]):
+        reference, why = link.reference(lost.item(0)), "does not name the high half of a distance"
+        raise LinkFailed(link.refusal(reference, ErrorKind.BAD_INPUT, "relocation.value", why))
+    return high_parts[found]
+
+
+def _overflow(link: Link, number: int, operand: int, got: int) -> LinkError:
+    reference = link.reference(number)
+    row = link.plan.arch.relocations[reference.relocation.type]
+    if row.operand not in (Operand.TP_OFFSET, Operand.DTP_OFFSET):
+        operand = unsigned(operand)  # A column has the upper half of the addresses as negative.
+    value = row.compute(operand, reference.relocation.addend, reference.place.value, got)
+    why = f"overflows: {value:#x} {_misfit(row, value)}"
+    return link.refusal(reference, ErrorKind.OVERFLOW, "relocation.overflow", why)
 
 
 def _misfit(row: RelocationType, value: int) -> str:

@@ -6,76 +6,101 @@ starts to run before anything has filled its GOT, and address zero may be out of
 
 from collections.abc import Callable, Collection
 
-from linkmodel.arch.conventions import Rewrite
+import numpy as np
+
+from linkmodel.arch.conventions import Rewrite, never
+from linkmodel.arch.fields import read_words
 from linkmodel.arch.table import Operand
 from linkmodel.formats.elf.abi import SHF, STT
+from linkmodel.formats.elf.records import WORD, Relocation
+from linkmodel.formats.elf.tables import Flags, Numbers
+from linkmodel.link.emit.columns import distinct
 from linkmodel.link.emit.places import OutputSection, Place
-from linkmodel.link.emit.state import TLS_START, Link, Reference
+from linkmodel.link.emit.references import Reference
+from linkmodel.link.emit.relocate.rewriting import carry_out_rewrites, counted_from
+from linkmodel.link.emit.relocate.words import is_zero
+from linkmodel.link.emit.state import Link
 from linkmodel.link.errors import ErrorKind, LinkFailed
-from linkmodel.link.symbols import Definition, Kind, ResolvedSymbol
+from linkmodel.link.symbols import ResolvedSymbol
 
 _DESCRIPTORS = (Operand.TLS_DESCRIPTOR, Operand.TLS_DESCRIPTOR_CALL)
 _DYNAMIC_TLS = (Operand.TLS_INDEX_SLOTS, Operand.TLS_MODULE_SLOTS, *_DESCRIPTORS)
-_TLS_BLOCK = ResolvedSymbol(
-    TLS_START, Definition(Kind.LINKER, "", type=STT.TLS, anchor=TLS_START), "relocation.tls"
-)
 
 
 def relax(link: Link) -> None:
     # TLS goes first, as its sequences may end in a call through the GOT.
     if link.plan.command.is_program:
-        _rewrite_all(link, _DYNAMIC_TLS, lambda reference: _simplify_tls(link, reference))
-    _rewrite_all(link, [Operand.SYMBOL, Operand.CALL], lambda r: _do_without_target(link, r))
+        _rewrite_each(link, _in_code(link, _DYNAMIC_TLS), _simplify_tls)
+    if link.cpu.without_target is not never:
+        has_no_target = link.targets.names_where(is_zero)[link.references.target]
+        _rewrite_each(
+            link, _in_code(link, (Operand.SYMBOL, Operand.CALL), has_no_target), _do_without_target
+        )
     # A script, or an option, may put any two sections far apart.
     is_scattered = link.plan.script.lays_out or link.plan.command.section_starts
     may_relax = link.plan.command.relax and not is_scattered
-    if may_relax or link.plan.command.no_interpreter:
-        # Half the reach is left for the tables that are yet to be made.
-        size = sum(s.size + s.align for s in link.sections if s.is_loaded)
-        all_is_near = size < link.cpu.reach // 2
-        _rewrite_all(link, [Operand.GOT_SLOT], lambda r: _bypass_got(link, r, all_is_near))
+    if (may_relax or link.plan.command.no_interpreter) and link.cpu.bypass_got is not never:
+        _bypass_got(link, _in_code(link, [Operand.GOT_SLOT]))
 
 
-def _rewrite_all(
-    link: Link, operands: Collection[Operand], rewriter: Callable[[Reference], Rewrite | None]
+def _in_code(link: Link, operands: Collection[Operand], among: Flags | bool = True) -> Numbers:
+    """The references of these kinds that lie in code."""
+    chosen = (link.has_row(lambda row: row.operand in operands) & among).nonzero()[0]
+    flags = link.plan.inputs.sections.flags[link.references.section[chosen]]
+    in_code: Numbers = chosen[flags & SHF.EXECINSTR.value != 0]
+    return in_code
+
+
+def _rewrite_each(
+    link: Link, chosen: Numbers, rewriter: Callable[[Link, Reference], Rewrite | None]
 ) -> None:
-    rows = {n: row for n, row in link.plan.arch.relocations.items() if row.operand in operands}
-    replacements: list[Reference] = []
-    rewritten: set[Place] = set()
-    for reference in [r for r in link.references if r.relocation.type in rows]:
-        section, old, target, place = reference
-        rewrite = rewriter(reference) if section.is_code else None
-        if rewrite is None:
-            continue
-        start = place.plus(rewrite.start - old.offset)
-        start.write(rewrite.code)
-        rewritten.update(map(start.plus, range(len(rewrite.code))))
-        for new in rewrite.relocations:
-            target = _TLS_BLOCK if rows[old.type].operand is Operand.TLS_MODULE_SLOTS else target
-            field = place.plus(new.offset - old.offset)
-            replacements.append(Reference(section, new, target, field))
-    if rewritten:
-        link.references = [r for r in link.references if r.place not in rewritten] + replacements
+    rewrites = []
+    for reference in map(link.reference, chosen.tolist()):
+        rewrites.append(counted_from(reference.relocation.offset, rewriter(link, reference)))
+    carry_out_rewrites(link, chosen, rewrites, np.arange(len(chosen)))
 
 
 def _do_without_target(link: Link, reference: Reference) -> Rewrite | None:
     """Rule resolution.weak-undefined-is-zero."""
-    section, relocation, target, _ = reference
-    is_zero = target.weak_reference and target.definition.kind is Kind.UNDEFINED
-    if not is_zero or target.preemptible:
-        return None
-    return link.cpu.without_target(section.data, relocation)
+    return link.cpu.without_target(reference.section.data, reference.relocation)
 
 
-def _bypass_got(link: Link, reference: Reference, all_is_near: bool) -> Rewrite | None:
+def _bypass_got(link: Link, chosen: Numbers) -> None:
+    """There can be very many of these, so each target and each form of code is looked at once."""
+    if not len(chosen):
+        return
+    # Half the reach is left for the tables that are yet to be made.
+    size = sum(s.size + s.align for s in link.sections if s.is_loaded)
+    all_is_near = size < link.cpu.reach // 2
+    targets = link.references.target[chosen].tolist()
+    is_needless = {t: _needs_no_slot(link, link.targets[t], all_is_near) for t in set(targets)}
+    chosen = chosen[np.fromiter(map(is_needless.__getitem__, targets), bool)]
+    if not len(chosen):
+        return
+
+    # A form is a relocation's type and addend, and the bytes of its section before the field.
+    references = link.references.take(chosen)
+    with link.anchors.contents(references.place) as (contents, offsets):
+        opcodes = read_words(contents, offsets - WORD.size, WORD.size)
+    lengths = np.minimum(references.offset, WORD.size)
+    forms = link.rows.types[references.row], references.addend, opcodes, lengths
+    examples, which = distinct(*forms)
+    rewrites = []
+    for type, addend, opcode, length in np.array(forms).T[examples].tolist():
+        code = WORD.pack(opcode)[WORD.size - length :] + bytes(
+            link.plan.arch.relocations[type].size
+        )
+        rewrite = link.cpu.bypass_got(code, Relocation(length, type, 0, addend))
+        rewrites.append(counted_from(length, rewrite))
+    carry_out_rewrites(link, chosen, rewrites, which)
+
+
+def _needs_no_slot(link: Link, target: ResolvedSymbol, all_is_near: bool) -> bool:
     """A slot is needless if what it would hold is a known, short distance from the code."""
-    section, relocation, target, _ = reference
     if target.preemptible or target.definition.type == STT.GNU_IFUNC or link.is_dropped(target):
-        return None
+        return False
     place = link.address_of(target)
-    if place.is_absolute or not _is_near(place, all_is_near):
-        return None
-    return link.cpu.bypass_got(section.data, relocation)
+    return not place.is_absolute and _is_near(place, all_is_near)
 
 
 def _is_near(place: Place, all_is_near: bool) -> bool:
@@ -94,6 +119,8 @@ def _simplify_tls(link: Link, reference: Reference) -> Rewrite | None:
     is_imported = target.preemptible and operand is not Operand.TLS_MODULE_SLOTS
     rewriter = link.cpu.to_initial_exec if is_imported else link.cpu.to_local_exec
     rewrite = rewriter(section.data, relocation)
+    if rewrite and rewrite.start + len(rewrite.code) > len(section.data):
+        rewrite = None
     if rewrite is None and operand in _DESCRIPTORS:
         # The other half of the access is rewritten on its own, so this half cannot stay as it is.
         why = "is not on the instruction that the psABI prescribes"

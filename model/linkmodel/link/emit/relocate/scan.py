@@ -2,19 +2,30 @@
 
 Most become a patch, which the linker applies once it has addresses. On the way they ask for the GOT
 slots and PLT entries that they go through. The rest are left to the loader, or cannot be met.
+
+Nearly all references want only the address of something in this module, and are patched in bulk.
+Each of the others is looked at alone, and `_operand` decides once for each target and type.
 """
 
+from collections import defaultdict
 from dataclasses import replace
+from functools import partial
+
+import numpy as np
 
 from linkmodel.arch.table import Base, BranchStub, Effect, Operand, RelocationType
 from linkmodel.formats.elf.abi import SHF, STT, STV
 from linkmodel.formats.elf.eh_frame import is_eh_frame
+from linkmodel.formats.elf.tables import Numbers
+from linkmodel.link.columns import numbers
+from linkmodel.link.emit.columns import Places
 from linkmodel.link.emit.places import Place, Value, constant
+from linkmodel.link.emit.references import Reference
 from linkmodel.link.emit.relocate import words
 from linkmodel.link.emit.relocate.got import SLOT_WORDS, Got
 from linkmodel.link.emit.relocate.plt import Plt
 from linkmodel.link.emit.relocate.unloaded import patch_unloaded
-from linkmodel.link.emit.state import DTP_ORIGIN, THREAD_POINTER, Link, Patch, Reference, key_of
+from linkmodel.link.emit.state import DTP_ORIGIN, THREAD_POINTER, Link, Patches, Pointers, key_of
 from linkmodel.link.errors import ErrorKind, LinkFailed
 from linkmodel.link.symbols import Kind, ResolvedSymbol
 
@@ -22,30 +33,78 @@ from linkmodel.link.symbols import Kind, ResolvedSymbol
 def scan_references(link: Link) -> None:
     got, plt = Got(link), Plt(link)
     _fix_function_addresses(link, plt)
-    rows = link.plan.arch.relocations
-    # Many relocations share a symbol, a type and an addend, and so have the same operand.
-    operands: dict[tuple[ResolvedSymbol, int, int], Value | None] = {}
-    for reference in link.references:
-        section, (_, type, _, addend), target, _ = reference
-        row = rows[type]
-        if row.size == 0:
-            continue
-        if not section.is_loaded:
-            patch_unloaded(link, reference, row)
-            continue
-        key = target, type, addend
-        if key not in operands:
+    references, count = link.references, len(link.references.row)
+    link.patches = Patches(np.zeros(count, bool), Places(*np.zeros((2, count), np.int64)))
+    has_field = link.rows.sizes[references.row] > 0
+    is_loaded = link.plan.inputs.is_loaded[references.section]
+    patch_unloaded(link, (has_field & ~is_loaded).nonzero()[0])
+
+    is_plain = is_loaded & link.is_plain[references.target]
+    is_direct = is_plain & link.has_row(partial(_is_direct, link))
+    is_pointer = is_plain & ~is_direct & link.has_row(partial(_is_pointer, link))
+    link.patch_from_definitions((is_direct | is_pointer).nonzero()[0])
+
+    others = (has_field & is_loaded & ~is_direct & ~is_pointer).nonzero()[0]
+    asked_before = _meet_each(link, got, plt, others)
+    pointers = is_pointer.nonzero()[0]
+    _move_with_base(link, pointers, asked_before[others.searchsorted(pointers)])
+
+
+def _is_direct(link: Link, row: RelocationType) -> bool:
+    """For a plain target, this type's field follows from the target's address alone."""
+    if row.operand is Operand.SYMBOL or row.operand is Operand.CALL:
+        return _is_fixed(link, row, is_absolute=False)
+    return row.operand is Operand.PAIRED
+
+
+def _is_pointer(link: Link, row: RelocationType) -> bool:
+    return row.operand is Operand.SYMBOL and link.plan.arch.holds_address(row)
+
+
+def _move_with_base(link: Link, pointers: Numbers, turns: Numbers) -> None:
+    """`words.store_place` for many: the loader adds the base (rule relocation.moves-with-base)."""
+    if not len(pointers):
+        return
+    references = link.references
+    flags = link.plan.inputs.sections.flags[references.section[pointers]]
+    if len(read_only := pointers[flags & SHF.WRITE.value == 0]):
+        _patch_at_load_time(link, link.reference(read_only.item(0)))
+    addresses = link.patches.operand.take(pointers).plus(references.addend[pointers])
+    link.pointers = Pointers(references.place.take(pointers), addresses, turns)
+
+
+def _meet_each(link: Link, got: Got, plt: Plt, chosen: Numbers) -> Numbers:
+    """Returns how many dynamic relocations there were before each, and how many after the last."""
+    targets, rows = link.references.target[chosen].tolist(), link.references.row[chosen].tolist()
+    operands: dict[tuple[int, int], Value | None] = {}
+    patches: dict[int, Value] = {}
+    asked_before = [len(link.dynamic_relocations)]
+    for number, target, row in zip(chosen.tolist(), targets, rows, strict=True):
+        if (target, row) not in operands:
+            reference = link.reference(number)
             _check_target(link, reference)
-            operands[key] = _operand(link, got, plt, reference, row)
-        if (operand := operands[key]) is not None:
-            link.patches.append(Patch(reference, row, operand))
-        elif row.operand in SLOT_WORDS:  # The code has the slot's address built in.
-            _patch_at_load_time(link, reference)
-            words.store_place(link, reference.place, got.slot(row.operand, target).plus(addend))
-        elif _is_personality(link, reference, row) and plt.serves_anyone:
-            link.patches.append(Patch(reference, row, plt.entry(target)))
-        else:
-            _leave_to_loader(link, reference, row)
+            operands[target, row] = _operand(
+                link, got, plt, reference.target, link.rows.listed[row]
+            )
+        if operand := operands[target, row] or _meet_later(link, got, plt, link.reference(number)):
+            patches[number] = operand
+        asked_before.append(len(link.dynamic_relocations))
+    link.patch(numbers(patches), link.anchors.column(list(patches.values())))
+    return numbers(asked_before)
+
+
+def _meet_later(link: Link, got: Got, plt: Plt, reference: Reference) -> Place | None:
+    """Only the loader can know the operand. Returns a stand-in for it, if one will do."""
+    _, relocation, target, place = reference
+    row = link.plan.arch.relocations[relocation.type]
+    if row.operand in SLOT_WORDS:  # The code has the slot's address built in.
+        _patch_at_load_time(link, reference)
+        words.store_place(link, place, got.slot(row.operand, target).plus(relocation.addend))
+    elif _is_personality(link, reference, row) and plt.serves_anyone:
+        return plt.entry(target)
+    else:
+        _leave_to_loader(link, reference, row)
+    return None
 
 
 def _check_target(link: Link, reference: Reference) -> None:
@@ -62,10 +121,10 @@ def _check_target(link: Link, reference: Reference) -> None:
 
 
 def _operand(
-    link: Link, got: Got, plt: Plt, reference: Reference, row: RelocationType
+    link: Link, got: Got, plt: Plt, target: ResolvedSymbol, row: RelocationType
 ) -> Value | None:
     """What the row's formula starts from, or None if only the loader can know."""
-    target, command = reference.target, link.plan.command
+    command = link.plan.command
     is_prepared = row.branch_stub is not BranchStub.FIXED_PLT
     match row.operand:
         case Operand.CALL if target.preemptible:
@@ -73,13 +132,13 @@ def _operand(
         case Operand.CALL if words.needs_resolver(link, target):
             return plt.stub(target, is_prepared)
         case Operand.CALL:
-            return _address(link, reference, row) or plt.stub(target, is_prepared)
+            return _address(link, target, row) or plt.stub(target, is_prepared)
         case Operand.SYMBOL if row.effect is not Effect.SET and target.definition.section:
             # A distance between labels. One that ends at an IFUNC ends at its PLT entry.
             locate = link.address_of if row.effect is Effect.ADD else link.definition_of
-            return locate(target, reference.relocation.addend)
+            return locate(target)
         case Operand.SYMBOL:
-            return _address(link, reference, row)
+            return _address(link, target, row)
         case Operand.PAIRED:
             return link.definition_of(target)
         case kind if kind in SLOT_WORDS:
@@ -98,16 +157,20 @@ def _operand(
     return None
 
 
-def _address(link: Link, reference: Reference, row: RelocationType) -> Place | None:
-    """The symbol's, if the field comes out the same wherever the module is loaded."""
-    target = reference.target
+def _address(link: Link, target: ResolvedSymbol, row: RelocationType) -> Place | None:
+    """The symbol's, if the linker can fill in the field from it."""
     if words.is_left_to_loader(link, target) or words.needs_resolver(link, target):
         return None
-    address = link.address_of(target, reference.relocation.addend)
+    address = link.address_of(target)
+    return address if _is_fixed(link, row, address.is_absolute) else None
+
+
+def _is_fixed(link: Link, row: RelocationType, is_absolute: bool) -> bool:
+    """The field comes out the same wherever the module is loaded, for an address of this kind."""
     if not link.plan.command.is_position_independent or row.is_page_offset:
-        return address
+        return True
     # A distance is constant if both its ends move with the module, and an address if it does not.
-    return address if address.is_absolute == row.is_absolute else None
+    return is_absolute == row.is_absolute
 
 
 def _is_personality(link: Link, reference: Reference, row: RelocationType) -> bool:
@@ -163,14 +226,19 @@ def _fix_function_addresses(link: Link, plt: Plt) -> None:
         if target.preemptible and key_of(target) in canonical and plt.serves_anyone:
             link.homes[target] = plt.entry(target)
 
+    targets = link.targets
+    is_ifunc = targets.type == STT.GNU_IFUNC.value
+    listed = map(targets.__getitem__, targets.of_symbol[is_ifunc[targets.of_symbol]].tolist())
     ifuncs = [
         target
-        for targets in (*plan.targets.values(), plan.symbols.values())
-        for target in targets
+        for target in (*listed, *plan.symbols.values())
         if words.needs_resolver(link, target) and not link.is_dropped(target)
     ]
+    if not ifuncs:
+        return
     known = set(ifuncs)
-    fixed = [r.target for r in link.references if r.target in known and _builds_in(link, r)]
+    references = map(link.reference, is_ifunc[link.references.target].nonzero()[0].tolist())
+    fixed = [r.target for r in references if r.target in known and _builds_in(link, r)]
     if plan.command.is_program:
         # Libraries are relocated before the program is, when its resolvers cannot run yet.
         fixed += [target for target in ifuncs if target.exported]
@@ -199,26 +267,19 @@ def leave_weak_names_open(link: Link) -> None:
     plan = link.plan
     if not plan.needed or plan.command.dynamic_undefined_weak is not None:
         return
-    uses: dict[ResolvedSymbol, set[Operand]] = {
-        target: set()
-        for target in plan.symbols.values()
-        if target.definition.kind is Kind.UNDEFINED
-        and target.weak_reference
-        and target.visibility == STV.DEFAULT
-        and not target.preemptible
-    }
-    if not uses:
-        return
-    for section, relocation, target, _ in link.references:
-        if target in uses and section.is_loaded:
-            uses[target].add(plan.arch.relocations[relocation.type].operand)
-    opened = {
-        target: replace(target, preemptible=True)
-        for target, operands in uses.items()
-        if operands - {Operand.CALL} == {Operand.GOT_SLOT}
-    }
+    targets, references = link.targets, link.references
+    is_weak = targets.names_where(_may_be_left_open)
+    chosen = is_weak[references.target] & plan.inputs.is_loaded[references.section]
+    uses: dict[int, set[Operand]] = defaultdict(set)
+    for target, row in zip(
+        references.target[chosen].tolist(), references.row[chosen].tolist(), strict=True
+    ):
+        uses[target].add(link.rows.listed[row].operand)
+    opened = [target for target, own in uses.items() if own - {Operand.CALL} == {Operand.GOT_SLOT}]
     if opened and plan.dialect("undefined-weak") == "loader":
-        link.references = [
-            r._replace(target=opened[r.target]) if r.target in opened else r
-            for r in link.references
-        ]
+        for target in opened:
+            targets.names[target - targets.first_name] = replace(targets[target], preemptible=True)
+
+
+def _may_be_left_open(target: ResolvedSymbol) -> bool:
+    return words.is_zero(target) and target.visibility == STV.DEFAULT

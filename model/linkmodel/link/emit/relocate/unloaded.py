@@ -4,38 +4,60 @@ No loader sees them, so each gets its link-time value. Debugging information des
 too, and such a reference gets a value that a debugger knows to ignore.
 """
 
-from linkmodel.arch.table import Operand, RelocationType
+import numpy as np
+
+from linkmodel.arch.table import Operand
 from linkmodel.formats.elf.file import Section
+from linkmodel.formats.elf.tables import Numbers
+from linkmodel.link.columns import numbers
+from linkmodel.link.emit.columns import distinct
 from linkmodel.link.emit.places import Place, Value, constant
+from linkmodel.link.emit.references import Reference
+from linkmodel.link.emit.relocate.fields import write_fields
 from linkmodel.link.emit.relocate.words import tls_offset
-from linkmodel.link.emit.state import DTP_ORIGIN, Link, Patch, Reference
+from linkmodel.link.emit.state import DTP_ORIGIN, Link
 from linkmodel.link.errors import Unsupported
 from linkmodel.link.symbols import ResolvedSymbol
 
 
-def patch_unloaded(link: Link, reference: Reference, row: RelocationType) -> None:
-    section, relocation, target, place = reference
-    operand: Value
+def patch_unloaded(link: Link, chosen: Numbers) -> None:
+    if not len(chosen):
+        return
+    references = link.references
+    is_address = link.has_row(lambda row: row.operand in (Operand.SYMBOL, Operand.CALL))
+    is_direct = is_address[chosen] & link.is_plain[references.target[chosen]]
+    link.patch_from_definitions(chosen[is_direct])
+
+    others = chosen[~is_direct]
+    examples, which = distinct(references.target[others], references.row[others])
+    operands = [_operand(link, link.reference(number)) for number in others[examples].tolist()]
+    is_lost = np.array([operand is None for operand in operands], bool)[which]
+    known = link.anchors.column([operand or constant(0) for operand in operands])
+    link.patch(others[~is_lost], known.take(which[~is_lost]))
+
+    lost = others[is_lost]
+    sections = link.plan.inputs.listed(references.section[lost])
+    write_fields(link, lost, numbers(map(tombstone, sections)))
+
+
+def _operand(link: Link, reference: Reference) -> Value | None:
+    """What the row's formula starts from, or None for a reference to something that is gone."""
+    section, relocation, target, _ = reference
+    row = link.plan.arch.relocations[relocation.type]
     if link.is_dropped(target):
-        twin = kept_twin(link, target)
-        if twin is None:
-            place.write(row.encode(tombstone(section), place.read(row.size)))
-            return
-        operand = twin
-    elif row.operand is Operand.SYMBOL and target.definition.section:
-        # For an IFUNC this is its own code, not its stub.
-        operand = link.definition_of(target, relocation.addend)
-    elif row.operand in (Operand.SYMBOL, Operand.CALL):
-        operand = link.address_of(target, relocation.addend)
-    elif row.operand is Operand.DTP_OFFSET:
-        operand = tls_offset(link, target, DTP_ORIGIN)
-    elif row.operand is Operand.SIZE:
-        operand = constant(target.definition.size)
-    elif row.operand is Operand.GOT:
-        operand = link.got
-    else:
-        raise Unsupported(f"{section} is not loaded, yet uses {row.name}")
-    link.patches.append(Patch(reference, row, operand))
+        return kept_twin(link, target)
+    match row.operand:
+        case Operand.SYMBOL if target.definition.section:
+            return link.definition_of(target)  # For an IFUNC this is its own code, not its stub.
+        case Operand.SYMBOL | Operand.CALL:
+            return link.address_of(target)
+        case Operand.DTP_OFFSET:
+            return tls_offset(link, target, DTP_ORIGIN)
+        case Operand.SIZE:
+            return constant(target.definition.size)
+        case Operand.GOT:
+            return link.got
+    raise Unsupported(f"{section} is not loaded, yet uses {row.name}")
 
 
 def tombstone(section: Section) -> int:

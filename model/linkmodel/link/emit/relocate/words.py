@@ -5,7 +5,8 @@ A GOT slot and a pointer in a variable are the same problem, so both come here.
 
 from linkmodel.formats.elf.abi import STT
 from linkmodel.link.emit.places import Distance, Place, Value, constant
-from linkmodel.link.emit.state import DTP_ORIGIN, THREAD_POINTER, TLS_START, Link, key_of
+from linkmodel.link.emit.references import TLS_START
+from linkmodel.link.emit.state import DTP_ORIGIN, THREAD_POINTER, Link, key_of
 from linkmodel.link.symbols import Kind, ResolvedSymbol
 
 _PROGRAM_MODULE = 1
@@ -15,6 +16,12 @@ _PROGRAM_MODULE = 1
 def is_left_to_loader(link: Link, target: ResolvedSymbol) -> bool:
     """A program's copy or PLT entry is final. A library's COMMON may yet be replaced."""
     return target.preemptible and not (target in link.homes and link.plan.command.is_program)
+
+
+def is_zero(target: ResolvedSymbol) -> bool:
+    """Rule resolution.weak-undefined-is-zero."""
+    is_missing = target.weak_reference and target.definition.kind is Kind.UNDEFINED
+    return is_missing and not target.preemptible
 
 
 def needs_resolver(link: Link, target: ResolvedSymbol) -> bool:
@@ -37,7 +44,7 @@ def store_address(link: Link, place: Place, target: ResolvedSymbol, addend: int 
     elif needs_resolver(link, target):  # Rule relocation.ifunc.
         link.ask_loader(place, types.irelative, link.definition_of(target))
     else:
-        store_place(link, place, link.address_of(target, addend).plus(addend))
+        store_place(link, place, link.address_of(target).plus(addend))
 
 
 def store_place(link: Link, place: Place, address: Place) -> None:

@@ -8,65 +8,108 @@ Where relocations have no addends, the tables are `.rel.dyn` and so on, and the 
 addend in the word that it is to patch.
 """
 
+from typing import NamedTuple
+
+import numpy as np
+
 from linkmodel.formats.elf.abi import SHF, SHT
-from linkmodel.formats.elf.records import Relocation
-from linkmodel.link.emit.places import OutputSection, Place, constant
-from linkmodel.link.emit.state import DynamicRelocation, Link
+from linkmodel.formats.elf.tables import Flags, Numbers, relocation_bytes
+from linkmodel.link.columns import numbers
+from linkmodel.link.emit.columns import Places, by_label
+from linkmodel.link.emit.places import Anchor, OutputSection, Place, constant
+from linkmodel.link.emit.state import Link
+
+
+class _Entries(NamedTuple):
+    place: Places
+    type: Numbers
+    symbol: Numbers
+    addend: Places
+
+    def take(self, which: Numbers) -> "_Entries":
+        place, type, symbol, addend = self
+        return _Entries(place.take(which), type[which], symbol[which], addend.take(which))
 
 
 def add_dynamic_relocations(link: Link) -> None:
-    types = link.plan.arch.dynamic
-    every = link.dynamic_relocations
-    relative = [r for r in every if r.type == types.relative]
-    lazy = [r for r in every if r.type == types.jump_slot]
-    ifuncs = [r for r in every if r.type == types.irelative]
-    others = [r for r in every if r.type not in (types.relative, types.jump_slot, types.irelative)]
-
+    if not (link.dynamic_relocations or len(link.pointers.turn)):
+        return
+    _store_implicit_addends(link)
+    types, entries = link.plan.arch.dynamic, _entries(link)
+    is_relative, is_lazy, is_ifunc = (
+        entries.type == int(type) for type in (types.relative, types.jump_slot, types.irelative)
+    )
+    is_other = ~(is_relative | is_lazy | is_ifunc)
     if link.plan.command.pack_relative_relocations:
-        _add_packed(link, [r.place for r in relative if _is_aligned(link, r.place)])
-        relative = [r for r in relative if not _is_aligned(link, r.place)]
-    _add_table(link, "dyn", relative + others)
-    _add_table(link, "plt" if link.plan.is_dynamic else "iplt", lazy + ifuncs)
+        is_packed = is_relative & _is_aligned(link, entries.place)
+        _add_packed(link, entries.place.take(is_packed))
+        is_relative &= ~is_packed
+    _add_table(link, "dyn", entries, is_relative, is_other)
+    _add_table(link, "plt" if link.plan.is_dynamic else "iplt", entries, is_lazy, is_ifunc)
     if table := link.tables.get(link.relocation_table("plt")):
         table.info = link.tables[".got.plt"]
         table.flags |= SHF.INFO_LINK
 
 
-def _add_table(link: Link, kind: str, relocations: list[DynamicRelocation]) -> None:
-    if not relocations:
+def _store_implicit_addends(link: Link) -> None:
+    """Those of `link.pointers` are patched like any other field."""
+    if implicit := link.plan.arch.implicit_addends:
+        for place, type, _, addend in link.dynamic_relocations:
+            if type in implicit.dynamic:
+                link.store_later(place.plus(implicit.dynamic[type]), addend)
+
+
+def _entries(link: Link) -> _Entries:
+    """The relocations that were asked for one by one, with the pointers in their turns."""
+    asked, pointers, column = link.dynamic_relocations, link.pointers, link.anchors.column
+    indices = {key: index for index, key in enumerate(link.dynamic_symbols, 1)}
+    types = numbers(each.type for each in asked)
+    symbols = numbers(indices[each.symbol] if each.symbol else 0 for each in asked)
+    entries = _Entries(
+        Places.joined(pointers.place, column([each.place for each in asked])),
+        np.concatenate((np.full_like(pointers.turn, link.plan.arch.dynamic.relative), types)),
+        np.concatenate((np.zeros_like(pointers.turn), symbols)),
+        Places.joined(pointers.address, column([each.addend for each in asked])),
+    )
+    turns = np.concatenate((pointers.turn, np.arange(len(asked))))
+    return entries.take(turns.argsort(kind="stable"))
+
+
+def _add_table(link: Link, kind: str, entries: _Entries, *parts: Flags) -> None:
+    chosen = np.concatenate([part.nonzero()[0] for part in parts])
+    if not len(chosen):
         return
-    form, implicit = link.plan.arch.relocation_format, link.plan.arch.implicit_addends
-    for place, type, _, addend in relocations:
-        if implicit and type in implicit.dynamic:
-            link.store_later(place.plus(implicit.dynamic[type]), addend)
+    form, values = link.plan.arch.relocation_format, link.anchors.values
     table = link.table(link.relocation_table(kind), form.section_type, entsize=form.record.size)
     table.link = link.tables.get(".dynsym")
-    indices = {key: index for index, key in enumerate(link.dynamic_symbols, 1)}
 
     def contents() -> bytes:
-        return b"".join(
-            form.pack(Relocation(place.value, type, indices[symbol] if symbol else 0, addend.value))
-            for place, type, symbol, addend in relocations
-        )
+        place, type, symbol, addend = entries.take(chosen)
+        return relocation_bytes(form, values(place), type, symbol, values(addend))
 
-    link.append_later(table, table.entsize * len(relocations), link.plan.arch.word_size, contents)
+    link.append_later(table, table.entsize * len(chosen), link.plan.arch.word_size, contents)
 
 
-def _is_aligned(link: Link, place: Place) -> bool:
+def _is_aligned(link: Link, places: Places) -> Flags:
     word = link.plan.arch.word_size
-    assert isinstance(place.anchor, OutputSection)
-    return place.anchor.align >= word and place.offset % word == 0
+    anchors = [isinstance(a, OutputSection) and a.align >= word for a in link.anchors.listed]
+    is_aligned: Flags = np.array(anchors)[places.anchor] & (places.offset % word == 0)
+    return is_aligned
 
 
-def _add_packed(link: Link, places: list[Place]) -> None:
+def _add_packed(link: Link, places: Places) -> None:
     """RELR: an address, then bitmaps of which of the words after it move with the module too.
 
     A bitmap never spans two sections, so that the table's size does not depend on the layout."""
     word = link.plan.arch.word_size
     span = (8 * word - 1) * word
+    by_section: dict[Anchor, list[int]] = {
+        link.anchors.section(anchor): places.offset[own].tolist()
+        for anchor, own in by_label(places.anchor)
+    }
     entries: list[Place] = []
     for section in link.sections:
-        offsets = sorted({place.offset for place in places if place.anchor is section})
+        offsets = sorted(set(by_section.get(section, ())))
         start, bitmap = -span, 0  # The open bitmap, and the offset that its first bit stands for.
         for offset in offsets:
             if bitmap and offset >= start + span:

@@ -4,7 +4,7 @@ from linkmodel.formats.elf.abi import SHN, SHT, STB
 from linkmodel.formats.elf.hash_tables import gnu_bucket, write_gnu_hash, write_sysv_hash
 from linkmodel.formats.elf.records import WORD
 from linkmodel.link.emit.state import Link, OutputSymbol, key_of
-from linkmodel.link.emit.tables.symbol_table import describe, write_symbols
+from linkmodel.link.emit.tables.symbol_table import OutputSymbols, describe, write_symbols
 from linkmodel.link.symbols import Kind, ResolvedSymbol
 
 
@@ -27,12 +27,12 @@ def add_dynamic_symbols(link: Link) -> None:
     symbols = list(link.dynamic_symbols.values())
     table = link.table(".dynsym", SHT.DYNSYM, entsize=link.plan.arch.elf.sym.size)
     table.link = link.table(".dynstr", SHT.STRTAB)
-    write_symbols(link, table, link.dynamic_strings, symbols)
+    write_symbols(link, table, link.dynamic_strings, OutputSymbols.of(link, symbols))
     _add_hash_tables(link, [symbol.name for symbol in symbols], len(symbols) - len(hashed))
 
 
 def _add(link: Link, resolved: ResolvedSymbol) -> None:
-    symbol = describe(link, resolved)
+    symbol = describe(link, resolved, resolved.name)
     if resolved.definition.kind is Kind.SHARED:
         # Rule version.import. No version can be asked of a library that is not listed.
         library = link.plan.library(resolved.definition.file)

@@ -3,48 +3,99 @@
 Nothing at run time reads `.symtab`. It is for debuggers and people, and `-s` leaves it out.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from itertools import chain
+from typing import NamedTuple
 
+import numpy as np
+
+from linkmodel.arch.immediate import signed
 from linkmodel.formats.elf.abi import SHN, SHT, STB, STT
 from linkmodel.formats.elf.records import WORD
+from linkmodel.formats.elf.tables import SYMBOL, Numbers, Table, joined, symbol_bytes, unsigned
 from linkmodel.formats.elf.write import StringTable
+from linkmodel.link.emit.columns import Places
 from linkmodel.link.emit.places import OutputSection
-from linkmodel.link.emit.state import TLS_START, Link, OutputSymbol
+from linkmodel.link.emit.references import TLS_START
+from linkmodel.link.emit.state import Link, OutputSymbol
 from linkmodel.link.symbols import Kind, ResolvedSymbol
+
+_BY_PLACE = SHN.XINDEX.value
+"""In place of a section index, until the sections are numbered."""
+
+
+class OutputSymbols(NamedTuple):
+    """Many symbols, as columns."""
+
+    names: list[str]
+    entries: Table
+    """They still lack the offsets of their names, their values and most of the section indices."""
+    places: Places
+
+    @classmethod
+    def of(cls, link: Link, symbols: Sequence[OutputSymbol]) -> "OutputSymbols":
+        def entry(symbol: OutputSymbol) -> tuple[int, ...]:
+            info, other = symbol.bind << 4 | symbol.type, symbol.cpu_flags | symbol.visibility
+            section = _BY_PLACE if symbol.special_section is None else symbol.special_section
+            return 0, info, other, section, 0, unsigned(symbol.size)
+
+        places = link.anchors.column([symbol.place for symbol in symbols])
+        return cls([s.name for s in symbols], np.array(list(map(entry, symbols)), SYMBOL), places)
+
+    @classmethod
+    def joined(cls, *parts: "OutputSymbols") -> "OutputSymbols":
+        names = list(chain.from_iterable(part.names for part in parts))
+        entries = joined((part.entries for part in parts), SYMBOL)
+        return cls(names, entries, Places.joined(*(part.places for part in parts)))
 
 
 def add_symbol_table(link: Link) -> None:
     if link.plan.command.strip == "all":
         return
     named = [
-        describe(link, resolved)._replace(name=name)
+        describe(link, resolved, name)
         for name, resolved in link.plan.symbols.items()
         if not link.is_dropped(resolved)
     ]
-    own = [symbol for _, symbol in local_symbols(link) if not symbol.name.startswith(".L")]
+    kept = local_symbols(link)
+    names = link.input_symbols
+    is_label = np.fromiter((names[n].name.startswith(".L") for n in kept.tolist()), bool)
+    own = describe_locals(link, kept[~is_label])
     hidden = [symbol for symbol in named if symbol.bind == STB.LOCAL]
     # A nameless file symbol says that the locals after it do not belong to the last file.
     no_file = [OutputSymbol("", STB.LOCAL, STT.FILE)] if hidden else []
-    add_symtab(link, [*own, *no_file, *hidden, *(s for s in named if s.bind != STB.LOCAL)])
+    rest = [*no_file, *hidden, *(symbol for symbol in named if symbol.bind != STB.LOCAL)]
+    add_symtab(link, OutputSymbols.joined(own, OutputSymbols.of(link, rest)))
 
 
-def local_symbols(link: Link) -> Iterator[tuple[ResolvedSymbol, OutputSymbol]]:
-    """Each object's own, but for its section symbols."""
-    for file in link.plan.objects:
-        for symbol, target in zip(file.symbols[1:], link.plan.targets[file][1:], strict=True):
-            if symbol.bind != STB.LOCAL or symbol.type == STT.SECTION or link.is_dropped(target):
-                continue
-            place, size = link.definition_of(target), link.size_of(target)
-            attributes = symbol.bind, symbol.type, symbol.visibility
-            own = OutputSymbol(symbol.name, *attributes, place, size)
-            yield target, own._replace(cpu_flags=symbol.cpu_flags)
+def local_symbols(link: Link) -> Numbers:
+    """Each object's own, but for its null symbol, its section symbols and what was dropped."""
+    inputs, symbols = link.plan.inputs, link.plan.inputs.symbols
+    is_kept = (symbols.bind == STB.LOCAL.value) & (symbols.type != STT.SECTION.value)
+    is_kept &= ~link.placed.is_dropped[symbols.section]
+    is_kept[inputs.first_symbol[inputs.first_symbol < len(is_kept)]] = False
+    kept: Numbers = is_kept.nonzero()[0]
+    return kept
 
 
-def describe(link: Link, resolved: ResolvedSymbol) -> OutputSymbol:
+def describe_locals(link: Link, chosen: Numbers) -> OutputSymbols:
+    """They keep what their objects say of them, except where they lie."""
+    entries = link.symbol_entries.take(chosen)
+    entries["shndx"] = _BY_PLACE
+    if link.cpu.padding_type is not None:
+        is_scattered = link.placed.is_scattered[link.targets.section[chosen]]
+        shrunk = (is_scattered & (entries["size"] != 0)).nonzero()[0]
+        targets = map(link.targets.__getitem__, chosen[shrunk].tolist())
+        entries["size"][shrunk] = [unsigned(link.size_of(target)) for target in targets]
+    names = [link.input_symbols[number].name for number in chosen.tolist()]
+    return OutputSymbols(names, entries, link.definitions_of(chosen))
+
+
+def describe(link: Link, resolved: ResolvedSymbol, name: str) -> OutputSymbol:
     """A global name as the output defines or imports it (rule export.attributes)."""
     definition = resolved.definition
     symbol = OutputSymbol(
-        resolved.name,
+        name,
         STB.LOCAL if resolved.is_local else definition.bind,  # Rule visibility.hidden-not-exported.
         STT.OBJECT if definition.type == STT.COMMON else definition.type,
         resolved.visibility,
@@ -64,7 +115,7 @@ def describe(link: Link, resolved: ResolvedSymbol) -> OutputSymbol:
     return symbol._replace(bind=bind, size=0, special_section=SHN.UNDEF)
 
 
-def add_symtab(link: Link, symbols: Sequence[OutputSymbol]) -> OutputSection:
+def add_symtab(link: Link, symbols: OutputSymbols) -> OutputSection:
     names = StringTable()
     table = link.table(".symtab", SHT.SYMTAB, 0, link.plan.arch.elf.sym.size)
     write_symbols(link, table, names, symbols)
@@ -75,40 +126,43 @@ def add_symtab(link: Link, symbols: Sequence[OutputSymbol]) -> OutputSection:
     return table
 
 
-def _add_large_indices(link: Link, table: OutputSection, symbols: Sequence[OutputSymbol]) -> None:
+def _add_large_indices(link: Link, table: OutputSection, symbols: OutputSymbols) -> None:
     """A symbol has 16 bits for its section's index. A larger one goes in a table of words."""
 
-    def word(symbol: OutputSymbol) -> bytes:
-        number = symbol.place.anchor.number if symbol.special_section is None else 0
-        return WORD.pack(number if number >= SHN.LORESERVE else 0)
+    def contents() -> bytes:
+        index = link.anchors.section_indices(symbols.places.anchor)
+        is_large = (symbols.entries["shndx"] == _BY_PLACE) & (index >= SHN.LORESERVE.value)
+        return np.where(is_large, index, 0).astype("<u4").tobytes()
 
     words = link.table(".symtab_shndx", SHT.SYMTAB_SHNDX, 0, WORD.size)
     words.link = table
     words.reserve(WORD.size, WORD.size)
-    link.append_later(words, WORD.size * len(symbols), 1, lambda: b"".join(map(word, symbols)))
+    link.append_later(words, WORD.size * len(symbols.names), 1, contents)
 
 
 def write_symbols(
-    link: Link, table: OutputSection, names: StringTable, symbols: Sequence[OutputSymbol]
+    link: Link, table: OutputSection, names: StringTable, symbols: OutputSymbols
 ) -> None:
     """The local ones must come first."""
-    offsets = [names.add(symbol.name) for symbol in symbols]
     elf, tls_start = link.plan.arch.elf, link.linker_symbol(TLS_START)
+    entries = symbols.entries.copy()
+    entries["name"] = names.add_all(symbols.names)
+    bind, type = entries["info"] >> 4, entries["info"] & 15
 
-    def entry(name: int, symbol: OutputSymbol) -> bytes:
-        value, section = symbol.place.value, symbol.special_section
-        if section is None:
-            number = symbol.place.anchor.number
-            section = SHN.XINDEX if number >= SHN.LORESERVE else number or SHN.ABS
-            if symbol.type == STT.TLS:
-                value -= tls_start.value  # It has no one address, only an offset in each block.
-        info, other = symbol.bind << 4 | symbol.type, symbol.cpu_flags | symbol.visibility
-        return elf.sym.pack(name, info, other, section, elf.wrap(value), symbol.size)
+    def contents() -> bytes:
+        is_placed = entries["shndx"] == _BY_PLACE
+        index = link.anchors.section_indices(symbols.places.anchor)
+        index[index >= SHN.LORESERVE.value] = SHN.XINDEX
+        index[index == 0] = SHN.ABS
+        entries["shndx"][is_placed] = index[is_placed]
+        values = link.anchors.values(symbols.places)
+        # A thread-local variable has no one address, only an offset in each block.
+        values[is_placed & (type == STT.TLS.value)] -= signed(tls_start.value, 64)
+        entries["value"] = values
+        return symbol_bytes(elf, entries)
 
     table.reserve(elf.sym.size, link.plan.arch.word_size)
-    table.info = 1 + sum(symbol.bind == STB.LOCAL for symbol in symbols)
-    size = elf.sym.size * len(symbols)
-    link.append_later(table, size, 1, lambda: b"".join(map(entry, offsets, symbols)))
-    link.uses_gnu_symbols |= any(
-        symbol.bind == STB.GNU_UNIQUE or symbol.type == STT.GNU_IFUNC for symbol in symbols
-    )
+    table.info = 1 + int(np.count_nonzero(bind == STB.LOCAL.value))
+    link.append_later(table, elf.sym.size * len(entries), 1, contents)
+    is_gnu = (bind == STB.GNU_UNIQUE.value) | (type == STT.GNU_IFUNC.value)
+    link.uses_gnu_symbols |= bool(is_gnu.any())

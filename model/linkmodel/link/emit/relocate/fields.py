@@ -1,0 +1,32 @@
+"""Stores values in the fields of many references."""
+
+import numpy as np
+
+from linkmodel.arch.fields import write_values
+from linkmodel.formats.elf.tables import Numbers
+from linkmodel.link.emit.columns import by_label
+from linkmodel.link.emit.state import Link
+
+
+def write_fields(link: Link, chosen: Numbers, values: Numbers) -> None:
+    """Gives each of these references its value, all those of one type at once.
+
+    Relocations at one place build on each other, as the terms of a sum do. So they take turns: the
+    first at every place, then the second at every place that has one, and so on."""
+    if not len(chosen):
+        return
+    rows, places = link.rows.listed, link.references.place.take(chosen)
+    with link.anchors.contents(places) as (contents, offsets):
+        for label, own in by_label(_turns(offsets) * len(rows) + link.references.row[chosen]):
+            write_values(rows[label % len(rows)], contents, offsets[own], values[own])
+
+
+def _turns(offsets: Numbers) -> Numbers:
+    """For each, how many before it have the same offset."""
+    order = offsets.argsort(kind="stable")
+    ordered, positions = offsets[order], np.arange(len(order))
+    firsts = positions.copy()
+    firsts[1:][ordered[1:] == ordered[:-1]] = 0
+    turns = np.empty_like(order)
+    turns[order] = positions - np.maximum.accumulate(firsts)
+    return turns
