@@ -4,11 +4,13 @@ A thin archive has the headers and the index only, and its members stay where th
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from struct import unpack_from
+from typing import NamedTuple
 
 from linkmodel.formats.elf.records import decode_name
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
+from linkmodel.formats.part import FilePart
 
 MAGIC = b"!<arch>\n"
 THIN_MAGIC = b"!<thin>\n"
@@ -18,17 +20,20 @@ _LONG_NAMES = b"//"
 _INDEX_WIDTHS = {b"/": 4, b"/SYM64/": 8}
 
 
-@dataclass(frozen=True, eq=False)
-class ArchiveMember:
+class ArchiveMember(NamedTuple):
     name: str
-    data: bytes = field(repr=False)
+    part: FilePart
+
+    @property
+    def data(self) -> bytes:
+        return self.part.read()
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Archive:
     name: str
-    members: tuple[ArchiveMember, ...] = field(repr=False)
-    index: tuple[tuple[str, int], ...] | None = field(repr=False)
+    members: tuple[ArchiveMember, ...]
+    index: tuple[tuple[str, int], ...] | None
     """Each symbol with the position of its member. None if the archive has no index."""
 
 
@@ -48,16 +53,16 @@ def read_archive(
     for offset, label, body in _entries(name, data):
         if label in _INDEX_WIDTHS:
             # Microsoft's libraries repeat the index, in another form under the same label.
-            index = _index(name, body, _INDEX_WIDTHS[label]) if index is None else index
+            index = _index(name, body.read(), _INDEX_WIDTHS[label]) if index is None else index
         elif label == _LONG_NAMES:
-            long_names = body
+            long_names = body.read()
         else:
             if label.startswith(b"/") and label[1:].isdigit():
-                label = long_names[int(label[1:]) :].partition(b"\n")[0].partition(b"\0")[0]
+                label = _long_name(long_names, int(label[1:]))
             member = decode_name(label.removesuffix(b"/"))
             positions[offset] = len(members)
             if read_thin_member and data.startswith(THIN_MAGIC):
-                body = read_thin_member(member)
+                body = FilePart.of(read_thin_member(member))
             members.append(ArchiveMember(member, body))
     if index is None:
         return Archive(name, tuple(members), None)
@@ -68,7 +73,14 @@ def read_archive(
     return Archive(name, tuple(members), tuple(listed))
 
 
-def _entries(name: str, data: bytes) -> Iterator[tuple[int, bytes, bytes]]:
+def _long_name(table: bytes, offset: int) -> bytes:
+    end = table.find(b"\n", offset)
+    if end < 0:  # Microsoft's libraries end each with a zero.
+        end = table.find(b"\0", offset)
+    return table[offset : end if end >= 0 else None].partition(b"\0")[0]
+
+
+def _entries(name: str, data: bytes) -> Iterator[tuple[int, bytes, FilePart]]:
     offset = len(MAGIC)
     while offset < len(data):
         header = data[offset : offset + _HEADER_SIZE]
@@ -79,7 +91,7 @@ def _entries(name: str, data: bytes) -> Iterator[tuple[int, bytes, bytes]]:
         start, size = offset + _HEADER_SIZE, int(digits) if is_stored else 0
         if start + size > len(data):
             raise FormatError(f"{name}: the archive ends inside a member")
-        yield offset, label, data[start : start + size]
+        yield offset, label, FilePart(data, start, size)
         offset = start + size + size % 2
 
 

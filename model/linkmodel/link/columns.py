@@ -22,7 +22,7 @@ from linkmodel.formats.elf.abi import SHF
 from linkmodel.formats.elf.eh_frame import EH_FRAME
 from linkmodel.formats.elf.file import ElfFile, Section
 from linkmodel.formats.elf.mergeable import is_mergeable
-from linkmodel.formats.elf.tables import RELOCATION, SECTION, SYMBOL, Flags, Numbers, Table, joined
+from linkmodel.formats.elf.tables import Flags, Numbers, Table, Tables
 from linkmodel.link.symbols import ResolvedSymbol
 
 NONE = -1
@@ -111,27 +111,29 @@ class InputColumns:
 
     @cached_property
     def sections(self) -> SectionColumns:
-        table = joined((file.tables.sections for file in self.objects), SECTION)
+        tables = [file.tables.sections for file in self.objects] or [Tables().sections]
         counts = [np.zeros(1, np.int64), *(file.tables.relocation_counts for file in self.objects)]
-        kind, flags, size, align = _columns(table, "type", "flags", "size", "addralign")
+        kind, flags, size, align = _columns(tables, "type", "flags", "size", "addralign")
         align[align == 0] = 1
         files = owners(self.first_section)
         return SectionColumns(files, kind, flags, size, align, np.concatenate(counts).cumsum())
 
     @cached_property
     def symbols(self) -> SymbolColumns:
-        table = joined((file.tables.symbols for file in self.objects), SYMBOL)
-        shndx, value, size, info, other = _columns(table, "shndx", "value", "size", "info", "other")
+        tables = [file.tables.symbols for file in self.objects] or [Tables().symbols]
+        shndx, value, size, info, other = _columns(
+            tables, "shndx", "value", "size", "info", "other"
+        )
         own = np.concatenate([_EMPTY, *(file.tables.symbol_sections for file in self.objects)])
         section = np.where(own, self.first_section[owners(self.first_symbol)] + own, NONE)
         return SymbolColumns(section, shndx, value, size, info >> 4, info & 15, other & 3)
 
     @cached_property
     def sites(self) -> SiteColumns:
-        table = joined((file.tables.relocations for file in self.objects), RELOCATION)
-        offset, kind, symbol, addend = _columns(table, "offset", "type", "symbol", "addend")
+        tables = [file.tables.relocations for file in self.objects] or [Tables().relocations]
+        offset, kind, symbol, addend = _columns(tables, "offset", "type", "symbol", "addend")
         section = owners(self.sections.first_site)
-        symbol += self.first_symbol[self.sections.file[section]]
+        symbol += self.first_symbol[: len(tables)].repeat(list(map(len, tables)))
         return SiteColumns(section, offset, kind, symbol, addend)
 
 
@@ -209,5 +211,8 @@ def _starts(counts: Iterable[int]) -> Numbers:
     return numbers(accumulate(counts, initial=0))
 
 
-def _columns(table: Table, *fields: str) -> list[Numbers]:
-    return [table[field].astype(np.int64) for field in fields]
+def _columns(tables: list[Table], *fields: str) -> list[Numbers]:
+    return [
+        np.concatenate([table[field] for table in tables], dtype=np.int64, casting="unsafe")
+        for field in fields
+    ]

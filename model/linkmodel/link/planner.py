@@ -24,7 +24,7 @@ from linkmodel.link.errors import (
     not_found,
     refusing_bad_files,
 )
-from linkmodel.link.inputs.archive import InputArchive
+from linkmodel.link.inputs.archive import InputArchive, MemberContents
 from linkmodel.link.inputs.library import Library
 from linkmodel.link.inputs.search import Inputs, arch_of
 from linkmodel.link.options.command import Command, Output
@@ -64,7 +64,7 @@ def make_plan(command: Command, dialect: Dialect = GNU_LD) -> Plan:
         if options:  # What looks like a missing input may be an option's value.
             raise Unsupported(*named) from None
         raise
-    return replace(plan, unknowns=(*options, *plan.unknowns))
+    return replace(plan, unknowns=(*options, *plan.unknowns)) if options else plan
 
 
 def _plan_with_scripts(command: Command, dialect: Dialect) -> Plan:
@@ -125,7 +125,7 @@ def _plan(command: Command, inputs: Inputs, dialect: Dialect) -> Plan:
         objects=files.objects,
         inputs=columns,
         members=files.members,
-        archives={s.archive.name: {m.name: m.data for m in s.members} for s in archives},
+        archives={s.archive.name: MemberContents(s.members) for s in archives},
         libraries=libraries,
         needed=needed,
         optional=optional_libraries(command, files.mentions, symbols, needed),
@@ -156,10 +156,11 @@ def _check_uses(plan: Plan, inputs: Inputs, errors: list[LinkError | Unknown]) -
     prechecked, scripted_end = precheck(plan)
     errors += [*check_script(plan, uses), *prechecked]
     errors += [*check_overflow(plan, met, scripted_end), *check_library_references(plan)]
-    if not _with_errors(plan, inputs, errors).errors:
-        errors += ambiguous_uses(plan, met)
+    checked = _with_errors(plan, inputs, errors)
+    if not checked.errors and (open_cases := list(ambiguous_uses(plan, met))):
+        checked = _with_errors(plan, inputs, errors + open_cases)
     return replace(
-        _with_errors(plan, inputs, errors),
+        checked,
         copied=frozenset(demands.copied),
         canonical=frozenset(demands.canonical),
         text_relocations=demands.text_relocations,
@@ -168,6 +169,8 @@ def _check_uses(plan: Plan, inputs: Inputs, errors: list[LinkError | Unknown]) -
 
 def _with_errors(plan: Plan, inputs: Inputs, found: list[LinkError | Unknown]) -> Plan:
     """An error about an ambiguous symbol holds only for one reading, so it is left out."""
+    if not found:
+        return plan
     unknowns = (each for each in dict.fromkeys(found) if isinstance(each, Unknown))
     plan = replace(plan, unknowns=widen(unknowns, plan, inputs.found))
     errors = (each for each in dict.fromkeys(found) if isinstance(each, LinkError))

@@ -64,8 +64,8 @@ archives:
   members-known-by-name:
     fault: Two members with one name are taken for the same member.
     file: link/inputs/archive.py
-    old: self.archive.name, member.data)
-    new: self.archive.name, next(m.data for m in self.archive.members if m.name == member.name))
+    old: self.archive.name, member.part)
+    new: self.archive.name, next(m.part for m in self.archive.members if m.name == member.name))
   thin-members-from-working-folder:
     fault: The paths in a thin archive are followed from the working folder, not from the archive's.
     file: link/inputs/search.py

@@ -149,6 +149,7 @@ ELF64 = ElfClass(
     rel=RelocationFormat(Struct("<QQ"), 32, *_REL),
     rela=RelocationFormat(Struct("<QQq"), 32, *_RELA),
 )
+LARGEST_HEADER = ELF64.ehdr.size
 _CLASSES = {elf.number: elf for elf in (ELF32, ELF64)}
 
 

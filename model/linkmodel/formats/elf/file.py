@@ -11,6 +11,7 @@ from typing_extensions import dataclass_transform
 from linkmodel.formats.elf.abi import SHF, SHN, STT
 from linkmodel.formats.elf.records import Header
 from linkmodel.formats.elf.tables import Relocations, Tables
+from linkmodel.formats.part import FilePart
 
 # Naming a member of an enum takes as long as a call, and these are asked for the most.
 COMMON_INDICES = frozenset((SHN.COMMON, SHN.X86_64_LCOMMON))
@@ -64,12 +65,23 @@ class Section:
     entsize: int
     link: int
     info: int
-    data: bytes = field(repr=False)
-    """Empty for SHT_NOBITS."""
+    source: FilePart = field(repr=False)
+    """Its file."""
+    contents: bytes | None = field(repr=False)
+    """None until `data` is first asked for. A link never asks for most sections of C++."""
     relocations: Relocations = field(repr=False)
     """Those that patch this section, in the file's order. Read for objects only."""
     may_shrink: bool = False
     """Its relocations allow a linker to delete some of its bytes."""
+
+    @property
+    def data(self) -> bytes:
+        """Empty for SHT_NOBITS."""
+        contents = self.contents
+        if contents is None:
+            contents = self.source.read(self.offset, self.size)
+            object.__setattr__(self, "contents", contents)
+        return contents
 
     @property
     def is_loaded(self) -> bool:

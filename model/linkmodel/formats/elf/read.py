@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import accumulate, compress, groupby, repeat
-from struct import unpack
+from operator import add
+from struct import unpack_from
 from types import ModuleType
 from typing import NamedTuple
 
@@ -33,10 +34,15 @@ from linkmodel.formats.elf.tables import (
     symbol_table,
 )
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
+from linkmodel.formats.part import FilePart
 
-_WITHOUT_CONTENTS = frozenset((SHT.NULL, SHT.NOBITS))
-_RELOCATION_TABLES = frozenset((SHT.REL, SHT.RELA))
+_NO_CONTENTS = {SHT.NULL.value: b"", SHT.NOBITS.value: b""}
+_RELOCATION_TABLES = frozenset((SHT.REL.value, SHT.RELA.value))
 _LORESERVE, _XINDEX = SHN.LORESERVE.value, SHN.XINDEX.value
+
+# The fields of st_info and st_other, for each value of the byte.
+_BIND, _TYPE = bytes(n >> 4 for n in range(256)), bytes(range(16)) * 16
+_VISIBILITY, _CPU_FLAGS = bytes(range(4)) * 64, bytes(n & ~3 for n in range(256))
 
 
 class _Headers(NamedTuple):
@@ -57,10 +63,10 @@ class _Headers(NamedTuple):
         return compress(range(len(self.type)), map(frozenset(types).__contains__, self.type))
 
 
-def parse_elf(name: str, data: bytes, header: Header, encoding: RelocationEncoding) -> ElfFile:
+def parse_elf(name: str, part: FilePart, header: Header, encoding: RelocationEncoding) -> ElfFile:
     if header.shoff == 0:
         return ElfFile(name, header, (), (), ())
-    return _Reader(name, data, header, encoding).read()
+    return _Reader(name, part, header, encoding).read()
 
 
 @cache
@@ -85,43 +91,47 @@ def demangle(name: str) -> str:
 
 class _Reader:
     def __init__(
-        self, name: str, data: bytes, header: Header, encoding: RelocationEncoding
+        self, name: str, part: FilePart, header: Header, encoding: RelocationEncoding
     ) -> None:
         self.name, self.header, self.encoding, self.elf = name, header, encoding, class_of(header)
-        self.count, self.names_index = self._numbering(data)
-        self.header_table = data[header.shoff : header.shoff + self.count * header.shentsize]
+        self.part, self.data = part, part.view()
+        self.count, self.names_index = self._numbering()
+        self.header_table = self.data[header.shoff : header.shoff + self.count * header.shentsize]
         self.headers = _Headers(*zip(*self.elf.shdr.iter_unpack(self.header_table), strict=True))
-        self.contents = self._contents(data)
+        self._check_headers()
 
     def read(self) -> ElfFile:
         h = self.headers
         symbols, listed, homes = self._symbols()
         entries, counts = self._relocations(len(symbols))
         relocations = [NO_RELOCATIONS] * self.count
-        for (number, count), end in zip(counts.items(), accumulate(counts.values()), strict=True):
-            relocations[number] = Relocations(entries, range(end - count, end))
+        first = 0
+        for number, count in counts.items():
+            relocations[number] = Relocations(entries, first, count)
+            first += count
         relocation_counts = np.zeros(self.count, np.int64)
         relocation_counts[list(counts)] = list(counts.values())
 
-        names = names_at(self.contents[self.names_index], h.name)
+        names = names_at(self._contents(self.names_index), h.name)
         aligns = [align or 1 for align in h.addralign]
         columns = h.type, h.flags, h.addr, h.offset, h.size, aligns, h.entsize, h.link, h.info
         shrinks = self._may_shrink(entries, relocation_counts)
         identities = repeat(self.name), range(self.count), names
-        sections = tuple(map(Section, *identities, *columns, self.contents, relocations, shrinks))
+        contents = repeat(self.part), map(_NO_CONTENTS.get, h.type)
+        sections = tuple(map(Section, *identities, *columns, *contents, relocations, shrinks))
 
         headers = section_table(self.elf, self.header_table)
         tables = Tables(headers, listed, entries, relocation_counts, homes)
         file = ElfFile(self.name, self.header, sections, symbols, (), tables)
-        groups = tuple(_group(file, sections[number]) for number in h.of_type(SHT.GROUP))
+        groups = tuple([self._group(file, number) for number in h.of_type(SHT.GROUP)])
         return replace(file, groups=groups) if groups else file
 
-    def _numbering(self, data: bytes) -> tuple[int, int]:
+    def _numbering(self) -> tuple[int, int]:
         """How many sections there are, and which has their names.
 
         The ELF header has 16 bits for each. A larger number is kept in the null section's header.
         """
-        header, record = self.header, self.elf.shdr
+        header, record, data = self.header, self.elf.shdr, self.data
         if header.shentsize == record.size and header.shoff + record.size <= len(data):
             null = SectionHeader._make(record.unpack_from(data, header.shoff))
             count = header.shnum or null.size
@@ -132,33 +142,35 @@ class _Reader:
                 return count, names_index
         raise FormatError(f"{self.name} has a truncated or damaged section header table")
 
-    def _contents(self, data: bytes) -> list[bytes]:
+    def _contents(self, number: int) -> memoryview:
         h = self.headers
-        sizes = list(h.size)
-        for number in h.of_type(*_WITHOUT_CONTENTS):
-            sizes[number] = 0
-        contents = [data[at : at + size] for at, size in zip(h.offset, sizes, strict=True)]
-        if list(map(len, contents)) != sizes:
-            number = next(n for n, size in enumerate(sizes) if len(contents[n]) != size)
-            raise FormatError(f"{self.name}: section {number} runs past the end of the file")
+        size = 0 if h.type[number] in _NO_CONTENTS else h.size[number]
+        return self.data[h.offset[number] : h.offset[number] + size]
+
+    def _check_headers(self) -> None:
+        h = self.headers
+        is_beyond = map(len(self.data).__lt__, map(add, h.offset, h.size))
+        for number in compress(range(self.count), is_beyond):
+            if h.size[number] and h.type[number] not in _NO_CONTENTS:
+                raise FormatError(f"{self.name}: section {number} runs past the end of the file")
         if odd := [align for align in set(h.addralign) if align & (align - 1)]:
             what = f"the alignment of section {min(map(h.addralign.index, odd))}"
             raise FormatError(f"{self.name}: {what} is not a power of two")
-        return contents
 
     def _symbols(self) -> tuple[tuple[Symbol, ...], Table, Numbers]:
         number = next(self.headers.of_type(SHT.SYMTAB), None)
         if number is None:
             return (), np.zeros(0, SYMBOL), np.zeros(0, np.int64)
-        data, names_index = self.contents[number], self.headers.link[number]
+        data, names_index = self._contents(number), self.headers.link[number]
         if names_index >= self.count or len(data) % self.elf.sym.size:
             raise FormatError(f"{self.name} has a damaged symbol table")
         table = symbol_table(self.elf, data)
-        names = names_at(self.contents[names_index], table["name"].tolist())
+        names = names_at(self._contents(names_index), table["name"].tolist())
         homes = self._symbol_sections(number, table["shndx"])
-        info, other = table["info"], table["other"]
-        attributes = info >> 4, info & 15, other & 3, table["shndx"], other & 0xFC
-        columns = [each.tolist() for each in (table["value"], table["size"], *attributes, homes)]
+        info, other = table["info"].tobytes(), table["other"].tobytes()
+        kinds = info.translate(_BIND), info.translate(_TYPE), other.translate(_VISIBILITY)
+        value, size, shndx = (table[field].tolist() for field in ("value", "size", "shndx"))
+        columns = value, size, *kinds, shndx, other.translate(_CPU_FLAGS), homes.tolist()
         if max(columns[-1], default=0) >= self.count:
             lost = names[(homes >= self.count).argmax()]
             raise FormatError(f"{self.name}: symbol {lost} is in a section that does not exist")
@@ -171,7 +183,7 @@ class _Reader:
         homes[homes >= _LORESERVE] = 0
         if np.count_nonzero(is_extended):
             tables = self.headers.of_type(SHT.SYMTAB_SHNDX)
-            words = next((self.contents[n] for n in tables if self.headers.link[n] == symtab), b"")
+            words = b"".join(self._contents(n) for n in tables if self.headers.link[n] == symtab)
             if len(words) < WORD.size * len(homes):
                 raise FormatError(f"{self.name} has a missing or short SHT_SYMTAB_SHNDX section")
             homes[is_extended] = np.frombuffer(words, "<u4", len(homes))[is_extended]
@@ -205,7 +217,7 @@ class _Reader:
             if sizes[table] % entry_size or not 0 < patched[table] < self.count:
                 raise FormatError(f"{self.name} has a damaged relocation section")
             counts[patched[table]] = counts.get(patched[table], 0) + sizes[table] // entry_size
-        entries = relocation_table(form, b"".join(map(self.contents.__getitem__, tables)))
+        entries = relocation_table(form, self._end_to_end(tables))
         complete = self.encoding.measure
         if not form.has_addends:
             if self.encoding.implicit_addends is None:
@@ -216,25 +228,36 @@ class _Reader:
             complete(Places(entries, counts, self._plain_contents))
         return entries, counts
 
+    def _end_to_end(self, numbers: list[int]) -> bytes | memoryview:
+        """These sections' contents. Assemblers write them so, and then nothing is copied."""
+        starts = list(map(self.headers.offset.__getitem__, numbers))
+        *expected, end = accumulate(map(self.headers.size.__getitem__, numbers), initial=starts[0])
+        if starts == expected:
+            return self.data[starts[0] : end]
+        return b"".join(map(self._contents, numbers))
+
     def _plain_contents(self, number: int) -> bytes:
+        contents = bytes(self._contents(number))
         if self.headers.flags[number] & SHF.COMPRESSED:
-            return inflate(self.elf, f"{self.name}: section {number}", self.contents[number])[0]
-        return self.contents[number]
+            return inflate(self.elf, f"{self.name}: section {number}", contents)[0]
+        return contents
 
     def _may_shrink(self, entries: Table, counts: Numbers) -> list[bool]:
+        if not self.encoding.deletion_marks:
+            return [False] * self.count
         flags = np.zeros(self.count, bool)
         for mark in self.encoding.deletion_marks:
             flags[np.arange(self.count).repeat(counts)[entries["type"] == mark]] = True
         return list(flags.tolist())
 
-
-def _group(file: ElfFile, section: Section) -> Group:
-    count, rest = divmod(section.size, WORD.size)
-    if not count or rest or section.info >= len(file.symbols):
-        raise FormatError(f"{file.name} has a damaged section group")
-    flags, *members = unpack(f"<{count}I", section.data)
-    try:
-        sections = tuple(map(file.sections.__getitem__, members))
-    except IndexError:
-        raise FormatError(f"{file.name}: a group holds a section that does not exist") from None
-    return Group(file.symbol_name(section.info), flags & GRP_COMDAT != 0, sections)
+    def _group(self, file: ElfFile, number: int) -> Group:
+        section = file.sections[number]
+        count, rest = divmod(section.size, WORD.size)
+        if not count or rest or section.info >= len(file.symbols):
+            raise FormatError(f"{file.name} has a damaged section group")
+        flags, *members = unpack_from(f"<{count}I", self.data, section.offset)
+        try:
+            sections = tuple(map(file.sections.__getitem__, members))
+        except IndexError:
+            raise FormatError(f"{file.name}: a group holds a section that does not exist") from None
+        return Group(file.symbol_name(section.info), flags & GRP_COMDAT != 0, sections)

@@ -83,9 +83,9 @@ def as_records(kind: type[_Record], rows: Iterable[tuple[Any, ...]]) -> list[_Re
     return list(map(tuple.__new__, repeat(kind), rows))
 
 
-def names_at(table: bytes, offsets: Iterable[int]) -> list[str]:
+def names_at(table: bytes | memoryview, offsets: Iterable[int]) -> list[str]:
     """From a string table. A name that lies outside it is empty."""
-    text = table.decode("latin-1") + "\0"  # One character a byte, so that the offsets hold.
+    text = str(table, "latin-1") + "\0"  # One character a byte, so that the offsets hold.
     find = text.find
     names = [text[at : find("\0", at)] for at in offsets]
     return names if text.isascii() else [decode_name(name.encode("latin-1")) for name in names]

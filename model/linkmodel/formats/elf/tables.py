@@ -39,19 +39,19 @@ _STORED_RELOCATIONS = {
 }
 
 
-def section_table(elf: ElfClass, data: bytes) -> Table:
+def section_table(elf: ElfClass, data: bytes | memoryview) -> Table:
     if elf is ELF64:
         return np.frombuffer(data, SECTION)
     return np.frombuffer(data, _SECTION32).astype(SECTION)
 
 
-def symbol_table(elf: ElfClass, data: bytes) -> Table:
+def symbol_table(elf: ElfClass, data: bytes | memoryview) -> Table:
     if elf is ELF64:
         return np.frombuffer(data, SYMBOL)
     return np.frombuffer(data, _SYMBOL32)[list(SYMBOL.names or ())].astype(SYMBOL)
 
 
-def relocation_table(form: RelocationFormat, data: bytes) -> Table:
+def relocation_table(form: RelocationFormat, data: bytes | memoryview) -> Table:
     """An entry with no addend of its own gets zero."""
     if form is ELF64.rela:
         return np.frombuffer(data, RELOCATION)
@@ -119,16 +119,16 @@ def numbers_at(data: bytes, offsets: Numbers, size: int, is_signed: bool = False
 class Relocations(Sequence[Relocation]):
     """One table's. They become tuples only if somebody asks for them one at a time."""
 
-    __slots__ = ("_records", "_span", "_whole")
+    __slots__ = ("_count", "_first", "_records", "_whole")
 
-    def __init__(self, whole: Table, span: range | None = None) -> None:
-        """`span` says which entries are this section's, if not all are."""
-        self._whole, self._span = whole, range(len(whole)) if span is None else span
+    def __init__(self, whole: Table, first: int = 0, count: int | None = None) -> None:
+        """`first` and `count` say which entries are this section's, if not all are."""
+        self._whole, self._first, self._count = whole, first, len(whole) if count is None else count
         self._records: tuple[Relocation, ...] | None = None
 
     @property
     def table(self) -> Table:
-        return self._whole[self._span.start : self._span.stop]
+        return self._whole[self._first : self._first + self._count]
 
     @classmethod
     def of(cls, relocations: Iterable[Relocation]) -> "Relocations":
@@ -141,7 +141,7 @@ class Relocations(Sequence[Relocation]):
         return self._records
 
     def __len__(self) -> int:
-        return len(self._span)
+        return self._count
 
     def __iter__(self) -> Iterator[Relocation]:
         return iter(self.records)

@@ -38,8 +38,8 @@ def merged_flags(plan: Plan) -> int:
 
 def merged_attributes(plan: Plan) -> tuple[Section, bytes] | None:
     """The first attribute section, if there is any, and the contents that stand for them all."""
-    name, merge = plan.arch.attributes, conventions_of(plan.arch).merge_attributes
-    sections = [s for file in plan.objects for s in file.sections if s.name == name and s.data]
-    if not (sections and merge):
+    name = plan.arch.attributes
+    sections = [s for s in plan.inputs.all_sections if s.name == name and s.data] if name else []
+    if not (sections and (merge := conventions_of(plan.arch).merge_attributes)):
         return None
     return sections[0], merge([(section.file, section.data) for section in sections])

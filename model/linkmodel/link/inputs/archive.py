@@ -1,26 +1,25 @@
 """An archive as an input to a link. Its members are extracted only when a name needs them."""
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 
 from linkmodel.formats.archive import Archive
 from linkmodel.formats.elf.abi import ELF_MAGIC
 from linkmodel.formats.elf.file import ElfFile, Symbol
-from linkmodel.link.inputs.objects import defined_key, global_symbols, is_bitcode, read_object
+from linkmodel.formats.part import FilePart
+from linkmodel.link.inputs.objects import defined_key, global_symbols, is_bitcode, read_object_again
 
 
-@dataclass(frozen=True, eq=False)
 class LazyMember:
     """A member. It is read only when its own symbols are asked for."""
 
-    name: str
-    archive: str
-    data: bytes
+    def __init__(self, name: str, archive: str, part: FilePart) -> None:
+        self.name, self.archive, self.part = name, archive, part
 
     @cached_property
     def file(self) -> ElfFile:
-        return read_object(self.name, self.data)
+        return read_object_again(self.name, self.part)
 
     @cached_property
     def definitions(self) -> dict[str, Symbol]:
@@ -31,9 +30,28 @@ def answers_to(name: str) -> tuple[str, ...]:
     return (defined_key(name), name.replace("@@", "@")) if "@@" in name else (name,)
 
 
-@dataclass(frozen=True, eq=False)
+class MemberContents(Mapping[str, bytes]):
+    """An archive's members by full name. Each is copied out only when it is asked for."""
+
+    def __init__(self, members: Iterable[LazyMember]) -> None:
+        self._parts = {member.name: member.part for member in members}
+
+    def __getitem__(self, name: str) -> bytes:
+        return self._parts[name].read()
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._parts
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._parts)
+
+    def __len__(self) -> int:
+        return len(self._parts)
+
+
 class InputArchive:
-    archive: Archive
+    def __init__(self, archive: Archive) -> None:
+        self.archive = archive
 
     @cached_property
     def members(self) -> tuple[LazyMember, ...]:
@@ -43,13 +61,14 @@ class InputArchive:
             seen[member.name] += 1
             label = member.name + (f"#{seen[member.name]}" if seen[member.name] > 1 else "")
             full_name = f"{self.archive.name}({label})"
-            members.append(LazyMember(full_name, self.archive.name, member.data))
+            members.append(LazyMember(full_name, self.archive.name, member.part))
         return tuple(members)
 
     @cached_property
     def objects(self) -> tuple[LazyMember, ...]:
         """The members that hold code or data. An archive may carry any other file as well."""
-        return tuple(m for m in self.members if m.data.startswith(ELF_MAGIC) or is_bitcode(m.data))
+        starts = ((member, member.part.read(0, len(ELF_MAGIC))) for member in self.members)
+        return tuple(member for member, start in starts if start == ELF_MAGIC or is_bitcode(start))
 
     @cached_property
     def index(self) -> tuple[tuple[str, LazyMember], ...]:

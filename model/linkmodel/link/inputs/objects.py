@@ -3,12 +3,12 @@
 from collections.abc import Collection, Iterator
 from functools import lru_cache
 from operator import attrgetter
-from typing import NamedTuple
 
 from linkmodel.arch.read import read_elf
 from linkmodel.formats.elf.abi import ET, SHN, STB
 from linkmodel.formats.elf.file import ElfFile, Symbol
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
+from linkmodel.formats.part import FilePart
 
 _BINDINGS = frozenset(STB)
 _SPECIAL_INDICES = frozenset((SHN.UNDEF, SHN.ABS, SHN.COMMON, SHN.X86_64_LCOMMON))
@@ -19,8 +19,8 @@ def is_bitcode(data: bytes) -> bool:
     return data.startswith(b"BC\xc0\xde")
 
 
-def read_object_again(name: str, data: bytes) -> ElfFile:
-    file = None if is_bitcode(data) else read_elf(name, data)
+def read_object_again(name: str, part: FilePart) -> ElfFile:
+    file = None if is_bitcode(part.read(0, 4)) else read_elf(name, part)
     if file is None or "\0.gnu.lto_" in "\0".join(["", *map(_NAME, file.sections)]):
         raise UnsupportedFormat(f"{name} is an LTO object")
     if file.header.type != ET.REL or not file.sections:
@@ -33,22 +33,11 @@ def read_object_again(name: str, data: bytes) -> ElfFile:
     return file
 
 
-class _Contents(NamedTuple):
-    """A cache's key. Hashing every byte would take about as long as reading the object does."""
-
-    data: bytes
-
-    def __hash__(self) -> int:
-        return hash((len(self.data), self.data[:: len(self.data) // 1024 + 1]))
-
-
 def read_object(name: str, data: bytes) -> ElfFile:
-    return _read_cached(name, _Contents(data))
+    return _read_cached(name, FilePart.of(data))
 
 
-@lru_cache(maxsize=1024)  # Most links of a run share start files.
-def _read_cached(name: str, contents: _Contents) -> ElfFile:
-    return read_object_again(name, contents.data)
+_read_cached = lru_cache(maxsize=1024)(read_object_again)  # Most links of a run share start files.
 
 
 def global_symbols(file: ElfFile) -> Iterator[Symbol]:

@@ -15,12 +15,13 @@ from typing import NamedTuple
 from linkmodel.arch import ARCHES, BY_MACHINE, arch_for, arch_named
 from linkmodel.arch.read import read_image
 from linkmodel.arch.table import Arch
-from linkmodel.formats.archive import is_archive, read_archive
+from linkmodel.formats.archive import THIN_MAGIC, is_archive, read_archive
 from linkmodel.formats.elf.abi import DF_1, DT, ELF_MAGIC, ET
-from linkmodel.formats.elf.elf_class import read_header
+from linkmodel.formats.elf.elf_class import LARGEST_HEADER, read_header
 from linkmodel.formats.elf.file import ElfFile
 from linkmodel.formats.elf.records import decode_name
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
+from linkmodel.formats.part import FilePart
 from linkmodel.formats.script.read import read_script
 from linkmodel.formats.script.syntax import Script
 from linkmodel.link.errors import ErrorKind, LinkError, LinkFailed, bad_input, not_found
@@ -63,7 +64,9 @@ class Inputs:
         else:
             file = read_object(name, data)
             # An object that is named twice is linked twice, so it needs sections of its own.
-            yield Found(read_object_again(name, data) if file in self._objects else file, given)
+            if file in self._objects:
+                file = read_object_again(name, FilePart.of(data))
+            yield Found(file, given)
             self._objects.add(file)
 
     def _script(
@@ -144,7 +147,7 @@ class Inputs:
         """An archive goes by its first member."""
         if is_archive(data):
             nested = self._archive(os.path.normpath(path), path, data)
-            data = next((member.data for member in nested.members), b"")
+            data = next((member.part.read(0, LARGEST_HEADER) for member in nested.members), b"")
         if self._arch is None or not data.startswith(ELF_MAGIC):
             return False
         try:
@@ -159,12 +162,17 @@ class Inputs:
             return self.command.file(os.path.join(os.path.dirname(path), member))
 
         identity = os.path.normpath(self.command.directory / path)
-        if identity not in self._archives:
+        if identity in self._archives:
+            return self._archives[identity]
+        if data.startswith(THIN_MAGIC):
             self._archives[identity] = InputArchive(read_archive(name, data, read_thin_member))
+        else:
+            self._archives[identity] = _read_archive(name, FilePart.of(data))
         return self._archives[identity]
 
     def _library(self, name: str, path: str, data: bytes, given: Input) -> Library:
-        library = _read_library(name, os.path.basename(path) if given.is_library else path, data)
+        found_as = os.path.basename(path) if given.is_library else path
+        library = _read_library(name, found_as, FilePart.of(data))
         if given.static or self.command.output is Output.RELOCATABLE:
             message = f"{name} is a shared library, which a static link cannot use"
             rule = "link.static-takes-no-library"
@@ -189,9 +197,14 @@ def is_script(data: bytes) -> bool:
     return not (data.startswith(ELF_MAGIC) or is_archive(data) or is_bitcode(data))
 
 
+@lru_cache(maxsize=64)  # With the members that earlier links have read.
+def _read_archive(name: str, file: FilePart) -> InputArchive:
+    return InputArchive(read_archive(name, file.whole))
+
+
 @lru_cache(maxsize=16)  # Most links of a run share libc.
-def _read_library(name: str, found_as: str, data: bytes) -> Library:
-    image = read_image(name, data)
+def _read_library(name: str, found_as: str, file: FilePart) -> Library:
+    image = read_image(name, file.whole)
     if image.header.type != ET.DYN or not image.dynamic:
         raise FormatError(f"{name} is a program, not an object or a shared library")
     return Library(name, image.tag_string(DT.SONAME) or found_as, image)

@@ -95,8 +95,9 @@ def check_sites(arch: Arch, inputs: InputColumns, among: Container[Section]) -> 
     needed = of_types(arch, _room_needed, sites.type)
     stored = np.where(sections.type == SHT.NOBITS.value, 0, sections.size)
     stored[sections.flags & SHF.COMPRESSED.value != 0] = 2**62  # Its plain size is not known yet.
-    room = stored[sites.section] - sites.offset
-    is_doubtful = (needed == 0) | (needed > room + 1) | (sites.offset < 0)
+    room = (stored + 1)[sites.section]
+    room -= sites.offset
+    is_doubtful = (needed == 0) | (needed > room) | (sites.offset < 0)
     for kind in arch.without_addend:
         is_doubtful |= (sites.type == kind) & (sites.addend != 0)
     for section in dict.fromkeys(inputs.listed(sites.section[is_doubtful])):

@@ -50,15 +50,19 @@ def sort_into_kinds(plan: Plan) -> tuple[Numbers, list[Extremes], list[Numbers]]
     sites = _is_use(plan).nonzero()[0]
     if not len(sites):
         return sites, [], []
-    keys = _keys(plan, sites)
-    order = keys.argsort(kind="stable")
-    sites, keys = sites[order], keys[order]
-    starts = [0, *((keys[1:] != keys[:-1]).nonzero()[0] + 1).tolist()]
+    sites, starts = _sorted_by(_keys(plan, sites), sites)
     stops = [*starts[1:], len(sites)]
     firsts, extremes = sites[starts], _extremes(plan, sites, starts)
     by_first = firsts.argsort().tolist()
     members = [sites[starts[kind] : stops[kind]] for kind in by_first]
     return firsts[by_first], [extremes[kind] for kind in by_first], members
+
+
+def _sorted_by(keys: Numbers, sites: Numbers) -> tuple[Numbers, list[int]]:
+    """Also where each run of one key starts."""
+    order = keys.argsort(kind="stable")
+    keys = keys[order]
+    return sites[order], [0, *((keys[1:] != keys[:-1]).nonzero()[0] + 1).tolist()]
 
 
 def _is_use(plan: Plan) -> Flags:
@@ -89,13 +93,15 @@ def _starts_sequence(row: RelocationType) -> bool:
 def _keys(plan: Plan, sites: Numbers) -> Numbers:
     """A number for each site, which is the same for those of one kind."""
     inputs, targets = plan.inputs, plan.target_columns
-    section, kind = inputs.sites.section[sites], inputs.sites.type[sites]
-    symbol = inputs.sites.symbol[sites]
-    home = targets.section[symbol]
+    kind, symbol = inputs.sites.type[sites], inputs.sites.symbol[sites]
+    section, home = inputs.sites.section[sites], targets.section[symbol]
     of_section = (inputs.sections.flags & _PERMISSIONS) * 2 + inputs.is_eh_frame
-    keys: Numbers = (_target_keys(plan) << _TYPE_BITS + 7)[symbol] + (kind << 7)
-    keys += (of_section << 3)[section] + (home == section)
     low_bits = of_types(plan.arch, _low_bits, kind)
+    keys: Numbers = (_target_keys(plan) << _TYPE_BITS)[symbol]
+    keys += kind
+    keys <<= 7
+    keys += (of_section << 3)[section]
+    keys += home == section
     if np.count_nonzero(low_bits):
         keys += 2 * (inputs.sections.align[home] & low_bits != 0)
         keys += 4 * ((targets.value[symbol] + inputs.sites.addend[sites]) & low_bits != 0)
@@ -125,11 +131,15 @@ def _extremes(plan: Plan, sites: Numbers, starts: list[int]) -> list[Extremes]:
     """`starts` says where in `sites` each kind starts."""
     columns = plan.inputs.sites
     value, addend = plan.target_columns.value[columns.symbol[sites]], columns.addend[sites]
-    size = plan.inputs.sections.size[columns.section[sites]]
-    distance = value + addend - columns.offset[sites]
-    magnitudes = (each.view(np.uint64) for each in (value, abs(addend), size))
-    values, addends, sizes = (np.maximum.reduceat(each, starts).tolist() for each in magnitudes)
-    least, greatest = (
-        pick.reduceat(distance, starts).tolist() for pick in (np.minimum, np.maximum)
-    )
+    values, addends = _largest(value, starts), _largest(abs(addend), starts)
+    distance = value
+    distance += addend
+    distance -= columns.offset[sites]
+    least = np.minimum.reduceat(distance, starts).tolist()
+    greatest = np.maximum.reduceat(distance, starts).tolist()
+    sizes = _largest(plan.inputs.sections.size[columns.section[sites]], starts)
     return list(map(Extremes, map(add, values, addends), addends, sizes, least, greatest))
+
+
+def _largest(unsigned: Numbers, starts: list[int]) -> list[int]:
+    return list(np.maximum.reduceat(unsigned.view(np.uint64), starts).tolist())

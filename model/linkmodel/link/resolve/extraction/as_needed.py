@@ -48,7 +48,7 @@ def _is_needed(table: SymbolTable, library: Library) -> bool:
 
 def _replaces_common(table: SymbolTable, library: Library) -> bool:
     """resolution.common-vs-library"""
-    commons = (key for key, (symbol, _) in table.defined.items() if symbol.is_common)
-    exports = (library.exports[key] for key in commons if key in library.exports)
+    shared = table.defined.keys() & library.exports.keys()
+    exports = (library.exports[key] for key in shared if table.defined[key][0].is_common)
     has_value = any(s.bind != STB.WEAK and library.is_initialised(s.value) for s in exports)
     return has_value and table.dialect("common-vs-library") == "library"

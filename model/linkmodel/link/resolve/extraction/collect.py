@@ -51,9 +51,18 @@ def collect(command: Command, inputs: Sequence[Found], dialect: Dialect) -> Coll
 
 
 class _ByDialect(WholeCommandLine):
+    _may_look_back = True
+    """Until the dialect has been asked, and has said that an archive is forgotten."""
+
+    def on_references(self, keys: list[str]) -> None:
+        if self._may_look_back:
+            super().on_references(keys)
+
     def lazy_member(self, key: str) -> LazyMember | None:
         member = super().lazy_member(key)
-        return member if member and self.table.dialect("archive-search") == "all" else None
+        if member:
+            self._may_look_back = self.table.dialect("archive-search") == "all"
+        return member if self._may_look_back else None
 
     def preferred_to(self, key: str, member: LazyMember) -> Iterator[Definer]:
         for present in LeftToRight.preferred_to(self, key, member):

@@ -76,6 +76,8 @@ class SymbolTable:
         return references
 
     def _referenced_keys(self, name: str) -> list[str]:
+        if not self.command.wrap and "@" not in name:
+            return [name]
         keys = [referenced_key(name, self.command.wrap)]
         is_wrapped = name in self.command.wrap and name in self.members
         if is_wrapped and self.dialect("wrap-takes-original") == "taken":

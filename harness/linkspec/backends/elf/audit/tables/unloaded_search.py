@@ -67,7 +67,7 @@ def expand(elf: ElfClass, section: Section) -> Section | None:
     except FormatError:
         return None
     flags = section.flags & ~SHF.COMPRESSED
-    return replace(section, data=data, size=len(data), align=max(align, 1), flags=flags)
+    return replace(section, contents=data, size=len(data), align=max(align, 1), flags=flags)
 
 
 def padded_to(arch: Arch, section: Section) -> dict[int, int]:
