@@ -4,12 +4,13 @@ A thin archive has the headers and the index only, and its members stay where th
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import field
 from struct import unpack_from
 from typing import NamedTuple
 
 from linkmodel.formats.elf.records import decode_name
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
+from linkmodel.formats.frozen import frozen_by_type
 from linkmodel.formats.part import FilePart
 
 MAGIC = b"!<arch>\n"
@@ -29,11 +30,13 @@ class ArchiveMember(NamedTuple):
         return self.part.read()
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@frozen_by_type
 class Archive:
+    """Its members, without the index and the table of long names."""
+
     name: str
-    members: tuple[ArchiveMember, ...]
-    index: tuple[tuple[str, int], ...] | None
+    members: tuple[ArchiveMember, ...] = field(repr=False)
+    index: tuple[tuple[str, int], ...] | None = field(repr=False)
     """Each symbol with the position of its member. None if the archive has no index."""
 
 

@@ -28,6 +28,8 @@ class ErrorKind(StrEnum):
 
 @dataclass(frozen=True)
 class LinkError:
+    """One reason to refuse a link."""
+
     kind: ErrorKind
     rule: str
     """Its id in the rule catalogue."""

@@ -41,6 +41,8 @@ class VersionDefinition(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Plan:
+    """What one command means under one dialect."""
+
     command: Command
     dialect: Dialect
     arch: Arch

@@ -1,10 +1,11 @@
 """What the scripts of a link decide, before there are any addresses."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import NamedTuple
 
 from linkmodel.formats.elf.file import Section
+from linkmodel.formats.frozen import frozen_by_type
 from linkmodel.formats.script.syntax import Assignment, InputRule, OutputRule, Query, Script, terms
 from linkmodel.link.symbols import Definition, ResolvedSymbol
 
@@ -38,8 +39,10 @@ class ScriptSymbols(NamedTuple):
     """The names that expressions use, as the objects and `--defsym` define them."""
 
 
-@dataclass(frozen=True, eq=False)
+@frozen_by_type
 class ScriptPlan:
+    """Which output section each input goes to, and which assignments are in force."""
+
     source: Script = field(default_factory=Script)
     replaces_default: bool = False
     """It came with `-T`, so GNU ld has put its built-in script aside."""

@@ -5,7 +5,8 @@ from enum import Enum
 from operator import attrgetter
 
 from linkmodel.formats.elf.abi import SHF, STB, STT, STV
-from linkmodel.formats.elf.file import Section, frozen_by_type
+from linkmodel.formats.elf.file import Section
+from linkmodel.formats.frozen import frozen_by_type
 
 
 class Kind(Enum):
@@ -23,6 +24,8 @@ _CONSTANT, _ELSEWHERE = (Kind.ABSOLUTE, Kind.UNDEFINED), (Kind.SHARED, Kind.UNDE
 
 @frozen_by_type
 class Definition:
+    """What one file, or the linker, says that a name stands for."""
+
     kind: Kind
     file: str
     """`main.o`, `libx.a(member.o)` or `libx.so`. Empty for what no file defines."""

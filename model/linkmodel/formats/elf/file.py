@@ -3,28 +3,18 @@
 A linker reads its objects this way. A loader never does: its view is in `image`.
 """
 
-from dataclasses import dataclass, field
-from typing import NamedTuple, TypeVar, cast
-
-from typing_extensions import dataclass_transform
+from dataclasses import field
+from typing import NamedTuple
 
 from linkmodel.formats.elf.abi import SHF, SHN, STT
 from linkmodel.formats.elf.records import Header
 from linkmodel.formats.elf.tables import Relocations, Tables
+from linkmodel.formats.frozen import frozen_by_type
 from linkmodel.formats.part import FilePart
 
 # Naming a member of an enum takes as long as a call, and these are asked for the most.
 COMMON_INDICES = frozenset((SHN.COMMON, SHN.X86_64_LCOMMON))
 _ALLOC, _EXECINSTR, _SECTION = SHF.ALLOC.value, SHF.EXECINSTR.value, STT.SECTION.value
-
-_Class = TypeVar("_Class", bound=type)
-
-
-@dataclass_transform(eq_default=False, frozen_default=True, field_specifiers=(field,))
-def frozen_by_type(cls: _Class) -> _Class:
-    """A dataclass that is equal only to itself, and frozen for the type checker only. Python's
-    own guard would treble the cost of making one, and a link makes one for each section or name."""
-    return cast(_Class, dataclass(slots=True, eq=False)(cls))
 
 
 class Symbol(NamedTuple):
@@ -107,8 +97,10 @@ class Group(NamedTuple):
     sections: tuple[Section, ...]
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@frozen_by_type
 class ElfFile:
+    """An object, or a linked file as its section headers describe it."""
+
     name: str
     """As messages give it: `main.o`, or `libx.a(member.o)`."""
     header: Header = field(repr=False)

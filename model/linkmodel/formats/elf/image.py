@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from linkmodel.formats.elf.abi import DF, DF_1, DT, ET, PT, SHN, VER_FLG_BASE, VERSYM_HIDDEN
+from linkmodel.formats.elf.abi import DF, DF_1, DT, ET, PT, VER_FLG_BASE, VERSYM_HIDDEN
 from linkmodel.formats.elf.elf_class import (
     ElfClass,
     ImplicitAddends,
@@ -32,6 +32,7 @@ from linkmodel.formats.elf.records import (
     Segment,
     as_records,
     decode_name,
+    names_at,
 )
 from linkmodel.formats.elf.tables import (
     NO_RELOCATIONS,
@@ -44,6 +45,8 @@ from linkmodel.formats.elf.tables import (
     joined,
     numbers_at,
     relocation_table,
+    symbol_fields,
+    symbol_table,
     unsigned,
     wrapped,
 )
@@ -76,7 +79,7 @@ class DynamicSymbol(NamedTuple):
 
     @property
     def is_defined(self) -> bool:
-        return self.shndx != SHN.UNDEF
+        return self.shndx != 0  # SHN_UNDEF
 
     @property
     def is_hidden_version(self) -> bool:
@@ -322,19 +325,20 @@ class Image:
         if DT.SYMTAB not in self.tags and not last_used:
             return ()
         count = max(self._hashed_count(), last_used + 1)
-        rows = self.table(self.elf.sym, self.required(DT.SYMTAB), count * self.elf.sym.size)
+        stored = self.table_bytes(self.elf.sym, self.required(DT.SYMTAB), count * self.elf.sym.size)
+        table = symbol_table(self.elf, stored)
         versyms = [1] * count
         if DT.VERSYM in self.tags:
-            versyms = [v for (v,) in self.table(HALF, self.tags[DT.VERSYM], count * HALF.size)]
-        names = {index: version.name for index, version in self.versions.items()}
-        versions = (names.get(versym & ~VERSYM_HIDDEN) for versym in versyms)
-        fields = (
-            (self.string(at), value, size, info >> 4, info & 15, other & 3, shndx, other & ~3, *ver)
-            for (at, info, other, shndx, value, size), *ver in zip(
-                rows, versions, versyms, strict=True
-            )
+            stored = self.table_bytes(HALF, self.tags[DT.VERSYM], count * HALF.size)
+            versyms = np.frombuffer(stored, "<u2").tolist()
+        named = {index: version.name for index, version in self.versions.items()}
+        versions = [named.get(versym & ~VERSYM_HIDDEN) for versym in versyms]
+        offsets = table["name"].tolist()
+        self.string(max(offsets))  # If the last name lies in the table, all of them do.
+        rows = zip(
+            names_at(self._strings, offsets), *symbol_fields(table), versions, versyms, strict=True
         )
-        return tuple(as_records(DynamicSymbol, fields))
+        return tuple(as_records(DynamicSymbol, rows))
 
     def _hashed_count(self) -> int:
         """No tag gives the symbol table's length: it is implied by the hash tables."""

@@ -31,6 +31,7 @@ from linkmodel.formats.elf.tables import (
     joined,
     relocation_table,
     section_table,
+    symbol_fields,
     symbol_table,
 )
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
@@ -39,10 +40,6 @@ from linkmodel.formats.part import FilePart
 _NO_CONTENTS = {SHT.NULL.value: b"", SHT.NOBITS.value: b""}
 _RELOCATION_TABLES = frozenset((SHT.REL.value, SHT.RELA.value))
 _LORESERVE, _XINDEX = SHN.LORESERVE.value, SHN.XINDEX.value
-
-# The fields of st_info and st_other, for each value of the byte.
-_BIND, _TYPE = bytes(n >> 4 for n in range(256)), bytes(range(16)) * 16
-_VISIBILITY, _CPU_FLAGS = bytes(range(4)) * 64, bytes(n & ~3 for n in range(256))
 
 
 class _Headers(NamedTuple):
@@ -167,14 +164,12 @@ class _Reader:
         table = symbol_table(self.elf, data)
         names = names_at(self._contents(names_index), table["name"].tolist())
         homes = self._symbol_sections(number, table["shndx"])
-        info, other = table["info"].tobytes(), table["other"].tobytes()
-        kinds = info.translate(_BIND), info.translate(_TYPE), other.translate(_VISIBILITY)
-        value, size, shndx = (table[field].tolist() for field in ("value", "size", "shndx"))
-        columns = value, size, *kinds, shndx, other.translate(_CPU_FLAGS), homes.tolist()
-        if max(columns[-1], default=0) >= self.count:
+        numbers = homes.tolist()
+        if max(numbers, default=0) >= self.count:
             lost = names[(homes >= self.count).argmax()]
             raise FormatError(f"{self.name}: symbol {lost} is in a section that does not exist")
-        return tuple(as_records(Symbol, zip(names, *columns, strict=True))), table, homes
+        rows = zip(names, *symbol_fields(table), numbers, strict=True)
+        return tuple(as_records(Symbol, rows)), table, homes
 
     def _symbol_sections(self, symtab: int, shndx: Numbers) -> Numbers:
         """An index that does not fit in st_shndx is in a table of words beside the symbols."""

@@ -38,6 +38,10 @@ _STORED_RELOCATIONS = {
     ELF64.rel: _record(("offset", "info"), "u8 u8"),
 }
 
+# The fields of st_info and st_other, for each value of the byte.
+_BIND, _TYPE = bytes(n >> 4 for n in range(256)), bytes(range(16)) * 16
+_VISIBILITY, _CPU_FLAGS = bytes(range(4)) * 64, bytes(n & ~3 for n in range(256))
+
 
 def section_table(elf: ElfClass, data: bytes | memoryview) -> Table:
     if elf is ELF64:
@@ -49,6 +53,14 @@ def symbol_table(elf: ElfClass, data: bytes | memoryview) -> Table:
     if elf is ELF64:
         return np.frombuffer(data, SYMBOL)
     return np.frombuffer(data, _SYMBOL32)[list(SYMBOL.names or ())].astype(SYMBOL)
+
+
+def symbol_fields(table: Table) -> tuple[Iterable[int], ...]:
+    """The value, size, binding, type, visibility, st_shndx and the rest of st_other, by column."""
+    info, other = table["info"].tobytes(), table["other"].tobytes()
+    kinds = info.translate(_BIND), info.translate(_TYPE), other.translate(_VISIBILITY)
+    value, size, shndx = (table[field].tolist() for field in ("value", "size", "shndx"))
+    return value, size, *kinds, shndx, other.translate(_CPU_FLAGS)
 
 
 def relocation_table(form: RelocationFormat, data: bytes | memoryview) -> Table:

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from linkmodel.formats.frozen import frozen_by_type
+
 DOT = "."
 """The location counter: the address at which the next thing will be put."""
 
@@ -24,8 +26,10 @@ Expression = int | str | Query | Operation
 """A string is a symbol's name, or DOT."""
 
 
-@dataclass(frozen=True, eq=False)
+@frozen_by_type
 class Assignment:
+    """`name = value`, by itself or inside `PROVIDE`, `HIDDEN` or `PROVIDE_HIDDEN`."""
+
     where: str
     name: str
     value: Expression
@@ -33,14 +37,16 @@ class Assignment:
     is_hidden: bool = False
 
 
-@dataclass(frozen=True, eq=False)
+@frozen_by_type
 class Assertion:
+    """`ASSERT(value, message)`"""
+
     where: str
     value: Expression
     message: str
 
 
-@dataclass(frozen=True, eq=False)
+@frozen_by_type
 class Data:
     """`BYTE`, `SHORT`, `LONG` or `QUAD`."""
 
@@ -56,7 +62,7 @@ class SectionPattern(NamedTuple):
     """The outermost first."""
 
 
-@dataclass(frozen=True, eq=False)
+@frozen_by_type
 class InputRule:
     """`file(pattern ...)`: the input sections that go here."""
 
@@ -66,7 +72,7 @@ class InputRule:
     keeps: bool = False
 
 
-@dataclass(frozen=True, eq=False)
+@frozen_by_type
 class OutputRule:
     """`name address (NOLOAD) : AT(load_address) ALIGN(align) { body } >region AT>load_region`"""
 

@@ -9,9 +9,13 @@ from linkmodel.formats.elf.image import DynamicSymbol, Image
 from linkmodel.link.symbols import Definition, Kind
 from linkmodel.link.variance.dialect import Dialect
 
+_LOCAL, _DEFAULT = STB.LOCAL.value, STV.DEFAULT.value
+
 
 @dataclass(frozen=True, eq=False)
 class Library:
+    """A shared library, under the name by which the link found it."""
+
     name: str
     """As messages give it."""
     needed_name: str
@@ -23,7 +27,7 @@ class Library:
         """A default version answers to `name` and `name@VERSION`; any other to the second only."""
         exports: dict[str, DynamicSymbol] = {}
         for symbol in self.image.symbols:
-            if not symbol.is_defined or symbol.bind == STB.LOCAL or symbol.versym == VER_NDX_LOCAL:
+            if not symbol.is_defined or symbol.bind == _LOCAL or symbol.versym == VER_NDX_LOCAL:
                 continue
             if symbol.version:
                 exports.setdefault(f"{symbol.name}@{symbol.version}", symbol)
@@ -38,7 +42,7 @@ class Library:
     @cached_property
     def mentioned(self) -> frozenset[str]:
         """The names for which the library would use a program's definition, if it saw one."""
-        replaceable = {k for k, symbol in self.exports.items() if symbol.visibility == STV.DEFAULT}
+        replaceable = {k for k, symbol in self.exports.items() if symbol.visibility == _DEFAULT}
         needed = {symbol.name for symbol in self.undefined if not symbol.version}
         return frozenset(replaceable | needed)
 

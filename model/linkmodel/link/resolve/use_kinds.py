@@ -13,12 +13,13 @@ A check that needs to know more must add that here. The numbers on which overflo
 within a kind, so each kind comes with their extremes.
 """
 
+from functools import cache
 from operator import add
 from typing import NamedTuple
 
 import numpy as np
 
-from linkmodel.arch.table import Operand, RelocationType
+from linkmodel.arch.table import Arch, Operand, RelocationType
 from linkmodel.formats.elf.abi import SHF
 from linkmodel.formats.elf.tables import Flags, Numbers
 from linkmodel.link.columns import NONE, numbers, of_types
@@ -93,19 +94,23 @@ def _starts_sequence(row: RelocationType) -> bool:
 def _keys(plan: Plan, sites: Numbers) -> Numbers:
     """A number for each site, which is the same for those of one kind."""
     inputs, targets = plan.inputs, plan.target_columns
-    kind, symbol = inputs.sites.type[sites], inputs.sites.symbol[sites]
-    section, home = inputs.sites.section[sites], targets.section[symbol]
+    symbol, section = inputs.sites.symbol[sites], inputs.sites.section[sites]
     of_section = (inputs.sections.flags & _PERMISSIONS) * 2 + inputs.is_eh_frame
-    low_bits = of_types(plan.arch, _low_bits, kind)
     keys: Numbers = (_target_keys(plan) << _TYPE_BITS)[symbol]
-    keys += kind
+    keys += inputs.sites.type[sites]
     keys <<= 7
     keys += (of_section << 3)[section]
-    keys += home == section
-    if np.count_nonzero(low_bits):
-        keys += 2 * (inputs.sections.align[home] & low_bits != 0)
+    keys += targets.section[symbol] == section
+    if _has_aligned_fields(plan.arch):
+        low_bits = of_types(plan.arch, _low_bits, inputs.sites.type[sites])
+        keys += 2 * (inputs.sections.align[targets.section[symbol]] & low_bits != 0)
         keys += 4 * ((targets.value[symbol] + inputs.sites.addend[sites]) & low_bits != 0)
     return keys
+
+
+@cache
+def _has_aligned_fields(arch: Arch) -> bool:
+    return any(map(_low_bits, arch.relocations.values()))
 
 
 def _low_bits(row: RelocationType) -> int:
