@@ -5,6 +5,7 @@ names, groups and unwind records are all carried over.
 """
 
 from collections import Counter
+from collections.abc import Iterator
 from itertools import pairwise
 
 from linkmodel.arch.read import read_elf
@@ -15,14 +16,15 @@ from linkmodel.formats.elf.file import ElfFile, Section
 from linkmodel.formats.elf.mergeable import is_mergeable
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkmodel.link.plan import Plan
-from linkspec.backends.elf.audit.relocatable.frames import frame_outcomes
+from linkspec.backends.elf.audit.offsets.finder import Finder
+from linkspec.backends.elf.audit.offsets.search import UNREADABLE, Search, guess_and_check
+from linkspec.backends.elf.audit.relocatable.frames import check_frames
 from linkspec.backends.elf.audit.relocatable.relocations import RULE, PartialReader
 from linkspec.backends.elf.audit.relocatable.symbols import check_groups, check_symbols
 from linkspec.backends.elf.audit.segments.expected import Expected
 from linkspec.backends.elf.audit.segments.header import OUTPUT, check_flags, check_header
 from linkspec.backends.elf.audit.tables.sections import check_links
 from linkspec.backends.elf.audit.tables.unloaded import is_copied_whole
-from linkspec.backends.elf.audit.tables.unloaded_search import UNREADABLE, Search
 from linkspec.backends.elf.audit.tally import Fault, Faults, summarise
 from linkspec.results import AuditResult
 
@@ -37,7 +39,7 @@ def check_partial(link: Expected, data: bytes) -> AuditResult:
         faults = list(check_header(link, read_header(OUTPUT, data)))
         if link.arch and not faults:
             output = read_elf(OUTPUT, data)
-            faults += _check(plan, output, result) if plan else check_links(output)
+            faults += _check(plan, output, data, result) if plan else check_links(output)
     except UnsupportedFormat as error:
         count = sum(len(section.relocations) for section in plan.live) if plan else 0
         return AuditResult(unchecked=Counter({str(error): max(count, 1)}))
@@ -48,32 +50,43 @@ def check_partial(link: Expected, data: bytes) -> AuditResult:
     return result
 
 
-def _check(plan: Plan, output: ElfFile, result: AuditResult) -> Faults:
-    search = Search(plan.arch, output, result)
-    reader = PartialReader(plan, output, search)
+def _check(plan: Plan, output: ElfFile, data: bytes, result: AuditResult) -> Faults:
     yield from check_flags(plan, output.header)
     yield from check_links(output)
-    yield from check_symbols(reader)
-    sections = []
+    finder = Finder(plan.arch, plan.inputs, output, data)
+    reader, named = PartialReader(plan, finder), finder.hosts.named
+    sections, unreadable, converted = [], [], []
     for section in plan.live:
         if not _is_carried_over(plan, section):
             continue
-        is_absent = not search.named[section.name]
+        is_absent = not named[section.name]
         array = _ARRAY_FOR.get(section.name[:6])
-        is_converted = is_absent and array and search.named[array]
+        is_converted = is_absent and array and named[array]
         if is_converted:
             message = f"{section} is missing, and is taken to have joined {array}"
-            yield Fault(RULE, "bytes", message).exempt("ctors-converted-early")
-        if search.expand(section) is None or is_converted or (is_absent and not section.is_loaded):
-            search.leave(section, UNREADABLE)
+            converted.append(Fault(RULE, "bytes", message).exempt("ctors-converted-early"))
+        if finder.expand(section) is None or is_converted or (is_absent and not section.is_loaded):
+            unreadable.append(section)
         else:
             sections.append(section)
-    yield from search.judge(sections, reader.read, RULE, "{0} is missing, changed or misaligned")
-    yield from search.count(frame_outcomes(reader))
-    yield from reader.strays()
-    yield from _check_places(search)
-    yield from _check_arrays(plan, search)
-    yield from check_groups(plan, output, search)
+
+    def check(search: Search) -> Faults:
+        yield from check_symbols(reader, search)
+        yield from converted
+        for section in unreadable:
+            search.leave(section, UNREADABLE)
+        yield from search.judge(
+            sections, reader.read, RULE, "{0} is missing, changed or misaligned"
+        )
+        yield from check_frames(reader, search)
+        yield from reader.strays(search)
+        yield from _check_places(search)
+        yield from _check_arrays(plan, search)
+        yield from check_groups(plan, output, search)
+
+    search, faults = guess_and_check(finder, sections, (), check)
+    result.checked, result.unchecked = search.checked, search.unchecked
+    yield from faults
 
 
 def _is_carried_over(plan: Plan, section: Section) -> bool:
@@ -86,23 +99,27 @@ def _is_carried_over(plan: Plan, section: Section) -> bool:
 
 def _check_places(search: Search) -> Faults:
     for section, (host, _) in search.firm.items():
-        own = search.plain(section)
-        if host.align < own.align:
-            message = (
-                f"{section} needs alignment {own.align}, but its output section has {host.align}"
-            )
-            yield Fault(RULE, "align", message)
-        for flag in _KEPT_FLAGS:
-            if section.flags & flag and not host.flags & flag:
-                yield Fault(RULE, "flags", f"{section} has lost SHF_{flag.name}")
-        for flag in _UNASKED_FLAGS:
-            if host.flags & flag and not section.flags & flag:
-                yield Fault(RULE, "gained", f"{section} has gained SHF_{flag.name}")
+        own = search.finder.plain(section)
+        if host.align < own.align or host.flags != own.flags:
+            yield from (search.blame(fault, section) for fault in _check_host(own, host))
     loaded = [item for item in search.firm.items() if item[0].is_loaded]
     loaded.sort(key=lambda item: (item[1].section.number, item[1].offset))
     for (first, low), (second, high) in pairwise(loaded):
         if low.section is high.section and low.offset + first.size > high.offset:
-            yield Fault(RULE, "overlap", f"{first} and {second} overlap")
+            fault = Fault(RULE, "overlap", f"{first} and {second} overlap")
+            yield search.blame(fault, first, second)
+
+
+def _check_host(section: Section, host: Section) -> Iterator[Fault]:
+    if host.align < section.align:
+        needs = f"{section} needs alignment {section.align}"
+        yield Fault(RULE, "align", f"{needs}, but its output section has {host.align}")
+    for flag in _KEPT_FLAGS:
+        if section.flags & flag and not host.flags & flag:
+            yield Fault(RULE, "flags", f"{section} has lost SHF_{flag.name}")
+    for flag in _UNASKED_FLAGS:
+        if host.flags & flag and not section.flags & flag:
+            yield Fault(RULE, "gained", f"{section} has gained SHF_{flag.name}")
 
 
 def _check_arrays(plan: Plan, search: Search) -> Faults:
@@ -113,9 +130,11 @@ def _check_arrays(plan: Plan, search: Search) -> Faults:
     for section in (s for s in plan.live if s.type in ARRAY_TYPES and s in places):
         place = places[section]
         if place.section.type != section.type:
-            yield Fault(RULE, "type", f"{section} has lost its type SHT_{SHT(section.type).name}")
+            message = f"{section} has lost its type SHT_{SHT(section.type).name}"
+            yield search.blame(Fault(RULE, "type", message), section)
         if plan.live[section] not in members and not section.flags & SHF.GROUP:
             before = last.get(section.name, section)
             if places[before].section is place.section and places[before].offset > place.offset:
-                yield Fault("layout.init-order", "order", f"{section} comes before {before}")
+                fault = Fault("layout.init-order", "order", f"{section} comes before {before}")
+                yield search.blame(fault, section, before)
             last[section.name] = section

@@ -4,108 +4,201 @@ A global must still go by its name, as a later link may replace it. A local may 
 and addend that lead to the same place.
 """
 
-from bisect import bisect_left
-from collections import Counter, defaultdict
-from functools import cache
+from functools import cache, cached_property
+from typing import NamedTuple
+
+import numpy as np
 
 from linkmodel.arch.shrinking import shrinking_of
 from linkmodel.formats.elf.abi import SHF, SHN, STB, STT
-from linkmodel.formats.elf.file import ElfFile, Section, Symbol
+from linkmodel.formats.elf.elf_class import ABI_TYPE_BITS
+from linkmodel.formats.elf.file import Section
 from linkmodel.formats.elf.mergeable import is_mergeable
-from linkmodel.formats.elf.records import Relocation
+from linkmodel.formats.elf.tables import NONE, Flags, Numbers, wrapped
+from linkmodel.link.columns import InputColumns, numbers, spans
 from linkmodel.link.plan import Plan
-from linkspec.backends.elf.audit.tables import unloaded_search
-from linkspec.backends.elf.audit.tables.unloaded_search import Outcome, Place, Reaches, Search
+from linkspec.backends.elf.audit.offsets.finder import Finder
+from linkspec.backends.elf.audit.offsets.merged import OUTSIDE_ENTRIES, Entries
+from linkspec.backends.elf.audit.offsets.search import Search
+from linkspec.backends.elf.audit.offsets.sites import Describe, Reading, Sites, for_each, paired
 from linkspec.backends.elf.audit.tally import Fault, Faults
 
 RULE = "partial.keeps-meaning"
 
+_LOCAL, _SECTION, _IFUNC = STB.LOCAL.value, STT.SECTION.value, STT.GNU_IFUNC.value
+_UNREADABLE, _WHOLE = -1, 0
+"""How a section is split, where it is not. See `_splitting`."""
+_MORE_THAN_ANY_TYPE = 2053
+
+
+class Pointers(NamedTuple):
+    """Symbols with addends. The sections are numbers of the inputs', or indices of the output's."""
+
+    section: Numbers
+    value: Numbers
+    addend: Numbers
+    is_label: Flags
+    """As against a section symbol."""
+
+    def entry_and_rest(self) -> tuple[Numbers, Numbers]:
+        """A section symbol's addend picks the merged entry. A label's is added after merging."""
+        rest = self.addend * self.is_label
+        return self.value + self.addend - rest, rest
+
 
 class PartialReader:
-    def __init__(self, plan: Plan, output: ElfFile, search: Search) -> None:
-        self.plan, self.output, self.search = plan, output, search
-        self._may_shrink = cache(self._has_slack)
-        self.at: dict[tuple[int, int], list[Relocation]] = defaultdict(list)
-        for section in output.sections:
-            for relocation in section.relocations:
-                self.at[section.number, relocation.offset].append(relocation)
+    def __init__(self, plan: Plan, finder: Finder) -> None:
+        self.plan, self.finder, self.output = plan, finder, finder.hosts.file
+        self._new = InputColumns([self.output])
+        self._has_slack = cache(self._find_slack)
+        new = self._new.sites
+        keys = _key(new.section, new.offset, new.type)
+        self._order = keys.argsort(kind="stable")
+        self._keys = keys[self._order]
 
-    def read(self, section: Section, place: Place, relocation: Relocation) -> Outcome:
-        file = self.plan.live[section]
-        symbol, target = file.symbols[relocation.symbol], self.plan.targets[file][relocation.symbol]
-        home = file.section_of(symbol)
-        if symbol.bind == STB.LOCAL and home and home not in self.plan.live:
-            return "their target was dropped"
-        kind = self.plan.arch.relocation_name(relocation.type)
-        site = f"{section}+{relocation.offset:#x}  {target.name}{relocation.addend:+#x}  ({kind})"
-        kept = self.at.get((place.section.number, place.offset + relocation.offset), ())
-        found = next((r for r in kept if self.plan.arch.relocation_name(r.type) == kind), None)
-        if found is None:
-            return Fault(RULE, "lost", site, ("the output has no such relocation there",))
-        became = self.output.symbols[found.symbol]
-        shown = f"{self.output.symbol_name(found.symbol)}{found.addend:+#x}"
-        fault = Fault(RULE, "target", site, (f"became {shown}, which is something else",))
-        if symbol.bind != STB.LOCAL:
-            is_same = became.bind != STB.LOCAL and became.name.partition("@")[0] == target.name
-            return None if is_same and found.addend == relocation.addend else fault
-        is_alike = (became.type == STT.GNU_IFUNC) == (symbol.type == STT.GNU_IFUNC)
-        if became.bind != STB.LOCAL or not is_alike:
-            return fault
-        if home is None:
-            is_same = became.value + found.addend == symbol.value + relocation.addend
-            return None if is_same and became.shndx in (SHN.UNDEF, SHN.ABS) else fault
-        return self.compare(home, (symbol, relocation.addend), (became, found.addend), fault)
+    def read(self, sites: Sites) -> Reading:
+        plan, old, new = self.plan, self.plan.inputs.symbols, self._new.symbols
+        reading, homes = Reading(len(sites.symbol)), old.section[sites.symbol]
+        is_local = old.bind[sites.symbol] == _LOCAL
+        reading.leave(is_local & (homes != NONE) & ~plan.is_live[homes], "their target was dropped")
+        kept = self._counterparts(sites)
+        details = ("the output has no such relocation there",)
+        reading.reject(kept == NONE, lambda n: Fault(RULE, "lost", sites.name(plan, n), details))
+        if not reading.is_open.any():
+            return reading
+        became, addends = self._new.sites.symbol[kept], self._new.sites.addend[kept]
 
-    def compare(
-        self, home: Section, before: tuple[Symbol, int], after: tuple[Symbol, int], fault: Fault
-    ) -> Outcome:
-        """Of a symbol and an addend in the input section `home`, and their like in the output."""
-        packed = self.output.section_of(after[0])
-        if packed is None:
-            return fault
-        own, host = self.search.expand(home), self.search.expand(packed)
-        if own is None or host is None:
-            return "their target is not compressed with zlib"
-        is_label = before[0].type != STT.SECTION
-        if is_label and before[1] != after[1] and self._may_shrink(home):
+        def changed(site: int) -> Fault:
+            shown = f"{self.output.symbol_name(became[site])}{addends[site]:+#x}"
+            details = (f"became {shown}, which is something else",)
+            return Fault(RULE, "target", sites.name(plan, site), details)
+
+        old_names, new_names = self._names
+        is_same = (old_names[sites.symbol] == new_names[became]) & (addends == sites.addend)
+        reading.accept(~is_local & is_same)
+        old_types, new_types = old.type[sites.symbol], new.type[became]
+        is_alike = (old_types == _IFUNC) == (new_types == _IFUNC)
+        reading.reject(~is_local | (new.bind[became] != _LOCAL) | ~is_alike, changed)
+
+        before = Pointers(homes, old.value[sites.symbol], sites.addend, old_types != _SECTION)
+        hosts = np.maximum(new.section[became], 0)
+        after = Pointers(hosts, new.value[became], addends, new_types != _SECTION)
+        if (reading.is_open & (homes == NONE)).any():
+            is_same = after.value + after.addend == before.value + before.addend
+            is_same &= (new.shndx[became] == SHN.UNDEF) | (new.shndx[became] == SHN.ABS)
+            reading.accept((homes == NONE) & is_same)
+            reading.reject(homes == NONE, changed)
+        self.compare(reading, before, after, changed)
+        return reading
+
+    def _counterparts(self, sites: Sites) -> Numbers:
+        """For each site, the output's relocation of the same type at the same place, or NONE."""
+        if not len(self._keys):
+            return np.full(len(sites.host), NONE)
+        new, keys = self._new.sites, _key(sites.host, sites.position, sites.type)
+        found = self._order.take(self._keys.searchsorted(keys), mode="clip")
+        is_same = (new.section[found] == sites.host) & (new.offset[found] == sites.position)
+        is_same &= _abi_type(new.type[found]) == _abi_type(sites.type)
+        return np.where(is_same, found, NONE)
+
+    @cached_property
+    def _names(self) -> tuple[Numbers, Numbers]:
+        """By symbol, for the inputs and the output: a number that stands for its global name."""
+        targets = self.plan.target_columns
+        ids = {target.name: n for n, target in enumerate(targets.names)}
+        old = numbers((*(ids[target.name] for target in targets.names), NONE))[targets.name]
+        new = numbers(
+            NONE if symbol.bind == _LOCAL else ids.get(symbol.name.partition("@")[0], NONE)
+            for symbol in self.output.symbols
+        )
+        return old, new
+
+    def compare(self, reading: Reading, before: Pointers, after: Pointers, wrong: Describe) -> None:
+        """For the sites that are still open: whether the two lead to the same place."""
+        finder, sections = self.finder, self.plan.inputs.all_sections
+
+        def explained(why: str) -> Describe:
+            return lambda site: wrong(site)._replace(details=(*wrong(site).details, why))
+
+        def split_differently(site: int) -> Fault:
+            host = self.output.sections[after.section[site]]
+            why = f"a later link would split {host.name} differently"
+            return wrong(site)._replace(details=(why,))
+
+        reading.reject(after.section == 0, wrong)
+        homes = np.where(reading.is_open, before.section, NONE)
+        own = for_each(homes, lambda number: _splitting(finder.expand(sections[number])))
+        new = for_each(after.section, lambda index: _splitting(finder.hosts.plain[index]))
+        why = "their target is not compressed with zlib"
+        reading.leave((own == _UNREADABLE) | (new == _UNREADABLE), why)
+        if shrinking_of(self.plan.arch):
+            has_new_addend = before.is_label & (before.addend != after.addend)
+            has_slack = for_each(np.where(has_new_addend, homes, NONE), self._has_slack)
             why = "a later link moves a label as it deletes bytes, and leaves an addend as it is"
-            return fault._replace(details=(*fault.details, why))
-        if not is_mergeable(own):
-            start = after[0].value + after[1] - before[0].value - before[1]
-            return Reaches(home, Place(host, start), fault)
-        offset, beyond = _entry_and_rest(*before)
-        new_offset, new_beyond = _entry_and_rest(*after)
-        if not is_mergeable(host):
-            new_offset, new_beyond = new_offset + new_beyond - beyond, beyond
-        elif _splitting(host) != _splitting(own):
-            return fault._replace(details=(f"a later link would split {host.name} differently",))
-        if not (entry := unloaded_search.merged_entry(own, offset)):
-            return unloaded_search.OUTSIDE_ENTRIES
-        is_same = new_offset >= 0 and host.data.startswith(entry, new_offset)
-        return None if is_same and beyond == new_beyond else fault
+            reading.reject(has_slack != 0, explained(why))
+        starts = after.value + after.addend - before.value - before.addend
+        reading.require(own == _WHOLE, homes, after.section, starts, wrong)
+        reading.reject((new != _WHOLE) & (new != own), split_differently)
+        if not len(merged := reading.is_open.nonzero()[0]):
+            return
 
-    def _has_slack(self, section: Section) -> bool:
-        shrinking = shrinking_of(self.plan.arch)
+        (offsets, rest), (new_offsets, new_rest) = before.entry_and_rest(), after.entry_and_rest()
+        new_offsets += (new_rest - rest) * (new == _WHOLE)
+        entries = Entries(finder, homes[merged], offsets[merged])
+        is_outside, is_there = np.zeros((2, len(homes)), bool)
+        is_outside[merged] = entries.sizes <= 0
+        is_there[merged] = entries.are_at(
+            np.arange(len(merged)), after.section[merged], new_offsets[merged]
+        )
+        reading.leave(is_outside, OUTSIDE_ENTRIES)
+        reading.reject(~is_there | ((new != _WHOLE) & (rest != new_rest)), wrong)
+
+    def _find_slack(self, number: int) -> bool:
+        shrinking, section = shrinking_of(self.plan.arch), self.plan.inputs.all_sections[number]
         return bool(shrinking and shrinking.slacks(section.data, section.relocations, 0))
 
-    def strays(self) -> Faults:
-        """Relocations that patch a firm section where its input has none."""
-        patched = [sorted(r.offset for r in s.relocations if r.type) for s in self.output.sections]
-        for section, (host, start) in self.search.firm.items():
-            own = Counter(relocation.offset for relocation in section.relocations)
-            size = self.search.plain(section).size
-            offsets = patched[host.number]
-            for offset in offsets[bisect_left(offsets, start) : bisect_left(offsets, start + size)]:
-                own[offset - start] -= 1
-                if own[offset - start] < 0:
-                    message = f"{section}+{offset - start:#x} has gained a relocation"
-                    yield Fault(RULE, "stray", message)
+    def strays(self, search: Search) -> Faults:
+        """Relocations that patch a firm section where its input has none, or has fewer."""
+        inputs, new = self.plan.inputs, self._new.sites
+        sections, places = list(search.firm), search.firm.values()
+        hosts = numbers(place.section.number for place in places)
+        starts = wrapped(place.offset for place in places)
+        ends = starts + wrapped(self.finder.plain(section).size for section in sections)
+        patched = np.sort(paired(new.section, new.offset)[new.type != 0], kind="stable")
+        first, past = (patched.searchsorted(paired(hosts, bound)) for bound in (starts, ends))
+        past = np.maximum(first, past)
+        owners = np.arange(len(sections)).repeat(past - first)
+        offsets = patched[spans(first, past)] - paired(hosts, starts)[owners]
+        found = paired(owners, offsets)
+
+        rows = inputs.sites_of(numbers(map(inputs.number_of.__getitem__, sections)))
+        counts = [len(section.relocations) for section in sections]
+        own = paired(np.arange(len(sections)).repeat(counts), inputs.sites.offset[rows])
+        own.sort(kind="stable")
+        if np.array_equal(own, found):
+            return
+        earlier = np.arange(len(found)) - found.searchsorted(found)
+        for at in (earlier >= own.searchsorted(found, "right") - own.searchsorted(found)).nonzero()[
+            0
+        ]:
+            section = sections[owners[at]]
+            message = f"{section}+{offsets[at]:#x} has gained a relocation"
+            yield search.blame(Fault(RULE, "stray", message), section)
 
 
-def _splitting(section: Section) -> tuple[int, int]:
-    return section.flags & SHF.STRINGS, section.entsize or 1
+def _abi_type(types: Numbers) -> Numbers:
+    return types & ((1 << ABI_TYPE_BITS) - 1)
 
 
-def _entry_and_rest(symbol: Symbol, addend: int) -> tuple[int, int]:
-    """A section symbol's addend picks the merged entry. Another's is added after the merging."""
-    return (symbol.value + addend, 0) if symbol.type == STT.SECTION else (symbol.value, addend)
+def _key(sections: Numbers, offsets: Numbers, types: Numbers) -> Numbers:
+    """The product may wrap, but the factor is odd, so places that differ still do."""
+    return paired(sections, offsets) * _MORE_THAN_ANY_TYPE + _abi_type(types)
+
+
+def _splitting(section: Section | None) -> int:
+    """A number that is equal for sections which a link would split into entries alike."""
+    if section is None:
+        return _UNREADABLE
+    if not is_mergeable(section):
+        return _WHOLE
+    return 2 * min(section.entsize or 1, 1 << 60) + bool(section.flags & SHF.STRINGS)

@@ -1,21 +1,26 @@
 """The global names and the section groups of an output of `-r`, on which a later link decides."""
 
+import numpy as np
+
 from linkmodel.formats.elf.abi import SHN, STB, STV
-from linkmodel.formats.elf.file import ElfFile, Symbol
+from linkmodel.formats.elf.file import ElfFile, Section, Symbol
+from linkmodel.formats.elf.tables import wrapped
+from linkmodel.link.columns import numbers
 from linkmodel.link.plan import Plan
-from linkmodel.link.symbols import Kind, ResolvedSymbol
+from linkmodel.link.symbols import Definition, Kind, ResolvedSymbol
 from linkspec.backends.elf.audit import symbol_attributes as attributes
-from linkspec.backends.elf.audit.relocatable.relocations import RULE, PartialReader
-from linkspec.backends.elf.audit.tables.unloaded_search import Search
+from linkspec.backends.elf.audit.offsets.search import Search
+from linkspec.backends.elf.audit.offsets.sites import Reading
+from linkspec.backends.elf.audit.relocatable.relocations import RULE, PartialReader, Pointers
 from linkspec.backends.elf.audit.tally import Fault, Faults
 
 
-def check_symbols(reader: PartialReader) -> Faults:
-    """A definition also says where its section is, which makes that section firm."""
+def check_symbols(reader: PartialReader, search: Search) -> Faults:
     plan, output = reader.plan, reader.output
     by_name = {symbol.name: symbol for symbol in output.symbols if symbol.bind != STB.LOCAL}
     defaults = {name.partition("@@")[0]: s for name, s in by_name.items() if "@@" in name}
     yield from _check_new_definitions(plan, output)
+    in_sections = []
     for target in dict.fromkeys(plan.symbols.values()):
         definition = target.definition
         name = attributes.versioned(target.name, definition.version, definition.hidden_version)
@@ -32,12 +37,38 @@ def check_symbols(reader: PartialReader) -> Faults:
         elif symbol is None or symbol.shndx == SHN.UNDEF:
             yield Fault(RULE, "undefined", f"{name} is no longer a global definition")
         else:
-            yield from _check_definition(reader, target, symbol)
+            yield from _check_definition(plan, target, symbol)
+            if definition.section:
+                in_sections.append((definition.section, definition, symbol))
         if symbol and symbol.visibility != target.visibility:
             found, wanted = STV(symbol.visibility).name, STV(target.visibility).name
             fault = Fault(RULE, "visibility", f"{name} has visibility {found}, not {wanted}")
             is_hidden = (target.visibility, symbol.visibility) == (STV.INTERNAL, STV.HIDDEN)
             yield fault.exempt("internal-becomes-hidden", when=is_hidden)
+    yield from _check_places(reader, search, in_sections)
+
+
+def _check_places(
+    reader: PartialReader, search: Search, pairs: list[tuple[Section, Definition, Symbol]]
+) -> Faults:
+    """A definition also says where its section is, which makes that section firm."""
+    if not pairs:
+        return
+    sections, definitions, symbols = zip(*pairs, strict=True)
+    homes = numbers(map(reader.plan.inputs.number_of.__getitem__, sections))
+    hosts = numbers(symbol.section_number for symbol in symbols)
+    zeros, is_label = np.zeros(len(pairs), np.int64), np.ones(len(pairs), bool)
+    before = Pointers(homes, wrapped(each.value for each in definitions), zeros, is_label)
+    after = Pointers(hosts, wrapped(symbol.value for symbol in symbols), zeros, is_label)
+    reading = Reading(len(pairs))
+    reader.compare(reading, before, after, lambda n: _moved(definitions[n], symbols[n]))
+    for n in sorted(search.settle(reading).wrong_sites.tolist()):
+        yield search.blame(_moved(definitions[n], symbols[n]), sections[n])
+
+
+def _moved(definition: Definition, symbol: Symbol) -> Fault:
+    message = f"{symbol.name} no longer stands for its definition in {definition.file}"
+    return Fault(RULE, "moved", message)
 
 
 def _check_new_definitions(plan: Plan, output: ElfFile) -> Faults:
@@ -50,19 +81,14 @@ def _check_new_definitions(plan: Plan, output: ElfFile) -> Faults:
             yield Fault(RULE, "new", f"{symbol.name} has become a global definition")
 
 
-def _check_definition(reader: PartialReader, target: ResolvedSymbol, symbol: Symbol) -> Faults:
-    plan, definition = reader.plan, target.definition
+def _check_definition(plan: Plan, target: ResolvedSymbol, symbol: Symbol) -> Faults:
+    definition = target.definition
     yield from attributes.compare(RULE, symbol.name, target, symbol, None, definition.size)
-    message = f"{symbol.name} no longer stands for its definition in {definition.file}"
-    moved = Fault(RULE, "moved", message)
     if definition.section:
-        before = symbol._replace(value=definition.value)
-        outcome = reader.compare(definition.section, (before, 0), (symbol, 0), moved)
-        if isinstance(reader.search.settle(outcome), Fault):
-            yield moved
-    elif definition.kind is Kind.ABSOLUTE:
+        return
+    if definition.kind is Kind.ABSOLUTE:
         if (symbol.shndx, symbol.value) != (SHN.ABS, definition.value % 256**plan.arch.word_size):
-            yield moved
+            yield _moved(definition, symbol)
     elif not symbol.is_common:
         if not plan.command.define_common:
             yield Fault(RULE, "common", f"{symbol.name} is no longer COMMON")
@@ -79,6 +105,8 @@ def check_groups(plan: Plan, output: ElfFile, search: Search) -> Faults:
             wanted = grouped.get(section)
             found = signatures.get(search.firm[section].section.number)
             if wanted and found != wanted:
-                yield Fault(RULE, "group", f"{section} has left its group {wanted}")
+                message = f"{section} has left its group {wanted}"
+                yield search.blame(Fault(RULE, "group", message), section)
             elif found and not wanted:
-                yield Fault(RULE, "group", f"{section} has joined the group {found}")
+                message = f"{section} has joined the group {found}"
+                yield search.blame(Fault(RULE, "group", message), section)

@@ -1,0 +1,66 @@
+"""The output's sections, without their compression."""
+
+from collections import defaultdict
+from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from linkmodel.formats.elf.abi import SHF
+from linkmodel.formats.elf.compressed import inflate
+from linkmodel.formats.elf.elf_class import ElfClass
+from linkmodel.formats.elf.file import ElfFile, Section
+from linkmodel.formats.elf.tables import NONE
+from linkmodel.formats.errors import FormatError
+from linkmodel.link.columns import numbers
+
+_COMPRESSED = SHF.COMPRESSED.value
+
+
+class Place(NamedTuple):
+    section: Section
+    """Of the output, and not compressed."""
+    offset: int
+
+
+def expand(elf: ElfClass, section: Section) -> Section | None:
+    """The section without its compression. None if that is not zlib's, or is damaged."""
+    if not section.flags & _COMPRESSED:
+        return section
+    try:
+        data, align = inflate(elf, section.name, section.data)
+    except FormatError:
+        return None
+    flags = section.flags & ~_COMPRESSED
+    return replace(section, contents=data, size=len(data), align=max(align, 1), flags=flags)
+
+
+class Hosts:
+    """The list and the columns go by section index."""
+
+    def __init__(self, elf: ElfClass, output: ElfFile, data: bytes) -> None:
+        self.file = output
+        self.plain = [expand(elf, section) for section in output.sections]
+        self.named: dict[str, list[Section]] = defaultdict(list)
+        parts, end, origins = [data], len(data), []
+        for packed, section in zip(output.sections, self.plain, strict=True):
+            if section:
+                self.named[section.name].append(section)
+            if section and section is not packed:
+                origins.append(end)
+                parts.append(section.data)
+                end += section.size
+            else:
+                origins.append(packed.offset if packed.data else 0)
+        self.data = b"".join(parts)
+        """The file, and after it the contents of its compressed sections."""
+        self.origin = numbers(origins)
+        """Where each section starts in `data`."""
+        self.stored = numbers(len(section.data) if section else 0 for section in self.plain)
+        """How many bytes it has there."""
+        self.namesake = np.full(len(origins), NONE)
+        """The next section of the same name."""
+        for alike in self.named.values():
+            for first, second in pairwise(alike):
+                self.namesake[first.number] = second.number

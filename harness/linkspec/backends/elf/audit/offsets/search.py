@@ -1,0 +1,216 @@
+"""Settles where each input section lies, and counts what its relocations come to there.
+
+The places are guessed from the order of the inputs. If all is well under the guess, the output is
+right. A fault may be the guess's, so the object that it concerns is then checked again without it,
+by searching. A section may fit in several places, so in a search one is *firm* only if it fits just
+once, or if a firm section's relocation leads there.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
+from itertools import count, islice
+
+import numpy as np
+
+from linkmodel.formats.elf.file import Section
+from linkmodel.formats.elf.tables import NONE, wrapped
+from linkmodel.link.columns import numbers
+from linkspec.backends.elf.audit.offsets.finder import Budget, Finder, TooCostly
+from linkspec.backends.elf.audit.offsets.hosts import Place
+from linkspec.backends.elf.audit.offsets.order import guess_places
+from linkspec.backends.elf.audit.offsets.sites import BATCH, Reader, Reading, Sites, in_batches
+from linkspec.backends.elf.audit.tally import Fault, Faults
+from linkspec.results import Reason
+
+UNREADABLE = "the output lacks their section, or it is not compressed with zlib"
+
+_MOST_TRIES = 20_000
+_MOST_READINGS = 1 << 20
+_MOST_ROUNDS = 4
+
+
+class Search:
+    def __init__(self, finder: Finder, guess: Mapping[Section, Place], doubted: set[str]) -> None:
+        """The guess is firm for the sections of every object but those that are `doubted`."""
+        self.finder, self._guess, self._doubted = finder, guess, doubted
+        self.checked, self.unchecked = 0, Counter[str]()
+        """The relocations, and for those that are unchecked, why."""
+        self.suspects: set[str] = set()
+        """The objects whose guess was believed, and has led to a fault."""
+        self.firm = {s: place for s, place in guess.items() if s.file not in doubted}
+        self.likely: dict[Section, Place] = {}
+        """For the others, the first place after the one before at which all is well."""
+        self._newly_firm: list[Section] = []
+        firm = numbers(map(finder.inputs.number_of.__getitem__, self.firm))
+        self._hosts, self._starts = np.full((2, len(finder.inputs.all_sections)), NONE)
+        self._hosts[firm] = [place.section.number for place in self.firm.values()]
+        self._starts[firm] = wrapped(place.offset for place in self.firm.values())
+
+    def blame(self, fault: Fault, *sections: Section) -> Fault:
+        """Every fault that depends on where sections lie must be passed through here."""
+        self._suspect(sections)
+        return fault
+
+    def _suspect(self, sections: Iterable[Section]) -> None:
+        self.suspects |= {section.file for section in sections} - self._doubted
+
+    def leave(self, section: Section, why: str) -> None:
+        """Count the section's relocations as unchecked."""
+        self.unchecked[why] += len(section.relocations)
+
+    def judge(self, sections: Sequence[Section], read: Reader, rule: str, lost: str) -> Faults:
+        """Their wrong relocations. `lost` formats the message for a section that fits nowhere."""
+        self._fix_those_that_fit_once(sections)
+        pending = dict.fromkeys(sections)
+        ready = [section for section in sections if section in self.firm]
+        while ready:
+            self._newly_firm.clear()
+            yield from self._check_at(self.firm, ready, read, is_firm=True)
+            for section in ready:
+                del pending[section]
+            ready = [section for section in self._newly_firm if section in pending]
+        best = self._best_places(list(pending), read)
+        for section, place in best.items():
+            if place is None:
+                self.leave(section, "their section was not found")
+                yield Fault(rule, "bytes", lost.format(section))
+        found = {section: place for section, place in best.items() if place}
+        yield from self._check_at(found, found, read, is_firm=False)
+
+    def _fix_those_that_fit_once(self, sections: Iterable[Section]) -> None:
+        finder, budget = self.finder, Budget(self.finder.hosts)
+        for section in sections:
+            if section not in self.firm and finder.plain(section).data:
+                with suppress(TooCostly):
+                    places = finder.places(section, finder.hosts.named[section.name], 0, budget)
+                    if len(found := list(islice(places, 2))) == 1:
+                        self._fix(section, found[0])
+
+    def _fix(self, section: Section, place: Place) -> None:
+        self.firm[section] = place
+        self._newly_firm.append(section)
+        number = self.finder.inputs.number_of[section]
+        self._hosts[number], (self._starts[number],) = place.section.number, wrapped([place.offset])
+
+    def _check_at(
+        self,
+        places: Mapping[Section, Place],
+        sections: Iterable[Section],
+        read: Reader,
+        is_firm: bool,
+    ) -> Faults:
+        for batch in in_batches(section for section in sections if section.relocations):
+            sites = Sites.of(self.finder.inputs, [(section, places[section]) for section in batch])
+            yield from self.check(sites, read, is_firm)
+
+    def check(self, sites: Sites, read: Reader, is_firm: bool = True) -> Faults:
+        reading = self.settle(read(sites), is_firm)
+        self.checked += len(sites.owner)
+        for own, why in sorted(reading.unchecked, key=lambda pair: pair[0][0]):
+            self.unchecked[why] += len(own)
+            self.checked -= len(own)
+        if reading.wrong:
+            owners = np.unique(sites.owner[reading.wrong_sites]).tolist()
+            self._suspect(sites.placed[owner][0] for owner in owners)
+            if not self.suspects:  # Or else all is checked again, and these would be thrown away.
+                yield from reading.faults()
+
+    def settle(self, reading: Reading, is_firm: bool = True) -> Reading:
+        """Decides the sites that are right only if another section lies where they lead."""
+        for sites, sections, hosts, starts, otherwise in reading.reaches:
+            firm_hosts = self._hosts[sections]
+            is_right = np.where(hosts == NONE, firm_hosts != NONE, firm_hosts == hosts)
+            is_right &= self._starts[sections] == starts
+            rest = (~is_right).nonzero()[0]
+            columns = (each[rest].tolist() for each in (sections, hosts, starts))
+            claims = list(zip(*columns, strict=True))
+            holds = {claim: self._holds(*claim, is_firm=is_firm) for claim in dict.fromkeys(claims)}
+            if not all(holds.values()):
+                reading.wrong.append((sites[rest[[not holds[each] for each in claims]]], otherwise))
+        return reading
+
+    def _holds(self, number: int, host: int, start: int, *, is_firm: bool) -> bool:
+        finder, section = self.finder, self.finder.inputs.all_sections[number]
+        hosts = finder.hosts.named[section.name] if host == NONE else [finder.hosts.plain[host]]
+        places = (Place(each, start) for each in hosts if each)
+        place = next((place for place in places if finder.fits(section, place)), None)
+        if place is None or self.firm.get(section, place) != place:
+            self._suspect([section])
+            return False
+        if is_firm and section.size and section not in self.firm:
+            self._fix(section, place)
+        return True
+
+    def _best_places(self, sections: list[Section], read: Reader) -> dict[Section, Place | None]:
+        """For a section that is not firm, any place at which all is well will do."""
+        is_well: dict[Section, bool] = {}
+        for batch in in_batches(section for section in sections if section in self._guess):
+            wrong = self._count_wrong([(section, self._guess[section]) for section in batch], read)
+            is_well |= {section: not n for section, n in zip(batch, wrong, strict=True)}
+        best: dict[Section, Place | None] = {}
+        budget, ends = Budget(self.finder.hosts), defaultdict[str, int](int)
+        for section in sections:
+            try:
+                if is_well.get(section) and self._guess[section].offset >= ends[section.name]:
+                    self.likely[section] = best[section] = self._guess[section]
+                else:
+                    best[section] = self._best_place(section, ends[section.name], read, budget)
+            except TooCostly:
+                self.leave(section, "their section fits in too many places")
+            if place := self.likely.get(section):
+                ends[section.name] = place.offset + self.finder.plain(section).size
+        return best
+
+    def _best_place(
+        self, section: Section, first: int, read: Reader, budget: Budget
+    ) -> Place | None:
+        places = self.finder.places(section, self.finder.hosts.named[section.name], first, budget)
+        sites = len(section.relocations)
+        best, fewest, tries = None, sites + 1, 0
+        while tries < _MOST_TRIES and tries * sites <= _MOST_READINGS:
+            batch: list[Place] = []
+            is_cut_short = True
+            with suppress(TooCostly):
+                batch.extend(islice(places, min(4 * tries, BATCH // max(sites, 1)) + 1))
+                is_cut_short = False
+            if not (batch or is_cut_short):
+                return best
+            counts = self._count_wrong([(section, place) for place in batch], read)
+            for place, wrong in zip(batch, counts, strict=True):
+                if not wrong:
+                    self.likely[section] = place
+                    return place
+                if wrong < fewest:
+                    best, fewest = place, wrong
+            if is_cut_short:
+                break
+            tries += len(batch)
+        raise TooCostly
+
+    def _count_wrong(self, placed: list[tuple[Section, Place]], read: Reader) -> list[int]:
+        if not any(section.relocations for section, _ in placed):
+            return [0] * len(placed)
+        sites = Sites.of(self.finder.inputs, placed)
+        wrong = sites.owner[self.settle(read(sites), is_firm=False).wrong_sites]
+        return list(np.bincount(wrong, minlength=len(placed)).tolist())
+
+
+def guess_and_check(
+    finder: Finder,
+    sections: Sequence[Section],
+    optional: Collection[Section],
+    check: Callable[[Search], Faults],
+) -> tuple[Search, list[Fault | Reason]]:
+    """Runs the check until no fault that it finds can be due to a wrong guess."""
+    guess = guess_places(finder, sections, optional)
+    doubted = {s.file for s in sections if s not in guess and s not in optional}
+    for rounds in count(1):
+        if rounds == _MOST_ROUNDS:
+            doubted = {file.name for file in finder.inputs.objects}
+        search = Search(finder, guess, doubted)
+        faults = list(check(search))
+        if not search.suspects:
+            break
+        doubted |= search.suspects
+    return search, faults

@@ -1,0 +1,174 @@
+"""The relocations of sections at given places, as columns, and what was made of each."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from linkmodel.arch.table import Arch, RelocationType
+from linkmodel.formats.elf.file import Section
+from linkmodel.formats.elf.tables import Flags, Numbers, unsigned, wrapped
+from linkmodel.link.columns import InputColumns, numbers
+from linkmodel.link.plan import Plan
+from linkmodel.link.symbols import ResolvedSymbol
+from linkspec.backends.elf.audit.offsets.hosts import Place
+from linkspec.backends.elf.audit.tally import Fault
+
+BATCH = 1 << 16
+"""About so many sites are read at a time, which keeps their columns in the processor's cache."""
+
+_UNKNOWN_TYPE = 1 << 20
+_OFFSET_BITS = 40
+
+
+class Sites(NamedTuple):
+    placed: Sequence[tuple[Section, Place]]
+    """A section may be listed more than once, to try several places."""
+    owner: Numbers
+    """The site's position in `placed`."""
+    offset: Numbers
+    type: Numbers
+    symbol: Numbers
+    addend: Numbers
+    host: Numbers
+    position: Numbers
+    """The offset in the host."""
+
+    @classmethod
+    def of(cls, inputs: InputColumns, placed: Sequence[tuple[Section, Place]]) -> "Sites":
+        """All those of these sections."""
+        rows = inputs.sites_of(numbers(inputs.number_of[section] for section, _ in placed))
+        return cls.at(inputs, placed, rows, [len(section.relocations) for section, _ in placed])
+
+    @classmethod
+    def at(
+        cls,
+        inputs: InputColumns,
+        placed: Sequence[tuple[Section, Place]],
+        rows: Numbers,
+        counts: list[int],
+    ) -> "Sites":
+        """These of the link's sites, of which each section in turn has so many."""
+        sites, owner = inputs.sites, np.arange(len(placed)).repeat(counts)
+        host = numbers(place.section.number for _, place in placed)[owner]
+        start, offset = wrapped(place.offset for _, place in placed)[owner], sites.offset[rows]
+        fields = sites.type[rows], sites.symbol[rows], sites.addend[rows]
+        return cls(placed, owner, offset, *fields, host, start + offset)
+
+    def section(self, site: int) -> Section:
+        return self.placed[int(self.owner[site])][0]
+
+    def place_name(self, site: int) -> str:
+        return f"{self.section(site)}+{unsigned(self.offset[site]):#x}"
+
+    def name(self, plan: Plan, site: int) -> str:
+        target, kind = target_of(plan, self.symbol[site]), int(self.type[site])
+        wanted = f"{target.name}{self.addend[site]:+#x}"
+        return f"{self.place_name(site)}  {wanted}  ({plan.arch.relocation_name(kind)})"
+
+
+Describe = Callable[[int], Fault]
+"""What is wrong with the site at this position."""
+
+
+class Reaches(NamedTuple):
+    """Each of these sites is right if an input section starts at a certain place."""
+
+    sites: Numbers
+    sections: Numbers
+    hosts: Numbers
+    """NONE for any host that has the section's name."""
+    starts: Numbers
+    otherwise: Describe
+
+
+class Reading:
+    """The outcomes for some sites. The first thing that is said of a site stands, and one of which
+    nothing is said is right."""
+
+    def __init__(self, count: int) -> None:
+        self.is_open = np.ones(count, bool)
+        self.unchecked: list[tuple[Numbers, str]] = []
+        self.wrong: list[tuple[Numbers, Describe]] = []
+        self.reaches: list[Reaches] = []
+
+    def _close(self, flags: Flags) -> Numbers:
+        sites = (flags & self.is_open).nonzero()[0]
+        self.is_open[sites] = False
+        return sites
+
+    def accept(self, flags: Flags) -> None:
+        self.is_open &= ~flags
+
+    def leave(self, flags: Flags, why: str) -> None:
+        if len(sites := self._close(flags)):
+            self.unchecked.append((sites, why))
+
+    def reject(self, flags: Flags, describe: Describe) -> None:
+        if len(sites := self._close(flags)):
+            self.wrong.append((sites, describe))
+
+    def require(
+        self, flags: Flags, sections: Numbers, hosts: Numbers, starts: Numbers, otherwise: Describe
+    ) -> None:
+        if len(sites := self._close(flags)):
+            self.reaches.append(
+                Reaches(sites, sections[sites], hosts[sites], starts[sites], otherwise)
+            )
+
+    @property
+    def wrong_sites(self) -> Numbers:
+        return np.concatenate([numbers(()), *(sites for sites, _ in self.wrong)])
+
+    def faults(self) -> Iterator[Fault]:
+        wrong = {site: describe for sites, describe in self.wrong for site in sites.tolist()}
+        return (wrong[site](site) for site in sorted(wrong))
+
+
+Reader = Callable[[Sites], Reading]
+
+
+def in_batches(sections: Iterable[Section]) -> Iterator[list[Section]]:
+    batch: list[Section] = []
+    count = 0
+    for section in sections:
+        batch.append(section)
+        count += len(section.relocations)
+        if count >= BATCH:
+            yield batch
+            batch, count = [], 0
+    if batch:
+        yield batch
+
+
+def by_type(arch: Arch, types: Numbers) -> Iterator[tuple[RelocationType | None, Numbers]]:
+    """Each row with the positions that have its type. None stands for all unknown types."""
+    is_known = np.zeros(len(types), bool)
+    for kind in np.bincount(types.clip(max=_UNKNOWN_TYPE)).nonzero()[0].tolist():
+        if row := arch.relocations.get(kind):
+            is_own = types == kind
+            is_known |= is_own
+            yield row, is_own.nonzero()[0]
+    if not is_known.all():
+        yield None, (~is_known).nonzero()[0]
+
+
+def for_each(values: Numbers, function: Callable[[int], int]) -> Numbers:
+    """A function of section numbers, which is called once for each. NONE gives zero."""
+    table = np.bincount(values + 1, minlength=1)
+    table[0] = 0
+    distinct = table.nonzero()[0]
+    table[distinct] = [function(value - 1) for value in distinct.tolist()]
+    results: Numbers = table[values + 1]
+    return results
+
+
+def paired(groups: Numbers, offsets: Numbers) -> Numbers:
+    """One number for each pair, which sorts as the pair does. No file has a larger offset."""
+    return groups << _OFFSET_BITS | offsets.clip(0, (1 << _OFFSET_BITS) - 1)
+
+
+def target_of(plan: Plan, symbol: int) -> ResolvedSymbol:
+    """By the symbol's number in the link."""
+    file = int(plan.inputs.first_symbol.searchsorted(symbol, "right")) - 1
+    return plan.targets[plan.objects[file]][int(symbol - plan.inputs.first_symbol[file])]
