@@ -4,6 +4,7 @@ A symbol that is in the symbol table but not in the hash table does not exist fo
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 
 from linkmodel.formats.elf.abi import DT
 from linkmodel.formats.elf.elf_class import ElfClass
@@ -32,51 +33,67 @@ def gnu_hash(name: str) -> int:
 def look_up(image: Image, name: str, table: DT | None = None) -> list[DynamicSymbol]:
     """The symbols of that name, in every version, that a table leads to. Loaders prefer GNU's."""
     table = table or (DT.GNU_HASH if DT.GNU_HASH in image.tags else DT.HASH)
-    if table not in image.tags:
-        return []
-    chain = _gnu_chain if table == DT.GNU_HASH else _sysv_chain
-    found = []
-    for steps, index in enumerate(chain(image, name)):
-        if max(index, steps) >= len(image.symbols):
-            raise FormatError(f"{image.name}: a DT_{table.name} chain loops or leaves the table")
-        if image.symbols[index].name == name:
-            found.append(image.symbols[index])
-    return found
+    return HashTable(image, table).look_up(name) if table in image.tags else []
 
 
-def _entry(image: Image, array: int, index: int) -> int:
-    return int(image.unpack(WORD, array + index * WORD.size)[0])
+class HashTable:
+    """One of an image's two, for looking up any number of names."""
 
+    def __init__(self, image: Image, tag: DT) -> None:
+        self._image, self._tag, self._address = image, tag, image.tags[tag]
+        self._chain = self._gnu_chain if tag == DT.GNU_HASH else self._sysv_chain
+        stored = image.stored_from(self._address)
+        self._words = stored[: len(stored) - len(stored) % WORD.size].cast("I")
 
-def _sysv_chain(image: Image, name: str) -> Iterator[int]:
-    table = image.tags[DT.HASH]
-    bucket_count = _entry(image, table, 0)
-    index = _entry(image, table, 2 + sysv_hash(name) % bucket_count) if bucket_count else 0
-    while index:
-        yield index
-        index = _entry(image, table, 2 + bucket_count + index)
+    def look_up(self, name: str) -> list[DynamicSymbol]:
+        symbols, found = self._image.symbols, []
+        for steps, index in enumerate(self._chain(name)):
+            if index >= len(symbols) or steps >= len(symbols):
+                what = f"a DT_{self._tag.name} chain"
+                raise FormatError(f"{self._image.name}: {what} loops or leaves the table")
+            if symbols[index].name == name:
+                found.append(symbols[index])
+        return found
 
+    def _word(self, index: int) -> int:
+        """A damaged table may lead anywhere in memory."""
+        if 0 <= index < len(self._words):
+            return self._words[index]
+        return int(self._image.unpack(WORD, self._address + index * WORD.size)[0])
 
-def _gnu_chain(image: Image, name: str) -> Iterator[int]:
-    bucket_count, first, bloom_size, shift = image.unpack(GNU_HASH_HEADER, image.tags[DT.GNU_HASH])
-    if not bucket_count or not bloom_size:
-        return
-    hashed = gnu_hash(name)
-    bloom = image.tags[DT.GNU_HASH] + GNU_HASH_HEADER.size
-    size = image.elf.addr.size
-    bits = 8 * size
-    word = image.word(bloom + ((hashed // bits) & (bloom_size - 1)) * size)
-    if not (word >> hashed % bits) & (word >> (hashed >> shift % 32) % bits) & 1:
-        return
-    buckets = bloom + bloom_size * size
-    index = _entry(image, buckets, hashed % bucket_count)
-    while index:
-        entry = _entry(image, buckets, bucket_count + index - first)
-        if entry | 1 == hashed | 1:
+    def _sysv_chain(self, name: str) -> Iterator[int]:
+        bucket_count = self._word(0)
+        index = self._word(2 + sysv_hash(name) % bucket_count) if bucket_count else 0
+        while index:
             yield index
-        index = 0 if entry & 1 else index + 1
-        if index > len(image.symbols):
-            raise FormatError(f"{image.name}: a DT_GNU_HASH chain has no end")
+            index = self._word(2 + bucket_count + index)
+
+    @cached_property
+    def _gnu_header(self) -> tuple[int, ...]:
+        return self._image.unpack(GNU_HASH_HEADER, self._address)
+
+    def _gnu_chain(self, name: str) -> Iterator[int]:
+        bucket_count, first, bloom_size, shift = self._gnu_header
+        if not bucket_count or not bloom_size:
+            return
+        hashed, bloom = gnu_hash(name), len(self._gnu_header)
+        halves = (
+            self._image.elf.addr.size // WORD.size
+        )  # A word of the filter has an address's size.
+        bits = 32 * halves
+        word = bloom + ((hashed // bits) & (bloom_size - 1)) * halves
+        for bit in (hashed % bits, (hashed >> shift % 32) % bits):
+            if not self._word(word + bit // 32) >> bit % 32 & 1:
+                return
+        buckets = bloom + bloom_size * halves
+        index = self._word(buckets + hashed % bucket_count)
+        while index:
+            entry = self._word(buckets + bucket_count + index - first)
+            if entry | 1 == hashed | 1:
+                yield index
+            index = 0 if entry & 1 else index + 1
+            if index > len(self._image.symbols):
+                raise FormatError(f"{self._image.name}: a DT_GNU_HASH chain has no end")
 
 
 def _words(values: Iterable[int]) -> bytes:

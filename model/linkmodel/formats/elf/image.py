@@ -163,6 +163,13 @@ class Image:
             return self.data[start : start + size]
         return self.data[start:end].ljust(size, b"\0")
 
+    def stored_from(self, address: int) -> memoryview:
+        """What the file has for the rest of the segment, without copying it."""
+        load = self.load_at(address)
+        if load is None:
+            return memoryview(b"")
+        return memoryview(self.data)[load.offset + address - load.vaddr : load.offset + load.filesz]
+
     def unpack(self, record: Struct, address: int) -> tuple[Any, ...]:
         return record.unpack(self.read(address, record.size))
 
@@ -348,7 +355,8 @@ class Image:
         bucket_count, first, bloom_size, _ = self.unpack(GNU_HASH_HEADER, self.tags[DT.GNU_HASH])
         buckets = self.tags[DT.GNU_HASH] + GNU_HASH_HEADER.size + bloom_size * self.elf.addr.size
         chains = buckets + bucket_count * WORD.size
-        last = max((b for (b,) in self.table(WORD, buckets, chains - buckets)), default=0)
+        starts = np.frombuffer(self.table_bytes(WORD, buckets, chains - buckets), "<u4")
+        last = int(starts.max(initial=0))
         if last < max(first, 1):
             return int(max(count, first))
         while not self.unpack(WORD, chains + (last - first) * WORD.size)[0] & 1:

@@ -1,14 +1,25 @@
 """What the output's own section headers and symbol table say. They may be missing or wrong, so
 they only ever add to what the loaded bytes have already shown."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 from linkmodel.arch.read import read_elf
 from linkmodel.formats.elf.file import ElfFile, Section, Symbol
 from linkmodel.formats.elf.image import Image
 from linkmodel.formats.errors import FormatError
+
+_VIEWS: WeakKeyDictionary[Image, ElfFile] = WeakKeyDictionary()
+
+
+def section_view(image: Image) -> ElfFile:
+    """The same file by its section headers, read once. Raises FormatError if they are damaged."""
+    if image not in _VIEWS:
+        _VIEWS[image] = read_elf(image.name, image.data)
+    return _VIEWS[image]
 
 
 class Hints:
@@ -18,7 +29,7 @@ class Hints:
     @cached_property
     def file(self) -> ElfFile | None:
         with suppress(FormatError):
-            return read_elf(self._image.name, self._image.data)
+            return section_view(self._image)
         return None
 
     @property
@@ -41,5 +52,11 @@ class Hints:
         section = self.file.section_of(symbol) if self.file else None
         if self.file is None or section is None:
             return None
-        later = (s.value for s in self.file.symbols if s.size and s.value > symbol.value)
-        return min((section.address + section.size, *later)) - symbol.value
+        later = bisect_right(self._starts, symbol.value)
+        return (
+            min((section.address + section.size, *self._starts[later : later + 1])) - symbol.value
+        )
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return sorted(s.value for s in self.file.symbols if s.size) if self.file else []

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.elf.records import Relocation
@@ -85,6 +86,13 @@ class Layout:
         if len(self.deletions.section):
             found -= self.deletions.before(sections, offsets)
         return found
+
+    @cached_property
+    def extents(self) -> tuple[Numbers, NDArray[np.uint64], NDArray[np.uint64]]:
+        """The numbers of the placed sections, and where they start and end."""
+        placed = self.is_placed.nonzero()[0]
+        ends = self.addresses(placed, self.inputs.sections.size[placed])
+        return placed, self.starts[placed].view(np.uint64), ends.view(np.uint64)
 
     def address(self, section: Section, offset: int = 0) -> int | None:
         number = self.inputs.number_of.get(section)

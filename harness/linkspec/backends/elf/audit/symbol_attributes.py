@@ -1,13 +1,18 @@
 """Whether a symbol table's entry describes a definition truly. Every kind of table shares this."""
 
-from collections import defaultdict
+from dataclasses import dataclass
 from enum import IntEnum
-from typing import NamedTuple
+from functools import cached_property
+
+import numpy as np
 
 from linkmodel.arch.shrinking import shrinking_of
 from linkmodel.formats.elf.abi import PT, STB, STT, STV
 from linkmodel.formats.elf.file import Symbol
 from linkmodel.formats.elf.image import DynamicSymbol, Image
+from linkmodel.formats.elf.records import Relocation
+from linkmodel.formats.elf.tables import Numbers, Relocations
+from linkmodel.link.columns import numbers
 from linkmodel.link.plan import Plan
 from linkmodel.link.resolve.linker_defined import is_made_by_linker
 from linkmodel.link.script_plan import SYMBOL_RULES
@@ -17,7 +22,10 @@ from linkspec.backends.elf.audit.tally import Fault
 
 IN_OBJECTS = (Kind.SECTION, Kind.COMMON, Kind.ABSOLUTE)
 INVISIBLE = (STV.HIDDEN, STV.INTERNAL)
+AT_THEIR_ADDRESS = (STT.NOTYPE.value, STT.OBJECT.value, STT.FUNC.value)
+"""The types of symbol whose value is simply the address of the definition."""
 
+_LARGEST = 1 << 63
 _ALSO_RIGHT_TYPES = {(STT.COMMON, STT.OBJECT), (STT.GNU_IFUNC, STT.FUNC)}
 """Pairs of a definition's type and an entry's. An IFUNC may be listed at its PLT entry."""
 
@@ -79,19 +87,65 @@ def compare(
     return faults
 
 
-class Linked(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Linked:
     """A program or library, with its plan and its recovered layout."""
 
     plan: Plan
     image: Image
     layout: Layout
 
-    def globals_by_name(self) -> defaultdict[str, list[ResolvedSymbol]]:
+    @cached_property
+    def globals_by_name(self) -> dict[str, list[ResolvedSymbol]]:
         """One name may have several versions."""
-        by_name = defaultdict(list)
+        by_name: dict[str, list[ResolvedSymbol]] = {}
         for target in dict.fromkeys(self.plan.symbols.values()):
-            by_name[target.name].append(target)
+            by_name.setdefault(target.name, []).append(target)
         return by_name
+
+    @cached_property
+    def plain_globals(self) -> dict[ResolvedSymbol, tuple[int, int]]:
+        """`value_of` and `size_of`, for all the global names that plainly have an address."""
+        number_of, is_placed = self.plan.inputs.number_of, self.layout.is_placed.tobytes()
+        targets: list[ResolvedSymbol] = []
+        fields: list[int] = []
+        for target in self.plan.symbols.values():
+            own = target.definition
+            if own.section and own.type in AT_THEIR_ADDRESS:
+                number = number_of[own.section]
+                if is_placed[number] and 0 <= own.value < _LARGEST and own.size < _LARGEST:
+                    targets.append(target)
+                    fields += number, own.value, own.size
+        sections, offsets, sizes = numbers(fields).reshape(-1, 3).T
+        return dict(
+            zip(targets, zip(*self.extents(sections, offsets, sizes), strict=True), strict=True)
+        )
+
+    def extents(
+        self, sections: Numbers, offsets: Numbers, sizes: Numbers
+    ) -> tuple[list[int], list[int]]:
+        """The addresses and sizes of what the inputs have in these placed sections."""
+        addresses = self.layout.addresses(sections, offsets)
+        if len(self.layout.deletions.section):
+            sizes = self.layout.addresses(sections, offsets + sizes) - addresses
+        return addresses.view(np.uint64).tolist(), sizes.view(np.uint64).tolist()
+
+    def relocations_at(self, address: int | None) -> list[Relocation]:
+        """The dynamic relocations, other than RELATIVE ones, that patch this word."""
+        return [] if address is None else self._by_place.get(address, [])
+
+    @cached_property
+    def symbolic_relocations(self) -> Relocations:
+        """All the dynamic ones but RELATIVE, which are by far the most."""
+        table = self.image.all_relocations
+        return Relocations(table[table["type"] != self.plan.arch.dynamic.relative])
+
+    @cached_property
+    def _by_place(self) -> dict[int, list[Relocation]]:
+        by_place: dict[int, list[Relocation]] = {}
+        for relocation in self.symbolic_relocations:
+            by_place.setdefault(relocation.offset, []).append(relocation)
+        return by_place
 
     def value_of(self, target: ResolvedSymbol) -> int | None:
         """What st_value should be: a thread-local symbol counts from the start of the template."""

@@ -76,7 +76,7 @@ class Finder:
         offsets, ends = inputs.sites.offset[sites], numbers(sizes).repeat(counts)
         # A field outside its section goes to the spare bytes after it.
         fields = numbers(starts).repeat(counts) + np.where(
-            offsets < 0, ends, offsets.clip(max=ends)
+            offsets < 0, ends, np.minimum(offsets, ends)
         )
         is_relocatable = self.hosts.file.header.type == ET.REL
         for row, own in by_type(self.arch, inputs.sites.type[sites]):

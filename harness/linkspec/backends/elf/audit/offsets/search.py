@@ -181,7 +181,7 @@ class Search:
                 if not wrong:
                     self.likely[section] = place
                     return place
-                if wrong < fewest:
+                if wrong < fewest or (wrong == fewest and place == self._guess.get(section)):
                     best, fewest = place, wrong
             if is_cut_short:
                 break

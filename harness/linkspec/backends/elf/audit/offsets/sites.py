@@ -19,6 +19,7 @@ BATCH = 1 << 16
 
 _UNKNOWN_TYPE = 1 << 20
 _OFFSET_BITS = 40
+_LARGEST_OFFSET = np.uint64((1 << _OFFSET_BITS) - 1)
 
 
 class Sites(NamedTuple):
@@ -144,7 +145,7 @@ def in_batches(sections: Iterable[Section]) -> Iterator[list[Section]]:
 def by_type(arch: Arch, types: Numbers) -> Iterator[tuple[RelocationType | None, Numbers]]:
     """Each row with the positions that have its type. None stands for all unknown types."""
     is_known = np.zeros(len(types), bool)
-    for kind in np.bincount(types.clip(max=_UNKNOWN_TYPE)).nonzero()[0].tolist():
+    for kind in np.bincount(np.minimum(types, _UNKNOWN_TYPE)).nonzero()[0].tolist():
         if row := arch.relocations.get(kind):
             is_own = types == kind
             is_known |= is_own
@@ -165,7 +166,8 @@ def for_each(values: Numbers, function: Callable[[int], int]) -> Numbers:
 
 def paired(groups: Numbers, offsets: Numbers) -> Numbers:
     """One number for each pair, which sorts as the pair does. No file has a larger offset."""
-    return groups << _OFFSET_BITS | offsets.clip(0, (1 << _OFFSET_BITS) - 1)
+    within: Numbers = np.minimum(offsets.view(np.uint64), _LARGEST_OFFSET).view(np.int64)
+    return groups << _OFFSET_BITS | within
 
 
 def target_of(plan: Plan, symbol: int) -> ResolvedSymbol:

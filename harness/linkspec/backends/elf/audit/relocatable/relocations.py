@@ -10,12 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from linkmodel.arch.shrinking import shrinking_of
+from linkmodel.arch.table import Arch
 from linkmodel.formats.elf.abi import SHF, SHN, STB, STT
 from linkmodel.formats.elf.elf_class import ABI_TYPE_BITS
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.elf.mergeable import is_mergeable
 from linkmodel.formats.elf.tables import NONE, Flags, Numbers, wrapped
-from linkmodel.link.columns import InputColumns, numbers, spans
+from linkmodel.link.columns import InputColumns, numbers, of_types, spans
 from linkmodel.link.plan import Plan
 from linkspec.backends.elf.audit.offsets.finder import Finder
 from linkspec.backends.elf.audit.offsets.merged import OUTSIDE_ENTRIES, Entries
@@ -52,7 +53,8 @@ class PartialReader:
         self._new = InputColumns([self.output])
         self._has_slack = cache(self._find_slack)
         new = self._new.sites
-        keys = _key(new.section, new.offset, new.type)
+        self._new_types = _abi_types(plan.arch, new.type)
+        keys = _key(new.section, new.offset, self._new_types)
         self._order = keys.argsort(kind="stable")
         self._keys = keys[self._order]
 
@@ -95,10 +97,11 @@ class PartialReader:
         """For each site, the output's relocation of the same type at the same place, or NONE."""
         if not len(self._keys):
             return np.full(len(sites.host), NONE)
-        new, keys = self._new.sites, _key(sites.host, sites.position, sites.type)
+        new, types = self._new.sites, _abi_types(self.plan.arch, sites.type)
+        keys = _key(sites.host, sites.position, types)
         found = self._order.take(self._keys.searchsorted(keys), mode="clip")
         is_same = (new.section[found] == sites.host) & (new.offset[found] == sites.position)
-        is_same &= _abi_type(new.type[found]) == _abi_type(sites.type)
+        is_same &= self._new_types[found] == types
         return np.where(is_same, found, NONE)
 
     @cached_property
@@ -186,13 +189,14 @@ class PartialReader:
             yield search.blame(Fault(RULE, "stray", message), section)
 
 
-def _abi_type(types: Numbers) -> Numbers:
-    return types & ((1 << ABI_TYPE_BITS) - 1)
+def _abi_types(arch: Arch, types: Numbers) -> Numbers:
+    """Without the bits by which the model tells its variants of one type apart."""
+    return np.where(of_types(arch, bool, types), types & ((1 << ABI_TYPE_BITS) - 1), types)
 
 
 def _key(sections: Numbers, offsets: Numbers, types: Numbers) -> Numbers:
     """The product may wrap, but the factor is odd, so places that differ still do."""
-    return paired(sections, offsets) * _MORE_THAN_ANY_TYPE + _abi_type(types)
+    return paired(sections, offsets) * _MORE_THAN_ANY_TYPE + types
 
 
 def _splitting(section: Section | None) -> int:

@@ -57,11 +57,11 @@ def check_dynamic(link: Expected, image: Image) -> Faults:
     if arch is None:
         return  # The rest depends on the CPU's ABI.
     yield from _check_formats(arch, image)
-    _ = image.symbols, image.relr, image.relocations, image.plt_relocations
+    _ = image.symbols, image.relr_places, image.relocations, image.plt_relocations
     if segment.flags & PF.W or (DT.DEBUG in image.tags and image.interpreter):
         yield from _check_writable(image, "the dynamic section", segment.vaddr, segment.memsz)
     yield from _check_relative_count(arch, image)
-    is_lazy = any(r.type == arch.dynamic.jump_slot for r in image.plt_relocations)
+    is_lazy = arch.dynamic.jump_slot in image.plt_relocations.table["type"].tolist()
     may_be_lazy = not image.binds_now and (image.interpreter or not command.is_program)
     if is_lazy and not image.binds_now:
         if DT.PLTGOT in image.tags:
@@ -111,8 +111,9 @@ def _check_unasked_calls(plan: Plan, image: Image) -> Faults:
     for tag, name in ((DT.INIT, plan.command.init), (DT.FINI, plan.command.fini)):
         target = plan.symbols.get(name)
         is_defined = target and target.definition.is_in_output
-        has_section = any(section.name == f".{tag.name.lower()}" for section in plan.live)
-        if tag in image.tags and not (is_defined or has_section):
+        if tag not in image.tags or is_defined:
+            continue
+        if f".{tag.name.lower()}" not in {section.name for section in plan.live}:
             message = f"there is a DT_{tag.name}, though no object defines {name}"
             yield Fault("layout.init-order", tag.name, message)
 
@@ -128,7 +129,7 @@ def _check_relative_count(arch: Arch, image: Image) -> Faults:
     """glibc applies that many entries as RELATIVE without a look at their types."""
     tag = arch.relocation_format.count_tag
     count = image.tags.get(tag, 0)
-    relative = sum(r.type == arch.dynamic.relative for r in image.relocations[:count])
+    relative = int((image.relocations.table["type"][:count] == arch.dynamic.relative).sum())
     if relative < count:
         message = f"DT_{tag.name} is {count}, but only {relative} of the first {count} are RELATIVE"
         yield Fault(_RULE, "count", message)

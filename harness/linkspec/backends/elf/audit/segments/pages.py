@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from itertools import pairwise, product
 from typing import NamedTuple
 
+import numpy as np
+
 from linkmodel.formats.elf.abi import ARRAY_TYPES, PF, PT, SHF
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.elf.image import Image
@@ -17,9 +19,11 @@ from linkmodel.link.symbols import Definition, Kind
 from linkspec.backends.elf.audit.hints import Hints
 from linkspec.backends.elf.audit.result import Layout
 from linkspec.backends.elf.audit.segments.program_headers import describe, page_size, page_sizes
+from linkspec.backends.elf.audit.symbol_attributes import Linked
 from linkspec.backends.elf.audit.tally import Fault, Faults
 
 _RELRO = "structure.relro"
+_TLS = SHF.TLS.value
 _MAY_BE_PROTECTED = (
     *(".init_array", ".fini_array", ".preinit_array", ".ctors", ".dtors", ".jcr", ".got", ".toc"),
     *(".eh_frame", ".gcc_except_table", ".gnu_extab", ".exception_ranges", ".openbsd.randomdata"),
@@ -27,7 +31,7 @@ _MAY_BE_PROTECTED = (
 
 
 class _Span(NamedTuple):
-    what: str
+    what: str | Section
     start: int
     size: int
 
@@ -35,7 +39,8 @@ class _Span(NamedTuple):
         return max(self.start, start) < min(self.start + self.size, end)
 
 
-def check_shared_pages(plan: Plan, image: Image, layout: Layout) -> Faults:
+def check_shared_pages(linked: Linked) -> Faults:
+    plan, image, layout = linked.plan, linked.image, linked.layout
     for size, (low, high) in product(page_sizes(plan, image), pairwise(image.loads)):
         page = align_down(high.vaddr, size)
         start = max(page, low.vaddr)
@@ -46,7 +51,7 @@ def check_shared_pages(plan: Plan, image: Image, layout: Layout) -> Faults:
             where += f" if pages have {size:#x} bytes"
         if image.read(start, low.end - start) != _mapped_before(image, high, start, low.end):
             yield Fault("layout.contents", "page", f"{where}, and changes its bytes")
-        needs = [(span, _needs(s)) for s, span in _placed(layout) if span.meets(start, low.end)]
+        needs = [(span, _needs(s)) for s, span in _placed(layout, [(start, low.end)])]
         needs += [(span, PF.W) for span in _variables(layout) if span.meets(start, low.end)]
         for span, flags in needs:
             if lost := flags & low.flags & ~high.flags:
@@ -67,12 +72,13 @@ def _needs(section: Section) -> int:
     return writes | (PF.X if section.flags & SHF.EXECINSTR else 0)
 
 
-def check_relro(plan: Plan, image: Image, layout: Layout) -> Faults:
-    for page in page_sizes(plan, image):
-        yield from _check_relro(plan, image, layout, page)
+def check_relro(linked: Linked) -> Faults:
+    for page in page_sizes(linked.plan, linked.image):
+        yield from _check_relro(linked, page)
 
 
-def _check_relro(plan: Plan, image: Image, layout: Layout, page: int) -> Faults:
+def _check_relro(linked: Linked, page: int) -> Faults:
+    plan, image, layout = linked.plan, linked.image, linked.layout
     is_large = page != page_size(plan)
     relro = next((s for s in reversed(image.segments) if s.type == PT.GNU_RELRO), None)
     start, end = (align_down(relro.vaddr, page), align_down(relro.end, page)) if relro else (0, 0)
@@ -82,7 +88,7 @@ def _check_relro(plan: Plan, image: Image, layout: Layout, page: int) -> Faults:
     details = (f"PT_GNU_RELRO is {relro.vaddr:#x}..{relro.end:#x}, so {effect}",) if relro else ()
     if (hole := _first_unmapped(image, start, end, page)) is not None:
         yield Fault(_RELRO, "hole", f"RELRO covers {hole:#x}, which is not mapped", details)
-    for span in _used_later(plan, image, layout):
+    for span in _used_later(linked, start, end):
         if not span.meets(start, end):
             continue
         message = f"{span.what} at {span.start:#x} is made read-only by RELRO"
@@ -90,7 +96,7 @@ def _check_relro(plan: Plan, image: Image, layout: Layout, page: int) -> Faults:
         yield Fault(_RELRO, "too-much", message, details).exempt("relro-over-idle-data", is_idle)
     if is_large or not (relro or plan.command.relro):
         return  # RELRO need only end on a boundary of the common page size.
-    slots = list(_constant_slots(plan, image, layout))
+    slots = list(_constant_slots(linked))
     is_claimed = relro and any(slot.meets(relro.vaddr, relro.end) for slot in slots)
     is_asked = plan.command.relro and plan.command.bind_now
     if slots and plan.arch.global_pointer and not (is_claimed or is_asked):
@@ -119,12 +125,23 @@ def _first_unmapped(image: Image, start: int, end: int, page: int) -> int | None
     return start if start < end else None
 
 
-def _placed(layout: Layout) -> Iterator[tuple[Section, _Span]]:
-    """A thread uses its own copy of a thread-local section, so the template's pages are free."""
-    for section, address in layout.placed_sections():
-        if not section.flags & SHF.TLS:
-            end = layout.address(section, section.size) or address
-            yield section, _Span(str(section), address, end - address)
+def _placed(layout: Layout, ranges: list[tuple[int, int]]) -> Iterator[tuple[Section, _Span]]:
+    """The sections that have a byte in one of these ranges of addresses.
+
+    A thread uses its own copy of a thread-local section, so the template's pages are free."""
+    numbers, starts, ends = layout.extents
+    is_met = np.zeros(len(numbers), bool)
+    for start, end in ranges:
+        is_met |= (starts <= np.uint64(min(end, 2**64) - 1)) & (ends > np.uint64(start))
+    found = zip(
+        layout.inputs.listed(numbers[is_met]),
+        starts[is_met].tolist(),
+        ends[is_met].tolist(),
+        strict=True,
+    )
+    for section, start, end in found:
+        if start < end and not section.flags & _TLS:
+            yield section, _Span(section, start, end - start)
 
 
 def _variables(layout: Layout) -> Iterator[_Span]:
@@ -139,15 +156,16 @@ def _is_relro(section: Section) -> bool:
 
 def _constant(image: Image, layout: Layout) -> Iterator[_Span]:
     """What only relocation writes to."""
-    yield from (span for section, span in _placed(layout) if _is_relro(section))
+    writable = [(load.vaddr, load.end) for load in image.loads if load.flags & PF.W]
+    yield from (span for section, span in _placed(layout, writable) if _is_relro(section))
     if dynamic := image.segment(PT.DYNAMIC):
         yield _Span("the dynamic section", dynamic.vaddr, dynamic.memsz)
 
 
-def _constant_slots(plan: Plan, image: Image, layout: Layout) -> Iterator[_Span]:
-    types = plan.arch.dynamic
-    patches = (*image.relocations, *image.plt_relocations)
-    named = {r.offset for r in patches if r.type not in (types.relative, types.tls_tp_offset)}
+def _constant_slots(linked: Linked) -> Iterator[_Span]:
+    plan, image, layout = linked.plan, linked.image, linked.layout
+    types, patches = plan.arch.dynamic, linked.symbolic_relocations
+    named = {r.offset for r in patches if r.type != types.tls_tp_offset}
     named |= {r.offset + plan.arch.word_size for r in patches if r.type == types.tls_descriptor}
     for slot, name in layout.slots.items():
         if image.dynamic and slot not in named:
@@ -161,9 +179,13 @@ def _constant_slots(plan: Plan, image: Image, layout: Layout) -> Iterator[_Span]
             yield _Span(f"the GOT slot of {name}", relocation.offset, plan.arch.word_size)
 
 
-def _used_later(plan: Plan, image: Image, layout: Layout) -> Iterator[_Span]:
-    """What is written or executed after the loader has protected RELRO."""
-    for section, span in _placed(layout):
+def _used_later(linked: Linked, start: int, end: int) -> Iterator[_Span]:
+    """What is written or executed after the loader has protected these addresses. It may include
+    what lies outside them."""
+    plan, image, layout = linked.plan, linked.image, linked.layout
+    if start >= end:
+        return
+    for section, span in _placed(layout, [(start, end)]):
         may_be_protected = ".rel.ro" in section.name or section.name.startswith(_MAY_BE_PROTECTED)
         if _needs(section) and not (may_be_protected or _is_relro(section)):
             yield span
@@ -171,8 +193,10 @@ def _used_later(plan: Plan, image: Image, layout: Layout) -> Iterator[_Span]:
     for target, address in layout.symbols.items():
         if target in plan.copied and _is_variable(plan, target.definition):
             yield _Span(f"the copy of {target.name}", address, target.definition.size)
+    if image.binds_now or not image.symbols:
+        return
     for relocation in image.plt_relocations:
-        if relocation.type == plan.arch.dynamic.jump_slot and image.symbols and not image.binds_now:
+        if relocation.type == plan.arch.dynamic.jump_slot:
             name = image.symbols[relocation.symbol].name
             yield _Span(f"the lazy slot of {name}", relocation.offset, plan.arch.word_size)
 

@@ -7,6 +7,8 @@ from collections import Counter
 from contextlib import suppress
 from itertools import pairwise
 
+import numpy as np
+
 from linkmodel.formats.elf.abi import DT, ET, PF, PT, SHF
 from linkmodel.formats.elf.image import Image
 from linkmodel.formats.elf.records import Segment
@@ -18,6 +20,7 @@ from linkspec.backends.elf.audit.segments.expected import Expected
 from linkspec.backends.elf.audit.tally import Fault, Faults
 
 _RULE = "structure.segments"
+_STACK_NOTE = ".note.GNU-stack"
 _AT_MOST_ONE = (PT.PHDR, PT.INTERP, PT.DYNAMIC, PT.TLS, PT.GNU_EH_FRAME, PT.GNU_STACK)
 READ_FROM_MEMORY = (PT.PHDR, PT.DYNAMIC, PT.TLS, PT.GNU_EH_FRAME)
 _SPARE_ZEROS = 1 << 20
@@ -120,9 +123,11 @@ def _check_base(link: Expected, image: Image) -> Faults:
     promised = max([arch.page_size, *(load.align for load in image.loads)])
     if promised >= 1 << min(_WIDEST_BASE, 8 * arch.word_size - 1):
         yield Fault(_RULE, "align", f"no load base can be a multiple of p_align {promised:#x}")
-    for section in link.plan.live if link.plan else ():
-        is_in_place = section.is_loaded and section.size and not section.flags & SHF.TLS
-        if is_in_place and section.align > promised:
+    if (plan := link.plan) is None:
+        return
+    is_strict = plan.inputs.sections.align.view(np.uint64) > np.uint64(promised)
+    for section in plan.inputs.listed((plan.is_live & is_strict).nonzero()[0]):
+        if section.is_loaded and section.size and not section.flags & SHF.TLS:
             message = f"{section} needs alignment {section.align:#x}"
             message += f", but the segments ask for a base aligned to only {promised:#x}"
             yield Fault("layout.alignment", "base", message)
@@ -148,7 +153,8 @@ def _check_zeros(plan: Plan, image: Image) -> Faults:
     large = [each for each in segments if each.memsz - each.filesz > _SPARE_ZEROS + 2 * page]
     if not large or plan.command.section_starts or plan.script.source.outputs:
         return
-    needed = sum(s.size + s.align for file in plan.objects for s in file.sections if s.is_loaded)
+    loaded = plan.inputs.listed(plan.inputs.is_loaded.nonzero()[0])
+    needed = sum(section.size + section.align for section in loaded)
     for target in plan.symbols.values():
         if target.definition.kind in (Kind.COMMON, Kind.SHARED):
             definitions = (target.definition, *target.losers)
@@ -245,14 +251,15 @@ def _check_stack(link: Expected, image: Image) -> Faults:
 
 def _some_object_may_need_executable_stack(plan: Plan) -> bool:
     return not plan.objects or not all(
-        any(s.name == ".note.GNU-stack" and not s.flags & SHF.EXECINSTR for s in file.sections)
+        any(s.name == _STACK_NOTE and not s.is_code for s in reversed(file.sections))
         for file in plan.objects
     )
 
 
 def check_tls(plan: Plan, image: Image) -> Faults:
     """The template from which each thread's block is made, with its size and alignment."""
-    sections = [s for s in plan.live if s.is_loaded and s.flags & SHF.TLS and s.size]
+    marked = plan.inputs.listed((plan.inputs.sections.flags & SHF.TLS.value).nonzero()[0])
+    sections = [s for s in marked if s.is_loaded and s.size and s in plan.live]
     tls, rule = image.segment(PT.TLS), "structure.tls"
     if not sections:
         return

@@ -20,8 +20,8 @@ def check_tables(plan: Plan, image: Image, layout: Layout) -> Observations:
     """For an image that `load_output` gave."""
     linked = Linked(plan, image, layout)
     faults = chain(
-        pages.check_shared_pages(plan, image, layout),
-        pages.check_relro(plan, image, layout),
+        pages.check_shared_pages(linked),
+        pages.check_relro(linked),
         program_headers.check_tls(plan, image),
         exports.check_exports(linked),
         exports.check_hash_tables(image),

@@ -6,7 +6,7 @@ A program may export more than it has to, but never what the link made local.
 from collections import defaultdict
 
 from linkmodel.formats.elf.abi import DT, ET, PT, SHN, STB, STT, STV, VER_NDX_GLOBAL
-from linkmodel.formats.elf.hash_tables import look_up
+from linkmodel.formats.elf.hash_tables import HashTable
 from linkmodel.formats.elf.image import GNU_HASH_HEADER, DynamicSymbol, Image
 from linkmodel.formats.errors import FormatError
 from linkmodel.link.plan import Plan
@@ -17,20 +17,24 @@ from linkspec.backends.elf.audit.tally import Fault, Faults
 from linkspec.results import Code, Reason
 
 _RULE, _HASHED, _HIDDEN = "export.attributes", "export.hashed", "visibility.hidden-not-exported"
+_LOCAL, _ABS = STB.LOCAL.value, SHN.ABS.value
 
 
 def check_exports(linked: Linked) -> Faults:
-    plan, image, layout = linked
+    plan, image, layout = linked.plan, linked.image, linked.layout
     if image.segment(PT.DYNAMIC) is None:
         return
     exported: dict[str, list[DynamicSymbol]] = defaultdict(list)
     for symbol in image.symbols:
-        if symbol.is_defined and symbol.bind != STB.LOCAL and _is_export(plan, symbol):
+        if symbol.shndx and symbol.bind != _LOCAL and _is_export(plan, symbol):
             exported[symbol.name].append(symbol)
 
     unplaced = 0
-    for name, namesakes in linked.globals_by_name().items():
-        spare = exported.pop(name, [])
+    concerned = exported.keys() | {target.name for target in plan.exports}
+    for name in filter(concerned.__contains__, linked.globals_by_name):
+        spare, namesakes = exported.pop(name, []), linked.globals_by_name[name]
+        if len(spare) == len(namesakes) == 1 and _is_plain(linked, namesakes[0], spare[0]):
+            continue
         for target in (t for t in namesakes if t.exported and t.definition.kind is not Kind.SHARED):
             export = _take(spare, target, namesakes)
             if export is None:
@@ -51,8 +55,23 @@ def check_exports(linked: Linked) -> Faults:
 def _is_export(plan: Plan, symbol: DynamicSymbol) -> bool:
     """glibc ignores a hidden entry and musl binds to it. So it does not satisfy a demand for an
     export, but it does expose a name that should be local."""
+    if symbol.visibility not in INVISIBLE:
+        return True
     target = plan.symbols.get(symbol.name)
-    return symbol.visibility not in INVISIBLE or bool(target and target.is_local)
+    return bool(target and target.is_local)
+
+
+def _is_plain(linked: Linked, target: ResolvedSymbol, symbol: DynamicSymbol) -> bool:
+    """The entry says just what the plan does, so it needs no further comparing."""
+    own = target.definition
+    return (
+        target.exported
+        and (symbol.value, symbol.size) == linked.plain_globals.get(target)
+        and (symbol.bind, symbol.type, symbol.visibility) == (own.bind, own.type, target.visibility)
+        and _version(symbol) == (target.version, target.hidden_version)
+        and symbol.versym >= VER_NDX_GLOBAL
+        and symbol.shndx != _ABS
+    )
 
 
 def _version(symbol: DynamicSymbol) -> tuple[str | None, bool]:
@@ -105,12 +124,12 @@ def _check_export(linked: Linked, target: ResolvedSymbol, symbol: DynamicSymbol)
 
 def _check_ifunc_stub(linked: Linked, target: ResolvedSymbol, symbol: DynamicSymbol) -> Faults:
     """Exported as a plain function, an IFUNC must be a stub that jumps to the resolver's choice."""
-    plan, image, layout = linked
+    plan, layout = linked.plan, linked.layout
     slot, resolver = layout.stub_slot(symbol.value), layout.address_of(target)
     if not any(
-        (r.offset, r.type) == (slot, plan.arch.dynamic.irelative)
+        r.type == plan.arch.dynamic.irelative
         and resolver in (None, r.addend % 256**plan.arch.word_size)
-        for r in (*image.relocations, *image.plt_relocations)
+        for r in linked.relocations_at(slot)
     ):
         message = f"the IFUNC {target.name} is exported as a plain function at {symbol.value:#x}"
         yield Fault("relocation.ifunc", "export", f"{message}, which does not lead to its choice")
@@ -151,7 +170,7 @@ def _check_file_locals(plan: Plan, unplanned: dict[str, list[DynamicSymbol]]) ->
 def check_hash_tables(image: Image) -> Faults:
     """A loader finds a name only through a hash table, so each must lead to every export."""
     # An undefined symbol with a value is a canonical PLT entry, which other modules look up.
-    offered = [s for s in image.symbols if s.bind != STB.LOCAL and (s.is_defined or s.value)]
+    offered = [s for s in image.symbols if s.bind != _LOCAL and (s.shndx or s.value)]
     tables = [tag for tag in (DT.HASH, DT.GNU_HASH) if tag in image.tags]
     if offered and not tables:
         yield Fault(_HASHED, "none", f"there is no hash table in which to find {offered[0].name}")
@@ -160,10 +179,13 @@ def check_hash_tables(image: Image) -> Faults:
         if bloom_size & (bloom_size - 1):
             message = f"DT_GNU_HASH's filter has {bloom_size} words, which is no power of two"
             yield Fault(_HASHED, "bloom", message)
+    if not offered:
+        return
     for table in tables:
         try:
+            look_up = HashTable(image, table).look_up
             for symbol in offered:
-                if symbol not in look_up(image, symbol.name, table):
+                if symbol not in look_up(symbol.name):
                     message = f"DT_{table.name} does not lead to {symbol.name}"
                     yield Fault(_HASHED, table.name, message)
         except FormatError as error:

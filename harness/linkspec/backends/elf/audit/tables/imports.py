@@ -1,11 +1,16 @@
 """What the output asks of the loader: which libraries and names, how firmly, in what version."""
 
+from collections.abc import Callable
+from functools import cache, partial
+
+import numpy as np
+
 from linkmodel.formats.elf.abi import PF, PT, STB, STT, STV, VERSYM_HIDDEN
 from linkmodel.formats.elf.image import DynamicSymbol, Image
+from linkmodel.formats.elf.tables import NONE, wrapped
 from linkmodel.link.plan import Plan
 from linkmodel.link.resolve.linker_defined import bounded_section
 from linkmodel.link.symbols import Kind, ResolvedSymbol
-from linkspec.backends.elf.audit.result import Layout
 from linkspec.backends.elf.audit.symbol_attributes import Linked, is_linkers_name, versioned
 from linkspec.backends.elf.audit.tally import Fault, Faults
 from linkspec.results import Code, Reason
@@ -13,10 +18,16 @@ from linkspec.results import Code, Reason
 _LOOKED_UP = (STB.GLOBAL, STB.WEAK, STB.GNU_UNIQUE)
 _VALID, _WEAK = "relocation.dynamic-is-valid", "import.weak-stays-weak"
 
+_Targets = Callable[[], set[ResolvedSymbol]]
+
 
 def check_imports(linked: Linked) -> Faults:
-    plan, image, layout = linked
-    used = {r.symbol for r in (*image.relocations, *image.plt_relocations)}
+    plan, image, layout = linked.plan, linked.image, linked.layout
+    if not image.symbols:
+        return
+    indices = image.all_relocations["symbol"]
+    used = set(indices[indices != 0].tolist())
+    used_strongly = cache(partial(_used_strongly, plan))
     for index, symbol in enumerate(image.symbols):
         target = _imported(plan, symbol) if index else None
         if target is None:
@@ -24,13 +35,13 @@ def check_imports(linked: Linked) -> Faults:
         if symbol.is_defined:
             yield from _check_definition(plan, target, symbol)
         elif symbol.value and symbol.type != STT.TLS and target not in layout.symbols:
-            yield from _check_value(image, layout, index)
+            yield from _check_value(linked, index)
         if index not in used:
             continue
         if target.definition.kind is Kind.SHARED:
             yield from _check_version(linked, target, symbol)
         if not symbol.is_defined:
-            yield from _check_binding(plan, target, symbol)
+            yield from _check_binding(plan, target, symbol, used_strongly)
 
 
 def _imported(plan: Plan, symbol: DynamicSymbol) -> ResolvedSymbol | None:
@@ -49,14 +60,17 @@ def _check_definition(plan: Plan, target: ResolvedSymbol, symbol: DynamicSymbol)
         yield Fault("export.attributes", "invented", message)
 
 
-def _check_value(image: Image, layout: Layout, index: int) -> Faults:
+def _check_value(linked: Linked, index: int) -> Faults:
     """The loader gives an undefined symbol's value to all who take its address."""
+    image, layout = linked.image, linked.layout
     name, address = image.symbols[index].name, image.symbols[index].value
     slot, load = layout.stub_slot(address), image.load_at(address)
-    patches = (*image.relocations, *image.plt_relocations)
-    if any((patch.offset, patch.symbol) == (slot, index) for patch in patches):
+    if any(patch.symbol == index for patch in linked.relocations_at(slot)):
         return
-    is_input = any(0 <= address - at < section.size for section, at in layout.placed_sections())
+    distances = wrapped([address]) - layout.starts
+    is_input = (
+        layout.is_placed & (distances >= 0) & (distances < layout.inputs.sections.size)
+    ).any()
     if slot is None and load and load.flags & PF.X and not is_input:
         message = f"the address of the import {name} is unchecked: its code cannot be read"
         yield Reason(Code.UNCHECKED_TABLE, message, name)
@@ -79,7 +93,9 @@ def _check_version(linked: Linked, target: ResolvedSymbol, symbol: DynamicSymbol
         yield Fault("version.import", "library", message)
 
 
-def _check_binding(plan: Plan, target: ResolvedSymbol, symbol: DynamicSymbol) -> Faults:
+def _check_binding(
+    plan: Plan, target: ResolvedSymbol, symbol: DynamicSymbol, used_strongly: _Targets
+) -> Faults:
     if symbol.bind == STB.LOCAL:
         yield Fault(_WEAK, "local", f"the import {symbol.name} is local, so it is never looked up")
     elif symbol.bind not in _LOOKED_UP:
@@ -88,10 +104,12 @@ def _check_binding(plan: Plan, target: ResolvedSymbol, symbol: DynamicSymbol) ->
         message = f"the import {symbol.name} is {STV(symbol.visibility).name}"
         yield Fault(_VALID, "visibility", f"{message}, so no other module may define it")
     elif (symbol.bind == STB.WEAK) != target.weak_reference:
-        yield _wrong_strength(plan, target, symbol)
+        yield _wrong_strength(plan, target, symbol, used_strongly)
 
 
-def _wrong_strength(plan: Plan, target: ResolvedSymbol, symbol: DynamicSymbol) -> Fault:
+def _wrong_strength(
+    plan: Plan, target: ResolvedSymbol, symbol: DynamicSymbol, used_strongly: _Targets
+) -> Fault:
     if target.weak_reference:
         message = f"{symbol.name} is imported strongly, though every reference to it is weak"
     else:
@@ -100,19 +118,17 @@ def _wrong_strength(plan: Plan, target: ResolvedSymbol, symbol: DynamicSymbol) -
     if target.weak_reference and target.name in plan.command.undefined:
         return fault.exempt("undefined-option-is-strong")
     may_be_collected = plan.command.gc_sections and not target.weak_reference
-    if may_be_collected and not _is_used_strongly(plan, target):
+    if may_be_collected and target not in used_strongly():
         return fault.exempt("collected-reference-ignored")
     return fault.exempt("versioned-import-strength", when=symbol.version)
 
 
-def _is_used_strongly(plan: Plan, target: ResolvedSymbol) -> bool:
-    """By a section that was not collected."""
-    return any(
-        plan.targets[file][r.symbol] is target and file.symbols[r.symbol].bind != STB.WEAK
-        for section, file in plan.live.items()
-        if section.is_loaded and file.name in target.referrers
-        for r in section.relocations
-    )
+def _used_strongly(plan: Plan) -> set[ResolvedSymbol]:
+    """The names to which a section that was not collected has a reference that is not weak."""
+    inputs, targets = plan.inputs, plan.target_columns
+    symbols = inputs.sites.symbol[(plan.is_live & inputs.is_loaded)[inputs.sites.section]]
+    names = np.unique(targets.name[symbols[inputs.symbols.bind[symbols] != STB.WEAK]])
+    return {targets.names[name] for name in names.tolist() if name != NONE}
 
 
 def check_needed(plan: Plan, image: Image) -> Faults:

@@ -4,14 +4,15 @@ from contextlib import suppress
 from itertools import pairwise
 
 from linkmodel.arch.code import cpu_of
-from linkmodel.arch.read import read_elf
 from linkmodel.formats.elf.abi import DT, PF, SHF, SHT, STB
 from linkmodel.formats.elf.elf_class import class_of
 from linkmodel.formats.elf.file import ElfFile, Section
 from linkmodel.formats.elf.image import Image
 from linkmodel.formats.elf.records import align_up
+from linkmodel.formats.elf.tables import symbol_table
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkmodel.link.plan import Plan
+from linkspec.backends.elf.audit.hints import section_view
 from linkspec.backends.elf.audit.tally import Fault, Faults
 
 _RULE = "table.sections"
@@ -29,6 +30,8 @@ _LINKS: dict[int, SHT] = {
     **dict.fromkeys((SHT.HASH, SHT.GNU_HASH, SHT.GNU_VERSYM), SHT.DYNSYM),
     **dict.fromkeys((SHT.GROUP, SHT.SYMTAB_SHNDX), SHT.SYMTAB),
 }
+_SYMBOL_TABLES = (SHT.SYMTAB, SHT.DYNSYM)
+_LOCAL = bytes([STB.LOCAL])
 _NEAR = 1 << 30
 _PERMISSIONS = {SHF.WRITE: PF.W, SHF.EXECINSTR: PF.X}
 
@@ -44,9 +47,9 @@ def read_section_view(image: Image) -> ElfFile | None:
     is_near = header.shoff < len(image.data) + _NEAR
     if header.shentsize == image.elf.shdr.size and is_near:
         if header.shnum:
-            return read_elf(image.name, image.data)
+            return section_view(image)
         with suppress(FormatError):  # A file with more than 65,279 sections has zero there too.
-            return read_elf(image.name, image.data)
+            return section_view(image)
     raise UnsupportedFormat("e_shoff, e_shnum and e_shentsize lead to no table")
 
 
@@ -85,19 +88,20 @@ def _check_starts(plan: Plan, image: Image, sections: list[Section]) -> Faults:
 
 def check_links(output: ElfFile) -> Faults:
     """What sh_link and sh_info must say, in any kind of file."""
-    entry = class_of(output.header).sym
+    elf = class_of(output.header)
     for section in output.sections:
         wanted = _LINKS.get(section.type)
         linked = output.sections[section.link] if section.link < len(output.sections) else None
         if wanted and (linked is None or linked.type != wanted):
             message = f"sh_link of {section.name} does not lead to a SHT_{wanted.name} section"
             yield Fault(_RULE, "link", message)
-        if section.type in (SHT.SYMTAB, SHT.DYNSYM) and not section.size % entry.size:
-            rows, local = list(entry.iter_unpack(section.data)), STB.LOCAL
-            if linked and max((row[0] for row in rows), default=0) >= max(linked.size, 1):
+        if section.type in _SYMBOL_TABLES and not section.size % elf.sym.size:
+            table = symbol_table(elf, section.data)
+            if linked and int(table["name"].max(initial=0)) >= max(linked.size, 1):
                 message = f"a name in {section.name} lies outside its string table"
                 yield Fault("table.symbols", "name", message)
-            if any((row[1] >> 4 == local) != (n < section.info) for n, row in enumerate(rows)):
+            binds = (table["info"] >> 4).tobytes()
+            if binds[: section.info].strip(_LOCAL) or _LOCAL in binds[section.info :]:
                 message = f"sh_info of {section.name} does not part its local symbols from the rest"
                 yield Fault("table.symbols", "locals", message)
 

@@ -1,77 +1,118 @@
-"""`.symtab`, where an output has one. It may leave out any name, but what it lists must be true."""
+"""`.symtab`, where an output has one. It may leave out any name, but what it lists must be true.
+
+Nearly every entry plainly repeats an input's, at the address of its section. Those are matched all
+at once, and only the rest are compared with each definition that has their name.
+"""
 
 import re
-from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
-from itertools import islice
+from itertools import chain, compress, count, islice
+from operator import attrgetter
 
-from linkmodel.formats.elf.abi import ET, SHN, STB, STT
-from linkmodel.formats.elf.file import ElfFile, Section, Symbol
-from linkmodel.link.plan import Plan
+import numpy as np
+
+from linkmodel.formats.elf.abi import ET, SHF, SHN, STB, STT
+from linkmodel.formats.elf.file import ElfFile, Symbol
+from linkmodel.formats.elf.tables import NONE, wrapped
+from linkmodel.link.columns import numbers
 from linkmodel.link.symbols import ResolvedSymbol
 from linkspec.backends.elf.audit import symbol_attributes as attributes
-from linkspec.backends.elf.audit.result import Layout
-from linkspec.backends.elf.audit.symbol_attributes import IN_OBJECTS, INVISIBLE, Linked
+from linkspec.backends.elf.audit.offsets.sites import target_of
+from linkspec.backends.elf.audit.symbol_attributes import (
+    AT_THEIR_ADDRESS,
+    IN_OBJECTS,
+    INVISIBLE,
+    Linked,
+)
 from linkspec.backends.elf.audit.tally import Fault, Faults
 
 _RULE = "table.symbols"
 _MOST_NAMESAKES = 64
-_NAMELESS = (STT.SECTION, STT.FILE)
-_AT_THEIR_ADDRESS = (STT.NOTYPE, STT.OBJECT, STT.FUNC)
+_LOCAL = STB.LOCAL.value
+_NAME = attrgetter("name")
+_NAMELESS = (STT.SECTION.value, STT.FILE.value)
 _MAPPING_NAME = re.compile(r"\$(?:[xd](?:\..*)?|xrv.*)")
 _MAPPED = {"x": "code", "d": "data"}
 
-_Entry = tuple[str, int, int, int, int]
-"""The first fields of a Symbol: name, value, size, binding and type."""
+_Entry = tuple[str, int, int, int]
+"""A name, a value, a size and a type."""
 
 
 def check_symbol_table(linked: Linked, output: ElfFile) -> Faults:
-    plan, layout, namesakes = linked.plan, linked.layout, _definitions_by_name(linked)
-    plain = _plain_entries(layout, namesakes)
-
-    @cache
-    def by_value(name: str, is_local: bool) -> dict[int | None, list[ResolvedSymbol]]:
-        """Empty if an address is unknown. An assembler may give thousands of labels one name."""
-        found = defaultdict(list)
-        for target in namesakes.get(name, ()):
-            if is_local or target.definition.bind != STB.LOCAL:
-                is_known = target.definition.kind in IN_OBJECTS
-                found[linked.value_of(target) if is_known else None].append(target)
-        # One that was not placed may be the very one that is meant.
-        return {} if None in found or attributes.is_linkers_name(plan, name) else found
-
-    yield from _check_undefined(plan, layout, output)
-    yield from _check_mapping_symbols(plan, layout, output)
-    for symbol in dict.fromkeys(s for s in output.symbols if not _is_plain(plain, output, s)):
-        if symbol.shndx == SHN.UNDEF or symbol.type in _NAMELESS:
-            continue
-        known = by_value(symbol.name.partition("@")[0], symbol.bind == STB.LOCAL)
-        if not known or _is_mapping_symbol(symbol):
-            continue
-        values = [symbol.value] if symbol.value in known else list(islice(known, _MOST_NAMESAKES))
-        targets = (target for value in values for target in known[value])
-        yield from _best_match(_compare(linked, output, target, symbol) for target in targets)
+    if not output.symbols:
+        return
+    symbols = list(chain.from_iterable(file.symbols for file in linked.plan.objects))
+    others = _not_plain(_plain_entries(linked, symbols), output)
+    yield from _check_undefined(linked, output, [s for s in others if not s.shndx])
+    yield from _check_mapping_symbols(linked, symbols, output, filter(_is_mapping_symbol, others))
+    defined = [s for s in others if s.shndx and s.type not in _NAMELESS]
+    yield from _check_definitions(linked, symbols, output, defined)
 
 
-def _plain_entries(layout: Layout, namesakes: dict[str, list[ResolvedSymbol]]) -> set[_Entry]:
-    """What most linkers list for each definition. Such an entry needs no further comparing."""
-    homes = {s: address for s, address in layout.placed_sections() if not s.may_shrink}
-    entries = set()
-    for name, targets in namesakes.items():
-        for target in targets:
-            own = target.definition
-            is_plain = own.type in _AT_THEIR_ADDRESS and "@" not in name
-            if is_plain and own.section and own.section in homes:
-                bind = STB.LOCAL if target.visibility in INVISIBLE else own.bind
-                entries.add((name, homes[own.section] + own.value, own.size, bind, own.type))
+def _plain_entries(linked: Linked, symbols: list[Symbol]) -> dict[_Entry, int]:
+    """What most linkers list for each definition, with the binding that it has unless it is made
+    local. Such an entry needs no further comparing."""
+    own = linked.plan.inputs.symbols
+    rows = (
+        (own.bind == _LOCAL) & (own.type <= max(AT_THEIR_ADDRESS)) & (own.section != NONE)
+    ).nonzero()[0]
+    rows = rows[linked.layout.is_placed[own.section[rows]]]
+    names = map(_NAME, map(symbols.__getitem__, rows.tolist()))
+    extents = linked.extents(own.section[rows], own.value[rows], own.size[rows])
+    entries = dict.fromkeys(zip(names, *extents, own.type[rows].tolist(), strict=True), _LOCAL)
+    for target, (value, size) in linked.plain_globals.items():
+        bind = _LOCAL if target.visibility in INVISIBLE else target.definition.bind
+        entries[target.name, value, size, target.definition.type] = bind
     return entries
 
 
-def _is_plain(entries: set[_Entry], output: ElfFile, symbol: Symbol) -> bool:
-    section = output.section_of(symbol) if symbol[:5] in entries else None
-    return section is not None and 0 <= symbol.value - section.address < section.size
+def _not_plain(entries: dict[_Entry, int], output: ElfFile) -> list[Symbol]:
+    bounds = [(0, 0), *((s.address, s.address + s.size) for s in output.sections[1:])]
+    others = []
+    for symbol in output.symbols:
+        name, value, size, bind, kind, _, _, _, section = symbol
+        planned = entries.get((name, value, size, kind))
+        start, end = bounds[section]
+        if planned is None or bind not in (planned, _LOCAL) or not start <= value < end:
+            others.append(symbol)
+    return others
+
+
+def _check_definitions(
+    linked: Linked, symbols: list[Symbol], output: ElfFile, listed: list[Symbol]
+) -> Faults:
+    plan, is_placed = linked.plan, linked.layout.is_placed
+    wanted = {symbol.name.partition("@")[0] for symbol in listed} - {""}
+    local_rows = defaultdict(list)
+    for row in compress(count(), map(wanted.__contains__, map(_NAME, symbols))):
+        if symbols[row].bind == _LOCAL and symbols[row].type not in _NAMELESS:
+            local_rows[symbols[row].name].append(row)
+
+    @cache
+    def by_value(name: str, is_local: bool) -> dict[int | None, list[ResolvedSymbol]]:
+        """Empty if an address is unknown, as the definition that was not placed may be the very
+        one that is meant. An assembler may give thousands of labels one name."""
+        rows = local_rows.get(name, ()) if is_local else ()
+        homes = (plan.inputs.symbols.section[row] for row in rows)
+        if any(home != NONE and not is_placed[home] for home in homes):
+            return {}
+        found = defaultdict(list)
+        namesakes = linked.globals_by_name.get(name, ()) if name else ()
+        for target in (*namesakes, *(target_of(plan, row) for row in rows)):
+            if is_local or target.definition.bind != _LOCAL:
+                is_known = target.definition.kind in IN_OBJECTS
+                found[linked.value_of(target) if is_known else None].append(target)
+        return {} if not found or None in found or attributes.is_linkers_name(plan, name) else found
+
+    for symbol in dict.fromkeys(listed):
+        if _is_mapping_symbol(symbol):
+            continue
+        if known := by_value(symbol.name.partition("@")[0], symbol.bind == _LOCAL):
+            values = [symbol.value] if symbol.value in known else islice(known, _MOST_NAMESAKES)
+            targets = (target for value in values for target in known[value])
+            yield from _best_match(_compare(linked, output, target, symbol) for target in targets)
 
 
 def _best_match(candidates: Iterable[list[Fault]]) -> list[Fault]:
@@ -84,25 +125,18 @@ def _best_match(candidates: Iterable[list[Fault]]) -> list[Fault]:
     return min(wrong, key=lambda faults: sum(not fault.exemption for fault in faults))
 
 
-def _check_undefined(plan: Plan, layout: Layout, output: ElfFile) -> Faults:
-    defined = {s.name.partition("@")[0] for s in output.symbols if s.shndx}
-    for symbol in output.symbols:
-        target = None if symbol.name in defined else plan.symbols.get(symbol.name)
-        home = target and target.name not in defined and target.definition.section
-        if target and home and layout.address(home) is not None:
+def _check_undefined(linked: Linked, output: ElfFile, listed: list[Symbol]) -> Faults:
+    defined = None
+    for symbol in listed:
+        target = linked.plan.symbols.get(symbol.name)
+        home = target.definition.section if target else None
+        if not (target and home) or linked.layout.address(home) is None:
+            continue
+        if defined is None:
+            defined = {s.name.partition("@")[0] for s in output.symbols if s.shndx}
+        if symbol.name not in defined and target.name not in defined:
             message = f"in .symtab, {symbol.name} is undefined, though {target.origin} defines it"
             yield Fault(_RULE, "undefined", message)
-
-
-def _definitions_by_name(linked: Linked) -> dict[str, list[ResolvedSymbol]]:
-    by_name = linked.globals_by_name()
-    local = STB.LOCAL
-    for file, targets in linked.plan.targets.items():
-        for symbol, target in zip(file.symbols, targets, strict=True):
-            if symbol.bind == local and symbol.type not in _NAMELESS:
-                by_name[symbol.name].append(target)
-    by_name.pop("", None)
-    return by_name
 
 
 def _compare(linked: Linked, file: ElfFile, target: ResolvedSymbol, symbol: Symbol) -> list[Fault]:
@@ -129,30 +163,34 @@ def _compare(linked: Linked, file: ElfFile, target: ResolvedSymbol, symbol: Symb
 
 def _is_mapping_symbol(symbol: Symbol) -> bool:
     """It tells a disassembler where code (`$x`) or data (`$d`) starts."""
-    is_named = _MAPPING_NAME.fullmatch(symbol.name) is not None
-    return is_named and (symbol.bind, symbol.type) == (STB.LOCAL, STT.NOTYPE)
+    is_named = symbol.name[:1] == "$" and _MAPPING_NAME.fullmatch(symbol.name) is not None
+    return is_named and symbol.bind == symbol.type == 0  # STB_LOCAL and STT_NOTYPE
 
 
-def _check_mapping_symbols(plan: Plan, layout: Layout, output: ElfFile) -> Faults:
+def _check_mapping_symbols(
+    linked: Linked, symbols: list[Symbol], output: ElfFile, listed: Iterable[Symbol]
+) -> Faults:
     """Thousands share one name, and a linker adds its own for the code that it writes. So one is
     held against the inputs only where it lies inside an input section."""
-    if not (listed := list(filter(_is_mapping_symbol, output.symbols))):
+    in_code = [s for s in listed if (host := output.section_of(s)) and host.is_code]
+    if not in_code:
         return
-    declared: dict[Section, set[tuple[int | None, str]]] = {}
-    for file in plan.objects:
-        for symbol in filter(_is_mapping_symbol, file.symbols):
-            if (section := file.section_of(symbol)) and section.is_code:
-                entry = layout.address(section, symbol.value), symbol.name[1]
-                declared.setdefault(section, set()).add(entry)
-    expected = set().union(*declared.values())
-    homes = dict(layout.placed_sections())
-    placed = sorted((s for s in declared if s in homes), key=homes.__getitem__)
-    starts = [homes[section] for section in placed]
-    for symbol in listed:
-        host, before = output.section_of(symbol), bisect_right(starts, symbol.value)
-        if not (before and host and host.is_code) or (symbol.value, symbol.name[1]) in expected:
-            continue
-        section = placed[before - 1]
-        if starts[before - 1] < symbol.value < (layout.address(section, section.size) or 0):
+    inputs, layout, own = linked.plan.inputs, linked.layout, linked.plan.inputs.symbols
+    is_placed_code = layout.is_placed & (inputs.sections.flags & SHF.EXECINSTR.value != 0)
+    labels = ((own.section != NONE) & is_placed_code[own.section] & (own.type == 0)).nonzero()[0]
+    rows = numbers(row for row in labels.tolist() if _is_mapping_symbol(symbols[row]))
+    if not len(rows):
+        return
+    addresses = layout.addresses(own.section[rows], own.value[rows]).view(np.uint64).tolist()
+    declared = set(zip(addresses, (symbols[row].name[1] for row in rows.tolist()), strict=True))
+    sections = np.unique(own.section[rows])
+    sections = sections[layout.starts[sections].view(np.uint64).argsort(kind="stable")]
+    starts = layout.starts[sections].view(np.uint64)
+    ends = layout.addresses(sections, inputs.sections.size[sections]).view(np.uint64)
+    values = wrapped(symbol.value for symbol in in_code).view(np.uint64)
+    around = starts.searchsorted(values, "right") - 1
+    for at in ((starts[around] < values) & (values < ends[around])).nonzero()[0]:
+        symbol, section = in_code[at], inputs.all_sections[sections[around[at]]]
+        if (symbol.value, symbol.name[1]) not in declared:
             said = f"{symbol.name} says that {_MAPPED[symbol.name[1]]} starts at {symbol.value:#x}"
             yield Fault(_RULE, "mapping", f"in .symtab, {said}, and {section} does not")
