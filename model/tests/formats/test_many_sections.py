@@ -1,29 +1,16 @@
 """Objects with more sections than the 16-bit fields of ELF can count."""
 
+from contextlib import suppress
+
 import pytest
 
 from linkmodel.arch.read import read_elf
 from linkmodel.formats.elf.abi import SHN, SHT
 from linkmodel.formats.errors import FormatError
+from linkmodel.link.errors import Unsupported
 from linkmodel.link.symbols import Kind
+from many_sections import COUNT, RESERVED, source
 from workshop import Workshop
-
-COUNT = 65_600
-RESERVED = (SHN.LORESERVE, SHN.X86_64_LCOMMON, SHN.ABS, SHN.COMMON, SHN.XINDEX, SHN.XINDEX + 1)
-
-
-def source():
-    """Section `.data.N` holds N. The last ones have a symbol each, and main adds them up."""
-    named = range(SHN.LORESERVE - 50, COUNT)
-    lines = [".text", ".globl main", "main: xor %eax, %eax"]
-    lines += [f"add v{n}, %eax" for n in named]
-    lines += [f"cmp ${sum(named)}, %eax", "setne %al", "ret"]
-    for n in range(COUNT):
-        lines.append(f'.section .data.{n},"aw"')
-        if n in named:
-            lines.append(f".globl v{n}; v{n}:" if n % 2 else f"v{n}:")
-        lines.append(f".long {n}")
-    return "\n".join([*lines, ".globl fixed; fixed = 7", ".comm tentative, 4", ""])
 
 
 @pytest.fixture(scope="module")
@@ -79,7 +66,6 @@ def test_a_partial_link_writes_that_many(shop):
     ("damage", "complaint"),
     [
         ("no table", "missing or short SHT_SYMTAB_SHNDX"),
-        ("zero", "extended section index is zero"),
         ("large", "section that does not exist"),
         ("count", "damaged section header table"),
         ("names", "damaged section header table"),
@@ -91,7 +77,6 @@ def test_damaged_numbering_is_refused(shop, many, damage, complaint):
     word = table.offset + 4 * next(n for n, s in enumerate(many.symbols) if s.shndx == SHN.XINDEX)
     at, value = {
         "no table": (start + 64 * table.number + 4, SHT.PROGBITS),
-        "zero": (word, 0),
         "large": (word, len(many.sections)),
         "count": (start + 32, 2**32 - 1),
         "names": (start + 40, len(many.sections)),
@@ -99,3 +84,11 @@ def test_damaged_numbering_is_refused(shop, many, damage, complaint):
     data[at : at + 4] = value.to_bytes(4, "little")
     with pytest.raises(FormatError, match=complaint):
         read_elf("many.o", bytes(data))
+
+
+@pytest.mark.needs("ld.mold")
+def test_no_linker_is_required_to_refuse_what_mold_writes(shop):
+    shop.run("ld.mold -r -o mold.o many.o")
+    assert len(shop.elf("mold.o").sections) > COUNT
+    with suppress(Unsupported):
+        assert not shop.plan("start.o mold.o").errors

@@ -2,6 +2,7 @@
 
 import pytest
 
+import many_sections
 import patching
 from linkmodel.formats.elf.abi import SHF, SHN, SHT, STV
 from linkspec.backends.elf.audit.output import audit_output
@@ -113,3 +114,20 @@ def test_a_pointer_past_the_last_string_is_unchecked(shop, kind):
     audit = audit_output(shop.plan(f"{kind} a.o"), (shop / "out").read_bytes())
     assert audit.findings == []
     assert "outside the entries" in " ".join((*audit.unchecked, *notes_of(audit)))
+
+
+def test_a_section_with_a_reserved_number_is_audited_like_any_other(shop):
+    shop.compile({"a.s": many_sections.source()})
+    shop.run("ld -r a.o -o out")
+    plan, patch = shop.plan("-r a.o"), Patch((shop / "out").read_bytes())
+    audit = audit_output(plan, bytes(patch.data))
+    assert (audit.findings, audit.unchecked) == ([], {})
+
+    # One is given its section's number as it is, and the extended index of the other is lost.
+    names = {s.section_number: s.name for s in patch.elf.symbols if s.name.startswith("v")}
+    absolute, undefined = names[SHN.ABS], names[SHN.XINDEX]
+    patch.symbol(absolute, TABLE, shndx=SHN.ABS)
+    patch.poke(".symtab_shndx", 4 * patch.index(undefined, TABLE), 0)
+    findings = audit_output(plan, bytes(patch.data)).findings
+    assert_found(findings, RULE, absolute)
+    assert_found(findings, RULE, undefined)

@@ -111,6 +111,8 @@ class ElfFile:
     groups: tuple[Group, ...] = field(repr=False)
     tables: Tables = field(default_factory=Tables, repr=False)
     """The same sections, symbols and relocations, for work in bulk."""
+    may_have_versions: bool = field(default=False, repr=False)
+    """The string table of its symbols has an `@`, which few have."""
 
     def section_of(self, symbol: Symbol) -> Section | None:
         return self.sections[symbol.section_number] if symbol.section_number else None

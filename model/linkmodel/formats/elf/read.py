@@ -99,7 +99,7 @@ class _Reader:
 
     def read(self) -> ElfFile:
         h = self.headers
-        symbols, listed, homes = self._symbols()
+        symbols, listed, homes, has_at_sign = self._symbols()
         entries, counts = self._relocations(len(symbols))
         relocations = [NO_RELOCATIONS] * self.count
         first = 0
@@ -119,7 +119,7 @@ class _Reader:
 
         headers = section_table(self.elf, self.header_table)
         tables = Tables(headers, listed, entries, relocation_counts, homes)
-        file = ElfFile(self.name, self.header, sections, symbols, (), tables)
+        file = ElfFile(self.name, self.header, sections, symbols, (), tables, has_at_sign)
         groups = tuple([self._group(file, number) for number in h.of_type(SHT.GROUP)])
         return replace(file, groups=groups) if groups else file
 
@@ -154,26 +154,29 @@ class _Reader:
             what = f"the alignment of section {min(map(h.addralign.index, odd))}"
             raise FormatError(f"{self.name}: {what} is not a power of two")
 
-    def _symbols(self) -> tuple[tuple[Symbol, ...], Table, Numbers]:
+    def _symbols(self) -> tuple[tuple[Symbol, ...], Table, Numbers, bool]:
         number = next(self.headers.of_type(SHT.SYMTAB), None)
         if number is None:
-            return (), np.zeros(0, SYMBOL), np.zeros(0, np.int64)
+            return (), np.zeros(0, SYMBOL), np.zeros(0, np.int64), False
         data, names_index = self._contents(number), self.headers.link[number]
         if names_index >= self.count or len(data) % self.elf.sym.size:
             raise FormatError(f"{self.name} has a damaged symbol table")
         table = symbol_table(self.elf, data)
-        names = names_at(self._contents(names_index), table["name"].tolist())
-        homes = self._symbol_sections(number, table["shndx"])
+        strings = bytes(self._contents(names_index))
+        names = names_at(strings, table["name"].tolist())
+        table, homes = self._symbol_sections(number, table)
         numbers = homes.tolist()
         if max(numbers, default=0) >= self.count:
             lost = names[(homes >= self.count).argmax()]
             raise FormatError(f"{self.name}: symbol {lost} is in a section that does not exist")
         rows = zip(names, *symbol_fields(table), numbers, strict=True)
-        return tuple(as_records(Symbol, rows)), table, homes
+        return tuple(as_records(Symbol, rows)), table, homes, b"@" in strings
 
-    def _symbol_sections(self, symtab: int, shndx: Numbers) -> Numbers:
-        """An index that does not fit in st_shndx is in a table of words beside the symbols."""
-        homes = shndx.astype(np.int64)
+    def _symbol_sections(self, symtab: int, table: Table) -> tuple[Table, Numbers]:
+        """An index that does not fit in st_shndx is in a table of words beside the symbols.
+
+        A symbol whose word is zero is undefined, and its st_shndx is made to say so."""
+        homes = table["shndx"].astype(np.int64)
         is_extended = homes == _XINDEX
         homes[homes >= _LORESERVE] = 0
         if np.count_nonzero(is_extended):
@@ -182,9 +185,9 @@ class _Reader:
             if len(words) < WORD.size * len(homes):
                 raise FormatError(f"{self.name} has a missing or short SHT_SYMTAB_SHNDX section")
             homes[is_extended] = np.frombuffer(words, "<u4", len(homes))[is_extended]
-            if not homes[is_extended].all():
-                raise FormatError(f"{self.name}: a symbol's extended section index is zero")
-        return homes
+            table = table.copy()
+            table["shndx"][is_extended & (homes == 0)] = SHN.UNDEF
+        return table, homes
 
     def _relocations(self, symbol_count: int) -> tuple[Table, dict[int, int]]:
         """All of an object's, in order of the sections that they patch, and how many each has."""
