@@ -4,8 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from enum import StrEnum
-from typing import Self
+from enum import IntEnum, StrEnum
+from typing import TYPE_CHECKING, NamedTuple, Self
+
+if TYPE_CHECKING:
+    from linkmodel.formats.elf.tables import Numbers
 
 _ADDRESS = re.compile(r"(?<![\w+])0x[0-9a-f]+\b")  # After a plus sign it is an offset in an input.
 
@@ -160,16 +163,65 @@ def decide(
     return next((verdict for verdict, own in CODES.items() if codes & {*own}), Verdict.PASS)
 
 
+class Standing(IntEnum):
+    """Of a byte of the output. Where checks differ, the highest holds."""
+
+    CHECKED = 0
+    FREE = 1
+    UNCHECKED = 2
+
+
+class Owned(NamedTuple):
+    """Bytes of the output that a check accounts for: one span, or columns of them."""
+
+    standing: Standing
+    why: str
+    start: "int | Numbers"
+    size: "int | Numbers"
+    in_file: bool
+    """The start is a file offset, and not an address."""
+
+
+@dataclass(frozen=True)
+class ByteRange:
+    offset: int
+    size: int
+    address: int | None
+    """None if no segment loads it."""
+    why: str
+
+
+@dataclass(frozen=True)
+class ByteAccount:
+    """How many of an output's bytes were checked, are free to hold anything, or are unchecked."""
+
+    checked: int
+    free: Mapping[str, int]
+    """By reason."""
+    unchecked: int
+    unchecked_loaded: int
+    """How many of the unchecked ones a segment loads."""
+    ranges: tuple[ByteRange, ...]
+    """The first few that are unchecked, with the loaded ones first."""
+    file: str = ""
+
+    @property
+    def total(self) -> int:
+        return self.checked + sum(self.free.values()) + self.unchecked
+
+
 @dataclass(eq=False)
 class Observations:
     """What some checks saw. Who is to blame for a finding is decided later."""
 
     findings: list[Finding] = field(default_factory=list)
     reasons: list[Reason] = field(default_factory=list)
+    owned: list[Owned] = field(default_factory=list, kw_only=True)
 
     def add(self, other: "Observations") -> None:
         self.findings += other.findings
         self.reasons += other.reasons
+        self.owned += other.owned
 
     def note(self, code: Code, message: str, subject: str = "") -> Self:
         self.reasons.append(Reason(code, message, subject))
@@ -210,6 +262,8 @@ class AuditResult(Observations):
     """How many relocations of live, loaded sections were judged, right or wrong."""
     unchecked: Counter[str] = field(default_factory=Counter)
     """The other relocations, by cause."""
+    account: ByteAccount | None = field(default=None, kw_only=True)
+    """None if the bytes were not accounted for."""
 
     def observations(self) -> Observations:
         """With a reason for each group of unchecked relocations."""

@@ -132,7 +132,7 @@ class Image:
     def numbers_at(self, addresses: Numbers, size: int, is_signed: bool = False) -> Numbers:
         """The integer of this size at each address, as `read` would give it."""
         loads = self.loads_at(addresses)
-        origins, stored, offsets = self._load_columns[:, loads]
+        origins, stored, offsets = self.load_columns[:, loads]
         distances = addresses - origins
         is_stored: Flags = (distances >= 0) & (distances <= stored - size)
         found = np.zeros(len(addresses), np.int64)
@@ -142,8 +142,8 @@ class Image:
         return found
 
     @cached_property
-    def _load_columns(self) -> Numbers:
-        """The last is for NONE, and has no bytes."""
+    def load_columns(self) -> Numbers:
+        """p_vaddr, p_filesz and p_offset of each load. The last is for NONE, and has no bytes."""
         fields = (n for load in self.loads for n in (load.vaddr, load.filesz, load.offset))
         return wrapped((*fields, 0, 0, 0)).reshape(-1, 3).T
 

@@ -19,6 +19,7 @@ from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage, without
 from linkspec.backends.elf.audit.layout.losing_definitions import LosingDefinitions
 from linkspec.backends.elf.audit.layout.recover import Recovery
 from linkspec.backends.elf.audit.layout.runs import check_run
+from linkspec.backends.elf.audit.ownership import account_for
 from linkspec.backends.elf.audit.relocatable import confirm as confirm_relocatable
 from linkspec.backends.elf.audit.relocatable.check import check_partial
 from linkspec.backends.elf.audit.result import Audit
@@ -119,6 +120,7 @@ def _audit_image(plan: Plan, image: Image, seen: Observations) -> Audit:
         checked=count - unchecked.total(),
         unchecked=+unchecked,
         reasons=list(dict.fromkeys(seen.reasons)),
+        account=account_for(image, seen.owned),
         layout=layout,
         address_of=partial(address_of, recovery),
         confirms_resolution=partial(confirm.confirm_resolution, losers),

@@ -9,10 +9,10 @@ from collections.abc import Iterable
 from linkmodel.link.plan import Plan
 from linkmodel.link.script.matching import first_match
 from linkspec.backends.elf.audit.tally import Fault, Faults
-from linkspec.results import Reason
+from linkspec.results import Owned, Reason
 
 
-def spare_script(plan: Plan, faults: Iterable[Fault | Reason]) -> Faults:
+def spare_script(plan: Plan, faults: Iterable[Fault | Reason | Owned]) -> Faults:
     for fault in faults:
         if plan.script.replaces_default and isinstance(fault, Fault):
             fault = _spare(plan, fault)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from linkspec.results import Finding, Observations, Reason, exempt, summary_of
+from linkspec.results import Finding, Observations, Owned, Reason, exempt, summary_of
 
 
 class Fault(NamedTuple):
@@ -23,17 +23,19 @@ class Fault(NamedTuple):
         return self._replace(exemption=exemption) if when else self
 
 
-Faults = Iterator[Fault | Reason]
-"""A check yields a Reason for whatever it leaves unchecked."""
+Faults = Iterator[Fault | Reason | Owned]
+"""A check also yields a Reason for whatever it leaves unchecked, and the bytes that it owns."""
 
 
-def summarise(faults: Iterable[Fault | Reason]) -> Observations:
+def summarise(faults: Iterable[Fault | Reason | Owned]) -> Observations:
     """One finding for each kind of fault, and one reason for each exemption that was needed."""
     seen = Observations()
     groups: dict[object, list[Fault]] = {}
     for fault in faults:
         if isinstance(fault, Reason):
             seen.reasons.append(fault)
+        elif isinstance(fault, Owned):
+            seen.owned.append(fault)
         else:
             groups.setdefault(fault.exemption or (fault.rule, fault.kind), []).append(fault)
     for group in groups.values():

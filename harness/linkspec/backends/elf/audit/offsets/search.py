@@ -21,7 +21,7 @@ from linkspec.backends.elf.audit.offsets.hosts import Place
 from linkspec.backends.elf.audit.offsets.order import guess_places
 from linkspec.backends.elf.audit.offsets.sites import BATCH, Reader, Reading, Sites, in_batches
 from linkspec.backends.elf.audit.tally import Fault, Faults
-from linkspec.results import Reason
+from linkspec.results import Owned, Reason
 
 UNREADABLE = "the output lacks their section, or it is not compressed with zlib"
 
@@ -201,7 +201,7 @@ def guess_and_check(
     sections: Sequence[Section],
     optional: Collection[Section],
     check: Callable[[Search], Faults],
-) -> tuple[Search, list[Fault | Reason]]:
+) -> tuple[Search, list[Fault | Reason | Owned]]:
     """Runs the check until no fault that it finds can be due to a wrong guess."""
     guess = guess_places(finder, sections, optional)
     doubted = {s.file for s in sections if s not in guess and s not in optional}

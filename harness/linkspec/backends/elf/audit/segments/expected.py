@@ -14,7 +14,7 @@ from linkmodel.link.options import table
 from linkmodel.link.options.command import Command
 from linkmodel.link.plan import Plan
 from linkspec.backends.elf.audit.tally import Fault, Faults
-from linkspec.results import Code, Reason
+from linkspec.results import Code, Owned, Reason
 
 ANY_OUTPUT = "any-output"
 """There may be none, or it may be in another format."""
@@ -69,11 +69,11 @@ class Expected(NamedTuple):
         excused = excused_by_options(plan.command) if plan.unknowns else frozenset()
         return cls(plan.command, plan.arch, plan, excused=excused)
 
-    def excuse(self, faults: Iterable[Fault | Reason]) -> Faults:
+    def excuse(self, faults: Iterable[Fault | Reason | Owned]) -> Faults:
         """The first fault of each kind that is excused is shown, and not blamed."""
         shown = set()
         for fault in faults:
-            if isinstance(fault, Reason) or self.excused.isdisjoint(
+            if not isinstance(fault, Fault) or self.excused.isdisjoint(
                 (fault.rule, kind := f"{fault.rule}:{fault.kind}")
             ):
                 yield fault

@@ -22,7 +22,7 @@ from linkspec.backends.elf.audit.segments.dynamic import check_dynamic
 from linkspec.backends.elf.audit.segments.expected import Expected
 from linkspec.backends.elf.audit.segments.options import check_options
 from linkspec.backends.elf.audit.tally import Fault, Faults, summarise
-from linkspec.results import Observations, Reason
+from linkspec.results import Observations, Owned, Reason
 
 OUTPUT = "the output"
 
@@ -43,7 +43,7 @@ def load_output(
     link: Expected, data: bytes, read: ImageReader = read_image
 ) -> tuple[Image | None, Observations]:
     """The image, whose tables are all known to parse, or None if the output cannot be loaded."""
-    faults: list[Fault | Reason] = []
+    faults: list[Fault | Reason | Owned] = []
     plan, rule = link.plan, "structure.header"
     try:
         faults += check_header(link, read_header(OUTPUT, data))

@@ -1,0 +1,126 @@
+"""Every byte of the output is checked, free for a named reason, or unchecked.
+
+A check says which bytes it has judged by yielding `checked`, `free` or `unchecked` beside its
+faults. A byte that no check owns is unchecked, so nothing passes merely because nothing looked.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from enum import StrEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+from linkmodel.formats.elf.image import Image
+from linkmodel.formats.elf.tables import NONE, Numbers
+from linkspec.results import ByteAccount, ByteRange, Owned, Standing
+
+_NO_OWNER = "no input, table or header accounts for them"
+_MOST_RANGES = 20
+
+
+class Freedom(StrEnum):
+    """Why a byte may hold any value. Changing one must never change what the program does."""
+
+    ZERO_PADDING = "zeros between other things"
+
+
+def checked(address: int | Numbers, size: int | Numbers, in_file: bool = False) -> Owned:
+    """Any other value in these bytes is a fault, or has the same meaning.
+
+    Both may be columns. With `in_file` the first is a file offset, and not an address."""
+    return Owned(Standing.CHECKED, "", address, size, in_file)
+
+
+def free(why: Freedom, address: int | Numbers, size: int | Numbers, in_file: bool = False) -> Owned:
+    """It overrides `checked`, so a check can own a table and then except some fields."""
+    return Owned(Standing.FREE, why.value, address, size, in_file)
+
+
+def unchecked(
+    why: str, address: int | Numbers, size: int | Numbers, in_file: bool = False
+) -> Owned:
+    """It overrides both of the others."""
+    return Owned(Standing.UNCHECKED, why, address, size, in_file)
+
+
+def account_for(image: Image, owned: Iterable[Owned]) -> ByteAccount:
+    kinds = {(Standing.UNCHECKED, _NO_OWNER): 0}
+    kind_of_byte = np.zeros(len(image.data), np.uint8)
+    for each in sorted(owned, key=lambda each: each.standing):
+        kind = kinds.setdefault((each.standing, each.why), len(kinds))
+        for start, end in _file_spans(image, each):
+            kind_of_byte[start:end] = kind
+
+    starts = np.append(0, (kind_of_byte[1:] != kind_of_byte[:-1]).nonzero()[0] + 1)
+    ends, kind_of_run = np.append(starts[1:], len(image.data)), kind_of_byte[starts]
+    is_zeros = np.maximum.reduceat(np.frombuffer(image.data, np.uint8), starts) == 0
+    padding = kinds.setdefault((Standing.FREE, Freedom.ZERO_PADDING.value), len(kinds))
+    kind_of_run[is_zeros & (kind_of_run == 0)] = padding
+
+    sizes = np.bincount(kind_of_run, ends - starts, len(kinds)).astype(np.int64).tolist()
+    totals = Counter(dict(zip(kinds, sizes, strict=True)))
+    is_unchecked: NDArray[np.bool_] = np.array([kind[0] is Standing.UNCHECKED for kind in kinds])
+    runs = is_unchecked[kind_of_run]
+    whys = [why for _, why in kinds]
+    ranges: list[ByteRange] = []
+    for start, end, kind in zip(
+        *(c[runs].tolist() for c in (starts, ends, kind_of_run)), strict=True
+    ):
+        if not kind:
+            size, (start, end) = end - start, _without_zeros(image.data, start, end)
+            totals[Standing.FREE, Freedom.ZERO_PADDING.value] += size - (end - start)
+        ranges += _split_by_segment(image, start, end, whys[kind])
+    ranges.sort(key=lambda each: each.address is None)
+    return ByteAccount(
+        checked=totals[Standing.CHECKED, ""],
+        free={why: n for (standing, why), n in totals.items() if standing is Standing.FREE and n},
+        unchecked=sum(each.size for each in ranges),
+        unchecked_loaded=sum(each.size for each in ranges if each.address is not None),
+        ranges=tuple(ranges[:_MOST_RANGES]),
+    )
+
+
+def _file_spans(image: Image, owned: Owned) -> Iterable[tuple[int, int]]:
+    """What lies outside the file, such as `.bss`, has no bytes to account for."""
+    first, size = owned.start, owned.size
+    if isinstance(first, int) and isinstance(size, int):
+        if owned.in_file:
+            return [(first, first + size)] if first >= 0 else []
+        load = image.load_at(first)
+        if load is None:
+            return []
+        start = load.offset + first - load.vaddr
+        return [(start, min(start + size, load.offset + load.filesz))]
+    if owned.in_file:
+        starts = np.asarray(first)
+        ends = starts + size
+    else:
+        loads = image.loads_at(np.asarray(first))
+        origins, stored, offsets = image.load_columns[:, loads]
+        starts = np.where(loads == NONE, 0, first - origins + offsets)
+        ends = np.minimum(starts + size, offsets + stored)
+    is_some = (starts >= 0) & (ends > starts)
+    order = starts[is_some].argsort()
+    starts, reach = starts[is_some][order], np.maximum.accumulate(ends[is_some][order])
+    # Most spans touch the next one, and it is quicker to mark them together.
+    breaks = (starts[1:] > reach[:-1]).nonzero()[0]
+    firsts = [*starts[:1].tolist(), *starts[breaks + 1].tolist()]
+    return zip(firsts, [*reach[breaks].tolist(), *reach[-1:].tolist()], strict=True)
+
+
+def _without_zeros(data: bytes, start: int, end: int) -> tuple[int, int]:
+    run = data[start:end]
+    return end - len(run.lstrip(b"\0")), start + len(run.rstrip(b"\0"))
+
+
+def _split_by_segment(image: Image, start: int, end: int, why: str) -> Iterator[ByteRange]:
+    for load in sorted(image.loads, key=lambda load: load.offset):
+        low, high = max(start, load.offset), min(end, load.offset + load.filesz)
+        if low < high:
+            if start < low:
+                yield ByteRange(start, low - start, None, why)
+            yield ByteRange(low, high - low, load.vaddr + low - load.offset, why)
+            start = high
+    if start < end:
+        yield ByteRange(start, end - start, None, why)
