@@ -6,7 +6,6 @@ import signal
 import sys
 from collections.abc import Container, Iterable, Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from linkmodel import __version__
@@ -44,8 +43,9 @@ def main() -> None:
     status, stdout, stderr = run(sys.argv[1:], Path())
     sys.stdout.buffer.write(encode_name(stdout))
     sys.stderr.buffer.write(encode_name(stderr))
-    gc.freeze()  # Or Python would walk every object several times on its way out.
-    sys.exit(status)
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(status)  # Python's own exit would first free every object, one at a time.
 
 
 def run(arguments: Sequence[str], directory: Path, dialect: Dialect | None = None) -> Outcome:
@@ -121,11 +121,14 @@ def _save(command: Command, name: str, data: bytes, mode: int, inputs: Container
         if path.exists() and not path.is_file():  # Such as /dev/null, which must stay what it is.
             path.write_bytes(data)
             return
-        with TemporaryDirectory(dir=path.parent, prefix=f".{_NAME}-") as folder:
-            new = Path(folder, "output")
-            new.touch(mode)
-            new.write_bytes(data)
+        new = path.with_name(f".{_NAME}-{os.urandom(8).hex()}")
+        descriptor = os.open(new, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode)
+        try:
+            with open(descriptor, "wb") as file:
+                file.write(data)
             new.replace(path)
+        finally:
+            new.unlink(missing_ok=True)
     except OSError as error:
         raise LinkFailed(bad_input(f"cannot write {name}: {error.strerror}")) from None
 

@@ -46,7 +46,7 @@ def carry_out(plan: Plan) -> tuple[bytes, Link]:
             link_partially(link)
         else:
             while (island_sizes := _link_module(link)) != link.island_sizes:
-                link = Link(plan, link.cpu, island_sizes)
+                link = Link(plan, link.cpu, island_sizes, link.padded_islands, link.attempt + 1)
         return write_file(link), link
 
 

@@ -100,6 +100,9 @@ class Link:
     cpu: Conventions
     island_sizes: Mapping[Island, int] = field(default_factory=dict)
     """How many thunks each must hold, as earlier attempts at this link have shown."""
+    padded_islands: set[Island] = field(default_factory=set)
+    """Those that take whole pages, so that the code after them keeps its place in its page."""
+    attempt: int = 1
 
     sections: list[OutputSection] = field(default_factory=list)
     tables: dict[str, OutputSection] = field(default_factory=dict)

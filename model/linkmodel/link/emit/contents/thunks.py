@@ -20,6 +20,10 @@ from linkmodel.link.emit.references import Reference
 from linkmodel.link.emit.state import Island, Link
 from linkmodel.link.errors import ErrorKind, LinkFailed
 
+_TIGHT_ATTEMPTS = 3
+"""Room for mending an erratum moves the code after it, where new sequences become harmful. A large
+program would take an attempt for each. After this many, such room is made of whole pages."""
+
 
 def reserve_island(link: Link, output: OutputSection, section: Section, is_after: bool) -> None:
     if not (link.island_sizes and (thunks := link.cpu.thunks)):
@@ -27,8 +31,16 @@ def reserve_island(link: Link, output: OutputSection, section: Section, is_after
     island = Island(section, is_after)
     if count := link.island_sizes.get(island):
         size = thunks.size * (1 + count)
+        if link.cpu.erratum and island in link.padded_islands:
+            gap = -output.size % thunks.align
+            size += -(gap + size) % link.cpu.erratum.period
         link.islands[island] = start = output.append(link.cpu.nops(size), thunks.align)
         start.write(thunks.jump(0, size))
+
+
+def _island_near(reference: Reference) -> Island:
+    section = reference.section
+    return Island(section, is_after=2 * reference.relocation.offset >= section.size)
 
 
 class Islands:
@@ -38,8 +50,7 @@ class Islands:
 
     def room_near(self, reference: Reference, purpose: Hashable) -> Place | None:
         """A thunk, shared by all that have the same purpose. None until the link is done again."""
-        link, section = self._link, reference.section
-        island = Island(section, is_after=2 * reference.relocation.offset >= section.size)
+        link, island = self._link, _island_near(reference)
         taken = self._taken[island]
         number = taken.setdefault(purpose, 1 + len(taken))
         if link.cpu.thunks is None or number > link.island_sizes.get(island, 0):
@@ -117,6 +128,8 @@ def mend_errata(link: Link, islands: Islands) -> None:
                 raise _out_of_reach(link, reference) from None
             thunk.write(old.read(len(jump)) + back)
             old.write(jump)
+        elif link.attempt > _TIGHT_ATTEMPTS:
+            link.padded_islands.add(_island_near(reference))
 
 
 def _out_of_reach(link: Link, reference: Reference) -> LinkFailed:

@@ -26,9 +26,13 @@ def lay_out(link: Link) -> None:
     no_load = Segment(PT.LOAD, 0, 0, 0, 0, 0, 0, 0)
     header_count = len(segments.describe_segments(link, [no_load] * len(runs)))
 
-    loads = [_first_segment(link, runs[0], segments.size_of_headers(link, header_count))]
+    relro = segments.relro_sections(link)
+    first = _first_segment(link, runs[0])
+    headers_end = first.vaddr + segments.size_of_headers(link, header_count)
+    loads = [_fill(link, first, runs[0][1], headers_end, relro)]
     for run in runs[1:]:
-        loads.append(_next_segment(link, run, loads[-1]))
+        segment = _next_segment(link, run, loads[-1])
+        loads.append(_fill(link, segment, run[1], segment.vaddr, relro))
     link.segments = segments.describe_segments(link, loads)
     segments.check_address_space(link)
 
@@ -54,14 +58,13 @@ def _alignment(link: Link, run: _Run) -> int:
     return max([link.page_size, *(section.align for section in run[1])])
 
 
-def _first_segment(link: Link, run: _Run, headers_size: int) -> Segment:
+def _first_segment(link: Link, run: _Run) -> Segment:
     command = link.plan.command
     base = command.image_base
     if base is None:
         usual = 0 if command.is_position_independent else link.cpu.image_base
         base = align_up(usual, _alignment(link, run))
-    start = Segment(PT.LOAD, run[0], 0, base, base, 0, 0, gcd(base, _alignment(link, run)))
-    return _fill(link, start, run[1], base + headers_size)
+    return Segment(PT.LOAD, run[0], 0, base, base, 0, 0, gcd(base, _alignment(link, run)))
 
 
 def _next_segment(link: Link, run: _Run, previous: Segment) -> Segment:
@@ -69,19 +72,24 @@ def _next_segment(link: Link, run: _Run, previous: Segment) -> Segment:
     address = align_up(previous.end, max(link.page_size, run[1][0].align))
     offset = previous.offset + previous.filesz
     offset += (address - offset) % align  # So that the file's pages can be mapped as they are.
-    start = Segment(PT.LOAD, run[0], offset, address, address, 0, 0, align)
-    return _fill(link, start, run[1], address)
+    return Segment(PT.LOAD, run[0], offset, address, address, 0, 0, align)
 
 
-def _fill(link: Link, segment: Segment, sections: list[OutputSection], start: int) -> Segment:
-    relro = segments.relro_sections(link)
+def _fill(
+    link: Link,
+    segment: Segment,
+    sections: list[OutputSection],
+    start: int,
+    relro: list[OutputSection],
+) -> Segment:
+    first_tls = next((section for section in sections if section.flags & SHF.TLS), None)
     free = file_end = tls_free = start
     for section in sections:
         if region_of(link, section) is Region.TLS_ZEROS:
             # Only the threads' copies exist, so the next section may have these addresses.
             section.address = align_up(max(free, tls_free), section.align)
             tls_free = section.end
-            if section is segments.tls_sections(link)[0]:
+            if section is first_tls:
                 free = section.address
         else:
             section.address = align_up(free, section.align)

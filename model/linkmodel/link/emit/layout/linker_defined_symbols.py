@@ -25,13 +25,16 @@ def assign_linker_defined_symbols(link: Link) -> None:
     for symbol in link.plan.symbols.values():
         if symbol.definition.anchor:
             link.linker_symbol(symbol.definition.anchor)
+    loaded = [section for section in link.sections if section.is_loaded]
+    named = {section.name: section for section in reversed([*loaded, *link.sections])}
     for name, anchor in link.linker_defined_symbols.items():
-        place = link.script_symbols.get(name) or _place_of(link, name)
+        place = link.script_symbols.get(name) or _place_of(link, name, loaded, named)
         anchor.address, anchor.number = place.value, place.anchor.number
 
 
-def _place_of(link: Link, name: str) -> Place:
-    loaded = [section for section in link.sections if section.is_loaded]
+def _place_of(
+    link: Link, name: str, loaded: list[OutputSection], named: dict[str, OutputSection]
+) -> Place:
     base = next(segment.vaddr for segment in link.segments if segment.type == PT.LOAD)
     image_start = Place(loaded[0], base - loaded[0].address)
 
@@ -51,8 +54,8 @@ def _place_of(link: Link, name: str) -> Place:
         return _edge(link.tables[table], edge) if table in link.tables else Place(loaded[0])
     for prefix, edge in (("__start_", "start"), ("__stop_", "end")):  # Rule layout.start-stop.
         if name.startswith(prefix):
-            named = [s for s in (*loaded, *link.sections) if s.name == name.removeprefix(prefix)]
-            return _edge(named[0], edge) if named else Place(loaded[0])
+            section = named.get(name.removeprefix(prefix))
+            return _edge(section, edge) if section else Place(loaded[0])
     if name in (TLS_START, THREAD_POINTER, DTP_ORIGIN):
         tls = next((segment for segment in link.segments if segment.type == PT.TLS), None)
         if tls is None:

@@ -11,7 +11,7 @@ from linkmodel.formats.elf.eh_frame import is_eh_frame
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.script import syntax
 from linkmodel.link.emit.contents.copy import copy_section
-from linkmodel.link.emit.layout.order import region_of, sort_sections
+from linkmodel.link.emit.layout.order import Region, region_of, sort_sections
 from linkmodel.link.emit.places import OutputSection, Placement
 from linkmodel.link.emit.state import WRITABLE, Link
 from linkmodel.link.errors import Unsupported
@@ -61,46 +61,69 @@ def assign_parts(link: Link) -> tuple[list[syntax.Statement], Parts]:
             raise Unsupported(f"a script that discards {part.name}, which this link needs")
         else:
             orphans.append(part)
-    statements = list(script.source.statements)
+    adoption = _Adoption(link, parts)
     for orphan in orphans:
-        _adopt(link, statements, parts, orphan)
-    return statements, parts
+        adoption.adopt(orphan)
+    return adoption.statements, parts
 
 
 def parts_of(output: syntax.OutputRule, parts: Parts) -> list[OutputSection]:
     return [part for rule in output.input_rules for part in parts[rule]]
 
 
-def _adopt(
-    link: Link, statements: list[syntax.Statement], parts: Parts, orphan: OutputSection
-) -> None:
+class _Adoption:
     """Rule script.orphan: it joins the section of its name, or follows the most similar one."""
-    rule = syntax.InputRule(_ORPHAN, "*", ())
-    parts[rule] = [orphan]
-    outputs = {at: s for at, s in enumerate(statements) if isinstance(s, syntax.OutputRule)}
-    likeness = []
-    for at, output in outputs.items():
-        if output.name == orphan.name:
-            statements[at] = replace(output, body=(*output.body, rule))
+
+    def __init__(self, link: Link, parts: Parts) -> None:
+        self._link, self._parts = link, parts
+        self.statements = list(link.plan.script.source.statements)
+        self._survey()
+
+    def _survey(self) -> None:
+        outputs = [s for s in self.statements if isinstance(s, syntax.OutputRule)]
+        self._named = {output.name: output for output in reversed(outputs)}
+        self._last_of_kind: dict[tuple[int, Region], syntax.OutputRule] = {}
+        for output in outputs:
+            self._note_kind(output)
+
+    def _note_kind(self, output: syntax.OutputRule) -> None:
+        filled = next((part for part in parts_of(output, self._parts) if part.size), None)
+        if filled and not output.is_noload:
+            self._last_of_kind[filled.flags & SHF.WRITE, region_of(self._link, filled)] = output
+
+    def adopt(self, orphan: OutputSection) -> None:
+        rule, statements = syntax.InputRule(_ORPHAN, "*", ()), self.statements
+        self._parts[rule] = [orphan]
+        if output := self._named.get(orphan.name):
+            statements[statements.index(output)] = replace(output, body=(*output.body, rule))
+            self._survey()
             return
-        filled = [part for part in parts_of(output, parts) if part.size and not output.is_noload]
-        if filled:
-            is_alike = not (filled[0].flags ^ orphan.flags) & SHF.WRITE
-            distance = region_of(link, orphan) - region_of(link, filled[0])
-            likeness.append((is_alike, distance >= 0, -abs(distance), at))
-    is_alike, _, _, at = max(likeness, default=(False, False, 0, len(statements)))
-    adopted = syntax.OutputRule(_ORPHAN, orphan.name, (rule,))
-    if at in outputs:
-        adopted = replace(adopted, region=outputs[at].region, load_region=outputs[at].load_region)
-    if is_alike:
-        # Symbols that follow a section belong to it. A move of the counter belongs to the next.
-        later = (n for n, s in enumerate(statements) if n > at and _starts_section(s))
-        statements.insert(next(later, len(statements)), adopted)
-    elif orphan.size:
-        new_page = syntax.Operation("ALIGN", (syntax.DOT, link.page_size))
-        statements += [syntax.Assignment(_ORPHAN, syntax.DOT, new_page), adopted]
-    else:
-        statements.append(adopted)
+        similar, is_alike = self._most_similar(orphan)
+        adopted = syntax.OutputRule(_ORPHAN, orphan.name, (rule,))
+        if similar:
+            adopted = replace(adopted, region=similar.region, load_region=similar.load_region)
+        if similar and is_alike:
+            # Symbols that follow a section belong to it. A move of the counter belongs to the next.
+            later = range(statements.index(similar) + 1, len(statements))
+            starts = (at for at in later if _starts_section(statements[at]))
+            statements.insert(next(starts, len(statements)), adopted)
+        elif orphan.size:
+            new_page = syntax.Operation("ALIGN", (syntax.DOT, self._link.page_size))
+            statements += [syntax.Assignment(_ORPHAN, syntax.DOT, new_page), adopted]
+        else:
+            statements.append(adopted)
+        self._named[orphan.name] = adopted
+        self._note_kind(adopted)
+
+    def _most_similar(self, orphan: OutputSection) -> tuple[syntax.OutputRule | None, bool]:
+        """With whether both are writable, or neither is."""
+
+        def likeness(kind: tuple[int, Region]) -> tuple[bool, bool, int]:
+            distance = region_of(self._link, orphan) - kind[1]
+            return kind[0] == orphan.flags & SHF.WRITE, distance >= 0, -abs(distance)
+
+        kind = max(self._last_of_kind, key=likeness, default=None)
+        return (self._last_of_kind[kind], likeness(kind)[0]) if kind else (None, False)
 
 
 def _starts_section(statement: syntax.Statement) -> bool:

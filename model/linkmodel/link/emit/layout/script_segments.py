@@ -67,14 +67,17 @@ def _headers(link: Link, first: OutputSection, size: int) -> list[OutputSection]
 
 def _groups(link: Link, sections: list[OutputSection]) -> list[list[OutputSection]]:
     groups, page = [sections[:1]], link.page_size
+    end = sections[0].mapped_end
     for section in sections[1:]:
         last = groups[-1][-1]
-        pages_on = section.address // page - (max(s.mapped_end for s in groups[-1]) - 1) // page
+        pages_on = section.address // page - (end - 1) // page
         goes_on = permissions_of(section) == permissions_of(last) and last.type != SHT.NOBITS
         if pages_on <= 0 or (pages_on == 1 and goes_on):
             groups[-1].append(section)
+            end = max(end, section.mapped_end)
         else:
             groups.append([section])
+            end = section.mapped_end
     return groups
 
 

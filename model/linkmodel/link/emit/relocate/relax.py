@@ -73,7 +73,9 @@ def _bypass_got(link: Link, chosen: Numbers) -> None:
     size = sum(s.size + s.align for s in link.sections if s.is_loaded)
     all_is_near = size < link.cpu.reach // 2
     targets = link.references.target[chosen].tolist()
-    is_needless = {t: _needs_no_slot(link, link.targets[t], all_is_near) for t in set(targets)}
+    is_needless = {
+        t: _needs_no_slot(link, link.targets[t], all_is_near) for t in dict.fromkeys(targets)
+    }
     chosen = chosen[np.fromiter(map(is_needless.__getitem__, targets), bool)]
     if not len(chosen):
         return

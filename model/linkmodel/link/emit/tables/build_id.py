@@ -1,6 +1,5 @@
 """`--build-id`: a note that names the output by its contents, so that tools can match it up."""
 
-import hashlib
 import re
 from struct import Struct
 
@@ -33,6 +32,8 @@ def fill_build_id(link: Link, image: bytearray) -> None:
 
 def _identify(style: str, image: bytearray) -> bytes:
     if style in _DIGESTS:
+        import hashlib  # It loads OpenSSL, which takes as long as a small link does.
+
         return hashlib.new(_DIGESTS[style], image, usedforsecurity=False).digest()
     if re.fullmatch(r"0[xX]([-:]*[0-9a-fA-F]{2})+", style):
         return bytes.fromhex(re.sub("[-:]", "", style[2:]))
