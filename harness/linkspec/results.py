@@ -102,6 +102,8 @@ class Code(StrEnum):
     UNCHECKED_RELOCATIONS = "unchecked-relocations"
     UNCHECKED_SECTION = "unchecked-section"
     UNCHECKED_TABLE = "unchecked-table"
+    UNCHECKED_BYTES = "unchecked-bytes"
+    UNCHECKED_INPUT = "unchecked-input"
     UNCHECKED_OPTION = "unchecked-option"
     UNCHECKED_SCRIPT = "unchecked-script"
     AMBIGUOUS_SYMBOL = "ambiguous-symbol"
@@ -129,7 +131,7 @@ CODES: Mapping[Verdict, tuple[Code, ...]] = {
     Verdict.PARTIAL: (
         *(Code.NO_PLAN, Code.UNCHECKED_RELOCATIONS, Code.UNCHECKED_SECTION, Code.UNCHECKED_TABLE),
         *(Code.UNCHECKED_OPTION, Code.UNCHECKED_SCRIPT, Code.AMBIGUOUS_SYMBOL),
-        Code.UNBLAMED_FINDING,
+        *(Code.UNCHECKED_BYTES, Code.UNCHECKED_INPUT, Code.UNBLAMED_FINDING),
     ),
 }
 """The codes that lead to each verdict, in order of precedence. The other codes only inform."""
@@ -190,6 +192,10 @@ class ByteRange:
     """None if no segment loads it."""
     why: str
 
+    def __str__(self) -> str:
+        where = "not loaded" if self.address is None else f"loaded at {self.address:#x}"
+        return f"offset {self.offset:#x} +{self.size}, {where}: {self.why}"
+
 
 @dataclass(frozen=True)
 class ByteAccount:
@@ -205,9 +211,10 @@ class ByteAccount:
     """The first few that are unchecked, with the loaded ones first."""
     file: str = ""
 
-    @property
-    def total(self) -> int:
-        return self.checked + sum(self.free.values()) + self.unchecked
+    def __str__(self) -> str:
+        free = sum(self.free.values())
+        counts = f"{self.checked:,} bytes checked, {free:,} free, {self.unchecked:,} unchecked"
+        return f"{counts}, {self.unchecked_loaded:,} of them loaded" if self.unchecked else counts
 
 
 @dataclass(eq=False)
@@ -273,6 +280,12 @@ class AuditResult(Observations):
         return seen
 
 
+def accounts_of(audits: Mapping[str, AuditResult | None]) -> tuple[ByteAccount, ...]:
+    """From the audit of each output, by the output's name."""
+    accounts = {name: audit.account for name, audit in audits.items() if audit}
+    return tuple(replace(each, file=name) for name, each in accounts.items() if each)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Judgement:
     """All that is concluded about one case or one captured link."""
@@ -282,6 +295,7 @@ class Judgement:
     checked: int = 0
     unchecked: int = 0
     """Relocations."""
+    bytes: tuple[ByteAccount, ...] = ()
     dialect: Mapping[str, str] = field(default_factory=dict)
     """The linker's answers that it depended on."""
     assumed: Mapping[str, str] = field(default_factory=dict)

@@ -17,7 +17,7 @@ from linkspec.backends.elf.replay import without_options
 from linkspec.judge.control.links import OptionControl
 from linkspec.judge.dialects import CandidateDialect, candidate_dialects, choose_dialect
 from linkspec.judge.link import examine_link
-from linkspec.results import Code, Judgement, Reason
+from linkspec.results import Code, Judgement, Reason, accounts_of
 from linkspec.toolchain.linker import Linker
 from linkspec.toolchain.process import Finished
 
@@ -120,4 +120,5 @@ def _conclude(
         reasons=tuple(replace(each, message=rename(each.message)) for each in seen.reasons),
         checked=seen.audit.checked if seen.audit else 0,
         unchecked=seen.audit.unchecked.total() if seen.audit else 0,
+        bytes=accounts_of({link.id: seen.audit}),
     )

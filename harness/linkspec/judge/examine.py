@@ -14,7 +14,7 @@ from linkspec.backends.auditor import REFUSED, Attempt, Auditor
 from linkspec.backends.backend import Examination, request_of
 from linkspec.judge.link import LinkEvidence, examine_link
 from linkspec.judge.messages import names_symbol, quote
-from linkspec.results import Code, Finding, Judgement, Observations, Reason
+from linkspec.results import Code, Finding, Judgement, Observations, Reason, accounts_of
 from linkspec.spec.file_facts import CommonFacts, ErrorFacts
 from linkspec.spec.format import Spec
 from linkspec.toolchain.build import Build
@@ -87,6 +87,7 @@ def conclude(found: AnyExamination) -> CaseJudgement:
         reasons=tuple(dict.fromkeys(reasons)),
         checked=sum(audit.checked for audit in found.audits.values()),
         unchecked=sum(audit.unchecked.total() for audit in found.audits.values()),
+        bytes=accounts_of(found.audits),
         examination=found,
     )
 

@@ -17,7 +17,7 @@ from linkspec.report.markup import TEMPLATES, environment
 from linkspec.report.pictures import GotHistory, MemoryMap, Span
 from linkspec.report.result import Report, Result
 from linkspec.report.text import printable, says, tally
-from linkspec.results import Verdict
+from linkspec.results import ByteAccount, Verdict
 from linkspec.toolchain.versions import name_and_version
 
 NO_RULE = "(none)"
@@ -127,7 +127,7 @@ def _cell(counts: Counter[Verdict]) -> Cell:
 
 
 def _script_data(cases: Sequence[CaseRow], linkers: Sequence[str]) -> dict[str, object]:
-    """For each case and linker: verdict, rules, GOT and maps. Equal pictures are stored once."""
+    """For each case and linker: verdict, rules, GOT, maps and bytes. Equal pictures share a row."""
     histories: dict[GotHistory, int] = {}
     maps: dict[MemoryMap, int] = {}
 
@@ -137,7 +137,8 @@ def _script_data(cases: Sequence[CaseRow], linkers: Sequence[str]) -> dict[str, 
         got, own = (result.pictures.got, result.pictures.maps) if result.pictures else (None, ())
         history = histories.setdefault(got, len(histories)) if got else None
         numbers = [maps.setdefault(one, len(maps)) for one in own]
-        return [result.verdict, [*map(printable, _rules_of(result))], history, numbers]
+        rules = [*map(printable, _rules_of(result))]
+        return [result.verdict, rules, history, numbers, [*map(_byte_data, result.bytes)]]
 
     entries = [[entry(case.results.get(linker)) for linker in linkers] for case in cases]
     return {
@@ -146,6 +147,12 @@ def _script_data(cases: Sequence[CaseRow], linkers: Sequence[str]) -> dict[str, 
         "histories": [(h.times, h.slots, h.bindings) for h in histories],
         "maps": [(m.file, *map(_spans, (m.segments, m.contents, m.pages))) for m in maps],
     }
+
+
+def _byte_data(account: ByteAccount) -> object:
+    counts = account.checked, sum(account.free.values()), account.unchecked
+    ranges = [(each.offset, each.size, printable(str(each))) for each in account.ranges]
+    return printable(account.file), counts, ranges
 
 
 def _spans(spans: Sequence[Span]) -> list[tuple[str, str, str]]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from linkspec.report.pictures import Pictures
-from linkspec.results import CODES, Code, Finding, Judgement, Reason, Verdict
+from linkspec.results import CODES, ByteAccount, Code, Finding, Judgement, Reason, Verdict
 from linkspec.toolchain.host import as_typed
 from linkspec.toolchain.identity import program_files
 from linkspec.toolchain.linker import Linker
@@ -39,6 +39,8 @@ class Result:
     checked: int = 0
     unchecked: int = 0
     """Relocations."""
+    bytes: tuple[ByteAccount, ...] = ()
+    """One for each output whose bytes were accounted for."""
     known: Mapping[int, str] = field(default_factory=dict)
     """The findings that are known failures, by position, each with its reason."""
     unanswered: tuple[str, ...] = ()

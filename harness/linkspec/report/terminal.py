@@ -8,7 +8,7 @@ from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING
 
 from linkspec.report.result import Report, Result, exit_status, idle_linkers
-from linkspec.report.text import abridged, body, headline, printable, tally
+from linkspec.report.text import abridged, body, byte_lines, headline, printable, tally
 from linkspec.results import Verdict
 
 if TYPE_CHECKING:
@@ -59,6 +59,8 @@ class Terminal:
             self.say(line)
         for note in result.notes if self.verbose else ():
             self.say(f"  note: {note}", "dim")
+        for line in byte_lines(result) if self.verbose else ():
+            self.say(f"  {line}", "dim")
         if not is_quiet:
             self.say("")
 

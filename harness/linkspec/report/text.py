@@ -1,7 +1,7 @@
 """A result as lines of text that read like a good compiler error."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from linkspec.report.result import Result
 from linkspec.results import Verdict
@@ -44,6 +44,15 @@ def body(result: Result) -> list[str]:
     if result.again and result.verdict not in (Verdict.PASS, Verdict.SKIP):
         lines.append(f"again: {result.again}")
     return [f"  {part}" for line in lines for part in printable(line).splitlines()]
+
+
+def byte_lines(result: Result) -> Iterator[str]:
+    for account in result.bytes:
+        yield f"{account.file}: {account}"
+        yield from (f"  {count:,} free: {why}" for why, count in account.free.items())
+        yield from (f"  unchecked at {each}" for each in account.ranges)
+        if rest := account.unchecked - sum(each.size for each in account.ranges):
+            yield f"  and {rest:,} more bytes unchecked"
 
 
 def assumption(result: Result) -> str:

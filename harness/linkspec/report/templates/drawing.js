@@ -1,4 +1,4 @@
-// The pictures of a case: its GOT over time, and its memory maps. Names go in as text nodes only.
+// The pictures of a case: its GOT over time, its memory maps and its bytes. Names go in as text nodes only.
 "use strict";
 
 function make(tag, classes, ...children) {
@@ -45,6 +45,25 @@ function drawMap([file, segments, contents, pages]) {
   return make("div", "", make("p", "", file), make("div", "map", ...cards));
 }
 
+// One bar has the three shares of the file. Each unchecked range is then drawn at its place in the file.
+function drawBytes([file, counts, ranges]) {
+  const total = counts.reduce((sum, count) => sum + count);
+  const part = (tone, size) => {
+    const fill = make("div", tone);
+    fill.style.width = `${(100 * size) / total}%`;
+    return fill;
+  };
+  const names = ["checked", "free", "unchecked"];
+  const legend = names.flatMap((name, n) => [" ", make("span", name, `${counts[n].toLocaleString("en")} ${name}`)]);
+  const shares = names.flatMap((name, n) => (counts[n] ? [part(name, counts[n])] : []));
+  const places = ranges.flatMap(([offset, size, label]) => {
+    const fill = part("unchecked", size);
+    fill.style.marginLeft = `min(${(100 * offset) / total}%, 100% - 3px)`;
+    return [make("div", "span", label), make("div", "track", fill)];
+  });
+  return make("div", "bytes", make("p", "", `The bytes of ${file}:`, ...legend), make("div", "track", ...shares), ...places);
+}
+
 // Linkers whose GOT went through the same states share a picture. Maps differ, so one is chosen.
 function drawPictures(data, entries, preferred) {
   const box = make("div", "pictures");
@@ -52,18 +71,21 @@ function drawPictures(data, entries, preferred) {
   const select = make("select", "");
   entries.forEach((entry, linker) => {
     if (!entry) return;
-    const [, , history, maps] = entry;
+    const [, , history, maps, bytes] = entry;
     if (history !== null) users.set(history, [...(users.get(history) ?? []), data.linkers[linker]]);
-    if (maps.length) select.add(new Option(data.linkers[linker], linker, false, linker === preferred));
+    if (maps.length || bytes.length) select.add(new Option(data.linkers[linker], linker, false, linker === preferred));
   });
   for (const [history, linkers] of users) {
     box.append(make("h3", "", `The GOT over time with ${linkers.join(", ")}`), drawHistory(data.histories[history]));
   }
   if (select.length) {
     const maps = make("div", "");
-    select.onchange = () => maps.replaceChildren(...entries[select.value][3].map((map) => drawMap(data.maps[map])));
+    select.onchange = () => {
+      const [, , , numbers, bytes] = entries[select.value];
+      maps.replaceChildren(...numbers.map((map) => drawMap(data.maps[map])), ...bytes.map(drawBytes));
+    };
     select.onchange();
-    box.append(make("h3", "", make("label", "", "The memory map with ", select)), maps);
+    box.append(make("h3", "", make("label", "", "The outputs of ", select)), maps);
   }
   return box;
 }
