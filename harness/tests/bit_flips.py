@@ -1,0 +1,182 @@
+"""Flips single bits anywhere in a right output, and runs each copy that the audit still passes.
+
+    python harness/tests/bit_flips.py COUNT [WORD...]
+
+makes COUNT changes to each output whose name has all the words, and lists the false passes. Both
+folders of tests must be on PYTHONPATH.
+"""
+
+import os
+import random
+import shlex
+import subprocess
+import sys
+from bisect import bisect_right
+from collections import Counter
+from itertools import pairwise, product
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from audited import dialect_of
+from crossing import tool
+from linkmodel.arch import ARCHES
+from linkmodel.arch.read import read_elf
+from linkmodel.formats.elf.abi import SHT
+from linkmodel.link.options.parse import parse_command
+from linkmodel.link.planner import make_plan
+from linkspec.backends.elf.audit.output import audit_output
+from linkspec.results import Verdict, decide
+from linkspec.toolchain.host import HOST_ARCH
+from real_programs import SOURCES
+
+MAIN = "int work(void); int main(void) { return work(); }"
+LINKERS = ("ld", "ld.gold", "ld.lld-22", "ld.mold", "model")
+KINDS = {
+    "static": ("-fno-pic", "-static"),
+    "fixed": ("-fno-pic", "-no-pie"),
+    "pie": ("-fPIE", "-pie"),
+    "shared": ("-fPIC", "-shared"),
+}
+_SECONDS = 20
+
+
+class Subject(NamedTuple):
+    cpu: str
+    library: str
+    """glibc or musl, whose loader runs it."""
+    language: str
+    kind: str
+    linker: str
+
+    def __str__(self):
+        return " ".join(self)
+
+    @property
+    def driver(self):
+        if self.library == "musl":
+            return "musl-gcc"
+        return tool(self.cpu, "gcc" if self.language == "c" else "g++")
+
+    @property
+    def program(self):
+        """The linker's."""
+        if self.linker == "model":
+            return str(Path(sys.executable).with_name("ld.linkspec"))
+        return tool(self.cpu, self.linker)
+
+    @property
+    def emulator(self):
+        if self.cpu == HOST_ARCH:
+            return []
+        return [f"qemu-{self.cpu}", "-L", f"/usr/{self.driver.rpartition('-')[0]}"]
+
+
+SUBJECTS = [
+    subject
+    for subject in map(
+        Subject._make, product(ARCHES, ("glibc", "musl"), ("c", "cc"), KINDS, LINKERS)
+    )
+    if subject.library == "glibc" or (subject.cpu, subject.language) == (HOST_ARCH, "c")
+    if (subject.cpu, subject.linker) != ("riscv64", "ld.gold")
+]
+
+
+class Trial:
+    """One output, in a folder where it can be run."""
+
+    def __init__(self, subject, folder):
+        self.subject, self.folder = subject, folder
+        cflags, option = KINDS[subject.kind]
+        driver, source = subject.driver, SOURCES / f"features.{subject.language}"
+        (folder / "main.c").write_text(MAIN)
+        self._call(driver, "-xc", "-c", cflags, "main.c")
+        self._call(driver, "-O1", "-c", cflags, source)
+        is_library = subject.kind == "shared"
+        self.path = folder / ("libwork.so" if is_library else "app")
+        inputs = ["features.o"] if is_library else ["main.o", "features.o"]
+        shown = self._call(
+            driver, "-###", "-fno-use-linker-plugin", option, *inputs, "-o", self.path
+        )
+        words = next(shlex.split(line)[1:] for line in shown.splitlines() if "collect2 " in line)
+        self._call(subject.program, *words)
+        if is_library:
+            self._call(driver, "main.o", "-L.", "-lwork", "-o", "app")
+        self.plan = make_plan(parse_command(words, folder), dialect_of(subject.linker))
+        self.data = self.path.read_bytes()
+        self.right = self.run(self.data)
+        self.regions = _regions(self.data)
+
+    def _call(self, *command):
+        done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return done.stderr
+
+    def observe(self, data):
+        return audit_output(self.plan, data).observations()
+
+    def verdict(self, data):
+        seen = self.observe(data)
+        return decide(seen.findings, seen.reasons)
+
+    def run(self, data):
+        self.path.write_bytes(data)
+        command, environment = [*self.subject.emulator, "./app"], {"LD_LIBRARY_PATH": "."}
+        try:
+            done = subprocess.run(
+                command,
+                cwd=self.folder,
+                env=environment | {"PATH": os.environ["PATH"]},
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                timeout=_SECONDS,
+            )
+        except (OSError, subprocess.TimeoutExpired) as error:
+            return type(error).__name__
+        return done.returncode, done.stdout, done.stderr
+
+    def draw(self, count, seed):
+        """Bits. A small table is as likely as a large section, and headers are more so."""
+        draw, starts = random.Random(f"{self.subject} {seed}"), [*self.regions, len(self.data)]
+        spans = [range(8 * start, 8 * end) for start, end in pairwise(starts)]
+        weights = [8, *(min(len(span) / 512, 2) + 0.5 for span in spans[1:])]
+        return {draw.choice(span) for span in draw.choices(spans, weights, k=count)}
+
+    def false_passes(self, bits, tally):
+        """Each change that passes, though the program then behaves otherwise."""
+        for bit in sorted(bits):
+            data = bytearray(self.data)
+            data[bit // 8] ^= 1 << bit % 8
+            verdict = self.verdict(bytes(data))
+            tally[verdict.value] += 1
+            if verdict is Verdict.PASS and (ran := self.run(data)) != self.right:
+                starts = list(self.regions)
+                start = starts[bisect_right(starts, bit // 8) - 1]
+                place = f"{self.regions[start]}{bit // 8 - start:+#x}"
+                yield f"{self.subject}: bit {bit % 8} of {place}: {str(ran)[:100]}"
+
+
+def _regions(data):
+    """The file in parts, by the offset at which each starts."""
+    file = read_elf("the output", data)
+    sections = [s for s in file.sections[1:] if s.size and s.type != SHT.NOBITS]
+    regions = {s.offset + s.size: f"the end of {s.name}" for s in sections}
+    regions |= {s.offset: s.name for s in sections}
+    regions |= {0: "the headers", file.header.shoff: "the section headers"}
+    return dict(sorted(item for item in regions.items() if item[0] < len(data)))
+
+
+if __name__ == "__main__":
+    count, *wanted = sys.argv[1:]
+    total = Counter()
+    for subject in (subject for subject in SUBJECTS if set(wanted) <= set(subject)):
+        with TemporaryDirectory() as scratch:
+            trial = Trial(subject, Path(scratch))
+            if trial.verdict(trial.data) is not Verdict.PASS:
+                seen = trial.observe(trial.data)
+                print(f"{subject}: no pass as it is: {[*seen.findings, *seen.reasons]}")
+                continue
+            for line in trial.false_passes(trial.draw(int(count), 0), total):
+                total["false"] += 1
+                print(line, flush=True)
+    print(dict(total))
