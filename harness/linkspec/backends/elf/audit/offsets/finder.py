@@ -9,17 +9,19 @@ from numpy.typing import NDArray
 
 from linkmodel.arch.fields import write_words
 from linkmodel.arch.shrinking import shrinking_of
-from linkmodel.arch.table import Arch
+from linkmodel.arch.table import Arch, RelocationType
 from linkmodel.formats.elf.abi import ET
 from linkmodel.formats.elf.file import ElfFile, Section
+from linkmodel.formats.elf.tables import Numbers
 from linkmodel.link.columns import InputColumns, numbers
 from linkspec.backends.elf.audit.offsets.hosts import Hosts, Place, expand
 from linkspec.backends.elf.audit.offsets.sites import by_type, in_batches
 from linkspec.recover.pattern import Needle, Pattern
 
+LONGEST_FIELD = 16
+
 _GLANCE = 256
 _ANCHOR_RANGE = 1 << 14
-_LONGEST_FIELD = 16
 _MOST_GLANCES = 200_000
 _MOST_COMPARED = 1 << 28
 _LEAST_BUDGET, _SCANS_OF_OUTPUT = 1 << 30, 64
@@ -51,6 +53,17 @@ def padded_to(arch: Arch, section: Section) -> dict[int, int]:
     return {slack.end: slack.align for slack in slacks if slack.align}
 
 
+def clear_fields(
+    arch: Arch, row: RelocationType | None, buffer: NDArray[np.uint8], offsets: Numbers
+) -> None:
+    """Zeroes the bits that a linker writes. An unknown type is taken to patch a word."""
+    if row and row.immediate:
+        for byte, bits in enumerate(row.mask):
+            buffer[offsets + byte] &= 0xFF ^ bits
+    else:
+        write_words(buffer, offsets, row.size if row else arch.word_size, np.zeros(1, np.int64))
+
+
 class Finder:
     def __init__(self, arch: Arch, inputs: InputColumns, output: ElfFile, data: bytes) -> None:
         self.arch, self.inputs, self.hosts = arch, inputs, Hosts(arch.elf, output, data)
@@ -69,7 +82,7 @@ class Finder:
 
     def _add_masks(self, sections: list[Section]) -> None:
         inputs, sizes = self.inputs, [len(self.plain(section).data) for section in sections]
-        starts = list(accumulate((size + _LONGEST_FIELD for size in sizes), initial=0))
+        starts = list(accumulate((size + LONGEST_FIELD for size in sizes), initial=0))
         masks = np.full(starts.pop(), 0xFF, np.uint8)
         sites = inputs.sites_of(numbers(map(inputs.number_of.__getitem__, sections)))
         counts = [len(section.relocations) for section in sections]
@@ -80,14 +93,9 @@ class Finder:
         )
         is_relocatable = self.hosts.file.header.type == ET.REL
         for row, own in by_type(self.arch, inputs.sites.type[sites]):
-            if row and row.is_sum and is_relocatable:
-                continue  # A later link adds a sum's terms to what its field holds now.
-            if row and row.immediate:
-                for byte, bits in enumerate(row.mask):
-                    masks[fields[own] + byte] &= 0xFF ^ bits
-            else:
-                size = row.size if row else self.arch.word_size
-                write_words(masks, fields[own], size, np.zeros(1, np.int64))
+            # A later link adds a sum's terms to what its field holds now.
+            if not (row and row.is_sum and is_relocatable):
+                clear_fields(self.arch, row, masks, fields[own])
         for section, start, size in zip(sections, starts, sizes, strict=True):
             self._masks[section] = masks[start : start + size]
 

@@ -81,7 +81,11 @@ class _Walk:
         following: Section | None = self.expected[0]
         end = Place(self.hosts[0], 0)
         while len(self.found) < len(self.expected):
-            step = self._adjoining(following, end) or self._sought(required, end)
+            step = self._adjoining(following, end)
+            if not step and following and following in successors:  # It may be there, but damaged.
+                past = align_up(end.offset, following.align) + self._size(following)
+                step = self._adjoining(successors[following], Place(end.section, past))
+            step = step or self._sought(required, end)
             if step is None:
                 break
             section, (host, offset) = step

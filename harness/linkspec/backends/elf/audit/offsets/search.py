@@ -30,6 +30,11 @@ _MOST_READINGS = 1 << 20
 _MOST_ROUNDS = 4
 
 
+class _OnlyTaken(Exception):
+    """All is well with a section only at the places of its look-alikes. Either one of them is
+    wrong, or they were given the wrong places."""
+
+
 class Search:
     def __init__(self, finder: Finder, guess: Mapping[Section, Place], doubted: set[str]) -> None:
         """The guess is firm for the sections of every object but those that are `doubted`."""
@@ -43,9 +48,10 @@ class Search:
         """For the others, the first place after the one before at which all is well."""
         self._newly_firm: list[Section] = []
         firm = numbers(map(finder.inputs.number_of.__getitem__, self.firm))
-        self._hosts, self._starts = np.full((2, len(finder.inputs.all_sections)), NONE)
-        self._hosts[firm] = [place.section.number for place in self.firm.values()]
-        self._starts[firm] = wrapped(place.offset for place in self.firm.values())
+        self.hosts, self.starts = np.full((2, len(finder.inputs.all_sections)), NONE)
+        """`firm`, by the numbers of the input sections."""
+        self.hosts[firm] = [place.section.number for place in self.firm.values()]
+        self.starts[firm] = wrapped(place.offset for place in self.firm.values())
 
     def blame(self, fault: Fault, *sections: Section) -> Fault:
         """Every fault that depends on where sections lie must be passed through here."""
@@ -58,6 +64,10 @@ class Search:
     def leave(self, section: Section, why: str) -> None:
         """Count the section's relocations as unchecked."""
         self.unchecked[why] += len(section.relocations)
+
+    def _give_up(self, section: Section, why: str) -> None:
+        """Its bytes are unchecked too, which must show even if it has no relocations."""
+        self.unchecked[why] += max(len(section.relocations), 1)
 
     def judge(self, sections: Sequence[Section], read: Reader, rule: str, lost: str) -> Faults:
         """Their wrong relocations. `lost` formats the message for a section that fits nowhere."""
@@ -91,7 +101,7 @@ class Search:
         self.firm[section] = place
         self._newly_firm.append(section)
         number = self.finder.inputs.number_of[section]
-        self._hosts[number], (self._starts[number],) = place.section.number, wrapped([place.offset])
+        self.hosts[number], (self.starts[number],) = place.section.number, wrapped([place.offset])
 
     def _check_at(
         self,
@@ -119,9 +129,9 @@ class Search:
     def settle(self, reading: Reading, is_firm: bool = True) -> Reading:
         """Decides the sites that are right only if another section lies where they lead."""
         for sites, sections, hosts, starts, otherwise in reading.reaches:
-            firm_hosts = self._hosts[sections]
+            firm_hosts = self.hosts[sections]
             is_right = np.where(hosts == NONE, firm_hosts != NONE, firm_hosts == hosts)
-            is_right &= self._starts[sections] == starts
+            is_right &= self.starts[sections] == starts
             rest = (~is_right).nonzero()[0]
             columns = (each[rest].tolist() for each in (sections, hosts, starts))
             claims = list(zip(*columns, strict=True))
@@ -143,28 +153,36 @@ class Search:
         return True
 
     def _best_places(self, sections: list[Section], read: Reader) -> dict[Section, Place | None]:
-        """For a section that is not firm, any place at which all is well will do."""
+        """For a section that is not firm, any free place at which all is well will do."""
+        if not sections:
+            return {}
         is_well: dict[Section, bool] = {}
         for batch in in_batches(section for section in sections if section in self._guess):
             wrong = self._count_wrong([(section, self._guess[section]) for section in batch], read)
             is_well |= {section: not n for section, n in zip(batch, wrong, strict=True)}
         best: dict[Section, Place | None] = {}
         budget, ends = Budget(self.finder.hosts), defaultdict[str, int](int)
+        taken = set(self.firm.values())
         for section in sections:
+            guess, end = self._guess.get(section), ends[section.name]
             try:
-                if is_well.get(section) and self._guess[section].offset >= ends[section.name]:
-                    self.likely[section] = best[section] = self._guess[section]
+                if guess and is_well[section] and guess.offset >= end and guess not in taken:
+                    self.likely[section] = best[section] = guess
                 else:
-                    best[section] = self._best_place(section, ends[section.name], read, budget)
+                    best[section] = self._best_place(section, end, taken, read, budget)
             except TooCostly:
-                self.leave(section, "their section fits in too many places")
+                self._give_up(section, "their section fits in too many places")
+            except _OnlyTaken:
+                self._give_up(section, "their section is right only where another lies")
             if place := self.likely.get(section):
+                taken.add(place)
                 ends[section.name] = place.offset + self.finder.plain(section).size
         return best
 
     def _best_place(
-        self, section: Section, first: int, read: Reader, budget: Budget
+        self, section: Section, first: int, taken: set[Place], read: Reader, budget: Budget
     ) -> Place | None:
+        """A free place at which all is well, or else the one with the fewest faults."""
         places = self.finder.places(section, self.finder.hosts.named[section.name], first, budget)
         sites = len(section.relocations)
         best, fewest, tries = None, sites + 1, 0
@@ -175,10 +193,12 @@ class Search:
                 batch.extend(islice(places, min(4 * tries, BATCH // max(sites, 1)) + 1))
                 is_cut_short = False
             if not (batch or is_cut_short):
+                if not fewest:
+                    raise _OnlyTaken
                 return best
             counts = self._count_wrong([(section, place) for place in batch], read)
             for place, wrong in zip(batch, counts, strict=True):
-                if not wrong:
+                if not wrong and place not in taken:
                     self.likely[section] = place
                     return place
                 if wrong < fewest or (wrong == fewest and place == self._guess.get(section)):

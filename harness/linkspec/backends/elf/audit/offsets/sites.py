@@ -18,8 +18,6 @@ BATCH = 1 << 16
 """About so many sites are read at a time, which keeps their columns in the processor's cache."""
 
 _UNKNOWN_TYPE = 1 << 20
-_OFFSET_BITS = 40
-_LARGEST_OFFSET = np.uint64((1 << _OFFSET_BITS) - 1)
 
 
 class Sites(NamedTuple):
@@ -162,12 +160,6 @@ def for_each(values: Numbers, function: Callable[[int], int]) -> Numbers:
     table[distinct] = [function(value - 1) for value in distinct.tolist()]
     results: Numbers = table[values + 1]
     return results
-
-
-def paired(groups: Numbers, offsets: Numbers) -> Numbers:
-    """One number for each pair, which sorts as the pair does. No file has a larger offset."""
-    within: Numbers = np.minimum(offsets.view(np.uint64), _LARGEST_OFFSET).view(np.int64)
-    return groups << _OFFSET_BITS | within
 
 
 def target_of(plan: Plan, symbol: int) -> ResolvedSymbol:

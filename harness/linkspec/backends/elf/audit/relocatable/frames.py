@@ -1,93 +1,126 @@
 """Unwind records in the output of `-r`. A linker may reorder them, so each is found by its code."""
 
-from collections.abc import Iterator
-from dataclasses import replace
-from functools import cache, partial
+from typing import NamedTuple
 
-from linkmodel.formats.elf.eh_frame import EH_FRAME, PC_BEGIN_OFFSET, FrameRecord, split_eh_frame
-from linkmodel.formats.elf.file import Section
-from linkmodel.formats.elf.tables import Relocations
-from linkmodel.link.columns import numbers
-from linkmodel.link.plan import Plan
+import numpy as np
+
+from linkmodel.arch.fields import read_words
+from linkmodel.arch.table import Arch, RelocationType
+from linkmodel.formats.elf.eh_frame import PC_BEGIN_OFFSET
+from linkmodel.formats.elf.tables import NONE, Flags, Numbers, is_among, positions
+from linkmodel.link.columns import InputColumns, of_types
+from linkmodel.link.records import FrameColumns, frame_columns, position
+from linkspec.backends.elf.audit.offsets.finder import LONGEST_FIELD, clear_fields
 from linkspec.backends.elf.audit.offsets.hosts import Place
+from linkspec.backends.elf.audit.offsets.merged import equal_runs
 from linkspec.backends.elf.audit.offsets.search import Search
-from linkspec.backends.elf.audit.offsets.sites import Sites
+from linkspec.backends.elf.audit.offsets.sites import Sites, by_type
 from linkspec.backends.elf.audit.relocatable.relocations import RULE, PartialReader
 from linkspec.backends.elf.audit.tally import Fault, Faults
 
-_Record = tuple[Section, FrameRecord]
+
+class _Records(NamedTuple):
+    """Those of the inputs, or of the output."""
+
+    columns: FrameColumns
+    data: bytes
+    """Their sections end to end, with zeros in the relocated fields."""
+    start: Numbers
+    """Where each is in `data`."""
+    code: Numbers
+    """The section of an FDE's function, or NONE."""
+    offset: Numbers
+    """Of the function, in that section."""
+    is_empty: Flags
+    """The FDE describes no bytes, so it may have another's address, and GNU ld drops it."""
 
 
 def check_frames(reader: PartialReader, search: Search) -> Faults:
     """Each FDE of live code, and its CIE, has its bytes and its relocations."""
-    plan, kept = reader.plan, _frames_by_function(reader)
-    body = cache(partial(_body, plan))  # Many FDEs have one CIE.
-    placed: list[tuple[Section, Place]] = []
-    rows: list[int] = []
-    counts = []
-    for section in plan.inputs.listed((plan.is_live & plan.inputs.is_eh_frame).nonzero()[0]):
-        first_site = int(plan.inputs.sections.first_site[plan.inputs.number_of[section]])
-        row_of = {relocation: row for row, relocation in enumerate(section.relocations, first_site)}
-        for fde, cie, code, offset in _live_frames(plan, section):
-            if code not in search.firm:
-                search.unchecked["their function fits in several places"] += len(fde.relocations)
-                continue
-            host, start = search.firm[code]
-            pair = kept.get((host.number, start + offset))
-            if pair is None:
-                search.checked += 1
-                message = f"{code}+{offset:#x} has lost its unwind record"
-                yield search.blame(Fault(RULE, "frame", message), code)
-                continue
-            for own, (host, new) in zip((fde, cie), pair, strict=True):
-                if body(section, own) != body(host, new):
-                    search.checked += 1
-                    message = f"the unwind record at {section}+{own.offset:#x} has changed"
-                    yield search.blame(Fault(RULE, "frame", message), code)
-                elif own.relocations:
-                    placed.append((section, Place(host, new.offset - own.offset)))
-                    rows += map(row_of.__getitem__, own.relocations)
-                    counts.append(len(own.relocations))
-    if placed:
-        yield from search.check(Sites.at(plan.inputs, placed, numbers(rows), counts), reader.read)
+    plan, inputs = reader.plan, reader.plan.inputs
+    has_frames = reader.columns.is_eh_frame
+    if not (has_frames.any() or len(plan.frames.section)):
+        return
+    old = _records(plan.arch, inputs, plan.frames)
+    new = _records(plan.arch, reader.columns, frame_columns(reader.columns, has_frames))
+    counts = np.diff(old.columns.first_site)
+    is_live = (old.code != NONE) & plan.is_live[old.code] & (inputs.sections.size[old.code] != 0)
+    is_firm = search.hosts[old.code] != NONE
+    search.unchecked["their function fits in several places"] += int(
+        counts[is_live & ~is_firm].sum()
+    )
+
+    fdes = (is_live & is_firm).nonzero()[0]
+    code, offsets = old.code[fdes], old.offset[fdes]
+    wanted = position(search.hosts[code], search.starts[code] + offsets) * 2 + old.is_empty[fdes]
+    kept = positions(wanted, position(new.code, new.offset) * 2 + new.is_empty)
+    for at in ((kept == NONE) & ~old.is_empty[fdes]).nonzero()[0]:
+        search.checked += 1
+        section = inputs.all_sections[code[at]]
+        message = f"{section}+{offsets[at]:#x} has lost its unwind record"
+        yield search.blame(Fault(RULE, "frame", message), section)
+
+    fdes, kept = fdes[kept != NONE], kept[kept != NONE]
+    before = np.column_stack((fdes, old.columns.cie[fdes])).ravel()
+    after = np.column_stack((kept, new.columns.cie[kept])).ravel()
+    is_same = _have_same_bytes(old, before, new, after)
+    for record in before[~is_same]:
+        search.checked += 1
+        section = inputs.all_sections[old.columns.section[record]]
+        message = f"the unwind record at {section}+{old.columns.offset[record]:#x} has changed"
+        yield search.blame(Fault(RULE, "frame", message), section)
+
+    has_sites = is_same & (counts[before] > 0)
+    before, after = before[has_sites], after[has_sites]
+    if len(before):
+        hosts = reader.columns.listed(new.columns.section[after])
+        shifts = (new.columns.offset[after] - old.columns.offset[before]).tolist()
+        sections = inputs.listed(old.columns.section[before])
+        placed = list(zip(sections, map(Place, hosts, shifts), strict=True))
+        sites = Sites.at(inputs, placed, old.columns.sites_of(before), counts[before].tolist())
+        yield from search.check(sites, reader.read)
 
 
-def _live_frames(
-    plan: Plan, section: Section
-) -> Iterator[tuple[FrameRecord, FrameRecord, Section, int]]:
-    """Each FDE with its CIE, and the section and offset of its function."""
-    file = plan.live[section]
-    records = {record.offset: record for record in split_eh_frame(section)}
-    for fde in records.values():
-        if (function := fde.function) and fde.cie is not None:
-            symbol = file.symbols[function.symbol]
-            code = file.section_of(symbol)
-            if code and code in plan.live and code.size:
-                yield fde, records[fde.cie], code, symbol.value + function.addend
+def _records(arch: Arch, files: InputColumns, columns: FrameColumns) -> _Records:
+    hosts, host_of = np.unique(columns.section, return_inverse=True)
+    contents = [section.data for section in files.listed(hosts)]
+    start = np.cumsum([0, *map(len, contents)])[host_of] + columns.offset
+    data = np.frombuffer(bytearray().join((*contents, bytes(2 * LONGEST_FIELD))), np.uint8)
+    owners = np.arange(len(start)).repeat(np.diff(columns.first_site))
+    # GNU ld leaves the relocations of the records that it drops, with the type NONE.
+    is_in_force = files.sites.type[columns.sites] != 0
+    sites, owners = columns.sites[is_in_force], owners[is_in_force]
+    fields = (start - columns.offset)[owners] + files.sites.offset[sites]
+    for row, own in by_type(arch, files.sites.type[sites]):
+        if row:
+            clear_fields(arch, row, data, fields[own])
+
+    first = positions(np.arange(len(start)), owners)
+    fdes = ((first != NONE) & (columns.cie != NONE)).nonzero()[0]
+    fdes = fdes[fields[first[fdes]] == start[fdes] + PC_BEGIN_OFFSET]
+    sites = sites[first[fdes]]
+    code, offset = np.full((2, len(start)), NONE)
+    code[fdes] = files.symbols.section[files.sites.symbol[sites]]
+    offset[fdes] = files.symbols.value[files.sites.symbol[sites]] + files.sites.addend[sites]
+    # The function's size follows its address, in a field of the same width.
+    sizes = start[fdes] + PC_BEGIN_OFFSET + of_types(arch, _size, files.sites.type[sites])
+    is_empty = np.zeros(len(start), bool)
+    is_empty[fdes] = (read_words(data, sizes, 4) == 0) & ~is_among(sizes, fields)
+    return _Records(columns, data.tobytes(), start, code, offset, is_empty)
 
 
-def _frames_by_function(reader: PartialReader) -> dict[tuple[int, int], tuple[_Record, _Record]]:
-    """By section index and offset: the FDE and its CIE."""
-    frames = {}
-    for host in reader.finder.hosts.named[EH_FRAME]:
-        # GNU ld leaves the relocations of the records that it drops, with the type NONE.
-        table = host.relocations.table
-        in_force = replace(host, relocations=Relocations(table[table["type"] != 0]))
-        records = {record.offset: record for record in split_eh_frame(in_force)}
-        for fde in records.values():
-            if fde.function and fde.cie is not None:
-                symbol = reader.output.symbols[fde.function.symbol]
-                function = symbol.section_number, symbol.value + fde.function.addend
-                frames[function] = (host, fde), (host, records[fde.cie])
-    return frames
+def _size(row: RelocationType) -> int:
+    return row.size
 
 
-def _body(plan: Plan, section: Section, record: FrameRecord) -> bytes:
-    """Without the length, the way to the CIE, relocated fields and padding."""
-    body = bytearray(section.data[record.offset : record.offset + record.size])
-    for relocation in record.relocations:
-        if kind := plan.arch.relocations.get(relocation.type):
-            at = relocation.offset - record.offset
-            for index, bits in enumerate(kind.mask[: len(body) - at], at):
-                body[index] &= ~bits
-    return bytes(body[PC_BEGIN_OFFSET:].rstrip(b"\0"))
+def _have_same_bytes(old: _Records, before: Numbers, new: _Records, after: Numbers) -> Flags:
+    """But for the length, the way to the CIE, relocated fields and padding."""
+    sides = (old, before), (new, after)
+    shared = np.minimum(old.columns.size[before], new.columns.size[after])
+    starts = [records.start[rows] + PC_BEGIN_OFFSET for records, rows in sides]
+    is_same = equal_runs(old.data, starts[0], new.data, starts[1], shared - PC_BEGIN_OFFSET)
+    for records, rows in sides:
+        padding = records.columns.size[rows] - shared
+        zeros = bytes(int(padding.max(initial=0)))
+        is_same &= equal_runs(records.data, records.start[rows] + shared, zeros, 0 * rows, padding)
+    return is_same

@@ -18,10 +18,11 @@ from linkmodel.formats.elf.mergeable import is_mergeable
 from linkmodel.formats.elf.tables import NONE, Flags, Numbers, wrapped
 from linkmodel.link.columns import InputColumns, numbers, of_types, spans
 from linkmodel.link.plan import Plan
+from linkmodel.link.records import position
 from linkspec.backends.elf.audit.offsets.finder import Finder
 from linkspec.backends.elf.audit.offsets.merged import OUTSIDE_ENTRIES, Entries
 from linkspec.backends.elf.audit.offsets.search import Search
-from linkspec.backends.elf.audit.offsets.sites import Describe, Reading, Sites, for_each, paired
+from linkspec.backends.elf.audit.offsets.sites import Describe, Reading, Sites, for_each
 from linkspec.backends.elf.audit.tally import Fault, Faults
 
 RULE = "partial.keeps-meaning"
@@ -50,16 +51,17 @@ class Pointers(NamedTuple):
 class PartialReader:
     def __init__(self, plan: Plan, finder: Finder) -> None:
         self.plan, self.finder, self.output = plan, finder, finder.hosts.file
-        self._new = InputColumns([self.output])
+        self.columns = InputColumns([self.output])
+        """The output's."""
         self._has_slack = cache(self._find_slack)
-        new = self._new.sites
+        new = self.columns.sites
         self._new_types = _abi_types(plan.arch, new.type)
         keys = _key(new.section, new.offset, self._new_types)
         self._order = keys.argsort(kind="stable")
         self._keys = keys[self._order]
 
     def read(self, sites: Sites) -> Reading:
-        plan, old, new = self.plan, self.plan.inputs.symbols, self._new.symbols
+        plan, old, new = self.plan, self.plan.inputs.symbols, self.columns.symbols
         reading, homes = Reading(len(sites.symbol)), old.section[sites.symbol]
         is_local = old.bind[sites.symbol] == _LOCAL
         reading.leave(is_local & (homes != NONE) & ~plan.is_live[homes], "their target was dropped")
@@ -68,7 +70,7 @@ class PartialReader:
         reading.reject(kept == NONE, lambda n: Fault(RULE, "lost", sites.name(plan, n), details))
         if not reading.is_open.any():
             return reading
-        became, addends = self._new.sites.symbol[kept], self._new.sites.addend[kept]
+        became, addends = self.columns.sites.symbol[kept], self.columns.sites.addend[kept]
 
         def changed(site: int) -> Fault:
             shown = f"{self.output.symbol_name(became[site])}{addends[site]:+#x}"
@@ -97,7 +99,7 @@ class PartialReader:
         """For each site, the output's relocation of the same type at the same place, or NONE."""
         if not len(self._keys):
             return np.full(len(sites.host), NONE)
-        new, types = self._new.sites, _abi_types(self.plan.arch, sites.type)
+        new, types = self.columns.sites, _abi_types(self.plan.arch, sites.type)
         keys = _key(sites.host, sites.position, types)
         found = self._order.take(self._keys.searchsorted(keys), mode="clip")
         is_same = (new.section[found] == sites.host) & (new.offset[found] == sites.position)
@@ -162,21 +164,21 @@ class PartialReader:
 
     def strays(self, search: Search) -> Faults:
         """Relocations that patch a firm section where its input has none, or has fewer."""
-        inputs, new = self.plan.inputs, self._new.sites
+        inputs, new = self.plan.inputs, self.columns.sites
         sections, places = list(search.firm), search.firm.values()
         hosts = numbers(place.section.number for place in places)
         starts = wrapped(place.offset for place in places)
         ends = starts + wrapped(self.finder.plain(section).size for section in sections)
-        patched = np.sort(paired(new.section, new.offset)[new.type != 0], kind="stable")
-        first, past = (patched.searchsorted(paired(hosts, bound)) for bound in (starts, ends))
+        patched = np.sort(position(new.section, new.offset)[new.type != 0], kind="stable")
+        first, past = (patched.searchsorted(position(hosts, bound)) for bound in (starts, ends))
         past = np.maximum(first, past)
         owners = np.arange(len(sections)).repeat(past - first)
-        offsets = patched[spans(first, past)] - paired(hosts, starts)[owners]
-        found = paired(owners, offsets)
+        offsets = patched[spans(first, past)] - position(hosts, starts)[owners]
+        found = position(owners, offsets)
 
         rows = inputs.sites_of(numbers(map(inputs.number_of.__getitem__, sections)))
         counts = [len(section.relocations) for section in sections]
-        own = paired(np.arange(len(sections)).repeat(counts), inputs.sites.offset[rows])
+        own = position(np.arange(len(sections)).repeat(counts), inputs.sites.offset[rows])
         own.sort(kind="stable")
         if np.array_equal(own, found):
             return
@@ -196,7 +198,7 @@ def _abi_types(arch: Arch, types: Numbers) -> Numbers:
 
 def _key(sections: Numbers, offsets: Numbers, types: Numbers) -> Numbers:
     """The product may wrap, but the factor is odd, so places that differ still do."""
-    return paired(sections, offsets) * _MORE_THAN_ANY_TYPE + types
+    return position(sections, offsets) * _MORE_THAN_ANY_TYPE + types
 
 
 def _splitting(section: Section | None) -> int:

@@ -17,6 +17,7 @@ from linkmodel.formats.elf.mergeable import is_mergeable
 from linkmodel.formats.elf.tables import NONE, Flags, Numbers, is_among, unsigned, wrapped
 from linkmodel.link.columns import numbers, owners
 from linkmodel.link.plan import Plan
+from linkmodel.link.records import position
 from linkspec.backends.elf.audit.offsets.finder import Finder
 from linkspec.backends.elf.audit.offsets.merged import OUTSIDE_ENTRIES, Entries, equal_runs
 from linkspec.backends.elf.audit.offsets.sites import (
@@ -24,7 +25,6 @@ from linkspec.backends.elf.audit.offsets.sites import (
     Sites,
     by_type,
     for_each,
-    paired,
     target_of,
 )
 from linkspec.backends.elf.audit.result import Layout
@@ -216,7 +216,7 @@ class UnloadedReader:
         copies = bounds[sites.owner] + sites.offset
         is_inside = (sites.offset >= 0) & (copies <= bounds[sites.owner + 1] - sizes)
         is_term &= is_inside
-        keys = paired(sites.owner, sites.offset)
+        keys = position(sites.owner, sites.offset)
         terms = ((sizes > 0) & is_inside & is_among(keys, keys[is_term])).nonzero()[0]
         if not len(terms):
             return
