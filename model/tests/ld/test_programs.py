@@ -18,6 +18,12 @@ def test_a_real_program_runs(shop, program):
     assert shop.run("readelf --all --wide app").stderr == ""
 
 
+@pytest.mark.campaign
+@pytest.mark.parametrize("program", program_cases("llvm"))
+def test_a_large_program_runs(shop, program):
+    test_a_real_program_runs(shop, program)
+
+
 @pytest.mark.parametrize("program", program_cases("hello-pie"))
 def test_the_output_does_not_depend_on_the_process(shop, program, monkeypatch):
     program.compile(shop.folder)

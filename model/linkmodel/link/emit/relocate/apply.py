@@ -48,10 +48,10 @@ def _high_parts(link: Link, low_parts: Numbers) -> Numbers:
 
 def _overflow(link: Link, number: int, operand: int, got: int) -> LinkError:
     reference = link.reference(number)
-    row = link.plan.arch.relocations[reference.relocation.type]
-    if row.operand not in (Operand.TP_OFFSET, Operand.DTP_OFFSET):
+    row, addend = link.plan.arch.relocations[reference.relocation.type], reference.relocation.addend
+    if operand + addend < 0 and row.operand not in (Operand.TP_OFFSET, Operand.DTP_OFFSET):
         operand = unsigned(operand)  # A column has the upper half of the addresses as negative.
-    value = row.compute(operand, reference.relocation.addend, reference.place.value, got)
+    value = row.compute(operand, addend, reference.place.value, got)
     why = f"overflows: {value:#x} {_misfit(row, value)}"
     return link.refusal(reference, ErrorKind.OVERFLOW, "relocation.overflow", why)
 

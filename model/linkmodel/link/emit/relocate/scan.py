@@ -39,13 +39,17 @@ def scan_references(link: Link) -> None:
     is_loaded = link.plan.inputs.is_loaded[references.section]
     patch_unloaded(link, (has_field & ~is_loaded).nonzero()[0])
 
+    # A plain target is at a known place in this module: see `Link.is_plain`.
     is_plain = is_loaded & link.is_plain[references.target]
     is_direct = is_plain & link.has_row(partial(_is_direct, link))
     is_pointer = is_plain & ~is_direct & link.has_row(partial(_is_pointer, link))
     link.patch_from_definitions((is_direct | is_pointer).nonzero()[0])
 
+    # The rest need a table or the loader, or have a target that is not plain.
     others = (has_field & is_loaded & ~is_direct & ~is_pointer).nonzero()[0]
     asked_before = _meet_each(link, got, plt, others)
+
+    # Dynamic relocations are listed in the order of the references that cause them.
     pointers = is_pointer.nonzero()[0]
     _move_with_base(link, pointers, asked_before[others.searchsorted(pointers)])
 
@@ -58,6 +62,7 @@ def _is_direct(link: Link, row: RelocationType) -> bool:
 
 
 def _is_pointer(link: Link, row: RelocationType) -> bool:
+    """The field is a whole address, which the loader can adjust if the module moves."""
     return row.operand is Operand.SYMBOL and link.plan.arch.holds_address(row)
 
 
@@ -74,18 +79,18 @@ def _move_with_base(link: Link, pointers: Numbers, turns: Numbers) -> None:
 
 
 def _meet_each(link: Link, got: Got, plt: Plt, chosen: Numbers) -> Numbers:
-    """Returns how many dynamic relocations there were before each, and how many after the last."""
+    """Gives each of these references a patch, or leaves it to the loader.
+
+    Returns how many dynamic relocations there were before each, and how many after the last."""
     targets, rows = link.references.target[chosen].tolist(), link.references.row[chosen].tolist()
     operands: dict[tuple[int, int], Value | None] = {}
     patches: dict[int, Value] = {}
     asked_before = [len(link.dynamic_relocations)]
     for number, target, row in zip(chosen.tolist(), targets, rows, strict=True):
         if (target, row) not in operands:
-            reference = link.reference(number)
+            reference, kind = link.reference(number), link.rows.listed[row]
             _check_target(link, reference)
-            operands[target, row] = _operand(
-                link, got, plt, reference.target, link.rows.listed[row]
-            )
+            operands[target, row] = _operand(link, got, plt, reference.target, kind)
         if operand := operands[target, row] or _meet_later(link, got, plt, link.reference(number)):
             patches[number] = operand
         asked_before.append(len(link.dynamic_relocations))

@@ -14,6 +14,7 @@ from linkmodel.formats.elf.abi import SHN, SHT, STB, STT
 from linkmodel.formats.elf.records import WORD
 from linkmodel.formats.elf.tables import SYMBOL, Numbers, Table, joined, symbol_bytes, unsigned
 from linkmodel.formats.elf.write import StringTable
+from linkmodel.link.columns import numbers
 from linkmodel.link.emit.columns import Places
 from linkmodel.link.emit.places import OutputSection
 from linkmodel.link.emit.references import TLS_START
@@ -57,10 +58,8 @@ def add_symbol_table(link: Link) -> None:
         for name, resolved in link.plan.symbols.items()
         if not link.is_dropped(resolved)
     ]
-    kept = local_symbols(link)
-    names = link.input_symbols
-    is_label = np.fromiter((names[n].name.startswith(".L") for n in kept.tolist()), bool)
-    own = describe_locals(link, kept[~is_label])
+    listed, kept = link.input_symbols, local_symbols(link).tolist()
+    own = describe_locals(link, numbers([n for n in kept if listed[n].name[:2] != ".L"]))
     hidden = [symbol for symbol in named if symbol.bind == STB.LOCAL]
     # A nameless file symbol says that the locals after it do not belong to the last file.
     no_file = [OutputSymbol("", STB.LOCAL, STT.FILE)] if hidden else []
