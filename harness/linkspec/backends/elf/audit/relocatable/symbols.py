@@ -17,9 +17,10 @@ from linkspec.backends.elf.audit.tally import Fault, Faults
 
 def check_symbols(reader: PartialReader, search: Search) -> Faults:
     plan, output = reader.plan, reader.output
-    by_name = {symbol.name: symbol for symbol in output.symbols if symbol.bind != STB.LOCAL}
+    shared = [symbol for symbol in output.symbols if symbol.bind]  # STB_LOCAL is zero.
+    by_name = {symbol.name: symbol for symbol in shared}
     defaults = {name.partition("@@")[0]: s for name, s in by_name.items() if "@@" in name}
-    yield from _check_new_definitions(plan, output)
+    yield from _check_new_definitions(plan, shared)
     in_sections = []
     for target in dict.fromkeys(plan.symbols.values()):
         definition = target.definition
@@ -71,12 +72,12 @@ def _moved(definition: Definition, symbol: Symbol) -> Fault:
     return Fault(RULE, "moved", message)
 
 
-def _check_new_definitions(plan: Plan, output: ElfFile) -> Faults:
+def _check_new_definitions(plan: Plan, symbols: list[Symbol]) -> Faults:
     """A new definition would win over, or clash with, one in a later link."""
     own = {t.name for t in plan.symbols.values() if t.definition.kind is not Kind.UNDEFINED}
-    for symbol in output.symbols:
+    for symbol in symbols:
         name = symbol.name.partition("@")[0]
-        is_new = symbol.bind != STB.LOCAL and symbol.shndx != SHN.UNDEF and name not in own
+        is_new = symbol.shndx != SHN.UNDEF and name not in own
         if is_new and not attributes.is_linkers_name(plan, name):
             yield Fault(RULE, "new", f"{symbol.name} has become a global definition")
 
