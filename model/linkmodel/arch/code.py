@@ -28,6 +28,10 @@ class Window(NamedTuple):
     may_use_pointer: bool = False
     """It is marked as code that runs only once the global pointer is set."""
 
+    def is_rewritten(self, old: bytes, new: bytes) -> bool:
+        difference = int.from_bytes(old, "little") ^ int.from_bytes(new, "little")
+        return bool(difference & self.opcodes) or len(new) != len(old)
+
 
 def opcode_bits(start: int, end: int, *fields: tuple[int, int]) -> Window:
     """A window whose bits are all opcodes, but for some fields: each an offset and a mask."""
@@ -79,7 +83,8 @@ class Cpu:
     instruction_span: Callable[[Section, int, int], tuple[int, int]]
     """Of the instruction that holds an offset, decoding from an earlier offset."""
     window: Callable[[bytes, Sequence[Relocation], int], Window | None]
-    """For the relocation with this index, among a section's in order of offset."""
+    """For the relocation with this index, among a section's in order of offset. It looks at no
+    relocations but that one and the two next to it."""
     linkage: Linkage
     result: int
     """The register in which `__tls_get_addr` and a TLS descriptor's function answer."""
@@ -89,7 +94,7 @@ class Cpu:
     follows: Mapping[int, tuple[int, ...]] = field(default_factory=dict)
     """For a type that continues an instruction sequence, the types that may precede it."""
     is_branch: Callable[[bytes, Relocation], bool] = lambda code, relocation: False
-    """Whether a site is a branch, where its relocation type does not tell."""
+    """Whether a site is a branch, by the two bytes before its field, if its type does not tell."""
     slot_addend: int = 0
     """The addend with which an instruction refers to the start of a GOT slot."""
     plain_address: Callable[[bytes, bytes], int | None] | None = None

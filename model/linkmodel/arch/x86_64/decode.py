@@ -51,6 +51,26 @@ _WRITES = ("mov", "add", "sub", *_COMPUTES)
 
 @lru_cache(maxsize=1 << 14)
 def decode(word: int, code: bytes) -> Instruction | None:
+    return _plt_instruction(word, code) or decode_any(word, code)
+
+
+def _plt_instruction(word: int, code: bytes) -> Instruction | None:
+    """A PLT has thousands of these, each with another number, and Capstone is slow."""
+    size = 6 if code.startswith(b"\xff") else 5
+    if len(code) < size:
+        return None
+    number = int.from_bytes(code[size - 4 : size], "little", signed=True)
+    match code[: size - 4]:
+        case b"\xff\x25" if word == 8:
+            return Instruction(size, "jmp", (Jump(Load(Here(size + number))),))
+        case b"\x68" if number >= 0:
+            return Instruction(size, "push", (Push(number),))
+        case b"\xe9":
+            return Instruction(size, "jmp", (Jump(Here(size + number)),))
+    return None
+
+
+def decode_any(word: int, code: bytes) -> Instruction | None:
     for found in disassembler(SYNTAXES[word], True).disasm(code, 0, 1):
         name = found.mnemonic.split()[-1]  # `bnd` and `notrack` change nothing here.
         if name in _NO_EFFECT:

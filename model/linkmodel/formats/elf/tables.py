@@ -121,6 +121,12 @@ def is_among(values: Numbers, pool: Numbers) -> Flags:
     return np.not_equal(positions(values, pool), NONE)
 
 
+def distinct(values: Numbers) -> Numbers:
+    """As `np.unique`, whose first call imports more than a small link costs."""
+    values = np.sort(values)
+    return np.concatenate((values[:1], values[1:][values[1:] != values[:-1]]))
+
+
 def numbers_at(data: bytes, offsets: Numbers, size: int, is_signed: bool = False) -> Numbers:
     """The little-endian integers of one size at these offsets, which must all lie in the data."""
     kind = f"<{'i' if is_signed else 'u'}{size}"

@@ -6,19 +6,22 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
-from itertools import chain
+from itertools import accumulate, chain, count
 
 from linkmodel.arch.read import read_image
 from linkmodel.formats.elf.image import Image
 from linkmodel.formats.errors import FormatError
 from linkmodel.link.options.command import Output
 from linkmodel.link.plan import Plan
+from linkmodel.link.resolve.init_arrays import init_sections
 from linkspec.backends.elf.audit.contents import confirm, members, places
 from linkspec.backends.elf.audit.contents.missing import why_lost
 from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage, without_veneers
+from linkspec.backends.elf.audit.inputs.inventory import ARRAY_TAGS
 from linkspec.backends.elf.audit.layout.losing_definitions import LosingDefinitions
 from linkspec.backends.elf.audit.layout.recover import Recovery
 from linkspec.backends.elf.audit.layout.runs import check_run
+from linkspec.backends.elf.audit.layout.seeds import seeds_of
 from linkspec.backends.elf.audit.ownership import account_for
 from linkspec.backends.elf.audit.relocatable import confirm as confirm_relocatable
 from linkspec.backends.elf.audit.relocatable.check import check_partial
@@ -34,6 +37,10 @@ from linkspec.backends.elf.audit.tables.check import check_tables
 from linkspec.backends.elf.audit.tally import summarise
 from linkspec.backends.elf.audit.views import address_of, layout_of, sites_of
 from linkspec.results import Code, Finding, Observations
+
+FEWEST_SITES_IN_BULK = 500
+"""With fewer sites and sections, the solver has finished before NumPy would have."""
+_MOST_ATTEMPTS = 6
 
 
 def audit_output(plan: Plan, data: bytes, read: ImageReader = read_image) -> Audit:
@@ -56,8 +63,8 @@ def audit_output(plan: Plan, data: bytes, read: ImageReader = read_image) -> Aud
                 return _audit_image(plan, image, seen)
     except FormatError as error:
         seen.findings.append(Finding("structure.dynamic", str(error)))
-    count = sum(len(section.relocations) for section in plan.live if section.is_loaded)
-    return Audit(seen.findings, seen.reasons, 0, Counter({"the output cannot be loaded": count}))
+    sites = sum(len(section.relocations) for section in plan.live if section.is_loaded)
+    return Audit(seen.findings, seen.reasons, 0, Counter({"the output cannot be loaded": sites}))
 
 
 def _without_ambiguous(plan: Plan) -> Plan:
@@ -79,11 +86,36 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
+def _recover(plan: Plan, memory: LoadedImage) -> Recovery:
+    """The solver gets what the bulk check leaves. If it then finds fault with something that it
+    took as given, it gets that too, and starts again."""
+    seeds, survey = seeds_of(plan, memory), None
+    arrays = {array: init_sections(plan, array) for array in ARRAY_TAGS}
+    if _has_enough_sites(plan):
+        from linkspec.backends.elf.audit.bulk.survey import Survey, can_survey
+
+        named = ((seed.target, seed.value) for seed in seeds if seed.is_same_kind)
+        survey = Survey(plan, memory, named, arrays) if can_survey(memory) else None
+    for attempt in count(1):
+        if attempt > _MOST_ATTEMPTS:
+            survey = None
+        recovery = Recovery(plan, memory, seeds, arrays, survey.confirmed() if survey else None)
+        settle_parts(recovery.solver)
+        if not (survey and survey.withdraw(recovery.doubts())):
+            break
+    return recovery
+
+
+def _has_enough_sites(plan: Plan) -> bool:
+    loaded = (section for section in plan.live if section.is_loaded)
+    totals = accumulate(1 + len(section.relocations) for section in loaded)
+    return any(total >= FEWEST_SITES_IN_BULK for total in totals)
+
+
 def _audit_image(plan: Plan, image: Image, seen: Observations) -> Audit:
-    recovery = Recovery(plan, LoadedImage(plan, image, without_veneers(plan, image)))
+    recovery = _recover(plan, LoadedImage(plan, image, without_veneers(plan, image)))
     solver, losers = recovery.solver, LosingDefinitions(recovery)
 
-    settle_parts(solver)
     recovery.finder.refresh()
     lost = {p: why_lost(losers, p) for p in recovery.inventory.live if p not in solver.places}
     unchecked = Counter({"the section was not found": sum(len(p.references) for p in lost)})
@@ -113,11 +145,9 @@ def _audit_image(plan: Plan, image: Image, seen: Observations) -> Audit:
 
     layout = layout_of(recovery, taken)
     seen.add(check_tables(_without_ambiguous(plan), image, layout))
-    records = {record for unwinding in recovery.inventory.unwindings for record in unwinding}
-    count = sum(len(piece.references) for piece in (*recovery.inventory.live, *records))
     return Audit(
         findings=seen.findings,
-        checked=count - unchecked.total(),
+        checked=recovery.inventory.count_sites() - unchecked.total(),
         unchecked=+unchecked,
         reasons=list(dict.fromkeys(seen.reasons)),
         account=account_for(image, seen.owned),

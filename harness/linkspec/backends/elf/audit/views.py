@@ -3,6 +3,7 @@
 import numpy as np
 
 from linkmodel.arch.table import Base, Operand
+from linkmodel.formats.elf.abi import SHF
 from linkmodel.formats.elf.eh_frame import is_eh_frame
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.elf.tables import wrapped
@@ -14,34 +15,30 @@ from linkspec.backends.elf.audit.inputs.pieces import Reference, Role
 from linkspec.backends.elf.audit.layout import describe
 from linkspec.backends.elf.audit.layout.recover import Recovery
 from linkspec.backends.elf.audit.layout.solver import PlacementSolver
-from linkspec.backends.elf.audit.result import Deletions, FrameColumns, Layout, Site
+from linkspec.backends.elf.audit.result import Deletions, Layout, Site
 from linkspec.backends.elf.audit.sites.identity import Addresses
+
+_MERGE = SHF.MERGE.value
 
 
 def layout_of(recovery: Recovery, taken: Addresses) -> Layout:
     solver, inventory = recovery.solver, recovery.inventory
-    sure = {piece: at for piece, at in solver.places.items() if piece not in solver.guessed}
+    inputs = recovery.plan.inputs
     symbols = {target: stub for target, stubs in taken.items() for stub in stubs if stub}
     for target in recovery.plan.symbols.values():
-        goal, distance = inventory.goal(target)
-        if goal and goal in sure and goal.role is not Role.SECTION:
-            symbols[target] = sure[goal] + distance
-    number_of = recovery.plan.inputs.number_of
-    frames = [
-        (sure[fde], function, number_of[fde.section], fde.offset)
-        for unwinding in inventory.unwindings
-        if (fde := unwinding.fde) in sure and fde.section
-        if (function := recovery.frames.function_address(unwinding)) is not None
-    ]
-    placed = {section: piece for section, piece in inventory.sections.items() if piece in sure}
-    starts = np.zeros(len(number_of), np.int64)
-    starts[[number_of[section] for section in placed]] = wrapped(
-        map(sure.__getitem__, placed.values())
-    )
+        section = target.definition.section
+        if section is None or section.flags & _MERGE or is_eh_frame(section):
+            goal, distance = inventory.goal(target)
+            if goal and goal.role is not Role.SECTION and solver.is_certain(goal):
+                symbols[target] = solver.places[goal] + distance
+    placed, addresses, _ = recovery.certain_sections
+    is_placed, starts = (np.zeros(len(inputs.all_sections), kind) for kind in (bool, np.int64))
+    is_placed[placed], starts[placed] = True, addresses
     deletions = sorted(
-        (number_of[section], slack.start + kept, slack.end - slack.start - kept)
-        for section, piece in placed.items()
-        if piece.relaxable and (shape := solver.shape_at(piece, sure[piece]))
+        (inputs.number_of[section], slack.start + kept, slack.end - slack.start - kept)
+        for section, piece in inventory.sections.items()
+        if piece.relaxable and solver.is_certain(piece)
+        if (shape := solver.shape_at(piece, solver.places[piece]))
         for slack, kept in zip(piece.relaxable.slacks, shape.lengths, strict=True)
     )
 
@@ -50,12 +47,12 @@ def layout_of(recovery: Recovery, taken: Addresses) -> Layout:
         return stub.slot if stub else None
 
     return Layout(
-        inputs=recovery.plan.inputs,
-        is_placed=recovery.plan.inputs.among(placed),
+        inputs=inputs,
+        is_placed=is_placed,
         starts=starts,
         deletions=Deletions(*(wrapped(row[n] for row in deletions) for n in range(3))),
         symbols=symbols,
-        frames=FrameColumns(*(wrapped(row[n] for row in frames) for n in range(4))),
+        frames=recovery.certain_fdes,
         slots={slot: site.target.name for slot, site in recovery.slots.items()},
         plt_slots={slot: site.target.name for slot, site in recovery.plt_slots.items()},
         stub_slot=stub_slot,
@@ -83,10 +80,14 @@ def address_of(recovery: Recovery, name: str) -> int | None:
 
 def sites_of(recovery: Recovery, section: Section) -> tuple[Site, ...]:
     inventory, solver = recovery.inventory, recovery.solver
-    pieces = inventory.words.get(section) or list(filter(None, [inventory.sections.get(section)]))
+    pieces = inventory.words.get(section) or list(filter(None, [inventory.whole(section)]))
     if is_eh_frame(section):
         own = (unwinding for unwinding in inventory.unwindings if unwinding.fde.section is section)
         pieces = list({record for unwinding in own for record in unwinding})
+        if recovery.confirmed:
+            pieces += map(inventory.unit, recovery.confirmed.fixed_records(section))
+    for piece in pieces:
+        solver.complete(piece)
     return tuple(
         _site(solver, fields, reference, trace)
         for piece in sorted(pieces, key=lambda piece: piece.offset)

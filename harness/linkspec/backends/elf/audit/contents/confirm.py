@@ -8,8 +8,10 @@ from linkmodel.formats.elf.file import ElfFile
 from linkmodel.link.symbols import Kind, ResolvedSymbol
 from linkspec.backends.elf.audit.contents.members import free_places, own_sections
 from linkspec.backends.elf.audit.decode.values import Broken
+from linkspec.backends.elf.audit.inputs.confirmed import Spans
 from linkspec.backends.elf.audit.inputs.inventory import local_targets
 from linkspec.backends.elf.audit.inputs.pieces import Piece, Reference, Role
+from linkspec.backends.elf.audit.layout.free_space import FreeSpace
 from linkspec.backends.elf.audit.layout.losing_definitions import (
     LosingDefinition,
     LosingDefinitions,
@@ -26,15 +28,16 @@ def confirm_resolution(losers: LosingDefinitions, name: str) -> str | None:
     if target is None:
         return _confirm_local(losers, name)
     sites = [site for site in solver.sites() if site[0].target is target]
-    live = (r for piece in losers.recovery.inventory.live for r in piece.references)
-    if len(sites) < sum(reference.target is target for reference in live):
+    lost = (piece for piece in losers.recovery.inventory.live if piece not in solver.places)
+    if any(reference.target is target for piece in lost for reference in piece.references):
         return f"a section that refers to {name} was not found"
     if wrong := next((site for site, trace in sites if not solver.agrees(site, trace)), None):
         return f"the reference at {wrong} was not shown to reach it"
     goal, _ = losers.recovery.inventory.goal(target)
     is_own = target.definition.kind in (Kind.SECTION, Kind.COMMON)
     is_named = is_own and goal and any(isinstance(v, str) for v in solver.voters(goal))
-    if not sites and not (is_named and (target.exported or target is losers.plan.entry)):
+    is_used = sites or any(losers.recovery.inventory.settled_references(target))
+    if not is_used and not (is_named and (target.exported or target is losers.plan.entry)):
         return f"nothing that is loaded refers to {name}"
     if goal is None or not is_own:
         return None
@@ -57,7 +60,7 @@ def _confirm_local(losers: LosingDefinitions, name: str) -> str | None:
         return f"no input of the link mentions {name}"
     if not goals <= solver.places.keys():
         return f"the section of {name} was not found"
-    for piece in inventory.live:
+    for piece in (*inventory.live, *filter(solver.traces.__contains__, inventory.fixed.values())):
         for number, site in enumerate(piece.references):
             is_traced = piece in solver.traces
             if site.goal in goals and not (
@@ -69,6 +72,7 @@ def _confirm_local(losers: LosingDefinitions, name: str) -> str | None:
 
 def _could_hold(solver: PlacementSolver, piece: Piece, address: int) -> bool:
     """Whatever only this piece led to would move with it."""
+    solver.complete(piece)
     for site, trace in zip(piece.references, solver.trace(piece, address), strict=True):
         if isinstance(trace.trouble, Broken):
             return False
@@ -135,6 +139,11 @@ def _could_be_elsewhere(losers: LosingDefinitions, goal: Piece, start: int, lose
         for gap in gaps_in(segment, solver.occupancy.taken(goal.is_thread_local, taken))
         for low, high in ((gap[0], min(gap[1], start)), (max(gap[0], end), gap[1]))
     ]
+    if (confirmed := losers.recovery.confirmed) and not goal.is_thread_local:
+        is_taken = confirmed.is_fixed & ~confirmed.is_guess[:-1]
+        is_taken[[piece.unit for piece in taken if piece.unit is not None]] = False
+        fixed = Spans.of(is_taken.nonzero()[0], confirmed.address, confirmed.size)
+        spans = list(FreeSpace(fixed, solver.memory).within(spans, goal.least_size))
     return any(
         not at % goal.align and solver.is_permitted(goal, at) and _could_hold(solver, goal, at)
         for at in finder.within(goal, spans)
@@ -156,7 +165,7 @@ def _confirm_taken(losers: LosingDefinitions, file: ElfFile) -> str | None:
     own = [t for t in losers.plan.symbols.values() if t.definition.file == file.name]
     if any(confirm_resolution(losers, target.name) is None for target in own):
         return None
-    pieces = (inventory.sections.get(section) for section in own_sections(file))
+    pieces = map(inventory.whole, own_sections(file))
     for piece in (p for p in pieces if p and p.pattern.weight and p in solver.places):
         lookalikes = (losers.piece(s) for other in losers.left_out for s in own_sections(other))
         place = solver.places[piece]

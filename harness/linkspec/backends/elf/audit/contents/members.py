@@ -16,6 +16,7 @@ from linkspec.backends.elf.audit.tally import Fault, Faults
 from linkspec.results import Code, Reason
 
 _MOST_PLACES = 16
+_ALLOC, _ALLOC_OR_GROUP = SHF.ALLOC.value, SHF.ALLOC | SHF.GROUP
 
 
 def own_sections(file: ElfFile) -> list[Section]:
@@ -23,9 +24,9 @@ def own_sections(file: ElfFile) -> list[Section]:
     return [
         section
         for section in file.sections
-        if section.is_loaded and section.size and section.type != SHT.NOTE
+        if section.flags & _ALLOC_OR_GROUP == _ALLOC and section.size and section.type != SHT.NOTE
         if not section.name.startswith(".gcc_except_table")  # Too much alike to tell anything.
-        if not (is_mergeable(section) or is_eh_frame(section) or section.flags & SHF.GROUP)
+        if not (is_mergeable(section) or is_eh_frame(section))
     ]
 
 
@@ -34,7 +35,7 @@ def free_places(losers: LosingDefinitions, piece: Piece) -> list[int]:
     solver, finder = losers.solver, losers.recovery.finder
     found = (
         address
-        for address in finder.within(piece, finder.gaps(piece))
+        for address in finder.in_gaps(piece)
         if not address % piece.align and solver.is_free(piece, address)
     )
     return list(islice(found, _MOST_PLACES))
@@ -58,9 +59,11 @@ def check_left_out(losers: LosingDefinitions) -> Faults:
 def _proof_of_presence(losers: LosingDefinitions, file: ElfFile) -> str | None:
     """Every section must be there, unless the linker was asked to drop some."""
     solver, command = losers.solver, losers.plan.command
-    places = {s: free_places(losers, losers.piece(s)) for s in own_sections(file)}
-    if not all(places.values()) and not (command.gc_sections or command.icf != "none"):
-        return None
+    places: dict[Section, list[int]] = {section: [] for section in own_sections(file)}
+    for section in sorted(places, key=lambda section: -section.size):  # The least likely to fit.
+        places[section] = free_places(losers, losers.piece(section))
+        if not (places[section] or command.gc_sections or command.icf != "none"):
+            return None
     for section, addresses in places.items():
         if not addresses:
             continue
@@ -84,12 +87,5 @@ def _proof_of_presence(losers: LosingDefinitions, file: ElfFile) -> str | None:
 
 def _is_explained(losers: LosingDefinitions, piece: Piece) -> bool:
     """The same bytes may belong to a section that is not placed, or that a linker may keep."""
-    solver, live = losers.solver, losers.recovery.inventory.sections
     _, text = piece.pattern.needles()[0]
-    return any(
-        text in section.data
-        for file in losers.plan.objects
-        for section in file.sections
-        if section.is_loaded
-        if section not in live or not solver.is_certain(live[section])
-    )
+    return any(text in section.data for section in losers.recovery.uncertain_sections())

@@ -105,7 +105,7 @@ def _cut_short(solver: PlacementSolver, piece: Piece, voted: list[int]) -> Fault
 def _damage(recovery: Recovery, piece: Piece, voted: list[int]) -> Fault | None:
     """The piece is there, but some of its bytes are not as they were."""
     solver, finder, pattern = recovery.solver, recovery.finder, piece.pattern
-    gaps, most = finder.gaps(piece), _MOST_HITS * (_MOST_HITS if piece.relaxable else 1)
+    gaps, most = list(finder.gaps(piece)), _MOST_HITS * (_MOST_HITS if piece.relaxable else 1)
     found = [
         address
         for needle in finder.needles(piece)
@@ -155,7 +155,8 @@ def _blank(
     if not votes:
         may_be_dropped = piece.role is Role.COMMON and recovery.plan.command.gc_sections
         with suppress(TooCostly):
-            if piece.size and not (may_be_dropped or solver.votes.get(piece) or finder.gaps(piece)):
+            needs_room = piece.size and not (may_be_dropped or solver.votes.get(piece))
+            if needs_room and not any(finder.gaps(piece)):
                 message = f"there is no room for the {piece.size} zero bytes of {piece}"
                 details = ("the p_memsz of no writable segment leaves that much",)
                 return Fault(common_rule(recovery, piece) or rule, "room", message, details)

@@ -18,7 +18,8 @@ _LONGEST_QUOTE = 16
 
 def check_places(losers: LosingDefinitions) -> Faults:
     solver = losers.solver
-    for piece, address in solver.places.items():
+    own = {piece: address for piece, address in solver.places.items() if piece.unit is None}
+    for piece, address in own.items():
         if piece in solver.guessed or piece.role in (Role.TABLE, Role.COPY) or not piece.size:
             continue
         if address % piece.align:
@@ -38,7 +39,7 @@ def check_places(losers: LosingDefinitions) -> Faults:
             for field in (v for voters in votes.values() for v in voters if isinstance(v, str)):
                 message = f"{field} does not lead to {describe.quoted(piece.pattern.data)}"
                 yield Fault("layout.merged", "export", message)
-    for piece in solver.places:
+    for piece in own:
         if piece.relaxable and piece not in solver.guessed:
             for slack in (slack for slack in piece.relaxable.slacks if slack.align):
                 yield from _check_padding(solver, piece, slack)

@@ -40,9 +40,13 @@ class Anchors:
         self.memory, self.cpu = memory, memory.cpu
         self.votes: Mapping[Piece, Mapping[int, Sized]] = {}
         self.got_name: Piece | None = None
+        self.confirmed_got: int | None = None
+        """What most of the sites that were checked in bulk imply."""
 
     def agreed_got(self, least_votes: int) -> int | None:
         """The GOT address that most placed sites imply, if it has at least so many votes."""
+        if self.confirmed_got is not None:
+            return self.confirmed_got
         votes = self.votes.get(self.got_name, {}) if self.got_name else {}
         best = max(votes, key=lambda address: len(votes[address]), default=None)
         return best if best is not None and len(votes[best]) >= least_votes else None
@@ -109,8 +113,7 @@ class Fields:
             return False
         old = section.data[window.start : window.end]
         new = self.stored[self.at(window.start) : self.at(window.end)]
-        difference = int.from_bytes(old, "little") ^ int.from_bytes(new, "little")
-        return bool(difference & window.opcodes) or len(new) != len(old)
+        return window.is_rewritten(old, new)
 
     def step(self, reference: Reference) -> Step:
         assert self.piece.section

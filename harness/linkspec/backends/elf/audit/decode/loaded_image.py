@@ -1,13 +1,16 @@
 """The output as it will be in memory, and what each word means once the loader has patched it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import cached_property
+
+import numpy as np
 
 from linkmodel.arch.code import cpu_of
 from linkmodel.formats.elf.abi import DF, DT, ET, PF, PT, SHN, STB, STT, STV
 from linkmodel.formats.elf.image import DynamicSymbol, Image
-from linkmodel.formats.elf.records import Relocation, Segment, align_down, align_up
+from linkmodel.formats.elf.records import WORD, Relocation, Segment, align_down, align_up
+from linkmodel.formats.elf.tables import RELOCATION, Relocations, Table, joined, wrapped
 from linkmodel.link.plan import Plan
 from linkspec.backends.elf.audit.decode.values import FIXED, THREAD_LOCAL, Broken, Unknown, Value
 
@@ -29,11 +32,19 @@ class LoadedImage:
         self._filled = 0, 0, 0
         """The part of that segment which comes from the file: start, end, and distance there."""
 
-        relative = arch.dynamic.relative
-        packed = (Relocation(at, relative, 0, self.number(at) or 0) for at in image.relr)
-        listed = (*packed, *image.relocations, *image.plt_relocations)
-        self.relocations = [relocation for relocation in listed if relocation.type]
+        self.relocation_table = self._list_relocations()
+        """All the dynamic relocations that do something, in the order that a loader takes."""
+        self.relocations = Relocations(self.relocation_table)
         self.patches = {relocation.offset: relocation for relocation in self.relocations}
+
+    def _list_relocations(self) -> Table:
+        image, listed = self.image, self.image.all_relocations
+        if DT.RELR in image.tags:
+            packed = np.zeros(len(image.relr), RELOCATION)
+            packed["offset"], packed["type"] = image.relr, self.arch.dynamic.relative
+            packed["addend"] = wrapped(self.number(place) or 0 for place in image.relr)
+            listed = joined((packed, listed), RELOCATION)
+        return listed if listed["type"].all() else listed[listed["type"] != 0]
 
     def load_at(self, address: int) -> Segment | None:
         recent = self._recent
@@ -177,17 +188,6 @@ class LoadedImage:
         return self.wrapped(module.plus(offset))
 
     @cached_property
-    def patched_to(self) -> dict[int, list[int]]:
-        """For each address in this module, the words that the loader sets to it."""
-        words: dict[int, list[int]] = {}
-        for place, patch in self.patches.items():
-            if patch.type in (self.arch.dynamic.relative, self.arch.dynamic.word):
-                value = self.meaning(patch)
-                if value.terms == self.here:
-                    words.setdefault(value.number, []).append(place)
-        return words
-
-    @cached_property
     def named(self) -> dict[str, list[DynamicSymbol]]:
         named: dict[str, list[DynamicSymbol]] = {}
         for symbol in self.image.symbols[1:]:
@@ -216,6 +216,22 @@ class LoadedImage:
             for at, record in unpacked
             if (stored := self.number(record.offset)) is not None
         }
+
+    def unwind_records(self, address: int, known: Container[int] = ()) -> list[int]:
+        """The records from here to the terminator, or to one that is known, as an unwinder with no
+        search table reads them."""
+        load = self.load_at(address)
+        if load is None:
+            return []
+        records, data, shift = [], self.data, load.offset - load.vaddr
+        last, end, unpack_from = load.vaddr + load.filesz - WORD.size, load.end, WORD.unpack_from
+        while address <= last and address not in known:
+            (length,) = unpack_from(data, address + shift)
+            if not length or address + length >= end:
+                break
+            records.append(address)
+            address += 4 + length
+        return records
 
     def find(self, needle: bytes, start: int, end: int) -> Iterator[int]:
         """The addresses of the needle's copies in a span of one segment."""

@@ -49,17 +49,18 @@ def gives_tls_base(reference: Reference) -> bool:
 
 
 @cache
-def _staged_types(arch: Arch, cpu: Cpu) -> frozenset[int]:
+def staged_types(arch: Arch, cpu: Cpu) -> frozenset[int]:
+    """The types whose sites build a value between them."""
     parts = (kind for kind, row in arch.relocations.items() if row.is_part)
     return frozenset((*cpu.follows, *successors(cpu), *parts))
 
 
 @cache
-def plain_types(arch: Arch, cpu: Cpu) -> frozenset[int]:
+def _plain_types(arch: Arch, cpu: Cpu) -> frozenset[int]:
     """The types whose field alone gives the address of the symbol."""
     rows, operands = arch.relocations.items(), (Operand.SYMBOL, Operand.CALL)
     kinds = frozenset(kind for kind, row in rows if row.operand in operands)
-    return kinds - _staged_types(arch, cpu)
+    return kinds - staged_types(arch, cpu)
 
 
 class Reader:
@@ -67,8 +68,12 @@ class Reader:
         self.memory, self.cpu, self.anchors = memory, memory.cpu, Anchors(memory)
         self._tls_base: Value | None = None
         self._sequences = cache(partial(Sequences, self.cpu))
-        self._staged = _staged_types(memory.arch, self.cpu)
-        self._plain = plain_types(memory.arch, self.cpu)
+        self._staged = staged_types(memory.arch, self.cpu)
+        self._plain = _plain_types(memory.arch, self.cpu)
+
+    def forget_sequences(self) -> None:
+        """For when a piece has been given more references."""
+        self._sequences.cache_clear()
 
     def read(self, fields: Fields, reference: Reference) -> Reading | None:
         """A piece's references are read in order. Raises Broken or Unreadable.

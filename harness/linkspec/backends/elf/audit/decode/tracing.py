@@ -4,21 +4,19 @@ A target outside the module's pieces, such as an import or an absolute value, ca
 once. For any other, the site makes a claim: the piece that holds the target starts here.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache, cached_property
-from struct import Struct
+from functools import cached_property
 from typing import NamedTuple
 
-from linkmodel.arch.code import Cpu
 from linkmodel.arch.immediate import signed
-from linkmodel.arch.table import Arch, Base, BranchStub, Operand, Range
+from linkmodel.arch.table import Base, BranchStub, Operand
 from linkmodel.formats.elf.abi import DT, STB, STT, STV
 from linkmodel.link.plan import Plan
-from linkmodel.link.symbols import Kind, ResolvedSymbol
+from linkmodel.link.symbols import Kind
 from linkspec.backends.elf.audit.decode.fields import Fields, Moved
 from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage
-from linkspec.backends.elf.audit.decode.reading import Reader, Reading, gives_tls_base, plain_types
+from linkspec.backends.elf.audit.decode.reading import Reader, Reading, gives_tls_base
 from linkspec.backends.elf.audit.decode.stubs import Stub, Stubs
 from linkspec.backends.elf.audit.decode.values import FIXED, Broken, Unknown, Unreadable, Value
 from linkspec.backends.elf.audit.inputs.inventory import STARTUP_BOUNDS
@@ -38,8 +36,6 @@ class Trace(NamedTuple):
     stub: int | None = None
     """The address of the PLT entry on the way."""
     trouble: Broken | Unreadable | None = None
-    is_direct: bool = False
-    """The field is not patched, and holds the address of the module's own definition."""
 
 
 def has_same_low_bits(reference: Reference, reading: Reading, error: int) -> bool:
@@ -48,66 +44,18 @@ def has_same_low_bits(reference: Reference, reading: Reading, error: int) -> boo
     return bool(width) and not error % (1 << width)
 
 
-_DirectSite = tuple[ResolvedSymbol, Piece | None, int, bool]
-"""A site's target and goal, the operand that its field implies, and whether it is a call."""
-
-_Form = tuple[Callable[[bytes, int], tuple[int, ...]], int, bool]
-"""How to unpack a field, its size, and whether it counts from its own place."""
-
-
-@cache
-def _direct_forms(arch: Arch, cpu: Cpu, is_moving: bool) -> dict[int, _Form]:
-    """Of the types whose field is a whole number that can give an address in this module."""
-    forms: dict[int, _Form] = {}
-    for kind in plain_types(arch, cpu):
-        row = arch.relocations[kind]
-        is_own = row.base is Base.PLACE or (row.base is Base.ZERO and not is_moving)
-        may_use_thunk = row.branch_stub is BranchStub.THUNK
-        if is_own and row.size in (4, 8) and not (row.immediate or may_use_thunk):
-            code = "<I" if row.size == 4 else "<Q"
-            field = Struct(code.lower() if row.range is Range.SIGNED else code)
-            forms[kind] = field.unpack_from, row.size, row.base is Base.PLACE
-    return forms
-
-
 class SiteTracer:
     def __init__(self, plan: Plan, memory: LoadedImage) -> None:
         self.plan, self.memory, self.cpu = plan, memory, memory.cpu
         self.reader, self.stubs = Reader(memory), Stubs(memory)
         self._fields: Fields | None = None
         """Of the piece whose sites are being followed."""
-        self._forms = _direct_forms(plan.arch, self.cpu, is_moving=bool(memory.here))
-        self._direct: dict[_DirectSite, Trace] = {}
 
     def trace(self, piece: Piece, address: int, moved: Moved) -> Iterator[Trace]:
         fields = self._fields = Fields(self.reader.anchors, piece, address, moved)
-        stored, patches, mask = fields.stored, self.memory.patches, self.memory.mask
-        forms, known, end = {} if moved else self._forms, self._direct, len(stored)
         for reference in piece.references:
-            # Nearly every site of a large link is direct, and repeats an earlier site's claim.
-            relocation, offset, trace = reference.relocation, reference.offset, None
-            form = forms.get(relocation.type)
-            if form and reference.window is None and address + offset not in patches:
-                unpack_from, size, is_distance = form
-                if fields.rewritten_to <= offset <= end - size:
-                    origin = address + offset if is_distance else 0
-                    number = unpack_from(stored, offset)[0] + origin - relocation.addend & mask
-                    key = reference.target, reference.goal, number, reference.is_call
-                    trace = known.get(key) or self._confirm_direct(reference, key)
-            yield trace or self._follow(fields, reference)
+            yield self._follow(fields, reference)
         self._fields = None
-
-    def _confirm_direct(self, reference: Reference, key: _DirectSite) -> Trace | None:
-        """What `_follow` would give, for a site that needs no more than its formula."""
-        target, goal, number, is_call = key
-        if goal is None or goal.is_thread_local or target.preemptible or reference.is_to_ifunc:
-            return None
-        value = Value(number, self.memory.here)
-        if is_call and not self._starts_like(goal, reference.distance, value):
-            return None
-        claim = number - reference.distance & self.memory.mask
-        trace = self._direct[key] = Trace(claim, Reading(value), None, None, True)
-        return trace
 
     def _follow(self, fields: Fields, reference: Reference) -> Trace:
         if self.plan.unknowns and self.plan.is_ambiguous(reference.target):

@@ -1,28 +1,49 @@
 """Cuts a plan into pieces, and ties each relocation to the piece that holds its target."""
 
-from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache
+from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
+
+import numpy as np
 
 from linkmodel.arch import ARCHES
 from linkmodel.arch.code import cpu_of
 from linkmodel.arch.table import Effect, Operand
-from linkmodel.formats.elf.abi import SHF, STB, STT
+from linkmodel.formats.elf.abi import DT, SHF, STB, STT
 from linkmodel.formats.elf.eh_frame import PC_BEGIN_OFFSET, FrameRecord, is_eh_frame, split_eh_frame
 from linkmodel.formats.elf.file import Section
-from linkmodel.formats.elf.mergeable import is_mergeable, split_mergeable
+from linkmodel.formats.elf.mergeable import entry_ends, is_mergeable
 from linkmodel.formats.elf.records import Relocation
+from linkmodel.formats.elf.tables import Numbers
 from linkmodel.link.plan import Plan
-from linkmodel.link.resolve.init_arrays import init_sections, is_reversed
+from linkmodel.link.resolve.init_arrays import ArrayName, is_reversed
 from linkmodel.link.resolve.linker_defined import ifunc_bounds
 from linkmodel.link.symbols import Definition, Kind, ResolvedSymbol
-from linkspec.backends.elf.audit.inputs.pieces import Cutter, Field, Piece, Reference, Role, cut
+from linkspec.backends.elf.audit.inputs.confirmed import Confirmed
+from linkspec.backends.elf.audit.inputs.pieces import (
+    Cutter,
+    Field,
+    FixedSection,
+    Piece,
+    Reference,
+    Role,
+    cut,
+)
 from linkspec.recover.pattern import Pattern, Span
 
 GOT = "_GLOBAL_OFFSET_TABLE_"
 STARTUP_BOUNDS = tuple({name: None for arch in ARCHES.values() for name in ifunc_bounds(arch)})
+ARRAY_TAGS: dict[ArrayName, tuple[DT, DT]] = {
+    "preinit": (DT.PREINIT_ARRAY, DT.PREINIT_ARRAYSZ),
+    "init": (DT.INIT_ARRAY, DT.INIT_ARRAYSZ),
+    "fini": (DT.FINI_ARRAY, DT.FINI_ARRAYSZ),
+}
+Arrays = Mapping[ArrayName, list[Section]]
+"""The sections of each, in order."""
 
-_CALL, _GOT = Operand.CALL, Operand.GOT
+_CALL, _GOT, _COMMON, _SECTION = Operand.CALL, Operand.GOT, Kind.COMMON, STT.SECTION.value
 
 
 class Unwinding(NamedTuple):
@@ -51,9 +72,13 @@ def local_targets(plan: Plan, name: str) -> list[ResolvedSymbol]:
 
 
 class Inventory:
-    def __init__(self, plan: Plan) -> None:
+    """What the bulk check has fixed becomes a piece only when something asks for it."""
+
+    def __init__(self, plan: Plan, arrays: Arrays, confirmed: Confirmed | None) -> None:
         self.plan, self.cpu, self.cutter = plan, cpu_of(plan.arch), Cutter(plan)
+        self.confirmed = confirmed
         self.sections: dict[Section, Piece] = {}
+        """Those whose places the solver has to find."""
         self.words: dict[Section, list[Piece]] = {}
         """The entries of `.ctors` and `.dtors`, whose order a linker may reverse."""
         self.unwindings: list[Unwinding] = []
@@ -62,40 +87,119 @@ class Inventory:
         """The start of an object's `.eh_frame`, where code refers to it."""
         self.commons: dict[Definition, Piece] = {}
         self.copies: dict[tuple[str, int], Piece] = {}
-        self._split: dict[Section, tuple[list[int], list[bytes]]] = {}
+        self.fixed: dict[int, Piece] = {}
+        """By the number of its unit."""
+        self.on_fixed: Callable[[Piece], None] = lambda piece: None
+        self.site_numbers: dict[Reference, int] = {}
+        """For the references of fixed sections, their numbers in the bulk check."""
+        self.arrays = arrays
+        self._split, self._records = cache(entry_ends), cache(_records_of)
         self._entries: dict[tuple[Section, int], Piece] = {}
         self._startup_bounds = ifunc_bounds(plan.arch)
         self._goals: dict[ResolvedSymbol, tuple[Piece | None, int]] = {}
 
-        loaded = [section for section in plan.live if section.is_loaded]
-        backwards = {s for a in ("init", "fini") for s in init_sections(plan, a) if is_reversed(s)}
+        loaded = confirmed.other_sections() if confirmed else [s for s in plan.live if s.is_loaded]
+        backwards = {s for s in (*arrays["init"], *arrays["fini"]) if is_reversed(s)}
         unlinked: dict[Section, Iterable[Field]] = {}
         for section in loaded:
             if plan.script.is_noload(section):  # It has an address, but may not be loaded.
                 self.sections[section] = Piece(Role.SECTION, str(section), section=section)
-            elif is_mergeable(section):
-                entries = split_mergeable(section)
-                self._split[section] = [at for at, _ in entries], [data for _, data in entries]
-            elif section not in backwards and not is_eh_frame(section):
+            elif not (section in backwards or is_eh_frame(section) or is_mergeable(section)):
                 self.sections[section], unlinked[section] = self.cutter.whole(section)
         for section, fields in unlinked.items():
             self._link(self.sections[section], fields)
-        for section in loaded:
-            if is_eh_frame(section):
-                self._add_unwindings(section)
-            elif section in backwards:
-                size = plan.arch.word_size
-                starts = range(0, section.size, size)
-                self.words[section] = [self.part(section, at, at + size) for at in starts]
+        for section in filter(backwards.__contains__, loaded):
+            size = plan.arch.word_size
+            starts = range(0, section.size, size)
+            self.words[section] = [self.part(section, at, at + size) for at in starts]
+        if confirmed:
+            for section, offsets in confirmed.other_fdes().items():
+                self._add_unwindings(section, sorted(offsets))
+            for site, reference in self._references(confirmed.open_sites):
+                reference.piece.references.append(reference)
+                self.site_numbers[reference] = site
+        else:
+            for section in filter(is_eh_frame, loaded):
+                self._add_unwindings(section, self._records(section))
         for target in plan.symbols.values():
-            if target.definition.kind is Kind.COMMON:
+            if target.definition.kind is _COMMON:
                 self.goal(target)
 
     @property
     def live(self) -> list[Piece]:
-        """What must be in the output whether or not anything refers to it."""
+        """What the solver must find in the output, whether or not anything refers to it."""
         words = (word for words in self.words.values() for word in words)
         return [*self.sections.values(), *words, *self.commons.values()]
+
+    def count_sites(self) -> int:
+        records = {record for unwinding in self.unwindings for record in unwinding}
+        count = sum(len(piece.references) for piece in (*self.live, *records))
+        if self.confirmed:
+            count += len(self.confirmed.open_sites) + int(self.confirmed.is_settled.sum())
+        return count
+
+    def whole(self, section: Section) -> Piece | None:
+        """None if the section is not live, or is not loaded in one piece."""
+        piece = self.sections.get(section)
+        if piece is None and self.confirmed:
+            unit = self.confirmed.unit_of(section)
+            return None if unit is None else self.unit(unit)
+        return piece
+
+    def unit(self, unit: int) -> Piece:
+        """The piece for a fixed unit."""
+        if piece := self.fixed.get(unit):
+            return piece
+        assert self.confirmed
+        units = self.confirmed.units
+        section = self.plan.inputs.all_sections[units.section[unit]]
+        offset = int(units.offset[unit])
+        if unit < units.first_record:
+            piece = FixedSection(section, self.cutter)
+        elif unit < units.first_entry:
+            piece = self._frame(section, self._records(section)[offset])
+        else:
+            piece = _entry(section, offset, section.data[offset : offset + int(units.size[unit])])
+        piece.unit, self.fixed[unit] = unit, piece
+        self.on_fixed(piece)
+        return piece
+
+    def _references(self, sites: Numbers) -> Iterator[tuple[int, Reference]]:
+        """For these sites of fixed sections, each with its number."""
+        assert self.confirmed
+        units = self.confirmed.units
+        rows = zip(units.unit[sites].tolist(), sites.tolist(), units.fields(sites), strict=True)
+        for unit, own in groupby(rows, key=itemgetter(0)):
+            _, numbers, fields = zip(*own, strict=True)
+            yield from zip(numbers, self._linked(self.unit(unit), fields), strict=True)
+
+    def all_references(self, piece: Piece) -> list[Reference]:
+        """With those that the bulk check has settled."""
+        if not (self.confirmed and piece.unit is not None and piece.role is Role.SECTION):
+            return piece.references
+        known = {self.site_numbers[reference]: reference for reference in piece.references}
+        for site, made in self._references(self.confirmed.units.sites_of(np.array([piece.unit]))):
+            self.site_numbers[known.setdefault(site, made)] = site
+        return [known[site] for site in sorted(known)]
+
+    def settled_references(self, to: Piece | ResolvedSymbol) -> Iterator[Reference]:
+        """The sites in sections that refer to a piece or a name, and were settled in bulk."""
+        if self.confirmed is None:
+            return
+        targets, number_of = self.plan.target_columns, self.plan.inputs.number_of
+        if isinstance(to, ResolvedSymbol):
+            symbols = np.append([name is to for name in targets.names], False)[targets.name]
+        elif to.section in number_of and to.section:
+            symbols = targets.section == number_of[to.section]
+        elif to.role is Role.COMMON:
+            is_own = [self.commons.get(name.definition) is to for name in targets.names]
+            symbols = np.append(is_own, False)[targets.name]
+        else:
+            return
+        for _, reference in self._references(self.confirmed.settled_to(symbols.astype(bool))):
+            target = reference.target
+            if target is to or (reference.goal is to and not target.preemptible):
+                yield reference
 
     def part(self, section: Section, start: int, end: int) -> Piece:
         relocations = [r for r in section.relocations if start <= r.offset < end]
@@ -111,6 +215,9 @@ class Inventory:
         return piece
 
     def _link(self, piece: Piece, fields: Iterable[Field]) -> None:
+        piece.references = list(self._linked(piece, fields))
+
+    def _linked(self, piece: Piece, fields: Iterable[Field]) -> Iterator[Reference]:
         section = piece.section
         assert section
         targets, rows = self.plan.targets[self.plan.live[section]], self.plan.arch.relocations
@@ -130,18 +237,15 @@ class Inventory:
             else:
                 goal, distance = goals.get(target) or self.goal(target, relocation.addend)
             offset = relocation.offset - start if start else relocation.offset  # Shares the int.
-            piece.references.append(
-                Reference(piece, relocation, row, target, offset, window, is_call, goal, distance)
-            )
+            yield Reference(piece, relocation, row, target, offset, window, is_call, goal, distance)
 
-    def _add_unwindings(self, section: Section) -> None:
-        file = self.plan.live[section]
-        records = {record.offset: record for record in split_eh_frame(section)}
+    def _add_unwindings(self, section: Section, offsets: Iterable[int]) -> None:
+        file, records = self.plan.live[section], self._records(section)
         cies: dict[int, Piece] = {}
-        for record in records.values():
+        for record in map(records.__getitem__, offsets):
             function = record.function
             code = function and file.section_of(file.symbols[function.symbol])
-            if code in self.sections and code and code.size and record.cie is not None:
+            if code and code.size and self.whole(code) and record.cie is not None:
                 if record.cie not in cies:
                     cies[record.cie] = self._frame(section, records[record.cie])
                 self.unwindings.append(Unwinding(self._frame(section, record), cies[record.cie]))
@@ -163,7 +267,7 @@ class Inventory:
     def goal(self, target: ResolvedSymbol, addend: int = 0) -> tuple[Piece | None, int]:
         """The piece that holds a target, and the distance from its start to the symbol."""
         definition = target.definition
-        if definition.section in self._split and definition.type == STT.SECTION:
+        if definition.type == _SECTION and self._is_merged(definition.section):
             return self.entry(definition, addend)  # Here the addend picks the entry.
         if target not in self._goals:
             self._goals[target] = self._goal(target)
@@ -173,13 +277,13 @@ class Inventory:
         definition, section = target.definition, target.definition.section
         if self.plan.is_ambiguous(target):
             return None, 0
-        if section in self._split:
+        if self._is_merged(section):
             return self.entry(definition, 0)
         if section and is_eh_frame(section):
             start = self.frame_starts.setdefault(section, Piece(Role.NAME, str(section)))
             return (None if definition.value else start), 0
         if section:
-            return self.sections.get(section), definition.value
+            return self.whole(section), definition.value
         if definition.anchor or target.name in self._startup_bounds:
             return self.name(definition.anchor or target.name), definition.value
         if self.plan.script.is_noload(definition):
@@ -193,17 +297,31 @@ class Inventory:
             return self.copies.setdefault((definition.file, definition.value), copy), 0
         return None, 0
 
+    def _is_merged(self, section: Section | None) -> bool:
+        if section is None or not (is_mergeable(section) and section.is_loaded):
+            return False
+        return section in self.plan.live and section not in self.sections
+
     def entry(self, definition: Definition, addend: int) -> tuple[Piece | None, int]:
         section, offset = definition.section, definition.value + addend
-        if section is None or section not in self._split or not 0 <= offset < section.size:
+        if section is None or not self._is_merged(section) or not 0 <= offset < section.size:
             return None, 0
-        starts, contents = self._split[section]
-        index = bisect_right(starts, offset) - 1
-        start, data = starts[index], contents[index]
-        piece = self._entries.get((section, start))
-        if piece is None:
-            align = min(section.align, start & -start or section.align)
-            piece = self._entries[section, start] = Piece(
-                Role.ENTRY, str(section), len(data), align, 0, Pattern(data), section, start
-            )
+        ends = self._split(section)
+        start = ends.rfind(1, 0, offset) + 1
+        if (piece := self._entries.get((section, start))) is None:
+            unit = self.confirmed.unit_of(section, start) if self.confirmed else None
+            if unit is None:
+                piece = _entry(section, start, section.data[start : ends.find(1, offset) + 1])
+            else:
+                piece = self.unit(unit)
+            self._entries[section, start] = piece
         return piece, definition.value - start
+
+
+def _entry(section: Section, start: int, data: bytes) -> Piece:
+    align = min(section.align, start & -start or section.align)
+    return Piece(Role.ENTRY, str(section), len(data), align, 0, Pattern(data), section, start)
+
+
+def _records_of(section: Section) -> dict[int, FrameRecord]:
+    return {record.offset: record for record in split_eh_frame(section)}

@@ -14,7 +14,7 @@ from operator import attrgetter, or_
 from linkmodel.arch.code import Window, cpu_of
 from linkmodel.arch.shrinking import Slack, shrinking_of
 from linkmodel.arch.table import Arch, RelocationType
-from linkmodel.formats.elf.abi import SHF, STT
+from linkmodel.formats.elf.abi import PF, SHF, STT
 from linkmodel.formats.elf.eh_frame import PC_BEGIN_OFFSET, is_eh_frame
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.elf.records import Relocation
@@ -26,6 +26,8 @@ from linkspec.recover.pattern import ZEROS, Pattern, Span
 # Looking up a member of an enum is slow, and these are asked for often.
 _IFUNC, _TLS = STT.GNU_IFUNC.value, SHF.TLS.value
 _OFFSET = attrgetter("offset")
+
+_CONSTANT_AFTER_RELOCATION = (".data.rel.ro", ".ctors", ".dtors", ".init_array", ".fini_array")
 
 Field = tuple[Relocation, Window | None]
 
@@ -59,6 +61,8 @@ class Piece:
     references: list["Reference"] = field(default_factory=list, repr=False)
     relaxable: RelaxableSection | None = field(default=None, repr=False)
     """Where bytes may be deleted, if anywhere."""
+    unit: int | None = None
+    """Its number in the bulk check, if that has fixed its place."""
     is_thread_local: bool = field(init=False)
     is_shareable: bool = field(init=False)
     """It may overlap any read-only piece that has the same bytes."""
@@ -81,6 +85,34 @@ class Piece:
 
     def at(self, offset: int) -> str:
         return f"{self.name}{self.offset + offset:+#x}"
+
+
+class FixedSection(Piece):
+    """A section that was checked in bulk. Its references are only those that were not settled."""
+
+    __slots__ = ("_cutter",)
+
+    def __init__(self, section: Section, cutter: "Cutter") -> None:
+        super().__init__(Role.SECTION, str(section), section.size, section.align, section.flags)
+        self.section, self._cutter = section, cutter
+        del self.pattern
+
+    def __getattr__(self, name: str) -> Pattern:
+        """Makes the pattern, which few such sections ever need."""
+        if name != "pattern" or self.section is None:
+            raise AttributeError(name)
+        self.pattern = self._cutter.whole(self.section)[0].pattern
+        return self.pattern
+
+    @property
+    def is_blank(self) -> bool:
+        return not (self.section and self.section.relocations) and not self.pattern.weight
+
+
+def permissions_of(name: str, flags: int) -> int:
+    """What a segment must allow, to hold a section with this name and these flags."""
+    is_written = flags & SHF.WRITE and not name.startswith(_CONSTANT_AFTER_RELOCATION)
+    return (PF.X if flags & SHF.EXECINSTR else PF.R) | (PF.W if is_written else 0)
 
 
 @dataclass(eq=False, slots=True)
@@ -163,7 +195,7 @@ class Cutter:
             n: window
             for n, relocation in enumerate(relocations)
             if relocation.type in self._windowed
-            if (window := self._window(section, relocations, n))
+            if (window := self.window(section, relocations, n))
         }
         fields: Iterator[Field] = zip(relocations, map(windows.get, count()), strict=False)
         slacks = self._slacks(section, relocations)
@@ -176,7 +208,9 @@ class Cutter:
             piece.relaxable = RelaxableSection(piece.pattern, slacks, unit) if slacks else None
         return piece, fields
 
-    def _window(self, section: Section, relocations: list[Relocation], index: int) -> Window | None:
+    def window(
+        self, section: Section, relocations: Sequence[Relocation], index: int
+    ) -> Window | None:
         window = self.cpu.window(section.data, relocations, index)
         if window is None or window.end > section.size:
             return None

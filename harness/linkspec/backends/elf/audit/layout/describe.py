@@ -191,8 +191,7 @@ def placed_by(solver: PlacementSolver, *pieces: Piece) -> tuple[str, ...]:
     """Which references placed each of these pieces, if it has no bytes to identify it."""
     lines = []
     for piece in pieces:
-        voters = list(solver.voters(piece))
-        if voters and not piece.pattern.weight:
+        if not piece.pattern.weight and (voters := list(solver.voters(piece))):
             first = voters[0] if isinstance(voters[0], str) else site(solver, voters[0])
             rest = voters[1] if len(voters) == 2 else f"{len(voters) - 1} more"  # Such as its half.
             others = f" and {rest}" if voters[1:] else ""

@@ -4,7 +4,6 @@ The inputs' CIEs are looked for by their bytes, and the output's records are wal
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
 from functools import cached_property
 
 from linkmodel.arch.immediate import signed
@@ -62,6 +61,9 @@ class Frames:
     def describing(self, unwinding: Unwinding, function: int) -> list[int]:
         site = unwinding.function
         kind, row = site.relocation.type, site.type
+        confirmed = self.inventory.confirmed
+        if confirmed and (known := confirmed.describing(kind, function)):
+            return known[:_MOST_CANDIDATES]
         if kind not in self._by_function:
             index = self._by_function.setdefault(kind, defaultdict(list))
             is_relative = row.base is Base.PLACE or row.effect is not Effect.SET
@@ -94,23 +96,13 @@ class Frames:
         )
         seen: set[int] = set()
         for start in starts:
-            for address in self.walk(start):
-                if address in seen:
-                    break
-                seen.add(address)
+            if start not in seen:
+                seen.update(self.memory.unwind_records(start, seen))
         return sorted(address for address in seen if self._number(address + WORD.size))
-
-    def walk(self, address: int) -> Iterator[int]:
-        """The records from here to the terminator, as an unwinder with no search table reads."""
-        while length := self._number(address):
-            if self.memory.load_at(address + length) is not self.memory.load_at(address):
-                return
-            yield address
-            address += WORD.size + length
 
     def is_terminated(self, address: int) -> bool:
         """Valid records lead from this address to a zero terminator."""
-        for record in self.walk(address):
+        for record in self.memory.unwind_records(address):
             address = record + WORD.size + self._number(record)
             if self._number(record + WORD.size) and not self._is_cie(self.cie_of(record)):
                 return False

@@ -12,8 +12,9 @@ from linkmodel.arch.read import read_elf
 from linkmodel.formats.elf.abi import STB
 from linkmodel.formats.elf.file import ElfFile, Section
 from linkmodel.formats.errors import FormatError
+from linkmodel.link.columns import InputColumns
 from linkmodel.link.resolve.precedence import definition_of
-from linkmodel.link.resolve.references import check_relocation_entries
+from linkmodel.link.resolve.references import check_sites
 from linkmodel.link.symbols import Definition, Kind, ResolvedSymbol
 from linkspec.backends.elf.audit.inputs.inventory import common_piece
 from linkspec.backends.elf.audit.inputs.pieces import Piece
@@ -42,13 +43,12 @@ class LosingDefinitions:
         }
 
     def piece(self, section: Section) -> Piece:
-        return self.recovery.inventory.sections.get(section) or self._cut(section)[0]
+        return self.recovery.inventory.whole(section) or self._cut(section)[0]
 
     def read_member(self, name: str, data: bytes) -> ElfFile | None:
         with suppress(FormatError):
             file = read_elf(name, data)
-            for section in file.sections:
-                check_relocation_entries(self.plan.arch, section)
+            check_sites(self.plan.arch, InputColumns([file]), file.sections)
             return file
         return None
 

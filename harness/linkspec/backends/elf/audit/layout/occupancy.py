@@ -3,20 +3,24 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Container, Iterator
+from itertools import islice
 
 from linkmodel.formats.elf.records import Segment
+from linkspec.backends.elf.audit.inputs.inventory import Inventory
 from linkspec.backends.elf.audit.inputs.pieces import Piece
 from linkspec.recover.pattern import Span
 
 _BUCKET_BITS = 8
 _MOST_BUCKETS = 1 << 12
+_MOST_FIXED = 256
 _HUGE = (None,)
 """The few huge pieces share one bucket, which every look-up visits."""
 _Buckets = defaultdict[int | None, dict[Piece, Span]]
 
 
 class Occupancy:
-    def __init__(self) -> None:
+    def __init__(self, inventory: Inventory) -> None:
+        self._inventory = inventory
         self.places: dict[Piece, int] = {}
         self.spans: dict[Piece, Span] = {}
         self._buckets: dict[tuple[bool, bool], _Buckets] = defaultdict(lambda: defaultdict(dict))
@@ -25,9 +29,10 @@ class Occupancy:
     def add(self, piece: Piece, address: int, size: int) -> None:
         self.places[piece] = address
         self.spans[piece] = span = address, address + size
-        buckets = self._buckets[piece.is_thread_local, piece.is_shareable]
-        for row in _rows(address, size):
-            buckets[row][piece] = span
+        if piece.unit is None:  # The bulk check has an index of its own.
+            buckets = self._buckets[piece.is_thread_local, piece.is_shareable]
+            for row in _rows(address, size):
+                buckets[row][piece] = span
 
     def remove(self, piece: Piece) -> None:
         start, end = self.spans.pop(piece)
@@ -52,14 +57,20 @@ class Occupancy:
                 meets = address < end and start < last and start < end
                 if meets and piece.is_thread_local == thread_local:
                     found[piece] = True
+        confirmed = self._inventory.confirmed
+        if confirmed and not thread_local:
+            for unit in islice(confirmed.spans.within(address, last), _MOST_FIXED):
+                if shareable_too or unit < confirmed.units.first_record:
+                    found[self._inventory.unit(unit)] = True
         return list(found)
 
     def taken(self, thread_local: bool, unless: Container[Piece]) -> list[Span]:
-        """In order of address."""
+        """By the solver's own pieces, in order of address."""
         return sorted(
             span
             for piece, span in self.spans.items()
             if piece.is_thread_local == thread_local and piece.size and piece not in unless
+            if piece.unit is None
         )
 
 

@@ -1,4 +1,5 @@
-"""Recovers the layout: from what is certain, to what is likely, to what is only possible.
+"""Recovers what the bulk check has left of the layout: from what is certain, to what is likely, to
+what is only possible.
 
 1. Follow references out from the headers. A piece goes where it is voted to be, if it fits.
 2. Where votes disagree, move a piece if another place explains the output with fewer faults.
@@ -7,34 +8,60 @@
 5. Guess among equal places. Nothing that rests on a guess is ever blamed on the linker.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import cache, cached_property
 from itertools import chain, islice
 
+import numpy as np
+
 from linkmodel.arch.table import Operand
+from linkmodel.formats.elf.file import Section
+from linkmodel.formats.elf.records import Relocation, align_up
+from linkmodel.formats.elf.tables import Numbers, Relocations, wrapped
 from linkmodel.link.plan import Plan
 from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage
 from linkspec.backends.elf.audit.decode.tracing import SiteTracer
+from linkspec.backends.elf.audit.decode.values import Unreadable
 from linkspec.backends.elf.audit.hints import Hints
-from linkspec.backends.elf.audit.inputs.inventory import Inventory
+from linkspec.backends.elf.audit.inputs.confirmed import Confirmed, Doubts
+from linkspec.backends.elf.audit.inputs.inventory import Arrays, Inventory
 from linkspec.backends.elf.audit.inputs.pieces import Piece, Reference, Role
 from linkspec.backends.elf.audit.layout.frames import Frames
 from linkspec.backends.elf.audit.layout.runs import runs_of
 from linkspec.backends.elf.audit.layout.search import Finder, TooCostly
-from linkspec.backends.elf.audit.layout.seeds import seed_from_headers
-from linkspec.backends.elf.audit.layout.solver import TELLING_BYTES, PlacementSolver
+from linkspec.backends.elf.audit.layout.seeds import Seed, seed_from_headers
+from linkspec.backends.elf.audit.layout.solver import (
+    TELLING_BYTES,
+    PlacementSolver,
+    needed_permissions,
+)
+from linkspec.backends.elf.audit.result import FrameColumns
 
 _MOST_ROUNDS = 24
+_MOST_PLACES = 256
+_UNMOVED = (Role.TABLE, Role.COPY, Role.FRAME)
 _PAIRS = (Operand.TLS_INDEX_SLOTS, Operand.TLS_MODULE_SLOTS, Operand.TLS_DESCRIPTOR)
 
 
 class Recovery:
-    def __init__(self, plan: Plan, memory: LoadedImage) -> None:
-        self.plan, self.memory = plan, memory
-        self.inventory = Inventory(plan)
-        self.solver = PlacementSolver(plan, SiteTracer(plan, memory))
+    def __init__(
+        self,
+        plan: Plan,
+        memory: LoadedImage,
+        seeds: list[Seed],
+        arrays: Arrays,
+        confirmed: Confirmed | None,
+    ) -> None:
+        self.plan, self.memory, self.confirmed = plan, memory, confirmed
+        self.inventory = Inventory(plan, arrays, confirmed)
+        self.solver = PlacementSolver(self.inventory, SiteTracer(plan, memory))
         self.hints = Hints(memory.image)
-        self.finder = Finder(self.solver, len(self.inventory.sections))
+        self.patches: Sequence[Relocation] = memory.relocations
+        """The dynamic relocations, less those that settled sites account for."""
+        if confirmed:
+            self.patches = Relocations(memory.relocation_table[confirmed.unexplained])
+        self.finder = Finder(self.solver, self.patches)
         self.frames = Frames(self.inventory, self.solver)
         scripted = plan.script.homes.keys()  # A script orders and bounds these as it likes.
         runs = runs_of(self.inventory)
@@ -44,21 +71,88 @@ class Recovery:
         self.slots: dict[int, Reference] = {}
         self.plt_slots: dict[int, Reference] = {}
         """The GOT words that right sites use, each with one such site."""
-        self._found: dict[Piece, list[int]] = {}
+        self._found: dict[object, list[int]] = {}
+        self._searches_left: dict[object, Iterator[int]] = {}
+        """Both are shared by the pieces that nothing tells apart."""
+        self._kind = cache(self._kind_of)
         self._run_of = {piece: run for run in self.runs for piece in run.pieces}
+        self._given_up: set[Piece] = set()
+        self._lookalikes = set(confirmed.lookalikes() if confirmed else ())
 
-        seed_from_headers(self.inventory, self.solver)
+        seed_from_headers(self.solver, seeds)
+        fixed = dict.fromkeys(reference.piece for reference in self.inventory.site_numbers)
+        for piece in (piece for piece in fixed if piece not in self.solver.guessed):
+            self.solver.cast_votes(piece)
         self._settle()
         self._reserve_slots()
         for _ in range(_MOST_ROUNDS):
             if not (self._each_lost(self._only_place) or self._each_lost(self._least_bad_place)):
                 break
             self._settle()
+        self._complete_arrays()
         self.solver.is_guessing = True
+        for piece in (piece for piece in fixed if piece in self.solver.guessed):
+            self.solver.cast_votes(piece)
+        self._follow_votes()
         self._each_lost(self._any_place)
         self.frames.place()
         self._follow_votes()
         self._reserve_slots()
+
+    def doubts(self) -> Doubts:
+        """What the result says against the part of the layout that was taken as given."""
+        solver, numbers = self.solver, self.inventory.site_numbers
+        disagreeing = solver.disagreeing_sites()
+        wrong = [site for site, t in disagreeing if not isinstance(t.trouble, Unreadable)]
+        clashing = [p for p in solver.troubled if p in solver.places]
+        clashing = [piece for piece in clashing if solver.clashes(piece, solver.places[piece])]
+        voted = (p for p, votes in solver.votes.items() if votes.keys() - {solver.places.get(p)})
+        lost = (p for p in self.inventory.live if p not in solver.places and self.is_sought(p))
+        troubled = (*clashing, *lost, *(site.piece for site in wrong))
+        return Doubts(
+            sites=[numbers[site] for site, _ in disagreeing if site in numbers],
+            wrong_sites=[numbers[site] for site in wrong if site in numbers],
+            units=[piece.unit for piece in (*clashing, *voted) if piece.unit is not None],
+            sections=[p.section for p in troubled if p.section and p.role is Role.SECTION],
+        )
+
+    @cached_property
+    def certain_sections(self) -> tuple[Numbers, Numbers, Numbers]:
+        """Their numbers among the inputs, their starts and their ends."""
+        solver, number_of = self.solver, self.plan.inputs.number_of
+        sections = self.inventory.sections.items()
+        rows = (
+            (number_of[section], *solver.occupancy.spans[piece])
+            for section, piece in sections
+            if solver.is_certain(piece)
+        )
+        found = wrapped(chain.from_iterable(rows)).reshape(-1, 3).T
+        if confirmed := self.confirmed:
+            units = confirmed.certain_sections
+            start = confirmed.address[units]
+            fixed = confirmed.units.section[units], start, start + confirmed.size[units]
+            found = np.concatenate((found, fixed), axis=1)
+        return found[0], found[1], found[2]
+
+    @cached_property
+    def certain_fdes(self) -> FrameColumns:
+        solver, number_of = self.solver, self.plan.inputs.number_of
+        rows = (
+            (solver.places[fde], function, number_of[fde.section], fde.offset)
+            for unwinding in self.inventory.unwindings
+            if solver.is_certain(fde := unwinding.fde) and fde.section
+            if (function := self.frames.function_address(unwinding)) is not None
+        )
+        found = wrapped(chain.from_iterable(rows)).reshape(-1, 4).T
+        if self.confirmed:
+            found = np.concatenate((self.confirmed.certain_fdes(), found), axis=1)
+        return FrameColumns(*found)
+
+    def uncertain_sections(self) -> list[Section]:
+        """The inputs' loadable sections, live or not, that have no certain place."""
+        is_uncertain = self.plan.inputs.is_loaded.copy()
+        is_uncertain[self.certain_sections[0]] = False
+        return self.plan.inputs.listed(np.flatnonzero(is_uncertain))
 
     def _settle(self) -> None:
         for _ in range(_MOST_ROUNDS):
@@ -89,7 +183,7 @@ class Recovery:
         self.finder.refresh()
         has_moved = False
         for piece in suspects:
-            if piece in solver.places and piece.role not in (Role.TABLE, Role.COPY, Role.FRAME):
+            if piece in solver.places and piece.unit is None and piece.role not in _UNMOVED:
                 with suppress(TooCostly):
                     has_moved |= self._move(piece)
         return has_moved
@@ -123,12 +217,37 @@ class Recovery:
         self.finder.refresh()
         has_placed = False
         for piece in sorted(lost, key=lambda piece: -piece.pattern.weight):
-            with suppress(TooCostly):
-                if piece not in solver.places and (address := choose(piece)) is not None:
-                    solver.put(piece, address)
-                    self._follow_votes()
-                    has_placed = True
+            try:
+                address = None if piece in solver.places else choose(piece)
+            except TooCostly:
+                self._given_up.add(piece)
+                continue
+            if address is not None:
+                solver.put(piece, address)
+                self._follow_votes()
+                has_placed = True
         return has_placed
+
+    def _complete_arrays(self) -> None:
+        """A part of an init or fini array belongs between the array's bounds. If the search for it
+        was given up, it is judged there, so that a wrong one is never passed over."""
+        solver = self.solver
+        lost = [(r, p) for r in self.runs if r.tags for p in r.pieces if p in self._given_up]
+        for run, piece in lost:
+            span = run.span_of(piece, solver) or run.span(solver)
+            if piece in solver.places or span is None:
+                continue
+            places = range(align_up(span[0], piece.align), span[1] - piece.size + 1, piece.align)
+            free = (at for at in places[:_MOST_PLACES] if not solver.clashes(piece, at))
+            costs = [(solver.cost(piece, at), at) for at in free if solver.fits(piece, at)]
+            is_exhaustive = not places[_MOST_PLACES:]
+            if costs and (is_exhaustive or not min(costs)[0]):
+                solver.put(piece, min(costs)[1])
+                self._follow_votes()
+            elif is_exhaustive:
+                self.absent.add(piece)
+        if lost:
+            self._settle()
 
     def is_sought(self, piece: Piece) -> bool:
         """The exception table of a folded function may be dropped."""
@@ -146,47 +265,77 @@ class Recovery:
         def is_faultless(address: int) -> bool:
             return not self.solver.cost(piece, address, limit=1)
 
-        found = list(filter(is_faultless, self._found.get(piece, ())))
+        found = list(filter(is_faultless, self._found.get(self._kind(piece), ())))
         if len(found) >= most and piece not in self._run_of:
             return found
         for search in self._searches(piece, if_right=True):
             if found := list(islice(filter(is_faultless, search), most)):
                 break
-        self._found[piece] = found
+        self._found[self._kind(piece)] = found
         return found
 
     def _only_place(self, piece: Piece) -> int | None:
+        if piece.section in self._lookalikes and piece not in self._run_of:
+            return None
         found = self._faultless(piece, 2)
         return found[0] if len(found) == 1 else None
 
     def _any_place(self, piece: Piece) -> int | None:
+        """Equal pieces go on with one search, so that none has to pass all the earlier ones."""
+        if self.confirmed and piece.role is Role.SECTION and piece.section and not piece.offset:
+            likely = self.confirmed.likely_place(piece.section)
+            if likely is not None and not self.solver.cost(piece, likely, limit=1):
+                return likely
+        kind = self._kind(piece)
+        if kind is not piece:
+            if kind not in self._searches_left:
+                self._searches_left[kind] = self.finder.free(piece, if_right=True)
+            found = (at for at in self._searches_left[kind] if not self.solver.cost(piece, at, 1))
+            if (address := next(found, None)) is not None:
+                return address
         return next(iter(self._faultless(piece, 1)), None)
 
+    def _kind_of(self, piece: Piece) -> object:
+        """Sections of one kind are faultless at the same places, unless some have votes."""
+        if piece in self._run_of or piece.role is not Role.SECTION or self.solver.votes.get(piece):
+            return piece
+        sites = tuple(
+            (r.offset, r.type, r.goal or r.target, r.distance, r.relocation.addend)
+            for r in piece.references
+        )
+        return piece.pattern.data, piece.align, needed_permissions(piece), piece.flags, sites
+
     def _least_bad_place(self, piece: Piece) -> int | None:
-        solver = self.solver
         if piece in self.absent or self._faultless(piece, 1):
             return None
+        # No place is faultless, which is proof enough of a fault if the next search is given up.
+        with suppress(TooCostly):
+            if (address := self._least_bad(piece)) is not None:
+                return address
+        self.absent.add(piece)
+        return None
+
+    def _least_bad(self, piece: Piece) -> int | None:
+        solver = self.solver
         is_telling = piece.pattern.weight >= TELLING_BYTES
         searches = list(self._searches(piece, if_right=False))
         if is_telling:
             searches.append(self.finder.anywhere(piece))
         for search in searches:
-            costs = []
+            costs: list[tuple[int, int]] = []
             for address in search:
                 if all(is_telling and other.is_blank for other in solver.clashes(piece, address)):
-                    self.finder.spend(len(piece.references))
-                    costs.append((solver.cost(piece, address), address))
-            costs.sort()
-            if costs and (is_telling or len(costs) == 1 or costs[0][0] < costs[1][0]):
-                return costs[0][1]
+                    limit = costs[0][0] + 1 if costs else 1 << 30
+                    self.finder.spend(min(len(piece.references), limit))
+                    costs = sorted((*costs, (solver.cost(piece, address, limit), address)))[:2]
             if costs:
-                break
-        self.absent.add(piece)
+                is_clear = is_telling or len(costs) == 1 or costs[0][0] < costs[1][0]
+                return costs[0][1] if is_clear else None
         return None
 
     def _reserve_slots(self) -> None:
         solver, size = self.solver, self.plan.arch.word_size
-        for reference, trace in solver.indirect_sites():
+        for reference, trace in solver.sites():
             reading = trace.reading
             if reading is None or (reading.slot is None and trace.stub is None):
                 continue

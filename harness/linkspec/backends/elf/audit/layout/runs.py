@@ -2,33 +2,30 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple
 
 from linkmodel.formats.elf.abi import DT
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.elf.records import align_up
-from linkmodel.link.resolve.init_arrays import ArrayName, init_sections, priority
+from linkmodel.link.resolve.init_arrays import priority
 from linkmodel.link.resolve.linker_defined import bounded_section
 from linkmodel.link.symbols import ResolvedSymbol
-from linkspec.backends.elf.audit.inputs.inventory import Inventory
+from linkspec.backends.elf.audit.inputs.inventory import ARRAY_TAGS, Inventory
 from linkspec.backends.elf.audit.inputs.pieces import Piece
 from linkspec.backends.elf.audit.layout.describe import placed_by
 from linkspec.backends.elf.audit.layout.solver import PlacementSolver
 from linkspec.backends.elf.audit.tally import Fault, Faults
 from linkspec.recover.pattern import Span
 
-_ARRAY_TAGS: dict[ArrayName, tuple[DT, DT]] = {
-    "preinit": (DT.PREINIT_ARRAY, DT.PREINIT_ARRAYSZ),
-    "init": (DT.INIT_ARRAY, DT.INIT_ARRAYSZ),
-    "fini": (DT.FINI_ARRAY, DT.FINI_ARRAYSZ),
-}
 # Start files supply the two ends of these, and count on the link order to join them.
 _JOINED = (".init", ".fini", ".tm_clone_table")
 _ORDER, _SET = "layout.init-order", "layout.start-stop"
 
 
-class Run(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Run:
     rule: str
     name: str
     pieces: list[Piece]
@@ -47,12 +44,20 @@ class Run(NamedTuple):
             return None
         return tags[self.tags[0]], tags[self.tags[0]] + tags.get(self.tags[1], 0)
 
+    @cached_property
+    def _earlier(self) -> dict[Piece, Piece | None]:
+        """For each ordered piece, the last before it that is not empty."""
+        earlier: dict[Piece, Piece | None] = {}
+        last = None
+        for piece in self.ordered:
+            earlier[piece], last = last, piece if piece.size else last
+        return earlier
+
     def span_of(self, piece: Piece, solver: PlacementSolver) -> Span | None:
         """The span that the order gives a piece, once the one before it is placed."""
         if len(self.ordered) < len(self.pieces):
             return None
-        before = reversed(self.ordered[: self.ordered.index(piece)])
-        earlier = next((other for other in before if other.size), None)
+        earlier = self._earlier[piece]
         if earlier and earlier in solver.places:
             start = solver.end(earlier)
         elif not earlier and (span := self.span(solver)):
@@ -68,10 +73,10 @@ class Run(NamedTuple):
 
 
 def runs_of(inventory: Inventory) -> Iterator[Run]:
-    plan, names, whole = inventory.plan, inventory.names, inventory.sections
-    for array, tags in _ARRAY_TAGS.items():
-        sections = init_sections(plan, array)
-        ordered = [whole[s] for s in sections if s in whole and s.size]
+    plan, names = inventory.plan, inventory.names
+    for array, tags in ARRAY_TAGS.items():
+        sections = inventory.arrays[array]
+        ordered = [piece for s in sections if s.size and (piece := inventory.whole(s))]
         words = [word for s in sections for word in inventory.words.get(s, ())]
         start, end = (names.get(f"__{array}_array_{bound}") for bound in ("start", "end"))
         yield Run(_ORDER, f"the {array} array", ordered + words, ordered, start, end, tags)
@@ -81,7 +86,7 @@ def runs_of(inventory: Inventory) -> Iterator[Run]:
         if section.is_loaded and section not in plan.discarded:
             named[section.name].append(section)
     for name, sections in named.items():
-        pieces = [whole[s] for s in sections if s in whole]
+        pieces = list(filter(None, map(inventory.whole, sections)))
         is_exact = len(pieces) == len(sections)
         if name in _JOINED:
             yield Run(_ORDER, name, pieces, pieces, is_exact=is_exact)

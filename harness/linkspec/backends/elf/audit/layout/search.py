@@ -3,19 +3,21 @@
 All searches of one audit share one budget, so that no output can make them take long.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from itertools import chain
 
 from linkmodel.arch.table import Operand
-from linkmodel.formats.elf.records import Segment, align_up
+from linkmodel.formats.elf.records import Relocation, Segment, align_up
 from linkspec.backends.elf.audit.inputs.pieces import Piece, Role
+from linkspec.backends.elf.audit.layout.free_space import FreeSpace
 from linkspec.backends.elf.audit.layout.occupancy import gaps_in
 from linkspec.backends.elf.audit.layout.solver import PlacementSolver, needed_permissions
 from linkspec.recover.pattern import Needle, Span
 
 _BUDGET = 40_000
-_BUDGET_PER_PIECE = 200
+_BUDGET_PER_PIECE, _BUDGET_PER_SECTION = 200, 10
 _MOST_TRIALS = 16_000
 _BYTES_PER_TRIAL = 4096
 _SPANS_PER_TRIAL = 16
@@ -31,12 +33,17 @@ def _best_needles(piece: Piece) -> list[Needle]:
 
 
 class Finder:
-    def __init__(self, solver: PlacementSolver, pieces: int) -> None:
+    def __init__(self, solver: PlacementSolver, patches: Sequence[Relocation]) -> None:
+        """`patches` are the dynamic relocations that may belong to the solver's pieces."""
+        self._patches = patches
         self.solver, self.memory = solver, solver.memory
-        self._budget = _BUDGET + _BUDGET_PER_PIECE * pieces
+        self._budget = _BUDGET + _BUDGET_PER_PIECE * len(solver.inventory.sections)
+        self._budget += _BUDGET_PER_SECTION * len(solver.plan.live)
         self._gaps: dict[Segment, list[Span]] = {}
         self._taken = cache(partial(solver.occupancy.taken, unless=solver.guessed))
         self.needles = cache(_best_needles)
+        confirmed = solver.inventory.confirmed
+        self._free_space = FreeSpace(confirmed.spans, self.memory) if confirmed else None
         self._by_size: dict[int, dict[int, None]] | None = None
 
     def refresh(self) -> None:
@@ -58,8 +65,10 @@ class Finder:
     def _permitted(self, piece: Piece) -> list[Segment]:
         return [s for s in self.segments(piece) if not needed_permissions(piece) & ~s.flags]
 
-    def gaps(self, piece: Piece) -> list[Span]:
-        """Where nothing else is known to lie, in pages that would do for this piece."""
+    def gaps(self, piece: Piece, text: bytes = b"") -> Iterator[Span]:
+        """Where nothing else is known to lie, in pages that would do for this piece.
+
+        Those that do not hold the text may be left out."""
         solver, size = self.solver, piece.least_size
         gaps = []
         for segment in self._permitted(piece):
@@ -67,8 +76,14 @@ class Finder:
                 self._gaps[segment] = list(gaps_in(segment, self._taken(piece.is_thread_local)))
                 self.spend(len(solver.places) // _SPANS_PER_TRIAL)
             self.spend(len(self._gaps[segment]) // _SPANS_PER_TRIAL**2)
-            gaps += [gap for gap in self._gaps[segment] if gap[1] - gap[0] >= size]
-        return gaps
+            gaps += self._gaps[segment]
+        if self._free_space and not piece.is_thread_local:
+            return self._free_space.within(gaps, size, text)
+        return (gap for gap in gaps if gap[1] - gap[0] >= size)
+
+    def in_gaps(self, piece: Piece) -> Iterator[int]:
+        _, text = next(iter(self.needles(piece)), (0, b""))
+        return self.within(piece, list(self.gaps(piece, text)))
 
     def free(self, piece: Piece, if_right: bool = False) -> Iterator[int]:
         """Where a right linker could have put it: in a gap, or folded into an equal section.
@@ -79,13 +94,27 @@ class Finder:
         if pointers is not None:
             yield from self._fitting(piece, pointers)
             return
-        yield from self.within(piece, self.gaps(piece))
+        yield from self.in_gaps(piece)
         if self.solver.plan.command.icf != "none":
             if self._by_size is None:
                 self._by_size = {}
                 for other, address in self.solver.places.items():
                     self._by_size.setdefault(other.size, {})[address] = None
-            yield from self._fitting(piece, self._by_size.get(piece.size, ()))
+            twins = dict(self._by_size.get(piece.size, {}))
+            if confirmed := self.solver.inventory.confirmed:
+                twins |= dict.fromkeys(confirmed.places_of_size(piece.size))
+            yield from self._fitting(piece, twins)
+
+    @cached_property
+    def _patched_to(self) -> dict[int, list[int]]:
+        """For each address in this module, the words that the loader sets to it."""
+        memory, words = self.memory, defaultdict(list)
+        for patch in self._patches:
+            if patch.type in (memory.arch.dynamic.relative, memory.arch.dynamic.word):
+                value = memory.meaning(patch)
+                if value.terms == memory.here and memory.patches[patch.offset] == patch:
+                    words[value.number].append(patch.offset)
+        return words
 
     def _by_pointer(self, piece: Piece) -> Iterable[int] | None:
         """For a table of pointers, such as a vtable: the words that hold its rarest known one."""
@@ -102,7 +131,7 @@ class Finder:
         site = piece.references[min(known)[1]]
         assert site.goal
         pointer = solver.address(site.goal, site.distance) + site.relocation.addend
-        starts = (word - site.offset for word in memory.patched_to.get(pointer, ()))
+        starts = (word - site.offset for word in dict.fromkeys(self._patched_to.get(pointer, ())))
         if memory.here:
             return starts
         spans = [(segment.vaddr, segment.end) for segment in self._permitted(piece)]

@@ -1,6 +1,7 @@
 """What the headers say before any piece is placed: the linker's own tables, and the first votes."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from linkmodel.arch.table import Arch
 from linkmodel.formats.elf.abi import DT, PT, STB, STT
@@ -8,10 +9,10 @@ from linkmodel.formats.elf.image import DynamicSymbol, Image
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import Kind, ResolvedSymbol
 from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage
-from linkspec.backends.elf.audit.inputs.inventory import Inventory
 from linkspec.backends.elf.audit.inputs.pieces import Piece, Role
 from linkspec.backends.elf.audit.layout.solver import PlacementSolver
 
+_IFUNC = STT.GNU_IFUNC.value
 _SIZED_TABLES = {
     DT.RELA: DT.RELASZ,
     DT.REL: DT.RELSZ,
@@ -21,25 +22,41 @@ _SIZED_TABLES = {
 }
 
 
-def seed_from_headers(inventory: Inventory, solver: PlacementSolver) -> None:
-    plan, memory = inventory.plan, solver.memory
+class Seed(NamedTuple):
+    """A symbol whose address a header gives."""
+
+    target: ResolvedSymbol
+    value: int
+    field: str | None = None
+    """The header's field, or None for a dynamic symbol."""
+    is_same_kind: bool = True
+    """False if only one of the target and the dynamic symbol is an IFUNC."""
+
+
+def seeds_of(plan: Plan, memory: LoadedImage) -> list[Seed]:
+    named, seeds = memory.named, []
+    for target in plan.symbols.values():
+        if target.name in named and (symbol := exported_as(memory, target)):
+            is_same_kind = (symbol.type == _IFUNC) == (target.definition.type == _IFUNC)
+            seeds.append(Seed(target, symbol.value, None, is_same_kind))
+    fields = header_fields(plan, memory.image)
+    return seeds + [Seed(target, at, field) for field, at, target in fields if at is not None]
+
+
+def seed_from_headers(solver: PlacementSolver, seeds: list[Seed]) -> None:
+    plan, memory = solver.plan, solver.memory
     for name, address, size in _tables(memory.image, plan.arch):
         solver.put(Piece(Role.TABLE, name, size), address)
-    for target in plan.symbols.values():
-        symbol = exported_as(memory, target)
-        if symbol is None:
-            continue
-        goal, distance = inventory.goal(target)
-        if goal and goal.role is Role.COPY and goal not in solver.places:
-            solver.put(goal, symbol.value)
-        elif goal and (symbol.type == STT.GNU_IFUNC) == (target.definition.type == STT.GNU_IFUNC):
-            address = symbol.value + (memory.tls_block.number if goal.is_thread_local else 0)
+    for target, value, field, is_same_kind in seeds:
+        goal, distance = solver.inventory.goal(target)
+        if goal and field:
+            solver.vote(goal, solver.start_of(goal, distance, value), field, field)
+        elif goal and goal.role is Role.COPY and goal not in solver.places:
+            solver.put(goal, value)
+        elif goal and is_same_kind:
+            address = value + (memory.tls_block.number if goal.is_thread_local else 0)
             start = solver.start_of(goal, distance, address)
             solver.vote(goal, start, f"the dynamic symbol {target.name}", target)
-    for field, holds, target in header_fields(plan, memory.image):
-        goal, distance = inventory.goal(target)
-        if goal and holds is not None:
-            solver.vote(goal, solver.start_of(goal, distance, holds), field, field)
 
 
 def exported_as(memory: LoadedImage, target: ResolvedSymbol) -> DynamicSymbol | None:

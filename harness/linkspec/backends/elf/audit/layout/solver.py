@@ -6,15 +6,15 @@ output the true place costs nothing.
 """
 
 from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from heapq import nlargest
 
-from linkmodel.formats.elf.abi import PF, SHF
-from linkmodel.link.plan import Plan
+from linkmodel.formats.elf.abi import PF
 from linkspec.backends.elf.audit.decode.fields import Fields, Moved
 from linkspec.backends.elf.audit.decode.tracing import SiteTracer, Trace
 from linkspec.backends.elf.audit.decode.values import Broken
-from linkspec.backends.elf.audit.inputs.pieces import Piece, Reference, Role
+from linkspec.backends.elf.audit.inputs.inventory import Inventory
+from linkspec.backends.elf.audit.inputs.pieces import Piece, Reference, Role, permissions_of
 from linkspec.backends.elf.audit.inputs.shapes import Shape, Shaper
 from linkspec.backends.elf.audit.layout.occupancy import Occupancy
 
@@ -27,27 +27,23 @@ TELLING_BYTES = 6
 # Of two explanations the one with fewer faults wins. The differences in cost break ties.
 _MISPLACED, _OWN_SITE_WRONG, _VOTE_AGAINST, _OVERLAP = 9, 9, 10, 15
 _ODD_SHAPE = 4
-_CONSTANT_AFTER_RELOCATION = (".data.rel.ro", ".ctors", ".dtors", ".init_array", ".fini_array")
 _MOST_CANDIDATES = 8
 
 
 def needed_permissions(piece: Piece) -> int:
     if piece.is_thread_local:
         return 0
-    is_constant = piece.section and piece.section.name.startswith(_CONSTANT_AFTER_RELOCATION)
-    is_written = piece.flags & SHF.WRITE and not is_constant
-    return (PF.X if piece.flags & SHF.EXECINSTR else PF.R) | (PF.W if is_written else 0)
+    return permissions_of(piece.section.name if piece.section else "", piece.flags)
 
 
 class PlacementSolver:
-    def __init__(self, plan: Plan, tracer: SiteTracer) -> None:
-        self.plan, self.tracer, self.memory = plan, tracer, tracer.memory
-        self.occupancy = Occupancy()
+    def __init__(self, inventory: Inventory, tracer: SiteTracer) -> None:
+        self.plan, self.inventory = inventory.plan, inventory
+        self.tracer, self.memory = tracer, tracer.memory
+        self.occupancy = Occupancy(inventory)
         self.places = self.occupancy.places
         self.shaper = Shaper(self.memory.read, self.memory.find)
         self.traces: dict[Piece, list[Trace]] = {}
-        self._indirect: dict[Piece, list[int]] = {}
-        """Which of a piece's traces are not direct."""
         self.votes: defaultdict[Piece, dict[int, dict[Voter, object]]] = defaultdict(dict)
         """Each voter has a source. Sites that read one GOT slot share a source, and count once."""
         tracer.reader.anchors.votes = self.votes
@@ -57,10 +53,23 @@ class PlacementSolver:
         """New votes for pieces with no place, those that bytes can confirm first."""
         self.troubled: dict[Piece, None] = {}
         """Pieces that were misaligned, overlapped or had a broken site when they were placed."""
+        self._completed: set[Piece] = set()
         self.sites_described = 0
         self.is_guessing = False
         self.guessed: set[Piece] = set()
         """Pieces that would fit elsewhere too, or that only such a piece has placed."""
+        if inventory.confirmed:
+            tracer.reader.anchors.confirmed_got = inventory.confirmed.got
+            inventory.on_fixed = self._note_fixed
+            for piece in inventory.fixed.values():
+                self._note_fixed(piece)
+
+    def _note_fixed(self, piece: Piece) -> None:
+        confirmed = self.inventory.confirmed
+        assert confirmed
+        self.occupancy.add(piece, int(confirmed.address[piece.unit]), piece.size)
+        if confirmed.is_guess[piece.unit]:
+            self.guessed.add(piece)
 
     def vote(self, goal: Piece, address: int, voter: Voter, source: object) -> None:
         votes = self.votes[goal]
@@ -78,27 +87,32 @@ class PlacementSolver:
         self.occupancy.add(piece, address, self.size_at(piece, address))
         if self.is_guessing and piece.role is not Role.TABLE:
             self.guessed.add(piece)
+        self.cast_votes(piece)
+
+    def cast_votes(self, piece: Piece) -> None:
+        """Traces the references of a placed piece."""
         if not piece.references:
             return
-        self.traces[piece] = traces = list(self.trace(piece, address))
-        indirect, votes = [], self.votes
-        for number, (reference, trace) in enumerate(zip(piece.references, traces, strict=True)):
+        self.traces[piece] = traces = list(self.trace(piece, self.places[piece]))
+        for reference, trace in zip(piece.references, traces, strict=True):
             goal, claim = reference.goal, trace.claim
-            if trace.is_direct and goal and claim is not None and not goal.relaxable:
-                if voters := votes[goal].get(claim):  # As nearly always.
-                    voters[reference] = reference
-                else:
-                    self.vote(goal, claim, reference, reference)
-                continue
-            indirect.append(number)
             if claim is not None and trace.reading and goal:
                 if goal.relaxable:
                     claim = self._cast[reference] = self.claimed(reference, trace) or 0
                 self.vote(goal, claim, reference, trace.stub or trace.reading.slot or reference)
             elif isinstance(trace.trouble, Broken):
                 self.troubled[piece] = None
-        if indirect:
-            self._indirect[piece] = indirect
+
+    def complete(self, piece: Piece) -> None:
+        """Gives a fixed piece the references that were settled in bulk too, and traces them."""
+        if piece.unit is None or piece in self._completed:
+            return
+        self._completed.add(piece)
+        known = dict(zip(piece.references, self.traces.get(piece, ()), strict=False))
+        piece.references = self.inventory.all_references(piece)
+        self.tracer.reader.forget_sequences()
+        traces = zip(piece.references, self.trace(piece, self.places[piece]), strict=True)
+        self.traces[piece] = [known.get(reference, trace) for reference, trace in traces]
 
     def lift(self, piece: Piece) -> None:
         """Removes a piece and its votes, and any piece that only those votes had placed."""
@@ -106,7 +120,6 @@ class PlacementSolver:
         while lifted:
             piece = lifted.pop()
             self.occupancy.remove(piece)
-            self._indirect.pop(piece, None)
             for reference, trace in zip(piece.references, self.traces.pop(piece, ()), strict=True):
                 goal = reference.goal
                 if goal is None or trace.claim is None:
@@ -116,38 +129,18 @@ class PlacementSolver:
                 del voters[reference]
                 if not voters:
                     del self.votes[goal][claim]
-                    is_movable = goal.role is not Role.COPY and goal not in lifted
-                    if self.places.get(goal) == claim and is_movable:
+                    is_movable = goal.role is not Role.COPY and goal.unit is None
+                    if self.places.get(goal) == claim and is_movable and goal not in lifted:
                         lifted.append(goal)
                         self.pending += [(goal, address) for address in self.votes[goal]]
 
     def sites(self) -> Iterator[tuple[Reference, Trace]]:
+        """Among these is a site for each slot, stub and IFUNC that the settled ones use."""
         for piece, traces in self.traces.items():
             yield from zip(piece.references, traces, strict=True)
 
-    def indirect_sites(self) -> Iterator[tuple[Reference, Trace]]:
-        """These include every site that involves a slot, a stub, an IFUNC or the loader."""
-        for piece, numbers in self._indirect.items():
-            traces = self.traces[piece]
-            yield from ((piece.references[number], traces[number]) for number in numbers)
-
     def disagreeing_sites(self) -> list[tuple[Reference, Trace]]:
-        """A direct site disagrees only if its goal has a vote for another place than its own."""
-        places = self.places
-        contested = {
-            voter.piece
-            for goal, votes in self.votes.items()
-            for address, voters in votes.items()
-            if address != places.get(goal)
-            for voter in voters
-            if isinstance(voter, Reference)
-        }
-        return [
-            (piece.references[n], traces[n])
-            for piece, traces in self.traces.items()
-            for n in (range(len(traces)) if piece in contested else self._indirect.get(piece, ()))
-            if not self.agrees(piece.references[n], traces[n])
-        ]
+        return [site for site in self.sites() if not self.agrees(*site)]
 
     def agrees(self, reference: Reference, trace: Trace) -> bool:
         if trace.claim is None or reference.goal is None:
@@ -239,9 +232,11 @@ class PlacementSolver:
         is_twin = (address, piece.size) == (self.places[other], other.size)
         return is_twin and self.plan.command.icf != "none"
 
-    def voters(self, piece: Piece) -> Iterable[Voter]:
+    def voters(self, piece: Piece) -> Iterator[Voter]:
         """Those that agree with the piece's place."""
-        return self.votes.get(piece, {}).get(self.places[piece], ()) if piece in self.places else ()
+        if piece in self.places:
+            yield from list(self.votes.get(piece, {}).get(self.places[piece], ()))
+            yield from self.inventory.settled_references(piece)
 
     def best_voted(self, piece: Piece) -> list[int]:
         votes = self.votes.get(piece, {})

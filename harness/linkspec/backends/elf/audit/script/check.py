@@ -10,7 +10,6 @@ from linkmodel.link.resolve.init_arrays import init_sections
 from linkmodel.link.script.layout_provider import Extent, Outcome
 from linkmodel.link.script.walk import walk
 from linkspec.backends.elf.audit.contents.members import free_places
-from linkspec.backends.elf.audit.inputs.pieces import Role
 from linkspec.backends.elf.audit.layout.losing_definitions import LosingDefinitions
 from linkspec.backends.elf.audit.layout.search import TooCostly
 from linkspec.backends.elf.audit.layout.solver import TELLING_BYTES
@@ -127,9 +126,7 @@ def _proof_of_presence(losers: LosingDefinitions, section: Section) -> str | Non
     if piece.pattern.weight < TELLING_BYTES:
         return None
     _, text = piece.pattern.needles()[0]
-    placed = losers.solver.places.keys() - losers.solver.guessed
-    sure = {piece.section for piece in placed if piece.role is Role.SECTION}
-    unplaced = (other for other in others if other.is_loaded and other not in sure)
+    unplaced = (s for s in losers.recovery.uncertain_sections() if s not in plan.script.discarded)
     with suppress(TooCostly):
         places = [at for at in free_places(losers, piece) if not losers.solver.clashes(piece, at)]
         if places and not any(text in other.data for other in unplaced):

@@ -86,7 +86,7 @@ class ObservedLayout:
     def piece(self, member: Member) -> Piece | None:
         """None for what is not loaded in one piece."""
         if isinstance(member, Section):
-            return self.inventory.sections.get(member)
+            return self.inventory.whole(member)
         return self.inventory.commons.get(member)
 
     def place(self, piece: Piece | None) -> int | None:
@@ -104,7 +104,7 @@ class ObservedLayout:
         homes = self.plan.script.homes
         return [
             (piece, homes[piece.section])
-            for piece in self.solver.places
+            for piece in list(self.solver.places)
             if piece.role in (Role.ENTRY, Role.FRAME) and piece.section and piece.section in homes
         ]
 

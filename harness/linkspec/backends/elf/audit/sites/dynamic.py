@@ -29,12 +29,12 @@ def check_dynamic(recovery: Recovery) -> Faults:
     memory, solver = recovery.memory, recovery.solver
     fields = {
         solver.address(reference.piece, reference.offset): reference
-        for reference, _ in (solver.indirect_sites() if memory.relocations else ())
+        for reference, _ in (solver.sites() if memory.relocations else ())
         if reference.type.size
         and (not reference.window or memory.arch.holds_address(reference.type))
     }
     used = fields | recovery.slots | recovery.plt_slots
-    for relocation in memory.relocations:
+    for relocation in recovery.patches:
         yield from _check_patch(recovery, relocation, used.get(relocation.offset))
     yield from _check_repeats(recovery, used)
     yield from _check_without_loader(recovery, used)
@@ -59,7 +59,7 @@ def _check_patch(recovery: Recovery, patch: Relocation, site: Reference | None) 
     place, is_copy = patch.offset, patch.type == arch.dynamic.copy
     load = memory.load_at(place)
     last = memory.patches[place]
-    if site and patch is last and load and load.flags & PF.W:
+    if site and patch == last and load and load.flags & PF.W:
         return
     what = f"{arch.relocation_name(patch.type)} at {place:#x}"
     is_sites_own = site and arch.relocation_name(patch.type) == site.type.name
@@ -94,7 +94,7 @@ def _check_repeats(recovery: Recovery, used: Mapping[int, Reference]) -> Faults:
             yield _at(recovery, used.get(place), "relocation.moves-with-base", "twice", message)
     if arch.implicit_addends is None:
         return
-    for patch, count in Counter(recovery.memory.relocations).items():
+    for patch, count in Counter(recovery.patches).items():
         is_listed = count > 1 and count > image.relr.count(patch.offset)
         if is_listed and patch.type in arch.implicit_addends.dynamic:
             message = f"{arch.relocation_name(patch.type)} adds to {patch.offset:#x} {count} times"
@@ -109,7 +109,7 @@ def _check_without_loader(recovery: Recovery, used: Mapping[int, Reference]) -> 
     is_fixed = plan.command.output is Output.PROGRAM
     # glibc's takes an undefined name to be at the load base.
     cannot_look_up = _GLIBC_RELOCATOR in plan.symbols and not plan.command.dynamic_undefined_weak
-    for patch in memory.relocations:
+    for patch in recovery.patches:
         symbol = memory.image.symbols[patch.symbol] if patch.symbol else None
         site = used.get(patch.offset)
         what = f"{plan.arch.relocation_name(patch.type)} at {patch.offset:#x}"
@@ -146,7 +146,7 @@ def _check_lazy_slots(recovery: Recovery) -> Faults:
     if is_read and dynamic and table is not None and memory.number(table) != dynamic.vaddr:
         message = "the first word at DT_PLTGOT is not the dynamic section's address"
         yield Fault("got.reserved", "first", f"{message}, {dynamic.vaddr:#x}")
-    sites = solver.indirect_sites()
+    sites = solver.sites()
     stubs = {t.stub: r for r, t in sites if t.stub is not None and solver.agrees(r, t)}
     for address, site in stubs.items():
         stub = solver.tracer.stub_at(address)
@@ -202,7 +202,7 @@ def _check_startup_table(recovery: Recovery) -> Faults:
         yield fault(f"{where} is not a table of relocations")
         return
     used = recovery.slots | recovery.plt_slots
-    for reference, _ in solver.indirect_sites():
+    for reference, _ in solver.sites():
         if reference.is_to_ifunc and reference.type.operand is Operand.SYMBOL:
             used[solver.address(reference.piece, reference.offset)] = reference
     listed = {record.offset: record for record in records}

@@ -2,8 +2,11 @@
 
 from collections import Counter
 
+import numpy as np
+
 from linkmodel.arch.table import Effect
 from linkmodel.formats.elf.eh_frame import PC_BEGIN_OFFSET, is_eh_frame
+from linkmodel.formats.elf.tables import is_among, wrapped
 from linkspec.backends.elf.audit.inputs.inventory import Unwinding
 from linkspec.backends.elf.audit.layout import describe
 from linkspec.backends.elf.audit.layout.recover import Recovery
@@ -36,7 +39,7 @@ def check_frames(recovery: Recovery, unchecked: Counter[str]) -> Faults:
                     yield Fault(rule, "cie", message, tuple(map(str, cie.references)))
         elif code in solver.guessed:
             unchecked[GUESSED] += len(fde.references)
-        elif is_folded(solver, code) and _only_aborts(unwinding):
+        elif is_folded(solver, code) and _only_aborts(recovery, unwinding):
             unchecked["an unwind record of folded code that only aborts"] += len(fde.references)
         elif _covers_code(unwinding):  # Any other may be dropped.
             yield _lost(recovery, unwinding, function)
@@ -50,10 +53,11 @@ def _covers_code(unwinding: Unwinding) -> bool:
     return len(labels) > 1 or any(unwinding.fde.pattern.data[PC_BEGIN_OFFSET:])
 
 
-def _only_aborts(unwinding: Unwinding) -> bool:
+def _only_aborts(recovery: Recovery, unwinding: Unwinding) -> bool:
     """No exception passes through such code, so at worst a debugger's backtrace goes astray."""
     code = unwinding.function.goal
-    called = {site.target.name for site in code.references if site.is_call} if code else set()
+    sites = recovery.inventory.all_references(code) if code else []
+    called = {site.target.name for site in sites if site.is_call}
     pointers = [site for site in unwinding.fde.references if site.type.effect is Effect.SET]
     return bool(called) and called <= _ABORTS and len(pointers) <= 1
 
@@ -72,19 +76,18 @@ def _lost(recovery: Recovery, unwinding: Unwinding, function: int) -> Fault:
 def _check_registration(recovery: Recovery) -> Faults:
     """A static program registers the records from the start of one object's `.eh_frame` onwards."""
     solver, plan = recovery.solver, recovery.plan
-    position = {file: number for number, file in enumerate(plan.objects)}
-    for section, start in recovery.inventory.frame_starts.items():
+    for section, start in list(recovery.inventory.frame_starts.items()):
         if not solver.is_certain(start) or section not in plan.live:
             continue
         has_end = any(is_eh_frame(s) and s.data == _TERMINATOR for s in plan.live)
         if has_end and not recovery.frames.is_terminated(solver.places[start]):
             message = f"reading on from the start of {section} comes to no terminator"
             yield Fault(_RULE, "end", message, describe.placed_by(solver, start))
-        reachable = set(recovery.frames.walk(solver.places[start]))
-        for fde, _ in recovery.inventory.unwindings:
-            if fde.section and solver.is_certain(fde):
-                is_later = position[plan.live[fde.section]] >= position[plan.live[section]]
-                if is_later and solver.places[fde] not in reachable:
-                    message = f"reading on from the start of {section} does not come to {fde}"
-                    yield Fault(_RULE, "unregistered", message, describe.placed_by(solver, start))
-                    break
+        reachable = wrapped(solver.memory.unwind_records(solver.places[start]))
+        fdes = recovery.certain_fdes
+        files = plan.inputs.sections.file
+        is_later = files[fdes.section] >= files[plan.inputs.number_of[section]]
+        for lost in np.flatnonzero(is_later & ~is_among(fdes.address, reachable))[:1].tolist():
+            fde = f"{plan.inputs.all_sections[fdes.section[lost]]}{int(fdes.offset[lost]):+#x}"
+            message = f"reading on from the start of {section} does not come to {fde}"
+            yield Fault(_RULE, "unregistered", message, describe.placed_by(solver, start))

@@ -31,7 +31,7 @@ def takes_address(site: Reference) -> bool:
 def function_addresses(recovery: Recovery) -> Addresses:
     solver = recovery.solver
     taken: Addresses = {}
-    for reference, trace in solver.indirect_sites():
+    for reference, trace in solver.sites():
         target = reference.target
         may_have_stub = target.preemptible or reference.is_to_ifunc
         is_sure = may_have_stub and reference.piece not in solver.guessed
@@ -85,7 +85,7 @@ def _takes(solver: PlacementSolver, site: Reference, stub: int | None) -> str:
 
 def check_copies(recovery: Recovery) -> Faults:
     plan, memory, solver = recovery.plan, recovery.memory, recovery.solver
-    copies = {r.offset: r for r in memory.relocations if r.type == plan.arch.dynamic.copy}
+    copies = {r.offset: r for r in recovery.patches if r.type == plan.arch.dynamic.copy}
     seen: set[Piece] = set()
     for target in plan.symbols.values():
         copy = recovery.inventory.goal(target)[0] if target.definition.kind is Kind.SHARED else None

@@ -5,11 +5,12 @@ Linkers differ on where exactly `_end` or `_etext` lies. Each is held only to wh
 
 from collections.abc import Callable
 
+import numpy as np
+
 from linkmodel.formats.elf.abi import PT, SHF, SHT
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.elf.records import align_down, align_up
 from linkspec.backends.elf.audit.decode.values import Value
-from linkspec.backends.elf.audit.inputs.pieces import Role
 from linkspec.backends.elf.audit.layout import describe
 from linkspec.backends.elf.audit.layout.recover import Recovery
 from linkspec.backends.elf.audit.layout.seeds import header_fields
@@ -39,7 +40,7 @@ def check_header_fields(recovery: Recovery) -> Faults:
 
 def check_made_names(recovery: Recovery) -> Faults:
     solver = recovery.solver
-    for name, piece in recovery.inventory.names.items():
+    for name, piece in list(recovery.inventory.names.items()):
         bounds = _bounds(recovery, name) if solver.is_certain(piece) else None
         if bounds and not bounds[0] <= solver.places[piece] <= bounds[1]:
             low, high = bounds
@@ -54,12 +55,18 @@ def _bounds(recovery: Recovery, name: str) -> Span | None:
     highest = align_up(max(load.end for load in image.loads), page)
 
     def spans(wanted: Callable[[Section], object]) -> list[Span]:
-        return [
-            (address, recovery.solver.end(piece))
-            for piece, address in recovery.solver.places.items()
-            if piece.role is Role.SECTION and piece.size and piece not in recovery.solver.guessed
-            if piece.section and not piece.flags & SHF.TLS and wanted(piece.section)
+        numbers, *edges = recovery.certain_sections
+        starts, ends = (column.view(np.uint64).tolist() for column in edges)
+        rows = zip(recovery.plan.inputs.listed(numbers), starts, ends, strict=True)
+        found = [
+            (start, end)
+            for section, start, end in rows
+            if start != end and not section.flags & SHF.TLS.value and wanted(section)
         ]
+        for section, words in recovery.inventory.words.items():
+            certain = filter(recovery.solver.is_certain, words) if wanted(section) else ()
+            found += map(recovery.solver.occupancy.spans.__getitem__, certain)
+        return found
 
     def end_of(wanted: Callable[[Section], object]) -> int:
         return max((end for _, end in spans(wanted)), default=lowest)

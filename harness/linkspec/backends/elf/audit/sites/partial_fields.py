@@ -21,7 +21,7 @@ _UNPLACED = "a part of a value whose target was not found"
 
 def settle_parts(solver: PlacementSolver) -> None:
     """Gives each such site the trace of a site that is right, wrong or unchecked."""
-    parts = {r: t.reading for r, t in solver.indirect_sites() if t.reading and t.reading.is_part}
+    parts = {r: t.reading for r, t in solver.sites() if t.reading and t.reading.is_part}
     settled: dict[Reference, Trace] = {}
     terms = (site for site in parts if site.type.effect is not Effect.SET)
     for _, group in groupby(terms, key=lambda site: (site.piece, site.offset)):

@@ -91,6 +91,7 @@ def _is_other_copy(recovery: Recovery, reference: Reference, trace: Trace) -> bo
         return is_aligned and solver.fits(goal, claim) and not solver.clashes(goal, claim)
     if reference.piece.role is not Role.FRAME or recovery.plan.command.icf == "none":
         return False
+    solver.complete(goal)
     start = reference.distance + reference.relocation.addend
     file, frames = recovery.plan.live[goal.section], reference.piece.section
     own = {

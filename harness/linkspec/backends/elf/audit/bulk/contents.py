@@ -1,0 +1,113 @@
+"""Compares the bytes of all placed units with the output's, and finds the rewritten sites."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from linkmodel.arch.fields import read_words, write_words
+from linkmodel.arch.immediate import signed
+from linkmodel.formats.elf.eh_frame import PC_BEGIN_OFFSET
+from linkmodel.formats.elf.records import WORD
+from linkmodel.formats.elf.tables import Flags, Numbers
+from linkmodel.link.columns import numbers, spans
+from linkspec.backends.elf.audit.bulk.trial import Trial
+
+_BEFORE, _AFTER = 4, 24
+"""A window lies within so many bytes of the start of its field."""
+_TAIL = 4
+
+
+class Rewrites(NamedTuple):
+    """The sites whose instructions the linker changed, in order."""
+
+    site: Numbers
+    end: Numbers
+    """Of the window, in `Units.data`."""
+    pattern: Numbers
+    """The same for sites with the same old bytes, and the same new ones but for the last four."""
+    tail: Numbers
+    """Those four, as a signed number."""
+
+
+class Contents(NamedTuple):
+    fits: Flags
+    """By unit: it is placed, and its bytes are there, apart from its fields and windows."""
+    rewrites: Rewrites
+
+
+def compare_contents(trial: Trial) -> Contents:
+    units = trial.units
+    differences = _differences(trial)
+    _clear_fields(trial, differences)
+    wrong = _nonzero(differences)
+    rewrites, starts = _find_rewrites(trial, wrong)
+    differences[spans(starts, rewrites.end)] = 0
+    fits = trial.is_placed.copy()
+    fits[units.source.searchsorted(wrong[differences[wrong] != 0], "right") - 1] = False
+    zeros = np.flatnonzero(units.is_zeros & fits[:-1])
+    offset, stored, _, _ = trial.locate(trial.address[zeros])
+    length = np.minimum(stored, units.size[zeros])
+    for unit, start, size in np.stack((zeros, offset, length), axis=1)[length > 0].tolist():
+        fits[unit] = trial.memory.data.count(0, start, start + size) == size
+    return Contents(fits, rewrites)
+
+
+def _differences(trial: Trial) -> np.ndarray:
+    """For each byte of `Units.data`, the bits that the output has changed."""
+    units = trial.units
+    placed = np.flatnonzero(trial.is_placed[:-1] & ~units.is_zeros & (trial.size > 0))
+    start, shift = units.source[placed], trial.offset[placed] - units.source[placed]
+    end = start + trial.size[placed]
+    is_edge = np.ones(len(placed) + 1, bool)  # Units that stay adjacent are copied together.
+    is_edge[1:-1] = (start[1:] != end[:-1]) | (shift[1:] != shift[:-1])
+    runs = start[is_edge[:-1]].tolist(), end[is_edge[1:]].tolist(), shift[is_edge[:-1]].tolist()
+    old = np.frombuffer(units.data, np.uint8)
+    new = old.copy()
+    into, output = new.data, memoryview(trial.memory.data)
+    for first, last, distance in zip(*runs, strict=True):
+        into[first:last] = output[first + distance : last + distance]
+    new ^= old
+    return new
+
+
+def _clear_fields(trial: Trial, differences: np.ndarray) -> None:
+    units = trial.units
+    for kind, sites in trial.by_type(np.arange(len(units.unit))):
+        row, positions = trial.memory.arch.relocations[kind], units.position[sites]
+        kept = np.zeros(1, np.int64)
+        if row.immediate:
+            kept = read_words(differences, positions, row.size) & signed(~row.immediate.mask, 64)
+        write_words(differences, positions, row.size, kept)
+    # The length of an unwind record may change, and so may the distance back to its CIE.
+    write_words(differences, units.source[units.cies], WORD.size, np.zeros(1, np.int64))
+    write_words(differences, units.source[units.fdes], PC_BEGIN_OFFSET, np.zeros(1, np.int64))
+
+
+def _nonzero(data: np.ndarray) -> Numbers:
+    words = np.flatnonzero(data.view(np.int64) != 0)
+    word, byte = data.reshape(-1, 8)[words].nonzero()
+    return 8 * words[word] + byte
+
+
+def _find_rewrites(trial: Trial, wrong: Numbers) -> tuple[Rewrites, Numbers]:
+    """Among the sites near these changed bytes. Also gives the starts of their windows."""
+    units, output = trial.units, trial.memory.data
+    first = units.position.searchsorted(wrong - _AFTER, "right")
+    stop = units.position.searchsorted(wrong + _BEFORE, "right")
+    near = spans(np.maximum(first, np.append(0, stop)[:-1]), stop)
+    near = near[units.may_be_rewritten(near) & trial.is_placed[units.unit[near]]]
+    unit = units.unit[near]
+    columns = near.tolist(), units.source[unit].tolist(), trial.offset[unit].tolist()
+    patterns: dict[tuple[bytes, bytes], int] = {}
+    found: list[int] = []
+    for site, source, offset, (_, window) in zip(*columns, units.fields(near), strict=True):
+        if window is None:
+            continue
+        start, end = window[:2]
+        old, new = units.data[source + start : source + end], output[offset + start : offset + end]
+        if window.is_rewritten(old, new):
+            pattern = patterns.setdefault((old, new[:-_TAIL]), len(patterns))
+            tail = int.from_bytes(new[-_TAIL:], "little", signed=True)
+            found += source + start, site, source + end, pattern, tail
+    starts, *others = numbers(found).reshape(-1, 5).T
+    return Rewrites(*others), starts

@@ -1,0 +1,145 @@
+"""Decides how far a place is to be believed, when nothing is wrong with it.
+
+A unit is certain if a header or a certain unit leads to it. One that nothing leads to needs another
+sign that it starts where it is thought to: its FDE, or neighbours that leave no room on either
+side. It is then certain if no other section looks like it, and a guess if one does.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from linkmodel.arch.fields import read_words
+from linkmodel.formats.elf.tables import NONE, Flags, Numbers, is_among
+from linkmodel.link.columns import numbers
+from linkspec.backends.elf.audit.bulk.keys import mixed
+from linkspec.backends.elf.audit.bulk.trial import Trial
+from linkspec.backends.elf.audit.inputs.confirmed import Spans
+
+_MOST_ROUNDS, _MOST_STEPS = 4, 16
+
+
+class Evidence(NamedTuple):
+    """By unit."""
+
+    is_led_to: Flags
+    """References lead to it from the headers."""
+    is_certain: Flags
+    is_guess: Flags
+    has_lookalike: Flags
+    """It is not certain, and looks like a section that is a guess."""
+    looks: Numbers
+    """Sections that are not certain have the same number if they look alike. Otherwise NONE."""
+
+
+def weigh(
+    trial: Trial, fits: Flags, is_faultless: Flags, named: Numbers, listed: Numbers
+) -> Evidence:
+    """The headers give the places of the named units, and an init array those of the listed."""
+    units = trial.units
+    leads_to = np.where(trial.agrees(slice(None)), units.goal, NONE)
+    is_certain = np.zeros(len(fits), bool)
+    _spread(trial, leads_to, fits, is_certain, named)
+    is_led_to = is_certain.copy()
+    _spread(trial, leads_to, fits, is_certain, listed)
+    is_vouched = _vouched(trial, fits, is_faultless, ~is_certain)
+    for _ in range(_MOST_ROUNDS):
+        others = np.flatnonzero(~is_certain[: units.first_record])
+        looks = _looks(trial, is_certain, others)
+        unique = others[is_vouched[others] & (np.bincount(looks)[looks] == 1)]
+        if not len(unique):
+            break
+        _spread(trial, leads_to, fits, is_certain, unique)
+    is_believed = is_certain.copy()
+    _spread(trial, leads_to, fits, is_believed, np.flatnonzero(is_vouched))
+    is_guess = is_believed & ~is_certain
+    has_lookalike = np.zeros(len(fits), bool)
+    has_lookalike[others] = np.bincount(looks, is_guess[others])[looks] > 0
+    all_looks = np.full(len(fits), NONE)
+    all_looks[others], all_looks[is_certain] = looks, NONE
+    return Evidence(is_led_to, is_certain, is_guess, has_lookalike & ~is_certain, all_looks)
+
+
+def entangled(trial: Trial, evidence: Evidence, is_loose: Flags, is_fixed: Flags) -> Flags:
+    """The loose guesses that could lead the solver astray, so that it must not be given them.
+
+    Look-alikes can change places only together with what they refer to, and with what refers to
+    them. If the solver has to find any of those, it has to find them all."""
+    units, looks = trial.units, evidence.looks
+    is_found = np.zeros(len(is_fixed), bool)
+    is_at_risk: Flags = is_loose & evidence.is_guess & is_fixed & (looks != NONE)
+    if not is_at_risk.any():
+        return is_found
+    sites = units.sites_of(np.flatnonzero(looks != NONE))
+    sites = sites[(looks[units.goal[sites]] != NONE) & (units.goal[sites] != units.unit[sites])]
+    ends = np.concatenate((units.unit[sites], units.goal[sites]))
+    others = np.concatenate((units.goal[sites], units.unit[sites]))
+    is_open = (looks != NONE) & ~is_fixed
+    for _ in range(_MOST_STEPS):
+        is_near = np.zeros(len(is_fixed), bool)
+        is_near[others[is_open[ends]]] = True
+        is_near[ends] |= is_among(looks[ends], looks[is_open])
+        if not (is_new := is_near & is_at_risk & ~is_open).any():
+            return is_found
+        is_found |= is_new
+        is_open |= is_new
+    return is_at_risk
+
+
+def _spread(trial: Trial, leads_to: Numbers, fits: Flags, marked: Flags, new: Numbers) -> None:
+    """Marks these units and all that they lead to, as far as the bytes fit."""
+    units, last = trial.units, np.zeros(len(fits), np.int64)
+    is_open = fits & ~marked
+    while len(new := new[is_open[new]]):
+        while len(new):
+            positions = np.arange(len(new))
+            last[new] = positions
+            new = new[last[new] == positions]
+            marked[new], is_open[new] = True, False
+            new = leads_to[units.sites_of(new)]
+            new = new[is_open[new]]
+        has_code = marked[units.code]
+        new = np.concatenate((units.fdes[has_code], units.cies[has_code]))
+
+
+def _vouched(trial: Trial, fits: Flags, is_faultless: Flags, among: Flags) -> Flags:
+    """The sections with a sign of their own. Zeros fit anywhere, so they have none."""
+    units = trial.units
+    is_vouched = np.zeros(len(fits), bool)
+    if not (among & is_faultless)[: units.first_record].any():
+        return is_vouched
+    spans = Spans.of(np.flatnonzero(fits[:-1]), trial.address, trial.size)
+    is_joined = np.zeros(len(spans.unit) + 1, bool)
+    is_joined[1:-1] = spans.start[1:] - spans.reach[:-1] < units.align[spans.unit[1:]]
+    is_vouched[spans.unit[is_joined[:-1] & is_joined[1:]]] = True
+    is_vouched[units.code] = True
+    is_vouched[units.code[~is_faultless[units.fdes]]] = False
+    is_vouched[units.first_record :] = False
+    is_vouched &= among & is_faultless
+    bare = np.flatnonzero(is_vouched[:-1] & (np.diff(units.first_site) == 0))
+    is_vouched[bare] = [any(units.sections[unit].data) for unit in bare.tolist()]
+    return is_vouched
+
+
+def _looks(trial: Trial, is_certain: Flags, sections: Numbers) -> Numbers:
+    """A number for each section. Two have the same if each might be faultless in the other's place.
+
+    So it depends on their bytes, and on those of their targets that are known."""
+    units = trial.units
+    sites = units.sites_of(sections)
+    goal, inside = units.goal[sites], units.position[sites] - units.source[units.unit[sites]]
+    aim = units.distance[sites] + units.addend[sites]
+    known = np.where(is_certain[goal], trial.address[goal] + aim, 0)
+    # Any equal string would do, wherever it is.
+    entries = np.flatnonzero(goal >= units.first_entry)
+    first_bytes = read_words(units.data, units.source[goal[entries]], 8)
+    known[entries] = first_bytes << 8 * (8 - units.size[goal[entries]]).clip(0)
+    foreign = np.flatnonzero(goal == NONE)
+    homes = units.plan.target_columns.section[units.symbol[sites[foreign]]]
+    known[foreign] = np.where(homes == NONE, units.targets(sites[foreign]), 0)
+    totals = np.append(0, mixed(inside, known).cumsum())
+    ends = np.append(0, np.diff(units.first_site)[sections].cumsum())
+    hashes = np.diff(totals[ends]).tolist()
+    contents = (units.sections[unit].data for unit in sections.tolist())
+    seen: dict[tuple[bytes, int], int] = {}
+    return numbers(seen.setdefault(key, len(seen)) for key in zip(contents, hashes, strict=True))

@@ -1,0 +1,244 @@
+"""Guesses where each unit is, from the loaded image alone. A wrong guess costs only time.
+
+The headers give the first places, and the sites of placed units claim more. What nothing refers to
+is found by its FDE, or by its neighbours in its object, whose order linkers keep. The order of the
+objects themselves differs from linker to linker, so it is the last hint, and the weakest.
+"""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from linkmodel.arch.fields import read_words
+from linkmodel.arch.table import Operand, RelocationType
+from linkmodel.formats.elf.records import WORD, align_down, align_up
+from linkmodel.formats.elf.tables import NONE, Flags, Numbers, distinct, positions, wrapped
+from linkmodel.link.columns import numbers
+from linkmodel.link.symbols import ResolvedSymbol
+from linkspec.backends.elf.audit.bulk.records import OutputFrames, fde_keys
+from linkspec.backends.elf.audit.bulk.trial import HINT, OPERAND, Trial
+from linkspec.backends.elf.audit.inputs.confirmed import Spans
+from linkspec.backends.elf.audit.inputs.inventory import ARRAY_TAGS, Arrays
+
+_MOST_ROUNDS = 12
+
+
+class Guesser:
+    def __init__(
+        self,
+        trial: Trial,
+        frames: OutputFrames,
+        seeds: Iterable[tuple[ResolvedSymbol, int]],
+        arrays: Arrays,
+    ) -> None:
+        """`seeds` are the symbols whose addresses the headers give."""
+        self.trial, self.units, self.frames = trial, trial.units, frames
+        self._arrays = arrays
+        self._has_sought_fde = np.zeros(len(self.units.fdes), bool)
+        self._chosen = np.zeros(self.units.count, np.int64)
+
+        named = self._seeded(seeds)
+        self._follow(trial.place(*named))
+        self._propose(*self._by_unique_fde())
+        listed = self._by_array_order()
+        files = self.units.plan.inputs.sections.file[self.units.section[: self.units.first_record]]
+        # GNU ld and gold keep `.text.startup` and its like apart, and other linkers do not.
+        outputs = [_output_section(name) for name in self.units.family_names]
+        number = {name: position for position, name in enumerate(outputs)}
+        joined = numbers(map(number.__getitem__, outputs))[self.units.family]
+        families = self.units.family, joined
+        self._by_neighbours([family << 32 | files for family in families])
+        is_placed = trial.is_placed.copy()
+        self._propose(*listed)
+        self._by_neighbours(families)
+        self.named, self.listed = self._placed_as(*named), self._placed_as(*listed)
+        """The units that are where a header's symbol says, and where an array's order says."""
+        self.is_loose: Flags = trial.is_placed & ~is_placed
+        """The guess for a unit rests on the order of the objects."""
+
+    def _by_neighbours(self, groupings: Sequence[Numbers]) -> None:
+        for _ in range(_MOST_ROUNDS):
+            count = sum(self._propose(*self._by_link_order(each, True)) for each in groupings)
+            count += sum(self._propose(*self._by_link_order(each, False)) for each in groupings)
+            count = count or self._propose(*self._by_fde_order())
+            if not count:
+                return
+
+    def _placed_as(self, units: Numbers, addresses: Numbers) -> Numbers:
+        is_there = self.trial.is_placed[units] & (self.trial.address[units] == addresses)
+        return units.compress(is_there)
+
+    def _seeded(self, seeds: Iterable[tuple[ResolvedSymbol, int]]) -> tuple[Numbers, Numbers]:
+        number_of = self.units.plan.inputs.number_of
+        starts = {
+            number_of[target.definition.section]: address - target.definition.value
+            for target, address in seeds
+            if target.definition.section
+        }
+        units = self.units.of_section[list(starts)]
+        return units[units != NONE], wrapped(starts.values())[units != NONE]
+
+    def _follow(self, placed: Numbers) -> None:
+        """Places whatever these units lead to."""
+        trial, units = self.trial, self.units
+        for _ in range(_MOST_ROUNDS):
+            while len(placed):
+                sites = units.sites_of(placed)
+                sites = sites[~trial.is_placed[units.goal[sites]]]
+                sites = sites[trial.form[sites] >= HINT]
+                placed = trial.place(*self._one_each(units.goal[sites], trial.claim[sites]))
+            placed = self._place_unwind_records()
+            if not len(placed):
+                return
+
+    def _one_each(self, units: Numbers, addresses: Numbers) -> tuple[Numbers, Numbers]:
+        self._chosen[units] = rows = np.arange(len(units))
+        is_chosen = self._chosen[units] == rows
+        return units[is_chosen], addresses[is_chosen]
+
+    def _place_unwind_records(self) -> Numbers:
+        """Those of the functions that were placed since last time."""
+        trial, units, frames = self.trial, self.units, self.frames
+        new = np.flatnonzero(trial.is_placed[units.code] & ~self._has_sought_fde)
+        self._has_sought_fde[new] = True
+        site = units.first_site[units.fdes[new]]
+        functions = trial.address[units.code[new]] + units.distance[site] + units.addend[site]
+        found = frames.first_describing(functions)
+        new, found = new[found != NONE], found[found != NONE]
+        fdes = trial.place_records(units.fdes[new], frames.address[found])
+        new = new[trial.is_placed[units.fdes[new]] & ~trial.is_placed[units.cies[new]]]
+        cies = self._one_each(units.cies[new], cie_addresses(trial, units.fdes[new]))
+        return np.concatenate((fdes, trial.place_records(*cies)))
+
+    def _propose(self, chosen: Numbers, addresses: Numbers) -> int:
+        """Takes the places against which nothing speaks, and counts them."""
+        trial, units = self.trial, self.units
+        is_new = ~trial.is_placed[chosen]
+        if not is_new.any():
+            return 0
+        chosen, addresses = self._one_each(chosen[is_new], addresses[is_new])
+        is_likely = self._has_its_fdes(chosen, addresses)
+        if units.plan.command.icf == "none":
+            others = np.flatnonzero(trial.is_placed[: units.first_record])
+            taken = Spans.of(others, trial.address, units.size)
+            is_likely &= ~taken.meet(addresses, addresses + units.size[chosen])
+        placed = trial.place(chosen[is_likely], addresses[is_likely])
+        sites = units.sites_of(placed)
+        # Such as a pointer that no dynamic relocation fills.
+        is_astray = (trial.form[sites] == OPERAND) & (units.goal[sites] != NONE)
+        is_astray &= trial.having(_gives_symbol, units.type[sites])
+        trial.lift(distinct(units.unit[np.append(trial.refuting(sites), sites[is_astray])]))
+        placed = placed[trial.is_placed[placed]]
+        if len(placed):
+            self._follow(placed)
+        return len(placed)
+
+    def _has_its_fdes(self, chosen: Numbers, addresses: Numbers) -> Flags:
+        """Whether FDEs like its own describe each section's functions there, if any do at all."""
+        units, frames = self.units, self.frames
+        row = np.full(units.first_record, NONE)
+        row[chosen] = np.arange(len(chosen))
+        is_likely = np.ones(len(chosen), bool)
+        if len(frames.address):
+            own = np.flatnonzero(row[units.code] != NONE)
+            rows, site = row[units.code[own]], units.first_site[units.fdes[own]]
+            functions = addresses[rows] + units.distance[site] + units.addend[site]
+            found = frames.first_describing(functions)
+            is_likely[rows[(found == NONE) | ~self._are_alike(own, found)]] = False
+        return is_likely
+
+    def _are_alike(self, fdes: Numbers, found: Numbers) -> Flags:
+        old = fde_keys(self.units.data, self.units.source[self.units.fdes[fdes]])
+        return np.equal(old, fde_keys(self.trial.memory.data, self.frames.offset[found]))
+
+    def _described(self, fdes: Numbers, found: Numbers) -> tuple[Numbers, Numbers]:
+        """The places of the code, if these of the inputs' FDEs are those of the output's."""
+        units = self.units
+        site = units.first_site[units.fdes[fdes]]
+        starts = self.frames.function[found] - units.distance[site] - units.addend[site]
+        return units.code[fdes], starts
+
+    def _by_unique_fde(self) -> tuple[Numbers, Numbers]:
+        """For the FDEs that look like no other whose code has no place."""
+        trial, units, frames = self.trial, self.units, self.frames
+        wanted = np.flatnonzero(~trial.is_placed[units.code])
+        is_spare = np.ones(len(frames.address), bool)
+        taken = trial.address[units.fdes[trial.is_placed[units.fdes]]]
+        is_spare[frames.address.searchsorted(taken)] = False
+        spare = np.flatnonzero(is_spare)
+        old = fde_keys(units.data, units.source[units.fdes[wanted]])
+        new = fde_keys(trial.memory.data, frames.offset[spare])
+        found = positions(old, new)
+        is_unique = _is_unique(old) & np.append(_is_unique(new), False)[found]
+        return self._described(wanted[is_unique], spare[found[is_unique]])
+
+    def _by_fde_order(self) -> tuple[Numbers, Numbers]:
+        """The FDEs that share a CIE in an object stay together, and in order."""
+        trial, units, frames = self.trial, self.units, self.frames
+        order = units.cies.argsort(kind="stable")
+        wanted = np.flatnonzero(~trial.is_placed[units.code[order]])
+        known = np.flatnonzero(trial.is_placed[units.fdes[order]])
+        if not (len(wanted) and len(known)):
+            return wanted[:0], wanted[:0]
+        after = known.searchsorted(wanted)
+        earlier, later = known.take(after - 1, mode="clip"), known.take(after, mode="clip")
+        cies = units.cies[order]
+        near = np.where(cies[earlier] == cies[wanted], earlier, later)
+        anchors = frames.address.searchsorted(trial.address[units.fdes[order[near]]])
+        found, fdes = frames.next_with_cie(anchors, wanted - near), order[wanted]
+        is_alike = (cies[near] == cies[wanted]) & self._are_alike(fdes, found)
+        return self._described(fdes[is_alike], found[is_alike])
+
+    def _by_array_order(self) -> tuple[Numbers, Numbers]:
+        plan, tags = self.units.plan, self.trial.memory.image.tags
+        starts = {}
+        for array, (tag, _) in ARRAY_TAGS.items():
+            if (address := tags.get(tag)) is None:
+                continue
+            for section in self._arrays[array]:
+                starts[plan.inputs.number_of[section]] = address = align_up(address, section.align)
+                address += section.size
+        units = self.units.of_section[list(starts)]
+        return units[units != NONE], wrapped(starts.values())[units != NONE]
+
+    def _by_link_order(self, groups: Numbers, is_forward: bool) -> tuple[Numbers, Numbers]:
+        """Each section with no place goes right after the last of its group, or before the next."""
+        trial, units = self.trial, self.units
+        order = groups.argsort(kind="stable")[:: 1 if is_forward else -1]
+        is_wanted = ~trial.is_placed[order[1:]] & (groups[order[:-1]] == groups[order[1:]])
+        others, own = order[:-1][is_wanted], order[1:][is_wanted]
+        edges = trial.address[others] + units.size[others] * is_forward
+        edges[~trial.is_placed[others]] = NONE
+        starts: dict[int, int] = {}
+        edge = 0
+        rows = np.stack((others, own, edges, units.align[own], units.size[own]), axis=1)
+        for other, unit, known_edge, align, size in rows.tolist():
+            if known_edge != NONE:
+                edge = known_edge
+            elif other not in starts:
+                continue
+            if is_forward:
+                starts[unit] = align_up(edge, align)
+                edge = starts[unit] + size
+            else:
+                starts[unit] = edge = align_down(edge - size, align)
+        return numbers(starts), wrapped(starts.values())
+
+
+def _gives_symbol(row: RelocationType) -> bool:
+    return row.operand is Operand.SYMBOL
+
+
+def _is_unique(keys: Numbers) -> Flags:
+    first = positions(keys, keys)
+    return np.equal(np.bincount(first).take(first), 1)
+
+
+def cie_addresses(trial: Trial, fdes: Numbers) -> Numbers:
+    back = read_words(trial.memory.data, trial.offset[fdes] + WORD.size, WORD.size)
+    addresses: Numbers = trial.address[fdes] + WORD.size - back
+    return addresses
+
+
+def _output_section(family: str) -> str:
+    return ".text" if family.startswith(".text.") else family.removesuffix(".local")

@@ -1,0 +1,30 @@
+"""Sorts the rows of several columns into groups of equal ones."""
+
+import numpy as np
+
+from linkmodel.formats.elf.tables import Numbers
+
+_MULTIPLIER = -0x61C8_8646_80B5_83EB
+
+
+def mixed(first: Numbers, *others: Numbers) -> Numbers:
+    """A hash of each row."""
+    total = first * _MULTIPLIER
+    for column in others:
+        total = (total ^ total >> 29 ^ column) * _MULTIPLIER
+    return total ^ total >> 32
+
+
+def leaders(*columns: Numbers) -> Numbers:
+    """For each row, the position of the first of its group. The rows of a group are equal.
+
+    Equal rows are in one group, unless another row has their hash."""
+    order = mixed(*columns).argsort(kind="stable")
+    is_first = np.zeros(len(order), bool)
+    is_first[:1] = True
+    for column in columns:
+        in_order = column[order]
+        is_first[1:] |= in_order[1:] != in_order[:-1]
+    found = np.empty_like(order)
+    found[order] = order[is_first][is_first.cumsum() - 1]
+    return found

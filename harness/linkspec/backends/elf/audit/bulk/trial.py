@@ -1,0 +1,309 @@
+"""A layout on trial: the places guessed so far, and what their sites say.
+
+Placing a unit reads its sites, by running each type's formula backwards over all of them. Only
+sites whose meaning depends on nothing but their fields are read. The others are the solver's.
+"""
+
+from collections.abc import Callable
+from enum import IntEnum
+from functools import cache
+from operator import attrgetter
+from typing import NamedTuple
+
+import numpy as np
+
+from linkmodel.arch.code import Cpu
+from linkmodel.arch.fields import read_words
+from linkmodel.arch.immediate import signed
+from linkmodel.arch.table import Arch, Base, BranchStub, Operand, RelocationType
+from linkmodel.formats.elf.abi import DT, PF
+from linkmodel.formats.elf.eh_frame import PC_BEGIN_OFFSET
+from linkmodel.formats.elf.tables import NONE, Flags, Numbers
+from linkmodel.link.columns import numbers, of_types
+from linkspec.backends.elf.audit.bulk.keys import leaders
+from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage
+from linkspec.backends.elf.audit.decode.reading import staged_types
+from linkspec.backends.elf.audit.decode.sequences import successors
+from linkspec.backends.elf.audit.inputs.units import Units
+
+_TYPES = 2048
+"""A type with a higher number is not read."""
+_LONGEST_OPCODE = 4
+_SIZE = attrgetter("size")
+
+
+class Form(IntEnum):
+    """What is known of a site."""
+
+    UNREAD = 0
+    OPERAND = 1
+    """Its operand, which only the solver can judge."""
+    HINT = 2
+    """Also where it seems to put its goal, by way of a slot or a rewritten instruction."""
+    DIRECT = 3
+    """Its operand is its goal's symbol. It is right if and only if its claim is."""
+
+
+UNREAD, OPERAND, HINT, DIRECT = map(int, Form)
+
+
+class _Types(NamedTuple):
+    """By the number of a relocation type."""
+
+    is_whole: Flags
+    """Its field holds all of its operand."""
+    high_half: Numbers
+    """For both types of a plain pair, that of the high half. Otherwise NONE."""
+
+
+@cache
+def _types(arch: Arch, cpu: Cpu) -> _Types:
+    types = _Types(np.zeros(_TYPES, bool), np.full(_TYPES, NONE))
+    staged, rows = staged_types(arch, cpu), arch.relocations
+    types.is_whole[[kind for kind in rows if kind not in staged and kind < _TYPES - 1]] = True
+    for low, (high, *others) in cpu.follows.items():
+        is_pair = not others and high not in cpu.follows and low not in successors(cpu)
+        if is_pair and rows[high].is_part and rows[low].is_part and rows[low].base is Base.ZERO:
+            types.high_half[[low, high]] = high
+    return types
+
+
+class Trial:
+    def __init__(self, units: Units, memory: LoadedImage) -> None:
+        """The loadable segments must be apart, and below 2**62."""
+        self.units, self.memory = units, memory
+        self.address, self.offset, self.flags = np.zeros((3, units.count + 1), np.int64)
+        """Each unit's place in memory and in the file, and its segment's permissions."""
+        self.is_placed = np.zeros(units.count + 1, bool)
+        """These have one more at the end, which a goal of NONE reads."""
+        self.size = units.size.copy()
+        """An unwind record's may be less than in the input, if it has lost its padding."""
+        self.form = np.zeros(len(units.unit), np.int8)
+        self.operand, self.claim = np.empty((2, len(units.unit)), np.int64)
+        self.patch = np.full(len(units.unit), NONE, np.int32)
+        """The position of the dynamic relocation that fills the site."""
+        self.got: int | None = None
+
+        self._mask = signed(memory.mask, 64)
+        loads = sorted(memory.image.loads, key=lambda load: load.vaddr)
+        fields = ((s.vaddr, s.offset, s.filesz, s.memsz, s.flags) for s in loads)
+        self._loads = np.array(list(fields), np.int64).T
+        self._index_patches()
+        self._pair_halves()
+        self._head, self._head_mask = self._heads()
+
+    def _index_patches(self) -> None:
+        table = self.memory.relocation_table
+        self.patch_place = table["offset"].astype(np.int64)
+        self.patch_addend = table["addend"].copy()
+        self.patch_info = table["symbol"].astype(np.int64) << 32 | table["type"]
+        self._patch_order = self.patch_place.argsort(kind="stable")
+        self._patched = self.patch_place[self._patch_order]
+
+    def _pair_halves(self) -> None:
+        """Within a unit, all halves with one target and addend form a bundle, and must agree."""
+        units, types = self.units, _types(self.memory.arch, self.memory.cpu)
+        self.kind = np.minimum(units.type, _TYPES - 1).astype(np.int16)
+        self.is_whole, self._high_half = types.is_whole[self.kind], types.high_half
+        halves = np.flatnonzero(~self.is_whole)
+        self.halves = halves = halves[types.high_half[self.kind[halves]] != NONE]
+        high = types.high_half[self.kind[halves]]
+        self.bundle = leaders(units.unit[halves], units.targets(halves), units.addend[halves], high)
+        """For each of the halves, the position among them of the first of its bundle."""
+        self._partner = np.full(len(units.unit) if len(halves) else 0, NONE)
+        is_high = high == self.kind[halves]
+        for own, other in ((is_high, ~is_high), (~is_high, is_high)):
+            one = np.full(len(halves), NONE)
+            one[self.bundle[other]] = halves[other]
+            self._partner[halves[own]] = one[self.bundle[own]]
+
+    def _heads(self) -> tuple[Numbers, Numbers]:
+        """The first word of each unit, and a mask of the bytes in it that a linker leaves alone."""
+        units = self.units
+        length = np.where(units.is_zeros, 0, np.minimum(units.size, 8))
+        length[units.first_record : units.first_entry] = 0
+        patched = np.flatnonzero(np.diff(units.first_site[: units.first_record + 1]))
+        first = units.first_site[patched]
+        fixed = units.position[first] - units.source[patched]
+        fixed -= _LONGEST_OPCODE * units.may_be_rewritten(first)
+        length[patched] = np.minimum(length[patched], fixed.clip(0))
+        masks = numbers(signed((1 << 8 * size) - 1, 64) for size in range(9))
+        return read_words(units.data, units.source, 8), masks[length]
+
+    def locate(self, addresses: Numbers) -> tuple[Numbers, Numbers, Numbers, Numbers]:
+        """For each address: its offset in the file, how many bytes from there on are in the file
+        and how many in memory, and its permissions."""
+        load = self._loads[0].searchsorted(addresses, "right") - 1
+        start, offset, stored, size, flags = self._loads[:, load]
+        inside = np.where(load == NONE, 1 << 62, addresses - start)
+        return offset + inside, stored - inside, size - inside, flags
+
+    def place(self, chosen: Numbers, addresses: Numbers) -> Numbers:
+        """Places those units whose first bytes are there, and returns them."""
+        units, data = self.units, self.memory.data
+        offset, stored, room, flags = self.locate(addresses)
+        is_there = np.where(units.is_zeros[chosen], room, stored) >= self.size[chosen]
+        head = read_words(data, offset.clip(0, len(data) - 8), 8)
+        is_alike = (head ^ self._head[chosen]) & self._head_mask[chosen] == 0
+        is_there &= is_alike | (offset > len(data) - 8)
+        chosen = chosen[is_there]
+        self.is_placed[chosen], self.address[chosen] = True, addresses[is_there]
+        self.offset[chosen], self.flags[chosen] = offset[is_there], flags[is_there]
+        self._read(units.sites_of(chosen))
+        return chosen
+
+    def place_records(self, records: Numbers, addresses: Numbers) -> Numbers:
+        """A linker may add zeros to the end of an unwind record, or take some away."""
+        units, data = self.units, self.memory.data
+        offset, stored, _, _ = self.locate(addresses)
+        offset = offset.clip(0, len(data) - 8)
+        old, new = units.size[records], read_words(data, offset, 4) + 4
+        size, spare = np.minimum(old, new), abs(new - old)
+        is_there = (new <= stored) & (size >= PC_BEGIN_OFFSET) & (spare < 8)
+        last = units.first_site[records + 1] - 1
+        patched = np.flatnonzero(last >= units.first_site[records])
+        last = last[patched]
+        fields_end = units.position[last] + of_types(self.memory.arch, _SIZE, units.type[last])
+        is_there[patched] &= fields_end <= (units.source[records] + size)[patched]
+        old_end = read_words(units.data, units.source[records] + old - 8, 8)
+        new_end = read_words(data, (offset + new - 8).clip(0, len(data) - 8), 8)
+        padding = np.where(old > new, old_end, new_end) >> (64 - 8 * spare.clip(1, 7))
+        is_there &= (spare == 0) | (padding == 0)
+        self.size[records[is_there]] = size[is_there]
+        return self.place(records[is_there], addresses[is_there])
+
+    def having(self, trait: Callable[[RelocationType], bool], types: Numbers) -> Flags:
+        return of_types(self.memory.arch, trait, types).view(bool)
+
+    def lift(self, chosen: Numbers) -> None:
+        self.is_placed[chosen] = False
+        self.form[self.units.sites_of(chosen)] = UNREAD
+
+    def places(self, sites: Numbers) -> Numbers:
+        unit = self.units.unit[sites]
+        places: Numbers = self.address[unit] - self.units.source[unit] + self.units.position[sites]
+        return places
+
+    def by_type(self, sites: Numbers) -> list[tuple[int, Numbers]]:
+        kinds = self.kind[sites]
+        present = np.flatnonzero(np.bincount(kinds)).tolist()
+        return [(kind, sites[kinds == kind]) for kind in present if kind < _TYPES - 1]
+
+    def _read(self, sites: Numbers) -> None:
+        rows, halves = self.memory.arch.relocations, []
+        groups = self.by_type(sites)
+        for kind, own in sorted(groups, key=lambda group: rows[group[0]].base is Base.GOT):
+            if self.is_whole[own[0]]:
+                self._read_whole(kind, own)
+            elif self._high_half[kind] != NONE:
+                halves.append((kind, own))
+        if halves:
+            self._read_pairs(halves)
+
+    def _shares(self, kind: int, sites: Numbers) -> tuple[Numbers, Numbers]:
+        """What each field holds with its origin added back, and its place. A field in an
+        instruction that was changed is marked as unread."""
+        units, row = self.units, self.memory.arch.relocations[kind]
+        unit, position = units.unit[sites], units.position[sites]
+        inside = position - units.source[unit]
+        words = read_words(self.memory.data, self.offset[unit] + inside, row.size)
+        self.form[sites] = OPERAND
+        if row.immediate:
+            changes = words ^ read_words(units.data, position, row.size)
+            self.form[sites[changes & signed(~row.immediate.mask, 64) != 0]] = UNREAD
+        places = self.address[unit] + inside
+        return row.extract(words) + row.origin(places, signed(self.got or 0, 64)), places
+
+    def _read_whole(self, kind: int, sites: Numbers) -> None:
+        memory, row = self.memory, self.memory.arch.relocations[kind]
+        if row.base is Base.GOT and self.got is None:
+            self.got = memory.image.tags.get(DT.PLTGOT)
+        has_got = self.got is not None and 0 <= self.got < 1 << 62
+        if row.base is Base.GOT_PAGE or (row.base is Base.GOT and not has_got):
+            return
+        shares, places = self._shares(kind, sites)
+        is_here: Flags | bool = row.base is not Base.ZERO or not memory.here
+        if memory.arch.holds_address(row) and len(self._patched):
+            self.patch[sites] = patch = self._patches_at(places)
+            shares = np.where(patch == NONE, shares, self.patch_addend[patch])
+            is_here = self._is_own_address(patch)
+            is_fixed = self.flags[self.units.unit[sites]] & PF.W.value == 0
+            self.form[sites[is_fixed & (patch != NONE)]] = UNREAD
+        self.operand[sites] = operands = shares - self.units.addend[sites] & self._mask
+        if row.operand is Operand.GOT and self.got is None:
+            self.got = int(operands[0])
+        self._claim(kind, sites, operands, is_here)
+
+    def _read_pairs(self, halves: list[tuple[int, Numbers]]) -> None:
+        for kind, sites in halves:
+            self.claim[sites] = self._shares(kind, sites)[0]
+        every = np.concatenate([sites for _, sites in halves])
+        partner = self._partner[every]
+        totals = self.claim[every] + self.claim[partner] - self.units.addend[every]
+        self.operand[every] = totals & self._mask
+        self.form[every[(partner == NONE) | (self.form[partner] == UNREAD)]] = UNREAD
+        for kind, sites in halves:
+            high = int(self._high_half[kind])
+            is_here = self.memory.arch.relocations[high].base is not Base.ZERO
+            self._claim(high, sites, self.operand[sites], is_here or not self.memory.here)
+
+    def _claim(self, kind: int, sites: Numbers, operands: Numbers, is_here: Flags | bool) -> None:
+        """`is_here` says whether an operand is an address in this module."""
+        units, row = self.units, self.memory.arch.relocations[kind]
+        if row.operand not in (Operand.SYMBOL, Operand.CALL, Operand.GOT_SLOT):
+            return
+        has_claim = (units.goal[sites] != NONE) & (self.form[sites] != UNREAD) & is_here
+        if not has_claim.all():
+            sites, operands = sites[has_claim], operands[has_claim]
+        if row.operand is Operand.GOT_SLOT:
+            is_bypassed = False if row.immediate else self._has_new_opcode(sites)
+            operands = np.where(is_bypassed, operands, self._slot_contents(operands))
+        self.form[sites] = HINT if row.operand is Operand.GOT_SLOT else DIRECT
+        self.claim[sites] = operands - units.distance[sites] & self._mask
+
+    def _has_new_opcode(self, sites: Numbers) -> Flags:
+        units = self.units
+        unit, before = units.unit[sites], units.position[sites] - 2
+        offsets = (self.offset[unit] - units.source[unit] + before).clip(0)
+        old = read_words(units.data, before, 2)
+        return np.not_equal(read_words(self.memory.data, offsets, 2), old)
+
+    def _slot_contents(self, slots: Numbers) -> Numbers:
+        data, size = self.memory.data, self.memory.word_size
+        held = read_words(data, self.locate(slots)[0].clip(0, len(data) - size), size)
+        if not len(self._patched):
+            return held
+        patch = self._patches_at(slots)
+        return np.where(patch == NONE, held, self.patch_addend[patch])
+
+    def _patches_at(self, places: Numbers) -> Numbers:
+        found = self._patched.searchsorted(places).clip(max=len(self._patched) - 1)
+        return np.where(self._patched[found] == places, self._patch_order[found], NONE)
+
+    def _is_own_address(self, patch: Numbers) -> Flags:
+        if not self.memory.here:
+            return np.equal(patch, NONE)
+        is_relative: Flags = self.patch_info[patch] == int(self.memory.arch.dynamic.relative)
+        is_relative[patch == NONE] = False
+        return is_relative
+
+    def agrees(self, sites: Numbers | slice) -> Flags:
+        """Whether each site claims the place that its goal has."""
+        goal = self.units.goal[sites]
+        has_claim = (self.form[sites] >= HINT) & self.is_placed[goal]
+        agrees: Flags = has_claim & (self.claim[sites] == self.address[goal])
+        return agrees
+
+    def refuting(self, sites: Numbers) -> Numbers:
+        """Those of the sites that are wrong if their goals are where they have been placed."""
+        units, rows = self.units, self.memory.arch.relocations
+        is_judged = (self.form[sites] == DIRECT) & self.is_placed[units.goal[sites]]
+        sites = sites[is_judged & ~self.agrees(sites)]
+        wrong = [sites[:0]]
+        for kind, own in self.by_type(sites):
+            if rows[kind].branch_stub is BranchStub.THUNK:
+                symbols = self.address[units.goal[own]] + units.distance[own]
+                distances = rows[kind].compute(symbols, units.addend[own], self.places(own), 0)
+                own = own[rows[kind].fits(distances)]
+            wrong.append(own)
+        return np.concatenate(wrong)

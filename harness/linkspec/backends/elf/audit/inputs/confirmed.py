@@ -1,0 +1,152 @@
+"""What the bulk check has established. The solver takes it as given, and works round it."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from linkmodel.formats.elf.file import Section
+from linkmodel.formats.elf.tables import NONE, Flags, Numbers, distinct
+from linkspec.backends.elf.audit.inputs.units import Units
+
+
+class Spans(NamedTuple):
+    """Units that are not empty, in order of address. They may overlap."""
+
+    unit: Numbers
+    start: Numbers
+    end: Numbers
+    reach: Numbers
+    """The highest end so far."""
+
+    @classmethod
+    def of(cls, units: Numbers, address: Numbers, size: Numbers) -> "Spans":
+        units = units[size[units] > 0]
+        units = units[address[units].argsort(kind="stable")]
+        end = address[units] + size[units]
+        return cls(units, address[units], end, np.maximum.accumulate(end))
+
+    def meet(self, starts: Numbers, ends: Numbers) -> Flags:
+        """For each of these spans, whether it overlaps a unit."""
+        return np.less(self.reach.searchsorted(starts, "right"), self.start.searchsorted(ends))
+
+    def within(self, start: int, end: int) -> Iterator[int]:
+        ends, units = self.end.data, self.unit.data
+        near = range(bisect_right(self.reach.data, start), bisect_left(self.start.data, end))
+        return (units[n] for n in near if ends[n] > start)
+
+
+class Doubts(NamedTuple):
+    """What the solver found to be at odds with the bulk check's result."""
+
+    sites: list[int]
+    """Those that it did not find right."""
+    wrong_sites: list[int]
+    """Of those, the ones that it could read."""
+    units: list[int]
+    """Those that something else overlaps, or puts elsewhere."""
+    sections: list[Section]
+    """Those of its own that it found no faultless place for."""
+
+
+@dataclass(frozen=True, eq=False)
+class Confirmed:
+    units: Units
+    address: Numbers
+    size: Numbers
+    fits: Flags
+    is_fixed: Flags
+    """Its bytes, its place and its settled sites are right."""
+    is_guess: Flags
+    """It is fixed, but could change places with a look-alike."""
+    has_lookalike: Flags
+    """Whether fixed or not, it looks like a section that is a guess."""
+    is_settled: Flags
+    """By site: it is in a fixed unit, and is right, or else is as right as a site that is open."""
+    open_sites: Numbers
+    """The other sites of fixed sections."""
+    unexplained: Numbers
+    """The positions, among the dynamic relocations, of those that no settled site asks for."""
+    got: int | None
+    """The address from which the settled sites count, on a CPU that keeps it in a register."""
+    describing: Callable[[int, int], list[int]]
+    """The output's FDEs for a function's address, given the type of the field that holds it."""
+
+    @cached_property
+    def spans(self) -> Spans:
+        return Spans.of(np.flatnonzero(self.is_fixed), self.address, self.size)
+
+    @cached_property
+    def sections(self) -> Numbers:
+        """The fixed units that are sections."""
+        return np.flatnonzero(self.is_fixed[: self.units.first_record])
+
+    @cached_property
+    def certain_sections(self) -> Numbers:
+        return self.sections[~self.is_guess[self.sections]]
+
+    def certain_fdes(self) -> tuple[Numbers, Numbers, Numbers, Numbers]:
+        """Their addresses, those of their functions, and their sections and offsets."""
+        units = self.units
+        fdes = units.fdes[self.is_fixed[units.fdes] & ~self.is_guess[units.fdes]]
+        site = units.first_site[fdes]
+        function = self.address[units.goal[site]] + units.distance[site] + units.addend[site]
+        return self.address[fdes], function, units.section[fdes], units.offset[fdes]
+
+    def fixed_records(self, section: Section) -> list[int]:
+        """The fixed units of an `.eh_frame`."""
+        is_own = self.units.section == self.units.plan.inputs.number_of[section]
+        return list(np.flatnonzero(is_own & self.is_fixed).tolist())
+
+    def likely_place(self, section: Section) -> int | None:
+        """Where a section that is not fixed was guessed to be, if its bytes are there."""
+        unit = self.units.of_section[self.units.plan.inputs.number_of[section]]
+        return int(self.address[unit]) if self.fits[unit] else None
+
+    def places_of_size(self, size: int) -> list[int]:
+        """The addresses of the fixed sections that have this size."""
+        sections = self.sections[self.size[self.sections] == min(size, 1 << 62)]
+        return list(distinct(self.address[sections]).tolist())
+
+    def unit_of(self, section: Section, offset: int | None = None) -> int | None:
+        """The fixed unit that is the section, or else the record or entry at an offset of it."""
+        number = self.units.plan.inputs.number_of.get(section, NONE)
+        if offset is None or number == NONE:
+            unit = int(self.units.of_section[number])
+        else:
+            unit = self.units.at(number, offset)
+        return unit if unit != NONE and self.is_fixed[unit] else None
+
+    def other_sections(self) -> list[Section]:
+        """The live, loaded sections that are not fixed, apart from merged ones and `.eh_frame`."""
+        plan, inputs = self.units.plan, self.units.plan.inputs
+        is_other = plan.is_live & inputs.is_loaded
+        is_split = inputs.is_mergeable | inputs.is_eh_frame
+        if plan.script.homes:
+            is_split = is_split & ~inputs.among(filter(plan.script.is_noload, plan.live))
+        is_other[self.units.section[self.sections]] = False
+        return inputs.listed(np.flatnonzero(is_other & ~is_split))
+
+    def other_fdes(self) -> dict[Section, set[int]]:
+        """By `.eh_frame`, the offsets of the FDEs of live code that are not fixed."""
+        units, plan, frames = self.units, self.units.plan, self.units.plan.frames
+        is_other = np.append(plan.is_live, False)[frames.code]
+        is_other &= plan.inputs.is_loaded[frames.section]
+        is_other[units.records[self.is_fixed[units.first_record : units.first_entry]]] = False
+        hosts, offsets = plan.inputs.listed(frames.section[is_other]), frames.offset[is_other]
+        found: defaultdict[Section, set[int]] = defaultdict(set)
+        for section, offset in zip(hosts, offsets.tolist(), strict=True):
+            found[section].add(offset)
+        return found
+
+    def settled_to(self, symbols: Flags) -> Numbers:
+        """The settled sites of sections that name one of these symbols."""
+        stop = self.units.first_site[self.units.first_record]
+        return np.flatnonzero(symbols[self.units.symbol[:stop]] & self.is_settled[:stop])
+
+    def lookalikes(self) -> Iterable[Section]:
+        return map(self.units.sections.__getitem__, np.flatnonzero(self.has_lookalike).tolist())
