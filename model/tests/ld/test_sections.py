@@ -197,9 +197,9 @@ def test_debug_sections_are_compressed_if_asked(shop):
     variables = "".join(f"int variable_{n};" for n in range(50))
     shop.compile({"main.c": f"{variables} int main(void) {{ return 0; }}"}, "-g")
     dumps = []
-    for method in ("none", "zlib"):
+    for method in ("none", "zlib", "zstd"):
         plan = shop.plan(f"--compress-debug-sections={method} start.o main.o")
         (shop / "app").write_bytes(link_output(plan))
         dumps.append(shop.run("readelf --debug-dump=info app").stdout)
-    assert "variable_49" in dumps[0] == dumps[1]
+    assert "variable_49" in dumps[0] == dumps[1] == dumps[2]
     assert next(s for s in shop.elf("app").sections if s.name == ".debug_info").is_compressed

@@ -1,12 +1,23 @@
 """SHF_COMPRESSED sections: a header, then a stream. Relocations apply to the plain contents."""
 
+import sys
 import zlib
+from importlib import import_module
+from io import BytesIO
+from types import ModuleType
 
 from linkmodel.formats.elf.elf_class import ElfClass
 from linkmodel.formats.elf.write import check_file_size
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
 
-_ELFCOMPRESS_ZLIB = 1
+ELFCOMPRESS_ZLIB, ELFCOMPRESS_ZSTD = 1, 2
+METHODS = {"zlib": ELFCOMPRESS_ZLIB, "zlib-gabi": ELFCOMPRESS_ZLIB, "zstd": ELFCOMPRESS_ZSTD}
+"""By the value of `--compress-debug-sections`."""
+
+
+def method_of(elf: ElfClass, packed: bytes) -> int | None:
+    """ch_type. None if the header is cut short."""
+    return elf.chdr.unpack_from(packed)[0] if len(packed) >= elf.chdr.size else None
 
 
 def inflate(elf: ElfClass, name: str, packed: bytes) -> tuple[bytes, int]:
@@ -14,17 +25,33 @@ def inflate(elf: ElfClass, name: str, packed: bytes) -> tuple[bytes, int]:
     if len(packed) < elf.chdr.size:
         raise FormatError(f"{name} ends inside its compression header")
     method, size, align = elf.chdr.unpack_from(packed)
-    if method != _ELFCOMPRESS_ZLIB:
-        raise UnsupportedFormat(f"{name} is compressed, and not with zlib")
+    if method not in METHODS.values():
+        raise UnsupportedFormat(f"{name} is compressed, and with neither zlib nor zstd")
     check_file_size(size, name)
+    stream = packed[elf.chdr.size :]
+    errors = (zlib.error,) if method == ELFCOMPRESS_ZLIB else (_zstd().ZstdError, EOFError)
     try:
-        data = zlib.decompressobj().decompress(packed[elf.chdr.size :], size + 1)
-    except zlib.error as error:
+        if method == ELFCOMPRESS_ZLIB:
+            data = zlib.decompressobj().decompress(stream, size + 1)
+        else:  # Linkers that compress in parallel write several frames, and this reads them all.
+            data = _zstd().ZstdFile(BytesIO(stream)).read(size + 1)
+    except errors as error:
         raise FormatError(f"{name} cannot be decompressed: {error}") from error
     if len(data) != size:
         raise FormatError(f"{name} does not decompress to the size that it states")
     return data, align
 
 
-def deflate(elf: ElfClass, data: bytearray, align: int) -> bytearray:
-    return bytearray(elf.chdr.pack(_ELFCOMPRESS_ZLIB, len(data), align) + zlib.compress(data))
+def deflate(elf: ElfClass, method: int, data: bytearray, align: int) -> bytearray:
+    stream = zlib.compress(data) if method == ELFCOMPRESS_ZLIB else _zstd().compress(data)
+    return bytearray(elf.chdr.pack(method, len(data), align) + stream)
+
+
+def _zstd() -> ModuleType:
+    """Few links need it, so it is imported late."""
+    try:
+        return import_module(
+            "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
+        )
+    except ImportError as error:  # Python may be built without it.
+        raise UnsupportedFormat(f"this Python cannot read or write zstd: {error}") from error

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 from operator import itemgetter
 
-from linkmodel.formats.elf.abi import STT
+from linkmodel.formats.elf.abi import SHF, STT
+from linkmodel.formats.elf.compressed import ELFCOMPRESS_ZSTD, method_of
 from linkmodel.formats.elf.file import COMMON_INDICES
 from linkmodel.link.errors import ErrorKind, LinkError, PermittedError
 from linkmodel.link.inputs.objects import defined_key, global_symbols, versioned_symbols
@@ -61,3 +62,8 @@ def check_oddities(plan: Plan) -> Iterator[LinkError]:
             if section.name.startswith(".zdebug"):
                 message = f"{section} is compressed in the old way"
                 yield PermittedError(ErrorKind.BAD_INPUT, rule, message)
+    is_compressed = plan.inputs.sections.flags & SHF.COMPRESSED.value != 0
+    for section in plan.inputs.listed(is_compressed.nonzero()[0]):
+        if method_of(plan.arch.elf, section.data) == ELFCOMPRESS_ZSTD:
+            yield PermittedError(ErrorKind.BAD_INPUT, rule, f"{section} is compressed with zstd")
+            break

@@ -1,7 +1,7 @@
 """The last step: section headers, the ELF header, and all of it in one run of bytes."""
 
 from linkmodel.formats.elf.abi import ET, PT, SHF, SHT
-from linkmodel.formats.elf.compressed import deflate
+from linkmodel.formats.elf.compressed import METHODS, deflate
 from linkmodel.formats.elf.records import SectionHeader, align_up
 from linkmodel.formats.elf.write import StringTable, write_elf
 from linkmodel.link.check.abi_flags import merged_flags
@@ -26,14 +26,15 @@ def number_sections(link: Link) -> None:
 
 
 def _compress_debug_sections(link: Link) -> None:
-    """`--compress-debug-sections`: a debug section becomes a header and a zlib stream.
+    """`--compress-debug-sections`: a debug section becomes a header and a stream.
 
     It comes last, as places in such a section are offsets in its plain contents."""
-    if link.plan.command.compress_debug not in ("zlib", "zlib-gabi"):
+    method = METHODS.get(link.plan.command.compress_debug or "none")
+    if method is None:
         return
     for section in link.sections:
         if section.name.startswith(".debug_") and not section.is_loaded:
-            packed = deflate(link.plan.arch.elf, section.data, section.align)
+            packed = deflate(link.plan.arch.elf, method, section.data, section.align)
             if len(packed) < section.size:
                 section.data, section.size = packed, len(packed)
                 section.flags |= SHF.COMPRESSED

@@ -1,5 +1,6 @@
 """What the model plans but does not write. It refuses by name, rather than write something else."""
 
+from linkmodel.formats.elf.compressed import METHODS
 from linkmodel.link.emit.state import Link
 from linkmodel.link.errors import ErrorKind, LinkFailed, Unsupported, bad_input
 from linkmodel.link.options.command import Output
@@ -25,7 +26,7 @@ def check_options(link: Link) -> None:
         refused.append(f"--icf={command.icf} together with -r")
     if command.section_starts and command.output is Output.RELOCATABLE:
         refused.append(f"that puts {command.section_starts[0][0]} at an address, together with -r")
-    if command.compress_debug not in (None, "none", "zlib", "zlib-gabi"):
+    if command.compress_debug not in (None, "none", *METHODS):
         refused.append(f"--compress-debug-sections={command.compress_debug}")
     if refused:
         raise Unsupported(f"the option {refused[0]}")

@@ -4,14 +4,18 @@ A check says which bytes it has judged by yielding `checked`, `free` or `uncheck
 faults. A byte that no check owns is unchecked, so nothing passes merely because nothing looked.
 """
 
+from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import StrEnum
+from functools import partial
+from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
 
 from linkmodel.formats.elf.image import Image
+from linkmodel.formats.elf.records import Segment
 from linkmodel.formats.elf.tables import NONE, Numbers
 from linkspec.results import ByteAccount, ByteRange, Owned, Standing
 
@@ -23,6 +27,8 @@ class Freedom(StrEnum):
     """Why a byte may hold any value. Changing one must never change what the program does."""
 
     ZERO_PADDING = "zeros between other things"
+    OBJECT_PADDING = "padding between the input sections of an output of -r"
+    IDLE_OBJECT_FRAME = "an unwind record for no code, in an output of -r"
 
 
 def checked(address: int | Numbers, size: int | Numbers, in_file: bool = False) -> Owned:
@@ -45,16 +51,33 @@ def unchecked(
 
 
 def account_for(image: Image, owned: Iterable[Owned]) -> ByteAccount:
+    return _account(image.data, image.loads, owned, partial(_file_spans, image))
+
+
+def account_for_object(
+    data: bytes, loads: Sequence[Segment], owned: Iterable[Owned]
+) -> ByteAccount:
+    """An object has no addresses, so only file offsets count. `loads` is what will be loaded."""
+    in_file = (each for each in owned if each.in_file)
+    return _account(data, loads, in_file, partial(_file_spans, None))
+
+
+def _account(
+    data: bytes,
+    loads: Sequence[Segment],
+    owned: Iterable[Owned],
+    spans: Callable[[Owned], Iterable[tuple[int, int]]],
+) -> ByteAccount:
     kinds = {(Standing.UNCHECKED, _NO_OWNER): 0}
-    kind_of_byte = np.zeros(len(image.data), np.uint8)
+    kind_of_byte = np.zeros(len(data), np.uint8)
     for each in sorted(owned, key=lambda each: each.standing):
         kind = kinds.setdefault((each.standing, each.why), len(kinds))
-        for start, end in _file_spans(image, each):
+        for start, end in spans(each):
             kind_of_byte[start:end] = kind
 
     starts = np.append(0, (kind_of_byte[1:] != kind_of_byte[:-1]).nonzero()[0] + 1)
-    ends, kind_of_run = np.append(starts[1:], len(image.data)), kind_of_byte[starts]
-    is_zeros = np.maximum.reduceat(np.frombuffer(image.data, np.uint8), starts) == 0
+    ends, kind_of_run = np.append(starts[1:], len(data)), kind_of_byte[starts]
+    is_zeros = np.maximum.reduceat(np.frombuffer(data, np.uint8), starts) == 0
     padding = kinds.setdefault((Standing.FREE, Freedom.ZERO_PADDING.value), len(kinds))
     kind_of_run[is_zeros & (kind_of_run == 0)] = padding
 
@@ -64,13 +87,17 @@ def account_for(image: Image, owned: Iterable[Owned]) -> ByteAccount:
     runs = is_unchecked[kind_of_run]
     whys = [why for _, why in kinds]
     ranges: list[ByteRange] = []
+    loads = sorted(loads, key=lambda load: load.offset)
+    offsets = [load.offset for load in loads]
+    reach = list(accumulate((load.offset + load.filesz for load in loads), max))
     for start, end, kind in zip(
         *(c[runs].tolist() for c in (starts, ends, kind_of_run)), strict=True
     ):
         if not kind:
-            size, (start, end) = end - start, _without_zeros(image.data, start, end)
+            size, (start, end) = end - start, _without_zeros(data, start, end)
             totals[Standing.FREE, Freedom.ZERO_PADDING.value] += size - (end - start)
-        ranges += _split_by_segment(image, start, end, whys[kind])
+        near = loads[bisect_right(reach, start) : bisect_left(offsets, end)]
+        ranges += _split_by_segment(near, start, end, whys[kind])
     ranges.sort(key=lambda each: each.address is None)
     return ByteAccount(
         checked=totals[Standing.CHECKED, ""],
@@ -81,18 +108,18 @@ def account_for(image: Image, owned: Iterable[Owned]) -> ByteAccount:
     )
 
 
-def _file_spans(image: Image, owned: Owned) -> Iterable[tuple[int, int]]:
+def _file_spans(image: Image | None, owned: Owned) -> Iterable[tuple[int, int]]:
     """What lies outside the file, such as `.bss`, has no bytes to account for."""
     first, size = owned.start, owned.size
     if isinstance(first, int) and isinstance(size, int):
-        if owned.in_file:
+        if owned.in_file or image is None:
             return [(first, first + size)] if first >= 0 else []
         load = image.load_at(first)
         if load is None:
             return []
         start = load.offset + first - load.vaddr
         return [(start, min(start + size, load.offset + load.filesz))]
-    if owned.in_file:
+    if owned.in_file or image is None:
         starts = np.asarray(first)
         ends = starts + size
     else:
@@ -114,8 +141,10 @@ def _without_zeros(data: bytes, start: int, end: int) -> tuple[int, int]:
     return end - len(run.lstrip(b"\0")), start + len(run.rstrip(b"\0"))
 
 
-def _split_by_segment(image: Image, start: int, end: int, why: str) -> Iterator[ByteRange]:
-    for load in sorted(image.loads, key=lambda load: load.offset):
+def _split_by_segment(
+    loads: Sequence[Segment], start: int, end: int, why: str
+) -> Iterator[ByteRange]:
+    for load in loads:
         low, high = max(start, load.offset), min(end, load.offset + load.filesz)
         if low < high:
             if start < low:

@@ -25,7 +25,7 @@ class Place(NamedTuple):
 
 
 def expand(elf: ElfClass, section: Section) -> Section | None:
-    """The section without its compression. None if that is not zlib's, or is damaged."""
+    """The section without its compression. None if the method is unknown, or for damage."""
     if not section.flags & _COMPRESSED:
         return section
     try:
@@ -40,7 +40,7 @@ class Hosts:
     """The list and the columns go by section index."""
 
     def __init__(self, elf: ElfClass, output: ElfFile, data: bytes) -> None:
-        self.file = output
+        self.file, self.file_size = output, len(data)
         self.plain = [expand(elf, section) for section in output.sections]
         self.named: dict[str, list[Section]] = defaultdict(list)
         parts, end, origins = [data], len(data), []

@@ -38,6 +38,13 @@ class Entries:
         room = bounds[home + 1] - self._starts
         self.sizes = np.where((offsets >= 0) & (self._starts >= 0) & (sizes <= room), sizes, 0)
         """Zero or less for a reference that points outside the entries."""
+        self._flags, self._offsets = flags, offsets
+
+    def alignments(self, section_aligns: Numbers) -> Numbers:
+        """What code may rely on. A linker may align an entry more, and so move its inside."""
+        follows_end = np.frombuffer(self._flags, bool).take(self._starts - 1, mode="clip")
+        is_start = follows_end | (self._offsets == 0)
+        return np.where(is_start, np.gcd(self._offsets, section_aligns), 1)
 
     def entry(self, index: int) -> bytes:
         return self._data[self._starts[index] : self._starts[index] + self.sizes[index]]

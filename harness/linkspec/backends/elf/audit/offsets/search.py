@@ -15,15 +15,23 @@ import numpy as np
 
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.elf.tables import NONE, wrapped
-from linkmodel.link.columns import numbers
+from linkmodel.link.columns import numbers, of_types
 from linkspec.backends.elf.audit.offsets.finder import Budget, Finder, TooCostly
 from linkspec.backends.elf.audit.offsets.hosts import Place
+from linkspec.backends.elf.audit.offsets.judged import JudgedBytes
 from linkspec.backends.elf.audit.offsets.order import guess_places
-from linkspec.backends.elf.audit.offsets.sites import BATCH, Reader, Reading, Sites, in_batches
+from linkspec.backends.elf.audit.offsets.sites import (
+    BATCH,
+    Reader,
+    Reading,
+    Sites,
+    field_size,
+    in_batches,
+)
 from linkspec.backends.elf.audit.tally import Fault, Faults
 from linkspec.results import Owned, Reason
 
-UNREADABLE = "the output lacks their section, or it is not compressed with zlib"
+UNREADABLE = "the output lacks their section, or it cannot be decompressed"
 
 _MOST_TRIES = 20_000
 _MOST_READINGS = 1 << 20
@@ -41,6 +49,7 @@ class Search:
         self.finder, self._guess, self._doubted = finder, guess, doubted
         self.checked, self.unchecked = 0, Counter[str]()
         """The relocations, and for those that are unchecked, why."""
+        self.judged = JudgedBytes(finder.hosts)
         self.suspects: set[str] = set()
         """The objects whose guess was believed, and has led to a fault."""
         self.firm = {s: place for s, place in guess.items() if s.file not in doubted}
@@ -106,10 +115,15 @@ class Search:
     def _check_at(
         self,
         places: Mapping[Section, Place],
-        sections: Iterable[Section],
+        sections: Collection[Section],
         read: Reader,
         is_firm: bool,
     ) -> Faults:
+        self.judged.add(
+            numbers(places[section].section.number for section in sections),
+            wrapped(places[section].offset for section in sections),
+            wrapped(self.finder.plain(section).size for section in sections),
+        )
         for batch in in_batches(section for section in sections if section.relocations):
             sites = Sites.of(self.finder.inputs, [(section, places[section]) for section in batch])
             yield from self.check(sites, read, is_firm)
@@ -120,6 +134,11 @@ class Search:
         for own, why in sorted(reading.unchecked, key=lambda pair: pair[0][0]):
             self.unchecked[why] += len(own)
             self.checked -= len(own)
+            sizes = of_types(self.finder.arch, field_size, sites.type[own]).astype(np.int64)
+            sizes[sizes == 0] = self.finder.arch.word_size
+            self.judged.leave(why, sites.host[own], sites.position[own], sizes)
+        for starts, sizes in reading.entries:
+            self.judged.add_entries(starts, sizes)
         if reading.wrong:
             owners = np.unique(sites.owner[reading.wrong_sites]).tolist()
             self._suspect(sites.placed[owner][0] for owner in owners)
@@ -233,4 +252,4 @@ def guess_and_check(
         if not search.suspects:
             break
         doubted |= search.suspects
-    return search, faults
+    return search, [*faults, *search.judged.owned()]

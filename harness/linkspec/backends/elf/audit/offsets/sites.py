@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from linkmodel.arch.table import Arch, RelocationType
+from linkmodel.formats.elf.elf_class import ABI_TYPE_BITS
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.elf.tables import Flags, Numbers, unsigned, wrapped
-from linkmodel.link.columns import InputColumns, numbers
+from linkmodel.link.columns import InputColumns, numbers, of_types
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import ResolvedSymbol
 from linkspec.backends.elf.audit.offsets.hosts import Place
@@ -90,6 +91,9 @@ class Reading:
         self.unchecked: list[tuple[Numbers, str]] = []
         self.wrong: list[tuple[Numbers, Describe]] = []
         self.reaches: list[Reaches] = []
+        self.entries: list[tuple[Numbers, Numbers]] = []
+        """Merged entries and relocation records that were judged with the sites: where they start
+        in `Hosts.data`, and their sizes."""
 
     def _close(self, flags: Flags) -> Numbers:
         sites = (flags & self.is_open).nonzero()[0]
@@ -166,3 +170,13 @@ def target_of(plan: Plan, symbol: int) -> ResolvedSymbol:
     """By the symbol's number in the link."""
     file = int(plan.inputs.first_symbol.searchsorted(symbol, "right")) - 1
     return plan.targets[plan.objects[file]][int(symbol - plan.inputs.first_symbol[file])]
+
+
+def field_size(row: RelocationType) -> int:
+    return row.size
+
+
+def abi_types(arch: Arch, types: Numbers) -> Numbers:
+    """Without the bits by which the model tells its variants of one type apart."""
+    bits = min(arch.relocation_format.type_bits, ABI_TYPE_BITS)
+    return np.where(of_types(arch, bool, types), types & ((1 << bits) - 1), types)

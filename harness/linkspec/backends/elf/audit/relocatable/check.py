@@ -5,7 +5,6 @@ names, groups and unwind records are all carried over.
 """
 
 from collections import Counter
-from collections.abc import Iterator
 from itertools import pairwise
 
 from linkmodel.arch.read import read_elf
@@ -16,8 +15,15 @@ from linkmodel.formats.elf.file import ElfFile, Section
 from linkmodel.formats.elf.mergeable import is_mergeable
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkmodel.link.plan import Plan
+from linkspec.backends.elf.audit.offsets.compression import check_compression
 from linkspec.backends.elf.audit.offsets.finder import Finder
 from linkspec.backends.elf.audit.offsets.search import UNREADABLE, Search, guess_and_check
+from linkspec.backends.elf.audit.relocatable.account import (
+    account_for_partial,
+    own_merged_entries,
+    own_padding,
+)
+from linkspec.backends.elf.audit.relocatable.attributes import check_attributes, check_stack_note
 from linkspec.backends.elf.audit.relocatable.frames import check_frames
 from linkspec.backends.elf.audit.relocatable.relocations import RULE, PartialReader
 from linkspec.backends.elf.audit.relocatable.symbols import check_groups, check_symbols
@@ -28,25 +34,25 @@ from linkspec.backends.elf.audit.tables.unloaded import is_copied_whole
 from linkspec.backends.elf.audit.tally import Fault, Faults, summarise
 from linkspec.results import AuditResult
 
-_KEPT_FLAGS = (SHF.ALLOC, SHF.WRITE, SHF.EXECINSTR, SHF.TLS)
-_UNASKED_FLAGS = (SHF.MERGE, SHF.TLS, SHF.EXCLUDE)
 _ARRAY_FOR = {".ctors": ".init_array", ".dtors": ".fini_array"}
 
 
 def check_partial(link: Expected, data: bytes) -> AuditResult:
-    result, plan = AuditResult(), link.plan
+    result, plan, output = AuditResult(), link.plan, None
     try:
         faults = list(check_header(link, read_header(OUTPUT, data)))
-        if link.arch and not faults:
+        if link.arch and not any(isinstance(fault, Fault) for fault in faults):
             output = read_elf(OUTPUT, data)
             faults += _check(plan, output, data, result) if plan else check_links(output)
     except UnsupportedFormat as error:
         count = sum(len(section.relocations) for section in plan.live) if plan else 0
         return AuditResult(unchecked=Counter({str(error): max(count, 1)}))
     except FormatError as error:
-        faults = [Fault(RULE, "damaged", str(error))]
+        faults, output = [Fault(RULE, "damaged", str(error))], None
     result.add(summarise(link.excuse(faults)))
     result.unchecked = +result.unchecked
+    if plan and output:
+        result.account = account_for_partial(output, data, result.owned)
     return result
 
 
@@ -54,6 +60,9 @@ def _check(plan: Plan, output: ElfFile, data: bytes, result: AuditResult) -> Fau
     yield from check_flags(plan, output.header)
     yield from check_links(output)
     finder = Finder(plan.arch, plan.inputs, output, data)
+    yield from _check_tables(plan, output)
+    yield from check_stack_note(plan, output)
+    yield from check_compression(plan, finder.hosts)
     reader, named = PartialReader(plan, finder), finder.hosts.named
     sections, unreadable, converted = [], [], []
     for section in plan.live:
@@ -80,6 +89,7 @@ def _check(plan: Plan, output: ElfFile, data: bytes, result: AuditResult) -> Fau
         )
         yield from check_frames(reader, search)
         yield from reader.strays(search)
+        yield from check_attributes(plan, search)
         yield from _check_places(search)
         yield from _check_arrays(plan, search)
         yield from check_groups(plan, output, search)
@@ -87,6 +97,19 @@ def _check(plan: Plan, output: ElfFile, data: bytes, result: AuditResult) -> Fau
     search, faults = guess_and_check(finder, sections, (), check)
     result.checked, result.unchecked = search.checked, search.unchecked
     yield from faults
+    yield from own_padding(search)
+    yield from own_merged_entries(plan, search)
+
+
+def _check_tables(plan: Plan, output: ElfFile) -> Faults:
+    """GNU ld and lld refuse an object whose tables misstate the size of their entries."""
+    elf = plan.arch.elf
+    records = {SHT.SYMTAB: elf.sym, SHT.REL: elf.rel.record, SHT.RELA: elf.rela.record}
+    sizes: dict[int, int] = {kind: record.size for kind, record in records.items()}
+    for section in output.sections:
+        if section.entsize != (size := sizes.get(section.type, section.entsize)):
+            message = f"sh_entsize of {section.name} is {section.entsize}, not {size}"
+            yield Fault(RULE, "entry-size", message)
 
 
 def _is_carried_over(plan: Plan, section: Section) -> bool:
@@ -98,28 +121,12 @@ def _is_carried_over(plan: Plan, section: Section) -> bool:
 
 
 def _check_places(search: Search) -> Faults:
-    for section, (host, _) in search.firm.items():
-        own = search.finder.plain(section)
-        if host.align < own.align or host.flags != own.flags:
-            yield from (search.blame(fault, section) for fault in _check_host(own, host))
     loaded = [item for item in search.firm.items() if item[0].is_loaded]
     loaded.sort(key=lambda item: (item[1].section.number, item[1].offset))
     for (first, low), (second, high) in pairwise(loaded):
         if low.section is high.section and low.offset + first.size > high.offset:
             fault = Fault(RULE, "overlap", f"{first} and {second} overlap")
             yield search.blame(fault, first, second)
-
-
-def _check_host(section: Section, host: Section) -> Iterator[Fault]:
-    if host.align < section.align:
-        needs = f"{section} needs alignment {section.align}"
-        yield Fault(RULE, "align", f"{needs}, but its output section has {host.align}")
-    for flag in _KEPT_FLAGS:
-        if section.flags & flag and not host.flags & flag:
-            yield Fault(RULE, "flags", f"{section} has lost SHF_{flag.name}")
-    for flag in _UNASKED_FLAGS:
-        if host.flags & flag and not section.flags & flag:
-            yield Fault(RULE, "gained", f"{section} has gained SHF_{flag.name}")
 
 
 def _check_arrays(plan: Plan, search: Search) -> Faults:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from linkmodel.arch.fields import read_words
-from linkmodel.arch.table import Arch, RelocationType
+from linkmodel.arch.table import Arch
 from linkmodel.formats.elf.eh_frame import PC_BEGIN_OFFSET
 from linkmodel.formats.elf.tables import NONE, Flags, Numbers, is_among, positions
 from linkmodel.link.columns import InputColumns, of_types
@@ -14,7 +14,8 @@ from linkspec.backends.elf.audit.offsets.finder import LONGEST_FIELD, clear_fiel
 from linkspec.backends.elf.audit.offsets.hosts import Place
 from linkspec.backends.elf.audit.offsets.merged import equal_runs
 from linkspec.backends.elf.audit.offsets.search import Search
-from linkspec.backends.elf.audit.offsets.sites import Sites, by_type
+from linkspec.backends.elf.audit.offsets.sites import Sites, by_type, field_size
+from linkspec.backends.elf.audit.ownership import Freedom, checked, free
 from linkspec.backends.elf.audit.relocatable.relocations import RULE, PartialReader
 from linkspec.backends.elf.audit.tally import Fault, Faults
 
@@ -70,6 +71,9 @@ def check_frames(reader: PartialReader, search: Search) -> Faults:
         message = f"the unwind record at {section}+{old.columns.offset[record]:#x} has changed"
         yield search.blame(Fault(RULE, "frame", message), section)
 
+    search.judged.add(*(column[after] for column in new.columns[:3]))
+    yield from _own_idle_records(reader, new)
+
     has_sites = is_same & (counts[before] > 0)
     before, after = before[has_sites], after[has_sites]
     if len(before):
@@ -79,6 +83,18 @@ def check_frames(reader: PartialReader, search: Search) -> Faults:
         placed = list(zip(sections, map(Place, hosts, shifts), strict=True))
         sites = Sites.at(inputs, placed, old.columns.sites_of(before), counts[before].tolist())
         yield from search.check(sites, reader.read)
+
+
+def _own_idle_records(reader: PartialReader, new: _Records) -> Faults:
+    """lld and gold leave the FDEs of the code that they drop, for a later link to drop."""
+    columns = new.columns
+    is_in_use = (new.code != NONE) & ~new.is_empty
+    is_in_use[columns.cie[is_in_use]] = True
+    # The length and the way to the CIE were read with the others.
+    starts = reader.finder.hosts.origin[columns.section] + columns.offset
+    yield checked(starts, PC_BEGIN_OFFSET, in_file=True)
+    bodies, sizes = starts + PC_BEGIN_OFFSET, columns.size - PC_BEGIN_OFFSET
+    yield free(Freedom.IDLE_OBJECT_FRAME, bodies[~is_in_use], sizes[~is_in_use], in_file=True)
 
 
 def _records(arch: Arch, files: InputColumns, columns: FrameColumns) -> _Records:
@@ -103,14 +119,10 @@ def _records(arch: Arch, files: InputColumns, columns: FrameColumns) -> _Records
     code[fdes] = files.symbols.section[files.sites.symbol[sites]]
     offset[fdes] = files.symbols.value[files.sites.symbol[sites]] + files.sites.addend[sites]
     # The function's size follows its address, in a field of the same width.
-    sizes = start[fdes] + PC_BEGIN_OFFSET + of_types(arch, _size, files.sites.type[sites])
+    sizes = start[fdes] + PC_BEGIN_OFFSET + of_types(arch, field_size, files.sites.type[sites])
     is_empty = np.zeros(len(start), bool)
     is_empty[fdes] = (read_words(data, sizes, 4) == 0) & ~is_among(sizes, fields)
     return _Records(columns, data.tobytes(), start, code, offset, is_empty)
-
-
-def _size(row: RelocationType) -> int:
-    return row.size
 
 
 def _have_same_bytes(old: _Records, before: Numbers, new: _Records, after: Numbers) -> Flags:

@@ -10,19 +10,17 @@ from typing import NamedTuple
 import numpy as np
 
 from linkmodel.arch.shrinking import shrinking_of
-from linkmodel.arch.table import Arch
-from linkmodel.formats.elf.abi import SHF, SHN, STB, STT
-from linkmodel.formats.elf.elf_class import ABI_TYPE_BITS
+from linkmodel.formats.elf.abi import SHF, SHN, SHT, STB, STT
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.elf.mergeable import is_mergeable
 from linkmodel.formats.elf.tables import NONE, Flags, Numbers, wrapped
-from linkmodel.link.columns import InputColumns, numbers, of_types, spans
+from linkmodel.link.columns import InputColumns, numbers, spans
 from linkmodel.link.plan import Plan
 from linkmodel.link.records import position
 from linkspec.backends.elf.audit.offsets.finder import Finder
 from linkspec.backends.elf.audit.offsets.merged import OUTSIDE_ENTRIES, Entries
 from linkspec.backends.elf.audit.offsets.search import Search
-from linkspec.backends.elf.audit.offsets.sites import Describe, Reading, Sites, for_each
+from linkspec.backends.elf.audit.offsets.sites import Describe, Reading, Sites, abi_types, for_each
 from linkspec.backends.elf.audit.tally import Fault, Faults
 
 RULE = "partial.keeps-meaning"
@@ -55,7 +53,7 @@ class PartialReader:
         """The output's."""
         self._has_slack = cache(self._find_slack)
         new = self.columns.sites
-        self._new_types = _abi_types(plan.arch, new.type)
+        self._new_types = abi_types(plan.arch, new.type)
         keys = _key(new.section, new.offset, self._new_types)
         self._order = keys.argsort(kind="stable")
         self._keys = keys[self._order]
@@ -70,6 +68,8 @@ class PartialReader:
         reading.reject(kept == NONE, lambda n: Fault(RULE, "lost", sites.name(plan, n), details))
         if not reading.is_open.any():
             return reading
+        if self._records is not None:
+            reading.entries.append(tuple(self._records[:, kept[reading.is_open]]))
         became, addends = self.columns.sites.symbol[kept], self.columns.sites.addend[kept]
 
         def changed(site: int) -> Fault:
@@ -95,11 +95,27 @@ class PartialReader:
         self.compare(reading, before, after, changed)
         return reading
 
+    @cached_property
+    def _records(self) -> Numbers | None:
+        """Where each of the output's relocations is in the file, and the size of its record."""
+        elf = self.plan.arch.elf
+        size_of = {SHT.REL.value: elf.rel.record.size, SHT.RELA.value: elf.rela.record.size}
+        tables = sorted(
+            (s for s in self.output.sections if s.type in size_of), key=lambda s: s.info
+        )
+        sizes = numbers(size_of[table.type] for table in tables)
+        counts = numbers(table.size for table in tables) // sizes
+        if counts.sum() != len(self.columns.sites.type):
+            return None  # Some are in another format.
+        starts = numbers(table.offset for table in tables).repeat(counts)
+        sizes = sizes.repeat(counts)
+        return np.array((starts + spans(0 * counts, counts) * sizes, sizes))
+
     def _counterparts(self, sites: Sites) -> Numbers:
         """For each site, the output's relocation of the same type at the same place, or NONE."""
         if not len(self._keys):
             return np.full(len(sites.host), NONE)
-        new, types = self.columns.sites, _abi_types(self.plan.arch, sites.type)
+        new, types = self.columns.sites, abi_types(self.plan.arch, sites.type)
         keys = _key(sites.host, sites.position, types)
         found = self._order.take(self._keys.searchsorted(keys), mode="clip")
         is_same = (new.section[found] == sites.host) & (new.offset[found] == sites.position)
@@ -134,7 +150,7 @@ class PartialReader:
         homes = np.where(reading.is_open, before.section, NONE)
         own = for_each(homes, lambda number: _splitting(finder.expand(sections[number])))
         new = for_each(after.section, lambda index: _splitting(finder.hosts.plain[index]))
-        why = "their target is not compressed with zlib"
+        why = "their target cannot be decompressed"
         reading.leave((own == _UNREADABLE) | (new == _UNREADABLE), why)
         if shrinking_of(self.plan.arch):
             has_new_addend = before.is_label & (before.addend != after.addend)
@@ -157,6 +173,19 @@ class PartialReader:
         )
         reading.leave(is_outside, OUTSIDE_ENTRIES)
         reading.reject(~is_there | ((new != _WHOLE) & (rest != new_rest)), wrong)
+        is_right = reading.is_open[merged]
+        starts = finder.hosts.origin[after.section[merged]] + new_offsets[merged]
+        reading.entries.append((starts[is_right], entries.sizes[is_right]))
+
+        aligns = self.plan.inputs.sections.align[homes[merged]]
+        is_loaded = self.plan.inputs.is_loaded[homes[merged]]
+        host_aligns = self.columns.sections.align[after.section[merged]]
+        is_misaligned = np.zeros(len(homes), bool)
+        is_misaligned[merged] = is_loaded & (
+            np.gcd(new_offsets[merged], host_aligns) < entries.alignments(aligns)
+        )
+        why = "the entry there is less aligned than the input's"
+        reading.reject(is_misaligned, lambda n: wrong(n)._replace(kind="align", details=(why,)))
 
     def _find_slack(self, number: int) -> bool:
         shrinking, section = shrinking_of(self.plan.arch), self.plan.inputs.all_sections[number]
@@ -189,11 +218,6 @@ class PartialReader:
             section = sections[owners[at]]
             message = f"{section}+{offsets[at]:#x} has gained a relocation"
             yield search.blame(Fault(RULE, "stray", message), section)
-
-
-def _abi_types(arch: Arch, types: Numbers) -> Numbers:
-    """Without the bits by which the model tells its variants of one type apart."""
-    return np.where(of_types(arch, bool, types), types & ((1 << ABI_TYPE_BITS) - 1), types)
 
 
 def _key(sections: Numbers, offsets: Numbers, types: Numbers) -> Numbers:

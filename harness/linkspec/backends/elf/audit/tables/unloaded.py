@@ -9,6 +9,7 @@ from linkmodel.formats.elf.abi import SHF, SHT
 from linkmodel.formats.elf.file import ElfFile, Section
 from linkmodel.formats.elf.image import Image
 from linkmodel.link.plan import Plan
+from linkspec.backends.elf.audit.offsets.compression import check_compression
 from linkspec.backends.elf.audit.offsets.finder import Finder
 from linkspec.backends.elf.audit.offsets.search import UNREADABLE, Search, guess_and_check
 from linkspec.backends.elf.audit.result import Layout
@@ -35,6 +36,7 @@ def check_unloaded(plan: Plan, image: Image, layout: Layout, output: ElfFile) ->
     if not (copied := list(filter(is_copied_whole, unloaded))):
         return
     finder = Finder(plan.arch, plan.inputs, output, image.data)
+    yield from check_compression(plan, finder.hosts)
     sections = [s for s in copied if finder.hosts.named[s.name] and finder.expand(s)]
     optional = _may_be_collected(plan, layout, sections) if plan.command.gc_sections else set()
     required = [section for section in sections if section not in optional]

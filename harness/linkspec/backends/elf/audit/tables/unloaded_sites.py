@@ -180,6 +180,8 @@ class UnloadedReader:
         is_outside[own] = entries.sizes <= 0
         while len(missing):
             is_absent = ~entries.are_at(missing, tried, stored[own[missing]])
+            starts = hosts.origin[tried] + stored[own[missing]]
+            reading.entries.append((starts[~is_absent], entries.sizes[missing[~is_absent]]))
             missing, tried = missing[is_absent], hosts.namesake[tried[is_absent]]
             is_missing[own[missing[tried == NONE]]] = True
             missing, tried = missing[tried != NONE], tried[tried != NONE]
