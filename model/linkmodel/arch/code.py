@@ -45,7 +45,8 @@ class Handover(NamedTuple):
     """What the lazy resolver expects. `Here` counts from DT_PLTGOT."""
 
     stack: tuple[Expression, ...]
-    registers: Mapping[int, Expression]
+    registers: Mapping[int, Expression | None]
+    """One that is mapped to None may hold anything."""
     words: str
 
 
@@ -62,6 +63,8 @@ class Linkage(NamedTuple):
     """Where position-independent callers of the PLT keep the GOT's address."""
     has_thunks: bool = False
     """A branch that cannot reach its target is sent by way of code that can."""
+    descriptor_handover: Handover | None = None
+    """What the code at DT_TLSDESC_PLT gives the lazy resolver of TLS descriptors."""
 
 
 class GlobalPointer(NamedTuple):
@@ -89,6 +92,10 @@ class Cpu:
     result: int
     """The register in which `__tls_get_addr` and a TLS descriptor's function answer."""
     call_clobbers: frozenset[int]
+    fill: bytes
+    """A regular expression for the no-ops and traps with which linkers fill gaps in code."""
+    code_align: int = 1
+    """Every instruction starts at a multiple of this."""
     windowed: frozenset[int] | None = None
     """The only types that can have a window, where most cannot."""
     follows: Mapping[int, tuple[int, ...]] = field(default_factory=dict)

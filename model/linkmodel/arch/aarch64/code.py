@@ -94,9 +94,12 @@ CPU = Cpu(
         handover=_handover,
         usual_start=rb"[\x10\x30\x50\x70\x90\xb0\xd0\xf0](?=..[\x90\xb0\xd0\xf0]...\xf9)",
         has_thunks=True,
+        descriptor_handover=Handover((Register(3), Register(2)), {2: None, 3: Here(0)}, "the GOT"),
     ),
     result=0,
     call_clobbers=frozenset({*range(19), LINK}),
+    fill=rb"\x1f\x20\x03\xd5|\xd4{4}|\x00[\x00\x7d]\x20\xd4",  # nop, lld's trap and brk
+    code_align=4,
     follows={later: _named(earlier) for earlier, pattern in _STEPS for later in _named(pattern)},
     weak_distance_is_free=True,
     veneers=_veneers,

@@ -46,7 +46,8 @@ _NAMES = (
     (0xFC000000, 0x94000000, "bl"),
     (0xFFFFFC1F, 0xD61F0000, "br"),
     (0xFFFFFC1F, 0xD63F0000, "blr"),
-    (0xFE000000, 0xD6000000, "stop"),  # ret and its like.
+    (0xFFFFFC1F, 0xD65F0000, "ret"),
+    (0xFE000000, 0xD6000000, "stop"),  # The other branches to a register.
     (0xFF000000, 0xD4000000, "stop"),  # brk and its like.
     (0xFF000000, 0x54000000, "stop"),  # b.cond
     (0x7C000000, 0x34000000, "stop"),  # cbz, tbz
@@ -77,7 +78,7 @@ def _operations(name: str, word: int) -> tuple[Operation, ...] | None:
             return None
         case "instruction" | "load or store":
             return (Clobber(MEMORY),)
-        case "stop":
+        case "stop" | "ret":
             return (Stop(),)
         case "b" | "bl":
             return (Jump(Here(BRANCH.extract(word)), LINK if name == "bl" else None),)

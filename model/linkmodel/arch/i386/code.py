@@ -10,7 +10,7 @@ from functools import partial
 from linkmodel.arch.code import Cpu, Handover, Linkage, Window, opcode_bits
 from linkmodel.arch.i386 import BASELESS, R
 from linkmodel.arch.operations import Here, Load
-from linkmodel.arch.x86_64.code import FIELD, MOV, is_direct_branch, opcode_and_field
+from linkmodel.arch.x86_64.code import FIELD, FILL, MOV, is_direct_branch, opcode_and_field
 from linkmodel.arch.x86_64.decode import LONGEST, SYNTAXES, decode, instruction_span
 from linkmodel.formats.elf.records import Relocation
 
@@ -18,6 +18,7 @@ _EAX, _ECX, _EDX, _EBX = range(4)
 _LOAD_EAX, _NOP = b"\xa1", b"\x90"
 _INDEXED_LEA = b"\x8d\x04"
 _RECORD_SIZE = 8
+_IDLE_LEA = rb"\x8d(?:\x76\x00|\x74\x26\x00|[\xb6\xbf]\x00{4}|(?:\xb4\x26|\xbc\x27)\x00{4})"
 
 
 def _window(code: bytes, relocations: Sequence[Relocation], index: int) -> Window | None:
@@ -70,6 +71,7 @@ CPU = Cpu(
     linkage=Linkage(frozenset({_ECX}), _handover, rb"\xff[\x25\xa3]", got_register=_EBX),
     result=_EAX,
     call_clobbers=frozenset({_EAX, _ECX, _EDX}),
+    fill=FILL + rb"|\x89\xf6|" + _IDLE_LEA,
     follows={R.TLS_DESC_CALL: (R.TLS_GOTDESC,)},
     is_branch=_is_branch,
 )

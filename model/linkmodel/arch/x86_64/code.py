@@ -25,6 +25,10 @@ _OPCODE_LENGTH: dict[int, int] = {
 _WINDOWED = frozenset(map(int, (*_OPCODE_LENGTH, R.TLSDESC_CALL, R.TLSGD, R.TLSLD, R.GOTPCREL)))
 _THROUGH_GOT, _PC32 = (int(R.GOTPCREL), int(R.GOTPCRELX)), int(R.PC32)
 _LARGE_CALL_TAIL = 5  # add %rbx, %rax; call *%rax
+FILL = (
+    rb"\xcc|\x66*\x90"
+    rb"|\x66*\x2e?\x0f\x1f(?:\x00|\x40\x00|\x44\x00{2}|\x80\x00{4}|\x84\x00{5})"
+)
 
 
 def opcode_and_field(offset: int, length: int) -> Window | None:
@@ -96,9 +100,11 @@ CPU = Cpu(
         scratch=frozenset({11}),
         handover=lambda index: Handover((index, Load(Here(8))), {}, f"{index} and GOT[1]"),
         usual_start=rb"\xff\x25",
+        descriptor_handover=Handover((Load(Here(8)),), {}, "GOT[1]"),
     ),
     result=0,
     call_clobbers=frozenset({0, 1, 2, 6, 7, 8, 9, 10, 11}),
+    fill=FILL,
     follows={R.TLSDESC_CALL: (R.GOTPC32_TLSDESC,)},
     is_branch=_is_branch,
     slot_addend=-4,

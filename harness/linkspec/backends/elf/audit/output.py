@@ -14,6 +14,11 @@ from linkmodel.formats.errors import FormatError
 from linkmodel.link.options.command import Output
 from linkmodel.link.plan import Plan
 from linkmodel.link.resolve.init_arrays import init_sections
+from linkspec.backends.elf.audit.accounts.inputs import own_inputs
+from linkspec.backends.elf.audit.accounts.leftovers import Leftovers
+from linkspec.backends.elf.audit.accounts.linkage import check_linkage
+from linkspec.backends.elf.audit.accounts.relocation_tables import RelocationTables
+from linkspec.backends.elf.audit.accounts.routes import Routes
 from linkspec.backends.elf.audit.contents import confirm, members, places
 from linkspec.backends.elf.audit.contents.missing import why_lost
 from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage, without_veneers
@@ -123,7 +128,7 @@ def _audit_image(plan: Plan, image: Image, seen: Observations) -> Audit:
     if unfound := [p for p in lost if p not in blamed and not p.is_blank and recovery.is_sought(p)]:
         message = f"{len(unfound)} live sections were not found, such as {unfound[0]}"
         seen.note(Code.UNCHECKED_SECTION, message, str(unfound[0]))
-    wrong = relocations.wrong_sites(recovery, unchecked)
+    wrong = list(relocations.wrong_sites(recovery, unchecked))
     unexplained = [site for site in wrong if site.reference.goal not in blamed]
     seen.findings += relocations.site_findings(losers, unexplained)
 
@@ -143,6 +148,10 @@ def _audit_image(plan: Plan, image: Image, seen: Observations) -> Audit:
     )
     seen.add(summarise(spare_script(plan, faults)))
 
+    routes = Routes(recovery, {site.reference for site in wrong}, not unchecked.total())
+    tables = RelocationTables(routes)
+    seen.add(summarise(chain(own_inputs(routes), check_linkage(routes), tables.check())))
+
     layout = layout_of(recovery, taken)
     seen.add(check_tables(_without_ambiguous(plan), image, layout))
     return Audit(
@@ -150,7 +159,7 @@ def _audit_image(plan: Plan, image: Image, seen: Observations) -> Audit:
         checked=recovery.inventory.count_sites() - unchecked.total(),
         unchecked=+unchecked,
         reasons=list(dict.fromkeys(seen.reasons)),
-        account=account_for(image, seen.owned),
+        account=account_for(image, seen.owned, Leftovers(routes, tables.spare).explain),
         layout=layout,
         address_of=partial(address_of, recovery),
         confirms_resolution=partial(confirm.confirm_resolution, losers),

@@ -16,17 +16,32 @@ from numpy.typing import NDArray
 
 from linkmodel.formats.elf.image import Image
 from linkmodel.formats.elf.records import Segment
-from linkmodel.formats.elf.tables import NONE, Numbers
+from linkmodel.formats.elf.tables import NONE, Flags, Numbers
 from linkspec.results import ByteAccount, ByteRange, Owned, Standing
 
 _NO_OWNER = "no input, table or header accounts for them"
 _MOST_RANGES = 20
+UNCHECKED_RELOCATION = "an unchecked relocation fills them, or may lead to them"
+
+Explainer = Callable[[Numbers, Numbers, Flags], Iterable[Owned]]
+"""Given where the runs with no owner start and end in the file, and which of them are all zeros,
+it owns any of those runs, each as a whole."""
 
 
 class Freedom(StrEnum):
     """Why a byte may hold any value. Changing one must never change what the program does."""
 
     ZERO_PADDING = "zeros between other things"
+    CODE_FILL = "no-ops or traps between pieces of code"
+    ALIGNMENT_GAP = "padding that only aligns the next section, and that no code runs into"
+    OVERWRITTEN = "a word that a dynamic relocation overwrites"
+    COPIED = "room for a variable that the loader copies from a library"
+    RESERVED_WORD = "a reserved word of the GOT, which the loader sets or ignores"
+    UNUSED_ENTRY = "a merged string or constant that nothing refers to"
+    UNUSED_SECTION = "an input section that nothing leads to"
+    UNUSED_CODE = "a PLT entry, lazy path or thunk that nothing leads to"
+    UNUSED_SLOT = "a GOT slot that nothing reads"
+    SPARE_RELOCATION = "a harmless dynamic relocation for a word that nothing reads"
     OBJECT_PADDING = "padding between the input sections of an output of -r"
     IDLE_OBJECT_FRAME = "an unwind record for no code, in an output of -r"
 
@@ -50,8 +65,10 @@ def unchecked(
     return Owned(Standing.UNCHECKED, why, address, size, in_file)
 
 
-def account_for(image: Image, owned: Iterable[Owned]) -> ByteAccount:
-    return _account(image.data, image.loads, owned, partial(_file_spans, image))
+def account_for(
+    image: Image, owned: Iterable[Owned], explain: Explainer | None = None
+) -> ByteAccount:
+    return _account(image.data, image.loads, owned, partial(_file_spans, image), explain)
 
 
 def account_for_object(
@@ -67,6 +84,7 @@ def _account(
     loads: Sequence[Segment],
     owned: Iterable[Owned],
     spans: Callable[[Owned], Iterable[tuple[int, int]]],
+    explain: Explainer | None = None,
 ) -> ByteAccount:
     kinds = {(Standing.UNCHECKED, _NO_OWNER): 0}
     kind_of_byte = np.zeros(len(data), np.uint8)
@@ -75,9 +93,16 @@ def _account(
         for start, end in spans(each):
             kind_of_byte[start:end] = kind
 
-    starts = np.append(0, (kind_of_byte[1:] != kind_of_byte[:-1]).nonzero()[0] + 1)
+    is_last = kind_of_byte[1:] != kind_of_byte[:-1]
+    edges = (edge for load in loads for edge in (load.offset, load.offset + load.filesz))
+    is_last[[edge - 1 for edge in edges if 0 < edge < len(data)]] = True
+    starts = np.append(0, is_last.nonzero()[0] + 1)
     ends, kind_of_run = np.append(starts[1:], len(data)), kind_of_byte[starts]
     is_zeros = np.maximum.reduceat(np.frombuffer(data, np.uint8), starts) == 0
+    if explain:
+        for each in explain(*(column[kind_of_run == 0] for column in (starts, ends, is_zeros))):
+            kind = kinds.setdefault((each.standing, each.why), len(kinds))
+            kind_of_run[starts.searchsorted(each.start)] = kind
     padding = kinds.setdefault((Standing.FREE, Freedom.ZERO_PADDING.value), len(kinds))
     kind_of_run[is_zeros & (kind_of_run == 0)] = padding
 

@@ -78,6 +78,17 @@ class LoadedImage:
                 for match in re.finditer(pattern, code, re.DOTALL):
                     yield range(load.vaddr + match.start(), load.vaddr + match.end())
 
+    def veneers(self) -> Iterator[tuple[int, int]]:
+        """The spans of those whose instructions `without_veneers` has put back."""
+        find_veneers, image = self.cpu.veneers, self.image
+        if find_veneers is None or self.data == image.data:
+            return
+        for load in (load for load in image.loads if load.flags & PF.X):
+            code = image.contents(load)
+            for home, veneer, size in find_veneers(code):
+                if self.read(load.vaddr + home, size) != code[home : home + size]:
+                    yield load.vaddr + veneer, load.vaddr + veneer + 2 * size
+
     def wrapped(self, value: Value) -> Value:
         """As a register of this CPU would hold it."""
         return value if value.number <= self.mask else Value(value.number & self.mask, value.terms)

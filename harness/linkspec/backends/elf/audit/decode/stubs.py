@@ -9,12 +9,14 @@ from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
+from linkmodel.arch.code import Handover
 from linkmodel.arch.operations import MEMORY, Here, Jump, Push, Stop
 from linkmodel.formats.elf.abi import DT, PF
 from linkmodel.formats.elf.records import align_down
 from linkspec.backends.elf.audit.decode.evaluator import Evaluator, initial
 from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage
 from linkspec.backends.elf.audit.decode.values import Broken, Unknown, Unreadable, Value
+from linkspec.recover.pattern import Span
 
 _LONGEST_STUB = 10
 _ENTRY_SIZE = 16
@@ -25,15 +27,26 @@ class Stub(NamedTuple):
     """Code that only jumps through a slot."""
 
     slot: int
+    end: int
+    """Of its instructions."""
     is_understood: bool
     """False if on the way there is an instruction whose effect is not known."""
     needs_got: bool = False
     """It finds the slot from a register in which its caller must keep the GOT's address."""
 
 
+class Thunk(NamedTuple):
+    destination: Value
+    is_indirect: bool
+    """It ends in a jump by way of a register."""
+    spans: tuple[Span, ...]
+    """Its instructions, and any word in which it keeps its destination."""
+
+
 class _Exit(NamedTuple):
     destination: Value
     is_understood: bool
+    is_indirect: bool
 
 
 def _refuse_unset(value: Value) -> Value:
@@ -45,7 +58,7 @@ def _refuse_unset(value: Value) -> Value:
 class Stubs:
     def __init__(self, memory: LoadedImage) -> None:
         self.memory, self.linkage = memory, memory.cpu.linkage
-        self._stub, self._thunk = cache(self._read_stub), cache(self._read_thunk)
+        self._stub, self.thunk = cache(self._read_stub), cache(self._read_thunk)
 
     def at(self, address: int, got: int | None) -> Stub | None:
         """`got` is what callers keep in the CPU's GOT register, if it has one."""
@@ -64,7 +77,7 @@ class Stubs:
             whole = self.at(start, got)
             if whole and whole.slot == slot and whole.is_understood:
                 return None  # The address is in the middle of an entry.
-        return Stub(slot, leaving.is_understood, got is not None)
+        return Stub(slot, machine.address, leaving.is_understood, got is not None)
 
     def _is_literal(self, address: int) -> bool:
         """A thunk may keep its destination beside its code."""
@@ -73,9 +86,10 @@ class Stubs:
 
     def thunk_at(self, address: Value) -> Value | None:
         """Where the thunk at an address leads, if there is one."""
-        return self._thunk(address.number) if address.terms == self.memory.here else None
+        thunk = self.thunk(address.number) if address.terms == self.memory.here else None
+        return thunk.destination if thunk else None
 
-    def _read_thunk(self, address: int) -> Value | None:
+    def _read_thunk(self, address: int) -> Thunk | None:
         machine = Evaluator(self.memory, address)
         leaving = None if self.at(address, None) else self._run_to_jump(machine)
         if not (leaving and leaving.is_understood and self._keeps_arguments(machine)):
@@ -84,7 +98,22 @@ class Stubs:
             destination = self.memory.with_words(leaving.destination)
         except Broken:
             return None
-        return None if machine.stack or destination.terms - self.memory.here else destination
+        if machine.stack or destination.terms - self.memory.here:
+            return None
+        words = (key for unknown, key, _ in leaving.destination.terms if unknown is Unknown.WORD)
+        literals = ((word, word + self.memory.word_size) for word in words)
+        return Thunk(destination, leaving.is_indirect, ((address, machine.address), *literals))
+
+    def descriptor_trampoline(self, address: int, slot: int, table: int) -> int | None:
+        """The end of the code, if it hands a TLS descriptor on to the resolver in this slot.
+
+        `table` is DT_PLTGOT."""
+        machine, wanted = Evaluator(self.memory, address), self.linkage.descriptor_handover
+        leaving = self._run_to_jump(machine)
+        if not (wanted and leaving and leaving.is_understood):
+            return None
+        is_right = leaving.destination == Value.of(Unknown.WORD, slot)
+        return machine.address if is_right and self._hands_over(machine, wanted, table) else None
 
     def may_be_thunk(self, address: int) -> bool:
         """The code soon jumps, but after an instruction whose effect is not known."""
@@ -115,8 +144,10 @@ class Stubs:
         matches = islice(self.memory.find_code(self.linkage.usual_start), _MOST_ENTRIES)
         return frozenset(stub.slot for code in matches if (stub := self.at(code.start, got)))
 
-    def check_lazy_path(self, stub: int, got: int | None, index: int) -> None:
-        """Given the index of the slot's relocation. Raises Unreadable or Broken."""
+    def check_lazy_path(self, stub: int, got: int | None, index: int) -> list[Span]:
+        """Returns the code on the path, given the index of the slot's relocation.
+
+        Raises Unreadable or Broken."""
         memory = self.memory
         table = memory.image.tags.get(DT.PLTGOT)
         if table is None:
@@ -128,24 +159,38 @@ class Stubs:
         leaving = self._run_to_jump(machine)
         loaded = (n for n, held in machine.registers.items() if leaving and held == leaving[0])
         machine.registers |= dict.fromkeys(loaded, first)
-        destination = first
+        destination, spans, is_understood = first, [], True
+        is_in_stub = stub < first.number < machine.address
         for _ in range(_LONGEST_STUB):
             machine.address = destination.number
             leaving = self._run_to_jump(machine) if destination.terms == memory.here else None
             if leaving is None:
                 break
+            spans.append((destination.number, machine.address))
             destination = leaving.destination
-            if not leaving.is_understood and destination == resolver:
-                raise Unreadable("a lazy PLT path that the audit cannot evaluate")
+            is_understood &= leaving.is_understood
         path = f"its lazy slot first holds {first.number:#x}, from where control"
         if destination != resolver:
             raise Broken("plt.lazy", f"{path} does not reach the resolver in GOT[{word}]")
-        stack, registers, words = self.linkage.handover(index)
-        wanted = Evaluator(memory, table).value
+        if is_in_stub and not is_understood:
+            raise Broken("plt.lazy", f"{path} starts in the middle of one of its instructions")
+        if not is_understood:
+            raise Unreadable("a lazy PLT path that the audit cannot evaluate")
+        handover = self.linkage.handover(index)
+        if not self._hands_over(machine, handover, table):
+            raise Broken("plt.lazy", f"{path} does not hand the resolver just {handover.words}")
+        return spans
+
+    def _hands_over(self, machine: Evaluator, handover: Handover, table: int) -> bool:
+        stack, registers, _ = handover
+        wanted = Evaluator(self.memory, table).value
         machine.written -= registers.keys()
-        is_right = machine.stack == list(map(wanted, stack)) and self._keeps_arguments(machine)
-        if not is_right or any(machine.register(n) != wanted(e) for n, e in registers.items()):
-            raise Broken("plt.lazy", f"{path} does not hand the resolver just {words}")
+        if machine.stack != list(map(wanted, stack)) or not self._keeps_arguments(machine):
+            return False
+        return all(
+            value is None or machine.register(number) == wanted(value)
+            for number, value in registers.items()
+        )
 
     def _keeps_arguments(self, machine: Evaluator) -> bool:
         changed = machine.written - self.linkage.scratch
@@ -172,6 +217,7 @@ class Stubs:
                 if is_jump:
                     return None
                 is_understood = False
-            if is_jump:
-                return _Exit(machine.consumed.pop().value, is_understood)
+            if isinstance(last, Jump):
+                is_indirect = not isinstance(last.target, Here)
+                return _Exit(machine.consumed.pop().value, is_understood, is_indirect)
         return None

@@ -13,6 +13,7 @@ from linkspec.backends.elf.audit.contents.members import free_places
 from linkspec.backends.elf.audit.layout.losing_definitions import LosingDefinitions
 from linkspec.backends.elf.audit.layout.search import TooCostly
 from linkspec.backends.elf.audit.layout.solver import TELLING_BYTES
+from linkspec.backends.elf.audit.ownership import checked
 from linkspec.backends.elf.audit.script.comparison import Comparison
 from linkspec.backends.elf.audit.script.observed import ObservedLayout
 from linkspec.backends.elf.audit.tally import Fault, Faults
@@ -34,6 +35,7 @@ def check_script(losers: LosingDefinitions) -> Faults:
         yield Reason(Code.UNCHECKED_SCRIPT, message)
         outcome = Outcome()
     yield from comparison.faults
+    yield from (checked(address, size) for address, size in comparison.compared)
     for error in (error for error in outcome.errors if not isinstance(error, PermittedError)):
         yield Fault(error.rule, "refuse", f"the link should have been refused: {error.message}")
     yield from _check_homes(observed)

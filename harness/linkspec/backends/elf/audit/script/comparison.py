@@ -25,6 +25,8 @@ class Comparison(LayoutProvider):
         self.observed, self.script, self.solver = observed, observed.plan.script, observed.solver
         self.faults: dict[Fault, None] = {}
         self.is_checked: dict[str, bool] = {}
+        self.compared: list[tuple[int, int]] = []
+        """The address and the size of each piece of data that the script puts in the output."""
         self._may_have_orphans = unplaced_room(observed.plan) > 0
         self._output: OutputRule | None = None
         self._start: Number = None
@@ -98,6 +100,7 @@ class Comparison(LayoutProvider):
             # Whether data alone makes a section one that is loaded is left open.
             if stored or self.script.members(self._output):
                 wanted = value.to_bytes(8, "little")[: data.size]
+                self.compared.append((address, data.size))
                 if stored != wanted:
                     holds = f"{address:#x} holds {stored.hex() or 'nothing'}, not {wanted.hex()}"
                     self._fault("script.data", data.where, holds)

@@ -8,18 +8,16 @@ from collections.abc import Mapping
 from functools import partial
 
 from linkmodel.arch.table import Operand
-from linkmodel.formats.elf.abi import DT, PF, PT
+from linkmodel.formats.elf.abi import PF
 from linkmodel.formats.elf.records import Relocation
 from linkmodel.formats.errors import FormatError
 from linkmodel.link.inputs.objects import global_symbols
 from linkmodel.link.options.command import Output
 from linkmodel.link.resolve.linker_defined import ifunc_bounds
-from linkspec.backends.elf.audit.decode.values import Broken, Unreadable
 from linkspec.backends.elf.audit.inputs.pieces import Reference, Role
 from linkspec.backends.elf.audit.layout import describe
 from linkspec.backends.elf.audit.layout.recover import Recovery
 from linkspec.backends.elf.audit.tally import Fault, Faults
-from linkspec.results import Code, Reason
 
 _VALID = "relocation.dynamic-is-valid"
 _GLIBC_RELOCATOR = "_dl_relocate_static_pie"
@@ -39,7 +37,6 @@ def check_dynamic(recovery: Recovery) -> Faults:
     yield from _check_repeats(recovery, used)
     yield from _check_without_loader(recovery, used)
     yield from _check_lazy_table(recovery, used)
-    yield from _check_lazy_slots(recovery)
     yield from _check_variant_calls(recovery)
     yield from _check_startup_table(recovery)
 
@@ -133,32 +130,6 @@ def _check_lazy_table(recovery: Recovery, used: Mapping[int, Reference]) -> Faul
             what = f"{arch.relocation_name(patch.type)} at {patch.offset:#x}"
             message = f"{what} is in DT_JMPREL, but cannot be bound lazily"
             yield _at(recovery, used.get(patch.offset), _VALID, "lazy", message)
-
-
-def _check_lazy_slots(recovery: Recovery) -> Faults:
-    memory, solver = recovery.memory, recovery.solver
-    image, jump_slot = memory.image, memory.arch.dynamic.jump_slot
-    lazy = {r.offset: n for n, r in enumerate(image.plt_relocations) if r.type == jump_slot}
-    if not lazy or image.binds_now:
-        return
-    dynamic, table = image.segment(PT.DYNAMIC), image.tags.get(DT.PLTGOT)
-    is_read = memory.arch.reserved_words.dynamic is not None
-    if is_read and dynamic and table is not None and memory.number(table) != dynamic.vaddr:
-        message = "the first word at DT_PLTGOT is not the dynamic section's address"
-        yield Fault("got.reserved", "first", f"{message}, {dynamic.vaddr:#x}")
-    sites = solver.sites()
-    stubs = {t.stub: r for r, t in sites if t.stub is not None and solver.agrees(r, t)}
-    for address, site in stubs.items():
-        stub = solver.tracer.stub_at(address)
-        try:
-            if stub and stub.slot in lazy:
-                got = solver.tracer.got_register() if stub.needs_got else None
-                solver.tracer.stubs.check_lazy_path(address, got, lazy[stub.slot])
-        except Broken as broken:
-            message = f"the PLT entry of {site.target.name} at {address:#x} cannot be bound lazily"
-            yield Fault(broken.rule, "path", message, (str(broken), _user(recovery, site)))
-        except Unreadable as reason:
-            yield Reason(Code.UNCHECKED_TABLE, f"lazy binding was not checked: {reason}", ".plt")
 
 
 def _check_variant_calls(recovery: Recovery) -> Faults:

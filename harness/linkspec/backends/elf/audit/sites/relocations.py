@@ -42,7 +42,7 @@ def wrong_sites(recovery: Recovery, unchecked: Counter[str]) -> Iterator[WrongSi
     for reference, trace in solver.disagreeing_sites():
         if isinstance(trace.trouble, Unreadable):
             unchecked[str(trace.trouble)] += 1
-        elif _is_other_copy(recovery, reference, trace):
+        elif is_other_copy(recovery, reference, trace):
             pass
         elif _may_be_thunk(solver, reference, trace):
             unchecked["a thunk that the audit cannot evaluate"] += 1
@@ -81,7 +81,7 @@ def _may_be_thunk(solver: PlacementSolver, reference: Reference, trace: Trace) -
     return is_far and is_free and solver.tracer.stubs.may_be_thunk(reached + addend)
 
 
-def _is_other_copy(recovery: Recovery, reference: Reference, trace: Trace) -> bool:
+def is_other_copy(recovery: Recovery, reference: Reference, trace: Trace) -> bool:
     """Any equal string will do, and so will a folded function's equal exception table."""
     solver, goal, claim = recovery.solver, reference.goal, trace.claim
     if goal is None or claim is None or goal.section is None:

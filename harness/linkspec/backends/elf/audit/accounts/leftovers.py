@@ -1,0 +1,209 @@
+"""Explains the runs of bytes that no check owns, and that no site or table leads to.
+
+Nothing executes or reads such a run. It is still free only if all of it is something that linkers
+are known to leave behind. Otherwise it is unchecked, as the audit may have missed a way to it.
+"""
+
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import cache, cached_property
+from itertools import product
+
+from linkmodel.arch.immediate import signed
+from linkmodel.arch.operations import Here, Jump, Load, Set, Stop
+from linkmodel.formats.elf.abi import PF
+from linkmodel.formats.elf.file import Section
+from linkmodel.formats.elf.records import Segment
+from linkmodel.formats.elf.tables import Flags, Numbers
+from linkmodel.link.columns import numbers
+from linkmodel.link.symbols import Kind
+from linkspec.backends.elf.audit.accounts.relocation_tables import Spare
+from linkspec.backends.elf.audit.accounts.routes import Routes
+from linkspec.backends.elf.audit.accounts.unused_inputs import UnusedEntries, UnusedSections
+from linkspec.backends.elf.audit.inputs.pieces import Role
+from linkspec.backends.elf.audit.ownership import UNCHECKED_RELOCATION, Freedom, free, unchecked
+from linkspec.results import Owned
+
+_ZEROS = re.compile(rb"\0*")
+_LONGEST_STUB = 10
+_ORDINARY = re.compile(r"\.(?:text|s?rodata|s?data)(?:\..*)?")
+_NEVER_GO_ON = ("ret", "ud2", "hlt")
+_NEED_ALL_SITES = (Freedom.UNUSED_CODE, Freedom.UNUSED_SLOT, Freedom.SPARE_RELOCATION)
+
+Reader = Callable[[int, int, int], int | None]
+"""Given where the last item ended, the first byte after that which is not padding, and the end of
+the run: the end of an item that holds that byte, if there is one of this reader's kind."""
+
+
+class Leftovers:
+    def __init__(self, routes: Routes, spare: dict[int, Spare]) -> None:
+        self.routes, self.spare = routes, spare
+        self.solver, self.memory, self.cpu = routes.solver, routes.memory, routes.memory.cpu
+        self._fill = re.compile(b"(?:%s|\0+)*" % self.cpu.fill)
+        self._entries = UnusedEntries(routes.recovery)
+        self._sections = UnusedSections(routes.recovery)
+        self._unowned: tuple[list[int], list[int]] = [], []
+
+    def explain(self, starts: Numbers, ends: Numbers, is_zeros: Flags) -> Iterator[Owned]:
+        """The runs are given by their offsets in the file. None crosses the end of a segment."""
+        data, is_fill = self.memory.data, cache(self._is_fill)
+        if self.spare:
+            self._unowned = starts.tolist(), ends.tolist()
+        found: defaultdict[Freedom, list[int]] = defaultdict(list)
+        loads = sorted(self.memory.image.loads, key=lambda load: load.offset)
+        load, after = None, 0
+        for start, end in zip(starts[~is_zeros].tolist(), ends[~is_zeros].tolist(), strict=True):
+            if start >= after:
+                load = next((s for s in loads if 0 <= start - s.offset < s.filesz), None)
+                after = load.offset + load.filesz if load else 0
+                may_be_fill = load is None or bool(load.flags & PF.X)
+            if may_be_fill and is_fill(data[start:end]):
+                found[Freedom.CODE_FILL].append(start)
+            elif load and (freedom := self._freedom(load, start, end)):
+                found[freedom].append(start)
+        for freedom, offsets in found.items():
+            runs = numbers(offsets)
+            sizes = ends[starts.searchsorted(runs)] - runs
+            if freedom in _NEED_ALL_SITES and not self.routes.is_complete:
+                yield unchecked(UNCHECKED_RELOCATION, runs, sizes, in_file=True)
+            else:
+                yield free(freedom, runs, sizes, in_file=True)
+
+    def _is_fill(self, run: bytes) -> bool:
+        match = self._fill.match(run)  # A full match that fails would backtrack for long.
+        return match is not None and match.end() == len(run)
+
+    def _freedom(self, load: Segment, offset: int, stop: int) -> Freedom | None:
+        start, end = (edge - load.offset + load.vaddr for edge in (offset, stop))
+        if self.memory.load_at(start) != load:
+            return None
+        readers: dict[Freedom, Reader] = {Freedom.SPARE_RELOCATION: self._spare_relocation}
+        if load.flags & PF.W:
+            readers[Freedom.UNUSED_SLOT] = self._unused_slot
+        if load.flags & PF.X:
+            readers[Freedom.UNUSED_CODE] = self._unused_code
+        readers[Freedom.UNUSED_ENTRY] = self._entries.read
+        freedom = self._read_run(load, start, end, readers)
+        if freedom is None:
+            readers = {Freedom.UNUSED_SECTION: self._sections.read, **readers}
+            freedom = self._read_run(load, start, end, readers)
+        if freedom is None and self._is_alignment_gap(start, end):
+            return Freedom.ALIGNMENT_GAP
+        return freedom
+
+    def _read_run(
+        self, load: Segment, start: int, end: int, readers: dict[Freedom, Reader]
+    ) -> Freedom | None:
+        """If the run is all items and padding, the kind of its first item."""
+        paddings, first = (self._fill, _ZEROS) if load.flags & PF.X else (_ZEROS,), None
+        data, shift = self.memory.data, load.offset - load.vaddr
+        while start < end:
+            # Data in a segment of code may start like a no-op, so both ways are tried.
+            skipped = (padding.match(data, start + shift, end + shift) for padding in paddings)
+            firsts = dict.fromkeys(match.end() - shift for match in skipped if match)
+            if end in firsts:
+                break
+            for byte, (freedom, read) in product(firsts, readers.items()):
+                if (after := read(start, byte, end)) is not None and after > byte:
+                    first, start = first or freedom, after
+                    break
+            else:
+                return None
+        return first
+
+    def _spare_relocation(self, start: int, byte: int, end: int) -> int | None:
+        size = self.memory.image.relocation_format.record.size
+        for address in range(byte, max(start - 1, byte - size), -1) if self.spare else ():
+            spare = self.spare.get(address)
+            if spare and all(self._is_unused(*target) for target in spare.targets):
+                return address + spare.size
+        return None
+
+    def _is_unused(self, start: int, end: int) -> bool:
+        load = self.memory.load_at(start)
+        if load is None or end > load.end or self.solver.occupancy.within(start, end - start):
+            return False
+        if start - load.vaddr >= load.filesz:
+            return True
+        starts, ends = self._unowned
+        offset = start - load.vaddr + load.offset
+        run = bisect_right(starts, offset) - 1
+        return run >= 0 and offset + end - start <= ends[run]
+
+    def _unused_slot(self, start: int, byte: int, end: int) -> int | None:
+        """A word that a GOT could hold: an address, or a number that stands for a TLS variable."""
+        memory, size = self.memory, self.memory.word_size
+        slot = byte - byte % size
+        value = memory.number(slot) if start <= slot <= end - size else None
+        if value is None:
+            return None
+        tls, layout = memory.tls, memory.arch.tls
+        reach = tls.memsz + tls.align + layout.gap + layout.dtp_bias if tls else 1
+        is_address = any(load.vaddr <= value <= load.end for load in memory.image.loads)
+        is_small = abs(signed(value, 8 * size)) <= reach
+        is_slot = is_address or is_small or slot in self._patched or value in self._constants
+        return slot + size if is_slot else None
+
+    @cached_property
+    def _patched(self) -> set[int]:
+        targets = (target for spare in self.spare.values() for target in spare.targets)
+        return {word for start, end in targets for word in range(start, end, self.memory.word_size)}
+
+    @cached_property
+    def _constants(self) -> set[int]:
+        definitions = (target.definition for target in self.solver.plan.symbols.values())
+        return {each.value & self.memory.mask for each in definitions if each.kind is Kind.ABSOLUTE}
+
+    def _unused_code(self, start: int, byte: int, end: int) -> int | None:
+        """A few instructions of the kinds that a stub has, up to a jump. A veneer for an erratum
+        starts with an instruction of any kind, and a thunk may end in its destination."""
+        cpu, address, literals = self.cpu, byte - byte % self.cpu.code_align, set()
+        for count in range(_LONGEST_STUB):
+            instruction = cpu.decode(self.memory.read(address, cpu.longest))
+            if instruction is None or address + instruction.size > end:
+                return None
+            if instruction.is_unknown and not (count == 0 and cpu.veneers):
+                return None
+            match instruction.operations:
+                case [Stop()]:
+                    return None
+                case [Set(value=Load(Here(distance)))]:
+                    literals.add(address + distance)
+                case [Jump(target, link)] if target != Here(instruction.size) or link is None:
+                    if link not in (None, *cpu.linkage.scratch):
+                        return None
+                    address += instruction.size
+                    return address + self.memory.word_size * (address in literals)
+            address += instruction.size
+        return None
+
+    def _is_alignment_gap(self, start: int, end: int) -> bool:
+        """It lies between two ordinary sections, only aligns the second, and is not run into."""
+        solver = self.solver
+        neighbours = [solver.occupancy.within(address, 1) for address in (start - 1, end)]
+        if solver.plan.script.lays_out or not all(neighbours):
+            return False
+        for piece in (piece for pieces in neighbours for piece in pieces):
+            is_ordinary = piece.section and _ORDINARY.fullmatch(piece.section.name)
+            if not (is_ordinary and piece.role is Role.SECTION and solver.is_certain(piece)):
+                return False
+        (before, *_), (after, *_) = neighbours
+        assert before.section
+        is_run_into = before.section.is_code and self._may_fall_through(before.section)
+        return end - start < after.align and not is_run_into
+
+    def _may_fall_through(self, section: Section) -> bool:
+        start = end = 0
+        while end < section.size:
+            start, end = self.cpu.instruction_span(section, 0, end)
+            if end <= start:
+                return True
+        last = self.cpu.decode(section.data[start:end])
+        if last is None or last.name in _NEVER_GO_ON:
+            return last is None
+        match last.operations:
+            case [Jump(link=None)]:
+                return False
+        return True

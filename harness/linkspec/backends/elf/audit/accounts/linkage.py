@@ -1,0 +1,99 @@
+"""The GOT, the PLT and the thunks, as far as something leads to them.
+
+Each site has been followed through its slot or stub. What remains to be checked is the code that
+only the loader sends control to, and the words that the loader reads.
+"""
+
+from linkmodel.formats.elf.abi import DT, PT
+from linkspec.backends.elf.audit.accounts.routes import Routes, columns
+from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage
+from linkspec.backends.elf.audit.decode.values import Broken, Unreadable
+from linkspec.backends.elf.audit.layout import describe
+from linkspec.backends.elf.audit.ownership import Freedom, checked, free, unchecked
+from linkspec.backends.elf.audit.tally import Fault, Faults
+from linkspec.recover.pattern import Span
+from linkspec.results import Code, Reason
+
+
+def lazy_slots(memory: LoadedImage) -> dict[int, int]:
+    """Each with the index of its relocation."""
+    image, jump_slot = memory.image, memory.arch.dynamic.jump_slot
+    if not image.plt_relocations or image.binds_now:
+        return {}
+    return {r.offset: n for n, r in enumerate(image.plt_relocations) if r.type == jump_slot}
+
+
+def check_linkage(routes: Routes) -> Faults:
+    memory, stubs = routes.memory, routes.solver.tracer.stubs
+    lazy = lazy_slots(memory)
+    spans = {(slot, slot + size) for slot, size in routes.slots.items()}
+    spans.update((address, stub.end) for address, stub in routes.stubs.items())
+    for address in routes.thunks:
+        spans.update(thunk.spans if (thunk := stubs.thunk(address)) else ())
+    spans.update(memory.veneers())
+    yield from _check_lazy_paths(routes, lazy, spans)
+    yield from _check_reserved_words(routes, bool(lazy))
+    if DT.TLSDESC_PLT in memory.image.tags:
+        yield from _check_descriptor_trampoline(routes)
+    if spans:
+        yield checked(*columns(list(spans)))
+
+
+def _check_lazy_paths(routes: Routes, lazy: dict[int, int], spans: set[Span]) -> Faults:
+    """Adds the code on each path to the spans."""
+    tracer = routes.solver.tracer
+    for address, (name, site) in routes.users.items():
+        stub = routes.stubs[address]
+        if stub.slot not in lazy:
+            continue
+        got = tracer.got_register() if stub.needs_got else None
+        try:
+            spans.update(tracer.stubs.check_lazy_path(address, got, lazy[stub.slot]))
+        except Broken as broken:
+            message = f"the PLT entry of {name} at {address:#x} cannot be bound lazily"
+            user = describe.site(routes.solver, site) if site else f"the dynamic symbol {name}"
+            yield Fault(broken.rule, "path", message, (str(broken), f"used by  {user}"))
+        except Unreadable as reason:
+            yield Reason(Code.UNCHECKED_TABLE, f"lazy binding was not checked: {reason}", ".plt")
+
+
+def _check_reserved_words(routes: Routes, is_lazy: bool) -> Faults:
+    memory, image = routes.memory, routes.memory.image
+    dynamic, table = image.segment(PT.DYNAMIC), image.tags.get(DT.PLTGOT)
+    if dynamic is None or table is None:
+        return
+    words, size = memory.arch.reserved_words, memory.word_size
+    if words.dynamic is not None:
+        first = table + words.dynamic * size
+        holds = memory.number(first)
+        if is_lazy and holds != dynamic.vaddr:
+            message = "the first word at DT_PLTGOT is not the dynamic section's address"
+            yield Fault("got.reserved", "first", f"{message}, {dynamic.vaddr:#x}")
+        if is_lazy or holds == dynamic.vaddr:
+            yield checked(first, size)
+        elif holds and first not in routes.slots and not routes.solver.occupancy.within(first, 1):
+            yield unchecked("GOT[0] is not the dynamic section's address", first, size)
+    if not is_lazy:
+        return
+    for word in range(words.total):
+        address = table + word * size
+        if word == words.link_map:
+            yield checked(address, size)
+            if holds := memory.number(address):
+                message = f"GOT[{word}] at {address:#x} holds {holds:#x}, and not zero"
+                why = "glibc takes any other value for a prelinked PLT, and points lazy slots there"
+                yield Fault("got.reserved", "link-map", message, (why,))
+        elif word != words.dynamic:
+            yield free(Freedom.RESERVED_WORD, address, size)
+
+
+def _check_descriptor_trampoline(routes: Routes) -> Faults:
+    """A loader that binds TLS descriptors lazily sends their first call here."""
+    tags = routes.memory.image.tags
+    address, slot, table = (tags.get(tag, 0) for tag in (DT.TLSDESC_PLT, DT.TLSDESC_GOT, DT.PLTGOT))
+    end = routes.solver.tracer.stubs.descriptor_trampoline(address, slot, table)
+    if end is None or slot in routes.slots:
+        message = f"the code at DT_TLSDESC_PLT, {address:#x}, is not a trampoline of a known form"
+        yield Reason(Code.UNCHECKED_TABLE, message, ".plt")
+    else:
+        yield checked(address, end - address)

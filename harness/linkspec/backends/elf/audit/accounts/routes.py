@@ -1,0 +1,121 @@
+"""The GOT slots, PLT entries and thunks that control or a load can come to.
+
+A route starts at a site or at a dynamic symbol. If every site has been followed, then nothing
+uses whatever else the linker has made.
+"""
+
+from collections.abc import Container
+from functools import cached_property
+from itertools import chain
+
+import numpy as np
+
+from linkmodel.arch.table import Operand
+from linkmodel.formats.elf.abi import STT
+from linkmodel.formats.elf.tables import NONE, Numbers, wrapped
+from linkspec.backends.elf.audit.decode.stubs import Stub
+from linkspec.backends.elf.audit.decode.tracing import Trace
+from linkspec.backends.elf.audit.inputs.pieces import Reference
+from linkspec.backends.elf.audit.layout.recover import Recovery
+from linkspec.backends.elf.audit.sites.relocations import is_other_copy
+from linkspec.recover.pattern import Span
+
+_INDEX_PAIRS = (Operand.TLS_INDEX_SLOTS, Operand.TLS_MODULE_SLOTS)
+_FUNC = STT.FUNC.value
+
+
+def columns(spans: list[Span]) -> tuple[Numbers, Numbers]:
+    """Their starts and their sizes."""
+    edges = wrapped(chain.from_iterable(spans))
+    return edges[::2], edges[1::2] - edges[::2]
+
+
+class Routes:
+    def __init__(self, recovery: Recovery, wrong: Container[Reference], is_complete: bool) -> None:
+        self.recovery, self.solver, self.memory = recovery, recovery.solver, recovery.memory
+        self.is_complete = is_complete
+        """No relocation is unchecked."""
+        self.slots: dict[int, int] = {}
+        """Each with its size. A TLS descriptor is one slot of two words."""
+        self.stubs: dict[int, Stub] = {}
+        self.users: dict[int, tuple[str, Reference | None]] = {}
+        """For each stub that is rightly used, its function's name and one of its sites."""
+        self.taken: set[int] = set()
+        """The stubs that an indirect branch may come to."""
+        self.thunks: dict[int, Reference] = {}
+        self.fields: set[int] = set()
+        """The places of the solver's sites, where a dynamic relocation may fill them."""
+        self.other_copies: list[Span] = []
+        """Of merged entries, where a site uses another copy than the one that was placed."""
+        self.unchecked: list[Reference] = []
+
+        solver = self.solver
+        for site, trace in solver.sites():
+            is_right = solver.agrees(site, trace)
+            if is_right or site in wrong:
+                self._follow(site, trace, is_right)
+            elif trace.trouble or not is_other_copy(recovery, site, trace):
+                self.unchecked.append(site)
+            else:
+                self._follow(site, trace, True)
+                if site.goal and site.goal.is_shareable and trace.claim is not None:
+                    self.other_copies.append((trace.claim, trace.claim + site.goal.size))
+        self._follow_symbols()
+
+    def _follow(self, site: Reference, trace: Trace, is_right: bool) -> None:
+        reading, word = trace.reading, self.memory.word_size
+        if not (site.is_call and site.type.size < word and not self.solver.plan.text_relocations):
+            self.fields.add(self.solver.address(site.piece, site.offset))
+        if reading is None:
+            return
+        if (slot := reading.slot) is not None:
+            subject = (reading.steps[0] if reading.steps else site).type.operand
+            is_descriptor = subject is Operand.TLS_DESCRIPTOR and not reading.is_rewritten
+            self.slots[slot] = 2 * word if is_descriptor else word
+            if subject in _INDEX_PAIRS and not reading.is_rewritten:
+                self.slots[slot + word] = word
+        for thunk in reading.thunks:
+            self.thunks.setdefault(thunk, site)
+        if trace.stub is not None and self._add_stub(trace.stub) and is_right:
+            self.users.setdefault(trace.stub, (site.target.name, site))
+            if slot is not None or not site.is_call:
+                self.taken.add(trace.stub)
+
+    def _add_stub(self, address: int) -> bool:
+        if address not in self.stubs:
+            stub = self.solver.tracer.stub_at(address)
+            if stub is None or not stub.is_understood:
+                return False
+            self.stubs[address] = stub
+            self.slots.setdefault(stub.slot, self.memory.word_size)
+        return True
+
+    def _follow_symbols(self) -> None:
+        """A PLT entry may stand for an import, or for an IFUNC that is exported as a function."""
+        symbols = self.memory.image.symbols
+        if not symbols:
+            return
+        targets = self.recovery.plan.target_columns
+        ifuncs = {targets.names[n].name for n in targets.name[self.ifuncs].tolist() if n != NONE}
+        for symbol in symbols:
+            is_stub = symbol.type == _FUNC and symbol.name in ifuncs if symbol.shndx else True
+            if is_stub and symbol.value and self._add_stub(symbol.value):
+                self.users.setdefault(symbol.value, (symbol.name, None))
+                self.taken.add(symbol.value)
+
+    @cached_property
+    def ifuncs(self) -> Numbers:
+        """The numbers of the inputs' symbols that denote an IFUNC which an object defines."""
+        targets = self.recovery.plan.target_columns
+        return np.flatnonzero((targets.type == STT.GNU_IFUNC.value) & (targets.section != NONE))
+
+    @cached_property
+    def resolvers(self) -> set[int]:
+        """The addresses of those IFUNCs' resolvers, where they are placed."""
+        plan, targets = self.recovery.plan, self.recovery.plan.target_columns
+        sections = plan.inputs.listed(targets.section[self.ifuncs])
+        return {
+            self.solver.address(piece, offset)
+            for section, offset in zip(sections, targets.value[self.ifuncs].tolist(), strict=True)
+            if (piece := self.recovery.inventory.whole(section)) and piece in self.solver.places
+        }
