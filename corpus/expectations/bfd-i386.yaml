@@ -43,3 +43,14 @@ faults:
       reach/thread-local+i386-descriptor+shared+local:
         - "structure.dynamic: libuse.so: there is a lazy DT_JMPREL, but no DT_PLTGOT"
         - "load.behaviour: app died of SIGSEGV"
+
+  - reason: >
+      CREL sections are passed over in silence, so no relocation of the object is applied.
+    versions: "2.40"
+    arch: i386
+    cases:
+      relocations/compact:
+        - "relocation.value: main.o:.text+...(R_386_32) | also at ..."
+        - "relocation.value: main.o:.text+...(R_386_PC32)"
+        - "unwind.frames: no FDE describes main in main.o at 0x... | and 1 more like it"
+        - "load.behaviour: app died of SIGSEGV"

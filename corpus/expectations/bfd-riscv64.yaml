@@ -127,3 +127,27 @@ faults:
       segments/options+page-size:
         - "structure.segments: the program is fixed at page zero, which is never mapped"
         - "load.behaviour: app cannot be started: the segment at 0x... in app lies outside a program's address space"
+
+  - reason: >
+      CREL sections are passed over in silence, so no relocation of the object is applied.
+    versions: "2.40"
+    arch: riscv64
+    cases:
+      relocations/compact:
+        - "relocation.value: main.o:.text+...(R_RISCV_HI20) | also at ..."
+        - "relocation.value: main.o:.text+...(R_RISCV_CALL_PLT)"
+        - "relocation.value: main.o:.data+...(R_RISCV_64) | also at ..."
+        - "unwind.frames: no FDE describes main in main.o at 0x... | and 1 more like it"
+        - "load.behaviour: app died of SIGSEGV"
+
+  - reason: >
+      The relocations of TLS descriptors are accepted and left undone, and the program crashes.
+    versions: "2.40"
+    arch: riscv64
+    cases:
+      riscv64/tls-descriptor+own:
+        - "relocation.tls: main.o:.text+...(R_RISCV_TLSDESC_HI20) | also at ..."
+        - "load.behaviour: app died of SIGSEGV"
+      riscv64/tls-descriptor+imported:
+        - "relocation.tls: app: main.o:.text+...(R_RISCV_TLSDESC_HI20) | also at ..."
+        - "load.behaviour: app died of SIGSEGV"

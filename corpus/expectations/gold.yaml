@@ -205,3 +205,15 @@ faults:
       relocations/relaxation-out-of-reach:
         - "relocation.relaxation: main.o:.text+... far...(R_X86_64_REX_GOTPCRELX)"
         - "load.behaviour: app died of SIGSEGV"
+
+  - reason: >
+      CREL sections are passed over in silence, so no relocation of the object is applied.
+    versions: "1.16"
+    arch: x86_64
+    cases:
+      relocations/compact:
+        - "relocation.value: main.o:.text+...(R_X86_64_32S) | also at ..."
+        - "relocation.value: main.o:.text+...(R_X86_64_PLT32)"
+        - "relocation.value: main.o:.data+...(R_X86_64_64) | also at ..."
+        - "unwind.frames: no FDE describes main in main.o at 0x... | and 1 more like it"
+        - "load.behaviour: app died of SIGSEGV"

@@ -85,3 +85,15 @@ faults:
         - "relocation.value: main.o:.text+...(R_AARCH64_ADR_PREL_PG_HI21) | also at ..."
         - "table.symbols: in .symtab, chosen has value 0x..., but its definition is at 0x..."
         - "load.behaviour: app exited with 8"
+
+  - reason: >
+      CREL sections are passed over in silence, so no relocation of the object is applied.
+    versions: "14"
+    arch: aarch64
+    cases:
+      relocations/compact:
+        - "relocation.value: main.o:.text+...(R_AARCH64_ADR_PREL_PG_HI21) | also at ..."
+        - "relocation.value: main.o:.text+...(R_AARCH64_CALL26)"
+        - "relocation.value: main.o:.data+...(R_AARCH64_ABS64) | also at ..."
+        - "unwind.frames: no FDE describes main in main.o at 0x... | and 1 more like it"
+        - "load.behaviour: app died of SIGSEGV"

@@ -72,3 +72,14 @@ faults:
         - "relocation.value: main.o:.text+...(R_386_32)"
         - "table.symbols: in .symtab, chosen has value 0x..., but its definition is at 0x..."
         - "load.behaviour: app exited with 8"
+
+  - reason: >
+      CREL sections are passed over in silence, so no relocation of the object is applied.
+    versions: "14"
+    arch: i386
+    cases:
+      relocations/compact:
+        - "relocation.value: main.o:.text+...(R_386_32) | also at ..."
+        - "relocation.value: main.o:.text+...(R_386_PC32)"
+        - "unwind.frames: no FDE describes main in main.o at 0x... | and 1 more like it"
+        - "load.behaviour: app died of SIGSEGV"

@@ -9,6 +9,7 @@ faults:
       dlopen/finds-canonical-address+function: &refused
         - "link.sound-link-succeeds: a sound link was refused: the linker exited with 1 | it said: ...R_RISCV_ALIGN requires unimplemented linker relaxation..."
       dlopen/finds-canonical-address+ifunc: *refused
+      riscv64/tls-descriptor+*: *refused
       dlopen/flags+nodelete: *refused
       dlopen/flags+nodlopen: *refused
       dlopen/flags+plain: *refused
@@ -133,3 +134,15 @@ faults:
       riscv64/thread-pointer-reach+zeros-aligned-above-a-page:
         - "relocation.tls: main.o:.text+...(R_RISCV_TPREL_HI20) | also at ..."
         - "load.behaviour: app exited with 1"
+
+  - reason: >
+      CREL sections are passed over in silence, so no relocation of the object is applied.
+    versions: "14"
+    arch: riscv64
+    cases:
+      relocations/compact:
+        - "relocation.value: main.o:.text+...(R_RISCV_HI20) | also at ..."
+        - "relocation.value: main.o:.text+...(R_RISCV_CALL_PLT)"
+        - "relocation.value: main.o:.data+...(R_RISCV_64) | also at ..."
+        - "unwind.frames: no FDE describes main in main.o at 0x... | and 1 more like it"
+        - "load.behaviour: app died of SIGSEGV"

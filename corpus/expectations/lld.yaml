@@ -132,3 +132,34 @@ faults:
       macho/interposition+flat:
         - "macho.lazy-pointer: libask.dylib: lib.o:__text+0x... _level (..._RELOC_BRANCH...)"
         - "load.behaviour: app exited with 1"
+
+  - reason: >
+      CREL sections are passed over in silence, so no relocation of the object is applied.
+    versions: "14"
+    arch: x86_64
+    cases:
+      relocations/compact:
+        - "relocation.value: main.o:.text+...(R_X86_64_32S) | also at ..."
+        - "relocation.value: main.o:.text+...(R_X86_64_PLT32)"
+        - "relocation.value: main.o:.data+...(R_X86_64_64) | also at ..."
+        - "unwind.frames: no FDE describes main in main.o at 0x... | and 1 more like it"
+        - "load.behaviour: app died of SIGSEGV"
+
+  - reason: >
+      Under `--pack-dyn-relocs=android`, `__rela_iplt_start` and `__rela_iplt_end` do not bound a
+      static program's IRELATIVE records, and it crashes.
+    versions: "19"
+    arch: x86_64
+    cases:
+      ifunc/static-with-android-packing:
+        - "relocation.ifunc: __rela_iplt_start..__rela_iplt_end (0x.....0x...) leaves out the record at 0x..."
+        - "load.behaviour: app died of SIGSEGV"
+
+  - reason: >
+      When `R_X86_64_CODE_6_GOTTPOFF` is relaxed, a source register from `%r24` to `%r31` becomes
+      the one eight below it.
+    versions: "22"
+    arch: x86_64
+    cases:
+      relocations/apx+highest-source:
+        - "relocation.relaxation: main.o:.text+...(R_X86_64_CODE_6_GOTTPOFF)"

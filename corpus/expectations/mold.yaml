@@ -341,3 +341,33 @@ faults:
     cases:
       relocations/relaxation-out-of-reach:
         - "relocation.relaxation: app was refused, though with --no-relax it is linked rightly"
+
+  - reason: >
+      CREL sections are passed over in silence, so no relocation of the object is applied.
+    versions: "1.10"
+    arch: x86_64
+    cases:
+      relocations/compact:
+        - "relocation.value: main.o:.text+...(R_X86_64_PLT32)"
+        - "layout.contents: no place in the output holds main.o:.data with its relocations right"
+        - "unwind.frames: no FDE describes main in main.o at 0x... | and 1 more like it"
+        - "load.behaviour: app died of SIGSEGV"
+
+  - reason: >
+      An archive that is named twice under `--whole-archive` is linked once, so its duplicate
+      symbols are not reported.
+    versions: "1.10"
+    arch: x86_64
+    cases:
+      archives/whole-archive-twice:
+        - "resolution.no-duplicates: the link should have been refused: duplicate symbol level: defined in libpart.a(part.o) and in libpart.a(part.o)"
+
+  - reason: >
+      Where a TLS descriptor becomes an initial-exec load, the distance to the GOT slot is counted
+      from the wrong instruction, unless all those before it were deleted.
+    versions: "2.40"
+    arch: riscv64
+    cases:
+      riscv64/tls-descriptor+imported:
+        - "relocation.tls: app: main.o:.text+...(R_RISCV_TLSDESC_HI20)"
+        - "load.behaviour: app ..."

@@ -12,8 +12,8 @@ sources:
     .section SECTION
     .balign 4
     .globl kept
-    kept: .long 12, 0, 1
-    .asciz "still-here!"
+    kept: .long 4, 12, 0xcafe1a7e
+    .asciz "FDO", "still-here!"
 link:
   app: --gc-sections OPTION main.o kept.o
 expect:

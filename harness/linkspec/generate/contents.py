@@ -84,7 +84,7 @@ def fragments_of(arch: str) -> dict[str, str]:
         '.section .debug_pubnames,""; .long 1b',
         "set": ".section set,\"aw\"; .byte '{tag}'",
         "set-constant": ".section set,\"a\",@progbits,unique,1; .byte '{tag}'",
-        "note": '.section .note.odd,"a",@note; .balign 4; .long 4,4,1; .string "odd"; '
+        "note": '.section .note.odd,"a",@note; .balign 4; .long 3,4,1; .ascii "Go\\0\\0"; '
         ".long '{tag}'",
         "excluded": '.section .private,"e"; .string "excluded {tag}"',
         "empty": '.section .empty,"aw"; .balign 32',

@@ -91,6 +91,9 @@ class Spec(Record, Generic[Facts]):
     arch: Annotated[tuple[ArchName, ...], NOT_EMPTY, values.or_just_one(ArchName)] = tuple(MACHINES)
     needs: values.Options = ()
     """Linker options without which the case is skipped."""
+    needs_cflags: Words = ()
+    """Flags for every source that not every compiler takes. Without one that does, the case is
+    skipped."""
     runtime: Literal["bare", "libc", "none"] = "bare"
     loader: Literal["glibc", "musl"] = "glibc"
     """Picks the interpreter and, with `runtime: libc`, the C library."""

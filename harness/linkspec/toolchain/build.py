@@ -17,7 +17,7 @@ from linkspec.spec.names import (
     stage_names,
     suffix,
 )
-from linkspec.toolchain.compiler import Compiler, find_compiler
+from linkspec.toolchain.compiler import Compiler, compiler_that_takes, find_compiler
 from linkspec.toolchain.errors import BuildError, MissingTool
 from linkspec.toolchain.host import HOST_ARCH, gnu_package
 from linkspec.toolchain.object_cache import compile_cached
@@ -62,6 +62,8 @@ def prepare(spec: Spec, folder: Path, compiler: Compiler, *, names_cpu: bool = T
         raise MissingTool(f"musl for {compiler.arch_name}", "musl, on a machine with that CPU")
     if (spec.loader, spec.runtime) == ("musl", "libc"):
         compiler = _musl_compiler(compiler.arch_name)
+    if spec.needs_cflags:
+        compiler = compiler_that_takes(spec.needs_cflags, compiler)
     files = lay_sources(spec, folder, compiler, gnu_package("g++", compiler.arch))
     usage = step_usage(spec, folder)
     steps = tuple(
@@ -109,7 +111,8 @@ def compile_sources(
     beside = {name: data for name, data in files.items() if not object_name(name)}
     compilations = []
     for made, source in spec.objects.items():
-        flags = (*PINNED_FLAGS, *flags_for(made), *spec.cflags, *spec.sources[source].cflags)
+        own = (*spec.needs_cflags, *spec.cflags, *spec.sources[source].cflags)
+        flags = (*PINNED_FLAGS, *flags_for(made), *own)
         compilation = Compilation(source, made, (*compiler.argv, *flags, "-c", source, "-o", made))
         stages = sorted(spec.stated_files.intersection(stage_names(source)) - spec.own_files)
         for command in (compilation.command, *map(compilation.stage_command, stages)):

@@ -11,6 +11,8 @@ import shutil
 import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
+from itertools import chain
 from pathlib import Path
 
 from linkmodel.arch import ARCHES
@@ -26,6 +28,7 @@ _ENVIRONMENT = (
     *("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "COMPILER_PATH"),
     *("GCC_EXEC_PREFIX", "SOURCE_DATE_EPOCH", "CCC_OVERRIDE_OPTIONS", "REALGCC"),
 )
+_CLANG_VERSIONS = range(40, 18, -1)
 _PARTS = ("cc1", "cc1plus", "as")
 _PACKAGES = {"cc": "gcc", "c++": "g++", "clang++": "clang", "musl-gcc": "musl-tools"}
 
@@ -72,6 +75,18 @@ def find_compiler(cc: str, arch: Arch) -> Compiler:
         wanted = f"a compiler for {arch.name} (`{cc}` is for {other})"
         raise MissingTool(wanted, gnu_package("gcc", arch))
     return _described(argv, arch.name, f"{version}\n{target}", parts)
+
+
+@cache
+def compiler_that_takes(flags: tuple[str, ...], chosen: Compiler) -> Compiler:
+    """The chosen compiler if it takes the flags, or else the newest clang that does."""
+    clangs = filter(shutil.which, (*(f"clang-{version}" for version in _CLANG_VERSIONS), "clang"))
+    for compiler in chain([chosen], (find_compiler(name, chosen.arch) for name in clangs)):
+        with tempfile.TemporaryDirectory(prefix="linkspec-") as scratch:
+            command = [*compiler.argv, *flags, "-c", "-xc", os.devnull, "-o", "empty.o"]
+            if run_compiler(command, Path(scratch)).status == 0:
+                return compiler
+    raise MissingTool(f"a compiler that takes {shlex.join(flags)}", "clang-22")
 
 
 def cross_compiler(cc: str, clang_target: str, cpu: str, package: str) -> Compiler:

@@ -268,8 +268,8 @@ class Loading(NamedTuple):
     """Where the model's loader keeps its entry points and its data, out of any program's way."""
     field_types: Mapping[str, frozenset[int]] = {}
     """By loader: an object's relocations that it will apply too, beside the dynamic ones."""
-    unmodelled_types: frozenset[int] = frozenset()
-    """Relocations that some loaders apply and others refuse."""
+    unmodelled_types: Mapping[str, frozenset[int]] = {}
+    """By loader: the relocations that it cannot be relied on either to apply or to refuse."""
     negated_tp_offset: int | None = None
     """The relocation for the distance from a variable to the thread pointer."""
     always_reserves: bool = False
@@ -307,6 +307,8 @@ class Arch:
     encoding: RelocationEncoding = RelocationEncoding()  # noqa: RUF009
     without_addend: frozenset[int] = frozenset()
     """The types whose addend must be zero. Linkers make different things of any other."""
+    recent_types: frozenset[int] = frozenset()
+    """The types that linkers still in use do not know, and so may refuse."""
     variant_calls: VariantCalls | None = None
     copies_in_pie: bool = False
     """Compilers count on copy relocations in a PIE too."""

@@ -53,6 +53,8 @@ class SymbolColumns(NamedTuple):
     bind: Numbers
     type: Numbers
     visibility: Numbers
+    cpu_flags: Numbers
+    """The rest of st_other."""
 
 
 class SiteColumns(NamedTuple):
@@ -126,7 +128,8 @@ class InputColumns:
         )
         own = np.concatenate([_EMPTY, *(file.tables.symbol_sections for file in self.objects)])
         section = np.where(own, self.first_section[owners(self.first_symbol)] + own, NONE)
-        return SymbolColumns(section, shndx, value, size, info >> 4, info & 15, other & 3)
+        kinds = info >> 4, info & 15, other & 3, other & ~3
+        return SymbolColumns(section, shndx, value, size, *kinds)
 
     @cached_property
     def sites(self) -> SiteColumns:

@@ -77,6 +77,8 @@ class UnknownKind(Enum):
     """Sound linkers differ on what some symbols stand for."""
     SCRIPT = auto()
     """The plan has no layout from the scripts."""
+    INPUT = auto()
+    """An object has a feature that is in no table of `check/features.py`."""
 
 
 @contextmanager
@@ -99,6 +101,14 @@ class Unknown(NamedTuple):
     """The option as it was typed, or the names of the symbols."""
     is_confined: bool = True
     """It affects only these symbols, or only the layout. If not, it may affect anything."""
+    sections: "tuple[Section, ...]" = ()
+    """The sections that a linker which understands it may change or leave out."""
+
+    @property
+    def affects_link(self) -> bool:
+        """False for what means something only to other tools, and is copied by any linker."""
+        is_inert = self.is_confined and not (self.subjects or self.sections)
+        return not (is_inert and self.kind is UnknownKind.INPUT)
 
 
 def ambiguous(message: str, *names: str, is_confined: bool = True) -> Unknown:

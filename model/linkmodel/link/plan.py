@@ -95,8 +95,14 @@ class Plan:
     @cached_property
     def ambiguous(self) -> frozenset[str]:
         """The global names whose entries in `symbols` are only one of several sound readings."""
-        unknowns = (each for each in self.unknowns if each.kind is UnknownKind.SYMBOL)
+        kinds = UnknownKind.SYMBOL, UnknownKind.INPUT
+        unknowns = (each for each in self.unknowns if each.kind in kinds)
         return frozenset(name for each in unknowns for name in each.subjects)
+
+    @cached_property
+    def doubtful(self) -> frozenset[Section]:
+        """The sections that have, or depend on, a feature that the model does not understand."""
+        return frozenset(section for each in self.unknowns for section in each.sections)
 
     @cached_property
     def is_live(self) -> Flags:

@@ -8,6 +8,7 @@ from linkmodel.arch.table import Arch
 from linkmodel.formats.elf.file import Section
 from linkmodel.link.check.abi_flags import check_abi_flags
 from linkmodel.link.check.ambiguous import ambiguous_names, ambiguous_uses, widen
+from linkmodel.link.check.features import check_features
 from linkmodel.link.check.options import check_oddities, check_options
 from linkmodel.link.check.overflow import check_overflow
 from linkmodel.link.check.relocation_scan import RelocationScan
@@ -140,7 +141,7 @@ def _plan(command: Command, inputs: Inputs, dialect: Dialect) -> Plan:
     plan = planning.arrange(plan, script, matches, scripted)
     errors = [*plan.unknowns, *inputs.permitted_errors, *files.errors, *duplicates]
     errors += [*linker_defined.taken_names(command, resolved), *exports.unknowns]
-    errors += [*check_options(plan), *check_oddities(plan)]
+    errors += [*check_options(plan), *check_oddities(plan), *check_features(plan)]
     errors += [*check_stack_requests(plan), *check_abi_flags(plan)]
     if command.output is Output.RELOCATABLE:
         return _with_errors(plan, inputs, errors)
@@ -168,13 +169,16 @@ def _check_uses(plan: Plan, inputs: Inputs, errors: list[LinkError | Unknown]) -
 
 
 def _with_errors(plan: Plan, inputs: Inputs, found: list[LinkError | Unknown]) -> Plan:
-    """An error about an ambiguous symbol holds only for one reading, so it is left out."""
+    """An error about an ambiguous symbol holds only for one reading, so it is left out.
+
+    One in a section that a linker may have changed or left out is only permitted."""
     if not found:
         return plan
     unknowns = (each for each in dict.fromkeys(found) if isinstance(each, Unknown))
     plan = replace(plan, unknowns=widen(unknowns, plan, inputs.found))
     errors = (each for each in dict.fromkeys(found) if isinstance(each, LinkError))
     distinct = [e for e in errors if (e.symbol or "").partition("@")[0] not in plan.ambiguous]
+    distinct = [e.permitted() if e.section in plan.doubtful else e for e in distinct]
     return replace(
         plan,
         errors=tuple(error for error in distinct if not isinstance(error, PermittedError)),

@@ -104,7 +104,7 @@ class Relocator:
         """The relocation's final effect, whether it is applied at the start or at a first call."""
         kind, addend, base = relocation.type, relocation.addend, self.bases[module]
         fixup = self._word(module, relocation)
-        if kind in self.loading.unmodelled_types:
+        if kind in self.loading.unmodelled_types.get(self.dialect.name, ()):
             name = self.arch.relocation_name(kind)
             raise Unmodelled(f"{module} has an {name}, which only some loaders apply")
         if kind == self.types.relative:

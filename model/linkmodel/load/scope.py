@@ -19,7 +19,8 @@ from linkmodel.load.search import Search
 
 VER_FLG_WEAK = 2
 RELR_VERSION = "GLIBC_ABI_DT_RELR"
-UNMODELLED_TAGS = {
+UNMODELLED_TAGS: dict[int, str] = {
+    **{tag.value: f"DT_{tag.name}" for tag in (DT.ANDROID_REL, DT.ANDROID_RELA, DT.ANDROID_RELR)},
     0x6FFFFEFB: "DT_DEPAUDIT",
     0x6FFFFEFC: "DT_AUDIT",
     0x7FFFFFFD: "DT_AUXILIARY",

@@ -65,7 +65,7 @@ def bench(request, shop):
 
 
 def has_own_test(row):
-    return row.operand is Operand.PAIRED or re.search("ULEB128|RISCV_ALIGN", row.name)
+    return row.operand is Operand.PAIRED or re.search("ULEB128|RISCV_(ALIGN|TLSDESC)", row.name)
 
 
 def known_rows(bench):
@@ -280,7 +280,6 @@ def test_a_uleb128_difference_keeps_its_length(bench):
     [
         ("i386", "R_386_TLS_LE_32"),
         ("aarch64", "R_AARCH64_MOVW_GOTOFF_G1"),
-        ("riscv64", "R_RISCV_TLSDESC_HI20"),
     ],
 )
 @pytest.mark.needs(*(f"{ARCHES[name].triple}-ld" for name in NAMES))

@@ -6,7 +6,7 @@ A row is worked backwards: from the field that a linker wrote to the operand tha
 import pytest
 
 from linkmodel.arch.table import Operand, Range
-from linkmodel.arch.x86_64 import X86_64, R
+from linkmodel.arch.x86_64 import APX_TYPES, X86_64, R
 from linkmodel.formats.elf.abi import DT, PT
 from linkmodel.formats.elf.records import align_up
 from model_linker import attempt, link, symbol
@@ -41,7 +41,8 @@ SEQUENCES = {
     R.TLSLD: (3, "lea tls@tlsld(%rip), %rdi; call __tls_get_addr@plt"),
     R.GOTPC32_TLSDESC: (3, "lea tls@tlsdesc(%rip), %rax; call *tls@tlscall(%rax)"),
 }
-WITH_FIELDS = [R(n) for n, row in ROWS.items() if row.size and n not in SEQUENCES]
+# APX's types need a newer assembler, and are held against lld in test_recent_types.py.
+WITH_FIELDS = [R(n) for n, row in ROWS.items() if row.size and n not in (*SEQUENCES, *APX_TYPES)]
 
 
 def link_with(shop, linker, arguments):

@@ -17,14 +17,18 @@ from linkmodel.link.inputs.search import Inputs
 from linkmodel.link.options.command import Command
 from linkmodel.link.plan import Plan
 from linkspec.backends.auditor import Auditor
-from linkspec.backends.elf.audit.output import audit_output
 from linkspec.backends.elf.audit.result import Audit
 from linkspec.backends.elf.replay import copy_link
-from linkspec.backends.elf.unknowns import audit_without_plan, could_explain, unknowns
+from linkspec.backends.elf.unknowns import (
+    audit_despite_unknowns,
+    audit_without_plan,
+    could_explain,
+    unknowns,
+)
 from linkspec.toolchain.host import HOST_ARCH
 
 AUDITOR: Auditor[Plan, Audit] = Auditor(
-    audit_output,
+    audit_despite_unknowns,
     audit_without_plan,
     unknowns,
     could_explain,

@@ -10,13 +10,15 @@ from linkmodel.formats.elf.abi import ELF_MAGIC
 from linkmodel.formats.elf.elf_class import EI_DATA, read_header
 from linkmodel.formats.elf.records import decode_name
 from linkmodel.formats.errors import FormatError
-from linkmodel.link.errors import LinkFailed, UnknownKind, Unsupported
+from linkmodel.link.errors import LinkFailed, Unknown, UnknownKind, Unsupported, ambiguous
 from linkmodel.link.inputs.search import Inputs, is_script
 from linkmodel.link.options.command import Command, Input, Output
 from linkmodel.link.options.parse import parse_command
 from linkmodel.link.plan import Plan
 from linkspec.backends.auditor import NO_OUTPUT, Request
+from linkspec.backends.elf.audit.output import audit_output
 from linkspec.backends.elf.audit.relocatable.check import check_partial
+from linkspec.backends.elf.audit.result import Audit
 from linkspec.backends.elf.audit.segments import expected
 from linkspec.backends.elf.audit.segments.header import load_output
 from linkspec.backends.elf.audit.tables.exports import check_hash_tables
@@ -28,6 +30,7 @@ _CODES = {
     UnknownKind.OPTION: Code.UNCHECKED_OPTION,
     UnknownKind.SYMBOL: Code.AMBIGUOUS_SYMBOL,
     UnknownKind.SCRIPT: Code.UNCHECKED_SCRIPT,
+    UnknownKind.INPUT: Code.UNCHECKED_INPUT,
 }
 # The rules, and areas of rules, that hold under any script, and the exceptions in those areas.
 _WHATEVER_THE_LAYOUT = {
@@ -44,14 +47,36 @@ _DEPEND_ON_ANY_SYMBOL = {"relocation.dynamic-is-valid", "relocation.text-is-mark
 
 def unknowns(plan: Plan) -> list[Reason]:
     return [
-        Reason(_CODES[each.kind], f"beyond the model: {each.message}", " ".join(each.subjects))
+        Reason(_CODES[each.kind], f"beyond the model: {each.message}", _subject(each))
         for each in plan.unknowns
     ]
 
 
+def _subject(unknown: Unknown) -> str:
+    return " ".join(unknown.subjects or map(str, unknown.sections[:1]))
+
+
+def audit_despite_unknowns(plan: Plan, output: bytes) -> Audit:
+    """A finding is blamed only if it also shows when the doubtful sections are left out."""
+    audit = audit_output(plan, output)
+    if not (audit.findings and plan.doubtful):
+        return audit
+    live = {section: file for section, file in plan.live.items() if section not in plan.doubtful}
+    lost = (t.name for t in plan.symbols.values() if t.definition.section in plan.doubtful)
+    reduced = replace(plan, live=live, unknowns=(*plan.unknowns, ambiguous("", *lost)))
+    instances = {instance for finding in audit.findings for instance in finding.instances}
+    blamed = [f for f in audit_output(reduced, output).findings if f.instances & instances]
+    for finding in audit.findings:
+        if not finding.is_among(blamed):
+            lines = (f"not blamed: {finding.rule}: {finding.message}", *finding.details)
+            audit.note(Code.UNBLAMED_FINDING, "\n  ".join(lines), finding.rule)
+    audit.findings = blamed
+    return audit
+
+
 def could_explain(plan: Plan, finding: Finding) -> bool:
     """The audit has left out the ambiguous symbols' own sites and table entries already."""
-    if not plan.unknowns:
+    if not any(each.affects_link for each in plan.unknowns):
         return False
     is_confined = all(each.is_confined for each in plan.unknowns)
     if not is_confined or finding.fact or plan.command.output is Output.RELOCATABLE:

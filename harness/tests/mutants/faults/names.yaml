@@ -49,8 +49,8 @@ archives:
   whole-archive-follows-index:
     fault: --whole-archive misses a member that defines no global name, such as a constructor's.
     file: link/resolve/extraction/left_to_right.py
-    old: if member not in table.extracted
-    new: if member.definitions and member not in table.extracted
+    old: "for member in file.objects:"
+    new: "for member in (each for each in file.objects if each.definitions):"
   library-takes-no-member:
     fault: A shared library's undefined reference takes no archive member.
     file: link/resolve/extraction/as_needed.py

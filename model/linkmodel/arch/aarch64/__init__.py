@@ -201,7 +201,7 @@ ARCH = Arch(
     loading=Loading(
         first_base=0xAAAA_AAAA_A000,
         own_pages=0xFF00_0000_0000,
-        unmodelled_types=frozenset({R.ABS32}),
+        unmodelled_types=dict.fromkeys(("glibc", "musl"), frozenset({R.ABS32})),
         arrays_only=frozenset({"musl"}),
     ),
     without_addend=frozenset(

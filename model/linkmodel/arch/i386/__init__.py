@@ -85,15 +85,18 @@ _SIZES = {kind: row.size for kind, row in _TYPES.items()}
 
 
 def _complete(places: "Places") -> None:
-    kind, size = places.entries["type"], places.by_type(_SIZES)
-    addend = places.entries["addend"] = places.numbers(size)
+    places.entries["addend"] = places.numbers(places.by_type(_SIZES))
+    _choose_rows(places)
 
+
+def _choose_rows(places: "Places") -> None:
+    kind, addend = places.entries["type"], places.entries["addend"]
     prefix, before = places.around(-2, 0).T
     has_no_base = before & 0xC7 == 0x05  # The ModRM byte.
     kind[has_no_base & ((kind == R.GOT32.value) | (kind == R.GOT32X.value))] |= BASELESS
     is_conditional = (prefix == _TWO_BYTE_OPCODE) & (before & 0xF0 == _JUMP_IF)
     is_branch = (before == _CALL) | (before == _JUMP) | is_conditional
-    kind[is_branch & (kind == R.PC32.value) & (addend == -size)] |= BRANCH
+    kind[is_branch & (kind == R.PC32.value) & (addend == -_SIZES[R.PC32])] |= BRANCH
 
 
 _ADDS_TO_ITS_PLACE = (R.ABS32, R.PC32, R.RELATIVE, R.IRELATIVE, R.TLS_TPOFF, R.TLS_TPOFF32)
@@ -126,11 +129,12 @@ ARCH = Arch(
         first_base=0x5655_5000,
         own_pages=0xF000_0000,
         field_types=dict.fromkeys(("glibc", "musl"), frozenset({R.PC32})),
-        unmodelled_types=frozenset({R.SIZE32}),
+        unmodelled_types=dict.fromkeys(("glibc", "musl"), frozenset({R.SIZE32})),
         negated_tp_offset=R.TLS_TPOFF32,
     ),
     tls_get_addr="___tls_get_addr",
     encoding=RelocationEncoding(
-        ImplicitAddends(_complete, dict.fromkeys(_ADDS_TO_ITS_PLACE, 0) | {R.TLS_DESC: 4})
+        ImplicitAddends(_complete, dict.fromkeys(_ADDS_TO_ITS_PLACE, 0) | {R.TLS_DESC: 4}),
+        measure=_choose_rows,
     ),
 )

@@ -95,10 +95,11 @@ class R(RelocationTable):
     PLT32 = 59, 4, Operand.CALL, Base.PLACE, Range.SIGNED
     SET_ULEB128 = 60
     SUB_ULEB128 = 61
-    TLSDESC_HI20 = 62
-    TLSDESC_LOAD_LO12 = 63
-    TLSDESC_ADD_LO12 = 64
-    TLSDESC_CALL = 65
+    # The symbol of the other three is the label of the first.
+    TLSDESC_HI20 = 62, 4, Operand.TLS_DESCRIPTOR, Base.PLACE, Range.SIGNED, U_TYPE
+    TLSDESC_LOAD_LO12 = 63, 4, Operand.PAIRED, Base.ZERO, Range.WRAPS, I_TYPE
+    TLSDESC_ADD_LO12 = 64, 4, Operand.PAIRED, Base.ZERO, Range.WRAPS, I_TYPE
+    TLSDESC_CALL = 65, 0, Operand.PAIRED, Base.ZERO, Range.WRAPS
 
 
 _NAMES = {int(r): "R_RISCV_" + r.name.removeprefix("ABS") for r in R}
@@ -129,6 +130,7 @@ def _measure(places: "Places") -> None:
 
 
 _FLOAT_ABI, _RVE = 0x6, 0x8
+_DESCRIPTOR = (R.TLSDESC_HI20, R.TLSDESC_LOAD_LO12, R.TLSDESC_ADD_LO12, R.TLSDESC_CALL)
 
 ARCH = Arch(
     name="riscv64",
@@ -157,15 +159,16 @@ ARCH = Arch(
     loading=Loading(
         first_base=0x2A_AAAA_A000,
         own_pages=0x3F_0000_0000,
-        unmodelled_types=frozenset({R.TLSDESC}),
+        unmodelled_types={"glibc": frozenset({R.TLSDESC})},
         always_reserves=True,
         may_drop_addend=True,
         arrays_only=frozenset({"glibc"}),
     ),
     encoding=RelocationEncoding(measure=_measure, deletion_marks=frozenset((R.RELAX, R.ALIGN))),
     without_addend=frozenset(
-        (R.GOT_HI20, R.TLS_GOT_HI20, R.TLS_GD_HI20, R.PCREL_LO12_I, R.PCREL_LO12_S)
+        (R.GOT_HI20, R.TLS_GOT_HI20, R.TLS_GD_HI20, R.PCREL_LO12_I, R.PCREL_LO12_S, *_DESCRIPTOR)
     ),
+    recent_types=frozenset(_DESCRIPTOR),
     variant_calls=VariantCalls(symbol_flag=0x80, tag=0x70000001, tag_name="DT_RISCV_VARIANT_CC"),
     other_emulations=("elf64lriscv_lp64", "elf64lriscv_lp64f"),
     abi_flags=_FLOAT_ABI | _RVE,

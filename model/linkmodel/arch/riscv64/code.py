@@ -23,7 +23,7 @@ _WINDOWS = {
     int(r): opcode_bits(0, max(row.size, 4), (0, int.from_bytes(row.mask, "little")))
     for r in R
     if (row := ARCH.relocations.get(r))
-    if "HI20" in r.name or "LO12" in r.name or r in (R.CALL, R.CALL_PLT, R.TPREL_ADD)
+    if "HI20" in r.name or "LO12" in r.name or "CALL" in r.name or r is R.TPREL_ADD
 }
 
 

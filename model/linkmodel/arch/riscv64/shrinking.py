@@ -12,9 +12,10 @@ from linkmodel.formats.elf.records import Relocation
 
 _EF_RISCV_RVC = 1  # Two-byte instructions may be used.
 _OPCODE, _RD = 0x7F, 0x1F << 7
-_LUI, _JAL, _JALR = 0x37, 0x6F, 0x67
+_LUI, _AUIPC, _JAL, _JALR = 0x37, 0x17, 0x6F, 0x67
+_A0, _ALL_BUT_IMMEDIATE = 10 << 7, 0xFFFFF
 _C_OPCODE, _C_LI, _C_LUI, _C_J = 0xE003, 0x4001, 0x6001, 0xA001
-_GONE = Form(0)
+_GONE, _NOP = Form(0), Form(4, 0x13, 2**32 - 1)
 
 
 def _same(length: int, code: int) -> Form:
@@ -48,17 +49,37 @@ def _low(code: int) -> tuple[Form, ...]:
     return Form(4, 0b11, 0b11), Form(2, _C_LI | code & _RD, _C_OPCODE | _RD)
 
 
+def _descriptor_high(code: int) -> tuple[Form, ...]:
+    """A program needs at most two of a TLS descriptor's four instructions, usually the last."""
+    return _NOP, *_high(code)
+
+
+def _descriptor_load(code: int) -> tuple[Form, ...]:
+    return Form(4, code & _ALL_BUT_IMMEDIATE, _ALL_BUT_IMMEDIATE), _NOP, _GONE
+
+
+def _descriptor_add(code: int) -> tuple[Form, ...]:
+    return _same(4, _LUI | _A0), _same(4, _AUIPC | _A0), *_descriptor_load(code)
+
+
+_DESCRIPTOR_STEPS = (R.TLSDESC_LOAD_LO12, R.TLSDESC_ADD_LO12)
 _FORMS = {
     **dict.fromkeys((R.CALL, R.CALL_PLT), _call),
     **dict.fromkeys((R.PCREL_HI20, R.GOT_HI20, R.TPREL_HI20), _high),
     R.HI20: _absolute_high,
     R.TPREL_ADD: _thread_pointer_add,
     R.PCREL_LO12_I: _low,
+    R.TLSDESC_HI20: _descriptor_high,
+    R.TLSDESC_LOAD_LO12: _descriptor_load,
+    R.TLSDESC_ADD_LO12: _descriptor_add,
 }
 
 
 def _slacks(code: bytes, relocations: Sequence[Relocation], flags: int) -> list[Slack]:
     marked = {at for at, kind, _, _ in relocations if kind == R.RELAX}
+    if any(kind == R.TLSDESC_HI20 and at in marked for at, kind, _, _ in relocations):
+        # A descriptor's sequence is marked only at its first instruction.
+        marked.update(at for at, kind, _, _ in relocations if kind in _DESCRIPTOR_STEPS)
     slacks = []
     for at, kind, _, addend in relocations:
         if kind == R.ALIGN and addend > 0:

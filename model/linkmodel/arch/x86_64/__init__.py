@@ -58,9 +58,22 @@ class R(RelocationTable):
     IRELATIVE = 37
     GOTPCRELX = 41, 4, Operand.GOT_SLOT, Base.PLACE, Range.SIGNED
     REX_GOTPCRELX = 42, 4, Operand.GOT_SLOT, Base.PLACE, Range.SIGNED
+    # For the longer encodings of APX. The digit is how many bytes come before the field.
+    CODE_4_GOTPCRELX = 43, 4, Operand.GOT_SLOT, Base.PLACE, Range.SIGNED
+    CODE_4_GOTTPOFF = 44, 4, Operand.TP_OFFSET_SLOT, Base.PLACE, Range.SIGNED
+    CODE_4_GOTPC32_TLSDESC = 45, 4, Operand.TLS_DESCRIPTOR, Base.PLACE, Range.SIGNED
+    CODE_5_GOTPCRELX = 46, 4, Operand.GOT_SLOT, Base.PLACE, Range.SIGNED
+    CODE_5_GOTTPOFF = 47, 4, Operand.TP_OFFSET_SLOT, Base.PLACE, Range.SIGNED
+    CODE_5_GOTPC32_TLSDESC = 48, 4, Operand.TLS_DESCRIPTOR, Base.PLACE, Range.SIGNED
+    CODE_6_GOTPCRELX = 49, 4, Operand.GOT_SLOT, Base.PLACE, Range.SIGNED
+    CODE_6_GOTTPOFF = 50, 4, Operand.TP_OFFSET_SLOT, Base.PLACE, Range.SIGNED
+    CODE_6_GOTPC32_TLSDESC = 51, 4, Operand.TLS_DESCRIPTOR, Base.PLACE, Range.SIGNED
 
 
 _NAMES = {int(r): "R_X86_64_" + r.name.removeprefix("ABS") for r in R}
+
+APX_TYPES = {int(r): int(r.name.split("_")[1]) for r in R if r.name.startswith("CODE_")}
+"""Each with the number of its instruction's bytes that come before the field."""
 
 ARCH = X86_64 = Arch(
     name="x86_64",
@@ -94,6 +107,7 @@ ARCH = X86_64 = Arch(
             "musl": frozenset({R.PC32}),
         },
     ),
+    recent_types=frozenset(APX_TYPES),
     copies_in_pie=True,
 )
 

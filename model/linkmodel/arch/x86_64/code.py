@@ -9,8 +9,9 @@ from functools import partial
 
 from linkmodel.arch.code import Cpu, Handover, Linkage, Window, opcode_bits
 from linkmodel.arch.operations import Here, Load
-from linkmodel.arch.x86_64 import PADDED_CALL, R
-from linkmodel.arch.x86_64.decode import LONGEST, SYNTAXES, decode, instruction_span
+from linkmodel.arch.x86_64 import APX_TYPES, PADDED_CALL, R
+from linkmodel.arch.x86_64.decode import LONGEST, SYNTAXES, decode, instruction_span, is_apx
+from linkmodel.formats.elf.file import Section
 from linkmodel.formats.elf.records import Relocation
 
 MOV, _LEA, _INDIRECT = 0x8B, 0x8D, 0xFF
@@ -21,7 +22,9 @@ _OPCODE_LENGTH: dict[int, int] = {
     R.REX_GOTPCRELX: 3,
     R.GOTTPOFF: 3,
     R.GOTPC32_TLSDESC: 3,
+    **APX_TYPES,
 }
+_DESCRIPTOR_LOADS = tuple(r for r in R if r.name.endswith("GOTPC32_TLSDESC"))
 _WINDOWED = frozenset(map(int, (*_OPCODE_LENGTH, R.TLSDESC_CALL, R.TLSGD, R.TLSLD, R.GOTPCREL)))
 _THROUGH_GOT, _PC32 = (int(R.GOTPCREL), int(R.GOTPCRELX)), int(R.PC32)
 _LARGE_CALL_TAIL = 5  # add %rbx, %rax; call *%rax
@@ -83,6 +86,21 @@ def _is_branch(code: bytes, relocation: Relocation) -> bool:
     return is_direct_branch(before) if kind == _PC32 else before in (b"\xff\x15", b"\xff\x25")
 
 
+def _instruction_span(section: Section, start: int, offset: int) -> tuple[int, int]:
+    """Capstone would lose its way in an instruction of APX, but its relocation gives its length."""
+    table = section.relocations.table
+    for kind in table["type"][table["offset"] == offset].tolist():
+        if window := opcode_and_field(offset, APX_TYPES.get(kind, 0)):
+            return window.start, window.end
+    return instruction_span(8, section, start, offset)
+
+
+def _disassemble(code: bytes, address: int, name: str | None) -> str:
+    if is_apx(code) and (instruction := decode(8, code)):
+        return f"{instruction.name} {name or ''} [{code.hex(' ')}]"
+    return SYNTAXES[8].disassemble(code, address, name)
+
+
 def _mov_to_lea(old: bytes, new: bytes) -> int | None:
     if len(old) == 7 and old[1] == MOV and new[:3] == bytes((old[0], _LEA, old[2])):
         return 7 + int.from_bytes(new[3:], "little", signed=True)
@@ -92,8 +110,8 @@ def _mov_to_lea(old: bytes, new: bytes) -> int | None:
 CPU = Cpu(
     decode=partial(decode, 8),
     longest=LONGEST,
-    disassemble=SYNTAXES[8].disassemble,
-    instruction_span=partial(instruction_span, 8),
+    disassemble=_disassemble,
+    instruction_span=_instruction_span,
     window=_window,
     windowed=_WINDOWED,
     linkage=Linkage(
@@ -105,7 +123,7 @@ CPU = Cpu(
     result=0,
     call_clobbers=frozenset({0, 1, 2, 6, 7, 8, 9, 10, 11}),
     fill=FILL,
-    follows={R.TLSDESC_CALL: (R.GOTPC32_TLSDESC,)},
+    follows={R.TLSDESC_CALL: _DESCRIPTOR_LOADS},
     is_branch=_is_branch,
     slot_addend=-4,
     plain_address=_mov_to_lea,

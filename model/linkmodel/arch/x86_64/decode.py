@@ -45,6 +45,10 @@ _LEAVES = ("int", "ud", "hlt", "j", "loop")
 _PREFIXES = rb"[\x26\x2e\x36\x3e\x40-\x4f\x64-\x67\xf2\xf3]*"
 _NARROWED = re.compile(_PREFIXES + rb"\x66" + _PREFIXES + rb"(?<![\x48-\x4f])[\xe8\xe9\xff]")
 """A branch with a size prefix that no REX.W overrules. AMD's CPUs cut its target to 16 bits."""
+_IDLE_PREFIX = b"\x2e"
+_MAP_4 = b"".join(rb"\x%02x" % byte for byte in range(4, 256, 8))
+_NEWER_THAN_CAPSTONE = re.compile(rb"\xd5|\x62[%s]|[\x40-\x4f]?\x0f\x38\x8b" % _MAP_4)
+"""APX's two prefixes, and MOVRS."""
 _COMPUTES, _COMPARES = ("adc", "and", "or", "sbb", "xor"), ("cmp", "test")
 _WRITES = ("mov", "add", "sub", *_COMPUTES)
 
@@ -71,6 +75,8 @@ def _plt_instruction(word: int, code: bytes) -> Instruction | None:
 
 
 def decode_any(word: int, code: bytes) -> Instruction | None:
+    if word == 8 and is_apx(code):
+        return _decode_apx(code)
     for found in disassembler(SYNTAXES[word], True).disasm(code, 0, 1):
         name = found.mnemonic.split()[-1]  # `bnd` and `notrack` change nothing here.
         if name in _NO_EFFECT:
@@ -82,6 +88,19 @@ def decode_any(word: int, code: bytes) -> Instruction | None:
         operations = _operations(name, operands, size, word)
         return Instruction(found.size, name, operations, _base(operands))
     return None
+
+
+def is_apx(code: bytes) -> bool:
+    return bool(_NEWER_THAN_CAPSTONE.match(code.lstrip(_IDLE_PREFIX)))
+
+
+def _decode_apx(code: bytes) -> Instruction | None:
+    from linkmodel.arch.x86_64.apx import take_apart
+
+    if (found := take_apart(code, len(code) - len(code.lstrip(_IDLE_PREFIX)))) is None:
+        return None
+    operations = found.operations or _operations(found.name, [*found.operands], found.width, 8)
+    return Instruction(found.size, found.name, operations, _base([*found.operands]))
 
 
 def _base(operands: list[Expression | None]) -> int | None:

@@ -6,6 +6,23 @@ from linkmodel.arch.x86_64 import ARCH, PADDED_CALL, R
 from linkmodel.formats.elf.records import Relocation
 
 _RIP_OPERANDS = [f"{register << 3 | 5:02x}" for register in range(8)]
+_REX2, _MOV, _LEA, _MOV_IMMEDIATE = 0xD5, 0x8B, 0x8D, 0xC7
+
+
+def _with_rex2(code: bytes, old: Relocation, opcode: int, new: int, kind: R) -> Rewrite | None:
+    """Gives another opcode to an instruction that has APX's prefix for the higher registers."""
+    start = old.offset - 4
+    if start < 0 or old.addend != -4:
+        return None
+    prefix, payload, found, modrm = code[start : old.offset]
+    if prefix != _REX2 or payload & 0x80 or found != opcode or modrm & 0xC7 != 5:
+        return None
+    addend = old.addend
+    if new == _MOV_IMMEDIATE:  # The register moves to the other field, and so do its high bits.
+        payload, modrm, addend = payload & 8 | (payload & 0x44) >> 2, 0xC0 | modrm >> 3 & 7, 0
+    relocation = old._replace(type=kind, addend=addend)
+    return Rewrite(start, bytes((_REX2, payload, new, modrm, 0, 0, 0, 0)), (relocation,))
+
 
 _bypass_got = rewriter(
     ARCH,
@@ -21,6 +38,8 @@ _bypass_got = rewriter(
 
 def bypass_got(code: bytes, relocation: Relocation) -> Rewrite | None:
     """A prefix put after a TLS sequence's padding would make its call one of 16 bits on AMD."""
+    if relocation.type == R.CODE_4_GOTPCRELX:
+        return _with_rex2(code, relocation, _MOV, _LEA, R.PC32)
     is_padded = code.endswith(PADDED_CALL, 0, relocation.offset)
     return None if is_padded else _bypass_got(code, relocation)
 
@@ -43,7 +62,7 @@ _NOP6 = "66 0f 1f 44 00 00"
 # lea x@tlsdesc(%rip), %reg, and later call *(%rax). The offset from the thread pointer is in %rax.
 _DESCRIPTOR_CALL = Row(R.TLSDESC_CALL, "ff 10", R.NONE, "66 90")
 
-to_local_exec = rewriter(
+_to_local_exec = rewriter(
     ARCH,
     Row(R.TLSGD, _GD_BY_PLT, R.TPOFF32, _LOCAL_EXEC),
     Row(R.TLSGD, _GD_BY_GOT, R.TPOFF32, _LOCAL_EXEC),
@@ -59,7 +78,7 @@ to_local_exec = rewriter(
     _DESCRIPTOR_CALL,
 )
 
-to_initial_exec = rewriter(
+_to_initial_exec = rewriter(
     ARCH,
     Row(R.TLSGD, _GD_BY_PLT, R.GOTTPOFF, _INITIAL_EXEC),
     Row(R.TLSGD, _GD_BY_GOT, R.GOTTPOFF, _INITIAL_EXEC),
@@ -71,3 +90,15 @@ to_initial_exec = rewriter(
     ),
     _DESCRIPTOR_CALL,
 )
+
+
+def to_local_exec(code: bytes, relocation: Relocation) -> Rewrite | None:
+    if relocation.type == R.CODE_4_GOTPC32_TLSDESC:
+        return _with_rex2(code, relocation, _LEA, _MOV_IMMEDIATE, R.TPOFF32)
+    return _to_local_exec(code, relocation)
+
+
+def to_initial_exec(code: bytes, relocation: Relocation) -> Rewrite | None:
+    if relocation.type == R.CODE_4_GOTPC32_TLSDESC:
+        return _with_rex2(code, relocation, _LEA, _MOV, R.CODE_4_GOTTPOFF)
+    return _to_initial_exec(code, relocation)

@@ -60,6 +60,9 @@ class RelocationFormat(NamedTuple):
     size_tag: DT
     entry_size_tag: DT
     count_tag: DT
+    android_tag: DT
+    android_size_tag: DT
+    """Of the table in Android's packed form."""
 
     @property
     def has_addends(self) -> bool:
@@ -84,6 +87,8 @@ class RelocationFormat(NamedTuple):
 
 _REL = (".rel", SHT.REL, DT.REL, DT.RELSZ, DT.RELENT, DT.RELCOUNT)
 _RELA = (".rela", SHT.RELA, DT.RELA, DT.RELASZ, DT.RELAENT, DT.RELACOUNT)
+_ANDROID_REL = (DT.ANDROID_REL, DT.ANDROID_RELSZ)
+_ANDROID_RELA = (DT.ANDROID_RELA, DT.ANDROID_RELASZ)
 
 
 class ImplicitAddends(NamedTuple):
@@ -100,7 +105,7 @@ class RelocationEncoding(NamedTuple):
 
     implicit_addends: ImplicitAddends | None = None
     measure: Callable[["Places"], None] | None = None
-    """Where one type serves fields of several sizes: gives each entry the row for its own size."""
+    """Where one type has several rows: gives each entry that has an addend its own row."""
     deletion_marks: frozenset[int] = frozenset()
     """The types that allow a linker to delete bytes."""
 
@@ -134,8 +139,8 @@ ELF32 = ElfClass(
     dyn=Struct("<iI"),
     chdr=Struct("<III"),
     addr=Struct("<I"),
-    rel=RelocationFormat(Struct("<II"), 8, *_REL),
-    rela=RelocationFormat(Struct("<IIi"), 8, *_RELA),
+    rel=RelocationFormat(Struct("<II"), 8, *_REL, *_ANDROID_REL),
+    rela=RelocationFormat(Struct("<IIi"), 8, *_RELA, *_ANDROID_RELA),
 )
 ELF64 = ElfClass(
     number=2,
@@ -146,8 +151,8 @@ ELF64 = ElfClass(
     dyn=Struct("<qQ"),
     chdr=Struct("<I4xQQ"),
     addr=Struct("<Q"),
-    rel=RelocationFormat(Struct("<QQ"), 32, *_REL),
-    rela=RelocationFormat(Struct("<QQq"), 32, *_RELA),
+    rel=RelocationFormat(Struct("<QQ"), 32, *_REL, *_ANDROID_REL),
+    rela=RelocationFormat(Struct("<QQq"), 32, *_RELA, *_ANDROID_RELA),
 )
 LARGEST_HEADER = ELF64.ehdr.size
 _CLASSES = {elf.number: elf for elf in (ELF32, ELF64)}

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from struct import Struct
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -51,6 +51,9 @@ from linkmodel.formats.elf.tables import (
     wrapped,
 )
 from linkmodel.formats.errors import FormatError
+
+if TYPE_CHECKING:
+    from linkmodel.formats.elf.packed import AndroidTable
 
 GNU_HASH_HEADER = Struct("<IIII")
 
@@ -246,6 +249,27 @@ class Image:
 
     @cached_property
     def relocations(self) -> Relocations:
+        """Those that are never lazy, but for RELR: Android's packed ones, and then the plain."""
+        if self.android_table is None:
+            return self.plain_relocations
+        packed = self._with_addends(self.android_table.entries)
+        return Relocations(joined((packed.table, self.plain_relocations.table), RELOCATION))
+
+    @cached_property
+    def android_table(self) -> "AndroidTable | None":
+        """DT_ANDROID_RELA or DT_ANDROID_REL."""
+        form = self.relocation_format
+        if form.android_tag not in self.tags:
+            return None
+        from linkmodel.formats.elf.packed import decode_android
+
+        what = f"{self.name}: the table at DT_{form.android_tag.name}"
+        size = min(self.required(form.android_size_tag), len(self.data))
+        data = self.read(self.tags[form.android_tag], size)
+        return decode_android(self.elf, form, what, data, most=len(self.data))
+
+    @cached_property
+    def plain_relocations(self) -> Relocations:
         """DT_RELA or DT_REL, without the DT_JMPREL entries that some linkers let it cover."""
         form = self.relocation_format
         eager = self._relocation_table(form.table_tag, form.size_tag)
@@ -267,9 +291,12 @@ class Image:
         return self.relocations_at(self.tags[start], self.required(size))
 
     def relocations_at(self, address: int, size: int) -> Relocations:
-        """A REL entry is given the addend that its place holds."""
         form = self.relocation_format
-        table = relocation_table(form, self.table_bytes(form.record, address, size))
+        stored = self.table_bytes(form.record, address, size)
+        return self._with_addends(relocation_table(form, stored))
+
+    def _with_addends(self, table: Table) -> Relocations:
+        """A REL entry is given the addend that its place holds."""
         if self.implicit_addends:
             distances = np.full(len(table), NONE)
             for kind, distance in self.implicit_addends.dynamic.items():
@@ -280,6 +307,14 @@ class Image:
         return Relocations(table)
 
     @cached_property
+    def relr_table(self) -> tuple[int, int] | None:
+        """Its address and size. Android had tags of its own for it before the gABI did."""
+        for start, size in ((DT.RELR, DT.RELRSZ), (DT.ANDROID_RELR, DT.ANDROID_RELRSZ)):
+            if start in self.tags:
+                return self.tags[start], self.required(size)
+        return None
+
+    @cached_property
     def relr(self) -> tuple[int, ...]:
         """The words to which DT_RELR adds the base."""
         return tuple(self.relr_places.view(np.uint64).tolist())
@@ -287,10 +322,10 @@ class Image:
     @cached_property
     def relr_places(self) -> Numbers:
         """The same as a column. The table holds addresses, and bitmaps of the words after them."""
-        if DT.RELR not in self.tags:
+        if self.relr_table is None:
             return np.zeros(0, np.int64)
         word = self.elf.addr.size
-        data = self.table_bytes(self.elf.addr, self.tags[DT.RELR], self.required(DT.RELRSZ))
+        data = self.table_bytes(self.elf.addr, *self.relr_table)
         # Bitmaps that come before any address count from zero.
         entries = np.append(-word, np.frombuffer(data, f"<u{word}").astype(np.int64))
         is_address, indices = entries & 1 == 0, np.arange(len(entries))

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linkmodel.formats.elf.abi import ET, GRP_COMDAT, SHF, SHN, SHT
+from linkmodel.formats.elf.abi import CREL_TYPES, ET, GRP_COMDAT, RELOCATION_TYPES, SHF, SHN, SHT
 from linkmodel.formats.elf.compressed import inflate
 from linkmodel.formats.elf.elf_class import RelocationEncoding, class_of
 from linkmodel.formats.elf.file import ElfFile, Group, Section, Symbol
@@ -38,7 +38,6 @@ from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkmodel.formats.part import FilePart
 
 _NO_CONTENTS = {SHT.NULL.value: b"", SHT.NOBITS.value: b""}
-_RELOCATION_TABLES = frozenset((SHT.REL.value, SHT.RELA.value))
 _LORESERVE, _XINDEX = SHN.LORESERVE.value, SHN.XINDEX.value
 
 
@@ -192,20 +191,35 @@ class _Reader:
     def _relocations(self, symbol_count: int) -> tuple[Table, dict[int, int]]:
         """All of an object's, in order of the sections that they patch, and how many each has."""
         h = self.headers
-        tables = list(h.of_type(*_RELOCATION_TABLES)) if self.header.type == ET.REL else []
+        tables = list(h.of_type(*RELOCATION_TYPES)) if self.header.type == ET.REL else []
         if not tables:
             return NO_RELOCATIONS.table, {}
         tables.sort(key=h.info.__getitem__)
         counts: dict[int, int] = {}
         runs = []
         for kind, alike in groupby(tables, h.type.__getitem__):  # Nearly always, there is one run.
-            entries, own = self._entries(kind, list(alike))
-            runs.append(entries)
-            counts |= {number: counts.get(number, 0) + count for number, count in own.items()}
+            for entries, own in self._runs(kind, list(alike)):
+                runs.append(entries)
+                for number, count in own.items():
+                    counts[number] = counts.get(number, 0) + count
         entries = runs[0] if len(runs) == 1 else joined(runs, RELOCATION)
         if len(entries) and entries["symbol"].max() >= symbol_count:
             raise FormatError(f"{self.name}: a relocation names a symbol that does not exist")
         return entries, counts
+
+    def _runs(self, kind: int, tables: list[int]) -> Iterator[tuple[Table, dict[int, int]]]:
+        if kind not in CREL_TYPES:
+            yield self._entries(kind, tables)
+            return
+        from linkmodel.formats.elf.packed import decode_crel
+
+        for table in tables:
+            what, patched = f"{self.name}: CREL section {table}", self.headers.info[table]
+            if not 0 < patched < self.count:
+                raise FormatError(f"{self.name} has a damaged relocation section")
+            entries, has_addends = decode_crel(self.elf, what, self._plain_contents(table))
+            counts = {patched: len(entries)}
+            yield self._completed(entries, counts, has_addends), counts
 
     def _entries(self, kind: int, tables: list[int]) -> tuple[Table, dict[int, int]]:
         form = self.elf.rela if kind == SHT.RELA else self.elf.rel
@@ -216,15 +230,18 @@ class _Reader:
                 raise FormatError(f"{self.name} has a damaged relocation section")
             counts[patched[table]] = counts.get(patched[table], 0) + sizes[table] // entry_size
         entries = relocation_table(form, self._end_to_end(tables))
+        return self._completed(entries, counts, form.has_addends), counts
+
+    def _completed(self, entries: Table, counts: dict[int, int], has_addends: bool) -> Table:
         complete = self.encoding.measure
-        if not form.has_addends:
-            if self.encoding.implicit_addends is None:
-                raise UnsupportedFormat(f"{self.name} has relocations without addends (SHT_REL)")
+        if not has_addends and self.encoding.implicit_addends:
             complete = self.encoding.implicit_addends.complete
+        elif not has_addends and entries["type"].any():  # clang's call graph has only type NONE.
+            raise UnsupportedFormat(f"{self.name} has relocations without addends (SHT_REL)")
         if complete:
             entries = entries.copy()
             complete(Places(entries, counts, self._plain_contents))
-        return entries, counts
+        return entries
 
     def _end_to_end(self, numbers: list[int]) -> bytes | memoryview:
         """These sections' contents. Assemblers write them so, and then nothing is copied."""
@@ -258,4 +275,6 @@ class _Reader:
             sections = tuple(map(file.sections.__getitem__, members))
         except IndexError:
             raise FormatError(f"{file.name}: a group holds a section that does not exist") from None
+        if flags & ~GRP_COMDAT:
+            raise UnsupportedFormat(f"{file.name} has a section group with the flags {flags:#x}")
         return Group(file.symbol_name(section.info), flags & GRP_COMDAT != 0, sections)

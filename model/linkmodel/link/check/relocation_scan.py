@@ -28,6 +28,7 @@ class RelocationScan:
         self.canonical: set[ResolvedSymbol] = set()
         self.text_relocations = False
         self._counts_from_got = _counts_from_got(plan.arch)
+        self._recent = {plan.arch.relocation_name(kind) for kind in plan.arch.recent_types}
         faulty = uses.where(lambda use: any(self._check(use)))
         self.errors = [error for use in faulty for error in self._check(use)]
         why = "does not name the high half of a distance"
@@ -37,6 +38,8 @@ class RelocationScan:
         operand, definition = use.row.operand, use.target.definition
         if operand in (Operand.NONE, Operand.GOT, Operand.PAIRED):
             return
+        if use.row.name in self._recent:
+            yield use.permitted_error(ErrorKind.BAD_INPUT, "has a type that not every linker knows")
         if self._is_rare(use):
             yield use.permitted_error(ErrorKind.BAD_INPUT, "is a use that not every linker takes")
         has_type = definition.kind not in (Kind.UNDEFINED, Kind.LINKER)

@@ -28,6 +28,10 @@ def check_options(link: Link) -> None:
         refused.append(f"that puts {command.section_starts[0][0]} at an address, together with -r")
     if command.compress_debug not in (None, "none", *METHODS):
         refused.append(f"--compress-debug-sections={command.compress_debug}")
+    if command.pack_for_android and link.plan.is_dynamic:
+        refused.append("--pack-dyn-relocs=android")
+    if command.android_relr_tags and command.pack_relative_relocations and link.plan.is_dynamic:
+        refused.append("--use-android-relr-tags")
     if refused:
         raise Unsupported(f"the option {refused[0]}")
 
@@ -43,8 +47,8 @@ def check_options(link: Link) -> None:
 
 def check_plan(plan: Plan) -> None:
     """Of the plan's permitted errors, these have no right output. The phases judge the others."""
-    if plan.unknowns:
-        raise Unsupported(*(unknown.message for unknown in plan.unknowns))
+    if obstacles := [unknown.message for unknown in plan.unknowns if unknown.affects_link]:
+        raise Unsupported(*obstacles)
     if plan.command.sort_common and plan.script.lays_out:
         raise Unsupported("--sort-common together with SECTIONS")
     hopeless = [error for error in plan.permitted_errors if error.kind is ErrorKind.TLS_MISMATCH]

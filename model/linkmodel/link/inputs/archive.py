@@ -17,6 +17,10 @@ class LazyMember:
     def __init__(self, name: str, archive: str, part: FilePart) -> None:
         self.name, self.archive, self.part = name, archive, part
 
+    def again(self) -> "LazyMember":
+        """The same member, with sections of its own."""
+        return LazyMember(self.name, self.archive, self.part)
+
     @cached_property
     def file(self) -> ElfFile:
         return read_object_again(self.name, self.part)

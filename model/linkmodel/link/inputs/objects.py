@@ -4,19 +4,11 @@ from collections.abc import Collection, Iterator
 from functools import lru_cache
 from operator import attrgetter
 
-import numpy as np
-
 from linkmodel.arch.read import read_elf
-from linkmodel.formats.elf.abi import ET, SHN, STB
-from linkmodel.formats.elf.file import COMMON_INDICES, ElfFile, Symbol
+from linkmodel.formats.elf.abi import ET
+from linkmodel.formats.elf.file import ElfFile, Symbol
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkmodel.formats.part import FilePart
-
-# For each value of st_info and of st_shndx: whether the model knows no meaning for it.
-_IS_ODD_INFO = np.array([bind not in tuple(STB) for bind in range(16)]).repeat(16)
-_IS_ODD_INDEX = np.zeros(1 << 16, bool)
-_IS_ODD_INDEX[SHN.LORESERVE :] = True
-_IS_ODD_INDEX[[SHN.ABS, SHN.XINDEX, *COMMON_INDICES]] = False
 
 _NAME, _BINDING = attrgetter("name"), attrgetter("bind")
 
@@ -31,16 +23,6 @@ def read_object_again(name: str, part: FilePart) -> ElfFile:
         raise UnsupportedFormat(f"{name} is an LTO object")
     if file.header.type != ET.REL or not file.sections:
         raise FormatError(f"{name} is not a relocatable object")
-    table = file.tables.symbols
-    for what, is_odd in (
-        ("binding", _IS_ODD_INFO[table["info"]]),
-        ("section index", _IS_ODD_INDEX[table["shndx"]]),
-    ):
-        if np.count_nonzero(is_odd):
-            symbol = file.symbols[is_odd.argmax()]
-            # mold 1.10's -r gives unused symbols their section's index, even a reserved one.
-            fault = UnsupportedFormat if len(file.sections) > SHN.LORESERVE else FormatError
-            raise fault(f"{name}: symbol {symbol.name} has an unknown {what}")
     return file
 
 

@@ -95,6 +95,8 @@ class Command:
     dynamic_undefined_weak: bool | None = None
     hash_style: Literal["sysv", "gnu", "both"] | None = None
     pack_relative_relocations: bool = False
+    pack_for_android: bool = False
+    android_relr_tags: bool = False
     dynamic_flags: tuple[str, ...] = ()
     """`-z` words that only set a bit of DT_FLAGS_1, such as `nodelete`."""
 

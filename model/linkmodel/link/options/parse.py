@@ -105,8 +105,8 @@ class _Parser:
             self.inputs.append(replace(self.position, name=value, is_script=True))
         elif name == "z":
             self._keyword(value, typed)
-        elif name == "pack-dyn-relocs" and value in ("relr", "none"):
-            self.settings["pack_relative_relocations"] = value == "relr"
+        elif name == "pack-dyn-relocs" and value in table.PACKINGS:
+            self.settings |= table.PACKINGS[value]
         elif name in table.VALUES:
             self._store(table.VALUES[name], value, typed)
         elif name in table.SECTION_STARTS:

@@ -37,6 +37,7 @@ FLAGS: dict[str, Settings] = {
     **_switch("new_dtags", on="enable-new-dtags", off="disable-new-dtags"),
     **_switch("export_dynamic", on="E export-dynamic", off="no-export-dynamic"),
     **_switch("undefined_version", on="undefined-version", off="no-undefined-version"),
+    **_switch("android_relr_tags", on="use-android-relr-tags", off="no-use-android-relr-tags"),
     **_each("Bsymbolic", symbolic="all"),
     **_each("Bsymbolic-functions", symbolic="functions"),
     **_each("Bno-symbolic", symbolic="none"),
@@ -65,6 +66,14 @@ Z_FLAGS: dict[str, Settings] = {
     **_switch("relro", on="relro", off="norelro"),
     **_switch("executable_stack", on="execstack", off="noexecstack"),
     **_each("combreloc nocombreloc"),
+}
+
+# The values of `--pack-dyn-relocs`.
+PACKINGS: dict[str, Settings] = {
+    **_each("none", pack_relative_relocations=False, pack_for_android=False),
+    **_each("relr", pack_relative_relocations=True, pack_for_android=False),
+    **_each("android", pack_for_android=True),
+    **_each("android+relr", pack_relative_relocations=True, pack_for_android=True),
 }
 
 # Options that apply to the inputs after them, and the fields of Input that they set.

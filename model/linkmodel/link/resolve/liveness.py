@@ -8,7 +8,7 @@ from itertools import filterfalse
 import numpy as np
 
 from linkmodel.arch import ARCHES
-from linkmodel.formats.elf.abi import ARRAY_TYPES, SHF, SHT
+from linkmodel.formats.elf.abi import ARRAY_TYPES, RELOCATION_TYPES, SHF, SHT
 from linkmodel.formats.elf.eh_frame import is_eh_frame
 from linkmodel.formats.elf.file import ElfFile, Section
 from linkmodel.formats.elf.tables import Flags, Numbers
@@ -20,13 +20,14 @@ from linkmodel.link.symbols import ResolvedSymbol
 from linkmodel.link.variance.dialect import Dialect
 
 # These speak to the linker, and are not copied.
-_TABLE_TYPES = frozenset(
-    (SHT.NULL, SHT.SYMTAB, SHT.STRTAB, SHT.GROUP, SHT.SYMTAB_SHNDX, SHT.LLVM_ADDRSIG)
-) | {SHT.REL, SHT.RELA}
+_TABLE_TYPES = (
+    frozenset((SHT.NULL, SHT.SYMTAB, SHT.STRTAB, SHT.GROUP, SHT.SYMTAB_SHNDX, SHT.LLVM_ADDRSIG))
+    | RELOCATION_TYPES
+)
 _MERGED = {arch.attributes for arch in ARCHES.values()}
 _MESSAGES = re.compile(
     r"\.note\.(GNU-stack|GNU-(no-)?split-stack|gnu\.property|gnu\.build-id)"
-    r"|\.gnu\.warning.*|\.gnu_debuglink|\.gnu\.glibc-stub\..*"
+    r"|\.gnu\.warning.*|\.gnu_debuglink|\.gnu\.glibc-stub\..*|\.ARM\.attributes"
 )
 _DEBUG = (".debug", ".zdebug", ".stab")
 _EXCLUDE, _LINK_ORDER = SHF.EXCLUDE.value, SHF.LINK_ORDER.value

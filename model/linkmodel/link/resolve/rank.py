@@ -22,7 +22,7 @@ RULES = {
     (Rank.WEAK, Rank.WEAK): "resolution.weak-vs-weak",
 }
 
-_BY_BINDING = {bind.value: Rank.WEAK if bind is STB.WEAK else Rank.STRONG for bind in STB}
+_BY_BINDING = [Rank.WEAK if bind == STB.WEAK else Rank.STRONG for bind in range(16)]
 
 
 def symbol_rank(symbol: Symbol) -> Rank:

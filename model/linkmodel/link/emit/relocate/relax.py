@@ -13,7 +13,7 @@ from linkmodel.arch.fields import read_words
 from linkmodel.arch.table import Operand
 from linkmodel.formats.elf.abi import SHF, STT
 from linkmodel.formats.elf.records import WORD, Relocation
-from linkmodel.formats.elf.tables import Flags, Numbers
+from linkmodel.formats.elf.tables import Flags, Numbers, is_among
 from linkmodel.link.emit.columns import distinct
 from linkmodel.link.emit.places import OutputSection, Place
 from linkmodel.link.emit.references import Reference
@@ -30,6 +30,7 @@ _DYNAMIC_TLS = (Operand.TLS_INDEX_SLOTS, Operand.TLS_MODULE_SLOTS, *_DESCRIPTORS
 def relax(link: Link) -> None:
     # TLS goes first, as its sequences may end in a call through the GOT.
     if link.plan.command.is_program:
+        _simplify_labelled_steps(link)
         _rewrite_each(link, _in_code(link, _DYNAMIC_TLS), _simplify_tls)
     if link.cpu.without_target is not never:
         has_no_target = link.targets.names_where(is_zero)[link.references.target]
@@ -110,6 +111,25 @@ def _is_near(place: Place, all_is_near: bool) -> bool:
         return all_is_near and place.offset == 0
     is_code = bool(place.anchor.flags & SHF.EXECINSTR)
     return (all_is_near or is_code) and 0 <= place.offset <= place.anchor.size
+
+
+def _simplify_labelled_steps(link: Link) -> None:
+    """On RISC-V only a descriptor's first instruction names the variable. The rest name that."""
+    firsts = _in_code(link, [Operand.TLS_DESCRIPTOR])
+    if not len(firsts):
+        return
+    variables = {
+        (first.section, first.relocation.offset): first.target
+        for first in map(link.reference, firsts.tolist())
+    }
+
+    def simplify(link: Link, step: Reference) -> Rewrite | None:
+        label = step.target.definition
+        variable = label.section and variables.get((label.section, label.value))
+        return _simplify_tls(link, step._replace(target=variable)) if variable else None
+
+    is_near = is_among(link.references.section, link.references.section[firsts])
+    _rewrite_each(link, _in_code(link, [Operand.PAIRED], is_near), simplify)
 
 
 def _simplify_tls(link: Link, reference: Reference) -> Rewrite | None:

@@ -46,8 +46,9 @@ class LeftToRight:
             self.on_references(visit_library(table, len(table.mentions) - 1))
         elif options.whole_archive:
             for member in file.objects:
-                if member not in table.extracted:
-                    self.on_references(table.extract(member, None))
+                # Each mention of an archive is an input of its own, so a member can join twice.
+                own = member.again() if member in table.extracted else member
+                self.on_references(table.extract(own, None))
         else:
             lacks_index = file.archive.index is None and file.index
             if lacks_index and table.dialect("archive-index") == "required":

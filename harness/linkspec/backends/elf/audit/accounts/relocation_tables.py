@@ -12,7 +12,7 @@ import numpy as np
 
 from linkmodel.formats.elf.abi import DT, PF, STB, STT
 from linkmodel.formats.elf.records import Relocation
-from linkmodel.formats.elf.tables import Flags, Numbers, Relocations, is_among, wrapped
+from linkmodel.formats.elf.tables import Flags, Numbers, Relocations, Table, is_among, wrapped
 from linkmodel.formats.errors import FormatError
 from linkmodel.link.resolve.linker_defined import ifunc_bounds
 from linkmodel.link.symbols import Kind
@@ -47,19 +47,22 @@ class RelocationTables:
         image, tags = self.image, self.image.tags
         unneeded = {p.offset for p in self.routes.recovery.patches if not self._is_needed(p)}
         for tag, entries in (
-            (image.relocation_format.table_tag, image.relocations),
+            (image.relocation_format.table_tag, image.plain_relocations),
             (DT.JMPREL, image.plt_relocations),
         ):
             if entries:
                 is_lazy = tag is DT.JMPREL and not image.binds_now
                 yield from self._check_table(tags[tag], entries, unneeded, is_lazy)
-        if DT.RELR in tags:
+        if image.android_table:
+            yield from self._check_android_table(*image.android_table, unneeded)
+        if image.relr_table:
+            address, size = image.relr_table
             word = self.memory.word_size
             if places := unneeded and unneeded.intersection(image.relr):
                 targets = [(place, place + word) for place in places]
-                self.spare[tags[DT.RELR]] = Spare(tags[DT.RELRSZ], targets)
+                self.spare[address] = Spare(size, targets)
             else:
-                yield checked(tags[DT.RELR], tags[DT.RELRSZ])
+                yield checked(address, size)
 
     def _is_needed(self, patch: Relocation) -> bool:
         place, kind, index, _ = patch
@@ -73,19 +76,39 @@ class RelocationTables:
     def _check_table(
         self, address: int, entries: Relocations, unneeded: set[int], is_lazy: bool
     ) -> Faults:
-        table, types = entries.table, self.types
-        kinds, places = table["type"], table["offset"].astype(np.int64)
-        # A loader may look up a symbol for these two types as well, though they have no use for it.
-        is_odd = ((kinds == types.relative) | (kinds == types.irelative)) & (table["symbol"] != 0)
-        is_other: Flags = is_odd | (kinds == 0)
-        if unneeded:
-            is_other |= is_among(places, wrapped(unneeded))
+        table = entries.table
+        is_odd, is_other = self._sort_out(table, unneeded)
         if is_other.any():
             yield checked(address + self.size * np.flatnonzero(~is_other), self.size)
             for number in np.flatnonzero(is_other & ~is_odd).tolist():
                 yield from self._check_spare(address + number * self.size, entries[number])
         else:
             yield checked(address, len(table) * self.size)
+        yield from self._free_overwritten(table, is_other, is_lazy)
+
+    def _check_android_table(self, table: Table, size: int, unneeded: set[int]) -> Faults:
+        """Its entries share their bytes, so it is owned as a whole."""
+        address = self.image.tags[self.image.relocation_format.android_tag]
+        _, is_other = self._sort_out(table, unneeded)
+        others = Relocations(table[is_other])
+        if not others:
+            yield checked(address, size)
+        elif all(map(self._is_harmless, others)):
+            self.spare[address] = Spare(size, list(map(self._written_by, others)))
+        yield from self._free_overwritten(table, is_other, is_lazy=False)
+
+    def _sort_out(self, table: Table, unneeded: set[int]) -> tuple[Flags, Flags]:
+        """The odd entries, and those together with the ones that nothing needs."""
+        kinds, types = table["type"], self.types
+        # A loader may look up a symbol for these two types as well, though they have no use for it.
+        is_odd = ((kinds == types.relative) | (kinds == types.irelative)) & (table["symbol"] != 0)
+        is_other: Flags = is_odd | (kinds == 0)
+        if unneeded:
+            is_other |= is_among(table["offset"].astype(np.int64), wrapped(unneeded))
+        return is_odd, is_other
+
+    def _free_overwritten(self, table: Table, is_other: Flags, is_lazy: bool) -> Faults:
+        kinds, places, types = table["type"], table["offset"].astype(np.int64), self.types
         is_overwritten = self._overwrites.take(kinds, mode="clip") & ~is_other
         if is_lazy:
             is_overwritten &= kinds != types.jump_slot
@@ -134,13 +157,16 @@ class RelocationTables:
 
     def _check_spare(self, address: int, entry: Relocation) -> Faults:
         if self._is_harmless(entry):
-            size = self.memory.word_size * (1 + (entry.type == self.types.tls_descriptor))
-            self.spare[address] = Spare(self.size, [(entry.offset, entry.offset + size)])
+            self.spare[address] = Spare(self.size, [self._written_by(entry)])
         elif entry.type == self.types.irelative and self._is_no_resolver(entry.addend):
             what = f"{self.memory.arch.relocation_name(entry.type)} at {entry.offset:#x}"
             message = f"{what} calls {entry.addend & self.memory.mask:#x}, which is no resolver"
             yield Fault("relocation.dynamic-is-valid", "resolver", message)
             yield checked(address, self.size)
+
+    def _written_by(self, entry: Relocation) -> Span:
+        words = 2 if entry.type == self.types.tls_descriptor else 1
+        return entry.offset, entry.offset + words * self.memory.word_size
 
     def _is_no_resolver(self, address: int) -> bool:
         """As against one that may lie in a section which was not placed."""

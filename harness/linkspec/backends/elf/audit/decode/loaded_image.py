@@ -39,7 +39,7 @@ class LoadedImage:
 
     def _list_relocations(self) -> Table:
         image, listed = self.image, self.image.all_relocations
-        if DT.RELR in image.tags:
+        if image.relr_table:
             packed = np.zeros(len(image.relr), RELOCATION)
             packed["offset"], packed["type"] = image.relr, self.arch.dynamic.relative
             packed["addend"] = wrapped(self.number(place) or 0 for place in image.relr)

@@ -34,6 +34,7 @@ class Reading(NamedTuple):
 
 
 _TLS = "relocation.tls"
+_PAIRED, _DESCRIPTOR = Operand.PAIRED, Operand.TLS_DESCRIPTOR
 SLOT_OPERANDS = (
     *(Operand.GOT_SLOT, Operand.TP_OFFSET_SLOT),
     *(Operand.TLS_INDEX_SLOTS, Operand.TLS_MODULE_SLOTS, Operand.TLS_DESCRIPTOR),
@@ -51,7 +52,8 @@ def gives_tls_base(reference: Reference) -> bool:
 @cache
 def staged_types(arch: Arch, cpu: Cpu) -> frozenset[int]:
     """The types whose sites build a value between them."""
-    parts = (kind for kind, row in arch.relocations.items() if row.is_part)
+    rows = arch.relocations.items()
+    parts = (kind for kind, row in rows if row.is_part or row.operand is _PAIRED)
     return frozenset((*cpu.follows, *successors(cpu), *parts))
 
 
@@ -95,6 +97,8 @@ class Reader:
                 return self._term(fields, reference)
             sequences = self._sequences(fields.piece).of
             if steps := sequences.get(reference):
+                if steps[-1].type.operand is _PAIRED and steps[0].type.operand is _DESCRIPTOR:
+                    return self._descriptor(fields, steps) if reference is steps[0] else None
                 reading = self._sequence(fields, steps, reference)
                 if row.operand is not Operand.PAIRED:
                     return reading
@@ -139,6 +143,19 @@ class Reader:
             value = fields.whole(head)
         reading = self.denoted(fields, subject, self.anchors.filled_in(value))
         return Reading(reading.value, reading.slot, False, steps)
+
+    def _descriptor(self, fields: Fields, steps: Steps) -> Reading:
+        """For a TLS descriptor whose later steps name the first by its label."""
+        head, *rest = steps
+        if any(map(fields.is_rewritten, steps)):
+            if len({step.relocation.type for step in rest}) < len(rest) or rest[-1].type.size:
+                raise Unreadable("a rewritten TLS sequence that branches, or has no call")
+            return self._rewritten(fields, steps, head)._replace(steps=steps)
+        lows = {fields.part(step).number for step in rest if step.type.size}
+        if len(lows) != 1:
+            raise Broken(_TLS, "does not lead to one descriptor with all its low halves")
+        address = fields.part(head).shifted(lows.pop())
+        return self.denoted(fields, head, address)._replace(steps=steps)
 
     def _skips_high_half(self, fields: Fields, steps: Steps) -> bool:
         """The low half no longer uses its high half, which was kept for other sites."""

@@ -27,7 +27,7 @@ def evaluate(fields: Fields, steps: Sequence[Step], operand: Operand) -> Value:
     The code between the steps is assumed to pass each one's result to the next."""
     memory, cpu = fields.memory, fields.memory.cpu
     is_tls_call = operand in _CALLS_TLS_GET_ADDR and steps[-1].site.type.base is not Base.PAGE
-    is_descriptor = steps[-1].site.type.operand is Operand.TLS_DESCRIPTOR_CALL
+    is_descriptor = operand is Operand.TLS_DESCRIPTOR and not steps[-1].site.type.size
     olds = [_decode(cpu, step.old, operand) for step in steps]
     machine = Evaluator(memory, steps[0].start)
     machine.filled_in = fields.anchors.filled_in
@@ -39,7 +39,7 @@ def evaluate(fields: Fields, steps: Sequence[Step], operand: Operand) -> Value:
         may_change = {instruction.destination for instruction in old}
         if is_tls_call and step is steps[-1]:
             may_change |= cpu.call_clobbers
-        elif number and is_descriptor:
+        elif number and is_descriptor and (step is steps[-1] or not _is_labelled(step)):
             may_change.add(cpu.result)
         machine.written = set()
         _run(machine, step, operand, may_change)
@@ -51,6 +51,11 @@ def evaluate(fields: Fields, steps: Sequence[Step], operand: Operand) -> Value:
         return _result(machine, is_descriptor)
     value = _operand(olds[-1][-1], machine, steps[-1].site)
     return value.minus(_added_to(memory, olds)) if operand in _OFFSETS else value
+
+
+def _is_labelled(step: Step) -> bool:
+    """Such a step has registers of the compiler's choice, and the result's may still be in use."""
+    return step.site.type.operand is Operand.PAIRED
 
 
 def _decode(cpu: Cpu, code: bytes, operand: Operand) -> list[Instruction]:

@@ -99,10 +99,16 @@ class Sequences:
         lows = [site for site in piece.references if site.type.operand is Operand.PAIRED]
         candidates = piece.references if lows else ()
         highs = {r.offset: r for r in candidates if r.type.base is Base.PLACE and r.type.is_part}
+        descriptors: dict[Reference, list[Reference]] = {}
         for low in lows:
             if low.goal is piece and not low.relocation.addend and low.distance in highs:
                 self.of[low] = highs[low.distance], low
                 self.of.setdefault(highs[low.distance], self.of[low])
+                if highs[low.distance].type.operand is Operand.TLS_DESCRIPTOR:
+                    descriptors.setdefault(highs[low.distance], []).append(low)
+        for high, rest in descriptors.items():  # One sequence, which ends in its call.
+            steps = high, *sorted(rest, key=lambda step: not step.type.size)
+            self.of |= dict.fromkeys(steps, steps)
 
     def _pair_terms(self, piece: Piece) -> None:
         """Pairs the terms of `A - B`, if B is in this piece and the field is wide enough."""

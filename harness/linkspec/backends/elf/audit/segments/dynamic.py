@@ -7,6 +7,7 @@ from linkmodel.formats.elf.abi import DT, PF, PT
 from linkmodel.formats.elf.image import Image
 from linkmodel.link.options.command import Output
 from linkmodel.link.plan import Plan
+from linkspec.backends.elf.audit.segments.android import check_android_tables
 from linkspec.backends.elf.audit.segments.expected import Expected
 from linkspec.backends.elf.audit.segments.program_headers import check_readable
 from linkspec.backends.elf.audit.tally import Fault, Faults
@@ -19,6 +20,7 @@ _COMPANIONS = {
     DT.RELA: (DT.RELAENT,),
     DT.REL: (DT.RELENT,),
     DT.RELR: (DT.RELRENT,),
+    DT.ANDROID_RELR: (DT.ANDROID_RELRENT,),
     DT.JMPREL: (DT.PLTREL,),
     DT.PLTREL: (DT.JMPREL,),
     DT.INIT_ARRAY: (DT.INIT_ARRAYSZ,),
@@ -30,7 +32,7 @@ _COMPANIONS = {
 _SINGLE = frozenset(DT) - {DT.NEEDED}
 _TABLES = (
     *(DT.SYMTAB, DT.STRTAB, DT.HASH, DT.GNU_HASH, DT.RELA, DT.REL, DT.JMPREL, DT.RELR),
-    *(DT.VERSYM, DT.VERDEF, DT.VERNEED),
+    *(DT.VERSYM, DT.VERDEF, DT.VERNEED, DT.ANDROID_REL, DT.ANDROID_RELA, DT.ANDROID_RELR),
 )
 
 
@@ -57,6 +59,7 @@ def check_dynamic(link: Expected, image: Image) -> Faults:
     if arch is None:
         return  # The rest depends on the CPU's ABI.
     yield from _check_formats(arch, image)
+    yield from check_android_tables(command, image)
     _ = image.symbols, image.relr_places, image.relocations, image.plt_relocations
     if segment.flags & PF.W or (DT.DEBUG in image.tags and image.interpreter):
         yield from _check_writable(image, "the dynamic section", segment.vaddr, segment.memsz)
@@ -94,6 +97,7 @@ def _check_formats(arch: Arch, image: Image) -> Faults:
         DT.SYMENT: arch.elf.sym.size,
         own.entry_size_tag: own.record.size,
         DT.RELRENT: arch.word_size,
+        DT.ANDROID_RELRENT: arch.word_size,
         DT.PLTREL: int(own.table_tag),
     }
     for tag, value in fixed.items():

@@ -75,7 +75,7 @@ def _check_relr_demand(plan: Plan, image: Image) -> Faults:
     """glibc refuses a user of its own that has DT_RELR and does not demand this version."""
     # lld's `--pack-dyn-relocs=relr` is documented not to, for other loaders' sake.
     is_for_glibc = any(typed[-1].endswith("pack-relative-relocs") for typed in plan.command.options)
-    if not (is_for_glibc and len(image.relr_places) and DT.VERNEED in image.tags):
+    if not (is_for_glibc and image.tags.get(DT.RELRSZ) and DT.VERNEED in image.tags):
         return
     is_offered = any(_RELR_VERSION in _defined(library.image) for library in plan.needed)
     if is_offered and all(version.name != _RELR_VERSION for version in image.versions.values()):
