@@ -3,10 +3,13 @@
 import shlex
 from functools import cache
 
+import pytest
+
 from linkmodel.arch.x86_64 import X86_64
 from linkmodel.link.options.parse import parse_command
 from linkmodel.link.planner import make_plan
 from linkmodel.link.variance.dialect import CHOICES
+from linkspec.backends.elf.audit import output
 from linkspec.backends.elf.audit.output import audit_output
 from linkspec.judge.probe import Probes
 from linkspec.toolchain.compiler import find_compiler
@@ -89,6 +92,19 @@ KINDS = {
     "relaxed-descriptors": ("-fPIC -mtls-dialect=gnu2", "-pie start.o main.o other.o library.so"),
     "large": ("-fPIC -mcmodel=large -DNO_IFUNC", "-shared main.o other.o library.so"),
 }
+
+
+@pytest.fixture
+def in_bulk(monkeypatch):
+    """Even a small link goes through the bulk check first."""
+    monkeypatch.setattr(output, "FEWEST_SITES_IN_BULK", 0)
+
+
+@pytest.fixture(params=["alone", "after-bulk"])
+def both_ways(request):
+    """The solver must come to the same findings, whether it gets the whole link or a remainder."""
+    if request.param == "after-bulk":
+        request.getfixturevalue("in_bulk")
 
 
 def build_sampler(shop, kind, flags=""):

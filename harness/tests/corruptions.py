@@ -36,14 +36,15 @@ class Corruption(NamedTuple):
 
 
 class Output:
-    def __init__(self, plan, data):
+    def __init__(self, plan, data, sections=None):
+        """Of a large link, give a sample of the sections. Only their sites are then known."""
         self.plan, self.image = plan, read_image("app", data)
         self.arch, self.cpu, self.word = plan.arch, cpu_of(plan.arch), plan.arch.word_size
         self.audit = audit_output(plan, data)
         assert not self.audit.findings
         self.sites = [
-            (f"{section}{site.relocation.offset:+#x}", site, plan.targets[file])
-            for section, file in plan.live.items()
+            (f"{section}{site.relocation.offset:+#x}", site, plan.targets[plan.live[section]])
+            for section in sections or plan.live
             if section.is_loaded and section.relocations
             for site in self.audit.sites(section)
         ]

@@ -43,7 +43,17 @@ def test_every_corruption_of_a_small_link(shop, linker, kind):
     check_exhaustively(shop, linker, kind)
 
 
+@pytest.mark.usefixtures("in_bulk")
+@pytest.mark.parametrize(
+    ("linker", "kind"),
+    [("ld", "dynamic"), pytest.param("ld.lld", "relaxed", marks=pytest.mark.needs("ld.lld"))],
+)
+def test_every_corruption_of_a_small_link_after_the_bulk_check(shop, linker, kind):
+    check_exhaustively(shop, linker, kind)
+
+
 @pytest.mark.campaign
+@pytest.mark.usefixtures("both_ways")
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("linker", LINKERS)
 def test_every_corruption_of_every_small_link(shop, linker, kind):
@@ -79,12 +89,14 @@ def check_sampler(shop, cpu, linker, kind, count):
     assert misjudged(output, corruptions) == []
 
 
+@pytest.mark.usefixtures("both_ways")
 @pytest.mark.parametrize(("cpu", "linker"), pairs("ld", "ld.lld-22"))
 def test_a_sample_of_corruptions_on_another_cpu(shop, cpu, linker):
     check_sampler(shop, cpu, linker, "static" if linker == "ld" else "shared", 12)
 
 
 @pytest.mark.campaign
+@pytest.mark.usefixtures("both_ways")
 @pytest.mark.parametrize(
     ("cpu", "linker", "kind"),
     [

@@ -12,6 +12,8 @@ from linkmodel.link.emit.phases import link_output
 from linkspec.backends.elf.audit.output import audit_output
 from patching import Patch
 
+pytestmark = pytest.mark.usefixtures("both_ways")
+
 LLD = "ld.lld-22"
 I386, AARCH64, RISCV = on("i386"), on("aarch64"), on("riscv64")
 DATA = ".data\n.balign 16\n.globl x\n.hidden x\nx: .quad 0x1122334455667788, 0x99aabbccddeeff\n"

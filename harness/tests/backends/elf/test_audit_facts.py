@@ -4,6 +4,8 @@ import pytest
 
 from audited import audit, rules
 
+pytestmark = pytest.mark.usefixtures("both_ways")
+
 USES_X = "extern int x[]; int main(void) { return x[0]; }"
 WEAK = "__attribute__((weak)) "
 

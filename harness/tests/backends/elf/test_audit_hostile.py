@@ -8,6 +8,8 @@ from linkmodel.formats.elf.abi import PF, PT
 from linkmodel.formats.elf.elf_class import ELF64
 from linkspec.backends.elf.audit.output import audit_output
 
+pytestmark = pytest.mark.usefixtures("both_ways")
+
 
 def use_fully(result, plan):
     for name in plan.symbols:

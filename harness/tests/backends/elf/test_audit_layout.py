@@ -7,6 +7,8 @@ from linkmodel.arch.read import read_image
 from linkmodel.formats.elf.abi import PF, PT
 from linkspec.backends.elf.audit.output import audit_output
 
+pytestmark = pytest.mark.usefixtures("both_ways")
+
 MAIN = "int level(void); int main(void) { return level(); }"
 
 

@@ -10,6 +10,8 @@ from linkmodel.formats.elf.elf_class import ELF64
 from linkmodel.link.emit.phases import link_output
 from linkspec.backends.elf.audit.output import audit_output
 
+pytestmark = pytest.mark.usefixtures("both_ways")
+
 PHDR, RELA, SYM = ELF64.phdr, ELF64.rela.record, ELF64.sym
 DYNAMIC = f"-dynamic-linker {X86_64.interpreter}"
 SELF_USE = "int x = 1; int f(void) { return x; } int g(void) { return f(); }"

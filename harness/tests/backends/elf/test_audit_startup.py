@@ -8,6 +8,8 @@ from linkmodel.formats.elf.abi import PT
 from linkspec.backends.elf.audit.output import audit_output
 from patching import Patch
 
+pytestmark = pytest.mark.usefixtures("both_ways")
+
 VALID = "relocation.dynamic-is-valid"
 DYNAMIC = f"-dynamic-linker {X86_64.interpreter}"
 

@@ -70,7 +70,8 @@ def _plt_instruction(word: int, code: bytes) -> Instruction | None:
         case b"\x68" if number >= 0:
             return Instruction(size, "push", (Push(number),))
         case b"\xe9":
-            return Instruction(size, "jmp", (Jump(Here(size + number)),))
+            distance = size + number if word == 8 else (size + number) % 2**32
+            return Instruction(size, "jmp", (Jump(Here(distance)),))
     return None
 
 

@@ -28,6 +28,8 @@ from linkspec.backends.elf.audit.inputs.confirmed import Confirmed, Doubts, Span
 from linkspec.backends.elf.audit.inputs.inventory import Arrays
 from linkspec.backends.elf.audit.inputs.units import Units
 
+_ORDERED = (".preinit_array", ".init", ".fini", ".tm_clone_table")
+
 
 def can_survey(memory: LoadedImage) -> bool:
     """Each address must be in one segment at most, and far from where 64 bits overflow."""
@@ -63,6 +65,10 @@ class Survey:
         is_faultless = fits & ~self._faults()
         self.evidence = weigh(trial, fits, is_faultless, guess.named, guess.listed)
         self._is_fixed = is_faultless & (self.evidence.is_certain | self.evidence.is_guess)
+        # The solver can tell where a look-alike belongs if its order is prescribed.
+        is_ordered = np.array([name.startswith(_ORDERED) for name in units.family_names], bool)
+        ordered = np.flatnonzero(is_ordered[units.family])
+        self._is_fixed[ordered] &= self.evidence.is_certain[ordered]
         self._is_loose = guess.is_loose
         self._is_doubted = np.zeros(len(units.unit), bool)
         """By site: the solver must see it, whatever group it is in."""

@@ -178,10 +178,10 @@ def _confirm_taken(losers: LosingDefinitions, file: ElfFile) -> str | None:
 
 
 def _confirm_left_out(losers: LosingDefinitions, name: str) -> str | None:
-    data = next((members[name] for members in losers.untaken.values() if name in members), None)
-    if data is None:
+    archive = next((each for each, members in losers.untaken.items() if name in members), None)
+    if archive is None:
         return f"no archive of the link has the member {name}"
-    file = losers.read_member(name, data)
+    file = losers.read_member(archive, name)
     if file is None:
         return None  # It is no object, so no linker has taken it.
     for symbol in (s for s in file.symbols if file.section_of(s) and s.bind):

@@ -99,16 +99,16 @@ class Inventory:
         self._goals: dict[ResolvedSymbol, tuple[Piece | None, int]] = {}
 
         loaded = confirmed.other_sections() if confirmed else [s for s in plan.live if s.is_loaded]
-        backwards = {s for s in (*arrays["init"], *arrays["fini"]) if is_reversed(s)}
+        self._backwards = set(filter(is_reversed, (*arrays["init"], *arrays["fini"])))
         unlinked: dict[Section, Iterable[Field]] = {}
         for section in loaded:
             if plan.script.is_noload(section):  # It has an address, but may not be loaded.
                 self.sections[section] = Piece(Role.SECTION, str(section), section=section)
-            elif not (section in backwards or is_eh_frame(section) or is_mergeable(section)):
+            elif (section.size or section.relocations) and self._is_whole(section):
                 self.sections[section], unlinked[section] = self.cutter.whole(section)
         for section, fields in unlinked.items():
             self._link(self.sections[section], fields)
-        for section in filter(backwards.__contains__, loaded):
+        for section in filter(self._backwards.__contains__, loaded):
             size = plan.arch.word_size
             starts = range(0, section.size, size)
             self.words[section] = [self.part(section, at, at + size) for at in starts]
@@ -140,11 +140,18 @@ class Inventory:
 
     def whole(self, section: Section) -> Piece | None:
         """None if the section is not live, or is not loaded in one piece."""
-        piece = self.sections.get(section)
-        if piece is None and self.confirmed:
-            unit = self.confirmed.unit_of(section)
-            return None if unit is None else self.unit(unit)
+        if piece := self.sections.get(section):
+            return piece
+        if self.confirmed and (unit := self.confirmed.unit_of(section)) is not None:
+            return self.unit(unit)
+        if not section.size and section in self.plan.live and self._is_whole(section):
+            # Most objects have some, and they matter only if something refers to them.
+            piece = self.sections[section] = self.cutter.whole(section)[0]
         return piece
+
+    def _is_whole(self, section: Section) -> bool:
+        is_split = section in self._backwards or is_eh_frame(section) or is_mergeable(section)
+        return section.is_loaded and not is_split
 
     def unit(self, unit: int) -> Piece:
         """The piece for a fixed unit."""

@@ -38,24 +38,24 @@ class LosingDefinitions:
         self._cut = cache(recovery.inventory.cutter.whole)
         self.taken = {member.file.name for member in self.plan.members}
         self.untaken = {
-            archive: {name: data for name, data in members.items() if name not in self.taken}
+            archive: [name for name in members if name not in self.taken]
             for archive, members in self.plan.archives.items()
         }
 
     def piece(self, section: Section) -> Piece:
         return self.recovery.inventory.whole(section) or self._cut(section)[0]
 
-    def read_member(self, name: str, data: bytes) -> ElfFile | None:
+    def read_member(self, archive: str, name: str) -> ElfFile | None:
         with suppress(FormatError):
-            file = read_elf(name, data)
+            file = read_elf(name, self.plan.archives[archive][name])
             check_sites(self.plan.arch, InputColumns([file]), file.sections)
             return file
         return None
 
     @cached_property
     def left_out(self) -> list[ElfFile]:
-        small = (members for members in self.untaken.values() if len(members) <= MOST_MEMBERS)
-        files = (self.read_member(*member) for members in small for member in members.items())
+        small = (item for item in self.untaken.items() if len(item[1]) <= MOST_MEMBERS)
+        files = (self.read_member(archive, name) for archive, names in small for name in names)
         return list(filter(None, files))
 
     @cached_property

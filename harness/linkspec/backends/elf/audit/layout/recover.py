@@ -8,6 +8,7 @@ what is only possible.
 5. Guess among equal places. Nothing that rests on a guess is ever blamed on the linker.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
@@ -95,6 +96,7 @@ class Recovery:
             self.solver.cast_votes(piece)
         self._follow_votes()
         self._each_lost(self._any_place)
+        self._count_lookalikes()
         self.frames.place()
         self._follow_votes()
         self._reserve_slots()
@@ -249,6 +251,45 @@ class Recovery:
         if lost:
             self._settle()
 
+    def _count_lookalikes(self) -> None:
+        """If fewer places would do than there are sections that need one, the output is wrong,
+        though there is no telling for which of the sections."""
+        solver = self.solver
+        uncertain = [p for p in self.inventory.sections.values() if not solver.is_certain(p)]
+        lost = [p for p in uncertain if p not in solver.places and p not in self.absent]
+        lost = [piece for piece in lost if piece.pattern.weight and not piece.relaxable]
+        if not lost or self.plan.command.icf != "none":
+            return
+
+        def needs(piece: Piece) -> tuple[object, bool]:
+            """Its sites tell only if their targets are known."""
+            if all(solver.is_certain(site.goal) for site in piece.references if site.goal):
+                return self._likeness(piece), True
+            return (piece.pattern.data, piece.pattern.mask, needed_permissions(piece)), False
+
+        wanted = Counter(map(needs, uncertain))
+        self.finder.refresh()
+        for piece in lost:
+            _, has_known_sites = key = needs(piece)
+            if (count := wanted.pop(key, 0)) < 2:
+                continue
+            with suppress(TooCostly):
+                places = self.finder.in_gaps(piece)
+                if has_known_sites:
+                    places = (at for at in places if solver.holds_at(piece, at))
+                if len(list(islice(places, count))) < count:
+                    self._blame(piece, has_known_sites)
+
+    def _blame(self, piece: Piece, has_known_sites: bool) -> None:
+        """For a look-alike with no place: it takes one where only its sites are wrong, if any."""
+        solver = self.solver
+        unused = (at for at in self.finder.in_gaps(piece) if not solver.clashes(piece, at))
+        if not has_known_sites or (address := next(unused, None)) is None:
+            self.absent.add(piece)
+        else:
+            solver.put(piece, address)
+            solver.guessed.discard(piece)
+
     def is_sought(self, piece: Piece) -> bool:
         """The exception table of a folded function may be dropped."""
         is_table = piece.section and piece.section.name.startswith(".gcc_except_table")
@@ -259,6 +300,8 @@ class Recovery:
         if run := self._run_of.get(piece):
             for span in filter(None, (run.span_of(piece, self.solver), run.span(self.solver))):
                 yield self.finder.within(piece, [span])
+        if if_right and self.plan.command.icf == "none":
+            yield iter(self.finder.by_operand(piece))
         yield self.finder.free(piece, if_right)
 
     def _faultless(self, piece: Piece, most: int) -> list[int]:
@@ -299,11 +342,15 @@ class Recovery:
         """Sections of one kind are faultless at the same places, unless some have votes."""
         if piece in self._run_of or piece.role is not Role.SECTION or self.solver.votes.get(piece):
             return piece
+        return self._likeness(piece)
+
+    def _likeness(self, piece: Piece) -> object:
         sites = tuple(
             (r.offset, r.type, r.goal or r.target, r.distance, r.relocation.addend)
             for r in piece.references
         )
-        return piece.pattern.data, piece.align, needed_permissions(piece), piece.flags, sites
+        contents = piece.size, piece.pattern.data, piece.pattern.mask
+        return contents, piece.align, piece.flags, needed_permissions(piece), sites
 
     def _least_bad_place(self, piece: Piece) -> int | None:
         if piece in self.absent or self._faultless(piece, 1):

@@ -44,11 +44,13 @@ class Finder:
         self.needles = cache(_best_needles)
         confirmed = solver.inventory.confirmed
         self._free_space = FreeSpace(confirmed.spans, self.memory) if confirmed else None
+        self._by_operand: dict[object, defaultdict[int, list[int]] | None] = {}
         self._by_size: dict[int, dict[int, None]] | None = None
 
     def refresh(self) -> None:
         """Gaps are worked out once a round. What has been filled since shows as a clash."""
         self._gaps.clear()
+        self._by_operand.clear()
         self._taken.cache_clear()
         self._by_size = None
 
@@ -104,6 +106,30 @@ class Finder:
             if confirmed := self.solver.inventory.confirmed:
                 twins |= dict.fromkeys(confirmed.places_of_size(piece.size))
             yield from self._fitting(piece, twins)
+
+    def by_operand(self, piece: Piece) -> Sequence[int]:
+        """The places in the gaps where the piece's first plain field holds what it should.
+
+        Pieces that differ only in their targets share one search. The first of them gets nothing,
+        as most pieces have no such likes."""
+        solver = self.solver
+        plain = (r for r in piece.references if not (r.window or r.type.is_part))
+        site = next((r for r in plain if r.goal and solver.is_certain(r.goal)), None)
+        if site is None or site.goal is None or piece.relaxable or not piece.pattern.weight:
+            return ()
+        row = site.type
+        key = piece.pattern.data, piece.pattern.mask, needed_permissions(piece), site.offset, row
+        if key not in self._by_operand:
+            self._by_operand[key] = None
+            return ()
+        if (index := self._by_operand[key]) is None:
+            index = self._by_operand[key] = defaultdict(list)
+            for address in self.in_gaps(piece):
+                place = address + site.offset
+                operand = row.decode(self.memory.read(place, row.size)) + row.origin(place, 0)
+                index[operand & self.memory.mask].append(address)
+        wanted = solver.address(site.goal, site.distance) + site.relocation.addend
+        return index.get(wanted & self.memory.mask, ())
 
     @cached_property
     def _patched_to(self) -> dict[int, list[int]]:
@@ -176,9 +202,13 @@ class Finder:
             yield from (found - offset for found in self.memory.find(text, start + offset, last))
 
     def _fitting(self, piece: Piece, addresses: Iterable[int]) -> Iterator[int]:
-        for trials, address in enumerate(addresses):
-            if trials > _MOST_TRIALS:
-                raise TooCostly
+        misses = 0
+        for address in addresses:
             self.spend(1 + len(piece.pattern.data) // _BYTES_PER_TRIAL)
-            if self.solver.fits(piece, address):
+            is_there = self.solver.fits(piece, address)
+            # Zeros and pointers fit nearly anywhere, so that is no sign of progress.
+            misses += not (is_there and piece.pattern.weight)
+            if misses > _MOST_TRIALS:
+                raise TooCostly
+            if is_there:
                 yield address
