@@ -476,6 +476,11 @@ unwind.search-table:
   says: the search table lists every unwind record, in order of address.
   source: GNU ld manual, Command-line Options (--eh-frame-hdr)
 
+unwind.sframe:
+  level: must
+  says: an SFrame table that the linker makes has each live function's record, at its address, and is sorted if it says so.
+  source: GNU binutils, The SFrame Format
+
 gc.keeps-reachable:
   level: must
   says: "--gc-sections keeps every section that the entry point, an export or another root reaches."
@@ -565,6 +570,11 @@ table.unloaded:
   level: must
   says: a section that is not loaded, if it is kept, keeps its bytes, and its relocations lead where they did.
   source: gABI, Relocation
+
+table.emitted-relocations:
+  level: must
+  says: under --emit-relocs, each relocation of a live section has a record at its place that denotes its target, and there is no other record.
+  source: GNU ld manual, Command-line Options (--emit-relocs)
 
 partial.keeps-meaning:
   level: must

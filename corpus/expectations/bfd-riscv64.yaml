@@ -151,3 +151,12 @@ faults:
       riscv64/tls-descriptor+imported:
         - "relocation.tls: app: main.o:.text+...(R_RISCV_TLSDESC_HI20) | also at ..."
         - "load.behaviour: app died of SIGSEGV"
+
+  - reason: >
+      `-r` joins code that has no `R_RISCV_ALIGN` to code that may shrink, so a later link misaligns it.
+    versions: "2.40"
+    arch: riscv64
+    cases:
+      riscv64/alignment-without-padding:
+        - "partial.keeps-meaning: both.o: vector.o:.text needs alignment 16, which it loses..."
+        - "load.behaviour: app exited with 1"

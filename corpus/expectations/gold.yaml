@@ -217,3 +217,12 @@ faults:
         - "relocation.value: main.o:.data+...(R_X86_64_64) | also at ..."
         - "unwind.frames: no FDE describes main in main.o at 0x... | and 1 more like it"
         - "load.behaviour: app died of SIGSEGV"
+
+  - reason: >
+      `-r` clears `SHF_GNU_RETAIN`, so a later link with `--gc-sections` drops the section.
+    versions: "1.16"
+    arch: x86_64
+    cases:
+      partial/retained:
+        - "partial.keeps-meaning: both.o: kept.o:.rodata.kept has lost SHF_GNU_RETAIN"
+        - "layout.contents: app does not contain 'nothing refers to this'"

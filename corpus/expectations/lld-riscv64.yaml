@@ -146,3 +146,20 @@ faults:
         - "relocation.value: main.o:.data+...(R_RISCV_64) | also at ..."
         - "unwind.frames: no FDE describes main in main.o at 0x... | and 1 more like it"
         - "load.behaviour: app died of SIGSEGV"
+
+  - reason: >
+      `-r` joins code that has no `R_RISCV_ALIGN` to code that may shrink, so a later link misaligns it.
+    versions: "19"
+    arch: riscv64
+    cases:
+      riscv64/alignment-without-padding:
+        - "partial.keeps-meaning: both.o: vector.o:.text needs alignment 16, which it loses..."
+        - "load.behaviour: app exited with 1"
+
+  - reason: >
+      `-r` joins code that has no `R_RISCV_ALIGN` to code that may shrink, so a later link that relaxes misaligns it.
+    versions: "14"
+    arch: riscv64
+    cases:
+      riscv64/alignment-without-padding:
+        - "partial.keeps-meaning: both.o: vector.o:.text needs alignment 16, which it loses..."

@@ -19,6 +19,7 @@ debug-strings-not-remapped: comdat/debug-information
 search-table-unsorted: unwind/table-is-sorted
 cie-pointer-stale: unwind/frames+collected
 ignores-eh-frame-hdr: unwind/table-is-sorted
+sframe-not-sorted: unwind/sframe
 segment-aligned-to-page-only: segments/alignment-above-a-page+data+pie
 zeros-swallow-bytes: segments/zeros-and-bytes-in-one-section
 data-is-executable: segments/data-is-not-code
@@ -32,6 +33,9 @@ never-relro: segments/relro-protects+large-pages
 first-global-index-wrong: reach/thread-local+general+pie+global
 excluded-section-kept: tables/excluded-section
 ignores-strip-debug: tables/strip-debug
+emitted-addend-not-moved: tables/emitted-relocations
+zstd-marked-as-zlib: tables/compressed-with-zstd
+partial-drops-retain: partial/retained
 partial-addend-not-moved: partial/keeps+section-offsets
 partial-groups-lose-comdat: partial/groups
 partial-makes-hidden-local: partial/keeps+hidden

@@ -98,6 +98,11 @@ unwind:
   ignores-eh-frame-hdr:
     fault: --eh-frame-hdr makes no table, so no exception is caught.
     drops: eh-frame-hdr
+  sframe-not-sorted:
+    fault: .sframe says that it is sorted, and is in the order of the inputs.
+    file: link/emit/contents/sframe.py
+    old: in_order = sorted(
+    new: in_order = list(
 segments:
   segment-aligned-to-page-only:
     fault: A segment's p_align is a page, though a section's alignment is above a page.
@@ -156,7 +161,22 @@ tables:
   ignores-strip-debug:
     fault: --strip-debug leaves the debug sections.
     drops: S strip-debug
+  emitted-addend-not-moved:
+    fault: --emit-relocs does not add an input section's offset to a record against its section symbol.
+    file: link/emit/tables/emitted_relocations.py
+    old: addend[unnamed] += link.anchors.values(meant) - starts[symbol[unnamed]]
+    new: pass
+  zstd-marked-as-zlib:
+    fault: A section that is compressed with zstd says that it is compressed with zlib.
+    file: formats/elf/compressed.py
+    old: elf.chdr.pack(method,
+    new: elf.chdr.pack(ELFCOMPRESS_ZLIB,
 partial:
+  partial-drops-retain:
+    fault: -r clears SHF_GNU_RETAIN, so that a later link collects the section.
+    file: link/emit/relocatable.py
+    old: ~(SHF.COMPRESSED | SHF.GROUP)
+    new: ~(SHF.COMPRESSED | SHF.GROUP | SHF.GNU_RETAIN)
   partial-addend-not-moved:
     fault: -r does not add an input section's new offset to a relocation against its section symbol.
     file: link/emit/relocatable.py

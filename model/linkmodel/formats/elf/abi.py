@@ -3,6 +3,7 @@
 from enum import IntEnum
 
 ELF_MAGIC = b"\x7fELF"
+SFRAME = ".sframe"
 GRP_COMDAT = 1
 VERSYM_HIDDEN = 0x8000
 VER_NDX_LOCAL = 0
@@ -119,6 +120,7 @@ class PT(IntEnum):
     GNU_STACK = 0x6474E551
     GNU_RELRO = 0x6474E552
     GNU_PROPERTY = 0x6474E553
+    GNU_SFRAME = 0x6474E554
 
 
 class PF(IntEnum):

@@ -2,7 +2,6 @@
 
 import sys
 import zlib
-from importlib import import_module
 from io import BytesIO
 from types import ModuleType
 
@@ -50,8 +49,10 @@ def deflate(elf: ElfClass, method: int, data: bytearray, align: int) -> bytearra
 def _zstd() -> ModuleType:
     """Few links need it, so it is imported late."""
     try:
-        return import_module(
-            "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
-        )
+        if sys.version_info >= (3, 14):
+            from compression import zstd
+        else:
+            from backports import zstd
     except ImportError as error:  # Python may be built without it.
         raise UnsupportedFormat(f"this Python cannot read or write zstd: {error}") from error
+    return zstd

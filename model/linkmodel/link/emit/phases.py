@@ -54,6 +54,7 @@ def _link_module(link: Link) -> dict[Island, int]:
     """Returns the room for thunks that it needs. If it had less, it must be done again."""
     # What the inputs bring.
     place_sections(link)
+    as_given = link.references
     leave_weak_names_open(link)
     add_copies(link)
     relax(link)
@@ -71,7 +72,8 @@ def _link_module(link: Link) -> dict[Island, int]:
         add_dynamic_section(link)
     else:
         add_dynamic_relocations(link)
-    add_symbol_table(link)
+    if not link.plan.command.emit_relocations:
+        add_symbol_table(link)
 
     # Addresses, and what depends on them.
     if link.plan.script.lays_out:
@@ -85,6 +87,11 @@ def _link_module(link: Link) -> dict[Island, int]:
     else:
         lay_out(link)
     number_sections(link)
+    if link.plan.command.emit_relocations:
+        from linkmodel.link.emit.tables.emitted_relocations import add_emitted_relocations
+
+        add_emitted_relocations(link, as_given)
+        number_sections(link)
     assign_linker_defined_symbols(link)
     islands = Islands(link)
     add_thunks(link, islands)

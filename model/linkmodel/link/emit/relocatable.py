@@ -11,7 +11,7 @@ import numpy as np
 
 from linkmodel.arch.immediate import signed
 from linkmodel.arch.table import Range
-from linkmodel.formats.elf.abi import GRP_COMDAT, SHF, SHN, SHT, STB, STT
+from linkmodel.formats.elf.abi import GRP_COMDAT, SFRAME, SHF, SHN, SHT, STB, STT
 from linkmodel.formats.elf.eh_frame import is_eh_frame
 from linkmodel.formats.elf.file import Group, Section
 from linkmodel.formats.elf.records import WORD
@@ -28,7 +28,7 @@ from linkmodel.link.emit.relocate.apply import fill_tables
 from linkmodel.link.emit.relocate.fields import write_fields
 from linkmodel.link.emit.relocate.got import SLOT_WORDS
 from linkmodel.link.emit.relocate.unloaded import kept_twin, tombstone
-from linkmodel.link.emit.sections import add_attributes, add_commons
+from linkmodel.link.emit.sections import add_attributes, add_commons, join_sframes
 from linkmodel.link.emit.state import Link, OutputSymbol
 from linkmodel.link.emit.tables.build_id import add_build_id
 from linkmodel.link.emit.tables.symbol_table import (
@@ -53,6 +53,7 @@ def link_partially(link: Link) -> None:
     }
     outputs = _join_sections(link, list(live), {s for group in groups for s in group.sections})
     collect_references(link)
+    join_sframes(link)
     if link.plan.command.define_common:
         add_commons(link)
     add_build_id(link)
@@ -82,7 +83,7 @@ def _join_sections(
     }
     apart = grouped | described.keys() | set(described.values()) | _with_slots(link)
     for section in live:
-        if is_eh_frame(section):
+        if is_eh_frame(section) or section.name == SFRAME:
             continue
         flags = section.flags & ~(SHF.COMPRESSED | SHF.GROUP)
         key: Hashable = (section.name, section.type, flags, section.entsize)

@@ -7,7 +7,7 @@ Sections of one kind are joined, so that a few segments can give each the permis
 import re
 from collections import defaultdict
 
-from linkmodel.formats.elf.abi import SHF, SHT, STT
+from linkmodel.formats.elf.abi import SFRAME, SHF, SHT, STT
 from linkmodel.formats.elf.eh_frame import is_eh_frame
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.elf.mergeable import is_mergeable
@@ -36,6 +36,7 @@ def place_sections(link: Link) -> None:
     else:
         _add_init_arrays(link)
     live = [s for s in link.plan.live if s not in link.placements and s not in link.folds]
+    live = [section for section in live if section.name != SFRAME]
     add_frames(link, [section for section in live if is_eh_frame(section)])
 
     families: dict[tuple[str, int], list[Section]] = defaultdict(list)
@@ -53,6 +54,16 @@ def place_sections(link: Link) -> None:
     link.placements |= {section: link.placements[kept] for section, kept in link.folds.items()}
     add_commons(link)
     collect_references(link)
+    if not link.plan.script.lays_out:
+        join_sframes(link)
+
+
+def join_sframes(link: Link) -> None:
+    """Those that `--gc-sections` finds no reference to count too, as they describe live code."""
+    if sections := [s for s in link.plan.inputs.all_sections if s.name == SFRAME and s.size]:
+        from linkmodel.link.emit.contents.sframe import add_sframe
+
+        add_sframe(link, sections)
 
 
 def _family(section: Section) -> tuple[str, int]:

@@ -26,6 +26,8 @@ def check_options(link: Link) -> None:
         refused.append(f"--icf={command.icf} together with -r")
     if command.section_starts and command.output is Output.RELOCATABLE:
         refused.append(f"that puts {command.section_starts[0][0]} at an address, together with -r")
+    if command.emit_relocations and command.strip == "all":
+        refused.append("--emit-relocs together with -s")
     if command.compress_debug not in (None, "none", *METHODS):
         refused.append(f"--compress-debug-sections={command.compress_debug}")
     if command.pack_for_android and link.plan.is_dynamic:

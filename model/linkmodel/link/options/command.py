@@ -74,6 +74,7 @@ class Command:
     start_stop_gc: bool | None = None
     icf: Literal["none", "safe", "all"] = "none"
     strip: Literal["none", "debug", "all"] = "none"
+    emit_relocations: bool = False
 
     # Dynamic linking
     interpreter: str | None = None

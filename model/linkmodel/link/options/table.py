@@ -33,6 +33,7 @@ FLAGS: dict[str, Settings] = {
     **_switch("gc_sections", on="gc-sections", off="no-gc-sections"),
     **_each("s strip-all", strip="all"),
     **_each("S strip-debug", strip="debug"),
+    **_each("q emit-relocs", emit_relocations=True),
     **_each("no-dynamic-linker", no_interpreter=True),
     **_switch("new_dtags", on="enable-new-dtags", off="disable-new-dtags"),
     **_switch("export_dynamic", on="E export-dynamic", off="no-export-dynamic"),
@@ -143,7 +144,7 @@ Z_DYNAMIC_FLAGS = {
 # These change where things go, or what the PLT looks like, and not what anything means.
 LAYOUT_FLAGS = _words(
     "rosegment no-rosegment apply-dynamic-relocs no-apply-dynamic-relocs"
-    " q emit-relocs x discard-all"
+    " x discard-all"
     " fix-cortex-a53-843419 fix-cortex-a53-835769 pic-veneer relax-gp no-relax-gp"
 )
 Z_LAYOUT = _words(

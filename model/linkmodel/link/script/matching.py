@@ -11,7 +11,7 @@ from fnmatch import fnmatchcase
 from itertools import groupby
 from typing import NamedTuple
 
-from linkmodel.formats.elf.abi import SHF
+from linkmodel.formats.elf.abi import SFRAME, SHF
 from linkmodel.formats.elf.eh_frame import is_eh_frame
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.elf.mergeable import is_mergeable
@@ -53,7 +53,8 @@ def is_flexible(member: Member) -> bool:
     """A linker may make it smaller, by merging it with others or by shortening its code."""
     if not isinstance(member, Section):
         return False
-    return is_mergeable(member) or is_eh_frame(member) or member.may_shrink
+    is_unwinding = is_eh_frame(member) or member.name == SFRAME
+    return is_mergeable(member) or is_unwinding or member.may_shrink
 
 
 def match_all(script: Script, members: Iterable[Member]) -> dict[Member, Match]:

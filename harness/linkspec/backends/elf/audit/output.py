@@ -9,6 +9,7 @@ from functools import partial
 from itertools import accumulate, chain, count
 
 from linkmodel.arch.read import read_image
+from linkmodel.formats.elf.abi import PT
 from linkmodel.formats.elf.image import Image
 from linkmodel.formats.errors import FormatError
 from linkmodel.link.options.command import Output
@@ -118,6 +119,11 @@ def _has_enough_sites(plan: Plan) -> bool:
 
 
 def _audit_image(plan: Plan, image: Image, seen: Observations) -> Audit:
+    whole_plan, sframe = plan, image.segment(PT.GNU_SFRAME)
+    if sframe and sframe.memsz:
+        from linkspec.backends.elf.audit.sframe import check_sframe, without_sframes
+
+        plan = without_sframes(plan)
     recovery = _recover(plan, LoadedImage(plan, image, without_veneers(plan, image)))
     solver, losers = recovery.solver, LosingDefinitions(recovery)
 
@@ -154,6 +160,8 @@ def _audit_image(plan: Plan, image: Image, seen: Observations) -> Audit:
 
     layout = layout_of(recovery, taken)
     seen.add(check_tables(_without_ambiguous(plan), image, layout))
+    if sframe and sframe.memsz:
+        seen.add(summarise(check_sframe(whole_plan, image, sframe, layout)))
     return Audit(
         findings=seen.findings,
         checked=recovery.inventory.count_sites() - unchecked.total(),

@@ -1,6 +1,6 @@
 """The program headers: what to load, and where in it the kernel and the loader find things."""
 
-from linkmodel.formats.elf.abi import PF, PT, SHF, SHT
+from linkmodel.formats.elf.abi import PF, PT, SFRAME, SHF, SHT
 from linkmodel.formats.elf.records import Segment, align_up
 from linkmodel.link.check.stack import wants_executable_stack
 from linkmodel.link.emit.layout.order import Region, region_of
@@ -49,6 +49,8 @@ def describe_segments(link: Link, loads: list[Segment]) -> list[Segment]:
         after.append(_cover(PT.TLS, tls))
     if header := link.tables.get(".eh_frame_hdr"):
         after.append(_cover(PT.GNU_EH_FRAME, [header]))
+    if sframe := link.tables.get(SFRAME):
+        after.append(_cover(PT.GNU_SFRAME, [sframe]))
     after.append(_stack(link))
     if sections := relro_sections(link):
         relro = _cover(PT.GNU_RELRO, sections)

@@ -53,18 +53,23 @@ class OutputSymbols(NamedTuple):
 def add_symbol_table(link: Link) -> None:
     if link.plan.command.strip == "all":
         return
+    listed, kept = link.input_symbols, local_symbols(link).tolist()
+    own = describe_locals(link, numbers([n for n in kept if listed[n].name[:2] != ".L"]))
+    rest = OutputSymbols.of(link, [symbol for _, symbol in named_symbols(link)])
+    add_symtab(link, OutputSymbols.joined(own, rest))
+
+
+def named_symbols(link: Link) -> list[tuple[ResolvedSymbol | None, OutputSymbol]]:
+    """The entries for the global names, of which those that were made local come first."""
     named = [
-        describe(link, resolved, name)
+        (resolved, describe(link, resolved, name))
         for name, resolved in link.plan.symbols.items()
         if not link.is_dropped(resolved)
     ]
-    listed, kept = link.input_symbols, local_symbols(link).tolist()
-    own = describe_locals(link, numbers([n for n in kept if listed[n].name[:2] != ".L"]))
-    hidden = [symbol for symbol in named if symbol.bind == STB.LOCAL]
+    hidden = [each for each in named if each[1].bind == STB.LOCAL]
     # A nameless file symbol says that the locals after it do not belong to the last file.
-    no_file = [OutputSymbol("", STB.LOCAL, STT.FILE)] if hidden else []
-    rest = [*no_file, *hidden, *(symbol for symbol in named if symbol.bind != STB.LOCAL)]
-    add_symtab(link, OutputSymbols.joined(own, OutputSymbols.of(link, rest)))
+    no_file = [(None, OutputSymbol("", STB.LOCAL, STT.FILE))] if hidden else []
+    return [*no_file, *hidden, *(each for each in named if each[1].bind != STB.LOCAL)]
 
 
 def local_symbols(link: Link) -> Numbers:

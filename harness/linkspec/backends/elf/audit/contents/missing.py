@@ -3,7 +3,7 @@
 from contextlib import suppress
 from itertools import islice
 
-from linkmodel.formats.elf.abi import SHT
+from linkmodel.formats.elf.abi import SFRAME, SHT
 from linkmodel.formats.elf.records import Segment
 from linkspec.backends.elf.audit.inputs.pieces import Piece, Reference, Role
 from linkspec.backends.elf.audit.layout import describe
@@ -26,7 +26,7 @@ def why_lost(losers: LosingDefinitions, piece: Piece) -> Fault | None:
         site = voter if isinstance(voter, Reference) else None
         if site and losers.at(site.target, _reached(solver, site, address)):
             return None
-    if piece.section and (piece.section.type == SHT.NOTE or piece.section.name == ".sframe"):
+    if piece.section and (piece.section.type == SHT.NOTE or piece.section.name == SFRAME):
         return None  # A linker that knows the format may write it anew.
     if piece.is_blank:
         return _blank(recovery, piece, votes)

@@ -8,7 +8,7 @@ from collections import Counter
 from itertools import pairwise
 
 from linkmodel.arch.read import read_elf
-from linkmodel.formats.elf.abi import ARRAY_TYPES, SHF, SHT
+from linkmodel.formats.elf.abi import ARRAY_TYPES, SFRAME, SHF, SHT
 from linkmodel.formats.elf.eh_frame import is_eh_frame
 from linkmodel.formats.elf.elf_class import read_header
 from linkmodel.formats.elf.file import ElfFile, Section
@@ -79,6 +79,13 @@ def _check(plan: Plan, output: ElfFile, data: bytes, result: AuditResult) -> Fau
         else:
             sections.append(section)
 
+    sframes = [section for section in sections if section.name == SFRAME]
+    if sframes:
+        from linkspec.backends.elf.audit.relocatable import sframe
+
+        sframes = sframes if sframe.is_joined(finder, sframes) else []
+        sections = [section for section in sections if not sframes or section.name != SFRAME]
+
     def check(search: Search) -> Faults:
         yield from check_symbols(reader, search)
         yield from converted
@@ -88,6 +95,8 @@ def _check(plan: Plan, output: ElfFile, data: bytes, result: AuditResult) -> Fau
             sections, reader.read, RULE, "{0} is missing, changed or misaligned"
         )
         yield from check_frames(reader, search)
+        if sframes:
+            yield from sframe.check_sframe(reader, search, sframes)
         yield from reader.strays(search)
         yield from check_attributes(plan, search)
         yield from _check_places(search)

@@ -17,7 +17,7 @@ from linkspec.results import Code, Reason
 
 _RULE = "structure.options"
 _UNCHECKED = {
-    *("q", "emit-relocs", "ibt", "force-ibt", "shstk", "force-bti", "pac-plt"),
+    *("ibt", "force-ibt", "shstk", "force-bti", "pac-plt"),
     *("apply-dynamic-relocs", "fix-cortex-a53-835769"),
 }
 _PAGE = 0x1000

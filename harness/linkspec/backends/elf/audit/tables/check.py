@@ -35,11 +35,15 @@ def check_tables(plan: Plan, image: Image, layout: Layout) -> Observations:
         output = sections.read_section_view(image)
     except UnsupportedFormat as why:
         message = f"section headers, .symtab and unloaded sections are unchecked: {why}"
-        return seen.note(Code.NOTE, message)
+        output = None
+        seen.note(Code.NOTE, message)
     except FormatError as error:
         output = None
         seen.findings.append(Finding("table.sections", str(error)))
     if output is None:
+        if plan.command.emit_relocations:
+            message = "the effect of --emit-relocs was not checked: there are no section headers"
+            seen.note(Code.UNCHECKED_OPTION, message, "--emit-relocs")
         return seen
     seen.add(summarise(spare_script(plan, sections.check_section_headers(plan, image, output))))
     # What is wrong with an export would be wrong in .symtab too.

@@ -33,7 +33,8 @@ def is_copied_whole(section: Section) -> bool:
 
 def check_unloaded(plan: Plan, image: Image, layout: Layout, output: ElfFile) -> Faults:
     unloaded = plan.inputs.listed((plan.is_live & ~plan.inputs.is_loaded).nonzero()[0])
-    if not (copied := list(filter(is_copied_whole, unloaded))):
+    copied = list(filter(is_copied_whole, unloaded))
+    if not (copied or plan.command.emit_relocations):
         return
     finder = Finder(plan.arch, plan.inputs, output, image.data)
     yield from check_compression(plan, finder.hosts)
@@ -56,6 +57,10 @@ def check_unloaded(plan: Plan, image: Image, layout: Layout, output: ElfFile) ->
     if search.checked or +search.unchecked:
         reasons = "".join(f"; {n} unchecked, as {why}" for why, n in search.unchecked.items() if n)
         yield Reason(Code.NOTE, f"unloaded sections: {search.checked} relocations checked{reasons}")
+    if plan.command.emit_relocations:
+        from linkspec.backends.elf.audit.emitted.check import check_emitted
+
+        yield from check_emitted(plan, image, layout, finder, search.likely | search.firm)
 
 
 def _may_be_collected(plan: Plan, layout: Layout, sections: list[Section]) -> set[Section]:
