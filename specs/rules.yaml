@@ -288,7 +288,7 @@ export.attributes:
 
 export.hashed:
   level: must
-  says: each hash table leads to every export.
+  says: each hash table leads to every export, and each of its chains ends within it.
   source: gABI, Hash Table
 
 export.preemptible:
@@ -313,7 +313,7 @@ version.script:
 
 version.import:
   level: must
-  says: an import records the version that it was linked against.
+  says: an import records the version that it was linked against, and a file demands the versions that its loader insists on.
   source: GNU ld manual, VERSION Command
 
 version.is-defined:
@@ -468,12 +468,12 @@ layout.order:
 
 unwind.frames:
   level: must
-  says: each live function keeps its unwind record, and the record points at it.
+  says: each live function keeps its unwind record, and the record points at it. A record for the PLT covers just the PLT.
   source: x86-64 psABI, EH_FRAME sections
 
 unwind.search-table:
   level: must
-  says: the search table lists every unwind record, in order of address.
+  says: the search table is in order of address, and a search for any address finds the unwind record that covers it.
   source: GNU ld manual, Command-line Options (--eh-frame-hdr)
 
 unwind.sframe:

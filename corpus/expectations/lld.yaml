@@ -20,6 +20,16 @@ faults:
         - "relocation.needs-pic: the link should have been refused: use.o:.text: R_X86_64_32 against one in other.o cannot be made right at load time; recompile with -fPIC"
 
   - reason: >
+      Of two FDEs that start at one address, `.eh_frame_hdr` lists only the first, even if it is
+      empty. An exception that passes through the other function is never caught.
+    versions: ">=14, <=22"
+    arch: x86_64
+    cases:
+      unwind/empty-function:
+        - "unwind.search-table: a search for the function at 0x... finds an FDE for 0 bytes of its 5"
+        - "load.behaviour: app died of SIGABRT | stderr: terminate called after throwing an instance of 'int'"
+
+  - reason: >
       `R_X86_64_GOTPCREL64`, which the psABI defines, is refused as unknown.
     versions: ">=14, <=22"
     arch: x86_64

@@ -306,6 +306,15 @@ faults:
         - "export.defined: libapi.so exports _ZN5inner4stepEi"
 
   - reason: >
+      `local: *` in a version script hides a name that is defined as `name@@`.
+    versions: ">=1.10, <=2.40"
+    arch: x86_64
+    cases:
+      versions/base-version:
+        - "export.defined: dev_open is not exported"
+        - "export.defined: libapi.so does not export dev_open"
+
+  - reason: >
       `f@@V` and `f@V` may both be defined.
     versions: ">=1.10, <=2.40"
     arch: x86_64

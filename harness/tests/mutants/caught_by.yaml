@@ -17,6 +17,7 @@ symbol-addend-picks-string: merging/references+middle-of-string
 merged-copy-keeps-first-alignment: merging/alignment
 debug-strings-not-remapped: comdat/debug-information
 search-table-unsorted: unwind/table-is-sorted
+empty-fde-hides-function: unwind/empty-function
 cie-pointer-stale: unwind/frames+collected
 ignores-eh-frame-hdr: unwind/table-is-sorted
 sframe-not-sorted: unwind/sframe
@@ -77,10 +78,13 @@ weakly-wanted-not-exported: exports/library-weak-left-to-loader
 symbolic-functions-binds-data: pic/symbolic-functions
 import-takes-library-binding: exports/weak-import+variable
 hash-wrong-above-ascii: exports/names-above-ascii+sysv
+hash-chain-never-ends: versions/base-version
 always-symbolic-functions: libraries/interposition
 ignores-export-dynamic: exports/dynamic-list-in-library+function
 ignores-dynamic-list: exports/chosen-in-program+dynamic-list
 pattern-beats-exact-name: versions/precedence+exact-after-pattern
+base-version-made-local: versions/base-version
+relr-version-not-demanded: relocations/packed
 old-version-not-hidden: versions/retired-in-place
 reference-binds-to-old-version: versions/retired-name
 versions-known-by-name: versions/two-libraries

@@ -21,7 +21,7 @@ from linkspec.backends.elf.audit.relocatable.check import check_partial
 from linkspec.backends.elf.audit.result import Audit
 from linkspec.backends.elf.audit.segments import expected
 from linkspec.backends.elf.audit.segments.header import load_output
-from linkspec.backends.elf.audit.tables.exports import check_hash_tables
+from linkspec.backends.elf.audit.tables.hashes import check_hash_tables
 from linkspec.backends.elf.audit.tally import summarise
 from linkspec.results import Code, Finding, Observations, Reason
 

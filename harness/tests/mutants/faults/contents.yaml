@@ -90,6 +90,11 @@ unwind:
     file: link/emit/contents/frames.py
     old: np.lexsort((code_size.view(np.uint64), function.view(np.uint64)))
     new: np.arange(len(function))
+  empty-fde-hides-function:
+    fault: In .eh_frame_hdr an empty function comes after the one that starts at its address.
+    file: link/emit/contents/frames.py
+    old: (code_size.view(np.uint64), function
+    new: (-code_size, function
   cie-pointer-stale:
     fault: An FDE's pointer to its CIE is not adjusted when frames between them are dropped.
     file: link/emit/contents/frames.py

@@ -149,6 +149,11 @@ exports:
     file: link/emit/tables/dynamic_symbols.py
     old: write_sysv_hash(names)
     new: write_sysv_hash([name.encode("ascii", "replace").decode() for name in names])
+  hash-chain-never-ends:
+    fault: The last symbol of a SysV hash chain leads to itself, so a look-up that misses hangs.
+    file: formats/elf/hash_tables.py
+    old: chains.append(buckets[bucket])
+    new: chains.append(buckets[bucket] or index)
   always-symbolic-functions:
     fault: A library's calls to its own functions cannot be interposed.
     adds: -Bsymbolic-functions
@@ -164,6 +169,16 @@ versions:
     file: link/resolve/exports.py
     old: rule = self.exact.get(target.name) or
     new: rule = next((r for r in self.patterns if r[0].text != "*" and r[0].matches(target.name)), None) or self.exact.get(target.name) or
+  base-version-made-local:
+    fault: A version script applies to a name that .symver has defined as name@@.
+    file: link/resolve/exports.py
+    old: " or target.definition.has_base_version:"
+    new: ":"
+  relr-version-not-demanded:
+    fault: A file with DT_RELR does not demand GLIBC_ABI_DT_RELR.
+    file: link/emit/tables/versions.py
+    old: if ".relr.dyn" in link.tables
+    new: if False
   old-version-not-hidden:
     fault: A retired name@VERSION is exported as a default version.
     file: link/emit/tables/versions.py

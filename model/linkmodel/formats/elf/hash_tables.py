@@ -6,10 +6,13 @@ A symbol that is in the symbol table but not in the hash table does not exist fo
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
+import numpy as np
+
 from linkmodel.formats.elf.abi import DT
 from linkmodel.formats.elf.elf_class import ElfClass
 from linkmodel.formats.elf.image import GNU_HASH_HEADER, DynamicSymbol, Image
 from linkmodel.formats.elf.records import WORD, encode_name
+from linkmodel.formats.elf.tables import Numbers
 from linkmodel.formats.errors import FormatError
 
 _BLOOM_SHIFT = 26
@@ -28,6 +31,20 @@ def gnu_hash(name: str) -> int:
     for byte in encode_name(name):
         value = (value * 33 + byte) & 0xFFFFFFFF
     return value
+
+
+def gnu_hashes(names: Sequence[str]) -> Numbers:
+    """`gnu_hash` for at least one name. A byte counts 33 times as much as the one after it."""
+    text = np.frombuffer(encode_name("\0".join((*names, ""))), np.uint8)
+    ends = (text == 0).nonzero()[0]
+    starts = np.concatenate(([0], ends[:-1] + 1))
+    lengths = ends - starts
+    factors = np.full(lengths.max() + 1, 33, np.uint32)
+    factors[0] = 1
+    powers = factors.cumprod(dtype=np.uint32)
+    terms = powers[(ends - 1).repeat(lengths + 1) - np.arange(len(text))] * text
+    hashes = np.add.reduceat(terms, starts, dtype=np.uint32) + np.uint32(5381) * powers[lengths]
+    return np.asarray(hashes, np.int64)
 
 
 def look_up(image: Image, name: str, table: DT | None = None) -> list[DynamicSymbol]:

@@ -173,6 +173,12 @@ class Image:
             return memoryview(b"")
         return memoryview(self.data)[load.offset + address - load.vaddr : load.offset + load.filesz]
 
+    def file_offset(self, address: int) -> int:
+        load = self.load_at(address)
+        if load is None:
+            raise FormatError(f"{self.name}: {address:#x} is not loaded")
+        return load.offset + address - load.vaddr
+
     def unpack(self, record: Struct, address: int) -> tuple[Any, ...]:
         return record.unpack(self.read(address, record.size))
 
@@ -366,7 +372,9 @@ class Image:
         last_used = int(self.all_relocations["symbol"].max(initial=0))
         if DT.SYMTAB not in self.tags and not last_used:
             return ()
-        count = max(self._hashed_count(), last_used + 1)
+        return self.read_symbols(max(self._hashed_count(), last_used + 1))
+
+    def read_symbols(self, count: int) -> tuple[DynamicSymbol, ...]:
         stored = self.table_bytes(self.elf.sym, self.required(DT.SYMTAB), count * self.elf.sym.size)
         table = symbol_table(self.elf, stored)
         versyms = [1] * count

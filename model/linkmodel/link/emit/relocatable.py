@@ -163,8 +163,9 @@ class _Symbols:
 
 
 def _spelling(name: str, symbol: ResolvedSymbol) -> str:
-    version = symbol.definition.version
-    return f"{name}@@{version}" if version and "@" not in name else name
+    version = symbol.definition.version or ""
+    is_default = (version or symbol.definition.has_base_version) and "@" not in name
+    return f"{name}@@{version}" if is_default else name
 
 
 def _global(link: Link, resolved: ResolvedSymbol, commons: Mapping[str, int]) -> OutputSymbol:

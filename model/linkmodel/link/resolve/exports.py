@@ -94,7 +94,7 @@ class Exports:
         )
 
     def _version(self, target: ResolvedSymbol) -> tuple[str | None, bool]:
-        if target.definition.version or not self.nodes:
+        if not self.nodes or target.definition.version or target.definition.has_base_version:
             return target.definition.version, False
         matches = (rule for rule in self.patterns if rule[0].matches(target.name))
         rule = self.exact.get(target.name) or next(matches, None)
@@ -115,11 +115,13 @@ class Exports:
     def _is_contested(self, target: ResolvedSymbol) -> bool:
         """Linkers differ on a `.symver` name whose version is undeclared or makes it local, and
         on one that another version lists as local."""
-        if target.definition.version is None:
+        if target.definition.version is None and not target.definition.has_base_version:
             return False
         exact = (p for n in self.nodes for p in n.patterns if p.is_local and not p.is_glob)
         if any(p.matches(target.name) for p in exact):
             return True
+        if target.definition.has_base_version:
+            return False
         node = next((n for n in self.nodes if n.name == target.definition.version), None)
         matched = [p for p in node.patterns if p.matches(target.name)] if node else []
         return node is None or (bool(matched) and all(p.is_local for p in matched))
@@ -147,6 +149,9 @@ class Exports:
                 )
                 certainty = PermittedError if target.is_local else LinkError
                 yield certainty(ErrorKind.VERSION, "version.is-defined", message, target.name)
+            elif target.definition.has_base_version:
+                message = f"{target.name}@@ in {target.definition.file} has an empty version"
+                yield PermittedError(ErrorKind.VERSION, "version.is-defined", message, target.name)
         scripted = defined if self.nodes else ()
         for target in (t for t in scripted if self._is_displaced(t, self._version(t)[0])):
             message = f"{target.name} has one version both from the script and from .symver"

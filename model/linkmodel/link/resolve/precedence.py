@@ -84,15 +84,17 @@ def definition_of(file: ElfFile, symbol: Symbol) -> Definition:
         kind, value, align = Kind.COMMON, 0, max(value, 1)
     else:
         kind = Kind.ABSOLUTE
-    version, is_hidden = None, False
+    version, is_hidden, is_base = None, False, False
     if "@" in name:
         written = name.partition("@")[2]
         version, is_hidden = written.lstrip("@") or None, not written.startswith("@")
+        is_base = written == "@"
     if type_ == _COMMON_TYPE:
         type_ = STT.OBJECT
-    return Definition(
+    definition = Definition(
         kind, file.name, bind, type_, section, value, size, align, version, is_hidden, visibility
     )
+    return replace(definition, has_base_version=True) if is_base else definition
 
 
 def _gather(

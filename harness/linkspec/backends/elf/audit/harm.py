@@ -29,6 +29,10 @@ _OF_FORM = {
     ("structure.dynamic", "wrong DT_SYMENT"),
     ("got.reserved", "first"),
     ("export.attributes", "function-size"),
+    ("export.hashed", "buckets"),
+    ("export.hashed", "count"),
+    ("structure.dynamic", "null-string"),
+    ("relocation.copy", "too-large"),
 }
 _AS_MAPPED = "that is how the segments are mapped: in whole pages, and each over the earlier ones"
 

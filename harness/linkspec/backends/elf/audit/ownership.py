@@ -44,6 +44,11 @@ class Freedom(StrEnum):
     SPARE_RELOCATION = "a harmless dynamic relocation for a word that nothing reads"
     OBJECT_PADDING = "padding between the input sections of an output of -r"
     IDLE_OBJECT_FRAME = "an unwind record for no code, in an output of -r"
+    IMPORT_SIZE = "the size of an undefined dynamic symbol, which no loader reads"
+    UNUSED_SYMBOL = "the value and size of a local or linker-made symbol that nothing refers to"
+    UNUSED_STRING = "a string that nothing points to"
+    UNUSED_UNWIND_RECORD = "the body of an unwind record that describes no live code"
+    COMMENT = "the names of the tools, in .comment"
 
 
 def checked(address: int | Numbers, size: int | Numbers, in_file: bool = False) -> Owned:

@@ -22,6 +22,7 @@ from linkspec.backends.elf.audit.tally import Fault
 
 IN_OBJECTS = (Kind.SECTION, Kind.COMMON, Kind.ABSOLUTE)
 INVISIBLE = (STV.HIDDEN, STV.INTERNAL)
+LOOKED_UP = (STB.GLOBAL.value, STB.WEAK.value, STB.GNU_UNIQUE.value)
 AT_THEIR_ADDRESS = (STT.NOTYPE.value, STT.OBJECT.value, STT.FUNC.value)
 """The types of symbol whose value is simply the address of the definition."""
 
@@ -139,6 +140,12 @@ class Linked:
         """All the dynamic ones but RELATIVE, which are by far the most."""
         table = self.image.all_relocations
         return Relocations(table[table["type"] != self.plan.arch.dynamic.relative])
+
+    @cached_property
+    def used_symbols(self) -> set[int]:
+        """The indices of the dynamic symbols that a relocation names."""
+        indices = self.image.all_relocations["symbol"]
+        return set(indices[indices != 0].tolist())
 
     @cached_property
     def _by_place(self) -> dict[int, list[Relocation]]:

@@ -9,9 +9,9 @@ from linkspec.backends.elf.audit.result import Layout
 from linkspec.backends.elf.audit.script_allowances import spare_script
 from linkspec.backends.elf.audit.segments import pages, program_headers
 from linkspec.backends.elf.audit.symbol_attributes import Linked
-from linkspec.backends.elf.audit.tables import exports, imports, sections, symtab, unloaded
-from linkspec.backends.elf.audit.tables.unwind import check_search_table
-from linkspec.backends.elf.audit.tables.versions import check_versions
+from linkspec.backends.elf.audit.tables import imports, sections, symtab, unloaded
+from linkspec.backends.elf.audit.tables.dynamic_symbols import check_dynamic_symbols
+from linkspec.backends.elf.audit.tables.unwind import check_unwinding
 from linkspec.backends.elf.audit.tally import summarise
 from linkspec.results import Code, Finding, Observations
 
@@ -23,12 +23,9 @@ def check_tables(plan: Plan, image: Image, layout: Layout) -> Observations:
         pages.check_shared_pages(linked),
         pages.check_relro(linked),
         program_headers.check_tls(plan, image),
-        exports.check_exports(linked),
-        exports.check_hash_tables(image),
-        imports.check_imports(linked),
+        check_dynamic_symbols(linked),
         imports.check_needed(plan, image),
-        check_versions(plan, image),
-        check_search_table(plan, image, layout),
+        check_unwinding(linked),
     )
     seen = summarise(spare_script(plan, faults))
     try:

@@ -4,30 +4,36 @@ A program may export more than it has to, but never what the link made local.
 """
 
 from collections import defaultdict
+from collections.abc import Generator
+from itertools import chain
 
-from linkmodel.formats.elf.abi import DT, ET, PT, SHN, STB, STT, STV, VER_NDX_GLOBAL
-from linkmodel.formats.elf.hash_tables import HashTable
-from linkmodel.formats.elf.image import GNU_HASH_HEADER, DynamicSymbol, Image
-from linkmodel.formats.errors import FormatError
+from linkmodel.formats.elf.abi import DT, ET, SHN, STB, STT, STV, VER_NDX_GLOBAL
+from linkmodel.formats.elf.image import DynamicSymbol
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import Kind, ResolvedSymbol
 from linkspec.backends.elf.audit import symbol_attributes as attributes
-from linkspec.backends.elf.audit.symbol_attributes import IN_OBJECTS, INVISIBLE, Linked, versioned
+from linkspec.backends.elf.audit.symbol_attributes import (
+    AT_THEIR_ADDRESS,
+    IN_OBJECTS,
+    INVISIBLE,
+    Linked,
+    versioned,
+)
 from linkspec.backends.elf.audit.tally import Fault, Faults
-from linkspec.results import Code, Reason
+from linkspec.results import Code, Owned, Reason
 
-_RULE, _HASHED, _HIDDEN = "export.attributes", "export.hashed", "visibility.hidden-not-exported"
+_RULE, _HIDDEN = "export.attributes", "visibility.hidden-not-exported"
 _LOCAL, _ABS = STB.LOCAL.value, SHN.ABS.value
 
 
-def check_exports(linked: Linked) -> Faults:
+def check_exports(linked: Linked) -> Generator[Fault | Reason | Owned, None, list[DynamicSymbol]]:
+    """Returns the definitions that it has not judged, such as the linker's own."""
     plan, image, layout = linked.plan, linked.image, linked.layout
-    if image.segment(PT.DYNAMIC) is None:
-        return
+    left: list[DynamicSymbol] = []
     exported: dict[str, list[DynamicSymbol]] = defaultdict(list)
     for symbol in image.symbols:
-        if symbol.shndx and symbol.bind != _LOCAL and _is_export(plan, symbol):
-            exported[symbol.name].append(symbol)
+        if symbol.shndx and symbol.bind != _LOCAL:
+            (exported[symbol.name] if _is_export(plan, symbol) else left).append(symbol)
 
     unplaced = 0
     concerned = exported.keys() | {target.name for target in plan.exports}
@@ -42,14 +48,34 @@ def check_exports(linked: Linked) -> Faults:
                 fault = Fault("export.defined", "missing", f"{shown} is not exported")
                 yield fault.exempt("symver-replaces-name", _has_versioned_alias(target, namesakes))
             elif target.definition.kind in IN_OBJECTS:
-                yield from _check_export(linked, target, export)
+                faults = list(_check_export(linked, target, export))
+                yield from faults
                 unplaced += layout.address_of(target) is None
+                if not (faults or _is_pinned(linked, target, export)):
+                    left.append(export)
+            else:
+                left.append(export)
         for symbol in spare:
-            yield from _check_spare(linked, symbol, namesakes)
+            faults = list(_check_spare(linked, symbol, namesakes))
+            yield from faults
+            if not (faults or any(_is_pinned(linked, target, symbol) for target in namesakes)):
+                left.append(symbol)
     yield from _check_file_locals(plan, exported)
     if unplaced:
         message = f"the addresses of {unplaced} exports are unchecked: they were not placed"
         yield Reason(Code.UNCHECKED_TABLE, message, ".dynsym")
+    return [*left, *chain.from_iterable(exported.values())]
+
+
+def _is_pinned(linked: Linked, target: ResolvedSymbol, symbol: DynamicSymbol) -> bool:
+    """The comparison had an address to go by, and the type is one that it holds to."""
+    own = target.definition
+    if own.kind not in IN_OBJECTS:
+        return False
+    if (own.type, symbol.type) == (STT.GNU_IFUNC, STT.FUNC):
+        return True
+    is_plain = symbol.type in (own.type, STT.COMMON, *AT_THEIR_ADDRESS)
+    return is_plain and linked.value_of(target) == symbol.value
 
 
 def _is_export(plan: Plan, symbol: DynamicSymbol) -> bool:
@@ -145,6 +171,8 @@ def _check_spare(linked: Linked, symbol: DynamicSymbol, namesakes: list[Resolved
     if target is None:
         if own and not same:
             yield Fault("version.script", "extra", f"{shown} is exported, but nothing defines it")
+        elif same:  # A loader takes whichever of the two entries it comes to first.
+            yield from _check_export(linked, same[0], symbol)
     elif not target.is_local:
         yield from _check_export(linked, target, symbol)
     elif target.visibility in INVISIBLE:
@@ -165,28 +193,3 @@ def _check_file_locals(plan: Plan, unplanned: dict[str, list[DynamicSymbol]]) ->
         for symbol in (s for s in file.symbols if s.bind == STB.LOCAL and s.name in names):
             message = f"{symbol.name} is local to {file.name}, yet exported"
             yield Fault(_HIDDEN, "local", message)
-
-
-def check_hash_tables(image: Image) -> Faults:
-    """A loader finds a name only through a hash table, so each must lead to every export."""
-    # An undefined symbol with a value is a canonical PLT entry, which other modules look up.
-    offered = [s for s in image.symbols if s.bind != _LOCAL and (s.shndx or s.value)]
-    tables = [tag for tag in (DT.HASH, DT.GNU_HASH) if tag in image.tags]
-    if offered and not tables:
-        yield Fault(_HASHED, "none", f"there is no hash table in which to find {offered[0].name}")
-    if DT.GNU_HASH in tables:
-        bloom_size = image.unpack(GNU_HASH_HEADER, image.tags[DT.GNU_HASH])[2]
-        if bloom_size & (bloom_size - 1):
-            message = f"DT_GNU_HASH's filter has {bloom_size} words, which is no power of two"
-            yield Fault(_HASHED, "bloom", message)
-    if not offered:
-        return
-    for table in tables:
-        try:
-            look_up = HashTable(image, table).look_up
-            for symbol in offered:
-                if symbol not in look_up(symbol.name):
-                    message = f"DT_{table.name} does not lead to {symbol.name}"
-                    yield Fault(_HASHED, table.name, message)
-        except FormatError as error:
-            yield Fault(_HASHED, table.name, str(error))

@@ -11,11 +11,17 @@ from linkmodel.formats.elf.tables import NONE, wrapped
 from linkmodel.link.plan import Plan
 from linkmodel.link.resolve.linker_defined import bounded_section
 from linkmodel.link.symbols import Kind, ResolvedSymbol
-from linkspec.backends.elf.audit.symbol_attributes import Linked, is_linkers_name, versioned
+from linkspec.backends.elf.audit.symbol_attributes import (
+    LOOKED_UP,
+    Linked,
+    is_linkers_name,
+    versioned,
+)
 from linkspec.backends.elf.audit.tally import Fault, Faults
 from linkspec.results import Code, Reason
 
-_LOOKED_UP = (STB.GLOBAL, STB.WEAK, STB.GNU_UNIQUE)
+_CALLED = (STT.NOTYPE.value, STT.OBJECT.value, STT.FUNC.value, STT.GNU_IFUNC.value)
+_TLS = STT.TLS.value
 _VALID, _WEAK = "relocation.dynamic-is-valid", "import.weak-stays-weak"
 
 _Targets = Callable[[], set[ResolvedSymbol]]
@@ -25,8 +31,6 @@ def check_imports(linked: Linked) -> Faults:
     plan, image, layout = linked.plan, linked.image, linked.layout
     if not image.symbols:
         return
-    indices = image.all_relocations["symbol"]
-    used = set(indices[indices != 0].tolist())
     used_strongly = cache(partial(_used_strongly, plan))
     for index, symbol in enumerate(image.symbols):
         target = _imported(plan, symbol) if index else None
@@ -34,14 +38,41 @@ def check_imports(linked: Linked) -> Faults:
             continue
         if symbol.is_defined:
             yield from _check_definition(plan, target, symbol)
-        elif symbol.value and symbol.type != STT.TLS and target not in layout.symbols:
+        elif symbol.type == _TLS:
+            yield from _check_thread_local(target, symbol)
+        elif symbol.value and symbol.type not in _CALLED:
+            message = f"the import {symbol.name} has the type {symbol.type}, so no look-up finds"
+            yield Fault("relocation.one-address", "type", f"{message} its PLT entry")
+        elif symbol.value and target not in layout.symbols:
             yield from _check_value(linked, index)
-        if index not in used:
+        if index not in linked.used_symbols:
             continue
         if target.definition.kind is Kind.SHARED:
             yield from _check_version(linked, target, symbol)
         if not symbol.is_defined:
             yield from _check_binding(plan, target, symbol, used_strongly)
+
+
+def is_explained_import(plan: Plan, symbol: DynamicSymbol, is_used: bool) -> bool:
+    """Whether the link gives a reason for this undefined symbol, in its version."""
+    target = _imported(plan, symbol)
+    if symbol.value and symbol.is_hidden_version:
+        return False  # A look-up that asks for no version would pass over its PLT entry.
+    if target:
+        is_shared = target.definition.kind is Kind.SHARED
+        has_version = is_shared or symbol.version in (None, target.version)
+        return has_version and (is_used or symbol.bind in LOOKED_UP)
+    if symbol.value or symbol.type == _TLS:
+        return False
+    # Not every linker makes each of its names, and some list what only a library or option wants.
+    return is_linkers_name(plan, symbol.name) or (not is_used and _is_mentioned(plan, symbol.name))
+
+
+def _is_mentioned(plan: Plan, name: str) -> bool:
+    wrapped = plan.command.wrap
+    asked = (*plan.command.undefined, *wrapped, *(f"__real_{each}" for each in wrapped))
+    in_libraries = (name in each.exports or name in each.mentioned for each in plan.libraries)
+    return name in plan.symbols or name in asked or any(in_libraries)
 
 
 def _imported(plan: Plan, symbol: DynamicSymbol) -> ResolvedSymbol | None:
@@ -58,6 +89,13 @@ def _check_definition(plan: Plan, target: ResolvedSymbol, symbol: DynamicSymbol)
     if not (is_copy or is_made):
         message = f"{symbol.name} is exported, though no object of the link defines it"
         yield Fault("export.attributes", "invented", message)
+
+
+def _check_thread_local(target: ResolvedSymbol, symbol: DynamicSymbol) -> Faults:
+    """glibc tells an import from a definition by its value of zero, unless it has this type."""
+    if target.definition.type != STT.TLS:
+        message = f"the import {symbol.name} is thread-local, though its definition is not"
+        yield Fault(_VALID, "import-type", message)
 
 
 def _check_value(linked: Linked, index: int) -> Faults:
@@ -98,7 +136,7 @@ def _check_binding(
 ) -> Faults:
     if symbol.bind == STB.LOCAL:
         yield Fault(_WEAK, "local", f"the import {symbol.name} is local, so it is never looked up")
-    elif symbol.bind not in _LOOKED_UP:
+    elif symbol.bind not in LOOKED_UP:
         yield Fault(_WEAK, "unknown", f"the import {symbol.name} has the binding {symbol.bind}")
     elif symbol.visibility != STV.DEFAULT and target.visibility == STV.DEFAULT:
         message = f"the import {symbol.name} is {STV(symbol.visibility).name}"

@@ -4,15 +4,16 @@ from contextlib import suppress
 from itertools import pairwise
 
 from linkmodel.arch.code import cpu_of
-from linkmodel.formats.elf.abi import DT, PF, SHF, SHT, STB
+from linkmodel.formats.elf.abi import DT, PF, SHF, SHN, SHT, STB
 from linkmodel.formats.elf.elf_class import class_of
 from linkmodel.formats.elf.file import ElfFile, Section
 from linkmodel.formats.elf.image import Image
-from linkmodel.formats.elf.records import align_up
+from linkmodel.formats.elf.records import HALF, WORD, align_up
 from linkmodel.formats.elf.tables import symbol_table
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkmodel.link.plan import Plan
 from linkspec.backends.elf.audit.hints import section_view
+from linkspec.backends.elf.audit.ownership import Freedom, checked, free
 from linkspec.backends.elf.audit.tally import Fault, Faults
 
 _RULE = "table.sections"
@@ -30,6 +31,7 @@ _LINKS: dict[int, SHT] = {
     **dict.fromkeys((SHT.HASH, SHT.GNU_HASH, SHT.GNU_VERSYM), SHT.DYNSYM),
     **dict.fromkeys((SHT.GROUP, SHT.SYMTAB_SHNDX), SHT.SYMTAB),
 }
+_COUNTS: dict[int, DT] = {SHT.GNU_VERDEF: DT.VERDEFNUM, SHT.GNU_VERNEED: DT.VERNEEDNUM}
 _SYMBOL_TABLES = (SHT.SYMTAB, SHT.DYNSYM)
 _LOCAL = bytes([STB.LOCAL])
 _NEAR = 1 << 30
@@ -74,6 +76,55 @@ def check_section_headers(plan: Plan, image: Image, output: ElfFile) -> Faults:
         if plan.command.strip == "all" and section.type == SHT.SYMTAB:
             yield Fault("table.symbols", "strip", f"{section.name} was not stripped, despite -s")
     yield from _check_attributes(plan, image, output)
+    yield from _check_dynamic_tables(image, in_memory, len(output.sections))
+    yield from _own(image, output, in_memory)
+
+
+def _check_dynamic_tables(image: Image, sections: list[Section], count: int) -> Faults:
+    """A later link reads a library's symbols and versions by their section headers."""
+    entry_sizes: dict[int, int] = {SHT.DYNSYM: image.elf.sym.size, SHT.GNU_VERSYM: HALF.size}
+    for section in sections:
+        if section.size < len(image.symbols) * entry_sizes.get(section.type, 0):
+            message = (
+                f"the header of {section.name} leaves out some of {len(image.symbols)} symbols"
+            )
+            yield Fault(_RULE, "size", message)
+        tag = _COUNTS.get(section.type)
+        if tag and image.tags.get(tag, section.info) != section.info:
+            yield Fault(_RULE, "tag", f"sh_info of {section.name} disagrees with DT_{tag.name}")
+        if section.type == SHT.DYNSYM and not section.size % image.elf.sym.size:
+            indices = symbol_table(image.elf, section.data)["shndx"]
+            if (highest := indices[indices < SHN.LORESERVE.value].max(initial=0)) >= count:
+                message = (
+                    f"a symbol in {section.name} is in section {highest}, which does not exist"
+                )
+                yield Fault("table.symbols", "section", message)
+
+
+def is_unmapped(image: Image, offset: int, size: int) -> bool:
+    """A section header may be wrong, so it accounts only for bytes that no segment loads."""
+    return all(offset + size <= s.offset or s.offset + s.filesz <= offset for s in image.loads)
+
+
+def _own(image: Image, output: ElfFile, in_memory: list[Section]) -> Faults:
+    """Only the fields that the checks pin down. A linker may name and divide its sections as it
+    likes, so their names, types, flags, sizes and alignments have no one right value."""
+    size, word = image.elf.shdr.size, image.elf.addr.size
+    address_at, link_at = 2 * WORD.size + word, 2 * WORD.size + 4 * word
+    for section in output.sections:
+        if section.name == ".comment" and is_unmapped(image, section.offset, section.size):
+            yield free(Freedom.COMMENT, section.offset, len(section.data), in_file=True)
+    if not is_unmapped(image, image.header.shoff, len(output.sections) * size):
+        return
+    for section in output.sections:
+        if section.type in _LINKS:
+            start = image.header.shoff + section.number * size
+            has_info = section.type in _SYMBOL_TABLES or section.type in _COUNTS
+            yield checked(start + link_at, (1 + has_info) * WORD.size, in_file=True)
+    for section in in_memory:
+        if section.type != SHT.NOBITS:  # sh_addr and sh_offset must agree.
+            start = image.header.shoff + section.number * size
+            yield checked(start + address_at, 2 * word, in_file=True)
 
 
 def _check_starts(plan: Plan, image: Image, sections: list[Section]) -> Faults:

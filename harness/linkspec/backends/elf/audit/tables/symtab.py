@@ -6,29 +6,34 @@ at once, and only the rest are compared with each definition that has their name
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Generator, Iterable
 from functools import cache
 from itertools import chain, compress, count, islice
 from operator import attrgetter
 
 import numpy as np
 
-from linkmodel.formats.elf.abi import ET, SHF, SHN, STB, STT
+from linkmodel.formats.elf.abi import ET, SHF, SHN, SHT, STB, STT
 from linkmodel.formats.elf.file import ElfFile, Symbol
+from linkmodel.formats.elf.image import Image
 from linkmodel.formats.elf.tables import NONE, wrapped
 from linkmodel.link.columns import numbers
 from linkmodel.link.symbols import ResolvedSymbol
 from linkspec.backends.elf.audit import symbol_attributes as attributes
 from linkspec.backends.elf.audit.offsets.sites import target_of
+from linkspec.backends.elf.audit.ownership import checked, unchecked
 from linkspec.backends.elf.audit.symbol_attributes import (
     AT_THEIR_ADDRESS,
     IN_OBJECTS,
     INVISIBLE,
     Linked,
 )
+from linkspec.backends.elf.audit.tables.sections import is_unmapped
+from linkspec.backends.elf.audit.tables.strings import own_strings
 from linkspec.backends.elf.audit.tally import Fault, Faults
 
 _RULE = "table.symbols"
+_UNJUDGED = "the entries of .symtab that describe no input's definition, and their names"
 _MOST_NAMESAKES = 64
 _LOCAL = STB.LOCAL.value
 _NAME = attrgetter("name")
@@ -44,11 +49,32 @@ def check_symbol_table(linked: Linked, output: ElfFile) -> Faults:
     if not output.symbols:
         return
     symbols = list(chain.from_iterable(file.symbols for file in linked.plan.objects))
-    others = _not_plain(_plain_entries(linked, symbols), output)
+    rows = _not_plain(_plain_entries(linked, symbols), output)
+    others = [output.symbols[row] for row in rows]
     yield from _check_undefined(linked, output, [s for s in others if not s.shndx])
     yield from _check_mapping_symbols(linked, symbols, output, filter(_is_mapping_symbol, others))
     defined = [s for s in others if s.shndx and s.type not in _NAMELESS]
-    yield from _check_definitions(linked, symbols, output, defined)
+    compared = yield from _check_definitions(linked, symbols, output, defined)
+    unjudged = [row for row in rows if row and output.symbols[row] not in compared]
+    yield from _own(linked.image, output, unjudged)
+
+
+def _own(image: Image, output: ElfFile, unjudged: list[int]) -> Faults:
+    """The table and its names, but for these entries."""
+    table = next(section for section in output.sections if section.type == SHT.SYMTAB)
+    if not is_unmapped(image, table.offset, table.size):
+        return
+    size, rows = table.size // len(output.symbols), numbers(unjudged)
+    yield checked(table.offset, table.size, in_file=True)
+    if unjudged:
+        yield unchecked(_UNJUDGED, table.offset + rows * size, size, in_file=True)
+    strings, names = output.sections[table.link], output.tables.symbols["name"].astype(np.int64)
+    if strings.type == SHT.STRTAB and is_unmapped(image, strings.offset, strings.size):
+        others = names[rows]
+        names[rows] = 0
+        if strings.number == output.header.shstrndx:
+            others = np.append(others, output.tables.sections["name"])
+        yield from own_strings(strings.data, strings.offset, names, others, _UNJUDGED)
 
 
 def _plain_entries(linked: Linked, symbols: list[Symbol]) -> dict[_Entry, int]:
@@ -68,21 +94,21 @@ def _plain_entries(linked: Linked, symbols: list[Symbol]) -> dict[_Entry, int]:
     return entries
 
 
-def _not_plain(entries: dict[_Entry, int], output: ElfFile) -> list[Symbol]:
+def _not_plain(entries: dict[_Entry, int], output: ElfFile) -> list[int]:
     bounds = [(0, 0), *((s.address, s.address + s.size) for s in output.sections[1:])]
     others = []
-    for symbol in output.symbols:
-        name, value, size, bind, kind, _, _, _, section = symbol
+    for row, (name, value, size, bind, kind, _, _, _, section) in enumerate(output.symbols):
         planned = entries.get((name, value, size, kind))
         start, end = bounds[section]
         if planned is None or bind not in (planned, _LOCAL) or not start <= value < end:
-            others.append(symbol)
+            others.append(row)
     return others
 
 
 def _check_definitions(
     linked: Linked, symbols: list[Symbol], output: ElfFile, listed: list[Symbol]
-) -> Faults:
+) -> Generator[Fault, None, set[Symbol]]:
+    """Returns those that it had a definition to compare with."""
     plan, is_placed = linked.plan, linked.layout.is_placed
     wanted = {symbol.name.partition("@")[0] for symbol in listed} - {""}
     local_rows = defaultdict(list)
@@ -106,6 +132,7 @@ def _check_definitions(
                 found[linked.value_of(target) if is_known else None].append(target)
         return {} if not found or None in found or attributes.is_linkers_name(plan, name) else found
 
+    compared = set()
     for symbol in dict.fromkeys(listed):
         if _is_mapping_symbol(symbol):
             continue
@@ -113,6 +140,8 @@ def _check_definitions(
             values = [symbol.value] if symbol.value in known else islice(known, _MOST_NAMESAKES)
             targets = (target for value in values for target in known[value])
             yield from _best_match(_compare(linked, output, target, symbol) for target in targets)
+            compared.add(symbol)
+    return compared
 
 
 def _best_match(candidates: Iterable[list[Fault]]) -> list[Fault]:

@@ -1,46 +1,68 @@
-"""`.eh_frame_hdr`: the sorted table in which an unwinder looks up a function's FDE.
+"""`.eh_frame_hdr`, the sorted table in which an unwinder looks up an address, and the records of
+`.eh_frame` that are no live function's. The layout recovery has checked those that are.
 
-A function that the search misses cannot be unwound through, though its FDE is right.
+libgcc takes the last row that starts at or before the address, and gives up if that row's FDE ends
+too soon. A function that the search misses cannot be unwound through, though its FDE is right.
 """
 
+from collections.abc import Generator
 from struct import Struct
 
 import numpy as np
 
-from linkmodel.formats.elf.abi import PT
+from linkmodel.formats.elf.abi import PT, SHF
+from linkmodel.formats.elf.eh_frame import PC_BEGIN_OFFSET, is_eh_frame
 from linkmodel.formats.elf.image import Image
 from linkmodel.formats.elf.records import WORD, Segment
-from linkmodel.formats.elf.tables import NONE, Numbers, is_among, positions, unsigned, wrapped
+from linkmodel.formats.elf.tables import NONE, Numbers, positions, unsigned, wrapped
 from linkmodel.formats.errors import FormatError
+from linkmodel.link.columns import numbers
 from linkmodel.link.plan import Plan
+from linkspec.backends.elf.audit.ownership import Freedom, checked, free, unchecked
 from linkspec.backends.elf.audit.result import Layout
+from linkspec.backends.elf.audit.symbol_attributes import Linked
+from linkspec.backends.elf.audit.tables.frame_records import Records, find_start, read_records
+from linkspec.backends.elf.audit.tables.plt_frames import PltFrame, read_plt_frame
 from linkspec.backends.elf.audit.tally import Fault, Faults
-from linkspec.results import Code, Reason
+from linkspec.results import Code, Owned, Reason
 
-_RULE = "unwind.search-table"
+_RULE, _FRAMES = "unwind.search-table", "unwind.frames"
 _HEADER = Struct("<BBBBi")
 _ENTRY = Struct("<ii")  # The function and its FDE, each counted from the header.
-_FDE = Struct("<IIiI")  # Length, distance back to the CIE, function and its size.
+_FAR = 1 << 62
 
 # DW_EH_PE_* encodings. Unwinders search only a table in this form.
 _PCREL_SDATA4, _UDATA4, _DATAREL_SDATA4, _OMIT = 0x1B, 0x03, 0x3B, 0xFF
 
 
-def check_search_table(plan: Plan, image: Image, layout: Layout) -> Faults:
+def check_unwinding(linked: Linked) -> Faults:
+    plan, image, layout = linked.plan, linked.image, linked.layout
     segment = image.segment(PT.GNU_EH_FRAME)
-    if segment and segment.memsz:
-        try:
-            yield from _check(image, segment, layout)
-        except FormatError as error:
+    try:
+        if segment and segment.memsz:
+            yield from _check_header(linked, segment)
+            return
+        if plan.command.eh_frame_hdr and len(layout.frames.address):
+            yield Fault(_RULE, "missing", "there is no PT_GNU_EH_FRAME, despite --eh-frame-hdr")
+        if (start := find_start(image, layout)) is not None:
+            records = read_records(image, layout, start, _last(layout.frames.address))
+            yield from _check_others(
+                linked, records, positions(layout.frames.address, records.address)
+            )
+    except FormatError as error:
+        if segment:
             yield Fault(_RULE, "damaged", f".eh_frame_hdr is damaged: {error}")
-    elif plan.command.eh_frame_hdr and len(layout.frames.address):
-        yield Fault(_RULE, "missing", "there is no PT_GNU_EH_FRAME, despite --eh-frame-hdr")
 
 
-def _check(image: Image, segment: Segment, layout: Layout) -> Faults:
-    base = segment.vaddr
+def _last(addresses: Numbers) -> int:
+    return int(addresses.view(np.uint64).max(initial=0))
+
+
+def _check_header(linked: Linked, segment: Segment) -> Faults:
+    image, layout, base = linked.image, linked.layout, segment.vaddr
     version, pointer_form, count_form, entry_form, pointer = image.unpack(_HEADER, base)
     if version != 1:
+        yield checked(base, segment.memsz)
         yield Fault(_RULE, "version", f".eh_frame_hdr has version {version}, not 1")
         return
     has_table = _OMIT not in (count_form, entry_form)
@@ -49,72 +71,204 @@ def _check(image: Image, segment: Segment, layout: Layout) -> Faults:
         message = ".eh_frame_hdr is unchecked: it uses an unusual encoding"
         yield Reason(Code.UNCHECKED_TABLE, message, ".eh_frame_hdr")
         return
-    start = base + 4 + pointer
-    frames = layout.frames
-    last = int(frames.address.view(np.uint64).max(initial=0))
-    records, has_terminator = _walk(image, start, last)
-    for lost in frames.address[~is_among(frames.address, records)][:1]:
-        message = f".eh_frame_hdr says that .eh_frame starts at {start:#x}"
-        message += f", from where the FDE at {unsigned(lost):#x} is not reached"
-        yield Fault(_RULE, "start", message)
-    if not has_table:  # The unwinder then walks .eh_frame itself, as far as the first terminator.
-        if has_terminator:
-            yield Fault(_RULE, "terminator", ".eh_frame has a terminator before its last FDE")
+    entries = _read_table(image, base) if has_table else numbers(())
+    size = _HEADER.size + WORD.size * (1 + len(entries)) if has_table else _HEADER.size
+    yield checked(base, size)
+    if size > segment.memsz:
+        message = f".eh_frame_hdr has {size} bytes, but PT_GNU_EH_FRAME has {segment.memsz}"
+        yield Fault(_RULE, "size", message)
+
+    start, frames = image.elf.wrap(base + 4 + pointer), layout.frames
+    functions, fdes = entries[::2], entries[1::2]
+    records = read_records(image, layout, start, max(_last(frames.address), _last(fdes)))
+    known = positions(frames.address, records.address)
+    says = f".eh_frame_hdr says that .eh_frame starts at {start:#x}"
+    if len(lost := frames.address[known == NONE]):
+        yield Fault(
+            _RULE, "start", f"{says}, from where the FDE at {unsigned(lost[0]):#x} is not reached"
+        )
         return
+    if len(known) and image.unpack(WORD, unsigned(records.address[0]) + WORD.size)[0]:
+        yield Fault(_RULE, "start", f"{says}, where there is no CIE")
+    others_in_use = yield from _check_others(linked, records, known)
+    if has_table:
+        yield from _check_entries(layout, records, known, others_in_use, functions, fdes)
+    elif len(known):
+        yield from _check_terminator(linked.plan, records, _last(frames.address))
+
+
+def _read_table(image: Image, base: int) -> Numbers:
+    """The addresses in it: a function's, its FDE's, the next function's, and so on."""
     (count,) = image.unpack(WORD, base + _HEADER.size)
     rows = image.table_bytes(_ENTRY, base + _HEADER.size + WORD.size, count * _ENTRY.size)
-    entries = np.frombuffer(rows, "<i4") + wrapped([base])
-    if image.elf.addr.size == WORD.size:
-        entries &= 0xFFFFFFFF
-    yield from _check_entries(image, entries[::2], entries[1::2], layout)
+    entries: Numbers = np.frombuffer(rows, "<i4") + wrapped([base])
+    return entries & 0xFFFFFFFF if image.elf.addr.size == WORD.size else entries
 
 
-def _walk(image: Image, start: int, last: int) -> tuple[Numbers, bool]:
-    """The address of each record up to `last`, and whether one of them is a terminator."""
-    load = image.load_at(start)
-    if load is None:
-        return wrapped(()), False
-    size = min(last + WORD.size, load.vaddr + load.filesz) - start
-    data, unpack = image.read(start, max(size, 0)), WORD.unpack_from
-    offsets, offset, has_terminator = [], 0, False
-    while offset <= size - 4:
-        offsets.append(offset)
-        (length,) = unpack(data, offset)
-        offset += 4 + length
-        if not length:
-            has_terminator = True
-    return np.array(offsets, np.int64) + wrapped([start]), has_terminator
+def _check_terminator(plan: Plan, records: Records, last: int) -> Faults:
+    """With no table, the unwinder walks `.eh_frame` itself, as far as the first terminator."""
+    if records.terminators and records.terminators[0] < last:
+        yield Fault(_RULE, "terminator", ".eh_frame has a terminator before its last FDE")
+    elif not records.terminators and any(is_eh_frame(s) and s.data == bytes(4) for s in plan.live):
+        yield Fault(_RULE, "terminator", ".eh_frame has no terminator, though an input has one")
 
 
-def _check_entries(image: Image, functions: Numbers, fdes: Numbers, layout: Layout) -> Faults:
+def _check_entries(
+    layout: Layout,
+    records: Records,
+    known: Numbers,
+    others_in_use: list[int],
+    functions: Numbers,
+    fdes: Numbers,
+) -> Faults:
+    """`known` and `others_in_use` are the positions of FDEs: of placed functions, and the rest."""
     frames, listed = layout.frames, functions.view(np.uint64)
-    for at in (listed[:-1] > listed[1:]).nonzero()[0]:
-        message = f"the search table lists {listed[at]:#x} before {listed[at + 1]:#x}"
-        yield Fault(_RULE, "order", message)
-    known = positions(fdes, frames.address)
-    is_right = known != NONE
-    is_right[is_right] = frames.function[known[is_right]] == functions[is_right]
-    for at in (~is_right).nonzero()[0]:
-        function, fde = unsigned(functions[at]), unsigned(fdes[at])
-        if not _describes(image, fde, function):
-            message = f"the search table sends {function:#x} to {fde:#x}"
-            yield Fault(_RULE, "wrong", f"{message}, which is not that function's FDE")
-    for at in (~is_among(frames.function, functions)).nonzero()[0]:
-        function, fde = unsigned(frames.function[at]), unsigned(frames.address[at])
-        if image.unpack(_FDE, fde)[3]:  # An FDE of no code need not be listed.
+    faults = [
+        Fault(_RULE, "order", f"the search table lists {listed[at]:#x} before {listed[at + 1]:#x}")
+        for at in (listed[:-1] > listed[1:]).nonzero()[0]
+    ]
+    # Each column has one more entry, for the position NONE.
+    starts, sizes = np.append(records.function, 0), np.append(records.code_size, 0)
+    is_live, is_read = np.zeros(len(starts), bool), np.append(records.is_fde, False)
+    starts[known], is_live[known] = frames.function, True
+    row_fde = positions(fdes, records.address)
+    for at in (~(is_live | is_read)[row_fde] | (starts[row_fde] != functions)).nonzero()[0]:
+        message = f"the search table sends {listed[at]:#x} to {unsigned(fdes[at]):#x}"
+        faults.append(Fault(_RULE, "wrong", f"{message}, which is not that function's FDE"))
+    if faults:
+        yield from faults
+        return
+
+    wanted = np.concatenate((known, numbers(others_in_use)))
+    first, size = starts[wanted], sizes[wanted]
+    row = listed.searchsorted(first.view(np.uint64), "right") - 1
+    found = np.append(row_fde, NONE)[row]
+    is_listed = (row != NONE) & (starts[found] == first)
+    # The inputs' own FDEs may overlap. A row of any other must not start inside a function.
+    strangers = np.append(functions[~is_live[row_fde]], _FAR)
+    stranger = strangers.take(strangers.searchsorted(first, "right"), mode="clip")
+    is_cut = (first < stranger) & (stranger < first + size)
+    for at in ((size != 0) & (~is_listed | (sizes[found] < size) | is_cut)).nonzero()[0]:
+        what, subject = "the code", ""
+        if at < len(known):
             section, offset = layout.inputs.all_sections[frames.section[at]], frames.offset[at]
-            message = f"the search table lacks the function at {function:#x}"
-            subject = f"{section}{offset:+#x}" if offset else str(section)
-            yield Fault(_RULE, "lacks", message, (f"its FDE is at {fde:#x}",), subject)
+            what, subject = "the function", f"{section}{offset:+#x}" if offset else str(section)
+        what += f" at {unsigned(first[at]):#x}"
+        details = (f"its FDE is at {unsigned(records.address[wanted[at]]):#x}",)
+        if not is_listed[at]:
+            yield Fault(_RULE, "lacks", f"the search table lacks {what}", details, subject)
+        elif is_cut[at]:
+            message = f"a search for an address in {what} finds the row for {stranger[at]:#x}"
+            yield Fault(_RULE, "hidden", message, details, subject)
+        else:
+            message = f"a search for {what} finds an FDE for {sizes[found[at]]} bytes of its"
+            yield Fault(_RULE, "hidden", f"{message} {size[at]}", details, subject)
 
 
-def _describes(image: Image, fde: int, function: int) -> bool:
-    """For FDEs that the plan does not hold, such as the PLT's. Any pointer encoding is accepted."""
-    if image.load_at(fde) is None:
-        return False
-    length, back, _, _ = image.unpack(_FDE, fde)
-    field = fde + 2 * WORD.size
-    values = {int.from_bytes(image.read(field, size), "little", signed=True) for size in (4, 8)}
-    limit = 256**image.elf.addr.size
-    functions = {(value + origin) % limit for value in values for origin in (0, field)}
-    return bool(length and back) and function in functions
+def _check_others(
+    linked: Linked, records: Records, known: Numbers
+) -> Generator[Fault | Reason | Owned, None, list[int]]:
+    """All but the live functions' FDEs and their CIEs. Returns the positions of those in use."""
+    for address in records.terminators:
+        yield checked(address, WORD.size)
+    is_other = records.is_fde.copy()
+    is_other[known[known != NONE]] = False
+    others = is_other.nonzero()[0]
+    is_used = np.zeros(len(records.address) + 1, bool)
+    is_used[records.cie] = True
+    for at in (records.is_cie & ~is_used[:-1]).nonzero()[0].tolist():
+        yield from _own_unused(records, at, PC_BEGIN_OFFSET)
+
+    others_in_use = []
+    for at, room in zip(others.tolist(), _rooms(linked.layout, records, others), strict=True):
+        function, size = unsigned(records.function[at]), unsigned(records.code_size[at])
+        fde, cie = (_bytes(linked.image, records, n) for n in (at, records.cie[at]))
+        code = linked.image.stored_from(function)[:room]
+        plt = read_plt_frame(linked.plan.arch, cie, fde, code)
+        is_plt = plt and (plt.is_lazy or (plt.size and not _may_be_inputs(linked, plt, size)))
+        if plt and is_plt:
+            faults = list(_check_plt(plt, function, size, room))
+            yield from faults
+            if not faults and size != plt.size:
+                why = "this FDE is for a PLT of a shape that the audit does not know"
+                yield unchecked(why, unsigned(records.address[at]), len(fde))
+            elif not faults:
+                others_in_use.append(at)
+            yield checked(unsigned(records.address[at]), len(fde))
+        elif not size or (size <= room and _has_dead_fdes(linked.plan)):
+            yield from _own_unused(records, at, _code_fields_end(linked.image, records, at))
+        elif _is_repeat(linked.image, records, known, at):
+            yield checked(unsigned(records.address[at]), len(fde))
+        else:
+            if size <= room:  # Its function is live, but its place is only a guess.
+                others_in_use.append(at)
+            continue
+        yield checked(unsigned(records.address[records.cie[at]]), len(cie))
+    return others_in_use
+
+
+def _bytes(image: Image, records: Records, at: int) -> bytes:
+    return bytes(image.stored_from(unsigned(records.address[at]))[: records.size[at]])
+
+
+def _code_fields_end(image: Image, records: Records, at: int) -> int:
+    """No pointer is wider than an address, so this takes in the function and its size."""
+    return min(PC_BEGIN_OFFSET + 2 * image.elf.addr.size, int(records.size[at]))
+
+
+def _own_unused(records: Records, at: int, read: int) -> Faults:
+    """An unwinder reads only so many bytes of it, in passing."""
+    address, size = unsigned(records.address[at]), int(records.size[at])
+    yield checked(address, read)
+    yield free(Freedom.UNUSED_UNWIND_RECORD, address + read, size - read)
+
+
+def _rooms(layout: Layout, records: Records, fdes: Numbers) -> list[int]:
+    """For each FDE, how far it is from its function to an input's code or to another FDE's."""
+    if not len(fdes):
+        return []
+    placed, starts, ends = layout.extents
+    is_code = (layout.inputs.sections.flags[placed] & SHF.EXECINSTR.value != 0) & (starts < ends)
+    starts, ends = (np.sort(each[is_code].view(np.int64)) for each in (starts, ends))
+    functions = records.function[fdes]
+    is_inside = starts.searchsorted(functions, "right") > ends.searchsorted(functions, "right")
+    described = records.function[records.is_fde & (records.code_size != 0)]
+    stops = np.sort(np.concatenate((starts, described, [_FAR])))
+    rooms = stops.take(stops.searchsorted(functions, "right"), mode="clip") - functions
+    return list(np.where(is_inside, 0, np.maximum(rooms, 0)).tolist())
+
+
+def _has_dead_fdes(plan: Plan) -> bool:
+    """A linker may keep those of code that is not live, with the code or without it."""
+    code = plan.frames.code[plan.frames.cie != NONE]
+    return bool(((code == NONE) | ~plan.is_live[code]).any())
+
+
+def _may_be_inputs(linked: Linked, plt: PltFrame, size: int) -> bool:
+    """A function that only jumps through the GOT looks like a PLT entry, but for its size."""
+    return size < plt.size and size % 8 != 0 and _has_dead_fdes(linked.plan)
+
+
+def _check_plt(plt: PltFrame, function: int, size: int, room: int) -> Faults:
+    what = f"the FDE for the PLT at {function:#x}"
+    if size > room:
+        yield Fault(_FRAMES, "plt-overlap", f"{what} has {size} bytes, and so covers other code")
+    elif size < plt.size or not size:
+        whole = f"its {plt.size} bytes" if plt.size else "it"
+        yield Fault(_FRAMES, "plt-size", f"{what} covers {size} bytes, and not {whole}")
+    if plt.pushes_by:
+        stated, true = plt.pushes_by
+        message = f"{what} says that an entry has pushed a word after {stated} bytes, not {true}"
+        yield Fault(_FRAMES, "plt-push", message)
+
+
+def _is_repeat(image: Image, records: Records, known: Numbers, at: int) -> bool:
+    """It says what a live function's FDE does, as that of a folded function may."""
+
+    def meaning(position: int) -> tuple[bytes, int, bytes]:
+        own, cie = (_bytes(image, records, n) for n in (position, records.cie[position]))
+        rest = own[PC_BEGIN_OFFSET + WORD.size :]
+        return cie.rstrip(b"\0"), int(records.code_size[position]), rest.rstrip(b"\0")
+
+    twins = known[(known != NONE) & (records.function[known] == records.function[at])]
+    return any(meaning(twin) == meaning(at) for twin in twins[:1].tolist())

@@ -1,0 +1,160 @@
+"""The output's `.eh_frame`, as an unwinder reads it: a run of CIEs and FDEs."""
+
+import re
+from functools import lru_cache
+from struct import Struct
+from typing import NamedTuple
+
+import numpy as np
+
+from linkmodel.formats.elf.eh_frame import PC_BEGIN_OFFSET
+from linkmodel.formats.elf.image import Image
+from linkmodel.formats.elf.records import WORD, Segment
+from linkmodel.formats.elf.tables import NONE, Flags, Numbers, numbers_at, positions, wrapped
+from linkmodel.link.columns import numbers
+from linkspec.backends.elf.audit.result import Layout
+
+_START = Struct("<II")
+"""A record's length, and how far back its CIE is."""
+_LEB128 = rb"[\x80-\xff]*[\0-\x7f]"
+_CIE = re.compile(
+    rb"\0\0\0\0[\x01\x03](?:z([PLRSBG]*)\0(?:%b){4}|\0(?:%b){3})" % (_LEB128, _LEB128)
+)
+"""From its ID to its augmentation data."""
+_CIE_MARK = b"\0\0\0\0\x01z"
+
+# A DW_EH_PE_* encoding has a format in its low bits. The others say what a pointer counts from.
+_ABSPTR, _SIGNED, _FORMAT, _PCREL, _FUNCREL, _INDIRECT = 0x00, 0x08, 0x0F, 0x10, 0x40, 0x80
+_SIZES = {0x02: 2, 0x03: 4, 0x04: 8, 0x0A: 2, 0x0B: 4, 0x0C: 8}
+
+
+class Records(NamedTuple):
+    """In order of address."""
+
+    address: Numbers
+    size: Numbers
+    """With the length field."""
+    cie: Numbers
+    """For an FDE, the position of its CIE. NONE for a CIE, and for an FDE that leads to none."""
+    is_cie: Flags
+    """Only if it can be read."""
+    is_fde: Flags
+    """Likewise. The next two columns mean nothing for other records."""
+    function: Numbers
+    code_size: Numbers
+    terminators: list[int]
+    """Their addresses. Some linkers leave those of the inputs among the records."""
+
+
+def find_start(image: Image, layout: Layout) -> int | None:
+    """Where there is no `.eh_frame_hdr` to say. The linker's own CIE may precede the inputs'."""
+    fdes = layout.frames.address
+    if not len(fdes):
+        starts = (_first_cie(image, layout, load, load.vaddr + load.filesz) for load in image.loads)
+        return next((start for start in starts if start is not None), None)
+    pointers = fdes + WORD.size
+    known = int((pointers - image.numbers_at(pointers, WORD.size)).view(np.uint64).min())
+    load = image.load_at(known)
+    start = _first_cie(image, layout, load, known) if load else None
+    is_before = start is not None and _leads_to(image, start, known)
+    return start if is_before else known
+
+
+def _first_cie(image: Image, layout: Layout, load: Segment, end: int) -> int | None:
+    """What looks like one, and is no part of an input section."""
+    _, starts, ends = layout.extents
+    shift = load.offset - load.vaddr
+    found = image.data.find(_CIE_MARK, load.offset + WORD.size, end + shift)
+    while found >= 0:
+        address = found - WORD.size - shift
+        if _CIE.match(image.data, found) and not ((starts <= address) & (address < ends)).any():
+            return address
+        found = image.data.find(_CIE_MARK, found + 1, end + shift)
+    return None
+
+
+def _leads_to(image: Image, address: int, goal: int) -> bool:
+    while address < goal:
+        address += WORD.size + image.unpack(WORD, address)[0]
+    return address == goal
+
+
+def read_records(image: Image, layout: Layout, start: int, last: int) -> Records:
+    """Every record up to the one at `last`, and those that follow it for as long as they are
+    plausible. Nothing marks the end unless there is a terminator."""
+    section_starts = layout.extents[1][layout.extents[1] < layout.extents[2]]
+    stored = image.stored_from(start)
+    limit = section_starts[section_starts > max(start, last)].min(initial=2**64 - 1)
+    data = bytes(stored[: int(limit) - start])
+    offsets, terminators = _walk(data, min(last - start, len(data) - WORD.size))
+    data += bytes(PC_BEGIN_OFFSET + 16)  # So that any record has the fields of an FDE.
+
+    offset = numbers(offsets)
+    size = WORD.size + numbers_at(data, offset, WORD.size)
+    back = numbers_at(data, offset + WORD.size, WORD.size)
+    encoding = np.full(len(offset) + 1, NONE)  # The last is that of the CIE numbered NONE.
+    cies, word = (back == 0).nonzero()[0], image.elf.addr.size
+    bounds = zip(offset[cies].tolist(), size[cies].tolist(), strict=True)
+    encoding[cies] = [_encoding(data[at + WORD.size : at + n], word) for at, n in bounds]
+    cie = np.where(back, positions(offset + WORD.size - back, offset), NONE)
+    address = offset + wrapped([start])
+
+    function, code_size = np.zeros((2, len(offset)), np.int64)
+    is_fde = np.zeros(len(offset), bool)
+    for form in set(encoding[cies].tolist()) - {NONE}:
+        width = _SIZES.get(form & _FORMAT, word)
+        own = (encoding[cie] == form) & (size >= PC_BEGIN_OFFSET + 2 * width)
+        field = offset[own] + PC_BEGIN_OFFSET
+        origin = address[own] + PC_BEGIN_OFFSET if form & _PCREL else 0
+        function[own] = origin + numbers_at(data, field, width, bool(form & _SIGNED))
+        code_size[own] = numbers_at(data, field + width, width)
+        is_fde |= own
+    if word == WORD.size:
+        function &= 0xFFFFFFFF
+    is_cie, ends = encoding[:-1] != NONE, [start + at for at in terminators]
+    return Records(address, size, cie, is_cie, is_fde, function, code_size, ends)
+
+
+def _walk(data: bytes, last: int) -> tuple[list[int], list[int]]:
+    """The offsets of the records, and of the terminators."""
+    offsets, terminators, offset, unpack = [], [], 0, WORD.unpack_from
+    while offset <= last:
+        if length := unpack(data, offset)[0]:
+            offsets.append(offset)
+        else:
+            terminators.append(offset)
+        offset += 4 + length
+    while offset + _START.size <= len(data):
+        length, back = _START.unpack_from(data, offset)
+        cie_id = offset + WORD.size + (WORD.size - back if back else 0)
+        is_inside = WORD.size < length <= len(data) - offset - WORD.size
+        if not (is_inside and cie_id > 0 and _CIE.match(data, cie_id)):
+            break
+        offsets.append(offset)
+        offset += WORD.size + length
+    if data[offset : offset + WORD.size] == bytes(WORD.size):
+        terminators.append(offset)
+    return offsets, terminators
+
+
+@lru_cache(maxsize=64)
+def _encoding(cie: bytes, word: int) -> int:
+    """How its FDEs give their functions. NONE if it is damaged, or is of an unusual kind."""
+    match = _CIE.match(cie)
+    if match is None:
+        return NONE
+    at = match.end()
+    for letter in (match[1] or b"").decode():
+        if letter not in "PLR":
+            continue
+        if at >= len(cie):
+            return NONE
+        form, at = cie[at], at + 1
+        size = word if form & _FORMAT == _ABSPTR else _SIZES.get(form & _FORMAT)
+        if letter == "R":
+            return form if size and form & ~_FORMAT in (0, _PCREL) else NONE
+        if letter == "P":
+            if not size or form & ~(_FORMAT | _INDIRECT) > _FUNCREL:
+                return NONE
+            at += size
+    return _ABSPTR
