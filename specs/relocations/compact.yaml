@@ -10,5 +10,8 @@ sources:
   other.c: |
     int table[] = {1, 11, 15};
     int twice(int n) { return 2 * n; }
+expect:
+  main.o:
+    sections: {.crel.data: {type: llvm_crel}}
 run:
   exit: 42

@@ -312,11 +312,13 @@ def _word(constant: Any) -> str:
 
 def _section(section: Any) -> Traits:
     kind, named = _word(section.type), {flag.name for flag in section.flags_list}
+    if kind not in words.SECTION_TYPES:  # LIEF has no name for some, such as CREL.
+        kind = word_for(number(section.type) & 0xFFFFFFFF, words.SECTION_TYPES)
     return {
         "name": text(section.name),
         "address": section.virtual_address,
         "size": section.size,
-        "type": kind if kind in words.SECTION_TYPES else hex(number(section.type) & 0xFFFFFFFF),
+        "type": kind,
         "flags": "".join(key for key, flag in words.SECTION_FLAGS.items() if flag.name in named),
         "align": section.alignment or 1,
         "contains": b"" if kind == "nobits" else bytes(section.content),
