@@ -70,6 +70,19 @@ def test_a_link_of_crel_objects_is_wholly_checked(shop, cpu, linker):
     assert result.checked >= 5
 
 
+@pytest.mark.needs("clang-22", "ld.lld-22")
+@pytest.mark.parametrize("option", ["-r", "-shared --emit-relocs"])
+def test_crel_that_a_linker_passes_on_is_checked(shop, option):
+    compile_crel(shop)
+    plan, data = link_for(shop, "x86_64", "ld.lld-22", f"{option} main.o")
+    result = audit_output(plan, data)
+    assert (result.findings, result.messages(Code.UNCHECKED_OPTION)) == ([], [])
+    patch = Patch(data)
+    table = next(s for s in patch.elf.sections if s.name.startswith(".crel.data"))
+    patch.poke(table.name, table.size - 1, lambda addend: addend ^ 1, size=1)
+    assert audit_output(plan, bytes(patch.data)).findings
+
+
 @needs_clang
 @pytest.mark.parametrize("number", [SHT.LLVM_CREL, SHT.CREL])
 def test_the_model_links_either_number(shop, number):

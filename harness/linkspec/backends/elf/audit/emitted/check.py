@@ -10,7 +10,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from linkmodel.arch.table import Operand, RelocationType
-from linkmodel.formats.elf.abi import SHT
+from linkmodel.formats.elf.abi import CREL_TYPES
 from linkmodel.formats.elf.eh_frame import is_eh_frame
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.elf.image import Image
@@ -41,8 +41,9 @@ def check_emitted(
     plan: Plan, image: Image, layout: Layout, finder: Finder, unloaded: Mapping[Section, Place]
 ) -> Faults:
     output = finder.hosts.file
-    if plan.command.strip == "all" or any(s.type == SHT.CREL for s in output.sections):
-        message = f"the effect of {OPTION} was not checked, under -s or with records in CREL"
+    has_crel = any(section.type in CREL_TYPES for section in output.sections)
+    if plan.command.strip == "all" or (has_crel and plan.arch.implicit_addends):
+        message = f"the effect of {OPTION} was not checked, under -s or with CREL in place of REL"
         yield Reason(Code.UNCHECKED_OPTION, message, OPTION)
         return
     try:

@@ -6,11 +6,19 @@ from typing import NamedTuple
 import numpy as np
 
 from linkmodel.arch.fields import read_words
-from linkmodel.formats.elf.abi import SHT
+from linkmodel.formats.elf.abi import CREL_TYPES, RELOCATION_TYPES, SHT
 from linkmodel.formats.elf.elf_class import ElfClass
 from linkmodel.formats.elf.file import ElfFile, Section
 from linkmodel.formats.elf.records import WORD
-from linkmodel.formats.elf.tables import NONE, Flags, Numbers, positions, relocation_table, wrapped
+from linkmodel.formats.elf.tables import (
+    NONE,
+    Flags,
+    Numbers,
+    Table,
+    positions,
+    relocation_table,
+    wrapped,
+)
 from linkmodel.formats.errors import FormatError
 from linkmodel.link.columns import numbers
 from linkmodel.link.plan import Plan
@@ -48,18 +56,15 @@ def read_records(elf: ElfClass, output: ElfFile) -> Records:
         output.sections,
     )
     for table in sections:
-        if table.type not in (SHT.REL, SHT.RELA) or table.is_loaded or not table.size:
+        if table.type not in RELOCATION_TYPES or table.is_loaded or not table.size:
             continue
-        form = elf.rela if table.type == SHT.RELA else elf.rel
-        size = form.record.size
-        if table.size % size or table.entsize != size:
-            raise FormatError(f"{table.name} does not consist of entries of {size} bytes")
+        entries, size = _entries(elf, table)
         if not 0 < table.info < len(sections):
             raise FormatError(f"sh_info of {table.name} does not lead to a section")
         if table.link >= len(sections) or sections[table.link].type != SHT.SYMTAB:
             raise FormatError(f"sh_link of {table.name} does not lead to .symtab")
-        entries, host = relocation_table(form, table.data), sections[table.info]
-        if entries["symbol"].max() >= len(output.symbols):
+        host = sections[table.info]
+        if len(entries) and entries["symbol"].max() >= len(output.symbols):
             raise FormatError(f"{table.name} names a symbol that does not exist")
         columns = np.empty((len(Records._fields), len(entries)), np.int64)
         columns[0], columns[5], columns[6] = host.number, table.offset, size
@@ -68,6 +73,19 @@ def read_records(elf: ElfClass, output: ElfFile) -> Records:
         columns[5] += size * np.arange(len(entries))
         parts.append(columns)
     return Records(*np.hstack(parts))
+
+
+def _entries(elf: ElfClass, table: Section) -> tuple[Table, int]:
+    """With the size of each. Those of CREL depend on each other, and so own no bytes."""
+    if table.type in CREL_TYPES:
+        from linkmodel.formats.elf.packed import decode_crel
+
+        return decode_crel(elf, table.name, table.data)[0], 0
+    form = elf.rela if table.type == SHT.RELA else elf.rel
+    size = form.record.size
+    if table.size % size or table.entsize != size:
+        raise FormatError(f"{table.name} does not consist of entries of {size} bytes")
+    return relocation_table(form, table.data), size
 
 
 class Locations:
