@@ -59,6 +59,8 @@ def test_a_right_output_has_no_unchecked_loaded_byte(objects, linker):
         ("lost SHF_X86_64_LARGE", ".lrodata", {"flags": SHF.ALLOC}),
         ("gained SHF_WRITE", ".constants", {"flags": plus(SHF.WRITE)}),
         ("gained SHF_EXECINSTR", ".constants", {"flags": plus(SHF.EXECINSTR)}),
+        (".eh_frame has lost SHF_ALLOC", ".eh_frame", {"flags": 0}),
+        (".rodata.cst16 has gained SHF_EXECINSTR", ".rodata.cst16", {"flags": plus(SHF.EXECINSTR)}),
         ("no longer leads to a.o:.text.own1", ".meta1", {"link": 1}),
         ("type SHT_PROGBITS, in place of SHT_NOTE", ".notable", {"type": SHT.PROGBITS}),
         ("type SHT_INIT_ARRAY", ".constants", {"type": SHT.INIT_ARRAY}),

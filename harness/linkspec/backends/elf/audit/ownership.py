@@ -120,6 +120,10 @@ def _account(
     loads = sorted(loads, key=lambda load: load.offset)
     offsets = [load.offset for load in loads]
     reach = list(accumulate((load.offset + load.filesz for load in loads), max))
+    # Debug sections may have very many unchecked fields, of which most need only be counted.
+    is_loaded = starts < np.array([0, *reach])[np.searchsorted(offsets, starts, "right")]
+    unlisted = (runs & ~is_loaded & (kind_of_run != 0)).nonzero()[0][_MOST_RANGES:]
+    runs[unlisted] = False
     for start, end, kind in zip(
         *(c[runs].tolist() for c in (starts, ends, kind_of_run)), strict=True
     ):
@@ -132,7 +136,7 @@ def _account(
     return ByteAccount(
         checked=totals[Standing.CHECKED, ""],
         free={why: n for (standing, why), n in totals.items() if standing is Standing.FREE and n},
-        unchecked=sum(each.size for each in ranges),
+        unchecked=sum(each.size for each in ranges) + int((ends - starts)[unlisted].sum()),
         unchecked_loaded=sum(each.size for each in ranges if each.address is not None),
         ranges=tuple(ranges[:_MOST_RANGES]),
     )

@@ -236,7 +236,7 @@ class _Matching:
     def _describe(self, record: int) -> str:
         records, output = self.records, self.finder.hosts.file
         host = records.host[record]
-        offset = unsigned(records.location[record] - self.locations.origins[host])
+        offset = unsigned(records.location.item(record) - self.locations.origins.item(host))
         target = f"{output.symbol_name(records.symbol[record])}{records.addend[record]:+#x}"
         kind = self.plan.arch.relocation_name(records.type.item(record))
         return f"{kind} against {target} at {output.sections[host].name}+{offset:#x}"

@@ -6,13 +6,14 @@ one name disagree, the host may follow any of them.
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
-from functools import cache, partial
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache, partial, reduce
 from math import gcd
+from operator import or_
 
 from linkmodel.arch.conventions import conventions_of
 from linkmodel.arch.shrinking import Slack, shrinking_of
-from linkmodel.formats.elf.abi import ARRAY_TYPES, SHF, SHT
+from linkmodel.formats.elf.abi import ARRAY_TYPES, SFRAME, SHF, SHT
 from linkmodel.formats.elf.file import ElfFile, Section
 from linkmodel.link.check import stack
 from linkmodel.link.plan import Plan
@@ -25,7 +26,7 @@ _ACCESS = SHF.ALLOC | SHF.WRITE | SHF.EXECINSTR
 _KEPT = _ACCESS | SHF.TLS | SHF.LINK_ORDER | SHF.GNU_RETAIN | SHF.EXCLUDE
 _NEVER_GAINED = SHF.MERGE | SHF.TLS | SHF.EXCLUDE
 _PLAIN_TYPES = (SHT.PROGBITS, SHT.NOBITS)
-_NAMES_WITH_TYPES = (".note", ".init_array", ".fini_array", ".preinit_array", ".sframe")
+_NAMES_WITH_TYPES = (".note", ".init_array", ".fini_array", ".preinit_array", SFRAME)
 _TYPE_NAMES = {kind.value: f"SHT_{kind.name}" for kind in SHT}
 _INSTRUCTION_ALIGN = 4
 
@@ -45,8 +46,27 @@ def check_attributes(plan: Plan, search: Search) -> Faults:
             yield from (search.blame(fault, section) for fault in faults)
         if own.flags & host.flags & SHF.LINK_ORDER:
             yield from _check_link_order(plan, search, section, host)
+    yield from _check_split_sections(plan, named, kinds)
     if shrinking_of(plan.arch):
         yield from _check_alignment_after_shrinking(plan, search)
+
+
+def _check_split_sections(
+    plan: Plan, named: Mapping[str, list[Section]], kinds: Callable[[str], set[tuple[int, int]]]
+) -> Faults:
+    """Merged sections and `.eh_frame` have no one place. Every host of their name must be loaded,
+    and give no access that no input has."""
+    inputs = plan.inputs
+    is_split = plan.is_live & inputs.is_loaded & (inputs.is_mergeable | inputs.is_eh_frame)
+    for name in dict.fromkeys(section.name for section in inputs.listed(is_split.nonzero()[0])):
+        flags = [flags for _, flags in kinds(name)]
+        allowed = ~0 if plan.script.source.has_sections else reduce(or_, flags)
+        for host in named[name]:
+            if not host.is_loaded and all(each & SHF.ALLOC for each in flags):
+                yield Fault(RULE, "flags", f"{name} has lost SHF_ALLOC")
+            for flag in (SHF.WRITE, SHF.EXECINSTR, SHF.TLS, SHF.EXCLUDE):
+                if host.flags & flag & ~allowed:
+                    yield Fault(RULE, "gained", f"{name} has gained SHF_{flag.name}")
 
 
 def _shape(section: Section) -> tuple[int, int, int]:
