@@ -436,6 +436,11 @@ layout.permissions:
   says: a section's pages allow what its flags ask for.
   source: gABI, Segment Permissions
 
+layout.least-permissions:
+  level: must
+  says: a segment is writable or executable only as far as its sections and the options call for. Constants may lie with the code, unless -z separate-code is given.
+  source: GNU ld manual, Command-line Options (-z separate-code, --warn-rwx-segments)
+
 layout.bss:
   level: must
   says: zero-initialised data is loaded whole, and as zeros.
@@ -530,6 +535,21 @@ structure.dynamic:
   level: must
   says: the dynamic section is loaded, and its tables are whole.
   source: gABI, Dynamic Section
+
+structure.dynamic-tags:
+  level: must
+  says: a dynamic tag or flag that changes how a file is loaded is there only if an option or an input calls for it, and a library with initial-exec TLS has DF_STATIC_TLS.
+  source: gABI, Dynamic Section
+
+structure.notes:
+  level: must
+  says: each loaded note of the inputs reaches the output whole, where a reader of PT_NOTE finds it. A build id has its style's length, and is not zero.
+  source: gABI, Note Section
+
+structure.properties:
+  level: must
+  says: the output has at most one note of GNU properties, under PT_GNU_PROPERTY. It claims a protection only if every object has it or an option forces it, and it needs what any object needs.
+  source: Linux, fs/binfmt_elf.c (parse_elf_properties); glibc, sysdeps/x86/dl-prop.h; GNU ld manual, Command-line Options (-z ibt, -z shstk)
 
 structure.tls:
   level: must

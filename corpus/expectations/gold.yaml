@@ -226,3 +226,24 @@ faults:
       partial/retained:
         - "partial.keeps-meaning: both.o: kept.o:.rodata.kept has lost SHF_GNU_RETAIN"
         - "layout.contents: app does not contain 'nothing refers to this'"
+
+  - reason: >
+      A note that claims IBT or a shadow stack has no PT_GNU_PROPERTY, which is where Linux and
+      Android look for properties.
+    versions: "1.16"
+    arch: x86_64
+    cases:
+      segments/properties+all-protected:
+        - "structure.properties: there are GNU properties, but no PT_GNU_PROPERTY"
+      plt/branch-tracking+lazy+fixed:
+        - "structure.properties: libparts.so: there are GNU properties, but no PT_GNU_PROPERTY"
+        - "structure.properties: app: there are GNU properties, but no PT_GNU_PROPERTY"
+      plt/branch-tracking+lazy+pie:
+        - "structure.properties: libparts.so: there are GNU properties, but no PT_GNU_PROPERTY"
+        - "structure.properties: app: there are GNU properties, but no PT_GNU_PROPERTY"
+      plt/branch-tracking+now+fixed:
+        - "structure.properties: libparts.so: there are GNU properties, but no PT_GNU_PROPERTY"
+        - "structure.properties: app: there are GNU properties, but no PT_GNU_PROPERTY"
+      plt/branch-tracking+now+pie:
+        - "structure.properties: libparts.so: there are GNU properties, but no PT_GNU_PROPERTY"
+        - "structure.properties: app: there are GNU properties, but no PT_GNU_PROPERTY"

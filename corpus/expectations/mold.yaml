@@ -380,3 +380,26 @@ faults:
       riscv64/tls-descriptor+imported:
         - "relocation.tls: app: main.o:.text+...(R_RISCV_TLSDESC_HI20)"
         - "load.behaviour: app ..."
+
+  - reason: >
+      A note that claims IBT or a shadow stack has no PT_GNU_PROPERTY, which is where Linux and
+      Android look for properties.
+    versions: "1.10"
+    arch: x86_64
+    cases:
+      segments/properties+all-protected:
+        - "structure.properties: there are GNU properties, but no PT_GNU_PROPERTY"
+      segments/properties+forced:
+        - "structure.properties: there are GNU properties, but no PT_GNU_PROPERTY"
+      plt/branch-tracking+lazy+fixed:
+        - "structure.properties: libparts.so: there are GNU properties, but no PT_GNU_PROPERTY"
+        - "structure.properties: app: there are GNU properties, but no PT_GNU_PROPERTY"
+      plt/branch-tracking+lazy+pie:
+        - "structure.properties: libparts.so: there are GNU properties, but no PT_GNU_PROPERTY"
+        - "structure.properties: app: there are GNU properties, but no PT_GNU_PROPERTY"
+      plt/branch-tracking+now+fixed:
+        - "structure.properties: libparts.so: there are GNU properties, but no PT_GNU_PROPERTY"
+        - "structure.properties: app: there are GNU properties, but no PT_GNU_PROPERTY"
+      plt/branch-tracking+now+pie:
+        - "structure.properties: libparts.so: there are GNU properties, but no PT_GNU_PROPERTY"
+        - "structure.properties: app: there are GNU properties, but no PT_GNU_PROPERTY"

@@ -14,6 +14,16 @@ from linkspec.spec.values import Record
 
 AnyRecord = TypeVar("AnyRecord", bound=Record)
 
+ON_REQUEST = frozenset(
+    (
+        "layout.least-permissions",
+        "structure.dynamic-tags",
+        "structure.notes",
+        "structure.properties",
+    )
+)
+"""Rules that a first linker need not know of. They count only where `enforce` names them."""
+
 
 @dataclass(frozen=True)
 class RubricEntry:
@@ -43,7 +53,8 @@ class RubricEntry:
 
     @property
     def enforced_rules(self) -> frozenset[str]:
-        return rules_matching(self.enforce)
+        """A pattern does not bring in the rules that count only on request."""
+        return rules_matching(self.enforce) - ON_REQUEST.difference(self.enforce)
 
     def problem(self, message: str) -> Problem:
         return Problem(*self.place, f"{self.id}: {message}")
@@ -76,7 +87,7 @@ class Assignment:
         return self.rubric.stages[stage].title or stage
 
     def ignored_rules(self, entry: RubricEntry) -> frozenset[str]:
-        return rules_matching(self.rubric.ignore) - entry.enforced_rules
+        return (rules_matching(self.rubric.ignore) | ON_REQUEST) - entry.enforced_rules
 
     def keeping(self, ids: Collection[str]) -> Self:
         """These cases, with their twins."""

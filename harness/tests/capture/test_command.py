@@ -218,7 +218,6 @@ def test_a_finding_names_a_temporary_object_by_its_source(built):
         ("ld start.o main.o level.o -o /dev/null", "skip", "not a regular file"),
         (f"ld {SOUND} -o absent/app || true", "skip", "its output cannot be created"),
         (f"ld {SOUND} -q", "partial", "the effect of -q was not checked"),
-        (f"ld {SOUND} -z ibt", "partial", "the effect of -z ibt was not checked"),
         (
             f"ld {SOUND} -Ttext=0x401000 -Tdata=0x401000 other.o -z muldefs || true",
             "skip",

@@ -24,6 +24,10 @@ sframe-not-sorted: unwind/sframe
 segment-aligned-to-page-only: segments/alignment-above-a-page+data+pie
 zeros-swallow-bytes: segments/zeros-and-bytes-in-one-section
 data-is-executable: segments/data-is-not-code
+constants-are-writable: segments/least-permissions+plain
+notes-have-no-segment: segments/notes+plain
+protections-are-ored: segments/properties+partly-protected
+programs-interpose: segments/no-unasked-tags
 ignores-z-noexecstack: segments/stack-option-overrules+asked
 ignores-max-page-size: segments/options+page-size
 ignores-entry: scripts/entry-option-wins

@@ -17,6 +17,7 @@ from linkmodel.link.columns import InputColumns, TargetColumns
 from linkmodel.link.errors import LinkError, Unknown, UnknownKind
 from linkmodel.link.inputs.library import Library
 from linkmodel.link.options.command import Command
+from linkmodel.link.properties import Properties, merge_properties
 from linkmodel.link.records import EntryColumns, FrameColumns, entry_columns, frame_columns
 from linkmodel.link.script_plan import ScriptPlan
 from linkmodel.link.symbols import ResolvedSymbol
@@ -118,6 +119,10 @@ class Plan:
     def entries(self) -> EntryColumns:
         """Those of the live mergeable sections that are loaded. `entry_columns` gives others."""
         return entry_columns(self.inputs, self.is_live & self.inputs.is_loaded)
+
+    @cached_property
+    def properties(self) -> Properties:
+        return merge_properties(self.command, self.arch, self.inputs)
 
     def is_ambiguous(self, target: ResolvedSymbol) -> bool:
         return target.name in self.ambiguous and target.definition.bind != STB.LOCAL

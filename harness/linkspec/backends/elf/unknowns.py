@@ -16,6 +16,7 @@ from linkmodel.link.options.command import Command, Input, Output
 from linkmodel.link.options.parse import parse_command
 from linkmodel.link.plan import Plan
 from linkspec.backends.auditor import NO_OUTPUT, Request
+from linkspec.backends.elf.audit.notes.check import check_notes
 from linkspec.backends.elf.audit.output import audit_output
 from linkspec.backends.elf.audit.relocatable.check import check_partial
 from linkspec.backends.elf.audit.result import Audit
@@ -109,6 +110,8 @@ def audit_without_plan(request: Request, output: bytes | None) -> Observations:
     if command.output is Output.RELOCATABLE:
         return check_partial(wanted, output)
     image, seen = load_output(wanted, output)
+    if image:
+        seen.add(check_notes(wanted, image))
     if image and wanted.arch:
         seen.add(summarise(wanted.excuse(check_hash_tables(image))))
     return seen

@@ -187,7 +187,6 @@ def test_segments_that_share_a_large_page_are_found(bench):
         lambda p: p.header(shoff=0, shnum=0, shstrndx=0),
         lambda p: p.header(shoff=0x7FFD12345678, shnum=0xBEEF, shentsize=0x55, shstrndx=0x1234),
         lambda p: p.header(shoff=0x7FFD12345678),
-        lambda p: p.segment("RX", flags=7).segment("RW", flags=7),
         lambda p: p.segment(PT.GNU_STACK, type=PT.NULL),
         lambda p: p.segment(PT.GNU_STACK, type=PT.LOAD, vaddr=0, offset=3),
     ],

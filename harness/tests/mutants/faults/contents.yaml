@@ -124,6 +124,26 @@ segments:
     file: link/emit/layout/segments.py
     old: writable = PF.W if
     new: writable = PF.W | PF.X if
+  constants-are-writable:
+    fault: Every segment that is not code is writable.
+    file: link/emit/layout/segments.py
+    old: writable = PF.W if section.flags & SHF.WRITE else 0
+    new: writable = 0 if section.flags & SHF.EXECINSTR else PF.W
+  notes-have-no-segment:
+    fault: The inputs' notes are loaded, but no PT_NOTE leads to them.
+    file: link/emit/layout/segments.py
+    old: s.is_loaded and s.type == SHT.NOTE]
+    new: s.is_loaded and s.name.startswith(".note.gnu")]
+  protections-are-ored:
+    fault: The output claims IBT and SHSTK if any object does.
+    file: link/properties.py
+    old: and_ if rule is Merge.AND else or_
+    new: or_
+  programs-interpose:
+    fault: Every PIE is marked DF_1_INTERPOSE.
+    file: link/emit/tables/dynamic_section.py
+    old: "DF_1.PIE: command.output"
+    new: "DF_1.PIE | DF_1.INTERPOSE: command.output"
   ignores-z-noexecstack:
     fault: -z noexecstack does not overrule an object that asks for an executable stack.
     drops: z:noexecstack

@@ -7,7 +7,7 @@ from linkmodel.formats.elf.write import StringTable, write_elf
 from linkmodel.link.check.abi_flags import merged_flags
 from linkmodel.link.emit.places import OutputSection
 from linkmodel.link.emit.state import Link
-from linkmodel.link.emit.tables.build_id import fill_build_id
+from linkmodel.link.emit.tables.notes import fill_build_id
 from linkmodel.link.options.command import Output
 from linkmodel.link.symbols import Kind
 

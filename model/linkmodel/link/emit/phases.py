@@ -18,10 +18,10 @@ from linkmodel.link.emit.relocate.scan import leave_weak_names_open, scan_refere
 from linkmodel.link.emit.sections import add_attributes, place_sections
 from linkmodel.link.emit.state import Island, Link
 from linkmodel.link.emit.supported import check_options, check_plan
-from linkmodel.link.emit.tables.build_id import add_build_id
 from linkmodel.link.emit.tables.dynamic_relocations import add_dynamic_relocations
 from linkmodel.link.emit.tables.dynamic_section import add_dynamic_section, add_interpreter
 from linkmodel.link.emit.tables.dynamic_symbols import add_dynamic_symbols
+from linkmodel.link.emit.tables.notes import add_notes
 from linkmodel.link.emit.tables.symbol_table import add_symbol_table
 from linkmodel.link.emit.tables.versions import add_versions
 from linkmodel.link.errors import refusing_bad_files
@@ -62,7 +62,7 @@ def _link_module(link: Link) -> dict[Island, int]:
     # What the linker adds. After this every size is known.
     scan_references(link)
     add_frame_header(link)
-    add_build_id(link)
+    add_notes(link)
     add_attributes(link)
     if link.plan.is_dynamic:
         add_interpreter(link)

@@ -30,7 +30,7 @@ from linkmodel.link.emit.relocate.got import SLOT_WORDS
 from linkmodel.link.emit.relocate.unloaded import kept_twin, tombstone
 from linkmodel.link.emit.sections import add_attributes, add_commons, join_sframes
 from linkmodel.link.emit.state import Link, OutputSymbol
-from linkmodel.link.emit.tables.build_id import add_build_id
+from linkmodel.link.emit.tables.notes import add_notes
 from linkmodel.link.emit.tables.symbol_table import (
     OutputSymbols,
     add_symtab,
@@ -56,7 +56,7 @@ def link_partially(link: Link) -> None:
     join_sframes(link)
     if link.plan.command.define_common:
         add_commons(link)
-    add_build_id(link)
+    add_notes(link)
     add_attributes(link)
     _add_stack_note(link)
 

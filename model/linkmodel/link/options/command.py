@@ -111,6 +111,12 @@ class Command:
     """Output sections and their addresses. For one that is named twice, the last counts."""
     eh_frame_hdr: bool = False
     build_id: str | None = None
+    """The style, or `default` if the option names none."""
+    package_metadata: str | None = None
+    forced_features: tuple[str, ...] = ()
+    """The protections that the output is to claim whatever its objects say, such as `IBT`."""
+    isa_level: int | None = None
+    """The x86-64 level that the output is to need. The baseline is 1."""
     relax: bool = True
     sort_common: Literal["ascending", "descending"] | None = None
     """By alignment."""
@@ -139,6 +145,11 @@ class Command:
         if (data := self.find(name)) is None:
             raise LinkFailed(not_found(f"cannot find {name}"))
         return data
+
+    @property
+    def layout_words(self) -> list[str]:
+        """`layout_options`, without their dashes or `-z`."""
+        return [typed.removeprefix("-z").strip(" -") for typed in self.layout_options]
 
     @property
     def entry_name(self) -> str | None:

@@ -147,6 +147,8 @@ class _Parser:
             self._store(table.Z_VALUES[name], value, typed)
         elif keyword in table.Z_DYNAMIC_FLAGS:
             self._store("dynamic_flags", keyword, typed)
+        elif keyword in table.Z_FEATURES:
+            self._store("forced_features", table.Z_FEATURES[keyword], typed)
         else:
             self._store("layout_options" if name in table.Z_LAYOUT else "unknown", typed, typed)
 

@@ -43,7 +43,7 @@ FLAGS: dict[str, Settings] = {
     **_each("Bsymbolic-functions", symbolic="functions"),
     **_each("Bno-symbolic", symbolic="none"),
     **_switch("eh_frame_hdr", on="eh-frame-hdr", off="no-eh-frame-hdr"),
-    **_each("build-id", build_id="sha1"),
+    **_each("build-id", build_id="default"),
     **_each("sort-common", sort_common="descending"),
     **_switch("relax", on="relax", off="no-relax"),
     **_each("M print-map", map_path="-"),
@@ -67,6 +67,8 @@ Z_FLAGS: dict[str, Settings] = {
     **_switch("relro", on="relro", off="norelro"),
     **_switch("executable_stack", on="execstack", off="noexecstack"),
     **_each("combreloc nocombreloc"),
+    **_each("x86-64-baseline", isa_level=1),
+    **{f"x86-64-v{level}": {"isa_level": level} for level in (2, 3, 4)},
 }
 
 # The values of `--pack-dyn-relocs`.
@@ -112,6 +114,7 @@ VALUES: dict[str, str] = {
         "hash-style": "hash_style",
         "image-base Ttext-segment": "image_base",
         "build-id": "build_id",
+        "package-metadata": "package_metadata",
         "sort-common": "sort_common",
         "compress-debug-sections": "compress_debug",
         "Map": "map_path",
@@ -141,6 +144,8 @@ Z_DYNAMIC_FLAGS = {
     "nodefaultlib": DF_1.NODEFLIB,
 }
 
+Z_FEATURES = {"ibt": "IBT", "force-ibt": "IBT", "shstk": "SHSTK", "force-bti": "BTI"}
+
 # These change where things go, or what the PLT looks like, and not what anything means.
 LAYOUT_FLAGS = _words(
     "rosegment no-rosegment apply-dynamic-relocs no-apply-dynamic-relocs"
@@ -149,8 +154,7 @@ LAYOUT_FLAGS = _words(
 )
 Z_LAYOUT = _words(
     "separate-code noseparate-code separate-loadable-segments common-page-size"
-    " ibt ibtplt force-ibt shstk force-bti pac-plt"
-    " keep-text-section-prefix nokeep-text-section-prefix"
+    " ibtplt pac-plt keep-text-section-prefix nokeep-text-section-prefix"
 )
 
 # These change only what a linker says, or how it goes about its work.

@@ -133,6 +133,7 @@ def _of_inputs(plan: Plan, matches: Mapping[Member, Match]) -> Iterator[str]:
         if script.is_noload(section) and (section.relocations or section.flags & SHF.TLS):
             yield f"{section}, with relocations or thread-local, under NOLOAD"
     asked = {".eh_frame_hdr": command.eh_frame_hdr, ".note.gnu.build-id": command.build_id}
+    asked[".note.package"] = command.package_metadata
     for table in (*(name for name in asked if asked[name]), *[".interp"] * bool(plan.needed)):
         if (match := first_match(script.source, "", table)) and match.output.discards:
             yield f"a script that discards {table}"

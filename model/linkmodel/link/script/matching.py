@@ -24,7 +24,7 @@ from linkmodel.link.symbols import Definition
 # Sections that one linker or another makes itself, and that patterns match as they do inputs.
 _TABLES = """
     .got .got.plt .igot .igot.plt .plt .plt.got .plt.sec .iplt .rela.dyn .rela.plt .rela.iplt
-    .rela.got .eh_frame .eh_frame_hdr .note.gnu.build-id .note.gnu.property
+    .rela.got .eh_frame .eh_frame_hdr .note.gnu.build-id .note.gnu.property .note.package
 """
 _DYNAMIC_TABLES = """
     .interp .dynamic .dynsym .dynstr .hash .gnu.hash .gnu.version .gnu.version_d .gnu.version_r

@@ -68,6 +68,8 @@ def unplaced_room(plan: Plan) -> int:
         plan.is_dynamic
         or command.eh_frame_hdr
         or command.build_id
+        or command.package_metadata
+        or plan.properties.asked
         or operands - {Operand.SYMBOL, Operand.CALL, Operand.NONE, Operand.PAIRED}
         or any(s.type == STT.GNU_IFUNC for file in plan.objects for s in file.symbols)
     ):

@@ -28,6 +28,7 @@ from linkspec.backends.elf.audit.layout.losing_definitions import LosingDefiniti
 from linkspec.backends.elf.audit.layout.recover import Recovery
 from linkspec.backends.elf.audit.layout.runs import check_run
 from linkspec.backends.elf.audit.layout.seeds import seeds_of
+from linkspec.backends.elf.audit.notes.check import check_notes
 from linkspec.backends.elf.audit.ownership import account_for
 from linkspec.backends.elf.audit.relocatable import confirm as confirm_relocatable
 from linkspec.backends.elf.audit.relocatable.check import check_partial
@@ -59,7 +60,9 @@ def audit_output(plan: Plan, data: bytes, read: ImageReader = read_image) -> Aud
             confirms_resolution=partial(confirm_relocatable.confirm_resolution, plan, is_wrong),
             confirms_member=partial(confirm_relocatable.confirm_member, plan, is_wrong, data),
         )
-    image, seen = load_output(Expected.of(plan), data, read)
+    image, seen = load_output(link := Expected.of(plan), data, read)
+    if image:
+        seen.add(check_notes(link, image))
     try:
         # A script with PHDRS may leave out PT_DYNAMIC, and with it what the loader is to do.
         is_hidden = plan.script.source.skipped and plan.is_dynamic and image and not image.dynamic

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from linkmodel.formats.elf.image import Image
 from linkmodel.formats.elf.records import Segment
 from linkmodel.formats.elf.tables import NONE, Flags, Numbers
-from linkspec.results import ByteAccount, ByteRange, Owned, Standing
+from linkspec.results import ByteAccount, ByteRange, Code, Owned, Reason, Standing
 
 _NO_OWNER = "no input, table or header accounts for them"
 _MOST_RANGES = 20
@@ -32,6 +32,10 @@ class Freedom(StrEnum):
     """Why a byte may hold any value. Changing one must never change what the program does."""
 
     ZERO_PADDING = "zeros between other things"
+    UNREAD_FIELD = "a field of the headers that neither Linux nor a loader reads"
+    IGNORED_TAG_VALUE = "the value of a dynamic tag that the loader ignores or overwrites"
+    SPARE_TAGS = "spare entries at the end of the dynamic section"
+    BUILD_ID = "the value of the build id"
     CODE_FILL = "no-ops or traps between pieces of code"
     ALIGNMENT_GAP = "padding that only aligns the next section, and that no code runs into"
     OVERWRITTEN = "a word that a dynamic relocation overwrites"
@@ -68,6 +72,11 @@ def unchecked(
 ) -> Owned:
     """It overrides both of the others."""
     return Owned(Standing.UNCHECKED, why, address, size, in_file)
+
+
+def unexplained(why: str, address: int, size: int, in_file: bool = False) -> tuple[Reason, Owned]:
+    """For a value that nothing accounts for, in something that is read even if it is not loaded."""
+    return Reason(Code.UNCHECKED_TABLE, why), unchecked(why, address, size, in_file)
 
 
 def account_for(

@@ -1,6 +1,7 @@
 """The program headers: what to load, and where in it the kernel and the loader find things."""
 
 from linkmodel.formats.elf.abi import PF, PT, SFRAME, SHF, SHT
+from linkmodel.formats.elf.properties import PROPERTY_SECTION
 from linkmodel.formats.elf.records import Segment, align_up
 from linkmodel.link.check.stack import wants_executable_stack
 from linkmodel.link.emit.layout.order import Region, region_of
@@ -45,6 +46,8 @@ def describe_segments(link: Link, loads: list[Segment]) -> list[Segment]:
     if dynamic := link.tables.get(".dynamic"):
         after.append(_cover(PT.DYNAMIC, [dynamic], PF.R | PF.W))
     after += [_cover(PT.NOTE, [s]) for s in link.sections if s.is_loaded and s.type == SHT.NOTE]
+    if properties := link.tables.get(PROPERTY_SECTION):
+        after.append(_cover(PT.GNU_PROPERTY, [properties]))
     if tls := tls_sections(link):
         after.append(_cover(PT.TLS, tls))
     if header := link.tables.get(".eh_frame_hdr"):

@@ -10,6 +10,7 @@ from linkmodel.link.plan import Plan
 from linkspec.backends.elf.audit.segments.android import check_android_tables
 from linkspec.backends.elf.audit.segments.expected import Expected
 from linkspec.backends.elf.audit.segments.program_headers import check_readable
+from linkspec.backends.elf.audit.segments.tags import check_unasked
 from linkspec.backends.elf.audit.tally import Fault, Faults
 
 _RULE = "structure.dynamic"
@@ -47,6 +48,8 @@ def check_dynamic(link: Expected, image: Image) -> Faults:
         if (plan and plan.needed) or command.output is Output.SHARED or is_loaded_by_loader:
             yield Fault(_RULE, "missing", "there is no PT_DYNAMIC")
         return
+    if not segment.filesz and not command.is_program:
+        yield Fault(_RULE, "empty", "PT_DYNAMIC has no bytes in the file, so glibc refuses it")
     if len(image.dynamic) * image.elf.dyn.size >= segment.memsz:
         yield Fault(_RULE, "end", "the dynamic section has no DT_NULL within PT_DYNAMIC")
     yield from _check_tags(image)
@@ -56,6 +59,7 @@ def check_dynamic(link: Expected, image: Image) -> Faults:
             yield from check_readable(image, f"the table at DT_{tag.name}", image.tags[tag])
     if plan:
         yield from _check_unasked_calls(plan, image)
+    yield from check_unasked(link, image)
     if arch is None:
         return  # The rest depends on the CPU's ABI.
     yield from _check_formats(arch, image)

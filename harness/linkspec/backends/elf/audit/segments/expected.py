@@ -21,11 +21,13 @@ ANY_OUTPUT = "any-output"
 
 _LAYOUT = "structure.segments structure.header:based structure.options:base structure.options:page"
 _TABLES = "structure.dynamic structure.interpreter got.reserved layout.permissions"
-_NAMES = "library.soname export.hashed structure.options:build-id"
+_NAMES = "library.soname export.hashed structure.options:build-id structure.options:package"
 _FLAGS = "plt.bind-now plt.lazy relocation.text-is-marked structure.options"
 _STACK = "structure.stack:absent structure.stack:ignored structure.stack:size"
+_NOTES = "structure.notes structure.properties"
 _CPU = "structure.header:cpu structure.header:class structure.header:abi"
 _ALL = f"structure.header:type structure.relro {_STACK} {_LAYOUT} {_TABLES} {_NAMES} {_FLAGS}"
+_ALL += f" {_NOTES} structure.dynamic-tags"
 
 # The names of options, or the words of a script, and the rules or `rule:kind`s that they excuse.
 _OPTIONS = {
@@ -41,14 +43,15 @@ _OPTIONS = {
     "nognustack": _STACK,
     "execstack-if-needed": "structure.stack",
     "rel rela spare-dynamic-tags": "structure.dynamic",
-    "R just-symbols": "library.soname:rpath",
+    "R just-symbols": "library.soname:rpath structure.dynamic-tags:path",
+    "audit depaudit P filter F auxiliary f": "structure.dynamic-tags:library",
     "hash-style": "export.hashed",
     "no-build-id": "structure.options:build-id",
 }
 _SCRIPTS = {
     r'TARGET|OUTPUT_FORMAT(?!\s*\(\s*"?elf)': ANY_OUTPUT,
     r"OUTPUT_ARCH|OUTPUT_FORMAT(?![^{]*GROUP[^{]*\Z)": _CPU,  # Not that of a script like libc.so.
-    "SECTIONS": f"{_LAYOUT} structure.dynamic:writable structure.interpreter:unloaded",
+    "SECTIONS": f"{_LAYOUT} {_NOTES} structure.dynamic:writable structure.interpreter:unloaded",
     "DISCARD|NOLOAD|INFO|COPY|DSECT|OVERLAY|TYPE|PHDRS": f"{_TABLES} {_NAMES}",
     "PHDRS": f"{_STACK} structure.relro",
     "PT_GNU_STACK|0x6474[eE]551": "structure.stack",
@@ -91,7 +94,7 @@ def excused_by_options(command: Command) -> frozenset[str]:
         name = re.split("[= ]", re.sub("^-+(z ?|plugin-opt[= ])?", "", typed))[0]
         if re.match("-+oformat[= ]elf", typed):
             found.append(_CPU)
-        elif name in effects or re.match("-[Ab][^-=]*$|-R", typed):
+        elif name in effects or re.match("-[Ab][^-=]*$|-[RPFf]", typed):
             found.append(effects.get(name) or effects[name[0]])
         elif len(name) > 1 and typed in command.unknown and not typed.startswith("-z"):
             # GNU ld takes any prefix of an option's name for that option.

@@ -32,8 +32,9 @@ _FILE_TYPES = {
     Output.SHARED: ET.DYN,
     Output.RELOCATABLE: ET.REL,
 }
-_EI_VERSION, _EI_OSABI = 6, 7
-_LINUX_OSABIS = (0, 3)  # System V and GNU
+_EI_VERSION, EI_OSABI, _EI_ABIVERSION, _EI_PAD = 6, 7, 8, 9
+_LATEST_ABI_VERSIONS = {0: 0, 3: 2}
+"""For System V and GNU, which are the OS ABIs that glibc loads, on any CPU."""
 
 
 ImageReader = Callable[[str, bytes], Image]
@@ -89,8 +90,13 @@ def check_header(link: Expected, header: Header) -> Faults:
     if command.is_program:
         return  # The kernel reads neither of the rest.
     yield from _check_version(header, "version")
-    if header.ident[_EI_OSABI] not in _LINUX_OSABIS:
-        yield Fault(rule, "abi", f"the header names OS ABI {header.ident[_EI_OSABI]}")
+    abi, version = header.ident[EI_OSABI], header.ident[_EI_ABIVERSION]
+    if abi not in _LATEST_ABI_VERSIONS:
+        yield Fault(rule, "abi", f"the header names OS ABI {abi}")
+    elif version > _LATEST_ABI_VERSIONS[abi]:
+        yield Fault(rule, "abi", f"the header names version {version} of OS ABI {abi}")
+    if command.output is Output.SHARED and any(header.ident[_EI_PAD:]):
+        yield Fault(rule, "padding", "the padding of e_ident is not zero, which glibc refuses")
 
 
 def _check_version(header: Header, kind: str) -> Faults:

@@ -2,12 +2,10 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
-from struct import Struct
 
 from linkmodel.arch.conventions import conventions_of
 from linkmodel.formats.elf.abi import DF, DF_1, DT, PF, PT
 from linkmodel.formats.elf.image import Image
-from linkmodel.formats.elf.records import align_up
 from linkmodel.link.options.command import Command, Output
 from linkmodel.link.options.table import Z_DYNAMIC_FLAGS
 from linkmodel.link.plan import Plan
@@ -16,15 +14,10 @@ from linkspec.backends.elf.audit.tally import Fault, Faults
 from linkspec.results import Code, Reason
 
 _RULE = "structure.options"
-_UNCHECKED = {
-    *("ibt", "force-ibt", "shstk", "force-bti", "pac-plt"),
-    *("apply-dynamic-relocs", "fix-cortex-a53-835769"),
-}
+_UNCHECKED = {"pac-plt", "apply-dynamic-relocs", "fix-cortex-a53-835769"}
 _PAGE = 0x1000
 _HASH_TAGS = {"sysv": (DT.HASH,), "gnu": (DT.GNU_HASH,), "both": (DT.HASH, DT.GNU_HASH)}
 _FOR_LIBRARIES_ONLY = (DF_1.NODELETE, DF_1.INITFIRST, DF_1.NOOPEN)
-_NOTE_HEADER = Struct("<III")
-_NT_GNU_BUILD_ID = 3
 
 
 def check_options(command: Command, image: Image) -> Faults:
@@ -40,7 +33,6 @@ def check_options(command: Command, image: Image) -> Faults:
         yield Fault("structure.stack", "size", message)
     if not command.section_starts:
         yield from _check_addresses(command, image)
-    yield from _check_build_id(command, image)
 
 
 def _check_binding(command: Command, image: Image) -> Faults:
@@ -114,35 +106,11 @@ def _check_addresses(command: Command, image: Image) -> Faults:
             yield Fault(_RULE, "page", message)
 
 
-def _check_build_id(command: Command, image: Image) -> Faults:
-    style = command.build_id
-    if style is None or style == "none":
-        return
-    found = next(_build_ids(image), None)
-    if not found:
-        yield Fault(_RULE, "build-id", "no PT_NOTE holds a build id, despite --build-id")
-    elif style.startswith("0x") and found.hex() != style[2:].lower().replace("-", ""):
-        yield Fault(_RULE, "build-id", f"the build id is 0x{found.hex()}, not {style}")
-
-
-def _build_ids(image: Image) -> Iterator[bytes]:
-    for segment in (s for s in image.segments if s.type == PT.NOTE):
-        notes, at = image.contents(segment), 0
-        padding = 8 if segment.align == 8 else 4
-        while at + _NOTE_HEADER.size <= len(notes):
-            name_size, size, kind = _NOTE_HEADER.unpack_from(notes, at)
-            name = at + _NOTE_HEADER.size
-            content = align_up(name + name_size, padding)
-            if kind == _NT_GNU_BUILD_ID and notes[name : name + name_size] == b"GNU\0":
-                yield notes[content : content + size]
-            at = align_up(content + size, padding)
-
-
 def unchecked_options(plan: Plan, image: Image) -> Iterator[Reason]:
     """The options that the model can plan for, but whose effect no check looks at."""
-    for typed in dict.fromkeys(plan.command.layout_options):
-        is_unchecked = typed.removeprefix("-z").strip(" -") in _UNCHECKED
-        if is_unchecked or (typed.endswith("843419") and _may_have_erratum(plan, image)):
+    command = plan.command
+    for typed, word in dict(zip(command.layout_options, command.layout_words, strict=True)).items():
+        if word in _UNCHECKED or (typed.endswith("843419") and _may_have_erratum(plan, image)):
             yield Reason(Code.UNCHECKED_OPTION, f"the effect of {typed} was not checked", typed)
 
 

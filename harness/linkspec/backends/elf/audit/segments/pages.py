@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linkmodel.formats.elf.abi import ARRAY_TYPES, PF, PT, SHF
+from linkmodel.formats.elf.abi import ARRAY_TYPES, DT, PF, PT, SHF
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.elf.image import Image
 from linkmodel.formats.elf.records import Segment, align_down, align_up
@@ -19,6 +19,7 @@ from linkmodel.link.symbols import Definition, Kind
 from linkspec.backends.elf.audit.hints import Hints
 from linkspec.backends.elf.audit.result import Layout
 from linkspec.backends.elf.audit.segments.program_headers import describe, page_size, page_sizes
+from linkspec.backends.elf.audit.segments.tags import writes_reserved_words
 from linkspec.backends.elf.audit.symbol_attributes import Linked
 from linkspec.backends.elf.audit.tally import Fault, Faults
 
@@ -70,6 +71,34 @@ def _mapped_before(image: Image, load: Segment, start: int, end: int) -> bytes:
 def _needs(section: Section) -> int:
     writes = PF.W if section.flags & SHF.WRITE else 0
     return writes | (PF.X if section.flags & SHF.EXECINSTR else 0)
+
+
+def check_reserved_words(linked: Linked) -> Faults:
+    """The loader stores two words at DT_PLTGOT even if no slot is lazy."""
+    plan, image, start = linked.plan, linked.image, linked.image.tags.get(DT.PLTGOT)
+    if start is None or not writes_reserved_words(plan, image):
+        return
+    is_lazy = (image.plt_relocations.table["type"] == plan.arch.dynamic.jump_slot).any()
+    if is_lazy and not image.binds_now:
+        return  # The words are then checked with the PLT that reads them.
+    words, size = plan.arch.reserved_words, plan.arch.word_size
+    low = start + min(words.link_map, words.resolver) * size
+    high = start + (max(words.link_map, words.resolver) + 1) * size
+    load, message = image.load_at(low), "the loader writes to the start of the GOT"
+    if load is None or not load.flags & PF.W or high > load.end:
+        yield Fault("structure.dynamic", "writable", f"{message}, which is not in writable memory")
+        return
+    dynamic, places = image.segment(PT.DYNAMIC), image.all_relocations["offset"]
+    spans = [span for _, span in _placed(linked.layout, [(low, high)])]
+    spans += _variables(linked.layout)
+    slots = (at for at in linked.layout.slots if low - size < at < high)
+    spans += (_Span(f"the GOT slot of {linked.layout.slots[at]}", at, size) for at in slots)
+    patched = places[(places > low - size) & (places < high)].tolist()
+    spans += (_Span("a relocated word", at, size) for at in patched)
+    if dynamic:
+        spans.append(_Span("the dynamic section", dynamic.vaddr, len(image.dynamic) * 2 * size))
+    if span := next((span for span in spans if span.meets(low, high)), None):
+        yield Fault("got.reserved", "taken", f"{message}, where {span.what} lies")
 
 
 def check_relro(linked: Linked) -> Faults:

@@ -1,6 +1,6 @@
 """The program headers, as the kernel and a loader use them.
 
-How many segments there are, where, and with what spare permissions is the linker's choice.
+How many segments there are, and where, is the linker's choice.
 """
 
 from collections import Counter
@@ -11,9 +11,9 @@ import numpy as np
 
 from linkmodel.formats.elf.abi import DT, ET, PF, PT, SHF
 from linkmodel.formats.elf.image import Image
-from linkmodel.formats.elf.records import Segment
+from linkmodel.formats.elf.records import Segment, align_down, align_up
 from linkmodel.formats.errors import FormatError
-from linkmodel.link.options.command import Command, Output
+from linkmodel.link.options.command import Output
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import Kind
 from linkspec.backends.elf.audit.segments.expected import Expected
@@ -27,6 +27,10 @@ _SPARE_ZEROS = 1 << 20
 _SURELY_GRANTED = 1 << 28
 """So many zeros are a waste. With more, a machine may refuse to start the program."""
 _PATH_MAX = 4096
+_LARGEST_TABLE = 1 << 16
+"""Of program headers, in bytes, that Linux reads."""
+_ADDRESS_LIMITS = {4: 0xFFFFE000, 8: 1 << 47}
+"""By word size: where Linux usually ends a process's address space."""
 _WIDEST_BASE = 38
 """In bits: the smallest address space of a 64-bit Linux process."""
 
@@ -67,17 +71,19 @@ def check_loads(link: Expected, image: Image) -> Faults:
 def check_other_segments(link: Expected, image: Image) -> Faults:
     yield from _check_order(image)
     yield from _check_base(link, image)
+    yield from _check_address_space(link, image)
+    yield from _check_empty_loads(link, image)
     yield from _check_large_pages(link, image)
     if link.plan:
         yield from _check_zeros(link.plan, image)
     for segment in image.segments:
-        if segment.type in READ_FROM_MEMORY and segment.filesz and not _is_loaded(image, segment):
+        if segment.type in READ_FROM_MEMORY and segment.filesz and not is_loaded(image, segment):
             message = f"PT_{PT(segment.type).name} at {segment.vaddr:#x} is not loaded"
             message += f" from its offset {segment.offset:#x}"
-            yield Fault(_RULE, "unloaded", message, (_why_unloaded(image, segment),))
+            yield Fault(_RULE, "unloaded", message, (why_unloaded(image, segment),))
         elif segment.type in READ_FROM_MEMORY and segment.filesz:
             yield from check_readable(image, f"PT_{PT(segment.type).name}", segment.vaddr)
-    yield from _check_program_headers(link.command, image)
+    yield from _check_program_headers(link, image)
     yield from _check_interpreter(link, image)
     yield from _check_stack(link, image)
 
@@ -133,6 +139,34 @@ def _check_base(link: Expected, image: Image) -> Faults:
             yield Fault("layout.alignment", "base", message)
 
 
+def _check_address_space(link: Expected, image: Image) -> Faults:
+    """A link that chooses its own addresses may be for a kernel, or for no system at all."""
+    command, plan = link.command, link.plan
+    if plan is None or plan.script.source.has_sections:
+        return
+    if command.image_base is None and not command.section_starts:
+        for load in (segment for segment in image.segments if segment.type == PT.LOAD):
+            if load.end > _ADDRESS_LIMITS[plan.arch.word_size]:
+                message = f"{describe(load)} ends at {load.end:#x}, beyond a process's addresses"
+                yield Fault(_RULE, "beyond", message)
+
+
+def _check_empty_loads(link: Expected, image: Image) -> Faults:
+    """glibc maps a library's empty segments like any others, and reserves its addresses from the
+    first segment to the last."""
+    listed = [segment for segment in image.segments if segment.type == PT.LOAD]
+    if link.command.is_program or not image.loads or len(listed) == len(image.loads):
+        return
+    for load in (load for load in listed if not load.memsz):
+        if (load.vaddr - load.offset) % page_size(link):
+            yield _incongruent(load, "glibc refuses the library, though the segment is empty")
+    first, last, page = listed[0], listed[-1], page_size(link)
+    if not first.memsz and align_down(first.vaddr, page) > image.loads[0].vaddr:
+        yield Fault(_RULE, "order", f"{describe(first)} is empty, and is listed before lower ones")
+    if not last.memsz and align_up(last.vaddr, page) < image.loads[-1].end:
+        yield Fault(_RULE, "order", f"{describe(last)} is empty, and is listed after higher ones")
+
+
 def _check_large_pages(link: Expected, image: Image) -> Faults:
     for page in page_sizes(link, image)[1:]:
         for load in image.loads:
@@ -168,7 +202,7 @@ def _check_zeros(plan: Plan, image: Image) -> Faults:
             yield Fault(_RULE, kind, message, (f"all the inputs together need {needed}",))
 
 
-def _is_loaded(image: Image, part: Segment) -> bool:
+def is_loaded(image: Image, part: Segment) -> bool:
     load = image.load_at(part.vaddr)
     return (
         load is not None
@@ -177,7 +211,7 @@ def _is_loaded(image: Image, part: Segment) -> bool:
     )
 
 
-def _why_unloaded(image: Image, part: Segment) -> str:
+def why_unloaded(image: Image, part: Segment) -> str:
     load = image.load_at(part.vaddr)
     if load is None:
         return "no PT_LOAD holds its p_vaddr"
@@ -186,17 +220,29 @@ def _why_unloaded(image: Image, part: Segment) -> str:
     return f"its p_filesz {part.filesz:#x} runs past the p_filesz of {describe(load)}"
 
 
-def _check_program_headers(command: Command, image: Image) -> Faults:
+def _check_program_headers(link: Expected, image: Image) -> Faults:
     start, size = image.header.phoff, image.header.phnum * image.elf.phdr.size
     own = image.segment(PT.PHDR)
     if own and own.offset != start:
         yield Fault(_RULE, "phdr", f"PT_PHDR has offset {own.offset:#x}, but e_phoff is {start:#x}")
-    if not command.is_program or image.interpreter is None:
+    elif own and not own.filesz and not is_loaded(image, own):
+        yield Fault(_RULE, "phdr", f"the program headers are not at PT_PHDR's {own.vaddr:#x}")
+    if not link.command.is_program:
         return
-    if not any(s.offset <= start and start + size <= s.offset + s.filesz for s in image.loads):
-        yield Fault(_RULE, "phdr", "the program headers are not loaded, and the loader reads them")
-    elif own is None and image.header.type == ET.DYN:
+    if size > _LARGEST_TABLE:
+        yield Fault(_RULE, "many", f"Linux does not load {image.header.phnum} program headers")
+    # A C library reads them in a static program too, to set up thread-local storage.
+    has_libc = link.plan and "__libc_start_main" in link.plan.symbols
+    if image.interpreter is None and not has_libc:
+        return
+    reader = "the loader" if image.interpreter else "the C library"
+    holders = [s for s in image.loads if s.offset <= start and start + size <= s.offset + s.filesz]
+    if not holders:
+        yield Fault(_RULE, "phdr", f"the program headers are not loaded, and {reader} reads them")
+    elif own is None and image.interpreter and image.header.type == ET.DYN:
         yield Fault(_RULE, "phdr", "there is no PT_PHDR, from which the loader learns the base")
+    elif own is None:
+        yield from check_readable(image, "the program headers", holders[0].vaddr)
 
 
 def _check_interpreter(link: Expected, image: Image) -> Faults:
@@ -261,14 +307,19 @@ def check_tls(plan: Plan, image: Image) -> Faults:
     marked = plan.inputs.listed((plan.inputs.sections.flags & SHF.TLS.value).nonzero()[0])
     sections = [s for s in marked if s.is_loaded and s.size and s in plan.live]
     tls, rule = image.segment(PT.TLS), "structure.tls"
-    if not sections:
-        return
     if tls is None:
-        yield Fault(rule, "missing", f"there is no PT_TLS for {sections[0]}")
+        if sections:
+            yield Fault(rule, "missing", f"there is no PT_TLS for {sections[0]}")
+        return
+    if not (sections or tls.memsz):
         return
     if tls.filesz > tls.memsz:
         yield Fault(rule, "size", "PT_TLS has p_filesz above p_memsz")
-    strictest = max(sections, key=lambda section: section.align)
-    if max(tls.align, 1) < strictest.align or tls.align & (tls.align - 1):
-        message = f"PT_TLS has p_align {tls.align:#x}, but {strictest} needs {strictest.align:#x}"
-        yield Fault(rule, "align", message)
+    strictest = max(sections, key=lambda section: section.align, default=None)
+    message = f"PT_TLS has p_align {tls.align:#x}"
+    if strictest and (max(tls.align, 1) < strictest.align or tls.align & (tls.align - 1)):
+        yield Fault(rule, "align", f"{message}, but {strictest} needs {strictest.align:#x}")
+    elif tls.align.bit_count() != 1:  # glibc divides by it, and musl makes a mask of it.
+        yield Fault(rule, "align", f"{message}, which is no power of two")
+    elif tls.align > max([_SURELY_GRANTED, *(section.align for section in marked)]):
+        yield Fault(rule, "align", f"{message}, and each thread needs that much memory")

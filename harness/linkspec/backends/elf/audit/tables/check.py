@@ -7,7 +7,7 @@ from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkmodel.link.plan import Plan
 from linkspec.backends.elf.audit.result import Layout
 from linkspec.backends.elf.audit.script_allowances import spare_script
-from linkspec.backends.elf.audit.segments import pages, program_headers
+from linkspec.backends.elf.audit.segments import fields, pages, permissions, program_headers, tags
 from linkspec.backends.elf.audit.symbol_attributes import Linked
 from linkspec.backends.elf.audit.tables import imports, sections, symtab, unloaded
 from linkspec.backends.elf.audit.tables.dynamic_symbols import check_dynamic_symbols
@@ -22,7 +22,11 @@ def check_tables(plan: Plan, image: Image, layout: Layout) -> Observations:
     faults = chain(
         pages.check_shared_pages(linked),
         pages.check_relro(linked),
+        pages.check_reserved_words(linked),
         program_headers.check_tls(plan, image),
+        permissions.check_permissions(linked),
+        fields.account_for_headers(linked),
+        tags.account_for_tags(plan, image),
         check_dynamic_symbols(linked),
         imports.check_needed(plan, image),
         check_unwinding(linked),

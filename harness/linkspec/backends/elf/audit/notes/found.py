@@ -1,0 +1,41 @@
+"""The notes of an output, as far as its program headers lead to them."""
+
+from collections.abc import Iterator
+
+from linkmodel.formats.elf.abi import PT
+from linkmodel.formats.elf.image import Image
+from linkmodel.formats.elf.notes import NOTE_HEADER, Note, NoteKind, notes_in, read_notes
+from linkmodel.formats.elf.records import WORD, Segment
+
+
+class OutputNotes:
+    def __init__(self, image: Image) -> None:
+        self.image = image
+        self.segments = list(dict.fromkeys(s for s in image.segments if s.type == PT.NOTE))
+        self.reached = {note.start: note for s in self.segments for note in notes_in(image, s)}
+        """By file offset: those that a reader finds. Wrong padding hides the rest of a segment."""
+        self.explained: set[int] = set()
+        """The offsets of those for which a check has found the reason."""
+
+    def segment_of(self, offset: int) -> Segment | None:
+        return next((s for s in self.segments if 0 <= offset - s.offset < s.filesz), None)
+
+    def occurrences(self, needle: bytes, start: int, end: int) -> Iterator[int]:
+        while (start := self.image.data.find(needle, start, end)) >= 0:
+            yield start
+            start += len(needle)
+
+    def of_kind(self, kind: NoteKind) -> list[Note]:
+        """The ones that a reader finds, or else any that are hidden from it."""
+        if reached := [note for note in self.reached.values() if note.kind == kind]:
+            return reached
+        hidden = (note for segment in self.segments for note in self.search(kind, segment))
+        return list(dict.fromkeys(hidden))  # Segments may overlap.
+
+    def search(self, kind: NoteKind, segment: Segment) -> Iterator[Note]:
+        """For notes of a kind whose name has four bytes, wherever they lie in the segment."""
+        first, end = segment.offset + NOTE_HEADER.size - WORD.size, segment.offset + segment.filesz
+        for at in self.occurrences(WORD.pack(kind.type) + kind.name, first, end):
+            note = next(read_notes(self.image.data, at - 2 * WORD.size, end, WORD.size), None)
+            if note and note.kind == kind:
+                yield note

@@ -1,0 +1,88 @@
+"""The GNU properties of a link: those of its objects, merged (rule structure.properties)."""
+
+from collections.abc import Mapping
+from functools import reduce
+from operator import and_, or_
+from typing import NamedTuple
+
+from linkmodel.arch.table import Arch
+from linkmodel.formats.elf.abi import SHT
+from linkmodel.formats.elf.notes import read_notes
+from linkmodel.formats.elf.properties import (
+    FEATURES,
+    PROPERTY_SECTION,
+    X86_ISA_1_NEEDED,
+    Merge,
+    is_x86,
+    merge_rule,
+    properties_of,
+)
+from linkmodel.formats.errors import FormatError
+from linkmodel.link.columns import InputColumns
+from linkmodel.link.options.command import Command
+
+
+class Properties(NamedTuple):
+    merged: Mapping[int, int]
+    """By type: all that the output may claim, with what the options ask. No value is zero."""
+    asked: Mapping[int, int]
+    """The bits that options set, whatever the objects say."""
+    unknown: tuple[str, ...] = ()
+    """The objects' properties that cannot be merged. They are left out."""
+
+
+def merge_properties(command: Command, arch: Arch, inputs: InputColumns) -> Properties:
+    by_type: dict[int, list[int]] = {}
+    unknown = []
+    for data, files in _property_sections(inputs).items():
+        notes = read_notes(data, 0, len(data), arch.word_size)
+        try:
+            own = properties_of(notes, arch.machine, arch.word_size)
+        except FormatError as error:
+            unknown.append(f"{files[0]}:{PROPERTY_SECTION}, in which {error}")
+            continue
+        for kind, value in own.items():
+            if merge_rule(arch.machine, kind):
+                by_type.setdefault(kind, []).extend([value] * len(files))
+            else:
+                unknown.append(f"the GNU property {kind:#x} of {files[0]}")
+    merged = {
+        kind: _merge(merge_rule(arch.machine, kind), values, len(values) == len(inputs.objects))
+        for kind, values in by_type.items()
+    }
+    asked = _asked(command, arch)
+    merged |= {kind: merged.get(kind, 0) | bits for kind, bits in asked.items()}
+    return Properties({kind: bits for kind, bits in merged.items() if bits}, asked, (*unknown,))
+
+
+def _property_sections(inputs: InputColumns) -> dict[bytes, list[str]]:
+    """The names of the objects, by their notes. One compiler gives them all the same few."""
+    numbers = (inputs.sections.type == SHT.NOTE.value).nonzero()[0]
+    by_object: dict[int, tuple[str, bytes]] = {}
+    objects = inputs.sections.file[numbers].tolist()
+    for number, section in zip(objects, inputs.listed(numbers), strict=True):
+        if section.name == PROPERTY_SECTION:
+            _, earlier = by_object.get(number, ("", b""))
+            by_object[number] = section.file, earlier + section.data
+    files: dict[bytes, list[str]] = {}
+    for name, data in by_object.values():
+        files.setdefault(data, []).append(name)
+    return files
+
+
+def _merge(rule: Merge | None, values: list[int], is_in_every_object: bool) -> int:
+    if rule is Merge.LARGEST:
+        return max(values)
+    if rule is not Merge.OR and not is_in_every_object:
+        return 0
+    return reduce(and_ if rule is Merge.AND else or_, values)
+
+
+def _asked(command: Command, arch: Arch) -> dict[int, int]:
+    """An option for another CPU's feature asks nothing."""
+    features, asked = FEATURES[arch.machine], {}
+    if bits := reduce(or_, map(features.bit, command.forced_features), 0):
+        asked[features.type] = bits
+    if command.isa_level and is_x86(arch.machine):
+        asked[X86_ISA_1_NEEDED] = 1 << command.isa_level - 1
+    return asked
