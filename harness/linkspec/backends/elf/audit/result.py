@@ -73,6 +73,8 @@ class Layout:
     """What lies in no such section: COMMON, copied variables, canonical PLT entries, linker-made
     names, and global names of merged entries."""
     frames: FrameColumns = field(default_factory=FrameColumns)
+    guessed_fdes: Numbers = field(default_factory=lambda: _EMPTY)
+    """The addresses of other live FDEs, whose code could as well be another section's."""
     slots: Mapping[int, str] = field(default_factory=dict)
     """The GOT words that relocated code reads directly, each with its symbol's name."""
     plt_slots: Mapping[int, str] = field(default_factory=dict)

@@ -42,6 +42,8 @@ def layout_of(recovery: Recovery, taken: Addresses) -> Layout:
         for slack, kept in zip(piece.relaxable.slacks, shape.lengths, strict=True)
     )
 
+    fdes = (fde for fde, _ in inventory.unwindings if fde in solver.places)
+
     def stub_slot(address: int) -> int | None:
         stub = solver.tracer.stub_at(address)
         return stub.slot if stub else None
@@ -53,6 +55,7 @@ def layout_of(recovery: Recovery, taken: Addresses) -> Layout:
         deletions=Deletions(*(wrapped(row[n] for row in deletions) for n in range(3))),
         symbols=symbols,
         frames=recovery.certain_fdes,
+        guessed_fdes=wrapped(solver.places[fde] for fde in fdes if not solver.is_certain(fde)),
         slots={slot: site.target.name for slot, site in recovery.slots.items()},
         plt_slots={slot: site.target.name for slot, site in recovery.plt_slots.items()},
         stub_slot=stub_slot,

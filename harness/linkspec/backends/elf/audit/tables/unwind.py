@@ -173,13 +173,15 @@ def _check_others(
         yield checked(address, WORD.size)
     is_other = records.is_fde.copy()
     is_other[known[known != NONE]] = False
+    guessed = positions(linked.layout.guessed_fdes, records.address)
+    others_in_use: list[int] = guessed[guessed != NONE].tolist()
+    is_other[others_in_use] = False
     others = is_other.nonzero()[0]
     is_used = np.zeros(len(records.address) + 1, bool)
     is_used[records.cie] = True
     for at in (records.is_cie & ~is_used[:-1]).nonzero()[0].tolist():
         yield from _own_unused(records, at, PC_BEGIN_OFFSET)
 
-    others_in_use = []
     for at, room in zip(others.tolist(), _rooms(linked.layout, records, others), strict=True):
         function, size = unsigned(records.function[at]), unsigned(records.code_size[at])
         fde, cie = (_bytes(linked.image, records, n) for n in (at, records.cie[at]))
@@ -200,8 +202,6 @@ def _check_others(
         elif _is_repeat(linked.image, records, known, at):
             yield checked(unsigned(records.address[at]), len(fde))
         else:
-            if size <= room:  # Its function is live, but its place is only a guess.
-                others_in_use.append(at)
             continue
         yield checked(unsigned(records.address[records.cie[at]]), len(cie))
     return others_in_use
