@@ -6,7 +6,6 @@ from audited import patched, rules, text
 from crossing import audit_for, compile_for, cpus, link_for
 from linkmodel.arch import ARCHES
 from linkmodel.arch.read import read_image
-from linkmodel.formats.elf.abi import DT
 from linkmodel.formats.elf.elf_class import ELF64
 from linkmodel.formats.elf.packed import decode_android
 from linkmodel.formats.errors import FormatError
@@ -40,10 +39,7 @@ def test_a_packed_table_has_the_relocations_of_a_plain_one(shop, cpu):
         image, result = read_image("app", data), audit_output(plan, data)
         assert (result.findings, result.unchecked, plan.unknowns) == ([], {}, ())
         assert (image.android_table is None) == (arguments == PLAIN)
-        tags = image.relocation_format.android_tag, DT.ANDROID_RELR
-        for address in (image.tags[tag] for tag in tags if tag in image.tags):
-            loaded = (each for each in result.account.ranges if each.address is not None)
-            assert not any(0 <= address - each.address < each.size for each in loaded)
+        assert result.account.unchecked_loaded == 0
         count = len(image.relocations) + len(image.relr)
         results.append((count, result.checked))
     assert len(set(results)) == 1
@@ -53,13 +49,12 @@ def test_a_change_to_the_table_is_noticed_unless_the_entries_are_the_same(shop):
     build(shop)
     plan, data = link_for(shop, "x86_64", "ld.lld-22", ANDROID)
     image = read_image("app", data)
-    unchecked = audit_output(plan, data).account.unchecked_loaded
     start = image.tags[image.relocation_format.android_tag]
     for address in range(start, start + image.android_table.size):
         for bit in (1, 4, 0x80):
             changed = patched(image, address, bytes([image.read(address, 1)[0] ^ bit]))
             result = audit_output(plan, changed)
-            if not result.findings and result.account.unchecked_loaded == unchecked:
+            if not (result.findings or result.account.unchecked_loaded):
                 assert list(read_image("app", changed).relocations) == list(image.relocations)
 
 

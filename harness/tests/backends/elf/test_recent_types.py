@@ -63,6 +63,7 @@ def build(shop, cpu, name, source):
 def assert_sound(plan, data):
     result = audit_output(plan, data)
     assert (result.findings, result.unchecked, plan.unknowns) == ([], {}, ())
+    assert result.account.unchecked_loaded == 0
 
 
 def passes(plan, data):
