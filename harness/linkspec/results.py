@@ -184,6 +184,10 @@ class Owned(NamedTuple):
     """The start is a file offset, and not an address."""
 
 
+UNCHECKED_RELOCATION = "an unchecked relocation fills them, or may lead to them"
+"""Such bytes give no reason of their own, so that `--max-unchecked` can allow them."""
+
+
 @dataclass(frozen=True)
 class ByteRange:
     offset: int
@@ -208,7 +212,7 @@ class ByteAccount:
     unchecked_loaded: int
     """How many of the unchecked ones a segment loads."""
     ranges: tuple[ByteRange, ...]
-    """The first few that are unchecked, with the loaded ones first."""
+    """The first few that are unchecked: loaded ones, then those of relocations, then the rest."""
     file: str = ""
 
     def __str__(self) -> str:
@@ -273,10 +277,15 @@ class AuditResult(Observations):
     """None if the bytes were not accounted for."""
 
     def observations(self) -> Observations:
-        """With a reason for each group of unchecked relocations."""
+        """With a reason for each group of unchecked relocations, and for other loaded bytes."""
         seen = Observations([*self.findings], [*self.reasons])
         for why, count in (+self.unchecked).items():
             seen.note(Code.UNCHECKED_RELOCATIONS, f"{count:,} relocations unchecked: {why}", why)
+        if self.account and self.account.unchecked_loaded:
+            count, first = self.account.unchecked_loaded, self.account.ranges[0]
+            if first.why != UNCHECKED_RELOCATION or not self.unchecked.total():
+                message = f"{count:,} loaded bytes unchecked, first at {first}"
+                seen.note(Code.UNCHECKED_BYTES, message, first.why)
         return seen
 
 

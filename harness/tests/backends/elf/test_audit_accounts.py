@@ -12,7 +12,8 @@ from linkmodel.arch.x86_64 import R
 from linkmodel.formats.elf.abi import DT
 from linkspec.backends.elf.audit import ownership
 from linkspec.backends.elf.audit.output import audit_output
-from linkspec.backends.elf.audit.ownership import UNCHECKED_RELOCATION, Freedom
+from linkspec.backends.elf.audit.ownership import Freedom
+from linkspec.results import UNCHECKED_RELOCATION
 
 OWN = (".text", ".init", ".fini", ".plt", ".iplt", ".got", ".rel", ".rodata", ".data", ".tdata")
 RECORD = struct.Struct("<QIIq")

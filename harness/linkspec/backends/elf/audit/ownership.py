@@ -17,11 +17,18 @@ from numpy.typing import NDArray
 from linkmodel.formats.elf.image import Image
 from linkmodel.formats.elf.records import Segment
 from linkmodel.formats.elf.tables import NONE, Flags, Numbers
-from linkspec.results import ByteAccount, ByteRange, Code, Owned, Reason, Standing
+from linkspec.results import (
+    UNCHECKED_RELOCATION,
+    ByteAccount,
+    ByteRange,
+    Code,
+    Owned,
+    Reason,
+    Standing,
+)
 
 _NO_OWNER = "no input, table or header accounts for them"
 _MOST_RANGES = 20
-UNCHECKED_RELOCATION = "an unchecked relocation fills them, or may lead to them"
 
 Explainer = Callable[[Numbers, Numbers, Flags], Iterable[Owned]]
 """Given where the runs with no owner start and end in the file, and which of them are all zeros,
@@ -141,7 +148,7 @@ def _account(
             totals[Standing.FREE, Freedom.ZERO_PADDING.value] += size - (end - start)
         near = loads[bisect_right(reach, start) : bisect_left(offsets, end)]
         ranges += _split_by_segment(near, start, end, whys[kind])
-    ranges.sort(key=lambda each: each.address is None)
+    ranges.sort(key=lambda each: (each.address is None, each.why == UNCHECKED_RELOCATION))
     return ByteAccount(
         checked=totals[Standing.CHECKED, ""],
         free={why: n for (standing, why), n in totals.items() if standing is Standing.FREE and n},

@@ -12,7 +12,6 @@ from linkspec.backends.elf.audit.inputs.confirmed import Confirmed
 from linkspec.backends.elf.audit.inputs.pieces import Role
 from linkspec.backends.elf.audit.layout.recover import Recovery
 from linkspec.backends.elf.audit.ownership import (
-    UNCHECKED_RELOCATION,
     Freedom,
     checked,
     free,
@@ -20,7 +19,7 @@ from linkspec.backends.elf.audit.ownership import (
 )
 from linkspec.backends.elf.audit.tally import Faults
 from linkspec.recover.pattern import Span
-from linkspec.results import Owned
+from linkspec.results import UNCHECKED_RELOCATION, Owned
 
 _WHOLE = (Role.SECTION, Role.COMMON, Role.ENTRY)
 

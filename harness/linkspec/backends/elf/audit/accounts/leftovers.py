@@ -23,8 +23,8 @@ from linkspec.backends.elf.audit.accounts.relocation_tables import Spare
 from linkspec.backends.elf.audit.accounts.routes import Routes
 from linkspec.backends.elf.audit.accounts.unused_inputs import UnusedEntries, UnusedSections
 from linkspec.backends.elf.audit.inputs.pieces import Role
-from linkspec.backends.elf.audit.ownership import UNCHECKED_RELOCATION, Freedom, free, unchecked
-from linkspec.results import Owned
+from linkspec.backends.elf.audit.ownership import Freedom, free, unchecked
+from linkspec.results import UNCHECKED_RELOCATION, Owned
 
 _ZEROS = re.compile(rb"\0*")
 _LONGEST_STUB = 10
