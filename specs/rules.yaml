@@ -353,7 +353,7 @@ relocation.one-address:
 
 relocation.relaxation:
   level: must
-  says: a rewritten instruction does what the original would have done.
+  says: a rewritten instruction does what the original would have done, whichever way control comes to it.
   source: x86-64 psABI, Optimize GOTPCRELX Relocations
 
 relocation.copy:
@@ -410,6 +410,11 @@ plt.bind-now:
   level: must
   says: under -z now or LD_BIND_NOW every slot is bound before the program starts.
   source: GNU ld manual, Command-line Options (-z now)
+
+plt.landing-pads:
+  level: must
+  says: where the output claims IBT or BTI, an indirect branch to a PLT entry, through a lazy slot or from a thunk lands on a landing pad.
+  source: AArch64 System V ABI, Sample PLT sequences
 
 plt.shape:
   level: free

@@ -1,5 +1,5 @@
 title: Code that is marked for indirect branch tracking is bound through whatever PLT the linker makes
-rule: plt.shape
+rule: plt.landing-pads
 arch: [x86_64, i386]
 matrix:
   - lazy: {BINDING: lazy, VISITS: 1}

@@ -128,6 +128,7 @@ slots-known-by-name: got/namesakes-have-own-slots
 weak-zero-slot-moves: pic/weak-zero-does-not-move
 first-word-not-dynamic: got/reserved-words
 lazy-index-is-a-byte: plt/many-lazy-entries
+lazy-path-without-landing-pad: plt/branch-tracking+lazy+fixed
 entries-known-by-name: versions/reference+old
 canonical-entry-not-hashed: dlopen/finds-canonical-address+function
 ignores-z-now: plt/bind-now

@@ -50,6 +50,14 @@ class Handover(NamedTuple):
     words: str
 
 
+class LandingPads(NamedTuple):
+    """The instructions on which an indirect branch may land, where the CPU enforces that."""
+
+    for_calls: tuple[bytes, ...]
+    for_jumps: tuple[bytes, ...]
+    """For those of PLT entries and thunks."""
+
+
 class Linkage(NamedTuple):
     """The rules for code that a linker puts between a caller and its callee."""
 
@@ -65,6 +73,7 @@ class Linkage(NamedTuple):
     """A branch that cannot reach its target is sent by way of code that can."""
     descriptor_handover: Handover | None = None
     """What the code at DT_TLSDESC_PLT gives the lazy resolver of TLS descriptors."""
+    landing_pads: LandingPads | None = None
 
 
 class GlobalPointer(NamedTuple):

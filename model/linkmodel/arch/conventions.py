@@ -44,6 +44,22 @@ class Code(NamedTuple):
     size: int
     write: Callable[[Jump], bytes]
 
+    def then(self, rest: "Code") -> "Code":
+        def write(at: Jump) -> bytes:
+            return self.write(at) + rest.write(at._replace(address=at.address + self.size))
+
+        return Code(self.size + rest.size, write)
+
+    def after(self, pad: bytes) -> "Code":
+        return fixed(pad).then(self)
+
+    def filled(self, size: int, nop: bytes) -> "Code":
+        return self.then(fixed(nop * ((size - self.size) // len(nop))))
+
+
+def fixed(code: bytes) -> Code:
+    return Code(len(code), lambda at: code)
+
 
 class PltCode(NamedTuple):
     header: Code
@@ -55,6 +71,17 @@ class PltCode(NamedTuple):
     """A jump through a slot that is never lazy."""
     unprepared_stub: Code | None = None
     """If the others count on a register that their callers set up: a stub that does not."""
+
+
+class Protection(NamedTuple):
+    """For an output that claims IBT or BTI, where an indirect branch must land on a pad."""
+
+    plt: PltCode
+    pic_plt: PltCode
+    pads: tuple[bytes, ...] = ()
+    """The instructions on which a thunk may land. The linker writes the first."""
+    tag: int | None = None
+    """The dynamic tag that says that the PLT has pads."""
 
 
 class Thunks(NamedTuple):
@@ -90,6 +117,7 @@ class Conventions(NamedTuple):
     """That many bytes that do nothing: the pieces of `.init` run on into each other."""
     plt: PltCode
     pic_plt: PltCode
+    protection: Protection | None = None
     got_start: str = ".got.plt"
     """The table at whose start `_GLOBAL_OFFSET_TABLE_` is."""
     large_flag: int = 0

@@ -4,7 +4,7 @@ Linkers write only a few kinds of instruction: those that build an address, load
 jump. Each CPU's decoder says what those do in these terms, so one evaluator serves them all.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 MEMORY = -1
@@ -108,6 +108,9 @@ class Clobber:
 @dataclass(frozen=True, slots=True)
 class Stop:
     """Control goes where no stub would send it: a trap, or a branch on a condition."""
+
+    distance: int | None = field(default=None, compare=False)
+    """For a branch on a condition, from its start to its target."""
 
 
 Operation = Set | Push | Exchange | Jump | Use | Clobber | Stop

@@ -62,7 +62,7 @@ def freedoms(plan, data):
             ("x86_64", "fixed", "ld.mold"),
             ("x86_64", "shared", "ld.gold"),
             ("i386", "pie", "ld"),
-            ("aarch64", "shared", "ld.lld-22"),
+            ("aarch64", "shared", "ld"),
             ("riscv64", "shared", "ld"),
         )
     ],
@@ -176,14 +176,22 @@ def spare(shop):
     return plan, data, with_entry
 
 
+def test_a_spare_relocation_is_free(spare):
+    plan, data, with_entry = spare
+    assert unchecked(plan, data) == set()
+    assert Freedom.SPARE_RELOCATION in freedoms(plan, data)
+    assert unchecked(plan, with_entry(type=R.IRELATIVE, addend=address(data, "pick"))) == set()
+
+
 def test_a_spare_relocation_that_may_do_harm_is_not_free(spare):
     plan, data, with_entry = spare
     result = audit_output(plan, with_entry(type=R.IRELATIVE))
     assert rules(result) == ["relocation.dynamic-is-valid"]
     assert "which is no resolver" in text(result)
     assert any(name.startswith(".rela") for name in unchecked(plan, with_entry(type=R.TPOFF64)))
-    onto_first_word = with_entry(offset=section(data, ".got.plt").address)
-    assert any(name.startswith(".rela") for name in unchecked(plan, onto_first_word))
+    dynamic = section(data, ".dynamic")
+    onto_spare_tag = with_entry(offset=dynamic.address + dynamic.size - 16)
+    assert any(name.startswith(".rela") for name in unchecked(plan, onto_spare_tag))
 
 
 @pytest.mark.needs("ld.lld-22")

@@ -1,5 +1,6 @@
 """The notes of the inputs, the build id, and the merging of GNU properties."""
 
+import struct
 import sys
 from pathlib import Path
 
@@ -10,7 +11,6 @@ from linkmodel.arch.read import read_image
 from linkmodel.formats.elf.abi import PT
 from linkmodel.formats.elf.properties import claimed_properties, claims_landing_pads
 from linkmodel.link.emit.phases import link_output
-from linkmodel.link.errors import Unsupported
 from linkspec.backends.elf.audit.output import audit_output
 from linkspec.results import Code
 from patching import Patch, assert_found, plus
@@ -151,14 +151,14 @@ def test_the_properties_are_merged_by_the_rule_for_each_type(shop):
     assert claimed_properties(read_image("out", link_output(shop.plan(LINK)))) == merged
 
 
-def test_the_model_does_not_claim_landing_pads_that_its_plt_lacks(shop):
+def test_the_model_claims_landing_pads_with_a_plt_and_leaving_them_out_is_noted(shop):
     plan = shop.plan("-shared caller.o")
     image = read_image("out", link_output(plan))
-    assert claimed_properties(image) == {FEATURES: 2}
-    assert not claims_landing_pads(image)
-    assert "does not claim IBT" in audit_output(plan, image.data).messages(Code.NOTE)[0]
-    with pytest.raises(Unsupported, match="forces IBT"):
-        link_output(shop.plan("-shared caller.o -z ibt"))
+    assert claimed_properties(image) == {FEATURES: 3}
+    assert claims_landing_pads(image)
+    both, shadow_stack = (struct.pack("<III", FEATURES, 4, bits) for bits in (3, 2))
+    audit = audit_output(plan, image.data.replace(both, shadow_stack))
+    assert "does not claim IBT" in audit.messages(Code.NOTE)[0]
 
 
 def test_an_unknown_property_or_note_is_not_passed_over(shop):

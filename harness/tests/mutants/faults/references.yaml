@@ -99,6 +99,11 @@ plt:
     file: arch/x86_64/plt.py
     old: at.number.to_bytes(4, "little")
     new: (at.number % 256).to_bytes(4, "little")
+  lazy-path-without-landing-pad:
+    fault: Under IBT, a lazy slot points at code that does not start with ENDBR.
+    file: arch/x86_64/plt.py
+    old: unbound.after(pad)
+    new: unbound
   entries-known-by-name:
     fault: Calls to two versions of one function share a PLT entry.
     file: link/emit/relocate/plt.py

@@ -8,10 +8,10 @@ import re
 from collections.abc import Iterator, Sequence
 
 from linkmodel.arch.aarch64 import ARCH, R
-from linkmodel.arch.aarch64.assemble import NOP, instruction_at
+from linkmodel.arch.aarch64.assemble import CALL_PADS, JUMP_PADS, NOP, instruction_at
 from linkmodel.arch.aarch64.decode import LINK, decode
 from linkmodel.arch.aarch64.immediates import BRANCH
-from linkmodel.arch.code import Cpu, Handover, Linkage, Window, opcode_bits
+from linkmodel.arch.code import Cpu, Handover, LandingPads, Linkage, Window, opcode_bits
 from linkmodel.arch.disassembly import Syntax
 from linkmodel.arch.operations import Here, Register
 from linkmodel.formats.elf.records import Relocation
@@ -94,6 +94,7 @@ CPU = Cpu(
         handover=_handover,
         usual_start=rb"[\x10\x30\x50\x70\x90\xb0\xd0\xf0](?=..[\x90\xb0\xd0\xf0]...\xf9)",
         has_thunks=True,
+        landing_pads=LandingPads(CALL_PADS, JUMP_PADS),
         descriptor_handover=Handover((Register(3), Register(2)), {2: None, 3: Here(0)}, "the GOT"),
     ),
     result=0,

@@ -2,7 +2,7 @@
 
 from linkmodel.arch.aarch64.assemble import nops
 from linkmodel.arch.aarch64.erratum import ERRATUM_843419
-from linkmodel.arch.aarch64.plt import PLT, THUNKS
+from linkmodel.arch.aarch64.plt import BTI, PLT, THUNKS
 from linkmodel.arch.aarch64.rewrites import to_initial_exec, to_local_exec, without_target
 from linkmodel.arch.conventions import Conventions
 
@@ -12,6 +12,7 @@ CONVENTIONS = Conventions(
     nops=nops,
     plt=PLT,
     pic_plt=PLT,
+    protection=BTI,
     got_start=".got",
     to_local_exec=to_local_exec,
     to_initial_exec=to_initial_exec,

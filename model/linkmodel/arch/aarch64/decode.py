@@ -2,7 +2,14 @@
 
 from functools import lru_cache
 
-from linkmodel.arch.aarch64.immediates import ADR, ADRP, BRANCH, LITERAL
+from linkmodel.arch.aarch64.immediates import (
+    ADR,
+    ADRP,
+    BRANCH,
+    CONDITIONAL_BRANCH,
+    LITERAL,
+    TEST_BRANCH,
+)
 from linkmodel.arch.operations import (
     MEMORY,
     Clobber,
@@ -49,8 +56,9 @@ _NAMES = (
     (0xFFFFFC1F, 0xD65F0000, "ret"),
     (0xFE000000, 0xD6000000, "stop"),  # The other branches to a register.
     (0xFF000000, 0xD4000000, "stop"),  # brk and its like.
-    (0xFF000000, 0x54000000, "stop"),  # b.cond
-    (0x7C000000, 0x34000000, "stop"),  # cbz, tbz
+    (0xFF000000, 0x54000000, "b.cond"),
+    (0x7E000000, 0x34000000, "cbz"),  # And cbnz.
+    (0x7E000000, 0x36000000, "tbz"),  # And tbnz.
     (0xFFFF0000, 0x00000000, "stop"),  # udf
     (0xFFFFF01F, 0xD503201F, "hint"),
     (0x1C000000, 0x10000000, "arithmetic with an immediate"),
@@ -80,6 +88,8 @@ def _operations(name: str, word: int) -> tuple[Operation, ...] | None:
             return (Clobber(MEMORY),)
         case "stop" | "ret":
             return (Stop(),)
+        case "b.cond" | "cbz" | "tbz":
+            return (Stop((TEST_BRANCH if name == "tbz" else CONDITIONAL_BRANCH).extract(word)),)
         case "b" | "bl":
             return (Jump(Here(BRANCH.extract(word)), LINK if name == "bl" else None),)
         case "br" | "blr":

@@ -5,8 +5,8 @@ every unbound slot can lead straight to the header (rules plt.lazy and plt.shape
 """
 
 from linkmodel.arch.aarch64 import R
-from linkmodel.arch.aarch64.assemble import NOP, relocated, word
-from linkmodel.arch.conventions import Code, Jump, PltCode, Thunks
+from linkmodel.arch.aarch64.assemble import BTI_C, JUMP_PADS, NOP, relocated, word
+from linkmodel.arch.conventions import Code, Jump, PltCode, Protection, Thunks
 
 _ADRP_X16, _ADD_X16, _BR_X16 = 0x90000010, 0x91000210, 0xD61F0200
 
@@ -22,11 +22,16 @@ def _through(address: int, slot: int) -> bytes:
 
 def _header(at: Jump) -> bytes:
     save = word(0xA9BF7BF0)  # stp x16, x30, [sp, -16]!
-    return save + _through(at.address + 4, at.got + 16) + NOP * 3  # GOT[2]: the loader's resolver
+    return save + _through(at.address + 4, at.got + 16)  # GOT[2]: the loader's resolver
 
 
 _ENTRY = Code(16, lambda at: _through(at.address, at.slot))
-PLT = PltCode(Code(32, _header), _ENTRY, lazy_offset=None, stub=_ENTRY)
+_HEADER = Code(20, _header)
+PLT = PltCode(_HEADER.filled(32, NOP), _ENTRY, lazy_offset=None, stub=_ENTRY)
+
+_BTI_HEADER, _BTI_ENTRY = (code.after(BTI_C).filled(32, NOP) for code in (_HEADER, _ENTRY))
+_BTI_PLT = PltCode(_BTI_HEADER, _BTI_ENTRY, lazy_offset=None, stub=_BTI_ENTRY)
+BTI = Protection(_BTI_PLT, _BTI_PLT, JUMP_PADS, tag=0x70000001)  # DT_AARCH64_BTI_PLT
 
 
 def _jump(address: int, target: int) -> bytes:

@@ -138,3 +138,5 @@ ARCH = Arch(
         measure=_choose_rows,
     ),
 )
+
+ENDBR32 = bytes.fromhex("f3 0f 1e fb")

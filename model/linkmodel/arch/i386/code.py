@@ -7,8 +7,8 @@ position-independent code takes that to be %ebx, and its resolver wants an offse
 from collections.abc import Sequence
 from functools import partial
 
-from linkmodel.arch.code import Cpu, Handover, Linkage, Window, opcode_bits
-from linkmodel.arch.i386 import BASELESS, R
+from linkmodel.arch.code import Cpu, Handover, LandingPads, Linkage, Window, opcode_bits
+from linkmodel.arch.i386 import BASELESS, ENDBR32, R
 from linkmodel.arch.operations import Here, Load
 from linkmodel.arch.x86_64.code import FIELD, FILL, MOV, is_direct_branch, opcode_and_field
 from linkmodel.arch.x86_64.decode import LONGEST, SYNTAXES, decode, instruction_span
@@ -68,7 +68,13 @@ CPU = Cpu(
     disassemble=SYNTAXES[4].disassemble,
     instruction_span=partial(instruction_span, 4),
     window=_window,
-    linkage=Linkage(frozenset({_ECX}), _handover, rb"\xff[\x25\xa3]", got_register=_EBX),
+    linkage=Linkage(
+        frozenset({_ECX}),
+        _handover,
+        rb"\xff[\x25\xa3]",
+        got_register=_EBX,
+        landing_pads=LandingPads((ENDBR32,), (ENDBR32,)),
+    ),
     result=_EAX,
     call_clobbers=frozenset({_EAX, _ECX, _EDX}),
     fill=FILL + rb"|\x89\xf6|" + _IDLE_LEA,

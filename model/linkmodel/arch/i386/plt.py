@@ -6,8 +6,9 @@ in, and that of a module that moves counts from %ebx, where each caller has put 
 
 from collections.abc import Callable
 
-from linkmodel.arch.conventions import Code, Jump, PltCode
-from linkmodel.arch.i386 import ARCH
+from linkmodel.arch.conventions import Code, Jump
+from linkmodel.arch.i386 import ARCH, ENDBR32
+from linkmodel.arch.x86_64.plt import plt_of, protected_plt_of
 
 _JMP, _PUSH = 4, 6
 """What opcode 0xff does with a word of memory."""
@@ -25,7 +26,7 @@ def _from_ebx(operation: int, word: int, got: int) -> bytes:
     return _with(f"ff {0x83 | operation << 3:02x}", word - got)
 
 
-def _plt(use: Callable[[int, int, int], bytes]) -> PltCode:
+def _parts(use: Callable[[int, int, int], bytes]) -> tuple[Code, Code, Code]:
     def header(at: Jump) -> bytes:
         return (
             use(_PUSH, at.got + 4, at.got)  # push GOT[1]: which module
@@ -33,17 +34,13 @@ def _plt(use: Callable[[int, int, int], bytes]) -> PltCode:
             + b"\x90" * 4
         )
 
-    def entry(at: Jump) -> bytes:
-        return (
-            use(_JMP, at.slot, at.got)  # jmp *slot: at first, to the next instruction
-            + _with("68", at.number * ARCH.relocation_format.record.size)  # push: which function
-            + _with("e9", at.header - (at.address + 16))  # jmp header
-        )
+    jump = Code(6, lambda at: use(_JMP, at.slot, at.got))  # jmp *slot
+    return Code(16, header), jump, Code(10, _unbound)
 
-    def stub(at: Jump) -> bytes:
-        return use(_JMP, at.slot, at.got) + bytes.fromhex("66 90")  # jmp *slot; nop
 
-    return PltCode(Code(16, header), Code(16, entry), lazy_offset=6, stub=Code(8, stub))
+def _unbound(at: Jump) -> bytes:
+    push = _with("68", at.number * ARCH.relocation_format.record.size)  # push: which function
+    return push + _with("e9", at.header - (at.address + 10))  # jmp header
 
 
 def _unprepared_stub(at: Jump) -> bytes:
@@ -55,5 +52,9 @@ def _unprepared_stub(at: Jump) -> bytes:
     ).ljust(24, b"\x90")
 
 
-PLT = _plt(_at_address)
-PIC_PLT = _plt(_from_ebx)._replace(unprepared_stub=Code(24, _unprepared_stub))
+_FIXED, _MOVING, _UNPREPARED = _parts(_at_address), _parts(_from_ebx), Code(24, _unprepared_stub)
+PLT, PROTECTED_PLT = plt_of(*_FIXED), protected_plt_of(*_FIXED, ENDBR32)
+PIC_PLT = plt_of(*_MOVING)._replace(unprepared_stub=_UNPREPARED)
+PROTECTED_PIC_PLT = protected_plt_of(*_MOVING, ENDBR32)._replace(
+    unprepared_stub=_UNPREPARED.after(ENDBR32)
+)

@@ -19,7 +19,15 @@ from linkmodel.arch.operations import (
     Sum,
     Use,
 )
-from linkmodel.arch.riscv64.immediates import CJ_TYPE, I_TYPE, J_TYPE, S_TYPE, U_TYPE
+from linkmodel.arch.riscv64.immediates import (
+    B_TYPE,
+    CB_TYPE,
+    CJ_TYPE,
+    I_TYPE,
+    J_TYPE,
+    S_TYPE,
+    U_TYPE,
+)
 
 RA, SP, GP, TP = 1, 2, 3, 4
 
@@ -77,7 +85,8 @@ def _full(word: int) -> Instruction:
         use = Use(hex(word & 0x01F0707F), Sum(_read(rs1), S_TYPE.extract(word)), MEMORY)
         return Instruction(4, "store", (use,), rs1)
     if opcode in (_BRANCH, _SYSTEM):
-        return Instruction(4, "branch", (Stop(),))
+        distance = B_TYPE.extract(word) if opcode == _BRANCH else None
+        return Instruction(4, "branch", (Stop(distance),))
     is_arithmetic = opcode in (_OP_IMM, _OP_IMM_32, _OP, _OP_32)
     return Instruction(4, "instruction", (Clobber(rd if is_arithmetic else MEMORY),))
 
@@ -99,7 +108,9 @@ def _compressed(word: int) -> Instruction:
             return Instruction(2, "add", _set(rd, value), rs2 if rd == TP or not bit else rd)
         case 2, 4 if rd:
             return Instruction(2, "jr", (Jump(Register(rd), RA if bit else None),), rd)
-        case (1, 6 | 7) | (2, 4):
+        case 1, 6 | 7:
+            return Instruction(2, "branch", (Stop(CB_TYPE.extract(word)),))
+        case 2, 4:
             return Instruction(2, "branch", (Stop(),))
         case (1, 1) | (2, 0):  # c.addiw and c.slli
             return Instruction(2, "instruction", (Clobber(rd),))

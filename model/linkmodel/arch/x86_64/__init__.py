@@ -111,5 +111,6 @@ ARCH = X86_64 = Arch(
     copies_in_pie=True,
 )
 
+ENDBR64 = bytes.fromhex("f3 0f 1e fa")
 PADDED_CALL = bytes.fromhex("66 48 ff 15")
 """How a general-dynamic sequence calls through the GOT. Its first two bytes cancel out."""

@@ -7,9 +7,9 @@ a cheaper model. The lazy resolver finds the relocation's index and GOT[1] on th
 from collections.abc import Sequence
 from functools import partial
 
-from linkmodel.arch.code import Cpu, Handover, Linkage, Window, opcode_bits
+from linkmodel.arch.code import Cpu, Handover, LandingPads, Linkage, Window, opcode_bits
 from linkmodel.arch.operations import Here, Load
-from linkmodel.arch.x86_64 import APX_TYPES, PADDED_CALL, R
+from linkmodel.arch.x86_64 import APX_TYPES, ENDBR64, PADDED_CALL, R
 from linkmodel.arch.x86_64.decode import LONGEST, SYNTAXES, decode, instruction_span, is_apx
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.elf.records import Relocation
@@ -119,6 +119,7 @@ CPU = Cpu(
         handover=lambda index: Handover((index, Load(Here(8))), {}, f"{index} and GOT[1]"),
         usual_start=rb"\xff\x25",
         descriptor_handover=Handover((Load(Here(8)),), {}, "GOT[1]"),
+        landing_pads=LandingPads((ENDBR64,), (ENDBR64,)),
     ),
     result=0,
     call_clobbers=frozenset({0, 1, 2, 6, 7, 8, 9, 10, 11}),

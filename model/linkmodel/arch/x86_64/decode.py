@@ -45,6 +45,8 @@ _LEAVES = ("int", "ud", "hlt", "j", "loop")
 _PREFIXES = rb"[\x26\x2e\x36\x3e\x40-\x4f\x64-\x67\xf2\xf3]*"
 _NARROWED = re.compile(_PREFIXES + rb"\x66" + _PREFIXES + rb"(?<![\x48-\x4f])[\xe8\xe9\xff]")
 """A branch with a size prefix that no REX.W overrules. AMD's CPUs cut its target to 16 bits."""
+_FAR = (3, 5)
+"""After opcode 0xff: a call and a jump to another segment. Capstone shows them as plain ones."""
 _IDLE_PREFIX = b"\x2e"
 _MAP_4 = b"".join(rb"\x%02x" % byte for byte in range(4, 256, 8))
 _NEWER_THAN_CAPSTONE = re.compile(rb"\xd5|\x62[%s]|[\x40-\x4f]?\x0f\x38\x8b" % _MAP_4)
@@ -84,6 +86,8 @@ def decode_any(word: int, code: bytes) -> Instruction | None:
             return Instruction(found.size, name, ())
         if word == 8 and name in ("call", "jmp") and _NARROWED.match(code):
             return Instruction(found.size, name, (Stop(),))
+        if found.opcode[0] == 0xFF and found.modrm >> 3 & 7 in _FAR:
+            return Instruction(found.size, name, (Stop(),))
         operands = [_operand(word, found, operand) for operand in found.operands]
         size = found.operands[0].size if operands else word
         operations = _operations(name, operands, size, word)
@@ -116,7 +120,8 @@ def _operations(
     name: str, operands: list[Expression | None], size: int, word: int
 ) -> tuple[Operation, ...] | None:
     if name != "jmp" and name.startswith(_LEAVES):
-        return (Stop(),)
+        target = operands[0] if name.startswith(("j", "loop")) else None
+        return (Stop(target if isinstance(target, int) else None),)
     if name in _WRITES and isinstance(operands[0], Load):
         return (Clobber(MEMORY),)
     known = [operand for operand in operands if operand is not None]
@@ -125,7 +130,7 @@ def _operations(
     is_narrow = size < word
     match name, known:
         case "call" | "jmp", [Load()] if size != word:
-            return (Stop(),)  # To another segment.
+            return (Stop(),)
         case "call" | "jmp", [target]:
             target = Here(target) if isinstance(target, int) else target
             return (Jump(target, MEMORY if name == "call" else None),)

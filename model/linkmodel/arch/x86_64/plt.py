@@ -1,6 +1,9 @@
 """x86-64's PLT, in the shape that the psABI describes (rules plt.lazy and plt.shape)."""
 
-from linkmodel.arch.conventions import Code, Jump, PltCode
+from linkmodel.arch.conventions import Code, Jump, PltCode, fixed
+from linkmodel.arch.x86_64 import ENDBR64
+
+_NOP = b"\x90"
 
 
 def _relative(opcode: str, address: int, to: int) -> bytes:
@@ -17,16 +20,23 @@ def _header(at: Jump) -> bytes:
     )
 
 
-def _entry(at: Jump) -> bytes:
-    return (
-        _relative("ff 25", at.address, at.slot)  # jmp *slot: at first, to the next instruction
-        + (b"\x68" + at.number.to_bytes(4, "little"))  # push $number: which function
-        + _relative("e9", at.address + 11, at.header)  # jmp header
-    )
+def _unbound(at: Jump) -> bytes:
+    push = b"\x68" + at.number.to_bytes(4, "little")  # push $number: which function
+    return push + _relative("e9", at.address + len(push), at.header)  # jmp header
 
 
-def _stub(at: Jump) -> bytes:
-    return _relative("ff 25", at.address, at.slot) + bytes.fromhex("66 90")  # jmp *slot; nop
+def plt_of(header: Code, jump: Code, unbound: Code) -> PltCode:
+    """An entry jumps through its slot, which at first leads to the next instruction."""
+    return PltCode(header, jump.then(unbound), jump.size, stub=jump.then(fixed(b"\x66\x90")))
 
 
-PLT = PltCode(Code(16, _header), Code(16, _entry), lazy_offset=6, stub=Code(8, _stub))
+def protected_plt_of(header: Code, jump: Code, unbound: Code, pad: bytes) -> PltCode:
+    """The same under IBT. Only direct jumps lead to the header, so it needs no landing pad."""
+    jump = jump.after(pad)
+    entry = jump.then(unbound.after(pad)).filled(32, _NOP)
+    return PltCode(header, entry, jump.size, stub=jump.filled(16, _NOP))
+
+
+_JUMP = Code(6, lambda at: _relative("ff 25", at.address, at.slot))  # jmp *slot
+_PARTS = Code(16, _header), _JUMP, Code(10, _unbound)
+PLT, PROTECTED_PLT = plt_of(*_PARTS), protected_plt_of(*_PARTS, ENDBR64)

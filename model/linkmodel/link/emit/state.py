@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linkmodel.arch.conventions import Conventions
+from linkmodel.arch.conventions import Conventions, Protection
 from linkmodel.arch.table import RelocationType
 from linkmodel.formats.elf.abi import SHF, SHT, STT, STV
 from linkmodel.formats.elf.file import Section, Symbol
+from linkmodel.formats.elf.properties import FEATURES
 from linkmodel.formats.elf.records import Relocation, Segment
 from linkmodel.formats.elf.tables import NONE, SYMBOL, Flags, Numbers, Table, joined
 from linkmodel.formats.elf.write import StringTable
@@ -133,9 +134,18 @@ class Link:
     pointers: Pointers = field(default_factory=Pointers)
     has_text_relocations: bool = False
     uses_gnu_symbols: bool = False
+    jumps_by_returning: bool = False
+    """A stub ends in a return that no call matches, which a shadow stack forbids."""
 
     segments: list[Segment] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+
+    @cached_property
+    def protection(self) -> Protection | None:
+        """Rule plt.landing-pads. None unless the output is to claim IBT or BTI."""
+        features = FEATURES[self.plan.arch.machine]
+        is_claimed = self.plan.properties.merged.get(features.type, 0) & features.landing_pads
+        return self.cpu.protection if is_claimed else None
 
     @cached_property
     def folds(self) -> dict[Section, Section]:

@@ -32,6 +32,7 @@ _OF_FORM = {
     ("structure.dynamic", "lacks DT_SYMENT"),
     ("structure.dynamic", "wrong DT_SYMENT"),
     ("got.reserved", "first"),
+    *(("plt.landing-pads", kind) for kind in ("IBT entry", "IBT lazy")),  # Linux enforces only BTI.
     ("export.attributes", "function-size"),
     ("export.hashed", "buckets"),
     ("export.hashed", "count"),

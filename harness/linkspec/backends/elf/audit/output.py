@@ -39,6 +39,7 @@ from linkspec.backends.elf.audit.segments.expected import Expected
 from linkspec.backends.elf.audit.segments.header import ImageReader, load_output
 from linkspec.backends.elf.audit.segments.options import unchecked_options
 from linkspec.backends.elf.audit.sites import dynamic, frames, identity, names, relocations
+from linkspec.backends.elf.audit.sites.branches import check_branches_into_sequences
 from linkspec.backends.elf.audit.sites.partial_fields import settle_parts
 from linkspec.backends.elf.audit.tables.check import check_tables
 from linkspec.backends.elf.audit.tally import summarise
@@ -147,6 +148,7 @@ def _audit_image(plan: Plan, image: Image, seen: Observations) -> Audit:
         places.check_places(losers),
         frames.check_frames(recovery, unchecked),
         *(check_run(run, solver) for run in recovery.runs),
+        check_branches_into_sequences(solver),
         names.check_header_fields(recovery),
         names.check_made_names(recovery),
         identity.check_function_addresses(recovery, taken),

@@ -120,8 +120,7 @@ def _site(solver: PlacementSolver, fields: Fields, reference: Reference, trace: 
     if (value := describe.reached(solver, reference, trace)) is not None:
         chain.append(describe.value(solver, value))
     instruction = describe.instruction(solver, reference)
-    window = reference.window
-    start, end = window[:2] if window else (reference.offset, reference.offset + row.size)
+    start, end = reference.span
     span = solver.address(reference.piece, start), solver.address(reference.piece, end)
     relocation, name = reference.relocation, reference.target.name
     return Site(relocation, row.name, name, place, field, operand, instruction, (*chain,), span)

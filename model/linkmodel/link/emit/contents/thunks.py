@@ -39,8 +39,11 @@ def reserve_island(link: Link, output: OutputSection, section: Section, is_after
 
 
 def _island_near(reference: Reference) -> Island:
-    section = reference.section
-    return Island(section, is_after=2 * reference.relocation.offset >= section.size)
+    return _island_at(reference.section, reference.relocation.offset)
+
+
+def _island_at(section: Section, offset: int) -> Island:
+    return Island(section, is_after=2 * offset >= section.size)
 
 
 class Islands:
@@ -49,9 +52,11 @@ class Islands:
         self._taken: dict[Island, dict[Hashable, int]] = defaultdict(dict)
 
     def room_near(self, reference: Reference, purpose: Hashable) -> Place | None:
+        return self.room_on(_island_near(reference), purpose)
+
+    def room_on(self, island: Island, purpose: Hashable) -> Place | None:
         """A thunk, shared by all that have the same purpose. None until the link is done again."""
-        link, island = self._link, _island_near(reference)
-        taken = self._taken[island]
+        link, taken = self._link, self._taken[island]
         number = taken.setdefault(purpose, 1 + len(taken))
         if link.cpu.thunks is None or number > link.island_sizes.get(island, 0):
             return None
@@ -75,12 +80,35 @@ def add_thunks(link: Link, islands: Islands) -> None:
         if thunk := islands.room_near(reference, destination):
             diverted[number] = thunk.plus(-reference.relocation.addend)
             try:
-                thunk.write(far_jump(thunk.value, destination, is_fixed))
+                landing = _landing_place(link, islands, reference, destination)
+                thunk.write(far_jump(thunk.value, landing, is_fixed))
             except OverflowError:
                 raise _out_of_reach(link, reference) from None
         else:
             link.patches.is_wanted[number] = False
     link.patch(numbers(diverted), link.anchors.column(list(diverted.values())))
+
+
+def _landing_place(link: Link, islands: Islands, reference: Reference, destination: int) -> int:
+    """Rule plt.landing-pads. A function that is only ever called directly may have no pad.
+
+    A thunk then lands on one near the function, from which a plain branch goes on."""
+    target, protection, thunks = reference.target, link.protection, link.cpu.thunks
+    section, offset = target.definition.section, target.definition.value
+    if not (protection and thunks and section and section.is_code):
+        return destination
+    offset += reference.relocation.addend
+    is_in_plt = target.preemptible or target.definition.type == STT.GNU_IFUNC
+    if is_in_plt or link.is_dropped(target) or section.data.startswith(protection.pads, offset):
+        return destination
+    pad = protection.pads[0]
+    place = islands.room_on(
+        _island_at(link.folds.get(section, section), offset), (pad, destination)
+    )
+    if place is None:
+        return destination
+    place.write(pad + thunks.jump(place.value + len(pad), destination))
+    return place.value
 
 
 def _far_branches(link: Link) -> Iterator[tuple[int, int]]:

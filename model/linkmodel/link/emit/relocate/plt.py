@@ -17,7 +17,8 @@ from linkmodel.link.symbols import ResolvedSymbol
 class Plt:
     def __init__(self, link: Link) -> None:
         self._link = link
-        self._code = link.cpu.pic_plt if link.plan.command.is_position_independent else link.cpu.plt
+        forms = link.protection or link.cpu
+        self._code = forms.pic_plt if link.plan.command.is_position_independent else forms.plt
         self._entries: dict[SymbolKey, Place] = {}
         self._stubs: dict[tuple[Place, Code], Place] = {}
 
@@ -59,6 +60,7 @@ class Plt:
         link, usual = self._link, self._code.stub
         code = usual if is_prepared else self._code.unprepared_stub or usual
         key = link.definition_of(target), code  # So that all its names share the stub.
+        link.jumps_by_returning |= code is not usual
         if key not in self._stubs:
             slot = new_slot(link)
             words.store_address(link, slot, target)

@@ -119,6 +119,8 @@ def _flags(link: Link) -> _Tags:
         yield DT.FLAGS, flags
     if more_flags := sum(flag for flag, is_set in more.items() if is_set):
         yield DT.FLAGS_1, more_flags
+    if link.protection and link.protection.tag and ".got.plt" in link.tables:
+        yield link.protection.tag, 0
     variant, symbols = link.plan.arch.variant_calls, link.dynamic_symbols.values()
     if variant and any(symbol.cpu_flags & variant.symbol_flag for symbol in symbols):
         yield variant.tag, 0

@@ -24,16 +24,18 @@ def add_notes(link: Link) -> None:
 
 
 def _add_properties(link: Link) -> None:
-    """Rule structure.properties. The model's PLT and thunks know nothing of landing pads, so an
-    output that has them cannot claim those."""
+    """Rule structure.properties. An output cannot claim what the linker's own code would break."""
     plan = link.plan
     properties, features = dict(plan.properties.merged), FEATURES[plan.arch.machine]
     link.warnings += (f"ignoring {what}" for what in plan.properties.unknown)
     has_own_code = link.island_sizes or ".plt" in link.tables or ".plt.got" in link.tables
-    if has_own_code and features.type in properties:
-        if plan.properties.asked.get(features.type, 0) & features.landing_pads:
-            raise Unsupported(f"an option that forces {features.names[0]}, with a PLT or thunks")
-        properties[features.type] &= ~features.landing_pads
+    broken = features.landing_pads if has_own_code and not link.protection else 0
+    if link.jumps_by_returning:
+        broken |= features.bit("SHSTK")
+    if plan.properties.asked.get(features.type, 0) & broken:
+        raise Unsupported("an option that forces a protection which this PLT would break")
+    if features.type in properties:
+        properties[features.type] &= ~broken
     properties = {kind: bits for kind, bits in properties.items() if bits}
     match = first_match(plan.script.source, "", PROPERTY_SECTION) if properties else None
     if properties and not (match and match.output.discards):

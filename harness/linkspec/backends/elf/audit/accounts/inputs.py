@@ -40,8 +40,7 @@ def own_inputs(routes: Routes) -> Faults:
     if recovery.confirmed:
         yield _own_fixed_units(recovery, recovery.confirmed)
     for site in routes.unchecked:
-        edges = site.window[:2] if site.window else (site.offset, site.offset + site.type.size)
-        start, end = (solver.address(site.piece, offset) for offset in edges)
+        start, end = (solver.address(site.piece, offset) for offset in site.span)
         yield unchecked(UNCHECKED_RELOCATION, start, end - start)
 
 

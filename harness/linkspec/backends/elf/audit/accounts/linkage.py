@@ -5,11 +5,13 @@ only the loader sends control to, and the words that the loader reads.
 """
 
 from linkmodel.formats.elf.abi import DT, PT
+from linkspec.backends.elf.audit.accounts.landing_pads import check_landing_pads
 from linkspec.backends.elf.audit.accounts.routes import Routes, columns
 from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage
-from linkspec.backends.elf.audit.decode.values import Broken, Unreadable
+from linkspec.backends.elf.audit.decode.values import Broken, Unreadable, Value
 from linkspec.backends.elf.audit.layout import describe
 from linkspec.backends.elf.audit.ownership import Freedom, checked, free, unchecked
+from linkspec.backends.elf.audit.sites.dynamic import GLIBC_RELOCATOR
 from linkspec.backends.elf.audit.tally import Fault, Faults
 from linkspec.recover.pattern import Span
 from linkspec.results import Code, Reason
@@ -29,10 +31,15 @@ def check_linkage(routes: Routes) -> Faults:
     spans = {(slot, slot + size) for slot, size in routes.slots.items()}
     spans.update((address, stub.end) for address, stub in routes.stubs.items())
     for address in routes.thunks:
-        spans.update(thunk.spans if (thunk := stubs.thunk(address)) else ())
+        if after := stubs.past_landing_pad(Value(address)):
+            spans.add((address, after.number))
+        if thunk := stubs.thunk(address):
+            spans.update(thunk.spans)
     spans.update(memory.veneers())
     yield from _check_lazy_paths(routes, lazy, spans)
     yield from _check_reserved_words(routes, bool(lazy))
+    yield from check_landing_pads(routes, lazy)
+    yield from _check_start_up_code(routes)
     if DT.TLSDESC_PLT in memory.image.tags:
         yield from _check_descriptor_trampoline(routes)
     if spans:
@@ -85,6 +92,28 @@ def _check_reserved_words(routes: Routes, is_lazy: bool) -> Faults:
                 yield Fault("got.reserved", "link-map", message, (why,))
         elif word != words.dynamic:
             yield free(Freedom.RESERVED_WORD, address, size)
+
+
+def _check_start_up_code(routes: Routes) -> Faults:
+    """glibc relocates a static PIE in `__libc_start_main`, so `_start` cannot use the GOT."""
+    plan, solver, memory = routes.recovery.plan, routes.solver, routes.memory
+    if not (memory.here and plan.entry and GLIBC_RELOCATOR in plan.symbols):
+        return
+    start = routes.recovery.inventory.goal(plan.entry)[0]
+    if memory.image.interpreter or plan.needed or not (start and solver.is_certain(start)):
+        return
+    solver.complete(start)
+    sites = zip(start.references, solver.traces.get(start, ()), strict=False)
+    early = []
+    for site, trace in (each for each in sites if each[0].offset >= plan.entry.definition.value):
+        if trace.reading and trace.reading.slot in memory.patches:
+            early.append(site)
+        if site.target.name == "__libc_start_main":
+            why = "it reads a GOT slot before the program has relocated itself"
+            for each in early:
+                yield Fault("got.slot", "early", describe.site(solver, each), (why,), str(each))
+        if site.is_call and not site.target.name.startswith("__x86.get_pc_thunk"):
+            return
 
 
 def _check_descriptor_trampoline(routes: Routes) -> Faults:

@@ -10,7 +10,7 @@ from itertools import chain
 
 import numpy as np
 
-from linkmodel.arch.table import Operand
+from linkmodel.arch.table import Base, Operand
 from linkmodel.formats.elf.abi import STT
 from linkmodel.formats.elf.tables import NONE, Numbers, wrapped
 from linkspec.backends.elf.audit.decode.stubs import Stub
@@ -49,7 +49,7 @@ class Routes:
         """Of merged entries, where a site uses another copy than the one that was placed."""
         self.unchecked: list[Reference] = []
 
-        solver = self.solver
+        solver, self._may_patch_code = self.solver, self.memory.image.has_text_relocations
         for site, trace in solver.sites():
             is_right = solver.agrees(site, trace)
             if is_right or site in wrong:
@@ -64,7 +64,7 @@ class Routes:
 
     def _follow(self, site: Reference, trace: Trace, is_right: bool) -> None:
         reading, word = trace.reading, self.memory.word_size
-        if not (site.is_call and site.type.size < word and not self.solver.plan.text_relocations):
+        if not (site.is_call and site.type.size < word and not self._may_patch_code):
             self.fields.add(self.solver.address(site.piece, site.offset))
         if reading is None:
             return
@@ -78,7 +78,8 @@ class Routes:
             self.thunks.setdefault(thunk, site)
         if trace.stub is not None and self._add_stub(trace.stub) and is_right:
             self.users.setdefault(trace.stub, (site.target.name, site))
-            if slot is not None or not site.is_call:
+            is_direct = site.is_call and slot is None and site.type.base is Base.PLACE
+            if not (is_direct and site.piece.section and site.piece.section.is_code):
                 self.taken.add(trace.stub)
 
     def _add_stub(self, address: int) -> bool:

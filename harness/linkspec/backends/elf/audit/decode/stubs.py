@@ -89,6 +89,13 @@ class Stubs:
         thunk = self.thunk(address.number) if address.terms == self.memory.here else None
         return thunk.destination if thunk else None
 
+    def past_landing_pad(self, address: Value) -> Value | None:
+        """lld gives a function a landing pad by putting that one instruction before it."""
+        pads = self.linkage.landing_pads
+        code = self.memory.read(address.number, self.memory.cpu.longest)
+        pad = next(filter(code.startswith, pads.for_jumps if pads else ()), None)
+        return address.shifted(len(pad)) if pad else None
+
     def _read_thunk(self, address: int) -> Thunk | None:
         machine = Evaluator(self.memory, address)
         leaving = None if self.at(address, None) else self._run_to_jump(machine)

@@ -110,7 +110,11 @@ class SiteTracer:
             address = reading.value.shifted(addend)
             if goal and is_own and self._starts_like(goal, reference.distance + addend, address):
                 break  # A function may itself be no more than a jump.
-            if (destination := self.stubs.thunk_at(address)) is None:
+            destination = self.stubs.past_landing_pad(address) if reading.thunks else None
+            offset = reference.distance + addend
+            if not (destination and goal and self._starts_like(goal, offset, destination)):
+                destination = self.stubs.thunk_at(address)
+            if destination is None:
                 break
             thunks = (*reading.thunks, address.number)
             reading = reading._replace(value=destination.shifted(-addend), thunks=thunks)

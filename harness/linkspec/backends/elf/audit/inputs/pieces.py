@@ -132,6 +132,11 @@ class Reference:
     """From the goal's start to the symbol."""
 
     @property
+    def span(self) -> Span:
+        """In `piece`: of the instructions that a linker may rewrite, or else of the field."""
+        return self.window[:2] if self.window else (self.offset, self.offset + self.type.size)
+
+    @property
     def is_to_ifunc(self) -> bool:
         return self.target.definition.type == _IFUNC
 

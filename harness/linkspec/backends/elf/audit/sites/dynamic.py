@@ -20,7 +20,7 @@ from linkspec.backends.elf.audit.layout.recover import Recovery
 from linkspec.backends.elf.audit.tally import Fault, Faults
 
 _VALID = "relocation.dynamic-is-valid"
-_GLIBC_RELOCATOR = "_dl_relocate_static_pie"
+GLIBC_RELOCATOR = "_dl_relocate_static_pie"
 
 
 def check_dynamic(recovery: Recovery) -> Faults:
@@ -105,7 +105,7 @@ def _check_without_loader(recovery: Recovery, used: Mapping[int, Reference]) -> 
         return
     is_fixed = plan.command.output is Output.PROGRAM
     # glibc's takes an undefined name to be at the load base.
-    cannot_look_up = _GLIBC_RELOCATOR in plan.symbols and not plan.command.dynamic_undefined_weak
+    cannot_look_up = GLIBC_RELOCATOR in plan.symbols and not plan.command.dynamic_undefined_weak
     for patch in recovery.patches:
         symbol = memory.image.symbols[patch.symbol] if patch.symbol else None
         site = used.get(patch.offset)
