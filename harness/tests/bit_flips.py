@@ -63,7 +63,14 @@ class Subject(NamedTuple):
         """The linker's."""
         if self.linker == "model":
             return str(Path(sys.executable).with_name("ld.linkspec"))
+        # Debian's mold makes a weak import of musl strong, and has wrong sizes on RISC-V.
+        if self.linker == "ld.mold" and (self.library == "musl" or self.cpu == "riscv64"):
+            return "ld.mold-2.40"
         return tool(self.cpu, self.linker)
+
+    @property
+    def dialect(self):
+        return self.program if self.linker == "ld.mold" else self.linker
 
     @property
     def emulator(self):
@@ -102,7 +109,7 @@ class Trial:
         self._call(subject.program, *words)
         if is_library:
             self._call(driver, "main.o", "-L.", "-lwork", "-o", "app")
-        self.plan = make_plan(parse_command(words, folder), dialect_of(subject.linker))
+        self.plan = make_plan(parse_command(words, folder), dialect_of(subject.dialect))
         self.data = self.path.read_bytes()
         self.right = self.run(self.data)
         self.regions = _regions(self.data)
@@ -140,7 +147,10 @@ class Trial:
         draw, starts = random.Random(f"{self.subject} {seed}"), [*self.regions, len(self.data)]
         spans = [range(8 * start, 8 * end) for start, end in pairwise(starts)]
         weights = [8, *(min(len(span) / 512, 2) + 0.5 for span in spans[1:])]
-        return {draw.choice(span) for span in draw.choices(spans, weights, k=count)}
+        bits = set()
+        while len(bits) < count:
+            bits.update(map(draw.choice, draw.choices(spans, weights, k=count - len(bits))))
+        return bits
 
     def false_passes(self, bits, tally):
         """Each change that passes, though the program then behaves otherwise."""
