@@ -90,6 +90,7 @@ def test_lookalikes_that_are_all_there_are_checked(shop, remainders, linker, kin
 
 
 @pytest.mark.needs("ld.lld-22")
+@pytest.mark.usefixtures("in_bulk")
 @pytest.mark.parametrize("kind", LOOKALIKES)
 def test_a_wrong_guess_is_not_blamed(shop, kind):
     """The sections are not in link order, so most hints are false."""

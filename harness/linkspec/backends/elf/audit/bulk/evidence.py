@@ -13,7 +13,7 @@ from linkmodel.arch.fields import read_words
 from linkmodel.formats.elf.tables import NONE, Flags, Numbers, is_among
 from linkmodel.link.columns import numbers
 from linkspec.backends.elf.audit.bulk.keys import mixed
-from linkspec.backends.elf.audit.bulk.trial import Trial
+from linkspec.backends.elf.audit.bulk.trial import DIRECT, Trial
 from linkspec.backends.elf.audit.inputs.confirmed import Spans
 
 _MOST_ROUNDS, _MOST_STEPS = 4, 16
@@ -42,7 +42,9 @@ def weigh(
     _spread(trial, leads_to, fits, is_certain, named)
     is_led_to = is_certain.copy()
     _spread(trial, leads_to, fits, is_certain, listed)
-    is_vouched = _vouched(trial, fits, is_faultless, ~is_certain)
+    is_candidate = ~is_certain
+    is_candidate[units.unit[(trial.form == DIRECT) & (leads_to == NONE)]] = False
+    is_vouched = _vouched(trial, fits, is_faultless, is_candidate)
     for _ in range(_MOST_ROUNDS):
         others = np.flatnonzero(~is_certain[: units.first_record])
         looks = _looks(trial, is_certain, others)

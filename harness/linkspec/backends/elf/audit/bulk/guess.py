@@ -16,7 +16,7 @@ from linkmodel.formats.elf.tables import NONE, Flags, Numbers, distinct, positio
 from linkmodel.link.columns import numbers
 from linkmodel.link.symbols import ResolvedSymbol
 from linkspec.backends.elf.audit.bulk.records import OutputFrames, fde_keys
-from linkspec.backends.elf.audit.bulk.trial import HINT, OPERAND, Trial
+from linkspec.backends.elf.audit.bulk.trial import DIRECT, HINT, OPERAND, Trial
 from linkspec.backends.elf.audit.inputs.confirmed import Spans
 from linkspec.backends.elf.audit.inputs.inventory import ARRAY_TAGS, Arrays
 
@@ -124,9 +124,11 @@ class Guesser:
             is_likely &= ~taken.meet(addresses, addresses + units.size[chosen])
         placed = trial.place(chosen[is_likely], addresses[is_likely])
         sites = units.sites_of(placed)
-        # Such as a pointer that no dynamic relocation fills.
+        # Such as a pointer that no dynamic relocation fills, or that leads out of the image.
         is_astray = (trial.form[sites] == OPERAND) & (units.goal[sites] != NONE)
         is_astray &= trial.having(_gives_symbol, units.type[sites])
+        direct = np.flatnonzero(trial.form[sites] == DIRECT)
+        is_astray[direct] = trial.locate(trial.claim[sites[direct]])[2] < 0
         trial.lift(distinct(units.unit[np.append(trial.refuting(sites), sites[is_astray])]))
         placed = placed[trial.is_placed[placed]]
         if len(placed):

@@ -16,7 +16,7 @@ from linkmodel.formats.elf.tables import NONE, Flags, Numbers, distinct, is_amon
 from linkmodel.link.columns import numbers, spans
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import ResolvedSymbol
-from linkspec.backends.elf.audit.bulk.contents import compare_contents
+from linkspec.backends.elf.audit.bulk.contents import Rewrites, compare_contents
 from linkspec.backends.elf.audit.bulk.evidence import entangled, weigh
 from linkspec.backends.elf.audit.bulk.groups import group_plain_sites, group_rewritten_sites
 from linkspec.backends.elf.audit.bulk.guess import Guesser, cie_addresses
@@ -25,7 +25,7 @@ from linkspec.backends.elf.audit.bulk.records import OutputFrames
 from linkspec.backends.elf.audit.bulk.trial import DIRECT, UNREAD, Trial
 from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage
 from linkspec.backends.elf.audit.inputs.confirmed import Confirmed, Doubts, Spans
-from linkspec.backends.elf.audit.inputs.inventory import Arrays
+from linkspec.backends.elf.audit.inputs.inventory import GOT, Arrays
 from linkspec.backends.elf.audit.inputs.units import Units
 
 _ORDERED = (".preinit_array", ".init", ".fini", ".tm_clone_table")
@@ -83,6 +83,9 @@ class Survey:
         trial.form[rewrites.site] = trial.form[self._covered] = UNREAD
         operands = trial.operand[trial.halves]
         trial.form[trial.halves[operands != operands[trial.bundle]]] = UNREAD
+        if got := units.plan.symbols.get(GOT):  # Its page serves the loads from any slot too.
+            name = units.plan.target_columns.names.index(got)
+            trial.form[trial.halves[units.targets(trial.halves) == name]] = UNREAD
         trial.form[self._whole_bundles(trial.form[trial.halves] == UNREAD)] = UNREAD
         if trial.got is not None:
             claims = trial.operand[trial.having(_gives_got, units.type) & (trial.form != UNREAD)]
@@ -149,10 +152,12 @@ class Survey:
         is_settled &= is_in_fixed
 
         rest = np.flatnonzero(is_in_fixed[:first] & ~is_settled[:first])
+        is_leading = ~is_among(self.rewrites.site, self._covered)
+        leading = Rewrites(*(column[is_leading] for column in self.rewrites))
         self._leader[:] = NONE
         for groups in (
             group_plain_sites(trial, rest[trial.form[rest] != UNREAD], is_guess),
-            group_rewritten_sites(trial, self.rewrites, is_fixed, is_guess),
+            group_rewritten_sites(trial, leading, is_fixed, is_guess),
         ):
             self._leader[groups.site], is_settled[groups.site] = groups.leader, True
             is_settled[groups.judged] = False
@@ -167,6 +172,7 @@ class Survey:
         return Confirmed(
             units=units,
             address=trial.address,
+            offset=trial.offset,
             size=trial.size,
             fits=trial.is_placed,
             is_fixed=is_fixed[:-1],

@@ -138,6 +138,7 @@ def _could_be_elsewhere(losers: LosingDefinitions, goal: Piece, start: int, lose
         for segment in finder.segments(goal)
         for gap in gaps_in(segment, solver.occupancy.taken(goal.is_thread_local, taken))
         for low, high in ((gap[0], min(gap[1], start)), (max(gap[0], end), gap[1]))
+        if low <= high
     ]
     if (confirmed := losers.recovery.confirmed) and not goal.is_thread_local:
         is_taken = confirmed.is_fixed & ~confirmed.is_guess[:-1]

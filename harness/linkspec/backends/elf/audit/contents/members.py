@@ -1,6 +1,8 @@
 """Whether an archive member is in the output, as far as its bytes can show."""
 
+from collections import defaultdict
 from contextlib import suppress
+from functools import cache
 from itertools import islice
 
 from linkmodel.formats.elf.abi import SHF, SHT, STB
@@ -35,8 +37,8 @@ def free_places(losers: LosingDefinitions, piece: Piece) -> list[int]:
     solver, finder = losers.solver, losers.recovery.finder
     found = (
         address
-        for address in finder.in_gaps(piece)
-        if not address % piece.align and solver.is_free(piece, address)
+        for address in finder.in_gaps(piece, is_aligned=True)
+        if solver.is_free(piece, address)
     )
     return list(islice(found, _MOST_PLACES))
 
@@ -59,28 +61,30 @@ def check_left_out(losers: LosingDefinitions) -> Faults:
 def _proof_of_presence(losers: LosingDefinitions, file: ElfFile) -> str | None:
     """Every section must be there, unless the linker was asked to drop some."""
     solver, command = losers.solver, losers.plan.command
-    places: dict[Section, list[int]] = {section: [] for section in own_sections(file)}
-    for section in sorted(places, key=lambda section: -section.size):  # The least likely to fit.
-        places[section] = free_places(losers, losers.piece(section))
-        if not (places[section] or command.gc_sections or command.icf != "none"):
+    sections = own_sections(file)
+    places = cache(lambda section: free_places(losers, losers.piece(section)))
+    if not command.gc_sections and command.icf == "none":
+        largest_first = sorted(sections, key=lambda section: -section.size)
+        if not all(map(places, largest_first)):
             return None
-    for section, addresses in places.items():
-        if not addresses:
-            continue
+    defined = defaultdict(list)
+    for symbol in (symbol for symbol in file.symbols if symbol.bind != STB.LOCAL):
+        defined[symbol.section_number].append(symbol)
+    for section in sections:
         piece = losers.piece(section)
-        for address in (a for a in addresses if not solver.clashes(piece, a)):
-            if piece.pattern.weight >= TELLING_BYTES and not _is_explained(losers, piece):
+        for address in places(section) if piece.pattern.weight >= TELLING_BYTES else ():
+            if not solver.clashes(piece, address) and not _is_explained(losers, piece):
                 return f"its {section.name} is at {address:#x}"
-        for symbol in file.symbols:
+        for symbol in defined[section.number]:
             target = losers.plan.symbols.get(symbol.name)
-            is_own = symbol.section_number == section.number and symbol.bind != STB.LOCAL
-            if not is_own or (target and target.definition.file):
+            if target and target.definition.file:
                 continue
             for hint in losers.recovery.hints.symbols(symbol.name):
                 if local_targets(losers.plan, symbol.name):
                     break  # The entry may be that of another file's local symbol.
                 address = solver.start_of(piece, symbol.value, hint.value)
-                if solver.fits(piece, address) and not solver.clashes(piece, address):
+                is_there = solver.fits(piece, address) and not solver.clashes(piece, address)
+                if is_there and places(section):
                     return f"its {section.name} is at {address:#x}, with {symbol.name}"
     return None
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from linkmodel.formats.elf.file import Section
-from linkmodel.formats.elf.tables import NONE, Flags, Numbers, distinct
+from linkmodel.formats.elf.tables import NONE, Flags, Numbers
 from linkspec.backends.elf.audit.inputs.units import Units
 
 
@@ -57,6 +57,8 @@ class Doubts(NamedTuple):
 class Confirmed:
     units: Units
     address: Numbers
+    offset: Numbers
+    """In the file."""
     size: Numbers
     fits: Flags
     is_fixed: Flags
@@ -107,10 +109,13 @@ class Confirmed:
         unit = self.units.of_section[self.units.plan.inputs.number_of[section]]
         return int(self.address[unit]) if self.fits[unit] else None
 
-    def places_of_size(self, size: int) -> list[int]:
-        """The addresses of the fixed sections that have this size."""
-        sections = self.sections[self.size[self.sections] == min(size, 1 << 62)]
-        return list(distinct(self.address[sections]).tolist())
+    def sections_of_size(self, size: int) -> Numbers:
+        """The fixed ones."""
+        return self.sections.compress(self._section_sizes == min(size, 1 << 62))
+
+    @cached_property
+    def _section_sizes(self) -> Numbers:
+        return self.size[self.sections]
 
     def unit_of(self, section: Section, offset: int | None = None) -> int | None:
         """The fixed unit that is the section, or else the record or entry at an offset of it."""

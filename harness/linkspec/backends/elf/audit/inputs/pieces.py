@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 from functools import cache, reduce
 from itertools import count
-from operator import attrgetter, or_
+from operator import and_, attrgetter, or_
 
 from linkmodel.arch.code import Window, cpu_of
 from linkmodel.arch.shrinking import Slack, shrinking_of
@@ -151,6 +151,13 @@ def _blanks(arch: Arch) -> dict[int, bytearray]:
     return {kind: bytearray(row.size) for kind, row in rows if not row.immediate}
 
 
+@cache
+def _kept_bits(arch: Arch) -> dict[int, bytes]:
+    """For each of the other types, the bits of its instruction that the linker does not write."""
+    rows = arch.relocations.items()
+    return {kind: bytes(~bits & 0xFF for bits in row.mask) for kind, row in rows if row.immediate}
+
+
 def pattern_of(
     arch: Arch,
     data: bytes,
@@ -167,9 +174,9 @@ def pattern_of(
         if blank is not None:
             mask[first : first + len(blank)] = blank
             continue
-        is_ragged, free = True, arch.relocations[relocation.type].mask
-        for at, bits in enumerate(free[: max(len(data) - first, 0)], first):
-            mask[at] &= ~bits
+        is_ragged, kept = True, _kept_bits(arch)[relocation.type]
+        own = slice(first, first + len(kept))
+        mask[own] = map(and_, mask[own], kept)
     return Pattern(data, bytes(mask[: len(data)]), is_ragged)
 
 

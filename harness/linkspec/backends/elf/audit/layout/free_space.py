@@ -4,22 +4,22 @@ A large link has tens of thousands, nearly all of them padding. A small section 
 one, so they are searched too, but all at once.
 """
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
-from functools import cached_property, lru_cache
+from functools import cache
+from heapq import merge
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from linkmodel.formats.elf.abi import PT
-from linkmodel.formats.elf.tables import Numbers
 from linkmodel.link.columns import spans
 from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage
 from linkspec.backends.elf.audit.inputs.confirmed import Spans
 from linkspec.recover.pattern import Span
 
 _END_OF_MEMORY = 1 << 65
-_SMALL = 64
+_SMALL = 4096
 _USUAL_HEADER, _HEADER_SIZE = b"\x01\x1b\x03\x3b", 12
 
 
@@ -33,6 +33,27 @@ def _search_table(memory: LoadedImage) -> Span:
     return segment.vaddr, segment.vaddr + min(size, segment.memsz)
 
 
+class _Gaps(NamedTuple):
+    large: list[Span]
+    """With those that the file does not hold."""
+    small: list[Span]
+    ends: list[int]
+    """Where each of the small ones ends in their contents."""
+    contents: bytes
+
+    def holding(self, text: bytes, start: int, end: int) -> Iterator[Span]:
+        """The small ones between these addresses that may hold the text."""
+        first = max(bisect_left(self.small, (start, 0)) - 1, 0)
+        stop = bisect_left(self.small, (end, 0))
+        while first < stop:
+            origin = self.ends[first - 1] if first else 0
+            found = self.contents.find(text, origin, self.ends[stop - 1])
+            if found < 0:
+                return
+            first = bisect_right(self.ends, found) + 1
+            yield self.small[first - 1]
+
+
 class FreeSpace:
     def __init__(self, fixed: Spans, memory: LoadedImage) -> None:
         self._memory = memory
@@ -43,40 +64,33 @@ class FreeSpace:
         is_gap = starts[:-1] < taken
         self._starts, self._ends = starts[:-1][is_gap], taken[is_gap]
         self._last = int(starts[-1]), _END_OF_MEMORY
-        self._gaps = lru_cache(maxsize=64)(self._list_gaps)
+        self._gaps = cache(self._list_gaps)
 
     def within(self, bounds: Iterable[Span], size: int, text: bytes = b"") -> Iterator[Span]:
         """The free parts of these spans that have this size. Some without the text are left out."""
-        size = max(size, 1)
-        gaps = self._gaps(min(size, _SMALL + 1), text[:8] if size <= _SMALL else b"")
-        for start, end in bounds:
-            first, stop = bisect_left(gaps, (start, 0)), bisect_left(gaps, (end, 0))
-            for position in range(max(first - 1, 0), stop):
-                low, high = max(gaps[position][0], start), min(gaps[position][1], end)
-                if high - low >= size:
-                    yield low, high
+        size, bounds = max(size, 1), sorted(bounds)
+        if not bounds:
+            return
+        gaps = self._gaps(1 << min(size.bit_length() - 1, 61))
+        for low, high in merge(gaps.large, gaps.holding(text, bounds[0][0], max(bounds)[1])):
+            first, stop = bisect_left(bounds, (low, 0)), bisect_left(bounds, (high, 0))
+            for start, end in bounds[max(first - 1, 0) : stop]:
+                if min(end, high) - max(start, low) >= size:
+                    yield max(start, low), min(end, high)
 
-    def _list_gaps(self, size: int, text: bytes) -> list[Span]:
+    def _list_gaps(self, size: int) -> _Gaps:
         is_wanted = self._ends - self._starts >= size
-        if text:
-            small, ends, contents = self._small_gaps
-            hits = np.flatnonzero(contents == text[0])
-            for distance, byte in enumerate(text[1:], 1):
-                hits = hits[contents.take(hits + distance, mode="clip") == byte]
-            has_text = np.zeros(len(small), bool)
-            has_text[ends.searchsorted(hits, "right")] = True
-            is_wanted[small[~has_text]] = False
-        gaps = zip(self._starts[is_wanted].tolist(), self._ends[is_wanted].tolist(), strict=True)
-        return [*gaps, self._last]
-
-    @cached_property
-    def _small_gaps(self) -> tuple[Numbers, Numbers, NDArray[np.uint8]]:
-        """Those that the file holds, where each ends in their joined contents, and the contents."""
-        shift, is_stored = np.zeros_like(self._starts), np.zeros(len(self._starts), bool)
+        starts, ends = self._starts[is_wanted], self._ends[is_wanted]
+        shift, is_small = np.zeros_like(starts), np.zeros(len(starts), bool)
         for load in self._memory.image.loads:
-            is_inside = (self._starts >= load.vaddr) & (self._ends <= load.vaddr + load.filesz)
-            shift[is_inside], is_stored[is_inside] = load.offset - load.vaddr, True
-        small = np.flatnonzero(is_stored & (self._ends - self._starts <= _SMALL))
-        starts, ends = (self._starts + shift)[small], (self._ends + shift)[small]
-        contents = np.frombuffer(self._memory.data, np.uint8)[spans(starts, ends)]
-        return small, (ends - starts).cumsum(), contents
+            is_inside = (starts >= load.vaddr) & (ends <= load.vaddr + load.filesz)
+            shift[is_inside], is_small[is_inside] = load.offset - load.vaddr, True
+        is_small &= ends - starts <= _SMALL
+        small, large = (
+            list(zip(starts[chosen].tolist(), ends[chosen].tolist(), strict=True))
+            for chosen in (is_small, ~is_small)
+        )
+        offsets = spans((starts + shift)[is_small], (ends + shift)[is_small])
+        contents = np.frombuffer(self._memory.data, np.uint8)[offsets].tobytes()
+        sizes = (ends - starts)[is_small]
+        return _Gaps([*large, self._last], small, sizes.cumsum().tolist(), contents)

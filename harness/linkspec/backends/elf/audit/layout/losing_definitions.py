@@ -5,10 +5,11 @@ They explain a wrong reference, and a right one must be shown not to reach them.
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 from linkmodel.arch.read import read_elf
+from linkmodel.arch.table import Arch
 from linkmodel.formats.elf.abi import STB
 from linkmodel.formats.elf.file import ElfFile, Section
 from linkmodel.formats.errors import FormatError
@@ -22,6 +23,19 @@ from linkspec.backends.elf.audit.layout.recover import Recovery
 
 MOST_MEMBERS = 100
 """An archive that leaves out more, such as libc.a, is not read again unless a fact asks."""
+_SMALL_MEMBER = 1 << 14
+
+
+def _read_member(arch: Arch, name: str, data: bytes) -> ElfFile | None:
+    with suppress(FormatError):
+        file = read_elf(name, data)
+        check_sites(arch, InputColumns([file]), file.sections)
+        return file
+    return None
+
+
+_read_small_member = lru_cache(maxsize=64)(_read_member)
+"""Every link with glibc leaves out the same few."""
 
 
 class LosingDefinition(NamedTuple):
@@ -46,11 +60,9 @@ class LosingDefinitions:
         return self.recovery.inventory.whole(section) or self._cut(section)[0]
 
     def read_member(self, archive: str, name: str) -> ElfFile | None:
-        with suppress(FormatError):
-            file = read_elf(name, self.plan.archives[archive][name])
-            check_sites(self.plan.arch, InputColumns([file]), file.sections)
-            return file
-        return None
+        data = self.plan.archives[archive][name]
+        read = _read_small_member if len(data) <= _SMALL_MEMBER else _read_member
+        return read(self.plan.arch, name, data)
 
     @cached_property
     def left_out(self) -> list[ElfFile]:

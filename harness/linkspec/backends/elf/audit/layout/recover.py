@@ -300,7 +300,7 @@ class Recovery:
         if run := self._run_of.get(piece):
             for span in filter(None, (run.span_of(piece, self.solver), run.span(self.solver))):
                 yield self.finder.within(piece, [span])
-        if if_right and self.plan.command.icf == "none":
+        if if_right:
             yield iter(self.finder.by_operand(piece))
         yield self.finder.free(piece, if_right)
 

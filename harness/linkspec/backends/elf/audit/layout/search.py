@@ -8,8 +8,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property, partial
 from itertools import chain
 
+from linkmodel.arch.fields import read_words
 from linkmodel.arch.table import Operand
 from linkmodel.formats.elf.records import Relocation, Segment, align_up
+from linkmodel.formats.elf.tables import distinct
+from linkspec.backends.elf.audit.inputs.confirmed import Confirmed
 from linkspec.backends.elf.audit.inputs.pieces import Piece, Role
 from linkspec.backends.elf.audit.layout.free_space import FreeSpace
 from linkspec.backends.elf.audit.layout.occupancy import gaps_in
@@ -83,9 +86,9 @@ class Finder:
             return self._free_space.within(gaps, size, text)
         return (gap for gap in gaps if gap[1] - gap[0] >= size)
 
-    def in_gaps(self, piece: Piece) -> Iterator[int]:
+    def in_gaps(self, piece: Piece, is_aligned: bool = False) -> Iterator[int]:
         _, text = next(iter(self.needles(piece)), (0, b""))
-        return self.within(piece, list(self.gaps(piece, text)))
+        return self.within(piece, list(self.gaps(piece, text)), piece.align if is_aligned else 1)
 
     def free(self, piece: Piece, if_right: bool = False) -> Iterator[int]:
         """Where a right linker could have put it: in a gap, or folded into an equal section.
@@ -96,7 +99,7 @@ class Finder:
         if pointers is not None:
             yield from self._fitting(piece, pointers)
             return
-        yield from self.in_gaps(piece)
+        yield from self.in_gaps(piece, is_aligned=if_right)
         if self.solver.plan.command.icf != "none":
             if self._by_size is None:
                 self._by_size = {}
@@ -104,8 +107,19 @@ class Finder:
                     self._by_size.setdefault(other.size, {})[address] = None
             twins = dict(self._by_size.get(piece.size, {}))
             if confirmed := self.solver.inventory.confirmed:
-                twins |= dict.fromkeys(confirmed.places_of_size(piece.size))
+                twins |= dict.fromkeys(self._fixed_twins(confirmed, piece))
             yield from self._fitting(piece, twins)
+
+    def _fixed_twins(self, confirmed: Confirmed, piece: Piece) -> list[int]:
+        """The addresses of the fixed sections that have the piece's size and its best needle."""
+        units = confirmed.sections_of_size(piece.size)
+        units = units[~confirmed.units.is_zeros[units]] if piece.pattern.weight else units
+        if not piece.relaxable and self.needles(piece):
+            offset, text = self.needles(piece)[0]
+            size = min(len(text), 7)
+            found = read_words(self.memory.data, confirmed.offset[units] + offset, size)
+            units = units[found == int.from_bytes(text[:size], "little")]
+        return list(distinct(confirmed.address[units]).tolist())
 
     def by_operand(self, piece: Piece) -> Sequence[int]:
         """The places in the gaps where the piece's first plain field holds what it should.
@@ -124,7 +138,7 @@ class Finder:
             return ()
         if (index := self._by_operand[key]) is None:
             index = self._by_operand[key] = defaultdict(list)
-            for address in self.in_gaps(piece):
+            for address in self.free(piece, if_right=True):
                 place = address + site.offset
                 operand = row.decode(self.memory.read(place, row.size)) + row.origin(place, 0)
                 index[operand & self.memory.mask].append(address)
@@ -166,12 +180,14 @@ class Finder:
     def anywhere(self, piece: Piece) -> Iterator[int]:
         return self.within(piece, [(s.vaddr, s.end) for s in self.segments(piece)])
 
-    def within(self, piece: Piece, spans: Sequence[Span]) -> Iterator[int]:
+    def within(self, piece: Piece, spans: Sequence[Span], align: int = 1) -> Iterator[int]:
         needle = next(iter(self.needles(piece)), None)
         is_faint = needle is None or len(needle[1]) < _SHORTEST_NEEDLE
         if is_faint and not piece.relaxable and any(piece.pattern.data[:_BYTES_SOUGHT]):
-            return self._fitting(piece, self._by_bits(piece, spans))
-        return self._fitting(piece, self.hits(piece, needle, spans))
+            found = self._by_bits(piece, spans)
+        else:
+            found = self.hits(piece, needle, spans)
+        return self._fitting(piece, found, align)
 
     def _by_bits(self, piece: Piece, spans: Sequence[Span]) -> Iterator[int]:
         """A lone branch has no whole byte that is fixed, and a small number is mostly zeros."""
@@ -201,11 +217,11 @@ class Finder:
             last = end - piece.size + offset + len(text)
             yield from (found - offset for found in self.memory.find(text, start + offset, last))
 
-    def _fitting(self, piece: Piece, addresses: Iterable[int]) -> Iterator[int]:
+    def _fitting(self, piece: Piece, addresses: Iterable[int], align: int = 1) -> Iterator[int]:
         misses = 0
         for address in addresses:
             self.spend(1 + len(piece.pattern.data) // _BYTES_PER_TRIAL)
-            is_there = self.solver.fits(piece, address)
+            is_there = not address % align and self.solver.fits(piece, address)
             # Zeros and pointers fit nearly anywhere, so that is no sign of progress.
             misses += not (is_there and piece.pattern.weight)
             if misses > _MOST_TRIALS:

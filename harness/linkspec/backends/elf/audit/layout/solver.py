@@ -9,7 +9,7 @@ from collections import defaultdict, deque
 from collections.abc import Iterator
 from heapq import nlargest
 
-from linkmodel.formats.elf.abi import PF
+from linkmodel.formats.elf.abi import PF, SHF
 from linkspec.backends.elf.audit.decode.fields import Fields, Moved
 from linkspec.backends.elf.audit.decode.tracing import SiteTracer, Trace
 from linkspec.backends.elf.audit.decode.values import Broken
@@ -28,6 +28,7 @@ TELLING_BYTES = 6
 _MISPLACED, _OWN_SITE_WRONG, _VOTE_AGAINST, _OVERLAP = 9, 9, 10, 15
 _ODD_SHAPE = 4
 _MOST_CANDIDATES = 8
+_FILLED_BY_LOADER, _WRITE = (Role.TABLE, Role.COPY), SHF.WRITE.value
 
 
 def needed_permissions(piece: Piece) -> int:
@@ -49,6 +50,8 @@ class PlacementSolver:
         tracer.reader.anchors.votes = self.votes
         self._cast: dict[Reference, int] = {}
         """The votes for goals that may shrink, which a claim alone does not tell."""
+        self._agreements: dict[tuple[Piece, int, int, int | None], bool] = {}
+        """For such goals, by the label's offset, a claim and the goal's place."""
         self.pending: deque[tuple[Piece, int]] = deque()
         """New votes for pieces with no place, those that bytes can confirm first."""
         self.troubled: dict[Piece, None] = {}
@@ -145,8 +148,13 @@ class PlacementSolver:
     def agrees(self, reference: Reference, trace: Trace) -> bool:
         if trace.claim is None or reference.goal is None:
             return trace.trouble is None
-        claim = self.claimed(reference, trace) if reference.goal.relaxable else trace.claim
-        return self.places.get(reference.goal) == claim
+        place = self.places.get(reference.goal)
+        if reference.goal.relaxable is None:
+            return place == trace.claim
+        key = reference.goal, reference.distance, trace.claim, place
+        if (agrees := self._agreements.get(key)) is None:
+            agrees = self._agreements[key] = place == self.claimed(reference, trace)
+        return agrees
 
     def shape_at(self, piece: Piece, address: int) -> Shape | None:
         """None if the piece cannot shrink, or does not fit there."""
@@ -225,7 +233,7 @@ class PlacementSolver:
 
     def _may_share(self, piece: Piece, address: int, other: Piece) -> bool:
         """Both are known to fit, so their fixed bytes agree."""
-        if any(p.role in (Role.TABLE, Role.COPY) or _is_written(p) for p in (piece, other)):
+        if not (_is_constant(piece) and _is_constant(other)):
             return False
         if piece.is_shareable or other.is_shareable:
             return True
@@ -300,5 +308,8 @@ def _is_own(voter: Voter, piece: Piece) -> bool:
     return isinstance(voter, Reference) and voter.piece is piece
 
 
-def _is_written(piece: Piece) -> bool:
-    return piece.is_thread_local or bool(needed_permissions(piece) & PF.W)
+def _is_constant(piece: Piece) -> bool:
+    """Nothing writes to it, neither the program nor the loader."""
+    if piece.role in _FILLED_BY_LOADER or piece.is_thread_local:
+        return False
+    return not (piece.flags & _WRITE and needed_permissions(piece) & PF.W)

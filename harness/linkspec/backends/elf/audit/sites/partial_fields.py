@@ -4,6 +4,7 @@ A half whose partner is in another piece is read with that partner. Any other ha
 labels, is worked out forwards from the places of its targets, and compared bit for bit.
 """
 
+from bisect import bisect_left
 from collections import defaultdict
 from itertools import groupby
 
@@ -94,9 +95,12 @@ def _is_gone(part: Reading) -> bool:
 class _Halves:
     def __init__(self, solver: PlacementSolver, parts: dict[Reference, Reading]) -> None:
         self.solver, self.parts, self.cpu = solver, parts, solver.tracer.cpu
-        self._by_target: defaultdict[object, list[Reference]] = defaultdict(list)
-        for site in parts:
-            self._by_target[site.target].append(site)
+        self._by_value: defaultdict[object, list[tuple[int, Reference]]] = defaultdict(list)
+        """For each target, value and type: the first half, and the first in another piece."""
+        for number, site in enumerate(parts):
+            firsts = self._by_value[site.target, value_key(site), site.relocation.type]
+            if len(firsts) < 2 and not (firsts and firsts[0][1].piece is site.piece):
+                firsts.append((number, site))
         self._right: dict[tuple[object, ...], set[Value]] | None = None
 
     def judge(self, site: Reference) -> Trace:
@@ -142,7 +146,8 @@ class _Halves:
         kinds, steps = self.cpu.follows.get(low.relocation.type, ()), low.piece.references
         if not (kinds and (old := original(self.cpu, low))):
             return
-        for site in reversed(steps[: steps.index(low)]):
+        before = bisect_left(steps, low.offset, key=lambda site: site.offset)
+        for site in map(steps.__getitem__, range(before - 1, -1, -1)):
             if site.target is low.target and site.relocation.type in kinds and site.window:
                 high = original(self.cpu, site)
                 if high and high.destination == old.base:
@@ -154,14 +159,16 @@ class _Halves:
 
     def _pair(self, site: Reference) -> tuple[Reference, Reference] | None:
         follows, later = self.cpu.follows, successors(self.cpu)
-        for other in self._by_target[site.target]:
-            if other.piece is not site.piece and value_key(other) == value_key(site):
-                for high, low in ((site, other), (other, site)):
-                    first, second = high.relocation.type, low.relocation.type
-                    is_whole = first not in follows and second not in later
-                    if is_whole and first in follows.get(second, ()):
-                        return None if low.type.base is Base.GOT_PAGE else (high, low)
-        return None
+        kind = site.relocation.type
+        lows = [k for k in later.get(kind, ()) if k not in later] if kind not in follows else []
+        highs = [k for k in follows.get(kind, ()) if k not in follows] if kind not in later else []
+        keys = ((site.target, value_key(site), other) for other in (*lows, *highs))
+        found = (each for key in keys for each in self._by_value.get(key, ()))
+        first = min((each for each in found if each[1].piece is not site.piece), default=None)
+        if first is None:
+            return None
+        high, low = (site, first[1]) if lows else (first[1], site)
+        return None if low.type.base is Base.GOT_PAGE else (high, low)
 
     def _with_partner(self, high: Reference, low: Reference) -> Trace:
         solver, reader = self.solver, self.solver.tracer.reader
