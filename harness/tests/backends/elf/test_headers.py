@@ -124,6 +124,16 @@ def test_thread_local_bytes_need_an_alignment_that_is_not_zero(shop):
     assert_found(audit.findings, "structure.tls", "no power of two")
 
 
+@pytest.mark.needs("ld.lld")
+def test_thread_local_zeros_are_not_copied_from_a_word_that_the_loader_fills(shop):
+    source = "__thread long first = 0x1234567, second; void *const own = (void *)&own;"
+    shop.compile({"lib.c": source}, "-fPIC")
+    link = {"arguments": "-shared lib.o", "linker": "ld.lld"}
+    assert audited(shop, **link).findings == []
+    audit = audited(shop, **link, change=lambda p: p.segment(PT.TLS, filesz=plus(8)))
+    assert_found(audit.findings, "structure.tls", "may not start as zeros")
+
+
 def test_the_entry_point_is_held_to_a_number_and_to_an_absolute_symbol(shop):
     shop.compile({"main.s": ".globl fixed\n.set fixed, 0x1234\nnop"})
     for arguments in ("main.o -e fixed", "main.o -e 0x1234", "main.o"):

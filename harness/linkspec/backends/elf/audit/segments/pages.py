@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linkmodel.formats.elf.abi import ARRAY_TYPES, DT, PF, PT, SHF
+from linkmodel.formats.elf.abi import ARRAY_TYPES, DT, PF, PT, SHF, SHT
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.elf.image import Image
 from linkmodel.formats.elf.records import Segment, align_down, align_up
@@ -88,17 +88,42 @@ def check_reserved_words(linked: Linked) -> Faults:
     if load is None or not load.flags & PF.W or high > load.end:
         yield Fault("structure.dynamic", "writable", f"{message}, which is not in writable memory")
         return
-    dynamic, places = image.segment(PT.DYNAMIC), image.all_relocations["offset"]
-    spans = [span for _, span in _placed(linked.layout, [(low, high)])]
-    spans += _variables(linked.layout)
-    slots = (at for at in linked.layout.slots if low - size < at < high)
-    spans += (_Span(f"the GOT slot of {linked.layout.slots[at]}", at, size) for at in slots)
-    patched = places[(places > low - size) & (places < high)].tolist()
-    spans += (_Span("a relocated word", at, size) for at in patched)
-    if dynamic:
-        spans.append(_Span("the dynamic section", dynamic.vaddr, len(image.dynamic) * 2 * size))
-    if span := next((span for span in spans if span.meets(low, high)), None):
+    if span := _first_in_use(linked, low, high):
         yield Fault("got.reserved", "taken", f"{message}, where {span.what} lies")
+
+
+def check_tls_zeros(linked: Linked) -> Faults:
+    """A thread copies p_filesz bytes from memory. If those reach into `.tbss`, whose addresses
+    belong to other sections too, zeros in the file are not enough."""
+    tls, layout = linked.image.segment(PT.TLS), linked.layout
+    if tls is None or not tls.filesz:
+        return
+    numbers, starts, ends = layout.extents
+    sections, end = layout.inputs.sections, tls.vaddr + tls.filesz
+    is_zeros = (sections.type[numbers] == SHT.NOBITS.value) & (sections.flags[numbers] & _TLS != 0)
+    for at in (is_zeros & (starts < np.uint64(min(end, 2**64 - 1)))).nonzero()[0].tolist():
+        if span := _first_in_use(linked, int(starts[at]), min(int(ends[at]), end)):
+            section = layout.inputs.all_sections[numbers[at]]
+            message = f"{section} is copied from {span.what}, and may not start as zeros"
+            yield Fault("structure.tls", "zero", message, (f"PT_TLS has p_filesz {tls.filesz:#x}",))
+            return
+
+
+def _first_in_use(linked: Linked, start: int, end: int) -> _Span | None:
+    """Something at these addresses that the program or the loader uses."""
+    image, layout, size = linked.image, linked.layout, linked.plan.arch.word_size
+    if start >= end:
+        return None
+    spans = [span for _, span in _placed(layout, [(start, end)])]
+    spans += _variables(layout)
+    slots = (at for at in layout.slots if start - size < at < end)
+    spans += (_Span(f"the GOT slot of {layout.slots[at]}", at, size) for at in slots)
+    places = np.append(image.all_relocations["offset"].astype(np.int64), image.relr_places)
+    last = places[places.view(np.uint64) < np.uint64(min(end, 2**64 - 1))].max(initial=-size)
+    spans.append(_Span("a relocated word", int(last), size))
+    if dynamic := image.segment(PT.DYNAMIC):
+        spans.append(_Span("the dynamic section", dynamic.vaddr, len(image.dynamic) * 2 * size))
+    return next((span for span in spans if span.meets(start, end)), None)
 
 
 def check_relro(linked: Linked) -> Faults:

@@ -23,6 +23,7 @@ def check_tables(plan: Plan, image: Image, layout: Layout) -> Observations:
         pages.check_shared_pages(linked),
         pages.check_relro(linked),
         pages.check_reserved_words(linked),
+        pages.check_tls_zeros(linked),
         program_headers.check_tls(plan, image),
         permissions.check_permissions(linked),
         fields.account_for_headers(linked),
