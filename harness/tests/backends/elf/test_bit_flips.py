@@ -40,7 +40,7 @@ def case(subject, count, *marks):
 def test_no_harmful_change_passes(tmp_path, subject, count):
     trial, verdicts = Trial(subject, tmp_path), Counter()
     assert trial.verdict(trial.data) is Verdict.PASS
-    assert trial.right[0] in (4, 15) and trial.right[1]
+    assert trial.right[0] == {"c": 15, "cc": 4}[subject.language]
 
     assert list(trial.false_passes(trial.draw(count, seed=1), verdicts)) == []
     assert verdicts.total() == count
