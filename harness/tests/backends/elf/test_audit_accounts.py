@@ -81,7 +81,10 @@ def test_garbage_between_functions_is_free_unless_code_runs_into_it(shop, last, 
     plan, data = link(shop, "ld", "start.o main.o")
     assert unchecked(plan, data) == set()
     assert Freedom.CODE_FILL in freedoms(plan, data)
-    data = changed(data, address(data, "gap"), b"\x27\x37")
+    gap = address(data, "gap")
+    returns = changed(data, gap, b"\xc3".ljust(address(data, "second") - gap, b"\x90"))
+    assert unchecked(plan, returns) == (set() if is_free else {".text"})
+    data = changed(data, gap, b"\x27\x37")
     assert unchecked(plan, data) == (set() if is_free else {".text"})
     assert (Freedom.ALIGNMENT_GAP in freedoms(plan, data)) == is_free
 

@@ -12,7 +12,7 @@ from functools import cache, cached_property
 from itertools import product
 
 from linkmodel.arch.immediate import signed
-from linkmodel.arch.operations import Here, Jump, Load, Set, Stop
+from linkmodel.arch.operations import Here, Instruction, Jump, Load, Set, Stop
 from linkmodel.formats.elf.abi import PF
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.elf.records import Segment
@@ -89,6 +89,8 @@ class Leftovers:
         if freedom is None:
             readers = {Freedom.UNUSED_SECTION: self._sections.read, **readers}
             freedom = self._read_run(load, start, end, readers)
+        if freedom is Freedom.UNUSED_CODE and self._is_run_into(start):
+            return None
         if freedom is None and self._is_alignment_gap(start, end):
             return Freedom.ALIGNMENT_GAP
         return freedom
@@ -195,15 +197,31 @@ class Leftovers:
         return end - start < after.align and not is_run_into
 
     def _may_fall_through(self, section: Section) -> bool:
-        start = end = 0
+        last = next(self._backwards(section), None)
+        match last and last.operations:
+            case [Jump(link=None)]:
+                return False
+        return last is None or last.name not in _NEVER_GO_ON
+
+    def _is_run_into(self, address: int) -> bool:
+        """The input code before it ends in no branch, call or trap, so control surely goes on."""
+        for piece in self.solver.occupancy.within(address - 1, 1):
+            if piece.role is Role.SECTION and piece.section and piece.section.is_code:
+                instructions = self._backwards(piece.section)
+                last = next((each for each in instructions if each.operations != ()), None)
+                if last and not any(isinstance(o, Jump | Stop) for o in last.operations or ()):
+                    return True
+        return False
+
+    def _backwards(self, section: Section) -> Iterator[Instruction]:
+        """Its instructions from the last one, as far as they can be decoded."""
+        spans, end = [], 0
         while end < section.size:
             start, end = self.cpu.instruction_span(section, 0, end)
             if end <= start:
-                return True
-        last = self.cpu.decode(section.data[start:end])
-        if last is None or last.name in _NEVER_GO_ON:
-            return last is None
-        match last.operations:
-            case [Jump(link=None)]:
-                return False
-        return True
+                return
+            spans.append((start, end))
+        for start, end in reversed(spans):
+            if (instruction := self.cpu.decode(section.data[start:end])) is None:
+                return
+            yield instruction
