@@ -1,19 +1,22 @@
 """Recognises what a linker has kept of the inputs, though nothing in the output refers to it."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache, cached_property
 
 import numpy as np
 
+from linkmodel.formats.elf.abi import SHF
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.elf.records import align_down, align_up
+from linkmodel.formats.elf.tables import Numbers, distinct
 from linkmodel.formats.errors import FormatError
 from linkmodel.link.records import entry_columns
 from linkspec.backends.elf.audit.inputs.pieces import Piece
 from linkspec.backends.elf.audit.layout.recover import Recovery
 
-_KEY = 4
+_HEAD = 4
 _LONGEST_OPCODE = 4
 _MOST_TRIALS = 200_000
 
@@ -65,22 +68,28 @@ class UnusedSections:
 
     def read(self, start: int, byte: int, end: int) -> int | None:
         solver, ends = self._solver, []
-        head = solver.memory.read(byte, _KEY)
-        for section in (*self._by_head.get(head, ()), *self._by_head.get(b"", ())):
+        for section, place in self._candidates(start, byte):
             self._trials += 1
             if self._trials > _MOST_TRIALS:
                 return None
-            if section.size > end - start and not section.may_shrink:
+            if place + section.size > end and not section.may_shrink:
                 continue
-            piece = self._piece(section)
-            if piece is None or not piece.pattern.weight:
-                continue  # With no fixed bytes, it would fit anything.
-            zeros = len(section.data) - len(section.data.lstrip(b"\0"))
-            places = {align_up(start, piece.align), align_down(byte, piece.align), byte - zeros}
-            for place in places:
-                if start <= place <= byte and solver.fits(piece, place):
-                    ends.append(place + solver.size_at(piece, place))
+            # With no fixed bytes, it would fit anything.
+            piece = self._piece(section) if section.data.strip(b"\0") else None
+            if piece and piece.pattern.weight and solver.fits(piece, place):
+                ends.append(place + solver.size_at(piece, place))
         return max((after for after in ends if after <= end), default=None)
+
+    def _candidates(self, start: int, byte: int) -> Iterator[tuple[Section, int]]:
+        """The sections whose first bytes are at the first or last aligned place in this span."""
+        inputs, (sections, heads, masks) = self._plan.inputs, self._heads
+        aligns = inputs.sections.align[sections]
+        for align in distinct(aligns).tolist():
+            for place in {align_up(start, align), align_down(byte, align)}:
+                if start <= place <= byte:
+                    word = int.from_bytes(self._solver.memory.read(place, _HEAD), "little")
+                    is_alike = (aligns == align) & ((heads ^ word) & masks == 0)
+                    yield from ((section, place) for section in inputs.listed(sections[is_alike]))
 
     def _cut(self, section: Section) -> Piece | None:
         """The plan has not checked the relocations of what is not live."""
@@ -92,21 +101,26 @@ class UnusedSections:
         return self._solver.inventory.cutter.whole(section)[0]
 
     @cached_property
-    def _by_head(self) -> dict[bytes, list[Section]]:
-        """By their first bytes, or under no bytes if those are zeros or may be relocated."""
+    def _heads(self) -> tuple[Numbers, Numbers, Numbers]:
+        """The sections' numbers, their first bytes, and masks of those that must be unchanged."""
         inputs, solver = self._plan.inputs, self._solver
-        is_dead = inputs.is_loaded & ~self._plan.is_live & ~inputs.is_eh_frame
+        is_unused = inputs.is_loaded & ~self._plan.is_live & ~inputs.is_eh_frame
         listed = {piece for run in self._recovery.runs for piece in run.pieces}
-        live = (
+        is_unused |= inputs.among(
             section
             for section, piece in solver.inventory.sections.items()
             if piece not in listed and not solver.is_certain(piece)
             if piece in solver.guessed or not self._recovery.is_sought(piece)
         )
-        found = defaultdict(list)
-        for section in (*inputs.listed(np.flatnonzero(is_dead)), *live):
-            if section.data:
-                first = min((r.offset for r in section.relocations), default=section.size + _KEY)
-                is_fixed = first >= _KEY + _LONGEST_OPCODE and section.data[0]
-                found[section.data[:_KEY] if is_fixed else b""].append(section)
-        return found
+        sections = np.flatnonzero(is_unused & (inputs.sections.align > 0))
+        heads = b"".join(
+            [each.data[:_HEAD].ljust(_HEAD, b"\0") for each in inputs.listed(sections)]
+        )
+
+        fixed, sites = np.minimum(inputs.sections.size, _HEAD), inputs.sites_of(sections)
+        sites = sites[inputs.sites.offset[sites] < _HEAD + _LONGEST_OPCODE]
+        hosts = inputs.sites.section[sites]
+        is_code = inputs.sections.flags[hosts] & SHF.EXECINSTR.value != 0
+        np.minimum.at(fixed, hosts, inputs.sites.offset[sites] - _LONGEST_OPCODE * is_code)
+        masks = (1 << 8 * fixed[sections].clip(0)) - 1
+        return sections, np.frombuffer(heads, f"<u{_HEAD}").astype(np.int64), masks
