@@ -268,7 +268,10 @@ def seeded_corruptions(plan, data, seed, count):
 
 
 @pytest.mark.campaign
-@pytest.mark.parametrize(("linker", "options"), [("ld", ""), ("ld", "-s"), ("ld.lld-22", "-s")])
+@pytest.mark.parametrize(
+    ("linker", "options"),
+    [("ld", ""), ("ld", "-s"), pytest.param("ld.mold", "-s", marks=pytest.mark.needs("ld.mold"))],
+)
 @pytest.mark.parametrize("program", program_cases("llvm"))
 def test_seeded_corruptions_of_llvm(shop, program, linker, options):
     program.compile(shop.folder)

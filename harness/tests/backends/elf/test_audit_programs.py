@@ -9,13 +9,16 @@ from workshop import LINKERS
 
 # mold 1.10 has two real faults that these programs show.
 MOLD_FAULTS = {"python": ["relocation.one-address"], "hello-musl": ["import.weak-stays-weak"]}
+# lld keeps one FDE for each address in .eh_frame_hdr, even if that is an empty function's.
+LLD_FAULTS = {"python": ["unwind.search-table"]}
 
 
 def check_program(shop, program, linker, options=""):
     program.compile(shop.folder)
     result = audit_output(*link(shop, linker, program.ld_arguments(shop.folder) + options.split()))
     name = next(name for name, other in PROGRAMS.items() if other is program)
-    allowed = MOLD_FAULTS.get(name, []) if linker == "ld.mold" else []
+    faults = {"ld.mold": MOLD_FAULTS, "ld.lld": LLD_FAULTS, "ld.lld-22": LLD_FAULTS}
+    allowed = faults.get(linker, {}).get(name, [])
     assert [rule for rule in rules(result) if rule not in allowed] == [], text(result)
     assert result.checked >= 99 * sum(result.unchecked.values())
     assert result.checked > 10
