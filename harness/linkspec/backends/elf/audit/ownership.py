@@ -16,7 +16,8 @@ from numpy.typing import NDArray
 
 from linkmodel.formats.elf.image import Image
 from linkmodel.formats.elf.records import Segment
-from linkmodel.formats.elf.tables import NONE, Flags, Numbers
+from linkmodel.formats.elf.tables import NONE, Flags, Numbers, distinct
+from linkmodel.link.columns import numbers
 from linkspec.results import (
     UNCHECKED_RELOCATION,
     ByteAccount,
@@ -108,17 +109,14 @@ def _account(
     explain: Explainer | None = None,
 ) -> ByteAccount:
     kinds = {(Standing.UNCHECKED, _NO_OWNER): 0}
-    kind_of_byte = np.zeros(len(data), np.uint8)
-    for each in sorted(owned, key=lambda each: each.standing):
-        kind = kinds.setdefault((each.standing, each.why), len(kinds))
-        for start, end in spans(each):
-            kind_of_byte[start:end] = kind
-
-    is_last = kind_of_byte[1:] != kind_of_byte[:-1]
+    marks = [
+        (*span, kind)
+        for each in sorted(owned, key=lambda each: each.standing)
+        for kind in [kinds.setdefault((each.standing, each.why), len(kinds))]
+        for span in spans(each)
+    ]
     edges = (edge for load in loads for edge in (load.offset, load.offset + load.filesz))
-    is_last[[edge - 1 for edge in edges if 0 < edge < len(data)]] = True
-    starts = np.append(0, is_last.nonzero()[0] + 1)
-    ends, kind_of_run = np.append(starts[1:], len(data)), kind_of_byte[starts]
+    starts, ends, kind_of_run = _runs(marks, [*edges], len(data))
     is_zeros = np.maximum.reduceat(np.frombuffer(data, np.uint8), starts) == 0
     if explain:
         for each in explain(*(column[kind_of_run == 0] for column in (starts, ends, is_zeros))):
@@ -156,6 +154,24 @@ def _account(
         unchecked_loaded=sum(each.size for each in ranges if each.address is not None),
         ranges=tuple(ranges[:_MOST_RANGES]),
     )
+
+
+def _runs(
+    marks: list[tuple[int, int, int]], breaks: list[int], size: int
+) -> tuple[Numbers, Numbers, Numbers]:
+    """The starts, ends and kinds of the runs that these spans leave in a file, each marked over the
+    earlier ones. A run also ends at each break."""
+    offsets = [0, size, *breaks, *(offset for mark in marks for offset in mark[:2])]
+    clipped = numbers(min(offset, size) for offset in offsets)
+    edges = distinct(clipped)
+    positions = edges.searchsorted(clipped)
+    kinds, spans = np.zeros(len(edges), np.int64), positions[2 + len(breaks) :].tolist()
+    for first, stop, mark in zip(spans[::2], spans[1::2], marks, strict=True):
+        kinds[first:stop] = mark[2]
+    is_edge = np.append(True, kinds[1:] != kinds[:-1])
+    is_edge[positions[: 2 + len(breaks)]] = True
+    edges = edges[is_edge]
+    return edges[:-1], edges[1:], kinds[is_edge][:-1]
 
 
 def _file_spans(image: Image | None, owned: Owned) -> Iterable[tuple[int, int]]:

@@ -96,7 +96,8 @@ def _fill(
             free = section.end
         if relro and section is relro[-1]:
             free = file_end = align_up(free, link.page_size)  # Only whole pages can be protected.
-        if section.data:
+        # Linux clears the end of a segment only if it is writable, so other padding is stored.
+        if section.data or not (segment.flags & PF.W or section.size):
             file_end = free
         in_file = section.address if section.flags & SHF.TLS else min(section.address, file_end)
         section.file_offset = segment.offset + in_file - segment.vaddr
