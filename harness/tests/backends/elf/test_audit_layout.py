@@ -142,7 +142,8 @@ def test_one_writable_and_executable_segment_with_no_tables(shop):
     plan, data = shop.plan("start.o main.o"), (shop / "app").read_bytes()
     bare = data[:40] + bytes(8) + data[48:60] + bytes(4) + data[64:]
     result = audit_output(plan, bare)
-    assert (rules(result), result.unchecked) == ([], {})
+    assert (rules(result), result.unchecked) == (["layout.least-permissions"], {})
+    assert result.account.unchecked_loaded == 0
     assert result.address_of("z") == next(s.value for s in shop.elf("app").symbols if s.name == "z")
 
 
