@@ -114,6 +114,8 @@ def test_a_changed_note_is_found(shop, rule, words, change):
         ("plain.o", "plain.o -z ibt", PROPERTIES, "plain.o lacks it"),
         ("-r plain.o", "-r plain.o -z ibt", PROPERTIES, "plain.o lacks it"),
         ("--build-id=md5", "", NOTES, "not 16, as md5 gives"),
+        ("-r --build-id=md5", "-r", NOTES, "not 16, as md5 gives"),
+        ("-r --build-id=0x1234", "-r --build-id=0x1235", OPTIONS, "0x1235, not 0x1234"),
         ("--build-id=none", "", NOTES, "despite --build-id=none"),
         ("--package-metadata={}", "", OPTIONS, "despite --package-metadata"),
         ("--package-metadata={}", "--package-metadata=[]", OPTIONS, "not {} and a zero byte"),
@@ -130,9 +132,14 @@ def test_an_option_that_was_passed_over_or_added_is_found(shop, planned, linked,
 def test_right_notes_pass_and_are_accounted_for(shop, linker, more):
     audit = audited(shop, f"{LINK} {more}", linker=linker)
     assert audit.findings == []
-    if more != "-r":
-        assert not audit.messages(Code.UNCHECKED_TABLE, Code.EXEMPTION)
-        assert audit.account.unchecked_loaded == 0
+    assert not audit.messages(Code.UNCHECKED_TABLE, Code.EXEMPTION)
+    assert audit.account.unchecked_loaded == 0
+
+
+def test_a_partial_link_may_keep_the_build_id_of_an_input(shop):
+    shop.run("ld -r a.o --build-id=sha1 -o identified.o")
+    audit = audited(shop, "-r identified.o b.o --build-id=md5")
+    assert (audit.findings, audit.account.unchecked_loaded) == ([], 0)
 
 
 @pytest.mark.parametrize("linker", ["ld", MODEL])

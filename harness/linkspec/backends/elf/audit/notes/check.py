@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from linkmodel.formats.elf.abi import SHT
-from linkmodel.formats.elf.file import Section
+from linkmodel.formats.elf.file import ElfFile, Section
 from linkmodel.formats.elf.image import Image
 from linkmodel.formats.elf.notes import (
     ABI_TAG,
@@ -17,10 +17,10 @@ from linkmodel.formats.elf.notes import (
     read_notes,
 )
 from linkmodel.formats.elf.properties import PROPERTY_SECTION
-from linkmodel.formats.elf.records import align_up, decode_name
+from linkmodel.formats.elf.records import WORD, align_up, decode_name
 from linkmodel.link.options.command import Command
 from linkmodel.link.plan import Plan
-from linkspec.backends.elf.audit.notes.found import OutputNotes
+from linkspec.backends.elf.audit.notes.found import OutputNotes, notes_of_object
 from linkspec.backends.elf.audit.notes.properties import check_properties
 from linkspec.backends.elf.audit.ownership import Freedom, checked, free, unexplained
 from linkspec.backends.elf.audit.segments.expected import Expected
@@ -31,6 +31,7 @@ from linkspec.results import Observations
 _RULE, _OPTIONS = "structure.notes", "structure.options"
 _BUILD_ID_SIZES = {"md5": 16, "uuid": 16, "sha1": 20, "sha256": 32}
 _SHORTEST_BUILD_ID = 8
+_BUILD_ID_SECTION = ".note.gnu.build-id"
 
 
 class _InputNote(NamedTuple):
@@ -154,11 +155,31 @@ def _check_build_id(command: Command, notes: OutputNotes) -> Faults:
         if style:
             yield Fault(_OPTIONS, "build-id", "no PT_NOTE holds a build id, despite --build-id")
         return
-    note, identity = own[0], own[0].contents
-    if style is None and note.start not in notes.explained:
-        if ("--build-id=none",) in command.options:
-            yield Fault(_RULE, "build-id", "there is a build id, despite --build-id=none")
-    elif style and style[:2].lower() == "0x":
+    note = own[0]
+    is_unasked = style is None and note.start not in notes.explained
+    if is_unasked and ("--build-id=none",) in command.options:
+        yield Fault(_RULE, "build-id", "there is a build id, despite --build-id=none")
+    notes.explained.add(note.start)
+    yield from _check_identity(style, note)
+
+
+def check_partial_build_id(plan: Plan, output: ElfFile) -> Faults:
+    """Under `-r` a linker may write none, and may keep an input's beside its own."""
+    notes = notes_of_object(output, _BUILD_ID_SECTION, BUILD_ID, WORD.size)
+    if not notes:
+        return
+    given = {each.note.contents for s in _note_sections(plan) for each in _input_notes(s)}
+    for note in notes:
+        if note.contents in given:
+            yield checked(note.start, note.end - note.start, in_file=True)
+    own = next((note for note in notes if note.contents not in given), None)
+    if own and plan.command.build_id:
+        yield from _check_identity(plan.command.build_id, own)
+
+
+def _check_identity(style: str | None, note: Note) -> Faults:
+    identity = note.contents
+    if style and style[:2].lower() == "0x":
         if identity.hex() != re.sub("[-:]", "", style[2:].lower()):
             yield Fault(_OPTIONS, "build-id", f"the build id is 0x{identity.hex()}, not {style}")
     elif style:
@@ -168,7 +189,6 @@ def _check_build_id(command: Command, notes: OutputNotes) -> Faults:
             yield Fault(_RULE, "build-id", f"the build id has {len(identity)} bytes, not {wanted}")
         elif not any(identity):
             yield Fault(_RULE, "build-id", "the build id is all zeros")
-    notes.explained.add(note.start)
     yield checked(note.start, note.end - note.start, in_file=True)
     if not (style and style[:2].lower() == "0x"):
         yield free(Freedom.BUILD_ID, note.end - len(identity), len(identity), in_file=True)

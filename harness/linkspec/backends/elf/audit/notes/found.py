@@ -1,11 +1,23 @@
-"""The notes of an output, as far as its program headers lead to them."""
+"""The notes of an output, as far as its program headers lead to them, or an object's sections."""
 
 from collections.abc import Iterator
 
-from linkmodel.formats.elf.abi import PT
+from linkmodel.formats.elf.abi import PT, SHT
+from linkmodel.formats.elf.file import ElfFile
 from linkmodel.formats.elf.image import Image
 from linkmodel.formats.elf.notes import NOTE_HEADER, Note, NoteKind, notes_in, read_notes
 from linkmodel.formats.elf.records import WORD, Segment
+
+
+def notes_of_object(output: ElfFile, name: str, kind: NoteKind, align: int) -> list[Note]:
+    """Those of one kind in the sections of one name, with their offsets in the file."""
+    return [
+        note._replace(start=section.offset + note.start, end=section.offset + note.end)
+        for section in output.sections
+        if section.name == name and section.type == SHT.NOTE
+        for note in read_notes(section.data, 0, section.size, align)
+        if note.kind == kind
+    ]
 
 
 class OutputNotes:

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from itertools import pairwise
 
-from linkmodel.formats.elf.abi import PT, SHT
+from linkmodel.formats.elf.abi import PT
 from linkmodel.formats.elf.file import ElfFile
 from linkmodel.formats.elf.notes import PROPERTIES, Note, read_notes
 from linkmodel.formats.elf.properties import (
@@ -26,7 +26,7 @@ from linkmodel.formats.elf.properties import (
 from linkmodel.formats.errors import FormatError
 from linkmodel.link.plan import Plan
 from linkmodel.link.script.matching import first_match
-from linkspec.backends.elf.audit.notes.found import OutputNotes
+from linkspec.backends.elf.audit.notes.found import OutputNotes, notes_of_object
 from linkspec.backends.elf.audit.ownership import checked
 from linkspec.backends.elf.audit.segments.expected import Expected
 from linkspec.backends.elf.audit.segments.program_headers import is_loaded
@@ -78,9 +78,9 @@ def check_partial_properties(plan: Plan, output: ElfFile) -> Faults:
     if plan.properties.unknown:
         yield from _unknown(plan)
         return
-    sections = (s for s in output.sections if s.name == PROPERTY_SECTION and s.type == SHT.NOTE)
     word_size = plan.arch.word_size
-    notes = (note for s in sections for note in read_notes(s.data, 0, s.size, word_size))
+    notes = notes_of_object(output, PROPERTY_SECTION, PROPERTIES, word_size)
+    yield from (checked(note.start, note.end - note.start, in_file=True) for note in notes)
     try:
         claimed = properties_of(notes, plan.arch.machine, word_size)
     except FormatError as error:

@@ -15,6 +15,7 @@ from linkmodel.formats.elf.file import ElfFile, Section
 from linkmodel.formats.elf.mergeable import is_mergeable
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkmodel.link.plan import Plan
+from linkspec.backends.elf.audit.notes.check import check_partial_build_id
 from linkspec.backends.elf.audit.notes.properties import check_partial_properties
 from linkspec.backends.elf.audit.offsets.compression import check_compression
 from linkspec.backends.elf.audit.offsets.finder import Finder
@@ -64,6 +65,7 @@ def _check(plan: Plan, output: ElfFile, data: bytes, result: AuditResult) -> Fau
     yield from _check_tables(plan, output)
     yield from check_stack_note(plan, output)
     yield from check_partial_properties(plan, output)
+    yield from check_partial_build_id(plan, output)
     yield from check_compression(plan, finder.hosts)
     reader, named = PartialReader(plan, finder), finder.hosts.named
     sections, unreadable, converted = [], [], []
