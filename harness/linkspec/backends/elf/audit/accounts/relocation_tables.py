@@ -102,6 +102,8 @@ class RelocationTables:
         kinds, types = table["type"], self.types
         # A loader may look up a symbol for these two types as well, though they have no use for it.
         is_odd = ((kinds == types.relative) | (kinds == types.irelative)) & (table["symbol"] != 0)
+        # On AArch64 and RISC-V, glibc copies from the symbol's address plus the addend.
+        is_odd |= (kinds == types.copy) & (table["addend"] != 0)
         is_other: Flags = is_odd | (kinds == 0)
         if unneeded:
             is_other |= is_among(table["offset"].astype(np.int64), wrapped(unneeded))

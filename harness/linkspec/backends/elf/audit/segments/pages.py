@@ -88,6 +88,10 @@ def check_reserved_words(linked: Linked) -> Faults:
     if load is None or not load.flags & PF.W or high > load.end:
         yield Fault("structure.dynamic", "writable", f"{message}, which is not in writable memory")
         return
+    table = image.relocations.table
+    stored = table["offset"][table["type"] == plan.arch.dynamic.irelative].tolist()
+    if image.relocation_format.has_addends and set(range(low, high, size)) <= set(stored):
+        return  # The loader relocates afterwards, and so writes over both.
     if span := _first_in_use(linked, low, high):
         yield Fault("got.reserved", "taken", f"{message}, where {span.what} lies")
 
