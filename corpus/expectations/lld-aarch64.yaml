@@ -97,3 +97,15 @@ faults:
         - "relocation.value: main.o:.data+...(R_AARCH64_ABS64) | also at ..."
         - "unwind.frames: no FDE describes main in main.o at 0x... | and 1 more like it"
         - "load.behaviour: app died of SIGSEGV"
+
+  - reason: >
+      With IFUNCs and no other PLT entry, there is an empty `DT_JMPREL`, and `DT_PLTGOT` has no
+      reserved words. glibc stores two pointers there all the same, over whatever follows, such as `.bss`.
+    versions: "14"
+    arch: aarch64
+    cases:
+      ifunc/resolver-reads-pointers:
+        - "structure.dynamic: the loader writes to the start of the GOT, which is not in writable memory"
+      ifunc/one-address+variable: &no-reserved-words
+        - "structure.dynamic: app: the loader writes to the start of the GOT, which is not in writable memory"
+      ifunc/one-address+got-slot: *no-reserved-words

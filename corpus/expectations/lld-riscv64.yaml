@@ -163,3 +163,15 @@ faults:
     cases:
       riscv64/alignment-without-padding:
         - "partial.keeps-meaning: both.o: vector.o:.text needs alignment 16, which it loses..."
+
+  - reason: >
+      With IFUNCs and no other PLT entry, there is an empty `DT_JMPREL`, and `DT_PLTGOT` has no
+      reserved words. glibc stores two pointers there all the same, over whatever follows, such as `.bss`.
+    versions: "14"
+    arch: riscv64
+    cases:
+      ifunc/resolver-reads-pointers:
+        - "structure.dynamic: the loader writes to the start of the GOT, which is not in writable memory"
+      ifunc/one-address+variable: &no-reserved-words
+        - "structure.dynamic: app: the loader writes to the start of the GOT, which is not in writable memory"
+      ifunc/one-address+got-slot: *no-reserved-words

@@ -173,3 +173,12 @@ faults:
     cases:
       relocations/apx+highest-source:
         - "relocation.relaxation: main.o:.text+...(R_X86_64_CODE_6_GOTTPOFF)"
+
+  - reason: >
+      With IFUNCs and no other PLT entry, there is an empty `DT_JMPREL`, and `DT_PLTGOT` has no
+      reserved words. glibc stores two pointers there all the same, over whatever follows, such as `.bss`.
+    versions: "14"
+    arch: x86_64
+    cases:
+      ifunc/resolver-reads-pointers:
+        - "structure.dynamic: the loader writes to the start of the GOT, which is not in writable memory"

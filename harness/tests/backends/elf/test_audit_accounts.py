@@ -221,3 +221,31 @@ def test_thunks_are_owned(shop, linker):
     compile_for(shop, "aarch64", {"main.s": main})
     places = "--section-start=.text=0x500000 --section-start=.far=0x200000000"
     assert unchecked(*link_for(shop, "aarch64", linker, f"{places} start.o main.o")) == set()
+
+
+def test_a_copy_relocation_with_an_addend_is_unchecked(tmp_path):
+    trial = Trial(Subject("x86_64", "glibc", "c", "fixed", "ld"), tmp_path)
+    image = read_image("app", trial.data)
+    number = next(n for n, entry in enumerate(image.relocations) if entry.type == R.COPY)
+    addend = image.tags[DT.RELA] + number * RECORD.size + 16
+    assert unchecked(trial.plan, patched(image, addend, b"\x08")) == {".rela.dyn"}
+
+
+@pytest.mark.needs("ld.lld-14")
+@pytest.mark.parametrize(("count", "status", "found"), [(1, 1, ["got.reserved"]), (3, 0, [])])
+def test_reserved_words_that_are_missing_are_blamed_if_the_loader_spoils_data(
+    shop, count, status, found
+):
+    """glibc stores two pointers after lld 14's first IFUNC slot: in other slots, or in `.bss`."""
+    names = [f"f{n}" for n in range(count)]
+    library = "static volatile long zeros[2];"
+    for name in names:
+        library += f"""static int {name}_body(void) {{ return 0; }}
+            static void *{name}_pick(void) {{ return {name}_body; }}
+            static int {name}(void) __attribute__((ifunc("{name}_pick")));"""
+    library += f"int use(void) {{ return {'() + '.join(names)}() + (zeros[0] || zeros[1]); }}"
+    shop.compile({"use.c": library, "main.c": "int use(); int main() { return use(); }"}, "-fPIC")
+    plan, data = link(shop, "ld.lld-14", "-shared use.o")
+    shop.run("gcc main.o ./app -o main")
+    assert shop.run("./main", check=False).returncode == status
+    assert rules(audit_output(plan, data)) == found
