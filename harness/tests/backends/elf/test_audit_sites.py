@@ -106,6 +106,22 @@ def test_an_undefined_weak_name_is_zero(shop):
     assert rules(result) == ["resolution.weak-undefined-is-zero"]
 
 
+def test_a_stray_call_to_a_weak_name_that_the_loader_may_find_does_not_pass(shop):
+    code = "call hook@PLT\ncmpq $0, hook@GOTPCREL(%rip)\n.fill 64, 1, 0x90\nret"
+    shop.compile({"hook.s": f".weak hook\n.globl _start\n_start: {code}"})
+    linked = Linked(shop, f"-pie {DYNAMIC} hook.o")
+    place = linked.site("hook").place
+    assert not linked.audit.unchecked
+    assert linked.spoilt(place, (32).to_bytes(4, "little")).unchecked.total() == 1
+    to_zero = linked.spoilt(place, (-place - 4).to_bytes(4, "little", signed=True))
+    assert (to_zero.findings, to_zero.unchecked) == ([], {})
+
+    entry = place + 4 + int.from_bytes(linked.image.stored_from(place)[:4], "little", signed=True)
+    zeros = linked.image.tags[DT.PLTGOT] + 8
+    result = linked.spoilt(entry + 2, (zeros - entry - 6).to_bytes(4, "little", signed=True))
+    assert "plt.call" in rules(result)
+
+
 @pytest.mark.parametrize(
     ("opcode", "found"),
     [

@@ -25,6 +25,7 @@ from linkspec.backends.elf.audit.inputs.pieces import Piece, Reference, Role
 _SOMETIMES_MADE = ("__dso_handle", "__GNU_EH_FRAME_HDR", "_DYNAMIC")
 _MAY_BE_ZERO = ("_array_start", "_array_end", *STARTUP_BOUNDS)
 _MOST_THUNKS = 4
+_LONGEST_CALL = 8
 _OWN_MODULE_ONLY = (Operand.TP_OFFSET, Operand.DTP_OFFSET)
 
 
@@ -285,12 +286,17 @@ class SiteTracer:
         if reference.is_call:
             value, stub = self._through_stub(reference, value)
         is_left_to_loader = self._is_imported(reference, value) and target.visibility == STV.DEFAULT
+        if stub is not None and value == Value(0) and target.name in self._looked_up:
+            why = "goes through a slot that stays zero, though the loader may find the name"
+            return Trace(None, reading, stub, Broken("plt.call", why))
         if value == Value(0) or is_left_to_loader:
             return Trace(None, reading, stub)
         is_narrow = row.base is Base.ZERO and not row.immediate and reading.slot is None
         if is_narrow and not value.terms and has_same_low_bits(reference, reading, value.number):
             return self._constant(reference, reading, 0)
         if reference.is_call and stub is None and reading.slot is None:
+            if target.name in self._looked_up and not self._is_null_call(reference, value):
+                raise Unreadable("a call to a weak name that the loader may find, but not by a PLT")
             return Trace(None, reading)  # Likewise: this site has been given zero.
         if target.name in _SOMETIMES_MADE:
             raise Unreadable("a weak name that some linkers define")
@@ -300,3 +306,16 @@ class SiteTracer:
             raise Unreadable("a distance to an undefined weak name, which no value makes zero")
         trouble = Broken("resolution.weak-undefined-is-zero", "is not zero")
         return Trace(None, reading, stub, trouble)
+
+    @cached_property
+    def _looked_up(self) -> set[str]:
+        """The names that dynamic relocations use, so that a test of one may find it defined."""
+        symbols, indices = self.memory.image.symbols, self.memory.relocation_table["symbol"]
+        return {symbols[index].name for index in set(indices.tolist()) if index}
+
+    def _is_null_call(self, reference: Reference, value: Value) -> bool:
+        """Linkers send such a call to zero, to itself or to the next instruction."""
+        fields = self._fields
+        if not value.number or fields is None:
+            return True
+        return 0 <= value.number - fields.address - fields.at(reference.offset) <= _LONGEST_CALL
