@@ -310,10 +310,14 @@ def _word(constant: Any) -> str:
     return str(getattr(constant, "name", None) or hex(constant)).lower()
 
 
+_TYPES_UNKNOWN_TO_LIEF = {word: n for word, n in words.SECTION_TYPES.items() if "crel" in word}
+"""For any other type LIEF's number decides, so that a mistake in linkspec's own is seen."""
+
+
 def _section(section: Any) -> Traits:
     kind, named = _word(section.type), {flag.name for flag in section.flags_list}
-    if kind not in words.SECTION_TYPES:  # LIEF has no name for some, such as CREL.
-        kind = word_for(number(section.type) & 0xFFFFFFFF, words.SECTION_TYPES)
+    if kind not in words.SECTION_TYPES:
+        kind = word_for(number(section.type) & 0xFFFFFFFF, _TYPES_UNKNOWN_TO_LIEF)
     return {
         "name": text(section.name),
         "address": section.virtual_address,

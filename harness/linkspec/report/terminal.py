@@ -35,7 +35,8 @@ class Terminal:
         self.verbose = verbose
         self._console: Console | None = None
         """None where the output is a file or a pipe, which spares the time to import rich."""
-        if sys.stdout.isatty() or os.environ.get("FORCE_COLOR"):
+        is_forced = os.environ.get("FORCE_COLOR") or os.environ.get("TTY_COMPATIBLE") == "1"
+        if sys.stdout.isatty() or is_forced:
             import rich.console
 
             self._console = rich.console.Console(

@@ -217,7 +217,7 @@ def test_a_finding_names_a_temporary_object_by_its_source(built):
         (f"ld {SOUND} --icf=all || true", "skip", "does not take --icf=all"),
         ("ld start.o main.o level.o -o /dev/null", "skip", "not a regular file"),
         (f"ld {SOUND} -o absent/app || true", "skip", "its output cannot be created"),
-        (f"ld {SOUND} -q", "partial", "the effect of -q was not checked"),
+        (f"ld {SOUND} -z pac-plt", "partial", "the effect of -z pac-plt was not checked"),
         (
             f"ld {SOUND} -Ttext=0x401000 -Tdata=0x401000 other.o -z muldefs || true",
             "skip",

@@ -153,12 +153,13 @@ def test_a_library_with_no_dynamic_symbols_is_checked(shop):
     assert outcome(shop / "lib.so", "exports: {get: false}") == "true"
 
 
-@pytest.mark.needs("ld.lld")
+@pytest.mark.needs("clang-22")
 def test_a_table_that_the_readers_count_differently_is_unchecked(shop):
-    """Only LIEF knows Android's packed relocations."""
-    path = library(shop, linker="ld.lld", options="--pack-dyn-relocs=android")
-    (why,) = check(path, "relocations: [{symbol: table, absent: true}]").unchecked_facts
-    assert "LIEF reads 3 dynamic relocations in lib.so, not 1" in why
+    """LIEF reads no CREL entries."""
+    shop.write({"a.c": "extern int table; int *pointer = &table;"})
+    shop.run("clang-22 -c -Wa,--crel,--allow-experimental-crel a.c")
+    (why,) = check(shop / "a.o", "relocations: [{symbol: table, absent: true}]").unchecked_facts
+    assert "LIEF reads 0 relocations in a.o, not 1" in why
 
 
 def test_versions_that_lief_does_not_find_are_unchecked(shop):

@@ -30,6 +30,7 @@ def test_a_log_gets_a_line_now_and_then_if_asked(capsys, monkeypatch, total, in_
 def test_a_terminal_gets_a_count_and_the_text(capsys, monkeypatch):
     monkeypatch.setenv("TTY_COMPATIBLE", "1")
     monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setattr(terminal, "_SECONDS_BETWEEN_DRAWINGS", 0)
     text = shown(capsys, 4, False)
     assert "3/4" in text
     assert r"second\x1b" in text

@@ -49,7 +49,7 @@ def test_nothing_relocates_a_fixed_program_without_a_loader(shop):
     shop.compile({"main.s": ".globl _start\n_start: ret\n.data\n.quad _start"})
     patch = Patch(link(shop, "ld", "-pie main.o --no-dynamic-linker -Ttext-segment=0x400000")[1])
     result = audit_output(shop.plan("main.o"), bytes(patch.header(type=2).data))
-    assert rules(result) == [VALID]
+    assert rules(result) == ["structure.dynamic-tags", VALID]  # It still has DF_1_PIE.
     assert "never applied" in text(result)
 
 

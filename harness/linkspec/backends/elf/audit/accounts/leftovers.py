@@ -9,13 +9,13 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cache, cached_property
-from itertools import product
+from itertools import filterfalse, product
 
 from linkmodel.arch.immediate import signed
 from linkmodel.arch.operations import Here, Instruction, Jump, Load, Set, Stop
 from linkmodel.formats.elf.abi import PF
 from linkmodel.formats.elf.file import Section
-from linkmodel.formats.elf.records import Segment
+from linkmodel.formats.elf.records import WORD, Segment
 from linkmodel.formats.elf.tables import Flags, Numbers
 from linkmodel.link.columns import numbers
 from linkmodel.link.symbols import Kind
@@ -63,6 +63,8 @@ class Leftovers:
                 found[Freedom.CODE_FILL].append(start)
             elif load and (freedom := self._freedom(load, start, end)):
                 found[freedom].append(start)
+            elif load and self._is_unfollowed_records(data[start:end]):
+                yield unchecked(UNCHECKED_RELOCATION, start, end - start, in_file=True)
         for freedom, offsets in found.items():
             runs = numbers(offsets)
             sizes = ends[starts.searchsorted(runs)] - runs
@@ -75,6 +77,21 @@ class Leftovers:
         match = self._fill.match(run)  # A full match that fails would backtrack for long.
         return match is not None and match.end() == len(run)
 
+    def _is_unfollowed_records(self, run: bytes) -> bool:
+        """It reads as no more unwind records than were left unchecked for their pointers."""
+        at = len(run) - len(run.lstrip(b"\0"))
+        for _ in range(self._unfollowed_records):
+            at += WORD.size + int.from_bytes(run[at : at + WORD.size], "little")
+            if at <= len(run) and not any(run[at:]):
+                return True
+        return False
+
+    @cached_property
+    def _unfollowed_records(self) -> int:
+        recovery = self.routes.recovery
+        unfollowed = filterfalse(recovery.frames.is_readable, recovery.inventory.unwindings)
+        return len({record for unwinding in unfollowed for record in unwinding})
+
     def _freedom(self, load: Segment, offset: int, stop: int) -> Freedom | None:
         start, end = (edge - load.offset + load.vaddr for edge in (offset, stop))
         if self.memory.load_at(start) != load:
@@ -86,7 +103,7 @@ class Leftovers:
             readers[Freedom.UNUSED_CODE] = self._unused_code
         readers[Freedom.UNUSED_ENTRY] = self._entries.read
         freedom = self._read_run(load, start, end, readers)
-        if freedom is None:
+        if freedom is None or (freedom is Freedom.UNUSED_CODE and self._is_run_into(start)):
             readers = {Freedom.UNUSED_SECTION: self._sections.read, **readers}
             freedom = self._read_run(load, start, end, readers)
         if freedom is Freedom.UNUSED_CODE and self._is_run_into(start):
@@ -204,8 +221,11 @@ class Leftovers:
         return last is None or last.name not in _NEVER_GO_ON
 
     def _is_run_into(self, address: int) -> bool:
-        """The input code before it ends in no branch, call or trap, so control surely goes on."""
-        for piece in self.solver.occupancy.within(address - 1, 1):
+        """The input code before it ends in no branch, call or trap, so control surely goes on.
+
+        No linker puts anything in particular after the last part of `.init` or `.fini`."""
+        last_parts = {piece for run in self.routes.recovery.runs for piece in run.pieces[-1:]}
+        for piece in set(self.solver.occupancy.within(address - 1, 1)) - last_parts:
             if piece.role is Role.SECTION and piece.section and piece.section.is_code:
                 instructions = self._backwards(piece.section)
                 last = next((each for each in instructions if each.operations != ()), None)
