@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from auditing import audit
 from bench import invoke
 from linkspec.report.page import as_html
 from linkspec.report.pictures import GotHistory, MemoryMap, Pictures, SlotHistory, Span
@@ -39,6 +40,32 @@ def test_a_real_run_has_its_got_memory_map_and_dialect(page, shop):
     assert slot.last.inner_text() == "greet in libgreet.so"
     assert "main.o:.text" in pictures.locator(".segment.X").last.inner_text()
     assert "pages at the end: copied" in open_case(page, "copy-on-write").inner_text()
+
+
+def test_a_loaded_byte_with_no_owner_is_listed_stored_and_drawn(page, shop):
+    shop.compile(
+        {"main.s": '.globl main; main: ret; .data; .long 1; .section .b,"aw"; .p2align 6; .long 2'}
+    )
+    shop.run("ld start.o main.o -o app")
+    assert audit(shop, "--existing -- start.o main.o -o app").verdicts == {"app": "pass"}
+    data = bytearray((shop / "app").read_bytes())
+    gap = next(s.offset for s in shop.elf("app").sections if s.name == ".data") + 9
+    data[gap : gap + 11] = b"not padding"
+    (shop / "app").write_bytes(data)
+
+    done = audit(shop, "-v --html p.html --existing -- start.o main.o -o app")
+    assert (done.status, done.verdicts) == (3, {"app": "partial"})
+    assert f"unchecked at offset {gap:#x} +11, loaded at " in done.text
+    (result,) = read_report(shop.folder.with_suffix(".json")).results
+    (account,) = result.bytes
+    assert result.has(Code.UNCHECKED_BYTES)
+    assert account.unchecked_loaded == 11
+    assert account.checked + sum(account.free.values()) + account.unchecked == len(data)
+
+    page.goto((shop / "p.html").as_uri())
+    drawn = open_case(page, "app").locator(".bytes")
+    assert f"{account.checked:,} checked" in drawn.inner_text()
+    assert drawn.locator(".track .unchecked").count() == 1 + len(account.ranges)
 
 
 def test_filters_and_findings_by_keyboard_alone(page, shop):
