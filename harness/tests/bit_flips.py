@@ -86,6 +86,9 @@ SUBJECTS = [
     )
     if subject.library == "glibc" or (subject.cpu, subject.language) == (HOST_ARCH, "c")
     if (subject.cpu, subject.linker) != ("riscv64", "ld.gold")
+    # These are wrong as they are: in their unwind records, and in a function's alignment.
+    if (subject.cpu, subject.linker) not in (("aarch64", "ld.gold"), ("riscv64", "ld.mold"))
+    or subject.kind != "static"
 ]
 
 
@@ -106,6 +109,9 @@ class Trial:
             driver, "-###", "-fno-use-linker-plugin", option, *inputs, "-o", self.path
         )
         words = next(shlex.split(line)[1:] for line in shown.splitlines() if "collect2 " in line)
+        if subject.kind == "static" and "-dynamic-linker" in words:  # musl-gcc always gives it.
+            at = words.index("-dynamic-linker")
+            del words[at : at + 2]
         self._call(subject.program, *words)
         if is_library:
             self._call(driver, "main.o", "-L.", "-lwork", "-o", "app")

@@ -11,6 +11,9 @@ from workshop import LINKERS
 MOLD_FAULTS = {"python": ["relocation.one-address"], "hello-musl": ["import.weak-stays-weak"]}
 # lld keeps one FDE for each address in .eh_frame_hdr, even if that is an empty function's.
 LLD_FAULTS = {"python": ["unwind.search-table"]}
+# Both name a loader for `musl-gcc -static`, and the program cannot start.
+for faults in (MOLD_FAULTS, LLD_FAULTS):
+    faults["hello-musl-static"] = ["structure.interpreter"]
 
 
 def check_program(shop, program, linker, options=""):
@@ -22,6 +25,7 @@ def check_program(shop, program, linker, options=""):
     assert [rule for rule in rules(result) if rule not in allowed] == [], text(result)
     assert result.checked >= 99 * sum(result.unchecked.values())
     assert result.checked > 10
+    assert result.account.unchecked_loaded == 0 or options
 
 
 @pytest.mark.parametrize("linker", LINKERS)

@@ -87,3 +87,12 @@ def test_registered_unwind_records_keep_their_terminator(shop):
         patch.poke(".eh_frame", patch.named(".eh_frame").size - 4, 0x10203)
 
     assert "no terminator" in text(spoilt(shop, "begin.o code.o end.o", overwrite))
+
+
+@pytest.mark.needs("ld.lld")
+def test_a_static_program_that_names_the_loader_cannot_start(shop):
+    shop.compile({"main.c": "int main(void) { return 7; }"})
+    arguments = "-static start.o main.o -dynamic-linker /lib64/ld-linux-x86-64.so.2"
+    for linker, found in (("ld", []), ("ld.lld", ["structure.interpreter"])):
+        assert rules(audit_output(*link(shop, linker, arguments))) == found
+        assert (shop.run("./app", check=False).returncode == 7) == (not found)

@@ -3,6 +3,7 @@
 How many segments there are, and where, is the linker's choice.
 """
 
+import re
 from collections import Counter
 from contextlib import suppress
 from itertools import pairwise
@@ -27,6 +28,7 @@ _SPARE_ZEROS = 1 << 20
 _SURELY_GRANTED = 1 << 28
 """So many zeros are a waste. With more, a machine may refuse to start the program."""
 _PATH_MAX = 4096
+_LOADERS = re.compile(r"/ld-(linux|musl)[^/]*$")
 _LARGEST_TABLE = 1 << 16
 """Of program headers, in bytes, that Linux reads."""
 _ADDRESS_LIMITS = {4: 0xFFFFE000, 8: 1 << 47}
@@ -265,6 +267,16 @@ def _check_interpreter(link: Expected, image: Image) -> Faults:
     elif command.is_program and image.load_at(segment.vaddr) is None:
         message = f"PT_INTERP at {segment.vaddr:#x} is not loaded, and the loader reads it there"
         yield Fault(rule, "unloaded", message)
+    elif plan and _is_static_with_loader(plan, image):
+        message = f"{image.interpreter} cannot start a program that has no PT_DYNAMIC"
+        yield Fault(rule, "static", message, ("a static link has no use for -dynamic-linker",))
+
+
+def _is_static_with_loader(plan: Plan, image: Image) -> bool:
+    """Another interpreter might do without a dynamic section, but glibc's and musl's crash."""
+    if plan.libraries or plan.command.output is not Output.PROGRAM or image.segment(PT.DYNAMIC):
+        return False
+    return bool(_LOADERS.search(image.interpreter or ""))
 
 
 def _needs_libraries(link: Expected, image: Image) -> bool:
