@@ -249,3 +249,14 @@ def test_reserved_words_that_are_missing_are_blamed_if_the_loader_spoils_data(
     shop.run("gcc main.o ./app -o main")
     assert shop.run("./main", check=False).returncode == status
     assert rules(audit_output(plan, data)) == found
+
+
+@pytest.mark.needs("ld.gold")
+def test_a_fill_that_starts_with_a_jump_over_it_is_free(shop):
+    aligned = '.section .text.b,"ax"; .p2align 7; .globl next; next: ret'
+    shop.compile({"main.s": f".globl main; main: call next; inc %eax; {aligned}"})
+    plan, data = link(shop, "ld.gold", "start.o main.o")
+    jump = address(data, "main") + 7
+    assert read_image("app", data).read(jump, 1) == b"\xe9"
+    assert unchecked(plan, data) == set()
+    assert unchecked(plan, changed(data, jump + 1, b"\x01")) == {".text"}

@@ -74,7 +74,16 @@ class Leftovers:
                 yield free(freedom, runs, sizes, in_file=True)
 
     def _is_fill(self, run: bytes) -> bool:
-        match = self._fill.match(run)  # A full match that fails would backtrack for long.
+        """gold starts a long fill with a jump over it."""
+        if self._is_fill_from(run, 0):
+            return True
+        first = self.cpu.decode(run[: self.cpu.longest])
+        if first is None or first.operations != (Jump(Here(len(run))),):
+            return False
+        return self._is_fill_from(run, first.size)
+
+    def _is_fill_from(self, run: bytes, start: int) -> bool:
+        match = self._fill.match(run, start)  # A full match that fails would backtrack for long.
         return match is not None and match.end() == len(run)
 
     def _is_unfollowed_records(self, run: bytes) -> bool:
