@@ -9,7 +9,7 @@ import json
 import os
 import sys
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -101,7 +101,7 @@ class ResultCache:
         if self._key and is_plain and read.is_settled and all(asked.values()):
             behaviour = _behaviour(found.trace) if found.trace else None
             entry = _Entry(replace(result, id="", again=""), asked, read.stamps, behaviour)
-            store.keep(self._key, json.dumps(asdict(entry)).encode())
+            store.keep(self._key, json.dumps(entry, default=vars).encode())
 
     def _key_of(self, build: Build, links: Mapping[str, Link]) -> str | None:
         """None after a refusal, which is judged by further links."""

@@ -20,7 +20,7 @@ from linkspec.spec.names import (
 from linkspec.toolchain.compiler import Compiler, compiler_that_takes, find_compiler
 from linkspec.toolchain.errors import BuildError, MissingTool
 from linkspec.toolchain.host import HOST_ARCH, gnu_package
-from linkspec.toolchain.object_cache import compile_cached
+from linkspec.toolchain.object_cache import Job, compile_cached
 from linkspec.toolchain.steps import Step, make_step
 from linkspec.toolchain.usage import Usage, step_usage
 
@@ -109,15 +109,16 @@ def compile_sources(
 ) -> list[Compilation]:
     """`files` are those in the folder. An object's `flags_for` come before the spec's own."""
     beside = {name: data for name, data in files.items() if not object_name(name)}
-    compilations = []
+    compilations, jobs = [], []
     for made, source in spec.objects.items():
         own = (*spec.needs_cflags, *spec.cflags, *spec.sources[source].cflags)
         flags = (*PINNED_FLAGS, *flags_for(made), *own)
         compilation = Compilation(source, made, (*compiler.argv, *flags, "-c", source, "-o", made))
         stages = sorted(spec.stated_files.intersection(stage_names(source)) - spec.own_files)
         for command in (compilation.command, *map(compilation.stage_command, stages)):
-            compile_cached(compiler, command, folder, beside | {source: files[source]})
+            jobs.append(Job(command, beside | {source: files[source]}))
         compilations.append(compilation)
+    compile_cached(compiler, jobs, folder)
     return compilations
 
 
@@ -126,7 +127,7 @@ def compile_runtime(path: Path, folder: Path, compiler: Compiler, *flags: str) -
     source, made, text = f"linkspec-{path.name}", f"linkspec-{path.stem}.o", path.read_bytes()
     (folder / source).write_bytes(text)
     command = (*compiler.argv, *flags, "-c", source, "-o", made)
-    compile_cached(compiler, command, folder, {source: text})
+    compile_cached(compiler, [Job(command, {source: text})], folder)
     return Compilation(source, made, command, path)
 
 

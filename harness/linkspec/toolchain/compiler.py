@@ -19,7 +19,7 @@ from linkmodel.arch import ARCHES
 from linkmodel.arch.table import Arch
 from linkspec.toolchain.errors import BuildError, MissingTool
 from linkspec.toolchain.host import HOST_ARCH, arch_of_file, gnu_package, gnu_tool
-from linkspec.toolchain.process import Finished, run_process
+from linkspec.toolchain.process import Finished, in_c_locale, run_process
 from linkspec.toolchain.store import digest
 
 SECONDS = 120
@@ -49,7 +49,7 @@ class Compiler:
 
 def run_compiler(command: Sequence[str], folder: Path) -> Finished:
     # Debug information records $PWD. This spelling of it is the same for every build folder.
-    env = {**os.environ, "LC_ALL": "C", "PWD": "/proc/self/cwd"}
+    env = in_c_locale() | {b"PWD": b"/proc/self/cwd"}
     return run_process(command, folder, seconds=SECONDS, env=env)
 
 

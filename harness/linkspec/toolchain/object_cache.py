@@ -1,4 +1,4 @@
-"""Compiling one source, or finding that it has been compiled before.
+"""Compiling sources, or finding that they have been compiled before.
 
 The key holds what is known beforehand: the compiler, the command, the source and the files laid
 beside it. Only the compiler knows which other headers it will read, so the entry lists them, with
@@ -10,9 +10,10 @@ import json
 import os
 import re
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 from linkspec.spec.names import object_name
 from linkspec.toolchain import store
@@ -23,34 +24,75 @@ LARGEST_OBJECT = 256 << 20
 # The assembler's inclusions are in no list of dependencies that both gcc and clang can write.
 _UNTRACKED_TEXT = re.compile(rb"\.(incbin|include)\b|__(DATE|TIME|TIMESTAMP)__", re.IGNORECASE)
 _UNTRACKED_FLAG = re.compile(r"@|-B|--?specs|-M|-Wp,|-f(plugin|profile|auto-profile)|.*=native$")
+_TRACING = ("-MD", "-MF", "-", "-MT", "x", "-Wp,-v")
+_PLAIN_C_FILE = re.compile(r"\w[\w-]*\.c")
 _SEARCHED = re.compile(r'^(?: (\S.*)|ignoring nonexistent directory "(.*)")$', re.MULTILINE)
 
 
-def compile_cached(
-    compiler: Compiler, command: Sequence[str], folder: Path, known: Mapping[str, bytes]
-) -> None:
-    """`command` ends in `SOURCE -o OUTPUT`. `known` is the source and the files beside it."""
-    output = folder / command[-1]
-    contents = {name: store.digest_bytes(data) for name, data in known.items()}
-    key = store.digest("object", compiler.identity, command, sorted(contents.items()))
+class Job(NamedTuple):
+    command: Sequence[str]
+    """It ends in `SOURCE -o OUTPUT`."""
+    known: Mapping[str, bytes]
+    """The source and the files beside it."""
+
+
+def compile_cached(compiler: Compiler, jobs: Iterable[Job], folder: Path) -> None:
+    keyed = ((_key(compiler, job), job) for job in jobs)
+    missing = [(key, job) for key, job in keyed if not _restore(key, folder / job.command[-1])]
+    started = time.time_ns()
+    together = _compile_together([job.command for _, job in missing], folder)
+    for number, (key, (command, known)) in enumerate(missing):
+        read, searched = together[number] if together else _compile(command, folder)
+        flags = command[len(compiler.argv) : -3]
+        is_untracked = any(map(_UNTRACKED_FLAG.match, flags))
+        if is_untracked or _UNTRACKED_TEXT.search(os.fsencode(str(flags))):
+            continue
+        if (states := _outside_states(read, searched, known, started)) is not None:
+            product = (folder / command[-1]).read_bytes()
+            store.keep(key, json.dumps(states).encode() + b"\n" + product)
+
+
+def _key(compiler: Compiler, job: Job) -> str:
+    contents = {name: store.digest_bytes(data) for name, data in job.known.items()}
+    return store.digest("object", compiler.identity, job.command, sorted(contents.items()))
+
+
+def _restore(key: str, output: Path) -> bool:
     if entry := store.fetch(key):
         listing, _, product = entry.partition(b"\n")
         if all(_state(path) == state for path, state in json.loads(listing).items()):
             output.write_bytes(product)
-            return
-    started = time.time_ns()
-    read, searched = _compile(command, folder)
-    flags = command[len(compiler.argv) : -3]
-    if any(map(_UNTRACKED_FLAG.match, flags)) or _UNTRACKED_TEXT.search(os.fsencode(str(flags))):
-        return
-    if (states := _outside_states(read, searched, known, started)) is not None:
-        store.keep(key, json.dumps(states).encode() + b"\n" + output.read_bytes())
+            return True
+    return False
+
+
+def _compile_together(
+    commands: Sequence[Sequence[str]], folder: Path
+) -> list[tuple[list[str], list[str]]]:
+    """C files with the same flags share one call of the driver. Empty if they cannot, or if
+    anything goes wrong, which compiling them one by one then reports."""
+    sources = [command[-3] for command in commands]
+    if len(sources) < 2 or not all(map(_PLAIN_C_FILE.fullmatch, sources)):
+        return []
+    shared, objects = [*commands[0][:-4], "-c"], [f"{source[:-1]}o" for source in sources]
+    expected = [
+        [*shared, source, "-o", made] for source, made in zip(sources, objects, strict=True)
+    ]
+    if [*map(list, commands)] != expected or any(map(_UNTRACKED_FLAG.match, shared)):
+        return []
+    done = run_compiler([*shared, *sources, *_TRACING], folder)
+    rules = re.split(r"(?m)^(?=x:)", os.fsdecode(done.stdout))[1:]
+    made = (folder / name for name in objects)
+    is_made = all(path.is_file() and path.stat().st_size <= LARGEST_OBJECT for path in made)
+    if done.status != 0 or len(rules) != len(sources) or not is_made:
+        return []
+    return [(prerequisites(rule), _searched(done.stderr)) for rule in rules]
 
 
 def _compile(command: Sequence[str], folder: Path) -> tuple[list[str], list[str]]:
     """The files that the compiler read, and the folders in which it looked for headers."""
     source = command[-3]
-    tracing = () if source.endswith(".s") else ("-MD", "-MF", "-", "-MT", "x", "-Wp,-v")
+    tracing = () if source.endswith(".s") else _TRACING
     done = run_compiler([*command, *tracing], folder)
     if done.status != 0 and not done.stopped:
         done = run_compiler(command, folder)  # Again, for errors without the search list.
@@ -62,9 +104,12 @@ def _compile(command: Sequence[str], folder: Path) -> tuple[list[str], list[str]
         raise BuildError(f"{command[-1]} has more than {LARGEST_OBJECT >> 20} MiB")
     if not tracing:
         return [source], []
-    read = prerequisites(os.fsdecode(done.stdout))
-    listing = os.fsdecode(done.stderr).partition("End of search list.")[0]
-    return read, [found or missing for found, missing in _SEARCHED.findall(listing)]
+    return prerequisites(os.fsdecode(done.stdout)), _searched(done.stderr)
+
+
+def _searched(messages: bytes) -> list[str]:
+    listing = os.fsdecode(messages).partition("End of search list.")[0]
+    return [found or missing for found, missing in _SEARCHED.findall(listing)]
 
 
 def prerequisites(rule: str) -> list[str]:

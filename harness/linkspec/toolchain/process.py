@@ -55,15 +55,24 @@ def output_buffers(process: "subprocess.Popen[bytes]") -> dict[int, bytearray]:
     return {pipe.fileno(): bytearray() for pipe in (process.stdout, process.stderr) if pipe}
 
 
+def in_c_locale() -> dict[bytes, bytes]:
+    """Our environment, as bytes, which spares decoding and encoding it for each process."""
+    return {**os.environb, b"LC_ALL": b"C"}
+
+
 def run_process(
-    argv: Sequence[str], folder: Path, *, seconds: float, env: Mapping[str, str] | None = None
+    argv: Sequence[str],
+    folder: Path,
+    *,
+    seconds: float,
+    env: Mapping[str, str] | Mapping[bytes, bytes] | None = None,
 ) -> Finished:
     """Run without a shell. `env` is the whole environment; by default ours, in the C locale."""
     try:
         process = subprocess.Popen(
             argv,
             cwd=folder,
-            env={**os.environ, "LC_ALL": "C"} if env is None else env,
+            env=in_c_locale() if env is None else env,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,

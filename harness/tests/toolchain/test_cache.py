@@ -71,6 +71,16 @@ def test_only_the_changed_source_is_compiled_again(build, started):
     assert [command[command.index("-c") + 1] for command in started] == ["b.c"]
 
 
+@pytest.mark.parametrize("cc", COMPILERS)
+def test_sources_that_share_a_call_keep_their_own_headers(build, started, tmp_path, cc):
+    header(tmp_path / "word.h", "first")
+    text = includes("<word.h>", f"-I{tmp_path}", "b.c: int b;")
+    build(text, cc)
+    assert any({"main.c", "b.c"} <= set(command) for command in started)
+    header(tmp_path / "word.h", "second")
+    assert b"second" in build(text, cc)
+
+
 def test_flags_are_in_the_key(build):
     text = "sources: {main.c: int WORD;}\ncflags: -DWORD="
     assert b"first" in build(text + "first")

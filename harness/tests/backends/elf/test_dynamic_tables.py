@@ -27,6 +27,7 @@ TABLES = (".dynsym", ".dynstr", ".hash", ".gnu.hash", ".gnu.version", DEFINED, N
 @pytest.fixture(autouse=True)
 def all_ranges(monkeypatch):
     monkeypatch.setattr(ownership, "_MOST_RANGES", 1 << 30)
+    monkeypatch.setattr(ownership, "_MOST_UNLOADED", 1 << 30)
 
 
 def unchecked_in(result, data, *names):

@@ -18,6 +18,7 @@ SOURCES = {name + ".c": f"struct {{ {FIELDS} }} {name};" for name in "ab"}
 
 def unchecked_sections(plan, data, monkeypatch):
     monkeypatch.setattr(ownership, "_MOST_RANGES", 1000)
+    monkeypatch.setattr(ownership, "_MOST_UNLOADED", 1 << 30)
     audit = audit_output(plan, data)
     assert audit.findings == []
     return {

@@ -29,7 +29,7 @@ from linkspec.results import (
 )
 
 _NO_OWNER = "no input, table or header accounts for them"
-_MOST_RANGES = 20
+_MOST_RANGES, _MOST_UNLOADED = 20, 2
 
 Explainer = Callable[[Numbers, Numbers, Flags], Iterable[Owned]]
 """Given where the runs with no owner start and end in the file, and which of them are all zeros,
@@ -136,7 +136,7 @@ def _account(
     reach = list(accumulate((load.offset + load.filesz for load in loads), max))
     # Debug sections may have very many unchecked fields, of which most need only be counted.
     is_loaded = starts < np.array([0, *reach])[np.searchsorted(offsets, starts, "right")]
-    unlisted = (runs & ~is_loaded & (kind_of_run != 0)).nonzero()[0][_MOST_RANGES:]
+    unlisted = (runs & ~is_loaded & (kind_of_run != 0)).nonzero()[0][_MOST_UNLOADED:]
     runs[unlisted] = False
     for start, end, kind in zip(
         *(c[runs].tolist() for c in (starts, ends, kind_of_run)), strict=True
@@ -147,12 +147,13 @@ def _account(
         near = loads[bisect_right(reach, start) : bisect_left(offsets, end)]
         ranges += _split_by_segment(near, start, end, whys[kind])
     ranges.sort(key=lambda each: (each.address is None, each.why == UNCHECKED_RELOCATION))
+    loaded = [each for each in ranges if each.address is not None]
     return ByteAccount(
         checked=totals[Standing.CHECKED, ""],
         free={why: n for (standing, why), n in totals.items() if standing is Standing.FREE and n},
         unchecked=sum(each.size for each in ranges) + int((ends - starts)[unlisted].sum()),
-        unchecked_loaded=sum(each.size for each in ranges if each.address is not None),
-        ranges=tuple(ranges[:_MOST_RANGES]),
+        unchecked_loaded=sum(each.size for each in loaded),
+        ranges=(*loaded[:_MOST_RANGES], *ranges[len(loaded) :][:_MOST_UNLOADED]),
     )
 
 

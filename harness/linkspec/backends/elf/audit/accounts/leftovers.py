@@ -59,7 +59,7 @@ class Leftovers:
                 load = next((s for s in loads if 0 <= start - s.offset < s.filesz), None)
                 after = load.offset + load.filesz if load else 0
                 may_be_fill = load is None or bool(load.flags & PF.X)
-            if may_be_fill and is_fill(data[start:end]):
+            if may_be_fill and is_fill(data[start:end], load is not None):
                 found[Freedom.CODE_FILL].append(start)
             elif load and (freedom := self._freedom(load, start, end)):
                 found[freedom].append(start)
@@ -73,11 +73,11 @@ class Leftovers:
             else:
                 yield free(freedom, runs, sizes, in_file=True)
 
-    def _is_fill(self, run: bytes) -> bool:
+    def _is_fill(self, run: bytes, is_loaded: bool) -> bool:
         """gold starts a long fill with a jump over it."""
         if self._is_fill_from(run, 0):
             return True
-        first = self.cpu.decode(run[: self.cpu.longest])
+        first = self.cpu.decode(run[: self.cpu.longest]) if is_loaded else None
         if first is None or first.operations != (Jump(Here(len(run))),):
             return False
         return self._is_fill_from(run, first.size)
