@@ -4,6 +4,7 @@ import pytest
 
 from audited import KINDS, build_sampler, link, rules, text
 from linkspec.backends.elf.audit.output import audit_output
+from linkspec.results import Verdict, decide
 from real_programs import PROGRAMS, program_cases
 from workshop import LINKERS
 
@@ -25,7 +26,15 @@ def check_program(shop, program, linker, options=""):
     assert [rule for rule in rules(result) if rule not in allowed] == [], text(result)
     assert result.checked >= 99 * sum(result.unchecked.values())
     assert result.checked > 10
-    assert result.account.unchecked_loaded == 0 or options
+    if result.account.unchecked_loaded:
+        # Only these links of static glibc are known to leave any, and they must not pass.
+        is_collected_by_gold = (name, linker, options) == (
+            "throw-static",
+            "ld.gold",
+            "--gc-sections",
+        )
+        assert is_collected_by_gold or ("--icf=all" in options and "-static" in program.ldflags)
+        assert decide([], result.observations().reasons) is Verdict.PARTIAL
 
 
 @pytest.mark.parametrize("linker", LINKERS)
