@@ -86,7 +86,7 @@ class ResolvedSymbol:
     def __init__(self, shop, name):
         self.shop, self.arch, self.name = shop, ARCHES[name], name
         self.gcc, self.ld = (gnu_tool(tool, self.arch) for tool in ("gcc", "ld"))
-        self.root = CPUS[self.arch.machine].system_root
+        self.root = CPUS[self.arch.name].system_root
 
     def compile(self, sources, flags="-fno-pic"):
         self.shop.write(sources)

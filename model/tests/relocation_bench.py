@@ -6,7 +6,7 @@ The assembler knows only some types by name. So it is asked for NONE, and the ty
 from typing import NamedTuple
 
 from cross import Cross
-from linkmodel.arch import BY_MACHINE
+from linkmodel.arch import arch_for
 from linkmodel.arch.table import Effect, Operand
 from linkmodel.formats.elf.abi import PT
 from linkmodel.formats.elf.records import Relocation
@@ -174,7 +174,7 @@ def retype(shop, name, section_name, changes):
     """Gives a section's relocations these types and addends, in order."""
     file = shop.elf(name)
     old = next(s for s in file.sections if s.name.endswith(section_name) and s.info)
-    form = BY_MACHINE[file.header.machine].relocation_format
+    form = arch_for(file.header).relocation_format
     entries = zip(form.unpack(old.data), changes, strict=True)
     table = b"".join(form.pack(Relocation(r.offset, t, r.symbol, a)) for r, (t, a) in entries)
     data = bytearray((shop / name).read_bytes())

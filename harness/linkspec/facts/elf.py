@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
-from linkmodel.arch import BY_MACHINE
+from linkmodel.arch import arch_for
 from linkmodel.arch.read import read_elf, read_image
 from linkmodel.arch.table import Arch
 from linkmodel.formats import archive
@@ -81,7 +81,7 @@ class ElfReader(Reader):
     def header(self, _: str, stated: Traits) -> list[Entry]:
         header = read_header(self.name, self.data)
         found = {"type": word_for(header.type, words.FILE_TYPES)}
-        found["machine"] = word_for(header.machine, words.MACHINES)
+        found["machine"] = arch.name if (arch := arch_for(header)) else hex(header.machine)
 
         def entry(name: str) -> str:
             try:
@@ -362,9 +362,9 @@ def _relocation(entry: Any) -> Relocation:
 
 
 def _arch(file: ElfFile | Image) -> Arch:
-    if file.header.machine not in BY_MACHINE:
+    if (arch := arch_for(file.header)) is None:
         raise FormatError(f"{file.name} is for an unknown CPU ({file.header.machine})")
-    return BY_MACHINE[file.header.machine]
+    return arch
 
 
 def _type(kind: int, arch: Arch, stated: Traits) -> object:

@@ -34,7 +34,7 @@ def _with_right_ident(data: bytes, arch: Arch) -> tuple[bytes, Finding]:
     """The kernel does not read the byte order, nor on most CPUs the class."""
     ident, old = bytes([arch.elf.number, ELFDATA2LSB]), data[EI_CLASS : EI_DATA + 1]
     mended = data[:EI_CLASS] + ident + data[EI_DATA + 1 :]
-    is_refused = old[:1] != ident[:1] and CPUS[arch.machine].linux.checks_class
+    is_refused = old[:1] != ident[:1] and CPUS[arch.name].linux.checks_class
     if is_refused or read_header(OUTPUT, mended).type != ET.EXEC:
         raise FormatError("it is not loaded with that e_ident")
     message = f"e_ident[EI_CLASS] and e_ident[EI_DATA] are {old.hex(' ')}, not {ident.hex(' ')}"

@@ -9,7 +9,6 @@ from collections.abc import Iterator, Sequence
 from shlex import join, quote
 from typing import Any
 
-from linkmodel.arch import ARCHES
 from linkspec.backends.backend import Backend, backend_of
 from linkspec.report.result import Result
 from linkspec.report.text import body, printable
@@ -76,7 +75,7 @@ def reproduce(spec: Spec, build: Build, linker: Linker, result: Result) -> dict[
     if run and run.rebind:
         lines += ["", "echo 'The program is not run: it takes linkspec to rebind its slots.'"]
     elif run:
-        cpu = CPUS[ARCHES[result.arch].machine]
+        cpu = CPUS[result.arch]
         lines += ["", *_run(run, build.steps[-1].output, stem, cpu)]
     elif spec.run:
         lines += ["", "echo 'The program is not run: it takes linkspec to load it.'"]

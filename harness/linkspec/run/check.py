@@ -7,7 +7,7 @@ from linkmodel.formats.elf.image import Image
 from linkmodel.link.plan import Plan
 from linkspec.results import Observations
 from linkspec.run.behaviour_facts import RunResult, check_behaviour
-from linkspec.run.cpus import CPUS
+from linkspec.run.cpus import cpu_for
 from linkspec.run.cross_check import Runs, run_both_ways
 from linkspec.run.emulator.emulate import under_system_loader
 from linkspec.run.emulator.kernel_exec import read_program
@@ -55,7 +55,7 @@ def _plans(run: Run, subject: Subject) -> Mapping[str, Plan]:
 
 
 def _check_program(run: Run, subject: Subject, launch: Launch, image: Image) -> RunResult:
-    cpu, plans = CPUS[image.header.machine], _plans(run, subject)
+    cpu, plans = cpu_for(image), _plans(run, subject)
     swaps = tuple(swaps_for(run, launch, plans, cpu.system_root)) if run.rebind else ()
     watch = replace(watch_for(run, subject), swaps=swaps)
     observer = LoaderObserver() if image.interpreter is not None and subject.against_model else None

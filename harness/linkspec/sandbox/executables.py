@@ -12,6 +12,7 @@ from typing import NamedTuple
 from linkmodel.arch import ARCHES
 from linkmodel.formats.elf.abi import ELF_MAGIC, ET, PT
 from linkmodel.formats.elf.elf_class import EI_CLASS, EI_DATA, ELF32, ELF64
+from linkmodel.formats.elf.machines import MACHINE_NAMES
 from linkmodel.formats.elf.records import ELFDATA2LSB, Header
 from linkspec.sandbox.confinement import Confinement
 from linkspec.sandbox.errors import ConfinementError
@@ -21,21 +22,6 @@ from linkspec.sandbox.sandbox import open_sandbox
 from linkspec.sandbox.view import View
 from linkspec.toolchain.host import HOST_ARCH
 
-_LINUX_CPUS = {
-    2: "SPARC",
-    3: "x86",
-    8: "MIPS",
-    20: "PowerPC",
-    21: "PowerPC",
-    22: "s390",
-    40: "Arm",
-    43: "SPARC",
-    62: "x86-64",
-    183: "AArch64",
-    243: "RISC-V",
-    258: "LoongArch",
-}
-"""By e_machine. Any other value is taken for damage."""
 _LONGEST_PATH = 4096
 _I386_EXIT = bytes.fromhex("b801000000 31db cd80 0f0b")
 """mov $1, %eax; xor %ebx, %ebx; int $0x80; ud2"""
@@ -72,7 +58,7 @@ def require_startable(confinement: Confinement, path: Path, view: View) -> None:
     elif not found.is_for(HOST_ARCH):
         raise ConfinementError(
             f"its file {path.name} is a program for {8 * found.word_size}-bit "
-            f"{_LINUX_CPUS[found.machine]}, and this machine is {HOST_ARCH}. "
+            f"{MACHINE_NAMES[found.machine]}, and this machine is {HOST_ARCH}. "
             "Grade it on such a machine, or build it from source with `build.command`"
         )
     if found.interpreter and not _is_visible(confinement, found.interpreter, view):
@@ -110,7 +96,7 @@ def _read_executable(path: Path) -> _Executable | None:
         table_size = header.phnum * elf.phdr.size
         if (
             header.type not in (ET.EXEC, ET.DYN)
-            or header.machine not in _LINUX_CPUS
+            or header.machine not in MACHINE_NAMES  # Any other value is taken for damage.
             or header.phentsize != elf.phdr.size
             or not 0 < table_size <= size - header.phoff
         ):

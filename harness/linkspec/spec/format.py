@@ -88,7 +88,7 @@ class Spec(Record, Generic[Facts]):
     format: Annotated[str, *keyword("format", FORMATS)] = "elf"
     rule: Annotated[str, values.one_of("rule", RULES)] | None = None
     """An id in the rule catalogue."""
-    arch: Annotated[tuple[ArchName, ...], NOT_EMPTY, values.or_just_one(ArchName)] = tuple(MACHINES)
+    arch: Annotated[tuple[ArchName, ...], NOT_EMPTY, values.or_just_one(ArchName)] = MACHINES
     needs: values.Options = ()
     """Linker options without which the case is skipped."""
     needs_cflags: Words = ()

@@ -11,7 +11,7 @@ from linkmodel.arch.table import Arch, DynamicTypes, Operand
 from linkmodel.formats.elf.abi import DF, DF_1, DT, ET, PF, PT, SHF, SHT, STB, STT, STV
 from linkspec.spec.values import unknown
 
-MACHINES = {name: arch.machine for name, arch in ARCHES.items()}
+MACHINES = tuple(ARCHES)
 
 FILE_TYPES = {kind.name.lower(): kind for kind in ET}
 SECTION_TYPES = {kind.name.lower(): kind for kind in SHT if kind}

@@ -297,10 +297,7 @@ def test_a_right_link_without_a_plan_has_no_finding(built, linker, options):
     assert (seen.findings, seen.reasons) == ([], [])
 
 
-def test_a_link_for_an_unknown_cpu_is_checked_as_far_as_it_can_be(built):
+def test_an_output_for_another_cpu_than_its_inputs_is_a_finding(built):
     built.run("gcc -c -mx32 start.s main.s other.s f.s")
-    for linker, rules in (("ld", []), ("./stack", ["structure.stack"])):
-        done = audited(built, linker, "-m elf32_x86_64 -shared -soname x")
-        assert (done.rules, "no-plan" in codes(done)) == (rules, True)
     seen = examined(built, f"{OBJECTS} -m elf32_x86_64", change=lambda p: p.header(machine=3))
     assert [finding.rule for finding in seen.findings] == ["structure.header"]

@@ -12,13 +12,12 @@ ARCHES: dict[str, Arch] = {
     for found in iter_modules(__path__)
     if found.ispkg
 }
-BY_MACHINE: dict[int, Arch] = {arch.machine: arch for arch in ARCHES.values()}
+_BY_HEADER = {(arch.machine, arch.elf.number): arch for arch in ARCHES.values()}
 
 
 def arch_for(header: Header) -> Arch | None:
     """None for a CPU, or a word size of it, that the model does not know."""
-    arch = BY_MACHINE.get(header.machine)
-    return arch if arch and arch.elf is class_of(header) else None
+    return _BY_HEADER.get((header.machine, class_of(header).number))
 
 
 def arch_named(emulation: str | None) -> Arch | None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from linkmodel.arch import ARCHES, arch_for, arch_named
+from linkmodel.arch.read import unknown_cpu
 from linkmodel.arch.table import Arch
 from linkmodel.formats.elf.abi import ELF_MAGIC, STT
 from linkmodel.formats.elf.elf_class import read_header
@@ -44,7 +45,8 @@ def arch_of_link(command: Command) -> Arch:
     if command.emulation:
         if arch := arch_named(command.emulation):
             return arch
-        raise Unsupported(f"links for {command.emulation}")
+        cpus = (unknown_cpu(data) for _, data in _named_files(command))
+        raise Unsupported(f"links for {next(filter(None, cpus), command.emulation)}")
     with suppress(LinkFailed, FormatError):
         for header in _headers(command):
             if arch := arch_for(header):
@@ -52,12 +54,17 @@ def arch_of_link(command: Command) -> Arch:
     return ARCHES.get(HOST_ARCH) or next(iter(ARCHES.values()))
 
 
-def _headers(command: Command) -> Iterator[Header]:
-    """The files that are named come first, as they can be read though a library is missing."""
+def _named_files(command: Command) -> Iterator[tuple[str, bytes]]:
+    """The ELF files that the command line names."""
     for given in command.inputs:
         data = None if given.is_library else command.find(given.name)
         if data and data.startswith(ELF_MAGIC):
-            yield read_header(given.name, data)
+            yield given.name, data
+
+
+def _headers(command: Command) -> Iterator[Header]:
+    """The files that are named come first, as they can be read though a library is missing."""
+    yield from (read_header(name, data) for name, data in _named_files(command))
     for file, _ in Inputs(command).found:
         if isinstance(file, InputArchive):
             members = (m for m in file.archive.members if m.data.startswith(ELF_MAGIC))

@@ -6,8 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from linkmodel.arch import arch_for, arch_named
+from linkmodel.arch.read import unknown_cpu
 from linkmodel.formats.elf.abi import ELF_MAGIC
-from linkmodel.formats.elf.elf_class import EI_DATA, read_header
+from linkmodel.formats.elf.elf_class import read_header
 from linkmodel.formats.elf.records import decode_name
 from linkmodel.formats.errors import FormatError
 from linkmodel.link.errors import LinkFailed, Unknown, UnknownKind, Unsupported, ambiguous
@@ -26,7 +27,6 @@ from linkspec.backends.elf.audit.tables.hashes import check_hash_tables
 from linkspec.backends.elf.audit.tally import summarise
 from linkspec.results import Code, Finding, Observations, Reason
 
-_BIG_ENDIAN = b"\2"
 _CODES = {
     UnknownKind.OPTION: Code.UNCHECKED_OPTION,
     UnknownKind.SYMBOL: Code.AMBIGUOUS_SYMBOL,
@@ -105,8 +105,9 @@ def audit_without_plan(request: Request, output: bytes | None) -> Observations:
         return Observations().note(Code.NOT_JUDGED, "the link need not give an ELF file")
     if output is None:
         return Observations([NO_OUTPUT])
-    if is_elf and not wanted.arch and output.startswith(_BIG_ENDIAN, EI_DATA):
-        return Observations().note(Code.NOT_JUDGED, "beyond the model: a big-endian output")
+    if (cpu := unknown_cpu(output)) and (not wanted.arch or cpu in map(unknown_cpu, files)):
+        message = f"the link is for {cpu}, a CPU that linkspec does not know"
+        return Observations().note(Code.NOT_JUDGED, message, cpu)
     if command.output is Output.RELOCATABLE:
         return check_partial(wanted, output)
     image, seen = load_output(wanted, output)

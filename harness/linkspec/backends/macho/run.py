@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Literal
 
-from linkmodel.arch import ARCHES
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkmodel.macho.abi import MH, PAGE_SIZES, WORD, S
 from linkmodel.macho.cpus import CODE
@@ -39,7 +38,7 @@ def check_run(found: Examination[Plan, MachOAudit]) -> RunResult:
         return RunResult.not_run(why)
     if found.plans[program].command.type is not MH.EXECUTE:
         return RunResult.not_run(f"{program} is no program")
-    with Machine(CPUS[ARCHES[found.build.cpu].machine]) as machine:
+    with Machine(CPUS[found.build.cpu]) as machine:
         return DyldRun(machine, found, found.spec.run).check()
 
 

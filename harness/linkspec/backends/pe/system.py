@@ -7,7 +7,6 @@ from typing import NoReturn
 
 from unicorn import x86_const
 
-from linkmodel.formats.elf.abi import EM
 from linkmodel.formats.elf.records import align_down, align_up, decode_name
 from linkmodel.pe.loader import Loader, LoadFailed
 from linkspec.facts.pe import SYSTEM_DLL
@@ -17,7 +16,7 @@ from linkspec.run.machine import Machine, abstain
 from linkspec.run.memory import EXECUTE, READ, WRITE
 from linkspec.run.trace import Ended, Ending
 
-_LINUX_CPU = CPUS[EM.X86_64]
+_LINUX_CPU = CPUS["x86_64"]
 _VECTORS = {f"xmm{n}": getattr(x86_const, f"UC_X86_REG_XMM{n}") for n in range(16)}
 _ACCESS = {"R": READ, "W": WRITE, "X": EXECUTE}
 

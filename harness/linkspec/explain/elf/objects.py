@@ -1,6 +1,6 @@
 """What an object holds: sections, symbols, and relocations for the addresses that it lacks."""
 
-from linkmodel.arch import BY_MACHINE
+from linkmodel.arch import arch_for
 from linkmodel.arch.read import read_elf
 from linkmodel.formats.elf.abi import SHN, STT, STV
 from linkmodel.formats.elf.file import ElfFile, Section, Symbol
@@ -22,7 +22,7 @@ def tell_object(name: str, data: bytes) -> Lines:
     symbols = [s for s in file.symbols if s.name and s.type not in (STT.FILE, STT.SECTION)]
     rows = [_symbol_row(file, symbol) for symbol in symbols]
     yield from table(("where", "size", "binding", "type", "symbol"), rows)
-    arch = BY_MACHINE.get(file.header.machine)
+    arch = arch_for(file.header)
     kind = arch.relocation_name if arch else str
     rows = [
         (f"{s.name}+{r.offset:#x}", kind(r.type), r.addend, spelled(file.symbol_name(r.symbol)))

@@ -6,6 +6,8 @@ A module whose name starts with an underscore holds what several have in common.
 from importlib import import_module
 from pkgutil import iter_modules
 
+from linkmodel.arch import arch_for
+from linkmodel.formats.elf.image import Image
 from linkspec.run.cpu import RuntimeCpu
 
 _FOUND: list[RuntimeCpu] = [
@@ -13,5 +15,10 @@ _FOUND: list[RuntimeCpu] = [
     for found in iter_modules(__path__)
     if not found.name.startswith("_")
 ]
-CPUS: dict[int, RuntimeCpu] = {cpu.arch.machine: cpu for cpu in _FOUND}
-"""By ELF machine number."""
+CPUS: dict[str, RuntimeCpu] = {cpu.arch.name: cpu for cpu in _FOUND}
+
+
+def cpu_for(image: Image) -> RuntimeCpu:
+    """Raises KeyError for a CPU whose programs cannot be run."""
+    arch = arch_for(image.header)
+    return CPUS[arch.name if arch else ""]

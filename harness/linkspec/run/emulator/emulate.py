@@ -7,7 +7,7 @@ from linkmodel.arch import arch_for
 from linkmodel.arch.read import read_image
 from linkmodel.formats.elf.image import Image
 from linkmodel.formats.errors import FormatError
-from linkspec.run.cpus import CPUS
+from linkspec.run.cpus import cpu_for
 from linkspec.run.emulator import kernel_exec
 from linkspec.run.emulator.files import Files
 from linkspec.run.emulator.kernel_exec import read_program, refuse
@@ -90,7 +90,7 @@ def emulate(
     image = read_program(launch)
     if isinstance(image, Ending):
         return Trace.not_run(image)
-    cpu = CPUS[image.header.machine]
+    cpu = cpu_for(image)
     top, base = cpu.linux.address_limit - shift, cpu.linux.pie_base - shift
     cpu = replace(cpu, linux=cpu.linux._replace(address_limit=top, pie_base=base))
     with Machine(cpu, limits) as machine:

@@ -14,6 +14,7 @@ from linkmodel.arch import arch_for
 from linkmodel.arch.read import read_image
 from linkmodel.formats.elf.abi import ET, PF, PT
 from linkmodel.formats.elf.image import Image
+from linkmodel.formats.elf.machines import cpu_name
 from linkmodel.formats.elf.records import align_down, align_up, encode_name
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkspec.run.cpu import RuntimeCpu
@@ -64,8 +65,8 @@ def read_program(launch: Launch) -> Image | Ending:
         return Ending("abstained", str(error))
     except FormatError as error:
         return Ending("refused", str(error))
-    if arch_for(image.header) is None or image.header.machine not in CPUS:
-        return Ending("refused", f"{launch.program} is for an unknown CPU")
+    if (arch := arch_for(image.header)) is None or arch.name not in CPUS:
+        return Ending("refused", f"{launch.program} is for an unknown CPU, {cpu_name(image.data)}")
     return image
 
 

@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from linkmodel.arch import BY_MACHINE
 from linkmodel.formats.elf.abi import DT, PT, STT
 from linkmodel.formats.elf.image import Image
 from linkmodel.formats.errors import FormatError
 from linkspec.run.cpu import BadAddress, Debuggee
+from linkspec.run.cpus import cpu_for
 from linkspec.run.modules import MappedModule
 from linkspec.run.trace import LAZY, ZERO, Meaning, Slot, SlotKind, SlotTable
 
@@ -30,7 +30,7 @@ class FileSlot(NamedTuple):
 @lru_cache(maxsize=32)
 def places(image: Image) -> dict[int, FileSlot]:
     """By link-time address, ascending."""
-    types = BY_MACHINE[image.header.machine].dynamic
+    types = cpu_for(image).arch.dynamic
     kinds: dict[int, SlotKind] = {types.jump_slot: "plt", types.irelative: "ifunc"}
     kinds[types.glob_dat] = "word" if types.glob_dat == types.word else "got"
     found = {}

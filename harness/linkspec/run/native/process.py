@@ -16,7 +16,7 @@ from typing import IO
 
 from linkmodel.formats.elf.image import Image
 from linkspec.run.cpu import RuntimeCpu
-from linkspec.run.cpus import CPUS
+from linkspec.run.cpus import cpu_for
 from linkspec.run.emulator.files import Files
 from linkspec.run.emulator.kernel_exec import AT_BASE, STACK_SIZE, read_program
 from linkspec.run.got.tracer import GotTracer, Watch
@@ -47,7 +47,7 @@ def run_natively(
     image = read_program(launch)
     if isinstance(image, Ending):
         return Trace.not_run(image)
-    cpu = CPUS[image.header.machine]
+    cpu = cpu_for(image)
     if not cpu.is_host:
         return _run_in_qemu(cpu, image, launch, watch, limits)
     if watch is None:

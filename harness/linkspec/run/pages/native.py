@@ -16,7 +16,7 @@ from typing import NamedTuple
 from linkmodel.formats.elf.image import Image
 from linkmodel.load.map import PAGE
 from linkmodel.load.pages import PageState
-from linkspec.run.cpus import CPUS
+from linkspec.run.cpus import cpu_for
 from linkspec.run.emulator.kernel_exec import read_program
 from linkspec.run.got.tracer import GotTracer, Watch
 from linkspec.run.launch import Launch, RunLimits
@@ -39,7 +39,7 @@ def kernel_tables(
     """Raises NoAccount. Each of the `stated` pages that is called shared has been seen to be one
     frame in both processes."""
     image = read_program(launch)
-    if isinstance(image, Image) and not (cpu := CPUS[image.header.machine]).is_host:
+    if isinstance(image, Image) and not (cpu := cpu_for(image)).is_host:
         raise NoAccount(f"this host cannot run {cpu.arch.name} programs")
     watch = replace(watch, moments=(moment,))
     found: list[Tables] = []

@@ -10,6 +10,7 @@ from struct import Struct
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from linkmodel.formats.elf.abi import DT, ELF_MAGIC, SHT
+from linkmodel.formats.elf.machines import cpu_name
 from linkmodel.formats.elf.records import ELFDATA2LSB, Header, Relocation, as_records
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
 
@@ -170,7 +171,7 @@ def read_header(name: str, data: bytes) -> Header:
     if data[EI_CLASS] not in _CLASSES or data[EI_DATA] not in (1, 2):
         raise FormatError(f"{name} has no valid ELF class and byte order")
     if data[EI_DATA] != ELFDATA2LSB:
-        raise UnsupportedFormat(f"{name} is not little-endian")
+        raise UnsupportedFormat(f"{name} is for {cpu_name(data)}")
     ehdr = _CLASSES[data[EI_CLASS]].ehdr
     if len(data) < ehdr.size:
         raise FormatError(f"{name} ends inside its ELF header")

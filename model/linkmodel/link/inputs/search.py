@@ -12,13 +12,14 @@ from functools import lru_cache
 from itertools import count
 from typing import NamedTuple
 
-from linkmodel.arch import ARCHES, BY_MACHINE, arch_for, arch_named
+from linkmodel.arch import ARCHES, arch_for, arch_named
 from linkmodel.arch.read import read_image
 from linkmodel.arch.table import Arch
 from linkmodel.formats.archive import THIN_MAGIC, is_archive, read_archive
 from linkmodel.formats.elf.abi import DF_1, DT, ELF_MAGIC, ET
-from linkmodel.formats.elf.elf_class import LARGEST_HEADER, read_header
+from linkmodel.formats.elf.elf_class import LARGEST_HEADER, class_of, read_header
 from linkmodel.formats.elf.file import ElfFile
+from linkmodel.formats.elf.machines import cpu_name
 from linkmodel.formats.elf.records import decode_name
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkmodel.formats.part import FilePart
@@ -54,7 +55,7 @@ class Inputs:
         path, data = self._find(given, scripts)
         name = os.path.normpath(path)
         if self._arch is None and data.startswith(ELF_MAGIC):
-            self._arch = BY_MACHINE.get(read_header(name, data).machine)
+            self._arch = arch_for(read_header(name, data))
         if given.is_script or is_script(data):
             yield from self._script(name, data, given, (*scripts, path))
         elif is_archive(data):
@@ -219,7 +220,10 @@ def arch_of(command: Command, objects: Sequence[ElfFile], libraries: Sequence[Li
     else:
         arch = arch_for(headers[0][1]) if headers else next(iter(ARCHES.values()))
     if arch is None:
-        raise UnsupportedFormat(f"the CPU of {command.emulation or headers[0][0]}")
+        if command.emulation:
+            raise UnsupportedFormat(f"links for {command.emulation}")
+        name, header = headers[0]
+        raise UnsupportedFormat(f"{name} is for {cpu_name(class_of(header).ehdr.pack(*header))}")
     for name, header in headers:
         if arch_for(header) is not arch:
             raise FormatError(f"{name} is not for {arch.name}")
