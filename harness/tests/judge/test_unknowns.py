@@ -40,9 +40,9 @@ SCRIPTS = {
 OBJECTS = "start.o main.o other.o f.o -z noexecstack"
 AMBIGUOUS = "--wrap=f -u f"
 PLANNED = {
-    "--cref": "unchecked-option",
+    "--traditional-format": "unchecked-option",
     AMBIGUOUS: "ambiguous-symbol",
-    f"{AMBIGUOUS} --cref": "ambiguous-symbol",
+    f"{AMBIGUOUS} --traditional-format": "ambiguous-symbol",
     "-T fill.ld": "unchecked-script",
     "-T octal.ld": "unchecked-script",
     "-T inside.ld": "unchecked-script",
@@ -193,9 +193,18 @@ def test_every_obstacle_is_named_at_once(built):
     built.compile({"end.s": ".globl _end; _end:\n"})
     sections = ".text BLOCK(4K) : SUBALIGN(4) { *(.text) FILL(1) } :all =0 x = SIZEOF(.none);"
     built.write({"many.ld": f"ENTRY(_start) PHDRS {{ all PT_LOAD; }} SECTIONS {{ {sections} }}"})
-    plan = built.plan(f"{OBJECTS} end.o {AMBIGUOUS} --cref -T many.ld")
+    plan = built.plan(f"{OBJECTS} end.o {AMBIGUOUS} --traditional-format -T many.ld")
     said = " ".join(unknown.message for unknown in plan.unknowns)
-    for name in ("--cref", "PHDRS", "BLOCK", "SUBALIGN", "FILL", "fill pattern", ".none", "-u f"):
+    for name in (
+        "--traditional-format",
+        "PHDRS",
+        "BLOCK",
+        "SUBALIGN",
+        "FILL",
+        "fill pattern",
+        ".none",
+        "-u f",
+    ):
         assert name in said
     assert plan.ambiguous == {"f", "__wrap_f", "__real_f", "_end", "x"}
 
@@ -246,13 +255,13 @@ def test_what_a_script_asks_for_is_not_blamed(built, script):
     [
         pytest.param(linker, option, marks=pytest.mark.needs(linker))
         for linker, options in {
-            "ld.bfd": "--oformat=binary,--oform=srec,-N,-n,-Ur,--sh,--sonam=x -shared,-dT fill.ld,"
+            "ld.bfd": "--oformat=binary,--oform=srec,-N,-n,-Ur,--sh,-dT fill.ld,"
             "-R/b -pie -rpath /a,--target-help,-pie --spare-dynamic-tags=0,"
             "-T fill.ld -b binary f.s",
             "ld.gold": "-G,-N,--oformat=binary",
             "ld.lld-22": "-z nognustack,-z rel -pie,--thinlto-index-only,--lto-emit-asm,--omagic,"
-            "--plugin-opt=emit-llvm --cref",
-            "ld.mold": "--build-id --no-build-id,--oformat=binary",
+            "--plugin-opt=emit-llvm",
+            "ld.mold": "--oformat=binary",
         }.items()
         for option in options.split(",")
     ],
@@ -267,7 +276,7 @@ def test_what_an_unknown_option_asks_for_is_not_blamed(built, linker, option):
     [
         ("", lambda p: p.header(type=ET.DYN), "structure.header"),
         ("", lambda p: p.header(machine=183), "structure.header"),
-        ("list.ld -cref", lambda p: p.header(machine=183), "structure.header"),
+        ("list.ld -traditional-format", lambda p: p.header(machine=183), "structure.header"),
         ("-r", lambda p: p.header(type=ET.EXEC), "structure.header"),
         ("-r", lambda p: p.header(shoff=1 << 30), "partial.keeps-meaning"),
         ("", lambda p: p.segment("RX", vaddr=lambda at: at + 1), "structure.segments"),
@@ -279,7 +288,7 @@ def test_what_an_unknown_option_asks_for_is_not_blamed(built, linker, option):
         ("--build-id", lambda p: p.segment(PT.NOTE, type=PT.NULL), "structure.options"),
     ],
 )
-@pytest.mark.parametrize("unknown", ["lto.o", "--cref"])
+@pytest.mark.parametrize("unknown", ["lto.o", "--traditional-format"])
 def test_the_headers_are_checked_with_or_without_a_plan(built, unknown, options, change, rule):
     built.compile({"lto.c": "int lto;"}, "-flto -ffat-lto-objects")
     seen = examined(built, f"{OBJECTS} {unknown} {options}", change=change)

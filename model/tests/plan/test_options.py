@@ -25,6 +25,11 @@ def parse(line, directory=Path()):
         (["-pie", "-no-pie --pic-executable"], {"output": Output.PIE}),
         (["-pie -no-pie", "-O2 -plugin p.so -plugin-opt=-x=y --build-id=none"], {}),
         (["-Ttext-segment=10000", "--image-base 65536"], {"image_base": 0x10000}),
+        (["--gc-section", "-gc-sec", "--cref --gc-sections --threads 2"], {"gc_sections": True}),
+        (["--sonam x", "-sonam=x"], {"soname": "x"}),
+        (["-omagic", "-o magic"], {"output_path": "magic"}),
+        (["-lto", "--library to"], {"inputs": (Input("to", is_library=True),)}),
+        (["--threads a.o", "--lto-O2 -O 1 a.o", "-assert x a.o"], {"inputs": (Input("a.o"),)}),
         (["-z max-page-size=0x4000"], {"max_page_size": 0x4000}),
     ],
 )
@@ -44,7 +49,13 @@ def test_positional_options_apply_to_what_follows():
     )
 
 
-@pytest.mark.parametrize("option", ["--frob", "-z frob", "-dT x.ld", "--icf=frob", "-emit-frob"])
+@pytest.mark.parametrize(
+    "option",
+    [
+        *("--frob", "--frob 1", "-z frob", "--icf=frob", "-emit-frob", "--mri-script x.ld"),
+        *("--gc-sections=1", "-z now=1", "-z stack-size", "--no-", "-exp", "-undefined-version"),
+    ],
+)
 def test_unknown_options_are_kept_by_name(option):
     command = parse(f"{option} a.o")
     assert (command.unknown, command.inputs) == ((option,), (Input("a.o"),))
@@ -56,6 +67,14 @@ def test_response_files_nest_and_quote(shop):
     assert (command.output_path, command.inputs) == ("my app", (Input("a b.o"),))
     with pytest.raises(LinkFailed, match="includes itself"):
         parse("@loop", shop.folder)
+
+
+def test_a_backslash_in_a_response_file_escapes_within_quotes_too(shop):
+    shop.write({"words": r"""-o "my\ \"app"'\''s '' """, "open": "'a.o"})
+    command = parse("@words", shop.folder)
+    assert (command.output_path, command.inputs) == ("my \"app's", (Input(""),))
+    with pytest.raises(LinkFailed, match="no end"):
+        parse("@open", shop.folder)
 
 
 @pytest.mark.parametrize("line", ["-o", "--pop-state", "-z stack-size=big"])

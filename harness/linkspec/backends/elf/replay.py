@@ -108,7 +108,7 @@ def _write_copy(request: Request, plan: Plan, root: Path) -> Request:
     for argument in _arguments(request):
         # On its own, an argument shows which of the link's files it names.
         asked = parse_command(["-o", "", "--push-state", *argument], Path())
-        if asked.map_path or asked.dependency_file:
+        if asked.map_path or asked.side_outputs:
             continue  # A control link must not write over the user's files.
         if argument[0].lstrip("-").startswith("plugin"):
             continue  # It needs the driver's environment, and a link with a plan has no LTO.

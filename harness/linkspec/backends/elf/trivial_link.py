@@ -19,8 +19,7 @@ _STAND_INS = {
     **dict.fromkeys(("version_scripts", "dynamic_lists"), _SCRIPT),
     "defsym": "",
     "wrap": "control",
-    "map_path": "control.map",
-    "dependency_file": "control.d",
+    "side_outputs": "control.side",
 }
 _NAME = re.compile(r"(?<![\w.$])[A-Za-z_.$][\w.$]*")
 _PAIRS = {"start-group": "--end-group", "(": "-)", "push-state": "--pop-state"}
@@ -51,7 +50,8 @@ def for_trivial_link(typed: Option) -> Option | None:
         return None
     for field, stand_in in _STAND_INS.items():
         if (given := getattr(asked, field)) != getattr(plain, field):
-            value = given if isinstance(given, str) else given[0]
+            if not (value := given if isinstance(given, str) else given[0]):
+                break
             if field == "defsym":  # The form of the expression is part of what it must know.
                 stand_in = "control=" + _NAME.sub(_ENTRY, value.partition("=")[2])
             return (*typed[:-1], typed[-1].removesuffix(value) + stand_in)

@@ -141,8 +141,7 @@ def _input_files(command: Command) -> list[bytes]:
             files.append(data)
         return data
 
-    options = (typed.replace("=", " ", 1).partition(" ") for typed in command.unknown)
-    defaults = (path for name, _, path in options if name.lstrip("-") in ("dT", "default-script"))
+    defaults = (each.value or "" for each in command.given if each.name in ("dT", "default-script"))
     inputs = dict.fromkeys((*command.inputs, *(Input(path, is_script=True) for path in defaults)))
     for given in sorted(inputs, key=lambda given: given.is_library):
         with suppress(LinkFailed, FormatError):

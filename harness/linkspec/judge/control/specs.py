@@ -13,6 +13,7 @@ from typing import Any
 
 from linkmodel.link.errors import LinkFailed
 from linkmodel.link.options.command import Command
+from linkmodel.link.options.rows import Given
 from linkmodel.link.variance.dialect import pinned
 from linkspec.backends.backend import Backend, Examination, backend_of
 from linkspec.backends.elf.trivial_link import Option
@@ -122,7 +123,7 @@ def _takes_elf_option(need: str, spec: Spec, build: Build, linker: Linker, cc: C
         said.append(finished.text)
         return finished
 
-    control = OptionControl(link, cc.arch, Command(options=(option,)))
+    control = OptionControl(link, cc.arch, Command(given=(Given("", None, option),)))
     if any(given.is_script for given in own_command(option, Path()).inputs):
         # What is needed is the script's language, so no other script can stand in for it.
         return control.works(*option) or not control.works()

@@ -7,7 +7,7 @@ from operator import itemgetter
 from linkmodel.formats.elf.abi import SHF, STT
 from linkmodel.formats.elf.compressed import ELFCOMPRESS_ZSTD, method_of
 from linkmodel.formats.elf.file import COMMON_INDICES
-from linkmodel.link.errors import ErrorKind, LinkError, PermittedError
+from linkmodel.link.errors import ErrorKind, LinkError, PermittedError, bad_input
 from linkmodel.link.inputs.objects import defined_key, global_symbols, versioned_symbols
 from linkmodel.link.options.command import Output
 from linkmodel.link.plan import Plan
@@ -16,6 +16,7 @@ from linkmodel.link.symbols import Kind
 
 def check_options(plan: Plan) -> Iterator[LinkError]:
     command = plan.command
+    yield from (bad_input(oddity).permitted() for oddity in command.oddities)
     for name in command.require_defined:
         if name not in plan.symbols or plan.symbols[name].definition.kind is Kind.UNDEFINED:
             message = f"undefined symbol {name}, which --require-defined names"

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from linkmodel.link.errors import LinkFailed, not_found
+from linkmodel.link.options.rows import Given
 
 Reader = Callable[[Path], bytes | None]
 """A file's bytes, or None if there is no such file. The model reads in no other way."""
@@ -45,8 +46,8 @@ class Command:
     directory: Path = Path()
     """Relative names are looked up from here."""
     read: Reader = field(default=read_from_disk, compare=False, repr=False)
-    options: tuple[tuple[str, ...], ...] = field(default=(), compare=False, repr=False)
-    """Each option as typed, with its value."""
+    given: tuple[Given, ...] = field(default=(), compare=False, repr=False)
+    """Every option, in order."""
 
     inputs: tuple[Input, ...] = ()
     library_paths: tuple[str, ...] = ()
@@ -128,12 +129,27 @@ class Command:
     map_path: str | None = None
     """`-` is standard output."""
     dependency_file: str | None = None
+    side_outputs: tuple[str, ...] = ()
+    """The paths other than the output that the linker may write or run. Some may be empty."""
     trace_symbols: tuple[str, ...] = ()
     fatal_warnings: bool = False
     query: Literal["version", "version-and-link", "help"] | None = None
 
     unknown: tuple[str, ...] = ()
     """As typed: options that the model does not understand."""
+    unverified: tuple[str, ...] = ()
+    """As typed: options whose own effect is not checked, and that change nothing else."""
+    oddities: tuple[str, ...] = ()
+    """What is odd about the command line, so that a linker may refuse it."""
+
+    @property
+    def options(self) -> tuple[tuple[str, ...], ...]:
+        """Each option as typed, with its value."""
+        return tuple(each.words for each in self.given)
+
+    def has(self, *names: str) -> bool:
+        """Whether any of these options was given, by its name in the table."""
+        return any(each.name in names for each in self.given)
 
     def find(self, name: str) -> bytes | None:
         try:

@@ -1,7 +1,7 @@
 """From an `ld` command line to a Command."""
 
 import re
-import shlex
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -9,20 +9,14 @@ from typing import Any
 
 from linkmodel.formats.elf.records import decode_name
 from linkmodel.link.errors import LinkFailed, bad_input
-from linkmodel.link.options import table
 from linkmodel.link.options.command import Command, Input, Output, Reader, read_from_disk
+from linkmodel.link.options.rows import BadValue, Given, Row, Step, UnknownValue
+from linkmodel.link.options.spelling import row_of, take_option
 
 _MOST_NESTED_FILES = 32
-_TAKES_VALUE = frozenset(
-    {"l", "library", "T", "script", "z", "pack-dyn-relocs", *table.VALUES, *table.SECTION_STARTS}
-    | table.IGNORED_VALUES
-    | table.UNKNOWN_VALUES
-)
-_TAKES_NONE = frozenset(
-    {"(", "start-group", "push-state", "pop-state", "no-pie", *table.FLAGS, *table.POSITIONAL}
-    | table.LAYOUT_FLAGS
-    | table.IGNORED_FLAGS
-)
+# In a response file a backslash escapes any character, even within quotes.
+_WORD = r"""(?s)(?:\\.?|"(?:\\.?|[^"\\])*+"|'(?:\\.?|[^'\\])*+'|[^\s"'\\]++)++|["']"""
+_QUOTING = r"""(?s)\\(.?)|(["'])((?:\\.?|(?!\2)[^\\])*+)\2"""
 
 
 def parse_command(
@@ -30,23 +24,18 @@ def parse_command(
 ) -> Command:
     plain = Command(directory, read)
     parser = _Parser(plain)
-    words, previous = expand_response_files(arguments, plain), ""
-    for word in words:
+
+    def is_input(word: str) -> bool:
+        return bool(re.search(r"\.(o|a|so)(\.|$)", word)) or plain.find(word) is not None
+
+    words = deque(expand_response_files(arguments, plain))
+    while words:
+        word = words.popleft()
         if word.startswith("-") and word != "-":
-            parser.option(word, words)
-        elif previous in parser.settings["unknown"] and _is_no_file(word, plain):
-            # It is the value of the unknown option before it.
-            parser.options[-1] += (word,)
-            parser.settings["unknown"] = (*parser.settings["unknown"][:-1], f"{previous} {word}")
+            parser.option(take_option(word, words, is_input))
         else:
-            parser.inputs.append(replace(parser.position, name=word))
-        previous = word
-    parser.settings |= {"inputs": tuple(parser.inputs), "options": tuple(parser.options)}
-    return Command(**parser.settings)
-
-
-def _is_no_file(word: str, command: Command) -> bool:
-    return "." not in word and command.find(word) is None
+            parser.add_input(word)
+    return parser.finish()
 
 
 def expand_response_files(words: Sequence[str], command: Command, depth: int = 0) -> Iterator[str]:
@@ -57,118 +46,88 @@ def expand_response_files(words: Sequence[str], command: Command, depth: int = 0
         elif depth == _MOST_NESTED_FILES:
             raise LinkFailed(bad_input(f"{word} includes itself"))
         else:
-            try:
-                inner = shlex.split(decode_name(text))
-            except ValueError as error:
-                raise LinkFailed(bad_input(f"cannot read {word}: {error}")) from None
-            yield from expand_response_files(inner, command, depth + 1)
+            inner = re.findall(_WORD, decode_name(text), re.ASCII)
+            if "'" in inner or '"' in inner:
+                raise LinkFailed(bad_input(f"cannot read {word}: a quotation has no end"))
+            yield from expand_response_files([*map(_unquoted, inner)], command, depth + 1)
 
 
-def _split(word: str, rest: Iterator[str]) -> tuple[str, str | None, tuple[str, ...]]:
-    """An option's name, its value, and its words as typed. An unknown option's name is empty."""
-    name, equals, value = word.removeprefix("-").removeprefix("-").partition("=")
-    if name.startswith("o") and not word.startswith("--") and word != "-o":
-        return "o", word[2:], (word,)  # `-output` is `-o utput`.
-    if not equals and name in _TAKES_NONE:
-        return name, None, (word,)
-    if equals and len(name) > 1 and name in _TAKES_VALUE:
-        return name, value, (word,)
-    if not equals and name in _TAKES_VALUE:
-        following = next(rest, None)
-        if following is None:
-            raise LinkFailed(bad_input(f"{word} needs a value"))
-        return name, following, (word, following)
-    # `-lc` is `-l c`, but `-emit-foo` is more likely a long option that we do not know.
-    if word[1] in _TAKES_VALUE and not re.match(r"-[eu][a-z]+[-=]|-T[a-z-]+=", word):
-        return word[1], word[2:], (word,)
-    return "", None, (word,)
+def _unquoted(word: str) -> str:
+    def plain(match: re.Match[str]) -> str:
+        return re.sub(r"(?s)\\(.)", r"\1", match[3]) if match[2] else match[1]
+
+    return re.sub(_QUOTING, plain, word)
 
 
 class _Parser:
     def __init__(self, command: Command) -> None:
         self.settings: dict[str, Any] = dict(vars(command))
-        self.options: list[tuple[str, ...]] = []
+        self.given: list[Given] = []
         self.inputs: list[Input] = []
         self.position = Input("")
+        """The positional options that are in force."""
         self.pushed: list[Input] = []
-        self.groups = 0
+        self.groups = self.open_groups = 0
 
-    def option(self, word: str, rest: Iterator[str]) -> None:
-        name, value, words = _split(word, rest)
-        self.options.append(words)
-        typed = " ".join(words)
-        if value is None:
-            self._flag(name, typed)
-        elif name in ("l", "library"):
-            self.inputs.append(replace(self.position, name=value, is_library=True))
-        elif name in ("T", "script"):
-            self.inputs.append(replace(self.position, name=value, is_script=True))
-        elif name == "z":
-            self._keyword(value, typed)
-        elif name == "pack-dyn-relocs" and value in table.PACKINGS:
-            self.settings |= table.PACKINGS[value]
-        elif name in table.VALUES:
-            self._store(table.VALUES[name], value, typed)
-        elif name in table.SECTION_STARTS:
-            section, _, address = (table.SECTION_STARTS[name] + value).rpartition("=")
-            if not section:
-                message = f"{typed} needs a section's name, then = and an address"
-                raise LinkFailed(bad_input(message))
-            start = section, _number(address, typed, is_hexadecimal=True)
-            self.settings["section_starts"] += (start,)
-        elif name not in table.IGNORED_VALUES:
-            self._store("unknown", typed, typed)
+    def add_input(self, name: str, **kind: Any) -> None:
+        self.inputs.append(replace(self.position, name=name, **kind))
 
-    def _flag(self, name: str, typed: str) -> None:
-        if name in table.FLAGS:
-            self.settings |= table.FLAGS[name]
-        elif name in table.POSITIONAL:
-            self.position = replace(self.position, **table.POSITIONAL[name])
-        elif name in ("(", "start-group"):
-            self.groups += 1
-            self.position = replace(self.position, group=self.position.group or self.groups)
-        elif name == "push-state":
-            self.pushed.append(self.position)
-        elif name == "pop-state":
-            if not self.pushed:
-                raise LinkFailed(bad_input(f"{typed} has no --push-state before it"))
-            self.position = replace(self.pushed.pop(), group=self.position.group)
-        elif name == "no-pie":
-            if self.settings["output"] is Output.PIE:
-                self.settings["output"] = Output.PROGRAM
-        elif name not in table.IGNORED_FLAGS:
-            self._store("layout_options" if name in table.LAYOUT_FLAGS else "unknown", typed, typed)
+    def option(self, given: Given) -> None:
+        self.given.append(given)
+        try:
+            if (row := row_of(given)) is None:
+                raise UnknownValue
+            self._apply(row, given)
+        except UnknownValue:
+            self._set("unknown", given.typed)
+        except BadValue as needed:
+            raise LinkFailed(bad_input(f"{given.typed} needs {needed}")) from None
 
-    def _keyword(self, keyword: str, typed: str) -> None:
-        name, _, value = keyword.partition("=")
-        if keyword in table.Z_FLAGS:
-            self.settings |= table.Z_FLAGS[keyword]
-        elif name in table.Z_VALUES:
-            self._store(table.Z_VALUES[name], value, typed)
-        elif keyword in table.Z_DYNAMIC_FLAGS:
-            self._store("dynamic_flags", keyword, typed)
-        elif keyword in table.Z_FEATURES:
-            self._store("forced_features", table.Z_FEATURES[keyword], typed)
-        else:
-            self._store("layout_options" if name in table.Z_LAYOUT else "unknown", typed, typed)
+    def finish(self) -> Command:
+        if self.open_groups:
+            self._set("oddities", "--start-group has no --end-group")
+        self.settings |= {"inputs": (*self.inputs,), "given": (*self.given,)}
+        return Command(**self.settings)
 
-    def _store(self, field: str, value: str, typed: str) -> None:
-        if isinstance(self.settings[field], tuple):
+    def _apply(self, row: Row, given: Given) -> None:
+        values = {f: each(given) if callable(each) else each for f, each in row.settings.items()}
+        for field, value in values.items():
+            self._set(field, value)
+        if row.step:
+            self._take_step(row.step, given)
+
+    def _set(self, field: str, value: Any) -> None:
+        if field not in self.settings:
+            self.position = replace(self.position, **{field: value})
+        elif isinstance(self.settings[field], tuple):
             self.settings[field] += (value,)
-        elif field in table.NUMBERS:
-            self.settings[field] = _number(value, typed, is_hexadecimal="Ttext" in typed)
-        elif value not in table.ONE_OF.get(field, (value,)):
-            self._store("unknown", typed, typed)
         else:
-            self.settings[field] = None if (field, value) == ("build_id", "none") else value
+            self.settings[field] = value
 
-
-def _number(text: str, typed: str, is_hexadecimal: bool) -> int:
-    """Some options take a hexadecimal number even without 0x."""
-    hexadecimal = "0*[0-9a-fA-F]{1,16}"
-    plain = hexadecimal if is_hexadecimal else "[0-9]{1,20}"
-    if not re.fullmatch(f"0[xX]{hexadecimal}|{plain}", text):
-        raise LinkFailed(bad_input(f"{typed} needs a number of at most 64 bits"))
-    if is_hexadecimal or text[1:2] in ("x", "X"):
-        return int(text, 16)
-    return int(text, 8 if re.fullmatch("0[0-7]+", text) else 10)
+    def _take_step(self, step: Step, given: Given) -> None:
+        match step:
+            case Step.LIBRARY:
+                self.add_input(given.value or "", is_library=True)
+            case Step.SCRIPT:
+                self.add_input(given.value or "", is_script=True)
+            case Step.START_GROUP:
+                if self.open_groups:
+                    self._set("oddities", "one group is inside another")
+                self.groups += 1
+                self.open_groups += 1
+                self._set("group", self.position.group or self.groups)
+            case Step.END_GROUP:
+                if not self.open_groups:
+                    self._set("oddities", f"{given.typed} has no --start-group before it")
+                self.open_groups = max(self.open_groups - 1, 0)
+                if not self.open_groups:
+                    self._set("group", 0)
+            case Step.PUSH_STATE:
+                self.pushed.append(self.position)
+            case Step.POP_STATE:
+                if not self.pushed:
+                    raise LinkFailed(bad_input(f"{given.typed} has no --push-state before it"))
+                self.position = replace(self.pushed.pop(), group=self.position.group)
+            case Step.NO_PIE:
+                if self.settings["output"] is Output.PIE:
+                    self._set("output", Output.PROGRAM)

@@ -1,139 +1,26 @@
-"""GNU ld's options, by what they do. Names are without dashes: a long one takes one or two."""
+"""Every option of GNU ld, gold, lld and mold, by topic. `rows.py` explains a row.
 
-from typing import Any
+docs/options.md is made from this table, and a test holds it against each linker's `--help`.
+"""
 
 from linkmodel.formats.elf.abi import DF_1
 from linkmodel.link.options.command import Output
-
-Settings = dict[str, Any]
-
-
-def _each(names: str, **settings: object) -> dict[str, Settings]:
-    return dict.fromkeys(names.split(), settings)
-
-
-def _switch(field: str, on: str, off: str) -> dict[str, Settings]:
-    return _each(on, **{field: True}) | _each(off, **{field: False})
-
-
-def _words(names: str) -> frozenset[str]:
-    return frozenset(names.split())
-
-
-# Options without a value, and the fields of Command that they set.
-FLAGS: dict[str, Settings] = {
-    **_each("shared Bshareable", output=Output.SHARED),
-    **_each("pie pic-executable", output=Output.PIE),
-    **_each("r i relocatable", output=Output.RELOCATABLE),
-    **_each("d dc dp", define_common=True),
-    **_each("allow-multiple-definition", allow_multiple_definition=True),
-    **_each("no-undefined", allow_undefined=False),
-    **_switch("allow_shlib_undefined", on="allow-shlib-undefined", off="no-allow-shlib-undefined"),
-    **_switch("fortran_common", on="fortran-common", off="no-fortran-common"),
-    **_switch("gc_sections", on="gc-sections", off="no-gc-sections"),
-    **_each("s strip-all", strip="all"),
-    **_each("S strip-debug", strip="debug"),
-    **_each("q emit-relocs", emit_relocations=True),
-    **_each("no-dynamic-linker", no_interpreter=True),
-    **_switch("new_dtags", on="enable-new-dtags", off="disable-new-dtags"),
-    **_switch("export_dynamic", on="E export-dynamic", off="no-export-dynamic"),
-    **_switch("undefined_version", on="undefined-version", off="no-undefined-version"),
-    **_switch("android_relr_tags", on="use-android-relr-tags", off="no-use-android-relr-tags"),
-    **_each("Bsymbolic", symbolic="all"),
-    **_each("Bsymbolic-functions", symbolic="functions"),
-    **_each("Bno-symbolic", symbolic="none"),
-    **_switch("eh_frame_hdr", on="eh-frame-hdr", off="no-eh-frame-hdr"),
-    **_each("build-id", build_id="default"),
-    **_each("sort-common", sort_common="descending"),
-    **_switch("relax", on="relax", off="no-relax"),
-    **_each("M print-map", map_path="-"),
-    **_switch("fatal_warnings", on="fatal-warnings", off="no-fatal-warnings"),
-    **_each("version", query="version"),
-    **_each("v V", query="version-and-link"),
-    **_each("help", query="help"),
-}
-
-Z_FLAGS: dict[str, Settings] = {
-    **_each("muldefs", allow_multiple_definition=True),
-    **_switch("allow_undefined", on="undefs", off="defs"),
-    **_switch("start_stop_gc", on="start-stop-gc", off="nostart-stop-gc"),
-    **_switch("bind_now", on="now", off="lazy"),
-    **_switch("text_relocations", on="notext textoff", off="text"),
-    **_each("nocopyreloc", copy_relocations=False),
-    **_switch(
-        "dynamic_undefined_weak", on="dynamic-undefined-weak", off="nodynamic-undefined-weak"
-    ),
-    **_switch("pack_relative_relocations", on="pack-relative-relocs", off="nopack-relative-relocs"),
-    **_switch("relro", on="relro", off="norelro"),
-    **_switch("executable_stack", on="execstack", off="noexecstack"),
-    **_each("combreloc nocombreloc"),
-    **_each("x86-64-baseline", isa_level=1),
-    **{f"x86-64-v{level}": {"isa_level": level} for level in (2, 3, 4)},
-}
-
-# The values of `--pack-dyn-relocs`.
-PACKINGS: dict[str, Settings] = {
-    **_each("none", pack_relative_relocations=False, pack_for_android=False),
-    **_each("relr", pack_relative_relocations=True, pack_for_android=False),
-    **_each("android", pack_for_android=True),
-    **_each("android+relr", pack_relative_relocations=True, pack_for_android=True),
-}
-
-# Options that apply to the inputs after them, and the fields of Input that they set.
-POSITIONAL: dict[str, Settings] = {
-    **_switch("as_needed", on="as-needed", off="no-as-needed"),
-    **_switch("whole_archive", on="whole-archive", off="no-whole-archive"),
-    **_switch("static", on="static Bstatic dn non_shared", off="Bdynamic dy call_shared"),
-    **_each(") end-group", group=0),
-}
-
-# Options with a value. The last one counts, unless the field is a tuple that collects them.
-VALUES: dict[str, str] = {
-    name: field
-    for names, field in {
-        "o output": "output_path",
-        "L library-path": "library_paths",
-        "sysroot": "sysroot",
-        "m": "emulation",
-        "e entry": "entry",
-        "init": "init",
-        "fini": "fini",
-        "u undefined": "undefined",
-        "require-defined": "require_defined",
-        "wrap": "wrap",
-        "defsym": "defsym",
-        "icf": "icf",
-        "I dynamic-linker": "interpreter",
-        "h soname": "soname",
-        "rpath": "rpath",
-        "rpath-link": "rpath_link",
-        "export-dynamic-symbol": "export_symbols",
-        "dynamic-list": "dynamic_lists",
-        "version-script": "version_scripts",
-        "exclude-libs": "exclude_libs",
-        "hash-style": "hash_style",
-        "image-base Ttext-segment": "image_base",
-        "build-id": "build_id",
-        "package-metadata": "package_metadata",
-        "sort-common": "sort_common",
-        "compress-debug-sections": "compress_debug",
-        "Map": "map_path",
-        "dependency-file": "dependency_file",
-        "y trace-symbol": "trace_symbols",
-    }.items()
-    for name in names.split()
-}
-
-# What stands for the `name=` in the value of `--section-start=name=address`.
-SECTION_STARTS = {"Ttext": ".text=", "Tdata": ".data=", "Tbss": ".bss=", "section-start": ""}
-
-Z_VALUES = {"stack-size": "stack_size", "max-page-size": "max_page_size"}
-NUMBERS = frozenset({"image_base", *Z_VALUES.values()})
-ONE_OF = {
-    "sort_common": ("ascending", "descending"),
-    "icf": ("none", "safe", "all"),
-    "hash_style": ("sysv", "gnu", "both"),
-}
+from linkmodel.link.options.rows import (
+    Row,
+    Step,
+    address,
+    layout,
+    modelled,
+    no_effect,
+    number,
+    one_of,
+    section_start,
+    switch,
+    text,
+    typed,
+    unchecked,
+    unverified,
+)
 
 Z_DYNAMIC_FLAGS = {
     "nodelete": DF_1.NODELETE,
@@ -144,32 +31,476 @@ Z_DYNAMIC_FLAGS = {
     "nodefaultlib": DF_1.NODEFLIB,
 }
 
-Z_FEATURES = {"ibt": "IBT", "force-ibt": "IBT", "shstk": "SHSTK", "force-bti": "BTI"}
+# fmt: off
+_OUTPUT = (
+    modelled("o= output=", "Names the output", output_path=text),
+    modelled("shared Bshareable", "Makes a shared library", output=Output.SHARED),
+    modelled("pie pic-executable", "Makes a position-independent program", output=Output.PIE),
+    modelled("no-pie nopie no-pic-executable", "Undoes `-pie`", Step.NO_PIE),
+    modelled("r i relocatable", "Makes a relocatable object", output=Output.RELOCATABLE),
+    modelled("m=", "Names the CPU", emulation=text),
+    modelled("e= entry=", "Names the entry point", entry=text),
+    modelled("init=", "Names the function for `DT_INIT`", init=text),
+    modelled("fini=", "Names the function for `DT_FINI`", fini=text),
+    modelled("version", "Prints the version, and links nothing", query="version"),
+    modelled("v V", "Prints the version", query="version-and-link"),
+    modelled("help", "Prints the options, and links nothing", query="help"),
+    no_effect("EL", "Asks for little-endian output, as every supported CPU has"),
+    unchecked("EB be8 be32", "Asks for big-endian output"),
+    unchecked("A= architecture=", "Names the architecture"),
+    unchecked("oformat=", "Chooses another file format"),
+    unchecked("G[?] gpsize=", "Sets the size of small data, or without a number means `-shared`"),
+    unchecked("Ur task-link=", "Makes a relocatable object with resolved constructors or names"),
+    unchecked("target-help print-output-format print-sysroot", "Prints, and may link nothing"),
+    unchecked("run flavor=", "Runs another command, or acts as another kind of linker"),
+    unchecked("force-exe-suffix", "Copies the output to a name that ends in `.exe`"),
+    unchecked(
+        "incremental incremental-full incremental-update incremental-base= incremental-patch=",
+        "Leaves room for a later link, or patches an earlier output",
+    ),
+    no_effect(
+        "no-incremental incremental-changed incremental-unchanged incremental-unknown"
+        " incremental-startup-unchanged",
+        "Matters only to an incremental link",
+    ),
+)
 
-# These change where things go, or what the PLT looks like, and not what anything means.
-LAYOUT_FLAGS = _words(
-    "rosegment no-rosegment apply-dynamic-relocs no-apply-dynamic-relocs"
-    " x discard-all"
-    " fix-cortex-a53-843419 fix-cortex-a53-835769 pic-veneer relax-gp no-relax-gp"
-)
-Z_LAYOUT = _words(
-    "separate-code noseparate-code separate-loadable-segments common-page-size"
-    " ibtplt pac-plt keep-text-section-prefix nokeep-text-section-prefix"
+_INPUTS = (
+    modelled("l= library=", "Searches for a library", Step.LIBRARY),
+    modelled("L= library-path=", "Adds a folder to search", library_paths=text),
+    modelled("sysroot=", "Sets the folder that `=` stands for", sysroot=text),
+    *switch("as-needed", "no-as-needed", "Lists later libraries only if used", "as_needed"),
+    *switch("whole-archive", "no-whole-archive", "Takes every member", "whole_archive"),
+    *switch(
+        "static Bstatic dn non_shared a=archive", "Bdynamic dy call_shared a=shared a=default",
+        "Takes no shared library from here on", "static",
+    ),
+    modelled("( start-group", "Starts a group of archives to search repeatedly", Step.START_GROUP),
+    modelled(") end-group", "Ends the group", Step.END_GROUP),
+    modelled("push-state", "Saves the options that apply to later inputs", Step.PUSH_STATE),
+    modelled("pop-state", "Restores them", Step.POP_STATE),
+    modelled("rpath-link=", "Adds a folder in which to find a library's own", rpath_link=text),
+    no_effect("nostdlib", "Searches only the folders of `-L`"),
+    no_effect(
+        "no-copy-dt-needed-entries no-add-needed no-accept-unknown-input-arch dependent-libraries"
+        " rsp-quoting=posix",
+        "Asks for the default",
+    ),
+    unchecked("start-lib end-lib", "Treats the objects between them as an archive's members"),
+    unchecked("R= just-symbols=", "Takes only a file's symbols, or adds a folder as `-rpath` does"),
+    unchecked("b= format=", "Sets the format of later inputs"),
+    unchecked("no-warn-mismatch accept-unknown-input-arch", "Accepts inputs that do not match"),
+    unchecked("copy-dt-needed-entries add-needed", "Lets a library's own libraries serve names"),
+    unchecked("no-dependent-libraries", "Ignores the libraries that objects name"),
+    unchecked("remap-inputs= remap-inputs-file=", "Replaces inputs with other files"),
+    unchecked("Y= chroot= C= directory=", "Changes where files are looked for"),
+    unchecked("rsp-quoting=", "Changes how response files are read"),
 )
 
-# These change only what a linker says, or how it goes about its work.
-IGNORED_FLAGS = _words(
-    "g nostdlib X discard-locals discard-none t trace verbose stats demangle no-demangle"
-    " warn-common no-warn-common warn-once warn-execstack no-warn-execstack warn-rwx-segments"
-    " no-warn-rwx-segments warn-textrel warn-shared-textrel warn-backrefs print-gc-sections"
-    " no-print-gc-sections print-icf-sections color-diagnostics no-color-diagnostics threads"
-    " no-threads fork no-fork no-keep-memory reduce-memory-overheads EL error-unresolved-symbols"
-    " no-copy-dt-needed-entries no-add-needed"
+_RESOLUTION = (
+    modelled("u= undefined=", "Adds a reference to a name", undefined=text),
+    modelled("require-defined=", "Adds a reference that must be met", require_defined=text),
+    modelled("wrap=", "Diverts references to `__wrap_NAME`", wrap=text),
+    modelled("defsym=", "Defines a name", defsym=text),
+    *switch(
+        "allow-multiple-definition z:muldefs", "no-allow-multiple-definition",
+        "Lets the first of two definitions win", "allow_multiple_definition",
+    ),
+    *switch("z:undefs", "z:defs no-undefined", "Lets objects leave names open", "allow_undefined"),
+    *switch(
+        "allow-shlib-undefined", "no-allow-shlib-undefined",
+        "Lets shared libraries leave names open", "allow_shlib_undefined",
+    ),
+    *switch(
+        "fortran-common", "no-fortran-common",
+        "Takes a member that initialises a COMMON name", "fortran_common",
+    ),
+    modelled("d dc dp define-common", "Allocates COMMON names under `-r`", define_common=True),
+    no_effect("error-unresolved-symbols gnu-unique", "Asks for the default"),
+    unchecked(
+        "unresolved-symbols= warn-unresolved-symbols ignore-unresolved-symbol= z:nodefs",
+        "Lets names stay undefined",
+    ),
+    unchecked("noinhibit-exec noinhibit_exec", "Writes an output despite errors"),
+    unchecked("undefined-glob=", "Adds a reference to each name that matches"),
+    unchecked("weak-unresolved-symbols", "Makes undefined names weak"),
+    unchecked("no-define-common", "Leaves COMMON names for another module to allocate"),
+    unchecked("no-gnu-unique", "Makes `STB_GNU_UNIQUE` names plain global ones"),
+    unchecked("disable-multiple-abs-defs", "Refuses a name of `-R` that is defined again"),
+    unchecked("z:start-stop-visibility= z:start_stop_visibility=", "Hides sections' bounds"),
+    unchecked("start-stop", "Defines bounds for every output section"),
+    unchecked("z:noreloc-overflow", "Lets a relocation overflow"),
 )
-IGNORED_VALUES = _words("O plugin plugin-opt threads thread-count color-diagnostics error-limit")
 
-# The model does not understand these. They are listed so that a value is not taken for an input.
-UNKNOWN_VALUES = _words(
-    "dT default-script b format oformat F filter f auxiliary R just-symbols audit"
-    " retain-symbols-file symbol-ordering-file unresolved-symbols"
+_CONTENTS = (
+    *switch("gc-sections", "no-gc-sections", "Drops unused sections", "gc_sections"),
+    *switch(
+        "z:start-stop-gc", "z:nostart-stop-gc",
+        "Drops a section that only `__start_NAME` refers to", "start_stop_gc",
+    ),
+    modelled("icf=", "Folds identical code", icf=one_of("none", "safe", "all")),
+    modelled("no-icf", "Folds nothing", icf="none"),
+    no_effect("icf-iterations=", "Limits the search for identical code"),
+    modelled("s strip-all", "Leaves out the symbol table and debug sections", strip="all"),
+    modelled("S strip-debug", "Leaves out debug sections", strip="debug"),
+    modelled("q emit-relocs", "Keeps the relocations in the output", emit_relocations=True),
+    modelled("compress-debug-sections=", "Compresses debug sections", compress_debug=text),
+    *switch("eh-frame-hdr", "no-eh-frame-hdr", "Indexes the unwind records", "eh_frame_hdr"),
+    modelled(
+        "build-id[=]", "Adds a note that identifies the build",
+        build_id=lambda given: given.value or "default",
+    ),
+    modelled("build-id=none no-build-id", "Adds no such note", build_id=None),
+    no_effect(
+        "build-id-chunk-size-for-treehash= build-id-min-file-size-for-treehash=",
+        "Tunes the hash of the build id",
+    ),
+    modelled("package-metadata[?]", "Adds a note about the package", package_metadata=text),
+    layout("x discard-all", "Leaves local symbols out of `.symtab`"),
+    no_effect(
+        "X discard-locals discard-none [no-]strip-discarded [no-]emit-stub-syms",
+        "Chooses whether `.symtab` has labels that no source names",
+    ),
+    no_effect("[no-]ld-generated-unwind-info", "Chooses whether the PLT has an unwind record"),
+    no_effect("[no-]ctf-variables ctf-share-types=", "Tunes CTF debug data, which is not checked"),
+    no_effect(
+        "no-gdb-index no-debug-names no-separate-debug-file ctors-in-init-array strip-lto-sections"
+        " z:sectionheader z:nounique-symbol disable-linker-version",
+        "Asks for the default",
+    ),
+    unchecked("gc-keep-exported", "Keeps every section that defines a visible name"),
+    unchecked("keep-unique=", "Keeps one name from being folded"),
+    unchecked(
+        "ignore-data-address-equality ignore-function-address-equality",
+        "Lets folding give two names one address",
+    ),
+    unchecked("discard-section= no-discard-section=", "Drops sections by name"),
+    unchecked("discard-sframe", "Drops the SFrame table"),
+    unchecked("force-group-allocation", "Dissolves section groups under `-r`"),
+    unchecked("relocatable-merge-sections", "Merges sections under `-r` as a final link does"),
+    unchecked("no-ctors-in-init-array", "Keeps `.ctors` apart from `.init_array`"),
+    unchecked("retain-symbols-file=", "Keeps only the listed names in `.symtab`"),
+    unchecked("z:unique-symbol", "Renames local symbols that share a name"),
+    unchecked("z:common z:nocommon", "Chooses the symbol type of COMMON names"),
+    unchecked("gdb-index debug-names", "Indexes the debug sections"),
+    unchecked("strip-debug-gdb strip-debug-non-line", "Leaves out some debug sections"),
+    unchecked("separate-debug-file[=]", "Moves the debug sections to another file"),
+    unchecked("compress-sections=", "Compresses unloaded sections by name"),
+    unchecked("z:dead-reloc-in-nonalloc=", "Sets what debug sections hold for dropped code"),
+    unchecked("z:nosectionheader", "Leaves out the section headers"),
+    unchecked("traditional-format", "Turns off the merging of strings and unwind records"),
+    unchecked("embedded-relocs", "Adds a table of relocations for a program that moves itself"),
+    unchecked("enable-linker-version", "Lets a script write the linker's version"),
 )
+
+_DYNAMIC = (
+    modelled("I= dynamic-linker=", "Names the interpreter", interpreter=text),
+    modelled("no-dynamic-linker", "Asks for no interpreter", no_interpreter=True),
+    modelled("h= soname=", "Sets `DT_SONAME`", soname=text),
+    modelled("rpath=", "Adds a folder for the loader to search", rpath=text),
+    *switch("enable-new-dtags", "disable-new-dtags", "Puts that in `DT_RUNPATH`", "new_dtags"),
+    *switch("E export-dynamic", "no-export-dynamic", "Exports every name", "export_dynamic"),
+    modelled("export-dynamic-symbol=", "Exports the names that match", export_symbols=text),
+    modelled("dynamic-list=", "Lists the names that stay preemptible", dynamic_lists=text),
+    modelled("version-script=", "Gives names versions, or hides them", version_scripts=text),
+    *switch(
+        "undefined-version", "no-undefined-version",
+        "Lets that script name what nothing defines", "undefined_version",
+    ),
+    modelled("exclude-libs=", "Hides the names of these archives", exclude_libs=text),
+    modelled("Bsymbolic", "Binds a library's references to its own names", symbolic="all"),
+    modelled("Bsymbolic-functions", "Does so for functions", symbolic="functions"),
+    modelled("Bno-symbolic", "Does so for none", symbolic="none"),
+    *switch("z:now", "z:lazy", "Has the loader bind every name at start-up", "bind_now"),
+    *switch("z:notext z:textoff", "z:text", "Lets the loader patch code", "text_relocations"),
+    *switch("z:copyreloc", "z:nocopyreloc", "Allows copy relocations", "copy_relocations"),
+    *switch(
+        "z:dynamic-undefined-weak", "z:nodynamic-undefined-weak",
+        "Leaves weak undefined names to the loader", "dynamic_undefined_weak",
+    ),
+    modelled("hash-style=", "Chooses the hash tables", hash_style=one_of("sysv", "gnu", "both")),
+    *switch(
+        "z:pack-relative-relocs", "z:nopack-relative-relocs",
+        "Packs relative relocations in `DT_RELR`", "pack_relative_relocations",
+    ),
+    modelled(
+        "pack-dyn-relocs=none", "Packs no relocations",
+        pack_relative_relocations=False, pack_for_android=False,
+    ),
+    modelled(
+        "pack-dyn-relocs=relr", "Packs relative relocations in `DT_RELR`",
+        pack_relative_relocations=True, pack_for_android=False,
+    ),
+    modelled("pack-dyn-relocs=android", "Packs them in Android's form", pack_for_android=True),
+    modelled(
+        "pack-dyn-relocs=android+relr", "Does both",
+        pack_relative_relocations=True, pack_for_android=True,
+    ),
+    *switch(
+        "use-android-relr-tags", "no-use-android-relr-tags",
+        "Uses Android's tags for `DT_RELR`", "android_relr_tags",
+    ),
+    modelled(
+        " ".join(f"z:{word}" for word in Z_DYNAMIC_FLAGS), "Sets a bit of `DT_FLAGS_1`",
+        dynamic_flags=lambda given: given.name.removeprefix("z:"),
+    ),
+    no_effect("z:[no]combreloc", "Chooses whether dynamic relocations are sorted"),
+    no_effect("hash-size= hash-bucket-empty-fraction=", "Tunes the size of hash tables"),
+    no_effect("z:nounique z:noindirect-extern-access z:nomark-plt", "Asks for the default"),
+    layout("no-apply-dynamic-relocs", "Leaves blank the fields that the loader fills"),
+    unverified("apply-dynamic-relocs", "Also stores the values that the loader will compute"),
+    unchecked("export-dynamic-symbol-list=", "Exports the names that a file lists"),
+    unchecked(
+        "dynamic-list-data dynamic-list-cpp-new dynamic-list-cpp-typeinfo",
+        "Adds a built-in dynamic list",
+    ),
+    unchecked("Bsymbolic-non-weak Bsymbolic-non-weak-functions", "Binds names that are not weak"),
+    unchecked("default-symver", "Gives exported names the library's name as their version"),
+    unchecked("default-imported-symver", "Gives imported names a version likewise"),
+    unchecked("version-exports-section=", "Takes the exports from the section `.exports`"),
+    unchecked("F= filter= f= auxiliary=", "Makes the library a filter for another"),
+    unchecked("audit= P= depaudit=", "Names a library that audits the loader"),
+    unchecked(
+        "z:nodump z:global z:globalaudit z:loadfltr z:unique Bgroup", "Sets a flag for the loader"
+    ),
+    unchecked("spare-dynamic-tags=", "Leaves room in the dynamic section"),
+    unchecked("z:rodynamic", "Makes the dynamic section read-only"),
+    unchecked("z:rel z:rela", "Chooses the form of dynamic relocations"),
+    unchecked("z:ifunc-noplt", "Leaves calls of IFUNCs for the loader to patch"),
+    unchecked("z:noextern-protected-data", "Forbids copies of protected variables"),
+    unchecked("z:indirect-extern-access", "Forbids copy relocations and canonical PLT entries"),
+    unchecked("z:mark-plt", "Describes the PLT in dynamic tags"),
+    unchecked("[no-]gnu-tls-tag [no-]gnu2-tls-tag", "Chooses whether TLS needs a glibc version"),
+)
+
+_LAYOUT = (
+    modelled("T= script=", "Reads a linker script", Step.SCRIPT),
+    modelled("image-base=", "Sets the address of the first segment", image_base=number),
+    modelled("Ttext-segment=", "Does the same", image_base=address),
+    modelled(
+        "section-start= Ttext= Tdata= Tbss=", "Sets a section's address",
+        section_starts=section_start,
+    ),
+    modelled("z:max-page-size=", "Aligns segments for pages of this size", max_page_size=number),
+    *switch("z:relro", "z:norelro", "Makes tables read-only once they are relocated", "relro"),
+    *switch("z:execstack", "z:noexecstack", "Makes the stack executable", "executable_stack"),
+    modelled("z:stack-size=", "Sets the size of the stack", stack_size=number),
+    modelled("z:separate-code", "Keeps data out of executable pages", layout_options=typed),
+    modelled(
+        "sort-common[=] sort_common", "Sorts COMMON names by alignment",
+        sort_common=one_of("descending", "ascending"),
+    ),
+    layout(
+        "z:noseparate-code z:separate-loadable-segments [no-]rosegment rosegment-gap="
+        " z:common-page-size= z:[no]lrodata-after-bss z:[no]text-unlikely-segment [no-]xosegment",
+        "Chooses how sections are divided into segments",
+    ),
+    layout(
+        "z:[no]keep-text-section-prefix z:[no]keep-data-section-prefix [no-]text-reorder",
+        "Chooses how hot and cold sections are grouped",
+    ),
+    layout(
+        "call-graph-ordering-file= call-graph-profile-sort[=] bp-compression-sort="
+        " bp-compression-sort-startup-functions bp-startup-sort= irpgo-profile=",
+        "Orders sections by a heuristic, for speed or size",
+    ),
+    no_effect(
+        "no-call-graph-profile-sort check-sections no-omagic no-nmagic no-execute-only",
+        "Asks for the default, or for input order",
+    ),
+    unchecked("dT= default-script=", "Reads a script in place of the built-in one"),
+    unchecked("c= mri-script=", "Reads a script in MRI's language"),
+    unchecked("N omagic n nmagic", "Does not align segments to pages"),
+    unchecked("orphan-handling=", "Says what to do with sections that a script does not place"),
+    unchecked("enable-non-contiguous-regions", "Lets sections spill into a later region"),
+    unchecked("no-check-sections", "Lets sections overlap"),
+    unchecked("sort-section=", "Sorts input sections by name or alignment"),
+    unchecked("symbol-ordering-file=", "Orders sections by the names that a file lists"),
+    unchecked("section-ordering-file= section-order=", "Orders sections as listed"),
+    unchecked("shuffle-sections[?] reverse-sections", "Shuffles sections, constructors included"),
+    unchecked("randomize-section-padding=", "Puts random padding between sections"),
+    unchecked("unique[?]", "Gives input sections output sections of their own"),
+    unchecked("split-by-file[=] split-by-reloc[=]", "Splits large output sections"),
+    unchecked("Trodata-segment= Tldata-segment=", "Sets the address of a later segment"),
+    unchecked("physical-image-base=", "Sets the physical address of the first segment"),
+    unchecked("section-align=", "Sets a section's alignment"),
+    unchecked("spare-program-headers=", "Leaves room for more program headers"),
+    unchecked("filler=", "Sets the byte that fills gaps"),
+    unchecked("execute-only", "Makes code unreadable"),
+    unchecked("z:nognustack", "Leaves out `PT_GNU_STACK`"),
+    unchecked("z:execstack-if-needed", "Makes the stack executable if an object asks"),
+    unchecked("z:wxneeded z:nobtcfi", "Adds a program header for OpenBSD"),
+)
+
+_CODE = (
+    *switch("relax", "no-relax", "Lets the linker rewrite instructions", "relax"),
+    no_effect("O= optimize=", "Spends more time on a smaller output"),
+    layout("[no-]relax-gp", "Chooses whether RISC-V code reaches data through `gp`"),
+    layout("pic-veneer stub-group-size=", "Chooses the form and the places of thunks"),
+    layout("z:ibtplt", "Starts PLT entries with `endbr`"),
+    no_effect(
+        "no-branch-to-branch no-optimize-bb-jumps z:norewrite-endbr z:nopac-plt"
+        " no-fix-cortex-a53-843419 no-fix-cortex-a53-835769",
+        "Asks for the default",
+    ),
+    modelled(
+        "fix-cortex-a53-843419[=]", "Avoids a sequence that Cortex-A53 gets wrong",
+        layout_options=typed,
+    ),
+    unverified("fix-cortex-a53-835769", "Avoids another such sequence"),
+    unchecked("branch-to-branch", "Sends a branch to a branch straight to the last target"),
+    unchecked("optimize-bb-jumps", "Deletes jumps to the next section"),
+    unchecked("z:call-nop=", "Chooses the padding of a relaxed call"),
+    unchecked("split-stack-adjust-size=", "Sets the stack that a split-stack function adds"),
+    unchecked("z:retpolineplt z:hazardplt", "Hardens the PLT against speculation"),
+    unchecked("z:rewrite-endbr", "Removes `endbr` from functions whose address is not taken"),
+    no_effect(
+        "[no-]toc-optimize [no-]toc-sort [no-]pcrel-optimize power10-stubs[=] no-power10-stubs"
+        " plt-align[=] [no-]plt-localentry [no-]plt-static-chain [no-]plt-thread-safe secure-plt"
+        " [no-]stub-group-multi [no-]tls-optimize [no-]tls-get-addr-optimize mips-got-size=",
+        "Is for PowerPC or MIPS only",
+    ),
+)
+
+_ARM = (
+    unchecked("target1-abs target1-rel target2=", "Says what `R_ARM_TARGET1` or `2` stands for"),
+    unchecked("thumb-entry=", "Names an entry point in Thumb code"),
+    unchecked("use-blx fix-v4bx fix-v4bx-interworking", "Chooses instructions for interworking"),
+    unchecked(
+        "[no-]fix-cortex-a8 [no-]fix-arm1176 vfp11-denorm-fix= fix-stm32l4xx-629360[=]",
+        "Avoids a sequence that one CPU gets wrong",
+    ),
+    unchecked("cmse-implib in-implib= out-implib=", "Reads or writes an import library"),
+    layout("[no-]long-plt", "Chooses the length of PLT entries"),
+    layout("[no-]merge-exidx-entries", "Chooses whether equal unwind entries are merged"),
+    no_effect("no-enum-size-warning no-wchar-size-warning", "Silences a warning"),
+    no_effect("p no-pipeline-knowledge", "Is ignored"),
+)
+
+_PROTECTIONS = (
+    modelled("z:ibt z:force-ibt", "Claims IBT, whatever the objects say", forced_features="IBT"),
+    modelled("z:shstk", "Claims a shadow stack likewise", forced_features="SHSTK"),
+    modelled("z:force-bti", "Claims BTI likewise", forced_features="BTI"),
+    modelled("z:x86-64-baseline", "Marks the output as needing x86-64", isa_level=1),
+    modelled(
+        "z:x86-64-v2 z:x86-64-v3 z:x86-64-v4", "Marks it as needing a later level",
+        isa_level=lambda given: int(given.name[-1]),
+    ),
+    no_effect("z:nomemory-seal no-error-execstack no-error-rwx-segments", "Asks for the default"),
+    unverified("z:pac-plt", "Authenticates the addresses that the PLT loads"),
+    unchecked("z:lam-u48 z:lam-u57 z:gcs= z:zicfilp= z:zicfiss=", "Claims or denies a protection"),
+    unchecked(
+        "z:cet-report= z:lam-report= z:lam-u48-report= z:lam-u57-report= z:bti-report[=]"
+        " z:gcs-report[=] z:gcs-report-dynamic[=] z:pauth-report= z:execute-only-report="
+        " z:zicfilp-unlabeled-report= z:zicfilp-func-sig-report= z:zicfiss-report=",
+        "Reports objects that lack a protection",
+    ),
+    unchecked("error-execstack error-rwx-segments", "Refuses memory that is writable code"),
+    unchecked("z:memory-seal", "Asks the loader to seal the mappings"),
+    unchecked(
+        "android-memtag-mode= [no-]android-memtag-heap [no-]android-memtag-stack",
+        "Asks Android's loader for memory tagging",
+    ),
+)
+
+_LTO = (
+    no_effect("plugin= plugin-opt=", "Loads the compiler's plugin, or passes it an option"),
+    no_effect(
+        "lto= lto-O* lto-CGO* lto-aa-pipeline= lto-newpm-passes= lto-partitions= mllvm="
+        " [no-]lto-basic-block-address-map lto-basic-block-sections= lto-cs-profile-file="
+        " [no-]lto-unique-basic-block-section-names lto-cs-profile-generate lto-sample-profile="
+        " [no-]lto-legacy-pass-manager no-legacy-pass-manager lto-pseudo-probe-for-profiling="
+        " lto-known-safe-vtables= [no-]lto-validate-all-vtables-have-type-infos"
+        " [no-]lto-whole-program-visibility load-pass-plugin= disable-verify",
+        "Tunes the compiler that LTO runs",
+    ),
+    no_effect(
+        "thinlto-jobs= thinlto-cache-policy= thinlto-distributor= thinlto-distributor-arg="
+        " thinlto-remote-compiler= thinlto-remote-compiler-arg="
+        " thinlto-remote-compiler-prepend-arg= thinlto-object-suffix-replace="
+        " thinlto-prefix-replace=",
+        "Says how and where that compiler runs",
+    ),
+    no_effect(
+        "save-temps[=] plugin-save-temps lto-debug-pass-manager [no-]lto-pgo-warn-mismatch"
+        " opt-remarks-format= opt-remarks-passes= opt-remarks-hotness-threshold="
+        " opt-remarks-with-hotness thinlto-emit-imports-files thinlto-emit-index-files",
+        "Has that compiler say or keep more",
+    ),
+    no_effect(
+        "lto-obj-path= thinlto-cache-dir= opt-remarks-filename=", "Names a place for it to write",
+        side_outputs=text,
+    ),
+    no_effect("no-fat-lto-objects", "Asks for the default"),
+    unchecked("fat-lto-objects", "Uses the bitcode of objects that also have code"),
+    unchecked(
+        "lto-emit-asm lto-emit-llvm thinlto-index-only[=] thinlto-single-module="
+        " plugin-opt=emit-asm plugin-opt=emit-llvm plugin-opt=thinlto-index-only"
+        " plugin-opt=disable-output",
+        "Stops before the link",
+    ),
+)
+
+_REPORTS = (
+    no_effect("M print-map", "Prints a map of the link", map_path="-"),
+    no_effect("Map=", "Writes that map to a file", map_path=text, side_outputs=text),
+    no_effect(
+        "dependency-file=", "Writes a rule for `make`", dependency_file=text, side_outputs=text
+    ),
+    no_effect("y= trace-symbol=", "Prints the files that mention a name", trace_symbols=text),
+    *switch("fatal-warnings", "no-fatal-warnings", "Lets any warning refuse", "fatal_warnings"),
+    no_effect(
+        "why-extract= print-archive-stats= print-symbol-order= print-symbol-counts= reproduce="
+        " time-trace[=] time-trace-file= print-gc-sections[=] stats[=]",
+        "Prints a report, or writes one to a file", side_outputs=text,
+    ),
+    no_effect(
+        "t trace verbose[=] dll-verbose debug= no-stats perf [no-]cref no-print-gc-sections"
+        " [no-]print-icf-sections [no-]print-map-discarded [no-]print-map-locals repro"
+        " print-memory-usage print-dependencies why-live= time-trace-granularity="
+        " verbose-bp-section-orderer z:report-relative-reloc z:isa-level-report=",
+        "Chooses what is reported",
+    ),
+    no_effect(
+        "w no-warnings [no-]warn-common warn-once [no-]warn-execstack warn-execstack-objects"
+        " [no-]warn-rwx-segments warn-textrel [no-]warn-shared-textrel [no-]warn-ifunc-textrel"
+        " [no-]warn-backrefs warn-backrefs-exclude= [no-]warn-constructors warn-multiple-gp"
+        " warn-section-align warn-alternate-em [no-]warn-search-mismatch [no-]warn-drop-version"
+        " [no-]warn-symbol-ordering [no-]detect-odr-violations"
+        " enable-non-contiguous-regions-warnings",
+        "Chooses which warnings are given",
+    ),
+    no_effect(
+        "demangle[=] no-demangle color-diagnostics[=] no-color-diagnostics vs-diagnostics"
+        " error-limit=",
+        "Chooses the form of messages",
+    ),
+    no_effect("error-handling-script=", "Names a program to run on an error", side_outputs=text),
+    no_effect(
+        "threads[?] no-threads thread-count= thread-count-initial= thread-count-middle="
+        " thread-count-final= [no-]fork [no-]detach [no-]quick-exit no-keep-memory"
+        " reduce-memory-overheads max-cache-size= [no-]keep-files-mapped [no-]map-whole-files"
+        " [no-]mmap-output-file [no-]posix-fallocate preread-archive-symbols"
+        " [no-]check-dynamic-relocations",
+        "Chooses how the linker goes about its work",
+    ),
+    no_effect(
+        "g Qy qmagic assert= flto[=] flto-partition= fuse-ld= nodefaultlibs z:buildd",
+        "Is accepted and ignored",
+    ),
+)
+# fmt: on
+
+TOPICS: dict[str, tuple[Row, ...]] = {
+    "The kind of output": _OUTPUT,
+    "Inputs": _INPUTS,
+    "Symbol resolution": _RESOLUTION,
+    "What is kept": _CONTENTS,
+    "Dynamic linking": _DYNAMIC,
+    "Layout": _LAYOUT,
+    "Code": _CODE,
+    "32-bit Arm": _ARM,
+    "Protections": _PROTECTIONS,
+    "Link-time optimisation": _LTO,
+    "Reports, and the linker's own work": _REPORTS,
+}

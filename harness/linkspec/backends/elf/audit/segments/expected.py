@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from linkmodel.arch.table import Arch
 from linkmodel.formats.elf.records import Header
-from linkmodel.link.options import table
 from linkmodel.link.options.command import Command
+from linkmodel.link.options.spelling import longer_names
 from linkmodel.link.plan import Plan
 from linkspec.backends.elf.audit.tally import Fault, Faults
 from linkspec.results import Code, Owned, Reason
@@ -33,20 +33,19 @@ _ALL += f" {_NOTES} structure.dynamic-tags"
 _OPTIONS = {
     "oformat c mri-script flavor run help target-help version print-output-format print-sysroot"
     " thinlto-index-only thinlto-single-module lto-emit-asm lto-emit-llvm"
-    " emit-asm emit-llvm disable-output": ANY_OUTPUT,
+    " plugin-opt": ANY_OUTPUT,
     "b format": "structure.header",
     "EB A architecture": f"{_CPU} structure.header:damaged",
-    "G Ur task-link no-shared no-pic-executable": _ALL,
+    "G Ur task-link": _ALL,
     "N omagic n nmagic": f"{_LAYOUT} {_TABLES}",
     "section-order physical-image-base Trodata-segment Tldata-segment": _LAYOUT,
     "no-check-sections noinhibit-exec": "structure.segments:overlap",
-    "nognustack": _STACK,
-    "execstack-if-needed": "structure.stack",
-    "rel rela spare-dynamic-tags": "structure.dynamic",
+    "z:nognustack": _STACK,
+    "z:execstack-if-needed": "structure.stack",
+    "z:rel z:rela spare-dynamic-tags": "structure.dynamic",
     "R just-symbols": "library.soname:rpath structure.dynamic-tags:path",
     "audit depaudit P filter F auxiliary f": "structure.dynamic-tags:library",
     "hash-style": "export.hashed",
-    "no-build-id": "structure.options:build-id",
 }
 _SCRIPTS = {
     r'TARGET|OUTPUT_FORMAT(?!\s*\(\s*"?elf)': ANY_OUTPUT,
@@ -88,18 +87,15 @@ class Expected(NamedTuple):
 
 def excused_by_options(command: Command) -> frozenset[str]:
     effects = {name: effect for names, effect in _OPTIONS.items() for name in names.split()}
-    plugin = (" ".join(option) for option in command.options if "-plugin-opt" in option[0])
     found = [ANY_OUTPUT] if command.query in ("version", "help") else []
-    for typed in (*command.unknown, *plugin):
-        name = re.split("[= ]", re.sub("^-+(z ?|plugin-opt[= ])?", "", typed))[0]
-        if re.match("-+oformat[= ]elf", typed):
+    for given in (given for given in command.given if given.typed in command.unknown):
+        prefix = given.words[0].lstrip("-").partition("=")[0]
+        if given.name == "oformat" and (given.value or "").startswith("elf"):
             found.append(_CPU)
-        elif name in effects or re.match("-[Ab][^-=]*$|-[RPFf]", typed):
-            found.append(effects.get(name) or effects[name[0]])
-        elif len(name) > 1 and typed in command.unknown and not typed.startswith("-z"):
-            # GNU ld takes any prefix of an option's name for that option.
-            found += (effect for known, effect in effects.items() if known.startswith(name))
-            found += (_ALL for known in (*table.FLAGS, *table.VALUES) if known.startswith(name))
+        elif given.name:
+            found.append(effects.get(given.name, ""))
+        elif len(prefix) > 1:  # GNU ld may take it for any of the options that start so.
+            found += (effects.get(name, _ALL) for name in longer_names(prefix))
     return _split(found)
 
 

@@ -14,7 +14,6 @@ from linkspec.backends.elf.audit.tally import Fault, Faults
 from linkspec.results import Code, Reason
 
 _RULE = "structure.options"
-_UNCHECKED = {"pac-plt", "apply-dynamic-relocs", "fix-cortex-a53-835769"}
 _PAGE = 0x1000
 _HASH_TAGS = {"sysv": (DT.HASH,), "gnu": (DT.GNU_HASH,), "both": (DT.HASH, DT.GNU_HASH)}
 _FOR_LIBRARIES_ONLY = (DF_1.NODELETE, DF_1.INITFIRST, DF_1.NOOPEN)
@@ -109,8 +108,8 @@ def _check_addresses(command: Command, image: Image) -> Faults:
 def unchecked_options(plan: Plan, image: Image) -> Iterator[Reason]:
     """The options that the model can plan for, but whose effect no check looks at."""
     command = plan.command
-    for typed, word in dict(zip(command.layout_options, command.layout_words, strict=True)).items():
-        if word in _UNCHECKED or (typed.endswith("843419") and _may_have_erratum(plan, image)):
+    for typed in dict.fromkeys(command.layout_options):
+        if typed in command.unverified or ("843419" in typed and _may_have_erratum(plan, image)):
             yield Reason(Code.UNCHECKED_OPTION, f"the effect of {typed} was not checked", typed)
 
 

@@ -1,0 +1,56 @@
+"""The table of options as a page of the manual. Run as a module, this prints docs/options.md."""
+
+from collections import Counter
+
+from linkmodel.link.options.rows import Row, Treatment
+from linkmodel.link.options.spelling import spellings_of
+from linkmodel.link.options.table import TOPICS
+
+_HEAD = """\
+# Linker options
+
+Every option and `-z` keyword in the `--help` of GNU ld, gold, lld and mold is listed here.
+
+| Treatment | Meaning | Spellings |
+|---|---|---|
+| modelled | The plan or the audit takes it into account | {modelled} |
+| no effect | The loaded program means the same without it. Messages, reports and the choice among equivalent layouts are not checked | {no effect} |
+| unchecked | It has an effect that no check looks at. The link is `partial`, and the result names the option | {unchecked} |
+
+An option or a value that is not listed is unchecked. A long option takes one dash or two, and may be
+shortened to a prefix that is its alone, as with GNU ld. `=…` is a value, which may also be the next word.
+`[=…]` is an optional value. `ld.linkspec` refuses by name whatever it does not carry out.
+
+This page is made from [the table](../model/linkmodel/link/options/table.py) by
+`python -m linkspec.options_page > docs/options.md`.
+"""  # noqa: E501
+
+
+def options_page() -> str:
+    rows = [row for topic in TOPICS.values() for row in topic]
+    counts = Counter(row.treatment.value for row in rows for _ in spellings_of(row))
+    lines = [_HEAD.format_map(counts)]
+    for topic, own in TOPICS.items():
+        lines += [f"## {topic}\n", "| Option | Treatment | What it does |\n|---|---|---|"]
+        lines += map(_line, sorted(own, key=lambda row: list(Treatment).index(row.treatment)))
+        lines.append("")
+    return "\n".join(lines[:-1]) + "\n"
+
+
+def _line(row: Row) -> str:
+    shown = ", ".join(f"`{_as_typed(spelling)}`" for spelling in spellings_of(row))
+    return f"| {shown} | {row.treatment} | {row.says} |"
+
+
+def _as_typed(spelling: str) -> str:
+    name = spelling.rstrip("[=?]*")
+    value = {"": "", "=": "=…", "*": "…"}.get(spelling[len(name) :], "[=…]")
+    if name.startswith("z:"):
+        return f"-z {name[2:]}{value}"
+    if len(name.partition("=")[0]) == 1:
+        return f"-{name}{value}".replace("=", " ")
+    return f"{'-' if name[0].isupper() else '--'}{name}{value}"
+
+
+if __name__ == "__main__":
+    print(options_page(), end="")

@@ -1,0 +1,151 @@
+"""The form of a row in the table of options.
+
+A row lists an option's spellings without their dashes, says what it does, and gives the fields of
+`Command` that it sets. The end of a spelling shows how the option takes a value:
+
+    gc-sections    none
+    entry=         one, as `--entry=main` or `--entry main`; after a single letter also `-emain`
+    build-id[=]    an optional one, only after `=`
+    threads[?]     linkers differ, so the next word is its value unless that looks like an input
+    lto-O*         the rest of the word
+    icf=all        this value only
+
+`z:now` stands for `-z now`, and `[no-]cref` for both `cref` and `no-cref`.
+"""
+
+import re
+from collections.abc import Callable, Mapping
+from enum import Enum, StrEnum, auto
+from typing import Any, NamedTuple
+
+
+class Treatment(StrEnum):
+    MODELLED = "modelled"
+    """The plan or the audit takes it into account, so a linker that ignores it can be found out."""
+    NO_EFFECT = "no effect"
+    """The loaded program means the same with it and without it."""
+    UNCHECKED = "unchecked"
+    """It has an effect that no check looks at, so the link is `partial` at best."""
+
+
+class Step(Enum):
+    """What the parser does for an option that setting a field cannot describe."""
+
+    LIBRARY = auto()
+    SCRIPT = auto()
+    START_GROUP = auto()
+    END_GROUP = auto()
+    PUSH_STATE = auto()
+    POP_STATE = auto()
+    NO_PIE = auto()
+
+
+class Given(NamedTuple):
+    """One option of a command."""
+
+    name: str
+    """As the table spells it, without its value. Empty if it is in no row."""
+    value: str | None
+    words: tuple[str, ...]
+
+    @property
+    def typed(self) -> str:
+        return " ".join(self.words)
+
+
+class Row(NamedTuple):
+    spellings: str
+    treatment: Treatment
+    says: str
+    settings: Mapping[str, Any]
+    """By field of `Command` or `Input`: a constant, or a function of the `Given` option.
+
+    A field that is a tuple collects its values. For any other, the last option counts."""
+    step: Step | None = None
+
+
+class UnknownValue(Exception):
+    """Some linker may know the value, so the option is unchecked."""
+
+
+class BadValue(Exception):
+    """No linker can make sense of the value. The message says what is needed."""
+
+
+def modelled(spellings: str, says: str, step: Step | None = None, **settings: object) -> Row:
+    return Row(spellings, Treatment.MODELLED, says, settings, step)
+
+
+def no_effect(spellings: str, says: str, **settings: object) -> Row:
+    return Row(spellings, Treatment.NO_EFFECT, says, settings)
+
+
+def layout(spellings: str, says: str) -> Row:
+    """It chooses among layouts that all mean the same. `ld.linkspec` may refuse it."""
+    return no_effect(spellings, says, layout_options=typed)
+
+
+def unchecked(spellings: str, says: str) -> Row:
+    """It may change anything, so a finding is blamed only if it also shows without the option."""
+    return Row(spellings, Treatment.UNCHECKED, says, {"unknown": typed})
+
+
+def unverified(spellings: str, says: str) -> Row:
+    """Its own effect is not checked, but every other check holds as it does without the option."""
+    settings = {"unverified": typed, "layout_options": typed}
+    return Row(spellings, Treatment.UNCHECKED, says, settings)
+
+
+def switch(on: str, off: str, says: str, field: str) -> tuple[Row, Row]:
+    settings: dict[str, Any] = {field: True}
+    return modelled(on, says, **settings), modelled(off, "The opposite", None, **{field: False})
+
+
+# The functions that give a field its value.
+
+
+def typed(given: Given) -> str:
+    return given.typed
+
+
+def text(given: Given) -> str:
+    return given.value or ""
+
+
+def one_of(*values: str) -> Callable[[Given], str]:
+    """The first stands in for an optional value that is left out."""
+
+    def choose(given: Given) -> str:
+        if given.value is not None and given.value not in values:
+            raise UnknownValue
+        return given.value or values[0]
+
+    return choose
+
+
+def number(given: Given) -> int:
+    return _number(text(given), is_hexadecimal=False)
+
+
+def address(given: Given) -> int:
+    """It is hexadecimal even without 0x."""
+    return _number(text(given), is_hexadecimal=True)
+
+
+def section_start(given: Given) -> tuple[str, int]:
+    """`-Tdata ADDRESS` is short for `--section-start=.data=ADDRESS`."""
+    prefix = f".{given.name[1:]}=" if given.name.startswith("T") else ""
+    section, _, start = (prefix + text(given)).rpartition("=")
+    if not section:
+        raise BadValue("a section's name, then = and an address")
+    return section, _number(start, is_hexadecimal=True)
+
+
+def _number(digits: str, is_hexadecimal: bool) -> int:
+    hexadecimal = "0*[0-9a-fA-F]{1,16}"
+    plain = hexadecimal if is_hexadecimal else "[0-9]{1,20}"
+    if not re.fullmatch(f"0[xX]{hexadecimal}|{plain}", digits):
+        raise BadValue("a number of at most 64 bits")
+    if is_hexadecimal or digits[1:2] in ("x", "X"):
+        return int(digits, 16)
+    return int(digits, 8 if re.fullmatch("0[0-7]+", digits) else 10)
