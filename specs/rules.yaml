@@ -611,6 +611,11 @@ load.behaviour:
   says: the linked program does what its sources say.
   source: gABI, Program Loading
 
+load.from-reset:
+  level: must
+  says: firmware works from only what its sections store at their load addresses, once its own start-up code has copied and cleared the rest.
+  source: GNU ld manual, Output Section LMA
+
 load.search:
   level: must
   says: glibc looks for a library along DT_RPATH, LD_LIBRARY_PATH, DT_RUNPATH and then the system's folders; musl puts LD_LIBRARY_PATH first.

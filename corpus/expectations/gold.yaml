@@ -176,12 +176,24 @@ faults:
       scripts/load-region:
         - "structure.segments: the RW segment at 0x... has file offset 0x..., so it cannot be mapped"
         - "load.behaviour: app cannot be started: the segment at 0x... in app and its file offset differ within a page"
+      firmware/code-in-ram:
+        - "structure.segments: the RX segment at 0x... has file offset 0x..., so it cannot be mapped | and 1 more like it"
+      firmware/handler-table:
+        - "structure.segments: the RW segment at 0x... has file offset 0x..., so it cannot be mapped"
+      firmware/not-initialised:
+        - "structure.segments: the RW segment at 0x... has file offset 0x..., so it cannot be mapped"
+      firmware/two-banks:
+        - "structure.segments: the RW segment at 0x... has file offset 0x..., so it cannot be mapped | and 1 more like it"
+      firmware/variables+next-in-flash:
+        - "structure.segments: the RW segment at 0x... has file offset 0x..., so it cannot be mapped"
 
   - reason: >
       The contents of a `NOLOAD` section are loaded.
     versions: "1.16"
     arch: x86_64
     cases:
+      firmware/not-initialised:
+        - "load.from-reset: app cannot be started: .kept is loaded at 0x..., where flash does not hold it"
       scripts/noload:
         - "script.noload: app.ld:7: main.o:.scratch is loaded"
 

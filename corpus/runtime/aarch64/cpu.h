@@ -104,6 +104,12 @@ static inline __attribute__((always_inline)) void system_call(long number, long 
   svc 0
 .endm
 
+.macro boot stack, function
+  adrp x0, \stack
+  add sp, x0, :lo12:\stack
+  bl \function
+.endm
+
 .macro trap
   brk 0
 .endm

@@ -102,6 +102,11 @@ static inline __attribute__((always_inline)) void system_call(long number, long 
   int $0x80
 .endm
 
+.macro boot stack, function
+  mov $\stack, %esp
+  call \function
+.endm
+
 .macro trap
   int3
 .endm

@@ -103,6 +103,14 @@ static inline __attribute__((always_inline)) void system_call(long number, long 
   ecall
 .endm
 
+.macro boot stack, function
+  .option push
+  .option norelax
+  lla sp, \stack
+  .option pop
+  call \function
+.endm
+
 .macro trap
   ebreak
 .endm

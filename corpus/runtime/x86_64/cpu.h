@@ -90,6 +90,11 @@ static inline __attribute__((always_inline)) void system_call(long number, long 
   syscall
 .endm
 
+.macro boot stack, function
+  mov $\stack, %esp
+  call \function
+.endm
+
 .macro trap
   int3
 .endm

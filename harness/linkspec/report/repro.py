@@ -62,7 +62,7 @@ def reproduce(spec: Spec, build: Build, linker: Linker, result: Result) -> dict[
     stem = "repro"
     while any(name.startswith(f"{stem}.") for name in build.own_files):
         stem += "_"
-    run = spec.run if backend.runs_on_linux else None
+    run = spec.run if backend.runs_on_linux and spec.run and not spec.run.board else None
     if run and run.stdout is not None:
         files[f"{stem}.expected"] = run.stdout.encode()
     lines = ["#!/bin/sh", *_opening_comment(spec, result)]

@@ -7,6 +7,7 @@ from linkmodel.formats.elf.image import Image
 from linkmodel.link.plan import Plan
 from linkspec.results import Observations
 from linkspec.run.behaviour_facts import RunResult, check_behaviour
+from linkspec.run.board.run import check_firmware
 from linkspec.run.cpus import cpu_for
 from linkspec.run.cross_check import Runs, run_both_ways
 from linkspec.run.emulator.emulate import under_system_loader
@@ -40,6 +41,8 @@ def check_run(run: Run, subject: Subject) -> RunResult:
     try:
         with launching(run, subject) as launch:
             image = read_program(launch)
+            if isinstance(image, Image) and run.board:
+                return check_firmware(run, subject, image)
             if isinstance(image, Image):
                 return _check_program(run, subject, launch, image)
             trace = Trace.not_run(image)

@@ -1,10 +1,10 @@
-"""What it takes to run programs for a CPU under Linux. Each module in `cpus` fills these in."""
+"""What it takes to run programs for a CPU. Each module in `cpus` fills these in."""
 
 import platform
 import shutil
 import subprocess
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, Protocol
@@ -111,11 +111,36 @@ class Debugging(NamedTuple):
     """Takes a process id and all the addresses to stop at. Raises OSError if they are too many."""
 
 
+class Core(NamedTuple, Generic[Emulator]):
+    """A processor that runs firmware, with no kernel. The fields replace those of its CPU."""
+
+    unicorn: tuple[int, ...]
+    reset: Callable[[Emulator, int], None]
+    """Given the boot address, once flash is programmed: set the pc, and all else that reset does.
+    It may read a vector table there, and raise a fault for a bad entry."""
+    interrupt: Callable[[Emulator, int], None]
+    """Enter the program's handler for an exception, or return from one, or raise a fault."""
+    invalid_instruction: Callable[[Emulator], None]
+    prepare: Callable[[Emulator], None] = lambda machine: None
+    registers: Mapping[str, int] = {}
+    """Those that only this core has."""
+
+    def in_place_of(self, cpu: "RuntimeCpu[Emulator]") -> "RuntimeCpu[Emulator]":
+        return replace(
+            cpu,
+            unicorn=self.unicorn,
+            registers={**cpu.registers, **self.registers},
+            prepare=self.prepare,
+            interrupt=self.interrupt,
+            invalid_instruction=self.invalid_instruction,
+        )
+
+
 @dataclass(frozen=True, eq=False)
 class RuntimeCpu(Generic[Emulator]):
     arch: Arch
-    unicorn: tuple[int, int]
-    """Unicorn's architecture and mode."""
+    unicorn: tuple[int, ...]
+    """Unicorn's architecture and mode, and its CPU model if that is not the default."""
     registers: Mapping[str, int]
     """Unicorn's numbers by name."""
     pc: str
@@ -143,6 +168,8 @@ class RuntimeCpu(Generic[Emulator]):
     """The command of qemu-user."""
     tag_bits: int = 0
     """The bits of an address that the CPU ignores, and Unicorn does not."""
+    cores: Mapping[str, Core[Emulator]] = field(default_factory=dict)
+    """Those that a spec's board may have, by name. The first is the default."""
 
     @property
     def is_host(self) -> bool:

@@ -54,6 +54,7 @@ class Machine:
         self.uc.ctl_set_tlb_mode(unicorn.UC_TLB_VIRTUAL)  # The default aliases high addresses.
         self.memory = Memory(self.uc, cpu.arch.page_size, limits)
         self.on_system_call: Callback = partial(abstain, "it makes a system call")
+        self.on_halt: Callback = partial(abstain, "Unicorn halted")
         self.trusts: Callable[[str], bool] = lambda path: False
         """The files whose code is not inspected: system libraries ask CPUID what they may use."""
         self._traps: dict[int, tuple[int, list[Callback]]] = {}
@@ -201,7 +202,7 @@ class Machine:
                 abstain(f"Unicorn gave up: {error}")
         event, self._event = self._event, None
         if event is None and not self._over_limit:
-            abstain("Unicorn halted")
+            self.on_halt()
         if event is not None:
             event()
 

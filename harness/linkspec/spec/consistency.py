@@ -168,5 +168,8 @@ def _bad_outcome(spec: Spec, kinds: Mapping[str, FileKind], where: Where) -> Ite
     if spec.run and kinds[last] is not FileKind.LINKED:
         complaint = f"the last output is run, and {last} is {kinds[last].value}"
         yield Misstated(complaint, *where, "run")
+    if spec.run and spec.run.board:
+        for key in sorted(spec.run.model_fields_set - {"board", "exit", "stdout"}):
+            yield Misstated(f"a board has no kernel or loader, so no `{key}`", *where, "run", key)
     if spec.run and spec.run.exit is not None and spec.run.signal:
         yield Misstated("a program ends by `exit` or by `signal`, not both", *where, "run")

@@ -34,7 +34,7 @@ class ForeignRebind(Rebind):
 
 
 class ForeignRun(Run):
-    LACKS = ("env", "pages")
+    LACKS = ("env", "pages", "board")
 
     got: Annotated[tuple[ForeignSlots, ...], NOT_EMPTY] = ()
     rebind: Annotated[tuple[ForeignRebind, ...], NOT_EMPTY] = ()

@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator
 
 from linkspec.spec import values
+from linkspec.spec.board import Board
 from linkspec.spec.values import NOT_EMPTY, Byte, Count, Flag, Name, Ordinal, Record, Text, Word
 from linkspec.spec.vocabulary import SIGNALS
 
@@ -109,3 +110,4 @@ class Run(Record):
     replace: dict[Name, Name] = {}
     """A library to the file that stands in for it at run time."""
     pages: Annotated[list[PageMoment], NOT_EMPTY] = []
+    board: Board | None = None

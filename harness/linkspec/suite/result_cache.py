@@ -99,7 +99,7 @@ class ResultCache:
         is_unsure = result.has(Code.UNCONFIRMED_RUN, Code.UNBLAMED_FINDING)
         is_plain = is_clean and not is_unsure and not asks_the_kernel
         if self._key and is_plain and read.is_settled and all(asked.values()):
-            behaviour = _behaviour(found.trace) if found.trace else None
+            behaviour = _behaviour(found.trace) if found.trace and run and not run.board else None
             entry = _Entry(replace(result, id="", again=""), asked, read.stamps, behaviour)
             store.keep(self._key, json.dumps(entry, default=vars).encode())
 
@@ -119,7 +119,8 @@ class ResultCache:
 
     def _behaviour_now(self, answers: Answers, build: Build) -> str | None:
         spec = self.case.spec.under(lambda choice: answers[choice] or "")
-        return _run_again(spec.run, build) if spec and spec.run else None
+        run = spec.run if spec else None
+        return _run_again(run, build) if run and not run.board else None  # A board never changes.
 
 
 def _run_again(run: Run, build: Build) -> str:

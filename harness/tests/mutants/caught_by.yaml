@@ -51,6 +51,8 @@ sort-ignored: scripts/sort-by-init-priority
 exclude-file-ignored: scripts/file-patterns
 full-region-overflows: scripts/regions
 load-address-not-written: scripts/load-address
+loadaddr-is-run-address: firmware/variables+next-in-flash
+load-region-not-used-up: firmware/two-banks
 assert-ignored: scripts/assertion-fails
 first-weak-beats-strong: resolution/strong-after-weak
 weak-beats-common: common/after-weak

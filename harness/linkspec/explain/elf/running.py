@@ -13,6 +13,7 @@ from linkspec.run.moments import moment_of
 from linkspec.run.pages.table import PageRow, page_table
 from linkspec.run.subject import ABSENT, CannotReplace, Subject, launching
 from linkspec.run.trace import Trace
+from linkspec.spec.board import Board
 from linkspec.spec.format import Run
 from linkspec.toolchain.host import HOST_ARCH
 
@@ -42,6 +43,10 @@ def final_pages(found: ElfExamination, run: Run) -> list[PageRow]:
 def tell_run(found: ElfExamination, trace: Trace) -> Lines:
     run, program = found.spec.run, found.build.steps[-1].output
     assert run
+    if run.board:
+        yield from _tell_board(run.board, program)
+        yield from tell_ending(trace, found.build)
+        return
     env = {"LD_LIBRARY_PATH": "."} if len(trace.modules) > 1 else {}
     words = [f"{name}={value}" for name, value in (env | run.env).items()]
     if found.build.cpu != HOST_ARCH or run.replace or run.rebind or "=" in program:
@@ -73,6 +78,16 @@ def tell_run(found: ElfExamination, trace: Trace) -> Lines:
         yield from (f"  {state}: {text}" for state, text in PAGE_STATES.items() if state in states)
     with suppress(CannotReplace), launch_of(found, run) as launch:
         yield from tell_lazy_call(found, run, trace, launch)
+
+
+def _tell_board(board: Board, program: str) -> Lines:
+    yield from paragraph(
+        f"{program} is programmed into an emulated board, each section at its load address. "
+        f"RAM starts as garbage, and the CPU boots from {board.flash[0].origin:#x}."
+    )
+    banks = (("flash", board.flash), ("RAM", board.ram))
+    rows = [(kind, hex(bank.origin), hex(bank.length)) for kind, own in banks for bank in own]
+    yield from table(("memory", "origin", "length"), rows)
 
 
 def _tell_rebinding(run: Run, trace: Trace, program: str) -> Lines:

@@ -13,6 +13,11 @@ def pack_stat(inode: int, mode: int, size: int) -> bytes:
     return _STAT.pack(1, inode, mode, 1, size, 4096, -(-size // 512))
 
 
+def start_at(machine: Machine, boot: int) -> None:
+    """The reset of a CPU that finds its first instruction at the boot address."""
+    machine.pc = boot
+
+
 def push_return(link: str, machine: Machine, address: int, arguments: Sequence[int]) -> None:
     """Some systems let a function keep data just below the stack pointer."""
     size = machine.cpu.arch.word_size

@@ -1,7 +1,7 @@
 """Running RISC-V programs, on an RV64GC CPU.
 
-Unicorn starts in machine mode with floating point off. After any exception it steps the pc on by
-four bytes, as is right for a system call alone.
+Unicorn starts in machine mode with floating point off, as firmware finds the CPU. After any
+exception it steps the pc on by four bytes, as is right for a system call alone.
 """
 
 import errno
@@ -11,20 +11,21 @@ import unicorn
 from unicorn import riscv_const
 
 from linkmodel.arch.riscv64 import ARCH
-from linkspec.run.cpu import Debuggee, Debugging, Linux, LoaderCalls, RuntimeCpu
+from linkspec.run.cpu import Core, Debuggee, Debugging, Linux, LoaderCalls, RuntimeCpu
 from linkspec.run.cpus import _generic, _system_calls
 from linkspec.run.machine import Machine, abstain, fault
 
+_UNICORN = unicorn.UC_ARCH_RISCV, unicorn.UC_MODE_RISCV64
 _ARGUMENTS = tuple(f"a{n}" for n in range(8))
 _PRSTATUS = (
     *("pc", "ra", "sp", "gp", "tp", "t0", "t1", "t2", "s0", "s1", *_ARGUMENTS),
     *(f"s{n}" for n in range(2, 12)),
     *("t3", "t4", "t5", "t6"),
 )
-_REGISTERS = (*_PRSTATUS, "mstatus", "priv")
-_ILLEGAL, _ECALL = 2, 8
+_REGISTERS = (*_PRSTATUS, "mstatus", "mtvec", "mepc", "mcause", "priv")
+_ILLEGAL, _ECALL, _MACHINE_ECALL = 2, 8, 11
 """Causes of exceptions."""
-_USER_MODE, _FLOATING_POINT = 0, 0x6000
+_USER_MODE, _FLOATING_POINT, _FROM_MACHINE_MODE = 0, 0x6000, 0x1800
 _C_EBREAK = bytes.fromhex("0290")
 _BREAKPOINTS = (_C_EBREAK, bytes.fromhex("73001000"))
 _NEVER_VALID = (bytes(2), bytes.fromhex("731000c0"), b"\xff" * 4)
@@ -58,6 +59,19 @@ def _invalid_instruction(machine: Machine) -> None:
     abstain(f"it uses the instruction 0x{code[::-1].hex()}, which Unicorn lacks")
 
 
+def _trap(machine: Machine, number: int) -> None:
+    """In machine mode, ECALL enters the handler that mtvec names. Its MRET comes back."""
+    if number != _ECALL:
+        _interrupt(machine, number)
+    site, handler = machine.pc - 4, machine.get("mtvec") & ~3
+    if not machine.memory.at(handler):
+        fault("SIGSEGV", f"an ecall while mtvec holds {handler:#x}, where there is no memory", site)
+    machine.set("mepc", site)
+    machine.set("mcause", _MACHINE_ECALL)
+    machine.set("mstatus", machine.get("mstatus") | _FROM_MACHINE_MODE)
+    machine.pc = handler
+
+
 def _resolver_request(program: Debuggee) -> tuple[int, int]:
     """The PLT's header leaves the link map in t0, and the slot's offset in t1."""
     return program.get("t0"), program.get("t1") // 8
@@ -70,7 +84,7 @@ def _flush_icache(machine: Machine, start: int, end: int) -> int:
 
 CPU: RuntimeCpu[Machine] = RuntimeCpu(
     arch=ARCH,
-    unicorn=(unicorn.UC_ARCH_RISCV, unicorn.UC_MODE_RISCV64),
+    unicorn=_UNICORN,
     registers={n: getattr(riscv_const, f"UC_RISCV_REG_{n.upper()}") for n in _REGISTERS},
     pc="pc",
     sp="sp",
@@ -110,4 +124,5 @@ CPU: RuntimeCpu[Machine] = RuntimeCpu(
     ),
     debugging=Debugging(_PRSTATUS, "a7", _C_EBREAK),
     qemu=("qemu-riscv64",),
+    cores={"rv64gc": Core(_UNICORN, _generic.start_at, _trap, _invalid_instruction)},
 )

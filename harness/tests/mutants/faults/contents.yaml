@@ -251,6 +251,16 @@ scripts:
     file: link/emit/layout/script_segments.py
     old: first.address, first.load_address
     new: first.address, first.address
+  loadaddr-is-run-address:
+    fault: LOADADDR gives the address at which a section runs, so start-up code copies garbage.
+    file: link/script/walk.py
+    old: extent[("ADDR", "SIZEOF", "LOADADDR").index(function)]
+    new: extent[function == "SIZEOF"]
+  load-region-not-used-up:
+    fault: AT> takes no room in its region, so two sections are stored at one place in flash.
+    file: link/script/regions.py
+    old: self._take(load_region, output, load, size)
+    new: pass
   assert-ignored:
     fault: A false ASSERT is no error.
     file: link/script/walk.py

@@ -70,7 +70,7 @@ class Stubs:
         if leaving is None or machine.stack or not self._keeps_arguments(machine):
             return None
         slot = leaving.destination.key_of(Unknown.WORD)
-        if slot is None or leaving.destination.number or self._is_literal(slot):
+        if slot is None or leaving.destination.number or self._is_literal(slot, machine.address):
             return None
         start = align_down(address, _ENTRY_SIZE)
         if not leaving.is_understood and start != address:
@@ -79,10 +79,12 @@ class Stubs:
                 return None  # The address is in the middle of an entry.
         return Stub(slot, machine.address, leaving.is_understood, got is not None)
 
-    def _is_literal(self, address: int) -> bool:
-        """A thunk may keep its destination beside its code."""
+    def _is_literal(self, address: int, code_end: int) -> bool:
+        """A thunk may keep its destination beside its code, even code that runs from RAM."""
         load = self.memory.load_at(address) if self.linkage.has_thunks else None
-        return bool(load and not load.flags & PF.W and address not in self.memory.patches)
+        if load is None or address in self.memory.patches:
+            return False
+        return not load.flags & PF.W or 0 <= address - code_end < self.memory.word_size
 
     def thunk_at(self, address: Value) -> Value | None:
         """Where the thunk at an address leads, if there is one."""

@@ -26,6 +26,8 @@ _SOMETIMES_MADE = ("__dso_handle", "__GNU_EH_FRAME_HDR", "_DYNAMIC")
 _MAY_BE_ZERO = ("_array_start", "_array_end", *STARTUP_BOUNDS)
 _MOST_THUNKS = 4
 _LONGEST_CALL = 8
+_PAST_A_SEQUENCE = 32
+"""A function's first instructions may all be open to rewriting, and so match any thunk's."""
 _OWN_MODULE_ONLY = (Operand.TP_OFFSET, Operand.DTP_OFFSET)
 
 
@@ -109,10 +111,10 @@ class SiteTracer:
         is_own = not reference.target.preemptible and not reference.is_to_ifunc
         for _ in range(_MOST_THUNKS):
             address = reading.value.shifted(addend)
-            if goal and is_own and self._starts_like(goal, reference.distance + addend, address):
+            offset = reference.distance + addend
+            if goal and is_own and self._starts_like(goal, offset, address, _PAST_A_SEQUENCE):
                 break  # A function may itself be no more than a jump.
             destination = self.stubs.past_landing_pad(address) if reading.thunks else None
-            offset = reference.distance + addend
             if not (destination and goal and self._starts_like(goal, offset, destination)):
                 destination = self.stubs.thunk_at(address)
             if destination is None:
@@ -121,8 +123,8 @@ class SiteTracer:
             reading = reading._replace(value=destination.shifted(-addend), thunks=thunks)
         return reading
 
-    def _starts_like(self, goal: Piece, offset: int, address: Value) -> bool:
-        return goal.pattern.matches_part(offset, self.memory.read(address.number, 8))
+    def _starts_like(self, goal: Piece, offset: int, address: Value, size: int = 8) -> bool:
+        return goal.pattern.matches_part(offset, self.memory.read(address.number, size))
 
     def _needs_loader(self, reference: Reference, reading: Reading) -> bool:
         """Whether the site must go through a dynamic symbol, or does so though it need not."""
