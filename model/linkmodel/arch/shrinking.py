@@ -20,6 +20,8 @@ class Form(NamedTuple):
     length: int
     bits: int = 0
     mask: int = 0
+    type: int | None = None
+    """For a jump, the relocation type that would fill it."""
 
 
 class Slack(NamedTuple):

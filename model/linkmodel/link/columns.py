@@ -10,7 +10,7 @@ Every column is of signed 64-bit numbers, whose arithmetic wraps as addresses do
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property
-from itertools import accumulate, chain, count
+from itertools import accumulate, chain, count, pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -22,7 +22,8 @@ from linkmodel.formats.elf.abi import SHF
 from linkmodel.formats.elf.eh_frame import EH_FRAME
 from linkmodel.formats.elf.file import ElfFile, Section
 from linkmodel.formats.elf.mergeable import is_mergeable
-from linkmodel.formats.elf.tables import Flags, Numbers, Table, Tables
+from linkmodel.formats.elf.records import encode_name, names_at
+from linkmodel.formats.elf.tables import Flags, Numbers, Table, Tables, numbers_at
 from linkmodel.link.symbols import ResolvedSymbol
 
 NONE = -1
@@ -110,6 +111,32 @@ class InputColumns:
         """The numbers of these sections' sites."""
         first_site = self.sections.first_site
         return spans(first_site[sections], first_site[sections + 1])
+
+    def names(self, symbols: Numbers) -> list[str]:
+        """Of these symbols, whose numbers are in order."""
+        found: list[str] = []
+        edges = symbols.searchsorted(self.first_symbol).tolist()
+        for number, (first, stop) in enumerate(pairwise(edges)):
+            if first < stop:
+                tables, own = self.objects[number].tables, symbols[first:stop]
+                offsets = tables.symbols["name"][own - self.first_symbol[number]]
+                found += names_at(tables.symbol_names, offsets.tolist())
+        return found
+
+    def named_like(self, names: Iterable[str]) -> Flags:
+        """For each symbol, whether its name starts with the same two bytes as one of these."""
+        is_wanted = np.zeros(1 << 16, bool)
+        is_wanted[[int.from_bytes(encode_name(name)[:2], "little") for name in names]] = True
+        return is_wanted[self._initials]
+
+    @cached_property
+    def _initials(self) -> Numbers:
+        tables = [file.tables for file in self.objects] or [Tables()]
+        strings = [each.symbol_names + b"\0" for each in tables]
+        starts, file = _starts(map(len, strings)), owners(self.first_symbol)
+        (offsets,) = _columns([each.symbols for each in tables], "name")
+        offsets = np.minimum(starts[file] + offsets, starts[file + 1] - 1)
+        return numbers_at(b"".join((*strings, b"\0")), offsets, 2)
 
     @cached_property
     def sections(self) -> SectionColumns:

@@ -110,3 +110,18 @@ def test_version_scripts():
 
 def test_demangling():
     assert [demangle(n) for n in ("_ZN1N1C1fEi", "plain", "_Z")] == ["N::C::f(int)", "plain", "_Z"]
+
+
+def test_many_local_symbols_read_the_same_one_at_a_time(shop):
+    labels = "".join(
+        f'.type "é{n}", @object; .hidden "é{n}"; .size "é{n}", {n}; "é{n}": nop\n'
+        for n in range(99)
+    )
+    shop.compile({"a.s": f"{labels}.globl last; last: ret\n"})
+    file, data = shop.elf("a.o"), (shop / "a.o").read_bytes()
+    one_by_one = [file.symbols[n] for n in range(len(file.symbols))]
+    assert one_by_one == list(read_elf("a.o", data).symbols)
+    assert [(s.name, s.value, s.size) for s in one_by_one[-2:]] == [
+        ("é98", 98, 98),
+        ("last", 99, 0),
+    ]

@@ -1,5 +1,6 @@
 """The three strategies of archive extraction, against the linkers that they describe."""
 
+import random
 import re
 from itertools import product
 
@@ -113,3 +114,22 @@ def test_a_question_is_asked_only_where_the_strategies_disagree(shop, link, ques
 
     extracted(shop, link, dialect)
     assert asked == questions
+
+
+@pytest.mark.parametrize("seed", [None, 1, 2])
+def test_members_that_need_earlier_ones_cost_no_more_passes(tmp_path, monkeypatch, seed):
+    """Without a seed, each needs only the one before it. The order is still GNU ld's."""
+    shop, count, draw = Workshop(tmp_path), 24, random.Random(seed)
+    needs = [[n - 1, *(draw.sample(range(count), 1) if seed else ())] for n in range(count)]
+    sources = {
+        f"m{n}.s": f".data; .globl f{n}; f{n}: .quad {', '.join(f'f{max(k, 0)}' for k in own)}\n"
+        for n, own in enumerate(needs)
+    }
+    shop.compile(sources | {"use.s": f".data; .quad f{count - 1}\n"})
+    shop.run(["ar", "rc", "chain.a", *(name.replace(".s", ".o") for name in sources)])
+    asked, calls_for = [], SymbolTable.calls_for
+    monkeypatch.setattr(SymbolTable, "calls_for", lambda *a: asked.append(a) or calls_for(*a))
+    taken = [member.file.name for member in shop.plan("-e 0 use.o chain.a").members]
+    shop.run("ld.bfd -e 0 use.o chain.a -Map map")
+    assert taken == re.findall(r"^chain\.a\(\w+\.o\)", (shop / "map").read_text(), re.M)
+    assert len(asked) < 8 * count

@@ -1,12 +1,13 @@
 """The bulk check confirms most of a large link, and hides nothing from the solver."""
 
 import random
+from itertools import product
 
 import pytest
 
 from audited import build_sampler, link, patched, rules, text
 from corruptions import FAR, Corruption, Output
-from crossing import link_for, on, tool
+from crossing import compile_for, link_for, on, tool
 from linkmodel.arch.read import read_image
 from linkmodel.arch.x86_64 import X86_64
 from linkmodel.formats.elf.abi import DT, SHF, SHN, STT
@@ -145,7 +146,7 @@ def test_a_search_that_is_given_up_hides_nothing(shop, monkeypatch, fault):
     ("cpu", "linker"),
     [
         pytest.param(cpu, linker, marks=on(cpu, linker))
-        for cpu, linker in (("aarch64", "ld"), ("i386", "ld.lld-22"))
+        for cpu, linker in (("aarch64", "ld"), ("i386", "ld.lld-22"), ("riscv64", "ld"))
     ],
 )
 def test_the_solver_alone_says_the_same_of_static_glibc(shop, monkeypatch, remainders, cpu, linker):
@@ -157,7 +158,68 @@ def test_the_solver_alone_says_the_same_of_static_glibc(shop, monkeypatch, remai
     alone = audit_output(plan, data)
     assert outcome(in_bulk) == outcome(alone)
     assert list(in_bulk.layout.placed_sections()) == list(alone.layout.placed_sections())
+    assert list(in_bulk.layout.extents[2]) == list(alone.layout.extents[2])
     assert 5 * remainders[0] < remainders[-1]
+
+
+SHRINKING = """
+.section .text.f{n},"ax"
+.globl f{n}
+f{n}: .cfi_startproc
+    addi sp, sp, -16
+    call f{next}
+    .cfi_def_cfa_offset 16
+    lla a0, table{n}
+    la a1, main
+    lui a2, %hi(table{n})
+    lw a2, %lo(table{n})(a2)
+    beqz a2, 1f
+    li a3, {n}
+    .balign 8
+1:  tail f{n}
+2:  .cfi_endproc
+.section .rodata.f{n},"a"
+.balign 4
+table{n}: .word 0x7ab1e{n}, 1b - table{n}, 2b - f{n}
+"""
+
+
+def shrinking(shop, linker, count):
+    """Nothing calls the second half of the functions."""
+    functions = (SHRINKING.format(n=n, next=(n + 1) % (count // 2)) for n in range(count))
+    source = ".option pic\n.globl main\nmain: tail f0\n" + "".join(functions)
+    compile_for(shop, "riscv64", {"main.s": source}, "")
+    return link_for(shop, "riscv64", linker, "start.o main.o -s")
+
+
+RELAXING = [pytest.param(name, marks=on("riscv64", name)) for name in ("ld", "ld.lld-22")]
+
+
+@pytest.mark.parametrize("linker", RELAXING)
+def test_code_that_has_shrunk_is_checked_in_bulk(shop, remainders, linker):
+    plan, data = shrinking(shop, linker, 200)
+    result = audit_output(plan, data)
+    assert (text(result), result.unchecked) == ("", {})
+    code = next(section for section in plan.live if section.name == ".text.f150")
+    assert result.layout.size(code) < code.size
+    assert 5 * sum(remainders) < result.checked
+
+
+@pytest.mark.usefixtures("in_bulk")
+@pytest.mark.parametrize("linker", RELAXING)
+@pytest.mark.parametrize("bits", [[4], pytest.param(range(8), marks=pytest.mark.campaign)])
+def test_no_change_to_code_that_has_shrunk_passes_in_bulk(shop, monkeypatch, linker, bits):
+    """The solver does not see this function, unless the bulk check finds fault with it."""
+    plan, data = shrinking(shop, linker, 6)
+    layout, image = audit_output(plan, data).layout, read_image("app", data)
+    own = [s for s in plan.live if s.name in (".text.f2", ".rodata.f2")]
+    for section, bit in product(own, bits):
+        for address in range(layout.address(section), layout.address(section, section.size)):
+            wrong = patched(image, address, bytes([image.read(address, 1)[0] ^ 1 << bit]))
+            if not audit_output(plan, wrong).findings:
+                with monkeypatch.context() as alone:
+                    alone.setattr(auditor, "FEWEST_SITES_IN_BULK", 10**9)
+                    assert text(audit_output(plan, wrong)) == ""
 
 
 def _symbols(patch):

@@ -10,7 +10,7 @@ from linkspec.backends.elf.audit.output import audit_output
 from patching import Patch, assert_found, plus
 
 CPU = "riscv64"
-pytestmark = on(CPU)
+pytestmark = [on(CPU), pytest.mark.usefixtures("both_ways")]
 RELAXING = [pytest.param(name, marks=on(CPU, name)) for name in ("ld", "ld.lld-22", "ld.mold")]
 
 MAIN = """

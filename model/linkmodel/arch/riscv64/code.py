@@ -61,6 +61,7 @@ CPU = Cpu(
     call_clobbers=frozenset({RA, _T0, _T1, _T2, *range(_A0, 18), *range(_T3, 32)}),
     fill=rb"\x13\x00{3}|\x01\x00|\x73\x00\x10\x00|\x02\x90",  # nop and ebreak, long and short
     code_align=2,
+    windowed=frozenset(_WINDOWS),
     follows={
         **dict.fromkeys((R.LO12_I, R.LO12_S), (R.HI20,)),
         R.TPREL_ADD: (R.TPREL_HI20,),

@@ -5,6 +5,7 @@ it also writes the most padding that an alignment could need, and marks that wit
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from linkmodel.arch.riscv64 import R
 from linkmodel.arch.shrinking import Form, Shrinking, Slack
@@ -25,7 +26,8 @@ def _same(length: int, code: int) -> Form:
 def _call(code: int) -> tuple[Form, ...]:
     """AUIPC and JALR become one jump: from the place, or from zero to an undefined weak name."""
     link = code >> 32 & _RD
-    short = _same(4, _JAL | link), _same(4, _JALR | link), Form(2, _C_J, _C_OPCODE)
+    jump = Form(4, _JAL | link, _OPCODE | _RD, R.JAL)
+    short = jump, _same(4, _JALR | link), Form(2, _C_J, _C_OPCODE, R.RVC_JUMP)
     return _same(8, code), _same(8, _LUI | code & _RD), *short
 
 
@@ -63,8 +65,9 @@ def _descriptor_add(code: int) -> tuple[Form, ...]:
 
 
 _DESCRIPTOR_STEPS = (R.TLSDESC_LOAD_LO12, R.TLSDESC_ADD_LO12)
+_CALLS = (R.CALL, R.CALL_PLT)
 _FORMS = {
-    **dict.fromkeys((R.CALL, R.CALL_PLT), _call),
+    **dict.fromkeys(_CALLS, _call),
     **dict.fromkeys((R.PCREL_HI20, R.GOT_HI20, R.TPREL_HI20), _high),
     R.HI20: _absolute_high,
     R.TPREL_ADD: _thread_pointer_add,
@@ -73,21 +76,27 @@ _FORMS = {
     R.TLSDESC_LOAD_LO12: _descriptor_load,
     R.TLSDESC_ADD_LO12: _descriptor_add,
 }
+_RELAX, _ALIGN, _DESCRIPTOR = map(int, (R.RELAX, R.ALIGN, R.TLSDESC_HI20))  # Enums are slow.
+
+
+@lru_cache(maxsize=1 << 14)
+def _forms(kind: int, code: bytes, flags: int) -> tuple[Form, ...]:
+    forms = _FORMS[R(kind)](int.from_bytes(code, "little"))
+    return tuple(form for form in forms if form.length != 2 or flags & _EF_RISCV_RVC)
 
 
 def _slacks(code: bytes, relocations: Sequence[Relocation], flags: int) -> list[Slack]:
-    marked = {at for at, kind, _, _ in relocations if kind == R.RELAX}
-    if any(kind == R.TLSDESC_HI20 and at in marked for at, kind, _, _ in relocations):
+    marked = {at for at, kind, _, _ in relocations if kind == _RELAX}
+    if any(kind == _DESCRIPTOR and at in marked for at, kind, _, _ in relocations):
         # A descriptor's sequence is marked only at its first instruction.
         marked.update(at for at, kind, _, _ in relocations if kind in _DESCRIPTOR_STEPS)
     slacks = []
     for at, kind, _, addend in relocations:
-        if kind == R.ALIGN and addend > 0:
+        if kind == _ALIGN and addend > 0:
             slacks.append(Slack(at, at + addend, align=1 << addend.bit_length()))
         elif at in marked and kind in _FORMS:
-            forms = _FORMS[R(kind)](int.from_bytes(code[at : at + 8], "little"))
-            allowed = (form for form in forms if form.length != 2 or flags & _EF_RISCV_RVC)
-            slacks.append(Slack(at, at + forms[0].length, tuple(allowed)))
+            forms = _forms(kind, code[at : at + (8 if kind in _CALLS else 4)], flags)
+            slacks.append(Slack(at, at + forms[0].length, forms))
     return slacks
 
 

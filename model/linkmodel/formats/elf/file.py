@@ -3,6 +3,7 @@
 A linker reads its objects this way. A loader never does: its view is in `image`.
 """
 
+from collections.abc import Sequence
 from dataclasses import field
 from typing import NamedTuple
 
@@ -106,7 +107,7 @@ class ElfFile:
     header: Header = field(repr=False)
     sections: tuple[Section, ...] = field(repr=False)
     """By section index, so the null section comes first."""
-    symbols: tuple[Symbol, ...] = field(repr=False)
+    symbols: Sequence[Symbol] = field(repr=False)
     """`.symtab` by symbol index, so the null symbol comes first."""
     groups: tuple[Group, ...] = field(repr=False)
     tables: Tables = field(default_factory=Tables, repr=False)

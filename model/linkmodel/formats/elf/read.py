@@ -17,9 +17,10 @@ import numpy as np
 from linkmodel.formats.elf.abi import CREL_TYPES, ET, GRP_COMDAT, RELOCATION_TYPES, SHF, SHN, SHT
 from linkmodel.formats.elf.compressed import inflate
 from linkmodel.formats.elf.elf_class import RelocationEncoding, class_of
-from linkmodel.formats.elf.file import ElfFile, Group, Section, Symbol
+from linkmodel.formats.elf.file import ElfFile, Group, Section
 from linkmodel.formats.elf.places import Places
-from linkmodel.formats.elf.records import WORD, Header, SectionHeader, as_records, names_at
+from linkmodel.formats.elf.records import WORD, Header, SectionHeader, names_at
+from linkmodel.formats.elf.symbols import symbols_of
 from linkmodel.formats.elf.tables import (
     NO_RELOCATIONS,
     RELOCATION,
@@ -31,7 +32,6 @@ from linkmodel.formats.elf.tables import (
     joined,
     relocation_table,
     section_table,
-    symbol_fields,
     symbol_table,
 )
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
@@ -98,7 +98,8 @@ class _Reader:
 
     def read(self) -> ElfFile:
         h = self.headers
-        symbols, listed, homes, has_at_sign = self._symbols()
+        listed, homes, strings = self._symbols()
+        symbols = symbols_of(listed, homes, strings)
         entries, counts = self._relocations(len(symbols))
         relocations = [NO_RELOCATIONS] * self.count
         first = 0
@@ -117,8 +118,8 @@ class _Reader:
         sections = tuple(map(Section, *identities, *columns, *contents, relocations, shrinks))
 
         headers = section_table(self.elf, self.header_table)
-        tables = Tables(headers, listed, entries, relocation_counts, homes)
-        file = ElfFile(self.name, self.header, sections, symbols, (), tables, has_at_sign)
+        tables = Tables(headers, listed, entries, relocation_counts, homes, strings)
+        file = ElfFile(self.name, self.header, sections, symbols, (), tables, b"@" in strings)
         groups = tuple([self._group(file, number) for number in h.of_type(SHT.GROUP)])
         return replace(file, groups=groups) if groups else file
 
@@ -153,23 +154,21 @@ class _Reader:
             what = f"the alignment of section {min(map(h.addralign.index, odd))}"
             raise FormatError(f"{self.name}: {what} is not a power of two")
 
-    def _symbols(self) -> tuple[tuple[Symbol, ...], Table, Numbers, bool]:
+    def _symbols(self) -> tuple[Table, Numbers, bytes]:
+        """The table, each symbol's section, and the table of their names."""
         number = next(self.headers.of_type(SHT.SYMTAB), None)
         if number is None:
-            return (), np.zeros(0, SYMBOL), np.zeros(0, np.int64), False
+            return np.zeros(0, SYMBOL), np.zeros(0, np.int64), b""
         data, names_index = self._contents(number), self.headers.link[number]
         if names_index >= self.count or len(data) % self.elf.sym.size:
             raise FormatError(f"{self.name} has a damaged symbol table")
         table = symbol_table(self.elf, data)
         strings = bytes(self._contents(names_index))
-        names = names_at(strings, table["name"].tolist())
         table, homes = self._symbol_sections(number, table)
-        numbers = homes.tolist()
-        if max(numbers, default=0) >= self.count:
-            lost = names[(homes >= self.count).argmax()]
+        if len(homes) and homes.max() >= self.count:
+            (lost,) = names_at(strings, table["name"][homes >= self.count][:1].tolist())
             raise FormatError(f"{self.name}: symbol {lost} is in a section that does not exist")
-        rows = zip(names, *symbol_fields(table), numbers, strict=True)
-        return tuple(as_records(Symbol, rows)), table, homes, b"@" in strings
+        return table, homes, strings
 
     def _symbol_sections(self, symtab: int, table: Table) -> tuple[Table, Numbers]:
         """An index that does not fit in st_shndx is in a table of words beside the symbols.

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
+from heapq import heappop, heappush
 
 from linkmodel.formats.archive import Archive
 from linkmodel.formats.elf.abi import ELF_MAGIC
@@ -82,3 +83,27 @@ class InputArchive:
             return tuple((key, member) for member in self.objects for key in member.definitions)
         members = self.members
         return tuple([(key, members[at]) for name, at in index for key in answers_to(name)])
+
+    def read_again(self, keys: list[str]) -> Iterator[tuple[str, LazyMember]]:
+        """The index over and over, but only the entries for these names, to which the caller adds.
+
+        If each member needs the one before it, whole passes would take quadratic time."""
+        queue: list[tuple[int, int]] = []  # Each is the number of a pass, and a position.
+        queued: set[int] = set()
+        turn, position = 0, -1
+        while keys or queue:
+            for at in {at for key in keys for at in self._positions.get(key, ())} - queued:
+                heappush(queue, (turn + (at <= position), at))
+                queued.add(at)
+            keys.clear()
+            if queue:
+                turn, position = heappop(queue)
+                queued.remove(position)
+                yield self.index[position]
+
+    @cached_property
+    def _positions(self) -> dict[str, list[int]]:
+        positions: dict[str, list[int]] = {}
+        for at, (key, _) in enumerate(self.index):
+            positions.setdefault(key, []).append(at)
+        return positions

@@ -7,6 +7,7 @@ from operator import attrgetter
 from linkmodel.arch.read import read_elf
 from linkmodel.formats.elf.abi import ET
 from linkmodel.formats.elf.file import ElfFile, Symbol
+from linkmodel.formats.elf.symbols import LazySymbols
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkmodel.formats.part import FilePart
 
@@ -34,7 +35,8 @@ _read_cached = lru_cache(maxsize=1024)(read_object_again)  # Most links of a run
 
 
 def global_symbols(file: ElfFile) -> Iterator[Symbol]:
-    return filter(_BINDING, file.symbols)  # STB_LOCAL is zero.
+    symbols = file.symbols.rest if isinstance(file.symbols, LazySymbols) else file.symbols
+    return filter(_BINDING, symbols)  # STB_LOCAL is zero.
 
 
 def versioned_symbols(file: ElfFile) -> list[tuple[int, Symbol]]:

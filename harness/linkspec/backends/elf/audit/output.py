@@ -117,11 +117,7 @@ def _recover(plan: Plan, memory: LoadedImage) -> Recovery:
 
 
 def _has_enough_sites(plan: Plan) -> bool:
-    """Where most are in sections that may shrink, the bulk check has nothing to start from."""
     loaded = (section for section in plan.live if section.is_loaded)
-    if plan.arch.encoding.deletion_marks:
-        sizes = ((1 + len(s.relocations), s.may_shrink) for s in loaded)
-        return sum(-size if shrinks else size for size, shrinks in sizes) >= FEWEST_SITES_IN_BULK
     totals = accumulate(1 + len(section.relocations) for section in loaded)
     return any(total >= FEWEST_SITES_IN_BULK for total in totals)
 

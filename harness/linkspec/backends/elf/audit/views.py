@@ -1,5 +1,7 @@
 """The recovered layout, in the forms that other checks and `explain` ask for."""
 
+from itertools import chain
+
 import numpy as np
 
 from linkmodel.arch.table import Base, Operand
@@ -34,13 +36,16 @@ def layout_of(recovery: Recovery, taken: Addresses) -> Layout:
     placed, addresses, _ = recovery.certain_sections
     is_placed, starts = (np.zeros(len(inputs.all_sections), kind) for kind in (bool, np.int64))
     is_placed[placed], starts[placed] = True, addresses
-    deletions = sorted(
+    rows = (
         (inputs.number_of[section], slack.start + kept, slack.end - slack.start - kept)
         for section, piece in inventory.sections.items()
         if piece.relaxable and solver.is_certain(piece)
         if (shape := solver.shape_at(piece, solver.places[piece]))
         for slack, kept in zip(piece.relaxable.slacks, shape.lengths, strict=True)
     )
+    deletions = wrapped(chain.from_iterable(rows)).reshape(-1, 3).T
+    if recovery.confirmed:
+        deletions = np.concatenate((deletions, recovery.confirmed.certain_deletions()), axis=1)
 
     fdes = (fde for fde, _ in inventory.unwindings if fde in solver.places)
 
@@ -52,7 +57,7 @@ def layout_of(recovery: Recovery, taken: Addresses) -> Layout:
         inputs=inputs,
         is_placed=is_placed,
         starts=starts,
-        deletions=Deletions(*(wrapped(row[n] for row in deletions) for n in range(3))),
+        deletions=Deletions(*deletions[:, deletions[0].argsort(kind="stable")]),
         symbols=symbols,
         frames=recovery.certain_fdes,
         guessed_fdes=wrapped(solver.places[fde] for fde in fdes if not solver.is_certain(fde)),
@@ -116,11 +121,11 @@ def _site(solver: PlacementSolver, fields: Fields, reference: Reference, trace: 
         else:
             base = place if row.base is Base.PLACE else 0
             operand = field - reference.relocation.addend + base & solver.memory.mask
-    chain = describe.steps(solver, reference, trace)
+    steps = describe.steps(solver, reference, trace)
     if (value := describe.reached(solver, reference, trace)) is not None:
-        chain.append(describe.value(solver, value))
+        steps.append(describe.value(solver, value))
     instruction = describe.instruction(solver, reference)
     start, end = reference.span
     span = solver.address(reference.piece, start), solver.address(reference.piece, end)
     relocation, name = reference.relocation, reference.target.name
-    return Site(relocation, row.name, name, place, field, operand, instruction, (*chain,), span)
+    return Site(relocation, row.name, name, place, field, operand, instruction, (*steps,), span)

@@ -6,7 +6,7 @@ archives that need each other must be repeated or put in a group.
 """
 
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import chain, groupby
 
 from linkmodel.formats.elf.file import ElfFile
 from linkmodel.link.errors import ErrorKind, LinkError
@@ -61,9 +61,11 @@ class LeftToRight:
         table, size = self.table, -1
         while size != len(table.objects):
             size = len(table.objects)
-            for key, member in self.read_index(archive):
+            referenced: list[str] = []
+            for key, member in chain(self.read_index(archive), archive.read_again(referenced)):
                 if table.calls_for(key, member) and not any(self.preferred_to(key, member)):
-                    self.on_references(table.extract(member, key))
+                    referenced += (keys := table.extract(member, key))
+                    self.on_references(keys)
 
     # The other strategies replace the methods below.
 

@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linkmodel.arch.fields import read_words, write_words
-from linkmodel.arch.immediate import signed
+from linkmodel.arch.fields import write_words
 from linkmodel.formats.elf.eh_frame import PC_BEGIN_OFFSET
 from linkmodel.formats.elf.records import WORD
 from linkmodel.formats.elf.tables import Flags, Numbers
@@ -39,6 +38,7 @@ def compare_contents(trial: Trial) -> Contents:
     units = trial.units
     differences = _differences(trial)
     _clear_fields(trial, differences)
+    trial.mark_deletions(differences)
     wrong = _nonzero(differences)
     rewrites, starts = _find_rewrites(trial, wrong)
     differences[spans(starts, rewrites.end)] = 0
@@ -56,9 +56,9 @@ def _differences(trial: Trial) -> np.ndarray:
     """For each byte of `Units.data`, the bits that the output has changed."""
     units = trial.units
     placed = np.flatnonzero(trial.is_placed[:-1] & ~units.is_zeros & (trial.size > 0))
-    start, shift = units.source[placed], trial.offset[placed] - units.source[placed]
-    end = start + trial.size[placed]
-    is_edge = np.ones(len(placed) + 1, bool)  # Units that stay adjacent are copied together.
+    start, end, offset = trial.runs(placed)
+    shift = offset - start
+    is_edge = np.ones(len(start) + 1, bool)  # Units that stay adjacent are copied together.
     is_edge[1:-1] = (start[1:] != end[:-1]) | (shift[1:] != shift[:-1])
     runs = start[is_edge[:-1]].tolist(), end[is_edge[1:]].tolist(), shift[is_edge[:-1]].tolist()
     old = np.frombuffer(units.data, np.uint8)
@@ -72,12 +72,7 @@ def _differences(trial: Trial) -> np.ndarray:
 
 def _clear_fields(trial: Trial, differences: np.ndarray) -> None:
     units = trial.units
-    for kind, sites in trial.by_type(np.arange(len(units.unit))):
-        row, positions = trial.memory.arch.relocations[kind], units.position[sites]
-        kept = np.zeros(1, np.int64)
-        if row.immediate:
-            kept = read_words(differences, positions, row.size) & signed(~row.immediate.mask, 64)
-        write_words(differences, positions, row.size, kept)
+    trial.clear_fields(differences)
     # The length of an unwind record may change, and so may the distance back to its CIE.
     write_words(differences, units.source[units.cies], WORD.size, np.zeros(1, np.int64))
     write_words(differences, units.source[units.fdes], PC_BEGIN_OFFSET, np.zeros(1, np.int64))
@@ -96,18 +91,23 @@ def _find_rewrites(trial: Trial, wrong: Numbers) -> tuple[Rewrites, Numbers]:
     stop = units.position.searchsorted(wrong + _BEFORE, "right")
     near = spans(np.maximum(first, np.append(0, stop)[:-1]), stop)
     near = near[units.may_be_rewritten(near) & trial.is_placed[units.unit[near]]]
-    unit = units.unit[near]
-    columns = near.tolist(), units.source[unit].tolist(), trial.offset[unit].tolist()
-    patterns: dict[tuple[bytes, bytes], int] = {}
+    near = near[trial.variant[near] == 0]
+    found_windows = [window for _, window in units.fields(near)]
+    near = near[np.fromiter(map(bool, found_windows), bool)]
+    windows = list(filter(None, found_windows))
+    unit, edges = units.unit[near], numbers(n for window in windows for n in window[:2])
+    old_start, old_end = (units.source[unit] + edges[n::2] for n in (0, 1))
+    new_start, new_end = (
+        trial.offset[unit] + edges[n::2] - trial.deleted(unit, edges[n::2]) for n in (0, 1)
+    )
+    rows = np.stack((near, old_start, old_end, new_start, new_end), 1).tolist()
+    patterns: dict[tuple[bytes, bytes, int], int] = {}
     found: list[int] = []
-    for site, source, offset, (_, window) in zip(*columns, units.fields(near), strict=True):
-        if window is None:
-            continue
-        start, end = window[:2]
-        old, new = units.data[source + start : source + end], output[offset + start : offset + end]
+    for window, (site, start, end, first, stop) in zip(windows, rows, strict=True):
+        old, new = units.data[start:end], output[first:stop]
         if window.is_rewritten(old, new):
-            pattern = patterns.setdefault((old, new[:-_TAIL]), len(patterns))
+            pattern = patterns.setdefault((old, new[:-_TAIL], len(new)), len(patterns))
             tail = int.from_bytes(new[-_TAIL:], "little", signed=True)
-            found += source + start, site, source + end, pattern, tail
+            found += start, site, end, pattern, tail
     starts, *others = numbers(found).reshape(-1, 5).T
     return Rewrites(*others), starts

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from linkmodel.arch.fields import read_words
+from linkmodel.arch.table import Effect, RelocationType
 from linkmodel.formats.elf.tables import NONE, Flags, Numbers, is_among
 from linkmodel.link.columns import numbers
 from linkspec.backends.elf.audit.bulk.keys import mixed
@@ -123,6 +124,10 @@ def _vouched(trial: Trial, fits: Flags, is_faultless: Flags, among: Flags) -> Fl
     return is_vouched
 
 
+def _is_term(row: RelocationType) -> bool:
+    return row.effect is not Effect.SET
+
+
 def _looks(trial: Trial, is_certain: Flags, sections: Numbers) -> Numbers:
     """A number for each section. Two have the same if each might be faultless in the other's place.
 
@@ -130,8 +135,9 @@ def _looks(trial: Trial, is_certain: Flags, sections: Numbers) -> Numbers:
     units = trial.units
     sites = units.sites_of(sections)
     goal, inside = units.goal[sites], units.position[sites] - units.source[units.unit[sites]]
-    aim = units.distance[sites] + units.addend[sites]
-    known = np.where(is_certain[goal], trial.address[goal] + aim, 0)
+    # A distance between two labels may be the same in many places.
+    is_known = is_certain[goal] & ~trial.having(_is_term, units.type[sites])
+    known = np.where(is_known, trial.targets(sites), 0)
     # Any equal string would do, wherever it is.
     entries = np.flatnonzero(goal >= units.first_entry)
     first_bytes = read_words(units.data, units.source[goal[entries]], 8)

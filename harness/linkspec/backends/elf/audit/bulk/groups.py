@@ -36,8 +36,16 @@ def group_plain_sites(trial: Trial, sites: Numbers, is_guess: Flags) -> Groups:
     patch = trial.patch[sites]
     filling = np.append(trial.patch_info, NONE)[patch]
     use = units.type[sites] << 2 | _is_branch(trial, sites) << 1 | is_guess[units.unit[sites]]
+    use |= trial.variant[sites].astype(np.int64) << 32
     columns = units.targets(sites), units.addend[sites], trial.operand[sites], filling, use
     leader = sites[leaders(*columns)]
+    return Groups(sites, leader, sites[leader == sites])
+
+
+def group_short_jumps(trial: Trial, sites: Numbers, is_guess: Flags) -> Groups:
+    """Of jumps that reach their targets. One of a group shows whether they do as the old code."""
+    variant = trial.variant[sites].astype(np.int64)
+    leader = sites[leaders(variant << 1 | is_guess[trial.units.unit[sites]])]
     return Groups(sites, leader, sites[leader == sites])
 
 
@@ -59,7 +67,7 @@ def group_rewritten_sites(
     form = np.where(np.bincount(twin)[twin] > 1, _SAME_BYTES, _SAME_DESTINATION)
     value = np.where(form == _SAME_BYTES, tail, destination)
     is_own = is_fixed[goal] & trial.having(_reads_slot, units.type[sites])
-    symbol = trial.address[goal] + units.distance[sites]
+    symbol = trial.targets(sites) - units.addend[sites]
     form[is_own & (tail == symbol)] = _OWN_ADDRESS
     form[is_own & (destination == symbol)] = _OWN_DISTANCE
     target[form <= _OWN_ADDRESS] = value[form <= _OWN_ADDRESS] = 0

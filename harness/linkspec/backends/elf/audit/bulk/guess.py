@@ -6,19 +6,21 @@ objects themselves differs from linker to linker, so it is the last hint, and th
 """
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 import numpy as np
 
 from linkmodel.arch.fields import read_words
-from linkmodel.arch.table import Operand, RelocationType
+from linkmodel.arch.table import Effect, Operand, RelocationType
 from linkmodel.formats.elf.records import WORD, align_down, align_up
 from linkmodel.formats.elf.tables import NONE, Flags, Numbers, distinct, positions, wrapped
 from linkmodel.link.columns import numbers
 from linkmodel.link.symbols import ResolvedSymbol
-from linkspec.backends.elf.audit.bulk.records import OutputFrames, fde_keys
+from linkspec.backends.elf.audit.bulk.records import KEY_OFFSET, OutputFrames, fde_keys
 from linkspec.backends.elf.audit.bulk.trial import DIRECT, HINT, OPERAND, Trial
 from linkspec.backends.elf.audit.inputs.confirmed import Spans
 from linkspec.backends.elf.audit.inputs.inventory import ARRAY_TAGS, Arrays
+from linkspec.recover.pattern import Span
 
 _MOST_ROUNDS = 12
 
@@ -70,13 +72,15 @@ class Guesser:
 
     def _seeded(self, seeds: Iterable[tuple[ResolvedSymbol, int]]) -> tuple[Numbers, Numbers]:
         number_of = self.units.plan.inputs.number_of
-        starts = {
-            number_of[target.definition.section]: address - target.definition.value
+        labels = {
+            number_of[target.definition.section]: (target.definition.value, address)
             for target, address in seeds
             if target.definition.section
         }
-        units = self.units.of_section[list(starts)]
-        return units[units != NONE], wrapped(starts.values())[units != NONE]
+        units = self.units.of_section[list(labels)]
+        rows = wrapped(chain.from_iterable(labels.values())).reshape(-1, 2)
+        units, (offsets, addresses) = units[units != NONE], rows[units != NONE].T
+        return units, self.trial.starts(units, offsets, addresses - offsets)
 
     def _follow(self, placed: Numbers) -> None:
         """Places whatever these units lead to."""
@@ -86,7 +90,9 @@ class Guesser:
                 sites = units.sites_of(placed)
                 sites = sites[~trial.is_placed[units.goal[sites]]]
                 sites = sites[trial.form[sites] >= HINT]
-                placed = trial.place(*self._one_each(units.goal[sites], trial.claim[sites]))
+                goals, sites = self._one_each(units.goal[sites], sites)
+                starts = trial.starts(goals, units.distance[sites], trial.claim[sites])
+                placed = trial.place(goals, starts)
             placed = self._place_unwind_records()
             if not len(placed):
                 return
@@ -101,14 +107,20 @@ class Guesser:
         trial, units, frames = self.trial, self.units, self.frames
         new = np.flatnonzero(trial.is_placed[units.code] & ~self._has_sought_fde)
         self._has_sought_fde[new] = True
-        site = units.first_site[units.fdes[new]]
-        functions = trial.address[units.code[new]] + units.distance[site] + units.addend[site]
+        functions = trial.address[units.code[new]] + self._function_offsets(new)
         found = frames.first_describing(functions)
         new, found = new[found != NONE], found[found != NONE]
         fdes = trial.place_records(units.fdes[new], frames.address[found])
         new = new[trial.is_placed[units.fdes[new]] & ~trial.is_placed[units.cies[new]]]
         cies = self._one_each(units.cies[new], cie_addresses(trial, units.fdes[new]))
         return np.concatenate((fdes, trial.place_records(*cies)))
+
+    def _function_offsets(self, fdes: Numbers) -> Numbers:
+        """How far the function of each is from the start of its section."""
+        units = self.units
+        site = units.first_site[units.fdes[fdes]]
+        offsets: Numbers = units.distance[site] + units.addend[site]
+        return offsets - self.trial.deleted(units.code[fdes], units.distance[site])
 
     def _propose(self, chosen: Numbers, addresses: Numbers) -> int:
         """Takes the places against which nothing speaks, and counts them."""
@@ -117,18 +129,19 @@ class Guesser:
         if not is_new.any():
             return 0
         chosen, addresses = self._one_each(chosen[is_new], addresses[is_new])
-        is_likely = self._has_its_fdes(chosen, addresses)
+        is_likely = trial.fit(chosen, addresses)
+        is_likely &= self._has_its_fdes(chosen, addresses)
         if units.plan.command.icf == "none":
             others = np.flatnonzero(trial.is_placed[: units.first_record])
-            taken = Spans.of(others, trial.address, units.size)
-            is_likely &= ~taken.meet(addresses, addresses + units.size[chosen])
+            taken = Spans.of(others, trial.address, trial.size)
+            is_likely &= ~taken.meet(addresses, addresses + trial.size[chosen])
         placed = trial.place(chosen[is_likely], addresses[is_likely])
         sites = units.sites_of(placed)
         # Such as a pointer that no dynamic relocation fills, or that leads out of the image.
         is_astray = (trial.form[sites] == OPERAND) & (units.goal[sites] != NONE)
         is_astray &= trial.having(_gives_symbol, units.type[sites])
         direct = np.flatnonzero(trial.form[sites] == DIRECT)
-        is_astray[direct] = trial.locate(trial.claim[sites[direct]])[2] < 0
+        is_astray[direct] = trial.locate(trial.claimed(sites[direct]))[2] < 0
         trial.lift(distinct(units.unit[np.append(trial.refuting(sites), sites[is_astray])]))
         placed = placed[trial.is_placed[placed]]
         if len(placed):
@@ -143,22 +156,25 @@ class Guesser:
         is_likely = np.ones(len(chosen), bool)
         if len(frames.address):
             own = np.flatnonzero(row[units.code] != NONE)
-            rows, site = row[units.code[own]], units.first_site[units.fdes[own]]
-            functions = addresses[rows] + units.distance[site] + units.addend[site]
-            found = frames.first_describing(functions)
+            rows = row[units.code[own]]
+            found = frames.first_describing(addresses[rows] + self._function_offsets(own))
             is_likely[rows[(found == NONE) | ~self._are_alike(own, found)]] = False
         return is_likely
 
     def _are_alike(self, fdes: Numbers, found: Numbers) -> Flags:
-        old = fde_keys(self.units.data, self.units.source[self.units.fdes[fdes]])
-        return np.equal(old, fde_keys(self.trial.memory.data, self.frames.offset[found]))
+        source = self.units.source[self.units.fdes[fdes]]
+        new = fde_keys(self.trial.memory.data, self.frames.offset[found])
+        changes = fde_keys(self.units.data, source) ^ new
+        are_alike: Flags = changes & self.trial.fixed_bits(source + KEY_OFFSET) == 0
+        return are_alike
 
     def _described(self, fdes: Numbers, found: Numbers) -> tuple[Numbers, Numbers]:
         """The places of the code, if these of the inputs' FDEs are those of the output's."""
         units = self.units
         site = units.first_site[units.fdes[fdes]]
-        starts = self.frames.function[found] - units.distance[site] - units.addend[site]
-        return units.code[fdes], starts
+        claims = self.frames.function[found] - units.distance[site] - units.addend[site]
+        code, rows = self._one_each(units.code[fdes], np.arange(len(fdes)))
+        return code, self.trial.starts(code, units.distance[site[rows]], claims[rows])
 
     def _by_unique_fde(self) -> tuple[Numbers, Numbers]:
         """For the FDEs that look like no other whose code has no place."""
@@ -209,7 +225,7 @@ class Guesser:
         order = groups.argsort(kind="stable")[:: 1 if is_forward else -1]
         is_wanted = ~trial.is_placed[order[1:]] & (groups[order[:-1]] == groups[order[1:]])
         others, own = order[:-1][is_wanted], order[1:][is_wanted]
-        edges = trial.address[others] + units.size[others] * is_forward
+        edges = trial.address[others] + trial.size[others] * is_forward
         edges[~trial.is_placed[others]] = NONE
         starts: dict[int, int] = {}
         edge = 0
@@ -219,16 +235,28 @@ class Guesser:
                 edge = known_edge
             elif other not in starts:
                 continue
-            if is_forward:
+            if unit in trial.relaxables:
+                if (span := self._span_beside(unit, edge, is_forward)) is not None:
+                    starts[unit], edge = span[0], span[is_forward]
+            elif is_forward:
                 starts[unit] = align_up(edge, align)
                 edge = starts[unit] + size
             else:
                 starts[unit] = edge = align_down(edge - size, align)
         return numbers(starts), wrapped(starts.values())
 
+    def _span_beside(self, unit: int, edge: int, is_forward: bool) -> Span | None:
+        """For a section that may shrink, if it fits right after an address, or right before."""
+        start = align_up(edge, int(self.units.align[unit]))
+        if not is_forward:
+            size = self.units.size[unit : unit + 1]
+            start = int(self.trial.starts(numbers((unit,)), size, wrapped((edge,)) - size)[0])
+        size_there = self.trial.size_at(unit, start)
+        return None if size_there is None else (start, start + size_there)
+
 
 def _gives_symbol(row: RelocationType) -> bool:
-    return row.operand is Operand.SYMBOL
+    return row.operand is Operand.SYMBOL and row.effect is not Effect.SUBTRACT
 
 
 def _is_unique(keys: Numbers) -> Flags:

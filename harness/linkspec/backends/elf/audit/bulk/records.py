@@ -17,6 +17,7 @@ from linkspec.backends.elf.audit.inputs.units import Units
 
 _USUAL_HEADER = b"\x01\x1b"
 """Of `.eh_frame_hdr`: its version, and that the next four bytes are a distance to `.eh_frame`."""
+KEY_OFFSET = PC_BEGIN_OFFSET + 4
 _SHORTEST_FDE = 20
 _CIE_START = 13
 """So many bytes from a CIE's ID on come before any pointer."""
@@ -92,6 +93,6 @@ class OutputFrames:
 
 def fde_keys(data: bytes, offsets: Numbers) -> Numbers:
     """What an FDE keeps through a link: its function's size, and its first instructions."""
-    words = read_words(data, np.minimum(offsets + PC_BEGIN_OFFSET + 4, len(data) - 8), 8)
+    words = read_words(data, np.minimum(offsets + KEY_OFFSET, len(data) - 8), 8)
     has_pointer = words >> 32 & 0xFF != 0  # To an exception table.
     return np.where(has_pointer, words & 0xFF_FFFF_FFFF, words)

@@ -9,6 +9,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from linkmodel.arch.shrinking import shrinking_of
 from linkmodel.arch.table import Base, Operand, RelocationType
 from linkmodel.formats.elf.abi import PF
 from linkmodel.formats.elf.file import Section
@@ -18,7 +19,11 @@ from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import ResolvedSymbol
 from linkspec.backends.elf.audit.bulk.contents import Rewrites, compare_contents
 from linkspec.backends.elf.audit.bulk.evidence import entangled, weigh
-from linkspec.backends.elf.audit.bulk.groups import group_plain_sites, group_rewritten_sites
+from linkspec.backends.elf.audit.bulk.groups import (
+    group_plain_sites,
+    group_rewritten_sites,
+    group_short_jumps,
+)
 from linkspec.backends.elf.audit.bulk.guess import Guesser, cie_addresses
 from linkspec.backends.elf.audit.bulk.keys import leaders
 from linkspec.backends.elf.audit.bulk.records import OutputFrames
@@ -47,6 +52,14 @@ def _counts_from_got(row: RelocationType) -> bool:
     return row.base is Base.GOT
 
 
+def _trial(units: Units, memory: LoadedImage) -> Trial:
+    if (shrinking := shrinking_of(memory.arch)) is None:
+        return Trial(units, memory)
+    from linkspec.backends.elf.audit.bulk.relaxed import RelaxedTrial
+
+    return RelaxedTrial(units, memory, shrinking)
+
+
 class Survey:
     def __init__(
         self,
@@ -56,7 +69,7 @@ class Survey:
         arrays: Arrays,
     ) -> None:
         self.units = units = Units(plan)
-        self.trial = trial = Trial(units, memory)
+        self.trial = trial = _trial(units, memory)
         self.frames = OutputFrames(units, memory)
         guess = Guesser(trial, self.frames, seeds, arrays)
         fits, self.rewrites = compare_contents(trial)
@@ -104,7 +117,7 @@ class Survey:
         is_faulty = np.zeros(units.count + 1, bool)
         is_faulty[:-1] = trial.address[:-1] % units.align != 0
         is_faulty[:-1] |= (units.permissions & ~trial.flags[:-1] != 0) & (trial.size > 0)
-        wrong = trial.refuting(np.flatnonzero(trial.form == DIRECT))
+        wrong = np.append(trial.refuting(np.flatnonzero(trial.form == DIRECT)), trial.wrong_sums())
         is_faulty[units.unit[wrong]] = is_faulty[units.goal[wrong]] = True
         placed = np.flatnonzero(trial.is_placed)
         is_faulty[self._overlapping(placed)] = True
@@ -146,6 +159,7 @@ class Survey:
         trial, units, is_guess = self.trial, self.units, self.evidence.is_guess
         is_fixed = self._is_fixed & ~entangled(trial, self.evidence, self._is_loose, self._is_fixed)
         is_settled = (trial.form == DIRECT) & is_fixed[units.goal] & trial.agrees(slice(None))
+        is_settled[trial.implied(is_fixed)] = True
         first = int(units.first_site[units.first_record])
         self._release_unwind_records(is_fixed, first + np.flatnonzero(~is_settled[first:]))
         is_in_fixed = is_fixed[units.unit]
@@ -156,6 +170,7 @@ class Survey:
         leading = Rewrites(*(column[is_leading] for column in self.rewrites))
         self._leader[:] = NONE
         for groups in (
+            group_short_jumps(trial, np.flatnonzero(is_settled & (trial.variant != 0)), is_guess),
             group_plain_sites(trial, rest[trial.form[rest] != UNREAD], is_guess),
             group_rewritten_sites(trial, leading, is_fixed, is_guess),
         ):
@@ -183,6 +198,8 @@ class Survey:
             unexplained=np.flatnonzero(~is_explained[:-1]),
             got=trial.got,
             describing=self.frames.describing,
+            targets=trial.targets,
+            shrunk=trial.shrunk(),
         )
 
     def _release_unwind_records(self, is_fixed: Flags, unsettled: Numbers) -> None:

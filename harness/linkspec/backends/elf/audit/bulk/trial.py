@@ -4,7 +4,7 @@ Placing a unit reads its sites, by running each type's formula backwards over al
 sites whose meaning depends on nothing but their fields are read. The others are the solver's.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from enum import IntEnum
 from functools import cache
 from operator import attrgetter
@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from linkmodel.arch.code import Cpu
-from linkmodel.arch.fields import read_words
+from linkmodel.arch.fields import read_words, write_words
 from linkmodel.arch.immediate import signed
 from linkmodel.arch.table import Arch, Base, BranchStub, Operand, RelocationType
 from linkmodel.formats.elf.abi import DT, PF
@@ -24,11 +24,10 @@ from linkspec.backends.elf.audit.bulk.keys import leaders
 from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage
 from linkspec.backends.elf.audit.decode.reading import staged_types
 from linkspec.backends.elf.audit.decode.sequences import successors
+from linkspec.backends.elf.audit.inputs.confirmed import Shrunk
 from linkspec.backends.elf.audit.inputs.units import Units
 
-_TYPES = 2048
-"""A type with a higher number is not read."""
-_LONGEST_OPCODE = 4
+_LONGEST_OPCODE, _LONGEST_FIELD = 4, 8
 _SIZE = attrgetter("size")
 
 
@@ -47,9 +46,21 @@ class Form(IntEnum):
 UNREAD, OPERAND, HINT, DIRECT = map(int, Form)
 
 
-class _Types(NamedTuple):
-    """By the number of a relocation type."""
+class Runs(NamedTuple):
+    """Spans of `Units.data` that the output holds in one piece, each with its offset there."""
 
+    start: Numbers
+    end: Numbers
+    offset: Numbers
+
+
+class _Kinds(NamedTuple):
+    """A kind is a small number for a relocation type."""
+
+    types: list[int]
+    unread: int
+    """The last kind, whose sites are not read."""
+    of_type: np.ndarray
     is_whole: Flags
     """Its field holds all of its operand."""
     high_half: Numbers
@@ -57,18 +68,26 @@ class _Types(NamedTuple):
 
 
 @cache
-def _types(arch: Arch, cpu: Cpu) -> _Types:
-    types = _Types(np.zeros(_TYPES, bool), np.full(_TYPES, NONE))
+def _kinds(arch: Arch, cpu: Cpu) -> _Kinds:
     staged, rows = staged_types(arch, cpu), arch.relocations
-    types.is_whole[[kind for kind in rows if kind not in staged and kind < _TYPES - 1]] = True
+    types = [kind for kind, row in rows.items() if row.size <= _LONGEST_FIELD]
+    of_type = np.full(max(rows) + 2, len(types), np.int16)
+    of_type[types] = np.arange(len(types))
+    is_whole = np.array([*(kind not in staged for kind in types), False])
+    high_half = np.full(len(types) + 1, NONE)
     for low, (high, *others) in cpu.follows.items():
         is_pair = not others and high not in cpu.follows and low not in successors(cpu)
         if is_pair and rows[high].is_part and rows[low].is_part and rows[low].base is Base.ZERO:
-            types.high_half[[low, high]] = high
-    return types
+            high_half[of_type[[low, high]]] = high
+    return _Kinds(types, len(types), of_type, is_whole, high_half)
 
 
 class Trial:
+    """For a CPU whose linkers delete bytes of code, `RelaxedTrial` takes its place."""
+
+    relaxables: Container[int] = ()
+    """The units that may shrink."""
+
     def __init__(self, units: Units, memory: LoadedImage) -> None:
         """The loadable segments must be apart, and below 2**62."""
         self.units, self.memory = units, memory
@@ -77,11 +96,13 @@ class Trial:
         self.is_placed = np.zeros(units.count + 1, bool)
         """These have one more at the end, which a goal of NONE reads."""
         self.size = units.size.copy()
-        """An unwind record's may be less than in the input, if it has lost its padding."""
+        """An unwind record's may be less than in the input, and so may that of code."""
         self.form = np.zeros(len(units.unit), np.int8)
         self.operand, self.claim = np.empty((2, len(units.unit)), np.int64)
         self.patch = np.full(len(units.unit), NONE, np.int32)
         """The position of the dynamic relocation that fills the site."""
+        self.variant = np.zeros(len(units.unit), np.int32)
+        """For sites that have become shorter jumps, a number that those with like code share."""
         self.got: int | None = None
 
         self._mask = signed(memory.mask, 64)
@@ -102,16 +123,17 @@ class Trial:
 
     def _pair_halves(self) -> None:
         """Within a unit, all halves with one target and addend form a bundle, and must agree."""
-        units, types = self.units, _types(self.memory.arch, self.memory.cpu)
-        self.kind = np.minimum(units.type, _TYPES - 1).astype(np.int16)
-        self.is_whole, self._high_half = types.is_whole[self.kind], types.high_half
+        units = self.units
+        self.kinds = kinds = _kinds(self.memory.arch, self.memory.cpu)
+        self.kind = kinds.of_type.take(units.type, mode="clip")
+        self.is_whole = kinds.is_whole[self.kind]
         halves = np.flatnonzero(~self.is_whole)
-        self.halves = halves = halves[types.high_half[self.kind[halves]] != NONE]
-        high = types.high_half[self.kind[halves]]
+        self.halves = halves = halves[kinds.high_half[self.kind[halves]] != NONE]
+        high = kinds.high_half[self.kind[halves]]
         self.bundle = leaders(units.unit[halves], units.targets(halves), units.addend[halves], high)
         """For each of the halves, the position among them of the first of its bundle."""
         self._partner = np.full(len(units.unit) if len(halves) else 0, NONE)
-        is_high = high == self.kind[halves]
+        is_high = high == units.type[halves]
         for own, other in ((is_high, ~is_high), (~is_high, is_high)):
             one = np.full(len(halves), NONE)
             one[self.bundle[other]] = halves[other]
@@ -179,15 +201,41 @@ class Trial:
         self.is_placed[chosen] = False
         self.form[self.units.sites_of(chosen)] = UNREAD
 
-    def places(self, sites: Numbers) -> Numbers:
+    def inside(self, sites: Numbers) -> Numbers:
+        """How far each field is from the start of its unit, in the output."""
         unit = self.units.unit[sites]
-        places: Numbers = self.address[unit] - self.units.source[unit] + self.units.position[sites]
-        return places
+        inside: Numbers = self.units.position[sites] - self.units.source[unit]
+        return inside - self.deleted(unit, inside)
+
+    def places(self, sites: Numbers) -> Numbers:
+        starts: Numbers = self.address[self.units.unit[sites]]
+        return starts + self.inside(sites)
+
+    def offsets(self, sites: Numbers) -> Numbers:
+        """Of the fields, in the file."""
+        starts: Numbers = self.offset[self.units.unit[sites]]
+        return starts + self.inside(sites)
+
+    def targets(self, sites: Numbers) -> Numbers:
+        """Each site's symbol plus its addend, if its goal is placed."""
+        goal, distance = self.units.goal[sites], self.units.distance[sites]
+        targets: Numbers = self.address[goal] + distance + self.units.addend[sites]
+        return targets - self.deleted(goal, distance)
+
+    def clear_fields(self, bits: np.ndarray) -> None:
+        """In an array with a byte for each of `Units.data`."""
+        for kind, sites in self.by_type(np.arange(len(self.kind))):
+            row, positions = self.memory.arch.relocations[kind], self.units.position[sites]
+            kept = np.zeros(1, np.int64)
+            if row.immediate:
+                kept = read_words(bits, positions, row.size) & signed(~row.immediate.mask, 64)
+            write_words(bits, positions, row.size, kept)
 
     def by_type(self, sites: Numbers) -> list[tuple[int, Numbers]]:
         kinds = self.kind[sites]
         present = np.flatnonzero(np.bincount(kinds)).tolist()
-        return [(kind, sites[kinds == kind]) for kind in present if kind < _TYPES - 1]
+        types, unread = self.kinds.types, self.kinds.unread
+        return [(types[kind], sites[kinds == kind]) for kind in present if kind != unread]
 
     def _read(self, sites: Numbers) -> None:
         rows, halves = self.memory.arch.relocations, []
@@ -195,7 +243,7 @@ class Trial:
         for kind, own in sorted(groups, key=lambda group: rows[group[0]].base is Base.GOT):
             if self.is_whole[own[0]]:
                 self._read_whole(kind, own)
-            elif self._high_half[kind] != NONE:
+            elif self.kinds.high_half[self.kind[own[0]]] != NONE:
                 halves.append((kind, own))
         if halves:
             self._read_pairs(halves)
@@ -204,13 +252,13 @@ class Trial:
         """What each field holds with its origin added back, and its place. A field in an
         instruction that was changed is marked as unread."""
         units, row = self.units, self.memory.arch.relocations[kind]
-        unit, position = units.unit[sites], units.position[sites]
-        inside = position - units.source[unit]
+        unit, inside = units.unit[sites], self.inside(sites)
         words = read_words(self.memory.data, self.offset[unit] + inside, row.size)
         self.form[sites] = OPERAND
         if row.immediate:
-            changes = words ^ read_words(units.data, position, row.size)
-            self.form[sites[changes & signed(~row.immediate.mask, 64) != 0]] = UNREAD
+            changes = words ^ read_words(units.data, units.position[sites], row.size)
+            is_changed = changes & signed(~row.immediate.mask, 64) != 0
+            self.form[sites[is_changed & (self.variant[sites] == 0)]] = UNREAD
         places = self.address[unit] + inside
         return row.extract(words) + row.origin(places, signed(self.got or 0, 64)), places
 
@@ -242,8 +290,8 @@ class Trial:
         totals = self.claim[every] + self.claim[partner] - self.units.addend[every]
         self.operand[every] = totals & self._mask
         self.form[every[(partner == NONE) | (self.form[partner] == UNREAD)]] = UNREAD
-        for kind, sites in halves:
-            high = int(self._high_half[kind])
+        for _, sites in halves:
+            high = int(self.kinds.high_half[self.kind[sites[0]]])
             is_here = self.memory.arch.relocations[high].base is not Base.ZERO
             self._claim(high, sites, self.operand[sites], is_here or not self.memory.here)
 
@@ -263,9 +311,8 @@ class Trial:
 
     def _has_new_opcode(self, sites: Numbers) -> Flags:
         units = self.units
-        unit, before = units.unit[sites], units.position[sites] - 2
-        offsets = (self.offset[unit] - units.source[unit] + before).clip(0)
-        old = read_words(units.data, before, 2)
+        offsets = (self.offsets(sites) - 2).clip(0)
+        old = read_words(units.data, units.position[sites] - 2, 2)
         return np.not_equal(read_words(self.memory.data, offsets, 2), old)
 
     def _slot_contents(self, slots: Numbers) -> Numbers:
@@ -291,8 +338,16 @@ class Trial:
         """Whether each site claims the place that its goal has."""
         goal = self.units.goal[sites]
         has_claim = (self.form[sites] >= HINT) & self.is_placed[goal]
-        agrees: Flags = has_claim & (self.claim[sites] == self.address[goal])
+        agrees: Flags = has_claim & (self.claimed(sites) == self.address[goal])
         return agrees
+
+    def claimed(self, sites: Numbers | slice) -> Numbers:
+        """Where each site takes its goal to start: at its claim, unless the goal has shrunk."""
+        claims: Numbers = self.claim[sites]
+        if not self.relaxables:
+            return claims
+        deleted = self.deleted(self.units.goal[sites], self.units.distance[sites])
+        return claims + deleted & self._mask
 
     def refuting(self, sites: Numbers) -> Numbers:
         """Those of the sites that are wrong if their goals are where they have been placed."""
@@ -302,8 +357,47 @@ class Trial:
         wrong = [sites[:0]]
         for kind, own in self.by_type(sites):
             if rows[kind].branch_stub is BranchStub.THUNK:
-                symbols = self.address[units.goal[own]] + units.distance[own]
-                distances = rows[kind].compute(symbols, units.addend[own], self.places(own), 0)
+                distances = rows[kind].compute(self.targets(own), 0, self.places(own), 0)
                 own = own[rows[kind].fits(distances)]
             wrong.append(own)
         return np.concatenate(wrong)
+
+    # The rest has work to do only where code may shrink.
+
+    def deleted(self, units: Numbers, offsets: Numbers) -> Numbers | int:
+        """How many bytes of each unit are gone before an offset."""
+        return 0
+
+    def fit(self, chosen: Numbers, addresses: Numbers) -> Flags:
+        """Gives units with no place the shapes that they would have, and tells which have one."""
+        return np.ones(len(chosen), bool)
+
+    def size_at(self, unit: int, address: int) -> int | None:
+        """None if the unit has no shape there."""
+        return int(self.size[unit])
+
+    def starts(self, units: Numbers, offsets: Numbers, claims: Numbers) -> Numbers:
+        """Where units start, given claims that were made for labels at these offsets."""
+        return claims
+
+    def fixed_bits(self, positions: Numbers) -> Numbers | int:
+        """A mask for the words at these positions of `Units.data`, without any label's distance."""
+        return -1
+
+    def runs(self, placed: Numbers) -> Runs:
+        start = self.units.source[placed]
+        return Runs(start, start + self.size[placed], self.offset[placed])
+
+    def mark_deletions(self, differences: np.ndarray) -> None:
+        """Marks the slacks as changed, but for right padding and for jumps that were read."""
+
+    def wrong_sums(self) -> Numbers:
+        """The terms of the distances that are wrong, if all is where it has been placed."""
+        return numbers(())
+
+    def implied(self, is_fixed: Flags) -> Numbers:
+        """The sites that are right by the layout alone, or as right as the rest of their bundle."""
+        return numbers(())
+
+    def shrunk(self) -> Shrunk | None:
+        return None

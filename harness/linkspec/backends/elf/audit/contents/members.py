@@ -5,10 +5,11 @@ from contextlib import suppress
 from functools import cache
 from itertools import islice
 
-from linkmodel.formats.elf.abi import SHF, SHT, STB
+from linkmodel.formats.elf.abi import SHF, SHT
 from linkmodel.formats.elf.eh_frame import is_eh_frame
 from linkmodel.formats.elf.file import ElfFile, Section
 from linkmodel.formats.elf.mergeable import is_mergeable
+from linkmodel.link.inputs.objects import global_symbols
 from linkspec.backends.elf.audit.inputs.inventory import local_targets
 from linkspec.backends.elf.audit.inputs.pieces import Piece
 from linkspec.backends.elf.audit.layout.losing_definitions import MOST_MEMBERS, LosingDefinitions
@@ -68,7 +69,7 @@ def _proof_of_presence(losers: LosingDefinitions, file: ElfFile) -> str | None:
         if not all(map(places, largest_first)):
             return None
     defined = defaultdict(list)
-    for symbol in (symbol for symbol in file.symbols if symbol.bind != STB.LOCAL):
+    for symbol in global_symbols(file):
         defined[symbol.section_number].append(symbol)
     for section in sections:
         piece = losers.piece(section)

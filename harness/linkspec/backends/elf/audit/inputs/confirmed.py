@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -11,6 +11,7 @@ import numpy as np
 
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.elf.tables import NONE, Flags, Numbers
+from linkspec.backends.elf.audit.inputs.shapes import RelaxableSection, Shaper
 from linkspec.backends.elf.audit.inputs.units import Units
 
 
@@ -38,6 +39,17 @@ class Spans(NamedTuple):
         ends, units = self.end.data, self.unit.data
         near = range(bisect_right(self.reach.data, start), bisect_left(self.start.data, end))
         return (units[n] for n in near if ends[n] > start)
+
+
+class Shrunk(NamedTuple):
+    """The units that may shrink. The columns have a row for each slack, in order."""
+
+    shaper: Shaper
+    relaxables: Mapping[int, RelaxableSection]
+    unit: Numbers
+    start: Numbers
+    size: Numbers
+    """Of the bytes that were deleted, if the unit is placed."""
 
 
 class Doubts(NamedTuple):
@@ -77,6 +89,9 @@ class Confirmed:
     """The address from which the settled sites count, on a CPU that keeps it in a register."""
     describing: Callable[[int, int], list[int]]
     """The output's FDEs for a function's address, given the type of the field that holds it."""
+    targets: Callable[[Numbers], Numbers]
+    """For sites whose goals are fixed, the symbol's address plus the addend."""
+    shrunk: Shrunk | None
 
     @cached_property
     def spans(self) -> Spans:
@@ -95,9 +110,16 @@ class Confirmed:
         """Their addresses, those of their functions, and their sections and offsets."""
         units = self.units
         fdes = units.fdes[self.is_fixed[units.fdes] & ~self.is_guess[units.fdes]]
-        site = units.first_site[fdes]
-        function = self.address[units.goal[site]] + units.distance[site] + units.addend[site]
+        function = self.targets(units.first_site[fdes])
         return self.address[fdes], function, units.section[fdes], units.offset[fdes]
+
+    def certain_deletions(self) -> Numbers:
+        """The rows of `Deletions`: the sections, the starts and the sizes."""
+        if self.shrunk is None:
+            return np.zeros((3, 0), np.int64)
+        _, _, unit, start, size = self.shrunk
+        rows = np.stack((self.units.section[unit], start, size))
+        return rows.compress(self.is_fixed[unit] & ~self.is_guess[unit], axis=1)
 
     def fixed_records(self, section: Section) -> list[int]:
         """The fixed units of an `.eh_frame`."""
@@ -110,12 +132,12 @@ class Confirmed:
         return int(self.address[unit]) if self.fits[unit] else None
 
     def sections_of_size(self, size: int) -> Numbers:
-        """The fixed ones."""
+        """The fixed ones that had this size in the input."""
         return self.sections.compress(self._section_sizes == min(size, 1 << 62))
 
     @cached_property
     def _section_sizes(self) -> Numbers:
-        return self.size[self.sections]
+        return self.units.size[self.sections]
 
     def unit_of(self, section: Section, offset: int | None = None) -> int | None:
         """The fixed unit that is the section, or else the record or entry at an offset of it."""

@@ -163,6 +163,8 @@ class Inventory:
         offset = int(units.offset[unit])
         if unit < units.first_record:
             piece = FixedSection(section, self.cutter)
+            if self.confirmed.shrunk:
+                piece.relaxable = self.confirmed.shrunk.relaxables.get(unit)
         elif unit < units.first_entry:
             piece = self._frame(section, self._records(section)[offset])
         else:

@@ -231,6 +231,9 @@ class Cutter:
             return window if target.definition.kind is Kind.UNDEFINED else None
         return window
 
+    def slacks(self, section: Section) -> list[Slack]:
+        return self._slacks(section, sorted(section.relocations, key=_OFFSET))
+
     def _slacks(self, section: Section, relocations: Sequence[Relocation]) -> list[Slack]:
         if self._shrinking is None:
             return []

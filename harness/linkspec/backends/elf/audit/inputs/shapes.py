@@ -70,6 +70,8 @@ class RelaxableSection:
 
     def fit(self, stored: bytes, address: int) -> Shape | None:
         """The shape in which these bytes start with the section, if there is one."""
+        if (lengths := self._likeliest(stored, address)) is not None:
+            return Shape(self, lengths)
         choices: list[tuple[int, Iterator[tuple[int, bool]]]] = []
         chosen: list[tuple[int, bool]] = []
         tried: set[tuple[int, int]] = set()
@@ -92,6 +94,31 @@ class RelaxableSection:
             at = choices[-1][0] + choice[0]
         return None
 
+    def _likeliest(self, stored: bytes, address: int) -> list[int] | None:
+        """A short cut for the search's first choices, which nearly always hold."""
+        lengths, at, number = [], 0, int.from_bytes
+        for (size, bits, mask), (start, end, forms, align) in zip(
+            self._runs, self.slacks, strict=False
+        ):
+            if number(stored[at : at + size], "little") & mask != bits:
+                return None
+            at += size
+            if align:
+                if (length := -(address + at) % align) > end - start:
+                    return None
+            else:
+                first = number(stored[at : at + 4], "little")
+                for length, bits, mask, _ in forms:  # noqa: B007
+                    if first & mask == bits:
+                        break
+                else:
+                    return None
+            lengths.append(length)
+            at += length
+        size, bits, mask = self._runs[-1]
+        is_there = at + size <= len(stored) and _number(stored[at : at + size]) & mask == bits
+        return lengths if is_there else None
+
     def unfold(self, stored: bytes, address: int) -> tuple[bytes, Shape]:
         """For bytes that do not fit: each run at its offset in the input, as far as it is found."""
         runs, lengths, at = [], [], 0
@@ -112,7 +139,7 @@ class RelaxableSection:
             yield from ((length, True) for length in range(end - start, -1, -self.unit))
             return
         first = _number(code)
-        yield from ((length, False) for length, bits, mask in forms if first & mask == bits)
+        yield from ((form.length, False) for form in forms if first & form.mask == form.bits)
         yield from ((form.length, True) for form in forms)
 
 

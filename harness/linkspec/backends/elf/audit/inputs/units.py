@@ -1,8 +1,8 @@
 """The inputs as columns, for the bulk check.
 
 A unit is to the bulk check what a piece is to the solver: a section, an unwind record or a merged
-entry. They are numbered in that order. What is rare or has no fixed shape is no unit, and is always
-left to the solver: thread-local and shrinking sections, COMMON variables and `.ctors`.
+entry. They are numbered in that order. What is rare is no unit, and is always left to the solver:
+thread-local sections, COMMON variables and `.ctors`.
 """
 
 import re
@@ -33,7 +33,7 @@ _MAY_SHRINK, _PREEMPTIBLE = attrgetter("may_shrink"), attrgetter("preemptible")
 
 class Units:
     def __init__(self, plan: Plan) -> None:
-        self.plan, self._cutter = plan, Cutter(plan)
+        self.plan, self.cutter = plan, Cutter(plan)
         inputs, frames, entries = plan.inputs, plan.frames, plan.entries
         wholes = self._whole_sections()
         self.sections = inputs.listed(wholes)
@@ -78,7 +78,7 @@ class Units:
         is_whole &= (columns.type != SHT.NULL.value) & ~(has_sites & (columns.type == _NOBITS))
         wholes = np.flatnonzero(is_whole)
         is_whole[wholes] = [
-            not (section.may_shrink or section.name.startswith((".ctors", ".dtors", ".zdebug")))
+            not section.name.startswith((".ctors", ".dtors", ".zdebug"))
             for section in inputs.listed(wholes)
         ]
         if plan.script.homes:
@@ -157,6 +157,12 @@ class Units:
         order = (position + self.unit).argsort(kind="stable")
         listed, self.position = listed[order], position[order]
         """Of the field, in `data`."""
+        self._listed, self._rows = listed, np.arange(len(listed))
+        """The inputs' numbers of the relocations, and each site's position among those."""
+        if marks := self.plan.arch.encoding.deletion_marks:  # They have no field, and are no sites.
+            self._rows = rows = np.flatnonzero(~is_among(inputs.sites.type[listed], numbers(marks)))
+            listed, self.unit, self.position = listed[rows], self.unit[rows], self.position[rows]
+            self.first_site = rows.searchsorted(self.first_site)
         self.type, self.addend = inputs.sites.type[listed], inputs.sites.addend[listed]
         self.symbol = inputs.sites.symbol[listed]
 
@@ -202,17 +208,19 @@ class Units:
 
     def fields(self, sites: Numbers) -> list[Field]:
         """These sites of whole sections, one by one."""
-        relocations = self._relocations(sites)
+        listed, section = self._listed, self.plan.inputs.sites.section
+        relocations = self._relocations(listed[self._rows[sites]])
         fields: list[Field] = [(relocation, None) for relocation in relocations]
         chosen = np.flatnonzero(self.may_be_rewritten(sites))
-        sites, units = sites[chosen], self.unit[sites[chosen]]
-        has_earlier = sites > self.first_site[units]
-        has_later = sites + 1 < self.first_site[units + 1]
-        neighbours = self._relocations(sites - has_earlier), self._relocations(sites + has_later)
+        own, units = self._rows[sites[chosen]], self.unit[sites[chosen]]
+        earlier, later = listed.take(own - 1, mode="clip"), listed.take(own + 1, mode="clip")
+        has_earlier = (own > 0) & (section[earlier] == self.section[units])
+        has_later = (own + 1 < len(listed)) & (section[later] == self.section[units])
+        neighbours = self._relocations(earlier), self._relocations(later)
         rows = zip(*map(np.ndarray.tolist, (chosen, units, has_earlier, has_later)), strict=True)
         for (n, unit, has_before, has_after), before, after in zip(rows, *neighbours, strict=True):
             near = (before, relocations[n], after)[1 - has_before : 2 + has_after]
-            fields[n] = relocations[n], self._cutter.window(self.sections[unit], near, has_before)
+            fields[n] = relocations[n], self.cutter.window(self.sections[unit], near, has_before)
         return fields
 
     def may_be_rewritten(self, sites: Numbers) -> Flags:
@@ -222,10 +230,10 @@ class Units:
             return is_in_section
         return is_in_section & is_among(self.type[sites], numbers(windowed))
 
-    def _relocations(self, sites: Numbers) -> list[Relocation]:
-        inputs, units = self.plan.inputs, self.unit[sites]
-        symbol = self.symbol[sites] - inputs.first_symbol[inputs.sections.file[self.section[units]]]
-        offset = self.position[sites] - self.source[units]
-        columns = offset, self.type[sites], symbol, self.addend[sites]
+    def _relocations(self, listed: Numbers) -> list[Relocation]:
+        inputs, sites = self.plan.inputs, self.plan.inputs.sites
+        first_symbol = inputs.first_symbol[inputs.sections.file[sites.section[listed]]]
+        symbol = sites.symbol[listed] - first_symbol
+        columns = sites.offset[listed], sites.type[listed], symbol, sites.addend[listed]
         rows = zip(*(column.tolist() for column in columns), strict=True)
         return list(as_records(Relocation, rows))

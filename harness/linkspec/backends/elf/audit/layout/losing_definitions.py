@@ -14,6 +14,7 @@ from linkmodel.formats.elf.abi import STB
 from linkmodel.formats.elf.file import ElfFile, Section
 from linkmodel.formats.errors import FormatError
 from linkmodel.link.columns import InputColumns
+from linkmodel.link.inputs.objects import global_symbols
 from linkmodel.link.resolve.precedence import definition_of
 from linkmodel.link.resolve.references import check_sites
 from linkmodel.link.symbols import Definition, Kind, ResolvedSymbol
@@ -74,8 +75,8 @@ class LosingDefinitions:
     def _unextracted(self) -> dict[str, list[Definition]]:
         unextracted: dict[str, list[Definition]] = {}
         for file in self.left_out:
-            for symbol in file.symbols:
-                if symbol.bind != STB.LOCAL and file.section_of(symbol):
+            for symbol in global_symbols(file):
+                if file.section_of(symbol):
                     unextracted.setdefault(symbol.name, []).append(definition_of(file, symbol))
         return unextracted
 

@@ -62,6 +62,12 @@ class Finder:
         if self._budget < 0:
             raise TooCostly
 
+    def _paid_for(self, spans: Iterable[Span]) -> Iterator[Span]:
+        for number, span in enumerate(spans, 1):
+            if not number % _SPANS_PER_TRIAL:
+                self.spend(1)
+            yield span
+
     def segments(self, piece: Piece) -> Sequence[Segment]:
         if piece.is_thread_local:
             return [self.memory.tls] if self.memory.tls else []
@@ -88,7 +94,7 @@ class Finder:
 
     def in_gaps(self, piece: Piece, is_aligned: bool = False) -> Iterator[int]:
         _, text = next(iter(self.needles(piece)), (0, b""))
-        return self.within(piece, list(self.gaps(piece, text)), piece.align if is_aligned else 1)
+        return self.within(piece, self.gaps(piece, text), piece.align if is_aligned else 1)
 
     def free(self, piece: Piece, if_right: bool = False) -> Iterator[int]:
         """Where a right linker could have put it: in a gap, or folded into an equal section.
@@ -115,6 +121,7 @@ class Finder:
         units = confirmed.sections_of_size(piece.size)
         units = units[~confirmed.units.is_zeros[units]] if piece.pattern.weight else units
         if not piece.relaxable and self.needles(piece):
+            units = units[confirmed.size[units] == piece.size]
             offset, text = self.needles(piece)[0]
             size = min(len(text), 7)
             found = read_words(self.memory.data, confirmed.offset[units] + offset, size)
@@ -180,7 +187,7 @@ class Finder:
     def anywhere(self, piece: Piece) -> Iterator[int]:
         return self.within(piece, [(s.vaddr, s.end) for s in self.segments(piece)])
 
-    def within(self, piece: Piece, spans: Sequence[Span], align: int = 1) -> Iterator[int]:
+    def within(self, piece: Piece, spans: Iterable[Span], align: int = 1) -> Iterator[int]:
         needle = next(iter(self.needles(piece)), None)
         is_faint = needle is None or len(needle[1]) < _SHORTEST_NEEDLE
         if is_faint and not piece.relaxable and any(piece.pattern.data[:_BYTES_SOUGHT]):
@@ -189,12 +196,11 @@ class Finder:
             found = self.hits(piece, needle, spans)
         return self._fitting(piece, found, align)
 
-    def _by_bits(self, piece: Piece, spans: Sequence[Span]) -> Iterator[int]:
+    def _by_bits(self, piece: Piece, spans: Iterable[Span]) -> Iterator[int]:
         """A lone branch has no whole byte that is fixed, and a small number is mostly zeros."""
         expression, longest = piece.pattern.expression(_BYTES_SOUGHT), len(self.memory.data)
         align = 1 if piece.pattern.weight else piece.align  # A few bits match by chance.
-        self.spend(len(spans) // _SPANS_PER_TRIAL)
-        for start, end in spans:
+        for start, end in self._paid_for(spans):
             load = self.memory.load_at(start) or self.memory.load_at(end - 1)
             start = max(start, load.vaddr) if load else end
             stored = self.memory.read(start, min(max(end - start, 0), longest + _BYTES_SOUGHT))
@@ -202,10 +208,9 @@ class Finder:
             found = (start + match.start() for match in expression.finditer(stored))
             yield from (at for at in found if at + piece.size <= end and not at % align)
 
-    def hits(self, piece: Piece, needle: Needle | None, spans: Sequence[Span]) -> Iterator[int]:
-        self.spend(len(spans) // _SPANS_PER_TRIAL)
+    def hits(self, piece: Piece, needle: Needle | None, spans: Iterable[Span]) -> Iterator[int]:
         size = piece.least_size
-        for start, end in spans:
+        for start, end in self._paid_for(spans):
             if needle is None:
                 yield from range(align_up(start, piece.align), end - size + 1, piece.align)
                 continue

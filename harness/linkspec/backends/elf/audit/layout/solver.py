@@ -43,7 +43,8 @@ class PlacementSolver:
         self.tracer, self.memory = tracer, tracer.memory
         self.occupancy = Occupancy(inventory)
         self.places = self.occupancy.places
-        self.shaper = Shaper(self.memory.read, self.memory.find)
+        shrunk = inventory.confirmed.shrunk if inventory.confirmed else None
+        self.shaper = shrunk.shaper if shrunk else Shaper(self.memory.read, self.memory.find)
         self.traces: dict[Piece, list[Trace]] = {}
         self.votes: defaultdict[Piece, dict[int, dict[Voter, object]]] = defaultdict(dict)
         """Each voter has a source. Sites that read one GOT slot share a source, and count once."""
@@ -70,7 +71,8 @@ class PlacementSolver:
     def _note_fixed(self, piece: Piece) -> None:
         confirmed = self.inventory.confirmed
         assert confirmed
-        self.occupancy.add(piece, int(confirmed.address[piece.unit]), piece.size)
+        address = int(confirmed.address[piece.unit])
+        self.occupancy.add(piece, address, self.size_at(piece, address))
         if confirmed.is_guess[piece.unit]:
             self.guessed.add(piece)
 

@@ -6,18 +6,17 @@ at once, and only the rest are compared with each definition that has their name
 
 import re
 from collections import defaultdict
-from collections.abc import Generator, Iterable
+from collections.abc import Collection, Generator, Iterable
 from functools import cache
-from itertools import chain, compress, count, islice
-from operator import attrgetter
+from itertools import islice
 
 import numpy as np
 
 from linkmodel.formats.elf.abi import ET, SHF, SHN, SHT, STB, STT
 from linkmodel.formats.elf.file import ElfFile, Symbol
 from linkmodel.formats.elf.image import Image
-from linkmodel.formats.elf.tables import NONE, wrapped
-from linkmodel.link.columns import numbers
+from linkmodel.formats.elf.tables import NONE, distinct, is_among, wrapped
+from linkmodel.link.columns import InputColumns, numbers
 from linkmodel.link.symbols import ResolvedSymbol
 from linkspec.backends.elf.audit import symbol_attributes as attributes
 from linkspec.backends.elf.audit.offsets.sites import target_of
@@ -36,7 +35,6 @@ _RULE = "table.symbols"
 _UNJUDGED = "the entries of .symtab that describe no input's definition, and their names"
 _MOST_NAMESAKES = 64
 _LOCAL = STB.LOCAL.value
-_NAME = attrgetter("name")
 _NAMELESS = (STT.SECTION.value, STT.FILE.value)
 _MAPPING_NAME = re.compile(r"\$(?:[xd](?:\..*)?|xrv.*)")
 _MAPPED = {"x": "code", "d": "data"}
@@ -48,14 +46,14 @@ _Entry = tuple[str, int, int, int]
 def check_symbol_table(linked: Linked, output: ElfFile) -> Faults:
     if not output.symbols:
         return
-    symbols = list(chain.from_iterable(file.symbols for file in linked.plan.objects))
-    rows = _not_plain(_plain_entries(linked, symbols), output)
-    others = [output.symbols[row] for row in rows]
+    listed = tuple(output.symbols)
+    rows = _not_plain(_plain_entries(linked, output), output)
+    others = [listed[row] for row in rows]
     yield from _check_undefined(linked, output, [s for s in others if not s.shndx])
-    yield from _check_mapping_symbols(linked, symbols, output, filter(_is_mapping_symbol, others))
+    yield from _check_mapping_symbols(linked, output, filter(_is_mapping_symbol, others))
     defined = [s for s in others if s.shndx and s.type not in _NAMELESS]
-    compared = yield from _check_definitions(linked, symbols, output, defined)
-    unjudged = [row for row in rows if row and output.symbols[row] not in compared]
+    compared = yield from _check_definitions(linked, output, defined)
+    unjudged = [row for row in rows if row and listed[row] not in compared]
     yield from _own(linked.image, output, unjudged)
 
 
@@ -77,7 +75,7 @@ def _own(image: Image, output: ElfFile, unjudged: list[int]) -> Faults:
         yield from own_strings(strings.data, strings.offset, names, others, _UNJUDGED)
 
 
-def _plain_entries(linked: Linked, symbols: list[Symbol]) -> dict[_Entry, int]:
+def _plain_entries(linked: Linked, output: ElfFile) -> dict[_Entry, int]:
     """What most linkers list for each definition, with the binding that it has unless it is made
     local. Such an entry needs no further comparing."""
     own = linked.plan.inputs.symbols
@@ -85,7 +83,10 @@ def _plain_entries(linked: Linked, symbols: list[Symbol]) -> dict[_Entry, int]:
         (own.bind == _LOCAL) & (own.type <= max(AT_THEIR_ADDRESS)) & (own.section != NONE)
     ).nonzero()[0]
     rows = rows[linked.layout.is_placed[own.section[rows]]]
-    names = map(_NAME, map(symbols.__getitem__, rows.tolist()))
+    if len(rows) > 2 * len(output.symbols):  # Most are labels that the linker has left out.
+        addresses = linked.layout.addresses(own.section[rows], own.value[rows])
+        rows = rows[is_among(addresses, output.tables.symbols["value"].astype(np.int64))]
+    names = linked.plan.inputs.names(rows)
     extents = linked.extents(own.section[rows], own.value[rows], own.size[rows])
     entries = dict.fromkeys(zip(names, *extents, own.type[rows].tolist(), strict=True), _LOCAL)
     for target, (value, size) in linked.plain_globals.items():
@@ -106,15 +107,16 @@ def _not_plain(entries: dict[_Entry, int], output: ElfFile) -> list[int]:
 
 
 def _check_definitions(
-    linked: Linked, symbols: list[Symbol], output: ElfFile, listed: list[Symbol]
+    linked: Linked, output: ElfFile, listed: list[Symbol]
 ) -> Generator[Fault, None, set[Symbol]]:
     """Returns those that it had a definition to compare with."""
     plan, is_placed = linked.plan, linked.layout.is_placed
-    wanted = {symbol.name.partition("@")[0] for symbol in listed} - {""}
+    listed = [symbol for symbol in dict.fromkeys(listed) if not _is_mapping_symbol(symbol)]
+    wanted = {s.name.partition("@")[0] for s in listed if s.bind == _LOCAL} - {""}
     local_rows = defaultdict(list)
-    for row in compress(count(), map(wanted.__contains__, map(_NAME, symbols))):
-        if symbols[row].bind == _LOCAL and symbols[row].type not in _NAMELESS:
-            local_rows[symbols[row].name].append(row)
+    for row, name in _local_symbols(plan.inputs, wanted):
+        if name in wanted:
+            local_rows[name].append(row)
 
     @cache
     def by_value(name: str, is_local: bool) -> dict[int | None, list[ResolvedSymbol]]:
@@ -133,15 +135,23 @@ def _check_definitions(
         return {} if not found or None in found or attributes.is_linkers_name(plan, name) else found
 
     compared = set()
-    for symbol in dict.fromkeys(listed):
-        if _is_mapping_symbol(symbol):
-            continue
+    for symbol in listed:
         if known := by_value(symbol.name.partition("@")[0], symbol.bind == _LOCAL):
             values = [symbol.value] if symbol.value in known else islice(known, _MOST_NAMESAKES)
             targets = (target for value in values for target in known[value])
             yield from _best_match(_compare(linked, output, target, symbol) for target in targets)
             compared.add(symbol)
     return compared
+
+
+def _local_symbols(inputs: InputColumns, like: Collection[str]) -> Iterable[tuple[int, str]]:
+    """The numbers and names of those that start as one of these names does."""
+    if not like:
+        return ()
+    own = inputs.symbols
+    rows = np.flatnonzero(inputs.named_like(like) & (own.bind == _LOCAL))
+    rows = rows[~is_among(own.type[rows], numbers(_NAMELESS))]
+    return zip(rows.tolist(), inputs.names(rows), strict=True)
 
 
 def _best_match(candidates: Iterable[list[Fault]]) -> list[Fault]:
@@ -196,9 +206,7 @@ def _is_mapping_symbol(symbol: Symbol) -> bool:
     return is_named and symbol.bind == symbol.type == 0  # STB_LOCAL and STT_NOTYPE
 
 
-def _check_mapping_symbols(
-    linked: Linked, symbols: list[Symbol], output: ElfFile, listed: Iterable[Symbol]
-) -> Faults:
+def _check_mapping_symbols(linked: Linked, output: ElfFile, listed: Iterable[Symbol]) -> Faults:
     """Thousands share one name, and a linker adds its own for the code that it writes. So one is
     held against the inputs only where it lies inside an input section."""
     in_code = [s for s in listed if (host := output.section_of(s)) and host.is_code]
@@ -206,13 +214,18 @@ def _check_mapping_symbols(
         return
     inputs, layout, own = linked.plan.inputs, linked.layout, linked.plan.inputs.symbols
     is_placed_code = layout.is_placed & (inputs.sections.flags & SHF.EXECINSTR.value != 0)
-    labels = ((own.section != NONE) & is_placed_code[own.section] & (own.type == 0)).nonzero()[0]
-    rows = numbers(row for row in labels.tolist() if _is_mapping_symbol(symbols[row]))
+    is_label = ((own.section != NONE) & is_placed_code[own.section] & (own.type == 0)).tobytes()
+    letters = {
+        row: name[1]
+        for row, name in _local_symbols(inputs, [f"${letter}" for letter in _MAPPED])
+        if is_label[row] and _MAPPING_NAME.fullmatch(name)
+    }
+    rows = numbers(letters)
     if not len(rows):
         return
     addresses = layout.addresses(own.section[rows], own.value[rows]).view(np.uint64).tolist()
-    declared = set(zip(addresses, (symbols[row].name[1] for row in rows.tolist()), strict=True))
-    sections = np.unique(own.section[rows])
+    declared = set(zip(addresses, letters.values(), strict=True))
+    sections = distinct(own.section[rows])
     sections = sections[layout.starts[sections].view(np.uint64).argsort(kind="stable")]
     starts = layout.starts[sections].view(np.uint64)
     ends = layout.addresses(sections, inputs.sections.size[sections]).view(np.uint64)
