@@ -34,8 +34,8 @@ archives:
   archive-searched-once:
     fault: An archive is searched in one pass, so a member that needs an earlier member is not served.
     file: link/resolve/extraction/left_to_right.py
-    old: 'while size != len(table.objects):'
-    new: 'if size != len(table.objects):'
+    old: "self.on_references(keys)\n"
+    new: "self.on_references(keys)\n                    referenced.clear()\n            break\n"
   group-searched-twice:
     fault: The archives of a --start-group are searched twice, not until nothing changes.
     file: link/resolve/extraction/left_to_right.py
