@@ -145,12 +145,13 @@ class Bench(Cross):
         operand, dynamic = self.rows[site.type].operand, self.arch.dynamic
         if isinstance(site.target, int):
             return site.target
-        if operand in (Operand.TP_OFFSET, Operand.DTP_OFFSET):
+        if operand in (Operand.TP_OFFSET, Operand.TP_DISTANCE, Operand.DTP_OFFSET):
             assert self.image.segment(PT.TLS).memsz == TLS_SIZE
             return self.tls_offset(operand)
         asked = {
             Operand.GOT_SLOT: (dynamic.glob_dat, site.target),
             Operand.TP_OFFSET_SLOT: (dynamic.tls_tp_offset, site.target),
+            Operand.TP_DISTANCE_SLOT: (self.arch.loading.negated_tp_offset, site.target),
             Operand.TLS_INDEX_SLOTS: (dynamic.tls_module, site.target),
             Operand.TLS_MODULE_SLOTS: (dynamic.tls_module, ""),
             Operand.TLS_DESCRIPTOR: (dynamic.tls_descriptor, site.target),
@@ -167,6 +168,8 @@ class Bench(Cross):
     def tls_offset(self, operand):
         tls = self.arch.tls
         origin = tls.thread_pointer(TLS_SIZE, TLS_ALIGN)
+        if operand is Operand.TP_DISTANCE:
+            return origin - TLS_OFFSET
         return TLS_OFFSET - (origin if operand is Operand.TP_OFFSET else tls.dtp_bias)
 
 

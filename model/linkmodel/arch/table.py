@@ -37,6 +37,8 @@ class Operand(Enum):
     TP_OFFSET = "tpoff(S)"  # From the thread pointer.
     DTP_OFFSET = "dtpoff(S)"  # Within its module's TLS block.
     TP_OFFSET_SLOT = "gottpoff(S)"  # A word that holds the TP_OFFSET: initial exec.
+    TP_DISTANCE = "-tpoff(S)"  # To the thread pointer, for code that subtracts it.
+    TP_DISTANCE_SLOT = "gottpdist(S)"  # A word that holds the TP_DISTANCE.
     TLS_INDEX_SLOTS = "tlsgd(S)"  # Two words, module and DTP_OFFSET: general dynamic.
     TLS_MODULE_SLOTS = "tlsld(S)"  # Two words, module and zero: local dynamic.
     TLS_DESCRIPTOR = "tlsdesc(S)"
@@ -338,6 +340,12 @@ class Arch:
     @property
     def relocation_format(self) -> RelocationFormat:
         return self.elf.rel if self.implicit_addends else self.elf.rela
+
+    @property
+    def static_tls_types(self) -> list[int]:
+        """The dynamic relocations that need a variable to lie near the thread pointer."""
+        negated = self.loading.negated_tp_offset
+        return [self.dynamic.tls_tp_offset, *([] if negated is None else [negated])]
 
     def holds_address(self, row: RelocationType) -> bool:
         """A whole word, which is all that a loader can be relied on to patch."""

@@ -21,7 +21,8 @@ from relocation_bench import Bench, Site, retype
 UNKNOWN = {
     "bfd": r"AARCH64_(PLT32|GOTPCREL32|TLSLE_LDST128|TLSLE_MOVW_TPREL_G2)"
     r"|RISCV_(PLT32|GOT32_PCREL|\w+_ULEB128)",
-    "lld": r"386_SIZE32|RISCV_TLS_DTPREL|AARCH64_(TLSLD|TLSGD|TLSIE_LD_GOT|TLSLE_\w+_LO12$)",
+    "lld": r"386_(SIZE32|TLS_IE_32)|RISCV_TLS_DTPREL"
+    r"|AARCH64_(TLSLD|TLSGD|TLSIE_LD_GOT|TLSLE_\w+_LO12$)",
     "model": r"$^",
 }
 # Types whose value a linker lets wrap round.
@@ -38,7 +39,8 @@ STRICT = {
     "model": r"$^",
 }
 ADDRESSES = (Operand.SYMBOL, Operand.CALL)
-OFFSETS = (Operand.TP_OFFSET, Operand.DTP_OFFSET)
+LOCAL_EXEC = (Operand.TP_OFFSET, Operand.TP_DISTANCE)
+OFFSETS = (*LOCAL_EXEC, Operand.DTP_OFFSET)
 
 
 def benches(*names):
@@ -132,7 +134,7 @@ def named(number, row):
 def options_for(row):
     """In a program, linkers rewrite these, or want to see the instructions around them."""
     is_slot = row.operand is Operand.GOT_SLOT and not row.is_absolute
-    is_tls = row.operand.is_thread_local and row.operand is not Operand.TP_OFFSET
+    is_tls = row.operand.is_thread_local and row.operand not in LOCAL_EXEC
     return "-shared -z notext" if is_slot or is_tls else ""
 
 
@@ -278,7 +280,7 @@ def test_a_uleb128_difference_keeps_its_length(bench):
 @pytest.mark.parametrize(
     ("name", "type"),
     [
-        ("i386", "R_386_TLS_LE_32"),
+        ("i386", "R_386_TLS_TPOFF32"),
         ("aarch64", "R_AARCH64_MOVW_GOTOFF_G1"),
     ],
 )

@@ -22,6 +22,8 @@ LETTERS = {
     Operand.TP_OFFSET: "tpoff(S) is the variable's distance from the thread pointer",
     Operand.DTP_OFFSET: "dtpoff(S) is the variable's offset in its module's thread-local block",
     Operand.TP_OFFSET_SLOT: "gottpoff(S) is a GOT slot with its distance from the thread pointer",
+    Operand.TP_DISTANCE: "-tpoff(S) is the distance from the variable to the thread pointer",
+    Operand.TP_DISTANCE_SLOT: "gottpdist(S) is a GOT slot with its distance to the thread pointer",
     Operand.TLS_INDEX_SLOTS: "tlsgd(S) is a pair of GOT slots: its module and its offset there",
     Operand.TLS_MODULE_SLOTS: "tlsld(S) is a pair of GOT slots that names this module",
     Operand.TLS_DESCRIPTOR: "tlsdesc(S) is a pair of GOT slots: a function and its argument",

@@ -50,8 +50,8 @@ class R(RelocationTable):
     ABS8 = 22, 1, Operand.SYMBOL, Base.ZERO, Range.EITHER
     PC8 = 23, 1, Operand.SYMBOL, Base.PLACE, Range.SIGNED
     TLS_LDO_32 = 32, 4, Operand.DTP_OFFSET, Base.ZERO, Range.WRAPS
-    TLS_IE_32 = 33
-    TLS_LE_32 = 34
+    TLS_IE_32 = 33, 4, Operand.TP_DISTANCE_SLOT, Base.GOT, Range.WRAPS
+    TLS_LE_32 = 34, 4, Operand.TP_DISTANCE, Base.ZERO, Range.WRAPS
     TLS_DTPMOD32 = 35
     TLS_DTPOFF32 = 36
     TLS_TPOFF32 = 37

@@ -30,7 +30,7 @@ def _window(code: bytes, relocations: Sequence[Relocation], index: int) -> Windo
             return _call_sequence(code, offset, relocations[index + 1 : index + 2])
         case R.TLS_IE:
             return opcode_and_field(offset, 1 if code[offset - 1 : offset] == _LOAD_EAX else 2)
-        case R.GOT32X | R.TLS_GOTIE | R.TLS_GOTDESC:
+        case R.GOT32X | R.TLS_GOTIE | R.TLS_IE_32 | R.TLS_GOTDESC:
             return opcode_and_field(offset, 2)
         case R.GOT32 if code[offset - 2 : offset - 1] == bytes([MOV]):
             return opcode_and_field(offset, 2)

@@ -20,6 +20,8 @@ from linkmodel.link.records import position
 from linkmodel.link.resolve.uses import Use, Uses, distinct_at
 from linkmodel.link.symbols import Kind, ResolvedSymbol
 
+_LOCAL_EXEC = (Operand.TP_OFFSET, Operand.TP_DISTANCE)
+
 
 class RelocationScan:
     def __init__(self, plan: Plan, uses: Uses) -> None:
@@ -48,7 +50,7 @@ class RelocationScan:
             yield use.permitted_error(ErrorKind.DISCARDED, "is in a dropped COMDAT group")
         elif is_typed and operand.is_thread_local != definition.is_thread_local:
             yield use.permitted_error(ErrorKind.TLS_MISMATCH, "mixes thread-local with ordinary")
-        elif operand is Operand.TP_OFFSET:  # Only a program knows where its own TLS will be.
+        elif operand in _LOCAL_EXEC:  # Only a program knows where its own TLS will be.
             if self.command.output is Output.SHARED or use.target.preemptible:
                 may_be_patched = self._is_word(use) and _may_patch(self.plan, use)
                 yield _needs_pic(use, certain=not may_be_patched)

@@ -28,6 +28,7 @@ _BY_ONLY_SOME = frozenset(
         *(name for arch in ARCHES.values() for name in arch.gnu_names),
     )
 )
+_RESERVED = ("_end", "_edata", "__bss_start", "__ehdr_start", "__executable_start")
 _BOUND = re.compile(r"__(?:start|stop)_([A-Za-z_0-9]+)")
 
 
@@ -71,7 +72,7 @@ def taken_names(command: Command, symbols: Mapping[str, ResolvedSymbol]) -> Iter
     """If an object defines one of these, some linkers keep it, some replace it and some refuse."""
     if command.output is Output.RELOCATABLE:
         return
-    for name in ("_end", "_edata", "__bss_start"):
+    for name in _RESERVED:
         if name in symbols and symbols[name].definition.is_in_output:
             yield ambiguous(f"{symbols[name].definition.file}'s own definition of {name}", name)
 

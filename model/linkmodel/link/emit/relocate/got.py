@@ -14,6 +14,7 @@ from linkmodel.link.symbols import ResolvedSymbol
 SLOT_WORDS = {
     Operand.GOT_SLOT: 1,
     Operand.TP_OFFSET_SLOT: 1,
+    Operand.TP_DISTANCE_SLOT: 1,
     Operand.TLS_INDEX_SLOTS: 2,
     Operand.TLS_MODULE_SLOTS: 2,
     Operand.TLS_DESCRIPTOR: 2,
@@ -49,6 +50,8 @@ class Got:
                 words.store_address(link, slot, target)
             case Operand.TP_OFFSET_SLOT:
                 words.store_tp_offset(link, slot, target)
+            case Operand.TP_DISTANCE_SLOT:
+                words.store_tp_distance(link, slot, target)
             case Operand.TLS_INDEX_SLOTS:
                 words.store_module(link, slot, target)
                 words.store_dtp_offset(link, slot.plus(arch.word_size), target)

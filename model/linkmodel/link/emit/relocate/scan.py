@@ -157,6 +157,8 @@ def _operand(
             return constant(target.definition.size)
         case Operand.TP_OFFSET if command.is_program and not target.preemptible:
             return words.tls_offset(link, target, THREAD_POINTER)
+        case Operand.TP_DISTANCE if command.is_program and not target.preemptible:
+            return words.tls_distance(link, target, THREAD_POINTER)
         case Operand.DTP_OFFSET if target.definition.section or not target.preemptible:
             return words.tls_offset(link, target, DTP_ORIGIN)
     return None
@@ -196,6 +198,7 @@ def _leave_to_loader(link: Link, reference: Reference, row: RelocationType) -> N
     store = {
         Operand.SYMBOL: words.store_address,
         Operand.TP_OFFSET: words.store_tp_offset,
+        Operand.TP_DISTANCE: words.store_tp_distance,
         Operand.DTP_OFFSET: words.store_dtp_offset,
     }.get(row.operand)
     if store is None or not link.plan.arch.holds_address(row):

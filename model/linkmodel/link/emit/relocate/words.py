@@ -70,6 +70,24 @@ def store_tp_offset(link: Link, place: Place, target: ResolvedSymbol, addend: in
         store_by_loader(link, place, type, target, addend)
 
 
+def tls_distance(link: Link, target: ResolvedSymbol, end: str, addend: int = 0) -> Value:
+    """The other way round: from the variable to its block's start, or to the thread pointer."""
+    if target.definition.kind is Kind.UNDEFINED:
+        return constant(addend)
+    return Distance(link.linker_symbol(end).plus(addend), link.address_of(target))
+
+
+def store_tp_distance(link: Link, place: Place, target: ResolvedSymbol, addend: int = 0) -> None:
+    type = link.plan.arch.loading.negated_tp_offset
+    assert type is not None
+    if target.preemptible:
+        import_symbol(link, place, type, target, addend)
+    elif link.plan.command.is_program:
+        link.store_later(place, tls_distance(link, target, THREAD_POINTER, addend))
+    else:
+        link.ask_loader(place, type, tls_distance(link, target, TLS_START, addend))
+
+
 def store_dtp_offset(link: Link, place: Place, target: ResolvedSymbol, addend: int = 0) -> None:
     if target.preemptible:
         import_symbol(link, place, link.plan.arch.dynamic.tls_dtp_offset, target, addend)

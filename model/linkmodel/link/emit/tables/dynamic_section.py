@@ -100,7 +100,7 @@ def _tables(link: Link) -> _Tags:
 def _flags(link: Link) -> _Tags:
     command = link.plan.command
     is_library = command.output is Output.SHARED
-    tp_offset = link.plan.arch.dynamic.tls_tp_offset
+    static_tls = link.plan.arch.static_tls_types
     wanted = {
         DF.ORIGIN: "origin" in command.dynamic_flags,
         # The loader would apply this to every name, so it is not for a library with exceptions.
@@ -109,7 +109,7 @@ def _flags(link: Link) -> _Tags:
         and not any(resolved.preemptible for resolved in link.plan.exports),
         DF.TEXTREL: link.has_text_relocations,  # Rule relocation.text-is-marked.
         DF.BIND_NOW: command.bind_now,  # Rule plt.bind-now.
-        DF.STATIC_TLS: is_library and any(r.type == tp_offset for r in link.dynamic_relocations),
+        DF.STATIC_TLS: is_library and any(r.type in static_tls for r in link.dynamic_relocations),
     }
     more = {Z_DYNAMIC_FLAGS[word]: True for word in command.dynamic_flags}
     more |= {DF_1.NOW: bool(command.bind_now), DF_1.PIE: command.output is Output.PIE}

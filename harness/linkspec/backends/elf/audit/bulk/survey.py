@@ -10,7 +10,7 @@ from itertools import pairwise
 import numpy as np
 
 from linkmodel.arch.shrinking import shrinking_of
-from linkmodel.arch.table import Base, Operand, RelocationType
+from linkmodel.arch.table import Base, RelocationType
 from linkmodel.formats.elf.abi import PF
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.elf.tables import NONE, Flags, Numbers, distinct, is_among
@@ -28,7 +28,7 @@ from linkspec.backends.elf.audit.bulk.guess import Guesser, cie_addresses
 from linkspec.backends.elf.audit.bulk.keys import leaders
 from linkspec.backends.elf.audit.bulk.records import OutputFrames
 from linkspec.backends.elf.audit.bulk.trial import DIRECT, UNREAD, Trial
-from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage
+from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage, gives_got
 from linkspec.backends.elf.audit.inputs.confirmed import Confirmed, Doubts, Spans
 from linkspec.backends.elf.audit.inputs.inventory import GOT, Arrays
 from linkspec.backends.elf.audit.inputs.units import Units
@@ -42,10 +42,6 @@ def can_survey(memory: LoadedImage) -> bool:
     is_apart = all(low.end <= high.vaddr for low, high in pairwise(loads))
     is_low = all(max(load.end, load.offset) < 1 << 61 for load in loads)
     return bool(loads) and is_apart and is_low
-
-
-def _gives_got(row: RelocationType) -> bool:
-    return row.operand is Operand.GOT
 
 
 def _counts_from_got(row: RelocationType) -> bool:
@@ -101,7 +97,7 @@ class Survey:
             trial.form[trial.halves[units.targets(trial.halves) == name]] = UNREAD
         trial.form[self._whole_bundles(trial.form[trial.halves] == UNREAD)] = UNREAD
         if trial.got is not None:
-            claims = trial.operand[trial.having(_gives_got, units.type) & (trial.form != UNREAD)]
+            claims = trial.operand[trial.having(gives_got, units.type) & (trial.form != UNREAD)]
             if 2 * np.count_nonzero(claims == trial.got) <= max(len(claims), 2):
                 trial.form[trial.having(_counts_from_got, units.type)] = UNREAD
                 trial.got = None

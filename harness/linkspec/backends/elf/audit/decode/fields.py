@@ -17,6 +17,7 @@ from linkspec.backends.elf.audit.inputs.pieces import Piece, Reference
 Moved = Callable[[int], int] | None
 """From offsets in the input to those in the output. None if nothing was deleted."""
 
+NO_GOT = "a distance from the GOT, in a section that does not say where it is"
 _ZERO, _PLACE = Base.ZERO, Base.PLACE
 
 
@@ -34,7 +35,8 @@ def changed(why: str) -> Broken:
 
 class Anchors:
     """The addresses that code keeps in a register and counts from: the GOT's, and the global
-    pointer. Each is taken from the output's own code, whatever a symbol table says."""
+    pointer. Each is taken from the output's own code if that has it, whatever a symbol table
+    says."""
 
     def __init__(self, memory: LoadedImage) -> None:
         self.memory, self.cpu = memory, memory.cpu
@@ -165,7 +167,7 @@ class Fields:
 
     def got(self) -> int:
         if (got := self.known_got()) is None:
-            raise Unreadable("a distance from the GOT, in a section that does not say where it is")
+            raise Unreadable(NO_GOT)
         return got
 
     def known_got(self) -> int | None:
@@ -182,4 +184,6 @@ class Fields:
                 self._got = claims.most_common(1)[0][0]
             elif not claims:
                 self._got = anchors.agreed_got(least_votes=1) or self._got
+        if self._got is None:
+            self._got = self.memory.stated_got
         return self._got

@@ -7,18 +7,26 @@ from functools import cached_property
 import numpy as np
 
 from linkmodel.arch.code import cpu_of
+from linkmodel.arch.conventions import conventions_of
+from linkmodel.arch.table import Operand, RelocationType
 from linkmodel.formats.elf.abi import DF, DT, ET, PF, PT, SHN, STB, STT, STV
 from linkmodel.formats.elf.image import DynamicSymbol, Image
 from linkmodel.formats.elf.records import WORD, Relocation, Segment, align_down, align_up
 from linkmodel.formats.elf.tables import RELOCATION, Relocations, Table, joined, wrapped
+from linkmodel.link.columns import of_types
 from linkmodel.link.plan import Plan
 from linkspec.backends.elf.audit.decode.values import FIXED, THREAD_LOCAL, Broken, Unknown, Value
+from linkspec.backends.elf.audit.hints import Hints
+
+
+def gives_got(row: RelocationType) -> bool:
+    return row.operand is Operand.GOT
 
 
 class LoadedImage:
     def __init__(self, plan: Plan, image: Image, data: bytes) -> None:
         """`data` is the file's bytes, or what `without_veneers` makes of them."""
-        self.image, self.data = image, data
+        self._plan, self.image, self.data = plan, image, data
         self.arch = arch = plan.arch
         self.cpu = cpu_of(arch)
         self.word_size = arch.word_size
@@ -187,6 +195,18 @@ class LoadedImage:
             address = below if layout.is_above else align_up(tls.end, tls.align)
             return Value(address & self.mask, THREAD_LOCAL)
         return Value.of(Unknown.THREAD_POINTER)
+
+    @cached_property
+    def stated_got(self) -> int | None:
+        """The GOT's address, where no live code computes it. The psABI makes it the value of
+        `_GLOBAL_OFFSET_TABLE_`, which then only the symbol table or the section headers give."""
+        sites = self._plan.inputs.sites
+        if (of_types(self.arch, gives_got, sites.type) & self._plan.is_live[sites.section]).any():
+            return None
+        hints, table = Hints(self.image), conventions_of(self.arch).got_start
+        values = {symbol.value for symbol in hints.symbols("_GLOBAL_OFFSET_TABLE_")}
+        values = values or {section.address for section in hints.sections if section.name == table}
+        return values.pop() if len(values) == 1 else None
 
     def tls_index(self, address: int) -> Value:
         """What `__tls_get_addr` returns for the module and the offset at this address."""

@@ -36,7 +36,7 @@ class Reading(NamedTuple):
 _TLS = "relocation.tls"
 _PAIRED, _DESCRIPTOR = Operand.PAIRED, Operand.TLS_DESCRIPTOR
 SLOT_OPERANDS = (
-    *(Operand.GOT_SLOT, Operand.TP_OFFSET_SLOT),
+    *(Operand.GOT_SLOT, Operand.TP_OFFSET_SLOT, Operand.TP_DISTANCE_SLOT),
     *(Operand.TLS_INDEX_SLOTS, Operand.TLS_MODULE_SLOTS, Operand.TLS_DESCRIPTOR),
 )
 _FROM_THREAD_POINTER = (Operand.TP_OFFSET, Operand.TP_OFFSET_SLOT, Operand.TLS_DESCRIPTOR)
@@ -226,6 +226,8 @@ class Reader:
             value = value.plus(initial(old.base or 0) if old else Value(0))
         elif operand in _FROM_THREAD_POINTER:
             value = value.plus(memory.thread_pointer)
+        elif operand is Operand.TP_DISTANCE_SLOT:
+            value = memory.thread_pointer.minus(value)
         slot = next((key for unknown, key, _ in value.terms if unknown is Unknown.WORD), None)
         value = memory.with_words(self.anchors.filled_in(value), subject.is_to_ifunc)
         value = memory.wrapped(value.shifted(-addend))
@@ -243,6 +245,8 @@ class Reader:
             return reading
         if operand is Operand.TP_OFFSET:
             return Reading(memory.wrapped(value.plus(memory.thread_pointer)))
+        if operand is Operand.TP_DISTANCE:
+            return Reading(memory.wrapped(memory.thread_pointer.minus(value)))
         if operand is Operand.DTP_OFFSET:
             value = value.shifted(memory.arch.tls.dtp_bias)
             if not value.terms:
@@ -266,7 +270,8 @@ class Reader:
             return Reading(memory.word(slot, reference.is_to_ifunc), slot)
         if operand is Operand.TLS_INDEX_SLOTS or operand is Operand.TLS_MODULE_SLOTS:
             return Reading(memory.tls_index(slot), slot)
-        return Reading(memory.wrapped(memory.word(slot).plus(memory.thread_pointer)), slot)
+        sign = -1 if operand is Operand.TP_DISTANCE_SLOT else 1
+        return Reading(memory.wrapped(memory.thread_pointer.plus(memory.word(slot), sign)), slot)
 
     def _note_tls_base(self, value: Value) -> None:
         """A relaxed sequence may yield the thread pointer, and the offsets then count from it."""

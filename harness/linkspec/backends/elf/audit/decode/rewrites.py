@@ -11,7 +11,7 @@ from linkmodel.arch.code import Cpu
 from linkmodel.arch.operations import Instruction, Operation
 from linkmodel.arch.table import Base, Operand
 from linkspec.backends.elf.audit.decode.evaluator import Evaluator, initial
-from linkspec.backends.elf.audit.decode.fields import Fields, Step, changed
+from linkspec.backends.elf.audit.decode.fields import NO_GOT, Fields, Step, changed
 from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage
 from linkspec.backends.elf.audit.decode.values import Broken, Unknown, Unreadable, Value
 from linkspec.backends.elf.audit.inputs.pieces import Reference
@@ -33,7 +33,8 @@ def evaluate(fields: Fields, steps: Sequence[Step], operand: Operand) -> Value:
     machine.filled_in = fields.anchors.filled_in
     base = olds[0][0].base
     if steps[0].site.type.base is Base.GOT and base is not None:
-        machine.registers[base] = Value(fields.got(), memory.here)
+        got = fields.known_got()  # The new code may do without it.
+        machine.registers[base] = Value.of(Unknown.GOT) if got is None else Value(got, memory.here)
     for number, (step, old) in enumerate(zip(steps, olds, strict=True)):
         _hand_on(machine, olds[:number], old)
         may_change = {instruction.destination for instruction in old}
@@ -48,8 +49,11 @@ def evaluate(fields: Fields, steps: Sequence[Step], operand: Operand) -> Value:
                 raise changed("the new code changes a register that a call must keep")
             raise _differs(old[-1])
     if is_tls_call or is_descriptor:
-        return _result(machine, is_descriptor)
-    value = _operand(olds[-1][-1], machine, steps[-1].site)
+        value = _result(machine, is_descriptor)
+    else:
+        value = _operand(olds[-1][-1], machine, steps[-1].site)
+    if any(unknown is Unknown.GOT for unknown, _, _ in value.terms):
+        raise Unreadable(NO_GOT)
     return value.minus(_added_to(memory, olds)) if operand in _OFFSETS else value
 
 

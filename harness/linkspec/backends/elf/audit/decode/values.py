@@ -15,6 +15,7 @@ class Unknown(Enum):
     BASE = "the load base"
     TLS = "the distance from the TLS template to the thread's copy of it"
     THREAD_POINTER = "the thread pointer"
+    GOT = "the address of a GOT that was not found"
     IMPORT = "what the loader finds for the dynamic symbol with this index"
     TLS_BLOCK = "the TLS block of the module that defines the dynamic symbol with this index"
     IFUNC = "what the resolver at this address returns"

@@ -151,6 +151,8 @@ def _check_false_claims(plan: Plan, claimed: Mapping[int, int]) -> Faults:
         rule, allowed = merge_rule(machine, kind), properties.merged.get(kind, 0)
         if kind == FEATURES[machine].type and "pac-plt" in plan.command.layout_words:
             allowed |= FEATURES[machine].bit("PAC")  # lld sets it for this option.
+        if kind == STACK_SIZE:  # GNU ld raises it to that of -z stack-size.
+            allowed = max(allowed, plan.command.stack_size or 0)
         if rule is None:
             message = f"the output has the GNU property {kind:#x}, which the model does not know"
             yield Reason(Code.UNCHECKED_TABLE, message, PROPERTY_SECTION)

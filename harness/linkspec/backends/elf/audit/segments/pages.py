@@ -223,7 +223,7 @@ def _constant(image: Image, layout: Layout) -> Iterator[_Span]:
 def _constant_slots(linked: Linked) -> Iterator[_Span]:
     plan, image, layout = linked.plan, linked.image, linked.layout
     types, patches = plan.arch.dynamic, linked.symbolic_relocations
-    named = {r.offset for r in patches if r.type != types.tls_tp_offset}
+    named = {r.offset for r in patches if r.type not in plan.arch.static_tls_types}
     named |= {r.offset + plan.arch.word_size for r in patches if r.type == types.tls_descriptor}
     for slot, name in layout.slots.items():
         if image.dynamic and slot not in named:

@@ -10,7 +10,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from linkmodel.formats.elf.abi import DT, ET, PF, PT, SHF
+from linkmodel.formats.elf.abi import DT, ET, PF, PT, SHF, SHT
+from linkmodel.formats.elf.file import Section
 from linkmodel.formats.elf.image import Image
 from linkmodel.formats.elf.records import Segment, align_down, align_up
 from linkmodel.formats.errors import FormatError
@@ -54,9 +55,15 @@ def page_sizes(link: Plan | Expected, image: Image) -> list[int]:
     return sorted({page_size(link), max(largest, page_size(link))})
 
 
+def _takes_room(section: Section) -> bool:
+    """Of `.tbss` only the threads' copies exist."""
+    is_tbss = section.flags & SHF.TLS and section.type == SHT.NOBITS
+    return section.is_loaded and section.size > 0 and not is_tbss
+
+
 def check_loads(link: Expected, image: Image) -> Faults:
     """Faults that leave it open what memory holds."""
-    if not image.loads and link.plan and any(s.is_loaded and s.size for s in link.plan.live):
+    if not image.loads and link.plan and any(map(_takes_room, link.plan.live)):
         yield Fault(_RULE, "none", "the output has no loadable segment")
     for load in image.loads:
         is_mapped_from_file = load.filesz or link.command.output is Output.SHARED

@@ -120,7 +120,7 @@ def _check_static_tls(plan: Plan, image: Image) -> Faults:
     """The flag tells a loader that the library's variables must lie at fixed offsets."""
     if plan.command.is_program or image.tags.get(DT.FLAGS, 0) & DF.STATIC_TLS:
         return
-    if (image.all_relocations["type"] == plan.arch.dynamic.tls_tp_offset).any():
+    if any((image.all_relocations["type"] == kind).any() for kind in plan.arch.static_tls_types):
         message = "the library uses initial-exec TLS, but DF_STATIC_TLS is not set"
         fault = Fault(_RULE, "static-tls", message)
         yield fault.exempt("static-tls-unmarked", when=plan.arch.machine == EM.AARCH64)

@@ -93,7 +93,10 @@ class UnloadedReader:
         room = np.where(sites.position < 0, 0, hosts.stored[sites.host] - sites.position)
         fields = hosts.origin[sites.host] + sites.position
         values = self._symbols.value[sites.symbol] + sites.addend
-        stored, wanted = np.zeros((2, count), np.int64)
+        # Only a section's symbol leaves it to the addend to choose an entry of a merged section.
+        is_section = self.plan.target_columns.type[sites.symbol] == STT.SECTION.value
+        beyond = np.where(is_section, 0, sites.addend)
+        stored, wanted, entries = np.zeros((3, count), np.int64)
         is_idle, is_plain, is_dtp_offset = np.zeros((3, count), bool)
         terms = []
         for row, own in by_type(self.plan.arch, sites.type):
@@ -108,6 +111,7 @@ class UnloadedReader:
                 origin = self._tls_origin if row.operand is Operand.DTP_OFFSET else 0
                 stored[own] = words = read_words(hosts.data, fields[own], row.size)
                 wanted[own] = row.insert(values[own] - origin, words)
+                entries[own] = row.insert(words - beyond[own], words)
         reading.accept(is_idle)
         if any(row.effect is not Effect.SET for row, _ in terms):
             self._read_sums(sites, reading, terms, fields)
@@ -118,7 +122,7 @@ class UnloadedReader:
             self.plan.target_columns.section[sites.symbol],
         )
         self._read_offsets(sites, reading, kinds == _OFFSET, homes, values, stored)
-        self._read_entries(sites, reading, kinds == _ENTRY, homes, values, stored)
+        self._read_entries(sites, reading, kinds == _ENTRY, homes, values - beyond, entries)
         is_ifunc = self.plan.target_columns.type[sites.symbol] == STT.GNU_IFUNC.value
         reading.leave((kinds == _NOWHERE) | is_ifunc, _UNPLACED)
         reading.leave(is_dtp_offset != self._symbols.is_thread_local[sites.symbol], _NO_MEANING)

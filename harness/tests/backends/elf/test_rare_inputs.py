@@ -1,0 +1,104 @@
+"""Sound inputs that compilers do not write. Each passes, and a wrong output beside it does not."""
+
+import pytest
+
+from audited import audit, link, patched, rules
+from crossing import compile_for, link_for, on, tool
+from linkmodel.arch.read import read_elf, read_image
+from linkspec.backends.elf.audit.output import audit_output
+from reasons import notes_of
+
+
+def symbol(data, name):
+    return next(s.value for s in read_elf("app", data).symbols if s.name == name)
+
+
+def add_one(data, address):
+    image = read_image("app", data)
+    load = image.load_at(address)
+    return patched(image, address, bytes([data[load.offset + address - load.vaddr] + 1 & 0xFF]))
+
+
+def is_wholly_right(result):
+    return not (result.findings or result.unchecked or result.account.unchecked_loaded)
+
+
+@on("i386", "ld.lld-22")
+@pytest.mark.parametrize("linker", ["ld", "ld.lld-22"])
+def test_where_no_code_computes_the_got_its_symbol_gives_it(shop, linker):
+    code = ".globl main; main: lea item@GOTOFF(%ebx), %eax; push item@GOT(%ebx); ret"
+    compile_for(shop, "i386", {"main.s": f'{code}; .data; item: .ascii "telling"; .long item'})
+    plan, data = link_for(shop, "i386", linker, "start.o main.o")
+    assert is_wholly_right(audit_output(plan, data))
+    wrong = add_one(data, symbol(data, "main") + 2)
+    assert rules(audit_output(plan, wrong)) == ["relocation.value"]
+    stripped = audit_output(plan, data[:32] + bytes(4) + data[36:48] + bytes(4) + data[52:])
+    assert not stripped.findings
+    assert stripped.unchecked.total() == 2
+
+
+SUBTRACTS = """
+    .globl value
+    value: push %ebx; call 1f
+    1: pop %ebx; add $_GLOBAL_OFFSET_TABLE_+(.-1b), %ebx
+    mov %gs:0, %eax
+    site: {}
+    mov (%eax), %eax; pop %ebx; ret
+"""
+
+
+@on("i386", "qemu-i386")
+@pytest.mark.parametrize("linker", ["ld", "ld.linkspec"])
+@pytest.mark.parametrize(
+    ("kind", "instruction"),
+    [
+        ("", "sub $own@tpoff, %eax"),
+        ("", "sub own@gottpoff(%ebx), %eax"),
+        ("-shared", "sub own@gottpoff(%ebx), %eax"),
+        ("-shared -Bsymbolic", "sub own@gottpoff(%ebx), %eax"),
+    ],
+)
+def test_an_offset_that_is_subtracted_from_the_thread_pointer(shop, linker, kind, instruction):
+    sources = {
+        "value.s": SUBTRACTS.format(instruction),
+        "own.c": "__thread int before = 1, own = 42, after = 2;",
+        "main.c": "int value(void); int main(void) { return value(); }",
+    }
+    compile_for(shop, "i386", sources, "-fPIC")
+    others = "" if kind else "start.o main.o"
+    plan, data = link_for(shop, "i386", linker, f"{kind} {others} value.o own.o")
+    assert is_wholly_right(audit_output(plan, data))
+    field = symbol(data, "site") + (1 if "$" in instruction else 2)
+    assert rules(audit_output(plan, add_one(data, field)))
+    if kind:
+        shop.run([tool("i386", "gcc"), "main.o", "./app", "-o", "program"])
+        run = ["qemu-i386", "-L", "/usr/i686-linux-gnu", "./program"]
+        assert shop.run(run, check=False).returncode == 42
+
+
+def test_a_program_of_nothing_but_tbss_needs_no_segment(shop):
+    shop.compile({"a.s": '.section .tbss,"awT",@nobits; .globl _start; _start: .zero 8'})
+    assert "structure.segments" not in rules(audit(shop, "a.o"))
+
+
+def test_an_option_may_raise_the_stack_size_that_an_object_states(shop):
+    note = '.section .note.gnu.property,"a"; .p2align 3; .long 4, 16, 5; .asciz "GNU"'
+    shop.compile({"main.s": f".globl main; main: ret; {note}; .long 1, 8; .quad 0x1000"})
+    assert rules(audit(shop, "main.o -e main -z stack-size=0x9000")) == []
+    wrong = audit(shop, "main.o -e main", linked_as="main.o -e main -z stack-size=0x9000")
+    assert "structure.properties" in rules(wrong)
+
+
+@pytest.mark.needs("ld.lld-22")
+@pytest.mark.parametrize("linker", ["ld", "ld.lld-22"])
+def test_an_addend_counts_from_the_merged_string_that_its_symbol_names(shop, linker):
+    strings = '.section .names,"MS",@progbits,1; first: .asciz "one"; second: .asciz "two"'
+    offsets = '.section .offsets,""; .ascii "telling!"; .long second - 1; .quad first - 1'
+    shop.compile({"main.s": f".globl main; main: ret; {strings}; {offsets}"})
+    plan, data = link(shop, linker, "start.o main.o")
+    result = audit_output(plan, data)
+    assert not result.findings
+    assert "2 relocations checked" in " ".join(notes_of(result))
+    field = data.index(b"telling!") + 8
+    wrong = data[:field] + bytes([data[field] + 1 & 0xFF]) + data[field + 1 :]
+    assert rules(audit_output(plan, wrong)) == ["table.unloaded"]
