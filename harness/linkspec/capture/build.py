@@ -1,56 +1,73 @@
-"""Running a build with shims in front of its linkers.
+"""Running a build so that a shim takes the place of each of its linkers.
 
-A shim on PATH catches a bare `ld`. One on COMPILER_PATH catches gcc and clang, with `-fuse-ld=`
+Where programs can be intercepted as they start, the build's environment is left alone. Elsewhere a
+shim on PATH catches a bare `ld`, and one on COMPILER_PATH catches gcc and clang, with `-fuse-ld=`
 and as cross compilers too. `-B`, `--ld-path` and a path within the build pass both by.
 """
 
 import marshal
 import os
-import re
 import shlex
-import sys
 import tempfile
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
+from functools import partial
 from pathlib import Path
 
-import linkspec
-from linkspec.capture.shim import LINKER_FILE, RECORDS, VARIABLE
+from linkspec.capture.redirect import LINKER_NAME, UNPRIVILEGED, redirect, shim_command
+from linkspec.capture.shim import LINKER_FILE, RECORDS, STARTS, VARIABLE, is_mold_run
 from linkspec.capture.shim_search import FOR_DRIVERS, FOR_PATH, MARK
 from linkspec.capture.snapshot import CaptureError
 from linkspec.capture.supervisor import RunningBuild, supervise
 from linkspec.toolchain.store import cache_folder, digest
 
-_LINKER_NAME = re.compile(r"(?!wasm-)([\w.]+-)*(ld(\.(?!so\b)\w+)?|mold|wild)(-[\d.]+)?")
 _ASKED_FOR_BY_DRIVERS = ("ld", "ld.bfd", "ld.gold", "ld.lld", "ld.mold")
-_START = "import sys; sys.path.append(sys.argv[1]); from linkspec.capture.shim import main"
 
 
 def start_build(
-    command: Sequence[str], folder: Path, linker: Sequence[str] | None
+    command: Sequence[str], folder: Path, linker: Sequence[str] | None, intercepts: bool
 ) -> AbstractContextManager[RunningBuild]:
     """Each link leaves a snapshot in the folder."""
     (folder / RECORDS).mkdir()
-    if "/" in command[0] and _LINKER_NAME.fullmatch(os.path.basename(command[0])):
+    (folder / STARTS).mkdir()
+    is_path = "/" in command[0] and LINKER_NAME.fullmatch(os.path.basename(command[0]))
+    if is_path and not (intercepts or is_mold_run(command[1:])):
         if not os.access(command[0], os.X_OK):
             raise CaptureError(f"cannot run {command[0]}: there is no such program")
         linker, command = linker or [os.path.abspath(command[0])], ["ld", *command[1:]]
-    installed = _installed_linkers()
-    for_drivers = {*_ASKED_FOR_BY_DRIVERS, *(name for name in installed if name.startswith("ld."))}
-    names = {FOR_PATH: installed, FOR_DRIVERS: sorted(for_drivers)}
+    environment = dict(os.environ)
     if linker:
         (folder / LINKER_FILE).write_bytes(marshal.dumps(list(linker)))
-        names[FOR_PATH] = sorted({*installed, "ld"})
+    # With `--linker`, the one that the build asks for need not be installed, so it needs a shim.
+    if linker or not intercepts:
+        environment |= _shims_on_path(folder, with_ld=bool(linker))
+    return supervise(
+        command, environment, folder, partial(redirect, folder) if intercepts else None
+    )
+
+
+def denied_privileges(folder: Path) -> list[str]:
+    """The programs, such as sudo, that ran without their privileges because of the interception."""
+    with suppress(FileNotFoundError):
+        return sorted(set(os.fsdecode((folder / UNPRIVILEGED).read_bytes()).split("\0")[:-1]))
+    return []
+
+
+def _shims_on_path(folder: Path, with_ld: bool) -> dict[str, str]:
+    installed = _installed_linkers()
+    for_drivers = {*_ASKED_FOR_BY_DRIVERS, *(name for name in installed if name.startswith("ld."))}
+    for_path = {*installed, "ld"} if with_ld else installed
+    names = {FOR_PATH: sorted(for_path), FOR_DRIVERS: sorted(for_drivers)}
     # `configure` may note a shim's path, so shims outlive the run. Unwatched, they only forward.
     try:
         shims = _write_shims(cache_folder().absolute(), names)
     except OSError:
         shims = _write_shims(folder, names)
-    environment = {**os.environ, VARIABLE: str(folder)}
+    environment = {VARIABLE: str(folder)}
     for variable, kind in (("PATH", FOR_PATH), ("COMPILER_PATH", FOR_DRIVERS)):
         before = os.environ.get(variable, os.defpath if kind == FOR_PATH else "")
         environment[variable] = ":".join(filter(None, (str(shims / kind), before)))
-    return supervise(command, environment, folder)
+    return environment
 
 
 def _installed_linkers() -> list[str]:
@@ -58,13 +75,12 @@ def _installed_linkers() -> list[str]:
     folders = (Path(folder) for folder in os.get_exec_path() if os.access(folder, os.R_OK))
     paths = (path for folder in folders if folder.is_dir() for path in folder.iterdir())
     return sorted(
-        {p.name for p in paths if _LINKER_NAME.fullmatch(p.name) and os.access(p, os.X_OK)}
+        {p.name for p in paths if LINKER_NAME.fullmatch(p.name) and os.access(p, os.X_OK)}
     )
 
 
 def _write_shims(parent: Path, names: dict[str, list[str]]) -> Path:
-    code = f"{_START}; sys.exit(main(*sys.argv[2:]))"
-    python = [sys.executable, "-I", "-S", "-c", code, str(Path(linkspec.__file__).parents[1])]
+    python = shim_command("main")
     script = os.fsencode(f'#!/bin/sh\nexec {shlex.join(python)} "$0" "$@"\n')
     shims = parent / f"{MARK}{digest(python, names)[:16]}"
     for kind, own_names in names.items():

@@ -15,7 +15,7 @@ from linkmodel.link.errors import LinkFailed, Unsupported
 from linkmodel.link.options.command import read_from_disk
 from linkmodel.link.options.parse import parse_command
 from linkspec.backends.auditor import Request
-from linkspec.capture.build import start_build
+from linkspec.capture.selection import Selection, name_of_output
 from linkspec.capture.snapshot import CaptureError, Snapshot, take_snapshots
 from linkspec.judge.captured import CapturedLink, judge_captured
 from linkspec.report.result import LinkerRecord, Result, record_linker
@@ -32,7 +32,7 @@ _CONTROL_SECONDS = 300  # A control link may repeat the whole of a large link.
 _SECONDS_BETWEEN_LOOKS = 0.1
 
 
-class _Seen(NamedTuple):
+class SeenLink(NamedTuple):
     """A link of the build, as it is sent to a worker."""
 
     name: str
@@ -49,28 +49,42 @@ class Progress(NamedTuple):
 
 class Session:
     def __init__(
-        self, linker: Linker | None, cc: str, scratch: Path, jobs: int, seconds: float
+        self,
+        linker: Linker | None,
+        cc: str,
+        scratch: Path,
+        jobs: int,
+        seconds: float,
+        selection: Selection,
     ) -> None:
         self.linker, self.scratch, self.jobs, self.seconds = linker, scratch, jobs, seconds
+        self.selection = selection
+        self.outputs: dict[str, str] = {}
+        """The name of each selected link's output, by the id of its result."""
+        self.left_out: list[str] = []
+        self.faulty: dict[str, CapturedLink] = {}
+        """The links that have findings, likewise."""
         self.results: list[Result] = []
         """Once the audits are done, in the order in which the links began."""
         self.ending = 0
         """The build's exit status, or minus the signal."""
         self._compiler = cache(partial(_probe_compiler, cc))
         self._answer = cache(self._probe)
-        self._linkers: dict[str, Linker] = {linker.name: linker} if linker else {}
+        self.linkers: dict[str, Linker] = {linker.name: linker} if linker else {}
         self._links_of: Counter[str] = Counter()
 
-    def watch(self, command: Sequence[str]) -> Generator[Progress, None, None]:
+    def watch(self, command: Sequence[str], intercepts: bool) -> Generator[Progress, None, None]:
         """Run the build, and audit each link as soon as it is made and a worker is free."""
+        from linkspec.capture.build import start_build  # `--existing` has no use for it.
+
         words = self.linker.words if self.linker else None
         if isinstance(self.linker, ModelLinker):
             words = (sys.executable, "-P", "-c", "from linkmodel.ld import main; main()")
-        waiting: deque[_Seen] = deque()
+        waiting: deque[SeenLink] = deque()
         results: list[Result] = []
         began: dict[str, int] = {}
         with (
-            start_build(command, self.scratch, words) as build,
+            start_build(command, self.scratch, words, intercepts) as build,
             Workers(self._audit, self.jobs, self.seconds) as workers,
         ):
             is_building = True
@@ -88,21 +102,39 @@ class Session:
                 if is_building or workers.is_busy:
                     patience = (_SECONDS_BETWEEN_LOOKS, build.pipe) if is_building else ()
                     for seen, value in workers.finished(*patience):
-                        results.append(_settled(self._captured(seen), value))
+                        results.append(self._settle(self._captured(seen), value))
             yield Progress(results, len(began), False)
         self.ending, self.results = build.status or 0, sorted(results, key=lambda r: began[r.id])
 
-    def _new_links(self, is_last_look: bool) -> Iterator[_Seen]:
+    def _new_links(self, is_last_look: bool) -> Iterator[SeenLink]:
         for snapshot in filter(_is_link, take_snapshots(self.scratch, is_last_look)):
-            name = _shown(Path(snapshot.directory, snapshot.output_name))
-            self._links_of[name] += 1
-            name = f"{name}#{self._links_of[name]}".removesuffix("#1")
-            yield _Seen(name, snapshot, self.linker or self._linker_of(snapshot.linker))
+            if name := self._select(Path(snapshot.directory, snapshot.output_name)):
+                yield SeenLink(name, snapshot, self.linker or self._linker_of(snapshot.linker))
 
-    def _audit(self, seen: _Seen) -> Result:
+    def _select(self, path: Path) -> str | None:
+        """The id of the link's result. None if it is left out."""
+        output = name_of_output(path)
+        if not self.selection.has(output):
+            self.left_out.append(output)
+            return None
+        name = output
+        while name in self.outputs:  # An output may itself be called `app#2`.
+            self._links_of[output] += 1
+            name = f"{output}#{self._links_of[output] + 1}"
+        self.outputs[name] = output
+        return name
+
+    def _settle(self, link: CapturedLink, value: Result | Lost) -> Result:
+        if isinstance(value, Lost):
+            return _result(link, value.judgement, "")
+        if value.findings:
+            self.faulty[link.id] = link
+        return value
+
+    def _audit(self, seen: SeenLink) -> Result:
         return _judge(self._captured(seen))
 
-    def _captured(self, seen: _Seen) -> CapturedLink:
+    def _captured(self, seen: SeenLink) -> CapturedLink:
         name, snapshot, linker = seen
         return CapturedLink(
             name,
@@ -112,14 +144,15 @@ class Session:
             linker,
             partial(self._answer, linker),
             snapshot.obstacle,
+            library_path=snapshot.library_path,
         )
 
     def _linker_of(self, words: tuple[str, ...]) -> Linker:
         """It goes by its base name, unless another of the build's linkers has that."""
         name = os.path.basename(words[0])
-        if name in self._linkers and self._linkers[name].words != words:
+        if name in self.linkers and self.linkers[name].words != words:
             name = words[0]
-        return self._linkers.setdefault(name, Linker(name, words, _CONTROL_SECONDS))
+        return self.linkers.setdefault(name, Linker(name, words, _CONTROL_SECONDS))
 
     def existing(self, arguments: Sequence[str]) -> Generator[Progress, None, None]:
         """Audit the output of a link that was made before."""
@@ -131,16 +164,19 @@ class Session:
             data = command.file(command.output_path)
         except LinkFailed as failure:
             raise CaptureError(str(failure)) from None
-        name, request = _shown(here / command.output_path), Request(arguments, here, read_from_disk)
-        answers = partial(self._answer, self.linker)
-        link = CapturedLink(name, request, None, lambda: data, self.linker, answers)
-        with Workers[str, Result](lambda _: _judge(link), 1, self.seconds) as worker:
-            self.results = [_settled(link, value) for _, value in worker.map([name])]
+        if name := self._select(here / command.output_path):
+            link = CapturedLink(
+                *(name, Request(arguments, here, read_from_disk), None, lambda: data),
+                *(self.linker, partial(self._answer, self.linker)),
+                library_path=os.environ.get("LD_LIBRARY_PATH", ""),
+            )
+            with Workers[str, Result](lambda _: _judge(link), 1, self.seconds) as worker:
+                self.results = [self._settle(link, value) for _, value in worker.map([name])]
         yield Progress(self.results, 1, False)
 
     def linker_records(self) -> dict[str, LinkerRecord]:
         used = {result.linker for result in self.results}
-        linkers = {name: each for name, each in self._linkers.items() if name in used}
+        linkers = {name: each for name, each in self.linkers.items() if name in used}
         return {
             n: record_linker(each, ask_version(each), self.results) for n, each in linkers.items()
         }
@@ -162,10 +198,6 @@ def _judge(link: CapturedLink) -> Result:
     if link.finished and (judgement.findings or link.finished.status):
         _require_room_for(link.request)
     return _result(link, judgement, judgement.arch)
-
-
-def _settled(link: CapturedLink, value: Result | Lost) -> Result:
-    return _result(link, value.judgement, "") if isinstance(value, Lost) else value
 
 
 def _result(link: CapturedLink, judgement: Judgement, arch: str) -> Result:
@@ -201,8 +233,3 @@ def _probe_compiler(cc: str, arch: Arch) -> Compiler | None:
         return find_compiler(cc, arch)
     except (BuildError, MissingTool):
         return None
-
-
-def _shown(path: Path) -> str:
-    full = Path(os.path.normpath(path))
-    return str(full.relative_to(Path.cwd()) if full.is_relative_to(Path.cwd()) else full)

@@ -6,11 +6,12 @@ the build cannot tell. This runs once a link, so it imports only what Python loa
 
 import marshal
 import os
-import signal
-import sys
 import time
+from collections.abc import Sequence
 
 from linkspec.capture import shim_files
+from linkspec.capture.shim_linker import RealLinker, end_as
+from linkspec.capture.shim_output import Output
 from linkspec.capture.shim_search import find_linker, without_shims
 
 VARIABLE = "LINKSPEC_CAPTURE"
@@ -19,98 +20,86 @@ LINKER_FILE = "linker"
 """In that folder, if `--linker` was given: the words of its command."""
 RECORDS = "links"
 """In that folder: the one with a record of each link."""
-
-_PASSED_ON = (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM)
-_IGNORED_BY_PYTHON = (signal.SIGPIPE, signal.SIGXFSZ)
-_NOT_FOUND = 127
+STARTS = "starts"
+"""In that folder: the one with a record of each intercepted linker, under the same name."""
 
 
-def main(shim: str, *arguments: str) -> int:
-    environment = without_shims(_environment())
-    folder = environment.pop(VARIABLE, "")
-    is_watched = os.path.isdir(folder)
-    chosen = _chosen_linker(folder) if is_watched else None
-    program, own_name = (chosen[0], chosen[0]) if chosen else find_linker(shim, environment)
-    linker = chosen or [os.path.abspath(program)]
-    if not is_watched:
-        return _end_as(_link(program, [own_name, *arguments], environment)[0])
+def main(shim: str, *arguments: str) -> None:
+    """For a shim that the build has found on PATH or COMPILER_PATH."""
+    with open("/proc/self/environ", "rb") as file:  # Python may have added to `os.environ`.
+        given = _variables(file.read())
+    folder, environment = given.get(VARIABLE, ""), _as_unwatched(given)
+    if is_mold_run(arguments):
+        program, own_name = find_linker(shim, environment)
+        RealLinker(program, own_name, [program], given).become(arguments)
+    if chosen := _chosen_linker(folder):
+        linker = RealLinker(chosen[0], chosen[0], chosen, environment)
+    else:
+        program, own_name = find_linker(shim, environment)
+        linker = RealLinker(program, own_name, [os.path.abspath(program)], environment)
+    _capture(folder, f"{os.getpid()}-{time.time_ns()}", linker, arguments)
 
+
+def resume(descriptor: str) -> None:
+    """For a shim that has replaced an intercepted linker. The file says how that was called."""
+    with open(int(descriptor), "rb") as file:
+        name, command, variables, ignored, arguments = marshal.load(file)
+    folder = os.environ[VARIABLE]
+    chosen = _chosen_linker(folder)
+    program, own_name, *words = [*chosen[:1] * 2, *chosen] or map(os.fsdecode, command)
+    linker = RealLinker(program, own_name, words, _as_unwatched(_variables(variables)), ignored)
+    _capture(folder, name, linker, tuple(map(os.fsdecode, arguments)))
+
+
+def is_mold_run(arguments: Sequence[str]) -> bool:
+    """`mold -run COMMAND` is no link, though the command may make some."""
+    return bool(arguments) and arguments[0] in ("-run", "--run")
+
+
+def _capture(folder: str, name: str, linker: RealLinker, arguments: tuple[str, ...]) -> None:
+    if not (os.path.isdir(folder) and _has_directory()):  # Either may have been removed.
+        linker.become(arguments)
     started = time.time_ns()
     words = shim_files.expand_response_files(arguments)
-    output = shim_files.output_of(words)
-    stamp = shim_files.stamp(output)
-    inputs = shim_files.keep_inputs(folder, words)
-    argv = [own_name, *_fill_in(linker[1:], list(arguments), words, output)]
-    can_write = os.access(os.path.dirname(output) or ".", os.W_OK) and not os.path.isdir(output)
-    code, obstacle = _link(program, argv, environment)
-    is_new = shim_files.stamp(output) != stamp
+    library_path = linker.environment.get("LD_LIBRARY_PATH", "")
+    inputs = shim_files.keep_inputs(folder, words, library_path)
+    output = Output(shim_files.output_of(words), folder, name, inputs)
+    code, obstacle = output.link(linker, arguments)
     record = {
         "started": started,
         "directory": os.getcwd(),
-        "linker": tuple(linker),
+        "linker": tuple(linker.words),
         "arguments": arguments,
         "code": code,
-        "obstacle": obstacle or ("" if code <= 0 or can_write else "its output cannot be created"),
         "inputs": inputs,
-        "output_name": output,
-        "output": shim_files.keep(folder, output) if is_new or not os.path.isfile(output) else None,
+        "library_path": library_path,
+        "output_name": output.name,
+        "output": output.keep(),
     }
-    shim_files.publish(f"{folder}/{RECORDS}/{started}-{os.getpid()}", marshal.dumps(record))
-    return _end_as(code)
+    code, record["obstacle"] = output.finish(linker, arguments, code, obstacle)
+    shim_files.publish(f"{folder}/{RECORDS}/{name}", marshal.dumps(record))
+    end_as(code)
 
 
-def _environment() -> dict[str, str]:
-    """As we were given it. Python may have added LC_CTYPE to `os.environ`."""
-    with open("/proc/self/environ", "rb") as file:
-        entries = [os.fsdecode(entry).partition("=") for entry in file.read().split(b"\0")]
+def _has_directory() -> bool:
+    try:
+        return bool(os.getcwd())
+    except OSError:
+        return False
+
+
+def _variables(block: bytes) -> dict[str, str]:
+    entries = [os.fsdecode(entry).partition("=") for entry in block.split(b"\0")]
     return {name: value for name, _, value in entries if name}
 
 
-def _chosen_linker(folder: str) -> list[str] | None:
+def _as_unwatched(environment: dict[str, str]) -> dict[str, str]:
+    return {name: value for name, value in without_shims(environment).items() if name != VARIABLE}
+
+
+def _chosen_linker(folder: str) -> list[str]:
     try:
-        with open(os.path.join(folder, LINKER_FILE), "rb") as file:
+        with open(f"{folder or os.devnull}/{LINKER_FILE}", "rb") as file:
             return list(marshal.load(file))
-    except FileNotFoundError:
-        return None
-
-
-def _fill_in(template: list[str], arguments: list[str], words: list[str], output: str) -> list[str]:
-    """A linker's command may say where its `{inputs}` and its `{output}` go."""
-    if any("{output}" in word for word in template):
-        arguments = shim_files.without_output(words)
-    filled = []
-    for word in template if "{inputs}" in template else [*template, "{inputs}"]:
-        filled += arguments if word == "{inputs}" else [word.replace("{output}", output)]
-    return filled
-
-
-def _link(program: str, argv: list[str], environment: dict[str, str]) -> tuple[int, str]:
-    """The exit status, or minus the signal, and what kept the linker from ending by itself."""
-    received = []
-    try:
-        child = os.posix_spawn(program, argv, environment, setsigdef=_IGNORED_BY_PYTHON)
-    except OSError as error:
-        print(f"{argv[0]}: {error.strerror}", file=sys.stderr)
-        return _NOT_FOUND, "the linker could not start"
-
-    def pass_on(number: int, _: object) -> None:
-        received.append(number)
-        os.kill(child, number)
-
-    before = {n: signal.signal(n, pass_on) for n in _PASSED_ON}
-    os.waitid(os.P_PID, child, os.WEXITED | os.WNOWAIT)  # Until it is reaped, the id is its own.
-    for number, handler in before.items():
-        signal.signal(number, handler)
-    code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-    return code, "the build ended the linker" if received else ""
-
-
-def _end_as(code: int) -> int:
-    if code < 0:
-        import resource
-
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # The core that matters is the linker's.
-        if -code != signal.SIGKILL:
-            signal.signal(-code, signal.SIG_DFL)
-        os.kill(os.getpid(), -code)
-    return code
+    except OSError:
+        return []

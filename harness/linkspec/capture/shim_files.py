@@ -8,7 +8,10 @@ import contextlib
 import os
 import stat
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from io import BufferedIOBase, BytesIO
+
+from linkspec.capture.shim_contents import listed_names, needed_libraries
 
 Kept = dict[str, str | None]
 """From a file's path to the name of its copy, or to None if there was no such file."""
@@ -17,9 +20,6 @@ UNREADABLE = ""
 """In place of a copy's name: the file is a pipe or a device, or the copy failed."""
 
 _SYSTEM = ("/usr/lib/", "/usr/lib64/", "/usr/lib32/", "/lib/", "/lib64/")
-_LARGEST_TEXT = 1 << 24
-_THIN_ARCHIVE = b"!<thin>\n"
-_SEPARATORS = bytes.maketrans(b'(),;"', b"     ")
 _SETTLED_NANOSECONDS = 2 * 10**9  # The coarsest clock that a file system keeps.
 _MOST_NESTED_FILES = 32
 
@@ -64,64 +64,83 @@ def key_of(directory: str, name: str) -> str:
     return "/" + "/".join(part for part in parts if part not in ("", "."))
 
 
-def keep_inputs(folder: str, words: Sequence[str]) -> Kept:
-    directory = os.getcwd()
-    root = ["", *(word.partition("=")[2] for word in words if word.startswith("--sysroot="))][-1]
+def is_system_file(path: str) -> bool:
+    return os.path.normpath(path).startswith(_SYSTEM)
+
+
+def sysroot_of(words: Sequence[str]) -> str:
+    return ["", *_long_values(words, "sysroot")][-1].rstrip("/")
+
+
+def _long_values(words: Sequence[str], *names: str) -> Iterator[str]:
+    for wanted in names:
+        for word, following in zip(words, [*words[1:], ""], strict=False):
+            name, equals, value = word.partition("=")
+            if name in (f"-{wanted}", f"--{wanted}"):
+                yield value if equals else following
+
+
+def keep_inputs(folder: str, words: Sequence[str], library_path: str) -> Kept:
+    """`library_path` is the value of LD_LIBRARY_PATH."""
+    directory, opened = os.getcwd(), set()
+
+    def open_once(name: str) -> BufferedIOBase | None:
+        if not os.path.isfile(name) or (identity := stamp(name)) in opened:
+            return None
+        opened.add(identity)
+        return open(name, "rb")
+
+    kept: Kept = {}
+    for name in possible_inputs(words, library_path, open_once):
+        path = key_of(directory, name)
+        # The system's libraries are large, and stay as they are.
+        if path not in kept and not (is_system_file(path) and stamp(path)):
+            kept[path] = keep(folder, path)
+    return kept
+
+
+def possible_inputs(
+    words: Sequence[str],
+    library_path: str,
+    open_once: Callable[[str], BufferedIOBase | None],
+    others: Sequence[str] = (),
+) -> dict[str, bool]:
+    """Each name that the link may look for, and whether only a DT_NEEDED entry leads to it."""
+    root = sysroot_of(words)
     given = (value for value, _ in _values(words, "-L", "--library-path"))
     folders = [root + path[1:] if path.startswith("=") else path for path in given]
-    waiting = [word[1:] for word in words if word.startswith("@")]
+    names = [word[1:] for word in words if word.startswith("@")]
     for word in without_output(words):
-        waiting.append(word.partition("=")[2] if word.startswith("-") else word)
+        names.append(word.partition("=")[2] if word.startswith("-") else word)
     for library, _ in _values(words, "-l", "--library"):
-        waiting += _library_paths(library, folders)
+        names += _library_paths(library, folders)
     scripts = [name for name, _ in _values(words, "-T", "--script")]
-    waiting += [os.path.join(f, name) for name in scripts for f in ("", *folders)]
-    kept: Kept = {}
-    seen, opened = set(), set()
-    while waiting:
-        name = waiting.pop()
-        path = key_of(directory, name)
-        if path in seen or "\0" in path:
-            continue
-        seen.add(path)
-        identity = stamp(path)
-        # The system's libraries are large, and stay as they are.
-        if not (identity and os.path.normpath(path).startswith(_SYSTEM)):
-            kept[path] = keep(folder, path)
-        if identity in opened or not os.path.isfile(path):
-            continue
-        opened.add(identity)
-        for inner in _named_in(path):
-            if inner.startswith("-l"):
-                waiting += _library_paths(inner[2:], folders)
-            else:
-                waiting += (os.path.join(f, inner) for f in (os.path.dirname(name), "", *folders))
-                waiting.append(root + inner)
-    return kept
+    names += [os.path.join(f, name) for name in scripts for f in ("", *folders)]
+    run_paths = ":".join([*_long_values(words, "rpath-link", "rpath", "R"), library_path])
+    needed: list[str] = []
+    found: dict[str, bool] = {}
+    for waiting in (names := [*names, *others], needed):
+        for name in waiting:  # Both lists grow meanwhile.
+            if name in found or "\0" in name:
+                continue
+            found[name], origin = waiting is needed, os.path.dirname(name)
+            with contextlib.suppress(OSError), open_once(name) or BytesIO() as file:
+                for inner in listed_names(file):
+                    if inner.startswith("-l"):
+                        names += _library_paths(inner[2:], folders)
+                    else:
+                        names += (os.path.join(f, inner) for f in (origin, "", *folders))
+                        names.append(root + inner)
+                libraries, own = needed_libraries(file)
+                for place in filter(None, (*run_paths.split(":"), *own)):
+                    place = place.replace("${ORIGIN}", "$ORIGIN").replace("$ORIGIN", origin or ".")
+                    needed += (os.path.join(place, library) for library in libraries)
+    return found
 
 
 def _library_paths(library: str, folders: Sequence[str]) -> list[str]:
     names = [library[1:]] if library.startswith(":") else [f"lib{library}.so", f"lib{library}.a"]
     return [os.path.join(folder, name) for folder in folders for name in names]
-
-
-def _named_in(path: str) -> set[str]:
-    """The members of a thin archive, or the words of a script."""
-    try:
-        with open(path, "rb") as file:
-            head = file.read(len(_THIN_ARCHIVE))
-            if head.startswith((b"\x7fELF", b"!<arch>\n", b"BC\xc0\xde")):
-                return set()
-            text = head + file.read(_LARGEST_TEXT)
-    except OSError:
-        return set()
-    if head == _THIN_ARCHIVE:
-        names = [line[:-1] for line in text.split(b"\n") if line.endswith(b"/")]
-    elif any(word in text for word in (b"INPUT", b"GROUP", b"INCLUDE")):
-        names = [*text.translate(_SEPARATORS).split(), *text.split(b'"')[1::2]]
-    else:
-        return set()
-    return {os.fsdecode(name) for name in names if b"\0" not in name}
 
 
 def stamp(path: str) -> tuple[int, ...] | None:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from linkmodel.link.errors import Unsupported
 from linkmodel.link.options.command import read_from_disk
-from linkspec.capture.shim import RECORDS
+from linkspec.capture.shim import RECORDS, STARTS
 from linkspec.capture.shim_files import UNREADABLE, Kept, key_of
 from linkspec.toolchain.process import Finished, status_and_signal
 
@@ -33,6 +33,8 @@ class Snapshot:
     output_name: str
     output: str | None
     """The name of its copy. None if the link wrote none."""
+    library_path: str = ""
+    """LD_LIBRARY_PATH, in which GNU ld looks for what libraries need."""
 
     @property
     def finished(self) -> Finished:
@@ -63,14 +65,17 @@ class Snapshot:
 
 def take_snapshots(folder: Path, is_last_look: bool) -> list[Snapshot]:
     """Those that are new, in the order in which the links began."""
+    paths = {path.name: path for path in (folder / STARTS).iterdir()} if is_last_look else {}
+    paths |= {path.name: path for path in (folder / RECORDS).iterdir()}
     snapshots = []
-    for path in sorted((folder / RECORDS).iterdir()):
+    for name, path in paths.items():
         try:
             snapshots.append(Snapshot(folder, **marshal.loads(path.read_bytes())))
             path.unlink()
+            (folder / STARTS / name).unlink(missing_ok=True)
         except (EOFError, ValueError):
             if is_last_look:  # Until then, its shim may still be writing it.
                 raise CaptureError(
                     f"a link could not be recorded; is {folder.parent} full?"
                 ) from None
-    return snapshots
+    return sorted(snapshots, key=lambda snapshot: snapshot.started)

@@ -2,9 +2,11 @@
 
 A killed process can do nothing, so a child of the audit starts the build, and the kernel tells it
 when its parent has gone. The build shares our process group, for the terminal's sake, so its
-processes have to be found and signalled one by one.
+processes have to be found and signalled one by one. That child also intercepts their programs, as
+only an ancestor may look into a process where Yama is on.
 """
 
+import math
 import os
 import select
 import shutil
@@ -14,8 +16,11 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import Any
 
+from linkspec.capture.intercept import Listener, OnStart, let_pass, start_filtered
 from linkspec.capture.snapshot import CaptureError
 from linkspec.toolchain.process import PR_SET_CHILD_SUBREAPER, PR_SET_PDEATHSIG, prctl
 
@@ -44,53 +49,83 @@ class RunningBuild:
 
 @contextmanager
 def supervise(
-    command: Sequence[str], environment: Mapping[str, str], scratch: Path
+    command: Sequence[str], environment: Mapping[str, str], scratch: Path, on_start: OnStart | None
 ) -> Iterator[RunningBuild]:
     """A build that has not ended by the end of the block is stopped. `scratch` is removed if we
-    are killed."""
+    are killed. With `on_start`, each program of the build is intercepted."""
     audit, (reading, writing) = os.getpid(), os.pipe()
     if (supervisor := os.fork()) == 0:
         try:
-            _run(command, environment, audit, writing)
+            _run(command, environment, audit, writing, on_start)
             if os.getppid() != audit:
                 shutil.rmtree(scratch, ignore_errors=True)
         finally:
             os._exit(0)
     os.close(writing)
-    build = RunningBuild(command[0], reading)
     try:
-        yield build
+        yield RunningBuild(command[0], reading)
     finally:
         os.close(reading)
-        # A daemon that a finished build has left, such as a compiler's cache, may stay.
-        os.kill(supervisor, _STOP if build.status is None else signal.SIGKILL)
+        os.kill(supervisor, _STOP)
         os.waitpid(supervisor, 0)
 
 
-def _run(command: Sequence[str], environment: Mapping[str, str], audit: int, pipe: int) -> None:
+def _run(
+    command: Sequence[str],
+    environment: Mapping[str, str],
+    audit: int,
+    pipe: int,
+    on_start: OnStart | None,
+) -> None:
     """Writes the build's status, or why it could not start. Ends the build when told to stop."""
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, _AWAITED | _LEFT_TO_THE_AUDIT)
     prctl(PR_SET_CHILD_SUBREAPER, 1)  # A process that loses its parent stays our descendant.
     prctl(PR_SET_PDEATHSIG, _STOP)
-    group = os.getpgrp()
+    options: dict[str, Any] = {
+        "env": environment,
+        "close_fds": False,
+        "process_group": os.getpgrp(),
+    }
     os.setpgid(0, 0)  # Or a signal to the audit's whole group would end us with it.
+    unblock = partial(signal.pthread_sigmask, signal.SIG_SETMASK, mask)
     try:
-        build = subprocess.Popen(
-            command,
-            env=environment,
-            close_fds=False,
-            process_group=group,
-            preexec_fn=lambda: signal.pthread_sigmask(signal.SIG_SETMASK, mask),
-        )
+        if on_start:
+            build, listener = start_filtered(command, unblock, **options)
+        else:
+            build, listener = subprocess.Popen(command, preexec_fn=unblock, **options), Listener()
     except OSError as error:
         os.write(pipe, str(error.strerror).encode())
         return
-    while os.getppid() == audit and signal.sigwait(_AWAITED) == signal.SIGCHLD:
-        with suppress(ChildProcessError, BrokenPipeError):
-            while (ended := os.waitpid(-1, os.WNOHANG))[0]:
-                if ended[0] == build.pid:
-                    os.write(pipe, b"%d" % os.waitstatus_to_exitcode(ended[1]))
-    # Gently at first, so that `make` can remove what it has half made.
+    signals, has_ended = _signal_pipe(), False
+    while os.getppid() == audit:
+        listener.serve(let_pass if has_ended or not on_start else on_start, math.inf, signals)
+        with suppress(BlockingIOError):
+            if _STOP in os.read(signals, 4096):
+                break
+            with suppress(ChildProcessError, BrokenPipeError):
+                while (ended := os.waitpid(-1, os.WNOHANG))[0]:
+                    if ended[0] == build.pid:
+                        has_ended = True
+                        os.write(pipe, b"%d" % os.waitstatus_to_exitcode(ended[1]))
+    # A daemon that a finished build has left, such as a compiler's cache, may stay.
+    if not has_ended or os.getppid() != audit:
+        _end_descendants(listener)
+    signal.set_wakeup_fd(-1)
+    listener.hand_over()
+
+
+def _signal_pipe() -> int:
+    """The number of each awaited signal can be read from it."""
+    reading, writing = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
+    signal.set_wakeup_fd(writing, warn_on_full_buffer=False)
+    for number in _AWAITED:
+        signal.signal(number, lambda *_: None)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, _AWAITED)
+    return reading
+
+
+def _end_descendants(listener: Listener) -> None:
+    """Gently at first, so that `make` can remove what it has half made."""
     _signal_descendants(signal.SIGTERM)
     deadline = time.monotonic() + _GRACE_SECONDS
     with suppress(ChildProcessError):
@@ -98,7 +133,7 @@ def _run(command: Sequence[str], environment: Mapping[str, str], audit: int, pip
             if time.monotonic() > deadline:
                 _signal_descendants(signal.SIGKILL)
             if not os.waitpid(-1, os.WNOHANG)[0]:
-                time.sleep(0.01)
+                listener.serve(let_pass, 0.01)
 
 
 def _signal_descendants(number: int) -> None:

@@ -1,29 +1,41 @@
 """`linkspec audit`."""
 
+import shlex
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import click
 from click.exceptions import Exit
 
 from linkmodel import __version__
 from linkspec.cli import options
-from linkspec.cli.options import refusing
+from linkspec.cli.options import refuse, refusing
 from linkspec.report.result import BuildRecord, Report, Result, audit_status, excess_unchecked
-from linkspec.report.text import assumption, tally
+from linkspec.report.text import abridged, tally
+from linkspec.results import Verdict
 
 if TYPE_CHECKING:
-    from linkspec.capture.session import Progress
+    from click.decorators import FC
+
+    from linkspec.capture.session import Progress, Session
+    from linkspec.known.book import Source
     from linkspec.report.terminal import Terminal
 
-_UNSEEN = "No link was seen. One whose linker is named by a path, -B or --ld-path is missed."
-_MOST_NOTES = 10
+_MISSED = (
+    "Links were caught only on PATH{}. One whose linker is named by a path, -B or --ld-path, "
+    "as rustc's is, or that has a cleared environment, is not seen."
+)
 _SECONDS_BETWEEN_LINES = 5
+
+
+def _outputs(name: str, help: str) -> "Callable[[FC], FC]":
+    return click.option(name, metavar="OUTPUT", multiple=True, help=f"{help} Repeatable.")
 
 
 # Whatever follows the command's first word is the command's own.
@@ -40,6 +52,18 @@ _SECONDS_BETWEEN_LINES = 5
     metavar="N",
     help="Exit with 1 if more relocations, or any link, go unchecked.",
 )
+@_outputs("--include", "Audit only the links of this output, which may hold * and ?.")
+@_outputs("--exclude", "Leave out the links of this output.")
+@_outputs("--expect", "Exit with 2 unless a link of this output is seen.")
+@options.known
+@options.update
+@options.path("--save", metavar="DIR", help="Write a bundle there that repeats each failed link.")
+@click.option(
+    "--capture",
+    type=click.Choice(["auto", "intercept", "path"]),
+    default="auto",
+    help="How links are caught: as programs start, or on PATH. auto tries them in that order.",
+)
 @click.option("--cc", metavar="CMD", default="gcc", help="Compiles the dialect probes.")
 @options.jobs
 @options.seconds("--timeout", default=900, help="How long one audit may take.")
@@ -52,6 +76,13 @@ def audit(
     linker: str | None,
     existing: bool,
     max_unchecked: int | None,
+    include: Sequence[str],
+    exclude: Sequence[str],
+    expect: Sequence[str],
+    known: Path | None,
+    update: bool,
+    save: Path | None,
+    capture: str,
     cc: str,
     jobs: int,
     timeout: float,
@@ -63,46 +94,75 @@ def audit(
     """Run a build, and audit the links that it makes.
 
     COMMAND is such as ld ..., gcc ... or make."""
+    from linkspec.capture.selection import Selection
     from linkspec.capture.session import Session
     from linkspec.capture.snapshot import CaptureError
+    from linkspec.report.build_summary import summarise_build
     from linkspec.report.files import write_reports
     from linkspec.report.terminal import Terminal
     from linkspec.toolchain.errors import BuildError, MissingTool
     from linkspec.toolchain.linker import find_linker
-    from linkspec.toolchain.process import signal_name
 
+    if update and not known:
+        refuse("--update needs --known FILE to write to")
+    options.check_outputs([json, junit, html], [known], known if update else None)
+    if save:
+        options.writable(save / "bundle" / "repro.sh")
+    sources = _load_known(known, update) if known else ()
+    method, warnings = (None, []) if existing else _choose_capture(capture)
     terminal = Terminal(verbose)
     with (
         tempfile.TemporaryDirectory(prefix="linkspec-", ignore_cleanup_errors=True) as scratch,
         refusing(BuildError, CaptureError, MissingTool),
     ):
         chosen = None if linker is None else find_linker(linker)
-        session = Session(chosen, cc, Path(scratch), jobs, timeout)
-        with closing(session.existing(command) if existing else session.watch(command)) as steps:
-            _show(steps, terminal)
-    results, ending = session.results, session.ending
-    terminal.say("1 link seen." if len(results) == 1 else f"{len(results)} links seen.")
-    terminal.summarise(results)
-    if not verbose:
-        for line in _note_lines(results):
-            terminal.say(f"  {line}", "yellow")
-    problems = [] if results else [_UNSEEN]
+        session = Session(chosen, cc, Path(scratch), jobs, timeout, Selection(include, exclude))
+        steps = (
+            session.watch(command, method == "intercept") if method else session.existing(command)
+        )
+        with closing(steps):
+            _show_progress(steps, terminal)
+        results, problems = session.results, _problems(session, expect)
+        if known:
+            results = _excuse(session, sources, known if update else None, terminal, problems)
+        if save:
+            results = [_saved(session, result, save, problems) for result in results]
+        if method == "intercept":
+            warnings += _denied_privileges(session.scratch)
+    status = audit_status(results, bool(problems), max_unchecked)
     if max_unchecked is not None and (excess := excess_unchecked(results, max_unchecked)):
         problems.append(f"{excess}, which --max-unchecked {max_unchecked} does not allow.")
-    if ending:
-        how = f"died of {signal_name(-ending)}" if ending < 0 else f"exited with {ending}"
-        problems.append(f"The command {how}.")
-    for problem in problems:
-        terminal.say(problem, "bold red")
-    status = audit_status(results, bool(ending), max_unchecked)
-    build = BuildRecord(tuple(command), tuple(problems), status)
+    build = BuildRecord(
+        tuple(command), tuple(problems), status, method, tuple(warnings), tuple(session.left_out)
+    )
+    summarise_build(terminal, results, build)
     linkers = session.linker_records() if json or html else {}
     report = Report(results, {"linkspec": __version__}, linkers, builds=(build,))
     write_reports(report, json, junit, html)
     raise Exit(report.exit_status)
 
 
-def _show(steps: "Iterator[Progress]", terminal: "Terminal") -> None:
+def _choose_capture(wanted: str) -> tuple[Literal["intercept", "path"], list[str]]:
+    """With a warning if links may be missed."""
+    from linkspec.capture.intercept import obstacle
+
+    if wanted == "path":
+        return "path", [_MISSED.format("")]
+    if not (why := obstacle()):
+        return "intercept", []
+    if wanted == "intercept":
+        refuse(f"programs cannot be intercepted here: {why}")
+    return "path", [_MISSED.format(f", since programs cannot be intercepted here ({why})")]
+
+
+def _denied_privileges(scratch: Path) -> list[str]:
+    from linkspec.capture.build import denied_privileges
+
+    advice = "ran without its privileges. If the build needs them, give --capture path."
+    return [f"{program} {advice}" for program in denied_privileges(scratch)]
+
+
+def _show_progress(steps: "Iterator[Progress]", terminal: "Terminal") -> None:
     """While the build runs the terminal is its own, so there is only a line now and then, on
     standard error. Findings follow the build's last output, where they are not overlooked."""
     told, due = 0, 0.0
@@ -117,21 +177,79 @@ def _show(steps: "Iterator[Progress]", terminal: "Terminal") -> None:
     with terminal.progress(step.seen, in_logs=True, noun="links") as advance:
         for results, _, _ in chain([step], steps):
             for result in results[shown:]:
-                terminal.show(result)
                 advance(result.id, 1)
             shown = len(results)
 
 
-def _note_lines(results: Sequence[Result]) -> list[str]:
-    """A pass is not shown, so without these it would not say what it has assumed."""
-    links: dict[str, list[str]] = {}
-    for result in results:
-        for note in [assumption(result), *result.notes] if result.assumed else result.notes:
-            links.setdefault(note, []).append(result.id)
-    lines = [
-        f"{first} and {len(rest)} more: {note}" if rest else f"{first}: {note}"
-        for note, (first, *rest) in links.items()
-    ]
-    if len(lines) > _MOST_NOTES:
-        lines[_MOST_NOTES:] = [f"and {len(lines) - _MOST_NOTES} more notes, which -v shows"]
-    return lines
+def _problems(session: "Session", expected: Sequence[str]) -> list[str]:
+    from linkspec.capture.selection import any_matches
+    from linkspec.toolchain.process import signal_name
+
+    problems, outputs = [], list(dict.fromkeys(session.outputs.values()))
+    if ending := session.ending:
+        how = f"died of {signal_name(-ending)}" if ending < 0 else f"exited with {ending}"
+        problems.append(f"The command {how}.")
+    if not outputs:
+        problems.append("Every link was left out." if session.left_out else "No link was seen.")
+    for pattern in expected:
+        if any_matches(pattern, outputs):
+            continue
+        if any_matches(pattern, session.left_out):
+            problems.append(f"The link of {pattern} is expected, but was left out.")
+        else:
+            others = f" There are links of {abridged(outputs[::-1])}." if outputs else ""
+            problems.append(f"No link of {pattern} was seen, though one is expected.{others}")
+    return problems
+
+
+def _load_known(path: Path, is_updated: bool) -> "Sequence[Source]":
+    """Before the build, so that a fault in the file does not cost it."""
+    from linkspec.known.book import load_sources
+    from linkspec.known.update import Update
+    from linkspec.spec.errors import SpecError
+
+    with refusing(SpecError):
+        return Update(path).sources if is_updated else load_sources(path)
+
+
+def _excuse(
+    session: "Session",
+    sources: "Sequence[Source]",
+    updated: Path | None,
+    terminal: "Terminal",
+    problems: list[str],
+) -> list[Result]:
+    from linkspec.known.book import Toolchain, Tried
+    from linkspec.known.links import excuse_links, update_links
+    from linkspec.spec.errors import SpecError
+    from linkspec.toolchain.host import HOST_ARCH
+    from linkspec.toolchain.linker import Linker
+
+    records, links = session.linker_records(), []
+    for result in session.results:
+        linker = session.linkers.get(result.linker, Linker(result.linker, ()))
+        version = records[result.linker].version if result.linker in records else ""
+        toolchain = Toolchain(linker, version, result.arch or HOST_ARCH, None)
+        links.append(Tried(toolchain, session.outputs[result.id], result))
+    if updated:
+        try:
+            changed, sources = update_links(updated, links)
+            terminal.say(f"{updated}: {changed} {'output' if changed == 1 else 'outputs'} updated")
+        except (SpecError, OSError) as error:  # The results are still worth having.
+            problems.append(f"The known failures were not updated: {error}")
+    return excuse_links(links, sources)
+
+
+def _saved(session: "Session", result: Result, folder: Path, problems: list[str]) -> Result:
+    """With the command that runs its bundle, if it has failed."""
+    from linkspec.capture.bundle import save_bundle
+    from linkspec.toolchain.host import as_operand
+
+    if result.verdict is not Verdict.FAIL:
+        return result
+    try:
+        script = save_bundle(session.faulty[result.id], result, folder)
+    except OSError as error:
+        problems.append(f"The link of {result.id} was not saved: {error}")
+        return result
+    return replace(result, again=f"sh {shlex.quote(as_operand(script))}")

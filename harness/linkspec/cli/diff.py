@@ -107,5 +107,7 @@ def merge(
     terminal.summarise(report.results)
     for problem in (problem for build in report.builds for problem in build.problems):
         terminal.say(problem, "bold red")
+    for warning in dict.fromkeys(warning for build in report.builds for warning in build.warnings):
+        terminal.say(warning, "bold yellow")
     write_reports(report, json, junit, html)
     raise Exit(report.exit_status)

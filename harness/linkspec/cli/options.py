@@ -53,6 +53,8 @@ jobs = click.option(
 keywords = click.option(
     "-k", "keywords", multiple=True, help="Only the cases whose id holds this. Repeatable."
 )
+known = path("--known", metavar="FILE", help="Your own known failures.")
+update = flag("--update", help="Make the --known file say what this run finds.")
 strict = flag("--strict", help="Ignore all known failures.")
 seconds = partial(click.option, type=click.FloatRange(0.01), metavar="SECONDS")
 timeout = seconds("--timeout", default=10, help="How long one link may take.")
@@ -82,3 +84,17 @@ def refusing(*kinds: type[Exception]) -> Iterator[None]:
         yield
     except kinds as error:
         refuse(error)
+
+
+def check_outputs(
+    reports: list[Path | None], inputs: list[Path | None], updated: Path | None
+) -> None:
+    """Before the run, so that neither its results nor a user's file is lost afterwards."""
+    from linkspec.report.files import is_stream
+
+    writable(updated)
+    taken = {path.resolve() for path in inputs if path}
+    for path in (path for path in reports if path and not is_stream(path)):
+        if path.resolve() in taken:
+            refuse(f"{path} is given twice, and would be overwritten")
+        taken.add(path.resolve())

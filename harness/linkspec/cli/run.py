@@ -33,8 +33,8 @@ from linkspec.shipped import SPECS
 @options.jobs
 @options.timeout
 @options.path("--dialect", metavar="FILE", help="Answers to use in place of probing.")
-@options.path("--known", metavar="FILE", help="Your own known failures.")
-@options.flag("--update", help="Make the --known file say what this run finds.")
+@options.known
+@options.update
 @options.strict
 @options.flag("--fresh", help="Audit and emulate even outputs that passed before.")
 @options.json
@@ -67,7 +67,7 @@ def run(
     Each PATH is a spec file or a folder. Default: the shipped specs."""
     from linkspec.judge.probe import load_pins
     from linkspec.known.book import load_sources
-    from linkspec.known.update import Update, update_known
+    from linkspec.known.update import Update, update_specs
     from linkspec.report.files import write_reports
     from linkspec.report.merge import take_shard
     from linkspec.report.terminal import Terminal
@@ -77,7 +77,7 @@ def run(
 
     if update and (strict or not known):
         refuse("--update needs --known FILE to write to, and does not go with --strict")
-    _check_outputs([json, junit, html], [known, dialect], known if update else None)
+    options.check_outputs([json, junit, html], [known, dialect], known if update else None)
     with refusing(SpecError):
         specs = find_specs(paths or [SPECS])
         pins = load_pins(dialect) if dialect else {}
@@ -116,7 +116,7 @@ def run(
     problem = None
     if update and known:
         try:
-            changed, done = update_known(known, suite.toolchain, done)
+            changed, done = update_specs(known, suite.toolchain, done)
             terminal.say(f"{known}: {changed} {'case' if changed == 1 else 'cases'} updated")
         except (SpecError, OSError) as error:  # The reports are still worth having.
             problem = error
@@ -134,17 +134,3 @@ def _parse_shard(text: str) -> tuple[int, int]:
     if not found or not 1 <= int(found[1]) <= int(found[2]):
         refuse(f"--shard takes I/N, such as 2/4, with I from 1 to N, not {text}")
     return int(found[1]), int(found[2])
-
-
-def _check_outputs(
-    reports: list[Path | None], inputs: list[Path | None], updated: Path | None
-) -> None:
-    """Before the run, so that neither its results nor a user's file is lost afterwards."""
-    from linkspec.report.files import is_stream
-
-    options.writable(updated)
-    taken = {path.resolve() for path in inputs if path}
-    for path in (path for path in reports if path and not is_stream(path)):
-        if path.resolve() in taken:
-            refuse(f"{path} is given twice, and would be overwritten")
-        taken.add(path.resolve())

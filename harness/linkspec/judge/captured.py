@@ -37,6 +37,8 @@ class CapturedLink:
     """The linker's answer to a choice of dialect on a CPU, or None if that is unknown."""
     obstacle: str = ""
     """Why its ending says nothing about the linker, if that is so."""
+    library_path: str = ""
+    """Its LD_LIBRARY_PATH."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,7 +5,7 @@ a shipped one, and `--update` can record one toolchain without touching what is 
 """
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import IntEnum
@@ -33,7 +33,18 @@ class Toolchain(NamedTuple):
     version: str
     """What the linker says of itself."""
     arch: str
-    compiler: str
+    compiler: str | None
+    """None for an audited build, whose compilers are its own affair."""
+
+
+Case = SpecFile | str
+"""A spec, or the name of a build's output."""
+
+
+class Tried(NamedTuple):
+    toolchain: Toolchain
+    case: Case
+    result: Result
 
 
 class Standing(IntEnum):
@@ -71,15 +82,15 @@ class Book:
     def __init__(self, sources: Sequence[Source], toolchain: Toolchain) -> None:
         self.files = [(s.folder, list(_entries(s, toolchain))) for s in sources]
 
-    def all_entries(self, spec: SpecFile) -> list[Entry]:
+    def all_entries(self, case: Case) -> list[Entry]:
         found = []
         for folder, entries in self.files:
-            if entries and (name := case_name(spec, folder)):
+            if entries and (name := case_name(case, folder)):
                 found += [entry for entry in entries if _covers(entry.case, name)]
         return found
 
-    def entries(self, spec: SpecFile) -> list[Entry]:
-        return highest(self.all_entries(spec))
+    def entries(self, case: Case) -> list[Entry]:
+        return highest(self.all_entries(case))
 
 
 def is_known(entries: Sequence[Entry], finding: Finding) -> bool:
@@ -100,18 +111,21 @@ def excuse(result: Result, entries: Sequence[Entry]) -> Result:
     """Each pattern excuses at most one finding. Earlier excuses of the result are dropped."""
     if result.verdict in (Verdict.SKIP, Verdict.ERROR):
         return result
-    own = (Code.KNOWN_FAILURE, Code.NO_LONGER_FOUND)
-    reasons = [reason for reason in result.reasons if reason.code not in own]
     expected = listed(entries)
     pairs = pair_off([pattern for pattern, _ in expected], [*map(signature, result.findings)])
     known = {line: expected[index][1].reason for line, index in sorted(pairs.items())}
+    gone = [pair for index, pair in enumerate(expected) if index not in pairs.values()]
+    gone = [] if result.may_hide_findings else gone
+    messages = [f"no longer found: {pattern}" for pattern, _ in gone]
+    messages += [f"it was known as: {entry.reason}" for _, entry in gone]
+    return with_excuses(result, known, [Reason(Code.NO_LONGER_FOUND, text) for text in messages])
+
+
+def with_excuses(result: Result, known: Mapping[int, str], gone: Sequence[Reason]) -> Result:
+    own = (Code.KNOWN_FAILURE, Code.NO_LONGER_FOUND)
+    reasons = [reason for reason in result.reasons if reason.code not in own]
     if len(known) == len(result.findings):
-        gone = [pair for index, pair in enumerate(expected) if index not in pairs.values()]
-        gone = [] if result.may_hide_findings else gone
-        messages = [f"no longer found: {pattern}" for pattern, _ in gone]
-        messages += [f"it was known as: {entry.reason}" for _, entry in gone]
-        reasons += [Reason(Code.NO_LONGER_FOUND, message) for message in messages]
-        reasons += [Reason(Code.KNOWN_FAILURE, f"known: {reason}") for reason in known.values()]
+        reasons += [*gone, *(Reason(Code.KNOWN_FAILURE, f"known: {why}") for why in known.values())]
     verdict = decide(result.findings, reasons, known)
     return replace(result, verdict=verdict, reasons=tuple(dict.fromkeys(reasons)), known=known)
 
@@ -130,13 +144,15 @@ def _entries(source: Source, toolchain: Toolchain) -> Iterator[Entry]:
         if not applies(fault, source.known, toolchain):
             continue
         for case, findings in fault.cases.items():
-            standing = Standing.EXACT if is_exact(fault) and "*" not in case else Standing.OWN
+            is_one = is_exact(fault, toolchain) and "*" not in case
+            standing = Standing.EXACT if is_one else Standing.OWN
             standing = standing if source.folder else Standing.SHIPPED
             yield Entry(standing, number, case, " ".join(fault.reason.split()), findings)
 
 
-def is_exact(fault: Fault) -> bool:
-    return bool(fault.command and fault.compiler and len(fault.arch or ()) == 1)
+def is_exact(fault: Fault, toolchain: Toolchain) -> bool:
+    is_one_linker = bool(fault.command) and len(fault.arch or ()) == 1
+    return is_one_linker and fault.compiler == toolchain.compiler
 
 
 def applies(fault: Fault, known: KnownFile, toolchain: Toolchain) -> bool:
@@ -159,12 +175,14 @@ def _is_command(text: str, toolchain: Toolchain) -> bool:
     return False
 
 
-def case_name(spec: SpecFile, folder: Path | None) -> str | None:
+def case_name(case: Case, folder: Path | None) -> str | None:
     """What a file of known failures calls a case. An id depends on the folder that was given.
 
     A shipped case goes by its id within the shipped specs, and any other by its path from
     `folder`, which is that of the user's file. A shipped file has none, and names only its own."""
-    file, variants = split_address(spec.path)
+    if isinstance(case, str):
+        return case if folder else None
+    file, variants = split_address(case.path)
     name = _file_name(file.resolve(), folder)
     return name and JOIN.join((name, *variants))
 

@@ -19,13 +19,13 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from linkspec.known import book
-from linkspec.known.book import Book, Entry, Source, Standing, Toolchain, highest, listed
+from linkspec.known.book import Book, Entry, Source, Standing, Toolchain, Tried, highest, listed
 from linkspec.known.format import FORMAT, parse_known
 from linkspec.report.files import write_report
 from linkspec.report.result import Result
 from linkspec.report.signature import pair_off, signature
 from linkspec.results import Verdict
-from linkspec.spec.discover import Job, SpecFile
+from linkspec.spec.discover import Job
 from linkspec.spec.errors import Problem, SpecError
 from linkspec.spec.load import read_text
 
@@ -35,29 +35,33 @@ _UNJUDGED = (Verdict.SKIP, Verdict.ERROR)
 _EMPTY = f"format: {FORMAT}\nfaults: []\n".encode()
 
 
-def update_known(
-    path: Path, toolchain_of: Callable[[Job], Toolchain | None], results: Mapping[Job, Result]
-) -> tuple[int, dict[Job, Result]]:
-    """How many cases changed, and the results as the new file has them.
+def update_known(path: Path, cases: Sequence[Tried]) -> tuple[int, Sequence[Source]]:
+    """How many cases changed, and all that is known afterwards.
 
     The file is read again under a lock, as its owner or another shard may have changed it."""
     folder = path.resolve().parent
     folder.mkdir(parents=True, exist_ok=True)
     lock = os.open(folder, os.O_RDONLY)
     changed = 0
-    used = {job: toolchain for job in results if (toolchain := toolchain_of(job))}
-    toolchains = dict.fromkeys(used.values())
     try:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        for toolchain in toolchains:
+        for toolchain in dict.fromkeys(each.toolchain for each in cases):
             update = Update(path)
-            update.record(toolchain, [(j.spec, results[j]) for j in used if used[j] == toolchain])
+            update.record(toolchain, [each for each in cases if each.toolchain == toolchain])
             update.write()
             changed += update.changed
-        sources = book.load_sources(path) if toolchains else ()
+        return changed, book.load_sources(path) if cases else ()
     finally:
         os.close(lock)
-    books = {toolchain: Book(sources, toolchain) for toolchain in toolchains}
+
+
+def update_specs(
+    path: Path, toolchain_of: Callable[[Job], Toolchain | None], results: Mapping[Job, Result]
+) -> tuple[int, dict[Job, Result]]:
+    """How many cases changed, and the results as the new file has them."""
+    used = {job: toolchain for job in results if (toolchain := toolchain_of(job))}
+    changed, sources = update_known(path, [Tried(used[j], j.spec, results[j]) for j in used])
+    books = {toolchain: Book(sources, toolchain) for toolchain in set(used.values())}
     excused = {job: book.excuse(results[job], books[used[job]].entries(job.spec)) for job in used}
     return changed, {**results, **excused}
 
@@ -82,15 +86,15 @@ class Update:
         self.faults: list[Any] = self.data["faults"]
         self.changed = 0
 
-    def record(self, toolchain: Toolchain, results: Iterable[tuple[SpecFile, Result]]) -> None:
+    def record(self, toolchain: Toolchain, cases: Iterable[Tried]) -> None:
         known = Book(self.sources, toolchain)
         by_reason = {
             " ".join(fault.reason.split()): self.faults[number]
             for number, fault in enumerate(self.known.faults)
-            if book.is_exact(fault) and book.applies(fault, self.known, toolchain)
+            if book.is_exact(fault, toolchain) and book.applies(fault, self.known, toolchain)
         }
-        for spec, result in results:
-            entries = known.all_entries(spec)
+        for _, case, result in cases:
+            entries = known.all_entries(case)
             lines = [*map(signature, result.findings)]
             if result.may_hide_findings:  # What is known of the case stays known.
                 patterns = [pattern for pattern, _ in listed(highest(entries))]
@@ -107,10 +111,12 @@ class Update:
             for reason, findings in wanted.items():
                 if reason not in by_reason:
                     by_reason[reason] = self._add_fault(reason, toolchain)
-                _set(by_reason[reason], str(book.case_name(spec, self.folder)), findings)
+                _set(by_reason[reason], str(book.case_name(case, self.folder)), findings)
 
     def _add_fault(self, reason: str, toolchain: Toolchain) -> dict[str, Any]:
-        scope = {"arch": toolchain.arch, "compiler": toolchain.compiler}
+        scope = {"arch": toolchain.arch}
+        if toolchain.compiler:
+            scope["compiler"] = toolchain.compiler
         fault = {"reason": reason, "command": toolchain.linker.name, **scope, "cases": {}}
         self.faults.append(fault)
         return fault

@@ -118,13 +118,15 @@ def exit_status(results: Sequence[Result]) -> int:
 
 
 def audit_status(
-    results: Sequence[Result], command_failed: bool, most: int | None
+    results: Sequence[Result], build_is_wanting: bool, most: int | None
 ) -> Literal[0, 1, 2, 3]:
-    """Of `audit`. `most` is the value of `--max-unchecked`."""
+    """Of `audit`. A build is wanting if its command failed, or an expected link was not seen.
+    `most` is the value of `--max-unchecked`."""
     verdicts = {result.verdict for result in results}
-    if Verdict.FAIL in verdicts or (most is not None and excess_unchecked(results, most)):
+    is_excessive = most is not None and excess_unchecked(results, most)
+    if verdicts & {Verdict.FAIL, Verdict.XPASS} or is_excessive:
         return 1
-    if command_failed or Verdict.ERROR in verdicts or not results:
+    if build_is_wanting or Verdict.ERROR in verdicts or not results:
         return 2
     gaps = {*CODES[Verdict.SKIP], *CODES[Verdict.PARTIAL]}
     if most is not None:
@@ -179,6 +181,12 @@ class BuildRecord:
     """What is wrong with it as a whole: the command failed, or too little was checked."""
     exit_status: Literal[0, 1, 2, 3]
     """That of the audit."""
+    capture: Literal["intercept", "path"] | None = None
+    """How its links were caught. With `path`, some may have been missed."""
+    warnings: tuple[str, ...] = ()
+    """What may have kept links from being seen, or have changed the build."""
+    left_out: tuple[str, ...] = ()
+    """The outputs of the links that `--include` and `--exclude` left out."""
 
 
 @dataclass(frozen=True)

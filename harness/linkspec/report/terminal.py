@@ -91,6 +91,9 @@ class Terminal:
         listed = [r for r in results if not r.is_for_other_cpus or r.linker in idle]
         for verdict in (Verdict.XFAIL, Verdict.SKIP, Verdict.PARTIAL):
             self._list_by_reason([result for result in listed if result.verdict is verdict])
+        self.count(results)
+
+    def count(self, results: Sequence[Result]) -> None:
         for linker in dict.fromkeys(result.linker for result in results):
             own = [result for result in results if result.linker == linker]
             checked, unchecked = sum(r.checked for r in own), sum(r.unchecked for r in own)
@@ -100,7 +103,7 @@ class Terminal:
             self.say(f"{linker}: {tally(own)}; {relocations}", style)
         if not results:
             self.say("Nothing was judged.", "bold red")
-        for linker in idle:
+        for linker in idle_linkers(results):
             self.say(f"Nothing was judged with {linker}.", "bold red")
 
     def _list_by_reason(self, results: Sequence[Result]) -> None:

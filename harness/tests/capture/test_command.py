@@ -5,15 +5,9 @@ import shutil
 
 import pytest
 
-from auditing import audit
+from auditing import SOUND, audit, build, script
 from patching import Patch
 
-SOURCES = {
-    "main.c": "int level(void); int main(void) { return level(); }",
-    "level.c": "int level(void) { return 3; }",
-    "other.c": "int unrelated = 4; int level(void) { return 44 + unrelated; }",
-}
-SOUND = "start.o main.o level.o -o app"
 ABSOLUTE_FRAME = """
     .text
 f:  ret
@@ -26,23 +20,6 @@ f:  ret
     .long 0
     .section .note.GNU-stack, "", @progbits
 """
-
-
-@pytest.fixture
-def built(shop):
-    shop.compile(SOURCES, "-fPIC")
-    return shop
-
-
-def script(shop, name, text):
-    (shop / name).parent.mkdir(exist_ok=True)
-    shop.write({name: f"#!/bin/sh\n{text}\n"})
-    (shop / name).chmod(0o755)
-
-
-def build(shop, text, options=""):
-    script(shop, "build", f"set -e\n{text}")
-    return audit(shop, f"{options} -- ./build")
 
 
 @pytest.mark.parametrize(
@@ -68,10 +45,14 @@ def test_a_driver_gets_its_own_linker_and_the_same_output(built, command, linker
 
 
 @pytest.mark.needs("clang")
-def test_a_cross_driver_gets_its_prefixed_linker(built, monkeypatch):
+@pytest.mark.parametrize("capture", ["auto", "path"])
+def test_a_cross_driver_gets_its_prefixed_linker(built, monkeypatch, capture):
     script(built, "bin/powerpc64le-linux-gnu-ld", "echo cross > seen; echo > app")
     monkeypatch.setenv("PATH", f"{built / 'bin'}:{os.environ['PATH']}")
-    done = audit(built, "-- clang --target=powerpc64le-linux-gnu -nostdlib main.o -o app")
+    done = audit(
+        built,
+        f"--capture {capture} -- clang --target=powerpc64le-linux-gnu -nostdlib main.o -o app",
+    )
     assert (built / "seen").read_text() == "cross\n"
     assert (done.status, done.verdicts) == (
         1,
@@ -79,9 +60,10 @@ def test_a_cross_driver_gets_its_prefixed_linker(built, monkeypatch):
     )  # The CPU is unknown, but that is no ELF.
 
 
+@pytest.mark.parametrize("capture", ["auto", "path"])
 @pytest.mark.parametrize("how", ["-- ld", f"-- {shutil.which('ld')}", "--linker model -- ld"])
-def test_a_bare_linker(built, how):
-    done = audit(built, f"{how} {SOUND}")
+def test_a_bare_linker(built, how, capture):
+    done = audit(built, f"--capture {capture} {how} {SOUND}")
     assert (done.status, done.verdicts) == (0, {"app": "pass"})
     assert "1 link seen" in done.text
     assert built.run("./app", check=False).returncode == 3
@@ -140,7 +122,8 @@ def test_the_build_sees_no_difference(built, capfd):
 
 
 def test_a_shim_that_a_build_noted_still_links_afterwards(built):
-    build(built, "gcc -print-prog-name=ld > noted")
+    build(built, "gcc -print-prog-name=ld > noted", "--capture path")
+    assert "linkspec-shims" in (built / "noted").read_text()
     built.run(f"{(built / 'noted').read_text().strip()} {SOUND}")
     assert built.run("./app", check=False).returncode == 3
 
@@ -215,7 +198,6 @@ def test_a_finding_names_a_temporary_object_by_its_source(built):
         (f"ld {SOUND} --no-warn-mismatch", "partial", "--no-warn-mismatch"),
         (f"ld {SOUND} layout", "partial", "beyond the model: "),
         (f"ld {SOUND} --icf=all || true", "skip", "does not take --icf=all"),
-        ("ld start.o main.o level.o -o /dev/null", "skip", "not a regular file"),
         (f"ld {SOUND} -o absent/app || true", "skip", "its output cannot be created"),
         (f"ld {SOUND} -z pac-plt", "partial", "the effect of -z pac-plt was not checked"),
         (

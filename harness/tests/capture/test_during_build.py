@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from bench import LINKSPEC
-from linkspec.capture.shim import RECORDS
+from linkspec.capture.shim import RECORDS, STARTS
 from linkspec.capture.snapshot import CaptureError, take_snapshots
 
 
@@ -38,6 +38,7 @@ def test_a_link_is_judged_before_the_build_ends_and_reported_after_it(shop):
 
 def test_a_record_that_is_half_written_waits_until_the_build_has_ended(tmp_path):
     (tmp_path / RECORDS).mkdir()
+    (tmp_path / STARTS).mkdir()
     (tmp_path / RECORDS / "1-1").write_bytes(marshal.dumps({"started": 1})[:-2])
     assert take_snapshots(tmp_path, is_last_look=False) == []
     with pytest.raises(CaptureError, match="could not be recorded"):

@@ -122,9 +122,9 @@ def test_an_audits_report_names_the_linker_and_the_link(built):
     assert linker["version"] == built.run("ld --version").stdout.splitlines()[0]
     assert result["command"] == [*linker["command"], "start.o", "main.o", "-o", "app"]
     assert (result["directory"], len(linker["files"])) == (str(built.folder), 1)
-    assert report["builds"] == [
-        {"command": [*SOUND.split(), "app"], "problems": [], "exit_status": 0}
-    ]
+    (build,) = report["builds"]
+    assert build["command"] == ["ld", "start.o", "main.o", "-o", "app"]
+    assert (build["problems"], build["exit_status"]) == ([], 0)
 
 
 def test_a_result_names_the_answers_that_it_assumed(shop):

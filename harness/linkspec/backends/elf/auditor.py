@@ -27,6 +27,7 @@ from linkspec.backends.elf.unknowns import (
     unknowns,
 )
 from linkspec.toolchain.host import HOST_ARCH
+from linkspec.toolchain.temporaries import DRIVERS_OBJECT
 
 AUDITOR: Auditor[Plan, Audit] = Auditor(
     audit_despite_unknowns,
@@ -74,12 +75,12 @@ def _headers(command: Command) -> Iterator[Header]:
 
 
 def temporary_names(plan: Plan) -> dict[str, str]:
-    """A driver's temporary object has a random name and is gone, so it goes by its source's."""
+    """A driver's temporary object has a random name, so it goes by its source's."""
     members = {member.file for member in plan.members}
     return {
         file.name: f"<{os.path.basename(symbol.name)}>"
         for file in plan.objects
-        if os.path.isabs(file.name) and file not in members and not os.path.exists(file.name)
+        if DRIVERS_OBJECT.fullmatch(file.name) and file not in members
         for symbol in file.symbols[1:2]
         if symbol.type == STT.FILE
     }

@@ -1,0 +1,184 @@
+"""Telling a linker from the other programs that a build starts, and running the shim instead."""
+
+import marshal
+import os
+import re
+import shutil
+import signal
+import stat
+import sys
+import time
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import linkspec
+from linkspec.capture import shim_files
+from linkspec.capture.intercept import HeldProcess, Process, costs_privileges
+from linkspec.capture.shim import STARTS, VARIABLE, is_mold_run
+from linkspec.capture.shim_search import MARK
+
+LINKER_NAME = re.compile(r"(?!wasm-)([\w.]+-)*(ld(\.(?!so\b)\w+|-new)?|mold|wild)(-[\d.]+)?")
+UNPRIVILEGED = "unprivileged"
+"""In the audit's folder: the programs that were denied their privileges, each ending in a zero."""
+
+# Programs that are ELF linkers only with these first arguments.
+_MULTI_CALL = {
+    ("-flavor", "gnu"): re.compile(r"([\w.]+-)*lld(-[\d.]+)?"),
+    ("ld.lld",): re.compile(r"zig|llvm"),
+}
+_FROM_CLANG = {"-m", "--eh-frame-hdr"}
+_SHIM = "linkspec.capture.shim"
+_PACKAGES = str(Path(linkspec.__file__).parents[1])
+_UNFINISHED = "it was killed, or was still running when the command ended"
+
+
+class _Call(NamedTuple):
+    program: str
+    """As `execve` was given it."""
+    own_name: str
+    prefix: tuple[str, ...]
+    """The arguments that make the program a linker."""
+    arguments: tuple[str, ...]
+
+
+def shim_command(function: str) -> list[str]:
+    """Further words are the function's arguments."""
+    code = f"import sys; sys.path.append(sys.argv[1]); from {_SHIM} import {function}"
+    return [sys.executable, "-I", "-S", "-c", f"{code}; {function}(*sys.argv[2:])", _PACKAGES]
+
+
+def redirect(folder: Path, process: HeldProcess) -> None:
+    """Each linker leaves a record in STARTS at once, which stands if its shim leaves no other."""
+    with suppress(OSError):
+        argv = process.words("cmdline") or [""]
+        try:
+            executable, started = process.executable, process.started_path()
+        except PermissionError:
+            executable = started = shutil.which(argv[0]) or argv[0]
+        if _is_privileged(executable):
+            _note_privileges(folder, process, executable)
+        call = _linker_call(process, executable, started, argv)
+        if call and not _is_part_of_a_link(folder, process):
+            _start_shim(folder, process, call)
+
+
+def _linker_call(process: Process, executable: str, started: str, argv: list[str]) -> _Call | None:
+    if started.startswith(("/dev/fd/", "/proc/self/")):  # That means nothing to another process.
+        started = executable
+    names = {os.path.basename(path) for path in (executable, started, argv[0])}
+    for prefix, pattern in _MULTI_CALL.items():
+        if tuple(argv[1 : 1 + len(prefix)]) == prefix and any(map(pattern.fullmatch, names)):
+            return _Call(started, argv[0], prefix, tuple(argv[1 + len(prefix) :]))
+    if not (any(map(LINKER_NAME.fullmatch, names)) or _is_chosen_by_clang(process, names, argv)):
+        return None
+    if MARK in started or _is_shim(argv) or is_mold_run(argv[1:]):
+        return None
+    arguments = argv[1:]
+    if started in arguments and _is_script(process, started):
+        arguments = arguments[arguments.index(started) + 1 :]
+        # A script such as `test-ld` may only have a linker's name, and make links of its own.
+        if not any(w.startswith(("-o", "--output", "@")) or w.endswith(".o") for w in arguments):
+            return None
+    return _Call(started, argv[0], (), tuple(arguments))
+
+
+def _is_chosen_by_clang(process: Process, names: set[str], argv: list[str]) -> bool:
+    """With `--ld-path`, a linker may have any name."""
+    if _FROM_CLANG.isdisjoint(argv) or any("clang" in name for name in names):
+        return False
+    return "clang" in os.path.basename(process.parent.executable)
+
+
+def _is_script(process: Process, started: str) -> bool:
+    program = os.path.join(process.path("cwd"), started)
+    with suppress(OSError):
+        return not os.path.samefile(program, process.path("exe"))
+    return True
+
+
+def _is_shim(argv: list[str]) -> bool:
+    return any(_SHIM in word for word in argv[:5])
+
+
+def _is_part_of_a_link(folder: Path, process: Process) -> bool:
+    """A wrapper and the linker that it starts make one link. Only our own shims count."""
+    while (process := process.parent).id not in (os.getpid(), 0):
+        if _is_shim(process.words("cmdline")):
+            with suppress(PermissionError):
+                if f"{VARIABLE}={folder}" in process.words("environ"):
+                    return True
+    return False
+
+
+def _start_shim(folder: Path, process: HeldProcess, call: _Call) -> None:
+    directory = os.getcwd()
+    with suppress(PermissionError):
+        directory = os.readlink(process.path("cwd"))
+    # Its own name is not followed, as lld goes by that.
+    place, name = os.path.split(os.path.join(directory, call.program))
+    linker = (os.path.join(os.path.realpath(place), name), *call.prefix)
+    start = f"{process.id}-{process.stat(22)}"
+    obstacle = _why_out_of_reach(folder, process)
+    if not obstacle:
+        ignored = int(process.status("SigIgn"), 16)
+        try:
+            message = (
+                start,
+                [*map(os.fsencode, (call.program, call.own_name, *linker))],
+                process.read("environ"),
+                [n.value for n in signal.Signals if ignored >> (n - 1) & 1],
+                [*map(os.fsencode, call.arguments)],
+            )
+            variables = [f"{VARIABLE}={folder}"]
+            process.replace(shim_command("resume"), variables, marshal.dumps(message))
+        except OSError as error:
+            obstacle = f"its process cannot be changed: {error.strerror}"
+    record = {
+        "started": time.time_ns(),
+        "directory": directory,
+        "linker": linker,
+        "arguments": call.arguments,
+        "code": 0,
+        "obstacle": f"the link was seen, but not captured: {obstacle or _UNFINISHED}",
+        "inputs": {},
+        "output_name": shim_files.output_of(call.arguments),
+        "output": None,
+    }
+    shim_files.publish(f"{folder}/{STARTS}/{start}", marshal.dumps(record))
+
+
+def _why_out_of_reach(folder: Path, process: Process) -> str:
+    """Why the shim could not run in this process, or would be in the way."""
+    if int(process.status("Uid")) != os.getuid():
+        return "it ran as another user"
+    if int(process.status("TracerPid")) == process.parent.id:
+        return "a debugger or a tracer started the linker"
+    root = process.path("root")
+    try:
+        # The system's libraries are not copied, so they must be the ones that we see.
+        paths = (str(folder), os.path.realpath(sys.executable), _PACKAGES, "/usr/lib")
+        if all(os.path.samefile(root + p, p) for p in paths if os.path.exists(p)):
+            return (
+                "" if os.access(f"{root}{folder}", os.W_OK) else f"it cannot write {folder.parent}"
+            )
+    except PermissionError:
+        return "its process cannot be inspected"
+    except OSError:
+        pass
+    return "it ran in a sandbox that hides linkspec's files"
+
+
+@cache
+def _is_privileged(program: str) -> bool:
+    with suppress(OSError):
+        is_set = os.stat(program).st_mode & (stat.S_ISUID | stat.S_ISGID)
+        return bool(is_set or os.getxattr(program, "security.capability"))
+    return False
+
+
+def _note_privileges(folder: Path, process: Process, program: str) -> None:
+    if costs_privileges() and int(process.status("Uid")) != os.stat(program).st_uid:
+        with (folder / UNPRIVILEGED).open("ab") as file:
+            file.write(os.fsencode(program) + b"\0")

@@ -1,0 +1,109 @@
+"""Running the real linker from a shim, as the build would have run it."""
+
+import os
+import signal
+import sys
+from collections.abc import Callable, Collection, Sequence
+
+from linkspec.capture import shim_files
+
+ENDED_BY_BUILD = "the build ended the linker"
+
+_PASSED_ON = (
+    *(signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM),
+    *(signal.SIGALRM, signal.SIGUSR1, signal.SIGUSR2),
+)
+_CHANGED_IN_A_SHIM = (signal.SIGPIPE, signal.SIGXFSZ, signal.SIGCHLD)
+_NOT_FOUND = 127
+
+
+class RealLinker:
+    def __init__(
+        self,
+        program: str,
+        own_name: str,
+        words: list[str],
+        environment: dict[str, str],
+        ignored: Collection[int] = (),
+    ) -> None:
+        self.program, self.environment = program, environment
+        self.own_name = own_name
+        """Its first argument, which it prints in errors."""
+        self.words = words
+        """Its command, which works from any folder and may hold `{inputs}` and `{output}`."""
+        self.ignored = ignored
+        """The signals that the build has it ignore."""
+        signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # Or its status would be lost.
+        if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+            signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    def become(self, arguments: Sequence[str], on_failure: Callable[[], object] = str) -> None:
+        """It does not return."""
+        try:
+            for number in _CHANGED_IN_A_SHIM:
+                signal.signal(number, signal.SIG_IGN if number in self.ignored else signal.SIG_DFL)
+            os.execve(self.program, [self.own_name, *self._fill_in(arguments)], self.environment)
+        except OSError as error:
+            on_failure()
+            print(f"{self.own_name}: {error.strerror}", file=sys.stderr, flush=True)
+        finally:
+            os._exit(_NOT_FOUND)
+
+    def link(
+        self,
+        arguments: Sequence[str],
+        streams: dict[int, int] | None = None,
+        meanwhile: Callable[[], object] = str,
+    ) -> tuple[int, str]:
+        """The exit status, or minus the signal, and what kept the linker from ending by itself.
+
+        `streams` has the descriptors that it gets in place of ours."""
+        passed_on = [n for n in _PASSED_ON if signal.getsignal(n) is not signal.SIG_IGN]
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, passed_on)
+        failed, fail = os.pipe()
+        if (child := os.fork()) == 0:
+            for number, descriptor in (streams or {}).items():
+                os.dup2(descriptor, number)
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+            self.become(arguments, lambda: os.write(fail, b"!"))
+        os.close(fail)
+        obstacles = ["the linker could not start"] if os.read(failed, 1) else []
+        os.close(failed)
+
+        def pass_on(number: int, _: object) -> None:
+            obstacles.append(ENDED_BY_BUILD)
+            os.kill(child, number)
+
+        for number in passed_on:
+            signal.signal(number, pass_on)
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        meanwhile()
+        os.waitid(
+            os.P_PID, child, os.WEXITED | os.WNOWAIT
+        )  # Until it is reaped, the id is its own.
+        for number in passed_on:
+            signal.signal(number, signal.SIG_DFL)
+        return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), next(iter(obstacles), "")
+
+    def _fill_in(self, arguments: Sequence[str]) -> list[str]:
+        template, output = self.words[1:], ""
+        if any("{output}" in word for word in template):
+            words = shim_files.expand_response_files(arguments)
+            arguments, output = shim_files.without_output(words), shim_files.output_of(words)
+        filled: list[str] = []
+        for word in template if "{inputs}" in template else [*template, "{inputs}"]:
+            filled += arguments if word == "{inputs}" else [word.replace("{output}", output)]
+        return filled
+
+
+def end_as(code: int) -> None:
+    """It does not return."""
+    if code < 0:
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # The core that matters is the linker's.
+        if -code != signal.SIGKILL:
+            signal.signal(-code, signal.SIG_DFL)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [-code])
+        os.kill(os.getpid(), -code)
+    os._exit(code)

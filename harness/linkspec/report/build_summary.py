@@ -1,0 +1,72 @@
+"""The end of an audit on a terminal: the findings, then a summary with what needs action first."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from linkspec.report.result import BuildRecord, Result
+from linkspec.report.terminal import Terminal
+from linkspec.report.text import abridged, assumption
+from linkspec.results import Verdict
+
+_MOST = 10
+"""Of each kind of line, without -v."""
+_URGENT = (Verdict.FAIL, Verdict.ERROR, Verdict.XPASS)
+_OTHERS = (Verdict.SKIP, Verdict.PARTIAL, Verdict.XFAIL)
+
+
+def summarise_build(terminal: Terminal, results: Sequence[Result], build: BuildRecord) -> None:
+    def say_each(lines: Sequence[str], style: str, noun: str) -> None:
+        shown = lines if terminal.verbose else lines[:_MOST]
+        for line in shown:
+            terminal.say(line, style)
+        if rest := len(lines) - len(shown):
+            terminal.say(f"  and {rest} more {noun}, which -v shows", style)
+
+    urgent = [result for verdict in _URGENT for result in results if result.verdict is verdict]
+    for result in results if terminal.verbose else _one_of_each_kind_first(urgent)[:_MOST]:
+        terminal.show(result)
+    if len(urgent) > _MOST and not terminal.verbose:
+        terminal.say(f"-v shows the other {len(urgent) - _MOST} in full.\n")
+    for verdict in _URGENT:
+        say_each(_by_cause(results, verdict), "bold red", "causes")
+    for problem in build.problems:
+        terminal.say(problem, "bold red")
+    for warning in build.warnings:
+        terminal.say(warning, "bold yellow")
+    for verdict in _OTHERS:
+        say_each(_by_cause(results, verdict), "yellow", "reasons")
+    if not terminal.verbose:  # A pass is not shown, so it would not say what it has assumed.
+        notes = _grouped(results, lambda r: [assumption(r), *r.notes] if r.assumed else r.notes)
+        say_each([f"  {abridged(ids, 1)}: {note}" for note, ids in notes], "yellow", "notes")
+    seen = len(results) + len(build.left_out)
+    left_out = f", {len(build.left_out)} left out" if build.left_out else ""
+    terminal.say(f"{seen} {'link' if seen == 1 else 'links'} seen{left_out}.")
+    terminal.count(results)
+
+
+def _causes(result: Result) -> Iterable[str]:
+    if result.verdict is Verdict.FAIL:
+        return {f.rule: None for at, f in enumerate(result.findings) if at not in result.known}
+    return result.why[: None if result.verdict in (Verdict.PARTIAL, Verdict.XFAIL) else 1]
+
+
+def _one_of_each_kind_first(results: Sequence[Result]) -> list[Result]:
+    firsts = {tuple(_causes(result)): result.id for result in reversed(results)}.values()
+    return sorted(results, key=lambda result: result.id not in firsts)
+
+
+def _by_cause(results: Sequence[Result], verdict: Verdict) -> list[str]:
+    own = [result for result in results if result.verdict is verdict]
+    groups = _grouped(own, lambda r: (f"{r.linker}: {cause}" for cause in _causes(r)))
+    groups.sort(key=lambda group: -len(group[1]))
+    return [f"{verdict.upper()} {abridged(ids)}   {cause}" for cause, ids in groups]
+
+
+def _grouped(
+    results: Sequence[Result], texts: Callable[[Result], Iterable[str]]
+) -> list[tuple[str, list[str]]]:
+    """Each text, with the ids of the results that have it."""
+    ids: dict[str, list[str]] = {}
+    for result in results:
+        for text in texts(result):
+            ids.setdefault(text, []).append(result.id)
+    return list(ids.items())
