@@ -506,6 +506,11 @@ gc.start-stop:
   says: a reference to __start_x or __stop_x may or may not keep the sections named x.
   source: GNU ld manual, Command-line Options (-z start-stop-gc)
 
+gc.groups:
+  level: dialect
+  says: a live member of a section group may or may not save the other members from --gc-sections.
+  source: gABI, Section Groups
+
 gc.link-order:
   level: dialect
   says: an SHF_LINK_ORDER section that nothing refers to may or may not be kept with the code that it describes.

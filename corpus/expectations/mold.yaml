@@ -403,3 +403,11 @@ faults:
       plt/branch-tracking+now+pie:
         - "structure.properties: libparts.so: there are GNU properties, but no PT_GNU_PROPERTY"
         - "structure.properties: app: there are GNU properties, but no PT_GNU_PROPERTY"
+
+  - reason: >
+      The linker dies of SIGSEGV if `-Ttext` puts the code at the default image base.
+    versions: ">=1.10, <=2.40"
+    arch: x86_64
+    cases:
+      exemptions/text-at-base:
+        - "link.ends-cleanly: the linker died of SIGSEGV"

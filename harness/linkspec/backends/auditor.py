@@ -1,7 +1,7 @@
 """The part of a backend that judges one link. It needs no spec, so `audit` starts quickly."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
@@ -64,6 +64,8 @@ class Auditor(Generic[Plan, Audit]):
     """What the model does not understand, and has planned the link without."""
     could_explain: Callable[[Plan, Finding], bool] = lambda plan, finding: False
     """Whether one of those unknowns could account for a finding."""
+    scrutinise: Callable[[Plan], Plan] = field(default=lambda plan: plan, kw_only=True)
+    """Adds the unknowns and permitted errors that are looked for only before a linker is blamed."""
     has_fatal_warnings: Callable[[Plan], bool] = lambda plan: False
     copy_link: Callable[[Request, Plan, Change, Path], LinkCopy | None] = lambda *_: None
     """Writes the inputs of a control link into an empty folder. None if there can be none."""

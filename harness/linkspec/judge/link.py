@@ -29,7 +29,16 @@ def examine_link(attempt: Attempt, prediction: Any) -> LinkEvidence:
             seen.add(attempt.auditor.audit_without_plan(attempt.request, attempt.output))
         code = Code.NOT_JUDGED if finished.status else Code.NO_PLAN
         return seen.note(code, f"beyond the model: {prediction}")
-    if finished.status:
+    seen = _examine_ending(attempt, prediction)
+    if not seen.findings or isinstance(prediction, LinkFailed):
+        return seen
+    # A linker is blamed only for what it did with inputs that the model understood.
+    scrutinised = attempt.auditor.scrutinise(prediction)
+    return seen if scrutinised is prediction else _examine_ending(attempt, scrutinised)
+
+
+def _examine_ending(attempt: Attempt, prediction: Any) -> LinkEvidence:
+    if attempt.finished.status:
         return _examine_refusal(attempt, prediction)
     if not isinstance(prediction, LinkFailed) and attempt.auditor.unknowns(prediction):
         return _examine_despite_unknowns(attempt, prediction)

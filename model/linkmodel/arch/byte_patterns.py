@@ -5,6 +5,7 @@ relocated 32-bit field, and `..` is a byte that may be anything.
 """
 
 import re
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from linkmodel.arch.conventions import Rewrite, Rewriter
@@ -39,6 +40,24 @@ def rewriter(arch: Arch, *rows: Row) -> Rewriter:
         return None
 
     return rewrite
+
+
+def forms_check(forms: Mapping[int, str]) -> Callable[[bytes, Relocation], bool]:
+    """A `Cpu.is_usual`. Each type has its forms apart by `|`, written as in a row.
+
+    `4[8c]` is a byte with a choice of digits. A form without `@` starts at the site."""
+
+    def matches(form: str, code: bytes, offset: int) -> bool:
+        start = offset - (form.split().index("@") if "@" in form else 0)
+        words = form.replace("@", ".. " * _FIELD).split()
+        found = code[start : start + len(words)].hex()
+        return start >= 0 and re.fullmatch("".join(words), found) is not None
+
+    def is_usual(code: bytes, site: Relocation) -> bool:
+        own = forms.get(site.type)
+        return own is None or any(matches(form, code, site.offset) for form in own.split("|"))
+
+    return is_usual
 
 
 def _plain_addend(arch: Arch, type: int) -> int:

@@ -111,6 +111,8 @@ class Cpu:
     """For a type that continues an instruction sequence, the types that may precede it."""
     is_branch: Callable[[bytes, Relocation], bool] = lambda code, relocation: False
     """Whether a site is a branch, by the two bytes before its field, if its type does not tell."""
+    is_usual: Callable[[bytes, Relocation], bool] = lambda code, relocation: True
+    """Whether the code round a site is of a form for which the ABI defines its type."""
     slot_addend: int = 0
     """The addend with which an instruction refers to the start of a GOT slot."""
     plain_address: Callable[[bytes, bytes], int | None] | None = None

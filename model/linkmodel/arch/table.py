@@ -71,6 +71,7 @@ class Range(Enum):
     SIGNED = "signed"
     UNSIGNED = "unsigned"
     EITHER = "signed or unsigned"
+    BITFIELD = "within the field's modulus of zero"
     WRAPS = "any"
 
 
@@ -93,6 +94,8 @@ class RelocationType(NamedTuple):
     """None if the value takes all of those bytes."""
     effect: Effect = Effect.SET
     branch_stub: BranchStub = BranchStub.PLT
+    tolerated: Range | None = None
+    """A wider range that some linkers allow, for code that counts on the field wrapping round."""
 
     @property
     def formula(self) -> str:
@@ -168,7 +171,12 @@ class RelocationType(NamedTuple):
         value = signed(value + self.immediate.rounding if self.immediate else value, 64)
         half = 1 << (self.width - 1)
         lowest = 0 if self.range is Range.UNSIGNED else -half
+        if self.range is Range.BITFIELD:
+            lowest *= 2
         return (lowest <= value) & (value < (half if self.range is Range.SIGNED else 2 * half))
+
+    def tolerates(self, value: int) -> bool:
+        return self.tolerated is not None and self._replace(range=self.tolerated).fits(value)
 
     def insert(self, value: Number, word: Number) -> Number:
         """The word to put in place of the old one, which matters to an instruction and to a sum.

@@ -16,6 +16,7 @@ from linkmodel.formats.elf.tables import Flags
 from linkmodel.link.columns import InputColumns, TargetColumns
 from linkmodel.link.errors import LinkError, Unknown, UnknownKind
 from linkmodel.link.inputs.library import Library
+from linkmodel.link.inputs.search import Found
 from linkmodel.link.options.command import Command
 from linkmodel.link.properties import Properties, merge_properties
 from linkmodel.link.records import EntryColumns, FrameColumns, entry_columns, frame_columns
@@ -48,6 +49,8 @@ class Plan:
     dialect: Dialect
     arch: Arch
 
+    found: tuple[Found, ...]
+    """The files that the command line and its scripts name."""
     objects: tuple[ElfFile, ...]
     """In link order, with the members that were taken."""
     inputs: InputColumns

@@ -92,7 +92,7 @@ def _plan(command: Command, inputs: Inputs, dialect: Dialect) -> Plan:
     command = planning.with_script(command, script)
     files = collect(command, inputs.found, dialect)
     libraries = tuple(dict.fromkeys(mention.library for mention in files.mentions))
-    arch = arch_of(command, files.objects, libraries)
+    arch = arch_of(inputs, files.objects, libraries)
     discarded = discard_duplicate_groups(files.objects, dialect)
     live = contents(command, files.objects, discarded)
     matches = match_all(script, live)
@@ -100,7 +100,7 @@ def _plan(command: Command, inputs: Inputs, dialect: Dialect) -> Plan:
     for section in unwanted:
         del live[section]
     columns = InputColumns(files.objects)
-    check_sites(arch, columns, live)
+    check_sites(arch, columns, live, is_final=command.output is not Output.RELOCATABLE)
     resolved, duplicates = resolve(command, files.objects, discarded, dialect)
     exports = Exports(command, files.members, resolved, dialect)
 
@@ -123,6 +123,7 @@ def _plan(command: Command, inputs: Inputs, dialect: Dialect) -> Plan:
         command=command,
         dialect=dialect,
         arch=arch,
+        found=tuple(inputs.found),
         objects=files.objects,
         inputs=columns,
         members=files.members,
@@ -144,11 +145,11 @@ def _plan(command: Command, inputs: Inputs, dialect: Dialect) -> Plan:
     errors += [*check_options(plan), *check_oddities(plan), *check_features(plan)]
     errors += [*check_stack_requests(plan), *check_abi_flags(plan)]
     if command.output is Output.RELOCATABLE:
-        return _with_errors(plan, inputs, errors)
-    return _check_uses(plan, inputs, [*errors, *exports.check(symbols)])
+        return _with_errors(plan, errors)
+    return _check_uses(plan, [*errors, *exports.check(symbols)])
 
 
-def _check_uses(plan: Plan, inputs: Inputs, errors: list[LinkError | Unknown]) -> Plan:
+def _check_uses(plan: Plan, errors: list[LinkError | Unknown]) -> Plan:
     uses = distinct_uses(plan)
     met = uses.where(lambda use: use.is_at_run_time and not is_missing(plan.command, use.target))
     demands = RelocationScan(plan, met)
@@ -157,9 +158,9 @@ def _check_uses(plan: Plan, inputs: Inputs, errors: list[LinkError | Unknown]) -
     prechecked, scripted_end = precheck(plan)
     errors += [*check_script(plan, uses), *prechecked]
     errors += [*check_overflow(plan, met, scripted_end), *check_library_references(plan)]
-    checked = _with_errors(plan, inputs, errors)
+    checked = _with_errors(plan, errors)
     if not checked.errors and (open_cases := list(ambiguous_uses(plan, met))):
-        checked = _with_errors(plan, inputs, errors + open_cases)
+        checked = _with_errors(plan, errors + open_cases)
     return replace(
         checked,
         copied=frozenset(demands.copied),
@@ -168,14 +169,25 @@ def _check_uses(plan: Plan, inputs: Inputs, errors: list[LinkError | Unknown]) -
     )
 
 
-def _with_errors(plan: Plan, inputs: Inputs, found: list[LinkError | Unknown]) -> Plan:
+def scrutinised(plan: Plan) -> Plan:
+    """The plan, with what is irregular in its inputs. It is the same plan if nothing is.
+
+    Few inputs are, and looking takes time. So this is called only before a linker is blamed."""
+    from linkmodel.link.check.irregular.find import irregularities
+
+    known: list[LinkError | Unknown] = [*plan.unknowns, *plan.errors, *plan.permitted_errors]
+    found = list(irregularities(plan))
+    return _with_errors(plan, found + known) if found else plan
+
+
+def _with_errors(plan: Plan, found: list[LinkError | Unknown]) -> Plan:
     """An error about an ambiguous symbol holds only for one reading, so it is left out.
 
     One in a section that a linker may have changed or left out is only permitted."""
     if not found:
         return plan
     unknowns = (each for each in dict.fromkeys(found) if isinstance(each, Unknown))
-    plan = replace(plan, unknowns=widen(unknowns, plan, inputs.found))
+    plan = replace(plan, unknowns=widen(unknowns, plan))
     errors = (each for each in dict.fromkeys(found) if isinstance(each, LinkError))
     distinct = [e for e in errors if (e.symbol or "").partition("@")[0] not in plan.ambiguous]
     distinct = [e.permitted() if e.section in plan.doubtful else e for e in distinct]

@@ -44,7 +44,7 @@ class Definition:
     anchor: str | None = None
     """For LINKER: the linker-made name that `value` is counted from."""
     has_base_version: bool = False
-    """`.symver` named it `name@@`, which says that it has no version, whatever a script says."""
+    """`.symver` named it `name@` or `name@@`: it has no version, whatever a script says."""
 
     @property
     def is_in_output(self) -> bool:

@@ -172,6 +172,7 @@ ODD_SOURCES = {
     "hidden.s": ".hidden f; call f",
     "versioned.s": ".symver g,f@V; call g@PLT",
     "weak.s": ".weak f; call f@PLT",
+    "address.s": ".weak f; mov $f, %eax",
     "wrapper.s": ".globl __wrap_f; __wrap_f: ret",
 }
 INDIRECT = "weak.o top.so --as-needed f.so"
@@ -188,7 +189,7 @@ INDIRECT = "weak.o top.so --as-needed f.so"
         ("versioned.o f.so", "--wrap=f versioned.o wrapper.o f.so", "has a version"),
         ("plain.o f.so own.o", "versioned.o f.so own.o", "defines f itself"),
         ("--defsym=f=main f.a", "-u f --defsym=f=main f.a", "beside a --defsym"),
-        (f"-shared {INDIRECT}", INDIRECT, "only another library keeps"),
+        (INDIRECT, f"address.o {INDIRECT}", "only another library keeps"),
     ],
 )
 def test_an_open_link_is_named_and_its_plain_neighbour_is_planned(shop, clear, ambiguous, named):

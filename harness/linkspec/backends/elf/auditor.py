@@ -17,6 +17,7 @@ from linkmodel.link.inputs.library import Library
 from linkmodel.link.inputs.search import Inputs
 from linkmodel.link.options.command import Command
 from linkmodel.link.plan import Plan
+from linkmodel.link.planner import scrutinised
 from linkspec.backends.auditor import Auditor
 from linkspec.backends.elf.audit.result import Audit
 from linkspec.backends.elf.replay import copy_link
@@ -36,6 +37,7 @@ AUDITOR: Auditor[Plan, Audit] = Auditor(
     could_explain,
     lambda plan: plan.command.fatal_warnings,
     copy_link,
+    scrutinise=scrutinised,
 )
 
 

@@ -17,7 +17,7 @@ from linkmodel.link.inputs.search import built_in_folders
 from linkmodel.link.options.command import read_from_disk
 from linkmodel.link.options.parse import expand_response_files, parse_command
 from linkmodel.link.plan import Plan
-from linkmodel.link.planner import make_plan
+from linkmodel.link.planner import make_plan, scrutinised
 from linkspec.backends.auditor import Change, LinkCopy, Request
 
 _REACH = 1 << 31
@@ -53,6 +53,8 @@ def copy_link(request: Request, plan: Plan, change: Change, folder: Path) -> Lin
         for _ in range(_MOST_ROUNDS):
             changed = copy._replace(arguments=[*copy.arguments, *added])
             control = make_plan(parse_command(*changed), plan.dialect)
+            if change is Change.WITHOUT_EXCUSES:
+                control = scrutinised(control)
             if control.unknowns and change is not Change.WITHOUT_UNKNOWNS:
                 break
             errors = (*control.errors, *control.permitted_errors)

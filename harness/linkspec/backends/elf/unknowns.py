@@ -47,9 +47,11 @@ _DEPEND_ON_ANY_SYMBOL = {"relocation.dynamic-is-valid", "relocation.text-is-mark
 
 
 def unknowns(plan: Plan) -> list[Reason]:
+    """What any linker copies is checked as other bytes are, so it is only named."""
+    codes = (_CODES[each.kind] if each.affects_link else Code.NOTE for each in plan.unknowns)
     return [
-        Reason(_CODES[each.kind], f"beyond the model: {each.message}", _subject(each))
-        for each in plan.unknowns
+        Reason(code, f"beyond the model: {each.message}", _subject(each))
+        for code, each in zip(codes, plan.unknowns, strict=True)
     ]
 
 

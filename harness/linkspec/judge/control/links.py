@@ -22,7 +22,7 @@ class OptionControl:
     def __init__(
         self, link: Callable[[Sequence[str], Path], Finished], arch: Arch, command: Command
     ) -> None:
-        self._link, self._arch = link, arch
+        self._link, self._arch, self._emulation = link, arch, command.emulation
         options = {typed: for_trivial_link(typed) for typed in command.options}
         self._options = {typed: words for typed, words in options.items() if words is not None}
 
@@ -30,7 +30,12 @@ class OptionControl:
         """A crash is no way to say that an option is unknown, so only a refusal counts against."""
         with tempfile.TemporaryDirectory(prefix="linkspec-control-") as name:
             arguments = write_trivial_link(self._arch, Path(name))
-            return not self._link([*arguments, *words], Path(name)).status
+            if not self._link([*arguments, *words], Path(name)).status:
+                return True
+        # GNU ld links for another CPU than its own only if it is told to.
+        if self._emulation is None or any(word.startswith("-m") for word in words):
+            return False
+        return self.works("-m", self._emulation, *words)
 
     def refused_options(self) -> list[str]:
         """Those that it does not take, alone or with the ones before. None, if it links nothing."""

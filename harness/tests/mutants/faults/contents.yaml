@@ -21,6 +21,11 @@ init:
     old: '".preinit_array": (DT.PREINIT_ARRAY, DT.PREINIT_ARRAYSZ),'
     new: ''
 gc:
+  group-members-not-followed:
+    fault: A live member of a group keeps the other members, but not what they refer to.
+    file: link/resolve/liveness.py
+    old: work += _rest_of_groups(groups, sections, live, dialect)
+    new: live.update(_rest_of_groups(groups, sections, live, dialect))
   retain-flag-ignored:
     fault: SHF_GNU_RETAIN does not make a section a root.
     file: link/resolve/liveness.py

@@ -172,6 +172,7 @@ _TYPES = R.rows(_NAMES)
 _TYPES |= {
     int(r): _TYPES[r]._replace(branch_stub=BranchStub.THUNK) for r in (R.CALL26, R.JUMP26, R.PLT32)
 }
+_TYPES |= {int(r): _TYPES[r]._replace(tolerated=Range.EITHER) for r in (R.PREL32, R.PREL16)}
 
 ARCH = Arch(
     name="aarch64",

@@ -53,6 +53,28 @@ _REWRITTEN = frozenset(
 )
 _MASKS = {kind: int.from_bytes(row.mask, "little") for kind, row in ARCH.relocations.items()}
 
+_FORMS = {  # The types, the bits that tell their kind of instruction, and the values of those bits.
+    kind: (mask, opcode)
+    for pattern, mask, opcode in (
+        ("CALL26|JUMP26", 0x7C000000, _B),
+        (".*(PG_HI21(_NC)?|GOT_PAGE|PAGE21)", 0x9F000000, 0x90000000),  # ADRP
+        (".*MOVW_(SABS|PREL|TPREL|DTPREL)_G.", 0x3F800000, 0x12800000),  # MOVZ or MOVN
+        (".*MOVW_(PREL|TPREL|DTPREL)_G._NC", 0x7F800000, 0x72800000),  # MOVK
+        ("TLSDESC_LD64_LO12|TLSIE_LD64_GOTTPREL_LO12_NC", 0xFFC00000, 0xF9400000),  # LDR
+        ("TLSDESC_ADD_LO12", 0xFFC0001F, 0x91000000),  # ADD, to x0
+        ("TLSDESC_CALL", 0xFFFFFC1F, 0xD63F0000),  # BLR
+    )
+    for kind in _named(pattern)
+}
+
+
+def _is_usual(code: bytes, site: Relocation) -> bool:
+    mask, opcode = _FORMS.get(site.type, (0, 0))
+    instruction = int.from_bytes(code[site.offset : site.offset + 4], "little")
+    if site.type == R.TLSIE_LD64_GOTTPREL_LO12_NC and (instruction ^ instruction >> 5) & 31:
+        return False  # A linker rewrites the pair as if it used one register.
+    return instruction & mask == opcode
+
 
 def _window(code: bytes, relocations: Sequence[Relocation], index: int) -> Window | None:
     offset, kind, _, _ = relocations[index]
@@ -102,6 +124,7 @@ CPU = Cpu(
     fill=rb"\x1f\x20\x03\xd5|\xd4{4}|\x00[\x00\x7d]\x20\xd4",  # nop, lld's trap and brk
     code_align=4,
     follows={later: _named(earlier) for earlier, pattern in _STEPS for later in _named(pattern)},
+    is_usual=_is_usual,
     weak_distance_is_free=True,
     veneers=_veneers,
 )

@@ -7,6 +7,7 @@ position-independent code takes that to be %ebx, and its resolver wants an offse
 from collections.abc import Sequence
 from functools import partial
 
+from linkmodel.arch.byte_patterns import forms_check
 from linkmodel.arch.code import Cpu, Handover, LandingPads, Linkage, Window, opcode_bits
 from linkmodel.arch.i386 import BASELESS, ENDBR32, R
 from linkmodel.arch.operations import Here, Load
@@ -19,6 +20,16 @@ _LOAD_EAX, _NOP = b"\xa1", b"\x90"
 _INDEXED_LEA = b"\x8d\x04"
 _RECORD_SIZE = 8
 _IDLE_LEA = rb"\x8d(?:\x76\x00|\x74\x26\x00|[\xb6\xbf]\x00{4}|(?:\xb4\x26|\xbc\x27)\x00{4})"
+
+_BASED, _ABSOLUTE = "[89ab][^4c] @", "[0-3][5d] @"
+_FORMS: dict[int, str] = {
+    R.TLS_IE: f"a1 @ | 8b {_ABSOLUTE} | 03 {_ABSOLUTE}",
+    R.TLS_GOTIE: f"8b {_BASED} | 03 {_BASED} | 2b {_BASED}",
+    R.TLS_GOTDESC: "8d 83 @",
+    R.TLS_DESC_CALL: "ff 10",
+    R.TLS_GD: "8d 04 1d @ e8 | 8d 83 @ e8 .. .. .. .. 90 | 8d 8[^04] @ ff 9. | 8d 8[^04] @ 67 e8",
+    R.TLS_LDM: "8d 83 @ e8 | 8d 8[^04] @ ff 9. | 8d 8[^04] @ 67 e8",
+}
 
 
 def _window(code: bytes, relocations: Sequence[Relocation], index: int) -> Window | None:
@@ -80,4 +91,5 @@ CPU = Cpu(
     fill=FILL + rb"|\x89\xf6|" + _IDLE_LEA,
     follows={R.TLS_DESC_CALL: (R.TLS_GOTDESC,)},
     is_branch=_is_branch,
+    is_usual=forms_check(_FORMS),
 )

@@ -39,10 +39,11 @@ def merge_attributes(sections: Sequence[tuple[str, bytes]]) -> bytes:
 
 
 def _merge(tag: int, old: _Value, new: _Value) -> _Value | None:
+    if tag == _ARCH:
+        joined = _join_extensions(str(old), str(new))  # Even a lone one must be well formed.
+        return old if old == new else joined
     if old == new:
         return old
-    if tag == _ARCH:
-        return _join_extensions(str(old), str(new))
     if tag == _UNALIGNED_ACCESS or (tag in _ANY_IF_ZERO and 0 in (old, new)):
         return old or new
     if tag == _ATOMIC_ABI and _A6S in (old, new):

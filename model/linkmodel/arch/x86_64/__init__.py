@@ -71,6 +71,8 @@ class R(RelocationTable):
 
 
 _NAMES = {int(r): "R_X86_64_" + r.name.removeprefix("ABS") for r in R}
+_TYPES = R.rows(_NAMES)
+_TYPES |= {int(r): _TYPES[r]._replace(tolerated=Range.BITFIELD) for r in (R.ABS16, R.PC16, R.ABS8)}
 
 APX_TYPES = {int(r): int(r.name.split("_")[1]) for r in R if r.name.startswith("CODE_")}
 """Each with the number of its instruction's bytes that come before the field."""
@@ -83,7 +85,7 @@ ARCH = X86_64 = Arch(
     output_format="elf64-x86-64",
     elf=ELF64,
     interpreter="/lib64/ld-linux-x86-64.so.2",
-    relocations=R.rows(_NAMES),
+    relocations=_TYPES,
     dynamic=DynamicTypes(
         word=R.ABS64,
         copy=R.COPY,

@@ -7,6 +7,7 @@ a cheaper model. The lazy resolver finds the relocation's index and GOT[1] on th
 from collections.abc import Sequence
 from functools import partial
 
+from linkmodel.arch.byte_patterns import forms_check
 from linkmodel.arch.code import Cpu, Handover, LandingPads, Linkage, Window, opcode_bits
 from linkmodel.arch.operations import Here, Load
 from linkmodel.arch.x86_64 import APX_TYPES, ENDBR64, PADDED_CALL, R
@@ -32,6 +33,19 @@ FILL = (
     rb"\xcc|\x66*\x90"
     rb"|\x66*\x2e?\x0f\x1f(?:\x00|\x40\x00|\x44\x00{2}|\x80\x00{4}|\x84\x00{5})"
 )
+
+_RIP = "[0-3][5d] @"
+_LARGE = "48 8d 3d @ 48 b8 .. .. .. .. .. .. .. .. 4[8c] 01 .. ff d0"
+_FORMS: dict[int, str] = {
+    R.GOTPCRELX: f"8[5b] {_RIP} | [0-3][3b] {_RIP} | ff [123]5 @",
+    R.REX_GOTPCRELX: f"4. 8[5b] {_RIP} | 4. [0-3][3b] {_RIP} | 4. ff [123]5 @",
+    R.GOTTPOFF: f"4[8c] 8b {_RIP} | 4[8c] 03 {_RIP}",
+    R.GOTPC32_TLSDESC: f"4[8c] 8d {_RIP}",
+    R.TLSDESC_CALL: "ff 10",
+    R.TLSGD: "66 48 8d 3d @ 66 66 48 e8 | 66 48 8d 3d @ 66 48 ff 15 | 66 48 8d 3d @ 66 48 67 e8 |"
+    + _LARGE,
+    R.TLSLD: f"48 8d 3d @ e8 | 48 8d 3d @ ff 15 | 48 8d 3d @ 67 e8 | {_LARGE}",
+}
 
 
 def opcode_and_field(offset: int, length: int) -> Window | None:
@@ -126,6 +140,7 @@ CPU = Cpu(
     fill=FILL,
     follows={R.TLSDESC_CALL: _DESCRIPTOR_LOADS},
     is_branch=_is_branch,
+    is_usual=forms_check(_FORMS),
     slot_addend=-4,
     plain_address=_mov_to_lea,
 )

@@ -4,12 +4,15 @@ A CIE holds what many functions share. An FDE describes one function, points bac
 has the function's address as its first relocated field.
 """
 
+import re
 from bisect import bisect_left
+from functools import lru_cache
 from struct import Struct
 from typing import NamedTuple
 
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.elf.records import Relocation
+from linkmodel.formats.elf.tables import NONE
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
 
 EH_FRAME = ".eh_frame"
@@ -18,6 +21,13 @@ _EXTENDED_LENGTH = 0xFFFFFFFF
 _WORD = 4
 _START = Struct("<II")
 """A record's length, and how far back its CIE is."""
+_LEB128 = rb"[\x80-\xff]*[\0-\x7f]"
+CIE = re.compile(rb"\0\0\0\0[\x01\x03](?:z([PLRSBG]*)\0(?:%b){4}|\0(?:%b){3})" % (_LEB128, _LEB128))
+"""From its ID to its augmentation data."""
+
+# A DW_EH_PE_* encoding has a format in its low bits. The others say what a pointer counts from.
+_ABSPTR, PE_SIGNED, PE_FORMAT, PE_PCREL, _FUNCREL, _INDIRECT = 0x00, 0x08, 0x0F, 0x10, 0x40, 0x80
+PE_SIZES = {0x02: 2, 0x03: 4, 0x04: 8, 0x0A: 2, 0x0B: 4, 0x0C: 8}
 
 
 class FrameRecord(NamedTuple):
@@ -74,3 +84,26 @@ def frame_bounds(section: Section) -> list[tuple[int, int, int]]:
             records.append((offset, end - offset, cie))
         offset = end
     return records
+
+
+@lru_cache(maxsize=64)
+def fde_encoding(cie: bytes, word: int) -> int:
+    """How its FDEs give their functions. NONE if it is damaged, or is of an unusual kind."""
+    match = CIE.match(cie)
+    if match is None:
+        return NONE
+    at = match.end()
+    for letter in (match[1] or b"").decode():
+        if letter not in "PLR":
+            continue
+        if at >= len(cie):
+            return NONE
+        form, at = cie[at], at + 1
+        size = word if form & PE_FORMAT == _ABSPTR else PE_SIZES.get(form & PE_FORMAT)
+        if letter == "R":
+            return form if size and form & ~PE_FORMAT in (0, PE_PCREL) else NONE
+        if letter == "P":
+            if not size or form & ~(PE_FORMAT | _INDIRECT) > _FUNCREL:
+                return NONE
+            at += size
+    return _ABSPTR

@@ -1,6 +1,7 @@
 """Version scripts, and dynamic lists, which are written like one nameless version."""
 
-from fnmatch import fnmatchcase
+import re
+from functools import cache
 from typing import NamedTuple
 
 from linkmodel.formats.elf.read import demangle
@@ -8,6 +9,10 @@ from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkmodel.formats.script.tokens import Tokens, run_of
 
 _PUNCTUATION = frozenset("{};:")
+_WILDCARD = re.compile(r"(?:\\.|[^\\*?[])*[*?[]")
+_GLOB_PART = re.compile(r"\[([!^]?)(\]?(?:\\.|[^\]\\])*)\]|\*+|\\?.")
+"""A class with its negation and its members, a run of stars, or one character."""
+_CLASS_MEMBER = re.compile(r"\\?(.)(?:-\\?(.))?")
 
 
 class Pattern(NamedTuple):
@@ -20,7 +25,7 @@ class Pattern(NamedTuple):
     def matches(self, name: str) -> bool:
         subject = demangle(name) if self.is_cxx else name
         if self.is_glob:
-            return fnmatchcase(subject, self.text.replace("[^", "[!"))
+            return _compile(self.text).fullmatch(subject) is not None
         return subject == self.text
 
 
@@ -31,8 +36,29 @@ class VersionNode(NamedTuple):
 
 
 def pattern(token: str, is_cxx: bool = False, is_local: bool = False) -> Pattern:
-    is_glob = not token.startswith('"') and any(wildcard in token for wildcard in "*?[")
-    return Pattern(token.strip('"'), is_glob, is_cxx, is_local)
+    """Outside quotes, a backslash makes the next character an ordinary one."""
+    if token.startswith('"'):
+        return Pattern(token.strip('"'), False, is_cxx, is_local)
+    is_glob = _WILDCARD.match(token) is not None
+    return Pattern(token if is_glob else re.sub(r"\\(.)", r"\1", token), is_glob, is_cxx, is_local)
+
+
+@cache
+def _compile(glob: str) -> re.Pattern[str]:
+    """As C's fnmatch reads it. Python's has no escapes."""
+    runs = [""]  # What stands between the stars.
+    for part in _GLOB_PART.finditer(glob):
+        if part[0].startswith("*"):
+            runs.append("")
+        elif part[2]:
+            ranges = ((low, high or low) for low, high in _CLASS_MEMBER.findall(part[2]))
+            members = "".join(f"{re.escape(a)}-{re.escape(b)}" for a, b in ranges if a <= b)
+            runs[-1] += f"[{'^' if part[1] else ''}\\0{members}]"  # The class must not be empty.
+        else:
+            runs[-1] += "." if part[0] == "?" else re.escape(part[0].removeprefix("\\"))
+    # The first match of an inner run is as good as any, so there is no need to backtrack.
+    inner = "".join(f"(?>.*?{run})" for run in runs[1:-1])
+    return re.compile(f"{runs[0]}{inner}.*{runs[-1]}" if runs[1:] else runs[0], re.DOTALL)
 
 
 def read_version_script(name: str, data: bytes) -> list[VersionNode]:

@@ -5,7 +5,7 @@ that no linker is blamed for another reading.
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from itertools import chain
 
@@ -17,7 +17,6 @@ from linkmodel.link.errors import Unknown, ambiguous
 from linkmodel.link.inputs.archive import InputArchive
 from linkmodel.link.inputs.library import Library
 from linkmodel.link.inputs.objects import defined_key, global_symbols
-from linkmodel.link.inputs.search import Found
 from linkmodel.link.options.command import Output
 from linkmodel.link.options.defsym import parse_defsym
 from linkmodel.link.plan import Plan
@@ -40,9 +39,9 @@ def ambiguous_names(plan: Plan, uses: Uses) -> Iterator[Unknown]:
     )
 
 
-def widen(unknowns: Iterable[Unknown], plan: Plan, inputs: Sequence[Found]) -> tuple[Unknown, ...]:
+def widen(unknowns: Iterable[Unknown], plan: Plan) -> tuple[Unknown, ...]:
     """Adds the symbols that go with the named ones, and sees whether more may depend on them."""
-    widened, decisive = [], cache(lambda: _decisive_names(plan, inputs))
+    widened, decisive = [], cache(lambda: _decisive_names(plan))
     for unknown in unknowns:
         names = set(unknown.subjects)
         for name in plan.command.wrap:
@@ -56,11 +55,11 @@ def widen(unknowns: Iterable[Unknown], plan: Plan, inputs: Sequence[Found]) -> t
     return tuple(widened)
 
 
-def _decisive_names(plan: Plan, inputs: Sequence[Found]) -> set[str]:
+def _decisive_names(plan: Plan) -> set[str]:
     """Another reading of one may change other symbols, or the members, libraries or sections."""
     command = plan.command
     names = [*plan.script.symbols.before, *(parse_defsym(d).symbol or "" for d in command.defsym)]
-    for file, options in inputs:
+    for file, options in plan.found:
         if isinstance(file, InputArchive):
             names += (key for key, _ in file.index)
         elif isinstance(file, Library) and options.as_needed:
@@ -81,6 +80,8 @@ def _wrapping(plan: Plan) -> Iterator[Unknown]:
                 continue
             if name in plan.command.undefined:
                 yield ambiguous(f"-u {name}, which --wrap may or may not divert", name)
+            if name == plan.command.entry_name:
+                yield ambiguous(f"--wrap of the entry symbol {name}", name)
             if at:
                 yield ambiguous(f"--wrap of {name}, which has a version", name)
             if symbol.shndx == SHN.UNDEF and symbol.visibility != STV.DEFAULT:
@@ -192,12 +193,15 @@ def _imports(plan: Plan, uses: Uses) -> Iterator[Unknown]:
     listed = {name for library in plan.needed for name in library.image.needed}
     scripted = {assignment.name for assignment in assignments(plan.script.source)}
     indirect = [x for x in plan.libraries if x.needed_name in listed and x not in plan.needed]
+    addressed = (use for use in uses.examples if use.row.operand is Operand.SYMBOL)
+    direct = {use.target for use in addressed if not use.is_writable}
     for target in dict.fromkeys(use.target for use in uses.examples):
         definition = target.definition
         is_open = definition.kind is Kind.UNDEFINED and target.weak_reference
         is_offered = is_open and any(target.name in library.exports for library in indirect)
-        if is_offered and not target.preemptible:
-            why = f"a use of {target.name}, from a library that only another library keeps"
+        if is_offered and target in direct and not target.preemptible:
+            # Any other use is zero or left to the loader. For this one, GNU ld makes a copy.
+            why = f"a direct use of {target.name}, whose library only another library keeps"
             yield ambiguous(why, target.name)
         if definition.kind is Kind.SHARED and definition.type not in (STT.FUNC, STT.GNU_IFUNC):
             # Some linkers keep the names of one variable together, even so.

@@ -51,7 +51,8 @@ _ON_ANY_CPU = Features(
 _ATTRIBUTES = 0x70000003
 _BY_CPU: dict[int, Features] = {
     EM.X86_64: Features((SHT.X86_64_UNWIND,), (SHF.X86_64_LARGE,), (SHN.X86_64_LCOMMON,)),
-    EM.AARCH64: Features((_ATTRIBUTES,)),  # Compilers say the same in a GNU property note.
+    # Compilers repeat their attributes in a GNU property note. The flag is SHF_AARCH64_PURECODE.
+    EM.AARCH64: Features((_ATTRIBUTES,), (0x20000000,)),
     EM.RISCV: Features((_ATTRIBUTES,)),
 }
 _NOTES = {
@@ -131,7 +132,8 @@ def _check_notes(inputs: InputColumns) -> Iterator[Unknown]:
         if note:
             what = f"the note type {note[1]:#x} of {decode_name(note[0])!r}"
         more = f" and {len(sections) - 1} more" if sections[1:] else ""
-        affected = tuple(sections) if note and note[0] == b"GNU" else ()
+        is_read = note[0] == b"GNU" if note else sections[0].name.startswith(".note.gnu")
+        affected = tuple(sections) if is_read else ()
         yield Unknown(UnknownKind.INPUT, f"{what} in {sections[0]}{more}", sections=affected)
 
 

@@ -90,13 +90,16 @@ def _check_constant(plan: Plan, use: Use, bounds: "_Bounds") -> Iterator[LinkErr
     number = signed(value, 8 * plan.arch.word_size)
     if row.base is Base.ZERO:
         if not row.fits(number):
-            yield use.error(ErrorKind.OVERFLOW, f"overflows: {value:#x} does not fit")
+            why = f"overflows: {value:#x} does not fit"
+            yield use.error(ErrorKind.OVERFLOW, why, certain=not row.tolerates(number))
     elif row.branch_stub is BranchStub.THUNK:
         return
     elif row.width >= 32 and not (row.fits(value) or row.fits(value - _REACH)):
         if not plan.command.is_position_independent:
             why = f"overflows: {value:#x} is out of reach"
-            yield use.error(ErrorKind.OVERFLOW, why, certain=bounds.extent < _REACH)
+            may_wrap = row.tolerates(value) or row.tolerates(value - _REACH)
+            is_certain = bounds.extent < _REACH and not may_wrap
+            yield use.error(ErrorKind.OVERFLOW, why, certain=is_certain)
     elif not (row.fits(bounds.extent + abs(number)) and row.fits(-bounds.extent - abs(number))):
         yield _may_not_fit(use)
 

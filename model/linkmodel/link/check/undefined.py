@@ -59,6 +59,7 @@ def check_library_references(plan: Plan) -> Iterator[LinkError]:
     wished.update(plan.command.undefined)
     on_command_line = {library.needed_name for library in plan.libraries}
     loaded = {name for lib in plan.needed for name in (lib.needed_name, *lib.image.needed)}
+    listed = {name for library in plan.libraries for name in library.image.needed}
     for library in plan.libraries:
         for want in (want for want in library.undefined if want.bind != STB.WEAK):
             key = f"{want.name}@{want.version}" if want.version else want.name
@@ -85,7 +86,7 @@ def check_library_references(plan: Plan) -> Iterator[LinkError]:
             if is_made_by_linker(want.name, plan.command, plan.arch, sections(), is_dynamic=True):
                 # Some linkers make such a name for a library's sake, and export it.
                 yield error.permitted()
-            elif servers or want.version or not on_command_line.issuperset(library.image.needed):
+            elif servers or want.version or not on_command_line >= listed:
                 # The answer lies in a library that some linkers read and others do not.
                 yield error.permitted()
             elif allowed or library not in plan.needed:

@@ -6,10 +6,13 @@ from functools import cached_property
 from heapq import heappop, heappush
 
 from linkmodel.formats.archive import Archive
-from linkmodel.formats.elf.abi import ELF_MAGIC
+from linkmodel.formats.elf.abi import ELF_MAGIC, ET
 from linkmodel.formats.elf.file import ElfFile, Symbol
 from linkmodel.formats.part import FilePart
 from linkmodel.link.inputs.objects import defined_key, global_symbols, is_bitcode, read_object_again
+
+_TYPE_END = 18
+"""Of e_type, in an ELF header of either class."""
 
 
 class LazyMember:
@@ -29,6 +32,11 @@ class LazyMember:
     @cached_property
     def definitions(self) -> dict[str, Symbol]:
         return {key: s for s in global_symbols(self.file) if s.shndx for key in answers_to(s.name)}
+
+
+def _is_object(start: bytes) -> bool:
+    is_library = start[_TYPE_END - 2 :] == ET.DYN.to_bytes(2, "little")
+    return is_bitcode(start) or (start.startswith(ELF_MAGIC) and not is_library)
 
 
 def answers_to(name: str) -> tuple[str, ...]:
@@ -72,8 +80,7 @@ class InputArchive:
     @cached_property
     def objects(self) -> tuple[LazyMember, ...]:
         """The members that hold code or data. An archive may carry any other file as well."""
-        starts = ((member, member.part.read(0, len(ELF_MAGIC))) for member in self.members)
-        return tuple(member for member, start in starts if start == ELF_MAGIC or is_bitcode(start))
+        return tuple(m for m in self.members if _is_object(m.part.read(0, _TYPE_END)))
 
     @cached_property
     def index(self) -> tuple[tuple[str, LazyMember], ...]:

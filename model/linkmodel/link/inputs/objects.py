@@ -22,8 +22,10 @@ def read_object_again(name: str, part: FilePart) -> ElfFile:
     file = None if is_bitcode(part.read(0, 4)) else read_elf(name, part)
     if file is None or "\0.gnu.lto_" in "\0".join(["", *map(_NAME, file.sections)]):
         raise UnsupportedFormat(f"{name} is an LTO object")
-    if file.header.type != ET.REL or not file.sections:
+    if file.header.type != ET.REL:
         raise FormatError(f"{name} is not a relocatable object")
+    if not file.sections:  # Some linkers take it for an empty one.
+        raise UnsupportedFormat(f"{name}, an object with no section headers")
     return file
 
 

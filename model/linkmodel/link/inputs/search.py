@@ -13,10 +13,10 @@ from itertools import count
 from typing import NamedTuple
 
 from linkmodel.arch import ARCHES, arch_for, arch_named
-from linkmodel.arch.read import read_image
+from linkmodel.arch.read import read_elf, read_image
 from linkmodel.arch.table import Arch
 from linkmodel.formats.archive import THIN_MAGIC, is_archive, read_archive
-from linkmodel.formats.elf.abi import DF_1, DT, ELF_MAGIC, ET
+from linkmodel.formats.elf.abi import DF_1, DT, ELF_MAGIC, ET, SHT
 from linkmodel.formats.elf.elf_class import LARGEST_HEADER, class_of, read_header
 from linkmodel.formats.elf.file import ElfFile
 from linkmodel.formats.elf.machines import cpu_name
@@ -205,20 +205,29 @@ def _read_archive(name: str, file: FilePart) -> InputArchive:
 
 @lru_cache(maxsize=16)  # Most links of a run share libc.
 def _read_library(name: str, found_as: str, file: FilePart) -> Library:
-    image = read_image(name, file.whole)
-    if image.header.type != ET.DYN or not image.dynamic:
-        raise FormatError(f"{name} is a program, not an object or a shared library")
-    return Library(name, image.tag_string(DT.SONAME) or found_as, image)
+    try:
+        image = read_image(name, file.whole)
+        if image.header.type != ET.DYN or not image.dynamic:
+            raise FormatError(f"{name} is a program, not an object or a shared library")
+        _ = image.symbols, image.needed
+        return Library(name, image.tag_string(DT.SONAME) or found_as, image)
+    except FormatError:
+        # Linkers go by the section headers, so a stub that no loader could use is enough for them.
+        stub = read_elf(name, file)
+        if stub.header.type == ET.DYN and any(s.type == SHT.DYNSYM for s in stub.sections):
+            raise UnsupportedFormat(f"{name}, which only its section headers describe") from None
+        raise
 
 
-def arch_of(command: Command, objects: Sequence[ElfFile], libraries: Sequence[Library]) -> Arch:
+def arch_of(inputs: Inputs, objects: Sequence[ElfFile], libraries: Sequence[Library]) -> Arch:
     """That of `-m`, or else of the first input. With neither, any will do."""
+    command = inputs.command
     headers = [(file.name, file.header) for file in objects]
     headers += [(library.name, library.image.header) for library in libraries]
     if command.emulation:
         arch = arch_named(command.emulation)
     else:
-        arch = arch_for(headers[0][1]) if headers else next(iter(ARCHES.values()))
+        arch = arch_for(headers[0][1]) if headers else _arch_of_members(inputs.found)
     if arch is None:
         if command.emulation:
             raise UnsupportedFormat(f"links for {command.emulation}")
@@ -228,3 +237,13 @@ def arch_of(command: Command, objects: Sequence[ElfFile], libraries: Sequence[Li
         if arch_for(header) is not arch:
             raise FormatError(f"{name} is not for {arch.name}")
     return arch
+
+
+def _arch_of_members(inputs: Sequence[Found]) -> Arch:
+    """For a link of archives from which nothing is extracted."""
+    archives = (file for file, _ in inputs if isinstance(file, InputArchive))
+    for member in (member for archive in archives for member in archive.objects):
+        with suppress(FormatError):
+            if arch := arch_for(read_header(member.name, member.part.read(0, LARGEST_HEADER))):
+                return arch
+    return next(iter(ARCHES.values()))

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from linkmodel.formats.elf.abi import STT, STV
+from linkmodel.formats.elf.read import demangle
 from linkmodel.formats.script.version_script import VersionNode, pattern, read_version_script
 from linkmodel.link.errors import ErrorKind, LinkError, PermittedError, Unknown, ambiguous
 from linkmodel.link.inputs.library import Library
@@ -29,9 +30,9 @@ class Exports:
     ) -> None:
         self.command, self.resolved, self.dialect = command, resolved, dialect
         self.is_library = command.output is Output.SHARED
-        self.nodes = _read_nodes(command, command.version_scripts)
+        self.nodes = read_nodes(command, command.version_scripts)
         self.versions = tuple(VersionDefinition(n.name, n.parents) for n in self.nodes if n.name)
-        self.listed = [p for n in _read_nodes(command, command.dynamic_lists) for p in n.patterns]
+        self.listed = [p for n in read_nodes(command, command.dynamic_lists) for p in n.patterns]
         self.listed += map(pattern, command.export_symbols)
         self.excluded_files = excluded_files(command, members)
         self.unknowns: list[Unknown] = []
@@ -98,11 +99,11 @@ class Exports:
             return target.definition.version, False
         matches = (rule for rule in self.patterns if rule[0].matches(target.name))
         rule = self.exact.get(target.name) or next(matches, None)
-        if rule and rule[0].is_glob and not rule[0].is_local and rule[0].text != "*":
+        if rule and rule[0].is_glob and not rule[0].is_local:
             order = [node.name for node in self.nodes]
             for other, version in matches:  # Some linkers let the later version win even so.
                 is_later = order.index(version) > order.index(rule[1])
-                if other.is_local and other.text != "*" and is_later:
+                if other.is_local and (other.text == "*") == (rule[0].text == "*") and is_later:
                     why = f"{target.name}, which a later version's pattern makes local"
                     self.unknowns.append(ambiguous(why, target.name))
         return (rule[1], rule[0].is_local) if rule else (None, False)
@@ -124,6 +125,7 @@ class Exports:
             return False
         node = next((n for n in self.nodes if n.name == target.definition.version), None)
         matched = [p for p in node.patterns if p.matches(target.name)] if node else []
+        matched = [p for p in matched if p.text != "*"] or matched
         return node is None or (bool(matched) and all(p.is_local for p in matched))
 
     def _is_preemptible(self, target: ResolvedSymbol, is_listed: bool) -> bool:
@@ -150,7 +152,7 @@ class Exports:
                 certainty = PermittedError if target.is_local else LinkError
                 yield certainty(ErrorKind.VERSION, "version.is-defined", message, target.name)
             elif target.definition.has_base_version:
-                message = f"{target.name}@@ in {target.definition.file} has an empty version"
+                message = f"{target.name} in {target.definition.file} has an empty version"
                 yield PermittedError(ErrorKind.VERSION, "version.is-defined", message, target.name)
         scripted = defined if self.nodes else ()
         for target in (t for t in scripted if self._is_displaced(t, self._version(t)[0])):
@@ -158,9 +160,14 @@ class Exports:
             rule = "resolution.no-duplicates"
             yield PermittedError(ErrorKind.DUPLICATE, rule, message, target.name)
         names = {target.name for target in scripted}
-        for name, (listed, _) in self.exact.items() if not self.command.undefined_version else ():
-            if name not in names:
-                is_certain = self.command.undefined_version is False and not listed.is_local
+        exact = [p for node in self.nodes for p in node.patterns if not p.is_glob]
+        demangled = set(map(demangle, names)) if any(p.is_cxx for p in exact) else names
+        for listed in exact if not self.command.undefined_version else ():
+            if (name := listed.text) not in (demangled if listed.is_cxx else names):
+                is_certain = not listed.is_local and (
+                    self.command.undefined_version is False
+                    or self.dialect("undefined-version") == "refused"
+                )
                 message = f"the version script names {name}, which nothing defines"
                 error = LinkError(ErrorKind.VERSION, "version.script", message, name)
                 yield error if is_certain else error.permitted()
@@ -177,5 +184,5 @@ def excluded_files(command: Command, members: Sequence[Member]) -> set[str]:
     return {m.file.name for m in members if archives & {"ALL", os.path.basename(m.archive)}}
 
 
-def _read_nodes(command: Command, paths: Sequence[str]) -> list[VersionNode]:
+def read_nodes(command: Command, paths: Sequence[str]) -> list[VersionNode]:
     return [node for path in paths for node in read_version_script(path, command.file(path))]

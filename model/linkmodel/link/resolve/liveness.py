@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from itertools import filterfalse
 
 import numpy as np
@@ -49,11 +49,20 @@ def discard_duplicate_groups(objects: Sequence[ElfFile], dialect: Dialect) -> fr
         if older := [s for s in file.sections if s.name.startswith(".gnu.linkonce.")]:
             grouped = {section for group in file.groups for section in group.sections}
             for section in filterfalse(grouped.__contains__, older):
-                copies.setdefault(section.name, []).append((section,))
+                copies.setdefault(_linkonce_signature(section, objects), []).append((section,))
     discarded: set[Section] = set()
     for groups in (groups for groups in copies.values() if len(groups) > 1):
         discarded.update(*(groups[1:] if dialect("comdat") == "first" else groups[:-1]))
     return frozenset(discarded)
+
+
+def _linkonce_signature(section: Section, objects: Sequence[ElfFile]) -> str:
+    """`.gnu.linkonce.t.f` is also a copy of a group `f` that holds only code, as a newer compiler
+    would have written it."""
+    name = section.name.removeprefix(".gnu.linkonce.t.")
+    groups = (group for file in objects for group in file.groups if group.signature == name)
+    loaded = ([s.is_code for s in group.sections if s.is_loaded] for group in groups)
+    return name if [True] in loaded else section.name
 
 
 def contents(
@@ -93,6 +102,8 @@ def collect_garbage(
             by_name[section.name].append(section)
     references = _References(inputs, targets, inputs.among(sections))
 
+    groups = [group.sections for file in inputs.objects for group in file.groups]
+
     reached: set[ResolvedSymbol] = set()
     live: set[Section] = set()
     work: list[Section | ResolvedSymbol] = [*roots, *filter(_is_root, sections)]
@@ -112,6 +123,8 @@ def collect_garbage(
                 work += references.first_made_by(item)
                 if item in followers and dialect("link-order-gc") == "kept":
                     work += followers[item]
+        if not work:
+            work += _rest_of_groups(groups, sections, live, dialect)
     live.update(_companions(sections, live))
     return {section: file for section, file in sections.items() if section in live}, reached
 
@@ -138,6 +151,18 @@ class _References:
         new = set(self._kept[self._starts[number] : self._starts[number + 1]]) - self._seen
         self._seen |= new
         return map(self._items.__getitem__, new)
+
+
+def _rest_of_groups(
+    groups: list[tuple[Section, ...]],
+    sections: Container[Section],
+    live: set[Section],
+    dialect: Dialect,
+) -> list[Section]:
+    """gc.groups: a live member keeps the others. Nothing else refers to a profiler's records."""
+    members = (section for group in groups if not live.isdisjoint(group) for section in group)
+    rest = [s for s in members if s not in live and s.is_loaded and s in sections]
+    return rest if rest and dialect("group-gc") == "whole" else []
 
 
 def _is_root(section: Section) -> bool:

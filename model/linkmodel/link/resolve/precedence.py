@@ -88,7 +88,7 @@ def definition_of(file: ElfFile, symbol: Symbol) -> Definition:
     if "@" in name:
         written = name.partition("@")[2]
         version, is_hidden = written.lstrip("@") or None, not written.startswith("@")
-        is_base = written == "@"
+        is_base = version is None
     if type_ == _COMMON_TYPE:
         type_ = STT.OBJECT
     definition = Definition(
@@ -130,7 +130,7 @@ def _gather(
 
 def _rival_versions(key: str, ranked: list[tuple[Rank, Definition]]) -> Iterator[Unknown]:
     """Some linkers take a weak `f@@V` and another `f` for one name, and some keep both."""
-    versions = {definition.version for _, definition in ranked}
+    versions = {(definition.version, definition.hidden_version) for _, definition in ranked}
     places = {(definition.file, definition.section, definition.value) for _, definition in ranked}
     if len(versions) > 1 and len(places) > 1 and ranked[-1][0] is not Rank.STRONG:
         why = f"definitions of {key} in different versions, not all of them strong"
@@ -144,6 +144,9 @@ def _winner(equals: list[Definition], dialect: Dialect) -> Definition:
         return replace(largest, align=max(common.align for common in equals))
     if len(equals) > 1 and first.bind == STB.WEAK and dialect("weak-vs-weak") == "last":
         return equals[-1]
+    if first.section and not first.version:  # `.symver f, f@@V` leaves both names at one place.
+        twins = (d for d in equals if (d.section, d.value) == (first.section, first.value))
+        return next((twin for twin in twins if twin.version), first)
     return first
 
 

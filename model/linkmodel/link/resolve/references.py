@@ -89,7 +89,9 @@ def targets_by_object(inputs: InputColumns, columns: TargetColumns) -> dict[ElfF
     }
 
 
-def check_sites(arch: Arch, inputs: InputColumns, among: Container[Section]) -> None:
+def check_sites(
+    arch: Arch, inputs: InputColumns, among: Container[Section], is_final: bool = True
+) -> None:
     """`check_relocation_entries` for these sections. Only a doubtful one is gone through."""
     sections, sites = inputs.sections, inputs.sites
     needed = of_types(arch, _room_needed, sites.type)
@@ -102,7 +104,7 @@ def check_sites(arch: Arch, inputs: InputColumns, among: Container[Section]) -> 
         is_doubtful |= (sites.type == kind) & (sites.addend != 0)
     for section in dict.fromkeys(inputs.listed(sites.section[is_doubtful])):
         if section in among:
-            check_relocation_entries(arch, section)
+            check_relocation_entries(arch, section, is_final)
 
 
 def _room_needed(row: RelocationType) -> int:
@@ -110,7 +112,7 @@ def _room_needed(row: RelocationType) -> int:
     return row.size + 1
 
 
-def check_relocation_entries(arch: Arch, section: Section) -> None:
+def check_relocation_entries(arch: Arch, section: Section, is_final: bool) -> None:
     for relocation in section.relocations:
         row = arch.relocations.get(relocation.type)
         if row is None:
@@ -118,4 +120,6 @@ def check_relocation_entries(arch: Arch, section: Section) -> None:
         if relocation.addend and relocation.type in arch.without_addend:
             raise UnsupportedFormat(f"{section} uses {row.name} with an addend")
         if relocation.offset + row.size > len(section.data) and not section.is_compressed:
-            raise FormatError(f"{section}: a relocation lies outside the section")
+            # Under -r a linker may copy it without a look at its field.
+            error = FormatError if is_final else UnsupportedFormat
+            raise error(f"{section}: a relocation lies outside the section")

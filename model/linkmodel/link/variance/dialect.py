@@ -80,6 +80,9 @@ CHOICES: dict[str, Choice] = {
     "library-needs-hidden": Choice(
         "May a program hide a name that one of its libraries needs?", ("refused", "accepted")
     ),
+    "undefined-version": Choice(
+        "May a version script name a symbol that nothing defines?", ("accepted", "refused")
+    ),
     "text-relocations": Choice(
         "May the loader be asked to patch code, with no option that says so?",
         ("accepted", "refused"),
@@ -91,6 +94,10 @@ CHOICES: dict[str, Choice] = {
     "link-order-gc": Choice(
         "Does live code save an SHF_LINK_ORDER section that describes it from --gc-sections?",
         ("kept", "dropped"),
+    ),
+    "group-gc": Choice(
+        "Does --gc-sections keep a section group whole if only some of it is referred to?",
+        ("whole", "apart"),
     ),
     "symbolic-untyped": Choice(
         "Does -Bsymbolic-functions bind a name that has no type?", ("bound", "preemptible")

@@ -232,7 +232,12 @@ class Leftovers:
     def _is_run_into(self, address: int) -> bool:
         """The input code before it ends in no branch, call or trap, so control surely goes on.
 
-        No linker puts anything in particular after the last part of `.init` or `.fini`."""
+        No linker puts anything in particular after the last part of `.init` or `.fini`, or after
+        the last of the inputs' code."""
+        _, starts, _ = self.routes.recovery.certain_sections
+        load = self.memory.load_at(address)
+        if load and not ((address <= starts) & (starts < load.end)).any():
+            return False
         last_parts = {piece for run in self.routes.recovery.runs for piece in run.pieces[-1:]}
         for piece in set(self.solver.occupancy.within(address - 1, 1)) - last_parts:
             if piece.role is Role.SECTION and piece.section and piece.section.is_code:

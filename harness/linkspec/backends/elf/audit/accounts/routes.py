@@ -17,7 +17,7 @@ from linkspec.backends.elf.audit.decode.stubs import Stub
 from linkspec.backends.elf.audit.decode.tracing import Trace
 from linkspec.backends.elf.audit.inputs.pieces import Reference
 from linkspec.backends.elf.audit.layout.recover import Recovery
-from linkspec.backends.elf.audit.sites.relocations import is_other_copy
+from linkspec.backends.elf.audit.sites.relocations import is_other_copy, wraps_round
 from linkspec.recover.pattern import Span
 
 _INDEX_PAIRS = (Operand.TLS_INDEX_SLOTS, Operand.TLS_MODULE_SLOTS)
@@ -51,7 +51,7 @@ class Routes:
 
         solver, self._may_patch_code = self.solver, self.memory.image.has_text_relocations
         for site, trace in solver.sites():
-            is_right = solver.agrees(site, trace)
+            is_right = solver.agrees(site, trace) or wraps_round(solver, site, trace)
             if is_right or site in wrong:
                 self._follow(site, trace, is_right)
             elif trace.trouble or not is_other_copy(recovery, site, trace):

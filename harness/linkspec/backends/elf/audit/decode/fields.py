@@ -135,10 +135,13 @@ class Fields:
         is_word = base is _ZERO and row.size == memory.word_size
         patch = memory.patch(place, is_word and reference.is_to_ifunc)
         if patch is not None:
-            if is_word:
+            if is_word and row.operand is not Operand.SIZE:
                 return memory.wrapped(memory.meaning(patch).shifted(-addend))
+            is_own_type = memory.arch.relocation_name(patch.type) == row.name
+            if is_own_type and row.operand is Operand.SIZE:
+                return Value.of(Unknown.SIZE, patch.symbol).shifted(patch.addend - addend)
             is_plain = row.operand is Operand.SYMBOL or row.branch_stub is BranchStub.FIXED_PLT
-            if is_plain and memory.arch.relocation_name(patch.type) == row.name:
+            if is_plain and is_own_type:
                 return memory.wrapped(memory.symbol(patch.symbol).shifted(patch.addend - addend))
             self._refuse_patch(reference, place)
         number = row.decode(self.stored[offset : offset + row.size]) - addend

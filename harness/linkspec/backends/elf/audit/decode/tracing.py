@@ -91,6 +91,8 @@ class SiteTracer:
         if reference.type.branch_stub is BranchStub.THUNK:
             reading = self._past_thunks(reference, reading)
         if operand is Operand.SIZE:
+            if self._is_imported(reference, reading.value, Unknown.SIZE):
+                return Trace(None, reading)
             return self._constant(reference, reading, definition.size)
         if operand is not Operand.SYMBOL and operand is not Operand.CALL:
             if gives_tls_base(reference):
@@ -172,8 +174,10 @@ class SiteTracer:
             raise Unreadable(what)
         raise Broken("plt.call", f"leads to {what}")
 
-    def _is_imported(self, reference: Reference, value: Value) -> bool:
-        index, target = value.key_of(Unknown.IMPORT), reference.target
+    def _is_imported(
+        self, reference: Reference, value: Value, what: Unknown = Unknown.IMPORT
+    ) -> bool:
+        index, target = value.key_of(what), reference.target
         symbol = None if index is None or value.number else self.memory.image.symbols[index]
         if symbol is None or symbol.name != target.name:
             return False

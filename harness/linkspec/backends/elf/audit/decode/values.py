@@ -17,6 +17,7 @@ class Unknown(Enum):
     THREAD_POINTER = "the thread pointer"
     GOT = "the address of a GOT that was not found"
     IMPORT = "what the loader finds for the dynamic symbol with this index"
+    SIZE = "the size of what the loader finds for the dynamic symbol with this index"
     TLS_BLOCK = "the TLS block of the module that defines the dynamic symbol with this index"
     IFUNC = "what the resolver at this address returns"
     WORD = "what the word at this address holds"

@@ -150,8 +150,8 @@ class Inventory:
         return piece
 
     def _is_whole(self, section: Section) -> bool:
-        is_split = section in self._backwards or is_eh_frame(section) or is_mergeable(section)
-        return section.is_loaded and not is_split
+        is_split = section in self._backwards or is_eh_frame(section)
+        return section.is_loaded and not (is_split or (section.size and is_mergeable(section)))
 
     def unit(self, unit: int) -> Piece:
         """The piece for a fixed unit."""
@@ -307,7 +307,7 @@ class Inventory:
         return None, 0
 
     def _is_merged(self, section: Section | None) -> bool:
-        if section is None or not (is_mergeable(section) and section.is_loaded):
+        if section is None or not (is_mergeable(section) and section.is_loaded and section.size):
             return False
         return section in self.plan.live and section not in self.sections
 

@@ -44,6 +44,15 @@ class Frames:
                 if cie not in solver.places and self.fits(cie, self.cie_of(found[0])):
                     solver.put(cie, self.cie_of(found[0]))
 
+    def would_describe(self, code: Piece, address: int) -> bool:
+        """Each of the code's FDEs would be found if it lay there."""
+        for unwinding in (each for each in self.inventory.unwindings if each.function.goal is code):
+            site, (fde, cie) = unwinding.function, unwinding
+            found = self.describing(unwinding, address + site.distance + site.relocation.addend)
+            if not any(self.fits(fde, at) and self.fits(cie, self.cie_of(at)) for at in found):
+                return False
+        return True
+
     def is_readable(self, unwinding: Unwinding) -> bool:
         """A linker may re-encode absolute pointers, to spare the loader from patching them."""
         if not self.memory.here:

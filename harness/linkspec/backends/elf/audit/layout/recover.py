@@ -41,6 +41,8 @@ from linkspec.backends.elf.audit.result import FrameColumns
 
 _MOST_ROUNDS = 24
 _MOST_PLACES = 256
+_FEW_SECTIONS = 32
+"""With so few, there is time to choose the best of the equal places for each."""
 _UNMOVED = (Role.TABLE, Role.COPY, Role.FRAME)
 _PAIRS = (Operand.TLS_INDEX_SLOTS, Operand.TLS_MODULE_SLOTS, Operand.TLS_DESCRIPTOR)
 
@@ -329,6 +331,9 @@ class Recovery:
             likely = self.confirmed.likely_place(piece.section)
             if likely is not None and not self.solver.cost(piece, likely, limit=1):
                 return likely
+        if not self.confirmed and len(self.inventory.sections) <= _FEW_SECTIONS:
+            places = dict.fromkeys((*self._hinted(piece), *self._faultless(piece, _FEW_SECTIONS)))
+            return max(places, key=lambda at: self._likelihood(piece, at), default=None)
         kind = self._kind(piece)
         if kind is not piece:
             if kind not in self._searches_left:
@@ -337,6 +342,19 @@ class Recovery:
             if (address := next(found, None)) is not None:
                 return address
         return next(iter(self._faultless(piece, 1)), None)
+
+    def _hinted(self, piece: Piece) -> Iterator[int]:
+        """The faultless places in an output section of its own name, if there is any."""
+        name = f"{piece.section.name}." if piece.section else ""
+        named = (s for s in self.hints.sections if s.is_loaded and name.startswith(f"{s.name}."))
+        spans = [(section.address, section.address + section.size) for section in named]
+        found = islice(self.finder.within(piece, spans, piece.align), _MOST_PLACES)
+        return (at for at in found if not self.solver.cost(piece, at, limit=1))
+
+    def _likelihood(self, piece: Piece, address: int) -> tuple[bool, bool]:
+        """Of equal places, the best has the piece's FDEs, and is not shared with another piece."""
+        is_shared = self.solver.occupancy.within(address, piece.size, piece.is_thread_local)
+        return self.frames.would_describe(piece, address), not is_shared
 
     def _kind_of(self, piece: Piece) -> object:
         """Sections of one kind are faultless at the same places, unless some have votes."""

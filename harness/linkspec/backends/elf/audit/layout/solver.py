@@ -303,6 +303,8 @@ class PlacementSolver:
             return claim == address
         if goal in self.places and (self.places[goal] == claim or goal.role is not Role.ENTRY):
             return self.places[goal] == claim
+        if goal.role is Role.COPY:
+            return False  # The dynamic symbols have placed every copy that there is.
         return self.fits(goal, claim) and not claim % goal.align and not self.clashes(goal, claim)
 
 

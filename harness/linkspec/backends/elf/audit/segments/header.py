@@ -4,14 +4,15 @@ These checks need no layout and come first: nothing more can be said of a file t
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import reduce
 from operator import or_
 
 from linkmodel.arch.read import read_image
-from linkmodel.formats.elf.abi import ET
+from linkmodel.formats.elf.abi import ET, PT
 from linkmodel.formats.elf.elf_class import class_of, read_header
 from linkmodel.formats.elf.image import Image
-from linkmodel.formats.elf.records import Header
+from linkmodel.formats.elf.records import Header, Segment
 from linkmodel.formats.errors import FormatError
 from linkmodel.link.check.abi_flags import has_code
 from linkmodel.link.options.command import Output
@@ -52,6 +53,10 @@ def load_output(
             return None, seen
         rule = "structure.segments"
         image = read(OUTPUT, data)
+        if covered := program_headers.covered_headers(link, image):
+            message = f"{program_headers.describe(covered)} lies under another"
+            faults.append(Fault(rule, "covered", message).exempt("address-covers-headers"))
+            image = _without_headers(image, covered)
         faults += program_headers.check_loads(link, image)
         if (seen := summarise(link.excuse(faults))).findings:
             return None, seen
@@ -65,6 +70,14 @@ def load_output(
     except FormatError as error:
         return None, summarise(link.excuse([*faults, Fault(rule, "damaged", str(error))]))
     return image, summarise(link.excuse(spare_script(plan, faults) if plan else faults))
+
+
+def _without_headers(image: Image, load: Segment) -> Image:
+    segments = (
+        each._replace(type=PT.NULL) if each == load or each.type == PT.PHDR else each
+        for each in image.segments
+    )
+    return replace(image, segments=tuple(segments))
 
 
 def check_header(link: Expected, header: Header) -> Faults:
@@ -92,7 +105,9 @@ def check_header(link: Expected, header: Header) -> Faults:
     yield from _check_version(header, "version")
     abi, version = header.ident[EI_OSABI], header.ident[_EI_ABIVERSION]
     if abi not in _LATEST_ABI_VERSIONS:
-        yield Fault(rule, "abi", f"the header names OS ABI {abi}")
+        inputs = [file.header for file in link.plan.objects] if link.plan else [link.first_object]
+        if all(each.ident[EI_OSABI] != abi for each in inputs if each):
+            yield Fault(rule, "abi", f"the header names OS ABI {abi}")
     elif version > _LATEST_ABI_VERSIONS[abi]:
         yield Fault(rule, "abi", f"the header names version {version} of OS ABI {abi}")
     if command.output is Output.SHARED and any(header.ident[_EI_PAD:]):

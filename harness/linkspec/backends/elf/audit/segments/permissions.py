@@ -101,10 +101,10 @@ class _Contents:
         return None
 
     def has_all_code_elsewhere(self) -> bool:
-        """The PLT lies beside the code, unless a large alignment parts them."""
+        """The PLT lies beside the code, unless that is writable or a large alignment parts them."""
         sections = self._inputs.sections
         is_code = self._plan.is_live & self._inputs.is_loaded & (sections.flags & _EXECUTE != 0)
         is_near = sections.align[is_code] <= self._plan.arch.page_size
         is_known = self._layout.is_placed[is_code] | (sections.size[is_code] == 0)
-        has_code = (sections.size[is_code] != 0).any()
+        has_code = (is_code & (sections.size != 0) & (sections.flags & _WRITE == 0)).any()
         return bool(has_code and is_near.all() and is_known.all())

@@ -25,6 +25,7 @@ _RULE = "structure.segments"
 _STACK_NOTE = ".note.GNU-stack"
 _AT_MOST_ONE = (PT.PHDR, PT.INTERP, PT.DYNAMIC, PT.TLS, PT.GNU_EH_FRAME, PT.GNU_STACK)
 READ_FROM_MEMORY = (PT.PHDR, PT.DYNAMIC, PT.TLS, PT.GNU_EH_FRAME)
+_READ_AT_RUN_TIME = (PT.INTERP, PT.DYNAMIC, PT.TLS, PT.GNU_EH_FRAME)
 _SPARE_ZEROS = 1 << 20
 _SURELY_GRANTED = 1 << 28
 """So many zeros are a waste. With more, a machine may refuse to start the program."""
@@ -59,6 +60,20 @@ def _takes_room(section: Section) -> bool:
     """Of `.tbss` only the threads' copies exist."""
     is_tbss = section.flags & SHF.TLS and section.type == SHT.NOBITS
     return section.is_loaded and section.size > 0 and not is_tbss
+
+
+def covered_headers(link: Expected, image: Image) -> Segment | None:
+    """A segment of nothing but the headers, if an option has put a section at its address and the
+    program has no use for them."""
+    starts, header = dict(link.command.section_starts).values(), image.header
+    if not (starts and image.loads) or any(map(image.segment, _READ_AT_RUN_TIME)):
+        return None
+    first, *others = image.loads
+    size = header.phoff + header.phnum * header.phentsize
+    is_bare = first.offset == 0 and not any(image.contents(first)[size:])
+    is_idle = not (link.plan and "__ehdr_start" in link.plan.symbols)
+    is_covered = first.vaddr in starts and any(load.vaddr == first.vaddr for load in others)
+    return first if is_covered and is_idle and is_bare else None
 
 
 def check_loads(link: Expected, image: Image) -> Faults:
@@ -269,6 +284,8 @@ def _check_interpreter(link: Expected, image: Image) -> Faults:
         yield Fault(rule, "damaged", f"PT_INTERP cannot have {segment.filesz} bytes")
     elif asked and image.interpreter != asked:
         yield Fault(rule, "wrong", f"the interpreter is {image.interpreter}, not {asked}")
+    elif plan and not asked and _is_from_input(plan, image.contents(segment)):
+        return  # An input names the interpreter, and is checked as any other section is.
     elif not asked and command.is_program and is_static:
         yield Fault(rule, "unasked", f"a static program names the interpreter {image.interpreter}")
     elif command.is_program and image.load_at(segment.vaddr) is None:
@@ -277,6 +294,10 @@ def _check_interpreter(link: Expected, image: Image) -> Faults:
     elif plan and _is_static_with_loader(plan, image):
         message = f"{image.interpreter} cannot start a program that has no PT_DYNAMIC"
         yield Fault(rule, "static", message, ("a static link has no use for -dynamic-linker",))
+
+
+def _is_from_input(plan: Plan, path: bytes) -> bool:
+    return any(section.name == ".interp" and section.data == path for section in plan.live)
 
 
 def _is_static_with_loader(plan: Plan, image: Image) -> bool:

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from linkmodel.arch.immediate import signed
 from linkmodel.arch.table import Base, BranchStub, Effect, Operand
 from linkmodel.formats.elf.abi import STB, STT
 from linkmodel.formats.elf.read import demangle
@@ -42,7 +43,7 @@ def wrong_sites(recovery: Recovery, unchecked: Counter[str]) -> Iterator[WrongSi
     for reference, trace in solver.disagreeing_sites():
         if isinstance(trace.trouble, Unreadable):
             unchecked[str(trace.trouble)] += 1
-        elif is_other_copy(recovery, reference, trace):
+        elif is_other_copy(recovery, reference, trace) or wraps_round(solver, reference, trace):
             pass
         elif _may_be_thunk(solver, reference, trace):
             unchecked["a thunk that the audit cannot evaluate"] += 1
@@ -52,6 +53,23 @@ def wrong_sites(recovery: Recovery, unchecked: Counter[str]) -> Iterator[WrongSi
             unchecked["the script may have left the target out of memory"] += 1
         else:
             yield WrongSite(reference, trace)
+
+
+def wraps_round(solver: PlacementSolver, reference: Reference, trace: Trace) -> bool:
+    """The field holds the low bits of a value that is out of range, but that its row tolerates."""
+    row, goal, target, reading = reference.type, reference.goal, reference.target, trace.reading
+    if row.tolerated is None or reading is None or target.preemptible:
+        return False
+    if goal and solver.is_certain(goal):
+        wanted = Value(solver.address(goal, reference.distance), solver.memory.here)
+    elif target.is_constant:
+        wanted = Value(target.definition.value)
+    else:
+        return False
+    place, error = solver.address(reference.piece, reference.offset), reading.value.minus(wanted)
+    value = row.compute(wanted.number, reference.relocation.addend, place, 0)
+    is_tolerated = row.tolerates(signed(value, 8 * solver.memory.word_size))
+    return is_tolerated and not error.terms and has_same_low_bits(reference, reading, error.number)
 
 
 def _may_be_right(solver: PlacementSolver, reference: Reference, trace: Trace) -> bool:

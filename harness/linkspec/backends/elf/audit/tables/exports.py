@@ -125,7 +125,10 @@ def _take(
 
 def _check_export(linked: Linked, target: ResolvedSymbol, symbol: DynamicSymbol) -> Faults:
     plan, image, name = linked.plan, linked.image, target.name
-    if target.exported and _version(symbol) != (target.version, target.hidden_version):
+    # Linkers differ on the hidden bit of `name@`, and loaders ignore it in the base version.
+    is_base = target.definition.has_base_version and symbol.version is None
+    is_as_planned = is_base or _version(symbol) == (target.version, target.hidden_version)
+    if target.exported and not is_as_planned:
         found = versioned(name, *_version(symbol))
         wanted = versioned(name, target.version, target.hidden_version)
         if found == wanted:

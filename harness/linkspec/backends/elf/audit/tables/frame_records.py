@@ -1,13 +1,19 @@
 """The output's `.eh_frame`, as an unwinder reads it: a run of CIEs and FDEs."""
 
-import re
-from functools import lru_cache
 from struct import Struct
 from typing import NamedTuple
 
 import numpy as np
 
-from linkmodel.formats.elf.eh_frame import PC_BEGIN_OFFSET
+from linkmodel.formats.elf.eh_frame import (
+    CIE,
+    PC_BEGIN_OFFSET,
+    PE_FORMAT,
+    PE_PCREL,
+    PE_SIGNED,
+    PE_SIZES,
+    fde_encoding,
+)
 from linkmodel.formats.elf.image import Image
 from linkmodel.formats.elf.records import WORD, Segment
 from linkmodel.formats.elf.tables import NONE, Flags, Numbers, numbers_at, positions, wrapped
@@ -16,16 +22,7 @@ from linkspec.backends.elf.audit.result import Layout
 
 _START = Struct("<II")
 """A record's length, and how far back its CIE is."""
-_LEB128 = rb"[\x80-\xff]*[\0-\x7f]"
-_CIE = re.compile(
-    rb"\0\0\0\0[\x01\x03](?:z([PLRSBG]*)\0(?:%b){4}|\0(?:%b){3})" % (_LEB128, _LEB128)
-)
-"""From its ID to its augmentation data."""
 _CIE_MARK = b"\0\0\0\0\x01z"
-
-# A DW_EH_PE_* encoding has a format in its low bits. The others say what a pointer counts from.
-_ABSPTR, _SIGNED, _FORMAT, _PCREL, _FUNCREL, _INDIRECT = 0x00, 0x08, 0x0F, 0x10, 0x40, 0x80
-_SIZES = {0x02: 2, 0x03: 4, 0x04: 8, 0x0A: 2, 0x0B: 4, 0x0C: 8}
 
 
 class Records(NamedTuple):
@@ -67,7 +64,7 @@ def _first_cie(image: Image, layout: Layout, load: Segment, end: int) -> int | N
     found = image.data.find(_CIE_MARK, load.offset + WORD.size, end + shift)
     while found >= 0:
         address = found - WORD.size - shift
-        if _CIE.match(image.data, found) and not ((starts <= address) & (address < ends)).any():
+        if CIE.match(image.data, found) and not ((starts <= address) & (address < ends)).any():
             return address
         found = image.data.find(_CIE_MARK, found + 1, end + shift)
     return None
@@ -95,18 +92,18 @@ def read_records(image: Image, layout: Layout, start: int, last: int) -> Records
     encoding = np.full(len(offset) + 1, NONE)  # The last is that of the CIE numbered NONE.
     cies, word = (back == 0).nonzero()[0], image.elf.addr.size
     bounds = zip(offset[cies].tolist(), size[cies].tolist(), strict=True)
-    encoding[cies] = [_encoding(data[at + WORD.size : at + n], word) for at, n in bounds]
+    encoding[cies] = [fde_encoding(data[at + WORD.size : at + n], word) for at, n in bounds]
     cie = np.where(back, positions(offset + WORD.size - back, offset), NONE)
     address = offset + wrapped([start])
 
     function, code_size = np.zeros((2, len(offset)), np.int64)
     is_fde = np.zeros(len(offset), bool)
     for form in set(encoding[cies].tolist()) - {NONE}:
-        width = _SIZES.get(form & _FORMAT, word)
+        width = PE_SIZES.get(form & PE_FORMAT, word)
         own = (encoding[cie] == form) & (size >= PC_BEGIN_OFFSET + 2 * width)
         field = offset[own] + PC_BEGIN_OFFSET
-        origin = address[own] + PC_BEGIN_OFFSET if form & _PCREL else 0
-        function[own] = origin + numbers_at(data, field, width, bool(form & _SIGNED))
+        origin = address[own] + PC_BEGIN_OFFSET if form & PE_PCREL else 0
+        function[own] = origin + numbers_at(data, field, width, bool(form & PE_SIGNED))
         code_size[own] = numbers_at(data, field + width, width)
         is_fde |= own
     if word == WORD.size:
@@ -128,33 +125,10 @@ def _walk(data: bytes, last: int) -> tuple[list[int], list[int]]:
         length, back = _START.unpack_from(data, offset)
         cie_id = offset + WORD.size + (WORD.size - back if back else 0)
         is_inside = WORD.size < length <= len(data) - offset - WORD.size
-        if not (is_inside and cie_id > 0 and _CIE.match(data, cie_id)):
+        if not (is_inside and cie_id > 0 and CIE.match(data, cie_id)):
             break
         offsets.append(offset)
         offset += WORD.size + length
     if data[offset : offset + WORD.size] == bytes(WORD.size):
         terminators.append(offset)
     return offsets, terminators
-
-
-@lru_cache(maxsize=64)
-def _encoding(cie: bytes, word: int) -> int:
-    """How its FDEs give their functions. NONE if it is damaged, or is of an unusual kind."""
-    match = _CIE.match(cie)
-    if match is None:
-        return NONE
-    at = match.end()
-    for letter in (match[1] or b"").decode():
-        if letter not in "PLR":
-            continue
-        if at >= len(cie):
-            return NONE
-        form, at = cie[at], at + 1
-        size = word if form & _FORMAT == _ABSPTR else _SIZES.get(form & _FORMAT)
-        if letter == "R":
-            return form if size and form & ~_FORMAT in (0, _PCREL) else NONE
-        if letter == "P":
-            if not size or form & ~(_FORMAT | _INDIRECT) > _FUNCREL:
-                return NONE
-            at += size
-    return _ABSPTR

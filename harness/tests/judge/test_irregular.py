@@ -1,0 +1,284 @@
+"""A linker is blamed only for what it did with inputs that the model understood."""
+
+import shlex
+
+import pytest
+
+from audited import build_sampler, dialect_of
+from linkmodel.formats.elf.abi import SHF, SHT
+from linkmodel.link.options.command import read_from_disk
+from linkmodel.link.planner import scrutinised
+from linkspec.backends.auditor import Request
+from linkspec.judge.captured import CapturedLink, judge_captured
+from linkspec.toolchain.linker import find_linker
+from patching import Patch
+
+LLD = "ld.lld-22"
+pytestmark = pytest.mark.needs(LLD, "clang-22")
+
+START = ".text; .globl _start; _start: nop\n"
+TLS = '\n.section .tbss, "awT", @nobits; v: .zero 8'
+GROUP = '.section .data.g, "awG", @progbits, g, comdat; '
+FRAME = '.section .eh_frame, "a", @unwind; .long 12, 0; '
+SUM = '.section .sums, "a"; 1: .reloc 1b, R_RISCV_SET_ULEB128, _start + 200; '
+
+
+def assemble(shop, text, cpu="x86_64", start=START):
+    """Each part between the bars is an object: a.o, which has the entry point, b.o and so on."""
+    for name, part in zip("abc", (start + text).split("|"), strict=False):
+        shop.write({f"{name}.s": part + '\n.section .note.GNU-stack, "", @progbits\n'})
+        shop.run(f"clang-22 --target={cpu}-linux-gnu -c {name}.s")
+
+
+def judged(shop, linker, arguments, change=None):
+    words, tool = [*shlex.split(arguments), "-o", "app"], find_linker(linker)
+    finished = tool.link(words, shop.folder)
+    if change:
+        (shop / "app").write_bytes(change(Patch((shop / "app").read_bytes())).data)
+    link = CapturedLink(
+        "app",
+        Request(words, shop.folder, read_from_disk),
+        finished,
+        lambda: read_from_disk(shop / "app"),
+        tool,
+        lambda arch, choice: dialect_of(linker)(choice),
+    )
+    return judge_captured(link)
+
+
+def said(judgement):
+    return " ".join(each.message for each in (*judgement.findings, *judgement.reasons))
+
+
+REFUSED = {
+    "TLS instruction": ("ld", "sub v@gottpoff(%rip), %rdx" + TLS, "", "its ABI lists"),
+    "TLS call": ("ld", "lea v@tlsld(%rip), %rdi; call _start" + TLS, "", "not followed by a call"),
+    "undefined local": (LLD, ".local gone; call gone", "", "has no definition"),
+    "reserved name": (LLD, ".globl _GLOBAL_OFFSET_TABLE_; _GLOBAL_OFFSET_TABLE_:", "", "linker's"),
+    "described code is dropped": (
+        LLD,
+        'call m; .section .idle, "ax"; f: ret; .section .m, "ao", @progbits, f; m: .long 3',
+        "--gc-sections",
+        "describes a section that is not in the output",
+    ),
+    "patchable entries": (
+        "ld",
+        '.section __patchable_function_entries, "aw"; .quad _start',
+        "--gc-sections",
+        "does not say which code",
+    ),
+    "dropped group under -r": (
+        "ld",
+        f"{GROUP} .long 1 | {GROUP} mine: .long 1; .data; .quad mine",
+        "-r b.o",
+        "dropped COMDAT group",
+    ),
+    "writable strings": (LLD, '.section .s, "awM", @progbits, 1; .byte 1', "", "and writable"),
+    "broken entry": (LLD, '.section .s, "aM", @progbits, 4; .byte 1', "", "whole entries"),
+    "endless string": (LLD, '.section .s, "aMS", @progbits, 1; .byte 1', "", "no terminator"),
+    "beyond the strings": (
+        LLD,
+        '.section .s, "aMS", @progbits, 1; .byte 0; .data; .quad .s + 9',
+        "",
+        "leads outside",
+    ),
+    "conflicting flags": (
+        LLD,
+        '.section .x, "aw"; .byte 1 | .section .x, "awT"; .byte 1',
+        "b.o",
+        "flags conflict",
+    ),
+    "CIE version": (
+        LLD,
+        f"1: {FRAME} .byte 9, 0, 1, 1, 1, 0, 0, 0; .long 20, 20; .quad 1b, 1",
+        "--eh-frame-hdr",
+        "unusual CIE",
+    ),
+    "patched FDE": (
+        LLD,
+        f"1: {FRAME} .byte 1, 0, 1, 1, 1, 0, 0, 0; .long 20, 20; .quad 1b, 1",
+        "-shared",
+        "patch an unwind record",
+    ),
+    "GOT from debug data": (LLD, ".section .info; .long _start@GOTPCREL", "", "needs an address"),
+    "narrow debug field": (LLD, ".section .info; .byte _start", "", "may not fit"),
+    "linkonce": (
+        LLD,
+        '| .section .gnu.linkonce.t.f, "ax"; .globl f; f: ret' * 2,
+        "b.o c.o",
+        ".gnu.linkonce",
+    ),
+    "nameless version": ("ld", "", "-shared --version-script nameless.map", "nameless version"),
+    "repeated version": ("ld", "", "-shared --version-script twice.map", "declared twice"),
+    "open class": (LLD, "", "-shared --version-script class.map", "the pattern _s["),
+    "local in a list": (LLD, "", "-shared --dynamic-list list.map", "dynamic list"),
+}
+SCRIPTS = {
+    "nameless.map": "V1 { }; { _start; };",
+    "twice.map": "V1 { }; V1 { _start; };",
+    "class.map": "{ _s[*; };",
+    "list.map": "{ local: _start; };",
+    "escape.map": "{ global: _s[\\]t]art; local: *; };",
+    "stars.map": "V1 { global: *; }; V2 { local: *; };",
+    "symver.map": "OLD { local: *; }; NEW { } OLD;",
+    "base.map": "V1 { global: f; };",
+    "cxx.map": 'V1 { extern "C++" { "gone()"; }; };',
+}
+
+
+@pytest.mark.parametrize("case", REFUSED)
+def test_an_irregular_input_may_be_refused(shop, case):
+    linker, text, options, words = REFUSED[case]
+    assemble(shop, text)
+    shop.write(SCRIPTS)
+    judgement = judged(shop, linker, f"a.o {options}")
+    assert (judgement.verdict, words in said(judgement)) == ("skip", True), said(judgement)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (SUM + ".byte 0", "not one of a pair"),
+        (SUM + ".reloc 1b, R_RISCV_SUB_ULEB128, _start; .byte 0", "may not fit"),
+    ],
+)
+def test_an_irregular_sum_may_be_refused(shop, text, words):
+    assemble(shop, text, "riscv64")
+    judgement = judged(shop, LLD, "a.o")
+    assert (judgement.verdict, words in said(judgement)) == ("skip", True), said(judgement)
+
+
+DAMAGE = {
+    "does not part its local": lambda patch: patch.section(".symtab", info=0),
+    "entries of 24 bytes": lambda patch: patch.section(".symtab", entsize=8),
+    "not in a string table": lambda patch: patch.section(".strtab", type=SHT.PROGBITS),
+    "alignment 0": lambda patch: patch.symbol("c", ".symtab", value=0),
+    "compression header": lambda patch: patch.section(".info", flags=SHF.COMPRESSED),
+}
+
+
+@pytest.mark.parametrize("words", DAMAGE)
+def test_damage_that_the_reader_passes_over_may_be_refused(shop, words):
+    assemble(shop, "call c; .comm c, 4; .section .info; .byte 1")
+    (shop / "a.o").write_bytes(DAMAGE[words](Patch((shop / "a.o").read_bytes())).data)
+    judgement = judged(shop, LLD, "a.o")
+    assert (judgement.verdict, words in said(judgement)) == ("skip", True), said(judgement)
+
+
+ACCEPTED = {
+    "excluded definition": (
+        "ld",
+        '.section .x, "axe"; .globl f; f: ud2 | .globl f; f: ret',
+        "b.o",
+        "partial",
+    ),
+    "operator": ("ld", '.data; .quad ".sizeof..text"', "-shared", "partial"),
+    "dropped bounds": (
+        "ld",
+        '.weak __start_s; mov __start_s@GOTPCREL(%rip), %rdx; .section s, "a"; .long 8',
+        "-shared --gc-sections -z start-stop-gc",
+        "partial",
+    ),
+    "two stars": (LLD, "", "-shared --version-script stars.map", "partial"),
+    "wrapped entry": (LLD, ".globl __wrap__start; __wrap__start: ret", "--wrap=_start", "partial"),
+    "linkonce and group": (
+        "ld",
+        'call f; .section .gnu.linkonce.t.f, "ax"; .globl f; f: ret |'
+        '.section .text.f, "axG", @progbits, f, comdat; .globl f; f: ret',
+        "b.o",
+        "pass",
+    ),
+    "escape": ("ld", ".globl _shart; _shart:", "-shared --version-script escape.map", "pass"),
+    "symver": ("ld", ".symver _start, _start@@NEW", "-shared --version-script symver.map", "pass"),
+    "base version": ("ld", '.globl "f@"; "f@": ret', "-shared --version-script base.map", "pass"),
+    "plain base version": (LLD, '.globl "f@"; "f@": ret', "-shared", "pass"),
+    "missing C++ name": (LLD, "", "-shared --version-script cxx.map", "pass"),
+    "interpreter": (LLD, '.section .interp, "a"; .asciz "/opt/loader"', "", "pass"),
+    "foreign note": (LLD, '.section .note.x, "a", @note; .long 4, 0, 1; .asciz "Xen"', "", "pass"),
+    "empty strings": (LLD, '.quad s; .section .s, "aMS", @progbits, 1; s:', "", "pass"),
+    "wrapped half": ("ld", ".word n - 0x9000 | .globl n; n = 0", "b.o", "pass"),
+    "beyond a wrapped half": ("ld", ".word n - 0x10001 | .globl n; n = 0", "b.o", "pass"),
+}
+
+
+@pytest.mark.parametrize("case", ACCEPTED)
+def test_an_unusual_link_is_not_blamed(shop, case):
+    linker, text, options, verdict = ACCEPTED[case]
+    assemble(shop, text)
+    shop.write(SCRIPTS)
+    judgement = judged(shop, linker, f"a.o {options}")
+    assert judgement.verdict == verdict, said(judgement)
+
+
+def test_a_fault_beside_an_irregular_section_is_still_blamed(shop):
+    assemble(shop, 'call f; .section .got, "aw"; .quad 7; .section .f, "ax"; f: mov $77, %eax')
+    judgement = judged(shop, "ld", "a.o", lambda patch: patch.poke(".text", 2, lambda old: old + 1))
+    assert [finding.rule for finding in judgement.findings] == ["relocation.value"]
+
+
+@pytest.mark.parametrize("kind", ["static", "relaxed-descriptors", "large"])
+def test_what_a_compiler_writes_is_regular(shop, kind):
+    plan = shop.plan(build_sampler(shop, kind, "-g"))
+    assert scrutinised(plan) is plan
+
+
+@pytest.mark.parametrize(
+    ("cpu", "linker", "text", "options"),
+    [
+        ("i386", "ld", ".code16; call far; .skip 0x9000 | .globl far; far: ret", "-m elf_i386"),
+        ("aarch64", LLD, ".hword far - .; .skip 0x9002 | .globl far; far: ret", ""),
+    ],
+)
+def test_a_short_distance_may_wrap_round(shop, cpu, linker, text, options):
+    assemble(shop, text, cpu)
+    arguments, field = f"{options} a.o b.o", 2 if cpu == "i386" else 4
+    assert judged(shop, linker, arguments).verdict == "pass"
+    moved = judged(shop, linker, arguments, lambda patch: patch.poke(".text", field, 0x8FF0, 2))
+    assert moved.verdict == "fail"
+
+
+def test_a_size_may_be_left_to_the_loader(shop):
+    library = ".data; .globl t, u; .type t, @object; t: u: .zero 40; .size t, 40"
+    assemble(shop, f".data; .quad t@SIZE, u | {library}")
+    shop.run("ld -shared b.o -o b.so")
+    assert judged(shop, LLD, "-shared a.o b.so").verdict == "pass"
+
+    def other_symbol(patch):
+        return patch.poke(".rela.dyn", 12, patch.index("u")).poke(".rela.dyn", 36, patch.index("u"))
+
+    assert judged(shop, LLD, "-shared a.o b.so", other_symbol).verdict == "fail"
+
+
+def test_an_output_may_have_the_os_abi_of_an_input(shop):
+    shop.write({"a.s": START})
+    shop.run("clang-22 --target=x86_64-freebsd -c a.s")
+    assert judged(shop, LLD, "-shared a.o").verdict == "pass"
+    other = judged(shop, LLD, "-shared a.o", lambda p: p.header(ident=b"\x7fELF\2\1\1\6"))
+    assert "OS ABI 6" in said(other)
+
+
+def test_an_archive_need_not_give_or_hold_an_object(shop):
+    assemble(shop, "| .globl f; f: ret")
+    shop.run("ld -shared b.o -o b.so")
+    shop.run("ar rcS odd.a b.so")
+    shop.run("ar rcs idle.a b.o")
+    assert judged(shop, LLD, "a.o odd.a").verdict == "pass"
+    assert shop.plan("idle.a").arch.name == "x86_64"
+
+
+def test_a_stub_library_is_beyond_the_model(shop):
+    assemble(shop, "call f | .globl f; f: ret")
+    shop.run("ld -shared b.o -o b.so")
+    (shop / "b.so").write_bytes(Patch((shop / "b.so").read_bytes()).header(phoff=0, phnum=0).data)
+    assert judged(shop, LLD, "a.o b.so").verdict == "partial"
+
+
+def test_a_refusal_for_another_cpu_than_the_linkers_own_is_judged(shop):
+    assemble(shop, "call missing", "i386")
+    assert judged(shop, "ld", "-m elf_i386 a.o").verdict == "pass"
+
+
+def test_the_headers_may_lie_under_code_only_if_nothing_needs_them(shop):
+    assemble(shop, f"| {TLS}")
+    assert judged(shop, LLD, "-Ttext=0x200000 a.o").verdict == "pass"
+    assert judged(shop, LLD, "-Ttext=0x200000 a.o b.o").verdict == "fail"

@@ -1,0 +1,147 @@
+"""The tables of objects and libraries, the members of archives, and version scripts."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from linkmodel.arch import arch_for
+from linkmodel.arch.read import read_elf
+from linkmodel.formats.elf.abi import (
+    ET,
+    RELOCATION_TYPES,
+    SHF,
+    SHN,
+    SHT,
+    STB,
+    VER_NDX_GLOBAL,
+    VERSYM_HIDDEN,
+)
+from linkmodel.formats.elf.elf_class import LARGEST_HEADER, class_of, read_header
+from linkmodel.formats.elf.file import ElfFile, Section
+from linkmodel.formats.elf.tables import symbol_table
+from linkmodel.formats.errors import FormatError
+from linkmodel.link.check.irregular.results import Irregularities, doubtful, refusable
+from linkmodel.link.inputs.archive import InputArchive
+from linkmodel.link.inputs.library import Library
+from linkmodel.link.options.command import Output
+from linkmodel.link.plan import Plan
+from linkmodel.link.resolve.exports import read_nodes
+
+_EI_VERSION = 6
+_LARGEST_ALIGNMENT = 1 << 31
+_SYMBOL_TABLES = (SHT.SYMTAB, SHT.DYNSYM)
+_LINKS: dict[int, tuple[SHT, ...]] = {
+    **dict.fromkeys((*_SYMBOL_TABLES, SHT.DYNAMIC, SHT.GNU_VERDEF, SHT.GNU_VERNEED), (SHT.STRTAB,)),
+    **dict.fromkeys((SHT.GROUP, SHT.SYMTAB_SHNDX, SHT.GNU_VERSYM), _SYMBOL_TABLES),
+}
+_PLAIN_GLOB = re.compile(r"(?:[^\\[]|\[[!^]?(?:\w-\w|[^-\]\\])+\])*")
+
+
+def check_object(file: ElfFile) -> Irregularities:
+    yield from (doubtful(f"{file.name}, in which {why}") for why in _table_faults(file))
+    relocations = [section for section in file.sections if section.type in RELOCATION_TYPES]
+    for number, count in Counter(table.info for table in relocations).items():
+        patched = file.sections[number]
+        if count > 1:
+            yield refusable(f"{patched} has {count} relocation sections")
+        if patched.type in (SHT.NULL, SHT.STRTAB, *_LINKS, *RELOCATION_TYPES):
+            yield refusable(f"{patched} is a table, and has relocations")
+    for table in relocations:
+        if table.link >= len(file.sections) or file.sections[table.link].type != SHT.SYMTAB:
+            yield doubtful(f"{table}, which names no symbol table", file.sections[table.info])
+    groups = Counter(section for group in file.groups for section in group.sections)
+    for section in file.sections:
+        is_marked = bool(section.flags & SHF.GROUP)
+        if section.type not in RELOCATION_TYPES and groups[section] != is_marked:
+            yield doubtful(f"{section}, whose SHF_GROUP flag and groups disagree", section)
+
+
+def _table_faults(file: ElfFile) -> Iterator[str]:
+    """The model's reader does not depend on these rules of the gABI."""
+    header, elf, sections = file.header, class_of(file.header), file.sections
+    if (header.version, header.ident[_EI_VERSION], header.ehsize) != (1, 1, elf.ehdr.size):
+        yield "the ELF header has a wrong version or size"
+    names = sections[sections[0].link if header.shstrndx == SHN.XINDEX else header.shstrndx]
+    if not _holds_strings(names, int(file.tables.sections["name"].max())):
+        yield "the sections' names are not in a string table"
+    types = Counter(section.type for section in sections)
+    if any(types[kind] > 1 for kind in (*_SYMBOL_TABLES, SHT.SYMTAB_SHNDX)):
+        yield "there is more than one symbol table"
+    entry_sizes: dict[int, int] = dict.fromkeys(_SYMBOL_TABLES, elf.sym.size)
+    entry_sizes |= {SHT.REL: elf.rel.record.size, SHT.RELA: elf.rela.record.size}
+    for section in sections[1:]:
+        linked, wanted = sections[section.link : section.link + 1], _LINKS.get(section.type)
+        size = entry_sizes.get(section.type)
+        if section.align > _LARGEST_ALIGNMENT:
+            yield f"{section.name} has the alignment {section.align:#x}"
+        if wanted and not (linked and linked[0].type in wanted):
+            yield f"sh_link of {section.name} does not lead to a SHT_{wanted[0].name} section"
+        elif size and (section.entsize != size or section.size % size):
+            yield f"{section.name} does not have entries of {size} bytes"
+        elif section.type in _SYMBOL_TABLES:
+            table = symbol_table(elf, section.data)
+            is_local = table["info"] >> 4 == STB.LOCAL.value
+            if not (0 < section.info == is_local.sum() and is_local[: section.info].all()):
+                yield f"sh_info of {section.name} does not part its local symbols from the rest"
+            if not _holds_strings(linked[0], int(table["name"].max(initial=0))):
+                yield f"the names of {section.name} are not in a string table"
+
+
+def _holds_strings(section: Section, last_offset: int) -> bool:
+    return section.type == SHT.STRTAB and last_offset < section.size and section.data[-1] == 0
+
+
+def check_library(library: Library) -> Irregularities:
+    """The model reads a library as a loader does. Linkers read its section headers."""
+    image = library.image
+    try:
+        file = read_elf(library.name, image.data)
+    except FormatError as error:
+        yield doubtful(str(error))
+        return
+    faults = list(_table_faults(file)) if file.sections else []
+    listed = sum(s.size for s in file.sections if s.type == SHT.DYNSYM) // image.elf.sym.size
+    if listed < len(image.symbols):
+        faults.append("the section headers leave out dynamic symbols")
+    for symbol in image.symbols:
+        index = symbol.versym & ~VERSYM_HIDDEN
+        is_local = symbol.is_defined and symbol.bind != STB.LOCAL and not index
+        if is_local or (index > VER_NDX_GLOBAL and symbol.version is None):
+            faults.append(f"{symbol.name} has the version index {index}")
+    yield from (doubtful(f"{library.name}, in which {why}") for why in faults)
+
+
+def check_archives(plan: Plan) -> Irregularities:
+    """Some linkers read every member, whether or not it is needed."""
+    is_library = plan.command.output is Output.SHARED
+    for archive in dict.fromkeys(f for f, _ in plan.found if isinstance(f, InputArchive)):
+        if is_library and "_start" not in plan.symbols and "_start" in dict(archive.index):
+            yield doubtful(f"_start in {archive.archive.name}, which some linkers extract")
+        for member in archive.members:
+            try:
+                header = read_header(member.name, member.part.read(0, LARGEST_HEADER))
+                if header.type != ET.REL or arch_for(header) is not plan.arch:
+                    yield refusable(f"{member.name} is not an object for {plan.arch.name}")
+            except FormatError as error:
+                yield refusable(str(error))
+
+
+def check_version_scripts(plan: Plan) -> Irregularities:
+    command = plan.command
+    nodes = read_nodes(command, command.version_scripts)
+    lists = read_nodes(command, command.dynamic_lists)
+    names = Counter(node.name for node in nodes)
+    if None in names and len(nodes) > 1:
+        yield doubtful("a nameless version beside another")
+    yield from (doubtful(f"the version {n}, declared twice") for n in names if n and names[n] > 1)
+    versioned = {target.name for target in plan.symbols.values() if target.definition.version}
+    owners = {(p.text, p.is_local, node.name) for node in nodes for p in node.patterns}
+    for text, count in Counter(text for text, _, _ in owners).items():
+        if count > 1 and text not in versioned:
+            yield refusable(f"the version script gives {text} more than one version or scope")
+    for node in lists:
+        if node.name or any(pattern.is_local for pattern in node.patterns):
+            yield doubtful("a dynamic list with a version or a local part")
+    for pattern in (pattern for node in (*nodes, *lists) for pattern in node.patterns):
+        if pattern.is_glob and not _PLAIN_GLOB.fullmatch(pattern.text):
+            yield doubtful(f"the pattern {pattern.text}, which linkers read in different ways")

@@ -1,0 +1,116 @@
+"""Sections whose flags, names or contents keep a linker from treating them in the usual way."""
+
+import re
+from collections.abc import Iterator
+
+from linkmodel.formats.elf.abi import ARRAY_TYPES, EM, SHF, SHT
+from linkmodel.formats.elf.compressed import inflate
+from linkmodel.formats.elf.eh_frame import fde_encoding, frame_bounds, is_eh_frame
+from linkmodel.formats.elf.file import ElfFile, Section
+from linkmodel.formats.elf.mergeable import entry_ends, is_mergeable
+from linkmodel.formats.elf.properties import PROPERTY_SECTION
+from linkmodel.formats.elf.records import WORD
+from linkmodel.formats.elf.tables import NONE
+from linkmodel.formats.errors import FormatError
+from linkmodel.link.check.irregular.results import Irregularities, doubtful, refusable
+from linkmodel.link.plan import Plan
+
+_LINKERS_OWN = re.compile(
+    r"\.(dynamic|dyn(sym|str)|(gnu\.)?hash|gnu\.version(_[dr])?|i?got(\.plt)?|i?plt(\.got|\.sec)?"
+    r"|rel[ar]?\.(dyn|i?plt)|eh_frame_hdr|symtab|(sh)?strtab)"
+)
+_FAMILY = re.compile(r"\.(text|rodata|data|bss|tdata|tbss)(?=\.|$)")
+_ORDERED_ROOT = SHF.LINK_ORDER | SHF.GNU_RETAIN
+_BUILD_ATTRIBUTES = ".ARM.attributes"
+_PATCHABLE = "__patchable_function_entries"
+
+
+def check_sections(plan: Plan) -> Irregularities:
+    kinds: dict[str, Section] = {}
+    for section, file in plan.live.items():
+        try:
+            faults = [*_faults(plan, section), *_link_order_faults(plan, file, section)]
+        except FormatError as error:
+            yield doubtful(str(error), section)
+        else:
+            yield from (doubtful(f"{section}, which {why}", section) for why in faults)
+        first = kinds.setdefault(section.name, section)
+        if (first.flags ^ section.flags) & (SHF.TLS | SHF.ALLOC):
+            yield doubtful(f"{first} and {section}, whose flags conflict", first, section)
+    for section in plan.inputs.all_sections:
+        why = _refusal(plan, section)
+        if why and section not in plan.discarded:
+            yield refusable(f"{section} {why}")
+        if section.name == _BUILD_ATTRIBUTES and plan.arch.machine == EM.AARCH64:
+            yield from _check_build_attributes(plan, section)
+    yield from (refusable(f"a linker may look at {each}") for each in plan.properties.unknown)
+    end = sum(section.size for section in plan.live if section.is_loaded)
+    if (plan.command.image_base or 0) + end >> 8 * plan.arch.word_size - 1:
+        yield refusable("the output may not fit in the address space")
+
+
+def _check_build_attributes(plan: Plan, section: Section) -> Irregularities:
+    """Newer linkers turn them into properties, which the model takes only from the notes."""
+    own = plan.inputs.objects[plan.inputs.sections.file[plan.inputs.number_of[section]]].sections
+    if all(each.name != PROPERTY_SECTION for each in own):
+        yield doubtful(f"{section}, in an object with no {PROPERTY_SECTION}")
+    else:
+        yield refusable(f"{section} may disagree with its object's {PROPERTY_SECTION}")
+
+
+def _faults(plan: Plan, section: Section) -> Iterator[str]:
+    """Raises FormatError if its contents are damaged."""
+    flags, word = section.flags, plan.arch.word_size
+    if _LINKERS_OWN.fullmatch(section.name):
+        yield "has the name of a section that the linker makes"
+    family = _FAMILY.match(section.name)
+    if family and (
+        not section.is_loaded or family[1].startswith(("td", "tb")) != bool(flags & SHF.TLS)
+    ):
+        yield "has flags that do not suit its name"
+    if flags & SHF.TLS and not section.is_loaded:
+        yield "is thread-local, and is not loaded"
+    if section.type in ARRAY_TYPES and section.size % word:
+        yield "is not an array of addresses"
+    if flags & SHF.COMPRESSED:
+        if section.is_loaded:
+            yield "is compressed, and is loaded"
+        inflate(plan.arch.elf, str(section), section.data)
+    elif is_mergeable(section):
+        entry_ends(section)
+    elif is_eh_frame(section):
+        end = 0
+        for start, size, cie in frame_bounds(section):
+            end = start + size
+            if cie == start and fde_encoding(section.data[start + WORD.size : end], word) == NONE:
+                yield f"has a damaged or unusual CIE at {start:#x}"
+        if section.size - end not in (0, WORD.size) or not section.is_loaded:
+            yield "is not a run of loaded records"
+        if any(relocation.offset >= end for relocation in section.relocations):
+            yield "has a relocation in no record"
+
+
+def _link_order_faults(plan: Plan, file: ElfFile, section: Section) -> Iterator[str]:
+    if not (section.flags & SHF.LINK_ORDER and section.link):
+        return
+    described = file.sections[section.link] if section.link < len(file.sections) else None
+    if described is None or described not in plan.live:
+        yield "describes a section that is not in the output"
+    elif is_mergeable(described) or is_eh_frame(described):
+        yield f"describes {described.name}, which is not kept in one piece"
+
+
+def _refusal(plan: Plan, section: Section) -> str:
+    """These count even in a section that is not live."""
+    if section.flags & SHF.MERGE and section.size and not section.is_compressed:
+        if section.flags & SHF.WRITE:
+            return "is both mergeable and writable"
+        if section.entsize and section.size % section.entsize:
+            return "is mergeable, and does not hold whole entries"
+    if section.flags & _ORDERED_ROOT == _ORDERED_ROOT and section not in plan.live:
+        return "is to be retained, though what it describes is not"
+    if section.name == _PATCHABLE and plan.command.gc_sections and not section.link:
+        return "does not say which code it describes, so --gc-sections cannot tell if it is live"
+    if section.type == SHT.LLVM_ADDRSIG and section.data[-1:] >= b"\x80":
+        return "ends inside a symbol's number"
+    return ""

@@ -1,0 +1,16 @@
+title: A member of a live section group that nothing refers to may or may not be collected
+rule: gc.groups
+cflags: -Wa,--noexecstack
+sources:
+  main.c: "extern char counter[]; int main(void) { return counter[0]; }"
+  parts.s: |
+    .section .counters, "awG", %progbits, unit
+    .globl counter
+    counter: .byte 42
+    .section .records, "awG", %progbits, unit
+    .ascii "still-here"
+link:
+  app: --gc-sections main.o parts.o
+when:
+  - {dialect: {group-gc: whole}, expect: {app: {contains: still-here}}}
+  - {dialect: {group-gc: apart}, expect: {app: {lacks: still-here}}}
