@@ -89,7 +89,7 @@ SUBJECTS = [
     # These are wrong as they are: in their unwind records, and in a function's alignment.
     if (subject.cpu, subject.linker) not in (("aarch64", "ld.gold"), ("riscv64", "ld.mold"))
     or subject.kind != "static"
-    # This one is partial as it is: mold leaves code that looks like erratum 843419.
+    # So is this one: mold leaves a sequence of erratum 843419.
     if str(subject) != "aarch64 glibc cc static ld.mold"
 ]
 

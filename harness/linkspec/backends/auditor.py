@@ -1,6 +1,6 @@
 """The part of a backend that judges one link. It needs no spec, so `audit` starts quickly."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
@@ -66,7 +66,8 @@ class Auditor(Generic[Plan, Audit]):
     """Whether one of those unknowns could account for a finding."""
     scrutinise: Callable[[Plan], Plan] = field(default=lambda plan: plan, kw_only=True)
     """Adds the unknowns and permitted errors that are looked for only before a linker is blamed."""
-    has_fatal_warnings: Callable[[Plan], bool] = lambda plan: False
+    other_excuses: Callable[[Plan], Iterable[str]] = lambda plan: ()
+    """Grounds for a refusal that are not among the plan's permitted errors."""
     copy_link: Callable[[Request, Plan, Change, Path], LinkCopy | None] = lambda *_: None
     """Writes the inputs of a control link into an empty folder. None if there can be none."""
 

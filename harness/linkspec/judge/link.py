@@ -100,8 +100,7 @@ def _examine_refusal(attempt: Attempt, prediction: Any) -> LinkEvidence:
             return seen.note(Code.REQUIRED_REFUSAL, f"rightly refused: {why}", error.rule)
     excuses = [reason.message for reason in auditor.unknowns(prediction)]
     excuses += (error.message for error in prediction.permitted_errors)
-    if auditor.has_fatal_warnings(prediction):
-        excuses.append("under --fatal-warnings a linker may warn of anything")
+    excuses += auditor.other_excuses(prediction)
     if not excuses:
         return LinkEvidence([_wrongly_refused(attempt)])
     # An excuse covers only the refusal that it explains.

@@ -195,11 +195,11 @@ def test_a_finding_names_a_temporary_object_by_its_source(built):
     ("command", "verdict", "words"),
     [
         ("gcc -flto main.c level.c -o app", "partial", "LTO"),
-        (f"ld {SOUND} --no-warn-mismatch", "partial", "--no-warn-mismatch"),
+        (f"ld {SOUND} --traditional-format", "partial", "--traditional-format"),
         (f"ld {SOUND} layout", "partial", "beyond the model: "),
         (f"ld {SOUND} --icf=all || true", "skip", "does not take --icf=all"),
         (f"ld {SOUND} -o absent/app || true", "skip", "its output cannot be created"),
-        (f"ld {SOUND} -z pac-plt", "partial", "the effect of -z pac-plt was not checked"),
+        (f"ld {SOUND} -z common", "partial", "the effect of -z common was not checked"),
         (
             f"ld {SOUND} -Ttext=0x401000 -Tdata=0x401000 other.o -z muldefs || true",
             "skip",
@@ -242,7 +242,7 @@ def test_max_unchecked(built):
 @pytest.mark.parametrize(
     ("command", "status"),
     [
-        (f"ld {SOUND} --no-warn-mismatch", 3),
+        (f"ld {SOUND} --traditional-format", 3),
         ("gcc -flto main.c level.c -o app", 1),
         (f"ld {SOUND} --icf=all || true", 1),
     ],
@@ -319,11 +319,11 @@ def test_a_script_names_the_output_only_if_the_command_does_not(built, output, v
 
 
 @pytest.mark.needs("aarch64-linux-gnu-as", "aarch64-linux-gnu-ld")
-def test_an_erratum_that_may_be_left_makes_a_link_partial(shop):
+def test_an_erratum_that_is_left_is_a_finding(shop):
     code = "adrp x0, v; ldr x1, [x2]; ldr x3, [x0, :lo12:v]; ret; .data; .balign 8; v: .quad 1"
     shop.write({"a.s": f".globl _start; .balign 4096; _start: .fill 1022, 4, 0xd503201f; {code}\n"})
     shop.run("aarch64-linux-gnu-as a.s -o a.o")
     option = "--fix-cortex-a53-843419"
-    for given, verdict in ((option, "pass"), ("", "partial")):
+    for given, verdict in ((option, "pass"), ("", "fail")):
         shop.run(f"aarch64-linux-gnu-ld a.o -o app {given}")
         assert audit(shop, f"--existing -- a.o -o app {option}").verdicts == {"app": verdict}

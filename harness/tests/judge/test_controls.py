@@ -26,7 +26,7 @@ EXCUSED = {
     "absolute paths": "$PWD/begin.o $PWD/size.o -L $PWD -l:libf.a",
     "a missing entry symbol": "-e nowhere -u f libf.a",
     "--fatal-warnings": "begin.o libf.a --fatal-warnings",
-    "an unknown option": "begin.o libf.a --no-warn-mismatch",
+    "an unknown option": "begin.o libf.a --traditional-format",
 }
 
 
@@ -76,7 +76,7 @@ def test_a_spec_is_held_to_the_same_control(shop, body, verdict):
 
 
 def test_an_unknown_option_excuses_only_what_goes_away_without_it(inputs):
-    arguments = "begin.o f.o --no-warn-mismatch"
+    arguments = "begin.o f.o --traditional-format"
     inputs.run("mkdir kept")
     inputs.run("cp begin.o f.o libf.a kept")
     always = audited(inputs, 'exec ld "$@" -e f', arguments)

@@ -53,7 +53,7 @@ def test_an_unsound_link_must_be_refused(shop):
     assert ended(shop, "start.o absent.o", LINKED, writes=True) == ["link.input-exists"]
 
 
-@pytest.mark.parametrize("inputs", ["start.o main.o", "start.o --no-such", "-r --gc-sections a.o"])
+@pytest.mark.parametrize("inputs", ["start.o main.o", "start.o --no-such", "a.o --no-such"])
 @pytest.mark.parametrize(
     "finished",
     [Finished(None, "SIGABRT", b"", b""), Finished(None, None, b"", b"", "ran for more than 1 s")],

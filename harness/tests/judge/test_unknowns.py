@@ -259,7 +259,7 @@ def test_what_a_script_asks_for_is_not_blamed(built, script):
             "-R/b -pie -rpath /a,--target-help,-pie --spare-dynamic-tags=0,"
             "-T fill.ld -b binary f.s",
             "ld.gold": "-G,-N,--oformat=binary",
-            "ld.lld-22": "-z nognustack,-z rel -pie,--thinlto-index-only,--lto-emit-asm,--omagic,"
+            "ld.lld-22": "-z rel -pie,--thinlto-index-only,--lto-emit-asm,--omagic,"
             "--plugin-opt=emit-llvm",
             "ld.mold": "--oformat=binary",
         }.items()

@@ -276,7 +276,7 @@ def test_update_keeps_every_comment(shop, run, later, encoding):
 
 
 def test_a_known_failure_that_is_merely_not_blamed_has_not_gone(shop, run):
-    spec = RESOLVES + "link: {app: --no-warn-mismatch main.o weak.o strong.o}\n"
+    spec = RESOLVES + "link: {app: --traditional-format main.o weak.o strong.o}\n"
     spec = spec.replace("expect: {app: {resolves: {level: strong.o}}}\nrun: {exit: 22}\n", "")
     assert run('exec ld "$@" -e main', "--update", spec=spec).verdicts == ["xfail"]
     before, old = (shop / "k.yaml").read_text(), (shop / "report.json").rename(shop / "old.json")

@@ -41,6 +41,16 @@ class VersionDefinition(NamedTuple):
     parents: tuple[str, ...]
 
 
+class SplitStackFunction(NamedTuple):
+    """One that refers to ordinary code: see `check/split_stacks.py`."""
+
+    name: str
+    span: range
+    """In its section."""
+    test: tuple[int, int] | None
+    """Where the instruction that tests the stack starts and ends, if it has a known one."""
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Plan:
     """What one command means under one dialect."""
@@ -88,6 +98,7 @@ class Plan:
     """Libraries' functions whose address the program's code fixes, at a PLT entry of its own."""
     text_relocations: bool = False
     """The loader has to patch a read-only section."""
+    split_stacks: Mapping[Section, Sequence[SplitStackFunction]] = field(default_factory=dict)
 
     errors: tuple[LinkError, ...] = ()
     """If there is any, the link must fail."""

@@ -5,11 +5,12 @@ from dataclasses import replace
 from functools import partial
 
 from linkmodel.arch.table import Arch
+from linkmodel.formats.elf.abi import STV
 from linkmodel.formats.elf.file import Section
 from linkmodel.link.check.abi_flags import check_abi_flags
 from linkmodel.link.check.ambiguous import ambiguous_names, ambiguous_uses, widen
 from linkmodel.link.check.features import check_features
-from linkmodel.link.check.options import check_oddities, check_options
+from linkmodel.link.check.options import check_oddities, check_options, is_waived, may_go_on
 from linkmodel.link.check.overflow import check_overflow
 from linkmodel.link.check.relocation_scan import RelocationScan
 from linkmodel.link.check.stack import check_stack_requests
@@ -31,6 +32,7 @@ from linkmodel.link.inputs.search import Inputs, arch_of
 from linkmodel.link.options.command import Command, Output
 from linkmodel.link.plan import Plan
 from linkmodel.link.resolve import linker_defined
+from linkmodel.link.resolve.by_options import with_undefined_globs, without_unique_binding
 from linkmodel.link.resolve.exports import Exports
 from linkmodel.link.resolve.extraction.collect import Collected, collect
 from linkmodel.link.resolve.imports import bind_to_libraries, needed_libraries, optional_libraries
@@ -55,15 +57,15 @@ def make_plan(command: Command, dialect: Dialect = GNU_LD) -> Plan:
     options = [Unknown(UnknownKind.OPTION, f"the option {o}", (o,), False) for o in command.unknown]
     named = [option.message for option in options]
     try:
-        if command.output is Output.RELOCATABLE and command.gc_sections:
-            raise Unsupported("--gc-sections together with -r")
         with refusing_bad_files():
             plan = _plan_with_scripts(command, dialect)
     except Unsupported as error:
         raise Unsupported(*named, *error.args) from None
-    except LinkFailed:
+    except LinkFailed as failure:
         if options:  # What looks like a missing input may be an option's value.
             raise Unsupported(*named) from None
+        if may_go_on(command, failure):
+            raise Unsupported(f"an option that lets the link go on after: {failure}") from None
         raise
     return replace(plan, unknowns=(*options, *plan.unknowns)) if options else plan
 
@@ -90,6 +92,8 @@ def _plan(command: Command, inputs: Inputs, dialect: Dialect) -> Plan:
         raise LinkFailed(not_found("no input files"))
     script = inputs.script
     command = planning.with_script(command, script)
+    if command.undefined_globs:
+        command = with_undefined_globs(command, inputs.found)
     files = collect(command, inputs.found, dialect)
     libraries = tuple(dict.fromkeys(mention.library for mention in files.mentions))
     arch = arch_of(inputs, files.objects, libraries)
@@ -102,6 +106,8 @@ def _plan(command: Command, inputs: Inputs, dialect: Dialect) -> Plan:
     columns = InputColumns(files.objects)
     check_sites(arch, columns, live, is_final=command.output is not Output.RELOCATABLE)
     resolved, duplicates = resolve(command, files.objects, discarded, dialect)
+    if not command.gnu_unique:
+        resolved = without_unique_binding(resolved)
     exports = Exports(command, files.members, resolved, dialect)
 
     complete = partial(_complete, command, arch, inputs, files, resolved, exports, dialect)
@@ -144,6 +150,11 @@ def _plan(command: Command, inputs: Inputs, dialect: Dialect) -> Plan:
     errors += [*linker_defined.taken_names(command, resolved), *exports.unknowns]
     errors += [*check_options(plan), *check_oddities(plan), *check_features(plan)]
     errors += [*check_stack_requests(plan), *check_abi_flags(plan)]
+    if "__morestack" in symbols or "__morestack_non_split" in symbols:
+        from linkmodel.link.check.split_stacks import callers_of_ordinary_code, check_split_stacks
+
+        plan = replace(plan, split_stacks=callers_of_ordinary_code(plan))
+        errors += check_split_stacks(plan)
     if command.output is Output.RELOCATABLE:
         return _with_errors(plan, errors)
     return _check_uses(plan, [*errors, *exports.check(symbols)])
@@ -183,14 +194,14 @@ def scrutinised(plan: Plan) -> Plan:
 def _with_errors(plan: Plan, found: list[LinkError | Unknown]) -> Plan:
     """An error about an ambiguous symbol holds only for one reading, so it is left out.
 
-    One in a section that a linker may have changed or left out is only permitted."""
+    One that a linker may overlook is only permitted."""
     if not found:
         return plan
     unknowns = (each for each in dict.fromkeys(found) if isinstance(each, Unknown))
     plan = replace(plan, unknowns=widen(unknowns, plan))
     errors = (each for each in dict.fromkeys(found) if isinstance(each, LinkError))
     distinct = [e for e in errors if (e.symbol or "").partition("@")[0] not in plan.ambiguous]
-    distinct = [e.permitted() if e.section in plan.doubtful else e for e in distinct]
+    distinct = [e.permitted() if is_waived(plan, e) else e for e in distinct]
     return replace(
         plan,
         errors=tuple(error for error in distinct if not isinstance(error, PermittedError)),
@@ -212,8 +223,8 @@ def _complete(
     """After the objects, the linker, `--defsym`, scripts and libraries define names, in turn."""
     section_names = {section.name for section in sections if section.is_loaded}
     is_dynamic = command.is_position_independent or bool(files.mentions)
-    own = dict(resolved)
-    for key in [key for key, target in resolved.items() if not target.definition.is_in_output]:
+    own = linker_defined.with_defsym_references(command, resolved)
+    for key in [key for key, target in own.items() if not target.definition.is_in_output]:
         if linker_defined.is_made_by_linker(key, command, arch, section_names, is_dynamic):
             own[key] = linker_defined.made_by_linker(own[key])
     own = linker_defined.assign(command, own, [mention.library for mention in files.mentions])
@@ -238,4 +249,7 @@ def _roots(command: Command, symbols: Mapping[str, ResolvedSymbol]) -> list[Reso
     names = [command.entry_name or "", command.init, command.fini]
     names += [*command.undefined, *command.require_defined]
     roots = [symbols[name] for name in names if name in symbols]
+    if command.keep_exported:
+        visible = (STV.DEFAULT, STV.PROTECTED)
+        roots += (t for t in symbols.values() if t.visibility in visible and not t.is_local)
     return roots + [t for t in symbols.values() if t.exported]

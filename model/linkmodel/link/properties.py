@@ -1,12 +1,14 @@
 """The GNU properties of a link: those of its objects, merged (rule structure.properties)."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from functools import reduce
 from operator import and_, or_
 from typing import NamedTuple
 
 from linkmodel.arch.table import Arch
 from linkmodel.formats.elf.abi import SHT
+from linkmodel.formats.elf.file import ElfFile
 from linkmodel.formats.elf.notes import read_notes
 from linkmodel.formats.elf.properties import (
     FEATURES,
@@ -20,6 +22,26 @@ from linkmodel.formats.elf.properties import (
 from linkmodel.formats.errors import FormatError
 from linkmodel.link.columns import InputColumns
 from linkmodel.link.options.command import Command
+
+# What a `-z` keyword with a value claims whatever the objects say, and what it denies.
+_INDIRECT = "INDIRECT_EXTERN_ACCESS"
+_CLAIMED = {
+    "gcs=always": (("GCS",)),
+    "zicfiss=always": ("CFI_SS",),
+    "zicfilp=unlabeled": ("CFI_LP_UNLABELED",),
+    "zicfilp=func-sig": ("CFI_LP_FUNC_SIG",),
+    "indirect-extern-access=always": (_INDIRECT,),
+}
+_DENIED = {
+    "gcs=never": ("GCS",),
+    "zicfiss=never": ("CFI_SS",),
+    "zicfilp=unlabeled": ("CFI_LP_FUNC_SIG",),
+    "zicfilp=func-sig": ("CFI_LP_UNLABELED",),
+    "zicfilp=never": ("CFI_LP_UNLABELED", "CFI_LP_FUNC_SIG"),
+    "indirect-extern-access=never": (_INDIRECT,),
+}
+_NEEDED = 0xB0008000
+"""GNU_PROPERTY_1_NEEDED, whose first bit is for indirect external access."""
 
 
 class Properties(NamedTuple):
@@ -52,6 +74,8 @@ def merge_properties(command: Command, arch: Arch, inputs: InputColumns) -> Prop
     }
     asked = _asked(command, arch)
     merged |= {kind: merged.get(kind, 0) | bits for kind, bits in asked.items()}
+    denied = _bits(arch, _chosen(command, _DENIED))
+    merged = {kind: bits & ~denied.get(kind, 0) for kind, bits in merged.items()}
     return Properties({kind: bits for kind, bits in merged.items() if bits}, asked, (*unknown,))
 
 
@@ -79,10 +103,34 @@ def _merge(rule: Merge | None, values: list[int], is_in_every_object: bool) -> i
 
 
 def _asked(command: Command, arch: Arch) -> dict[int, int]:
-    """An option for another CPU's feature asks nothing."""
-    features, asked = FEATURES[arch.machine], {}
-    if bits := reduce(or_, map(features.bit, command.forced_features), 0):
-        asked[features.type] = bits
+    names = [*command.forced_features, *_chosen(command, _CLAIMED)]
+    if "LAM_U48" in names:  # Code that allows for the longer tags allows for the shorter ones.
+        names.append("LAM_U57")
+    asked = _bits(arch, names)
     if command.isa_level and is_x86(arch.machine):
         asked[X86_ISA_1_NEEDED] = 1 << command.isa_level - 1
     return asked
+
+
+def _chosen(command: Command, table: Mapping[str, tuple[str, ...]]) -> list[str]:
+    last = dict(command.protections).items()
+    return [name for keyword, value in last for name in table.get(f"{keyword}={value}", ())]
+
+
+def _bits(arch: Arch, names: list[str]) -> dict[int, int]:
+    """By property. An option for another CPU's feature asks nothing."""
+    bits = {_NEEDED: int(_INDIRECT in names)}
+    if features := FEATURES.get(arch.machine):
+        bits[features.type] = reduce(or_, map(features.bit, names), 0)
+    return {kind: value for kind, value in bits.items() if value}
+
+
+def first_without(arch: Arch, objects: Iterable[ElfFile], kind: int, bits: int) -> ElfFile | None:
+    """The first object that lacks one of these bits of a property."""
+    for file in objects:
+        data = b"".join(s.data for s in file.sections if s.name == PROPERTY_SECTION)
+        notes = read_notes(data, 0, len(data), arch.word_size)
+        with suppress(FormatError):
+            if bits & ~properties_of(notes, arch.machine, arch.word_size).get(kind, 0):
+                return file
+    return None

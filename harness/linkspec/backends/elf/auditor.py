@@ -25,6 +25,7 @@ from linkspec.backends.elf.unknowns import (
     audit_despite_unknowns,
     audit_without_plan,
     could_explain,
+    excuses_for_refusal,
     unknowns,
 )
 from linkspec.toolchain.host import HOST_ARCH
@@ -35,7 +36,7 @@ AUDITOR: Auditor[Plan, Audit] = Auditor(
     audit_without_plan,
     unknowns,
     could_explain,
-    lambda plan: plan.command.fatal_warnings,
+    excuses_for_refusal,
     copy_link,
     scrutinise=scrutinised,
 )

@@ -98,7 +98,7 @@ def _write_copy(request: Request, plan: Plan, root: Path) -> Request:
         return Path(f"{root}{path}")
 
     command = make_plan(parse_command(*request._replace(read=read)), plan.dialect).command
-    for name in (*command.version_scripts, *command.dynamic_lists):
+    for name in command.lists_of_names:
         command.find(name)  # A linker opens it even if the plan has no use for it.
     moved(request.directory).mkdir(parents=True, exist_ok=True)
     for path in (*files, request.directory / plan.command.output_path):
@@ -116,7 +116,8 @@ def _write_copy(request: Request, plan: Plan, root: Path) -> Request:
             continue  # It needs the driver's environment, and a link with a plan has no LTO.
         names = [given.name for given in asked.inputs if not given.is_library]
         names += [asked.output_path, *asked.library_paths]
-        names += [*asked.version_scripts, *asked.dynamic_lists]
+        names += [*asked.version_scripts, *asked.dynamic_lists, *asked.export_lists]
+        names += asked.lists_of_names
         last = argument[-1]
         for name in names:
             if os.path.isabs(name) and (name == asked.output_path or moved(name).exists()):

@@ -11,25 +11,27 @@ from linkmodel.link.options.parse import parse_command
 Option = tuple[str, ...]
 
 _ENTRY, _OBJECT, _SCRIPT = "_start", "control.o", "control.script"
-_LAYOUT = "control.ld"
+_LAYOUT, _NAMES = "control.ld", "control.names"
 
 # Where an option's value is about the inputs, the control's own stands in. By field of Command.
 _STAND_INS = {
     **dict.fromkeys(("entry", "init", "fini", "undefined", "require_defined"), _ENTRY),
-    **dict.fromkeys(("version_scripts", "dynamic_lists"), _SCRIPT),
+    **dict.fromkeys(("version_scripts", "dynamic_lists", "export_lists"), _SCRIPT),
     "defsym": "",
     "wrap": "control",
     "side_outputs": "control.side",
 }
 _NAME = re.compile(r"(?<![\w.$])[A-Za-z_.$][\w.$]*")
 _PAIRS = {"start-group": "--end-group", "(": "-)", "push-state": "--pop-state"}
-_LEFT_OUT = ("end-group", ")", "pop-state", "plugin-opt", "M", "print-map")
+_PAIRS |= {"start-lib": "--end-lib"}
+_LEFT_OUT = ("end-group", ")", "end-lib", "pop-state", "plugin-opt", "M", "print-map")
 
 
 def write_trivial_link(arch: Arch, folder: Path) -> list[str]:
     """Returns its arguments."""
     (folder / _OBJECT).write_bytes(_trivial_object(arch))
     (folder / _SCRIPT).write_text(f"{{ {_ENTRY}; }};\n")
+    (folder / _NAMES).write_text(f"{_ENTRY}\n")
     (folder / _LAYOUT).write_text("SECTIONS { . = 0x400000; .text : { *(.text) } }\n")
     return ["-o", "control", _OBJECT]
 
@@ -48,6 +50,10 @@ def for_trivial_link(typed: Option) -> Option | None:
         return "-T", _LAYOUT
     if asked.inputs or asked.library_paths or asked.output_path != plain.output_path:
         return None
+    if asked.lists_of_names:
+        return (*typed[:-1], typed[-1].removesuffix(asked.lists_of_names[0]) + _NAMES)
+    if asked.protections:  # The trivial object has no protection, which must not be reported.
+        return (*typed[:-1], re.sub("-report(=error|=warning)?$", "-report=none", typed[-1]))
     for field, stand_in in _STAND_INS.items():
         if (given := getattr(asked, field)) != getattr(plain, field):
             if not (value := given if isinstance(given, str) else given[0]):

@@ -1,6 +1,8 @@
 """What can be judged of a link that the model does not wholly understand."""
 
+import os
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -42,6 +44,14 @@ _WHATEVER_THE_LAYOUT = {
 _DEPEND_ON_LAYOUT = {
     *("resolution.linker-made", "resolution.common-alignment", "resolution.common-largest"),
 }
+# The rules that no error which --noinhibit-exec lets pass can break.
+_NEVER_AN_ERROR = (
+    "structure.header",
+    "structure.stack",
+    "structure.options",
+    "library.",
+    "export.",
+)
 # What a linker does for one symbol may show in these, where the finding does not name the symbol.
 _DEPEND_ON_ANY_SYMBOL = {"relocation.dynamic-is-valid", "relocation.text-is-marked"}
 
@@ -62,6 +72,9 @@ def _subject(unknown: Unknown) -> str:
 def audit_despite_unknowns(plan: Plan, output: bytes) -> Audit:
     """A finding is blamed only if it also shows when the doubtful sections are left out."""
     audit = audit_output(plan, output)
+    if plan.command.ignores_errors:  # The linker may have reported the fault, and gone on.
+        blamed = [f for f in audit.findings if f.rule.startswith(_NEVER_AN_ERROR)]
+        _blame_only(audit, blamed)
     if not (audit.findings and plan.doubtful):
         return audit
     live = {section: file for section, file in plan.live.items() if section not in plan.doubtful}
@@ -69,12 +82,29 @@ def audit_despite_unknowns(plan: Plan, output: bytes) -> Audit:
     reduced = replace(plan, live=live, unknowns=(*plan.unknowns, ambiguous("", *lost)))
     instances = {instance for finding in audit.findings for instance in finding.instances}
     blamed = [f for f in audit_output(reduced, output).findings if f.instances & instances]
+    _blame_only(audit, blamed)
+    return audit
+
+
+def _blame_only(audit: Audit, blamed: list[Finding]) -> None:
     for finding in audit.findings:
         if not finding.is_among(blamed):
             lines = (f"not blamed: {finding.rule}: {finding.message}", *finding.details)
             audit.note(Code.UNBLAMED_FINDING, "\n  ".join(lines), finding.rule)
     audit.findings = blamed
-    return audit
+
+
+def excuses_for_refusal(plan: Plan) -> Iterator[str]:
+    """Those that the plan cannot have, as they do not come from the inputs."""
+    command = plan.command
+    if command.fatal_warnings:
+        yield "under --fatal-warnings a linker may warn of anything"
+    for name in filter(None, (command.output_path, *command.side_outputs)):
+        path = command.directory / name
+        if os.path.isdir(path) or not os.access(
+            path if os.path.exists(path) else path.parent, os.W_OK
+        ):
+            yield f"{name} cannot be written"
 
 
 def could_explain(plan: Plan, finding: Finding) -> bool:

@@ -66,8 +66,7 @@ def test_every_site_of_the_sampler_is_checked_and_right(shop, cpu, kind):
     for result in (audit_output(*link) for link in links):
         # GNU ld leaves the hidden __x86.get_pc_thunk functions global.
         others = [r.subject for r in result.reasons if r.subject != "hidden-stays-global"]
-        unchecked_options = ["-z pac-plt"] if kind == "guarded" else []
-        assert (text(result), result.unchecked, others) == ("", {}, unchecked_options)
+        assert (text(result), result.unchecked, others) == ("", {}, [])
         assert result.checked > 50
 
 

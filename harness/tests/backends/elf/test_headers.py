@@ -63,7 +63,7 @@ def test_a_changed_output_is_found(bench, link, rule, words, change):
     ("link", "words", "change"),
     [
         ("pie", "tag 0x6ffffdf8 is unknown", lambda p: p.drop(DT.DEBUG)),
-        ("pie", "unknown flags 0x2", lambda p: p.tag(DT.FLAGS_1, plus(2))),
+        ("pie", "unknown flags 0x4", lambda p: p.tag(DT.FLAGS_1, plus(4))),
         ("pie", "table that is not there", lambda p: p.tag(DT.DEBUG, 8, becomes=DT.RELRSZ)),
         ("static", "type 0x6474e559 is unknown", lambda p: p.segment(PT.GNU_STACK, type=plus(8))),
         ("static", "without -z stack-size", lambda p: p.segment(PT.GNU_STACK, memsz=1 << 20)),

@@ -5,6 +5,8 @@ another that goes through the ADRP's register: that last one may use a wrong add
 takes in a few harmless sequences too, since mending one does no harm.
 """
 
+import re
+
 from linkmodel.arch.aarch64 import ARCH, R
 from linkmodel.arch.aarch64.assemble import instruction_at, relocated
 from linkmodel.arch.conventions import Erratum
@@ -46,3 +48,48 @@ def _avoid(code: bytes, address: int) -> bytes | None:
 
 
 ERRATUM_843419 = Erratum("--fix-cortex-a53-843419", 16, _PAGE, _EARLIEST, _find, _avoid)
+
+
+def has_843419(code: bytes) -> bool:
+    """For code in the last two words of a page. This test takes in no harmless sequence."""
+    first, second, third, fourth = (instruction_at(code.ljust(16), at) for at in range(0, 16, 4))
+    register = first & _REGISTER
+    is_single, is_pair = second & 0x3A000000 == 0x38000000, second & 0x3A000000 == 0x28000000
+    is_atomic = second & 0x3B200000 == 0x38200000 and second >> 10 & 3 != 2
+    is_load = second >> 22 & (3 if is_single else 1)
+    may_write = register == second >> 5 & _REGISTER and _may_write_back(second)
+    may_write |= bool(is_load) and register == second & _REGISTER
+    if (
+        not _is_adrp(first)
+        or may_write
+        or is_atomic
+        or not (is_single or (is_pair and not is_load))
+    ):
+        return False
+    is_branch = third & 0x1C000000 == 0x14000000 and third & 0xFF000000 != 0xD5000000
+    is_passed = not is_branch and third & _REGISTER != register
+    return _is_access_through(third, register) or (
+        is_passed and _is_access_through(fourth, register)
+    )
+
+
+def _may_write_back(access: int) -> bool:
+    return access & 0x3B200400 == 0x38000400 or access & 0x3A800000 == 0x28800000
+
+
+def find_835769(code: bytes) -> list[int]:
+    """Erratum 835769: the offsets of the accesses to memory that a 64-bit multiply-accumulate
+    follows at once, without using what was loaded. Its result may be wrong."""
+    found = []
+    for match in re.finditer(b"\x9b", code[7::4]):
+        at = 4 * match.start()
+        access, product = instruction_at(code, at), instruction_at(code, at + 4)
+        addend, *factors = (product >> shift & _REGISTER for shift in (10, 5, 16))
+        is_pair, is_vector = access & 0x3A000000 == 0x28000000, access >> 26 & 1
+        is_single = access & 0x3A000000 == 0x38000000 and access & 0x3B200C00 != 0x38200000
+        is_load = access >> 22 & (1 if is_pair else 3) and not is_vector
+        loaded = {access & _REGISTER, access >> (10 if is_pair else 0) & _REGISTER}
+        accumulates = product >> 21 & 7 in (0, 1, 5) and addend != _REGISTER
+        if accumulates and (is_pair or is_single) and not (is_load and loaded & {addend, *factors}):
+            found.append(at)
+    return found

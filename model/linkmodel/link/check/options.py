@@ -1,5 +1,7 @@
 """Refusals that come from the options, or from an oddity of an object, and not from a use."""
 
+import os
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 from operator import itemgetter
@@ -7,16 +9,70 @@ from operator import itemgetter
 from linkmodel.formats.elf.abi import SHF, STT
 from linkmodel.formats.elf.compressed import ELFCOMPRESS_ZSTD, method_of
 from linkmodel.formats.elf.file import COMMON_INDICES
-from linkmodel.link.errors import ErrorKind, LinkError, PermittedError, bad_input
+from linkmodel.formats.elf.properties import FEATURES
+from linkmodel.link.check.abi_flags import check_abi_flags
+from linkmodel.link.errors import (
+    ErrorKind,
+    LinkError,
+    LinkFailed,
+    PermittedError,
+    Unknown,
+    UnknownKind,
+    bad_input,
+    not_found,
+)
 from linkmodel.link.inputs.objects import defined_key, global_symbols, versioned_symbols
-from linkmodel.link.options.command import Output
+from linkmodel.link.options.command import Command, Output
 from linkmodel.link.plan import Plan
+from linkmodel.link.properties import first_without
 from linkmodel.link.symbols import Kind
 
+_REPORTED = {
+    "cet-report": ("IBT", "SHSTK"),
+    "lam-report": ("LAM_U48", "LAM_U57"),
+    "lam-u48-report": ("LAM_U48",),
+    "lam-u57-report": ("LAM_U57",),
+    "bti-report": ("BTI",),
+    "gcs-report": ("GCS",),
+    "zicfilp-unlabeled-report": ("CFI_LP_UNLABELED",),
+    "zicfilp-func-sig-report": ("CFI_LP_FUNC_SIG",),
+    "zicfiss-report": ("CFI_SS",),
+}
 
-def check_options(plan: Plan) -> Iterator[LinkError]:
+
+def may_go_on(command: Command, failure: LinkFailed) -> bool:
+    """Whether an option lets a linker write an output though the inputs cannot be gathered."""
+    is_missing = any(error.kind is ErrorKind.NOT_FOUND for error in failure.errors)
+    return (command.ignores_errors or command.ignores_mismatch) and not is_missing
+
+
+def is_waived(plan: Plan, error: LinkError) -> bool:
+    """Whether a sound linker may carry out the link despite the error."""
+    command, target = plan.command, plan.symbols.get(error.symbol or "")
+    if command.ignores_errors or error.section in plan.doubtful:
+        return True
+    if error.kind is ErrorKind.NEEDS_PIC:  # A program may take an undefined name for zero.
+        return bool(command.is_program and target and target.definition.kind is Kind.UNDEFINED)
+    if error.rule == "visibility.hidden-is-defined-here":
+        is_asked = command.warn_unresolved or command.has("unresolved-symbols")
+        return is_asked and command.lets_stay_undefined(error.symbol or "")
+    if error.rule == "library.undefined-in-library":
+        if error.symbol in command.allowed_undefined:
+            return True
+        # Some linkers never look at a library's references, whatever --unresolved-symbols says.
+        is_implied = command.has("unresolved-symbols")
+        return is_implied and plan.dialect("library-undefined") == "accepted"
+    return False
+
+
+def check_options(plan: Plan) -> Iterator[LinkError | Unknown]:
     command = plan.command
-    yield from (bad_input(oddity).permitted() for oddity in command.oddities)
+    yield from (bad_input(oddity).permitted() for oddity in _oddities(command))
+    yield from _check_requests(plan)
+    if command.protections:
+        yield from _check_reports(plan)
+    if command.ignores_mismatch and any(check_abi_flags(plan)):
+        yield _open_effect("--no-warn-mismatch, with inputs that do not match")
     for name in command.require_defined:
         if name not in plan.symbols or plan.symbols[name].definition.kind is Kind.UNDEFINED:
             message = f"undefined symbol {name}, which --require-defined names"
@@ -33,6 +89,56 @@ def check_options(plan: Plan) -> Iterator[LinkError]:
         name = command.entry or "_start"
         message = f"no entry symbol {name}"
         yield PermittedError(ErrorKind.UNDEFINED, "structure.entry", message, name)
+
+
+def _open_effect(message: str) -> Unknown:
+    return Unknown(UnknownKind.OPTION, message, is_confined=False)
+
+
+def _oddities(command: Command) -> Iterator[str]:
+    """Each of these makes some linker refuse the command."""
+    yield from command.oddities
+    output, name = command.directory / command.output_path, os.path.basename(command.output_path)
+    namesakes = (given.name for given in command.inputs if given.name.endswith(name))
+    if os.path.normpath(output) in (os.path.normpath(command.directory / n) for n in namesakes):
+        yield f"{command.output_path} is both an input and the output"
+    is_rooted = command.sysroot and any(re.match("=[^/]", path) for path in command.library_paths)
+    if is_rooted:
+        yield "a folder of -L starts with = but not with =/, so GNU ld looks elsewhere"
+    if command.output is Output.RELOCATABLE and command.gc_sections:
+        yield "--gc-sections is given together with -r"
+
+
+def _check_requests(plan: Plan) -> Iterator[LinkError | Unknown]:
+    command = plan.command
+    if not command.requests:
+        return
+    for name in command.lists_of_names:
+        if command.find(name) is None:
+            yield not_found(f"cannot find {name}")
+    for name in ("filter", "auxiliary"):
+        if command.requested(name) and command.output is not Output.SHARED:
+            yield bad_input(f"--{name} is only for a shared library")
+    for name in ("symbol-ordering-file", "shuffle-sections"):
+        if command.requested(name) and plan.script.source.has_sections:
+            yield _open_effect(f"--{name} together with SECTIONS")
+    if command.requested("retain-symbols-file") and command.strip != "none":
+        yield _open_effect("--retain-symbols-file, which may or may not undo -s and -S")
+
+
+def _check_reports(plan: Plan) -> Iterator[LinkError]:
+    """`-z cet-report=error` and its kin. GNU ld does not report a protection that is forced."""
+    features = FEATURES.get(plan.arch.machine)
+    if features is None:
+        return
+    forced = plan.properties.asked.get(features.type, 0)
+    for keyword, level in dict(plan.command.protections).items():
+        for name in _REPORTED.get(keyword, ()) if level == "error" else ():
+            bit = features.bit(name)
+            if bit and (file := first_without(plan.arch, plan.objects, features.type, bit)):
+                message = f"{file.name} lacks {name}, and -z {keyword}=error was given"
+                error = LinkError(ErrorKind.BAD_INPUT, "structure.properties", message)
+                yield error.permitted() if forced & bit else error
 
 
 def check_oddities(plan: Plan) -> Iterator[LinkError]:

@@ -28,6 +28,8 @@ def wants_executable_stack(plan: Plan) -> bool:
     is_asked = any(map(asks, plan.objects))
     if plan.command.output is Output.RELOCATABLE:
         return is_asked  # The final link decides.
+    if plan.command.requested("z:execstack-if-needed"):
+        return is_asked
     if is_asked and plan.dialect("stack-request") == "granted":
         return True
     return not all(map(is_marked, plan.objects)) and plan.dialect("stack-unmarked") == "executable"
@@ -35,7 +37,9 @@ def wants_executable_stack(plan: Plan) -> bool:
 
 def check_stack_requests(plan: Plan) -> Iterator[LinkError]:
     command = plan.command
-    for file in () if command.executable_stack else filter(asks, plan.objects):
+    if command.executable_stack or command.has("z:execstack-if-needed", "z:nognustack"):
+        return
+    for file in filter(asks, plan.objects):
         if plan.dialect("stack-request") == "refused":
             # Such a linker may refuse under -z noexecstack too, as the object would then crash.
             is_final = command.output is not Output.RELOCATABLE

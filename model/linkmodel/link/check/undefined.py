@@ -7,7 +7,7 @@ from linkmodel.arch.table import Operand
 from linkmodel.formats.elf.abi import STB, STV
 from linkmodel.link.errors import ErrorKind, LinkError, PermittedError
 from linkmodel.link.inputs.objects import referenced_key
-from linkmodel.link.options.command import Command, Output
+from linkmodel.link.options.command import Command
 from linkmodel.link.plan import Plan
 from linkmodel.link.resolve.linker_defined import is_made_by_linker, is_made_by_only_some
 from linkmodel.link.resolve.uses import Use, Uses
@@ -20,9 +20,7 @@ def is_missing(command: Command, target: ResolvedSymbol) -> bool:
         return False
     if target.version:  # version.import: it takes a library to say whose version that is.
         return True
-    allowed = command.allow_undefined
-    may_wait = command.output is Output.SHARED if allowed is None else allowed
-    return target.visibility != STV.DEFAULT or not may_wait
+    return target.visibility != STV.DEFAULT or not command.lets_stay_undefined(target.name)
 
 
 def _may_be_missing(command: Command, target: ResolvedSymbol) -> bool:

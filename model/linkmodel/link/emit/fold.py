@@ -24,6 +24,8 @@ def find_folds(plan: Plan) -> dict[Section, Section]:
         return {}
     frames = _unwind_records(plan)
     pinned = _addresses_taken(plan) if plan.command.icf == "safe" else set()
+    unique = filter(None, map(plan.symbols.get, plan.command.requested("keep-unique")))
+    pinned |= {target.definition.section for target in unique if target.definition.section}
     # The most strictly aligned copy comes first, and so is the one that is kept.
     candidates = [s for s in plan.live if _is_foldable(s) and s not in pinned]
     candidates.sort(key=lambda section: -section.align)

@@ -49,7 +49,7 @@ def link_partially(link: Link) -> None:
         group: link.add_section(".group", SHT.GROUP, 0, WORD.size)  # Each precedes its members.
         for file in link.plan.objects
         for group in file.groups
-        if any(section in live for section in group.sections)
+        if link.plan.command.keep_groups and any(section in live for section in group.sections)
     }
     outputs = _join_sections(link, list(live), {s for group in groups for s in group.sections})
     collect_references(link)

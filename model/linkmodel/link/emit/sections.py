@@ -4,6 +4,7 @@ Sections of one kind are joined, so that a few segments can give each the permis
 (rules layout.contents and layout.permissions). Within an output section the order is the link's.
 """
 
+import math
 import re
 from collections import defaultdict
 
@@ -19,6 +20,7 @@ from linkmodel.link.emit.layout.script_parts import place_members
 from linkmodel.link.emit.places import OutputSection, Placement
 from linkmodel.link.emit.state import WRITABLE, Link
 from linkmodel.link.resolve.init_arrays import init_sections, is_reversed
+from linkmodel.link.resolve.section_order import listed_ranks
 from linkmodel.link.symbols import Kind
 
 _FAMILY = re.compile(
@@ -43,7 +45,10 @@ def place_sections(link: Link) -> None:
     for section in live:
         if not is_eh_frame(section):
             families[_family(section)].append(section)
+    ranks = listed_ranks(link.plan)
     for (name, _), members in families.items():
+        if name not in (".init", ".fini"):  # Their pieces run on into each other.
+            _sort_as_asked(link, members, ranks)
         output = _output_for(link, name, members)
         # What `__start_x` and `__stop_x` enclose is an array, in which every entry counts.
         merged = [] if name.isidentifier() else [s for s in members if is_mergeable(s) and s.size]
@@ -87,6 +92,15 @@ def _output_for(link: Link, name: str, members: list[Section]) -> OutputSection:
     shapes = {(s.flags & _MERGE, s.entsize) for s in members}
     merge_flags, entsize = shapes.pop() if len(shapes) == 1 else (0, 0)
     return link.add_section(name, kind, flags | merge_flags, entsize)
+
+
+def _sort_as_asked(link: Link, members: list[Section], ranks: dict[Section, int]) -> None:
+    if link.plan.command.sort_section == "name":
+        members.sort(key=lambda section: section.name)
+    elif link.plan.command.sort_section == "alignment":
+        members.sort(key=lambda section: -section.align)
+    if ranks:
+        members.sort(key=lambda section: ranks.get(section, math.inf))
 
 
 def _in_order(link: Link, members: list[Section]) -> list[Section]:

@@ -1,5 +1,7 @@
 """What the model plans but does not write. It refuses by name, rather than write something else."""
 
+from collections.abc import Iterator
+
 from linkmodel.formats.elf.compressed import METHODS
 from linkmodel.link.emit.state import Link
 from linkmodel.link.errors import ErrorKind, LinkFailed, Unsupported, bad_input
@@ -14,6 +16,12 @@ _AS_IT_IS = {
     "--rosegment",
     "--no-relax-gp",
 }
+# The requests that are carried out.
+_GRANTED = {
+    *("filter", "auxiliary", "audit", "depaudit", "symbol-ordering-file", "keep-unique"),
+    *("discard-all", "retain-symbols-file", "z:execstack-if-needed", "fix-cortex-a53-843419"),
+}
+_ONLY_IN_A_FINAL_LINK = {"symbol-ordering-file", "discard-all", "retain-symbols-file"}
 
 
 def check_options(link: Link) -> None:
@@ -22,6 +30,7 @@ def check_options(link: Link) -> None:
     if erratum := link.cpu.erratum:
         done.add(erratum.option)
     refused = [option for option in command.layout_options if option not in done]
+    refused += _refused_requests(link.plan)
     if command.icf != "none" and command.output is Output.RELOCATABLE:
         refused.append(f"--icf={command.icf} together with -r")
     if command.section_starts and command.output is Output.RELOCATABLE:
@@ -47,6 +56,18 @@ def check_options(link: Link) -> None:
         raise LinkFailed(bad_input("-z stack-size is larger than the address space"))
 
 
+def _refused_requests(plan: Plan) -> Iterator[str]:
+    command = plan.command
+    keeps_relocations = command.output is Output.RELOCATABLE or command.emit_relocations
+    granted = _GRANTED - _ONLY_IN_A_FINAL_LINK if keeps_relocations else _GRANTED
+    visibility = command.requested("z:start-stop-visibility")[-1:]
+    if command.is_program or visibility in (["hidden"], ["internal"]):
+        granted = granted | {"z:start-stop-visibility"}  # No such name is ever exported.
+    for name in dict(command.requests):
+        if name not in granted and command.requested(name):
+            yield f"-z {name[2:]}" if name.startswith("z:") else f"--{name}"
+
+
 def check_plan(plan: Plan) -> None:
     """Of the plan's permitted errors, these have no right output. The phases judge the others."""
     if obstacles := [unknown.message for unknown in plan.unknowns if unknown.affects_link]:
@@ -57,5 +78,8 @@ def check_plan(plan: Plan) -> None:
     if plan.copied and not plan.command.copy_relocations:
         names = {target.name for target in plan.copied}
         hopeless += [error for error in plan.permitted_errors if error.symbol in names]
+    if plan.command.ignores_errors:  # Only these two leave a link with a meaning.
+        bearable = ErrorKind.UNDEFINED, ErrorKind.DUPLICATE
+        hopeless = [error for error in plan.permitted_errors if error.kind not in bearable]
     if plan.errors or hopeless:
         raise LinkFailed(*plan.errors, *hopeless)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from heapq import heappop, heappush
 
-from linkmodel.formats.archive import Archive
+from linkmodel.formats.archive import Archive, ArchiveMember
 from linkmodel.formats.elf.abi import ELF_MAGIC, ET
 from linkmodel.formats.elf.file import ElfFile, Symbol
 from linkmodel.formats.part import FilePart
@@ -114,3 +114,13 @@ class InputArchive:
         for at, (key, _) in enumerate(self.index):
             positions.setdefault(key, []).append(at)
         return positions
+
+
+class LazyObject(InputArchive):
+    """An object after `--start-lib`: an archive of one member, which keeps the object's name."""
+
+    def __init__(self, name: str, part: FilePart) -> None:
+        super().__init__(Archive(name, (ArchiveMember(name, part),), ()))
+        member = LazyMember(name, name, part)
+        self.members = (member,)
+        self.index = tuple((key, member) for key in member.definitions)

@@ -26,7 +26,7 @@ from linkmodel.formats.part import FilePart
 from linkmodel.formats.script.read import read_script
 from linkmodel.formats.script.syntax import Script
 from linkmodel.link.errors import ErrorKind, LinkError, LinkFailed, bad_input, not_found
-from linkmodel.link.inputs.archive import InputArchive
+from linkmodel.link.inputs.archive import InputArchive, LazyObject
 from linkmodel.link.inputs.library import Library
 from linkmodel.link.inputs.objects import is_bitcode, read_object, read_object_again
 from linkmodel.link.options.command import Command, Input, Output
@@ -62,6 +62,8 @@ class Inputs:
             yield Found(self._archive(name, path, data), given)
         elif data.startswith(ELF_MAGIC) and read_header(name, data).type != ET.REL:
             yield Found(self._library(name, path, data, given), given)
+        elif given.is_lazy:
+            yield Found(LazyObject(name, FilePart.of(data)), given)
         else:
             file = read_object(name, data)
             # An object that is named twice is linked twice, so it needs sections of its own.
@@ -114,10 +116,11 @@ class Inputs:
         if not (given.is_script or given.is_library or scripts):
             return given.name, self.command.file(given.name)
         root = (self.command.sysroot or "").rstrip("/")
-        folders = [
-            re.sub(r"^(=|\$SYSROOT)", lambda _: root, folder)
-            for folder in (*self.command.library_paths, *self.script.library_paths)
-        ]
+        folders, built_in = [*self.command.library_paths], []
+        if not self.command.only_given_paths:
+            folders += self.script.library_paths
+            built_in = [root + folder for folder in built_in_folders(self._arch)]
+        folders = [_under_sysroot(self.command.sysroot or "", folder) for folder in folders]
         if given.is_script:
             names, folders = [given.name], ["", *folders]
         elif not given.is_library:
@@ -130,7 +133,7 @@ class Inputs:
             is_static = given.static or self.command.output is Output.RELOCATABLE
             names = [f"lib{given.name}.{end}" for end in (["a"] if is_static else ["so", "a"])]
         missing = not_found(f"cannot find {'-l' * given.is_library}{given.name}")
-        for folder in (*folders, *(root + folder for folder in built_in_folders(self._arch))):
+        for folder in (*folders, *built_in):
             for path in (os.path.join(folder, name) for name in names):
                 if (data := self.command.find(path)) is None:
                     continue
@@ -182,6 +185,11 @@ class Inputs:
             message = f"{name} is a program, not a shared library"
             self.permitted_errors.append(bad_input(message).permitted())
         return library
+
+
+def _under_sysroot(root: str, folder: str) -> str:
+    rest = re.sub(r"^(=|\$SYSROOT)", "", folder)
+    return os.path.join(root, rest.lstrip("/")) if root and rest != folder else rest
 
 
 def built_in_folders(arch: Arch | None) -> list[str]:

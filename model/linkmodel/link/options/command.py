@@ -6,6 +6,7 @@ from enum import Enum
 from pathlib import Path
 from typing import Literal
 
+from linkmodel.formats.elf.records import decode_name
 from linkmodel.link.errors import LinkFailed, not_found
 from linkmodel.link.options.rows import Given
 
@@ -37,6 +38,8 @@ class Input:
     static: bool = False
     group: int = 0
     """Inputs between one `--start-group` and its end share a number. Zero is no group."""
+    is_lazy: bool = False
+    """It follows `--start-lib`, so if it is an object it joins the link only when it is needed."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,8 @@ class Command:
 
     inputs: tuple[Input, ...] = ()
     library_paths: tuple[str, ...] = ()
+    only_given_paths: bool = False
+    """Neither the linker's own folders nor those of a script are searched."""
     sysroot: str | None = None
     output_path: str = "a.out"
     output: Output = Output.PROGRAM
@@ -61,17 +66,25 @@ class Command:
 
     # Resolution
     undefined: tuple[str, ...] = ()
+    undefined_globs: tuple[str, ...] = ()
     require_defined: tuple[str, ...] = ()
     wrap: tuple[str, ...] = ()
     defsym: tuple[str, ...] = ()
     allow_multiple_definition: bool = False
     allow_undefined: bool | None = None
     allow_shlib_undefined: bool | None = None
+    allowed_undefined: tuple[str, ...] = ()
+    warn_unresolved: bool = False
+    ignores_errors: bool = False
+    ignores_mismatch: bool = False
+    gnu_unique: bool = True
     fortran_common: bool | None = None
     define_common: bool = False
 
     # What is kept
     gc_sections: bool = False
+    keep_exported: bool = False
+    keep_groups: bool = True
     start_stop_gc: bool | None = None
     icf: Literal["none", "safe", "all"] = "none"
     strip: Literal["none", "debug", "all"] = "none"
@@ -86,11 +99,16 @@ class Command:
     new_dtags: bool | None = None
     export_dynamic: bool = False
     export_symbols: tuple[str, ...] = ()
+    export_lists: tuple[str, ...] = ()
+    export_data: bool = False
     dynamic_lists: tuple[str, ...] = ()
     version_scripts: tuple[str, ...] = ()
+    default_version: bool = False
     undefined_version: bool | None = None
     exclude_libs: tuple[str, ...] = ()
     symbolic: Literal["none", "functions", "all"] = "none"
+    symbolic_weak: bool = True
+    """That holds for weak definitions too."""
     bind_now: bool | None = None
     text_relocations: bool | None = None
     copy_relocations: bool = True
@@ -116,14 +134,21 @@ class Command:
     package_metadata: str | None = None
     forced_features: tuple[str, ...] = ()
     """The protections that the output is to claim whatever its objects say, such as `IBT`."""
+    protections: tuple[tuple[str, str], ...] = ()
+    """The `-z` keywords that claim, deny or report a protection by their values, such as `gcs`."""
     isa_level: int | None = None
     """The x86-64 level that the output is to need. The baseline is 1."""
     relax: bool = True
+    optimisation: int = 0
+    branch_to_branch: bool | None = None
+    sort_section: Literal["name", "alignment", "none"] = "none"
     sort_common: Literal["ascending", "descending"] | None = None
     """By alignment."""
     compress_debug: str | None = None
     layout_options: tuple[str, ...] = ()
     """As typed: options that ask for a particular layout or PLT, and leave the meaning alone."""
+    requests: tuple[tuple[str, str | None], ...] = ()
+    """Names and values: see `rows.request`. None withdraws the earlier ones of that name."""
 
     # Reports
     map_path: str | None = None
@@ -151,6 +176,13 @@ class Command:
         """Whether any of these options was given, by its name in the table."""
         return any(each.name in names for each in self.given)
 
+    def requested(self, name: str) -> list[str]:
+        """The values of the requests of that name that are in force. A flag's is empty."""
+        values: list[str] = []
+        for value in (value for own, value in self.requests if own == name):
+            values = [] if value is None else [*values, value]
+        return values
+
     def find(self, name: str) -> bytes | None:
         try:
             return self.read(self.directory / name)
@@ -161,6 +193,36 @@ class Command:
         if (data := self.find(name)) is None:
             raise LinkFailed(not_found(f"cannot find {name}"))
         return data
+
+    def searched_file(self, name: str) -> bytes:
+        """A version script or a dynamic list is looked for as a linker script is."""
+        paths = (str(Path(folder, name)) for folder in ("", *self.library_paths))
+        return self.file(next((path for path in paths if self.find(path) is not None), name))
+
+    def names_listed_in(self, name: str) -> list[str]:
+        lines = (line.strip() for line in decode_name(self.file(name)).splitlines())
+        return [line for line in lines if line and not line.startswith("#")]
+
+    @property
+    def lists_of_names(self) -> list[str]:
+        """The files that requests name."""
+        return self.requested("symbol-ordering-file") + self.requested("retain-symbols-file")
+
+    def lets_stay_undefined(self, name: str) -> bool:
+        if self.warn_unresolved or name in self.allowed_undefined:
+            return True
+        allowed = self.allow_undefined
+        return self.output is Output.SHARED if allowed is None else allowed
+
+    def may_be_zero(self, name: str) -> bool:
+        """Whether an option gives a meaning to a strong reference that nothing meets."""
+        is_allowed = self.allow_undefined or self.warn_unresolved or self.ignores_errors
+        return bool(is_allowed) or name in self.allowed_undefined
+
+    @property
+    def may_skip_jumps(self) -> bool:
+        """A branch to a jump may go straight to where that jump leads."""
+        return self.optimisation > 1 if self.branch_to_branch is None else self.branch_to_branch
 
     @property
     def layout_words(self) -> list[str]:

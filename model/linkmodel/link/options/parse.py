@@ -71,6 +71,8 @@ class _Parser:
 
     def add_input(self, name: str, **kind: Any) -> None:
         self.inputs.append(replace(self.position, name=name, **kind))
+        if self.position.is_lazy and self.position.whole_archive:
+            self._set("unknown", "--whole-archive")  # Only gold applies it to such an object.
 
     def option(self, given: Given) -> None:
         self.given.append(given)
@@ -85,16 +87,31 @@ class _Parser:
 
     def finish(self) -> Command:
         if self.open_groups:
-            self._set("oddities", "--start-group has no --end-group")
+            self._set("oddities", "--start-group or --start-lib has no end")
+        if self.settings["warn_unresolved"]:
+            self._set("allow_shlib_undefined", True)
+        names = (given.name for given in self.given)
+        if self.settings["icf"] == "safe" and "ignore-function-address-equality" in names:
+            self._set("icf", "all")
         self.settings |= {"inputs": (*self.inputs,), "given": (*self.given,)}
         return Command(**self.settings)
 
     def _apply(self, row: Row, given: Given) -> None:
         values = {f: each(given) if callable(each) else each for f, each in row.settings.items()}
+        if kind := values.get("output"):
+            self._note_change_of_kind(kind, given)
         for field, value in values.items():
             self._set(field, value)
         if row.step:
             self._take_step(row.step, given)
+
+    def _note_change_of_kind(self, new: Output, given: Given) -> None:
+        """Of the linkers that take two kinds of output, not all let the last one win."""
+        old = self.settings["output"]
+        if old not in (new, Output.PROGRAM):
+            self._set("oddities", f"{given.typed} contradicts an earlier option")
+            if (old, new) != (Output.PIE, Output.SHARED):
+                self._set("unknown", given.typed)
 
     def _set(self, field: str, value: Any) -> None:
         if field not in self.settings:
@@ -110,15 +127,19 @@ class _Parser:
                 self.add_input(given.value or "", is_library=True)
             case Step.SCRIPT:
                 self.add_input(given.value or "", is_script=True)
-            case Step.START_GROUP:
+            case Step.START_GROUP | Step.START_LIB:
                 if self.open_groups:
                     self._set("oddities", "one group is inside another")
                 self.groups += 1
                 self.open_groups += 1
                 self._set("group", self.position.group or self.groups)
-            case Step.END_GROUP:
-                if not self.open_groups:
-                    self._set("oddities", f"{given.typed} has no --start-group before it")
+                if step is Step.START_LIB:
+                    self._set("is_lazy", True)
+            case Step.END_GROUP | Step.END_LIB:
+                if not self.open_groups or self.position.is_lazy != (step is Step.END_LIB):
+                    self._set("oddities", f"{given.typed} ends nothing")
+                if step is Step.END_LIB:
+                    self._set("is_lazy", False)
                 self.open_groups = max(self.open_groups - 1, 0)
                 if not self.open_groups:
                     self._set("group", 0)
@@ -127,7 +148,10 @@ class _Parser:
             case Step.POP_STATE:
                 if not self.pushed:
                     raise LinkFailed(bad_input(f"{given.typed} has no --push-state before it"))
-                self.position = replace(self.pushed.pop(), group=self.position.group)
+                group, is_lazy = self.position.group, self.position.is_lazy
+                self.position = replace(self.pushed.pop(), group=group, is_lazy=is_lazy)
             case Step.NO_PIE:
                 if self.settings["output"] is Output.PIE:
                     self._set("output", Output.PROGRAM)
+                elif self.settings["output"] is not Output.PROGRAM:
+                    self._set("unknown", given.typed)  # To GNU ld it undoes -shared and -r too.

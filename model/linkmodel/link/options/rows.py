@@ -16,6 +16,7 @@ A row lists an option's spellings without their dashes, says what it does, and g
 import re
 from collections.abc import Callable, Mapping
 from enum import Enum, StrEnum, auto
+from functools import partial
 from typing import Any, NamedTuple
 
 
@@ -35,6 +36,8 @@ class Step(Enum):
     SCRIPT = auto()
     START_GROUP = auto()
     END_GROUP = auto()
+    START_LIB = auto()
+    END_LIB = auto()
     PUSH_STATE = auto()
     POP_STATE = auto()
     NO_PIE = auto()
@@ -96,6 +99,25 @@ def unverified(spellings: str, says: str) -> Row:
     return Row(spellings, Treatment.UNCHECKED, says, settings)
 
 
+def request(
+    spellings: str, says: str, value: Callable[[Given], str] | None = None, **settings: object
+) -> Row:
+    """It asks something of the output, and leaves the plan as it is. The audit checks it by the
+    name of its first spelling, and `ld.linkspec` refuses it unless it carries it out."""
+    name = spellings.split()[0].rstrip("[=?]")
+    settings["requests"] = partial(_request, name, value or text)
+    return Row(spellings, Treatment.MODELLED, says, settings)
+
+
+def _request(name: str, value: Callable[[Given], str], given: Given) -> tuple[str, str]:
+    return name, value(given)
+
+
+def withdraws(spellings: str, name: str, **settings: object) -> Row:
+    """It undoes the earlier requests of that name."""
+    return Row(spellings, Treatment.MODELLED, "The opposite", settings | {"requests": (name, None)})
+
+
 def switch(on: str, off: str, says: str, field: str) -> tuple[Row, Row]:
     settings: dict[str, Any] = {field: True}
     return modelled(on, says, **settings), modelled(off, "The opposite", None, **{field: False})
@@ -121,6 +143,20 @@ def one_of(*values: str) -> Callable[[Given], str]:
         return given.value or values[0]
 
     return choose
+
+
+def matching(form: str) -> Callable[[Given], str]:
+    def check(given: Given) -> str:
+        if not re.fullmatch(form, text(given)):
+            raise UnknownValue
+        return text(given)
+
+    return check
+
+
+def keyword(*values: str) -> Callable[[Given], tuple[str, str]]:
+    """The name of a `-z` keyword, and its value."""
+    return lambda given: (given.name.removeprefix("z:"), one_of(*values)(given))
 
 
 def number(given: Given) -> int:

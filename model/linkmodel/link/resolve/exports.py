@@ -4,9 +4,14 @@ import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from linkmodel.formats.elf.abi import STT, STV
+from linkmodel.formats.elf.abi import STB, STT, STV
 from linkmodel.formats.elf.read import demangle
-from linkmodel.formats.script.version_script import VersionNode, pattern, read_version_script
+from linkmodel.formats.script.version_script import (
+    Pattern,
+    VersionNode,
+    pattern,
+    read_version_script,
+)
 from linkmodel.link.errors import ErrorKind, LinkError, PermittedError, Unknown, ambiguous
 from linkmodel.link.inputs.library import Library
 from linkmodel.link.options.command import Command, Output
@@ -31,8 +36,18 @@ class Exports:
         self.command, self.resolved, self.dialect = command, resolved, dialect
         self.is_library = command.output is Output.SHARED
         self.nodes = read_nodes(command, command.version_scripts)
+        for path in command.requested("retain-symbols-file")[-1:]:
+            if dialect("retain-symbols") == "local":
+                kept = (Pattern(name, False) for name in command.names_listed_in(path))
+                self.nodes.append(VersionNode(None, (), (*kept, pattern("*", is_local=True))))
         self.versions = tuple(VersionDefinition(n.name, n.parents) for n in self.nodes if n.name)
-        self.listed = [p for n in read_nodes(command, command.dynamic_lists) for p in n.patterns]
+        self.default_version = None
+        if command.default_version:
+            self.default_version = command.soname or os.path.basename(command.output_path)
+            if all(version.name != self.default_version for version in self.versions):
+                self.versions = (VersionDefinition(self.default_version, ()), *self.versions)
+        lists = read_nodes(command, (*command.dynamic_lists, *command.export_lists))
+        self.listed = [p for node in lists for p in node.patterns]
         self.listed += map(pattern, command.export_symbols)
         self.excluded_files = excluded_files(command, members)
         self.unknowns: list[Unknown] = []
@@ -82,9 +97,11 @@ class Exports:
         if is_local or target.visibility in _HIDDEN or definition.file in self.excluded_files:
             return target.but(is_local=True)  # visibility.hidden-not-exported
         is_listed = bool(self.listed) and any(p.matches(target.name) for p in self.listed)
+        is_listed |= self.command.export_data and definition.type == STT.OBJECT
         exported = is_dynamic and (  # export.defined
             self.is_library or self.command.export_dynamic or is_listed or is_mentioned
         )
+        version = version or self.default_version
         if not (exported or version or target.version or definition.hidden_version):
             return target  # As most names of a program are.
         return target.but(
@@ -133,11 +150,10 @@ class Exports:
         is_function = target.definition.type == STT.FUNC
         if self.command.symbolic == "functions" and target.definition.type in _MAYBE_FUNCTIONS:
             is_function = self.dialect(_MAYBE_FUNCTIONS[target.definition.type]) == "bound"
-        binds_locally = (
-            self.command.symbolic == "all"
-            or (self.command.symbolic == "functions" and is_function)
-            or bool(self.command.dynamic_lists)
-        )
+        is_symbolic = self.command.symbolic == "all"
+        is_symbolic |= self.command.symbolic == "functions" and is_function
+        is_symbolic &= self.command.symbolic_weak or target.definition.bind != STB.WEAK
+        binds_locally = is_symbolic or bool(self.command.dynamic_lists)
         return target.visibility == STV.DEFAULT and (is_listed or not binds_locally)
 
     def check(self, symbols: Mapping[str, ResolvedSymbol]) -> Iterator[LinkError]:
@@ -181,8 +197,10 @@ def excluded_files(command: Command, members: Sequence[Member]) -> set[str]:
     if not command.exclude_libs:
         return set()
     archives = {name for names in command.exclude_libs for name in re.split("[,:]", names)}
-    return {m.file.name for m in members if archives & {"ALL", os.path.basename(m.archive)}}
+    stored = (m for m in members if m.archive != m.file.name)  # Not those of --start-lib.
+    return {m.file.name for m in stored if archives & {"ALL", os.path.basename(m.archive)}}
 
 
 def read_nodes(command: Command, paths: Sequence[str]) -> list[VersionNode]:
-    return [node for path in paths for node in read_version_script(path, command.file(path))]
+    scripts = (read_version_script(path, command.searched_file(path)) for path in paths)
+    return [node for script in scripts for node in script]

@@ -82,6 +82,15 @@ def made_by_linker(target: ResolvedSymbol) -> ResolvedSymbol:
     return replace(target, definition=Definition(Kind.LINKER, "", anchor=target.name), rule=rule)
 
 
+def with_defsym_references(
+    command: Command, symbols: Mapping[str, ResolvedSymbol]
+) -> dict[str, ResolvedSymbol]:
+    """The linker makes its names only on demand, and `--defsym` may be all that uses one."""
+    named = filter(None, (parse_defsym(text).symbol for text in command.defsym))
+    undefined = Definition(Kind.UNDEFINED, "")
+    return {**symbols, **{n: ResolvedSymbol(n, undefined, "") for n in named if n not in symbols}}
+
+
 def assign(
     command: Command, symbols: dict[str, ResolvedSymbol], libraries: Collection[Library]
 ) -> dict[str, ResolvedSymbol]:

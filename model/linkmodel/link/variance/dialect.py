@@ -129,6 +129,9 @@ CHOICES: dict[str, Choice] = {
         "What comes of an object's request for an executable stack?",
         ("granted", "ignored", "refused"),
     ),
+    "retain-symbols": Choice(
+        "What becomes of an export that --retain-symbols-file leaves out?", ("exported", "local")
+    ),
     "rpath-tag": Choice("Which tag does -rpath write?", ("runpath", "rpath")),
 }
 

@@ -68,7 +68,7 @@ def audit_output(plan: Plan, data: bytes, read: ImageReader = read_image) -> Aud
         # A script with PHDRS may leave out PT_DYNAMIC, and with it what the loader is to do.
         is_hidden = plan.script.source.skipped and plan.is_dynamic and image and not image.dynamic
         if image is not None and not is_hidden:
-            seen.reasons += unchecked_options(plan, image)
+            seen.reasons += unchecked_options(plan)
             with _collector_paused():
                 return _audit_image(plan, image, seen)
     except FormatError as error:
@@ -111,6 +111,10 @@ def _recover(plan: Plan, memory: LoadedImage) -> Recovery:
             survey = None
         recovery = Recovery(plan, memory, seeds, arrays, survey.confirmed() if survey else None)
         settle_parts(recovery.solver)
+        if recovery.solver.tracer.has_diversions:
+            from linkspec.backends.elf.audit.effects.calls import settle_diversions
+
+            settle_diversions(recovery.solver)
         if not (survey and survey.withdraw(recovery.doubts())):
             break
     return recovery
@@ -165,6 +169,10 @@ def _audit_image(plan: Plan, image: Image, seen: Observations) -> Audit:
 
     layout = layout_of(recovery, taken)
     seen.add(check_tables(_without_ambiguous(plan), image, layout))
+    if plan.command.requests or plan.split_stacks:
+        from linkspec.backends.elf.audit.effects.check import check_effects
+
+        seen.add(summarise(check_effects(recovery)))
     if sframe and sframe.memsz:
         seen.add(summarise(check_sframe(whole_plan, image, sframe, layout)))
     return Audit(

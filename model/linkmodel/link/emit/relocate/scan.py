@@ -120,7 +120,7 @@ def _check_target(link: Link, reference: Reference) -> None:
         raise LinkFailed(link.refusal(reference, ErrorKind.DISCARDED, rule, why))
     # The plan does not check TLS calls or unwind records, since a linker may remove either.
     is_missing = target.definition.kind is Kind.UNDEFINED and not target.preemptible
-    if is_missing and not (target.weak_reference or link.plan.command.allow_undefined):
+    if is_missing and not (target.weak_reference or link.plan.command.may_be_zero(target.name)):
         why, rule = "needs a definition, and there is none", "resolution.no-undefined"
         raise LinkFailed(link.refusal(reference, ErrorKind.UNDEFINED, rule, why))
 

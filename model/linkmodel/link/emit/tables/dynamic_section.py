@@ -66,6 +66,11 @@ def _names(link: Link) -> _Tags:
         if is_new is None:
             is_new = link.plan.dialect("rpath-tag") == "runpath"
         yield DT.RUNPATH if is_new else DT.RPATH, string(":".join(dict.fromkeys(command.rpath)))
+    for tag, name in ((DT.FILTER, "filter"), (DT.AUXILIARY, "auxiliary")):
+        yield from ((tag, string(library)) for library in command.requested(name))
+    for tag, name in ((DT.AUDIT, "audit"), (DT.DEPAUDIT, "depaudit")):
+        if libraries := command.requested(name):
+            yield tag, string(":".join(libraries))
 
 
 def _functions(link: Link) -> _Tags:

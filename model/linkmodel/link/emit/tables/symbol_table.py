@@ -51,11 +51,18 @@ class OutputSymbols(NamedTuple):
 
 
 def add_symbol_table(link: Link) -> None:
-    if link.plan.command.strip == "all":
+    command = link.plan.command
+    if command.strip == "all":
         return
     listed, kept = link.input_symbols, local_symbols(link).tolist()
-    own = describe_locals(link, numbers([n for n in kept if listed[n].name[:2] != ".L"]))
-    rest = OutputSymbols.of(link, [symbol for _, symbol in named_symbols(link)])
+    kept = [] if command.requested("discard-all") else kept
+    kept = [n for n in kept if listed[n].name[:2] != ".L"]
+    named = [symbol for _, symbol in named_symbols(link)]
+    for path in command.requested("retain-symbols-file")[-1:]:
+        retained = set(command.names_listed_in(path))
+        kept = [n for n in kept if listed[n].name in retained]
+        named = [s for s in named if s.name in retained or s.special_section == SHN.UNDEF]
+    own, rest = describe_locals(link, numbers(kept)), OutputSymbols.of(link, named)
     add_symtab(link, OutputSymbols.joined(own, rest))
 
 

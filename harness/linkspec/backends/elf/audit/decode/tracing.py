@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from linkmodel.arch.immediate import signed
 from linkmodel.arch.table import Base, BranchStub, Operand
-from linkmodel.formats.elf.abi import DT, STB, STT, STV
+from linkmodel.formats.elf.abi import DT, SHF, STB, STT, STV
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import Kind
 from linkspec.backends.elf.audit.decode.fields import Fields, Moved
@@ -39,6 +39,7 @@ class Trace(NamedTuple):
     stub: int | None = None
     """The address of the PLT entry on the way."""
     trouble: Broken | Unreadable | None = None
+    may_be_diverted: bool = False
 
 
 def has_same_low_bits(reference: Reference, reading: Reading, error: int) -> bool:
@@ -51,6 +52,7 @@ class SiteTracer:
     def __init__(self, plan: Plan, memory: LoadedImage) -> None:
         self.plan, self.memory, self.cpu = plan, memory, memory.cpu
         self.reader, self.stubs = Reader(memory), Stubs(memory)
+        self.has_diversions = plan.command.may_skip_jumps or bool(plan.split_stacks)
         self._fields: Fields | None = None
         """Of the piece whose sites are being followed."""
 
@@ -133,6 +135,12 @@ class SiteTracer:
         definition = reference.target.definition
         if reading.value.key_of(Unknown.IMPORT) is not None:
             return True
+        if definition.kind is Kind.UNDEFINED and self.memory.is_program:
+            # A program may take the name for zero. -z dynamic-undefined-weak rules that out,
+            # but not where the loader would have to patch code or a fixed program's data.
+            is_patchable = self.memory.here and reference.piece.flags & SHF.WRITE
+            is_indirect = reference.type.operand is not Operand.SYMBOL
+            return reference.target.weak_reference and bool(is_indirect or is_patchable)
         if reference.goal and reference.goal.role is Role.COPY:
             is_untyped = definition.type == STT.NOTYPE and self.stub_at(reading.value.number)
             return bool(reference.is_call or is_untyped or reading.value.terms != self.memory.here)
@@ -224,6 +232,8 @@ class SiteTracer:
         memory, target, value, stub = self.memory, reference.target, reading.value, None
         if reference.is_to_ifunc:
             return self._claim_resolver(reference, reading)
+        if self.has_diversions and reference.is_call and self._may_be_diverted(reference, value):
+            return Trace(None, reading, may_be_diverted=True)
         if reference.is_call and not self._starts_like(goal, reference.distance, value):
             value, stub = self._through_stub(reference, value)
         if value.terms != (memory.tls_block.terms if goal.is_thread_local else memory.here):
@@ -234,6 +244,17 @@ class SiteTracer:
             else:
                 return Trace(None, reading, stub, self._wrong_kind(reference, value))
         return Trace(value.number - reference.distance & memory.mask, reading, stub)
+
+    def _may_be_diverted(self, call: Reference, value: Value) -> bool:
+        from linkspec.backends.elf.audit.decode import diversions
+
+        if call.target.name == "__morestack":
+            return diversions.split_function(self.plan, call) is not None
+        offset = diversions.target_offset(call)
+        if not (call.goal and self.plan.command.may_skip_jumps):
+            return False
+        is_direct = self._starts_like(call.goal, call.distance + offset, value.shifted(offset))
+        return not is_direct and diversions.is_to_jump(self.cpu, call)
 
     def _claim_resolver(self, reference: Reference, reading: Reading) -> Trace:
         value, stub = self._through_stub(reference, reading.value)
@@ -282,7 +303,7 @@ class SiteTracer:
 
     def _undefined(self, reference: Reference, reading: Reading) -> Trace:
         target, row = reference.target, reference.type
-        if not target.weak_reference:
+        if not (target.weak_reference or self.plan.command.may_be_zero(target.name)):
             raise Unreadable("the target is undefined")
         if row.operand.is_thread_local:
             return Trace(None, reading)  # There is no such variable, so no value is wrong.

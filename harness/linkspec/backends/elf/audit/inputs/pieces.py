@@ -213,6 +213,7 @@ class Cutter:
         slacks = self._slacks(section, relocations)
         holes = [(window.start, window.end) for window in windows.values()]
         holes += [(slack.start, slack.end) for slack in slacks]
+        holes += [each.test for each in self.plan.split_stacks.get(section, ()) if each.test]
         piece = cut(self.plan.arch, section, (0, section.size), relocations, holes)
         if self._shrinking:
             markers, unit = self.plan.arch.encoding.deletion_marks, self._shrinking.unit

@@ -11,6 +11,7 @@ from linkmodel.formats.elf.file import Section
 from linkmodel.formats.elf.records import align_up
 from linkmodel.link.resolve.init_arrays import priority
 from linkmodel.link.resolve.linker_defined import bounded_section
+from linkmodel.link.resolve.section_order import movable_constructors
 from linkmodel.link.symbols import ResolvedSymbol
 from linkspec.backends.elf.audit.inputs.inventory import ARRAY_TAGS, Inventory
 from linkspec.backends.elf.audit.inputs.pieces import Piece
@@ -79,7 +80,12 @@ def runs_of(inventory: Inventory) -> Iterator[Run]:
         ordered = [piece for s in sections if s.size and (piece := inventory.whole(s))]
         words = [word for s in sections for word in inventory.words.get(s, ())]
         start, end = (names.get(f"__{array}_array_{bound}") for bound in ("start", "end"))
-        yield Run(_ORDER, f"the {array} array", ordered + words, ordered, start, end, tags)
+        pieces = ordered + words
+        if plan.command.requests or plan.command.sort_section != "none":
+            may_move = movable_constructors(plan)
+            ordered = [p for p in ordered if not (p.section and may_move(p.section))]
+            pieces.sort(key=lambda piece: piece not in ordered)
+        yield Run(_ORDER, f"the {array} array", pieces, ordered, start, end, tags)
     wanted = {*_JOINED, *map(bounded_section, names)}
     named: defaultdict[str, list[Section]] = defaultdict(list)
     for section in (s for file in plan.objects for s in file.sections if s.name in wanted):

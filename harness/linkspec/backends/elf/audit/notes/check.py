@@ -205,10 +205,20 @@ def _check_package(command: Command, notes: OutputNotes) -> Faults:
         yield Fault(_OPTIONS, "package", message)
         return
     note, text = own[0], decode_name(own[0].contents.rstrip(b"\0"))
-    if text != wanted and "%" in wanted:
-        return  # Some linkers decode escapes in it, so the note is left unexplained.
+    if "%" in wanted and text == _decoded(wanted):  # Only newer linkers decode it.
+        wanted = text
     if text != wanted or not note.contents.endswith(b"\0"):
         message = f"the package's metadata is {note.contents!r}, not {wanted} and a zero byte"
         yield Fault(_OPTIONS, "package", message)
     notes.explained.add(note.start)
     yield checked(note.start, note.end - note.start, in_file=True)
+
+
+def _decoded(metadata: str) -> str:
+    """`%2c` and `%[comma]` stand for a comma, at which a compiler's driver would split the text."""
+    from urllib.parse import unquote
+
+    names = {"comma": ",", "lbrace": "{", "quot": '"', "rbrace": "}", "space": " "}
+    for name, character in names.items():
+        metadata = metadata.replace(f"%[{name}]", character)
+    return unquote(metadata, errors="surrogateescape")

@@ -5,12 +5,11 @@ indirect branch, and a false ISA level stops it from starting.
 """
 
 from collections.abc import Mapping
-from contextlib import suppress
 from itertools import pairwise
 
 from linkmodel.formats.elf.abi import PT
 from linkmodel.formats.elf.file import ElfFile
-from linkmodel.formats.elf.notes import PROPERTIES, Note, read_notes
+from linkmodel.formats.elf.notes import PROPERTIES, Note
 from linkmodel.formats.elf.properties import (
     FEATURES,
     PROPERTY_SECTION,
@@ -25,6 +24,7 @@ from linkmodel.formats.elf.properties import (
 )
 from linkmodel.formats.errors import FormatError
 from linkmodel.link.plan import Plan
+from linkmodel.link.properties import first_without
 from linkmodel.link.script.matching import first_match
 from linkspec.backends.elf.audit.notes.found import OutputNotes, notes_of_object
 from linkspec.backends.elf.audit.ownership import checked
@@ -149,7 +149,7 @@ def _check_false_claims(plan: Plan, claimed: Mapping[int, int]) -> Faults:
     machine, properties = plan.arch.machine, plan.properties
     for kind, value in claimed.items():
         rule, allowed = merge_rule(machine, kind), properties.merged.get(kind, 0)
-        if kind == FEATURES[machine].type and "pac-plt" in plan.command.layout_words:
+        if kind == FEATURES[machine].type and plan.command.requested("z:pac-plt"):
             allowed |= FEATURES[machine].bit("PAC")  # lld sets it for this option.
         if kind == STACK_SIZE:  # GNU ld raises it to that of -z stack-size.
             allowed = max(allowed, plan.command.stack_size or 0)
@@ -159,19 +159,9 @@ def _check_false_claims(plan: Plan, claimed: Mapping[int, int]) -> Faults:
         elif extra := _beyond(machine, kind, value, allowed):
             who = "no object has" if rule in (Merge.OR, Merge.LARGEST) else "not every object has"
             message = f"the output claims {_describe(machine, kind, extra)}, which {who}"
-            details = _first_without(plan, kind, extra) if rule is Merge.AND else ()
+            file = first_without(plan.arch, plan.objects, kind, extra)
+            details = (f"{file.name} lacks it",) if file and rule is Merge.AND else ()
             yield Fault(_RULE, "false", message, details)
-
-
-def _first_without(plan: Plan, kind: int, bits: int) -> tuple[str, ...]:
-    arch = plan.arch
-    for file in plan.objects:
-        data = b"".join(s.data for s in file.sections if s.name == PROPERTY_SECTION)
-        notes = read_notes(data, 0, len(data), arch.word_size)
-        with suppress(FormatError):
-            if bits & ~properties_of(notes, arch.machine, arch.word_size).get(kind, 0):
-                return (f"{file.name} lacks it",)
-    return ()
 
 
 def _check_losses(plan: Plan, claimed: Mapping[int, int]) -> Faults:

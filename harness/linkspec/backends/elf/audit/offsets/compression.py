@@ -1,15 +1,23 @@
 """The compressed sections of an output. What they hold is judged with the other unloaded ones."""
 
+import zlib
+from fnmatch import fnmatchcase
+
+from linkmodel.formats.elf.abi import SHF
 from linkmodel.formats.elf.compressed import METHODS, inflate, method_of
+from linkmodel.formats.elf.file import Section
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
+from linkmodel.link.options.command import Command
 from linkmodel.link.plan import Plan
 from linkspec.backends.elf.audit.offsets.hosts import Hosts
 from linkspec.backends.elf.audit.tally import Fault, Faults
 
+_RULE = "structure.options"
+_SAMPLE, _HEADERS = 1 << 16, 64
+
 
 def check_compression(plan: Plan, hosts: Hosts) -> Faults:
-    """A linker may leave any section plain, as one that is short would only grow."""
-    elf, asked = plan.arch.elf, plan.command.compress_debug or ""
+    elf = plan.arch.elf
     for packed, plain in zip(hosts.file.sections, hosts.plain, strict=True):
         if plain is None:
             try:
@@ -18,9 +26,34 @@ def check_compression(plan: Plan, hosts: Hosts) -> Faults:
                 continue
             except FormatError as error:
                 yield Fault("table.unloaded", "stream", str(error))
-        elif plain is not packed and asked in METHODS:
-            method = method_of(elf, packed.data)
-            if method != METHODS[asked]:
-                option = f"--compress-debug-sections={asked}"
-                message = f"{packed.name} has ch_type {method}, despite {option}"
-                yield Fault("structure.options", "compression", message)
+        elif asked := _asked_for(plan.command, plain):
+            method, option = asked
+            found = method_of(elf, packed.data) if packed.flags & SHF.COMPRESSED else None
+            if plain is packed:
+                if method != "none" and _would_shrink(plain):
+                    message = f"{packed.name} is not compressed, despite {option}"
+                    yield Fault(_RULE, "uncompressed", message)
+            elif method == "none":
+                yield Fault(_RULE, "compression", f"{packed.name} is compressed, despite {option}")
+            elif method in METHODS and found not in (None, METHODS[method]):
+                message = f"{packed.name} has ch_type {found}, despite {option}"
+                yield Fault(_RULE, "compression", message)
+
+
+def _asked_for(command: Command, section: Section) -> tuple[str, str] | None:
+    """The method, and the option that names it."""
+    if section.is_loaded:
+        return None
+    for value in reversed(command.requested("compress-sections")):
+        pattern, _, method = value.partition("=")
+        if fnmatchcase(section.name, pattern):
+            return method.partition(":")[0], f"--compress-sections={value}"
+    if command.compress_debug and section.name.startswith(".debug_"):
+        return command.compress_debug, f"--compress-debug-sections={command.compress_debug}"
+    return None
+
+
+def _would_shrink(section: Section) -> bool:
+    """A linker may leave a section plain that would gain little, or would grow."""
+    sample = section.data[:_SAMPLE]
+    return len(zlib.compress(sample, 1)) + _HEADERS < len(sample) // 2

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from linkmodel.formats.elf.abi import SHF
-from linkmodel.formats.elf.compressed import inflate
+from linkmodel.formats.elf.compressed import ELFCOMPRESS_ZLIB, inflate
 from linkmodel.formats.elf.elf_class import ElfClass
 from linkmodel.formats.elf.file import ElfFile, Section
 from linkmodel.formats.elf.tables import NONE
@@ -36,12 +36,23 @@ def expand(elf: ElfClass, section: Section) -> Section | None:
     return replace(section, contents=data, size=len(data), align=max(align, 1), flags=flags)
 
 
+def expand_output(elf: ElfClass, section: Section) -> Section | None:
+    """Under `zlib-gnu`, `.zdebug_x` is `.debug_x` compressed, after a word and its size."""
+    if not (section.name.startswith(".zdebug") and section.data.startswith(b"ZLIB")):
+        return expand(elf, section)
+    header = elf.chdr.pack(ELFCOMPRESS_ZLIB, int.from_bytes(section.data[4:12]) % 2**32, 1)
+    name, flags = f".{section.name[2:]}", section.flags | _COMPRESSED
+    return expand(
+        elf, replace(section, name=name, flags=flags, contents=header + section.data[12:])
+    )
+
+
 class Hosts:
     """The list and the columns go by section index."""
 
     def __init__(self, elf: ElfClass, output: ElfFile, data: bytes) -> None:
         self.file, self.file_size = output, len(data)
-        self.plain = [expand(elf, section) for section in output.sections]
+        self.plain = [expand_output(elf, section) for section in output.sections]
         self.named: dict[str, list[Section]] = defaultdict(list)
         parts, end, origins = [data], len(data), []
         for packed, section in zip(output.sections, self.plain, strict=True):

@@ -67,6 +67,10 @@ def _check(plan: Plan, output: ElfFile, data: bytes, result: AuditResult) -> Fau
     yield from check_partial_properties(plan, output)
     yield from check_partial_build_id(plan, output)
     yield from check_compression(plan, finder.hosts)
+    if plan.command.requests:
+        from linkspec.backends.elf.audit.effects.check import check_partial_effects
+
+        yield from check_partial_effects(plan, output)
     reader, named = PartialReader(plan, finder), finder.hosts.named
     sections, unreadable, converted = [], [], []
     for section in plan.live:

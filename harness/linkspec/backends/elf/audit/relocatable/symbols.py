@@ -103,7 +103,7 @@ def check_groups(plan: Plan, output: ElfFile, search: Search) -> Faults:
     for file in plan.objects:
         grouped = {s: g.signature for g in file.groups if g.is_comdat for s in g.sections}
         for section in (s for s in file.sections if s in search.firm):
-            wanted = grouped.get(section)
+            wanted = grouped.get(section) if plan.command.keep_groups else None
             found = signatures.get(search.firm[section].section.number)
             if wanted and found != wanted:
                 message = f"{section} has left its group {wanted}"

@@ -3,7 +3,8 @@
 from collections import Counter
 
 from linkmodel.arch.table import Arch
-from linkmodel.formats.elf.abi import DT, PF, PT
+from linkmodel.formats.elf.abi import DT, PF, PT, SHF
+from linkmodel.formats.elf.eh_frame import is_eh_frame
 from linkmodel.formats.elf.image import Image
 from linkmodel.link.options.command import Output
 from linkmodel.link.plan import Plan
@@ -30,7 +31,7 @@ _COMPANIONS = {
     DT.VERDEF: (DT.VERDEFNUM, DT.VERSYM),
     DT.VERNEED: (DT.VERNEEDNUM, DT.VERSYM),
 }
-_SINGLE = frozenset(DT) - {DT.NEEDED}
+_SINGLE = frozenset(DT) - {DT.NEEDED, DT.FILTER, DT.AUXILIARY}
 _TABLES = (
     *(DT.SYMTAB, DT.STRTAB, DT.HASH, DT.GNU_HASH, DT.RELA, DT.REL, DT.JMPREL, DT.RELR),
     *(DT.VERSYM, DT.VERDEF, DT.VERNEED, DT.ANDROID_REL, DT.ANDROID_RELA, DT.ANDROID_RELR),
@@ -68,6 +69,7 @@ def check_dynamic(link: Expected, image: Image) -> Faults:
     if segment.flags & PF.W or (DT.DEBUG in image.tags and image.interpreter):
         yield from _check_writable(image, "the dynamic section", segment.vaddr, segment.memsz)
     yield from _check_relative_count(arch, image)
+    yield from _check_packing(link, arch, image)
     is_lazy = arch.dynamic.jump_slot in image.plt_relocations.table["type"].tolist()
     may_be_lazy = not image.binds_now and (image.interpreter or not command.is_program)
     if is_lazy and not image.binds_now:
@@ -131,6 +133,37 @@ def _check_writable(image: Image, what: str, address: int, size: int) -> Faults:
     if load is None or not load.flags & PF.W or address + size > load.end:
         message = f"the loader writes to {what}, which is not in writable memory"
         yield Fault(_RULE, "writable", message)
+
+
+def _check_packing(link: Expected, arch: Arch, image: Image) -> Faults:
+    """Linkers differ on whether `-z nopack-relative-relocs` and `--pack-dyn-relocs` undo each
+    other, so nothing is demanded where they disagree."""
+    command, tags, plain = link.command, image.tags, image.relocations.table
+    given = (g for g in command.given if "pack-relative" in g.name or g.name == "pack-dyn-relocs")
+    asks = {"relr" in (each.value or "") or each.name == "z:pack-relative-relocs" for each in given}
+    is_disputed = len(asks) > 1 and command.has("pack-dyn-relocs")
+    is_disputed &= command.has("z:pack-relative-relocs", "z:nopack-relative-relocs")
+    if is_disputed:
+        return
+    if DT.RELR in tags and not command.pack_relative_relocations:
+        message = "there is a DT_RELR, though no option asks for one"
+        yield Fault("structure.dynamic-tags", "relr", message, ("older loaders pass over it",))
+    if command.pack_for_android and tags.get(arch.relocation_format.size_tag):
+        yield Fault("structure.options", "android", "--pack-dyn-relocs=android was ignored")
+    is_packed = DT.RELR in tags or DT.ANDROID_RELR in tags
+    if command.pack_relative_relocations and link.plan and not is_packed:
+        places = plain["offset"][plain["type"] == arch.dynamic.relative]
+        if count := _fewest_packable(link.plan, int((places % arch.word_size == 0).sum())):
+            message = f"{count} relative relocations could be packed, but there is no DT_RELR"
+            yield Fault("structure.options", "relr", message, ("an option asks for one",))
+
+
+def _fewest_packable(plan: Plan, aligned: int) -> int:
+    """A linker may leave out those whose sections are read-only or promise no alignment."""
+    sections = (s for s in plan.live if s.is_loaded and not is_eh_frame(s))
+    doubtful = (s for s in sections if s.align < plan.arch.word_size or not s.flags & SHF.WRITE)
+    rows = (plan.arch.relocations[r.type] for s in doubtful for r in s.relocations)
+    return max(aligned - sum(map(plan.arch.holds_address, rows)), 0)
 
 
 def _check_relative_count(arch: Arch, image: Image) -> Faults:

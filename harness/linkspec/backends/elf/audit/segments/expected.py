@@ -36,15 +36,12 @@ _OPTIONS = {
     " plugin-opt": ANY_OUTPUT,
     "b format": "structure.header",
     "EB A architecture": f"{_CPU} structure.header:damaged",
-    "G Ur task-link": _ALL,
+    "G Ur task-link shared Bshareable pie pic-executable r i relocatable no-pie": _ALL,
     "N omagic n nmagic": f"{_LAYOUT} {_TABLES}",
     "section-order physical-image-base Trodata-segment Tldata-segment": _LAYOUT,
-    "no-check-sections noinhibit-exec": "structure.segments:overlap",
-    "z:nognustack": _STACK,
-    "z:execstack-if-needed": "structure.stack",
+    "no-check-sections": "structure.segments:overlap",
     "z:rel z:rela spare-dynamic-tags": "structure.dynamic",
     "R just-symbols": "library.soname:rpath structure.dynamic-tags:path",
-    "audit depaudit P filter F auxiliary f": "structure.dynamic-tags:library",
     "hash-style": "export.hashed",
 }
 _SCRIPTS = {

@@ -41,6 +41,8 @@ _UNREAD: dict[int, tuple[str, ...]] = {
     PT.GNU_PROPERTY: ("flags", "paddr"),
     PT.GNU_SFRAME: ("flags", "paddr", "align"),
     _PT_RISCV_ATTRIBUTES: _ALL_BUT_TYPE,
+    PT.OPENBSD_WXNEEDED: _ALL_BUT_TYPE,
+    PT.OPENBSD_NOBTCFI: _ALL_BUT_TYPE,
 }
 _ELF32_ORDER = ("type", "offset", "vaddr", "paddr", "filesz", "memsz", "flags", "align")
 _DEFINED_FLAGS = PF.R | PF.W | PF.X
@@ -127,6 +129,8 @@ def _oddities(plan: Plan, image: Image, segment: Segment) -> Iterator[tuple[str,
     """The fields whose values nothing explains, each with what is odd."""
     kind = segment.type
     is_foreign = kind == _PT_RISCV_ATTRIBUTES and plan.arch.machine != EM.RISCV
+    if kind in (PT.OPENBSD_WXNEEDED, PT.OPENBSD_NOBTCFI):
+        is_foreign = not plan.command.requested(f"z:{PT(kind).name.partition('_')[2].lower()}")
     if kind not in _UNREAD or is_foreign:
         yield "type", f"the segment type {kind:#x} is unknown"
     elif kind == PT.LOAD:

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from linkmodel.arch.conventions import conventions_of
-from linkmodel.formats.elf.abi import DF, DF_1, DT, PF, PT
+from linkmodel.formats.elf.abi import DF, DF_1, DT, PT
 from linkmodel.formats.elf.image import Image
+from linkmodel.formats.elf.records import align_down
 from linkmodel.link.options.command import Command, Output
 from linkmodel.link.options.table import Z_DYNAMIC_FLAGS
 from linkmodel.link.plan import Plan
@@ -14,7 +14,6 @@ from linkspec.backends.elf.audit.tally import Fault, Faults
 from linkspec.results import Code, Reason
 
 _RULE = "structure.options"
-_PAGE = 0x1000
 _HASH_TAGS = {"sysv": (DT.HASH,), "gnu": (DT.GNU_HASH,), "both": (DT.HASH, DT.GNU_HASH)}
 _FOR_LIBRARIES_ONLY = (DF_1.NODELETE, DF_1.INITFIRST, DF_1.NOOPEN)
 
@@ -90,7 +89,8 @@ def _check_flags(command: Command, image: Image) -> Faults:
 def _check_addresses(command: Command, image: Image) -> Faults:
     if command.image_base is not None and image.loads and not command.is_position_independent:
         first = image.loads[0]
-        if not command.image_base <= first.vaddr <= command.image_base + first.offset + first.align:
+        lowest = align_down(command.image_base, max(first.align, 1))
+        if not lowest <= first.vaddr <= command.image_base + first.offset + first.align:
             message = f"the first segment is at {first.vaddr:#x}, not at {command.image_base:#x}"
             yield Fault(_RULE, "base", message)
     if not (page := command.max_page_size):
@@ -105,21 +105,7 @@ def _check_addresses(command: Command, image: Image) -> Faults:
             yield Fault(_RULE, "page", message)
 
 
-def unchecked_options(plan: Plan, image: Image) -> Iterator[Reason]:
+def unchecked_options(plan: Plan) -> Iterator[Reason]:
     """The options that the model can plan for, but whose effect no check looks at."""
-    command = plan.command
-    for typed in dict.fromkeys(command.layout_options):
-        if typed in command.unverified or ("843419" in typed and _may_have_erratum(plan, image)):
-            yield Reason(Code.UNCHECKED_OPTION, f"the effect of {typed} was not checked", typed)
-
-
-def _may_have_erratum(plan: Plan, image: Image) -> bool:
-    """The sequence can start only in the last two words of a page. The test is a wide one."""
-    erratum = conventions_of(plan.arch).erratum
-    for load in (load for load in image.loads if load.flags & PF.X):
-        code = image.contents(load)
-        for end in range(-load.vaddr % _PAGE or _PAGE, len(code), _PAGE):
-            for at in (at for at in (end - 8, end - 4) if at >= 0):
-                if erratum and erratum.find(code[at : at + erratum.length], load.vaddr + at):
-                    return True
-    return False
+    for typed in dict.fromkeys(plan.command.unverified):
+        yield Reason(Code.UNCHECKED_OPTION, f"the effect of {typed} was not checked", typed)

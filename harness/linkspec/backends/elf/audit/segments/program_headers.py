@@ -319,6 +319,12 @@ def _check_stack(link: Expected, image: Image) -> Faults:
     plan, rule, option = link.plan, "structure.stack", link.command.executable_stack
     stack = image.segment(PT.GNU_STACK)
     is_executable = bool(stack and stack.flags & PF.X)
+    if link.command.requested("z:nognustack"):
+        if stack:
+            yield Fault(
+                "structure.options", "stack", "there is a PT_GNU_STACK, despite -z nognustack"
+            )
+        return
     if option:
         if not is_executable:
             yield Fault(rule, "ignored", "the stack is not executable, despite -z execstack")

@@ -44,21 +44,14 @@ _VALUE_IGNORED = frozenset(
 )
 _AARCH64_BTI_PLT, _AARCH64_PAC_PLT = 0x70000001, 0x70000003
 
-# Only options that the model does not know ask for these. Each makes the loader open other files.
-_OPEN_OTHER_FILES = {
-    0x6FFFFEFB: "DT_DEPAUDIT",
-    0x6FFFFEFC: "DT_AUDIT",
-    0x7FFFFFFD: "DT_AUXILIARY",
-    0x7FFFFFFF: "DT_FILTER",
-}
+# Each makes the loader open other files, and is named as its option is.
+OPEN_OTHER_FILES = (DT.DEPAUDIT, DT.AUDIT, DT.AUXILIARY, DT.FILTER)
 _KNOWN_FLAGS: dict[int, int] = {DT.FLAGS: sum(DF), DT.FLAGS_1: sum(DF_1)}
 
 
 def check_unasked(link: Expected, image: Image) -> Faults:
-    command, tags = link.command, image.tags
-    for tag in (tag for tag in _OPEN_OTHER_FILES if tag in tags):
-        message = f"there is a {_OPEN_OTHER_FILES[tag]}, though no option asks for one"
-        yield Fault(_RULE, "library", message, ("the loader will open the file that it names",))
+    command = link.command
+    yield from _check_other_files(link, image)
     if command.is_program and not command.soname and (name := image.tag_string(DT.SONAME)):
         yield Fault(_RULE, "soname", f"the program has the DT_SONAME {name}, without -soname")
     if not command.rpath:
@@ -67,6 +60,28 @@ def check_unasked(link: Expected, image: Image) -> Faults:
     if link.plan:
         yield from _check_text_relocations(link.plan, image)
         yield from _check_static_tls(link.plan, image)
+
+
+def _check_other_files(link: Expected, image: Image) -> Faults:
+    for tag in OPEN_OTHER_FILES:
+        option = tag.name.lower()
+        wanted = link.command.requested(option)
+        if not (wanted or tag in image.tags):
+            continue
+        found = [image.string(value) for kind, value in image.dynamic if kind == tag]
+        optional = wanted[:-1] if tag == DT.FILTER else []  # GNU ld keeps only the last.
+        if tag == DT.DEPAUDIT and link.plan:  # GNU ld passes on those of the libraries.
+            optional = [each.image.tag_string(DT.AUDIT) or "" for each in link.plan.libraries]
+        if tag in (DT.AUDIT, DT.DEPAUDIT):
+            found, wanted, optional = (":".join(x).split(":") for x in (found, wanted, optional))
+        for name in filter(None, found):
+            if name not in wanted + optional:
+                message = f"there is a DT_{tag.name} of {name}, though no option asks for one"
+                yield Fault(_RULE, "library", message, ("the loader will open that file",))
+        for name in filter(None, wanted):
+            if name not in found + optional:
+                message = f"no DT_{tag.name} names {name}, despite --{option}"
+                yield Fault("structure.options", option, message)
 
 
 def _check_search_path(image: Image) -> Faults:
@@ -143,7 +158,7 @@ def account_for_tags(plan: Plan, image: Image) -> Faults:
         if tag in _KNOWN_FLAGS and (unknown := value & ~_KNOWN_FLAGS[tag]):
             why = f"DT_{DT(tag).name} has the unknown flags {unknown:#x}"
             yield from unexplained(why, address + word, word)
-        elif tag in _CHECKED or tag in described or tag in _OPEN_OTHER_FILES:
+        elif tag in _CHECKED or tag in described or tag in OPEN_OTHER_FILES:
             pass
         elif tag in (DT.INIT, DT.FINI):
             target = plan.symbols.get(plan.command.init if tag == DT.INIT else plan.command.fini)
@@ -170,9 +185,9 @@ def account_for_tags(plan: Plan, image: Image) -> Faults:
 
 def _is_mark(plan: Plan, image: Image, tag: int) -> bool:
     """A tag of the CPU's own, which says something merely by being there."""
-    variant, words = plan.arch.variant_calls, plan.command.layout_words
+    variant = plan.arch.variant_calls
     if plan.arch.machine == EM.AARCH64 and tag == _AARCH64_BTI_PLT:
         return claims_landing_pads(image)
     if plan.arch.machine == EM.AARCH64 and tag == _AARCH64_PAC_PLT:
-        return "pac-plt" in words
+        return bool(plan.command.requested("z:pac-plt"))
     return variant is not None and tag == variant.tag

@@ -22,6 +22,7 @@ from linkmodel.link.plan import Plan
 from linkmodel.link.resolve.linker_defined import bounded_section, is_made_by_only_some
 from linkmodel.link.symbols import Kind
 from linkspec.backends.elf.audit.ownership import Freedom, checked, free, unchecked
+from linkspec.backends.elf.audit.segments.tags import OPEN_OTHER_FILES
 from linkspec.backends.elf.audit.symbol_attributes import (
     AT_THEIR_ADDRESS,
     LOOKED_UP,
@@ -40,7 +41,7 @@ from linkspec.results import Owned, Reason
 _RULE, _COPY = "structure.dynamic", "relocation.copy"
 _UNEXPLAINED = "nothing in the link explains this dynamic symbol"
 _LOCAL = STB.LOCAL.value
-_STRING_TAGS = frozenset((DT.NEEDED, DT.SONAME, DT.RPATH, DT.RUNPATH))
+_STRING_TAGS = frozenset((DT.NEEDED, DT.SONAME, DT.RPATH, DT.RUNPATH, *OPEN_OTHER_FILES))
 _TABLE_TAGS = (
     *(DT.STRTAB, DT.HASH, DT.GNU_HASH, DT.VERSYM, DT.VERDEF, DT.VERNEED),
     *(DT.RELA, DT.REL, DT.JMPREL, DT.RELR),

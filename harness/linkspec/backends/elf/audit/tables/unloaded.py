@@ -34,6 +34,8 @@ def is_copied_whole(section: Section) -> bool:
 def check_unloaded(plan: Plan, image: Image, layout: Layout, output: ElfFile) -> Faults:
     unloaded = plan.inputs.listed((plan.is_live & ~plan.inputs.is_loaded).nonzero()[0])
     copied = list(filter(is_copied_whole, unloaded))
+    if plan.command.requested("debug-names"):  # Then they are merged into one index.
+        copied = [section for section in copied if section.name != ".debug_names"]
     if not (copied or plan.command.emit_relocations):
         return
     finder = Finder(plan.arch, plan.inputs, output, image.data)

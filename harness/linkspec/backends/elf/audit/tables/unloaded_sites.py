@@ -124,6 +124,10 @@ class UnloadedReader:
         self._read_offsets(sites, reading, kinds == _OFFSET, homes, values, stored)
         self._read_entries(sites, reading, kinds == _ENTRY, homes, values - beyond, entries)
         is_ifunc = self.plan.target_columns.type[sites.symbol] == STT.GNU_IFUNC.value
+        if self.plan.command.requested("z:dead-reloc-in-nonalloc"):
+            from linkspec.backends.elf.audit.effects.debug import read_dead_sites
+
+            read_dead_sites(self.plan, self.layout, hosts, sites, stored, reading)
         reading.leave((kinds == _NOWHERE) | is_ifunc, _UNPLACED)
         reading.leave(is_dtp_offset != self._symbols.is_thread_local[sites.symbol], _NO_MEANING)
         reading.accept(stored == wanted)

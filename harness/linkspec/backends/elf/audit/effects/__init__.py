@@ -1,0 +1,1 @@
+"""Whether the output has what options have asked of it, beyond what the link means."""

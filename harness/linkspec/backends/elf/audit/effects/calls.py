@@ -1,0 +1,117 @@
+"""Calls that a linker rightly sends elsewhere, or pads in a given way."""
+
+from linkmodel.arch.table import Operand
+from linkmodel.formats.elf.properties import is_x86
+from linkmodel.link.check.split_stacks import MORE_STACK, MORE_STACK_NON_SPLIT
+from linkspec.backends.elf.audit.decode.diversions import jump_length, split_function, target_offset
+from linkspec.backends.elf.audit.decode.tracing import Trace
+from linkspec.backends.elf.audit.decode.values import Broken, Unreadable
+from linkspec.backends.elf.audit.effects.order import addresses_of
+from linkspec.backends.elf.audit.effects.request import Request
+from linkspec.backends.elf.audit.inputs.pieces import Piece, Reference
+from linkspec.backends.elf.audit.layout.recover import Recovery
+from linkspec.backends.elf.audit.layout.solver import PlacementSolver
+from linkspec.backends.elf.audit.tally import Fault, Faults
+from linkspec.recover.pattern import Span
+
+_MOST_JUMPS = 16
+_CALL, _INDIRECT, _LEA, _STC = 0xE8, 0xFF, 0x8D, 0xF9
+_NOP, _ADDR32 = 0x90, 0x67
+
+
+def settle_diversions(solver: PlacementSolver) -> None:
+    """Judges the calls that were left open while the layout was recovered."""
+    for piece, traces in solver.traces.items():
+        for at, (site, trace) in enumerate(zip(piece.references, traces, strict=True)):
+            if trace.may_be_diverted:
+                traces[at] = trace._replace(trouble=_trouble(solver, site, trace))
+
+
+def _trouble(solver: PlacementSolver, site: Reference, trace: Trace) -> Broken | Unreadable | None:
+    assert trace.reading
+    offset, value = target_offset(site), trace.reading.value
+    reached = {value.number + offset, *trace.reading.thunks}
+    if site.target.name == MORE_STACK:
+        names = [MORE_STACK, MORE_STACK_NON_SPLIT]
+        function = split_function(solver.plan, site)
+        if function and function.test:  # Otherwise linkers differ on which it calls.
+            old, new = _tests(solver, site.piece, function.test)
+            names = [MORE_STACK if new == old else MORE_STACK_NON_SPLIT]
+        right = [_address_of(solver, name) for name in names]
+        why = "does not go with its function's test of the stack"
+    else:
+        goal = site.goal if site.goal in solver.places else None
+        right = (
+            _jumps_from(solver, solver.address(goal, site.distance + offset)) if goal else [None]
+        )
+        why = "leads neither to its symbol nor to where that jumps"
+    if value.terms == solver.memory.here and not reached.isdisjoint(right):
+        return None
+    return Unreadable("the section was not found") if None in right else Broken("", why)
+
+
+def _jumps_from(solver: PlacementSolver, address: int) -> list[int | None]:
+    """Where control goes from here, for as long as it only jumps. Each jump is checked itself."""
+    memory = solver.memory
+    path: list[int | None] = [address]
+    for _ in range(_MOST_JUMPS):
+        if (length := jump_length(memory.cpu, memory.read(address, memory.cpu.longest))) is None:
+            break
+        path.append(address := address + length)
+    return path
+
+
+def _address_of(solver: PlacementSolver, name: str) -> int | None:
+    target = solver.plan.symbols.get(name)
+    goal, distance = solver.inventory.goal(target) if target else (None, 0)
+    return solver.address(goal, distance) if goal and goal in solver.places else None
+
+
+def _tests(solver: PlacementSolver, piece: Piece, span: Span) -> tuple[bytes, bytes]:
+    """A function's test of the stack, as the input and the output have it."""
+    assert piece.section
+    start, end = span
+    new = solver.memory.read(solver.address(piece, start), end - start)
+    return piece.section.data[start:end], new
+
+
+def check_split_stacks(recovery: Recovery) -> Faults:
+    """The bytes of each test were left open when its section was placed."""
+    solver = recovery.solver
+    for section, functions in recovery.plan.split_stacks.items():
+        piece = recovery.inventory.whole(section)
+        for name, _, test in functions:
+            if not (piece and test and piece in solver.places):
+                continue
+            old, new = _tests(solver, piece, test)
+            if new != old and not _asks_for_more(solver, old, new):
+                message = f"the test of the stack in {name} of {section} was changed"
+                yield Fault("layout.contents", "split-stack", f"{message}, but not as it may be")
+
+
+def _asks_for_more(solver: PlacementSolver, old: bytes, new: bytes) -> bool:
+    """A `cmp` becomes `stc`, so that the test always fails. A `lea` reaches further down."""
+    if _LEA not in old[:2]:
+        return new[0] == _STC and solver.memory.cpu.is_padding(new[1:])
+    before, after = (int.from_bytes(code[-4:], "little", signed=True) for code in (old, new))
+    asked = solver.plan.command.requested("split-stack-adjust-size")
+    is_enough = before - after == int(asked[-1], 0) if asked else after < before
+    return new[:-4] == old[:-4] and is_enough
+
+
+def check_call_padding(request: Request, recovery: Recovery) -> Faults:
+    """A direct call is one byte shorter than the call through the GOT that it replaces."""
+    plan, memory = recovery.plan, recovery.memory
+    side, _, byte = request.value.partition("-")
+    padding = _ADDR32 if byte in ("addr", "0x67") else _NOP
+    for section, address in addresses_of(recovery).items() if is_x86(plan.arch.machine) else ():
+        targets = plan.targets[plan.live[section]] if section in plan.live else ()
+        for offset, kind, symbol, _ in section.relocations if section.is_code and targets else ():
+            old, new = section.data[offset - 2 : offset], memory.read(address + offset - 2, 6)
+            is_call = old[:1] == bytes([_INDIRECT]) and old[1] >> 3 & 7 == 2
+            if not is_call or plan.arch.relocations[kind].operand is not Operand.GOT_SLOT:
+                continue
+            found = (new[0], new[1]) if side == "prefix" else (new[5], new[0])
+            is_tls = targets[symbol].name.endswith("__tls_get_addr")  # It always has a prefix.
+            if new[0] != _INDIRECT and found != (padding, _CALL) and not is_tls:
+                yield request.ignored(f"the call at {section}+{offset - 2:#x} is padded otherwise")

@@ -1,0 +1,76 @@
+"""The check of each request in the table of options, by what it needs to see of the output.
+
+A request that has no check here, or whose check cannot be made, leaves the link `partial`.
+"""
+
+from collections.abc import Callable
+
+from linkmodel.formats.elf.file import ElfFile
+from linkmodel.formats.elf.image import Image
+from linkmodel.link.plan import Plan
+from linkspec.backends.elf.audit.effects import calls, debug, errata, headers, order
+from linkspec.backends.elf.audit.effects.request import Request
+from linkspec.backends.elf.audit.hints import Hints
+from linkspec.backends.elf.audit.layout.recover import Recovery
+from linkspec.backends.elf.audit.tally import Faults
+
+OF_IMAGE: dict[str, Callable[[Request, Plan, Image], Faults]] = {
+    "z:start-stop-visibility": headers.check_bounds_visibility,
+    "z:nosectionheader": headers.check_no_section_headers,
+    "z:rodynamic": headers.check_read_only_dynamic,
+    "z:execstack-if-needed": headers.check_stack_if_needed,
+    "z:wxneeded": headers.check_mark,
+    "z:nobtcfi": headers.check_mark,
+    "z:pac-plt": headers.check_authenticating_plt,
+    "spare-program-headers": headers.check_spare_headers,
+    "execute-only": headers.check_execute_only,
+    "apply-dynamic-relocs": headers.check_stored_addends,
+}
+OF_SECTIONS: dict[str, Callable[[Request, Plan, ElfFile], Faults]] = {
+    "gdb-index": debug.check_gdb_index,
+    "debug-names": debug.check_debug_names,
+    "discard-all": debug.check_no_locals,
+    "retain-symbols-file": debug.check_retained,
+}
+OF_LAYOUT: dict[str, Callable[[Request, Recovery], Faults]] = {
+    "symbol-ordering-file": order.check_listed_order,
+    "shuffle-sections": order.check_shuffled,
+    "keep-unique": order.check_unfolded,
+    "z:call-nop": calls.check_call_padding,
+    "fix-cortex-a53-843419": errata.check_843419,
+    "fix-cortex-a53-835769": errata.check_835769,
+}
+ELSEWHERE = {
+    *("filter", "auxiliary", "audit", "depaudit", "z:nognustack"),  # With the headers.
+    *("compress-sections", "z:dead-reloc-in-nonalloc"),  # With the unloaded sections.
+    "split-stack-adjust-size",  # With the functions that it changes.
+}
+_ORDER_UNDER_R = ("symbol-ordering-file", "shuffle-sections")
+
+
+def check_effects(recovery: Recovery) -> Faults:
+    plan, image = recovery.plan, recovery.memory.image
+    yield from calls.check_split_stacks(recovery)
+    for request in _requests(plan):
+        if check := OF_IMAGE.get(request.name):
+            yield from check(request, plan, image)
+        elif request.name in OF_LAYOUT:
+            yield from OF_LAYOUT[request.name](request, recovery)
+        elif request.name not in OF_SECTIONS:
+            yield request.unchecked("there is no check of it")
+        elif (output := Hints(image).file) and output.sections:
+            yield from OF_SECTIONS[request.name](request, plan, output)
+
+
+def check_partial_effects(plan: Plan, output: ElfFile) -> Faults:
+    """An object has no segments, and its code is not final."""
+    for request in _requests(plan):
+        if check := OF_SECTIONS.get(request.name):
+            yield from check(request, plan, output)
+        elif request.name in _ORDER_UNDER_R or request.name not in OF_IMAGE | OF_LAYOUT:
+            yield request.unchecked("the output is relocatable")
+
+
+def _requests(plan: Plan) -> list[Request]:
+    names = (name for name in dict(plan.command.requests) if name not in ELSEWHERE)
+    return [Request(name, values) for name in names if (values := plan.command.requested(name))]

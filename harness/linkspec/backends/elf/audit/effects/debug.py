@@ -1,0 +1,143 @@
+"""Requests about the symbol table and the debug sections, which only tools read."""
+
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from struct import iter_unpack, unpack_from
+
+import numpy as np
+
+from linkmodel.arch.table import Base, Operand
+from linkmodel.formats.elf.abi import STB, STT
+from linkmodel.formats.elf.file import ElfFile, Symbol
+from linkmodel.formats.elf.tables import NONE, Numbers, unsigned
+from linkmodel.link.options.command import Output
+from linkmodel.link.plan import Plan
+from linkspec.backends.elf.audit.effects.request import Request
+from linkspec.backends.elf.audit.offsets.hosts import Hosts, expand_output
+from linkspec.backends.elf.audit.offsets.sites import Reading, Sites
+from linkspec.backends.elf.audit.result import Layout
+from linkspec.backends.elf.audit.tally import Fault, Faults
+
+_DWARF64 = 0xFFFFFFFF
+_TYPE_UNITS = (2, 6)
+_INDEX_VERSIONS = (7, 8, 9)
+
+
+def _contents(plan: Plan, output: ElfFile, name: str) -> bytes:
+    named = (s for s in output.sections if s.name in (name, f".z{name[1:]}"))
+    plain = next((expand_output(plan.arch.elf, section) for section in named), None)
+    return plain.data if plain else b""
+
+
+def _units(data: bytes) -> Iterator[tuple[int, bytes]]:
+    """The offset of each unit of a DWARF section, and the first bytes after its length."""
+    at = 0
+    while at + 4 < len(data):
+        length, start = int.from_bytes(data[at : at + 4], "little"), at + 4
+        if length == _DWARF64:
+            length, start = int.from_bytes(data[start : start + 8], "little"), start + 8
+        if length:
+            yield at, data[start : start + min(length, 4)]
+        at = start + length
+
+
+def check_gdb_index(request: Request, plan: Plan, output: ElfFile) -> Faults:
+    """gdb sees only the units that the index lists. Its names and addresses are not checked."""
+    units = dict(_units(_contents(plan, output, ".debug_info")))
+    heads = {at: head for at, head in units.items() if len(head) == 4 and 2 <= head[0] <= 5}
+    wanted = {at for at, head in heads.items() if head[0] < 5 or head[2] not in _TYPE_UNITS}
+    if not wanted or plan.command.output is Output.RELOCATABLE:
+        return
+    index = _contents(plan, output, ".gdb_index")
+    version, start, end = unpack_from("<3I", index.ljust(12, b"\0"))
+    if not index:
+        yield request.ignored("there is no .gdb_index")
+    elif version not in _INDEX_VERSIONS or not start <= end <= len(index) or (end - start) % 16:
+        yield request.ignored(".gdb_index has no sound header")
+    else:
+        listed = {offset for offset, _ in iter_unpack("<2Q", index[start:end])}
+        for offset in sorted(wanted - listed):
+            yield request.ignored(f".gdb_index lacks the unit at {offset:#x} of .debug_info")
+        for offset in sorted(listed - units.keys()):
+            yield request.ignored(f".gdb_index lists {offset:#x}, where no unit starts")
+
+
+def check_debug_names(request: Request, plan: Plan, output: ElfFile) -> Faults:
+    if not any(section.name == ".debug_names" and section.size for section in plan.live):
+        return
+    if (count := len(list(_units(_contents(plan, output, ".debug_names"))))) != 1:
+        yield request.ignored(f".debug_names holds {count} indexes")
+
+
+def _needless(output: ElfFile) -> Iterator[Symbol]:
+    """The definitions in `.symtab` that no relocation or group needs, but for mapping symbols."""
+    used = {r.symbol for section in output.sections for r in section.relocations}
+    signatures = {group.signature for group in output.groups}
+    for index, symbol in enumerate(output.symbols):
+        is_named = symbol.name[:1] not in "$" and symbol.type not in (STT.SECTION, STT.FILE)
+        if is_named and symbol.shndx and index not in used and symbol.name not in signatures:
+            yield symbol
+
+
+def _local_names(plan: Plan) -> set[str]:
+    return {s.name for file in plan.objects for s in file.symbols if s.bind == STB.LOCAL}
+
+
+def check_no_locals(request: Request, plan: Plan, output: ElfFile) -> Faults:
+    if plan.command.emit_relocations or plan.command.output is Output.RELOCATABLE:
+        return  # Some linkers then keep them all, as relocations may need them.
+    own = _local_names(plan) - {target.name for target in plan.symbols.values()}
+    for symbol in _needless(output):
+        if symbol.name in own:
+            yield request.ignored(f".symtab has the local symbol {symbol.name}")
+
+
+def check_retained(request: Request, plan: Plan, output: ElfFile) -> Faults:
+    """Linkers differ on whether the option is about local symbols too."""
+    listed = {name for path in request.values for name in plan.command.names_listed_in(path)}
+    if plan.command.emit_relocations:
+        yield request.unchecked("relocations need names too")
+        return
+    namesakes = _local_names(plan)
+    for symbol in _needless(output):
+        target = plan.symbols.get(symbol.name)
+        is_global = target and target.definition.section and (symbol.bind or not target.is_local)
+        if is_global and symbol.name not in listed and symbol.name not in namesakes:
+            yield request.ignored(f".symtab has {symbol.name}")
+    present = {symbol.name.partition("@")[0] for symbol in output.symbols}
+    for name in plan.command.names_listed_in(request.value):
+        target = plan.symbols.get(name)
+        if target and target.definition.section in plan.live and name not in present:
+            yield request.ignored(f".symtab lacks {name}")
+
+
+def read_dead_sites(
+    plan: Plan, layout: Layout, hosts: Hosts, sites: Sites, stored: Numbers, reading: Reading
+) -> None:
+    """`-z dead-reloc-in-nonalloc`: a reference to a dropped section holds the given value.
+
+    A linker may keep a section that it could drop, so what looks like an address is left open."""
+    values = plan.command.requested("z:dead-reloc-in-nonalloc")
+    homes = plan.target_columns.section[sites.symbol]
+    is_dead = (homes != NONE) & ~plan.is_live[homes] & plan.inputs.is_loaded[homes]
+    _, starts, ends = layout.extents
+    lowest, highest = int(starts.min(initial=2**63)), int(ends.max(initial=0))
+    is_right, is_wrong = np.zeros((2, len(homes)), bool)
+    for site in (is_dead & reading.is_open & (sites.host != NONE)).nonzero()[0].tolist():
+        name, row = (
+            hosts.file.sections[sites.host[site]].name,
+            plan.arch.relocations[sites.type[site]],
+        )
+        rules = (value.rpartition("=") for value in reversed(values))
+        wanted = next((int(n, 0) for pattern, _, n in rules if fnmatchcase(name, pattern)), None)
+        if wanted is not None and row.operand is Operand.SYMBOL and row.base is Base.ZERO:
+            held = unsigned(stored[site])
+            is_right[site] = (held - wanted) % 256**row.size == 0
+            is_wrong[site] = not is_right[site] and not lowest <= held <= highest
+
+    def fault(site: int) -> Fault:
+        message = f"{sites.name(plan, site)} holds {unsigned(stored[site]):#x}"
+        return Request("z:dead-reloc-in-nonalloc", values).ignored(message)
+
+    reading.accept(is_right)
+    reading.reject(is_wrong, fault)

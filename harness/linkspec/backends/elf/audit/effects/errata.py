@@ -1,0 +1,69 @@
+"""Requests to work round a fault of the Cortex-A53: no harmful sequence may be left in the code.
+
+Data may lie among the code and look like such a sequence. An object's mapping symbols tell: `$x`
+starts code, and `$d` data.
+"""
+
+from collections.abc import Iterable
+
+from linkmodel.formats.elf.abi import EM, PF
+from linkmodel.formats.elf.file import Section
+from linkmodel.link.plan import Plan
+from linkspec.backends.elf.audit.effects.order import addresses_of
+from linkspec.backends.elf.audit.effects.request import Request
+from linkspec.backends.elf.audit.layout.recover import Recovery
+from linkspec.backends.elf.audit.tally import Faults
+
+_PAGE = 0x1000
+
+
+def _code(recovery: Recovery) -> list[tuple[int, bytes]]:
+    image = recovery.memory.image
+    loads = image.loads if recovery.plan.arch.machine == EM.AARCH64 else ()
+    return [(load.vaddr, image.contents(load)) for load in loads if load.flags & PF.X]
+
+
+def check_843419(request: Request, recovery: Recovery) -> Faults:
+    from linkmodel.arch.aarch64.erratum import has_843419
+
+    for start, code in _code(recovery):
+        ends = range(-start % _PAGE or _PAGE, len(code), _PAGE)
+        places = (at for end in ends for at in (end - 8, end - 4) if at >= 0)
+        found = (at for at in places if has_843419(code[at : at + 16]))
+        sequences = [(start + at, 12 if has_843419(code[at : at + 12]) else 16) for at in found]
+        yield from _judge(request, recovery, sequences)
+
+
+def check_835769(request: Request, recovery: Recovery) -> Faults:
+    from linkmodel.arch.aarch64.erratum import find_835769
+
+    for start, code in _code(recovery):
+        first = -start % 4
+        yield from _judge(
+            request, recovery, [(start + first + at, 8) for at in find_835769(code[first:])]
+        )
+
+
+def _judge(request: Request, recovery: Recovery, sequences: list[tuple[int, int]]) -> Faults:
+    """Each sequence is given by its address and its length."""
+    addresses = addresses_of(recovery) if sequences else {}
+    for address, length in sequences:
+        around = (s for s, start in addresses.items() if 0 <= address - start < s.size)
+        section = next(around, None)
+        offset = address - addresses[section] if section else 0
+        kinds = set(_kinds(recovery.plan, section, offset, length)) if section else {""}
+        if "d" in kinds or (section and not section.is_code):
+            continue
+        if section and kinds == {"x"} and offset + length <= section.size:
+            yield request.ignored(f"{section}+{offset:#x} is a sequence that the CPU gets wrong")
+        else:  # Linkers look only within the marked code of one section.
+            yield request.unchecked(f"the bytes at {address:#x} may be such a sequence")
+
+
+def _kinds(plan: Plan, section: Section, offset: int, length: int) -> Iterable[str]:
+    """What the mapping symbols say of these bytes: `x`, `d`, or nothing."""
+    file = next(file for file in plan.objects if file.name == section.file)
+    own = (s for s in file.symbols if s.section_number == section.number)
+    marks = sorted((s.value, s.name[1]) for s in own if s.name.partition(".")[0] in ("$x", "$d"))
+    yield next((kind for at, kind in reversed(marks) if at <= offset), "")
+    yield from (kind for at, kind in marks if offset < at < offset + length)

@@ -1,0 +1,341 @@
+"""Each modelled option: a real linker's output passes, and fails if the option is ignored."""
+
+import shlex
+from functools import partial
+
+import pytest
+
+from audited import dialect_of
+from linkmodel.ld import run
+from linkmodel.link.errors import LinkFailed, Unsupported
+from linkmodel.link.options.command import read_from_disk
+from linkmodel.link.options.parse import parse_command
+from linkmodel.link.options.table import TOPICS
+from linkmodel.link.planner import make_plan
+from linkspec.backends.auditor import Attempt, Request
+from linkspec.backends.elf.audit.effects import check
+from linkspec.backends.elf.auditor import AUDITOR
+from linkspec.judge.link import examine_link
+from linkspec.results import Verdict, decide
+from linkspec.toolchain.process import Finished
+from patching import Patch
+from workshop import Workshop
+
+BFD, GOLD, LLD, MOLD, MODEL = "ld.bfd", "ld.gold", "ld.lld-22", "ld.mold-2.40", "model"
+A64_BFD = "aarch64-linux-gnu-ld.bfd"
+
+
+def function(name, body, binding="globl"):
+    head = f'.section .text.{name},"ax"; .{binding} {name}; .type {name},@function'
+    return f"{head}; {name}: {body}; .size {name}, .-{name}\n"
+
+
+def numbered(name, number):
+    return function(name, f"mov $0x5151{number:04}, %eax; ret")
+
+
+SPLIT = '.section .note.GNU-split-stack,"",@progbits\n'
+GROW = "jae 1f; call __morestack; ret; 1: call one; ret"
+SOURCES = {
+    "main.s": function("main", "call one; call two; label: ret"),
+    "one.s": numbered("one", 1) + numbered("two", 2) + numbered("spare", 3),
+    "rival.s": numbered("one", 4) + numbered("two", 5),
+    "plugin.s": numbered("plugin_a", 6),
+    "twins.s": numbered("one", 1) + numbered("two", 1),
+    "many.s": "".join(numbered(f"f{n}", n) for n in range(20)),
+    "hop.s": function("main", "call hop; jmp one")
+    + function("hop", "jmp hop2")
+    + function("hop2", "jmp two"),
+    "absent.s": function("main", "call absent; ret") + ".data; .quad absent + 16, 0x1122334455",
+    "maybe.s": ".weak maybe\n" + function("main", "movabs $maybe, %rdx; ret"),
+    "weak.s": function("user", "call firm; call soft; ret")
+    + numbered("firm", 7)
+    + function("soft", "mov $0x5152, %eax; ret", "weak"),
+    "data.s": ".data; .p2align 3; .globl v; .type v,@object; .size v,16; v: own: .quad own, own",
+    "unique.s": ".data; .type u,@gnu_unique_object; .size u,4; u: .long 0x51515151",
+    "bounds.s": '.section set,"a"; .long 7\n.data; .quad __start_set, __stop_set',
+    "heap.s": function("main", "mov $heap, %eax; ret") + ".data; .long 0x5151",
+    "got.s": function("main", "call *one@GOTPCREL(%rip); mov $0x5153, %eax; ret"),
+    "group.s": '.section .text.g,"axG",@progbits,g,comdat; .globl g; g: mov $0x5154, %eax; ret',
+    "ctor1.s": function("c1", "mov $0x51, %al; ret") + '.section .init_array,"aw"; .quad c1',
+    "ctor2.s": function("c2", "mov $0x52, %al; ret") + '.section .init_array,"aw"; .quad c2',
+    "dead.s": numbered("gone", 8)
+    + numbered("kept", 11)
+    + '.section .debug_x; .quad gone; .ascii "after it"',
+    "bulky.s": ".section .debug_abbrev; here: .fill 4096,1,1\n.section .debug_x; .long here",
+    "small.s": function("main", f"cmp %fs:0x70, %rsp; {GROW}") + SPLIT,
+    "large.s": function("main", f"lea -0x200(%rsp), %r11; cmp %fs:0x70, %r11; {GROW}") + SPLIT,
+    "more.s": numbered("__morestack", 9) + numbered("__morestack_non_split", 10) + SPLIT,
+}
+AT_PAGE_END = ".globl _start; .p2align 12; _start: .fill 1022,4,0xd503201f\n"
+SEQUENCE = "adrp x0, word; ldr x1, [x2]; ldr x0, [x0, :lo12:word]; ret\n"
+WORD = ".data; .p2align 3; word: .quad 0x5151\n"
+AARCH64 = {
+    "adrp.s": AT_PAGE_END + SEQUENCE + WORD,
+    "table.s": AT_PAGE_END + ".word 0x90000000, 0xf9400041, 0xf9400000, 0\nret",
+    "safe.s": AT_PAGE_END + SEQUENCE.replace("x1", "x0") + WORD,
+    "madd.s": ".globl _start; _start: ldr x1, [x2]; madd x3, x4, x5, x6; ret",
+    "uses.s": ".globl _start; _start: ldr x4, [x2]; madd x3, x4, x5, x6; ret",
+    "call.s": ".globl _start; _start: bl elsewhere; ret",
+}
+FILES = {"order": "two\n# A comment.\nmain\n", "list": "{ one; };", "maps/v.map": "V { one; };"}
+APP, LIB = "start.o main.o one.o", "-shared main.o one.o"
+
+
+@pytest.fixture(scope="module")
+def shop(tmp_path_factory):
+    shop = Workshop(tmp_path_factory.mktemp("options"))
+    for folder in ("maps", "root/libs"):
+        (shop / folder).mkdir(parents=True)
+    shop.compile(SOURCES)
+    shop.compile({"debug.c": "int debugged(int x) { return x + 1; }"}, "-g -ggnu-pubnames")
+    shop.write(FILES | {"asks.s": '.section .note.GNU-stack,"x",@progbits\n'})
+    shop.run("as asks.s -o asks.o")
+    shop.run("ar rcs root/libs/libone.a one.o plugin.o")
+    shop.run("ld -shared plugin.o -o libplugin.so")
+    return shop
+
+
+@pytest.fixture(scope="module")
+def aarch64(shop):
+    shop.write(AARCH64)
+    for name in AARCH64:
+        shop.run(f"aarch64-linux-gnu-as --noexecstack {name} -o {name[:-1]}o")
+    return shop
+
+
+def judged(shop, linker, arguments, linked_as=None, change=None):
+    """The verdict and the rules of the findings. `linked_as` is what the linker really gets."""
+    words = [*shlex.split(linked_as or arguments), "-o", "app"]
+    (shop / "app").unlink(missing_ok=True)
+    if linker == MODEL:
+        status = run(words, shop.folder).status
+    else:
+        status = shop.run([linker, *words], check=False).returncode
+    output = read_from_disk(shop / "app")
+    if change:
+        output = bytes(change(Patch(output)).data)
+    request = Request([*shlex.split(arguments), "-o", "app"], shop.folder, read_from_disk)
+    try:
+        dialect = dialect_of(BFD if linker in (MODEL, A64_BFD) else linker)
+        prediction = make_plan(parse_command(*request), dialect)
+    except (LinkFailed, Unsupported) as stop:
+        prediction = stop
+    attempt = Attempt(AUDITOR, request, Finished(status, None, b"", b""), output)
+    seen = examine_link(attempt, prediction)
+    print(*seen.findings, *seen.reasons, sep="\n")
+    return decide(seen.findings, seen.reasons), {finding.rule for finding in seen.findings}
+
+
+def for_each_linker(rows):
+    return [
+        pytest.param(linker, *row, marks=pytest.mark.needs(BFD if linker == MODEL else linker))
+        for linkers, *row in rows
+        for linker in linkers.split()
+    ]
+
+
+PASS = Verdict.PASS, set()
+OPTION = "structure.options"
+# The linkers, the link, the option, and a rule that is broken if the option is ignored.
+EFFECTS = [
+    (f"{LLD} {MOLD} {MODEL}", f"{APP} root/libs/libone.a", "--undefined-glob=plug*", None),
+    (f"{BFD} {GOLD} {LLD} {MOLD} {MODEL}", LIB, "-F libf.so -f liba.so -f libb.so", OPTION),
+    (f"{BFD} {MOLD} {MODEL}", LIB, "--audit a.so --audit b.so -P c.so", OPTION),
+    (f"{BFD} {MOLD} {MODEL}", f"{LIB} -soname libx.so.1", "--default-symver", "version.script"),
+    (f"{BFD} {MODEL}", f"{LIB} --version-script maps/v.map", "--default-symver", "version.script"),
+    (f"{BFD} {LLD} {MOLD} {MODEL}", f"-pie {APP}", "--export-dynamic-symbol-list list", None),
+    (f"{BFD} {GOLD} {MODEL}", f"-pie {APP} data.o", "--dynamic-list-data", "export.defined"),
+    (f"{LLD} {MOLD} {MODEL}", "-shared weak.o", "-Bsymbolic-non-weak", "export.symbolic"),
+    (f"{LLD} {MODEL}", "-shared weak.o", "-Bsymbolic-non-weak-functions", "export.symbolic"),
+    (f"{GOLD} {LLD} {MODEL}", "-shared unique.o", "--no-gnu-unique", "export.attributes"),
+    (f"{BFD} {GOLD} {LLD}", "-shared bounds.o", "-z start-stop-visibility=hidden", OPTION),
+    (f"{BFD} {LLD}", "-shared bounds.o", "-z start-stop-visibility=default", OPTION),
+    (f"{BFD} {GOLD} {MODEL}", LIB, "-z nodump -z global -z loadfltr", OPTION),
+    (f"{BFD} {MODEL}", APP, "-z lam-u48", "structure.properties"),
+    (f"{BFD} {MODEL}", APP, "-z indirect-extern-access", "structure.properties"),
+    (f"{BFD} {GOLD} {LLD} {MOLD} {MODEL}", APP, "-x", OPTION),
+    (f"{BFD} {GOLD} {LLD} {MOLD} {MODEL}", APP, "--retain-symbols-file order", OPTION),
+    (f"{LLD} {MODEL}", APP, "--symbol-ordering-file order", OPTION),
+    (f"{LLD} {MODEL}", "start.o main.o twins.o --icf=all", "--keep-unique two", "icf.folds-equals"),
+    (LLD, f"{APP} ctor1.o ctor2.o", "--shuffle-sections=*=-1", OPTION),
+    (LLD, f"{APP} many.o", "--shuffle-sections=.text.*=5", OPTION),
+    (MOLD, APP, "--reverse-sections", OPTION),
+    (f"{GOLD} {LLD} {MOLD}", f"{APP} debug.o", "--gdb-index", OPTION),
+    (LLD, f"{APP} dead.o --gc-sections -u kept", "-z dead-reloc-in-nonalloc=.debug_*=42", OPTION),
+    (
+        f"{BFD} {GOLD} {LLD} {MOLD} {MODEL}",
+        f"{APP} bulky.o",
+        "--compress-debug-sections=zlib",
+        OPTION,
+    ),
+    (f"{BFD} {GOLD}", f"{APP} bulky.o", "--compress-debug-sections=zlib-gnu", OPTION),
+    (BFD, "-r bulky.o", "--compress-debug-sections=zlib-gnu", OPTION),
+    (LLD, f"{APP} bulky.o", "--compress-sections=.debug_a*=zstd", OPTION),
+    (f"{BFD} {LLD} {MOLD} {MODEL}", "-shared data.o", "-z pack-relative-relocs", OPTION),
+    (LLD, "-shared data.o", "--pack-dyn-relocs=android", OPTION),
+    (LLD, "-shared data.o", "--apply-dynamic-relocs", OPTION),
+    (f"{LLD} {MOLD}", LIB, "-z rodynamic", OPTION),
+    (f"{LLD} {MOLD}", APP, "-z nosectionheader", OPTION),
+    (LLD, APP, "-z nognustack", OPTION),
+    (LLD, APP, "-z wxneeded -z nobtcfi", OPTION),
+    (MOLD, APP, "--spare-program-headers 2", OPTION),
+    (MOLD, APP, "--execute-only", OPTION),
+    (MOLD, f"{APP} asks.o", "-z execstack-if-needed", OPTION),
+    (BFD, "start.o got.o one.o", "-z call-nop=suffix-nop", OPTION),
+    (f"{BFD} {LLD} {MODEL}", "-r group.o", "--force-group-allocation", "partial.keeps-meaning"),
+    (f"{BFD} {MODEL}", f"{APP} --gc-sections", "--gc-keep-exported", None),
+    (GOLD, "start.o large.o one.o more.o", "--split-stack-adjust-size=0x500", "layout.contents"),
+]
+
+
+@pytest.mark.parametrize(("linker", "link", "option", "rule"), for_each_linker(EFFECTS))
+def test_an_option_must_have_its_effect(shop, linker, link, option, rule):
+    assert judged(shop, linker, f"{link} {option}") == PASS
+    verdict, rules = judged(shop, linker, f"{link} {option}", linked_as=link)
+    assert verdict is Verdict.FAIL
+    assert rule in (*rules, None)
+
+
+LAZY = "start.o main.o --start-lib one.o rival.o --end-lib"
+SOUND_LINKS = [
+    (f"{GOLD} {LLD} {MOLD} {MODEL}", LAZY),
+    (f"{LLD} {MOLD} {MODEL}", f"-shared {LAZY} --exclude-libs ALL"),
+    *(
+        (f"{BFD} {LLD} {MOLD} {MODEL}", f"{library} start.o absent.o {option}")
+        for library in ("", "libplugin.so")
+        for option in ("--unresolved-symbols=ignore-all", "--warn-unresolved-symbols")
+    ),
+    (f"{LLD} {MOLD} {MODEL}", "-pie start.o absent.o -z undefs"),
+    (f"{BFD} {MODEL}", "start.o absent.o --ignore-unresolved-symbol absent"),
+    (f"{BFD} {LLD} {MODEL}", "start.o absent.o one.o rival.o --noinhibit-exec"),
+    (BFD, "-pie start.o maybe.o -z dynamic-undefined-weak"),
+    (f"{LLD} {MODEL}", "start.o heap.o --defsym heap=_end"),
+    (f"{BFD} {LLD} {MOLD} {MODEL}", f"{LIB} -L maps --version-script v.map"),
+    (f"{LLD} {MOLD} {MODEL}", "--sysroot=root/ -L=libs start.o main.o -lone"),
+    (BFD, f"{APP} -Ttext-segment=0x410000 -z max-page-size=0x100000"),
+    (f"{BFD} {GOLD} {LLD} {MOLD} {MODEL}", f"{APP} --sort-section=name"),
+    (f"{BFD} {LLD} {MODEL}", "-r main.o one.o --gc-sections -e main"),
+    (f"{LLD} {MOLD}", f"{APP} --package-metadata=%7B%22a%22:1%7D"),
+    (LLD, "start.o hop.o one.o -O2"),
+    (LLD, "start.o hop.o one.o --branch-to-branch -s"),
+    (f"{BFD} {GOLD} {LLD} {MOLD} {MODEL}", "start.o small.o one.o more.o"),
+    (f"{GOLD} {LLD}", "start.o large.o one.o more.o"),
+    (f"{BFD} {MODEL}", f"{APP} -z cet-report=warning"),
+    # These must be refused.
+    (f"{BFD} {LLD} {MOLD} {MODEL}", f"{APP} -z cet-report=error"),
+    (f"{BFD} {LLD} {MOLD} {MODEL}", f"{APP} -F libf.so"),
+    (f"{BFD} {LLD} {MOLD} {MODEL}", "-shared absent.o --unresolved-symbols=report-all"),
+    (f"{LLD} {MODEL}", f"{APP} --symbol-ordering-file none"),
+    (f"{BFD} {MODEL}", "-m elf_x86_64 -shared main.o -nostdlib -lc"),
+]
+
+
+@pytest.mark.parametrize(("linker", "link"), for_each_linker(SOUND_LINKS))
+def test_a_right_linker_passes(shop, linker, link):
+    assert judged(shop, linker, link) == PASS
+
+
+def in_text(old, new):
+    def change(patch):
+        at = patch.named(".text").data.index(old)
+        return patch.poke(".text", at, int.from_bytes(new, "little"), len(new))
+
+    return change
+
+
+SMALL = "start.o small.o one.o more.o"
+WRONG_LINKS = [
+    # What the linker was asked, what it did, and the rule.
+    (LLD, LAZY, "start.o main.o rival.o", None),
+    (BFD, "-shared data.o", "-shared data.o -z pack-relative-relocs", "structure.dynamic-tags"),
+    (BFD, LIB, f"{LIB} -f liba.so", "structure.dynamic-tags"),
+    (BFD, f"{APP} -z cet-report=error", APP, "structure.properties"),
+    (LLD, "-shared weak.o -Bsymbolic-non-weak", "-shared weak.o -Bsymbolic", "export.preemptible"),
+    (LLD, "start.o hop.o one.o", "start.o hop.o one.o -O2", None),
+    (
+        LLD,
+        "start.o hop.o one.o -O2",
+        "start.o hop.o one.o -O2 --wrap two --defsym __wrap_two=one",
+        None,
+    ),
+    (BFD, "start.o absent.o -z undefs", "start.o absent.o --defsym absent=8", None),
+    (LLD, f"{APP} ctor1.o ctor2.o --shuffle-sections=.text=1", f"{APP} ctor2.o ctor1.o", None),
+    (BFD, f"{APP} -Ttext-segment=0x410000", APP, OPTION),
+]
+
+
+@pytest.mark.parametrize(("linker", "asked", "done", "rule"), for_each_linker(WRONG_LINKS))
+def test_a_tolerance_is_narrow(shop, linker, asked, done, rule):
+    verdict, rules = judged(shop, linker, asked, linked_as=done)
+    assert verdict is Verdict.FAIL
+    assert rule in (*rules, None)
+
+
+@pytest.mark.parametrize(
+    ("linker", "change", "rule"),
+    [
+        (GOLD, in_text(b"\xf9", b"\xf8"), "layout.contents"),  # `clc` in place of `stc`.
+        (GOLD, in_text(b"\xf9", b"\x64\x48\x3b\x24\x25\x70\0\0\0"), "relocation.value"),
+        (BFD, in_text(b"\x64\x48", b"\xf9" + b"\x90" * 8), "relocation.value"),
+    ],
+)
+def test_a_split_stack_is_changed_wholly_or_not_at_all(shop, linker, change, rule):
+    assert judged(shop, linker, SMALL, change=change) == (Verdict.FAIL, {rule})
+
+
+@pytest.mark.parametrize(
+    ("linker", "link"),
+    for_each_linker(
+        [
+            (BFD, f"{APP} -Map none/map"),
+            (LLD, f"{APP} --why-extract=none/why"),
+            (f"{BFD} {LLD}", f"{APP} --end-group"),
+            (LLD, f"-( -( {APP} -) -)"),
+            (LLD, f"{APP} --end-lib"),
+            (f"{GOLD} {LLD}", f"-pie {LIB}"),
+            (LLD, f"-r {LIB}"),
+            (LLD, f"{APP} --hash-style=best"),
+            (BFD, "-r main.o --gc-sections"),
+        ]
+    ),
+)
+def test_an_odd_command_may_be_refused(shop, linker, link):
+    assert judged(shop, linker, link) == (Verdict.SKIP, set())
+
+
+def test_an_output_that_is_an_input_may_be_refused(shop):
+    (error,) = shop.plan(f"{APP} -o ./one.o").permitted_errors
+    assert "both an input and the output" in error.message
+
+
+def test_a_fault_that_may_have_been_reported_is_not_blamed_under_noinhibit_exec(shop):
+    link = "start.o heap.o --defsym heap=0x100000000 --noinhibit-exec"
+    assert judged(shop, BFD, link) == (Verdict.PARTIAL, set())
+    assert judged(shop, MODEL, link) == (Verdict.SKIP, set())
+
+
+@pytest.mark.needs(A64_BFD, LLD)
+@pytest.mark.parametrize(
+    ("linker", "link", "option", "is_harmful"),
+    [
+        *((each, "adrp.o", "--fix-cortex-a53-843419", True) for each in (A64_BFD, LLD, MODEL)),
+        (A64_BFD, "table.o", "--fix-cortex-a53-843419", False),
+        (LLD, "safe.o", "--fix-cortex-a53-843419", False),
+        (A64_BFD, "madd.o", "--fix-cortex-a53-835769", True),
+        (A64_BFD, "uses.o", "--fix-cortex-a53-835769", False),
+        (A64_BFD, "-shared call.o", "-z pac-plt", True),
+        (LLD, "-shared call.o", "-z pac-plt", True),
+        (LLD, "uses.o", "-z gcs=always", True),
+    ],
+)
+def test_aarch64_options(aarch64, linker, link, option, is_harmful):
+    judge = partial(judged, aarch64, linker, f"{link} {option}")
+    assert judge() == PASS
+    assert judge(linked_as=link)[0] is (Verdict.FAIL if is_harmful else Verdict.PASS)
+
+
+def test_every_request_in_the_table_has_a_check():
+    makers = (row.settings.get("requests") for topic in TOPICS.values() for row in topic)
+    names = {make.args[0] for make in makers if callable(make)}
+    assert names == {*check.OF_IMAGE, *check.OF_SECTIONS, *check.OF_LAYOUT, *check.ELSEWHERE}

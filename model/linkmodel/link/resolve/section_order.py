@@ -1,0 +1,45 @@
+"""The order that options give to the input sections within one output section.
+
+Without such an option the order is the linker's choice, except that of constructors and of the
+pieces of `.init`. With one, constructors of the same priority may change places too.
+"""
+
+from collections.abc import Callable
+from fnmatch import fnmatchcase
+
+from linkmodel.formats.elf.file import Section
+from linkmodel.link.plan import Plan
+
+
+def listed_ranks(plan: Plan) -> dict[Section, int]:
+    """`--symbol-ordering-file`: a section comes as early as the first of its names is listed."""
+    paths = plan.command.requested("symbol-ordering-file")
+    if not paths:
+        return {}
+    names = dict.fromkeys(plan.command.names_listed_in(paths[-1]))
+    position = {name: rank for rank, name in enumerate(names)}
+    ranks: dict[Section, int] = {}
+    for file in plan.objects:
+        for index, symbol in enumerate(file.symbols):
+            if (rank := position.get(symbol.name)) is None or not symbol.shndx:
+                continue
+            section = plan.targets[file][index].definition.section
+            if section and section in plan.live:
+                ranks[section] = min(rank, ranks.get(section, rank))
+    return ranks
+
+
+def is_shuffled(plan: Plan, section: Section) -> bool:
+    """lld's values are `PATTERN=SEED`, and mold's only a seed."""
+    patterns = (value.rpartition("=")[0] for value in plan.command.requested("shuffle-sections"))
+    return any(fnmatchcase(section.name, pattern or "*") for pattern in patterns)
+
+
+def movable_constructors(plan: Plan) -> Callable[[Section], bool]:
+    """Whether an option may take a section of an init array out of its turn."""
+    listed, is_by_alignment = listed_ranks(plan), plan.command.sort_section == "alignment"
+    return lambda section: (
+        section in listed
+        or is_shuffled(plan, section)
+        or (is_by_alignment and section.align != plan.arch.word_size)
+    )
