@@ -25,7 +25,7 @@ faults:
       A copy relocation moves a weak name and its strong alias, but not a second weak alias.
       Stores through that one are lost.
     versions: "2.40"
-    arch: [x86_64, i386, aarch64, riscv64]
+    arch: [x86_64, i386, aarch64, riscv32, riscv64]
     cases:
       copies/aliases+weak-to-weak:
         - "relocation.copy: app: other is another name of count, but is not exported at its copy"

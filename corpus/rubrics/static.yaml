@@ -17,8 +17,15 @@ cpus:
       relocations:
         [R_AARCH64_ABS64, R_AARCH64_CALL26, R_AARCH64_ADR_PREL_PG_HI21, R_AARCH64_ADD_ABS_LO12_NC,
          R_AARCH64_MOVW_UABS_G0]
-  riscv64:
+  riscv32:
     # Nothing is left to relax, so no program needs gp.
+    cc: gcc -mno-relax -Wa,--defsym,WITHOUT_GP=1
+    cflags: -mcmodel=medlow -msmall-data-limit=0
+    handout:
+      relocations:
+        [R_RISCV_32, R_RISCV_CALL*, R_RISCV_HI20, R_RISCV_LO12_I, R_RISCV_LO12_S, R_RISCV_BRANCH,
+         R_RISCV_JAL, R_RISCV_RVC_BRANCH, R_RISCV_RVC_JUMP]
+  riscv64:
     cc: gcc -mno-relax -Wa,--defsym,WITHOUT_GP=1
     cflags: -mcmodel=medlow -msmall-data-limit=0
     handout:

@@ -19,7 +19,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from audited import dialect_of
-from crossing import tool
+from crossing import WITH_LIBC, compile_for, tool
 from linkmodel.arch import ARCHES
 from linkmodel.arch.read import read_elf
 from linkmodel.formats.elf.abi import SHT
@@ -27,8 +27,13 @@ from linkmodel.link.options.parse import parse_command
 from linkmodel.link.planner import make_plan
 from linkspec.backends.elf.audit.output import audit_output
 from linkspec.results import Verdict, decide
+from linkspec.run.emulator.emulate import emulate
+from linkspec.run.launch import Launch
+from linkspec.run.loader.start import under_model_loader
+from linkspec.shipped import CORPUS
 from linkspec.toolchain.host import HOST_ARCH
 from real_programs import SOURCES
+from workshop import Workshop
 
 MAIN = "int work(void); int main(void) { return work(); }"
 LINKERS = ("ld", "ld.gold", "ld.lld-22", "ld.mold", "model")
@@ -44,7 +49,7 @@ _SECONDS = 20
 class Subject(NamedTuple):
     cpu: str
     library: str
-    """glibc or musl, whose loader runs it."""
+    """glibc or musl, whose loader runs it. With `none`, the model's loader does."""
     language: str
     kind: str
     linker: str
@@ -64,7 +69,7 @@ class Subject(NamedTuple):
         if self.linker == "model":
             return str(Path(sys.executable).with_name("ld.linkspec"))
         # Debian's mold makes a weak import of musl strong, and has wrong sizes on RISC-V.
-        if self.linker == "ld.mold" and (self.library == "musl" or self.cpu == "riscv64"):
+        if self.linker == "ld.mold" and (self.library == "musl" or self.cpu.startswith("riscv")):
             return "ld.mold-2.40"
         return tool(self.cpu, self.linker)
 
@@ -82,7 +87,7 @@ class Subject(NamedTuple):
 SUBJECTS = [
     subject
     for subject in map(
-        Subject._make, product(ARCHES, ("glibc", "musl"), ("c", "cc"), KINDS, LINKERS)
+        Subject._make, product(WITH_LIBC, ("glibc", "musl"), ("c", "cc"), KINDS, LINKERS)
     )
     if subject.library == "glibc" or (subject.cpu, subject.language) == (HOST_ARCH, "c")
     if (subject.cpu, subject.linker) != ("riscv64", "ld.gold")
@@ -92,6 +97,11 @@ SUBJECTS = [
     # So is this one: mold leaves a sequence of erratum 843419.
     if str(subject) != "aarch64 glibc cc static ld.mold"
 ]
+SUBJECTS += [
+    Subject("riscv32", "none", "c", kind, linker)
+    for kind, linker in product(KINDS, LINKERS)
+    if linker != "ld.gold"
+]
 
 
 class Trial:
@@ -99,13 +109,46 @@ class Trial:
 
     def __init__(self, subject, folder):
         self.subject, self.folder = subject, folder
+        self.path = folder / ("libwork.so" if subject.kind == "shared" else "app")
+        words = self._link_bare() if subject.library == "none" else self._link_with_libc()
+        self.plan = make_plan(parse_command(words, folder), dialect_of(subject.dialect))
+        self.data = self.path.read_bytes()
+        self.right = self.run(self.data)
+        self.regions = _regions(self.data)
+
+    def _link_bare(self):
+        """Returns the linker's arguments."""
+        cpu, kind, shop = self.subject.cpu, self.subject.kind, Workshop(self.folder)
+        arch, text = ARCHES[cpu], (SOURCES / "freestanding.c").read_text()
+        flags = (
+            f"-O1 -include {CORPUS}/runtime/{cpu}/cpu.h {'-DSTATIC' if kind == 'static' else ''}"
+        )
+        compile_for(shop, cpu, {"main.c": MAIN, "work.c": text}, f"{flags} {KINDS[kind][0]}")
+        compile_for(shop, cpu, {"help.c": text}, f"{flags} -fPIC -DLIBRARY")
+        gnu = f"{tool(cpu, 'ld')} -m {arch.emulation}"
+        program = f"-dynamic-linker {arch.interpreter} start.o main.o"
+        arguments = {
+            "static": "start.o main.o work.o help.o",
+            "fixed": f"{program} work.o libhelp.so",
+            "pie": f"-pie {program} work.o libhelp.so",
+            "shared": "-shared work.o libhelp.so",
+        }
+        words = ["-m", arch.emulation, *arguments[kind].split(), "-o", str(self.path)]
+        shop.run(f"{gnu} -shared help.o -o libhelp.so")
+        self._call(self.subject.program, *words)
+        if kind == "shared":
+            shop.run(f"{gnu} -pie {program} libwork.so -rpath-link . -o app")
+        return words
+
+    def _link_with_libc(self):
+        """Returns the linker's arguments."""
+        subject, folder = self.subject, self.folder
         cflags, option = KINDS[subject.kind]
         driver, source = subject.driver, SOURCES / f"features.{subject.language}"
         (folder / "main.c").write_text(MAIN)
         self._call(driver, "-xc", "-c", cflags, "main.c")
         self._call(driver, "-O1", "-c", cflags, source)
         is_library = subject.kind == "shared"
-        self.path = folder / ("libwork.so" if is_library else "app")
         inputs = ["features.o"] if is_library else ["main.o", "features.o"]
         shown = self._call(
             driver, "-###", "-fno-use-linker-plugin", option, *inputs, "-o", self.path
@@ -117,10 +160,7 @@ class Trial:
         self._call(subject.program, *words)
         if is_library:
             self._call(driver, "main.o", "-L.", "-lwork", "-o", "app")
-        self.plan = make_plan(parse_command(words, folder), dialect_of(subject.dialect))
-        self.data = self.path.read_bytes()
-        self.right = self.run(self.data)
-        self.regions = _regions(self.data)
+        return words
 
     def _call(self, *command):
         done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True)
@@ -137,6 +177,10 @@ class Trial:
     def run(self, data):
         self.path.write_bytes(data)
         command, environment = [*self.subject.emulator, "./app"], {"LD_LIBRARY_PATH": "."}
+        if self.subject.library == "none" and self.subject.kind != "static":
+            launch = Launch(self.folder.resolve(), "app", environment)
+            trace = emulate(launch, start=under_model_loader)
+            return trace.ending.value, trace.stdout, trace.stderr
         try:
             done = subprocess.run(
                 command,

@@ -12,7 +12,9 @@ from linkspec.backends.elf.audit.output import audit_output
 from linkspec.shipped import CORPUS
 from linkspec.toolchain.host import HOST_ARCH, gnu_tool
 
-FOREIGN = [name for name in ARCHES if name != HOST_ARCH]
+WITH_LIBC = [name for name in ARCHES if name != "riscv32"]
+"""Debian has no C library for RV32, nor a compiler whose default it is. It has tests of its own."""
+FOREIGN = [name for name in WITH_LIBC if name != HOST_ARCH]
 
 
 def tool(cpu, name):
@@ -49,7 +51,7 @@ def compile_for(shop, cpu, sources, flags="-O1 -fno-pic"):
     shop.write(sources)
     start = [] if (shop / "start.o").exists() else [CORPUS / "runtime" / cpu / "start.s"]
     options = f"-c -fno-stack-protector -Wa,--noexecstack {flags}".split()
-    shop.run([tool(cpu, "gcc"), *options, *start, *sources])
+    shop.run([tool(cpu, "gcc"), *ARCHES[cpu].compiler_options, *options, *start, *sources])
 
 
 def link_for(shop, cpu, linker, arguments, linked_as=None):

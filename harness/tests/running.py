@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from crossing import FOREIGN, WITH_LIBC
 from linkmodel.arch import ARCHES
 from linkspec.run.check import check_run
 from linkspec.run.cpus import CPUS
@@ -116,5 +117,5 @@ def cpu(name, *values):
     return pytest.param(name, *values, marks=pytest.mark.needs(*tools))
 
 
-EVERY_CPU = pytest.mark.parametrize("name", [cpu(name) for name in ARCHES])
-OTHER_CPUS = pytest.mark.parametrize("name", [cpu(name) for name in ARCHES if name != HOST_ARCH])
+EVERY_CPU = pytest.mark.parametrize("name", [cpu(name) for name in WITH_LIBC])
+OTHER_CPUS = pytest.mark.parametrize("name", [cpu(name) for name in FOREIGN])

@@ -1,6 +1,6 @@
 title: "A trap reaches its handler through a vector that stays aligned as the code before it shrinks"
 rule: load.from-reset
-arch: [riscv64]
+arch: [riscv32, riscv64]
 runtime: none
 needs: [-T memory.ld]
 sources:

@@ -1,6 +1,6 @@
 title: A static program finds its IRELATIVE relocations between __rela_iplt_start and __rela_iplt_end
 rule: relocation.ifunc
-arch: [x86_64, aarch64, riscv64]
+arch: [x86_64, aarch64, riscv32, riscv64]
 sources:
   work.c: |
     static int chosen(void) { return 21; }

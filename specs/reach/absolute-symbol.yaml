@@ -46,7 +46,7 @@ matrix:
         movz x0, :abs_g0_s:two; is -0x10
         movz x0, :abs_g2:three; movk x0, :abs_g1_nc:three; movk x0, :abs_g0_nc:three; is WIDE
     riscv64-immediate:
-      arch: riscv64
+      arch: [riscv32, riscv64]
       only: [fixed]
       CODE: |
         lui a0, %hi(one); addi a0, a0, %lo(one); is 0x1230

@@ -58,7 +58,7 @@ matrix:
           .section .rodata; .balign 4; 1: .word \name+4; .text; near_address 1b; fetch 0; fetch 0; digit
         .endr
     riscv64-absolute:
-      arch: riscv64
+      arch: [riscv32, riscv64]
       only: [fixed]
       rule: relocation.copy
       CODE: |
@@ -74,7 +74,7 @@ matrix:
         near_address two; fetch 4; digit
         ldr w0, three+4; digit
     riscv64-relative:
-      arch: riscv64
+      arch: [riscv32, riscv64]
       only: [fixed]
       rule: relocation.copy
       CODE: |
@@ -101,11 +101,11 @@ matrix:
         adrp x20, :got:two; mov x0, 0; ldr x0, [x20, :got_lo12:two]; fetch 4; digit
         adrp x20, _GLOBAL_OFFSET_TABLE_; ldr x0, [x20, :gotpage_lo15:three]; fetch 4; digit
     riscv64-got:
-      arch: riscv64
+      arch: [riscv32, riscv64]
       CODE: |
         slot_address one; fetch 4; digit
         .option pic; la a0, two; fetch 4; digit
-        1: auipc s1, %got_pcrel_hi(three); li a0, 0; ld a0, %pcrel_lo(1b)(s1); fetch 4; digit
+        1: auipc s1, %got_pcrel_hi(three); li a0, 0; LOAD_WORD a0, %pcrel_lo(1b)(s1); fetch 4; digit
   - fixed: {link: {libother.so: -shared other.o, app: main.o use.o libother.so}}
     pie: {link: {libother.so: -shared other.o, app: -pie main.o use.o libother.so}}
     shared:

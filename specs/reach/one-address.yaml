@@ -2,11 +2,11 @@ title: However a program takes a symbol's address, it is the one that a library 
 rule: relocation.one-address
 matrix:
   - immediate: {arch: x86_64, only: [fixed], CODE: "mov $one, %eax"}
-    distance: {arch: [x86_64, aarch64, riscv64], only: [fixed], CODE: near_address one}
+    distance: {arch: [x86_64, aarch64, riscv32, riscv64], only: [fixed], CODE: near_address one}
     constant: {only: [fixed], CODE: ".section .rodata; .balign 8; 1: .dc.a one; .text; load_pointer 1b"}
     pointer: {CODE: ".data; .balign 8; 1: .dc.a one; .text; load_pointer 1b"}
     i386-immediate: {arch: i386, only: [fixed], CODE: "mov $one, %eax"}
-    riscv64-immediate: {arch: riscv64, only: [fixed], CODE: "lui a0, %hi(one); addi a0, a0, %lo(one)"}
+    riscv64-immediate: {arch: [riscv32, riscv64], only: [fixed], CODE: "lui a0, %hi(one); addi a0, a0, %lo(one)"}
   - fixed: {}
     pie: {KIND: -pie}
   - variable: {unless: [constant], THERE: "usual variable, .globl"}

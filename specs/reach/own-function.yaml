@@ -44,7 +44,7 @@ matrix:
         bl 1f; b 2f; 1: b two; 2: digit
         bl three; digit
     riscv64-call:
-      arch: riscv64
+      arch: [riscv32, riscv64]
       CODE: |
         call one@plt; digit
         jal 1f; j 2f; 1: tail two@plt; 2: digit
@@ -57,7 +57,7 @@ matrix:
         bl 1f; b 2f; 1: cbz xzr, two; 2: digit
         bl 1f; b 2f; 1: tbz xzr, 3, three; 2: digit
     riscv64-short-branch:
-      arch: riscv64
+      arch: [riscv32, riscv64]
       only: [hidden, overridden]
       CODE: |
         jal one; digit

@@ -34,7 +34,7 @@ matrix:
         bl 1f; b 2f; 1: b two; 2: digit
         adrp x0, :got:three; ldr x0, [x0, :got_lo12:three]; call_result; digit
     riscv64-call:
-      arch: riscv64
+      arch: [riscv32, riscv64]
       CODE: |
         call one@plt; digit
         jal 1f; j 2f; 1: tail two@plt; 2: digit
@@ -54,12 +54,12 @@ matrix:
         near_address two; call_result; digit
         .section .rodata; .balign 8; 1: .quad three; .text; load_pointer 1b; call_result; digit
     riscv64-address:
-      arch: riscv64
+      arch: [riscv32, riscv64]
       only: [fixed]
       CODE: |
         lui a0, %hi(one); addi a0, a0, %lo(one); call_result; digit
         lla a0, two; call_result; digit
-        .section .rodata; .balign 8; 1: .quad three; .text; load_pointer 1b; call_result; digit
+        .section .rodata; .balign 8; 1: .dc.a three; .text; load_pointer 1b; call_result; digit
   # A library makes the program dynamic, so that the loader calls the resolvers.
   - fixed: {RESULT: 27, link: {librival.so: -shared rival.o, app: main.o use.o librival.so}}
     pie: {RESULT: 27, link: {app: -pie main.o use.o}}

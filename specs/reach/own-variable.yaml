@@ -59,7 +59,7 @@ matrix:
         movz x0, :abs_g1:two; movk x0, :abs_g0_nc:two; fetch 4; digit
         .section .rodata; .balign 4; 1: .word three+4; .text; near_address 1b; fetch 0; fetch 0; digit
     riscv64-absolute:
-      arch: riscv64
+      arch: [riscv32, riscv64]
       only: [fixed]
       CODE: |
         lui a0, %hi(one+4); lw a0, %lo(one+4)(a0); digit
@@ -80,7 +80,7 @@ matrix:
         near_address two; fetch 4; digit
         ldr w0, three+4; digit
     riscv64-relative:
-      arch: riscv64
+      arch: [riscv32, riscv64]
       only: [local, hidden, overridden]
       CODE: |
         lw a0, one+4; digit
@@ -107,11 +107,11 @@ matrix:
         adrp x20, :got:two; mov x0, 0; ldr x0, [x20, :got_lo12:two]; fetch 4; digit
         adrp x20, _GLOBAL_OFFSET_TABLE_; ldr x0, [x20, :gotpage_lo15:three]; fetch 4; digit
     riscv64-got:
-      arch: riscv64
+      arch: [riscv32, riscv64]
       CODE: |
         slot_address one; fetch 4; digit
         .option pic; la a0, two; fetch 4; digit
-        1: auipc s1, %got_pcrel_hi(three); li a0, 0; ld a0, %pcrel_lo(1b)(s1); fetch 4; digit
+        1: auipc s1, %got_pcrel_hi(three); li a0, 0; LOAD_WORD a0, %pcrel_lo(1b)(s1); fetch 4; digit
   - fixed: {RESULT: 27, link: {app: main.o use.o other.o}}
     pie: {RESULT: 27, link: {app: -pie main.o use.o other.o}}
     # The program has rivals, which win wherever the library's names can be preempted.

@@ -6,7 +6,7 @@ matrix:
   - absolute: {arch: x86_64, CODE: "mov $one, %eax"}
     relative: {arch: x86_64, CODE: "mov one(%rip), %eax", KIND: -pie}
     i386-absolute: {arch: i386, CODE: "mov $one, %eax", KIND: -z text}
-    distance: {arch: [aarch64, riscv64], CODE: near_address one}
+    distance: {arch: [aarch64, riscv32, riscv64], CODE: near_address one}
 sources:
   items.h: {file: items.h}
   main.c: "int reach(void); int main(void) { return reach(); }"

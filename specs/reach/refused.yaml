@@ -53,7 +53,7 @@ matrix:
       CODE: |
         adr x0, one
     riscv64-immediate:
-      arch: riscv64
+      arch: [riscv32, riscv64]
       unless: [absolute]
       CODE: |
         lui a0, %hi(one); addi a0, a0, %lo(one)
@@ -63,13 +63,13 @@ matrix:
       CODE: |
         .data; .word one; .text
     riscv64-relative:
-      arch: riscv64
+      arch: [riscv32, riscv64]
       only: [shared]
       unless: [hidden, absolute]
       CODE: |
         lla a0, one
     riscv64-distance:
-      arch: riscv64
+      arch: [riscv32, riscv64]
       only: [absolute]
       rule: relocation.absolute-stays
       CODE: |

@@ -125,20 +125,20 @@ matrix:
         add x0, x20, :tprel_hi12:two+4, lsl 12; ldr w0, [x0, :tprel_lo12_nc:two+4]; digit
         movz x0, :tprel_g1:three; movk x0, :tprel_g0_nc:three; add x0, x0, x20; fetch 4; digit
     riscv64-general:
-      arch: riscv64
+      arch: [riscv32, riscv64]
       runtime: libc
       CODE: |
         .irp name, one, two, three
           la.tls.gd a0, \name; call __tls_get_addr@plt; fetch 4; digit
         .endr
     riscv64-initial-exec:
-      arch: riscv64
+      arch: [riscv32, riscv64]
       CODE: |
         .irp name, one, two, three
           la.tls.ie a0, \name; add a0, a0, tp; fetch 4; digit
         .endr
     riscv64-local-exec:
-      arch: riscv64
+      arch: [riscv32, riscv64]
       unless: [shared, library]
       CODE: |
         lui a0, %tprel_hi(one+4); add a0, a0, tp, %tprel_add(one+4); lw a0, %tprel_lo(one+4)(a0); digit

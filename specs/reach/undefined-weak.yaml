@@ -41,14 +41,14 @@ matrix:
         adrp x0, :got:two; ldr x0, [x0, :got_lo12:two]; is 0
         slot_address three; cbz x0, 1f; bl three; 1: is 0
     riscv64-absolute:
-      arch: riscv64
+      arch: [riscv32, riscv64]
       only: [fixed]
       CODE: |
         lui a0, %hi(one); addi a0, a0, %lo(one); is 0
         lui a0, %hi(two+8); addi a0, a0, %lo(two+8); is 8
         lla a0, three; is 0
     riscv64-got:
-      arch: riscv64
+      arch: [riscv32, riscv64]
       CODE: |
         slot_address one; is 0
         .option pic; la a0, two; is 0

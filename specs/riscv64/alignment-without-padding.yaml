@@ -1,6 +1,6 @@
 title: Code that was assembled without relaxation stays aligned through -r and a link that relaxes
 rule: partial.keeps-meaning
-arch: [riscv64]
+arch: [riscv32, riscv64]
 cflags: -Wa,--noexecstack
 sources:
   main.c: |

@@ -1,10 +1,11 @@
 title: Code is aligned after the calls before it have shrunk, and the padding that is left does nothing
 rule: layout.alignment
-arch: [riscv64]
+arch: [riscv32, riscv64]
 cflags: -Wa,--noexecstack COMPRESSION
 matrix:
   - compressed: {}
-    uncompressed: {COMPRESSION: -march=rv64g}
+    uncompressed: {arch: riscv64, COMPRESSION: -march=rv64g}
+    uncompressed-rv32: {arch: riscv32, COMPRESSION: -march=rv32im}
   - relaxed: {link: {app: main.o runs.o}}
     no-relax: {needs: [--no-relax], link: {app: --no-relax main.o runs.o}}
     after-partial-link: {rule: partial.keeps-meaning, link: {both.o: -r main.o runs.o, app: both.o}}

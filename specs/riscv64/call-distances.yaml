@@ -1,6 +1,6 @@
 title: A call is shortened only as far as its target stays in reach
 rule: relocation.relaxation
-arch: [riscv64]
+arch: [riscv32, riscv64]
 cflags: -Wa,--noexecstack
 matrix:
   - adjacent: {GAP: 0}

@@ -1,6 +1,6 @@
 title: Code reaches its variables and functions in each code model, with and without relaxation
 rule: relocation.value
-arch: [riscv64]
+arch: [riscv32, riscv64]
 matrix:
   - medlow: {MODEL: medlow}
     medany: {MODEL: medany}
@@ -14,7 +14,7 @@ sources:
     int main(void) { small += 2; large[2000] = 10; return sum(small); }
   other.c: |
     int small = 20, large[3000];
-    const double half = 0.5;
-    int sum(int x) { return x + large[2000] + 20 * *(volatile double *)&half; }
+    const long ten = 10;
+    int sum(int x) { return x + large[2000] + *(volatile long *)&ten; }
 run:
   exit: 42

@@ -1,6 +1,6 @@
 title: The last distance that fits a branch is scattered over its instruction, whose other bits are left alone
 rule: relocation.value
-arch: [riscv64]
+arch: [riscv32, riscv64]
 cflags: -Wa,--noexecstack
 matrix:
   - branch-top: {TYPE: R_RISCV_BRANCH, OLD: "0x00b50063", PLACE: field+0xffe, BITS: "0x7eb50fe3"}

@@ -1,6 +1,6 @@
 title: The first value that does not fit a RISC-V instruction is refused
 rule: relocation.overflow
-arch: [riscv64]
+arch: [riscv32, riscv64]
 cflags: -Wa,--noexecstack
 matrix:
   - branch-top: {TYPE: R_RISCV_BRANCH, OLD: "0x00b50063", PLACE: main+0x1000}
@@ -8,9 +8,9 @@ matrix:
     short-branch-top: {TYPE: R_RISCV_RVC_BRANCH, OLD: "0x0001c101", PLACE: main+0x100}
     short-jump-top: {TYPE: R_RISCV_RVC_JUMP, OLD: "0x0001a001", PLACE: main+0x800}
     odd-branch: {TYPE: R_RISCV_BRANCH, OLD: "0x00b50063", PLACE: main+3}
-    high-part-rounds-over: {TYPE: R_RISCV_HI20, OLD: "0x00000537", PLACE: edge-0x800}
-    call: {TYPE: R_RISCV_CALL_PLT, OLD: "0x00000097, 0x000080e7", PLACE: edge+0x70000000}
-    word: {TYPE: R_RISCV_32, OLD: "0", PLACE: edge+0x80000000}
+    high-part-rounds-over: {arch: riscv64, TYPE: R_RISCV_HI20, OLD: "0x00000537", PLACE: edge-0x800}
+    call: {arch: riscv64, TYPE: R_RISCV_CALL_PLT, OLD: "0x00000097, 0x000080e7", PLACE: edge+0x70000000}
+    word: {arch: riscv64, TYPE: R_RISCV_32, OLD: "0", PLACE: edge+0x80000000}
 sources:
   main.s: |
     .option norelax

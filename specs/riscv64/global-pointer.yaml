@@ -1,6 +1,6 @@
 title: A variable is reached from gp only while it is within 2 KiB of it
 rule: relocation.relaxation
-arch: [riscv64]
+arch: [riscv32, riscv64]
 cflags: -Wa,--noexecstack
 matrix:
   - absolute: {ACCESS: 'lui a1, %hi(\at); sb a2, %lo(\at)(a1); lui a1, %hi(\at); addi a1, a1, %lo(\at)'}
@@ -9,7 +9,8 @@ matrix:
     by-option: {OPTION: --relax-gp, needs: [--relax-gp]}
     pie: {only: [relative], OPTION: -pie}
 sources:
-  main.s: |
+  main.S: |
+    #include "linkspec-cpu.h"
     .macro try at, offset
       li a2, 7
       ACCESS
@@ -18,14 +19,14 @@ sources:
     .endm
     .globl main
     main: li a0, 0
-      ld a4, stored
+      LOAD_WORD a4, stored
       .irp offset, 0, 16, 2040, 4088, 4096, 4200
         try small+\offset, \offset
       .endr
     wrong: ret
     .data
     .balign 8
-    stored: .quad small
+    stored: .dc.a small
   small.s: '.section .sdata, "aw"; .globl small; small: .zero 4208'
 link:
   app: OPTION main.o small.o

@@ -1,6 +1,6 @@
 title: A switch's table of distances still leads to its cases after the code between them has shrunk
 rule: relocation.relaxation
-arch: [riscv64]
+arch: [riscv32, riscv64]
 cflags: -O1 -g
 matrix:
   - fixed: {}

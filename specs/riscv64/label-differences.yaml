@@ -1,12 +1,12 @@
 title: The distance between two labels is what it has become, in a field of any size
 rule: relocation.value
-arch: [riscv64]
+arch: [riscv32, riscv64]
 cflags: -Wa,--noexecstack
 matrix:
   - byte: {FIELD: .byte end - begin + 3, TYPE: unsigned char}
     half: {FIELD: .short end - begin + 3, TYPE: short}
     word: {FIELD: .word end - begin + 3, TYPE: int}
-    double: {FIELD: .quad end - begin + 3, TYPE: long}
+    double: {FIELD: .quad end - begin + 3, TYPE: long long}
     six-bits:
       FIELD: ".byte 0x40; .reloc field, R_RISCV_SET6, end + 3; .reloc field, R_RISCV_SUB6, begin"
       TYPE: unsigned char

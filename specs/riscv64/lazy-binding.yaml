@@ -1,6 +1,6 @@
 title: RISC-V reserves only two words at DT_PLTGOT, the resolver and then the link map
 rule: got.reserved
-arch: [riscv64]
+arch: [riscv32, riscv64]
 matrix:
   - fixed: {}
     pie: {KIND: -pie}

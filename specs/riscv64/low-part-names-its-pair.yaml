@@ -1,6 +1,6 @@
 title: A PC-relative low part names the label of its AUIPC, wherever that is, and takes the distance from there
 rule: relocation.value
-arch: [riscv64]
+arch: [riscv32, riscv64]
 cflags: -Wa,--noexecstack
 matrix:
   - shared-by-three:

@@ -1,6 +1,6 @@
 title: However a name comes to stand for code, it follows that code when bytes before it are deleted
 rule: relocation.relaxation
-arch: [riscv64]
+arch: [riscv32, riscv64]
 cflags: -Wa,--noexecstack
 matrix:
   - wrapped: {NAME: calc, OPTION: --wrap=calc, RESULT: 21, rule: resolution.wrap}

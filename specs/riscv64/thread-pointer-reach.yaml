@@ -1,6 +1,6 @@
 title: A local-exec access loses its high part only while the variable is within 2 KiB of the thread pointer
 rule: relocation.tls
-arch: [riscv64]
+arch: [riscv32, riscv64]
 matrix:
   - last-in-reach: {BEFORE: 2044, ALIGNMENT: 4}
     first-out-of-reach: {BEFORE: 2048, ALIGNMENT: 4}

@@ -1,13 +1,13 @@
 /* What a spec needs of RISC-V to be portable. It includes this as "linkspec-cpu.h", and the other
    CPUs' files define the same names. docs/cpus.md says what each does. The result is a0.
-   A frame may use s1. */
+   A frame may use s1. It serves RV32 and RV64, whose specs can use LOAD_WORD and STORE_WORD. */
 
 #ifndef __ASSEMBLER__
 
 #define SYSTEM_WRITE 64
 #define SYSTEM_EXIT 94
 #define CODE_FOR_42 0x13, 0x05, 0xa0, 0x02, 0x67, 0x80, 0x00, 0x00
-#define PUBLISH_CODE(at) __asm__ volatile("fence.i" : : "r"(at) : "memory")
+#define PUBLISH_CODE(at) __asm__ volatile(".4byte 0x100f" : : "r"(at) : "memory") /* fence.i */
 
 static inline __attribute__((always_inline)) void system_call(long number, long a, long b, long c) {
   register long a7 __asm__("a7") = number, a0 __asm__("a0") = a;
@@ -19,6 +19,13 @@ static inline __attribute__((always_inline)) void system_call(long number, long 
 
 #define R_NONE R_RISCV_NONE
 #define NARROW_BITS 31
+#if __riscv_xlen == 32
+#define LOAD_WORD lw
+#define STORE_WORD sw
+#else
+#define LOAD_WORD ld
+#define STORE_WORD sd
+#endif
 
 .macro result number
   li a0, \number
@@ -53,21 +60,21 @@ static inline __attribute__((always_inline)) void system_call(long number, long 
 
 .macro slot_address name
 .Lhigh\@: auipc a0, %got_pcrel_hi(\name)
-  ld a0, %pcrel_lo(.Lhigh\@)(a0)
+  LOAD_WORD a0, %pcrel_lo(.Lhigh\@)(a0)
 .endm
 
 .macro patched_address place
   .option push
   .option norelax
-  ld a0, .Lword\@
+  LOAD_WORD a0, .Lword\@
   j .Lpast\@
   .balign 8
-.Lword\@: .quad \place
+.Lword\@: .dc.a \place
 .Lpast\@: .option pop
 .endm
 
 .macro load_pointer place
-  ld a0, \place
+  LOAD_WORD a0, \place
 .endm
 
 .macro load_byte place
@@ -77,9 +84,9 @@ static inline __attribute__((always_inline)) void system_call(long number, long 
 
 .macro open_frame
   addi sp, sp, -32
-  sd ra, 0(sp)
-  sd s0, 8(sp)
-  sd s1, 16(sp)
+  STORE_WORD ra, 0(sp)
+  STORE_WORD s0, 8(sp)
+  STORE_WORD s1, 16(sp)
   li s0, 0
 .endm
 
@@ -90,9 +97,9 @@ static inline __attribute__((always_inline)) void system_call(long number, long 
 
 .macro close_frame
   mv a0, s0
-  ld ra, 0(sp)
-  ld s0, 8(sp)
-  ld s1, 16(sp)
+  LOAD_WORD ra, 0(sp)
+  LOAD_WORD s0, 8(sp)
+  LOAD_WORD s1, 16(sp)
   addi sp, sp, 32
   ret
 .endm

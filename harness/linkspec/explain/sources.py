@@ -29,6 +29,7 @@ from linkspec.explain.story import tell_story
 from linkspec.report.result import Result
 from linkspec.results import Code, Verdict
 from linkspec.run.emulator.emulate import emulate
+from linkspec.run.loader.start import under_either_loader
 from linkspec.spec.consistency import inconsistencies
 from linkspec.spec.format import Run, Source, Spec
 from linkspec.spec.names import (
@@ -237,7 +238,7 @@ def tell_sources(result: Result, found: ElfExamination | None, linker: Linker) -
         run = Run.model_construct()
         found = replace(found, spec=found.spec.model_copy(update={"run": run}))
         with launch_of(found, run) as launch:
-            found.trace = emulate(launch)
+            found.trace = emulate(launch, start=under_either_loader)
     about = "The verdict is on the linker's work, and not on the program."
     if result.verdict is Verdict.PASS and result.has(Code.REQUIRED_REFUSAL):
         about = "These sources cannot be linked, and the linker was right to refuse them."

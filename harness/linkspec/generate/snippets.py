@@ -4,9 +4,11 @@ Code is for GNU `as`, with `;` between statements. It works on two registers: th
 a function returns, and the *cursor*, which calls leave alone and which points into main's buffer.
 """
 
+import re
+from collections.abc import Mapping
 from enum import StrEnum, auto
 from functools import cache, cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import yaml
 from pydantic import BaseModel, ConfigDict
@@ -158,5 +160,14 @@ class Snippets(_Record):
 def snippets_of(arch: str) -> Snippets:
     if arch not in ARCHES:
         raise ValueError(f"the CPU must be one of {', '.join(ARCHES)}, not {arch}")
-    text = (CORPUS / "runtime" / arch / "snippets.yaml").read_bytes()
-    return Snippets(name=arch, **yaml.load(text, yaml.CSafeLoader))
+    return Snippets(name=arch, **_read(arch, {}))
+
+
+def _read(arch: str, replacing: Mapping[str, str]) -> dict[str, Any]:
+    """A file may be `like` another CPU's, `replacing` some words. Its own keys overrule those."""
+    text = (CORPUS / "runtime" / arch / "snippets.yaml").read_text()
+    text = re.sub(r"[.\w]+", lambda word: replacing.get(word[0], word[0]), text)
+    keys: dict[str, Any] = yaml.load(text, yaml.CSafeLoader)
+    if like := keys.pop("like", None):
+        return _read(like, keys.pop("replacing", {})) | keys
+    return keys

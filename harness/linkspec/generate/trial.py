@@ -37,6 +37,7 @@ from linkspec.results import Finding, Judgement, Verdict, decide
 from linkspec.run.behaviour_facts import check_behaviour
 from linkspec.run.emulator.emulate import emulate
 from linkspec.run.launch import LIMITS, Launch
+from linkspec.run.loader.start import under_either_loader
 from linkspec.run.native.process import run_natively
 from linkspec.spec.format import Run, Spec
 from linkspec.toolchain.host import HOST_ARCH
@@ -250,6 +251,6 @@ def _run(run: Run, program: str, built: ScenarioBuild) -> tuple[str, list[Findin
     # The host may have no qemu-user for this CPU, and qemu's word alone blames nobody.
     is_in_doubt = trace.stand_in and not trace.abstained
     if trace.abstained or (is_in_doubt and check_behaviour(run, program, trace, folder).findings):
-        trace = emulate(launch)
+        trace = emulate(launch, start=under_either_loader)
     seen = check_behaviour(run, program, trace, folder)
     return "audited" if trace.abstained else "ran", seen.findings

@@ -46,7 +46,7 @@ def find_gnu_ld(compiler: Compiler) -> Linker:
     program = shutil.which(os.fsdecode(asked.stdout).strip())
     if program is None:
         raise MissingTool(gnu_tool("ld.bfd", compiler.arch), gnu_package("binutils", compiler.arch))
-    return Linker("GNU ld", (program,), seconds=60)
+    return Linker("GNU ld", (program, *compiler.arch.linker_options), seconds=60)
 
 
 def case_seed(seed: str, case: str) -> str:

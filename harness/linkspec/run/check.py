@@ -5,18 +5,18 @@ from dataclasses import replace
 
 from linkmodel.formats.elf.image import Image
 from linkmodel.link.plan import Plan
-from linkspec.results import Observations
+from linkspec.results import Code, Observations
 from linkspec.run.behaviour_facts import RunResult, check_behaviour
 from linkspec.run.board.run import check_firmware
 from linkspec.run.cpus import cpu_for
 from linkspec.run.cross_check import Runs, run_both_ways
-from linkspec.run.emulator.emulate import under_system_loader
 from linkspec.run.emulator.kernel_exec import read_program
 from linkspec.run.got.facts import GotCheck
 from linkspec.run.got.tracer import Watch
 from linkspec.run.launch import Launch
 from linkspec.run.loader.compare import check_against_model
 from linkspec.run.loader.observer import LoaderObserver
+from linkspec.run.loader.start import under_either_loader
 from linkspec.run.moments import moment_of
 from linkspec.run.pages.facts import check_pages
 from linkspec.run.slot_facts import replacement_in
@@ -61,11 +61,15 @@ def _check_program(run: Run, subject: Subject, launch: Launch, image: Image) -> 
     cpu, plans = cpu_for(image), _plans(run, subject)
     swaps = tuple(swaps_for(run, launch, plans, cpu.system_root)) if run.rebind else ()
     watch = replace(watch_for(run, subject), swaps=swaps)
-    observer = LoaderObserver() if image.interpreter is not None and subject.against_model else None
-    start = observer.start if observer else under_system_loader
+    lacks_loader = cpu.lacks_loader_of(image)
+    is_compared = image.interpreter is not None and subject.against_model and not lacks_loader
+    observer = LoaderObserver() if is_compared else None
+    start = observer.start if observer else under_either_loader
     confirm_tables = bool(run.got or run.binds)
     ran = run_both_ways(launch, watch, subject, confirm_tables=confirm_tables, start=start)
     seen, behaviour = ran.observations, _behaviour(run, launch, ran)
+    if lacks_loader:
+        seen.note(Code.UNCONFIRMED_RUN, "run: the model's loader stood in for ld.so")
     if ran.behaviour.ending.kind in ("refused", "stopped"):
         seen.add(behaviour)
         return RunResult(seen, ran.fullest)

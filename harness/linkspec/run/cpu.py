@@ -12,6 +12,7 @@ from typing import Any, Generic, NamedTuple, Protocol
 from typing_extensions import TypeVar
 
 from linkmodel.arch.table import Arch
+from linkmodel.formats.elf.image import Image
 from linkmodel.load.module import TOP
 
 Callback = Callable[[], None]
@@ -179,6 +180,12 @@ class RuntimeCpu(Generic[Emulator]):
     def system_root(self) -> Path:
         """The folder that stands for `/`. As under qemu-user, what it lacks is the host's own."""
         return TOP if self.is_host else _cross_root(self.arch)
+
+    def lacks_loader_of(self, image: Image) -> bool:
+        """Whether the program names this CPU's ld.so, and that is not installed."""
+        name = self.arch.interpreter
+        paths = (self.system_root / name.lstrip("/"), Path(name))
+        return image.interpreter == name and not any(path.exists() for path in paths)
 
 
 @cache

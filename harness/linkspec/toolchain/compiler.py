@@ -61,7 +61,8 @@ def find_compiler(cc: str, arch: Arch) -> Compiler:
     if name == "gcc" and arch.name != HOST_ARCH:
         cross = gnu_tool(name, arch)
         name = "clang" if not shutil.which(cross) and shutil.which("clang") else cross
-    argv: tuple[str, ...] = (_program(name, _package(Path(name).name)), *options)
+    argv: tuple[str, ...] = (_program(name, _package(Path(name).name)),)
+    argv += (*arch.compiler_options, *options)
     version = _ask(cc, argv, "--version")
     is_clang = "clang" in version
     if is_clang and arch.name != HOST_ARCH and not any("-target" in word for word in options):

@@ -16,7 +16,7 @@ from linkmodel.arch.table import Arch
 from linkspec.toolchain import store
 from linkspec.toolchain.compiler import Compiler, run_compiler
 from linkspec.toolchain.errors import BuildError, MissingTool
-from linkspec.toolchain.host import HOST_ARCH, gnu_package
+from linkspec.toolchain.host import HOST_ARCH, arch_of_file, gnu_package
 
 _INPUTS = "/dev/null"
 """Stands for the spec's own arguments."""
@@ -74,7 +74,7 @@ def _tidy(word: str) -> str:
 
 
 def _missing(runtime: Runtime, mode: str, arch: Arch) -> MissingTool | None:
-    """A driver names its files whether they are installed or not."""
+    """A driver names its files whether they are installed or not, and even another CPU's."""
     folders = [word[2:] for word in runtime.after if word.startswith("-L")]
     suffixes = (".a",) if mode.startswith("-static") else (".so", ".a")
     for word in (*runtime.before, *runtime.after):
@@ -84,6 +84,8 @@ def _missing(runtime: Runtime, mode: str, arch: Arch) -> MissingTool | None:
                 return MissingTool(names[0], _package(word[2:], arch))
         elif not word.startswith("-") and not (os.path.isabs(word) and os.path.exists(word)):
             return MissingTool(word, _package("c", arch))
+        elif word.endswith(".o") and arch_of_file(word) is not arch:
+            return MissingTool(f"a C library for {arch.name}")
     return None
 
 

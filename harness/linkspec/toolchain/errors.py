@@ -4,13 +4,14 @@
 class MissingTool(Exception):
     """The case is skipped."""
 
-    def __init__(self, tool: str, package: str) -> None:
+    def __init__(self, tool: str, package: str = "") -> None:
         super().__init__(tool, package)
         self.tool = tool
         self.package = package
 
     def __str__(self) -> str:
-        return f"{self.tool} is not installed (Debian package: {self.package})"
+        remedy = f" (Debian package: {self.package})" if self.package else ""
+        return f"{self.tool} is not installed{remedy}"
 
 
 class BuildError(Exception):

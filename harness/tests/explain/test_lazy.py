@@ -5,7 +5,7 @@ import re
 import pytest
 from click.testing import CliRunner
 
-from linkmodel.arch import ARCHES
+from crossing import WITH_LIBC
 from linkmodel.arch.read import read_image
 from linkspec.cli.main import app
 from linkspec.toolchain.host import HOST_ARCH
@@ -30,7 +30,7 @@ def explain(*words):
     ("name", "linker"),
     [
         pair(name, *linker)
-        for name in ARCHES
+        for name in WITH_LIBC
         for linker in (["ld"], ["model"], ["ld.lld-22"] * 2, ["ld.mold"] * 2)
     ],
 )

@@ -4,6 +4,7 @@ import textwrap
 import pytest
 from pydantic import ValidationError
 
+from linkmodel.arch import ARCHES
 from linkmodel.link.variance.dialect import pinned
 from linkspec.spec.discover import find_specs
 from linkspec.spec.load import SpecError, load_spec
@@ -220,7 +221,7 @@ def test_a_source_file_is_found_from_the_spec(tmp_path):
 def test_other_cpus_and_their_relocations_are_valid(tmp_path):
     facts = "expect: {main.o: {relocations: [{type: R_AARCH64_CALL26}]}}"
     assert spec_of(f"{MAIN}arch: [aarch64]\n{facts}", tmp_path).arch == ("aarch64",)
-    assert set(spec_of(MAIN, tmp_path).arch) == {"x86_64", "i386", "aarch64", "riscv64"}
+    assert set(spec_of(MAIN, tmp_path).arch) == set(ARCHES)
 
 
 BRANCHES = """

@@ -288,6 +288,9 @@ class Loading(NamedTuple):
     """For an undefined weak name, glibc 2.36 stores zero and ignores the addend."""
     arrays_only: frozenset[str] = frozenset()
     """The loaders that call neither DT_INIT nor DT_FINI: their ports came after the arrays."""
+    block_vector: int | None = None
+    """Where glibc points to its vector of TLS blocks, in words from the thread pointer. The model
+    keeps one only for a CPU that it may have to serve with no ld.so installed."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -310,6 +313,8 @@ class Arch:
     reserved_words: ReservedWords
     tls: TlsLayout
     loading: Loading
+    compiler_options: tuple[str, ...] = ()
+    """They choose this CPU, where the tools of its triple serve another by default."""
     tls_get_addr: str = "__tls_get_addr"
     page_size: int = 0x1000
     max_page_size: int = 0x1000
@@ -336,6 +341,11 @@ class Arch:
     def multiarch(self) -> str:
         """As in the names of Debian's library folders."""
         return f"{self.name}-linux-gnu"
+
+    @property
+    def linker_options(self) -> tuple[str, ...]:
+        """GNU ld does not go by its inputs, so it must be told whatever its compiler must."""
+        return ("-m", self.emulation) if self.compiler_options else ()
 
     @property
     def word_size(self) -> int:

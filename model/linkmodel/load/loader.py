@@ -74,13 +74,17 @@ class Loader:
         self.link_maps = {self._data + n * size: m for n, m in enumerate(self.modules)}
 
         blocks = self.relocator.blocks.values()
-        lowest = self._data + len(self.modules) * size - min([0, *(b.offset for b in blocks)])
+        self._vector = self._data + len(self.modules) * size
+        # The vector has two words for each block, from the first id on. Its pointer takes two more.
+        lowest = self._vector + 2 * self.word * (len(blocks) + 2)
+        lowest -= min([0, *(b.offset for b in blocks)])
         self.thread_pointer = align_up(lowest, max([TCB_SIZE, *(b.segment.align for b in blocks)]))
         ends = (block.offset + block.segment.memsz for block in blocks)
         self._end = self.thread_pointer + max([TCB_SIZE, *ends])
-        # The runtime is never mapped. Its file is only asked where this function would be.
-        symbol = look_up(scope.interpreter.image, scope.arch.tls_get_addr)[0]
-        tls_get_addr = self.bases[scope.interpreter] + symbol.value
+        tls_get_addr = self.code - 2 * PAGE
+        if scope.interpreter:  # It is never mapped, and only asked where this function would be.
+            symbol = look_up(scope.interpreter.image, scope.arch.tls_get_addr)[0]
+            tls_get_addr = self.bases[scope.interpreter] + symbol.value
         self.entries = EntryPoints(self.code, self.code + 0x10, self.code + 0x20, tls_get_addr)
 
     def map(self) -> None:
@@ -94,6 +98,11 @@ class Loader:
         self.machine.map(self._data, align_up(self._end, PAGE) - self._data, PF.R | PF.W, b"")
         if not self.scope.arch.tls.is_above:
             self._store(self.thread_pointer, self.thread_pointer)
+        if (words := self.relocator.loading.block_vector) is not None:
+            self._store(self.thread_pointer + words * self.word, self._vector)
+            for block in self.relocator.blocks.values():
+                entry = self._vector + 2 * self.word * block.id
+                self._store(entry, self.thread_pointer + block.offset)
         for address, module in self.link_maps.items():
             base, dynamic = self.bases[module], module.image.segment(PT.DYNAMIC)
             self._store(address, base, 0, base + dynamic.vaddr if dynamic else 0)

@@ -35,8 +35,9 @@ class Scope:
     dialect: LoaderDialect
     modules: tuple[Module, ...]
     """In the order of look-up."""
-    interpreter: Module
-    """It is always in memory, but among `modules` only if one of them needs it."""
+    interpreter: Module | None
+    """It is always in memory, but among `modules` only if one of them needs it. None if the CPU's
+    own is not installed, so that the model has only the program's files to go by."""
     needs: Mapping[Module, tuple[Module, ...]]
     """The program needs the preloaded libraries too."""
     names: Mapping[str, Module]
@@ -52,12 +53,12 @@ class Scope:
 
     @property
     def in_memory(self) -> tuple[Module, ...]:
-        return tuple(dict.fromkeys((*self.modules, self.interpreter)))
+        return tuple(dict.fromkeys(filter(None, (*self.modules, self.interpreter))))
 
     @property
     def runtime(self) -> set[Module]:
         """The interpreter and the C library."""
-        return {self.interpreter, self.names.get(self.dialect.c_library, self.interpreter)}
+        return set(filter(None, (self.interpreter, self.names.get(self.dialect.c_library))))
 
 
 def build_scope(start: Start) -> Scope:
@@ -70,11 +71,11 @@ def build_scope(start: Start) -> Scope:
             raise Unmodelled(f"{variable} is set")
     dialect = dialect_of(interpreter)
     path = start.path(interpreter)
-    if not path.is_file():
+    if not path.is_file() and interpreter != program.arch.interpreter:
         raise Refused("structure.interpreter", f"the interpreter {interpreter} is not found")
     search = Search(start, dialect, program)
-    builder = _ScopeBuilder(search, Module(interpreter, path, open_image(path)))
-    scope = builder.finish()
+    installed = Module(interpreter, path, open_image(path)) if path.is_file() else None
+    scope = _ScopeBuilder(search, installed).finish()
     if dialect.versions:
         _check_versions(scope)
     for module in scope.modules:
@@ -85,14 +86,15 @@ def build_scope(start: Start) -> Scope:
 
 
 class _ScopeBuilder:
-    def __init__(self, search: Search, interpreter: Module) -> None:
+    def __init__(self, search: Search, interpreter: Module | None) -> None:
         self.search, self.dialect, self.interpreter = search, search.dialect, interpreter
         self.modules = [search.program]
         self.names: dict[str, Module] = {}
         self._register(search.program, None)
-        self._register(interpreter, interpreter.name)
-        if self.dialect.c_library.startswith(self.dialect.own_names):
-            self._register(interpreter, self.dialect.c_library)
+        if interpreter:
+            self._register(interpreter, interpreter.name)
+            if self.dialect.c_library.startswith(self.dialect.own_names):
+                self._register(interpreter, self.dialect.c_library)
 
     def finish(self) -> Scope:
         program, start = self.search.program, self.search.start
@@ -109,13 +111,13 @@ class _ScopeBuilder:
 
     def _load(self, name: str, asker: Module | None) -> Module:
         """A library is loaded once, by whatever names it is asked for."""
-        if name.startswith(self.dialect.own_names):
+        if self.interpreter and name.startswith(self.dialect.own_names):
             module = self.interpreter
         elif name in self.names:
             module = self.names[name]
         else:
             found = self.search.find(name, asker)
-            loaded = (*self.modules[1:], self.interpreter)
+            loaded = filter(None, (*self.modules[1:], self.interpreter))
             module = next((m for m in loaded if m.path.samefile(found.path)), found)
             self._register(module, name)
         if module not in self.modules:

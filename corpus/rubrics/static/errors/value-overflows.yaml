@@ -11,7 +11,11 @@ sources:
     #include "linkspec-cpu.h"
     .globl main
     main:
+    #if __riscv_xlen == 32
+      jal limit - 0x40000000 /* Here every address fits, so only a jump can overflow. */
+    #else
       narrow_address limit
+    #endif
       equals NUMBER>>(32-NARROW_BITS)
       add_result 41
       ret

@@ -33,7 +33,7 @@ def write_trivial_link(arch: Arch, folder: Path) -> list[str]:
     (folder / _SCRIPT).write_text(f"{{ {_ENTRY}; }};\n")
     (folder / _NAMES).write_text(f"{_ENTRY}\n")
     (folder / _LAYOUT).write_text("SECTIONS { . = 0x400000; .text : { *(.text) } }\n")
-    return ["-o", "control", _OBJECT]
+    return [*arch.linker_options, "-o", "control", _OBJECT]
 
 
 def for_trivial_link(typed: Option) -> Option | None:

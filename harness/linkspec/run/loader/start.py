@@ -22,7 +22,7 @@ from linkmodel.load.loader import LINK_MAP_WORDS, Loader
 from linkmodel.load.map import PAGE
 from linkmodel.load.scope import Scope, build_scope
 from linkspec.run.cpu import BadAddress, Callback
-from linkspec.run.emulator.emulate import LinuxProcess
+from linkspec.run.emulator.emulate import LinuxProcess, under_system_loader
 from linkspec.run.emulator.kernel_exec import build_stack, protection
 from linkspec.run.launch import Launch
 from linkspec.run.machine import Machine, abstain
@@ -73,7 +73,8 @@ def under_model_loader(process: LinuxProcess, bases: Mapping[Path, int] | None =
         loader.map()
         base = loader.bases[scope.program]
         process.system.memory.place_heap(base + max(load.end for load in process.image.loads))
-        build_stack(machine, launch, process.image, base, loader.bases[scope.interpreter])
+        interpreter_base = loader.bases[scope.interpreter] if scope.interpreter else 0
+        build_stack(machine, launch, process.image, base, interpreter_base)
         traced = [as_traced(m, loader.bases[m], launch.folder) for m in scope.in_memory]
         process.tracer.update(traced, loader=range(loader.code, loader.code + PAGE))
         _connect(machine, loader, guard(process))
@@ -82,6 +83,14 @@ def under_model_loader(process: LinuxProcess, bases: Mapping[Path, int] | None =
         argc, word = machine.word(machine.sp), machine.cpu.arch.word_size
         loader.initialise((argc, machine.sp + word, machine.sp + (argc + 2) * word))
         machine.pc = base + process.image.header.entry
+
+
+def under_either_loader(process: LinuxProcess) -> None:
+    """The system's, unless the CPU's ld.so is not installed."""
+    if process.machine.cpu.lacks_loader_of(process.image):
+        under_model_loader(process)
+    else:
+        under_system_loader(process)
 
 
 @contextmanager
@@ -102,8 +111,8 @@ def _forbid_introspection(machine: Machine, loader: Loader) -> None:
     notes = [range(address, address + LINK_MAP_WORDS * loader.word) for address in loader.link_maps]
     for module in loader.modules:
         if dynamic := module.image.segment(PT.DYNAMIC):
-            base = loader.bases[module]
-            notes.append(range(base + dynamic.vaddr, base + dynamic.end))
+            start, image = loader.bases[module] + dynamic.vaddr, module.image
+            notes.append(range(start, start + (len(image.dynamic) + 1) * image.elf.dyn.size))
 
     def noticed(*_: object) -> None:
         machine.defer(partial(abstain, "it reads the loader's own records"))

@@ -60,7 +60,7 @@ def run_natively(
 def _run_in_qemu(
     cpu: RuntimeCpu, image: Image, launch: Launch, watch: Watch | None, limits: RunLimits
 ) -> Trace:
-    if why := qemu.obstacle(cpu, launch, must_be_traced=bool(watch and watch.swaps)):
+    if why := qemu.obstacle(cpu, image, launch, must_be_traced=bool(watch and watch.swaps)):
         return Trace.not_run(Ending("abstained", why))
     with qemu.command(cpu, launch) as argv:
         # qemu writes a core file of its own for any limit but 0.

@@ -28,9 +28,11 @@ EMPTY_SEGMENT = b"cannot make segment writable for relocation: Cannot allocate m
 """ld.so's words when qemu 7.2 refuses to protect no bytes, which Linux allows."""
 
 
-def obstacle(cpu: RuntimeCpu, launch: Launch, must_be_traced: bool) -> str | None:
+def obstacle(cpu: RuntimeCpu, image: Image, launch: Launch, must_be_traced: bool) -> str | None:
     if shutil.which(cpu.qemu[0]) is None:
         return f"this host cannot run {cpu.arch.name} programs, and has no {cpu.qemu[0]}"
+    if cpu.lacks_loader_of(image):
+        return f"glibc for {cpu.arch.name} is not installed"
     if must_be_traced:
         return f"{cpu.qemu[0]} cannot be traced"
     if any("," in name + value for name, value in launch.env.items()):

@@ -3,8 +3,7 @@
 import pytest
 
 from audited import patched, rules, text
-from crossing import audit_for, compile_for, cpus, link_for
-from linkmodel.arch import ARCHES
+from crossing import WITH_LIBC, audit_for, compile_for, cpus, link_for
 from linkmodel.arch.read import read_image
 from linkmodel.formats.elf.elf_class import ELF64
 from linkmodel.formats.elf.packed import decode_android
@@ -30,7 +29,7 @@ def build(shop, cpu="x86_64"):
     compile_for(shop, cpu, {"lib.c": LIBRARY}, "-O1 -fPIC")
 
 
-@pytest.mark.parametrize("cpu", cpus(*ARCHES))
+@pytest.mark.parametrize("cpu", cpus(*WITH_LIBC))
 def test_a_packed_table_has_the_relocations_of_a_plain_one(shop, cpu):
     build(shop, cpu)
     results = []

@@ -17,11 +17,15 @@ IN_CI = {
     "i386 glibc c shared ld": 60,
     "aarch64 glibc c pie ld.lld-22": 60,
     "riscv64 glibc c pie ld": 60,
+    "riscv32 none c static ld.lld-22": 40,
+    "riscv32 none c pie ld": 40,
 }
 
 
 def share_of(subject):
     """The campaign's changes go mostly to the outputs that are quick to audit and to run."""
+    if subject.library == "none":
+        return 400
     if subject.kind == "static":
         return 300 if subject.library == "musl" else 12 if subject.language == "c" else 3
     return 2000 if subject.cpu == HOST_ARCH else 120

@@ -4,7 +4,7 @@ import pytest
 
 from audited import rules
 from auditing import audit
-from crossing import audit_for, cpus, link_for
+from crossing import WITH_LIBC, audit_for, cpus, link_for
 from linkmodel.arch import ARCHES
 from linkmodel.arch.read import read_elf
 from linkmodel.formats.elf.abi import SHF, SHT
@@ -61,7 +61,7 @@ def test_crel_gives_the_entries_that_rela_does(shop, cpu):
 
 @pytest.mark.needs("clang-22", "ld.lld-22")
 @pytest.mark.parametrize("linker", ["ld.lld-22", "ld.linkspec"])
-@pytest.mark.parametrize("cpu", cpus(*ARCHES))
+@pytest.mark.parametrize("cpu", cpus(*WITH_LIBC))
 def test_a_link_of_crel_objects_is_wholly_checked(shop, cpu, linker):
     compile_crel(shop, cpu)
     plan, data = link_for(shop, cpu, linker, "-shared main.o")

@@ -3,6 +3,8 @@
 An address takes two instructions: one gives its high twenty bits, and the next adds twelve more,
 signed. A linker may delete instructions that turn out not to be needed, so the assembler leaves
 even local branches and the distances between labels to it.
+
+RV32 shares this package: what depends on the size of a word takes that as a parameter.
 """
 
 from typing import TYPE_CHECKING
@@ -49,9 +51,11 @@ class R(RelocationTable):
     RELATIVE = 3
     COPY = 4
     JUMP_SLOT = 5
+    TLS_DTPMOD32 = 6
     TLS_DTPMOD64 = 7
     TLS_DTPREL32 = 8, 4, Operand.DTP_OFFSET, Base.ZERO, Range.SIGNED
     TLS_DTPREL64 = 9, 8, Operand.DTP_OFFSET, Base.ZERO, Range.WRAPS
+    TLS_TPREL32 = 10
     TLS_TPREL64 = 11
     TLSDESC = 12
     BRANCH = 16, 4, Operand.CALL, Base.PLACE, Range.SIGNED, B_TYPE

@@ -1,9 +1,9 @@
 """How the model writes code for RISC-V. It shortens no instruction, as that is never required."""
 
 from linkmodel.arch.conventions import Conventions, Rewrite
-from linkmodel.arch.riscv64 import R
+from linkmodel.arch.riscv64 import ARCH, R
 from linkmodel.arch.riscv64.attributes import merge_attributes
-from linkmodel.arch.riscv64.plt import PLT
+from linkmodel.arch.riscv64.plt import plt_for
 from linkmodel.formats.elf.records import Relocation
 
 _NOP, _SHORT_NOP = bytes.fromhex("13 00 00 00"), bytes.fromhex("01 00")
@@ -60,12 +60,13 @@ def _with_opcode(code: bytes, old: Relocation, opcode: int, kind: R) -> Rewrite 
     return Rewrite(old.offset, first, (old._replace(type=kind),))
 
 
+_PLT = plt_for(ARCH)
 CONVENTIONS = Conventions(
     image_base=0x10000,
     reach=2**31,
     nops=_nops,
-    plt=PLT,
-    pic_plt=PLT,
+    plt=_PLT,
+    pic_plt=_PLT,
     got_start=".got",
     to_local_exec=_to_local_exec,
     to_initial_exec=_to_initial_exec,

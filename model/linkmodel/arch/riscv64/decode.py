@@ -41,12 +41,12 @@ def size_of(code: bytes) -> int:
 
 
 @lru_cache(maxsize=1 << 14)
-def decode(code: bytes) -> Instruction | None:
+def decode(word_size: int, code: bytes) -> Instruction | None:
     size = size_of(code)
     if len(code) < size:
         return None
     word = int.from_bytes(code[:size], "little")
-    return _full(word) if size == 4 else _compressed(word)
+    return _full(word, word_size) if size == 4 else _compressed(word, word_size)
 
 
 def _read(number: int) -> Expression:
@@ -57,7 +57,7 @@ def _set(number: int, value: Expression) -> tuple[Operation, ...]:
     return (Set(number, value),) if number else ()
 
 
-def _full(word: int) -> Instruction:
+def _full(word: int, word_size: int) -> Instruction:
     opcode, function, top = word & 0x7F, word >> 12 & 7, word >> 25
     rd, rs1, rs2 = word >> 7 & 31, word >> 15 & 31, word >> 20 & 31
     total = Sum(_read(rs1), I_TYPE.extract(word))
@@ -76,8 +76,8 @@ def _full(word: int) -> Instruction:
     if (opcode, function) == (_OP, 0) and top in (0, 0x20):
         value = Sum(_read(rs1), _read(rs2), -1 if top else 1)
         return Instruction(4, "sub" if top else "add", _set(rd, value), rs2 if rs1 == TP else rs1)
-    if (opcode, function) == (_LOAD, 3) and rd:
-        return Instruction(4, "ld", _set(rd, Load(total)), rs1)
+    if opcode == _LOAD and 1 << function == word_size and rd:
+        return Instruction(4, "ld" if word_size == 8 else "lw", _set(rd, Load(total)), rs1)
     if opcode in (_LOAD, _LOAD_FP) or (opcode, function) == (_OP_IMM_32, 0):
         use = Use(hex(word & 0x7FFF), total, 32 + rd if opcode == _LOAD_FP else rd)
         return Instruction(4, "addiw" if opcode == _OP_IMM_32 else "load", (use,), rs1)
@@ -91,12 +91,14 @@ def _full(word: int) -> Instruction:
     return Instruction(4, "instruction", (Clobber(rd if is_arithmetic else MEMORY),))
 
 
-def _compressed(word: int) -> Instruction:
+def _compressed(word: int, word_size: int) -> Instruction:
     rd, rs2, bit = word >> 7 & 31, word >> 2 & 31, word >> 12 & 1
     six = signed(bit << 5 | rs2, 6)
     match word & 3, word >> 13:
         case 1, 0:
             return Instruction(2, "addi", _set(rd, Sum(_read(rd), six)), rd)
+        case 1, 1 if word_size == 4:
+            return Instruction(2, "jal", (Jump(Here(CJ_TYPE.extract(word)), RA),))
         case 1, 2:
             return Instruction(2, "li", _set(rd, six))
         case 1, 3 if rd != SP and six:  # Those bits mean something else, or nothing.
@@ -114,6 +116,8 @@ def _compressed(word: int) -> Instruction:
             return Instruction(2, "branch", (Stop(),))
         case (1, 1) | (2, 0):  # c.addiw and c.slli
             return Instruction(2, "instruction", (Clobber(rd),))
+        case 0, 3 if word_size == 4:  # c.flw
+            return Instruction(2, "instruction", (Clobber(MEMORY),))
         case (0, 2 | 3) | (1, 4):  # Loads and arithmetic, on the eight registers from x8.
             return Instruction(2, "instruction", (Clobber(8 + (rd if word & 1 else rs2) % 8),))
     return Instruction(2, "instruction", (Clobber(MEMORY) if word else Stop(),))

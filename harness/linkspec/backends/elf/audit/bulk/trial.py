@@ -267,7 +267,8 @@ class Trial:
         if row.base is Base.GOT and self.got is None:
             self.got = memory.image.tags.get(DT.PLTGOT)
         has_got = self.got is not None and 0 <= self.got < 1 << 62
-        if row.base is Base.GOT_PAGE or (row.base is Base.GOT and not has_got):
+        is_wide = row.size > memory.word_size and not row.immediate
+        if is_wide or row.base is Base.GOT_PAGE or (row.base is Base.GOT and not has_got):
             return
         shares, places = self._shares(kind, sites)
         is_here: Flags | bool = row.base is not Base.ZERO or not memory.here

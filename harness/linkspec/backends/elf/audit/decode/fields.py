@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from linkmodel.arch.code import GlobalPointer
+from linkmodel.arch.immediate import signed
 from linkmodel.arch.table import Base, BranchStub, Operand
 from linkmodel.formats.elf.abi import DT
 from linkspec.backends.elf.audit.decode.evaluator import Evaluator, initial
@@ -145,10 +146,18 @@ class Fields:
                 return memory.wrapped(memory.symbol(patch.symbol).shifted(patch.addend - addend))
             self._refuse_patch(reference, place)
         number = row.decode(self.stored[offset : offset + row.size]) - addend
+        if row.size > memory.word_size and not row.immediate:
+            self._check_upper_half(number)
         if base is _ZERO:
             return Value(number & memory.mask, FIXED)
         origin = place if base is _PLACE else row.origin(place, self.got())
         return Value(number + origin & memory.mask, memory.here)
+
+    def _check_upper_half(self, number: int) -> None:
+        """Linkers extend an address to a wider field with zeros, or with its sign."""
+        number, bits = signed(number, 64), 8 * self.memory.word_size
+        if number not in (signed(number, bits), number & self.memory.mask):
+            raise Broken("", f"holds more than an address of {bits} bits")
 
     def part(self, reference: Reference) -> Value:
         """A partial field's share of operand plus addend, with the origin added back."""

@@ -238,6 +238,7 @@ class Reader:
     def denoted(self, fields: Fields, reference: Reference, value: Value) -> Reading:
         """What the symbol is, given the operand of a site's formula."""
         operand, memory = reference.type.operand, self.memory
+        value = memory.wrapped(value)
         if operand in SLOT_OPERANDS:
             reading = self._through_slot(reference, value)
             if operand is not Operand.GOT_SLOT and gives_tls_base(reference):

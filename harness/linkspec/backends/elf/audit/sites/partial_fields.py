@@ -121,7 +121,8 @@ class _Halves:
         place = self.solver.address(site.piece, site.offset)
         value = row.compute(wanted.number, site.relocation.addend, place, 0)
         share = Value(row.origin(place, 0)).shifted(row.decode(row.encode(value)))
-        if share.number != part.value.number or not row.is_aligned(value):
+        error = (share.number - part.value.number) & self.solver.memory.mask
+        if error or not row.is_aligned(value):
             if not _is_sure(self.solver, site):
                 raise Unreadable(_UNPLACED)
             raise Broken("", f"gives {part.value.number:#x} as its share, not {share.number:#x}")

@@ -74,7 +74,7 @@ faults:
       Code that holds the address of a library's variable is accepted in a PIE. It gets the
       link-time address of the copy.
     versions: ">=14, <=22"
-    arch: riscv64
+    arch: [riscv32, riscv64]
     cases:
       reach/refused+riscv64-immediate+pie+library:
         - "relocation.needs-pic: the link should have been refused: use.o:.text: R_RISCV_HI20 against one in libother.so cannot be made right at load time; recompile with -fPIC | and 1 more like it"
@@ -110,7 +110,7 @@ faults:
       With `-z max-page-size` above 64 KiB, no segment's address and offset agree modulo its
       alignment.
     versions: ">=14, <=22"
-    arch: riscv64
+    arch: [riscv32, riscv64]
     cases:
       segments/options+page-size:
         - "structure.options: the R segment at 0x... is not aligned for -z max-page-size=0x..."
@@ -118,7 +118,7 @@ faults:
   - reason: >
       Under `--wrap`, a weak reference to `__real_f` makes the definition of `f` weak.
     versions: ">=19, <=22"
-    arch: riscv64
+    arch: [riscv32, riscv64]
     cases:
       riscv64/symbols-follow-code+wrapped:
         - "table.symbols: in .symtab, calc has binding WEAK, not GLOBAL"
@@ -129,7 +129,7 @@ faults:
       A local-exec access is shortened by an offset that a strictly aligned `.tbss` later changes,
       and reaches other memory.
     versions: ">=19, <=22"
-    arch: riscv64
+    arch: [riscv32, riscv64]
     cases:
       riscv64/thread-pointer-reach+zeros-aligned-above-a-page:
         - "relocation.tls: main.o:.text+...(R_RISCV_TPREL_HI20) | also at ..."
