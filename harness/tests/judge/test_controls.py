@@ -83,7 +83,7 @@ def test_an_unknown_option_excuses_only_what_goes_away_without_it(inputs):
     assert (always.status, always.rules) == (1, ["structure.entry"])
     inputs.run("cp -r kept/. .")
     done = audited(
-        inputs, 'case "$*" in *mismatch*) set -- "$@" -e f;; esac; exec ld "$@"', arguments
+        inputs, 'case "$*" in *traditional*) set -- "$@" -e f;; esac; exec ld "$@"', arguments
     )
     assert (done.status, done.verdicts) == (3, {"app": "partial"})
     assert "not blamed: structure.entry" in done.text
