@@ -373,10 +373,15 @@ def test_gp_is_what_the_start_up_code_loads(shop):
 
 
 @RISCV
-def test_gp_that_nothing_loads_is_not_known(shop):
+def test_gp_that_nothing_loads_is_what_its_symbol_says_or_else_not_known(shop):
     code = ".globl _start\n_start: lui a0, %hi(s); ld a1, %lo(s)(a0); ret" + SMALL_DATA
     compile_for(shop, "riscv64", {"main.s": code})
-    result = audit_for(shop, "riscv64", "ld", "main.o")
+    plan, data = link_for(shop, "riscv64", "ld", "main.o")
+    result, image = audit_output(plan, data), read_image("app", data)
+    assert (rules(result), result.checked) == ([], 2)
+    offset = image.header.entry + 3
+    assert rules(audit_output(plan, patched(image, offset, bytes([image.read(offset, 1)[0] ^ 1]))))
+    result = audit_for(shop, "riscv64", "ld", "main.o -s")
     assert (rules(result), result.checked) == ([], 0)
     assert "gp" in next(iter(result.unchecked))
 

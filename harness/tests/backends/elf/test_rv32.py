@@ -4,7 +4,7 @@ import pytest
 
 from audited import patched, rules, text
 from auditing import audit
-from crossing import compile_for, link_for, on
+from crossing import audit_for, compile_for, link_for, on
 from linkmodel.arch import ARCHES
 from linkmodel.arch.code import cpu_of
 from linkmodel.arch.read import read_elf, read_image
@@ -16,6 +16,7 @@ from linkspec.spec.format import Run
 from linkspec.toolchain.compiler import find_compiler
 from linkspec.toolchain.driver import driver_runtime
 from linkspec.toolchain.errors import MissingTool
+from patching import Patch
 
 CPU = "riscv32"
 LINKERS = ["ld", pytest.param("ld.lld-22", marks=pytest.mark.needs("ld.lld-22"))]
@@ -60,6 +61,29 @@ def test_code_in_the_upper_half_passes_and_each_wrong_field_is_found(shop, linke
     assert rules(output.flipped(site + 1, 0x80))  # C.J, which sets no ra.
     assert rules(output.flipped(site + 5, 0x80))  # The top bit of the high part.
     assert "more than an address of 32 bits" in text(output.flipped(output.at["wide"] + 5, 1))
+
+
+@pytest.mark.parametrize("linker", LINKERS)
+def test_a_negative_number_is_an_address_in_the_upper_half(shop, linker):
+    compile_for(shop, CPU, {"main.s": ".globl main\nmain: lui a0, %hi(n); addi a0, a0, %lo(n)\n"})
+    link = "start.o main.o --defsym n=-0x800"
+    assert text(audit_for(shop, CPU, linker, link)) == ""
+    assert rules(audit_for(shop, CPU, linker, link, linked_as=link.replace("-0x", "0x")))
+
+
+@pytest.mark.needs("clang-22", "ld.lld-22")
+def test_the_records_of_a_descriptors_deleted_instructions_may_be_emitted(shop):
+    code = """.globl main; main:
+        .La: auipc a0, %tlsdesc_hi(x); lw a1, %tlsdesc_load_lo(.La)(a0)
+        addi a0, a0, %tlsdesc_add_lo(.La); jalr t0, 0(a1), %tlsdesc_call(.La); ret
+        .section .tbss, "awT", @nobits; .zero 0x800; x: .zero 4\n"""
+    shop.write({"main.s": code})
+    compile_for(shop, CPU, {})
+    shop.run("clang-22 --target=riscv32-linux-gnu -march=rv32imac -mabi=ilp32 -c main.s")
+    plan, data = link_for(shop, CPU, "ld.lld-22", "start.o main.o --emit-relocs")
+    assert text(audit_output(plan, data)) == ""
+    stray = Patch(data).poke(".rela.text", 8, 0x40)  # The first record's addend.
+    assert "table.emitted-relocations" in rules(audit_output(plan, bytes(stray.data)))
 
 
 def test_the_bits_of_a_short_call_mean_an_addition_on_rv64():

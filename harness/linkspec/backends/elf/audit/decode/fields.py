@@ -13,6 +13,7 @@ from linkmodel.formats.elf.abi import DT
 from linkspec.backends.elf.audit.decode.evaluator import Evaluator, initial
 from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage
 from linkspec.backends.elf.audit.decode.values import FIXED, Broken, Unknown, Unreadable, Value
+from linkspec.backends.elf.audit.hints import Hints
 from linkspec.backends.elf.audit.inputs.pieces import Piece, Reference
 
 Moved = Callable[[int], int] | None
@@ -94,7 +95,12 @@ class Anchors:
                     instruction = machine.fetch()
                     machine.execute(instruction.operations if instruction else None)
                 values.add(self.memory.with_words(machine.register(register)))
-        return values
+        if values:
+            return values
+        # Then a loader or an earlier stage of firmware sets it, to what the ABI's symbol says.
+        name = self.memory.arch.global_pointer or ""
+        symbols = self.memory.named.get(name) or Hints(self.memory.image).symbols(name)
+        return {Value(symbol.value, self.memory.here) for symbol in symbols if symbol.shndx}
 
 
 class Fields:

@@ -287,6 +287,7 @@ class SiteTracer:
 
     def _constant(self, reference: Reference, reading: Reading, wanted: int) -> Trace:
         value, row, stub = reading.value, reference.type, None
+        wanted &= self.memory.mask  # An expression is worked out in 64 bits, even for ELF32.
         if reference.is_call and value != Value(wanted):
             value, stub = self._through_stub(reference, value)
         if value == Value(wanted):

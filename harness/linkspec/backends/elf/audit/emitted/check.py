@@ -125,6 +125,17 @@ class _Matching:
             elif self._length(site):
                 place = places.item(number)
                 yield from self._match(site, place, is_rewritten[number], candidates[number])
+            else:
+                self._match_deleted(site, candidates[number])
+
+    def _match_deleted(self, site: int, candidates: list[tuple[int, int]]) -> None:
+        """A linker may keep its record. That can lie a little way off, as the bytes do not always
+        show which instruction of a sequence was the one to go."""
+        for record, outcome in candidates:
+            is_alike = self.records.type[record] == self.plan.inputs.sites.type[site]
+            if is_alike and outcome == RIGHT and not self.is_explained[record]:
+                self.is_explained[record] = True
+                return
 
     def _may_be_gone(self, site: int) -> bool:
         """Debug information keeps nothing alive, not even one entry of a merged section."""
