@@ -199,7 +199,7 @@ def test_a_finding_names_a_temporary_object_by_its_source(built):
         (f"ld {SOUND} layout", "partial", "beyond the model: "),
         (f"ld {SOUND} --icf=all || true", "skip", "does not take --icf=all"),
         (f"ld {SOUND} -o absent/app || true", "skip", "its output cannot be created"),
-        (f"ld {SOUND} -z common", "partial", "the effect of -z common was not checked"),
+        (f"ld {SOUND} -z unique-symbol", "partial", "-z unique-symbol was not checked"),
         (
             f"ld {SOUND} -Ttext=0x401000 -Tdata=0x401000 other.o -z muldefs || true",
             "skip",

@@ -132,7 +132,7 @@ def test_other_names_stay_apart():
 
 
 def test_the_summary_gives_what_needs_action_first(faulty):
-    text = f"""ld {SOUND} -o gap -z common
+    text = f"""ld {SOUND} -o gap -z unique-symbol
         for n in $(seq 11); do FAULT='-z execstack' ld {SOUND}$n; done
         FAULT='-e main' ld {SOUND} -o last; false"""
     said = build(faulty, text, FAULTY).text

@@ -75,6 +75,8 @@ def audit_despite_unknowns(plan: Plan, output: bytes) -> Audit:
     if plan.command.ignores_errors:  # The linker may have reported the fault, and gone on.
         blamed = [f for f in audit.findings if f.rule.startswith(_NEVER_AN_ERROR)]
         _blame_only(audit, blamed)
+    if plan.command.may_skip_jumps:  # The record of such a branch names its last target.
+        _blame_only(audit, [f for f in audit.findings if f.rule != "table.emitted-relocations"])
     if not (audit.findings and plan.doubtful):
         return audit
     live = {section: file for section, file in plan.live.items() if section not in plan.doubtful}

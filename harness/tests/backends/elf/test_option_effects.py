@@ -53,6 +53,7 @@ SOURCES = {
     + function("soft", "mov $0x5152, %eax; ret", "weak"),
     "data.s": ".data; .p2align 3; .globl v; .type v,@object; .size v,16; v: own: .quad own, own",
     "unique.s": ".data; .type u,@gnu_unique_object; .size u,4; u: .long 0x51515151",
+    "common.s": ".comm tentative, 4",
     "bounds.s": '.section set,"a"; .long 7\n.data; .quad __start_set, __stop_set',
     "heap.s": function("main", "mov $heap, %eax; ret") + ".data; .long 0x5151",
     "got.s": function("main", "call *one@GOTPCREL(%rip); mov $0x5153, %eax; ret"),
@@ -180,6 +181,8 @@ EFFECTS = [
     (LLD, APP, "-z nognustack", OPTION),
     (LLD, APP, "-z wxneeded -z nobtcfi", OPTION),
     (MOLD, APP, "--spare-program-headers 2", OPTION),
+    (MOLD, APP, "--section-align=.text=0x4000", OPTION),
+    (BFD, "-r common.o", "-z common", OPTION),
     (MOLD, APP, "--execute-only", OPTION),
     (MOLD, f"{APP} asks.o", "-z execstack-if-needed", OPTION),
     (BFD, "start.o got.o one.o", "-z call-nop=suffix-nop", OPTION),
@@ -327,12 +330,22 @@ def test_a_fault_that_may_have_been_reported_is_not_blamed_under_noinhibit_exec(
         (A64_BFD, "-shared call.o", "-z pac-plt", True),
         (LLD, "-shared call.o", "-z pac-plt", True),
         (LLD, "uses.o", "-z gcs=always", True),
+        (LLD, "-shared call.o", "--android-memtag-mode=async --android-memtag-heap", True),
     ],
 )
 def test_aarch64_options(aarch64, linker, link, option, is_harmful):
     judge = partial(judged, aarch64, linker, f"{link} {option}")
     assert judge() == PASS
     assert judge(linked_as=link)[0] is (Verdict.FAIL if is_harmful else Verdict.PASS)
+
+
+@pytest.mark.needs("riscv64-linux-gnu-as", LLD)
+def test_the_global_pointer_can_be_kept_free(shop):
+    code = 'lui a0, %hi(v); lw a0, %lo(v)(a0); ret\n.section .sdata,"aw"; .long 0; v: .long 0x5151'
+    shop.write({"gp.s": f".globl _start; _start: {code}\n"})
+    shop.run("riscv64-linux-gnu-as --noexecstack gp.s -o gp.o")
+    assert judged(shop, LLD, "gp.o --no-relax-gp") == PASS
+    assert judged(shop, LLD, "gp.o --no-relax-gp", "gp.o --relax-gp") == (Verdict.FAIL, {OPTION})
 
 
 def test_every_request_in_the_table_has_a_check():

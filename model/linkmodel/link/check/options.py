@@ -122,6 +122,8 @@ def _check_requests(plan: Plan) -> Iterator[LinkError | Unknown]:
     for name in ("symbol-ordering-file", "shuffle-sections"):
         if command.requested(name) and plan.script.source.has_sections:
             yield _open_effect(f"--{name} together with SECTIONS")
+    if command.requested("z:dead-reloc-in-nonalloc"):
+        yield bad_input("a field may be too short for -z dead-reloc-in-nonalloc").permitted()
     if command.requested("retain-symbols-file") and command.strip != "none":
         yield _open_effect("--retain-symbols-file, which may or may not undo -s and -S")
 

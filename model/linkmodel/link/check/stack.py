@@ -37,7 +37,7 @@ def wants_executable_stack(plan: Plan) -> bool:
 
 def check_stack_requests(plan: Plan) -> Iterator[LinkError]:
     command = plan.command
-    if command.executable_stack or command.has("z:execstack-if-needed", "z:nognustack"):
+    if command.executable_stack or command.requested("z:execstack-if-needed"):
         return
     for file in filter(asks, plan.objects):
         if plan.dialect("stack-request") == "refused":

@@ -14,12 +14,12 @@ _AS_IT_IS = {
     "-z separate-loadable-segments",
     "-z nokeep-text-section-prefix",
     "--rosegment",
-    "--no-relax-gp",
 }
 # The requests that are carried out.
 _GRANTED = {
     *("filter", "auxiliary", "audit", "depaudit", "symbol-ordering-file", "keep-unique"),
     *("discard-all", "retain-symbols-file", "z:execstack-if-needed", "fix-cortex-a53-843419"),
+    "no-relax-gp",
 }
 _ONLY_IN_A_FINAL_LINK = {"symbol-ordering-file", "discard-all", "retain-symbols-file"}
 
@@ -39,6 +39,8 @@ def check_options(link: Link) -> None:
         refused.append("--emit-relocs together with -s")
     if command.compress_debug not in (None, "none", *METHODS):
         refused.append(f"--compress-debug-sections={command.compress_debug}")
+    if command.memory_tagging != "none":
+        refused.append(f"--android-memtag-mode={command.memory_tagging}")
     if command.pack_for_android and link.plan.is_dynamic:
         refused.append("--pack-dyn-relocs=android")
     if command.android_relr_tags and command.pack_relative_relocations and link.plan.is_dynamic:

@@ -63,6 +63,8 @@ class Inputs:
         elif data.startswith(ELF_MAGIC) and read_header(name, data).type != ET.REL:
             yield Found(self._library(name, path, data, given), given)
         elif given.is_lazy:
+            if self._is_foreign(path, data):  # lld refuses it even if nothing needs it.
+                self.permitted_errors.append(bad_input(f"{path} is for another CPU").permitted())
             yield Found(LazyObject(name, FilePart.of(data)), given)
         else:
             file = read_object(name, data)

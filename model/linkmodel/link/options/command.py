@@ -136,6 +136,9 @@ class Command:
     """The protections that the output is to claim whatever its objects say, such as `IBT`."""
     protections: tuple[tuple[str, str], ...] = ()
     """The `-z` keywords that claim, deny or report a protection by their values, such as `gcs`."""
+    memory_tagging: Literal["none", "async", "sync"] = "none"
+    tag_heap: bool = False
+    tag_stack: bool = False
     isa_level: int | None = None
     """The x86-64 level that the output is to need. The baseline is 1."""
     relax: bool = True

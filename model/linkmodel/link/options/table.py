@@ -227,7 +227,10 @@ _CONTENTS = (
     unchecked("relocatable-merge-sections", "Merges sections under `-r` as a final link does"),
     unchecked("no-ctors-in-init-array", "Keeps `.ctors` apart from `.init_array`"),
     unverified("z:unique-symbol", "Renames local symbols that share a name"),
-    unverified("z:common z:nocommon", "Chooses the symbol type of COMMON names"),
+    request(
+        "z:common z:nocommon", "Chooses the symbol type of COMMON names",
+        lambda given: given.name.removeprefix("z:"),
+    ),
     unchecked("strip-debug-gdb strip-debug-non-line", "Leaves out some debug sections"),
     unchecked("separate-debug-file[=]", "Moves the debug sections to another file"),
     unchecked("traditional-format", "Turns off the merging of strings and unwind records"),
@@ -313,7 +316,7 @@ _DYNAMIC = (
     unchecked("spare-dynamic-tags=", "Leaves room in the dynamic section"),
     unchecked("z:rel z:rela", "Chooses the form of dynamic relocations"),
     unchecked("z:ifunc-noplt", "Leaves calls of IFUNCs for the loader to patch"),
-    unchecked("z:noextern-protected-data", "Forbids copies of protected variables"),
+    modelled("z:noextern-protected-data", "Binds protected variables, as the model always does"),
     unchecked("z:mark-plt", "Describes the PLT in dynamic tags"),
     unverified("[no-]gnu-tls-tag [no-]gnu2-tls-tag", "Chooses whether TLS needs a glibc version"),
 )
@@ -384,7 +387,7 @@ _LAYOUT = (
     unchecked("split-by-file[=] split-by-reloc[=]", "Splits large output sections"),
     unchecked("Trodata-segment= Tldata-segment=", "Sets the address of a later segment"),
     unchecked("physical-image-base=", "Sets the physical address of the first segment"),
-    unchecked("section-align=", "Sets a section's alignment"),
+    request("section-align=", "Sets a section's alignment", matching(f".+={_INTEGER}")),
     unchecked("filler=", "Sets the byte that fills gaps"),
 )
 
@@ -398,7 +401,8 @@ _CODE = (
         "O= optimize=", "Spends more time on a smaller output. From 2 on it allows that too",
         optimisation=lambda given: int(given.value) if text(given).isdecimal() else 0,
     ),
-    layout("[no-]relax-gp", "Chooses whether RISC-V code reaches data through `gp`"),
+    request("no-relax-gp", "Keeps RISC-V code from reaching data through `gp`"),
+    withdraws("relax-gp", "no-relax-gp", layout_options=typed),
     layout("pic-veneer stub-group-size=", "Chooses the form and the places of thunks"),
     layout("z:ibtplt", "Starts PLT entries with `endbr`"),
     no_effect("no-optimize-bb-jumps z:norewrite-endbr", "Asks for the default"),
@@ -411,7 +415,7 @@ _CODE = (
     withdraws("no-fix-cortex-a53-835769", "fix-cortex-a53-835769"),
     request(
         "z:call-nop=", "Chooses the byte that pads a relaxed call",
-        matching("prefix-(addr|nop|0x67|0x90)|suffix-(nop|0x90)"),
+        matching("prefix-(addr|0x67|103)|(pre|suf)fix-(nop|0x90|144)"),
     ),
     request(
         "split-stack-adjust-size=", "Sets the room that a split stack leaves for ordinary code",
@@ -490,10 +494,12 @@ _PROTECTIONS = (
     ),
     unchecked("error-execstack error-rwx-segments", "Refuses memory that is writable code"),
     unchecked("z:memory-seal", "Asks the loader to seal the mappings"),
-    unchecked(
-        "android-memtag-mode= [no-]android-memtag-heap [no-]android-memtag-stack",
-        "Asks Android's loader for memory tagging",
+    modelled(
+        "android-memtag-mode=", "Asks Android's loader to check memory tags",
+        memory_tagging=one_of("none", "async", "sync"),
     ),
+    *switch("android-memtag-heap", "no-android-memtag-heap", "Has it tag the heap", "tag_heap"),
+    *switch("android-memtag-stack", "no-android-memtag-stack", "And the stack", "tag_stack"),
 )
 
 _LTO = (

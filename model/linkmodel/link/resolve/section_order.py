@@ -29,10 +29,10 @@ def listed_ranks(plan: Plan) -> dict[Section, int]:
     return ranks
 
 
-def is_shuffled(plan: Plan, section: Section) -> bool:
-    """lld's values are `PATTERN=SEED`, and mold's only a seed."""
-    patterns = (value.rpartition("=")[0] for value in plan.command.requested("shuffle-sections"))
-    return any(fnmatchcase(section.name, pattern or "*") for pattern in patterns)
+def shuffles_of(plan: Plan, section: Section) -> tuple[str, ...]:
+    """The values of `--shuffle-sections` that apply to it: `PATTERN=SEED`, or only a seed."""
+    values = plan.command.requested("shuffle-sections")
+    return tuple(v for v in values if fnmatchcase(section.name, v.rpartition("=")[0] or "*"))
 
 
 def movable_constructors(plan: Plan) -> Callable[[Section], bool]:
@@ -40,6 +40,6 @@ def movable_constructors(plan: Plan) -> Callable[[Section], bool]:
     listed, is_by_alignment = listed_ranks(plan), plan.command.sort_section == "alignment"
     return lambda section: (
         section in listed
-        or is_shuffled(plan, section)
+        or bool(shuffles_of(plan, section))
         or (is_by_alignment and section.align != plan.arch.word_size)
     )

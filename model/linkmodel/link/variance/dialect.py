@@ -113,6 +113,10 @@ CHOICES: dict[str, Choice] = {
         "Does a reference that --wrap diverts still take the member that defines the name?",
         ("left", "taken"),
     ),
+    "wrap-takes-wrapper": Choice(
+        "Does --wrap take the member with the wrapper of a name that nothing refers to?",
+        ("left", "taken"),
+    ),
     "defsym-vs-archive": Choice(
         "Does a reference to a name that --defsym assigns still take the member that defines it?",
         ("left", "taken"),

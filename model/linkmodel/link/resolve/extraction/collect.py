@@ -41,7 +41,10 @@ class Collected(NamedTuple):
 
 def collect(command: Command, inputs: Sequence[Found], dialect: Dialect) -> Collected:
     table = SymbolTable(command, inputs, dialect)
-    _ByDialect(table).run()
+    strategy = _ByDialect(table)
+    strategy.run()
+    if command.wrap:
+        strategy.on_references(table.want_idle_wrappers())
     objects = table.objects
     by_position = sorted(objects, key=lambda file: table.position[file.name])
     if by_position != objects and dialect("member-order") == "command-line":

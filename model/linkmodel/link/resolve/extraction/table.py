@@ -84,6 +84,22 @@ class SymbolTable:
             keys.append(name)
         return keys
 
+    def want_idle_wrappers(self) -> list[str]:
+        """lld takes the member with a wrapper if any input has the wrapped name, used or not."""
+        keys = []
+        for name in self.command.wrap:
+            key = f"__wrap_{name}"
+            if key not in self.members or key in self.wanted or key in self.defined:
+                continue
+            if name in self.defined:
+                is_present = self.defined[name][0].bind != _WEAK
+            else:
+                is_present = name in self.members or any(name in x.exports for x in self.libraries)
+            if is_present and self.dialect("wrap-takes-wrapper") == "taken":
+                self.wanted[key] = "--wrap"
+                keys.append(key)
+        return keys
+
     def extract(self, member: LazyMember, key: str | None) -> list[str]:
         """Adds a member for the name `key`, or for --whole-archive if that is None."""
         asker = self.wanted.get(key) or self.defined[key][1].name if key else "--whole-archive"

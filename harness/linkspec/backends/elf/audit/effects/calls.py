@@ -1,4 +1,4 @@
-"""Calls that a linker rightly sends elsewhere, or pads in a given way."""
+"""Calls that a linker rightly sends elsewhere, and requests about the code that it rewrites."""
 
 from linkmodel.arch.table import Operand
 from linkmodel.formats.elf.properties import is_x86
@@ -103,7 +103,7 @@ def check_call_padding(request: Request, recovery: Recovery) -> Faults:
     """A direct call is one byte shorter than the call through the GOT that it replaces."""
     plan, memory = recovery.plan, recovery.memory
     side, _, byte = request.value.partition("-")
-    padding = _ADDR32 if byte in ("addr", "0x67") else _NOP
+    padding = _ADDR32 if byte in ("addr", "0x67", "103") else _NOP
     for section, address in addresses_of(recovery).items() if is_x86(plan.arch.machine) else ():
         targets = plan.targets[plan.live[section]] if section in plan.live else ()
         for offset, kind, symbol, _ in section.relocations if section.is_code and targets else ():
@@ -115,3 +115,22 @@ def check_call_padding(request: Request, recovery: Recovery) -> Faults:
             is_tls = targets[symbol].name.endswith("__tls_get_addr")  # It always has a prefix.
             if new[0] != _INDIRECT and found != (padding, _CALL) and not is_tls:
                 yield request.ignored(f"the call at {section}+{offset - 2:#x} is padded otherwise")
+
+
+def check_no_global_pointer(request: Request, recovery: Recovery) -> Faults:
+    """The program may keep something else in that register, such as a shadow stack."""
+    plan, solver, cpu = recovery.plan, recovery.solver, recovery.memory.cpu
+    if (pointer := cpu.global_pointer) is None:
+        return
+    for section in (section for section in addresses_of(recovery) if section.is_code):
+        piece = recovery.inventory.whole(section)
+        for offset, kind, _, _ in section.relocations:
+            is_low_half = (
+                kind in cpu.follows or plan.arch.relocations[kind].operand is Operand.PAIRED
+            )
+            if not (piece and is_low_half):
+                continue
+            old = cpu.decode(section.data[offset : offset + cpu.longest])
+            new = cpu.decode(recovery.memory.read(solver.address(piece, offset), cpu.longest))
+            if old and new and new.base == pointer.register != old.base:
+                yield request.ignored(f"{piece.at(offset)} counts from the global pointer")

@@ -31,12 +31,15 @@ OF_SECTIONS: dict[str, Callable[[Request, Plan, ElfFile], Faults]] = {
     "debug-names": debug.check_debug_names,
     "discard-all": debug.check_no_locals,
     "retain-symbols-file": debug.check_retained,
+    "z:common": debug.check_common_type,
+    "section-align": debug.check_section_alignment,
 }
 OF_LAYOUT: dict[str, Callable[[Request, Recovery], Faults]] = {
     "symbol-ordering-file": order.check_listed_order,
     "shuffle-sections": order.check_shuffled,
     "keep-unique": order.check_unfolded,
     "z:call-nop": calls.check_call_padding,
+    "no-relax-gp": calls.check_no_global_pointer,
     "fix-cortex-a53-843419": errata.check_843419,
     "fix-cortex-a53-835769": errata.check_835769,
 }

@@ -1,4 +1,4 @@
-"""Requests about the symbol table and the debug sections, which only tools read."""
+"""Requests about what only tools read: section headers, the symbol table and debug sections."""
 
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
@@ -141,3 +141,18 @@ def read_dead_sites(
 
     reading.accept(is_right)
     reading.reject(is_wrong, fault)
+
+
+def check_common_type(request: Request, plan: Plan, output: ElfFile) -> Faults:
+    wanted = STT.COMMON if request.value == "common" else STT.OBJECT
+    for symbol in output.symbols:
+        if symbol.is_common and symbol.type not in (wanted, STT.TLS):
+            message = f"{symbol.name} does not have the type {wanted.name}"
+            yield Request(f"z:{request.value}", [""]).ignored(message)
+
+
+def check_section_alignment(request: Request, plan: Plan, output: ElfFile) -> Faults:
+    for name, align in dict(value.rsplit("=", 1) for value in request.values).items():
+        for section in output.sections:
+            if section.name == name and section.address % max(int(align, 0), 1):
+                yield request.ignored(f"{name} is at {section.address:#x}")

@@ -1,13 +1,15 @@
 """Requests about the order of input sections within their output sections."""
 
 import math
+from collections import defaultdict
+from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
 
 from linkmodel.formats.elf.abi import ARRAY_TYPES, SHF
 from linkmodel.formats.elf.file import Section
-from linkmodel.link.resolve.section_order import is_shuffled, listed_ranks
+from linkmodel.link.resolve.section_order import listed_ranks, shuffles_of
 from linkspec.backends.elf.audit.effects.request import Request
 from linkspec.backends.elf.audit.hints import Hints
 from linkspec.backends.elf.audit.layout.recover import Recovery
@@ -27,56 +29,69 @@ def addresses_of(recovery: Recovery) -> dict[Section, int]:
     return dict(sorted((each for each in placed if each[0].size), key=lambda each: each[1]))
 
 
-def _by_host(recovery: Recovery) -> dict[Section, dict[Section, int]]:
-    """For each output section whose order is open, the addresses of its input sections."""
-    addresses, found = addresses_of(recovery), {}
+def _by_host(recovery: Recovery, addresses: dict[Section, int]) -> dict[Section, list[Section]]:
+    """For each output section whose order is open, its input sections as they lie."""
+    found = {}
     for host in Hints(recovery.memory.image).sections:
         has_own_order = host.type in ARRAY_TYPES or host.name.startswith(_HAVE_THEIR_OWN_ORDER)
         if host.is_loaded and not (has_own_order or host.flags & SHF.LINK_ORDER):
-            found[host] = {
-                section: address
-                for section, address in addresses.items()
-                if 0 <= address - host.address < host.size
-                if not (section.flags ^ host.flags) & SHF.TLS
-            }
+            inside = (s for s, at in addresses.items() if 0 <= at - host.address < host.size)
+            found[host] = [s for s in inside if not (s.flags ^ host.flags) & SHF.TLS]
     return found
 
 
 def check_listed_order(request: Request, recovery: Recovery) -> Faults:
-    ranks, hosts = listed_ranks(recovery.plan), _by_host(recovery)
-    pieces = map(recovery.inventory.sections.get, ranks)
-    if not hosts or any(p and p.size and not recovery.solver.is_certain(p) for p in pieces):
+    """Sections with equal bytes may have been placed by a guess. If the order holds with that
+    guess, the output is one that a right linker could have written."""
+    solver, ranks, certain = recovery.solver, listed_ranks(recovery.plan), addresses_of(recovery)
+    pieces = {s: p for s, p in recovery.inventory.sections.items() if s.size}
+    guessed = {
+        s: solver.places[p] for s, p in pieces.items() if p in solver.places and s not in certain
+    }
+    every = dict(sorted((certain | guessed).items(), key=lambda each: each[1]))
+    if not _by_host(recovery, {}) or any(s in pieces and s not in every for s in ranks):
         yield request.unchecked("the places of the listed sections are not all known")
-    for host, addresses in hosts.items():
+    if wrong := list(_out_of_order(recovery, certain, ranks)):
+        yield from (request.ignored(f"{first} comes before {second}") for first, second in wrong)
+    elif guessed and any(_out_of_order(recovery, every, ranks)):
+        yield request.unchecked("some listed sections could lie in several places")
+
+
+def _out_of_order(
+    recovery: Recovery, addresses: dict[Section, int], ranks: dict[Section, int]
+) -> Iterator[tuple[Section, Section]]:
+    for host, sections in _by_host(recovery, addresses).items():
         best: dict[int, tuple[float, Section]] = {}  # Folded sections share their best rank.
-        for section, address in addresses.items():
-            rank = ranks.get(section, math.inf)
+        for section in sections:
+            address, rank = addresses[section], ranks.get(section, math.inf)
             if address not in best or rank < best[address][0]:
                 best[address] = rank, section
         may_be_central = host.is_code and host.size > _MAY_NEED_THUNKS
         ranked = [each for each in best.values() if each[1] in ranks or not may_be_central]
-        for (early, first), (late, second) in pairwise(ranked):
-            if early > late:
-                yield request.ignored(f"{first} comes before {second}")
+        yield from ((first, second) for (a, first), (b, second) in pairwise(ranked) if a > b)
 
 
 def check_shuffled(request: Request, recovery: Recovery) -> Faults:
     """A seed of -1 reverses them. Any other allows any order, so only many sections tell."""
-    plan, hosts = recovery.plan, _by_host(recovery)
-    if len(request.values) > 1 or not hosts or plan.command.requested("symbol-ordering-file"):
-        yield request.unchecked("the order that it should give is not known")
-        return
-    number_of = plan.inputs.number_of
-    for host, addresses in hosts.items():
-        sections = [section for section in addresses if is_shuffled(plan, section)]
-        pairs = [(a, b) for a, b in pairwise(sections) if addresses[a] != addresses[b]]
-        kept = [(a, b) for a, b in pairs if number_of[a] < number_of[b]]
-        if request.value.endswith("=-1"):
-            # The order of files is the linker's choice, but not that of one file's sections.
-            for first, second in (pair for pair in kept if pair[0].file == pair[1].file):
-                yield request.ignored(f"{first} still comes before {second}")
-        elif len(kept) == len(pairs) >= _NEVER_IN_ORDER_BY_CHANCE:
-            yield request.ignored(f"the sections of {host.name} are still in order")
+    plan, addresses = recovery.plan, addresses_of(recovery)
+    listed, number_of = listed_ranks(plan), plan.inputs.number_of
+    hosts = _by_host(recovery, {s: at for s, at in addresses.items() if s not in listed})
+    if not hosts:
+        yield request.unchecked("there are no section headers")
+    for host, sections in hosts.items():
+        alike: dict[tuple[str, ...], list[Section]] = defaultdict(list)
+        for section in sections:
+            alike[shuffles_of(plan, section)].append(section)
+        for values, own in alike.items():
+            pairs = [(a, b) for a, b in pairwise(own) if addresses[a] != addresses[b]]
+            kept = [(a, b) for a, b in pairs if number_of[a] < number_of[b]]
+            if not all(value.endswith("=-1") for value in values):
+                if len(kept) == len(pairs) >= _NEVER_IN_ORDER_BY_CHANCE:
+                    yield request.ignored(f"the sections of {host.name} are still in order")
+            elif len(values) % 2:
+                # The order of files is the linker's choice, but not that of one file's sections.
+                for first, second in (pair for pair in kept if pair[0].file == pair[1].file):
+                    yield request.ignored(f"{first} still comes before {second}")
 
 
 def check_unfolded(request: Request, recovery: Recovery) -> Faults:

@@ -1,15 +1,27 @@
-"""Android's packed tables of dynamic relocations, which glibc and musl pass over in silence.
+"""What only Android's loader reads. glibc and musl pass over it in silence.
 
-Their entries come through `Image`, and are checked like any others.
+The entries of its packed tables of relocations come through `Image`, and are checked like others.
 """
 
-from linkmodel.formats.elf.abi import DT
+from linkmodel.formats.elf.abi import DT, EM
 from linkmodel.formats.elf.image import Image
 from linkmodel.link.options.command import Command
 from linkspec.backends.elf.audit.tally import Fault, Faults
 
 _RULE = "structure.dynamic"
 _IGNORED = ("only Android's loader applies such a table",)
+_DT_MEMTAG_MODE, _DT_MEMTAG_HEAP, _DT_MEMTAG_STACK = 0x70000009, 0x7000000B, 0x7000000C
+
+
+def tagging_tags(command: Command, image: Image) -> dict[int, int]:
+    """The dynamic tags that `--android-memtag-mode` asks for, with their values."""
+    if command.memory_tagging == "none" or image.header.machine != EM.AARCH64:
+        return {}
+    return {
+        _DT_MEMTAG_MODE: command.memory_tagging == "async",
+        _DT_MEMTAG_HEAP: command.tag_heap,
+        _DT_MEMTAG_STACK: command.tag_stack,
+    }
 
 
 def check_android_tables(command: Command, image: Image) -> Faults:

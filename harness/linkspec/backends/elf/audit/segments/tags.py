@@ -14,6 +14,7 @@ from linkmodel.link.options.table import Z_DYNAMIC_FLAGS
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import Kind
 from linkspec.backends.elf.audit.ownership import Freedom, checked, free, unexplained
+from linkspec.backends.elf.audit.segments.android import tagging_tags
 from linkspec.backends.elf.audit.segments.expected import Expected
 from linkspec.backends.elf.audit.tally import Fault, Faults
 
@@ -152,13 +153,14 @@ def account_for_tags(plan: Plan, image: Image) -> Faults:
     if segment is None:
         return
     described = {tag for table in _TABLES if table in tags for tag in _TABLES[table]}
+    tagging = tagging_tags(plan.command, image)
     address, word = segment.vaddr, size // 2
     yield checked(address, (len(image.dynamic) + 1) * size)
     for tag, value in image.dynamic:
         if tag in _KNOWN_FLAGS and (unknown := value & ~_KNOWN_FLAGS[tag]):
             why = f"DT_{DT(tag).name} has the unknown flags {unknown:#x}"
             yield from unexplained(why, address + word, word)
-        elif tag in _CHECKED or tag in described or tag in OPEN_OTHER_FILES:
+        elif tag in _CHECKED or tag in described or tag in OPEN_OTHER_FILES or tag in tagging:
             pass
         elif tag in (DT.INIT, DT.FINI):
             target = plan.symbols.get(plan.command.init if tag == DT.INIT else plan.command.fini)
