@@ -128,8 +128,8 @@ resolution.equal-absolutes:
 
 resolution.no-undefined:
   level: must
-  says: a reference that nothing defines is an error in a program, and under -z defs.
-  source: GNU ld manual, Command-line Options (--no-undefined)
+  says: a reference that nothing defines is an error in a program, and under -z defs, unless an option allows it.
+  source: GNU ld manual, Command-line Options (--no-undefined, --unresolved-symbols)
 
 resolution.weak-undefined-is-zero:
   level: must
@@ -583,8 +583,8 @@ structure.stack-from-objects:
 
 structure.options:
   level: must
-  says: what an option asks of the headers, such as a flag, a base, a page size or a build id, is done.
-  source: GNU ld manual, Command-line Options (-z, --build-id)
+  says: what an option asks of the output, such as a flag, a base, a build id, an order of sections or the mending of an erratum, is done.
+  source: GNU ld manual, Command-line Options (-z, --build-id); ld.lld(1)
 
 table.sections:
   level: must

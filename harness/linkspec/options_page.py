@@ -21,6 +21,24 @@ An option or a value that is not listed is unchecked. A long option takes one da
 shortened to a prefix that is its alone, as with GNU ld. `=…` is a value, which may also be the next word.
 `[=…]` is an optional value. `ld.linkspec` refuses by name whatever it does not carry out.
 
+Some options need a word more.
+
+| Option | What is checked |
+|---|---|
+| `--unresolved-symbols` and its kin | A program may take an undefined name for zero, or leave it to the loader |
+| `--noinhibit-exec` | The linker may refuse or go on. A fault that may be an error which it reported makes the link `partial` |
+| `--symbol-ordering-file`, `--shuffle-sections` | The order within each output section. Constructors of one priority may move. Under `SECTIONS` they are unchecked |
+| `--sort-section` | The order under `SECTIONS`. Without a script, lld and mold ignore it, so any order passes |
+| `--gdb-index`, `--debug-names` | That there is one index, and that gdb's lists the right units. Not their names or addresses |
+| `--compress-debug-sections` | A section that would shrink to less than half must be compressed |
+| `-z pack-relative-relocs` | There is a `DT_RELR` exactly if one is asked for and there is something to pack |
+| `--fix-cortex-a53-843419`, `--fix-cortex-a53-835769` | No harmful sequence is left in what mapping symbols mark as code |
+| `-O2`, `--branch-to-branch` | A call of a function that only jumps may go to where the jump leads |
+| `-fsplit-stack`, given to the compiler | A function that uses ordinary code has both its test of the stack and its call of `__morestack` changed, or neither |
+
+A linker may refuse a command that is odd in itself: a stray `--end-group`, two kinds of output, an output that is an input,
+or a map that cannot be written. The link is then a `skip`.
+
 This page is made from [the table](../model/linkmodel/link/options/table.py) by
 `python -m linkspec.options_page > docs/options.md`.
 """  # noqa: E501

@@ -50,6 +50,8 @@ def for_trivial_link(typed: Option) -> Option | None:
         return "-T", _LAYOUT
     if asked.inputs or asked.library_paths or asked.output_path != plain.output_path:
         return None
+    if asked.requested("filter") or asked.requested("auxiliary"):
+        return "-shared", *typed
     if asked.lists_of_names:
         return (*typed[:-1], typed[-1].removesuffix(asked.lists_of_names[0]) + _NAMES)
     if asked.protections:  # The trivial object has no protection, which must not be reported.

@@ -342,7 +342,8 @@ def test_aarch64_options(aarch64, linker, link, option, is_harmful):
 @pytest.mark.needs("riscv64-linux-gnu-as", LLD)
 def test_the_global_pointer_can_be_kept_free(shop):
     code = 'lui a0, %hi(v); lw a0, %lo(v)(a0); ret\n.section .sdata,"aw"; .long 0; v: .long 0x5151'
-    shop.write({"gp.s": f".globl _start; _start: {code}\n"})
+    setup = ".option push; .option norelax; lla gp, __global_pointer$; .option pop"
+    shop.write({"gp.s": f".globl _start; _start: {setup}; {code}\n"})
     shop.run("riscv64-linux-gnu-as --noexecstack gp.s -o gp.o")
     assert judged(shop, LLD, "gp.o --no-relax-gp") == PASS
     assert judged(shop, LLD, "gp.o --no-relax-gp", "gp.o --relax-gp") == (Verdict.FAIL, {OPTION})
