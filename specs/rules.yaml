@@ -666,6 +666,16 @@ pages.on-demand:
   says: a page gets memory of its own only when it is first written.
   source: gABI, Program Loading
 
+lto.prevailing:
+  level: must
+  says: the compiler is told of each definition in an LTO object whether it wins, by the rules of any other link.
+  source: plugin-api.h, ld_plugin_symbol_resolution; LLVM reference, lto::SymbolResolution
+
+lto.visible:
+  level: must
+  says: the compiler is told to keep a definition that an ordinary object, an option, a script or another module needs.
+  source: plugin-api.h, ld_plugin_symbol_resolution; LLVM reference, lto::SymbolResolution
+
 script.entry:
   level: must
   says: a script's ENTRY names the entry point, unless -e does.

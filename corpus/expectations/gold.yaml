@@ -259,3 +259,11 @@ faults:
       plt/branch-tracking+now+pie:
         - "structure.properties: libparts.so: there are GNU properties, but no PT_GNU_PROPERTY"
         - "structure.properties: app: there are GNU properties, but no PT_GNU_PROPERTY"
+
+  - reason: >
+      Under gcc's LTO, a wrapped function that IR reaches only as `__real_NAME` is removed, and the link is refused.
+    versions: "1.16"
+    arch: x86_64
+    cases:
+      lto/wrap+gcc:
+        - "lto.visible: the compiler was told that only IR uses price in price.o..."

@@ -182,3 +182,11 @@ faults:
     cases:
       ifunc/resolver-reads-pointers:
         - "structure.dynamic: the loader writes to the start of the GOT, which is not in writable memory"
+
+  - reason: >
+      Under LTO, the wrapper of a function that only generated code calls is removed, and the link is refused.
+    versions: ">=14, <=22"
+    arch: x86_64
+    cases:
+      lto/wrap-library-call:
+        - "lto.visible: the compiler was told that only IR uses __wrap___udivti3 in wrapper.o..."

@@ -411,3 +411,38 @@ faults:
     cases:
       exemptions/text-at-base:
         - "link.ends-cleanly: the linker died of SIGSEGV"
+
+  - reason: >
+      LTO removes a definition that only `-u` or `-e` names.
+    versions: "1.10"
+    arch: x86_64
+    cases:
+      lto/asked-for+*+undefined:
+        - "lto.visible: the compiler was told that only IR uses asked in main.o..."
+      lto/entry+*:
+        - "lto.visible: the compiler was told that only IR uses begin in begin.o..."
+        - "load.behaviour: app died of..."
+
+  - reason: >
+      Two strong definitions in LTO objects are accepted.
+    versions: "1.10"
+    arch: x86_64
+    cases:
+      lto/duplicate+*:
+        - "resolution.no-duplicates: the link should have been refused: duplicate symbol level..."
+
+  - reason: >
+      A name that an LTO object gives a hidden version is exported with that version in its name as well.
+    versions: "1.10"
+    arch: x86_64
+    cases:
+      lto/symver:
+        - "export.defined: libapi.so: level@V1 is not exported"
+
+  - reason: >
+      Under `-r`, LTO removes the global definitions that nothing in the partial link uses.
+    versions: ">=1.10, <=2.40"
+    arch: x86_64
+    cases:
+      lto/partial-link:
+        - "lto.visible: the compiler was told that only IR uses level in level.o..."

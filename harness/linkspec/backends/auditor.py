@@ -6,7 +6,7 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
-from linkmodel.link.errors import LinkError
+from linkmodel.link.errors import LinkError, Unsupported
 from linkmodel.link.options.command import Reader
 from linkspec.results import AuditResult, Finding, Observations, Reason
 from linkspec.toolchain.linker import Linker
@@ -14,6 +14,14 @@ from linkspec.toolchain.process import Finished
 
 REFUSED = "link.sound-link-succeeds"
 NO_OUTPUT = Finding(REFUSED, "the linker exited with 0 but wrote no output")
+
+
+class Decided(Unsupported):
+    """In place of a plan: all there is to say of a link, whatever it wrote and however it ended."""
+
+    def __init__(self, seen: Observations) -> None:
+        super().__init__(*(finding.message for finding in seen.findings), *map(str, seen.reasons))
+        self.seen = seen
 
 
 class Planned(Protocol):

@@ -145,6 +145,7 @@ class Session:
             partial(self._answer, linker),
             snapshot.obstacle,
             library_path=snapshot.library_path,
+            lto_prefix=snapshot.lto_prefix,
         )
 
     def _linker_of(self, words: tuple[str, ...]) -> Linker:

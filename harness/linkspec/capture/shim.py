@@ -13,6 +13,7 @@ from linkspec.capture import shim_files
 from linkspec.capture.shim_linker import RealLinker, end_as
 from linkspec.capture.shim_output import Output
 from linkspec.capture.shim_search import find_linker, without_shims
+from linkspec.toolchain.lto.gcc_wrapper import watch_gcc
 
 VARIABLE = "LINKSPEC_CAPTURE"
 """Names the folder for the snapshots. Without it a shim only forwards."""
@@ -64,7 +65,8 @@ def _capture(folder: str, name: str, linker: RealLinker, arguments: tuple[str, .
     library_path = linker.environment.get("LD_LIBRARY_PATH", "")
     inputs = shim_files.keep_inputs(folder, words, library_path)
     output = Output(shim_files.output_of(words), folder, name, inputs)
-    code, obstacle = output.link(linker, arguments)
+    lto_prefix = f"{folder}/{name}-"
+    code, obstacle = output.link(linker, watch_gcc(lto_prefix, arguments, words))
     record = {
         "started": started,
         "directory": os.getcwd(),
@@ -73,6 +75,7 @@ def _capture(folder: str, name: str, linker: RealLinker, arguments: tuple[str, .
         "code": code,
         "inputs": inputs,
         "library_path": library_path,
+        "lto_prefix": lto_prefix,
         "output_name": output.name,
         "output": output.keep(),
     }

@@ -53,6 +53,7 @@ def repro(
         (folder / file).parent.mkdir(parents=True, exist_ok=True)
         (folder / file).unlink(missing_ok=True)  # A link would lead out of the folder.
         (folder / file).write_bytes(data)
+        if data.startswith(b"#!"):
+            (folder / file).chmod(0o755)
     script = folder / next(iter(files))
-    script.chmod(0o755)
     click.echo(printable(f"To see the case: sh {shlex.quote(as_operand(script))}"))

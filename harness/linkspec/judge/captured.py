@@ -10,9 +10,10 @@ from linkmodel.arch.table import Arch
 from linkmodel.link.errors import ErrorKind, LinkFailed, Unsupported
 from linkmodel.link.options.parse import parse_command
 from linkmodel.link.plan import Plan
-from linkmodel.link.planner import make_plan
 from linkspec.backends.auditor import Attempt, Request
 from linkspec.backends.elf.auditor import AUDITOR, arch_of_link, temporary_names
+from linkspec.backends.elf.lto.capture import LtoCapture
+from linkspec.backends.elf.lto.detect import plan_link
 from linkspec.backends.elf.replay import without_options
 from linkspec.judge.control.links import OptionControl
 from linkspec.judge.dialects import CandidateDialect, candidate_dialects, choose_dialect
@@ -39,6 +40,8 @@ class CapturedLink:
     """Why its ending says nothing about the linker, if that is so."""
     library_path: str = ""
     """Its LD_LIBRARY_PATH."""
+    lto_prefix: str = ""
+    """How the paths start of what gcc generated, if the link had it do so."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,12 +80,18 @@ def judge_captured(link: CapturedLink) -> LinkJudgement:
 
 
 def _under_best_dialect(link: CapturedLink, request: Request, arch: Arch) -> LinkJudgement:
+    has_failed = link.finished is not None and link.finished.status != 0
+    lto = LtoCapture(link.lto_prefix, link.linker if link.finished else None, has_failed)
+
     def judge_under(dialect: CandidateDialect) -> LinkJudgement:
         try:
-            plan = make_plan(parse_command(*request), dialect)
+            plan = plan_link(request, dialect, lto)
         except (LinkFailed, Unsupported) as stop:
             return _conclude(link, request, stop)
-        return replace(_conclude(link, request, plan), arch=plan.arch.name)
+        judgement = _conclude(link, request, plan)
+        if judgement.findings and lto.repeat and (doubt := lto.repeat.doubt(link.output)):
+            judgement = _conclude(link, request, replace(plan, unknowns=(*plan.unknowns, doubt)))
+        return replace(judgement, arch=plan.arch.name)
 
     candidates = candidate_dialects(lambda choice: link.answers(arch, choice))
     return choose_dialect(candidates, judge_under)

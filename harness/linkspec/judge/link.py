@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from linkmodel.link.errors import ErrorKind, LinkError, LinkFailed, Unsupported
-from linkspec.backends.auditor import NO_OUTPUT, REFUSED, Attempt, Change
+from linkspec.backends.auditor import NO_OUTPUT, REFUSED, Attempt, Change, Decided
 from linkspec.judge.control.links import repeat
 from linkspec.judge.messages import quote
 from linkspec.results import AuditResult, Code, Finding, Observations, Verdict, decide, summary_of
@@ -20,6 +20,8 @@ class LinkEvidence(Observations):
 def examine_link(attempt: Attempt, prediction: Any) -> LinkEvidence:
     """`prediction` is the backend's plan, a LinkFailed or an Unsupported."""
     finished = attempt.finished
+    if isinstance(prediction, Decided):
+        return LinkEvidence([*prediction.seen.findings], [*prediction.seen.reasons])
     if finished.status is None:  # No input excuses a crash.
         message = f"the linker {finished.ending}"
         return LinkEvidence([Finding("link.ends-cleanly", message, quote(finished))])

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from linkmodel.link.variance.dialect import CHOICES, pinned
-from linkspec.judge.control.specs import first_mismatch, why_refusal_is_worthless
+from linkspec.judge.control.specs import first_mismatch, takes_lto, why_refusal_is_worthless
 from linkspec.shipped import SPECS
 from linkspec.spec.document import read_document
 from linkspec.spec.errors import Problem, SpecError
@@ -19,6 +19,7 @@ from linkspec.spec.load import load_spec
 from linkspec.spec.values import unknown
 from linkspec.toolchain.build import prepare
 from linkspec.toolchain.compiler import Compiler
+from linkspec.toolchain.errors import BuildError, MissingTool
 from linkspec.toolchain.linker import Linker
 from linkspec.toolchain.links import make_links
 from linkspec.toolchain.store import digest
@@ -34,6 +35,11 @@ class Answer(NamedTuple):
 
 def probe(choice: str, linker: Linker, compiler: Compiler) -> Answer:
     spec = load_spec(SPECS / "dialect" / f"{choice}.yaml")
+    if spec.lto:  # A linker's answer is the same with any compiler that it works with.
+        lto = next((each for each in ("gcc", "clang") if _has_lto(each, linker, compiler)), None)
+        if lto is None:
+            return Answer(None, "the linker has no LTO with gcc or clang")
+        spec = spec.model_copy(update={"lto": lto})
     with tempfile.TemporaryDirectory(prefix="linkspec-") as scratch:
         build = prepare(spec, Path(scratch, "probe"), compiler)
         links = make_links(build, linker)
@@ -52,6 +58,13 @@ def probe(choice: str, linker: Linker, compiler: Compiler) -> Answer:
             return Answer(None, f"the control failed: {why}")
     why = "; ".join(f"not {answer}, as {why}" for answer, why in mismatches.items())
     return Answer(given) if given else Answer(None, why, is_unsound=True)
+
+
+def _has_lto(lto: str, linker: Linker, compiler: Compiler) -> bool:
+    try:
+        return takes_lto(lto, linker, compiler)
+    except (BuildError, MissingTool):
+        return False
 
 
 class Probes:

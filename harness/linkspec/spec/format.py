@@ -98,6 +98,8 @@ class Spec(Record, Generic[Facts]):
     loader: Literal["glibc", "musl"] = "glibc"
     """Picks the interpreter and, with `runtime: libc`, the C library."""
     cflags: Words = ()
+    lto: Literal["gcc", "clang", "clang-thin"] | None = None
+    """Compile and link with this compiler's LTO. A source opts out with `-fno-lto`."""
     vary: Vary | None = None
     matrix: Matrix = ()
     """Axes of variants, with a case for each combination. A loaded spec is one of the cases."""

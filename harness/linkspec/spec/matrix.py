@@ -18,7 +18,19 @@ from linkspec.spec.substitute import WORD, substitute
 from linkspec.spec.values import CAPITALS, SCALAR, SCALARS, Misstated, unknown
 
 MAX_CASES = 1000
-KEYS = ("rule", "arch", "needs", "runtime", "loader", "sources", "link", "expect", "run", "when")
+KEYS = (
+    "rule",
+    "arch",
+    "needs",
+    "runtime",
+    "loader",
+    "lto",
+    "sources",
+    "link",
+    "expect",
+    "run",
+    "when",
+)
 """Those of a spec that a variant may give."""
 _FILTERS = ("only", "unless")
 

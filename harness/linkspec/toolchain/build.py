@@ -20,6 +20,7 @@ from linkspec.spec.names import (
 from linkspec.toolchain.compiler import Compiler, compiler_that_takes, find_compiler
 from linkspec.toolchain.errors import BuildError, MissingTool
 from linkspec.toolchain.host import HOST_ARCH, gnu_package
+from linkspec.toolchain.lto_steps import lto_step, with_lto
 from linkspec.toolchain.object_cache import Job, compile_cached
 from linkspec.toolchain.steps import Step, make_step
 from linkspec.toolchain.usage import Usage, step_usage
@@ -64,12 +65,16 @@ def prepare(spec: Spec, folder: Path, compiler: Compiler, *, names_cpu: bool = T
         compiler = _musl_compiler(compiler.arch_name)
     if spec.needs_cflags:
         compiler = compiler_that_takes(spec.needs_cflags, compiler)
+    if spec.lto:
+        spec, compiler = with_lto(spec, compiler)
     files = lay_sources(spec, folder, compiler, gnu_package("g++", compiler.arch))
     usage = step_usage(spec, folder)
     steps = tuple(
         make_step(spec, output, used, compiler, names_cpu=names_cpu)
         for output, used in usage.items()
     )
+    if spec.lto:
+        steps = tuple(lto_step(step, compiler, spec.cflags, folder) for step in steps)
     runtime, compilations = CORPUS / "runtime" / compiler.arch_name, []
     if any(START_OBJECT in step.arguments for step in steps):
         compilations.append(compile_runtime(runtime / "start.s", folder, compiler))

@@ -27,6 +27,10 @@ class Step:
     """As the spec wrote them."""
     by_products: tuple[str, ...] = field(default=(), kw_only=True)
     """The other files that it writes."""
+    plugin: str = field(default="", kw_only=True)
+    """For an archive of LTO objects: the plugin with which `ar` reads their symbols."""
+    lto_prefix: str = field(default="", kw_only=True)
+    """For a link with LTO: how the paths start of what the compiler generates."""
 
 
 def make_step(
@@ -81,7 +85,8 @@ def archive_command(step: Step) -> tuple[str, ...]:
     """`q` keeps two members of one name, and `D` leaves out dates and owners."""
     index = "S" if "--no-index" in step.own_arguments else "s"
     thin = "T" if "--thin" in step.own_arguments else ""
-    return ("ar", f"qcD{index}{thin}", step.output, *step.arguments)
+    plugin = ("--plugin", step.plugin) if step.plugin else ()
+    return ("ar", *plugin, f"qcD{index}{thin}", step.output, *step.arguments)
 
 
 def make_archive(

@@ -194,7 +194,6 @@ def test_a_finding_names_a_temporary_object_by_its_source(built):
 @pytest.mark.parametrize(
     ("command", "verdict", "words"),
     [
-        ("gcc -flto main.c level.c -o app", "partial", "LTO"),
         (f"ld {SOUND} --traditional-format", "partial", "--traditional-format"),
         (f"ld {SOUND} layout", "partial", "beyond the model: "),
         (f"ld {SOUND} --icf=all || true", "skip", "does not take --icf=all"),

@@ -15,7 +15,7 @@ def gcc():
     return find_compiler("gcc", ARCHES["x86_64"])
 
 
-@pytest.mark.parametrize("choice", CHOICES)
+@pytest.mark.parametrize("choice", [c for c in CHOICES if not c.startswith("lto-")])
 def test_the_model_can_speak_each_answer_and_the_probe_hears_it(gcc, choice):
     for answer in CHOICES[choice].answers:
         linker = ModelLinker(dialect=pinned({"archive-search": "all", choice: answer}))

@@ -48,7 +48,7 @@ PLANNED = {
     "-T inside.ld": "unchecked-script",
     "-T outer.ld": "unchecked-script",
 }
-UNKNOWNS = PLANNED | {"-T overlay.ld": "no-plan", "lto.o": "no-plan"}
+UNKNOWNS = PLANNED | {"-T overlay.ld": "no-plan"}
 
 OUTPUT = 'for word; do [ "$last" = -o ] && out=$word; last=$word; done'
 MOVE_CALL = """
@@ -78,8 +78,6 @@ def built(shop):
 
 
 def audited(shop, linker, unknown):
-    if "lto.o" in unknown:
-        shop.compile({"lto.c": "int lto;"}, "-flto -ffat-lto-objects")
     return audit(shop, f"--linker {linker} -- ld {OBJECTS} {unknown} -o app")
 
 
@@ -290,7 +288,7 @@ def test_what_an_unknown_option_asks_for_is_not_blamed(built, linker, option):
 )
 @pytest.mark.parametrize("unknown", ["lto.o", "--traditional-format"])
 def test_the_headers_are_checked_with_or_without_a_plan(built, unknown, options, change, rule):
-    built.compile({"lto.c": "int lto;"}, "-flto -ffat-lto-objects")
+    built.compile({"lto.c": "int lto;"}, "-flto")
     seen = examined(built, f"{OBJECTS} {unknown} {options}", change=change)
     assert [finding.rule for finding in seen.findings] == [rule]
 

@@ -1,6 +1,6 @@
 """From a command to a plan. The phases are called here, in the order in which to read them."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -28,7 +28,7 @@ from linkmodel.link.errors import (
 )
 from linkmodel.link.inputs.archive import InputArchive, MemberContents
 from linkmodel.link.inputs.library import Library
-from linkmodel.link.inputs.search import Inputs, arch_of
+from linkmodel.link.inputs.search import Found, Inputs, arch_of
 from linkmodel.link.options.command import Command, Output
 from linkmodel.link.plan import Plan
 from linkmodel.link.resolve import linker_defined
@@ -50,15 +50,17 @@ from linkmodel.link.symbols import Kind, ResolvedSymbol
 from linkmodel.link.variance.dialect import Dialect, pinned
 
 GNU_LD = pinned()
+Gather = Callable[[Command, Sequence[Found], Dialect], Collected]
+"""Chooses the files that take part. Only LTO has other ways than `collect`."""
 
 
-def make_plan(command: Command, dialect: Dialect = GNU_LD) -> Plan:
+def make_plan(command: Command, dialect: Dialect = GNU_LD, gather: Gather = collect) -> Plan:
     """Raises LinkFailed if the inputs cannot be gathered. Other errors are part of the plan."""
     options = [Unknown(UnknownKind.OPTION, f"the option {o}", (o,), False) for o in command.unknown]
     named = [option.message for option in options]
     try:
         with refusing_bad_files():
-            plan = _plan_with_scripts(command, dialect)
+            plan = _plan_with_scripts(command, dialect, gather)
     except Unsupported as error:
         raise Unsupported(*named, *error.args) from None
     except LinkFailed as failure:
@@ -70,34 +72,34 @@ def make_plan(command: Command, dialect: Dialect = GNU_LD) -> Plan:
     return replace(plan, unknowns=(*options, *plan.unknowns)) if options else plan
 
 
-def _plan_with_scripts(command: Command, dialect: Dialect) -> Plan:
+def _plan_with_scripts(command: Command, dialect: Dialect, gather: Gather) -> Plan:
     """If the scripts cannot be carried out, the link is planned without their layout."""
     inputs = Inputs(command)
     obstacles = list(text_limits(command, inputs.script))
     if not (obstacles or inputs.script.skipped):
         try:
-            return _plan(command, inputs, dialect)
+            return _plan(command, inputs, dialect, gather)
         except Unsupported as error:
             obstacles += error.args  # If the scripts are not the cause, it is raised again.
     inputs.script = planning.drop_layout(inputs.script, obstacles)
     try:
         with refusing_bad_files():
-            return _plan(command, inputs, dialect)
+            return _plan(command, inputs, dialect, gather)
     except (Unsupported, LinkFailed) as error:  # What was dropped may be the cause.
         raise Unsupported(*dict.fromkeys((*inputs.script.skipped.values(), str(error)))) from None
 
 
-def _plan(command: Command, inputs: Inputs, dialect: Dialect) -> Plan:
+def _plan(command: Command, inputs: Inputs, dialect: Dialect, gather: Gather) -> Plan:
     if not inputs.found:
         raise LinkFailed(not_found("no input files"))
     script = inputs.script
     command = planning.with_script(command, script)
     if command.undefined_globs:
         command = with_undefined_globs(command, inputs.found)
-    files = collect(command, inputs.found, dialect)
+    files = gather(command, inputs.found, dialect)
     libraries = tuple(dict.fromkeys(mention.library for mention in files.mentions))
     arch = arch_of(inputs, files.objects, libraries)
-    discarded = discard_duplicate_groups(files.objects, dialect)
+    discarded = files.discarded or discard_duplicate_groups(files.objects, dialect)
     live = contents(command, files.objects, discarded)
     matches = match_all(script, live)
     unwanted = planning.discarded_sections(matches)
@@ -105,7 +107,8 @@ def _plan(command: Command, inputs: Inputs, dialect: Dialect) -> Plan:
         del live[section]
     columns = InputColumns(files.objects)
     check_sites(arch, columns, live, is_final=command.output is not Output.RELOCATABLE)
-    resolved, duplicates = resolve(command, files.objects, discarded, dialect)
+    ranked = files.by_precedence or files.objects
+    resolved, duplicates = resolve(command, ranked, discarded, dialect)
     if not command.gnu_unique:
         resolved = without_unique_binding(resolved)
     exports = Exports(command, files.members, resolved, dialect)

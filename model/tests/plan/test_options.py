@@ -23,7 +23,7 @@ def parse(line, directory=Path()):
         (["-E", "-export-dynamic"], {"export_dynamic": True}),
         (["-L a -Lb", "--library-path=a -L b"], {"library_paths": ("a", "b")}),
         (["-pie", "-no-pie --pic-executable"], {"output": Output.PIE}),
-        (["-pie -no-pie", "-O0 -plugin p.so -plugin-opt=-x=y --build-id=none"], {}),
+        (["-pie -no-pie", "-O0 -plugin-opt=-x=y --build-id=none"], {}),
         (["-Ttext-segment=10000", "--image-base 65536"], {"image_base": 0x10000}),
         (["--gc-section", "-gc-sec", "--cref --gc-sections --threads 2"], {"gc_sections": True}),
         (["--sonam x", "-sonam=x"], {"soname": "x"}),

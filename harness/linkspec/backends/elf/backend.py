@@ -13,6 +13,8 @@ from linkspec.backends.backend import Backend, Examination, request_of
 from linkspec.backends.elf.audit.result import Audit
 from linkspec.backends.elf.auditor import AUDITOR
 from linkspec.backends.elf.control_spec import control_specs
+from linkspec.backends.elf.lto.capture import LtoCapture
+from linkspec.backends.elf.lto.detect import plan_link
 from linkspec.backends.elf.plan_facts import check_plan_facts, unconfirmed
 from linkspec.facts.elf import ElfReader
 from linkspec.run.behaviour_facts import RunResult
@@ -35,7 +37,11 @@ _READELF = {
 
 
 def _plan(step: Step, build: Build, dialect: Dialect) -> Plan:
-    return make_plan(parse_command(*request_of(step, build)), dialect)
+    request = request_of(step, build)
+    if not step.lto_prefix:
+        return make_plan(parse_command(*request), dialect)
+    prefix, has_output = f"{build.folder}/{step.lto_prefix}", (build.folder / step.output).exists()
+    return plan_link(request, dialect, LtoCapture(prefix, None, not has_output, has_control=True))
 
 
 def _model_errors(plan: Plan) -> Sequence[LinkError]:

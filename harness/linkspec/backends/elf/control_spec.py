@@ -47,7 +47,7 @@ def _control(spec: Spec, options: Sequence[str], suffix: str | None) -> Spec:
         header = {"type": "dyn" if output is Output.SHARED else "rel"}
         stated = {"expect": {"control": {"header": header}}}
     runtime = "libc" if spec.runtime == "libc" else "bare"
-    setup = {"runtime": runtime, "loader": spec.loader, "link": link}
+    setup = {"runtime": runtime, "loader": spec.loader, "lto": spec.lto, "link": link}
     control = Spec.model_validate({**CONTROL_SPEC, **setup, **stated})
     beside = {name: s for name, s in spec.sources.items() if name not in spec.objects.values()}
     return control.model_copy(update={"sources": beside | control.sources})

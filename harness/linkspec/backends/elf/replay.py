@@ -5,8 +5,9 @@ on exactly what the linker was given, and a change that does not work only loses
 """
 
 import os
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from linkmodel.formats.elf.abi import SHT
@@ -14,10 +15,11 @@ from linkmodel.formats.elf.elf_class import class_of
 from linkmodel.formats.elf.file import ElfFile, Section
 from linkmodel.link.errors import ErrorKind, LinkError, LinkFailed, Unsupported
 from linkmodel.link.inputs.search import built_in_folders
-from linkmodel.link.options.command import read_from_disk
+from linkmodel.link.options.command import Command, read_from_disk
 from linkmodel.link.options.parse import expand_response_files, parse_command
 from linkmodel.link.plan import Plan
 from linkmodel.link.planner import make_plan, scrutinised
+from linkmodel.link.variance.dialect import Dialect
 from linkspec.backends.auditor import Change, LinkCopy, Request
 
 _REACH = 1 << 31
@@ -49,7 +51,10 @@ def copy_link(request: Request, plan: Plan, change: Change, folder: Path) -> Lin
             return None
         dropped |= {"--fatal-warnings", "-fatal-warnings"}
     with suppress(LinkFailed, Unsupported, OSError):
-        copy = _write_copy(without_options(request, dropped), plan, folder)
+        # A plugin needs the driver's environment. A link that needs the plugin has no control.
+        dropped |= {each.typed for each in plan.command.given if each.name.startswith("plugin")}
+        open_files = partial(_open_files, dialect=plan.dialect)
+        copy = write_copy(without_options(request, dropped), folder, open_files)
         for _ in range(_MOST_ROUNDS):
             changed = copy._replace(arguments=[*copy.arguments, *added])
             control = make_plan(parse_command(*changed), plan.dialect)
@@ -83,8 +88,14 @@ def _arguments(request: Request) -> Iterator[tuple[str, ...]]:
             yield (word,)
 
 
-def _write_copy(request: Request, plan: Plan, root: Path) -> Request:
-    """Each file that the link reads goes under `root`, at its own absolute path."""
+def _open_files(command: Command, dialect: Dialect) -> None:
+    command = make_plan(command, dialect).command
+    for name in command.lists_of_names:
+        command.find(name)  # A linker opens it even if the plan has no use for it.
+
+
+def write_copy(request: Request, root: Path, open_files: Callable[[Command], None]) -> Request:
+    """Each file that `open_files` reads goes under `root`, at its own absolute path."""
     files: dict[Path, bytes] = {}
 
     def read(path: Path) -> bytes | None:
@@ -97,11 +108,9 @@ def _write_copy(request: Request, plan: Plan, root: Path) -> Request:
             raise Unsupported(f"a path that leads above the root: {path}")
         return Path(f"{root}{path}")
 
-    command = make_plan(parse_command(*request._replace(read=read)), plan.dialect).command
-    for name in command.lists_of_names:
-        command.find(name)  # A linker opens it even if the plan has no use for it.
+    open_files(command := parse_command(*request._replace(read=read)))
     moved(request.directory).mkdir(parents=True, exist_ok=True)
-    for path in (*files, request.directory / plan.command.output_path):
+    for path in (*files, request.directory / command.output_path):
         moved(path).parent.mkdir(parents=True, exist_ok=True)
     for path, data in files.items():
         moved(path).write_bytes(data)
@@ -112,8 +121,6 @@ def _write_copy(request: Request, plan: Plan, root: Path) -> Request:
         asked = parse_command(["-o", "", "--push-state", *argument], Path())
         if asked.map_path or asked.side_outputs:
             continue  # A control link must not write over the user's files.
-        if argument[0].lstrip("-").startswith("plugin"):
-            continue  # It needs the driver's environment, and a link with a plan has no LTO.
         names = [given.name for given in asked.inputs if not given.is_library]
         names += [asked.output_path, *asked.library_paths]
         names += [*asked.version_scripts, *asked.dynamic_lists, *asked.export_lists]

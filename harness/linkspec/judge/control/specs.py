@@ -8,6 +8,7 @@ import re
 import shlex
 import tempfile
 from collections.abc import Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -15,17 +16,17 @@ from linkmodel.link.errors import LinkFailed
 from linkmodel.link.options.command import Command
 from linkmodel.link.options.rows import Given
 from linkmodel.link.variance.dialect import pinned
-from linkspec.backends.backend import Backend, Examination, backend_of
+from linkspec.backends.backend import CONTROL_SPEC, Backend, Examination, backend_of
 from linkspec.backends.elf.trivial_link import Option
 from linkspec.judge.control.links import OptionControl
 from linkspec.judge.messages import names_symbol
 from linkspec.spec.format import Spec
 from linkspec.spec.names import object_name
-from linkspec.toolchain.build import Build
+from linkspec.toolchain.build import Build, prepare
 from linkspec.toolchain.compiler import Compiler
 from linkspec.toolchain.errors import BuildError
 from linkspec.toolchain.linker import Linker, ModelLinker
-from linkspec.toolchain.links import Link
+from linkspec.toolchain.links import Link, make_links
 from linkspec.toolchain.process import Finished
 from linkspec.toolchain.usage import own_command
 
@@ -89,6 +90,8 @@ def why_refusal_is_worthless(
 
 def missing_option(spec: Spec[Any], build: Build, linker: Linker, cc: Compiler) -> str | None:
     """The first of `needs` that the linker refuses, or says that it ignores."""
+    if spec.lto and not takes_lto(spec.lto, linker, cc):
+        return f"the LTO objects of {spec.lto.partition('-')[0]}"
     takes = _takes_elf_option if spec.format == "elf" else _takes_option
     for need in spec.needs:
         try:
@@ -97,6 +100,14 @@ def missing_option(spec: Spec[Any], build: Build, linker: Linker, cc: Compiler) 
         except LinkFailed as failure:
             raise BuildError(f"needs: {failure}, and no link of the spec gives it one") from None
     return None
+
+
+@cache
+def takes_lto(lto: str, linker: Linker, cc: Compiler) -> bool:
+    """Whether it has the plugin interface, or reads this compiler's bitcode itself."""
+    with tempfile.TemporaryDirectory(prefix="linkspec-", ignore_cleanup_errors=True) as scratch:
+        build = prepare(Spec.model_validate({**CONTROL_SPEC, "lto": lto}), Path(scratch), cc)
+        return all(link.output for link in make_links(build, linker).values())
 
 
 def _takes_option(need: str, spec: Spec[Any], _: Build, linker: Linker, cc: Compiler) -> bool:

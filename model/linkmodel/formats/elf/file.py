@@ -5,7 +5,7 @@ A linker reads its objects this way. A loader never does: its view is in `image`
 
 from collections.abc import Sequence
 from dataclasses import field
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from linkmodel.formats.elf.abi import SHF, SHN, STT
 from linkmodel.formats.elf.records import Header
@@ -114,6 +114,8 @@ class ElfFile:
     """The same sections, symbols and relocations, for work in bulk."""
     may_have_versions: bool = field(default=False, repr=False)
     """The string table of its symbols has an `@`, which few have."""
+    is_ir: ClassVar[bool] = False
+    """It stands for an LTO object, and has only that object's symbols."""
 
     def section_of(self, symbol: Symbol) -> Section | None:
         return self.sections[symbol.section_number] if symbol.section_number else None

@@ -12,16 +12,24 @@ from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkmodel.formats.part import FilePart
 
 _NAME, _BINDING = attrgetter("name"), attrgetter("bind")
+BITCODE_MAGIC = b"BC\xc0\xde"
+_IR_SECTIONS = {"gcc": "\0.gnu.lto_.symtab", "llvm": "\0.llvm.lto\0"}
 
 
 def is_bitcode(data: bytes) -> bool:
-    return data.startswith(b"BC\xc0\xde")
+    return data.startswith(BITCODE_MAGIC)
+
+
+def has_ir(file: ElfFile, compiler: str) -> bool:
+    return _IR_SECTIONS[compiler] in "\0".join(["", *map(_NAME, file.sections), ""])
 
 
 def read_object_again(name: str, part: FilePart) -> ElfFile:
     file = None if is_bitcode(part.read(0, 4)) else read_elf(name, part)
-    if file is None or "\0.gnu.lto_" in "\0".join(["", *map(_NAME, file.sections)]):
-        raise UnsupportedFormat(f"{name} is an LTO object")
+    if file is None or (has_ir(file, "gcc") and "__gnu_lto_slim" in map(_NAME, file.symbols)):
+        from linkmodel.link.inputs.ir import from_bitcode, from_gcc_sections
+
+        return from_gcc_sections(file) if file else from_bitcode(name, part.read())
     if file.header.type != ET.REL:
         raise FormatError(f"{name} is not a relocatable object")
     if not file.sections:  # Some linkers take it for an empty one.

@@ -80,6 +80,8 @@ class Command:
     gnu_unique: bool = True
     fortran_common: bool | None = None
     define_common: bool = False
+    fat_lto: tuple[str, ...] = ()
+    """The compilers, `gcc` or `llvm`, whose IR may be used in place of a fat object's code."""
 
     # What is kept
     gc_sections: bool = False

@@ -159,6 +159,14 @@ def keyword(*values: str) -> Callable[[Given], tuple[str, str]]:
     return lambda given: (given.name.removeprefix("z:"), one_of(*values)(given))
 
 
+def compiler(given: Given) -> str:
+    """The one that a plugin belongs to. Any other plugin may add inputs or take them away."""
+    name = text(given).rpartition("/")[2]
+    if not name.startswith(("liblto_plugin", "LLVMgold")):
+        raise UnknownValue
+    return "llvm" if name.startswith("LLVM") else "gcc"
+
+
 def number(given: Given) -> int:
     return _number(text(given), is_hexadecimal=False)
 

@@ -9,6 +9,7 @@ from linkmodel.link.options.rows import (
     Row,
     Step,
     address,
+    compiler,
     keyword,
     layout,
     matching,
@@ -503,7 +504,8 @@ _PROTECTIONS = (
 )
 
 _LTO = (
-    no_effect("plugin= plugin-opt=", "Loads the compiler's plugin, or passes it an option"),
+    modelled("plugin=", "Loads gcc's or LLVM's plugin. Any other is unchecked", fat_lto=compiler),
+    no_effect("plugin-opt=", "Passes an option to the compiler, whose objects are then judged"),
     no_effect(
         "lto= lto-O* lto-CGO* lto-aa-pipeline= lto-newpm-passes= lto-partitions= mllvm="
         " [no-]lto-basic-block-address-map lto-basic-block-sections= lto-cs-profile-file="
@@ -531,7 +533,7 @@ _LTO = (
         side_outputs=text,
     ),
     no_effect("no-fat-lto-objects", "Asks for the default"),
-    unchecked("fat-lto-objects", "Uses the bitcode of objects that also have code"),
+    modelled("fat-lto-objects", "Uses the bitcode of objects that also have code", fat_lto="llvm"),
     unchecked(
         "lto-emit-asm lto-emit-llvm thinlto-index-only[=] thinlto-single-module="
         " plugin-opt=emit-asm plugin-opt=emit-llvm plugin-opt=thinlto-index-only"

@@ -136,6 +136,19 @@ CHOICES: dict[str, Choice] = {
     "retain-symbols": Choice(
         "What becomes of an export that --retain-symbols-file leaves out?", ("exported", "local")
     ),
+    "lto-object-order": Choice(
+        "Does what LTO generates follow the last object before any IR, replace the first IR file,"
+        " or come last?",
+        ("after-object", "in-place", "last"),
+    ),
+    "lto-member-order": Choice(
+        "Does a member that only generated code needs join at its archive, after that code, or"
+        " before it?",
+        ("archive", "after", "before"),
+    ),
+    "lto-unused-member": Choice(
+        "Does a member stay if LTO removes the only reference to it?", ("kept", "dropped")
+    ),
     "rpath-tag": Choice("Which tag does -rpath write?", ("runpath", "rpath")),
 }
 

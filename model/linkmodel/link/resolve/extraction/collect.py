@@ -19,7 +19,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from linkmodel.formats.elf.abi import STB
-from linkmodel.formats.elf.file import ElfFile
+from linkmodel.formats.elf.file import ElfFile, Section
+from linkmodel.formats.errors import UnsupportedFormat
 from linkmodel.link.errors import LinkError, Unknown
 from linkmodel.link.inputs.archive import LazyMember
 from linkmodel.link.inputs.library import Library, Mention
@@ -37,15 +38,22 @@ class Collected(NamedTuple):
     members: tuple[Member, ...]
     mentions: tuple[Mention, ...]
     errors: tuple[LinkError | Unknown, ...]
+    by_precedence: tuple[ElfFile, ...] = ()
+    discarded: frozenset[Section] = frozenset()
+    """After LTO, ties between definitions and between groups do not go by the objects' order."""
 
 
-def collect(command: Command, inputs: Sequence[Found], dialect: Dialect) -> Collected:
+def collect(
+    command: Command, inputs: Sequence[Found], dialect: Dialect, takes_ir: bool = False
+) -> Collected:
     table = SymbolTable(command, inputs, dialect)
     strategy = _ByDialect(table)
     strategy.run()
     if command.wrap:
         strategy.on_references(table.want_idle_wrappers())
     objects = table.objects
+    if not takes_ir and (ir := next((file for file in objects if file.is_ir), None)):
+        raise UnsupportedFormat(f"{ir.name} is an LTO object")
     by_position = sorted(objects, key=lambda file: table.position[file.name])
     if by_position != objects and dialect("member-order") == "command-line":
         objects = by_position

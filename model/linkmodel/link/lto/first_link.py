@@ -1,0 +1,144 @@
+"""The first part of an LTO link, in which each IR file is an object that has only symbols."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from linkmodel.formats.elf.file import ElfFile
+from linkmodel.link.errors import ErrorKind, LinkError, LinkFailed, Unsupported
+from linkmodel.link.inputs.archive import InputArchive, LazyMember
+from linkmodel.link.inputs.ir import from_bitcode_section, from_gcc_sections
+from linkmodel.link.inputs.search import Found
+from linkmodel.link.lto.reports import Compilation, Report, Source, Told, match_reports
+from linkmodel.link.options.command import Command
+from linkmodel.link.planner import make_plan
+from linkmodel.link.resolve.extraction.collect import Collected, collect
+from linkmodel.link.variance.dialect import Dialect
+
+_FAT_READERS = {"gcc": from_gcc_sections, "llvm": from_bitcode_section}
+# The functions that LLVM's code generator may call though the IR does not name them.
+_LIBRARY_CALL = re.compile(
+    r"__\w+|_Unwind_\w+|mem(cpy|move|set|cmp)|b(cmp|zero)|strlen|abort|fe[gs]et(env|mode)"
+    r"|(a?(sin|cos|tan)h?|atan2|sincos(pi)?|cbrt|sqrt|pow|exp(2|10)?|log(2|10)?|(ld|fr)exp|modf"
+    r"|ceil|floor|trunc|l{0,2}(round|rint)|roundeven|nearbyint|copysign|fma|fmod"
+    r"|f(min|max)(imum(_num)?)?)(f|l|f128)?"
+)
+
+
+class FirstLink:
+    """Without a `compilation`, fat objects count as ordinary ones."""
+
+    found: Sequence[Found]
+    """The inputs as they were read, so with the code of fat objects."""
+    files: Collected
+    reports: Mapping[ElfFile, Report]
+    """For each IR file that the linker reported on, whether or not it belongs in the link."""
+
+    def __init__(self, command: Command, dialect: Dialect, compilation: Compilation | None) -> None:
+        self.dialect, self.compilation = dialect, compilation
+        self.library_calls: list[str] = []
+        # IR has no relocations to go by, so nothing can be collected or folded yet.
+        command = replace(command, gc_sections=False, icf="none", symbolic="none")
+        try:
+            self.plan = make_plan(command, dialect, self._gather)
+        except LinkFailed as failure:
+            if failure.errors[0].kind is not ErrorKind.UNDEFINED:
+                raise
+            raise Unsupported(f"{failure}, unless generated code defines it") from None
+
+    @property
+    def ir_files(self) -> list[ElfFile]:
+        return [file for file in self.files.objects if file.is_ir]
+
+    @property
+    def duplicates(self) -> tuple[LinkError, ...]:
+        """The only errors that are certain now. A use of an undefined name may yet be removed."""
+        return tuple(error for error in self.plan.errors if error.kind is ErrorKind.DUPLICATE)
+
+    def _gather(self, command: Command, found: Sequence[Found], dialect: Dialect) -> Collected:
+        reports = match_reports(
+            command, found, self.compilation.reports if self.compilation else ()
+        )
+        reread: Callable[[ElfFile], ElfFile] = _as_it_is
+        if self.compilation and not all(_file_of(source).is_ir for source in reports):
+            # The linker has given the compiler a fat object, and so should give it every one.
+            reread = _FAT_READERS[self.compilation.compiler]
+        inputs, sources = rereading(found, reread, dialect)
+        self.found = found
+        self.reports = {_file_of(sources[source]): report for source, report in reports.items()}
+        self.files = collect(command, inputs, dialect, takes_ir=True)
+        if self.compilation and self.compilation.compiler == "llvm":
+            self.library_calls = self._foreseen_calls()
+        if self.library_calls:
+            command = replace(command, undefined=(*command.undefined, *self.library_calls))
+            self.files = collect(command, inputs, dialect, takes_ir=True)
+        return self.files
+
+    def _foreseen_calls(self) -> list[str]:
+        """An IR member cannot be extracted once the compiler has run. So a linker may extract
+        one beforehand for any function that generated code might call."""
+        joined = set(self.files.objects)
+        return [
+            name
+            for file, report in self.reports.items()
+            if file not in joined
+            for name, told in report.symbols.items()
+            if Told.PREVAILS in told and _LIBRARY_CALL.fullmatch(name)
+        ]
+
+
+def _as_it_is(file: ElfFile) -> ElfFile:
+    return file
+
+
+def _file_of(source: Source) -> ElfFile:
+    return source.file if isinstance(source, LazyMember) else source
+
+
+class _RereadMember(LazyMember):
+    def __init__(self, member: LazyMember, reread: Callable[[ElfFile], ElfFile]) -> None:
+        super().__init__(member.name, member.archive, member.part)
+        self._member, self._reread = member, reread
+
+    def again(self) -> LazyMember:
+        return _RereadMember(self._member.again(), self._reread)
+
+    @cached_property
+    def file(self) -> ElfFile:
+        return self._reread(self._member.file)
+
+
+def rereading(
+    inputs: Sequence[Found], reread: Callable[[ElfFile], ElfFile], dialect: Dialect
+) -> tuple[list[Found], dict[Source, Source]]:
+    """The inputs with each object and member passed through `reread`, and what each became."""
+    sources: dict[Source, Source] = {}
+    files: dict[object, ElfFile | InputArchive] = {}
+    for file in dict.fromkeys(found.file for found in inputs):
+        if isinstance(file, ElfFile):
+            sources[file] = files[file] = reread(file)
+        elif isinstance(file, InputArchive):
+            members: dict[LazyMember, LazyMember] = {
+                member: _RereadMember(member, reread) for member in file.members
+            }
+            sources.update(members.items())
+            files[file] = _with_ir_in_index(with_members(file, members), dialect)
+    return [Found(files.get(file, file), options) for file, options in inputs], sources
+
+
+def with_members(archive: InputArchive, members: Mapping[LazyMember, LazyMember]) -> InputArchive:
+    """The archive with only these of its members, each replaced by its value."""
+    changed = InputArchive(archive.archive)
+    changed.members = tuple(members.values())
+    changed.index = tuple((key, members[old]) for key, old in archive.index if old in members)
+    return changed
+
+
+def _with_ir_in_index(archive: InputArchive, dialect: Dialect) -> InputArchive:
+    """`ar` lists the names in IR only if it has the plugin, but some linkers need no index."""
+    listed = {member for key, member in archive.index if not key.startswith("__gnu_lto_")}
+    unlisted = [m for m in archive.objects if m not in listed and m.file.is_ir and m.definitions]
+    if unlisted and dialect("archive-index") == "optional":
+        archive.index = tuple((key, m) for m in archive.objects for key in m.definitions)
+    return archive

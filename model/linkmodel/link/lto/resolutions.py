@@ -1,0 +1,187 @@
+"""What a linker must tell the compiler (rules lto.prevailing and lto.visible).
+
+To call a symbol visible when it is not costs only an optimisation, so it is no fault.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from linkmodel.formats.elf.abi import SHF, STV
+from linkmodel.formats.elf.file import ElfFile, Symbol
+from linkmodel.link.inputs.ir import IrObject
+from linkmodel.link.inputs.objects import defined_key, global_symbols, referenced_key
+from linkmodel.link.lto.first_link import FirstLink
+from linkmodel.link.lto.reports import Told
+from linkmodel.link.options.command import Output
+from linkmodel.link.options.defsym import parse_defsym
+from linkmodel.link.resolve.precedence import definition_of
+from linkmodel.link.script_plan import SYMBOL_RULES
+from linkmodel.link.symbols import Definition, Kind, ResolvedSymbol
+
+_PREVAILING, _VISIBLE, _MEMBER = "lto.prevailing", "lto.visible", "archive.needed-member"
+_ASSIGNED = ("resolution.defsym", *SYMBOL_RULES)
+
+
+class Misreport(NamedTuple):
+    rule: str
+    subject: str
+    """A symbol or a file."""
+    message: str
+
+
+class _Entry(NamedTuple):
+    """One symbol of an IR file, with what the compiler was told of it."""
+
+    file: ElfFile
+    symbol: Symbol
+    told: Told
+
+
+def check_reports(first: FirstLink, generated: Sequence[ElfFile] | None) -> list[Misreport]:
+    """`generated` is None if the compiler failed."""
+    if faults := list(_check_files(first)):
+        return faults  # Every other answer depends on which files take part.
+    plan, definitions = first.plan, defaultdict(list)
+    for file in first.ir_files:
+        told = first.reports[file].symbols
+        for symbol in (symbol for symbol in global_symbols(file) if symbol.name in told):
+            entry, key = _Entry(file, symbol, told[symbol.name]), defined_key(symbol.name)
+            target = plan.symbols.get(key) or plan.symbols.get(key.partition("@")[0])
+            if target is None or plan.is_ambiguous(target):
+                continue
+            if symbol.shndx:
+                definitions[target].append(entry)
+            elif referenced_key(key, plan.command.wrap) == key:
+                faults += _check_reference(target, entry)
+    needs = _Needs(first, generated or ())
+    for target, entries in definitions.items():
+        faults += _check_prevailing(target, entries, needs.ir)
+        if generated is not None:
+            faults += needs.check(target, entries)
+    return faults
+
+
+def _check_files(first: FirstLink) -> Iterator[Misreport]:
+    for file in first.ir_files:
+        if file not in first.reports:
+            message = f"{file.name} belongs in the link, but the compiler was not given it"
+            yield Misreport(_MEMBER if file.name.endswith(")") else _PREVAILING, file.name, message)
+    joined = set(first.ir_files)
+    # To see whether a member initialises a COMMON name, a linker may have to hand it over.
+    commons = {s.name for f in first.files.objects for s in global_symbols(f) if s.is_common}
+    for file, report in first.reports.items():
+        prevailing = {name for name, told in report.symbols.items() if Told.PREVAILS in told}
+        if prevailing and file not in joined and commons.isdisjoint(report.symbols):
+            message = f"{file.name} was taken and given to the compiler, but nothing needs it"
+            yield Misreport(_MEMBER, file.name, message)
+
+
+def _check_reference(target: ResolvedSymbol, entry: _Entry) -> Iterator[Misreport]:
+    is_imported = target.definition.kind is Kind.SHARED
+    if Told.IN_OUTPUT in entry.told and is_imported and not any(map(_is_common, target.losers)):
+        message = f"the compiler was told that the output defines {target.name}"
+        yield Misreport(_PREVAILING, target.name, f"{message}, but {target.origin} does")
+
+
+def _check_prevailing(
+    target: ResolvedSymbol, entries: Sequence[_Entry], ir: set[str]
+) -> Iterator[Misreport]:
+    winner, name = target.definition, target.name
+    claims = [definition_of(e.file, e.symbol) for e in entries if Told.PREVAILS in e.told]
+    if target.rule in _ASSIGNED:
+        # A file's use of its own definition need not follow an assignment, but other files' must.
+        if claims and target.rule == "resolution.defsym" and ir.intersection(target.referrers):
+            message = f"the compiler was told that {name} in {claims[0].file} prevails"
+            yield Misreport(_PREVAILING, name, f"{message}, but --defsym replaces it")
+        return
+    for claim in claims:
+        if claim.file != winner.file and not _are_interchangeable(claim, winner):
+            message = f"the compiler was told that {name} in {claim.file} prevails"
+            why = f"but the {winner.strength} one in {winner.file} does"
+            yield Misreport(_PREVAILING, name, f"{message}, {why}")
+    rivals = (loser for loser in target.losers if loser.file not in ir)
+    if winner.file in ir and not (claims or any(_are_interchangeable(winner, r) for r in rivals)):
+        message = f"{name} in {winner.file} prevails, but the compiler was told that it does not"
+        yield Misreport(_PREVAILING, name, message)
+
+
+def _is_common(definition: Definition) -> bool:
+    return definition.kind is Kind.COMMON
+
+
+def _are_interchangeable(own: Definition, other: Definition) -> bool:
+    """Copies of a COMDAT group are alike. COMMON variables are merged in the final link, and IR
+    need not give the size that decides between one and a library's."""
+    if _is_common(own):
+        return other.kind in (Kind.COMMON, Kind.SHARED)
+    return all(each.section and each.section.flags & SHF.GROUP for each in (own, other))
+
+
+class _Needs:
+    """Why a definition in IR must still be there once the compiler has run."""
+
+    def __init__(self, first: FirstLink, generated: Sequence[ElfFile]) -> None:
+        self.plan, command = first.plan, first.plan.command
+        self.ir = {file.name for file in first.ir_files}
+        self.regular = {file.name: file for file in first.files.objects if not file.is_ir}
+        symbols = [symbol for file in generated for symbol in global_symbols(file)]
+        self.kept = {defined_key(s.name): s.visibility for s in symbols if s.shndx}
+
+        asked = set(command.undefined).difference(first.library_calls)
+        self.named: Mapping[str | None, str] = {
+            # The compiler does not know that --wrap will lead these references here.
+            **{
+                key: f"--wrap diverts {symbol.name} to it"
+                for symbol in symbols
+                if not symbol.shndx and "@" not in symbol.name
+                if (key := referenced_key(symbol.name, command.wrap)) != symbol.name
+            },
+            **dict.fromkeys(self.plan.script.symbols.before, "a linker script uses it"),
+            **{parse_defsym(text).symbol: "--defsym uses it" for text in command.defsym},
+            **dict.fromkeys(
+                (*asked, *command.require_defined), "an option or a script asks for it"
+            ),
+            command.entry_name: "it is the entry point",
+        }
+        if self.plan.is_dynamic:
+            self.named |= {command.init: "DT_INIT calls it", command.fini: "DT_FINI calls it"}
+
+    def check(self, target: ResolvedSymbol, entries: Sequence[_Entry]) -> Iterator[Misreport]:
+        """A definition that the compiler has kept all the same has done no harm."""
+        claims = [entry for entry in entries if Told.PREVAILS in entry.told]
+        if not claims or target.rule in _ASSIGNED or target.definition.file not in self.ir:
+            return
+        kept = [self.kept[key] for e in claims if (key := defined_key(e.symbol.name)) in self.kept]
+        why = None
+        if not kept and not any(Told.USED_BY_OBJECTS in entry.told for entry in entries):
+            why = self._use_in_link(target)
+        is_exportable = not {STV.DEFAULT, STV.PROTECTED}.isdisjoint(kept)
+        if not (why or is_exportable or any(Told.EXPORTED in entry.told for entry in entries)):
+            why = self._use_later(target, entries)
+        if why:
+            message = f"the compiler was told that only IR uses {target.name} in {target.origin}"
+            yield Misreport(_VISIBLE, target.name, f"{message}, and has removed it, but {why}")
+
+    def _use_in_link(self, target: ResolvedSymbol) -> str | None:
+        users = [name for name in target.referrers if name in self.regular]
+        for loser in target.losers:
+            if (file := self.regular.get(loser.file)) and _uses(file, target.name):
+                users.append(file.name)
+        return f"{users[0]} uses it" if users else self.named.get(target.name)
+
+    def _use_later(self, target: ResolvedSymbol, entries: Sequence[_Entry]) -> str | None:
+        if self.plan.command.output is Output.RELOCATABLE:
+            return None if self.kept.get(target.name) else "a later link may use it"
+        is_omissible = all(
+            isinstance(file, IrObject) and symbol.name in file.omissible
+            for file, symbol, _ in entries
+        )
+        return "it must be exported" if target.exported and not is_omissible else None
+
+
+def _uses(file: ElfFile, name: str) -> bool:
+    """Whether a relocation of the file refers to a name that the file itself defines."""
+    own = {index for index, symbol in enumerate(file.symbols) if symbol.name == name}
+    loaded = (section for section in file.sections if section.is_loaded)
+    return any(site.symbol in own for section in loaded for site in section.relocations)
