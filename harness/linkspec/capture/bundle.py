@@ -46,17 +46,21 @@ _RUN = """\
 #
 # This repeats the link in work/ and audits it. Without linkspec on PATH, it only links.
 # To try another linker, set LD to its command:  LD=ld.lld sh repro.sh
-# Any arguments go to `linkspec audit`. The output that the link gave is saved as `output`.
+# Any arguments go to `linkspec audit`. To audit the saved output:  sh repro.sh --existing
 set -uf
 default={linker}
 LD=${{LD:-$default}}
 case ${{LD%% *}} in /* | \\'*) ;; */*) LD=$PWD/$LD ;; esac
 cd -- "$(dirname -- "$0")" && rm -rf work && mkdir -p {files} && cp -R {files} work || exit 2
+saved=$PWD/output
 mkdir -p -- {directory} && cd -- {directory} || exit 2
 mkdir -p -- {folders} || exit 2
 for link in {links}; do [ -e "./$link" ] || ln -s "$PWD/{host}" "./$link"; done
 unset LD_LIBRARY_PATH LD_RUN_PATH
-if command -v linkspec >/dev/null; then
+if [ "${{1-}}" = --existing ]; then
+  cp -- "$saved" {output} || exit 2
+  set -- linkspec audit "$@" --
+elif command -v linkspec >/dev/null; then
   set -- linkspec audit --linker "$LD" "$@" -- ld
 elif [ -f "$LD" ]; then
   set -- "$LD"
@@ -86,6 +90,7 @@ def save_bundle(link: CapturedLink, result: Result, parent: Path) -> Path:
         files=_FILES,
         directory=quote(f"./work{bundle.directory}"),
         host=_HOST,
+        output=quote(f"./{bundle.output}"),
         folders=_one_a_line(sorted(bundle.folders)),
         links=_one_a_line(sorted(bundle.beside_scripts)),
         arguments=_one_a_line(bundle.arguments),
@@ -136,6 +141,7 @@ class _Bundle:
         arguments = _without_plugin(link.request.arguments)
         words = _without_plugin(self._words_of(arguments))
         self._sysroot = shim_files.sysroot_of(words)
+        self.output = self._place(shim_files.output_of(words))
         inputs, added = self._find_inputs(words)
         self._inputs = {os.path.normpath(name) for name in inputs}
         self.arguments = [*self._renamed_words(arguments), *added]
@@ -223,7 +229,7 @@ class _Bundle:
             owner = (option or previous).strip("-=") if (option or previous)[:1] == "-" else ""
             if option == "@":
                 self._add_response_file(value)
-            elif owner in _FOR_RUN_TIME or value in ("", os.devnull) or option == "-L=":
+            elif owner in _FOR_RUN_TIME or not value or option == "-L=":
                 yield word
                 continue
             places = [*map(self._place, value.split(":") if owner == "rpath-link" else [value])]

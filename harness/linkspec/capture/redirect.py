@@ -31,7 +31,7 @@ _MULTI_CALL = {
 _FROM_CLANG = {"-m", "--eh-frame-hdr"}
 _SHIM = "linkspec.capture.shim"
 _PACKAGES = str(Path(linkspec.__file__).parents[1])
-_UNFINISHED = "it was killed, or was still running when the command ended"
+_UNFINISHED = "it was killed, lost its folder, or outlasted the command"
 
 
 class _Call(NamedTuple):
@@ -55,7 +55,7 @@ def redirect(folder: Path, process: HeldProcess) -> None:
         argv = process.words("cmdline") or [""]
         try:
             executable, started = process.executable, process.started_path()
-        except PermissionError:
+        except OSError:  # It is not ours to inspect, but its arguments are public.
             executable = started = shutil.which(argv[0]) or argv[0]
         if _is_privileged(executable):
             _note_privileges(folder, process, executable)
@@ -104,11 +104,11 @@ def _is_shim(argv: list[str]) -> bool:
 
 def _is_part_of_a_link(folder: Path, process: Process) -> bool:
     """A wrapper and the linker that it starts make one link. Only our own shims count."""
-    while (process := process.parent).id not in (os.getpid(), 0):
-        if _is_shim(process.words("cmdline")):
-            with suppress(PermissionError):
-                if f"{VARIABLE}={folder}" in process.words("environ"):
-                    return True
+    with suppress(OSError):  # An ancestor may end meanwhile.
+        while (process := process.parent).id not in (os.getpid(), 0):
+            is_shim = _is_shim(process.words("cmdline"))
+            if is_shim and f"{VARIABLE}={folder}" in process.words("environ"):
+                return True
     return False
 
 

@@ -59,7 +59,7 @@ def is_mold_run(arguments: Sequence[str]) -> bool:
 
 def _capture(folder: str, name: str, linker: RealLinker, arguments: tuple[str, ...]) -> None:
     if not (os.path.isdir(folder) and _has_directory()):  # Either may have been removed.
-        linker.become(arguments)
+        end_as(linker.link(arguments)[0])  # In this process it would be intercepted again.
     started = time.time_ns()
     words = shim_files.expand_response_files(arguments)
     library_path = linker.environment.get("LD_LIBRARY_PATH", "")

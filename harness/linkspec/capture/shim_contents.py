@@ -10,6 +10,7 @@ THIN_ARCHIVE = b"!<thin>\n"
 _LARGEST_TEXT = 1 << 24
 _SEPARATORS = bytes.maketrans(b'(),;"', b"     ")
 _SCRIPT_WORDS = (b"INPUT", b"GROUP", b"INCLUDE", b"STARTUP")
+_OTHER_WORDS = (b"AS_NEEDED", b"OUTPUT_FORMAT")
 _SHT_DYNAMIC, _DT_NEEDED, _DT_PATHS, _PATH_MAX = 6, 1, (15, 29), 4096
 # By EI_CLASS: e_shoff and e_shnum; a section's type, offset, size and link; a dynamic tag.
 _LAYOUTS = {1: ("<32xI12xH", "<4xI8xIII12x", "<II"), 2: ("<40xQ12xH", "<4xI16xQQI20x", "<QQ")}
@@ -25,7 +26,10 @@ def listed_names(file: BufferedIOBase) -> list[str]:
     if head == THIN_ARCHIVE:
         names = [line[:-1] for line in text.split(b"\n") if line.endswith(b"/")]
     elif any(word in text for word in _SCRIPT_WORDS):
+        # Each word is looked for in many folders, and nearly every link has the script libc.so.
+        text = text.partition(b"*/")[2] if text.startswith(b"/*") else text
         names = [*text.translate(_SEPARATORS).split(), *text.split(b'"')[1::2]]
+        names = [name for name in names if name not in (*_SCRIPT_WORDS, *_OTHER_WORDS)]
     else:
         return []
     return [os.fsdecode(name) for name in dict.fromkeys(names) if b"\0" not in name]

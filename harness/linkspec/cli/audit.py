@@ -228,6 +228,8 @@ def _excuse(
     records, links = session.linker_records(), []
     for result in session.results:
         linker = session.linkers.get(result.linker, Linker(result.linker, ()))
+        if linker.words and not session.linker:  # Whichever linker of that name came first.
+            linker = replace(linker, name=Path(linker.words[0]).name)
         version = records[result.linker].version if result.linker in records else ""
         toolchain = Toolchain(linker, version, result.arch or HOST_ARCH, None)
         links.append(Tried(toolchain, session.outputs[result.id], result))

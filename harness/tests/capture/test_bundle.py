@@ -43,10 +43,10 @@ def moved(shop, away):
     shutil.rmtree(shop.folder)
 
 
-def repeat(away, linker, with_linkspec=True):
+def repeat(away, linker, *arguments, with_linkspec=True):
     path = os.defpath + (f":{sysconfig.get_path('scripts')}" if with_linkspec else "")
     environment = {**os.environ, "PATH": path, "LD": linker}
-    return away.run(["sh", "a bundle/repro.sh"], check=False, env=environment)
+    return away.run(["sh", "a bundle/repro.sh", *arguments], check=False, env=environment)
 
 
 def test_a_bundle_has_all_that_its_link_reads(built, away):
@@ -56,6 +56,7 @@ def test_a_bundle_has_all_that_its_link_reads(built, away):
     moved(built, away)
     again = repeat(away, "")
     assert (again.returncode, "rule structure.stack" in again.stdout) == (1, True), again
+    assert repeat(away, "absent", "--existing").stdout.count("rule structure.stack") == 1
     assert "Not saved" not in (away / "a bundle/repro.sh").read_text()
     assert not list((away / "a bundle").rglob("libc.a"))
     for linker in filter(shutil.which, ("ld.bfd", "ld.gold", "ld.lld", "ld.mold")):
@@ -87,6 +88,13 @@ def test_a_library_from_the_linkers_own_folders_is_saved(built, away):
     assert done.returncode == 0
     assert [line for line in done.stdout.split() if "libm" in line]
     assert not [line for line in done.stdout.split() if line.startswith(("/usr", "/lib"))]
+
+
+def test_a_refused_link_and_one_to_dev_null_are_saved(built, away):
+    script(away, "refuses", 'case "$*" in *level.o*) exit 1;; esac; exec ld "$@"')
+    audit(built, f"--linker {away / 'refuses'} --save saved -- ld {SOUND} -o /dev/null")
+    moved(built, away)
+    assert [repeat(away, linker).returncode for linker in ("", "ld")] == [1, 0]
 
 
 def test_only_its_own_earlier_bundle_is_replaced(built, away):

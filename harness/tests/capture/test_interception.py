@@ -172,6 +172,13 @@ def test_a_link_that_is_killed_outright_is_a_skip(built):
     assert (done.status, done.verdicts) == (3, {"app": "skip"})
 
 
+def test_a_link_from_a_folder_that_is_gone_is_made(built):
+    text = (
+        f"mkdir gone; cd gone; rmdir ../gone; timeout 20 ld -r {built / 'main.o'} -o {built / 'r'}"
+    )
+    assert (build(built, text).status, (built / "r").exists()) == (3, True)
+
+
 def test_a_daemon_goes_on_linking_after_the_audit(built):
     os.mkfifo(built / "go")
     script(built, "daemon", f"read line < go; ld {SOUND} -o late; echo $? > new; mv new status")
