@@ -29,6 +29,7 @@ from linkspec.backends.elf.audit.tables.hashes import check_hash_tables
 from linkspec.backends.elf.audit.tally import summarise
 from linkspec.results import Code, Finding, Observations, Reason
 
+_RECORDS = "table.emitted-relocations"
 _CODES = {
     UnknownKind.OPTION: Code.UNCHECKED_OPTION,
     UnknownKind.SYMBOL: Code.AMBIGUOUS_SYMBOL,
@@ -71,12 +72,10 @@ def _subject(unknown: Unknown) -> str:
 
 def audit_despite_unknowns(plan: Plan, output: bytes) -> Audit:
     """A finding is blamed only if it also shows when the doubtful sections are left out."""
-    audit = audit_output(plan, output)
+    audit = (_audit_either_way if plan.command.may_skip_jumps else audit_output)(plan, output)
     if plan.command.ignores_errors:  # The linker may have reported the fault, and gone on.
         blamed = [f for f in audit.findings if f.rule.startswith(_NEVER_AN_ERROR)]
         _blame_only(audit, blamed)
-    if plan.command.may_skip_jumps:  # The record of such a branch names its last target.
-        _blame_only(audit, [f for f in audit.findings if f.rule != "table.emitted-relocations"])
     if not (audit.findings and plan.doubtful):
         return audit
     live = {section: file for section, file in plan.live.items() if section not in plan.doubtful}
@@ -86,6 +85,21 @@ def audit_despite_unknowns(plan: Plan, output: bytes) -> Audit:
     blamed = [f for f in audit_output(reduced, output).findings if f.instances & instances]
     _blame_only(audit, blamed)
     return audit
+
+
+def _audit_either_way(plan: Plan, output: bytes) -> Audit:
+    """Calls that may skip jumps help less in finding the layout, and most linkers skip none. So
+    both readings are tried, and the linker's name in the output only decides which comes first."""
+    direct = replace(plan, command=replace(plan.command, branch_to_branch=False))
+    audits: dict[Plan, Audit] = {}
+    for each in (plan, direct) if b"Linker: LLD" in output else (direct, plan):
+        audit = audits[each] = audit_output(each, output)
+        if not (audit.findings or audit.unchecked):
+            return audit
+    if any(finding.rule != _RECORDS for finding in audits[direct].findings):
+        # Some jumps were skipped, and the record of such a call names its last target.
+        _blame_only(audits[plan], [f for f in audits[plan].findings if f.rule != _RECORDS])
+    return min(audits.values(), key=lambda audit: (len(audit.findings), audit.unchecked.total()))
 
 
 def _blame_only(audit: Audit, blamed: list[Finding]) -> None:

@@ -77,6 +77,12 @@ AARCH64 = {
     "safe.s": AT_PAGE_END + SEQUENCE.replace("x1", "x0") + WORD,
     "madd.s": ".globl _start; _start: ldr x1, [x2]; madd x3, x4, x5, x6; ret",
     "uses.s": ".globl _start; _start: ldr x4, [x2]; madd x3, x4, x5, x6; ret",
+    "jumps.s": ".weak maybe\n"
+    + function("_start", "bl first; bl null; mov x0, 0x5151; ret")
+    + function("first", "b second")
+    + function("second", "b third")
+    + function("null", "b maybe")
+    + function("third", "mov x0, 0x5152; ret"),
     "call.s": ".globl _start; _start: bl elsewhere; ret",
 }
 FILES = {"order": "two\n# A comment.\nmain\n", "list": "{ one; };", "maps/v.map": "V { one; };"}
@@ -329,6 +335,7 @@ def test_a_fault_that_may_have_been_reported_is_not_blamed_under_noinhibit_exec(
         (A64_BFD, "uses.o", "--fix-cortex-a53-835769", False),
         (A64_BFD, "-shared call.o", "-z pac-plt", True),
         (LLD, "-shared call.o", "-z pac-plt", True),
+        (LLD, "jumps.o", "-O2", False),
         (LLD, "uses.o", "-z gcs=always", True),
         (LLD, "-shared call.o", "--android-memtag-mode=async --android-memtag-heap", True),
     ],

@@ -232,7 +232,7 @@ class SiteTracer:
         memory, target, value, stub = self.memory, reference.target, reading.value, None
         if reference.is_to_ifunc:
             return self._claim_resolver(reference, reading)
-        if self.has_diversions and reference.is_call and self._may_be_diverted(reference, value):
+        if self.has_diversions and reference.is_call and self._may_be_diverted(reference):
             return Trace(None, reading, may_be_diverted=True)
         if reference.is_call and not self._starts_like(goal, reference.distance, value):
             value, stub = self._through_stub(reference, value)
@@ -245,16 +245,12 @@ class SiteTracer:
                 return Trace(None, reading, stub, self._wrong_kind(reference, value))
         return Trace(value.number - reference.distance & memory.mask, reading, stub)
 
-    def _may_be_diverted(self, call: Reference, value: Value) -> bool:
+    def _may_be_diverted(self, call: Reference) -> bool:
         from linkspec.backends.elf.audit.decode import diversions
 
         if call.target.name == "__morestack":
             return diversions.split_function(self.plan, call) is not None
-        offset = diversions.target_offset(call)
-        if not (call.goal and self.plan.command.may_skip_jumps):
-            return False
-        is_direct = self._starts_like(call.goal, call.distance + offset, value.shifted(offset))
-        return not is_direct and diversions.is_to_jump(self.cpu, call)
+        return self.plan.command.may_skip_jumps and diversions.is_to_jump(self.cpu, call)
 
     def _claim_resolver(self, reference: Reference, reading: Reading) -> Trace:
         value, stub = self._through_stub(reference, reading.value)

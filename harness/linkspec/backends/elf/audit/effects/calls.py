@@ -3,6 +3,7 @@
 from linkmodel.arch.table import Operand
 from linkmodel.formats.elf.properties import is_x86
 from linkmodel.link.check.split_stacks import MORE_STACK, MORE_STACK_NON_SPLIT
+from linkmodel.link.symbols import Kind
 from linkspec.backends.elf.audit.decode.diversions import jump_length, split_function, target_offset
 from linkspec.backends.elf.audit.decode.tracing import Trace
 from linkspec.backends.elf.audit.decode.values import Broken, Unreadable
@@ -40,10 +41,11 @@ def _trouble(solver: PlacementSolver, site: Reference, trace: Trace) -> Broken |
         right = [_address_of(solver, name) for name in names]
         why = "does not go with its function's test of the stack"
     else:
-        goal = site.goal if site.goal in solver.places else None
-        right = (
-            _jumps_from(solver, solver.address(goal, site.distance + offset)) if goal else [None]
-        )
+        right = [None]
+        if site.goal and site.goal in solver.places:
+            right = _jumps_from(solver, solver.address(site.goal, site.distance + offset))
+        if site.type.immediate and _ends_undefined(solver, site):
+            right.append(solver.address(site.piece, site.offset + site.type.size))
         why = "leads neither to its symbol nor to where that jumps"
     if value.terms == solver.memory.here and not reached.isdisjoint(right):
         return None
@@ -55,10 +57,30 @@ def _jumps_from(solver: PlacementSolver, address: int) -> list[int | None]:
     memory = solver.memory
     path: list[int | None] = [address]
     for _ in range(_MOST_JUMPS):
-        if (length := jump_length(memory.cpu, memory.read(address, memory.cpu.longest))) is None:
+        length = jump_length(memory.cpu, memory.read(address, memory.cpu.longest))
+        is_input = solver.occupancy.within(address, 1)
+        if length is not None:
+            address += length
+        elif not is_input and (thunk := solver.tracer.stubs.thunk(address)):
+            address = thunk.destination.number
+        else:
             break
-        path.append(address := address + length)
+        path.append(address)
     return path
+
+
+def _ends_undefined(solver: PlacementSolver, call: Reference) -> bool:
+    """Whether the jumps lead on to a name that is zero. Such a branch goes to what follows it."""
+    plan, target, offset = solver.plan, call.target, target_offset(call)
+    for _ in range(_MOST_JUMPS):
+        section, start = target.definition.section, target.definition.value + offset
+        if section is None or section not in plan.live:
+            break
+        jump = next((each for each in section.relocations if each.offset == start), None)
+        if jump is None or jump_length(solver.memory.cpu, section.data[start : start + 4]) is None:
+            break
+        target, offset = plan.targets[plan.live[section]][jump.symbol], jump.addend
+    return target.definition.kind is Kind.UNDEFINED and not target.preemptible
 
 
 def _address_of(solver: PlacementSolver, name: str) -> int | None:

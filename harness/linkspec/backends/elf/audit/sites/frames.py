@@ -90,4 +90,5 @@ def _check_registration(recovery: Recovery) -> Faults:
         for lost in np.flatnonzero(is_later & ~is_among(fdes.address, reachable))[:1].tolist():
             fde = f"{plan.inputs.all_sections[fdes.section[lost]]}{int(fdes.offset[lost]):+#x}"
             message = f"reading on from the start of {section} does not come to {fde}"
-            yield Fault(_RULE, "unregistered", message, describe.placed_by(solver, start))
+            fault = Fault(_RULE, "unregistered", message, describe.placed_by(solver, start))
+            yield fault.exempt("unwind-records-sorted", plan.command.sort_section == "alignment")
