@@ -136,7 +136,8 @@ class InputColumns:
         starts, file = _starts(map(len, strings)), owners(self.first_symbol)
         (offsets,) = _columns([each.symbols for each in tables], "name")
         offsets = np.minimum(starts[file] + offsets, starts[file + 1] - 1)
-        return numbers_at(b"".join((*strings, b"\0")), offsets, 2)
+        initials = numbers_at(b"".join((*strings, b"\0")), offsets, 2)
+        return np.where(initials & 0xFF, initials, 0)  # What follows an empty name is no part of it.
 
     @cached_property
     def sections(self) -> SectionColumns:

@@ -11,6 +11,7 @@ from linkmodel.arch.read import read_elf
 from linkmodel.formats.elf.file import ElfFile, Section, Symbol
 from linkmodel.formats.elf.image import Image
 from linkmodel.formats.errors import FormatError
+from linkmodel.link.columns import InputColumns
 
 _VIEWS: WeakKeyDictionary[Image, ElfFile] = WeakKeyDictionary()
 
@@ -25,6 +26,8 @@ def section_view(image: Image) -> ElfFile:
 class Hints:
     def __init__(self, image: Image) -> None:
         self._image = image
+        self._named: dict[str, dict[str, list[Symbol]]] = {}
+        """By the first two letters of their names, as far as those have been asked for."""
 
     @cached_property
     def file(self) -> ElfFile | None:
@@ -37,15 +40,16 @@ class Hints:
         return self.file.sections if self.file else ()
 
     @cached_property
-    def _named(self) -> dict[str, list[Symbol]]:
-        named: dict[str, list[Symbol]] = {}
-        if self.file:
-            for symbol in (symbol for symbol in self.file.symbols if symbol.shndx):
-                named.setdefault(symbol.name, []).append(symbol)
-        return named
+    def _columns(self) -> InputColumns:
+        return InputColumns([self.file] if self.file else [])
 
     def symbols(self, name: str) -> list[Symbol]:
-        return self._named.get(name, [])
+        if self.file and name[:2] not in self._named:
+            named = self._named[name[:2]] = {}
+            for row in self._columns.named_like([name]).nonzero()[0].tolist():
+                if (symbol := self.file.symbols[row]).shndx:
+                    named.setdefault(symbol.name, []).append(symbol)
+        return self._named.get(name[:2], {}).get(name, [])
 
     def room_after(self, symbol: Symbol) -> int | None:
         """The distance to the next variable, or to the end of the symbol's section."""
