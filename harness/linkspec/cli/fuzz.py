@@ -2,7 +2,7 @@
 
 import gc
 import os
-import secrets
+import random
 import tempfile
 import time
 from collections.abc import Sequence
@@ -61,7 +61,7 @@ def fuzz(
         refuse(f"cannot write into {out}")
     names = tuple(dict.fromkeys(linkers or ["ld"]))
     seconds = seconds or (_MOST_SECONDS if scenarios else 60)
-    seed = secrets.randbelow(10**6) if seed is None else seed
+    seed = random.SystemRandom().randrange(10**6) if seed is None else seed
 
     from linkmodel.arch import ARCHES
     from linkspec.generate.bugs import bugs_of

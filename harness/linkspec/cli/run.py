@@ -67,7 +67,6 @@ def run(
     Each PATH is a spec file or a folder. Default: the shipped specs."""
     from linkspec.judge.probe import load_pins
     from linkspec.known.book import load_sources
-    from linkspec.known.update import Update, update_specs
     from linkspec.report.files import write_reports
     from linkspec.report.merge import take_shard
     from linkspec.report.terminal import Terminal
@@ -77,6 +76,8 @@ def run(
 
     if update and (strict or not known):
         refuse("--update needs --known FILE to write to, and does not go with --strict")
+    if update:
+        from linkspec.known.update import Update, update_specs
     options.check_outputs([json, junit, html], [known, dialect], known if update else None)
     with refusing(SpecError):
         specs = find_specs(paths or [SPECS])

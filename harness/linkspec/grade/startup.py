@@ -19,8 +19,8 @@ from linkspec.grade.outcome import Refusal
 from linkspec.results import Finding
 from linkspec.spec.format import Source, Spec
 from linkspec.toolchain.errors import BuildError
+from linkspec.toolchain.files import read_regular_file
 from linkspec.toolchain.linker import Linker
-from linkspec.toolchain.links import read_regular_file
 from linkspec.toolchain.process import Finished
 
 _OBJECT = "linkspec-submitted.o"

@@ -201,9 +201,14 @@ def is_path(name: str) -> bool:
 
 
 @cache
+def _catalogued(folder: Path) -> list[Path]:
+    return [each for each in (folder, *folder.parents) if os.path.isfile(each / CATALOGUE)]
+
+
+@cache
 def _shipped_id(path: Path) -> str | None:
     """A checkout's specs are the shipped ones too, where they equal those that are installed."""
-    for root in (folder for folder in path.parents if os.path.isfile(folder / CATALOGUE)):
+    for root in _catalogued(path.parent):
         twin = SPECS / path.relative_to(root)
         if twin.is_file() and path.is_file() and twin.read_bytes() == path.read_bytes():
             return path.relative_to(root).with_suffix("").as_posix()

@@ -7,7 +7,6 @@ import shutil
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
-from xml.etree import ElementTree
 
 from linkspec.report.result import Report, Result
 from linkspec.report.text import describe, printable
@@ -68,6 +67,8 @@ def finding_entry(finding: Finding) -> dict[str, object]:
 
 def as_junit(report: Report) -> str:
     """One test suite for each linker. A build with problems is an error of its own."""
+    from xml.etree import ElementTree
+
     results = list(report.results)
     for build in report.builds:
         if build.problems:

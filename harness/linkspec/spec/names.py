@@ -32,6 +32,7 @@ def suffix(name: str) -> str:
     return PurePosixPath(name).suffix
 
 
+@lru_cache(maxsize=4096)
 def object_name(source: str) -> str | None:
     return source.removesuffix(suffix(source)) + ".o" if suffix(source) in STAGES else None
 

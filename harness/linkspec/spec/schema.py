@@ -1,6 +1,10 @@
 """The format as a JSON Schema, for editors. Run as a module, this prints it."""
 
+import ast
+import inspect
 import json
+import textwrap
+from itertools import pairwise
 from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
@@ -14,6 +18,22 @@ from linkspec.spec.values import CAPITALS, Record
 _WORD = {"type": "string", "pattern": f"^{CAPITALS}$"}
 
 
+def _docstrings(record: type) -> dict[str, str]:
+    """Those that follow its fields. pydantic would read them at the start of every command."""
+    found = {}
+    for base in reversed(record.__mro__):
+        if issubclass(base, Record) and vars(base).get("__annotations__"):
+            (definition,) = ast.parse(textwrap.dedent(inspect.getsource(base))).body
+            assert isinstance(definition, ast.ClassDef)
+            for statement, following in pairwise([*definition.body, None]):
+                match statement, following:
+                    case ast.AnnAssign(ast.Name(name)), ast.Expr(ast.Constant(str(text))):
+                        found[name] = inspect.cleandoc(text)
+                    case ast.AnnAssign(ast.Name(name)), _:
+                        found[name] = ""
+    return found
+
+
 class _ForEditors(GenerateJsonSchema):
     """A key is left out, never set to null, and its name is its title."""
 
@@ -25,6 +45,10 @@ class _ForEditors(GenerateJsonSchema):
 
     def model_schema(self, schema: core_schema.ModelSchema) -> JsonSchemaValue:
         described = super().model_schema(schema)
+        docstrings = _docstrings(schema["cls"])
+        for name, field in schema["cls"].model_fields.items():
+            if (text := docstrings.get(name)) and not field.description:
+                described["properties"][field.alias or name]["description"] = text
         for key in getattr(schema["cls"], "LACKS", ()):
             described["properties"].pop(key, None)
         return described

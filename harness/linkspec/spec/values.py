@@ -32,9 +32,7 @@ def unknown(what: str, word: str, known: Collection[str]) -> str:
 
 
 class Record(pydantic.BaseModel):
-    model_config = pydantic.ConfigDict(
-        frozen=True, extra="forbid", use_attribute_docstrings=True, defer_build=True
-    )
+    model_config = pydantic.ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
     STATES_ONE_OF: ClassVar[tuple[str, ...]] = ()
     """Keys without any of which the record would check nothing."""

@@ -29,7 +29,8 @@ from linkspec.spec.format import Run
 from linkspec.toolchain import store
 from linkspec.toolchain.build import Build
 from linkspec.toolchain.consulted import Consulted, stamp
-from linkspec.toolchain.links import Link, read_regular_file
+from linkspec.toolchain.files import read_regular_file
+from linkspec.toolchain.links import Link
 
 _LIBRARIES = ("capstone", "lief", "numpy", "pydantic", "pydantic_core", "unicorn", "yaml")
 # The real loader reads these, and the emulated one does not.
@@ -133,15 +134,15 @@ def _behaviour(trace: Trace) -> str:
     return store.digest(str(trace.ending), store.digest_bytes(trace.stdout))
 
 
-def _contents(folder: Path) -> list[tuple[str, int, object]] | None:
+def _contents(folder: Path | str) -> list[tuple[str, int, object]] | None:
     """Each name with its mode and contents. None if one is a link, a pipe or the like."""
     listing: list[tuple[str, int, object]] = []
     for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
         contents: object
         if entry.is_dir(follow_symlinks=False):
-            contents = _contents(folder / entry.name)
+            contents = _contents(entry.path)
         else:
-            data = read_regular_file(folder / entry.name)
+            data = read_regular_file(entry.path)
             contents = None if data is None else store.digest_bytes(data)
         if contents is None:
             return None

@@ -10,7 +10,6 @@ from pathlib import Path
 
 from linkmodel.arch import ARCHES
 from linkmodel.formats.elf.read import load_lief
-from linkspec.explain.elf.sketch import sketch
 from linkspec.judge.case import Case, judge
 from linkspec.judge.examine import CaseJudgement
 from linkspec.judge.probe import Probes
@@ -216,7 +215,11 @@ class Suite:
         ):
             judgement = self.judge(case, Path(folder))
             examined = judgement.examination if is_elf else None
-            pictures = sketch(examined) if examined and self.settings.pictures else None
+            pictures = None
+            if examined and self.settings.pictures:
+                from linkspec.explain.elf.sketch import sketch
+
+                pictures = sketch(examined)
         if changed := self._changed_files(case.linker):
             why = f"the linker changed during the run: {', '.join(changed)}"
             judgement = CaseJudgement.because(Code.BAD_INPUT, why)
@@ -252,8 +255,8 @@ class Suite:
     def report(self, job: Job, judgement: CaseJudgement, spec: Spec | None = None) -> Result:
         found = judgement.examination
         outputs = [link.output or b"" for link in found.links.values()] if found else []
-        path = job.spec.path
-        shown = os.path.relpath(path) if path.is_relative_to(Path.cwd()) else str(path)
+        path = str(job.spec.path)
+        shown = os.path.relpath(path) if path.startswith(os.path.join(os.getcwd(), "")) else path
         return Result.of(
             judgement,
             job.spec.id,

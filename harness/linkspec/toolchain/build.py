@@ -1,5 +1,6 @@
 """From a spec to a folder in which its links can be made: sources laid out, objects compiled."""
 
+import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
@@ -19,6 +20,7 @@ from linkspec.spec.names import (
 )
 from linkspec.toolchain.compiler import Compiler, compiler_that_takes, find_compiler
 from linkspec.toolchain.errors import BuildError, MissingTool
+from linkspec.toolchain.files import write_file
 from linkspec.toolchain.host import HOST_ARCH, gnu_package
 from linkspec.toolchain.lto_steps import lto_step, with_lto
 from linkspec.toolchain.object_cache import Job, compile_cached
@@ -98,10 +100,10 @@ def lay_sources(spec: Spec, folder: Path, compiler: Compiler, cxx_package: str) 
         files = {name: source.content() for name, source in spec.sources.items()}
     except OSError as error:
         raise BuildError(f"cannot read {error.filename}: {error.strerror}") from None
-    for name in (*files, *spec.steps):
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+    for subfolder in {os.path.dirname(name) for name in (*files, *spec.steps)}:
+        (folder / subfolder).mkdir(parents=True, exist_ok=True)
     for name, data in files.items():
-        (folder / name).write_bytes(data)
+        write_file(f"{folder}/{name}", data)
     return files
 
 
@@ -114,12 +116,12 @@ def compile_sources(
 ) -> list[Compilation]:
     """`files` are those in the folder. An object's `flags_for` come before the spec's own."""
     beside = {name: data for name, data in files.items() if not object_name(name)}
-    compilations, jobs = [], []
+    compilations, jobs, stated = [], [], spec.stated_files - spec.own_files
     for made, source in spec.objects.items():
         own = (*spec.needs_cflags, *spec.cflags, *spec.sources[source].cflags)
         flags = (*PINNED_FLAGS, *flags_for(made), *own)
         compilation = Compilation(source, made, (*compiler.argv, *flags, "-c", source, "-o", made))
-        stages = sorted(spec.stated_files.intersection(stage_names(source)) - spec.own_files)
+        stages = sorted(stated.intersection(stage_names(source)))
         for command in (compilation.command, *map(compilation.stage_command, stages)):
             jobs.append(Job(command, beside | {source: files[source]}))
         compilations.append(compilation)
@@ -130,7 +132,7 @@ def compile_sources(
 def compile_runtime(path: Path, folder: Path, compiler: Compiler, *flags: str) -> Compilation:
     """Copy one of linkspec's own sources into the folder, under a prefix, and compile it."""
     source, made, text = f"linkspec-{path.name}", f"linkspec-{path.stem}.o", path.read_bytes()
-    (folder / source).write_bytes(text)
+    write_file(f"{folder}/{source}", text)
     command = (*compiler.argv, *flags, "-c", source, "-o", made)
     compile_cached(compiler, [Job(command, {source: text})], folder)
     return Compilation(source, made, command, path)

@@ -42,9 +42,10 @@ def consult(path: Path, folder: Path) -> None:
     """Before the file is read. `folder` is the build folder."""
     if (consulted := _current.get()) is None:
         return
-    if not path.is_relative_to(folder):
+    inside = os.path.join(folder, "")
+    if not f"{path}/".startswith(inside):
         consulted.add(str(path))
-    elif not Path(os.path.normpath(path)).is_relative_to(folder):
+    elif not f"{os.path.normpath(path)}/".startswith(inside):
         consulted.is_settled = False  # From the next build folder it may lead elsewhere.
 
 

@@ -2,18 +2,17 @@
 
 import os
 import shutil
-import stat
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from signal import SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGKILL, SIGSEGV, SIGTRAP
 
 from linkspec.toolchain.build import Build
+from linkspec.toolchain.files import LARGEST_OUTPUT, read_regular_file
 from linkspec.toolchain.linker import Linker
 from linkspec.toolchain.process import Finished
 from linkspec.toolchain.steps import Step, make_archive
 
-LARGEST_OUTPUT = 256 << 20
 _CRASHES = (SIGILL, SIGTRAP, SIGABRT, SIGBUS, SIGFPE, SIGKILL, SIGSEGV)
 
 
@@ -70,26 +69,14 @@ def _through_wrapper(finished: Finished) -> Finished:
     return replace(finished, status=None, signal=crash.name) if crash else finished
 
 
-def read_regular_file(path: Path) -> bytes | None:
-    """A symbolic link could name any file of the host, and a pipe would never end."""
-    try:
-        descriptor = os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
-    except OSError:
-        return None
-    try:
-        status = os.fstat(descriptor)
-        if not stat.S_ISREG(status.st_mode) or status.st_size > LARGEST_OUTPUT:
-            return None
-        return os.read(descriptor, status.st_size)
-    finally:
-        os.close(descriptor)
-
-
 def _contents(folder: Path, names: Iterable[str]) -> dict[str, bytes]:
-    return {name: data for name in names if (data := read_regular_file(folder / name)) is not None}
+    files = ((name, read_regular_file(f"{folder}/{name}")) for name in names)
+    return {name: data for name, data in files if data is not None}
 
 
 def _remove(path: Path) -> None:
+    if not os.path.lexists(path):
+        return
     if path.is_dir() and not path.is_symlink():
         shutil.rmtree(path)
     path.unlink(missing_ok=True)

@@ -9,9 +9,10 @@ cannot be accounted for in this way is compiled every time.
 import json
 import os
 import re
+import stat
 import time
 from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ from linkspec.spec.names import object_name
 from linkspec.toolchain import store
 from linkspec.toolchain.compiler import Compiler, run_compiler
 from linkspec.toolchain.errors import BuildError
+from linkspec.toolchain.files import read_regular_file, write_file
 
 LARGEST_OBJECT = 256 << 20
 # The assembler's inclusions are in no list of dependencies that both gcc and clang can write.
@@ -38,8 +40,15 @@ class Job(NamedTuple):
 
 def compile_cached(compiler: Compiler, jobs: Iterable[Job], folder: Path) -> None:
     keyed = ((_key(compiler, job), job) for job in jobs)
-    missing = [(key, job) for key, job in keyed if not _restore(key, folder / job.command[-1])]
-    started = time.time_ns()
+    is_as_listed = cache(_is_as_listed)  # Sources mostly depend on the same folders.
+    missing = []
+    for key, job in keyed:
+        listing, _, product = (store.fetch(key) or b"").partition(b"\n")
+        if listing and is_as_listed(listing):
+            write_file(f"{folder}/{job.command[-1]}", product)
+        else:
+            missing.append((key, job))
+    started, state = time.time_ns(), cache(_state)
     together = _compile_together([job.command for _, job in missing], folder)
     for number, (key, (command, known)) in enumerate(missing):
         read, searched = together[number] if together else _compile(command, folder)
@@ -47,9 +56,10 @@ def compile_cached(compiler: Compiler, jobs: Iterable[Job], folder: Path) -> Non
         is_untracked = any(map(_UNTRACKED_FLAG.match, flags))
         if is_untracked or _UNTRACKED_TEXT.search(os.fsencode(str(flags))):
             continue
-        if (states := _outside_states(read, searched, known, started)) is not None:
-            product = (folder / command[-1]).read_bytes()
-            store.keep(key, json.dumps(states).encode() + b"\n" + product)
+        paths = _outside_paths(read, searched, known, started)
+        if paths is not None and (made := read_regular_file(f"{folder}/{command[-1]}")) is not None:
+            states = {path: state(path) for path in paths}
+            store.keep(key, json.dumps(states).encode() + b"\n" + made)
 
 
 def _key(compiler: Compiler, job: Job) -> str:
@@ -57,13 +67,8 @@ def _key(compiler: Compiler, job: Job) -> str:
     return store.digest("object", compiler.identity, job.command, sorted(contents.items()))
 
 
-def _restore(key: str, output: Path) -> bool:
-    if entry := store.fetch(key):
-        listing, _, product = entry.partition(b"\n")
-        if all(_state(path) == state for path, state in json.loads(listing).items()):
-            output.write_bytes(product)
-            return True
-    return False
+def _is_as_listed(listing: bytes) -> bool:
+    return all(_state(path) == state for path, state in json.loads(listing).items())
 
 
 def _compile_together(
@@ -82,11 +87,12 @@ def _compile_together(
         return []
     done = run_compiler([*shared, *sources, *_TRACING], folder)
     rules = re.split(r"(?m)^(?=x:)", os.fsdecode(done.stdout))[1:]
-    made = (folder / name for name in objects)
-    is_made = all(path.is_file() and path.stat().st_size <= LARGEST_OBJECT for path in made)
+    made = (f"{folder}/{name}" for name in objects)
+    is_made = all(os.path.isfile(path) and os.path.getsize(path) <= LARGEST_OBJECT for path in made)
     if done.status != 0 or len(rules) != len(sources) or not is_made:
         return []
-    return [(prerequisites(rule), _searched(done.stderr)) for rule in rules]
+    searched = _searched(done.stderr)
+    return [(prerequisites(rule), searched) for rule in rules]
 
 
 def _compile(command: Sequence[str], folder: Path) -> tuple[list[str], list[str]]:
@@ -117,9 +123,9 @@ def prerequisites(rule: str) -> list[str]:
     return [re.sub(r"\\([ #])", r"\1", word).replace("$$", "$") for word in words]
 
 
-def _outside_states(
+def _outside_paths(
     read: list[str], searched: list[str], known: Mapping[str, bytes], started: int
-) -> dict[str, str] | None:
+) -> list[str] | None:
     """What the result depends on beyond the key. None if that cannot be said."""
     inside = [os.path.normpath(path) for path in read if not os.path.isabs(path)]
     headers = [path for path in read if os.path.isabs(path)]
@@ -127,17 +133,22 @@ def _outside_states(
         return None
     if any(os.path.normpath(path).split("/")[0] == ".." for path in searched):
         return None
-    for header in map(Path, headers):
-        if object_name(header.name):
+    for header in headers:
+        if object_name(os.path.basename(header)):
             return None  # A source of the spec could shadow it, and the key has no other source.
-        if not header.is_file() or header.stat().st_ctime_ns >= started:
+        if not os.path.isfile(header) or (status := os.stat(header)).st_ctime_ns >= started:
             return None  # It changed while the compiler ran.
-        if _UNTRACKED_TEXT.search(header.read_bytes()):
+        if _has_untracked_text(header, status.st_ino, status.st_size, status.st_ctime_ns):
             return None
     folders = _folders_that_matter(
         tuple(searched), *(frozenset(map(os.path.dirname, paths)) for paths in (headers, inside))
     )
-    return {path: _state(path) for path in (*headers, *folders)}
+    return [*headers, *folders]
+
+
+@lru_cache(maxsize=4096)
+def _has_untracked_text(path: str, *stamp: int) -> bool:
+    return bool(_UNTRACKED_TEXT.search(Path(path).read_bytes()))
 
 
 @lru_cache(maxsize=64)
@@ -155,7 +166,7 @@ def _folders_that_matter(
 def _state(path: str) -> str:
     try:
         status = os.stat(path)
-        if os.path.isdir(path):
+        if stat.S_ISDIR(status.st_mode):
             return f"folder {status.st_ino} {status.st_ctime_ns}"
         return _content(path, status.st_ino, status.st_size, status.st_ctime_ns)
     except OSError:

@@ -3,7 +3,7 @@
 import contextlib
 import ctypes
 import os
-import selectors
+import select
 import signal
 import subprocess
 import time
@@ -12,6 +12,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 OUTPUT_LIMIT = 1 << 20
+_SECONDS_UNREAD = 0.1
+"""Most tools end sooner, with less output than a pipe holds. To wake for each line costs more."""
 PR_SET_PDEATHSIG, PR_SET_CHILD_SUBREAPER = 1, 36
 
 
@@ -92,29 +94,43 @@ def run_process(
     return Finished(*status_and_signal(process.returncode), stdout, stderr)
 
 
+def ends_within(pid: int, seconds: float) -> bool:
+    """Waits for a child without reaping it. False at once if the system cannot do that."""
+    try:
+        descriptor = os.pidfd_open(pid)
+    except (AttributeError, OSError):  # An older kernel, or a Python that was built for one.
+        return False
+    try:
+        poller = select.poll()
+        poller.register(descriptor, select.POLLIN)
+        return bool(poller.poll(1000 * seconds))
+    finally:
+        os.close(descriptor)
+
+
 def _watch(process: "subprocess.Popen[bytes]", seconds: float) -> tuple[bytes, bytes, str | None]:
     """Read both streams until the process ends. A child that holds them open is not waited for."""
     streams = output_buffers(process)
     deadline = time.monotonic() + seconds
     stopped = None
-    with selectors.PollSelector() as selector:
-        for descriptor in streams:
-            selector.register(descriptor, selectors.EVENT_READ)
-        pause = 0.0001
-        while not stopped:
-            ended = os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT)
-            ready = selector.select(0 if ended else 0.02 if selector.get_map() else pause)
-            pause = pause if selector.get_map() else min(pause * 2, 0.02)
-            for key, _ in ready:
-                chunk = os.read(key.fd, 1 << 16)
-                streams[key.fd] += chunk
-                if not chunk:
-                    selector.unregister(key.fd)
-            if sum(map(len, streams.values())) > OUTPUT_LIMIT:
-                stopped = f"wrote more than {OUTPUT_LIMIT >> 10} KiB of output"
-            elif ended and not ready:
-                break
-            elif time.monotonic() > deadline:
-                stopped = f"ran for more than {seconds:g} s"
+    ends_within(process.pid, min(seconds, _SECONDS_UNREAD))
+    poller, unclosed, pause = select.poll(), len(streams), 0.0001
+    for descriptor in streams:
+        poller.register(descriptor, select.POLLIN)
+    while not stopped:
+        ended = os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+        ready = poller.poll(1000 * (0 if ended else 0.02 if unclosed else pause))
+        pause = pause if unclosed else min(pause * 2, 0.02)
+        for descriptor, _ in ready:
+            streams[descriptor] += (chunk := os.read(descriptor, 1 << 16))
+            if not chunk:
+                poller.unregister(descriptor)
+                unclosed -= 1
+        if sum(map(len, streams.values())) > OUTPUT_LIMIT:
+            stopped = f"wrote more than {OUTPUT_LIMIT >> 10} KiB of output"
+        elif ended and not ready:
+            break
+        elif time.monotonic() > deadline:
+            stopped = f"ran for more than {seconds:g} s"
     stdout, stderr = (bytes(data[:OUTPUT_LIMIT]) for data in streams.values())
     return stdout, stderr, stopped

@@ -10,14 +10,14 @@ import hashlib
 import json
 import os
 import stat
-import tempfile
 from pathlib import Path
 
-import platformdirs
+from linkspec.toolchain.files import read_regular_file, write_file
 
 LAYOUT = "v1"
 """Changes whenever the meaning of a key or an entry does."""
 LIMIT = 1 << 30
+_VARIABLE = "LINKSPEC_CACHE"
 _FOLDERS = 256
 _BLOCK = 4096
 
@@ -31,46 +31,41 @@ def digest_bytes(data: bytes) -> str:
 
 
 def cache_folder() -> Path:
-    return Path(os.environ.get("LINKSPEC_CACHE") or platformdirs.user_cache_path("linkspec"))
+    if chosen := os.environ.get(_VARIABLE):
+        return Path(chosen)
+    import platformdirs  # An audit has no use for it.
+
+    return platformdirs.user_cache_path("linkspec")
 
 
-def _entry(key: str) -> Path:
-    return cache_folder() / LAYOUT / key[:2] / key[2:]
+def _entry(key: str) -> str:
+    return f"{os.environ.get(_VARIABLE) or cache_folder()}/{LAYOUT}/{key[:2]}/{key[2:]}"
 
 
 def _checksum(key: str, value: bytes) -> bytes:
     return digest_bytes(key.encode() + value).encode()
 
 
-def _without_waiting(path: str, flags: int) -> int:
-    return os.open(path, flags | os.O_NONBLOCK)
-
-
 def fetch(key: str) -> bytes | None:
     try:
-        with open(_entry(key), "rb", opener=_without_waiting) as file:
-            status = os.fstat(file.fileno())
-            if not stat.S_ISREG(status.st_mode) or status.st_size > LIMIT // _FOLDERS:
-                return None
-            checksum, _, value = file.read().partition(b"\n")
+        stored = read_regular_file(_entry(key), LIMIT // _FOLDERS) or b""
     except OSError:
         return None
+    checksum, _, value = stored.partition(b"\n")
     return value if checksum == _checksum(key, value) else None
 
 
 def keep(key: str, value: bytes) -> None:
-    entry = _entry(key)
-    with contextlib.suppress(OSError):
-        entry.parent.mkdir(parents=True, exist_ok=True)
-        descriptor, draft = tempfile.mkstemp(dir=entry.parent, prefix=".draft-")
-        try:
-            with open(descriptor, "wb") as file:
-                file.write(_checksum(key, value) + b"\n" + value)
-            os.replace(draft, entry)
-        finally:
-            Path(draft).unlink(missing_ok=True)
+    folder = os.path.dirname(entry := _entry(key))
+    draft = f"{folder}/.draft-{os.urandom(8).hex()}"
+    try:
+        write_file(draft, _checksum(key, value) + b"\n" + value, os.O_EXCL, 0o600)
+        os.replace(draft, entry)
         if len(value) > 4 * _BLOCK or key.endswith("0"):  # Small ones look once in 16 times.
-            _trim(entry.parent)
+            _trim(Path(folder))
+    except OSError:
+        with contextlib.suppress(OSError):
+            os.unlink(draft)
 
 
 def _trim(folder: Path) -> None:

@@ -137,7 +137,7 @@ class InputColumns:
         (offsets,) = _columns([each.symbols for each in tables], "name")
         offsets = np.minimum(starts[file] + offsets, starts[file + 1] - 1)
         initials = numbers_at(b"".join((*strings, b"\0")), offsets, 2)
-        return np.where(initials & 0xFF, initials, 0)  # What follows an empty name is no part of it.
+        return np.where(initials & 0xFF, initials, 0)  # An empty name has no second byte.
 
     @cached_property
     def sections(self) -> SectionColumns:

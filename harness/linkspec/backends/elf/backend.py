@@ -3,7 +3,6 @@
 from collections.abc import Collection, Sequence
 
 from linkmodel.formats.elf.abi import ELF_MAGIC
-from linkmodel.link.emit.phases import link_output
 from linkmodel.link.errors import ErrorKind, LinkError, LinkFailed, Unsupported
 from linkmodel.link.options.parse import parse_command
 from linkmodel.link.plan import Plan
@@ -47,6 +46,8 @@ def _plan(step: Step, build: Build, dialect: Dialect) -> Plan:
 def _model_errors(plan: Plan) -> Sequence[LinkError]:
     """A plan has no addresses, so it takes the model's own layout to show some overflows."""
     if any(error.kind in _MAY_BE_DEMANDED for error in plan.permitted_errors):
+        from linkmodel.link.emit.phases import link_output
+
         try:
             link_output(plan)
         except LinkFailed as failure:

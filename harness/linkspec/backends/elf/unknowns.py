@@ -21,7 +21,6 @@ from linkmodel.link.plan import Plan
 from linkspec.backends.auditor import NO_OUTPUT, Request
 from linkspec.backends.elf.audit.notes.check import check_notes
 from linkspec.backends.elf.audit.output import audit_output
-from linkspec.backends.elf.audit.relocatable.check import check_partial
 from linkspec.backends.elf.audit.result import Audit
 from linkspec.backends.elf.audit.segments import expected
 from linkspec.backends.elf.audit.segments.header import load_output
@@ -157,6 +156,8 @@ def audit_without_plan(request: Request, output: bytes | None) -> Observations:
         message = f"the link is for {cpu}, a CPU that linkspec does not know"
         return Observations().note(Code.NOT_JUDGED, message, cpu)
     if command.output is Output.RELOCATABLE:
+        from linkspec.backends.elf.audit.relocatable.check import check_partial
+
         return check_partial(wanted, output)
     image, seen = load_output(wanted, output)
     if image:

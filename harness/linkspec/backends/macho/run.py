@@ -27,7 +27,7 @@ from linkspec.run.machine import Machine, abstain, fault
 from linkspec.run.subject import ABSENT
 from linkspec.run.trace import LAZY, ZERO, Ended, Ending, Meaning, Slot, SlotTable, Snapshot, Visit
 from linkspec.spec.run_facts import Run
-from linkspec.toolchain.links import read_regular_file
+from linkspec.toolchain.files import read_regular_file
 
 
 def check_run(found: Examination[Plan, MachOAudit]) -> RunResult:

@@ -9,7 +9,7 @@ from linkmodel.pe.library import Import, read_library
 from linkmodel.pe.tables import Exported, ExportTable
 from linkspec.backends.pe.result import PeAudit
 from linkspec.results import Code
-from linkspec.toolchain.links import read_regular_file
+from linkspec.toolchain.files import read_regular_file
 
 
 def check_exports(audit: PeAudit, table: ExportTable) -> list[tuple[Export, Exported]]:

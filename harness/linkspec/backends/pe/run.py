@@ -20,7 +20,7 @@ from linkspec.run.machine import Machine, abstain
 from linkspec.run.subject import ABSENT
 from linkspec.run.trace import LAZY, ZERO, Ended, Meaning, Slot, SlotTable, Snapshot, Visit
 from linkspec.spec.pe import PeRun
-from linkspec.toolchain.links import read_regular_file
+from linkspec.toolchain.files import read_regular_file
 
 
 def check_run(found: Examination[Plan, PeAudit]) -> RunResult:

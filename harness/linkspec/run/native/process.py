@@ -97,7 +97,7 @@ def _run(
             refusal = Ending("refused", f"execve fails with {errno.errorcode[error.errno or 0]}")
             is_ours = error.errno in HOST_AT_FAULT
             return Trace.not_run(refusal._replace(kind="abstained") if is_ours else refusal)
-        with supervised(process, limits) as child:
+        with supervised(process, limits, is_traced=bool(follow)) as child:
             with suppress(ProcessLookupError):  # Set before the fork, it would apply to us too.
                 cpu = _soft_limit(resource.RLIMIT_CPU, limits.cpu_seconds)
                 resource.prlimit(child.pid, resource.RLIMIT_CPU, cpu)

@@ -17,9 +17,12 @@ from pathlib import Path
 from linkspec.run.launch import RunLimits
 from linkspec.run.libc import ptrace
 from linkspec.run.native.ptrace import DETACH, next_stop
+from linkspec.toolchain.process import ends_within
 
 TOO_SLOW_TO_TRACE = "it stops too often to be traced"
 WAITS_FOR_US = (b"R", b"t")  # For a CPU, or for the tracer.
+_SECONDS_UNWATCHED = 0.01
+"""Most programs end sooner, and take less time than starting a thread does."""
 STATE, RESIDENT_PAGES = 0, 21  # Fields of /proc/PID/stat, after the command's name.
 
 
@@ -44,18 +47,24 @@ class Child:
 
 
 @contextmanager
-def supervised(process: "subprocess.Popen[bytes]", limits: RunLimits) -> Iterator[Child]:
+def supervised(
+    process: "subprocess.Popen[bytes]", limits: RunLimits, is_traced: bool = True
+) -> Iterator[Child]:
     """After the block, wait for the child and end its group."""
     child, done = Child(process.pid), threading.Event()
     clock = time.pthread_getcpuclockid(threading.get_ident())
     watchdog = threading.Thread(target=_enforce, args=(child, limits, clock, done), daemon=True)
-    watchdog.start()
     try:
+        if is_traced:
+            watchdog.start()
         yield child
+        if not (is_traced or ends_within(child.pid, _SECONDS_UNWATCHED)):
+            watchdog.start()
         child.wait()
     finally:
         done.set()
-        watchdog.join()
+        if watchdog.is_alive():
+            watchdog.join()
         child.kill()
         child.wait()
         child.status = process.wait()

@@ -40,6 +40,12 @@ _NUMBERS = {name: n for names in (REGISTERS, _LOW_HALVES) for n, name in enumera
 _THREAD_SEGMENT = {8: "fs", 4: "gs"}
 _TOP_OF_STACK = Load(Sum(Register(REGISTERS.index("rsp")), 0))
 _NO_EFFECT = ("nop", "endbr64", "endbr32")
+_WIDE = b"\x48", b"\x49", b"\x4c"
+"""REX.W, alone or with REX.B or REX.R."""
+_IDLE = {
+    b"\xf3\x0f\x1e\xfa": "endbr64",
+    **dict.fromkeys(map(bytes.fromhex, ("90", "6690", "0f1f4000", "0f1f440000")), "nop"),
+}
 _LEAVES = ("int", "ud", "hlt", "j", "loop")
 """How the names of traps and of branches on a condition start."""
 _PREFIXES = rb"[\x26\x2e\x36\x3e\x40-\x4f\x64-\x67\xf2\xf3]*"
@@ -57,7 +63,8 @@ _WRITES = ("mov", "add", "sub", *_COMPUTES)
 
 @lru_cache(maxsize=1 << 14)
 def decode(word: int, code: bytes) -> Instruction | None:
-    return _plt_instruction(word, code) or decode_any(word, code)
+    usual = _plt_instruction(word, code) or (_usual_instruction(code) if word == 8 else None)
+    return usual or decode_any(word, code)
 
 
 def _plt_instruction(word: int, code: bytes) -> Instruction | None:
@@ -74,6 +81,28 @@ def _plt_instruction(word: int, code: bytes) -> Instruction | None:
         case b"\xe9":
             distance = size + number if word == 8 else (size + number) % 2**32
             return Instruction(size, "jmp", (Jump(Here(distance)),))
+    return None
+
+
+def _usual_instruction(code: bytes) -> Instruction | None:
+    """The others of a 64-bit PLT and of relaxed code. Capstone takes long even to import."""
+    if idle := next(filter(code.startswith, _IDLE), None):
+        return Instruction(len(idle), _IDLE[idle], ())
+    size = 7 if code.startswith(_WIDE) else 6
+    number = int.from_bytes(code[size - 4 : size], "little", signed=True)
+    address = Here(size + number)
+    match tuple(code[: size - 4]) if len(code) >= size else ():
+        case 0xFF, 0x35:
+            return Instruction(size, "push", (Push(Load(address)),))
+        case 0xFF, 0x15:
+            return Instruction(size, "call", (Jump(Load(address), MEMORY),))
+        case 0x67, 0xE8:
+            return Instruction(size, "call", (Jump(address, MEMORY),))
+        case rex, 0x8B, operands if operands & 0xC7 == 5:
+            register = (rex & 4) << 1 | operands >> 3
+            return Instruction(size, "mov", (Set(register, Load(address)),))
+        case rex, 0xC7, operands if operands & 0xF8 == 0xC0:
+            return Instruction(size, "mov", (Set((rex & 1) << 3 | operands & 7, number),))
     return None
 
 

@@ -30,8 +30,6 @@ from linkspec.backends.elf.audit.layout.runs import check_run
 from linkspec.backends.elf.audit.layout.seeds import seeds_of
 from linkspec.backends.elf.audit.notes.check import check_notes
 from linkspec.backends.elf.audit.ownership import account_for
-from linkspec.backends.elf.audit.relocatable import confirm as confirm_relocatable
-from linkspec.backends.elf.audit.relocatable.check import check_partial
 from linkspec.backends.elf.audit.result import Audit
 from linkspec.backends.elf.audit.script.check import check_script
 from linkspec.backends.elf.audit.script_allowances import spare_script
@@ -54,6 +52,9 @@ _MOST_ATTEMPTS = 6
 def audit_output(plan: Plan, data: bytes, read: ImageReader = read_image) -> Audit:
     """Whatever the data is, what is wrong with it comes back as findings."""
     if plan.command.output is Output.RELOCATABLE:
+        from linkspec.backends.elf.audit.relocatable import confirm as confirm_relocatable
+        from linkspec.backends.elf.audit.relocatable.check import check_partial
+
         result = check_partial(Expected.of(plan), data)
         is_wrong = bool(result.findings)
         return Audit(
