@@ -132,11 +132,12 @@ def backend_of(format_name: str) -> Backend[Any, Any]:
 def request_of(step: Step, build: Build) -> Request:
     """The link saw nothing that a later step makes, though it may be in the folder by now."""
     steps = build.steps[build.steps.index(step) :]
-    later = {build.folder / name for each in steps for name in (each.output, *each.by_products)}
+    names = (name for each in steps for name in (each.output, *each.by_products))
+    later = {os.path.normpath(os.path.join(build.folder, name)) for name in names}
 
     def read(path: Path) -> bytes | None:
         consult(path, build.folder)
-        return None if Path(os.path.normpath(path)) in later else read_from_disk(path)
+        return None if os.path.normpath(path) in later else read_from_disk(path)
 
     return Request(step.arguments, build.folder, read)
 

@@ -7,7 +7,6 @@ from linkmodel.formats.elf.image import Image
 from linkmodel.link.plan import Plan
 from linkspec.results import Code, Observations
 from linkspec.run.behaviour_facts import RunResult, check_behaviour
-from linkspec.run.board.run import check_firmware
 from linkspec.run.cpus import cpu_for
 from linkspec.run.cross_check import Runs, run_both_ways
 from linkspec.run.emulator.kernel_exec import read_program
@@ -18,7 +17,6 @@ from linkspec.run.loader.compare import check_against_model
 from linkspec.run.loader.observer import LoaderObserver
 from linkspec.run.loader.start import under_either_loader
 from linkspec.run.moments import moment_of
-from linkspec.run.pages.facts import check_pages
 from linkspec.run.slot_facts import replacement_in
 from linkspec.run.subject import CannotReplace, Subject, addresses_of, launching, loaded_files
 from linkspec.run.swaps import swaps_for
@@ -42,6 +40,8 @@ def check_run(run: Run, subject: Subject) -> RunResult:
         with launching(run, subject) as launch:
             image = read_program(launch)
             if isinstance(image, Image) and run.board:
+                from linkspec.run.board.run import check_firmware
+
                 return check_firmware(run, subject, image)
             if isinstance(image, Image):
                 return _check_program(run, subject, launch, image)
@@ -78,6 +78,8 @@ def _check_program(run: Run, subject: Subject, launch: Launch, image: Image) -> 
         seen.add(behaviour)
         seen.add(slots.check())
         if run.pages:
+            from linkspec.run.pages.facts import check_pages
+
             seen.add(check_pages(run, launch, subject, watch))
     else:
         seen.add(slots.seen.leave_fact("run", "its slots were not rebound as stated"))

@@ -9,7 +9,6 @@ import threading
 import time
 from collections.abc import Callable
 from functools import cached_property, partial
-from pathlib import Path
 from typing import Any, NoReturn, Self
 
 import unicorn
@@ -40,7 +39,8 @@ def fault(signal: str, cause: str, address: int | None = None) -> NoReturn:
 
 
 def _resident_bytes() -> int:
-    return int(Path("/proc/self/statm").read_bytes().split()[1]) * mmap.PAGESIZE
+    with open("/proc/self/statm", "rb", buffering=0) as file:
+        return int(file.read(128).split()[1]) * mmap.PAGESIZE
 
 
 class Machine:

@@ -29,9 +29,9 @@ class File(NamedTuple):
 
 
 @cache
-def _library_folders(root: Path) -> frozenset[Path]:
-    return frozenset(
-        Path(os.path.realpath(root / prefix / name))
+def _library_folders(root: Path) -> tuple[str, ...]:
+    return tuple(
+        os.path.join(os.path.realpath(root / prefix / name), "")
         for prefix in ("", "usr", "usr/local")
         for name in ("lib", "lib32", "lib64")
     )
@@ -47,7 +47,7 @@ class Files:
     def __init__(self, folder: Path, root: Path = TOP) -> None:
         """`root` has the system's files for a CPU other than the host's."""
         self.folder, self.root = folder, root
-        self._libraries = _library_folders(TOP) | _library_folders(root)
+        self._libraries = _library_folders(TOP) + _library_folders(root)
         self.opened: dict[str, File] = {}
         """By path, in the order of first use."""
 
@@ -72,7 +72,7 @@ class Files:
         return self.opened[str(path)]
 
     def _read(self, path: Path, status: os.stat_result) -> File:
-        is_system = any(map(path.is_relative_to, self._libraries))
+        is_system = f"{path}/".startswith(self._libraries)
         if stat.S_ISDIR(status.st_mode) and (is_system or path.is_relative_to(self.folder)):
             return File(str(path), b"", is_folder=True)
         data = None

@@ -53,12 +53,13 @@ def read_program(launch: Launch) -> Image | Ending:
     A linker under test can write anything. Linux would hand a script to a shell, and a symbolic
     link could name any program on the host, so only a regular ELF file gets as far as being run."""
     try:
-        status = os.lstat(launch.path)
+        status = os.lstat(path := f"{launch.folder}/{launch.program}")
         if not stat.S_ISREG(status.st_mode):
             return Ending("refused", f"{launch.program} is not a regular file")
         if status.st_size > LARGEST_FILE:
             return Ending("abstained", f"it is larger than {LARGEST_FILE >> 20} MiB")
-        image = read_image(launch.program, launch.path.read_bytes())
+        with open(path, "rb", buffering=0) as file:
+            image = read_image(launch.program, file.readall())
     except OSError as error:
         return Ending("refused", f"{launch.program}: {error.strerror}")
     except UnsupportedFormat as error:
@@ -137,15 +138,14 @@ def build_stack(
 ) -> None:
     """Map the stack, and leave the stack pointer at argc, with argv, envp and auxv above it."""
     stack = image.segment(PT.GNU_STACK)
-    top = machine.sp = machine.cpu.linux.address_limit
+    top = machine.cpu.linux.address_limit
     allowed = READ | WRITE | (protection(stack.flags) & EXECUTE if stack else 0)
     machine.memory.map(top - STACK_SIZE, STACK_SIZE, allowed)
-    word = machine.cpu.arch.word_size
+    word, contents = machine.cpu.arch.word_size, bytearray()
 
     def push(data: bytes) -> int:
-        machine.sp -= len(data)
-        machine.memory.write(machine.sp, data)
-        return machine.sp
+        contents[:0] = data
+        return top - len(contents)
 
     def push_all(texts: list[str]) -> list[int]:
         return [push(encode_name(text) + b"\0") for text in reversed(texts)][::-1]
@@ -170,8 +170,10 @@ def build_stack(
         AT_RANDOM: push(bytes(range(0x41, 0x51))),
     }
     words = [len(argv), *argv, 0, *envp, 0, *(n for pair in auxv.items() for n in pair), 0, 0]
-    machine.sp = align_down(machine.sp - len(words) * word, 16) + len(words) * word
-    push(b"".join((value % (1 << 8 * word)).to_bytes(word, "little") for value in words))
+    push(bytes((top - len(contents) - len(words) * word) % 16))
+    sp = push(b"".join((value % (1 << 8 * word)).to_bytes(word, "little") for value in words))
+    machine.memory.write(sp, bytes(contents))
+    machine.sp = sp
 
 
 def _program_headers(image: Image) -> int:

@@ -140,6 +140,8 @@ class Image:
         is_stored: Flags = (distances >= 0) & (distances <= stored - size)
         found = np.zeros(len(addresses), np.int64)
         found[is_stored] = numbers_at(self.data, (offsets + distances)[is_stored], size, is_signed)
+        if is_stored.all():
+            return found
         others = (self.read(unsigned(address), size) for address in addresses[~is_stored])
         found[~is_stored] = wrapped(int.from_bytes(b, "little", signed=is_signed) for b in others)
         return found

@@ -15,7 +15,10 @@ Reader = Callable[[Path], bytes | None]
 
 
 def read_from_disk(path: Path) -> bytes | None:
-    return path.read_bytes() if path.is_file() else None
+    if not path.is_file():
+        return None
+    with open(path, "rb", buffering=0) as file:
+        return file.readall()
 
 
 class Output(Enum):

@@ -21,6 +21,7 @@ from linkspec.recover.pattern import Span
 _LONGEST_STUB = 10
 _ENTRY_SIZE = 16
 _MOST_ENTRIES = 20_000
+_EXECUTABLE = PF.X.value
 
 
 class Stub(NamedTuple):
@@ -209,21 +210,23 @@ class Stubs:
         is_understood = True
         for _ in range(_LONGEST_STUB):
             load = self.memory.load_at(machine.address)
-            instruction = machine.fetch() if load and load.flags & PF.X else None
+            instruction = machine.fetch() if load and load.flags & _EXECUTABLE else None
             if instruction is None:
                 return None
-            operations, following = instruction.operations, Here(instruction.size)
-            if operations == (Jump(following, MEMORY),):
-                operations = (Push(following),)  # This call only gets the program counter.
+            operations = instruction.operations
             last = operations[-1] if operations else None
-            is_jump = isinstance(last, Jump)
-            is_call = isinstance(last, Jump) and last.link not in (None, *self.linkage.scratch)
-            if is_call or isinstance(last, Stop):
+            if isinstance(last, Jump) and last.link is not None:
+                if operations == (Jump(following := Here(instruction.size), MEMORY),):
+                    last = Push(following)  # This call only gets the program counter.
+                    operations = (last,)
+                elif last.link not in self.linkage.scratch:
+                    return None
+            if isinstance(last, Stop):
                 return None
             try:
                 machine.execute(operations)
             except Unreadable:
-                if is_jump:
+                if isinstance(last, Jump):
                     return None
                 is_understood = False
             if isinstance(last, Jump):
