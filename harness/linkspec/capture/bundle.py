@@ -25,6 +25,7 @@ from linkmodel.link.options.command import Command
 from linkmodel.link.options.parse import expand_response_files, parse_command
 from linkspec.backends.elf.auditor import arch_of_link
 from linkspec.capture import shim_files
+from linkspec.capture.bundle_lto import has_gcc_ir, has_gcc_plugin, without_plugin, wrapper_files
 from linkspec.capture.shim_contents import THIN_ARCHIVE
 from linkspec.capture.thin_archive import with_members_renamed
 from linkspec.judge.captured import CapturedLink
@@ -32,9 +33,12 @@ from linkspec.report.result import Result
 from linkspec.report.text import body, headline, printable
 from linkspec.toolchain.host import as_typed
 from linkspec.toolchain.linker import ModelLinker
+from linkspec.toolchain.lto.gcc_wrapper import WRAPPER
 
 _SCRIPT, _FILES, _HOST = "repro.sh", "files", "host"
-_OPTION_AND_VALUE = re.compile(r"(--?[\w-]+=|-[A-Za-z]|@|)(.*)", re.DOTALL)
+_HERE = "\0"  # In a word for the script, it stands for "$PWD"/, so an absolute name stays one.
+_LLVM_PLUGIN = "/LLVMgold"  # It is a part of LLVM, which like the linker is not saved.
+_OPTION = re.compile(r"--?plugin-opt=[\w-]+=|--?[\w-]+=|-[A-Za-z]|@")
 _NAME_IN_SCRIPT = re.compile(rb'(?<=")/[^"\n]+(?=")|(?<![^\s(,])/[^\s(),;"]+')
 # The values of these options are text for the output, and no file is read or written there.
 _FOR_RUN_TIME = {
@@ -51,11 +55,12 @@ set -uf
 default={linker}
 LD=${{LD:-$default}}
 case ${{LD%% *}} in /* | \\'*) ;; */*) LD=$PWD/$LD ;; esac
-cd -- "$(dirname -- "$0")" && rm -rf work && mkdir -p {files} && cp -R {files} work || exit 2
+cd -- "$(dirname -- "$0")" && [ -d {files} ] && rm -rf work && cp -R {files} work || exit 2
 saved=$PWD/output
 mkdir -p -- {directory} && cd -- {directory} || exit 2
 mkdir -p -- {folders} || exit 2
 for link in {links}; do [ -e "./$link" ] || ln -s "$PWD/{host}" "./$link"; done
+for program in {programs}; do chmod +x "$program"; done
 unset LD_LIBRARY_PATH LD_RUN_PATH
 if [ "${{1-}}" = --existing ]; then
   cp -- "$saved" {output} || exit 2
@@ -90,6 +95,7 @@ def save_bundle(link: CapturedLink, result: Result, parent: Path) -> Path:
         files=_FILES,
         directory=quote(f"./work{bundle.directory}"),
         host=_HOST,
+        programs=_one_a_line(bundle.programs),
         output=quote(f"./{bundle.output}"),
         folders=_one_a_line(sorted(bundle.folders)),
         links=_one_a_line(sorted(bundle.beside_scripts)),
@@ -101,7 +107,8 @@ def save_bundle(link: CapturedLink, result: Result, parent: Path) -> Path:
 
 
 def _one_a_line(words: Sequence[str]) -> str:
-    return " \\\n  ".join(map(quote, words))
+    quoted = ('"$PWD"/'.join(map(quote, word.split(_HERE))) for word in words)
+    return " \\\n  ".join(quoted)
 
 
 def _empty_folder(parent: Path, name: str, opening: bytes) -> Path:
@@ -114,7 +121,7 @@ def _empty_folder(parent: Path, name: str, opening: bytes) -> Path:
                 shutil.rmtree(folder)
         if not os.path.lexists(folder):
             break
-    folder.mkdir(parents=True)
+    (folder / _FILES).mkdir(parents=True)
     return folder
 
 
@@ -138,17 +145,23 @@ class _Bundle:
         self.lost: list[str] = []
         self._originals: dict[Path, bytes | None] = {}
         self._response_files: set[str] = set()
-        arguments = _without_plugin(link.request.arguments)
-        words = _without_plugin(self._words_of(arguments))
+        words = self._words_of(link.request.arguments)
         self._sysroot = shim_files.sysroot_of(words)
         self.output = self._place(shim_files.output_of(words))
-        inputs, added = self._find_inputs(words)
+        inputs, added = self._find_inputs(without_plugin(words))
+        self._drops_plugin = has_gcc_plugin(words) and not has_gcc_ir(inputs.values())
+        if not self._drops_plugin:
+            inputs, added = self._find_inputs(words)
         self._inputs = {os.path.normpath(name) for name in inputs}
-        self.arguments = [*self._renamed_words(arguments), *added]
+        self.arguments = [*self._renamed_words(link.request.arguments), *added]
         for name, data in inputs.items():
             self._add(name, renamed := self._with_new_names(name, data))
             if renamed != data and is_script(data):
                 self.beside_scripts.add(os.path.normpath(f"./{self._place(name)}/../{_HOST}"))
+        self.programs = [self._place(name) for name in inputs if name.endswith(f"/{WRAPPER}")]
+        resolutions = [w.partition("-fresolution=")[2] for w in words if "-fresolution=" in w]
+        for wrapper, path in zip(self.programs, resolutions, strict=False):
+            self.files |= wrapper_files(wrapper, self._place(path), link.lto_prefix)
 
     def _read(self, name: str | Path) -> bytes | None:
         if (name := Path(name)) not in self._originals:
@@ -184,7 +197,7 @@ class _Bundle:
         added = []
         named = set(map(Path, self._search(words, "", [])))
         if not self._sysroot and any(p not in named and str(p.parent) in built_in for p in used):
-            added.append(f"--sysroot={_HOST}")
+            added.append(f"--sysroot={_HERE}{_HOST}")
         for name, is_only_needed in self._search(words, library_path, [*map(str, used)]).items():
             data, (folder, base) = self._read(name), os.path.split(name)
             if data is None or (is_only_needed and base in map(os.path.basename, inputs)):
@@ -222,20 +235,21 @@ class _Bundle:
             self.lost.append(f"{name}, as a symbolic link gives another file the same name")
 
     def _renamed_words(self, words: Sequence[str]) -> Iterator[str]:
+        words = without_plugin(words) if self._drops_plugin else words
         for previous, word in zip(["", *words], words, strict=False):
-            found = _OPTION_AND_VALUE.fullmatch(word)
-            assert found
-            option, value = found.groups()
+            option = found[0] if (found := _OPTION.match(word)) else ""
+            value = word.removeprefix(option)
             owner = (option or previous).strip("-=") if (option or previous)[:1] == "-" else ""
             if option == "@":
                 self._add_response_file(value)
-            elif owner in _FOR_RUN_TIME or not value or option == "-L=":
+            elif owner in _FOR_RUN_TIME or not value or option == "-L=" or _LLVM_PLUGIN in value:
                 yield word
                 continue
-            places = [*map(self._place, value.split(":") if owner == "rpath-link" else [value])]
-            if owner in ("o", "output", "Map", "dependency-file") or places != [value]:
-                self.folders.add(os.path.dirname(places[0]) or ".")
-            yield option + ":".join(places)
+            names = value.split(":") if owner == "rpath-link" else [value]
+            places = {name: self._place(name) for name in names}
+            if owner in ("o", "output", "Map", "dependency-file") or places[names[0]] != value:
+                self.folders.add(os.path.dirname(places[names[0]]) or ".")
+            yield option + ":".join(n if places[n] == n else _HERE + places[n] for n in names)
 
     def _add_response_file(self, name: str) -> None:
         if name in self._response_files or (data := self._read(name)) is None:
@@ -243,7 +257,7 @@ class _Bundle:
         self._response_files.add(name)
         with suppress(ValueError):
             words = split(os.fsdecode(data))
-            renamed = list(self._renamed_words(_without_plugin(words)))
+            renamed = [word.replace(_HERE, "") for word in self._renamed_words(words)]
             if renamed != words:
                 lines = (re.sub(r"""[\s'"\\]""", r"\\\g<0>", word) or '""' for word in renamed)
                 data = os.fsencode("\n".join(lines) + "\n")
@@ -255,9 +269,8 @@ class _Bundle:
         def of_member(member: str) -> str:
             if not os.path.isabs(member):
                 return member
-            return os.path.relpath(
-                *(f"{self.directory}/{p}" for p in (self._place(member), folder))
-            )
+            here = self.directory
+            return os.path.relpath(f"{here}/{self._place(member)}", f"{here}/{folder}")
 
         def in_script(found: re.Match[bytes]) -> bytes:
             word = os.fsdecode(found[0])
@@ -269,15 +282,3 @@ class _Bundle:
         if data.startswith(THIN_ARCHIVE):
             return with_members_renamed(data, of_member)
         return _NAME_IN_SCRIPT.sub(in_script, data) if is_script(data) else data
-
-
-def _without_plugin(words: Sequence[str]) -> list[str]:
-    """It is a part of this machine's compiler, and needs the driver's environment."""
-    kept, rest = [], iter(words)
-    for word in rest:
-        name, equals, _ = word.partition("=")
-        if not word.startswith("-") or name.lstrip("-") not in ("plugin", "plugin-opt"):
-            kept.append(word)
-        elif not equals:
-            next(rest, None)
-    return kept

@@ -86,7 +86,7 @@ def _linker_call(process: Process, executable: str, started: str, argv: list[str
 
 def _is_chosen_by_clang(process: Process, names: set[str], argv: list[str]) -> bool:
     """With `--ld-path`, a linker may have any name."""
-    if _FROM_CLANG.isdisjoint(argv) or any("clang" in name for name in names):
+    if _FROM_CLANG.isdisjoint(argv) or any("clang" in name or "wasm" in name for name in names):
         return False
     return "clang" in os.path.basename(process.parent.executable)
 

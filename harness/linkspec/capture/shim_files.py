@@ -111,7 +111,8 @@ def possible_inputs(
     folders = [root + path[1:] if path.startswith("=") else path for path in given]
     names = [word[1:] for word in words if word.startswith("@")]
     for word in without_output(words):
-        names.append(word.partition("=")[2] if word.startswith("-") else word)
+        # The value of `-plugin-opt` may be an option with a value of its own.
+        names += (word.partition("=")[2], word.rpartition("=")[2]) if word[:1] == "-" else (word,)
     for library, _ in _values(words, "-l", "--library"):
         names += _library_paths(library, folders)
     scripts = [name for name, _ in _values(words, "-T", "--script")]

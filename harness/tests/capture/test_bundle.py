@@ -97,6 +97,30 @@ def test_a_refused_link_and_one_to_dev_null_are_saved(built, away):
     assert [repeat(away, linker).returncode for linker in ("", "ld")] == [1, 0]
 
 
+@pytest.mark.parametrize(
+    ("compiler", "linker"),
+    [
+        ("gcc -flto -g", "ld"),
+        pytest.param(
+            "clang -flto=thin -fuse-ld=lld", "ld.lld", marks=pytest.mark.needs("clang", "lld")
+        ),
+    ],
+)
+def test_a_link_with_lto_is_repeated_without_its_compiler(
+    built, away, compiler, linker, monkeypatch
+):
+    script(away, "wrong", f'exec {linker} "$@" -z execstack')
+    audit(built, f"--linker {away / 'wrong'} --save saved -- {compiler} main.c level.c -o app")
+    moved(built, away)
+    monkeypatch.setenv("CC", "false")
+    done = repeat(away, linker)
+    assert (done.returncode, "1 passed" in done.stdout) == (0, True), done
+    if linker == "ld":  # For other resolutions, the saved objects will not do.
+        assert repeat(away, "ld -E", with_linkspec=False).returncode == 1
+        monkeypatch.delenv("CC")
+        assert repeat(away, "ld -E").returncode == 0
+
+
 def test_only_its_own_earlier_bundle_is_replaced(built, away):
     (built / "saved/app").mkdir(parents=True)
     (built / "saved/app/mine").touch()
