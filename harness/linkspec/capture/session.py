@@ -163,7 +163,7 @@ class Session:
             if not command.inputs:
                 raise CaptureError("there are no input files among the arguments")
             data = command.file(command.output_path)
-        except LinkFailed as failure:
+        except (LinkFailed, Unsupported) as failure:
             raise CaptureError(str(failure)) from None
         if name := self._select(here / command.output_path):
             link = CapturedLink(

@@ -313,6 +313,11 @@ def test_an_odd_command_may_be_refused(shop, linker, link):
     assert judged(shop, linker, link) == (Verdict.SKIP, set())
 
 
+def test_a_note_that_is_not_json_may_be_left_out(shop):
+    assert judged(shop, BFD, f"{APP} --package-metadata=a", APP) == (Verdict.PARTIAL, set())
+    assert judged(shop, BFD, f"{APP} --package-metadata={{}}", APP) == (Verdict.FAIL, {OPTION})
+
+
 def test_an_output_that_is_an_input_may_be_refused(shop):
     (error,) = shop.plan(f"{APP} -o ./one.o").permitted_errors
     assert "both an input and the output" in error.message

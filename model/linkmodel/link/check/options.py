@@ -1,5 +1,6 @@
 """Refusals that come from the options, or from an oddity of an object, and not from a use."""
 
+import fnmatch
 import os
 import re
 from collections.abc import Iterator
@@ -27,6 +28,11 @@ from linkmodel.link.plan import Plan
 from linkmodel.link.properties import first_without
 from linkmodel.link.symbols import Kind
 
+# These move sections within the rules of a script.
+_REORDERING = (
+    *("symbol-ordering-file", "shuffle-sections", "call-graph-ordering-file"),
+    *("bp-compression-sort", "bp-startup-sort", "randomize-section-padding", "sort-section"),
+)
 _REPORTED = {
     "cet-report": ("IBT", "SHSTK"),
     "lam-report": ("LAM_U48", "LAM_U57"),
@@ -69,6 +75,9 @@ def check_options(plan: Plan) -> Iterator[LinkError | Unknown]:
     command = plan.command
     yield from (bad_input(oddity).permitted() for oddity in _oddities(command))
     yield from _check_requests(plan)
+    for given in command.given if plan.script.source.has_sections else ():
+        if given.name in _REORDERING:
+            yield _open_effect(f"{given.typed} together with SECTIONS")
     if command.protections:
         yield from _check_reports(plan)
     if command.ignores_mismatch and any(check_abi_flags(plan)):
@@ -119,9 +128,13 @@ def _check_requests(plan: Plan) -> Iterator[LinkError | Unknown]:
     for name in ("filter", "auxiliary"):
         if command.requested(name) and command.output is not Output.SHARED:
             yield bad_input(f"--{name} is only for a shared library")
-    for name in ("symbol-ordering-file", "shuffle-sections"):
-        if command.requested(name) and plan.script.source.has_sections:
-            yield _open_effect(f"--{name} together with SECTIONS")
+    has_debug = (section.name.startswith(".debug_") for section in plan.live)
+    if (command.requested("gdb-index") or command.requested("debug-names")) and any(has_debug):
+        yield bad_input("a linker may be unable to read the DWARF that it is to index").permitted()
+    for pattern in (value.partition("=")[0] for value in command.requested("compress-sections")):
+        names = [".symtab", ".strtab", ".shstrtab", *(s.name for s in plan.live if s.is_loaded)]
+        if matched := fnmatch.filter(names, pattern):
+            yield _open_effect(f"--compress-sections, which matches {matched[0]}")
     if command.requested("z:dead-reloc-in-nonalloc"):
         yield bad_input("a field may be too short for -z dead-reloc-in-nonalloc").permitted()
     if command.requested("retain-symbols-file") and command.strip != "none":

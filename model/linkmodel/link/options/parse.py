@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from linkmodel.formats.elf.records import decode_name
-from linkmodel.link.errors import LinkFailed, bad_input
+from linkmodel.link.errors import LinkFailed, Unsupported, bad_input
 from linkmodel.link.options.command import Command, Input, Output, Reader, read_from_disk
 from linkmodel.link.options.rows import BadValue, Given, Row, Step, UnknownValue
 from linkmodel.link.options.spelling import row_of, take_option
@@ -48,7 +48,7 @@ def expand_response_files(words: Sequence[str], command: Command, depth: int = 0
         else:
             inner = re.findall(_WORD, decode_name(text), re.ASCII)
             if "'" in inner or '"' in inner:
-                raise LinkFailed(bad_input(f"cannot read {word}: a quotation has no end"))
+                raise Unsupported(f"a quotation that has no end, in {word}")  # Linkers differ.
             yield from expand_response_files([*map(_unquoted, inner)], command, depth + 1)
 
 

@@ -129,7 +129,7 @@ def check_archives(plan: Plan) -> Irregularities:
 def check_version_scripts(plan: Plan) -> Irregularities:
     command = plan.command
     nodes = read_nodes(command, command.version_scripts)
-    lists = read_nodes(command, command.dynamic_lists)
+    lists = read_nodes(command, (*command.dynamic_lists, *command.export_lists))
     names = Counter(node.name for node in nodes)
     if None in names and len(nodes) > 1:
         yield doubtful("a nameless version beside another")

@@ -29,23 +29,33 @@ def _contents(plan: Plan, output: ElfFile, name: str) -> bytes:
     return plain.data if plain else b""
 
 
-def _units(data: bytes) -> Iterator[tuple[int, bytes]]:
-    """The offset of each unit of a DWARF section, and the first bytes after its length."""
-    at = 0
+def _units(data: bytes) -> dict[int, bytes]:
+    """The start of each unit of a DWARF section, after its length. Empty if it is cut short."""
+    units, at = {}, 0
     while at + 4 < len(data):
         length, start = int.from_bytes(data[at : at + 4], "little"), at + 4
         if length == _DWARF64:
             length, start = int.from_bytes(data[start : start + 8], "little"), start + 8
         if length:
-            yield at, data[start : start + min(length, 4)]
+            units[at] = (
+                data[start : start + min(length, 12)] if start + length <= len(data) else b""
+            )
         at = start + length
+    return units
+
+
+def _is_sound(unit: bytes) -> bool:
+    """It has a known version, and something after its header."""
+    return len(unit) > 7 and 2 <= unit[0] <= 5 and unit[1] == 0
 
 
 def check_gdb_index(request: Request, plan: Plan, output: ElfFile) -> Faults:
     """gdb sees only the units that the index lists. Its names and addresses are not checked."""
-    units = dict(_units(_contents(plan, output, ".debug_info")))
-    heads = {at: head for at, head in units.items() if len(head) == 4 and 2 <= head[0] <= 5}
-    wanted = {at for at, head in heads.items() if head[0] < 5 or head[2] not in _TYPE_UNITS}
+    units = _units(_contents(plan, output, ".debug_info"))
+    if not all(map(_is_sound, units.values())):
+        yield request.unchecked(".debug_info has a damaged unit")
+        return
+    wanted = {at for at, unit in units.items() if unit[0] < 5 or unit[2] not in _TYPE_UNITS}
     if not wanted or plan.command.output is Output.RELOCATABLE:
         return
     index = _contents(plan, output, ".gdb_index")
@@ -65,7 +75,7 @@ def check_gdb_index(request: Request, plan: Plan, output: ElfFile) -> Faults:
 def check_debug_names(request: Request, plan: Plan, output: ElfFile) -> Faults:
     if not any(section.name == ".debug_names" and section.size for section in plan.live):
         return
-    if (count := len(list(_units(_contents(plan, output, ".debug_names"))))) != 1:
+    if (count := len(_units(_contents(plan, output, ".debug_names")))) != 1:
         yield request.ignored(f".debug_names holds {count} indexes")
 
 
@@ -95,7 +105,7 @@ def check_no_locals(request: Request, plan: Plan, output: ElfFile) -> Faults:
 def check_retained(request: Request, plan: Plan, output: ElfFile) -> Faults:
     """Linkers differ on whether the option is about local symbols too."""
     listed = {name for path in request.values for name in plan.command.names_listed_in(path)}
-    if plan.command.emit_relocations:
+    if plan.command.emit_relocations or plan.command.output is Output.RELOCATABLE:
         yield request.unchecked("relocations need names too")
         return
     namesakes = _local_names(plan)

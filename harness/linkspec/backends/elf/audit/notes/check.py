@@ -27,7 +27,7 @@ from linkspec.backends.elf.audit.ownership import Freedom, checked, free, unexpl
 from linkspec.backends.elf.audit.segments.expected import Expected
 from linkspec.backends.elf.audit.segments.program_headers import is_loaded, why_unloaded
 from linkspec.backends.elf.audit.tally import Fault, Faults, summarise
-from linkspec.results import Observations
+from linkspec.results import Code, Observations, Reason
 
 _RULE, _OPTIONS = "structure.notes", "structure.options"
 _BUILD_ID_SIZES = {"md5": 16, "uuid": 16, "sha1": 20, "sha256": 32}
@@ -202,6 +202,9 @@ def _check_package(command: Command, notes: OutputNotes) -> Faults:
         return
     found = notes.of_kind(PACKAGE)
     own = [note for note in found if note.start not in notes.explained] or found
+    if not own and not _is_json(wanted):  # GNU ld warns of it, and writes no note.
+        yield Reason(Code.UNCHECKED_OPTION, "the package's metadata is not JSON", wanted)
+        return
     if not own:
         message = "no PT_NOTE holds the package's metadata, despite --package-metadata"
         yield Fault(_OPTIONS, "package", message)
@@ -214,6 +217,16 @@ def _check_package(command: Command, notes: OutputNotes) -> Faults:
         yield Fault(_OPTIONS, "package", message)
     notes.explained.add(note.start)
     yield checked(note.start, note.end - note.start, in_file=True)
+
+
+def _is_json(text: str) -> bool:
+    import json
+
+    try:
+        json.loads(text)
+    except ValueError:
+        return False
+    return True
 
 
 def _decoded(metadata: str) -> str:
