@@ -280,7 +280,7 @@ def test_a_known_failure_that_is_merely_not_blamed_has_not_gone(shop, run):
     spec = spec.replace("expect: {app: {resolves: {level: strong.o}}}\nrun: {exit: 22}\n", "")
     assert run('exec ld "$@" -e main', "--update", spec=spec).verdicts == ["xfail"]
     before, old = (shop / "k.yaml").read_text(), (shop / "report.json").rename(shop / "old.json")
-    only_with_option = 'case "$*" in *mismatch*) set -- "$@" -e main;; esac; exec ld "$@"'
+    only_with_option = 'case "$*" in *traditional*) set -- "$@" -e main;; esac; exec ld "$@"'
     assert run(only_with_option, "--update", spec=spec).verdicts == ["partial"]
     assert (shop / "k.yaml").read_text() == before
     assert "0 mended, 1 changed" in invoke("diff", old, shop / "report.json").output
