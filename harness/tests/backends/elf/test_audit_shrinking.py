@@ -90,6 +90,13 @@ def test_every_label_is_found_without_a_symbol_table(shop, linker, options):
     assert listed["third"] - listed["main"] < stated["third"] - stated["main"]
 
 
+def test_code_that_shrinks_at_address_zero(shop):
+    """A label's address is then less than its offset in the input."""
+    compile_for(shop, CPU, {"main.s": MAIN})
+    result = audit_for(shop, CPU, "ld", "main.o start.o -Ttext=0")
+    assert (text(result), result.unchecked) == ("", {})
+
+
 def test_a_changed_byte_after_a_deletion(shop):
     result = spoilt(shop, "0x789", "0x799")
     assert rules(result) == ["layout.contents"]

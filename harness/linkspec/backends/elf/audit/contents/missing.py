@@ -60,7 +60,7 @@ def _reached(solver: PlacementSolver, site: Reference, voted: int) -> int:
     if site.goal is None or site.goal.relaxable is None:
         return voted + site.distance
     claim = solver.traces[site.piece][site.piece.references.index(site)].claim
-    return (voted if claim is None else claim) + site.distance
+    return (voted if claim is None else claim) + site.distance & solver.memory.mask
 
 
 def _sure_votes(solver: PlacementSolver, piece: Piece) -> list[tuple[int, Reference | str]]:

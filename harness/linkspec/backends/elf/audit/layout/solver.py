@@ -172,7 +172,7 @@ class PlacementSolver:
         goal, claim, distance = reference.goal, trace.claim, reference.distance
         if claim is None or goal is None:
             return claim
-        return self.start_of(goal, distance, claim + distance, likely)
+        return self.start_of(goal, distance, claim + distance & self.memory.mask, likely)
 
     def start_of(self, piece: Piece, offset: int, address: int, likely: int | None = None) -> int:
         """Where a piece starts, if what was at this offset of it lies at this address."""
