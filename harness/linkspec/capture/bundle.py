@@ -173,7 +173,7 @@ class _Bundle:
         return self._originals[name]
 
     def _words_of(self, arguments: Sequence[str]) -> list[str]:
-        with suppress(LinkFailed):
+        with suppress(LinkFailed, Unsupported):
             return list(expand_response_files(arguments, Command(Path(), self._read)))
         return list(arguments)
 

@@ -4,8 +4,9 @@ import re
 from pathlib import Path
 
 from linkmodel.arch.table import Arch
-from linkmodel.formats.elf.abi import ELF_MAGIC, ET, SHF, SHT, STB, STT
-from linkmodel.formats.elf.records import ELFDATA2LSB
+from linkmodel.formats.elf.abi import SHF, SHT, STB, STT, STV
+from linkmodel.formats.elf.file import Symbol
+from linkmodel.formats.elf.small_object import small_object
 from linkmodel.link.options.parse import parse_command
 
 Option = tuple[str, ...]
@@ -24,7 +25,16 @@ _STAND_INS = {
 _NAME = re.compile(r"(?<![\w.$])[A-Za-z_.$][\w.$]*")
 _PAIRS = {"start-group": "--end-group", "(": "-)", "push-state": "--pop-state"}
 _PAIRS |= {"start-lib": "--end-lib"}
-_LEFT_OUT = ("end-group", ")", "end-lib", "pop-state", "plugin-opt", "M", "print-map")
+_LEFT_OUT = (
+    "end-group",
+    ")",
+    "end-lib",
+    "just-symbols",
+    "pop-state",
+    "plugin-opt",
+    "M",
+    "print-map",
+)
 
 
 def write_trivial_link(arch: Arch, folder: Path) -> list[str]:
@@ -68,22 +78,6 @@ def for_trivial_link(typed: Option) -> Option | None:
 
 def _trivial_object(arch: Arch) -> bytes:
     """`_start` in a few bytes that are never run. Written here, as there may be no compiler."""
-    ehdr, shdr, sym = arch.elf.ehdr, arch.elf.shdr, arch.elf.sym
-    names = f"\0.text\0.symtab\0.strtab\0.note.GNU-stack\0{_ENTRY}\0".encode()
-    symbols = bytes(sym.size)
-    symbols += sym.pack(names.index(_ENTRY.encode()), STB.GLOBAL << 4 | STT.FUNC, 0, 1, 0, 0)
-    sections = [  # Name, type, flags, contents, link, info and entry size.
-        (b".text", SHT.PROGBITS, SHF.ALLOC | SHF.EXECINSTR, bytes(8), 0, 0, 0),
-        (b".symtab", SHT.SYMTAB, 0, symbols, 3, 1, sym.size),
-        (b".strtab", SHT.STRTAB, 0, names.ljust(64, b"\0"), 0, 0, 0),
-        (b".note.GNU-stack", SHT.PROGBITS, 0, b"", 0, 0, 0),
-    ]
-    body, table = b"", bytes(shdr.size)
-    for name, kind, flags, data, link, info, entry_size in sections:
-        place = ehdr.size + len(body), len(data)
-        fields = kind, flags, 0, *place, link, info, arch.word_size, entry_size
-        table += shdr.pack(names.index(name), *fields)
-        body += data
-    ident = ELF_MAGIC + bytes((arch.elf.number, ELFDATA2LSB, 1))
-    shape = ehdr.size + len(body), 0, ehdr.size, 0, 0, shdr.size, len(sections) + 1, 3
-    return ehdr.pack(ident, ET.REL, arch.machine, 1, 0, 0, *shape) + body + table
+    text = ".text", SHT.PROGBITS, SHF.ALLOC | SHF.EXECINSTR, arch.word_size, bytes(8)
+    entry = Symbol(_ENTRY, 0, 0, STB.GLOBAL, STT.FUNC, STV.DEFAULT, 1)
+    return small_object(arch.elf, arch.machine, 0, [text], [entry])

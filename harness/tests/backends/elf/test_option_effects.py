@@ -100,6 +100,7 @@ def shop(tmp_path_factory):
     shop.run("as asks.s -o asks.o")
     shop.run("ar rcs root/libs/libone.a one.o plugin.o")
     shop.run("ld -shared plugin.o -o libplugin.so")
+    shop.run("ld one.o -e one -Ttext=0x900000 -o rom")
     return shop
 
 
@@ -159,6 +160,7 @@ EFFECTS = [
     (f"{BFD} {GOLD} {LLD}", "-shared bounds.o", "-z start-stop-visibility=hidden", OPTION),
     (f"{BFD} {LLD}", "-shared bounds.o", "-z start-stop-visibility=default", OPTION),
     (f"{BFD} {GOLD} {MODEL}", LIB, "-z nodump -z global -z loadfltr", OPTION),
+    (f"{BFD} {GOLD} {LLD} {MOLD} {MODEL}", LIB, "-R/opt/lib", "library.soname"),
     (f"{BFD} {MODEL}", APP, "-z lam-u48", "structure.properties"),
     (f"{BFD} {MODEL}", APP, "-z indirect-extern-access", "structure.properties"),
     (f"{BFD} {GOLD} {LLD} {MOLD} {MODEL}", APP, "-x", OPTION),
@@ -231,6 +233,9 @@ SOUND_LINKS = [
     (f"{BFD} {GOLD} {LLD} {MOLD} {MODEL}", "start.o small.o one.o more.o"),
     (f"{GOLD} {LLD}", "start.o large.o one.o more.o"),
     (f"{BFD} {MODEL}", f"{APP} -z cet-report=warning"),
+    (f"{BFD} {GOLD} {LLD} {MODEL}", "start.o main.o --just-symbols rom"),
+    (f"{BFD} {GOLD} {MODEL}", "start.o main.o -R rom"),
+    (f"{BFD} {MODEL}", f"{APP} -R rom"),
     # These must be refused.
     (f"{BFD} {LLD} {MOLD} {MODEL}", f"{APP} -z cet-report=error"),
     (f"{BFD} {LLD} {MOLD} {MODEL}", f"{APP} -F libf.so"),
@@ -258,6 +263,7 @@ WRONG_LINKS = [
     # What the linker was asked, what it did, and the rule.
     (LLD, LAZY, "start.o main.o rival.o", None),
     (BFD, "-shared data.o", "-shared data.o -z pack-relative-relocs", "structure.dynamic-tags"),
+    (BFD, "start.o main.o -R rom", APP, None),
     (BFD, LIB, f"{LIB} -f liba.so", "structure.dynamic-tags"),
     (BFD, f"{APP} -z cet-report=error", APP, "structure.properties"),
     (LLD, "-shared weak.o -Bsymbolic-non-weak", "-shared weak.o -Bsymbolic", "export.preemptible"),

@@ -59,6 +59,9 @@ def is_waived(plan: Plan, error: LinkError) -> bool:
         return True
     if error.kind is ErrorKind.NEEDS_PIC:  # A program may take an undefined name for zero.
         return bool(command.is_program and target and target.definition.kind is Kind.UNDEFINED)
+    if error.kind is ErrorKind.DUPLICATE and target:  # GNU ld lets the first one win.
+        files = {os.path.normpath(given.name) for given in command.inputs if given.only_symbols}
+        return any(each.file in files for each in (target.definition, *target.losers))
     if error.rule == "visibility.hidden-is-defined-here":
         is_asked = command.warn_unresolved or command.has("unresolved-symbols")
         return is_asked and command.lets_stay_undefined(error.symbol or "")

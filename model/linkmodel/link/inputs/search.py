@@ -56,7 +56,11 @@ class Inputs:
         name = os.path.normpath(path)
         if self._arch is None and data.startswith(ELF_MAGIC):
             self._arch = arch_for(read_header(name, data))
-        if given.is_script or is_script(data):
+        if given.only_symbols:
+            from linkmodel.link.inputs.just_symbols import only_symbols
+
+            yield Found(read_object(name, only_symbols(name, data)), given)
+        elif given.is_script or is_script(data):
             yield from self._script(name, data, given, (*scripts, path))
         elif is_archive(data):
             yield Found(self._archive(name, path, data), given)

@@ -36,6 +36,8 @@ class Input:
     is_library: bool = False
     is_script: bool = False
     """It came with `-T`."""
+    only_symbols: bool = False
+    """It came with `--just-symbols`."""
     as_needed: bool = False
     whole_archive: bool = False
     static: bool = False

@@ -7,10 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from linkmodel.formats.elf.abi import ELF_MAGIC
 from linkmodel.formats.elf.records import decode_name
 from linkmodel.link.errors import LinkFailed, Unsupported, bad_input
 from linkmodel.link.options.command import Command, Input, Output, Reader, read_from_disk
-from linkmodel.link.options.rows import BadValue, Given, Row, Step, UnknownValue
+from linkmodel.link.options.rows import BadValue, Given, Row, Step, UnknownValue, text
 from linkmodel.link.options.spelling import row_of, take_option
 
 _MOST_NESTED_FILES = 32
@@ -61,6 +62,7 @@ def _unquoted(word: str) -> str:
 
 class _Parser:
     def __init__(self, command: Command) -> None:
+        self.plain = command
         self.settings: dict[str, Any] = dict(vars(command))
         self.given: list[Given] = []
         self.inputs: list[Input] = []
@@ -124,9 +126,17 @@ class _Parser:
     def _take_step(self, step: Step, given: Given) -> None:
         match step:
             case Step.LIBRARY:
-                self.add_input(given.value or "", is_library=True)
+                self.add_input(text(given), is_library=True)
             case Step.SCRIPT:
-                self.add_input(given.value or "", is_script=True)
+                self.add_input(text(given), is_script=True)
+            case Step.JUST_SYMBOLS:
+                data = self.plain.find(text(given))
+                if data is None and given.name == "R":
+                    self._set("rpath", text(given))
+                elif data and data.startswith(ELF_MAGIC):
+                    self.add_input(text(given), only_symbols=True)
+                else:
+                    raise UnknownValue
             case Step.START_GROUP | Step.START_LIB:
                 if self.open_groups:
                     self._set("oddities", "one group is inside another")

@@ -34,6 +34,7 @@ class Step(Enum):
 
     LIBRARY = auto()
     SCRIPT = auto()
+    JUST_SYMBOLS = auto()
     START_GROUP = auto()
     END_GROUP = auto()
     START_LIB = auto()

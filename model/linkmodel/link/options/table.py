@@ -103,7 +103,10 @@ _INPUTS = (
         " rsp-quoting=posix",
         "Asks for the default",
     ),
-    unchecked("R= just-symbols=", "Takes only a file's symbols, or adds a folder as `-rpath` does"),
+    modelled(
+        "just-symbols= R=", "Takes only a file's symbols. `-R` with a folder is `-rpath`",
+        Step.JUST_SYMBOLS,
+    ),
     unchecked("b= format=", "Sets the format of later inputs"),
     unchecked("copy-dt-needed-entries add-needed", "Lets a library's own libraries serve names"),
     unchecked("no-dependent-libraries", "Ignores the libraries that objects name"),
