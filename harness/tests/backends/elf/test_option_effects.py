@@ -22,7 +22,7 @@ from patching import Patch
 from workshop import Workshop
 
 BFD, GOLD, LLD, MOLD, MODEL = "ld.bfd", "ld.gold", "ld.lld-22", "ld.mold-2.40", "model"
-A64_BFD = "aarch64-linux-gnu-ld.bfd"
+A64_BFD, NEW_BFD = "aarch64-linux-gnu-ld.bfd", "ld.bfd-2.46"
 
 
 def function(name, body, binding="globl"):
@@ -53,6 +53,7 @@ SOURCES = {
     + function("soft", "mov $0x5152, %eax; ret", "weak"),
     "data.s": ".data; .p2align 3; .globl v; .type v,@object; .size v,16; v: own: .quad own, own",
     "unique.s": ".data; .type u,@gnu_unique_object; .size u,4; u: .long 0x51515151",
+    "rwx.s": '.section .patched,"awx"; .long 0x51515152',
     "common.s": ".comm tentative, 4",
     "bounds.s": '.section set,"a"; .long 7\n.data; .quad __start_set, __stop_set',
     "heap.s": function("main", "mov $heap, %eax; ret") + ".data; .long 0x5151",
@@ -125,7 +126,7 @@ def judged(shop, linker, arguments, linked_as=None, change=None):
         output = bytes(change(Patch(output)).data)
     request = Request([*shlex.split(arguments), "-o", "app"], shop.folder, read_from_disk)
     try:
-        dialect = dialect_of(BFD if linker in (MODEL, A64_BFD) else linker)
+        dialect = dialect_of(BFD if linker in (MODEL, A64_BFD, NEW_BFD) else linker)
         prediction = make_plan(parse_command(*request), dialect)
     except (LinkFailed, Unsupported) as stop:
         prediction = stop
@@ -317,6 +318,18 @@ def test_a_split_stack_is_changed_wholly_or_not_at_all(shop, linker, change, rul
 )
 def test_an_odd_command_may_be_refused(shop, linker, link):
     assert judged(shop, linker, link) == (Verdict.SKIP, set())
+
+
+@pytest.mark.needs(NEW_BFD)
+@pytest.mark.parametrize(("what", "file"), [("execstack", "asks.o"), ("rwx-segments", "rwx.o")])
+def test_a_warning_can_be_made_an_error(shop, what, file):
+    assert judged(shop, NEW_BFD, f"{APP} --warn-{what} --error-{what}") == PASS
+    judge = partial(judged, shop, NEW_BFD)
+    link = f"{APP} {file}"
+    assert judge(f"{link} --warn-{what} --error-{what}") == (Verdict.SKIP, set())
+    assert judge(f"{link} --warn-{what} --error-{what}", link) == (Verdict.FAIL, {OPTION})
+    assert judge(f"{link} --error-{what}", link) == (Verdict.PARTIAL, set())
+    assert judge(f"{link} --no-warn-{what} --error-{what}") == PASS
 
 
 def test_a_note_that_is_not_json_may_be_left_out(shop):

@@ -11,6 +11,7 @@ from linkmodel.formats.elf.abi import SHF, STT
 from linkmodel.formats.elf.compressed import ELFCOMPRESS_ZSTD, method_of
 from linkmodel.formats.elf.file import COMMON_INDICES
 from linkmodel.formats.elf.properties import FEATURES
+from linkmodel.link.check import stack
 from linkmodel.link.check.abi_flags import check_abi_flags
 from linkmodel.link.errors import (
     ErrorKind,
@@ -138,10 +139,26 @@ def _check_requests(plan: Plan) -> Iterator[LinkError | Unknown]:
         names = [".symtab", ".strtab", ".shstrtab", *(s.name for s in plan.live if s.is_loaded)]
         if matched := fnmatch.filter(names, pattern):
             yield _open_effect(f"--compress-sections, which matches {matched[0]}")
+    if command.requested("error-execstack") and (command.executable_stack or _may_need_stack(plan)):
+        yield bad_input("the stack may be executable, despite --error-execstack").permitted()
+    if command.requested("error-rwx-segments") and _may_have_writable_code(plan):
+        yield bad_input("code may be writable, despite --error-rwx-segments").permitted()
     if command.requested("z:dead-reloc-in-nonalloc"):
         yield bad_input("a field may be too short for -z dead-reloc-in-nonalloc").permitted()
     if command.requested("retain-symbols-file") and command.strip != "none":
         yield _open_effect("--retain-symbols-file, which may or may not undo -s and -S")
+
+
+def _may_need_stack(plan: Plan) -> bool:
+    return any(stack.asks(file) or not stack.is_marked(file) for file in plan.objects)
+
+
+def _may_have_writable_code(plan: Plan) -> bool:
+    """An output section has the flags of all its inputs, and a script may join any."""
+    if plan.script.source.has_sections or plan.command.section_starts:
+        return True
+    code = {s.name.split(".")[:2][-1] for s in plan.live if s.is_code}
+    return any(s.flags & SHF.WRITE and s.name.split(".")[:2][-1] in code for s in plan.live)
 
 
 def _check_reports(plan: Plan) -> Iterator[LinkError]:

@@ -460,7 +460,11 @@ _PROTECTIONS = (
         "z:x86-64-v2 z:x86-64-v3 z:x86-64-v4", "Marks it as needing a later level",
         isa_level=lambda given: int(given.name[-1]),
     ),
-    no_effect("z:nomemory-seal no-error-execstack no-error-rwx-segments", "Asks for the default"),
+    request("error-execstack", "Makes the warning about an executable stack an error"),
+    withdraws("no-error-execstack", "error-execstack"),
+    request("error-rwx-segments", "Makes the warning about writable code an error"),
+    withdraws("no-error-rwx-segments", "error-rwx-segments"),
+    no_effect("z:nomemory-seal", "Asks for the default"),
     modelled("z:lam-u48", "Claims that pointers may hold tags", forced_features="LAM_U48"),
     modelled("z:lam-u57", "Claims that for shorter tags", forced_features="LAM_U57"),
     modelled(
@@ -496,7 +500,6 @@ _PROTECTIONS = (
         "z:gcs-report-dynamic[=] z:pauth-report= z:execute-only-report=",
         "Refuses inputs that lack a protection",
     ),
-    unchecked("error-execstack error-rwx-segments", "Refuses memory that is writable code"),
     unchecked("z:memory-seal", "Asks the loader to seal the mappings"),
     modelled(
         "android-memtag-mode=", "Asks Android's loader to check memory tags",

@@ -72,9 +72,13 @@ def taken_names(command: Command, symbols: Mapping[str, ResolvedSymbol]) -> Iter
     """If an object defines one of these, some linkers keep it, some replace it and some refuse."""
     if command.output is Output.RELOCATABLE:
         return
-    for name in _RESERVED:
-        if name in symbols and symbols[name].definition.is_in_output:
-            yield ambiguous(f"{symbols[name].definition.file}'s own definition of {name}", name)
+    # Any program that --just-symbols names has them. They matter only if they are used or exported.
+    may_be_idle = command.is_program and not command.export_dynamic
+    for target in filter(None, map(symbols.get, _RESERVED)):
+        is_idle = may_be_idle and command.has("R", "just-symbols") and not target.referrers
+        if target.definition.is_in_output and not (is_idle and target.is_constant):
+            file, name = target.definition.file, target.name
+            yield ambiguous(f"{file}'s own definition of {name}", name)
 
 
 def made_by_linker(target: ResolvedSymbol) -> ResolvedSymbol:

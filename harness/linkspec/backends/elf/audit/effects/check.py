@@ -24,6 +24,8 @@ OF_IMAGE: dict[str, Callable[[Request, Plan, Image], Faults]] = {
     "z:pac-plt": headers.check_authenticating_plt,
     "spare-program-headers": headers.check_spare_headers,
     "execute-only": headers.check_execute_only,
+    "error-execstack": headers.check_refused_stack,
+    "error-rwx-segments": headers.check_refused_segments,
     "apply-dynamic-relocs": headers.check_stored_addends,
 }
 OF_SECTIONS: dict[str, Callable[[Request, Plan, ElfFile], Faults]] = {

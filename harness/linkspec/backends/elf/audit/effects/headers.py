@@ -89,3 +89,25 @@ def check_stored_addends(request: Request, plan: Plan, image: Image) -> Faults:
             stored = int.from_bytes(image.read(place, size), "little")
             if stored != addend % 256**size:
                 yield request.ignored(f"the word at {place:#x} does not hold its addend")
+
+
+def check_refused_stack(request: Request, plan: Plan, image: Image) -> Faults:
+    segment = image.segment(PT.GNU_STACK)
+    if segment and segment.flags & PF.X and not plan.command.executable_stack:
+        yield from _not_refused(request, plan, "the stack is executable")
+
+
+def check_refused_segments(request: Request, plan: Plan, image: Image) -> Faults:
+    for load in image.loads:
+        if load.permissions == "RWX":
+            yield from _not_refused(request, plan, f"{describe(load)} is writable and executable")
+
+
+def _not_refused(request: Request, plan: Plan, message: str) -> Faults:
+    """The option acts only on a warning that is given, and the default depends on the build."""
+    warning = request.name.replace("error", "warn")
+    choices = [each.name for each in plan.command.given if each.name.endswith(warning)]
+    if not choices:
+        yield request.unchecked(f"{message}, and --{warning} may or may not be the default")
+    elif choices[-1] == warning:
+        yield request.ignored(message)
