@@ -56,6 +56,11 @@ link.library-search:
   says: "-l tries the folders of -L in order, each for a shared library and then for an archive."
   source: GNU ld manual, Command-line Options (-l, -L)
 
+link.dependent-libraries:
+  level: dialect
+  says: a library that an object names in an SHT_LLVM_DEPENDENT_LIBRARIES section may or may not join the link.
+  source: ld.lld options, --dependent-libraries
+
 link.input-is-valid:
   level: must
   says: an input that is damaged, is for another CPU or is of the wrong kind is an error.

@@ -20,6 +20,7 @@ START = ".text; .globl _start; _start: nop\n"
 TLS = '\n.section .tbss, "awT", @nobits; v: .zero 8'
 GROUP = '.section .data.g, "awG", @progbits, g, comdat; '
 FRAME = '.section .eh_frame, "a", @unwind; .long 12, 0; '
+DESCRIBED = '| .globl {0}; {0}: ret; .section .m, "ao", @progbits, {0}; .long {1}'
 SUM = '.section .sums, "a"; 1: .reloc 1b, R_RISCV_SET_ULEB128, _start + 200; '
 
 
@@ -111,6 +112,7 @@ REFUSED = {
     "nameless version": ("ld", "", "-shared --version-script nameless.map", "nameless version"),
     "repeated version": ("ld", "", "-shared --version-script twice.map", "declared twice"),
     "open class": (LLD, "", "-shared --version-script class.map", "the pattern _s["),
+    "two lists": (LLD, "", "-shared --dynamic-list lists.map", "not one list"),
     "local in a list": (LLD, "", "-shared --dynamic-list list.map", "dynamic list"),
 }
 SCRIPTS = {
@@ -118,6 +120,7 @@ SCRIPTS = {
     "twice.map": "V1 { }; V1 { _start; };",
     "class.map": "{ _s[*; };",
     "list.map": "{ local: _start; };",
+    "lists.map": "{ _start; }; { _start; };",
     "escape.map": "{ global: _s[\\]t]art; local: *; };",
     "stars.map": "V1 { global: *; }; V2 { local: *; };",
     "symver.map": "OLD { local: *; }; NEW { } OLD;",
@@ -140,9 +143,10 @@ def test_an_irregular_input_may_be_refused(shop, case):
     [
         (SUM + ".byte 0", "not one of a pair"),
         (SUM + ".reloc 1b, R_RISCV_SUB_ULEB128, _start; .byte 0", "may not fit"),
+        (".half 0; 1: .reloc 1b, R_RISCV_ALIGN, 12; .half 1", "too little padding"),
     ],
 )
-def test_an_irregular_sum_may_be_refused(shop, text, words):
+def test_an_irregular_sum_or_padding_may_be_refused(shop, text, words):
     assemble(shop, text, "riscv64")
     judgement = judged(shop, LLD, "a.o")
     assert (judgement.verdict, words in said(judgement)) == ("skip", True), said(judgement)
@@ -188,6 +192,13 @@ ACCEPTED = {
         "b.o",
         "pass",
     ),
+    "folded description": (
+        LLD,
+        "call f; call g" + DESCRIBED.format("f", 5) + DESCRIBED.format("g", 6),
+        "--icf=all b.o c.o",
+        "pass",
+    ),
+    "two marks": (LLD, "1: .reloc 1b, R_X86_64_NONE, f; .reloc 1b, R_X86_64_NONE, g", "-r", "pass"),
     "escape": ("ld", ".globl _shart; _shart:", "-shared --version-script escape.map", "pass"),
     "symver": ("ld", ".symver _start, _start@@NEW", "-shared --version-script symver.map", "pass"),
     "base version": ("ld", '.globl "f@"; "f@": ret', "-shared --version-script base.map", "pass"),
@@ -282,3 +293,8 @@ def test_the_headers_may_lie_under_code_only_if_nothing_needs_them(shop):
     assemble(shop, f"| {TLS}")
     assert judged(shop, LLD, "-Ttext=0x200000 a.o").verdict == "pass"
     assert judged(shop, LLD, "-Ttext=0x200000 a.o b.o").verdict == "fail"
+
+
+def test_a_distance_to_an_undefined_weak_name_may_be_zero(shop):
+    assemble(shop, ".weak w; adr x0, w; .word w - .", "aarch64")
+    assert judged(shop, LLD, "a.o").verdict == "pass"

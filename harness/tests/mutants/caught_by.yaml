@@ -70,6 +70,7 @@ member-beats-earlier-library: archives/archive-or-library+library-first
 members-known-by-name: archives/members-with-one-name
 thin-members-from-working-folder: archives/thin-in-a-folder
 ignores-undefined-option: archives/undefined-option-takes-member
+dependent-libraries-read-once: search/dependent-libraries-in-turn
 shared-library-in-any-folder-first: search/which-file+earlier-archive
 ignores-bstatic: libraries/shared-before-archive
 group-dropped-in-part: start-stop/weak-bounds+in-dropped-group

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from linkmodel.arch.table import Arch
-from linkmodel.formats.elf.abi import STV
+from linkmodel.formats.elf.abi import SHT, STV
 from linkmodel.formats.elf.file import Section
 from linkmodel.link.check.abi_flags import check_abi_flags
 from linkmodel.link.check.ambiguous import ambiguous_names, ambiguous_uses, widen
@@ -27,6 +27,7 @@ from linkmodel.link.errors import (
     refusing_bad_files,
 )
 from linkmodel.link.inputs.archive import InputArchive, MemberContents
+from linkmodel.link.inputs.dependent import add_dependent_libraries
 from linkmodel.link.inputs.library import Library
 from linkmodel.link.inputs.search import Found, Inputs, arch_of
 from linkmodel.link.options.command import Command, Output
@@ -96,7 +97,7 @@ def _plan(command: Command, inputs: Inputs, dialect: Dialect, gather: Gather) ->
     command = planning.with_script(command, script)
     if command.undefined_globs:
         command = with_undefined_globs(command, inputs.found)
-    files = gather(command, inputs.found, dialect)
+    files, columns = _with_dependent_libraries(command, inputs, dialect, gather)
     libraries = tuple(dict.fromkeys(mention.library for mention in files.mentions))
     arch = arch_of(inputs, files.objects, libraries)
     discarded = files.discarded or discard_duplicate_groups(files.objects, dialect)
@@ -105,7 +106,6 @@ def _plan(command: Command, inputs: Inputs, dialect: Dialect, gather: Gather) ->
     unwanted = planning.discarded_sections(matches)
     for section in unwanted:
         del live[section]
-    columns = InputColumns(files.objects)
     check_sites(arch, columns, live, is_final=command.output is not Output.RELOCATABLE)
     ranked = files.by_precedence or files.objects
     resolved, duplicates = resolve(command, ranked, discarded, dialect)
@@ -161,6 +161,17 @@ def _plan(command: Command, inputs: Inputs, dialect: Dialect, gather: Gather) ->
     if command.output is Output.RELOCATABLE:
         return _with_errors(plan, errors)
     return _check_uses(plan, [*errors, *exports.check(symbols)])
+
+
+def _with_dependent_libraries(
+    command: Command, inputs: Inputs, dialect: Dialect, gather: Gather
+) -> tuple[Collected, InputColumns]:
+    while True:
+        files = gather(command, inputs.found, dialect)
+        columns = InputColumns(files.objects)
+        asks_for_libraries = SHT.LLVM_DEPENDENT_LIBRARIES.value in columns.sections.type
+        if not (asks_for_libraries and add_dependent_libraries(inputs, files.objects, dialect)):
+            return files, columns
 
 
 def _check_uses(plan: Plan, errors: list[LinkError | Unknown]) -> Plan:

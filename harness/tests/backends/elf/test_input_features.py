@@ -198,11 +198,11 @@ def test_an_unknown_note_is_named_and_only_gnus_is_refused(shop, note, words, is
 
 
 @needs_clang
-def test_a_library_that_an_object_asks_for_may_affect_anything(shop):
-    shop.write({"main.c": '#pragma comment(lib, "m")\nint main(void) { return 0; }'})
-    shop.run("clang-22 -c main.c")
+def test_a_partition_may_affect_anything(shop):
+    shop.write({"main.c": "int main(void) { return 0; }"})
+    shop.run("clang-22 -c -fsymbol-partition=part main.c")
     (unknown,) = shop.plan("-e main main.o").unknowns
-    assert "SHT_LLVM_DEPENDENT_LIBRARIES" in unknown.message
+    assert "SHT_LLVM_SYMPART" in unknown.message
     assert not unknown.is_confined
 
 

@@ -75,6 +75,11 @@ archives:
     fault: -u takes no member.
     drops: u undefined
 search:
+  dependent-libraries-read-once:
+    fault: Adds the libraries that objects name, but not those that their members name.
+    file: link/inputs/dependent.py
+    old: dialect("dependent-libraries") == "ignored"
+    new: inputs.dependent
   shared-library-in-any-folder-first:
     fault: -l prefers a shared library in a later -L folder to an archive in an earlier one.
     file: link/inputs/search.py

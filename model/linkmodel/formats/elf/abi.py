@@ -46,6 +46,7 @@ class SHT(IntEnum):
     LLVM_CREL = 0x40000014
     """What LLVM numbers CREL as, while the number 20 is only proposed."""
     LLVM_ADDRSIG = 0x6FFF4C03
+    LLVM_DEPENDENT_LIBRARIES = 0x6FFF4C04
     GNU_HASH = 0x6FFFFFF6
     GNU_VERDEF = 0x6FFFFFFD
     GNU_VERNEED = 0x6FFFFFFE

@@ -31,7 +31,7 @@ _ON_ANY_CPU = Features(
     section_types=(
         *(SHT.NULL, SHT.PROGBITS, SHT.NOBITS, SHT.NOTE, *ARRAY_TYPES),
         *(SHT.SYMTAB, SHT.SYMTAB_SHNDX, SHT.STRTAB, SHT.GROUP, *RELOCATION_TYPES),
-        SHT.LLVM_ADDRSIG,
+        *(SHT.LLVM_ADDRSIG, SHT.LLVM_DEPENDENT_LIBRARIES),
         0x6FFFFFF4,  # SHT_GNU_SFRAME
         0x6FFF4C01,  # SHT_LLVM_LINKER_OPTIONS, which is marked SHF_EXCLUDE and ignored.
         0x6FFF4C02,  # SHT_LLVM_CALL_GRAPH_PROFILE before LLVM 13.
@@ -65,7 +65,7 @@ _NOTES = {
     b"GA": (0x100, 0x101),  # GNU build attributes, whose values follow that in the name.
 }
 
-_DIRECTIVES = {0x6FFF4C04: "SHT_LLVM_DEPENDENT_LIBRARIES", 0x6FFF4C05: "SHT_LLVM_SYMPART"}
+_DIRECTIVES = {0x6FFF4C05: "SHT_LLVM_SYMPART"}
 """The model does not understand these. They change the whole link, where a linker obeys them."""
 
 _IS_ODD_BINDING = np.array([number not in tuple(STB) for number in range(16)])

@@ -50,6 +50,17 @@ class Inputs:
         self._objects: set[ElfFile] = set()
         self._archives: dict[str, InputArchive] = {}
         self.found = [found for given in command.inputs for found in self._open(given, ())]
+        self.dependent: set[str] = set()
+        """The libraries that objects have asked for, and that have been added."""
+
+    def try_to_add(self, given: Input) -> bool:
+        """False if there is no such file."""
+        try:
+            self._find(given, ())
+        except LinkFailed:
+            return False
+        self.found += self._open(given, ())
+        return True
 
     def _open(self, given: Input, scripts: tuple[str, ...]) -> Iterator[Found]:
         path, data = self._find(given, scripts)

@@ -87,6 +87,7 @@ class Command:
     define_common: bool = False
     fat_lto: tuple[str, ...] = ()
     """The compilers, `gcc` or `llvm`, whose IR may be used in place of a fat object's code."""
+    dependent_libraries: bool = True
 
     # What is kept
     gc_sections: bool = False

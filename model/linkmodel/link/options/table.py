@@ -93,14 +93,17 @@ _INPUTS = (
     modelled("nostdlib", "Searches only the folders of `-L`", only_given_paths=True),
     modelled("start-lib", "Treats later objects as an archive's members", Step.START_LIB),
     modelled("end-lib", "Ends that", Step.END_LIB),
+    *switch(
+        "dependent-libraries", "no-dependent-libraries", "Adds the libraries that objects name",
+        "dependent_libraries",
+    ),
     modelled(
         "no-warn-mismatch accept-unknown-input-arch",
         "Accepts inputs that do not match. A link that has such inputs is unchecked",
         ignores_mismatch=True,
     ),
     no_effect(
-        "no-copy-dt-needed-entries no-add-needed no-accept-unknown-input-arch dependent-libraries"
-        " rsp-quoting=posix",
+        "no-copy-dt-needed-entries no-add-needed no-accept-unknown-input-arch rsp-quoting=posix",
         "Asks for the default",
     ),
     modelled(
@@ -109,7 +112,6 @@ _INPUTS = (
     ),
     unchecked("b= format=", "Sets the format of later inputs"),
     unchecked("copy-dt-needed-entries add-needed", "Lets a library's own libraries serve names"),
-    unchecked("no-dependent-libraries", "Ignores the libraries that objects name"),
     unchecked("remap-inputs= remap-inputs-file=", "Replaces inputs with other files"),
     unchecked("Y= chroot= C= directory=", "Changes where files are looked for"),
     unchecked("rsp-quoting=", "Changes how response files are read"),

@@ -130,7 +130,7 @@ def _gather(
 
 def _rival_versions(key: str, ranked: list[tuple[Rank, Definition]]) -> Iterator[Unknown]:
     """Some linkers take a weak `f@@V` and another `f` for one name, and some keep both."""
-    versions = {(definition.version, definition.hidden_version) for _, definition in ranked}
+    versions = {definition.version for _, definition in ranked}
     places = {(definition.file, definition.section, definition.value) for _, definition in ranked}
     if len(versions) > 1 and len(places) > 1 and ranked[-1][0] is not Rank.STRONG:
         why = f"definitions of {key} in different versions, not all of them strong"

@@ -20,6 +20,9 @@ CHOICES: dict[str, Choice] = {
     "archive-search": Choice(
         "Which references does an archive serve: those before it, or all?", ("earlier", "all")
     ),
+    "dependent-libraries": Choice(
+        "Does a library join the link because an object names it?", ("ignored", "added")
+    ),
     "archive-index": Choice("Must an archive have an index?", ("required", "optional")),
     "member-order": Choice(
         "In which order do archive members join the link?", ("taken", "command-line")

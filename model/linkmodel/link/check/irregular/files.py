@@ -23,7 +23,6 @@ from linkmodel.formats.errors import FormatError
 from linkmodel.link.check.irregular.results import Irregularities, doubtful, refusable
 from linkmodel.link.inputs.archive import InputArchive
 from linkmodel.link.inputs.library import Library
-from linkmodel.link.options.command import Output
 from linkmodel.link.plan import Plan
 from linkmodel.link.resolve.exports import read_nodes
 
@@ -34,6 +33,8 @@ _LINKS: dict[int, tuple[SHT, ...]] = {
     **dict.fromkeys((*_SYMBOL_TABLES, SHT.DYNAMIC, SHT.GNU_VERDEF, SHT.GNU_VERNEED), (SHT.STRTAB,)),
     **dict.fromkeys((SHT.GROUP, SHT.SYMTAB_SHNDX, SHT.GNU_VERSYM), _SYMBOL_TABLES),
 }
+_KEYWORDS = ("extern", "global", "local")
+_PLAIN_NAME = re.compile(r"[A-Za-z_.$][\w.]*")
 _PLAIN_GLOB = re.compile(r"(?:[^\\[]|\[[!^]?(?:\w-\w|[^-\]\\])+\])*")
 
 
@@ -113,10 +114,7 @@ def check_library(library: Library) -> Irregularities:
 
 def check_archives(plan: Plan) -> Irregularities:
     """Some linkers read every member, whether or not it is needed."""
-    is_library = plan.command.output is Output.SHARED
     for archive in dict.fromkeys(f for f, _ in plan.found if isinstance(f, InputArchive)):
-        if is_library and "_start" not in plan.symbols and "_start" in dict(archive.index):
-            yield doubtful(f"_start in {archive.archive.name}, which some linkers extract")
         for member in archive.members:
             try:
                 header = read_header(member.name, member.part.read(0, LARGEST_HEADER))
@@ -139,9 +137,14 @@ def check_version_scripts(plan: Plan) -> Irregularities:
     for text, count in Counter(text for text, _, _ in owners).items():
         if count > 1 and text not in versioned:
             yield refusable(f"the version script gives {text} more than one version or scope")
+    for name in (name for name in names if name and not _PLAIN_NAME.fullmatch(name)):
+        yield doubtful(f"the version name {name}, which linkers read in different ways")
+    if len(nodes) < len(command.version_scripts) or len(lists) != len(command.dynamic_lists):
+        yield refusable("a version script is empty, or a dynamic list is not one list")
     for node in lists:
         if node.name or any(pattern.is_local for pattern in node.patterns):
             yield doubtful("a dynamic list with a version or a local part")
     for pattern in (pattern for node in (*nodes, *lists) for pattern in node.patterns):
-        if pattern.is_glob and not _PLAIN_GLOB.fullmatch(pattern.text):
+        is_odd_glob = pattern.is_glob and not _PLAIN_GLOB.fullmatch(pattern.text)
+        if is_odd_glob or pattern.text in _KEYWORDS:
             yield doubtful(f"the pattern {pattern.text}, which linkers read in different ways")

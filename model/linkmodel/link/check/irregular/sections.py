@@ -13,6 +13,7 @@ from linkmodel.formats.elf.records import WORD
 from linkmodel.formats.elf.tables import NONE
 from linkmodel.formats.errors import FormatError
 from linkmodel.link.check.irregular.results import Irregularities, doubtful, refusable
+from linkmodel.link.options.command import Output
 from linkmodel.link.plan import Plan
 
 _LINKERS_OWN = re.compile(
@@ -22,11 +23,15 @@ _LINKERS_OWN = re.compile(
 _FAMILY = re.compile(r"\.(text|rodata|data|bss|tdata|tbss)(?=\.|$)")
 _ORDERED_ROOT = SHF.LINK_ORDER | SHF.GNU_RETAIN
 _BUILD_ATTRIBUTES = ".ARM.attributes"
+_ROOM_FOR_TABLES = 1 << 24
 _PATCHABLE = "__patchable_function_entries"
 
 
 def check_sections(plan: Plan) -> Irregularities:
     kinds: dict[str, Section] = {}
+    must_agree = SHF.TLS | SHF.ALLOC
+    if plan.command.output is Output.RELOCATABLE:
+        must_agree |= SHF.MERGE
     for section, file in plan.live.items():
         try:
             faults = [*_faults(plan, section), *_link_order_faults(plan, file, section)]
@@ -35,7 +40,7 @@ def check_sections(plan: Plan) -> Irregularities:
         else:
             yield from (doubtful(f"{section}, which {why}", section) for why in faults)
         first = kinds.setdefault(section.name, section)
-        if (first.flags ^ section.flags) & (SHF.TLS | SHF.ALLOC):
+        if (first.flags ^ section.flags) & must_agree:
             yield doubtful(f"{first} and {section}, whose flags conflict", first, section)
     for section in plan.inputs.all_sections:
         why = _refusal(plan, section)
@@ -44,9 +49,28 @@ def check_sections(plan: Plan) -> Irregularities:
         if section.name == _BUILD_ATTRIBUTES and plan.arch.machine == EM.AARCH64:
             yield from _check_build_attributes(plan, section)
     yield from (refusable(f"a linker may look at {each}") for each in plan.properties.unknown)
-    end = sum(section.size for section in plan.live if section.is_loaded)
-    if (plan.command.image_base or 0) + end >> 8 * plan.arch.word_size - 1:
+    yield from _check_signatures(plan)
+    size = sum(section.size + section.align for section in plan.live if section.is_loaded)
+    start = max([plan.command.image_base or 0, *dict(plan.command.section_starts).values()])
+    if start + 2 * size + _ROOM_FOR_TABLES >> 8 * plan.arch.word_size:
         yield refusable("the output may not fit in the address space")
+
+
+def _check_signatures(plan: Plan) -> Irregularities:
+    """A section symbol has no name of its own, so to lld all such signatures are equal."""
+    nameless = [
+        group
+        for file in plan.objects
+        for group, table in zip(file.groups, _group_tables(file), strict=True)
+        if group.is_comdat and not file.symbols[table.info].name
+    ]
+    if len({group.signature for group in nameless}) > 1:
+        members = (section for group in nameless for section in group.sections)
+        yield doubtful("COMDAT groups whose signatures are section symbols", *members)
+
+
+def _group_tables(file: ElfFile) -> Iterator[Section]:
+    return (section for section in file.sections if section.type == SHT.GROUP)
 
 
 def _check_build_attributes(plan: Plan, section: Section) -> Irregularities:
@@ -68,8 +92,8 @@ def _faults(plan: Plan, section: Section) -> Iterator[str]:
         not section.is_loaded or family[1].startswith(("td", "tb")) != bool(flags & SHF.TLS)
     ):
         yield "has flags that do not suit its name"
-    if flags & SHF.TLS and not section.is_loaded:
-        yield "is thread-local, and is not loaded"
+    if flags & SHF.TLS and flags & (SHF.ALLOC | SHF.WRITE) != SHF.ALLOC | SHF.WRITE:
+        yield "is thread-local, and is not loaded and writable"
     if section.type in ARRAY_TYPES and section.size % word:
         yield "is not an array of addresses"
     if flags & SHF.COMPRESSED:
@@ -113,4 +137,8 @@ def _refusal(plan: Plan, section: Section) -> str:
         return "does not say which code it describes, so --gc-sections cannot tell if it is live"
     if section.type == SHT.LLVM_ADDRSIG and section.data[-1:] >= b"\x80":
         return "ends inside a symbol's number"
+    if section.type == SHT.LLVM_DEPENDENT_LIBRARIES:
+        *names, rest = bytes(section.data).split(b"\0")
+        if rest or any(name.endswith((b".o", b".so")) for name in names):
+            return "has an unfinished name, or names a file that is not an archive"
     return ""

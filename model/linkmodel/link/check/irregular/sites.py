@@ -5,13 +5,14 @@ from itertools import chain, groupby
 
 from linkmodel.arch.code import cpu_of
 from linkmodel.arch.conventions import conventions_of
-from linkmodel.arch.table import Base, Effect, Operand
+from linkmodel.arch.table import Base, Effect, Operand, RelocationType
 from linkmodel.formats.elf.abi import SHF, STB, STT
 from linkmodel.formats.elf.eh_frame import is_eh_frame
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.elf.mergeable import is_mergeable
 from linkmodel.formats.elf.records import Relocation
 from linkmodel.link.check.irregular.results import Irregularities, doubtful, refusable
+from linkmodel.link.check.undefined import is_missing
 from linkmodel.link.errors import ErrorKind
 from linkmodel.link.options.command import Output
 from linkmodel.link.plan import Plan
@@ -30,11 +31,32 @@ def check_sites(plan: Plan) -> Irregularities:
                 yield doubtful(why, section)
             elif why := next(chain(_refusals(plan, section), _odd_sums(plan, section)), None):
                 yield refusable(why)
+    yield from _check_dead_frames(plan)
     for error in plan.permitted_errors:
         if error.kind is ErrorKind.TLS_MISMATCH and error.section:
             yield doubtful(error.message, error.section)
     if _lacks_got_address(plan):
         yield doubtful("a distance from the GOT, whose own address no code computes")
+
+
+def _check_dead_frames(plan: Plan) -> Irregularities:
+    """Some linkers scan the unwind records of code that they drop, and keep its personality."""
+    for file in plan.objects if plan.command.output is not Output.RELOCATABLE else ():
+        for section in (s for s in file.sections if is_eh_frame(s) and s not in plan.live):
+            for site in section.relocations:
+                row, target = plan.arch.relocations.get(site.type), plan.targets[file][site.symbol]
+                if (
+                    row is None
+                    or is_missing(plan.command, target)
+                    or _is_patched(plan, row, target)
+                ):
+                    yield refusable(f"{_where(plan, section, site)} cannot be applied")
+
+
+def _is_patched(plan: Plan, row: RelocationType, target: ResolvedSymbol) -> bool:
+    moves = row.is_absolute and plan.command.is_position_independent
+    is_address = row.operand is Operand.SYMBOL and row.effect is Effect.SET
+    return is_address and (moves or target.preemptible)
 
 
 def _lacks_got_address(plan: Plan) -> bool:
@@ -55,36 +77,51 @@ def _where(plan: Plan, section: Section, site: Relocation) -> str:
 
 
 def _faults(plan: Plan, section: Section) -> Iterator[str]:
-    arch, cpu, data = plan.arch, cpu_of(plan.arch), section.data
-    sites = list(_sites(plan, section))
+    sites, rows = list(_sites(plan, section)), plan.arch.relocations
+    padding = conventions_of(plan.arch).padding_type
     for number, (site, target) in enumerate(sites):
-        row, own, why = arch.relocations[site.type], target.definition, ""
-        before = sites[number - 1][0] if number else None
-        if not section.is_loaded:
-            if row.operand not in _WITHOUT_ADDRESS or row.base is not Base.ZERO:
-                why = "needs an address, in a section that has none"
-        elif not cpu.is_usual(data, site):
-            why = "is not on an instruction that its ABI lists"
-        elif row.operand in _TLS_SLOTS and site.addend != cpu.slot_addend:
-            why = "has an addend"
-        elif row.operand in _CALLS_TLS_GET_ADDR and not row.immediate:
-            if arch.tls_get_addr not in (
-                callee.name for _, callee in sites[number + 1 : number + 2]
-            ):
-                why = f"is not followed by a call to {arch.tls_get_addr}"
-        elif row.operand is Operand.PAIRED and own.section is not section:
-            why = "has its high half in another section"
-        elif own.section and not own.section.is_loaded and row.size:
-            why = f"refers to {target.name}, which is not loaded"
-        if own.section and own.section.flags & SHF.MERGE and is_mergeable(own.section):
-            offset = own.value + (site.addend if own.type == STT.SECTION else 0)
-            if not 0 <= offset < own.section.size:
-                why = f"leads outside the mergeable {own.section.name}"
-        is_second = before and before.offset == site.offset and arch.relocations[before.type].size
+        row, why = rows[site.type], _fault(plan, section, site, target)
+        callees = (callee.name for _, callee in sites[number + 1 : number + 2])
+        is_call = row.operand in _CALLS_TLS_GET_ADDR and not row.immediate
+        if is_call and plan.arch.tls_get_addr not in callees:
+            why = f"is not followed by a call to {plan.arch.tls_get_addr}"
+        before = sites[number - 1][0]
+        is_second = number and before.offset == site.offset and rows[before.type].size
         if is_second and row.size and row.effect is Effect.SET:
             why = "is the second relocation of its field"
+        if site.type == padding and not _is_enough_padding(section, site):
+            why = "marks too little padding, or asks for more alignment than its section has"
         if why:
             yield f"{_where(plan, section, site)}, which {why}"
+
+
+def _fault(plan: Plan, section: Section, site: Relocation, target: ResolvedSymbol) -> str:
+    row, cpu, home = plan.arch.relocations[site.type], cpu_of(plan.arch), target.definition.section
+    if home and home.flags & SHF.MERGE and is_mergeable(home):
+        is_section = target.definition.type == STT.SECTION
+        if not 0 <= target.definition.value + (site.addend if is_section else 0) < home.size:
+            return f"leads outside the mergeable {home.name}"
+    if not section.is_loaded:
+        is_plain = row.operand in _WITHOUT_ADDRESS and row.base is Base.ZERO
+        return "" if is_plain else "needs an address, in a section that has none"
+    if not cpu.is_usual(section.data, site):
+        return "is not on an instruction that its ABI lists"
+    if row.operand in _TLS_SLOTS and site.addend != cpu.slot_addend:
+        return "has an addend"
+    if row.operand is Operand.DTP_OFFSET and plan.command.is_program and not section.is_code:
+        return "is in data, where no sequence says what it counts from"
+    if row.operand is Operand.PAIRED and home is not section:
+        return "has its high half in another section"
+    if home and row.size and (not home.is_loaded or home.flags & SHF.EXCLUDE):
+        return f"refers to {target.name}, which is not loaded"
+    return ""
+
+
+def _is_enough_padding(section: Section, site: Relocation) -> bool:
+    """The addend is its size, and the alignment is the next power of two."""
+    align = 1 << site.addend.bit_length()
+    is_inside = site.offset + site.addend <= section.size
+    return is_inside and -site.offset % align <= site.addend and align <= section.align
 
 
 def _refusals(plan: Plan, section: Section) -> Iterator[str]:
@@ -94,9 +131,8 @@ def _refusals(plan: Plan, section: Section) -> Iterator[str]:
     lowest = max([plan.command.image_base or conventions_of(plan.arch).image_base, *starts])
     for site, target in _sites(plan, section):
         row, own, why = plan.arch.relocations[site.type], target.definition, ""
-        if is_frame and is_final and row.operand is Operand.SYMBOL and row.effect is Effect.SET:
-            if target.preemptible or (row.is_absolute and plan.command.is_position_independent):
-                why = "would have the loader patch an unwind record"
+        if is_frame and is_final and _is_patched(plan, row, target):
+            why = "would have the loader patch an unwind record"
         elif section.is_loaded and not is_frame and not is_final:
             if own.section in plan.discarded and own.bind == STB.LOCAL:
                 why = f"refers to {target.name} in a dropped COMDAT group"

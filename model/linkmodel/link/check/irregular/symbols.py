@@ -1,17 +1,25 @@
 """Symbols that contradict their section or one another, and names that linkers treat specially."""
 
+from collections.abc import Iterator
+from operator import attrgetter
+
 from linkmodel.formats.elf.abi import SHF, SHN, STB, STT, STV
 from linkmodel.formats.elf.file import ElfFile, Symbol
+from linkmodel.formats.elf.mergeable import is_mergeable
 from linkmodel.link.check.irregular.results import Irregularities, doubtful, refusable
 from linkmodel.link.errors import ambiguous
+from linkmodel.link.inputs.archive import InputArchive
+from linkmodel.link.options.command import Output
 from linkmodel.link.plan import Plan
+from linkmodel.link.resolve.exports import read_nodes
 from linkmodel.link.resolve.linker_defined import bounded_section, is_made_by_only_some
-from linkmodel.link.symbols import Kind
+from linkmodel.link.symbols import Kind, ResolvedSymbol
 
 _LARGEST_ALIGNMENT = 1 << 31
 _RESERVED = ("_GLOBAL_OFFSET_TABLE_", "_DYNAMIC", "_PROCEDURE_LINKAGE_TABLE_", "_TLS_MODULE_BASE_")
 _OPERATORS = (".sizeof.", ".startof.")
 """gas writes such names for its operators, and only GNU ld defines them."""
+_PC_THUNK = "__x86.get_pc_thunk.bx"
 
 
 def check_symbols(plan: Plan, file: ElfFile) -> Irregularities:
@@ -40,39 +48,100 @@ def _fault(file: ElfFile, symbol: Symbol) -> str:
         return "is thread-local, and lies in no thread-local section"
     if symbol.type in (STT.SECTION, STT.FILE) and not is_local:
         return "names a section or a file, and is not local"
+    if section and 0 < section.size <= symbol.value and is_mergeable(section):
+        return "lies beyond the entries of its mergeable section"
     return ""
 
 
 def _conflict(plan: Plan, file: ElfFile, index: int) -> str:
     """Of a global symbol with the rest of the link."""
-    symbol, winner = file.symbols[index], plan.targets[file][index].definition
-    section = file.section_of(symbol)
+    symbol, target = file.symbols[index], plan.targets[file][index]
+    section, winner = file.section_of(symbol), target.definition
     if symbol.type and winner.type and (symbol.type == STT.TLS) != (winner.type == STT.TLS):
         return "is thread-local in only some of its files"
-    if section and section.flags & SHF.EXCLUDE and section not in plan.live:
-        return "lies in an excluded section"
-    if section and section.name.startswith(".gnu.linkonce.") and plan.targets[file][index].losers:
-        return "lies in a .gnu.linkonce section, which not every linker takes for a COMDAT group"
-    if section in plan.discarded and symbol.bind == STB.WEAK and not winner.is_in_output:
-        return "is defined weakly, and only in a dropped COMDAT group"
     if symbol.shndx and symbol.name in _RESERVED:
         return "is the linker's to define"
+    if section is None:
+        return ""
+    if section.flags & SHF.EXCLUDE and section not in plan.live:
+        return "lies in an excluded section"
+    is_older_copy = section.name.startswith(".gnu.linkonce.") or symbol.name == _PC_THUNK
+    if is_older_copy and target.losers and not section.flags & SHF.GROUP:
+        return "is one of several copies, as in .gnu.linkonce, and lies in no COMDAT group"
+    if section not in plan.discarded:
+        return ""
+    if symbol.bind == STB.WEAK:
+        return "" if winner.is_in_output else "is defined weakly, and only in a dropped group"
+    is_grouped = winner.section and winner.section.flags & SHF.GROUP
+    is_weaker = symbol.bind == STB.GLOBAL and winner.bind != STB.GLOBAL
+    if winner.kind is not Kind.UNDEFINED and (is_weaker or not is_grouped):
+        return "lies in a dropped COMDAT group, and the kept one does not define it alike"
     return ""
 
 
 def check_names(plan: Plan) -> Irregularities:
-    command = plan.command
     versioned = {target.name for target in plan.symbols.values() if target.definition.version}
-    collected = {s.name for s in plan.inputs.all_sections} - {s.name for s in plan.live}
+    sections = {section.name for section in plan.inputs.all_sections}
     for target in plan.symbols.values():
         name, own = target.name, target.definition
-        is_undefined = own.kind is Kind.UNDEFINED
-        if is_undefined and (name.startswith(_OPERATORS) or is_made_by_only_some(name, command)):
+        if own.kind is Kind.UNDEFINED and _may_be_made(plan, target, sections):
             yield ambiguous(f"{name}, which some linkers define", name)
-        if is_undefined and target.weak_reference and bounded_section(name) in collected:
-            yield ambiguous(f"{name}, which a linker may define before it drops the section", name)
         is_displaced = name in versioned and target.is_local and not own.version
         if is_displaced and target.referrers and target.visibility == STV.DEFAULT:
             yield ambiguous(f"{name}, which may be merged with a version of itself", name)
+        rivals = [each for each in (own, *target.losers) if each.is_in_output and each.version]
+        if len({(each.version, each.hidden_version) for each in rivals}) > 1:
+            yield ambiguous(f"{name}, whose definitions disagree on its default version", name)
         if len({each.is_thread_local for each in (own, *target.losers) if each.type}) > 1:
             yield ambiguous(f"{name}, which is thread-local in only some of its files", name)
+    for target in sorted(plan.copied, key=attrgetter("name")):
+        yield from _check_aliases(plan, target)
+    for name in plan.command.wrap:
+        yield from (ambiguous(f"--wrap of {name}, {why}", name) for why in _odd_wrap(plan, name))
+    yield from _check_members_left(plan)
+
+
+def _may_be_made(plan: Plan, target: ResolvedSymbol, sections: set[str]) -> bool:
+    """A linker may give bounds to a section that is not loaded, or before it collects one."""
+    if bounded := bounded_section(target.name):
+        is_unloaded = any(section.name == bounded for section in plan.live)
+        return is_unloaded or (target.weak_reference and bounded in sections)
+    is_sometimes_made = is_made_by_only_some(target.name, plan.command)
+    return target.name.startswith(_OPERATORS) or (is_sometimes_made and not target.weak_reference)
+
+
+def _check_aliases(plan: Plan, copied: ResolvedSymbol) -> Irregularities:
+    """Some linkers move every name at a copied variable's address, whatever its type."""
+    own = copied.definition
+    for name, target in plan.symbols.items():
+        other = target.definition
+        if (other.file, other.value) == (own.file, own.value) and other.type != own.type:
+            yield ambiguous(f"{name}, which lies at {copied.name} and has another type", name)
+
+
+def _odd_wrap(plan: Plan, name: str) -> Iterator[str]:
+    """lld renames the symbols once they are resolved, and GNU ld renames the references."""
+    own, wrapper, real = (
+        plan.symbols.get(f"{start}{name}") for start in ("", "__wrap_", "__real_")
+    )
+    if real and real.definition.kind is not Kind.UNDEFINED:
+        yield f"when {real.name} is defined"
+    if any(each and each.weak_reference for each in (own, wrapper)):
+        yield "to which there is a weak reference"
+
+
+def _check_members_left(plan: Plan) -> Irregularities:
+    """Some linkers take notice of these names in an archive, though no object refers to them."""
+    command = plan.command
+    archives = dict.fromkeys(file for file, _ in plan.found if isinstance(file, InputArchive))
+    offered = {name for archive in archives for name, _ in archive.index} - plan.symbols.keys()
+    asked = [f"__wrap_{name}" for name in command.wrap if name in plan.symbols]
+    if command.output is Output.SHARED:
+        asked.append("_start")
+    for name in sorted(offered.intersection(asked)):
+        yield doubtful(f"{name}, for which some linkers extract a member")
+    listed = (
+        p.text for node in read_nodes(command, command.version_scripts) for p in node.patterns
+    )
+    for name in sorted(offered.intersection(listed)):
+        yield ambiguous(f"{name} in the version script, which only an unused member defines", name)

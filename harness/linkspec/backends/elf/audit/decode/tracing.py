@@ -327,9 +327,19 @@ class SiteTracer:
         is_distance = any(site.type.base is not Base.ZERO for site in reading.steps or (reference,))
         is_free = self.memory.here or self.cpu.weak_distance_is_free
         if is_distance and row.operand is Operand.SYMBOL and is_free:
+            if self.cpu.weak_distance_is_free and self._leads_to_itself(reference, reading):
+                return Trace(None, reading)
             raise Unreadable("a distance to an undefined weak name, which no value makes zero")
         trouble = Broken("resolution.weak-undefined-is-zero", "is not zero")
         return Trace(None, reading, stub, trouble)
+
+    def _leads_to_itself(self, reference: Reference, reading: Reading) -> bool:
+        """To its own place, or its page if the site counts from that."""
+        head, fields = (*reading.steps, reference)[0], self._fields
+        if fields is None or fields.piece is not head.piece:
+            return False
+        origin = head.type.origin(fields.address + fields.at(head.offset), 0)
+        return reading.value == Value(origin, self.memory.here)
 
     @cached_property
     def _looked_up(self) -> set[str]:

@@ -17,6 +17,7 @@ from itertools import chain, islice
 import numpy as np
 
 from linkmodel.arch.table import Operand
+from linkmodel.formats.elf.abi import SHF
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.elf.records import Relocation, align_up
 from linkmodel.formats.elf.tables import Numbers, Relocations, wrapped
@@ -293,9 +294,11 @@ class Recovery:
             solver.guessed.discard(piece)
 
     def is_sought(self, piece: Piece) -> bool:
-        """The exception table of a folded function may be dropped."""
+        """The exception table of a folded function may be dropped, and so may any other section
+        that describes it."""
         is_table = piece.section and piece.section.name.startswith(".gcc_except_table")
-        return not piece.is_blank and not (is_table and self.plan.command.icf != "none")
+        describes = is_table or piece.flags & SHF.LINK_ORDER
+        return not piece.is_blank and not (describes and self.plan.command.icf != "none")
 
     def _searches(self, piece: Piece, if_right: bool) -> Iterator[Iterator[int]]:
         """The piece's own array or set first, where it has one."""

@@ -117,7 +117,12 @@ class PartialReader:
             return np.full(len(sites.host), NONE)
         new, types = self.columns.sites, abi_types(self.plan.arch, sites.type)
         keys = _key(sites.host, sites.position, types)
-        found = self._order.take(self._keys.searchsorted(keys), mode="clip")
+        first, past = self._keys.searchsorted(keys), self._keys.searchsorted(keys, "right")
+        if (past - first > 1).any():  # Several of one type at one place keep their order.
+            order = keys.argsort(kind="stable")
+            first[order] += np.arange(len(keys)) - keys[order].searchsorted(keys[order])
+            first = np.minimum(first, past - 1)
+        found = self._order.take(first, mode="clip")
         is_same = (new.section[found] == sites.host) & (new.offset[found] == sites.position)
         is_same &= self._new_types[found] == types
         return np.where(is_same, found, NONE)

@@ -282,10 +282,10 @@ def _check_interpreter(link: Expected, image: Image) -> Faults:
         yield Fault(rule, "damaged", "PT_INTERP does not end in a zero byte")
     elif segment.filesz > _PATH_MAX or segment.offset + segment.filesz > len(image.data):
         yield Fault(rule, "damaged", f"PT_INTERP cannot have {segment.filesz} bytes")
+    elif plan and _is_from_input(plan, image.contents(segment)):
+        return  # An input names the interpreter, and is checked as any other section is.
     elif asked and image.interpreter != asked:
         yield Fault(rule, "wrong", f"the interpreter is {image.interpreter}, not {asked}")
-    elif plan and not asked and _is_from_input(plan, image.contents(segment)):
-        return  # An input names the interpreter, and is checked as any other section is.
     elif not asked and command.is_program and is_static:
         yield Fault(rule, "unasked", f"a static program names the interpreter {image.interpreter}")
     elif command.is_program and image.load_at(segment.vaddr) is None:
@@ -297,7 +297,9 @@ def _check_interpreter(link: Expected, image: Image) -> Faults:
 
 
 def _is_from_input(plan: Plan, path: bytes) -> bool:
-    return any(section.name == ".interp" and section.data == path for section in plan.live)
+    """The path that the command gives may follow the input's."""
+    given = (section.data for section in plan.live if section.name == ".interp" and section.size)
+    return path.startswith(tuple(map(bytes, given)))
 
 
 def _is_static_with_loader(plan: Plan, image: Image) -> bool:

@@ -70,7 +70,8 @@ def is_explained_import(plan: Plan, symbol: DynamicSymbol, is_used: bool) -> boo
 
 def _is_mentioned(plan: Plan, name: str) -> bool:
     wrapped = plan.command.wrap
-    asked = (*plan.command.undefined, *wrapped, *(f"__real_{each}" for each in wrapped))
+    renamed = (f"{prefix}{each}" for each in wrapped for prefix in ("__real_", "__wrap_"))
+    asked = (*plan.command.undefined, *wrapped, *renamed)
     in_libraries = (name in each.exports or name in each.mentioned for each in plan.libraries)
     return name in plan.symbols or name in asked or any(in_libraries)
 
