@@ -113,3 +113,8 @@ class Unknown(NamedTuple):
 
 def ambiguous(message: str, *names: str, is_confined: bool = True) -> Unknown:
     return Unknown(UnknownKind.SYMBOL, message, names, is_confined)
+
+
+def open_effect(message: str) -> Unknown:
+    """An option that is modelled elsewhere, but that in this link may change anything."""
+    return Unknown(UnknownKind.OPTION, message, is_confined=False)

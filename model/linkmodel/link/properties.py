@@ -26,7 +26,7 @@ from linkmodel.link.options.command import Command
 # What a `-z` keyword with a value claims whatever the objects say, and what it denies.
 _INDIRECT = "INDIRECT_EXTERN_ACCESS"
 _CLAIMED = {
-    "gcs=always": (("GCS",)),
+    "gcs=always": ("GCS",),
     "zicfiss=always": ("CFI_SS",),
     "zicfilp=unlabeled": ("CFI_LP_UNLABELED",),
     "zicfilp=func-sig": ("CFI_LP_FUNC_SIG",),

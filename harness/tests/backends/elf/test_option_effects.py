@@ -6,6 +6,7 @@ from functools import partial
 import pytest
 
 from audited import dialect_of
+from linkmodel.arch.aarch64.erratum import has_843419
 from linkmodel.ld import run
 from linkmodel.link.errors import LinkFailed, Unsupported
 from linkmodel.link.options.command import read_from_disk
@@ -368,6 +369,36 @@ def test_aarch64_options(aarch64, linker, link, option, is_harmful):
     judge = partial(judged, aarch64, linker, f"{link} {option}")
     assert judge() == PASS
     assert judge(linked_as=link)[0] is (Verdict.FAIL if is_harmful else Verdict.PASS)
+
+
+ACCESSES = (
+    *("ldr x1, [x2]", "ldr x0, [x2]", "str x0, [x2]", "ldr x1, [x0], 8", "ldr x1, [x0, x2]"),
+    *("ldur x1, [x0]", "stp x0, x1, [x2]", "stp x1, x2, [x0, 16]!", "ldp x1, x2, [x3]"),
+    *("ldxr x1, [x2]", "ldxr x0, [x2]", "ldr x1, .", "st1 {v1.4s}, [x2]", "st1 {v1.s}[1], [x2]"),
+    *("st1 {v1.4s}, [x0], 16", "st2 {v1.4s, v2.4s}, [x2]", "ld1 {v1.4s}, [x2]", "add x1, x1, 1"),
+    *("str x1, [x2]; nop", "str x1, [x2]; b .+4", "str x1, [x2]; str x0, [x3]"),
+)
+
+
+@pytest.mark.needs("aarch64-linux-gnu-as", LLD)
+def test_the_sequences_of_843419_are_those_that_lld_mends(shop):
+    pages = "".join(
+        f".p2align 12; .fill 1022,4,0xd503201f; adrp x0, word; {each}; ldr x5, [x0, :lo12:word]\n"
+        for each in ACCESSES
+    )
+    shop.write({"all.s": f".globl _start; _start: {pages}{WORD}"})
+    shop.run("aarch64-linux-gnu-as all.s -o all.o")
+    found = []
+    for option in ("", "--fix-cortex-a53-843419"):
+        shop.run(f"{LLD} all.o {option} -o all")
+        text = next(s.data for s in shop.elf("all").sections if s.name == ".text")
+        found.append([text[0x2000 * n + 0xFF8 :][:16] for n in range(len(ACCESSES))])
+    mended = [
+        each for each, old, new in zip(ACCESSES, *found, strict=True) if old[11::4] != new[11::4]
+    ]
+    harmful = [each for each, code in zip(ACCESSES, found[0], strict=True) if has_843419(code)]
+    assert 8 < len(harmful) < len(ACCESSES)
+    assert harmful == mended
 
 
 @pytest.mark.needs("riscv64-linux-gnu-as", LLD)

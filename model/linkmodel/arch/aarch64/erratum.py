@@ -54,27 +54,29 @@ def has_843419(code: bytes) -> bool:
     """For code in the last two words of a page. This test takes in no harmless sequence."""
     first, second, third, fourth = (instruction_at(code.ljust(16), at) for at in range(0, 16, 4))
     register = first & _REGISTER
-    is_single, is_pair = second & 0x3A000000 == 0x38000000, second & 0x3A000000 == 0x28000000
-    is_atomic = second & 0x3B200000 == 0x38200000 and second >> 10 & 3 != 2
-    is_load = second >> 22 & (3 if is_single else 1)
-    may_write = register == second >> 5 & _REGISTER and _may_write_back(second)
-    may_write |= bool(is_load) and register == second & _REGISTER
-    if (
-        not _is_adrp(first)
-        or may_write
-        or is_atomic
-        or not (is_single or (is_pair and not is_load))
-    ):
+    if not (_is_adrp(first) and _leaves_alone(second, register)):
         return False
+    if _is_access_through(third, register):
+        return True
     is_branch = third & 0x1C000000 == 0x14000000 and third & 0xFF000000 != 0xD5000000
-    is_passed = not is_branch and third & _REGISTER != register
-    return _is_access_through(third, register) or (
-        is_passed and _is_access_through(fourth, register)
-    )
+    is_store = third & 0x3AC00000 == 0x38000000
+    is_passed = not is_branch and (is_store or third & _REGISTER != register)
+    return is_passed and _is_access_through(fourth, register)
 
 
-def _may_write_back(access: int) -> bool:
-    return access & 0x3B200400 == 0x38000400 or access & 0x3A800000 == 0x28800000
+def _leaves_alone(access: int, register: int) -> bool:
+    """Whether it is one of the erratum's loads and stores, and does not write the register."""
+    is_data, is_base = access & _REGISTER == register, access >> 5 & _REGISTER == register
+    if access & 0x3A000000 == 0x38000000:  # Of one register.
+        is_atomic = access & 0x01200000 == 0x00200000 and access >> 10 & 3 != 2
+        writes_back = access & 0x01200400 == 0x00000400
+        return not (is_atomic or (is_data and access >> 22 & 3) or (is_base and writes_back))
+    if access & 0x3F000000 == 0x08000000 or access & 0x3B000000 == 0x18000000:
+        return not is_data  # An exclusive access, or the load of a literal.
+    is_store_pair = access & 0x3A400000 == 0x28000000
+    is_st1 = access & 0xBF600000 == 0x0C000000 and access >> 12 & 15 in (2, 6, 7, 10)
+    is_st1 |= access & 0xBF602000 == 0x0D000000 and access >> 14 & 3 != 3
+    return (is_store_pair or is_st1) and not (is_base and access >> 23 & 1)
 
 
 def find_835769(code: bytes) -> list[int]:

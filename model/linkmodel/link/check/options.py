@@ -1,6 +1,5 @@
 """Refusals that come from the options, or from an oddity of an object, and not from a use."""
 
-import fnmatch
 import os
 import re
 from collections.abc import Iterator
@@ -10,8 +9,6 @@ from operator import itemgetter
 from linkmodel.formats.elf.abi import SHF, STT
 from linkmodel.formats.elf.compressed import ELFCOMPRESS_ZSTD, method_of
 from linkmodel.formats.elf.file import COMMON_INDICES
-from linkmodel.formats.elf.properties import FEATURES
-from linkmodel.link.check import stack
 from linkmodel.link.check.abi_flags import check_abi_flags
 from linkmodel.link.errors import (
     ErrorKind,
@@ -19,14 +16,12 @@ from linkmodel.link.errors import (
     LinkFailed,
     PermittedError,
     Unknown,
-    UnknownKind,
     bad_input,
-    not_found,
+    open_effect,
 )
 from linkmodel.link.inputs.objects import defined_key, global_symbols, versioned_symbols
 from linkmodel.link.options.command import Command, Output
 from linkmodel.link.plan import Plan
-from linkmodel.link.properties import first_without
 from linkmodel.link.symbols import Kind
 
 # These move sections within the rules of a script.
@@ -34,17 +29,6 @@ _REORDERING = (
     *("symbol-ordering-file", "shuffle-sections", "call-graph-ordering-file"),
     *("bp-compression-sort", "bp-startup-sort", "randomize-section-padding", "sort-section"),
 )
-_REPORTED = {
-    "cet-report": ("IBT", "SHSTK"),
-    "lam-report": ("LAM_U48", "LAM_U57"),
-    "lam-u48-report": ("LAM_U48",),
-    "lam-u57-report": ("LAM_U57",),
-    "bti-report": ("BTI",),
-    "gcs-report": ("GCS",),
-    "zicfilp-unlabeled-report": ("CFI_LP_UNLABELED",),
-    "zicfilp-func-sig-report": ("CFI_LP_FUNC_SIG",),
-    "zicfiss-report": ("CFI_SS",),
-}
 
 
 def may_go_on(command: Command, failure: LinkFailed) -> bool:
@@ -56,8 +40,10 @@ def may_go_on(command: Command, failure: LinkFailed) -> bool:
 def is_waived(plan: Plan, error: LinkError) -> bool:
     """Whether a sound linker may carry out the link despite the error."""
     command, target = plan.command, plan.symbols.get(error.symbol or "")
-    if command.ignores_errors or error.section in plan.doubtful:
+    if error.section in plan.doubtful:
         return True
+    if command.ignores_errors:
+        return error.kind is not ErrorKind.NOT_FOUND
     if error.kind is ErrorKind.NEEDS_PIC:  # A program may take an undefined name for zero.
         return bool(command.is_program and target and target.definition.kind is Kind.UNDEFINED)
     if error.kind is ErrorKind.DUPLICATE and target:  # GNU ld lets the first one win.
@@ -78,14 +64,15 @@ def is_waived(plan: Plan, error: LinkError) -> bool:
 def check_options(plan: Plan) -> Iterator[LinkError | Unknown]:
     command = plan.command
     yield from (bad_input(oddity).permitted() for oddity in _oddities(command))
-    yield from _check_requests(plan)
+    if command.requests or command.protections:
+        from linkmodel.link.check.requests import check_reports, check_requests
+
+        yield from (*check_requests(plan), *check_reports(plan))
     for given in command.given if plan.script.source.has_sections else ():
         if given.name in _REORDERING:
-            yield _open_effect(f"{given.typed} together with SECTIONS")
-    if command.protections:
-        yield from _check_reports(plan)
+            yield open_effect(f"{given.typed} together with SECTIONS")
     if command.ignores_mismatch and any(check_abi_flags(plan)):
-        yield _open_effect("--no-warn-mismatch, with inputs that do not match")
+        yield open_effect("--no-warn-mismatch, with inputs that do not match")
     for name in command.require_defined:
         if name not in plan.symbols or plan.symbols[name].definition.kind is Kind.UNDEFINED:
             message = f"undefined symbol {name}, which --require-defined names"
@@ -104,10 +91,6 @@ def check_options(plan: Plan) -> Iterator[LinkError | Unknown]:
         yield PermittedError(ErrorKind.UNDEFINED, "structure.entry", message, name)
 
 
-def _open_effect(message: str) -> Unknown:
-    return Unknown(UnknownKind.OPTION, message, is_confined=False)
-
-
 def _oddities(command: Command) -> Iterator[str]:
     """Each of these makes some linker refuse the command."""
     yield from command.oddities
@@ -120,60 +103,6 @@ def _oddities(command: Command) -> Iterator[str]:
         yield "a folder of -L starts with = but not with =/, so GNU ld looks elsewhere"
     if command.output is Output.RELOCATABLE and command.gc_sections:
         yield "--gc-sections is given together with -r"
-
-
-def _check_requests(plan: Plan) -> Iterator[LinkError | Unknown]:
-    command = plan.command
-    if not command.requests:
-        return
-    for name in command.lists_of_names:
-        if command.find(name) is None:
-            yield not_found(f"cannot find {name}")
-    for name in ("filter", "auxiliary"):
-        if command.requested(name) and command.output is not Output.SHARED:
-            yield bad_input(f"--{name} is only for a shared library")
-    has_debug = (section.name.startswith(".debug_") for section in plan.live)
-    if (command.requested("gdb-index") or command.requested("debug-names")) and any(has_debug):
-        yield bad_input("a linker may be unable to read the DWARF that it is to index").permitted()
-    for pattern in (value.partition("=")[0] for value in command.requested("compress-sections")):
-        names = [".symtab", ".strtab", ".shstrtab", *(s.name for s in plan.live if s.is_loaded)]
-        if matched := fnmatch.filter(names, pattern):
-            yield _open_effect(f"--compress-sections, which matches {matched[0]}")
-    if command.requested("error-execstack") and (command.executable_stack or _may_need_stack(plan)):
-        yield bad_input("the stack may be executable, despite --error-execstack").permitted()
-    if command.requested("error-rwx-segments") and _may_have_writable_code(plan):
-        yield bad_input("code may be writable, despite --error-rwx-segments").permitted()
-    if command.requested("z:dead-reloc-in-nonalloc"):
-        yield bad_input("a field may be too short for -z dead-reloc-in-nonalloc").permitted()
-    if command.requested("retain-symbols-file") and command.strip != "none":
-        yield _open_effect("--retain-symbols-file, which may or may not undo -s and -S")
-
-
-def _may_need_stack(plan: Plan) -> bool:
-    return any(stack.asks(file) or not stack.is_marked(file) for file in plan.objects)
-
-
-def _may_have_writable_code(plan: Plan) -> bool:
-    """An output section has the flags of all its inputs, and a script may join any."""
-    if plan.script.source.has_sections or plan.command.section_starts:
-        return True
-    code = {s.name.split(".")[:2][-1] for s in plan.live if s.is_code}
-    return any(s.flags & SHF.WRITE and s.name.split(".")[:2][-1] in code for s in plan.live)
-
-
-def _check_reports(plan: Plan) -> Iterator[LinkError]:
-    """`-z cet-report=error` and its kin. GNU ld does not report a protection that is forced."""
-    features = FEATURES.get(plan.arch.machine)
-    if features is None:
-        return
-    forced = plan.properties.asked.get(features.type, 0)
-    for keyword, level in dict(plan.command.protections).items():
-        for name in _REPORTED.get(keyword, ()) if level == "error" else ():
-            bit = features.bit(name)
-            if bit and (file := first_without(plan.arch, plan.objects, features.type, bit)):
-                message = f"{file.name} lacks {name}, and -z {keyword}=error was given"
-                error = LinkError(ErrorKind.BAD_INPUT, "structure.properties", message)
-                yield error.permitted() if forced & bit else error
 
 
 def check_oddities(plan: Plan) -> Iterator[LinkError]:

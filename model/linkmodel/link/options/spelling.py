@@ -34,7 +34,8 @@ _NEED_TWO_DASHES = ("export-dynamic-symbol", "execute-only", "undefined-version"
 def spellings_of(row: Row) -> Iterator[str]:
     for spelling in row.spellings.split():
         if "[no" in spelling:
-            before, negation, after = re.split(r"\[(no-?)\]", spelling)
+            before, _, rest = spelling.partition("[")
+            negation, _, after = rest.partition("]")
             yield from (before + after, before + negation + after)
         else:
             yield spelling
@@ -43,7 +44,7 @@ def spellings_of(row: Row) -> Iterator[str]:
 def _index() -> tuple[dict[str, Row], dict[str, Arity]]:
     """The rows go by `name`, or by `name=value` if they are for that value only."""
     rows: dict[str, Row] = {}
-    arities = {"z": Arity.REQUIRED}
+    arities, by_ending = {"z": Arity.REQUIRED}, {arity.value: arity for arity in Arity}
     for row in (row for topic in TOPICS.values() for row in topic):
         for spelling in spellings_of(row):
             name = spelling.rstrip("[=?]*")
@@ -52,7 +53,7 @@ def _index() -> tuple[dict[str, Row], dict[str, Arity]]:
             if "=" in name:
                 arities.setdefault(name.partition("=")[0], Arity.REQUIRED)
             else:
-                arities[name] = Arity(ending)
+                arities[name] = by_ending[ending]
     return rows, arities
 
 

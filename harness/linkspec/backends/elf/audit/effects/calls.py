@@ -141,15 +141,13 @@ def check_call_padding(request: Request, recovery: Recovery) -> Faults:
 
 def check_no_global_pointer(request: Request, recovery: Recovery) -> Faults:
     """The program may keep something else in that register, such as a shadow stack."""
-    plan, solver, cpu = recovery.plan, recovery.solver, recovery.memory.cpu
+    rows, solver, cpu = recovery.plan.arch.relocations, recovery.solver, recovery.memory.cpu
     if (pointer := cpu.global_pointer) is None:
         return
     for section in (section for section in addresses_of(recovery) if section.is_code):
         piece = recovery.inventory.whole(section)
         for offset, kind, _, _ in section.relocations:
-            is_low_half = (
-                kind in cpu.follows or plan.arch.relocations[kind].operand is Operand.PAIRED
-            )
+            is_low_half = kind in cpu.follows or rows[kind].operand is Operand.PAIRED
             if not (piece and is_low_half):
                 continue
             old = cpu.decode(section.data[offset : offset + cpu.longest])

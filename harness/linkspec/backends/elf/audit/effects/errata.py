@@ -39,9 +39,8 @@ def check_835769(request: Request, recovery: Recovery) -> Faults:
 
     for start, code in _code(recovery):
         first = -start % 4
-        yield from _judge(
-            request, recovery, [(start + first + at, 8) for at in find_835769(code[first:])]
-        )
+        sequences = [(start + first + at, 8) for at in find_835769(code[first:])]
+        yield from _judge(request, recovery, sequences)
 
 
 def _judge(request: Request, recovery: Recovery, sequences: list[tuple[int, int]]) -> Faults:

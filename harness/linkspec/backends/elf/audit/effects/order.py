@@ -102,8 +102,6 @@ def check_unfolded(request: Request, recovery: Recovery) -> Faults:
             continue
         if own not in addresses:
             yield request.unchecked(f"the place of {own} is not known")
-        elif twin := next(
-            (s for s, a in addresses.items() if a == addresses[own] and s is not own), None
-        ):
-            message = f"{target.name} is folded with {twin}, despite --keep-unique"
+        elif twins := [s for s, at in addresses.items() if at == addresses[own] and s is not own]:
+            message = f"{target.name} is folded with {twins[0]}, despite --keep-unique"
             yield Fault("icf.folds-equals", "unique", message)

@@ -21,7 +21,6 @@ from linkmodel.formats.elf.records import WORD, align_up, decode_name
 from linkmodel.link.options.command import Command
 from linkmodel.link.plan import Plan
 from linkspec.backends.elf.audit.notes.found import OutputNotes, notes_of_object
-from linkspec.backends.elf.audit.notes.memory_tagging import check_memory_tagging
 from linkspec.backends.elf.audit.notes.properties import check_properties
 from linkspec.backends.elf.audit.ownership import Freedom, checked, free, unexplained
 from linkspec.backends.elf.audit.segments.expected import Expected
@@ -55,7 +54,10 @@ def _check(link: Expected, image: Image) -> Faults:
         yield from _check_inputs(plan, notes, sections)
     yield from _check_build_id(link.command, notes)
     yield from _check_package(link.command, notes)
-    yield from check_memory_tagging(link.command, notes)
+    if link.command.memory_tagging != "none":
+        from linkspec.backends.elf.audit.notes.memory_tagging import check_memory_tagging
+
+        yield from check_memory_tagging(link.command, notes)
     yield from check_properties(link, notes)
     if plan is None:
         return
