@@ -28,6 +28,8 @@ _MULTI_CALL = {
     ("-flavor", "gnu"): re.compile(r"([\w.]+-)*lld(-[\d.]+)?"),
     ("ld.lld",): re.compile(r"zig|llvm"),
 }
+_PLAIN_NAME = re.compile(r"ld(\.(bfd|gold|lld|mold))?|mold")
+_OF_A_LINK = re.compile(r"(-o|--output|@).*|.*\.(o|a|obj)", re.DOTALL)
 _FROM_CLANG = {"-m", "--eh-frame-hdr"}
 _SHIM = "linkspec.capture.shim"
 _PACKAGES = str(Path(linkspec.__file__).parents[1])
@@ -75,13 +77,13 @@ def _linker_call(process: Process, executable: str, started: str, argv: list[str
         return None
     if MARK in started or _is_shim(argv) or is_mold_run(argv[1:]):
         return None
-    arguments = argv[1:]
+    arguments, is_certain = argv[1:], any(map(_PLAIN_NAME.fullmatch, names))
     if started in arguments and _is_script(process, started):
-        arguments = arguments[arguments.index(started) + 1 :]
-        # A script such as `test-ld` may only have a linker's name, and make links of its own.
-        if not any(w.startswith(("-o", "--output", "@")) or w.endswith(".o") for w in arguments):
-            return None
-    return _Call(started, argv[0], (), tuple(arguments))
+        arguments, is_certain = arguments[arguments.index(started) + 1 :], False
+    # The program `hello-mold` has only a linker's name, and the script `test-ld` may run a build.
+    if is_certain or any(map(_OF_A_LINK.fullmatch, arguments)):
+        return _Call(started, argv[0], (), tuple(arguments))
+    return None
 
 
 def _is_chosen_by_clang(process: Process, names: set[str], argv: list[str]) -> bool:
@@ -155,19 +157,18 @@ def _why_out_of_reach(folder: Path, process: Process) -> str:
         return "it ran as another user"
     if int(process.status("TracerPid")) == process.parent.id:
         return "a debugger or a tracer started the linker"
+    # The system's libraries are not copied, so they must be the ones that we see.
+    needed = (str(folder), os.path.realpath(sys.executable), _PACKAGES, "/usr/lib")
     root = process.path("root")
     try:
-        # The system's libraries are not copied, so they must be the ones that we see.
-        paths = (str(folder), os.path.realpath(sys.executable), _PACKAGES, "/usr/lib")
-        if all(os.path.samefile(root + p, p) for p in paths if os.path.exists(p)):
-            return (
-                "" if os.access(f"{root}{folder}", os.W_OK) else f"it cannot write {folder.parent}"
-            )
+        is_shared = all(os.path.samefile(root + p, p) for p in needed if os.path.exists(p))
     except PermissionError:
         return "its process cannot be inspected"
     except OSError:
-        pass
-    return "it ran in a sandbox that hides linkspec's files"
+        is_shared = False
+    if is_shared and os.access(f"{root}{folder}", os.W_OK):
+        return ""
+    return "it ran in a sandbox that keeps linkspec's files from it"
 
 
 @cache

@@ -46,8 +46,9 @@ def resume(descriptor: str) -> None:
     with open(int(descriptor), "rb") as file:
         name, command, variables, ignored, arguments = marshal.load(file)
     folder = os.environ[VARIABLE]
-    chosen = _chosen_linker(folder)
-    program, own_name, *words = [*chosen[:1] * 2, *chosen] or map(os.fsdecode, command)
+    program, own_name, *words = map(os.fsdecode, command)
+    if chosen := _chosen_linker(folder):
+        program, own_name, words = chosen[0], chosen[0], chosen
     linker = RealLinker(program, own_name, words, _as_unwatched(_variables(variables)), ignored)
     _capture(folder, name, linker, tuple(map(os.fsdecode, arguments)))
 
@@ -67,19 +68,21 @@ def _capture(folder: str, name: str, linker: RealLinker, arguments: tuple[str, .
     output = Output(shim_files.output_of(words), folder, name, inputs)
     lto_prefix = f"{folder}/{name}-"
     code, obstacle = output.link(linker, watch_gcc(lto_prefix, arguments, words))
+    copy = output.keep()
+    code, obstacle = output.finish(linker, arguments, code, obstacle)
     record = {
         "started": started,
         "directory": os.getcwd(),
         "linker": tuple(linker.words),
         "arguments": arguments,
         "code": code,
+        "obstacle": obstacle,
         "inputs": inputs,
         "library_path": library_path,
         "lto_prefix": lto_prefix,
         "output_name": output.name,
-        "output": output.keep(),
+        "output": copy,
     }
-    code, record["obstacle"] = output.finish(linker, arguments, code, obstacle)
     shim_files.publish(f"{folder}/{RECORDS}/{name}", marshal.dumps(record))
     end_as(code)
 

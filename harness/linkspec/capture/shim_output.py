@@ -7,6 +7,7 @@ and then as the build asked.
 
 import contextlib
 import os
+import signal
 import stat
 from collections.abc import Sequence
 
@@ -65,7 +66,8 @@ class Output:
         """The ending for the build, and why the judged link says nothing, if that is so."""
         if self._stand_in and obstacle != ENDED_BY_BUILD:
             first, (code, obstacle) = code, linker.link(arguments)
-            if code != first:
+            has_crashed = code < 0 and code != -signal.SIGPIPE
+            if code != first and not has_crashed:
                 self._trouble = f"it ends in one way with {self.name}, and in another with a file"
         elif code > 0 and self._may_refuse:
             self._trouble = "its output cannot be created as a new file"

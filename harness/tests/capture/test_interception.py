@@ -67,6 +67,12 @@ def test_a_script_that_only_has_a_linkers_name_hides_no_link(built):
     assert audit(built, "-- ./test-ld all").verdicts == {"app": "pass", "app#2": "pass"}
 
 
+def test_a_program_that_only_has_a_linkers_name_is_left_alone(built):
+    shutil.copy(shutil.which("cat"), built / "hello-mold")
+    done = build(built, f"./hello-mold main.c > copy; ld {SOUND}", "--linker ld.bfd")
+    assert (done.verdicts, (built / "copy").read_text()[:3]) == ({"app": "pass"}, "int")
+
+
 FORWARDER = """
 #include <unistd.h>
 int main(int, char **argv) { execv("%s", argv); }

@@ -22,6 +22,9 @@ def test_a_link_to_dev_null_is_judged(built, capfd):
     script(built, "wrong", 'exec ld "$@" -z execstack')
     done = build(built, f"ld {INPUTS} -o /dev/null", "--linker ./wrong")
     assert (done.verdicts, done.rules) == ({"/dev/null": "fail"}, ["structure.stack"])
+    script(built, "wrong", 'case "$*" in */dev/null) kill -SEGV $$;; esac; exec ld "$@"')
+    done = build(built, f"ld {INPUTS} -o /dev/null", "--linker ./wrong")
+    assert done.rules == ["link.ends-cleanly"]
 
 
 @pytest.mark.needs("ld.lld")
