@@ -242,12 +242,18 @@ def test_max_unchecked(built):
     ("command", "status"),
     [
         (f"ld {SOUND} --traditional-format", 3),
-        ("gcc -flto main.c level.c -o app", 1),
         (f"ld {SOUND} --icf=all || true", 1),
     ],
 )
 def test_max_unchecked_allows_only_relocations_to_be_unchecked(built, command, status):
     assert build(built, command, "--max-unchecked 1000").status == status
+
+
+def test_max_unchecked_does_not_allow_a_link_with_no_plan(built):
+    built.run("gcc -c -flto level.c")
+    built.run(f"gcc -nostdlib -static -flto {SOUND}")
+    done = audit(built, f"--max-unchecked 1000 --existing -- -plugin liblto_plugin.so {SOUND}")
+    assert (done.status, done.verdicts) == (1, {"app": "partial"}), done.text
 
 
 def test_an_existing_output_is_judged_as_it_is(built):
