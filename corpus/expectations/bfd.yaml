@@ -71,3 +71,29 @@ faults:
         - "pe.base-relocation: a stray base relocation patches 0x... first in offsets.o"
         - "pe.base-relocation: a stray base relocation patches 0x... second in offsets.o"
         - "load.behaviour: at a moved base, app.exe exited with 1"
+
+  - reason: >
+      The first member of an archive of bitcode that `-l` finds is given to the compiler, and its constructors run, though nothing needs it.
+    versions: "2.40"
+    arch: x86_64
+    cases:
+      lto/first-member+clang:
+        - "archive.needed-member: ...libparts.a(spare.o) was taken and given to the compiler, but nothing needs it"
+        - "load.behaviour: app exited with 1"
+
+  - reason: >
+      LTO removes a function that only `-init` names, and `DT_INIT` does not call it.
+    versions: "2.40"
+    arch: x86_64
+    cases:
+      lto/init-function:
+        - "lto.visible: the compiler was told that only IR uses prepare in main.o..."
+
+  - reason: >
+      When `--defsym` sets a name to another of the same LTO object, the compiler is told that the old definition prevails, and calls reach that.
+    versions: "2.40"
+    arch: x86_64
+    cases:
+      lto/defsym-replaces:
+        - "lto.prevailing: the compiler was told that level in level.o prevails, but --defsym replaces it"
+        - "load.behaviour: app exited with 1"

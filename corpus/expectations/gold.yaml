@@ -267,3 +267,22 @@ faults:
     cases:
       lto/wrap+gcc:
         - "lto.visible: the compiler was told that only IR uses price in price.o..."
+
+  - reason: >
+      LTO removes a function that only `-init` names, and `DT_INIT` does not call it.
+    versions: "1.16"
+    arch: x86_64
+    cases:
+      lto/init-function:
+        - "lto.visible: the compiler was told that only IR uses prepare in main.o..."
+
+  - reason: >
+      `--exclude-libs` does not hide what an LTO member defines.
+    versions: "1.16"
+    arch: x86_64
+    cases:
+      lto/exclude-libs:
+        - "visibility.hidden-not-exported: outer.o:.text+... inner...(R_X86_64_PLT32)"
+        - "visibility.hidden-not-exported: inner is hidden, yet exported"
+        - "table.symbols: in .symtab, inner is global and visible, though it is hidden"
+        - "export.defined: libouter.so exports inner"

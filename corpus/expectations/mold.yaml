@@ -446,3 +446,11 @@ faults:
     cases:
       lto/partial-link:
         - "lto.visible: the compiler was told that only IR uses level in level.o..."
+
+  - reason: >
+      LTO removes a function that only `-init` names, and `DT_INIT` does not call it.
+    versions: ">=1.10, <=2.40"
+    arch: x86_64
+    cases:
+      lto/init-function:
+        - "lto.visible: the compiler was told that only IR uses prepare in main.o..."

@@ -15,6 +15,7 @@ from linkmodel.link.errors import LinkFailed, Unsupported
 from linkmodel.link.options.command import read_from_disk
 from linkmodel.link.options.parse import parse_command
 from linkspec.backends.auditor import Request
+from linkspec.capture.builds_linker import BuildsLinker
 from linkspec.capture.selection import Selection, name_of_output
 from linkspec.capture.snapshot import CaptureError, Snapshot, take_snapshots
 from linkspec.judge.captured import CapturedLink, judge_captured
@@ -109,7 +110,7 @@ class Session:
     def _new_links(self, is_last_look: bool) -> Iterator[SeenLink]:
         for snapshot in filter(_is_link, take_snapshots(self.scratch, is_last_look)):
             if name := self._select(Path(snapshot.directory, snapshot.output_name)):
-                yield SeenLink(name, snapshot, self.linker or self._linker_of(snapshot.linker))
+                yield SeenLink(name, snapshot, self.linker or self._linker_of(snapshot))
 
     def _select(self, path: Path) -> str | None:
         """The id of the link's result. None if it is left out."""
@@ -148,12 +149,14 @@ class Session:
             lto_prefix=snapshot.lto_prefix,
         )
 
-    def _linker_of(self, words: tuple[str, ...]) -> Linker:
+    def _linker_of(self, snapshot: Snapshot) -> Linker:
         """It goes by its base name, unless another of the build's linkers has that."""
-        name = os.path.basename(words[0])
-        if name in self.linkers and self.linkers[name].words != words:
-            name = words[0]
-        return self.linkers.setdefault(name, Linker(name, words, _CONTROL_SECONDS))
+        words, program = snapshot.linker, snapshot.program
+        for name in (os.path.basename(words[0]), words[0], f"{words[0]} ({program})"):
+            linker = BuildsLinker(name, words, _CONTROL_SECONDS, program)
+            if self.linkers.setdefault(name, linker) == linker:
+                break
+        return linker
 
     def existing(self, arguments: Sequence[str]) -> Generator[Progress, None, None]:
         """Audit the output of a link that was made before."""

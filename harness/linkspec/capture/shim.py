@@ -74,6 +74,7 @@ def _capture(folder: str, name: str, linker: RealLinker, arguments: tuple[str, .
         "started": started,
         "directory": os.getcwd(),
         "linker": tuple(linker.words),
+        "program": os.path.realpath(linker.words[0]),
         "arguments": arguments,
         "code": code,
         "obstacle": obstacle,

@@ -35,6 +35,8 @@ class Snapshot:
     """The name of its copy. None if the link wrote none."""
     library_path: str = ""
     """LD_LIBRARY_PATH, in which GNU ld looks for what libraries need."""
+    program: str = ""
+    """The linker's path, with every symbolic link followed."""
     lto_prefix: str = ""
     """How the paths start of what gcc generated, if the link had it do so."""
 

@@ -90,7 +90,7 @@ class Probes:
     def _find(self, choice: str) -> Answer:
         if self.store is None:
             return probe(choice, self.linker, self.compiler)
-        name = digest(self.linker.words, self.compiler.identity, choice)
+        name = digest(self.linker.name, self.linker.words, self.compiler.identity, choice)
         with (self.store / f"probe-{name}").open("a+") as file:
             fcntl.flock(file, fcntl.LOCK_EX)
             file.seek(0)

@@ -39,6 +39,8 @@ class IrSymbol(NamedTuple):
 class Bitcode(NamedTuple):
     triple: str
     symbols: list[IrSymbol]
+    has_constructors: bool
+    """Or destructors."""
     names_libraries: bool
     """It asks for libraries of its own, as `#pragma comment(lib, ...)` does."""
 
@@ -66,6 +68,7 @@ def read_gcc_symbols(name: str, table: bytes) -> Iterator[IrSymbol]:
 
 
 _PAIR = Struct("<II")  # A block's id and length; or the offset and length of a string or a list.
+_WRAPPER_MAGIC = b"\xde\xc0\x17\x0b"
 _STRINGS_BLOCK, _SYMBOLS_BLOCK = 23, 25
 _BLOB_PREFIX = b"\x12\x03\x94"  # Defines an abbreviation for one run of bytes, and uses it.
 
@@ -82,6 +85,9 @@ _NO_DEDUPLICATION = 3
 def read_bitcode(name: str, data: bytes) -> Bitcode:
     """A linker may rebuild a table that is missing or too new, so such a file is not damaged."""
     try:
+        if data.startswith(_WRAPPER_MAGIC):
+            offset, size = _PAIR.unpack_from(data, 8)
+            data = data[offset : offset + size]
         blocks = dict(_blocks(data))
         return _read_llvm_table(_blob(blocks[_SYMBOLS_BLOCK]), _blob(blocks[_STRINGS_BLOCK]))
     except (ValueError, LookupError, error):
@@ -122,6 +128,8 @@ def _read_llvm_table(table: bytes, strings: bytes) -> Bitcode:
         "" if selection == [_NO_DEDUPLICATION] else string(offset, size)
         for offset, size, *selection in rows(_LLVM_COMDATS[version], *places[0:2])
     ]
+    entries = list(rows(_LLVM_SYMBOL, *places[2:4]))
+    own = {string(offset, size) for offset, size, _, flags in entries if flags & _LLVMS_OWN}
     symbols = [
         IrSymbol(
             string(offset, size),
@@ -130,10 +138,11 @@ def _read_llvm_table(table: bytes, strings: bytes) -> Bitcode:
             comdats[comdat] if comdat >= 0 else "",
             is_omissible=bool(flags & _OMISSIBLE),
         )
-        for offset, size, comdat, flags in rows(_LLVM_SYMBOL, *places[2:4])
+        for offset, size, comdat, flags in entries
         if flags & _GLOBAL and not flags & _LLVMS_OWN
     ]
-    return Bitcode(string(*places[4:6]), symbols, libraries > 0)
+    has_constructors = not own.isdisjoint(("llvm.global_ctors", "llvm.global_dtors"))
+    return Bitcode(string(*places[4:6]), symbols, has_constructors, libraries > 0)
 
 
 def _llvm_kind(flags: int) -> IrKind:

@@ -5,7 +5,7 @@ In that form it takes part in extraction and resolution like any other. See `lin
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from struct import pack
 from typing import ClassVar
 
@@ -40,16 +40,18 @@ class IrObject(ElfFile):
     """For gcc's IR: the file as it is stored."""
     omissible: frozenset[str] = frozenset()
     """The names that it defines and need not export."""
+    has_constructors: bool = False
+    """Only LLVM says so."""
 
 
 def from_bitcode(name: str, data: bytes) -> IrObject:
-    triple, symbols, names_libraries = read_bitcode(name, data)
+    triple, symbols, has_constructors, names_libraries = read_bitcode(name, data)
     if names_libraries:
         raise UnsupportedFormat(f"{name}, which is bitcode that names libraries to link")
     for arch in ARCHES.values():
         cpu = arch.triple.partition("-")[0]
         if re.match(f"{_CPU_SPELLINGS.get(cpu, cpu)}-(?!.*(x|ilp)32$)", triple):
-            return _ir_object(name, arch, symbols, None)
+            return replace(_ir_object(name, arch, symbols, None), has_constructors=has_constructors)
     raise UnsupportedFormat(f"{name} is bitcode for {triple or 'no CPU'}")
 
 

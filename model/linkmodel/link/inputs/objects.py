@@ -17,7 +17,8 @@ _IR_SECTIONS = {"gcc": "\0.gnu.lto_.symtab", "llvm": "\0.llvm.lto\0"}
 
 
 def is_bitcode(data: bytes) -> bool:
-    return data.startswith(BITCODE_MAGIC)
+    """It may have a wrapper."""
+    return data.startswith((BITCODE_MAGIC, b"\xde\xc0\x17\x0b"))
 
 
 def has_ir(file: ElfFile, compiler: str) -> bool:

@@ -23,6 +23,8 @@ from linkmodel.link.resolve.liveness import discard_duplicate_groups
 from linkmodel.link.symbols import Kind
 from linkmodel.link.variance.dialect import Dialect
 
+_MEMBER = "archive.needed-member"
+
 
 def read_generated(objects: Sequence[bytes]) -> list[ElfFile]:
     """Each is linked as it stands, even if it holds IR again, as it does after `gcc -r -flto`."""
@@ -87,9 +89,6 @@ class _FinalFiles:
             is_smaller = len(afresh.objects) < len(files.objects)
             if is_smaller and dialect("lto-unused-member") == "dropped":
                 regular, files = certain, afresh
-        for file in files.objects:
-            if file.is_ir:
-                raise Unsupported(f"{file.name}, an LTO object that only generated code calls for")
 
         objects = self._in_order(regular, files.members, dialect)
         others = [file for file in objects if file not in self.generated]
@@ -106,10 +105,25 @@ class _FinalFiles:
     ) -> Collected:
         """Every object is in the link by now. An archive or a library serves them all, unless it
         stands before the first IR file."""
+        gone = {file.name for file in (*joined, *self.first.ir_files)}
+        too_late: list[PermittedError] = []
+        while True:
+            files = collect(command, self._inputs(joined, gone), dialect, takes_ir=True)
+            ir = [member for member in files.members if member.file.is_ir]
+            if not ir:
+                return files._replace(errors=(*files.errors, *too_late))
+            # The compiler has finished, so a linker can only pass over such a member, or refuse.
+            gone.update(member.file.name for member in ir)
+            for member in ir:
+                message = f"only generated code uses {member.symbol}, and {member.file.name} is IR"
+                too_late.append(
+                    PermittedError(ErrorKind.UNDEFINED, _MEMBER, message, member.symbol)
+                )
+
+    def _inputs(self, joined: Sequence[ElfFile], gone: Collection[str]) -> list[Found]:
         first = self.first
-        taken = {file.name for file in (*joined, *first.ir_files)}
         left = {
-            file: with_members(file, {m: m for m in file.members if m.name not in taken})
+            file: with_members(file, {m: m for m in file.members if m.name not in gone})
             for file, _ in first.found
             if isinstance(file, InputArchive)
         }
@@ -124,7 +138,7 @@ class _FinalFiles:
                 inputs.append(Found(left[given], options))
             elif isinstance(given, Library):
                 inputs.append(Found(given, options))
-        return collect(command, inputs, dialect, takes_ir=True)
+        return inputs
 
     def _in_order(
         self, regular: Sequence[ElfFile], late: Sequence[Member], dialect: Dialect

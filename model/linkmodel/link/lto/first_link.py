@@ -76,16 +76,17 @@ class FirstLink:
         return self.files
 
     def _foreseen_calls(self) -> list[str]:
-        """An IR member cannot be extracted once the compiler has run. So a linker may extract
-        one beforehand for any function that generated code might call."""
+        """An IR member cannot be extracted once the compiler has run. So a linker with lazy
+        symbols may extract one beforehand for any function that generated code might call."""
         joined = set(self.files.objects)
-        return [
+        calls = [
             name
             for file, report in self.reports.items()
             if file not in joined
             for name, told in report.symbols.items()
             if Told.PREVAILS in told and _LIBRARY_CALL.fullmatch(name)
         ]
+        return calls if calls and self.dialect("archive-search") == "all" else []
 
 
 def _as_it_is(file: ElfFile) -> ElfFile:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from linkmodel.formats.elf.file import ElfFile
 from linkmodel.link.errors import Unsupported
-from linkmodel.link.inputs.archive import InputArchive, LazyMember
+from linkmodel.link.inputs.archive import InputArchive, LazyMember, LazyObject
 from linkmodel.link.inputs.search import Found
 from linkmodel.link.options.command import Command
 
@@ -83,6 +83,8 @@ def _places(inputs: Sequence[Found]) -> Iterator[tuple[str, int | str, Source]]:
     for file in dict.fromkeys(found.file for found in inputs):
         if isinstance(file, ElfFile):
             yield file.name, 0, file
+        elif isinstance(file, LazyObject):
+            yield file.archive.name, 0, file.members[0]
         elif isinstance(file, InputArchive):
             path = file.archive.name
             for member, stored in zip(file.members, file.archive.members, strict=True):

@@ -63,16 +63,20 @@ def check_reports(first: FirstLink, generated: Sequence[ElfFile] | None) -> list
 
 
 def _check_files(first: FirstLink) -> Iterator[Misreport]:
+    members = {member.file for member in first.files.members}
     for file in first.ir_files:
         if file not in first.reports:
             message = f"{file.name} belongs in the link, but the compiler was not given it"
-            yield Misreport(_MEMBER if file.name.endswith(")") else _PREVAILING, file.name, message)
+            yield Misreport(_MEMBER if file in members else _PREVAILING, file.name, message)
+    # A linker may hand over a member only to look into it. That is harmless if none of it stays.
     joined = set(first.ir_files)
-    # To see whether a member initialises a COMMON name, a linker may have to hand it over.
-    commons = {s.name for f in first.files.objects for s in global_symbols(f) if s.is_common}
     for file, report in first.reports.items():
-        prevailing = {name for name, told in report.symbols.items() if Told.PREVAILS in told}
-        if prevailing and file not in joined and commons.isdisjoint(report.symbols):
+        prevailing = {name: told for name, told in report.symbols.items() if Told.PREVAILS in told}
+        may_stay = (isinstance(file, IrObject) and file.has_constructors) or any(
+            told & (Told.USED_BY_OBJECTS | Told.EXPORTED) or defined_key(name) in first.plan.symbols
+            for name, told in prevailing.items()
+        )
+        if may_stay and file not in joined:
             message = f"{file.name} was taken and given to the compiler, but nothing needs it"
             yield Misreport(_MEMBER, file.name, message)
 

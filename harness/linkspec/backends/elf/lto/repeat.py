@@ -14,9 +14,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from linkmodel.arch.read import read_image
-from linkmodel.formats.elf.abi import PF, PT, SHT
-from linkmodel.formats.errors import FormatError, UnsupportedFormat
+from linkmodel.arch.read import read_elf, read_image
+from linkmodel.formats.elf.abi import PF, PT, SHT, STT
+from linkmodel.formats.errors import FormatError
 from linkmodel.link.errors import LinkFailed, Unknown, UnknownKind, Unsupported, refusing_bad_files
 from linkmodel.link.inputs.objects import BITCODE_MAGIC, global_symbols
 from linkmodel.link.inputs.search import Inputs
@@ -44,13 +44,13 @@ class Repeat(NamedTuple):
     compilation: Compilation | None = None
     obstacle: str = ""
     """Why it is not known whether the compiler was run."""
-    code_size: int | None = None
+    code_sizes: tuple[int, ...] = ()
     """Of the second output."""
 
     def doubt(self, read_output: Callable[[], bytes | None]) -> Unknown | None:
         """If the code has another size, the build's link may have had other objects."""
         with suppress(Unsupported):
-            if self.code_size and _code_size(read_output() or b"") not in (None, self.code_size):
+            if self.code_sizes and _code_sizes(read_output()) not in ((), self.code_sizes):
                 why = "what LLVM generated, as a repeat of the link has code of another size"
                 return Unknown(UnknownKind.INPUT, why, is_confined=False)
         return None
@@ -99,7 +99,7 @@ def _repeat(request: Request, command: Command, linker: Linker, root: Path) -> R
     if not any("obj-path=" in option for option in typed):
         compilation = _without_added_object(compilation)
     data = read_from_disk(output) if finished.status == 0 else None
-    return Repeat(compilation, code_size=_code_size(data) if data else None)
+    return Repeat(compilation, code_sizes=_code_sizes(data))
 
 
 def _open_inputs(command: Command) -> None:
@@ -138,9 +138,11 @@ def _without_added_object(compilation: Compilation) -> Compilation:
     return compilation._replace(objects=compilation.objects[1:])
 
 
-def _code_size(output: bytes) -> int | None:
+def _code_sizes(output: bytes | None) -> tuple[int, ...]:
+    """Of the executable segments, and of the functions if it names them. Empty if it is damaged."""
     try:
-        segments = read_image("", output).segments
-    except (FormatError, UnsupportedFormat):
-        return None
-    return sum(each.memsz for each in segments if each.type == PT.LOAD and each.flags & PF.X)
+        segments, file = read_image("", output or b"").segments, read_elf("", output or b"")
+    except FormatError:
+        return ()
+    loaded = (each.memsz for each in segments if each.type == PT.LOAD and each.flags & PF.X)
+    return (sum(loaded), *sorted(each.size for each in file.symbols if each.type == STT.FUNC))

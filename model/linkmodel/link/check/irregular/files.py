@@ -23,6 +23,7 @@ from linkmodel.formats.errors import FormatError
 from linkmodel.link.check.irregular.results import Irregularities, doubtful, refusable
 from linkmodel.link.inputs.archive import InputArchive
 from linkmodel.link.inputs.library import Library
+from linkmodel.link.inputs.objects import is_bitcode
 from linkmodel.link.plan import Plan
 from linkmodel.link.resolve.exports import read_nodes
 
@@ -115,7 +116,7 @@ def check_library(library: Library) -> Irregularities:
 def check_archives(plan: Plan) -> Irregularities:
     """Some linkers read every member, whether or not it is needed."""
     for archive in dict.fromkeys(f for f, _ in plan.found if isinstance(f, InputArchive)):
-        for member in archive.members:
+        for member in (m for m in archive.members if not is_bitcode(m.part.read(0, 4))):
             try:
                 header = read_header(member.name, member.part.read(0, LARGEST_HEADER))
                 if header.type != ET.REL or arch_for(header) is not plan.arch:
