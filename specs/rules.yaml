@@ -766,6 +766,81 @@ script.load-address:
   says: AT gives a section a load address apart from the one at which it runs, and its segment's p_paddr records it.
   source: GNU ld manual, Output Section LMA
 
+script.fill:
+  level: must
+  says: the gaps in a section hold the pattern of its FILL, or of the = after it.
+  source: GNU ld manual, Output Section Fill
+
+script.subalign:
+  level: must
+  says: SUBALIGN replaces the alignment of each input of a section.
+  source: GNU ld manual, Forced Input Alignment
+
+script.constraint:
+  level: must
+  says: a section with ONLY_IF_RO or ONLY_IF_RW exists only if its inputs are read-only, or writable.
+  source: GNU ld manual, Output Section Constraint
+
+script.section-type:
+  level: must
+  says: a COPY, INFO, DSECT or OVERLAY section is not allocated, a READONLY one is not writable, and TYPE sets a section's type.
+  source: GNU ld manual, Output Section Type
+
+script.overlay:
+  level: must
+  says: the sections of an OVERLAY run at one address and are loaded one after another.
+  source: GNU ld manual, Overlay Description
+
+script.segments:
+  level: must
+  says: with PHDRS the output has the listed program headers, and each holds the sections that name it.
+  source: GNU ld manual, PHDRS Command
+
+script.insert:
+  level: must
+  says: INSERT puts a script's sections before or after a section of the built-in layout.
+  source: GNU ld manual, Other Linker Script Commands
+
+script.include:
+  level: must
+  says: INCLUDE reads another script in its place.
+  source: GNU ld manual, Commands Dealing with Files
+
+script.cross-references:
+  level: must
+  says: a link fails if a reference crosses between sections that NOCROSSREFS or NOCROSSREFS_TO keeps apart.
+  source: GNU ld manual, Other Linker Script Commands
+
+script.data-segment:
+  level: must
+  says: DATA_SEGMENT_ALIGN starts the data on a new page, and RELRO covers what stands between it and DATA_SEGMENT_RELRO_END.
+  source: GNU ld manual, Builtin Functions
+
+script.segment-start:
+  level: must
+  says: SEGMENT_START gives the address that an option states for a segment, or else its default.
+  source: GNU ld manual, Builtin Functions
+
+script.orphan-handling:
+  level: must
+  says: under --orphan-handling a section that no pattern matches fails the link, or is discarded.
+  source: GNU ld manual, Command-line Options
+
+layout.magic:
+  level: must
+  says: under -n and -N sections need not start a page, and under -N code is writable.
+  source: GNU ld manual, Command-line Options
+
+link.binary-input:
+  level: must
+  says: a file of -b binary is linked as data, with symbols for its start, its end and its size.
+  source: GNU ld manual, Command-line Options
+
+link.binary-output:
+  level: must
+  says: the output of --oformat binary holds each section at its load address, counted from the lowest, and no headers.
+  source: GNU ld manual, Command-line Options
+
 pe.structure:
   level: must
   says: an image has the kind, base and entry point that were asked for, and aligned, adjacent sections that a loader can map.

@@ -137,6 +137,7 @@ faults:
     cases:
       scripts/common:
         - "script.placement: app.ld:7: main.o:.bss is at 0x..., and should be at 0x... | and 2 more like it"
+        - "script.assignment: app.ld:8: first, where it is used, is at 0x..., and should be at 0x... | and 3 more like it"
         - "load.behaviour: app exited with 0"
 
   - reason: >
@@ -176,6 +177,8 @@ faults:
       scripts/load-region:
         - "structure.segments: the RW segment at 0x... has file offset 0x..., so it cannot be mapped"
         - "load.behaviour: app cannot be started: the segment at 0x... in app and its file offset differ within a page"
+      dialect/script-load-alignment:
+        - "structure.segments: the RW segment at 0x... has file offset 0x..., so it cannot be mapped"
       firmware/code-in-ram:
         - "structure.segments: the RX segment at 0x... has file offset 0x..., so it cannot be mapped | and 1 more like it"
       firmware/handler-table:
@@ -286,3 +289,58 @@ faults:
         - "visibility.hidden-not-exported: inner is hidden, yet exported"
         - "table.symbols: in .symtab, inner is global and visible, though it is hidden"
         - "export.defined: libouter.so exports inner"
+
+  - reason: >
+      `--oformat binary` starts the image at address zero, and not at the lowest load address.
+    versions: "1.16"
+    arch: x86_64
+    cases:
+      scripts/binary-output:
+        - "script.placement: app.ld:3: linkspec-start.o:.text is at 0x..., and should be at 0x... | and 2 more like it"
+        - "layout.no-overlap: the link should have been refused: the sections .text and .table overlap | and 1 more like it"
+        - "script.load-address: the link should have been refused: the load addresses of .text and .table overlap | and 1 more like it"
+
+  - reason: >
+      Under a script there is no `PT_GNU_RELRO`, despite `-z relro` and `DATA_SEGMENT_RELRO_END`.
+    versions: "1.16"
+    arch: x86_64
+    cases:
+      scripts/data-segment:
+        - "script.data-segment: app.ld:5: .data.rel.ro stays writable, despite DATA_SEGMENT_RELRO_END"
+        - "structure.segments: app has no gnu_relro segment that holds .data.rel.ro"
+
+  - reason: >
+      The script of `-dT` is read even if there is a `-T`.
+    versions: "1.16"
+    arch: x86_64
+    cases:
+      scripts/default-script:
+        - "unwind.frames: other: no FDE describes main in main.o at 0x..."
+        - "table.symbols: other has a symbol mark, which should be absent"
+
+  - reason: >
+      A `NOLOAD` section does not advance the location counter, so the next one may lie on top of
+      it.
+    versions: "1.16"
+    arch: x86_64
+    cases:
+      scripts/noload:
+        - "script.address: app.ld:8: the start of .bss is at 0x..., and should be at 0x..."
+
+  - reason: >
+      `SEGMENT_START("text-segment", ...)` ignores `-Ttext-segment`.
+    versions: "1.16"
+    arch: x86_64
+    cases:
+      scripts/segment-start:
+        - "structure.options: the first segment is at 0x..., not at 0x..."
+        - "script.address: app.ld:4: the start of .text is at 0x..., and should be at 0x..."
+        - "table.symbols: app has a symbol first with value 4194304, not 7340032"
+
+  - reason: >
+      Under `SECTIONS`, `_end` is defined as zero.
+    versions: "1.16"
+    arch: x86_64
+    cases:
+      dialect/script-end-names:
+        - "resolution.linker-made: _end is 0x..., and should be between 0x... and 0x..."

@@ -190,3 +190,28 @@ faults:
     cases:
       lto/wrap-library-call:
         - "lto.visible: the compiler was told that only IR uses __wrap___udivti3 in wrapper.o..."
+
+  - reason: >
+      `--oformat binary` puts a section at its run address, and ignores its `AT`.
+    versions: ">=14, <=22"
+    cases:
+      scripts/binary-output:
+        - "script.placement: app.ld:5: parts.o:.two is at 0x..., and should be at 0x..."
+
+  - reason: >
+      The symbols in an `INFO`, `COPY` or `OVERLAY` section count from zero, and not from its stated
+      address.
+    versions: ">=14, <=22"
+    cases:
+      scripts/unallocated:
+        - "script.address: app.ld:4: the start of .table is at 0x..., and should be at 0x..."
+        - "table.symbols: app has a symbol last with value 4, not 5242884"
+
+  - reason: >
+      `REVERSE` is taken for a section's name, so the rule silently matches nothing.
+    versions: "14"
+    cases:
+      scripts/sort-reverse:
+        - "script.sort: app.ld:4: parts.o:.item.b is at 0x..., and should be at 0x... | and 1 more like it"
+        - "script.location-counter: app.ld:4: the end of .table is at 0x..., and should be at 0x..."
+        - "table.symbols: app has a symbol first with value 5242880, not 5242881"

@@ -93,6 +93,7 @@ def _link(
     from linkmodel.link.planner import make_plan
 
     plan = make_plan(command, dialect)
+    command = plan.command  # A script may name the output.
     said += trace_symbols(plan)
     data, link = carry_out(plan)
     warnings += link.warnings

@@ -26,7 +26,10 @@ matrix:
       LAYOUT: ".text 0x400000 : { *(.text) } .data 0x500001 : { *(.data) }"
 sources:
   sections.ld: {file: ../scripts/probes/sections.ld}
-  main.c: '__attribute__((section(".data"))) int value = 42; int main(void) { return value; }'
+  main.c: |
+    __attribute__((section(".data"))) int value = 42;
+    int main(void) { return value; }
+    void __libc_start_main(void) {} /* A bare-metal image would need none of these exemptions. */
   app.ld: "ENTRY(_start) SECTIONS { LAYOUT }"
 link:
   app: OPTIONS -T app.ld main.o

@@ -16,7 +16,7 @@ from linkmodel.link.planner import make_plan
 from linkspec.backends.auditor import Attempt, Request
 from linkspec.backends.elf.auditor import AUDITOR
 from linkspec.judge.link import examine_link
-from linkspec.results import Code, Verdict, decide
+from linkspec.results import Verdict, decide
 from linkspec.toolchain.process import Finished
 from patching import Patch
 from workshop import LINKERS
@@ -28,14 +28,14 @@ SOURCES = {
     "f.s": ".globl f, __wrap_f; f: mov $1, %eax; ret; __wrap_f: mov $2, %eax; ret\n",
 }
 LAYOUT = ". = 0x500000; .text : { *(.text) } %s . = ALIGN(0x1000); .data : { *(.data) }"
+ODD = ".pad : ALIGN(24) { BYTE(0) }"
 SCRIPTS = {
     "empty.a": "!<arch>\n",
-    "fill.ld": "ENTRY(_start) SECTIONS { %s }" % (LAYOUT % "=0xcccccccc"),
-    "octal.ld": "ENTRY(_start) SECTIONS { %s }" % (LAYOUT % "f = other + 010;"),
-    "inside.ld": "ENTRY(_start) SECTIONS { %s }" % (LAYOUT % ".pad : { . = 0x40; }"),
+    "odd.ld": "ENTRY(_start) SECTIONS { %s }" % (LAYOUT % ODD),
+    "named.ld": "ENTRY(_start) SECTIONS { %s }" % (LAYOUT % f"{ODD} f = other + 8;"),
     "list.ld": "OUTPUT_FORMAT(elf64-x86-64) GROUP(empty.a)",
-    "outer.ld": "/* INCLUDE none.ld */ INCLUDE fill.ld",
-    "overlay.ld": "ENTRY(_start) SECTIONS { %s }" % (LAYOUT % "OVERLAY : { .one { *(.one) } }"),
+    "outer.ld": "/* INCLUDE none.ld */ INCLUDE odd.ld",
+    "unread.ld": "ENTRY(_start) SECTIONS { %s }" % (LAYOUT % "x = $ff;"),
 }
 OBJECTS = "start.o main.o other.o f.o -z noexecstack"
 AMBIGUOUS = "--wrap=f -u f"
@@ -43,12 +43,11 @@ PLANNED = {
     "--traditional-format": "unchecked-option",
     AMBIGUOUS: "ambiguous-symbol",
     f"{AMBIGUOUS} --traditional-format": "ambiguous-symbol",
-    "-T fill.ld": "unchecked-script",
-    "-T octal.ld": "unchecked-script",
-    "-T inside.ld": "unchecked-script",
+    "-T odd.ld": "unchecked-script",
+    "-T named.ld": "unchecked-script",
     "-T outer.ld": "unchecked-script",
 }
-UNKNOWNS = PLANNED | {"-T overlay.ld": "no-plan"}
+UNKNOWNS = PLANNED | {"-T unread.ld": "no-plan"}
 
 OUTPUT = 'for word; do [ "$last" = -o ] && out=$word; last=$word; done'
 MOVE_CALL = """
@@ -122,13 +121,13 @@ def test_an_unrelated_relocation_is_blamed(built, unknown):
     assert (done.status, done.rules) == (1, ["relocation.value"])
 
 
-@pytest.mark.parametrize("unknown", [AMBIGUOUS, "-T fill.ld"])
+@pytest.mark.parametrize("unknown", [AMBIGUOUS, "-T odd.ld"])
 def test_that_needs_no_control_link(built, unknown):
     built.run(f"./relocation {OBJECTS} {unknown} -o app")
     assert audit(built, f"--existing -- {OBJECTS} {unknown} -o app").rules == ["relocation.value"]
 
 
-@pytest.mark.parametrize("unknown", [AMBIGUOUS, "-T octal.ld"])
+@pytest.mark.parametrize("unknown", [AMBIGUOUS, "-T named.ld"])
 def test_the_sites_of_an_ambiguous_symbol_are_unchecked(built, unknown):
     done = audited(built, "./open-site", unknown)
     assert done.verdicts == {"app": "partial"}
@@ -144,7 +143,7 @@ def test_an_ambiguity_that_may_change_what_is_linked_blames_nothing(built, unkno
     assert "not blamed: relocation.value" in done.text
 
 
-@pytest.mark.parametrize("unknown", [AMBIGUOUS, "-T fill.ld"])
+@pytest.mark.parametrize("unknown", [AMBIGUOUS, "-T odd.ld"])
 def test_a_refusal_is_a_skip_and_the_model_refuses(built, unknown):
     assert audited(built, "./refusal", unknown).verdicts == {"app": "skip"}
     status, _, said = run(shlex.split(f"{OBJECTS} {unknown}"), built.folder)
@@ -153,7 +152,7 @@ def test_a_refusal_is_a_skip_and_the_model_refuses(built, unknown):
 
 
 def test_an_error_that_the_unknown_cannot_explain_is_demanded(built):
-    for unknown in (AMBIGUOUS, "-T fill.ld"):
+    for unknown in (AMBIGUOUS, "-T odd.ld"):
         built.run(f"ld {OBJECTS} {unknown} -o app")
         done = audit(built, f"--existing -- start.o main.o f.o {unknown} -o app")
         assert done.rules == ["resolution.no-undefined"]
@@ -189,42 +188,24 @@ def test_the_call_goes_with_a_relaxed_sequence_for_an_ambiguous_symbol(built):
 
 def test_every_obstacle_is_named_at_once(built):
     built.compile({"end.s": ".globl _end; _end:\n"})
-    sections = ".text BLOCK(4K) : SUBALIGN(4) { *(.text) FILL(1) } :all =0 x = SIZEOF(.none);"
-    built.write({"many.ld": f"ENTRY(_start) PHDRS {{ all PT_LOAD; }} SECTIONS {{ {sections} }}"})
+    built.write({"many.ld": "ENTRY(_start) SECTIONS { %s }" % (LAYOUT % f"{ODD} x = .;")})
     plan = built.plan(f"{OBJECTS} end.o {AMBIGUOUS} --traditional-format -T many.ld")
     said = " ".join(unknown.message for unknown in plan.unknowns)
-    for name in (
-        "--traditional-format",
-        "PHDRS",
-        "BLOCK",
-        "SUBALIGN",
-        "FILL",
-        "fill pattern",
-        ".none",
-        "-u f",
-    ):
+    for name in ("--traditional-format", "no power of two", "-u f"):
         assert name in said
     assert plan.ambiguous == {"f", "__wrap_f", "__real_f", "_end", "x"}
-
-
-def test_a_script_that_includes_itself_has_no_plan(built):
-    built.write({"loop.ld": "INCLUDE loop.ld INCLUDE loop.ld"})
-    with pytest.raises(Unsupported, match=r"INCLUDE loop\.ld"):
-        built.plan(f"{OBJECTS} -T loop.ld")
 
 
 @pytest.mark.parametrize(
     "linker", ["ld.bfd", pytest.param("ld.lld-22", marks=pytest.mark.needs("ld.lld-22"))]
 )
 @pytest.mark.parametrize("kind", ["static", "dynamic", "pie", "shared"])
-def test_relocations_are_judged_under_the_default_script_of_gnu_ld(shop, kind, linker):
+def test_a_link_by_the_default_script_of_gnu_ld_passes(shop, kind, linker):
     arguments = build_sampler(shop, kind)
     mode = [word for word in KINDS[kind][1].split() if word in ("-pie", "-shared")]
     shop.write({"default.ld": shop.run(["ld", *mode, "--verbose"]).stdout.split("=" * 50)[1]})
-    seen = examined(shop, f"{arguments} -T default.ld -z norelro", linker)
-    assert seen.findings == []
-    assert seen.messages(Code.UNCHECKED_SCRIPT)
-    assert seen.audit.checked > 10 * seen.audit.unchecked.total()
+    seen = examined(shop, f"{arguments} -T default.ld", linker)
+    assert decide(seen.findings, seen.reasons) is Verdict.PASS, (seen.findings, seen.reasons)
 
 
 @pytest.mark.parametrize(
@@ -235,7 +216,8 @@ def test_relocations_are_judged_under_the_default_script_of_gnu_ld(shop, kind, l
         "SECTIONS { .text : SUBALIGN(1) { *(.text) } .data (INFO) : { *(.data) } }",
         "SECTIONS { .text : { *(.text) } =0 /DISCARD/ : { *(.note*) *(.got*) } }",
         "SECTIONS { .more : { *(.data) } } INSERT AFTER .text",
-        "SECTIONS { OVERLAY 0x1000 : AT(0x9000) { .one { *(.text) } .two { *(.data) } } }",
+        "SECTIONS { .text : { *(.text) }"
+        " OVERLAY 0x1000 : AT(0x9000) { .one { *other.o(.data) } .two { *(.data) } } }",
         "OUTPUT_FORMAT(binary) SECTIONS { .text : { *(.text) } }",
     ],
 )
@@ -245,7 +227,7 @@ def test_what_a_script_asks_for_is_not_blamed(built, script):
     )
     built.write({"s.ld": f"ENTRY(_start) {script}"})
     seen = examined(built, f"{OBJECTS} data.o --build-id -T s.ld")
-    assert decide(seen.findings, seen.reasons) in (Verdict.PARTIAL, Verdict.SKIP), seen.findings
+    assert seen.findings == []
 
 
 @pytest.mark.parametrize(
@@ -253,9 +235,9 @@ def test_what_a_script_asks_for_is_not_blamed(built, script):
     [
         pytest.param(linker, option, marks=pytest.mark.needs(linker))
         for linker, options in {
-            "ld.bfd": "--oformat=binary,--oform=srec,-N,-n,-Ur,--sh,-dT fill.ld,"
+            "ld.bfd": "--oformat=binary,--oform=srec,-N,-n,-Ur,--sh,-dT odd.ld,"
             "--target-help,-pie --spare-dynamic-tags=0,"
-            "-T fill.ld -b binary f.s",
+            "-T odd.ld -b binary f.s",
             "ld.gold": "-G,-N,--oformat=binary",
             "ld.lld-22": "-z rel -pie,--thinlto-index-only,--lto-emit-asm,--omagic,"
             "--plugin-opt=emit-llvm",
@@ -264,9 +246,9 @@ def test_what_a_script_asks_for_is_not_blamed(built, script):
         for option in options.split(",")
     ],
 )
-def test_what_an_unknown_option_asks_for_is_not_blamed(built, linker, option):
+def test_what_an_option_asks_for_is_not_blamed(built, linker, option):
     seen = examined(built, f"{OBJECTS} {option}", linker)
-    assert decide(seen.findings, seen.reasons) in (Verdict.PARTIAL, Verdict.SKIP), seen.findings
+    assert seen.findings == []
 
 
 @pytest.mark.parametrize(

@@ -147,6 +147,13 @@ class Plan:
         return self.command.is_position_independent or bool(self.needed)
 
     @property
+    def is_bare_metal(self) -> bool:
+        """It chooses its own addresses and has no libc to start it, as a kernel does."""
+        command = self.command
+        is_laid_out = self.script.source.is_complete or command.is_flat or not command.is_paged
+        return is_laid_out and not (self.is_dynamic or "__libc_start_main" in self.symbols)
+
+    @property
     def exports(self) -> tuple[ResolvedSymbol, ...]:
         return tuple(target for target in self.symbols.values() if target.exported)
 

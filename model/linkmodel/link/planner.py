@@ -3,10 +3,12 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from linkmodel.arch.table import Arch
 from linkmodel.formats.elf.abi import SHT, STV
 from linkmodel.formats.elf.file import Section
+from linkmodel.formats.script.syntax import Script
 from linkmodel.link.check.abi_flags import check_abi_flags
 from linkmodel.link.check.ambiguous import ambiguous_names, ambiguous_uses, widen
 from linkmodel.link.check.features import check_features
@@ -31,6 +33,7 @@ from linkmodel.link.inputs.dependent import add_dependent_libraries
 from linkmodel.link.inputs.library import Library
 from linkmodel.link.inputs.search import Found, Inputs, arch_of
 from linkmodel.link.options.command import Command, Output
+from linkmodel.link.options.defsym import is_plain_defsym
 from linkmodel.link.plan import Plan
 from linkmodel.link.resolve import linker_defined
 from linkmodel.link.resolve.by_options import with_undefined_globs, without_unique_binding
@@ -41,14 +44,11 @@ from linkmodel.link.resolve.liveness import collect_garbage, contents, discard_d
 from linkmodel.link.resolve.precedence import resolve
 from linkmodel.link.resolve.references import check_sites, link_symbol_tables, targets_by_object
 from linkmodel.link.resolve.uses import distinct_uses
-from linkmodel.link.script import planning
-from linkmodel.link.script.limits import text_limits
-from linkmodel.link.script.matching import match_all
-from linkmodel.link.script.precheck import check_script, precheck
-from linkmodel.link.script.symbols import define_symbols
-from linkmodel.link.script_plan import ScriptSymbols
 from linkmodel.link.symbols import Kind, ResolvedSymbol
 from linkmodel.link.variance.dialect import Dialect, pinned
+
+if TYPE_CHECKING:
+    from linkmodel.link.script.planning import ScriptPlanner
 
 GNU_LD = pinned()
 Gather = Callable[[Command, Sequence[Found], Dialect], Collected]
@@ -75,37 +75,46 @@ def make_plan(command: Command, dialect: Dialect = GNU_LD, gather: Gather = coll
 
 def _plan_with_scripts(command: Command, dialect: Dialect, gather: Gather) -> Plan:
     """If the scripts cannot be carried out, the link is planned without their layout."""
-    inputs = Inputs(command)
-    obstacles = list(text_limits(command, inputs.script))
-    if not (obstacles or inputs.script.skipped):
-        try:
-            return _plan(command, inputs, dialect, gather)
-        except Unsupported as error:
-            obstacles += error.args  # If the scripts are not the cause, it is raised again.
-    inputs.script = planning.drop_layout(inputs.script, obstacles)
+    inputs = Inputs(command, dialect)
+    plan = partial(_plan, command, inputs, dialect, gather)
+    has_script = inputs.script != Script() or any(each.is_script for each in command.all_inputs)
+    if not has_script and all(map(is_plain_defsym, command.defsym)):
+        return plan(None)
+    from linkmodel.link.script.planning import ScriptPlanner
+    from linkmodel.link.script.prepare import drop_layout
+
+    try:
+        return plan(ScriptPlanner(command, inputs, dialect))
+    except Unsupported as error:  # If the scripts are not the cause, it is raised again.
+        inputs.script = drop_layout(inputs.script, error.args)
     try:
         with refusing_bad_files():
-            return _plan(command, inputs, dialect, gather)
+            return plan(ScriptPlanner(command, inputs, dialect))
     except (Unsupported, LinkFailed) as error:  # What was dropped may be the cause.
         raise Unsupported(*dict.fromkeys((*inputs.script.skipped.values(), str(error)))) from None
 
 
-def _plan(command: Command, inputs: Inputs, dialect: Dialect, gather: Gather) -> Plan:
+def _plan(
+    command: Command,
+    inputs: Inputs,
+    dialect: Dialect,
+    gather: Gather,
+    scripts: "ScriptPlanner | None",
+) -> Plan:
     if not inputs.found:
         raise LinkFailed(not_found("no input files"))
-    script = inputs.script
-    command = planning.with_script(command, script)
+    command = scripts.command if scripts else command
     if command.undefined_globs:
         command = with_undefined_globs(command, inputs.found)
     files, columns = _with_dependent_libraries(command, inputs, dialect, gather)
+    if scripts and (matched := scripts.match(files)) is not files:
+        files, columns = matched, InputColumns(matched.objects)
     libraries = tuple(dict.fromkeys(mention.library for mention in files.mentions))
     arch = arch_of(inputs, files.objects, libraries)
     discarded = files.discarded or discard_duplicate_groups(files.objects, dialect)
     live = contents(command, files.objects, discarded)
-    matches = match_all(script, live)
-    unwanted = planning.discarded_sections(matches)
-    for section in unwanted:
-        del live[section]
+    if scripts:
+        scripts.discard(live)
     check_sites(arch, columns, live, is_final=command.output is not Output.RELOCATABLE)
     ranked = files.by_precedence or files.objects
     resolved, duplicates = resolve(command, ranked, discarded, dialect)
@@ -113,17 +122,17 @@ def _plan(command: Command, inputs: Inputs, dialect: Dialect, gather: Gather) ->
         resolved = without_unique_binding(resolved)
     exports = Exports(command, files.members, resolved, dialect)
 
-    complete = partial(_complete, command, arch, inputs, files, resolved, exports, dialect)
-    symbols, needed, scripted = complete(live, None)
+    complete = partial(_complete, command, arch, scripts, files, resolved, exports, dialect)
+    symbols, needed = complete(live, None)
     targets = link_symbol_tables(command, columns, symbols, dialect)
     if command.gc_sections:
-        roots = [*_roots(command, symbols), *scripted.before.values()]
-        live, reached = collect_garbage(
-            command, columns, live, targets, [*roots, *planning.kept_sections(matches)], dialect
-        )
+        kept, lost = (scripts.roots(), scripts.lost_roots()) if scripts else ([], set())
+        asked = replace(command, undefined=scripts.undefined) if scripts else command
+        roots = [*_roots(asked, symbols), *kept]
+        live, reached = collect_garbage(command, columns, live, targets, roots, dialect, lost)
         # What is left may need fewer libraries, and have fewer sections to mark the bounds of.
         used = {key for key, target in symbols.items() if target in reached}
-        symbols, needed, scripted = complete(live, used)
+        symbols, needed = complete(live, used)
         targets = link_symbol_tables(command, columns, symbols, dialect)
 
     entry = symbols.get(command.entry_name or "")
@@ -148,7 +157,7 @@ def _plan(command: Command, inputs: Inputs, dialect: Dialect, gather: Gather) ->
         live=live,
         discarded=discarded,
     )
-    plan = planning.arrange(plan, script, matches, scripted)
+    plan = scripts.arrange(plan) if scripts else plan
     errors = [*plan.unknowns, *inputs.permitted_errors, *files.errors, *duplicates]
     errors += [*linker_defined.taken_names(command, resolved), *exports.unknowns]
     errors += [*check_options(plan), *check_oddities(plan), *check_features(plan)]
@@ -159,8 +168,9 @@ def _plan(command: Command, inputs: Inputs, dialect: Dialect, gather: Gather) ->
         plan = replace(plan, split_stacks=callers_of_ordinary_code(plan))
         errors += check_split_stacks(plan)
     if command.output is Output.RELOCATABLE:
+        errors += scripts.check(plan, None)[0] if scripts else ()
         return _with_errors(plan, errors)
-    return _check_uses(plan, [*errors, *exports.check(symbols)])
+    return _check_uses(plan, scripts, [*errors, *exports.check(symbols)])
 
 
 def _with_dependent_libraries(
@@ -174,15 +184,17 @@ def _with_dependent_libraries(
             return files, columns
 
 
-def _check_uses(plan: Plan, errors: list[LinkError | Unknown]) -> Plan:
+def _check_uses(
+    plan: Plan, scripts: "ScriptPlanner | None", errors: list[LinkError | Unknown]
+) -> Plan:
     uses = distinct_uses(plan)
     met = uses.where(lambda use: use.is_at_run_time and not is_missing(plan.command, use.target))
     demands = RelocationScan(plan, met)
     errors = [*errors, *ambiguous_names(plan, uses)]
     errors += [*check_undefined(plan.command, uses), *demands.errors]
-    prechecked, scripted_end = precheck(plan)
-    errors += [*check_script(plan, uses), *prechecked]
-    errors += [*check_overflow(plan, met, scripted_end), *check_library_references(plan)]
+    of_scripts, scripted_end = scripts.check(plan, uses) if scripts else ([], 0)
+    errors += [*of_scripts, *check_overflow(plan, met, scripted_end)]
+    errors += check_library_references(plan)
     checked = _with_errors(plan, errors)
     if not checked.errors and (open_cases := list(ambiguous_uses(plan, met))):
         checked = _with_errors(plan, errors + open_cases)
@@ -226,23 +238,25 @@ def _with_errors(plan: Plan, found: list[LinkError | Unknown]) -> Plan:
 def _complete(
     command: Command,
     arch: Arch,
-    inputs: Inputs,
+    scripts: "ScriptPlanner | None",
     files: Collected,
     resolved: Mapping[str, ResolvedSymbol],
     exports: Exports,
     dialect: Dialect,
     sections: Collection[Section],
     used: Collection[str] | None,
-) -> tuple[dict[str, ResolvedSymbol], tuple[Library, ...], ScriptSymbols]:
+) -> tuple[dict[str, ResolvedSymbol], tuple[Library, ...]]:
     """After the objects, the linker, `--defsym`, scripts and libraries define names, in turn."""
     section_names = {section.name for section in sections if section.is_loaded}
     is_dynamic = command.is_position_independent or bool(files.mentions)
     own = linker_defined.with_defsym_references(command, resolved)
     for key in [key for key, target in own.items() if not target.definition.is_in_output]:
-        if linker_defined.is_made_by_linker(key, command, arch, section_names, is_dynamic):
+        is_made = linker_defined.is_made_by_linker(key, command, arch, section_names, is_dynamic)
+        if is_made and (not scripts or scripts.lets_linker_define(own[key], arch)):
             own[key] = linker_defined.made_by_linker(own[key])
-    own = linker_defined.assign(command, own, [mention.library for mention in files.mentions])
-    own, scripted = define_symbols(inputs, own)
+    libraries = [mention.library for mention in files.mentions]
+    own = linker_defined.assign(command, own, libraries)
+    own = scripts.define(own, libraries) if scripts else own
     offered = bind_to_libraries(own, files.mentions, dialect)
     bound = own | offered
     needed = needed_libraries(files.mentions, bound, used, dialect)
@@ -256,7 +270,7 @@ def _complete(
         if target.definition.kind is Kind.SHARED and target.definition.file not in names
     }
     bound |= stranded | bind_to_libraries(stranded, kept, dialect)
-    return exports.decide(bound, needed), needed, scripted
+    return exports.decide(bound, needed), needed
 
 
 def _roots(command: Command, symbols: Mapping[str, ResolvedSymbol]) -> list[ResolvedSymbol]:

@@ -6,7 +6,15 @@ from typing import NamedTuple
 
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.frozen import frozen_by_type
-from linkmodel.formats.script.syntax import Assignment, InputRule, OutputRule, Query, Script, terms
+from linkmodel.formats.script.syntax import (
+    Assignment,
+    InputRule,
+    OutputRule,
+    Query,
+    Script,
+    SectionPattern,
+    terms,
+)
 from linkmodel.link.symbols import Definition, ResolvedSymbol
 
 Member = Section | Definition
@@ -20,14 +28,27 @@ def anchor_of(name: str) -> str:
     return f"the script's {name}"
 
 
+class Match(NamedTuple):
+    output: OutputRule
+    rule: InputRule
+    pattern: SectionPattern
+
+
 class Contents(NamedTuple):
     """What one input rule takes."""
 
     members: tuple[Member, ...] = ()
-    is_ordered: bool = True
-    """Every linker must lay the members in this order."""
-    is_exact: bool = True
-    """And end to end, with nothing merged and nothing added."""
+    """Those that are live, in order."""
+    candidates: tuple[Member, ...] = ()
+    """With those that `--gc-sections` may drop."""
+    in_order: tuple[Member, ...] = ()
+    """The candidates that every linker must keep in this order."""
+    tables: tuple[str, ...] = ()
+    """The linker's own sections that may go here too."""
+
+    @property
+    def is_ordered(self) -> bool:
+        return len(self.in_order) == len(self.candidates) or len(self.candidates) == 1
 
 
 class ScriptSymbols(NamedTuple):
@@ -36,7 +57,11 @@ class ScriptSymbols(NamedTuple):
     final: Mapping[str, Assignment] = {}
     """The last for each name, whose value the program sees."""
     before: Mapping[str, ResolvedSymbol] = {}
-    """The names that expressions use, as the objects and `--defsym` define them."""
+    """The names that expressions use, as the objects and the linker define them."""
+    roots: tuple[ResolvedSymbol, ...] = ()
+    """Those of them whose values the layout needs."""
+    numbers: frozenset[str] = frozenset()
+    """The names whose values not every linker takes for places in the module."""
 
 
 @frozen_by_type
@@ -44,19 +69,38 @@ class ScriptPlan:
     """Which output section each input goes to, and which assignments are in force."""
 
     source: Script = field(default_factory=Script)
+    is_present: bool = False
+    """The link has a script that does more than list inputs."""
+    lays_out: bool = False
+    """It has to be walked: it describes sections, or needs addresses for something."""
     replaces_default: bool = False
     """It came with `-T`, so GNU ld has put its built-in script aside."""
     symbols: ScriptSymbols = field(default_factory=ScriptSymbols)
     contents: Mapping[InputRule, Contents] = field(default_factory=dict)
     homes: Mapping[Member, OutputRule] = field(default_factory=dict)
-    """Of what is live and loaded. Whatever else is live and loaded is an orphan."""
-    open_ended: frozenset[OutputRule] = frozenset()
-    """Those to which a linker may add an orphan, or a table, that has their name."""
+    """Of what is live."""
+    orphans: tuple[Member, ...] = ()
+    """What no rule takes, live or not."""
+    joiners: Mapping[OutputRule, tuple[Member, ...]] = field(default_factory=dict)
+    """The orphans that a linker may add at the end of each."""
+    tables: Mapping[str, Match] = field(default_factory=dict)
+    """Where the linker's own sections go, if it makes them."""
+    orphan_tables: tuple[str, ...] = ()
+    lost_tables: tuple[str, ...] = ()
+    """Those that the link may need, and that the script leaves out of memory."""
     discarded: frozenset[Section] = frozenset()
-
-    @property
-    def lays_out(self) -> bool:
-        return self.source.has_sections and not self.source.skipped
+    unmapped: frozenset[Member] = frozenset()
+    """What has an address, but is not loaded there."""
+    unmapped_outputs: frozenset[str] = frozenset()
+    """The names of the output sections that hold it."""
+    segments: Mapping[OutputRule, tuple[str, ...]] = field(default_factory=dict)
+    """Under `PHDRS`. A section is missing if neither it nor an earlier one names any."""
+    blobs: frozenset[str] = frozenset()
+    """The files of `-b binary`."""
+    unforced_aligns: Mapping[OutputRule, int] = field(default_factory=dict)
+    """The alignment that the inputs had before `SUBALIGN` lowered it."""
+    choices: Mapping[str, str] = field(default_factory=dict)
+    """The dialect choices that have mattered so far, each with a place."""
 
     @property
     def leaves_room_for_headers(self) -> bool:
@@ -65,10 +109,20 @@ class ScriptPlan:
     def members(self, output: OutputRule) -> list[Member]:
         return [member for rule in output.input_rules for member in self.contents[rule].members]
 
-    def is_exact(self, output: OutputRule) -> bool:
-        """It holds its members and nothing else."""
-        is_closed = output not in self.open_ended
-        return is_closed and all(self.contents[rule].is_exact for rule in output.input_rules)
+    def places(self, name: str) -> bool:
+        """It is for the script to say what the output section of this name holds."""
+        is_described = self.source.is_complete or any(o.name == name for o in self.source.outputs)
+        return self.lays_out and is_described
+
+    def joining_tables(self, output: OutputRule) -> list[str]:
+        """lld adds copies of variables only once it has read the script."""
+        late = [
+            n for n in (".bss", ".bss.rel.ro") if n in self.tables and self.tables[n][0] is output
+        ]
+        return late + [n for n in self.orphan_tables if f"{n}.".startswith(f"{output.name}.")]
+
+    def discards_table(self, name: str) -> bool:
+        return name in self.tables and self.tables[name].output.discards
 
     def is_noload(self, member: Member) -> bool:
-        return member in self.homes and self.homes[member].is_noload
+        return member in self.unmapped

@@ -8,7 +8,7 @@ from real_programs import HELLO, SOURCES
 
 MAIN = {
     "main.c": """
-const char digits[] = {1, 2}; int data = 3, zeros[9], *const fixed = &data;
+const char digits[] = {1, 2}; int data = 3, zeros[9], large[9] = {1}, *const fixed = &data;
 __attribute__((section(".far"))) int far(void) { return digits[1] + *fixed + zeros[8]; }
 int main(void) { return far() + data; }
 """
@@ -46,9 +46,7 @@ def test_a_pinned_program_runs_with_its_library(shop, kind, pins):
 def test_pins_that_cannot_be_kept_are_refused(shop):
     shop.compile(MAIN, "-fPIC")
     for options, words in {
-        "-Tdata=500000 -Tbss=500000": "runs into",
-        "-Tdata=500001": "not supported: the address 0x500001 for .data",
-        "--section-start=.data.rel.ro=500000": "not supported: an address for .data.rel.ro",
+        "-Tdata=500000 -Tbss=500000": "the sections .data and .bss overlap",
         "-Ttext=0 -pie": "no room for the headers",
         "-Ttext=0 -r": "together with -r",
         "--section-start=.far=200000000": "overflows",

@@ -83,40 +83,50 @@ def test_merging_leaves_an_overflow_in_doubt(firmware):
 @pytest.mark.parametrize(
     ("old", "new", "named"),
     [
-        ("MEMORY", "PHDRS { text PT_LOAD; } MEMORY", "PHDRS"),
-        ("MEMORY", "INCLUDE other.ld MEMORY", "INCLUDE"),
-        ("MEMORY", "INSERT AFTER .text; MEMORY", "INSERT"),
-        ("MEMORY", 'REGION_ALIAS("code", rom) MEMORY', "REGION_ALIAS"),
-        ("MEMORY", "OUTPUT_FORMAT(binary) MEMORY", "binary"),
-        ("  .text :", "  OVERLAY : { .a { *(.a) } } .text :", "OVERLAY"),
-        ("ALIGN(0x1000)", "SUBALIGN(4)", "SUBALIGN"),
-        ("(NOLOAD)", "(COPY)", "COPY"),
-        ("> rom", "> rom =0x90", "fill"),
-        ("> rom", "", "attributes"),
+        ("MEMORY", "NEW_COMMAND(1) MEMORY", "NEW_COMMAND"),
+        ("MEMORY", "OUTPUT_FORMAT(srec) MEMORY", "srec"),
         ("> rom", "> flash", "flash"),
-        ("LONG(0x01020304)", "FILL(1)", "FILL"),
-        ("LONG(0x01020304)", "LONG(first & 3)", "applies &"),
-        ("LOADADDR(.data)", "DATA_SEGMENT_END(.)", "DATA_SEGMENT_END"),
-        ("LOADADDR(.data)", "SIZEOF(.nowhere)", "SIZEOF(.nowhere)"),
-        ("LOADADDR(.data)", "010", "010"),
-        ("LOADADDR(.data)", "last-first", "last-first"),
-        ("LOADADDR(.data)", "1 / 0", "division"),
-        ("LOADADDR(.data)", "ALIGN(24)", "power of two"),
+        ("ALIGN(0x1000)", "ALIGN(24)", "power of two"),
+        ("ALIGN(0x1000)", "SUBALIGN(first)", "SUBALIGN"),
         ("LOADADDR(.data)", "(" * 2000, "deep"),
         ("LOADADDR(.data)", "1 + " * 2000, "deep"),
-        ("16K", "DEFINED(size) ? size : 16K", "region ram"),
-        ("LOADADDR(.data)", "data_load + 1", "undefined"),
-        ("LOADADDR(.data)", "1 +", "app.ld:13"),
-        ("unused = .;", "unused = 4;", "plain number"),
-        ("*(.scratch)", "other.o(.scratch)", "other.o"),
-        ("*(.scratch)", "SORT(*)(.scratch)", "SORT of files"),
-        ("*(.scratch)", "*(.scratch .comment)", "not loaded"),
+        ("LOADADDR(.data)", "$ff", "$ff"),
+        ("16K", "LENGTH(ram)", "depend on themselves"),
     ],
 )
-def test_what_lies_beyond_the_core_is_refused_by_name(firmware, old, new, named):
+def test_what_the_model_does_not_understand_is_refused_by_name(firmware, old, new, named):
     shop, arguments = firmware(old, new)
     status, _, said = run(shlex.split(arguments), shop.folder)
     assert (status, "not supported" in said, named in said) == (1, True, True), said
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("MEMORY", "INCLUDE other.ld MEMORY", "cannot find other.ld"),
+        ("MEMORY", "INCLUDE app.ld MEMORY", "includes itself"),
+        ("SECTIONS", 'REGION_ALIAS("rom", ram) SECTIONS', "declared twice"),
+        ("> rom", "> rom :text", "no segment text"),
+        ("LOADADDR(.data)", "1 / 0", "division by zero"),
+        ("LOADADDR(.data)", "nowhere + 1", "undefined symbol nowhere"),
+        ("LOADADDR(.data)", "ADDR(nowhere)", "no section nowhere"),
+        ("AT(0x480000)", "AT(0x400000)", "the load addresses of"),
+        ("*(.scratch)", "other.o(.scratch)", "cannot find other.o"),
+    ],
+)
+def test_a_wrong_script_is_refused_as_by_gnu_ld(firmware, old, new, words):
+    shop, arguments = firmware(old, new)
+    status, _, said = run(shlex.split(arguments), shop.folder)
+    assert (status, words in said) == (1, True), said
+    assert shop.run(f"ld {arguments}", check=False).returncode == 1
+
+
+def test_the_map_says_where_a_script_is_not_portable(firmware):
+    shop, arguments = firmware("unused = .;", "unused = 4;")
+    said = run(shlex.split(f"-M {arguments}"), shop.folder).stdout
+    assert "app.ld:10: the script is not portable: script-symbol-number is section here" in said
+    shop, arguments = firmware()
+    assert "not portable" not in run(shlex.split(f"-M {arguments}"), shop.folder).stdout
 
 
 def test_sections_need_the_option(firmware):
@@ -131,7 +141,7 @@ def test_a_script_that_is_cut_short_anywhere_gives_a_clear_error():
     outcomes = set()
     for length in range(len(FIRMWARE)):
         try:
-            read_script("s", FIRMWARE[:length].encode(), Script())
+            read_script("s", FIRMWARE[:length].encode(), Script(), None)
             outcomes.add(FIRMWARE[:length].rstrip()[-1:])
         except FormatError:
             pass

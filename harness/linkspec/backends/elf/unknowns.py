@@ -15,7 +15,7 @@ from linkmodel.formats.elf.records import decode_name
 from linkmodel.formats.errors import FormatError
 from linkmodel.link.errors import LinkFailed, Unknown, UnknownKind, Unsupported, ambiguous
 from linkmodel.link.inputs.search import Inputs, is_script
-from linkmodel.link.options.command import Command, Input, Output
+from linkmodel.link.options.command import Command, Output
 from linkmodel.link.options.parse import parse_command
 from linkmodel.link.plan import Plan
 from linkspec.backends.auditor import NO_OUTPUT, Request
@@ -190,9 +190,7 @@ def _input_files(command: Command) -> list[bytes]:
             files.append(data)
         return data
 
-    defaults = (each.value or "" for each in command.given if each.name in ("dT", "default-script"))
-    inputs = dict.fromkeys((*command.inputs, *(Input(path, is_script=True) for path in defaults)))
-    for given in sorted(inputs, key=lambda given: given.is_library):
+    for given in sorted(dict.fromkeys(command.all_inputs), key=lambda given: given.is_library):
         with suppress(LinkFailed, FormatError):
-            Inputs(replace(command, inputs=(given,), read=read))
+            Inputs(replace(command, inputs=(given,), default_script=None, read=read))
     return files

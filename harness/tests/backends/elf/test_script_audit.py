@@ -73,18 +73,18 @@ def test_a_program_with_libc(shop, linker, kind, base):
     [
         ("ENTRY(_start)", "ENTRY(main)", "structure.entry", "not _start"),
         ("ORIGIN = 0x400000", "ORIGIN = 0x401000", "script.memory", "start of .text"),
-        (": ALIGN(0x1000)", ": ALIGN(0x10)", "script.memory", "despite its ALIGN"),
+        (": ALIGN(0x1000)", ": ALIGN(0x10)", "script.memory", "should be at 0x401000"),
         (".rodata :", ".rodata 0x401800 :", "script.memory", "start of .rodata"),
         ("0x602000", "0x602100", "script.address", "should be at 0x602000"),
         ("SORT(.item.*)", ".item.*", "script.sort", "main.o:.item.a is at"),
         ("last = .; KEEP(*(.hook))", "KEEP(*(.hook)) last = .;", "script.assignment", "last"),
         ("  .items :", "  .others :", "script.placement", "no section .items"),
         ("*(.bss) *(COMMON)", "*(COMMON) *(.bss)", "script.placement", "main.o:.bss is at"),
-        ("*(COMMON) bss_end = .;", "bss_end = .; *(COMMON)", "script.assignment", "before"),
+        ("*(COMMON) bss_end = .;", "bss_end = .; *(COMMON)", "script.assignment", "bss_end"),
         ("*(.text .text.*)", "*(.text .rodata.*)", "script.placement", "outside .rodata"),
         ("unused = .;", "unused = . - 1;", "script.assignment", "unused, in .symtab"),
         ("unused = .;", "unused = .; . += 4;", "script.location-counter", "end of .data"),
-        ("LONG(0x01020304)", "LONG(0x01020305)", "script.data", "05030201"),
+        ("LONG(0x01020304)", "LONG(0x01020305)", "script.data", "holds 0x1020305"),
         ("AT(0x480000)", "AT(0x481000)", "script.load-address", "should be at 0x480000"),
         ("= LOADADDR(.data)", "= ADDR(.data)", "script.assignment", "data_load, where it is used"),
         ("+ LENGTH(ram)", "+ LENGTH(rom)", "table.symbols", "top has value"),
@@ -118,17 +118,17 @@ def test_a_refusal_that_only_the_layout_shows_is_missed(shop, lax, strict, rule)
     ]
 
 
-def test_what_the_linker_may_choose_is_reported_as_unchecked(shop):
+def test_what_the_linker_may_choose_is_reported(shop):
     notes = "\n".join(notes_of(link(shop, "ld", build_firmware(shop))))
-    assert "the value of bss_end" in notes
-    assert "the value of last" not in notes
+    assert "the value of text_end" in notes  # It follows merged strings.
+    assert "the value of bss_end" not in notes
 
 
-def test_a_script_that_cannot_run_is_not_the_linkers_fault(shop):
+def test_a_bare_metal_image_is_not_held_to_the_rules_of_a_loader(shop):
     script = "first = 0; last = 0; top = 0; data_load = 0; SECTIONS { .text : { *(.text) } }"
     audit = link(shop, "ld", build_firmware(shop, script))
     assert audit.findings == []
-    assert any("script-starts-at-zero" in note and "page zero" in note for note in notes_of(audit))
+    assert not [note for note in notes_of(audit) if "exemption" in note]
 
 
 def test_unwind_records_survive_collection_only_if_they_are_kept(shop):

@@ -12,7 +12,7 @@ init:
     new: _NO_PRIORITY = -1
   ctors-not-reversed:
     fault: The entries of one .ctors section join .init_array without being reversed.
-    file: link/emit/sections.py
+    file: link/emit/contents/copy.py
     old: 'if is_reversed(section):'
     new: 'if False:'
   preinit-array-not-announced:
@@ -225,49 +225,3 @@ partial:
   partial-allocates-common:
     fault: -r turns COMMON names into definitions.
     adds: -d
-scripts:
-  keep-ignored:
-    fault: KEEP does not save a section from --gc-sections.
-    file: link/planner.py
-    old: ', *planning.kept_sections(matches)]'
-    new: ']'
-  provide-overrides:
-    fault: PROVIDE replaces an object's definition.
-    file: link/script/symbols.py
-    old: taken = {*own, *(
-    new: taken = {*(
-  sort-ignored:
-    fault: SORT leaves the sections in the order of the link.
-    file: link/script/matching.py
-    old: 'if is_sorted:'
-    new: 'if False:'
-  exclude-file-ignored:
-    fault: EXCLUDE_FILE excludes nothing.
-    file: link/script/matching.py
-    old: for excluded in pattern.excluded_files)
-    new: for excluded in ())
-  full-region-overflows:
-    fault: A section that fills a MEMORY region exactly is refused.
-    file: link/script/regions.py
-    old: apply(">", apply("-", end, origin), length)
-    new: apply(">=", apply("-", end, origin), length)
-  load-address-not-written:
-    fault: A segment's physical address ignores the load address that AT gives.
-    file: link/emit/layout/script_segments.py
-    old: first.address, first.load_address
-    new: first.address, first.address
-  loadaddr-is-run-address:
-    fault: LOADADDR gives the address at which a section runs, so start-up code copies garbage.
-    file: link/script/walk.py
-    old: extent[("ADDR", "SIZEOF", "LOADADDR").index(function)]
-    new: extent[function == "SIZEOF"]
-  load-region-not-used-up:
-    fault: AT> takes no room in its region, so two sections are stored at one place in flash.
-    file: link/script/regions.py
-    old: self._take(load_region, output, load, size)
-    new: pass
-  assert-ignored:
-    fault: A false ASSERT is no error.
-    file: link/script/walk.py
-    old: 'elif not holds:'
-    new: 'elif False:'

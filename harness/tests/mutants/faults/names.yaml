@@ -83,8 +83,8 @@ search:
   shared-library-in-any-folder-first:
     fault: -l prefers a shared library in a later -L folder to an archive in an earlier one.
     file: link/inputs/search.py
-    old: 'for folder in (*folders, '
-    new: 'for folder in (*(f for f in folders if self.command.find(os.path.join(f, names[0]))), *folders, '
+    old: 'for folder in chain(folders, '
+    new: 'for folder in chain((f for f in folders if self.command.find(os.path.join(f, names[0]))), folders, '
   ignores-bstatic:
     fault: -Bstatic does not make -l choose the archive.
     drops: Bstatic

@@ -2,66 +2,66 @@
 
 import re
 
-from linkmodel.formats.errors import UnsupportedFormat
 from linkmodel.formats.script.syntax import DOT, Assertion, Assignment, Expression, Operation, Query
-from linkmodel.formats.script.tokens import Tokens, run_of
+from linkmodel.formats.script.tokens import SYMBOL, ScriptTokens
 
-_SYMBOL = r"[A-Za-z_.$](?:[\w.$]|[-/](?=[\w.$]))*"
-WORD = rf"{_SYMBOL}|\w+|<<=?|>>=?|[-+*/&|<>=!]=|&&|\|\|"
-NAME = run_of(r'[^\s(){}:;,=<>"]')
-"""Of an output section or a region."""
-
-SECTION_TYPES = ("NOLOAD", "READONLY", "DSECT", "COPY", "INFO", "OVERLAY", "TYPE")
-
-_LOOSEST_FIRST = ("||", "&&", "|", "&", "== !=", "< > <= >=", "<< >>", "+ -", "* / %")
+_LOOSEST_FIRST = ("||", "&&", "|", "^", "&", "== !=", "< > <= >=", "<< >>", "+ -", "* / %")
 _BINDING = {sign: level for level, signs in enumerate(_LOOSEST_FIRST) for sign in signs.split()}
-_ASSIGNS = ("=", "+=", "-=", "*=", "/=", "<<=", ">>=", "&=", "|=")
-_QUERIES = ("ADDR", "SIZEOF", "LOADADDR", "ORIGIN", "LENGTH", "DEFINED", "CONSTANT")
-_OPERAND_COUNTS = {"ALIGN": 2, "MAX": 2, "MIN": 2, "ABSOLUTE": 1}
+_ASSIGNS = r"\s*(?:[-+*/&|^]|<<|>>)?=(?!=)"
+_ASSIGNED = rf'(?:"[^"]*"|[^\s(){{}}:;,=<>"]+?)(?={_ASSIGNS})'
 _WRAPPERS = ("PROVIDE", "PROVIDE_HIDDEN", "HIDDEN")
+_QUERIES = ("ADDR", "SIZEOF", "LOADADDR", "ALIGNOF", "ORIGIN", "LENGTH", "DEFINED", "CONSTANT")
+# The arguments of the other functions: `e` is an expression, and `t` is a text.
+_ARGUMENTS = {
+    **dict.fromkeys(("ABSOLUTE", "LOG2CEIL", "BLOCK", "NEXT", "DATA_SEGMENT_END"), "e"),
+    **dict.fromkeys(("ALIGN", "MAX", "MIN", "DATA_SEGMENT_ALIGN", "DATA_SEGMENT_RELRO_END"), "ee"),
+    "SEGMENT_START": "te",
+    "ASSERT": "et",
+}
+_NOT_EVERYWHERE = ("^", "BLOCK", "NEXT", "LOG2CEIL")
 _KEYWORDS_OF_MEMORY = ("o", "org", "l", "len")
-_NUMBER = re.compile(r"(0[xX][0-9a-fA-F]+|[1-9][0-9]{0,19}|0)([KkMm]?)")
-_DEEPEST = 100
-_SCALES = {"": 1, "k": 2**10, "m": 2**20}
+# Each form of a number, in lower case, with its base and its scale.
+_NUMBERS = {
+    r"0x([0-9a-f]+)": (16, 1),
+    r"0x([0-9a-f]+)k": (16, 2**10),
+    r"0x([0-9a-f]+)m": (16, 2**20),
+    r"([0-9]+)d?": (10, 1),
+    r"([0-9]+)k": (10, 2**10),
+    r"([0-9]+)m": (10, 2**20),
+    r"([0-9a-f]+)[hx]": (16, 1),
+    r"([0-7]+)o": (8, 1),
+    r"([01]+)b": (2, 1),
+}
+_COMMON_NUMBER = r"0x[0-9a-f]{1,16}|[0-9]{1,19}[km]?"
+_LONGEST_NUMBER, _DEEPEST = 1000, 100
 
 
-def unsupported(tokens: Tokens, what: str) -> UnsupportedFormat:
-    return UnsupportedFormat(f"{what} in a linker script ({tokens.where})")
-
-
-def note(tokens: Tokens, what: str) -> None:
-    tokens.skipped.setdefault(what, str(unsupported(tokens, what)))
-
-
-def skip(tokens: Tokens, what: str = "") -> int:
-    """Passes over a word and its arguments, which affect only the layout. Any value will do."""
-    note(tokens, what or tokens.peek())
-    tokens.take()
-    tokens.skip_group()
-    return 0
-
-
-def read_statement(tokens: Tokens) -> Assignment | Assertion | None:
+def read_statement(tokens: ScriptTokens) -> Assignment | Assertion | None:
     """The statements that may stand anywhere. None if another comes next."""
     where, first = tokens.where, tokens.peek()
-    if tokens.accept("ASSERT"):
-        tokens.expect("(")
-        condition = read_expression(tokens)
-        tokens.expect(",")
-        message = tokens.take().strip('"')
-        tokens.expect(")")
-        return Assertion(where, condition, message)
-    is_wrapped = first in _WRAPPERS
+    is_wrapped = first in _WRAPPERS and tokens.peek(1) == "("
     if is_wrapped:
         tokens.expect(first, "(")
-    elif tokens.peek(1) not in _ASSIGNS:
+    elif first == "ASSERT":
+        return _assertion(where, _call(tokens))
+    elif not tokens.is_at(_ASSIGNED):
         return None
-    name = _symbol(tokens)
-    if tokens.peek() not in _ASSIGNS or (is_wrapped and name == DOT):
+    if not tokens.is_at(_ASSIGNED) or (is_wrapped and tokens.peek() == DOT):
         raise tokens.unexpected("an assignment to a symbol")
+    if not tokens.is_at(rf'"|{SYMBOL}\s'):
+        tokens.note_extension("an assignment with an odd name, or without spaces")
+    name = tokens.take(_ASSIGNED).strip('"')
     operator = tokens.take().removesuffix("=")
+    if operator not in ("", "+"):
+        tokens.note_extension(f"{operator}=")
     value = read_expression(tokens)
-    tokens.expect(*(");" if is_wrapped else ";"))
+    if is_wrapped:
+        tokens.expect(")")
+    if name == DOT and isinstance(value, Operation) and value.operator == "ASSERT":
+        return _assertion(where, value)  # An old way to write one, which Linux uses.
+    if not tokens.accept(";"):
+        tokens.note_extension("an assignment that does not end in a semicolon")
+        tokens.expect(",")
     return Assignment(
         where,
         name,
@@ -71,7 +71,14 @@ def read_statement(tokens: Tokens) -> Assignment | Assertion | None:
     )
 
 
-def read_expression(tokens: Tokens) -> Expression:
+def _assertion(where: str, call: Expression) -> Assertion:
+    assert isinstance(call, Operation)
+    condition, message = call.operands
+    assert isinstance(message, Query)
+    return Assertion(where, condition, message.name)
+
+
+def read_expression(tokens: ScriptTokens) -> Expression:
     condition = _binary(tokens, 0)
     if not tokens.accept("?"):
         return condition
@@ -80,19 +87,19 @@ def read_expression(tokens: Tokens) -> Expression:
     return Operation("?", (condition, if_true, read_expression(tokens)))
 
 
-def read_parenthesised(tokens: Tokens) -> Expression:
+def read_parenthesised(tokens: ScriptTokens) -> Expression:
     tokens.expect("(")
     expression = read_expression(tokens)
     tokens.expect(")")
     return expression
 
 
-def _binary(tokens: Tokens, loosest: int) -> Expression:
+def _binary(tokens: ScriptTokens, loosest: int) -> Expression:
     left = _primary(tokens)
     while (level := _BINDING.get(tokens.peek(), -1)) >= loosest:
-        left = Operation(tokens.take(), (left, _binary(tokens, level + 1)))
+        left = Operation(_keyword(tokens), (left, _binary(tokens, level + 1)))
         if _depth(left) > _DEEPEST:
-            raise unsupported(tokens, "an expression this deep")
+            raise tokens.unsupported("an expression this deep")
     return left
 
 
@@ -100,50 +107,64 @@ def _depth(expression: Expression) -> int:
     return 1 + max(map(_depth, expression.operands)) if isinstance(expression, Operation) else 0
 
 
-def _primary(tokens: Tokens) -> Expression:
+def _keyword(tokens: ScriptTokens) -> str:
+    if tokens.peek() in _NOT_EVERYWHERE:
+        tokens.note_extension(tokens.peek())
+    return tokens.take()
+
+
+def _primary(tokens: ScriptTokens) -> Expression:
     word = tokens.peek()
     if word == "(":
         return read_parenthesised(tokens)
-    if tokens.accept("-"):
-        return Operation("-", (0, _primary(tokens)))
-    if word in ("~", "!"):
+    if tokens.accept("+"):
+        tokens.note_extension("a plus sign before a value")
+        return _primary(tokens)
+    if word in ("-", "~", "!"):
         return Operation(tokens.take(), (_primary(tokens),))
     if word[:1].isdigit():
-        # To GNU ld `010` is eight, and to others it is ten.
-        if not (number := _NUMBER.fullmatch(word)):
-            return skip(tokens, f"the number {word}")
-        tokens.take()
-        return int(number[1], 0) * _SCALES[number[2].lower()] % 2**64
+        return _number(tokens)
     if tokens.accept("SIZEOF_HEADERS"):
         return Query(word)
-    if word.isidentifier() and tokens.peek(1) == "(" and tokens.peek(2) not in SECTION_TYPES:
-        return _call(tokens, word)
-    return _symbol(tokens)
-
-
-def _call(tokens: Tokens, function: str) -> Expression:
-    if function not in (*_QUERIES, *_OPERAND_COUNTS):
-        return skip(tokens)
-    tokens.expect(function, "(")
-    if function in _QUERIES:
-        query = Query(function, tokens.take(NAME).strip('"'))
-        tokens.expect(")")
-        return query
-    operands = [read_expression(tokens)]
-    if function == "ALIGN" and tokens.peek() == ")":
-        operands.insert(0, DOT)
-    while len(operands) < _OPERAND_COUNTS[function]:
-        tokens.expect(",")
-        operands.append(read_expression(tokens))
-    tokens.expect(")")
-    return Operation(function, tuple(operands))
-
-
-def _symbol(tokens: Tokens) -> str:
-    word = tokens.peek()
-    if not re.fullmatch(rf'"[^"]+"|{_SYMBOL}', word):
+    if word in (*_QUERIES, *_ARGUMENTS) and tokens.peek(1) == "(":
+        return _call(tokens)
+    if not re.fullmatch(rf'"[^"]+"|{SYMBOL}', word):
         raise tokens.unexpected("a symbol or a number")
-    # To GNU ld `a-b` is one name, and to others it is a difference.
-    if word in _KEYWORDS_OF_MEMORY or re.match(r'[^"]*[-/]', word):
-        note(tokens, f"the unquoted name {word}")
+    if re.fullmatch(r"\$[0-9a-fA-F]+", word):
+        raise tokens.unsupported(f"{word}, which is a number only to GNU ld,")
+    if word in _KEYWORDS_OF_MEMORY or tokens.is_at(rf"{SYMBOL}[-/][\w.$]"):
+        tokens.note_extension(f"the unquoted name {word}")  # To some linkers `a/b` is one name.
     return tokens.take().strip('"')
+
+
+def _number(tokens: ScriptTokens) -> Expression:
+    word = tokens.peek().lower()
+    if not re.fullmatch(_COMMON_NUMBER, word):
+        tokens.note_extension(f"the number {word}")
+    for form, (base, scale) in _NUMBERS.items():
+        if len(word) < _LONGEST_NUMBER and (digits := re.fullmatch(form, word)):
+            if re.fullmatch("0[0-9]+[km]?", word):
+                if not re.fullmatch("[0-7]+", digits[1]):
+                    raise tokens.unsupported(f"the number {word}")
+                tokens.take()
+                return Operation("*", (Query("OCTAL", digits[1]), scale))
+            tokens.take()
+            return int(digits[1], base) * scale % 2**64
+    raise tokens.unexpected("a number")
+
+
+def _call(tokens: ScriptTokens) -> Expression:
+    function = _keyword(tokens)
+    if function in _QUERIES:
+        return Query(function, tokens.take_argument())
+    operands: list[Expression] = []
+    for kind in _ARGUMENTS[function]:
+        if function == "ALIGN" and operands and tokens.peek() == ")":
+            break
+        tokens.expect("," if operands else "(")
+        operands.append(
+            read_expression(tokens) if kind == "e" else Query("TEXT", tokens.take_name())
+        )
+    tokens.expect(")")
+    # With one operand all three align the location counter.
+    return Operation("ALIGN" if function in ("BLOCK", "NEXT") else function, tuple(operands))

@@ -1,147 +1,216 @@
-"""Reads the description of one output section: its attributes, and what goes into it."""
+"""Reads `SECTIONS`: the output sections, their attributes, and what goes into each."""
 
-from linkmodel.formats.script.expressions import (
-    NAME,
-    SECTION_TYPES,
-    note,
-    read_expression,
-    read_parenthesised,
-    read_statement,
-    skip,
-    unsupported,
-)
+import re
+from dataclasses import replace
+from functools import reduce
+from typing import Any
+
+from linkmodel.formats.elf.abi import SHT
+from linkmodel.formats.script.expressions import read_expression, read_parenthesised, read_statement
+from linkmodel.formats.script.patterns import read_input_rules
 from linkmodel.formats.script.syntax import (
-    Assertion,
+    DISCARD,
+    DOT,
     Assignment,
+    Content,
+    CrossReferences,
     Data,
     Expression,
-    InputRule,
+    Fill,
+    Insertion,
+    Operation,
     OutputRule,
-    SectionPattern,
+    Query,
+    Statement,
 )
-from linkmodel.formats.script.tokens import Tokens, run_of
+from linkmodel.formats.script.tokens import PATH, ScriptTokens
 
-_WILDCARD = run_of(r'[^\s(){},;="]')
-_DATA_SIZES = {"BYTE": 1, "SHORT": 2, "LONG": 4, "QUAD": 8}
-_MADE_CONTENTS = ("FILL", "SQUAD", "CONSTRUCTORS", "CREATE_OBJECT_SYMBOLS", "LINKER_VERSION")
-_SORTS = {
-    "SORT": "name",
-    "SORT_BY_NAME": "name",
-    "SORT_BY_ALIGNMENT": "alignment",
-    "SORT_BY_INIT_PRIORITY": "priority",
+_DATA_SIZES = {"BYTE": 1, "SHORT": 2, "LONG": 4, "QUAD": 8, "SQUAD": 8}
+_KINDS = {
+    "NOLOAD": "noload",
+    "READONLY": "readonly",
+    **dict.fromkeys(("DSECT", "COPY", "INFO", "OVERLAY"), "unallocated"),
 }
+_TYPE = rf"\(\s*(\)|({'|'.join(_KINDS)}|TYPE)\b)"
+_OVERWRITING = -(10**9)
+"""Added to the ranks of the rules of OVERWRITE_SECTIONS, which match before any other."""
 
 
-def read_output_rule(tokens: Tokens) -> OutputRule:
-    where = tokens.where
-    if tokens.peek() == "OVERLAY":
-        raise unsupported(tokens, "OVERLAY")
-    name = tokens.take(NAME).strip('"')
-    has_address = tokens.peek() != ":" and not _is_at_type(tokens)
-    address = read_expression(tokens) if has_address else None
-    is_noload = _is_at_type(tokens) and tokens.peek(1) not in ("READONLY", "TYPE")
-    if _is_at_type(tokens):
-        tokens.expect("(")
-        if not tokens.accept("NOLOAD"):
-            skip(tokens, f"the section type {tokens.peek()}")
-        if tokens.accept("="):
-            read_expression(tokens)
-        tokens.expect(")")
-    tokens.expect(":")
-    load_address, align = _attribute(tokens, "AT"), _attribute(tokens, "ALIGN")
-    while tokens.peek().isupper():
-        skip(tokens)
+def read_sections(tokens: ScriptTokens) -> None:
+    script, where = tokens.script, tokens.where
+    statements: list[Statement] = []
     tokens.expect("{")
-    body = []
-    while not tokens.accept("}"):
-        if tokens.peek() in _MADE_CONTENTS:
-            skip(tokens)
-        elif not tokens.accept(";"):
-            body.append(_content(tokens))
-    region = tokens.take(NAME) if tokens.accept(">") else None
-    load_region = None
-    if tokens.accept("AT"):
-        tokens.expect(">")
-        load_region = tokens.take(NAME)
-    while tokens.accept(":"):
-        skip(tokens, "PHDRS")
-    if tokens.accept("="):
-        skip(tokens, "a fill pattern")
-    tokens.accept(",")
-    return OutputRule(
-        where, name, tuple(body), address, is_noload, load_address, align, region, load_region
-    )
+    while tokens.goes_on_before("}"):
+        if tokens.accept("ENTRY"):
+            tokens.note_extension("ENTRY inside SECTIONS")
+            script.settings["ENTRY"] = tokens.take_argument(PATH)
+        elif tokens.accept("OVERLAY"):
+            statements += _overlay(tokens)
+        elif tokens.accept("CLASS"):
+            _class(tokens)
+        else:
+            statements.append(read_statement(tokens) or _output_rule(tokens))
+    if tokens.classes:
+        raise tokens.unsupported("a CLASS that is not placed")
+    script.has_sections = True
+    if tokens.accept("INSERT"):
+        tokens.note_extension("INSERT")
+        if not (is_after := tokens.accept("AFTER")):
+            tokens.expect("BEFORE")
+        script.statements.append(Insertion(where, (*statements,), tokens.take_name(), is_after))
+    else:
+        script.statements += statements
+        script.is_complete = True
 
 
-def _is_at_type(tokens: Tokens) -> bool:
-    return tokens.peek() == "(" and tokens.peek(1) in SECTION_TYPES
+def read_overwrites(tokens: ScriptTokens) -> None:
+    """lld's `OVERWRITE_SECTIONS` describes sections, and leaves their places to others."""
+    script = tokens.script
+    script.has_sections = True
+    script.rule_count += _OVERWRITING
+    tokens.expect("{")
+    while tokens.goes_on_before("}"):
+        script.overwrites.append(_output_rule(tokens))
+    script.rule_count -= _OVERWRITING
 
 
-def _attribute(tokens: Tokens, keyword: str) -> Expression | None:
+def _class(tokens: ScriptTokens) -> None:
+    """lld's `CLASS` matches sections here, to be placed later."""
+    tokens.note_extension("CLASS")
+    name, rules = tokens.take_argument(), []
+    tokens.expect("{")
+    while tokens.goes_on_before("}"):
+        rules += read_input_rules(tokens)
+    if tokens.classes.setdefault(name, rules) is not rules:
+        raise tokens.unsupported(f"a second CLASS({name})")
+
+
+def _output_rule(tokens: ScriptTokens) -> OutputRule:
+    where, name = tokens.where, tokens.take_name()
+    fields: dict[str, Any] = {}
+    if tokens.peek() != ":" and not tokens.is_at(_TYPE):
+        fields["address"] = read_expression(tokens)
+    if tokens.is_at(_TYPE):
+        fields |= _type(tokens)
+    tokens.expect(":")
+    fields["load_address"], fields["align"] = _attribute(tokens, "AT"), _attribute(tokens, "ALIGN")
+    if tokens.accept("ALIGN_WITH_INPUT"):
+        tokens.note_extension("ALIGN_WITH_INPUT")
+        fields["aligns_with_input"] = True
+    fields["subalign"] = _attribute(tokens, "SUBALIGN")
+    if tokens.peek() in ("ONLY_IF_RO", "ONLY_IF_RW"):
+        fields["only_if_writable"] = tokens.take() == "ONLY_IF_RW"
+    return OutputRule(where, name, _body(tokens), **fields, **_trailer(tokens))
+
+
+def _type(tokens: ScriptTokens) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    tokens.expect("(")
+    if (keyword := tokens.peek()) != "NOLOAD":
+        tokens.note_extension(f"the section type {keyword}")
+    if keyword in _KINDS:
+        fields["kind"] = _KINDS[tokens.take()]
+    if keyword == "READONLY" and tokens.peek() == "(":
+        fields |= _type(tokens)
+    elif tokens.accept("TYPE"):
+        tokens.expect("=")
+        value = read_expression(tokens)
+        if isinstance(value, str) and value.startswith("SHT_"):
+            value = SHT.__members__.get(value.removeprefix("SHT_"), value)
+        if not isinstance(value, int):
+            raise tokens.unsupported("a TYPE that is no plain number")
+        fields["type"] = value
+    tokens.expect(")")
+    return fields
+
+
+def _attribute(tokens: ScriptTokens, keyword: str) -> Expression | None:
     return read_parenthesised(tokens) if tokens.accept(keyword) else None
 
 
-def _content(tokens: Tokens) -> Assignment | Assertion | Data | InputRule:
+def _body(tokens: ScriptTokens) -> tuple[Content, ...]:
+    body: list[Content] = []
+    tokens.expect("{")
+    while tokens.goes_on_before("}"):
+        where, keyword = tokens.where, tokens.peek()
+        if statement := read_statement(tokens):
+            body.append(statement)
+        elif keyword in _DATA_SIZES:
+            if keyword == "SQUAD":
+                tokens.note_extension(keyword)
+            body.append(Data(where, _DATA_SIZES[tokens.take()], read_parenthesised(tokens)))
+        elif tokens.accept("FILL"):
+            tokens.expect("(")
+            body.append(_fill(tokens))
+            tokens.expect(")")
+        elif tokens.accept("LINKER_VERSION"):  # It stores nothing unless an option asks.
+            tokens.note_extension(keyword)
+        else:
+            body += read_input_rules(tokens)
+    return tuple(body)
+
+
+def _fill(tokens: ScriptTokens) -> Fill:
+    where, first = tokens.where, tokens.peek()
+    value = read_expression(tokens)
+    if not isinstance(value, int) or value >> 32:
+        tokens.note_extension("a fill that is not one number of 32 bits")
+    if tokens.peek() == DISCARD:  # Some linkers take it for a division.
+        tokens.note_extension(f"a fill just before {DISCARD}")
+    if isinstance(value, int) and re.fullmatch("0[xX][0-9a-fA-F]+", first):
+        return Fill(where, value, int(first, 16).to_bytes((len(first) - 1) // 2, "big"))
+    return Fill(where, value)
+
+
+def _trailer(tokens: ScriptTokens) -> dict[str, Any]:
+    """What follows the closing brace."""
+    fields: dict[str, Any] = {}
+    if tokens.accept(">"):
+        fields["region"] = tokens.take_name()
+    if tokens.accept("AT"):
+        tokens.expect(">")
+        fields["load_region"] = tokens.take_name()
+    while tokens.accept(":"):
+        fields["segments"] = (*fields.get("segments", ()), tokens.take_name())
+    if tokens.accept("="):
+        fields["fill"] = _fill(tokens)
+    tokens.accept(",")
+    return fields
+
+
+def _overlay(tokens: ScriptTokens) -> list[Statement]:
+    """Sections that run at one address, and are loaded one after another (rule script.overlay).
+
+    It is short for the statements that this returns."""
     where = tokens.where
-    if statement := read_statement(tokens):
-        return statement
-    if tokens.peek() in _DATA_SIZES:
-        return Data(where, _DATA_SIZES[tokens.take()], read_parenthesised(tokens))
-    if not tokens.accept("KEEP"):
-        return _input_rule(tokens, keeps=False)
-    tokens.expect("(")
-    rule = _input_rule(tokens, keeps=True)
-    tokens.expect(")")
-    return rule
+    tokens.note_extension("OVERLAY")
+    address = read_expression(tokens) if tokens.peek() != ":" else None
+    tokens.expect(":")
+    forbids_references = tokens.accept("NOCROSSREFS")
+    load_address, subalign = _attribute(tokens, "AT"), _attribute(tokens, "SUBALIGN")
+    members = []
+    tokens.expect("{")
+    while tokens.goes_on_before("}"):
+        members.append((tokens.where, tokens.take_name(), _body(tokens), _trailer(tokens)))
+    shared = _trailer(tokens)
+    names = tuple(name for _, name, _, _ in members)
+    if forbids_references:
+        tokens.script.cross_references.append(CrossReferences(where, names, names))
 
-
-def _input_rule(tokens: Tokens, keeps: bool) -> InputRule:
-    where, excluded = tokens.where, _excluded_files(tokens)
-    keyword = tokens.peek(word=_WILDCARD)
-    if keyword in _SORTS:
-        file = tokens.peek(2, _WILDCARD)
-        skip(tokens, "CONSTRUCTORS" if file == "CONSTRUCTORS" else f"{keyword} of files")
-        if file == "CONSTRUCTORS":
-            return InputRule(where, "*", ())
-    elif keyword.isidentifier() and keyword.isupper():
-        raise unsupported(tokens, keyword)
-    else:
-        file = _wildcard(tokens)
-    if not tokens.accept("("):
-        return InputRule(where, file, (SectionPattern("*", excluded),), keeps)
-    patterns = []
-    while not tokens.accept(")"):
-        patterns.append(_section_pattern(tokens, excluded, ()))
-    return InputRule(where, file, tuple(patterns), keeps)
-
-
-def _section_pattern(
-    tokens: Tokens, excluded: tuple[str, ...], sorts: tuple[str, ...]
-) -> SectionPattern:
-    excluded += _excluded_files(tokens)
-    word = _wildcard(tokens)
-    if not tokens.accept("("):
-        return SectionPattern(word, excluded, sorts)
-    if word not in _SORTS or len(sorts) > 1 or (sorts and "priority" in (*sorts, _SORTS[word])):
-        note(tokens, f"a nested {word}" if word in _SORTS else word)
-    pattern = _section_pattern(tokens, excluded, (*sorts, _SORTS.get(word, "name")))
-    tokens.expect(")")
-    return pattern
-
-
-def _excluded_files(tokens: Tokens) -> tuple[str, ...]:
-    files = []
-    if tokens.accept("EXCLUDE_FILE"):
-        tokens.expect("(")
-        while not tokens.accept(")"):
-            files.append(_wildcard(tokens))
-    return tuple(files)
-
-
-def _wildcard(tokens: Tokens) -> str:
-    word = tokens.peek(word=_WILDCARD)
-    if word and word in '(){},;="':
-        raise tokens.unexpected("a pattern")
-    if "\\" in word or "[^" in word:
-        raise unsupported(tokens, f"the pattern {word}")
-    return tokens.take(_WILDCARD).strip('"')
+    statements: list[Statement] = []
+    for place, name, body, own in members:
+        rule = OutputRule(place, name, body, address, subalign=subalign, **shared | own)
+        statements.append(replace(rule, load_address=load_address, overlay=names[0]))
+        start = Query("LOADADDR", name)
+        stop = Operation("+", (start, Query("SIZEOF", name)))
+        stem = re.sub(r"\W", "", name)
+        for edge, value in (("start", start), ("stop", stop)):
+            statements.append(Assignment(place, f"__load_{edge}_{stem}", value, is_provided=True))
+        address, load_address = Query("ADDR", names[0]), None if rule.load_region else stop
+    if names:
+        sizes: list[Expression] = [Query("SIZEOF", name) for name in names]
+        largest = reduce(lambda one, other: Operation("MAX", (one, other)), sizes)
+        statements.append(
+            Assignment(where, DOT, Operation("+", (Query("ADDR", names[0]), largest)))
+        )
+    return statements

@@ -5,11 +5,17 @@ word in a pattern. So the text is cut as it is read, and the reader may say what
 """
 
 import re
+from collections.abc import Callable
 
 from linkmodel.formats.elf.records import decode_name
-from linkmodel.formats.errors import FormatError
+from linkmodel.formats.errors import FormatError, UnsupportedFormat
+from linkmodel.formats.script.syntax import InputRule, Script
 
 _BLANKS = re.compile(r"(?:\s+|/\*.*?\*/|#[^\n]*)*", re.DOTALL)
+_MOST_INCLUDED = 1000
+
+Includer = Callable[[str], tuple[str, bytes]]
+"""Finds a file that a script includes, and gives its path and its text."""
 
 
 class UnexpectedWord(FormatError):
@@ -27,8 +33,6 @@ class Tokens:
     def __init__(self, name: str, data: bytes, word: str) -> None:
         self.name, self._text, self._word = name, decode_name(data), word
         self._at = self._skip_blanks(0)
-        self.skipped: dict[str, str] = {}
-        """What the reader has passed over, each with a message."""
 
     @property
     def where(self) -> str:
@@ -60,15 +64,98 @@ class Tokens:
             if not self.accept(token):
                 raise self.unexpected(repr(token))
 
-    def skip_group(self, opening: str = "(", closing: str = ")") -> None:
-        """Whatever stands in these brackets, if they come next."""
-        depth = int(self.accept(opening))
-        while depth:
-            depth += {opening: 1, closing: -1}.get(self.take(), 0)
-
     def unexpected(self, wanted: str) -> UnexpectedWord:
         return UnexpectedWord(f"{self.where}: expected {wanted} before {self.take()!r}")
 
     def _skip_blanks(self, at: int) -> int:
         blanks = _BLANKS.match(self._text, at)
         return blanks.end() if blanks else at
+
+
+SYMBOL = r"[A-Za-z_.$][\w.$]*"
+NAME = run_of(r'[^\s(){}:;,=<>"]')
+"""Of an output section, a region or a segment."""
+PATH = run_of(r'[^\s(){},;"]')
+_WORD = rf"/DISCARD/|{SYMBOL}|\w+|<<=?|>>=?|[-+*/&|^<>=!]=|&&|\|\|"
+
+
+class ScriptTokens(Tokens):
+    """The cursor of a linker script, which adds what it reads to `script`."""
+
+    def __init__(self, name: str, data: bytes, script: Script, includer: Includer) -> None:
+        super().__init__(name, data, _WORD)
+        self.script, self._includer = script, includer
+        self.classes: dict[str, list[InputRule]] = {}
+        """The rules of each `CLASS` that is yet to be placed."""
+        self._waiting: list[tuple[str, str, int]] = []
+        """The files to go back to, after those that they include."""
+        self._included = 0
+
+    def take(self, word: str = "") -> str:
+        token = super().take(word)
+        self._resume()
+        return token
+
+    def take_name(self, word: str = NAME) -> str:
+        """Without its quotation marks."""
+        token = self.peek(word=word)
+        if token and not re.fullmatch(rf'"[^"]*"|{word}', token):
+            raise self.unexpected("a name")
+        return self.take(word).strip('"')
+
+    def take_argument(self, word: str = NAME) -> str:
+        self.expect("(")
+        name = self.take_name(word)
+        self.expect(")")
+        return name
+
+    def take_arguments(self) -> list[str]:
+        """Names in brackets, with or without commas."""
+        self.expect("(")
+        names = []
+        while not self.accept(")"):
+            if not self.accept(","):
+                names.append(self.take_name(PATH))
+        return names
+
+    def take_block(self) -> str:
+        """The text between two braces."""
+        self.expect("{")
+        text, start, depth = self._text, self._at, 1
+        while True:
+            end = self._at
+            depth += {"{": 1, "}": -1}.get(self.take(PATH), 0)
+            if not depth:
+                return text[start:end]
+
+    def is_at(self, pattern: str) -> bool:
+        return bool(re.compile(pattern).match(self._text, self._at))
+
+    def goes_on_before(self, end: str) -> bool:
+        """Whether another item comes before this token, which is taken.
+
+        `INCLUDE` and a semicolon may stand wherever an item may."""
+        while self.peek() in (";", "INCLUDE"):
+            if self.take() == "INCLUDE":
+                self._include(self.take_name(PATH))
+        return not self.accept(end) if end else bool(self.peek())
+
+    def note_extension(self, what: str) -> None:
+        self.script.extensions.setdefault(what, self.where)
+
+    def unsupported(self, what: str) -> UnsupportedFormat:
+        return UnsupportedFormat(f"{what} in a linker script ({self.where})")
+
+    def _include(self, name: str) -> None:
+        self._included += 1
+        if self._included > _MOST_INCLUDED:
+            raise FormatError(f"{name} includes itself")
+        self._waiting.append((self.name, self._text, self._at))
+        self.name, data = self._includer(name)
+        self._text = decode_name(data)
+        self._at = self._skip_blanks(0)
+        self._resume()
+
+    def _resume(self) -> None:
+        while self._waiting and self._at == len(self._text):
+            self.name, self._text, self._at = self._waiting.pop()

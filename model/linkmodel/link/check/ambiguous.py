@@ -11,7 +11,7 @@ from itertools import chain
 
 from linkmodel.arch.table import Operand
 from linkmodel.formats.elf.abi import SHN, STB, STT, STV
-from linkmodel.formats.elf.file import ElfFile, Section, Symbol
+from linkmodel.formats.elf.file import ElfFile, Symbol
 from linkmodel.link.check.undefined import is_missing
 from linkmodel.link.errors import Unknown, ambiguous
 from linkmodel.link.inputs.archive import InputArchive
@@ -22,7 +22,6 @@ from linkmodel.link.options.defsym import parse_defsym
 from linkmodel.link.plan import Plan
 from linkmodel.link.resolve.exports import excluded_files
 from linkmodel.link.resolve.uses import Uses
-from linkmodel.link.script.symbols import assignments
 from linkmodel.link.symbols import Kind, ResolvedSymbol
 
 
@@ -139,7 +138,7 @@ def _assignments(plan: Plan) -> Iterator[Unknown]:
         if name in command.undefined and plan.archives:
             why = f"-u {name} beside a --defsym of it, which may or may not take a member"
             yield ambiguous(why, name)
-    for assignment in assignments(plan.script.source):
+    for assignment in plan.script.source.assignments:
         if assignment.is_provided and assignment.name in command.undefined:
             why = f"-u {assignment.name}, which a script's PROVIDE may meet before any object does"
             yield ambiguous(why, assignment.name, is_confined=False)
@@ -198,7 +197,7 @@ def _symbolic(plan: Plan, uses: Uses) -> Iterator[Unknown]:
 
 def _imports(plan: Plan, uses: Uses) -> Iterator[Unknown]:
     listed = {name for library in plan.needed for name in library.image.needed}
-    scripted = {assignment.name for assignment in assignments(plan.script.source)}
+    scripted = {assignment.name for assignment in plan.script.source.assignments}
     indirect = [x for x in plan.libraries if x.needed_name in listed and x not in plan.needed]
     addressed = (use for use in uses.examples if use.row.operand is Operand.SYMBOL)
     direct = {use.target for use in addressed if not use.is_writable}
@@ -263,16 +262,3 @@ def ambiguous_uses(plan: Plan, uses: Uses) -> Iterator[Unknown]:
     lacks_bss = command.output is Output.SHARED and not any(s.name == ".bss" for s in plan.live)
     if lacks_bss and any(use.target.definition.anchor == "__bss_start" for use in uses.examples):
         yield ambiguous("__bss_start in a library that has no .bss", "__bss_start")
-    if plan.script.replaces_default and command.entry is None and not _enters_at_text(plan):
-        why = "a script that has no ENTRY, and does not put _start first in .text"
-        yield ambiguous(why, is_confined=not command.gc_sections)
-
-
-def _enters_at_text(plan: Plan) -> bool:
-    """Without its built-in script GNU ld starts at `.text`, and other linkers at `_start`."""
-    if plan.entry is None:
-        return True
-    text = next((rule for rule in plan.script.homes.values() if rule.name == ".text"), None)
-    members = plan.script.members(text) if text else (s for s in plan.live if s.is_code)
-    first = next((m for m in members if isinstance(m, Section) and m.size), None)
-    return first is plan.entry.definition.section and plan.entry.definition.value == 0

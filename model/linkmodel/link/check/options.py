@@ -101,6 +101,8 @@ def _oddities(command: Command) -> Iterator[str]:
     is_rooted = command.sysroot and any(re.match("=[^/]", path) for path in command.library_paths)
     if is_rooted:
         yield "a folder of -L starts with = but not with =/, so GNU ld looks elsewhere"
+    if command.is_flat:
+        yield "the output is flat, which GNU ld cannot write for every CPU and relocation"
     if command.output is Output.RELOCATABLE and command.gc_sections:
         yield "--gc-sections is given together with -r"
 

@@ -3,7 +3,7 @@
 from linkmodel.formats.elf.abi import ET, PT, SHF, SHT
 from linkmodel.formats.elf.compressed import METHODS, deflate
 from linkmodel.formats.elf.records import SectionHeader, align_up
-from linkmodel.formats.elf.write import StringTable, write_elf
+from linkmodel.formats.elf.write import StringTable, check_file_size, write_elf
 from linkmodel.link.check.abi_flags import merged_flags
 from linkmodel.link.emit.places import OutputSection
 from linkmodel.link.emit.state import Link
@@ -41,7 +41,7 @@ def _compress_debug_sections(link: Link) -> None:
                 section.align = link.plan.arch.word_size
 
 
-def _join_parts(section: OutputSection) -> None:
+def join_parts(section: OutputSection) -> None:
     """Code may run on from one part into the next, as in `.init`, so its gaps are filled."""
     section.data = bytearray()
     for part in sorted((part for part in section.parts if part.size), key=lambda p: p.address):
@@ -50,20 +50,36 @@ def _join_parts(section: OutputSection) -> None:
     section.data += section.fill(section.size - len(section.data))
 
 
+def _flat_image(link: Link) -> bytes:
+    """Rule link.binary-output: each section at its load address, counted from the lowest."""
+    stored = [section for section in link.sections if section.is_loaded and section.data]
+    base, image = min((section.load_address for section in stored), default=0), bytearray()
+    for section in sorted(stored, key=lambda section: section.load_address):
+        check_file_size(section.load_address - base, "the output")
+        image += bytes(section.load_address - base - len(image)) + section.data
+    return bytes(image)
+
+
 def write_file(link: Link) -> bytes:
     """Rules structure.header and table.sections."""
+    for section in link.sections:
+        if section.parts and section.type != SHT.NOBITS:
+            join_parts(section)
+    if link.plan.command.is_flat:
+        return _flat_image(link)
     _compress_debug_sections(link)
     names = StringTable()
     name_table = link.add_section(".shstrtab", SHT.STRTAB, 0)
     name_offsets = [names.add(section.name) for section in link.sections]
     name_table.append(names.data)
 
-    for section in link.sections:
-        if section.parts and section.type != SHT.NOBITS:
-            _join_parts(section)
-
     # What no segment holds comes after all that they do.
-    ends = (segment.offset + segment.filesz for segment in link.segments if segment.type == PT.LOAD)
+    ends = [segment.offset + segment.filesz for segment in link.segments if segment.type == PT.LOAD]
+    ends += (
+        s.file_offset + len(s.data)
+        for s in link.sections
+        if link.segments and s.is_loaded and s.data
+    )
     free = max(ends, default=link.plan.arch.elf.ehdr.size)
     for section in link.sections:
         if not (link.segments and section.is_loaded):
@@ -117,5 +133,6 @@ def _entry(link: Link) -> int:
             return 0
     text = link.section_named(".text")
     address = text.address if text else 0
-    link.warnings.append(f"cannot find the entry symbol `{name}`; starting at {address:#x}")
+    if command.entry or command.default_entry == name:
+        link.warnings.append(f"cannot find the entry symbol `{name}`; starting at {address:#x}")
     return address

@@ -76,14 +76,10 @@ def _link_module(link: Link) -> dict[Island, int]:
         add_symbol_table(link)
 
     # Addresses, and what depends on them.
-    if link.plan.script.lays_out:
+    if link.is_scripted:
         from linkmodel.link.emit.layout.scripted import lay_out_by_script
 
         lay_out_by_script(link)
-    elif link.plan.command.section_starts:
-        from linkmodel.link.emit.layout.pinned import lay_out_with_pins
-
-        lay_out_with_pins(link)
     else:
         lay_out(link)
     number_sections(link)

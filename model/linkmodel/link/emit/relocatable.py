@@ -51,7 +51,12 @@ def link_partially(link: Link) -> None:
         for group in file.groups
         if link.plan.command.keep_groups and any(section in live for section in group.sections)
     }
-    outputs = _join_sections(link, list(live), {s for group in groups for s in group.sections})
+    outputs = {}
+    if link.plan.script.lays_out:
+        from linkmodel.link.emit.layout.script_object import join_by_script
+
+        outputs = join_by_script(link)
+    _join_sections(link, list(live), {s for group in groups for s in group.sections}, outputs)
     collect_references(link)
     join_sframes(link)
     if link.plan.command.define_common:
@@ -72,10 +77,10 @@ def link_partially(link: Link) -> None:
 
 
 def _join_sections(
-    link: Link, live: list[Section], grouped: set[Section]
-) -> dict[Section, OutputSection]:
+    link: Link, live: list[Section], grouped: set[Section], outputs: dict[Section, OutputSection]
+) -> None:
+    """Adds to `outputs` those that a script has not placed."""
     joined: dict[Hashable, OutputSection] = {}
-    outputs = {}
     described = {
         s: link.plan.live[s].sections[s.link]
         for s in live
@@ -83,7 +88,7 @@ def _join_sections(
     }
     apart = grouped | described.keys() | set(described.values()) | _with_slots(link)
     for section in live:
-        if is_eh_frame(section) or section.name == SFRAME:
+        if is_eh_frame(section) or section.name == SFRAME or section in outputs:
             continue
         flags = section.flags & ~(SHF.COMPRESSED | SHF.GROUP)
         key: Hashable = (section.name, section.type, flags, section.entsize)
@@ -101,7 +106,6 @@ def _join_sections(
         if section in outputs:
             outputs[section].link = outputs.get(code)
     add_frames(link, [section for section in live if is_eh_frame(section)])
-    return outputs
 
 
 def _with_slots(link: Link) -> set[Section]:

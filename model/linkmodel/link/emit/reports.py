@@ -8,6 +8,7 @@ from linkmodel.link.emit.places import Anchor
 from linkmodel.link.emit.state import Link
 from linkmodel.link.plan import Member, Plan
 from linkmodel.link.resolve.liveness import contents
+from linkmodel.link.script.choices import describe_choice
 from linkmodel.link.symbols import Definition, Kind, ResolvedSymbol
 
 
@@ -66,6 +67,9 @@ def link_map(link: Link) -> Iterator[str]:
         "Needed libraries": [f"{lib.needed_name}: {lib.name}" for lib in plan.needed],
         "Definitions": [line for t in plan.symbols.values() for line in _why_chosen(t)],
         "Dropped sections": list(_dropped(plan)),
+        "Portability": [
+            describe_choice(*each, plan.dialect) for each in link.script_choices.items()
+        ],
         "Layout": list(_layout(link)),
     }
     for title, lines in parts.items():

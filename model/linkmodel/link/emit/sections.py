@@ -13,13 +13,12 @@ from linkmodel.formats.elf.eh_frame import is_eh_frame
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.elf.mergeable import is_mergeable
 from linkmodel.link.check.abi_flags import merged_attributes
-from linkmodel.link.emit.contents.copy import collect_references, copy_section
+from linkmodel.link.emit.contents.copy import collect_references, copy_array, copy_section
 from linkmodel.link.emit.contents.frames import add_frames
 from linkmodel.link.emit.contents.merge import merge_sections
-from linkmodel.link.emit.layout.script_parts import place_members
-from linkmodel.link.emit.places import OutputSection, Placement
+from linkmodel.link.emit.places import OutputSection
 from linkmodel.link.emit.state import WRITABLE, Link
-from linkmodel.link.resolve.init_arrays import init_sections, is_reversed
+from linkmodel.link.resolve.init_arrays import init_sections
 from linkmodel.link.resolve.section_order import listed_ranks
 from linkmodel.link.symbols import Kind
 
@@ -32,11 +31,10 @@ _MERGE = SHF.MERGE | SHF.STRINGS
 
 def place_sections(link: Link) -> None:
     if link.plan.script.lays_out:
+        from linkmodel.link.emit.layout.script_parts import place_members
+
         place_members(link)
-        if link.plan.is_dynamic:
-            _announce_init_arrays(link)
-    else:
-        _add_init_arrays(link)
+    _add_init_arrays(link)
     live = [s for s in link.plan.live if s not in link.placements and s not in link.folds]
     live = [section for section in live if section.name != SFRAME]
     add_frames(link, [section for section in live if is_eh_frame(section)])
@@ -59,13 +57,13 @@ def place_sections(link: Link) -> None:
     link.placements |= {section: link.placements[kept] for section, kept in link.folds.items()}
     add_commons(link)
     collect_references(link)
-    if not link.plan.script.lays_out:
-        join_sframes(link)
+    join_sframes(link)
 
 
 def join_sframes(link: Link) -> None:
     """Those that `--gc-sections` finds no reference to count too, as they describe live code."""
-    if sections := [s for s in link.plan.inputs.all_sections if s.name == SFRAME and s.size]:
+    found = [s for s in link.plan.inputs.all_sections if s.name == SFRAME and s.size]
+    if sections := [section for section in found if section not in link.plan.script.discarded]:
         from linkmodel.link.emit.contents.sframe import add_sframe
 
         add_sframe(link, sections)
@@ -112,27 +110,16 @@ def _in_order(link: Link, members: list[Section]) -> list[Section]:
 
 
 def _add_init_arrays(link: Link) -> None:
-    """Rule layout.init-order. `.ctors` ran backwards, so its words are turned round."""
-    word = link.plan.arch.word_size
+    """Rule layout.init-order."""
     for array in ("preinit", "init", "fini"):
-        for section in init_sections(link.plan, array):
-            output = link.table(f".{array}_array", SHT[f"{array.upper()}_ARRAY"], WRITABLE, word)
-            if is_reversed(section):
-                starts = list(range(0, section.size, word)) or [0]
-                places = [output.append(section.data[s : s + word], word) for s in starts[::-1]]
-                offsets = [place.offset for place in places[::-1]]
-                link.placements[section] = Placement(output, starts, offsets)
-            else:
-                # Align only to a word: padding would be an entry that calls address zero.
-                link.placements[section] = Placement.whole(output.append(section.data, word))
-            link.relocated.append(section)
-
-
-def _announce_init_arrays(link: Link) -> None:
-    """A script lays these out itself, but the dynamic section must have room for their bounds."""
-    for array in ("preinit", "init", "fini"):
-        if size := sum(section.size for section in init_sections(link.plan, array)):
-            link.tables[f".{array}_array"] = OutputSection(f".{array}_array", size=size)
+        name, sections = f".{array}_array", init_sections(link.plan, array)
+        if not link.plan.script.places(name):
+            for section in sections:
+                kind, word = SHT[f"{array.upper()}_ARRAY"], link.plan.arch.word_size
+                copy_array(link, link.table(name, kind, WRITABLE, word), section)
+        elif link.plan.is_dynamic and (size := sum(section.size for section in sections)):
+            # The script lays it out, but the dynamic section must have room for its bounds.
+            link.tables[name] = OutputSection(name, size=size)
 
 
 def add_commons(link: Link) -> None:
@@ -154,6 +141,7 @@ def add_commons(link: Link) -> None:
 
 def add_attributes(link: Link) -> None:
     """What the output says that it needs of the CPU: all that any of its inputs does."""
-    if merged := merged_attributes(link.plan):
+    merged = merged_attributes(link.plan)
+    if merged and not link.plan.script.discards_table(merged[0].name):
         first, contents = merged
         link.table(first.name, first.type, 0).append(contents)

@@ -23,6 +23,7 @@ from linkmodel.link.emit.places import Anchor, OutputSection, Place, Placement, 
 from linkmodel.link.emit.references import Reference, References, Rows, TargetTable, rows_of
 from linkmodel.link.errors import ErrorKind, LinkError, LinkFailed
 from linkmodel.link.inputs.objects import defined_key
+from linkmodel.link.options.command import Output
 from linkmodel.link.plan import Plan
 from linkmodel.link.script_plan import Member
 from linkmodel.link.symbols import Kind, ResolvedSymbol
@@ -116,6 +117,8 @@ class Link:
     parts: dict[Member, OutputSection] = field(default_factory=dict)
     """Under a script, each input that it places is at first a section of its own."""
     script_symbols: dict[str, Place] = field(default_factory=dict)
+    script_choices: dict[str, str] = field(default_factory=dict)
+    """The dialect choices on which the script depends, each with a place."""
 
     relocated: list[Section] = field(default_factory=list)
     """The input sections whose relocations are carried out, in the order of their placing."""
@@ -205,6 +208,13 @@ class Link:
         return is_plain
 
     @property
+    def is_scripted(self) -> bool:
+        """A script lays it out: its own, or a built-in one for options that default.py lacks."""
+        command = self.plan.command
+        is_plain = command.is_paged and not (command.section_starts or command.is_flat)
+        return self.plan.script.lays_out or not is_plain
+
+    @property
     def page_size(self) -> int:
         """The largest with which the output may be run."""
         return self.plan.command.max_page_size or self.plan.arch.max_page_size
@@ -237,6 +247,8 @@ class Link:
 
     def linker_symbol(self, name: str) -> Place:
         """A linker-defined symbol. It gets its address after the layout."""
+        if name in self.script_symbols and self.plan.command.output is Output.RELOCATABLE:
+            return self.script_symbols[name]
         return Place(self.linker_defined_symbols.setdefault(name, Anchor(name)))
 
     def append_later(

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from linkmodel.formats.elf.compressed import METHODS
+from linkmodel.formats.elf.file import Section
 from linkmodel.link.emit.state import Link
 from linkmodel.link.errors import ErrorKind, LinkFailed, Unsupported, bad_input
 from linkmodel.link.options.command import Output
@@ -35,6 +36,8 @@ def check_options(link: Link) -> None:
         refused.append(f"--icf={command.icf} together with -r")
     if command.section_starts and command.output is Output.RELOCATABLE:
         refused.append(f"that puts {command.section_starts[0][0]} at an address, together with -r")
+    if command.is_flat and (link.plan.is_dynamic or command.output is Output.RELOCATABLE):
+        refused.append("--oformat binary for an output that is still to be relocated")
     if command.emit_relocations and command.strip == "all":
         refused.append("--emit-relocs together with -s")
     if command.compress_debug not in (None, "none", *METHODS):
@@ -74,7 +77,7 @@ def check_plan(plan: Plan) -> None:
     """Of the plan's permitted errors, these have no right output. The phases judge the others."""
     if obstacles := [unknown.message for unknown in plan.unknowns if unknown.affects_link]:
         raise Unsupported(*obstacles)
-    if plan.command.sort_common and plan.script.lays_out:
+    if plan.command.sort_common and any(not isinstance(m, Section) for m in plan.script.homes):
         raise Unsupported("--sort-common together with SECTIONS")
     hopeless = [error for error in plan.permitted_errors if error.kind is ErrorKind.TLS_MISMATCH]
     if plan.copied and not plan.command.copy_relocations:

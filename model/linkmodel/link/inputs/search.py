@@ -8,8 +8,8 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
-from itertools import count
+from functools import lru_cache, partial
+from itertools import chain, count
 from typing import NamedTuple
 
 from linkmodel.arch import ARCHES, arch_for, arch_named
@@ -30,9 +30,9 @@ from linkmodel.link.inputs.archive import InputArchive, LazyObject
 from linkmodel.link.inputs.library import Library
 from linkmodel.link.inputs.objects import is_bitcode, read_object, read_object_again
 from linkmodel.link.options.command import Command, Input, Output
+from linkmodel.link.variance.dialect import Dialect, pinned
 
 _MOST_NESTED_SCRIPTS = 32
-_COMMENT = rb"(?s:/\*.*?\*/)|#[^\n]*"
 
 
 class Found(NamedTuple):
@@ -41,15 +41,21 @@ class Found(NamedTuple):
 
 
 class Inputs:
-    def __init__(self, command: Command) -> None:
-        self.command = command
+    def __init__(self, command: Command, dialect: Dialect | None = None) -> None:
+        self.command, self._dialect = command, dialect or pinned()
         self.permitted_errors: list[LinkError] = []
         self.script = Script()
+        self.paths: dict[str, str] = {}
+        """By each file's name, its path as the command and the search spell it."""
+        self.blobs: set[str] = set()
+        self.named_by_rules: list[str] = []
         self._arch = arch_named(command.emulation)
         self._script_groups = count(-1, -1)
         self._objects: set[ElfFile] = set()
         self._archives: dict[str, InputArchive] = {}
-        self.found = [found for given in command.inputs for found in self._open(given, ())]
+        self.found = [found for given in command.all_inputs for found in self._open(given, ())]
+        if first := self.script.settings.get("STARTUP"):  # Rule script.inputs.
+            self.found[:0] = self._open(Input(first), ("",))
         self.dependent: set[str] = set()
         """The libraries that objects have asked for, and that have been added."""
 
@@ -65,6 +71,13 @@ class Inputs:
     def _open(self, given: Input, scripts: tuple[str, ...]) -> Iterator[Found]:
         path, data = self._find(given, scripts)
         name = os.path.normpath(path)
+        self.paths[name] = path
+        is_binary = given.is_binary or (
+            self.script.settings.get("TARGET") == "binary" and not scripts
+        )
+        if is_binary and not given.is_script:
+            yield Found(self._blob(name, path, data), given)
+            return
         if self._arch is None and data.startswith(ELF_MAGIC):
             self._arch = arch_for(read_header(name, data))
         if given.only_symbols:
@@ -94,11 +107,11 @@ class Inputs:
     ) -> Iterator[Found]:
         if len(scripts) > _MOST_NESTED_SCRIPTS or scripts[-1] in scripts[:-1]:
             raise FormatError(f"{name} includes itself")
-        outputs = len(self.script.outputs), self.script.has_sections
-        lists = read_script(name, self._with_includes(data, scripts), self.script)
-        if not given.is_script and outputs != (len(self.script.outputs), self.script.has_sections):
-            # GNU ld adds it to its built-in script, lld puts that aside, and gold refuses.
-            self.script.skipped["SECTIONS"] = f"SECTIONS in {name}, which is not given with -T"
+        settings, named = self.script.settings, self.script.named_files
+        stated = {**settings}
+        lists = read_script(name, data, self.script, partial(self._included, scripts))
+        if not given.is_script and "OUTPUT_FORMAT" not in stated:  # As in libc.so, to no effect.
+            settings.pop("OUTPUT_FORMAT", None)
         for listed in lists:
             group = given.group or (next(self._script_groups) if listed.is_group else 0)
             for entry in listed.inputs:
@@ -107,27 +120,39 @@ class Inputs:
                     name=entry.name.removeprefix("-l"),
                     is_library=entry.name.startswith("-l"),
                     is_script=False,
+                    is_binary=entry.is_binary,
                     as_needed=given.as_needed or entry.as_needed,
                     group=group,
                 )
                 yield from self._open(inner, scripts)
+        yield from self._named_by_rules(named, scripts)
 
-    def _with_includes(self, text: bytes, scripts: tuple[str, ...]) -> bytes:
-        """Each included file becomes one line, so that the other lines keep their numbers."""
+    def _included(self, scripts: tuple[str, ...], name: str) -> tuple[str, bytes]:
+        """Rule script.include."""
+        return self._find(Input(name, is_script=True), scripts)
 
-        def included(match: re.Match[bytes]) -> bytes:
-            if not match[1]:
-                return match[0]
-            name = decode_name(match[1])
-            what = self.script.skipped["INCLUDE"] = f"INCLUDE {name} in a linker script"
-            with suppress(LinkFailed):  # Linkers search in different folders.
-                path, data = self._find(Input(name, is_script=True), scripts)
-                if path not in scripts:
-                    inner = self._with_includes(data, (*scripts, path))
-                    return re.sub(_COMMENT + rb"|\n", b" ", inner)
-            raise UnsupportedFormat(what)
+    def _named_by_rules(self, known: set[str], scripts: tuple[str, ...]) -> Iterator[Found]:
+        """To GNU ld, a file that a rule names with no wildcard is an input."""
+        known |= {*self.paths.values(), *(given.name for given in self.command.inputs)}
+        for name in sorted(self.script.named_files - known):
+            self.named_by_rules.append(name)
+            if self._dialect("script-named-file") == "opened":
+                yield from self._open(Input(name), scripts)
 
-        return re.sub(_COMMENT + rb'|"[^"]*"|\bINCLUDE\s+"?([^\s";]+)"?', included, text)
+    def _blob(self, name: str, path: str, data: bytes) -> ElfFile:
+        """It is for the CPU of the other objects."""
+        from linkmodel.link.inputs.blob import wrap_blob
+
+        others = (
+            self.command.find(each.name) for each in self.command.inputs if not each.is_binary
+        )
+        header = next((read_header("", d) for d in others if d and d.startswith(ELF_MAGIC)), None)
+        arch = self._arch or (header and arch_for(header))
+        if arch is None:
+            raise UnsupportedFormat(f"{name} as plain data, where no object tells the CPU")
+        self.blobs.add(name)
+        wrapped = wrap_blob(arch, header.flags if header else 0, path, data)
+        return read_object_again(name, FilePart.of(wrapped))
 
     def _find(self, given: Input, scripts: tuple[str, ...]) -> tuple[str, bytes]:
         if not (given.is_script or given.is_library or scripts):
@@ -150,7 +175,7 @@ class Inputs:
             is_static = given.static or self.command.output is Output.RELOCATABLE
             names = [f"lib{given.name}.{end}" for end in (["a"] if is_static else ["so", "a"])]
         missing = not_found(f"cannot find {'-l' * given.is_library}{given.name}")
-        for folder in (*folders, *built_in):
+        for folder in chain(folders, built_in, self._later_folders()):
             for path in (os.path.join(folder, name) for name in names):
                 if (data := self.command.find(path)) is None:
                     continue
@@ -163,6 +188,12 @@ class Inputs:
                     self.permitted_errors.append(missing.permitted())
                 return path, data
         raise LinkFailed(missing)
+
+    def _later_folders(self) -> Iterator[str]:
+        """GNU ld reads the scripts of `-T` before it looks for any library."""
+        for given in (given for given in self.command.all_inputs if given.is_script):
+            text = decode_name(self.command.find(given.name) or b"")
+            yield from re.findall(r'SEARCH_DIR\s*\(\s*"?([^")]*)', text)
 
     def _is_foreign(self, path: str, data: bytes) -> bool:
         """An archive goes by its first member."""

@@ -38,6 +38,8 @@ class Input:
     """It came with `-T`."""
     only_symbols: bool = False
     """It came with `--just-symbols`."""
+    is_binary: bool = False
+    """It is to be linked as plain data, whatever it holds."""
     as_needed: bool = False
     whole_archive: bool = False
     static: bool = False
@@ -66,6 +68,9 @@ class Command:
     output: Output = Output.PROGRAM
     emulation: str | None = None
     entry: str | None = None
+    default_entry: str = "_start"
+    is_flat: bool = False
+    """The output is the bytes to load, with no headers."""
     init: str = "_init"
     fini: str = "_fini"
 
@@ -112,6 +117,8 @@ class Command:
     dynamic_lists: tuple[str, ...] = ()
     version_scripts: tuple[str, ...] = ()
     default_version: bool = False
+    version_texts: tuple[tuple[str, bytes], ...] = ()
+    """The version scripts that linker scripts hold, each with its place."""
     undefined_version: bool | None = None
     exclude_libs: tuple[str, ...] = ()
     symbolic: Literal["none", "functions", "all"] = "none"
@@ -129,6 +136,11 @@ class Command:
     """`-z` words that only set a bit of DT_FLAGS_1, such as `nodelete`."""
 
     # Layout
+    check_sections: bool = True
+    default_script: str | None = None
+    orphan_handling: Literal["place", "warn", "error", "discard"] = "place"
+    magic: Literal["paged", "unpaged", "writable"] = "paged"
+    """`-n` aligns nothing to pages, and `-N` makes code writable too."""
     relro: bool | None = None
     executable_stack: bool | None = None
     stack_size: int | None = None
@@ -241,8 +253,19 @@ class Command:
         return [typed.removeprefix("-z").strip(" -") for typed in self.layout_options]
 
     @property
+    def all_inputs(self) -> tuple[Input, ...]:
+        """With the script of `-dT`, which comes last and counts only if there is no `-T`."""
+        if self.default_script is None or any(given.is_script for given in self.inputs):
+            return self.inputs
+        return (*self.inputs, Input(self.default_script, is_script=True))
+
+    @property
+    def is_paged(self) -> bool:
+        return self.magic == "paged"
+
+    @property
     def entry_name(self) -> str | None:
-        return self.entry or ("_start" if self.is_program else None)
+        return self.entry or (self.default_entry if self.is_program else None)
 
     @property
     def is_position_independent(self) -> bool:

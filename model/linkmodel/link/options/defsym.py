@@ -16,9 +16,15 @@ class Assignment(NamedTuple):
     number: int
 
 
+def is_plain_defsym(text: str) -> bool:
+    """Any other is read as a linker script is."""
+    form = _FORM.fullmatch(text.replace(" ", ""))
+    return bool(form and (form[2] or form[3]))
+
+
 def parse_defsym(text: str) -> Assignment:
     form = _FORM.fullmatch(text.replace(" ", ""))
-    if form is None or not (form[2] or form[3]):
+    if form is None or not is_plain_defsym(text):
         raise Unsupported(f"the expression in --defsym {text}")
     is_octal = re.fullmatch(r"[-+]?0[0-7]+", form[3])
     return Assignment(form[1], form[2], int(form[3] or "0", 8 if is_octal else 0))

@@ -168,6 +168,13 @@ def compiler(given: Given) -> str:
     return "llvm" if name.startswith("LLVM") else "gcc"
 
 
+def input_format(given: Given) -> bool:
+    """Whether it is plain data."""
+    if not text(given).startswith(("binary", "default", "elf")):
+        raise UnknownValue
+    return given.value == "binary"
+
+
 def number(given: Given) -> int:
     return _number(text(given), is_hexadecimal=False)
 

@@ -36,6 +36,8 @@ class Exports:
         self.command, self.resolved, self.dialect = command, resolved, dialect
         self.is_library = command.output is Output.SHARED
         self.nodes = read_nodes(command, command.version_scripts)
+        for where, text in command.version_texts:
+            self.nodes += read_version_script(where, text)
         for path in command.requested("retain-symbols-file")[-1:]:
             if dialect("retain-symbols") == "local":
                 kept = (Pattern(name, False) for name in command.names_listed_in(path))

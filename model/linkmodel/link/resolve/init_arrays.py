@@ -21,12 +21,13 @@ _NO_PRIORITY = 65536
 def init_sections(plan: Plan, array: ArrayName) -> list[Section]:
     """layout.init-order, layout.ctors"""
     name = f".{array}_array"
-    if plan.script.lays_out:  # Then the array is the output section of that name.
+    if plan.script.places(name):  # Then the array is the output section of that name.
         described = (output for output in plan.script.source.outputs if output.name == name)
         placed = [m for o in described for m in plan.script.members(o) if isinstance(m, Section)]
         return placed + [s for s in plan.live if s.name == name and s not in plan.script.homes]
     alike = (s for s in plan.live if s.name.startswith((name, ".ctors", ".dtors")))
     sections = [s for s in alike if _is_named(s, name) or _is_older(s, array)]
+    sections = [section for section in sections if section not in plan.script.homes]
     if any(map(is_reversed, sections)) and plan.dialect("ctors") == "ignored":
         sections = [section for section in sections if not is_reversed(section)]
     return sorted(sections, key=priority)

@@ -61,6 +61,12 @@ def is_made_by_linker(
     )
 
 
+def is_from_built_in_script(name: str) -> bool:
+    """GNU ld makes the others whatever its script is."""
+    is_own = name in ("_GLOBAL_OFFSET_TABLE_", "_DYNAMIC", "_TLS_MODULE_BASE_", "__ehdr_start")
+    return not (is_own or bounded_section(name))
+
+
 def is_made_by_only_some(name: str, command: Command) -> bool:
     """A link that needs such a name may be refused."""
     if command.output is Output.SHARED and name in ("__executable_start", *_ARRAY_BOUNDS):

@@ -89,9 +89,10 @@ def collect_garbage(
     targets: TargetColumns,
     roots: Iterable[ResolvedSymbol | Section],
     dialect: Dialect,
+    lost_roots: Container[Section] = (),
 ) -> tuple[dict[Section, ElfFile], set[ResolvedSymbol]]:
     """gc.keeps-reachable: the live sections, and the targets outside any section that they and
-    the roots refer to."""
+    the roots refer to. `lost_roots` are roots only to a built-in script that is not in use."""
     followers = defaultdict(list)
     for section, file in sections.items():
         if section.flags & _LINK_ORDER and section.link < len(file.sections):
@@ -106,7 +107,8 @@ def collect_garbage(
 
     reached: set[ResolvedSymbol] = set()
     live: set[Section] = set()
-    work: list[Section | ResolvedSymbol] = [*roots, *filter(_is_root, sections)]
+    work: list[Section | ResolvedSymbol] = [*roots]
+    work += (section for section in filter(_is_root, sections) if section not in lost_roots)
     while work:
         item = work.pop()
         if isinstance(item, ResolvedSymbol) and item not in reached:
@@ -163,6 +165,13 @@ def _rest_of_groups(
     members = (section for group in groups if not live.isdisjoint(group) for section in group)
     rest = [s for s in members if s not in live and s.is_loaded and s in sections]
     return rest if rest and dialect("group-gc") == "whole" else []
+
+
+def is_constructor(section: Section) -> bool:
+    """Start-up code runs it, or the functions that it lists, without referring to it."""
+    return section.is_loaded and bool(
+        section.type in ARRAY_TYPES or _ROOT_NAMES.fullmatch(section.name)
+    )
 
 
 def _is_root(section: Section) -> bool:

@@ -1,6 +1,7 @@
 """What a linker script means.
 
-`matching` and `symbols` make the plan's part of it, which has no addresses: what goes where, and
-which names the script defines. `walk` then runs the script with a location counter. The planner
-walks to foresee errors, the linker to give addresses, and the audit to check another linker's.
+A script answers two questions. Which inputs go to which output section, and which names does it
+define? `planning` decides that with no addresses. Where does everything lie? `walk` decides that,
+by running the script from top to bottom with a location counter. The planner walks to foresee
+errors, the linker to give addresses, and the audit to check those of another linker.
 """

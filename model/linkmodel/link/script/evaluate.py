@@ -1,72 +1,198 @@
-"""The value of an expression (rule script.expression), which is None if a term's is not known."""
+"""The value of an expression (rule script.expression).
 
-import operator
-from collections.abc import Callable
+To lld a value is just a number. To GNU ld it is a plain number or an offset from a section, and an
+operator works on the offset: inside a section, `. & 15` counts from the section's start. A plain
+number that is assigned there becomes such an offset, so `. = 0x40` is 0x40 bytes into the section.
+Each expression is worked out both ways, and the dialect is asked only if the results differ.
+"""
 
-from linkmodel.formats.elf.records import align_up
-from linkmodel.formats.script.syntax import Expression, Operation, Query
-from linkmodel.link.errors import Unsupported
+from typing import NamedTuple
 
-Number = int | None
-Lookup = Callable[[str | Query], Number]
-
-_OPERATORS: dict[str, Callable[..., int]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": operator.floordiv,
-    "%": operator.mod,
-    "<<": operator.lshift,
-    ">>": operator.rshift,
-    "&": operator.and_,
-    "|": operator.or_,
-    "~": operator.invert,
-    "!": operator.not_,
-    "==": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    ">": operator.gt,
-    "<=": operator.le,
-    ">=": operator.ge,
-    "&&": lambda a, b: bool(a and b),
-    "||": lambda a, b: bool(a or b),
-    "ALIGN": align_up,
-    "MAX": max,
-    "MIN": min,
-    "ABSOLUTE": int,
-}
+from linkmodel.arch.immediate import signed
+from linkmodel.formats.script.syntax import DOT, Expression, Operation, Query, Script
+from linkmodel.link.errors import ErrorKind, LinkError, Unsupported
+from linkmodel.link.script.choices import Choices
+from linkmodel.link.script.ranges import ANY, COMPARISONS, LARGEST, Number, apply, truth
 
 
-def evaluate(expression: Expression, lookup: Lookup) -> Number:
-    expression = chosen_branch(expression, lookup)
-    if isinstance(expression, int):
+class Base(NamedTuple):
+    """The output section that an address counts from."""
+
+    section: str
+    start: Number
+
+
+ABSOLUTE = Base("", 0)
+
+
+class Value(NamedTuple):
+    number: Number
+    """For an address, the whole address."""
+    base: Base | None = None
+    """None for a plain number."""
+
+
+class Evaluator:
+    """It knows the operators and the regions. A subclass adds the symbols and the sections."""
+
+    def __init__(self, script: Script, choices: Choices) -> None:
+        self.script, self.choices = script, choices
+        self.where = ""
+        self.section = ABSOLUTE
+        """The output section that the statement stands in."""
+        self.dot: Number = ANY
+        self.errors: dict[LinkError, None] = {}
+        self._is_sane = "LD_FEATURE" in script.settings
+        self._uses_offsets = self._has_used_offsets = False
+        self._open_regions: list[str] = []
+
+    def symbol(self, name: str) -> Value:
+        return Value(ANY)
+
+    def answer(self, query: Query) -> Value:
+        return Value(ANY)
+
+    def call(self, function: str, arguments: tuple[Expression, ...]) -> Value:
+        """For the functions that depend on how a linker lays out segments."""
+        return Value(ANY)
+
+    def fail(self, kind: ErrorKind, rule: str, message: str, is_sure: bool | None = True) -> None:
+        """If it is not sure, the error is only permitted."""
+        error = LinkError(kind, rule, f"{self.where}: {message}")
+        self.errors[error if is_sure else error.permitted()] = None
+
+    def number(self, expression: Expression) -> Number:
+        """As if it stood outside any output section, as all do but assignments and assertions."""
+        saved = self.section, self._uses_offsets, self._has_used_offsets
+        self.section = ABSOLUTE
+        value = self.value(expression)
+        self.section, self._uses_offsets, self._has_used_offsets = saved
+        return value.number
+
+    def value(self, expression: Expression) -> Value:
+        self._uses_offsets, self._has_used_offsets = True, False
+        by_offset = self._evaluate(expression)
+        if not self._has_used_offsets:
+            return by_offset
+        self._uses_offsets = False
+        flat = by_offset._replace(number=self._evaluate(expression).number)
+        return self.choices.choose("script-address-arithmetic", self.where, by_offset, flat)
+
+    def assigned(self, name: str, expression: Expression) -> Value:
+        """What an assignment gives the name."""
+        value = self.value(expression)
+        if value.base or self.section is ABSOLUTE:
+            return Value(value.number, value.base or ABSOLUTE)
+        counted = apply("+", value.number, self.section.start)
+        choice = "script-dot-number" if name == DOT else "script-symbol-number"
+        if self.choices.choose(choice, self.where, counted, value.number) == counted:
+            return Value(counted, self.section)
+        return Value(value.number, ABSOLUTE)
+
+    def chosen_branch(self, expression: Expression) -> Expression:
+        """The other branch of `a ? b : c` is never looked at, so it may use what is undefined."""
+        if isinstance(expression, Operation) and expression.operator == "?":
+            condition, if_true, if_false = expression.operands
+            if (holds := truth(self._evaluate(condition).number)) is not None:
+                return self.chosen_branch(if_true if holds else if_false)
         return expression
-    if not isinstance(expression, Operation):
-        return lookup(expression)
-    if expression.operator == "?":
-        return None
-    return apply(expression.operator, *(evaluate(term, lookup) for term in expression.operands))
+
+    def bounds(self, name: str) -> tuple[Number, Number]:
+        """A region's origin and length."""
+        region = self.script.regions.get(self.script.region_aliases.get(name, name))
+        if region is None:  # GNU ld only warns.
+            raise Unsupported(f"{self.where} names the region {name}, which is not declared")
+        if name in self._open_regions:
+            raise Unsupported(f"the region {name}, whose bounds depend on themselves")
+        self._open_regions.append(name)
+        bounds = self.number(region.origin), self.number(region.length)
+        self._open_regions.pop()
+        return bounds
+
+    def _evaluate(self, expression: Expression) -> Value:
+        if isinstance(expression, int):
+            return self._plain(expression)
+        if isinstance(expression, Query):
+            return self._query(expression)
+        if isinstance(expression, Operation):
+            return self._operation(*expression)
+        if expression == DOT:
+            return Value(self.dot, self.section)
+        value = self.symbol(expression)
+        return self._plain(value.number) if value.base is ABSOLUTE else value
+
+    def _plain(self, number: Number) -> Value:
+        """Outside output sections a number is an absolute address."""
+        return Value(number, ABSOLUTE if self.section is ABSOLUTE and not self._is_sane else None)
+
+    def _query(self, query: Query) -> Value:
+        function, name = query
+        if function == "OCTAL":
+            readings = int(name, 8) & LARGEST, int(name) & LARGEST
+            return self._plain(self.choices.choose("script-leading-zero", self.where, *readings))
+        if function == "ORIGIN":
+            return Value(self.bounds(name)[0], self.section)
+        return Value(self.bounds(name)[1]) if function == "LENGTH" else self.answer(query)
+
+    def _operation(self, sign: str, operands: tuple[Expression, ...]) -> Value:
+        if sign.startswith(("SEGMENT", "DATA_SEGMENT", "ASSERT")):
+            return self.call(sign, operands)
+        first = self._evaluate(operands[0])
+        if sign == "?":
+            holds = truth(first.number)
+            return Value(ANY) if holds is None else self._evaluate(operands[1 if holds else 2])
+        if len(operands) == 2:
+            return self._binary(sign, first, self._evaluate(operands[1]))
+        if sign == "ABSOLUTE":
+            return Value(first.number, ABSOLUTE)
+        if sign == "ALIGN":
+            return Value(self._compute(sign, self.dot, first.number), self.section)
+        return self._on_offsets(
+            sign, [first], first.base, None if sign == "LOG2CEIL" else first.base
+        )
+
+    def _binary(self, sign: str, left: Value, right: Value) -> Value:
+        base, is_mixed = left.base or right.base, (left.base is None) != (right.base is None)
+        if left.base and right.base and left.base.section != right.base.section:
+            base = ABSOLUTE
+        if sign in COMPARISONS:
+            result = None
+        elif is_mixed or sign in ("MAX", "MIN", "ALIGN"):
+            result = base
+        else:
+            result = self._plain(0).base
+        is_a_move = (sign == "+" and is_mixed) or (sign == "-" and left.base)
+        if is_a_move or (not is_mixed and sign in ("MAX", "MIN", *COMPARISONS[:6])):
+            base = None  # Offsets would give the same.
+        return self._on_offsets(sign, [left, right], base, result)
+
+    def _on_offsets(
+        self, sign: str, operands: list[Value], base: Base | None, result: Base | None
+    ) -> Value:
+        if not (self._uses_offsets and base and base.start != 0):
+            return Value(self._compute(sign, *(each.number for each in operands)), result)
+        self._has_used_offsets = True
+        offsets = (apply("-", each.number, base.start if each.base else 0) for each in operands)
+        return Value(
+            apply("+", self._compute(sign, *offsets), result.start if result else 0), result
+        )
+
+    def _compute(self, sign: str, *operands: Number) -> Number:
+        result, (left, right) = apply(sign, *operands), (operands[0], operands[-1])
+        if sign == "ALIGN" and isinstance(right, int) and right.bit_count() > 1:
+            message = f"the alignment {right} is no power of two"
+            self.fail(ErrorKind.BAD_INPUT, "script.expression", message, is_sure=False)
+        if sign not in ("/", "%"):
+            return result
+        if right == 0:
+            self.fail(ErrorKind.BAD_INPUT, "script.expression", "division by zero")
+        elif isinstance(left, int) and isinstance(right, int):
+            as_signed = _divide(sign, signed(left, 64), signed(right, 64)) & LARGEST
+            return self.choices.choose("script-division", self.where, as_signed, result)
+        return ANY if right else result
 
 
-def chosen_branch(expression: Expression, lookup: Lookup) -> Expression:
-    """The other branch of `a ? b : c` is never looked at, so it may use what is undefined."""
-    if isinstance(expression, Operation) and expression.operator == "?":
-        condition, if_true, if_false = expression.operands
-        if (holds := evaluate(condition, lookup)) is not None:
-            return chosen_branch(if_true if holds else if_false, lookup)
-    return expression
-
-
-def apply(sign: str, *operands: Number) -> Number:
-    """Arithmetic is unsigned, in 64 bits."""
-    known = [operand for operand in operands if operand is not None]
-    if len(known) < len(operands):
-        return None
-    right = known[-1]
-    if sign in ("/", "%") and (not right or max(known) >> 63):
-        raise Unsupported("a script's division by zero, or with a negative number")
-    if sign in ("<<", ">>") and right >= 64:
-        raise Unsupported(f"a script's shift by {right}")
-    if sign == "ALIGN" and right.bit_count() != 1:
-        raise Unsupported(f"a script's alignment of {right}, which is no power of two")
-    return _OPERATORS[sign](*known) % 2**64
+def _divide(sign: str, left: int, right: int) -> int:
+    """As C does, towards zero."""
+    quotient = abs(left) // abs(right) * (1 if (left < 0) == (right < 0) else -1)
+    return quotient if sign == "/" else left - quotient * right

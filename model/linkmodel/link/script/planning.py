@@ -1,110 +1,348 @@
-"""The script's part in each phase of planning."""
+"""The scripts' part in each phase of planning. A link without one never comes here."""
 
-from collections.abc import Iterable, Iterator, Mapping
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
+from math import inf
 
-from linkmodel.formats.elf.abi import SHF
-from linkmodel.formats.elf.file import Section
-from linkmodel.formats.script.syntax import DOT, OutputRule, Script
-from linkmodel.link.errors import Unknown, UnknownKind, Unsupported, ambiguous
-from linkmodel.link.options.command import Command
+from linkmodel.arch.table import Arch
+from linkmodel.formats.elf.abi import SHF, SHN, SHT
+from linkmodel.formats.elf.file import ElfFile, Section
+from linkmodel.formats.script.syntax import (
+    Assignment,
+    InputRule,
+    Insertion,
+    OutputRule,
+    Script,
+    Statement,
+)
+from linkmodel.link.errors import LinkError, Unknown, Unsupported
+from linkmodel.link.inputs.archive import InputArchive
+from linkmodel.link.inputs.library import Library
+from linkmodel.link.inputs.search import Inputs
+from linkmodel.link.options.command import Command, Output
 from linkmodel.link.plan import Plan
-from linkmodel.link.script import matching
-from linkmodel.link.script.limits import use_limits
-from linkmodel.link.script.sorts import check_sorts
-from linkmodel.link.script.symbols import assignments, wanted_names
-from linkmodel.link.script_plan import Member, ScriptPlan, ScriptSymbols
-from linkmodel.link.symbols import Kind
+from linkmodel.link.resolve.extraction.collect import Collected
+from linkmodel.link.resolve.linker_defined import is_from_built_in_script
+from linkmodel.link.resolve.liveness import contents, discard_duplicate_groups, is_constructor
+from linkmodel.link.resolve.section_order import listed_ranks
+from linkmodel.link.resolve.uses import Uses
+from linkmodel.link.script import prepare
+from linkmodel.link.script.adapt import changed_object, changes
+from linkmodel.link.script.choices import Choices
+from linkmodel.link.script.limits import find_unknowns
+from linkmodel.link.script.matching import Matcher, flags_of, name_of
+from linkmodel.link.script.ordering import order_members
+from linkmodel.link.script.precheck import check_layout, check_uses
+from linkmodel.link.script.symbols import Constants, define_symbols, wanted_names
+from linkmodel.link.script.tables import UNLOADED, needed_tables, possible_tables
+from linkmodel.link.script_plan import Contents, Match, Member, ScriptPlan, ScriptSymbols
+from linkmodel.link.symbols import Kind, ResolvedSymbol
+from linkmodel.link.variance.dialect import Dialect
 
-_NOT_REACHED = (".eh_frame", ".note")
+_CUSTOMARY = re.compile(
+    r"COMMON|\.([lst]?(text|data|rodata|bss)|(pre)?init|fini|[cd]tors|eh_frame|gcc_except_table"
+    r"|comment|debug|gnu|ARM|interp|got|plt|dyn|note\.gnu)([._1].*)?"
+)
+"""The inputs that GNU ld's built-in script takes."""
+# Discarding one of these tables undoes the option that asks for it.
+_UNASKED: dict[str, dict[str, object]] = {
+    ".eh_frame_hdr": {"eh_frame_hdr": False},
+    ".note.gnu.build-id": {"build_id": None},
+    ".note.package": {"package_metadata": None},
+    ".interp": {"interpreter": None, "no_interpreter": True},
+    ".hash": {"hash_style": None},
+    ".gnu.hash": {"hash_style": None},
+}
 
 
-def with_script(command: Command, script: Script) -> Command:
-    """ENTRY is `-e`, unless that is given too (rule script.entry). EXTERN is `--undefined`."""
-    entry, wanted = command.entry or script.entry, tuple(wanted_names(script))
-    if entry == command.entry and not wanted:
-        return command
-    return replace(command, entry=entry, undefined=(*command.undefined, *wanted))
+class ScriptPlanner:
+    """The planner calls its methods in the order in which they stand."""
 
+    def __init__(self, command: Command, inputs: Inputs, dialect: Dialect) -> None:
+        self._inputs, self._dialect, self._choices = inputs, dialect, Choices(dialect)
+        command, script = prepare.take_defsyms(command, inputs.script, self._choices)
+        self._is_added = False
+        self._replaces_default = any(given.is_script for given in command.all_inputs)
+        if script.is_complete and not self._replaces_default:
+            where = next((statement.where for statement in script.statements), "SECTIONS")
+            script.extensions["SECTIONS in an input file"] = where
+            self._is_added = self._choices.choose("script-as-input", where, True, False)
+            self._replaces_default = not self._is_added
+            script = replace(script, is_complete=self._replaces_default)
+        self._replaces_default &= "INSERT" not in script.extensions
+        self._script = script = prepare.with_options(command, script)
+        command = prepare.with_script(command, script)
+        if self._replaces_default and prepare.ends_with_plain_data(command, script):
+            is_flat = self._choices.choose("script-output-format", "-b binary", True, False)
+            command = replace(command, is_flat=is_flat)
+        self.undefined = command.undefined
+        """The names that are roots. Those in expressions only call for archive members."""
+        self.command = replace(command, undefined=(*command.undefined, *wanted_names(script)))
+        self._matcher = Matcher(script.outputs, inputs.paths, self._choices)
+        self._matches: dict[Member, Match] = {}
+        self._candidates: list[Section] = []
+        self._discarded: frozenset[Section] = frozenset()
+        self._symbols, self._unforced_aligns = ScriptSymbols(), dict[OutputRule, int]()
+        for name, settings in _UNASKED.items():
+            if (match := self._table_home(name)) and match.output.discards:
+                self.command = replace(self.command, **settings)  # type: ignore[arg-type]
+        # Rule script.entry. `_start` is the choice of GNU ld's built-in script.
+        lacks_entry = self._replaces_default and command.is_program and not command.entry
+        if lacks_entry and dialect("script-entry") == "text":
+            self.command = replace(self.command, default_entry="start")
 
-def discarded_sections(matches: Mapping[Member, matching.Match]) -> frozenset[Section]:
-    """Rule script.discard."""
-    return frozenset(s for s, m in matches.items() if m.output.discards and isinstance(s, Section))
+    def _table_home(self, name: str) -> Match | None:
+        return next((each for each in self._matcher.for_table(name) if each.rule.file == "*"), None)
 
+    def match(self, files: Collected) -> Collected:
+        """Finds the rule that takes each section. The objects come back as the script has them."""
+        if not self._script.outputs:
+            return files
+        duplicates = files.discarded or discard_duplicate_groups(files.objects, self._dialect)
+        candidates = contents(self.command, files.objects, duplicates)
+        matches = self._matcher.match_all(candidates)
+        self._matcher.apply_constraints(matches)
+        self._script = replace(self._script, statements=self._enabled(self._script.statements))
+        if self._is_added and any(_CUSTOMARY.fullmatch(name_of(member)) for member in matches):
+            raise Unsupported("SECTIONS that is not given with -T, for what the built-in one takes")
 
-def kept_sections(matches: Mapping[Member, matching.Match]) -> list[Section]:
-    """Rule script.keep."""
-    return [s for s, match in matches.items() if match.rule.keeps and isinstance(s, Section)]
+        changed = dict(changes(matches, Constants(self._script, self._choices, {})))
+        for section in (
+            section for section, (_, align) in changed.items() if align < section.align
+        ):
+            output = matches[section].output
+            self._unforced_aligns[output] = max(section.align, self._unforced_aligns.get(output, 1))
+        if any(section.relocations and not section.is_loaded for section in changed):
+            self._script.extensions["relocations in a section that only the script loads"] = (
+                "SECTIONS"
+            )
+        self._matches = matches
+        if not changed:
+            return files
+        new = {file: changed_object(file, changed) for file in files.objects}
+        same = {s: twin for f in new for s, twin in zip(f.sections, new[f].sections, strict=True)}
+        self._matches = {
+            same[section]: matches[section] for section in candidates if section in matches
+        }
+        return files._replace(
+            objects=tuple(new.values()),
+            members=tuple(
+                each._replace(file=new.get(each.file, each.file)) for each in files.members
+            ),
+            by_precedence=tuple(new.get(file, file) for file in files.by_precedence),
+            discarded=frozenset(same.get(section, section) for section in files.discarded),
+        )
 
+    def _stays_apart(self, member: Member) -> bool:
+        """Under `-r`, GNU ld lets no rule take it, so that a later link can drop its group."""
+        is_object = self.command.output is Output.RELOCATABLE
+        return is_object and self.command.keep_groups and bool(flags_of(member) & SHF.GROUP)
 
-def arrange(
-    plan: Plan, script: Script, matches: Mapping[Member, matching.Match], symbols: ScriptSymbols
-) -> Plan:
-    """Adds what goes where, now that it is known what is live."""
-    replaces_default = any(given.is_script for given in plan.command.inputs)
-    if not (replaces_default or script.statements or script.has_sections or script.skipped):
-        return replace(plan, script=ScriptPlan(script))
-    commons = [t.definition for t in plan.symbols.values() if t.definition.kind is Kind.COMMON]
-    matches = {**matches, **matching.match_all(script, commons)}
-    loaded: set[Member] = {*(section for section in plan.live if section.is_loaded), *commons}
-    homes = {member: match.output for member, match in matches.items() if member in loaded}
-    tables = matching.table_names(plan.is_dynamic)
-    orphans = {matching.name_of(m) for m in loaded - homes.keys() if m.size or m.align > 1}
-    joiners = {*tables, *orphans, *[".bss"] * ("COMMON" in orphans)}
-    # The thread-local sections are aligned and padded as one block.
-    joiners |= {o.name for s, o in homes.items() if isinstance(s, Section) and s.flags & SHF.TLS}
-    arranged = ScriptPlan(
-        source=script,
-        replaces_default=replaces_default,
-        symbols=symbols,
-        contents=matching.fill_rules(script, matches, loaded, tables, plan.command.icf != "none"),
-        homes=homes,
-        open_ended=frozenset(
+    def _enabled(self, statements: Collection[Statement]) -> list[Statement]:
+        return [
+            replace(each, statements=(*self._enabled(each.statements),))
+            if isinstance(each, Insertion)
+            else each
+            for each in statements
+            if each not in self._matcher.disabled
+        ]
+
+    def discard(self, live: dict[Section, ElfFile]) -> None:
+        """Rule script.discard. A section that only describes another goes with it."""
+        unwanted = {m for m, match in self._matches.items() if match.output.discards}
+        for section, file in live.items():
+            is_ordered = section.flags & SHF.LINK_ORDER and section.link < len(file.sections)
+            if is_ordered and file.sections[section.link] in unwanted:
+                unwanted.add(section)
+        self._discarded = frozenset(section for section in live if section in unwanted)
+        for section in self._discarded:
+            del live[section]
+        self._candidates = [*live]
+
+    def lets_linker_define(self, target: ResolvedSymbol, arch: Arch) -> bool:
+        """GNU ld has `_end` and its like from the built-in script, which `-T` replaces."""
+        name = target.name
+        if not (self._replaces_default and is_from_built_in_script(name)):
+            return True
+        if name == arch.global_pointer and target.weak_reference:
+            return (
+                True  # Any value serves, and so does zero from a linker that leaves it undefined.
+            )
+        is_assigned = any(each.name == name for each in self._script.assignments)
+        is_end = self._script.is_complete and name.lstrip("_") in (
+            "end",
+            "etext",
+            "edata",
+            "bss_start",
+        )
+        choice = "script-end-names" if is_end else "script-array-names"
+        return is_assigned or self._choices.choose(choice, name, False, True)
+
+    def define(
+        self, symbols: dict[str, ResolvedSymbol], libraries: Collection[Library]
+    ) -> dict[str, ResolvedSymbol]:
+        archives = (file for file, _ in self._inputs.found if isinstance(file, InputArchive))
+        offered = {name for archive in archives for name, _ in archive.index}
+        defined, self._symbols = define_symbols(
+            self._script, symbols, libraries, offered, self._choices
+        )
+        return defined
+
+    def roots(self) -> list[Section | ResolvedSymbol]:
+        """Rule script.keep."""
+        kept = (member for member, match in self._matches.items() if match.rule.keeps)
+        return [*self._symbols.roots, *(each for each in kept if isinstance(each, Section))]
+
+    def lost_roots(self) -> set[Section]:
+        """GNU ld keeps constructors from `--gc-sections` only because its built-in script does."""
+        found = set(filter(is_constructor, self._candidates)).difference(self.roots())
+        found = {section for section in found if section.size and self._replaces_default}
+        return self._choices.choose("script-gc-constructors", "--gc-sections", found, set())
+
+    def arrange(self, plan: Plan) -> Plan:
+        """Adds what goes where, now that it is known what is live."""
+        script, commons = self._script, self._commons(plan)
+        placeable: list[Member] = [*self._candidates, *commons]
+        matches = self._matches | self._matcher.match_all(commons)
+        matches = {
+            m: matches[m] for m in placeable if m in matches and not matches[m].output.discards
+        }
+        live = (m for m in matches if (m in plan.live or m in commons) and not self._stays_apart(m))
+        homes = {member: matches[member].output for member in live}
+        needed = needed_tables(plan)
+        possible = possible_tables(plan, needed)
+        tables = {name: match for name in possible if (match := self._table_home(name))}
+
+        unmapped = {
             output
             for output in script.outputs
-            if any(f"{name}.".startswith(f"{output.name}.") for name in joiners)
-        ),
-        discarded=discarded_sections(matches),
-    )
-    plan = replace(plan, script=arranged)
-    limits = tuple(use_limits(plan, matches))
-    if script.skipped:
-        return replace(plan, unknowns=(*_without_layout(plan), *limits))
-    if limits:
-        raise Unsupported(*(limit.message for limit in limits))
-    check_sorts(plan)
-    return plan
+            if output.kind in ("noload", "unallocated") or output.type == SHT.NOBITS
+        }
+        lost = [
+            n for n in needed if n in tables and (tables[n][0].discards or tables[n][0] in unmapped)
+        ]
+        orphans = [member for member in placeable if member not in matches]
+        orphans += (c for c in self._all_commons(plan) if c not in commons)
+        waits = (plan.symbols[name].definition.kind is Kind.LINKER for name in self._symbols.final)
+        has_work = script.has_sections or any(waits)
+        has_work |= not all(isinstance(each, Assignment) for each in script.statements)
+        arranged = ScriptPlan(
+            source=script,
+            is_present=True,
+            lays_out=has_work and not script.skipped,
+            replaces_default=self._replaces_default,
+            symbols=self._symbols,
+            contents=dict(self._contents(plan, matches, homes, possible)),
+            homes=homes,
+            orphans=tuple(orphans),
+            joiners=_joiners(script, orphans),
+            tables=tables,
+            orphan_tables=tuple(n for n in possible if n not in tables and n not in UNLOADED),
+            lost_tables=tuple(lost),
+            discarded=self._discarded,
+            unmapped=frozenset(m for m, home in homes.items() if home in unmapped),
+            unmapped_outputs=frozenset(output.name for output in unmapped),
+            segments=_segments_of(script),
+            blobs=frozenset(self._inputs.blobs),
+            unforced_aligns=self._unforced_aligns,
+            choices=self._choices.made,
+        )
+        plan = replace(plan, script=arranged)
+        self._note_choices(plan)
+        return replace(plan, unknowns=tuple(find_unknowns(plan)))
+
+    def check(self, plan: Plan, uses: Uses | None) -> tuple[list[LinkError | Unknown], int]:
+        """The errors, and a bound that no address and no script's symbol exceeds."""
+        errors, end = check_layout(plan)
+        return [*errors, *(check_uses(plan, uses) if uses is not None else ())], end
+
+    def _all_commons(self, plan: Plan) -> list[Member]:
+        if self.command.output is Output.RELOCATABLE and not self.command.define_common:
+            return []
+        return [t.definition for t in plan.symbols.values() if t.definition.kind is Kind.COMMON]
+
+    def _commons(self, plan: Plan) -> dict[Member, None]:
+        """Those that `COMMON` stands for. Linkers differ on the large ones of x86-64."""
+        large = set()
+        if (plan.inputs.symbols.shndx == SHN.X86_64_LCOMMON.value).any():
+            symbols = (s for file in plan.objects for s in file.symbols)
+            large = {
+                plan.symbols[s.name].definition for s in symbols if s.shndx == SHN.X86_64_LCOMMON
+            }
+        return dict.fromkeys(each for each in self._all_commons(plan) if each not in large)
+
+    def _contents(
+        self,
+        plan: Plan,
+        matches: Mapping[Member, Match],
+        live: Collection[Member],
+        tables: list[str],
+    ) -> Iterator[tuple[InputRule, Contents]]:
+        matched, made = defaultdict(list), defaultdict(list)
+        for member, match in matches.items():
+            matched[match.rule].append(member)
+        for name in tables:
+            for match in self._matcher.for_table(name):
+                made[match.rule].append(name)
+        loose = {member.file.name for member in plan.members if member.symbol}
+        loose |= self._script.named_files  # GNU ld reads these as soon as it meets their names.
+        is_shuffled = plan.command.icf != "none" or any(
+            "call-graph" in word or word.startswith("bp-") for word in plan.command.layout_words
+        )
+        is_shuffled |= any(s.name == ".llvm.call-graph-profile" for s in plan.inputs.all_sections)
+        ranks: dict[Member, int] = dict(listed_ranks(plan).items())
+        is_shuffled |= bool(ranks or plan.command.requested("shuffle-sections"))
+        for rule in (rule for output in self._script.outputs for rule in output.input_rules):
+            ordered, fixed = order_members(
+                rule, matched[rule], matches, loose, plan.command.sort_section, self._choices
+            )
+            ordered.sort(key=lambda member: ranks.get(member, inf))
+            members = tuple(member for member in ordered if member in live)
+            fixed = [] if is_shuffled else fixed
+            if plan.command.has("randomize-section-padding"):
+                made[rule].append("padding")
+            yield rule, Contents(members, (*ordered,), (*fixed,), (*made[rule],))
+
+    def _note_choices(self, plan: Plan) -> None:
+        """Those that were made before it could be told whether they matter."""
+        script, start = plan.script, plan.symbols.get("_start")
+        for name in self._inputs.named_by_rules:
+            if not name.endswith(".a"):
+                self._choices.made.setdefault("script-named-file", name)
+        if start and self._replaces_default and plan.command.is_program and not plan.command.entry:
+            text = (
+                m for o in script.source.outputs if o.name == ".text" for m in script.members(o)
+            )
+            first = next((member for member in text if member.size), None)
+            if plan.command.gc_sections or (first, 0) != (
+                start.definition.section,
+                start.definition.value,
+            ):
+                self._choices.made.setdefault("script-entry", "ENTRY")
 
 
-def drop_layout(script: Script, obstacles: Iterable[str]) -> Script:
-    """What is left says which sections are kept, discarded or not loaded, and which names are
-    defined. It gives no address and no value."""
-    names = (replace(assignment, value=DOT) for assignment in assignments(script))
-    outputs = (
-        OutputRule(output.where, output.name, (*output.input_rules,), is_noload=output.is_noload)
+def _joiners(script: Script, orphans: list[Member]) -> dict[OutputRule, tuple[Member, ...]]:
+    """An orphan joins the output section of its name. Some linkers send `.text.f` to `.text`."""
+    by_name = defaultdict(list)
+    for member in (each for each in orphans if each.size or each.align > 1):
+        name = name_of(member)
+        by_name[{"COMMON": ".bss", ".tcommon": ".tbss"}.get(name, name) + "."].append(member)
+    return {
+        output: tuple(
+            m for name in by_name if name.startswith(f"{output.name}.") for m in by_name[name]
+        )
         for output in script.outputs
-    )
-    return replace(
-        script,
-        statements=[*names, *outputs],
-        regions={},
-        externs=wanted_names(script),
-        skipped={obstacle: obstacle for obstacle in obstacles} | script.skipped,
-    )
+    }
 
 
-def _without_layout(plan: Plan) -> Iterator[Unknown]:
-    script = plan.script.source
-    # Relocations go through the linker's tables, which a script may leave out of memory.
-    tables = (n for n in matching.table_names(plan.is_dynamic) if not n.startswith(_NOT_REACHED))
-    homes = filter(None, (matching.first_match(script, "", table) for table in tables))
-    has_tables = not any(home.output.discards or home.output.is_noload for home in homes)
-    # Linkers differ on whether a name in an expression extracts a member.
-    extracts = any(member.symbol in script.externs for member in plan.members)
-    message = "; ".join(script.skipped.values())
-    yield Unknown(UnknownKind.SCRIPT, message, is_confined=has_tables and not extracts)
-    # Any value serves for these two, which are only bases to count from.
-    bases = ("_GLOBAL_OFFSET_TABLE_", plan.arch.global_pointer)
-    made = (t.name for t in plan.symbols.values() if t.definition.kind is Kind.LINKER)
-    if names := [name for name in made if name not in bases]:
-        yield ambiguous("the values of the symbols that the script or the linker defines", *names)
+def _segments_of(script: Script) -> dict[OutputRule, tuple[str, ...]]:
+    """Rule script.segments: a section that names none is in those of the section before it."""
+    segments: dict[OutputRule, tuple[str, ...]] = {}
+    last: tuple[str, ...] = ()
+    for output in script.outputs if script.segments else ():
+        last = output.segments or last
+        if last:
+            segments[output] = last
+    return segments

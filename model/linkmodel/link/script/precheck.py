@@ -1,122 +1,117 @@
-"""The errors that a script is bound to meet, and those that it may meet, whoever links it.
-
-The script is walked three times. The first walk takes all that a linker may choose as unknown, so
-its errors are certain. The others suppose a linker that takes the least room and the most.
-"""
+"""The errors that a script is bound to meet, and those that it may meet, whoever links it."""
 
 from collections.abc import Iterator
 
-from linkmodel.arch.table import Operand
-from linkmodel.formats.elf.abi import STT
-from linkmodel.formats.script.syntax import InputRule, OutputRule
-from linkmodel.link.errors import ErrorKind, LinkError, PermittedError
+from linkmodel.formats.elf.abi import SHF
+from linkmodel.link.errors import ErrorKind, LinkError, PermittedError, Unknown, ambiguous
 from linkmodel.link.plan import Plan
 from linkmodel.link.resolve.uses import Uses
-from linkmodel.link.script.evaluate import Number, apply
-from linkmodel.link.script.layout_provider import LayoutProvider, Room, room_of
-from linkmodel.link.script.matching import is_flexible
+from linkmodel.link.script.matching import flags_of, name_of
+from linkmodel.link.script.ranges import high
+from linkmodel.link.script.sketch import Sketch
 from linkmodel.link.script.symbols import used_names
 from linkmodel.link.script.walk import walk
-from linkmodel.link.script_plan import Member
-from linkmodel.link.symbols import Kind, ResolvedSymbol
-
-_HEADERS_SIZES = (0x78, 0x400)
-_TABLE_ROOM, _ROOM_PER_ENTRY = 0x400, 0x80
+from linkmodel.link.script_plan import anchor_of
+from linkmodel.link.symbols import Kind
 
 
-def precheck(plan: Plan) -> tuple[list[LinkError], int]:
-    """The errors, and a bound that no address and no script's symbol is likely to exceed."""
-    statements = plan.script.source.statements
-    if plan.script.source.skipped:
-        return [], 1 << 63
-    if not statements:
-        return [], 0
-    sure, least, most = (
-        walk(plan, statements, _Sketch(plan, slack, is_roomy))
-        for slack, is_roomy in ((None, False), (0, False), (unplaced_room(plan), True))
-    )
-    full = [e for e in least.errors if e.rule == "script.memory" and e in most.errors]
-    certain = [*sure.errors, *(full if plan.command.icf == "none" else ())]
-    permitted_errors = [e.permitted() for e in (*least.errors, *most.errors) if e not in certain]
-    values = [apply("+", start, size) for start, size, _ in most.sections.values()]
-    values += [v for n, v in most.symbols.items() if plan.symbols[n].definition.kind is Kind.LINKER]
-    return [*certain, *permitted_errors], max(filter(None, values), default=0)
+def check_layout(plan: Plan) -> tuple[list[LinkError], int]:
+    """The errors, and a bound that no address and no script's symbol exceeds."""
+    source = plan.script.source
+    errors = [*_check_statements(plan), *_check_orphans(plan), *_check_cross_references(plan)]
+    if source.skipped:
+        return errors, 1 << 63
+    outcome = walk(plan, source.statements, Sketch(plan))
+    values = [high(e.start) + high(e.size) for e in outcome.sections.values() if e.is_allocated]
+    waiting = (n for n in outcome.symbols if plan.symbols[n].definition.kind is Kind.LINKER)
+    values += (high(outcome.symbols[name].number) for name in waiting)
+    return errors + outcome.errors, min(max(values, default=0), 1 << 63)
 
 
-def check_script(plan: Plan, uses: Uses) -> Iterator[LinkError]:
-    for use in uses.where(lambda use: use.target.definition.section in plan.script.discarded):
-        if use.is_at_run_time:
-            why = "is in a section that the script discards"
-            yield use.error(ErrorKind.DISCARDED, why, rule="script.discard")
-    for name, assignment in plan.script.symbols.final.items():
+def _permitted(rule: str, message: str, symbol: str | None = None) -> PermittedError:
+    return PermittedError(ErrorKind.BAD_INPUT, rule, message, symbol)
+
+
+def _check_statements(plan: Plan) -> Iterator[LinkError]:
+    script, source = plan.script, plan.script.source
+    for what, where in source.extensions.items():
+        yield _permitted("link.input-is-valid", f"{where}: not every linker takes {what}")
+    for name in script.lost_tables:
+        yield _permitted("script.discard", f"the script leaves no place for {name}")
+    if script.discards_table(".shstrtab"):
+        yield _permitted("script.discard", "the script discards the sections' names")
+    for name, assignment in script.symbols.final.items():
         # The manual calls this a duplicate, though today's linkers let the script win.
         if (losers := plan.symbols[name].losers) and name not in used_names(assignment):
             message = f"{assignment.where} assigns {name}, which {losers[0].file} defines"
             yield PermittedError(ErrorKind.DUPLICATE, "script.assignment", message, name)
+    for member in (each for each in plan.members if each.symbol in script.symbols.before):
+        message = f"only {member.file.name} defines {member.symbol}, which the script uses"
+        yield PermittedError(ErrorKind.UNDEFINED, "script.expression", message, member.symbol)
+    declared = {segment.name for segment in source.segments} | {"NONE"}
+    for output in source.outputs:
+        where, members = output.where, script.members(output)
+        if output.load_address is not None and output.load_region:
+            message = f"{where}: {output.name} has two load addresses"
+            yield LinkError(ErrorKind.BAD_INPUT, "script.load-address", message)
+        for name in (name for name in output.segments if name not in declared):
+            error = _permitted("script.segments", f"{where}: PHDRS has no segment {name}")
+            yield LinkError(**vars(error)) if any(member.size for member in members) else error
+        if len({flags_of(member) & SHF.TLS for member in members}) > 1:
+            yield _permitted("structure.tls", f"{where} mixes thread-local sections with others")
+        elif len({flags_of(member) & SHF.LINK_ORDER for member in members}) > 1:
+            yield _permitted("script.placement", f"{where} mixes ordered sections with others")
+        if output.type is not None and members:
+            yield _permitted("script.section-type", f"{where} gives its inputs another type")
+    if source.segments:
+        yield from _check_segments(plan)
 
 
-def unplaced_room(plan: Plan) -> int:
-    """Enough for the orphans, for what need not be collected, and for the linker's tables."""
-    script, command = plan.script, plan.command
-    inputs: list[Member] = [s for file in plan.objects for s in file.sections if s.is_loaded]
-    inputs += [t.definition for t in plan.symbols.values() if t.definition.kind is Kind.COMMON]
-    unplaced = (m for m in inputs if m not in script.homes and m not in script.discarded)
-    room = sum(member.size + member.align for member in unplaced if member.size)
-    relocations = [r for section in plan.live if section.is_loaded for r in section.relocations]
-    operands = {plan.arch.relocations[relocation.type].operand for relocation in relocations}
-    if (
-        plan.is_dynamic
-        or command.eh_frame_hdr
-        or command.build_id
-        or command.package_metadata
-        or plan.properties.asked
-        or operands - {Operand.SYMBOL, Operand.CALL, Operand.NONE, Operand.PAIRED}
-        or any(s.type == STT.GNU_IFUNC for file in plan.objects for s in file.symbols)
-    ):
-        room += _TABLE_ROOM + _ROOM_PER_ENTRY * (len(relocations) + len(plan.symbols))
-    return room + sum(target.definition.size for target in plan.copied)
+def _check_segments(plan: Plan) -> Iterator[LinkError]:
+    """The headers come first in the file, and need room before the first section."""
+    for segment in plan.script.source.segments:
+        if segment.has_file_header or segment.has_program_headers:
+            yield _permitted(
+                "script.segments", f"{segment.where} may leave no room for the headers"
+            )
+    if not any(output.segments for output in plan.script.source.outputs):
+        yield _permitted("script.segments", "the script puts no section in a segment")
 
 
-class _Sketch(LayoutProvider):
-    """A linker that adds `slack` bytes of its own wherever it may. None is any number of them."""
+def _check_orphans(plan: Plan) -> Iterator[LinkError]:
+    """`--orphan-handling=error`. Linkers differ on empty sections, and on their own."""
+    if plan.command.orphan_handling != "error":
+        return
+    yield _permitted("script.orphan-handling", "the linker's own sections may be orphans")
+    for member in plan.script.orphans if plan.script.source.is_complete else ():
+        if member.size and (member in plan.live or not plan.command.gc_sections):
+            message = f"the script does not place {member.file}:{name_of(member)}"
+            yield LinkError(ErrorKind.ASSERTION, "script.orphan-handling", message)
 
-    def __init__(self, plan: Plan, slack: Number, is_roomy: bool) -> None:
-        self._plan, self._script, self._slack, self._is_roomy = plan, plan.script, slack, is_roomy
-        self._addresses: dict[Member, Number] = {}
 
-    def fill(self, rule: InputRule, dot: Number) -> Number:
-        members, is_ordered, is_exact = self._script.contents[rule]
-        dot = dot if is_exact else self.after_orphans(dot)
-        for member in members:
-            if not is_ordered:
-                dot = apply("+", dot, (member.align - 1) * self._is_roomy)
-            self._addresses[member] = dot = apply("ALIGN", dot, member.align if is_ordered else 1)
-            dot = apply("+", dot, member.size if self._is_roomy or not is_flexible(member) else 0)
-        return dot
+def check_uses(plan: Plan, uses: Uses) -> Iterator[LinkError | Unknown]:
+    script = plan.script
+    for use in uses.where(lambda use: use.target.definition.section in script.discarded):
+        if use.is_at_run_time:
+            why = "is in a section that the script discards"
+            yield use.error(ErrorKind.DISCARDED, why, rule="script.discard")
+    if plan.command.is_position_independent:
+        anchors = {anchor_of(name) for name in script.symbols.numbers}
+        for use in uses.where(lambda use: use.target.definition.anchor in anchors):
+            why = f"{use.target.name}, a number from the layout, which may move with the module"
+            yield ambiguous(why, use.target.name)
 
-    def alignment(self, output: OutputRule) -> Number:
-        align = max((member.align for member in self._script.members(output)), default=1)
-        return align if self._script.is_exact(output) else self.choice(align)
 
-    def room(self, output: OutputRule) -> Room:
-        room = room_of(self._script.members(output))
-        may_have_more = self._slack != 0 and not self._script.is_exact(output)
-        return Room.IN_FILE if room is Room.NONE and may_have_more else room
-
-    def address_of(self, target: ResolvedSymbol) -> Number:
-        definition = target.definition
-        if definition.kind is Kind.ABSOLUTE:
-            return definition.value
-        return apply("+", self._addresses.get(definition.section or definition), definition.value)
-
-    def headers_size(self) -> Number:
-        return self.choice(_HEADERS_SIZES[self._is_roomy])
-
-    def choice(self, ours: Number) -> Number:
-        return None if self._slack is None else ours
-
-    def after_orphans(self, dot: Number) -> Number:
-        return apply("+", dot, self._slack)
-
-    def end(self, output: OutputRule, implied: Number) -> Number:
-        return self.after_orphans(implied) if output in self._script.open_ended else implied
+def _check_cross_references(plan: Plan) -> Iterator[LinkError]:
+    """Rule script.cross-references."""
+    homes = plan.script.homes
+    for where, users, targets in plan.script.source.cross_references:
+        for section, file in plan.live.items():
+            user = homes[section].name if section in homes else section.name
+            used = (plan.targets[file][each.symbol] for each in section.relocations)
+            for target in dict.fromkeys(used) if user in users else ():
+                definition = target.definition
+                home = homes.get(definition.section or definition)
+                if home and home.name in targets and home.name != user:
+                    message = f"{where}: {section} refers to {target.name}, in {home.name}"
+                    yield LinkError(ErrorKind.ASSERTION, "script.cross-references", message)

@@ -4,139 +4,181 @@ A constant becomes an absolute symbol, and another symbol plus a constant become
 that place. Any other value waits for the layout.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from linkmodel.formats.elf.abi import STB, STV
 from linkmodel.formats.script.syntax import (
     DOT,
     Assignment,
-    Data,
+    Evaluated,
     Expression,
     Operation,
+    OutputRule,
     Query,
     Script,
-    Statement,
+    expressions,
     terms,
 )
-from linkmodel.link.errors import ErrorKind, LinkError, LinkFailed, Unsupported
-from linkmodel.link.inputs.archive import InputArchive
+from linkmodel.link.errors import Unsupported
 from linkmodel.link.inputs.library import Library
-from linkmodel.link.inputs.search import Inputs
-from linkmodel.link.script.evaluate import Number, apply, chosen_branch, evaluate
+from linkmodel.link.script.choices import Choices
+from linkmodel.link.script.evaluate import ABSOLUTE, Base, Evaluator, Value
+from linkmodel.link.script.ranges import ANY, apply
 from linkmodel.link.script_plan import ScriptSymbols, anchor_of
 from linkmodel.link.symbols import Definition, Kind, ResolvedSymbol
 
 _OWN = (Kind.SECTION, Kind.COMMON, Kind.ABSOLUTE)
 
 
-def assignments(script: Script) -> list[Assignment]:
-    return [s for s, _ in script.flattened() if isinstance(s, Assignment) and s.name != DOT]
-
-
-def used_names(statement: Statement | Data) -> list[str]:
+def used_names(statement: Evaluated) -> list[str]:
     return [term for term in terms(statement) if isinstance(term, str) and term != DOT]
-
-
-def _needed_names(statement: Statement | Data) -> list[str]:
-    asked_about = set(terms(statement))
-    return [name for name in used_names(statement) if Query("DEFINED", name) not in asked_about]
 
 
 def wanted_names(script: Script) -> list[str]:
     """Those that call for an archive's member, as `--undefined` does."""
-    assigned = {assignment.name for assignment in assignments(script)}
-    sure = (s for s, _ in script.flattened() if not (isinstance(s, Assignment) and s.is_provided))
-    needed = (name for statement in sure for name in _needed_names(statement))
-    return script.externs + [name for name in needed if name not in assigned]
+    assigned = {assignment.name for assignment in script.assignments}
+    wanted: list[str] = []
+    for statement, _ in script.flattened():
+        if not (isinstance(statement, Assignment) and statement.is_provided):
+            asked_about = set(terms(statement))
+            needed = (n for n in used_names(statement) if Query("DEFINED", n) not in asked_about)
+            wanted += (name for name in needed if name not in assigned)
+    return wanted
 
 
 def define_symbols(
-    inputs: Inputs, symbols: dict[str, ResolvedSymbol]
+    script: Script,
+    symbols: dict[str, ResolvedSymbol],
+    libraries: Collection[Library],
+    offered: Collection[str],
+    choices: Choices,
 ) -> tuple[dict[str, ResolvedSymbol], ScriptSymbols]:
-    script = inputs.script
-    if not script.statements:
-        return symbols, ScriptSymbols()
-    libraries = [file for file, _ in inputs.found if isinstance(file, Library)]
-    wanted = {symbol.name for library in libraries for symbol in library.undefined}
-    offered = {name for library in libraries for name in library.exports}
-    archives = (file for file, _ in inputs.found if isinstance(file, InputArchive))
-    offered |= {name for archive in archives for name, _ in archive.index}
-    offered |= {name for name, target in symbols.items() if target.definition.kind is Kind.LINKER}
+    """`offered` has the names that the archives' members define."""
     own = {name: target for name, target in symbols.items() if target.definition.kind in _OWN}
+    wanted = {symbol.name for library in libraries for symbol in library.undefined}
     idle = _idle_provides(script, own, {*symbols, *wanted, *script.externs})
-    in_force = [assignment for assignment in assignments(script) if assignment not in idle]
+    active = [
+        (statement, output) for statement, output in script.flattened() if statement not in idle
+    ]
+    in_force = [s for s, _ in active if isinstance(s, Assignment) and s.name != DOT]
     final = {assignment.name: assignment for assignment in in_force}
     before = {}
-    for statement in (s for s, _ in script.flattened() if s not in idle):
-        queries = (term for term in terms(statement) if isinstance(term, Query))
-        asked = (query.name for query in queries if query.function == "DEFINED")
+    for statement, _ in active:
+        asked = (t.name for t in terms(statement) if isinstance(t, Query) and t[0] == "DEFINED")
         for name in (*used_names(statement), *asked):
-            if name in own:
-                before[name] = own[name]
-            elif name not in final and name in offered:
+            is_made = name in symbols and symbols[name].definition.kind is Kind.LINKER
+            is_left = name in offered and name in used_names(statement)
+            if name in own or (is_made and name not in final):
+                before[name] = symbols[name]
+            elif name not in final and (is_left or any(name in each.exports for each in libraries)):
                 raise Unsupported(f"{statement.where} uses {name}, which no object defines")
-            elif name not in final and name in _needed_names(statement):
-                message = f"undefined symbol {name}, used by {statement.where}"
-                raise LinkFailed(LinkError(ErrorKind.UNDEFINED, "script.expression", message, name))
 
-    known = _Known(script, {name: target.definition for name, target in before.items()})
-    defined = dict(symbols)
-    for assignment in in_force:
-        name = assignment.name
-        waiting = Definition(Kind.LINKER, "", anchor=anchor_of(name))
-        known.definitions[name] = definition = known.definition(assignment.value) or waiting
-        old = symbols.get(name) or ResolvedSymbol(name, definition, "")
-        defined[name] = replace(
-            old,
-            definition=definition,
-            rule="script.provide" if assignment.is_provided else "script.assignment",
-            losers=(old.definition, *old.losers) if name in own else (),
-            visibility=STV.HIDDEN if assignment.is_hidden else old.visibility,
-        )
-    return defined, ScriptSymbols(frozenset(in_force), final, before)
+    known = Constants(script, choices, {name: t.definition for name, t in before.items()})
+    defined, roots = dict(symbols), set[str]()
+    for statement, output in active:
+        known.enter(statement, output)
+        if isinstance(statement, Assignment) and statement.name != DOT:
+            name, definition = statement.name, known.define(statement)
+            old = symbols.get(name) or ResolvedSymbol(name, definition, "")
+            defined[name] = replace(
+                old,
+                definition=definition,
+                rule="script.provide" if statement.is_provided else "script.assignment",
+                losers=(old.definition, *old.losers) if name in own else (),
+                visibility=STV.HIDDEN if statement.is_hidden else old.visibility,
+            )
+            if definition.kind is Kind.SECTION:  # It keeps its section only if it is used.
+                continue
+        roots.update(name for each in expressions(statement) for name in known.names_in(each))
+    numbers = frozenset(name for name in final if not known.moves(name))
+    kept = tuple(target for name, target in before.items() if name in roots)
+    return defined, ScriptSymbols(frozenset(in_force), final, before, kept, numbers)
 
 
 def _idle_provides(script: Script, own: Collection[str], wanted: set[str]) -> set[Assignment]:
     """PROVIDE defines a name only if something uses it and nothing else defines it."""
-    taken = {*own, *(a.name for a in assignments(script) if not a.is_provided)}
-    idle = {assignment for assignment in assignments(script) if assignment.is_provided}
-    while True:
-        used = {name for s, _ in script.flattened() if s not in idle for name in used_names(s)}
-        missing = (wanted | used) - taken
-        woken = next((a for a in assignments(script) if a in idle and a.name in missing), None)
-        if woken is None:
-            return idle
-        idle.remove(woken)
-        taken.add(woken.name)
+    assignments = script.assignments
+    taken = {*own, *(each.name for each in assignments if not each.is_provided)}
+    idle = {each for each in assignments if each.is_provided}
+    offers = {each.name: each for each in reversed(assignments) if each.name not in taken}
+    used = [name for s, _ in script.flattened() if s not in idle for name in used_names(s)]
+    used += wanted.intersection(offers)
+    while used:
+        if woken := offers.pop(used.pop(), None):
+            idle.remove(woken)
+            used += used_names(woken)
+    return idle
 
 
-class _Known:
+class Constants(Evaluator):
     """What can be worked out with no layout."""
 
-    def __init__(self, script: Script, definitions: dict[str, Definition]) -> None:
-        self.regions, self.definitions = script.regions, definitions
+    def __init__(
+        self, script: Script, choices: Choices, definitions: dict[str, Definition]
+    ) -> None:
+        super().__init__(script, choices)
+        self._definitions = definitions
+        self._fixed: set[str] = set()
+        """The names that the script has given a value which is no place in the module."""
 
-    def constant(self, term: str | Query) -> Number:
-        if isinstance(term, str):
-            found = self.definitions.get(term)
-            return found.value if found and found.kind is Kind.ABSOLUTE else None
-        if term.function == "DEFINED":
-            return int(term.name in self.definitions)
-        if term.function in ("ORIGIN", "LENGTH") and (region := self.regions.get(term.name)):
-            stated = region.origin if term.function == "ORIGIN" else region.length
-            return evaluate(stated, self.constant)
-        return None
+    def enter(self, statement: Evaluated, output: OutputRule | None) -> None:
+        self.where, self.section = statement.where, Base(output.name, ANY) if output else ABSOLUTE
 
-    def definition(self, expression: Expression) -> Definition | None:
-        if (value := evaluate(expression, self.constant)) is not None:
-            return Definition(Kind.ABSOLUTE, "", value=value)
-        base, distance = chosen_branch(expression, self.constant), None
-        if isinstance(base, Operation) and base.operator in ("+", "-"):
-            distance = apply(base.operator, 0, evaluate(base.operands[1], self.constant))
-            base = base if distance is None else base.operands[0]
-        place = self.definitions.get(base) if isinstance(base, str) else None
+    def symbol(self, name: str) -> Value:
+        found = self._definitions.get(name)
+        if found and found.kind is Kind.ABSOLUTE:
+            return Value(found.value, ABSOLUTE)
+        return Value(ANY, Base(name, 0))
+
+    def answer(self, query: Query) -> Value:
+        if query.function == "DEFINED":
+            return Value(int(query.name in self._definitions))
+        return Value(ANY, Base(query.name, 0))
+
+    def define(self, assignment: Assignment) -> Definition:
+        name, number = assignment.name, self.assigned(assignment.name, assignment.value).number
+        if isinstance(number, int):
+            definition = Definition(Kind.ABSOLUTE, "", value=number)
+        else:
+            waiting = Definition(Kind.LINKER, "", anchor=anchor_of(name))
+            definition = self._alias(self.chosen_branch(assignment.value)) or waiting
+        is_place = self.moves(assignment.value)
+        self._definitions[name] = definition
+        self._fixed = self._fixed - {name} if is_place else self._fixed | {name}
+        return definition
+
+    def _alias(self, expression: Expression) -> Definition | None:
+        distance = 0
+        while isinstance(expression, Operation) and expression.operator in ("+", "-"):
+            step = apply(expression.operator, 0, self.value(expression.operands[-1]).number)
+            if not isinstance(step, int):
+                return None
+            expression, distance = expression.operands[0], distance + step
+        place = self._definitions.get(expression) if isinstance(expression, str) else None
         if place is None or place.kind is not Kind.SECTION:
             return None
-        offset = (place.value + (distance or 0) + 2**63) % 2**64 - 2**63
+        offset = (place.value + distance + 2**63) % 2**64 - 2**63
         return replace(place, bind=STB.GLOBAL, value=offset, size=0, version=None)
+
+    def moves(self, expression: Expression) -> bool:
+        """Whether every linker takes it for a place in the module, which moves with the module."""
+        expression = self.chosen_branch(expression)
+        if isinstance(expression, str):
+            found = self._definitions.get(expression)
+            return expression not in self._fixed and not (found and found.kind is Kind.ABSOLUTE)
+        if not isinstance(expression, Operation):
+            return isinstance(expression, Query) and expression.function == "ADDR"
+        operands = [self.moves(operand) for operand in expression.operands]
+        if expression.operator == "+":
+            return any(operands)
+        return expression.operator in ("-", "ALIGN") and operands == [True, False]
+
+    def names_in(self, expression: Expression) -> Iterator[str]:
+        """Without those of a branch that is not taken."""
+        expression = self.chosen_branch(expression)
+        if isinstance(expression, str):
+            yield expression
+        elif isinstance(expression, Operation):
+            for operand in expression.operands:
+                yield from self.names_in(operand)

@@ -153,6 +153,88 @@ CHOICES: dict[str, Choice] = {
         "Does a member stay if LTO removes the only reference to it?", ("kept", "dropped")
     ),
     "rpath-tag": Choice("Which tag does -rpath write?", ("runpath", "rpath")),
+    "script-dot-number": Choice(
+        "Inside an output section, where does `. = 0x40` count from?", ("section", "zero")
+    ),
+    "script-symbol-number": Choice(
+        "Inside an output section, where does `x = 4` count from?", ("section", "zero")
+    ),
+    "script-address-arithmetic": Choice(
+        "Does an operator such as `&` work on an address, or on its offset in its section?",
+        ("offset", "address"),
+    ),
+    "script-dot-in-address": Choice(
+        "In the address of a section with `>region`, is `.` the counter or in the region?",
+        ("counter", "region"),
+    ),
+    "script-leading-zero": Choice("What kind of number is `010`?", ("octal", "decimal")),
+    "script-division": Choice("How do `/` and `%` take a negative number?", ("signed", "unsigned")),
+    "script-fill-width": Choice(
+        "Is the fill `0x90` as long as its digits, or a word of four bytes?", ("digits", "word")
+    ),
+    "script-fill-scope": Choice(
+        "Does FILL apply to what follows it, or to its whole section?", ("following", "section")
+    ),
+    "script-address-and-align": Choice(
+        "A section has an address that its ALIGN does not divide. Where does it start?",
+        ("aligned", "address"),
+    ),
+    "script-load-alignment": Choice(
+        "Is the load address of `AT>region` aligned only as ALIGN states, or as the inputs ask?",
+        ("stated", "inputs"),
+    ),
+    "script-load-region": Choice(
+        "Where is a section with no AT loaded, after one with `AT>region`: next in that region,"
+        " where it runs, or as far from there as the one before?",
+        ("region", "own", "shifted"),
+    ),
+    "script-unallocated-address": Choice(
+        "Where does a COPY or INFO section with no address start?", ("counter", "zero")
+    ),
+    "script-data-allocates": Choice(
+        "Does BYTE or LONG make a section of unloaded inputs one that is loaded?",
+        ("loaded", "unloaded"),
+    ),
+    "script-sort-patterns": Choice(
+        "Are the sections of two SORT patterns in one rule sorted together?", ("together", "apart")
+    ),
+    "script-exclude-scope": Choice(
+        "Does EXCLUDE_FILE in a list apply to the next pattern, or to the rest?", ("next", "rest")
+    ),
+    "script-member-pattern": Choice(
+        "Is a file pattern tried on an archive member's name, or on `archive:member`?",
+        ("member", "path"),
+    ),
+    "script-named-file": Choice(
+        "Does a file that a rule names in full become an input?", ("opened", "ignored")
+    ),
+    "script-as-input": Choice(
+        "Is SECTIONS in an input file added to the built-in layout, or used in its place?",
+        ("added", "replaces"),
+    ),
+    "script-output-format": Choice(
+        "Under -T with no OUTPUT_FORMAT, does a last -b binary make the output flat too?",
+        ("flat", "elf"),
+    ),
+    "script-entry": Choice(
+        "Under -T with no ENTRY, does a program start at .text or at _start?", ("text", "_start")
+    ),
+    "script-end-names": Choice(
+        "Under SECTIONS, does the linker still define _end, _etext and their like?",
+        ("undefined", "defined"),
+    ),
+    "script-array-names": Choice(
+        "Under -T, does the linker still define __init_array_start and its like?",
+        ("undefined", "defined"),
+    ),
+    "script-gc-constructors": Choice(
+        "Under -T, what does --gc-sections do with constructors that lack KEEP?",
+        ("dropped", "kept"),
+    ),
+    "script-defsym-order": Choice(
+        "Is a --defsym that follows -T carried out after the script, or before it?",
+        ("after", "before"),
+    ),
 }
 
 

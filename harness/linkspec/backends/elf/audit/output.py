@@ -31,7 +31,6 @@ from linkspec.backends.elf.audit.layout.seeds import seeds_of
 from linkspec.backends.elf.audit.notes.check import check_notes
 from linkspec.backends.elf.audit.ownership import account_for
 from linkspec.backends.elf.audit.result import Audit
-from linkspec.backends.elf.audit.script.check import check_script
 from linkspec.backends.elf.audit.script_allowances import spare_script
 from linkspec.backends.elf.audit.segments.expected import Expected
 from linkspec.backends.elf.audit.segments.header import ImageReader, load_output
@@ -62,6 +61,18 @@ def audit_output(plan: Plan, data: bytes, read: ImageReader = read_image) -> Aud
             confirms_resolution=partial(confirm_relocatable.confirm_resolution, plan, is_wrong),
             confirms_member=partial(confirm_relocatable.confirm_member, plan, is_wrong, data),
         )
+    if plan.command.is_flat:
+        from linkspec.backends.elf.audit.script.flat import audit_flat
+
+        return audit_flat(plan, data, _audit_file)
+    if plan.script.source.has_sections:
+        from linkspec.backends.elf.audit.script.views import audit_views
+
+        return audit_views(plan, data, read, _audit_file)
+    return _audit_file(plan, data, read)
+
+
+def _audit_file(plan: Plan, data: bytes, read: ImageReader) -> Audit:
     image, seen = load_output(link := Expected.of(plan), data, read)
     if image:
         seen.add(check_notes(link, image))
@@ -107,10 +118,17 @@ def _recover(plan: Plan, memory: LoadedImage) -> Recovery:
 
         named = ((seed.target, seed.value) for seed in seeds if seed.is_same_kind)
         survey = Survey(plan, memory, named, arrays) if can_survey(memory) else None
+    guide = None
+    if plan.script.lays_out:
+        from linkspec.backends.elf.audit.script.check import follow_script
+
+        guide = follow_script
     for attempt in count(1):
         if attempt > _MOST_ATTEMPTS:
             survey = None
-        recovery = Recovery(plan, memory, seeds, arrays, survey.confirmed() if survey else None)
+        recovery = Recovery(
+            plan, memory, seeds, arrays, survey.confirmed() if survey else None, guide
+        )
         settle_parts(recovery.solver)
         if recovery.solver.tracer.has_diversions:
             from linkspec.backends.elf.audit.effects.calls import settle_diversions
@@ -147,6 +165,11 @@ def _audit_image(plan: Plan, image: Image, seen: Observations) -> Audit:
     unexplained = [site for site in wrong if site.reference.goal not in blamed]
     seen.findings += relocations.site_findings(losers, unexplained)
 
+    script = None
+    if plan.script.is_present or not plan.command.is_paged:
+        from linkspec.backends.elf.audit.script.check import ScriptCheck
+
+        script = ScriptCheck(losers)
     taken = identity.function_addresses(recovery)
     faults = chain(
         filter(None, lost.values()),
@@ -160,7 +183,7 @@ def _audit_image(plan: Plan, image: Image, seen: Observations) -> Audit:
         identity.check_copies(recovery),
         dynamic.check_dynamic(recovery),
         members.check_left_out(losers),
-        check_script(losers),
+        script.check() if script else (),
     )
     seen.add(summarise(spare_script(plan, faults)))
 
@@ -176,12 +199,13 @@ def _audit_image(plan: Plan, image: Image, seen: Observations) -> Audit:
         seen.add(summarise(check_effects(recovery)))
     if sframe and sframe.memsz:
         seen.add(summarise(check_sframe(whole_plan, image, sframe, layout)))
+    explain = Leftovers(routes, tables.spare).explain
     return Audit(
         findings=seen.findings,
         checked=recovery.inventory.count_sites() - unchecked.total(),
         unchecked=+unchecked,
         reasons=list(dict.fromkeys(seen.reasons)),
-        account=account_for(image, seen.owned, Leftovers(routes, tables.spare).explain),
+        account=account_for(image, seen.owned, script.with_fills(explain) if script else explain),
         layout=layout,
         address_of=partial(address_of, recovery),
         confirms_resolution=partial(confirm.confirm_resolution, losers),

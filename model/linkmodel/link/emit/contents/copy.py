@@ -17,6 +17,7 @@ from linkmodel.link.emit.references import References
 from linkmodel.link.emit.state import Link
 from linkmodel.link.errors import Unsupported
 from linkmodel.link.options.command import Output
+from linkmodel.link.resolve.init_arrays import is_reversed
 
 
 def copy_section(link: Link, output: OutputSection, section: Section) -> None:
@@ -33,6 +34,20 @@ def copy_section(link: Link, output: OutputSection, section: Section) -> None:
         placement = Placement.whole(output.append(section.data, section.align))
     reserve_island(link, output, section, is_after=True)
     link.placements[section] = placement
+    link.relocated.append(section)
+
+
+def copy_array(link: Link, output: OutputSection, section: Section) -> None:
+    """For constructors or destructors. `.ctors` ran backwards, so its words are turned round."""
+    word = link.plan.arch.word_size
+    if is_reversed(section):
+        starts = list(range(0, section.size, word)) or [0]
+        places = [output.append(section.data[s : s + word], word) for s in starts[::-1]]
+        offsets = [place.offset for place in places[::-1]]
+        link.placements[section] = Placement(output, starts, offsets)
+    else:
+        # Align only to a word: padding would be an entry that calls address zero.
+        link.placements[section] = Placement.whole(output.append(section.data, word))
     link.relocated.append(section)
 
 

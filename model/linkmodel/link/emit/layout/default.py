@@ -24,16 +24,16 @@ def lay_out(link: Link) -> None:
     runs = _runs(link)
     # How many program headers there are does not depend on the addresses in them.
     no_load = Segment(PT.LOAD, 0, 0, 0, 0, 0, 0, 0)
-    header_count = len(segments.describe_segments(link, [no_load] * len(runs)))
-
     relro = segments.relro_sections(link)
+    header_count = len(segments.describe_segments(link, [no_load] * len(runs), relro))
+
     first = _first_segment(link, runs[0])
     headers_end = first.vaddr + segments.size_of_headers(link, header_count)
     loads = [_fill(link, first, runs[0][1], headers_end, relro)]
     for run in runs[1:]:
         segment = _next_segment(link, run, loads[-1])
         loads.append(_fill(link, segment, run[1], segment.vaddr, relro))
-    link.segments = segments.describe_segments(link, loads)
+    link.segments = segments.describe_segments(link, loads, relro)
     segments.check_address_space(link)
 
 

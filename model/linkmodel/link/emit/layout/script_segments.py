@@ -10,7 +10,12 @@ from math import gcd
 
 from linkmodel.formats.elf.abi import PF, PT, SHF, SHT
 from linkmodel.formats.elf.records import Segment, align_down
-from linkmodel.link.emit.layout.segments import describe_segments, permissions_of, size_of_headers
+from linkmodel.link.emit.layout.segments import (
+    describe_segments,
+    joint_permissions,
+    permissions_of,
+    size_of_headers,
+)
 from linkmodel.link.emit.places import OutputSection
 from linkmodel.link.emit.state import IMAGE_START, READ_ONLY, Link
 from linkmodel.link.errors import Unsupported
@@ -26,7 +31,9 @@ def header_sizes(link: Link) -> Iterator[int]:
         yield size_of_headers(link, count)
 
 
-def make_segments(link: Link, sections: list[OutputSection], headers_size: int) -> None:
+def make_segments(
+    link: Link, sections: list[OutputSection], headers_size: int, relro: list[OutputSection]
+) -> None:
     """`sections` go by address. Each gets its place in the file."""
     _check_thread_local(sections)
     headers = _headers(link, sections[0], headers_size)
@@ -36,11 +43,16 @@ def make_segments(link: Link, sections: list[OutputSection], headers_size: int) 
         align = max(link.page_size, *(section.align for section in group))
         start = group[0].address
         offset = free + (start - free) % align if free else 0
-        for part in (part for section in group for part in (section, *section.parts)):
-            part.file_offset = max(offset + part.address - start, 0)
-        loads += _loads(group, gcd(start - offset, align))
+        for section in group:
+            set_file_offset(section, offset + section.address - start)
+        loads += _loads(link, group, gcd(start - offset, align))
         free = loads[-1].offset + loads[-1].filesz
-    link.segments = describe_segments(link, loads)
+    link.segments = describe_segments(link, loads, [s for s in relro if s.mapped_end > s.address])
+
+
+def set_file_offset(section: OutputSection, offset: int) -> None:
+    for part in (section, *section.parts):
+        part.file_offset = max(offset + part.address - section.address, 0)
 
 
 def _check_thread_local(sections: list[OutputSection]) -> None:
@@ -54,10 +66,15 @@ def _check_thread_local(sections: list[OutputSection]) -> None:
 
 
 def _headers(link: Link, first: OutputSection, size: int) -> list[OutputSection]:
-    """They are loaded if there is room for them in the first page, or if they are needed."""
+    """They are loaded if there is room for them in the first page, or if they may be read."""
     is_needed = link.plan.is_dynamic or IMAGE_START in link.linker_defined_symbols
-    has_room = first.address % link.page_size >= size and not link.plan.script.source.regions
-    if first.address >= size and (has_room or is_needed):
+    is_image = link.plan.script.source.regions or first.load_address != first.address
+    has_room = (
+        first.address % link.page_size >= size and link.plan.command.is_paged and not is_image
+    )
+    if first.address >= size and (
+        has_room or is_needed or "__libc_start_main" in link.plan.symbols
+    ):
         start = align_down(first.address - size, link.page_size)
         return [OutputSection("", start, flags=READ_ONLY, size=size, load_address=start)]
     if is_needed and (link.plan.command.is_program or IMAGE_START in link.linker_defined_symbols):
@@ -72,7 +89,8 @@ def _groups(link: Link, sections: list[OutputSection]) -> list[list[OutputSectio
         last = groups[-1][-1]
         pages_on = section.address // page - (end - 1) // page
         goes_on = permissions_of(section) == permissions_of(last) and last.type != SHT.NOBITS
-        if pages_on <= 0 or (pages_on == 1 and goes_on):
+        is_overlaid = section.address < end and section.mapped_end > section.address
+        if (pages_on <= 0 or (pages_on == 1 and goes_on)) and not is_overlaid:
             groups[-1].append(section)
             end = max(end, section.mapped_end)
         else:
@@ -81,18 +99,19 @@ def _groups(link: Link, sections: list[OutputSection]) -> list[list[OutputSectio
     return groups
 
 
-def _loads(group: list[OutputSection], align: int) -> list[Segment]:
+def _loads(link: Link, group: list[OutputSection], align: int) -> list[Segment]:
     """A segment has one load address, so a group may need several (rule script.load-address)."""
-    permissions = 0
-    for section in group:
-        permissions |= permissions_of(section)
+    permissions = joint_permissions(group)
+    if link.plan.command.magic == "writable":  # Rule layout.magic.
+        permissions |= PF.W
     runs = [list(run) for _, run in groupby(group, lambda s: s.load_address - s.address)]
     loads = []
     for run in runs:
         first, end = run[0], max(s.mapped_end for s in run)
         file_end = max((s.end for s in run if s.type != SHT.NOBITS), default=first.address)
-        if run is not runs[-1] or not permissions & PF.W:
-            file_end = end  # A loader can add zeros only to the end of writable memory.
+        # A loader can add zeros only to the end of writable memory. Flash has no room for any.
+        if (run is not runs[-1] or not permissions & PF.W) and first.load_address == first.address:
+            file_end = end
         place = first.file_offset, first.address, first.load_address
         sizes = file_end - first.address, end - first.address
         loads.append(Segment(PT.LOAD, permissions, *place, *sizes, align))

@@ -1,5 +1,8 @@
 """The program headers: what to load, and where in it the kernel and the loader find things."""
 
+from functools import reduce
+from operator import or_
+
 from linkmodel.formats.elf.abi import PF, PT, SFRAME, SHF, SHT
 from linkmodel.formats.elf.properties import PROPERTY_SECTION
 from linkmodel.formats.elf.records import Segment, align_up
@@ -15,6 +18,10 @@ _STACK_ALIGN = 16
 def permissions_of(section: OutputSection) -> int:
     writable = PF.W if section.flags & SHF.WRITE else 0
     return PF.R | writable | (PF.X if section.flags & SHF.EXECINSTR else 0)
+
+
+def joint_permissions(sections: list[OutputSection]) -> int:
+    return reduce(or_, map(permissions_of, sections), 0)
 
 
 def size_of_headers(link: Link, segment_count: int) -> int:
@@ -33,37 +40,37 @@ def align_tls_template(link: Link) -> None:
 
 
 def relro_sections(link: Link) -> list[OutputSection]:
-    """None, if there is nothing to protect. `.tbss` has no bytes in the module.
-
-    A script decides what shares a page, and so leaves no pages to protect."""
+    """None, if there is nothing to protect. `.tbss` has no bytes in the module."""
     sections = [s for s in link.sections if region_of(link, s) in (Region.TLS_DATA, Region.RELRO)]
     is_wanted = link.plan.command.relro is not False and any(s.size for s in sections)
-    return sections if is_wanted and not link.plan.script.lays_out else []
+    return sections if is_wanted else []
 
 
-def describe_segments(link: Link, loads: list[Segment]) -> list[Segment]:
+def describe_segments(
+    link: Link, loads: list[Segment], protected: list[OutputSection]
+) -> list[Segment]:
     after = []
     if dynamic := link.tables.get(".dynamic"):
-        after.append(_cover(PT.DYNAMIC, [dynamic], PF.R | PF.W))
-    after += [_cover(PT.NOTE, [s]) for s in link.sections if s.is_loaded and s.type == SHT.NOTE]
+        after.append(cover(PT.DYNAMIC, [dynamic], PF.R | PF.W))
+    after += [cover(PT.NOTE, [s]) for s in link.sections if s.is_loaded and s.type == SHT.NOTE]
     if properties := link.tables.get(PROPERTY_SECTION):
-        after.append(_cover(PT.GNU_PROPERTY, [properties]))
+        after.append(cover(PT.GNU_PROPERTY, [properties]))
     if tls := tls_sections(link):
-        after.append(_cover(PT.TLS, tls))
+        after.append(cover(PT.TLS, tls))
     if header := link.tables.get(".eh_frame_hdr"):
-        after.append(_cover(PT.GNU_EH_FRAME, [header]))
+        after.append(cover(PT.GNU_EH_FRAME, [header]))
     if sframe := link.tables.get(SFRAME):
-        after.append(_cover(PT.GNU_SFRAME, [sframe]))
+        after.append(cover(PT.GNU_SFRAME, [sframe]))
     after.append(_stack(link))
-    if sections := relro_sections(link):
-        relro = _cover(PT.GNU_RELRO, sections)
+    if protected:
+        relro = cover(PT.GNU_RELRO, protected)
         size = align_up(relro.end, link.page_size) - relro.vaddr
         after.append(relro._replace(filesz=size, memsz=size, align=1))
 
     interpreter = link.section_named(".interp")
-    before = [_cover(PT.INTERP, [interpreter])] if interpreter and interpreter.is_loaded else []
+    before = [cover(PT.INTERP, [interpreter])] if interpreter and interpreter.is_loaded else []
     segments = [*before, *loads, *after]
-    if loads[0].offset:  # A script has left no room to load the headers.
+    if not loads or loads[0].offset:  # A script has left no room to load the headers.
         return segments
     # From where this says that the headers are, and where they really are, comes the load base.
     offset, word = size_of_headers(link, 0), link.plan.arch.word_size
@@ -71,7 +78,7 @@ def describe_segments(link: Link, loads: list[Segment]) -> list[Segment]:
     return [Segment(PT.PHDR, PF.R, offset, address, address, size, size, word), *segments]
 
 
-def _cover(kind: PT, sections: list[OutputSection], permissions: int = PF.R) -> Segment:
+def cover(kind: int, sections: list[OutputSection], permissions: int = PF.R) -> Segment:
     first = sections[0]
     file_end = max((s.end for s in sections if s.type != SHT.NOBITS), default=first.address)
     return Segment(

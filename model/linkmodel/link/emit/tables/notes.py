@@ -8,7 +8,6 @@ from linkmodel.formats.elf.properties import FEATURES, PROPERTY_SECTION, pack_pr
 from linkmodel.formats.elf.records import WORD, encode_name
 from linkmodel.link.emit.state import Link
 from linkmodel.link.errors import Unsupported
-from linkmodel.link.script.matching import first_match
 
 _BUILD_ID_SECTION = ".note.gnu.build-id"
 _DIGESTS = {"md5": "md5", "sha256": "sha256"}
@@ -37,8 +36,7 @@ def _add_properties(link: Link) -> None:
     if features.type in properties:
         properties[features.type] &= ~broken
     properties = {kind: bits for kind, bits in properties.items() if bits}
-    match = first_match(plan.script.source, "", PROPERTY_SECTION) if properties else None
-    if properties and not (match and match.output.discards):
+    if properties and not plan.script.discards_table(PROPERTY_SECTION):
         note = pack_note(PROPERTIES, pack_properties(properties, plan.arch.word_size))
         link.table(PROPERTY_SECTION, SHT.NOTE).append(note, plan.arch.word_size)
 

@@ -56,7 +56,9 @@ class Recovery:
         seeds: list[Seed],
         arrays: Arrays,
         confirmed: Confirmed | None,
+        guide: "Callable[[Recovery], None] | None" = None,
     ) -> None:
+        """`guide` places what a linker script gives the address of."""
         self.plan, self.memory, self.confirmed = plan, memory, confirmed
         self.inventory = Inventory(plan, arrays, confirmed)
         self.solver = PlacementSolver(self.inventory, SiteTracer(plan, memory))
@@ -90,6 +92,9 @@ class Recovery:
         self._settle()
         self._reserve_slots()
         for _ in range(_MOST_ROUNDS):
+            if guide:
+                guide(self)
+                self._settle()
             if not (self._each_lost(self._only_place) or self._each_lost(self._least_bad_place)):
                 break
             self._settle()

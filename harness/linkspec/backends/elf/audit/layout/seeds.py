@@ -75,9 +75,7 @@ def exported_as(memory: LoadedImage, target: ResolvedSymbol) -> DynamicSymbol | 
 
 def header_fields(plan: Plan, image: Image) -> Iterator[tuple[str, int | None, ResolvedSymbol]]:
     """The fields that hold a symbol's address, with what they do hold."""
-    # Under -T without ENTRY, GNU ld starts at the first code and others at `_start`.
-    has_default = plan.command.is_program and not plan.script.replaces_default
-    if plan.entry and (has_default or plan.command.entry):
+    if plan.entry and (plan.command.is_program or plan.command.entry):
         yield "the entry point", image.header.entry, plan.entry
     for tag, name in ((DT.INIT, plan.command.init), (DT.FINI, plan.command.fini)):
         target = plan.symbols.get(name)

@@ -25,7 +25,6 @@ from linkmodel.formats.elf.properties import (
 from linkmodel.formats.errors import FormatError
 from linkmodel.link.plan import Plan
 from linkmodel.link.properties import first_without
-from linkmodel.link.script.matching import first_match
 from linkspec.backends.elf.audit.notes.found import OutputNotes, notes_of_object
 from linkspec.backends.elf.audit.ownership import checked
 from linkspec.backends.elf.audit.segments.expected import Expected
@@ -39,7 +38,7 @@ _RULE = "structure.properties"
 def check_properties(link: Expected, notes: OutputNotes) -> Faults:
     image, plan = notes.image, link.plan
     found, segment = notes.of_kind(PROPERTIES), image.segment(PT.GNU_PROPERTY)
-    match = first_match(plan.script.source, "", PROPERTY_SECTION) if plan else None
+    match = plan.script.tables.get(PROPERTY_SECTION) if plan else None
     is_moved = bool(match and match.output.name != PROPERTY_SECTION)
     if not found and (segment or is_moved):
         holders = [segment] if segment else image.loads

@@ -106,7 +106,8 @@ class Finder:
 
     def fits(self, section: Section, place: Place) -> bool:
         own, (host, offset) = self.plain(section), place
-        if host.name != own.name or not 0 <= offset <= host.size - own.size:
+        is_host = host.name == own.name or host in self.hosts.named[own.name]
+        if not is_host or not 0 <= offset <= host.size - own.size:
             return False
         if offset % own.align and self.padded_to(host).get(offset, 0) < own.align:
             return False

@@ -14,6 +14,7 @@ from linkmodel.formats.elf.file import ElfFile, Section
 from linkmodel.formats.elf.tables import NONE
 from linkmodel.formats.errors import FormatError
 from linkmodel.link.columns import numbers
+from linkmodel.link.script_plan import ScriptPlan
 
 _COMPRESSED = SHF.COMPRESSED.value
 
@@ -75,3 +76,16 @@ class Hosts:
         for alike in self.named.values():
             for first, second in pairwise(alike):
                 self.namesake[first.number] = second.number
+
+    def follow(self, script: ScriptPlan) -> None:
+        """Lists each host under the names of the inputs that a script sends to it, too."""
+        sent = {
+            (member.name, output.name)
+            for output in script.source.outputs
+            for rule in output.input_rules
+            for member in script.contents[rule].candidates
+            if isinstance(member, Section)
+        }
+        own = {name: [*hosts] for name, hosts in self.named.items()}
+        for name, home in sorted(sent):
+            self.named[name] += own.get(home, ()) if home != name else ()

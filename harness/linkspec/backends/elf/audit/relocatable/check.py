@@ -62,6 +62,7 @@ def _check(plan: Plan, output: ElfFile, data: bytes, result: AuditResult) -> Fau
     yield from check_flags(plan, output.header)
     yield from check_links(output)
     finder = Finder(plan.arch, plan.inputs, output, data)
+    finder.hosts.follow(plan.script)
     yield from _check_tables(plan, output)
     yield from check_stack_note(plan, output)
     yield from check_partial_properties(plan, output)
@@ -110,6 +111,10 @@ def _check(plan: Plan, output: ElfFile, data: bytes, result: AuditResult) -> Fau
         yield from _check_places(search)
         yield from _check_arrays(plan, search)
         yield from check_groups(plan, output, search)
+        if plan.script.is_present:
+            from linkspec.backends.elf.audit.script.check import check_partial_script
+
+            yield from check_partial_script(plan, output, search)
 
     search, faults = guess_and_check(finder, sections, (), check)
     result.checked, result.unchecked = search.checked, search.unchecked

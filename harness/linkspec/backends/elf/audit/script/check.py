@@ -1,92 +1,151 @@
 """Holds an output against its linker script."""
 
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from linkmodel.formats.elf.abi import DT
+from linkmodel.arch.read import read_image
+from linkmodel.formats.elf.abi import DT, SHF
 from linkmodel.formats.elf.eh_frame import is_eh_frame
-from linkmodel.formats.elf.file import Section
-from linkmodel.link.errors import PermittedError, Unsupported
+from linkmodel.formats.elf.file import ElfFile, Section
+from linkmodel.formats.elf.tables import Flags, Numbers
+from linkmodel.link.plan import Plan
 from linkmodel.link.resolve.init_arrays import init_sections
-from linkmodel.link.script.layout_provider import Extent, Outcome
-from linkmodel.link.script.walk import walk
+from linkmodel.link.script.layout_provider import Outcome
+from linkmodel.link.script.ranges import low
 from linkspec.backends.elf.audit.contents.members import free_places
+from linkspec.backends.elf.audit.inputs.pieces import Role
 from linkspec.backends.elf.audit.layout.losing_definitions import LosingDefinitions
+from linkspec.backends.elf.audit.layout.recover import Recovery
 from linkspec.backends.elf.audit.layout.search import TooCostly
 from linkspec.backends.elf.audit.layout.solver import TELLING_BYTES
-from linkspec.backends.elf.audit.ownership import checked
-from linkspec.backends.elf.audit.script.comparison import Comparison
-from linkspec.backends.elf.audit.script.observed import ObservedLayout
+from linkspec.backends.elf.audit.offsets.search import Search
+from linkspec.backends.elf.audit.ownership import Explainer, Freedom, free
+from linkspec.backends.elf.audit.script import segments
+from linkspec.backends.elf.audit.script.observed import GuidedImage, ObservedImage, ObservedObject
+from linkspec.backends.elf.audit.script.statements import Walked, listed
 from linkspec.backends.elf.audit.tally import Fault, Faults
-from linkspec.results import Code, Reason
-
-_MOST_NAMED = 8
+from linkspec.results import Code, Owned, Reason
 
 
-def check_script(losers: LosingDefinitions) -> Faults:
-    plan = losers.plan
-    if not plan.script.lays_out:
-        return
-    observed = ObservedLayout(losers.recovery)
-    comparison = Comparison(observed)
-    try:
-        outcome = walk(plan, plan.script.source.statements, comparison)
-    except Unsupported as what:
-        message = f"the rest of the script is unchecked, as the output leads to {what}"
-        yield Reason(Code.UNCHECKED_SCRIPT, message)
-        outcome = Outcome()
-    yield from comparison.faults
-    yield from (checked(address, size) for address, size in comparison.compared)
-    for error in (error for error in outcome.errors if not isinstance(error, PermittedError)):
-        yield Fault(error.rule, "refuse", f"the link should have been refused: {error.message}")
-    yield from _check_homes(observed)
-    yield from _check_noload(observed, outcome)
-    yield from _check_bounds(observed, outcome)
-    unchecked = [what for what, is_checked in comparison.is_checked.items() if not is_checked]
-    yield from _listed(Code.NOTE, "left to the linker, and checked only for their order", unchecked)
-    yield from _listed(Code.UNCHECKED_SCRIPT, "assertions that are unchecked", outcome.undecided)
-    if not observed.has_headers:
-        message = "script: without section headers, the output sections' names are unchecked"
-        yield Reason(Code.NOTE, message)
-    yield from _check_discarded(losers)
+def follow_script(recovery: Recovery) -> None:
+    """Places the inputs that the script alone tells the address of."""
+    Walked(GuidedImage(recovery, ()))
 
 
-def _listed(code: Code, why: str, things: list[str]) -> Faults:
-    if things:
-        rest = f" and {len(things) - _MOST_NAMED} more" if len(things) > _MOST_NAMED else ""
-        yield Reason(code, f"script: {why}: {', '.join(things[:_MOST_NAMED])}{rest}", things[0])
+class ScriptCheck:
+    def __init__(self, losers: LosingDefinitions) -> None:
+        image = losers.solver.memory.image
+        self._losers = losers
+        self._observed = ObservedImage(losers.recovery, read_image(image.name, image.data).segments)
+        self._walked = Walked(self._observed)
+
+    def check(self) -> Faults:
+        observed, outcome = self._observed, self._walked.outcome
+        yield from self._walked.check()
+        yield from segments.check_writable_code(observed)
+        yield from _check_default_entry(observed)
+        yield from segments.check_declared(observed, outcome)
+        if not outcome.sections:
+            return
+        yield from _check_scattered(observed)
+        yield from _check_noload(observed, outcome)
+        yield from _check_bounds(observed, outcome)
+        yield from segments.check_flashed_image(observed)
+        yield from segments.check_data_segment(observed, outcome)
+        yield from _check_discarded(self._losers)
+        yield from _note_uncopied(observed, outcome)
+        if not observed.has_headers:
+            message = "script: without section headers, the output sections' names are unchecked"
+            yield Reason(Code.NOTE, message)
+
+    def with_fills(self, explain: Explainer) -> Explainer:
+        """A gap whose bounds are left to the linker may hold the fill of its section."""
+        data, fills = self._observed.solver.memory.data, self._walked.comparison.fills
+        filled = [(h, allowed) for o, allowed in fills.items() if (h := self._observed.header(o))]
+
+        def explain_fills(starts: Numbers, ends: Numbers, is_zeros: Flags) -> Iterator[Owned]:
+            yield from explain(starts, ends, is_zeros)
+            for header, allowed in filled:
+                is_inside = (starts >= header.offset) & (ends <= header.offset + len(header.data))
+                for start, end in zip(
+                    starts[is_inside].tolist(), ends[is_inside].tolist(), strict=True
+                ):
+                    if allowed.issuperset(data[start:end]):
+                        yield free(Freedom.SCRIPT_FILL, start, end - start, in_file=True)
+
+        return explain_fills
 
 
-def _check_homes(observed: ObservedLayout) -> Faults:
-    """Each input lies within the section that it was sent to, whatever its order there."""
-    whole = [(observed.piece(m), home) for m, home in observed.plan.script.homes.items()]
-    for piece, home in (*whole, *observed.scattered()):
-        header, place = observed.header(home), observed.place(piece)
-        if not (header and piece and piece.size) or place is None:
-            continue
-        if place < header.address or observed.solver.end(piece) > header.address + header.size:
+def check_partial_script(plan: Plan, output: ElfFile, search: Search) -> Faults:
+    """For an output of `-r`."""
+    placed = [section for section in search.firm if section in plan.script.homes]
+    for fault in Walked(ObservedObject(plan, output, search.firm)).check():
+        yield search.blame(fault, *placed) if isinstance(fault, Fault) else fault
+    for section in plan.script.discarded:
+        if section.size and (proof := _proof_in_headers(plan, output.sections, section)):
+            yield Fault("script.discard", "kept", f"{section} was not discarded: {proof}")
+
+
+def _check_default_entry(observed: ObservedImage) -> Faults:
+    """With no symbol to go by, GNU ld starts at `.text`."""
+    plan, entry = observed.plan, observed.solver.memory.image.header.entry
+    if plan.command.entry_name == "start" and not (plan.entry or plan.command.entry):
+        for text in observed.named[".text"][:1] if not plan.command.is_flat else ():
+            if entry != text.address:
+                message = f"the entry point is {entry:#x}, and .text starts at {text.address:#x}"
+                yield Fault("script.entry", "text", message)
+
+
+def _check_scattered(observed: ObservedImage) -> Faults:
+    """Merged entries and unwind records lie within the section that they were sent to."""
+    homes, solver = observed.plan.script.homes, observed.solver
+    for piece, place in list(solver.places.items()):
+        is_scattered = piece.role in (Role.ENTRY, Role.FRAME) and solver.is_certain(piece)
+        home = homes.get(piece.section) if is_scattered and piece.section else None
+        header = observed.header(home) if home else None
+        if (
+            home
+            and header
+            and piece.size
+            and not 0 <= place - header.address <= header.size - piece.size
+        ):
             message = f"{home.where}: {piece} is at {place:#x}, outside {home.name}"
             yield Fault("script.placement", "script", message)
 
 
-def _check_noload(observed: ObservedLayout, outcome: Outcome) -> Faults:
+def _note_uncopied(observed: ObservedImage, outcome: Outcome) -> Faults:
+    """Start-up code copies and clears what lies between the script's symbols, and nothing else."""
+    described = set(map(observed.header, outcome.sections))
+    is_copied = any(extent.load_address != extent.start for extent in outcome.sections.values())
+    orphans = (header for header in observed.sections if header not in described)
+    variables = [h.name for h in orphans if h.size and h.is_loaded and h.flags & SHF.WRITE]
+    if is_copied and observed.plan.is_bare_metal:
+        yield from listed(Code.NOTE, "orphans that start-up code may not set up", variables)
+
+
+def _check_noload(observed: ObservedImage, outcome: Outcome) -> Faults:
     script, memory = observed.plan.script, observed.solver.memory
-    for output in (output for output in script.source.outputs if output.is_noload):
-        start, size, _ = outcome.sections.get(output.name, Extent())
-        loaded = memory.stored(start, size) if start is not None and size else None
-        for member in script.members(output):
+    for output, (start, size, *_) in outcome.sections.items():
+        is_known = output.kind == "noload" and isinstance(start, int) and isinstance(size, int)
+        loaded = memory.stored(low(start), low(size)) if is_known and size else None
+        for member in script.members(output) if loaded else ():
             text = member.data.strip(b"\0") if isinstance(member, Section) else b""
             if loaded and text and text in loaded:
                 yield Fault("script.noload", "script", f"{output.where}: {member} is loaded")
 
 
-def _check_bounds(observed: ObservedLayout, outcome: Outcome) -> Faults:
+def _check_bounds(observed: ObservedImage, outcome: Outcome) -> Faults:
     """The dynamic section's arrays, and `__start_x` and `__stop_x`, span whole output sections."""
     plan, image = observed.plan, observed.solver.memory.image
-    for name, (start, size, _) in outcome.sections.items():
-        if start is None or not size:
+    for output, (start, size, *_) in outcome.sections.items():
+        name = output.name
+        if (
+            not (isinstance(start, int) and isinstance(size, int) and size)
+            or observed.named[name][1:]
+        ):
             continue
         for bound, wanted in ((f"__start_{name}", start), (f"__stop_{name}", start + size)):
-            found = observed.place(observed.inventory.names.get(bound))
+            found = observed.place_of(observed.inventory.names.get(bound))
             if found not in (None, wanted):
                 yield Fault("layout.start-stop", name, f"{bound} is {found:#x}, not {wanted:#x}")
         for array in ("preinit", "init", "fini"):
@@ -102,26 +161,31 @@ def _check_discarded(losers: LosingDefinitions) -> Faults:
     losers.recovery.finder.refresh()
     for file in plan.objects:
         for section in (s for s in file.sections if s in plan.script.discarded and s.size):
-            symbols = [s for s in file.symbols if s.name and file.section_of(s) is section]
+            symbols = (s for s in file.symbols if s.name and file.section_of(s) is section)
             if proof := _proof_of_presence(losers, section):
                 yield Fault("script.discard", "kept", f"{section} was not discarded: {proof}")
-            elif symbols and losers.recovery.hints.file is None:
+            elif losers.recovery.hints.file is None and any(symbols):
                 unseen.append(str(section))
     why = "discarded sections whose absence only their bytes show"
-    yield from _listed(Code.UNCHECKED_SCRIPT, why, unseen)
+    yield from listed(Code.UNCHECKED_SCRIPT, why, unseen)
+
+
+def _proof_in_headers(plan: Plan, headers: Iterable[Section], section: Section) -> str | None:
+    # A linker may write a `.comment` or an `.eh_frame` of its own.
+    is_own = not section.is_loaded or is_eh_frame(section)
+    for header in (header for header in headers if header.name == section.name and header.size):
+        others = (s for s in plan.inputs.all_sections if s not in plan.script.discarded)
+        names = {*(output.name for output in plan.script.source.outputs), *(s.name for s in others)}
+        is_copy = section.data.strip(b"\0") in header.data
+        if section.name not in names and (is_copy or not is_own):
+            return f"the output has a section {section.name}"
+    return None
 
 
 def _proof_of_presence(losers: LosingDefinitions, section: Section) -> str | None:
     plan = losers.plan
-    others = [s for f in plan.objects for s in f.sections if s not in plan.script.discarded]
-    described = {output.name for output in plan.script.source.outputs}
-    if section.name not in {*described, *(other.name for other in others)}:
-        # A linker may write a `.comment` or an `.eh_frame` of its own.
-        is_own = not section.is_loaded or is_eh_frame(section)
-        for header in losers.recovery.hints.sections:
-            is_copy = section.data.strip(b"\0") in header.data
-            if header.name == section.name and header.size and (is_copy or not is_own):
-                return f"the output has a section {section.name}"
+    if proof := _proof_in_headers(plan, losers.recovery.hints.sections, section):
+        return proof
     if not section.is_loaded or is_eh_frame(section):
         return None
     piece = losers.piece(section)

@@ -1,188 +1,368 @@
 """Walks a script over another linker's output, and compares at each step.
 
-After a difference the walk goes on from what the output has, so one fault gives one finding. Where
-the script leaves a choice to the linker, only the order is checked.
+The sketch gives the range in which each thing may lie, and what is found there narrows the range
+for the next. After a difference the walk goes on from what the output has, so that one fault gives
+one finding.
 """
 
-from collections.abc import Iterable
+from functools import cached_property
+from itertools import accumulate, pairwise
 
-from linkmodel.formats.elf.abi import SHF
+from linkmodel.formats.elf.abi import SHF, SHT
 from linkmodel.formats.elf.file import Section
-from linkmodel.formats.script.syntax import DOT, Assignment, Data, InputRule, OutputRule
-from linkmodel.link.script.evaluate import Number, apply
-from linkmodel.link.script.layout_provider import LayoutProvider, Room, room_of
-from linkmodel.link.script.matching import is_flexible
-from linkmodel.link.script.precheck import unplaced_room
-from linkmodel.link.script.walk import full_room
+from linkmodel.formats.elf.records import align_up
+from linkmodel.formats.script.syntax import Assignment, Data, InputRule, Insertion, OutputRule
+from linkmodel.link.script.layout_provider import Extent, Room, Shape, room_of
+from linkmodel.link.script.matching import name_of
+from linkmodel.link.script.ranges import (
+    ANY,
+    LARGEST,
+    Number,
+    admits,
+    any_of,
+    apply,
+    between,
+    high,
+    low,
+    spelled,
+    widened,
+)
+from linkmodel.link.script.sketch import Sketch, is_rewritten, most_room
 from linkmodel.link.script_plan import Member
 from linkmodel.link.symbols import Kind, ResolvedSymbol
-from linkspec.backends.elf.audit.script.observed import ObservedLayout
+from linkspec.backends.elf.audit.script.observed import Observed, ObservedImage
 from linkspec.backends.elf.audit.tally import Fault
 
+_KINDS = SHF.ALLOC | SHF.WRITE | SHF.EXECINSTR | SHF.TLS
+_TABLES = (SHT.SYMTAB, SHT.STRTAB)
+_LONGEST_QUOTE = _MOST_UNLOADED = 16
 
-class Comparison(LayoutProvider):
-    def __init__(self, observed: ObservedLayout) -> None:
-        self.observed, self.script, self.solver = observed, observed.plan.script, observed.solver
+
+class Comparison(Sketch):
+    table_room = LARGEST
+
+    def __init__(self, observed: Observed) -> None:
+        super().__init__(observed.plan)
+        self.observed = observed
+        self._mask = (1 << 8 * observed.plan.arch.word_size) - 1
+        self.begin()
+
+    def begin(self) -> None:
         self.faults: dict[Fault, None] = {}
-        self.is_checked: dict[str, bool] = {}
+        self.inexact: list[str] = []
+        """What was checked only against a range."""
+        self.unseen: list[str] = []
+        """The data statements that could not be compared."""
         self.compared: list[tuple[int, int]] = []
-        """The address and the size of each piece of data that the script puts in the output."""
-        self._may_have_orphans = unplaced_room(observed.plan) > 0
-        self._output: OutputRule | None = None
-        self._start: Number = None
-        self._floor = 0
-        """Whatever comes next lies here or later."""
+        """The file offset and the size of each piece of data or fill."""
+        self.fills: dict[OutputRule, set[int]] = {}
+        """The bytes that each section's gaps may hold."""
+        self._start: Number = 0
 
-    def after_orphans(self, dot: Number) -> Number:
-        observed, self._floor = self.observed, dot or 0
-        if dot is None or not observed.has_headers:
-            return None if self._may_have_orphans else dot
-        if observed.has_orphan_at(dot):
-            return None
-        if observed.has_unloaded_orphan_at(dot):
-            message = f"a section that is not loaded has moved the location counter from {dot:#x}"
+    # Output sections
+
+    @cached_property
+    def _orphans(self) -> list[Section]:
+        """All that the linker has placed by itself, which includes what `INSERT` adds."""
+        outputs = (each for each in self.script.source.statements if isinstance(each, OutputRule))
+        described = set(map(self.observed.header, outputs))
+        return [header for header in self.observed.sections if header not in described]
+
+    @cached_property
+    def _is_counter_lost(self) -> bool:
+        """Something that the walk does not follow may move the counter anywhere."""
+        starts = dict(self.plan.command.section_starts)
+        inserted = (
+            s
+            for i in self.script.source.statements
+            if isinstance(i, Insertion)
+            for s in i.statements
+        )
+        has_moves = any(not isinstance(s, OutputRule) or s.address is not None for s in inserted)
+        return has_moves or any(orphan.name in starts for orphan in self._orphans)
+
+    def after_orphans(self, dot: Number, is_load_address: bool = False) -> Number:
+        observed, end, has_any = self.observed, high(dot), False
+        if self._is_counter_lost:
+            return ANY
+        if not observed.has_headers:
+            return super().after_orphans(dot)
+        spans = [(orphan.address, orphan) for orphan in self._orphans if orphan.is_loaded]
+        if is_load_address and isinstance(observed, ObservedImage):
+            spans = [(observed.load_address_of(orphan) or end, orphan) for _, orphan in spans]
+        for start, orphan in sorted(spans, key=lambda span: span[0]):
+            is_next = (
+                low(dot) <= start <= align_up(end, orphan.align) + orphan.align * is_load_address
+            )
+            if is_next or start == align_up(end, self.plan.arch.page_size):
+                end, has_any = max(end, start + orphan.size), True
+        if not is_load_address and (moved := self._after_unloaded_orphans(end)):
+            message = f"a section that is not loaded has moved the location counter from {end:#x}"
             fault = Fault("script.address", "script", message)
             self.faults[fault.exempt("unloaded-orphan-moves-counter")] = None
+            end, has_any = moved, True
+        return between(low(dot), end) if has_any else dot
+
+    def _after_unloaded_orphans(self, dot: int) -> int | None:
+        """If the next section lies as if orphans that are not loaded had moved the counter."""
+        loaded = [header for header in self.observed.sections if header.is_loaded]
+        unloaded = [o for o in self._orphans if not (o.is_loaded or o.type in _TABLES)]
+
+        def is_start(at: int) -> bool:
+            return any(header.address == align_up(at, header.align) for header in loaded)
+
+        for first in () if is_start(dot) else range(min(len(unloaded), _MOST_UNLOADED)):
+            ends = accumulate(
+                unloaded[first:], lambda at, o: align_up(at, o.align) + o.size, initial=dot
+            )
+            if moved := next(filter(is_start, ends), None):
+                return moved
+        return None
+
+    def orphan(self, name: str) -> Extent | None:
+        headers = self.observed.named[name]
+        if len(headers) != 1 or headers[0].is_compressed:
             return None
-        return dot
+        return Extent(headers[0].address, any_of(0, headers[0].size), ANY, ANY)
+
+    def shape(self, output: OutputRule) -> Shape:
+        shape, header = super().shape(output), self.observed.header(output)
+        if header is None:
+            is_gone = self.observed.has_headers and not self.observed.named[output.name]
+            return shape._replace(room=Room.NONE) if is_gone and not shape.least_size else shape
+        align, flags = shape.align, shape.flags
+        if output.address is None and (not isinstance(align, int) or self.observed.may_have_thunks):
+            # The linker knows what else it holds. TLS may be aligned beyond what its header says.
+            align = any_of(header.align, self.tls_align if flags & SHF.TLS else header.align)
+            align = apply("MAX", align, low(shape.align))
+        if not any(isinstance(m, Section) and m.is_loaded for m in self.script.members(output)):
+            flags = header.flags & _KINDS
+        room = room_of([(header.type, header.flags)] if header.size else [])
+        return Shape(align, room if header.size else shape.room, flags, 0)
+
+    def region(self, output: OutputRule, regions: dict[str, tuple[Number, Number]]) -> str:
+        header = self.observed.header(output)
+        for name, (origin, length) in regions.items():
+            if header and low(origin) <= header.address <= high(origin) + high(length):
+                return name
+        return next(iter(regions))
 
     def start(self, output: OutputRule, implied: Number) -> Number:
-        observed, where = self.observed, output.where
-        header = observed.header(output)
-        found = header.address if header else None
-        members = self.script.members(output)
-        if observed.plan.command.gc_sections:  # A COMMON variable may have been collected.
-            members = [member for member in members if isinstance(member, Section)]
-        is_solid = any(member.size and not is_flexible(member) for member in members)
-        if is_solid and observed.has_headers and not observed.headers(output):
+        observed, where, self._output = self.observed, output.where, output
+        header, members = observed.header(output), self.script.members(output)
+        is_solid = any(m.size and self.is_sure(m) and _is_loaded(m) for m in members)
+        if is_solid and observed.has_headers and not observed.named[output.name]:
             self._fault("script.placement", where, f"there is no section {output.name}")
         rule = "script.memory" if output.region and output.address is None else "script.address"
-        if output.address is not None:
-            self._floor = 0
-        if found is not None and isinstance(output.align, int) and found % output.align:
-            self._fault(rule, where, f"{output.name} is at {found:#x}, despite its ALIGN")
-        what = f"the start of {output.name}"
-        self._note(what, found, implied)
-        self._output, self._start = output, self._compare(rule, where, what, found, implied)
-        self._floor = self._start or 0
+        found = observed.start(header) if header else None
+        if header and not (header.size or header.is_loaded):
+            found = None
+        self._start = self._gap_start = self._compare(
+            rule, where, f"the start of {output.name}", found, implied
+        )
         return self._start
 
-    def fill(self, rule: InputRule, dot: Number) -> Number:
-        members, is_ordered, is_exact = self.script.contents[rule]
-        is_exact = is_exact and not self._may_take_thunks(members)
-        name = "script.sort" if any(p.sorts for p in rule.patterns) else "script.placement"
-        floor = end = self._floor if dot is None else dot
-        for member in members:
-            piece = self.observed.piece(member)
-            implied = apply("ALIGN", dot, member.align) if is_exact else None
-            if not member.size:  # Not every linker aligns what is empty.
-                dot = dot if implied == dot else None
-            elif piece:
-                found = self.observed.place(piece)
-                if found is None and implied is not None and not self.solver.fits(piece, implied):
-                    self._fault(name, rule.where, f"{piece} is not at {implied:#x}")
-                self._floor = end if is_ordered else floor
-                found = self._compare(name, rule.where, str(piece), found, implied)
-                dot = apply("+", found, self.observed.size(piece, member.size, found))
-                end = dot or end if is_ordered else max(end, dot or 0)
-        self._floor = end
-        return dot if is_exact else None
-
-    def _may_take_thunks(self, members: Iterable[Member]) -> bool:
-        has_code = any(isinstance(member, Section) and member.is_code for member in members)
-        return has_code and self.observed.may_have_thunks
-
-    def store(self, data: Data, address: Number, value: Number) -> None:
-        assert self._output
-        what, stored = f"the data of {data.where}", None
-        if address is not None and value is not None and not self._output.is_noload:
-            stored = self.solver.memory.read(address, data.size)
-            # Whether data alone makes a section one that is loaded is left open.
-            if stored or self.script.members(self._output):
-                wanted = value.to_bytes(8, "little")[: data.size]
-                self.compared.append((address, data.size))
-                if stored != wanted:
-                    holds = f"{address:#x} holds {stored.hex() or 'nothing'}, not {wanted.hex()}"
-                    self._fault("script.data", data.where, holds)
-        self.is_checked[what] = bool(stored)
-
-    def symbol(self, assignment: Assignment, implied: Number) -> Number:
-        name, symbols = assignment.name, self.observed.plan.symbols
-        is_final = self.script.symbols.final[name] is assignment
-        if not is_final or symbols[name].definition.kind is not Kind.LINKER:
-            return implied  # A constant, or another symbol's place, is checked as any symbol is.
-        floor, is_dot = self._floor, assignment.value == DOT
-        self._floor = floor if is_dot else 0
-        value, was_known = implied, implied is not None
-        for source, found in self.observed.values(name).items():
-            what = f"{name}, {source},"
-            self._compare(symbols[name].rule, assignment.where, what, found, value)
-            value = found if value is None else value
-        self.is_checked[f"the value of {name}"] = was_known
-        self._floor = value if is_dot and value is not None else floor
-        return value
-
-    def end(self, output: OutputRule, implied: Number) -> Number:
-        header = self.observed.header(output)
-        found = header.address + header.size if header else None
-        if output in self.script.open_ended:
-            self._floor, implied = implied or self._floor, None
+    def end(self, output: OutputRule, implied: Number, fill: bytes | None) -> Number:
+        header, implied = self.observed.header(output), super().end(output, implied, fill)
+        if header is None or header.is_compressed:
+            return implied
+        found = apply("+", self._start, header.size)
+        is_copied = header.is_loaded or output.kind == "unallocated"
+        if not (is_copied and isinstance(found, int)):  # A linker may rewrite debug data at will.
+            return found
+        if self._has_code(self.script.members(output)):
+            implied = widened(implied, LARGEST)
         what = f"the end of {output.name}"
         return self._compare("script.location-counter", output.where, what, found, implied)
 
     def load_address(self, output: OutputRule, implied: Number) -> Number:
-        is_stated = output.load_address is not None or output.load_region
-        is_in_file = full_room(output, self.room(output)) is Room.IN_FILE
-        if not (is_stated and is_in_file) or self._start is None:
+        found = self.observed.load_address(output, low(self._start))
+        if not isinstance(self._start, int) or not self._leads_segment(output):
             return implied
-        self._floor, found = 0, self.observed.load_address(self._start)
         what = f"the load address of {output.name}"
-        self._note(what, found, implied)
         return self._compare("script.load-address", output.where, what, found, implied)
 
-    def alignment(self, output: OutputRule) -> Number:
-        members = self.script.members(output)
-        align = max((member.align for member in members), default=1)
-        is_sure = align == max((member.align for member in members if member.size), default=1)
-        if is_sure and self.script.is_exact(output) and not self._may_take_thunks(members):
-            return align
-        # The linker knows what else it holds. TLS may be aligned beyond what its header says.
-        header = self.observed.header(output)
-        return header.align if header and not header.flags & SHF.TLS else None
+    def _leads_segment(self, output: OutputRule) -> bool:
+        """Under `PHDRS` a segment has one load address, whatever its later sections ask for."""
+        script = self.script
+        if not script.source.segments:
+            return True
+        names = set(script.segments.get(output, ()))
+        if not names or any(
+            s.load_address is not None for s in script.source.segments if s.name in names
+        ):
+            return False
+        sharers = (each for each, own in script.segments.items() if names.intersection(own))
+        filled = (
+            each for each in sharers if (header := self.observed.header(each)) and header.size
+        )
+        return next(filled, None) is output
 
-    def room(self, output: OutputRule) -> Room:
-        room = room_of(self.script.members(output))
-        if room is Room.NONE and not self.script.is_exact(output):
-            may_have_more = self.observed.header(output) or not self.observed.has_headers
-            return Room.IN_FILE if may_have_more else room
-        return room
+    # Input sections
+
+    def lay(self, rule: InputRule, dot: Number, fill: bytes | None) -> Number:
+        observed, contents = self.observed, self.script.contents[rule]
+        members = [m for m in contents.candidates if m in self.script.homes or observed.may_keep(m)]
+        self._note_fill(fill)
+        loose: list[Member] = []
+        if not contents.is_ordered:
+            places = {m: at for m in members if m.size and (at := observed.place(m)) is not None}
+            self._check_order(rule, [(places[m], m) for m in contents.in_order if m in places])
+            loose = [member for member in members if member not in places]
+            members = sorted(places, key=places.__getitem__)
+        spare = sum(map(self._most_room, loose))
+        if contents.tables or self._has_code(contents.members):
+            spare = LARGEST
+        end = dot
+        for member in members:
+            end = self._lay(rule, member, widened(end, spare), fill)
+        least = low(self.lay_loose(loose, dot))
+        end = widened(end, spare)
+        self.addresses |= dict.fromkeys(loose, between(low(dot), high(end)))
+        return between(least, high(end)) if low(end) < least <= high(end) else end
+
+    def _has_code(self, members: tuple[Member, ...] | list[Member]) -> bool:
+        """Among which the linker may have put thunks."""
+        return (
+            any(isinstance(m, Section) and m.is_code for m in members)
+            and self.observed.may_have_thunks
+        )
+
+    def _most_room(self, member: Member) -> int:
+        """The entries of a whole output section may be merged into the place of any one input."""
+        return self._merged_room(self._output) if is_rewritten(member) else most_room(member)
+
+    def _merged_room(self, output: OutputRule) -> int:
+        if output not in self._merged:
+            members = (
+                m for rule in output.input_rules for m in self.script.contents[rule].candidates
+            )
+            self._merged[output] = sum(most_room(m) + m.align for m in members if is_rewritten(m))
+        return self._merged[output]
+
+    @cached_property
+    def _merged(self) -> dict[OutputRule, int]:
+        return {}
+
+    def _lay(self, rule: InputRule, member: Member, dot: Number, fill: bytes | None) -> Number:
+        observed, implied = self.observed, self.start_of(member, dot)
+        if isinstance(implied, int) and self.is_sure(member):
+            observed.suggest(member, implied)
+        found = observed.place(member) if member.size else None
+        if found is not None and not self.is_sure(member) and not admits(implied, found):
+            return dot  # It has been folded into another.
+        if found is None and not (
+            isinstance(implied, int) and self.is_sure(member) and member.size
+        ):
+            end = self.lay_member(member, dot)
+            return widened(end, self._most_room(member)) if is_rewritten(member) else end
+        name = "script.sort" if any(p.sorts for p in rule.patterns) else "script.placement"
+        start = low(self._compare(name, rule.where, _label(member), found, implied, is_noted=False))
+        size = observed.size(member, start)
+        if size is None and found is None:
+            self._fault(name, rule.where, f"{_label(member)} is not at {start:#x}")
+        elif start == implied:
+            self.pad(dot, start, fill)
+        self.addresses[member] = start
+        self._gap_start = apply("+", start, between(0, member.size) if size is None else size)
+        return self._gap_start
+
+    def _check_order(self, rule: InputRule, placed: list[tuple[int, Member]]) -> None:
+        name = "script.sort" if any(p.sorts for p in rule.patterns) else "script.placement"
+        for (before, first), (after, second) in pairwise(placed):
+            if after < before:
+                message = f"{_label(second)} is at {after:#x}, before {_label(first)}"
+                self._fault(name, rule.where, message)
 
     def address_of(self, target: ResolvedSymbol) -> Number:
-        if target.definition.kind is Kind.ABSOLUTE:
-            return target.definition.value
-        goal, distance = self.observed.inventory.goal(target)
-        is_placed = self.observed.place(goal) is not None
-        return self.solver.address(goal, distance) if goal and is_placed else None
+        found = self.observed.address_of(target)
+        return super().address_of(target) if found is None else found
 
-    def headers_size(self) -> Number:
-        return None  # A linker may leave room for more headers than it writes.
+    # Statements
 
-    def choice(self, ours: Number) -> Number:
-        return None
+    def pad(self, start: Number, end: Number, fill: bytes | None) -> None:
+        """Some linkers start the pattern afresh in each gap, and some only after an input."""
+        self._note_fill(fill)
+        if not (fill and isinstance(start, int) and isinstance(end, int) and start < end):
+            return
+        if (read := self.observed.read(self._output, start, end - start)) is None:
+            return
+        (stored, offset), since = read, self._gap_start
+        phases = {0, (start - since) % len(fill)} if isinstance(since, int) else range(len(fill))
+        repeated = fill * (len(stored) // len(fill) + 2)
+        self.compared.append((offset, len(stored)))
+        if not any(repeated.startswith(stored, phase) for phase in phases):
+            holds = f"holds {stored[:_LONGEST_QUOTE].hex()}, not the fill {fill.hex()}"
+            self._fault("script.fill", self._output.where, f"the gap at {start:#x} {holds}")
 
-    def _note(self, what: str, found: Number, implied: Number) -> None:
-        if found is not None or what in self.is_checked:
-            self.is_checked[what] = implied is not None
+    def _note_fill(self, fill: bytes | None) -> None:
+        if fill:
+            self.fills.setdefault(self._output, {0}).update(fill)
 
-    def _compare(self, rule: str, where: str, what: str, found: Number, implied: Number) -> Number:
-        if found is None:
+    def store(self, data: Data, address: Number, value: Number) -> None:
+        output = self._output
+        if output.kind == "noload" or output.type == SHT.NOBITS:
+            return
+        if not isinstance(address, int):
+            self.unseen.append(data.where)
+            return
+        stored, offset = self.observed.read(output, address, data.size) or (b"", 0)
+        found, modulus = int.from_bytes(stored, "little"), 256**data.size
+        wanted = apply("&", value, modulus - 1) if high(value) >= modulus else value
+        self.compared.append((offset, len(stored)))
+        if len(stored) < data.size or not admits(wanted, found):
+            holds = f"{found:#x}" if len(stored) == data.size else "nothing"
+            self._fault(
+                "script.data", data.where, f"{address:#x} holds {holds}, not {spelled(wanted)}"
+            )
+        elif not isinstance(wanted, int):
+            self.inexact.append(f"the data of {data.where}")
+
+    def symbol(self, assignment: Assignment, implied: Number) -> Number:
+        name, target = assignment.name, self.plan.symbols[assignment.name]
+        if (
+            self.script.symbols.final[name] is not assignment
+            or target.definition.kind is not Kind.LINKER
+        ):
+            return implied  # A constant, or another symbol's place, is checked as any symbol is.
+        value = implied
+        if not isinstance(implied, int):
+            self.inexact.append(f"the value of {name}")
+        for source, found in self.observed.values(assignment).items():
+            seen = self._compare(
+                target.rule, assignment.where, f"{name}, {source},", found, value, False
+            )
+            value = value if isinstance(value, int) else seen
+        return value
+
+    def _compare(
+        self,
+        rule: str,
+        where: str,
+        what: str,
+        found: int | None,
+        implied: Number,
+        is_noted: bool = True,
+    ) -> Number:
+        if found is None or (isinstance(implied, int) and implied & self._mask == found):
             return implied
-        if implied is not None and found != implied:
-            self._fault(rule, where, f"{what} is at {found:#x}, and should be at {implied:#x}")
-        elif implied is None and found < self._floor:
-            why = f"before {self._floor:#x}, where what precedes it ends"
-            self._fault(rule, where, f"{what} is at {found:#x}, {why}")
+        if admits(implied, negative := found + LARGEST - self._mask) and not admits(implied, found):
+            return negative
+        if not admits(implied, found):
+            self._fault(
+                rule, where, f"{what} is at {found:#x}, and should be at {spelled(implied)}"
+            )
+        elif is_noted:
+            self.inexact.append(what)
         return found
 
     def _fault(self, rule: str, where: str, message: str) -> None:
         self.faults[Fault(rule, "script", f"{where}: {message}")] = None
+
+
+def _label(member: Member) -> str:
+    return f"{member.file}:{name_of(member)}"
+
+
+def _is_loaded(member: Member) -> bool:
+    return not isinstance(member, Section) or member.is_loaded

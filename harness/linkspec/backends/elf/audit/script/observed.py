@@ -5,42 +5,164 @@ symbol that nothing refers to only by `.symtab`, so each is held against the inp
 """
 
 from collections import defaultdict
-from functools import cached_property
-from itertools import accumulate
+from collections.abc import Mapping
+from functools import cache, cached_property
 
 from linkmodel.arch.table import BranchStub
-from linkmodel.formats.elf.abi import PF, SHT, STB
-from linkmodel.formats.elf.file import Section
-from linkmodel.formats.elf.records import align_up
-from linkmodel.formats.script.syntax import OutputRule
+from linkmodel.formats.elf.abi import PF, PT, SHT, STB, STT
+from linkmodel.formats.elf.file import ElfFile, Section, Symbol
+from linkmodel.formats.elf.records import Segment
+from linkmodel.formats.script.syntax import Assignment, Data, OutputRule
+from linkmodel.link.plan import Plan
 from linkmodel.link.resolve.uses import distinct_uses
 from linkmodel.link.script_plan import Member, anchor_of
-from linkmodel.link.symbols import Kind
-from linkspec.backends.elf.audit.inputs.pieces import Piece, Role
+from linkmodel.link.symbols import Kind, ResolvedSymbol
+from linkspec.backends.elf.audit.inputs.pieces import Piece
 from linkspec.backends.elf.audit.layout.recover import Recovery
-
-_TABLES = (SHT.SYMTAB, SHT.STRTAB)
-
-
-def _past(dot: int, section: Section) -> int:
-    return align_up(dot, section.align) + section.size
+from linkspec.backends.elf.audit.offsets.hosts import Place
 
 
-class ObservedLayout:
-    def __init__(self, recovery: Recovery) -> None:
-        self.plan, self.solver, self.inventory = recovery.plan, recovery.solver, recovery.inventory
-        self._hints = recovery.hints
-        headers = [section for section in self._hints.sections if section.size]
-        self.has_headers = any(header.is_loaded for header in headers)
-        self._headers = defaultdict(list)
-        for header in headers:
-            self._headers[header.name].append(header)
-        described = {output.name for output in self.plan.script.source.outputs}
-        self.described = [h for h in headers if h.is_loaded and h.name in described]
-        self.orphans = [h for h in headers if h.name not in described]
+class Observed:
+    """What the section headers and the symbol table show. The two subclasses add the inputs."""
+
+    may_have_thunks = False
+
+    def __init__(self, plan: Plan, file: ElfFile | None) -> None:
+        self.plan, self.file = plan, file
+        self.sections = file.sections[1:] if file else ()
+        self.has_headers = bool(self.sections)
+        self.named: defaultdict[str, list[Section]] = defaultdict(list)
+        for header in self.sections:
+            self.named[header.name].append(header)
+        self._outputs = defaultdict(list)
+        for output in plan.script.source.outputs:
+            self._outputs[output.name].append(output)
+        self.header = cache(self._header_of)
+
+    def place(self, member: Member) -> int | None:
+        return None
+
+    def size(self, member: Member, address: int) -> int | None:
+        """What is left of it. None if it is not there."""
+        return member.size
+
+    def holds(self, header: Section, member: Member) -> bool | None:
+        """None if it is not known where the member is."""
+        if (place := self.place(member)) is None:
+            return None
+        return 0 <= place - header.address <= header.size - (self.size(member, place) or 0)
+
+    def start(self, header: Section) -> int:
+        return header.address
+
+    def read(self, output: OutputRule, address: int, size: int) -> tuple[bytes, int] | None:
+        """The bytes there, and their offset in the file."""
+        header = self.header(output)
+        if header is None or header.is_compressed:
+            return None
+        if header.type == SHT.NOBITS:
+            return bytes(size), -size
+        at = address - self.start(header)
+        return header.data[max(at, 0) : max(at + size, 0)], header.offset + at
+
+    def load_address(self, output: OutputRule, start: int) -> int | None:
+        return None
+
+    def address_of(self, target: ResolvedSymbol) -> int | None:
+        return None
+
+    def suggest(self, member: Member, address: int) -> None:
+        """The script implies this place for an input that has none yet."""
+
+    def _header_of(self, output: OutputRule) -> Section | None:
+        """A name may be described twice, or be that of one of the linker's own sections too."""
+        headers, outputs = self.named[output.name], self._outputs[output.name]
+        members = [member for member in self.plan.script.members(output) if member.size]
+        is_filled = members or any(isinstance(statement, Data) for statement in output.body)
+        if not (is_filled or self.plan.script.source.is_complete):
+            return None
+        if len(headers) == len(outputs) == 1:
+            return headers[0]
+        for member in members:
+            if own := [header for header in headers if self.holds(header, member)]:
+                return own[0]
+        return headers[outputs.index(output)] if len(headers) == len(outputs) else None
 
     @cached_property
-    def may_have_thunks(self) -> bool:
+    def symbols(self) -> dict[str, list[Symbol]]:
+        named = defaultdict(list)
+        for symbol in (each for each in self.file.symbols if each.shndx) if self.file else ():
+            named[symbol.name].append(symbol)
+        return named
+
+    @cached_property
+    def _local_names(self) -> set[str]:
+        return {s.name for file in self.plan.objects for s in file.symbols if s.bind == STB.LOCAL}
+
+    def values(self, assignment: Assignment) -> dict[str, int]:
+        """The values of a script's symbol, keyed by where each was seen."""
+        symbols = self.symbols.get(assignment.name, ())
+        has_namesake = assignment.name in self._local_names
+        own = [s for s in symbols if s.type != STT.TLS and (s.bind or not has_namesake)]
+        return {"in .symtab": own[0].value} if own else {}
+
+    def may_keep(self, member: Member) -> bool:
+        """Whether a section that `--gc-sections` may drop can be in the output."""
+        if not (isinstance(member, Section) and self.file and self.file.symbols):
+            return True
+        names = self._names_in.get(member, ())
+        return not names or any(name in self.symbols for name in names)
+
+    @cached_property
+    def _names_in(self) -> dict[Section, list[str]]:
+        """Of the functions and variables that the symbol table would list."""
+        has_locals = (
+            any(s.bind == STB.LOCAL and s.size for s in self.file.symbols) if self.file else 0
+        )
+        names = defaultdict(list)
+        for file in self.plan.objects:
+            for symbol in file.symbols:
+                section = file.section_of(symbol) if symbol.size else None
+                is_listed = symbol.bind == STB.GLOBAL and not symbol.visibility
+                if section and (is_listed or has_locals) and not symbol.name.startswith(".L"):
+                    names[section].append(symbol.name)
+        return names
+
+
+class ObservedObject(Observed):
+    """An output of `-r`, in which each section counts from zero."""
+
+    def __init__(self, plan: Plan, file: ElfFile, places: Mapping[Section, Place]) -> None:
+        super().__init__(plan, file)
+        self._places = places
+
+    def place(self, member: Member) -> int | None:
+        place = self._places.get(member) if isinstance(member, Section) else None
+        return place.offset if place and member in self.plan.script.homes else None
+
+    def holds(self, header: Section, member: Member) -> bool | None:
+        place = self._places.get(member) if isinstance(member, Section) else None
+        return place.section.number == header.number if place else None
+
+    def start(self, header: Section) -> int:
+        return 0
+
+    def values(self, assignment: Assignment) -> dict[str, int]:
+        """Only a place within a section means the same to every linker."""
+        is_inside = any(assignment in output.body for output in self.plan.script.source.outputs)
+        return super().values(assignment) if is_inside and assignment.value == "." else {}
+
+
+class ObservedImage(Observed):
+    """A program or a library."""
+
+    def __init__(self, recovery: Recovery, segments: tuple[Segment, ...]) -> None:
+        """`segments` are those of the file, of which the audit may see only some at a time."""
+        super().__init__(recovery.plan, recovery.hints.file)
+        self.solver, self.inventory, self.segments = recovery.solver, recovery.inventory, segments
+
+    @cached_property
+    def may_have_thunks(self) -> bool:  # type: ignore[override]
         """Whether the linker may have put thunks among the inputs. It decides that before the
         layout is final, so code that spans half of a branch's range is enough."""
         plan, rows = self.plan, self.plan.arch.relocations.values()
@@ -55,74 +177,64 @@ class ObservedLayout:
         is_spread = max(places, default=0) - min(places, default=0) >= min(reaches) // 2
         return is_spread or any("-fix-" in word for word in plan.command.layout_options)
 
-    def headers(self, output: OutputRule) -> list[Section]:
-        return [h for h in self._headers[output.name] if h.is_loaded or output.is_noload]
-
-    def header(self, output: OutputRule) -> Section | None:
-        found = self.headers(output)
-        return found[0] if len(found) == 1 and found[0].is_loaded else None
-
-    def has_orphan_at(self, dot: int) -> bool:
-        """The linker has put a section of its choice here, in memory or at its load address."""
-        page = self.plan.arch.page_size
-        for orphan in (orphan for orphan in self.orphans if orphan.is_loaded):
-            for address in {orphan.address, self.load_address(orphan.address) or orphan.address}:
-                if dot <= address <= align_up(dot, orphan.align) or address == align_up(dot, page):
-                    return True
-        return False
-
-    def has_unloaded_orphan_at(self, dot: int) -> bool:
-        """The next section lies as if orphans that are not loaded had moved the counter."""
-        unloaded = [o for o in self.orphans if not o.is_loaded and o.type not in _TABLES]
-        for first in range(len(unloaded)):
-            ends = list(accumulate(unloaded[first:], _past, initial=dot))
-            if not self._has_section_at(dot) and any(map(self._has_section_at, ends)):
-                return True
-        return False
-
-    def _has_section_at(self, dot: int) -> bool:
-        return any(header.address == align_up(dot, header.align) for header in self.described)
-
     def piece(self, member: Member) -> Piece | None:
         """None for what is not loaded in one piece."""
         if isinstance(member, Section):
             return self.inventory.whole(member)
         return self.inventory.commons.get(member)
 
-    def place(self, piece: Piece | None) -> int | None:
-        return self.solver.places.get(piece) if piece and piece not in self.solver.guessed else None
+    def place_of(self, piece: Piece | None) -> int | None:
+        return self.solver.places[piece] if piece and self.solver.is_certain(piece) else None
 
-    def size(self, piece: Piece, stated: int, address: int | None) -> int | None:
-        """What is left of an input's stated size. Only its bytes tell, if it may shrink."""
-        if piece.relaxable is None:
-            return stated
-        is_there = address is not None and self.solver.fits(piece, address)
-        return self.solver.size_at(piece, address or 0) if is_there else None
+    def place(self, member: Member) -> int | None:
+        return self.place_of(self.piece(member))
 
-    def scattered(self) -> list[tuple[Piece, OutputRule]]:
-        """The merged entries and unwind records that the script places."""
-        homes = self.plan.script.homes
-        return [
-            (piece, homes[piece.section])
-            for piece in list(self.solver.places)
-            if piece.role in (Role.ENTRY, Role.FRAME) and piece.section and piece.section in homes
-        ]
+    def size(self, member: Member, address: int) -> int | None:
+        """Only its bytes tell, if it may shrink."""
+        piece = self.piece(member)
+        if piece and piece.size and not self.solver.fits(piece, address):
+            return None
+        return self.solver.size_at(piece, address) if piece and piece.relaxable else member.size
 
-    def load_address(self, address: int) -> int | None:
-        load = self.solver.memory.load_at(address)
-        return None if load is None else load.paddr + address - load.vaddr
+    def read(self, output: OutputRule, address: int, size: int) -> tuple[bytes, int] | None:
+        if self.has_headers:
+            return super().read(output, address, size)
+        load, stored = self.solver.memory.load_at(address), self.solver.memory.stored(address, size)
+        return (stored, load.offset + address - load.vaddr) if load and stored else None
 
-    def values(self, name: str) -> dict[str, int]:
-        """The values of a script's symbol, keyed by where each was seen."""
-        values = {}
-        if (used := self.place(self.inventory.names.get(anchor_of(name)))) is not None:
-            values["where it is used"] = used
-        has_namesake = any(
-            symbol.name == name and symbol.bind == STB.LOCAL
-            for file in self.plan.objects
-            for symbol in file.symbols
-        )
-        if not has_namesake:
-            for symbol in self._hints.symbols(name):
-                values["in .symtab"] = symbol.value
-        return values
+    def load_address(self, output: OutputRule, start: int) -> int | None:
+        if header := self.header(output):
+            return self.load_address_of(header)
+        load = self.solver.memory.load_at(start)
+        is_known = load and not (self.has_headers or self.plan.command.is_flat)
+        return load.paddr + start - load.vaddr if load and is_known else None
+
+    def load_address_of(self, header: Section) -> int | None:
+        """By the segment that loads its bytes. Zeros are loaded from nowhere."""
+        for load in self.segments if header.size and header.type != SHT.NOBITS else ():
+            is_inside = 0 <= header.offset - load.offset < load.filesz
+            if load.type == PT.LOAD and is_inside:
+                return load.paddr + header.offset - load.offset
+        return None
+
+    def address_of(self, target: ResolvedSymbol) -> int | None:
+        goal, distance = self.inventory.goal(target)
+        if goal and self.place_of(goal) is not None:
+            return self.solver.address(goal, distance)
+        is_made = target.definition.kind is Kind.LINKER
+        return next((s.value for s in self.symbols.get(target.name, ()) if is_made), None)
+
+    def values(self, assignment: Assignment) -> dict[str, int]:
+        used = self.place_of(self.inventory.names.get(anchor_of(assignment.name)))
+        return ({} if used is None else {"where it is used": used}) | super().values(assignment)
+
+
+class GuidedImage(ObservedImage):
+    """Gives the solver the places that the script implies, where nothing speaks against them."""
+
+    def suggest(self, member: Member, address: int) -> None:
+        piece, solver = self.piece(member), self.solver
+        if piece and piece not in solver.places and solver.fits(piece, address):
+            is_unopposed = not solver.votes.get(piece, {}).keys() - {address}
+            if is_unopposed and not solver.cost(piece, address, 1):
+                solver.put(piece, address)

@@ -37,7 +37,6 @@ _OPTIONS = {
     "b format": "structure.header",
     "EB A architecture": f"{_CPU} structure.header:damaged",
     "G Ur task-link shared Bshareable pie pic-executable r i relocatable no-pie": _ALL,
-    "N omagic n nmagic": f"{_LAYOUT} {_TABLES}",
     "section-order physical-image-base Trodata-segment Tldata-segment": _LAYOUT,
     "no-check-sections": "structure.segments:overlap",
     "z:rel z:rela spare-dynamic-tags": "structure.dynamic",
@@ -84,7 +83,9 @@ class Expected(NamedTuple):
 
 def excused_by_options(command: Command) -> frozenset[str]:
     effects = {name: effect for names, effect in _OPTIONS.items() for name in names.split()}
-    found = [ANY_OUTPUT] if command.query in ("version", "help") else []
+    has_blob = any(given.is_binary for given in command.inputs)
+    may_be_flat = command.is_flat or (has_blob and command.has("T", "script", "dT"))
+    found = [ANY_OUTPUT] if command.query in ("version", "help") or may_be_flat else []
     for given in (given for given in command.given if given.typed in command.unknown):
         prefix = given.words[0].lstrip("-").partition("=")[0]
         if given.name == "oformat" and (given.value or "").startswith("elf"):

@@ -17,6 +17,7 @@ from linkmodel.formats.elf.image import Image
 from linkmodel.formats.elf.records import Header, Segment, encode_name
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import Kind
+from linkspec.backends.elf.audit.hints import Hints
 from linkspec.backends.elf.audit.ownership import Freedom, checked, free, unexplained
 from linkspec.backends.elf.audit.segments.header import EI_OSABI
 from linkspec.backends.elf.audit.segments.program_headers import describe, is_loaded
@@ -102,15 +103,18 @@ def _check_entry(linked: Linked, field: tuple[int, int]) -> Faults:
     plan, entry = linked.plan, linked.image.header.entry
     name, target = plan.command.entry, plan.entry
     kind = target.definition.kind if target else Kind.UNDEFINED
-    is_in_force = name or not plan.script.replaces_default
-    if target and is_in_force and kind is Kind.ABSOLUTE:
+    if target and kind is Kind.ABSOLUTE:
         if entry != linked.image.elf.wrap(target.definition.value):
             message = f"the entry point is {entry:#x}, but {target.name} is"
             yield Fault("structure.entry", "absolute", f"{message} {target.definition.value:#x}")
-    elif not (is_in_force and kind not in (Kind.UNDEFINED, Kind.SHARED)):
+    elif kind in (Kind.UNDEFINED, Kind.SHARED):
         # With no symbol to go by, linkers take zero or the start of the code.
         choices = {0, *linked.layout.extents[1].tolist(), *_readings(name or "")}
         choices.update(load.vaddr for load in linked.image.loads if load.flags & PF.X)
+        if entry not in choices:
+            choices.update(
+                each.address for each in Hints(linked.image).sections if each.name == ".text"
+            )
         if entry not in choices and not (target and entry == linked.layout.address_of(target)):
             why = f"nothing accounts for the entry point {entry:#x}"
             yield from unexplained(why, *field, in_file=True)

@@ -24,7 +24,7 @@ _CONSTANT_FAMILIES = ("text", "rodata")
 
 def check_permissions(linked: Linked) -> Faults:
     plan = linked.plan
-    if plan.script.source.has_sections or plan.command.section_starts:
+    if plan.script.source.has_sections or plan.command.section_starts or not plan.command.is_paged:
         return
     contents = _Contents(linked)
     for load in linked.image.loads:

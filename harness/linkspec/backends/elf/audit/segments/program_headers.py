@@ -45,7 +45,7 @@ def describe(load: Segment) -> str:
 
 def page_size(link: Plan | Expected) -> int:
     """A link that names a smaller page than the CPU's is for another kind of loader."""
-    own = link.arch.page_size if link.arch else 1
+    own = link.arch.page_size if link.arch and link.command.is_paged else 1
     return min(own, link.command.max_page_size or own)
 
 
@@ -80,9 +80,14 @@ def check_loads(link: Expected, image: Image) -> Faults:
     """Faults that leave it open what memory holds."""
     if not image.loads and link.plan and any(map(_takes_room, link.plan.live)):
         yield Fault(_RULE, "none", "the output has no loadable segment")
+    declared = image.segments[: image.header.phnum]  # A script's audit may have added others.
     for load in image.loads:
         is_mapped_from_file = load.filesz or link.command.output is Output.SHARED
-        if is_mapped_from_file and (load.vaddr - load.offset) % page_size(link):
+        if (
+            is_mapped_from_file
+            and load in declared
+            and (load.vaddr - load.offset) % page_size(link)
+        ):
             yield _incongruent(load, "both must lie equally far into a page")
         if load.end > 1 << 8 * image.elf.addr.size:
             yield Fault(_RULE, "wraps", f"{describe(load)} runs past the last address")
@@ -335,7 +340,9 @@ def _check_stack(link: Expected, image: Image) -> Faults:
         return
     why = "no object asks for that" if option is None else "-z noexecstack was given"
     if is_executable:
-        yield Fault(rule, "executable", f"the stack is executable, though {why}")
+        fault = Fault(rule, "executable", f"the stack is executable, though {why}")
+        has_blob = option is None and any(given.is_binary for given in link.command.inputs)
+        yield fault.exempt("plain-data-makes-stack-executable", when=has_blob)
     elif stack is None and (
         option is False or (plan and plan.needed) or not link.command.is_program
     ):

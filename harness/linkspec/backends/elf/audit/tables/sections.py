@@ -58,9 +58,9 @@ def read_section_view(image: Image) -> ElfFile | None:
 def check_section_headers(plan: Plan, image: Image, output: ElfFile) -> Faults:
     yield from check_links(output)
     in_memory = [s for s in output.sections if s.is_loaded and s.size and not _is_tbss(s)]
-    noload = {output.name for output in plan.script.source.outputs if output.is_noload}
+    in_memory = [s for s in in_memory if s.name not in plan.script.unmapped_outputs]
     for section in in_memory:
-        yield from _check_loaded(image, section, needs_segment=section.name not in noload)
+        yield from _check_loaded(image, section)
     yield from _check_starts(plan, image, in_memory)
     for low, high in pairwise(sorted(in_memory, key=lambda section: section.address)):
         if low.address + low.size > high.address:
@@ -161,12 +161,11 @@ def _is_tbss(section: Section) -> bool:
     return section.type == SHT.NOBITS and bool(section.flags & SHF.TLS)
 
 
-def _check_loaded(image: Image, section: Section, needs_segment: bool) -> Faults:
+def _check_loaded(image: Image, section: Section) -> Faults:
     name, address = section.name, section.address
     load = image.load_at(address)
     if load is None or address + section.size > load.end:
-        if needs_segment:
-            yield Fault(_RULE, "place", f"the header of {name} puts it outside the loaded segments")
+        yield Fault(_RULE, "place", f"the header of {name} puts it outside the loaded segments")
         return
     if section.type != SHT.NOBITS and section.offset - address != load.offset - load.vaddr:
         yield Fault(_RULE, "offset", f"{name} is not loaded from the offset that its header gives")

@@ -39,6 +39,7 @@ def check_unloaded(plan: Plan, image: Image, layout: Layout, output: ElfFile) ->
     if not (copied or plan.command.emit_relocations):
         return
     finder = Finder(plan.arch, plan.inputs, output, image.data)
+    finder.hosts.follow(plan.script)
     yield from check_compression(plan, finder.hosts)
     sections = [s for s in copied if finder.hosts.named[s.name] and finder.expand(s)]
     optional = _may_be_collected(plan, layout, sections) if plan.command.gc_sections else set()

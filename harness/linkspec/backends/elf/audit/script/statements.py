@@ -1,0 +1,111 @@
+"""What holds of a script in any kind of output, with or without addresses."""
+
+from linkmodel.formats.elf.abi import SHF, STB
+from linkmodel.formats.elf.file import Section
+from linkmodel.formats.script.syntax import Insertion, OutputRule
+from linkmodel.link.errors import PermittedError, Unsupported
+from linkmodel.link.plan import Plan
+from linkmodel.link.script.choices import describe_choice
+from linkmodel.link.script.layout_provider import Outcome
+from linkmodel.link.script.matching import name_of
+from linkmodel.link.script.walk import walk
+from linkmodel.link.symbols import Kind
+from linkspec.backends.elf.audit.ownership import checked
+from linkspec.backends.elf.audit.script.comparison import Comparison
+from linkspec.backends.elf.audit.script.observed import Observed
+from linkspec.backends.elf.audit.tally import Fault, Faults
+from linkspec.results import Code, Reason
+
+_MOST_NAMED = 8
+
+
+class Walked:
+    """One walk of the script over an output."""
+
+    def __init__(self, observed: Observed) -> None:
+        self.observed, self.comparison = observed, Comparison(observed)
+        self.outcome, self._obstacle = Outcome(), ""
+        plan = observed.plan
+        try:
+            if plan.script.lays_out:
+                self.outcome = walk(plan, plan.script.source.statements, self.comparison)
+        except Unsupported as what:
+            self._obstacle = str(what)
+
+    def check(self) -> Faults:
+        observed, comparison, outcome = self.observed, self.comparison, self.outcome
+        yield from _tell_choices(observed.plan, outcome)
+        if self._obstacle:
+            message = (
+                f"the rest of the script is unchecked, as the output leads to {self._obstacle}"
+            )
+            yield Reason(Code.UNCHECKED_SCRIPT, message)
+        if not observed.plan.script.lays_out:
+            return
+        yield from comparison.faults
+        yield from (checked(offset, size, in_file=True) for offset, size in comparison.compared)
+        for error in (error for error in outcome.errors if not isinstance(error, PermittedError)):
+            yield Fault(error.rule, "refuse", f"the link should have been refused: {error.message}")
+        for output in outcome.sections:
+            if header := observed.header(output):
+                yield from _check_header(observed, output, header)
+        yield from _check_insertions(observed)
+        yield from _check_defined(observed)
+        yield from listed(Code.NOTE, "the linker's choice within bounds", comparison.inexact)
+        yield from listed(Code.UNCHECKED_SCRIPT, "data at no known address", comparison.unseen)
+        yield from listed(Code.UNCHECKED_SCRIPT, "assertions that are unchecked", outcome.undecided)
+
+
+def listed(code: Code, why: str, things: list[str]) -> Faults:
+    if things:
+        rest = f" and {len(things) - _MOST_NAMED} more" if len(things) > _MOST_NAMED else ""
+        yield Reason(code, f"script: {why}: {', '.join(things[:_MOST_NAMED])}{rest}", things[0])
+
+
+def _tell_choices(plan: Plan, outcome: Outcome) -> Faults:
+    """These are what breaks when a build moves from one linker to another."""
+    for choice, where in {**outcome.choices, **plan.script.choices}.items():
+        yield Reason(Code.NOTE, describe_choice(choice, where, plan.dialect), choice)
+
+
+def _check_header(observed: Observed, output: OutputRule, header: Section) -> Faults:
+    """Each input lies within the section that it was sent to, which is of the stated type."""
+    plan, where = observed.plan, output.where
+    members = [member for member in plan.script.members(output) if member.size]
+    is_whole = len(observed.named[output.name]) == 1 and plan.command.icf == "none"
+    for member in members if is_whole else ():
+        if observed.holds(header, member) is False:
+            message = f"{where}: {member.file}:{name_of(member)} is outside {output.name}"
+            yield Fault("script.placement", "script", message)
+    if output.type not in (None, header.type) and not members:  # GNU ld lets the inputs decide.
+        message = f"{where}: {output.name} has the type {header.type}, not {output.type}"
+        yield Fault("script.section-type", "type", message)
+    flag = {"unallocated": SHF.ALLOC, "readonly": SHF.WRITE}.get(output.kind)
+    if members and flag and header.flags & flag:
+        yield Fault("script.section-type", "flags", f"{where}: {output.name} has SHF_{flag.name}")
+
+
+def _check_insertions(observed: Observed) -> Faults:
+    """The order of the section headers is that of the script, whatever the addresses are."""
+    for each in (s for s in observed.plan.script.source.statements if isinstance(s, Insertion)):
+        anchors = observed.named[each.anchor or "/"]
+        outputs = (statement for statement in each.statements if isinstance(statement, OutputRule))
+        for output in outputs if len(anchors) == 1 and anchors[0].is_loaded else ():
+            header = observed.header(output)
+            is_placed = header and header.is_loaded and output.address is None and not output.region
+            if header and is_placed and (header.number > anchors[0].number) != each.is_after:
+                side = "after" if each.is_after else "before"
+                message = f"{output.where}: {output.name} is not {side} {each.anchor}"
+                yield Fault("script.insert", "script", message)
+
+
+def _check_defined(observed: Observed) -> Faults:
+    """The other symbols are looked for with those of the objects."""
+    plan, file = observed.plan, observed.file
+    if not (file and any(symbol.bind != STB.LOCAL for symbol in file.symbols)):
+        return
+    for name, assignment in plan.script.symbols.final.items():
+        target = plan.symbols[name]
+        is_wanted = target.definition.kind is Kind.LINKER and not target.is_local
+        if is_wanted and not assignment.is_provided and name not in observed.symbols:
+            yield Fault("script.assignment", "missing", f"{assignment.where}: .symtab lacks {name}")

@@ -1,0 +1,49 @@
+"""Sections that a script puts on top of each other, in memory or in the image that is loaded."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from linkmodel.formats.script.syntax import OutputRule
+from linkmodel.link.errors import ErrorKind, LinkError
+from linkmodel.link.plan import Plan
+from linkmodel.link.script.layout_provider import Outcome, Room
+from linkmodel.link.script.ranges import Number, high, low
+
+_Span = tuple[Number, Number, OutputRule]
+
+
+def check_overlaps(plan: Plan, outcome: Outcome) -> Iterator[LinkError]:
+    filled = [
+        (output, extent)
+        for output, extent in outcome.sections.items()
+        if extent.is_allocated and extent.room >= Room.IN_MEMORY and extent.size != 0
+    ]
+    filled = filled if plan.command.check_sections else []
+    running = [(extent.start, extent.size, output) for output, extent in filled]
+    starts = [start for start, _, _ in running]
+    # GNU ld takes two sections with one address for an overlay, and then allows any overlap.
+    has_overlay = len(set(starts)) < len(starts)
+    for first, second, is_sure in _overlapping(running):
+        if first.overlay is None or first.overlay != second.overlay:
+            message = f"the sections {first.name} and {second.name} overlap"
+            error = LinkError(ErrorKind.OVERFLOW, "layout.no-overlap", message)
+            yield error if is_sure and not has_overlay else error.permitted()
+    loaded = [(e.load_address, e.size, output) for output, e in filled if e.room is Room.IN_FILE]
+    for first, second, is_sure in _overlapping(loaded) if loaded != running else ():
+        message = f"the load addresses of {first.name} and {second.name} overlap"
+        error = LinkError(ErrorKind.OVERFLOW, "script.load-address", message)
+        yield error if is_sure and not plan.script.source.segments else error.permitted()
+    for start, size, output in (*running, *loaded):
+        if low(start) + low(size) > 1 << 8 * plan.arch.word_size:
+            message = f"{output.name} does not fit in the address space"
+            yield LinkError(ErrorKind.OVERFLOW, "layout.no-overlap", message).permitted()
+
+
+def _overlapping(spans: list[_Span]) -> Iterator[tuple[OutputRule, OutputRule, bool]]:
+    """With whether it is sure. A section whose start is a range follows another, and so may
+    only run into one whose start is fixed."""
+    spans = sorted(spans, key=lambda span: low(span[0]))
+    for (start, size, first), (other, length, second) in pairwise(spans):
+        is_sure = high(other) < low(start) + low(size) and high(start) < low(other) + low(length)
+        if is_sure or (isinstance(other, int) and other < high(start) + high(size)):
+            yield first, second, is_sure

@@ -1,0 +1,136 @@
+"""Joins what the scripts say with what the command line says, before any object is looked at."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+
+from linkmodel.formats.elf.records import encode_name
+from linkmodel.formats.script.read import read_script
+from linkmodel.formats.script.syntax import (
+    DISCARD,
+    DOT,
+    InputRule,
+    Insertion,
+    OutputRule,
+    Script,
+    SectionPattern,
+    Statement,
+    terms,
+)
+from linkmodel.link.errors import Unsupported
+from linkmodel.link.options.command import Command
+from linkmodel.link.options.defsym import is_plain_defsym
+from linkmodel.link.script.choices import Choices
+from linkmodel.link.script.symbols import wanted_names
+
+_LAST_RANK = 10**9
+
+
+def take_defsyms(command: Command, script: Script, choices: Choices) -> tuple[Command, Script]:
+    """`--defsym` is an assignment like any other. The plain ones need no script, unless a script
+    has to do with their names."""
+    mentioned = {assignment.name for assignment in script.assignments}
+    for statement, _ in script.flattened():
+        mentioned.update(t if isinstance(t, str) else t.name for t in terms(statement))
+    is_involved = any(mentioned.intersection(re.findall(r"[\w.$]+", d)) for d in command.defsym)
+    if not is_involved and all(map(is_plain_defsym, command.defsym)):
+        return command, script
+    early, late = Script(), Script()
+    is_late = False
+    for given in command.given:
+        is_late |= given.name in ("T", "script")
+        if given.name == "defsym":
+            text = encode_name(f"{given.value};")
+            read_script("--defsym", text, late if is_late else early, _no_file)
+    statements = [*early.statements, *script.statements, *late.statements]
+    if is_involved and late.statements:
+        first = [*early.statements, *late.statements, *script.statements]
+        statements = choices.choose("script-defsym-order", "--defsym", statements, first)
+    extensions = script.extensions | {"an expression in --defsym": "--defsym"}
+    if all(map(is_plain_defsym, command.defsym)):
+        extensions = script.extensions
+    return replace(command, defsym=()), replace(
+        script, statements=statements, extensions=extensions
+    )
+
+
+def _no_file(name: str) -> tuple[str, bytes]:
+    raise Unsupported(f"INCLUDE {name} in --defsym")
+
+
+def with_options(command: Command, script: Script) -> Script:
+    """Each description as it stands once the options and the other commands have had their say."""
+    overwrites = {output.name: output for output in reversed(script.overwrites)}
+    starts, aliases = dict(command.section_starts), script.region_aliases
+
+    def final(statement: Statement) -> Statement:
+        if isinstance(statement, Insertion):
+            return replace(statement, statements=tuple(map(final, statement.statements)))
+        if not isinstance(statement, OutputRule):
+            return statement
+        output = overwrites.get(statement.name, statement)
+        if output.discards and len(output.input_rules) < len(output.body):
+            raise Unsupported(f"{output.where} has a statement inside {DISCARD}")
+        return replace(
+            output,
+            address=starts.get(output.name, output.address),
+            region=aliases.get(output.region or "", output.region),
+            load_region=aliases.get(output.load_region or "", output.load_region),
+        )
+
+    described = {output.name for output in script.outputs}
+    statements = list(script.statements)
+    statements += (Insertion(o.where, (o,)) for o in overwrites.values() if o.name not in described)
+    if command.orphan_handling == "discard":  # Rule script.orphan-handling.
+        if not script.is_complete:
+            raise Unsupported("--orphan-handling=discard without SECTIONS")
+        rest = InputRule("--orphan-handling", "*", (SectionPattern("*"),), _LAST_RANK)
+        statements.append(OutputRule(rest.where, DISCARD, (rest,)))
+    return replace(script, statements=[*map(final, statements)])
+
+
+def with_script(command: Command, script: Script) -> Command:
+    """Some commands of a script stand for options. An option that is given too comes first."""
+    settings = script.settings
+    if "INHIBIT_COMMON_ALLOCATION" in settings:
+        raise Unsupported("INHIBIT_COMMON_ALLOCATION in a linker script")
+    is_flat = settings.get("OUTPUT_FORMAT") == "binary" and not command.has("oformat")
+    is_named = "OUTPUT" in settings and not command.has("o", "output")
+    return replace(
+        command,
+        entry=command.entry or settings.get("ENTRY"),  # Rule script.entry.
+        undefined=(*command.undefined, *script.externs),
+        define_common=command.define_common or "FORCE_COMMON_ALLOCATION" in settings,
+        keep_groups=command.keep_groups and "FORCE_GROUP_ALLOCATION" not in settings,
+        is_flat=command.is_flat or is_flat,
+        output_path=settings["OUTPUT"] if is_named else command.output_path,
+        version_texts=tuple(script.versions),
+    )
+
+
+def ends_with_plain_data(command: Command, script: Script) -> bool:
+    """To GNU ld the last format of the inputs is that of the output too, if nothing names one."""
+    formats = [script.settings.get("TARGET")]
+    formats += (given.value for given in command.given if given.name in ("b", "format"))
+    is_named = "OUTPUT_FORMAT" in script.settings or command.has("oformat")
+    return formats[-1] == "binary" and not is_named
+
+
+def drop_layout(script: Script, obstacles: Iterable[str]) -> Script:
+    """What is left says which sections are kept, discarded or not loaded, and which names are
+    defined. It gives no address and no value."""
+    names = (replace(assignment, value=DOT) for assignment in script.assignments)
+    outputs = (
+        OutputRule(
+            o.where, o.name, (*o.input_rules,), kind=o.kind, only_if_writable=o.only_if_writable
+        )
+        for o in (*script.overwrites, *script.outputs)
+    )
+    return replace(
+        script,
+        statements=[*names, *outputs],
+        overwrites=[],
+        regions={},
+        externs=[*script.externs, *wanted_names(script)],
+        skipped={obstacle: obstacle for obstacle in obstacles} | script.skipped,
+    )

@@ -1,0 +1,25 @@
+title: "A --defsym that follows the script is carried out after it, or before it"
+rule: resolution.defsym
+needs: [-T sections.ld]
+sources:
+  sections.ld: {file: ../scripts/probes/sections.ld}
+  main.c: |
+    int main(void) { return 42; }
+  app.ld: |
+    ENTRY(_start)
+    SECTIONS {
+      .text 0x400000 : { *(.text .text.*) }
+      mark = DEFINED(late) ? 1 : 2;
+      /DISCARD/ : { *(.eh_frame) }
+    }
+link:
+  app: -T app.ld --defsym late=5 main.o
+when:
+  - dialect: {script-defsym-order: after}
+    expect:
+      app:
+        symbols: {mark: {value: 0x2}}
+  - dialect: {script-defsym-order: before}
+    expect:
+      app:
+        symbols: {mark: {value: 0x1}}
