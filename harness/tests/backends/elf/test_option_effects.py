@@ -88,6 +88,7 @@ AARCH64 = {
     "call.s": ".globl _start; _start: bl elsewhere; ret",
 }
 FILES = {"order": "two\n# A comment.\nmain\n", "list": "{ one; };", "maps/v.map": "V { one; };"}
+FILES["all.ld"] = "ENTRY(_start) SECTIONS { . = 0x400000; .text : { *(.text*) } }"
 APP, LIB = "start.o main.o one.o", "-shared main.o one.o"
 
 
@@ -163,6 +164,7 @@ EFFECTS = [
     (f"{BFD} {LLD}", "-shared bounds.o", "-z start-stop-visibility=default", OPTION),
     (f"{BFD} {GOLD} {MODEL}", LIB, "-z nodump -z global -z loadfltr", OPTION),
     (f"{BFD} {GOLD} {LLD} {MOLD} {MODEL}", LIB, "-R/opt/lib", "library.soname"),
+    (f"{BFD} {LLD} {MODEL}", f"{APP} -T all.ld", "--sort-section=name", None),
     (f"{BFD} {MODEL}", APP, "-z lam-u48", "structure.properties"),
     (f"{BFD} {MODEL}", APP, "-z indirect-extern-access", "structure.properties"),
     (f"{BFD} {GOLD} {LLD} {MOLD} {MODEL}", APP, "-x", OPTION),
@@ -224,6 +226,8 @@ SOUND_LINKS = [
     (f"{BFD} {LLD} {MODEL}", "start.o absent.o one.o rival.o --noinhibit-exec"),
     (BFD, "-pie start.o maybe.o -z dynamic-undefined-weak"),
     (f"{LLD} {MODEL}", "start.o heap.o --defsym heap=_end"),
+    (f"{BFD} {GOLD} {LLD} {MODEL}", "start.o heap.o --defsym heap=(2<<4)*3+1"),
+    (f"{BFD} {LLD} {MODEL}", "start.o heap.o one.o --defsym heap=one+2*2-1"),
     (f"{BFD} {LLD} {MOLD} {MODEL}", f"{LIB} -L maps --version-script v.map"),
     (f"{LLD} {MOLD} {MODEL}", "--sysroot=root/ -L=libs start.o main.o -lone"),
     (BFD, f"{APP} -Ttext-segment=0x410000 -z max-page-size=0x100000"),
@@ -238,6 +242,7 @@ SOUND_LINKS = [
     (f"{BFD} {GOLD} {LLD} {MODEL}", "start.o main.o --just-symbols rom"),
     (f"{BFD} {GOLD} {MODEL}", "start.o main.o -R rom"),
     (f"{BFD} {MODEL}", f"{APP} -R rom"),
+    (f"{BFD} {GOLD} {LLD} {MODEL}", f"{APP} --oformat=elf64-x86-64"),
     # These must be refused.
     (f"{BFD} {LLD} {MOLD} {MODEL}", f"{APP} -z cet-report=error"),
     (f"{BFD} {LLD} {MOLD} {MODEL}", f"{APP} -F libf.so"),

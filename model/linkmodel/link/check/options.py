@@ -16,6 +16,7 @@ from linkmodel.link.errors import (
     LinkFailed,
     PermittedError,
     Unknown,
+    Unsupported,
     bad_input,
     open_effect,
 )
@@ -27,7 +28,7 @@ from linkmodel.link.symbols import Kind
 # These move sections within the rules of a script.
 _REORDERING = (
     *("symbol-ordering-file", "shuffle-sections", "call-graph-ordering-file"),
-    *("bp-compression-sort", "bp-startup-sort", "randomize-section-padding", "sort-section"),
+    *("bp-compression-sort", "bp-startup-sort", "randomize-section-padding"),
 )
 
 
@@ -71,6 +72,8 @@ def check_options(plan: Plan) -> Iterator[LinkError | Unknown]:
     for given in command.given if plan.script.source.has_sections else ():
         if given.name in _REORDERING:
             yield open_effect(f"{given.typed} together with SECTIONS")
+    if command.output_format not in (None, "elf", plan.arch.output_format):
+        raise Unsupported(f"--oformat={command.output_format} for objects of another format")
     if command.ignores_mismatch and any(check_abi_flags(plan)):
         yield open_effect("--no-warn-mismatch, with inputs that do not match")
     for name in command.require_defined:

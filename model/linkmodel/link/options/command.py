@@ -66,6 +66,7 @@ class Command:
     sysroot: str | None = None
     output_path: str = "a.out"
     output: Output = Output.PROGRAM
+    output_format: str | None = None
     emulation: str | None = None
     entry: str | None = None
     default_entry: str = "_start"

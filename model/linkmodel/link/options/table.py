@@ -60,7 +60,10 @@ _OUTPUT = (
     unchecked("EB be8 be32", "Asks for big-endian output"),
     unchecked("A= architecture=", "Names the architecture"),
     modelled("oformat=binary", "Writes the bytes to load, with no headers", is_flat=True),
-    unchecked("oformat=", "Chooses another file format"),
+    modelled(
+        "oformat=", "Names the objects' own ELF format. Any other is unchecked",
+        output_format=matching("elf.*"), is_flat=False,
+    ),
     unchecked("G[?] gpsize=", "Sets the size of small data, or without a number means `-shared`"),
     unchecked("Ur task-link=", "Makes a relocatable object with resolved constructors or names"),
     unchecked("target-help print-output-format print-sysroot", "Prints, and may link nothing"),

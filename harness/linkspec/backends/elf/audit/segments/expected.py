@@ -86,11 +86,11 @@ def excused_by_options(command: Command) -> frozenset[str]:
     has_blob = any(given.is_binary for given in command.inputs)
     may_be_flat = command.is_flat or (has_blob and command.has("T", "script", "dT"))
     found = [ANY_OUTPUT] if command.query in ("version", "help") or may_be_flat else []
+    if command.output_format:
+        found.append(_CPU)
     for given in (given for given in command.given if given.typed in command.unknown):
         prefix = given.words[0].lstrip("-").partition("=")[0]
-        if given.name == "oformat" and (given.value or "").startswith("elf"):
-            found.append(_CPU)
-        elif given.name:
+        if given.name:
             found.append(effects.get(given.name, ""))
         elif len(prefix) > 1:  # GNU ld may take it for any of the options that start so.
             found += (effects.get(name, _ALL) for name in longer_names(prefix))
