@@ -199,6 +199,7 @@ ACCEPTED = {
         "pass",
     ),
     "two marks": (LLD, "1: .reloc 1b, R_X86_64_NONE, f; .reloc 1b, R_X86_64_NONE, g", "-r", "pass"),
+    "idle import": (LLD, ".section .info; .quad f", "-shared --gc-sections --emit-relocs", "pass"),
     "escape": ("ld", ".globl _shart; _shart:", "-shared --version-script escape.map", "pass"),
     "symver": ("ld", ".symver _start, _start@@NEW", "-shared --version-script symver.map", "pass"),
     "base version": ("ld", '.globl "f@"; "f@": ret', "-shared --version-script base.map", "pass"),
@@ -298,3 +299,23 @@ def test_the_headers_may_lie_under_code_only_if_nothing_needs_them(shop):
 def test_a_distance_to_an_undefined_weak_name_may_be_zero(shop):
     assemble(shop, ".weak w; adr x0, w; .word w - .", "aarch64")
     assert judged(shop, LLD, "a.o").verdict == "pass"
+
+
+def test_an_image_base_may_overrule_the_page_size(shop):
+    assemble(shop, "")
+    assert judged(shop, LLD, "--image-base=0x11000 -z max-page-size=0x4000 a.o").verdict == "pass"
+
+
+def test_a_link_that_goes_on_with_two_cpus_may_have_either(shop):
+    assemble(shop, "")
+    shop.run("ar rcs a.a a.o")
+    assemble(shop, ".long _start", "i386", start="")
+    assert judged(shop, LLD, "--noinhibit-exec a.a a.o").verdict == "partial"
+
+
+def test_a_split_stack_may_be_extended_by_a_routine_at_a_fixed_address(shop):
+    text = ".type _start, @function; cmp %fs:0x70, %rsp; call __morestack; call f; .size _start, 19"
+    text += "; .section .note.GNU-split-stack | .globl f; .type f, @function; f: ret"
+    assemble(shop, text, start=".globl _start; _start:\n")
+    routines = "--defsym __morestack=0x1000 --defsym __morestack_non_split=0x2000"
+    assert judged(shop, LLD, f"{routines} a.o b.o").verdict == "pass"

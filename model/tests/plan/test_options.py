@@ -86,6 +86,7 @@ def test_a_malformed_option_is_refused(line):
 def test_defsym_expressions():
     assert parse_defsym("a=0x10") == ("a", None, 16)
     assert parse_defsym("a = b - 010") == ("a", "b", -8)
+    assert parse_defsym("a=b+4-0x10") == ("a", "b", -12)
     assert parse_defsym("a=b1") == ("a", "b1", 0)
     with pytest.raises(Unsupported):
         parse_defsym("a=b*2")

@@ -175,6 +175,8 @@ def _expected(command: Command, files: list[bytes]) -> expected.Expected:
             excused |= {expected.ANY_OUTPUT}  # Without -o, the script names the output.
     with suppress(FormatError):
         first = read_header("", next((data for data in files if data.startswith(ELF_MAGIC)), b""))
+    if command.ignores_errors:  # The inputs may be for several CPUs.
+        first = None
     arch = arch_named(command.emulation) if command.emulation else first and arch_for(first)
     if not arch:  # No control link can show whether the linker has this option.
         excused |= {"structure.stack:size"}

@@ -102,6 +102,8 @@ class SiteTracer:
             self._check_slot_is_bound(reference, reading)
         if target.preemptible and self._needs_loader(reference, reading):
             return self._import(reference, reading)
+        if self.has_diversions and reference.is_call and self._may_be_diverted(reference):
+            return Trace(None, reading, may_be_diverted=True)
         if reference.goal is not None:
             return self._claim(reference, reading, reference.goal)
         if definition.kind is Kind.ABSOLUTE:
@@ -232,8 +234,6 @@ class SiteTracer:
         memory, target, value, stub = self.memory, reference.target, reading.value, None
         if reference.is_to_ifunc:
             return self._claim_resolver(reference, reading)
-        if self.has_diversions and reference.is_call and self._may_be_diverted(reference):
-            return Trace(None, reading, may_be_diverted=True)
         if reference.is_call and not self._starts_like(goal, reference.distance, value):
             value, stub = self._through_stub(reference, value)
         if value.terms != (memory.tls_block.terms if goal.is_thread_local else memory.here):
@@ -248,6 +248,8 @@ class SiteTracer:
     def _may_be_diverted(self, call: Reference) -> bool:
         from linkspec.backends.elf.audit.decode import diversions
 
+        if call.is_to_ifunc:
+            return False
         if call.target.name == "__morestack":
             return diversions.split_function(self.plan, call) is not None
         return self.plan.command.may_skip_jumps and diversions.is_to_jump(self.cpu, call)

@@ -85,6 +85,8 @@ def _ends_undefined(solver: PlacementSolver, call: Reference) -> bool:
 
 def _address_of(solver: PlacementSolver, name: str) -> int | None:
     target = solver.plan.symbols.get(name)
+    if target and target.definition.kind is Kind.ABSOLUTE and not solver.memory.here:
+        return target.definition.value
     goal, distance = solver.inventory.goal(target) if target else (None, 0)
     return solver.address(goal, distance) if goal and goal in solver.places else None
 

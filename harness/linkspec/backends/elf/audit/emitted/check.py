@@ -141,8 +141,12 @@ class _Matching:
         """Debug information keeps nothing alive, not even one entry of a merged section."""
         plan, inputs = self.plan, self.plan.inputs
         home = plan.target_columns.section[inputs.sites.symbol[site]]
-        if home == NONE or not plan.is_live[home]:
-            return bool(home != NONE)
+        if home == NONE:  # Nor an undefined name.
+            is_idle = plan.command.gc_sections and not inputs.is_loaded[inputs.sites.section[site]]
+            own = target_of(plan, inputs.sites.symbol[site]).definition
+            return is_idle and not own.is_in_output
+        if not plan.is_live[home]:
+            return True
         is_collected = plan.command.gc_sections and inputs.is_mergeable[home]
         is_removable = inputs.is_loaded[home] and (is_collected or plan.command.icf != "none")
         return bool(is_removable and not inputs.is_loaded[inputs.sites.section[site]])

@@ -96,7 +96,8 @@ def _check_addresses(command: Command, image: Image) -> Faults:
     if not (page := command.max_page_size):
         return
     option = f"-z max-page-size={page:#x}"
-    for load in image.loads:
+    is_base_unaligned = (command.image_base or 0) % page  # Then one of the options must give way.
+    for load in image.loads[1 if is_base_unaligned else 0 :]:
         if load.align < page or (load.filesz and (load.vaddr - load.offset) % page):
             yield Fault(_RULE, "page", f"{describe(load)} is not aligned for {option}")
     for low, high in pairwise(image.loads):
