@@ -4,7 +4,7 @@ faults:
   - reason: >
       `R_RISCV_ALIGN`, which the start files of glibc have, is refused as unimplemented.
     versions: "14"
-    arch: riscv64
+    arch: [riscv32, riscv64]
     cases:
       dlopen/finds-canonical-address+function: &refused
         - "link.sound-link-succeeds: a sound link was refused: the linker exited with 1 | it said: ...R_RISCV_ALIGN requires unimplemented linker relaxation..."
@@ -16,6 +16,8 @@ faults:
       dlopen/plugin+exported: *refused
       dlopen/plugin+unexported: *refused
       dlopen/versions: *refused
+      firmware/trap-vector: *refused
+      riscv64/alignment+uncompressed-rv32+*: *refused
       gc/constructors-are-roots: *refused
       icf/alignment: *refused
       icf/exception-tables: *refused
@@ -55,17 +57,17 @@ faults:
   - reason: >
       `DT_HASH` takes a name's bytes as signed, so the loader cannot find a name that is not ASCII.
     versions: "14"
-    arch: riscv64
+    arch: [riscv32, riscv64]
     cases:
       exports/names-above-ascii+sysv:
         - "export.hashed: libwords.so: DT_HASH does not lead to gr\u00f6\u00dfe | and 7 more like it"
         - "export.hashed: app: DT_HASH does not lead to gr\u00f6\u00dfe | and 7 more like it"
-        - "load.behaviour: app was refused by the loader | stderr: ./app: symbol lookup error: ./app: undefined symbol: gr\u00f6\u00dfe"
+        - "load.behaviour: app was refused by the loader | stderr: ...gr\u00f6\u00dfe..."
 
   - reason: >
       Code that holds the address of the program's own global variable is accepted in a PIE.
     versions: "14"
-    arch: riscv64
+    arch: [riscv32, riscv64]
     cases:
       reach/refused+riscv64-immediate+pie+global:
         - "relocation.needs-pic: the link should have been refused: use.o:.text: R_RISCV_HI20 against one in other.o cannot be made right at load time; recompile with -fPIC | and 1 more like it"
@@ -90,7 +92,7 @@ faults:
   - reason: >
       A reference to a global symbol in a section that a script discards is accepted.
     versions: "14"
-    arch: riscv64
+    arch: [riscv32, riscv64]
     cases:
       scripts/discarded-but-used:
         - "script.discard: the link should have been refused: main.o:.text: R_RISCV_HI20 against setting in junk.o is in a section that the script discards | and 1 more like it"
@@ -99,7 +101,7 @@ faults:
       In a script, `?:` binds tighter than `&&`, against the manual's table, so the expression has
       another value.
     versions: "14"
-    arch: riscv64
+    arch: [riscv32, riscv64]
     cases:
       scripts/operators:
         - "relocation.value: main.o:.text+...(R_RISCV_HI20) | also at ..."
@@ -138,12 +140,12 @@ faults:
   - reason: >
       CREL sections are passed over in silence, so no relocation of the object is applied.
     versions: "14"
-    arch: riscv64
+    arch: [riscv32, riscv64]
     cases:
       relocations/compact:
         - "relocation.value: main.o:.text+...(R_RISCV_HI20) | also at ..."
         - "relocation.value: main.o:.text+...(R_RISCV_CALL_PLT)"
-        - "relocation.value: main.o:.data+...(R_RISCV_64) | also at ..."
+        - "relocation.value: main.o:.data+...(R_RISCV_...) | also at ..."
         - "unwind.frames: no FDE describes main in main.o at 0x... | and 1 more like it"
         - "load.behaviour: app died of SIGSEGV"
 
@@ -159,7 +161,7 @@ faults:
   - reason: >
       `-r` joins code that has no `R_RISCV_ALIGN` to code that may shrink, so a later link that relaxes misaligns it.
     versions: "14"
-    arch: riscv64
+    arch: [riscv32, riscv64]
     cases:
       riscv64/alignment-without-padding:
         - "partial.keeps-meaning: both.o: vector.o:.text needs alignment 16, which it loses..."
@@ -168,7 +170,7 @@ faults:
       With IFUNCs and no other PLT entry, there is an empty `DT_JMPREL`, and `DT_PLTGOT` has no
       reserved words. glibc stores two pointers there all the same, over whatever follows, such as `.bss`.
     versions: "14"
-    arch: riscv64
+    arch: [riscv32, riscv64]
     cases:
       ifunc/resolver-reads-pointers:
         - "structure.dynamic: the loader writes to the start of the GOT, which is not in writable memory"
