@@ -9,6 +9,7 @@ from linkspec.generate.contents import fragments_of, places_of
 from linkspec.generate.scenario import Definition, File, Fragment, Input, Scenario, Sort, Use
 from linkspec.generate.shrink import simpler
 from linkspec.generate.snippets import Reach, snippets_of
+from linkspec.run.cpu import RuntimeCpu
 from linkspec.run.native import qemu
 
 TAGS = {"fn": "f", "var": "v", "tls": "t", "abs": "1"}
@@ -88,6 +89,14 @@ def test_every_sort_has_a_way_that_is_always_sound_and_one_that_is_not(cpu):
 def test_without_qemu_a_program_runs_in_the_emulator(model, cpu, monkeypatch):
     monkeypatch.setattr(qemu, "obstacle", lambda *_, **__: "there is none")
     assert written(model, using(cpu, [Use("fn1")], [Definition("fn1", "a")])) == "a"
+
+
+def test_without_ld_so_the_models_loader_serves_every_way_to_tls(model, cpu, monkeypatch):
+    monkeypatch.setattr(RuntimeCpu, "lacks_loader_of", lambda *_: True)
+    uses = [
+        Use("tls1", k) for k, way in cpu.ways.items() if way.to == "tls" and way.gives != "nothing"
+    ]
+    assert written(model, using(cpu, uses, [Definition("tls1", "t")])) == "t" * len(uses)
 
 
 def test_shrinking_keeps_the_cpu(cpu):

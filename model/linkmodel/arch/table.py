@@ -289,8 +289,8 @@ class Loading(NamedTuple):
     arrays_only: frozenset[str] = frozenset()
     """The loaders that call neither DT_INIT nor DT_FINI: their ports came after the arrays."""
     block_vector: int | None = None
-    """Where glibc points to its vector of TLS blocks, in words from the thread pointer. The model
-    keeps one only for a CPU that it may have to serve with no ld.so installed."""
+    """Where glibc points to its vector of TLS blocks, in words from the thread pointer. A program
+    that brings its own `__tls_get_addr` looks there."""
 
 
 @dataclass(frozen=True, eq=False)

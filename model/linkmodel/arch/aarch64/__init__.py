@@ -202,6 +202,7 @@ ARCH = Arch(
     loading=Loading(
         first_base=0xAAAA_AAAA_A000,
         own_pages=0xFF00_0000_0000,
+        block_vector=0,
         unmodelled_types=dict.fromkeys(("glibc", "musl"), frozenset({R.ABS32})),
         arrays_only=frozenset({"musl"}),
     ),

@@ -129,6 +129,7 @@ ARCH = Arch(
     loading=Loading(
         first_base=0x5655_5000,
         own_pages=0xF000_0000,
+        block_vector=1,
         field_types=dict.fromkeys(("glibc", "musl"), frozenset({R.PC32})),
         unmodelled_types=dict.fromkeys(("glibc", "musl"), frozenset({R.SIZE32})),
         negated_tp_offset=R.TLS_TPOFF32,

@@ -33,5 +33,5 @@ ARCH = replace(
         tls_dtp_offset=R.TLS_DTPREL32,
         tls_tp_offset=R.TLS_TPREL32,
     ),
-    loading=_RV64.loading._replace(first_base=0x6A80_0000, own_pages=0x9000_0000, block_vector=-2),
+    loading=_RV64.loading._replace(first_base=0x6A80_0000, own_pages=0x9000_0000),
 )

@@ -163,6 +163,7 @@ ARCH = Arch(
     loading=Loading(
         first_base=0x2A_AAAA_A000,
         own_pages=0x3F_0000_0000,
+        block_vector=-2,
         unmodelled_types={"glibc": frozenset({R.TLSDESC})},
         always_reserves=True,
         may_drop_addend=True,

@@ -104,6 +104,7 @@ ARCH = X86_64 = Arch(
     loading=Loading(
         first_base=0x5555_5555_4000,
         own_pages=0x7F00_0000_0000,
+        block_vector=1,
         field_types={
             "glibc": frozenset({R.ABS32, R.PC32, R.SIZE32, R.SIZE64}),
             "musl": frozenset({R.PC32}),
