@@ -4,19 +4,21 @@ Linkers write only a few kinds of instruction: those that build an address, load
 jump. Each CPU's decoder says what those do in these terms, so one evaluator serves them all.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import NamedTuple
+
+from linkmodel.formats.frozen import frozen_value
 
 MEMORY = -1
 """Stands for a register where an instruction writes to memory, as a call on x86 does."""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen_value
 class Register:
     number: int
 
 
-@dataclass(frozen=True, slots=True)
+@frozen_value
 class Here:
     """An address counted from the instruction's start, or from the start of its 4 KiB page."""
 
@@ -24,27 +26,27 @@ class Here:
     is_from_page: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@frozen_value
 class ThreadPointer:
     offset: "Expression" = 0
     """On x86 it is read from the word at this offset from itself, which must be 0."""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen_value
 class Load:
     """The word at an address."""
 
     address: "Expression"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen_value
 class Sum:
     left: "Expression"
     right: "Expression"
     sign: int = 1
 
 
-@dataclass(frozen=True, slots=True)
+@frozen_value
 class SomeBits:
     """`(value & mask) >> shift`."""
 
@@ -53,7 +55,7 @@ class SomeBits:
     shift: int = 0
 
 
-@dataclass(frozen=True, slots=True)
+@frozen_value
 class Popped:
     """What was last pushed, which leaves the stack."""
 
@@ -61,7 +63,7 @@ class Popped:
 Expression = int | Register | Here | ThreadPointer | Load | Sum | SomeBits | Popped
 
 
-@dataclass(frozen=True, slots=True)
+@frozen_value
 class Set:
     register: int
     value: Expression
@@ -69,26 +71,26 @@ class Set:
     """Only the low 32 bits of a 64-bit register are kept."""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen_value
 class Push:
     value: Expression
 
 
-@dataclass(frozen=True, slots=True)
+@frozen_value
 class Exchange:
     """A register changes places with what was last pushed."""
 
     register: int
 
 
-@dataclass(frozen=True, slots=True)
+@frozen_value
 class Jump:
     target: Expression
     link: int | None = None
     """The register that gets the return address."""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen_value
 class Use:
     """Any other work with one value. Equal forms do the same work."""
 
@@ -98,14 +100,14 @@ class Use:
     """The one that it changes."""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen_value
 class Clobber:
     """All that is known is that it changes this register. MEMORY stands for any other state."""
 
     register: int
 
 
-@dataclass(frozen=True, slots=True)
+@frozen_value
 class Stop:
     """Control goes where no stub would send it: a trap, or a branch on a condition."""
 

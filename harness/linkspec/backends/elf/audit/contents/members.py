@@ -1,6 +1,7 @@
 """Whether an archive member is in the output, as far as its bytes can show."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from itertools import islice
@@ -61,17 +62,25 @@ def check_left_out(losers: LosingDefinitions) -> Faults:
 
 def _proof_of_presence(losers: LosingDefinitions, file: ElfFile) -> str | None:
     """Every section must be there, unless the linker was asked to drop some."""
-    solver, command = losers.solver, losers.plan.command
-    sections = own_sections(file)
+    command, sections = losers.plan.command, own_sections(file)
     places = cache(lambda section: free_places(losers, losers.piece(section)))
-    if not command.gc_sections and command.icf == "none":
-        largest_first = sorted(sections, key=lambda section: -section.size)
-        if not all(map(places, largest_first)):
-            return None
-    defined = defaultdict(list)
+    needed = sections if not command.gc_sections and command.icf == "none" else []
+    # One with few fixed bytes is slow to look for and fits in most outputs, so it comes last.
+    largest_first = sorted(needed, key=lambda section: -section.size)
+    telling = (s for s in largest_first if losers.piece(s).pattern.weight >= TELLING_BYTES)
+    if not all(map(places, telling)):
+        return None
+    proof = _sign_of_presence(losers, file, places)
+    return proof if proof and all(map(places, needed)) else None
+
+
+def _sign_of_presence(
+    losers: LosingDefinitions, file: ElfFile, places: Callable[[Section], list[int]]
+) -> str | None:
+    solver, defined = losers.solver, defaultdict(list)
     for symbol in global_symbols(file):
         defined[symbol.section_number].append(symbol)
-    for section in sections:
+    for section in own_sections(file):
         piece = losers.piece(section)
         for address in places(section) if piece.pattern.weight >= TELLING_BYTES else ():
             if not solver.clashes(piece, address) and not _is_explained(losers, piece):

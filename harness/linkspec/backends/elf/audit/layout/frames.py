@@ -111,11 +111,12 @@ class Frames:
 
     def is_terminated(self, address: int) -> bool:
         """Valid records lead from this address to a zero terminator."""
-        for record in self.memory.unwind_records(address):
-            address = record + WORD.size + self._number(record)
-            if self._number(record + WORD.size) and not self._is_cie(self.cie_of(record)):
-                return False
-        return not self._number(address)
+        if not (records := self.memory.unwind_records(address)):
+            return not self._number(address)
+        pointers = (record + WORD.size for record in records)
+        cies = {pointer - back for pointer in pointers if (back := self._number(pointer))}
+        end = records[-1] + WORD.size + self._number(records[-1])
+        return all(map(self._is_cie, cies)) and not self._number(end)
 
     def _is_cie(self, address: int) -> bool:
         return bool(self._number(address)) and not self._number(address + WORD.size)

@@ -5,7 +5,6 @@ The sites have shown that the relocations which they need are there. Any other m
 
 from collections import Counter
 from collections.abc import Mapping
-from functools import partial
 
 from linkmodel.arch.table import Operand
 from linkmodel.formats.elf.abi import PF
@@ -160,9 +159,12 @@ def _check_startup_table(recovery: Recovery) -> Faults:
     if len(known) < 2 or memory.image.interpreter:
         return
     start, end = (solver.places[piece] for piece in known)
-    placed_by = describe.placed_by(solver, *known)
     where = f"{names[0]}..{names[1]} ({start:#x}..{end:#x})"
-    fault = partial(Fault, "relocation.ifunc", "table", details=placed_by)
+
+    def fault(message: str, *details: str) -> Fault:
+        placed_by = describe.placed_by(solver, *known)
+        return Fault("relocation.ifunc", "table", message, (*placed_by, *details))
+
     if memory.image.dynamic and memory.here:
         if start != end:
             yield fault(f"{where} is not empty, in a program that relocates itself")
@@ -181,7 +183,7 @@ def _check_startup_table(recovery: Recovery) -> Faults:
         site = used.get(place)
         if site and site.is_to_ifunc and listed.get(place) != record:
             message = f"{where} leaves out the record at {address:#x}"
-            yield fault(message, details=(*placed_by, _user(recovery, site)))
+            yield fault(message, _user(recovery, site))
             return
     for number, record in enumerate(records):
         load, site = memory.load_at(record.offset), used.get(record.offset)

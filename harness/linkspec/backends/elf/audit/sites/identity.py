@@ -4,6 +4,8 @@ A program copies a library's variable, and uses a canonical PLT entry as a funct
 modules learn of these only through the dynamic symbol table, so it must agree with the sites.
 """
 
+from functools import partial
+
 from linkmodel.arch.table import Operand
 from linkmodel.formats.elf.abi import SHF, STT
 from linkmodel.formats.elf.records import Relocation
@@ -46,15 +48,15 @@ def check_function_addresses(recovery: Recovery, taken: Addresses) -> Faults:
     for target, sites in taken.items():
         if list(sites) == [None]:
             continue
-        lines = tuple(_takes(solver, site, stub) for stub, site in list(sites.items())[:3])
+        lines = partial(_takers, solver, sites)
         if target.definition.type == STT.GNU_IFUNC and not target.preemptible:
             if len(sites) > 1:
                 message = f"{target.name} has {len(sites)} addresses"
-                yield Fault(_ONE, "ifunc", message, lines, subject=target.name)
+                yield Fault(_ONE, "ifunc", message, lines(), subject=target.name)
             symbol = exported_as(memory, target) if None not in sites else None
             if symbol and (symbol.type == STT.GNU_IFUNC or symbol.value not in sites):
                 message = f"other modules are given another address for {target.name}"
-                yield Fault(_ONE, "exported", message, lines)
+                yield Fault(_ONE, "exported", message, lines())
             continue
         for address in filter(None, sites):
             stub = solver.tracer.stub_at(address)
@@ -64,10 +66,10 @@ def check_function_addresses(recovery: Recovery, taken: Addresses) -> Faults:
                 message = (
                     f"the dynamic symbol {target.name} does not give {address:#x} as its address"
                 )
-                yield Fault(_ONE, "canonical", message, lines)
+                yield Fault(_ONE, "canonical", message, lines())
             elif symbol.type == STT.GNU_IFUNC:
                 message = f"the dynamic symbol {target.name} calls its PLT entry an IFUNC resolver"
-                yield Fault(_ONE, "resolver", message, lines)
+                yield Fault(_ONE, "resolver", message, lines())
     for slot, site in recovery.plt_slots.items():
         index = memory.word(slot).key_of(Unknown.IMPORT)
         jump_slot = memory.arch.dynamic.jump_slot
@@ -76,6 +78,10 @@ def check_function_addresses(recovery: Recovery, taken: Addresses) -> Faults:
             if stub and stub.slot == slot:
                 message = f"the PLT entry of {site.target.name} is its address, and jumps to itself"
                 yield Fault("plt.call", "loop", message, (describe.site(solver, site),))
+
+
+def _takers(solver: PlacementSolver, sites: dict[int | None, Reference]) -> tuple[str, ...]:
+    return tuple(_takes(solver, site, stub) for stub, site in list(sites.items())[:3])
 
 
 def _takes(solver: PlacementSolver, site: Reference, stub: int | None) -> str:
